@@ -1,1 +1,10 @@
+//! Bytes in, a [`profile::Profile`] out, and the numbers that follow from it.
+//! Nothing here touches a browser, a file system or a clock.
 
+mod error;
+mod formats;
+pub mod input;
+pub mod limits;
+pub mod profile;
+
+pub use error::{Error, ErrorKind, Result};

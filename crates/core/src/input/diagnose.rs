@@ -1,0 +1,108 @@
+//! Says what an input that is no profile seems to be, and what to do.
+
+use crate::formats::gmon;
+use crate::{Error, ErrorKind};
+
+const KNOWN_FORMATS: &str = "Profscope reads callgrind, Xdebug, gprof, opreport, loop profiler, perf script, \
+                             folded stacks, pprof, .cpuprofile and Massif output.";
+const PICTURE: &str = "This is a picture. Open the file that the profiler wrote, not a picture of it.";
+const ARCHIVE: &str = "This is an archive that Profscope cannot unpack. Unpack it, and open the profile inside.";
+
+/// Offset, magic bytes, advice.
+const BINARY: [(usize, &[u8], &str); 11] = [
+    (0, b"PERFILE2", "This is a raw perf.data file. Run `perf script > perf.txt` beside it, and open perf.txt."),
+    (0, b"\x89PNG", PICTURE),
+    (0, b"\xff\xd8\xff", PICTURE),
+    (0, b"GIF8", PICTURE),
+    (8, b"WEBP", PICTURE),
+    (0, b"%PDF", "This is a PDF document. Open the file that the profiler wrote, or paste its text."),
+    (0, b"PK\x03\x04", ARCHIVE),
+    (0, b"\xfd7zXZ", ARCHIVE),
+    (0, b"7z\xbc\xaf", ARCHIVE),
+    (257, b"ustar", ARCHIVE),
+    (
+        0,
+        b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0",
+        "This is a raw gperftools profile. Run `pprof --proto PROGRAM FILE`, and open its output.",
+    ),
+];
+
+/// A phrase near the start of a text, and advice.
+const TEXT: [(&str, &str); 9] = [
+    ("<title>Profscope", "This is Profscope itself, or a saved report. Open it in the browser as a page of its own."),
+    ("<svg", PICTURE),
+    ("BlackfireProbe", "This is a Blackfire profile, which Profscope does not read."),
+    (
+        "0%-\\0%",
+        "This is the loop profiler's log.out, which has no names or counts. Open the text log that it printed.",
+    ),
+    ("TRACE START", "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile."),
+    ("# Overhead", "This is the output of perf report. Run `perf script > perf.txt`, and open perf.txt."),
+    (
+        "PROGRAM TOTALS",
+        "This is an annotated report. Open the callgrind.out or cachegrind.out file that it was made from.",
+    ),
+    ("ms_print arguments", "This is the output of ms_print. Open the massif.out file that it was made from."),
+    ("traceEvents", "This is a Chrome trace. Record a .cpuprofile instead, for example with `node --cpu-prof`."),
+];
+
+pub(super) fn is_text(head: &[u8]) -> bool {
+    let start = &head[..head.len().min(1024)];
+    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
+    !start.contains(&0)
+        && start.iter().filter(is_control).count() * 32 <= start.len()
+        && advice_for_binary(head).is_none()
+}
+
+fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
+    BINARY
+        .iter()
+        .find(|(offset, magic, _)| head.get(*offset..).is_some_and(|rest| rest.starts_with(magic)))
+        .map(|known| known.2)
+}
+
+pub(super) fn explain(head: &[u8]) -> Error {
+    if head.trim_ascii().is_empty() {
+        return Error::new("The file is empty. A profiler writes its output when the program exits normally.");
+    }
+    if gmon::is_gmon(head) {
+        let message = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \
+                       or open the report of `gprof PROGRAM gmon.out`.";
+        return Error::of_kind(ErrorKind::NeedsExecutable, message);
+    }
+    if head.starts_with(b"\x7fELF") {
+        let message = "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg).";
+        return Error::of_kind(ErrorKind::NeedsGmon, message);
+    }
+    if let Some(advice) = advice_for_binary(head) {
+        return Error::new(advice);
+    }
+    if !is_text(head) {
+        let is_wide =
+            head.len() >= 8 && (0..2).any(|odd| head.iter().skip(odd).step_by(2).take(32).all(|&byte| byte == 0));
+        return Error::new(match is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
+            true => "This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.".into(),
+            false => format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"),
+        });
+    }
+    let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
+    let start = text.trim_start().to_ascii_lowercase();
+    let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
+    let known = TEXT.iter().find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
+    Error::new(match known {
+        Some((_, advice)) => (*advice).into(),
+        None if is_page => {
+            "This is a web page. Download the raw file, or copy the page's text and paste it here.".into()
+        }
+        None if text.contains("events:") && text.contains("fn=") => {
+            "This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.".into()
+        }
+        None if text.lines().any(|line| line.starts_with("fn=")) => {
+            "This looks like part of a callgrind file, but its header with the `events:` line is missing.".into()
+        }
+        None if head.len() > 1 << 20 && !head.contains(&b'\n') => {
+            format!("This is one line of text, megabytes long, in no known format. {KNOWN_FORMATS}")
+        }
+        None => format!("This is text, but not the output of a known profiler. {KNOWN_FORMATS}"),
+    })
+}

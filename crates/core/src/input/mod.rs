@@ -1,0 +1,171 @@
+//! From bytes as people have them to a profile: unpack, decode, tidy, tell the format, and feed its reader.
+
+mod diagnose;
+mod margin;
+mod unpack;
+
+use crate::formats::{self, Entry, FORMATS, Head, LineReader, Reader};
+use crate::profile::{Builder, Format, Profile};
+use crate::{Error, Result, limits};
+use margin::Margin;
+use std::io::{self, BufRead, BufReader, Read};
+
+/// The format is sought in this much of the input, and then in more: a web page's gutter can be very long.
+const HEAD_SIZES: [usize; 2] = [1 << 16, 8 << 20];
+const BLOCK_BYTES: usize = 1 << 20;
+
+/// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs.
+pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
+    let mut loader = Loader::start(input, executable)?;
+    while loader.step()? {}
+    loader.finish()
+}
+
+/// Reads in steps, so that a host can wait for more bytes between them.
+pub struct Loader<'a> {
+    input: Box<dyn Read + 'a>,
+    /// `buffer[..filled]` is input that no reader has seen; it starts at the start of a line.
+    buffer: Vec<u8>,
+    filled: usize,
+    /// How much of that is known to hold no line end.
+    searched: usize,
+    ended: bool,
+    cut_off: bool,
+    margin: Margin,
+    reader: Option<Box<dyn LineReader>>,
+    out: Builder,
+}
+
+impl<'a> Loader<'a> {
+    /// Tells the format. A format without lines is read to its end at once.
+    pub fn start(input: impl Read + 'a, executable: Option<&[u8]>) -> Result<Self> {
+        let mut loader = Self {
+            input: unpack::open(input)?,
+            buffer: Vec::new(),
+            filled: 0,
+            searched: 0,
+            ended: false,
+            cut_off: false,
+            margin: Margin::default(),
+            reader: None,
+            out: Builder::default(),
+        };
+        match (loader.recognise()?, executable) {
+            (Some(entry), _) => {
+                loader.out = Builder::new(entry.format);
+                match entry.reader {
+                    Reader::Lines(start) => loader.reader = Some(start()),
+                    Reader::Whole(read) => loader.read_whole(read)?,
+                }
+            }
+            (None, Some(executable)) if formats::gmon::is_gmon(loader.unread()) => {
+                loader.out = Builder::new(Format::Gmon);
+                loader.read_whole(|input, out| formats::gmon::read(&read_all(input)?, executable, out))?;
+            }
+            (None, _) => return Err(diagnose::explain(loader.unread())),
+        }
+        Ok(loader)
+    }
+
+    /// Takes what one read of the input gives. `false` means that it is time to [`Loader::finish`].
+    pub fn step(&mut self) -> Result<bool> {
+        if self.reader.is_none() {
+            return Ok(false);
+        }
+        self.fill(BLOCK_BYTES)?;
+        self.feed_whole_lines()?;
+        limits::LINE_BYTES.check(self.filled as u64).map_err(|error| error.at(self.out.line + 1))?;
+        Ok(!self.ended)
+    }
+
+    pub fn finish(mut self) -> Result<Profile> {
+        // The last line of a broken archive is certainly cut; any other may just lack its line end.
+        if self.reader.is_some() && !self.cut_off && !self.unread().trim_ascii().is_empty() {
+            self.out.ends_mid_line = true;
+            self.buffer.truncate(self.filled);
+            self.buffer.push(self.margin.line_end());
+            self.filled += 1;
+            self.feed_whole_lines()?;
+        }
+        if self.cut_off {
+            self.out.warn("The compressed file is cut off. This shows what it holds up to there.");
+        }
+        if let Some(reader) = &mut self.reader {
+            reader.finish(&mut self.out)?;
+        }
+        let profile = self.out.finish()?;
+        if profile.events.is_empty() || profile.functions.is_empty() {
+            return Err(Error::new(format!(
+                "This is {} output, but it holds no measurements. It may be cut off, or the program ended before any were taken.",
+                profile.format.name()
+            )));
+        }
+        Ok(profile)
+    }
+
+    fn unread(&self) -> &[u8] {
+        &self.buffer[..self.filled]
+    }
+
+    fn fill(&mut self, most: usize) -> Result<()> {
+        if self.ended {
+            return Ok(());
+        }
+        if self.buffer.len() < self.filled + most {
+            self.buffer.resize(self.filled + most, 0);
+        }
+        match self.input.read(&mut self.buffer[self.filled..self.filled + most]) {
+            Ok(0) => self.ended = true,
+            Ok(count) => self.filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => (self.ended, self.cut_off) = (true, true),
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    fn recognise(&mut self) -> Result<Option<&'static Entry>> {
+        for size in HEAD_SIZES {
+            while self.filled < size && !self.ended {
+                self.fill(size - self.filled)?;
+            }
+            let bytes = &self.buffer[..self.filled];
+            let is_text = diagnose::is_text(bytes);
+            self.margin = Margin::of(bytes);
+            let mut trial = self.margin.clone();
+            let text = String::from_utf8_lossy(if is_text { trial.tidy(bytes) } else { &[] });
+            let entry = FORMATS.iter().find(|entry| (entry.probe)(&Head { bytes, text: &text }));
+            if entry.is_some() || self.ended || !is_text {
+                return Ok(entry);
+            }
+        }
+        Ok(None)
+    }
+
+    fn read_whole(&mut self, read: impl FnOnce(&mut dyn BufRead, &mut Builder) -> Result<()>) -> Result<()> {
+        let rest = (&mut self.input).take(if self.ended { 0 } else { u64::MAX });
+        read(&mut BufReader::with_capacity(1 << 16, self.buffer[..self.filled].chain(rest)), &mut self.out)
+    }
+
+    fn feed_whole_lines(&mut self) -> Result<()> {
+        let fresh = &self.buffer[self.searched..self.filled];
+        if let (Some(last), Some(reader)) = (memchr::memrchr(self.margin.line_end(), fresh), &mut self.reader) {
+            let end = self.searched + last + 1;
+            let result = reader.lines(self.margin.tidy(&self.buffer[..end]), &mut self.out);
+            self.out.check()?;
+            result.map_err(|error| error.at(self.out.line))?;
+            self.buffer.copy_within(end..self.filled, 0);
+            self.filled -= end;
+        }
+        self.searched = self.filled;
+        Ok(())
+    }
+}
+
+/// For a format that must be held whole before it can be understood.
+pub fn read_all(input: &mut dyn Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(limits::WHOLE_FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+    limits::WHOLE_FILE_BYTES.check(bytes.len() as u64)?;
+    Ok(bytes)
+}

@@ -1,0 +1,61 @@
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unit {
+    #[default]
+    Count,
+    Samples,
+    Bytes,
+    /// One of the file's units lasts this many nanoseconds.
+    Time(u64),
+}
+
+impl Unit {
+    pub const NANOSECONDS: Self = Self::Time(1);
+    pub const MICROSECONDS: Self = Self::Time(1_000);
+    pub const MILLISECONDS: Self = Self::Time(1_000_000);
+    pub const SECONDS: Self = Self::Time(1_000_000_000);
+}
+
+/// One thing that was measured.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// As the file writes it.
+    pub name: String,
+    /// For people; may be empty.
+    pub long_name: String,
+    pub unit: Unit,
+    /// Costs are stored as integers: the file's number times ten to this power.
+    pub decimals: u8,
+    /// How many samples the total rests on. `None` where costs were counted, not sampled.
+    /// [`Unit::Samples`] without decimals needs no figure: its total is that number.
+    pub samples: Option<u64>,
+}
+
+impl Event {
+    pub fn new(name: &str, long_name: &str, unit: Unit) -> Self {
+        Self { name: name.into(), long_name: long_name.into(), unit, ..Self::default() }
+    }
+
+    /// What a stored cost of 1 stands for, in billionths of a nanosecond, byte or count.
+    pub fn step(&self) -> u128 {
+        let per_unit = if let Unit::Time(nanoseconds) = self.unit { nanoseconds.max(1) } else { 1 };
+        u128::from(per_unit) * 10u128.pow(9u32.saturating_sub(self.decimals.into()))
+    }
+
+    /// Whether two profiles mean the same by these events, whatever their scales.
+    pub fn matches(&self, other: &Self) -> bool {
+        let stem = |name: &str| name.split('(').next().unwrap_or(name).trim_end_matches('_').to_lowercase();
+        let same_kind = std::mem::discriminant(&self.unit) == std::mem::discriminant(&other.unit);
+        let has_scale = matches!(self.unit, Unit::Time(_) | Unit::Bytes);
+        same_kind && (self.name == other.name || has_scale && stem(&self.name) == stem(&other.name))
+    }
+}
+
+/// An event that the file defines as a weighted sum of others.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Formula {
+    pub name: String,
+    pub long_name: String,
+    pub terms: Vec<(i64, String)>,
+}

@@ -1,0 +1,221 @@
+//! What every format is read into. A profile holds what the file states; `analysis` derives the rest.
+
+mod builder;
+mod event;
+mod notes;
+mod rows;
+mod sites;
+mod snapshot;
+mod strings;
+
+pub(crate) use builder::Builder;
+pub use event::{Event, Formula, Unit};
+pub use notes::{Fact, Notes, Skipped, Warning};
+pub use rows::Rows;
+pub use sites::{Place, Site, SiteKind, Sites};
+pub use strings::Strings;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// Into [`Profile::functions`].
+    FunctionId,
+    /// Into [`Profile::frames`].
+    FrameId,
+    /// Into [`Profile::names`].
+    NameId,
+    /// Into [`Profile::paths`]. The default is the empty path, which means unknown.
+    PathId
+}
+
+impl PathId {
+    pub const UNKNOWN: Self = Self(0);
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    #[default]
+    Callgrind,
+    Gprof,
+    Opreport,
+    Loops,
+    Folded,
+    PerfScript,
+    Pprof,
+    Cpuprofile,
+    Massif,
+    Gmon,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Callgrind => "callgrind",
+            Self::Gprof => "gprof",
+            Self::Opreport => "opreport",
+            Self::Loops => "loops",
+            Self::Folded => "folded",
+            Self::PerfScript => "perf-script",
+            Self::Pprof => "pprof",
+            Self::Cpuprofile => "cpuprofile",
+            Self::Massif => "massif",
+            Self::Gmon => "gmon",
+        }
+    }
+}
+
+/// What a file says about inclusive cost. Views ask this, never the format.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Evidence {
+    /// Self costs only.
+    #[default]
+    Flat,
+    /// Each edge has the inclusive cost of its calls.
+    Edges,
+    /// The file states each function's inclusive cost; edges may have costs.
+    Stated,
+    /// Whole stacks, from which all else is exact.
+    Stacks,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Traits {
+    pub evidence: Evidence,
+    /// Edges carry call counts.
+    pub counts_calls: bool,
+    /// Edge costs, and so inclusive costs, were apportioned or come from cut stacks.
+    pub estimates_edges: bool,
+    /// A function without a row of self cost has an unknown cost, not 0.
+    pub absent_is_unknown: bool,
+    /// Names may end in Valgrind's `'2` and `'caller` suffixes.
+    pub context_suffixes: bool,
+    /// Parts are moments in time: one is shown, and they never add up.
+    pub snapshots: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum FunctionKind {
+    #[default]
+    Function,
+    Loop,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Function {
+    pub name: NameId,
+    pub file: PathId,
+    pub object: PathId,
+    /// The program that was running, in a profile of a whole system.
+    pub application: PathId,
+    pub kind: FunctionKind,
+    /// Only where the address is what tells one row from another.
+    pub address: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edge {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    pub has_cost: bool,
+}
+
+/// A node of the prefix tree of stacks. Parents come before their children.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Frame {
+    pub parent: Option<FrameId>,
+    pub function: FunctionId,
+    /// Where this frame was executing: its call to the next frame, or the sampled line. Line 0 is unknown.
+    pub file: PathId,
+    pub line: u32,
+}
+
+/// The measurements of one thread, dump, run or snapshot. Unless noted, a column is an event.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub label: String,
+    /// When a snapshot was taken, in the unit of [`Profile::clock`].
+    pub time: Option<i64>,
+    /// Self cost by function. Empty where there are stacks.
+    pub own: Rows,
+    /// By edge: column 0 is the number of calls, and the events follow.
+    pub edges: Rows,
+    /// Self cost by frame.
+    pub stacks: Rows,
+    /// Inclusive cost by function, as the file states it.
+    pub inclusive: Rows,
+    /// By function, one column: all its calls, as the file states them.
+    pub calls: Rows,
+    /// By loop, one column.
+    pub iterations: Rows,
+    /// By event: what the file's total has beyond the self costs.
+    pub unassigned: Vec<i64>,
+    pub sites: Sites,
+}
+
+impl Part {
+    pub fn total(&self, event: usize) -> i64 {
+        let assigned = self.own.sum(event).saturating_add(self.stacks.sum(event));
+        assigned.saturating_add(self.unassigned.get(event).copied().unwrap_or(0))
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub format: Format,
+    pub traits: Traits,
+    pub events: Vec<Event>,
+    /// The event that the file or its producer puts first.
+    pub preferred_event: Option<usize>,
+    pub formulas: Vec<Formula>,
+    pub names: Strings,
+    pub paths: Strings,
+    pub functions: Vec<Function>,
+    pub edges: Vec<Edge>,
+    pub frames: Vec<Frame>,
+    pub parts: Vec<Part>,
+    /// What the time of a snapshot counts.
+    pub clock: Option<Event>,
+    /// The snapshot to show first.
+    pub preferred_part: Option<usize>,
+    pub notes: Notes,
+}
+
+impl Profile {
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    pub fn name(&self, id: FunctionId) -> &str {
+        self.names.get(self.function(id).name.0)
+    }
+
+    pub fn path(&self, id: PathId) -> Option<&str> {
+        Some(self.paths.get(id.0)).filter(|path| !path.is_empty())
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// The parts that are shown until the user chooses: all of them, or one snapshot.
+    pub fn default_parts(&self) -> Vec<usize> {
+        match self.preferred_part {
+            Some(part) if self.traits.snapshots => vec![part],
+            _ => (0..self.parts.len()).collect(),
+        }
+    }
+}

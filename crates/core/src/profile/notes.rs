@@ -1,0 +1,79 @@
+use serde::{Deserialize, Serialize};
+
+const MOST_FACTS: usize = 200;
+const MOST_WARNINGS: usize = 100;
+const MOST_SKIPPED: usize = 500;
+const EXCERPT_CHARS: usize = 160;
+const FACT_CHARS: usize = 2000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub label: String,
+    pub value: String,
+    /// Redaction removes it.
+    pub private: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub line: Option<u64>,
+    /// Holds no names or paths from the file, so that redaction can keep it.
+    pub message: String,
+}
+
+/// Lines that were not part of the profile. A gutter of line numbers is one entry.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub first: u64,
+    pub last: u64,
+    pub text: String,
+}
+
+/// What a file says about itself, and what reading it revealed. Each list is bounded.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notes {
+    pub facts: Vec<Fact>,
+    pub warnings: Vec<Warning>,
+    pub skipped: Vec<Skipped>,
+    pub skipped_lines: u64,
+}
+
+impl Notes {
+    pub(crate) fn fact(&mut self, label: &str, value: &str, private: bool) {
+        let (label, value) = (excerpt(label, EXCERPT_CHARS), excerpt(value, FACT_CHARS));
+        let is_new = || !self.facts.iter().any(|fact| fact.label == label && fact.value == value);
+        if !value.is_empty() && self.facts.len() < MOST_FACTS && is_new() {
+            self.facts.push(Fact { label, value, private });
+        }
+    }
+
+    /// A message that was given before is not repeated.
+    pub(crate) fn warn(&mut self, line: Option<u64>, message: &str) {
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.iter().any(|warning| warning.message == message) {
+            self.warnings.push(Warning { line, message: message.into() });
+        }
+    }
+
+    pub(crate) fn skip(&mut self, line: u64, text: &str) {
+        let text = text.trim();
+        if text.is_empty() {
+            return;
+        }
+        self.skipped_lines += 1;
+        let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_full = self.skipped.len() >= MOST_SKIPPED;
+        match self.skipped.last_mut() {
+            Some(run) if run.last + 2 >= line && is_number(&run.text) && is_number(text) => run.last = line,
+            _ if is_full => {}
+            _ => self.skipped.push(Skipped { first: line, last: line, text: excerpt(text, EXCERPT_CHARS) }),
+        }
+    }
+}
+
+fn excerpt(text: &str, most_chars: usize) -> String {
+    let text = text.trim();
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
