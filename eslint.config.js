@@ -1,0 +1,17 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const filledInByTheBuild = { ASSET_NAMES: false, WORKER_SOURCE: false, RELEASE: false, wasm_bindgen: false };
+
+export default [
+  { ignores: [".tools", "dist", "target", "fuzz", "test-results"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
+  { files: ["www/js/**"], languageOptions: { globals: { ...globals.browser, ...filledInByTheBuild } } },
+  { files: ["*.js", "tools/**"], languageOptions: { globals: globals.node } },
+  {
+    // These also hold functions that run inside the page.
+    files: ["tests/**", "bench/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser, profscope: false } },
+  },
+];

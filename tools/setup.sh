@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# Installs missing tools into .tools/ and node_modules/. Sourced by ./dev, in the project's root.
+
+TOOLS=$PWD/.tools
+WASM_TARGET=wasm32-unknown-unknown
+TRUNK_VERSION=0.21.14
+export PATH=$TOOLS/bin:$TOOLS/conda/bin:$PATH
+
+step() { printf '\n== %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "dev: $*" >&2
+  exit 1
+}
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
+conda_install() {
+  local action=create
+  if [ -d "$TOOLS/conda/conda-meta" ]; then action=install; fi
+  step "Installing $* into .tools/conda"
+  "$(find_conda)" "$action" --yes --quiet --prefix "$TOOLS/conda" --override-channels -c conda-forge "$@"
+  hash -r
+}
+
+cargo_install() {
+  step "Installing $1 into .tools/bin (takes a few minutes, once)"
+  cargo install --debug --force --root "$TOOLS" "$@"
+  hash -r
+}
+
+need_rust() {
+  if have rustc && [ -d "$(rustc --print target-libdir --target "$WASM_TARGET")" ]; then
+    return
+  elif find_conda >/dev/null; then
+    conda_install rust=1.96 "rust-std-$WASM_TARGET=1.96" "trunk=$TRUNK_VERSION" binaryen=121
+  elif have rustup; then
+    step "Adding Rust's $WASM_TARGET target"
+    rustup target add "$WASM_TARGET"
+  else
+    fail "Rust is missing. Install rustup or micromamba, then try again."
+  fi
+}
+
+# Trunk fetches wasm-opt itself where it is not on the PATH.
+need_wasm_tools() {
+  need_rust
+  if ! have trunk; then
+    if find_conda >/dev/null; then
+      conda_install "trunk=$TRUNK_VERSION" binaryen=121
+    else
+      cargo_install "trunk@$TRUNK_VERSION" --locked
+    fi
+  fi
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
+    cargo_install "wasm-bindgen-cli@$version" --bin wasm-bindgen
+  fi
+}
+
+need_node_modules() {
+  have npm || fail "Node.js is missing. Install version 20.19 or later, then try again."
+  if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
+    step "Installing node_modules"
+    npm ci
+    cp package-lock.json node_modules/.installed-lock.json
+  fi
+}
+
+need_shellcheck() {
+  if have shellcheck; then return; fi
+  find_conda >/dev/null || fail "shellcheck is missing. Install it with your package manager, then try again."
+  conda_install shellcheck
+}
+
+need_chromium() {
+  if node tools/browsers.js chromium; then return; fi
+  step "Installing Playwright's Chromium"
+  npx playwright install chromium
+}
+
+need_firefox() {
+  if node tools/browsers.js firefox; then return; fi
+  find_conda >/dev/null || fail "Firefox is missing. Install it or set FIREFOX to its path, then try again."
+  conda_install firefox
+}
+
+need_cargo_fuzz() {
+  have cargo-fuzz || cargo_install cargo-fuzz
+}

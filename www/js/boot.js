@@ -1,0 +1,68 @@
+// Gives the Rust app its host object and starts it, or says why it cannot start.
+
+import { fetchProfile, refuseLink } from "./fetch-profile.js";
+import { download, droppedFiles } from "./files.js";
+import { hostedAssets } from "./hosted-assets.js";
+import { DATA_BLOCK_ID, assemble, readDataBlock } from "./single-file.js";
+import { missingFeature } from "./support.js";
+import { workerSupply } from "./workers.js";
+
+/** @param {string} sentence */
+function giveUp(sentence) {
+  const paragraph = document.createElement("p");
+  paragraph.id = "startup";
+  paragraph.setAttribute("role", "alert");
+  paragraph.textContent = sentence;
+  const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+  root.textContent = "";
+  root.appendChild(paragraph);
+}
+
+/** @param {HTMLScriptElement} script the element of this very script */
+async function start(script) {
+  const block = document.getElementById(DATA_BLOCK_ID);
+  const hosted = !block;
+  const { assets, report } = block
+    ? readDataBlock(block.textContent)
+    : { assets: hostedAssets(new URL(".", script.src)), report: null };
+  block?.remove();
+  const workers = workerSupply(assets);
+
+  globalThis.profscope = {
+    hosted,
+    report,
+    startWorker: workers.start,
+    fetchProfile: hosted ? fetchProfile : refuseLink,
+    droppedFiles,
+    download,
+    async example(name) {
+      if (!ASSET_NAMES.includes(`examples/${name}`)) throw new Error(`There is no example named ${name}.`);
+      return new File([await assets.read(`examples/${name}`)], name);
+    },
+    assembleReport(view, profiles) {
+      // The arrays may be views of wasm memory, which can move while the assets load.
+      const report = { view, profiles: profiles.map((bytes) => bytes.slice()) };
+      return assets.packAll().then((packed) => assemble(packed, report));
+    },
+    notices: async () => new TextDecoder().decode(await assets.read("notices.txt")),
+  };
+
+  await wasm_bindgen({ module_or_path: await assets.read("app.wasm") });
+
+  // The start screen is painted first.
+  setTimeout(() => {
+    workers.warmUp();
+    // Absent over plain HTTP and refused in some private windows; the page works without it.
+    if (hosted) navigator.serviceWorker?.register("sw.js").catch(() => {});
+  });
+}
+
+const missing = missingFeature();
+if (missing) {
+  giveUp(`Profscope needs ${missing}, which this browser lacks or has switched off. Use a current Firefox, Chrome, Edge or Safari.`);
+} else {
+  /** @type {HTMLElement} */ (document.getElementById("startup")).textContent = "Loading Profscope…";
+  start(/** @type {HTMLScriptElement} */ (document.currentScript)).catch((error) =>
+    giveUp(`Profscope could not start. ${error?.message ?? error}`),
+  );
+}
