@@ -3,12 +3,28 @@
 import { cp, mkdir, readFile, readdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DIST, SINGLE_FILE, downloaded, drop, expect, installed, scratchFolder, serve, started, test, visit } from "./support/index.js";
+import {
+  DIST,
+  SINGLE_FILE,
+  downloaded,
+  drop,
+  expect,
+  installed,
+  scratchFolder,
+  serve,
+  started,
+  test,
+  visit,
+} from "./support/index.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
 /** @param {string} url */
-const tryFetch = (url) => fetch(url, { mode: "no-cors" }).then(() => "sent", () => "blocked");
+const tryFetch = (url) =>
+  fetch(url, { mode: "no-cors" }).then(
+    () => "sent",
+    () => "blocked",
+  );
 
 /**
  * One of the app's workers, once Rust's `main` has replaced the handler that holds messages back.
@@ -17,7 +33,9 @@ const tryFetch = (url) => fetch(url, { mode: "no-cors" }).then(() => "sent", () 
 async function runningWorker(page) {
   await expect.poll(() => page.workers().length).toBeGreaterThan(0);
   const [worker] = page.workers();
-  await expect.poll(() => worker.evaluate(() => !!self.onmessage && !/bootModule/.test(`${self.onmessage}`))).toBe(true);
+  await expect
+    .poll(() => worker.evaluate(() => !!self.onmessage && !/bootModule/.test(`${self.onmessage}`)))
+    .toBe(true);
   return worker;
 }
 
@@ -27,7 +45,11 @@ async function runningWorker(page) {
  */
 function fetchProfile(page, path) {
   return page.evaluate(
-    (path) => profscope.fetchProfile(path).then(async (file) => `${file.name}: ${await file.text()}`, (error) => error.message),
+    (path) =>
+      profscope.fetchProfile(path).then(
+        async (file) => `${file.name}: ${await file.text()}`,
+        (error) => error.message,
+      ),
     path,
   );
 }

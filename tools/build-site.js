@@ -77,7 +77,10 @@ function write(path, content) {
   writeFileSync(join(staging, path), content);
 }
 
-const template = takeFromTrunk("index.html").toString();
+// Trunk leaves its own links in the page when it injects no scripts.
+const template = takeFromTrunk("index.html")
+  .toString()
+  .replace(/\s*<link\s+data-trunk[^>]*>/g, "");
 const icons = filesOf("www/icons");
 const style = stylesheet();
 

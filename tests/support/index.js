@@ -67,7 +67,10 @@ export async function installed(page) {
  * @param {Input[]} inputs
  */
 export async function pick(page, ...inputs) {
-  await page.locator("input[type=file]").first().setInputFiles(await onDisk(inputs));
+  await page
+    .locator("input[type=file]")
+    .first()
+    .setInputFiles(await onDisk(inputs));
 }
 
 /**

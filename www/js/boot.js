@@ -59,7 +59,9 @@ async function start(script) {
 
 const missing = missingFeature();
 if (missing) {
-  giveUp(`Profscope needs ${missing}, which this browser lacks or has switched off. Use a current Firefox, Chrome, Edge or Safari.`);
+  giveUp(
+    `Profscope needs ${missing}, which this browser lacks or has switched off. Use a current Firefox, Chrome, Edge or Safari.`,
+  );
 } else {
   /** @type {HTMLElement} */ (document.getElementById("startup")).textContent = "Loading Profscope…";
   start(/** @type {HTMLScriptElement} */ (document.currentScript)).catch((error) =>

@@ -10,7 +10,8 @@ export function hostedAssets(folder) {
   async function read(name) {
     const url = new URL(name.split("/").map(encodeURIComponent).join("/"), folder);
     const response = await fetch(url).catch(() => null);
-    if (!response?.ok) throw new Error(`The file ${name} could not be loaded. Check the connection and reload the page.`);
+    if (!response?.ok)
+      throw new Error(`The file ${name} could not be loaded. Check the connection and reload the page.`);
     return response.arrayBuffer();
   }
 

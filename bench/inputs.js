@@ -1,0 +1,162 @@
+// Makes each large input once. Each has its own folder, since KCachegrind also loads a file's namesakes.
+
+import { execFileSync } from "node:child_process";
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { copyFile, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+
+export const MANY_FUNCTIONS = 1_000_000;
+const XDEBUG_BYTES = 314e6;
+const PERF_BYTES = 200e6;
+
+/** @param {string} path */
+function recordXdebug(path) {
+  const settings = ["mode=profile", "use_compression=0", "output_dir=.", "profiler_output_name=recording"];
+  const options = settings.flatMap((setting) => ["-d", `xdebug.${setting}`]);
+  const cwd = dirname(path);
+  execFileSync("php", [...options, join(import.meta.dirname, "workload.php"), `${XDEBUG_BYTES}`], { cwd });
+  renameSync(join(cwd, "recording"), path);
+}
+
+/** @param {string} path */
+function recordCompiler(path) {
+  const unit = join(dirname(path), "unit.ii");
+  execFileSync("g++", ["-E", join(import.meta.dirname, "unit.cpp"), "-o", unit]);
+  const compiler = execFileSync("g++", ["-print-prog-name=cc1plus"], { encoding: "utf8" }).trim();
+  const detail = ["cache-sim", "branch-sim", "dump-instr", "collect-jumps"].map((option) => `--${option}=yes`);
+  execFileSync("valgrind", [
+    ...["--quiet", "--tool=callgrind", "--separate-callers=2", ...detail, `--callgrind-out-file=${path}`],
+    ...[compiler, "-fpreprocessed", "-quiet", "-O2", unit, "-o", `${unit}.s`],
+  ]);
+}
+
+/**
+ * An Xdebug profile of a run `times` as long. Only the first copy of the body defines the names.
+ * @param {string} source
+ * @param {number} times
+ */
+function* repeated(source, times) {
+  const text = readFileSync(source, "latin1");
+  const summary = /^summary: (.*)\n/m;
+  const start = text.indexOf("\nfl=");
+  const body = text.slice(start).replace(summary, "");
+  yield Buffer.from(text.slice(0, start) + body, "latin1");
+  const again = Buffer.from(body.replace(/^(c?f[ln]=\(\d+\)) .*/gm, "$1"), "latin1");
+  for (let copy = 1; copy < times; copy++) yield again;
+  const totals = text.match(summary)?.[1].trim().split(" ");
+  if (totals) yield `summary: ${totals.map((total) => BigInt(total) * BigInt(times)).join(" ")}\n`;
+}
+
+/** A callgrind file whose functions form a tree, ten callees to a caller. */
+function* manyFunctions() {
+  const self = (/** @type {number} */ index) => 1 + ((index * 7919) % 1000);
+  const inclusive = Float64Array.from({ length: MANY_FUNCTIONS }, (_, index) => self(index));
+  for (let index = MANY_FUNCTIONS - 1; index > 0; index--) inclusive[Math.floor((index - 1) / 10)] += inclusive[index];
+  yield "# callgrind format\nevents: Ir\n\nfl=tree.c\n";
+  for (let index = 0; index < MANY_FUNCTIONS; index++) {
+    let text = `fn=node_${index}\n1 ${self(index)}\n`;
+    for (let callee = index * 10 + 1; callee <= index * 10 + 10 && callee < MANY_FUNCTIONS; callee++) {
+      text += `cfn=node_${callee}\ncalls=1 1\n1 ${inclusive[callee]}\n`;
+    }
+    yield text;
+  }
+  yield `totals: ${inclusive[0]}\n`;
+}
+
+/** `perf script` text: seeded walks through 5,000 functions, most of them along a few hot paths. */
+function* perfScript() {
+  let state = 1;
+  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const frame = (/** @type {number} */ index) =>
+    `\t    ${(0x55d0c0000000 + index * 256 + 26).toString(16)} shop::Stage${index}::run+0x1a (/opt/shop/lib/libpart${index % 12}.so)\n`;
+  for (let sample = 0, bytes = 0; bytes < PERF_BYTES; sample++) {
+    let chain = "\t    55d0bfff1040 main+0x40 (/opt/shop/bin/shop)\n";
+    for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
+      index = (index * 7 + 1 + Math.floor(random() ** 8 * 3)) % 5000;
+      chain = frame(index) + chain;
+    }
+    const text = `shop  ${4100 + (sample % 4)} ${(1000 + sample / 4000).toFixed(6)}:     250000 cpu-clock: \n${chain}\n`;
+    bytes += text.length;
+    yield text;
+  }
+}
+
+/**
+ * @param {string} root the folder that keeps the inputs
+ * @param {string} [readyMade] a folder with xdebug.out and compiler.out, to use in place of recording them
+ */
+export function inputs(root, readyMade) {
+  /**
+   * @param {string} name
+   * @param {(path: string) => unknown} make
+   * @param {() => Promise<string>} [source] a file that this one is made from
+   */
+  const input = (name, make, source) => async () => {
+    const path = join(root, name);
+    const sourceTime = source ? statSync(await source()).mtimeMs : 0;
+    if (existsSync(path) && statSync(path).mtimeMs >= sourceTime) return path;
+    console.error(`Making ${name}`);
+    rmSync(dirname(path), { recursive: true, force: true });
+    mkdirSync(dirname(path), { recursive: true });
+    // An interrupted run must not leave a short file that passes for the input.
+    const unfinished = join(dirname(path), "unfinished");
+    await make(unfinished);
+    renameSync(unfinished, path);
+    return path;
+  };
+
+  /**
+   * @param {string} name
+   * @param {(path: string) => void} record
+   */
+  function recorded(name, record) {
+    if (!readyMade) return input(`${name}/${name}.out`, record);
+    const source = resolve(readyMade, `${name}.out`);
+    return input(
+      `${name}/${name}.out`,
+      (path) => copyFile(source, path),
+      async () => source,
+    );
+  }
+
+  /**
+   * @param {string} path
+   * @param {Iterable<string | Buffer>} pieces
+   */
+  const write = (path, pieces) => pipeline(pieces, createWriteStream(path, { highWaterMark: 1 << 22 }));
+
+  const xdebug = recorded("xdebug", recordXdebug);
+  const compiler = recorded("compiler", recordCompiler);
+  // One spare copy makes up for the names that the repeats leave out.
+  const timesAbove4GiB = async () => Math.ceil(2 ** 32 / statSync(await xdebug()).size) + 1;
+
+  return {
+    xdebug,
+    compiler,
+    compilerCopy: input("compiler-copy/copy.out", async (path) => copyFile(await compiler(), path), compiler),
+    gzip: input(
+      "gzip/xdebug.out.gz",
+      async (path) => pipeline(createReadStream(await xdebug()), createGzip(), createWriteStream(path)),
+      xdebug,
+    ),
+    tenfold: input("tenfold/xdebug-10x.out", async (path) => writeFile(path, repeated(await xdebug(), 10)), xdebug),
+    huge: input(
+      "huge/xdebug-4gib.out",
+      async (path) => writeFile(path, repeated(await xdebug(), await timesAbove4GiB())),
+      xdebug,
+    ),
+    million: input("million/million.out", (path) => write(path, manyFunctions())),
+    perf: input("perf/perf.txt", (path) => write(path, perfScript())),
+  };
+}

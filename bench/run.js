@@ -1,0 +1,125 @@
+// ./dev bench: runs the chosen measurements and prints their medians.
+
+import { chromium } from "@playwright/test";
+import { statSync } from "node:fs";
+import { cpus, totalmem } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { serve } from "../tests/support/server.js";
+import { chromiumPath } from "../tools/browsers.js";
+import { inputs } from "./inputs.js";
+import { kcachegrind, readingAlone, speedscope } from "./peers.js";
+import { compare, interact, open, scrollToEnd } from "./profscope.js";
+import { table } from "./table.js";
+
+/** @typedef {Record<string, number>} Figures */
+/** @typedef {import("@playwright/test").Page} Page */
+/** @typedef {() => Promise<string>} Input */
+
+const RUN_LIMIT_MS = 600_000;
+
+const { values: options } = parseArgs({
+  options: {
+    only: { type: "string" },
+    runs: { type: "string" },
+    inputs: { type: "string" },
+    help: { type: "boolean" },
+  },
+});
+const files = inputs(join(import.meta.dirname, "../target/bench"), options.inputs);
+const site = await serve();
+let browserVersion = "";
+
+/**
+ * Each run has a new browser, so that none profits from the one before.
+ * @param {Input} input
+ * @param {(page: Page, file: string) => Promise<Figures>} measure
+ */
+const inBrowser = (input, measure) => async () => {
+  const file = await input();
+  const browser = await chromium.launch({ executablePath: chromiumPath });
+  browserVersion = `, Chromium ${browser.version()}`;
+  const limit = setTimeout(() => browser.close(), RUN_LIMIT_MS);
+  try {
+    return await measure(await browser.newPage({ viewport: { width: 1440, height: 900 } }), file);
+  } finally {
+    clearTimeout(limit);
+    await browser.close();
+  }
+};
+
+/** @type {(page: Page, file: string) => Promise<Figures>} */
+const opening = async (page, file) => ({ ...(await open(page, site.url, file)), fileBytes: statSync(file).size });
+
+/** @type {Record<string, () => Promise<Figures>>} */
+const measurements = {
+  xdebug: inBrowser(files.xdebug, opening),
+  "reading-xdebug": inBrowser(files.xdebug, readingAlone),
+  "kcachegrind-xdebug": async () => kcachegrind(await files.xdebug()),
+  "speedscope-xdebug": inBrowser(files.xdebug, speedscope),
+  compiler: inBrowser(files.compiler, opening),
+  "reading-compiler": inBrowser(files.compiler, readingAlone),
+  "kcachegrind-compiler": async () => kcachegrind(await files.compiler()),
+  actions: inBrowser(files.compiler, (page, file) => opening(page, file).then(() => interact(page))),
+  compare: inBrowser(files.compiler, async (page, file) => compare(page, site.url, [file, await files.compilerCopy()])),
+  gzip: inBrowser(files.gzip, opening),
+  tenfold: inBrowser(files.tenfold, opening),
+  huge: inBrowser(files.huge, opening),
+  million: inBrowser(files.million, async (page, file) => ({
+    ...(await opening(page, file)),
+    rows: await scrollToEnd(page),
+  })),
+  perf: inBrowser(files.perf, opening),
+  "reading-perf": inBrowser(files.perf, readingAlone),
+  "speedscope-perf": inBrowser(files.perf, speedscope),
+};
+
+const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR]
+
+  --only NAME,...  some of: ${Object.keys(measurements).join(" ")}
+  --runs N         runs of each measurement (default: 5; speedscope: 1)
+  --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
+
+The inputs take 9 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
+Timing KCachegrind needs Linux, kcachegrind, Xvfb and xdotool.`;
+
+/** @param {number[]} values */
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** @param {string} name */
+async function medians(name) {
+  const count = Number(options.runs ?? (name.startsWith("speedscope") ? 1 : 5));
+  /** @type {Figures[]} */
+  const runs = [];
+  while (runs.length < count) {
+    const figures = await measurements[name]();
+    const listed = Object.entries(figures).map(([figure, value]) => `${figure} ${Math.round(value)}`);
+    console.error(`${name} ${runs.push(figures)}/${count}: ${listed.join(", ")}`);
+  }
+  return Object.fromEntries(Object.keys(runs[0]).map((figure) => [figure, median(runs.map((run) => run[figure]))]));
+}
+
+const chosen = options.only?.split(",") ?? Object.keys(measurements);
+if (options.help) {
+  console.log(usage);
+} else if (chosen.some((name) => !Object.hasOwn(measurements, name)) || !/^[1-9]\d*$/.test(options.runs ?? "1")) {
+  console.error(usage);
+  process.exitCode = 2;
+} else {
+  /** @type {import("./table.js").Results} */
+  const results = new Map();
+  for (const name of chosen) {
+    const result = await medians(name).catch((/** @type {Error} */ error) => error);
+    if (result instanceof Error) {
+      console.error(`${name}: ${result.message}`);
+      process.exitCode = 1;
+    }
+    results.set(name, result);
+  }
+  const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  console.log(`${table(results)}\n\nMedians. ${machine}${browserVersion}.`);
+}
+await site.stop();

@@ -1,0 +1,94 @@
+// The measurements as a Markdown table, each beside its target.
+
+import { MANY_FUNCTIONS } from "./inputs.js";
+
+/** Medians by measurement and figure, or why a measurement failed. @typedef {Map<string, Record<string, number> | Error>} Results */
+/** @typedef {{text: string, met: (value: number) => boolean}} Target */
+
+const TABLE_ACTIONS = ["sort", "filter", "select", "switch event"];
+
+/** @type {(limit: number, unit: string) => Target} */
+const atMost = (limit, unit) => ({ text: `at most ${limit}${unit}`, met: (value) => value <= limit });
+/** @type {(limit: number) => Target} */
+const atLeast = (limit) => ({ text: `at least ${limit}×`, met: (value) => value >= limit });
+
+/** @param {Results} results */
+export function table(results) {
+  const lines = ["| Measurement | Result | Target | |", "|---|---:|---|---|"];
+
+  /** NaN where it was not measured. @type {(name: string, figure?: string) => number} */
+  const get = (name, figure = "ms") => {
+    const result = results.get(name);
+    return result instanceof Error ? NaN : (result?.[figure] ?? NaN);
+  };
+  /** @type {(label: string, value: number, text: string, target?: Target) => void} */
+  const row = (label, value, text, target) => {
+    const verdict = target ? (target.met(value) ? "met" : "**missed**") : "";
+    if (!Number.isNaN(value)) lines.push(`| ${label} | ${text} | ${target?.text ?? ""} | ${verdict} |`);
+  };
+  /** @type {(digits: number, unit: string, scale?: number) => (label: string, value: number, target?: Target) => void} */
+  const rowOf =
+    (digits, unit, scale = 1) =>
+    (label, value, target) =>
+      row(label, value, (value / scale).toFixed(digits) + unit, target);
+  const [seconds, ms, megabytes, ratio] = [rowOf(2, " s", 1000), rowOf(0, " ms"), rowOf(0, " MB"), rowOf(2, "×")];
+
+  /** @type {(label: string, name: string, target?: Target) => void} */
+  const longestTask = (label, name, target) => {
+    const value = get(name, "longestTask");
+    row(`${label}: longest main-thread task`, value, value ? `${value.toFixed(0)} ms` : "under 50 ms", target);
+  };
+  /** @type {(label: string, name: string, targets?: {memory?: Target, task?: Target}) => void} */
+  const opening = (label, name, targets = {}) => {
+    const size = get(name, "fileBytes");
+    seconds(`${label}${size ? ` (${(size / 1e6).toFixed(0)} MB)` : ""}: Profscope`, get(name));
+    megabytes(`${label}: wasm memory`, get(name, "megabytes"), targets.memory);
+    longestTask(label, name, targets.task);
+    seconds(`${label}: reading alone`, get(`reading-${name}`));
+  };
+  /** @type {(label: string, name: string, peer: string, target?: Target) => void} */
+  const against = (label, name, peer, target) => {
+    const theirs = `${peer.toLowerCase()}-${name}`;
+    seconds(`${label}: ${peer}`, get(theirs));
+    megabytes(`${label}: ${peer}'s peak memory`, get(theirs, "megabytes"));
+    ratio(`${label}: faster than ${peer}`, get(theirs) / get(name), target);
+  };
+  const task = atMost(50, " ms");
+
+  opening("xdebug.out", "xdebug", { memory: atMost(150, " MB") });
+  against("xdebug.out", "xdebug", "KCachegrind", atLeast(5));
+  against("xdebug.out", "xdebug", "speedscope", atLeast(20));
+
+  opening("compiler.out", "compiler", { task });
+  against("compiler.out", "compiler", "KCachegrind", atLeast(3));
+  const memoryRatio = get("kcachegrind-compiler", "megabytes") / get("compiler", "megabytes");
+  ratio("compiler.out: less memory than KCachegrind", memoryRatio, atLeast(3));
+  for (const action of Object.keys(results.get("actions") ?? {}).filter((name) => name !== "longestTask")) {
+    ms(`compiler.out: ${action}`, get("actions", action), atMost(TABLE_ACTIONS.includes(action) ? 100 : 400, " ms"));
+  }
+  longestTask("compiler.out, in those actions", "actions", task);
+  seconds("compiler.out: open twice and compare", get("compare"));
+  ratio("compiler.out: comparing over opening", get("compare") / get("compiler"));
+
+  opening("xdebug.out gzipped", "gzip");
+  ratio("xdebug.out gzipped: time over the plain file's", get("gzip") / get("xdebug"), atMost(2, "×"));
+  opening("10 × xdebug.out", "tenfold", { memory: atMost(150, " MB") });
+  ratio("10 × xdebug.out: time over the plain file's", get("tenfold") / get("xdebug"), atMost(12, "×"));
+  opening("above 4 GiB", "huge", { memory: atMost(150, " MB") });
+
+  opening("1,000,000 functions", "million");
+  const rows = get("million", "rows");
+  const reached = (/** @type {number} */ count) => count >= MANY_FUNCTIONS;
+  row("1,000,000 functions: scrolls to its last row", rows, reached(rows) ? "yes" : "no", {
+    text: "yes",
+    met: reached,
+  });
+
+  opening("perf script", "perf");
+  against("perf script", "perf", "speedscope");
+
+  for (const [name, result] of results) {
+    if (result instanceof Error) lines.push(`| ${name} | failed: ${result.message.split("\n")[0]} | | |`);
+  }
+  return lines.join("\n");
+}
