@@ -104,15 +104,14 @@ export function inputs(root, readyMade) {
    */
   const input = (name, make, source) => async () => {
     const path = join(root, name);
-    const sourceTime = source ? statSync(await source()).mtimeMs : 0;
-    if (existsSync(path) && statSync(path).mtimeMs >= sourceTime) return path;
+    const origin = source && statSync(await source());
+    const stamp = join(dirname(path), origin ? `.from-${origin.size}-${origin.mtimeMs}` : ".made");
+    if (existsSync(stamp)) return path;
     console.error(`Making ${name}`);
     rmSync(dirname(path), { recursive: true, force: true });
     mkdirSync(dirname(path), { recursive: true });
-    // An interrupted run must not leave a short file that passes for the input.
-    const unfinished = join(dirname(path), "unfinished");
-    await make(unfinished);
-    renameSync(unfinished, path);
+    await make(path);
+    await writeFile(stamp, "");
     return path;
   };
 

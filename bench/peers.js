@@ -30,17 +30,23 @@ function cpuTicks(pid) {
  * @param {string} file
  */
 export async function kcachegrind(file) {
-  const missing = ["kcachegrind", "Xvfb", "xdotool"].filter((program) => !onPath(program));
+  const missing = ["kcachegrind", "Xvfb", "xdotool", "dbus-daemon"].filter((program) => !onPath(program));
   if (missing.length > 0) throw new Error(`needs ${missing.join(", ")}`);
-  const screen = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1440x900x24"], {
+  const screen = spawn("Xvfb", ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1440x900x24"], {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const [display] = await once(screen.stdout, "data");
+  // KCachegrind quits without a session bus.
+  const bus = spawn("dbus-daemon", ["--session", "--nofork", "--print-address"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const [busAddress] = await once(bus.stdout, "data");
   const home = mkdtempSync(join(tmpdir(), "kcachegrind-"));
   writeFileSync(join(home, "kcachegrindrc"), "[TipOfDay]\nRunOnStart=false\n");
   const env = {
     PATH: process.env.PATH,
     DISPLAY: `:${Number(display)}`,
+    DBUS_SESSION_BUS_ADDRESS: `${busAddress}`.trim(),
     HOME: home,
     XDG_CONFIG_HOME: home,
     XDG_RUNTIME_DIR: home,
@@ -65,6 +71,7 @@ export async function kcachegrind(file) {
     return { ms: lastBusy - start, megabytes: (peakKiB * 1024) / 1e6 };
   } finally {
     viewer.kill("SIGKILL");
+    bus.kill();
     screen.kill();
     await once(screen, "exit");
     rmSync(home, { recursive: true, force: true });

@@ -81,7 +81,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR]
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
 
 The inputs take 9 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
-Timing KCachegrind needs Linux, kcachegrind, Xvfb and xdotool.`;
+Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 
 /** @param {number[]} values */
 function median(values) {
