@@ -1,5 +1,233 @@
-use super::{Entry, Reader};
-use crate::profile::Format;
+//! Valgrind's Massif: snapshots of the heap, some with a tree that leads from each allocation out to its callers.
+
+use super::{Entry, Head, LineReader, Reader};
+use crate::profile::*;
+use crate::{Error, ErrorKind, Result};
 
 pub(super) const ENTRY: Entry =
-    Entry { format: Format::Massif, probe: |_| false, reader: Reader::Whole(|_, _| Ok(())) };
+    Entry { format: Format::Massif, probe, reader: Reader::Lines(|| Box::<Massif>::default()) };
+
+/// The key of each size of a snapshot, and its event's names. Only the first has a tree.
+const SIZES: [(&str, &str, &str); 3] = [
+    ("mem_heap_B", "heap", "Useful heap bytes"),
+    ("mem_heap_extra_B", "heap_extra", "Allocator overhead and padding"),
+    ("mem_stacks_B", "stacks", "Stack bytes"),
+];
+const BELOW_THRESHOLD: &str = "(below threshold)";
+/// Each node's stack is walked anew, so depth costs time. Massif itself stops at 200 calls.
+const DEEPEST_TREE: usize = 2000;
+
+fn probe(head: &Head) -> bool {
+    let has = |key| head.text.lines().any(|line| line.trim_start().starts_with(key));
+    head.text.contains("mem_heap_B=") && has("snapshot=") && has("mem_heap_B=")
+}
+
+/// A snapshot whose `heap_tree=` line is still to come.
+#[derive(Default)]
+struct Heading {
+    number: i64,
+    time: Option<i64>,
+    sizes: [Option<i64>; 3],
+}
+
+/// A node of the tree whose children are being read.
+struct Node {
+    /// `None` for the root, which stands for `malloc` and its kin.
+    place: Option<Frame>,
+    children_to_come: u64,
+    /// What no child has claimed: the bytes of the stack that has this node as its outermost frame.
+    bytes: i64,
+}
+
+#[derive(Default)]
+struct Massif {
+    heading: Option<Heading>,
+    /// The sizes of the snapshot whose tree is being read.
+    sizes: Option<[i64; 3]>,
+    expects_root: bool,
+    path: Vec<Node>,
+    /// The claim of the preferred snapshot: being the peak, having a tree, its size.
+    best: Option<(bool, bool, i128)>,
+    first_stray_after_snapshot: Option<u64>,
+}
+
+impl LineReader for Massif {
+    fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
+        let line = String::from_utf8_lossy(line.trim_ascii_start());
+        if line.is_empty() || line.starts_with('#') {
+            return Ok(());
+        }
+        if let Some((children, bytes, label)) = split_node(&line) {
+            let is_cut = out.ends_mid_line && !label.ends_with([')', '?', '.']);
+            return if is_cut { Ok(()) } else { self.node(children, bytes, label, out) };
+        }
+        match line.split_once([':', '=']).map(|(key, value)| (key, value.trim())) {
+            Some(("desc", "(none)")) => {}
+            Some(("desc", options)) => out.private_fact("Options", options),
+            Some(("cmd", command)) => out.private_fact("Command", command),
+            Some(("time_unit", unit)) => out.profile.clock = Some(clock(unit)),
+            Some((key, value)) if self.field(key, value, out)? => {}
+            _ => {
+                out.skip(&line);
+                if out.ends_mid_line && "snapshot=".starts_with(&*line) {
+                    self.heading = Some(Heading::default());
+                } else if self.best.is_some() {
+                    self.first_stray_after_snapshot.get_or_insert(out.line);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Builder) -> Result<()> {
+        self.end_snapshot("The file is cut off within its last snapshot. This shows what it holds up to there.", out);
+        out.profile.traits = Traits { evidence: Evidence::Stacks, snapshots: true, ..Traits::default() };
+        out.profile.preferred_event = Some(0);
+        Ok(())
+    }
+}
+
+impl Massif {
+    /// `false` if the key is none of a snapshot's.
+    fn field(&mut self, key: &str, value: &str, out: &mut Builder) -> Result<bool> {
+        let number = || match value.parse::<i64>() {
+            Ok(number @ 0..) => Ok(number),
+            _ if out.ends_mid_line => Ok(0),
+            _ => Err(Error::new(format!("Massif writes a whole number after `{key}=`, but this is not one."))),
+        };
+        let size = SIZES.iter().position(|size| size.0 == key);
+        match (key, size, &mut self.heading) {
+            ("snapshot", ..) => {
+                let number = number()?;
+                self.end_snapshot("The snapshot above this line is incomplete.", out);
+                if let Some(line) = self.first_stray_after_snapshot.take() {
+                    out.profile.notes.warn(Some(line), "This line is no part of a snapshot, and was left out.");
+                }
+                self.heading = Some(Heading { number, ..Heading::default() });
+            }
+            ("time", _, Some(heading)) => heading.time = Some(number()?),
+            (_, Some(size), Some(heading)) => heading.sizes[size] = Some(number()?),
+            ("heap_tree", ..) if ["empty", "detailed", "peak"].contains(&value) => self.start_snapshot(value, out)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn start_snapshot(&mut self, tree: &str, out: &mut Builder) -> Result<()> {
+        let Some(Heading { number, time: time @ Some(_), sizes: [Some(heap), extra, stacks] }) = self.heading.take()
+        else {
+            return Err(Error::new(
+                "The snapshot that ends here lacks its `snapshot=`, `time=` or `mem_heap_B=` line.",
+            ));
+        };
+        if extra.and(stacks).is_none() {
+            out.warn("This snapshot lacks one of its sizes, which was taken as 0.");
+        }
+        for (_, name, long_name) in SIZES {
+            out.event(Event::new(name, long_name, Unit::Bytes));
+        }
+        let sizes = [heap, extra.unwrap_or(0), stacks.unwrap_or(0)];
+        let part = out.start_part(format!("Snapshot {number}{}", if tree == "peak" { " (peak)" } else { "" }));
+        out.part().time = time;
+        (self.sizes, self.expects_root) = (Some(sizes), tree != "empty");
+        let claim = Some((tree == "peak", self.expects_root, sizes.into_iter().map(i128::from).sum()));
+        if claim > self.best {
+            (self.best, out.profile.preferred_part) = (claim, Some(part));
+        }
+        Ok(())
+    }
+
+    fn end_snapshot(&mut self, if_incomplete: &str, out: &mut Builder) {
+        if self.heading.take().is_some() || self.expects_root || !self.path.is_empty() {
+            out.warn(if_incomplete);
+        }
+        self.expects_root = false;
+        while !self.path.is_empty() {
+            self.leave_node(out);
+        }
+        for (event, size) in self.sizes.take().into_iter().flatten().enumerate() {
+            out.state_total(event, size);
+        }
+    }
+
+    /// The counts of children give the tree its shape, so lost indentation does no harm.
+    fn node(&mut self, children: u64, bytes: i64, label: &str, out: &mut Builder) -> Result<()> {
+        let place = match self.path.last_mut() {
+            Some(parent) if parent.bytes < bytes => {
+                return Err(Error::new("This node holds more bytes than its parent has left. A line may be missing."));
+            }
+            Some(parent) => {
+                parent.bytes -= bytes;
+                parent.children_to_come -= 1;
+                Some(place(label, out))
+            }
+            None if std::mem::take(&mut self.expects_root) => {
+                if self.sizes.is_some_and(|sizes| sizes[0] != bytes) {
+                    out.warn("The size of this tree differs from its snapshot's `mem_heap_B`.");
+                }
+                None
+            }
+            None => {
+                return Err(Error::new("This node belongs to no heap tree. A line above may be missing or doubled."));
+            }
+        };
+        if self.path.len() > DEEPEST_TREE {
+            let message = "This input has a heap tree more than 2,000 calls deep, which is Profscope's limit.";
+            return Err(Error::of_kind(ErrorKind::PastLimit, message));
+        }
+        self.path.push(Node { place, children_to_come: children, bytes });
+        while self.path.last().is_some_and(|node| node.children_to_come == 0) {
+            self.leave_node(out);
+        }
+        Ok(())
+    }
+
+    fn leave_node(&mut self, out: &mut Builder) {
+        if let Some(&Node { bytes: bytes @ 1.., .. }) = self.path.last() {
+            let places = self.path.iter().rev().filter_map(|node| node.place);
+            if let Some(leaf) = places.fold(None, |parent, place| Some(out.frame(Frame { parent, ..place }))) {
+                out.add_stack(leaf, &[bytes]);
+            }
+        }
+        self.path.pop();
+    }
+}
+
+fn clock(unit: &str) -> Event {
+    match unit {
+        "i" => Event::new(unit, "Instructions executed", Unit::Count),
+        "ms" => Event::new(unit, "Time", Unit::MILLISECONDS),
+        "s" => Event::new(unit, "Time", Unit::SECONDS),
+        "B" => Event::new(unit, "Bytes allocated and freed", Unit::Bytes),
+        _ => Event::new(unit, "", Unit::Count),
+    }
+}
+
+/// `nCHILDREN: BYTES LABEL`
+fn split_node(line: &str) -> Option<(u64, i64, &str)> {
+    let (children, rest) = line.strip_prefix('n')?.split_once(':')?;
+    let (bytes, label) = rest.trim_start().split_once([' ', '\t'])?;
+    Some((children.parse().ok()?, bytes.parse().ok().filter(|&bytes| bytes >= 0)?, label.trim_start()))
+}
+
+/// From `0xADDRESS: NAME (FILE:LINE)`, `0xADDRESS: NAME (in OBJECT)` or `in N places, all below …`.
+fn place(label: &str, out: &mut Builder) -> Frame {
+    let text = match label.split_once(": ") {
+        Some((address, text)) if address.starts_with("0x") => text.trim_start(),
+        _ if label.starts_with("in ") && label.contains(" below ") => BELOW_THRESHOLD,
+        _ => label,
+    };
+    let in_object = || {
+        let text = text.strip_suffix(')')?;
+        let (name, object) = text.rsplit_once(" (in ").or_else(|| text.rsplit_once(" (within "))?;
+        Some((name, "", 0, object))
+    };
+    let in_file = || {
+        let (text, line) = text.strip_suffix(')')?.rsplit_once(':')?;
+        let (name, file) = text.rsplit_once(" (")?;
+        Some((name, file, line.parse().ok()?, ""))
+    };
+    let (name, file, line, object) = in_object().or_else(in_file).unwrap_or((text, "", 0, ""));
+    let function = out.function_named(name, file, object);
+    Frame { parent: None, function, file: out.profile.function(function).file, line }
+}

@@ -1,0 +1,127 @@
+//! The JSON of a `.cpuprofile`: the DevTools protocol's `Profiler.Profile`, or the nested form before 2016.
+
+use crate::profile::Builder;
+use crate::{Error, Result};
+use memchr::memmem;
+use serde::Deserialize;
+use serde::de::{self, value::MapAccessDeserializer};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Recording {
+    pub nodes: Vec<Node>,
+    /// The root of the nested form, whose start and end are in seconds.
+    pub head: Option<Node>,
+    pub start_time: f64,
+    pub end_time: f64,
+    pub samples: Vec<u64>,
+    pub time_deltas: Vec<f64>,
+    pub timestamps: Vec<f64>,
+    /// The protocol's answer to `Profiler.stop` wraps the recording.
+    profile: Option<Box<Recording>>,
+}
+
+/// The nested form has the fields of a call frame in the node itself, so one type serves for both.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Node {
+    pub id: u64,
+    pub parent: Option<u64>,
+    pub children: Vec<Child>,
+    pub hit_count: u32,
+    pub position_ticks: Vec<Ticks>,
+    pub call_frame: Option<Box<Node>>,
+    pub function_name: String,
+    pub url: String,
+    pub line_number: Option<i32>,
+    pub column_number: Option<i32>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Ticks {
+    pub line: i32,
+    pub ticks: u32,
+}
+
+pub(super) enum Child {
+    Id(u64),
+    Nested(Box<Node>),
+}
+
+impl<'de> Deserialize<'de> for Child {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        struct Either;
+
+        impl<'de> de::Visitor<'de> for Either {
+            type Value = Child;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a node or its id")
+            }
+
+            fn visit_u64<E>(self, id: u64) -> std::result::Result<Child, E> {
+                Ok(Child::Id(id))
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> std::result::Result<Child, A::Error> {
+                Box::deserialize(MapAccessDeserializer::new(map)).map(Child::Nested)
+            }
+        }
+
+        deserializer.deserialize_any(Either)
+    }
+}
+
+/// Where the first object with a key starts.
+pub(super) fn start(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'{', bytes).find(|&at| bytes[at + 1..].trim_ascii_start().starts_with(b"\""))
+}
+
+/// The text around the JSON is skipped.
+pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> {
+    let start = start(&bytes).unwrap_or(0);
+    out.line = 1;
+    skip_lines(&bytes[..start], out);
+    let (recording, length) = match first_value(&bytes[start..]) {
+        // The nodes come first, and hold counts of their own.
+        Err(error) if error.is_eof() => {
+            let samples = memmem::rfind(&bytes[start..], b"\"samples\"")
+                .ok_or_else(|| Error::new("This .cpuprofile is cut off before its samples. Save or copy it again."))?;
+            bytes.truncate(start + samples);
+            bytes.extend_from_slice(b"\"samples\":[]}");
+            out.warn_file("The file is cut off within its samples. This shows the counts that its functions hold.");
+            first_value(&bytes[start..])
+        }
+        result => result,
+    }
+    .map_err(|error| {
+        let message = match error.to_string().starts_with("recursion limit") {
+            true => {
+                "This .cpuprofile is in the old, nested form, which Profscope reads only to a depth of 60 calls.".into()
+            }
+            false => format!("This .cpuprofile is damaged at column {}. Save or copy it again.", error.column()),
+        };
+        Error::new(message).at(out.line + (error.line() as u64).saturating_sub(1))
+    })?;
+    let (json, after) = bytes[start..].split_at(length);
+    out.line += memchr::memchr_iter(b'\n', json).count() as u64;
+    if memmem::find(after, b"\"callFrame\"").is_some() {
+        out.warn("A second profile follows the first, and was left out.");
+    }
+    skip_lines(after, out);
+    out.line = 0;
+    Ok(recording)
+}
+
+fn first_value(bytes: &[u8]) -> serde_json::Result<(Recording, usize)> {
+    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<Recording>();
+    let mut recording = values.next().transpose()?.unwrap_or_default();
+    Ok((recording.profile.take().map_or(recording, |inner| *inner), values.byte_offset()))
+}
+
+fn skip_lines(text: &[u8], out: &mut Builder) {
+    for (index, line) in text.split(|&byte| byte == b'\n').enumerate() {
+        out.line += u64::from(index > 0);
+        out.skip(String::from_utf8_lossy(line).trim_start_matches(['>', ' ']));
+    }
+}

@@ -1,0 +1,144 @@
+//! Folded stacks, as flame graph tools exchange them: `outer;inner;leaf WEIGHT`.
+
+mod syntax;
+
+use super::{Entry, LineReader, Reader};
+use crate::profile::*;
+use crate::{Error, Result, limits};
+use hashbrown::HashMap;
+use std::ops::Range;
+use syntax::{Weight, is_chained, names, probe, split_weight};
+
+pub(super) const ENTRY: Entry =
+    Entry { format: Format::Folded, probe, reader: Reader::Lines(|| Box::<Folded>::default()) };
+
+/// No page has this many lines of furniture that end in a number.
+const MOST_DOUBTFUL: usize = 10_000;
+const DAMAGED: &str = "This line does not end in a weight such as 12 or 12.5, and was left out.";
+
+/// A line such as `idle 5` or `Forks 3`. Whether it is a stack depends on where it stands.
+struct Doubtful {
+    line: u64,
+    text: String,
+}
+
+#[derive(Default)]
+struct Folded {
+    functions: HashMap<NameId, FunctionId>,
+    /// The stack before, and the frame that ends at each of its names: sorted stacks mostly start alike.
+    previous: String,
+    previous_frames: Vec<(Range<usize>, FrameId)>,
+    doubtful: Vec<Doubtful>,
+    /// From the first line that is surely a stack to the last.
+    body: Option<Range<u64>>,
+    first_stray_after_body: Option<u64>,
+    has_furniture: bool,
+    has_single_weight: bool,
+}
+
+impl LineReader for Folded {
+    fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
+        let text = String::from_utf8_lossy(line.trim_ascii_start());
+        match split_weight(&text).filter(|_| !text.starts_with("# ")) {
+            Some((stack, weight)) if is_chained(stack) || self.doubtful.len() >= MOST_DOUBTFUL => {
+                if let Some(line) = self.first_stray_after_body.take() {
+                    out.profile.notes.warn(Some(line), DAMAGED);
+                }
+                self.body.get_or_insert(out.line..out.line).end = out.line + 1;
+                self.add(stack, weight, out)?;
+            }
+            Some(_) => self.doubtful.push(Doubtful { line: out.line, text: text.into() }),
+            None if text.is_empty() => {}
+            None if text.starts_with('#') => out.skip(&text),
+            None => {
+                let follows_body = self.body.as_ref().is_some_and(|body| body.end == out.line);
+                if out.ends_mid_line && follows_body && !text.starts_with("```") {
+                    out.warn("The file is cut off within this line. This shows what it holds up to there.");
+                } else if is_chained(&text) {
+                    out.warn(DAMAGED);
+                } else if self.body.is_some() {
+                    self.first_stray_after_body.get_or_insert(out.line);
+                }
+                self.has_furniture = true;
+                out.skip(&text);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Builder) -> Result<()> {
+        let body = self.body.clone().unwrap_or_default();
+        let doubtful = std::mem::take(&mut self.doubtful);
+        // Lines that touch the body, directly or through each other, belong to it.
+        let mut block = body.clone();
+        doubtful.iter().rev().for_each(|next| block.start -= u64::from(next.line + 1 == block.start));
+        doubtful.iter().for_each(|next| block.end += u64::from(next.line == block.end));
+        for Doubtful { line, text } in &doubtful {
+            let Some((stack, weight)) = split_weight(text) else { continue };
+            out.line = *line;
+            let is_known = self.functions.contains_key(&out.name(stack));
+            let is_sure = is_known || !self.has_furniture || body.contains(line);
+            if !is_sure && block.contains(line) {
+                out.warn("This line was read as a stack, but may belong to the text around the stacks.");
+            }
+            match is_sure || block.contains(line) {
+                true => self.add(stack, weight, out).map_err(|error| error.at(*line))?,
+                false => out.skip(text),
+            }
+        }
+        out.profile.notes.skipped.sort_by_key(|skipped| skipped.first);
+        if !self.has_single_weight && self.body.is_some() {
+            return Err(Error::new(
+                "Every stack ends in two numbers, as in the output of difffolded.pl. \
+                 Open the two files that it was made from, and compare them here.",
+            ));
+        }
+        out.profile.traits.evidence = Evidence::Stacks;
+        Ok(())
+    }
+}
+
+impl Folded {
+    fn add(&mut self, stack: &str, weight: Weight, out: &mut Builder) -> Result<()> {
+        self.has_single_weight = self.has_single_weight || split_weight(stack).is_none();
+        if out.profile.events.is_empty() {
+            out.event(Event::new("samples", "Samples", Unit::Samples));
+        }
+        let decimals = out.profile.events[0].decimals;
+        if weight.decimals > decimals {
+            out.rescale(0, 10i64.pow((weight.decimals - decimals).into()));
+            out.profile.events[0].decimals = weight.decimals;
+        }
+        let cost = weight.digits.saturating_mul(10i128.pow(decimals.saturating_sub(weight.decimals).into()));
+        let cost = i64::try_from(cost).map_err(|_| limits::overflow())?;
+        let leaf = self.stack(stack, out).unwrap_or_else(|| {
+            let unknown = out.function_named("[unknown]", "", "");
+            out.frame_of(None, unknown)
+        });
+        out.add_stack(leaf, &[cost]);
+        Ok(())
+    }
+
+    fn stack(&mut self, stack: &str, out: &mut Builder) -> Option<FrameId> {
+        let (mut parent, mut depth) = (None, 0);
+        for name in names(stack) {
+            let start = name.as_ptr().addr() - stack.as_ptr().addr();
+            let place = start..start + name.len();
+            match self.previous_frames.get_mut(depth) {
+                Some(known) if self.previous[known.0.clone()] == *name => known.0 = place,
+                _ => {
+                    let name = out.name(name);
+                    let function = || out.distinct_function(Function { name, ..Function::default() });
+                    let function = *self.functions.entry(name).or_insert_with(function);
+                    self.previous_frames.truncate(depth);
+                    self.previous_frames.push((place, out.frame_of(parent, function)));
+                }
+            }
+            parent = Some(self.previous_frames[depth].1);
+            depth += 1;
+        }
+        self.previous_frames.truncate(depth);
+        stack.clone_into(&mut self.previous);
+        parent
+    }
+}

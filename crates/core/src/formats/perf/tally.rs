@@ -1,0 +1,189 @@
+//! Turns the samples of `perf script` into events, threads and stacks.
+
+use super::syntax::{FrameLine, Home, SampleLine};
+use crate::profile::*;
+use hashbrown::HashMap;
+
+/// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
+const CACHE_BYTES: usize = 16 << 20;
+const CACHE_ENTRY_BYTES: usize = 64;
+const SAMPLES: usize = 0;
+
+/// One frame of a sample.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Step {
+    symbol: u32,
+    address: u64,
+    /// `None` if the line names no object.
+    pub object: Option<PathId>,
+    pub inlined: bool,
+    pub file: PathId,
+    pub line: u32,
+}
+
+/// The fields of a sample's first line, in buffers that are used again.
+#[derive(Default)]
+pub(super) struct Sample {
+    thread: Vec<u8>,
+    event: Vec<u8>,
+    period: Option<i64>,
+    /// Innermost first.
+    pub steps: Vec<Step>,
+}
+
+impl Sample {
+    pub fn start(&mut self, line: &SampleLine) {
+        self.thread.clear();
+        for piece in [line.command, b" ", line.thread] {
+            self.thread.extend_from_slice(piece);
+        }
+        line.event.clone_into(&mut self.event);
+        self.period = line.period;
+        self.steps.clear();
+    }
+}
+
+/// It becomes a function only once a sample that holds it is counted.
+struct Symbol {
+    name: NameId,
+    object: PathId,
+    function: Option<FunctionId>,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    cache: HashMap<Box<[u8]>, Step>,
+    cached_bytes: usize,
+    symbols: Vec<Symbol>,
+    symbol_index: HashMap<(NameId, PathId), u32>,
+    threads: HashMap<Vec<u8>, usize>,
+    events: HashMap<Vec<u8>, usize>,
+    costs: Vec<i64>,
+    /// The stack before, outermost first: the next one mostly starts alike.
+    previous: Vec<(Frame, FrameId)>,
+}
+
+impl Tally {
+    #[inline]
+    pub fn step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
+        self.cache.get(line).copied().or_else(|| self.new_step(line, out))
+    }
+
+    fn new_step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
+        let FrameLine { address, symbol, home } = FrameLine::parse(line)?;
+        let name = match symbol {
+            [] => out.name(&format!("{address:#x}")),
+            _ => out.name(&String::from_utf8_lossy(symbol)),
+        };
+        let object = match home {
+            Home::Object(b"[unknown]" | b"unknown") => Some(PathId::UNKNOWN),
+            Home::Object(object) => Some(out.path(&String::from_utf8_lossy(object))),
+            Home::Inlined | Home::Unstated => None,
+        };
+        let symbol = self.symbol(name, object.unwrap_or_default());
+        let step = Step { symbol, address, object, inlined: home == Home::Inlined, file: PathId::UNKNOWN, line: 0 };
+        self.cached_bytes += line.len() + CACHE_ENTRY_BYTES;
+        if self.cached_bytes > CACHE_BYTES {
+            self.cache.clear();
+            self.cached_bytes = 0;
+        }
+        self.cache.insert(line.into(), step);
+        Some(step)
+    }
+
+    fn symbol(&mut self, name: NameId, object: PathId) -> u32 {
+        *self.symbol_index.entry((name, object)).or_insert_with(|| {
+            self.symbols.push(Symbol { name, object, function: None });
+            self.symbols.len() as u32 - 1
+        })
+    }
+
+    fn function(&mut self, symbol: u32, out: &mut Builder) -> FunctionId {
+        let Symbol { name, object, function } = &mut self.symbols[symbol as usize];
+        *function.get_or_insert_with(|| out.function(Function { name: *name, object: *object, ..Function::default() }))
+    }
+
+    pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
+        let part = self
+            .threads
+            .entry_ref(&sample.thread[..])
+            .or_insert_with(|| out.start_part(String::from_utf8_lossy(sample.thread.trim_ascii()).into()));
+        out.resume_part(*part);
+        if out.profile.events.is_empty() {
+            out.event(Event::new("samples", "Samples", Unit::Samples));
+        }
+        self.costs.clear();
+        self.costs.push(1);
+        if !sample.event.is_empty() || sample.period.is_some() {
+            let event = *self.events.entry_ref(&sample.event[..]).or_insert_with(|| out.event(event_of(sample)));
+            *out.profile.events[event].samples.get_or_insert(0) += 1;
+            self.costs.resize(event + 1, 0);
+            self.costs[event] = sample.period.unwrap_or(1);
+        }
+        let leaf = self.stack(&sample.steps, out).unwrap_or_else(|| {
+            let unknown = out.function_named("[unknown]", "", "");
+            out.frame_of(None, unknown)
+        });
+        out.add_stack(leaf, &self.costs);
+    }
+
+    fn stack(&mut self, steps: &[Step], out: &mut Builder) -> Option<FrameId> {
+        let (mut parent, mut host) = (None, None::<&Step>);
+        for (depth, step) in steps.iter().rev().enumerate() {
+            // An inlined frame names no object: it lies in that of the real frame at its address.
+            let symbol = match host.filter(|host| step.inlined && host.address == step.address) {
+                Some(host) => self.symbol(self.symbols[step.symbol as usize].name, host.object.unwrap_or_default()),
+                None => step.symbol,
+            };
+            if !step.inlined {
+                host = Some(step);
+            }
+            let frame = Frame { parent, function: self.function(symbol, out), file: step.file, line: step.line };
+            if self.previous.get(depth).is_none_or(|known| known.0 != frame) {
+                self.previous.truncate(depth);
+                self.previous.push((frame, out.frame(frame)));
+            }
+            parent = Some(self.previous[depth].1);
+        }
+        parent
+    }
+}
+
+fn event_of(sample: &Sample) -> Event {
+    let name = match &sample.event[..] {
+        [] | b"samples" => "period".into(),
+        name => String::from_utf8_lossy(name),
+    };
+    match (sample.period, name.split([':', '/']).next()) {
+        (None, _) => Event::new(&name, "", Unit::Samples),
+        (_, Some("cpu-clock" | "task-clock")) => Event::new(&name, "CPU time", Unit::NANOSECONDS),
+        _ => Event::new(&name, "", Unit::Count),
+    }
+}
+
+/// Opens on the event that was recorded first, else on the one that was sampled first.
+pub(super) fn prefer_event(recorded_first: Option<&str>, profile: &mut Profile) {
+    let named = profile.events.iter().position(|event| Some(event.name.as_str()) == recorded_first);
+    profile.preferred_event = named.or((profile.events.len() > 1).then_some(SAMPLES + 1));
+    if let [samples, _, _, ..] = &mut profile.events[..] {
+        samples.long_name = "Samples of all events together".into();
+    }
+}
+
+/// Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
+pub(super) fn flatten(out: &mut Builder) {
+    let frames = std::mem::take(&mut out.profile.frames);
+    let mut costs = vec![0; out.profile.events.len()];
+    for part in 0..out.profile.parts.len() {
+        out.resume_part(part);
+        let stacks = std::mem::take(&mut out.part().stacks);
+        for (row, &frame) in stacks.ids().iter().enumerate() {
+            let Frame { function, file, line, .. } = frames[frame as usize];
+            costs.iter_mut().enumerate().for_each(|(event, cost)| *cost = stacks.get(row, event));
+            out.add_own(function, &costs);
+            if line > 0 {
+                out.add_site(&Site { function, place: Place { file, line, address: 0 }, kind: SiteKind::Own }, &costs);
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! pprof's protocol buffer, as Go and many other profilers write it.
+
+pub mod messages;
+mod tables;
+
+use super::{Entry, Head, Reader};
+use crate::profile::*;
+use crate::{Result, input, limits};
+use hashbrown::HashMap;
+use messages::{Sample, ValueType, field};
+use prost::Message;
+use std::io::BufRead;
+use tables::{Fields, Tables, Value, broken, decode};
+
+pub(super) const ENTRY: Entry = Entry { format: Format::Pprof, probe, reader: Reader::Whole(read) };
+
+/// The sample types of Go's own profiles.
+const LONG_NAMES: [(&str, &str); 8] = [
+    ("samples", "Samples"),
+    ("cpu", "CPU time"),
+    ("alloc_objects", "Allocated objects"),
+    ("alloc_space", "Allocated bytes"),
+    ("inuse_objects", "Live objects"),
+    ("inuse_space", "Live bytes"),
+    ("contentions", "Times blocked"),
+    ("delay", "Time blocked"),
+];
+
+/// The format has no magic number, so every field must be of its kind, and one must be a sample type.
+fn probe(head: &Head) -> bool {
+    let (mut fields, mut has_sample_type) = (0, false);
+    for field in (Fields { rest: head.bytes }) {
+        match field {
+            (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
+                if !ValueType::decode(bytes).is_ok_and(|kind| kind.encoded_len() + 4 >= bytes.len()) {
+                    return false;
+                }
+                has_sample_type |= matches!(bytes, [0x08 | 0x10, ..]);
+            }
+            (field::SAMPLE..=field::STRING | field::PERIOD_TYPE, Value::Bytes(_)) => {}
+            (field::DROP_FRAMES..=field::DURATION_NANOS | field::PERIOD, Value::Number(_)) => {}
+            (field::COMMENT..=20, _) => {}
+            _ => return false,
+        }
+        fields += 1;
+    }
+    // A large file may state its sample types after the head.
+    has_sample_type && fields >= 2 || head.text.is_empty() && fields >= 100
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let bytes = input::read_all(input)?;
+    let tables = Tables::read(&bytes)?;
+    out.profile.traits.evidence = Evidence::Stacks;
+    add_events(&tables, out)?;
+    let mut stacks = Stacks { tables: &tables, functions: HashMap::new(), frames: HashMap::new() };
+    let mut stackless = vec![0i64; tables.sample_types.len()];
+    for field in (Fields { rest: &bytes }) {
+        let (field::SAMPLE, Value::Bytes(bytes)) = field else { continue };
+        let sample: Sample = decode(bytes)?;
+        if sample.values.len() != stackless.len() {
+            return Err(broken("a sample does not have one value for each sample type"));
+        }
+        let mut leaf = None;
+        for &location in sample.locations.iter().rev() {
+            leaf = Some(stacks.enter(leaf, location, out)?);
+        }
+        match leaf {
+            Some(leaf) => out.add_stack(leaf, &sample.values),
+            None => {
+                for (sum, &value) in stackless.iter_mut().zip(&sample.values) {
+                    *sum = sum.checked_add(value).ok_or_else(limits::overflow)?;
+                }
+            }
+        }
+    }
+    out.part().unassigned = stackless;
+    if let Some(counter) = out.profile.events.iter().position(|event| event.unit == Unit::Samples) {
+        let samples = u64::try_from(out.part().total(counter)).ok();
+        out.profile.events.iter_mut().for_each(|event| event.samples = samples);
+    }
+    add_notes(&tables, out)
+}
+
+fn add_events(tables: &Tables, out: &mut Builder) -> Result<()> {
+    for (index, kind) in tables.sample_types.iter().enumerate() {
+        let (mut name, unit_name) = (tables.text(kind.name)?.into_owned(), tables.text(kind.unit)?);
+        let unit = match (name.as_str(), unit_name.to_ascii_lowercase().trim_end_matches('s')) {
+            ("samples" | "sample", "count" | "") | (_, "sample") => Some(Unit::Samples),
+            (_, "count" | "") => Some(Unit::Count),
+            (_, "byte" | "b") => Some(Unit::Bytes),
+            (_, "nanosecond" | "n") => Some(Unit::NANOSECONDS),
+            (_, "microsecond" | "u") => Some(Unit::MICROSECONDS),
+            (_, "millisecond" | "m") => Some(Unit::MILLISECONDS),
+            (_, "second" | "sec") => Some(Unit::SECONDS),
+            _ => None,
+        };
+        let long_name = match unit {
+            Some(_) => LONG_NAMES.iter().find(|known| known.0 == name).map_or("", |known| known.1).into(),
+            None => format!("{name} in {unit_name}"),
+        };
+        while name.is_empty() || out.profile.events.iter().any(|event| event.name == name) {
+            name = format!("{name}#{}", index + 1);
+        }
+        out.event(Event::new(&name, &long_name, unit.unwrap_or_default()));
+    }
+    let default = tables.text(tables.default_sample_type)?;
+    let named = out.profile.events.iter().position(|event| event.name == default);
+    out.profile.preferred_event = named.or(out.profile.events.len().checked_sub(1));
+    Ok(())
+}
+
+fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
+    if tables.duration_nanos > 0 {
+        let milliseconds = tables.duration_nanos / 1_000_000;
+        out.fact("Duration", &format!("{}.{:03} s", milliseconds / 1000, milliseconds % 1000));
+    }
+    if tables.period > 0 {
+        out.fact("Sampling period", &format!("{} {}", tables.period, tables.text(tables.period_type.unit)?));
+    }
+    for &comment in &tables.comments {
+        out.private_fact("Comment", &tables.text(comment)?);
+    }
+    if !tables.text(tables.drop_frames)?.is_empty() {
+        out.warn_file(
+            "The file asks viewers to hide some frames. They are shown here, so pprof's self costs can differ.",
+        );
+    }
+    if tables.locations.values().all(|location| location.lines.is_empty()) {
+        out.warn_file("The file holds addresses, not names. `pprof -proto PROGRAM FILE` writes a copy with names.");
+    }
+    if tables.is_cut_off {
+        out.warn_file("The file is cut off or damaged. This shows what it holds up to there.");
+    }
+    Ok(())
+}
+
+struct Stacks<'a> {
+    tables: &'a Tables<'a>,
+    /// By the file's ids of function and mapping.
+    functions: HashMap<(u64, u64), FunctionId>,
+    /// The innermost frame of a location that was entered from a frame.
+    frames: HashMap<(Option<FrameId>, u64), FrameId>,
+}
+
+impl Stacks<'_> {
+    fn enter(&mut self, parent: Option<FrameId>, id: u64, out: &mut Builder) -> Result<FrameId> {
+        if let Some(&frame) = self.frames.get(&(parent, id)) {
+            return Ok(frame);
+        }
+        let location = self.tables.locations.get(&id).ok_or_else(|| broken("some of its locations are missing"))?;
+        let mut inner = None;
+        for line in location.lines.iter().rev().filter(|line| line.function != 0) {
+            let function = self.function(line.function, location.mapping, out)?;
+            let (file, line) = (out.profile.function(function).file, line.line.try_into().unwrap_or(0));
+            inner = Some(out.frame(Frame { parent: inner.or(parent), function, file, line }));
+        }
+        let frame = match inner {
+            Some(frame) => frame,
+            None => {
+                let object = self.object(location.mapping, out)?;
+                let name = out.name(&format!("{:#x}", location.address));
+                let function = out.function(Function { name, object, ..Function::default() });
+                out.frame_of(parent, function)
+            }
+        };
+        self.frames.insert((parent, id), frame);
+        limits::FRAMES.check(self.frames.len() as u64)?;
+        out.check().map(|()| frame)
+    }
+
+    fn function(&mut self, id: u64, mapping: u64, out: &mut Builder) -> Result<FunctionId> {
+        if let Some(&function) = self.functions.get(&(id, mapping)) {
+            return Ok(function);
+        }
+        let stated = self.tables.functions.get(&id).ok_or_else(|| broken("some of its functions are missing"))?;
+        let names = [self.tables.text(stated.name)?, self.tables.text(stated.system_name)?];
+        let name = out.name(names.iter().find(|name| !name.is_empty()).map_or("[unknown]", |name| name));
+        let (file, object) = (out.path(&self.tables.text(stated.file)?), self.object(mapping, out)?);
+        let function = out.function(Function { name, file, object, ..Function::default() });
+        self.functions.insert((id, mapping), function);
+        Ok(function)
+    }
+
+    fn object(&self, mapping: u64, out: &mut Builder) -> Result<PathId> {
+        Ok(out.path(&self.tables.text(self.tables.mappings.get(&mapping).copied().unwrap_or(0))?))
+    }
+}
