@@ -2,6 +2,7 @@
 
 mod callgrind;
 mod cpuprofile;
+mod fields;
 mod folded;
 pub(crate) mod gmon;
 mod gprof;

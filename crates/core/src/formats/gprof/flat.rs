@@ -1,0 +1,70 @@
+//! The flat profile, and which of its rows is which function of the call graph.
+
+use super::graph::{Graph, Node};
+use super::shapes::{FlatLine, HUNDREDTH, ONE};
+use crate::formats::fields::single_spaced;
+use crate::profile::{Builder, NameId};
+use crate::{Result, limits};
+use hashbrown::{HashMap, HashSet};
+
+pub(super) struct Row {
+    pub name: NameId,
+    pub own: i64,
+    pub calls: Option<i64>,
+    /// Of its node in the call graph.
+    pub index: Option<i64>,
+}
+
+#[derive(Default)]
+pub(super) struct Flat {
+    pub rows: Vec<Row>,
+    pub cumulative: i64,
+    percent_sum: i64,
+    last_percent: i64,
+}
+
+impl Flat {
+    /// Whether the running sum starts anew.
+    pub fn is_restarted_by(&self, line: &FlatLine) -> bool {
+        line.cumulative < self.cumulative || line.cumulative == line.own && self.cumulative > HUNDREDTH
+    }
+
+    pub fn push(&mut self, line: &FlatLine, out: &mut Builder) -> Result<()> {
+        if (line.cumulative - line.own - self.cumulative).abs() > HUNDREDTH {
+            out.warn("The cumulative time does not add up here: rows of the flat profile are missing or damaged.");
+        }
+        self.cumulative = line.cumulative;
+        self.percent_sum += line.percent;
+        self.last_percent = line.percent;
+        let name = out.name(&single_spaced(line.name));
+        self.rows.push(Row { name, own: line.own, calls: line.calls, index: line.index });
+        limits::FUNCTIONS.check(self.rows.len() as u64)
+    }
+
+    /// The rows are sorted by time, so a table that has reached 0% lacks none of it.
+    pub fn is_cut(&self) -> bool {
+        self.last_percent > 0 && self.percent_sum < 99 * ONE
+    }
+
+    /// GNU's rows have no index. Equal names are told apart by their calls and time, and each node is used once.
+    pub fn join(&mut self, graph: &Graph) {
+        let mut taken = HashSet::new();
+        for row in &mut self.rows {
+            row.index = row.index.filter(|&index| graph.nodes.contains_key(&index) && taken.insert(index));
+        }
+        let calls_of = |node: &Node| node.entry.map_or(node.calls, |entry| entry.calls);
+        for (by_calls, by_time) in [(true, true), (true, false), (false, false)] {
+            let key = |name, calls: Option<i64>, own: Option<i64>| {
+                (name, calls.filter(|&calls| by_calls && calls > 0), own.filter(|_| by_time))
+            };
+            let mut free: HashMap<_, Vec<i64>> = HashMap::new();
+            for (&index, node) in graph.nodes.iter().rev().filter(|(index, _)| !taken.contains(*index)) {
+                free.entry(key(node.name, calls_of(node), node.entry.map(|entry| entry.own))).or_default().push(index);
+            }
+            for row in self.rows.iter_mut().filter(|row| row.index.is_none()) {
+                row.index = free.get_mut(&key(row.name, row.calls, Some(row.own))).and_then(Vec::pop);
+                taken.extend(row.index);
+            }
+        }
+    }
+}
