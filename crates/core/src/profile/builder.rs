@@ -34,6 +34,7 @@ pub(crate) struct Builder {
     name_index: StringIndex,
     path_index: StringIndex,
     function_index: HashMap<Function, FunctionId>,
+    twin_index: HashMap<(Function, u32), FunctionId>,
     edge_index: HashMap<(FunctionId, FunctionId), u32>,
     frame_index: HashMap<Frame, FrameId>,
     frame_depths: Vec<u32>,
@@ -162,6 +163,16 @@ impl Builder {
         }
         let id = self.distinct_function(function);
         self.function_index.insert(function, id);
+        id
+    }
+
+    /// One of several functions that are equal in every field, by its number among them.
+    pub(super) fn twin(&mut self, function: Function, number: u32) -> FunctionId {
+        if number == 0 {
+            return self.function(function);
+        }
+        let id = self.twin_index.get(&(function, number)).copied().unwrap_or_else(|| self.distinct_function(function));
+        self.twin_index.insert((function, number), id);
         id
     }
 

@@ -2,7 +2,9 @@
 
 mod builder;
 mod event;
+mod merge;
 mod notes;
+mod redact;
 mod rows;
 mod sites;
 mod snapshot;
@@ -10,7 +12,10 @@ mod strings;
 
 pub(crate) use builder::Builder;
 pub use event::{Event, Formula, Unit};
+pub(crate) use merge::absorb;
+pub use merge::{can_merge, merge};
 pub use notes::{Fact, Notes, Skipped, Warning};
+pub use redact::{Redaction, Redactor};
 pub use rows::Rows;
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
@@ -209,6 +214,33 @@ impl Profile {
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// All functions, with those of one name in an order that another run is likely to repeat: by a caller's name.
+    /// A report orders them by cost, which may change.
+    pub(crate) fn twins_in_stable_order(&self) -> Vec<FunctionId> {
+        let mut ids: Vec<_> = self.function_ids().collect();
+        if self.traits.absent_is_unknown {
+            let mut first_caller = vec![None; self.functions.len()];
+            for edge in &self.edges {
+                let (known, name) = (&mut first_caller[edge.callee.index()], self.name(edge.caller));
+                *known = Some(known.map_or(name, |known: &str| known.min(name)));
+            }
+            ids.sort_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
+        }
+        ids
+    }
+
+    /// How often each loop went round in these parts.
+    pub fn iterations(&self, parts: &[usize]) -> hashbrown::HashMap<FunctionId, i64> {
+        let mut sums = hashbrown::HashMap::new();
+        for rows in parts.iter().map(|&part| &self.parts[part].iterations) {
+            for (row, &id) in rows.ids().iter().enumerate() {
+                let sum: &mut i64 = sums.entry(FunctionId(id)).or_default();
+                *sum = sum.saturating_add(rows.get(row, 0));
+            }
+        }
+        sums
     }
 
     /// The parts that are shown until the user chooses: all of them, or one snapshot.

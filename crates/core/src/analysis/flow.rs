@@ -1,0 +1,174 @@
+//! A call graph without its cycles, through which cost can be apportioned in one pass.
+//!
+//! The members of a cycle are put in order, heaviest call first, and calls that lead back are dropped. The file's
+//! costs of calls within a cycle count nested levels again, so they serve only as proportions: each such call
+//! carries its share of what lies below its callee.
+
+use super::adjacency::Adjacency;
+use super::{Graph, Link};
+use crate::profile::FunctionId;
+use std::collections::BinaryHeap;
+
+/// Producers that round make a function's callers miss a little of its cost. Less than this share is no root.
+const ROUNDING_SHARE: i64 = 200;
+
+pub(super) struct Flow<'a> {
+    pub graph: &'a Graph,
+    /// Callers first.
+    pub order: Vec<FunctionId>,
+    rank: Vec<u32>,
+    /// By link; 0 for those that lead back.
+    carried: Vec<i64>,
+    /// By function: its self cost and all that it passes on.
+    pub weight: Vec<i64>,
+    /// By function: the cost that it has without any caller.
+    pub rooted: Vec<i64>,
+}
+
+/// Splits `amount` in proportion to `weights`, or evenly if all are 0, so that the shares add up to it exactly.
+pub(super) fn apportion(amount: i64, weights: &[i64]) -> impl Iterator<Item = i64> {
+    let sum: i128 = weights.iter().map(|&weight| i128::from(weight)).sum();
+    // Keeps the product below within 128 bits.
+    let shift = (128 - sum.leading_zeros()).saturating_sub(63);
+    let (mut reached, mut given) = (0, 0);
+    weights.iter().map(move |&weight| {
+        reached += if sum == 0 { 1 } else { i128::from(weight) };
+        let whole = if sum == 0 { weights.len() as i128 } else { sum };
+        let due = (i128::from(amount) * (reached >> shift) / (whole >> shift)) as i64;
+        due - std::mem::replace(&mut given, due)
+    })
+}
+
+fn positive(cost: Option<i64>) -> i64 {
+    cost.unwrap_or(0).max(0)
+}
+
+impl<'a> Flow<'a> {
+    /// `first` leads its cycle, if it is in one.
+    pub fn new(graph: &'a Graph, first: Option<FunctionId>) -> Self {
+        let count = graph.nodes.len();
+        let (rank, carried) = (vec![u32::MAX; count], vec![0; graph.links.len()]);
+        let mut flow = Self {
+            graph,
+            order: Vec::with_capacity(count),
+            rank,
+            carried,
+            weight: vec![0; count],
+            rooted: vec![0; count],
+        };
+        let members =
+            Adjacency::new(graph.components.count, graph.components.of.iter().map(|&component| component as usize));
+        for component in (0..graph.components.count).rev() {
+            let start = flow.order.len();
+            flow.put_in_order(members.of(component), first);
+            flow.weigh(start);
+        }
+        flow
+    }
+
+    fn entering(&self, id: FunctionId) -> i64 {
+        let from_outside = self.graph.callers(id).filter(|link| !self.graph.is_recursive(link));
+        from_outside.fold(0, |sum, link| positive(link.cost).saturating_add(sum))
+    }
+
+    fn put_in_order(&mut self, members: &[u32], first: Option<FunctionId>) {
+        if let [only] = *members {
+            return self.append(FunctionId(only));
+        }
+        let claim = |id| if Some(id) == first { i64::MAX } else { self.entering(id) };
+        let members = members.iter().map(|&member| FunctionId(member));
+        let head = members.max_by_key(|&id| (claim(id), self.graph.node(id).inclusive));
+        let mut reachable: BinaryHeap<_> = head.map(|head| (0, head)).into_iter().collect();
+        let graph = self.graph;
+        while let Some((_, id)) = reachable.pop() {
+            if self.rank[id.index()] == u32::MAX {
+                self.append(id);
+                let within = graph.callees(id).filter(|link| graph.is_recursive(link));
+                reachable.extend(within.map(|link| (proportion(link), link.callee)));
+            }
+        }
+    }
+
+    fn append(&mut self, id: FunctionId) {
+        self.rank[id.index()] = self.order.len() as u32;
+        self.order.push(id);
+    }
+
+    /// Weighs the component that starts at `start` in the order, callees first.
+    fn weigh(&mut self, start: usize) {
+        let graph = self.graph;
+        let (mut whole, mut entering) = (0i64, 0i64);
+        for at in (start..self.order.len()).rev() {
+            let id = self.order[at];
+            let mut weight = positive(graph.node(id).own);
+            whole = whole.saturating_add(weight);
+            for &link in graph.links_from(id) {
+                let (link, carried) = (&graph.links[link as usize], &mut self.carried[link as usize]);
+                if !graph.is_recursive(link) {
+                    *carried = positive(link.cost);
+                    whole = whole.saturating_add(*carried);
+                }
+                weight = weight.saturating_add(*carried);
+            }
+            self.weight[id.index()] = weight;
+            let from_outside = self.entering(id);
+            entering = entering.saturating_add(from_outside);
+            if at > start {
+                let is_within =
+                    |&link: &usize| graph.is_recursive(&graph.links[link]) && self.leads_on(&graph.links[link]);
+                let within: Vec<_> = graph.links_to(id).iter().map(|&link| link as usize).filter(is_within).collect();
+                let proportions: Vec<_> = within.iter().map(|&link| proportion(&graph.links[link])).collect();
+                for (link, share) in within.into_iter().zip(apportion((weight - from_outside).max(0), &proportions)) {
+                    self.carried[link] = share;
+                }
+            }
+        }
+        let uncalled = whole - entering;
+        if uncalled > 0 && (entering == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4) {
+            self.rooted[self.order[start].index()] = uncalled;
+        }
+    }
+
+    fn leads_on(&self, link: &Link) -> bool {
+        self.rank[link.caller.index()] < self.rank[link.callee.index()]
+    }
+
+    fn onward(&self, links: &'a [u32]) -> impl Iterator<Item = (&'a Link, i64)> {
+        let with_cost = |&link: &u32| (&self.graph.links[link as usize], self.carried[link as usize]);
+        links.iter().map(with_cost).filter(|(link, _)| self.leads_on(link))
+    }
+
+    /// The calls that are kept, with the cost that each carries.
+    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = (&'a Link, i64)> {
+        self.onward(self.graph.links_to(id))
+    }
+
+    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = (&'a Link, i64)> {
+        self.onward(self.graph.links_from(id))
+    }
+
+    /// For each function, the share of its cost that arises within one of `is_inside`; `None` if none leads to it.
+    pub fn shares_within(&self, is_inside: impl Fn(FunctionId) -> bool) -> Vec<Option<f64>> {
+        let mut shares = vec![None; self.rank.len()];
+        for &id in &self.order {
+            let (mut all, mut inside, mut reached) = (self.rooted[id.index()] as f64, 0.0, None);
+            if is_inside(id) {
+                shares[id.index()] = Some(1.0);
+                continue;
+            }
+            for (link, cost) in self.callers(id) {
+                let share = shares[link.caller.index()];
+                all += cost as f64;
+                inside += cost as f64 * share.unwrap_or(0.0);
+                reached = reached.or(share);
+            }
+            shares[id.index()] = reached.map(|share| if all > 0.0 { inside / all } else { share });
+        }
+        shares
+    }
+}
+
+/// gprof gives only a count for calls within a cycle.
+fn proportion(link: &Link) -> i64 {
+    positive(link.cost.or(link.calls))
+}

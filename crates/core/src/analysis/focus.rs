@@ -1,0 +1,56 @@
+//! Focusing keeps only the cost that arises within one function.
+
+use super::flow::Flow;
+use super::{Accuracy, Graph, Link};
+use crate::profile::FunctionId;
+
+impl Graph {
+    /// A call graph does not say which of a shared callee's own calls were made for whom, so those are apportioned.
+    pub fn focused(&self, focus: FunctionId) -> Self {
+        if let Some(stacks) = &self.stacks {
+            return stacks.focused(focus).into_graph(self.nodes.len(), self.total);
+        }
+        let shares = Flow::new(self, Some(focus)).shares_within(|id| id == focus);
+        let is_whole =
+            |id: FunctionId| shares[id.index()] == Some(1.0) && (self.node(id).cycle.is_none() || id == focus);
+        let scaled = |id: FunctionId, value: Option<i64>| match shares[id.index()] {
+            Some(share) if share < 1.0 => value.map(|value| (value as f64 * share).round() as i64),
+            _ => value,
+        };
+        let is_inside = |id: FunctionId| shares[id.index()].is_some();
+        let scaled_link = |link: &Link| Link {
+            calls: scaled(link.caller, link.calls),
+            cost: scaled(link.caller, link.cost),
+            accuracy: link.accuracy.max(if is_whole(link.caller) { Accuracy::Exact } else { Accuracy::Estimate }),
+            ..*link
+        };
+        let links = self.links.iter().filter(|link| is_inside(link.caller) && is_inside(link.callee)).map(scaled_link);
+        let mut graph = Self::indexed(self.evidence, self.total, self.nodes.clone(), links.collect());
+        for id in self.present() {
+            let mut node = *graph.node(id);
+            node.present = is_inside(id);
+            if node.present && !is_whole(id) && self.has_call_costs() {
+                // Calls that come whole from within the focus were measured, even if the callee has other callers.
+                let is_measured = graph.callers(id).all(|link| link.accuracy == Accuracy::Exact);
+                let accuracy = if is_measured && node.cycle.is_none() { node.accuracy } else { Accuracy::Estimate };
+                let is_leaf = node.own == node.inclusive;
+                (node.own, node.inclusive) = (scaled(id, node.own), scaled(id, node.inclusive));
+                node.calls = graph
+                    .callers(id)
+                    .map(|link| link.calls)
+                    .reduce(|sum, calls| Some(sum?.saturating_add(calls?)))
+                    .flatten();
+                node.calls_accuracy = if graph.callers(id).all(|link| is_whole(link.caller)) {
+                    Accuracy::Exact
+                } else {
+                    Accuracy::Estimate
+                };
+                (node.own_accuracy, node.accuracy) = (if is_leaf { accuracy } else { Accuracy::Estimate }, accuracy);
+            }
+            graph.nodes[id.index()] = node;
+        }
+        let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
+        focused.nodes.iter_mut().filter(|node| !node.present).for_each(|node| node.own = None);
+        focused
+    }
+}

@@ -1,0 +1,306 @@
+use super::adjacency::Adjacency;
+use super::{Components, Measure, StackTree, components};
+use crate::names;
+use crate::profile::{Evidence, FunctionId, Profile};
+use hashbrown::HashMap;
+
+/// How far a figure can be trusted, from most to least.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Accuracy {
+    #[default]
+    Exact,
+    /// The file does not hold the true figure, which is this or more.
+    AtLeast,
+    Estimate,
+    /// The cost of recursive calls, in which each level counts those below it again.
+    Nested,
+}
+
+/// `None` is unknown, which is not 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Node {
+    /// It occurs in the chosen parts, and is not hidden, folded away or out of focus.
+    pub present: bool,
+    pub own: Option<i64>,
+    pub inclusive: Option<i64>,
+    /// Recursive calls included; for a loop, its entries.
+    pub calls: Option<i64>,
+    pub own_accuracy: Accuracy,
+    pub accuracy: Accuracy,
+    pub calls_accuracy: Accuracy,
+    /// Into [`Graph::cycles`].
+    pub cycle: Option<u32>,
+    pub calls_itself: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Link {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    pub calls: Option<i64>,
+    pub cost: Option<i64>,
+    pub accuracy: Accuracy,
+    /// It stands for calls that pass through hidden functions.
+    pub bridged: bool,
+}
+
+/// Two or more functions that reach each other.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Cycle {
+    pub members: Vec<FunctionId>,
+    /// The members' self costs and the calls that leave the cycle.
+    pub inclusive: i64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Graph {
+    pub evidence: Evidence,
+    /// What is 100%. It stays when functions are hidden or out of focus.
+    pub total: i64,
+    /// By function.
+    pub nodes: Vec<Node>,
+    pub links: Vec<Link>,
+    /// The costliest first.
+    pub cycles: Vec<Cycle>,
+    pub stacks: Option<StackTree>,
+    pub(super) components: Components,
+    outgoing: Adjacency,
+    incoming: Adjacency,
+}
+
+pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
+    *sum = more.map(|more| more.saturating_add(sum.unwrap_or(0))).or(*sum);
+}
+
+pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
+    links.fold(0, |sum, link| sum.saturating_add(link.cost.unwrap_or(0)))
+}
+
+/// Adds up the links that join the same two functions.
+pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
+    let (mut index, mut united) = (HashMap::new(), Vec::<Link>::new());
+    for link in links {
+        let at = *index.entry((link.caller, link.callee)).or_insert(united.len());
+        match united.get_mut(at) {
+            None => united.push(link),
+            Some(known) => {
+                add(&mut known.calls, link.calls);
+                add(&mut known.cost, link.cost);
+                known.accuracy = known.accuracy.max(link.accuracy);
+                known.bridged &= link.bridged;
+            }
+        }
+    }
+    united
+}
+
+impl Graph {
+    /// The links are the same, and in the same order, for every measure of the same parts.
+    pub fn new(profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
+        let total = parts.iter().fold(0, |sum, &part| measure.total(&profile.parts[part]).saturating_add(sum));
+        let traits = profile.traits;
+        if traits.evidence == Evidence::Stacks {
+            return StackTree::new(profile, parts, measure).into_graph(profile.functions.len(), total);
+        }
+        let accuracy = if traits.estimates_edges { Accuracy::Estimate } else { Accuracy::Exact };
+        let blank = Node { own: (!traits.absent_is_unknown).then_some(0), ..Node::default() };
+        let mut nodes = vec![blank; profile.functions.len()];
+        let (mut links, mut link_of_edge) =
+            (Vec::with_capacity(profile.edges.len()), vec![u32::MAX; profile.edges.len()]);
+        for part in parts.iter().map(|&part| &profile.parts[part]) {
+            for (function, cost) in measure.rows(&part.own, 0) {
+                add(&mut nodes[function].own, Some(cost));
+                nodes[function].present = true;
+            }
+            for (function, cost) in measure.rows(&part.inclusive, 0) {
+                add(&mut nodes[function].inclusive, Some(cost));
+                nodes[function].present = true;
+            }
+            for (row, &function) in part.calls.ids().iter().enumerate() {
+                add(&mut nodes[function as usize].calls, Some(part.calls.get(row, 0)));
+                nodes[function as usize].present = true;
+            }
+            for (row, (id, cost)) in measure.rows(&part.edges, 1).enumerate() {
+                let edge = profile.edges[id];
+                if link_of_edge[id] == u32::MAX {
+                    link_of_edge[id] = links.len() as u32;
+                    links.push(Link {
+                        caller: edge.caller,
+                        callee: edge.callee,
+                        calls: None,
+                        cost: None,
+                        accuracy,
+                        bridged: false,
+                    });
+                }
+                let link = &mut links[link_of_edge[id] as usize];
+                add(&mut link.calls, traits.counts_calls.then(|| part.edges.get(row, 0)));
+                add(&mut link.cost, edge.has_cost.then_some(cost));
+                nodes[edge.caller.index()].present = true;
+                nodes[edge.callee.index()].present = true;
+            }
+        }
+        if parts.len() == profile.parts.len() {
+            nodes.iter_mut().for_each(|node| node.present = true);
+        }
+        let mut graph = Self::indexed(traits.evidence, total, nodes, links);
+        graph.count_calls(traits.counts_calls && !traits.absent_is_unknown);
+        match traits.evidence {
+            Evidence::Edges => {
+                // Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
+                let separates_levels = traits.context_suffixes
+                    && !graph.cycles.is_empty()
+                    && profile.names.iter().any(names::is_recursion_level);
+                graph.derive_inclusive(|id| separates_levels && !names::is_recursion_level(profile.name(id)));
+            }
+            _ => graph.qualify_stated(accuracy),
+        }
+        graph
+    }
+
+    /// Finds neighbours and cycles. It changes no cost.
+    pub(super) fn indexed(evidence: Evidence, total: i64, mut nodes: Vec<Node>, links: Vec<Link>) -> Self {
+        let outgoing = Adjacency::new(nodes.len(), links.iter().map(|link| link.caller.index()));
+        let incoming = Adjacency::new(nodes.len(), links.iter().map(|link| link.callee.index()));
+        let components =
+            components(nodes.len(), |node| outgoing.of(node).iter().map(|&link| links[link as usize].callee.index()));
+        nodes.iter_mut().for_each(|node| (node.cycle, node.calls_itself) = (None, false));
+        for link in links.iter().filter(|link| link.caller == link.callee) {
+            nodes[link.caller.index()].calls_itself = true;
+        }
+        let mut graph = Self { evidence, total, nodes, links, components, outgoing, incoming, ..Self::default() };
+        graph.find_cycles();
+        graph
+    }
+
+    fn find_cycles(&mut self) {
+        if self.components.count == self.nodes.len() {
+            return;
+        }
+        let members =
+            Adjacency::new(self.components.count, self.components.of.iter().map(|&component| component as usize));
+        for members in
+            (0..self.components.count).map(|component| members.of(component)).filter(|members| members.len() > 1)
+        {
+            let members: Vec<_> = members.iter().map(|&member| FunctionId(member)).collect();
+            let inclusive = members.iter().fold(0, |sum, &member| self.own_and_leaving(member).saturating_add(sum));
+            self.cycles.push(Cycle { members, inclusive });
+        }
+        self.cycles.sort_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
+        for (number, cycle) in self.cycles.iter().enumerate() {
+            cycle.members.iter().for_each(|member| self.nodes[member.index()].cycle = Some(number as u32));
+        }
+    }
+
+    fn count_calls(&mut self, uncalled_is_zero: bool) {
+        let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
+        self.links.iter().for_each(|link| add(&mut counted[link.callee.index()], link.calls));
+        self.nodes.iter_mut().zip(counted).for_each(|(node, counted)| node.calls = node.calls.or(counted));
+    }
+
+    /// Self cost plus calls to others. Within a cycle that counts nested calls again, so there it is used only for
+    /// functions that `never_nests`; the others get the most that is certain.
+    pub(super) fn derive_inclusive(&mut self, never_nests: impl Fn(FunctionId) -> bool) {
+        let mut nests = vec![true; self.nodes.len()];
+        for id in (0..self.nodes.len() as u32).map(FunctionId) {
+            let node = self.nodes[id.index()];
+            let to_others = || self.callees(id).filter(|link| link.callee != id);
+            let whole = node.own.unwrap_or(0).saturating_add(sum_of_costs(to_others()));
+            let estimates =
+                to_others().any(|link| link.accuracy == Accuracy::Estimate) || node.own_accuracy == Accuracy::Estimate;
+            let (inclusive, accuracy) = match node.cycle.map(|cycle| self.cycles[cycle as usize].inclusive) {
+                None => (whole, Accuracy::Exact),
+                Some(of_cycle) if never_nests(id) && !node.calls_itself => {
+                    nests[id.index()] = false;
+                    (if of_cycle > 0 { whole.min(of_cycle) } else { whole }, Accuracy::Exact)
+                }
+                Some(of_cycle) => {
+                    let entering = sum_of_costs(self.callers(id).filter(|link| !self.is_recursive(link)));
+                    let certain = self.own_and_leaving(id).max(entering.min(of_cycle));
+                    (certain, if certain == of_cycle { Accuracy::Exact } else { Accuracy::AtLeast })
+                }
+            };
+            let node = &mut self.nodes[id.index()];
+            node.inclusive =
+                node.own.map(|_| if estimates && self.total > 0 { inclusive.min(self.total) } else { inclusive });
+            node.accuracy = if estimates { Accuracy::Estimate } else { accuracy };
+        }
+        for at in 0..self.links.len() {
+            let link = self.links[at];
+            if self.is_recursive(&link) && nests[link.caller.index()] && nests[link.callee.index()] {
+                self.links[at].accuracy = Accuracy::Nested;
+            }
+        }
+    }
+
+    /// gprof apportions its callees' time, and leaves out what a member of a cycle spends in the other members.
+    fn qualify_stated(&mut self, accuracy: Accuracy) {
+        for node in self.nodes.iter_mut().filter(|node| accuracy != Accuracy::Exact && node.inclusive.is_some()) {
+            node.accuracy = match node.cycle {
+                _ if node.inclusive != node.own => accuracy,
+                Some(_) => Accuracy::AtLeast,
+                None => Accuracy::Exact,
+            };
+        }
+    }
+
+    fn own_and_leaving(&self, id: FunctionId) -> i64 {
+        let leaving = sum_of_costs(self.callees(id).filter(|link| !self.is_recursive(link)));
+        leaving.saturating_add(self.node(id).own.unwrap_or(0))
+    }
+
+    /// Whether the callee leads back to the caller.
+    pub fn is_recursive(&self, link: &Link) -> bool {
+        self.components.of[link.caller.index()] == self.components.of[link.callee.index()]
+    }
+
+    pub fn node(&self, id: FunctionId) -> &Node {
+        &self.nodes[id.index()]
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = FunctionId> {
+        self.nodes.iter().zip(0..).filter(|(node, _)| node.present).map(|(_, id)| FunctionId(id))
+    }
+
+    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
+        self.links_from(id).iter().map(|&link| &self.links[link as usize])
+    }
+
+    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
+        self.links_to(id).iter().map(|&link| &self.links[link as usize])
+    }
+
+    pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
+        self.outgoing.of(id.index())
+    }
+
+    pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
+        self.incoming.of(id.index())
+    }
+
+    /// The part of the total that no present function has as self cost.
+    pub fn unassigned(&self) -> i64 {
+        self.nodes
+            .iter()
+            .filter(|node| node.present)
+            .fold(self.total, |rest, node| rest.saturating_sub(node.own.unwrap_or(0)))
+    }
+
+    /// Whether cost can be followed from caller to callee, as a tree or a flame graph needs.
+    pub fn has_call_costs(&self) -> bool {
+        self.stacks.is_some() || self.links.iter().any(|link| link.cost.is_some())
+    }
+
+    /// The same graph among `count` functions, with `ids` giving each function its new and distinct id.
+    pub fn renumbered(&self, ids: &[FunctionId], count: usize) -> Self {
+        let mut nodes = vec![Node::default(); count];
+        self.nodes.iter().zip(ids).for_each(|(node, id)| nodes[id.index()] = *node);
+        let links = self.links.iter().map(|link| Link {
+            caller: ids[link.caller.index()],
+            callee: ids[link.callee.index()],
+            ..*link
+        });
+        let stacks = self.stacks.as_ref().map(|stacks| stacks.mapped(|id| Some(ids[id.index()])));
+        Self { stacks, ..Self::indexed(self.evidence, self.total, nodes, links.collect()) }
+    }
+}

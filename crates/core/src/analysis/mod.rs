@@ -1,0 +1,28 @@
+//! The numbers that follow from a profile. `docs/numbers.md` explains each for users.
+//!
+//! All starts with a [`Graph`]: one measure of some parts. Folding, hiding and focusing turn a graph into another
+//! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
+
+mod adjacency;
+mod components;
+mod flow;
+mod focus;
+mod fold;
+mod graph;
+mod groups;
+mod hide;
+mod lines;
+mod matching;
+mod measure;
+mod stacks;
+mod tree;
+
+pub use components::{Components, components};
+pub use fold::context_representatives;
+pub use graph::{Accuracy, Cycle, Graph, Link, Node};
+pub use groups::{GroupCost, group_costs};
+pub use lines::{CallCost, JumpCount, PlaceCost, place_costs};
+pub use matching::match_functions;
+pub use measure::{Measure, Rate, default_measure, measures, rates};
+pub use stacks::{StackNode, StackTree};
+pub use tree::{Branch, Direction, Tree};

@@ -1,0 +1,158 @@
+//! Whole stacks as a tree of functions. Every figure that comes from it is exact.
+
+use super::adjacency::Adjacency;
+use super::{Accuracy, Graph, Link, Measure, Node};
+use crate::profile::{Evidence, FunctionId, Profile};
+use hashbrown::HashMap;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct StackNode {
+    pub parent: Option<u32>,
+    pub function: FunctionId,
+    pub own: i64,
+    pub total: i64,
+}
+
+/// Parents come before their children, and siblings are different functions.
+#[derive(Debug, Clone, Default)]
+pub struct StackTree {
+    pub nodes: Vec<StackNode>,
+    /// The key after the last node has the roots.
+    children: Adjacency,
+}
+
+#[derive(Default)]
+struct Grower {
+    nodes: Vec<StackNode>,
+    index: HashMap<(Option<u32>, FunctionId), u32>,
+}
+
+impl Grower {
+    fn add(&mut self, parent: Option<u32>, function: FunctionId, own: i64) -> u32 {
+        let at = *self.index.entry((parent, function)).or_insert_with(|| {
+            self.nodes.push(StackNode { parent, function, own: 0, total: 0 });
+            self.nodes.len() as u32 - 1
+        });
+        self.charge(at, own);
+        at
+    }
+
+    fn charge(&mut self, at: u32, cost: i64) {
+        let node = &mut self.nodes[at as usize];
+        node.own = node.own.saturating_add(cost);
+    }
+
+    fn finish(self) -> StackTree {
+        let mut nodes = self.nodes;
+        for at in (0..nodes.len()).rev() {
+            nodes[at].total = nodes[at].total.saturating_add(nodes[at].own);
+            if let Some(parent) = nodes[at].parent.map(|parent| parent as usize) {
+                nodes[parent].total = nodes[parent].total.saturating_add(nodes[at].total);
+            }
+        }
+        let parents = nodes.iter().map(|node| node.parent.map_or(nodes.len(), |parent| parent as usize));
+        StackTree { children: Adjacency::new(nodes.len() + 1, parents), nodes }
+    }
+}
+
+/// The self cost of each frame that lies on a stack of these parts.
+pub(super) fn frame_costs(profile: &Profile, parts: &[usize], measure: &Measure) -> Vec<Option<i64>> {
+    let mut costs = vec![None; profile.frames.len()];
+    for (frame, cost) in parts.iter().flat_map(|&part| measure.rows(&profile.parts[part].stacks, 0)) {
+        super::graph::add(&mut costs[frame], Some(cost));
+    }
+    for (at, frame) in profile.frames.iter().enumerate().rev() {
+        if let Some(parent) = frame.parent.filter(|_| costs[at].is_some()) {
+            costs[parent.index()].get_or_insert(0);
+        }
+    }
+    costs
+}
+
+impl StackTree {
+    pub(super) fn new(profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
+        let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(profile.frames.len()));
+        for (frame, cost) in profile.frames.iter().zip(frame_costs(profile, parts, measure)) {
+            let parent = frame.parent.and_then(|parent| node_of_frame[parent.index()]);
+            node_of_frame.push(cost.map(|cost| tree.add(parent, frame.function, cost)));
+        }
+        tree.finish()
+    }
+
+    /// The children of a node, or the roots.
+    pub fn children(&self, parent: Option<u32>) -> &[u32] {
+        self.children.of(parent.map_or(self.nodes.len(), |parent| parent as usize))
+    }
+
+    /// Renames functions. One that becomes `None` leaves its self cost and its callees to its caller.
+    pub(super) fn mapped(&self, map: impl Fn(FunctionId) -> Option<FunctionId>) -> Self {
+        self.regrown(|function, _| map(function))
+    }
+
+    /// Only what runs within `focus`, from its outermost call on.
+    pub(super) fn focused(&self, focus: FunctionId) -> Self {
+        self.regrown(|function, has_parent| (has_parent || function == focus).then_some(function))
+    }
+
+    fn regrown(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
+        let (mut tree, mut new_nodes) = (Grower::default(), Vec::<Option<u32>>::with_capacity(self.nodes.len()));
+        for node in &self.nodes {
+            let parent = node.parent.and_then(|parent| new_nodes[parent as usize]);
+            new_nodes.push(match keep(node.function, parent.is_some()) {
+                Some(function) => Some(tree.add(parent, function, node.own)),
+                None => parent.inspect(|&parent| tree.charge(parent, node.own)),
+            });
+        }
+        tree.finish()
+    }
+
+    /// For each key, the cost of the stacks on which it occurs, however often. `key_of` takes a node's index.
+    pub(super) fn cost_by_key(&self, key_count: usize, key_of: impl Fn(usize) -> Option<usize>) -> Vec<i64> {
+        let (mut costs, mut on_stack) = (vec![0i64; key_count], vec![0u32; key_count]);
+        let mut steps: Vec<_> = self.children(None).iter().map(|&root| (root, true)).collect();
+        while let Some((at, is_entering)) = steps.pop() {
+            if let Some(key) = key_of(at as usize) {
+                if is_entering && on_stack[key] == 0 {
+                    costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
+                }
+                on_stack[key] = if is_entering { on_stack[key] + 1 } else { on_stack[key] - 1 };
+            }
+            if is_entering {
+                steps.push((at, false));
+                steps.extend(self.children(Some(at)).iter().map(|&child| (child, true)));
+            }
+        }
+        costs
+    }
+
+    pub(super) fn into_graph(self, function_count: usize, total: i64) -> Graph {
+        let inclusive = self.cost_by_key(function_count, |at| Some(self.nodes[at].function.index()));
+        let mut nodes: Vec<_> =
+            inclusive.into_iter().map(|cost| Node { own: Some(0), inclusive: Some(cost), ..Node::default() }).collect();
+        let (mut links, mut link_index, mut link_of_node) =
+            (Vec::new(), HashMap::new(), Vec::with_capacity(self.nodes.len()));
+        for node in &self.nodes {
+            let callee = node.function;
+            nodes[callee.index()].present = true;
+            super::graph::add(&mut nodes[callee.index()].own, Some(node.own));
+            link_of_node.push(node.parent.map(|parent| self.nodes[parent as usize].function).map(|caller| {
+                *link_index.entry((caller, callee)).or_insert_with(|| {
+                    links.push(Link {
+                        caller,
+                        callee,
+                        calls: None,
+                        cost: None,
+                        accuracy: Accuracy::Exact,
+                        bridged: false,
+                    });
+                    links.len() - 1
+                })
+            }));
+        }
+        let costs = self.cost_by_key(links.len(), |at| link_of_node[at]);
+        links.iter_mut().zip(costs).for_each(|(link, cost)| link.cost = Some(cost));
+        let mut graph = Graph::indexed(Evidence::Stacks, total, nodes, links);
+        graph.stacks = Some(self);
+        graph
+    }
+}

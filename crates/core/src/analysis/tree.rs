@@ -1,0 +1,116 @@
+//! A call tree that is grown only as far as it is looked at: a graph can have more paths than memory.
+
+use super::flow::{Flow, apportion};
+use super::{Accuracy, Graph, Link, StackTree};
+use crate::profile::FunctionId;
+use hashbrown::HashMap;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// From the roots to their callees.
+    TopDown,
+    /// From each function's self cost to its callers.
+    BottomUp,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Branch {
+    pub function: FunctionId,
+    /// With all its children. What they do not hold ends here: top-down, that is self cost.
+    pub cost: i64,
+    /// The file holds this very figure, or holds stacks.
+    pub is_exact: bool,
+    /// The nodes of a stack tree that it stands for, each with the cost that comes through it.
+    stack_nodes: Vec<(u32, i64)>,
+}
+
+enum Source<'a> {
+    Stacks(&'a StackTree),
+    /// Each function's calls are assumed to cost the same whoever called it.
+    Flow(Flow<'a>),
+}
+
+pub struct Tree<'a> {
+    source: Source<'a>,
+    direction: Direction,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(graph: &'a Graph, direction: Direction) -> Self {
+        Self {
+            source: graph.stacks.as_ref().map_or_else(|| Source::Flow(Flow::new(graph, None)), Source::Stacks),
+            direction,
+        }
+    }
+
+    /// The children of a branch, or the roots. Those without cost are left out.
+    pub fn children(&self, parent: Option<&Branch>) -> Vec<Branch> {
+        let mut children = match (&self.source, parent) {
+            (Source::Stacks(stacks), _) => self.stack_children(stacks, parent),
+            (Source::Flow(flow), None) => self.flow_roots(flow),
+            (Source::Flow(flow), Some(parent)) => self.flow_children(flow, parent),
+        };
+        children.retain(|child| child.cost != 0);
+        children
+    }
+
+    fn stack_children(&self, stacks: &StackTree, parent: Option<&Branch>) -> Vec<Branch> {
+        let node = |at: u32| &stacks.nodes[at as usize];
+        let reached: Vec<(u32, i64)> = match (self.direction, parent) {
+            (Direction::TopDown, _) => stacks
+                .children(parent.map(|parent| parent.stack_nodes[0].0))
+                .iter()
+                .map(|&at| (at, node(at).total))
+                .collect(),
+            (Direction::BottomUp, None) => {
+                (0..).zip(&stacks.nodes).map(|(at, node)| (at, node.own)).filter(|&(_, own)| own != 0).collect()
+            }
+            (Direction::BottomUp, Some(parent)) => {
+                parent.stack_nodes.iter().filter_map(|&(at, cost)| Some((node(at).parent?, cost))).collect()
+            }
+        };
+        let (mut branches, mut index) = (Vec::new(), HashMap::new());
+        for (at, cost) in reached {
+            let function = node(at).function;
+            let branch = *index.entry(function).or_insert_with(|| {
+                branches.push(Branch { function, is_exact: true, ..Branch::default() });
+                branches.len() - 1
+            });
+            branches[branch].cost = branches[branch].cost.saturating_add(cost);
+            branches[branch].stack_nodes.push((at, cost));
+        }
+        branches
+    }
+
+    fn flow_roots(&self, flow: &Flow) -> Vec<Branch> {
+        let root = |function: FunctionId| {
+            let node = flow.graph.node(function);
+            let (cost, is_exact) = match self.direction {
+                Direction::TopDown => (flow.rooted[function.index()], node.accuracy == Accuracy::Exact),
+                Direction::BottomUp => (node.own.unwrap_or(0).max(0), node.own_accuracy == Accuracy::Exact),
+            };
+            Branch { function, cost, is_exact, ..Branch::default() }
+        };
+        flow.graph.present().map(root).collect()
+    }
+
+    fn flow_children(&self, flow: &Flow, parent: &Branch) -> Vec<Branch> {
+        let id = parent.function;
+        let (links, ending): (Vec<_>, _) = match self.direction {
+            Direction::TopDown => (flow.callees(id).collect(), flow.graph.node(id).own.unwrap_or(0).max(0)),
+            Direction::BottomUp => (flow.callers(id).collect(), flow.rooted[id.index()]),
+        };
+        let weights: Vec<_> = links.iter().map(|&(_, cost)| cost).chain([ending]).collect();
+        if weights.iter().all(|&weight| weight == 0) {
+            return Vec::new();
+        }
+        let child = |(&(link, _), cost): (&(&Link, i64), i64)| {
+            let is_measured = link.cost == Some(cost) && link.accuracy == Accuracy::Exact;
+            let is_only_caller = self.direction == Direction::BottomUp && links.len() == 1 && cost == parent.cost;
+            let function = if self.direction == Direction::TopDown { link.callee } else { link.caller };
+            let is_exact = parent.is_exact && (is_measured || is_only_caller) && !flow.graph.is_recursive(link);
+            Branch { function, cost, is_exact, ..Branch::default() }
+        };
+        links.iter().zip(apportion(parent.cost, &weights)).map(child).collect()
+    }
+}

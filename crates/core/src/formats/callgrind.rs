@@ -1,5 +1,0 @@
-use super::{Entry, Reader};
-use crate::profile::Format;
-
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Callgrind, probe: |_| false, reader: Reader::Whole(|_, _| Ok(())) };

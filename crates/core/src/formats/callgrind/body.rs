@@ -1,0 +1,293 @@
+//! What the lines of a body mean, once they are parsed.
+
+use super::aliases::Aliases;
+use super::combine::{self, Combiner};
+use super::events::Producer;
+use crate::profile::{Builder, Frame, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind};
+
+/// One value for each of `instr`, `bb` and `line` that `positions:` names.
+pub(super) type Position = [u64; 3];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Key {
+    Object,
+    File,
+    InlinedFile,
+    Function,
+    CalleeObject,
+    CalleeFile,
+    Callee,
+    /// Of no use but for the ids that they may define.
+    JumpFile,
+    JumpFunction,
+}
+
+impl Key {
+    #[inline(always)]
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        Some(match word {
+            b"fn" => Self::Function,
+            b"fl" => Self::File,
+            b"fi" | b"fe" => Self::InlinedFile,
+            b"ob" => Self::Object,
+            b"cfn" => Self::Callee,
+            b"cfi" | b"cfl" => Self::CalleeFile,
+            b"cob" => Self::CalleeObject,
+            b"jfi" => Self::JumpFile,
+            b"jfn" | b"frfn" => Self::JumpFunction,
+            _ => return None,
+        })
+    }
+
+    /// Which of the three id tables it uses.
+    #[inline(always)]
+    pub fn table(self) -> usize {
+        match self {
+            Self::Function | Self::Callee | Self::JumpFunction => NAME_TABLE,
+            Self::Object | Self::CalleeObject => 1,
+            Self::File | Self::InlinedFile | Self::CalleeFile | Self::JumpFile => 2,
+        }
+    }
+}
+
+pub(super) const NAME_TABLE: usize = 0;
+
+/// What the next cost line is about.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Pending {
+    #[default]
+    Own,
+    Call {
+        callee: FunctionId,
+        calls: i64,
+    },
+    Jump {
+        target: Position,
+        taken: i64,
+        executed: i64,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    pub count: usize,
+    pub address: Option<usize>,
+    pub line: Option<usize>,
+}
+
+impl Default for Columns {
+    fn default() -> Self {
+        Self { count: 1, address: None, line: Some(0) }
+    }
+}
+
+/// Where in the program the file is. A new part starts afresh.
+#[derive(Default)]
+pub(super) struct Cursor {
+    object: PathId,
+    function_file: PathId,
+    file: PathId,
+    /// The `fn=` in force. It becomes a function only with its first cost line: until then it merely defines an id.
+    named: Option<Function>,
+    function: Option<FunctionId>,
+    callee_object: Option<PathId>,
+    callee_file: Option<PathId>,
+    callee: NameId,
+    pub position: Position,
+    pub pending: Pending,
+    /// The xtree record so far.
+    stack: Option<FrameId>,
+}
+
+/// How a function has appeared, which tells `repair` whether it is real.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sighting {
+    pub has_lines: bool,
+    pub file_given: bool,
+    pub object_given: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Body {
+    pub producer: Producer,
+    pub columns: Columns,
+    pub aliases: [Aliases; 3],
+    pub at: Cursor,
+    /// The line's costs by column, as the parser leaves them.
+    pub costs: Vec<i64>,
+    pub sightings: Vec<Sighting>,
+    pub saw_call_count: bool,
+    /// Each column's event, if that is not its own number: parts may differ in their events.
+    events: Option<Vec<usize>>,
+    costs_by_event: Vec<i64>,
+    /// The function that each name last stood for, which it nearly always does again.
+    by_name: Vec<Option<(PathId, PathId, FunctionId)>>,
+    combiner: Combiner,
+}
+
+impl Body {
+    pub fn set_events(&mut self, events: Vec<usize>, all_events: usize) {
+        self.costs = vec![0; events.len()];
+        self.costs_by_event = vec![0; all_events];
+        self.combiner.set_events(all_events);
+        self.events = Some(events).filter(|events| !events.iter().copied().eq(0..events.len()));
+    }
+
+    pub fn event_of_column(&self, column: usize) -> usize {
+        self.events.as_ref().map_or(column, |events| events[column])
+    }
+
+    pub fn flush(&mut self, out: &mut Builder) {
+        self.combiner.flush(out);
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, key: Key, string: u32) {
+        let (at, path) = (&mut self.at, PathId(string));
+        match key {
+            Key::Object => at.object = path,
+            Key::File => (at.function_file, at.file) = (path, path),
+            Key::InlinedFile => at.file = path,
+            Key::Function => {
+                at.named = Some(Function {
+                    name: NameId(string),
+                    file: at.function_file,
+                    object: at.object,
+                    ..Function::default()
+                });
+                (at.function, at.file) = (None, at.function_file);
+            }
+            Key::CalleeObject => at.callee_object = Some(path),
+            Key::CalleeFile => at.callee_file = Some(path),
+            Key::Callee => at.callee = NameId(string),
+            Key::JumpFile | Key::JumpFunction => {}
+        }
+    }
+
+    /// `cob=` and `cfi=` last for one call. Without them the callee is in the current file, even an inlined one.
+    #[inline(always)]
+    pub fn call(&mut self, calls: i64, out: &mut Builder) {
+        let (object, file) = (self.at.callee_object.take(), self.at.callee_file.take());
+        let callee = self.resolve(self.at.callee, file.unwrap_or(self.at.file), object.unwrap_or(self.at.object), out);
+        let sighting = &mut self.sightings[callee.index()];
+        sighting.file_given |= file.is_some();
+        sighting.object_given |= object.is_some();
+        self.saw_call_count |= calls != 0;
+        self.at.pending = Pending::Call { callee, calls };
+    }
+
+    #[inline(always)]
+    fn resolve(&mut self, name: NameId, file: PathId, object: PathId, out: &mut Builder) -> FunctionId {
+        match self.by_name.get(name.index()) {
+            Some(&Some((known_file, known_object, id))) if known_file == file && known_object == object => id,
+            _ => self.look_up(name, file, object, out),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, name: NameId, file: PathId, object: PathId, out: &mut Builder) -> FunctionId {
+        let shown = if name == NameId::default() { out.name("???") } else { name };
+        let known = self.by_name.get(name.index()).copied().flatten();
+        let id = match known {
+            // xtree gives each frame the file of its line, so inlining would split a function.
+            Some((.., id)) if self.producer == Producer::Xtree => id,
+            _ => out.function(Function { name: shown, file, object, ..Function::default() }),
+        };
+        self.by_name.resize(self.by_name.len().max(name.index() + 1), None);
+        self.by_name[name.index()] = Some((file, object, id));
+        self.sightings.resize(out.profile.functions.len(), Sighting::default());
+        id
+    }
+
+    #[inline(always)]
+    fn function(&mut self, out: &mut Builder) -> FunctionId {
+        if let Some(function) = self.at.function {
+            return function;
+        }
+        let named =
+            self.at.named.unwrap_or(Function { file: self.at.file, object: self.at.object, ..Function::default() });
+        let function = self.resolve(named.name, named.file, named.object, out);
+        self.sightings[function.index()].has_lines = true;
+        *self.at.function.insert(function)
+    }
+
+    pub fn has_function(&self) -> bool {
+        self.at.named.is_some()
+    }
+
+    #[inline(always)]
+    fn place(&self, position: &Position) -> Place {
+        let column = |column: Option<usize>| column.map_or(0, |column| position[column % position.len()]);
+        Place {
+            file: self.at.file,
+            line: column(self.columns.line).try_into().unwrap_or(0),
+            address: column(self.columns.address),
+        }
+    }
+
+    /// Takes a cost line whose first `used` costs are in `self.costs`.
+    #[inline(always)]
+    pub fn cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
+        let (function, place) = (self.function(out), self.place(&position));
+        let pending = std::mem::take(&mut self.at.pending);
+        // By the specification a call's site becomes the base of relative positions; Callgrind's writer disagrees.
+        if !matches!(pending, Pending::Call { .. }) || !self.producer.is_callgrind() {
+            self.at.position = position;
+        }
+        let call = match pending {
+            Pending::Own => None,
+            Pending::Call { callee, calls } => Some((callee, calls)),
+            Pending::Jump { target, taken, executed } => {
+                let to = self.place(&target);
+                let kind = SiteKind::Jump { to_line: to.line, to_address: to.address, taken, executed };
+                out.add_site(&Site { function, place, kind }, &[]);
+                if used == 0 {
+                    return;
+                }
+                None
+            }
+        };
+        let costs = match &self.events {
+            None => &self.costs[..used],
+            Some(events) => in_event_order(&self.costs[..used], events, &mut self.costs_by_event),
+        };
+        if self.producer == Producer::Xtree {
+            self.at.stack =
+                extend_stack(self.at.stack, function, place, call.is_some(), (used > 0).then_some(costs), out);
+        } else if place.address != 0 {
+            // Valgrind writes each instruction once, so there is nothing to combine.
+            combine::record(function, place, call, costs, out);
+        } else {
+            self.combiner.add(function, place, call, costs, out);
+        }
+    }
+}
+
+fn in_event_order<'a>(costs: &[i64], events: &[usize], ordered: &'a mut [i64]) -> &'a [i64] {
+    ordered.fill(0);
+    for (&cost, &event) in costs.iter().zip(events) {
+        ordered[event] = cost;
+    }
+    ordered
+}
+
+/// An xtree record is one whole stack: a call for each outer frame, and then the cost of the innermost.
+fn extend_stack(
+    parent: Option<FrameId>,
+    function: FunctionId,
+    place: Place,
+    is_call: bool,
+    costs: Option<&[i64]>,
+    out: &mut Builder,
+) -> Option<FrameId> {
+    let frame = Frame { parent, function, file: place.file, line: place.line };
+    match costs {
+        _ if is_call => Some(out.frame(frame)),
+        Some(costs) => {
+            let leaf = out.frame(frame);
+            out.add_stack(leaf, costs);
+            None
+        }
+        None => parent,
+    }
+}

@@ -1,0 +1,98 @@
+//! What the producers' event names mean.
+
+use crate::profile::{Event, Unit};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Producer {
+    Callgrind,
+    Xtree,
+    Xdebug,
+    Yappi,
+    Other,
+    #[default]
+    Unknown,
+}
+
+impl Producer {
+    pub fn of(creator: &str) -> Self {
+        let known =
+            [("callgrind", Self::Callgrind), ("xtree", Self::Xtree), ("xdebug", Self::Xdebug), ("yappi", Self::Yappi)];
+        known.into_iter().find(|(name, _)| creator.starts_with(name)).map_or(Self::Other, |(_, producer)| producer)
+    }
+
+    pub fn is_callgrind(self) -> bool {
+        self == Self::Callgrind
+    }
+}
+
+const KNOWN: [(&str, &str, Unit); 38] = [
+    ("Ir", "Instructions", Unit::Count),
+    ("Dr", "Data reads", Unit::Count),
+    ("Dw", "Data writes", Unit::Count),
+    ("I1mr", "L1 instruction misses", Unit::Count),
+    ("D1mr", "L1 data read misses", Unit::Count),
+    ("D1mw", "L1 data write misses", Unit::Count),
+    ("ILmr", "Last-level instruction misses", Unit::Count),
+    ("DLmr", "Last-level data read misses", Unit::Count),
+    ("DLmw", "Last-level data write misses", Unit::Count),
+    ("I2mr", "L2 instruction misses", Unit::Count),
+    ("D2mr", "L2 data read misses", Unit::Count),
+    ("D2mw", "L2 data write misses", Unit::Count),
+    ("Bc", "Conditional branches", Unit::Count),
+    ("Bcm", "Mispredicted conditional branches", Unit::Count),
+    ("Bi", "Indirect branches", Unit::Count),
+    ("Bim", "Mispredicted indirect branches", Unit::Count),
+    ("Ge", "Global bus events", Unit::Count),
+    ("sysCount", "System calls", Unit::Count),
+    ("curB", "Live bytes", Unit::Bytes),
+    ("curBk", "Live blocks", Unit::Count),
+    ("totB", "Allocated bytes", Unit::Bytes),
+    ("totBk", "Allocated blocks", Unit::Count),
+    ("totFdB", "Freed bytes", Unit::Bytes),
+    ("totFdBk", "Freed blocks", Unit::Count),
+    ("Time", "Time", Unit::MICROSECONDS),
+    ("Time_(10ns)", "Time", Unit::Time(10)),
+    ("Time_(µs)", "Time", Unit::MICROSECONDS),
+    ("Memory", "Memory", Unit::Bytes),
+    ("Memory_(bytes)", "Memory", Unit::Bytes),
+    ("Peakmemory", "Peak memory", Unit::Bytes),
+    ("MemorySize", "Memory", Unit::Bytes),
+    ("ns", "Time", Unit::NANOSECONDS),
+    ("microseconds", "Time", Unit::MICROSECONDS),
+    ("wall_time", "Wall time", Unit::MICROSECONDS),
+    ("process_time", "Process time", Unit::MICROSECONDS),
+    ("usphit", "Microseconds per hit; its sums mean nothing", Unit::Count),
+    ("hits", "Lines run", Unit::Count),
+    ("Hits", "Samples", Unit::Samples),
+];
+
+pub(super) fn describe(name: &str, producer: Producer) -> Event {
+    if let Some(&(_, long_name, unit)) = KNOWN.iter().find(|known| known.0 == name) {
+        return Event::new(name, long_name, unit);
+    }
+    // Go's pprof writes the unit after the name.
+    let unit = match name.rsplit_once('(').map(|(_, unit)| unit.trim_end_matches(')')) {
+        Some("ns") => Unit::NANOSECONDS,
+        Some("us") => Unit::MICROSECONDS,
+        Some("ms") => Unit::MILLISECONDS,
+        Some("s") => Unit::SECONDS,
+        Some("B" | "bytes") => Unit::Bytes,
+        _ if producer == Producer::Xtree && name.ends_with('B') => Unit::Bytes,
+        _ if producer == Producer::Yappi => Unit::MICROSECONDS,
+        _ => Unit::Count,
+    };
+    Event::new(name, "", unit)
+}
+
+/// Reads a sum such as `Ir + 10 L1m - 100*LLm`.
+pub(super) fn terms(formula: &str) -> Option<Vec<(i64, String)>> {
+    let formula = formula.replace('-', "+-");
+    let term = |term: &str| {
+        let (sign, term) = term.strip_prefix('-').map_or((1, term), |term| (-1, term.trim()));
+        let (factor, name) = term.split_at(term.bytes().take_while(u8::is_ascii_digit).count());
+        let name = name.trim_start_matches([' ', '*']);
+        let factor: i64 = if factor.is_empty() { 1 } else { factor.parse().ok()? };
+        (!name.is_empty() && !name.contains([' ', '*', '/'])).then(|| (sign * factor, name.into()))
+    };
+    formula.split('+').map(str::trim).filter(|term| !term.is_empty()).map(term).collect()
+}

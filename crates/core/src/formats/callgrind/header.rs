@@ -1,0 +1,219 @@
+//! `key: value` lines, which divide a file into parts and tell whether each is whole.
+
+use super::body::{Body, Columns, Cursor, Pending};
+use super::events::{self, Producer};
+use super::{Callgrind, plain};
+use crate::profile::{Builder, Evidence, Formula};
+use crate::{Error, Result, limits};
+use hashbrown::HashMap;
+
+/// Xdebug can append a run for every request. Runs past this many join the last part, which bounds memory.
+const MOST_PARTS: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Header {
+    /// Body lines have come since the last header, and no total has closed them.
+    pub in_body: bool,
+    pub is_cut: bool,
+    /// The current part has begun, so the next header line starts another.
+    has_part: bool,
+    labels: Labels,
+    /// The current part's closing total, with its line.
+    total: Option<(u64, Vec<i64>)>,
+    has_summary: bool,
+    /// By event: what the builder's part held before the current part began.
+    carried: Vec<i64>,
+    /// A line that fitted nothing. It matters only if the body goes on after it.
+    stray_line: Option<u64>,
+    long_names: HashMap<String, String>,
+}
+
+#[derive(Default)]
+struct Labels {
+    thread: Option<String>,
+    dump: Option<String>,
+    trigger: Option<String>,
+}
+
+impl Header {
+    pub fn is_closed(&self) -> bool {
+        self.total.is_some()
+    }
+
+    pub fn note_stray_line(&mut self, out: &Builder) {
+        if self.in_body {
+            self.stray_line.get_or_insert(out.line);
+        }
+    }
+
+    pub fn confirm_body(&mut self, out: &mut Builder) {
+        if let Some(line) = self.stray_line.take() {
+            out.profile
+                .notes
+                .warn(Some(line), "This line is within the profile but fits no part of its format, so it was skipped.");
+        }
+    }
+
+    pub fn conclude(&self, body: &Body, out: &mut Builder) {
+        if self.is_cut {
+            out.warn("The file is cut off. This shows what it holds up to there.");
+        }
+        let profile = &mut out.profile;
+        for event in &mut profile.events {
+            if let Some(long_name) = self.long_names.get(&event.name).filter(|_| event.long_name.is_empty()) {
+                event.long_name.clone_from(long_name);
+            }
+        }
+        // gperftools puts the number of samples where the number of calls belongs.
+        let counts_samples =
+            body.producer == Producer::Unknown && profile.events.iter().all(|event| event.name == "Hits");
+        profile.traits.evidence = if body.producer == Producer::Xtree { Evidence::Stacks } else { Evidence::Edges };
+        profile.traits.counts_calls = body.saw_call_count && !counts_samples;
+        profile.traits.context_suffixes = body.producer.is_callgrind();
+        profile.preferred_event = profile.events.iter().position(|event| event.name == "microseconds");
+    }
+}
+
+impl Callgrind {
+    pub(super) fn header_item(&mut self, key: &str, value: &str, out: &mut Builder) -> Result<bool> {
+        if ["version", "creator", "part", "pid", "thread", "positions", "events"].contains(&key) {
+            self.end_part(out);
+        }
+        match key {
+            "version" => {}
+            "creator" => {
+                self.body.producer = Producer::of(value);
+                out.fact("Creator", value);
+            }
+            "cmd" => out.private_fact("Command", value),
+            "pid" => out.private_fact("Process", value),
+            "part" => self.header.labels.dump = Some(value.into()),
+            "thread" => self.header.labels.thread = Some(value.into()),
+            "desc" => self.description(value, out),
+            "positions" => self.body.columns = columns(value)?,
+            "events" => self.events(value, out)?,
+            "event" => self.event(value, out)?,
+            "summary" | "totals" | "total" if !self.body.costs.is_empty() => self.total(key, value, out),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn description(&mut self, value: &str, out: &mut Builder) {
+        match value.split_once(':').map(|(label, text)| (label.trim(), text.trim())) {
+            Some(("Trigger", trigger)) => self.header.labels.trigger = Some(trigger.into()),
+            Some(("Timerange", _)) => {}
+            Some((label @ ("I1 cache" | "D1 cache" | "LL cache" | "L2 cache"), text)) => {
+                out.fact(label, &text.split_whitespace().collect::<Vec<_>>().join(" "));
+            }
+            _ => out.private_fact("Description", value),
+        }
+    }
+
+    fn events(&mut self, value: &str, out: &mut Builder) -> Result<()> {
+        let names: Vec<_> = value.split_ascii_whitespace().collect();
+        limits::EVENTS.check(names.len() as u64)?;
+        if names.is_empty() || (1..names.len()).any(|index| names[..index].contains(&names[index])) {
+            return Err(Error::new("The `events:` line must name one or more events, each once."));
+        }
+        let events = names.iter().map(|name| out.event(events::describe(name, self.body.producer))).collect();
+        self.body.set_events(events, out.profile.events.len());
+        Ok(())
+    }
+
+    /// `event: NAME [= formula] [: long name]`
+    fn event(&mut self, value: &str, out: &mut Builder) -> Result<()> {
+        let (definition, long_name) = value.split_once(':').map_or((value, ""), |(left, right)| (left, right.trim()));
+        match definition.split_once('=') {
+            None => drop(self.header.long_names.insert(definition.trim().into(), long_name.into())),
+            Some((name, formula)) => match events::terms(formula) {
+                Some(terms) => {
+                    out.profile.formulas.retain(|known| known.name != name.trim());
+                    out.profile.formulas.push(Formula { name: name.trim().into(), long_name: long_name.into(), terms });
+                }
+                None => out.warn("This event's formula is not a sum of events, so the event is left out."),
+            },
+        }
+        limits::EVENTS.check(self.header.long_names.len().max(out.profile.formulas.len()) as u64)
+    }
+
+    /// `totals:` closes a part and is exact. `summary:` is only a note, except where it ends a Cachegrind file.
+    fn total(&mut self, key: &str, value: &str, out: &mut Builder) {
+        let is_cachegrind = self.body.producer == Producer::Unknown
+            && self.header.in_body
+            && out.profile.events[self.body.event_of_column(0)].name == "Ir";
+        self.header.has_summary |= key == "summary";
+        if key != "summary" || is_cachegrind {
+            self.begin_body(out);
+            self.header.in_body = false;
+            self.header.total = Some((out.line, value.split_ascii_whitespace().map_while(plain::cost).collect()));
+        }
+    }
+
+    pub(super) fn begin_body(&mut self, out: &mut Builder) {
+        self.header.in_body = true;
+        self.header.total = None;
+        if std::mem::replace(&mut self.header.has_part, true) {
+            return;
+        }
+        let number = out.profile.parts.len() + 1;
+        if number <= MOST_PARTS {
+            out.start_part(label(&self.header.labels, number, self.body.producer));
+        } else {
+            out.part().label = format!("Parts {MOST_PARTS} and later");
+        }
+        self.header.carried = (0..out.profile.events.len()).map(|event| out.part().total(event)).collect();
+    }
+
+    pub(super) fn end_part(&mut self, out: &mut Builder) {
+        if !std::mem::take(&mut self.header.has_part) {
+            return;
+        }
+        self.body.flush(out);
+        let header = &mut self.header;
+        let lacks_ending = match self.body.producer {
+            Producer::Callgrind | Producer::Xtree => header.total.is_none(),
+            Producer::Xdebug => !header.has_summary,
+            _ => header.total.is_none() && out.ends_mid_line && out.profile.events[0].name == "Ir",
+        };
+        header.is_cut |= lacks_ending || !matches!(self.body.at.pending, Pending::Own);
+        if let Some((line, totals)) = header.total.take() {
+            let differs = totals.iter().take(self.body.costs.len()).enumerate().find_map(|(column, &stated)| {
+                let event = self.body.event_of_column(column);
+                let sum = out.part().total(event).wrapping_sub(header.carried[event]);
+                (sum != stated).then_some((stated, sum))
+            });
+            if let Some((stated, sum)) = differs {
+                let message = format!(
+                    "The file states a total of {stated}, but its costs add up to {sum}. It may be cut off, or lines may be missing."
+                );
+                out.profile.notes.warn(Some(line), &message);
+            }
+        }
+        (header.in_body, header.has_summary, header.stray_line, header.labels) =
+            (false, false, None, Labels::default());
+        self.body.at = Cursor::default();
+    }
+}
+
+fn columns(value: &str) -> Result<Columns> {
+    let names: Vec<_> = value.split_ascii_whitespace().collect();
+    if names.is_empty() || names.len() > 3 || !names.iter().all(|name| ["instr", "bb", "line"].contains(name)) {
+        return Err(Error::new("`positions:` must name one or more of instr, bb and line."));
+    }
+    let column = |wanted| names.iter().position(|&name| name == wanted);
+    Ok(Columns { count: names.len(), address: column("instr"), line: column("line") })
+}
+
+fn label(labels: &Labels, number: usize, producer: Producer) -> String {
+    let mut label = match (&labels.thread, &labels.dump) {
+        (Some(thread), Some(dump)) if dump != "1" => format!("Thread {thread}, dump {dump}"),
+        (Some(thread), _) => format!("Thread {thread}"),
+        (None, Some(dump)) if producer.is_callgrind() => format!("Dump {dump}"),
+        _ => format!("Run {number}"),
+    };
+    if let Some(trigger) = labels.trigger.as_ref().filter(|&trigger| trigger != "Program termination") {
+        label += &format!(" ({trigger})");
+    }
+    label
+}

@@ -1,0 +1,172 @@
+//! The usual lines, read in one pass over their bytes. They average a dozen bytes, so finding each line's end first
+//! would cost as much as reading it. Anything unusual is left, untouched, to `plain`.
+
+use super::body::{Body, Key, Pending, Position};
+use crate::profile::Builder;
+
+/// No run of this many digits overflows.
+const SAFE_DIGITS: usize = 18;
+const SAFE_HEX_DIGITS: usize = 16;
+
+/// Past the end of the block it reads 0, which no shape accepts.
+struct Scanner<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl Scanner<'_> {
+    #[inline(always)]
+    fn peek(&self) -> u8 {
+        self.bytes.get(self.at).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline(always)]
+    fn expect(&mut self, byte: u8) -> Option<()> {
+        self.eat(byte).then_some(())
+    }
+
+    #[inline(always)]
+    fn decimal(&mut self) -> Option<u64> {
+        let start = self.at;
+        let mut value = 0u64;
+        while let digit @ 0..=9 = self.peek().wrapping_sub(b'0') {
+            value = value.wrapping_mul(10).wrapping_add(digit.into());
+            self.at += 1;
+        }
+        (1..=SAFE_DIGITS).contains(&(self.at - start)).then_some(value)
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Option<u64> {
+        let start = self.at;
+        let decimal = self.decimal()?;
+        if decimal != 0 || self.at != start + 1 || !self.eat(b'x') {
+            return Some(decimal);
+        }
+        let mut value = 0u64;
+        while let Some(digit) = char::from(self.peek()).to_digit(16) {
+            value = value << 4 | u64::from(digit);
+            self.at += 1;
+        }
+        (1..=SAFE_HEX_DIGITS).contains(&(self.at - start - 2)).then_some(value)
+    }
+
+    #[inline(always)]
+    fn position(&mut self, base: &Position, columns: usize) -> Option<Position> {
+        let mut position = *base;
+        for (column, value) in position.iter_mut().enumerate().take(columns) {
+            if column > 0 {
+                self.expect(b' ')?;
+            }
+            if self.eat(b'+') {
+                *value = value.wrapping_add(self.number()?);
+            } else if self.eat(b'-') {
+                *value = value.wrapping_sub(self.number()?);
+            } else if !self.eat(b'*') {
+                *value = self.number()?;
+            }
+        }
+        Some(position)
+    }
+
+    #[inline(always)]
+    fn line_end(&mut self) -> Option<()> {
+        if self.eat(b'\n') {
+            return Some(());
+        }
+        self.eat(b' ');
+        self.eat(b'\r');
+        self.expect(b'\n')
+    }
+}
+
+impl Body {
+    /// Reads lines for as long as they have a usual shape, and gives the rest of the block.
+    #[inline(never)]
+    pub fn quick_lines<'a>(&mut self, block: &'a [u8], out: &mut Builder) -> &'a [u8] {
+        let mut scanner = Scanner { bytes: block, at: 0 };
+        loop {
+            let start = scanner.at;
+            out.line += 1;
+            if self.quick_line(&mut scanner, out).is_none() {
+                out.line -= 1;
+                return &block[start..];
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn quick_line(&mut self, scanner: &mut Scanner, out: &mut Builder) -> Option<()> {
+        let rest = scanner.bytes.get(scanner.at..)?;
+        let first = *rest.first()?;
+        if first <= b'9' {
+            return if first < b' ' { scanner.line_end() } else { self.quick_cost_line(scanner, out) };
+        }
+        if !matches!(self.at.pending, Pending::Own) {
+            return None;
+        }
+        let (word, skip) = match rest.first_chunk::<6>()? {
+            [_, _, b'=', b'(', ..] => (&rest[..2], 4),
+            [_, _, _, b'=', b'(', _] => (&rest[..3], 5),
+            b"calls=" => return self.quick_call(scanner, out),
+            [b'j', b'u', b'm', b'p', b'=', _] => return self.quick_jump(scanner, false),
+            [b'j', b'c', b'n', b'd', b'=', _] => return self.quick_jump(scanner, true),
+            _ => return None,
+        };
+        let key = Key::parse(word)?;
+        scanner.at += skip;
+        let id = scanner.decimal()?;
+        scanner.expect(b')')?;
+        scanner.line_end()?;
+        self.set(key, self.aliases[key.table()].get(id)?);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn quick_cost_line(&mut self, scanner: &mut Scanner, out: &mut Builder) -> Option<()> {
+        let position = scanner.position(&self.at.position, self.columns.count)?;
+        let mut used = 0;
+        while scanner.eat(b' ') && scanner.peek() > b' ' {
+            let is_negative = scanner.eat(b'-');
+            let cost = scanner.decimal()? as i64;
+            *self.costs.get_mut(used)? = if is_negative { -cost } else { cost };
+            used += 1;
+        }
+        scanner.line_end()?;
+        self.has_function().then(|| self.cost_line(position, used, out))
+    }
+
+    #[inline(always)]
+    fn quick_call(&mut self, scanner: &mut Scanner, out: &mut Builder) -> Option<()> {
+        scanner.at += b"calls=".len();
+        let calls = scanner.decimal()?;
+        scanner.expect(b' ')?;
+        // The target is the callee's first line, which its own lines tell as well.
+        while !matches!(scanner.peek(), b'\n' | 0) {
+            scanner.at += 1;
+        }
+        scanner.expect(b'\n')?;
+        self.call(calls as i64, out);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn quick_jump(&mut self, scanner: &mut Scanner, is_conditional: bool) -> Option<()> {
+        scanner.at += b"jump=".len();
+        let taken = scanner.decimal()? as i64;
+        let executed =
+            if is_conditional { scanner.expect(b'/').and_then(|()| scanner.decimal())? as i64 } else { taken };
+        scanner.expect(b' ')?;
+        let target = scanner.position(&self.at.position, self.columns.count)?;
+        scanner.line_end()?;
+        self.at.pending = Pending::Jump { target, taken, executed };
+        Some(())
+    }
+}

@@ -1,0 +1,175 @@
+//! What can be read from the text of a name or a path.
+
+mod stable;
+
+pub use stable::{library_stem, stable_name, without_line_numbers};
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+/// Substitutions let a short mangled name stand for an enormous one.
+const LONGEST_DEMANGLED: usize = 1 << 14;
+
+pub fn base_name(path: &str) -> &str {
+    let path = path.trim_end_matches(['/', '\\']);
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
+pub fn demangled(name: &str) -> Cow<'_, str> {
+    // Darwin adds an underscore.
+    let symbol = if name.starts_with("__Z") || name.starts_with("__R") { &name[1..] } else { name };
+    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
+        return name.into();
+    }
+    let (symbol, suffix) = symbol.split_at(symbol.find(['@', '\'', ' ']).unwrap_or(symbol.len()));
+    let mut text = Bounded(String::new());
+    // Rust first: its older symbols are valid C++ too.
+    let is_done = match rustc_demangle::try_demangle(symbol) {
+        Ok(rust) => write!(text, "{rust:#}").is_ok(),
+        Err(_) => cpp_demangle::Symbol::new(symbol.as_bytes())
+            .is_ok_and(|cpp| cpp.structured_demangle(&mut text, &Default::default()).is_ok()),
+    };
+    if is_done { (text.0 + suffix).into() } else { name.into() }
+}
+
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > LONGEST_DEMANGLED { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+/// Each character of a name with its offset and the number of brackets around it. A bracket counts as outside its own
+/// pair, and those of `operator<<` or `->` do not count.
+fn nesting(name: &str) -> impl Iterator<Item = (usize, char, usize)> {
+    let (mut depth, mut in_operator) = (0usize, false);
+    name.char_indices().map(move |(at, c)| {
+        in_operator = "<>=-".contains(c) && (in_operator || name[..at].ends_with("operator"));
+        let is_arrow = c == '>' && name[..at].ends_with('-');
+        match c {
+            _ if in_operator || is_arrow => (at, c, depth),
+            '<' | '(' | '[' | '{' => {
+                depth += 1;
+                (at, c, depth - 1)
+            }
+            '>' | ')' | ']' | '}' => {
+                depth = depth.saturating_sub(1);
+                (at, c, depth)
+            }
+            _ => (at, c, depth),
+        }
+    })
+}
+
+/// Writes `<…>` for template arguments. A bracket that no name precedes, as in `<T as Trait>` or `<lambda>`, stays.
+pub fn without_templates(name: &str) -> Cow<'_, str> {
+    if !name.contains('<') {
+        return name.into();
+    }
+    let (mut short, mut hidden_below) = (String::new(), None);
+    let mut characters = nesting(name).peekable();
+    while let Some((_, c, depth)) = characters.next() {
+        if hidden_below.is_some_and(|outside| depth > outside) {
+            continue;
+        }
+        hidden_below = None;
+        let opens = c == '<' && characters.peek().is_some_and(|next| next.2 > depth);
+        let follows_name = short.ends_with(|c: char| c.is_alphanumeric() || c == '_');
+        short.push(c);
+        if opens && follows_name {
+            short.push('…');
+            hidden_below = Some(depth);
+        }
+    }
+    // Unbalanced brackets are not a template.
+    if hidden_below.is_some() { name.into() } else { short.into() }
+}
+
+/// The class, namespace or package of a demangled name.
+pub fn scope(name: &str) -> Option<&str> {
+    let (mut start, mut end, mut dot) = (0, None, None);
+    for (at, c, _) in nesting(name).filter(|&(.., depth)| depth == 0) {
+        let rest = &name[at..];
+        let follows_name = name[..at].ends_with(|c: char| c.is_alphanumeric() || "_>".contains(c));
+        match c {
+            _ if rest.starts_with("operator") && !follows_name => break,
+            '(' if follows_name => break,
+            // All before a space was the return type, unless a place follows it.
+            ' ' if rest.contains('(') && !rest.starts_with(" (") || rest.starts_with(" (anonymous") => {
+                (start, end, dot) = (at + 1, None, None)
+            }
+            ' ' | '\'' | '@' => break,
+            ':' if rest.starts_with("::") && !is_rust_hash(rest) => end = Some(at),
+            '-' if rest.starts_with("->") => end = Some(at),
+            '\\' => end = Some(at),
+            '.' if rest[1..].starts_with(|c: char| c.is_alphabetic() || c == '(') && !stable::is_clone_suffix(rest) => {
+                dot = Some(at)
+            }
+            '/' if end.is_some() => break,
+            _ => {}
+        }
+    }
+    let is_place = name.rsplit_once(':').is_some_and(|(_, line)| is_depth(line));
+    Some(&name[start..end.or(dot.filter(|_| !is_place))?]).filter(|scope| !scope.is_empty())
+}
+
+fn is_rust_hash(text: &str) -> bool {
+    text.strip_prefix("::h").is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// Splits Valgrind's `name'2'caller'caller`. An apostrophe within brackets is a Rust lifetime.
+pub fn context_pieces(name: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let name_to_scan = if name.contains('\'') { name } else { "" };
+    let ends = nesting(name_to_scan).filter(|&(at, c, depth)| c == '\'' && depth == 0 && at > 0).map(|(at, ..)| at);
+    ends.chain([name.len()]).map(move |end| &name[std::mem::replace(&mut start, end + 1)..end])
+}
+
+pub fn is_depth(piece: &str) -> bool {
+    !piece.is_empty() && piece.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether Valgrind's suffix says that this is a function called from within itself.
+pub fn is_recursion_level(name: &str) -> bool {
+    let may_be = name.split('\'').skip(1).any(is_depth);
+    may_be && context_pieces(name).nth(1).is_some_and(is_depth)
+}
+
+pub fn without_context(name: &str) -> &str {
+    context_pieces(name).next().unwrap_or(name)
+}
+
+/// Whether all that is known of some code is its address.
+pub fn is_address(name: &str) -> bool {
+    name.strip_prefix("0x").is_some_and(|digits| digits.starts_with(|c: char| c.is_ascii_hexdigit()))
+}
+
+/// Cuts each path within a name down to its last part: `require::/srv/app/lib.php` becomes `require::lib.php`.
+pub fn without_directories(name: &str) -> Cow<'_, str> {
+    const SEPARATORS: [char; 2] = ['/', '\\'];
+    const BOUNDS: [char; 12] = ['(', ')', '{', '}', '<', '>', '[', ']', '\'', '"', '=', ':'];
+    if !name.contains(SEPARATORS) {
+        return name.into();
+    }
+    let mut short = String::new();
+    let mut pieces = name.split_inclusive(BOUNDS).peekable();
+    while let Some(piece) = pieces.next() {
+        let (Some(first), Some(last)) = (piece.find(SEPARATORS), piece.rfind(SEPARATORS)) else {
+            short.push_str(piece);
+            continue;
+        };
+        let start = piece[..first].rfind([' ', '@']).map_or(0, |before| before + 1);
+        let base = piece[last + 1..].trim_end_matches(BOUNDS);
+        let is_rooted = ["", ".", "..", "~"].contains(&&piece[start..first]);
+        let has_line =
+            piece.ends_with(':') && pieces.peek().is_some_and(|next| next.starts_with(|c: char| c.is_ascii_digit()));
+        let is_script = [".php", ".py", ".js", ".rb"].iter().any(|ending| base.ends_with(ending));
+        let is_path =
+            (is_rooted || has_line || is_script) && (first < last || base.starts_with(|c: char| c.is_alphanumeric()));
+        short.extend(if is_path { [&piece[..start], &piece[last + 1..]] } else { [piece, ""] });
+    }
+    short.into()
+}

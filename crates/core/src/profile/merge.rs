@@ -1,0 +1,207 @@
+//! Adds profiles up. Each keeps its parts, so any of them can still be chosen.
+
+use super::*;
+use crate::{Error, Result, limits};
+use hashbrown::HashMap;
+
+pub fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
+    let kind = |profile: &Profile| match profile.traits.evidence {
+        // A thread that called nothing is flat only by chance.
+        Evidence::Flat if first.format == other.format && profile.format == Format::Callgrind => Evidence::Edges,
+        evidence => evidence,
+    };
+    if kind(first) != kind(other) || first.traits.snapshots != other.traits.snapshots {
+        let (first, other) = (first.format.name(), other.format.name());
+        return Err(Error::new(format!(
+            "This {other} file records calls in another way than the first ({first}), so they cannot be added up."
+        )));
+    }
+    if !first.events.iter().any(|event| other.events.iter().any(|known| known.matches(event))) {
+        return Err(Error::new("This file has no event in common with the first, so they cannot be added up."));
+    }
+    Ok(())
+}
+
+/// Takes each profile with the name of its file. Of heap profiles, each gives the snapshot that it would open on.
+pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
+    if profiles.len() <= 1 {
+        return profiles.pop().map(|(_, profile)| profile).ok_or_else(|| Error::new("There is nothing to merge."));
+    }
+    let mut out = Builder::new(profiles[0].1.format);
+    for (_, profile) in &profiles {
+        can_merge(&profiles[0].1, profile)?;
+        for event in &profile.events {
+            let event = Event { samples: None, ..event.clone() };
+            match matching(&out.profile.events, profile, &event) {
+                Some(known) if event.step() < out.profile.events[known].step() => out.profile.events[known] = event,
+                Some(_) => {}
+                None => drop(out.new_event(event)),
+            }
+        }
+    }
+    let mut counts_calls = true;
+    for (name, profile) in profiles {
+        counts_calls &= profile.traits.counts_calls || profile.edges.is_empty();
+        absorb(&mut out, &profile, Some(&name), |id| id);
+        if profile.traits.snapshots {
+            out.warn_file("Snapshots of different runs do not line up, so each file gave only its peak.");
+        }
+    }
+    out.profile.traits.counts_calls &= counts_calls;
+    out.finish()
+}
+
+/// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
+fn matching(events: &[Event], profile: &Profile, event: &Event) -> Option<usize> {
+    let same_name = events.iter().position(|known| known.name == event.name && known.matches(event));
+    let is_taken = |known: &Event| profile.events.iter().any(|other| other.name == known.name);
+    let is_alone = profile.events.iter().filter(|other| other.matches(event)).count() == 1;
+    same_name.or_else(|| events.iter().position(|known| is_alone && known.matches(event) && !is_taken(known)))
+}
+
+/// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
+pub(crate) fn absorb(
+    out: &mut Builder,
+    profile: &Profile,
+    file: Option<&str>,
+    same_as: impl Fn(FunctionId) -> FunctionId,
+) {
+    let mut costs = CostMap::new(out, profile);
+    absorb_description(out, profile, &costs);
+    let paths: Vec<_> = profile.paths.iter().map(|path| out.path(path)).collect();
+    let functions = absorb_functions(out, profile, &paths, same_as);
+    let mut frames: Vec<FrameId> = Vec::with_capacity(profile.frames.len());
+    for frame in &profile.frames {
+        let parent = frame.parent.map(|parent| frames[parent.index()]);
+        frames.push(out.frame(Frame {
+            parent,
+            function: functions[frame.function.index()],
+            file: paths[frame.file.index()],
+            ..*frame
+        }));
+    }
+    let parts = profile.default_parts();
+    for part in parts.iter().map(|&part| &profile.parts[part]) {
+        out.start_part(match file {
+            Some(file) if parts.len() > 1 || part.label.starts_with("Thread") => format!("{file}: {}", part.label),
+            Some(file) => file.into(),
+            None => part.label.clone(),
+        });
+        let rows = |rows: &Rows| rows.ids().iter().map(|&id| id as usize).enumerate().collect::<Vec<_>>();
+        for (row, id) in rows(&part.own) {
+            let costs = costs.convert(out, |event| part.own.get(row, event));
+            out.add_own(functions[id], costs);
+        }
+        for (row, id) in rows(&part.inclusive) {
+            let costs = costs.convert(out, |event| part.inclusive.get(row, event));
+            out.state_inclusive(functions[id], costs);
+        }
+        for (row, id) in rows(&part.stacks) {
+            let costs = costs.convert(out, |event| part.stacks.get(row, event));
+            out.add_stack(frames[id], costs);
+        }
+        for (row, id) in rows(&part.edges) {
+            let (edge, costs) = (profile.edges[id], costs.convert(out, |event| part.edges.get(row, event + 1)));
+            let (caller, callee) = (functions[edge.caller.index()], functions[edge.callee.index()]);
+            out.add_edge(caller, callee, part.edges.get(row, 0), edge.has_cost.then_some(costs));
+        }
+        for (row, id) in rows(&part.calls) {
+            out.state_calls(functions[id], part.calls.get(row, 0));
+        }
+        for (row, id) in rows(&part.iterations) {
+            out.state_iterations(functions[id], part.iterations.get(row, 0));
+        }
+        out.part().unassigned = costs.convert(out, |event| part.unassigned.get(event).copied().unwrap_or(0)).to_vec();
+        part.sites.visit(
+            |_| true,
+            |site, site_costs| {
+                let mut site = Site { function: functions[site.function.index()], ..*site };
+                site.place.file = paths[site.place.file.index()];
+                if let SiteKind::Call { callee, .. } = &mut site.kind {
+                    *callee = functions[callee.index()];
+                }
+                let costs = costs.convert(out, |event| site_costs.get(event).copied().unwrap_or(0));
+                out.add_site(&site, costs);
+            },
+        );
+    }
+}
+
+fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
+    let merged = &mut out.profile;
+    let (traits, more) = (&mut merged.traits, profile.traits);
+    if traits.evidence == Evidence::Flat {
+        traits.evidence = more.evidence;
+    }
+    traits.counts_calls |= more.counts_calls;
+    traits.estimates_edges |= more.estimates_edges;
+    traits.absent_is_unknown |= more.absent_is_unknown;
+    traits.context_suffixes |= more.context_suffixes;
+    merged.preferred_event = merged.preferred_event.or(profile.preferred_event.map(|event| costs.targets[event].0));
+    for formula in &profile.formulas {
+        if !merged.formulas.contains(formula) {
+            merged.formulas.push(formula.clone());
+        }
+    }
+    for fact in &profile.notes.facts {
+        merged.notes.fact(&fact.label, &fact.value, fact.private);
+    }
+    for warning in &profile.notes.warnings {
+        merged.notes.warn(warning.line, &warning.message);
+    }
+    if merged.notes.skipped.is_empty() {
+        merged.notes.skipped.clone_from(&profile.notes.skipped);
+    }
+    merged.notes.skipped_lines += profile.notes.skipped_lines;
+}
+
+/// Functions that look alike, as static ones can, stay apart: the second joins the second of other files.
+fn absorb_functions(
+    out: &mut Builder,
+    profile: &Profile,
+    paths: &[PathId],
+    same_as: impl Fn(FunctionId) -> FunctionId,
+) -> Vec<FunctionId> {
+    let mut seen = HashMap::new();
+    let mut ids = vec![FunctionId::default(); profile.functions.len()];
+    for id in profile.twins_in_stable_order().into_iter().filter(|&id| same_as(id) == id) {
+        let old = profile.function(id);
+        let (file, object, application) =
+            (paths[old.file.index()], paths[old.object.index()], paths[old.application.index()]);
+        let function = Function { name: out.name(profile.name(id)), file, object, application, ..*old };
+        let twins = seen.entry(function).or_insert(0);
+        ids[id.index()] = out.twin(function, *twins);
+        *twins += 1;
+    }
+    profile.function_ids().map(|id| ids[same_as(id).index()]).collect()
+}
+
+/// Puts a profile's costs into the merged events and their scales.
+struct CostMap {
+    targets: Vec<(usize, i64)>,
+    converted: Vec<i64>,
+}
+
+impl CostMap {
+    fn new(out: &mut Builder, profile: &Profile) -> Self {
+        let target = |event: &Event| {
+            let known = matching(&out.profile.events, profile, event);
+            let index = known.unwrap_or_else(|| out.new_event(Event { samples: None, ..event.clone() }));
+            let merged = &mut out.profile.events[index];
+            merged.samples =
+                event.samples.map(|samples| samples.saturating_add(merged.samples.unwrap_or(0))).or(merged.samples);
+            (index, (event.step() / merged.step()).try_into().unwrap_or(i64::MAX))
+        };
+        Self { targets: profile.events.iter().map(target).collect(), converted: vec![0; out.profile.events.len()] }
+    }
+
+    fn convert(&mut self, out: &mut Builder, cost_of: impl Fn(usize) -> i64) -> &[i64] {
+        for (event, &(target, factor)) in self.targets.iter().enumerate() {
+            match cost_of(event).checked_mul(factor) {
+                Some(cost) => self.converted[target] = cost,
+                None => out.fail(limits::overflow()),
+            }
+        }
+        &self.converted[..self.converted.iter().rposition(|&cost| cost != 0).map_or(0, |last| last + 1)]
+    }
+}

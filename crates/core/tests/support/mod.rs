@@ -1,0 +1,62 @@
+#![allow(dead_code)] // Each test file uses its own few of these.
+
+use profscope_core::analysis::{Graph, Link, Node, measures};
+use profscope_core::profile::{FunctionId, Profile};
+use profscope_core::{Error, input};
+use std::path::PathBuf;
+
+pub fn fixture_path(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(path)
+}
+
+pub fn fixture(path: &str) -> Vec<u8> {
+    std::fs::read(fixture_path(path)).unwrap()
+}
+
+pub fn read(bytes: impl AsRef<[u8]>) -> Profile {
+    input::read(bytes.as_ref(), None).unwrap()
+}
+
+pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
+    input::read(bytes.as_ref(), None).unwrap_err()
+}
+
+pub fn warns(profile: &Profile, phrase: &str) -> bool {
+    profile.notes.warnings.iter().any(|warning| warning.message.contains(phrase))
+}
+
+/// One event of a profile's default parts, looked up by name.
+pub struct Costs<'a> {
+    pub profile: &'a Profile,
+    pub graph: Graph,
+}
+
+impl<'a> Costs<'a> {
+    pub fn of(profile: &'a Profile, event: &str) -> Self {
+        let measure = measures(profile).into_iter().find(|measure| measure.event.name == event).unwrap();
+        Self { profile, graph: Graph::new(profile, &profile.default_parts(), &measure) }
+    }
+
+    /// Panics unless exactly one function has the name.
+    pub fn id(&self, name: &str) -> FunctionId {
+        let named: Vec<_> = self.profile.function_ids().filter(|&id| self.profile.name(id) == name).collect();
+        assert_eq!(named.len(), 1, "functions named {name}");
+        named[0]
+    }
+
+    pub fn node(&self, name: &str) -> Node {
+        *self.graph.node(self.id(name))
+    }
+
+    pub fn own(&self, name: &str) -> i64 {
+        self.node(name).own.unwrap()
+    }
+
+    pub fn inclusive(&self, name: &str) -> i64 {
+        self.node(name).inclusive.unwrap()
+    }
+
+    pub fn link(&self, caller: &str, callee: &str) -> Link {
+        *self.graph.callees(self.id(caller)).find(|link| link.callee == self.id(callee)).unwrap()
+    }
+}
