@@ -5,6 +5,9 @@ mod graph;
 mod report;
 mod shapes;
 
+pub(super) use report::describe;
+pub(super) use shapes::ONE;
+
 use super::fields::{
     self, Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at,
 };
