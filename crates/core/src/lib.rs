@@ -10,3 +10,4 @@ pub mod names;
 pub mod profile;
 
 pub use error::{Error, ErrorKind, Result};
+pub use formats::pprof::messages as pprof_messages;

@@ -63,6 +63,13 @@ impl LineReader for Massif {
         }
         match line.split_once([':', '=']).map(|(key, value)| (key, value.trim())) {
             Some(("desc", "(none)")) => {}
+            // Its six "snapshots" are six different measures of one moment.
+            Some(("desc", "xtree.produce_report")) => {
+                return Err(Error::new(
+                    "This is an xtree memory report in Massif's format. \
+                     Write it to a file whose name ends in .kcg (--xtree-memory-file), and open that.",
+                ));
+            }
             Some(("desc", options)) => out.private_fact("Options", options),
             Some(("cmd", command)) => out.private_fact("Command", command),
             Some(("time_unit", unit)) => out.profile.clock = Some(clock(unit)),

@@ -11,7 +11,7 @@ mod massif;
 mod opreport;
 mod opreport_xml;
 mod perf;
-mod pprof;
+pub(crate) mod pprof;
 
 use crate::Result;
 use crate::profile::{Builder, Format};

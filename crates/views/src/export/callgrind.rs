@@ -1,5 +1,256 @@
-use super::{Converted, Subject};
+//! The callgrind format, for KCachegrind and callgrind_annotate.
 
-pub fn convert(_subject: &Subject) -> Converted {
-    Converted { bytes: Vec::new(), note: None }
+use super::conversion::{Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, total};
+use super::{Converted, Subject, stacks};
+use hashbrown::HashSet;
+use profscope_core::profile::{Evidence, FunctionId, PathId, Profile, SiteKind};
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+
+/// A function's self cost, or its calls to one callee, at one line. Line 0 holds what has no line.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    function: FunctionId,
+    callee: Option<FunctionId>,
+    file: PathId,
+    line: u32,
+}
+
+impl Key {
+    fn at(function: FunctionId, callee: Option<FunctionId>, file: PathId, line: u32) -> Self {
+        Self { function, callee, file: if line == 0 { PathId::UNKNOWN } else { file }, line }
+    }
+
+    fn without_line(function: FunctionId, callee: Option<FunctionId>) -> Self {
+        Self::at(function, callee, PathId::UNKNOWN, 0)
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    calls: i64,
+    costs: Vec<i64>,
+}
+
+#[derive(Default)]
+struct Records(BTreeMap<Key, Record>);
+
+fn add_costs(sums: &mut Vec<i64>, costs: impl IntoIterator<Item = i64>) {
+    for (event, cost) in costs.into_iter().enumerate() {
+        sums.resize(sums.len().max(event + 1), 0);
+        sums[event] = sums[event].saturating_add(cost);
+    }
+}
+
+impl Records {
+    fn add(&mut self, key: Key, calls: i64, costs: impl IntoIterator<Item = i64>) {
+        let record = self.0.entry(key).or_default();
+        record.calls = record.calls.saturating_add(calls);
+        add_costs(&mut record.costs, costs);
+    }
+
+    fn add_rows(&mut self, Subject { profile, parts, .. }: &Subject) {
+        let events = 0..profile.events.len();
+        for part in parts.iter().map(|&part| &profile.parts[part]) {
+            for (row, &function) in part.own.ids().iter().enumerate() {
+                let costs = events.clone().map(|event| part.own.get(row, event));
+                self.add(Key::without_line(FunctionId(function), None), 0, costs);
+            }
+            for (row, edge) in part.edges.ids().iter().map(|&edge| profile.edges[edge as usize]).enumerate() {
+                let costs = events.clone().map(|event| part.edges.get(row, 1 + event));
+                self.add(Key::without_line(edge.caller, Some(edge.callee)), part.edges.get(row, 0), costs);
+            }
+        }
+    }
+
+    /// Moves cost from line 0 to the lines at which it is known to have arisen.
+    fn place_on_lines(&mut self, Subject { profile, parts, .. }: &Subject) {
+        for part in parts.iter().map(|&part| &profile.parts[part]).filter(|part| part.sites.has_lines) {
+            part.sites.visit(
+                |_| true,
+                |site, costs| {
+                    let (callee, calls) = match site.kind {
+                        SiteKind::Own => (None, 0),
+                        SiteKind::Call { callee, calls } => (Some(callee), calls),
+                        SiteKind::Jump { .. } => return,
+                    };
+                    let whole = Key::without_line(site.function, callee);
+                    if self.0.contains_key(&whole) {
+                        self.add(whole, calls.saturating_neg(), costs.iter().map(|cost| cost.saturating_neg()));
+                        let key = Key::at(site.function, callee, site.place.file, site.place.line);
+                        self.add(key, calls, costs.iter().copied());
+                    }
+                },
+            );
+        }
+    }
+
+    /// Readers add up the calls to a function for its inclusive cost, so a call to one that is already on the stack
+    /// carries none.
+    fn add_stacks(&mut self, Subject { profile, parts, .. }: &Subject, remarks: &mut Remarks) {
+        let frames = &profile.frames;
+        let mut totals = stacks::frame_costs(profile, parts, &all_events(profile));
+        let (mut children, mut steps) = (vec![Vec::new(); frames.len()], Vec::new());
+        for (frame, own) in frames.iter().zip(&totals).filter(|(_, own)| !own.is_empty()) {
+            self.add(Key::at(frame.function, None, frame.file, frame.line), 0, own.iter().copied());
+        }
+        for (at, frame) in frames.iter().enumerate().rev() {
+            let (above, rest) = totals.split_at_mut(at);
+            match frame.parent {
+                _ if rest[0].is_empty() => {}
+                Some(parent) => {
+                    add_costs(&mut above[parent.index()], rest[0].iter().copied());
+                    children[parent.index()].push(at);
+                }
+                None => steps.push((at, true)),
+            }
+        }
+        let mut on_stack = vec![0u32; profile.functions.len()];
+        while let Some((at, is_entering)) = steps.pop() {
+            let (frame, levels) = (frames[at], &mut on_stack[frames[at].function.index()]);
+            if !is_entering {
+                *levels -= 1;
+                continue;
+            }
+            if let Some(caller) = frame.parent.map(|parent| frames[parent.index()]) {
+                let costs = if *levels == 0 { &totals[at][..] } else { &[] };
+                let key = Key::at(caller.function, Some(frame.function), caller.file, caller.line);
+                self.add(key, 1, costs.iter().copied());
+            }
+            if *levels > 0 {
+                remarks.add("Recursive calls carry no cost, so that each stack counts once.");
+            }
+            *levels += 1;
+            steps.push((at, false));
+            steps.extend(children[at].iter().map(|&child| (child, true)));
+        }
+    }
+}
+
+pub fn convert(subject: &Subject) -> Converted {
+    let profile = subject.profile;
+    let (mut records, mut remarks) = (Records::default(), Remarks::default());
+    match profile.traits.evidence {
+        Evidence::Stacks => records.add_stacks(subject, &mut remarks),
+        _ => records.add_rows(subject),
+    }
+    records.place_on_lines(subject);
+    let counts_calls = profile.traits.counts_calls;
+    records.0.retain(|_, record| record.calls != 0 || record.costs.iter().any(|&cost| cost != 0));
+    // callgrind_annotate takes the cost of `calls=0` for self cost.
+    for (_, record) in
+        records.0.iter_mut().filter(|(key, record)| key.callee.is_some() && (record.calls < 1 || !counts_calls))
+    {
+        record.calls = 1;
+        remarks.add("Calls that the profile does not count are written as one call.");
+    }
+    if profile.traits.estimates_edges {
+        remarks.add("The costs of calls are estimates, as in the profile.");
+    }
+    if profile.traits.evidence == Evidence::Stated {
+        remarks.add("The profile's inclusive costs are left out: readers derive them from the calls.");
+    }
+    let mut writer = Writer { profile, home_files: home_files(profile), text: String::new(), named: HashSet::new() };
+    writer.file(subject, &records, &mut remarks).expect("writing to memory cannot fail");
+    Converted { bytes: writer.text.into(), note: remarks.note() }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Table {
+    Objects,
+    Files,
+    Functions,
+}
+
+struct Writer<'a> {
+    profile: &'a Profile,
+    home_files: Vec<PathId>,
+    text: String,
+    named: HashSet<(Table, u32)>,
+}
+
+impl Writer<'_> {
+    fn file(&mut self, subject: &Subject, records: &Records, remarks: &mut Remarks) -> fmt::Result {
+        let mut own = Vec::new();
+        for (_, record) in records.0.iter().filter(|(key, _)| key.callee.is_none()) {
+            add_costs(&mut own, record.costs.iter().copied());
+        }
+        own.resize(self.profile.events.len(), 0);
+        let stated = all_events(self.profile).into_iter().map(|measure| total(subject, &measure));
+        let unassigned: Vec<_> = stated.zip(&own).map(|(total, &own)| total.saturating_sub(own).max(0)).collect();
+        let mut totals = own;
+        add_costs(&mut totals, unassigned.iter().copied());
+        self.header(remarks)?;
+        self.costs("summary:", &totals)?;
+        let mut current = None;
+        for (key, record) in &records.0 {
+            let home = self.home_files[key.function.index()];
+            if current.is_none_or(|(function, _)| function != key.function) {
+                self.text.push('\n');
+                self.function(["ob", "fl", "fn"], key.function)?;
+                current = Some((key.function, home));
+            }
+            let file = if key.file == PathId::UNKNOWN { home } else { key.file };
+            if current.replace((key.function, file)) != Some((key.function, file)) {
+                self.name("fi", Table::Files, file.0)?;
+            }
+            if let Some(callee) = key.callee {
+                self.function(["cob", "cfi", "cfn"], callee)?;
+                writeln!(self.text, "calls={} 0", record.calls)?;
+            }
+            self.costs(key.line, if record.costs.is_empty() { &[0] } else { &record.costs })?;
+        }
+        if unassigned.iter().any(|&cost| cost != 0) {
+            self.text.push('\n');
+            self.name("ob", Table::Objects, PathId::UNKNOWN.0)?;
+            self.name("fl", Table::Files, PathId::UNKNOWN.0)?;
+            writeln!(self.text, "fn={UNASSIGNED}")?;
+            self.costs(0, &unassigned)?;
+        }
+        self.costs("\ntotals:", &totals)
+    }
+
+    fn header(&mut self, remarks: &mut Remarks) -> fmt::Result {
+        writeln!(self.text, "# callgrind format\nversion: 1\ncreator: profscope\npositions: line")?;
+        let mut names: Vec<String> = Vec::new();
+        for event in &self.profile.events {
+            let is_syntax = |letter: char| letter.is_whitespace() || ":=".contains(letter);
+            let mut name = plain(&name_with_step(event, remarks)).replace(is_syntax, "_");
+            while names.contains(&name) {
+                name.push('_');
+            }
+            if !event.long_name.is_empty() {
+                writeln!(self.text, "event: {name} : {}", plain(&event.long_name))?;
+            }
+            names.push(name);
+        }
+        remarks.0.iter().try_for_each(|remark| writeln!(self.text, "desc: Note: {remark}"))?;
+        writeln!(self.text, "events: {}", names.join(" "))
+    }
+
+    fn function(&mut self, [object, file, name]: [&str; 3], id: FunctionId) -> fmt::Result {
+        self.name(object, Table::Objects, self.profile.function(id).object.0)?;
+        self.name(file, Table::Files, self.home_files[id.index()].0)?;
+        self.name(name, Table::Functions, id.0)
+    }
+
+    fn name(&mut self, key: &str, table: Table, id: u32) -> fmt::Result {
+        write!(self.text, "{key}=({})", u64::from(id) + 1)?;
+        if self.named.insert((table, id)) {
+            let name = match table {
+                Table::Functions => self.profile.name(FunctionId(id)),
+                Table::Objects | Table::Files => self.profile.paths.get(id),
+            };
+            let name = plain(name);
+            let is_like_id = matches!(name.as_bytes(), [b'(', b'0'..=b'9', ..]);
+            write!(self.text, " {}{name}", if is_like_id { "_" } else { "" })?;
+        }
+        writeln!(self.text)
+    }
+
+    fn costs(&mut self, start: impl fmt::Display, costs: &[i64]) -> fmt::Result {
+        write!(self.text, "{start}")?;
+        costs.iter().try_for_each(|cost| write!(self.text, " {cost}"))?;
+        writeln!(self.text)
+    }
 }

@@ -1,9 +1,11 @@
 //! A profile in other formats. Names are as the file wrote them.
 
 pub mod callgrind;
+mod conversion;
 pub mod folded;
 pub mod json;
 pub mod pprof;
+mod stacks;
 
 use profscope_core::analysis::Measure;
 use profscope_core::profile::Profile;

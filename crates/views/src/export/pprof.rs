@@ -1,5 +1,123 @@
-use super::{Converted, Subject};
+//! pprof's gzipped protocol buffer.
 
-pub fn convert(_subject: &Subject) -> Converted {
-    Converted { bytes: Vec::new(), note: None }
+use super::conversion::{Remarks, all_events, home_files, name_with_step, total};
+use super::{Converted, Subject, stacks};
+use flate2::{Compression, write::GzEncoder};
+use hashbrown::HashMap;
+use profscope_core::pprof_messages::{Function, Line, Location, Mapping, Sample, ValueType, field};
+use profscope_core::profile::{Event, Frame, FunctionId, PathId, Profile, Unit};
+use prost::encoding::{message, string, uint64};
+use std::io::Write;
+
+pub fn convert(subject: &Subject) -> Converted {
+    let profile = subject.profile;
+    let (mut file, mut remarks) = (File::new(profile), Remarks::default());
+    let mut measures = all_events(profile);
+    for measure in &mut measures {
+        let is_shown = measure.terms == subject.measure.terms;
+        if matches!(measure.event.unit, Unit::Time(_)) && (measure.event.decimals > 0 || unit(&measure.event).is_none())
+        {
+            *measure = measure.rescaled(&Event { unit: Unit::NANOSECONDS, decimals: 0, ..measure.event.clone() });
+        }
+        let name = file.text(&name_with_step(&measure.event, &mut remarks));
+        let unit = file.text(unit(&measure.event).unwrap_or_default());
+        message::encode(field::SAMPLE_TYPE, &ValueType { name, unit }, &mut file.bytes);
+        if is_shown {
+            uint64::encode(field::DEFAULT_SAMPLE_TYPE, &name, &mut file.bytes);
+        }
+    }
+    let mut unassigned: Vec<_> = measures.iter().map(|measure| total(subject, measure)).collect();
+    stacks::visit(profile, subject.parts, &measures, &mut remarks, |stack, costs| {
+        file.sample(stack, costs);
+        unassigned.iter_mut().zip(costs).for_each(|(rest, &cost)| *rest = rest.saturating_sub(cost));
+    });
+    if unassigned.iter().any(|&cost| cost != 0) {
+        file.sample(&[], &unassigned);
+    }
+    for remark in &remarks.0 {
+        let comment = file.text(remark);
+        uint64::encode(field::COMMENT, &comment, &mut file.bytes);
+    }
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    let bytes = packer.write_all(&file.bytes).and_then(|()| packer.finish()).expect("writing to memory cannot fail");
+    Converted { bytes, note: remarks.note() }
+}
+
+fn unit(event: &Event) -> Option<&'static str> {
+    Some(match event.unit {
+        Unit::Count | Unit::Samples => "count",
+        Unit::Bytes => "bytes",
+        Unit::NANOSECONDS => "nanoseconds",
+        Unit::MICROSECONDS => "microseconds",
+        Unit::MILLISECONDS => "milliseconds",
+        Unit::SECONDS => "seconds",
+        Unit::Time(_) => return None,
+    })
+}
+
+/// Fields may come in any order, so each table entry is written when it is first needed.
+struct File<'a> {
+    profile: &'a Profile,
+    home_files: Vec<PathId>,
+    bytes: Vec<u8>,
+    texts: HashMap<String, u64>,
+    mappings: HashMap<PathId, u64>,
+    functions: HashMap<FunctionId, u64>,
+    locations: HashMap<(FunctionId, u32), u64>,
+}
+
+impl<'a> File<'a> {
+    fn new(profile: &'a Profile) -> Self {
+        let (bytes, texts, mappings, functions, locations) = Default::default();
+        let mut file = Self { profile, home_files: home_files(profile), bytes, texts, mappings, functions, locations };
+        file.text("");
+        file
+    }
+
+    fn text(&mut self, text: &str) -> u64 {
+        let next = self.texts.len() as u64;
+        *self.texts.entry(text.into()).or_insert_with_key(|text| {
+            string::encode(field::STRING, text, &mut self.bytes);
+            next
+        })
+    }
+
+    fn sample(&mut self, stack: &[Frame], costs: &[i64]) {
+        let locations = stack.iter().map(|frame| self.location(frame)).collect();
+        message::encode(field::SAMPLE, &Sample { locations, values: costs.into() }, &mut self.bytes);
+    }
+
+    fn location(&mut self, frame: &Frame) -> u64 {
+        // pprof's lines have no file but their function's.
+        let line = if frame.file == self.home_files[frame.function.index()] { frame.line } else { 0 };
+        let next = self.locations.len() as u64 + 1;
+        let id = *self.locations.entry((frame.function, line)).or_insert(next);
+        if id == next {
+            let lines = vec![Line { function: self.function(frame.function), line: line.into() }];
+            let mapping = self.mapping(self.profile.function(frame.function).object);
+            message::encode(field::LOCATION, &Location { id, mapping, address: 0, lines }, &mut self.bytes);
+        }
+        id
+    }
+
+    fn function(&mut self, function: FunctionId) -> u64 {
+        let next = self.functions.len() as u64 + 1;
+        let id = *self.functions.entry(function).or_insert(next);
+        if id == next {
+            let name = self.text(self.profile.name(function));
+            let file = self.text(self.profile.path(self.home_files[function.index()]).unwrap_or_default());
+            message::encode(field::FUNCTION, &Function { id, name, system_name: 0, file }, &mut self.bytes);
+        }
+        id
+    }
+
+    fn mapping(&mut self, object: PathId) -> u64 {
+        let next = self.mappings.len() as u64 + 1;
+        let id = *self.mappings.entry(object).or_insert(next);
+        if id == next {
+            let file = self.text(self.profile.path(object).unwrap_or_default());
+            message::encode(field::MAPPING, &Mapping { id, file, has_functions: true }, &mut self.bytes);
+        }
+        id
+    }
 }

@@ -112,8 +112,9 @@ pub(super) fn probe(head: &Head) -> bool {
     // Stacks form a tree: they share their outermost names.
     let roots: HashSet<_> = stacks.iter().map(|stack| names(stack).next()).collect();
     let shared = stacks.len() - roots.len();
+    let is_like_code = |stack: &&str| !stack.contains(' ') || stack.contains(['_', '(', ':', '`']);
     match others {
-        0 => shared > 0 || !is_even || stacks.len() == 1 || stacks.iter().all(|stack| !stack.contains(' ')),
+        0 => shared > 0 || !is_even || stacks.len() == 1 || stacks.iter().all(is_like_code),
         _ => shared * 2 >= stacks.len() && (shared >= 2 || others <= 8),
     }
 }

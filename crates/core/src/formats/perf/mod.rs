@@ -6,7 +6,7 @@ mod tally;
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Evidence, Format};
 use crate::{Error, Result, limits};
-use syntax::{FrameLine, SampleLine, SourceLine, is_trailer, starts_with_address};
+use syntax::{FrameLine, SampleLine, SourceLine, is_trailer, padded_address, starts_with_address};
 use tally::{Sample, Step, Tally};
 
 pub(super) const ENTRY: Entry =
@@ -41,7 +41,8 @@ fn probe(head: &Head) -> bool {
         None => {
             let holds_frame = |line| untimed_frame(&SampleLine::untimed(line)).is_some_and(is_whole);
             let is_chained = |line| starts_with_address(line, b'\t');
-            is_chained(line) && is_chained(next) || holds_frame(line) && holds_frame(next)
+            let is_source = next.starts_with(b"  ") && SourceLine::parse(next).is_some();
+            is_chained(line) && (is_chained(next) || is_source) || holds_frame(line) && holds_frame(next)
         }
     })
 }
@@ -91,7 +92,7 @@ impl LineReader for Script {
             self.after_blank = true;
             return Ok(());
         }
-        let step = if line[0] == b'\t' && self.state != State::Single { self.tally.step(line, out) } else { None };
+        let step = if line[0] == b'\t' { self.tally.step(line, out) } else { None };
         match step {
             Some(step) => self.chain(step, line, out)?,
             None => self.other(line, out)?,
@@ -134,6 +135,9 @@ impl Script {
         if self.state != State::Chain || self.after_blank && !self.double_spaced {
             if self.state == State::Opened {
                 self.double_spaced = self.after_blank;
+            } else if self.state == State::Single && self.timed && !self.after_blank {
+                // What looked like the sample's frame was the address of its data.
+                self.sample.steps.clear();
             } else if self.timed {
                 self.close(out);
                 self.skip_stray(out);
@@ -192,17 +196,17 @@ impl Script {
 
     /// A frame of a call chain whose tab was turned into spaces, or lost.
     fn untabbed_step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
-        let frame = FrameLine::parse(line)?;
+        // A command such as `dd` looks like an address too.
+        let frame = FrameLine::parse(line).filter(|_| padded_address(line).is_none_or(|start| start == 0))?;
         let is_due = match self.state {
             State::Opened => true,
             State::Chain => !self.after_blank || self.double_spaced,
             State::Between | State::Single => false,
         };
-        let is_indented = line[0] == b' ' && !frame.symbol.is_empty();
         let is_own_sample = !self.timed && !self.has_chains && starts_with_address(line, b' ');
-        let is_frame = frame.is_whole() && !is_own_sample
-            || is_due && (is_indented || !self.names_objects && !frame.symbol.is_empty())
-            || !self.timed && self.stray.is_some() && is_indented && line.starts_with(b"    ") && !is_own_sample;
+        let starts_untimed_chain = !self.timed && self.stray.is_some() && line.starts_with(b"    ");
+        let is_likely = frame.has_offset || !frame.symbol.is_empty() && (line[0] == b' ' || !self.names_objects);
+        let is_frame = is_due && is_likely || !is_own_sample && (frame.is_whole() || starts_untimed_chain && is_likely);
         is_frame.then(|| self.tally.step(line, out))?
     }
 

@@ -37,6 +37,7 @@ pub(super) struct FrameLine<'a> {
     pub address: u64,
     /// Without its offset; empty if symbols were not printed.
     pub symbol: &'a [u8],
+    pub has_offset: bool,
     pub home: Home<'a>,
 }
 
@@ -168,7 +169,7 @@ impl<'a> SampleLine<'a> {
 }
 
 /// Where the padding of the last address starts. A data address or a weight may come before it, padded alike.
-fn padded_address(text: &[u8]) -> Option<usize> {
+pub(super) fn padded_address(text: &[u8]) -> Option<usize> {
     let (mut found, mut start) = (None, 0);
     for word in words(text) {
         if word.end - start > ADDRESS_WIDTH && hexadecimal(&text[word.clone()]).is_some() {
@@ -199,7 +200,8 @@ impl<'a> FrameLine<'a> {
             Some((symbol, object)) => (symbol, Home::Object(without_offset(object))),
             None => (rest, Home::Unstated),
         };
-        Some(Self { address, symbol: without_offset(symbol.trim_ascii()), home })
+        let (written, symbol) = (symbol.trim_ascii(), without_offset(symbol.trim_ascii()));
+        Some(Self { address, symbol, has_offset: symbol.len() < written.len(), home })
     }
 
     /// Whether it ends as only perf's frames do.

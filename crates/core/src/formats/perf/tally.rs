@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 /// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
 const CACHE_BYTES: usize = 16 << 20;
 const CACHE_ENTRY_BYTES: usize = 64;
-const SAMPLES: usize = 0;
 
 /// One frame of a sample.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +69,8 @@ impl Tally {
     }
 
     fn new_step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
-        let FrameLine { address, symbol, home } = FrameLine::parse(line)?;
+        let FrameLine { address, symbol, home, .. } =
+            FrameLine::parse(line).filter(|_| SampleLine::timed(line).is_none())?;
         let name = match symbol {
             [] => out.name(&format!("{address:#x}")),
             _ => out.name(&String::from_utf8_lossy(symbol)),
@@ -161,10 +161,11 @@ fn event_of(sample: &Sample) -> Event {
     }
 }
 
-/// Opens on the event that was recorded first, else on the one that was sampled first.
+/// Opens on the event that was recorded first, or, where no header tells, on the one with the most samples.
 pub(super) fn prefer_event(recorded_first: Option<&str>, profile: &mut Profile) {
     let named = profile.events.iter().position(|event| Some(event.name.as_str()) == recorded_first);
-    profile.preferred_event = named.or((profile.events.len() > 1).then_some(SAMPLES + 1));
+    let busiest = (0..profile.events.len()).rev().max_by_key(|&event| profile.events[event].samples);
+    profile.preferred_event = named.or(busiest);
     if let [samples, _, _, ..] = &mut profile.events[..] {
         samples.long_name = "Samples of all events together".into();
     }

@@ -1,0 +1,101 @@
+mod support;
+
+use profscope_core::analysis::{Measure, place_costs};
+use profscope_core::profile::Format;
+use serde_json::{Value, json};
+use support::{Costs, fixture, read, refusal, warns};
+
+#[test]
+fn a_recording_from_node_adds_up() {
+    let bytes = fixture("cpuprofile/node.cpuprofile");
+    let (profile, json) = (read(&bytes), serde_json::from_slice::<Value>(&bytes).unwrap());
+    assert_eq!((profile.format, &profile.notes.warnings[..]), (Format::Cpuprofile, &[][..]));
+    let (nodes, samples) = (json["nodes"].as_array().unwrap(), json["samples"].as_array().unwrap());
+    let caller = |node: &&Value| {
+        nodes.iter().find(|other| other["children"].as_array().is_some_and(|ids| ids.contains(&node["id"])))
+    };
+    let stack = |id: &Value| std::iter::successors(nodes.iter().find(|node| node["id"] == *id), caller);
+    let costs = Costs::of(&profile, "samples");
+    assert_eq!(costs.graph.total, samples.len() as i64);
+    for name in ["parseSum", "evaluate", "recalculate", "report"] {
+        let count = |depth| {
+            samples
+                .iter()
+                .filter(|id| stack(id).take(depth).any(|node| node["callFrame"]["functionName"] == name))
+                .count() as i64
+        };
+        assert_eq!((costs.own(name), costs.inclusive(name)), (count(1), count(usize::MAX)), "{name}");
+    }
+    let [start, first, end] =
+        [&json["startTime"], &json["timeDeltas"][0], &json["endTime"]].map(|time| time.as_i64().unwrap());
+    assert_eq!(Costs::of(&profile, "microseconds").graph.total, end - start - first);
+}
+
+fn node(id: u64, name: &str, line: i64, children: &[u64]) -> Value {
+    let frame = json!({"functionName": name, "url": "file:///a.js", "lineNumber": line, "columnNumber": 4});
+    json!({"id": id, "callFrame": frame, "hitCount": id - 1, "children": children})
+}
+
+/// The samples are at 10, 40, 30 and 70; the recording ends at 100.
+fn recording() -> Value {
+    let mut nodes =
+        [node(1, "(root)", -1, &[2]), node(2, "main", 0, &[3, 4]), node(3, "", 5, &[]), node(4, "", 8, &[])];
+    nodes[1]["positionTicks"] = json!([{"line": 2, "ticks": 1}, {"line": 3, "ticks": 1}]);
+    json!({"nodes": nodes, "endTime": 1100, "samples": [2, 3, 4, 2], "startTime": 1000, "timeDeltas": [10, 30, -10, 40]})
+}
+
+#[test]
+fn a_sample_lasts_until_the_next_in_time() {
+    let wrapped = json!({"profile": recording()});
+    for text in [recording().to_string(), format!("Here it is:\n```\n{:#}\n```\n", recording()), wrapped.to_string()] {
+        let profile = read(text);
+        let time = Costs::of(&profile, "microseconds");
+        assert_eq!((time.own("main"), time.own("(anonymous 6:5)"), time.own("(anonymous 9:5)")), (50, 30, 10));
+        assert_eq!((profile.functions.len(), profile.path(profile.functions[0].file)), (3, Some("/a.js")));
+        let lines = place_costs(&profile, &[0], &Measure::of_event(&profile, 1), |id| id == time.id("main"), false);
+        assert_eq!(lines.iter().map(|found| (found.place.line, found.own)).collect::<Vec<_>>(), [(2, 25), (3, 25)]);
+    }
+}
+
+#[test]
+fn a_file_cut_within_its_samples_shows_its_hit_counts() {
+    let text = recording().to_string();
+    let profile = read(&text[..text.len() - 5]);
+    assert!(warns(&profile, "cut off"));
+    assert_eq!(Costs::of(&profile, "samples").inclusive("main"), 1 + 2 + 3);
+    assert!(refusal(&text[..200]).message.contains("cut off"));
+}
+
+#[test]
+fn reads_the_nested_form() {
+    let leaf = json!({"functionName": "leaf", "hitCount": 3, "children": []});
+    let main = json!({"functionName": "main", "hitCount": 1, "children": [leaf]});
+    let profile =
+        read(json!({"head": {"functionName": "(root)", "children": [main]}, "startTime": 7, "endTime": 9}).to_string());
+    let time = Costs::of(&profile, "microseconds");
+    assert_eq!((time.own("leaf"), time.inclusive("main")), (1_500_000, 2_000_000));
+    assert!(warns(&profile, "estimates"));
+}
+
+#[test]
+fn a_broken_tree_is_refused() {
+    for (place, value, complaint) in [
+        ("/nodes/3/children", json!([1]), "its own ancestor"),
+        ("/nodes/3/children", json!([3]), "two parents"),
+        ("/nodes/3/children", json!([9]), "missing"),
+        ("/nodes/3/id", json!(3), "same id"),
+        ("/samples/0", json!(9), "missing"),
+        ("/samples/0", json!("x"), "damaged at column"),
+    ] {
+        let mut json = recording();
+        *json.pointer_mut(place).unwrap() = value;
+        assert!(refusal(json.to_string()).message.contains(complaint), "{place}");
+    }
+}
+
+#[test]
+fn a_deep_tree_needs_no_deep_stack() {
+    let nodes: Vec<_> = (1..=30_000).rev().map(|id| node(id, "f", 0, &[id + 1][..usize::from(id < 30_000)])).collect();
+    let profile = read(json!({"nodes": nodes, "samples": [30_000]}).to_string());
+    assert_eq!((profile.frames.len(), Costs::of(&profile, "samples").inclusive("f")), (30_000, 1));
+}

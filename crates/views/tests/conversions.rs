@@ -1,0 +1,158 @@
+//! Each conversion is read back, and must keep the total and every self cost.
+
+use profscope_core::analysis::{Graph, Measure, default_measure};
+use profscope_core::input;
+use profscope_core::profile::{Evidence, Profile, Unit};
+use profscope_views::export::{Converted, Subject, callgrind, folded, pprof};
+use std::collections::BTreeMap;
+
+type Convert = fn(&Subject) -> Converted;
+
+const CONVERSIONS: [(&str, Convert); 3] =
+    [("callgrind", callgrind::convert), ("folded", folded::convert), ("pprof", pprof::convert)];
+
+fn read(bytes: impl AsRef<[u8]>) -> Profile {
+    input::read(bytes.as_ref(), None).unwrap()
+}
+
+fn convert(profile: &Profile, convert: Convert) -> Converted {
+    let measure = Measure::of_event(profile, default_measure(profile));
+    convert(&Subject { profile, parts: &profile.default_parts(), measure: &measure })
+}
+
+fn graph(profile: &Profile, event: usize) -> Graph {
+    Graph::new(profile, &profile.default_parts(), &Measure::of_event(profile, event))
+}
+
+/// Self or inclusive costs other than 0, by name without the place that tells namesakes apart.
+fn costs(profile: &Profile, event: usize, inclusive: bool) -> BTreeMap<String, i64> {
+    let (graph, mut costs) = (graph(profile, event), BTreeMap::new());
+    for id in graph.present() {
+        let cost = if inclusive { graph.node(id).inclusive } else { graph.node(id).own };
+        *costs.entry(profile.name(id).split(" @").next().unwrap().to_owned()).or_default() += cost.unwrap_or(0);
+    }
+    costs.retain(|name, cost| *cost != 0 && name != "(unassigned)");
+    costs
+}
+
+#[test]
+fn recordings_keep_their_costs() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures");
+    for name in [
+        "perf/inlined-lines.txt",
+        "perf/two-events.txt",
+        "perf/flat.txt",
+        "folded/rays.folded",
+        "pprof/heap.pb.gz",
+        "cpuprofile/node.cpuprofile",
+        "massif/thumbs.out",
+        "loops/nested.txt",
+        "opreport/callgraph.txt",
+    ] {
+        let profile = read(std::fs::read(fixtures.join(name)).unwrap());
+        for (format, conversion) in CONVERSIONS {
+            let copy = read(convert(&profile, conversion).bytes);
+            assert_eq!(copy.notes.warnings, [], "{name} as {format}");
+            let events = match format {
+                "folded" => vec![(default_measure(&profile), 0)],
+                _ => (0..profile.events.len()).zip(0..).collect(),
+            };
+            for (event, copied) in events {
+                assert_eq!(graph(&copy, copied).total, graph(&profile, event).total, "{name} as {format}");
+                assert_eq!(costs(&copy, copied, false), costs(&profile, event, false), "{name} as {format}");
+                if format != "callgrind" && profile.traits.evidence == Evidence::Stacks {
+                    assert_eq!(costs(&copy, copied, true), costs(&profile, event, true), "{name} as {format}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn in_callgrind_the_calls_to_a_function_add_up_to_its_inclusive_cost() {
+    let converted = convert(&read("main;a;b;a;b;c 1\nmain;a;a;c 2\nmain;b;a 4\n"), callgrind::convert);
+    let copy = read(&converted.bytes);
+    let graph = graph(&copy, 0);
+    for (name, inclusive) in [("a", 7), ("b", 5), ("c", 3)] {
+        let id = copy.function_ids().find(|&id| copy.name(id) == name).unwrap();
+        assert_eq!(graph.callers(id).map(|link| link.cost.unwrap()).sum::<i64>(), inclusive, "{name}");
+    }
+    assert!(converted.note.unwrap().contains("Recursive"));
+    assert!(String::from_utf8(converted.bytes).unwrap().contains("desc: Note: Recursive"));
+}
+
+/// `leaf` costs 30 under `a` and 10 under `main`, and calls itself.
+const CALLS: &str = "events: Ir\nfl=x.c\nfn=main\n1 5\ncfn=a\ncalls=2 0\n2 32\ncfn=leaf\ncalls=1 0\n3 10\n\
+                     fn=a\n7 2\ncfn=leaf\ncalls=3 0\n8 30\nfn=leaf\n11 25\n12 15\ncfn=leaf\ncalls=9 0\n12 22\n";
+
+#[test]
+fn calls_become_stacks_that_say_they_are_estimates() {
+    let converted = convert(&read(CALLS), folded::convert);
+    assert_eq!(String::from_utf8(converted.bytes).unwrap(), "main 5\nmain;a 2\nmain;a;leaf 30\nmain;leaf 10\n");
+    assert!(converted.note.unwrap().contains("estimates"));
+    let copy = read(convert(&read(CALLS), pprof::convert).bytes);
+    assert_eq!(costs(&copy, 0, true), BTreeMap::from([("main".into(), 47), ("a".into(), 32), ("leaf".into(), 40)]));
+    assert!(copy.notes.facts.iter().any(|fact| fact.value.contains("estimates")));
+}
+
+#[test]
+fn calls_keep_their_counts_and_lines_in_callgrind() {
+    let converted = convert(&read(CALLS), callgrind::convert);
+    assert_eq!(converted.note, None);
+    let text = String::from_utf8(converted.bytes).unwrap();
+    for lines in ["\n11 25\n12 15\n", "\ncalls=9 0\n12 22\n", "\ncalls=2 0\n2 32\n", "\ntotals: 47\n"] {
+        assert!(text.contains(lines), "{lines} in {text}");
+    }
+}
+
+#[test]
+fn a_graph_of_very_many_paths_gives_few_stacks() {
+    let mut text = String::from("events: Ir\n");
+    for (level, side) in (0..60).flat_map(|level| [(level, 'l'), (level, 'r')]) {
+        text += &format!("fn={side}{level}\n");
+        for callee in ['l', 'r'] {
+            text += &format!("cfn={callee}{}\ncalls=1 0\n0 {}\n", level + 1, 1i64 << 40);
+        }
+    }
+    text += &format!("fn=l60\n0 {0}\nfn=r60\n0 {0}\n", 1i64 << 41);
+    let stacks = String::from_utf8(convert(&read(text), folded::convert).bytes).unwrap();
+    assert!(stacks.lines().count() <= 50_000 && stacks.lines().all(|line| line.matches(';').count() == 60));
+    assert_eq!(
+        stacks.lines().map(|line| line.split_once(' ').unwrap().1.parse::<i64>().unwrap()).sum::<i64>(),
+        1 << 42
+    );
+}
+
+#[test]
+fn fractions_are_kept() {
+    let profile = read("a;b 1.25\na;c 2\n");
+    assert_eq!(convert(&profile, folded::convert).bytes, b"a;b 1.25\na;c 2\n");
+    for conversion in [callgrind::convert, pprof::convert] {
+        let copy = read(convert(&profile, conversion).bytes);
+        assert_eq!((copy.events[0].name.as_str(), graph(&copy, 0).total), ("samples_(0.01)", 325));
+    }
+}
+
+#[test]
+fn names_cannot_break_the_syntax() {
+    let names = ["# a", "(1)", "(2) b", "c\nfn=d\r\n0 99", "e;f", "job 7"];
+    let nodes = names.iter().zip(1..).map(|(name, id)| {
+        let children = if id < names.len() { vec![id + 1] } else { Vec::new() };
+        serde_json::json!({"id": id, "callFrame": {"functionName": name, "url": name}, "hitCount": id, "children": children})
+    });
+    let profile = read(serde_json::json!({"nodes": nodes.collect::<Vec<_>>()}).to_string());
+    for (format, conversion) in CONVERSIONS {
+        let copy = read(convert(&profile, conversion).bytes);
+        let mut inclusive: Vec<_> = costs(&copy, 0, true).into_values().collect();
+        inclusive.sort_unstable();
+        assert_eq!(inclusive, [6, 11, 15, 18, 20, 21], "{format}");
+    }
+}
+
+#[test]
+fn fractional_seconds_become_nanoseconds_in_pprof() {
+    let profile = read(include_bytes!("../../../tests/fixtures/gprof/cycles.txt"));
+    let copy = read(convert(&profile, pprof::convert).bytes);
+    let nanoseconds = graph(&profile, 0).total * 10i64.pow(9 - u32::from(profile.events[0].decimals));
+    assert_eq!((copy.events[0].unit, graph(&copy, 0).total), (Unit::NANOSECONDS, nanoseconds));
+}
