@@ -1,1 +1,14 @@
+//! All that the page and the worker share: questions about a profile, and answers that are ready to draw.
+//!
+//! The page formats no figure and holds no profile. Functions, files and objects are known to it by ids, which stay
+//! the same under every [`Lens`] and each time the same file is read.
 
+mod answer;
+mod picture;
+mod query;
+mod table;
+
+pub use answer::*;
+pub use picture::*;
+pub use query::*;
+pub use table::*;

@@ -1,0 +1,91 @@
+use crate::{Badge, Grouping, Hidden, Picture, Table};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Overview(Overview),
+    Details(Details),
+    Table(Table),
+    Picture(Picture),
+    Path(Vec<u32>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct EventChoice {
+    pub name: String,
+    /// Such as "Instructions (Ir) · 20.2 G".
+    pub label: String,
+    pub is_derived: bool,
+}
+
+/// What a profile is and which views it can fill. It changes only with the baseline.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub format: String,
+    /// For the status bar: creator and command.
+    pub headline: String,
+    /// Equal for files that seem to be of one program and can be merged.
+    pub family: String,
+    pub events: Vec<EventChoice>,
+    pub default_event: String,
+    /// Columns that the function table can add: key and title.
+    pub extra_columns: Vec<(String, String)>,
+    /// The label of each thread, dump or snapshot.
+    pub parts: Vec<String>,
+    /// Parts are snapshots: exactly one is chosen, and there is a timeline.
+    pub snapshot: Option<u32>,
+    pub groupings: Vec<Grouping>,
+    /// Without it the treemap is the first picture.
+    pub has_graph: bool,
+    pub has_addresses: bool,
+    pub can_fold: bool,
+    pub has_templates: bool,
+    pub is_comparison: bool,
+    /// Label and value.
+    pub facts: Vec<(String, String)>,
+    pub warnings: Vec<String>,
+    /// Line number or range, and text. It may hold fewer than `skipped_lines`.
+    pub skipped: Vec<(String, String)>,
+    pub skipped_lines: u32,
+}
+
+/// What the lens as a whole shows.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub function_count: u32,
+    /// The function to select first: the hottest, or the one that changed most.
+    pub hottest: Option<u32>,
+    /// For chips: the name of each of `Lens::hidden`, and of the focus.
+    pub hidden: Vec<String>,
+    pub focus: Option<String>,
+    /// The filter is not a valid expression, and is ignored.
+    pub filter_error: Option<String>,
+    /// In a comparison: what happened to the total, and which functions account for it.
+    pub verdict: Option<String>,
+    /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub id: u32,
+    pub path: String,
+    pub has_text: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    /// In full.
+    pub name: String,
+    /// Whole paths.
+    pub place: String,
+    pub badges: Vec<Badge>,
+    /// Label and exact value: self, inclusive, calls and so on.
+    pub figures: Vec<(String, String)>,
+    /// What can be hidden, with its short name: the function, its file, its object.
+    pub hideable: Vec<(Hidden, String)>,
+    /// The cycle that it is in, as a `within` of [`Grouping::Cycle`].
+    pub cycle: Option<u32>,
+    /// The files that its lines are in.
+    pub source_files: Vec<SourceFile>,
+}
