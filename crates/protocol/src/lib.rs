@@ -4,11 +4,13 @@
 //! the same under every [`Lens`] and each time the same file is read.
 
 mod answer;
+mod message;
 mod picture;
 mod query;
 mod table;
 
 pub use answer::*;
+pub use message::*;
 pub use picture::*;
 pub use query::*;
 pub use table::*;

@@ -1,0 +1,220 @@
+//! The page's end of one worker: each request is a future.
+
+use crate::host;
+use gloo::events::{EventListener, EventListenerOptions};
+use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
+use profscope_protocol::{
+    Answer, Envelope, Export, Lens, PANIC_MARK, Question, Redact, Request, Response, Summary, decode, encode,
+};
+pub use profscope_protocol::{Failure, FailureKind, Opened};
+use serde::{Deserialize, Serialize};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Event, File, MessageEvent, Worker};
+use yew::Callback;
+
+const OUT_OF_MEMORY: &str = "This profile most likely needs more memory than the browser gives it: the limit is 4 GiB, \
+                             and less on a small device. The command-line tool has no such limit.";
+
+pub enum Input {
+    /// Several are merged; a `gmon.out` and its executable count as one.
+    Files(Vec<File>),
+    Report(Uint8Array),
+}
+
+pub enum Notice {
+    /// From 0 to 1.
+    Progress(f32),
+    Died(String),
+}
+
+/// Clones share the worker, which ends with the last of them.
+#[derive(Clone)]
+pub struct Bridge(Rc<Link>);
+
+#[derive(Serialize, Deserialize)]
+struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
+
+struct Call {
+    id: u32,
+    wake: Function,
+    outcome: Rc<Cell<Option<(Response, JsValue)>>>,
+}
+
+struct Link {
+    worker: Worker,
+    notify: Callback<Notice>,
+    last_id: Cell<u32>,
+    pending: RefCell<VecDeque<Call>>,
+    /// Why the worker is gone, once it is.
+    death: RefCell<Option<String>>,
+    _listeners: [EventListener; 2],
+}
+
+impl PartialEq for Bridge {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Bridge {
+    pub fn start(notify: Callback<Notice>) -> Self {
+        let worker = host::start_worker();
+        Self(Rc::new_cyclic(|link: &Weak<Link>| {
+            let listen = |name: &'static str, handle: fn(&Link, &Event)| {
+                let (link, options) = (link.clone(), EventListenerOptions::enable_prevent_default());
+                EventListener::new_with_options(&worker, name, options, move |event| {
+                    if let Some(link) = link.upgrade().filter(|link| link.death.borrow().is_none()) {
+                        handle(&link, event);
+                    }
+                })
+            };
+            Link {
+                _listeners: [listen("message", Link::receive), listen("error", Link::die)],
+                worker,
+                notify,
+                last_id: Cell::new(0),
+                pending: RefCell::default(),
+                death: RefCell::default(),
+            }
+        }))
+    }
+
+    /// Frees the worker's memory. Every pending and later call fails with [`FailureKind::Died`].
+    pub fn end(&self) {
+        self.0.end("The profile was closed.");
+    }
+
+    pub async fn open(&self, input: Input) -> Result<Opened, Failure> {
+        let (request, cargo) = match input {
+            Input::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
+            // A copy is sent, so that the report can be opened again.
+            Input::Report(bytes) => (Request::OpenReport, bytes.slice(0, bytes.length()).into()),
+        };
+        let (Response::Opened(opened), _) = self.call(request, cargo).await? else { return Err(unexpected()) };
+        Ok(opened)
+    }
+
+    pub async fn ask(&self, lens: Lens, question: Question) -> Result<Answer, Failure> {
+        match self.call(Request::Ask(lens, question), JsValue::NULL).await? {
+            (Response::Answer(answer), _) => Ok(answer),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn compare_with(&self, baseline: Option<&Bridge>) -> Result<Summary, Failure> {
+        let mut bytes = JsValue::NULL;
+        if let Some(baseline) = baseline {
+            // The baseline's death is not this worker's.
+            let outcome = baseline.call(Request::AsBaseline, JsValue::NULL).await;
+            bytes = outcome.map_err(|failure| Failure::invalid(failure.message))?.1;
+        }
+        match self.call(Request::SetBaseline, bytes).await? {
+            (Response::Summary(summary), _) => Ok(summary),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn add_source(&self, file: u32, text: String) -> Result<(), Failure> {
+        self.call(Request::AddSource(file, text), JsValue::NULL).await.map(drop)
+    }
+
+    /// The bytes, and a note if figures had to be estimated or left out.
+    pub async fn export(
+        &self,
+        lens: Lens,
+        export: Export,
+        redact: Option<Redact>,
+    ) -> Result<(Uint8Array, Option<String>), Failure> {
+        match self.call(Request::Export(lens, export, redact), JsValue::NULL).await? {
+            (Response::Bytes { note }, bytes) => Ok((bytes.unchecked_into(), note)),
+            _ => Err(unexpected()),
+        }
+    }
+
+    /// Bytes in `cargo` are transferred.
+    async fn call(&self, request: Request, cargo: JsValue) -> Result<(Response, JsValue), Failure> {
+        let link = &self.0;
+        link.check_alive()?;
+        let id = link.last_id.get().wrapping_add(1);
+        link.last_id.set(id);
+        let transferred: Array = cargo.dyn_ref::<Uint8Array>().map(Uint8Array::buffer).iter().collect();
+        let message = AsIs(Uint8Array::from(&encode(&request)[..]).into());
+        let envelope = Envelope { id, message, cargo: AsIs(cargo), wasm_bytes: None };
+        let envelope = serde_wasm_bindgen::to_value(&envelope).map_err(|_| unexpected())?;
+        link.worker.post_message_with_transfer(&envelope, &transferred).map_err(|_| unexpected())?;
+        let outcome = Rc::new(Cell::new(None));
+        let mut wait = |wake, _| link.pending.borrow_mut().push_back(Call { id, wake, outcome: outcome.clone() });
+        JsFuture::from(Promise::new(&mut wait)).await.ok();
+        link.check_alive()?;
+        match outcome.take().ok_or_else(unexpected)? {
+            (Response::Failed(failure), _) => Err(failure),
+            outcome => Ok(outcome),
+        }
+    }
+}
+
+impl Link {
+    fn receive(&self, event: &Event) {
+        let data = event.unchecked_ref::<MessageEvent>().data();
+        let Ok(envelope) = serde_wasm_bindgen::from_value::<Envelope<AsIs>>(data) else { return };
+        if let Some(bytes) = envelope.wasm_bytes {
+            gloo::utils::document_element().set_attribute("data-wasm-bytes", &(bytes as u64).to_string()).ok();
+        }
+        let response = decode(&envelope.message.0.unchecked_into::<Uint8Array>().to_vec());
+        if let Some(Response::Progress(share)) = response {
+            return self.notify.emit(Notice::Progress(share));
+        }
+        let call = self.pending.borrow_mut().pop_front_if(|call| call.id == envelope.id);
+        if let Some(call) = call {
+            call.outcome.set(response.map(|response| (response, envelope.cargo.0)));
+            call.wake.call0(&JsValue::NULL).ok();
+        }
+    }
+
+    fn die(&self, event: &Event) {
+        event.prevent_default();
+        let error = Reflect::get(event, &"message".into()).ok().and_then(|message| message.as_string());
+        let cause = cause_of_death(&error.unwrap_or_default());
+        self.end(&cause);
+        self.notify.emit(Notice::Died(cause));
+    }
+
+    fn end(&self, cause: &str) {
+        self.death.borrow_mut().get_or_insert_with(|| cause.into());
+        self.worker.terminate();
+        for call in self.pending.take() {
+            call.wake.call0(&JsValue::NULL).ok();
+        }
+    }
+
+    fn check_alive(&self) -> Result<(), Failure> {
+        self.death.borrow().clone().map_or(Ok(()), |message| Err(Failure { message, kind: FailureKind::Died }))
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+/// A failed allocation is no panic: it runs straight into wasm's `unreachable`.
+fn cause_of_death(error: &str) -> String {
+    let signs = ["nreachable", "capacity overflow", "ut of memory", "llocation"];
+    match error.split_once(PANIC_MARK) {
+        _ if signs.iter().any(|sign| error.contains(sign)) && !error.contains("entered unreachable code") => {
+            OUT_OF_MEMORY.into()
+        }
+        Some((_, panic)) => format!("Work on this profile stopped because of a bug in Profscope ({panic})."),
+        None if error.is_empty() => "The worker that reads profiles could not be started.".into(),
+        None => format!("Work on this profile stopped ({error})."),
+    }
+}
+
+fn unexpected() -> Failure {
+    Failure::invalid("The page and its worker did not understand each other. Reload the page.")
+}

@@ -1,0 +1,128 @@
+//! A `File` as `Read`. A stream is about twice as fast as `FileReaderSync` and fetches while the last chunk is parsed,
+//! but it can be awaited only between a loader's steps. Whoever needs more within a step gets slices from then on.
+
+use js_sys::{ArrayBuffer, Date, Uint8Array};
+use profscope_core::{Error, Result};
+use std::cell::{Cell, RefCell};
+use std::io::{self, Read};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{File, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
+
+const CHUNK_BYTES: u32 = 4 << 20;
+/// More than `Loader::start` reads of a plain file, so that such a file stays on the stream.
+const FIRST_CHUNK_BYTES: u32 = 128 << 10;
+const PROGRESS_INTERVAL_MS: f64 = 50.0;
+
+/// Tells the page what share of all files has been read.
+pub struct Progress {
+    total: f64,
+    done: Cell<f64>,
+    reported_at: Cell<f64>,
+    report: Box<dyn Fn(f32)>,
+}
+
+impl Progress {
+    pub fn new(total: f64, report: impl Fn(f32) + 'static) -> Self {
+        Self { total, done: Cell::new(0.0), reported_at: Cell::new(Date::now()), report: Box::new(report) }
+    }
+
+    pub fn go_to(&self, done: f64) {
+        self.done.set(done);
+        let now = Date::now();
+        if now - self.reported_at.get() >= PROGRESS_INTERVAL_MS {
+            self.reported_at.set(now);
+            (self.report)((done / self.total.max(1.0)).min(1.0) as f32);
+        }
+    }
+}
+
+pub struct Source {
+    file: File,
+    stream: RefCell<Option<ReadableStreamByobReader>>,
+    /// What has been fetched and not yet read.
+    unread: RefCell<Uint8Array>,
+    /// Where in the file `unread` starts.
+    position: Cell<f64>,
+    progress: Rc<Progress>,
+}
+
+impl Source {
+    pub fn new(file: File, progress: Rc<Progress>) -> Self {
+        // Not every browser lets a file's stream fill a buffer of ours.
+        let stream = RefCell::new(ReadableStreamByobReader::new(&file.stream()).ok());
+        let size = file.size().clamp(1.0, CHUNK_BYTES.into()) as u32;
+        let unread = RefCell::new(Uint8Array::new(&ArrayBuffer::new(size)).subarray(0, 0));
+        Self { file, stream, unread, position: Cell::new(0.0), progress }
+    }
+
+    /// Awaits the next chunk, if the last is used up and the stream is alive.
+    pub async fn wait_for_bytes(&self) -> Result<()> {
+        let mut chunk = self.unread.borrow().clone();
+        let Some(stream) = self.stream.borrow().clone().filter(|_| chunk.length() == 0) else { return Ok(()) };
+        let wanted = if self.position.get() == 0.0 { FIRST_CHUNK_BYTES } else { 1 };
+        let mut filled = 0;
+        while filled < wanted.min(chunk.buffer().byte_length()) {
+            let room = Uint8Array::new_with_byte_offset(&chunk.buffer(), filled);
+            let result = JsFuture::from(stream.read_with_array_buffer_view(&room)).await.map_err(unreadable)?;
+            let result: ReadableStreamReadResult = result.unchecked_into();
+            // A read takes the buffer away and hands it back under a new view.
+            chunk = result.get_value().unchecked_into();
+            filled += chunk.length();
+            if result.get_done() == Some(true) {
+                self.stream.take();
+                break;
+            }
+        }
+        self.unread.replace(Uint8Array::new_with_byte_offset_and_length(&chunk.buffer(), 0, filled));
+        Ok(())
+    }
+
+    fn drop_stream(&self) {
+        if let Some(stream) = self.stream.take() {
+            // Cancelling a broken stream rejects, and a rejection that nobody handles would end the worker.
+            let cancelled = JsFuture::from(stream.cancel());
+            wasm_bindgen_futures::spawn_local(async { drop(cancelled.await) });
+        }
+    }
+}
+
+impl Read for &Source {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (mut unread, position, size) = (self.unread.borrow_mut(), self.position.get(), self.file.size());
+        if unread.length() == 0 && position < size && !buffer.is_empty() {
+            self.drop_stream();
+            let end = size.min(position + f64::from(CHUNK_BYTES));
+            *unread = slice(&self.file, position, end).map_err(io::Error::other)?;
+            if unread.length() == 0 {
+                return Err(io::Error::other(unreadable(JsValue::UNDEFINED)));
+            }
+        }
+        let count = unread.length().min(buffer.len() as u32);
+        unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        *unread = unread.subarray(count, unread.length());
+        self.position.set(position + f64::from(count));
+        self.progress.go_to(self.progress.done.get() + f64::from(count));
+        Ok(count as usize)
+    }
+}
+
+impl Drop for Source {
+    fn drop(&mut self) {
+        self.drop_stream();
+    }
+}
+
+pub fn slice(file: &File, start: f64, end: f64) -> Result<Uint8Array> {
+    let bytes = || FileReaderSync::new()?.read_as_array_buffer(&file.slice_with_f64_and_f64(start, end)?);
+    bytes().map(|buffer| Uint8Array::new(&buffer)).map_err(unreadable)
+}
+
+/// Browsers do not say reliably which it was.
+fn unreadable(_: JsValue) -> Error {
+    Error::new(
+        "The file could not be read: it was changed, moved or deleted after it was chosen, or may not be read. \
+         If the profiler is still writing it, wait until it has finished. Then open it again.",
+    )
+}
