@@ -1,19 +1,135 @@
-use profscope_core::analysis::{Measure, default_measure};
-use profscope_views::export::{self, Subject};
-use std::io::Write;
+//! The command line: a thin layer over the same views that the page shows.
 
-fn main() -> anyhow::Result<()> {
-    let args: Vec<String> = std::env::args().collect();
-    let option = |name: &str| args.iter().position(|arg| arg == name).map(|at| &args[at + 1]);
-    let executable = option("--executable").map(std::fs::read).transpose()?;
-    let profile = profscope_core::input::read(std::fs::File::open(&args[2])?, executable.as_deref())?;
-    let measure = Measure::of_event(&profile, default_measure(&profile));
-    let subject = Subject { profile: &profile, parts: &profile.default_parts(), measure: &measure };
-    let converted = match option("--to").map(String::as_str) {
-        Some("callgrind") => export::callgrind::convert(&subject),
-        Some("folded") => export::folded::convert(&subject),
-        Some("pprof") => export::pprof::convert(&subject),
-        _ => export::json::convert(&subject),
+mod arguments;
+mod open;
+
+use anyhow::{Context, Result, ensure};
+use arguments::{Arguments, Command, DiffFormat, Group, Reading, SortBy, Target};
+use clap::{Parser, ValueEnum};
+use profscope_protocol::{
+    Answer, Export, Grouping, PictureKind, PictureQuery, Question, Redact, Sort, TableKind, TableQuery,
+};
+use profscope_views::export::diff::Style;
+use profscope_views::{Session, printable};
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+const GREW_TOO_MUCH: u8 = 1;
+const FAILED: u8 = 2;
+const PICTURE_SIZE: (u32, u32) = (1200, 800);
+
+fn main() -> ExitCode {
+    let done = match Arguments::parse().command {
+        Command::Top(arguments) => top(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Export(arguments) => export(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Diff(arguments) => diff(&arguments),
     };
-    Ok(std::io::stdout().write_all(&converted.bytes)?)
+    done.unwrap_or_else(|error| {
+        tell(&format!("error: {error:#}"));
+        FAILED.into()
+    })
+}
+
+/// To standard error, which may be closed.
+fn tell(message: &str) {
+    writeln!(std::io::stderr(), "{}", printable(message)).ok();
+}
+
+/// A reader that has seen enough, such as `head`, is no fault.
+fn print(bytes: &[u8]) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("standard output"),
+    }
+}
+
+fn redaction(reading: &Reading) -> Option<Redact> {
+    reading.redact.map(|redact| match redact {
+        arguments::Redact::Paths => Redact::Paths,
+        arguments::Redact::Names => Redact::Names,
+    })
+}
+
+fn function_table(grouping: Option<Grouping>, sort: Option<Sort>, rows: u32) -> TableQuery {
+    TableQuery {
+        kind: TableKind::Functions { grouping, within: None, extras: Vec::new() },
+        sort,
+        first_row: 0,
+        rows,
+        find: None,
+    }
+}
+
+fn top(arguments: &arguments::Top) -> Result<()> {
+    let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
+    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing))?;
+    let grouping = arguments.group.map(|group| match group {
+        Group::Object => Grouping::Object,
+        Group::File => Grouping::File,
+        Group::Class => Grouping::Scope,
+        Group::Cycle => Grouping::Cycle,
+    });
+    let sort = arguments.sort.and_then(|by| {
+        Some(Sort {
+            column: by.to_possible_value()?.get_name().into(),
+            descending: !matches!(by, SortBy::Name | SortBy::Place),
+        })
+    });
+    if let (Some(sort), Answer::Table(table)) =
+        (&sort, session.answer(&lens, &Question::Table(function_table(grouping, sort.clone(), 0))))
+    {
+        ensure!(table.sort.as_ref() == Some(sort), "This table has no `{}` column to sort by.", sort.column);
+    }
+    let query = function_table(grouping, sort, if arguments.limit == 0 { u32::MAX } else { arguments.limit });
+    print(session.text_table(&lens, &query, redaction(&arguments.reading)).as_bytes())
+}
+
+fn export(arguments: &arguments::Export) -> Result<()> {
+    let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
+    let lens = profscope_protocol::Lens { full_names: false, ..open::lens(&mut session, &arguments.reading, None)? };
+    let picture = |kind| PictureQuery { kind, width: PICTURE_SIZE.0, height: PICTURE_SIZE.1, selected: None };
+    let graph = picture(PictureKind::Graph { detail: 0, around: false });
+    let export = match arguments.to {
+        Target::Json => Export::Json,
+        Target::Csv => Export::Csv(function_table(None, None, u32::MAX)),
+        Target::Dot => Export::Dot(graph),
+        Target::Svg if session.summary().has_graph => Export::Svg(graph),
+        Target::Svg => Export::Svg(picture(PictureKind::Treemap { grouping: None, zoom: Vec::new() })),
+        Target::Callgrind => Export::Callgrind,
+        Target::Folded => Export::Folded,
+        Target::Pprof => Export::Pprof,
+    };
+    let converted = session.export(&lens, &export, redaction(&arguments.reading));
+    if let Some(note) = converted.note {
+        tell(&format!("note: {note}"));
+    }
+    match arguments.output.as_ref().filter(|path| path.as_os_str() != "-") {
+        Some(path) => std::fs::write(path, converted.bytes).with_context(|| path.display().to_string()),
+        None => print(&converted.bytes),
+    }
+}
+
+fn diff(arguments: &arguments::Diff) -> Result<ExitCode> {
+    let read = |path| open::profile(std::slice::from_ref(path), &arguments.reading);
+    let before = read(&arguments.before)?;
+    let mut session = Session::new(read(&arguments.after)?);
+    session.set_baseline(Some(before))?;
+    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing))?;
+    let (style, usual_limit) = match arguments.format {
+        DiffFormat::Text => (Style::Text, 20),
+        DiffFormat::Markdown => (Style::Markdown, 20),
+        DiffFormat::Json => (Style::Json, 0),
+    };
+    let limit = Some(arguments.limit.unwrap_or(usual_limit)).filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+    let differences = session.differences(&lens, style, limit, redaction(&arguments.reading));
+    print(differences.text.as_bytes())?;
+    let growth = (i128::from(differences.total_after) - i128::from(differences.total_before)) as f64;
+    match arguments.fail_above {
+        Some(percent) if growth * 100.0 > percent * (differences.total_before as f64).abs() => {
+            tell(&format!("The total grew by more than {percent}%."));
+            Ok(GREW_TOO_MUCH.into())
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }

@@ -24,7 +24,9 @@ impl Shape {
                 let sizes = [("x", x), ("y", y), ("width", width), ("height", height), ("rx", radius)];
                 ("rect", sizes.iter().map(|(name, value)| (*name, number(value))).collect(), "")
             }
-            Geometry::Path { outline, stroke_width } => ("path", vec![("d", outline.clone()), ("stroke-width", number(stroke_width))], ""),
+            Geometry::Path { outline, stroke_width } => {
+                ("path", vec![("d", outline.clone()), ("stroke-width", number(stroke_width))], "")
+            }
             Geometry::Text { x, y, text } => ("text", vec![("x", number(x)), ("y", number(y))], text.as_str()),
         };
         attributes.push(("class", self.class.clone()));

@@ -22,7 +22,7 @@ pub struct Lens {
     pub swapped: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hidden {
     Function(u32),
     File(u32),
@@ -49,11 +49,18 @@ pub struct Sort {
 pub enum TableKind {
     /// Functions; or with a `grouping`, its groups; or with `within` too, the functions of that group.
     /// `extras` are [`Summary::extra_columns`](crate::Summary) to add.
-    Functions { grouping: Option<Grouping>, within: Option<u32>, extras: Vec<String> },
+    Functions {
+        grouping: Option<Grouping>,
+        within: Option<u32>,
+        extras: Vec<String>,
+    },
     Callers(u32),
     Callees(u32),
     /// `open` has the [`Row::path`](crate::Row) of each expanded row.
-    Tree { bottom_up: bool, open: Vec<Vec<u32>> },
+    Tree {
+        bottom_up: bool,
+        open: Vec<Vec<u32>>,
+    },
     /// One function's cost by line, with its source where that was given.
     Lines(u32),
     Instructions(u32),
@@ -98,7 +105,10 @@ pub enum Question {
     Table(TableQuery),
     Picture(PictureQuery),
     /// The path down the costliest children, from the row at `from` or from the top.
-    HottestPath { bottom_up: bool, from: Vec<u32> },
+    HottestPath {
+        bottom_up: bool,
+        from: Vec<u32>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,5 +131,7 @@ pub enum Export {
     /// The query must be for a graph.
     Dot(PictureQuery),
     /// The payload of a saved report, with the baseline if there is one. Redaction leaves source out.
-    Report { with_source: bool },
+    Report {
+        with_source: bool,
+    },
 }

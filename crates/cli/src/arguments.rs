@@ -1,0 +1,164 @@
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::path::PathBuf;
+
+/// Prints, compares and converts profiler output.
+///
+/// It reads callgrind, Xdebug, gprof, gmon.out, opreport, loop profiler, perf script, folded stacks, pprof,
+/// .cpuprofile and Massif files, plain or compressed, and tells the format from the content.
+#[derive(Parser)]
+#[command(name = "profscope", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the costliest functions
+    Top(Top),
+    /// Write a profile in another format
+    Export(Export),
+    /// Print what changed between two runs
+    Diff(Diff),
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// The event to show [default: the most useful one]
+    #[arg(long)]
+    pub event: Option<String>,
+    /// The program that wrote a gmon.out
+    #[arg(long, value_name = "FILE")]
+    pub executable: Option<PathBuf>,
+    /// Remove what is private from the output
+    #[arg(long, value_enum)]
+    pub redact: Option<Redact>,
+}
+
+#[derive(Args)]
+pub struct Narrowing {
+    /// List only functions with this text in their name, file or object
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Take the filter as a regular expression
+    #[arg(long, requires = "filter")]
+    pub regex: bool,
+    /// Give the cost of a function, file or library to its callers; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub hide: Vec<String>,
+    /// Join Valgrind's f'2 and f'caller into f
+    #[arg(long)]
+    pub fold: bool,
+}
+
+#[derive(Args)]
+pub struct Top {
+    /// Profiles to add up, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The column to sort by [default: self]
+    #[arg(long, value_enum)]
+    pub sort: Option<SortBy>,
+    /// How many rows to print; 0 prints all
+    #[arg(long, default_value_t = 20)]
+    pub limit: u32,
+    /// List groups of functions
+    #[arg(long, value_enum)]
+    pub group: Option<Group>,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub narrowing: Narrowing,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// Profiles to add up, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The format to write
+    #[arg(long, value_enum)]
+    pub to: Target,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The baseline, or - for standard input
+    pub before: PathBuf,
+    /// The run to judge, or - for standard input
+    pub after: PathBuf,
+    #[arg(long, value_enum, default_value_t = DiffFormat::Text)]
+    pub format: DiffFormat,
+    /// Exit with 1 if the total grew by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
+    pub fail_above: Option<f64>,
+    /// How many functions to list; 0 lists all [default: 20, or all in JSON]
+    #[arg(long)]
+    pub limit: Option<usize>,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub narrowing: Narrowing,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SortBy {
+    #[value(name = "self")]
+    Own,
+    Inclusive,
+    Calls,
+    PerCall,
+    Iterations,
+    Name,
+    Place,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Group {
+    Object,
+    File,
+    /// Class or namespace
+    #[value(alias = "namespace")]
+    Class,
+    Cycle,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    Json,
+    Csv,
+    Dot,
+    /// The call graph, or the treemap of a flat profile
+    Svg,
+    Callgrind,
+    Folded,
+    Pprof,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Redact {
+    /// Directories, the command line, process ids and skipped text
+    Paths,
+    /// Those, and all names
+    Names,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .ok_or_else(|| "a number is expected".into())
+}

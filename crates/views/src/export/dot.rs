@@ -1,0 +1,49 @@
+//! The call graph, as pruned for the page, for Graphviz.
+
+use crate::pictures::{edge_label, node_label, prune};
+use crate::scene::Scene;
+use profscope_protocol::PictureQuery;
+use std::fmt::Write;
+
+pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
+    let pruned = prune(scene, query);
+    let title =
+        format!("{}: {} of {} functions", scene.view.measure.event.name, pruned.nodes.len(), scene.functions().count());
+    let mut dot = format!(
+        "digraph profile {{\n  label=\"{}\";\n  node [shape=box, style=\"rounded,filled\", fontname=monospace];\n",
+        escaped(&title)
+    );
+    for &id in &pruned.nodes {
+        let heat = scene.scale.share(scene.own_change(id).after.unwrap_or(0) as f64).clamp(0.0, 1.0).sqrt();
+        let (name, figures) = (escaped(scene.written_name(id)), escaped(&node_label(scene, id).1));
+        let shape = if scene.is_loop(id) { ", shape=ellipse" } else { "" };
+        writeln!(
+            dot,
+            "  n{} [label=\"{name}\\n{figures}\", fillcolor=\"{:.3} {:.3} 1\"{shape}];",
+            id.0,
+            0.11 - 0.08 * heat,
+            0.07 + 0.6 * heat
+        )
+        .ok();
+        if scene.node(id).calls_itself {
+            writeln!(dot, "  n{0} -> n{0};", id.0).ok();
+        }
+    }
+    for edge in &pruned.edges {
+        let style = if edge.links.iter().flatten().all(|link| link.bridged) { ", style=dotted" } else { "" };
+        writeln!(
+            dot,
+            "  n{} -> n{} [label=\"{}\"{style}];",
+            edge.caller.0,
+            edge.callee.0,
+            escaped(&edge_label(scene, edge))
+        )
+        .ok();
+    }
+    dot + "}\n"
+}
+
+/// Graphviz also expands HTML entities in a label.
+fn escaped(text: &str) -> String {
+    crate::printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+}

@@ -1,0 +1,25 @@
+//! The payload of a saved report. The report holds the very viewer that wrote it, so the layout needs no version.
+
+use crate::data::Data;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use profscope_core::{Error, Result};
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+
+pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
+    let no_sources = BTreeMap::new();
+    let fields = (&data.profile, &data.baseline, if with_source { &data.sources } else { &no_sources });
+    let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
+    let mut packer = GzEncoder::new(Vec::new(), Compression::new(4));
+    packer.write_all(&bytes).and_then(|()| packer.finish()).expect("writing to memory cannot fail")
+}
+
+pub(crate) fn read(packed: &[u8]) -> Result<Data> {
+    let mut bytes = Vec::new();
+    let unpacked = flate2::bufread::GzDecoder::new(packed).read_to_end(&mut bytes).ok();
+    let fields = unpacked.and_then(|_| postcard::from_bytes(&bytes).ok());
+    let (profile, baseline, sources) =
+        fields.ok_or_else(|| Error::new("The profile in this report is damaged. Save the report again."))?;
+    Ok(Data { profile, baseline, sources })
+}

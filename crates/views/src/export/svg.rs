@@ -1,0 +1,52 @@
+//! A picture as a file of its own.
+
+use crate::pictures::picture;
+use crate::scene::Scene;
+use profscope_protocol::PictureQuery;
+use std::fmt::Write;
+
+const STYLE: &str = include_str!("../picture.css");
+const CAPTION_HEIGHT: f32 = 28.0;
+const CAPTION_CHARACTER_WIDTH: f32 = 6.2;
+
+pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
+    let picture = picture(scene, query);
+    let estimate = if picture.is_estimate { "Estimate · " } else { "" };
+    let caption = format!("{} · {estimate}{}", crate::summary::event_title(&scene.view.measure.event), picture.caption);
+    let width = picture.width.max(caption.chars().count() as f32 * CAPTION_CHARACTER_WIDTH + 16.0).ceil();
+    let height = (picture.height + CAPTION_HEIGHT).ceil();
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
+         <style>{}</style>\n<rect class=\"ground\" width=\"{width}\" height=\"{height}\"/>\n",
+        light_style()
+    );
+    for item in &picture.items {
+        let title: Vec<_> = item.tooltip.lines().map(escaped).collect();
+        write!(svg, "<g class=\"{}\"><title>{}</title>", item.class, title.join("\n")).ok();
+        for (tag, attributes, text) in item.shapes.iter().map(|shape| shape.element()) {
+            let attributes: String = attributes.iter().map(|(name, value)| format!(" {name}=\"{value}\"")).collect();
+            write!(svg, "<{tag}{attributes}>{}</{tag}>", escaped(text)).ok();
+        }
+        svg += "</g>\n";
+    }
+    format!("{svg}<text class=\"axis\" x=\"8\" y=\"{}\">{}</text>\n</svg>\n", height - 9.0, escaped(&caption))
+}
+
+/// The style sheet with its light colours written out, since many programs that draw SVG know no CSS variables.
+fn light_style() -> String {
+    let (mut rules, mut colours) = (String::new(), Vec::new());
+    for line in STYLE.lines().map(str::trim) {
+        match line.split_once(": light-dark(") {
+            Some((name, both)) => {
+                colours.extend(both.split_once(", ").map(|(light, _)| (format!("var({name})"), light)))
+            }
+            None if line.starts_with("color-scheme") || line.starts_with("/*") => {}
+            None => rules += line,
+        }
+    }
+    colours.iter().fold(rules, |rules, (variable, colour)| rules.replace(variable, colour))
+}
+
+fn escaped(text: &str) -> String {
+    crate::printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

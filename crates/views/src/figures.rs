@@ -1,0 +1,201 @@
+//! Numbers as people read them.
+
+use crate::export::decimal;
+use profscope_core::analysis::Accuracy;
+use profscope_core::profile::{Event, Unit};
+
+pub(crate) const UNKNOWN: &str = "–";
+
+/// What stored costs mean, and what is 100%.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Scale {
+    pub unit: Unit,
+    pub decimals: u8,
+    pub total: i64,
+    /// Counts below this are written out in full.
+    pub in_full_below: f64,
+}
+
+impl Scale {
+    pub const CALLS: Self = Self { unit: Unit::Count, decimals: 0, total: 0, in_full_below: 1e9 };
+
+    pub fn new(event: &Event, total: i64) -> Self {
+        Self {
+            unit: event.unit,
+            decimals: event.decimals,
+            total,
+            in_full_below: if event.unit == Unit::Samples { 1e7 } else { 1e5 },
+        }
+    }
+
+    /// For where room is short.
+    pub fn compact(&self) -> Self {
+        Self { in_full_below: 1e4, ..*self }
+    }
+
+    /// About three digits and a unit.
+    pub fn short(&self, cost: f64) -> String {
+        let value = cost.abs() / 10f64.powi(self.decimals.into());
+        let text = match self.unit {
+            Unit::Bytes => stepped(value, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]),
+            Unit::Time(_) if value == 0.0 => "0".into(),
+            Unit::Time(nanoseconds) => stepped(value * nanoseconds as f64, 1000.0, &["ns", "µs", "ms", "s"]),
+            _ if value < self.in_full_below => three_digits(value),
+            _ => stepped(value, 1000.0, &["", "k", "M", "G", "T", "P", "E"]),
+        };
+        if cost < 0.0 { format!("−{text}") } else { text }
+    }
+
+    /// Every digit of a count or a size; a time in its handiest unit.
+    pub fn in_full(&self, cost: i64) -> String {
+        if matches!(self.unit, Unit::Time(_)) {
+            self.short(cost as f64)
+        } else {
+            grouped(&decimal(cost, self.decimals))
+        }
+    }
+
+    /// Every digit, in the file's unit.
+    pub fn exact(&self, cost: i64) -> String {
+        let number = grouped(&decimal(cost, self.decimals));
+        match self.unit {
+            Unit::Count => number,
+            Unit::Samples => format!("{number} {}", if number == "1" { "sample" } else { "samples" }),
+            Unit::Bytes => format!("{number} B"),
+            Unit::SECONDS => format!("{number} s"),
+            Unit::MILLISECONDS => format!("{number} ms"),
+            Unit::MICROSECONDS => format!("{number} µs"),
+            Unit::NANOSECONDS => format!("{number} ns"),
+            Unit::Time(nanoseconds) => format!("{number} × {nanoseconds} ns"),
+        }
+    }
+
+    pub fn share(&self, cost: f64) -> f64 {
+        if self.total == 0 { 0.0 } else { cost / (self.total as f64).abs() }
+    }
+
+    /// Empty where there is no total to be a share of.
+    pub fn percent(&self, cost: i64) -> String {
+        if self.total == 0 { String::new() } else { percent(self.share(cost as f64)) }
+    }
+
+    /// The exact figure with its share, and what to know about it.
+    pub fn explained(&self, cost: Option<i64>, accuracy: Accuracy) -> String {
+        let Some(cost) = cost else { return "not in the file".into() };
+        let share = if self.total == 0 { String::new() } else { format!(" ({:.2}%)", 100.0 * self.share(cost as f64)) };
+        let remark = match accuracy {
+            Accuracy::Exact => "",
+            Accuracy::AtLeast => ", at least: the file does not hold the whole figure",
+            Accuracy::Estimate => ", an estimate",
+            Accuracy::Nested => ", in which recursive calls are counted again at each level",
+        };
+        format!("{}{share}{remark}", self.exact(cost))
+    }
+}
+
+pub(crate) fn mark(accuracy: Accuracy) -> &'static str {
+    match accuracy {
+        Accuracy::Exact => "",
+        Accuracy::AtLeast => "≥",
+        Accuracy::Estimate | Accuracy::Nested => "≈",
+    }
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".into(),
+        value if value.abs() < 0.05 => "<0.1%".into(),
+        value if value.abs() >= 99.95 => format!("{value:.0}%").replace('-', "−"),
+        value => format!("{value:.1}%").replace('-', "−"),
+    }
+}
+
+pub(crate) fn count(value: usize) -> String {
+    grouped(&value.to_string())
+}
+
+/// "1 function", "2,000 functions".
+pub(crate) fn counted(value: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+}
+
+pub(crate) fn signed(text: String, value: f64) -> String {
+    if value > 0.0 { format!("+{text}") } else { text }
+}
+
+pub(crate) fn three_digits(value: f64) -> String {
+    let decimals = [99.95, 9.995, 0.9995].iter().position(|&from| value >= from).unwrap_or(3);
+    let text = format!("{value:.decimals$}");
+    grouped(if decimals == 0 { &text } else { text.trim_end_matches('0').trim_end_matches('.') })
+}
+
+fn stepped(mut value: f64, step: f64, units: &[&str]) -> String {
+    let mut unit = 0;
+    while value >= step - 0.5 && unit + 1 < units.len() {
+        (value, unit) = (value / step, unit + 1);
+    }
+    format!("{} {}", three_digits(value), units[unit])
+}
+
+fn grouped(number: &str) -> String {
+    let (sign, digits) = number.strip_prefix('-').map_or(("", number), |digits| ("−", digits));
+    let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+    let mut text = String::from(sign);
+    for (index, digit) in whole.chars().enumerate() {
+        text.push_str(if index > 0 && (whole.len() - index) % 3 == 0 { "," } else { "" });
+        text.push(digit);
+    }
+    text + fraction
+}
+
+/// Shortens in the middle, where a long name says least.
+pub(crate) fn clipped(text: &str, most_chars: usize) -> String {
+    let length = text.chars().count();
+    if length <= most_chars {
+        return text.into();
+    }
+    let tail = most_chars.saturating_sub(1) / 3;
+    let head = most_chars.saturating_sub(tail + 1);
+    text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
+}
+
+/// Makes a profile's text harmless in a terminal, an XML file or a line of text.
+pub fn printable(text: &str) -> String {
+    let is_harmful = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.chars()
+        .map(|c| {
+            if c == '\t' {
+                ' '
+            } else if is_harmful(c) {
+                '\u{fffd}'
+            } else {
+                c
+            }
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn costs_read_in_real_units() {
+        let scale = |unit, decimals| Scale::new(&Event { unit, decimals, ..Event::default() }, 1000);
+        assert_eq!(scale(Unit::Count, 0).short(20_219_807_002.0), "20.2 G");
+        assert_eq!(scale(Unit::Count, 0).short(999_600.0), "1 M");
+        assert_eq!(scale(Unit::Samples, 0).short(1_429_993.0), "1,429,993");
+        assert_eq!(scale(Unit::Bytes, 0).short(-1536.0), "−1.5 KiB");
+        assert_eq!(scale(Unit::Time(10), 0).short(123_456.0), "1.23 ms");
+        assert_eq!(scale(Unit::SECONDS, 6).short(70_000.0), "70 ms");
+        assert_eq!(scale(Unit::SECONDS, 6).exact(1_234_070_000), "1,234.07 s");
+        assert_eq!(scale(Unit::Count, 0).exact((1 << 53) + 1), "9,007,199,254,740,993");
+    }
+
+    #[test]
+    fn a_small_share_is_not_shown_as_nothing() {
+        assert_eq!([0.0, 0.0004, 0.1762, 1.0].map(percent), ["0%", "<0.1%", "17.6%", "100%"]);
+    }
+}

@@ -1,0 +1,93 @@
+//! The call trees of both runs as one, for the flame graph and the call tree.
+
+use crate::change::Change;
+use crate::scene::Scene;
+use profscope_core::analysis::{Accuracy, Branch, Direction, Tree};
+use profscope_core::profile::FunctionId;
+
+pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
+    Record one with Callgrind, `perf record -g`, `opreport --callgraph` or the whole gprof report.";
+
+#[derive(Clone)]
+pub(crate) struct Twig {
+    pub function: FunctionId,
+    /// In the earlier and the later run.
+    branches: [Option<Branch>; 2],
+}
+
+impl Twig {
+    pub fn cost(&self) -> i64 {
+        self.branches[1].as_ref().map_or(0, |branch| branch.cost)
+    }
+
+    /// How much room it deserves. With both runs added up, children still fit their parent and vanished ones show.
+    pub fn size(&self) -> f64 {
+        self.branches.iter().flatten().map(|branch| branch.cost.max(0) as f64).sum()
+    }
+
+    pub fn accuracy(&self) -> Accuracy {
+        if self.branches.iter().flatten().all(|branch| branch.is_exact) { Accuracy::Exact } else { Accuracy::Estimate }
+    }
+
+    pub fn change(&self, scene: &Scene) -> Change {
+        let [before, after] =
+            self.branches.each_ref().map(|branch| Some((Some(branch.as_ref()?.cost), self.accuracy())));
+        scene.change_of(before, after)
+    }
+}
+
+pub(crate) struct Forest<'a> {
+    trees: [Option<Tree<'a>>; 2],
+}
+
+impl<'a> Forest<'a> {
+    /// `None` where calls have no costs.
+    pub fn new(scene: &Scene<'a>, bottom_up: bool) -> Option<Self> {
+        let direction = if bottom_up { Direction::BottomUp } else { Direction::TopDown };
+        let trees = || [scene.before, Some(scene.graph)].map(|graph| Some(Tree::new(graph?, direction)));
+        scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
+    }
+
+    /// The largest first.
+    pub fn children(&self, parent: Option<&Twig>) -> Vec<Twig> {
+        let (mut twigs, mut index) = (Vec::new(), hashbrown::HashMap::new());
+        for (side, tree) in self.trees.iter().enumerate() {
+            let branch = parent.map(|parent| parent.branches[side].as_ref());
+            let Some(tree) = tree.as_ref().filter(|_| branch.is_none_or(|branch| branch.is_some())) else { continue };
+            for child in tree.children(branch.flatten()) {
+                let at = *index.entry(child.function).or_insert(twigs.len());
+                twigs.resize(twigs.len().max(at + 1), Twig { function: child.function, branches: [None, None] });
+                twigs[at].branches[side] = Some(child);
+            }
+        }
+        twigs.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        twigs
+    }
+
+    /// The twigs along a path of functions, as far as it exists.
+    pub fn follow(&self, path: &[u32]) -> Vec<Twig> {
+        let mut twigs = Vec::new();
+        for &function in path {
+            match self.children(twigs.last()).into_iter().find(|twig| twig.function.0 == function) {
+                Some(twig) => twigs.push(twig),
+                None => break,
+            }
+        }
+        twigs
+    }
+
+    /// Extends `from` by the largest child for as long as that holds a fair part of its parent.
+    pub fn hottest_path(&self, from: &[u32]) -> Vec<u32> {
+        const SMALLEST_SHARE: f64 = 0.1;
+        const DEEPEST: usize = 500;
+        let mut twigs = self.follow(from);
+        let start = twigs.len();
+        while let Some(child) = self.children(twigs.last()).into_iter().next().filter(|_| twigs.len() < DEEPEST) {
+            if twigs.len() > start && twigs.last().is_some_and(|parent| child.size() < SMALLEST_SHARE * parent.size()) {
+                break;
+            }
+            twigs.push(child);
+        }
+        twigs.iter().map(|twig| twig.function.0).collect()
+    }
+}

@@ -1,0 +1,97 @@
+use crate::scene::Scene;
+use profscope_core::analysis::{GroupCost, group_costs};
+use profscope_core::names;
+use profscope_core::profile::{FunctionId, PathId};
+use profscope_protocol::{Grouping, Hidden};
+use std::cell::OnceCell;
+
+/// Functions sorted into groups. An object's or a file's number is the id of its path.
+pub(crate) struct Groups {
+    pub grouping: Grouping,
+    group_of: Vec<u32>,
+    pub count: usize,
+    scopes: Vec<String>,
+    costs: OnceCell<[Option<Vec<GroupCost>>; 2]>,
+}
+
+impl Groups {
+    pub fn new(scene: &Scene, grouping: Grouping) -> Self {
+        let data = scene.data;
+        let (mut scopes, mut numbers) = (vec![String::new()], hashbrown::HashMap::<String, u32>::new());
+        let mut number_of_scope = |id| {
+            let name = data.full_name(id, true);
+            let Some(scope) = names::scope(&name).map(names::without_templates) else { return 0 };
+            *numbers.entry_ref(&*scope).or_insert_with(|| {
+                scopes.push(scope.to_string());
+                scopes.len() as u32 - 1
+            })
+        };
+        let outside_cycles = scene.graph.cycles.len() as u32;
+        let group_of = |id| match grouping {
+            Grouping::Object => data.function(id).object.0,
+            Grouping::File => data.function(id).file.0,
+            Grouping::Scope => number_of_scope(id),
+            Grouping::Cycle => scene.graph.node(id).cycle.unwrap_or(outside_cycles),
+        };
+        let group_of = data.ids().map(group_of).collect();
+        let count = match grouping {
+            Grouping::Object | Grouping::File => data.path_count(),
+            Grouping::Scope => scopes.len(),
+            Grouping::Cycle => outside_cycles as usize + 1,
+        };
+        Self { grouping, group_of, count, scopes, costs: OnceCell::new() }
+    }
+
+    pub fn of(&self, id: FunctionId) -> u32 {
+        self.group_of[id.index()]
+    }
+
+    /// In the earlier and the later run.
+    pub fn costs(&self, scene: &Scene) -> &[Option<Vec<GroupCost>>; 2] {
+        self.costs.get_or_init(|| {
+            [scene.before, Some(scene.graph)].map(|graph| Some(group_costs(graph?, &self.group_of, self.count)))
+        })
+    }
+
+    /// A short name and a whole one.
+    pub fn names(&self, scene: &Scene, group: u32) -> (String, String) {
+        let (short, whole) = match self.grouping {
+            Grouping::Object | Grouping::File => (scene.data.short_path(PathId(group)), scene.data.path(PathId(group))),
+            Grouping::Scope => self.scopes.get(group as usize).map_or(("", ""), |scope| (scope, scope)),
+            Grouping::Cycle if (group as usize) < self.count - 1 => {
+                return (format!("cycle {}", group + 1), self.cycle_members(scene, group));
+            }
+            Grouping::Cycle => ("", ""),
+        };
+        let rest = match self.grouping {
+            Grouping::Object => "(unknown object)",
+            Grouping::File => "(unknown file)",
+            Grouping::Scope => "(no class or namespace)",
+            Grouping::Cycle => "(in no cycle)",
+        };
+        if whole.is_empty() { (rest.into(), rest.into()) } else { (short.into(), whole.into()) }
+    }
+
+    fn cycle_members(&self, scene: &Scene, cycle: u32) -> String {
+        let members = &scene.graph.cycles[cycle as usize].members;
+        let names: Vec<_> = members.iter().take(8).map(|&member| scene.name(member)).collect();
+        names.join(", ") + if members.len() > names.len() { ", …" } else { "" }
+    }
+
+    pub fn hidden(&self, group: u32) -> Option<Hidden> {
+        match self.grouping {
+            Grouping::Object => Some(Hidden::Object(group)),
+            Grouping::File => Some(Hidden::File(group)),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn title(grouping: Grouping) -> &'static str {
+    match grouping {
+        Grouping::Object => "Object",
+        Grouping::File => "File",
+        Grouping::Scope => "Class or namespace",
+        Grouping::Cycle => "Cycle",
+    }
+}

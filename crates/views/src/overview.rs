@@ -1,0 +1,124 @@
+//! What stands above the table: the verdict of a comparison, and what limits the figures.
+
+use crate::figures::{self, clipped};
+use crate::scene::Scene;
+use profscope_core::analysis::Accuracy;
+use profscope_core::names;
+use profscope_core::profile::{FunctionId, PathId};
+use profscope_protocol::{Hidden, Overview};
+
+/// With fewer samples, even a share of a tenth is uncertain by more than half of itself.
+const FEW_SAMPLES: f64 = 100.0;
+const NAMED_IN_VERDICT: usize = 3;
+
+pub(crate) fn overview(scene: &Scene) -> Overview {
+    let name = |id| scene.data.known(id).map_or_else(|| "?".into(), |id| scene.name(id));
+    let path = |id, unknown: &str| {
+        Some(scene.data.short_path(PathId(id))).filter(|path| !path.is_empty()).unwrap_or(unknown).to_owned()
+    };
+    let hidden = scene.lens.hidden.iter().map(|hidden| match *hidden {
+        Hidden::Function(id) => name(id),
+        Hidden::File(id) => path(id, "(unknown file)"),
+        Hidden::Object(id) => path(id, "(unknown object)"),
+    });
+    let importance = |&id: &FunctionId| {
+        let own = scene.own_change(id);
+        (scene.before.map(|_| own.amount().abs() as i64), own.after, scene.node(id).calls, std::cmp::Reverse(id))
+    };
+    Overview {
+        function_count: scene.functions().count() as u32,
+        hottest: scene.functions().max_by_key(importance).map(|id| id.0),
+        hidden: hidden.collect(),
+        focus: scene.lens.focus.map(name),
+        filter_error: scene.matches.error.clone(),
+        verdict: verdict(scene),
+        notices: [few_samples(scene), unassigned(scene), unmatched(scene)].into_iter().flatten().collect(),
+    }
+}
+
+fn few_samples(scene: &Scene) -> Option<String> {
+    let samples = (scene.graph.total as f64 / scene.view.sample_costs[0]?).round();
+    match samples {
+        _ if scene.graph.total == 0 => {
+            Some("No samples were taken: the run was too short. Only call counts mean anything.".into())
+        }
+        ..FEW_SAMPLES => Some(format!(
+            "Only {}: too few to trust the shares. Profile a longer run.",
+            figures::counted(samples as usize, "sample")
+        )),
+        _ => None,
+    }
+}
+
+fn unassigned(scene: &Scene) -> Option<String> {
+    let cost = Some(scene.graph.unassigned()).filter(|&cost| cost > 0)?;
+    let place = match () {
+        () if scene.lens.focus.is_some() => "outside the focus",
+        () if !scene.lens.hidden.is_empty() => "in hidden code without a visible caller, or in no function",
+        () if scene.functions().any(|id| scene.is_loop(id)) => "outside loops",
+        () => "in no function that the file lists",
+    };
+    let is_estimate = scene
+        .lens
+        .focus
+        .is_some_and(|id| scene.data.known(id).is_some_and(|id| scene.node(id).accuracy != Accuracy::Exact));
+    Some(format!(
+        "{}{} ({}) is {place}.",
+        if is_estimate { "About " } else { "" },
+        scene.scale.short(cost as f64),
+        scene.scale.percent(cost)
+    ))
+}
+
+/// The self cost of the functions that only one run has: in the earlier run, and in the later.
+pub(crate) fn unmatched_costs(scene: &Scene, counts: impl Fn(FunctionId) -> bool) -> Option<[i64; 2]> {
+    let (before, after) = (scene.before?, scene.graph);
+    Some([(before, after), (after, before)].map(|(graph, other)| {
+        let alone = graph.present().filter(|&id| !other.node(id).present && counts(id));
+        alone.filter_map(|id| graph.node(id).own).fold(0, i64::saturating_add)
+    }))
+}
+
+fn unmatched(scene: &Scene) -> Option<String> {
+    let [gone, new] = unmatched_costs(scene, |_| true).filter(|costs| *costs != [0, 0])?;
+    let by_address = unmatched_costs(scene, |id| names::is_address(scene.data.raw_name(id)))?;
+    let share = |cost: i64, total: i64| figures::percent(cost as f64 / total.max(1) as f64);
+    let mut text = format!(
+        "Unmatched: {} of the cost before (gone), {} after (new).",
+        share(gone, scene.before?.total),
+        share(new, scene.graph.total)
+    );
+    if by_address != [0, 0] {
+        text += &format!(
+            " Code known only by address: {} and {}.",
+            share(by_address[0], scene.before?.total),
+            share(by_address[1], scene.graph.total)
+        );
+    }
+    Some(text)
+}
+
+pub(crate) fn verdict(scene: &Scene) -> Option<String> {
+    let scale = scene.scale.compact();
+    let total = scene
+        .change_of(Some((Some(scene.before?.total), Accuracy::Exact)), Some((Some(scene.graph.total), Accuracy::Exact)))
+        .absolute();
+    let mut text = match (total.amount(), total.ratio()) {
+        (0.0, _) => format!("The total is unchanged at {}", scale.short(scene.graph.total as f64)),
+        (amount, ratio) => {
+            let by = ratio.map_or_else(String::new, |ratio| format!(" by {}", figures::percent((ratio - 1.0).abs())));
+            format!("The total {}{by}, {}", if amount > 0.0 { "grew" } else { "fell" }, total.both(&scale))
+        }
+    };
+    text += if scene.is_noise(total) { ", within sampling noise." } else { "." };
+    let mut changes: Vec<_> =
+        scene.functions().map(|id| (id, scene.own_change(id))).filter(|(_, change)| change.amount() != 0.0).collect();
+    changes.sort_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
+    let Some(largest) = changes.first().map(|(_, change)| change.amount().abs()) else {
+        return Some(text + " No function changed.");
+    };
+    let named = changes.iter().take(NAMED_IN_VERDICT).filter(|(_, change)| change.amount().abs() * 20.0 >= largest);
+    let named: Vec<_> =
+        named.map(|&(id, change)| format!("{} {}", clipped(&scene.name(id), 40), change.short(&scale))).collect();
+    Some(format!("{text} Most of the change: {}.", named.join(", ")))
+}

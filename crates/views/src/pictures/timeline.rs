@@ -1,0 +1,66 @@
+//! A heap's size over time. Snapshots that hold stacks can be chosen.
+
+use super::{Area, path, text, without_picture};
+use crate::figures::Scale;
+use crate::scene::Scene;
+use profscope_protocol::{Item, Picture, Target};
+
+const SIDE: f32 = 12.0;
+const TOP: f32 = 20.0;
+const BOTTOM: f32 = 18.0;
+const MOST_MARKERS: usize = 1000;
+
+pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
+    let profile = &scene.data.profile;
+    let Some(clock) = profile.clock.as_ref().filter(|_| profile.traits.snapshots) else {
+        return without_picture("This profile has no snapshots over time. Record one with `valgrind --tool=massif`.");
+    };
+    let (clock_scale, scale) = (Scale::new(clock, 0), Scale::new(&scene.view.measure.event, 0));
+    let values: Vec<_> =
+        profile.parts.iter().map(|part| (part.time.unwrap_or(0), scene.view.measure.total(part))).collect();
+    let (end, peak) = values.iter().fold((1, 1), |(end, peak), &(time, size)| (time.max(end), size.max(peak)));
+    let floor = height - BOTTOM;
+    let point = |(time, size): (i64, i64)| {
+        (
+            SIDE + (width - 2.0 * SIDE) * (time.max(0) as f32 / end as f32),
+            floor - (floor - TOP) * (size.max(0) as f32 / peak as f32),
+        )
+    };
+    let curve: String = values.iter().map(|&value| point(value)).map(|(x, y)| format!("L{x:.1} {y:.1}")).collect();
+    let unit = if clock.long_name.is_empty() { &clock.name } else { &clock.long_name };
+    let chart = vec![
+        path("area", format!("M{SIDE} {floor}{curve}V{floor}Z"), 1.5),
+        text("axis", SIDE, 12.0, format!("Peak {}", scale.short(peak as f64))),
+        text("axis", SIDE, height - 4.0, "0".into()),
+        text("axis end", width - SIDE, height - 4.0, format!("{unit}: {}", clock_scale.short(end as f64))),
+    ];
+    let mut items = vec![Item { class: "chart".into(), shapes: chart, ..Item::default() }];
+    let with_stacks = profile.parts.iter().enumerate().filter(|(_, part)| !part.stacks.is_empty());
+    for (index, part) in with_stacks.take(MOST_MARKERS) {
+        let (x, y) = point(values[index]);
+        let shapes = vec![
+            Area { x: x - 5.0, y: 0.0, width: 10.0, height }.shape("reach", 0.0),
+            path("stem", format!("M{x:.1} {y:.1}V{floor}"), 1.0),
+            Area { x: x - 4.0, y: y - 4.0, width: 8.0, height: 8.0 }.shape("dot", 4.0),
+        ];
+        items.push(Item {
+            class: format!("snapshot{}", if scene.view.parts.contains(&index) { " selected" } else { "" }),
+            tooltip: format!(
+                "{}\n{}\n{unit}: {}",
+                part.label,
+                scale.exact(values[index].1),
+                clock_scale.exact(values[index].0)
+            ),
+            function: None,
+            target: Some(Target::Part(index as u32)),
+            shapes,
+        });
+    }
+    Picture {
+        width,
+        height,
+        items,
+        caption: "Heap over time · choose a dot to see its stacks".into(),
+        ..Picture::default()
+    }
+}

@@ -1,0 +1,201 @@
+//! Self cost as area: functions within files within objects.
+
+use super::squarify::squarify;
+use super::{Area, colour, explained, legend, state_classes, tooltip, without_picture};
+use crate::change::Change;
+use crate::figures::counted;
+use crate::groups::Groups;
+use crate::scene::Scene;
+use profscope_core::analysis::Accuracy;
+use profscope_core::profile::FunctionId;
+use profscope_protocol::{Grouping, Item, Picture, Target};
+use std::rc::Rc;
+
+const HEADER_HEIGHT: f32 = 20.0;
+const MOST_TILES: f32 = 900.0;
+const SMALLEST_TILE: f32 = 200.0;
+
+/// Functions with their sizes.
+type Members = Vec<(FunctionId, f64)>;
+
+struct Painter<'a> {
+    scene: &'a Scene<'a>,
+    levels: Vec<Rc<Groups>>,
+    selected: Option<FunctionId>,
+    smallest_area: f32,
+    items: Vec<Item>,
+}
+
+pub(super) fn draw(
+    scene: &Scene,
+    grouping: Option<Grouping>,
+    zoom: &[u32],
+    (width, height): (f32, f32),
+    selected: Option<FunctionId>,
+) -> Picture {
+    if scene.functions().any(|id| scene.is_loop(id)) {
+        return without_picture(
+            "A loop's cost includes the functions that it calls, so these figures do not tile. See the call graph.",
+        );
+    }
+    let size = |id| {
+        let own = scene.own_change(id);
+        own.after.max(own.before).unwrap_or(0) as f64
+    };
+    let mut members: Members = scene.functions().map(|id| (id, size(id))).filter(|member| member.1 > 0.0).collect();
+    let levels = grouping
+        .map_or(vec![Grouping::Object, Grouping::File], |grouping| vec![grouping])
+        .into_iter()
+        .map(|grouping| scene.groups(grouping));
+    let levels: Vec<_> =
+        levels.filter(|groups| members.windows(2).any(|pair| groups.of(pair[0].0) != groups.of(pair[1].0))).collect();
+    let mut breadcrumbs = Vec::new();
+    for (groups, &group) in levels.iter().zip(zoom) {
+        if !members.iter().any(|member| groups.of(member.0) == group) {
+            break;
+        }
+        members.retain(|member| groups.of(member.0) == group);
+        breadcrumbs.push(groups.names(scene, group).0);
+    }
+    if members.is_empty() {
+        return without_picture("No function has a self cost above 0 in this event.");
+    }
+    let is_estimate = members.iter().any(|member| scene.node(member.0).own_accuracy != Accuracy::Exact);
+    let by: String =
+        levels.iter().map(|groups| format!("{}, ", crate::groups::title(groups.grouping).to_lowercase())).collect();
+    let size = if scene.before.is_some() { "the larger of both runs' self cost" } else { "self cost" };
+    let caption = format!("Area: {size}, by {by}function · {}", legend(scene, "warmer: more"));
+    let mut painter = Painter {
+        scene,
+        levels,
+        selected,
+        smallest_area: SMALLEST_TILE.max(width * height / MOST_TILES),
+        items: Vec::new(),
+    };
+    painter.fill(members, &zoom[..breadcrumbs.len()], Area { x: 0.0, y: 0.0, width, height });
+    Picture {
+        width,
+        height,
+        items: painter.items,
+        interest: (width / 2.0, 0.0),
+        caption,
+        is_estimate,
+        breadcrumbs,
+        ..Picture::default()
+    }
+}
+
+fn inset(area: Area, margin: f32) -> Area {
+    Area {
+        x: area.x + margin,
+        y: area.y + margin,
+        width: area.width - 2.0 * margin,
+        height: area.height - 2.0 * margin,
+    }
+}
+
+impl Painter<'_> {
+    /// `path` has the group of each level above.
+    fn fill(&mut self, mut members: Members, path: &[u32], area: Area) {
+        let level = self.levels.get(path.len()).cloned();
+        let key = |member: &(FunctionId, f64)| level.as_ref().map_or(member.0.0, |groups| groups.of(member.0));
+        members.sort_by_key(key);
+        let sum = |members: &[(FunctionId, f64)]| members.iter().map(|member| member.1).sum::<f64>();
+        let mut pieces: Vec<_> =
+            members.chunk_by(|a, b| key(a) == key(b)).map(|members| (sum(members), members)).collect();
+        if level.is_some() && pieces.len() == 1 && !path.is_empty() {
+            return self.fill(members.clone(), &[path, &[key(&members[0])]].concat(), area);
+        }
+        pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let smallest = sum(&members) * f64::from(self.smallest_area / (area.width * area.height));
+        let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
+        let drawn = if drawn + 1 == pieces.len() { drawn + 1 } else { drawn };
+        let rest: Members = pieces[drawn..].iter().flat_map(|piece| piece.1).copied().collect();
+        let sizes: Vec<_> =
+            pieces[..drawn].iter().map(|piece| piece.0).chain((!rest.is_empty()).then(|| sum(&rest))).collect();
+        for (index, tile) in squarify(&sizes, area).into_iter().enumerate() {
+            match (pieces[..drawn].get(index), &level) {
+                (Some((_, members)), Some(groups)) => {
+                    self.group(groups, members, &[path, &[key(&members[0])]].concat(), tile)
+                }
+                (Some((_, members)), None) => self.function(members[0].0, tile),
+                (None, _) => self.rest(&rest, tile),
+            }
+        }
+    }
+
+    fn cost(&self, members: &[(FunctionId, f64)]) -> Change {
+        let changes = members.iter().map(|member| self.scene.own_change(member.0));
+        let add = |a: Option<i64>, b: Option<i64>| Some(a?.saturating_add(b?));
+        let sum = changes.reduce(|a, b| Change {
+            before: add(a.before, b.before),
+            after: add(a.after, b.after),
+            accuracy: a.accuracy.max(b.accuracy),
+            ..a
+        });
+        sum.unwrap_or_default()
+    }
+
+    fn figure(&self, change: Change) -> String {
+        let scale = &self.scene.scale;
+        if self.scene.before.is_some() {
+            change.short(&scale.compact())
+        } else {
+            scale.percent(change.after.unwrap_or(0))
+        }
+    }
+
+    fn group(&mut self, groups: &Groups, members: &[(FunctionId, f64)], path: &[u32], area: Area) {
+        let (area, cost) = (inset(area, 1.0), self.cost(members));
+        let (name, whole) = groups.names(self.scene, groups.of(members[0].0));
+        let label = area.label("name", 14.0, &format!("{name} {}", self.figure(cost)));
+        self.items.push(Item {
+            class: "group".into(),
+            tooltip: format!("{whole}\nSelf: {}\n{}", explained(self.scene, cost), counted(members.len(), "function")),
+            function: None,
+            target: Some(Target::Path(path.to_vec())),
+            shapes: [Some(area.shape("box", 3.0)), label].into_iter().flatten().collect(),
+        });
+        let inner =
+            inset(Area { y: area.y + HEADER_HEIGHT - 2.0, height: area.height - HEADER_HEIGHT + 2.0, ..area }, 2.0);
+        if inner.width >= 12.0 && inner.height >= 10.0 {
+            self.fill(members.to_vec(), path, inner);
+        }
+    }
+
+    fn function(&mut self, id: FunctionId, area: Area) {
+        let (scene, area, cost) = (self.scene, inset(area, 0.5), self.scene.own_change(id));
+        let shapes = [
+            Some(area.shape("box", 2.0)),
+            area.label("name", 14.0, &scene.name(id)),
+            area.label("figure", 28.0, &self.figure(cost)),
+        ];
+        self.items.push(Item {
+            class: format!("tile {}{}", colour(scene, cost), state_classes(scene, id, self.selected)),
+            tooltip: tooltip(scene, id, &[format!("Self: {}", explained(scene, cost))]),
+            function: Some(id.0),
+            target: None,
+            shapes: shapes.into_iter().flatten().collect(),
+        });
+    }
+
+    fn rest(&mut self, members: &[(FunctionId, f64)], area: Area) {
+        let (area, cost) = (inset(area, 0.5), self.cost(members));
+        let label = format!("{} more", crate::figures::count(members.len()));
+        let shapes = [
+            Some(area.shape("box", 2.0)),
+            area.label("figure", 14.0, &label),
+            area.label("figure", 28.0, &self.figure(cost)),
+        ];
+        self.items.push(Item {
+            class: "tile rest".into(),
+            tooltip: format!(
+                "{} too small to draw\nSelf: {}",
+                counted(members.len(), "function"),
+                explained(self.scene, cost)
+            ),
+            shapes: shapes.into_iter().flatten().collect(),
+            ..Item::default()
+        });
+    }
+}

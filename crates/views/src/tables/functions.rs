@@ -1,0 +1,225 @@
+//! The main table: functions, or groups of them.
+
+use super::fields::{Figure, by, field, figure, number, optional, text};
+use super::{Field, Sheet, Value};
+use crate::figures::Scale;
+use crate::groups;
+use crate::scene::Scene;
+use profscope_core::analysis::{self, Accuracy, GroupCost, Node};
+use profscope_core::profile::{FunctionId, FunctionKind, PathId};
+use profscope_protocol::{ColumnKind, Grouping, Hidden, Row, Tone};
+
+const NOTHING_MATCHES: &str = "No function matches the filter.";
+
+fn any_node(scene: &Scene, has: impl Fn(&Node) -> bool) -> bool {
+    scene.graphs().any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
+}
+
+pub(super) fn functions<'a>(
+    scene: &'a Scene<'a>,
+    within: Option<(Grouping, u32)>,
+    extras: &[String],
+    find: Option<u32>,
+) -> Sheet<'a> {
+    let data = scene.data;
+    let within = within.map(|(grouping, group)| (scene.groups(grouping), group));
+    let is_listed = |&id: &FunctionId| {
+        scene.matches.passes(id) && within.as_ref().is_none_or(|(groups, group)| groups.of(id) == *group)
+    };
+    let keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
+    let any_function =
+        |has: &dyn Fn(&profscope_core::profile::Function) -> bool| data.profile.functions.iter().any(has);
+    let has_loops = any_function(&|function| function.kind == FunctionKind::Loop);
+
+    let name =
+        ("name", if has_loops { "Loop or function" } else { "Function" }, "Its name; hover over it for the whole name");
+    let mut fields = vec![text(name, ColumnKind::Name, |id| Value::Function(FunctionId(id)))];
+    // A loop's name is its place.
+    if !has_loops && any_function(&|function| function.file != PathId::UNKNOWN || function.object != PathId::UNKNOWN) {
+        let heading = ("place", "Place", "Its source file, or else its library or executable");
+        let place = text(heading, ColumnKind::Text, |id| Value::Place(FunctionId(id)));
+        fields.push(if any_node(scene, |node| node.inclusive.is_some()) { optional(place) } else { place });
+    }
+    if any_function(&|function| function.application != PathId::UNKNOWN && function.application != function.object) {
+        fields.push(optional(text(
+            ("application", "Application", "The program that was running"),
+            ColumnKind::Text,
+            |id| {
+                let application = data.function(FunctionId(id)).application;
+                Value::Text(data.short_path(application).into(), data.path(application).into())
+            },
+        )));
+    }
+    let own = (
+        "self",
+        "Self",
+        if has_loops {
+            "Cost of the loop's body and what it calls, without inner loops"
+        } else {
+            "Cost of its own code, without what it calls"
+        },
+    );
+    fields.extend(figure(scene, own, Figure::Own, |id| scene.own_change(FunctionId(id))));
+    let has_inclusive = any_node(scene, |node| node.inclusive.is_some());
+    if has_inclusive {
+        let heading = (
+            "inclusive",
+            "Inclusive",
+            "Its own cost and that of all it calls, each counted once. ≈ is an estimate, ≥ a lower bound",
+        );
+        fields.extend(figure(scene, heading, Figure::Inclusive, |id| scene.inclusive_change(FunctionId(id))));
+    }
+    let has_calls = any_node(scene, |node| node.calls.is_some());
+    if has_calls {
+        let heading = if has_loops {
+            ("calls", "Entries", "How often the loop was entered")
+        } else {
+            ("calls", "Calls", "How often it was called, recursive calls included")
+        };
+        fields.extend(figure(scene, heading, Figure::Calls, |id| {
+            scene.change(FunctionId(id), |node| (node.calls, node.calls_accuracy))
+        }));
+    }
+    if scene.before.is_none() {
+        if has_loops {
+            fields.extend(loop_fields(scene));
+        } else if has_inclusive && has_calls && extras.is_empty() {
+            fields.push(optional(field(
+                ("per-call", "Per call", "Inclusive cost divided by calls"),
+                ColumnKind::Number,
+                scene.scale,
+                |id| {
+                    let node = scene.graph.node(FunctionId(id));
+                    Value::mean(node.inclusive, node.calls, node.accuracy.max(node.calls_accuracy))
+                },
+            )));
+        }
+        fields.extend(extras.iter().filter_map(|key| extra_field(scene, key)));
+    }
+
+    let row = |id| Row {
+        function: Some(id),
+        hide: Some(Hidden::Function(id)),
+        badges: scene.badges(FunctionId(id)),
+        ..Row::default()
+    };
+    let is_costless = scene.graphs().all(|graph| graph.total == 0);
+    Sheet {
+        note: if keys.is_empty() && scene.matches.is_active() { NOTHING_MATCHES.into() } else { String::new() },
+        keys,
+        fields,
+        row: Some(Box::new(row)),
+        sort: by(if is_costless && has_calls { "calls" } else { "self" }),
+        found: find.and_then(|id| data.known(id)).map(|id| scene.representative(id).0),
+        within: within.map(|(groups, group)| groups.names(scene, group).0),
+        ..Sheet::default()
+    }
+}
+
+fn loop_fields<'a>(scene: &'a Scene<'a>) -> [Field<'a>; 3] {
+    let iterations = std::rc::Rc::new(scene.data.profile.iterations(&scene.view.parts));
+    let of = move |id| iterations.get(&FunctionId(id)).copied();
+    let also_of = of.clone();
+    let inside = |id| {
+        let outer: Vec<_> = scene
+            .graph
+            .callers(FunctionId(id))
+            .filter(|_| scene.is_loop(FunctionId(id)))
+            .map(|link| scene.name(link.caller))
+            .collect();
+        Value::Text(outer.join(", "), outer.join(", "))
+    };
+    [
+        number(("iterations", "Iterations", "Passes through the loop's head, over all entries"), move |id| {
+            Value::count(of(id))
+        }),
+        optional(number(("per-entry", "Per entry", "Iterations divided by entries"), move |id| {
+            Value::mean(also_of(id), scene.graph.node(FunctionId(id)).calls, Accuracy::Exact)
+        })),
+        optional(text(("inside", "Inside", "The function or loop that encloses it"), ColumnKind::Text, inside)),
+    ]
+}
+
+/// `key` is the name of a measure or of a rate.
+fn extra_field<'a>(scene: &'a Scene<'a>, key: &str) -> Option<Field<'a>> {
+    let profile = &scene.data.profile;
+    let column = format!("extra-{key}");
+    if let Some(rate) = analysis::rates(profile).into_iter().find(|rate| rate.name == key) {
+        let (misses, accesses) = (scene.other_costs(&rate.misses), scene.other_costs(&rate.accesses));
+        return Some(number((&column, rate.name, &format!("{}, in its own code", rate.meaning)), move |id| {
+            let counts = misses[id as usize].zip(accesses[id as usize].filter(|&accesses| accesses > 0));
+            Value::Share(counts.map(|(misses, accesses)| misses as f64 / accesses as f64))
+        }));
+    }
+    let measure = analysis::measures(profile).into_iter().find(|measure| measure.event.name == key)?;
+    let total =
+        scene.view.parts.iter().fold(0i64, |sum, &part| sum.saturating_add(measure.total(&profile.parts[part])));
+    let costs = scene.other_costs(&measure);
+    let meaning = format!("Self cost in {}", crate::summary::event_title(&measure.event));
+    Some(field((&column, key, &meaning), ColumnKind::Number, Scale::new(&measure.event, total), move |id| {
+        Value::Amount(costs[id as usize], scene.graph.node(FunctionId(id)).own_accuracy, Tone::Hot)
+    }))
+}
+
+pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<u32>) -> Sheet<'a> {
+    let groups = scene.groups(grouping);
+    let mut members = vec![0; groups.count];
+    let mut is_found = vec![false; groups.count];
+    for id in scene.functions() {
+        members[groups.of(id) as usize] += 1;
+        is_found[groups.of(id) as usize] |= scene.matches.passes(id);
+    }
+    let keys: Vec<_> = (0..groups.count as u32).filter(|&group| is_found[group as usize]).collect();
+    let has = |figure: fn(&GroupCost) -> Option<i64>| {
+        groups.costs(scene).iter().flatten().flatten().any(|cost| figure(cost).is_some())
+    };
+    let change = |figure: fn(&GroupCost) -> (Option<i64>, Accuracy)| {
+        let groups = groups.clone();
+        move |group: u32| {
+            let side = |costs: &Option<Vec<GroupCost>>| {
+                Some(&costs.as_ref()?[group as usize]).filter(|cost| cost.members > 0).map(figure)
+            };
+            let [before, after] = groups.costs(scene);
+            scene.change_of(side(before), side(after))
+        }
+    };
+    let named = groups.clone();
+    let mut fields = vec![
+        text(("name", groups::title(grouping), "Click a row to see its functions"), ColumnKind::Name, move |group| {
+            let (short, whole) = named.names(scene, group);
+            Value::Text(short, whole)
+        }),
+        optional(number(("functions", "Functions", "How many functions it has"), move |group| {
+            Value::count(Some(members[group as usize]))
+        })),
+    ];
+    fields.extend(figure(
+        scene,
+        ("self", "Self", "The self costs of its functions"),
+        Figure::Own,
+        change(|cost| (cost.own, cost.own_accuracy)),
+    ));
+    if has(|cost| cost.inclusive) {
+        let heading =
+            ("inclusive", "Inclusive", "The cost while any of its functions is running or calling, counted once");
+        fields.extend(figure(scene, heading, Figure::Inclusive, change(|cost| (cost.inclusive, cost.accuracy))));
+    }
+    if has(|cost| cost.calls) {
+        let calls = figure(
+            scene,
+            ("calls", "Calls", "Calls from outside the group"),
+            Figure::Calls,
+            change(|cost| (cost.calls, Accuracy::Exact)),
+        );
+        fields.extend(calls.into_iter().map(optional));
+    }
+    Sheet {
+        note: if keys.is_empty() && scene.matches.is_active() { NOTHING_MATCHES.into() } else { String::new() },
+        keys,
+        fields,
+        sort: by("self"),
+        found: find.and_then(|id| scene.data.known(id)).map(|id| groups.of(id)),
+        row: Some(Box::new(move |group| Row { group: Some(group), hide: groups.hidden(group), ..Row::default() })),
+        ..Sheet::default()
+    }
+}

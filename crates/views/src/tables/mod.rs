@@ -1,0 +1,111 @@
+//! Every table is a [`Sheet`]: rows by number, and columns that compute a [`Value`] when asked. So only the rows on
+//! screen are ever formatted, and sorting, paging and export are written once.
+
+mod fields;
+mod functions;
+mod lines;
+mod neighbours;
+mod tree;
+mod value;
+
+pub(crate) use lines::places;
+pub(crate) use value::Value;
+
+use crate::figures::Scale;
+use crate::scene::Scene;
+use profscope_protocol::{Column, Row, Sort, Table, TableKind, TableQuery};
+use std::rc::Rc;
+
+const MOST_ROWS_AT_ONCE: u32 = 10_000;
+
+pub(crate) struct Field<'a> {
+    pub column: Column,
+    pub scale: Scale,
+    pub value: Box<dyn Fn(u32) -> Value + 'a>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sheet<'a> {
+    /// What the fields and `row` are called with, in the sheet's own order.
+    pub keys: Vec<u32>,
+    pub fields: Vec<Field<'a>>,
+    /// All of a row but its cells.
+    pub row: Option<Box<dyn Fn(u32) -> Row + 'a>>,
+    /// `None` keeps the order of the keys.
+    pub sort: Option<Sort>,
+    /// The keys are in their final order already.
+    pub is_sorted: bool,
+    pub found: Option<u32>,
+    pub within: Option<String>,
+    pub note: String,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(scene: &'a Scene<'a>, query: &TableQuery) -> Self {
+        let of_function = |id, make: &dyn Fn(_) -> Self| {
+            scene.data.known(id).map_or_else(Self::default, |id| make(scene.representative(id)))
+        };
+        let mut sheet = match &query.kind {
+            TableKind::Functions { grouping: Some(grouping), within: None, .. } => {
+                functions::groups(scene, *grouping, query.find)
+            }
+            TableKind::Functions { grouping, within, extras } => {
+                functions::functions(scene, grouping.zip(*within), extras, query.find)
+            }
+            TableKind::Callers(id) => of_function(*id, &|id| neighbours::sheet(scene, id, true)),
+            TableKind::Callees(id) => of_function(*id, &|id| neighbours::sheet(scene, id, false)),
+            TableKind::Tree { bottom_up, open } => tree::sheet(scene, *bottom_up, open, query),
+            TableKind::Lines(id) => of_function(*id, &|id| lines::sheet(scene, id, false)),
+            TableKind::Instructions(id) => of_function(*id, &|id| lines::sheet(scene, id, true)),
+        };
+        let is_known = |sort: &Sort| sheet.fields.iter().any(|field| field.column.key == sort.column);
+        sheet.sort = query.sort.clone().filter(is_known).or(sheet.sort);
+        sheet
+    }
+
+    pub fn with_note(note: &str) -> Self {
+        Self { note: note.into(), ..Self::default() }
+    }
+
+    pub fn row(&self, key: u32) -> Row {
+        self.row.as_ref().map_or_else(Row::default, |row| row(key))
+    }
+
+    pub fn order(&self, scene: &Scene, kind: &TableKind) -> Rc<Vec<u32>> {
+        let sorted = |sort: &Sort| {
+            let field = self.fields.iter().find(|field| field.column.key == sort.column);
+            field.map_or_else(
+                || self.keys.clone(),
+                |field| value::sorted(scene, &self.keys, &field.value, sort.descending),
+            )
+        };
+        match (self.sort.as_ref().filter(|_| !self.is_sorted), kind) {
+            (None, _) => Rc::new(self.keys.clone()),
+            // Scrolling asks for the same order again and again.
+            (Some(sort), TableKind::Functions { .. }) => {
+                scene.view.order.get((kind.clone(), sort.clone(), scene.lens.clone()), || sorted(sort))
+            }
+            (Some(sort), _) => Rc::new(sorted(sort)),
+        }
+    }
+}
+
+pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
+    let sheet = Sheet::new(scene, query);
+    let order = sheet.order(scene, &query.kind);
+    let first_row = query.first_row.min(order.len() as u32);
+    let row = |&key: &u32| {
+        let cells = sheet.fields.iter().map(|field| (field.value)(key).cell(scene, field)).collect();
+        Row { cells, ..sheet.row(key) }
+    };
+    Table {
+        columns: sheet.fields.iter().map(|field| field.column.clone()).collect(),
+        sort: sheet.sort.clone(),
+        row_count: order.len() as u32,
+        first_row,
+        rows: order[first_row as usize..].iter().take(query.rows.min(MOST_ROWS_AT_ONCE) as usize).map(row).collect(),
+        found: sheet.found.and_then(|found| order.iter().position(|&key| key == found)).map(|row| row as u32),
+        within: sheet.within.clone(),
+        note: sheet.note.clone(),
+    }
+}
