@@ -15,7 +15,8 @@ use std::fmt::Write;
 
 const BOX_HEIGHT: f32 = 42.0;
 const LONGEST_NAME: usize = 26;
-const FIGURE_WIDTH: f32 = 6.3;
+const FIGURE_WIDTH: f32 = 6.6;
+const TAG_HEIGHT: f32 = 12.0;
 const BEND_RADIUS: f32 = 26.0;
 
 pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
@@ -29,31 +30,30 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     let labels: Vec<_> = pruned.nodes.iter().map(|&id| node_label(scene, id)).collect();
     let edge_labels: Vec<_> = pruned.edges.iter().map(|edge| edge_label(scene, edge)).collect();
     let width = |text: &str, per_character: f32| text.chars().count() as f32 * per_character;
-    let size = |(name, figures): &(String, String)| {
-        (
-            width(name, CHARACTER_WIDTH).max(width(figures, FIGURE_WIDTH)) + 20.0,
-            if figures.is_empty() { 28.0 } else { BOX_HEIGHT },
-        )
+    let size = |(&id, (name, figures)): (&FunctionId, &(String, String))| {
+        let height = if figures.is_empty() { 28.0 } else { BOX_HEIGHT };
+        let tag = if scene.node(id).cycle.is_some() { TAG_HEIGHT } else { 0.0 };
+        (width(name, CHARACTER_WIDTH).max(width(figures, FIGURE_WIDTH)).max(44.0) + 18.0, height + tag)
     };
     let index = |id| pruned.nodes.iter().position(|&node| node == id).unwrap_or(0);
     let edges = pruned
         .edges
         .iter()
         .zip(&edge_labels)
-        .map(|(edge, label)| (index(edge.caller), index(edge.callee), width(label, FIGURE_WIDTH)));
-    let request = LayoutRequest { boxes: labels.iter().map(size).collect(), edges: edges.collect() };
+        .map(|(edge, label)| (index(edge.caller), index(edge.callee), width(label, FIGURE_WIDTH + 0.6)));
+    // Rounded, so that a small change of the window does not rearrange the graph.
+    let [width, height] = [query.width, query.height].map(|side| side.clamp(200, 4000).next_multiple_of(100) as f32);
+    let room = (width - 50.0, height - 50.0);
+    let request =
+        LayoutRequest { boxes: pruned.nodes.iter().zip(&labels).map(size).collect(), edges: edges.collect(), room };
     let layout = scene.view.layout.get(request.clone(), || lay_out(&request));
-    if layout.centres.is_empty() {
-        return without_picture(if pruned.nodes.is_empty() {
-            "No function is left to show."
-        } else {
-            "This graph could not be laid out. Try Fewer."
-        });
+    if pruned.nodes.is_empty() {
+        return without_picture("No function is left to show.");
     }
 
     let edges = pruned.edges.iter().zip(edge_labels).zip(&layout.routes);
     let mut items: Vec<_> = edges
-        .map(|((edge, label), (points, anchor))| edge_item(scene, edge, points, anchor.zip(Some(label)), selected))
+        .map(|((edge, label), (points, anchor))| edge_item(scene, edge, points, (*anchor, label), selected))
         .collect();
     items.sort_by_key(|item| item.class.contains("selected"));
     for (((&id, label), &(x, y)), &(width, height)) in
@@ -149,7 +149,7 @@ fn node_item(
     ];
     shapes.extend((!figures.is_empty()).then(|| text("figure", centre, area.y + 33.0, figures)));
     shapes.extend(
-        node.cycle.map(|cycle| text("tag", area.x + area.width - 2.0, area.y - 3.0, format!("cycle {}", cycle + 1))),
+        node.cycle.map(|cycle| text("tag", centre, area.y + area.height - 8.0, format!("cycle {}", cycle + 1))),
     );
     let mut lines = vec![
         format!("Self: {}", explained(scene, scene.own_change(id))),
@@ -185,7 +185,7 @@ fn edge_item(
     scene: &Scene,
     edge: &ShownEdge,
     points: &[Point],
-    label: Option<(Point, String)>,
+    ((x, y), label): (Point, String),
     selected: Option<FunctionId>,
 ) -> Item {
     let (cost, calls) =
@@ -194,7 +194,11 @@ fn edge_item(
     let stroke_width = 1.0 + 3.0 * scene.scale.share(largest as f64).clamp(0.0, 1.0).sqrt() as f32;
     let (line, head) = arrow(points, stroke_width);
     let mut shapes = vec![path("line", line, stroke_width), path("head", head, 0.0)];
-    shapes.extend(label.filter(|(_, label)| !label.is_empty()).map(|((x, y), label)| text("label", x, y + 4.0, label)));
+    if !label.is_empty() {
+        let width = label.chars().count() as f32 * FIGURE_WIDTH + 2.0;
+        shapes.push(Area { x: x - width / 2.0, y: y - 7.0, width, height: 14.0 }.shape("ground", 5.0));
+        shapes.push(text("label", x, y + 4.0, label));
+    }
 
     let is_indirect = edge.links.iter().flatten().all(|link| link.bridged);
     let is_recursive = edge.links[1].is_some_and(|link| scene.graph.is_recursive(&link));
