@@ -10,9 +10,14 @@ impl Graph {
         if let Some(stacks) = &self.stacks {
             return stacks.focused(focus).into_graph(self.nodes.len(), self.total);
         }
-        let shares = Flow::new(self, Some(focus)).shares_within(|id| id == focus);
-        let is_whole =
-            |id: FunctionId| shares[id.index()] == Some(1.0) && (self.node(id).cycle.is_none() || id == focus);
+        let flow = Flow::new(self, Some(focus));
+        let shares = flow.shares_within(|id| id == focus);
+        // The flow drops calls within cycles, so what is certain must come from the whole graph.
+        let callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| callee != focus);
+        let may_be_inside = self.reached([focus], callees);
+        let is_entry = |&id: &FunctionId| id != focus && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0);
+        let may_be_outside = self.reached(self.present().filter(is_entry), callees);
+        let is_whole = |id: FunctionId| !may_be_outside[id.index()];
         let scaled = |id: FunctionId, value: Option<i64>| match shares[id.index()] {
             Some(share) if share < 1.0 => value.map(|value| (value as f64 * share).round() as i64),
             _ => value,
@@ -30,9 +35,11 @@ impl Graph {
             let mut node = *graph.node(id);
             node.present = is_inside(id);
             if node.present && !is_whole(id) && self.has_call_costs() {
+                let from_inside = || self.callers(id).filter(|link| may_be_inside[link.caller.index()]);
                 // Calls that come whole from within the focus were measured, even if the callee has other callers.
-                let is_measured = graph.callers(id).all(|link| link.accuracy == Accuracy::Exact);
-                let accuracy = if is_measured && node.cycle.is_none() { node.accuracy } else { Accuracy::Estimate };
+                let is_measured = self.node(id).cycle.is_none()
+                    && from_inside().all(|link| link.accuracy == Accuracy::Exact && is_whole(link.caller));
+                let accuracy = if is_measured { node.accuracy } else { Accuracy::Estimate };
                 let is_leaf = node.own == node.inclusive;
                 (node.own, node.inclusive) = (scaled(id, node.own), scaled(id, node.inclusive));
                 node.calls = graph
@@ -40,11 +47,8 @@ impl Graph {
                     .map(|link| link.calls)
                     .reduce(|sum, calls| Some(sum?.saturating_add(calls?)))
                     .flatten();
-                node.calls_accuracy = if graph.callers(id).all(|link| is_whole(link.caller)) {
-                    Accuracy::Exact
-                } else {
-                    Accuracy::Estimate
-                };
+                node.calls_accuracy =
+                    if from_inside().all(|link| is_whole(link.caller)) { Accuracy::Exact } else { Accuracy::Estimate };
                 (node.own_accuracy, node.accuracy) = (if is_leaf { accuracy } else { Accuracy::Estimate }, accuracy);
             }
             graph.nodes[id.index()] = node;

@@ -249,6 +249,21 @@ impl Graph {
         leaving.saturating_add(self.node(id).own.unwrap_or(0))
     }
 
+    /// By function: whether it is one of `starts`, or `next` leads to it from one.
+    pub(super) fn reached<I: Iterator<Item = FunctionId>>(
+        &self,
+        starts: impl IntoIterator<Item = FunctionId>,
+        next: impl Fn(FunctionId) -> I,
+    ) -> Vec<bool> {
+        let (mut reached, mut waiting) = (vec![false; self.nodes.len()], Vec::from_iter(starts));
+        while let Some(id) = waiting.pop() {
+            if !std::mem::replace(&mut reached[id.index()], true) {
+                waiting.extend(next(id));
+            }
+        }
+        reached
+    }
+
     /// Whether the callee leads back to the caller.
     pub fn is_recursive(&self, link: &Link) -> bool {
         self.components.of[link.caller.index()] == self.components.of[link.callee.index()]

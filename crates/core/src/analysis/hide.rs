@@ -48,7 +48,33 @@ impl Graph {
                 }
             }
         }
+        if !self.cycles.is_empty() {
+            for (node, _) in nodes.iter_mut().zip(self.unsure_heirs(&flow, &is_hidden)).filter(|(_, unsure)| *unsure) {
+                node.own_accuracy = Accuracy::Estimate;
+            }
+        }
         Self::indexed(self.evidence, self.total, nodes, united(links.into_iter()))
+    }
+
+    /// By function. The flow drops a cycle's calls that lead back, so their callers inherit too little and the others
+    /// too much, unless all of it goes to one visible function anyway.
+    fn unsure_heirs(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<bool> {
+        let hidden_callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| is_hidden(callee));
+        // Two heirs of each hidden function are enough to tell one from several.
+        let mut heirs = vec![[None; 2]; self.nodes.len()];
+        for heir in self.present().filter(|&id| !is_hidden(id)) {
+            let mut waiting: Vec<_> = hidden_callees(heir).collect();
+            while let Some(id) = waiting.pop() {
+                let known = &mut heirs[id.index()];
+                if !known.contains(&Some(heir)) && known[1].is_none() {
+                    known[usize::from(known[0].is_some())] = Some(heir);
+                    waiting.extend(hidden_callees(id));
+                }
+            }
+        }
+        let lost_a_caller = |id| flow.callers(id).count() < self.callers(id).filter(|link| link.caller != id).count();
+        let disputed = self.present().filter(|&id| heirs[id.index()][1].is_some() && lost_a_caller(id));
+        self.reached(disputed, |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)))
     }
 }
 

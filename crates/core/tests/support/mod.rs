@@ -60,3 +60,13 @@ impl<'a> Costs<'a> {
         *self.graph.callees(self.id(caller)).find(|link| link.callee == self.id(callee)).unwrap()
     }
 }
+
+/// Seeded numbers for property tests (a linear congruential generator with Knuth's constants).
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % bound
+    }
+}

@@ -1,0 +1,257 @@
+//! The analyses against random runs whose whole call tree is known, and against small cases done by arithmetic.
+
+mod support;
+
+use profscope_core::analysis::*;
+use profscope_core::names::is_recursion_level;
+use profscope_core::profile::{FunctionId, Profile, merge};
+use std::collections::BTreeMap;
+use support::*;
+
+const FUNCTIONS: usize = 7;
+
+/// Each call of a run: the stack from `f0` down to it, and its self cost.
+struct Run(Vec<(Vec<usize>, i64)>);
+
+impl Run {
+    fn random(seed: u64, recurses: bool) -> Self {
+        let (mut random, mut calls) = (Random(seed), vec![(vec![0], 1)]);
+        for _ in 0..3 + random.below(16) {
+            let mut stack = calls[random.below(calls.len())].0.clone();
+            let callee = 1 + random.below(FUNCTIONS - 1);
+            let is_new = |stack: &[usize]| calls.iter().all(|call: &(Vec<usize>, i64)| call.0 != stack);
+            let may_call = recurses || callee > stack[stack.len() - 1];
+            stack.push(callee);
+            if may_call && is_new(&stack) {
+                calls.push((stack, 1 + random.below(1000) as i64));
+            }
+        }
+        Self(calls)
+    }
+
+    fn cost_where(&self, is_counted: impl Fn(&[usize]) -> bool) -> i64 {
+        self.0.iter().filter(|call| is_counted(&call.0)).map(|call| call.1).sum()
+    }
+
+    fn total(&self) -> i64 {
+        self.cost_where(|_| true)
+    }
+
+    /// With `levels`, as Callgrind writes it: a function that is already on the stack gets `'2`.
+    fn callgrind(&self, levels: bool) -> Profile {
+        let name = |stack: &[usize]| {
+            let (function, outer) = stack.split_last().unwrap();
+            format!("f{function}{}", if levels && outer.contains(function) { "'2" } else { "" })
+        };
+        let mut text = format!("creator: {}\nevents: A\n", if levels { "callgrind-3" } else { "other" });
+        for (stack, own) in &self.0 {
+            text += &format!("fn={}\n1 {own}\n", name(stack));
+            if stack.len() > 1 {
+                let (caller, cost) =
+                    (name(&stack[..stack.len() - 1]), self.cost_where(|inner| inner.starts_with(stack)));
+                text += &format!("fn={caller}\ncfn={}\ncalls=1 1\n1 {cost}\n", name(stack));
+            }
+        }
+        read(text)
+    }
+
+    fn folded(&self) -> Profile {
+        let line = |(stack, own): &(Vec<usize>, i64)| {
+            format!("{} {own}\n", stack.iter().map(|function| format!("f{function}")).collect::<Vec<_>>().join(";"))
+        };
+        read(self.0.iter().map(line).collect::<String>() + "f0;f1 0\nf0;f2 0\n")
+    }
+}
+
+fn graph_of(profile: &Profile) -> Graph {
+    Costs::of(profile, &profile.events[0].name).graph
+}
+
+fn number(profile: &Profile, id: FunctionId) -> usize {
+    profile.name(id)[1..2].parse().unwrap()
+}
+
+/// Random runs, each as a call graph, as one with recursion levels that are folded again, and as stacks.
+fn for_each_form(check: impl Fn(&Run, &Profile, &Graph, &str)) {
+    for seed in 0..1000 {
+        let run = Run::random(seed, seed % 2 == 1);
+        for (form, profile) in
+            [("edges", run.callgrind(false)), ("levels", run.callgrind(true)), ("stacks", run.folded())]
+        {
+            let mut graph = graph_of(&profile);
+            if form == "levels" {
+                graph = graph.folded(&context_representatives(&profile), |id| is_recursion_level(profile.name(id)));
+            }
+            check(&run, &profile, &graph, &format!("seed {seed}, {form}: {:?}", run.0));
+        }
+    }
+}
+
+/// A figure keeps the promise of its accuracy.
+#[track_caller]
+fn assert_honest(figure: Option<i64>, accuracy: Accuracy, truth: i64, total: i64, case: &str) {
+    let allowed = match accuracy {
+        Accuracy::Exact => truth..=truth,
+        Accuracy::AtLeast => 0..=truth,
+        Accuracy::Estimate => 0..=total,
+        Accuracy::Nested => truth..=i64::MAX,
+    };
+    assert!(allowed.contains(&figure.unwrap()), "{figure:?} is called {accuracy:?}, but {truth} is true; {case}");
+}
+
+#[test]
+fn inclusive_costs_are_as_accurate_as_they_claim_and_never_above_the_total() {
+    for_each_form(|run, profile, graph, case| {
+        assert_eq!((graph.total, graph.unassigned()), (run.total(), 0), "{case}");
+        for id in graph.present() {
+            let (node, truth) = (graph.node(id), run.cost_where(|stack| stack.contains(&number(profile, id))));
+            assert_honest(node.inclusive, node.accuracy, truth, graph.total, case);
+            let is_knowable =
+                graph.stacks.is_some() || node.cycle.is_none() || profile.names.iter().any(is_recursion_level);
+            assert!(node.accuracy == Accuracy::Exact || !is_knowable, "{case}");
+        }
+    });
+}
+
+#[test]
+fn groups_conserve_the_total_and_count_nothing_twice() {
+    for_each_form(|run, profile, graph, case| {
+        let group_of: Vec<_> = profile.function_ids().map(|id| number(profile, id) as u32 % 3).collect();
+        let groups = group_costs(graph, &group_of, 3);
+        assert_eq!(groups.iter().filter_map(|group| group.own).sum::<i64>(), run.total(), "{case}");
+        for (index, group) in groups.iter().enumerate().filter(|(_, group)| group.members > 0 && graph.has_call_costs())
+        {
+            let truth = run.cost_where(|stack| stack.iter().any(|function| function % 3 == index));
+            assert_honest(group.inclusive, group.accuracy, truth, graph.total, &format!("group {index}, {case}"));
+        }
+    });
+}
+
+#[test]
+fn hiding_conserves_the_total_and_charges_the_nearest_visible_caller() {
+    for_each_form(|run, profile, graph, case| {
+        let is_hidden = |function: usize| function % 2 == 1 || function == 4;
+        let hidden = graph.hiding(|id| is_hidden(number(profile, id)));
+        assert_eq!((hidden.total, hidden.unassigned()), (run.total(), 0), "{case}");
+        for id in hidden.present() {
+            let heir = |stack: &[usize]| stack.iter().copied().rfind(|&function| !is_hidden(function));
+            let (node, truth) = (hidden.node(id), run.cost_where(|stack| heir(stack) == Some(number(profile, id))));
+            assert_honest(node.own, node.own_accuracy, truth, graph.total, &format!("{}, {case}", profile.name(id)));
+        }
+    });
+}
+
+#[test]
+fn focusing_keeps_what_runs_within_the_function() {
+    for_each_form(|run, profile, graph, case| {
+        let Some(focus) = graph.present().find(|&id| number(profile, id) == 2) else { return };
+        let focused = graph.focused(focus);
+        for id in focused.present() {
+            let (node, function) = (focused.node(id), number(profile, id));
+            let own = run.cost_where(|stack| stack.contains(&2) && stack.last() == Some(&function));
+            let all =
+                run.cost_where(|stack| stack.iter().skip_while(|&&outer| outer != 2).any(|&inner| inner == function));
+            let case = format!("f{function}, {case}");
+            assert_honest(node.own, node.own_accuracy, own, graph.total, &case);
+            assert_honest(node.inclusive, node.accuracy, all, graph.total, &case);
+        }
+    });
+}
+
+#[test]
+fn a_trees_roots_hold_the_total_and_no_children_more_than_their_parent() {
+    for_each_form(|run, _, graph, case| {
+        for direction in [Direction::TopDown, Direction::BottomUp] {
+            let (tree, sum) =
+                (Tree::new(graph, direction), |branches: &[Branch]| branches.iter().map(|b| b.cost).sum::<i64>());
+            let mut waiting = tree.children(None);
+            assert_eq!(sum(&waiting), run.total(), "{case}");
+            while let Some(branch) = waiting.pop() {
+                let children = tree.children(Some(&branch));
+                assert!(sum(&children) <= branch.cost, "{case}");
+                waiting.extend(children);
+            }
+        }
+    });
+}
+
+#[test]
+fn merging_adds_up_in_any_order() {
+    for seed in 0..60 {
+        let runs = [0, 1, 2].map(|run| Run::random(3 * seed + run, false));
+        let runs = runs.iter().filter(|run| run.0.len() > 1).collect::<Vec<_>>();
+        let mut truth = BTreeMap::new();
+        for (stack, own) in runs.iter().flat_map(|run| &run.0) {
+            stack.iter().for_each(|function| truth.entry(*function).or_insert((0, 0)).1 += own);
+            truth.entry(stack[stack.len() - 1]).or_default().0 += own;
+        }
+        for form in [|run: &Run| run.callgrind(false), Run::folded] {
+            let mut files: Vec<_> = runs.iter().map(|run| (String::new(), form(run))).collect();
+            for _ in 0..3 {
+                files.rotate_left(1);
+                let merged = merge(files.clone()).unwrap();
+                let graph = graph_of(&merged);
+                let costs =
+                    |id| (number(&merged, id), (graph.node(id).own.unwrap(), graph.node(id).inclusive.unwrap()));
+                let found: BTreeMap<_, _> = graph.present().map(costs).filter(|row| row.1.1 != 0).collect();
+                assert_eq!((&found, merged.parts.len()), (&truth, runs.len()), "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn merging_matches_events_by_unit_and_refuses_strangers() {
+    let file = |event: &str| (String::new(), read(format!("events: {event}\nfn=f\n1 3\n")));
+    for order in [["Time", "Time_(10ns)"], ["Time_(10ns)", "Time"]] {
+        assert_eq!(Costs::of(&merge(order.map(file).into()).unwrap(), "Time_(10ns)").own("f"), 303);
+    }
+    assert!(merge(vec![file("Ir"), file("Time")]).unwrap_err().message.contains("no event in common"));
+}
+
+/// Takes functions as `object file name`, and gives each of `before` its place in `after`.
+fn partners(before: &[&str], after: &[&str]) -> Vec<Option<u32>> {
+    let block = |function: &&str| {
+        let fields: Vec<_> = function.splitn(3, ' ').collect();
+        format!("ob={}\nfl={}\nfn={}\n1 1\n", fields[0], fields[1], fields[2])
+    };
+    let [before, after] =
+        [before, after].map(|side| read(format!("events: A\n{}", side.iter().map(block).collect::<String>())));
+    match_functions(&before, &after).into_iter().map(|partner| partner.map(|id| id.0)).collect()
+}
+
+#[test]
+fn matching_survives_a_rebuild() {
+    for (before, after) in [
+        ("/old/app /old/src/a.c f", "/new/app /new/src/a.c f"),
+        ("/lib/libc-2.20.so ??? malloc", "/usr/lib/libc.so.6 malloc.c malloc"),
+        ("libc.so.6 a.c fopen@@GLIBC_2.2.5", "libc.so.6 a.c fopen@@GLIBC_2.34"),
+        ("app a.rs app::run::h0123456789abcdef", "app a.rs app::run::hfedcba9876543210"),
+        ("app a.rs _ZN3app3run17h0123456789abcdefE", "app a.rs _ZN3app3run17hfedcba9876543210E"),
+        ("app a.c scan.isra.0", "app a.c scan.constprop.1"),
+        ("app a.cc scan(int) [clone .isra.0]", "app a.cc scan(int)"),
+        ("??? /a/s.php {closure:/a/s.php:6-8}", "??? /b/s.php {closure:/b/s.php:9-11}"),
+    ] {
+        assert_eq!(partners(&[before], &["app z.c other", after]), [Some(1)], "{before}");
+    }
+}
+
+#[test]
+fn matching_does_not_guess() {
+    let statics = ["/old/app /old/x/u.c f", "/old/app /old/y/u.c f"];
+    assert_eq!(partners(&statics, &["/new/app /new/y/u.c f", "/new/app /new/x/u.c f"]), [Some(1), Some(0)]);
+    assert_eq!(partners(&statics, &["/new/app ??? f"]), [None, None]);
+    assert_eq!(partners(&["app a.c f"], &["app b.c f"]), [None]);
+    assert_eq!(partners(&["libc-2.20.so ??? 0x0000f20"], &["libc.so.6 ??? 0x0000f20"]), [None]);
+
+    let [before, after] = ["basic", "basic-after"].map(|name| read(fixture(&format!("callgrind/{name}.callgrind"))));
+    for (id, partner) in before.function_ids().zip(match_functions(&before, &after)) {
+        let file = |profile: &Profile, id| profile.paths.get(profile.function(id).file.0).replace("vm-next", "vm");
+        if !before.name(id).starts_with("0x") {
+            assert_eq!(
+                partner.map(|id| (after.name(id), file(&after, id))),
+                Some((before.name(id), file(&before, id)))
+            );
+        }
+    }
+}
