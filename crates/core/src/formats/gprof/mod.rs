@@ -187,7 +187,8 @@ impl Gprof {
         let has_flat = !self.report.flat.rows.is_empty();
         let has_graph = self.report.graph.has_entries();
         let below_title = self.title.as_ref().is_some_and(|(_, title)| title.ends_with(':'));
-        if let Some((period, unit)) = shapes::sample_period(text, below_title && !has_flat) {
+        let may_be_translated = below_title && !has_flat && shapes::granularity(text).is_none();
+        if let Some((period, unit)) = shapes::sample_period(text, may_be_translated) {
             self.title = None;
             if has_flat {
                 self.stop(text, out);
