@@ -1,0 +1,5 @@
+#![no_main]
+
+use profscope_core::profile::Format;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise(Format::PerfScript, bytes, None));

@@ -1,0 +1,74 @@
+//! Asks a session for one view under one lens. The input chooses both, so each view gets its share of the runs.
+
+use profscope_core::profile::{Profile, Redaction, Redactor};
+use profscope_protocol::*;
+use profscope_views::Session;
+
+pub fn show(profile: Profile, event: &str, choice: usize) {
+    let mut state = choice as u64;
+    let mut pick = |bound: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % bound
+    };
+    // One past the last, since an id may come from a link.
+    let [function, other] = [(); 2].map(|()| pick(profile.functions.len() + 1) as u32);
+    let lens = Lens {
+        event: Some(event.into()),
+        parts: (pick(4) == 0).then(|| vec![pick(profile.parts.len() + 1) as u32]),
+        hidden: [Hidden::Function(other), Hidden::File(1), Hidden::Object(2)]
+            .get(pick(8))
+            .into_iter()
+            .copied()
+            .collect(),
+        focus: (pick(5) == 0).then_some(function),
+        fold: pick(2) == 0,
+        full_names: pick(2) == 0,
+        filter: if pick(4) == 0 { "a" } else { "" }.into(),
+        regex: false,
+        shares: pick(2) == 0,
+        swapped: pick(2) == 0,
+    };
+    let baseline = (pick(3) == 0).then(|| {
+        let mut baseline = profile.clone();
+        if pick(2) == 0 {
+            Redactor::new(Redaction::Names).redact(&mut baseline);
+        }
+        baseline
+    });
+    let mut session = Session::new(profile);
+    session.set_baseline(baseline).ok();
+    let extras = session.summary().extra_columns.into_iter().map(|(key, _)| key).collect();
+
+    let groupings = [Grouping::Object, Grouping::File, Grouping::Scope, Grouping::Cycle];
+    let (grouping, bottom_up) = (groupings.get(pick(6)).copied(), pick(2) == 0);
+    let tables = [
+        TableKind::Functions { grouping, within: (pick(3) == 0).then_some(1), extras },
+        TableKind::Callers(function),
+        TableKind::Callees(function),
+        TableKind::Tree { bottom_up, open: vec![vec![function], vec![function, other]] },
+        TableKind::Lines(function),
+        TableKind::Instructions(function),
+    ];
+    let pictures = [
+        PictureKind::Graph { detail: pick(3) as i32 - 2, around: bottom_up },
+        PictureKind::Flame { bottom_up, zoom: Vec::new() },
+        PictureKind::Treemap { grouping, zoom: Vec::new() },
+        PictureKind::Timeline,
+    ];
+    let table = TableQuery { kind: tables[pick(6)].clone(), sort: None, first_row: 0, rows: 20, find: Some(other) };
+    let picture = PictureQuery { kind: pictures[pick(4)].clone(), width: 600, height: 400, selected: Some(function) };
+    let question = match pick(8) {
+        0 => Question::Overview,
+        1 => Question::Details(function),
+        2 => Question::HottestPath { bottom_up, from: Vec::new() },
+        3 | 4 => Question::Table(table),
+        5 | 6 => Question::Picture(picture),
+        _ => {
+            let report = Export::Report { with_source: false };
+            let exports = [Export::Json, Export::Callgrind, Export::Folded, Export::Pprof, Export::Csv(table), report];
+            session.export(&lens, &exports[pick(6)], (pick(3) == 0).then_some(Redact::Paths));
+            return;
+        }
+    };
+    session.answer(&lens, &question);
+}
