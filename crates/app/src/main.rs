@@ -1,12 +1,22 @@
-use yew::prelude::*;
+//! The page. `workspace` holds the state and changes it; `components` draw it.
 
-#[function_component]
-fn App() -> Html {
-    html! { <h1>{ "Profscope" }</h1> }
-}
+mod bridge;
+mod command;
+mod components;
+mod dom;
+mod history;
+mod host;
+mod inquiry;
+mod link;
+mod listeners;
+mod settings;
+mod sources;
+mod status;
+mod view;
+mod workspace;
 
 fn main() {
     let root = gloo::utils::document().get_element_by_id("app").expect("index.html has the element");
     root.set_inner_html("");
-    yew::Renderer::<App>::with_root(root).render();
+    yew::Renderer::<components::App>::with_root(root).render();
 }

@@ -1,0 +1,87 @@
+//! What the page has to say: messages, offers, progress and the status bar.
+
+use super::controls::{block, button, clipped, span, when};
+use crate::command::{Command, Dispatch, Panel};
+use crate::dom::counted;
+use crate::workspace::{Offer, Profile, Stage, Workspace};
+use yew::prelude::*;
+
+pub fn banners(workspace: &Workspace) -> Html {
+    let dispatch = &workspace.dispatch;
+    let messages = workspace.messages.iter().enumerate().map(|(index, message)| {
+        html! {
+            <div class={if message.is_error { "banner error" } else { "banner" }}>
+                <p role={if message.is_error { "alert" } else { "status" }} tabindex="0">{ &message.text }</p>
+                { button("×").class("close").label("Dismiss").sends(dispatch, Command::DismissMessage(index)) }
+            </div>
+        }
+    });
+    block("banners", messages.chain(workspace.offer().map(|each| offer(each, dispatch))).collect())
+}
+
+fn offer(Offer { pair, family }: Offer, dispatch: &Dispatch) -> Html {
+    let text =
+        if family.is_empty() { "Two profiles were opened together." } else { "These files seem to be of one program." };
+    let compare = pair.map(|(before, after)| {
+        let command = Command::Compare { profile: after, baseline: Some(before) };
+        button("Compare these two").class("primary").title("The first is the baseline").sends(dispatch, command)
+    });
+    let merge = when(!family.is_empty(), || {
+        button(&format!("Merge these {}", family.len())).sends(dispatch, Command::Merge(family.clone()))
+    });
+    let dismiss = button("×").class("close").label("Dismiss").sends(dispatch, Command::DismissOffer);
+    block("banner offer", vec![span("", text), compare.unwrap_or_default(), merge, dismiss])
+}
+
+pub fn progress(profile: &Profile, dispatch: &Dispatch) -> Html {
+    let (doing, share) = match profile.stage {
+        Stage::Reading(_, share) => ("Reading", Some(((share * 100.0) as u32).to_string())),
+        Stage::Queued => ("Waiting to read", None),
+        Stage::Ready(..) => ("Comparing", None),
+        Stage::Fetching | Stage::Dead(_) => ("Loading", None),
+    };
+    // The `value` of `html!` is meant for fields, and would not set this attribute.
+    let mut bar = yew::virtual_dom::VTag::new("progress");
+    bar.add_attribute("aria-label", doing);
+    bar.add_attribute("max", "100");
+    share.into_iter().for_each(|share| bar.add_attribute("value", share));
+    let cancel = button("Cancel").sends(dispatch, Command::Close(profile.id));
+    block("interlude waiting", vec![clipped("", &format!("{doing} {}", profile.name)), bar.into(), cancel])
+}
+
+pub fn death(profile: &Profile, cause: &str, dispatch: &Dispatch) -> Html {
+    html! {
+        <div class="interlude">
+            <p role="alert">{ format!("{}: its worker stopped again. {cause}", profile.name) }</p>
+            { button("Read it again").class("primary").sends(dispatch, Command::ReadAgain(profile.id)) }
+        </div>
+    }
+}
+
+pub fn status_bar(workspace: &Workspace) -> Html {
+    let dispatch = &workspace.dispatch;
+    let link = |text: &str, class, panel| button(text).class(class).sends(dispatch, Command::Panel(Some(panel)));
+    let mut items = Vec::new();
+    match workspace.current().and_then(Profile::summary) {
+        Some(summary) => {
+            let headline = if summary.headline.is_empty() { &summary.format } else { &summary.headline };
+            let about = button(headline).class("link clipped").title("About this profile");
+            items.push(about.sends(dispatch, Command::Panel(Some(Panel::Facts))));
+            if summary.skipped_lines > 0 {
+                let text = format!("{} skipped", counted(summary.skipped_lines as usize, "line"));
+                items.push(link(&text, "link", Panel::Facts));
+            }
+            if !summary.warnings.is_empty() {
+                items.push(link(&counted(summary.warnings.len(), "warning"), "link warning", Panel::Facts));
+            }
+            items.push(span("promise", "This profile stays on your device"));
+        }
+        None => items.extend([link("Licences", "link", Panel::Licences), span("promise", "Nothing is uploaded")]),
+    }
+    html! {
+        <footer class="status">
+            { Html::from_iter(items) }
+            <div class="toast" aria-live="polite">{ workspace.toast.as_deref().map(|text| span("", text)) }</div>
+        </footer>
+    }
+}

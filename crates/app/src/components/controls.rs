@@ -1,0 +1,125 @@
+//! Buttons and fields that send a command.
+
+use crate::command::{Command, Dispatch};
+use crate::dom::aria;
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+pub struct Button {
+    text: String,
+    class: &'static str,
+    title: Option<String>,
+    label: Option<String>,
+    pressed: Option<bool>,
+    disabled: bool,
+}
+
+pub fn button(text: &str) -> Button {
+    Button { text: text.into(), class: "", title: None, label: None, pressed: None, disabled: false }
+}
+
+impl Button {
+    pub fn class(self, class: &'static str) -> Self {
+        Self { class, ..self }
+    }
+
+    pub fn title(self, title: &str) -> Self {
+        Self { title: Some(title.into()), ..self }
+    }
+
+    /// The name of a button whose text does not say enough.
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self.title(label) }
+    }
+
+    pub fn pressed(self, pressed: bool) -> Self {
+        Self { pressed: Some(pressed), ..self }
+    }
+
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { disabled: !enabled, ..self }
+    }
+
+    pub fn sends(self, dispatch: &Dispatch, command: impl Into<Command>) -> Html {
+        self.calls(sender(dispatch, command.into()))
+    }
+
+    pub fn calls(self, onclick: Callback<MouseEvent>) -> Html {
+        let Self { text, class, title, label, pressed, disabled } = self;
+        html! {
+            <button type="button" {class} {title} aria-label={label} aria-pressed={pressed.map(aria)} {disabled} {onclick}>
+                { text }
+            </button>
+        }
+    }
+}
+
+pub fn sender(dispatch: &Dispatch, command: Command) -> Callback<MouseEvent> {
+    dispatch.reform(move |_| command.clone())
+}
+
+/// Sends the command that an event leads to, if any.
+pub fn handler<E: 'static>(dispatch: &Dispatch, command: impl Fn(E) -> Option<Command> + 'static) -> Callback<E> {
+    let dispatch = dispatch.clone();
+    Callback::from(move |event| command(event).into_iter().for_each(|command| dispatch.emit(command)))
+}
+
+/// A checkbox or a radio button. `group` names a radio button's group.
+pub fn option(dispatch: &Dispatch, group: Option<&'static str>, text: &str, checked: bool, command: Command) -> Html {
+    let kind = if group.is_some() { "radio" } else { "checkbox" };
+    html! {
+        <label class="option">
+            <input type={kind} name={group} {checked} onclick={sender(dispatch, command)} />
+            <span>{ text }</span>
+        </label>
+    }
+}
+
+pub struct Choice {
+    pub value: String,
+    pub text: String,
+    pub chosen: bool,
+    pub command: Command,
+}
+
+pub fn select(dispatch: &Dispatch, label: &'static str, choices: Vec<Choice>) -> Html {
+    // An option that the user has touched no longer follows its attribute, so the key makes it anew.
+    let options = choices.iter().enumerate().map(|(index, Choice { value, text, chosen, .. })| {
+        html! { <option key={2 * index + usize::from(*chosen)} value={value.clone()} selected={*chosen}>{ text }</option> }
+    });
+    let options: Html = options.collect();
+    let onchange = handler(dispatch, move |event: Event| {
+        let index = usize::try_from(event.target_unchecked_into::<HtmlSelectElement>().selected_index()).ok()?;
+        Some(choices.get(index)?.command.clone())
+    });
+    html! { <select aria-label={label} {onchange}>{ options }</select> }
+}
+
+/// Two buttons of which one is pressed.
+pub fn switch(dispatch: &Dispatch, texts: [&str; 2], second: bool, command: fn(bool) -> Command) -> Html {
+    let side = |which: bool| button(texts[usize::from(which)]).pressed(second == which).sends(dispatch, command(which));
+    block("switch", vec![side(false), side(true)])
+}
+
+pub fn block(class: &'static str, children: Vec<Html>) -> Html {
+    html! { <div {class}>{ Html::from_iter(children) }</div> }
+}
+
+pub fn span(class: &'static str, text: &str) -> Html {
+    html! { <span {class}>{ text }</span> }
+}
+
+/// Text that may be cut short, and is whole on hover.
+pub fn clipped(class: &'static str, text: &str) -> Html {
+    html! { <span class={classes!("clipped", class)} title={text.to_string()}>{ text }</span> }
+}
+
+pub fn when(condition: bool, content: impl FnOnce() -> Html) -> Html {
+    if condition { content() } else { Html::default() }
+}
+
+/// Labels and their values.
+pub fn pairs(class: &'static str, pairs: &[(String, String)]) -> Html {
+    let pairs = pairs.iter().map(|(label, value)| html! { <div><dt>{ label }</dt><dd>{ value }</dd></div> });
+    html! { <dl {class}>{ Html::from_iter(pairs) }</dl> }
+}

@@ -1,0 +1,90 @@
+//! The profile's facts, the shortcuts and the licences.
+
+use super::controls::{button, pairs, span, when};
+use crate::command::{Command, Dispatch, Panel};
+use crate::dom::{counted, find};
+use crate::workspace::{Profile, Workspace};
+use profscope_protocol::Summary;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlDialogElement;
+use yew::prelude::*;
+
+const SHORTCUTS: [(&str, &str); 13] = [
+    ("1 to 5", "Call graph, flame graph, call tree, treemap, source"),
+    ("/", "Filter the functions"),
+    ("↑ ↓", "Move in a table; also Page Up, Page Down, Home and End"),
+    ("← →", "Close or open a row of the call tree"),
+    ("Enter", "Follow a caller or callee, or open a group"),
+    ("h", "Open the hottest path in the call tree"),
+    ("x", "Hide the selected function"),
+    ("f", "Focus on the selected function"),
+    ("+ − 0", "Zoom or fit the call graph, which the arrows move"),
+    ("Back", "Return to the previous selection"),
+    ("Esc", "Close a menu, or undo the filter, zoom, group or focus"),
+    ("o", "Open profiles"),
+    ("?", "Show this list"),
+];
+
+pub fn dialog(workspace: &Workspace) -> Html {
+    let (title, content) = match (workspace.panel, workspace.current().and_then(Profile::summary)) {
+        (Some(Panel::Facts), Some(summary)) => ("About this profile", facts(summary)),
+        (Some(Panel::Shortcuts), _) => {
+            ("Keyboard shortcuts", pairs("facts keys", &SHORTCUTS.map(|(key, effect)| (key.into(), effect.into()))))
+        }
+        (Some(Panel::Licences), _) => ("Licences", html! { <pre>{ &workspace.licences }</pre> }),
+        _ => return Html::default(),
+    };
+    html! { <Dialog {title} {content} dispatch={workspace.dispatch.clone()} /> }
+}
+
+fn facts(summary: &Summary) -> Html {
+    let heading = |text: String| html! { <h3>{ text }</h3> };
+    let warnings = summary.warnings.iter().map(|warning| span("notice", warning));
+    html! {
+        <>
+            { pairs("facts", &summary.facts) }
+            { when(!summary.warnings.is_empty(), || heading("Warnings".into())) }
+            { Html::from_iter(warnings) }
+            { when(summary.skipped_lines > 0, || heading(format!("{} skipped", counted(summary.skipped_lines as usize, "line")))) }
+            { when(!summary.skipped.is_empty(), || pairs("facts skipped", &summary.skipped)) }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    title: &'static str,
+    content: Html,
+    dispatch: Dispatch,
+}
+
+struct Dialog;
+
+fn element() -> Option<HtmlDialogElement> {
+    find("dialog").map(JsCast::unchecked_into)
+}
+
+impl Component for Dialog {
+    type Message = ();
+    type Properties = Props;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let Props { title, content, dispatch } = context.props();
+        // Closing it the browser's way gives the focus back to where it was.
+        let close = Callback::from(|_| element().iter().for_each(HtmlDialogElement::close));
+        html! {
+            <dialog aria-label={*title} closedby="any" onclose={dispatch.reform(|_| Command::Panel(None))}>
+                <div class="dialog-title"><h2>{ *title }</h2>{ button("×").class("close").label("Close").calls(close) }</div>
+                <div class="dialog-content" tabindex="0">{ content.clone() }</div>
+            </dialog>
+        }
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, is_first: bool) {
+        let _ = element().filter(|_| is_first).map(|dialog| dialog.show_modal());
+    }
+}

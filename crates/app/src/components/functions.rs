@@ -1,0 +1,102 @@
+//! The pane of the function table: filter, grouping, chips and notices.
+
+use super::controls::{Choice, block, button, clipped, handler, select, span, when};
+use super::profile::{Scene, pass_to_table};
+use super::table::TableView;
+use crate::dom::focus;
+use crate::view::{Change, Grid};
+use profscope_protocol::{Grouping, Overview};
+use std::rc::Rc;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+/// The rest are one click away, in the facts.
+const MOST_WARNINGS_SHOWN: usize = 2;
+
+pub fn pane(scene: &Rc<Scene>, overview: &Overview) -> Html {
+    let warnings = &scene.summary.warnings;
+    let (cut_off, others): (Vec<_>, Vec<_>) = warnings.iter().partition(|warning| warning.contains("cut"));
+    let warnings = cut_off.into_iter().chain(others).take(MOST_WARNINGS_SHOWN);
+    let notices = warnings.filter(|warning| !overview.notices.contains(warning)).chain(&overview.notices);
+    let error =
+        overview.filter_error.as_ref().map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
+    html! {
+        <section class="functions" aria-label="Function list">
+            { block("bar", vec![filter(scene, overview), grouping(scene)]) }
+            { error }
+            { block("chips", chips(scene, overview)) }
+            { block("notices", notices.map(|notice| span("notice", notice)).collect()) }
+            <TableView scene={scene.clone()} grid={Grid::Functions} />
+        </section>
+    }
+}
+
+fn filter(scene: &Scene, overview: &Overview) -> Html {
+    let lens = &scene.view.lens;
+    let oninput = scene
+        .dispatch
+        .reform(|event: InputEvent| Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into());
+    let onkeydown = handler(&scene.dispatch, |event: KeyboardEvent| {
+        let key = event.key();
+        if key == "ArrowDown" || key == "Enter" {
+            event.prevent_default();
+            wasm_bindgen_futures::spawn_local(async { pass_to_table("Home") });
+        }
+        (key == "Escape").then(|| {
+            focus(".functions .grid");
+            Change::Filter(String::new()).into()
+        })
+    });
+    let count = js_sys::Number::from(overview.function_count).to_locale_string("en-US");
+    let placeholder = match overview.function_count {
+        0 | 1 => "Filter functions".into(),
+        _ => format!("Filter {} functions", String::from(count)),
+    };
+    let regex = button(".*").class("quiet").label("Regular expression").pressed(lens.regex);
+    html! {
+        <div class="filter">
+            <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.clone()} spellcheck="false"
+                autocomplete="off" aria-invalid={overview.filter_error.as_ref().map(|_| "true")} {oninput} {onkeydown} />
+            { regex.sends(&scene.dispatch, Change::Regex(!lens.regex)) }
+        </div>
+    }
+}
+
+fn grouping(scene: &Scene) -> Html {
+    let offered = [None].into_iter().chain(scene.summary.groupings.iter().copied().map(Some));
+    let choices = offered.map(|grouping| {
+        let (value, text) = match grouping {
+            None => ("none", "No grouping"),
+            Some(Grouping::Object) => ("object", "By object"),
+            Some(Grouping::File) => ("file", "By file"),
+            Some(Grouping::Scope) => ("scope", "By class or namespace"),
+            Some(Grouping::Cycle) => ("cycle", "By cycle"),
+        };
+        let command = Change::Group(grouping, None).into();
+        Choice { value: value.into(), text: text.into(), chosen: grouping == scene.view.grouping, command }
+    });
+    when(!scene.summary.groupings.is_empty(), || select(&scene.dispatch, "Group", choices.collect()))
+}
+
+fn chips(scene: &Scene, overview: &Overview) -> Vec<Html> {
+    let lens = &scene.view.lens;
+    let hidden = lens.hidden.iter().zip(&overview.hidden);
+    let mut chips: Vec<_> = hidden.map(|(hidden, name)| (format!("Hidden: {name}"), Change::Unhide(*hidden))).collect();
+    if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
+        chips.push((format!("Focus: {name}"), Change::Focus(None)));
+    }
+    if lens.fold {
+        chips.push(("Recursion folded".into(), Change::Fold(false)));
+    }
+    if let Some(parts) = &lens.parts {
+        let label =
+            scene.summary.parts.get(parts.first().map_or(0, |part| *part as usize)).filter(|_| parts.len() == 1);
+        let count = || format!("{} of {} parts", parts.len(), scene.summary.parts.len());
+        chips.push((label.cloned().unwrap_or_else(count), Change::Parts(None)));
+    }
+    let chip = |(text, undo): (String, Change)| {
+        let remove = button("×").class("close").label(&format!("Remove {text}")).sends(&scene.dispatch, undo);
+        block("chip", vec![clipped("", &text), remove])
+    };
+    chips.into_iter().map(chip).collect()
+}

@@ -1,0 +1,71 @@
+//! The bar on top: open profiles, the event and the menus.
+
+use super::controls::{Choice, block, button, handler, select, sender, when};
+use super::menus;
+use crate::command::{Command, Dispatch, Panel};
+use crate::dom::listed_files;
+use crate::view::Change;
+use crate::workspace::{Profile, Stage, Workspace};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+pub fn header(workspace: &Workspace) -> Html {
+    let dispatch = &workspace.dispatch;
+    let onchange = handler(dispatch, |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let files: Vec<_> = listed_files(input.files()).into_iter().map(|picked| picked.file).collect();
+        // Else choosing the same file again would go unnoticed.
+        input.set_value("");
+        (!files.is_empty()).then_some(Command::OpenFiles(files))
+    });
+    let current = workspace.current();
+    let tabs =
+        workspace.profiles.iter().map(|each| tab(each, current.is_some_and(|shown| shown.id == each.id), dispatch));
+    let open = || button("+ Open").title("Open more profiles (o)").sends(dispatch, Command::PickProfiles);
+    let mut tools = current.map(|profile| tools(workspace, profile)).unwrap_or_default();
+    tools.push(button("?").label("Keyboard shortcuts").sends(dispatch, Command::Panel(Some(Panel::Shortcuts))));
+    html! {
+        <header class="top">
+            <input type="file" multiple=true hidden=true aria-label="Profiles" {onchange} />
+            <h1>{ "Profscope" }</h1>
+            <nav aria-label="Open profiles">
+                { block("profile-tabs", tabs.collect()) }
+                { when(current.is_some(), open) }
+            </nav>
+            { block("tools", tools) }
+        </header>
+    }
+}
+
+fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {
+    let progress = match profile.stage {
+        Stage::Reading(_, share) => Some(format!("--progress:{}%", (share * 100.0) as u32)),
+        _ => None,
+    };
+    html! {
+        <div class={classes!("profile-tab", profile.is_loading().then_some("loading"))} style={progress}>
+            <button type="button" class="clipped" title={profile.name.clone()} aria-current={is_current.then_some("true")}
+                onclick={sender(dispatch, Command::Show(profile.id))}>
+                { &profile.name }
+            </button>
+            { button("×").class("close").label(&format!("Close {}", profile.name)).sends(dispatch, Command::Close(profile.id)) }
+        </div>
+    }
+}
+
+fn tools(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
+    let Some(summary) = profile.summary() else { return Vec::new() };
+    let chosen = profile.view.lens.event.as_ref().unwrap_or(&summary.default_event);
+    let events = summary.events.iter().map(|event| Choice {
+        value: event.name.clone(),
+        text: event.label.clone(),
+        chosen: event.name == *chosen,
+        command: Change::Event(event.name.clone()).into(),
+    });
+    vec![
+        select(&workspace.dispatch, "Event", events.collect()),
+        menus::menu(workspace, Panel::View, "View", &|| menus::view(workspace, profile, summary)),
+        menus::menu(workspace, Panel::Compare, "Compare", &|| menus::compare(workspace, profile)),
+        menus::menu(workspace, Panel::Export, "Export", &|| menus::export(workspace, profile, summary)),
+    ]
+}

@@ -1,0 +1,174 @@
+//! The View, Compare and Export menus.
+
+use super::controls::{Choice, block, button, option, select, sender, span, switch, when};
+use crate::command::{Command, Dispatch, Panel};
+use crate::dom::{aria, find};
+use crate::settings::{Settings, THEMES};
+use crate::view::{Change, Grid, View, toggle};
+use crate::workspace::{Profile, Workspace};
+use profscope_protocol::{Export, PictureKind, PictureQuery, Redact, Summary};
+use yew::prelude::*;
+
+/// More threads or dumps than this are chosen one at a time.
+const MOST_PART_BOXES: usize = 64;
+
+pub fn menu(workspace: &Workspace, panel: Panel, title: &'static str, items: &dyn Fn() -> Vec<Html>) -> Html {
+    let is_open = workspace.panel == Some(panel);
+    let onclick = sender(&workspace.dispatch, Command::Panel((!is_open).then_some(panel)));
+    html! {
+        <div class="menu">
+            <button type="button" aria-expanded={aria(is_open)} {onclick}>{ title }</button>
+            { when(is_open, || block("menu-items", items())) }
+        </div>
+    }
+}
+
+fn group(title: &'static str, items: Vec<Html>) -> Html {
+    when(!items.is_empty(), || html! { <fieldset><legend>{ title }</legend>{ Html::from_iter(items) }</fieldset> })
+}
+
+fn item(dispatch: &Dispatch, text: &str, command: Command) -> Html {
+    button(text).class("item").sends(dispatch, command)
+}
+
+pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
+    let (dispatch, view, settings) = (&workspace.dispatch, &profile.view, workspace.settings);
+    let columns = summary.extra_columns.iter().map(|(key, title)| {
+        option(dispatch, None, title, view.extras.contains(key), Change::ToggleExtra(key.clone()).into())
+    });
+    let mut names = Vec::new();
+    if summary.can_fold {
+        let text = "Fold recursion levels and caller chains";
+        names.push(option(dispatch, None, text, view.lens.fold, Change::Fold(!view.lens.fold).into()));
+    }
+    if summary.has_templates {
+        let toggled = Command::Settings(Settings { full_names: !settings.full_names, ..settings });
+        names.push(option(dispatch, None, "Full names, with template arguments", settings.full_names, toggled));
+    }
+    let themes = THEMES.iter().map(|&(theme, text)| {
+        option(
+            dispatch,
+            Some("theme"),
+            text,
+            settings.theme == theme,
+            Command::Settings(Settings { theme, ..settings }),
+        )
+    });
+    vec![
+        group("Names", names),
+        group(
+            if summary.snapshot.is_some() { "Snapshot" } else { "Threads and dumps" },
+            parts(dispatch, view, summary),
+        ),
+        group("More columns", columns.collect()),
+        group("Theme", vec![block("inline", themes.collect())]),
+        item(dispatch, "About this profile", Command::Panel(Some(Panel::Facts))),
+    ]
+}
+
+fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
+    let count = summary.parts.len();
+    let labels = (0..).zip(&summary.parts);
+    if count < 2 {
+        return Vec::new();
+    }
+    if summary.snapshot.is_some() || count > MOST_PART_BOXES {
+        let current = view.lens.parts.as_ref().and_then(|parts| parts.first().copied()).or(summary.snapshot);
+        let choice = |part: Option<u32>, text: &str| Choice {
+            value: text.into(),
+            text: text.into(),
+            chosen: part == current,
+            command: Change::Parts(part.map(|part| vec![part])).into(),
+        };
+        let all = summary.snapshot.is_none().then(|| choice(None, "All"));
+        let choices = all.into_iter().chain(labels.map(|(part, label)| choice(Some(part), label)));
+        return vec![select(dispatch, if summary.snapshot.is_some() { "Snapshot" } else { "Part" }, choices.collect())];
+    }
+    let chosen = view.lens.parts.clone().unwrap_or_else(|| (0..count as u32).collect());
+    let boxes = labels.map(|(part, label)| {
+        let mut toggled = chosen.clone();
+        toggle(&mut toggled, part);
+        let toggled = Some(toggled).filter(|parts| !parts.is_empty() && parts.len() < count);
+        let only = button("only").class("quiet").label(&format!("Only {label}"));
+        block(
+            "inline",
+            vec![
+                option(dispatch, None, label, chosen.contains(&part), Change::Parts(toggled).into()),
+                only.sends(dispatch, Change::Parts(Some(vec![part]))),
+            ],
+        )
+    });
+    boxes.collect()
+}
+
+/// The controls of a comparison, which stand beside its verdict.
+pub fn comparison_controls(dispatch: &Dispatch, id: u32, view: &View) -> Vec<Html> {
+    vec![
+        button("Swap").title("Exchange before and after").sends(dispatch, Change::Swap),
+        switch(dispatch, ["Absolute", "Shares"], view.lens.shares, |shares| Change::Shares(shares).into()),
+        button("Stop comparing").sends(dispatch, Command::Compare { profile: id, baseline: None }),
+    ]
+}
+
+pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
+    let dispatch = &workspace.dispatch;
+    let others = workspace.profiles.iter().filter(|other| other.id != profile.id && other.summary().is_some());
+    let baselines = others.map(|other| {
+        let is_baseline = profile.baseline.as_ref().is_some_and(|baseline| baseline.id == other.id);
+        let command = Command::Compare { profile: profile.id, baseline: Some(other.id) };
+        button(&other.name).class("item").pressed(is_baseline).sends(dispatch, command)
+    });
+    let baselines: Vec<Html> = baselines.collect();
+    if baselines.is_empty() {
+        let hint = span("hint", "Open a second profile to compare it with this one, or to merge the two.");
+        return vec![hint, item(dispatch, "Open another profile…", Command::PickProfiles)];
+    }
+    let mergeable: Vec<&Profile> = workspace.profiles.iter().filter(|each| each.can_merge()).collect();
+    let partners = mergeable.iter().filter(|other| other.id != profile.id && profile.can_merge());
+    let mut merges: Vec<Html> = partners
+        .map(|other| item(dispatch, &format!("Merge with {}", other.name), Command::Merge(vec![profile.id, other.id])))
+        .collect();
+    if mergeable.len() > 2 {
+        let all = Command::Merge(mergeable.iter().map(|each| each.id).collect());
+        merges.push(item(dispatch, &format!("Merge all {} open profiles", mergeable.len()), all));
+    }
+    vec![group("Compare with a baseline", baselines), group("Add up", merges)]
+}
+
+pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
+    let (dispatch, view) = (&workspace.dispatch, &profile.view);
+    let room = find(".canvas").map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
+    let (width, height) = room.unwrap_or((1200, 800));
+    let query = |kind: PictureKind| PictureQuery { kind, width, height, selected: view.selected };
+    let picture = view.picture(view.tab(summary)).or_else(|| view.picture(View::default().tab(summary)));
+    let formats = [
+        ("JSON", "All numbers", Some(Export::Json), "json"),
+        ("CSV", "The function table", Some(Export::Csv(view.table(Grid::Functions, 0))), "csv"),
+        ("SVG", "The picture", picture.map(|kind| Export::Svg(query(kind))), "svg"),
+        ("DOT", "For Graphviz", summary.has_graph.then(|| Export::Dot(query(view.graph()))), "dot"),
+        ("Callgrind", "For KCachegrind", Some(Export::Callgrind), "callgrind"),
+        ("Folded stacks", "For flamegraph.pl", Some(Export::Folded), "folded"),
+        ("pprof", "For go tool pprof", Some(Export::Pprof), "pb.gz"),
+    ];
+    let formats = formats.into_iter().filter_map(|(text, purpose, export, ending)| {
+        let save = item(dispatch, text, Command::Save(export?, ending.into()));
+        Some(block("explained", vec![save, span("hint", purpose)]))
+    });
+    let redactions = [(None, "Nothing"), (Some(Redact::Paths), "Paths"), (Some(Redact::Names), "Paths and names")];
+    let redactions = redactions.map(|(redact, text)| {
+        option(dispatch, Some("redact"), text, workspace.redact == redact, Command::Redact(redact))
+    });
+    let include = Command::IncludeSource(!workspace.include_source);
+    let share = vec![
+        block("explained", vec![item(dispatch, "Save report", Command::SaveReport), span("hint", "One HTML file")]),
+        when(workspace.redact.is_none(), || {
+            option(dispatch, None, "Include source", workspace.include_source, include)
+        }),
+        item(dispatch, "Copy link", Command::CopyLink),
+    ];
+    vec![
+        group("Redact", vec![block("inline", redactions.into())]),
+        group("Share", share),
+        group("Download", formats.collect()),
+    ]
+}

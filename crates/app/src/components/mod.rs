@@ -1,0 +1,85 @@
+//! The component tree. Components draw the workspace and the worker's answers, and send commands.
+
+mod banners;
+mod camera;
+mod controls;
+mod details;
+mod dialogs;
+mod functions;
+mod header;
+mod menus;
+mod picture;
+mod profile;
+mod rows;
+mod scrolling;
+mod source;
+mod start;
+mod table;
+mod views;
+
+use crate::listeners;
+use crate::status::{Busy, Pane, Phase, set_phase};
+use crate::workspace::{Stage, Task, Workspace};
+use gloo::events::EventListener;
+use profile::ProfileScreen;
+use yew::prelude::*;
+
+pub struct App {
+    workspace: Workspace,
+    busy: Option<Busy>,
+    _listeners: Vec<EventListener>,
+}
+
+impl Component for App {
+    type Message = Task;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let workspace = Workspace::new(context.link().callback(|task| task));
+        Self { _listeners: listeners::attach(&workspace.dispatch), workspace, busy: Some(Busy::new(Pane::Page)) }
+    }
+
+    fn update(&mut self, _: &Context<Self>, task: Task) -> bool {
+        self.busy = Some(Busy::new(Pane::Page));
+        task(&mut self.workspace);
+        self.workspace.advance();
+        if self.workspace.phase() == Phase::Loading {
+            set_phase(Phase::Loading);
+        }
+        true
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        let workspace = &self.workspace;
+        let content = match (workspace.current(), workspace.subject()) {
+            (Some(profile), Some(subject)) if profile.comparing.is_none() => html! {
+                <ProfileScreen key={profile.id} shown={profile::Shown::new(workspace, profile, subject)} />
+            },
+            (Some(profile), _) => match &profile.stage {
+                Stage::Dead(cause) => banners::death(profile, cause, &workspace.dispatch),
+                _ => banners::progress(profile, &workspace.dispatch),
+            },
+            (None, _) => start::screen(&workspace.dispatch),
+        };
+        let hint =
+            if workspace.shows_source() { "Drop source files or profiles" } else { "Drop profiles to open them" };
+        html! {
+            <div class="page" data-drop-hint={hint}>
+                { header::header(workspace) }
+                <main>
+                    { banners::banners(workspace) }
+                    { content }
+                </main>
+                { banners::status_bar(workspace) }
+                { dialogs::dialog(workspace) }
+            </div>
+        }
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        set_phase(self.workspace.phase());
+        if !self.workspace.is_busy() {
+            self.busy = None;
+        }
+    }
+}

@@ -1,0 +1,367 @@
+//! Every picture of the page. The worker lays it out; this draws the shapes and follows the pointer.
+
+use super::camera::{Camera, Gesture, Point};
+use super::controls::{block, button, span, when};
+use super::profile::Scene;
+use crate::command::Command;
+use crate::dom::{SizeWatch, listen, number_around};
+use crate::inquiry::{Inquiry, Reply};
+use crate::status::Pane;
+use crate::view::Change;
+use gloo::events::EventListener;
+use gloo::utils::document_element;
+use profscope_protocol::{Answer, Export, Item, Picture, PictureKind, PictureQuery, Question, Target};
+use std::rc::Rc;
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+use yew::virtual_dom::VTag;
+
+const KEY_STEP: f32 = 60.0;
+const KEY_ZOOM: f32 = 1.25;
+const EVENTS: [&str; 8] =
+    ["pointerdown", "pointermove", "pointerup", "pointercancel", "pointerleave", "click", "wheel", "keydown"];
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub scene: Rc<Scene>,
+    pub kind: PictureKind,
+    pub label: &'static str,
+}
+
+impl Props {
+    fn is_graph(&self) -> bool {
+        matches!(self.kind, PictureKind::Graph { .. })
+    }
+}
+
+pub enum Message {
+    Replied,
+    Resized,
+    Fit,
+    Input(Event),
+}
+
+pub struct PictureView {
+    inquiry: Inquiry,
+    drawn: Option<Rc<Reply>>,
+    /// Unknown until the first render.
+    room: Option<(u32, u32)>,
+    camera: Camera,
+    gesture: Gesture,
+    canvas: NodeRef,
+    stage: NodeRef,
+    tooltip: NodeRef,
+    watch: Option<SizeWatch>,
+    listeners: Vec<EventListener>,
+}
+
+fn picture_of(reply: &Reply) -> Option<(&PictureQuery, &Picture)> {
+    match (&reply.request.question, &reply.answer) {
+        (Question::Picture(query), Answer::Picture(picture)) => Some((query, picture)),
+        _ => None,
+    }
+}
+
+fn key_move(key: &str) -> Option<(Point, f32)> {
+    Some(match key {
+        "ArrowLeft" => ((KEY_STEP, 0.0), 1.0),
+        "ArrowRight" => ((-KEY_STEP, 0.0), 1.0),
+        "ArrowUp" => ((0.0, KEY_STEP), 1.0),
+        "ArrowDown" => ((0.0, -KEY_STEP), 1.0),
+        "+" | "=" => ((0.0, 0.0), KEY_ZOOM),
+        "-" => ((0.0, 0.0), 1.0 / KEY_ZOOM),
+        _ => return None,
+    })
+}
+
+impl PictureView {
+    fn picture(&self) -> Option<&Picture> {
+        picture_of(self.drawn.as_ref()?).map(|(_, picture)| picture)
+    }
+
+    fn room(&self) -> Point {
+        self.room.map_or((0.0, 0.0), |(width, height)| (width as f32, height as f32))
+    }
+
+    fn query(&self, props: &Props) -> Option<PictureQuery> {
+        let (width, height) = self.room?;
+        let selected = props.scene.selected.filter(|_| props.kind != PictureKind::Timeline);
+        Some(PictureQuery { kind: props.kind.clone(), width, height, selected })
+    }
+
+    fn take_reply(&mut self, props: &Props) {
+        let old = std::mem::replace(&mut self.drawn, self.inquiry.reply());
+        self.show_tooltip(None);
+        let Some((query, picture)) = self.drawn.as_deref().and_then(picture_of) else { return };
+        let old = old.as_deref().and_then(picture_of).filter(|(old, _)| old.kind == query.kind);
+        let size = (picture.width, picture.height);
+        if props.is_graph() {
+            self.camera = match old.filter(|(old, _)| (old.width, old.height) == (query.width, query.height)) {
+                Some((old, drawn)) if (drawn.width, drawn.height) == size && old.selected == query.selected => {
+                    self.camera
+                }
+                Some((_, drawn)) if (drawn.width, drawn.height) == size => {
+                    self.camera.showing(picture.interest, size, self.room())
+                }
+                _ => Camera::opening(size, self.room(), picture.interest),
+            };
+        } else if let (None, Some(canvas)) = (old, self.canvas.cast::<Element>()) {
+            canvas.set_scroll_top(0);
+        }
+    }
+
+    /// Moving the view and the tooltip goes past Yew, which would compare every shape each time.
+    fn look(&mut self, camera: Camera) {
+        self.camera = camera;
+        let _ = self.stage.cast::<Element>().map(|stage| stage.set_attribute("transform", &camera.transform()));
+    }
+
+    fn fit(&mut self) {
+        if let Some(picture) = self.picture() {
+            self.look(Camera::fitting((picture.width, picture.height), self.room()));
+        }
+    }
+
+    fn item_at(&self, event: &Event) -> Option<&Item> {
+        self.picture()?.items.get(number_around(event, "data-item")? as usize)
+    }
+
+    fn show_tooltip(&self, at: Option<&MouseEvent>) {
+        let Some(tooltip) = self.tooltip.cast::<Element>() else { return };
+        let text = at.and_then(|event| self.item_at(event)).map_or("", |item| &item.tooltip);
+        tooltip.set_text_content(Some(text));
+        let Some(event) = at.filter(|_| !text.is_empty()) else { return };
+        let (page, height) = (document_element(), tooltip.client_height());
+        let left = (event.client_x() + 14).min(page.client_width() - tooltip.client_width() - 8).max(4);
+        let fits_below = event.client_y() + height + 24 < page.client_height();
+        let top = event.client_y() + if fits_below { 18 } else { -height - 12 };
+        let _ = tooltip.set_attribute("style", &format!("translate:{left}px {top}px"));
+    }
+
+    fn click(&self, props: &Props, event: &Event) {
+        let Some(item) = self.item_at(event).filter(|_| !self.gesture.is_drag()) else { return };
+        let target = item.target.clone().map(|target| match target {
+            Target::Path(path) => Change::Zoom(path).into(),
+            Target::Part(part) => Change::Parts(Some(vec![part])).into(),
+        });
+        item.function.map(Command::Visit).into_iter().chain(target).for_each(|each| props.scene.dispatch.emit(each));
+    }
+
+    fn handle(&mut self, props: &Props, event: &Event) {
+        let Some(canvas) = self.canvas.cast::<Element>() else { return };
+        let pointer = event.unchecked_ref::<PointerEvent>();
+        let at = || {
+            let frame = canvas.get_bounding_client_rect();
+            (pointer.client_x() as f32 - frame.left() as f32, pointer.client_y() as f32 - frame.top() as f32)
+        };
+        match event.type_().as_str() {
+            "click" => self.click(props, event),
+            "pointerdown" if props.is_graph() && pointer.button() == 0 => {
+                self.gesture.press(pointer.pointer_id(), at())
+            }
+            "pointermove" => match self.gesture.drag(pointer.pointer_id(), at(), self.camera) {
+                Some(camera) if self.gesture.is_drag() => {
+                    let _ = canvas.set_pointer_capture(pointer.pointer_id());
+                    self.show_tooltip(None);
+                    self.look(camera);
+                }
+                _ => self.show_tooltip(Some(pointer)),
+            },
+            "pointerup" => self.gesture.release(pointer.pointer_id()),
+            "pointercancel" | "pointerleave" => {
+                self.gesture.release(pointer.pointer_id());
+                self.show_tooltip(None);
+            }
+            "wheel" if props.is_graph() => {
+                // A pinch on a touchpad comes as small turns with Ctrl held.
+                let turn =
+                    event.unchecked_ref::<WheelEvent>().delta_y() as f32 * if pointer.ctrl_key() { 5.0 } else { 1.0 };
+                self.look(self.camera.zoomed((-turn.clamp(-150.0, 150.0) / 500.0).exp(), at()));
+            }
+            "keydown" if props.is_graph() => {
+                let (key, room) = (event.unchecked_ref::<KeyboardEvent>().key(), self.room());
+                match key_move(&key) {
+                    Some((by, factor)) => {
+                        self.look(self.camera.panned(by).zoomed(factor, (room.0 / 2.0, room.1 / 2.0)))
+                    }
+                    None if key == "0" => self.fit(),
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn breadcrumbs(&self, props: &Props) -> Html {
+        let (PictureKind::Flame { zoom, .. } | PictureKind::Treemap { zoom, .. }) = &props.kind else {
+            return Html::default();
+        };
+        let names = self.picture().map_or(&[][..], |picture| &picture.breadcrumbs);
+        let steps = ["All"].into_iter().chain(names.iter().map(String::as_str)).enumerate().map(|(depth, name)| {
+            let back = Change::Zoom(zoom.iter().copied().take(depth).collect());
+            button(name).class("quiet clipped").title(name).sends(&props.scene.dispatch, back)
+        });
+        let hint = when(names.is_empty(), || span("hint", "Click a box to select it and zoom in"));
+        block("crumbs", steps.chain([hint]).collect())
+    }
+
+    fn footer(&self, context: &Context<Self>) -> Html {
+        let props = context.props();
+        let (dispatch, picture) = (&props.scene.dispatch, self.picture().filter(|picture| !picture.items.is_empty()));
+        let mut tools = Vec::new();
+        if let PictureKind::Graph { around, .. } = props.kind {
+            let near = button("Around selection").title("Show only the selection's neighbourhood").pressed(around);
+            let can = |ability: fn(&Picture) -> bool| picture.is_some_and(ability);
+            tools.extend([
+                near.sends(dispatch, Change::Around(!around)),
+                button("Fewer").enabled(can(|picture| picture.can_shrink)).sends(dispatch, Change::Detail(-1)),
+                button("More").enabled(can(|picture| picture.can_grow)).sends(dispatch, Change::Detail(1)),
+                button("Fit").calls(context.link().callback(|_| Message::Fit)),
+            ]);
+        }
+        let ending = format!("{}.svg", props.label.to_ascii_lowercase().replace(' ', "-"));
+        let save = self.query(props).map_or(Command::Panel(None), |query| Command::Save(Export::Svg(query), ending));
+        tools.push(
+            button("SVG")
+                .class("quiet")
+                .title("Download this picture")
+                .enabled(picture.is_some())
+                .sends(dispatch, save),
+        );
+        let caption = picture.map_or("", |picture| &picture.caption);
+        html! {
+            <div class="picture-foot">
+                <p class="caption" title={caption.to_string()}>
+                    { when(picture.is_some_and(|picture| picture.is_estimate), || span("badge", "Estimate")) }{ caption }
+                </p>
+                { block("inline", tools) }
+            </div>
+        }
+    }
+}
+
+impl Component for PictureView {
+    type Message = Message;
+    type Properties = Props;
+
+    fn create(context: &Context<Self>) -> Self {
+        Self {
+            inquiry: Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied)),
+            drawn: None,
+            room: None,
+            camera: Camera::default(),
+            gesture: Gesture::default(),
+            canvas: NodeRef::default(),
+            stage: NodeRef::default(),
+            tooltip: NodeRef::default(),
+            watch: None,
+            listeners: Vec::new(),
+        }
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        match message {
+            Message::Replied => {
+                self.take_reply(context.props());
+                return true;
+            }
+            Message::Resized => {
+                let canvas = self.canvas.cast::<Element>();
+                let room = canvas.map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
+                return std::mem::replace(&mut self.room, room) != room;
+            }
+            Message::Fit => self.fit(),
+            Message::Input(event) => self.handle(context.props(), &event),
+        }
+        false
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let props = context.props();
+        self.inquiry
+            .ask(&props.scene.subject, self.query(props).filter(|_| props.scene.is_settled).map(Question::Picture));
+        let content = self.drawn.as_ref().zip(self.picture()).map(|(reply, picture)| {
+            let size = |length: f32| if props.is_graph() { "100%".into() } else { (length as u32).to_string() };
+            if picture.items.is_empty() {
+                return span("nothing", &picture.caption);
+            }
+            html! {
+                <svg class="picture" role="img" aria-label={props.label} width={size(picture.width)} height={size(picture.height)}>
+                    <g ref={&self.stage}><Shapes reply={reply.clone()} /></g>
+                </svg>
+            }
+        });
+        let class = match props.kind {
+            PictureKind::Graph { .. } => "canvas movable",
+            PictureKind::Flame { .. } => "canvas tall",
+            _ => "canvas",
+        };
+        let is_blank = self.picture().is_some_and(|picture| picture.items.is_empty());
+        html! {
+            <div class={classes!("figure", is_blank.then_some("blank"))}>
+                { self.breadcrumbs(props) }
+                <div ref={&self.canvas} {class} tabindex="0">{ content }</div>
+                { self.footer(context) }
+                <div ref={&self.tooltip} class="tooltip" role="tooltip" />
+            </div>
+        }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        let (link, is_graph) = (context.link(), context.props().is_graph());
+        if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
+            self.watch = Some(SizeWatch::new(&canvas, link.callback(|()| Message::Resized)));
+            link.send_message(Message::Resized);
+            let attach = |name| {
+                let link = link.clone();
+                listen(&canvas, name, move |event| {
+                    let key = event.dyn_ref::<KeyboardEvent>();
+                    if key.is_some_and(|key| key.ctrl_key() || key.meta_key() || key.alt_key()) {
+                        return;
+                    }
+                    if is_graph && (name == "wheel" || key.is_some_and(|key| key_move(&key.key()).is_some())) {
+                        event.prevent_default();
+                    }
+                    link.send_message(Message::Input(event.clone()));
+                })
+            };
+            self.listeners = EVENTS.map(attach).into();
+        }
+        self.look(self.camera);
+        self.inquiry.drawn();
+    }
+}
+
+#[derive(Properties)]
+struct ShapesProps {
+    reply: Rc<Reply>,
+}
+
+impl PartialEq for ShapesProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.reply, &other.reply)
+    }
+}
+
+/// A component of its own, so that it is drawn once for each answer.
+#[function_component]
+fn Shapes(props: &ShapesProps) -> Html {
+    let items = picture_of(&props.reply).map_or(&[][..], |(_, picture)| &picture.items);
+    let group = |(index, item): (usize, &Item)| {
+        let mut group = VTag::new("g");
+        group.add_attribute("class", item.class.clone());
+        group.add_attribute("data-item", index.to_string());
+        group.add_children(item.shapes.iter().map(|shape| {
+            let (name, attributes, text) = shape.element();
+            let mut element = VTag::new(name);
+            attributes.into_iter().for_each(|(name, value)| element.add_attribute(name, value));
+            if !text.is_empty() {
+                element.add_child(text.into());
+            }
+            element.into()
+        }));
+        Html::from(group)
+    };
+    items.iter().enumerate().map(group).collect()
+}

@@ -1,0 +1,199 @@
+//! The screen of one open profile, and the shortcuts that act on it.
+
+use super::controls::{block, clipped, span, when};
+use super::details::DetailsPane;
+use super::{functions, menus, views};
+use crate::command::{Command, Dispatch};
+use crate::dom::{around, find, focus, listen};
+use crate::host::DroppedFile;
+use crate::inquiry::{Inquiry, Subject};
+use crate::listeners::shortcut;
+use crate::status::Pane;
+use crate::view::{Change, Tab, View};
+use crate::workspace::{Profile, Workspace};
+use gloo::events::EventListener;
+use gloo::utils::document;
+use profscope_protocol::{Answer, Hidden, Overview, Question, Summary};
+use std::ops::Deref;
+use std::rc::Rc;
+use web_sys::KeyboardEventInit;
+use yew::prelude::*;
+
+/// The part of the workspace that concerns the current profile.
+#[derive(Clone)]
+pub struct Shown {
+    pub subject: Subject,
+    pub summary: Rc<Summary>,
+    pub view: Rc<View>,
+    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub dispatch: Dispatch,
+    id: u32,
+    /// The names of the baseline and of the profile.
+    compared: Option<[String; 2]>,
+}
+
+impl Shown {
+    pub fn new(workspace: &Workspace, profile: &Profile, subject: Subject) -> Self {
+        Self {
+            subject,
+            summary: profile.summary().cloned().unwrap_or_default(),
+            view: profile.view.clone(),
+            sources: workspace.sources.clone(),
+            dispatch: workspace.dispatch.clone(),
+            id: profile.id,
+            compared: profile.baseline.as_ref().map(|baseline| [baseline.name.clone(), profile.name.clone()]),
+        }
+    }
+}
+
+impl PartialEq for Shown {
+    fn eq(&self, other: &Self) -> bool {
+        self.subject == other.subject
+            && Rc::ptr_eq(&self.view, &other.view)
+            && Rc::ptr_eq(&self.sources, &other.sources)
+    }
+}
+
+/// What every pane is given.
+#[derive(Clone, PartialEq)]
+pub struct Scene {
+    shown: Shown,
+    /// The user's choice, or else the hottest function.
+    pub selected: Option<u32>,
+    /// Until then `selected` may be about to change, and nothing that depends on it is asked.
+    pub is_settled: bool,
+}
+
+impl Deref for Scene {
+    type Target = Shown;
+
+    fn deref(&self) -> &Shown {
+        &self.shown
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SceneProps {
+    pub scene: Rc<Scene>,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub shown: Shown,
+}
+
+pub enum Message {
+    Replied,
+    Key(String),
+}
+
+pub struct ProfileScreen {
+    overview: Inquiry,
+    _keys: EventListener,
+}
+
+impl ProfileScreen {
+    fn selected(&self, view: &View) -> Option<u32> {
+        view.selected.or_else(|| match &self.overview.reply()?.answer {
+            Answer::Overview(overview) => overview.hottest,
+            _ => None,
+        })
+    }
+
+    fn command_for(&self, key: &str, Shown { view, summary, .. }: &Shown) -> Option<Command> {
+        let tab = view.tab(summary);
+        let zoom = if tab == Tab::Flame { &view.flame_zoom } else { &view.treemap_zoom };
+        let change = match key {
+            "h" => return Some(Command::OpenHottestPath),
+            "x" => Change::Hide(Hidden::Function(self.selected(view)?)),
+            "f" => Change::Focus(self.selected(view).filter(|function| view.lens.focus != Some(*function))),
+            "Escape" if !view.lens.filter.is_empty() => Change::Filter(String::new()),
+            "Escape" if matches!(tab, Tab::Flame | Tab::Treemap) && !zoom.is_empty() => Change::Zoom(Vec::new()),
+            "Escape" if view.within.is_some() => Change::Group(view.grouping, None),
+            "Escape" => view.lens.focus.map(|_| Change::Focus(None))?,
+            _ => Change::Tab(*Tab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?)?),
+        };
+        Some(change.into())
+    }
+}
+
+/// Moves the focus to the function table, which then takes the key.
+pub fn pass_to_table(key: &str) {
+    let options = KeyboardEventInit::new();
+    options.set_key(key);
+    options.set_bubbles(true);
+    options.set_cancelable(true);
+    if let (Some(grid), Ok(event)) =
+        (find(".functions .grid"), KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options))
+    {
+        let _ = grid.focus();
+        let _ = grid.dispatch_event(&event);
+    }
+}
+
+impl Component for ProfileScreen {
+    type Message = Message;
+    type Properties = Props;
+
+    fn create(context: &Context<Self>) -> Self {
+        let link = context.link().clone();
+        let keys = listen(&document(), "keydown", move |event| match shortcut(event).as_deref() {
+            Some("/") => {
+                event.prevent_default();
+                focus(".filter input");
+            }
+            Some(key @ ("ArrowDown" | "ArrowUp")) if around(event, ".menu, .grid").is_none() => {
+                event.prevent_default();
+                let key = key.to_string();
+                wasm_bindgen_futures::spawn_local(async move { pass_to_table(&key) });
+            }
+            Some("Escape") if find(".menu-items").is_some() => {}
+            Some(key) => link.send_message(Message::Key(key.into())),
+            None => {}
+        });
+        Self { overview: Inquiry::new(Pane::Functions, context.link().callback(|()| Message::Replied)), _keys: keys }
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let Message::Key(key) = message else { return true };
+        let shown = &context.props().shown;
+        self.command_for(&key, shown).into_iter().for_each(|command| shown.dispatch.emit(command));
+        false
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let shown = &context.props().shown;
+        self.overview.ask(&shown.subject, Some(Question::Overview));
+        let (reply, nothing) = (self.overview.reply(), Overview::default());
+        let overview = match reply.as_ref().map(|reply| &reply.answer) {
+            Some(Answer::Overview(overview)) => overview,
+            _ => &nothing,
+        };
+        let is_settled = shown.view.selected.is_some() || self.overview.is_fresh();
+        let scene = Rc::new(Scene { shown: shown.clone(), selected: self.selected(&shown.view), is_settled });
+        html! {
+            <div class={classes!("profile", shown.summary.is_comparison.then_some("comparison"))}>
+                { when(shown.summary.is_comparison, || verdict(shown, overview)) }
+                <div class="panes">
+                    { functions::pane(&scene, overview) }
+                    <DetailsPane scene={scene.clone()} />
+                    { views::pane(&scene) }
+                </div>
+            </div>
+        }
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        self.overview.drawn();
+    }
+}
+
+fn verdict(shown: &Shown, overview: &Overview) -> Html {
+    let names = shown.compared.as_ref().map(|[baseline, own]| {
+        let (before, after) = if shown.view.lens.swapped { (own, baseline) } else { (baseline, own) };
+        clipped("hint", &format!("Before: {before} · After: {after}"))
+    });
+    let text = vec![span("verdict", overview.verdict.as_deref().unwrap_or_default()), names.unwrap_or_default()];
+    let controls = menus::comparison_controls(&shown.dispatch, shown.id, &shown.view);
+    block("verdict-bar", vec![block("verdict-text", text), block("inline", controls)])
+}

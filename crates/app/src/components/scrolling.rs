@@ -1,0 +1,91 @@
+//! The arithmetic of a table that draws only the rows in view.
+
+/// As in `table.css`. The header is one row high.
+pub const ROW_HEIGHT: f64 = 26.0;
+/// Browsers cap an element's height and round large offsets, so longer tables scroll faster than their scroll bar.
+const TALLEST: f64 = 6_000_000.0;
+/// Rows are asked for in steps of this many, with one step to spare on each side.
+const STEP: u32 = 10;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Scroll {
+    pub rows: u32,
+    /// The height that the header leaves.
+    pub room: f64,
+    pub scroll_top: f64,
+}
+
+impl Scroll {
+    fn full_height(&self) -> f64 {
+        f64::from(self.rows) * ROW_HEIGHT
+    }
+
+    pub fn height(&self) -> f64 {
+        self.full_height().min(TALLEST)
+    }
+
+    fn speed(&self) -> f64 {
+        if self.full_height() > TALLEST { (self.full_height() - self.room) / (TALLEST - self.room) } else { 1.0 }
+    }
+
+    /// How much of the full height is above the view.
+    fn top(&self) -> f64 {
+        (self.scroll_top * self.speed()).min(self.full_height() - self.room).max(0.0)
+    }
+
+    pub fn page(&self) -> u32 {
+        (self.room / ROW_HEIGHT) as u32
+    }
+
+    /// The first row to ask for, and how many.
+    pub fn window(&self) -> (u32, u32) {
+        let first = (self.top() / ROW_HEIGHT) as u32 / STEP * STEP;
+        (first.saturating_sub(STEP), self.page().div_ceil(STEP) * STEP + 3 * STEP)
+    }
+
+    /// Where a row is drawn.
+    pub fn offset(&self, row: u32) -> f64 {
+        let lag = if self.full_height() > TALLEST { self.top() - self.scroll_top } else { 0.0 };
+        f64::from(row) * ROW_HEIGHT - lag
+    }
+
+    /// The scroll position that shows a row: by the least move if it is near, else in the middle.
+    pub fn showing(&self, row: u32) -> f64 {
+        let (start, top) = (f64::from(row) * ROW_HEIGHT, self.top());
+        let nearest = top.max(start + ROW_HEIGHT - self.room).min(start);
+        if (nearest - top).abs() > 2.0 * ROW_HEIGHT {
+            self.centring(row)
+        } else if nearest > top {
+            (nearest / self.speed()).ceil()
+        } else if nearest < top {
+            (nearest / self.speed()).floor()
+        } else {
+            self.scroll_top
+        }
+    }
+
+    pub fn centring(&self, row: u32) -> f64 {
+        let top = f64::from(row.saturating_sub(self.page() / 2)) * ROW_HEIGHT;
+        (top / self.speed()).round().min(self.height() - self.room).max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_row_can_be_shown_and_is_then_asked_for() {
+        for rows in [3, 100, 230_770, 4_000_000] {
+            let mut scroll = Scroll { rows, room: 500.0, scroll_top: 0.0 };
+            for row in [rows - 1, rows - 2, rows / 2, rows / 2 + 1, 0] {
+                scroll.scroll_top = scroll.showing(row);
+                let (first, count) = scroll.window();
+                assert!((first..first + count).contains(&row));
+                let below_header = scroll.offset(row) - scroll.scroll_top;
+                assert!((-0.01..=500.01 - ROW_HEIGHT).contains(&below_header), "row {row} of {rows}: {below_header}");
+                assert!(scroll.scroll_top <= (scroll.height() - scroll.room).max(0.0));
+            }
+        }
+    }
+}

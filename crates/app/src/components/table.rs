@@ -1,0 +1,342 @@
+//! Every table of the page. It holds only the rows in view, and asks the worker for others as it scrolls.
+
+use super::controls::{block, button, clipped, span, when};
+use super::profile::Scene;
+use super::rows::{self, RowState, Widths};
+use super::scrolling::{ROW_HEIGHT, Scroll};
+use crate::command::Command;
+use crate::dom::{SizeWatch, around, number_around};
+use crate::inquiry::Inquiry;
+use crate::status::Pane;
+use crate::view::{Change, Grid};
+use gloo::utils::document_element;
+use profscope_protocol::{Answer, ColumnKind, Export, Question, Row, Sort, Table, TableQuery};
+use std::rc::Rc;
+use web_sys::Element;
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub scene: Rc<Scene>,
+    pub grid: Grid,
+    /// Each increase scrolls to the row that the worker has found.
+    #[prop_or_default]
+    pub jumps: u32,
+}
+
+impl Props {
+    fn query(&self) -> TableQuery {
+        self.scene.view.table(self.grid, self.scene.selected.unwrap_or_default())
+    }
+
+    /// Whether its rows are about the selection, and do not hold it.
+    fn is_of_selection(&self) -> bool {
+        !matches!(self.grid, Grid::Functions | Grid::Tree)
+    }
+
+    fn is_code(&self) -> bool {
+        matches!(self.grid, Grid::Lines | Grid::Instructions)
+    }
+}
+
+pub enum Message {
+    Replied,
+    Moved,
+    Click(MouseEvent),
+    Key(String),
+}
+
+pub struct TableView {
+    inquiry: Inquiry,
+    table: Table,
+    widths: Widths,
+    scroll: Scroll,
+    width: f64,
+    /// The row that the keys act on.
+    cursor: Option<u32>,
+    /// The cursor has moved to a row that is to be selected once it is here.
+    select_cursor: bool,
+    /// The next answer's found row is to be scrolled to.
+    reveal: bool,
+    /// The scroll position has changed, and the element is yet to follow.
+    must_scroll: bool,
+    element: NodeRef,
+    watch: Option<SizeWatch>,
+}
+
+const KEYS: [&str; 9] =
+    ["ArrowDown", "ArrowUp", "PageDown", "PageUp", "Home", "End", "ArrowLeft", "ArrowRight", "Enter"];
+
+impl TableView {
+    fn row(&self, index: u32) -> Option<&Row> {
+        self.table.rows.get(index.checked_sub(self.table.first_row)? as usize)
+    }
+
+    fn scroll_to(&mut self, scroll_top: f64) {
+        self.must_scroll |= scroll_top != self.scroll.scroll_top;
+        self.scroll.scroll_top = scroll_top;
+    }
+
+    fn measure(&mut self) -> bool {
+        let Some(element) = self.element.cast::<Element>() else { return false };
+        let before = (self.scroll.window(), self.scroll.offset(0), self.width);
+        self.scroll.room = (f64::from(element.client_height()) - ROW_HEIGHT).max(ROW_HEIGHT);
+        self.width = element.client_width().into();
+        if !self.must_scroll {
+            self.scroll.scroll_top = element.scroll_top().into();
+        }
+        before != (self.scroll.window(), self.scroll.offset(0), self.width)
+    }
+
+    fn take_reply(&mut self, props: &Props) {
+        let Some(reply) = self.inquiry.reply() else { return };
+        let Answer::Table(table) = &reply.answer else { return };
+        self.table = table.clone();
+        self.widths.fit(table);
+        self.scroll.rows = table.row_count;
+        if self.select_cursor {
+            return self.select_cursor_row(props);
+        }
+        let at_cursor = self.cursor.and_then(|cursor| self.row(cursor)).and_then(|row| row.function);
+        // A function may have many rows in a tree; the one that was clicked stays the one.
+        let is_on_selection = !props.is_of_selection() && at_cursor.is_some() && at_cursor == props.scene.selected;
+        if let Some(found) = table.found.filter(|_| !is_on_selection && (self.reveal || props.grid == Grid::Functions))
+        {
+            self.cursor = Some(found);
+            if self.reveal {
+                self.measure();
+                self.scroll_to(if props.is_code() { self.scroll.centring(found) } else { self.scroll.showing(found) });
+            }
+        }
+        self.reveal = false;
+    }
+
+    fn select_cursor_row(&mut self, props: &Props) {
+        let Some(function) = self.cursor.and_then(|cursor| self.row(cursor)).map(|row| row.function) else { return };
+        self.select_cursor = false;
+        if function.is_some() {
+            props.scene.dispatch.emit(Change::Select(function).into());
+        }
+    }
+
+    fn move_cursor(&mut self, props: &Props, row: u32) {
+        let Some(last) = self.table.row_count.checked_sub(1) else { return };
+        self.cursor = Some(row.min(last));
+        self.scroll_to(self.scroll.showing(row.min(last)));
+        self.select_cursor = !props.is_of_selection();
+        if self.select_cursor {
+            self.select_cursor_row(props);
+        }
+    }
+
+    fn press(&mut self, props: &Props, key: &str) -> Option<Command> {
+        let (cursor, page) = (self.cursor.unwrap_or(0), self.scroll.page().max(1));
+        let row = self.row(cursor);
+        let expanded = row.and_then(|row| row.expanded);
+        let target = match (key, expanded) {
+            ("ArrowLeft" | "Enter", Some(true)) | ("ArrowRight" | "Enter", Some(false)) => {
+                return Some(Change::ToggleRow(row?.path.clone()).into());
+            }
+            ("Enter", _) => return activation(props, row?),
+            ("ArrowLeft", _) => {
+                let (_, parent) = row?.path.split_last()?;
+                self.table.first_row + self.table.rows.iter().position(|other| other.path == parent)? as u32
+            }
+            ("ArrowDown", _) | ("ArrowRight", Some(true)) => self.cursor.map_or(0, |cursor| cursor + 1),
+            ("ArrowUp", _) => cursor.saturating_sub(1),
+            ("PageDown", _) => cursor + page,
+            ("PageUp", _) => cursor.saturating_sub(page),
+            ("Home", _) => 0,
+            ("End", _) => u32::MAX,
+            _ => return None,
+        };
+        self.move_cursor(props, target);
+        None
+    }
+
+    fn click(&mut self, props: &Props, event: &MouseEvent) -> Option<Command> {
+        if let Some(index) = number_around(event, "data-column") {
+            let column = self.table.columns.get(index as usize)?;
+            let descending = match self.table.sort.as_ref().filter(|sort| sort.column == column.key) {
+                Some(sort) => !sort.descending,
+                None => matches!(column.kind, ColumnKind::Number | ColumnKind::Cost),
+            };
+            return Some(Change::Sort(props.grid, Sort { column: column.key.clone(), descending }).into());
+        }
+        let index = number_around(event, "aria-rowindex")?.checked_sub(2)?;
+        self.cursor = Some(index);
+        let row = self.row(index)?;
+        if around(event, ".hide").is_some() {
+            return Some(Change::Hide(row.hide?).into());
+        }
+        if row.expanded.is_some() && (around(event, ".twisty").is_some() || event.detail() == 2) {
+            return Some(Change::ToggleRow(row.path.clone()).into());
+        }
+        activation(props, row)
+    }
+
+    fn body(&self, props: &Props, shown: &[usize], cursor_id: &str) -> Html {
+        let outdent = rows::outdent(&self.table.rows);
+        let rows = (self.table.first_row..).zip(&self.table.rows).map(|(index, row)| {
+            let is_cursor = self.cursor == Some(index);
+            let is_selected = match props.grid {
+                Grid::Functions | Grid::Tree => row.function.is_some() && row.function == props.scene.selected,
+                Grid::Lines | Grid::Instructions => is_cursor,
+                Grid::Callers | Grid::Callees => false,
+            };
+            let state = RowState { index, is_selected, id: is_cursor.then(|| cursor_id.into()), outdent };
+            rows::row(&self.table, shown, row, state)
+        });
+        let (height, offset) = (self.scroll.height() as i64, self.scroll.offset(self.table.first_row) as i64);
+        html! {
+            <div role="rowgroup" class="body" style={format!("height:{height}px;--offset:{offset}px")}>
+                { Html::from_iter(rows) }
+            </div>
+        }
+    }
+
+    fn footer(&self, props: &Props) -> Html {
+        let (dispatch, query) = (&props.scene.dispatch, props.query());
+        let save = Command::Save(Export::Csv(query.clone()), format!("{}.csv", props.grid.key()));
+        let items = vec![
+            clipped("hint", &self.table.note),
+            button("Copy").class("quiet").title("Copy all rows").sends(dispatch, Command::CopyTable(query)),
+            button("CSV").class("quiet").title("Download all rows").sends(dispatch, save),
+        ];
+        block("table-foot", items)
+    }
+}
+
+fn activation(props: &Props, row: &Row) -> Option<Command> {
+    match row.group {
+        Some(group) => Some(Change::Group(props.scene.view.grouping, Some(group)).into()),
+        None => row.function.map(Command::Visit),
+    }
+}
+
+impl Component for TableView {
+    type Message = Message;
+    type Properties = Props;
+
+    fn create(context: &Context<Self>) -> Self {
+        let props = context.props();
+        let pane = match props.grid {
+            Grid::Functions => Pane::Functions,
+            Grid::Callers | Grid::Callees => Pane::Details,
+            Grid::Tree | Grid::Lines | Grid::Instructions => Pane::Picture,
+        };
+        Self {
+            inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
+            table: Table::default(),
+            widths: Widths::default(),
+            scroll: Scroll { room: f64::from(document_element().client_height()) / 2.0, ..Scroll::default() },
+            width: 0.0,
+            cursor: None,
+            select_cursor: false,
+            reveal: props.is_code() || props.scene.view.selected.is_some(),
+            must_scroll: false,
+            element: NodeRef::default(),
+            watch: None,
+        }
+    }
+
+    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
+        let props = context.props();
+        let (view, old_view) = (&props.scene.view, &old.scene.view);
+        let (query, old_query) = (props.query(), old.query());
+        let other_rows = match props.grid {
+            Grid::Functions => {
+                (view.grouping, view.within, &view.lens.filter)
+                    != (old_view.grouping, old_view.within, &old_view.lens.filter)
+            }
+            Grid::Tree => view.bottom_up != old_view.bottom_up,
+            _ => query.kind != old_query.kind,
+        };
+        if other_rows || query.sort != old_query.sort {
+            (self.cursor, self.select_cursor) = (None, false);
+            self.scroll_to(0.0);
+        }
+        if props.is_code() {
+            self.reveal |= other_rows || props.scene.subject != old.scene.subject;
+        } else {
+            let opened_path = props.grid == Grid::Tree && view.expanded.len() > old_view.expanded.len() + 1;
+            self.reveal |= opened_path || (view.selected.is_some() && view.selected != old_view.selected);
+        }
+        if let Some(found) = self.table.found.filter(|_| props.jumps != old.jumps) {
+            self.cursor = Some(found);
+            self.scroll_to(self.scroll.centring(found));
+        }
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let props = context.props();
+        let command = match message {
+            Message::Replied => {
+                self.take_reply(props);
+                None
+            }
+            Message::Moved => return self.measure(),
+            Message::Click(event) => self.click(props, &event),
+            Message::Key(key) => self.press(props, &key),
+        };
+        command.into_iter().for_each(|command| props.scene.dispatch.emit(command));
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let (props, link, table) = (context.props(), context.link(), &self.table);
+        let scene = &props.scene;
+        let (first_row, rows) = self.scroll.window();
+        let find = scene.selected.filter(|_| !props.is_of_selection());
+        let question = Question::Table(TableQuery { first_row, rows, find, ..props.query() });
+        match props.is_of_selection() {
+            true if !scene.is_settled => self.inquiry.ask(&scene.subject, None),
+            true if scene.selected.is_none() => self.inquiry.rest(),
+            _ => self.inquiry.ask(&scene.subject, Some(question)),
+        }
+        let is_tree = props.grid == Grid::Tree;
+        let onkeydown = link.batch_callback(move |event: KeyboardEvent| {
+            let key = event.key();
+            let is_ours = match key.as_str() {
+                "Enter" => around(&event, "button").is_none(),
+                "ArrowLeft" | "ArrowRight" => is_tree && !event.alt_key() && !event.meta_key(),
+                key => KEYS.contains(&key),
+            };
+            is_ours.then(|| event.prevent_default()).map(|()| Message::Key(key))
+        });
+        let (shown, style) = self.widths.layout(table, self.width);
+        let cursor_id = format!("{}-cursor", props.grid.key());
+        let active = self.cursor.and_then(|cursor| self.row(cursor)).map(|_| cursor_id.clone());
+        let way_back = table.within.as_ref().filter(|_| scene.view.within.is_some()).map(|name| {
+            let back =
+                button("‹ All groups").class("quiet").sends(&scene.dispatch, Change::Group(scene.view.grouping, None));
+            block("crumbs", vec![back, clipped("current", name)])
+        });
+        html! {
+            <div class={classes!("table", (table.row_count == 0).then_some("empty"))}>
+                { way_back }
+                <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0" {style}
+                    aria-label={props.grid.title()} aria-rowcount={(table.row_count + 1).to_string()}
+                    aria-activedescendant={active} {onkeydown} onclick={link.callback(Message::Click)}
+                    onscroll={link.callback(|_| Message::Moved)}>
+                    { when(!shown.is_empty(), || rows::header(table, &shown)) }
+                    { self.body(props, &shown, &cursor_id) }
+                </div>
+                { if table.row_count == 0 { span("nothing", &table.note) } else { self.footer(props) } }
+            </div>
+        }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        let Some(element) = self.element.cast::<Element>() else { return };
+        if std::mem::take(&mut self.must_scroll) {
+            element.set_scroll_top(self.scroll.scroll_top as i32);
+        }
+        if is_first {
+            self.watch = Some(SizeWatch::new(&element, context.link().callback(|()| Message::Moved)));
+            context.link().send_message(Message::Moved);
+        }
+        self.inquiry.drawn();
+    }
+}

@@ -1,0 +1,165 @@
+//! A view as readable parameters, for links and saved reports.
+
+use crate::view::{Grid, Tab, View};
+use profscope_protocol::{Grouping, Hidden, Sort};
+
+const VERSION: &str = "1";
+const GROUPINGS: [(Grouping, &str); 4] =
+    [(Grouping::Object, "object"), (Grouping::File, "file"), (Grouping::Scope, "scope"), (Grouping::Cycle, "cycle")];
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Parameters(Vec<(String, String)>);
+
+impl Parameters {
+    /// Unlike in a form's data, `+` stands for itself: file names have it.
+    pub fn parse(text: &str) -> Self {
+        let decode = |value: &str| js_sys::decode_uri_component(value).map_or_else(|_| value.into(), String::from);
+        let pairs = text.trim_start_matches('#').split('&').filter_map(|pair| pair.split_once('='));
+        Self(pairs.map(|(key, value)| (key.into(), decode(value))).collect())
+    }
+
+    pub fn text(&self) -> String {
+        let encode = |value: &str| String::from(js_sys::encode_uri_component(value)).replace("%2F", "/");
+        self.0.iter().map(|(key, value)| format!("{key}={}", encode(value))).collect::<Vec<_>>().join("&")
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|pair| pair.0 == key && !pair.1.is_empty()).map(|pair| pair.1.as_str())
+    }
+
+    pub fn add(&mut self, key: &str, value: &str) {
+        if !value.is_empty() {
+            self.0.push((key.into(), value.into()));
+        }
+    }
+
+    fn add_numbers(&mut self, key: &str, numbers: &[u32]) {
+        self.add(key, &numbers.iter().map(u32::to_string).collect::<Vec<_>>().join("."));
+    }
+
+    pub fn add_view(&mut self, view: &View) {
+        let lens = &view.lens;
+        self.add("v", VERSION);
+        self.add("view", view.tab.map_or("", Tab::key));
+        self.add("event", lens.event.as_deref().unwrap_or_default());
+        self.add("filter", &lens.filter);
+        self.add_numbers("select", view.selected.as_slice());
+        self.add_numbers("focus", lens.focus.as_slice());
+        self.add_numbers("parts", lens.parts.as_deref().unwrap_or_default());
+        for hidden in &lens.hidden {
+            match *hidden {
+                Hidden::Function(id) => self.add_numbers("hide", &[id]),
+                Hidden::File(id) => self.add_numbers("hide-file", &[id]),
+                Hidden::Object(id) => self.add_numbers("hide-object", &[id]),
+            }
+        }
+        if let Some(sort) = &view.sorts[Grid::Functions as usize] {
+            self.add(if sort.descending { "sort" } else { "sort-up" }, &sort.column);
+        }
+        self.add("group", GROUPINGS.iter().find(|each| Some(each.0) == view.grouping).map_or("", |each| each.1));
+        self.add_numbers("within", view.within.as_slice());
+        view.extras.iter().for_each(|key| self.add("column", key));
+        if view.detail != 0 {
+            self.add("detail", &view.detail.to_string());
+        }
+        self.add_numbers("flame-zoom", &view.flame_zoom);
+        self.add_numbers("treemap-zoom", &view.treemap_zoom);
+        view.expanded.iter().for_each(|path| self.add_numbers("open", path));
+        for (key, flag) in flags(&mut view.clone()) {
+            self.add(key, if *flag { "1" } else { "" });
+        }
+    }
+
+    /// What is unknown, malformed or of another version is left out.
+    pub fn view(&self) -> View {
+        let mut view = View::default();
+        if self.get("v").is_some_and(|version| version != VERSION) {
+            return view;
+        }
+        for (key, value) in &self.0 {
+            let number = value.parse::<u32>().ok();
+            let numbers: Option<Vec<u32>> = value.split('.').map(|each| each.parse().ok()).collect();
+            match key.as_str() {
+                "view" => view.tab = Tab::ALL.into_iter().find(|tab| tab.key() == value),
+                "event" => view.lens.event = Some(value.clone()),
+                "filter" => view.lens.filter = value.clone(),
+                "select" => view.selected = number,
+                "focus" => view.lens.focus = number,
+                "parts" => view.lens.parts = numbers,
+                "hide" => view.lens.hidden.extend(number.map(Hidden::Function)),
+                "hide-file" => view.lens.hidden.extend(number.map(Hidden::File)),
+                "hide-object" => view.lens.hidden.extend(number.map(Hidden::Object)),
+                "sort" | "sort-up" => {
+                    view.sorts[Grid::Functions as usize] =
+                        Some(Sort { column: value.clone(), descending: key == "sort" });
+                }
+                "group" => view.grouping = GROUPINGS.iter().find(|each| each.1 == value).map(|each| each.0),
+                "within" => view.within = number,
+                "column" => view.extras.push(value.clone()),
+                "detail" => view.detail = value.parse::<i8>().map_or(0, i32::from),
+                "flame-zoom" => view.flame_zoom = numbers.unwrap_or_default(),
+                "treemap-zoom" => view.treemap_zoom = numbers.unwrap_or_default(),
+                "open" => view.expanded.extend(numbers),
+                _ => {}
+            }
+        }
+        for (key, flag) in flags(&mut view) {
+            *flag = self.get(key) == Some("1");
+        }
+        view
+    }
+}
+
+fn flags(view: &mut View) -> [(&'static str, &mut bool); 7] {
+    [
+        ("regex", &mut view.lens.regex),
+        ("fold", &mut view.lens.fold),
+        ("shares", &mut view.lens.shares),
+        ("swap", &mut view.lens.swapped),
+        ("around", &mut view.around),
+        ("bottom-up", &mut view.bottom_up),
+        ("instructions", &mut view.instructions),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::Change;
+
+    fn parameters(pairs: &[(&str, &str)]) -> Parameters {
+        Parameters(pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect())
+    }
+
+    #[test]
+    fn a_view_survives_its_parameters() {
+        let mut view = View::default();
+        for change in [
+            Change::Event("D1mr".into()),
+            Change::Filter("a&b".into()),
+            Change::Regex(true),
+            Change::Hide(Hidden::Object(2)),
+            Change::Hide(Hidden::Function(7)),
+            Change::Parts(Some(vec![0, 2])),
+            Change::Group(Some(Grouping::File), Some(3)),
+            Change::Sort(Grid::Functions, Sort { column: "calls".into(), descending: false }),
+            Change::Detail(-2),
+            Change::BottomUp(true),
+            Change::Zoom(vec![4, 1]),
+            Change::OpenPath(vec![1, 5, 9]),
+            Change::Swap,
+        ] {
+            view.apply(change);
+            let mut written = Parameters::default();
+            written.add_view(&view);
+            assert_eq!(written.view(), view);
+        }
+    }
+
+    #[test]
+    fn bad_parameters_are_ignored() {
+        let read = parameters(&[("view", "flame"), ("select", "-1"), ("parts", "1.x"), ("colour", "red")]).view();
+        assert_eq!(read, View { tab: Some(Tab::Flame), ..View::default() });
+        assert_eq!(parameters(&[("v", "2"), ("view", "flame")]).view(), View::default());
+    }
+}

@@ -1,0 +1,101 @@
+//! What the whole window reacts to: drops, pastes, history and the keys that need no profile.
+
+use crate::command::{Command, Dispatch, Panel};
+use crate::dom::{around, find, focus, listed_files, listen, set_root_attribute};
+use crate::{history, host};
+use gloo::events::EventListener;
+use gloo::utils::window;
+use std::rc::Rc;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{ClipboardEvent, DragEvent, Event, KeyboardEvent, PopStateEvent};
+
+const TEXT_FIELDS: &str = "textarea, input[type=search]";
+
+type Handler = fn(&Event, &Dispatch) -> Option<Command>;
+
+pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
+    let handlers: [(&str, Handler); 8] = [
+        ("dragover", drag_over),
+        ("dragleave", drag_leave),
+        ("drop", dropped),
+        ("paste", pasted),
+        ("keydown", key_down),
+        ("pointerdown", pointer_down),
+        ("hashchange", |_, _| Some(Command::FollowLink)),
+        ("popstate", |event, _| {
+            let (profile, selected) = history::read(&event.unchecked_ref::<PopStateEvent>().state())?;
+            Some(Command::Retrace(profile, selected))
+        }),
+    ];
+    let attach = |(name, handler): (&'static str, Handler)| {
+        let dispatch = dispatch.clone();
+        listen(&window(), name, move |event| {
+            if let Some(command) = handler(event, &dispatch) {
+                dispatch.emit(command);
+            }
+        })
+    };
+    handlers.into_iter().map(attach).collect()
+}
+
+/// The key, unless it is being typed into a field or belongs to a shortcut of the browser.
+pub fn shortcut(event: &Event) -> Option<String> {
+    let event = event.dyn_ref::<KeyboardEvent>()?;
+    let taken = event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented();
+    (!taken && around(event, &format!("{TEXT_FIELDS}, select, dialog")).is_none()).then(|| event.key())
+}
+
+fn key_down(event: &Event, _: &Dispatch) -> Option<Command> {
+    if event.dyn_ref::<KeyboardEvent>()?.key() == "Escape" && find(".menu-items").is_some() {
+        focus(".menu > [aria-expanded=true]");
+        return Some(Command::Panel(None));
+    }
+    match shortcut(event)?.as_str() {
+        "o" => Some(Command::PickProfiles),
+        "?" => Some(Command::Panel(Some(Panel::Shortcuts))),
+        _ => None,
+    }
+}
+
+fn pointer_down(event: &Event, _: &Dispatch) -> Option<Command> {
+    (find(".menu-items").is_some() && around(event, ".menu").is_none()).then_some(Command::Panel(None))
+}
+
+fn drag_over(event: &Event, _: &Dispatch) -> Option<Command> {
+    if event.unchecked_ref::<DragEvent>().data_transfer()?.types().includes(&"Files".into(), 0) {
+        event.prevent_default();
+        set_root_attribute("data-dragging", Some(""));
+    }
+    None
+}
+
+fn drag_leave(_: &Event, _: &Dispatch) -> Option<Command> {
+    set_root_attribute("data-dragging", None);
+    None
+}
+
+fn dropped(event: &Event, dispatch: &Dispatch) -> Option<Command> {
+    set_root_attribute("data-dragging", None);
+    let transfer = event.unchecked_ref::<DragEvent>().data_transfer()?;
+    transfer.files().filter(|files| files.length() > 0)?;
+    event.prevent_default();
+    let (files, dispatch) = (host::dropped_files(&transfer), dispatch.clone());
+    spawn_local(
+        async move { dispatch.emit(files.await.map_or_else(Command::Fail, |all| Command::Dropped(all.into()))) },
+    );
+    None
+}
+
+fn pasted(event: &Event, _: &Dispatch) -> Option<Command> {
+    let clipboard = event.unchecked_ref::<ClipboardEvent>().clipboard_data()?;
+    let files = listed_files(clipboard.files());
+    let command = if files.is_empty() {
+        around(event, "input[type=search]").is_none().then_some(())?;
+        Command::OpenText(clipboard.get_data("text/plain").ok().filter(|text| !text.is_empty())?)
+    } else {
+        Command::Dropped(Rc::new(files))
+    };
+    event.prevent_default();
+    Some(command)
+}

@@ -1,0 +1,83 @@
+//! Keeps `data-state` and `data-busy` up to date, for tests and benchmarks.
+
+use crate::dom::{find, set_root_attribute};
+use gloo::utils::document_element;
+use std::cell::RefCell;
+
+/// In the order in which their questions go to the worker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pane {
+    Functions,
+    Details,
+    Picture,
+    /// Work that belongs to no pane.
+    Page,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Empty,
+    Loading,
+    /// The id of the profile that is shown.
+    Showing(u32),
+    Error,
+}
+
+#[derive(Default)]
+struct Status {
+    phase: Phase,
+    drawn: bool,
+    waiting: [u32; 4],
+}
+
+thread_local!(static STATUS: RefCell<Status> = RefCell::default());
+
+impl Status {
+    fn publish(&mut self) {
+        self.drawn |= self.waiting[Pane::Functions as usize] + self.waiting[Pane::Picture as usize] == 0;
+        let state = match self.phase {
+            Phase::Empty => "empty",
+            Phase::Showing(_) if self.drawn => "ready",
+            Phase::Showing(_) | Phase::Loading => "loading",
+            Phase::Error => "error",
+        };
+        set_root_attribute("data-state", Some(state));
+        let _ = document_element().toggle_attribute_with_force("data-busy", self.waiting != [0; 4]);
+        for (selector, waiting) in ["section.functions", "section.details", "section.picture"].iter().zip(self.waiting)
+        {
+            let _ = find(selector).map(|pane| pane.toggle_attribute_with_force("data-busy", waiting > 0));
+        }
+    }
+}
+
+pub fn set_phase(phase: Phase) {
+    STATUS.with_borrow_mut(|status| {
+        status.drawn &= status.phase == phase;
+        status.phase = phase;
+        status.publish();
+    });
+}
+
+/// Marks a pane as busy for as long as it lives.
+pub struct Busy(Pane);
+
+impl Busy {
+    pub fn new(pane: Pane) -> Self {
+        count(pane, 1);
+        Self(pane)
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        count(self.0, -1);
+    }
+}
+
+fn count(pane: Pane, step: i32) {
+    STATUS.with_borrow_mut(|status| {
+        status.waiting[pane as usize] = status.waiting[pane as usize].saturating_add_signed(step);
+        status.publish();
+    });
+}

@@ -1,0 +1,315 @@
+//! The open profiles and all else that the page remembers.
+
+mod opening;
+mod reading;
+mod saving;
+mod sourcing;
+
+pub use opening::Offer;
+
+use crate::bridge::Bridge;
+use crate::command::{Command, Dispatch, Panel};
+use crate::host::DroppedFile;
+use crate::inquiry::Subject;
+use crate::settings::Settings;
+use crate::status::Phase;
+use crate::view::{Change, View};
+use crate::{dom, history};
+use gloo::events::EventListener;
+use js_sys::Uint8Array;
+use profscope_protocol::{Answer, Lens, Question, Redact, Summary};
+use std::pin::Pin;
+use std::rc::Rc;
+use web_sys::File;
+use yew::Callback;
+
+/// A change to the workspace that comes from outside: a command, or the end of some work.
+pub type Task = Box<dyn FnOnce(&mut Workspace)>;
+
+/// Kept so that the profile can be read again.
+#[derive(Clone)]
+pub enum Origin {
+    Files(Vec<File>),
+    Report(Uint8Array),
+}
+
+pub enum Stage {
+    Fetching,
+    Queued,
+    Reading(Bridge, f32),
+    Ready(Bridge, Rc<Summary>),
+    Dead(String),
+}
+
+#[derive(Clone)]
+pub struct Baseline {
+    pub id: u32,
+    pub name: String,
+    pub link: Option<String>,
+}
+
+pub enum Comparing {
+    /// Starts once both are read.
+    Wanted(Option<u32>),
+    Running,
+}
+
+pub struct Profile {
+    pub id: u32,
+    pub name: String,
+    pub stage: Stage,
+    pub view: Rc<View>,
+    pub baseline: Option<Baseline>,
+    pub comparing: Option<Comparing>,
+    origin: Origin,
+    /// Its path on this host.
+    link: Option<String>,
+    /// Files that came together share it.
+    batch: u32,
+    revision: u32,
+    /// How many of its workers have died.
+    deaths: u32,
+    /// If it turns out to be no profile, it is source with an unusual name.
+    maybe_source: bool,
+}
+
+impl Profile {
+    pub fn summary(&self) -> Option<&Rc<Summary>> {
+        if let Stage::Ready(_, summary) = &self.stage { Some(summary) } else { None }
+    }
+
+    pub fn bridge(&self) -> Option<&Bridge> {
+        if let Stage::Ready(bridge, _) | Stage::Reading(bridge, _) = &self.stage { Some(bridge) } else { None }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        matches!(self.stage, Stage::Fetching | Stage::Queued | Stage::Reading(..))
+    }
+
+    pub fn can_merge(&self) -> bool {
+        self.summary().is_some() && matches!(self.origin, Origin::Files(_))
+    }
+}
+
+pub struct Message {
+    pub text: String,
+    pub is_error: bool,
+}
+
+pub struct Workspace {
+    pub dispatch: Dispatch,
+    pub profiles: Vec<Profile>,
+    pub messages: Vec<Message>,
+    pub panel: Option<Panel>,
+    pub settings: Settings,
+    pub redact: Option<Redact>,
+    pub include_source: bool,
+    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub toast: Option<String>,
+    pub licences: String,
+    post: Callback<Task>,
+    /// The profiles that have been shown, the current one last.
+    shown: Vec<u32>,
+    last_id: u32,
+    batch: opening::Batch,
+    halves: Vec<reading::Half>,
+    running_tasks: u32,
+    toast_timer: Option<gloo::timers::callback::Timeout>,
+    source_picker: Option<EventListener>,
+}
+
+impl Workspace {
+    pub fn new(post: Callback<Task>) -> Self {
+        let dispatch = post.reform(|command| Box::new(|workspace: &mut Self| workspace.run(command)) as Task);
+        let mut workspace = Self {
+            dispatch,
+            profiles: Vec::new(),
+            messages: Vec::new(),
+            panel: None,
+            settings: Settings::load(),
+            redact: None,
+            include_source: false,
+            sources: Rc::default(),
+            toast: None,
+            licences: String::new(),
+            post,
+            shown: Vec::new(),
+            last_id: 0,
+            batch: opening::Batch::default(),
+            halves: Vec::new(),
+            running_tasks: 0,
+            toast_timer: None,
+            source_picker: None,
+        };
+        workspace.open_at_start();
+        workspace.advance();
+        workspace
+    }
+
+    pub fn get(&self, id: u32) -> Option<&Profile> {
+        self.profiles.iter().find(|profile| profile.id == id)
+    }
+
+    fn get_mut(&mut self, id: u32) -> Option<&mut Profile> {
+        self.profiles.iter_mut().find(|profile| profile.id == id)
+    }
+
+    pub fn current(&self) -> Option<&Profile> {
+        let shown = self.shown.last().and_then(|id| self.get(*id));
+        shown.or(self.profiles.first())
+    }
+
+    pub fn subject(&self) -> Option<Subject> {
+        let profile = self.current()?;
+        let Stage::Ready(bridge, _) = &profile.stage else { return None };
+        let lens = Lens { full_names: self.settings.full_names, ..profile.view.lens.clone() };
+        Some(Subject { bridge: bridge.clone(), lens, revision: profile.revision })
+    }
+
+    pub fn phase(&self) -> Phase {
+        match self.current() {
+            Some(profile) if profile.is_loading() || profile.comparing.is_some() => Phase::Loading,
+            Some(Profile { stage: Stage::Dead(_), .. }) => Phase::Error,
+            _ if self.last_open_failed() => Phase::Error,
+            Some(profile) => Phase::Showing(profile.id),
+            None => Phase::Empty,
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running_tasks > 0 || self.profiles.iter().any(Profile::is_loading)
+    }
+
+    fn run(&mut self, command: Command) {
+        match command {
+            Command::PickProfiles => dom::find("input[type=file]").iter().for_each(|input| input.click()),
+            Command::OpenFiles(files) => self.open_files(files),
+            Command::Dropped(files) => self.take_drop(&files),
+            Command::OpenText(text) => self.open_text(&text),
+            Command::OpenExample(name, baseline) => self.open_example(name, baseline),
+            Command::FollowLink => self.follow_link(),
+            Command::Show(id) => {
+                self.batch.failed = false;
+                self.show(id);
+            }
+            Command::Close(id) => {
+                self.batch.failed = false;
+                self.close(id);
+            }
+            Command::ReadAgain(id) => self.get_mut(id).into_iter().for_each(|profile| profile.stage = Stage::Queued),
+            Command::Merge(ids) => self.merge(&ids),
+            Command::Compare { profile, baseline } => self.compare(profile, baseline),
+            Command::DismissOffer => self.batch.offered = false,
+            Command::DismissMessage(index) => self.dismiss(index),
+            Command::Fail(text) => self.fail(text),
+            Command::Change(change) => self.change(change),
+            Command::Visit(function) => self.visit(function),
+            Command::Retrace(id, selected) if self.get(id).is_some() => {
+                self.show(id);
+                self.change(Change::Select(selected));
+            }
+            Command::Retrace(..) => {}
+            Command::OpenHottestPath => self.open_hottest_path(),
+            Command::PickSources { folder } => self.pick_sources(folder),
+            Command::AddSources(files) => self.add_sources(files.iter()),
+            Command::GiveSource(id, file) => self.give_source(id, file),
+            Command::Save(export, ending) => self.save(export, &ending),
+            Command::SaveReport => self.save_report(),
+            Command::CopyTable(query) => self.copy_table(query),
+            Command::CopyLink => self.copy_link(),
+            Command::Redact(redact) => self.redact = redact,
+            Command::IncludeSource(include) => self.include_source = include,
+            Command::Panel(panel) => self.open_panel(panel),
+            Command::Settings(settings) => {
+                settings.save();
+                self.settings = settings;
+            }
+        }
+    }
+
+    /// Runs `work` while the page counts as busy, and then the task that it gives.
+    fn spawn(&mut self, work: Pin<Box<dyn Future<Output = Task>>>) {
+        self.running_tasks += 1;
+        let post = self.post.clone();
+        wasm_bindgen_futures::spawn_local(async move {
+            let finish = work.await;
+            post.emit(Box::new(|workspace| {
+                workspace.running_tasks -= 1;
+                finish(workspace);
+            }));
+        });
+    }
+
+    fn show(&mut self, id: u32) {
+        self.shown.retain(|other| *other != id);
+        self.shown.push(id);
+    }
+
+    fn close(&mut self, id: u32) {
+        self.get(id).and_then(Profile::bridge).into_iter().for_each(Bridge::end);
+        self.profiles.retain(|profile| profile.id != id);
+        // The next of the files that came with it takes its place.
+        let batch = self.profiles.iter().find(|profile| profile.batch == self.batch.number);
+        let next = batch.map(|profile| profile.id).filter(|_| self.shown.last() == Some(&id));
+        self.shown.retain(|other| *other != id);
+        next.into_iter().for_each(|next| self.show(next));
+    }
+
+    fn change(&mut self, change: Change) {
+        self.batch.failed = false;
+        if let Some(profile) = self.current().map(|profile| profile.id).and_then(|id| self.get_mut(id)) {
+            Rc::make_mut(&mut profile.view).apply(change);
+        }
+    }
+
+    fn visit(&mut self, function: u32) {
+        if let Some(profile) = self.current().filter(|profile| profile.view.selected != Some(function)) {
+            history::record_step(profile.id, profile.view.selected, function);
+            self.change(Change::Select(Some(function)));
+        }
+    }
+
+    fn open_hottest_path(&mut self) {
+        let (Some(profile), Some(Subject { bridge, lens, .. })) = (self.current(), self.subject()) else { return };
+        let (id, question) =
+            (profile.id, Question::HottestPath { bottom_up: profile.view.bottom_up, from: Vec::new() });
+        self.spawn(Box::pin(async move {
+            let answer = bridge.ask(lens, question).await;
+            task(move |workspace| {
+                if let (Ok(Answer::Path(path)), Some(profile)) = (answer, workspace.get_mut(id)) {
+                    Rc::make_mut(&mut profile.view).apply(Change::OpenPath(path));
+                }
+            })
+        }));
+    }
+
+    fn open_panel(&mut self, panel: Option<Panel>) {
+        self.panel = panel;
+        if panel == Some(Panel::Licences) && self.licences.is_empty() {
+            self.spawn(Box::pin(async {
+                let text = crate::host::notices().await.unwrap_or_else(|message| message);
+                task(|workspace| workspace.licences = text)
+            }));
+        }
+    }
+
+    fn fail(&mut self, text: String) {
+        self.messages.push(Message { text, is_error: true });
+    }
+
+    fn tell(&mut self, text: String) {
+        self.messages.retain(|message| message.text != text);
+        self.messages.push(Message { text, is_error: false });
+    }
+
+    fn dismiss(&mut self, index: usize) {
+        if index < self.messages.len() {
+            self.messages.remove(index);
+        }
+        self.batch.failed &= !self.messages.is_empty();
+    }
+}
+
+fn task(change: impl FnOnce(&mut Workspace) + 'static) -> Task {
+    Box::new(change)
+}

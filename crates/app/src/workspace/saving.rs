@@ -1,0 +1,119 @@
+//! The ways out: downloads, reports and the clipboard.
+
+use super::{Workspace, task};
+use crate::host;
+use crate::inquiry::Subject;
+use crate::link::Parameters;
+use crate::view::View;
+use gloo::timers::callback::Timeout;
+use gloo::utils::window;
+use js_sys::{Array, Uint8Array};
+use profscope_protocol::{Export, TableQuery};
+use web_sys::Blob;
+
+const TOAST_MS: u32 = 2500;
+
+enum Destination {
+    Download(String),
+    Report { name: String, view: String },
+    Clipboard,
+}
+
+impl Workspace {
+    /// A file's name may tell as much as its content, so redaction drops it too.
+    fn file_name(&self, ending: &str) -> String {
+        let name = self.current().filter(|_| self.redact.is_none()).map_or("profile", |profile| &profile.name);
+        format!("{name}.{ending}")
+    }
+
+    pub(super) fn save(&mut self, export: Export, ending: &str) {
+        self.export(export, Destination::Download(self.file_name(ending)));
+    }
+
+    pub(super) fn copy_table(&mut self, query: TableQuery) {
+        self.export(Export::Tsv(query), Destination::Clipboard);
+    }
+
+    pub(super) fn save_report(&mut self) {
+        let Some(profile) = self.current() else { return };
+        let mut parameters = Parameters::default();
+        let mut view = View::clone(&profile.view);
+        if self.redact.is_some() {
+            view.lens.filter.clear();
+        } else {
+            parameters.add("name", &profile.name);
+        }
+        parameters.add_view(&view);
+        let destination = Destination::Report { name: self.file_name("html"), view: parameters.text() };
+        self.export(Export::Report { with_source: self.include_source && self.redact.is_none() }, destination);
+    }
+
+    fn export(&mut self, export: Export, destination: Destination) {
+        let Some(Subject { bridge, lens, .. }) = self.subject() else { return };
+        let redact = self.redact;
+        self.panel = None;
+        self.spawn(Box::pin(async move {
+            let outcome = match bridge.export(lens, export, redact).await {
+                Ok((bytes, note)) => deliver(bytes, &destination).await.map(|()| note),
+                Err(failure) => Err(failure.message),
+            };
+            task(move |workspace| match (outcome, destination) {
+                (Err(message), _) => workspace.fail(message),
+                (Ok(Some(note)), _) => workspace.tell(note),
+                (Ok(None), Destination::Clipboard) => workspace.flash("Table copied"),
+                (Ok(None), _) => {}
+            })
+        }));
+    }
+
+    pub(super) fn copy_link(&mut self) {
+        self.panel = None;
+        let Some(link) = self.link() else {
+            return self.tell(
+                "A link can only name profiles that are published on the same site as the viewer, and opened as \
+                 #profile=path. To share a profile from your device, use Save report."
+                    .into(),
+            );
+        };
+        self.spawn(Box::pin(async move {
+            let outcome = host::copy_text(&link).await;
+            task(move |workspace| match outcome {
+                Ok(()) => workspace.flash("Link copied"),
+                Err(message) => workspace.tell(format!("{message} The link is {link}")),
+            })
+        }));
+    }
+
+    fn link(&self) -> Option<String> {
+        let profile = self.current()?;
+        let mut parameters = Parameters::default();
+        parameters.add("profile", profile.link.as_ref()?);
+        if let Some(baseline) = &profile.baseline {
+            parameters.add("baseline", baseline.link.as_ref()?);
+        }
+        parameters.add_view(&profile.view);
+        let address = window().location().href().ok()?;
+        Some(format!("{}#{}", address.split('#').next()?, parameters.text()))
+    }
+
+    fn flash(&mut self, text: &str) {
+        let post = self.post.clone();
+        self.toast = Some(text.into());
+        self.toast_timer = Some(Timeout::new(TOAST_MS, move || post.emit(task(|workspace| workspace.toast = None))));
+    }
+}
+
+async fn deliver(bytes: Uint8Array, destination: &Destination) -> Result<(), String> {
+    match destination {
+        Destination::Download(name) => {
+            // Without a type of its own a download may be given `.txt` as well.
+            let options = web_sys::BlobPropertyBag::new();
+            options.set_type("application/octet-stream");
+            let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(&bytes), &options);
+            host::download(name, &blob.map_err(|_| "The export is too large for this browser.")?);
+        }
+        Destination::Report { name, view } => host::download(name, &host::assemble_report(view, &[bytes]).await?),
+        Destination::Clipboard => host::copy_text(&String::from_utf8_lossy(&bytes.to_vec())).await?,
+    }
+    Ok(())
+}
