@@ -33,6 +33,12 @@ pub(crate) struct View {
 #[derive(Default)]
 pub(crate) struct Representatives([OnceCell<Vec<FunctionId>>; 2]);
 
+impl Representatives {
+    fn of(&self, id: FunctionId, lens: &Lens) -> FunctionId {
+        self.0[0].get().filter(|_| lens.fold).and_then(|all| all.get(id.index()).copied()).unwrap_or(id)
+    }
+}
+
 impl View {
     /// The lens without what leaves the graphs as they are.
     pub fn key(lens: &Lens) -> Lens {
@@ -63,7 +69,7 @@ impl View {
             {
                 align_representatives(&mut ids, ours, theirs);
             }
-            narrowed(data, lens, graph.renumbered(&ids, data.function_count()))
+            narrowed(data, lens, representatives, graph.renumbered(&ids, data.function_count()))
         });
         if let Some(before) = before.as_mut().filter(|_| lens.swapped) {
             std::mem::swap(&mut graph, before);
@@ -103,17 +109,21 @@ fn graph_of(data: &Data, lens: &Lens, representatives: &Representatives, parts: 
     if data.function_count() > graph.nodes.len() {
         graph = graph.renumbered(&data.profile.function_ids().collect::<Vec<_>>(), data.function_count());
     }
-    narrowed(data, lens, graph)
+    narrowed(data, lens, representatives, graph)
 }
 
-fn narrowed(data: &Data, lens: &Lens, mut graph: Graph) -> Graph {
+fn narrowed(data: &Data, lens: &Lens, representatives: &Representatives, mut graph: Graph) -> Graph {
     if let Some(focus) = lens.focus.and_then(|focus| data.known(focus)) {
-        graph = graph.focused(focus);
+        graph = graph.focused(representatives.of(focus, lens));
     }
     if lens.hidden.is_empty() {
         return graph;
     }
-    let hidden: hashbrown::HashSet<_> = lens.hidden.iter().collect();
+    let standing_for = |&hidden: &Hidden| match hidden {
+        Hidden::Function(id) => Hidden::Function(representatives.of(FunctionId(id), lens).0),
+        path => path,
+    };
+    let hidden: hashbrown::HashSet<_> = lens.hidden.iter().map(standing_for).collect();
     let is_hidden = |id: FunctionId| {
         let function = data.function(id);
         [Hidden::Function(id.0), Hidden::File(function.file.0), Hidden::Object(function.object.0)]
@@ -175,8 +185,7 @@ impl Scene<'_> {
 
     /// The function that stands for `id` here.
     pub fn representative(&self, id: FunctionId) -> FunctionId {
-        let representatives = self.representatives.0[0].get().filter(|_| self.lens.fold);
-        representatives.and_then(|all| all.get(id.index()).copied()).unwrap_or(id)
+        self.representatives.of(id, self.lens)
     }
 
     /// A function's node in the run that has it, the later one first.

@@ -1,0 +1,96 @@
+use serde_json::Value;
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+
+const BEFORE: &str = "events: Ir Dr\nob=app\nfn=main\n1 20 1\ncob=libc.so.6\ncfn=work\ncalls=4 1\n1 80 9\nob=libc.so.6\nfn=work\n1 80 9\n";
+const AFTER: &str = "events: Ir Dr\nob=app\nfn=main\n1 20 1\ncob=libc.so.6\ncfn=work\ncalls=4 1\n1 90 9\nob=libc.so.6\nfn=work\n1 90 9\n";
+
+fn file(name: &str, text: &str) -> String {
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, text).unwrap();
+    path
+}
+
+fn start(arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_profscope"));
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// The exit code, standard output with its spacing collapsed, and standard error.
+fn finish(mut child: Child, input: &str) -> (i32, String, String) {
+    child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
+    let output = child.wait_with_output().unwrap();
+    let words = String::from_utf8(output.stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+    (output.status.code().unwrap(), words, String::from_utf8(output.stderr).unwrap())
+}
+
+fn run(arguments: &[&str], input: &str) -> (i32, String, String) {
+    finish(start(arguments), input)
+}
+
+#[test]
+fn top_sorts_limits_hides_and_groups() {
+    let top = |options: &[&str]| run(&[&["top", "-"], options].concat(), BEFORE).1;
+    assert!(top(&["--limit", "1"]).ends_with("80 80.0% 80 80.0% 4 20 libc.so.6 work … and 1 more"));
+    assert!(top(&["--event", "Dr", "--sort", "inclusive"]).contains("Function 1 10.0% 10 100% 0 – app main"));
+    assert!(top(&["--hide", "libc"]).ends_with("Function 100 100% 100 100% 0 – app main"));
+    assert!(
+        top(&["--group", "object", "--filter", "^w", "--regex"]).ends_with("Object 1 80 80.0% 80 80.0% 4 libc.so.6")
+    );
+}
+
+#[test]
+fn bad_input_and_bad_options_exit_with_2() {
+    let cases: [(&[&str], &str, &str); 6] = [
+        (&["top", "-"], "Dear all,\n", "not the output of a known profiler"),
+        (&["top", "-"], "events: Ir\nfn=a\n1 2x\n", "Line 3"),
+        (&["top", "no-such-file"], "", "no-such-file"),
+        (&["top", "-", "--event", "Bogus"], BEFORE, "Ir, Dr"),
+        (&["top", "-", "--filter", "(", "--regex"], BEFORE, "regular expression"),
+        (&["top", "-", "--sort", "iterations"], BEFORE, "no `iterations` column"),
+    ];
+    for (arguments, input, message) in cases {
+        let (code, output, errors) = run(arguments, input);
+        assert!(code == 2 && output.is_empty() && errors.contains(message), "{arguments:?}: {errors}");
+    }
+}
+
+#[test]
+fn several_files_add_up_and_warnings_go_to_standard_error() {
+    let (code, output, errors) =
+        run(&["export", &file("merged", AFTER), "-", "--to", "json"], &format!("{BEFORE}totals: 999\n"));
+    assert_eq!((code, &serde_json::from_str::<Value>(&output).unwrap()["totals"]["Ir"]), (0, &210.into()));
+    assert!(errors.contains("Line 12: The file states a total of 999"), "{errors}");
+}
+
+#[test]
+fn export_writes_to_a_file() {
+    let path = file("exported.csv", "");
+    assert_eq!(run(&["export", "-", "--to", "csv", "-o", &path], BEFORE), (0, String::new(), String::new()));
+    assert!(std::fs::read_to_string(path).unwrap().contains("\nwork,,libc.so.6,80,80,4,20,\n"));
+}
+
+#[test]
+fn diff_fails_only_above_the_given_growth() {
+    let before = file("before", BEFORE);
+    let diff = |options: &[&str]| run(&[&["diff", &before, "-"], options].concat(), AFTER);
+    assert_eq!([diff(&["--fail-above", "10"]).0, diff(&["--fail-above", "9.9"]).0], [0, 1]);
+    assert!(diff(&[]).1.contains("The total grew by 10.0%, 100 → 110."));
+    assert!(diff(&["--format", "markdown"]).1.contains("| 80 | 90 | +10 | ×1.12 | +10 | 0 | | work libc.so.6 |"));
+    assert_eq!(
+        serde_json::from_str::<Value>(&diff(&["--format", "json"]).1).unwrap()["functions"][0]["self"]["difference"],
+        10
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_fault() {
+    let mut child = start(&["export", "-", "--to", "json"]);
+    drop(child.stdout.take());
+    assert_eq!(finish(child, BEFORE), (0, String::new(), String::new()));
+}
+
+#[test]
+fn names_cannot_steer_a_terminal() {
+    assert!(run(&["top", "-"], "events: Ir\nfn=a\x1b[2Jb\u{9b}\n1 5\n").1.chars().all(|c| !c.is_control()));
+}

@@ -1,0 +1,128 @@
+mod support;
+
+use profscope_protocol::*;
+use profscope_views::Session;
+use std::fmt::Write;
+use support::*;
+
+const GRAPH: PictureKind = PictureKind::Graph { detail: 0, around: false };
+const FLAME: PictureKind = PictureKind::Flame { bottom_up: false, zoom: Vec::new() };
+
+fn names(picture: &Picture) -> Vec<&str> {
+    picture
+        .items
+        .iter()
+        .filter(|item| item.function.is_some())
+        .map(|item| item.tooltip.lines().next().unwrap())
+        .collect()
+}
+
+fn width(item: &Item) -> f32 {
+    let Geometry::Rect { width, .. } = item.shapes[0].geometry else { panic!("not a box") };
+    width
+}
+
+#[test]
+fn the_graph_starts_at_main_and_finds_a_pruned_selection() {
+    let mut text = String::from("events: Ir\nfn=_start\n1 1\ncfn=main\ncalls=1 1\n1 100040\n");
+    for (name, cost) in (0..40).map(|index| (format!("tiny{index}"), 1)).chain([("hot".into(), 100_000)]) {
+        write!(text, "fn=main\ncfn={name}\ncalls=1 1\n1 {cost}\nfn={name}\n1 {cost}\n").unwrap();
+    }
+    let mut session = open(text);
+    let plain = picture(&mut session, &Lens::default(), query(GRAPH));
+    assert_eq!(names(&plain), ["hot", "main"]);
+    assert!(plain.caption.starts_with("2 of 43 functions"));
+    let selected = Some(id(&session, "tiny7"));
+    assert!(
+        names(&picture(&mut session, &Lens::default(), PictureQuery { selected, ..query(GRAPH) })).contains(&"tiny7")
+    );
+    assert!(
+        names(&picture(&mut session, &Lens::default(), query(PictureKind::Graph { detail: 1, around: false }))).len()
+            > 2
+    );
+}
+
+#[test]
+fn a_flame_graph_is_exact_only_from_stacks() {
+    let exact = picture(&mut open("a;b 300\na;c 100\n"), &Lens::default(), query(FLAME));
+    assert!(!exact.is_estimate);
+    assert_eq!(exact.items.iter().map(|item| width(item) + 1.0).collect::<Vec<_>>(), [700.0, 525.0, 175.0]);
+    assert!(picture(&mut open(SMALL), &Lens::default(), query(FLAME)).is_estimate);
+}
+
+#[test]
+fn what_is_too_small_to_draw_has_a_box_of_its_own() {
+    let text: String = (0..500).map(|index| format!("a;f{index} 1\n")).chain(["a 500\n".into()]).collect();
+    let flame = picture(&mut open(text), &Lens::default(), query(FLAME));
+    assert_eq!(flame.items[1].tooltip, "500 functions too small to draw\n500 samples (50.00%)");
+    assert_eq!(width(&flame.items[1]) + 1.0, 350.0);
+}
+
+#[test]
+fn a_flame_graph_of_very_many_paths_stays_bounded() {
+    // Sixty layers of two functions that each call both below: 2^60 paths.
+    let mut text = String::from("events: Ir\n");
+    for (layer, side) in (0..60).flat_map(|layer| [(layer, 'a'), (layer, 'b')]) {
+        write!(text, "fn={side}{layer}\ncfn=a{0}\ncalls=1 1\n1 500000\ncfn=b{0}\ncalls=1 1\n1 500000\n", layer + 1)
+            .unwrap();
+    }
+    let flame = picture(&mut open(text + "fn=a60\n1 1000000\nfn=b60\n1 1000000\n"), &Lens::default(), query(FLAME));
+    assert!((100..2000).contains(&flame.items.len()));
+}
+
+#[test]
+fn a_treemap_gives_area_by_self_cost() {
+    let map = picture(
+        &mut open("events: Ir\nfn=a\n1 300\nfn=b\n1 100\n"),
+        &Lens::default(),
+        query(PictureKind::Treemap { grouping: None, zoom: vec![] }),
+    );
+    assert_eq!(map.items.iter().map(|item| width(item).round() + 1.0).collect::<Vec<_>>(), [525.0, 175.0]);
+}
+
+/// Each view either shows something or says why not, whatever the format and the lens.
+#[test]
+fn every_view_answers_for_every_fixture() {
+    for (path, profile) in fixtures() {
+        let mut session = Session::new(profile.clone());
+        let hottest = overview(&mut session, &Lens::default()).hottest.unwrap();
+        let plain = Lens { fold: true, ..Lens::default() };
+        let lenses = [
+            plain.clone(),
+            Lens { hidden: vec![Hidden::Function(hottest)], ..plain.clone() },
+            Lens { focus: Some(hottest), ..plain.clone() },
+            plain,
+        ];
+        for (index, lens) in lenses.iter().enumerate() {
+            if index == 3 {
+                session.set_baseline(Some(profile.clone())).unwrap();
+                assert!(overview(&mut session, lens).verdict.unwrap().ends_with("No function changed."), "{path:?}");
+            }
+            let around = PictureKind::Graph { detail: 0, around: true };
+            let flames = [FLAME, PictureKind::Flame { bottom_up: true, zoom: vec![] }];
+            for kind in [GRAPH, around, PictureKind::Treemap { grouping: None, zoom: vec![] }, PictureKind::Timeline]
+                .into_iter()
+                .chain(flames)
+            {
+                let picture = picture(&mut session, lens, PictureQuery { selected: Some(hottest), ..query(kind) });
+                assert!(
+                    !picture.caption.is_empty() && picture.width.is_finite() && picture.height.is_finite(),
+                    "{path:?}"
+                );
+            }
+            let groups = session.summary().groupings.into_iter().map(|by| TableKind::Functions {
+                grouping: Some(by),
+                within: None,
+                extras: vec![],
+            });
+            let tree = TableKind::Tree { bottom_up: true, open: vec![vec![hottest]] };
+            for kind in [tree, TableKind::Lines(hottest), TableKind::Instructions(hottest), TableKind::Callers(hottest)]
+                .into_iter()
+                .chain(groups)
+            {
+                let table = table(&mut session, lens, all_rows(kind));
+                assert!(!table.rows.is_empty() || !table.note.is_empty(), "{path:?} {lens:?}");
+            }
+        }
+    }
+}
