@@ -7,6 +7,7 @@ mod formats;
 pub mod input;
 pub mod limits;
 pub mod names;
+pub mod order;
 pub mod profile;
 
 pub use error::{Error, ErrorKind, Result};

@@ -8,7 +8,6 @@ use profscope_core::profile::{Function, FunctionId, PathId, Profile, Redaction, 
 use profscope_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Baseline {
@@ -25,7 +24,7 @@ pub(crate) struct Data {
     pub profile: Profile,
     pub baseline: Option<Baseline>,
     /// By the id of the file's path.
-    pub sources: BTreeMap<u32, String>,
+    pub sources: Vec<(u32, String)>,
 }
 
 impl Baseline {
@@ -77,6 +76,10 @@ impl Data {
 
     pub fn ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.function_count() as u32).map(FunctionId)
+    }
+
+    pub fn source(&self, file: PathId) -> Option<&str> {
+        self.sources.iter().find(|source| source.0 == file.0).map(|source| &*source.1)
     }
 
     /// An id from the page, if there is such a function.
@@ -164,8 +167,7 @@ impl Data {
     }
 
     pub fn redacted(&self, level: Redaction) -> Self {
-        let mut data =
-            Self { profile: self.profile.clone(), baseline: self.baseline.clone(), sources: BTreeMap::new() };
+        let mut data = Self { profile: self.profile.clone(), baseline: self.baseline.clone(), sources: Vec::new() };
         let mut redactor = Redactor::new(level);
         redactor.redact(&mut data.profile);
         data.baseline.iter_mut().for_each(|baseline| redactor.redact(&mut baseline.profile));

@@ -49,11 +49,8 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         .map(|found| found.place.file)
         .collect();
     files.dedup();
-    let source_file = |file: PathId| SourceFile {
-        id: file.0,
-        path: data.path(file).into(),
-        has_text: data.sources.contains_key(&file.0),
-    };
+    let source_file =
+        |file: PathId| SourceFile { id: file.0, path: data.path(file).into(), has_text: data.source(file).is_some() };
     let is_present = scene.is_present(id);
     Details {
         name: data.full_name(id, scene.lens.fold).into(),

@@ -148,13 +148,13 @@ fn grouped(number: &str) -> String {
     text + fraction
 }
 
-/// Shortens in the middle, where a long name says least.
+/// Shortens in the middle, where a long name says least; with very little room, at the end.
 pub(crate) fn clipped(text: &str, most_chars: usize) -> String {
     let length = text.chars().count();
     if length <= most_chars {
         return text.into();
     }
-    let tail = most_chars.saturating_sub(1) / 3;
+    let tail = if most_chars < 14 { 0 } else { (most_chars - 1) * 2 / 5 };
     let head = most_chars.saturating_sub(tail + 1);
     text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }

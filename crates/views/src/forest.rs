@@ -3,6 +3,7 @@
 use crate::change::Change;
 use crate::scene::Scene;
 use profscope_core::analysis::{Accuracy, Branch, Direction, Tree};
+use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
 
 pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
@@ -60,7 +61,7 @@ impl<'a> Forest<'a> {
                 twigs[at].branches[side] = Some(child);
             }
         }
-        twigs.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        twigs.order_by(|a, b| b.size().total_cmp(&a.size()));
         twigs
     }
 

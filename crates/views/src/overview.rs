@@ -4,6 +4,7 @@ use crate::figures::{self, clipped};
 use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
 use profscope_core::names;
+use profscope_core::order::Order;
 use profscope_core::profile::{FunctionId, PathId};
 use profscope_protocol::{Hidden, Overview};
 
@@ -113,7 +114,7 @@ pub(crate) fn verdict(scene: &Scene) -> Option<String> {
     text += if scene.is_noise(total) { ", within sampling noise." } else { "." };
     let mut changes: Vec<_> =
         scene.functions().map(|id| (id, scene.own_change(id))).filter(|(_, change)| change.amount() != 0.0).collect();
-    changes.sort_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
+    changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
     let Some(largest) = changes.first().map(|(_, change)| change.amount().abs()) else {
         return Some(text + " No function changed.");
     };

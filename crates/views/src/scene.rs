@@ -8,6 +8,7 @@ use crate::groups::Groups;
 use crate::memo::Memo;
 use profscope_core::analysis::{Accuracy, Graph, Link, Measure, Node, context_representatives};
 use profscope_core::names;
+use profscope_core::order::Order;
 use profscope_core::profile::{FunctionId, FunctionKind, Profile, Unit};
 use profscope_protocol::{Badge, Grouping, Hidden, Lens, Sort, TableKind};
 use std::cell::OnceCell;
@@ -50,7 +51,7 @@ impl View {
         let profile = &data.profile;
         let mut parts: Vec<_> =
             lens.parts.iter().flatten().map(|&part| part as usize).filter(|&part| part < profile.parts.len()).collect();
-        parts.sort_unstable();
+        parts.order_by(Ord::cmp);
         parts.dedup();
         parts.truncate(if profile.traits.snapshots { 1 } else { usize::MAX });
         let parts = if parts.is_empty() { profile.default_parts() } else { parts };

@@ -50,7 +50,8 @@ impl Session {
     }
 
     pub fn add_source(&mut self, file: u32, text: String) {
-        self.data.sources.insert(file, text);
+        self.data.sources.retain(|source| source.0 != file);
+        self.data.sources.push((file, text));
     }
 
     /// The functions, files and objects that have this name or path. A library may go without its version.

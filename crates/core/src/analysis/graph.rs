@@ -1,6 +1,7 @@
 use super::adjacency::Adjacency;
 use super::{Components, Measure, StackTree, components};
 use crate::names;
+use crate::order::Order;
 use crate::profile::{Evidence, FunctionId, Profile};
 use hashbrown::HashMap;
 
@@ -186,7 +187,7 @@ impl Graph {
             let inclusive = members.iter().fold(0, |sum, &member| self.own_and_leaving(member).saturating_add(sum));
             self.cycles.push(Cycle { members, inclusive });
         }
-        self.cycles.sort_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
+        self.cycles.order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
         for (number, cycle) in self.cycles.iter().enumerate() {
             cycle.members.iter().for_each(|member| self.nodes[member.index()].cycle = Some(number as u32));
         }

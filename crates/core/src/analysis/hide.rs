@@ -3,6 +3,7 @@
 use super::flow::{Flow, apportion};
 use super::graph::{add, united};
 use super::{Accuracy, Graph, Link};
+use crate::order::Order;
 use crate::profile::FunctionId;
 use hashbrown::HashMap;
 
@@ -81,7 +82,7 @@ impl Graph {
 impl Estate {
     fn divided(self, callers: Vec<(&Link, i64)>) -> Vec<(FunctionId, Self)> {
         let mut bridges = united(self.bridges.into_iter().map(|link| Link { caller: FunctionId::default(), ..link }));
-        bridges.sort_by_key(|link| std::cmp::Reverse(link.cost));
+        bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
         bridges.truncate(MOST_BRIDGES);
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
         // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.

@@ -2,6 +2,7 @@
 
 use super::Measure;
 use super::stacks::frame_costs;
+use crate::order::Order;
 use crate::profile::{FunctionId, Place, Profile, SiteKind};
 use hashbrown::HashMap;
 
@@ -91,7 +92,7 @@ pub fn place_costs(
     if found.places.is_empty() && !by_address {
         add_frames(profile, frame_costs(profile, parts, measure), &is_wanted, &mut found);
     }
-    found.places.sort_by_key(|found| (found.place.address, found.place.file, found.place.line));
+    found.places.order_by_key(|found| (found.place.address, found.place.file, found.place.line));
     found.places
 }
 

@@ -4,6 +4,7 @@
 //! functions of one name are never confused: at worst they stay unmatched.
 
 use crate::names;
+use crate::order::Order;
 use crate::profile::{FunctionId, PathId, Profile};
 use hashbrown::HashMap;
 use std::hash::Hash;
@@ -136,7 +137,7 @@ impl<'a> Matcher<'a> {
         ties: Ties,
         agree: &dyn Fn(Candidate<'a>, Candidate<'a>) -> bool,
     ) {
-        keyed.sort_by_key(|&(key, side, candidate)| {
+        keyed.order_by_key(|&(key, side, candidate)| {
             (key, side, if ties == Ties::ByLine { candidate.line_in_name() } else { None })
         });
         let mut is_taken = vec![false; self.sides[1].profile.functions.len()];

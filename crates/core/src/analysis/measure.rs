@@ -1,7 +1,6 @@
 //! What can be shown as cost: the file's events, and weighted sums of them.
 
 use crate::profile::{Event, Part, Profile, Rows, Unit};
-use std::collections::BTreeMap;
 
 /// The sums that Valgrind's users know. The weights of the cycle estimate are KCachegrind's.
 const USUAL: [(&str, &str, &[(i64, &str)]); 4] = [
@@ -72,18 +71,18 @@ pub fn measures(profile: &Profile) -> Vec<Measure> {
         let known: Vec<_> =
             terms.iter().filter_map(|&(factor, name)| Some((factor, named(&measures, name)?))).collect();
         if known.len() >= fewest_terms && named(&measures, name).is_none() {
-            let mut factors = BTreeMap::new();
+            let mut factors = vec![0i64; profile.events.len()];
             for (event, factor) in known
                 .iter()
                 .flat_map(|(outer, measure)| measure.terms.iter().map(|term| (term.0, term.1.saturating_mul(*outer))))
             {
-                factors.entry(event).and_modify(|sum: &mut i64| *sum = sum.saturating_add(factor)).or_insert(factor);
+                factors[event] = factors[event].saturating_add(factor);
             }
             let unit = known[0].1.event.unit;
             let unit = if known.iter().all(|(_, measure)| measure.event.unit == unit) { unit } else { Unit::Count };
             measures.push(Measure {
                 event: Event::new(name, long_name, unit),
-                terms: factors.into_iter().collect(),
+                terms: factors.into_iter().enumerate().filter(|term| term.1 != 0).collect(),
                 is_derived: true,
             });
         }

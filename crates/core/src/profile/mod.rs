@@ -20,6 +20,7 @@ pub use rows::Rows;
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
 
+use crate::order::Order;
 use serde::{Deserialize, Serialize};
 
 macro_rules! ids {
@@ -226,7 +227,7 @@ impl Profile {
                 let (known, name) = (&mut first_caller[edge.callee.index()], self.name(edge.caller));
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
-            ids.sort_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
+            ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
         }
         ids
     }

@@ -7,6 +7,7 @@ use crate::figures::Scale;
 use crate::overview::{overview, unmatched_costs};
 use crate::printable;
 use crate::scene::Scene;
+use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +47,7 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
     let sizes = |id| changes(scene, id).map(|change| change.amount().abs());
     let listed = scene.functions().filter(|&id| scene.matches.passes(id)).map(|id| (sizes(id), id));
     let mut changed: Vec<_> = listed.filter(|&(sizes, id)| sizes != [0.0; 3] || state(scene, id).is_some()).collect();
-    changed.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(std::cmp::Ordering::Equal));
+    changed.order_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(std::cmp::Ordering::Equal));
     let left_out = changed.len().saturating_sub(limit);
     let changed: Vec<_> = changed.into_iter().take(limit).map(|(_, id)| id).collect();
     let text = match style {

@@ -4,11 +4,10 @@ use crate::data::Data;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use profscope_core::{Error, Result};
-use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
 pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
-    let no_sources = BTreeMap::new();
+    let no_sources = Vec::new();
     let fields = (&data.profile, &data.baseline, if with_source { &data.sources } else { &no_sources });
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
     let mut packer = GzEncoder::new(Vec::new(), Compression::new(4));

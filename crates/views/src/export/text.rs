@@ -4,6 +4,7 @@ use crate::figures::{UNKNOWN, mark};
 use crate::printable;
 use crate::scene::Scene;
 use crate::tables::{Sheet, Value};
+use profscope_core::order::Order;
 use profscope_protocol::{ColumnKind, TableQuery};
 
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
@@ -11,7 +12,7 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
     let order = sheet.order(scene, &query.kind);
     let keys = &order[..order.len().min(query.rows as usize)];
     let mut fields: Vec<_> = sheet.fields.iter().collect();
-    fields.sort_by_key(|field| (field.column.kind == ColumnKind::Name, field.column.kind == ColumnKind::Text));
+    fields.order_by_key(|field| (field.column.kind == ColumnKind::Name, field.column.kind == ColumnKind::Text));
     let mut columns = Vec::new();
     for field in fields {
         let is_figure = matches!(field.column.kind, ColumnKind::Number | ColumnKind::Cost);

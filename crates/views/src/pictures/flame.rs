@@ -8,7 +8,7 @@ use profscope_core::analysis::Accuracy;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Item, Picture, Target};
 
-const ROW_HEIGHT: f32 = 21.0;
+const ROW_HEIGHT: f32 = 24.0;
 const NARROWEST: f32 = 3.0;
 const MOST_BOXES: usize = 700;
 const MOST_ROWS: usize = 150;
@@ -105,7 +105,7 @@ impl Painter<'_> {
             tooltip: tooltip(scene, id, &[explained(scene, change)]),
             function: Some(id.0),
             target: Some(Target::Path(path.to_vec())),
-            shapes: [Some(inset(area).shape("box", 2.0)), area.label("name", 14.0, &label)]
+            shapes: [Some(inset(area).shape("box", 2.0)), area.label("name", 16.0, &label)]
                 .into_iter()
                 .flatten()
                 .collect(),
@@ -115,7 +115,7 @@ impl Painter<'_> {
     fn paint_rest(&mut self, rest: &[Twig], area: Area) {
         let cost = rest.iter().map(Twig::cost).fold(0, i64::saturating_add);
         let accuracy = rest.iter().map(Twig::accuracy).max().unwrap_or_default();
-        let shapes = [Some(inset(area).shape("box", 2.0)), area.label("figure", 14.0, &format!("{} more", rest.len()))];
+        let shapes = [Some(inset(area).shape("box", 2.0)), area.label("figure", 16.0, &format!("{} more", rest.len()))];
         self.items.push(Item {
             class: "tile rest".into(),
             tooltip: format!(

@@ -9,6 +9,7 @@ use super::{
 use crate::figures::{self, Scale, clipped, mark};
 use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
+use profscope_core::order::Order;
 use profscope_core::profile::{Evidence, FunctionId};
 use profscope_protocol::{Item, Picture, PictureQuery};
 use std::fmt::Write;
@@ -55,7 +56,7 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     let mut items: Vec<_> = edges
         .map(|((edge, label), (points, anchor))| edge_item(scene, edge, points, (*anchor, label), selected))
         .collect();
-    items.sort_by_key(|item| item.class.contains("selected"));
+    items.order_by_key(|item| item.class.contains("selected"));
     for (((&id, label), &(x, y)), &(width, height)) in
         pruned.nodes.iter().zip(labels).zip(&layout.centres).zip(&request.boxes)
     {

@@ -4,6 +4,7 @@ use crate::scene::Scene;
 use hashbrown::{HashMap, HashSet};
 use profscope_core::analysis::Link;
 use profscope_core::names;
+use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{PictureKind, PictureQuery};
 
@@ -77,14 +78,15 @@ fn weights(scene: &Scene) -> Vec<f64> {
 }
 
 /// The `count` largest, largest first.
-fn largest(mut ids: Vec<(f64, FunctionId)>, count: usize) -> impl Iterator<Item = (f64, FunctionId)> {
-    let order = |a: &(f64, FunctionId), b: &(f64, FunctionId)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-    if ids.len() > count {
-        ids.select_nth_unstable_by(count, order);
-        ids.truncate(count);
+fn largest(ids: Vec<(f64, FunctionId)>, count: usize) -> impl Iterator<Item = (f64, FunctionId)> {
+    let mut kept: Vec<(f64, FunctionId)> = Vec::new();
+    for entry in ids {
+        if kept.len() < count || kept.last().is_some_and(|last| entry.0 > last.0) {
+            kept.insert(kept.partition_point(|other| other.0 >= entry.0), entry);
+            kept.truncate(count);
+        }
     }
-    ids.sort_by(order);
-    ids.into_iter()
+    kept.into_iter()
 }
 
 impl Pruner<'_> {
@@ -244,7 +246,7 @@ impl Pruner<'_> {
             let mut edges: Vec<_> = callers
                 .map(|(caller, links)| ShownEdge { caller, callee, weight: self.link_weight(callee, &links), links })
                 .collect();
-            edges.sort_by(|a, b| a.weight.total_cmp(&b.weight).then(order[&b.caller].cmp(&order[&a.caller])));
+            edges.order_by(|a, b| a.weight.total_cmp(&b.weight).then(order[&b.caller].cmp(&order[&a.caller])));
             let inclusive = self.scene.scale.share(self.scene.node(callee).inclusive.unwrap_or(0) as f64);
             let is_explained =
                 edges.last().is_some_and(|edge| edge.weight * 4.0 >= inclusive || !self.scene.graph.has_call_costs());
@@ -265,7 +267,7 @@ impl Pruner<'_> {
             if [Some(edge.caller), Some(edge.callee)].contains(&centre) { f64::MAX } else { edge.weight }
         };
         optional.retain(|edge| is_small || rank(edge) >= smallest);
-        optional.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        optional.order_by(|a, b| rank(b).total_cmp(&rank(a)));
         optional.truncate((self.kept.len() * 7 / 4).clamp(12, MOST_EDGES).saturating_sub(needed.len()));
         needed.extend(optional);
         needed

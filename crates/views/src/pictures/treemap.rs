@@ -7,6 +7,7 @@ use crate::figures::counted;
 use crate::groups::Groups;
 use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
+use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Grouping, Item, Picture, Target};
 use std::rc::Rc;
@@ -99,14 +100,14 @@ impl Painter<'_> {
     fn fill(&mut self, mut members: Members, path: &[u32], area: Area) {
         let level = self.levels.get(path.len()).cloned();
         let key = |member: &(FunctionId, f64)| level.as_ref().map_or(member.0.0, |groups| groups.of(member.0));
-        members.sort_by_key(key);
+        members.order_by_key(key);
         let sum = |members: &[(FunctionId, f64)]| members.iter().map(|member| member.1).sum::<f64>();
         let mut pieces: Vec<_> =
             members.chunk_by(|a, b| key(a) == key(b)).map(|members| (sum(members), members)).collect();
         if level.is_some() && pieces.len() == 1 && !path.is_empty() {
             return self.fill(members.clone(), &[path, &[key(&members[0])]].concat(), area);
         }
-        pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pieces.order_by(|a, b| b.0.total_cmp(&a.0));
         let smallest = sum(&members) * f64::from(self.smallest_area / (area.width * area.height));
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
         let drawn = if drawn + 1 == pieces.len() { drawn + 1 } else { drawn };

@@ -5,6 +5,7 @@ use super::{Sheet, Value};
 use crate::figures::{Scale, printable};
 use crate::scene::Scene;
 use profscope_core::analysis::{Accuracy, CallCost, JumpCount, PlaceCost, place_costs};
+use profscope_core::order::Order;
 use profscope_core::profile::{FunctionId, PathId, Place};
 use profscope_protocol::{ColumnKind, Row, Tone};
 use std::rc::Rc;
@@ -146,7 +147,7 @@ fn source(scene: &Scene, line: &Line, by_address: bool) -> Value {
 }
 
 fn source_lines<'a>(scene: &Scene<'a>, file: PathId) -> Vec<&'a str> {
-    scene.data.sources.get(&file.0).map_or_else(Vec::new, |text| text.lines().collect())
+    scene.data.source(file).map_or_else(Vec::new, |text| text.lines().collect())
 }
 
 fn push_place<'a>(lines: &mut Vec<Line<'a>>, found: &PlaceCost, source: &[&'a str], with_jumps: bool) {
@@ -173,7 +174,7 @@ fn by_instruction<'a>(scene: &Scene<'a>, places: Vec<PlaceCost>) -> Vec<Line<'a>
 
 fn by_line<'a>(scene: &Scene<'a>, id: FunctionId, mut places: Vec<PlaceCost>) -> Vec<Line<'a>> {
     let own_file = scene.data.function(id).file;
-    places.sort_by_key(|found| found.place.file != own_file);
+    places.order_by_key(|found| found.place.file != own_file);
     let mut lines = Vec::new();
     for places in places.chunk_by(|a, b| a.place.file == b.place.file) {
         let file = places[0].place.file;

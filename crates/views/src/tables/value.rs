@@ -4,6 +4,7 @@ use crate::export::decimal;
 use crate::figures::{self, Scale, UNKNOWN};
 use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
+use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Cell, ColumnKind, Tone};
 use std::borrow::Cow;
@@ -188,7 +189,7 @@ pub(super) fn sorted(scene: &Scene, keys: &[u32], value: &dyn Fn(u32) -> Value, 
         }
     }
     numbers.sort_unstable();
-    texts.sort_unstable();
+    texts.order_by(Ord::cmp);
     if descending {
         texts.reverse();
     }

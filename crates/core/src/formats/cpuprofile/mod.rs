@@ -3,6 +3,7 @@
 mod json;
 
 use super::{Entry, Head, Reader};
+use crate::order::Order;
 use crate::profile::*;
 use crate::{Error, Result, input, limits};
 use hashbrown::HashMap;
@@ -154,7 +155,7 @@ fn costs(recording: &Recording, index: &HashMap<u64, usize>, out: &mut Builder) 
         return Ok(costs);
     }
     // V8 can record samples out of order, which shows as a negative delta.
-    timeline.sort_by_key(|sample| sample.0);
+    timeline.order_by_key(|sample| sample.0);
     for (at, &(time, node)) in timeline.iter().enumerate() {
         let until = timeline.get(at + 1).map_or(duration.max(time), |next| next.0);
         let sum = until.checked_sub(time).and_then(|length| length.checked_add(costs[node][1]));

@@ -3,6 +3,7 @@
 mod syntax;
 
 use super::{Entry, LineReader, Reader};
+use crate::order::Order;
 use crate::profile::*;
 use crate::{Error, Result, limits};
 use hashbrown::HashMap;
@@ -86,7 +87,7 @@ impl LineReader for Folded {
                 false => out.skip(text),
             }
         }
-        out.profile.notes.skipped.sort_by_key(|skipped| skipped.first);
+        out.profile.notes.skipped.order_by_key(|skipped| skipped.first);
         if !self.has_single_weight && self.body.is_some() {
             return Err(Error::new(
                 "Every stack ends in two numbers, as in the output of difffolded.pl. \

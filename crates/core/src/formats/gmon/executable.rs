@@ -2,6 +2,7 @@
 
 use super::mismatch;
 use super::records::{Machine, Records};
+use crate::order::Order;
 use crate::{Error, Result, limits};
 use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 use std::ops::Range;
@@ -134,7 +135,7 @@ fn functions<'a>(elf: &object::File<'a>) -> Vec<Symbol<'a>> {
             _ => {}
         }
     }
-    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.order_by_key(|(rank, _)| *rank);
     ranked.dedup_by_key(|(rank, _)| rank.0);
     let mut symbols: Vec<_> = ranked.into_iter().map(|(_, symbol)| symbol).collect();
     for next in 1..symbols.len() {

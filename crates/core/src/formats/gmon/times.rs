@@ -3,6 +3,7 @@
 use super::executable::Symbol;
 use super::records::Histogram;
 use crate::analysis::components;
+use crate::order::Order;
 use std::collections::BTreeMap;
 
 /// gprof measures addresses in units of this size.
@@ -54,7 +55,7 @@ pub(super) fn propagate(own: &[f64], calls: &Calls) -> Propagation {
     for &(&(_, callee), &count) in &crossings {
         groups[group(callee)].1 += count as f64;
     }
-    crossings.sort_by_key(|((caller, _), _)| group(*caller));
+    crossings.order_by_key(|((caller, _), _)| group(*caller));
 
     let mut functions: Vec<_> = own.iter().map(|&own| Time { own, children: 0.0 }).collect();
     let mut arcs = BTreeMap::new();

@@ -1,6 +1,7 @@
 //! The order within each level, chosen for few crossings.
 
 use super::Slot;
+use profscope_core::order::Order;
 
 const SWEEPS: usize = 16;
 const SWAP_ROUNDS: usize = 4;
@@ -75,7 +76,7 @@ impl<'a> Ordering<'a> {
             };
             let moving = || self.levels[level].iter().enumerate().filter(|(_, slot)| !neighbours(**slot).is_empty());
             let mut sorted: Vec<_> = moving().map(|(index, &slot)| (mean(slot), index, slot)).collect();
-            sorted.sort_unstable();
+            sorted.order_by(Ord::cmp);
             let places: Vec<_> = moving().map(|(index, _)| index).collect();
             for (index, (.., slot)) in places.into_iter().zip(sorted) {
                 (self.levels[level][index], self.index[slot]) = (slot, index);

@@ -1,6 +1,7 @@
 //! The row of each box.
 
 use super::LayoutRequest;
+use profscope_core::order::Order;
 
 /// What a box takes up with the gap below it, by which the height of a graph is guessed.
 const ROW_HEIGHT: f32 = 90.0;
@@ -14,7 +15,7 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
     // A call that leads back is laid out as if it were reversed.
     let mut edges: Vec<_> =
         request.edges.iter().map(|&(a, b, _)| if position[a] < position[b] { (a, b) } else { (b, a) }).collect();
-    edges.sort_unstable_by_key(|edge| position[edge.0]);
+    edges.order_by_key(|edge| position[edge.0]);
     let push_down = |ranks: &mut [usize]| {
         edges.iter().for_each(|&(above, below)| ranks[below] = ranks[below].max(ranks[above] + 1))
     };
