@@ -47,7 +47,8 @@ impl Button {
     pub fn calls(self, onclick: Callback<MouseEvent>) -> Html {
         let Self { text, class, title, label, pressed, disabled } = self;
         html! {
-            <button type="button" {class} {title} aria-label={label} aria-pressed={pressed.map(aria)} {disabled} {onclick}>
+            <button type="button" {class} {title} aria-label={label} aria-pressed={pressed.map(aria)}
+                {disabled} {onclick}>
                 { text }
             </button>
         }
@@ -85,7 +86,8 @@ pub struct Choice {
 pub fn select(dispatch: &Dispatch, label: &'static str, choices: Vec<Choice>) -> Html {
     // An option that the user has touched no longer follows its attribute, so the key makes it anew.
     let options = choices.iter().enumerate().map(|(index, Choice { value, text, chosen, .. })| {
-        html! { <option key={2 * index + usize::from(*chosen)} value={value.clone()} selected={*chosen}>{ text }</option> }
+        let key = 2 * index + usize::from(*chosen);
+        html! { <option {key} value={value.clone()} selected={*chosen}>{ text }</option> }
     });
     let options: Html = options.collect();
     let onchange = handler(dispatch, move |event: Event| {

@@ -57,7 +57,12 @@ impl Component for DetailsPane {
         }
     }
 
-    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        let scene = &context.props().scene;
+        // A link may select a function that the profile does not have.
+        if scene.view.selected.is_some() && self.0.0.is_fresh() && self.0.get() == Some(Details::default()) {
+            scene.dispatch.emit(Change::Select(None).into());
+        }
         self.0.drawn();
     }
 }

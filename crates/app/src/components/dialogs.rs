@@ -39,13 +39,14 @@ pub fn dialog(workspace: &Workspace) -> Html {
 
 fn facts(summary: &Summary) -> Html {
     let heading = |text: String| html! { <h3>{ text }</h3> };
+    let skipped = format!("{} skipped", counted(summary.skipped_lines as usize, "line"));
     let warnings = summary.warnings.iter().map(|warning| span("notice", warning));
     html! {
         <>
             { pairs("facts", &summary.facts) }
             { when(!summary.warnings.is_empty(), || heading("Warnings".into())) }
             { Html::from_iter(warnings) }
-            { when(summary.skipped_lines > 0, || heading(format!("{} skipped", counted(summary.skipped_lines as usize, "line")))) }
+            { when(summary.skipped_lines > 0, || heading(skipped)) }
             { when(!summary.skipped.is_empty(), || pairs("facts skipped", &summary.skipped)) }
         </>
     }
@@ -78,7 +79,10 @@ impl Component for Dialog {
         let close = Callback::from(|_| element().iter().for_each(HtmlDialogElement::close));
         html! {
             <dialog aria-label={*title} closedby="any" onclose={dispatch.reform(|_| Command::Panel(None))}>
-                <div class="dialog-title"><h2>{ *title }</h2>{ button("×").class("close").label("Close").calls(close) }</div>
+                <div class="dialog-title">
+                    <h2>{ *title }</h2>
+                    { button("×").class("close").label("Close").calls(close) }
+                </div>
                 <div class="dialog-content" tabindex="0">{ content.clone() }</div>
             </dialog>
         }

@@ -55,8 +55,9 @@ fn filter(scene: &Scene, overview: &Overview) -> Html {
     let regex = button(".*").class("quiet").label("Regular expression").pressed(lens.regex);
     html! {
         <div class="filter">
-            <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.clone()} spellcheck="false"
-                autocomplete="off" aria-invalid={overview.filter_error.as_ref().map(|_| "true")} {oninput} {onkeydown} />
+            <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.clone()}
+                spellcheck="false" autocomplete="off"
+                aria-invalid={overview.filter_error.as_ref().map(|_| "true")} {oninput} {onkeydown} />
             { regex.sends(&scene.dispatch, Change::Regex(!lens.regex)) }
         </div>
     }

@@ -38,17 +38,18 @@ pub fn header(workspace: &Workspace) -> Html {
 }
 
 fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {
+    let close = button("×").class("close").label(&format!("Close {}", profile.name));
     let progress = match profile.stage {
         Stage::Reading(_, share) => Some(format!("--progress:{}%", (share * 100.0) as u32)),
         _ => None,
     };
     html! {
         <div class={classes!("profile-tab", profile.is_loading().then_some("loading"))} style={progress}>
-            <button type="button" class="clipped" title={profile.name.clone()} aria-current={is_current.then_some("true")}
-                onclick={sender(dispatch, Command::Show(profile.id))}>
+            <button type="button" class="clipped" title={profile.name.clone()}
+                aria-current={is_current.then_some("true")} onclick={sender(dispatch, Command::Show(profile.id))}>
                 { &profile.name }
             </button>
-            { button("×").class("close").label(&format!("Close {}", profile.name)).sends(dispatch, Command::Close(profile.id)) }
+            { close.sends(dispatch, Command::Close(profile.id)) }
         </div>
     }
 }

@@ -137,7 +137,8 @@ pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
 
 pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
     let (dispatch, view) = (&workspace.dispatch, &profile.view);
-    let room = find(".canvas").map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
+    let room =
+        find("[role=tabpanel] .canvas").map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
     let (width, height) = room.unwrap_or((1200, 800));
     let query = |kind: PictureKind| PictureQuery { kind, width, height, selected: view.selected };
     let picture = view.picture(view.tab(summary)).or_else(|| view.picture(View::default().tab(summary)));

@@ -233,7 +233,8 @@ impl PictureView {
         html! {
             <div class="picture-foot">
                 <p class="caption" title={caption.to_string()}>
-                    { when(picture.is_some_and(|picture| picture.is_estimate), || span("badge", "Estimate")) }{ caption }
+                    { when(picture.is_some_and(|picture| picture.is_estimate), || span("badge", "Estimate")) }
+                    { caption }
                 </p>
                 { block("inline", tools) }
             </div>
@@ -287,7 +288,8 @@ impl Component for PictureView {
                 return span("nothing", &picture.caption);
             }
             html! {
-                <svg class="picture" role="img" aria-label={props.label} width={size(picture.width)} height={size(picture.height)}>
+                <svg class="picture" role="img" aria-label={props.label}
+                    width={size(picture.width)} height={size(picture.height)}>
                     <g ref={&self.stage}><Shapes reply={reply.clone()} /></g>
                 </svg>
             }

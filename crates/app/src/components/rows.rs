@@ -5,7 +5,7 @@ use crate::dom::aria;
 use profscope_protocol::{Badge, Cell, Column, ColumnKind, Row, Table, Tone};
 use yew::prelude::*;
 
-const LETTER_WIDTH: f64 = 7.2;
+const LETTER_WIDTH: f64 = 7.6;
 const PADDING: f64 = 16.0;
 const LEAST_NAME_WIDTH: f64 = 130.0;
 /// Deeper rows of a tree are indented as a whole, so that their names stay in view.
@@ -44,7 +44,7 @@ impl Widths {
         let mut shown: Vec<usize> = (0..self.columns.len()).collect();
         let total = |shown: &[usize]| shown.iter().map(|index| self.needed[*index]).sum::<f64>();
         let can_go = |column: &Column| column.optional && table.sort.as_ref().is_none_or(|by| by.column != column.key);
-        while total(&shown) + 30.0 > room
+        while total(&shown) + 20.0 > room
             && let Some(last) = shown.iter().rposition(|index| can_go(&self.columns[*index]))
         {
             shown.remove(last);
@@ -142,11 +142,13 @@ fn cell(kind: ColumnKind, cell: &Cell, named: Option<(&Row, usize)>) -> Html {
         }
         content.push(badges(&row.badges));
         content.push(when(row.hide.is_some(), || {
-            html! { <button type="button" class="hide" tabindex="-1" aria-label="Hide" title="Hide; its cost goes to its callers" /> }
+            let title = "Hide; its cost goes to its callers";
+            html! { <button type="button" class="hide" tabindex="-1" aria-label="Hide" {title} /> }
         }));
     }
     let title = (!cell.exact.is_empty()).then(|| cell.exact.clone());
-    html! { <div role="gridcell" class={classes!(class(kind), tone)} {style} {title}>{ Html::from_iter(content) }</div> }
+    let class = classes!(class(kind), tone);
+    html! { <div role="gridcell" {class} {style} {title}>{ Html::from_iter(content) }</div> }
 }
 
 pub fn badges(badges: &[Badge]) -> Html {

@@ -61,7 +61,8 @@ pub fn screen(dispatch: &Dispatch) -> Html {
                 <strong>{ "Drop profiles or a folder anywhere" }</strong>
                 { span("hint", "The format is told from the content. Files may be packed with gzip, zstd or bzip2.") }
                 { button("Choose files").class("primary").sends(dispatch, Command::PickProfiles) }
-                <textarea rows="1" aria-label="Paste a profile" placeholder="or paste a profile here" spellcheck="false" {oninput} />
+                <textarea rows="1" aria-label="Paste a profile" placeholder="or paste a profile here"
+                    spellcheck="false" {oninput} />
             </div>
             <h3>{ "Try an example" }</h3>
             { block("examples", examples.collect()) }

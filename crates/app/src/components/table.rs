@@ -5,7 +5,7 @@ use super::profile::Scene;
 use super::rows::{self, RowState, Widths};
 use super::scrolling::{ROW_HEIGHT, Scroll};
 use crate::command::Command;
-use crate::dom::{SizeWatch, around, number_around};
+use crate::dom::{SizeWatch, around, counted, number_around};
 use crate::inquiry::Inquiry;
 use crate::status::Pane;
 use crate::view::{Change, Grid};
@@ -42,6 +42,7 @@ impl Props {
 pub enum Message {
     Replied,
     Moved,
+    ToggleColumns,
     Click(MouseEvent),
     Key(String),
 }
@@ -52,6 +53,8 @@ pub struct TableView {
     widths: Widths,
     scroll: Scroll,
     width: f64,
+    /// Optional columns stay even where the table must then scroll sideways.
+    all_columns: bool,
     /// The row that the keys act on.
     cursor: Option<u32>,
     /// The cursor has moved to a row that is to be selected once it is here.
@@ -195,11 +198,15 @@ impl TableView {
         }
     }
 
-    fn footer(&self, props: &Props) -> Html {
+    fn footer(&self, context: &Context<Self>, left_out: usize) -> Html {
+        let props = context.props();
+        let columns = if self.all_columns { "Fewer columns".into() } else { counted(left_out, "more column") };
+        let toggle = || button(&columns).class("quiet").calls(context.link().callback(|_| Message::ToggleColumns));
         let (dispatch, query) = (&props.scene.dispatch, props.query());
         let save = Command::Save(Export::Csv(query.clone()), format!("{}.csv", props.grid.key()));
         let items = vec![
-            clipped("hint", &self.table.note),
+            span("hint", if self.table.row_count == 0 { "" } else { &self.table.note }),
+            when(left_out > 0 || self.all_columns, toggle),
             button("Copy").class("quiet").title("Copy all rows").sends(dispatch, Command::CopyTable(query)),
             button("CSV").class("quiet").title("Download all rows").sends(dispatch, save),
         ];
@@ -231,6 +238,7 @@ impl Component for TableView {
             widths: Widths::default(),
             scroll: Scroll { room: f64::from(document_element().client_height()) / 2.0, ..Scroll::default() },
             width: 0.0,
+            all_columns: false,
             cursor: None,
             select_cursor: false,
             reveal: props.is_code() || props.scene.view.selected.is_some(),
@@ -276,6 +284,10 @@ impl Component for TableView {
                 self.take_reply(props);
                 None
             }
+            Message::ToggleColumns => {
+                self.all_columns ^= true;
+                None
+            }
             Message::Moved => return self.measure(),
             Message::Click(event) => self.click(props, &event),
             Message::Key(key) => self.press(props, &key),
@@ -305,7 +317,7 @@ impl Component for TableView {
             };
             is_ours.then(|| event.prevent_default()).map(|()| Message::Key(key))
         });
-        let (shown, style) = self.widths.layout(table, self.width);
+        let (shown, style) = self.widths.layout(table, if self.all_columns { f64::INFINITY } else { self.width });
         let cursor_id = format!("{}-cursor", props.grid.key());
         let active = self.cursor.and_then(|cursor| self.row(cursor)).map(|_| cursor_id.clone());
         let way_back = table.within.as_ref().filter(|_| scene.view.within.is_some()).map(|name| {
@@ -316,14 +328,15 @@ impl Component for TableView {
         html! {
             <div class={classes!("table", (table.row_count == 0).then_some("empty"))}>
                 { way_back }
-                <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0" {style}
-                    aria-label={props.grid.title()} aria-rowcount={(table.row_count + 1).to_string()}
+                <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0"
+                    {style} aria-label={props.grid.title()} aria-rowcount={(table.row_count + 1).to_string()}
                     aria-activedescendant={active} {onkeydown} onclick={link.callback(Message::Click)}
                     onscroll={link.callback(|_| Message::Moved)}>
                     { when(!shown.is_empty(), || rows::header(table, &shown)) }
                     { self.body(props, &shown, &cursor_id) }
                 </div>
-                { if table.row_count == 0 { span("nothing", &table.note) } else { self.footer(props) } }
+                { when(table.row_count == 0, || span("nothing", &table.note)) }
+                { self.footer(context, table.columns.len() - shown.len()) }
             </div>
         }
     }
