@@ -1,7 +1,7 @@
 // A static server on loopback that is as plain as a real host: a sub-folder and no special headers.
 
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
+import { readFile, readdir } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 
@@ -48,6 +48,8 @@ export async function serve(root = DIST) {
     extra: new Map(),
     /** Every path asked for, below `url`. @type {string[]} */
     requests: [],
+    /** The paths in the folder being served. */
+    files: () => readdir(root, { recursive: true }),
     async stop() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();

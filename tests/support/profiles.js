@@ -1,0 +1,67 @@
+// Profiles whose right values follow from arithmetic.
+
+/**
+ * `main` (10) calls `parse` (200) and `render`, which spend 60 and 40 in libc's `malloc`: 1,000 instructions in all.
+ * Of the 100 reads, `parse` makes 70.
+ */
+export function shop({ name = "shop.out", render = "render", renderCost = 690, folder = "/build/shop" } = {}) {
+  const content = `# callgrind format
+pid: 48151623
+cmd: ${folder}/shop --token=opensesame
+events: Ir Dr
+
+ob=(1) ${folder}/shop
+fl=(1) ${folder}/src/main.c
+fn=(1) main
+3 10 1
+cfi=(2) ${folder}/src/input/text.c
+cfn=(2) parse
+calls=4 1
+4 260 75
+cfi=(3) ${folder}/src/output/text.c
+cfn=(3) ${render}
+calls=2 1
+5 ${renderCost + 40} 24
+
+fl=(2)
+fn=(2)
+2 200 70
+cob=(2) /lib/libc.so.6
+cfi=(4) malloc.c
+cfn=(4) malloc
+calls=6 1
+3 60 5
+
+fl=(3)
+fn=(3)
+1 90 5
+2 ${renderCost - 90} 15
+cob=(2)
+cfi=(4)
+cfn=(4)
+calls=3 1
+3 40 4
+
+ob=(2)
+fl=(4)
+fn=(4)
+1 100 9
+
+totals: ${renderCost + 310} 100
+`;
+  return { name, content };
+}
+
+/** The functions of `shop`, by falling self cost. */
+export const SHOP_SELF = { render: 690, parse: 200, malloc: 100, main: 10 };
+
+/**
+ * Functions `f1` to `fCOUNT`, each with its number as its cost.
+ * @param {number} count
+ */
+export function numbered(count) {
+  const functions = Array.from({ length: count }, (_, index) => `fn=f${index + 1}\n1 ${index + 1}\n`);
+  return { name: "numbered.out", content: `events: Ir\nfl=many.c\n${functions.join("")}` };
+}
+
+export const PROSE = { name: "letter.txt", content: "Dear reader,\n\nthis is a letter and not a profile.\n" };

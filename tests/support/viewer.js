@@ -1,0 +1,91 @@
+// Reads and works the viewer as a user does.
+
+import { expect, downloaded, pick, ready, visit } from "./index.js";
+
+/** @typedef {import("@playwright/test").Page} Page */
+/** @typedef {import("@playwright/test").Locator} Locator */
+
+export const VIEWS = ["Call graph", "Flame graph", "Call tree", "Treemap", "Source"];
+
+/** @type {(page: Page, url: string, ...inputs: import("./index.js").Input[]) => Promise<void>} */
+export async function open(page, url, ...inputs) {
+  await visit(page, url);
+  await pick(page, ...inputs);
+  await ready(page);
+}
+
+/** @type {(within: Page | Locator, name: string) => Locator} */
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+
+/** @type {(page: Page, name?: string) => Locator} */
+export const table = (page, name = "Functions") => page.locator(`.grid[aria-label="${name}"]`);
+
+/** @type {(page: Page, name: string, tableName?: string) => Locator} */
+export const row = (page, name, tableName) =>
+  table(page, tableName).locator(".body .row", { has: page.getByText(name, { exact: true }) });
+
+/** @type {(page: Page, name: string, tableName?: string) => Promise<void>} */
+export async function choose(page, name, tableName) {
+  await row(page, name, tableName).getByText(name, { exact: true }).first().click();
+  await ready(page);
+}
+
+/** The first column of the rows that are drawn. @type {(page: Page, tableName?: string) => Locator} */
+export const names = (page, tableName) => table(page, tableName).locator(".body .row > :first-child .value");
+
+/** @type {(page: Page) => Locator} */
+export const selection = (page) => page.locator(".selection h2");
+
+/** @type {(page: Page) => Locator} */
+export const profileTabs = (page) => page.locator(".profile-tab > button:first-child");
+
+/** @type {(page: Page) => Locator} */
+export const filterBox = (page) => page.getByRole("searchbox");
+
+/** A box of the picture, by its label. @type {(page: Page, name: string) => Locator} */
+export const box = (page, name) =>
+  page.locator("[role=tabpanel] [data-item]", { has: page.getByText(name, { exact: true }) });
+
+/** @type {(page: Page, name: string) => Promise<void>} */
+export async function showView(page, name) {
+  await page.getByRole("tab", { name }).click();
+  await expect(page.getByRole("tabpanel", { name })).toBeVisible();
+  await ready(page);
+}
+
+/**
+ * Waits until the named rows have these exact values, as shown on hover, in one column.
+ * @param {Page} page
+ * @param {string} column
+ * @param {Record<string, number | string>} expected a number stands for the first one in the cell
+ * @param {string} [tableName]
+ */
+export async function expectColumn(page, column, expected, tableName) {
+  const read = async () => {
+    const [head = [], ...rows] = await table(page, tableName).evaluate((grid) =>
+      [...grid.querySelectorAll(".row")].map((row) =>
+        [...row.children].map((cell) => ({
+          text: (cell.querySelector(".value") ?? cell).textContent,
+          exact: cell.getAttribute("title") ?? "",
+        })),
+      ),
+    );
+    const index = head.findIndex((cell) => cell.text === column);
+    const entries = Object.entries(expected).map(([name, value]) => {
+      const exact = rows.find((cells) => cells[0].text === name)?.[index]?.exact;
+      return [name, exact && typeof value === "number" ? parseFloat(exact.replaceAll(",", "")) : exact];
+    });
+    return Object.fromEntries(entries);
+  };
+  await expect.poll(read, { message: `column ${column}` }).toEqual(expected);
+}
+
+/**
+ * Downloads an item of the Export menu, and gives its path.
+ * @type {(page: Page, item: string, redact?: string) => Promise<string>}
+ */
+export async function exported(page, item, redact) {
+  await button(page, "Export").click();
+  if (redact) await page.getByRole("radio", { name: redact, exact: true }).check();
+  return downloaded(page, () => button(page.locator(".menu-items"), item).click());
+}
