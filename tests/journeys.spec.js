@@ -1,7 +1,18 @@
 // Questions that take at most three actions. The values are those of callgrind_annotate, or of the report itself.
 
 import { expect, fixture, test } from "./support/index.js";
-import { button, choose, expectColumn, filterBox, names, open, selection, showView, table } from "./support/viewer.js";
+import {
+  button,
+  choose,
+  expectColumn,
+  filterBox,
+  names,
+  open,
+  row,
+  selection,
+  showView,
+  table,
+} from "./support/viewer.js";
 
 test.describe("callgrind", () => {
   test.beforeEach(({ page, site }) => open(page, site.url, fixture("callgrind/basic.callgrind")));
@@ -19,7 +30,12 @@ test.describe("callgrind", () => {
     await expectColumn(page, "Self", { table_store: self });
     await choose(page, "_int_malloc");
     await button(page, "Hide library").click();
-    await expectColumn(page, "Self", { table_store: self + 70_000, find: 559_051 });
+    await expectColumn(page, "Self", { find: 559_051 });
+    // Its calls to malloc cost 70,000, less an apportioned share of at most 608 that malloc spends in ld.so.
+    const estimate = await row(page, "table_store").getByText(/^≈/).first().innerText();
+    const gained = Number(estimate.replace(/\D/g, "")) - self;
+    expect(gained).toBeGreaterThanOrEqual(70_000 - 608);
+    expect(gained).toBeLessThanOrEqual(70_000);
     await expect(page.locator(".chip")).toContainText("libc.so.6");
   });
 
