@@ -164,6 +164,8 @@ fn damage_is_refused_with_its_line() {
         ("events: A|fn=f|1 99999999999999999999", 3, "64 bits"),
         ("events: A|fn=f|cfn=g|calls=1 1|fn=g|1 1", 5, "cost line"),
         ("fn=f|1 1|events: A", 1, "before the `events:`"),
+        ("events: A|fn=f|1 1|creator: xtree-1|events: A|fn=f|1 1", 4, "memory report"),
+        ("creator: xtree-1|events: A|fn=f|1 1|creator: yappi", 5, "memory report"),
         ("positions: page|events: A|fn=f", 1, "positions:"),
     ] {
         let error = refusal(lines(text));

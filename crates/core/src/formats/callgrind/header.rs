@@ -82,7 +82,12 @@ impl Callgrind {
         match key {
             "version" => {}
             "creator" => {
-                self.body.producer = Producer::of(value);
+                let earlier = std::mem::replace(&mut self.body.producer, Producer::of(value));
+                if !out.profile.parts.is_empty()
+                    && (earlier == Producer::Xtree) != (self.body.producer == Producer::Xtree)
+                {
+                    return Err(Error::new("This file joins a memory report and a call graph. Open each by itself."));
+                }
                 out.fact("Creator", value);
             }
             "cmd" => out.private_fact("Command", value),

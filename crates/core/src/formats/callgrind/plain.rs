@@ -28,7 +28,7 @@ impl Callgrind {
                 self.header.note_stray_line(out);
                 out.skip(&text);
             }
-            Err(_) if out.ends_mid_line && !word.starts_with("events") => self.header.is_cut = true,
+            Err(_) if out.ends_mid_line && !["events", "creator"].contains(&word) => self.header.is_cut = true,
             Err(error) => return Err(error),
         }
         Ok(())
