@@ -126,3 +126,10 @@ test("gmon.out opens together with its executable, and not with another", async 
   await expect(page.getByRole("alert")).toContainText("no-pie.gmon.out");
   await expect(profileTabs(page)).toHaveText(["pie.gmon.out"]);
 });
+
+test("UTF-16 text opens", async ({ page, site }) => {
+  await visit(page, site.url);
+  const buffer = Buffer.from(`\ufeff${shop().content}`, "utf16le");
+  await page.locator("input[type=file]").first().setInputFiles({ name: "wide.txt", mimeType: "text/plain", buffer });
+  await expectColumn(page, "Self", SHOP_SELF);
+});

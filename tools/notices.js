@@ -16,7 +16,7 @@ function cargo(...args) {
 }
 
 /** @returns {Crate[]} */
-function linkedCrates() {
+export function linkedCrates() {
   const roots = ["-p", "profscope-app", "-p", "profscope-worker"];
   const tree = cargo("tree", ...roots, "--target", TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none");
   const linked = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));

@@ -1,6 +1,7 @@
 //! Sorting through one shared routine. The standard sorts are compiled anew for every call, and two dozen copies
 //! would be a twentieth of the page's download.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 /// Stable, like the slice's own `sort_by` and `sort_by_key`.
@@ -34,6 +35,37 @@ fn sorted_indexes(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> V
     indexes
 }
 
+/// The quick way for many rows: each is a rank and an index.
+#[inline(never)]
+pub fn sort_ranked(entries: &mut [(i64, u32)]) {
+    entries.sort_unstable();
+}
+
+/// The indexes of `texts` in alphabetical order, whatever their case. It ranks by eight bytes at a time, and looks
+/// further only where those tie: C++ names share long beginnings, which comparing them whole would read again and again.
+pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = usize> + use<> {
+    let mut entries: Vec<_> = (0..texts.len() as u32).map(|index| (0, index)).collect();
+    let mut tied = vec![(0..entries.len(), 0)];
+    while let Some((range, offset)) = tied.pop() {
+        let (mut start, mut goes_on) = (range.start, false);
+        let entries = &mut entries[range];
+        for (rank, index) in entries.iter_mut() {
+            let rest = texts[*index as usize].as_bytes().get(offset..).unwrap_or(&[]);
+            goes_on |= rest.len() > 8;
+            let word = (0..8).fold(0, |word, at| word << 8 | u64::from(rest.get(at).map_or(0, u8::to_ascii_lowercase)));
+            *rank = (word ^ 1 << 63) as i64 ^ -i64::from(descending);
+        }
+        sort_ranked(entries);
+        for run in entries.chunk_by(|a, b| a.0 == b.0) {
+            if goes_on && run.len() > 1 {
+                tied.push((start..start + run.len(), offset + 8));
+            }
+            start += run.len();
+        }
+    }
+    entries.into_iter().map(|entry| entry.1 as usize)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,6 +81,14 @@ mod tests {
             expected.sort_by_key(|item| item.0);
             items.order_by_key(|item| item.0);
             prop_assert_eq!(items, expected);
+        }
+
+        #[test]
+        fn texts_are_ordered_as_by_whole_comparison(texts in prop::collection::vec("(aaaaaaa){0,2}[aAbé]{0,3}", 0..40)) {
+            let mut expected: Vec<_> = (0..texts.len()).collect();
+            expected.sort_by_key(|&index| texts[index].to_ascii_lowercase());
+            let texts: Vec<_> = texts.iter().map(Cow::from).collect();
+            prop_assert_eq!(text_order(&texts, false).collect::<Vec<_>>(), expected);
         }
     }
 }

@@ -220,3 +220,9 @@ fn what_is_no_profile_is_named() {
     assert_eq!(refusal(fixture("gmon/pie.gmon.out")).kind, ErrorKind::NeedsExecutable);
     assert_eq!(refusal(fixture("gmon/src/pie")).kind, ErrorKind::NeedsGmon);
 }
+
+#[test]
+fn a_terminal_s_colours_are_no_part_of_the_text() {
+    let coloured = "\x1b[1;32mevents: Ir\x1b[0m\nfn=\x1b[01m\x1b[Kmain\x1b[m\n1 5\n";
+    assert_eq!(read(coloured), read("events: Ir\nfn=main\n1 5\n"));
+}

@@ -1,4 +1,5 @@
 use crate::data::Data;
+use profscope_core::names::contains_ignoring_case;
 use profscope_core::profile::FunctionId;
 use regex_lite::{Regex, RegexBuilder};
 
@@ -33,10 +34,7 @@ impl Pattern {
 
     fn finds(&self, text: &str) -> bool {
         match self {
-            Self::AnyOf(needles) => {
-                let text = if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase() };
-                needles.iter().any(|needle| text.contains(needle))
-            }
+            Self::AnyOf(needles) => needles.iter().any(|needle| contains_ignoring_case(text, needle)),
             Self::Regex(regex) => regex.is_match(text),
         }
     }

@@ -26,7 +26,8 @@ pub(crate) struct View {
     pub groups: Memo<Grouping, Groups, 3>,
     /// Self costs by function of other measures, by their terms.
     pub other_costs: Memo<Vec<(usize, i64)>, Vec<Option<i64>>, 16>,
-    pub order: Memo<(TableKind, Sort, Lens), Vec<u32>>,
+    /// By table, sort, and whether shares are compared.
+    pub order: Memo<(TableKind, Sort, bool), Vec<u32>>,
     pub layout: Memo<crate::pictures::LayoutRequest, crate::pictures::Layout, 4>,
 }
 
@@ -176,7 +177,7 @@ impl Scene<'_> {
     }
 
     pub fn is_present(&self, id: FunctionId) -> bool {
-        self.graphs().any(|graph| graph.node(id).present)
+        self.graph.node(id).present || self.before.is_some_and(|before| before.node(id).present)
     }
 
     /// Those of either run.
@@ -199,6 +200,11 @@ impl Scene<'_> {
 
     /// A figure of a function in both runs. A run that lacks the function spent nothing on it.
     pub fn change(&self, id: FunctionId, figure: impl Fn(&Node) -> (Option<i64>, Accuracy)) -> Change {
+        let node = self.graph.node(id);
+        if self.before.is_none() && node.present {
+            let (after, accuracy) = figure(node);
+            return Change { before: after.map(|_| 0), after, accuracy, totals: None };
+        }
         let side = |graph: &Graph| Some(graph.node(id)).filter(|node| node.present).map(&figure);
         self.change_of(self.before.and_then(side), side(self.graph))
     }

@@ -1,6 +1,6 @@
 //! What the page has to say: messages, offers, progress and the status bar.
 
-use super::controls::{block, button, clipped, span, when};
+use super::controls::{block, button, clipped, prose, span, when};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::counted;
 use crate::workspace::{Offer, Profile, Stage, Workspace};
@@ -11,7 +11,7 @@ pub fn banners(workspace: &Workspace) -> Html {
     let messages = workspace.messages.iter().enumerate().map(|(index, message)| {
         html! {
             <div class={if message.is_error { "banner error" } else { "banner" }}>
-                <p role={if message.is_error { "alert" } else { "status" }} tabindex="0">{ &message.text }</p>
+                <p role={if message.is_error { "alert" } else { "status" }} tabindex="0">{ prose(&message.text) }</p>
                 { button("×").class("close").label("Dismiss").sends(dispatch, Command::DismissMessage(index)) }
             </div>
         }

@@ -111,6 +111,23 @@ pub fn span(class: &'static str, text: &str) -> Html {
     html! { <span {class}>{ text }</span> }
 }
 
+/// A message, with what stands between backticks set as code.
+pub fn prose(text: &str) -> Html {
+    let piece = |(index, piece): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <code>{ piece }</code> }
+        } else {
+            piece.into()
+        }
+    };
+    text.split('`').enumerate().map(piece).collect()
+}
+
+/// Says why a pane is empty.
+pub fn nothing(reason: &str) -> Html {
+    html! { <div class="nothing"><p>{ prose(reason) }</p></div> }
+}
+
 /// Text that may be cut short, and is whole on hover.
 pub fn clipped(class: &'static str, text: &str) -> Html {
     html! { <span class={classes!("clipped", class)} title={text.to_string()}>{ text }</span> }

@@ -72,7 +72,7 @@ fn heading(scene: &Scene, details: &Details) -> Html {
         |text: &str, title: &str, change| button(text).class("quiet").title(title).sends(&scene.dispatch, change);
     let mut actions = Vec::new();
     if scene.summary.has_graph {
-        actions.push(action("Focus", "Keep only what runs through this function (f)", Change::Focus(scene.selected)));
+        actions.push(action("Focus", "Keep only what runs within this function (f)", Change::Focus(scene.selected)));
     }
     if details.cycle.is_some() {
         let members = Change::Group(Some(Grouping::Cycle), details.cycle);

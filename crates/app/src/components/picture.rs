@@ -1,7 +1,7 @@
 //! Every picture of the page. The worker lays it out; this draws the shapes and follows the pointer.
 
 use super::camera::{Camera, Gesture, Point};
-use super::controls::{block, button, span, when};
+use super::controls::{block, button, nothing, span, when};
 use super::profile::Scene;
 use crate::command::Command;
 use crate::dom::{SizeWatch, listen, number_around};
@@ -285,7 +285,7 @@ impl Component for PictureView {
         let content = self.drawn.as_ref().zip(self.picture()).map(|(reply, picture)| {
             let size = |length: f32| if props.is_graph() { "100%".into() } else { (length as u32).to_string() };
             if picture.items.is_empty() {
-                return span("nothing", &picture.caption);
+                return nothing(&picture.caption);
             }
             html! {
                 <svg class="picture" role="img" aria-label={props.label}

@@ -1,6 +1,6 @@
 //! Every table of the page. It holds only the rows in view, and asks the worker for others as it scrolls.
 
-use super::controls::{block, button, clipped, span, when};
+use super::controls::{block, button, clipped, nothing, span, when};
 use super::profile::Scene;
 use super::rows::{self, RowState, Widths};
 use super::scrolling::{ROW_HEIGHT, Scroll};
@@ -335,7 +335,7 @@ impl Component for TableView {
                     { when(!shown.is_empty(), || rows::header(table, &shown)) }
                     { self.body(props, &shown, &cursor_id) }
                 </div>
-                { when(table.row_count == 0, || span("nothing", &table.note)) }
+                { when(table.row_count == 0, || nothing(&table.note)) }
                 { self.footer(context, table.columns.len() - shown.len()) }
             </div>
         }

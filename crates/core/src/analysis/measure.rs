@@ -2,8 +2,11 @@
 
 use crate::profile::{Event, Part, Profile, Rows, Unit};
 
+/// A factor and the name of an event.
+type Term<'a> = (i64, &'a str);
+
 /// The sums that Valgrind's users know. The weights of the cycle estimate are KCachegrind's.
-const USUAL: [(&str, &str, &[(i64, &str)]); 4] = [
+const USUAL: [(&str, &str, &[Term]); 4] = [
     ("L1m", "L1 misses", &[(1, "I1mr"), (1, "D1mr"), (1, "D1mw")]),
     ("LLm", "Last-level misses", &[(1, "ILmr"), (1, "DLmr"), (1, "DLmw"), (1, "I2mr"), (1, "D2mr"), (1, "D2mw")]),
     ("Bm", "Mispredicted branches", &[(1, "Bcm"), (1, "Bim")]),
@@ -25,6 +28,10 @@ impl Measure {
 
     /// `cost_of` takes an event.
     pub fn apply(&self, cost_of: impl Fn(usize) -> i64) -> i64 {
+        // A checked 64-bit product is a slow library call in wasm, and most measures need none.
+        if let [(event, 1)] = self.terms[..] {
+            return cost_of(event);
+        }
         self.terms.iter().fold(0, |sum, &(event, factor)| cost_of(event).saturating_mul(factor).saturating_add(sum))
     }
 
@@ -63,7 +70,7 @@ pub fn measures(profile: &Profile) -> Vec<Measure> {
     let mut waiting: Vec<(&str, &str, Vec<_>, usize)> =
         own.chain(usual.map(|&(name, long, terms)| (name, long, terms.to_vec(), 2))).collect();
     // A formula waits for those that it names, so formulas that name each other are never taken.
-    let is_ready = |waiting: &[(&str, &str, Vec<(i64, &str)>, usize)], index: usize| {
+    let is_ready = |waiting: &[(&str, &str, Vec<Term>, usize)], index: usize| {
         waiting[index].2.iter().all(|term| waiting.iter().all(|other| other.0 != term.1))
     };
     while let Some(ready) = (0..waiting.len()).find(|&index| is_ready(&waiting, index)) {

@@ -1,5 +1,7 @@
-//! What copying does to lines: a mail's quote marks, a listing's line numbers, no-break spaces, other line ends.
+//! What copying does to lines: a mail's quote marks, a listing's line numbers, no-break spaces, a terminal's
+//! colours, other line ends.
 
+const ESCAPE: &[u8] = b"\x1b[";
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 /// Numbers that count up for this many lines are a gutter.
 const SHORTEST_GUTTER: usize = 4;
@@ -10,6 +12,7 @@ const MOST_FALSE_STARTS: usize = 8;
 #[derive(Clone, Default)]
 pub(super) struct Margin {
     quoted: bool,
+    coloured: bool,
     carriage_returns_only: bool,
     /// The number that the gutter shows next, while there is one beside or between the lines.
     gutter: Option<u64>,
@@ -21,7 +24,8 @@ pub(super) struct Margin {
 impl Margin {
     pub fn of(head: &[u8]) -> Self {
         let carriage_returns_only = memchr::memchr(b'\n', head.trim_ascii_end()).is_none() && head.contains(&b'\r');
-        let mut margin = Self { carriage_returns_only, ..Self::default() };
+        let mut margin =
+            Self { carriage_returns_only, coloured: memchr::memmem::find(head, ESCAPE).is_some(), ..Self::default() };
         let line_end = margin.line_end();
         margin.quoted = head.split(|&byte| byte == line_end).any(|line| line.trim_ascii_start().starts_with(b">"));
         let mut trial = margin.clone();
@@ -40,14 +44,20 @@ impl Margin {
     /// The same lines, and as many, as the profiler wrote them. A clean block is not copied.
     pub fn tidy<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
         let has_no_break_spaces = memchr::memchr(NO_BREAK_SPACE[1], block).is_some();
-        if !self.quoted && !self.carriage_returns_only && self.gutter.is_none() && !has_no_break_spaces {
+        if !self.quoted
+            && !self.coloured
+            && !self.carriage_returns_only
+            && self.gutter.is_none()
+            && !has_no_break_spaces
+        {
             return block;
         }
         let line_end = self.line_end();
-        let mut spaced = Vec::new();
+        let (mut spaced, mut uncoloured) = (Vec::new(), Vec::new());
         self.tidied.clear();
         for line in block.split_inclusive(|&byte| byte == line_end) {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);
+            let text = if self.coloured { without_colours(text, &mut uncoloured) } else { text };
             let mut text = if has_no_break_spaces { with_plain_spaces(text, &mut spaced) } else { text };
             while self.quoted && text.trim_ascii_start().starts_with(b">") {
                 text = &text.trim_ascii_start()[1..];
@@ -72,6 +82,19 @@ impl Margin {
             None => line,
         }
     }
+}
+
+fn without_colours<'a>(mut line: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
+    plain.clear();
+    while let Some(at) = memchr::memmem::find(line, ESCAPE) {
+        let after = &line[at + ESCAPE.len()..];
+        let parameters = after.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b';').count();
+        let is_colour = matches!(after.get(parameters), Some(b'm' | b'K'));
+        plain.extend_from_slice(&line[..if is_colour { at } else { at + ESCAPE.len() }]);
+        line = if is_colour { &after[parameters + 1..] } else { after };
+    }
+    plain.extend_from_slice(line);
+    plain
 }
 
 fn with_plain_spaces<'a>(line: &[u8], spaced: &'a mut Vec<u8>) -> &'a [u8] {

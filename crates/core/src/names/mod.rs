@@ -15,6 +15,17 @@ pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// Whether `text` holds `needle`, which is in lower case, in any case.
+pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
+    let Some(&first) = needle.as_bytes().first().filter(|_| needle.is_ascii()) else {
+        return text.to_lowercase().contains(needle);
+    };
+    let is_at = |at: usize| {
+        text.as_bytes().get(at..at + needle.len()).is_some_and(|found| found.eq_ignore_ascii_case(needle.as_bytes()))
+    };
+    memchr::memchr2_iter(first, first.to_ascii_uppercase(), text.as_bytes()).any(is_at)
+}
+
 /// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
 pub fn demangled(name: &str) -> Cow<'_, str> {
     // Darwin adds an underscore.
@@ -134,7 +145,8 @@ pub fn is_depth(piece: &str) -> bool {
 
 /// Whether Valgrind's suffix says that this is a function called from within itself.
 pub fn is_recursion_level(name: &str) -> bool {
-    let may_be = name.split('\'').skip(1).any(is_depth);
+    let is_before_digit = |at: usize| name.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
+    let may_be = memchr::memchr_iter(b'\'', name.as_bytes()).any(is_before_digit);
     may_be && context_pieces(name).nth(1).is_some_and(is_depth)
 }
 

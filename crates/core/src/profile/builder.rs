@@ -4,6 +4,7 @@
 //! [`Builder::check`]. Costs are slices by event, in which trailing zeros may be left out.
 
 use super::rows::RowIndex;
+use super::sites::SiteWriter;
 use super::strings::StringIndex;
 use super::*;
 use crate::limits::{self, Limit};
@@ -18,7 +19,7 @@ struct PartIndex {
     inclusive: RowIndex,
     calls: RowIndex,
     iterations: RowIndex,
-    last_place: Place,
+    sites: SiteWriter,
 }
 
 #[derive(Default)]
@@ -55,9 +56,9 @@ impl Builder {
         self.fault.get_or_insert(error.at(self.line));
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_room(&mut self, limit: Limit, amount: usize) -> bool {
-        limit.check(amount as u64).map_err(|error| self.fail(error)).is_ok()
+        amount as u64 <= limit.most || limit.check(amount as u64).map_err(|error| self.fail(error)).is_ok()
     }
 
     #[inline]
@@ -137,7 +138,7 @@ impl Builder {
         self.indexed_part().0
     }
 
-    #[inline]
+    #[inline(always)]
     fn indexed_part(&mut self) -> (&mut Part, &mut PartIndex) {
         if self.part_indexes.is_empty() {
             self.start_part(String::new());
@@ -246,7 +247,7 @@ impl Builder {
     #[inline]
     pub fn add_site(&mut self, site: &Site, costs: &[i64]) {
         let (part, index) = self.indexed_part();
-        part.sites.push(&mut index.last_place, site, costs);
+        part.sites.push(&mut index.sites, site, costs);
     }
 
     pub fn state_inclusive(&mut self, function: FunctionId, costs: &[i64]) {
@@ -283,6 +284,7 @@ impl Builder {
         self.check()?;
         self.indexed_part();
         let mut profile = self.profile;
+        profile.parts.iter_mut().zip(&self.part_indexes).for_each(|(part, index)| part.sites.seal(&index.sites));
         for event in 0..profile.events.len() {
             let magnitude = |part: &Part| {
                 let unassigned = part.unassigned.get(event).map_or(0, |cost| cost.unsigned_abs());

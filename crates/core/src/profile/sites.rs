@@ -4,8 +4,9 @@
 use super::{FunctionId, PathId};
 use serde::{Deserialize, Serialize};
 
-/// Chunks are never moved once full, so growing the log never doubles its memory.
-const CHUNK_BYTES: usize = 1 << 18;
+/// Chunks double up to the largest size and are never moved, so growing the log copies nothing.
+const SMALLEST_CHUNK_BYTES: usize = 1 << 8;
+const LARGEST_CHUNK_BYTES: usize = 1 << 21;
 const LONGEST_VARINT: usize = 10;
 const MOST_FIELDS_BEFORE_COSTS: usize = 8;
 
@@ -55,25 +56,44 @@ pub struct Sites {
     pub has_addresses: bool,
 }
 
+/// Where the log ends. It is needed only while a profile is built.
+#[derive(Default)]
+pub(super) struct SiteWriter {
+    last: Place,
+    /// How much of the last chunk is written.
+    used: usize,
+}
+
+/// Room in a chunk, and how much of it is written.
+struct Output<'a>(&'a mut [u8], usize);
+
 impl Sites {
-    /// `last` is the writer's memory of the record before.
-    #[inline]
-    pub(super) fn push(&mut self, last: &mut Place, site: &Site, costs: &[i64]) {
-        let room = (MOST_FIELDS_BEFORE_COSTS + costs.len()) * LONGEST_VARINT;
-        let fits = self.chunks.last().is_some_and(|chunk| chunk.len() + room <= CHUNK_BYTES);
-        if !fits {
-            // A first chunk grows by itself: most parts of a file with many are tiny.
-            self.chunks.push(Vec::with_capacity(if self.chunks.is_empty() { 0 } else { CHUNK_BYTES }));
+    /// Drops the unwritten end of the last chunk.
+    pub(super) fn seal(&mut self, writer: &SiteWriter) {
+        if let Some(chunk) = self.chunks.last_mut() {
+            chunk.truncate(writer.used);
         }
-        let chunk = self.chunks.len() - 1;
-        let bytes = &mut self.chunks[chunk];
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, writer: &mut SiteWriter, site: &Site, costs: &[i64]) {
+        let room = (MOST_FIELDS_BEFORE_COSTS + costs.len()) * LONGEST_VARINT;
+        let size = self.chunks.last().map_or(0, Vec::len);
+        let fits = writer.used + room <= size;
+        if !fits {
+            self.seal(writer);
+            self.chunks.push(vec![0; (2 * size).clamp(SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES).max(room)]);
+            writer.used = 0;
+        }
+        let (chunk, last) = (self.chunks.len() - 1, &mut writer.last);
+        let bytes = &mut Output(&mut self.chunks[chunk], writer.used);
         match self.runs.last_mut() {
             Some(run) if fits && run.function == site.function => run.records += 1,
             _ => {
                 self.runs.push(Run {
                     function: site.function,
                     chunk: chunk as u32,
-                    start: bytes.len() as u32,
+                    start: writer.used as u32,
                     records: 1,
                 });
                 *last = Place::default();
@@ -109,7 +129,7 @@ impl Sites {
         for &cost in costs {
             put_signed(bytes, cost);
         }
-        *last = place;
+        (*last, writer.used) = (place, bytes.1);
     }
 
     /// Gives each record of the wanted functions, with its costs by event. Trailing costs of 0 may be missing.
@@ -144,16 +164,17 @@ impl Sites {
 }
 
 #[inline(always)]
-fn put(bytes: &mut Vec<u8>, mut value: u64) {
+fn put(Output(bytes, at): &mut Output, mut value: u64) {
     while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
+        bytes[*at] = value as u8 | 0x80;
+        (*at, value) = (*at + 1, value >> 7);
     }
-    bytes.push(value as u8);
+    bytes[*at] = value as u8;
+    *at += 1;
 }
 
 #[inline(always)]
-fn put_signed(bytes: &mut Vec<u8>, value: i64) {
+fn put_signed(bytes: &mut Output, value: i64) {
     put(bytes, (value << 1 ^ value >> 63) as u64);
 }
 

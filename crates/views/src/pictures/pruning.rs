@@ -66,7 +66,7 @@ fn weights(scene: &Scene) -> Vec<f64> {
             let node = Some(graph.node(id)).filter(|node| node.present)?;
             if counts_calls { node.calls } else { node.inclusive.or(node.own) }
         };
-        let size = scene.graphs().map(|graph| size(graph).unwrap_or(0).unsigned_abs()).max().unwrap_or(0) as f64;
+        let size = size(scene.graph).max(scene.before.and_then(size)).unwrap_or(0).unsigned_abs() as f64;
         // In a comparison, what changed comes first; the rest gives it its setting.
         scene.before.map_or(size, |_| {
             0.1 * size + scene.inclusive_change(id).amount().abs().max(scene.own_change(id).amount().abs())
@@ -105,11 +105,19 @@ impl Pruner<'_> {
     /// Gives the number of functions that it chose from.
     fn keep_heaviest(&mut self, budget: usize, detail: i32) -> usize {
         let (scene, start_up) = (self.scene, self.start_up());
-        let is_hook = |id| scene.data.raw_name(id).starts_with("__cyg_profile_func_") && detail < 4;
+        let is_hook = |id| {
+            scene.node(id).own.is_none() && scene.data.raw_name(id).starts_with("__cyg_profile_func_") && detail < 4
+        };
         let candidates: Vec<_> =
             scene.functions().filter(|id| !(start_up.contains(id) && detail < 4 || is_hook(*id))).collect();
         // A small graph is shown whole; in a large one, nothing trivial is shown unless asked for.
-        let smallest = if candidates.len() <= budget || detail > 0 { 0.0 } else { SMALLEST_SHARE };
+        let has_counts = candidates.iter().any(|&id| scene.node(id).calls.is_some()) || scene.graph.total == 0;
+        let smallest = match candidates.len() <= budget {
+            _ if detail > 0 => 0.0,
+            true if has_counts => 0.0,
+            true => f64::MIN_POSITIVE,
+            false => SMALLEST_SHARE,
+        };
         let ranked =
             |key: &dyn Fn(FunctionId) -> f64| largest(candidates.iter().map(|&id| (key(id), id)).collect(), budget);
         let hottest: Vec<_> =

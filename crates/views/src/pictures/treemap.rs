@@ -149,7 +149,9 @@ impl Painter<'_> {
     fn group(&mut self, groups: &Groups, members: &[(FunctionId, f64)], path: &[u32], area: Area) {
         let (area, cost) = (inset(area, 1.0), self.cost(members));
         let (name, whole) = groups.names(self.scene, groups.of(members[0].0));
-        let label = area.label("name", 14.0, &format!("{name} {}", self.figure(cost)));
+        let whole_label = format!("{name} {}", self.figure(cost));
+        let fits = whole_label.chars().count() as f32 * super::CHARACTER_WIDTH + 8.0 <= area.width;
+        let label = area.label("name", 14.0, if fits { &whole_label } else { &name });
         self.items.push(Item {
             class: "group".into(),
             tooltip: format!("{whole}\nSelf: {}\n{}", explained(self.scene, cost), counted(members.len(), "function")),

@@ -9,7 +9,9 @@ use profscope_core::analysis::{self, Accuracy, GroupCost, Node};
 use profscope_core::profile::{FunctionId, FunctionKind, PathId};
 use profscope_protocol::{ColumnKind, Grouping, Hidden, Row, Tone};
 
-const NOTHING_MATCHES: &str = "No function matches the filter.";
+fn note(scene: &Scene, has_rows: bool) -> String {
+    if has_rows || !scene.matches.is_active() { "" } else { "No function matches the filter." }.into()
+}
 
 fn any_node(scene: &Scene, has: impl Fn(&Node) -> bool) -> bool {
     scene.graphs().any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
@@ -23,10 +25,13 @@ pub(super) fn functions<'a>(
 ) -> Sheet<'a> {
     let data = scene.data;
     let within = within.map(|(grouping, group)| (scene.groups(grouping), group));
-    let is_listed = |&id: &FunctionId| {
-        scene.matches.passes(id) && within.as_ref().is_none_or(|(groups, group)| groups.of(id) == *group)
-    };
-    let keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
+    let is_listed = |&id: &FunctionId| within.as_ref().is_none_or(|(groups, group)| groups.of(id) == *group);
+    let mut keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
+    if scene.before.is_some() {
+        // This order settles ties: of functions that did not change themselves, those whose callees did come first.
+        keys =
+            super::value::sorted(scene, &keys, &|id| Value::Difference(scene.inclusive_change(FunctionId(id))), true);
+    }
     let any_function =
         |has: &dyn Fn(&profscope_core::profile::Function) -> bool| data.profile.functions.iter().any(has);
     let has_loops = any_function(&|function| function.kind == FunctionKind::Loop);
@@ -105,7 +110,8 @@ pub(super) fn functions<'a>(
     };
     let is_costless = scene.graphs().all(|graph| graph.total == 0);
     Sheet {
-        note: if keys.is_empty() && scene.matches.is_active() { NOTHING_MATCHES.into() } else { String::new() },
+        note: note(scene, keys.iter().any(|&id| scene.matches.passes(FunctionId(id)))),
+        is_listed: scene.matches.is_active().then(|| Box::new(|id| scene.matches.passes(FunctionId(id))) as _),
         keys,
         fields,
         row: Some(Box::new(row)),
@@ -169,7 +175,7 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
         members[groups.of(id) as usize] += 1;
         is_found[groups.of(id) as usize] |= scene.matches.passes(id);
     }
-    let keys: Vec<_> = (0..groups.count as u32).filter(|&group| is_found[group as usize]).collect();
+    let keys: Vec<_> = (0..groups.count as u32).filter(|&group| members[group as usize] > 0).collect();
     let has = |figure: fn(&GroupCost) -> Option<i64>| {
         groups.costs(scene).iter().flatten().flatten().any(|cost| figure(cost).is_some())
     };
@@ -214,7 +220,8 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
         fields.extend(calls.into_iter().map(optional));
     }
     Sheet {
-        note: if keys.is_empty() && scene.matches.is_active() { NOTHING_MATCHES.into() } else { String::new() },
+        note: note(scene, is_found.contains(&true)),
+        is_listed: Some(Box::new(move |group| is_found[group as usize])),
         keys,
         fields,
         sort: by("self"),

@@ -33,6 +33,8 @@ pub(crate) struct Sheet<'a> {
     pub row: Option<Box<dyn Fn(u32) -> Row + 'a>>,
     /// `None` keeps the order of the keys.
     pub sort: Option<Sort>,
+    /// Which keys the filter leaves. Others are still sorted, so that typing in the filter never sorts again.
+    pub is_listed: Option<Box<dyn Fn(u32) -> bool + 'a>>,
     /// The keys are in their final order already.
     pub is_sorted: bool,
     pub found: Option<u32>,
@@ -79,14 +81,17 @@ impl<'a> Sheet<'a> {
                 |field| value::sorted(scene, &self.keys, &field.value, sort.descending),
             )
         };
-        match (self.sort.as_ref().filter(|_| !self.is_sorted), kind) {
+        let order = match (self.sort.as_ref().filter(|_| !self.is_sorted), kind) {
             (None, _) => Rc::new(self.keys.clone()),
             // Scrolling asks for the same order again and again.
             (Some(sort), TableKind::Functions { .. }) => {
-                scene.view.order.get((kind.clone(), sort.clone(), scene.lens.clone()), || sorted(sort))
+                scene.view.order.get((kind.clone(), sort.clone(), scene.lens.shares), || sorted(sort))
             }
             (Some(sort), _) => Rc::new(sorted(sort)),
-        }
+        };
+        self.is_listed
+            .as_ref()
+            .map_or(order.clone(), |is_listed| Rc::new(order.iter().copied().filter(|&key| is_listed(key)).collect()))
     }
 }
 

@@ -4,7 +4,7 @@ use crate::export::decimal;
 use crate::figures::{self, Scale, UNKNOWN};
 use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
-use profscope_core::order::Order;
+use profscope_core::order::{sort_ranked, text_order};
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Cell, ColumnKind, Tone};
 use std::borrow::Cow;
@@ -177,29 +177,21 @@ fn exact_mean(mean: f64, scale: &Scale) -> String {
 
 /// Ties keep their order, and unknown values come last either way.
 pub(super) fn sorted(scene: &Scene, keys: &[u32], value: &dyn Fn(u32) -> Value, descending: bool) -> Vec<u32> {
-    let (mut numbers, mut texts, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut numbers, mut texts, mut text_keys, mut unknown) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, &key) in keys.iter().enumerate() {
         let value = value(key);
         match value.rank() {
             Some(rank) => numbers.push((if descending { !rank } else { rank }, index as u32)),
             None => match value.sort_text(scene).filter(|text| !text.is_empty()) {
-                Some(text) => texts.push((text_rank(&text), text, index as u32)),
-                None => unknown.push(index as u32),
+                Some(text) => {
+                    texts.push(text);
+                    text_keys.push(key);
+                }
+                None => unknown.push(key),
             },
         }
     }
-    numbers.sort_unstable();
-    texts.order_by(Ord::cmp);
-    if descending {
-        texts.reverse();
-    }
-    let indexes = numbers.into_iter().map(|entry| entry.1).chain(texts.into_iter().map(|entry| entry.2)).chain(unknown);
-    indexes.map(|index| keys[index as usize]).collect()
-}
-
-/// The first letters without their case, which settle most comparisons without touching the text again.
-fn text_rank(text: &str) -> u128 {
-    let mut start = [0; 16];
-    start.iter_mut().zip(text.bytes()).for_each(|(slot, byte)| *slot = byte.to_ascii_lowercase());
-    u128::from_be_bytes(start)
+    sort_ranked(&mut numbers);
+    let by_text = text_order(&texts, descending).map(|index| text_keys[index]);
+    numbers.into_iter().map(|entry| keys[entry.1 as usize]).chain(by_text).chain(unknown).collect()
 }

@@ -1,7 +1,7 @@
 //! What the lines of a body mean, once they are parsed.
 
 use super::aliases::Aliases;
-use super::combine::{self, Combiner};
+use super::combine::Combiner;
 use super::events::Producer;
 use crate::profile::{Builder, Frame, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind};
 
@@ -254,9 +254,6 @@ impl Body {
         if self.producer == Producer::Xtree {
             self.at.stack =
                 extend_stack(self.at.stack, function, place, call.is_some(), (used > 0).then_some(costs), out);
-        } else if place.address != 0 {
-            // Valgrind writes each instruction once, so there is nothing to combine.
-            combine::record(function, place, call, costs, out);
         } else {
             self.combiner.add(function, place, call, costs, out);
         }

@@ -80,14 +80,14 @@ mod tests {
 
     fn any_line() -> impl Strategy<Value = String> {
         let position = "(\\*|[+-]?[0-9]{1,3}|[+-]?0x[0-9a-f]{1,6})";
-        let costs = "( {1,2}(-?[0-9]{1,12}|0x[0-9a-f]{1,4}|\\.)){0,3} ?\r?";
+        let costs = "( {1,2}(-?[0-9]{1,7}|[0-9]{7,12}|0x[0-9a-f]{1,4}|\\.)){0,3} ?\r?";
         let text = |pattern: String| proptest::string::string_regex(&pattern).unwrap();
         prop_oneof![
             6 => text(format!("{position} {position}{costs}")),
             3 => text("(fl|fi|fe|fn|ob|cob|cfi|cfl|cfn|jfi)=\\([0-5]\\)( [a-c]{1,2})? ?\r?".into()),
             2 => text(format!("cfn=\\([0-5]\\)\ncalls=[0-9]{{1,4}} {position} {position} ?\n{position} {position}{costs}")),
             1 => text(format!("(jump=[0-9]|jcnd=[0-9][/ ][0-9]) {position} {position} ?\n{position} {position}")),
-            1 => text("|\r|# note|part: 2".into()),
+            1 => text("|\r|# note|part: 2\nfn=next".into()),
         ]
     }
 

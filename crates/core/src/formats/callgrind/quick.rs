@@ -32,8 +32,28 @@ impl Scanner<'_> {
         self.eat(byte).then_some(())
     }
 
+    /// Eight bytes at once: a loop over the digits would mispredict at the end of nearly every number.
     #[inline(always)]
     fn decimal(&mut self) -> Option<u64> {
+        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+        let Some(&bytes) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk) else { return self.long_decimal() };
+        let digits = u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'));
+        // Adding 0x76 sets the top bit of each byte above 9.
+        let others = (digits.wrapping_add(EACH_BYTE * 0x76) | digits) & (EACH_BYTE * 0x80);
+        let count = others.trailing_zeros() / 8;
+        if count.wrapping_sub(1) >= 7 {
+            return self.long_decimal();
+        }
+        self.at += count as usize;
+        // Joins neighbours into pairs, then fours, then all eight.
+        let digits = digits << (64 - 8 * count);
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
+    }
+
+    #[inline(always)]
+    fn long_decimal(&mut self) -> Option<u64> {
         let start = self.at;
         let mut value = 0u64;
         while let digit @ 0..=9 = self.peek().wrapping_sub(b'0') {
