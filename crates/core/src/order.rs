@@ -52,7 +52,7 @@ pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = 
         for (rank, index) in entries.iter_mut() {
             let rest = texts[*index as usize].as_bytes().get(offset..).unwrap_or(&[]);
             goes_on |= rest.len() > 8;
-            let word = (0..8).fold(0, |word, at| word << 8 | u64::from(rest.get(at).map_or(0, u8::to_ascii_lowercase)));
+            let word = lower_case_word(rest);
             *rank = (word ^ 1 << 63) as i64 ^ -i64::from(descending);
         }
         sort_ranked(entries);
@@ -64,6 +64,16 @@ pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = 
         }
     }
     entries.into_iter().map(|entry| entry.1 as usize)
+}
+
+/// The first eight bytes as one number, filled up with zeros.
+#[inline(always)]
+fn lower_case_word(text: &[u8]) -> u64 {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let short = || text.iter().zip((0..8).rev()).fold(0, |word, (&byte, place)| word | u64::from(byte) << (8 * place));
+    let word = text.first_chunk().map_or_else(short, |&bytes| u64::from_be_bytes(bytes));
+    let is_from = |byte: u8| (word & (EACH_BYTE * 0x7f)) + EACH_BYTE * u64::from(0x80 - byte);
+    word | (is_from(b'A') & !is_from(b'Z' + 1) & !word & (EACH_BYTE * 0x80)) >> 2
 }
 
 #[cfg(test)]
@@ -84,7 +94,7 @@ mod tests {
         }
 
         #[test]
-        fn texts_are_ordered_as_by_whole_comparison(texts in prop::collection::vec("(aaaaaaa){0,2}[aAbé]{0,3}", 0..40)) {
+        fn texts_are_ordered_as_by_whole_comparison(texts in prop::collection::vec("(aaaaaaa){0,2}[aAzZ_@é]{0,3}", 0..40)) {
             let mut expected: Vec<_> = (0..texts.len()).collect();
             expected.sort_by_key(|&index| texts[index].to_ascii_lowercase());
             let texts: Vec<_> = texts.iter().map(Cow::from).collect();

@@ -153,6 +153,8 @@ pub(crate) struct Scene<'a> {
     pub before: Option<&'a Graph>,
     pub scale: Scale,
     pub matches: &'a Matches,
+    /// All functions by name, descending or not. It is slow to make, and no lens changes it.
+    pub name_order: &'a Memo<bool, Vec<u32>>,
     pub representatives: &'a Representatives,
 }
 

@@ -15,6 +15,7 @@ struct Caches {
     view: Memo<Lens, View>,
     matches: Memo<(String, bool, bool), Matches>,
     representatives: Representatives,
+    name_order: Memo<bool, Vec<u32>>,
 }
 
 /// One open profile, with its baseline and source files if it has them.
@@ -69,6 +70,11 @@ impl Session {
             found.extend((is_path(function.object) || is_library).then_some(Hidden::Object(function.object.0)));
         }
         found.into_iter().collect()
+    }
+
+    /// Does ahead of time what the first question will need.
+    pub fn prepare(&self) {
+        self.with_scene(&Lens::default(), None, |_| ());
     }
 
     /// Ids, parts and events that the profile does not have are ignored.
@@ -129,6 +135,7 @@ impl Session {
             before: view.before.as_ref(),
             scale: Scale::new(&view.measure.event, view.graph.total),
             matches: &matches,
+            name_order: &caches.name_order,
             representatives: &caches.representatives,
         })
     }

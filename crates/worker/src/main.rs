@@ -45,7 +45,13 @@ impl Worker {
         while let Some(Envelope { id, message, cargo, .. }) = next() {
             let request = decode(&bytes(message.0)).unwrap_throw();
             match handle(&mut session, id, request, cargo.0).await {
-                Ok((response, cargo)) => post(id, &response, &cargo),
+                Ok((response, cargo)) => {
+                    post(id, &response, &cargo);
+                    // The page is busy with the summary for a while before it asks its first question.
+                    if let (Response::Opened(_), Some(session)) = (response, &session) {
+                        session.prepare();
+                    }
+                }
                 Err(error) => post(id, &Response::Failed(failure(&error)), &[]),
             }
         }

@@ -7,6 +7,9 @@ use profscope_core::{Error, Result, limits};
 use std::rc::Rc;
 use web_sys::File;
 
+/// Growing wasm memory is slow, however little it grows. Keeping this much free makes it grow seldom.
+const HEADROOM_BYTES: usize = 16 << 20;
+
 /// Adds up all the files that fit the first good one, and gives the name of each other one with the reason.
 pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<(Profile, Vec<(String, String)>)> {
     let executable = executable_for_gmon(files)?;
@@ -59,6 +62,9 @@ async fn read(file: &File, executable: Option<&[u8]>, progress: &Rc<Progress>) -
     source.wait_for_bytes().await?;
     let mut loader = Loader::start(&source, executable)?;
     loop {
+        if file.size() > HEADROOM_BYTES as f64 {
+            std::hint::black_box(Vec::<u8>::with_capacity(HEADROOM_BYTES));
+        }
         source.wait_for_bytes().await?;
         if !loader.step()? {
             return loader.finish();

@@ -125,7 +125,7 @@ pub fn prose(text: &str) -> Html {
 
 /// Says why a pane is empty.
 pub fn nothing(reason: &str) -> Html {
-    html! { <div class="nothing"><p>{ prose(reason) }</p></div> }
+    html! { <span class="nothing">{ prose(reason) }</span> }
 }
 
 /// Text that may be cut short, and is whole on hover.

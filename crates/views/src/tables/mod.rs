@@ -13,6 +13,8 @@ pub(crate) use value::Value;
 
 use crate::figures::Scale;
 use crate::scene::Scene;
+use profscope_core::order::text_order;
+use profscope_core::profile::FunctionId;
 use profscope_protocol::{Column, Row, Sort, Table, TableKind, TableQuery};
 use std::rc::Rc;
 
@@ -74,7 +76,11 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn order(&self, scene: &Scene, kind: &TableKind) -> Rc<Vec<u32>> {
+        let lists_all_functions = matches!(kind, TableKind::Functions { grouping: None, .. });
         let sorted = |sort: &Sort| {
+            if lists_all_functions && sort.column == "name" {
+                return by_name(scene, sort.descending);
+            }
             let field = self.fields.iter().find(|field| field.column.key == sort.column);
             field.map_or_else(
                 || self.keys.clone(),
@@ -93,6 +99,14 @@ impl<'a> Sheet<'a> {
             .as_ref()
             .map_or(order.clone(), |is_listed| Rc::new(order.iter().copied().filter(|&key| is_listed(key)).collect()))
     }
+}
+
+fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
+    let all = scene.name_order.get(descending, || {
+        let names: Vec<_> = scene.data.ids().map(|id| scene.data.full_name(id, false)).collect();
+        text_order(&names, descending).map(|id| id as u32).collect()
+    });
+    all.iter().copied().filter(|&id| scene.is_present(FunctionId(id))).collect()
 }
 
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {

@@ -5,8 +5,13 @@ use super::combine::Combiner;
 use super::events::Producer;
 use crate::profile::{Builder, Frame, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind};
 
-/// One value for each of `instr`, `bb` and `line` that `positions:` names.
-pub(super) type Position = [u64; 3];
+/// The columns that `positions:` can name; one that it does not name stays 0.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    pub address: u64,
+    pub block: u64,
+    pub line: u64,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Key {
@@ -23,7 +28,6 @@ pub(super) enum Key {
 }
 
 impl Key {
-    #[inline(always)]
     pub fn parse(word: &[u8]) -> Option<Self> {
         Some(match word {
             b"fn" => Self::Function,
@@ -52,32 +56,30 @@ impl Key {
 
 pub(super) const NAME_TABLE: usize = 0;
 
-/// What the next cost line is about.
-#[derive(Clone, Copy, Default)]
-pub(super) enum Pending {
-    #[default]
-    Own,
-    Call {
-        callee: FunctionId,
-        calls: i64,
-    },
-    Jump {
-        target: Position,
-        taken: i64,
-        executed: i64,
-    },
+#[derive(Clone, Copy)]
+pub(super) struct Jump {
+    pub target: Position,
+    pub taken: i64,
+    pub executed: i64,
 }
 
+/// Which columns `positions:` names. They always come in this order.
 #[derive(Clone, Copy)]
 pub(super) struct Columns {
-    pub count: usize,
-    pub address: Option<usize>,
-    pub line: Option<usize>,
+    pub address: bool,
+    pub block: bool,
+    pub line: bool,
 }
 
 impl Default for Columns {
     fn default() -> Self {
-        Self { count: 1, address: None, line: Some(0) }
+        Self { address: false, block: false, line: true }
+    }
+}
+
+impl Columns {
+    pub fn count(self) -> usize {
+        usize::from(self.address) + usize::from(self.block) + usize::from(self.line)
     }
 }
 
@@ -88,13 +90,16 @@ pub(super) struct Cursor {
     function_file: PathId,
     file: PathId,
     /// The `fn=` in force. It becomes a function only with its first cost line: until then it merely defines an id.
-    named: Option<Function>,
+    named: Option<(NameId, PathId, PathId)>,
     function: Option<FunctionId>,
     callee_object: Option<PathId>,
     callee_file: Option<PathId>,
     callee: NameId,
     pub position: Position,
-    pub pending: Pending,
+    /// The callee and the count, if the next cost line is that of a call.
+    pub call: Option<(FunctionId, i64)>,
+    /// If the next cost line is the place of a jump.
+    pub jump: Option<Jump>,
     /// The xtree record so far.
     stack: Option<FrameId>,
 }
@@ -149,12 +154,7 @@ impl Body {
             Key::File => (at.function_file, at.file) = (path, path),
             Key::InlinedFile => at.file = path,
             Key::Function => {
-                at.named = Some(Function {
-                    name: NameId(string),
-                    file: at.function_file,
-                    object: at.object,
-                    ..Function::default()
-                });
+                at.named = Some((NameId(string), at.function_file, at.object));
                 (at.function, at.file) = (None, at.function_file);
             }
             Key::CalleeObject => at.callee_object = Some(path),
@@ -173,7 +173,7 @@ impl Body {
         sighting.file_given |= file.is_some();
         sighting.object_given |= object.is_some();
         self.saw_call_count |= calls != 0;
-        self.at.pending = Pending::Call { callee, calls };
+        self.at.call = Some((callee, calls));
     }
 
     #[inline(always)]
@@ -204,49 +204,54 @@ impl Body {
         if let Some(function) = self.at.function {
             return function;
         }
-        let named =
-            self.at.named.unwrap_or(Function { file: self.at.file, object: self.at.object, ..Function::default() });
-        let function = self.resolve(named.name, named.file, named.object, out);
+        let (name, file, object) = self.at.named.unwrap_or((NameId::default(), self.at.file, self.at.object));
+        let function = self.resolve(name, file, object, out);
         self.sightings[function.index()].has_lines = true;
         *self.at.function.insert(function)
     }
 
+    #[inline(always)]
     pub fn has_function(&self) -> bool {
         self.at.named.is_some()
-    }
-
-    #[inline(always)]
-    fn place(&self, position: &Position) -> Place {
-        let column = |column: Option<usize>| column.map_or(0, |column| position[column % position.len()]);
-        Place {
-            file: self.at.file,
-            line: column(self.columns.line).try_into().unwrap_or(0),
-            address: column(self.columns.address),
-        }
     }
 
     /// Takes a cost line whose first `used` costs are in `self.costs`.
     #[inline(always)]
     pub fn cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
-        let (function, place) = (self.function(out), self.place(&position));
-        let pending = std::mem::take(&mut self.at.pending);
+        let (function, call) = (self.function(out), self.at.call.take());
+        let place =
+            Place { file: self.at.file, line: position.line.try_into().unwrap_or(0), address: position.address };
         // By the specification a call's site becomes the base of relative positions; Callgrind's writer disagrees.
-        if !matches!(pending, Pending::Call { .. }) || !self.producer.is_callgrind() {
+        if call.is_none() || !self.producer.is_callgrind() {
             self.at.position = position;
         }
-        let call = match pending {
-            Pending::Own => None,
-            Pending::Call { callee, calls } => Some((callee, calls)),
-            Pending::Jump { target, taken, executed } => {
-                let to = self.place(&target);
-                let kind = SiteKind::Jump { to_line: to.line, to_address: to.address, taken, executed };
-                out.add_site(&Site { function, place, kind }, &[]);
-                if used == 0 {
-                    return;
-                }
-                None
+        if self.at.jump.is_some() || self.events.is_some() || self.producer == Producer::Xtree {
+            return self.rare_cost_line(function, place, call, used, out);
+        }
+        self.combiner.add(function, place, call, &self.costs[..used], out);
+    }
+
+    #[inline(never)]
+    fn rare_cost_line(
+        &mut self,
+        function: FunctionId,
+        place: Place,
+        call: Option<(FunctionId, i64)>,
+        used: usize,
+        out: &mut Builder,
+    ) {
+        if let Some(Jump { target, taken, executed }) = self.at.jump.take() {
+            let kind = SiteKind::Jump {
+                to_line: target.line.try_into().unwrap_or(0),
+                to_address: target.address,
+                taken,
+                executed,
+            };
+            out.add_site(&Site { function, place, kind }, &[]);
+            if used == 0 && call.is_none() {
+                return;
             }
-        };
+        }
         let costs = match &self.events {
             None => &self.costs[..used],
             Some(events) => in_event_order(&self.costs[..used], events, &mut self.costs_by_event),

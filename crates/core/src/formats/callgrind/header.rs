@@ -1,6 +1,6 @@
 //! `key: value` lines, which divide a file into parts and tell whether each is whole.
 
-use super::body::{Body, Columns, Cursor, Pending};
+use super::body::{Body, Columns, Cursor};
 use super::events::{self, Producer};
 use super::{Callgrind, plain};
 use crate::profile::{Builder, Evidence, Formula};
@@ -181,7 +181,7 @@ impl Callgrind {
             Producer::Xdebug => !header.has_summary,
             _ => header.total.is_none() && out.ends_mid_line && out.profile.events[0].name == "Ir",
         };
-        header.is_cut |= lacks_ending || !matches!(self.body.at.pending, Pending::Own);
+        header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();
         if let Some((line, totals)) = header.total.take() {
             let differs = totals.iter().take(self.body.costs.len()).enumerate().find_map(|(column, &stated)| {
                 let event = self.body.event_of_column(column);
@@ -202,12 +202,12 @@ impl Callgrind {
 }
 
 fn columns(value: &str) -> Result<Columns> {
-    let names: Vec<_> = value.split_ascii_whitespace().collect();
-    if names.is_empty() || names.len() > 3 || !names.iter().all(|name| ["instr", "bb", "line"].contains(name)) {
-        return Err(Error::new("`positions:` must name one or more of instr, bb and line."));
+    let mut names = value.split_ascii_whitespace().peekable();
+    let [address, block, line] = ["instr", "bb", "line"].map(|name| names.next_if_eq(&name).is_some());
+    if names.next().is_some() || !(address || block || line) {
+        return Err(Error::new("`positions:` must name one or more of instr, bb and line, in that order."));
     }
-    let column = |wanted| names.iter().position(|&name| name == wanted);
-    Ok(Columns { count: names.len(), address: column("instr"), line: column("line") })
+    Ok(Columns { address, block, line })
 }
 
 fn label(labels: &Labels, number: usize, producer: Producer) -> String {

@@ -1,7 +1,7 @@
 //! Reads any line of the format, and says what is wrong with one that does not fit.
 
 use super::Callgrind;
-use super::body::{Key, NAME_TABLE, Pending, Position};
+use super::body::{Jump, Key, NAME_TABLE, Position};
 use crate::profile::Builder;
 use crate::{Error, Result};
 
@@ -39,7 +39,7 @@ impl Callgrind {
         let is_numbers =
             || text.split_ascii_whitespace().all(|token| token == "*" || cost(token.trim_start_matches('+')).is_some());
         if !self.header.in_body || !self.body.has_function() {
-            let has_costs = || text.split_ascii_whitespace().count() > self.body.columns.count;
+            let has_costs = || text.split_ascii_whitespace().count() > self.body.columns.count();
             if self.body.costs.is_empty() || self.header.is_closed() || !is_numbers() || !has_costs() {
                 return Ok(false);
             }
@@ -61,7 +61,7 @@ impl Callgrind {
             let Some(value) = cost(token) else {
                 if used == 0
                     && token.starts_with(char::is_alphabetic)
-                    && text.split_ascii_whitespace().count() > 2 + self.body.columns.count
+                    && text.split_ascii_whitespace().count() > 2 + self.body.columns.count()
                 {
                     return Ok(false);
                 }
@@ -85,7 +85,13 @@ impl Callgrind {
 
     fn position<'a>(&self, tokens: &mut impl Iterator<Item = &'a str>) -> Option<Position> {
         let mut position = self.body.at.position;
-        for value in &mut position[..self.body.columns.count] {
+        let columns = self.body.columns;
+        let values = [
+            (columns.address, &mut position.address),
+            (columns.block, &mut position.block),
+            (columns.line, &mut position.line),
+        ];
+        for (_, value) in values.into_iter().filter(|column| column.0) {
             let token = tokens.next()?;
             // Of a range, the start is enough.
             let token = &token[..token.get(1..)?.find(['-', ':', '+']).map_or(token.len(), |end| end + 1)];
@@ -108,7 +114,7 @@ impl Callgrind {
         if self.body.costs.is_empty() && key == Some(Key::Function) {
             return Err(Error::new("A function is named before the `events:` line, which must come first."));
         }
-        if matches!(self.body.at.pending, Pending::Call { .. }) {
+        if self.body.at.call.is_some() {
             return Err(Error::new("The `calls=` line above must be followed by its cost line."));
         }
         if !self.body.costs.is_empty() {
@@ -132,7 +138,7 @@ impl Callgrind {
                 // Callgrind writes TAKEN/EXECUTED; its manual has EXECUTED TAKEN.
                 let (taken, executed) = if value.contains('/') { (first, second) } else { (second, first) };
                 let target = self.position(&mut tokens).ok_or_else(malformed)?;
-                self.body.at.pending = Pending::Jump { target, taken, executed };
+                self.body.at.jump = Some(Jump { target, taken, executed });
             }
             _ => {}
         }

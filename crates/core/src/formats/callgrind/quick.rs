@@ -1,7 +1,7 @@
 //! The usual lines, read in one pass over their bytes. They average a dozen bytes, so finding each line's end first
 //! would cost as much as reading it. Anything unusual is left, untouched, to `plain`.
 
-use super::body::{Body, Key, Pending, Position};
+use super::body::{Body, Jump, Key, Position};
 use crate::profile::Builder;
 
 /// No run of this many digits overflows.
@@ -22,9 +22,12 @@ impl Scanner<'_> {
 
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.at += usize::from(found);
-        found
+        // A branch, since the processor can run ahead of one but must wait for a sum.
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline(always)]
@@ -38,6 +41,10 @@ impl Scanner<'_> {
         const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
         let Some(&bytes) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk) else { return self.long_decimal() };
         let digits = u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'));
+        if digits & 0xff <= 9 && digits & 0xf000 != 0 {
+            self.at += 1;
+            return Some(digits & 0xff);
+        }
         // Adding 0x76 sets the top bit of each byte above 9.
         let others = (digits.wrapping_add(EACH_BYTE * 0x76) | digits) & (EACH_BYTE * 0x80);
         let count = others.trailing_zeros() / 8;
@@ -54,13 +61,9 @@ impl Scanner<'_> {
 
     #[inline(always)]
     fn long_decimal(&mut self) -> Option<u64> {
-        let start = self.at;
-        let mut value = 0u64;
-        while let digit @ 0..=9 = self.peek().wrapping_sub(b'0') {
-            value = value.wrapping_mul(10).wrapping_add(digit.into());
-            self.at += 1;
-        }
-        (1..=SAFE_DIGITS).contains(&(self.at - start)).then_some(value)
+        let (value, length) = long_decimal(self.bytes.get(self.at..)?);
+        self.at += length;
+        (1..=SAFE_DIGITS).contains(&length).then_some(value)
     }
 
     #[inline(always)]
@@ -79,21 +82,31 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn position(&mut self, base: &Position, columns: usize) -> Option<Position> {
-        let mut position = *base;
-        for (column, value) in position.iter_mut().enumerate().take(columns) {
-            if column > 0 {
-                self.expect(b' ')?;
-            }
-            if self.eat(b'+') {
-                *value = value.wrapping_add(self.number()?);
-            } else if self.eat(b'-') {
-                *value = value.wrapping_sub(self.number()?);
-            } else if !self.eat(b'*') {
-                *value = self.number()?;
-            }
+    fn coordinate(&mut self, base: u64) -> Option<u64> {
+        let sign = self.peek();
+        if sign >= b'0' {
+            return self.number();
         }
-        Some(position)
+        self.at += 1;
+        if sign == b'*' {
+            return Some(base);
+        }
+        let offset = self.decimal()?;
+        match sign {
+            b'+' => Some(base.wrapping_add(offset)),
+            b'-' => Some(base.wrapping_sub(offset)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn position(&mut self, base: &Position, has_address: bool) -> Option<Position> {
+        let mut address = 0;
+        if has_address {
+            address = self.coordinate(base.address)?;
+            self.expect(b' ')?;
+        }
+        Some(Position { address, block: 0, line: self.coordinate(base.line)? })
     }
 
     #[inline(always)]
@@ -107,10 +120,21 @@ impl Scanner<'_> {
     }
 }
 
+/// The value of the leading digits, and how many they are.
+#[inline(never)]
+fn long_decimal(bytes: &[u8]) -> (u64, usize) {
+    let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit());
+    digits
+        .fold((0, 0), |(value, length), digit| (value.wrapping_mul(10).wrapping_add((digit - b'0').into()), length + 1))
+}
+
 impl Body {
     /// Reads lines for as long as they have a usual shape, and gives the rest of the block.
     #[inline(never)]
     pub fn quick_lines<'a>(&mut self, block: &'a [u8], out: &mut Builder) -> &'a [u8] {
+        if self.columns.block || !self.columns.line {
+            return block;
+        }
         let mut scanner = Scanner { bytes: block, at: 0 };
         loop {
             let start = scanner.at;
@@ -129,18 +153,25 @@ impl Body {
         if first <= b'9' {
             return if first < b' ' { scanner.line_end() } else { self.quick_cost_line(scanner, out) };
         }
-        if !matches!(self.at.pending, Pending::Own) {
+        if self.at.call.is_some() {
             return None;
         }
-        let (word, skip) = match rest.first_chunk::<6>()? {
-            [_, _, b'=', b'(', ..] => (&rest[..2], 4),
-            [_, _, _, b'=', b'(', _] => (&rest[..3], 5),
-            b"calls=" => return self.quick_call(scanner, out),
-            [b'j', b'u', b'm', b'p', b'=', _] => return self.quick_jump(scanner, false),
-            [b'j', b'c', b'n', b'd', b'=', _] => return self.quick_jump(scanner, true),
-            _ => return None,
-        };
-        let key = Key::parse(word)?;
+        match rest.first_chunk::<6>()? {
+            [b'f', b'l', b'=', b'(', ..] => self.quick_name(scanner, Key::File, 4),
+            [b'f', b'n', b'=', b'(', ..] => self.quick_name(scanner, Key::Function, 4),
+            [b'f', b'i' | b'e', b'=', b'(', ..] => self.quick_name(scanner, Key::InlinedFile, 4),
+            [b'c', b'f', b'l' | b'i', b'=', b'(', _] => self.quick_name(scanner, Key::CalleeFile, 5),
+            [b'c', b'f', b'n', b'=', b'(', _] => self.quick_name(scanner, Key::Callee, 5),
+            [b'c', b'o', b'b', b'=', b'(', _] => self.quick_name(scanner, Key::CalleeObject, 5),
+            [b'j', b'f', b'i', b'=', b'(', _] => self.quick_name(scanner, Key::JumpFile, 5),
+            b"calls=" => self.quick_call(scanner, out),
+            [b'j', kind @ .., b'=', _] if kind == b"ump" || kind == b"cnd" => self.quick_jump(scanner, kind[0] == b'c'),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn quick_name(&mut self, scanner: &mut Scanner, key: Key, skip: usize) -> Option<()> {
         scanner.at += skip;
         let id = scanner.decimal()?;
         scanner.expect(b')')?;
@@ -151,16 +182,19 @@ impl Body {
 
     #[inline(always)]
     fn quick_cost_line(&mut self, scanner: &mut Scanner, out: &mut Builder) -> Option<()> {
-        let position = scanner.position(&self.at.position, self.columns.count)?;
-        let mut used = 0;
+        let position = scanner.position(&self.at.position, self.columns.address)?;
+        let (costs, mut used) = (&mut self.costs[..], 0);
         while scanner.eat(b' ') && scanner.peek() > b' ' {
-            let is_negative = scanner.eat(b'-');
-            let cost = scanner.decimal()? as i64;
-            *self.costs.get_mut(used)? = if is_negative { -cost } else { cost };
+            *costs.get_mut(used)? =
+                if scanner.eat(b'-') { -(scanner.long_decimal()? as i64) } else { scanner.decimal()? as i64 };
             used += 1;
         }
         scanner.line_end()?;
-        self.has_function().then(|| self.cost_line(position, used, out))
+        if !self.has_function() {
+            return None;
+        }
+        self.cost_line(position, used, out);
+        Some(())
     }
 
     #[inline(always)]
@@ -184,9 +218,9 @@ impl Body {
         let executed =
             if is_conditional { scanner.expect(b'/').and_then(|()| scanner.decimal())? as i64 } else { taken };
         scanner.expect(b' ')?;
-        let target = scanner.position(&self.at.position, self.columns.count)?;
+        let target = scanner.position(&self.at.position, self.columns.address)?;
         scanner.line_end()?;
-        self.at.pending = Pending::Jump { target, taken, executed };
+        self.at.jump = Some(Jump { target, taken, executed });
         Some(())
     }
 }

@@ -27,7 +27,7 @@ fn wish(slots: &[Slot], xs: &[f32], at: usize, straighten: bool) -> (f32, f32) {
     // A faint pull to the middle keeps unconnected pieces together.
     let (mut sum, mut weight) = (0.0, 0.002);
     for &other in slot.above.iter().chain(&slot.below) {
-        let is_passing = slot.level % 2 == 0 || slot.width == 0.0;
+        let is_passing = slot.level.is_multiple_of(2) || slot.width == 0.0;
         let pull = if !slot.is_box && !slots[other].is_box && is_passing { PULL_WITHIN_EDGE } else { 1.0 };
         let distance = if straighten { (xs[other] - xs[at]).abs().max(STRAIGHT_ENOUGH) / STRAIGHT_ENOUGH } else { 1.0 };
         (sum, weight) = (sum + xs[other] * pull / distance.sqrt(), weight + pull / distance.sqrt());
