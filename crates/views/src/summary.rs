@@ -9,6 +9,8 @@ use profscope_protocol::{EventChoice, Grouping, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
 const SAMPLED_NAMES: usize = 2000;
+/// A longer title would push the total out of the event picker; the short name stands in for it.
+const LONGEST_EVENT_LABEL: usize = 42;
 
 pub(crate) fn event_title(event: &Event) -> String {
     let (name, long_name) = (&event.name, &event.long_name);
@@ -45,7 +47,8 @@ pub(crate) fn summary(data: &Data) -> Summary {
         facts.extend(
             (!measure.is_derived).then(|| (event_title(event), scale.exact(total) + &samples.unwrap_or_default())),
         );
-        let label = format!("{} · {}", event_title(event), scale.short(total as f64));
+        let title = Some(event_title(event)).filter(|title| title.chars().count() <= LONGEST_EVENT_LABEL);
+        let label = format!("{} · {}", title.as_ref().unwrap_or(&event.name), scale.short(total as f64));
         events.push(EventChoice { name: event.name.clone(), label, is_derived: measure.is_derived });
     }
     let other_events = events

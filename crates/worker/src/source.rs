@@ -13,7 +13,7 @@ use web_sys::{File, FileReaderSync, ReadableStreamByobReader, ReadableStreamRead
 const CHUNK_BYTES: u32 = 4 << 20;
 /// More than `Loader::start` reads of a plain file, so that such a file stays on the stream.
 const FIRST_CHUNK_BYTES: u32 = 128 << 10;
-const PROGRESS_INTERVAL_MS: f64 = 50.0;
+const PROGRESS_INTERVAL_MS: f64 = 150.0;
 
 /// Tells the page what share of all files has been read.
 pub struct Progress {

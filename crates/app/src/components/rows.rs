@@ -44,8 +44,11 @@ impl Widths {
         let mut shown: Vec<usize> = (0..self.columns.len()).collect();
         let total = |shown: &[usize]| shown.iter().map(|index| self.needed[*index]).sum::<f64>();
         let can_go = |column: &Column| column.optional && table.sort.as_ref().is_none_or(|by| by.column != column.key);
+        // They go from the right, but calls only when nothing else is left to go.
         while total(&shown) + 20.0 > room
-            && let Some(last) = shown.iter().rposition(|index| can_go(&self.columns[*index]))
+            && let Some(last) = (0..shown.len())
+                .filter(|at| can_go(&self.columns[shown[*at]]))
+                .max_by_key(|at| self.columns[shown[*at]].key != "calls")
         {
             shown.remove(last);
         }

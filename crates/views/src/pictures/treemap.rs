@@ -13,7 +13,7 @@ use profscope_protocol::{Grouping, Item, Picture, Target};
 use std::rc::Rc;
 
 const HEADER_HEIGHT: f32 = 20.0;
-const MOST_TILES: f32 = 900.0;
+const MOST_TILES: f32 = 1400.0;
 const SMALLEST_TILE: f32 = 200.0;
 
 /// Functions with their sizes.

@@ -54,10 +54,12 @@ pub(super) fn figure<'a>(
         Rc::new(move |row| if figure == Figure::Calls { change(row).absolute() } else { change(row) });
     if scene.before.is_none() {
         let tone = if figure == Figure::Own { Tone::Hot } else { Tone::Plain };
-        return vec![field(heading, kind, scale, move |row| {
+        let mut only = field(heading, kind, scale, move |row| {
             let change = change(row);
             Value::Amount(change.after, change.accuracy, tone)
-        })];
+        });
+        only.column.optional = figure == Figure::Calls;
+        return vec![only];
     }
     let both = change.clone();
     let both = field(

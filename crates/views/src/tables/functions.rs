@@ -38,9 +38,17 @@ pub(super) fn functions<'a>(
 
     let name =
         ("name", if has_loops { "Loop or function" } else { "Function" }, "Its name; hover over it for the whole name");
-    let mut fields = vec![text(name, ColumnKind::Name, |id| Value::Function(FunctionId(id)))];
+    // A comparison has no room for a column of places.
+    let has_place_column = scene.before.is_none();
+    let name_of = move |id| {
+        if has_place_column { Value::Function(FunctionId(id)) } else { Value::PlacedFunction(FunctionId(id)) }
+    };
+    let mut fields = vec![text(name, ColumnKind::Name, name_of)];
     // A loop's name is its place.
-    if !has_loops && any_function(&|function| function.file != PathId::UNKNOWN || function.object != PathId::UNKNOWN) {
+    if has_place_column
+        && !has_loops
+        && any_function(&|function| function.file != PathId::UNKNOWN || function.object != PathId::UNKNOWN)
+    {
         let heading = ("place", "Place", "Its source file, or else its library or executable");
         let place = text(heading, ColumnKind::Text, |id| Value::Place(FunctionId(id)));
         fields.push(if any_node(scene, |node| node.inclusive.is_some()) { optional(place) } else { place });
