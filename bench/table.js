@@ -68,7 +68,7 @@ export function table(results) {
   }
   longestTask("compiler.out, in those actions", "actions", task);
   seconds("compiler.out: open twice and compare", get("compare"));
-  ratio("compiler.out: comparing over opening", get("compare") / get("compiler"));
+  ratio("compiler.out: comparing over opening", get("compare") / get("compiler"), atMost(2.5, "×"));
 
   opening("xdebug.out gzipped", "gzip");
   ratio("xdebug.out gzipped: time over the plain file's", get("gzip") / get("xdebug"), atMost(2, "×"));
@@ -85,7 +85,7 @@ export function table(results) {
   });
 
   opening("perf script", "perf");
-  against("perf script", "perf", "speedscope");
+  against("perf script", "perf", "speedscope", atLeast(5));
 
   for (const [name, result] of results) {
     if (result instanceof Error) lines.push(`| ${name} | failed: ${result.message.split("\n")[0]} | | |`);
