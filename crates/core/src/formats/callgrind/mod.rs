@@ -78,15 +78,15 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
-    fn any_line() -> impl Strategy<Value = String> {
-        let position = "(\\*|[+-]?[0-9]{1,3}|[+-]?0x[0-9a-f]{1,6})";
+    fn any_line(columns: usize) -> impl Strategy<Value = String> {
+        let position = vec!["(\\*|[+-]?[0-9]{1,3}|[+-]?0x[0-9a-f]{1,6})"; columns].join(" ");
         let costs = "( {1,2}(-?[0-9]{1,7}|[0-9]{7,12}|0x[0-9a-f]{1,4}|\\.)){0,3} ?\r?";
         let text = |pattern: String| proptest::string::string_regex(&pattern).unwrap();
         prop_oneof![
-            6 => text(format!("{position} {position}{costs}")),
+            6 => text(format!("{position}{costs}")),
             3 => text("(fl|fi|fe|fn|ob|cob|cfi|cfl|cfn|jfi)=\\([0-5]\\)( [a-c]{1,2})? ?\r?".into()),
-            2 => text(format!("cfn=\\([0-5]\\)\ncalls=[0-9]{{1,4}} {position} {position} ?\n{position} {position}{costs}")),
-            1 => text(format!("(jump=[0-9]|jcnd=[0-9][/ ][0-9]) {position} {position} ?\n{position} {position}")),
+            2 => text(format!("cfn=\\([0-5]\\)\ncalls=[0-9]{{1,4}} {position} ?\n{position}{costs}")),
+            1 => text(format!("(jump=[0-9]|jcnd=[0-9][/ ][0-9]) {position} ?\n{position}")),
             1 => text("|\r|# note|part: 2\nfn=next".into()),
         ]
     }
@@ -97,9 +97,10 @@ mod tests {
         #[test]
         fn the_quick_way_agrees_with_the_plain_one(
             creator in "callgrind-3|xdebug 3|xtree-1",
-            lines in prop::collection::vec(any_line(), 0..60),
+            (columns, lines) in (1usize..3).prop_flat_map(|columns| (Just(columns), prop::collection::vec(any_line(columns), 0..60))),
         ) {
-            let text = format!("creator: {creator}\npositions: instr line\nevents: A B C\nfn=(0) first\n{}\n", lines.join("\n"));
+            let positions = ["line", "instr line"][columns - 1];
+            let text = format!("creator: {creator}\npositions: {positions}\nevents: A B C\nfn=(0) first\n{}\n", lines.join("\n"));
             let read = |quick: bool| {
                 let (mut reader, mut out) = (Callgrind::default(), Builder::default());
                 if quick {
