@@ -32,6 +32,8 @@ impl Widths {
             let cells = table.rows.iter().filter_map(|row| row.cells.get(index));
             let widest = cells.map(|cell| match column.kind {
                 ColumnKind::Cost if !cell.aside.is_empty() => width(&cell.text) + width(&cell.aside).max(46.0) + 6.0,
+                // One long file name must not push a column of figures out.
+                ColumnKind::Text => width(&cell.text).min(106.0),
                 _ => width(&cell.text).min(180.0),
             });
             let content = widest.fold(width(&column.title) + 10.0, f64::max) + PADDING;
