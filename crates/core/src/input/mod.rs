@@ -12,7 +12,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 /// The format is sought in this much of the input, and then in more: a web page's gutter can be very long.
 const HEAD_SIZES: [usize; 2] = [1 << 16, 8 << 20];
-const BLOCK_BYTES: usize = 1 << 20;
+/// Small enough to stay in the processor's cache while it is read.
+const BLOCK_BYTES: usize = 1 << 17;
 
 /// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs.
 pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
@@ -38,6 +39,7 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     /// Tells the format. A format without lines is read to its end at once.
+    #[inline(never)]
     pub fn start(input: impl Read + 'a, executable: Option<&[u8]>) -> Result<Self> {
         let mut loader = Self {
             input: unpack::open(input)?,
@@ -68,6 +70,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Takes what one read of the input gives. `false` means that it is time to [`Loader::finish`].
+    #[inline(never)]
     pub fn step(&mut self) -> Result<bool> {
         if self.reader.is_none() {
             return Ok(false);
@@ -78,6 +81,7 @@ impl<'a> Loader<'a> {
         Ok(!self.ended)
     }
 
+    #[inline(never)]
     pub fn finish(mut self) -> Result<Profile> {
         // The last line of a broken archive is certainly cut; any other may just lack its line end.
         if self.reader.is_some() && !self.cut_off && !self.unread().trim_ascii().is_empty() {

@@ -4,7 +4,7 @@
 //! [`Builder::check`]. Costs are slices by event, in which trailing zeros may be left out.
 
 use super::rows::RowIndex;
-use super::sites::SiteWriter;
+use super::sites::{OwnRecords, SiteWriter};
 use super::strings::StringIndex;
 use super::*;
 use crate::limits::{self, Limit};
@@ -34,6 +34,8 @@ pub(crate) struct Builder {
     part_indexes: Vec<PartIndex>,
     name_index: StringIndex,
     path_index: StringIndex,
+    /// By name. Few names have a second function, and only those are in `function_index`.
+    first_functions: Vec<Option<FunctionId>>,
     function_index: HashMap<Function, FunctionId>,
     twin_index: HashMap<(Function, u32), FunctionId>,
     edge_index: HashMap<(FunctionId, FunctionId), u32>,
@@ -64,8 +66,14 @@ impl Builder {
     #[inline]
     fn must_fit(&mut self, sum: Option<()>) {
         if sum.is_none() {
-            self.fail(limits::overflow());
+            self.overflowed();
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn overflowed(&mut self) {
+        self.fail(limits::overflow());
     }
 
     pub fn fact(&mut self, label: &str, value: &str) {
@@ -159,10 +167,16 @@ impl Builder {
 
     /// The one function that equals this in every field.
     pub fn function(&mut self, function: Function) -> FunctionId {
-        if let Some(&id) = self.function_index.get(&function) {
-            return id;
+        let name = function.name.index();
+        self.first_functions.resize(self.first_functions.len().max(name + 1), None);
+        let Some(first) = self.first_functions[name] else {
+            let id = self.distinct_function(function);
+            return *self.first_functions[name].insert(id);
+        };
+        if self.profile.functions[first.index()] == function {
+            return first;
         }
-        let id = self.distinct_function(function);
+        let id = self.function_index.get(&function).copied().unwrap_or_else(|| self.distinct_function(function));
         self.function_index.insert(function, id);
         id
     }
@@ -244,10 +258,18 @@ impl Builder {
     }
 
     /// Notes where within a function a cost arose. It adds to no total.
-    #[inline]
     pub fn add_site(&mut self, site: &Site, costs: &[i64]) {
         let (part, index) = self.indexed_part();
         part.sites.push(&mut index.sites, site, costs);
+    }
+
+    /// The quick way to add many sites of self cost, if the last site was in this function and file.
+    #[inline(always)]
+    pub fn add_own_sites(&mut self, place: (FunctionId, PathId), add: impl FnOnce(&mut OwnRecords)) {
+        if let (Some(part), Some(index)) = (self.profile.parts.get_mut(self.part), self.part_indexes.get_mut(self.part))
+        {
+            part.sites.extend_run(&mut index.sites, place, add);
+        }
     }
 
     pub fn state_inclusive(&mut self, function: FunctionId, costs: &[i64]) {

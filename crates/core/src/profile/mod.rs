@@ -9,6 +9,7 @@ mod rows;
 mod sites;
 mod snapshot;
 mod strings;
+mod varint;
 
 pub(crate) use builder::Builder;
 pub use event::{Event, Formula, Unit};
@@ -17,6 +18,7 @@ pub use merge::{can_merge, merge};
 pub use notes::{Fact, Notes, Skipped, Warning};
 pub use redact::{Redaction, Redactor};
 pub use rows::Rows;
+pub(crate) use rows::add_cost;
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
 

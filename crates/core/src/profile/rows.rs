@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     ids: Vec<u32>,
-    /// A column may stop short, or be missing: the rest is 0.
+    /// A column may be missing, stop short or go on past the last row: all that is 0.
     columns: Vec<Vec<i64>>,
 }
 
@@ -27,8 +27,9 @@ impl Rows {
         self.ids.iter().zip(self.values(column)).map(|(&id, &value)| (id as usize, value))
     }
 
+    /// It may wrap, but not for self costs: `Builder::finish` has found that those fit.
     pub fn sum(&self, column: usize) -> i64 {
-        self.values(column).iter().fold(0, |sum, &value| value.saturating_add(sum))
+        self.values(column).iter().fold(0, |sum, &value| value.wrapping_add(sum))
     }
 
     fn values(&self, column: usize) -> &[i64] {
@@ -48,6 +49,19 @@ impl Rows {
     }
 }
 
+/// Tells whether the sum fits. Unlike `checked_add` it has no branch.
+#[inline(always)]
+pub(crate) fn add_cost(sum: &mut i64, cost: i64) -> bool {
+    let old = std::mem::replace(sum, sum.wrapping_add(cost));
+    (old ^ *sum) & (cost ^ *sum) >= 0
+}
+
+/// Makes room for `row` and some more.
+#[inline(never)]
+fn grow(column: &mut Vec<i64>, row: usize) {
+    column.resize(row + 1 + row.min(63), 0);
+}
+
 /// Finds an id's row. It is needed only while a profile is built.
 #[derive(Default)]
 pub(super) struct RowIndex {
@@ -58,7 +72,6 @@ pub(super) struct RowIndex {
 
 impl RowIndex {
     /// Adds `values` to the row of `id`, from `first_column` on. Gives `None` on overflow.
-    #[inline]
     pub fn add(&mut self, rows: &mut Rows, id: u32, first_column: usize, values: &[i64]) -> Option<()> {
         let row = match self.last {
             Some((last, row)) if last == id => row,
@@ -67,15 +80,17 @@ impl RowIndex {
         if rows.columns.len() < first_column + values.len() {
             rows.columns.resize_with(first_column + values.len(), Vec::new);
         }
+        let mut fits = true;
+        // Whether a value is 0 cannot be predicted, so only a column that has no other is passed over.
         for (column, &value) in rows.columns[first_column..].iter_mut().zip(values) {
-            if value != 0 {
-                if column.len() <= row {
-                    column.resize(row + 1, 0);
-                }
-                column[row] = column[row].checked_add(value)?;
+            if column.len() <= row && !column.is_empty() | (value != 0) {
+                grow(column, row);
+            }
+            if let Some(sum) = column.get_mut(row) {
+                fits &= add_cost(sum, value);
             }
         }
-        Some(())
+        fits.then_some(())
     }
 
     fn find(&mut self, rows: &mut Rows, id: u32) -> u32 {

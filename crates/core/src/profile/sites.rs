@@ -1,13 +1,13 @@
 //! Costs by line and instruction. A large profile has millions, mostly of small numbers, and only one function's are
 //! ever shown at a time; so they are packed as varints, in the order they came, and added up when asked for.
 
+use super::varint::{LONGEST_VARINT, Output, take, take_signed, zigzag};
 use super::{FunctionId, PathId};
 use serde::{Deserialize, Serialize};
 
 /// Chunks double up to the largest size and are never moved, so growing the log copies nothing.
 const SMALLEST_CHUNK_BYTES: usize = 1 << 8;
 const LARGEST_CHUNK_BYTES: usize = 1 << 21;
-const LONGEST_VARINT: usize = 10;
 const MOST_FIELDS_BEFORE_COSTS: usize = 8;
 
 const OWN: u64 = 0;
@@ -64,8 +64,49 @@ pub(super) struct SiteWriter {
     used: usize,
 }
 
-/// Room in a chunk, and how much of it is written.
-struct Output<'a>(&'a mut [u8], usize);
+/// Goes on with the last run. It writes what [`Sites::push`] would.
+pub(crate) struct OwnRecords<'a> {
+    bytes: Output<'a>,
+    last: Place,
+    records: u32,
+    /// All ones while there are no lines, and no addresses.
+    lacks: [u64; 2],
+}
+
+impl OwnRecords<'_> {
+    /// It takes no record that does not fit, and none that would be the first with a line or an address.
+    #[inline(always)]
+    pub fn takes(&self, line: u32, address: u64, columns: usize) -> bool {
+        let is_first = u64::from(line) & self.lacks[0] | address & self.lacks[1] != 0;
+        self.bytes.1 + most_bytes(columns) <= self.bytes.0.len() && !is_first
+    }
+
+    /// `costs` gives those that are not 0, each after its column, and `on_cost` sees them pass.
+    #[inline(always)]
+    pub fn push(
+        &mut self,
+        line: u32,
+        address: u64,
+        columns: usize,
+        costs: impl Iterator<Item = (usize, i64)>,
+        mut on_cost: impl FnMut(usize, i64),
+    ) {
+        let (bytes, last) = (&mut self.bytes, &mut self.last);
+        let head = OWN | (columns as u64) << COST_COUNT_SHIFT;
+        let [line_step, address_step] = steps(line, address, last);
+        bytes.put_three([head, line_step, address_step]);
+        (last.line, last.address) = (line, address);
+        self.records += 1;
+        let mut written = 0;
+        for (column, cost) in costs {
+            on_cost(column, cost);
+            bytes.skip_zeros(column - written);
+            bytes.put_signed(cost);
+            written = column + 1;
+        }
+        bytes.skip_zeros(columns - written);
+    }
+}
 
 impl Sites {
     /// Drops the unwritten end of the last chunk.
@@ -76,8 +117,23 @@ impl Sites {
     }
 
     #[inline(always)]
+    pub(super) fn extend_run(
+        &mut self,
+        writer: &mut SiteWriter,
+        (function, file): (FunctionId, PathId),
+        add: impl FnOnce(&mut OwnRecords),
+    ) {
+        let run = self.runs.last_mut().filter(|run| run.function == function && writer.last.file == file);
+        let (Some(run), Some(chunk)) = (run, self.chunks.last_mut()) else { return };
+        let lacks = [u64::from(self.has_lines).wrapping_sub(1), u64::from(self.has_addresses).wrapping_sub(1)];
+        let mut own = OwnRecords { bytes: Output(chunk, writer.used), last: writer.last, records: run.records, lacks };
+        add(&mut own);
+        (writer.used, writer.last, run.records) = (own.bytes.1, own.last, own.records);
+    }
+
+    #[inline(always)]
     pub(super) fn push(&mut self, writer: &mut SiteWriter, site: &Site, costs: &[i64]) {
-        let room = (MOST_FIELDS_BEFORE_COSTS + costs.len()) * LONGEST_VARINT;
+        let room = most_bytes(costs.len());
         let size = self.chunks.last().map_or(0, Vec::len);
         let fits = writer.used + room <= size;
         if !fits {
@@ -108,26 +164,27 @@ impl Sites {
             SiteKind::Jump { .. } => JUMP,
         };
         let new_file = if place.file == last.file { 0 } else { NEW_FILE };
-        put(bytes, kind | new_file | (costs.len() as u64) << COST_COUNT_SHIFT);
+        bytes.put(kind | new_file | (costs.len() as u64) << COST_COUNT_SHIFT);
         if new_file != 0 {
-            put(bytes, place.file.0.into());
+            bytes.put(place.file.0.into());
         }
-        put_signed(bytes, i64::from(place.line) - i64::from(last.line));
-        put_signed(bytes, place.address.wrapping_sub(last.address) as i64);
+        let [line_step, address_step] = steps(place.line, place.address, last);
+        bytes.put(line_step);
+        bytes.put(address_step);
         match site.kind {
             SiteKind::Own => {}
             SiteKind::Call { callee, calls } => {
-                put(bytes, callee.0.into());
-                put_signed(bytes, calls);
+                bytes.put(callee.0.into());
+                bytes.put_signed(calls);
             }
             SiteKind::Jump { to_line, to_address, taken, executed } => {
                 for field in [to_line.into(), to_address.wrapping_sub(place.address) as i64, taken, executed] {
-                    put_signed(bytes, field);
+                    bytes.put_signed(field);
                 }
             }
         }
         for &cost in costs {
-            put_signed(bytes, cost);
+            bytes.put_signed(cost);
         }
         (*last, writer.used) = (place, bytes.1);
     }
@@ -136,7 +193,7 @@ impl Sites {
     pub fn visit(&self, wanted: impl Fn(FunctionId) -> bool, mut visit: impl FnMut(&Site, &[i64])) {
         let mut costs = Vec::new();
         for run in self.runs.iter().filter(|run| wanted(run.function)) {
-            let bytes = &mut self.chunks[run.chunk as usize][run.start as usize..].iter();
+            let bytes = &mut &self.chunks[run.chunk as usize][run.start as usize..];
             let mut place = Place::default();
             for _ in 0..run.records {
                 let head = take(bytes);
@@ -164,32 +221,12 @@ impl Sites {
 }
 
 #[inline(always)]
-fn put(Output(bytes, at): &mut Output, mut value: u64) {
-    while value >= 0x80 {
-        bytes[*at] = value as u8 | 0x80;
-        (*at, value) = (*at + 1, value >> 7);
-    }
-    bytes[*at] = value as u8;
-    *at += 1;
+fn most_bytes(cost_count: usize) -> usize {
+    (MOST_FIELDS_BEFORE_COSTS + cost_count) * LONGEST_VARINT
 }
 
+/// How far a place is from the last one.
 #[inline(always)]
-fn put_signed(bytes: &mut Output, value: i64) {
-    put(bytes, (value << 1 ^ value >> 63) as u64);
-}
-
-fn take(bytes: &mut std::slice::Iter<u8>) -> u64 {
-    let mut value = 0;
-    for (shift, byte) in (0..64).step_by(7).zip(bytes) {
-        value |= u64::from(byte & 0x7f) << shift;
-        if byte & 0x80 == 0 {
-            break;
-        }
-    }
-    value
-}
-
-fn take_signed(bytes: &mut std::slice::Iter<u8>) -> i64 {
-    let value = take(bytes);
-    (value >> 1) as i64 ^ -((value & 1) as i64)
+fn steps(line: u32, address: u64, last: &Place) -> [u64; 2] {
+    [zigzag(i64::from(line) - i64::from(last.line)), zigzag(address.wrapping_sub(last.address) as i64)]
 }

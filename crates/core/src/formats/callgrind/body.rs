@@ -13,6 +13,14 @@ pub(super) struct Position {
     pub line: u64,
 }
 
+impl Position {
+    /// An absurd line is unknown.
+    #[inline(always)]
+    pub fn line(&self) -> u32 {
+        self.line.try_into().unwrap_or(0)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Key {
     Object,
@@ -28,6 +36,7 @@ pub(super) enum Key {
 }
 
 impl Key {
+    #[inline(always)]
     pub fn parse(word: &[u8]) -> Option<Self> {
         Some(match word {
             b"fn" => Self::Function,
@@ -127,7 +136,7 @@ pub(super) struct Body {
     costs_by_event: Vec<i64>,
     /// The function that each name last stood for, which it nearly always does again.
     by_name: Vec<Option<(PathId, PathId, FunctionId)>>,
-    combiner: Combiner,
+    pub combiner: Combiner,
 }
 
 impl Body {
@@ -215,38 +224,33 @@ impl Body {
         self.at.named.is_some()
     }
 
-    /// Takes a cost line whose first `used` costs are in `self.costs`.
+    /// The current function and file, if a cost line would be no more than a self cost there, in the events' order.
     #[inline(always)]
+    pub fn settled_place(&self) -> Option<(FunctionId, PathId)> {
+        let is_waiting = self.at.call.is_some() || self.at.jump.is_some();
+        let is_usual = self.has_function() && self.events.is_none() && self.producer != Producer::Xtree;
+        Some((self.at.function.filter(|_| is_usual && !is_waiting)?, self.at.file))
+    }
+
+    /// All that [`Body::cost_line`] does for a line of Xdebug's.
+    #[inline(always)]
+    pub fn recurring_cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
+        let (function, call) = (self.function(out), self.at.call.take());
+        self.at.position = position;
+        self.combiner.add_recurring(function, (self.at.file, position.line()), call, &self.costs[..used], out);
+    }
+
+    /// Takes a cost line whose first `used` costs are in `self.costs`.
+    #[inline(never)]
     pub fn cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
         let (function, call) = (self.function(out), self.at.call.take());
-        let place =
-            Place { file: self.at.file, line: position.line.try_into().unwrap_or(0), address: position.address };
+        let place = Place { file: self.at.file, line: position.line(), address: position.address };
         // By the specification a call's site becomes the base of relative positions; Callgrind's writer disagrees.
         if call.is_none() || !self.producer.is_callgrind() {
             self.at.position = position;
         }
-        if self.at.jump.is_some() || self.events.is_some() || self.producer == Producer::Xtree {
-            return self.rare_cost_line(function, place, call, used, out);
-        }
-        self.combiner.add(function, place, call, &self.costs[..used], out);
-    }
-
-    #[inline(never)]
-    fn rare_cost_line(
-        &mut self,
-        function: FunctionId,
-        place: Place,
-        call: Option<(FunctionId, i64)>,
-        used: usize,
-        out: &mut Builder,
-    ) {
         if let Some(Jump { target, taken, executed }) = self.at.jump.take() {
-            let kind = SiteKind::Jump {
-                to_line: target.line.try_into().unwrap_or(0),
-                to_address: target.address,
-                taken,
-                executed,
-            };
+            let kind = SiteKind::Jump { to_line: target.line(), to_address: target.address, taken, executed };
             out.add_site(&Site { function, place, kind }, &[]);
             if used == 0 && call.is_none() {
                 return;
@@ -259,8 +263,10 @@ impl Body {
         if self.producer == Producer::Xtree {
             self.at.stack =
                 extend_stack(self.at.stack, function, place, call.is_some(), (used > 0).then_some(costs), out);
+        } else if self.producer.is_callgrind() || self.columns.address {
+            self.combiner.add_single(function, place, call, costs, out);
         } else {
-            self.combiner.add(function, place, call, costs, out);
+            self.combiner.add_recurring(function, (place.file, place.line), call, costs, out);
         }
     }
 }

@@ -1,33 +1,32 @@
 //! Adds cost lines up before the builder sees them.
 //!
-//! Xdebug writes a block for every single call, so the same few lines recur millions of times. A table that holds each
-//! key beside its sums takes one cache miss a line, and keeps memory from growing with the file. Valgrind writes each
-//! instruction once, so of those lines only the function's self cost is added up here.
+//! Xdebug writes a block for every single call, so the same lines recur millions of times, and mostly in the same order.
+//! Their sums are kept in that order, which spares most cache misses and keeps memory from growing with the file.
+//! Callgrind writes each line or instruction once, so of those lines only the function's self cost is added up here.
 
-use crate::limits;
-use crate::profile::{Builder, FunctionId, PathId, Place, Site, SiteKind};
+use crate::profile::{Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost};
 use hashbrown::DefaultHashBuilder;
 use std::hash::BuildHasher;
 
 /// A table of this many values is handed on, not grown, which bounds its memory.
 const MOST_VALUES: usize = 1 << 22;
-const FEWEST_ROWS: usize = 64;
+const FEWEST_SLOTS: usize = 64;
 const NO_CALLEE: u32 = u32::MAX;
 /// A row has its function and callee, its file and line, the number of calls, and then a cost for each event.
 const KEY_VALUES: usize = 2;
 const COSTS_START: usize = KEY_VALUES + 1;
-/// No function has the largest id.
-const VACANT: i64 = -1;
+const VACANT: u32 = u32::MAX;
 
 type Key = [i64; KEY_VALUES];
 
 #[derive(Default)]
 pub(super) struct Combiner {
-    /// Open addressing, at most half full, with a power of two of rows.
+    /// Rows, in the order in which they first came.
     table: Vec<i64>,
-    rows: usize,
-    /// Where each row in use starts, in the order of the file.
-    starts: Vec<usize>,
+    /// Where each row starts, by open addressing: a power of two of slots, at most half of them in use.
+    slots: Vec<u32>,
+    /// Where the row after the last one used starts.
+    next: usize,
     multipliers: [u64; KEY_VALUES],
     running: Option<FunctionId>,
     /// By event: the self cost of `running` that is not yet handed on.
@@ -37,11 +36,9 @@ pub(super) struct Combiner {
 #[inline(always)]
 fn add_to(sums: &mut [i64], costs: &[i64], out: &mut Builder) {
     for (sum, &cost) in sums.iter_mut().zip(costs) {
-        let new = sum.wrapping_add(cost);
-        if (*sum ^ new) & (cost ^ new) < 0 {
-            out.fail(limits::overflow());
+        if !add_cost(sum, cost) {
+            out.overflowed();
         }
-        *sum = new;
     }
 }
 
@@ -51,7 +48,7 @@ impl Combiner {
         let hasher = DefaultHashBuilder::default();
         let multipliers = [0, 1].map(|index| hasher.hash_one(index) | 1);
         *self = Self { multipliers, running_costs: vec![0; events], ..Self::default() };
-        self.resize(FEWEST_ROWS);
+        self.resize(FEWEST_SLOTS);
     }
 
     #[inline(always)]
@@ -60,31 +57,26 @@ impl Combiner {
     }
 
     #[inline(always)]
-    pub fn add(
+    pub fn add_recurring(
         &mut self,
         function: FunctionId,
-        place: Place,
+        (file, line): (PathId, u32),
         call: Option<(FunctionId, i64)>,
         costs: &[i64],
         out: &mut Builder,
     ) {
-        if place.address != 0 {
-            return self.add_instruction(function, place, call, costs, out);
-        }
         let (callee, calls) = call.map_or((NO_CALLEE, 0), |(callee, calls)| (callee.0, calls));
         let pair = |high: u32, low: u32| (u64::from(high) << 32 | u64::from(low)) as i64;
-        let key = [pair(function.0, callee), pair(place.file.0, place.line)];
-        let mut start = self.find(key);
-        if self.table[start] == VACANT {
-            start = self.insert(key, out);
-        }
+        let key = [pair(function.0, callee), pair(file.0, line)];
+        let start = if self.has_key(self.next, key) { self.next } else { self.row_of(key, out) };
+        self.next = start + self.width();
         let (count, sums) = self.table[start + KEY_VALUES..start + COSTS_START + costs.len()].split_at_mut(1);
         add_to(count, &[calls], out);
         add_to(sums, costs, out);
     }
 
-    #[inline(always)]
-    fn add_instruction(
+    /// For a line that is not expected to come again.
+    pub fn add_single(
         &mut self,
         function: FunctionId,
         place: Place,
@@ -103,6 +95,12 @@ impl Combiner {
         out.add_site(&Site { function, place, kind: SiteKind::Own }, costs);
     }
 
+    /// The self costs so far, by event, if the last single line was this function's.
+    #[inline(always)]
+    pub fn running_costs(&mut self, function: FunctionId) -> Option<&mut [i64]> {
+        (self.running == Some(function)).then_some(&mut self.running_costs)
+    }
+
     fn end_run(&mut self, out: &mut Builder) {
         if let Some(function) = self.running.take() {
             out.add_own(function, &self.running_costs);
@@ -110,59 +108,67 @@ impl Combiner {
         }
     }
 
-    /// The start of the key's row, or of the vacant one that it would take.
     #[inline(always)]
-    fn find(&self, key: Key) -> usize {
+    fn has_key(&self, start: usize, key: Key) -> bool {
+        matches!(self.table.get(start..), Some(&[first, second, ..]) if first == key[0] && second == key[1])
+    }
+
+    /// The key's slot, or the vacant one that it would take.
+    #[inline(always)]
+    fn slot_of(&self, key: Key) -> usize {
         let mixed =
             (key[0] as u64).wrapping_mul(self.multipliers[0]) ^ (key[1] as u64).wrapping_mul(self.multipliers[1]);
-        let mut row = ((mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+        let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
         loop {
-            let start = (row & (self.rows - 1)) * self.width();
-            let held = self.table[start];
-            if held == key[0] && self.table[start + 1] == key[1] || held == VACANT {
-                return start;
+            slot &= self.slots.len() - 1;
+            if self.slots[slot] == VACANT || self.has_key(self.slots[slot] as usize, key) {
+                return slot;
             }
-            row += 1;
+            slot += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn row_of(&mut self, key: Key, out: &mut Builder) -> usize {
+        match self.slots[self.slot_of(key)] {
+            VACANT => self.insert(key, out),
+            start => start as usize,
         }
     }
 
     #[inline(never)]
     fn insert(&mut self, key: Key, out: &mut Builder) -> usize {
-        if 2 * self.starts.len() >= self.rows {
-            if self.table.len() >= MOST_VALUES { self.flush(out) } else { self.resize(2 * self.rows) }
+        if self.table.len() >= MOST_VALUES {
+            self.flush(out);
+        } else if 2 * self.table.len() >= self.slots.len() * self.width() {
+            self.resize(2 * self.slots.len());
         }
-        let start = self.find(key);
-        self.table[start..start + KEY_VALUES].copy_from_slice(&key);
-        self.starts.push(start);
+        let (slot, start) = (self.slot_of(key), self.table.len());
+        self.slots[slot] = start as u32;
+        self.table.extend(key);
+        self.table.resize(start + self.width(), 0);
         start
     }
 
-    fn resize(&mut self, rows: usize) {
-        let width = self.width();
-        let old = std::mem::replace(&mut self.table, vec![0; rows * width]);
-        self.rows = rows;
-        self.table.iter_mut().step_by(width).for_each(|first| *first = VACANT);
-        for index in 0..self.starts.len() {
-            let row = &old[self.starts[index]..][..width];
-            let start = self.find([row[0], row[1]]);
-            self.table[start..start + width].copy_from_slice(row);
-            self.starts[index] = start;
+    fn resize(&mut self, slots: usize) {
+        self.slots = vec![VACANT; slots];
+        for start in (0..self.table.len()).step_by(self.width()) {
+            let slot = self.slot_of([self.table[start], self.table[start + 1]]);
+            self.slots[slot] = start as u32;
         }
     }
 
     pub fn flush(&mut self, out: &mut Builder) {
         self.end_run(out);
-        let width = self.width();
-        for start in self.starts.drain(..) {
-            let row = &mut self.table[start..start + width];
+        for row in self.table.chunks(self.width()) {
             let place = Place { file: PathId((row[1] >> 32) as u32), line: row[1] as u32, address: 0 };
             let call = Some((FunctionId(row[0] as u32), row[KEY_VALUES])).filter(|(callee, _)| callee.0 != NO_CALLEE);
             let costs = &row[COSTS_START..];
             let used = costs.iter().rposition(|&cost| cost != 0).map_or(0, |last| last + 1);
             record(FunctionId((row[0] >> 32) as u32), place, call, &costs[..used], out);
-            row.fill(0);
-            row[0] = VACANT;
         }
+        self.table.clear();
+        self.resize(FEWEST_SLOTS);
     }
 }
 

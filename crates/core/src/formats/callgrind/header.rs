@@ -46,6 +46,11 @@ impl Header {
         }
     }
 
+    /// No stray line waits to be confirmed as one.
+    pub fn is_in_clean_body(&self) -> bool {
+        self.in_body && self.stray_line.is_none()
+    }
+
     pub fn confirm_body(&mut self, out: &mut Builder) {
         if let Some(line) = self.stray_line.take() {
             out.profile

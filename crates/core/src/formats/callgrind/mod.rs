@@ -11,8 +11,8 @@
 //! +1 900          three calls from line 11 cost 900 in all; never self cost, even if the count is 0
 //! ```
 //!
-//! `plain` reads any line. `quick` reads the few shapes that make up nearly all of a large file, and both drive the
-//! same state in `body`.
+//! `plain` reads any line. `quick` and `runs` read the few shapes that make up nearly all of a large file, and all
+//! drive the same state in `body`.
 
 mod aliases;
 mod body;
@@ -22,6 +22,9 @@ mod header;
 mod plain;
 mod quick;
 mod repair;
+mod runs;
+mod scanner;
+mod sparse;
 
 use super::{Entry, Head, LineReader, Reader};
 use crate::Result;
@@ -52,7 +55,7 @@ impl LineReader for Callgrind {
     fn lines(&mut self, mut block: &[u8], out: &mut Builder) -> Result<()> {
         loop {
             // A last line without its end may be cut, which only the plain way allows for.
-            if self.header.in_body && !out.ends_mid_line {
+            if self.header.is_in_clean_body() && !out.ends_mid_line {
                 block = self.body.quick_lines(block, out);
             }
             let Some(end) = memchr::memchr(b'\n', block) else { return Ok(()) };
@@ -73,48 +76,4 @@ impl LineReader for Callgrind {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    fn any_line(columns: usize) -> impl Strategy<Value = String> {
-        let position = vec!["(\\*|[+-]?[0-9]{1,3}|[+-]?0x[0-9a-f]{1,6})"; columns].join(" ");
-        let costs = "( {1,2}(-?[0-9]{1,7}|[0-9]{7,12}|0x[0-9a-f]{1,4}|\\.)){0,3} ?\r?";
-        let text = |pattern: String| proptest::string::string_regex(&pattern).unwrap();
-        prop_oneof![
-            6 => text(format!("{position}{costs}")),
-            3 => text("(fl|fi|fe|fn|ob|cob|cfi|cfl|cfn|jfi)=\\([0-5]\\)( [a-c]{1,2})? ?\r?".into()),
-            2 => text(format!("cfn=\\([0-5]\\)\ncalls=[0-9]{{1,4}} {position} ?\n{position}{costs}")),
-            1 => text(format!("(jump=[0-9]|jcnd=[0-9][/ ][0-9]) {position} ?\n{position}")),
-            1 => text("|\r|# note|part: 2\nfn=next".into()),
-        ]
-    }
-
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn the_quick_way_agrees_with_the_plain_one(
-            creator in "callgrind-3|xdebug 3|xtree-1",
-            (columns, lines) in (1usize..3).prop_flat_map(|columns| (Just(columns), prop::collection::vec(any_line(columns), 0..60))),
-        ) {
-            let positions = ["line", "instr line"][columns - 1];
-            let text = format!("creator: {creator}\npositions: {positions}\nevents: A B C\nfn=(0) first\n{}\n", lines.join("\n"));
-            let read = |quick: bool| {
-                let (mut reader, mut out) = (Callgrind::default(), Builder::default());
-                if quick {
-                    reader.lines(text.as_bytes(), &mut out)?;
-                } else {
-                    for line in text.lines() {
-                        out.line += 1;
-                        reader.line(line.trim_end().as_bytes(), &mut out)?;
-                    }
-                }
-                reader.finish(&mut out)?;
-                out.finish()
-            };
-            prop_assert_eq!(read(true).unwrap(), read(false).unwrap());
-        }
-    }
-}
+mod twin_tests;

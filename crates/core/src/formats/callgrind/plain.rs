@@ -1,13 +1,9 @@
 //! Reads any line of the format, and says what is wrong with one that does not fit.
 
 use super::Callgrind;
-use super::body::{Jump, Key, NAME_TABLE, Position};
+use super::body::{Jump, Key, Position};
 use crate::profile::Builder;
 use crate::{Error, Result};
-
-const UNKNOWN: [&str; 3] = ["???", "UnknownFile???", "UnknownFn???"];
-/// Bounds a name that is made of other names, which could otherwise double with every line.
-const LONGEST_NESTED_NAME: usize = 1 << 16;
 
 impl Callgrind {
     pub(super) fn plain_line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
@@ -128,7 +124,7 @@ impl Callgrind {
         match (key, word) {
             (Some(_), _) if out.ends_mid_line => self.header.is_cut = true,
             (Some(key), _) => {
-                let string = self.string(key.table(), value, out);
+                let string = self.body.string(key.table(), value, out);
                 self.body.set(key, string);
             }
             (_, "calls" | "rcalls") => self.body.call(count()?, out),
@@ -144,47 +140,6 @@ impl Callgrind {
         }
         Ok(true)
     }
-
-    /// `(7) text` defines an id and uses it, `(7)` uses it, and all else is literal.
-    fn string(&mut self, table: usize, value: &str, out: &mut Builder) -> u32 {
-        let intern = |text: &str, out: &mut Builder| match table {
-            NAME_TABLE => out.name(text).0,
-            _ => out.path(if UNKNOWN.contains(&text) { "" } else { text }).0,
-        };
-        let Some((id, text)) = split_id(value) else { return intern(value, out) };
-        if text.is_empty() {
-            return self.body.aliases[table].get(id).unwrap_or_else(|| {
-                out.warn("A name is used by its number but never defined, so it is shown as unknown. The file may be incomplete.");
-                let unknown = if table == NAME_TABLE { out.name(&format!("??? ({id})")).0 } else { 0 };
-                self.body.aliases[table].define(id, unknown);
-                unknown
-            });
-        }
-        let string = match table == NAME_TABLE && split_id(text).is_some() {
-            true => intern(&self.expand(text, out), out),
-            false => intern(text, out),
-        };
-        self.body.aliases[table].define(id, string);
-        string
-    }
-
-    /// `--compress-mangled=yes` writes a name with its callers as `(4)'(7)`.
-    fn expand(&self, text: &str, out: &Builder) -> String {
-        let mut name = String::new();
-        for (index, piece) in text.split('\'').enumerate() {
-            let id = split_id(piece).filter(|(_, rest)| rest.is_empty() && name.len() < LONGEST_NESTED_NAME);
-            let known = id.and_then(|(id, _)| self.body.aliases[NAME_TABLE].get(id));
-            name.push_str(if index > 0 { "'" } else { "" });
-            name.push_str(known.map_or(piece, |known| out.profile.names.get(known)));
-        }
-        name
-    }
-}
-
-fn split_id(value: &str) -> Option<(u64, &str)> {
-    let inside = value.strip_prefix('(')?;
-    let (digits, rest) = inside.split_at(inside.bytes().take_while(u8::is_ascii_digit).count());
-    Some((digits.parse().ok()?, rest.strip_prefix(')')?.trim_start()))
 }
 
 fn number(token: &str) -> Option<u64> {
