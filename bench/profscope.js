@@ -27,6 +27,12 @@ async function timed(page, until, action) {
     const tasks = [0];
     const observer = new PerformanceObserver((list) => tasks.push(...list.getEntries().map((task) => task.duration)));
     const frame = () => new Promise(requestAnimationFrame);
+    // Asking for every frame meanwhile would take processor time from what is measured.
+    const change = () =>
+      new Promise((resolve) => {
+        const watcher = new MutationObserver(() => resolve(watcher.disconnect()));
+        watcher.observe(document, { attributes: true, childList: true, subtree: true });
+      });
     const afterPaint = () =>
       new Promise((resolve) => {
         const channel = new MessageChannel();
@@ -38,12 +44,12 @@ async function timed(page, until, action) {
       /** @type {Event} */
       const event = await new Promise((resolve) => addEventListener(trigger, resolve, { capture: true, once: true }));
       observer.observe({ type: "longtask" });
-      do {
-        await frame();
+      for (await frame(); !document.querySelector(goal); await frame()) {
         if (document.documentElement.dataset.state === "error") {
           throw new Error(document.querySelector("[role=alert]")?.textContent ?? "The page shows an error");
         }
-      } while (!document.querySelector(goal));
+        await change();
+      }
       await afterPaint();
       const ms = performance.now() - event.timeStamp;
       await afterPaint();

@@ -89,17 +89,36 @@ function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** @param {string} name */
-async function medians(name) {
-  const count = Number(options.runs ?? (name.startsWith("speedscope") ? 1 : 5));
-  /** @type {Figures[]} */
-  const runs = [];
-  while (runs.length < count) {
-    const figures = await measurements[name]();
-    const listed = Object.entries(figures).map(([figure, value]) => `${figure} ${Math.round(value)}`);
-    console.error(`${name} ${runs.push(figures)}/${count}: ${listed.join(", ")}`);
+/** @param {Figures[]} runs */
+const medians = (runs) =>
+  Object.fromEntries(Object.keys(runs[0]).map((figure) => [figure, median(runs.map((run) => run[figure]))]));
+
+/** @param {Figures} figures */
+const listed = (figures) =>
+  Object.entries(figures)
+    .map(([figure, value]) => `${figure} ${Math.round(value)}`)
+    .join(", ");
+
+/**
+ * Round by round, so that a machine whose speed drifts treats all alike.
+ * @param {string[]} names
+ */
+async function measureAll(names) {
+  const count = (/** @type {string} */ name) => Number(options.runs ?? (name.startsWith("speedscope") ? 1 : 5));
+  const runs = new Map(names.map((name) => [name, /** @type {Figures[]} */ ([])]));
+  /** @type {import("./table.js").Results} */
+  const results = new Map();
+  for (let round = 1; round <= Math.max(...names.map(count)); round++) {
+    for (const [name, done] of runs) {
+      if (round > count(name) || results.get(name) instanceof Error) continue;
+      const figures = await measurements[name]().catch((/** @type {Error} */ error) => error);
+      if (figures instanceof Error) process.exitCode = 1;
+      else done.push(figures);
+      console.error(`${name} ${round}/${count(name)}: ${figures instanceof Error ? figures.message : listed(figures)}`);
+      results.set(name, figures instanceof Error ? figures : medians(done));
+    }
   }
-  return Object.fromEntries(Object.keys(runs[0]).map((figure) => [figure, median(runs.map((run) => run[figure]))]));
+  return results;
 }
 
 const chosen = options.only?.split(",") ?? Object.keys(measurements);
@@ -109,16 +128,7 @@ if (options.help) {
   console.error(usage);
   process.exitCode = 2;
 } else {
-  /** @type {import("./table.js").Results} */
-  const results = new Map();
-  for (const name of chosen) {
-    const result = await medians(name).catch((/** @type {Error} */ error) => error);
-    if (result instanceof Error) {
-      console.error(`${name}: ${result.message}`);
-      process.exitCode = 1;
-    }
-    results.set(name, result);
-  }
+  const results = await measureAll(chosen);
   const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`${table(results)}\n\nMedians. ${machine}${browserVersion}.`);
 }
