@@ -41,6 +41,8 @@ declare var profscope: Host;
 declare const wasm_bindgen: {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
   initSync(options: { module: WebAssembly.Module }): unknown;
+  /** In the worker only. */
+  rehearse(): void;
 };
 
 // The build fills these in.

@@ -1,7 +1,10 @@
 // Runs in each worker: holds the app's messages until the compiled module has arrived and started.
 
+const REHEARSALS = 12;
+
 /** @type {unknown[]} */
 const held = [];
+let hasWork = false;
 
 // Only an exception, not a rejection, becomes an error event in the page.
 self.addEventListener("unhandledrejection", (event) => {
@@ -18,6 +21,21 @@ self.onmessage = ({ data }) => {
   // Rust's `main` replaces this handler with its own.
   wasm_bindgen.initSync({ module: data.bootModule });
   for (const message of held.splice(0)) self.dispatchEvent(new MessageEvent("message", { data: message }));
+  if (data.rehearse) rehearse(REHEARSALS);
 };
+
+self.addEventListener("message", ({ data }) => {
+  hasWork ||= !data?.bootModule;
+});
+
+/**
+ * Round by round, until the app has real work.
+ * @param {number} rounds
+ */
+function rehearse(rounds) {
+  if (hasWork || rounds === 0) return;
+  wasm_bindgen.rehearse();
+  setTimeout(() => rehearse(rounds - 1));
+}
 
 export {};

@@ -10,9 +10,10 @@ export function workerSupply(assets) {
 
   function spawn() {
     const worker = new Worker(url, { name: "profscope" });
+    const isFirst = !compiled;
     compiled ??= assets.read("worker.wasm").then((bytes) => WebAssembly.compile(bytes));
     compiled
-      .then((bootModule) => worker.postMessage({ bootModule }))
+      .then((bootModule) => worker.postMessage({ bootModule, rehearse: isFirst }))
       .catch((error) => {
         // The next worker tries again: the connection may be back by then.
         compiled = null;

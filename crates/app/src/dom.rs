@@ -59,7 +59,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Calls back whenever an element changes its size.
+/// Calls back in an element's first frame, and whenever it changes its size.
 pub struct SizeWatch {
     observer: Option<ResizeObserver>,
     _handler: Closure<dyn Fn()>,

@@ -57,7 +57,13 @@ impl Inquiry {
     /// Without a question it waits, as for a size or a selection that is not yet known.
     pub fn ask(&self, subject: &Subject, question: Option<Question>) {
         let mut state = self.0.borrow_mut();
-        let wanted = question.map(|question| Request { subject: subject.clone(), question });
+        let wanted = question.map(|question| {
+            let mut subject = subject.clone();
+            if !question.heeds_filter() {
+                (subject.lens.filter, subject.lens.regex) = Default::default();
+            }
+            Request { subject, question }
+        });
         if state.wanted != wanted || wanted.is_none() {
             state.wanted = wanted;
             state.busy = Some(Busy::new(state.pane));

@@ -79,10 +79,10 @@ pub fn lens(session: &mut Session, reading: &Reading, narrowing: Option<&Narrowi
         ensure!(!named.is_empty(), "There is no function, file or library `{name}` to hide.");
         lens.hidden.extend(named);
     }
+    if let Answer::FilterError(Some(error)) = session.answer(&lens, &Question::FilterError) {
+        bail!(error);
+    }
     if let Answer::Overview(overview) = session.answer(&lens, &Question::Overview) {
-        if let Some(error) = overview.filter_error {
-            bail!(error);
-        }
         // A comparison prints these itself.
         for notice in overview.notices.iter().filter(|_| overview.verdict.is_none()) {
             tell(&format!("note: {notice}"));

@@ -47,23 +47,51 @@ pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = 
     let mut entries: Vec<_> = (0..texts.len() as u32).map(|index| (0, index)).collect();
     let mut tied = vec![(0..entries.len(), 0)];
     while let Some((range, offset)) = tied.pop() {
-        let (mut start, mut goes_on) = (range.start, false);
+        let mut start = range.start;
         let entries = &mut entries[range];
-        for (rank, index) in entries.iter_mut() {
-            let rest = texts[*index as usize].as_bytes().get(offset..).unwrap_or(&[]);
-            goes_on |= rest.len() > 8;
-            let word = lower_case_word(rest);
-            *rank = (word ^ 1 << 63) as i64 ^ -i64::from(descending);
-        }
+        let offset = end_of_shared(entries, texts, offset);
+        let goes_on = rank_by_word(entries, texts, offset, descending);
         sort_ranked(entries);
-        for run in entries.chunk_by(|a, b| a.0 == b.0) {
-            if goes_on && run.len() > 1 {
+        for run in entries.chunk_by(|a, b| a.0 == b.0).take_while(|_| goes_on) {
+            if run.len() > 1 {
                 tied.push((start..start + run.len(), offset + 8));
             }
             start += run.len();
         }
     }
     entries.into_iter().map(|entry| entry.1 as usize)
+}
+
+/// Skips the words from `offset` on that all the texts have in common.
+#[inline(never)]
+fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> usize {
+    let words = |entry: &(i64, u32)| texts[entry.1 as usize].as_bytes().get(offset..).unwrap_or(&[]).as_chunks::<8>().0;
+    let mut shared = entries.first().map_or(&[][..], words);
+    for entry in entries.iter().skip(1) {
+        let (other, mut count) = (words(entry), 0);
+        while count < shared.len().min(other.len())
+            && u64::from_le_bytes(shared[count]) == u64::from_le_bytes(other[count])
+        {
+            count += 1;
+        }
+        shared = &shared[..count];
+        if count == 0 {
+            break;
+        }
+    }
+    offset + 8 * shared.len()
+}
+
+/// Tells whether any of the texts goes on after the word at `offset`.
+#[inline(never)]
+fn rank_by_word(entries: &mut [(i64, u32)], texts: &[Cow<str>], offset: usize, descending: bool) -> bool {
+    let mut goes_on = false;
+    for (rank, index) in entries {
+        let rest = texts[*index as usize].as_bytes().get(offset..).unwrap_or(&[]);
+        goes_on |= rest.len() > 8;
+        *rank = (lower_case_word(rest) ^ 1 << 63) as i64 ^ -i64::from(descending);
+    }
+    goes_on
 }
 
 /// The first eight bytes as one number, filled up with zeros.
@@ -94,7 +122,7 @@ mod tests {
         }
 
         #[test]
-        fn texts_are_ordered_as_by_whole_comparison(texts in prop::collection::vec("(aaaaaaa){0,2}[aAzZ_@é]{0,3}", 0..40)) {
+        fn texts_are_ordered_as_by_whole_comparison(texts in prop::collection::vec("(aaaaaaa[aA]?){0,4}[aAzZ_@é]{0,3}", 0..40)) {
             let mut expected: Vec<_> = (0..texts.len()).collect();
             expected.sort_by_key(|&index| texts[index].to_ascii_lowercase());
             let texts: Vec<_> = texts.iter().map(Cow::from).collect();

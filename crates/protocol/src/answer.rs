@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Overview(Overview),
+    /// The filter is not a valid expression, and is ignored.
+    FilterError(Option<String>),
     Details(Details),
     Table(Table),
     Picture(Picture),
@@ -52,14 +54,13 @@ pub struct Summary {
 /// What the lens as a whole shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
-    pub function_count: u32,
+    /// Such as "1,204 functions".
+    pub function_count: String,
     /// The function to select first: the hottest, or the one that changed most.
     pub hottest: Option<u32>,
     /// For chips: the name of each of `Lens::hidden`, and of the focus.
     pub hidden: Vec<String>,
     pub focus: Option<String>,
-    /// The filter is not a valid expression, and is ignored.
-    pub filter_error: Option<String>,
     /// In a comparison: what happened to the total, and which functions account for it.
     pub verdict: Option<String>,
     /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.

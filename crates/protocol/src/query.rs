@@ -109,6 +109,18 @@ pub enum Question {
         bottom_up: bool,
         from: Vec<u32>,
     },
+    FilterError,
+}
+
+impl Question {
+    /// If not, typing in the filter need not ask it again.
+    pub fn heeds_filter(&self) -> bool {
+        match self {
+            Self::Table(query) => matches!(query.kind, TableKind::Functions { .. } | TableKind::Tree { .. }),
+            Self::Picture(_) | Self::FilterError => true,
+            Self::Overview | Self::Details(_) | Self::HottestPath { .. } => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

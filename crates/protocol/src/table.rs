@@ -22,8 +22,15 @@ pub struct Column {
     /// For the header's tooltip.
     pub meaning: String,
     pub kind: ColumnKind,
-    /// A narrow pane does without it.
-    pub optional: bool,
+    pub priority: Priority,
+}
+
+/// A narrow pane does without some columns, the lowest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Priority {
+    Optional,
+    Wanted,
+    Essential,
 }
 
 /// The colour of a bar.

@@ -6,6 +6,7 @@ use crate::scene::Scene;
 use profscope_core::profile::{FunctionId, PathId};
 use profscope_protocol::{Details, Hidden, SourceFile};
 
+#[inline(never)]
 pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     let (data, function, node) = (scene.data, scene.data.function(id), scene.node(id));
     let text = |change: Change, scale: &Scale| match scene.before {

@@ -12,6 +12,7 @@ use profscope_protocol::{Hidden, Overview};
 const FEW_SAMPLES: f64 = 100.0;
 const NAMED_IN_VERDICT: usize = 3;
 
+#[inline(never)]
 pub(crate) fn overview(scene: &Scene) -> Overview {
     let name = |id| scene.data.known(id).map_or_else(|| "?".into(), |id| scene.name(id));
     let path = |id, unknown: &str| {
@@ -27,11 +28,10 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         (scene.before.map(|_| own.amount().abs() as i64), own.after, scene.node(id).calls, std::cmp::Reverse(id))
     };
     Overview {
-        function_count: scene.functions().count() as u32,
+        function_count: figures::counted(scene.functions().count(), "function"),
         hottest: scene.functions().max_by_key(importance).map(|id| id.0),
         hidden: hidden.collect(),
         focus: scene.lens.focus.map(name),
-        filter_error: scene.matches.error.clone(),
         verdict: verdict(scene),
         notices: [few_samples(scene), unassigned(scene), unmatched(scene)].into_iter().flatten().collect(),
     }

@@ -6,7 +6,7 @@ use crate::figures::Scale;
 use crate::filter::Matches;
 use crate::groups::Groups;
 use crate::memo::Memo;
-use profscope_core::analysis::{Accuracy, Graph, Link, Measure, Node, context_representatives};
+use profscope_core::analysis::{Accuracy, Graph, Link, Measure, Node, Shape, context_representatives};
 use profscope_core::names;
 use profscope_core::order::Order;
 use profscope_core::profile::{FunctionId, FunctionKind, Profile, Unit};
@@ -31,13 +31,19 @@ pub(crate) struct View {
     pub layout: Memo<crate::pictures::LayoutRequest, crate::pictures::Layout, 4>,
 }
 
-/// By function: the one that it folds into. For the profile, and for its baseline.
+/// What is costly to find and the same for every measure.
 #[derive(Default)]
-pub(crate) struct Representatives([OnceCell<Vec<FunctionId>>; 2]);
+pub(crate) struct Groundwork {
+    /// By function: the one that it folds into. For the profile, and for its baseline.
+    representatives: [OnceCell<Vec<FunctionId>>; 2],
+    /// By parts.
+    shape: Memo<Vec<usize>, OnceCell<Rc<Shape>>>,
+}
 
-impl Representatives {
-    fn of(&self, id: FunctionId, lens: &Lens) -> FunctionId {
-        self.0[0].get().filter(|_| lens.fold).and_then(|all| all.get(id.index()).copied()).unwrap_or(id)
+impl Groundwork {
+    fn representative(&self, id: FunctionId, lens: &Lens) -> FunctionId {
+        let all = self.representatives[0].get().filter(|_| lens.fold);
+        all.and_then(|all| all.get(id.index()).copied()).unwrap_or(id)
     }
 }
 
@@ -47,7 +53,7 @@ impl View {
         Lens { filter: String::new(), regex: false, shares: false, full_names: false, ..lens.clone() }
     }
 
-    pub fn new(data: &Data, lens: &Lens, representatives: &Representatives) -> Self {
+    pub fn new(data: &Data, lens: &Lens, groundwork: &Groundwork) -> Self {
         let (measure, theirs) = data.measure(lens.event.as_deref());
         let profile = &data.profile;
         let mut parts: Vec<_> =
@@ -56,22 +62,22 @@ impl View {
         parts.dedup();
         parts.truncate(if profile.traits.snapshots { 1 } else { usize::MAX });
         let parts = if parts.is_empty() { profile.default_parts() } else { parts };
-        let mut graph = graph_of(data, lens, representatives, &parts, &measure);
+        let mut graph = graph_of(data, lens, groundwork, &parts, &measure);
         let mut sample_costs = [sample_cost(profile, &measure), None];
         let mut before = data.baseline.as_ref().zip(theirs).map(|(baseline, theirs)| {
             sample_costs[1] = sample_cost(&baseline.profile, &theirs);
             let mut graph = Graph::new(&baseline.profile, &baseline.profile.default_parts(), &theirs);
             if lens.fold && baseline.profile.traits.context_suffixes {
-                graph = folded(&graph, &baseline.profile, &representatives.0[1]);
+                graph = folded(&graph, &baseline.profile, &groundwork.representatives[1]);
             }
             // The two runs may each have chosen another level of a function to stand for it.
             let mut ids = baseline.ids.clone();
             if let Some((ours, theirs)) =
-                representatives.0[0].get().zip(representatives.0[1].get()).filter(|_| lens.fold)
+                groundwork.representatives[0].get().zip(groundwork.representatives[1].get()).filter(|_| lens.fold)
             {
                 align_representatives(&mut ids, ours, theirs);
             }
-            narrowed(data, lens, representatives, graph.renumbered(&ids, data.function_count()))
+            narrowed(data, lens, groundwork, graph.renumbered(&ids, data.function_count()))
         });
         if let Some(before) = before.as_mut().filter(|_| lens.swapped) {
             std::mem::swap(&mut graph, before);
@@ -103,26 +109,27 @@ fn folded(graph: &Graph, profile: &Profile, representatives: &OnceCell<Vec<Funct
     })
 }
 
-fn graph_of(data: &Data, lens: &Lens, representatives: &Representatives, parts: &[usize], measure: &Measure) -> Graph {
-    let mut graph = Graph::new(&data.profile, parts, measure);
+fn graph_of(data: &Data, lens: &Lens, groundwork: &Groundwork, parts: &[usize], measure: &Measure) -> Graph {
+    let shape = groundwork.shape.get(parts.to_vec(), OnceCell::new);
+    let mut graph = Graph::sharing(&shape, &data.profile, parts, measure);
     if lens.fold && data.profile.traits.context_suffixes {
-        graph = folded(&graph, &data.profile, &representatives.0[0]);
+        graph = folded(&graph, &data.profile, &groundwork.representatives[0]);
     }
     if data.function_count() > graph.nodes.len() {
         graph = graph.renumbered(&data.profile.function_ids().collect::<Vec<_>>(), data.function_count());
     }
-    narrowed(data, lens, representatives, graph)
+    narrowed(data, lens, groundwork, graph)
 }
 
-fn narrowed(data: &Data, lens: &Lens, representatives: &Representatives, mut graph: Graph) -> Graph {
+fn narrowed(data: &Data, lens: &Lens, groundwork: &Groundwork, mut graph: Graph) -> Graph {
     if let Some(focus) = lens.focus.and_then(|focus| data.known(focus)) {
-        graph = graph.focused(representatives.of(focus, lens));
+        graph = graph.focused(groundwork.representative(focus, lens));
     }
     if lens.hidden.is_empty() {
         return graph;
     }
     let standing_for = |&hidden: &Hidden| match hidden {
-        Hidden::Function(id) => Hidden::Function(representatives.of(FunctionId(id), lens).0),
+        Hidden::Function(id) => Hidden::Function(groundwork.representative(FunctionId(id), lens).0),
         path => path,
     };
     let hidden: hashbrown::HashSet<_> = lens.hidden.iter().map(standing_for).collect();
@@ -155,7 +162,7 @@ pub(crate) struct Scene<'a> {
     pub matches: &'a Matches,
     /// All functions by name, descending or not. It is slow to make, and no lens changes it.
     pub name_order: &'a Memo<bool, Vec<u32>>,
-    pub representatives: &'a Representatives,
+    pub groundwork: &'a Groundwork,
 }
 
 impl Scene<'_> {
@@ -178,6 +185,7 @@ impl Scene<'_> {
         [Some(self.graph), self.before].into_iter().flatten()
     }
 
+    #[inline(always)]
     pub fn is_present(&self, id: FunctionId) -> bool {
         self.graph.node(id).present || self.before.is_some_and(|before| before.node(id).present)
     }
@@ -189,7 +197,7 @@ impl Scene<'_> {
 
     /// The function that stands for `id` here.
     pub fn representative(&self, id: FunctionId) -> FunctionId {
-        self.representatives.of(id, self.lens)
+        self.groundwork.representative(id, self.lens)
     }
 
     /// A function's node in the run that has it, the later one first.
@@ -262,7 +270,7 @@ impl Scene<'_> {
     /// Self costs by function of another measure of the profile, through the same lens.
     pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Option<i64>>> {
         self.view.other_costs.get(measure.terms.clone(), || {
-            let graph = graph_of(self.data, self.lens, self.representatives, &self.view.parts, measure);
+            let graph = graph_of(self.data, self.lens, self.groundwork, &self.view.parts, measure);
             graph.nodes.iter().map(|node| node.own.filter(|_| node.present)).collect()
         })
     }

@@ -4,7 +4,7 @@ use crate::figures::Scale;
 use crate::filter::Matches;
 use crate::forest::Forest;
 use crate::memo::Memo;
-use crate::scene::{Representatives, Scene, View};
+use crate::scene::{Groundwork, Scene, View};
 use crate::{details, overview, pictures, summary, tables};
 use profscope_core::Result;
 use profscope_core::profile::{PathId, Profile, Redaction};
@@ -13,8 +13,9 @@ use profscope_protocol::{Answer, Details, Export, Hidden, Lens, Question, Redact
 #[derive(Default)]
 struct Caches {
     view: Memo<Lens, View>,
-    matches: Memo<(String, bool, bool), Matches>,
-    representatives: Representatives,
+    /// Questions that heed no filter come without one, and must not push the last one out.
+    matches: Memo<(String, bool, bool), Matches, 2>,
+    groundwork: Groundwork,
     name_order: Memo<bool, Vec<u32>>,
 }
 
@@ -81,6 +82,7 @@ impl Session {
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         self.with_scene(lens, None, |scene| match question {
             Question::Overview => Answer::Overview(overview::overview(scene)),
+            Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
             Question::Details(id) => Answer::Details(
                 scene
                     .data
@@ -126,7 +128,7 @@ impl Session {
             )
         });
         let (data, caches) = redacted.as_ref().map_or((&self.data, &self.caches), |(data, caches)| (data, caches));
-        let view = caches.view.get(View::key(lens), || View::new(data, lens, &caches.representatives));
+        let view = caches.view.get(View::key(lens), || View::new(data, lens, &caches.groundwork));
         work(&Scene {
             data,
             lens,
@@ -136,7 +138,7 @@ impl Session {
             scale: Scale::new(&view.measure.event, view.graph.total),
             matches: &matches,
             name_order: &caches.name_order,
-            representatives: &caches.representatives,
+            groundwork: &caches.groundwork,
         })
     }
 }

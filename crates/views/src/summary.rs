@@ -30,6 +30,7 @@ fn fact<'a>(profile: &'a Profile, label: &str) -> Option<&'a str> {
     profile.notes.facts.iter().find(|fact| fact.label == label).map(|fact| &*fact.value)
 }
 
+#[inline(never)]
 pub(crate) fn summary(data: &Data) -> Summary {
     let (profile, notes) = (&data.profile, &data.profile.notes);
     let parts = profile.default_parts();

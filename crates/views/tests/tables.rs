@@ -37,7 +37,7 @@ fn a_bad_expression_is_a_message_and_not_an_empty_table() {
     assert_eq!(rows(SMALL, &lens("^MA.*n$"), functions(), &["name"]), ["main"]);
     assert_eq!(rows(SMALL, &lens("draw|libc"), functions(), &["name"]), ["malloc", "draw"]);
     assert_eq!(rows(SMALL, &lens("(ma"), functions(), &["name"]).len(), 4);
-    assert!(overview(&mut open(SMALL), &lens("(ma")).filter_error.is_some());
+    assert!(matches!(open(SMALL).answer(&lens("(ma"), &Question::FilterError), Answer::FilterError(Some(_))));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Holds one open profile and answers the page's requests, in the order in which they came.
 
 mod open;
+mod rehearsal;
 mod source;
 
 use js_sys::{Array, Uint8Array, WebAssembly};

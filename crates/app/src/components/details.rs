@@ -48,7 +48,8 @@ impl Component for DetailsPane {
         let scene = &context.props().scene;
         self.0.ask(scene);
         let tables = [Grid::Callers, Grid::Callees].map(|grid| html! { <TableView scene={scene.clone()} {grid} /> });
-        let has_neighbours = scene.summary.has_graph && scene.selected.is_some();
+        // Taking their room at once spares the table above a second size.
+        let has_neighbours = scene.summary.has_graph && (scene.selected.is_some() || !scene.is_settled);
         html! {
             <section class="details" aria-label="Details">
                 { self.0.get().map(|details| heading(scene, &details)) }

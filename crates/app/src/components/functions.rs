@@ -13,16 +13,15 @@ use yew::prelude::*;
 /// The rest are one click away, in the facts.
 const MOST_WARNINGS_SHOWN: usize = 2;
 
-pub fn pane(scene: &Rc<Scene>, overview: &Overview) -> Html {
+pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) -> Html {
     let warnings = &scene.summary.warnings;
     let (cut_off, others): (Vec<_>, Vec<_>) = warnings.iter().partition(|warning| warning.contains("cut"));
     let warnings = cut_off.into_iter().chain(others).take(MOST_WARNINGS_SHOWN);
     let notices = warnings.filter(|warning| !overview.notices.contains(warning)).chain(&overview.notices);
-    let error =
-        overview.filter_error.as_ref().map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
+    let error = filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
     html! {
         <section class="functions" aria-label="Function list">
-            { block("bar", vec![filter(scene, overview), grouping(scene)]) }
+            { block("bar", vec![filter(scene, overview, filter_error.is_some()), grouping(scene)]) }
             { error }
             { block("chips", chips(scene, overview)) }
             { block("notices", notices.map(|notice| span("notice", notice)).collect()) }
@@ -31,7 +30,7 @@ pub fn pane(scene: &Rc<Scene>, overview: &Overview) -> Html {
     }
 }
 
-fn filter(scene: &Scene, overview: &Overview) -> Html {
+fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
     let lens = &scene.view.lens;
     let oninput = scene
         .dispatch
@@ -47,17 +46,13 @@ fn filter(scene: &Scene, overview: &Overview) -> Html {
             Change::Filter(String::new()).into()
         })
     });
-    let count = js_sys::Number::from(overview.function_count).to_locale_string("en-US");
-    let placeholder = match overview.function_count {
-        0 | 1 => "Filter functions".into(),
-        _ => format!("Filter {} functions", String::from(count)),
-    };
+    let placeholder = format!("Filter {}", overview.function_count);
     let regex = button(".*").class("quiet").label("Regular expression").pressed(lens.regex);
     html! {
         <div class="filter">
             <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.clone()}
                 spellcheck="false" autocomplete="off"
-                aria-invalid={overview.filter_error.as_ref().map(|_| "true")} {oninput} {onkeydown} />
+                aria-invalid={is_invalid.then_some("true")} {oninput} {onkeydown} />
             { regex.sends(&scene.dispatch, Change::Regex(!lens.regex)) }
         </div>
     }

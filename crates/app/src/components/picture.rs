@@ -314,7 +314,6 @@ impl Component for PictureView {
         let (link, is_graph) = (context.link(), context.props().is_graph());
         if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
             self.watch = Some(SizeWatch::new(&canvas, link.callback(|()| Message::Resized)));
-            link.send_message(Message::Resized);
             let attach = |name| {
                 let link = link.clone();
                 listen(&canvas, name, move |event| {

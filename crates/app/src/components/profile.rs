@@ -89,6 +89,7 @@ pub enum Message {
 
 pub struct ProfileScreen {
     overview: Inquiry,
+    filter_check: Inquiry,
     _keys: EventListener,
 }
 
@@ -151,7 +152,8 @@ impl Component for ProfileScreen {
             Some(key) => link.send_message(Message::Key(key.into())),
             None => {}
         });
-        Self { overview: Inquiry::new(Pane::Functions, context.link().callback(|()| Message::Replied)), _keys: keys }
+        let inquiry = || Inquiry::new(Pane::Functions, context.link().callback(|()| Message::Replied));
+        Self { overview: inquiry(), filter_check: inquiry(), _keys: keys }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -169,13 +171,22 @@ impl Component for ProfileScreen {
             Some(Answer::Overview(overview)) => overview,
             _ => &nothing,
         };
+        match shown.view.lens.regex {
+            true => self.filter_check.ask(&shown.subject, Some(Question::FilterError)),
+            false => self.filter_check.rest(),
+        }
+        let check = self.filter_check.reply();
+        let filter_error = match check.as_ref().map(|reply| &reply.answer) {
+            Some(Answer::FilterError(error)) => error.as_deref(),
+            _ => None,
+        };
         let is_settled = shown.view.selected.is_some() || self.overview.is_fresh();
         let scene = Rc::new(Scene { shown: shown.clone(), selected: self.selected(&shown.view), is_settled });
         html! {
             <div class={classes!("profile", shown.summary.is_comparison.then_some("comparison"))}>
                 { when(shown.summary.is_comparison, || verdict(shown, overview)) }
                 <div class="panes">
-                    { functions::pane(&scene, overview) }
+                    { functions::pane(&scene, overview, filter_error) }
                     <DetailsPane scene={scene.clone()} />
                     { views::pane(&scene) }
                 </div>
@@ -185,6 +196,7 @@ impl Component for ProfileScreen {
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         self.overview.drawn();
+        self.filter_check.drawn();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::controls::{span, when};
 use crate::dom::aria;
-use profscope_protocol::{Badge, Cell, Column, ColumnKind, Row, Table, Tone};
+use profscope_protocol::{Badge, Cell, Column, ColumnKind, Priority, Row, Table, Tone};
 use yew::prelude::*;
 
 const LETTER_WIDTH: f64 = 7.6;
@@ -45,12 +45,14 @@ impl Widths {
     pub fn layout(&self, table: &Table, room: f64) -> (Vec<usize>, String) {
         let mut shown: Vec<usize> = (0..self.columns.len()).collect();
         let total = |shown: &[usize]| shown.iter().map(|index| self.needed[*index]).sum::<f64>();
-        let can_go = |column: &Column| column.optional && table.sort.as_ref().is_none_or(|by| by.column != column.key);
-        // They go from the right, but calls only when nothing else is left to go.
+        let can_go = |column: &Column| {
+            column.priority != Priority::Essential && table.sort.as_ref().is_none_or(|by| by.column != column.key)
+        };
+        // Among equals they go from the right.
         while total(&shown) + 20.0 > room
             && let Some(last) = (0..shown.len())
                 .filter(|at| can_go(&self.columns[shown[*at]]))
-                .max_by_key(|at| self.columns[shown[*at]].key != "calls")
+                .max_by_key(|at| std::cmp::Reverse(self.columns[shown[*at]].priority))
         {
             shown.remove(last);
         }

@@ -5,13 +5,15 @@ pub const ROW_HEIGHT: f64 = 26.0;
 /// Browsers cap an element's height and round large offsets, so longer tables scroll faster than their scroll bar.
 const TALLEST: f64 = 6_000_000.0;
 /// Rows are asked for in steps of this many, with one step to spare on each side.
-const STEP: u32 = 10;
+const STEP: u32 = 8;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Scroll {
     pub rows: u32,
     /// The height that the header leaves.
     pub room: f64,
+    /// Rows are asked for to fill this, so that a pane that shrinks asks for nothing.
+    pub largest_room: f64,
     pub scroll_top: f64,
 }
 
@@ -39,8 +41,10 @@ impl Scroll {
 
     /// The first row to ask for, and how many.
     pub fn window(&self) -> (u32, u32) {
-        let first = (self.top() / ROW_HEIGHT) as u32 / STEP * STEP;
-        (first.saturating_sub(STEP), self.page().div_ceil(STEP) * STEP + 3 * STEP)
+        let [top, bottom] =
+            [self.top(), self.top() + self.room.max(self.largest_room)].map(|edge| (edge / ROW_HEIGHT) as u32 / STEP);
+        let (first, end) = (top.saturating_sub(1) * STEP, (bottom + 2) * STEP);
+        (first, end - first)
     }
 
     /// Where a row is drawn.
@@ -77,7 +81,7 @@ mod tests {
     #[test]
     fn any_row_can_be_shown_and_is_then_asked_for() {
         for rows in [3, 100, 230_770, 4_000_000] {
-            let mut scroll = Scroll { rows, room: 500.0, scroll_top: 0.0 };
+            let mut scroll = Scroll { rows, room: 500.0, largest_room: 0.0, scroll_top: 0.0 };
             for row in [rows - 1, rows - 2, rows / 2, rows / 2 + 1, 0] {
                 scroll.scroll_top = scroll.showing(row);
                 let (first, count) = scroll.window();

@@ -84,6 +84,7 @@ impl TableView {
         let Some(element) = self.element.cast::<Element>() else { return false };
         let before = (self.scroll.window(), self.scroll.offset(0), self.width);
         self.scroll.room = (f64::from(element.client_height()) - ROW_HEIGHT).max(ROW_HEIGHT);
+        self.scroll.largest_room = self.scroll.largest_room.max(self.scroll.room);
         self.width = element.client_width().into();
         if !self.must_scroll {
             self.scroll.scroll_top = element.scroll_top().into();
@@ -303,7 +304,7 @@ impl Component for TableView {
         let find = scene.selected.filter(|_| !props.is_of_selection());
         let question = Question::Table(TableQuery { first_row, rows, find, ..props.query() });
         match props.is_of_selection() {
-            true if !scene.is_settled => self.inquiry.ask(&scene.subject, None),
+            _ if !scene.is_settled => self.inquiry.ask(&scene.subject, None),
             true if scene.selected.is_none() => self.inquiry.rest(),
             _ => self.inquiry.ask(&scene.subject, Some(question)),
         }
@@ -348,7 +349,6 @@ impl Component for TableView {
         }
         if is_first {
             self.watch = Some(SizeWatch::new(&element, context.link().callback(|()| Message::Moved)));
-            context.link().send_message(Message::Moved);
         }
         self.inquiry.drawn();
     }

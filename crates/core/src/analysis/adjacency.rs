@@ -7,20 +7,21 @@ pub(super) struct Adjacency {
 
 impl Adjacency {
     /// `keys` gives the key of item 0, item 1 and so on; each is below `key_count`.
-    pub fn new(key_count: usize, keys: impl Iterator<Item = usize> + Clone) -> Self {
+    pub fn new(key_count: usize, keys: &[u32]) -> Self {
         let mut starts = vec![0u32; key_count + 2];
-        keys.clone().for_each(|key| starts[key + 2] += 1);
+        keys.iter().for_each(|&key| starts[key as usize + 2] += 1);
         for key in 2..starts.len() {
             starts[key] += starts[key - 1];
         }
         let mut items = vec![0; starts[key_count + 1] as usize];
-        for (item, key) in keys.enumerate() {
+        for (item, key) in keys.iter().map(|&key| key as usize).enumerate() {
             items[starts[key + 1] as usize] = item as u32;
             starts[key + 1] += 1;
         }
         Self { starts, items }
     }
 
+    #[inline(always)]
     pub fn of(&self, key: usize) -> &[u32] {
         &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
     }

@@ -1,3 +1,5 @@
+use super::adjacency::Adjacency;
+
 const NONE: u32 = u32::MAX;
 
 /// The strongly connected components of a graph, numbered callees first.
@@ -6,6 +8,12 @@ pub struct Components {
     /// By node.
     pub of: Vec<u32>,
     pub count: usize,
+}
+
+impl Components {
+    pub(super) fn members(&self) -> Adjacency {
+        Adjacency::new(self.count, &self.of)
+    }
 }
 
 /// Tarjan's algorithm, with a stack of its own in place of recursion.

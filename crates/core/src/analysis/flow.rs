@@ -4,7 +4,6 @@
 //! costs of calls within a cycle count nested levels again, so they serve only as proportions: each such call
 //! carries its share of what lies below its callee.
 
-use super::adjacency::Adjacency;
 use super::{Graph, Link};
 use crate::profile::FunctionId;
 use std::collections::BinaryHeap;
@@ -56,9 +55,8 @@ impl<'a> Flow<'a> {
             weight: vec![0; count],
             rooted: vec![0; count],
         };
-        let members =
-            Adjacency::new(graph.components.count, graph.components.of.iter().map(|&component| component as usize));
-        for component in (0..graph.components.count).rev() {
+        let members = graph.shape.components.members();
+        for component in (0..graph.shape.components.count).rev() {
             let start = flow.order.len();
             flow.put_in_order(members.of(component), first);
             flow.weigh(start);

@@ -4,6 +4,8 @@ use crate::names;
 use crate::order::Order;
 use crate::profile::{Evidence, FunctionId, Profile};
 use hashbrown::HashMap;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// How far a figure can be trusted, from most to least.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,9 +66,26 @@ pub struct Graph {
     /// The costliest first.
     pub cycles: Vec<Cycle>,
     pub stacks: Option<StackTree>,
+    pub(super) shape: Rc<Shape>,
+}
+
+/// Who calls whom, whatever the costs.
+#[derive(Debug, Default)]
+pub struct Shape {
     pub(super) components: Components,
     outgoing: Adjacency,
     incoming: Adjacency,
+}
+
+impl Shape {
+    #[inline(never)]
+    fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
+        let (callers, callees): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.caller.0, link.callee.0)).unzip();
+        let (outgoing, incoming) = (Adjacency::new(node_count, &callers), Adjacency::new(node_count, &callees));
+        let components =
+            components(node_count, |node| outgoing.of(node).iter().map(|&link| callees[link as usize] as usize));
+        Rc::new(Self { components, outgoing, incoming })
+    }
 }
 
 pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
@@ -98,6 +117,11 @@ pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
 impl Graph {
     /// The links are the same, and in the same order, for every measure of the same parts.
     pub fn new(profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
+        Self::sharing(&OnceCell::new(), profile, parts, measure)
+    }
+
+    /// Spares the work of finding the shape where `shape` has served for the same parts before.
+    pub fn sharing(shape: &OnceCell<Rc<Shape>>, profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
         let total = parts.iter().fold(0, |sum, &part| measure.total(&profile.parts[part]).saturating_add(sum));
         let traits = profile.traits;
         if traits.evidence == Evidence::Stacks {
@@ -144,7 +168,8 @@ impl Graph {
         if parts.len() == profile.parts.len() {
             nodes.iter_mut().for_each(|node| node.present = true);
         }
-        let mut graph = Self::indexed(traits.evidence, total, nodes, links);
+        let shape = shape.get_or_init(|| Shape::new(nodes.len(), &links)).clone();
+        let mut graph = Self::shaped(shape, traits.evidence, total, nodes, links);
         graph.count_calls(traits.counts_calls && !traits.absent_is_unknown);
         match traits.evidence {
             Evidence::Edges => {
@@ -160,28 +185,27 @@ impl Graph {
     }
 
     /// Finds neighbours and cycles. It changes no cost.
-    pub(super) fn indexed(evidence: Evidence, total: i64, mut nodes: Vec<Node>, links: Vec<Link>) -> Self {
-        let outgoing = Adjacency::new(nodes.len(), links.iter().map(|link| link.caller.index()));
-        let incoming = Adjacency::new(nodes.len(), links.iter().map(|link| link.callee.index()));
-        let components =
-            components(nodes.len(), |node| outgoing.of(node).iter().map(|&link| links[link as usize].callee.index()));
+    pub(super) fn indexed(evidence: Evidence, total: i64, nodes: Vec<Node>, links: Vec<Link>) -> Self {
+        Self::shaped(Shape::new(nodes.len(), &links), evidence, total, nodes, links)
+    }
+
+    fn shaped(shape: Rc<Shape>, evidence: Evidence, total: i64, mut nodes: Vec<Node>, links: Vec<Link>) -> Self {
         nodes.iter_mut().for_each(|node| (node.cycle, node.calls_itself) = (None, false));
         for link in links.iter().filter(|link| link.caller == link.callee) {
             nodes[link.caller.index()].calls_itself = true;
         }
-        let mut graph = Self { evidence, total, nodes, links, components, outgoing, incoming, ..Self::default() };
+        let mut graph = Self { evidence, total, nodes, links, shape, ..Self::default() };
         graph.find_cycles();
         graph
     }
 
     fn find_cycles(&mut self) {
-        if self.components.count == self.nodes.len() {
+        if self.shape.components.count == self.nodes.len() {
             return;
         }
-        let members =
-            Adjacency::new(self.components.count, self.components.of.iter().map(|&component| component as usize));
+        let members = self.shape.components.members();
         for members in
-            (0..self.components.count).map(|component| members.of(component)).filter(|members| members.len() > 1)
+            (0..self.shape.components.count).map(|component| members.of(component)).filter(|members| members.len() > 1)
         {
             let members: Vec<_> = members.iter().map(|&member| FunctionId(member)).collect();
             let inclusive = members.iter().fold(0, |sum, &member| self.own_and_leaving(member).saturating_add(sum));
@@ -267,7 +291,7 @@ impl Graph {
 
     /// Whether the callee leads back to the caller.
     pub fn is_recursive(&self, link: &Link) -> bool {
-        self.components.of[link.caller.index()] == self.components.of[link.callee.index()]
+        self.shape.components.of[link.caller.index()] == self.shape.components.of[link.callee.index()]
     }
 
     pub fn node(&self, id: FunctionId) -> &Node {
@@ -287,11 +311,11 @@ impl Graph {
     }
 
     pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
-        self.outgoing.of(id.index())
+        self.shape.outgoing.of(id.index())
     }
 
     pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
-        self.incoming.of(id.index())
+        self.shape.incoming.of(id.index())
     }
 
     /// The part of the total that no present function has as self cost.

@@ -50,7 +50,7 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         caller.accuracy = caller.accuracy.max(link.accuracy).min(Accuracy::Estimate);
     }
     // Self cost plus the calls that leave is right unless one of those calls comes back.
-    let leaving = Adjacency::new(count, crossing.iter().map(|link| of(link.caller)));
+    let leaving = Adjacency::new(count, &Vec::from_iter(crossing.iter().map(|link| of(link.caller) as u32)));
     let component =
         components(count, |group| leaving.of(group).iter().map(|&link| of(crossing[link as usize].callee))).of;
     let mut reentered: Vec<_> = crossing

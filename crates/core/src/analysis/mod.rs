@@ -19,7 +19,7 @@ mod tree;
 
 pub use components::{Components, components};
 pub use fold::context_representatives;
-pub use graph::{Accuracy, Cycle, Graph, Link, Node};
+pub use graph::{Accuracy, Cycle, Graph, Link, Node, Shape};
 pub use groups::{GroupCost, group_costs};
 pub use lines::{CallCost, JumpCount, PlaceCost, place_costs};
 pub use matching::match_functions;

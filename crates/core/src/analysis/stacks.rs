@@ -50,8 +50,12 @@ impl Grower {
                 nodes[parent].total = nodes[parent].total.saturating_add(nodes[at].total);
             }
         }
-        let parents = nodes.iter().map(|node| node.parent.map_or(nodes.len(), |parent| parent as usize));
-        StackTree { children: Adjacency::new(nodes.len() + 1, parents), nodes }
+        let parents: Vec<_> = nodes
+            .iter()
+            .map(|node| node.parent.map_or(nodes.len(), |parent| parent as usize))
+            .map(|parent| parent as u32)
+            .collect();
+        StackTree { children: Adjacency::new(nodes.len() + 1, &parents), nodes }
     }
 }
 

@@ -27,7 +27,13 @@ pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
 }
 
 /// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
+#[inline]
 pub fn demangled(name: &str) -> Cow<'_, str> {
+    if matches!(name.as_bytes(), [b'_', b'_' | b'Z' | b'R', ..]) { demangled_symbol(name) } else { name.into() }
+}
+
+#[inline(never)]
+fn demangled_symbol(name: &str) -> Cow<'_, str> {
     // Darwin adds an underscore.
     let symbol = if name.starts_with("__Z") || name.starts_with("__R") { &name[1..] } else { name };
     if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {

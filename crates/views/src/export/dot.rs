@@ -30,7 +30,7 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
         }
     }
     for edge in &pruned.edges {
-        let style = if edge.links.iter().flatten().all(|link| link.bridged) { ", style=dotted" } else { "" };
+        let style = if edge.is_indirect() { ", style=dotted" } else { "" };
         writeln!(
             dot,
             "  n{} -> n{} [label=\"{}\"{style}];",

@@ -27,6 +27,7 @@ struct Painter<'a> {
     is_estimate: bool,
 }
 
+#[inline(never)]
 pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, selected: Option<FunctionId>) -> Picture {
     let Some(forest) = Forest::new(scene, bottom_up) else { return without_picture(NO_CALL_COSTS) };
     let zoomed = forest.follow(zoom);

@@ -20,6 +20,7 @@ const FIGURE_WIDTH: f32 = 6.6;
 const TAG_HEIGHT: f32 = 12.0;
 const BEND_RADIUS: f32 = 26.0;
 
+#[inline(never)]
 pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     if scene.graphs().all(|graph| graph.evidence == Evidence::Flat) {
         return without_picture(
@@ -107,7 +108,7 @@ fn caption(scene: &Scene, pruned: &Pruned) -> String {
         )
         .ok();
     }
-    if pruned.edges.iter().any(|edge| edge.links.iter().flatten().all(|link| link.bridged)) {
+    if pruned.edges.iter().any(ShownEdge::is_indirect) {
         caption += " · dotted: indirect";
     }
     caption
@@ -201,7 +202,7 @@ fn edge_item(
         shapes.push(text("label", x, y + 4.0, label));
     }
 
-    let is_indirect = edge.links.iter().flatten().all(|link| link.bridged);
+    let is_indirect = edge.is_indirect();
     let is_recursive = edge.links[1].is_some_and(|link| scene.graph.is_recursive(&link));
     let is_selected = selected.is_some_and(|id| id == edge.caller || id == edge.callee);
     let classes = [(true, "edge"), (is_indirect, " indirect"), (is_recursive, " cycle"), (is_selected, " selected")];

@@ -25,6 +25,13 @@ pub(crate) struct ShownEdge {
     weight: f64,
 }
 
+impl ShownEdge {
+    /// It passes through functions that are hidden or left out.
+    pub fn is_indirect(&self) -> bool {
+        self.links.iter().flatten().all(|link| link.bridged)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Pruned {
     pub nodes: Vec<FunctionId>,
@@ -59,6 +66,7 @@ pub(crate) fn prune(scene: &Scene, query: &PictureQuery) -> Pruned {
     Pruned { nodes: pruner.kept, edges, can_grow, can_shrink }
 }
 
+#[inline(never)]
 fn weights(scene: &Scene) -> Vec<f64> {
     let counts_calls = scene.graphs().all(|graph| graph.total == 0);
     let weight = |id| {
@@ -78,6 +86,7 @@ fn weights(scene: &Scene) -> Vec<f64> {
 }
 
 /// The `count` largest, largest first.
+#[inline(never)]
 fn largest(ids: Vec<(f64, FunctionId)>, count: usize) -> impl Iterator<Item = (f64, FunctionId)> {
     let mut kept: Vec<(f64, FunctionId)> = Vec::new();
     for entry in ids {

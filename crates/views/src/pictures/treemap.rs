@@ -27,6 +27,7 @@ struct Painter<'a> {
     items: Vec<Item>,
 }
 
+#[inline(never)]
 pub(super) fn draw(
     scene: &Scene,
     grouping: Option<Grouping>,
@@ -112,14 +113,19 @@ impl Painter<'_> {
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
         let drawn = if drawn + 1 == pieces.len() { drawn + 1 } else { drawn };
         let rest: Members = pieces[drawn..].iter().flat_map(|piece| piece.1).copied().collect();
-        let sizes: Vec<_> =
-            pieces[..drawn].iter().map(|piece| piece.0).chain((!rest.is_empty()).then(|| sum(&rest))).collect();
-        for (index, tile) in squarify(&sizes, area).into_iter().enumerate() {
-            match (pieces[..drawn].get(index), &level) {
-                (Some((_, members)), Some(groups)) => {
+        // The rest takes its place among the others by size, or it would squeeze the smaller ones into slivers.
+        let mut tiles: Vec<_> = pieces[..drawn].iter().map(|&(size, members)| (size, Some(members))).collect();
+        if !rest.is_empty() {
+            let size = sum(&rest);
+            tiles.insert(tiles.partition_point(|tile| tile.0 >= size), (size, None));
+        }
+        let sizes: Vec<_> = tiles.iter().map(|tile| tile.0).collect();
+        for ((_, members), tile) in tiles.into_iter().zip(squarify(&sizes, area)) {
+            match (members, &level) {
+                (Some(members), Some(groups)) => {
                     self.group(groups, members, &[path, &[key(&members[0])]].concat(), tile)
                 }
-                (Some((_, members)), None) => self.function(members[0].0, tile),
+                (Some(members), None) => self.function(members[0].0, tile),
                 (None, _) => self.rest(&rest, tile),
             }
         }

@@ -4,7 +4,7 @@ use super::{Field, Value};
 use crate::change::Change;
 use crate::figures::Scale;
 use crate::scene::Scene;
-use profscope_protocol::{Column, ColumnKind, Sort, Tone};
+use profscope_protocol::{Column, ColumnKind, Priority, Sort, Tone};
 use std::rc::Rc;
 
 /// A column's key, title and meaning.
@@ -16,7 +16,8 @@ pub(super) fn field<'a>(
     scale: Scale,
     value: impl Fn(u32) -> Value + 'a,
 ) -> Field<'a> {
-    let column = Column { key: key.into(), title: title.into(), meaning: meaning.into(), kind, optional: false };
+    let column =
+        Column { key: key.into(), title: title.into(), meaning: meaning.into(), kind, priority: Priority::Essential };
     Field { column, scale, value: Box::new(value) }
 }
 
@@ -29,7 +30,12 @@ pub(super) fn number<'a>(heading: Heading, value: impl Fn(u32) -> Value + 'a) ->
 }
 
 pub(super) fn optional(mut field: Field) -> Field {
-    field.column.optional = true;
+    field.column.priority = Priority::Optional;
+    field
+}
+
+pub(super) fn wanted(mut field: Field) -> Field {
+    field.column.priority = field.column.priority.min(Priority::Wanted);
     field
 }
 
@@ -54,12 +60,10 @@ pub(super) fn figure<'a>(
         Rc::new(move |row| if figure == Figure::Calls { change(row).absolute() } else { change(row) });
     if scene.before.is_none() {
         let tone = if figure == Figure::Own { Tone::Hot } else { Tone::Plain };
-        let mut only = field(heading, kind, scale, move |row| {
+        return vec![field(heading, kind, scale, move |row| {
             let change = change(row);
             Value::Amount(change.after, change.accuracy, tone)
-        });
-        only.column.optional = figure == Figure::Calls;
-        return vec![only];
+        })];
     }
     let both = change.clone();
     let both = field(
@@ -74,7 +78,7 @@ pub(super) fn figure<'a>(
         "After less before, and their ratio. It sorts by the size of the change",
     );
     let difference = field(heading, ColumnKind::Cost, scale, move |row| Value::Difference(change(row)));
-    vec![optional(both), if figure == Figure::Calls { optional(difference) } else { difference }]
+    vec![optional(both), if figure == Figure::Calls { wanted(difference) } else { difference }]
 }
 
 pub(super) fn by(column: &str) -> Option<Sort> {

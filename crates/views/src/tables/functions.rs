@@ -1,6 +1,6 @@
 //! The main table: functions, or groups of them.
 
-use super::fields::{Figure, by, field, figure, number, optional, text};
+use super::fields::{Figure, by, field, figure, number, optional, text, wanted};
 use super::{Field, Sheet, Value};
 use crate::figures::Scale;
 use crate::groups;
@@ -13,10 +13,12 @@ fn note(scene: &Scene, has_rows: bool) -> String {
     if has_rows || !scene.matches.is_active() { "" } else { "No function matches the filter." }.into()
 }
 
+#[inline(never)]
 fn any_node(scene: &Scene, has: impl Fn(&Node) -> bool) -> bool {
     scene.graphs().any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
 }
 
+#[inline(never)]
 pub(super) fn functions<'a>(
     scene: &'a Scene<'a>,
     within: Option<(Grouping, u32)>,
@@ -26,12 +28,7 @@ pub(super) fn functions<'a>(
     let data = scene.data;
     let within = within.map(|(grouping, group)| (scene.groups(grouping), group));
     let is_listed = |&id: &FunctionId| within.as_ref().is_none_or(|(groups, group)| groups.of(id) == *group);
-    let mut keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
-    if scene.before.is_some() {
-        // This order settles ties: of functions that did not change themselves, those whose callees did come first.
-        keys =
-            super::value::sorted(scene, &keys, &|id| Value::Difference(scene.inclusive_change(FunctionId(id))), true);
-    }
+    let keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
     let any_function =
         |has: &dyn Fn(&profscope_core::profile::Function) -> bool| data.profile.functions.iter().any(has);
     let has_loops = any_function(&|function| function.kind == FunctionKind::Loop);
@@ -89,9 +86,8 @@ pub(super) fn functions<'a>(
         } else {
             ("calls", "Calls", "How often it was called, recursive calls included")
         };
-        fields.extend(figure(scene, heading, Figure::Calls, |id| {
-            scene.change(FunctionId(id), |node| (node.calls, node.calls_accuracy))
-        }));
+        let calls = |id| scene.change(FunctionId(id), |node| (node.calls, node.calls_accuracy));
+        fields.extend(figure(scene, heading, Figure::Calls, calls).into_iter().map(wanted));
     }
     if scene.before.is_none() {
         if has_loops {
@@ -123,6 +119,8 @@ pub(super) fn functions<'a>(
         keys,
         fields,
         row: Some(Box::new(row)),
+        // Of functions that did not change themselves, those whose callees did come first.
+        tie_break: scene.before.map(|_| Box::new(|id| Value::Difference(scene.inclusive_change(FunctionId(id)))) as _),
         sort: by(if is_costless && has_calls { "calls" } else { "self" }),
         found: find.and_then(|id| data.known(id)).map(|id| scene.representative(id).0),
         within: within.map(|(groups, group)| groups.names(scene, group).0),
@@ -225,7 +223,7 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
             Figure::Calls,
             change(|cost| (cost.calls, Accuracy::Exact)),
         );
-        fields.extend(calls.into_iter().map(optional));
+        fields.extend(calls.into_iter().map(wanted));
     }
     Sheet {
         note: note(scene, is_found.contains(&true)),

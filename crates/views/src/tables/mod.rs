@@ -35,6 +35,8 @@ pub(crate) struct Sheet<'a> {
     pub row: Option<Box<dyn Fn(u32) -> Row + 'a>>,
     /// `None` keeps the order of the keys.
     pub sort: Option<Sort>,
+    /// Of rows that tie, the one with the largest of these comes first.
+    pub tie_break: Option<Box<dyn Fn(u32) -> Value + 'a>>,
     /// Which keys the filter leaves. Others are still sorted, so that typing in the filter never sorts again.
     pub is_listed: Option<Box<dyn Fn(u32) -> bool + 'a>>,
     /// The keys are in their final order already.
@@ -82,10 +84,14 @@ impl<'a> Sheet<'a> {
                 return by_name(scene, sort.descending);
             }
             let field = self.fields.iter().find(|field| field.column.key == sort.column);
-            field.map_or_else(
-                || self.keys.clone(),
-                |field| value::sorted(scene, &self.keys, &field.value, sort.descending),
-            )
+            let keys = self
+                .tie_break
+                .as_ref()
+                .map_or_else(|| self.keys.clone(), |by| value::sorted(scene, &self.keys, by, true));
+            match field {
+                Some(field) => value::sorted(scene, &keys, &field.value, sort.descending),
+                None => keys,
+            }
         };
         let order = match (self.sort.as_ref().filter(|_| !self.is_sorted), kind) {
             (None, _) => Rc::new(self.keys.clone()),
@@ -109,6 +115,7 @@ fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
     all.iter().copied().filter(|&id| scene.is_present(FunctionId(id))).collect()
 }
 
+#[inline(never)]
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
     let sheet = Sheet::new(scene, query);
     let order = sheet.order(scene, &query.kind);

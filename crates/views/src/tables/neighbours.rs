@@ -38,8 +38,6 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, id: FunctionId, callers: bool) -> 
             crate::change::Change { accuracy, ..change }
         };
         fields.extend(figure(scene, ("calls", "Calls", "How many calls"), Figure::Calls, calls));
-        // Outside a comparison there is always room for the count, which is often the very thing sought.
-        fields.iter_mut().for_each(|field| field.column.optional &= scene.before.is_some());
     }
     let sort =
         by(if has(|link| link.cost) && scene.graph.total != 0 { "cost" } else { "calls" }).filter(|_| fields.len() > 1);
