@@ -53,7 +53,11 @@ test("the files of three threads merge to their sum, and one can still be chosen
   await open(page, site.url, ...THREADS);
   await button(page, "Merge these 3").click();
   await expect(profileTabs(page)).toHaveCount(4);
-  await expectColumn(page, "Inclusive", { count_primes: 32_155 + 182_624, main: 4953 });
+  await expectColumn(page, "Inclusive", { count_primes: 32_155 + 182_624 });
+  const filter = page.getByLabel("Filter functions");
+  await filter.fill("main");
+  await expectColumn(page, "Inclusive", { main: 4953 });
+  await filter.clear();
   await button(page, "View").click();
   await page
     .getByRole("button", { name: /^Only / })

@@ -1,6 +1,6 @@
 // Runs in each worker: holds the app's messages until the compiled module has arrived and started.
 
-const REHEARSALS = 12;
+const REHEARSALS = 8;
 
 /** @type {unknown[]} */
 const held = [];

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::ops::Range;
 
 /// Stable, like the slice's own `sort_by` and `sort_by_key`.
 pub trait Order<T> {
@@ -47,19 +48,33 @@ pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = 
     let mut entries: Vec<_> = (0..texts.len() as u32).map(|index| (0, index)).collect();
     let mut tied = vec![(0..entries.len(), 0)];
     while let Some((range, offset)) = tied.pop() {
-        let mut start = range.start;
-        let entries = &mut entries[range];
-        let offset = end_of_shared(entries, texts, offset);
-        let goes_on = rank_by_word(entries, texts, offset, descending);
-        sort_ranked(entries);
-        for run in entries.chunk_by(|a, b| a.0 == b.0).take_while(|_| goes_on) {
-            if run.len() > 1 {
-                tied.push((start..start + run.len(), offset + 8));
-            }
-            start += run.len();
-        }
+        settle(&mut entries[range.clone()], range.start, texts, offset, descending, &mut tied);
     }
     entries.into_iter().map(|entry| entry.1 as usize)
+}
+
+/// Orders entries that are alike up to `offset` by their next word that differs, and lists those that still tie.
+#[inline(never)]
+fn settle(
+    entries: &mut [(i64, u32)],
+    first: usize,
+    texts: &[Cow<str>],
+    offset: usize,
+    descending: bool,
+    tied: &mut Vec<(Range<usize>, usize)>,
+) {
+    let offset = end_of_shared(entries, texts, offset);
+    let goes_on = rank_by_word(entries, texts, offset, descending);
+    sort_ranked(entries);
+    let mut start = 0;
+    for end in 1..if goes_on { entries.len() + 1 } else { 0 } {
+        if entries.get(end).is_none_or(|entry| entry.0 != entries[start].0) {
+            if end - start > 1 {
+                tied.push((first + start..first + end, offset + 8));
+            }
+            start = end;
+        }
+    }
 }
 
 /// Skips the words from `offset` on that all the texts have in common.

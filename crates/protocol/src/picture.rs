@@ -18,7 +18,6 @@ pub struct Shape {
 impl Shape {
     /// Its tag, its attributes and its text.
     pub fn element(&self) -> (&'static str, Vec<(&'static str, String)>, &str) {
-        let number = |value: &f32| ((value * 10.0).round() / 10.0).to_string();
         let (tag, mut attributes, text) = match &self.geometry {
             Geometry::Rect { x, y, width, height, radius } => {
                 let sizes = [("x", x), ("y", y), ("width", width), ("height", height), ("rx", radius)];
@@ -32,6 +31,16 @@ impl Shape {
         attributes.push(("class", self.class.clone()));
         (tag, attributes, text)
     }
+}
+
+/// To a tenth. Whole numbers are many times quicker to write than fractions.
+fn number(value: &f32) -> String {
+    let tenths = (value.abs() * 10.0).round() as u32;
+    let mut text = (tenths / 10).to_string();
+    if !tenths.is_multiple_of(10) {
+        text.extend(['.', char::from(b'0' + (tenths % 10) as u8)]);
+    }
+    if *value < 0.0 && tenths > 0 { format!("-{text}") } else { text }
 }
 
 /// Where a click leads, besides the selection.
@@ -71,4 +80,13 @@ pub struct Picture {
     /// Whether More and Fewer would change the graph.
     pub can_grow: bool,
     pub can_shrink: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_rounded_to_a_tenth() {
+        let numbers = [0.0, -0.04, 12.0, 12.26, 9.96, -3.5, 4000.14].map(|value| super::number(&value));
+        assert_eq!(numbers, ["0", "0", "12", "12.3", "10", "-3.5", "4000.1"]);
+    }
 }

@@ -8,7 +8,7 @@ use crate::groups::Groups;
 use crate::memo::Memo;
 use profscope_core::analysis::{Accuracy, Graph, Link, Measure, Node, Shape, context_representatives};
 use profscope_core::names;
-use profscope_core::order::Order;
+use profscope_core::order::{Order, text_order};
 use profscope_core::profile::{FunctionId, FunctionKind, Profile, Unit};
 use profscope_protocol::{Badge, Grouping, Hidden, Lens, Sort, TableKind};
 use std::cell::OnceCell;
@@ -38,9 +38,22 @@ pub(crate) struct Groundwork {
     representatives: [OnceCell<Vec<FunctionId>>; 2],
     /// By parts.
     shape: Memo<Vec<usize>, OnceCell<Rc<Shape>>>,
+    name_order: OnceCell<Vec<u32>>,
 }
 
 impl Groundwork {
+    pub fn has_name_order(&self) -> bool {
+        self.name_order.get().is_some()
+    }
+
+    /// All functions, from A to Z.
+    pub fn name_order(&self, data: &Data) -> &[u32] {
+        self.name_order.get_or_init(|| {
+            let names: Vec<_> = data.ids().map(|id| data.full_name(id, false)).collect();
+            text_order(&names, false).map(|id| id as u32).collect()
+        })
+    }
+
     fn representative(&self, id: FunctionId, lens: &Lens) -> FunctionId {
         let all = self.representatives[0].get().filter(|_| lens.fold);
         all.and_then(|all| all.get(id.index()).copied()).unwrap_or(id)
@@ -160,8 +173,6 @@ pub(crate) struct Scene<'a> {
     pub before: Option<&'a Graph>,
     pub scale: Scale,
     pub matches: &'a Matches,
-    /// All functions by name, descending or not. It is slow to make, and no lens changes it.
-    pub name_order: &'a Memo<bool, Vec<u32>>,
     pub groundwork: &'a Groundwork,
 }
 

@@ -7,8 +7,11 @@ use crate::memo::Memo;
 use crate::scene::{Groundwork, Scene, View};
 use crate::{details, overview, pictures, summary, tables};
 use profscope_core::Result;
+use profscope_core::names::may_be_mangled;
 use profscope_core::profile::{PathId, Profile, Redaction};
 use profscope_protocol::{Answer, Details, Export, Hidden, Lens, Question, Redact, Summary};
+
+const MOST_SORTED_AHEAD: usize = 200_000;
 
 #[derive(Default)]
 struct Caches {
@@ -16,7 +19,6 @@ struct Caches {
     /// Questions that heed no filter come without one, and must not push the last one out.
     matches: Memo<(String, bool, bool), Matches, 2>,
     groundwork: Groundwork,
-    name_order: Memo<bool, Vec<u32>>,
 }
 
 /// One open profile, with its baseline and source files if it has them.
@@ -78,6 +80,16 @@ impl Session {
         self.with_scene(&Lens::default(), None, |_| ());
     }
 
+    /// Does what a later question may need, unless that would keep the next one waiting.
+    pub fn use_spare_time(&self) {
+        let data = &self.data;
+        let is_quick =
+            || data.function_count() <= MOST_SORTED_AHEAD && !data.ids().any(|id| may_be_mangled(data.raw_name(id)));
+        if !self.caches.groundwork.has_name_order() && is_quick() {
+            self.caches.groundwork.name_order(data);
+        }
+    }
+
     /// Ids, parts and events that the profile does not have are ignored.
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         self.with_scene(lens, None, |scene| match question {
@@ -137,7 +149,6 @@ impl Session {
             before: view.before.as_ref(),
             scale: Scale::new(&view.measure.event, view.graph.total),
             matches: &matches,
-            name_order: &caches.name_order,
             groundwork: &caches.groundwork,
         })
     }

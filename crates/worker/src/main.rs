@@ -4,6 +4,7 @@ mod open;
 mod rehearsal;
 mod source;
 
+use gloo::timers::callback::Timeout;
 use js_sys::{Array, Uint8Array, WebAssembly};
 use profscope_core::profile::Profile;
 use profscope_core::{Error, ErrorKind};
@@ -16,6 +17,9 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
+/// After this long without a request, the page has drawn the last answer.
+const REST_MS: u32 = 100;
+
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
@@ -24,6 +28,7 @@ struct Worker {
     waiting: RefCell<VecDeque<Envelope<AsIs>>>,
     is_busy: Cell<bool>,
     session: Cell<Option<Session>>,
+    rest: Cell<Option<Timeout>>,
 }
 
 fn main() {
@@ -58,6 +63,10 @@ impl Worker {
         }
         self.session.set(session);
         self.is_busy.set(false);
+        let worker = self.clone();
+        self.rest.set(Some(Timeout::new(REST_MS, move || {
+            worker.session.set(worker.session.take().inspect(Session::use_spare_time));
+        })));
     }
 }
 

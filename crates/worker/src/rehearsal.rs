@@ -19,7 +19,7 @@ pub fn rehearse() {
     let mut session = Session::new(input::read(made_up_profile().as_bytes(), None).unwrap_throw());
     black_box(encode(&session.summary()));
     for question in first_questions() {
-        black_box(encode(&session.answer(&Lens::default(), &question)));
+        black_box(encode(&session.answer(&Lens { filter: "n_1".into(), ..Lens::default() }, &question)));
     }
 }
 

@@ -12,6 +12,7 @@ mod picture;
 mod profile;
 mod rows;
 mod scrolling;
+mod shapes;
 mod source;
 mod start;
 mod table;
@@ -51,16 +52,17 @@ impl Component for App {
 
     fn view(&self, _: &Context<Self>) -> Html {
         let workspace = &self.workspace;
-        let content = match (workspace.current(), workspace.subject()) {
-            (Some(profile), Some(subject)) if profile.comparing.is_none() => html! {
-                <ProfileScreen key={profile.id} shown={profile::Shown::new(workspace, profile, subject)} />
-            },
-            (Some(profile), _) => match &profile.stage {
+        let current = workspace.current();
+        let shown = current.and_then(|profile| profile::Shown::new(workspace, profile));
+        let stand_in = match current {
+            _ if shown.as_ref().is_some_and(|shown| shown.is_read) => Html::default(),
+            Some(profile) => match &profile.stage {
                 Stage::Dead(cause) => banners::death(profile, cause, &workspace.dispatch),
                 _ => banners::progress(profile, &workspace.dispatch),
             },
-            (None, _) => start::screen(&workspace.dispatch),
+            None => start::screen(&workspace.dispatch),
         };
+        let screen = current.zip(shown).map(|(profile, shown)| html! { <ProfileScreen key={profile.id} {shown} /> });
         let hint =
             if workspace.shows_source() { "Drop source files or profiles" } else { "Drop profiles to open them" };
         html! {
@@ -68,7 +70,8 @@ impl Component for App {
                 { header::header(workspace) }
                 <main>
                     { banners::banners(workspace) }
-                    { content }
+                    { stand_in }
+                    { screen.unwrap_or_default() }
                 </main>
                 { banners::status_bar(workspace) }
                 { dialogs::dialog(workspace) }

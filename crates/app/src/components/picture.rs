@@ -3,19 +3,20 @@
 use super::camera::{Camera, Gesture, Point};
 use super::controls::{block, button, nothing, span, when};
 use super::profile::Scene;
+use super::shapes::{batch_count, batches};
 use crate::command::Command;
 use crate::dom::{SizeWatch, listen, number_around};
 use crate::inquiry::{Inquiry, Reply};
 use crate::status::Pane;
 use crate::view::Change;
 use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
 use gloo::utils::document_element;
 use profscope_protocol::{Answer, Export, Item, Picture, PictureKind, PictureQuery, Question, Target};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
-use yew::virtual_dom::VTag;
 
 const KEY_STEP: f32 = 60.0;
 const KEY_ZOOM: f32 = 1.25;
@@ -37,6 +38,7 @@ impl Props {
 
 pub enum Message {
     Replied,
+    DrawMore,
     Resized,
     Fit,
     Input(Event),
@@ -45,7 +47,10 @@ pub enum Message {
 pub struct PictureView {
     inquiry: Inquiry,
     drawn: Option<Rc<Reply>>,
-    /// Unknown until the first render.
+    /// How many batches of its shapes are on the page.
+    batches: usize,
+    next_batch: Option<Timeout>,
+    /// Unknown until the first frame.
     room: Option<(u32, u32)>,
     camera: Camera,
     gesture: Gesture,
@@ -78,6 +83,10 @@ fn key_move(key: &str) -> Option<(Point, f32)> {
 impl PictureView {
     fn picture(&self) -> Option<&Picture> {
         picture_of(self.drawn.as_ref()?).map(|(_, picture)| picture)
+    }
+
+    fn batch_count(&self) -> usize {
+        self.drawn.as_deref().map_or(0, batch_count)
     }
 
     fn room(&self) -> Point {
@@ -250,6 +259,8 @@ impl Component for PictureView {
         Self {
             inquiry: Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied)),
             drawn: None,
+            batches: 0,
+            next_batch: None,
             room: None,
             camera: Camera::default(),
             gesture: Gesture::default(),
@@ -265,6 +276,11 @@ impl Component for PictureView {
         match message {
             Message::Replied => {
                 self.take_reply(context.props());
+                self.batches = self.batches.max(1).min(self.batch_count());
+                return true;
+            }
+            Message::DrawMore => {
+                self.batches = (self.batches + 1).min(self.batch_count());
                 return true;
             }
             Message::Resized => {
@@ -290,7 +306,7 @@ impl Component for PictureView {
             html! {
                 <svg class="picture" role="img" aria-label={props.label}
                     width={size(picture.width)} height={size(picture.height)}>
-                    <g ref={&self.stage}><Shapes reply={reply.clone()} /></g>
+                    <g ref={&self.stage}>{ batches(reply, self.batches) }</g>
                 </svg>
             }
         });
@@ -330,39 +346,11 @@ impl Component for PictureView {
             self.listeners = EVENTS.map(attach).into();
         }
         self.look(self.camera);
-        self.inquiry.drawn();
+        if self.batches < self.batch_count() {
+            let link = link.clone();
+            self.next_batch = Some(Timeout::new(0, move || link.send_message(Message::DrawMore)));
+        } else {
+            self.inquiry.drawn();
+        }
     }
-}
-
-#[derive(Properties)]
-struct ShapesProps {
-    reply: Rc<Reply>,
-}
-
-impl PartialEq for ShapesProps {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.reply, &other.reply)
-    }
-}
-
-/// A component of its own, so that it is drawn once for each answer.
-#[function_component]
-fn Shapes(props: &ShapesProps) -> Html {
-    let items = picture_of(&props.reply).map_or(&[][..], |(_, picture)| &picture.items);
-    let group = |(index, item): (usize, &Item)| {
-        let mut group = VTag::new("g");
-        group.add_attribute("class", item.class.clone());
-        group.add_attribute("data-item", index.to_string());
-        group.add_children(item.shapes.iter().map(|shape| {
-            let (name, attributes, text) = shape.element();
-            let mut element = VTag::new(name);
-            attributes.into_iter().for_each(|(name, value)| element.add_attribute(name, value));
-            if !text.is_empty() {
-                element.add_child(text.into());
-            }
-            element.into()
-        }));
-        Html::from(group)
-    };
-    items.iter().enumerate().map(group).collect()
 }

@@ -10,7 +10,7 @@ use crate::inquiry::{Inquiry, Subject};
 use crate::listeners::shortcut;
 use crate::status::Pane;
 use crate::view::{Change, Tab, View};
-use crate::workspace::{Profile, Workspace};
+use crate::workspace::{Profile, Stage, Workspace};
 use gloo::events::EventListener;
 use gloo::utils::document;
 use profscope_protocol::{Answer, Hidden, Overview, Question, Summary};
@@ -23,6 +23,8 @@ use yew::prelude::*;
 #[derive(Clone)]
 pub struct Shown {
     pub subject: Subject,
+    /// Until then `summary` is made up.
+    pub is_read: bool,
     pub summary: Rc<Summary>,
     pub view: Rc<View>,
     pub sources: Rc<Vec<Rc<DroppedFile>>>,
@@ -33,22 +35,33 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn new(workspace: &Workspace, profile: &Profile, subject: Subject) -> Self {
-        Self {
-            subject,
-            summary: profile.summary().cloned().unwrap_or_default(),
+    /// During a long read the panes are laid out unseen, so that less is left to do when it ends.
+    pub fn new(workspace: &Workspace, profile: &Profile) -> Option<Self> {
+        let (bridge, summary) = match &profile.stage {
+            _ if profile.comparing.is_some() => return None,
+            Stage::Ready(bridge, summary) => (bridge, summary.clone()),
+            Stage::Reading(bridge, share) if *share > 0.0 => {
+                (bridge, Rc::new(Summary { has_graph: true, ..Summary::default() }))
+            }
+            _ => return None,
+        };
+        Some(Self {
+            subject: workspace.subject_of(profile, bridge),
+            is_read: !profile.is_loading(),
+            summary,
             view: profile.view.clone(),
             sources: workspace.sources.clone(),
             dispatch: workspace.dispatch.clone(),
             id: profile.id,
             compared: profile.baseline.as_ref().map(|baseline| [baseline.name.clone(), profile.name.clone()]),
-        }
+        })
     }
 }
 
 impl PartialEq for Shown {
     fn eq(&self, other: &Self) -> bool {
         self.subject == other.subject
+            && self.is_read == other.is_read
             && Rc::ptr_eq(&self.view, &other.view)
             && Rc::ptr_eq(&self.sources, &other.sources)
     }
@@ -159,19 +172,22 @@ impl Component for ProfileScreen {
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let Message::Key(key) = message else { return true };
         let shown = &context.props().shown;
-        self.command_for(&key, shown).into_iter().for_each(|command| shown.dispatch.emit(command));
+        self.command_for(&key, shown)
+            .filter(|_| shown.is_read)
+            .into_iter()
+            .for_each(|command| shown.dispatch.emit(command));
         false
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let shown = &context.props().shown;
-        self.overview.ask(&shown.subject, Some(Question::Overview));
+        self.overview.ask(&shown.subject, shown.is_read.then_some(Question::Overview));
         let (reply, nothing) = (self.overview.reply(), Overview::default());
         let overview = match reply.as_ref().map(|reply| &reply.answer) {
             Some(Answer::Overview(overview)) => overview,
             _ => &nothing,
         };
-        match shown.view.lens.regex {
+        match shown.is_read && shown.view.lens.regex {
             true => self.filter_check.ask(&shown.subject, Some(Question::FilterError)),
             false => self.filter_check.rest(),
         }
@@ -180,10 +196,15 @@ impl Component for ProfileScreen {
             Some(Answer::FilterError(error)) => error.as_deref(),
             _ => None,
         };
-        let is_settled = shown.view.selected.is_some() || self.overview.is_fresh();
+        let is_settled = shown.is_read && (shown.view.selected.is_some() || self.overview.is_fresh());
         let scene = Rc::new(Scene { shown: shown.clone(), selected: self.selected(&shown.view), is_settled });
+        let class = classes!(
+            "profile",
+            shown.summary.is_comparison.then_some("comparison"),
+            (!shown.is_read).then_some("unseen")
+        );
         html! {
-            <div class={classes!("profile", shown.summary.is_comparison.then_some("comparison"))}>
+            <div {class}>
                 { when(shown.summary.is_comparison, || verdict(shown, overview)) }
                 <div class="panes">
                     { functions::pane(&scene, overview, filter_error) }

@@ -10,7 +10,7 @@ const STEP: u32 = 8;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Scroll {
     pub rows: u32,
-    /// The height that the header leaves.
+    /// The height that the header leaves; 0 until it is measured.
     pub room: f64,
     /// Rows are asked for to fill this, so that a pane that shrinks asks for nothing.
     pub largest_room: f64,
@@ -42,8 +42,11 @@ impl Scroll {
     /// The first row to ask for, and how many.
     pub fn window(&self) -> (u32, u32) {
         let [top, bottom] =
-            [self.top(), self.top() + self.room.max(self.largest_room)].map(|edge| (edge / ROW_HEIGHT) as u32 / STEP);
-        let (first, end) = (top.saturating_sub(1) * STEP, (bottom + 2) * STEP);
+            [0.0, self.room.max(self.largest_room)].map(|edge| ((self.top() + edge) / ROW_HEIGHT) as u32);
+        let first = (top / STEP).saturating_sub(1) * STEP;
+        // Every sort and filter starts at the top, and each row adds to the time until it is seen.
+        let end =
+            if self.scroll_top == 0.0 { (bottom + 2).next_multiple_of(STEP / 2) } else { (bottom / STEP + 2) * STEP };
         (first, end - first)
     }
 

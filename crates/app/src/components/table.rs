@@ -9,7 +9,6 @@ use crate::dom::{SizeWatch, around, counted, number_around};
 use crate::inquiry::Inquiry;
 use crate::status::Pane;
 use crate::view::{Change, Grid};
-use gloo::utils::document_element;
 use profscope_protocol::{Answer, ColumnKind, Export, Question, Row, Sort, Table, TableQuery};
 use std::rc::Rc;
 use web_sys::Element;
@@ -75,6 +74,26 @@ impl TableView {
         self.table.rows.get(index.checked_sub(self.table.first_row)? as usize)
     }
 
+    /// A function may have many rows in a tree; the one that was clicked stays the one.
+    fn is_on_selection(&self, props: &Props) -> bool {
+        let at_cursor = self.cursor.and_then(|cursor| self.row(cursor)).and_then(|row| row.function);
+        !props.is_of_selection() && at_cursor.is_some() && at_cursor == props.scene.selected
+    }
+
+    fn question(&self, props: &Props) -> Question {
+        let (first_row, rows) = self.scroll.window();
+        let find = props.scene.selected.filter(|_| !props.is_of_selection());
+        let finding = |find| Question::Table(TableQuery { first_row, rows, find, ..props.query() });
+        // A row that was chosen here need not be looked for.
+        let reply = self.inquiry.reply().filter(|reply| reply.request.subject == props.scene.subject);
+        match reply.as_ref().map(|reply| &reply.request.question) {
+            Some(last @ Question::Table(query)) if self.is_on_selection(props) && *last == finding(query.find) => {
+                last.clone()
+            }
+            _ => finding(find),
+        }
+    }
+
     fn scroll_to(&mut self, scroll_top: f64) {
         self.must_scroll |= scroll_top != self.scroll.scroll_top;
         self.scroll.scroll_top = scroll_top;
@@ -82,14 +101,15 @@ impl TableView {
 
     fn measure(&mut self) -> bool {
         let Some(element) = self.element.cast::<Element>() else { return false };
-        let before = (self.scroll.window(), self.scroll.offset(0), self.width);
+        let layout = |view: &Self| (view.scroll.window(), view.scroll.offset(0), view.width, view.scroll.room == 0.0);
+        let before = layout(self);
         self.scroll.room = (f64::from(element.client_height()) - ROW_HEIGHT).max(ROW_HEIGHT);
         self.scroll.largest_room = self.scroll.largest_room.max(self.scroll.room);
         self.width = element.client_width().into();
         if !self.must_scroll {
             self.scroll.scroll_top = element.scroll_top().into();
         }
-        before != (self.scroll.window(), self.scroll.offset(0), self.width)
+        before != layout(self)
     }
 
     fn take_reply(&mut self, props: &Props) {
@@ -101,9 +121,7 @@ impl TableView {
         if self.select_cursor {
             return self.select_cursor_row(props);
         }
-        let at_cursor = self.cursor.and_then(|cursor| self.row(cursor)).and_then(|row| row.function);
-        // A function may have many rows in a tree; the one that was clicked stays the one.
-        let is_on_selection = !props.is_of_selection() && at_cursor.is_some() && at_cursor == props.scene.selected;
+        let is_on_selection = self.is_on_selection(props);
         if let Some(found) = table.found.filter(|_| !is_on_selection && (self.reveal || props.grid == Grid::Functions))
         {
             self.cursor = Some(found);
@@ -237,7 +255,7 @@ impl Component for TableView {
             inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
             table: Table::default(),
             widths: Widths::default(),
-            scroll: Scroll { room: f64::from(document_element().client_height()) / 2.0, ..Scroll::default() },
+            scroll: Scroll::default(),
             width: 0.0,
             all_columns: false,
             cursor: None,
@@ -269,7 +287,8 @@ impl Component for TableView {
             self.reveal |= other_rows || props.scene.subject != old.scene.subject;
         } else {
             let opened_path = props.grid == Grid::Tree && view.expanded.len() > old_view.expanded.len() + 1;
-            self.reveal |= opened_path || (view.selected.is_some() && view.selected != old_view.selected);
+            let is_chosen = view.selected.is_some() && view.selected != old_view.selected;
+            self.reveal |= opened_path || is_chosen && !self.is_on_selection(props);
         }
         if let Some(found) = self.table.found.filter(|_| props.jumps != old.jumps) {
             self.cursor = Some(found);
@@ -300,13 +319,10 @@ impl Component for TableView {
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link, table) = (context.props(), context.link(), &self.table);
         let scene = &props.scene;
-        let (first_row, rows) = self.scroll.window();
-        let find = scene.selected.filter(|_| !props.is_of_selection());
-        let question = Question::Table(TableQuery { first_row, rows, find, ..props.query() });
         match props.is_of_selection() {
-            _ if !scene.is_settled => self.inquiry.ask(&scene.subject, None),
+            _ if !scene.is_settled || self.scroll.room == 0.0 => self.inquiry.ask(&scene.subject, None),
             true if scene.selected.is_none() => self.inquiry.rest(),
-            _ => self.inquiry.ask(&scene.subject, Some(question)),
+            _ => self.inquiry.ask(&scene.subject, Some(self.question(props))),
         }
         let is_tree = props.grid == Grid::Tree;
         let onkeydown = link.batch_callback(move |event: KeyboardEvent| {

@@ -162,8 +162,12 @@ impl Workspace {
     pub fn subject(&self) -> Option<Subject> {
         let profile = self.current()?;
         let Stage::Ready(bridge, _) = &profile.stage else { return None };
+        Some(self.subject_of(profile, bridge))
+    }
+
+    pub fn subject_of(&self, profile: &Profile, bridge: &Bridge) -> Subject {
         let lens = Lens { full_names: self.settings.full_names, ..profile.view.lens.clone() };
-        Some(Subject { bridge: bridge.clone(), lens, revision: profile.revision })
+        Subject { bridge: bridge.clone(), lens, revision: profile.revision }
     }
 
     pub fn phase(&self) -> Phase {

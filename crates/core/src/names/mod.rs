@@ -26,19 +26,21 @@ pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
     memchr::memchr2_iter(first, first.to_ascii_uppercase(), text.as_bytes()).any(is_at)
 }
 
+#[inline]
+pub fn may_be_mangled(name: &str) -> bool {
+    // Darwin adds an underscore.
+    matches!(name.as_bytes(), [b'_', b'Z' | b'R', ..] | [b'_', b'_', b'Z' | b'R', ..])
+}
+
 /// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
 #[inline]
 pub fn demangled(name: &str) -> Cow<'_, str> {
-    if matches!(name.as_bytes(), [b'_', b'_' | b'Z' | b'R', ..]) { demangled_symbol(name) } else { name.into() }
+    if may_be_mangled(name) { demangled_symbol(name) } else { name.into() }
 }
 
 #[inline(never)]
 fn demangled_symbol(name: &str) -> Cow<'_, str> {
-    // Darwin adds an underscore.
-    let symbol = if name.starts_with("__Z") || name.starts_with("__R") { &name[1..] } else { name };
-    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
-        return name.into();
-    }
+    let symbol = if name.starts_with("__") { &name[1..] } else { name };
     let (symbol, suffix) = symbol.split_at(symbol.find(['@', '\'', ' ']).unwrap_or(symbol.len()));
     let mut text = Bounded(String::new());
     // Rust first: its older symbols are valid C++ too.

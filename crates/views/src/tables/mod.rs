@@ -13,7 +13,6 @@ pub(crate) use value::Value;
 
 use crate::figures::Scale;
 use crate::scene::Scene;
-use profscope_core::order::text_order;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Column, Row, Sort, Table, TableKind, TableQuery};
 use std::rc::Rc;
@@ -108,11 +107,12 @@ impl<'a> Sheet<'a> {
 }
 
 fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
-    let all = scene.name_order.get(descending, || {
-        let names: Vec<_> = scene.data.ids().map(|id| scene.data.full_name(id, false)).collect();
-        text_order(&names, descending).map(|id| id as u32).collect()
-    });
-    all.iter().copied().filter(|&id| scene.is_present(FunctionId(id))).collect()
+    let all = scene.groundwork.name_order(scene.data).iter().copied();
+    let mut present: Vec<_> = all.filter(|&id| scene.is_present(FunctionId(id))).collect();
+    if descending {
+        present.reverse();
+    }
+    present
 }
 
 #[inline(never)]

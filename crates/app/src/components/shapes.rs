@@ -1,0 +1,54 @@
+//! A picture's items as SVG elements, in batches: making a thousand at once would block the page.
+
+use crate::inquiry::Reply;
+use profscope_protocol::{Answer, Item};
+use std::rc::Rc;
+use yew::prelude::*;
+use yew::virtual_dom::VTag;
+
+const BATCH_ITEMS: usize = 150;
+
+fn items(reply: &Reply) -> &[Item] {
+    if let Answer::Picture(picture) = &reply.answer { &picture.items } else { &[] }
+}
+
+pub fn batch_count(reply: &Reply) -> usize {
+    items(reply).len().div_ceil(BATCH_ITEMS)
+}
+
+pub fn batches(reply: &Rc<Reply>, count: usize) -> Html {
+    (0..count).map(|batch| html! { <Shapes key={batch} reply={reply.clone()} {batch} /> }).collect()
+}
+
+#[derive(Properties)]
+struct ShapesProps {
+    reply: Rc<Reply>,
+    batch: usize,
+}
+
+impl PartialEq for ShapesProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.reply, &other.reply) && self.batch == other.batch
+    }
+}
+
+/// A component of its own, so that it is drawn once for each answer.
+#[function_component]
+fn Shapes(props: &ShapesProps) -> Html {
+    let group = |(index, item): (usize, &Item)| {
+        let mut group = VTag::new("g");
+        group.add_attribute("class", item.class.clone());
+        group.add_attribute("data-item", index.to_string());
+        group.add_children(item.shapes.iter().map(|shape| {
+            let (name, attributes, text) = shape.element();
+            let mut element = VTag::new(name);
+            attributes.into_iter().for_each(|(name, value)| element.add_attribute(name, value));
+            if !text.is_empty() {
+                element.add_child(text.into());
+            }
+            element.into()
+        }));
+        Html::from(group)
+    };
+    items(&props.reply).iter().enumerate().skip(props.batch * BATCH_ITEMS).take(BATCH_ITEMS).map(group).collect()
+}
