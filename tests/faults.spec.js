@@ -8,24 +8,34 @@ import { button, choose, expectColumn, names, open, profileTabs, row, selection,
 
 /** @typedef {import("@playwright/test").Page} Page */
 
+/** Three functions, with more between the first and the others than one read of a stream gives. */
+function spreadOut() {
+  const { name, content } = numbered(3);
+  return { name, content: content.replace("fn=f2", `${"# filling\n".repeat(1_000_000)}fn=f2`) };
+}
+
 /**
- * Drops a file and keeps its read from ending, by holding back the page's messages to its worker.
+ * Drops a file beside one open profile, and stops its stream after the first chunks.
  * @param {Page} page
  * @param {import("./support/index.js").Input} input
  * @returns {Promise<() => Promise<void>>} lets the read go on
  */
 async function startRead(page, input) {
-  const gate = await page.evaluateHandle(() => {
-    const { postMessage } = Worker.prototype;
-    /** @type {(value: unknown) => boolean} */
-    const hasFile = (value) => value instanceof File || (value instanceof Object && Object.values(value).some(hasFile));
-    /** @type {Promise<() => void>} */
-    const held = new Promise((resolve) => {
-      Worker.prototype.postMessage = function (/** @type {unknown} */ message, /** @type {any} */ transfer) {
-        const send = () => postMessage.call(this, message, transfer);
-        if (!hasFile(message)) return send();
-        Worker.prototype.postMessage = postMessage;
-        resolve(send);
+  await expect.poll(() => page.workers().length).toBe(2);
+  const gate = await page.workers()[1].evaluateHandle(() => {
+    const { prototype } = ReadableStreamBYOBReader;
+    const { read } = prototype;
+    let bytes = 0;
+    /** @type {Promise<(value?: unknown) => void>} */
+    const held = new Promise((hold) => {
+      prototype.read = async function (view) {
+        const result = await read.call(this, view);
+        bytes += result.value.length;
+        if (bytes > 4_500_000) {
+          prototype.read = read;
+          await new Promise(hold);
+        }
+        return result;
       };
     });
     return { held };
@@ -33,7 +43,7 @@ async function startRead(page, input) {
   await drop(page, input);
   await gate.evaluate(({ held }) => held.then(() => {}));
   await expect(page.getByRole("progressbar")).toBeVisible();
-  return () => gate.evaluate(({ held }) => held.then((send) => send()));
+  return () => gate.evaluate(({ held }) => held.then((goOn) => goOn()));
 }
 
 test.describe("beside an open profile", () => {
@@ -65,7 +75,7 @@ test.describe("beside an open profile", () => {
   });
 
   test("a read can be cancelled", async ({ page }) => {
-    await startRead(page, numbered(3));
+    await startRead(page, spreadOut());
     await button(page, "Cancel").click();
     await ready(page);
     await expect(profileTabs(page)).toHaveText(["shop.out"]);
@@ -74,7 +84,7 @@ test.describe("beside an open profile", () => {
   });
 
   test("a second file dropped during a read opens, and so does the first", async ({ page }) => {
-    const goOn = await startRead(page, numbered(3));
+    const goOn = await startRead(page, spreadOut());
     await drop(page, shop({ name: "second.out", renderCost: 500 }));
     await expectColumn(page, "Self", { render: 500 });
     await goOn();
@@ -86,11 +96,12 @@ test.describe("beside an open profile", () => {
 
   for (const [fate, change] of Object.entries({
     deleted: (/** @type {string} */ path) => rm(path),
-    rewritten: (/** @type {string} */ path) => writeFile(path, numbered(500).content),
+    "cut short": (/** @type {string} */ path) => writeFile(path, numbered(500).content),
+    overwritten: (/** @type {string} */ path) => writeFile(path, spreadOut().content.replace("1 3", "1 9")),
   })) {
     test(`a file that is ${fate} meanwhile is named in an error`, async ({ page }) => {
       const path = join(await scratchFolder(), "fleeting.out");
-      await writeFile(path, numbered(3).content);
+      await writeFile(path, spreadOut().content);
       await utimes(path, 1_000_000, 1_000_000);
       const goOn = await startRead(page, path);
       await change(path);

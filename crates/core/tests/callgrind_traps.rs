@@ -172,3 +172,20 @@ fn damage_is_refused_with_its_line() {
         assert!(error.line == Some(line) && error.message.contains(phrase), "{text}: {error}");
     }
 }
+
+#[test]
+fn a_stray_line_is_a_warning_however_usual_the_lines_after_it() {
+    let profile =
+        profile(&format!("creator: callgrind-3|events: A|fn=f|1 1|page two|{}totals: 201", "+1 2|".repeat(100)));
+    assert_eq!(profile.notes.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [Some(5)]);
+    assert_eq!(Costs::of(&profile, "A").own("f"), 201);
+}
+
+#[test]
+fn costs_of_every_size_come_back_by_line_from_a_long_function() {
+    let cost = |line: u32| 3i64.pow(line % 30);
+    let body: String = (1..=60_000).map(|line| format!("+1 {} 0 7|", cost(line))).collect();
+    let profile = profile(&format!("creator: callgrind-3|events: A B C|fn=f|{body}"));
+    assert_eq!(own_by_line(&profile), (1..=60_000).map(|line| (line, cost(line))).collect::<Vec<_>>());
+    assert_eq!(Costs::of(&profile, "C").own("f"), 7 * 60_000);
+}

@@ -193,10 +193,11 @@ fn no_break_spaces_change_nothing() {
 fn what_is_no_profile_is_named() {
     let tar = [&[0; 257][..], b"ustar"].concat();
     let unmarked = &utf16("events: Ir\nfn=main\n1 1\n", u16::to_le_bytes)[2..];
-    let cases: [(&[u8], &str); 18] = [
+    let cases: [(&[u8], &str); 19] = [
         (b"", "empty"),
         (b" \r\n\n", "empty"),
         (&gzip(b""), "empty"),
+        (&gzip(&vec![b'\n'; 2 << 20]), "blank space"),
         (b"\x89PNG\r\n\x1a\n", "picture"),
         (b"\xff\xd8\xff\xe0", "picture"),
         (b"<?xml version=\"1.0\"?>\n<svg></svg>", "picture"),
@@ -225,4 +226,10 @@ fn what_is_no_profile_is_named() {
 fn a_terminal_s_colours_are_no_part_of_the_text() {
     let coloured = "\x1b[1;32mevents: Ir\x1b[0m\nfn=\x1b[01m\x1b[Kmain\x1b[m\n1 5\n";
     assert_eq!(read(coloured), read("events: Ir\nfn=main\n1 5\n"));
+}
+
+#[test]
+fn a_stray_nul_does_not_make_a_text_binary() {
+    let profile = read("# copied\0\nevents: Ir\nfl=main.c\nfn=main\n1 5\n2 7\n");
+    assert_eq!(Costs::of(&profile, "Ir").own("main"), 12);
 }

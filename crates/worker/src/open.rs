@@ -20,7 +20,7 @@ pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<(Pro
     for &file in &files {
         progress.go_to(bytes_before);
         bytes_before += file.size();
-        let profile = read(file, executable.as_ref().map(|(_, bytes)| &bytes[..]), &progress).await;
+        let profile = read_unchanged(file, executable.as_ref().map(|(_, bytes)| &bytes[..]), &progress).await;
         let fitting = profile.and_then(|profile| match profiles.first() {
             Some((_, first)) => can_merge(first, &profile).map(|()| profile),
             None => Ok(profile),
@@ -55,6 +55,12 @@ fn executable_for_gmon(files: &[File]) -> Result<Option<(&File, Vec<u8>)>> {
         }
         _ => Err(Error::new("There are several executables here. Give the gmon.out with only the one that wrote it.")),
     }
+}
+
+/// A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.
+async fn read_unchanged(file: &File, executable: Option<&[u8]>, progress: &Rc<Progress>) -> Result<Profile> {
+    let profile = read(file, executable, progress).await;
+    slice(file, 0.0, 1.0).and(profile)
 }
 
 async fn read(file: &File, executable: Option<&[u8]>, progress: &Rc<Progress>) -> Result<Profile> {

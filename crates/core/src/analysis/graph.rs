@@ -75,6 +75,8 @@ pub struct Shape {
     pub(super) components: Components,
     outgoing: Adjacency,
     incoming: Adjacency,
+    /// By function, for the members of cycles.
+    first_levels: OnceCell<Vec<bool>>,
 }
 
 impl Shape {
@@ -84,10 +86,11 @@ impl Shape {
         let (outgoing, incoming) = (Adjacency::new(node_count, &callers), Adjacency::new(node_count, &callees));
         let components =
             components(node_count, |node| outgoing.of(node).iter().map(|&link| callees[link as usize] as usize));
-        Rc::new(Self { components, outgoing, incoming })
+        Rc::new(Self { components, outgoing, incoming, first_levels: OnceCell::new() })
     }
 }
 
+#[inline(always)]
 pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
     *sum = more.map(|more| more.saturating_add(sum.unwrap_or(0))).or(*sum);
 }
@@ -173,15 +176,23 @@ impl Graph {
         graph.count_calls(traits.counts_calls && !traits.absent_is_unknown);
         match traits.evidence {
             Evidence::Edges => {
-                // Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
-                let separates_levels = traits.context_suffixes
-                    && !graph.cycles.is_empty()
-                    && profile.names.iter().any(names::is_recursion_level);
-                graph.derive_inclusive(|id| separates_levels && !names::is_recursion_level(profile.name(id)));
+                let shape = graph.shape.clone();
+                let first_levels = shape.first_levels.get_or_init(|| graph.first_levels(profile));
+                graph.derive_inclusive(|id| first_levels.get(id.index()) == Some(&true));
             }
             _ => graph.qualify_stated(accuracy),
         }
         graph
+    }
+
+    /// Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
+    fn first_levels(&self, profile: &Profile) -> Vec<bool> {
+        let may_separate = profile.traits.context_suffixes && !self.cycles.is_empty();
+        if !may_separate || !profile.names.iter().any(names::is_recursion_level) {
+            return Vec::new();
+        }
+        let is_first = |id| self.node(id).cycle.is_some() && !names::is_recursion_level(profile.name(id));
+        profile.function_ids().map(is_first).collect()
     }
 
     /// Finds neighbours and cycles. It changes no cost.
@@ -290,10 +301,12 @@ impl Graph {
     }
 
     /// Whether the callee leads back to the caller.
+    #[inline(always)]
     pub fn is_recursive(&self, link: &Link) -> bool {
         self.shape.components.of[link.caller.index()] == self.shape.components.of[link.callee.index()]
     }
 
+    #[inline(always)]
     pub fn node(&self, id: FunctionId) -> &Node {
         &self.nodes[id.index()]
     }
@@ -310,10 +323,12 @@ impl Graph {
         self.links_to(id).iter().map(|&link| &self.links[link as usize])
     }
 
+    #[inline(always)]
     pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
         self.shape.outgoing.of(id.index())
     }
 
+    #[inline(always)]
     pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
         self.shape.incoming.of(id.index())
     }

@@ -50,11 +50,7 @@ impl Grower {
                 nodes[parent].total = nodes[parent].total.saturating_add(nodes[at].total);
             }
         }
-        let parents: Vec<_> = nodes
-            .iter()
-            .map(|node| node.parent.map_or(nodes.len(), |parent| parent as usize))
-            .map(|parent| parent as u32)
-            .collect();
+        let parents: Vec<_> = nodes.iter().map(|node| node.parent.unwrap_or(nodes.len() as u32)).collect();
         StackTree { children: Adjacency::new(nodes.len() + 1, &parents), nodes }
     }
 }

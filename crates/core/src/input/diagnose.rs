@@ -61,7 +61,10 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
 
 pub(super) fn explain(head: &[u8]) -> Error {
     if head.trim_ascii().is_empty() {
-        return Error::new("The file is empty. A profiler writes its output when the program exits normally.");
+        return Error::new(match head.len() > 1 << 20 {
+            true => "This file starts with megabytes of blank space, which no profile does.",
+            false => "The file is empty. A profiler writes its output when the program exits normally.",
+        });
     }
     if gmon::is_gmon(head) {
         let message = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \

@@ -4,7 +4,7 @@
 use super::scanner::value_of;
 use wide::u8x32;
 
-/// Longer costs are read one by one.
+/// A line with more is left to the general way.
 const MAPPED_BYTES: usize = 64;
 pub(super) const WINDOW_BYTES: usize = MAPPED_BYTES + 8;
 
