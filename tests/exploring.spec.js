@@ -116,6 +116,12 @@ test.describe("a small profile", () => {
     await expect(page.locator(".chip")).toHaveCount(0);
   });
 
+  test("the row under the pointer offers to hide its function", async ({ page }) => {
+    await row(page, "malloc").hover();
+    await button(page, "Hide").click();
+    await expectColumn(page, "Self", { render: 730, parse: 260, main: 10 });
+  });
+
   /** A source tree with a `text.c` in each of these folders. @param {string[]} folders */
   async function checkout(...folders) {
     const root = await scratchFolder();

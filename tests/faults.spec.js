@@ -1,4 +1,4 @@
-// What goes wrong around a read, and a table that is taller than a browser can draw.
+// What goes wrong around a read, and tables and pictures too large to draw at once.
 
 import { rm, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -30,7 +30,7 @@ async function startRead(page, input) {
     const held = new Promise((hold) => {
       prototype.read = async function (view) {
         const result = await read.call(this, view);
-        bytes += result.value.length;
+        bytes += result.value?.byteLength ?? 0;
         if (bytes > 4_500_000) {
           prototype.read = read;
           await new Promise(hold);
@@ -111,6 +111,11 @@ test.describe("beside an open profile", () => {
       await expectColumn(page, "Self", SHOP_SELF);
     });
   }
+});
+
+test("a picture of many shapes is drawn whole", async ({ page, site }) => {
+  await open(page, site.url, { name: "even.out", content: numbered(400).content.replace(/^1 \d+$/gm, "1 5") });
+  await expect(page.locator("svg.picture [data-item]:has(.box)")).toHaveCount(400);
 });
 
 test("a table of 1,000,000 functions scrolls to its last row", async ({ page, site }) => {

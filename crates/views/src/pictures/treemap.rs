@@ -96,6 +96,18 @@ fn inset(area: Area, margin: f32) -> Area {
     }
 }
 
+/// Takes a share of the longer side, at the right or the bottom.
+fn cut_off_end(area: &mut Area, share: f32) -> Area {
+    let whole = *area;
+    if whole.width > whole.height {
+        area.width *= 1.0 - share;
+        Area { x: whole.x + area.width, width: whole.width - area.width, ..whole }
+    } else {
+        area.height *= 1.0 - share;
+        Area { y: whole.y + area.height, height: whole.height - area.height, ..whole }
+    }
+}
+
 impl Painter<'_> {
     /// `path` has the group of each level above.
     fn fill(&mut self, mut members: Members, path: &[u32], area: Area) {
@@ -113,11 +125,13 @@ impl Painter<'_> {
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
         let drawn = if drawn + 1 == pieces.len() { drawn + 1 } else { drawn };
         let rest: Members = pieces[drawn..].iter().flat_map(|piece| piece.1).copied().collect();
-        // The rest takes its place among the others by size, or it would squeeze the smaller ones into slivers.
         let mut tiles: Vec<_> = pieces[..drawn].iter().map(|&(size, members)| (size, Some(members))).collect();
-        if !rest.is_empty() {
-            let size = sum(&rest);
-            tiles.insert(tiles.partition_point(|tile| tile.0 >= size), (size, None));
+        // Coming last, the rest would squeeze smaller tiles into slivers. Nor should it lead, so then it gets the far end.
+        let (size, mut area) = (sum(&rest), area);
+        match tiles.partition_point(|tile| tile.0 >= size) {
+            _ if rest.is_empty() => {}
+            0 if !tiles.is_empty() => self.rest(&rest, cut_off_end(&mut area, (size / sum(&members)) as f32)),
+            place => tiles.insert(place, (size, None)),
         }
         let sizes: Vec<_> = tiles.iter().map(|tile| tile.0).collect();
         for ((_, members), tile) in tiles.into_iter().zip(squarify(&sizes, area)) {
