@@ -84,13 +84,14 @@ fn a_treemap_gives_area_by_self_cost() {
 fn the_tile_of_all_small_functions_neither_leads_nor_squeezes_the_others() {
     let small: String = (0..6000).map(|index| format!("fn=f{index}\n1 1\n")).collect();
     let map = picture(
-        &mut open(&format!("events: Ir\nfn=a\n1 1000\n{small}")),
+        &mut open(format!("events: Ir\nfn=a\n1 1000\n{small}")),
         &Lens::default(),
         query(PictureKind::Treemap { grouping: None, zoom: vec![] }),
     );
     let a = map.items.iter().find(|item| item.function.is_some()).unwrap();
-    assert!(matches!(a.shapes[0].geometry, Geometry::Rect { x: ..1.0, .. }));
-    assert_eq!(width(a).round() + 1.0, 700.0 / 7.0);
+    let Geometry::Rect { x, y, width, height, .. } = a.shapes[0].geometry else { panic!("not a box") };
+    assert!(x < 1.0 && y < 1.0);
+    assert_eq!([width, height].map(|side| (side + 1.0).round()), [map.width, (map.height / 7.0).round()]);
 }
 
 /// Each view either shows something or says why not, whatever the format and the lens.
