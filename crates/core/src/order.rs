@@ -66,8 +66,11 @@ fn settle(
     let offset = end_of_shared(entries, texts, offset);
     let goes_on = rank_by_word(entries, texts, offset, descending);
     sort_ranked(entries);
+    if !goes_on {
+        return;
+    }
     let mut start = 0;
-    for end in 1..if goes_on { entries.len() + 1 } else { 0 } {
+    for end in 1..entries.len() + 1 {
         if entries.get(end).is_none_or(|entry| entry.0 != entries[start].0) {
             if end - start > 1 {
                 tied.push((first + start..first + end, offset + 8));

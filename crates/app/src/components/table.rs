@@ -319,10 +319,12 @@ impl Component for TableView {
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link, table) = (context.props(), context.link(), &self.table);
         let scene = &props.scene;
-        match props.is_of_selection() {
-            _ if !scene.is_settled || self.scroll.room == 0.0 => self.inquiry.ask(&scene.subject, None),
-            true if scene.selected.is_none() => self.inquiry.rest(),
-            _ => self.inquiry.ask(&scene.subject, Some(self.question(props))),
+        if !scene.is_settled || self.scroll.room == 0.0 {
+            self.inquiry.ask(&scene.subject, None);
+        } else if props.is_of_selection() && scene.selected.is_none() {
+            self.inquiry.rest();
+        } else {
+            self.inquiry.ask(&scene.subject, Some(self.question(props)));
         }
         let is_tree = props.grid == Grid::Tree;
         let onkeydown = link.batch_callback(move |event: KeyboardEvent| {
