@@ -1,5 +1,5 @@
-//! Numbers in one to nine bytes. The first byte has a low 1 for each further one, so neither writing nor reading needs
-//! a branch on the length, which could not be predicted.
+//! Numbers in one to nine bytes. The first byte has a low 1 for each further one, so writing needs no branch on the
+//! length, which could not be predicted.
 
 pub(super) const LONGEST_VARINT: usize = 9;
 
