@@ -6,7 +6,6 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync
 import { dirname, join } from "node:path";
 import { pack } from "../www/js/packing.js";
 import { SHELL, assemble } from "../www/js/single-file.js";
-import { blankLegacyEncodings } from "./legacy-encodings.js";
 import { notices } from "./notices.js";
 import { hostedPage, shellPage } from "./pages.js";
 
@@ -88,7 +87,7 @@ const style = stylesheet();
 /** What both builds need. @type {Files} */
 const assets = {
   "app.wasm": takeFromTrunk("profscope-app_bg.wasm"),
-  "worker.wasm": blankLegacyEncodings(takeFromTrunk("profscope-worker_bg.wasm")),
+  "worker.wasm": takeFromTrunk("profscope-worker_bg.wasm"),
   "notices.txt": notices(),
   ...filesOf("www/examples", "examples/"),
 };

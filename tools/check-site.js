@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-const FIRST_LOAD_LIMIT_KB = 900;
+const FIRST_LOAD_LIMIT_KB = 1300;
 const machinePaths = [process.cwd(), homedir(), process.env.CARGO_HOME].flatMap((path) => (path ? [`${path}/`] : []));
 
 // All else is either precached by the service worker or loaded before it.
