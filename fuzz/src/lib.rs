@@ -54,11 +54,11 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
         let visible = graph.present().filter(|&id| !is_hidden(id)).filter_map(|id| graph.node(id).own);
         assert!((visible.map(i128::from).sum()..=own_sum(&graph)).contains(&own_sum(&hidden)));
     }
-    let focused = hidden.focused(chosen);
+    let focused = hidden.focused(|id| id == chosen);
     assert_eq!(focused.total, graph.total);
 
-    if profile.traits.context_suffixes {
-        let folded = graph.folded(&context_representatives(profile), |id| names::is_recursion_level(profile.name(id)));
+    if let Some(folding) = Folding::new(profile) {
+        let folded = Graph::with_folding(profile, parts, measure, Some(&folding), &Default::default());
         assert!(!adds_up || own_sum(&folded) == own_sum(&graph));
     }
 
@@ -73,8 +73,9 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     descend(&graph, Direction::TopDown);
     descend(&graph, Direction::BottomUp);
     descend(&focused, Direction::TopDown);
-    place_costs(profile, parts, measure, |id| id == chosen, choice.is_multiple_of(2));
+    place_costs(profile, parts, measure, None, |id| id == chosen, choice.is_multiple_of(2));
     names::scope(&names::demangled(profile.name(chosen)));
+    names::Package::of_function(&names::ParsedName::new(profile.name(chosen)), "", "");
 }
 
 /// Follows the costliest child. In a call graph, children share their parent's cost.

@@ -15,16 +15,15 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     let lens = Lens {
         event: Some(event.into()),
         parts: (pick(4) == 0).then(|| vec![pick(profile.parts.len() + 1) as u32]),
-        hidden: [Hidden::Function(other), Hidden::File(1), Hidden::Object(2)]
+        hidden: [Hidden::Function(other), Hidden::File(1), Hidden::Object(2), Hidden::Package(1)]
             .get(pick(8))
             .into_iter()
-            .copied()
+            .cloned()
             .collect(),
-        focus: (pick(5) == 0).then_some(function),
+        focus: [Focus::Function(function), Focus::Package(0)].get(pick(8)).copied(),
         fold: pick(2) == 0,
         full_names: pick(2) == 0,
-        filter: if pick(4) == 0 { "a" } else { "" }.into(),
-        regex: false,
+        filter: Pattern { text: if pick(4) == 0 { "a" } else { "" }.into(), is_regex: false, names_only: pick(2) == 0 },
         shares: pick(2) == 0,
         swapped: pick(2) == 0,
     };
@@ -37,26 +36,38 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     });
     let mut session = Session::new(profile);
     session.set_baseline(baseline).ok();
-    let extras = session.summary().extra_columns.into_iter().map(|(key, _)| key).collect();
+    let extras: Vec<_> = session.summary().extra_columns.into_iter().map(|(key, _)| key).collect();
 
-    let groupings = [Grouping::Object, Grouping::File, Grouping::Scope, Grouping::Cycle];
+    let groupings = [Grouping::Package, Grouping::Object, Grouping::File, Grouping::Scope, Grouping::Cycle];
     let (grouping, bottom_up) = (groupings.get(pick(6)).copied(), pick(2) == 0);
     let tables = [
-        TableKind::Functions { grouping, within: (pick(3) == 0).then_some(1), extras },
+        TableKind::Functions { grouping, within: (pick(3) == 0).then_some(1), extras: extras.clone() },
         TableKind::Callers(function),
         TableKind::Callees(function),
-        TableKind::Tree { bottom_up, open: vec![vec![function], vec![function, other]] },
-        TableKind::Lines(function),
-        TableKind::Instructions(function),
+        TableKind::Tree {
+            bottom_up,
+            open: (pick(2) == 0).then(|| vec![vec![function], vec![function, other]]),
+            with_start_up: pick(2) == 0,
+        },
+        TableKind::Lines { function, extras: extras.clone(), wanted: None },
+        TableKind::Instructions { function, extras },
+        TableKind::CostliestLines,
     ];
     let pictures = [
-        PictureKind::Graph { detail: pick(3) as i32 - 2, around: bottom_up },
+        PictureKind::Graph { detail: pick(3) as i32 - 2, around: bottom_up, revealed: vec![other] },
         PictureKind::Flame { bottom_up, zoom: Vec::new() },
         PictureKind::Treemap { grouping, zoom: Vec::new() },
         PictureKind::Timeline,
     ];
-    let table = TableQuery { kind: tables[pick(6)].clone(), sort: None, first_row: 0, rows: 20, find: Some(other) };
-    let picture = PictureQuery { kind: pictures[pick(4)].clone(), width: 600, height: 400, selected: Some(function) };
+    let table = TableQuery { kind: tables[pick(7)].clone(), sort: None, first_row: 0, rows: 20, find: Some(other) };
+    let picture = PictureQuery {
+        kind: pictures[pick(4)].clone(),
+        width: 600,
+        height: 400,
+        selected: Some(function),
+        colouring: None,
+        sample_width: None,
+    };
     let question = match pick(8) {
         0 => Question::Overview,
         1 => Question::Details(function),

@@ -1,9 +1,9 @@
 //! All that the user can ask of the workspace.
 
 use crate::host::DroppedFile;
-use crate::settings::Settings;
+use crate::settings::{Room, Settings};
 use crate::view::Change;
-use profscope_protocol::{Export, Redact, TableQuery};
+use profscope_protocol::{Export, Redact, SourceLine, TableQuery};
 use std::rc::Rc;
 use web_sys::File;
 use yew::Callback;
@@ -16,6 +16,8 @@ pub enum Panel {
     View,
     Compare,
     Export,
+    /// The ways to hide the selected function.
+    Hide,
     Facts,
     Shortcuts,
     Licences,
@@ -47,6 +49,8 @@ pub enum Command {
     Change(Change),
     /// Selects a function as a step that Back undoes.
     Visit(u32),
+    /// The same, and shows this line of it.
+    VisitLine(u32, SourceLine),
     /// Returns to a profile and its selection.
     Retrace(u32, Option<u32>),
     OpenHottestPath,
@@ -62,11 +66,13 @@ pub enum Command {
     SaveReport,
     CopyTable(TableQuery),
     CopyLink,
+    CopyName(String),
     Redact(Option<Redact>),
     IncludeSource(bool),
 
     Panel(Option<Panel>),
     Settings(Settings),
+    Room(Room),
 }
 
 impl From<Change> for Command {

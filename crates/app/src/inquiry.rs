@@ -60,7 +60,7 @@ impl Inquiry {
         let wanted = question.map(|question| {
             let mut subject = subject.clone();
             if !question.heeds_filter() {
-                (subject.lens.filter, subject.lens.regex) = Default::default();
+                subject.lens.filter = Default::default();
             }
             Request { subject, question }
         });

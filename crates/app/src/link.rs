@@ -1,11 +1,23 @@
 //! A view as readable parameters, for links and saved reports.
 
-use crate::view::{Grid, Tab, View};
-use profscope_protocol::{Grouping, Hidden, Sort};
+use crate::view::{Grid, Listing, Tab, View};
+use profscope_protocol::{Colouring, Focus, Grouping, Hidden, Pattern, Sort};
 
 const VERSION: &str = "1";
-const GROUPINGS: [(Grouping, &str); 4] =
-    [(Grouping::Object, "object"), (Grouping::File, "file"), (Grouping::Scope, "scope"), (Grouping::Cycle, "cycle")];
+const GROUPINGS: [(Grouping, &str); 5] = [
+    (Grouping::Package, "package"),
+    (Grouping::Object, "object"),
+    (Grouping::File, "file"),
+    (Grouping::Scope, "scope"),
+    (Grouping::Cycle, "cycle"),
+];
+
+const COLOURINGS: [(Colouring, &str); 2] = [(Colouring::SelfCost, "cost"), (Colouring::Package, "package")];
+const LISTINGS: [(Listing, &str); 2] =
+    [(Listing::Instructions, "instructions"), (Listing::CostliestLines, "costliest-lines")];
+/// A link with any of these was copied from a view, or numbers the functions as the file has them. It is folded only
+/// if it says so. Any other link opens as a file does.
+const OF_A_GIVEN_VIEW: [&str; 7] = ["v", "select", "focus", "hide", "within", "open", "flame-zoom"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Parameters(Vec<(String, String)>);
@@ -42,15 +54,24 @@ impl Parameters {
         self.add("v", VERSION);
         self.add("view", view.tab.map_or("", Tab::key));
         self.add("event", lens.event.as_deref().unwrap_or_default());
-        self.add("filter", &lens.filter);
+        self.add("filter", &lens.filter.text);
         self.add_numbers("select", view.selected.as_slice());
-        self.add_numbers("focus", lens.focus.as_slice());
+        match lens.focus {
+            Some(Focus::Function(id)) => self.add_numbers("focus", &[id]),
+            Some(Focus::Package(id)) => self.add_numbers("focus-package", &[id]),
+            None => {}
+        }
         self.add_numbers("parts", lens.parts.as_deref().unwrap_or_default());
         for hidden in &lens.hidden {
             match *hidden {
                 Hidden::Function(id) => self.add_numbers("hide", &[id]),
                 Hidden::File(id) => self.add_numbers("hide-file", &[id]),
                 Hidden::Object(id) => self.add_numbers("hide-object", &[id]),
+                Hidden::Package(id) => self.add_numbers("hide-package", &[id]),
+                Hidden::List(id) => self.add_numbers("hide-list", &[id]),
+                Hidden::Matching(ref pattern) => {
+                    self.add(pattern_key(pattern.is_regex, pattern.names_only), &pattern.text)
+                }
             }
         }
         if let Some(sort) = &view.sorts[Grid::Functions as usize] {
@@ -64,7 +85,18 @@ impl Parameters {
         }
         self.add_numbers("flame-zoom", &view.flame_zoom);
         self.add_numbers("treemap-zoom", &view.treemap_zoom);
-        view.expanded.iter().for_each(|path| self.add_numbers("open", path));
+        self.add_numbers("reveal", &view.revealed);
+        self.add("colour", COLOURINGS.iter().find(|each| Some(each.0) == view.colouring).map_or("", |each| each.1));
+        match view.expanded.as_deref() {
+            Some([]) => self.add("open", "none"),
+            open => open.unwrap_or_default().iter().for_each(|path| self.add_numbers("open", path)),
+        }
+        if view.with_start_up != view.expanded.is_some() {
+            self.add("start-up", if view.with_start_up { "1" } else { "0" });
+        }
+        if let Some((_, key)) = LISTINGS.iter().find(|each| each.0 == view.listing) {
+            self.add(key, "1");
+        }
         for (key, flag) in flags(&mut view.clone()) {
             self.add(key, if *flag { "1" } else { "" });
         }
@@ -82,13 +114,18 @@ impl Parameters {
             match key.as_str() {
                 "view" => view.tab = Tab::ALL.into_iter().find(|tab| tab.key() == value),
                 "event" => view.lens.event = Some(value.clone()),
-                "filter" => view.lens.filter = value.clone(),
+                "filter" => view.lens.filter.text = value.clone(),
                 "select" => view.selected = number,
-                "focus" => view.lens.focus = number,
+                "focus" => view.lens.focus = number.map(Focus::Function),
+                "focus-package" => view.lens.focus = number.map(Focus::Package),
                 "parts" => view.lens.parts = numbers,
                 "hide" => view.lens.hidden.extend(number.map(Hidden::Function)),
                 "hide-file" => view.lens.hidden.extend(number.map(Hidden::File)),
                 "hide-object" => view.lens.hidden.extend(number.map(Hidden::Object)),
+                "hide-package" => view.lens.hidden.extend(number.map(Hidden::Package)),
+                "hide-list" => view.lens.hidden.extend(number.map(Hidden::List)),
+                "reveal" => view.revealed = numbers.unwrap_or_default(),
+                "colour" => view.colouring = COLOURINGS.iter().find(|each| each.1 == value).map(|each| each.0),
                 "sort" | "sort-up" => {
                     view.sorts[Grid::Functions as usize] =
                         Some(Sort { column: value.clone(), descending: key == "sort" });
@@ -99,26 +136,45 @@ impl Parameters {
                 "detail" => view.detail = value.parse::<i8>().map_or(0, i32::from),
                 "flame-zoom" => view.flame_zoom = numbers.unwrap_or_default(),
                 "treemap-zoom" => view.treemap_zoom = numbers.unwrap_or_default(),
-                "open" => view.expanded.extend(numbers),
-                _ => {}
+                "open" => view.expanded.get_or_insert_default().extend(numbers),
+                _ => view.lens.hidden.extend(hidden_pattern(key, value).map(Hidden::Matching)),
             }
         }
         for (key, flag) in flags(&mut view) {
             *flag = self.get(key) == Some("1");
         }
+        view.lens.fold |= self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
+        // Rows are opened from the roots down, so a link that opens some shows the start-up frames unless it says otherwise.
+        view.with_start_up = self.get("start-up").map_or(view.expanded.is_some(), |value| value == "1");
+        view.listing = LISTINGS.iter().find(|each| self.get(each.1) == Some("1")).map_or(Listing::Lines, |each| each.0);
         view
     }
 }
 
+fn pattern_key(is_regex: bool, names_only: bool) -> &'static str {
+    match (is_regex, names_only) {
+        (false, false) => "hide-text",
+        (true, false) => "hide-regex",
+        (false, true) => "hide-name",
+        (true, true) => "hide-name-regex",
+    }
+}
+
+fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
+    let mut kinds = [false, true].into_iter().flat_map(|is_regex| [(is_regex, false), (is_regex, true)]);
+    let (is_regex, names_only) = kinds.find(|&(is_regex, names_only)| pattern_key(is_regex, names_only) == key)?;
+    Some(Pattern { text: text.into(), is_regex, names_only })
+}
+
 fn flags(view: &mut View) -> [(&'static str, &mut bool); 7] {
     [
-        ("regex", &mut view.lens.regex),
+        ("regex", &mut view.lens.filter.is_regex),
+        ("names-only", &mut view.lens.filter.names_only),
         ("fold", &mut view.lens.fold),
         ("shares", &mut view.lens.shares),
         ("swap", &mut view.lens.swapped),
         ("around", &mut view.around),
         ("bottom-up", &mut view.bottom_up),
-        ("instructions", &mut view.instructions),
     ]
 }
 
@@ -148,6 +204,17 @@ mod tests {
             Change::Zoom(vec![4, 1]),
             Change::OpenPath(vec![1, 5, 9]),
             Change::Swap,
+            Change::NamesOnly(true),
+            Change::HideMatches,
+            Change::Hide(Hidden::Package(3)),
+            Change::Focus(Some(Focus::Package(1))),
+            Change::Reveal(vec![8, 2]),
+            Change::Colouring(Colouring::Package),
+            Change::StartUp(true),
+            Change::OpenRows(Vec::new()),
+            Change::StartUp(false),
+            Change::Listing(Listing::CostliestLines),
+            Change::Fold(false),
         ] {
             view.apply(change);
             let mut written = Parameters::default();
@@ -157,9 +224,16 @@ mod tests {
     }
 
     #[test]
+    fn a_copied_link_is_folded_only_if_it_says_so() {
+        let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view().lens.fold;
+        assert!(is_folded(&[("profile", "a.out"), ("view", "flame")]) && is_folded(&[("v", "1"), ("fold", "1")]));
+        assert!(!is_folded(&[("v", "1")]) && !is_folded(&[("select", "7")]) && !is_folded(&[("fold", "0")]));
+    }
+
+    #[test]
     fn bad_parameters_are_ignored() {
         let read = parameters(&[("view", "flame"), ("select", "-1"), ("parts", "1.x"), ("colour", "red")]).view();
-        assert_eq!(read, View { tab: Some(Tab::Flame), ..View::default() });
+        assert_eq!((read.tab, read.selected, read.lens.parts), (Some(Tab::Flame), None, None));
         assert_eq!(parameters(&[("v", "2"), ("view", "flame")]).view(), View::default());
     }
 }

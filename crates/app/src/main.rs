@@ -4,6 +4,7 @@ mod bridge;
 mod command;
 mod components;
 mod dom;
+mod font;
 mod history;
 mod host;
 mod inquiry;

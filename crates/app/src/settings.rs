@@ -2,6 +2,7 @@
 
 use crate::dom::set_root_attribute;
 use crate::link::Parameters;
+use crate::status::Pane;
 use gloo::utils::window;
 use web_sys::Storage;
 
@@ -13,6 +14,29 @@ pub const THEMES: [(&str, &str); 3] = [("", "System"), ("light", "Light"), ("dar
 pub struct Settings {
     pub theme: &'static str,
     pub full_names: bool,
+    pub room: Room,
+}
+
+/// How the window is shared among the panes.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Room {
+    /// In percent: the width of the tables, and the height of the details. `None` is the usual size.
+    pub tables_width: Option<u8>,
+    pub details_height: Option<u8>,
+    pub maximised: Option<Pane>,
+}
+
+/// The panes that can be maximised, by their names in the settings and in the style sheet.
+const PANES: [(Pane, &str); 3] =
+    [(Pane::Functions, "functions"), (Pane::Details, "details"), (Pane::Picture, "picture")];
+
+impl Room {
+    /// The sizes in percent at which both sides of a divider stay usable.
+    pub const SIZES: std::ops::RangeInclusive<u8> = 15..=85;
+
+    pub fn maximised_name(self) -> Option<&'static str> {
+        PANES.iter().find(|pane| Some(pane.0) == self.maximised).map(|pane| pane.1)
+    }
 }
 
 fn storage() -> Option<Storage> {
@@ -23,7 +47,10 @@ impl Settings {
     pub fn load() -> Self {
         let stored = Parameters::parse(&storage().and_then(|storage| storage.get_item(KEY).ok()?).unwrap_or_default());
         let theme = THEMES.iter().find(|theme| Some(theme.0) == stored.get("theme")).map_or("", |theme| theme.0);
-        let settings = Self { theme, full_names: stored.get("names") == Some("full") };
+        let size = |key| stored.get(key)?.parse().ok().filter(|size| Room::SIZES.contains(size));
+        let maximised = PANES.iter().find(|pane| Some(pane.1) == stored.get("maximised")).map(|pane| pane.0);
+        let room = Room { tables_width: size("tables-width"), details_height: size("details-height"), maximised };
+        let settings = Self { theme, full_names: stored.get("names") == Some("full"), room };
         settings.show_theme();
         settings
     }
@@ -33,6 +60,10 @@ impl Settings {
         let mut stored = Parameters::default();
         stored.add("theme", self.theme);
         stored.add("names", if self.full_names { "full" } else { "" });
+        for (key, size) in [("tables-width", self.room.tables_width), ("details-height", self.room.details_height)] {
+            stored.add(key, &size.map(|size| size.to_string()).unwrap_or_default());
+        }
+        stored.add("maximised", self.room.maximised_name().unwrap_or_default());
         // Where storage is blocked, the settings last until the page closes.
         let _ = storage().map(|storage| storage.set_item(KEY, &stored.text()));
     }

@@ -1,6 +1,8 @@
 //! How one profile is being looked at, and the ways in which that changes.
 
-use profscope_protocol::{Grouping, Hidden, Lens, PictureKind, Sort, Summary, TableKind, TableQuery};
+use profscope_protocol::{
+    Colouring, Focus, Grouping, Hidden, Lens, PictureKind, Sort, SourceLine, Summary, TableKind, TableQuery,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -32,15 +34,30 @@ pub enum Grid {
     Tree,
     Lines,
     Instructions,
+    CostliestLines,
+}
+
+/// What the Source view lists.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Listing {
+    #[default]
+    Lines,
+    Instructions,
+    CostliestLines,
 }
 
 impl Grid {
+    /// Whether its rows are those of source code, which are lower than others.
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Lines | Self::Instructions | Self::CostliestLines)
+    }
+
     pub fn title(self) -> &'static str {
-        ["Functions", "Callers", "Callees", "Call tree", "Lines", "Instructions"][self as usize]
+        ["Functions", "Callers", "Callees", "Call tree", "Lines", "Instructions", "Costliest lines"][self as usize]
     }
 
     pub fn key(self) -> &'static str {
-        ["functions", "callers", "callees", "tree", "lines", "instructions"][self as usize]
+        ["functions", "callers", "callees", "tree", "lines", "instructions", "costliest-lines"][self as usize]
     }
 }
 
@@ -51,17 +68,25 @@ pub struct View {
     pub tab: Option<Tab>,
     /// `None` is the hottest function.
     pub selected: Option<u32>,
-    pub sorts: [Option<Sort>; 6],
+    pub sorts: [Option<Sort>; 7],
     pub grouping: Option<Grouping>,
     pub within: Option<u32>,
     pub extras: Vec<String>,
     pub detail: i32,
     pub around: bool,
+    /// The functions of the call graph's chains that were opened.
+    pub revealed: Vec<u32>,
+    /// `None` is what suits each picture.
+    pub colouring: Option<Colouring>,
     pub bottom_up: bool,
     pub flame_zoom: Vec<u32>,
     pub treemap_zoom: Vec<u32>,
-    pub expanded: Vec<Vec<u32>>,
-    pub instructions: bool,
+    /// The call tree's open rows. `None` leaves the choice to the tree.
+    pub expanded: Option<Vec<Vec<u32>>>,
+    pub with_start_up: bool,
+    pub listing: Listing,
+    /// The line of the selected function that was chosen from the costliest.
+    pub line: Option<SourceLine>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -74,21 +99,30 @@ pub enum Change {
     Filter(String),
     Group(Option<Grouping>, Option<u32>),
     Hide(Hidden),
+    /// Hides what the filter finds, and clears it.
+    HideMatches,
     Unhide(Hidden),
-    Focus(Option<u32>),
+    Focus(Option<Focus>),
     Fold(bool),
     Regex(bool),
+    NamesOnly(bool),
     Shares(bool),
     Swap,
     ToggleExtra(String),
     Detail(i32),
     Around(bool),
+    Reveal(Vec<u32>),
+    CloseChains,
+    Colouring(Colouring),
     BottomUp(bool),
     Zoom(Vec<u32>),
-    ToggleRow(Vec<u32>),
+    OpenRows(Vec<Vec<u32>>),
+    StartUp(bool),
     /// Expands every row above the last one of the path.
     OpenPath(Vec<u32>),
-    Instructions(bool),
+    Listing(Listing),
+    /// Shows a line within the function that is selected.
+    Line(SourceLine),
 }
 
 pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
@@ -100,67 +134,95 @@ pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
 
 impl View {
     pub fn apply(&mut self, change: Change) {
-        if matches!(
+        let changes_functions = matches!(
             change,
-            Change::Hide(_) | Change::Unhide(_) | Change::Focus(_) | Change::Fold(_) | Change::Group(..)
-        ) {
+            Change::Hide(_) | Change::HideMatches | Change::Unhide(_) | Change::Focus(_) | Change::Fold(_)
+        );
+        let changes_filter = matches!(change, Change::Filter(_) | Change::Regex(_) | Change::NamesOnly(_));
+        let changes_direction = matches!(change, Change::BottomUp(_));
+        if changes_functions {
+            self.revealed.clear();
+        }
+        if changes_functions || matches!(change, Change::Group(..)) {
             self.treemap_zoom.clear();
         }
-        if matches!(
-            change,
-            Change::Hide(_) | Change::Unhide(_) | Change::Focus(_) | Change::Fold(_) | Change::BottomUp(_)
-        ) {
+        if changes_functions || changes_direction {
             self.flame_zoom.clear();
-            self.expanded.clear();
+        }
+        if changes_functions || changes_direction || changes_filter {
+            self.expanded = None;
         }
         match change {
             Change::Tab(tab) => self.tab = Some(tab),
-            Change::Select(function) => self.selected = function,
+            Change::Select(function) => (self.selected, self.line) = (function, None),
             Change::Sort(grid, sort) => self.sorts[grid as usize] = Some(sort),
             Change::Event(name) => self.lens.event = Some(name),
             Change::Parts(parts) => self.lens.parts = parts,
-            Change::Filter(text) => self.lens.filter = text,
+            Change::Filter(text) => self.lens.filter.text = text,
             Change::Group(grouping, within) => (self.grouping, self.within) = (grouping, within),
             Change::Hide(hidden) => self.hide(hidden),
+            Change::HideMatches => {
+                self.hide(Hidden::Matching(self.lens.filter.clone()));
+                self.lens.filter.text.clear();
+            }
             Change::Unhide(hidden) => self.lens.hidden.retain(|each| *each != hidden),
-            Change::Focus(function) => self.lens.focus = function,
+            Change::Focus(focus) => self.set_focus(focus),
             Change::Fold(fold) => self.lens.fold = fold,
-            Change::Regex(regex) => self.lens.regex = regex,
+            Change::Regex(regex) => self.lens.filter.is_regex = regex,
+            Change::NamesOnly(names_only) => self.lens.filter.names_only = names_only,
             Change::Shares(shares) => self.lens.shares = shares,
             Change::Swap => self.lens.swapped ^= true,
             Change::ToggleExtra(key) => toggle(&mut self.extras, key),
             Change::Detail(step) => self.detail = self.detail.saturating_add(step),
             Change::Around(around) => self.around = around,
+            Change::Reveal(chain) => self.revealed.extend(chain),
+            Change::CloseChains => self.revealed.clear(),
+            Change::Colouring(colouring) => self.colouring = Some(colouring),
             Change::BottomUp(bottom_up) => self.bottom_up = bottom_up,
             Change::Zoom(path) if self.tab == Some(Tab::Flame) => self.flame_zoom = path,
             Change::Zoom(path) => self.treemap_zoom = path,
-            Change::ToggleRow(path) => toggle(&mut self.expanded, path),
+            Change::OpenRows(paths) => self.expanded = Some(paths),
+            Change::StartUp(with_start_up) => self.with_start_up = with_start_up,
             Change::OpenPath(path) => {
-                self.expanded = (1..path.len()).map(|depth| path[..depth].to_vec()).collect();
+                self.expanded = Some((1..path.len()).map(|depth| path[..depth].to_vec()).collect());
                 self.selected = path.last().copied().or(self.selected);
                 self.tab = Some(Tab::Tree);
             }
-            Change::Instructions(instructions) => self.instructions = instructions,
+            Change::Listing(listing) => self.listing = listing,
+            Change::Line(line) => (self.listing, self.line) = (Listing::Lines, Some(line)),
         }
     }
 
     fn hide(&mut self, hidden: Hidden) {
-        if !self.lens.hidden.contains(&hidden) {
-            self.lens.hidden.push(hidden);
-        }
-        // The page cannot tell which functions a file or an object holds.
+        // The page cannot tell which functions a file, an object or a package holds.
         if !matches!(hidden, Hidden::Function(function) if Some(function) != self.selected) {
             self.selected = None;
         }
-        if self.lens.focus.map(Hidden::Function) == Some(hidden) {
-            self.lens.focus = None;
+        self.lens.focus.take_if(|focus| match *focus {
+            Focus::Function(function) => hidden == Hidden::Function(function),
+            Focus::Package(package) => hidden == Hidden::Package(package),
+        });
+        // A group that is hidden has no functions left to list.
+        if matches!(hidden, Hidden::File(_) | Hidden::Object(_) | Hidden::Package(_)) {
+            self.within = None;
+        }
+        if !self.lens.hidden.contains(&hidden) {
+            self.lens.hidden.push(hidden);
+        }
+    }
+
+    fn set_focus(&mut self, focus: Option<Focus>) {
+        self.lens.focus = focus;
+        // What matters now is all that runs within the package, of which the selection may be no part.
+        if matches!(focus, Some(Focus::Package(_))) {
+            (self.selected, self.grouping, self.within) = (None, None, None);
         }
     }
 
     /// A comparison has other columns and other functions; only what does not name them is kept.
     pub fn for_other_baseline(&self) -> Self {
-        let Lens { event, filter, regex, fold, .. } = self.lens.clone();
-        let lens = Lens { event, filter, regex, fold, ..Lens::default() };
+        let Lens { event, filter, fold, .. } = self.lens.clone();
+        let lens = Lens { event, filter, fold, ..Lens::default() };
         Self { lens, tab: self.tab, grouping: self.grouping, bottom_up: self.bottom_up, ..Self::default() }
     }
 
@@ -177,7 +239,7 @@ impl View {
     }
 
     pub fn graph(&self) -> PictureKind {
-        PictureKind::Graph { detail: self.detail, around: self.around }
+        PictureKind::Graph { detail: self.detail, around: self.around, revealed: self.revealed.clone() }
     }
 
     pub fn picture(&self, tab: Tab) -> Option<PictureKind> {
@@ -197,9 +259,14 @@ impl View {
             }
             Grid::Callers => TableKind::Callers(function),
             Grid::Callees => TableKind::Callees(function),
-            Grid::Tree => TableKind::Tree { bottom_up: self.bottom_up, open: self.expanded.clone() },
-            Grid::Lines => TableKind::Lines(function),
-            Grid::Instructions => TableKind::Instructions(function),
+            Grid::Tree => TableKind::Tree {
+                bottom_up: self.bottom_up,
+                open: self.expanded.clone(),
+                with_start_up: self.with_start_up,
+            },
+            Grid::Lines => TableKind::Lines { function, extras: self.extras.clone(), wanted: self.line },
+            Grid::Instructions => TableKind::Instructions { function, extras: self.extras.clone() },
+            Grid::CostliestLines => TableKind::CostliestLines,
         };
         TableQuery { kind, sort: self.sorts[grid as usize].clone(), first_row: 0, rows: 0, find: None }
     }

@@ -43,12 +43,24 @@ pub struct Narrowing {
     /// Take the filter as a regular expression
     #[arg(long, requires = "filter")]
     pub regex: bool,
-    /// Give the cost of a function, file or library to its callers; may be repeated
+    /// Match the filter against names only, without paths, parameters and template arguments
+    #[arg(long, requires = "filter")]
+    pub names_only: bool,
+    /// Give the cost of a function, file, library or package to its callers; * stands for any text; may be repeated
     #[arg(long, value_name = "NAME")]
     pub hide: Vec<String>,
-    /// Join Valgrind's f'2 and f'caller into f
+    /// Keep only the cost that arises within a function or package
+    #[arg(long, value_name = "NAME")]
+    pub focus: Option<String>,
+    /// Join Valgrind's f'2 and f'caller, and py-spy's and rbspy's lines of f, into f [default, except in JSON]
     #[arg(long)]
     pub fold: bool,
+    /// Keep those apart, as the file has them
+    #[arg(long, conflicts_with = "fold")]
+    pub no_fold: bool,
+    /// Print whole names, with their scopes, template arguments and parameters
+    #[arg(long)]
+    pub full_names: bool,
 }
 
 #[derive(Args)]
@@ -120,6 +132,8 @@ pub enum SortBy {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Group {
+    /// Crate, namespace, module or library
+    Package,
     Object,
     File,
     /// Class or namespace

@@ -6,6 +6,7 @@ mod open;
 use anyhow::{Context, Result, ensure};
 use arguments::{Arguments, Command, DiffFormat, Group, Reading, SortBy, Target};
 use clap::{Parser, ValueEnum};
+use open::Audience;
 use profscope_protocol::{
     Answer, Export, Grouping, PictureKind, PictureQuery, Question, Redact, Sort, TableKind, TableQuery,
 };
@@ -63,8 +64,9 @@ fn function_table(grouping: Option<Grouping>, sort: Option<Sort>, rows: u32) -> 
 
 fn top(arguments: &arguments::Top) -> Result<()> {
     let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
-    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing))?;
+    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing), Audience::People)?;
     let grouping = arguments.group.map(|group| match group {
+        Group::Package => Grouping::Package,
         Group::Object => Grouping::Object,
         Group::File => Grouping::File,
         Group::Class => Grouping::Scope,
@@ -87,9 +89,18 @@ fn top(arguments: &arguments::Top) -> Result<()> {
 
 fn export(arguments: &arguments::Export) -> Result<()> {
     let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
-    let lens = profscope_protocol::Lens { full_names: false, ..open::lens(&mut session, &arguments.reading, None)? };
-    let picture = |kind| PictureQuery { kind, width: PICTURE_SIZE.0, height: PICTURE_SIZE.1, selected: None };
-    let graph = picture(PictureKind::Graph { detail: 0, around: false });
+    let audience =
+        if matches!(arguments.to, Target::Dot | Target::Svg) { Audience::People } else { Audience::Programs };
+    let lens = open::lens(&mut session, &arguments.reading, None, audience)?;
+    let picture = |kind| PictureQuery {
+        kind,
+        width: PICTURE_SIZE.0,
+        height: PICTURE_SIZE.1,
+        selected: None,
+        colouring: None,
+        sample_width: None,
+    };
+    let graph = picture(PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() });
     let export = match arguments.to {
         Target::Json => Export::Json,
         Target::Csv => Export::Csv(function_table(None, None, u32::MAX)),
@@ -115,7 +126,8 @@ fn diff(arguments: &arguments::Diff) -> Result<ExitCode> {
     let before = read(&arguments.before)?;
     let mut session = Session::new(read(&arguments.after)?);
     session.set_baseline(Some(before))?;
-    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing))?;
+    let audience = if arguments.format == DiffFormat::Json { Audience::Programs } else { Audience::People };
+    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing), audience)?;
     let (style, usual_limit) = match arguments.format {
         DiffFormat::Text => (Style::Text, 20),
         DiffFormat::Markdown => (Style::Markdown, 20),

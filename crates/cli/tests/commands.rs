@@ -39,14 +39,49 @@ fn top_sorts_limits_hides_and_groups() {
     );
 }
 
+const CRATES: &str = "app::main;rayon::run;rayon_core::steal 100\napp::main;rayon::run;app::Grid<u8>::fill 900\n";
+
+#[test]
+fn top_prints_findings_and_knows_packages() {
+    let top = |options: &[&str]| run(&[&["top", "-"], options].concat(), CRATES).1;
+    assert!(top(&[]).contains(
+        "Grid::fill is costliest: 90.0% self, all from rayon::run. By package: app 90.0%, rayon_core 10.0%."
+    ));
+    assert!(top(&["--full-names", "--limit", "1"]).ends_with("app::Grid<u8>::fill … and 3 more"));
+    assert!(
+        top(&["--group", "package"])
+            .ends_with("2 900 90.0% 1,000 100% app 1 100 10.0% 100 10.0% rayon_core 1 0 0% 1,000 100% rayon")
+    );
+    for hidden in ["rayon", "rayon*"] {
+        assert!(top(&["--hide", hidden]).ends_with("900 90.0% 900 90.0% Grid::fill 100 10.0% 1,000 100% app::main"));
+    }
+    assert!(top(&["--focus", "fill"]).ends_with("Function 900 90.0% 900 90.0% Grid::fill"));
+}
+
+#[test]
+fn people_get_recursion_levels_joined_and_programs_get_them_as_written() {
+    let levels = |inner: u32| {
+        format!("creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 {inner}\nfn=f'2\n1 {inner}\n")
+    };
+    let before = file("levels", &levels(20));
+    let diff = |options: &[&str]| run(&[&["diff", &before, "-"], options].concat(), &levels(25)).1;
+    assert!(diff(&[]).contains("30 35 +5") && !diff(&[]).contains("f'2"));
+    assert!(diff(&["--no-fold"]).contains("f'2") && diff(&["--format", "json"]).contains("\"name\":\"f'2\""));
+    assert!(!diff(&["--format", "json", "--fold"]).contains("f'2"));
+    assert!(run(&["export", &before, "--to", "csv"], "").1.contains("f'2,20"));
+    assert!(run(&["top", &before, "--hide", "f'2"], "").1.ends_with("30 100% 30 100% 0 – f"));
+}
+
 #[test]
 fn bad_input_and_bad_options_exit_with_2() {
-    let cases: [(&[&str], &str, &str); 6] = [
+    let cases: [(&[&str], &str, &str); 8] = [
         (&["top", "-"], "Dear all,\n", "not the output of a known profiler"),
         (&["top", "-"], "events: Ir\nfn=a\n1 2x\n", "Line 3"),
         (&["top", "no-such-file"], "", "no-such-file"),
         (&["top", "-", "--event", "Bogus"], BEFORE, "Ir, Dr"),
         (&["top", "-", "--filter", "(", "--regex"], BEFORE, "regular expression"),
+        (&["top", "-", "--hide", "nothing*"], BEFORE, "`nothing*` to hide"),
+        (&["top", "-", "--focus", "f"], "events: Ir\nfn=a::f\n1 2\nfn=b::f\n1 2\n", "a::f; b::f"),
         (&["top", "-", "--sort", "iterations"], BEFORE, "no `iterations` column"),
     ];
     for (arguments, input, message) in cases {

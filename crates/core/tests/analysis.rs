@@ -78,10 +78,7 @@ fn for_each_form(check: impl Fn(&Run, &Profile, &Graph, &str)) {
         for (form, profile) in
             [("edges", run.callgrind(false)), ("levels", run.callgrind(true)), ("stacks", run.folded())]
         {
-            let mut graph = graph_of(&profile);
-            if form == "levels" {
-                graph = graph.folded(&context_representatives(&profile), |id| is_recursion_level(profile.name(id)));
-            }
+            let graph = if form == "levels" { support::folded_graph(&profile) } else { graph_of(&profile) };
             check(&run, &profile, &graph, &format!("seed {seed}, {form}: {:?}", run.0));
         }
     }
@@ -145,7 +142,7 @@ fn hiding_conserves_the_total_and_charges_the_nearest_visible_caller() {
 fn focusing_keeps_what_runs_within_the_function() {
     for_each_form(|run, profile, graph, case| {
         let Some(focus) = graph.present().find(|&id| number(profile, id) == 2) else { return };
-        let focused = graph.focused(focus);
+        let focused = graph.focused(|id| id == focus);
         for id in focused.present() {
             let (node, function) = (focused.node(id), number(profile, id));
             let own = run.cost_where(|stack| stack.contains(&2) && stack.last() == Some(&function));
@@ -154,6 +151,80 @@ fn focusing_keeps_what_runs_within_the_function() {
             let case = format!("f{function}, {case}");
             assert_honest(node.own, node.own_accuracy, own, graph.total, &case);
             assert_honest(node.inclusive, node.accuracy, all, graph.total, &case);
+        }
+    });
+}
+
+#[test]
+fn focusing_on_several_functions_keeps_what_runs_within_any() {
+    for_each_form(|run, profile, graph, case| {
+        let is_focus = |function: &usize| [2, 3].contains(function);
+        let focused = graph.focused(|id| is_focus(&number(profile, id)));
+        for id in focused.present() {
+            let (node, function) = (focused.node(id), number(profile, id));
+            let own = run.cost_where(|stack| stack.iter().any(is_focus) && stack.last() == Some(&function));
+            assert_honest(node.own, node.own_accuracy, own, graph.total, &format!("f{function}, {case}"));
+        }
+    });
+}
+
+/// Whether `callee` follows `caller` directly somewhere among these functions.
+fn has_call(stack: impl Iterator<Item = usize> + Clone, caller: usize, callee: usize) -> bool {
+    stack.clone().zip(stack.skip(1)).any(|call| call == (caller, callee))
+}
+
+#[test]
+fn a_call_is_shown_with_no_more_than_the_total_and_exact_only_if_it_is() {
+    for_each_form(|run, profile, graph, case| {
+        for link in graph.links.iter().filter(|link| link.caller != link.callee).map(|link| graph.counted_once(link)) {
+            let truth = run.cost_where(|stack| {
+                has_call(stack.iter().copied(), number(profile, link.caller), number(profile, link.callee))
+            });
+            assert_ne!(link.accuracy, Accuracy::Nested, "{case}");
+            assert_honest(link.cost, link.accuracy, truth, graph.total, &format!("{link:?}, {case}"));
+        }
+    });
+}
+
+#[test]
+fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
+    let exact_routes = std::cell::Cell::new(0);
+    for_each_form(|run, profile, graph, case| {
+        let is_chosen = |function: &usize| [0, 3, 5].contains(function);
+        let chosen: Vec<_> = graph.present().filter(|&id| is_chosen(&number(profile, id))).collect();
+        for route in graph.routes(&chosen) {
+            let (caller, callee) = (route.link.caller, route.link.callee);
+            let truth = run.cost_where(|stack| {
+                has_call(stack.iter().copied().filter(is_chosen), number(profile, caller), number(profile, callee))
+            });
+            assert_honest(route.link.cost, route.link.accuracy, truth, graph.total, &format!("{route:?}, {case}"));
+            let way = [&[caller], &route.through[..], &[callee]].concat();
+            assert!(
+                way.windows(2).all(|call| graph.callees(call[0]).any(|link| link.callee == call[1])),
+                "{route:?}, {case}"
+            );
+            assert!(route.through.iter().all(|id| !chosen.contains(id)), "{route:?}, {case}");
+            exact_routes.set(
+                exact_routes.get() + usize::from(graph.stacks.is_none() && route.link.accuracy == Accuracy::Exact),
+            );
+        }
+    });
+    assert!(exact_routes.get() > 100);
+}
+
+#[test]
+fn a_cause_has_what_a_set_costs_on_its_behalf() {
+    for_each_form(|run, profile, graph, case| {
+        let (is_member, answers) = (|function: usize| function == 4, |function: usize| function < 2);
+        for cause in graph.causes(&|id| is_member(number(profile, id)), &|id| answers(number(profile, id))) {
+            let nearest = |stack: &[usize]| {
+                stack[..stack.iter().position(|&function| is_member(function))?]
+                    .iter()
+                    .copied()
+                    .rfind(|&function| answers(function))
+            };
+            let truth = run.cost_where(|stack| nearest(stack) == Some(number(profile, cause.function)));
+            assert_honest(Some(cause.cost), cause.accuracy, truth, graph.total, &format!("{cause:?}, {case}"));
         }
     });
 }

@@ -32,7 +32,7 @@ fn assert_analysed(text: &str, total: usize) {
     let (graph, root) = (&costs.graph, costs.id("f0"));
     assert_eq!(graph.total, total);
     assert_eq!(graph.hiding(|id| id != root).node(root).own, Some(total));
-    assert_eq!(graph.focused(root).unassigned(), 0);
+    assert_eq!(graph.focused(|id| id == root).unassigned(), 0);
     assert_eq!(Tree::new(graph, Direction::TopDown).children(None).iter().map(|root| root.cost).sum::<i64>(), total);
     let group_of: Vec<_> = profile.function_ids().map(|id| id.0 % 2).collect();
     assert_eq!(group_costs(graph, &group_of, 2)[group_of[root.index()] as usize].inclusive, Some(total));
@@ -91,7 +91,7 @@ fn the_largest_call_costs_do_not_overflow_an_analysis() {
     let most = i64::MAX as usize;
     let profile = read(graph_file(4, |_| (0..4).map(|callee| (callee, most))));
     let graph = Costs::of(&profile, "A").graph;
-    assert_eq!(graph.hiding(|id| id.0 % 2 == 1).focused(FunctionId(0)).total, 4);
+    assert_eq!(graph.hiding(|id| id.0 % 2 == 1).focused(|id| id == FunctionId(0)).total, 4);
     assert_eq!(graph.cycles[0].inclusive, 4);
 }
 

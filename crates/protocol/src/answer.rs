@@ -1,4 +1,4 @@
-use crate::{Badge, Grouping, Hidden, Picture, Table};
+use crate::{Badge, Grouping, Hidden, Hue, Label, Picture, Sentence, Table};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -10,6 +10,7 @@ pub enum Answer {
     Table(Table),
     Picture(Picture),
     Path(Vec<u32>),
+    Files(Vec<SourceFile>),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,9 +40,12 @@ pub struct Summary {
     pub groupings: Vec<Grouping>,
     /// Without it the treemap is the first picture.
     pub has_graph: bool,
+    pub has_lines: bool,
     pub has_addresses: bool,
-    pub can_fold: bool,
-    pub has_templates: bool,
+    /// What [`Lens::fold`](crate::Lens) joins in this profile, such as "recursion levels".
+    pub foldable: Option<String>,
+    /// Whether some short names leave something out.
+    pub has_long_names: bool,
     pub is_comparison: bool,
     /// Label and value.
     pub facts: Vec<(String, String)>,
@@ -56,15 +60,39 @@ pub struct Summary {
 pub struct Overview {
     /// Such as "1,204 functions".
     pub function_count: String,
-    /// The function to select first: the hottest, or the one that changed most.
+    /// The function to select first: the hottest of the program's own, or the one that changed most.
     pub hottest: Option<u32>,
     /// For chips: the name of each of `Lens::hidden`, and of the focus.
     pub hidden: Vec<String>,
     pub focus: Option<String>,
     /// In a comparison: what happened to the total, and which functions account for it.
-    pub verdict: Option<String>,
+    pub verdict: Option<Sentence>,
+    /// Up to three sentences on what is costly, and why. A comparison has its verdict instead.
+    pub findings: Vec<Sentence>,
+    /// Self cost by package, the costliest first. Empty where one package has it all.
+    pub packages: Vec<PackageShare>,
     /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.
     pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PackageShare {
+    /// As a `within` of [`Grouping::Package`]. `None` stands for all the small packages.
+    pub group: Option<u32>,
+    pub name: String,
+    /// Of the total, such as "47.1%".
+    pub percent: String,
+    /// Of the bar, from 0 to 1.
+    pub width: f32,
+    pub hue: Hue,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PackageName {
+    /// As a `within` of [`Grouping::Package`].
+    pub group: u32,
+    pub name: String,
+    pub hue: Hue,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -76,14 +104,16 @@ pub struct SourceFile {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
-    /// In full.
-    pub name: String,
+    pub label: Label,
+    pub full_name: String,
+    /// Only where the profile has several.
+    pub package: Option<PackageName>,
     /// Whole paths.
     pub place: String,
     pub badges: Vec<Badge>,
-    /// Label and exact value: self, inclusive, calls and so on.
+    /// Label and value: self, inclusive, calls and so on.
     pub figures: Vec<(String, String)>,
-    /// What can be hidden, with its short name: the function, its file, its object.
+    /// What can be hidden, with its short name: the function, its package, its file, its object.
     pub hideable: Vec<(Hidden, String)>,
     /// The cycle that it is in, as a `within` of [`Grouping::Cycle`].
     pub cycle: Option<u32>,

@@ -8,9 +8,11 @@ mod message;
 mod picture;
 mod query;
 mod table;
+mod text;
 
 pub use answer::*;
 pub use message::*;
 pub use picture::*;
 pub use query::*;
 pub use table::*;
+pub use text::*;

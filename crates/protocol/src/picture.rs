@@ -1,5 +1,6 @@
 //! Pictures as SVG shapes. The page and the exported file both write [`Shape::element`], styled by `picture.css`.
 
+use crate::{Colouring, Label};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -7,6 +8,7 @@ pub enum Geometry {
     Rect { x: f32, y: f32, width: f32, height: f32, radius: f32 },
     Path { outline: String, stroke_width: f32 },
     Text { x: f32, y: f32, text: String },
+    Name { x: f32, y: f32, label: Label },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -15,9 +17,18 @@ pub struct Shape {
     pub geometry: Geometry,
 }
 
+/// An SVG element. It has either a text or spans.
+pub struct Element<'a> {
+    pub tag: &'static str,
+    pub attributes: Vec<(&'static str, String)>,
+    pub text: &'a str,
+    /// The class and the text of each `<tspan>`.
+    pub spans: Vec<(&'static str, &'a str)>,
+}
+
 impl Shape {
-    /// Its tag, its attributes and its text.
-    pub fn element(&self) -> (&'static str, Vec<(&'static str, String)>, &str) {
+    pub fn element(&self) -> Element<'_> {
+        let mut spans = Vec::new();
         let (tag, mut attributes, text) = match &self.geometry {
             Geometry::Rect { x, y, width, height, radius } => {
                 let sizes = [("x", x), ("y", y), ("width", width), ("height", height), ("rx", radius)];
@@ -27,9 +38,13 @@ impl Shape {
                 ("path", vec![("d", outline.clone()), ("stroke-width", number(stroke_width))], "")
             }
             Geometry::Text { x, y, text } => ("text", vec![("x", number(x)), ("y", number(y))], text.as_str()),
+            Geometry::Name { x, y, label } => {
+                spans.extend(label.parts());
+                ("text", vec![("x", number(x)), ("y", number(y))], "")
+            }
         };
         attributes.push(("class", self.class.clone()));
-        (tag, attributes, text)
+        Element { tag, attributes, text, spans }
     }
 }
 
@@ -50,7 +65,12 @@ pub enum Target {
     Path(Vec<u32>),
     /// A snapshot to show.
     Part(u32),
+    /// The functions that an edge of the call graph stands for.
+    Chain(Vec<u32>),
 }
+
+/// The call graph's names are 13 px high, and are to be at least 11 px on the screen.
+pub const SMALLEST_GRAPH_SCALE: f32 = 0.87;
 
 /// Shapes that belong together: one `<g>`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +81,12 @@ pub struct Item {
     pub function: Option<u32>,
     pub target: Option<Target>,
     pub shapes: Vec<Shape>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Breadcrumb {
+    pub label: Label,
+    pub full_name: String,
 }
 
 /// Its `<svg>` has the class `picture`.
@@ -75,8 +101,10 @@ pub struct Picture {
     /// What is shown and what is left out. Without items, why there is no picture and how to record one.
     pub caption: String,
     pub is_estimate: bool,
-    /// The name of each step of the zoom.
-    pub breadcrumbs: Vec<String>,
+    /// Each step of the zoom.
+    pub breadcrumbs: Vec<Breadcrumb>,
+    /// The colouring in force, where there is a choice.
+    pub colouring: Option<Colouring>,
     /// Whether More and Fewer would change the graph.
     pub can_grow: bool,
     pub can_shrink: bool,

@@ -1,36 +1,98 @@
 use serde::{Deserialize, Serialize};
 
 /// How a profile is looked at. All views share one.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lens {
     /// An [`EventChoice::name`](crate::EventChoice); `None` is the most useful one.
     pub event: Option<String>,
     /// `None` is all parts, or the peak snapshot.
     pub parts: Option<Vec<u32>>,
     pub hidden: Vec<Hidden>,
-    pub focus: Option<u32>,
-    /// Joins `f'2` and `f'caller` into `f`.
+    pub focus: Option<Focus>,
+    /// Joins `f'2`, `f'caller` and the names for the lines of `f` into `f`.
     pub fold: bool,
-    /// Shows template arguments.
+    /// Shows whole names in place of short ones.
     pub full_names: bool,
     /// Narrows the function table, and highlights matches in pictures.
-    pub filter: String,
-    pub regex: bool,
+    pub filter: Pattern,
     /// Compares shares of each total, not absolute costs.
     pub shares: bool,
     /// Takes the baseline as "after".
     pub swapped: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+impl Default for Lens {
+    fn default() -> Self {
+        Self {
+            event: None,
+            parts: None,
+            hidden: Vec::new(),
+            focus: None,
+            fold: true,
+            full_names: false,
+            filter: Pattern::default(),
+            shares: false,
+            swapped: false,
+        }
+    }
+}
+
+impl Lens {
+    /// A pattern was typed for the real names, so in a redacted profile it would give them away and find nothing.
+    /// This puts a [`Hidden::List`] in the place of each hidden one, and gives the patterns with their lists' numbers.
+    pub fn replace_patterns_by_lists(&mut self) -> Vec<(u32, Pattern)> {
+        let numbers = self
+            .hidden
+            .iter()
+            .filter_map(|hidden| if let Hidden::List(number) = hidden { Some(*number) } else { None });
+        let (mut number, mut replaced) = (numbers.max().unwrap_or(0), Vec::new());
+        for hidden in &mut self.hidden {
+            if let Hidden::Matching(pattern) = hidden {
+                number = number.wrapping_add(1);
+                replaced.push((number, std::mem::take(pattern)));
+                *hidden = Hidden::List(number);
+            }
+        }
+        replaced
+    }
+}
+
+/// What to look for among functions. Case does not matter.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Pattern {
+    pub text: String,
+    pub is_regex: bool,
+    /// Leaves out paths, parameters and template arguments.
+    pub names_only: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hidden {
     Function(u32),
     File(u32),
     Object(u32),
+    Package(u32),
+    Matching(Pattern),
+    /// The functions that a pattern found before the profile was redacted. The profile holds the list.
+    List(u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Focus {
+    Function(u32),
+    Package(u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceLine {
+    /// A [`SourceFile::id`](crate::SourceFile).
+    pub file: u32,
+    pub line: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grouping {
+    Package,
     Object,
     File,
     /// Class or namespace.
@@ -56,14 +118,26 @@ pub enum TableKind {
     },
     Callers(u32),
     Callees(u32),
-    /// `open` has the [`Row::path`](crate::Row) of each expanded row.
+    /// `open` has the [`Row::path`](crate::Row) of each expanded row; `None` opens the hot path, or the ways to what
+    /// the filter finds. `with_start_up` also lists the frames that only lead to the program.
     Tree {
         bottom_up: bool,
-        open: Vec<Vec<u32>>,
+        open: Option<Vec<Vec<u32>>>,
+        with_start_up: bool,
     },
-    /// One function's cost by line, with its source where that was given.
-    Lines(u32),
-    Instructions(u32),
+    /// One function's cost by line, with its source where that was given. `wanted` is the line to find in place of
+    /// the hottest.
+    Lines {
+        function: u32,
+        extras: Vec<String>,
+        wanted: Option<SourceLine>,
+    },
+    Instructions {
+        function: u32,
+        extras: Vec<String>,
+    },
+    /// The lines of the whole program, by self cost.
+    CostliestLines,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -80,7 +154,8 @@ pub struct TableQuery {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum PictureKind {
     /// `detail` counts presses of More less those of Fewer. `around` keeps to the selection's neighbourhood.
-    Graph { detail: i32, around: bool },
+    /// `revealed` are the functions of the chains that were opened.
+    Graph { detail: i32, around: bool, revealed: Vec<u32> },
     /// `zoom` is a [`Target::Path`](crate::Target), here and in the treemap.
     Flame { bottom_up: bool, zoom: Vec<u32> },
     /// With no `grouping`: by object, then file, then function.
@@ -89,6 +164,15 @@ pub enum PictureKind {
     Timeline,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Colouring {
+    SelfCost,
+    Package,
+}
+
+/// The page measures this in its font, bold and 100 px high, so that the worker can tell how wide a name will be.
+pub const FONT_SAMPLE: &str = "std::basic_string::push_back getSourceFile _int_malloc 12.5%";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PictureQuery {
     pub kind: PictureKind,
@@ -96,6 +180,10 @@ pub struct PictureQuery {
     pub width: u32,
     pub height: u32,
     pub selected: Option<u32>,
+    /// `None` is what suits the picture.
+    pub colouring: Option<Colouring>,
+    /// The width of [`FONT_SAMPLE`] in pixels. `None` allows for a wide font.
+    pub sample_width: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -110,6 +198,8 @@ pub enum Question {
         from: Vec<u32>,
     },
     FilterError,
+    /// The source files that the list of the costliest lines would show.
+    CostliestFiles,
 }
 
 impl Question {
@@ -118,7 +208,7 @@ impl Question {
         match self {
             Self::Table(query) => matches!(query.kind, TableKind::Functions { .. } | TableKind::Tree { .. }),
             Self::Picture(_) | Self::FilterError => true,
-            Self::Overview | Self::Details(_) | Self::HottestPath { .. } => false,
+            Self::Overview | Self::Details(_) | Self::HottestPath { .. } | Self::CostliestFiles => false,
         }
     }
 }

@@ -1,12 +1,17 @@
-use crate::{Hidden, Sort};
+use crate::{Focus, Hidden, Hue, Label, Sort, SourceLine};
 use serde::{Deserialize, Serialize};
+
+/// The height in pixels of a row of source code, which the arrows of its jumps are drawn for.
+pub const CODE_ROW_HEIGHT: u32 = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ColumnKind {
     /// Takes the width that is left. Its cells have a name in `text` and may have a place in `aside`.
     Name,
-    /// Source code: monospaced, with white space kept; it takes the width that is left.
+    /// Source code: monospaced, with white space kept; it is as wide as its longest line.
     Code,
+    /// The arrows of jumps, in the margin of source code.
+    Jumps,
     /// Short text, aligned left.
     Text,
     /// A figure in `text`, aligned right.
@@ -28,7 +33,11 @@ pub struct Column {
 /// A narrow pane does without some columns, the lowest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Priority {
+    /// Other columns say the same in short, so it shows only when all columns are asked for.
+    OnRequest,
+    /// It shows where it takes no room from any part of the names.
     Optional,
+    /// It shows where it takes no room from the own names.
     Wanted,
     Essential,
 }
@@ -45,6 +54,53 @@ pub enum Tone {
     Worse,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TokenKind {
+    Plain,
+    Keyword,
+    /// A string or a character.
+    Quoted,
+    Number,
+    Comment,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub text: String,
+}
+
+/// The piece of a jump's arrow that lies within one row.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ArrowPiece {
+    /// An SVG path.
+    pub outline: String,
+    /// It leads up, as a loop does.
+    pub is_backward: bool,
+}
+
+/// How a cell is drawn. Its `text` always has the same in plain.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Markup {
+    #[default]
+    Plain,
+    /// `hue` is that of its package, where the profile has several.
+    Name {
+        label: Label,
+        hue: Option<Hue>,
+    },
+    Code(Vec<Token>),
+    /// A call made by the line above, which starts `indent` characters in.
+    Call {
+        indent: u32,
+        callee: Label,
+    },
+    Arrows {
+        width: u32,
+        pieces: Vec<ArrowPiece>,
+    },
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     /// Rounded, and led by `≈` or `≥` where it is not exact. `–` is unknown.
@@ -55,9 +111,10 @@ pub struct Cell {
     /// From 0 to 1.
     pub bar: f32,
     pub tone: Tone,
+    pub markup: Markup,
 }
 
-/// A small label after a name, such as "cycle 1", "loop", "new" or "gone".
+/// A small label after a name, such as "↻", "loop", "new" or "gone".
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Badge {
     pub text: String,
@@ -70,16 +127,26 @@ pub struct Row {
     pub function: Option<u32>,
     /// What a click drills into, as `within`.
     pub group: Option<u32>,
-    /// What the row's Hide button hides.
-    pub hide: Option<Hidden>,
+    /// The line of `function` that a click shows.
+    pub line: Option<SourceLine>,
     /// In a call tree: the functions from the root to this row.
     pub path: Vec<u32>,
+    /// In a call tree: how many rows above it are its callers. Start-up frames are in `path`, but may have no row.
+    pub depth: u32,
     /// In a call tree, for a row with children.
     pub expanded: Option<bool>,
     /// It heads the rows below it, as a file does its lines. Only its Name or Code cell has text.
     pub heading: bool,
     pub badges: Vec<Badge>,
     pub cells: Vec<Cell>,
+}
+
+/// A group that was drilled into, and what can be done with it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OpenGroup {
+    pub name: String,
+    pub hide: Option<Hidden>,
+    pub focus: Option<Focus>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -92,8 +159,13 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// The row of the function that was to be found; among lines and instructions, the hottest.
     pub found: Option<u32>,
-    /// The name of the group that was drilled into.
-    pub within: Option<String>,
+    pub within: Option<OpenGroup>,
+    /// In a call tree that chose for itself which rows to open: their paths.
+    pub opened: Vec<Vec<u32>>,
+    /// In a call tree: how many start-up frames it has, listed or not.
+    pub start_up_frames: u32,
+    /// The characters of the longest line of code in any row.
+    pub code_width: u32,
     /// Why there are no rows, or what to know about them. May be empty.
     pub note: String,
 }

@@ -81,11 +81,21 @@ impl Change {
         )
     }
 
+    /// Both figures and their difference, with every digit.
     pub fn explained(&self, scale: &Scale) -> String {
-        let side = |cost: Option<i64>| cost.map_or_else(|| UNKNOWN.into(), |cost| scale.exact(cost));
+        self.described(&|cost| scale.exact(cost))
+    }
+
+    /// The same with [readable](Scale::readable) figures.
+    pub fn summarised(&self, scale: &Scale) -> String {
+        self.described(&|cost| scale.readable(cost))
+    }
+
+    fn described(&self, figure: &dyn Fn(i64) -> String) -> String {
+        let side = |cost: Option<i64>| cost.map_or_else(|| UNKNOWN.into(), figure);
         let difference = self
             .difference()
-            .map(|difference| format!(" ({})", figures::signed(scale.exact(difference), difference as f64)));
+            .map(|difference| format!(" ({})", figures::signed(figure(difference), difference as f64)));
         let remark = if self.accuracy == Accuracy::Exact { "" } else { ", an estimate" };
         format!("{} → {}{}{remark}", side(self.before), side(self.after), difference.unwrap_or_default())
     }

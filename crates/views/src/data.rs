@@ -2,70 +2,108 @@
 //!
 //! The profile's functions and paths keep their ids. Those that only the baseline has are numbered after them.
 
-use profscope_core::analysis::{self, Measure};
+use crate::baseline::Baseline;
+use crate::labels::NameIndex;
+use crate::packages::Packages;
+use crate::source::SourceText;
+use profscope_core::Result;
+use profscope_core::analysis::{self, Folding, Measure, folded_name};
 use profscope_core::names;
-use profscope_core::profile::{Function, FunctionId, PathId, Profile, Redaction, Redactor};
-use profscope_core::{Error, Result};
-use serde::{Deserialize, Serialize};
+use profscope_core::profile::{Function, FunctionId, PathId, Place, Profile, Redaction, Redactor, without_process_ids};
+use profscope_protocol::SourceFile;
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Baseline {
-    pub profile: Profile,
-    /// The shared id of each of its functions.
-    pub ids: Vec<FunctionId>,
-    /// Its own id of each function that the profile lacks.
-    vanished: Vec<FunctionId>,
-    /// The shared id of each of its paths.
-    paths: Vec<PathId>,
+/// The functions that a pattern found before redaction, for [`Hidden::List`](profscope_protocol::Hidden).
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct HiddenList {
+    pub number: u32,
+    pub functions: Vec<FunctionId>,
 }
 
 pub(crate) struct Data {
     pub profile: Profile,
+    pub folding: Option<Folding>,
     pub baseline: Option<Baseline>,
-    /// By the id of the file's path.
-    pub sources: Vec<(u32, String)>,
-}
-
-impl Baseline {
-    pub fn new(before: Profile, after: &Profile) -> Result<Self> {
-        if !before.events.iter().any(|event| after.events.iter().any(|other| other.matches(event))) {
-            let names = |profile: &Profile| {
-                profile.events.iter().take(6).map(|event| &*event.name).collect::<Vec<_>>().join(", ")
-            };
-            return Err(Error::new(format!(
-                "These profiles have no event in common: one has {}, the other {}.",
-                names(&before),
-                names(after)
-            )));
-        }
-        let known: hashbrown::HashMap<_, _> = after.paths.iter().zip(0..).collect();
-        let unknown = after.paths.count() as u32..;
-        let mut paths: Vec<_> = before
-            .paths
-            .iter()
-            .zip(unknown)
-            .map(|(path, new)| PathId(known.get(path).copied().unwrap_or(new)))
-            .collect();
-        let (mut ids, mut vanished) = (Vec::new(), Vec::new());
-        for (id, partner) in before.function_ids().zip(analysis::match_functions(&before, after)) {
-            if let Some(partner) = partner {
-                // A vanished function belongs with the file and library that its old neighbours are in now.
-                let (old, new) = (before.function(id), after.function(partner));
-                for (old, new) in [(old.file, new.file), (old.object, new.object)] {
-                    if paths[old.index()].index() >= after.paths.count() && new != PathId::UNKNOWN {
-                        paths[old.index()] = new;
-                    }
-                }
-            }
-            ids.push(partner.unwrap_or(FunctionId((after.functions.len() + vanished.len()) as u32)));
-            vanished.extend(partner.is_none().then_some(id));
-        }
-        Ok(Self { profile: before, ids, vanished, paths })
-    }
+    pub sources: Vec<SourceText>,
+    pub hidden_lists: Vec<HiddenList>,
+    packages: OnceCell<Packages>,
+    name_index: OnceCell<NameIndex>,
+    /// By function of the profile.
+    first_lines: OnceCell<Vec<Option<Place>>>,
 }
 
 impl Data {
+    pub fn new(profile: Profile) -> Self {
+        let folding = Folding::new(&profile);
+        Self::of_parts(profile, folding, None, None)
+    }
+
+    /// Without `packages`, they are worked out from the names.
+    pub fn of_parts(
+        profile: Profile,
+        folding: Option<Folding>,
+        baseline: Option<Baseline>,
+        packages: Option<Packages>,
+    ) -> Self {
+        Self {
+            profile,
+            folding,
+            baseline,
+            sources: Vec::new(),
+            hidden_lists: Vec::new(),
+            packages: packages.map_or_else(OnceCell::new, OnceCell::from),
+            name_index: OnceCell::new(),
+            first_lines: OnceCell::new(),
+        }
+    }
+
+    /// Fails, and changes nothing, if the two have no event in common.
+    pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
+        let baseline = baseline.map(|before| Baseline::new(before, &self.profile, self.folding.as_ref()));
+        self.baseline = baseline.transpose()?;
+        (self.packages, self.name_index) = Default::default();
+        Ok(())
+    }
+
+    pub fn packages(&self) -> &Packages {
+        self.packages.get_or_init(|| Packages::new(self))
+    }
+
+    pub fn name_index(&self) -> &NameIndex {
+        self.name_index.get_or_init(|| NameIndex::new(self))
+    }
+
+    /// The first line with a cost that a function has in its own file.
+    pub fn first_line(&self, id: FunctionId) -> Option<Place> {
+        let all = self.first_lines.get_or_init(|| {
+            let may_be_anonymous = |id| names::may_be_anonymous(self.profile.name(id));
+            analysis::first_lines(&self.profile, &self.profile.function_ids().map(may_be_anonymous).collect::<Vec<_>>())
+        });
+        all.get(id.index()).copied().flatten()
+    }
+
+    fn profiles(&self) -> impl Iterator<Item = &Profile> {
+        [Some(&self.profile), self.baseline.as_ref().map(|baseline| &baseline.profile)].into_iter().flatten()
+    }
+
+    pub fn has_contexts(&self) -> bool {
+        self.profiles().any(|profile| profile.traits.context_suffixes)
+    }
+
+    pub fn names_lines(&self) -> bool {
+        self.profiles().any(|profile| profile.traits.names_lines)
+    }
+
+    /// The function that stands for `id` when levels and lines are folded.
+    #[inline]
+    pub fn representative(&self, id: FunctionId) -> FunctionId {
+        match self.vanished(id) {
+            Some((baseline, own_id)) => baseline.folded_ids[own_id.index()],
+            None => analysis::representative(self.folding.as_ref(), id),
+        }
+    }
+
     pub fn function_count(&self) -> usize {
         self.profile.functions.len() + self.baseline.as_ref().map_or(0, |baseline| baseline.vanished.len())
     }
@@ -78,8 +116,12 @@ impl Data {
         (0..self.function_count() as u32).map(FunctionId)
     }
 
-    pub fn source(&self, file: PathId) -> Option<&str> {
-        self.sources.iter().find(|source| source.0 == file.0).map(|source| &*source.1)
+    pub fn source(&self, file: PathId) -> Option<&SourceText> {
+        self.sources.iter().find(|source| source.file == file)
+    }
+
+    pub fn source_file(&self, file: PathId) -> SourceFile {
+        SourceFile { id: file.0, path: self.path(file).into(), has_text: self.source(file).is_some() }
     }
 
     /// An id from the page, if there is such a function.
@@ -97,9 +139,17 @@ impl Data {
         self.vanished(id).map_or_else(|| self.profile.name(id), |(baseline, id)| baseline.profile.name(id))
     }
 
+    /// As the file wrote it, less what folding removes.
+    pub fn written_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
+        let (profile, id) = self.vanished(id).map_or((&self.profile, id), |(baseline, id)| (&baseline.profile, id));
+        if fold { folded_name(profile, profile.name(id)) } else { profile.name(id).into() }
+    }
+
     pub fn full_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
-        let name = self.raw_name(id);
-        names::demangled(if fold && self.profile.traits.context_suffixes { names::without_context(name) } else { name })
+        match self.written_name(id, fold) {
+            Cow::Borrowed(name) => names::demangled(name),
+            joined_lines => joined_lines,
+        }
     }
 
     /// Its `name` is of no use: see [`Data::raw_name`].
@@ -133,7 +183,10 @@ impl Data {
     /// The name of its file, or else of its object.
     pub fn place(&self, id: FunctionId) -> &str {
         let function = self.function(id);
-        self.short_path(if function.file == PathId::UNKNOWN { function.object } else { function.file })
+        match names::sampled_line(self.raw_name(id)).filter(|_| self.names_lines()) {
+            Some(placed) => crate::labels::short_file(placed.file),
+            None => self.short_path(if function.file == PathId::UNKNOWN { function.object } else { function.file }),
+        }
     }
 
     pub fn whole_place(&self, id: FunctionId) -> String {
@@ -167,7 +220,14 @@ impl Data {
     }
 
     pub fn redacted(&self, level: Redaction) -> Self {
-        let mut data = Self { profile: self.profile.clone(), baseline: self.baseline.clone(), sources: Vec::new() };
+        let mut packages = self.packages().clone();
+        match level {
+            Redaction::Names => packages.redact_names(),
+            Redaction::Paths => packages.redact_paths(without_process_ids),
+        }
+        let mut data =
+            Self::of_parts(self.profile.clone(), self.folding.clone(), self.baseline.clone(), Some(packages));
+        data.hidden_lists.clone_from(&self.hidden_lists);
         let mut redactor = Redactor::new(level);
         redactor.redact(&mut data.profile);
         data.baseline.iter_mut().for_each(|baseline| redactor.redact(&mut baseline.profile));

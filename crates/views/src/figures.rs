@@ -30,7 +30,11 @@ impl Scale {
 
     /// For where room is short.
     pub fn compact(&self) -> Self {
-        Self { in_full_below: 1e4, ..*self }
+        self.rounding_from(1e4)
+    }
+
+    pub fn rounding_from(&self, count: f64) -> Self {
+        Self { in_full_below: count, ..*self }
     }
 
     /// About three digits and a unit.
@@ -55,19 +59,29 @@ impl Scale {
         }
     }
 
-    /// Every digit, in the file's unit.
+    /// Every digit. A time is in the largest unit of which it has at least one.
     pub fn exact(&self, cost: i64) -> String {
-        let number = grouped(&decimal(cost, self.decimals));
+        let number = || grouped(&decimal(cost, self.decimals));
         match self.unit {
-            Unit::Count => number,
-            Unit::Samples => format!("{number} {}", if number == "1" { "sample" } else { "samples" }),
-            Unit::Bytes => format!("{number} B"),
-            Unit::SECONDS => format!("{number} s"),
-            Unit::MILLISECONDS => format!("{number} ms"),
-            Unit::MICROSECONDS => format!("{number} µs"),
-            Unit::NANOSECONDS => format!("{number} ns"),
-            Unit::Time(nanoseconds) => format!("{number} × {nanoseconds} ns"),
+            Unit::Count => number(),
+            Unit::Samples => format!("{} {}", number(), if number() == "1" { "sample" } else { "samples" }),
+            Unit::Bytes => format!("{} B", number()),
+            Unit::Time(_) if cost == 0 => "0 s".into(),
+            Unit::Time(nanoseconds) => {
+                let digits = i128::from(cost) * i128::from(nanoseconds);
+                let mut units = [("s", 9), ("ms", 6), ("µs", 3)].into_iter();
+                let has_one = |&(_, places): &(&str, u8)| {
+                    digits.abs().checked_ilog10() >= Some(u32::from(self.decimals + places))
+                };
+                let (unit, places) = units.find(has_one).unwrap_or(("ns", 0));
+                format!("{} {unit}", grouped(&decimal(digits, self.decimals + places)))
+            }
         }
+    }
+
+    /// A count in full, and a time or a size to three digits.
+    pub fn readable(&self, cost: i64) -> String {
+        if matches!(self.unit, Unit::Time(_) | Unit::Bytes) { self.short(cost as f64) } else { self.exact(cost) }
     }
 
     pub fn share(&self, cost: f64) -> f64 {
@@ -79,8 +93,22 @@ impl Scale {
         if self.total == 0 { String::new() } else { percent(self.share(cost as f64)) }
     }
 
+    /// A share with the mark of its accuracy, such as "≈17.2%".
+    pub fn marked_percent(&self, cost: i64, accuracy: Accuracy) -> String {
+        format!("{}{}", mark(accuracy), self.percent(cost))
+    }
+
     /// The exact figure with its share, and what to know about it.
     pub fn explained(&self, cost: Option<i64>, accuracy: Accuracy) -> String {
+        self.described(cost, accuracy, Self::exact)
+    }
+
+    /// The same with a [readable](Self::readable) figure.
+    pub fn summarised(&self, cost: Option<i64>, accuracy: Accuracy) -> String {
+        self.described(cost, accuracy, Self::readable)
+    }
+
+    fn described(&self, cost: Option<i64>, accuracy: Accuracy, figure: fn(&Self, i64) -> String) -> String {
         let Some(cost) = cost else { return "not in the file".into() };
         let share = if self.total == 0 { String::new() } else { format!(" ({:.2}%)", 100.0 * self.share(cost as f64)) };
         let remark = match accuracy {
@@ -89,7 +117,7 @@ impl Scale {
             Accuracy::Estimate => ", an estimate",
             Accuracy::Nested => ", in which recursive calls are counted again at each level",
         };
-        format!("{}{share}{remark}", self.exact(cost))
+        format!("{}{share}{remark}", figure(self, cost))
     }
 }
 
@@ -191,6 +219,8 @@ mod tests {
         assert_eq!(scale(Unit::Time(10), 0).short(123_456.0), "1.23 ms");
         assert_eq!(scale(Unit::SECONDS, 6).short(70_000.0), "70 ms");
         assert_eq!(scale(Unit::SECONDS, 6).exact(1_234_070_000), "1,234.07 s");
+        assert_eq!(scale(Unit::Time(10), 0).exact(56_970_595), "569.70595 ms");
+        assert_eq!(scale(Unit::SECONDS, 2).exact(-7), "−70 ms");
         assert_eq!(scale(Unit::Count, 0).exact((1 << 53) + 1), "9,007,199,254,740,993");
     }
 

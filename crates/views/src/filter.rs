@@ -1,11 +1,12 @@
 use crate::data::Data;
 use profscope_core::names::contains_ignoring_case;
-use profscope_core::profile::FunctionId;
+use profscope_core::profile::{FunctionId, PathId};
+use profscope_protocol::Pattern;
 use regex_lite::{Regex, RegexBuilder};
 
 const LARGEST_REGEX_BYTES: usize = 1 << 18;
 
-/// Which functions a filter finds, by name, file or object. Case does not matter.
+/// Which functions a pattern finds, by short name, full name, file or object. Case does not matter.
 #[derive(Default)]
 pub(crate) struct Matches {
     /// By function; `None` without a filter.
@@ -13,22 +14,24 @@ pub(crate) struct Matches {
     pub error: Option<String>,
 }
 
-enum Pattern {
-    /// In lower case. `a|b` is by far the commonest expression, and this is many times faster than a regex.
+/// The texts are in lower case.
+enum Search {
+    /// `a|b` is by far the commonest expression, and this is many times faster than a regex.
     AnyOf(Vec<String>),
     Regex(Regex),
 }
 
-impl Pattern {
-    fn new(filter: &str, is_regex: bool) -> Result<Self, String> {
-        let is_literal = |text: &str| !text.contains(|c| "\\.+*?()[]{}^$".contains(c));
-        match is_regex {
-            false => Ok(Self::AnyOf(vec![filter.to_lowercase()])),
-            true if is_literal(filter) => Ok(Self::AnyOf(filter.to_lowercase().split('|').map(String::from).collect())),
-            true => match RegexBuilder::new(filter).case_insensitive(true).size_limit(LARGEST_REGEX_BYTES).build() {
-                Ok(regex) => Ok(Self::Regex(regex)),
-                Err(error) => Err(format!("Not a valid regular expression: {error}.")),
-            },
+impl Search {
+    fn new(text: &str, is_regex: bool) -> Result<Self, String> {
+        if !is_regex {
+            return Ok(Self::AnyOf(vec![text.to_lowercase()]));
+        }
+        if !text.contains(|c| "\\.+*?()[]{}^$".contains(c)) {
+            return Ok(Self::AnyOf(text.to_lowercase().split('|').map(String::from).collect()));
+        }
+        match RegexBuilder::new(text).case_insensitive(true).size_limit(LARGEST_REGEX_BYTES).build() {
+            Ok(regex) => Ok(Self::Regex(regex)),
+            Err(error) => Err(format!("Not a valid regular expression: {error}.")),
         }
     }
 
@@ -38,33 +41,95 @@ impl Pattern {
             Self::Regex(regex) => regex.is_match(text),
         }
     }
+
+    /// An expression may be anchored, so it is also tried on the ends of a text that are shown by themselves.
+    fn finds_or_ends(&self, text: &str, ends: &[&str]) -> bool {
+        let is_shorter = |end: &&&str| end.len() < text.len();
+        self.finds(text) || matches!(self, Self::Regex(_)) && ends.iter().filter(is_shorter).any(|end| self.finds(end))
+    }
+}
+
+/// A label that was told from a namesake, such as `lexer<…char…>::scan` or `init util.c`, is no run of any one text.
+/// It is found by the name that it is built on and the words that were added to it. All is in lower case.
+struct TypedLabel {
+    /// Without what stands in brackets.
+    outline: String,
+    added: Vec<String>,
+}
+
+impl TypedLabel {
+    fn new(pattern: &Pattern) -> Option<Self> {
+        let text = pattern.text.trim().to_lowercase();
+        let (mut outline, mut inside, mut depth) = (String::new(), String::new(), 0usize);
+        for character in text.chars() {
+            match character {
+                '<' | '(' => depth += 1,
+                '>' | ')' if depth > 0 => (depth, inside) = (depth - 1, inside + " "),
+                _ if depth > 0 => inside.push(character),
+                _ => outline.push(character),
+            }
+        }
+        let added = inside.split(['…', ',', ' ']).filter(|word| !word.is_empty()).map(String::from).collect();
+        (!pattern.is_regex && depth == 0 && (outline != text || text.contains(' '))).then_some(Self { outline, added })
+    }
+
+    /// `texts` are those that the added words may be from.
+    fn fits(&self, qualified: &str, texts: &[&str]) -> bool {
+        let has_word = |word: &str| texts.iter().any(|text| contains_ignoring_case(text, word));
+        let ends_in = |name: &str| {
+            let end = qualified.len().checked_sub(name.len()).and_then(|start| qualified.get(start..));
+            !name.is_empty() && end.is_some_and(|end| end.eq_ignore_ascii_case(name))
+        };
+        let mut name_ends = self.outline.match_indices(' ').map(|(at, _)| at).chain([self.outline.len()]);
+        // A number only counts the namesakes.
+        let rest_fits = |rest: &str| rest.split([' ', '/']).all(|word| word.starts_with(['#', '←']) || has_word(word));
+        name_ends.any(|at| ends_in(&self.outline[..at]) && rest_fits(&self.outline[at..]))
+            && self.added.iter().all(|word| has_word(word))
+    }
 }
 
 impl Matches {
-    pub fn new(data: &Data, filter: &str, is_regex: bool, fold: bool) -> Self {
-        if filter.trim().is_empty() {
+    pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Self {
+        if pattern.text.trim().is_empty() {
             return Self::default();
         }
-        match Pattern::new(filter.trim(), is_regex) {
-            Err(error) => Self { found: None, error: Some(error) },
-            Ok(pattern) => {
-                let paths =
-                    (0..data.path_count() as u32).map(|id| data.short_path(profscope_core::profile::PathId(id)));
-                let in_path: Vec<_> = paths.map(|path| !path.is_empty() && pattern.finds(path)).collect();
-                let finds = |id| {
-                    let function = data.function(id);
-                    in_path[function.file.index()]
-                        || in_path[function.object.index()]
-                        || pattern.finds(&data.full_name(id, fold))
-                };
-                Self { found: Some(data.ids().map(finds).collect()), error: None }
+        let search = match Search::new(pattern.text.trim(), pattern.is_regex) {
+            Ok(search) => search,
+            Err(error) => return Self { found: None, error: Some(error) },
+        };
+        let is_in_path = |id| {
+            let (path, name) = (data.path(PathId(id)), data.short_path(PathId(id)));
+            !pattern.names_only && !path.is_empty() && search.finds_or_ends(path, &[name])
+        };
+        let in_path: Vec<_> = (0..data.path_count() as u32).map(is_in_path).collect();
+        let (index, label) = (data.name_index(), TypedLabel::new(pattern));
+        let finds = |id| {
+            let (function, qualified) = (data.function(id), index.qualified(id));
+            if search.finds_or_ends(qualified, &[index.shown(id), index.own(id)]) {
+                return true;
             }
-        }
+            if pattern.names_only && label.is_none() {
+                return false;
+            }
+            let full_name = data.full_name(id, fold);
+            let texts = [qualified, &full_name, data.path(function.file), data.path(function.object)];
+            label.as_ref().is_some_and(|label| label.fits(qualified, &texts))
+                || in_path[function.file.index()]
+                || in_path[function.object.index()]
+                || !pattern.names_only && full_name != qualified && search.finds(&full_name)
+        };
+        let is_shown = |id| !fold || data.representative(id) == id;
+        Self { found: Some(data.ids().map(|id| is_shown(id) && finds(id)).collect()), error: None }
     }
 
     /// Everything passes when there is no filter.
     pub fn passes(&self, id: FunctionId) -> bool {
         self.found.as_ref().is_none_or(|found| found[id.index()])
+    }
+
+    /// Nothing is found when there is no filter.
+    pub fn finds(&self, id: FunctionId) -> bool {
+        self.is_active() && self.passes(id)
     }
 
     pub fn is_active(&self) -> bool {

@@ -49,6 +49,23 @@ impl<'a> Forest<'a> {
         scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
     }
 
+    /// Top-down, with the work of a recursive function in one place. `None` where calls have no costs.
+    pub fn without_recursion(scene: &Scene<'a>) -> Option<Self> {
+        let trees = || [scene.before, Some(scene.graph)].map(|graph| Some(Tree::without_recursion(graph?)));
+        scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
+    }
+
+    /// Top-down: tells whether a twig is a wanted function in either run, or has one below it.
+    pub fn leads_to(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> impl Fn(&Twig) -> bool + use<> {
+        let tests = self.trees.each_ref().map(|tree| Some(tree.as_ref()?.leads_to(is_wanted)));
+        move |twig| {
+            tests
+                .iter()
+                .zip(&twig.branches)
+                .any(|(test, branch)| test.as_ref().zip(branch.as_ref()).is_some_and(|(test, branch)| test(branch)))
+        }
+    }
+
     /// The largest first.
     pub fn children(&self, parent: Option<&Twig>) -> Vec<Twig> {
         let (mut twigs, mut index) = (Vec::new(), hashbrown::HashMap::new());

@@ -1,8 +1,8 @@
 use crate::scene::Scene;
 use profscope_core::analysis::{GroupCost, group_costs};
-use profscope_core::names;
+use profscope_core::names::{self, PackageKind};
 use profscope_core::profile::{FunctionId, PathId};
-use profscope_protocol::{Grouping, Hidden};
+use profscope_protocol::{Focus, Grouping, Hidden, Hue, OpenGroup};
 use std::cell::OnceCell;
 
 /// Functions sorted into groups. An object's or a file's number is the id of its path.
@@ -19,7 +19,8 @@ impl Groups {
         let data = scene.data;
         let (mut scopes, mut numbers) = (vec![String::new()], hashbrown::HashMap::<String, u32>::new());
         let mut number_of_scope = |id| {
-            let name = data.full_name(id, true);
+            let name = data.raw_name(id);
+            let name = names::demangled(if data.has_contexts() { names::without_context(name) } else { name });
             let Some(scope) = names::scope(&name).map(names::without_templates) else { return 0 };
             *numbers.entry_ref(&*scope).or_insert_with(|| {
                 scopes.push(scope.to_string());
@@ -28,6 +29,7 @@ impl Groups {
         };
         let outside_cycles = scene.graph.cycles.len() as u32;
         let group_of = |id| match grouping {
+            Grouping::Package => data.packages().of(id),
             Grouping::Object => data.function(id).object.0,
             Grouping::File => data.function(id).file.0,
             Grouping::Scope => number_of_scope(id),
@@ -35,6 +37,7 @@ impl Groups {
         };
         let group_of = data.ids().map(group_of).collect();
         let count = match grouping {
+            Grouping::Package => data.packages().list().len(),
             Grouping::Object | Grouping::File => data.path_count(),
             Grouping::Scope => scopes.len(),
             Grouping::Cycle => outside_cycles as usize + 1,
@@ -56,6 +59,7 @@ impl Groups {
     /// A short name and a whole one.
     pub fn names(&self, scene: &Scene, group: u32) -> (String, String) {
         let (short, whole) = match self.grouping {
+            Grouping::Package => (scene.data.packages().name(group), scene.data.packages().name(group)),
             Grouping::Object | Grouping::File => (scene.data.short_path(PathId(group)), scene.data.path(PathId(group))),
             Grouping::Scope => self.scopes.get(group as usize).map_or(("", ""), |scope| (scope, scope)),
             Grouping::Cycle if (group as usize) < self.count - 1 => {
@@ -64,6 +68,7 @@ impl Groups {
             Grouping::Cycle => ("", ""),
         };
         let rest = match self.grouping {
+            Grouping::Package => "(unknown package)",
             Grouping::Object => "(unknown object)",
             Grouping::File => "(unknown file)",
             Grouping::Scope => "(no class or namespace)",
@@ -74,21 +79,36 @@ impl Groups {
 
     fn cycle_members(&self, scene: &Scene, cycle: u32) -> String {
         let members = &scene.graph.cycles[cycle as usize].members;
-        let names: Vec<_> = members.iter().take(8).map(|&member| scene.name(member)).collect();
+        let named = &members[..members.len().min(8)];
+        let labels = scene.labels(named.iter().copied());
+        let names: Vec<_> = named.iter().map(|&member| labels.of(member).to_string()).collect();
         names.join(", ") + if members.len() > names.len() { ", …" } else { "" }
     }
 
-    pub fn hidden(&self, group: u32) -> Option<Hidden> {
-        match self.grouping {
+    pub fn hue(&self, scene: &Scene, group: u32) -> Option<Hue> {
+        scene.data.packages().hue(group).filter(|_| self.grouping == Grouping::Package)
+    }
+
+    /// Whether it is a package that comes with the language or the system.
+    pub fn is_runtime(&self, scene: &Scene, group: u32) -> bool {
+        self.grouping == Grouping::Package && scene.data.packages().list()[group as usize].kind == PackageKind::Runtime
+    }
+
+    pub fn opened(&self, scene: &Scene, group: u32) -> OpenGroup {
+        let hide = match self.grouping {
+            Grouping::Package => Some(Hidden::Package(group)),
             Grouping::Object => Some(Hidden::Object(group)),
             Grouping::File => Some(Hidden::File(group)),
-            _ => None,
-        }
+            Grouping::Scope | Grouping::Cycle => None,
+        };
+        let can_focus = self.grouping == Grouping::Package && scene.graph.has_call_costs();
+        OpenGroup { name: self.names(scene, group).0, hide, focus: can_focus.then_some(Focus::Package(group)) }
     }
 }
 
 pub(crate) fn title(grouping: Grouping) -> &'static str {
     match grouping {
+        Grouping::Package => "Package",
         Grouping::Object => "Object",
         Grouping::File => "File",
         Grouping::Scope => "Class or namespace",

@@ -1,12 +1,14 @@
-//! What stands above the table: the verdict of a comparison, and what limits the figures.
+//! What stands above the table: the findings or the verdict of a comparison, and what limits the figures.
 
-use crate::figures::{self, clipped};
+use crate::figures;
+use crate::findings::{findings, package_shares};
 use crate::scene::Scene;
+use crate::sentence::Draft;
 use profscope_core::analysis::Accuracy;
 use profscope_core::names;
 use profscope_core::order::Order;
 use profscope_core::profile::{FunctionId, PathId};
-use profscope_protocol::{Hidden, Overview};
+use profscope_protocol::{Focus, Hidden, Overview, Sentence};
 
 /// With fewer samples, even a share of a tenth is uncertain by more than half of itself.
 const FEW_SAMPLES: f64 = 100.0;
@@ -14,27 +16,37 @@ const NAMED_IN_VERDICT: usize = 3;
 
 #[inline(never)]
 pub(crate) fn overview(scene: &Scene) -> Overview {
-    let name = |id| scene.data.known(id).map_or_else(|| "?".into(), |id| scene.name(id));
+    let name = |id| scene.function(id).map_or_else(|| "?".into(), |id| scene.name(id));
+    let package = |number| format!("package {}", scene.data.packages().name(number));
     let path = |id, unknown: &str| {
         Some(scene.data.short_path(PathId(id))).filter(|path| !path.is_empty()).unwrap_or(unknown).to_owned()
     };
-    let hidden = scene.lens.hidden.iter().map(|hidden| match *hidden {
-        Hidden::Function(id) => name(id),
-        Hidden::File(id) => path(id, "(unknown file)"),
-        Hidden::Object(id) => path(id, "(unknown object)"),
+    let hidden = scene.lens.hidden.iter().map(|hidden| match hidden {
+        Hidden::Function(id) => name(*id),
+        Hidden::File(id) => path(*id, "(unknown file)"),
+        Hidden::Object(id) => path(*id, "(unknown object)"),
+        Hidden::Package(number) => package(*number),
+        Hidden::Matching(pattern) => format!("matches of {}", pattern.text.trim()),
+        Hidden::List(_) => "matches of a pattern".into(),
     });
-    let importance = |&id: &FunctionId| {
-        let own = scene.own_change(id);
-        (scene.before.map(|_| own.amount().abs() as i64), own.after, scene.node(id).calls, std::cmp::Reverse(id))
-    };
+    let focus = scene.lens.focus.map(|focus| match focus {
+        Focus::Function(id) => name(id),
+        Focus::Package(number) => package(number),
+    });
     Overview {
         function_count: figures::counted(scene.functions().count(), "function"),
-        hottest: scene.functions().max_by_key(importance).map(|id| id.0),
+        hottest: scene.hottest().map(|id| id.0),
         hidden: hidden.collect(),
-        focus: scene.lens.focus.map(name),
+        focus,
         verdict: verdict(scene),
-        notices: [few_samples(scene), unassigned(scene), unmatched(scene)].into_iter().flatten().collect(),
+        findings: findings(scene),
+        packages: package_shares(scene),
+        notices: notices(scene),
     }
+}
+
+pub(crate) fn notices(scene: &Scene) -> Vec<String> {
+    [few_samples(scene), unassigned(scene), unmatched(scene)].into_iter().flatten().collect()
 }
 
 fn few_samples(scene: &Scene) -> Option<String> {
@@ -59,10 +71,11 @@ fn unassigned(scene: &Scene) -> Option<String> {
         () if scene.functions().any(|id| scene.is_loop(id)) => "outside loops",
         () => "in no function that the file lists",
     };
-    let is_estimate = scene
-        .lens
-        .focus
-        .is_some_and(|id| scene.data.known(id).is_some_and(|id| scene.node(id).accuracy != Accuracy::Exact));
+    let is_estimate = match scene.lens.focus {
+        Some(Focus::Function(id)) => scene.function(id).is_some_and(|id| scene.node(id).accuracy != Accuracy::Exact),
+        Some(Focus::Package(_)) => scene.functions().any(|id| scene.node(id).own_accuracy != Accuracy::Exact),
+        None => false,
+    };
     Some(format!(
         "{}{} ({}) is {place}.",
         if is_estimate { "About " } else { "" },
@@ -99,7 +112,7 @@ fn unmatched(scene: &Scene) -> Option<String> {
     Some(text)
 }
 
-pub(crate) fn verdict(scene: &Scene) -> Option<String> {
+pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     let scale = scene.scale.compact();
     let total = scene
         .change_of(Some((Some(scene.before?.total), Accuracy::Exact)), Some((Some(scene.graph.total), Accuracy::Exact)))
@@ -116,10 +129,9 @@ pub(crate) fn verdict(scene: &Scene) -> Option<String> {
         scene.functions().map(|id| (id, scene.own_change(id))).filter(|(_, change)| change.amount() != 0.0).collect();
     changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
     let Some(largest) = changes.first().map(|(_, change)| change.amount().abs()) else {
-        return Some(text + " No function changed.");
+        return Some(Draft::from(text + " No function changed.").sentence(scene));
     };
     let named = changes.iter().take(NAMED_IN_VERDICT).filter(|(_, change)| change.amount().abs() * 20.0 >= largest);
-    let named: Vec<_> =
-        named.map(|&(id, change)| format!("{} {}", clipped(&scene.name(id), 40), change.short(&scale))).collect();
-    Some(format!("{text} Most of the change: {}.", named.join(", ")))
+    let named = named.map(|&(id, change)| Draft::function(id).text(format!(" {}", change.short(&scale))));
+    Some(Draft::from(text + " Most of the change: ").joined(named, ", ").text(".").sentence(scene))
 }

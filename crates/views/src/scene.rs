@@ -2,168 +2,21 @@
 
 use crate::change::Change;
 use crate::data::Data;
-use crate::figures::Scale;
+use crate::figures::{Scale, clipped};
 use crate::filter::Matches;
 use crate::groups::Groups;
-use crate::memo::Memo;
-use profscope_core::analysis::{Accuracy, Graph, Link, Measure, Node, Shape, context_representatives};
-use profscope_core::names;
-use profscope_core::order::{Order, text_order};
-use profscope_core::profile::{FunctionId, FunctionKind, Profile, Unit};
-use profscope_protocol::{Badge, Grouping, Hidden, Lens, Sort, TableKind};
-use std::cell::OnceCell;
+use crate::labels::{Labels, WrittenName};
+use crate::outline::Outline;
+use crate::view::{Groundwork, View, graph_of, shown_function};
+use profscope_core::analysis::{Accuracy, Folding, Graph, Link, Measure, Node};
+use profscope_core::profile::{FunctionId, FunctionKind};
+use profscope_protocol::{Badge, Grouping, Lens, Mention};
+use std::borrow::Cow;
 use std::rc::Rc;
 
-/// The graphs of one lens, with what was costly to derive from them.
-pub(crate) struct View {
-    pub measure: Measure,
-    pub parts: Vec<usize>,
-    pub graph: Graph,
-    /// In a comparison: the other run, with the same function ids.
-    pub before: Option<Graph>,
-    /// The cost of one sample in `graph` and in `before`, where costs were sampled.
-    pub sample_costs: [Option<f64>; 2],
-    pub groups: Memo<Grouping, Groups, 3>,
-    /// Self costs by function of other measures, by their terms.
-    pub other_costs: Memo<Vec<(usize, i64)>, Vec<Option<i64>>, 16>,
-    /// By table, sort, and whether shares are compared.
-    pub order: Memo<(TableKind, Sort, bool), Vec<u32>>,
-    pub layout: Memo<crate::pictures::LayoutRequest, crate::pictures::Layout, 4>,
-}
-
-/// What is costly to find and the same for every measure.
-#[derive(Default)]
-pub(crate) struct Groundwork {
-    /// By function: the one that it folds into. For the profile, and for its baseline.
-    representatives: [OnceCell<Vec<FunctionId>>; 2],
-    /// By parts.
-    shape: Memo<Vec<usize>, OnceCell<Rc<Shape>>>,
-    name_order: OnceCell<Vec<u32>>,
-}
-
-impl Groundwork {
-    pub fn has_name_order(&self) -> bool {
-        self.name_order.get().is_some()
-    }
-
-    /// All functions, from A to Z.
-    pub fn name_order(&self, data: &Data) -> &[u32] {
-        self.name_order.get_or_init(|| {
-            let names: Vec<_> = data.ids().map(|id| data.full_name(id, false)).collect();
-            text_order(&names, false).map(|id| id as u32).collect()
-        })
-    }
-
-    fn representative(&self, id: FunctionId, lens: &Lens) -> FunctionId {
-        let all = self.representatives[0].get().filter(|_| lens.fold);
-        all.and_then(|all| all.get(id.index()).copied()).unwrap_or(id)
-    }
-}
-
-impl View {
-    /// The lens without what leaves the graphs as they are.
-    pub fn key(lens: &Lens) -> Lens {
-        Lens { filter: String::new(), regex: false, shares: false, full_names: false, ..lens.clone() }
-    }
-
-    pub fn new(data: &Data, lens: &Lens, groundwork: &Groundwork) -> Self {
-        let (measure, theirs) = data.measure(lens.event.as_deref());
-        let profile = &data.profile;
-        let mut parts: Vec<_> =
-            lens.parts.iter().flatten().map(|&part| part as usize).filter(|&part| part < profile.parts.len()).collect();
-        parts.order_by(Ord::cmp);
-        parts.dedup();
-        parts.truncate(if profile.traits.snapshots { 1 } else { usize::MAX });
-        let parts = if parts.is_empty() { profile.default_parts() } else { parts };
-        let mut graph = graph_of(data, lens, groundwork, &parts, &measure);
-        let mut sample_costs = [sample_cost(profile, &measure), None];
-        let mut before = data.baseline.as_ref().zip(theirs).map(|(baseline, theirs)| {
-            sample_costs[1] = sample_cost(&baseline.profile, &theirs);
-            let mut graph = Graph::new(&baseline.profile, &baseline.profile.default_parts(), &theirs);
-            if lens.fold && baseline.profile.traits.context_suffixes {
-                graph = folded(&graph, &baseline.profile, &groundwork.representatives[1]);
-            }
-            // The two runs may each have chosen another level of a function to stand for it.
-            let mut ids = baseline.ids.clone();
-            if let Some((ours, theirs)) =
-                groundwork.representatives[0].get().zip(groundwork.representatives[1].get()).filter(|_| lens.fold)
-            {
-                align_representatives(&mut ids, ours, theirs);
-            }
-            narrowed(data, lens, groundwork, graph.renumbered(&ids, data.function_count()))
-        });
-        if let Some(before) = before.as_mut().filter(|_| lens.swapped) {
-            std::mem::swap(&mut graph, before);
-            sample_costs.reverse();
-        }
-        let (groups, other_costs, order, layout) = Default::default();
-        Self { measure, parts, graph, before, sample_costs, groups, other_costs, order, layout }
-    }
-}
-
-/// Swaps shared ids so that each representative of the baseline has the id of the profile's.
-fn align_representatives(ids: &mut [FunctionId], ours: &[FunctionId], theirs: &[FunctionId]) {
-    let mut holders: hashbrown::HashMap<_, _> = ids.iter().copied().zip(0usize..).collect();
-    let wanted: Vec<_> =
-        ids.iter().zip(theirs).filter_map(|(id, theirs)| Some((theirs.index(), *ours.get(id.index())?))).collect();
-    for (representative, id) in wanted {
-        let old = std::mem::replace(&mut ids[representative], id);
-        holders.remove(&old);
-        if let Some(holder) = holders.insert(id, representative) {
-            ids[holder] = old;
-            holders.insert(old, holder);
-        }
-    }
-}
-
-fn folded(graph: &Graph, profile: &Profile, representatives: &OnceCell<Vec<FunctionId>>) -> Graph {
-    graph.folded(representatives.get_or_init(|| context_representatives(profile)), |id| {
-        names::is_recursion_level(profile.name(id))
-    })
-}
-
-fn graph_of(data: &Data, lens: &Lens, groundwork: &Groundwork, parts: &[usize], measure: &Measure) -> Graph {
-    let shape = groundwork.shape.get(parts.to_vec(), OnceCell::new);
-    let mut graph = Graph::sharing(&shape, &data.profile, parts, measure);
-    if lens.fold && data.profile.traits.context_suffixes {
-        graph = folded(&graph, &data.profile, &groundwork.representatives[0]);
-    }
-    if data.function_count() > graph.nodes.len() {
-        graph = graph.renumbered(&data.profile.function_ids().collect::<Vec<_>>(), data.function_count());
-    }
-    narrowed(data, lens, groundwork, graph)
-}
-
-fn narrowed(data: &Data, lens: &Lens, groundwork: &Groundwork, mut graph: Graph) -> Graph {
-    if let Some(focus) = lens.focus.and_then(|focus| data.known(focus)) {
-        graph = graph.focused(groundwork.representative(focus, lens));
-    }
-    if lens.hidden.is_empty() {
-        return graph;
-    }
-    let standing_for = |&hidden: &Hidden| match hidden {
-        Hidden::Function(id) => Hidden::Function(groundwork.representative(FunctionId(id), lens).0),
-        path => path,
-    };
-    let hidden: hashbrown::HashSet<_> = lens.hidden.iter().map(standing_for).collect();
-    let is_hidden = |id: FunctionId| {
-        let function = data.function(id);
-        [Hidden::Function(id.0), Hidden::File(function.file.0), Hidden::Object(function.object.0)]
-            .iter()
-            .any(|way| hidden.contains(way))
-    };
-    let is_hidden: Vec<_> = data.ids().map(is_hidden).collect();
-    graph.hiding(|id| is_hidden[id.index()])
-}
-
-fn sample_cost(profile: &Profile, measure: &Measure) -> Option<f64> {
-    let event = &measure.event;
-    let total: f64 = profile.parts.iter().map(|part| measure.total(part) as f64).sum();
-    match event.samples {
-        Some(samples) if samples > 0 => Some(total / samples as f64),
-        _ => (event.unit == Unit::Samples && event.decimals == 0).then_some(1.0),
-    }
-}
+/// About as many functions as the table shows on the first screen.
+const LEADERS: usize = 20;
+const LONGEST_HOVER_CHARS: usize = 1000;
 
 pub(crate) struct Scene<'a> {
     pub data: &'a Data,
@@ -177,15 +30,60 @@ pub(crate) struct Scene<'a> {
 }
 
 impl Scene<'_> {
+    /// The labels of functions that are shown together. They are also told apart from the leaders, which are on the
+    /// screen beside them, so that a function reads the same in every pane.
+    pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> Labels {
+        Labels::new(self.data, self.lens, ids.into_iter().chain(self.leaders().iter().copied()))
+    }
+
+    /// The label of a function that is named by itself.
     pub fn name(&self, id: FunctionId) -> String {
-        let name = self.data.full_name(id, self.lens.fold);
-        if self.lens.full_names { name.into() } else { names::without_templates(&name).into() }
+        self.labels([id]).of(id).to_string()
+    }
+
+    /// For hover.
+    pub fn full_name(&self, id: FunctionId) -> String {
+        clipped(&self.data.full_name(id, self.lens.fold), LONGEST_HOVER_CHARS)
     }
 
     /// For an export: the file's own text, less what folding removed.
-    pub fn written_name(&self, id: FunctionId) -> &str {
-        let name = self.data.raw_name(id);
-        if self.lens.fold && self.data.profile.traits.context_suffixes { names::without_context(name) } else { name }
+    pub fn written_name(&self, id: FunctionId) -> Cow<'_, str> {
+        self.data.written_name(id, self.lens.fold)
+    }
+
+    pub fn mention(&self, id: FunctionId, labels: &Labels) -> Mention {
+        Mention { function: id.0, label: labels.of(id).clone(), full_name: self.full_name(id) }
+    }
+
+    /// The functions of most self cost, or in a comparison of most change in it. The first is the most.
+    pub fn leaders(&self) -> Rc<Vec<FunctionId>> {
+        self.view.derived.leaders.get(self.lens.shares, || {
+            let importance = |id| {
+                let own = self.own_change(id);
+                (self.before.map(|_| own.amount().abs() as i64), own.after, self.node(id).calls)
+            };
+            largest(self.functions().map(|id| (importance(id), id)), LEADERS)
+        })
+    }
+
+    /// The function to select first. A user can do little about the garbage collector or `memcpy` itself, so it is
+    /// one of the program's own if any of those leads too.
+    pub fn hottest(&self) -> Option<FunctionId> {
+        let leaders = self.leaders();
+        let is_own = |&&id: &&FunctionId| self.data.packages().is_program(id) && self.node(id).own > Some(0);
+        leaders.iter().find(is_own).filter(|_| self.before.is_none()).or(leaders.first()).copied()
+    }
+
+    pub fn outline(&self) -> Rc<Outline> {
+        self.view.derived.outline.get(self.lens.shares, || Outline::new(self))
+    }
+
+    pub fn folding(&self) -> Option<&Folding> {
+        self.data.folding.as_ref().filter(|_| self.lens.fold)
+    }
+
+    pub fn is_anonymous(&self, id: FunctionId) -> bool {
+        WrittenName::new(self.data, id, true).parsed().is_anonymous()
     }
 
     pub fn is_loop(&self, id: FunctionId) -> bool {
@@ -206,9 +104,16 @@ impl Scene<'_> {
         self.data.ids().filter(|&id| self.is_present(id))
     }
 
-    /// The function that stands for `id` here.
-    pub fn representative(&self, id: FunctionId) -> FunctionId {
-        self.groundwork.representative(id, self.lens)
+    /// The function that stands here for an id from the page, if there is such a function.
+    pub fn function(&self, id: u32) -> Option<FunctionId> {
+        shown_function(self.data, self.lens, id)
+    }
+
+    /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what
+    /// stacks can, so with stacks it is not marked.
+    pub fn is_marked_recursive(&self, id: FunctionId) -> bool {
+        let node = self.node(id);
+        self.graph.stacks.is_none() && (node.calls_itself || node.cycle.is_some())
     }
 
     /// A function's node in the run that has it, the later one first.
@@ -263,7 +168,7 @@ impl Scene<'_> {
                 let other = if callers { link.caller } else { link.callee };
                 let at = *index.entry(other).or_insert(found.len());
                 found.resize(found.len().max(at + 1), (other, [None; 2]));
-                found[at].1[side] = Some(shown_link(graph, link));
+                found[at].1[side] = Some(graph.counted_once(link));
             }
         }
         found
@@ -274,13 +179,22 @@ impl Scene<'_> {
         self.change_of(before, after)
     }
 
+    /// A count is measured even where the cost of the calls is not, unless the lens divided it up.
+    pub fn calls_change(&self, links: &[Option<Link>; 2]) -> Change {
+        let is_divided = links.iter().flatten().any(|link| link.bridged) || self.lens.focus.is_some();
+        let change = self.link_change(links, |link| link.calls);
+        let accuracy =
+            if is_divided && change.accuracy == Accuracy::Estimate { Accuracy::Estimate } else { Accuracy::Exact };
+        Change { accuracy, ..change }
+    }
+
     pub fn groups(&self, grouping: Grouping) -> Rc<Groups> {
-        self.view.groups.get(grouping, || Groups::new(self, grouping))
+        self.view.derived.groups.get(grouping, || Groups::new(self, grouping))
     }
 
     /// Self costs by function of another measure of the profile, through the same lens.
     pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Option<i64>>> {
-        self.view.other_costs.get(measure.terms.clone(), || {
+        self.view.derived.other_costs.get(measure.terms.clone(), || {
             let graph = graph_of(self.data, self.lens, self.groundwork, &self.view.parts, measure);
             graph.nodes.iter().map(|node| node.own.filter(|_| node.present)).collect()
         })
@@ -288,7 +202,10 @@ impl Scene<'_> {
 
     pub fn badges(&self, id: FunctionId) -> Vec<Badge> {
         let node = self.node(id);
-        let cycle = node.cycle.map(|cycle| format!("cycle {}", cycle + 1));
+        let recursion = match node.cycle {
+            Some(cycle) => format!("It and the other members of cycle {} call each other", cycle + 1),
+            None => "It calls itself".into(),
+        };
         let was_there = self.before.map(|before| before.node(id).present);
         let badges = [
             (was_there == Some(false), "new", "Only the later run has it"),
@@ -299,8 +216,7 @@ impl Scene<'_> {
                 "The change in self cost is within sampling noise",
             ),
             (self.is_loop(id), "loop", "A loop, not a function"),
-            (node.calls_itself, "↻", "It calls itself"),
-            (cycle.is_some(), cycle.as_deref().unwrap_or(""), "It and the other members of this cycle call each other"),
+            (self.is_marked_recursive(id), "↻", &recursion),
         ];
         badges
             .into_iter()
@@ -315,13 +231,14 @@ impl Scene<'_> {
     }
 }
 
-/// The cost of recursive calls counts each level again, so it is never shown as more than the whole cycle has,
-/// and not at all for a function that calls itself.
-fn shown_link(graph: &Graph, link: &Link) -> Link {
-    let cycle = graph.node(link.caller).cycle.map(|cycle| graph.cycles[cycle as usize].inclusive);
-    match link.accuracy {
-        _ if link.caller == link.callee && graph.stacks.is_none() => Link { cost: None, ..*link },
-        Accuracy::Nested if link.cost > cycle => Link { cost: cycle, accuracy: Accuracy::Estimate, ..*link },
-        _ => *link,
+/// The functions of the `count` largest keys, the largest first. Of equals, the earlier comes first.
+pub(crate) fn largest<K: PartialOrd>(keyed: impl Iterator<Item = (K, FunctionId)>, count: usize) -> Vec<FunctionId> {
+    let mut kept: Vec<(K, FunctionId)> = Vec::new();
+    for entry in keyed {
+        if kept.len() < count || kept.last().is_some_and(|last| entry.0 > last.0) {
+            kept.insert(kept.partition_point(|other| other.0 >= entry.0), entry);
+            kept.truncate(count);
+        }
     }
+    kept.into_iter().map(|(_, id)| id).collect()
 }

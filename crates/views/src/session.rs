@@ -1,15 +1,17 @@
-use crate::data::{Baseline, Data};
+use crate::data::{Data, HiddenList};
 use crate::export::{self, Converted};
 use crate::figures::Scale;
 use crate::filter::Matches;
 use crate::forest::Forest;
 use crate::memo::Memo;
-use crate::scene::{Groundwork, Scene, View};
-use crate::{details, overview, pictures, summary, tables};
+use crate::scene::Scene;
+use crate::source::SourceText;
+use crate::view::{Groundwork, View, matching};
+use crate::{details, naming, overview, pictures, summary, tables};
 use profscope_core::Result;
 use profscope_core::names::may_be_mangled;
 use profscope_core::profile::{PathId, Profile, Redaction};
-use profscope_protocol::{Answer, Details, Export, Hidden, Lens, Question, Redact, Summary};
+use profscope_protocol::{Answer, Details, Export, Focus, Hidden, Lens, Pattern, Question, Redact, Summary};
 
 const MOST_SORTED_AHEAD: usize = 200_000;
 
@@ -17,7 +19,7 @@ const MOST_SORTED_AHEAD: usize = 200_000;
 struct Caches {
     view: Memo<Lens, View>,
     /// Questions that heed no filter come without one, and must not push the last one out.
-    matches: Memo<(String, bool, bool), Matches, 2>,
+    matches: Memo<(Pattern, bool), Matches, 2>,
     groundwork: Groundwork,
 }
 
@@ -29,7 +31,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(profile: Profile) -> Self {
-        Self { data: Data { profile, baseline: None, sources: Default::default() }, caches: Caches::default() }
+        Self { data: Data::new(profile), caches: Caches::default() }
     }
 
     /// From the bytes of [`Export::Report`].
@@ -48,31 +50,29 @@ impl Session {
 
     /// Fails, and changes nothing, if the two have no event in common.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
-        self.data.baseline = baseline.map(|baseline| Baseline::new(baseline, &self.data.profile)).transpose()?;
+        self.data.set_baseline(baseline)?;
         self.caches = Caches::default();
         Ok(())
     }
 
     pub fn add_source(&mut self, file: u32, text: String) {
-        self.data.sources.retain(|source| source.0 != file);
-        self.data.sources.push((file, text));
+        self.data.sources.retain(|source| source.file.0 != file);
+        self.data.sources.push(SourceText::new(PathId(file), text));
     }
 
-    /// The functions, files and objects that have this name or path. A library may go without its version.
+    /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
     pub fn named(&self, name: &str) -> Vec<Hidden> {
-        let data = &self.data;
-        let is_path = |id: PathId| id != PathId::UNKNOWN && (data.path(id) == name || data.short_path(id) == name);
-        let mut found = hashbrown::HashSet::new();
-        for (id, function) in data.ids().map(|id| (id, data.function(id))) {
-            let is_library =
-                profscope_core::names::library_stem(data.path(function.object)) == name && !name.is_empty();
-            found.extend(
-                (data.raw_name(id) == name || data.full_name(id, true) == name).then_some(Hidden::Function(id.0)),
-            );
-            found.extend(is_path(function.file).then_some(Hidden::File(function.file.0)));
-            found.extend((is_path(function.object) || is_library).then_some(Hidden::Object(function.object.0)));
-        }
-        found.into_iter().collect()
+        naming::named(&self.data, name)
+    }
+
+    /// The one function or package of this name. The error lists the candidates where there are several.
+    pub fn focus_named(&self, name: &str, fold: bool) -> Result<Focus> {
+        naming::focus_named(&self.data, name, fold)
+    }
+
+    /// Whether this is the name of one level, caller chain or line of a function, which folding would join to the rest.
+    pub fn names_part_of_function(&self, name: &str) -> bool {
+        self.data.ids().any(|id| self.data.raw_name(id) == name && self.data.written_name(id, true) != name)
     }
 
     /// Does ahead of time what the first question will need.
@@ -95,14 +95,12 @@ impl Session {
         self.with_scene(lens, None, |scene| match question {
             Question::Overview => Answer::Overview(overview::overview(scene)),
             Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
-            Question::Details(id) => Answer::Details(
-                scene
-                    .data
-                    .known(*id)
-                    .map_or_else(Details::default, |id| details::details(scene, scene.representative(id))),
-            ),
+            Question::Details(id) => {
+                Answer::Details(scene.function(*id).map_or_else(Details::default, |id| details::details(scene, id)))
+            }
             Question::Table(query) => Answer::Table(tables::table(scene, query)),
             Question::Picture(query) => Answer::Picture(pictures::picture(scene, query)),
+            Question::CostliestFiles => Answer::Files(tables::costliest_files(scene)),
             Question::HottestPath { bottom_up, from } => {
                 Answer::Path(Forest::new(scene, *bottom_up).map_or_else(Vec::new, |forest| forest.hottest_path(from)))
             }
@@ -113,7 +111,12 @@ impl Session {
         self.with_scene(lens, redact, |scene| export::export(scene, export))
     }
 
-    /// A table as aligned text, for a terminal.
+    /// What limits the figures, as the page says it above the table.
+    pub fn notices(&self, lens: &Lens) -> Vec<String> {
+        self.with_scene(lens, None, overview::notices)
+    }
+
+    /// The findings and a table as aligned text, for a terminal.
     pub fn text_table(&self, lens: &Lens, query: &profscope_protocol::TableQuery, redact: Option<Redact>) -> String {
         self.with_scene(lens, redact, |scene| export::text::table(scene, query))
     }
@@ -129,17 +132,24 @@ impl Session {
         self.with_scene(lens, redact, |scene| export::diff::differences(scene, style, limit))
     }
 
+    /// Also changes the lens so that it hides the same functions in the redacted profile.
+    fn redacted(&self, redact: Redact, lens: &mut Lens) -> Data {
+        let mut data = self.data.redacted(if redact == Redact::Names { Redaction::Names } else { Redaction::Paths });
+        for (number, pattern) in lens.replace_patterns_by_lists() {
+            data.hidden_lists.retain(|list| list.number != number);
+            data.hidden_lists.push(HiddenList { number, functions: matching(&self.data, &pattern, lens.fold) });
+        }
+        data
+    }
+
     fn with_scene<T>(&self, lens: &Lens, redact: Option<Redact>, work: impl FnOnce(&Scene) -> T) -> T {
         // The filter was typed for the real names, and ids stay the same under redaction.
-        let key = (lens.filter.clone(), lens.regex, lens.fold);
-        let matches = self.caches.matches.get(key, || Matches::new(&self.data, &lens.filter, lens.regex, lens.fold));
-        let redacted = redact.map(|redact| {
-            (
-                self.data.redacted(if redact == Redact::Names { Redaction::Names } else { Redaction::Paths }),
-                Caches::default(),
-            )
-        });
+        let key = (lens.filter.clone(), lens.fold);
+        let matches = self.caches.matches.get(key, || Matches::new(&self.data, &lens.filter, lens.fold));
+        let mut lens = lens.clone();
+        let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Caches::default()));
         let (data, caches) = redacted.as_ref().map_or((&self.data, &self.caches), |(data, caches)| (data, caches));
+        let lens = &lens;
         let view = caches.view.get(View::key(lens), || View::new(data, lens, &caches.groundwork));
         work(&Scene {
             data,

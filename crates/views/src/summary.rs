@@ -3,7 +3,7 @@
 use crate::data::Data;
 use crate::figures::{self, Scale};
 use profscope_core::analysis;
-use profscope_core::names;
+use profscope_core::names::{self, ParsedName};
 use profscope_core::profile::{Event, Evidence, FunctionKind, PathId, Profile, Unit, Warning};
 use profscope_protocol::{EventChoice, Grouping, Summary};
 
@@ -79,11 +79,13 @@ pub(crate) fn summary(data: &Data) -> Summary {
         events,
         parts: profile.parts.iter().enumerate().map(label).collect(),
         snapshot: profile.traits.snapshots.then(|| parts[0] as u32),
-        groupings: groupings(profile),
+        groupings: groupings(data),
         has_graph: profile.traits.evidence != Evidence::Flat,
+        has_lines: profile.parts.iter().any(|part| part.sites.has_lines)
+            || profile.frames.iter().any(|frame| frame.line > 0),
         has_addresses: profile.parts.iter().any(|part| part.sites.has_addresses),
-        can_fold: profile.traits.context_suffixes && profile.names.iter().any(|name| name.contains('\'')),
-        has_templates: sampled_names(profile).any(|name| names::without_templates(&name) != name),
+        foldable: foldable(data).map(String::from),
+        has_long_names: sampled_names(profile).any(|name| is_long(&ParsedName::new(&name))),
         is_comparison: data.baseline.is_some(),
         facts,
         warnings: notes.warnings.iter().map(warning_text).collect(),
@@ -108,11 +110,33 @@ fn sampled_names(profile: &Profile) -> impl Iterator<Item = std::borrow::Cow<'_,
         .map(|id| names::demangled(profile.name(id)))
 }
 
-fn groupings(profile: &Profile) -> Vec<Grouping> {
+fn is_long(name: &ParsedName) -> bool {
+    let has_arguments = name.scopes.iter().chain([&name.own]).any(|segment| !segment.arguments.is_empty());
+    has_arguments
+        || name.scopes.len() > 1
+        || [name.parameters, name.suffix, name.file].iter().any(|part| !part.is_empty())
+}
+
+fn foldable(data: &Data) -> Option<&'static str> {
+    let baseline_folding = data.baseline.as_ref().and_then(|baseline| baseline.folding.as_ref());
+    data.folding.as_ref().or(baseline_folding)?;
+    let has_caller = |name| names::context_pieces(name).skip(1).any(|piece| !names::is_depth(piece));
+    Some(if data.names_lines() {
+        "the lines of each function"
+    } else if data.profile.names.iter().any(has_caller) {
+        "recursion levels and caller chains"
+    } else {
+        "recursion levels"
+    })
+}
+
+fn groupings(data: &Data) -> Vec<Grouping> {
+    let profile = &data.profile;
     let functions = || profile.functions.iter();
     let has_calls = profile.traits.evidence != Evidence::Flat
         && functions().all(|function| function.kind == FunctionKind::Function);
     let offered = [
+        (Grouping::Package, data.packages().are_several()),
         (Grouping::Object, functions().any(|function| function.object != PathId::UNKNOWN)),
         (Grouping::File, functions().any(|function| function.file != PathId::UNKNOWN)),
         (Grouping::Scope, sampled_names(profile).any(|name| names::scope(&name).is_some())),

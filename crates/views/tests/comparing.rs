@@ -60,7 +60,7 @@ fn the_largest_change_leads_and_vanished_functions_stay() {
         ["grown 200 → 900 +700", "old 300 → 0 −300", "fresh 0 → 100 +100"]
     );
     assert_eq!([1, 2].map(|row| &*table.rows[row].badges[0].text), ["gone", "new"]);
-    let verdict = overview(&mut session, &Lens::default()).verdict.unwrap();
+    let verdict = overview(&mut session, &Lens::default()).verdict.unwrap().to_string();
     assert_eq!(
         verdict,
         "The total grew by 50.0%, 1,000 → 1,500. Most of the change: grown +700, old −300, fresh +100."

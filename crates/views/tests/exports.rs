@@ -7,7 +7,7 @@ use serde_json::Value;
 use std::io::Read;
 use support::*;
 
-const GRAPH: PictureKind = PictureKind::Graph { detail: 0, around: false };
+const GRAPH: PictureKind = PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() };
 const PRIVATE: &str = "a secret title\ncreator: xdebug 3\ncmd: /srv/secret/shop.php --key=hunter2\npid: 424242\nevents: Time\n\
     fl=/srv/secret/shop.php\nfn=Billing->charge\n1 5\ncfn=require::/srv/secret/rates.php\ncalls=1 0\n1 7\n\
     fn=require::/srv/secret/rates.php\n1 7\nsummary: 12\n";
@@ -17,7 +17,7 @@ fn every_export(session: &mut Session, redact: Redact) -> String {
         [Export::Json, Export::Callgrind, Export::Folded, Export::Pprof, Export::Report { with_source: true }];
     let views = [
         Export::Csv(all_rows(functions())),
-        Export::Csv(all_rows(TableKind::Lines(0))),
+        Export::Csv(all_rows(lines(0))),
         Export::Svg(query(GRAPH)),
         Export::Dot(query(GRAPH)),
     ];
@@ -76,10 +76,7 @@ fn source_enters_a_report_only_when_asked() {
         let mut reopened =
             Session::from_report(&session.export(&Lens::default(), &Export::Report { with_source }, None).bytes)
                 .unwrap();
-        assert_eq!(
-            exported(&mut reopened, Export::Csv(all_rows(TableKind::Lines(0))), None).contains("int main"),
-            with_source
-        );
+        assert_eq!(exported(&mut reopened, Export::Csv(all_rows(lines(0))), None).contains("int main"), with_source);
     }
 }
 

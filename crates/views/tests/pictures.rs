@@ -5,7 +5,7 @@ use profscope_views::Session;
 use std::fmt::Write;
 use support::*;
 
-const GRAPH: PictureKind = PictureKind::Graph { detail: 0, around: false };
+const GRAPH: PictureKind = PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() };
 const FLAME: PictureKind = PictureKind::Flame { bottom_up: false, zoom: Vec::new() };
 
 fn names(picture: &Picture) -> Vec<&str> {
@@ -30,16 +30,13 @@ fn the_graph_starts_at_main_and_finds_a_pruned_selection() {
     }
     let mut session = open(text);
     let plain = picture(&mut session, &Lens::default(), query(GRAPH));
-    assert_eq!(names(&plain), ["hot", "main"]);
+    assert_eq!(names(&plain), ["main", "hot"]);
     assert!(plain.caption.starts_with("2 of 43 functions"));
     let selected = Some(id(&session, "tiny7"));
     assert!(
         names(&picture(&mut session, &Lens::default(), PictureQuery { selected, ..query(GRAPH) })).contains(&"tiny7")
     );
-    assert!(
-        names(&picture(&mut session, &Lens::default(), query(PictureKind::Graph { detail: 1, around: false }))).len()
-            > 2
-    );
+    assert!(names(&picture(&mut session, &Lens::default(), query(graph(1)))).len() > 2);
 }
 
 #[test]
@@ -104,15 +101,18 @@ fn every_view_answers_for_every_fixture() {
         let lenses = [
             plain.clone(),
             Lens { hidden: vec![Hidden::Function(hottest)], ..plain.clone() },
-            Lens { focus: Some(hottest), ..plain.clone() },
+            Lens { focus: Some(Focus::Function(hottest)), ..plain.clone() },
             plain,
         ];
         for (index, lens) in lenses.iter().enumerate() {
             if index == 3 {
                 session.set_baseline(Some(profile.clone())).unwrap();
-                assert!(overview(&mut session, lens).verdict.unwrap().ends_with("No function changed."), "{path:?}");
+                assert!(
+                    overview(&mut session, lens).verdict.unwrap().to_string().ends_with("No function changed."),
+                    "{path:?}"
+                );
             }
-            let around = PictureKind::Graph { detail: 0, around: true };
+            let around = PictureKind::Graph { detail: 0, around: true, revealed: Vec::new() };
             let flames = [FLAME, PictureKind::Flame { bottom_up: true, zoom: vec![] }];
             for kind in [GRAPH, around, PictureKind::Treemap { grouping: None, zoom: vec![] }, PictureKind::Timeline]
                 .into_iter()
@@ -129,10 +129,18 @@ fn every_view_answers_for_every_fixture() {
                 within: None,
                 extras: vec![],
             });
-            let tree = TableKind::Tree { bottom_up: true, open: vec![vec![hottest]] };
-            for kind in [tree, TableKind::Lines(hottest), TableKind::Instructions(hottest), TableKind::Callers(hottest)]
-                .into_iter()
-                .chain(groups)
+            let tree = TableKind::Tree { bottom_up: true, open: Some(vec![vec![hottest]]), with_start_up: false };
+            let hot_path = TableKind::Tree { bottom_up: false, open: None, with_start_up: false };
+            for kind in [
+                tree,
+                hot_path,
+                lines(hottest),
+                TableKind::Instructions { function: hottest, extras: vec![] },
+                TableKind::CostliestLines,
+                TableKind::Callers(hottest),
+            ]
+            .into_iter()
+            .chain(groups)
             {
                 let table = table(&mut session, lens, all_rows(kind));
                 assert!(!table.rows.is_empty() || !table.note.is_empty(), "{path:?} {lens:?}");

@@ -3,10 +3,6 @@ mod support;
 use profscope_protocol::*;
 use support::*;
 
-fn rows(text: &str, lens: &Lens, kind: TableKind, keys: &[&str]) -> Vec<String> {
-    cells(&table(&mut open(text), lens, all_rows(kind)), keys)
-}
-
 #[test]
 fn functions_open_by_self_cost() {
     let shown = rows(SMALL, &Lens::default(), functions(), &["name", "self", "inclusive", "calls", "per-call"]);
@@ -33,7 +29,10 @@ fn a_flat_profile_has_no_columns_for_calls() {
 
 #[test]
 fn a_bad_expression_is_a_message_and_not_an_empty_table() {
-    let lens = |filter: &str| Lens { filter: filter.into(), regex: true, ..Lens::default() };
+    let lens = |filter: &str| Lens {
+        filter: Pattern { text: filter.into(), is_regex: true, names_only: false },
+        ..Lens::default()
+    };
     assert_eq!(rows(SMALL, &lens("^MA.*n$"), functions(), &["name"]), ["main"]);
     assert_eq!(rows(SMALL, &lens("draw|libc"), functions(), &["name"]), ["malloc", "draw"]);
     assert_eq!(rows(SMALL, &lens("(ma"), functions(), &["name"]).len(), 4);
@@ -51,7 +50,7 @@ fn hiding_a_library_gives_its_cost_to_its_callers() {
 
 #[test]
 fn a_focus_keeps_the_total_and_says_what_lies_outside() {
-    let lens = Lens { focus: Some(id(&open(SMALL), "draw")), ..Lens::default() };
+    let lens = Lens { focus: Some(Focus::Function(id(&open(SMALL), "draw"))), ..Lens::default() };
     assert_eq!(rows(SMALL, &lens, functions(), &["name", "self", "calls"]), ["malloc 50 10", "draw 40 2"]);
     assert_eq!(overview(&mut open(SMALL), &lens).notices, ["260 (74.3%) is outside the focus."]);
 }
@@ -78,8 +77,11 @@ fn the_hottest_path_opens_in_the_tree() {
     else {
         panic!()
     };
-    let kind =
-        TableKind::Tree { bottom_up: false, open: (1..=path.len()).map(|depth| path[..depth].to_vec()).collect() };
+    let kind = TableKind::Tree {
+        bottom_up: false,
+        open: Some((1..=path.len()).map(|depth| path[..depth].to_vec()).collect()),
+        with_start_up: true,
+    };
     let shown = rows(SMALL, &Lens::default(), kind, &["name", "cost", "of-parent", "self"]);
     assert_eq!(shown, ["main 350 100% 10", "parse 250 71.4% 100", "malloc 150 60.0% 150", "draw 90 25.7% 40"]);
 }
@@ -87,7 +89,7 @@ fn the_hottest_path_opens_in_the_tree() {
 #[test]
 fn lines_show_without_source_and_with_it() {
     let (mut session, lens) = (open(SMALL), Lens::default());
-    let kind = TableKind::Lines(id(&session, "parse"));
+    let kind = lines(id(&session, "parse"));
     let bare = table(&mut session, &lens, all_rows(kind.clone()));
     assert_eq!(
         cells(&bare, &["position", "self", "source", "in-calls"]),
@@ -114,10 +116,7 @@ fn other_events_and_miss_rates_stand_side_by_side() {
 #[test]
 fn mangled_names_are_readable_but_exported_as_written() {
     let mut session = open("events: Ir\nfn=_ZN3geo3VecIiE4sizeEv\n1 5\n");
-    assert_eq!(
-        cells(&table(&mut session, &Lens::default(), all_rows(functions())), &["name"]),
-        ["geo::Vec<…>::size()"]
-    );
+    assert_eq!(cells(&table(&mut session, &Lens::default(), all_rows(functions())), &["name"]), ["Vec::size"]);
     assert!(exported(&mut session, Export::Csv(all_rows(functions())), None).contains("_ZN3geo3VecIiE4sizeEv,5"));
 }
 

@@ -2,7 +2,7 @@
 //! a made-up profile while the user looks for a file gets both out of the way, for every worker of the page.
 
 use profscope_core::input;
-use profscope_protocol::{Lens, PictureKind, PictureQuery, Question, Sort, TableKind, TableQuery, encode};
+use profscope_protocol::{Lens, Pattern, PictureKind, PictureQuery, Question, Sort, TableKind, TableQuery, encode};
 use profscope_views::Session;
 use std::fmt::Write;
 use std::hint::black_box;
@@ -18,8 +18,9 @@ const LINES: &str = "+3 * 175\n+12 +1 9 9 0 2\n-5 -2 4000 0 70\n+1 0 1\njcnd=3/9
 pub fn rehearse() {
     let mut session = Session::new(input::read(made_up_profile().as_bytes(), None).unwrap_throw());
     black_box(encode(&session.summary()));
+    let lens = Lens { filter: Pattern { text: "n_1".into(), ..Pattern::default() }, ..Lens::default() };
     for question in first_questions() {
-        black_box(encode(&session.answer(&Lens { filter: "n_1".into(), ..Lens::default() }, &question)));
+        black_box(encode(&session.answer(&lens, &question)));
     }
 }
 
@@ -38,13 +39,20 @@ fn made_up_profile() -> String {
 fn first_questions() -> [Question; 6] {
     let table = |kind, sort| Question::Table(TableQuery { kind, sort, first_row: 0, rows: 8, find: Some(1) });
     let functions = || TableKind::Functions { grouping: None, within: None, extras: Vec::new() };
-    let graph = PictureKind::Graph { detail: 0, around: false };
+    let graph = PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() };
     [
         Question::Overview,
         table(functions(), None),
         table(functions(), Some(Sort { column: "name".into(), descending: false })),
         table(TableKind::Callers(1), None),
         Question::Details(1),
-        Question::Picture(PictureQuery { kind: graph, width: 400, height: 400, selected: Some(1) }),
+        Question::Picture(PictureQuery {
+            kind: graph,
+            width: 400,
+            height: 400,
+            selected: Some(1),
+            colouring: None,
+            sample_width: None,
+        }),
     ]
 }

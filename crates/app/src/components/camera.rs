@@ -1,10 +1,10 @@
 //! Which part of the call graph is in view.
 
+use profscope_protocol::SMALLEST_GRAPH_SCALE;
+
 pub type Point = (f32, f32);
 
-const MARGIN: f32 = 12.0;
 const LARGEST_FIT: f32 = 1.15;
-const SMALLEST_LEGIBLE: f32 = 0.6;
 
 /// A point of the picture is drawn at `point * scale + shift`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,20 +21,20 @@ impl Default for Camera {
 
 impl Camera {
     pub fn fitting(size: Point, room: Point) -> Self {
-        let scale = |size: f32, room: f32| (room - 2.0 * MARGIN).max(1.0) / size.max(1.0);
+        let scale = |size: f32, room: f32| room.max(1.0) / size.max(1.0);
         Self::looking_at((0.0, 0.0), scale(size.0, room.0).min(scale(size.1, room.1)).min(LARGEST_FIT), size, room)
     }
 
     /// Fitted if that leaves it legible.
     pub fn opening(size: Point, room: Point, interest: Point) -> Self {
-        Self::looking_at(interest, Self::fitting(size, room).scale.max(SMALLEST_LEGIBLE), size, room)
+        Self::looking_at(interest, Self::fitting(size, room).scale.max(SMALLEST_GRAPH_SCALE), size, room)
     }
 
     /// Centres the point as far as that wastes no room; along a side that fits, centres the picture.
     fn looking_at(point: Point, scale: f32, size: Point, room: Point) -> Self {
         let shift = |point: f32, size: f32, room: f32| match room - size * scale {
             spare if spare >= 0.0 => spare / 2.0,
-            spare => (room / 2.0 - point * scale).max(spare - MARGIN).min(MARGIN),
+            spare => (room / 2.0 - point * scale).max(spare).min(0.0),
         };
         Self { scale, shift: (shift(point.0, size.0, room.0), shift(point.1, size.1, room.1)) }
     }
@@ -44,7 +44,7 @@ impl Camera {
         let inside = |point: f32, shift: f32, room: f32, border: f32| {
             (border * self.scale..room - border * self.scale).contains(&(point * self.scale + shift))
         };
-        if inside(point.0, self.shift.0, room.0, 40.0) && inside(point.1, self.shift.1, room.1, 16.0) {
+        if inside(point.0, self.shift.0, room.0, 30.0) && inside(point.1, self.shift.1, room.1, 16.0) {
             self
         } else {
             Self::looking_at(point, self.scale, size, room)
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn a_large_graph_opens_legibly_on_its_point_of_interest() {
         let camera = Camera::opening((10_000.0, 500.0), ROOM, (5000.0, 0.0));
-        assert_eq!(camera, Camera { scale: 0.6, shift: (-2600.0, 150.0) });
+        assert_eq!(camera, Camera { scale: 0.87, shift: (400.0 - 5000.0 * 0.87, (600.0 - 500.0 * 0.87) / 2.0) });
     }
 
     #[test]

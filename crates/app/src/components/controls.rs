@@ -2,6 +2,7 @@
 
 use crate::command::{Command, Dispatch};
 use crate::dom::aria;
+use profscope_protocol::{Hue, Label, Phrase, Sentence};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -109,6 +110,34 @@ pub fn block(class: &'static str, children: Vec<Html>) -> Html {
 
 pub fn span(class: &'static str, text: &str) -> Html {
     html! { <span {class}>{ text }</span> }
+}
+
+/// A function's short name, with its scope set quietly and its own name strongly.
+pub fn label(class: &'static str, label: &Label) -> Html {
+    let parts = label.parts().map(|(class, text)| span(class, text));
+    html! { <span class={classes!("function-name", class)}>{ Html::from_iter(parts) }</span> }
+}
+
+/// The colour of a package.
+pub fn swatch(hue: Hue) -> Html {
+    html! { <span class={classes!("swatch", hue.class())} /> }
+}
+
+/// Each function that it names is a link that selects it.
+pub fn sentence(dispatch: &Dispatch, sentence: &Sentence) -> Html {
+    let phrase = |phrase: &Phrase| match phrase {
+        Phrase::Text(text) => Html::from(text),
+        Phrase::Function(mention) => {
+            let (function, dispatch) = (mention.function, dispatch.clone());
+            // A button could not be broken over two lines.
+            let onclick = Callback::from(move |event: MouseEvent| {
+                event.prevent_default();
+                dispatch.emit(Command::Visit(function));
+            });
+            html! { <a href="#" class="mention" title={mention.full_name.clone()} {onclick}>{ label("", &mention.label) }</a> }
+        }
+    };
+    sentence.0.iter().map(phrase).collect()
 }
 
 /// A message, with what stands between backticks set as code.

@@ -1,13 +1,16 @@
-//! The selected function: its exact figures, callers and callees.
+//! The selected function: its whole name, figures, callers and callees.
 
-use super::controls::{block, button, clipped, pairs, when};
+use super::controls::{block, button, label, pairs, sender, span, swatch, when};
+use super::menus::dropdown;
 use super::profile::{Scene, SceneProps};
+use super::room::maximise_button;
 use super::rows::badges;
 use super::table::TableView;
+use crate::command::{Command, Panel};
 use crate::inquiry::Inquiry;
 use crate::status::Pane;
 use crate::view::{Change, Grid};
-use profscope_protocol::{Answer, Details, Grouping, Hidden, Question};
+use profscope_protocol::{Answer, Details, Focus, Grouping, Hidden, Question};
 use yew::prelude::*;
 
 /// The details of the selection, for the panes that need them.
@@ -52,7 +55,7 @@ impl Component for DetailsPane {
         let has_neighbours = scene.summary.has_graph && (scene.selected.is_some() || !scene.is_settled);
         html! {
             <section class="details" aria-label="Details">
-                { self.0.get().map(|details| heading(scene, &details)) }
+                { self.0.get().map_or_else(|| empty_heading(scene), |details| heading(scene, &details)) }
                 { when(has_neighbours, || block("neighbours", tables.into())) }
             </section>
         }
@@ -68,34 +71,68 @@ impl Component for DetailsPane {
     }
 }
 
+/// A maximised pane keeps its way back even when there is nothing to select.
+fn empty_heading(scene: &Scene) -> Html {
+    when(scene.room.maximised == Some(Pane::Details), || {
+        block("selection", vec![maximise_button(scene, Pane::Details)])
+    })
+}
+
 fn heading(scene: &Scene, details: &Details) -> Html {
-    let action =
-        |text: &str, title: &str, change| button(text).class("quiet").title(title).sends(&scene.dispatch, change);
-    let mut actions = Vec::new();
-    if scene.summary.has_graph {
-        actions.push(action("Focus", "Keep only what runs within this function (f)", Change::Focus(scene.selected)));
-    }
-    if details.cycle.is_some() {
-        let members = Change::Group(Some(Grouping::Cycle), details.cycle);
-        actions.push(action("Show cycle", "List the members of its cycle", members));
-    }
-    for (hidden, name) in &details.hideable {
-        let text = match hidden {
-            Hidden::Function(_) => "Hide function",
-            Hidden::File(_) => "Hide file",
-            Hidden::Object(_) => "Hide library",
-        };
-        actions.push(action(text, &format!("Hide {name}; its cost goes to its callers"), Change::Hide(*hidden)));
-    }
+    let (dispatch, is_shortened) = (&scene.dispatch, details.label.to_string() != details.full_name);
+    let package = details.package.as_ref().map(|package| {
+        let onclick = sender(dispatch, Change::Group(Some(Grouping::Package), Some(package.group)).into());
+        html! {
+            <button type="button" class="link package" title="List the functions of its package" {onclick}>
+                { swatch(package.hue) }{ &package.name }
+            </button>
+        }
+    });
     html! {
         <div class="selection">
             <div class="selection-name">
-                <h2 title={details.name.clone()}>{ &details.name }</h2>
+                <h2 title={details.full_name.clone()}>{ label("", &details.label) }</h2>
                 { badges(&details.badges) }
-                { clipped("hint", &details.place) }
-                { block("actions", actions) }
+                { block("actions", actions(scene, details)) }
+            </div>
+            { when(is_shortened, || html! { <p class="full-name" title={details.full_name.clone()}>{ &details.full_name }</p> }) }
+            <div class="whereabouts">
+                { package }
+                { when(!details.place.is_empty(), || html! { <span class="place" title={details.place.clone()}><bdi>{ &details.place }</bdi></span> }) }
             </div>
             { pairs("figures", &details.figures) }
         </div>
     }
+}
+
+fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
+    let dispatch = &scene.dispatch;
+    let action = |text: &str, title: &str, command: Command| {
+        button(text).class("quiet action").title(title).sends(dispatch, command)
+    };
+    let mut actions = Vec::new();
+    if scene.summary.has_graph {
+        let focus = Change::Focus(scene.selected.map(Focus::Function));
+        actions.push(action("Focus", "Keep only what runs within this function (f)", focus.into()));
+    }
+    if details.cycle.is_some() {
+        let members = Change::Group(Some(Grouping::Cycle), details.cycle);
+        actions.push(action("Show cycle", "List the members of its cycle", members.into()));
+    }
+    let hide = |(hidden, name): &(Hidden, String)| {
+        let text = match hidden {
+            Hidden::Package(_) => "Hide package",
+            Hidden::File(_) => "Hide file",
+            Hidden::Object(_) => "Hide library",
+            _ => "Hide function",
+        };
+        let item = button(text).class("item").title(&format!("Hide {name}; its cost goes to its callers"));
+        block("explained", vec![item.sends(dispatch, Change::Hide(hidden.clone())), span("hint clipped", name)])
+    };
+    actions.push(dropdown(dispatch, Panel::Hide, scene.is_hide_menu_open, "Hide", &|| {
+        details.hideable.iter().map(hide).collect()
+    }));
+    actions.push(action("Copy name", "Copy its whole name", Command::CopyName(details.full_name.clone())));
+    actions.push(maximise_button(scene, Pane::Details));
+    actions
 }

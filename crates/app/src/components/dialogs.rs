@@ -9,7 +9,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-const SHORTCUTS: [(&str, &str); 13] = [
+const SHORTCUTS: [(&str, &str); 14] = [
     ("1 to 5", "Call graph, flame graph, call tree, treemap, source"),
     ("/", "Filter the functions"),
     ("↑ ↓", "Move in a table; also Page Up, Page Down, Home and End"),
@@ -18,9 +18,10 @@ const SHORTCUTS: [(&str, &str); 13] = [
     ("h", "Open the hottest path in the call tree"),
     ("x", "Hide the selected function"),
     ("f", "Focus on the selected function"),
+    ("m", "Maximise the pane that has the focus, or show all panes again"),
     ("+ − 0", "Zoom or fit the call graph, which the arrows move"),
     ("Back", "Return to the previous selection"),
-    ("Esc", "Close a menu, or undo the filter, zoom, group or focus"),
+    ("Esc", "Close a menu, or undo the filter, zoom, opened chains, maximising, group or focus"),
     ("o", "Open profiles"),
     ("?", "Show this list"),
 ];

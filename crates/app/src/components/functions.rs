@@ -1,9 +1,12 @@
-//! The pane of the function table: filter, grouping, chips and notices.
+//! The pane of the function table: findings, filter, grouping, chips and notices.
 
-use super::controls::{Choice, block, button, clipped, handler, select, span, when};
+use super::controls::{Choice, block, button, clipped, handler, option, select, span, when};
+use super::findings::findings;
 use super::profile::{Scene, pass_to_table};
+use super::room::maximise_button;
 use super::table::TableView;
 use crate::dom::focus;
+use crate::status::Pane;
 use crate::view::{Change, Grid};
 use profscope_protocol::{Grouping, Overview};
 use std::rc::Rc;
@@ -21,8 +24,9 @@ pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) 
     let error = filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
     html! {
         <section class="functions" aria-label="Function list">
-            { block("bar", vec![filter(scene, overview, filter_error.is_some()), grouping(scene)]) }
-            { error }
+            { findings(scene, overview) }
+            { block("bar", vec![filter(scene, overview, filter_error.is_some()), grouping(scene), maximise_button(scene, Pane::Functions)]) }
+            <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(scene)) }</div>
             { block("chips", chips(scene, overview)) }
             { block("notices", notices.map(|notice| span("notice", notice)).collect()) }
             <TableView scene={scene.clone()} grid={Grid::Functions} />
@@ -47,15 +51,26 @@ fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
         })
     });
     let placeholder = format!("Filter {}", overview.function_count);
-    let regex = button(".*").class("quiet").label("Regular expression").pressed(lens.regex);
+    let regex = button(".*").class("quiet").label("Regular expression").pressed(lens.filter.is_regex);
     html! {
         <div class="filter">
-            <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.clone()}
+            <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.text.clone()}
                 spellcheck="false" autocomplete="off"
                 aria-invalid={is_invalid.then_some("true")} {oninput} {onkeydown} />
-            { regex.sends(&scene.dispatch, Change::Regex(!lens.regex)) }
+            { regex.sends(&scene.dispatch, Change::Regex(!lens.filter.is_regex)) }
         </div>
     }
+}
+
+/// They show once there is something to apply them to.
+fn filter_tools(scene: &Scene) -> Html {
+    let (dispatch, filter) = (&scene.dispatch, &scene.view.lens.filter);
+    when(!filter.text.trim().is_empty(), || {
+        let names_only =
+            option(dispatch, None, "Match names only", filter.names_only, Change::NamesOnly(!filter.names_only).into());
+        let hide = button("Hide these functions").class("quiet action").title("Their cost goes to their callers");
+        block("inline", vec![names_only, span("spacer", ""), hide.sends(dispatch, Change::HideMatches)])
+    })
 }
 
 fn grouping(scene: &Scene) -> Html {
@@ -63,6 +78,7 @@ fn grouping(scene: &Scene) -> Html {
     let choices = offered.map(|grouping| {
         let (value, text) = match grouping {
             None => ("none", "No grouping"),
+            Some(Grouping::Package) => ("package", "By package"),
             Some(Grouping::Object) => ("object", "By object"),
             Some(Grouping::File) => ("file", "By file"),
             Some(Grouping::Scope) => ("scope", "By class or namespace"),
@@ -77,12 +93,13 @@ fn grouping(scene: &Scene) -> Html {
 fn chips(scene: &Scene, overview: &Overview) -> Vec<Html> {
     let lens = &scene.view.lens;
     let hidden = lens.hidden.iter().zip(&overview.hidden);
-    let mut chips: Vec<_> = hidden.map(|(hidden, name)| (format!("Hidden: {name}"), Change::Unhide(*hidden))).collect();
+    let mut chips: Vec<_> =
+        hidden.map(|(hidden, name)| (format!("Hidden: {name}"), Change::Unhide(hidden.clone()))).collect();
     if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
         chips.push((format!("Focus: {name}"), Change::Focus(None)));
     }
-    if lens.fold {
-        chips.push(("Recursion folded".into(), Change::Fold(false)));
+    if let Some(what) = scene.summary.foldable.as_ref().filter(|_| !lens.fold) {
+        chips.push((format!("Apart: {what}"), Change::Fold(true)));
     }
     if let Some(parts) = &lens.parts {
         let label =

@@ -3,6 +3,7 @@
 use super::controls::{Choice, block, button, option, select, sender, span, switch, when};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{aria, find};
+use crate::font;
 use crate::settings::{Settings, THEMES};
 use crate::view::{Change, Grid, View, toggle};
 use crate::workspace::{Profile, Workspace};
@@ -13,8 +14,17 @@ use yew::prelude::*;
 const MOST_PART_BOXES: usize = 64;
 
 pub fn menu(workspace: &Workspace, panel: Panel, title: &'static str, items: &dyn Fn() -> Vec<Html>) -> Html {
-    let is_open = workspace.panel == Some(panel);
-    let onclick = sender(&workspace.dispatch, Command::Panel((!is_open).then_some(panel)));
+    dropdown(&workspace.dispatch, panel, workspace.panel == Some(panel), title, items)
+}
+
+pub fn dropdown(
+    dispatch: &Dispatch,
+    panel: Panel,
+    is_open: bool,
+    title: &'static str,
+    items: &dyn Fn() -> Vec<Html>,
+) -> Html {
+    let onclick = sender(dispatch, Command::Panel((!is_open).then_some(panel)));
     html! {
         <div class="menu">
             <button type="button" aria-expanded={aria(is_open)} {onclick}>{ title }</button>
@@ -37,13 +47,18 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
         option(dispatch, None, title, view.extras.contains(key), Change::ToggleExtra(key.clone()).into())
     });
     let mut names = Vec::new();
-    if summary.can_fold {
-        let text = "Fold recursion levels and caller chains";
-        names.push(option(dispatch, None, text, view.lens.fold, Change::Fold(!view.lens.fold).into()));
+    if let Some(what) = &summary.foldable {
+        names.push(option(
+            dispatch,
+            None,
+            &format!("Join {what}"),
+            view.lens.fold,
+            Change::Fold(!view.lens.fold).into(),
+        ));
     }
-    if summary.has_templates {
+    if summary.has_long_names {
         let toggled = Command::Settings(Settings { full_names: !settings.full_names, ..settings });
-        names.push(option(dispatch, None, "Full names, with template arguments", settings.full_names, toggled));
+        names.push(option(dispatch, None, "Full names", settings.full_names, toggled));
     }
     let themes = THEMES.iter().map(|&(theme, text)| {
         option(
@@ -140,7 +155,14 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
     let room =
         find("[role=tabpanel] .canvas").map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
     let (width, height) = room.unwrap_or((1200, 800));
-    let query = |kind: PictureKind| PictureQuery { kind, width, height, selected: view.selected };
+    let query = |kind: PictureKind| PictureQuery {
+        kind,
+        width,
+        height,
+        selected: view.selected,
+        colouring: view.colouring,
+        sample_width: Some(font::sample_width()),
+    };
     let picture = view.picture(view.tab(summary)).or_else(|| view.picture(View::default().tab(summary)));
     let formats = [
         ("JSON", "All numbers", Some(Export::Json), "json"),

@@ -1,18 +1,21 @@
 //! Every picture of the page. The worker lays it out; this draws the shapes and follows the pointer.
 
 use super::camera::{Camera, Gesture, Point};
-use super::controls::{block, button, nothing, span, when};
+use super::controls::{block, button, label, nothing, sender, span, when};
 use super::profile::Scene;
 use super::shapes::{batch_count, batches};
 use crate::command::Command;
 use crate::dom::{SizeWatch, listen, number_around};
+use crate::font;
 use crate::inquiry::{Inquiry, Reply};
 use crate::status::Pane;
 use crate::view::Change;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::document_element;
-use profscope_protocol::{Answer, Export, Item, Picture, PictureKind, PictureQuery, Question, Target};
+use profscope_protocol::{
+    Answer, Breadcrumb, Colouring, Export, Item, Label, Picture, PictureKind, PictureQuery, Question, Target,
+};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
@@ -96,7 +99,14 @@ impl PictureView {
     fn query(&self, props: &Props) -> Option<PictureQuery> {
         let (width, height) = self.room?;
         let selected = props.scene.selected.filter(|_| props.kind != PictureKind::Timeline);
-        Some(PictureQuery { kind: props.kind.clone(), width, height, selected })
+        Some(PictureQuery {
+            kind: props.kind.clone(),
+            width,
+            height,
+            selected,
+            colouring: props.scene.view.colouring,
+            sample_width: Some(font::sample_width()),
+        })
     }
 
     fn take_reply(&mut self, props: &Props) {
@@ -152,6 +162,7 @@ impl PictureView {
         let Some(item) = self.item_at(event).filter(|_| !self.gesture.is_drag()) else { return };
         let target = item.target.clone().map(|target| match target {
             Target::Path(path) => Change::Zoom(path).into(),
+            Target::Chain(functions) => Change::Reveal(functions).into(),
             Target::Part(part) => Change::Parts(Some(vec![part])).into(),
         });
         item.function.map(Command::Visit).into_iter().chain(target).for_each(|each| props.scene.dispatch.emit(each));
@@ -207,9 +218,11 @@ impl PictureView {
             return Html::default();
         };
         let names = self.picture().map_or(&[][..], |picture| &picture.breadcrumbs);
-        let steps = ["All"].into_iter().chain(names.iter().map(String::as_str)).enumerate().map(|(depth, name)| {
+        let all = Breadcrumb { label: Label::plain("All"), full_name: "All".into() };
+        let steps = [&all].into_iter().chain(names).enumerate().map(|(depth, step)| {
             let back = Change::Zoom(zoom.iter().copied().take(depth).collect());
-            button(name).class("quiet clipped").title(name).sends(&props.scene.dispatch, back)
+            let onclick = sender(&props.scene.dispatch, back.into());
+            html! { <button type="button" class="quiet clipped" title={step.full_name.clone()} {onclick}>{ label("", &step.label) }</button> }
         });
         let hint = when(names.is_empty(), || span("hint", "Click a box to select it and zoom in"));
         block("crumbs", steps.chain([hint]).collect())
@@ -219,7 +232,8 @@ impl PictureView {
         let props = context.props();
         let (dispatch, picture) = (&props.scene.dispatch, self.picture().filter(|picture| !picture.items.is_empty()));
         let mut tools = Vec::new();
-        if let PictureKind::Graph { around, .. } = props.kind {
+        if let PictureKind::Graph { around, ref revealed, .. } = props.kind {
+            tools.extend((!revealed.is_empty()).then(|| button("Close chains").sends(dispatch, Change::CloseChains)));
             let near = button("Around selection").title("Show only the selection's neighbourhood").pressed(around);
             let can = |ability: fn(&Picture) -> bool| picture.is_some_and(ability);
             tools.extend([
@@ -228,6 +242,13 @@ impl PictureView {
                 button("More").enabled(can(|picture| picture.can_grow)).sends(dispatch, Change::Detail(1)),
                 button("Fit").calls(context.link().callback(|_| Message::Fit)),
             ]);
+        }
+        if let Some(colouring) = picture.and_then(|picture| picture.colouring) {
+            let by_package = colouring == Colouring::Package;
+            let other = Change::Colouring(if by_package { Colouring::SelfCost } else { Colouring::Package });
+            tools.push(
+                button("").class("colours").label("Colour by package").pressed(by_package).sends(dispatch, other),
+            );
         }
         let ending = format!("{}.svg", props.label.to_ascii_lowercase().replace(' ', "-"));
         let save = self.query(props).map_or(Command::Panel(None), |query| Command::Save(Export::Svg(query), ending));

@@ -1,19 +1,21 @@
 //! The screen of one open profile, and the shortcuts that act on it.
 
-use super::controls::{block, clipped, span, when};
+use super::controls::{block, clipped, sentence, when};
 use super::details::DetailsPane;
+use super::room::{Edge, divider};
 use super::{functions, menus, views};
-use crate::command::{Command, Dispatch};
+use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{around, find, focus, listen};
 use crate::host::DroppedFile;
 use crate::inquiry::{Inquiry, Subject};
 use crate::listeners::shortcut;
+use crate::settings::Room;
 use crate::status::Pane;
 use crate::view::{Change, Tab, View};
 use crate::workspace::{Profile, Stage, Workspace};
 use gloo::events::EventListener;
 use gloo::utils::document;
-use profscope_protocol::{Answer, Hidden, Overview, Question, Summary};
+use profscope_protocol::{Answer, Focus, Hidden, Overview, Question, Summary};
 use std::ops::Deref;
 use std::rc::Rc;
 use web_sys::KeyboardEventInit;
@@ -29,6 +31,8 @@ pub struct Shown {
     pub view: Rc<View>,
     pub sources: Rc<Vec<Rc<DroppedFile>>>,
     pub dispatch: Dispatch,
+    pub room: Room,
+    pub is_hide_menu_open: bool,
     id: u32,
     /// The names of the baseline and of the profile.
     compared: Option<[String; 2]>,
@@ -52,6 +56,8 @@ impl Shown {
             view: profile.view.clone(),
             sources: workspace.sources.clone(),
             dispatch: workspace.dispatch.clone(),
+            room: workspace.settings.room,
+            is_hide_menu_open: workspace.panel == Some(Panel::Hide),
             id: profile.id,
             compared: profile.baseline.as_ref().map(|baseline| [baseline.name.clone(), profile.name.clone()]),
         })
@@ -62,6 +68,7 @@ impl PartialEq for Shown {
     fn eq(&self, other: &Self) -> bool {
         self.subject == other.subject
             && self.is_read == other.is_read
+            && (self.room, self.is_hide_menu_open) == (other.room, other.is_hide_menu_open)
             && Rc::ptr_eq(&self.view, &other.view)
             && Rc::ptr_eq(&self.sources, &other.sources)
     }
@@ -97,7 +104,8 @@ pub struct Props {
 
 pub enum Message {
     Replied,
-    Key(String),
+    /// With the pane that it was pressed in.
+    Key(String, Pane),
 }
 
 pub struct ProfileScreen {
@@ -114,21 +122,33 @@ impl ProfileScreen {
         })
     }
 
-    fn command_for(&self, key: &str, Shown { view, summary, .. }: &Shown) -> Option<Command> {
+    fn command_for(&self, key: &str, pane: Pane, Shown { view, summary, room, .. }: &Shown) -> Option<Command> {
         let tab = view.tab(summary);
         let zoom = if tab == Tab::Flame { &view.flame_zoom } else { &view.treemap_zoom };
+        let maximise = |maximised| Some(Command::Room(Room { maximised, ..*room }));
         let change = match key {
+            "m" => return maximise(room.maximised.is_none().then_some(pane)),
             "h" => return Some(Command::OpenHottestPath),
             "x" => Change::Hide(Hidden::Function(self.selected(view)?)),
-            "f" => Change::Focus(self.selected(view).filter(|function| view.lens.focus != Some(*function))),
-            "Escape" if !view.lens.filter.is_empty() => Change::Filter(String::new()),
+            "f" => {
+                Change::Focus(self.selected(view).map(Focus::Function).filter(|focus| view.lens.focus != Some(*focus)))
+            }
+            "Escape" if !view.lens.filter.text.is_empty() => Change::Filter(String::new()),
             "Escape" if matches!(tab, Tab::Flame | Tab::Treemap) && !zoom.is_empty() => Change::Zoom(Vec::new()),
+            "Escape" if tab == Tab::Graph && !view.revealed.is_empty() => Change::CloseChains,
+            "Escape" if room.maximised.is_some() => return maximise(None),
             "Escape" if view.within.is_some() => Change::Group(view.grouping, None),
             "Escape" => view.lens.focus.map(|_| Change::Focus(None))?,
             _ => Change::Tab(*Tab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?)?),
         };
         Some(change.into())
     }
+}
+
+/// The pane that has the focus; without any, the views, which gain most from more room.
+fn pane_of(event: &Event) -> Pane {
+    let tables = [("section.functions", Pane::Functions), ("section.details", Pane::Details)];
+    tables.into_iter().find(|(selector, _)| around(event, selector).is_some()).map_or(Pane::Picture, |(_, pane)| pane)
 }
 
 /// Moves the focus to the function table, which then takes the key.
@@ -152,7 +172,7 @@ impl Component for ProfileScreen {
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
         let keys = listen(&document(), "keydown", move |event| match shortcut(event).as_deref() {
-            Some("/") => {
+            Some("/") if find("[data-maximised]:not([data-maximised=functions])").is_none() => {
                 event.prevent_default();
                 focus(".filter input");
             }
@@ -162,7 +182,7 @@ impl Component for ProfileScreen {
                 wasm_bindgen_futures::spawn_local(async move { pass_to_table(&key) });
             }
             Some("Escape") if find(".menu-items").is_some() => {}
-            Some(key) => link.send_message(Message::Key(key.into())),
+            Some(key) => link.send_message(Message::Key(key.into(), pane_of(event))),
             None => {}
         });
         let inquiry = || Inquiry::new(Pane::Functions, context.link().callback(|()| Message::Replied));
@@ -170,9 +190,9 @@ impl Component for ProfileScreen {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let Message::Key(key) = message else { return true };
+        let Message::Key(key, pane) = message else { return true };
         let shown = &context.props().shown;
-        self.command_for(&key, shown)
+        self.command_for(&key, pane, shown)
             .filter(|_| shown.is_read)
             .into_iter()
             .for_each(|command| shown.dispatch.emit(command));
@@ -187,7 +207,7 @@ impl Component for ProfileScreen {
             Some(Answer::Overview(overview)) => overview,
             _ => &nothing,
         };
-        match shown.is_read && shown.view.lens.regex {
+        match shown.is_read && shown.view.lens.filter.is_regex {
             true => self.filter_check.ask(&shown.subject, Some(Question::FilterError)),
             false => self.filter_check.rest(),
         }
@@ -203,12 +223,20 @@ impl Component for ProfileScreen {
             shown.summary.is_comparison.then_some("comparison"),
             (!shown.is_read).then_some("unseen")
         );
+        let room = shown.room;
+        let style = format!(
+            "--tables-width:{}%;--details-height:{}%",
+            Edge::TablesWidth.size(room),
+            Edge::DetailsHeight.size(room)
+        );
         html! {
             <div {class}>
                 { when(shown.summary.is_comparison, || verdict(shown, overview)) }
-                <div class="panes">
+                <div class="panes" {style} data-maximised={room.maximised_name()}>
                     { functions::pane(&scene, overview, filter_error) }
+                    { when(shown.summary.has_graph, || divider(&shown.dispatch, room, Edge::DetailsHeight)) }
                     <DetailsPane scene={scene.clone()} />
+                    { divider(&shown.dispatch, room, Edge::TablesWidth) }
                     { views::pane(&scene) }
                 </div>
             </div>
@@ -226,7 +254,8 @@ fn verdict(shown: &Shown, overview: &Overview) -> Html {
         let (before, after) = if shown.view.lens.swapped { (own, baseline) } else { (baseline, own) };
         clipped("hint", &format!("Before: {before} · After: {after}"))
     });
-    let text = vec![span("verdict", overview.verdict.as_deref().unwrap_or_default()), names.unwrap_or_default()];
+    let verdict = html! { <p class="verdict">{ overview.verdict.as_ref().map(|verdict| sentence(&shown.dispatch, verdict)) }</p> };
+    let text = vec![verdict, names.unwrap_or_default()];
     let controls = menus::comparison_controls(&shown.dispatch, shown.id, &shown.view);
     block("verdict-bar", vec![block("verdict-text", text), block("inline", controls)])
 }

@@ -1,75 +1,18 @@
-//! Draws the cells of a table, and shares its width among the columns.
+//! Draws the header, the rows and the cells of a table.
 
-use super::controls::{span, when};
+use super::controls::{label, span, swatch, when};
+use super::widths::{Indentation, Layout};
 use crate::dom::aria;
-use profscope_protocol::{Badge, Cell, Column, ColumnKind, Priority, Row, Table, Tone};
+use profscope_protocol::{
+    ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Row, Table, Token, TokenKind, Tone,
+};
 use yew::prelude::*;
-
-const LETTER_WIDTH: f64 = 7.6;
-const PADDING: f64 = 16.0;
-const LEAST_NAME_WIDTH: f64 = 130.0;
-/// Deeper rows of a tree are indented as a whole, so that their names stay in view.
-const MOST_INDENTS: usize = 14;
-
-fn is_flexible(column: &Column) -> bool {
-    matches!(column.kind, ColumnKind::Name | ColumnKind::Code)
-}
-
-/// The width that each column needs. They only grow, so that scrolling does not make them jitter.
-#[derive(Default)]
-pub struct Widths {
-    columns: Vec<Column>,
-    needed: Vec<f64>,
-}
-
-impl Widths {
-    pub fn fit(&mut self, table: &Table) {
-        if self.columns != table.columns {
-            *self = Self { columns: table.columns.clone(), needed: vec![0.0; table.columns.len()] };
-        }
-        let width = |text: &str| text.chars().count() as f64 * LETTER_WIDTH;
-        for (index, (column, needed)) in table.columns.iter().zip(&mut self.needed).enumerate() {
-            let cells = table.rows.iter().filter_map(|row| row.cells.get(index));
-            let widest = cells.map(|cell| match column.kind {
-                ColumnKind::Cost if !cell.aside.is_empty() => width(&cell.text) + width(&cell.aside).max(46.0) + 6.0,
-                // One long file name must not push a column of figures out.
-                ColumnKind::Text => width(&cell.text).min(106.0),
-                _ => width(&cell.text).min(180.0),
-            });
-            let content = widest.fold(width(&column.title) + 10.0, f64::max) + PADDING;
-            *needed = if is_flexible(column) { LEAST_NAME_WIDTH } else { needed.max(content.ceil()) };
-        }
-    }
-
-    /// The columns that there is room for, and the style that lays them out.
-    pub fn layout(&self, table: &Table, room: f64) -> (Vec<usize>, String) {
-        let mut shown: Vec<usize> = (0..self.columns.len()).collect();
-        let total = |shown: &[usize]| shown.iter().map(|index| self.needed[*index]).sum::<f64>();
-        let can_go = |column: &Column| {
-            column.priority != Priority::Essential && table.sort.as_ref().is_none_or(|by| by.column != column.key)
-        };
-        // Among equals they go from the right.
-        while total(&shown) + 20.0 > room
-            && let Some(last) = (0..shown.len())
-                .filter(|at| can_go(&self.columns[shown[*at]]))
-                .max_by_key(|at| std::cmp::Reverse(self.columns[shown[*at]].priority))
-        {
-            shown.remove(last);
-        }
-        let track = |index: &usize| match self.needed[*index] as u32 {
-            width if is_flexible(&self.columns[*index]) => format!(" minmax({width}px,1fr)"),
-            width => format!(" {width}px"),
-        };
-        let style =
-            format!("--columns:{};--least:{}px", shown.iter().map(track).collect::<String>(), total(&shown) as u32);
-        (shown, style)
-    }
-}
 
 fn class(kind: ColumnKind) -> &'static str {
     match kind {
         ColumnKind::Name => "name",
         ColumnKind::Code => "code",
+        ColumnKind::Jumps => "jumps",
         ColumnKind::Text => "text",
         ColumnKind::Number => "number",
         ColumnKind::Cost => "cost",
@@ -86,7 +29,9 @@ pub fn header(table: &Table, shown: &[usize]) -> Html {
         };
         html! {
             <div role="columnheader" class={class(column.kind)} aria-sort={order} data-column={index.to_string()}>
-                <button type="button" title={column.meaning.clone()}>{ &column.title }</button>
+                <button type="button" title={column.meaning.clone()} disabled={column.kind == ColumnKind::Jumps}>
+                    { &column.title }
+                </button>
             </div>
         }
     });
@@ -99,68 +44,106 @@ pub struct RowState {
     pub is_selected: bool,
     /// Only the row that the keys act on has one.
     pub id: Option<String>,
-    /// Levels of a tree that are not indented.
-    pub outdent: usize,
+    pub indentation: Indentation,
 }
 
-pub fn outdent(rows: &[Row]) -> usize {
-    rows.iter().map(|row| row.path.len()).max().unwrap_or(0).saturating_sub(MOST_INDENTS)
-}
-
-pub fn row(table: &Table, shown: &[usize], row: &Row, state: RowState) -> Html {
-    let first_name = table.columns.iter().position(is_flexible);
-    let cells = shown.iter().filter_map(|&index| {
-        let (kind, content) = (table.columns[index].kind, row.cells.get(index)?);
-        Some(cell(kind, content, (Some(index) == first_name).then_some((row, state.outdent))))
+pub fn row(table: &Table, layout: &Layout, row: &Row, state: RowState) -> Html {
+    // A place that has a column of its own is not repeated beside the name.
+    let shows_place = layout.shown.iter().any(|&index| {
+        table.columns[index].kind == ColumnKind::Text && ["place", "line"].contains(&&*table.columns[index].key)
+    });
+    let cells = layout.shown.iter().filter_map(|&index| {
+        let (kind, cell) = (table.columns[index].kind, row.cells.get(index)?);
+        let mut content = content(cell, kind, layout.is_tight);
+        let mut style = (cell.bar > 0.0).then(|| format!("--bar:{}", (cell.bar.min(1.0) * 1000.0).ceil() as u32));
+        if kind == ColumnKind::Name {
+            if !row.path.is_empty() {
+                style = Some(format!("--indent:{}px", state.indentation.pixels(row) as u32));
+                content.insert(0, span("twisty", ""));
+            }
+            content.push(badges(&row.badges));
+            content.push(when(!shows_place, || aside(cell)));
+        }
+        let (class, title) =
+            (classes!(class(kind), tone_class(cell.tone)), (!cell.exact.is_empty()).then(|| cell.exact.clone()));
+        Some(html! { <div role="gridcell" {class} {style} {title}>{ Html::from_iter(content) }</div> })
     });
     let cells = Html::from_iter(cells);
+    let is_link = row.group.is_some() || row.line.is_some();
     let class = classes!(
         "row",
         row.heading.then_some("heading"),
-        row.group.map(|_| "group"),
+        is_link.then_some("group"),
         state.id.as_ref().map(|_| "cursor")
     );
     html! {
         <div key={state.index} role="row" {class} id={state.id} aria-rowindex={(state.index + 2).to_string()}
             aria-selected={aria(state.is_selected)} aria-expanded={row.expanded.map(aria)}
-            aria-level={(!row.path.is_empty()).then(|| row.path.len().to_string())}>
+            aria-level={(!row.path.is_empty()).then(|| (row.depth + 1).to_string())}>
             { cells }
         </div>
     }
 }
 
-/// `named` is the row and its outdent, if this cell names it.
-fn cell(kind: ColumnKind, cell: &Cell, named: Option<(&Row, usize)>) -> Html {
-    let tone = match cell.tone {
+fn tone_class(tone: Tone) -> &'static str {
+    match tone {
         Tone::Plain => "plain",
         Tone::Hot => "hot",
         Tone::Better => "better",
         Tone::Worse => "worse",
-    };
-    let mut style = (cell.bar > 0.0).then(|| format!("--bar:{}", (cell.bar.min(1.0) * 1000.0).ceil() as u32));
-    let mut content = vec![span("value", &cell.text)];
-    if !cell.aside.is_empty() {
-        content.extend([Html::from(" "), span("aside", &cell.aside)]);
     }
-    if let Some((row, outdent)) = named {
-        if !row.path.is_empty() {
-            style = Some(format!("--depth:{}", (row.path.len() - 1).saturating_sub(outdent)));
-            content.insert(0, span("twisty", ""));
+}
+
+fn content(cell: &Cell, kind: ColumnKind, is_tight: bool) -> Vec<Html> {
+    match &cell.markup {
+        Markup::Name { label: name, hue } => vec![hue.map(swatch).unwrap_or_default(), label("value", name)],
+        Markup::Code(tokens) => {
+            vec![html! { <span class="value">{ Html::from_iter(tokens.iter().map(token)) }</span> }]
         }
-        content.push(badges(&row.badges));
-        content.push(when(row.hide.is_some(), || {
-            let title = "Hide; its cost goes to its callers";
-            html! { <button type="button" class="hide" tabindex="-1" aria-label="Hide" {title} /> }
-        }));
+        Markup::Call { indent, callee } => {
+            let lead = format!("{}→ ", " ".repeat(*indent as usize));
+            vec![html! { <span class="value call">{ lead }{ label("", callee) }</span> }, aside(cell)]
+        }
+        Markup::Arrows { width, pieces } => vec![when(!pieces.is_empty(), || arrows(*width, pieces))],
+        // The mark of an estimate stays when its figure gives way to the percentage.
+        Markup::Plain if kind == ColumnKind::Cost && is_tight && cell.aside.ends_with('%') => {
+            let mark = cell.text.chars().take_while(|character| "≈≥".contains(*character));
+            vec![span("value", &mark.chain(cell.aside.chars()).collect::<String>())]
+        }
+        Markup::Plain if kind == ColumnKind::Cost && is_tight => vec![span("value", &cell.text)],
+        Markup::Plain if cell.aside.ends_with('%') => vec![span("value beside-percent", &cell.text), aside(cell)],
+        Markup::Plain => vec![span("value", &cell.text), aside(cell)],
     }
-    let title = (!cell.exact.is_empty()).then(|| cell.exact.clone());
-    let class = classes!(class(kind), tone);
-    html! { <div role="gridcell" {class} {style} {title}>{ Html::from_iter(content) }</div> }
+}
+
+fn aside(cell: &Cell) -> Html {
+    when(!cell.aside.is_empty(), || html! { <>{ " " }{ span("aside", &cell.aside) }</> })
+}
+
+fn token(token: &Token) -> Html {
+    match token.kind {
+        TokenKind::Plain => Html::from(&token.text),
+        TokenKind::Keyword => span("keyword", &token.text),
+        TokenKind::Quoted => span("quoted", &token.text),
+        TokenKind::Number => span("numeral", &token.text),
+        TokenKind::Comment => span("comment", &token.text),
+    }
+}
+
+fn arrows(width: u32, pieces: &[ArrowPiece]) -> Html {
+    let path = |piece: &ArrowPiece| html! { <path d={piece.outline.clone()} class={piece.is_backward.then_some("backward")} /> };
+    html! {
+        <svg aria-hidden="true" width={width.to_string()} height={CODE_ROW_HEIGHT.to_string()}>
+            { Html::from_iter(pieces.iter().map(path)) }
+        </svg>
+    }
 }
 
 pub fn badges(badges: &[Badge]) -> Html {
-    badges
-        .iter()
-        .map(|badge| html! { <span class="badge" title={badge.meaning.clone()}>{ &badge.text }</span> })
-        .collect()
+    let badge = |badge: &Badge| {
+        // A sign needs no frame to set it off from the name.
+        let class = if badge.text.chars().all(char::is_alphabetic) { "badge" } else { "badge sign" };
+        html! { <span {class} title={badge.meaning.clone()}>{ &badge.text }</span> }
+    };
+    badges.iter().map(badge).collect()
 }

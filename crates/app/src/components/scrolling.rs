@@ -1,15 +1,16 @@
 //! The arithmetic of a table that draws only the rows in view.
 
-/// As in `table.css`. The header is one row high.
-pub const ROW_HEIGHT: f64 = 26.0;
+/// As in `table.css`. The header is this high too, also above lower rows.
+pub const ROW_HEIGHT: f64 = 24.0;
 /// Browsers cap an element's height and round large offsets, so longer tables scroll faster than their scroll bar.
 const TALLEST: f64 = 6_000_000.0;
 /// Rows are asked for in steps of this many, with one step to spare on each side.
 const STEP: u32 = 8;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Scroll {
     pub rows: u32,
+    pub row_height: f64,
     /// The height that the header leaves; 0 until it is measured.
     pub room: f64,
     /// Rows are asked for to fill this, so that a pane that shrinks asks for nothing.
@@ -18,8 +19,12 @@ pub struct Scroll {
 }
 
 impl Scroll {
+    pub fn new(row_height: f64) -> Self {
+        Self { rows: 0, row_height, room: 0.0, largest_room: 0.0, scroll_top: 0.0 }
+    }
+
     fn full_height(&self) -> f64 {
-        f64::from(self.rows) * ROW_HEIGHT
+        f64::from(self.rows) * self.row_height
     }
 
     pub fn height(&self) -> f64 {
@@ -36,13 +41,13 @@ impl Scroll {
     }
 
     pub fn page(&self) -> u32 {
-        (self.room / ROW_HEIGHT) as u32
+        (self.room / self.row_height) as u32
     }
 
     /// The first row to ask for, and how many.
     pub fn window(&self) -> (u32, u32) {
         let [top, bottom] =
-            [0.0, self.room.max(self.largest_room)].map(|edge| ((self.top() + edge) / ROW_HEIGHT) as u32);
+            [0.0, self.room.max(self.largest_room)].map(|edge| ((self.top() + edge) / self.row_height) as u32);
         let first = (top / STEP).saturating_sub(1) * STEP;
         // Every sort and filter starts at the top, and each row adds to the time until it is seen.
         let end =
@@ -53,14 +58,14 @@ impl Scroll {
     /// Where a row is drawn.
     pub fn offset(&self, row: u32) -> f64 {
         let lag = if self.full_height() > TALLEST { self.top() - self.scroll_top } else { 0.0 };
-        f64::from(row) * ROW_HEIGHT - lag
+        f64::from(row) * self.row_height - lag
     }
 
     /// The scroll position that shows a row: by the least move if it is near, else in the middle.
     pub fn showing(&self, row: u32) -> f64 {
-        let (start, top) = (f64::from(row) * ROW_HEIGHT, self.top());
-        let nearest = top.max(start + ROW_HEIGHT - self.room).min(start);
-        if (nearest - top).abs() > 2.0 * ROW_HEIGHT {
+        let (start, top) = (f64::from(row) * self.row_height, self.top());
+        let nearest = top.max(start + self.row_height - self.room).min(start);
+        if (nearest - top).abs() > 2.0 * self.row_height {
             self.centring(row)
         } else if nearest > top {
             (nearest / self.speed()).ceil()
@@ -72,7 +77,7 @@ impl Scroll {
     }
 
     pub fn centring(&self, row: u32) -> f64 {
-        let top = f64::from(row.saturating_sub(self.page() / 2)) * ROW_HEIGHT;
+        let top = f64::from(row.saturating_sub(self.page() / 2)) * self.row_height;
         (top / self.speed()).round().min(self.height() - self.room).max(0.0)
     }
 }
@@ -84,7 +89,7 @@ mod tests {
     #[test]
     fn any_row_can_be_shown_and_is_then_asked_for() {
         for rows in [3, 100, 230_770, 4_000_000] {
-            let mut scroll = Scroll { rows, room: 500.0, largest_room: 0.0, scroll_top: 0.0 };
+            let mut scroll = Scroll { rows, room: 500.0, ..Scroll::new(ROW_HEIGHT) };
             for row in [rows - 1, rows - 2, rows / 2, rows / 2 + 1, 0] {
                 scroll.scroll_top = scroll.showing(row);
                 let (first, count) = scroll.window();

@@ -1,7 +1,7 @@
 //! A picture's items as SVG elements, in batches: making a thousand at once would block the page.
 
 use crate::inquiry::Reply;
-use profscope_protocol::{Answer, Item};
+use profscope_protocol::{Answer, Element, Item};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
@@ -40,12 +40,18 @@ fn Shapes(props: &ShapesProps) -> Html {
         group.add_attribute("class", item.class.clone());
         group.add_attribute("data-item", index.to_string());
         group.add_children(item.shapes.iter().map(|shape| {
-            let (name, attributes, text) = shape.element();
-            let mut element = VTag::new(name);
+            let Element { tag, attributes, text, spans } = shape.element();
+            let mut element = VTag::new(tag);
             attributes.into_iter().for_each(|(name, value)| element.add_attribute(name, value));
             if !text.is_empty() {
                 element.add_child(text.into());
             }
+            element.add_children(spans.into_iter().map(|(class, text)| {
+                let mut span = VTag::new("tspan");
+                span.add_attribute("class", class);
+                span.add_child(text.into());
+                span.into()
+            }));
             element.into()
         }));
         Html::from(group)

@@ -1,20 +1,22 @@
 //! Cost by line or instruction, and the matching of the user's source files to the profile's.
 
-use super::controls::{block, button, span, switch, when};
+use super::controls::{block, button, span, when};
 use super::details::DetailsInquiry;
 use super::profile::{Scene, SceneProps};
 use super::table::TableView;
 use crate::command::Command;
 use crate::dom::counted;
 use crate::host::DroppedFile;
+use crate::inquiry::Inquiry;
 use crate::sources::best_matches;
 use crate::status::Pane;
-use crate::view::{Change, Grid};
-use profscope_protocol::SourceFile;
+use crate::view::{Change, Grid, Listing};
+use profscope_protocol::{Answer, Question, SourceFile};
 use std::rc::Rc;
 use yew::prelude::*;
 
 const MOST_CANDIDATES_SHOWN: usize = 12;
+const MOST_QUESTIONS: usize = 3;
 
 pub enum Message {
     Replied,
@@ -23,6 +25,7 @@ pub enum Message {
 
 pub struct SourceView {
     details: DetailsInquiry,
+    costliest_files: Inquiry,
     /// What has been sent to the worker for each of the profile's files.
     given: Vec<(u32, Rc<DroppedFile>)>,
     jumps: u32,
@@ -46,17 +49,65 @@ fn question(scene: &Scene, wanted: &SourceFile) -> Option<Html> {
     ))
 }
 
+/// What is listed, of what the profile has.
+fn listing(scene: &Scene) -> Listing {
+    match scene.view.listing {
+        Listing::Instructions if !scene.summary.has_addresses => Listing::Lines,
+        Listing::CostliestLines if !scene.summary.has_lines => Listing::Lines,
+        listing => listing,
+    }
+}
+
+fn listing_switch(scene: &Scene) -> Html {
+    let offered = [
+        (Listing::Lines, "Lines", true),
+        (Listing::Instructions, "Instructions", scene.summary.has_addresses),
+        (Listing::CostliestLines, "Costliest lines", scene.summary.has_lines),
+    ];
+    let sides = offered.into_iter().filter(|offer| offer.2);
+    block(
+        "switch",
+        sides
+            .map(|(kind, text, _)| {
+                button(text).pressed(listing(scene) == kind).sends(&scene.dispatch, Change::Listing(kind))
+            })
+            .collect(),
+    )
+}
+
+impl SourceView {
+    /// The files whose text the table would show.
+    fn files(&self, scene: &Scene) -> Vec<SourceFile> {
+        if listing(scene) != Listing::CostliestLines {
+            return self.details.get().map(|details| details.source_files).unwrap_or_default();
+        }
+        match self.costliest_files.reply().as_ref().map(|reply| &reply.answer) {
+            Some(Answer::Files(files)) => files.clone(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Component for SourceView {
     type Message = Message;
     type Properties = SceneProps;
 
     fn create(context: &Context<Self>) -> Self {
         let details = DetailsInquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied));
-        Self { details, given: Vec::new(), jumps: 0 }
+        let costliest_files = Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied));
+        Self { details, costliest_files, given: Vec::new(), jumps: 0 }
     }
 
-    fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
-        self.jumps += u32::from(matches!(message, Message::ShowHottest));
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let scene = &context.props().scene;
+        match message {
+            // Choosing the function anew forgets the line that was asked for, and the table then finds the hottest.
+            Message::ShowHottest if scene.view.line.is_some() => {
+                scene.dispatch.emit(Change::Select(scene.selected).into())
+            }
+            Message::ShowHottest => self.jumps += 1,
+            Message::Replied => {}
+        }
         true
     }
 
@@ -64,23 +115,32 @@ impl Component for SourceView {
         let scene = &context.props().scene;
         let dispatch = &scene.dispatch;
         self.details.ask(scene);
-        let files = self.details.get().map(|details| details.source_files).unwrap_or_default();
-        let by_instruction = scene.view.instructions && scene.summary.has_addresses;
-        let grid = if by_instruction { Grid::Instructions } else { Grid::Lines };
+        let grid = match listing(scene) {
+            Listing::Lines => Grid::Lines,
+            Listing::Instructions => Grid::Instructions,
+            Listing::CostliestLines => Grid::CostliestLines,
+        };
+        if grid == Grid::CostliestLines {
+            self.costliest_files.ask(&scene.subject, scene.is_read.then_some(Question::CostliestFiles));
+        } else {
+            self.costliest_files.rest();
+        }
+        let files = self.files(scene);
         let add = |text, folder| {
             button(text).title("Source is read on this device only").sends(dispatch, Command::PickSources { folder })
         };
         let tools = vec![
-            when(scene.summary.has_addresses, || {
-                switch(dispatch, ["Lines", "Instructions"], by_instruction, |on| Change::Instructions(on).into())
+            listing_switch(scene),
+            when(grid != Grid::CostliestLines, || {
+                let hottest = button("Hottest").title("Go to the hottest row of this function");
+                hottest.calls(context.link().callback(|_| Message::ShowHottest))
             }),
-            button(if by_instruction { "Hottest instruction" } else { "Hottest line" })
-                .calls(context.link().callback(|_| Message::ShowHottest)),
             span("spacer", ""),
             add("Add source files", false),
             add("Add a folder", true),
         ];
-        let mut notices: Vec<Html> = files.iter().filter_map(|file| question(scene, file)).collect();
+        let mut notices: Vec<Html> =
+            files.iter().filter_map(|file| question(scene, file)).take(MOST_QUESTIONS).collect();
         let is_unmatched = |file: &SourceFile| !file.has_text && candidates(scene, file).is_empty();
         if let Some(first) = files.first().filter(|_| !scene.sources.is_empty() && files.iter().all(is_unmatched)) {
             let text =
@@ -89,7 +149,7 @@ impl Component for SourceView {
         }
         html! {
             <>
-                { when(!files.is_empty() || scene.summary.has_addresses, || block("bar wrapping", tools)) }
+                { when(scene.summary.has_lines || scene.summary.has_addresses, || block("bar wrapping", tools)) }
                 { block("notices", notices) }
                 <TableView key={grid.key()} scene={scene.clone()} {grid} jumps={self.jumps} />
             </>
@@ -98,7 +158,7 @@ impl Component for SourceView {
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         let scene = &context.props().scene;
-        for wanted in self.details.get().map(|details| details.source_files).unwrap_or_default() {
+        for wanted in self.files(scene) {
             let [source] = candidates(scene, &wanted)[..] else { continue };
             if !self.given.iter().any(|(id, given)| *id == wanted.id && Rc::ptr_eq(given, source)) {
                 self.given.push((wanted.id, source.clone()));
@@ -106,5 +166,6 @@ impl Component for SourceView {
             }
         }
         self.details.drawn();
+        self.costliest_files.drawn();
     }
 }

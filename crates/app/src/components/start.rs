@@ -7,13 +7,14 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 /// Title, description, file and baseline.
-const EXAMPLES: [(&str, &str, &str, Option<&str>); 11] = [
-    ("Callgrind", "Exact counts of instructions and calls", "callgrind.out", None),
+const EXAMPLES: [(&str, &str, &str, Option<&str>); 12] = [
+    ("C++ with Callgrind", "RapidJSON and toml++ convert a catalogue", "cpp.callgrind.gz", None),
+    ("Node.js", "ESLint checks the source of Lodash", "node.cpuprofile.gz", None),
+    ("Python with py-spy", "Docutils turns manuals into HTML", "python.folded.gz", None),
+    ("Go with pprof", "A report is rendered from JSON", "go.pb.gz", None),
     ("Compare two runs", "Before and after a change", "callgrind-after.out", Some("callgrind.out")),
     ("perf", "Sampled call stacks", "perf.txt.gz", None),
     ("Xdebug", "Time and memory of a PHP script", "xdebug.out.gz", None),
-    ("pprof", "A Go program", "pprof.pb.gz", None),
-    ("Node.js", "A V8 CPU profile", "node.cpuprofile", None),
     ("gprof", "Flat profile and call graph", "gprof.txt", None),
     ("Massif", "The heap over time", "massif.out", None),
     ("Valgrind xtree", "Who holds the memory", "xtree.kcg", None),
@@ -21,7 +22,7 @@ const EXAMPLES: [(&str, &str, &str, Option<&str>); 11] = [
     ("Loop profiler", "Written for this page, not recorded", "loops.txt", None),
 ];
 
-const RECIPES: [(&str, &str); 13] = [
+const RECIPES: [(&str, &str); 14] = [
     ("Callgrind", "valgrind --tool=callgrind ./program"),
     ("Cachegrind", "valgrind --tool=cachegrind --cache-sim=yes ./program"),
     ("Massif", "valgrind --tool=massif ./program"),
@@ -33,6 +34,7 @@ const RECIPES: [(&str, &str); 13] = [
     ("Xdebug", "php -d xdebug.mode=profile -d xdebug.output_dir=. script.php"),
     ("pprof", "go test -bench . -cpuprofile cpu.pb.gz"),
     ("Node.js", "node --cpu-prof script.js"),
+    ("py-spy", "py-spy record --format raw -o stacks.folded -- python program.py"),
     ("OProfile", "operf --callgraph ./program\nopreport --callgraph > opreport.txt"),
     ("Loop profiler", "# run the program under the loop profiler, and open its whole log"),
 ];

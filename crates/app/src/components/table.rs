@@ -2,14 +2,17 @@
 
 use super::controls::{block, button, clipped, nothing, span, when};
 use super::profile::Scene;
-use super::rows::{self, RowState, Widths};
+use super::rows::{self, RowState};
 use super::scrolling::{ROW_HEIGHT, Scroll};
+use super::widths::{Indentation, Layout, Widths};
 use crate::command::Command;
 use crate::dom::{SizeWatch, around, counted, number_around};
 use crate::inquiry::Inquiry;
 use crate::status::Pane;
-use crate::view::{Change, Grid};
-use profscope_protocol::{Answer, ColumnKind, Export, Question, Row, Sort, Table, TableQuery};
+use crate::view::{Change, Grid, View, toggle};
+use profscope_protocol::{
+    Answer, CODE_ROW_HEIGHT, ColumnKind, Export, OpenGroup, Question, Row, Sort, Table, TableQuery,
+};
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
@@ -30,10 +33,16 @@ impl Props {
 
     /// Whether its rows are about the selection, and do not hold it.
     fn is_of_selection(&self) -> bool {
-        !matches!(self.grid, Grid::Functions | Grid::Tree)
+        !matches!(self.grid, Grid::Functions | Grid::Tree | Grid::CostliestLines)
     }
 
-    fn is_code(&self) -> bool {
+    /// Whether moving to a row selects its function.
+    fn holds_selection(&self) -> bool {
+        matches!(self.grid, Grid::Functions | Grid::Tree)
+    }
+
+    /// Whether it lists the code of the selected function.
+    fn is_listing(&self) -> bool {
         matches!(self.grid, Grid::Lines | Grid::Instructions)
     }
 }
@@ -62,6 +71,8 @@ pub struct TableView {
     reveal: bool,
     /// The scroll position has changed, and the element is yet to follow.
     must_scroll: bool,
+    /// The next answer's columns are to be measured afresh.
+    must_refit: bool,
     element: NodeRef,
     watch: Option<SizeWatch>,
 }
@@ -77,12 +88,12 @@ impl TableView {
     /// A function may have many rows in a tree; the one that was clicked stays the one.
     fn is_on_selection(&self, props: &Props) -> bool {
         let at_cursor = self.cursor.and_then(|cursor| self.row(cursor)).and_then(|row| row.function);
-        !props.is_of_selection() && at_cursor.is_some() && at_cursor == props.scene.selected
+        props.holds_selection() && at_cursor.is_some() && at_cursor == props.scene.selected
     }
 
     fn question(&self, props: &Props) -> Question {
         let (first_row, rows) = self.scroll.window();
-        let find = props.scene.selected.filter(|_| !props.is_of_selection());
+        let find = props.scene.selected.filter(|_| props.holds_selection());
         let finding = |find| Question::Table(TableQuery { first_row, rows, find, ..props.query() });
         // A row that was chosen here need not be looked for.
         let reply = self.inquiry.reply().filter(|reply| reply.request.subject == props.scene.subject);
@@ -116,6 +127,9 @@ impl TableView {
         let Some(reply) = self.inquiry.reply() else { return };
         let Answer::Table(table) = &reply.answer else { return };
         self.table = table.clone();
+        if std::mem::take(&mut self.must_refit) {
+            self.widths = Widths::default();
+        }
         self.widths.fit(table);
         self.scroll.rows = table.row_count;
         if self.select_cursor {
@@ -127,7 +141,11 @@ impl TableView {
             self.cursor = Some(found);
             if self.reveal {
                 self.measure();
-                self.scroll_to(if props.is_code() { self.scroll.centring(found) } else { self.scroll.showing(found) });
+                self.scroll_to(if props.is_listing() {
+                    self.scroll.centring(found)
+                } else {
+                    self.scroll.showing(found)
+                });
             }
         }
         self.reveal = false;
@@ -145,7 +163,7 @@ impl TableView {
         let Some(last) = self.table.row_count.checked_sub(1) else { return };
         self.cursor = Some(row.min(last));
         self.scroll_to(self.scroll.showing(row.min(last)));
-        self.select_cursor = !props.is_of_selection();
+        self.select_cursor = props.holds_selection();
         if self.select_cursor {
             self.select_cursor_row(props);
         }
@@ -157,7 +175,7 @@ impl TableView {
         let expanded = row.and_then(|row| row.expanded);
         let target = match (key, expanded) {
             ("ArrowLeft" | "Enter", Some(true)) | ("ArrowRight" | "Enter", Some(false)) => {
-                return Some(Change::ToggleRow(row?.path.clone()).into());
+                return Some(self.toggled(props, row?));
             }
             ("Enter", _) => return activation(props, row?),
             ("ArrowLeft", _) => {
@@ -176,6 +194,13 @@ impl TableView {
         None
     }
 
+    /// Opens a closed row of the tree, or closes an open one.
+    fn toggled(&self, props: &Props, row: &Row) -> Command {
+        let mut open = props.scene.view.expanded.clone().unwrap_or_else(|| self.table.opened.clone());
+        toggle(&mut open, row.path.clone());
+        Change::OpenRows(open).into()
+    }
+
     fn click(&mut self, props: &Props, event: &MouseEvent) -> Option<Command> {
         if let Some(index) = number_around(event, "data-column") {
             let column = self.table.columns.get(index as usize)?;
@@ -188,26 +213,23 @@ impl TableView {
         let index = number_around(event, "aria-rowindex")?.checked_sub(2)?;
         self.cursor = Some(index);
         let row = self.row(index)?;
-        if around(event, ".hide").is_some() {
-            return Some(Change::Hide(row.hide?).into());
-        }
         if row.expanded.is_some() && (around(event, ".twisty").is_some() || event.detail() == 2) {
-            return Some(Change::ToggleRow(row.path.clone()).into());
+            return Some(self.toggled(props, row));
         }
         activation(props, row)
     }
 
-    fn body(&self, props: &Props, shown: &[usize], cursor_id: &str) -> Html {
-        let outdent = rows::outdent(&self.table.rows);
+    fn body(&self, props: &Props, layout: &Layout, cursor_id: &str) -> Html {
+        let indentation = Indentation::of(&self.table.rows);
         let rows = (self.table.first_row..).zip(&self.table.rows).map(|(index, row)| {
             let is_cursor = self.cursor == Some(index);
             let is_selected = match props.grid {
                 Grid::Functions | Grid::Tree => row.function.is_some() && row.function == props.scene.selected,
-                Grid::Lines | Grid::Instructions => is_cursor,
+                Grid::Lines | Grid::Instructions | Grid::CostliestLines => is_cursor,
                 Grid::Callers | Grid::Callees => false,
             };
-            let state = RowState { index, is_selected, id: is_cursor.then(|| cursor_id.into()), outdent };
-            rows::row(&self.table, shown, row, state)
+            let state = RowState { index, is_selected, id: is_cursor.then(|| cursor_id.into()), indentation };
+            rows::row(&self.table, layout, row, state)
         });
         let (height, offset) = (self.scroll.height() as i64, self.scroll.offset(self.table.first_row) as i64);
         html! {
@@ -225,6 +247,13 @@ impl TableView {
         let save = Command::Save(Export::Csv(query.clone()), format!("{}.csv", props.grid.key()));
         let items = vec![
             span("hint", if self.table.row_count == 0 { "" } else { &self.table.note }),
+            when(self.table.start_up_frames > 0, || {
+                let is_on = props.scene.view.with_start_up;
+                let frames = button(&counted(self.table.start_up_frames as usize, "start-up frame"))
+                    .class("quiet")
+                    .pressed(is_on);
+                frames.title("List the frames that only lead to the program").sends(dispatch, Change::StartUp(!is_on))
+            }),
             when(left_out > 0 || self.all_columns, toggle),
             button("Copy").class("quiet").title("Copy all rows").sends(dispatch, Command::CopyTable(query)),
             button("CSV").class("quiet").title("Download all rows").sends(dispatch, save),
@@ -234,10 +263,24 @@ impl TableView {
 }
 
 fn activation(props: &Props, row: &Row) -> Option<Command> {
-    match row.group {
-        Some(group) => Some(Change::Group(props.scene.view.grouping, Some(group)).into()),
-        None => row.function.map(Command::Visit),
+    match (row.group, row.line) {
+        (Some(group), _) => Some(Change::Group(props.scene.view.grouping, Some(group)).into()),
+        (None, Some(line)) => row.function.map(|function| Command::VisitLine(function, line)),
+        (None, None) => row.function.map(Command::Visit),
     }
+}
+
+/// The way back from a group that was drilled into, and what can be done with it.
+fn group_bar(scene: &Scene, group: &OpenGroup) -> Html {
+    let dispatch = &scene.dispatch;
+    let action = |text, title: &str, change| button(text).class("quiet action").title(title).sends(dispatch, change);
+    let focus =
+        group.focus.map(|focus| action("Focus", "Keep only what runs within this group", Change::Focus(Some(focus))));
+    let hide =
+        group.hide.clone().map(|hidden| action("Hide group", "Its cost goes to its callers", Change::Hide(hidden)));
+    let back = button("‹ All groups").class("quiet").sends(dispatch, Change::Group(scene.view.grouping, None));
+    let actions = block("actions", [focus, hide].into_iter().flatten().collect());
+    block("crumbs", vec![back, clipped("current", &group.name), actions])
 }
 
 impl Component for TableView {
@@ -249,19 +292,20 @@ impl Component for TableView {
         let pane = match props.grid {
             Grid::Functions => Pane::Functions,
             Grid::Callers | Grid::Callees => Pane::Details,
-            Grid::Tree | Grid::Lines | Grid::Instructions => Pane::Picture,
+            Grid::Tree | Grid::Lines | Grid::Instructions | Grid::CostliestLines => Pane::Picture,
         };
         Self {
             inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
             table: Table::default(),
             widths: Widths::default(),
-            scroll: Scroll::default(),
+            scroll: Scroll::new(if props.grid.is_code() { CODE_ROW_HEIGHT.into() } else { ROW_HEIGHT }),
             width: 0.0,
             all_columns: false,
             cursor: None,
             select_cursor: false,
-            reveal: props.is_code() || props.scene.view.selected.is_some(),
+            reveal: props.is_listing() || props.scene.view.selected.is_some(),
             must_scroll: false,
+            must_refit: false,
             element: NodeRef::default(),
             watch: None,
         }
@@ -276,17 +320,20 @@ impl Component for TableView {
                 (view.grouping, view.within, &view.lens.filter)
                     != (old_view.grouping, old_view.within, &old_view.lens.filter)
             }
-            Grid::Tree => view.bottom_up != old_view.bottom_up,
+            Grid::Tree => (view.bottom_up, &view.lens.filter) != (old_view.bottom_up, &old_view.lens.filter),
             _ => query.kind != old_query.kind,
         };
         if other_rows || query.sort != old_query.sort {
             (self.cursor, self.select_cursor) = (None, false);
             self.scroll_to(0.0);
         }
-        if props.is_code() {
+        // What other rows needed says nothing about these.
+        self.must_refit |= other_rows || props.scene.subject != old.scene.subject;
+        if props.is_listing() {
             self.reveal |= other_rows || props.scene.subject != old.scene.subject;
         } else {
-            let opened_path = props.grid == Grid::Tree && view.expanded.len() > old_view.expanded.len() + 1;
+            let open_rows = |view: &View| view.expanded.as_ref().map_or(self.table.opened.len(), Vec::len);
+            let opened_path = props.grid == Grid::Tree && open_rows(view) > open_rows(old_view) + 1;
             let is_chosen = view.selected.is_some() && view.selected != old_view.selected;
             self.reveal |= opened_path || is_chosen && !self.is_on_selection(props);
         }
@@ -336,23 +383,21 @@ impl Component for TableView {
             };
             is_ours.then(|| event.prevent_default()).map(|()| Message::Key(key))
         });
-        let (shown, style) = self.widths.layout(table, if self.all_columns { f64::INFINITY } else { self.width });
+        let layout = self.widths.layout(table, (!self.all_columns).then_some(self.width));
+        let (shown, style) = (&layout.shown, format!("{};--rows:{}", layout.style, table.row_count));
         let cursor_id = format!("{}-cursor", props.grid.key());
         let active = self.cursor.and_then(|cursor| self.row(cursor)).map(|_| cursor_id.clone());
-        let way_back = table.within.as_ref().filter(|_| scene.view.within.is_some()).map(|name| {
-            let back =
-                button("‹ All groups").class("quiet").sends(&scene.dispatch, Change::Group(scene.view.grouping, None));
-            block("crumbs", vec![back, clipped("current", name)])
-        });
+        let way_back =
+            table.within.as_ref().filter(|_| scene.view.within.is_some()).map(|group| group_bar(scene, group));
         html! {
-            <div class={classes!("table", (table.row_count == 0).then_some("empty"))}>
+            <div class={classes!("table", props.grid.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"))} {style}>
                 { way_back }
                 <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0"
-                    {style} aria-label={props.grid.title()} aria-rowcount={(table.row_count + 1).to_string()}
+                    aria-label={props.grid.title()} aria-rowcount={(table.row_count + 1).to_string()}
                     aria-activedescendant={active} {onkeydown} onclick={link.callback(Message::Click)}
                     onscroll={link.callback(|_| Message::Moved)}>
-                    { when(!shown.is_empty(), || rows::header(table, &shown)) }
-                    { self.body(props, &shown, &cursor_id) }
+                    { when(!shown.is_empty(), || rows::header(table, shown)) }
+                    { self.body(props, &layout, &cursor_id) }
                 </div>
                 { when(table.row_count == 0, || nothing(&table.note)) }
                 { self.footer(context, table.columns.len() - shown.len()) }

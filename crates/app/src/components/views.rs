@@ -3,10 +3,12 @@
 use super::controls::{block, button, handler, sender, switch, when};
 use super::picture::PictureView;
 use super::profile::Scene;
+use super::room::maximise_button;
 use super::source::SourceView;
 use super::table::TableView;
 use crate::command::Command;
 use crate::dom::{aria, focus};
+use crate::status::Pane;
 use crate::view::{Change, Grid, Tab};
 use profscope_protocol::PictureKind;
 use std::rc::Rc;
@@ -59,6 +61,7 @@ pub fn pane(scene: &Rc<Scene>) -> Html {
             <div class="view-bar">
                 <div role="tablist" aria-label="View" {onkeydown}>{ Html::from_iter(tabs) }</div>
                 { block("inline", tools) }
+                { maximise_button(scene, Pane::Picture) }
             </div>
             <div role="tabpanel" aria-labelledby={format!("tab-{}", current.key())}>{ content }</div>
         </section>

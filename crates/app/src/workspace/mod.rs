@@ -208,6 +208,10 @@ impl Workspace {
             Command::Fail(text) => self.fail(text),
             Command::Change(change) => self.change(change),
             Command::Visit(function) => self.visit(function),
+            Command::VisitLine(function, line) => {
+                self.visit(function);
+                self.change(Change::Line(line));
+            }
             Command::Retrace(id, selected) if self.get(id).is_some() => {
                 self.show(id);
                 self.change(Change::Select(selected));
@@ -221,6 +225,7 @@ impl Workspace {
             Command::SaveReport => self.save_report(),
             Command::CopyTable(query) => self.copy_table(query),
             Command::CopyLink => self.copy_link(),
+            Command::CopyName(name) => self.copy_name(name),
             Command::Redact(redact) => self.redact = redact,
             Command::IncludeSource(include) => self.include_source = include,
             Command::Panel(panel) => self.open_panel(panel),
@@ -228,6 +233,7 @@ impl Workspace {
                 settings.save();
                 self.settings = settings;
             }
+            Command::Room(room) => self.run(Command::Settings(Settings { room, ..self.settings })),
         }
     }
 
@@ -261,6 +267,7 @@ impl Workspace {
 
     fn change(&mut self, change: Change) {
         self.batch.failed = false;
+        self.panel.take_if(|panel| *panel == Panel::Hide);
         if let Some(profile) = self.current().map(|profile| profile.id).and_then(|id| self.get_mut(id)) {
             Rc::make_mut(&mut profile.view).apply(change);
         }

@@ -39,7 +39,8 @@ impl Workspace {
         let mut parameters = Parameters::default();
         let mut view = View::clone(&profile.view);
         if self.redact.is_some() {
-            view.lens.filter.clear();
+            view.lens.filter.text.clear();
+            view.lens.replace_patterns_by_lists();
         } else {
             parameters.add("name", &profile.name);
         }
@@ -80,6 +81,16 @@ impl Workspace {
             task(move |workspace| match outcome {
                 Ok(()) => workspace.flash("Link copied"),
                 Err(message) => workspace.tell(format!("{message} The link is {link}")),
+            })
+        }));
+    }
+
+    pub(super) fn copy_name(&mut self, name: String) {
+        self.spawn(Box::pin(async move {
+            let outcome = host::copy_text(&name).await;
+            task(move |workspace| match outcome {
+                Ok(()) => workspace.flash("Name copied"),
+                Err(message) => workspace.tell(format!("{message} The name is {name}")),
             })
         }));
     }

@@ -7,21 +7,39 @@
 use super::{Graph, Link};
 use crate::profile::FunctionId;
 use std::collections::BinaryHeap;
+use std::ops::Deref;
+use std::rc::Rc;
 
 /// Producers that round make a function's callers miss a little of its cost. Less than this share is no root.
 const ROUNDING_SHARE: i64 = 200;
 
 pub(super) struct Flow<'a> {
     pub graph: &'a Graph,
+    weights: Rc<Weights>,
+}
+
+#[derive(Debug)]
+pub(super) struct Weights {
     /// Callers first.
     pub order: Vec<FunctionId>,
-    rank: Vec<u32>,
+    /// By function: its place in the order.
+    pub rank: Vec<u32>,
     /// By link; 0 for those that lead back.
     carried: Vec<i64>,
     /// By function: its self cost and all that it passes on.
     pub weight: Vec<i64>,
     /// By function: the cost that it has without any caller.
     pub rooted: Vec<i64>,
+    /// By function: the file's costs of all calls to it from others, nested levels counted again.
+    pub incoming: Vec<i64>,
+}
+
+impl Deref for Flow<'_> {
+    type Target = Weights;
+
+    fn deref(&self) -> &Weights {
+        &self.weights
+    }
 }
 
 /// Splits `amount` in proportion to `weights`, or evenly if all are 0, so that the shares add up to it exactly.
@@ -42,42 +60,45 @@ fn positive(cost: Option<i64>) -> i64 {
     cost.unwrap_or(0).max(0)
 }
 
-impl<'a> Flow<'a> {
-    /// `first` leads its cycle, if it is in one.
-    pub fn new(graph: &'a Graph, first: Option<FunctionId>) -> Self {
+fn entering(graph: &Graph, id: FunctionId) -> i64 {
+    let from_outside = graph.callers(id).filter(|link| !graph.is_recursive(link));
+    from_outside.fold(0, |sum, link| positive(link.cost).saturating_add(sum))
+}
+
+impl Weights {
+    fn new(graph: &Graph, first: Option<FunctionId>) -> Self {
         let count = graph.nodes.len();
-        let (rank, carried) = (vec![u32::MAX; count], vec![0; graph.links.len()]);
-        let mut flow = Self {
-            graph,
-            order: Vec::with_capacity(count),
-            rank,
-            carried,
+        let mut weights = Self {
+            order: Vec::new(),
+            rank: vec![u32::MAX; count],
+            carried: vec![0; graph.links.len()],
             weight: vec![0; count],
             rooted: vec![0; count],
+            incoming: vec![0; count],
         };
-        let members = graph.shape.components.members();
-        for component in (0..graph.shape.components.count).rev() {
-            let start = flow.order.len();
-            flow.put_in_order(members.of(component), first);
-            flow.weigh(start);
+        for link in graph.links.iter().filter(|link| link.caller != link.callee) {
+            let sum = &mut weights.incoming[link.callee.index()];
+            *sum = sum.saturating_add(positive(link.cost));
         }
-        flow
+        let members = graph.shape.components.members();
+        for members in (0..graph.shape.components.count).rev().map(|component| members.of(component)) {
+            if graph.nodes[members[0] as usize].present {
+                let start = weights.order.len();
+                weights.put_in_order(graph, members, first);
+                weights.weigh(graph, start);
+            }
+        }
+        weights
     }
 
-    fn entering(&self, id: FunctionId) -> i64 {
-        let from_outside = self.graph.callers(id).filter(|link| !self.graph.is_recursive(link));
-        from_outside.fold(0, |sum, link| positive(link.cost).saturating_add(sum))
-    }
-
-    fn put_in_order(&mut self, members: &[u32], first: Option<FunctionId>) {
+    fn put_in_order(&mut self, graph: &Graph, members: &[u32], first: Option<FunctionId>) {
         if let [only] = *members {
             return self.append(FunctionId(only));
         }
-        let claim = |id| if Some(id) == first { i64::MAX } else { self.entering(id) };
+        let claim = |id| if Some(id) == first { i64::MAX } else { entering(graph, id) };
         let members = members.iter().map(|&member| FunctionId(member));
-        let head = members.max_by_key(|&id| (claim(id), self.graph.node(id).inclusive));
+        let head = members.max_by_key(|&id| (claim(id), graph.node(id).inclusive));
         let mut reachable: BinaryHeap<_> = head.map(|head| (0, head)).into_iter().collect();
-        let graph = self.graph;
         while let Some((_, id)) = reachable.pop() {
             if self.rank[id.index()] == u32::MAX {
                 self.append(id);
@@ -93,9 +114,8 @@ impl<'a> Flow<'a> {
     }
 
     /// Weighs the component that starts at `start` in the order, callees first.
-    fn weigh(&mut self, start: usize) {
-        let graph = self.graph;
-        let (mut whole, mut entering) = (0i64, 0i64);
+    fn weigh(&mut self, graph: &Graph, start: usize) {
+        let (mut whole, mut entered) = (0i64, 0i64);
         for at in (start..self.order.len()).rev() {
             let id = self.order[at];
             let mut weight = positive(graph.node(id).own);
@@ -109,8 +129,8 @@ impl<'a> Flow<'a> {
                 weight = weight.saturating_add(*carried);
             }
             self.weight[id.index()] = weight;
-            let from_outside = self.entering(id);
-            entering = entering.saturating_add(from_outside);
+            let from_outside = entering(graph, id);
+            entered = entered.saturating_add(from_outside);
             if at > start {
                 let is_within =
                     |&link: &usize| graph.is_recursive(&graph.links[link]) && self.leads_on(&graph.links[link]);
@@ -121,14 +141,25 @@ impl<'a> Flow<'a> {
                 }
             }
         }
-        let uncalled = whole - entering;
-        if uncalled > 0 && (entering == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4) {
+        let uncalled = whole - entered;
+        if uncalled > 0 && (entered == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4) {
             self.rooted[self.order[start].index()] = uncalled;
         }
     }
 
     fn leads_on(&self, link: &Link) -> bool {
         self.rank[link.caller.index()] < self.rank[link.callee.index()]
+    }
+}
+
+impl<'a> Flow<'a> {
+    pub fn of(graph: &'a Graph) -> Self {
+        Self { graph, weights: graph.weights.get_or_init(|| Rc::new(Weights::new(graph, None))).clone() }
+    }
+
+    /// `first` leads its cycle, if it is in one.
+    pub fn led_by(graph: &'a Graph, first: Option<FunctionId>) -> Self {
+        Self { graph, weights: Rc::new(Weights::new(graph, first)) }
     }
 
     fn onward(&self, links: &'a [u32]) -> impl Iterator<Item = (&'a Link, i64)> {

@@ -1,4 +1,4 @@
-//! Focusing keeps only the cost that arises within one function.
+//! Focusing keeps only the cost that arises within one function, or within any of several.
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, Link};
@@ -6,16 +6,18 @@ use crate::profile::FunctionId;
 
 impl Graph {
     /// A call graph does not say which of a shared callee's own calls were made for whom, so those are apportioned.
-    pub fn focused(&self, focus: FunctionId) -> Self {
+    pub fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
         if let Some(stacks) = &self.stacks {
-            return stacks.focused(focus).into_graph(self.nodes.len(), self.total);
+            return stacks.focused(is_focus).into_graph(self.nodes.len(), self.total);
         }
-        let flow = Flow::new(self, Some(focus));
-        let shares = flow.shares_within(|id| id == focus);
+        let members: Vec<_> = self.present().filter(|&id| is_focus(id)).collect();
+        let flow = Flow::led_by(self, members.iter().copied().max_by_key(|&id| self.node(id).inclusive));
+        let shares = flow.shares_within(&is_focus);
         // The flow drops calls within cycles, so what is certain must come from the whole graph.
-        let callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| callee != focus);
-        let may_be_inside = self.reached([focus], callees);
-        let is_entry = |&id: &FunctionId| id != focus && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0);
+        let callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| !is_focus(callee));
+        let may_be_inside = self.reached(members, callees);
+        let is_entry =
+            |&id: &FunctionId| !is_focus(id) && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0);
         let may_be_outside = self.reached(self.present().filter(is_entry), callees);
         let is_whole = |id: FunctionId| !may_be_outside[id.index()];
         let scaled = |id: FunctionId, value: Option<i64>| match shares[id.index()] {

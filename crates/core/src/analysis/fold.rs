@@ -1,60 +1,95 @@
-//! Folding joins Valgrind's `f'2` and `f'caller` into `f`.
+//! Folding joins what a profiler writes as several functions into the one that the programmer wrote: Valgrind's
+//! recursion levels and caller chains (`f'2`, `f'caller`), and the name for each line that py-spy and rbspy write.
 
-use super::graph::{add, united};
-use super::{Accuracy, Graph, Link, Node};
 use crate::names;
-use crate::profile::{Evidence, FunctionId, Profile};
+use crate::profile::{FunctionId, Profile};
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
-/// For each function, the one that stands for all its levels and callers: the unsuffixed one if there is one.
-pub fn context_representatives(profile: &Profile) -> Vec<FunctionId> {
-    let key = |id| (names::without_context(profile.name(id)), profile.function(id).file, profile.function(id).object);
-    let keys: Vec<_> = profile.function_ids().map(key).collect();
-    let mut representatives = HashMap::new();
-    for (id, key) in profile.function_ids().zip(&keys) {
-        let representative = representatives.entry(key).or_insert(id);
-        if key.0.len() == profile.name(id).len() {
-            *representative = id;
-        }
-    }
-    keys.iter().map(|key| representatives[key]).collect()
+/// Which functions of a profile are joined. It holds no text, so it stays right when names are redacted.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Folding {
+    /// By function: the one that stands for it. That is the one without a suffix, or else the first.
+    representatives: Vec<FunctionId>,
+    /// By function: whether it is a recursion level past the first.
+    is_inner: Vec<bool>,
+    /// By representative: whether any of its functions is such a level.
+    recurses: Vec<bool>,
+    /// By edge: the first edge that joins the same two representatives.
+    edges: Vec<u32>,
 }
 
-impl Graph {
-    /// `is_inner` tells the recursion levels past the first. The first already contains their inclusive cost.
-    pub fn folded(&self, representatives: &[FunctionId], is_inner: impl Fn(FunctionId) -> bool) -> Self {
-        let of = |id: FunctionId| representatives[id.index()];
-        let mut nodes = vec![Node::default(); self.nodes.len()];
-        let mut outermost = vec![(None, Accuracy::Exact); self.nodes.len()];
-        let mut has_levels = false;
-        for id in self.present() {
-            let (node, folded) = (self.node(id), &mut nodes[of(id).index()]);
-            folded.present = true;
-            add(&mut folded.own, node.own);
-            add(&mut folded.calls, node.calls);
-            if is_inner(id) {
-                has_levels = true;
-            } else {
-                let (inclusive, accuracy) = &mut outermost[of(id).index()];
-                add(inclusive, node.inclusive);
-                *accuracy = node.accuracy.max(*accuracy);
-            }
-        }
-        let links = self.links.iter().map(|link| Link {
-            caller: of(link.caller),
-            callee: of(link.callee),
-            accuracy: Accuracy::Exact,
-            ..*link
-        });
-        let mut graph = Self::indexed(self.evidence, self.total, nodes, united(links));
-        if self.evidence == Evidence::Edges {
-            graph.derive_inclusive(|_| false);
-        }
-        for (node, (inclusive, accuracy)) in graph.nodes.iter_mut().zip(outermost) {
-            if has_levels && node.accuracy != Accuracy::Exact && accuracy == Accuracy::Exact && inclusive.is_some() {
-                (node.inclusive, node.accuracy) = (inclusive.min(Some(self.total)), accuracy);
-            }
-        }
-        graph
+/// What the functions that fold into one have in common.
+pub fn folded_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
+    if profile.traits.context_suffixes {
+        names::without_context(name).into()
+    } else if profile.traits.names_lines {
+        names::without_sampled_line(name).map_or(name.into(), Cow::from)
+    } else {
+        name.into()
     }
+}
+
+impl Folding {
+    /// `None` if folding would change nothing.
+    pub fn new(profile: &Profile) -> Option<Self> {
+        let has_contexts = profile.traits.context_suffixes && profile.names.iter().any(|name| name.contains('\''));
+        if !has_contexts && !profile.traits.names_lines {
+            return None;
+        }
+        let (mut numbers, mut leaders, mut group_of, mut is_inner) =
+            (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
+        for id in profile.function_ids() {
+            let (name, function) = (profile.name(id), profile.function(id));
+            let folded = folded_name(profile, name);
+            let is_plain = folded.len() == name.len();
+            is_inner.push(has_contexts && name[folded.len()..].split('\'').nth(1).is_some_and(names::is_depth));
+            let group = *numbers.entry((folded, function.file, function.object)).or_insert(leaders.len());
+            if group == leaders.len() {
+                leaders.push(id);
+            } else if is_plain {
+                leaders[group] = id;
+            }
+            group_of.push(group);
+        }
+        let representatives: Vec<_> = group_of.into_iter().map(|group| leaders[group]).collect();
+        let mut recurses = vec![false; representatives.len()];
+        for (representative, &is_inner) in representatives.iter().zip(&is_inner) {
+            recurses[representative.index()] |= is_inner;
+        }
+        let mut first_edges = HashMap::new();
+        let edges = profile.edges.iter().zip(0..).map(|(edge, number)| {
+            let ends = (representatives[edge.caller.index()], representatives[edge.callee.index()]);
+            *first_edges.entry(ends).or_insert(number)
+        });
+        Some(Self { edges: edges.collect(), representatives, is_inner, recurses })
+    }
+
+    pub fn representative(&self, id: FunctionId) -> FunctionId {
+        self.representatives[id.index()]
+    }
+
+    pub(super) fn edge(&self, edge: usize) -> usize {
+        self.edges[edge] as usize
+    }
+
+    pub(super) fn is_inner(&self, id: FunctionId) -> bool {
+        self.is_inner[id.index()]
+    }
+
+    pub(super) fn recurses(&self, representative: FunctionId) -> bool {
+        self.recurses[representative.index()]
+    }
+
+    /// Whether the profiler told recursion levels apart. Then a first level is never on a stack twice.
+    pub(super) fn has_levels(&self) -> bool {
+        self.recurses.contains(&true)
+    }
+}
+
+/// The function that stands for `id`, which is `id` itself where nothing is folded.
+#[inline]
+pub fn representative(folding: Option<&Folding>, id: FunctionId) -> FunctionId {
+    folding.map_or(id, |folding| folding.representative(id))
 }

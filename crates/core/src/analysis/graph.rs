@@ -1,8 +1,8 @@
 use super::adjacency::Adjacency;
-use super::{Components, Measure, StackTree, components};
-use crate::names;
+use super::flow::Weights;
+use super::{Components, StackTree, components};
 use crate::order::Order;
-use crate::profile::{Evidence, FunctionId, Profile};
+use crate::profile::{Evidence, FunctionId};
 use hashbrown::HashMap;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -67,6 +67,8 @@ pub struct Graph {
     pub cycles: Vec<Cycle>,
     pub stacks: Option<StackTree>,
     pub(super) shape: Rc<Shape>,
+    /// Those of its flow, once something has asked for them. A graph does not change after that.
+    pub(super) weights: OnceCell<Rc<Weights>>,
 }
 
 /// Who calls whom, whatever the costs.
@@ -76,12 +78,12 @@ pub struct Shape {
     outgoing: Adjacency,
     incoming: Adjacency,
     /// By function, for the members of cycles.
-    first_levels: OnceCell<Vec<bool>>,
+    pub(super) first_levels: OnceCell<Vec<bool>>,
 }
 
 impl Shape {
     #[inline(never)]
-    fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
+    pub(super) fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
         let (callers, callees): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.caller.0, link.callee.0)).unzip();
         let (outgoing, incoming) = (Adjacency::new(node_count, &callers), Adjacency::new(node_count, &callees));
         let components =
@@ -118,89 +120,18 @@ pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
 }
 
 impl Graph {
-    /// The links are the same, and in the same order, for every measure of the same parts.
-    pub fn new(profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
-        Self::sharing(&OnceCell::new(), profile, parts, measure)
-    }
-
-    /// Spares the work of finding the shape where `shape` has served for the same parts before.
-    pub fn sharing(shape: &OnceCell<Rc<Shape>>, profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
-        let total = parts.iter().fold(0, |sum, &part| measure.total(&profile.parts[part]).saturating_add(sum));
-        let traits = profile.traits;
-        if traits.evidence == Evidence::Stacks {
-            return StackTree::new(profile, parts, measure).into_graph(profile.functions.len(), total);
-        }
-        let accuracy = if traits.estimates_edges { Accuracy::Estimate } else { Accuracy::Exact };
-        let blank = Node { own: (!traits.absent_is_unknown).then_some(0), ..Node::default() };
-        let mut nodes = vec![blank; profile.functions.len()];
-        let (mut links, mut link_of_edge) =
-            (Vec::with_capacity(profile.edges.len()), vec![u32::MAX; profile.edges.len()]);
-        for part in parts.iter().map(|&part| &profile.parts[part]) {
-            for (function, cost) in measure.rows(&part.own, 0) {
-                add(&mut nodes[function].own, Some(cost));
-                nodes[function].present = true;
-            }
-            for (function, cost) in measure.rows(&part.inclusive, 0) {
-                add(&mut nodes[function].inclusive, Some(cost));
-                nodes[function].present = true;
-            }
-            for (row, &function) in part.calls.ids().iter().enumerate() {
-                add(&mut nodes[function as usize].calls, Some(part.calls.get(row, 0)));
-                nodes[function as usize].present = true;
-            }
-            for (row, (id, cost)) in measure.rows(&part.edges, 1).enumerate() {
-                let edge = profile.edges[id];
-                if link_of_edge[id] == u32::MAX {
-                    link_of_edge[id] = links.len() as u32;
-                    links.push(Link {
-                        caller: edge.caller,
-                        callee: edge.callee,
-                        calls: None,
-                        cost: None,
-                        accuracy,
-                        bridged: false,
-                    });
-                }
-                let link = &mut links[link_of_edge[id] as usize];
-                add(&mut link.calls, traits.counts_calls.then(|| part.edges.get(row, 0)));
-                add(&mut link.cost, edge.has_cost.then_some(cost));
-                nodes[edge.caller.index()].present = true;
-                nodes[edge.callee.index()].present = true;
-            }
-        }
-        if parts.len() == profile.parts.len() {
-            nodes.iter_mut().for_each(|node| node.present = true);
-        }
-        let shape = shape.get_or_init(|| Shape::new(nodes.len(), &links)).clone();
-        let mut graph = Self::shaped(shape, traits.evidence, total, nodes, links);
-        graph.count_calls(traits.counts_calls && !traits.absent_is_unknown);
-        match traits.evidence {
-            Evidence::Edges => {
-                let shape = graph.shape.clone();
-                let first_levels = shape.first_levels.get_or_init(|| graph.first_levels(profile));
-                graph.derive_inclusive(|id| first_levels.get(id.index()) == Some(&true));
-            }
-            _ => graph.qualify_stated(accuracy),
-        }
-        graph
-    }
-
-    /// Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
-    fn first_levels(&self, profile: &Profile) -> Vec<bool> {
-        let may_separate = profile.traits.context_suffixes && !self.cycles.is_empty();
-        if !may_separate || !profile.names.iter().any(names::is_recursion_level) {
-            return Vec::new();
-        }
-        let is_first = |id| self.node(id).cycle.is_some() && !names::is_recursion_level(profile.name(id));
-        profile.function_ids().map(is_first).collect()
-    }
-
     /// Finds neighbours and cycles. It changes no cost.
     pub(super) fn indexed(evidence: Evidence, total: i64, nodes: Vec<Node>, links: Vec<Link>) -> Self {
         Self::shaped(Shape::new(nodes.len(), &links), evidence, total, nodes, links)
     }
 
-    fn shaped(shape: Rc<Shape>, evidence: Evidence, total: i64, mut nodes: Vec<Node>, links: Vec<Link>) -> Self {
+    pub(super) fn shaped(
+        shape: Rc<Shape>,
+        evidence: Evidence,
+        total: i64,
+        mut nodes: Vec<Node>,
+        links: Vec<Link>,
+    ) -> Self {
         nodes.iter_mut().for_each(|node| (node.cycle, node.calls_itself) = (None, false));
         for link in links.iter().filter(|link| link.caller == link.callee) {
             nodes[link.caller.index()].calls_itself = true;
@@ -228,7 +159,7 @@ impl Graph {
         }
     }
 
-    fn count_calls(&mut self, uncalled_is_zero: bool) {
+    pub(super) fn count_calls(&mut self, uncalled_is_zero: bool) {
         let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
         self.links.iter().for_each(|link| add(&mut counted[link.callee.index()], link.calls));
         self.nodes.iter_mut().zip(counted).for_each(|(node, counted)| node.calls = node.calls.or(counted));
@@ -270,7 +201,7 @@ impl Graph {
     }
 
     /// gprof apportions its callees' time, and leaves out what a member of a cycle spends in the other members.
-    fn qualify_stated(&mut self, accuracy: Accuracy) {
+    pub(super) fn qualify_stated(&mut self, accuracy: Accuracy) {
         for node in self.nodes.iter_mut().filter(|node| accuracy != Accuracy::Exact && node.inclusive.is_some()) {
             node.accuracy = match node.cycle {
                 _ if node.inclusive != node.own => accuracy,
@@ -346,10 +277,10 @@ impl Graph {
         self.stacks.is_some() || self.links.iter().any(|link| link.cost.is_some())
     }
 
-    /// The same graph among `count` functions, with `ids` giving each function its new and distinct id.
+    /// The same graph among `count` functions, with `ids` giving each present function its new and distinct id.
     pub fn renumbered(&self, ids: &[FunctionId], count: usize) -> Self {
         let mut nodes = vec![Node::default(); count];
-        self.nodes.iter().zip(ids).for_each(|(node, id)| nodes[id.index()] = *node);
+        self.present().for_each(|id| nodes[ids[id.index()].index()] = *self.node(id));
         let links = self.links.iter().map(|link| Link {
             caller: ids[link.caller.index()],
             callee: ids[link.callee.index()],

@@ -80,7 +80,7 @@ fn settle_reentered(
         at_least[of(id)] = at_least[of(id)].max(graph.node(id).inclusive);
     }
     reentered.order_by_key(|&group| std::cmp::Reverse(at_least[group]));
-    let flow = Flow::new(graph, None);
+    let flow = Flow::of(graph);
     let passes = STEP_BUDGET / (graph.nodes.len() + graph.links.len());
     for (rank, index) in reentered.into_iter().enumerate() {
         let group = &mut groups[index];

@@ -25,7 +25,7 @@ impl Graph {
         if let Some(stacks) = &self.stacks {
             return stacks.mapped(|id| (!is_hidden(id)).then_some(id)).into_graph(self.nodes.len(), self.total);
         }
-        let flow = Flow::new(self, None);
+        let flow = Flow::of(self);
         let mut nodes = self.nodes.clone();
         let mut links: Vec<_> =
             self.links.iter().filter(|link| !is_hidden(link.caller) && !is_hidden(link.callee)).copied().collect();

@@ -1,9 +1,10 @@
-//! Cost by source line or by instruction, within one function.
+//! Cost by source line or by instruction, within one function or over all.
 
-use super::Measure;
+use super::fold::representative;
 use super::stacks::frame_costs;
+use super::{Folding, Measure};
 use crate::order::Order;
-use crate::profile::{FunctionId, Place, Profile, SiteKind};
+use crate::profile::{FunctionId, PathId, Place, Profile, SiteKind};
 use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -69,11 +70,13 @@ impl Places {
     }
 }
 
-/// The places of the wanted functions, by address or else by file and line.
+/// The places of the wanted functions, by address or else by file and line. With `folding`, both the wanted functions
+/// and the callees are representatives.
 pub fn place_costs(
     profile: &Profile,
     parts: &[usize],
     measure: &Measure,
+    folding: Option<&Folding>,
     is_wanted: impl Fn(FunctionId) -> bool,
     by_address: bool,
 ) -> Vec<PlaceCost> {
@@ -84,19 +87,94 @@ pub fn place_costs(
         call_index: HashMap::new(),
         jump_index: HashMap::new(),
     };
+    let is_wanted = |id| is_wanted(representative(folding, id));
     for &part in parts {
-        profile.parts[part].sites.visit(&is_wanted, |site, costs| {
-            found.add(site.place, site.kind, measure.apply(|event| costs.get(event).copied().unwrap_or(0)));
+        profile.parts[part].sites.visit(is_wanted, |site, costs| {
+            let kind = match site.kind {
+                SiteKind::Call { callee, calls } => SiteKind::Call { callee: representative(folding, callee), calls },
+                kind => kind,
+            };
+            found.add(site.place, kind, measure.apply(|event| costs.get(event).copied().unwrap_or(0)));
         });
     }
     if found.places.is_empty() && !by_address {
-        add_frames(profile, frame_costs(profile, parts, measure), &is_wanted, &mut found);
+        add_frames(profile, frame_costs(profile, parts, measure), folding, &is_wanted, &mut found);
     }
     found.places.order_by_key(|found| (found.place.address, found.place.file, found.place.line));
     found.places
 }
 
-fn add_frames(profile: &Profile, own: Vec<Option<i64>>, is_wanted: &impl Fn(FunctionId) -> bool, found: &mut Places) {
+/// The self cost of one line, as far as it arose in one function.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LineCost {
+    pub function: FunctionId,
+    pub file: PathId,
+    pub line: u32,
+    pub own: i64,
+}
+
+/// All known lines that have a self cost, the costliest first.
+pub fn line_costs(profile: &Profile, parts: &[usize], measure: &Measure, folding: Option<&Folding>) -> Vec<LineCost> {
+    let (mut lines, mut index) = (Vec::<LineCost>::new(), HashMap::new());
+    let mut add = |function, file, line, own: i64| {
+        if line == 0 || own == 0 {
+            return;
+        }
+        let function = representative(folding, function);
+        let at = *index.entry((function, file, line)).or_insert_with(|| {
+            lines.push(LineCost { function, file, line, own: 0 });
+            lines.len() - 1
+        });
+        lines[at].own = lines[at].own.saturating_add(own);
+    };
+    // As for one function, frames tell the lines only where the file lists no places of its own.
+    if parts.iter().any(|&part| profile.parts[part].sites.has_lines) {
+        for &part in parts {
+            profile.parts[part].sites.visit(
+                |_| true,
+                |site, costs| {
+                    if site.kind == SiteKind::Own {
+                        let cost = measure.apply(|event| costs.get(event).copied().unwrap_or(0));
+                        add(site.function, site.place.file, site.place.line, cost);
+                    }
+                },
+            );
+        }
+    } else {
+        for (frame, cost) in profile.frames.iter().zip(frame_costs(profile, parts, measure)) {
+            add(frame.function, frame.file, frame.line, cost.unwrap_or(0));
+        }
+    }
+    lines.order_by_key(|line| std::cmp::Reverse(line.own));
+    lines
+}
+
+/// By function, for those that are wanted: the first line that it is known to have in its own file.
+pub fn first_lines(profile: &Profile, is_wanted: &[bool]) -> Vec<Option<Place>> {
+    let mut firsts: Vec<Option<Place>> = vec![None; profile.functions.len()];
+    let mut offer = |id: FunctionId, file, line| {
+        let (own_file, first) = (profile.function(id).file, &mut firsts[id.index()]);
+        if line > 0 && (file == own_file || own_file == PathId::UNKNOWN) && first.is_none_or(|first| line < first.line)
+        {
+            *first = Some(Place { file, line, address: 0 });
+        }
+    };
+    for frame in profile.frames.iter().filter(|frame| is_wanted[frame.function.index()]) {
+        offer(frame.function, frame.file, frame.line);
+    }
+    for part in &profile.parts {
+        part.sites.visit(|id| is_wanted[id.index()], |site, _| offer(site.function, site.place.file, site.place.line));
+    }
+    firsts
+}
+
+fn add_frames(
+    profile: &Profile,
+    own: Vec<Option<i64>>,
+    folding: Option<&Folding>,
+    is_wanted: &impl Fn(FunctionId) -> bool,
+    found: &mut Places,
+) {
     let place = |at: usize| Place { file: profile.frames[at].file, line: profile.frames[at].line, address: 0 };
     let mut totals: Vec<_> = own.iter().map(|cost| cost.unwrap_or(0)).collect();
     for (at, frame) in profile.frames.iter().enumerate().rev() {
@@ -114,7 +192,7 @@ fn add_frames(profile: &Profile, own: Vec<Option<i64>>, is_wanted: &impl Fn(Func
         }
         let Some(parent) = frame.parent.map(|parent| parent.index()) else { continue };
         nearest[at] = nearest[parent];
-        let call = (place(parent), frame.function);
+        let call = (place(parent), representative(folding, frame.function));
         let mut above = std::iter::successors(nearest[at], |&outer: &usize| counted[outer].1);
         if is_wanted(profile.frames[parent].function) && !above.any(|outer| counted[outer].0 == call) {
             found.add(call.0, SiteKind::Call { callee: call.1, calls: 0 }, totals[at]);

@@ -1,9 +1,10 @@
 //! The numbers that follow from a profile. `docs/numbers.md` explains each for users.
 //!
-//! All starts with a [`Graph`]: one measure of some parts. Folding, hiding and focusing turn a graph into another
+//! All starts with a [`Graph`]: one measure of some parts, folded or not. Hiding and focusing turn a graph into another
 //! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
 
 mod adjacency;
+mod causes;
 mod components;
 mod flow;
 mod focus;
@@ -14,15 +15,20 @@ mod hide;
 mod lines;
 mod matching;
 mod measure;
+mod recursion;
+mod routes;
 mod stacks;
+mod sums;
 mod tree;
 
+pub use causes::Cause;
 pub use components::{Components, components};
-pub use fold::context_representatives;
+pub use fold::{Folding, folded_name, representative};
 pub use graph::{Accuracy, Cycle, Graph, Link, Node, Shape};
 pub use groups::{GroupCost, group_costs};
-pub use lines::{CallCost, JumpCount, PlaceCost, place_costs};
+pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_costs, place_costs};
 pub use matching::match_functions;
 pub use measure::{Measure, Rate, default_measure, measures, rates};
+pub use routes::Route;
 pub use stacks::{StackNode, StackTree};
 pub use tree::{Branch, Direction, Tree};

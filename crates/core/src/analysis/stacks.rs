@@ -1,7 +1,8 @@
 //! Whole stacks as a tree of functions. Every figure that comes from it is exact.
 
 use super::adjacency::Adjacency;
-use super::{Accuracy, Graph, Link, Measure, Node};
+use super::fold::representative;
+use super::{Accuracy, Folding, Graph, Link, Measure, Node};
 use crate::profile::{Evidence, FunctionId, Profile};
 use hashbrown::HashMap;
 
@@ -70,11 +71,11 @@ pub(super) fn frame_costs(profile: &Profile, parts: &[usize], measure: &Measure)
 }
 
 impl StackTree {
-    pub(super) fn new(profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
+    pub(super) fn new(profile: &Profile, parts: &[usize], measure: &Measure, folding: Option<&Folding>) -> Self {
         let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(profile.frames.len()));
         for (frame, cost) in profile.frames.iter().zip(frame_costs(profile, parts, measure)) {
             let parent = frame.parent.and_then(|parent| node_of_frame[parent.index()]);
-            node_of_frame.push(cost.map(|cost| tree.add(parent, frame.function, cost)));
+            node_of_frame.push(cost.map(|cost| tree.add(parent, representative(folding, frame.function), cost)));
         }
         tree.finish()
     }
@@ -89,9 +90,29 @@ impl StackTree {
         self.regrown(|function, _| map(function))
     }
 
-    /// Only what runs within `focus`, from its outermost call on.
-    pub(super) fn focused(&self, focus: FunctionId) -> Self {
-        self.regrown(|function, has_parent| (has_parent || function == focus).then_some(function))
+    /// Only what runs within the focus, from its outermost call on.
+    pub(super) fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
+        self.regrown(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
+    }
+
+    /// Where a function is called again further down its own stack, the stack goes on from its first call. The work of
+    /// a recursive function is then in one place, however deep it ran.
+    pub(super) fn without_recursion(&self) -> Self {
+        /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
+        const LONGEST_ROUND: usize = 256;
+        let (mut tree, mut new_nodes) = (Grower::default(), Vec::<u32>::with_capacity(self.nodes.len()));
+        for node in &self.nodes {
+            let parent = node.parent.map(|parent| new_nodes[parent as usize]);
+            let mut above = std::iter::successors(parent, |&at| tree.nodes[at as usize].parent).take(LONGEST_ROUND);
+            new_nodes.push(match above.find(|&at| tree.nodes[at as usize].function == node.function) {
+                Some(first) => {
+                    tree.charge(first, node.own);
+                    first
+                }
+                None => tree.add(parent, node.function, node.own),
+            });
+        }
+        tree.finish()
     }
 
     fn regrown(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {

@@ -4,6 +4,7 @@ use super::flow::{Flow, apportion};
 use super::{Accuracy, Graph, Link, StackTree};
 use crate::profile::FunctionId;
 use hashbrown::HashMap;
+use std::borrow::Cow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -25,7 +26,7 @@ pub struct Branch {
 }
 
 enum Source<'a> {
-    Stacks(&'a StackTree),
+    Stacks(Cow<'a, StackTree>),
     /// Each function's calls are assumed to cost the same whoever called it.
     Flow(Flow<'a>),
 }
@@ -37,10 +38,45 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(graph: &'a Graph, direction: Direction) -> Self {
-        Self {
-            source: graph.stacks.as_ref().map_or_else(|| Source::Flow(Flow::new(graph, None)), Source::Stacks),
-            direction,
+        let source = match &graph.stacks {
+            Some(stacks) => Source::Stacks(Cow::Borrowed(stacks)),
+            None => Source::Flow(Flow::of(graph)),
+        };
+        Self { source, direction }
+    }
+
+    /// Top-down, with each function on a path only once. That is so anyway in the tree of a call graph.
+    pub fn without_recursion(graph: &'a Graph) -> Self {
+        match &graph.stacks {
+            Some(stacks) => {
+                Self { source: Source::Stacks(Cow::Owned(stacks.without_recursion())), direction: Direction::TopDown }
+            }
+            None => Self::new(graph, Direction::TopDown),
         }
+    }
+
+    /// For a top-down tree: tells whether a branch is a wanted function, or has one below it.
+    pub fn leads_to(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> impl Fn(&Branch) -> bool + use<> {
+        let mut leads;
+        match &self.source {
+            Source::Stacks(stacks) => {
+                leads = vec![false; stacks.nodes.len()];
+                for (at, node) in stacks.nodes.iter().enumerate().rev() {
+                    leads[at] |= is_wanted(node.function) && node.total != 0;
+                    if let Some(parent) = node.parent {
+                        leads[parent as usize] |= leads[at];
+                    }
+                }
+            }
+            Source::Flow(flow) => {
+                leads = vec![false; flow.graph.nodes.len()];
+                for &id in flow.order.iter().rev() {
+                    let leads_on = flow.callees(id).any(|(link, cost)| cost > 0 && leads[link.callee.index()]);
+                    leads[id.index()] = leads_on || is_wanted(id);
+                }
+            }
+        }
+        move |branch| leads[branch.stack_nodes.first().map_or(branch.function.index(), |&(node, _)| node as usize)]
     }
 
     /// The children of a branch, or the roots. Those without cost are left out.

@@ -1,7 +1,17 @@
 //! What can be read from the text of a name or a path.
 
+mod overhead;
+mod package;
+mod parse;
+mod place;
+mod segments;
 mod stable;
 
+pub use overhead::Overhead;
+pub use package::{Package, PackageKind};
+pub use parse::{ParsedName, is_filler, may_be_anonymous};
+pub use place::{PlacedName, sampled_line, without_sampled_line};
+pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};
 
 use std::borrow::Cow;
@@ -107,7 +117,8 @@ pub fn without_templates(name: &str) -> Cow<'_, str> {
     if hidden_below.is_some() { name.into() } else { short.into() }
 }
 
-/// The class, namespace or package of a demangled name.
+/// The whole scope of a demangled name, as one text. Links number the groups by class after it, so it must keep
+/// drawing the same distinctions; [`ParsedName`] is free to improve.
 pub fn scope(name: &str) -> Option<&str> {
     let (mut start, mut end, mut dot) = (0, None, None);
     for (at, c, _) in nesting(name).filter(|&(.., depth)| depth == 0) {
@@ -159,7 +170,10 @@ pub fn is_recursion_level(name: &str) -> bool {
 }
 
 pub fn without_context(name: &str) -> &str {
-    context_pieces(name).next().unwrap_or(name)
+    let Some(first) = memchr::memchr(b'\'', name.as_bytes()) else { return name };
+    // Nearly always the first apostrophe is the one. Only a lifetime or a character needs the brackets to be counted.
+    let may_be_within = first == 0 || name[..first].ends_with(|c: char| "<([{&,:+ ".contains(c));
+    if may_be_within { context_pieces(name).next().unwrap_or(name) } else { &name[..first] }
 }
 
 /// Whether all that is known of some code is its address.

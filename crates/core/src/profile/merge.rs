@@ -137,6 +137,7 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     traits.estimates_edges |= more.estimates_edges;
     traits.absent_is_unknown |= more.absent_is_unknown;
     traits.context_suffixes |= more.context_suffixes;
+    traits.names_lines |= more.names_lines;
     merged.preferred_event = merged.preferred_event.or(profile.preferred_event.map(|event| costs.targets[event].0));
     for formula in &profile.formulas {
         if !merged.formulas.contains(formula) {

@@ -16,12 +16,13 @@ pub use event::{Event, Formula, Unit};
 pub(crate) use merge::absorb;
 pub use merge::{can_merge, merge};
 pub use notes::{Fact, Notes, Skipped, Warning};
-pub use redact::{Redaction, Redactor};
+pub use redact::{Redaction, Redactor, without_process_ids};
 pub use rows::Rows;
 pub(crate) use rows::add_cost;
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
 
+use crate::names::Package;
 use crate::order::Order;
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +112,8 @@ pub struct Traits {
     pub absent_is_unknown: bool,
     /// Names may end in Valgrind's `'2` and `'caller` suffixes.
     pub context_suffixes: bool,
+    /// Names may hold the line that was running, as py-spy's and rbspy's do.
+    pub names_lines: bool,
     /// Parts are moments in time: one is shown, and they never add up.
     pub snapshots: bool,
 }
@@ -213,6 +216,12 @@ impl Profile {
 
     pub fn path(&self, id: PathId) -> Option<&str> {
         Some(self.paths.get(id.0)).filter(|path| !path.is_empty())
+    }
+
+    /// V8 gives no script for its own frames and built-in functions.
+    pub fn package_of_builtin(&self, id: FunctionId) -> Option<Package> {
+        let has_no_file = self.functions.get(id.index())?.file == PathId::UNKNOWN;
+        (self.format == Format::Cpuprofile && has_no_file).then(|| Package::runtime("V8"))
     }
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {

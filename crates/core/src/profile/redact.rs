@@ -81,7 +81,7 @@ fn kept_apart(strings: &Strings, change: impl Fn(&str) -> String) -> Strings {
 }
 
 /// OProfile and perf name generated code after its process.
-fn without_process_ids(text: &str) -> String {
+pub fn without_process_ids(text: &str) -> String {
     ["tgid:", "perf-", "jitted-", "[JIT] tid "].iter().fold(text.into(), |text: String, marker| {
         let mut pieces = text.split(marker);
         let first = pieces.next().unwrap_or("").to_owned();

@@ -33,7 +33,7 @@ impl Strings {
         self.text.len()
     }
 
-    pub(crate) fn push(&mut self, string: &str) -> u32 {
+    pub fn push(&mut self, string: &str) -> u32 {
         self.text.push_str(string);
         self.ends.push(self.text.len() as u32);
         self.ends.len() as u32 - 1

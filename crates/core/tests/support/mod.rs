@@ -1,6 +1,6 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
-use profscope_core::analysis::{Graph, Link, Node, measures};
+use profscope_core::analysis::{Folding, Graph, Link, Measure, Node, measures};
 use profscope_core::profile::{FunctionId, Profile};
 use profscope_core::{Error, input};
 use std::path::PathBuf;
@@ -23,6 +23,12 @@ pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
 
 pub fn warns(profile: &Profile, phrase: &str) -> bool {
     profile.notes.warnings.iter().any(|warning| warning.message.contains(phrase))
+}
+
+/// The first event, with recursion levels, caller chains and lines joined.
+pub fn folded_graph(profile: &Profile) -> Graph {
+    let (measure, folding) = (Measure::of_event(profile, 0), Folding::new(profile));
+    Graph::with_folding(profile, &profile.default_parts(), &measure, folding.as_ref(), &Default::default())
 }
 
 /// One event of a profile's default parts, looked up by name.

@@ -29,7 +29,7 @@ pub(super) fn write(scene: &Scene, query: &TableQuery, delimiter: u8) -> Vec<u8>
             cells.resize(titles.len(), Default::default());
             record.extend(cells.into_iter().map(|(cell, is_text)| if is_text { as_text(&cell) } else { cell }));
         }
-        record.extend(is_tree.then(|| (sheet.row(key).path.len() - 1).to_string()));
+        record.extend(is_tree.then(|| sheet.row(key).depth.to_string()));
         record.push(as_text(&not_exact.join(", ")));
         write(record);
     }

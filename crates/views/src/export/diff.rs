@@ -4,7 +4,7 @@ use super::decimal;
 use super::json::{array, object, or_null, string, unit_name};
 use crate::change::Change;
 use crate::figures::Scale;
-use crate::overview::{overview, unmatched_costs};
+use crate::overview::{notices, unmatched_costs, verdict};
 use crate::printable;
 use crate::scene::Scene;
 use profscope_core::order::Order;
@@ -59,14 +59,15 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
 
 fn prose(scene: &Scene, changed: &[FunctionId], left_out: usize, is_markdown: bool) -> String {
     let safe = |text: &str| if is_markdown { markdown(text) } else { printable(text) };
-    let (overview, scale) = (overview(scene), &scene.scale);
+    let (labels, scale) = (scene.labels(changed.iter().copied()), &scene.scale);
     let title = crate::summary::event_title(&scene.view.measure.event);
-    let sentences = overview.verdict.map(|verdict| format!("{title}: {verdict}")).into_iter().chain(overview.notices);
+    let sentences = verdict(scene).map(|verdict| format!("{title}: {verdict}")).into_iter().chain(notices(scene));
     let mut text: String = sentences.map(|sentence| safe(&sentence) + "\n\n").collect();
     let row = |&id: &FunctionId| {
         let [own, inclusive, calls] = changes(scene, id);
         let side = |cost: Option<i64>| cost.map_or_else(String::new, |cost| scale.in_full(cost));
-        let name = format!("{}  {}", scene.name(id), scene.data.place(id));
+        let (label, place) = (labels.of(id), scene.data.place(id));
+        let name = format!("{label}  {}", if label.detail.contains(place) { "" } else { place });
         let note = state(scene, id).unwrap_or("").into();
         [
             side(own.before),
@@ -129,7 +130,7 @@ fn json(scene: &Scene, changed: &[FunctionId]) -> String {
         let ([own, inclusive, calls], function) = (changes(scene, id), scene.data.function(id));
         let path = |id| or_null(Some(scene.data.path(id)).filter(|path| !path.is_empty()).map(string));
         object(&[
-            ("name", string(scene.written_name(id))),
+            ("name", string(&scene.written_name(id))),
             ("file", path(function.file)),
             ("object", path(function.object)),
             ("note", or_null(state(scene, id).map(string))),

@@ -1,12 +1,12 @@
-//! The call graph, as pruned for the page, for Graphviz.
+//! The call graph, as pruned for the page, for Graphviz. A box has the short name, and the whole one as its tooltip.
 
-use crate::pictures::{edge_label, node_label, prune};
+use crate::pictures::{Drawing, EdgeText, node_figures};
 use crate::scene::Scene;
 use profscope_protocol::PictureQuery;
 use std::fmt::Write;
 
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
-    let pruned = prune(scene, query);
+    let pruned = Drawing::of(scene, query);
     let title =
         format!("{}: {} of {} functions", scene.view.measure.event.name, pruned.nodes.len(), scene.functions().count());
     let mut dot = format!(
@@ -15,11 +15,12 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     );
     for &id in &pruned.nodes {
         let heat = scene.scale.share(scene.own_change(id).after.unwrap_or(0) as f64).clamp(0.0, 1.0).sqrt();
-        let (name, figures) = (escaped(scene.written_name(id)), escaped(&node_label(scene, id).1));
+        let (name, figures) = (escaped(&pruned.labels.of(id).to_string()), escaped(&node_figures(scene, id)));
+        let whole_name = escaped(&scene.written_name(id));
         let shape = if scene.is_loop(id) { ", shape=ellipse" } else { "" };
         writeln!(
             dot,
-            "  n{} [label=\"{name}\\n{figures}\", fillcolor=\"{:.3} {:.3} 1\"{shape}];",
+            "  n{} [label=\"{name}\\n{figures}\", tooltip=\"{whole_name}\", fillcolor=\"{:.3} {:.3} 1\"{shape}];",
             id.0,
             0.11 - 0.08 * heat,
             0.07 + 0.6 * heat
@@ -30,13 +31,13 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
         }
     }
     for edge in &pruned.edges {
-        let style = if edge.is_indirect() { ", style=dotted" } else { "" };
+        let style = if edge.is_indirect() { ", style=dashed" } else { "" };
         writeln!(
             dot,
             "  n{} -> n{} [label=\"{}\"{style}];",
             edge.caller.0,
             edge.callee.0,
-            escaped(&edge_label(scene, edge))
+            EdgeText::new(scene, edge).lines().map(escaped).collect::<Vec<_>>().join("\\n")
         )
         .ok();
     }

@@ -56,8 +56,8 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
 }
 
 /// A stored cost in the file's own unit, without rounding.
-pub fn decimal(cost: i64, decimals: u8) -> String {
-    let decimals = usize::from(decimals);
+pub fn decimal(cost: impl Into<i128>, decimals: u8) -> String {
+    let (cost, decimals) = (cost.into(), usize::from(decimals));
     let digits = format!("{:0>width$}", cost.unsigned_abs(), width = decimals + 1);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);
     let fraction = fraction.trim_end_matches('0');

@@ -2,7 +2,7 @@
 
 use crate::pictures::picture;
 use crate::scene::Scene;
-use profscope_protocol::PictureQuery;
+use profscope_protocol::{Element, PictureQuery};
 use std::fmt::Write;
 
 const STYLE: &str = include_str!("../picture.css");
@@ -23,9 +23,13 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     for item in &picture.items {
         let title: Vec<_> = item.tooltip.lines().map(escaped).collect();
         write!(svg, "<g class=\"{}\"><title>{}</title>", item.class, title.join("\n")).ok();
-        for (tag, attributes, text) in item.shapes.iter().map(|shape| shape.element()) {
+        for Element { tag, attributes, text, spans } in item.shapes.iter().map(|shape| shape.element()) {
             let attributes: String = attributes.iter().map(|(name, value)| format!(" {name}=\"{value}\"")).collect();
-            write!(svg, "<{tag}{attributes}>{}</{tag}>", escaped(text)).ok();
+            let spans: String = spans
+                .iter()
+                .map(|(class, text)| format!("<tspan class=\"{class}\">{}</tspan>", escaped(text)))
+                .collect();
+            write!(svg, "<{tag}{attributes}>{}{spans}</{tag}>", escaped(text)).ok();
         }
         svg += "</g>\n";
     }

@@ -1,14 +1,15 @@
 //! The flame graph, with its roots on top. The widest boxes are placed first, so any limit drops only the smallest.
 
-use super::{Area, colour, explained, legend, state_classes, tooltip, without_picture};
+use super::tiles::Tiles;
+use super::{Area, Style, explained, tooltip, without_picture};
 use crate::figures::counted;
 use crate::forest::{Forest, NO_CALL_COSTS, Twig};
 use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
-use profscope_core::profile::FunctionId;
-use profscope_protocol::{Item, Picture, Target};
+use profscope_protocol::{Breadcrumb, Item, Picture, Target};
 
 const ROW_HEIGHT: f32 = 24.0;
+const BASELINE: f32 = 16.0;
 const NARROWEST: f32 = 3.0;
 const MOST_BOXES: usize = 700;
 const MOST_ROWS: usize = 150;
@@ -22,17 +23,17 @@ struct Open {
 
 struct Painter<'a> {
     scene: &'a Scene<'a>,
-    selected: Option<FunctionId>,
-    items: Vec<Item>,
+    style: Style,
+    tiles: Tiles,
     is_estimate: bool,
 }
 
 #[inline(never)]
-pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, selected: Option<FunctionId>) -> Picture {
+pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, style: Style) -> Picture {
     let Some(forest) = Forest::new(scene, bottom_up) else { return without_picture(NO_CALL_COSTS) };
     let zoomed = forest.follow(zoom);
     let path = zoom[..zoomed.len()].to_vec();
-    let mut painter = Painter { scene, selected, items: Vec::new(), is_estimate: false };
+    let mut painter = Painter { scene, style, tiles: Tiles::new(style.font), is_estimate: false };
     let mut top = Area { x: 0.0, y: -ROW_HEIGHT, width, height: ROW_HEIGHT };
     if let Some(twig) = zoomed.last() {
         top.y = 0.0;
@@ -49,8 +50,8 @@ pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, sel
         let mut area = Area { y: parent.area.y + ROW_HEIGHT, ..parent.area };
         let mut children = children.into_iter().filter(|twig| twig.size() > 0.0).peekable();
         let has_room = parent.path.len() - zoomed.len() < MOST_ROWS;
-        while let Some(twig) =
-            children.next_if(|twig| has_room && width_of(twig.size()) >= NARROWEST && painter.items.len() < MOST_BOXES)
+        while let Some(twig) = children
+            .next_if(|twig| has_room && width_of(twig.size()) >= NARROWEST && painter.tiles.count() < MOST_BOXES)
         {
             area.width = width_of(twig.size());
             let path = [&parent.path[..], &[twig.function.0]].concat();
@@ -65,7 +66,7 @@ pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, sel
             bottom = bottom.max(area.y + ROW_HEIGHT);
         }
     }
-    if painter.items.is_empty() {
+    if painter.tiles.count() == 0 {
         return without_picture("Nothing here has a cost above 0 in this event.");
     }
     let kind = if painter.is_estimate { "Apportioned from the call graph: the file holds no stacks" } else { "Exact" };
@@ -74,14 +75,18 @@ pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, sel
         (None, true) => "width: self cost, callers below",
         (None, false) => "width: inclusive cost",
     };
+    let (items, labels) = painter.tiles.finish(scene, zoomed.iter().map(|twig| twig.function));
+    let breadcrumb =
+        |twig: &Twig| Breadcrumb { label: labels.of(twig.function).clone(), full_name: scene.full_name(twig.function) };
     Picture {
         width,
         height: bottom,
-        items: painter.items,
+        items,
+        colouring: style.colouring,
         interest: (width / 2.0, 0.0),
-        caption: format!("{kind} · {size} · {}", legend(scene, "warmer: more self")),
+        caption: format!("{kind} · {size} · {}", style.legend(scene)),
         is_estimate: painter.is_estimate,
-        breadcrumbs: zoomed.iter().map(|twig| scene.name(twig.function)).collect(),
+        breadcrumbs: zoomed.iter().map(breadcrumb).collect(),
         ..Picture::default()
     }
 }
@@ -95,34 +100,29 @@ impl Painter<'_> {
         let (scene, id, change) = (self.scene, twig.function, twig.change(self.scene));
         self.is_estimate |= twig.accuracy() != Accuracy::Exact || scene.graph.stacks.is_none();
         let is_change = scene.before.is_some() && change.amount() != 0.0;
-        let label = if is_change {
-            format!("{} {}", change.short(&scene.scale.compact()), scene.name(id))
-        } else {
-            scene.name(id)
-        };
-        let colour = colour(scene, if scene.before.is_some() { change } else { scene.own_change(id) });
-        self.items.push(Item {
-            class: format!("tile {colour}{}", state_classes(scene, id, self.selected)),
+        let lead = if is_change { change.short(&scene.scale.compact()) + " " } else { String::new() };
+        let cost = if scene.before.is_some() { change } else { scene.own_change(id) };
+        let item = Item {
+            class: format!("tile {}", self.style.classes(scene, id, cost)),
             tooltip: tooltip(scene, id, &[explained(scene, change)]),
             function: Some(id.0),
             target: Some(Target::Path(path.to_vec())),
-            shapes: [Some(inset(area).shape("box", 2.0)), area.label("name", 16.0, &label)]
-                .into_iter()
-                .flatten()
-                .collect(),
-        });
+            shapes: vec![inset(area).shape("box", 2.0)],
+        };
+        self.tiles.push_function(item, id, area, BASELINE, lead);
     }
 
     fn paint_rest(&mut self, rest: &[Twig], area: Area) {
         let cost = rest.iter().map(Twig::cost).fold(0, i64::saturating_add);
         let accuracy = rest.iter().map(Twig::accuracy).max().unwrap_or_default();
-        let shapes = [Some(inset(area).shape("box", 2.0)), area.label("figure", 16.0, &format!("{} more", rest.len()))];
-        self.items.push(Item {
+        let shapes =
+            [Some(inset(area).shape("box", 2.0)), self.tiles.figure(area, BASELINE, format!("{} more", rest.len()))];
+        self.tiles.push(Item {
             class: "tile rest".into(),
             tooltip: format!(
                 "{} too small to draw\n{}",
                 counted(rest.len(), "function"),
-                self.scene.scale.explained(Some(cost), accuracy)
+                self.scene.scale.summarised(Some(cost), accuracy)
             ),
             shapes: shapes.into_iter().flatten().collect(),
             ..Item::default()

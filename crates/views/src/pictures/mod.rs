@@ -1,46 +1,80 @@
 //! Pictures as plain shapes with classes. `picture.css` gives them their colours, in the page and in exports.
 
 mod flame;
+mod font;
 mod graph;
 mod layout;
-mod pruning;
 mod squarify;
+mod tiles;
 mod timeline;
 mod treemap;
 
-pub(crate) use graph::{edge_label, node_label};
-pub(crate) use layout::{Layout, LayoutRequest};
-pub(crate) use pruning::prune;
+pub(crate) use graph::{Drawing, DrawingKey, EdgeText, node_figures};
 
 use crate::change::Change;
 use crate::figures::clipped;
 use crate::scene::Scene;
+use font::Font;
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{Geometry, Picture, PictureKind, PictureQuery, Shape};
+use profscope_protocol::{Colouring, Geometry, Label, Picture, PictureKind, PictureQuery, Shape};
 
-/// The advance of a character in the 12 px monospaced font of names. No font can be measured here.
-const CHARACTER_WIDTH: f32 = 7.3;
 const LONGEST_TOOLTIP_NAME: usize = 300;
 const SMALLEST_SIDE: u32 = 120;
 const LARGEST_SIDE: u32 = 8000;
 
 pub(crate) fn picture(scene: &Scene, query: &PictureQuery) -> Picture {
     let [width, height] = [query.width, query.height].map(|side| side.clamp(SMALLEST_SIDE, LARGEST_SIDE) as f32);
-    let selected = selection(scene, query);
     match &query.kind {
         PictureKind::Graph { .. } => graph::draw(scene, query),
-        PictureKind::Flame { bottom_up, zoom } => flame::draw(scene, *bottom_up, zoom, width, selected),
-        PictureKind::Treemap { grouping, zoom } => treemap::draw(scene, *grouping, zoom, (width, height), selected),
+        PictureKind::Flame { bottom_up, zoom } => flame::draw(scene, *bottom_up, zoom, width, Style::new(scene, query)),
+        PictureKind::Treemap { grouping, zoom } => {
+            treemap::draw(scene, *grouping, zoom, (width, height), Style::new(scene, query))
+        }
         PictureKind::Timeline => timeline::draw(scene, width, query.height.clamp(60, LARGEST_SIDE) as f32),
     }
 }
 
 fn selection(scene: &Scene, query: &PictureQuery) -> Option<FunctionId> {
-    query
-        .selected
-        .and_then(|id| scene.data.known(id))
-        .map(|id| scene.representative(id))
-        .filter(|&id| scene.is_present(id))
+    query.selected.and_then(|id| scene.function(id)).filter(|&id| scene.is_present(id))
+}
+
+/// How the functions of a picture look, whatever their shapes.
+#[derive(Clone, Copy)]
+struct Style {
+    font: Font,
+    selected: Option<FunctionId>,
+    /// `None` where there is no choice: in a comparison, and with only one package.
+    colouring: Option<Colouring>,
+}
+
+impl Style {
+    fn new(scene: &Scene, query: &PictureQuery) -> Self {
+        // Where size already shows cost, colour is free to show packages.
+        let usual =
+            if matches!(query.kind, PictureKind::Graph { .. }) { Colouring::SelfCost } else { Colouring::Package };
+        let has_choice = scene.before.is_none() && scene.data.packages().are_several();
+        Self {
+            font: Font::measured(query.sample_width),
+            selected: selection(scene, query),
+            colouring: has_choice.then(|| query.colouring.unwrap_or(usual)),
+        }
+    }
+
+    /// Its colour, by its package or by `cost`, and whether it is selected or found by the filter.
+    fn classes(&self, scene: &Scene, id: FunctionId, cost: Change) -> String {
+        let packages = scene.data.packages();
+        let hue = packages.hue(packages.of(id)).filter(|_| self.colouring == Some(Colouring::Package));
+        let colour = hue.map_or_else(|| colour(scene, cost), |hue| hue.class());
+        format!("{colour}{}{}", if Some(id) == self.selected { " selected" } else { "" }, scene.matches.class(id))
+    }
+
+    fn legend(&self, scene: &Scene) -> &'static str {
+        match self.colouring {
+            _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
+            Some(Colouring::Package) => "colour: package",
+            _ => "warmer: more self cost",
+        }
+    }
 }
 
 fn without_picture(reason: &str) -> Picture {
@@ -63,17 +97,14 @@ impl Area {
             geometry: Geometry::Rect { x, y, width: width.max(0.4), height: height.max(0.4), radius },
         }
     }
-
-    /// A line of text within it, `baseline` below its top, if enough of the text fits to be of use.
-    fn label(self, class: &str, baseline: f32, text: &str) -> Option<Shape> {
-        let room = ((self.width - 8.0) / CHARACTER_WIDTH) as usize;
-        (room >= 4 && self.height >= baseline + 3.0)
-            .then(|| self::text(class, self.x + 4.0, self.y + baseline, clipped(text, room)))
-    }
 }
 
 fn text(class: &str, x: f32, y: f32, text: String) -> Shape {
     Shape { class: class.into(), geometry: Geometry::Text { x, y, text } }
+}
+
+fn name(class: &str, x: f32, y: f32, label: Label) -> Shape {
+    Shape { class: class.into(), geometry: Geometry::Name { x, y, label } }
 }
 
 fn path(class: &str, outline: String, stroke_width: f32) -> Shape {
@@ -102,24 +133,19 @@ fn heat(scene: &Scene, id: FunctionId) -> Change {
     if scene.is_loop(id) { scene.inclusive_change(id) } else { scene.own_change(id) }
 }
 
-fn state_classes(scene: &Scene, id: FunctionId, selected: Option<FunctionId>) -> String {
-    format!("{}{}", if Some(id) == selected { " selected" } else { "" }, scene.matches.class(id))
-}
-
 fn explained(scene: &Scene, change: Change) -> String {
     match scene.before {
-        Some(_) => change.explained(&scene.scale),
-        None => scene.scale.explained(change.after, change.accuracy),
+        Some(_) => change.summarised(&scene.scale),
+        None => scene.scale.summarised(change.after, change.accuracy),
     }
 }
 
-/// A name, its place and then the given lines.
+/// A whole name, its place and package, and then the given lines.
 fn tooltip(scene: &Scene, id: FunctionId, lines: &[String]) -> String {
     let name = clipped(&scene.data.full_name(id, scene.lens.fold), LONGEST_TOOLTIP_NAME);
-    let lines = [name, scene.data.place(id).into()].into_iter().chain(lines.iter().cloned());
+    let packages = scene.data.packages();
+    let package = if packages.are_several() { packages.name(packages.of(id)) } else { "" };
+    let place: Vec<_> = [scene.data.place(id), package].into_iter().filter(|text| !text.is_empty()).collect();
+    let lines = [name, place.join(" · ")].into_iter().chain(lines.iter().cloned());
     lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
-fn legend(scene: &Scene, of_profile: &'static str) -> &'static str {
-    if scene.before.is_some() { "orange (+): costs more · purple (−): costs less" } else { of_profile }
 }

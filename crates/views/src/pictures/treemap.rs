@@ -1,7 +1,8 @@
 //! Self cost as area: functions within files within objects.
 
 use super::squarify::squarify;
-use super::{Area, colour, explained, legend, state_classes, tooltip, without_picture};
+use super::tiles::Tiles;
+use super::{Area, Style, explained, tooltip, without_picture};
 use crate::change::Change;
 use crate::figures::counted;
 use crate::groups::Groups;
@@ -9,10 +10,13 @@ use crate::scene::Scene;
 use profscope_core::analysis::Accuracy;
 use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{Grouping, Item, Picture, Target};
+use profscope_protocol::{Breadcrumb, Grouping, Item, Label, Picture, Target};
 use std::rc::Rc;
 
 const HEADER_HEIGHT: f32 = 20.0;
+/// Baselines, from the top of a tile.
+const FIRST_LINE: f32 = 14.0;
+const SECOND_LINE: f32 = 28.0;
 const MOST_TILES: f32 = 1400.0;
 const SMALLEST_TILE: f32 = 200.0;
 
@@ -22,9 +26,9 @@ type Members = Vec<(FunctionId, f64)>;
 struct Painter<'a> {
     scene: &'a Scene<'a>,
     levels: Vec<Rc<Groups>>,
-    selected: Option<FunctionId>,
+    style: Style,
     smallest_area: f32,
-    items: Vec<Item>,
+    tiles: Tiles,
 }
 
 #[inline(never)]
@@ -33,7 +37,7 @@ pub(super) fn draw(
     grouping: Option<Grouping>,
     zoom: &[u32],
     (width, height): (f32, f32),
-    selected: Option<FunctionId>,
+    style: Style,
 ) -> Picture {
     if scene.functions().any(|id| scene.is_loop(id)) {
         return without_picture(
@@ -45,19 +49,22 @@ pub(super) fn draw(
         own.after.max(own.before).unwrap_or(0) as f64
     };
     let mut members: Members = scene.functions().map(|id| (id, size(id))).filter(|member| member.1 > 0.0).collect();
-    let levels = grouping
-        .map_or(vec![Grouping::Object, Grouping::File], |grouping| vec![grouping])
-        .into_iter()
-        .map(|grouping| scene.groups(grouping));
-    let levels: Vec<_> =
-        levels.filter(|groups| members.windows(2).any(|pair| groups.of(pair[0].0) != groups.of(pair[1].0))).collect();
+    let dividing = |groupings: &[Grouping]| -> Vec<_> {
+        let all = groupings.iter().map(|&grouping| scene.groups(grouping));
+        all.filter(|groups| members.windows(2).any(|pair| groups.of(pair[0].0) != groups.of(pair[1].0))).collect()
+    };
+    let mut levels = dividing(grouping.as_ref().map_or(&[Grouping::Object, Grouping::File], std::slice::from_ref));
+    if levels.is_empty() && grouping.is_none() {
+        levels = dividing(&[Grouping::Package]);
+    }
     let mut breadcrumbs = Vec::new();
     for (groups, &group) in levels.iter().zip(zoom) {
         if !members.iter().any(|member| groups.of(member.0) == group) {
             break;
         }
         members.retain(|member| groups.of(member.0) == group);
-        breadcrumbs.push(groups.names(scene, group).0);
+        let (name, full_name) = groups.names(scene, group);
+        breadcrumbs.push(Breadcrumb { label: Label::plain(name), full_name });
     }
     if members.is_empty() {
         return without_picture("No function has a self cost above 0 in this event.");
@@ -66,19 +73,20 @@ pub(super) fn draw(
     let by: String =
         levels.iter().map(|groups| format!("{}, ", crate::groups::title(groups.grouping).to_lowercase())).collect();
     let size = if scene.before.is_some() { "the larger of both runs' self cost" } else { "self cost" };
-    let caption = format!("Area: {size}, by {by}function · {}", legend(scene, "warmer: more"));
+    let caption = format!("Area: {size}, by {by}function · {}", style.legend(scene));
     let mut painter = Painter {
         scene,
         levels,
-        selected,
+        style,
         smallest_area: SMALLEST_TILE.max(width * height / MOST_TILES),
-        items: Vec::new(),
+        tiles: Tiles::new(style.font),
     };
     painter.fill(members, &zoom[..breadcrumbs.len()], Area { x: 0.0, y: 0.0, width, height });
     Picture {
         width,
         height,
-        items: painter.items,
+        items: painter.tiles.finish(scene, []).0,
+        colouring: style.colouring,
         interest: (width / 2.0, 0.0),
         caption,
         is_estimate,
@@ -169,10 +177,12 @@ impl Painter<'_> {
     fn group(&mut self, groups: &Groups, members: &[(FunctionId, f64)], path: &[u32], area: Area) {
         let (area, cost) = (inset(area, 1.0), self.cost(members));
         let (name, whole) = groups.names(self.scene, groups.of(members[0].0));
-        let whole_label = format!("{name} {}", self.figure(cost));
-        let fits = whole_label.chars().count() as f32 * super::CHARACTER_WIDTH + 8.0 <= area.width;
-        let label = area.label("name", 14.0, if fits { &whole_label } else { &name });
-        self.items.push(Item {
+        let label = self.tiles.name(
+            area,
+            FIRST_LINE,
+            Label { name, detail: format!(" {}", self.figure(cost)), ..Label::default() },
+        );
+        self.tiles.push(Item {
             class: "group".into(),
             tooltip: format!("{whole}\nSelf: {}\n{}", explained(self.scene, cost), counted(members.len(), "function")),
             function: None,
@@ -188,18 +198,15 @@ impl Painter<'_> {
 
     fn function(&mut self, id: FunctionId, area: Area) {
         let (scene, area, cost) = (self.scene, inset(area, 0.5), self.scene.own_change(id));
-        let shapes = [
-            Some(area.shape("box", 2.0)),
-            area.label("name", 14.0, &scene.name(id)),
-            area.label("figure", 28.0, &self.figure(cost)),
-        ];
-        self.items.push(Item {
-            class: format!("tile {}{}", colour(scene, cost), state_classes(scene, id, self.selected)),
+        let shapes = [Some(area.shape("box", 2.0)), self.tiles.figure(area, SECOND_LINE, self.figure(cost))];
+        let item = Item {
+            class: format!("tile {}", self.style.classes(scene, id, cost)),
             tooltip: tooltip(scene, id, &[format!("Self: {}", explained(scene, cost))]),
             function: Some(id.0),
             target: None,
             shapes: shapes.into_iter().flatten().collect(),
-        });
+        };
+        self.tiles.push_function(item, id, area, FIRST_LINE, String::new());
     }
 
     fn rest(&mut self, members: &[(FunctionId, f64)], area: Area) {
@@ -207,10 +214,10 @@ impl Painter<'_> {
         let label = format!("{} more", crate::figures::count(members.len()));
         let shapes = [
             Some(area.shape("box", 2.0)),
-            area.label("figure", 14.0, &label),
-            area.label("figure", 28.0, &self.figure(cost)),
+            self.tiles.figure(area, FIRST_LINE, label),
+            self.tiles.figure(area, SECOND_LINE, self.figure(cost)),
         ];
-        self.items.push(Item {
+        self.tiles.push(Item {
             class: "tile rest".into(),
             tooltip: format!(
                 "{} too small to draw\nSelf: {}",

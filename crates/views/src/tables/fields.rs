@@ -29,9 +29,13 @@ pub(super) fn number<'a>(heading: Heading, value: impl Fn(u32) -> Value + 'a) ->
     field(heading, ColumnKind::Number, Scale::CALLS, value)
 }
 
-pub(super) fn optional(mut field: Field) -> Field {
-    field.column.priority = Priority::Optional;
+pub(super) fn with_priority(priority: Priority, mut field: Field) -> Field {
+    field.column.priority = priority;
     field
+}
+
+pub(super) fn optional(field: Field) -> Field {
+    with_priority(Priority::Optional, field)
 }
 
 pub(super) fn wanted(mut field: Field) -> Field {

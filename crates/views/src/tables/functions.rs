@@ -1,13 +1,13 @@
 //! The main table: functions, or groups of them.
 
-use super::fields::{Figure, by, field, figure, number, optional, text, wanted};
+use super::extras::{Extra, ExtraKind};
+use super::fields::{Figure, by, field, figure, number, optional, text, wanted, with_priority};
 use super::{Field, Sheet, Value};
-use crate::figures::Scale;
 use crate::groups;
 use crate::scene::Scene;
-use profscope_core::analysis::{self, Accuracy, GroupCost, Node};
+use profscope_core::analysis::{Accuracy, GroupCost, Node};
 use profscope_core::profile::{FunctionId, FunctionKind, PathId};
-use profscope_protocol::{ColumnKind, Grouping, Hidden, Row, Tone};
+use profscope_protocol::{Badge, ColumnKind, Grouping, Priority, Row, Tone};
 
 fn note(scene: &Scene, has_rows: bool) -> String {
     if has_rows || !scene.matches.is_active() { "" } else { "No function matches the filter." }.into()
@@ -37,10 +37,7 @@ pub(super) fn functions<'a>(
         ("name", if has_loops { "Loop or function" } else { "Function" }, "Its name; hover over it for the whole name");
     // A comparison has no room for a column of places.
     let has_place_column = scene.before.is_none();
-    let name_of = move |id| {
-        if has_place_column { Value::Function(FunctionId(id)) } else { Value::PlacedFunction(FunctionId(id)) }
-    };
-    let mut fields = vec![text(name, ColumnKind::Name, name_of)];
+    let mut fields = vec![text(name, ColumnKind::Name, |id| Value::Function(FunctionId(id)))];
     // A loop's name is its place.
     if has_place_column
         && !has_loops
@@ -48,7 +45,7 @@ pub(super) fn functions<'a>(
     {
         let heading = ("place", "Place", "Its source file, or else its library or executable");
         let place = text(heading, ColumnKind::Text, |id| Value::Place(FunctionId(id)));
-        fields.push(if any_node(scene, |node| node.inclusive.is_some()) { optional(place) } else { place });
+        fields.push(with_priority(Priority::OnRequest, place));
     }
     if any_function(&|function| function.application != PathId::UNKNOWN && function.application != function.object) {
         fields.push(optional(text(
@@ -77,7 +74,11 @@ pub(super) fn functions<'a>(
             "Inclusive",
             "Its own cost and that of all it calls, each counted once. ≈ is an estimate, ≥ a lower bound",
         );
-        fields.extend(figure(scene, heading, Figure::Inclusive, |id| scene.inclusive_change(FunctionId(id))));
+        fields.extend(
+            figure(scene, heading, Figure::Inclusive, |id| scene.inclusive_change(FunctionId(id)))
+                .into_iter()
+                .map(wanted),
+        );
     }
     let has_calls = any_node(scene, |node| node.calls.is_some());
     if has_calls {
@@ -103,15 +104,10 @@ pub(super) fn functions<'a>(
                 },
             )));
         }
-        fields.extend(extras.iter().filter_map(|key| extra_field(scene, key)));
+        fields.extend(Extra::chosen(scene, extras).map(|extra| extra_field(scene, extra)));
     }
 
-    let row = |id| Row {
-        function: Some(id),
-        hide: Some(Hidden::Function(id)),
-        badges: scene.badges(FunctionId(id)),
-        ..Row::default()
-    };
+    let row = |id| Row { function: Some(id), badges: scene.badges(FunctionId(id)), ..Row::default() };
     let is_costless = scene.graphs().all(|graph| graph.total == 0);
     Sheet {
         note: note(scene, keys.iter().any(|&id| scene.matches.passes(FunctionId(id)))),
@@ -122,8 +118,8 @@ pub(super) fn functions<'a>(
         // Of functions that did not change themselves, those whose callees did come first.
         tie_break: scene.before.map(|_| Box::new(|id| Value::Difference(scene.inclusive_change(FunctionId(id)))) as _),
         sort: by(if is_costless && has_calls { "calls" } else { "self" }),
-        found: find.and_then(|id| data.known(id)).map(|id| scene.representative(id).0),
-        within: within.map(|(groups, group)| groups.names(scene, group).0),
+        found: find.and_then(|id| scene.function(id)).map(|id| id.0),
+        within: within.map(|(groups, group)| groups.opened(scene, group)),
         ..Sheet::default()
     }
 }
@@ -152,25 +148,23 @@ fn loop_fields<'a>(scene: &'a Scene<'a>) -> [Field<'a>; 3] {
     ]
 }
 
-/// `key` is the name of a measure or of a rate.
-fn extra_field<'a>(scene: &'a Scene<'a>, key: &str) -> Option<Field<'a>> {
-    let profile = &scene.data.profile;
-    let column = format!("extra-{key}");
-    if let Some(rate) = analysis::rates(profile).into_iter().find(|rate| rate.name == key) {
-        let (misses, accesses) = (scene.other_costs(&rate.misses), scene.other_costs(&rate.accesses));
-        return Some(number((&column, rate.name, &format!("{}, in its own code", rate.meaning)), move |id| {
-            let counts = misses[id as usize].zip(accesses[id as usize].filter(|&accesses| accesses > 0));
-            Value::Share(counts.map(|(misses, accesses)| misses as f64 / accesses as f64))
-        }));
+fn extra_field<'a>(scene: &'a Scene<'a>, extra: Extra) -> Field<'a> {
+    let heading = (&*extra.key, &*extra.title, &*extra.meaning);
+    match &extra.kind {
+        ExtraKind::Rate(rate) => {
+            let (misses, accesses) = (scene.other_costs(&rate.misses), scene.other_costs(&rate.accesses));
+            number(heading, move |id| {
+                let counts = misses[id as usize].zip(accesses[id as usize].filter(|&accesses| accesses > 0));
+                Value::Share(counts.map(|(misses, accesses)| misses as f64 / accesses as f64))
+            })
+        }
+        ExtraKind::Event { measure, scale } => {
+            let costs = scene.other_costs(measure);
+            field(heading, ColumnKind::Number, *scale, move |id| {
+                Value::Amount(costs[id as usize], scene.graph.node(FunctionId(id)).own_accuracy, Tone::Hot)
+            })
+        }
     }
-    let measure = analysis::measures(profile).into_iter().find(|measure| measure.event.name == key)?;
-    let total =
-        scene.view.parts.iter().fold(0i64, |sum, &part| sum.saturating_add(measure.total(&profile.parts[part])));
-    let costs = scene.other_costs(&measure);
-    let meaning = format!("Self cost in {}", crate::summary::event_title(&measure.event));
-    Some(field((&column, key, &meaning), ColumnKind::Number, Scale::new(&measure.event, total), move |id| {
-        Value::Amount(costs[id as usize], scene.graph.node(FunctionId(id)).own_accuracy, Tone::Hot)
-    }))
 }
 
 pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<u32>) -> Sheet<'a> {
@@ -199,7 +193,7 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
     let mut fields = vec![
         text(("name", groups::title(grouping), "Click a row to see its functions"), ColumnKind::Name, move |group| {
             let (short, whole) = named.names(scene, group);
-            Value::Text(short, whole)
+            Value::Group { short, whole, hue: named.hue(scene, group) }
         }),
         optional(number(("functions", "Functions", "How many functions it has"), move |group| {
             Value::count(Some(members[group as usize]))
@@ -214,7 +208,11 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
     if has(|cost| cost.inclusive) {
         let heading =
             ("inclusive", "Inclusive", "The cost while any of its functions is running or calling, counted once");
-        fields.extend(figure(scene, heading, Figure::Inclusive, change(|cost| (cost.inclusive, cost.accuracy))));
+        fields.extend(
+            figure(scene, heading, Figure::Inclusive, change(|cost| (cost.inclusive, cost.accuracy)))
+                .into_iter()
+                .map(wanted),
+        );
     }
     if has(|cost| cost.calls) {
         let calls = figure(
@@ -232,7 +230,15 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
         fields,
         sort: by("self"),
         found: find.and_then(|id| scene.data.known(id)).map(|id| groups.of(id)),
-        row: Some(Box::new(move |group| Row { group: Some(group), hide: groups.hidden(group), ..Row::default() })),
+        row: Some(Box::new(move |group| {
+            let runtime =
+                || Badge { text: "runtime".into(), meaning: "It comes with the language or the system".into() };
+            Row {
+                group: Some(group),
+                badges: groups.is_runtime(scene, group).then(runtime).into_iter().collect(),
+                ..Row::default()
+            }
+        })),
         ..Sheet::default()
     }
 }

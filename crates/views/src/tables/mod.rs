@@ -1,20 +1,23 @@
 //! Every table is a [`Sheet`]: rows by number, and columns that compute a [`Value`] when asked. So only the rows on
 //! screen are ever formatted, and sorting, paging and export are written once.
 
+mod code;
+mod extras;
 mod fields;
 mod functions;
-mod lines;
 mod neighbours;
 mod tree;
 mod value;
 
-pub(crate) use lines::places;
+pub(crate) use code::costliest::costliest_files;
+pub(crate) use code::places;
 pub(crate) use value::Value;
 
 use crate::figures::Scale;
+use crate::labels::Labels;
 use crate::scene::Scene;
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{Column, Row, Sort, Table, TableKind, TableQuery};
+use profscope_protocol::{Column, OpenGroup, Row, Sort, Table, TableKind, TableQuery};
 use std::rc::Rc;
 
 const MOST_ROWS_AT_ONCE: u32 = 10_000;
@@ -41,15 +44,18 @@ pub(crate) struct Sheet<'a> {
     /// The keys are in their final order already.
     pub is_sorted: bool,
     pub found: Option<u32>,
-    pub within: Option<String>,
+    pub within: Option<OpenGroup>,
+    /// These three are as in [`Table`].
+    pub opened: Vec<Vec<u32>>,
+    pub start_up_frames: usize,
+    pub code_width: usize,
     pub note: String,
 }
 
 impl<'a> Sheet<'a> {
     pub fn new(scene: &'a Scene<'a>, query: &TableQuery) -> Self {
-        let of_function = |id, make: &dyn Fn(_) -> Self| {
-            scene.data.known(id).map_or_else(Self::default, |id| make(scene.representative(id)))
-        };
+        let of_function = |id, make: &dyn Fn(_) -> Self| scene.function(id).map_or_else(Self::default, make);
+        let sort = query.sort.as_ref();
         let mut sheet = match &query.kind {
             TableKind::Functions { grouping: Some(grouping), within: None, .. } => {
                 functions::groups(scene, *grouping, query.find)
@@ -59,9 +65,18 @@ impl<'a> Sheet<'a> {
             }
             TableKind::Callers(id) => of_function(*id, &|id| neighbours::sheet(scene, id, true)),
             TableKind::Callees(id) => of_function(*id, &|id| neighbours::sheet(scene, id, false)),
-            TableKind::Tree { bottom_up, open } => tree::sheet(scene, *bottom_up, open, query),
-            TableKind::Lines(id) => of_function(*id, &|id| lines::sheet(scene, id, false)),
-            TableKind::Instructions(id) => of_function(*id, &|id| lines::sheet(scene, id, true)),
+            TableKind::Tree { bottom_up, open, with_start_up } => {
+                let request =
+                    tree::Request { bottom_up: *bottom_up, open: open.as_deref(), with_start_up: *with_start_up };
+                tree::sheet(scene, &request, query)
+            }
+            TableKind::Lines { function, extras, wanted } => of_function(*function, &|function| {
+                code::sheet(scene, &code::Request { function, by_address: false, extras, wanted: *wanted, sort })
+            }),
+            TableKind::Instructions { function, extras } => of_function(*function, &|function| {
+                code::sheet(scene, &code::Request { function, by_address: true, extras, wanted: None, sort })
+            }),
+            TableKind::CostliestLines => code::costliest::sheet(scene),
         };
         let is_known = |sort: &Sort| sheet.fields.iter().any(|field| field.column.key == sort.column);
         sheet.sort = query.sort.clone().filter(is_known).or(sheet.sort);
@@ -74,6 +89,14 @@ impl<'a> Sheet<'a> {
 
     pub fn row(&self, key: u32) -> Row {
         self.row.as_ref().map_or_else(Row::default, |row| row(key))
+    }
+
+    /// By row, then by field: the values of these rows, and the labels of the functions among them.
+    pub fn values(&self, scene: &Scene, keys: &[u32]) -> (Vec<Vec<Value>>, Labels) {
+        let values: Vec<Vec<_>> =
+            keys.iter().map(|&key| self.fields.iter().map(|field| (field.value)(key)).collect()).collect();
+        let labels = scene.labels(values.iter().flatten().filter_map(Value::function));
+        (values, labels)
     }
 
     pub fn order(&self, scene: &Scene, kind: &TableKind) -> Rc<Vec<u32>> {
@@ -96,7 +119,7 @@ impl<'a> Sheet<'a> {
             (None, _) => Rc::new(self.keys.clone()),
             // Scrolling asks for the same order again and again.
             (Some(sort), TableKind::Functions { .. }) => {
-                scene.view.order.get((kind.clone(), sort.clone(), scene.lens.shares), || sorted(sort))
+                scene.view.derived.order.get((kind.clone(), sort.clone(), scene.lens.shares), || sorted(sort))
             }
             (Some(sort), _) => Rc::new(sorted(sort)),
         };
@@ -120,8 +143,11 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
     let sheet = Sheet::new(scene, query);
     let order = sheet.order(scene, &query.kind);
     let first_row = query.first_row.min(order.len() as u32);
-    let row = |&key: &u32| {
-        let cells = sheet.fields.iter().map(|field| (field.value)(key).cell(scene, field)).collect();
+    let keys = &order[first_row as usize..];
+    let keys = &keys[..keys.len().min(query.rows.min(MOST_ROWS_AT_ONCE) as usize)];
+    let (values, labels) = sheet.values(scene, keys);
+    let row = |(&key, values): (&u32, Vec<Value>)| {
+        let cells = sheet.fields.iter().zip(values).map(|(field, value)| value.cell(scene, field, &labels)).collect();
         Row { cells, ..sheet.row(key) }
     };
     Table {
@@ -129,9 +155,12 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
         sort: sheet.sort.clone(),
         row_count: order.len() as u32,
         first_row,
-        rows: order[first_row as usize..].iter().take(query.rows.min(MOST_ROWS_AT_ONCE) as usize).map(row).collect(),
+        rows: keys.iter().zip(values).map(row).collect(),
         found: sheet.found.and_then(|found| order.iter().position(|&key| key == found)).map(|row| row as u32),
         within: sheet.within.clone(),
+        opened: sheet.opened.clone(),
+        start_up_frames: sheet.start_up_frames as u32,
+        code_width: sheet.code_width as u32,
         note: sheet.note.clone(),
     }
 }

@@ -3,7 +3,7 @@
 use super::fields::{Figure, by, figure, text};
 use super::{Sheet, Value};
 use crate::scene::Scene;
-use profscope_core::analysis::{Accuracy, Link};
+use profscope_core::analysis::Link;
 use profscope_core::profile::{Evidence, FunctionId};
 use profscope_protocol::{Badge, ColumnKind, Row};
 use std::rc::Rc;
@@ -20,7 +20,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, id: FunctionId, callers: bool) -> 
     let rows = found.clone();
     let meaning = if callers { "The functions that call it" } else { "The functions that it calls" };
     let mut fields =
-        vec![text(("name", title, meaning), ColumnKind::Name, move |row| Value::PlacedFunction(rows[row as usize].0))];
+        vec![text(("name", title, meaning), ColumnKind::Name, move |row| Value::Function(rows[row as usize].0))];
     if has(|link| link.cost) {
         let rows = found.clone();
         let cost = move |row: u32| scene.link_change(&rows[row as usize].1, |link| link.cost);
@@ -28,15 +28,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, id: FunctionId, callers: bool) -> 
     }
     if has(|link| link.calls) {
         let rows = found.clone();
-        let calls = move |row: u32| {
-            let (_, links) = &rows[row as usize];
-            // A count is measured even where the cost of the calls is not, unless the lens divided it up.
-            let is_divided = links.iter().flatten().any(|link| link.bridged) || scene.lens.focus.is_some();
-            let change = scene.link_change(links, |link| link.calls);
-            let accuracy =
-                if is_divided && change.accuracy == Accuracy::Estimate { Accuracy::Estimate } else { Accuracy::Exact };
-            crate::change::Change { accuracy, ..change }
-        };
+        let calls = move |row: u32| scene.calls_change(&rows[row as usize].1);
         fields.extend(figure(scene, ("calls", "Calls", "How many calls"), Figure::Calls, calls));
     }
     let sort =

@@ -2,11 +2,13 @@ use super::Field;
 use crate::change::Change;
 use crate::export::decimal;
 use crate::figures::{self, Scale, UNKNOWN};
+use crate::labels::Labels;
 use crate::scene::Scene;
+use crate::source::CodeLine;
 use profscope_core::analysis::Accuracy;
 use profscope_core::order::{sort_ranked, text_order};
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{Cell, ColumnKind, Tone};
+use profscope_protocol::{ArrowPiece, Cell, ColumnKind, Hue, Label, Markup, Token, TokenKind, Tone};
 use std::borrow::Cow;
 
 const LONGEST_CELL_CHARS: usize = 400;
@@ -15,9 +17,27 @@ const LONGEST_TOOLTIP_CHARS: usize = 4000;
 /// What a cell holds. `None` is unknown.
 pub(crate) enum Value {
     Blank,
-    Function(FunctionId),
     /// With its place beside it.
-    PlacedFunction(FunctionId),
+    Function(FunctionId),
+    Group {
+        short: String,
+        whole: String,
+        hue: Option<Hue>,
+    },
+    /// A line of source, after what says where it is.
+    Code(String, CodeLine),
+    /// A call that the line above makes, and how often.
+    Call {
+        indent: u32,
+        callee: FunctionId,
+        count: String,
+    },
+    /// The arrows beside a row of source, and its own jumps in words.
+    Jumps {
+        width: u32,
+        pieces: Vec<ArrowPiece>,
+        text: String,
+    },
     Place(FunctionId),
     /// Short, and in full.
     Text(String, String),
@@ -47,7 +67,13 @@ impl Value {
         Self::Mean(sum.zip(count.filter(|&count| count > 0)).map(|(sum, count)| sum as f64 / count as f64), accuracy)
     }
 
-    pub fn cell(self, scene: &Scene, field: &Field) -> Cell {
+    /// The function that it names.
+    pub fn function(&self) -> Option<FunctionId> {
+        if let Self::Function(id) | Self::Call { callee: id, .. } = self { Some(*id) } else { None }
+    }
+
+    /// `labels` has that of its [function](Self::function).
+    pub fn cell(self, scene: &Scene, field: &Field, labels: &Labels) -> Cell {
         let scale = &field.scale;
         let has_bar = field.column.kind == ColumnKind::Cost;
         let bar = |share: f64| if has_bar { share.abs().min(1.0) as f32 } else { 0.0 };
@@ -62,12 +88,38 @@ impl Value {
             exact: scale.explained(Some(cost), accuracy),
             bar: bar(scale.share(cost as f64)),
             tone,
+            markup: Markup::Plain,
         };
         match self {
             Self::Blank => Cell::default(),
-            Self::Function(id) => plain(&scene.name(id), &scene.data.full_name(id, scene.lens.fold)),
-            Self::PlacedFunction(id) => {
-                Cell { aside: scene.data.place(id).into(), ..Self::Function(id).cell(scene, field) }
+            Self::Function(id) => {
+                let (label, place) = (labels.of(id).clone(), scene.data.place(id));
+                let whole = [&scene.data.full_name(id, scene.lens.fold), &*scene.data.whole_place(id)].join("\n");
+                Cell {
+                    text: label.to_string(),
+                    aside: if label.detail.contains(place) { String::new() } else { place.into() },
+                    markup: Markup::Name { label, hue: scene.data.packages().hue(scene.data.packages().of(id)) },
+                    ..plain("", whole.trim_end())
+                }
+            }
+            Self::Group { short, whole, hue } => {
+                let cell = plain(&short, &whole);
+                Cell { markup: Markup::Name { label: Label::plain(&cell.text), hue }, ..cell }
+            }
+            Self::Code(place, line) => {
+                let text = format!("{place}{}", line.text());
+                let place = (!place.is_empty()).then_some(Token { kind: TokenKind::Comment, text: place });
+                Cell { text, markup: Markup::Code(place.into_iter().chain(line.tokens()).collect()), ..Cell::default() }
+            }
+            Self::Call { indent, callee, count } => Cell {
+                text: format!("→ {}", labels.of(callee)),
+                aside: count,
+                exact: scene.full_name(callee),
+                markup: Markup::Call { indent, callee: labels.of(callee).clone() },
+                ..Cell::default()
+            },
+            Self::Jumps { width, pieces, text } => {
+                Cell { markup: Markup::Arrows { width, pieces }, ..plain("", &text) }
             }
             Self::Place(id) => plain(scene.data.place(id), &scene.data.whole_place(id)),
             Self::Text(short, whole) => plain(&short, &whole),
@@ -88,6 +140,7 @@ impl Value {
                 exact: change.explained(scale),
                 bar: bar(scale.share(change.amount())),
                 tone: if change.amount() > 0.0 { Tone::Worse } else { Tone::Better },
+                markup: Markup::Plain,
             },
         }
     }
@@ -106,7 +159,11 @@ impl Value {
         };
         match self {
             Self::Blank => vec![],
-            Self::Function(id) | Self::PlacedFunction(id) => vec![(scene.written_name(id).into(), true)],
+            Self::Function(id) => vec![(scene.written_name(id).into(), true)],
+            Self::Group { whole: text, .. } => vec![(text, true)],
+            Self::Jumps { text, .. } => vec![(text.replace('\n', "; "), true)],
+            Self::Code(place, line) => vec![(place + line.text(), true)],
+            Self::Call { callee, .. } => vec![(format!("  → {}", scene.written_name(callee)), true)],
             Self::Place(id) => [scene.data.function(id).file, scene.data.function(id).object]
                 .map(|path| (scene.data.path(path).into(), true))
                 .into(),
@@ -146,9 +203,10 @@ impl Value {
 
     fn sort_text<'a>(self, scene: &Scene<'a>) -> Option<Cow<'a, str>> {
         match self {
-            Self::Function(id) | Self::PlacedFunction(id) => Some(scene.data.full_name(id, false)),
+            Self::Function(id) => Some(scene.data.name_index().shown(id).into()),
             Self::Place(id) => Some(scene.data.place(id).into()),
-            Self::Text(text, _) => Some(text.into()),
+            Self::Text(text, _) | Self::Group { short: text, .. } => Some(text.into()),
+            Self::Code(place, line) => Some((place + line.text()).into()),
             _ => None,
         }
     }

@@ -45,12 +45,29 @@ pub fn functions() -> TableKind {
     TableKind::Functions { grouping: None, within: None, extras: Vec::new() }
 }
 
+pub fn lines(function: u32) -> TableKind {
+    TableKind::Lines { function, extras: Vec::new(), wanted: None }
+}
+
+pub fn graph(detail: i32) -> PictureKind {
+    PictureKind::Graph { detail, around: false, revealed: Vec::new() }
+}
+
+pub fn filtered(text: &str) -> Lens {
+    Lens { filter: Pattern { text: text.into(), ..Pattern::default() }, ..Lens::default() }
+}
+
+/// The chosen columns of all rows of a profile's table.
+pub fn rows(text: &str, lens: &Lens, kind: TableKind, keys: &[&str]) -> Vec<String> {
+    cells(&table(&mut open(text), lens, all_rows(kind)), keys)
+}
+
 pub fn all_rows(kind: TableKind) -> TableQuery {
     TableQuery { kind, sort: None, first_row: 0, rows: 10_000, find: None }
 }
 
 pub fn query(kind: PictureKind) -> PictureQuery {
-    PictureQuery { kind, width: 700, height: 700, selected: None }
+    PictureQuery { kind, width: 700, height: 700, selected: None, colouring: None, sample_width: None }
 }
 
 pub fn table(session: &mut Session, lens: &Lens, query: TableQuery) -> Table {

@@ -3,6 +3,7 @@
 mod syntax;
 
 use super::{Entry, LineReader, Reader};
+use crate::names::{PlacedName, sampled_line};
 use crate::order::Order;
 use crate::profile::*;
 use crate::{Error, Result, limits};
@@ -25,7 +26,8 @@ struct Doubtful {
 
 #[derive(Default)]
 struct Folded {
-    functions: HashMap<NameId, FunctionId>,
+    /// What each name stands for, as a frame without a parent.
+    frames: HashMap<NameId, Frame>,
     /// The stack before, and the frame that ends at each of its names: sorted stacks mostly start alike.
     previous: String,
     previous_frames: Vec<(Range<usize>, FrameId)>,
@@ -77,7 +79,7 @@ impl LineReader for Folded {
         for Doubtful { line, text } in &doubtful {
             let Some((stack, weight)) = split_weight(text) else { continue };
             out.line = *line;
-            let is_known = self.functions.contains_key(&out.name(stack));
+            let is_known = self.frames.contains_key(&out.name(stack));
             let is_sure = is_known || !self.has_furniture || body.contains(line);
             if !is_sure && block.contains(line) {
                 out.warn("This line was read as a stack, but may belong to the text around the stacks.");
@@ -97,6 +99,17 @@ impl LineReader for Folded {
         out.profile.traits.evidence = Evidence::Stacks;
         Ok(())
     }
+}
+
+/// A name with a line stays a function of its own, as the file has it. Folding joins it to the function's other lines.
+fn new_frame(name: &str, out: &mut Builder) -> Frame {
+    let function = Function { name: out.name(name), ..Function::default() };
+    let mut frame = Frame { parent: None, function: out.distinct_function(function), file: PathId::UNKNOWN, line: 0 };
+    if let Some(PlacedName { file, line: Some(line), .. }) = sampled_line(name) {
+        (frame.file, frame.line) = (out.path(file), line);
+        out.profile.traits.names_lines = true;
+    }
+    frame
 }
 
 impl Folded {
@@ -128,11 +141,9 @@ impl Folded {
             match self.previous_frames.get_mut(depth) {
                 Some(known) if self.previous[known.0.clone()] == *name => known.0 = place,
                 _ => {
-                    let name = out.name(name);
-                    let function = || out.distinct_function(Function { name, ..Function::default() });
-                    let function = *self.functions.entry(name).or_insert_with(function);
+                    let frame = *self.frames.entry(out.name(name)).or_insert_with(|| new_frame(name, out));
                     self.previous_frames.truncate(depth);
-                    self.previous_frames.push((place, out.frame_of(parent, function)));
+                    self.previous_frames.push((place, out.frame(Frame { parent, ..frame })));
                 }
             }
             parent = Some(self.previous_frames[depth].1);

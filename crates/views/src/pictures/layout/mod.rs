@@ -10,11 +10,15 @@ mod ranks;
 
 pub(crate) type Point = (f32, f32);
 
-const MARGIN: f32 = 14.0;
-const SMALLEST_GAP: f32 = 42.0;
-const LARGEST_GAP: f32 = 110.0;
+const MARGIN: f32 = 8.0;
+/// Room for a label of two lines and the head of an arrow.
+const SMALLEST_GAP: f32 = 52.0;
+const LARGEST_GAP: f32 = 90.0;
 /// A gap grows by this share of its longest sideways run, so that edges do not lie flat.
-const GAP_PER_RUN: f32 = 0.14;
+const GAP_PER_RUN: f32 = 0.07;
+const MOST_STRETCH: f32 = 28.0;
+/// A narrow graph is shown larger, until it would fill this share of the room that it was given.
+const LEAST_FILLING: f32 = 0.75;
 const PORT_SPACING: f32 = 11.0;
 
 #[derive(PartialEq, Clone)]
@@ -75,7 +79,13 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
     xs.iter_mut().for_each(|x| *x += MARGIN - left);
     let right = slots.iter().zip(&xs).map(|(slot, x)| x + slot.width / 2.0).fold(0.0, f32::max);
 
-    let drawing = Drawing { bands: bands(request, &slots, &levels, &xs), request, slots, xs };
+    // Where the width decides the scale, the height that is left over goes to the edges.
+    let (width, tight) = (right + MARGIN, bands(request, &slots, &levels, &xs, 0.0));
+    let spare = request.room.1 * (width / request.room.0).clamp(LEAST_FILLING, 1.0)
+        - tight.last().map_or(0.0, |band| band.1)
+        - 2.0 * MARGIN;
+    let stretch = (spare / (levels.len() / 2).max(1) as f32).clamp(0.0, MOST_STRETCH);
+    let drawing = Drawing { bands: bands(request, &slots, &levels, &xs, stretch), request, slots, xs };
     let route = |(chain, edge): (&Vec<usize>, &(usize, usize, f32))| {
         let mut points = drawing.route(chain);
         if chain[0] != edge.0 {
@@ -84,14 +94,14 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
         (points, drawing.centre(chain[chain.len() - 2]))
     };
     Layout {
-        size: (right + MARGIN, drawing.bands.last().map_or(0.0, |band| band.1) + MARGIN),
+        size: (width, drawing.bands.last().map_or(0.0, |band| band.1) + MARGIN),
         centres: (0..request.boxes.len()).map(|slot| drawing.centre(slot)).collect(),
         routes: chains.iter().zip(&request.edges).map(route).collect(),
     }
 }
 
-/// The top and bottom of each level.
-fn bands(request: &LayoutRequest, slots: &[Slot], levels: &[Vec<usize>], xs: &[f32]) -> Vec<Point> {
+/// The top and bottom of each level. The gaps between boxes grow by `stretch`.
+fn bands(request: &LayoutRequest, slots: &[Slot], levels: &[Vec<usize>], xs: &[f32], stretch: f32) -> Vec<Point> {
     let mut bottom = MARGIN;
     let band = |(level, members): (usize, &Vec<usize>)| {
         let height = |&slot: &usize| match &slots[slot] {
@@ -99,7 +109,7 @@ fn bands(request: &LayoutRequest, slots: &[Slot], levels: &[Vec<usize>], xs: &[f
             _ if level % 2 == 0 => 0.0,
             Slot { above, below, .. } => {
                 let run = |end: usize| ((xs[end] - xs[slot]).abs() - slots[end].width / 2.0).max(0.0);
-                (SMALLEST_GAP + GAP_PER_RUN * (run(above[0]) + run(below[0]))).min(LARGEST_GAP)
+                (SMALLEST_GAP + GAP_PER_RUN * (run(above[0]) + run(below[0]))).min(LARGEST_GAP) + stretch
             }
         };
         let top = bottom;

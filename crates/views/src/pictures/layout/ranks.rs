@@ -4,7 +4,7 @@ use super::LayoutRequest;
 use profscope_core::order::Order;
 
 /// What a box takes up with the gap below it, by which the height of a graph is guessed.
-const ROW_HEIGHT: f32 = 90.0;
+const ROW_HEIGHT: f32 = 105.0;
 const BOX_GAP: f32 = 16.0;
 
 pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {

@@ -1,0 +1,90 @@
+//! The controls that share the window among the panes: the dividers, and each pane's button to fill it.
+
+use super::controls::{button, handler};
+use super::profile::Shown;
+use crate::command::{Command, Dispatch};
+use crate::settings::Room;
+use crate::status::Pane;
+use web_sys::Element;
+use yew::prelude::*;
+
+const KEY_STEP: u8 = 2;
+
+pub fn maximise_button(shown: &Shown, pane: Pane) -> Html {
+    let is_maximised = shown.room.maximised == Some(pane);
+    let name = match pane {
+        Pane::Functions => "the table",
+        Pane::Details => "the details",
+        Pane::Picture | Pane::Page => "this view",
+    };
+    let label = if is_maximised { "Show all panes".into() } else { format!("Maximise {name}") };
+    let room = Room { maximised: (!is_maximised).then_some(pane), ..shown.room };
+    let class = if is_maximised { "quiet maximise restore" } else { "quiet maximise" };
+    button("").class(class).label(&label).title(&format!("{label} (m)")).sends(&shown.dispatch, Command::Room(room))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edge {
+    /// Between the tables and the views.
+    TablesWidth,
+    /// Between the function table and the details.
+    DetailsHeight,
+}
+
+impl Edge {
+    /// In percent.
+    pub fn size(self, room: Room) -> u8 {
+        match self {
+            Self::TablesWidth => room.tables_width.unwrap_or(46),
+            Self::DetailsHeight => room.details_height.unwrap_or(33),
+        }
+    }
+
+    pub fn resized(self, room: Room, size: Option<u8>) -> Room {
+        let size = size.map(|size| size.clamp(*Room::SIZES.start(), *Room::SIZES.end()));
+        match self {
+            Self::TablesWidth => Room { tables_width: size, ..room },
+            Self::DetailsHeight => Room { details_height: size, ..room },
+        }
+    }
+
+    /// The size that puts it under the pointer. The divider's parent is the grid of all panes.
+    fn size_at(self, divider: &Element, pointer: &PointerEvent) -> Option<u8> {
+        let panes = divider.parent_element()?.get_bounding_client_rect();
+        let share = match self {
+            Self::TablesWidth => (f64::from(pointer.client_x()) - panes.left()) / panes.width(),
+            Self::DetailsHeight => (panes.bottom() - f64::from(pointer.client_y())) / panes.height(),
+        };
+        Some((share * 100.0).round() as u8)
+    }
+}
+
+/// It follows a drag and the arrow keys, and a double click puts it back.
+pub fn divider(dispatch: &Dispatch, room: Room, edge: Edge) -> Html {
+    let (class, label, orientation, [less, more]) = match edge {
+        Edge::TablesWidth => ("divider upright", "Width of the tables", "vertical", ["ArrowLeft", "ArrowRight"]),
+        Edge::DetailsHeight => ("divider level", "Height of the details", "horizontal", ["ArrowDown", "ArrowUp"]),
+    };
+    let size = edge.size(room);
+    let resize = move |size| Command::Room(edge.resized(room, size));
+    let onpointerdown = Callback::from(|event: PointerEvent| {
+        let _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id());
+    });
+    let onpointermove = handler(dispatch, move |event: PointerEvent| {
+        let divider = Some(event.target_unchecked_into::<Element>())
+            .filter(|divider| divider.has_pointer_capture(event.pointer_id()))?;
+        edge.size_at(&divider, &event).filter(|&new| new != size).map(|new| resize(Some(new)))
+    });
+    let onkeydown = handler(dispatch, move |event: KeyboardEvent| {
+        let key = event.key();
+        let new = if key == less { size - KEY_STEP } else { (key == more).then_some(size + KEY_STEP)? };
+        event.prevent_default();
+        Some(resize(Some(new)))
+    });
+    html! {
+        <div {class} role="separator" tabindex="0" aria-label={label} aria-orientation={orientation}
+            aria-valuenow={size.to_string()} aria-valuemin={Room::SIZES.start().to_string()}
+            aria-valuemax={Room::SIZES.end().to_string()} {onpointerdown} {onpointermove} {onkeydown}
+            ondblclick={dispatch.reform(move |_| resize(None))} />
+    }
+}

@@ -1,0 +1,62 @@
+//! How wide texts are in the fonts of this device, which differ by a fifth between systems.
+
+use gloo::utils::document;
+use profscope_protocol::FONT_SAMPLE;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+/// The fonts of `theme.css`.
+const REGULAR: &str = "13px system-ui, sans-serif";
+const BOLD: &str = "600 13px system-ui, sans-serif";
+const SIZE: f64 = 13.0;
+/// In ems, where the browser will not measure: that of a wide font.
+const USUAL_ADVANCE: f64 = 0.66;
+
+/// A canvas that is only measured with.
+struct Ruler(Option<CanvasRenderingContext2d>);
+
+impl Ruler {
+    fn new(font: &str) -> Self {
+        let context = || {
+            document().create_element("canvas").ok()?.unchecked_into::<HtmlCanvasElement>().get_context("2d").ok()?
+        };
+        Self(
+            context().map(JsCast::unchecked_into::<CanvasRenderingContext2d>).inspect(|context| context.set_font(font)),
+        )
+    }
+
+    fn width(&self, text: &str) -> f64 {
+        let measured = self.0.as_ref().and_then(|context| context.measure_text(text).ok());
+        measured.map_or_else(|| text.chars().count() as f64 * USUAL_ADVANCE * SIZE, |metrics| metrics.width())
+    }
+}
+
+thread_local! {
+    static REGULAR_RULER: Ruler = Ruler::new(REGULAR);
+    static BOLD_RULER: Ruler = Ruler::new(BOLD);
+    static DIGIT_WIDTH: f64 = width("0");
+    static SAMPLE_WIDTH: u32 = (bold_width(FONT_SAMPLE) * 100.0 / SIZE) as u32;
+}
+
+pub fn width(text: &str) -> f64 {
+    if text.is_empty() { 0.0 } else { REGULAR_RULER.with(|ruler| ruler.width(text)) }
+}
+
+pub fn bold_width(text: &str) -> f64 {
+    BOLD_RULER.with(|ruler| ruler.width(text))
+}
+
+/// Tables give all digits the width of a 0, which a canvas cannot be told to do.
+pub fn figure_width(text: &str) -> f64 {
+    let digits = |character| match character {
+        '.' | ',' | ' ' => 0.55,
+        '0'..='9' | 's' | 'k' | 'n' | 'µ' | 'i' => 1.0,
+        _ => 1.55,
+    };
+    text.chars().map(digits).sum::<f64>() * DIGIT_WIDTH.with(f64::clone)
+}
+
+/// For [`PictureQuery::sample_width`](profscope_protocol::PictureQuery).
+pub fn sample_width() -> u32 {
+    SAMPLE_WIDTH.with(u32::clone)
+}

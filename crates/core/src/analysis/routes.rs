@@ -1,0 +1,212 @@
+//! What passes between a few chosen functions by way of all the others.
+//!
+//! If `main` calls `load`, which calls `read`, which calls `copy`, and only `main` and `copy` are chosen, there is one
+//! route: from `main` to `copy`, through `load` and `read`. Its cost is that of the calls to `copy` whose nearest chosen
+//! caller is `main`. From stacks that is exact. In a call graph it is exact if nothing else calls `load` or `read`;
+//! otherwise the part of their cost that came from `main` is taken to divide as their whole cost does.
+
+use super::flow::Flow;
+use super::graph::add;
+use super::{Accuracy, Graph, Link, StackTree};
+use crate::profile::FunctionId;
+use hashbrown::HashMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// A part of a shared function's cost is followed only if it has this share of the least chosen function's cost.
+const LEAST_FOLLOWED: f64 = 0.01;
+/// Cost that goes round a cycle comes back smaller each time, and is followed through a function this often.
+const MOST_ROUNDS: u8 = 3;
+
+/// All paths from one chosen function to another that pass no third, a direct call among them if there is one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Route {
+    /// Its `calls` are those that arrive at the callee, and are given only where they are exact.
+    pub link: Link,
+    /// The functions on the costliest path that is no direct call, outermost first. It is never empty.
+    pub through: Vec<FunctionId>,
+}
+
+impl Graph {
+    /// Pairs that only a direct call joins have no route.
+    pub fn routes(&self, chosen: &[FunctionId]) -> Vec<Route> {
+        let mut is_chosen = vec![false; self.nodes.len()];
+        chosen.iter().for_each(|id| is_chosen[id.index()] = true);
+        match &self.stacks {
+            Some(stacks) => stack_routes(stacks, |id| is_chosen[id.index()]),
+            None => call_routes(self, chosen, is_chosen),
+        }
+    }
+}
+
+fn stack_routes(stacks: &StackTree, is_chosen: impl Fn(FunctionId) -> bool) -> Vec<Route> {
+    struct Pair {
+        caller: FunctionId,
+        callee: FunctionId,
+        /// The costliest node at which a path ends that is no direct call.
+        costliest: Option<usize>,
+    }
+    let nodes = &stacks.nodes;
+    let (mut pairs, mut numbers) = (Vec::new(), HashMap::new());
+    // By node: the nearest chosen function at or above it, and the pair that ends at it.
+    let (mut nearest, mut pair_of) = (Vec::with_capacity(nodes.len()), vec![None; nodes.len()]);
+    for (at, node) in nodes.iter().enumerate() {
+        let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
+        let callee = Some(node.function).filter(|&id| is_chosen(id));
+        nearest.push(callee.or(above));
+        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent) else { continue };
+        let number = *numbers.entry((caller, callee)).or_insert_with(|| {
+            pairs.push(Pair { caller, callee, costliest: None });
+            pairs.len() - 1
+        });
+        pair_of[at] = Some(number);
+        let is_direct = nodes[parent as usize].function == caller;
+        if !is_direct && pairs[number].costliest.is_none_or(|other| nodes[other].total < node.total) {
+            pairs[number].costliest = Some(at);
+        }
+    }
+    let costs = stacks.cost_by_key(pairs.len(), |at| pair_of[at]);
+    let route = |(Pair { caller, callee, costliest }, cost): (Pair, i64)| {
+        let above = std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
+        let mut through: Vec<_> = above.map(|at| nodes[at as usize].function).take_while(|&id| id != caller).collect();
+        through.reverse();
+        let link = Link { caller, callee, calls: None, cost: Some(cost), accuracy: Accuracy::Exact, bridged: true };
+        Some(Route { link, through })
+    };
+    pairs.into_iter().zip(costs).filter(|(pair, _)| pair.caller != pair.callee).filter_map(route).collect()
+}
+
+/// What has come to one function from the chosen function that is being followed.
+#[derive(Default)]
+struct Arrivals {
+    links: usize,
+    cost: f64,
+    /// The part of `cost` that has not been passed on yet.
+    waiting: f64,
+    /// The file's own sums. They count only where nothing `is_apportioned`.
+    measured_cost: Option<i64>,
+    calls: Option<i64>,
+    is_apportioned: bool,
+    is_queued: bool,
+    rounds: u8,
+    /// The caller through which most came, and how much. At a chosen function a direct call does not count.
+    mainly_by: Option<(FunctionId, f64)>,
+}
+
+/// Follows the cost of one chosen function down to the others.
+struct Spread {
+    origin: FunctionId,
+    arrivals: HashMap<FunctionId, Arrivals>,
+    /// Some cost was not followed to its end.
+    is_incomplete: bool,
+}
+
+struct Setting<'a> {
+    flow: Flow<'a>,
+    is_chosen: Vec<bool>,
+    leads_to_chosen: Vec<bool>,
+    least_followed: f64,
+    /// By function: it is chosen, or all of its cost is that of one chosen function.
+    is_accounted_for: Vec<bool>,
+}
+
+fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Vec<Route> {
+    let least_cost = chosen.iter().map(|&id| graph.likely_inclusive(id)).min().filter(|_| graph.has_call_costs());
+    let mut setting = Setting {
+        flow: Flow::of(graph),
+        leads_to_chosen: graph.reached(chosen.iter().copied(), |id| graph.callers(id).map(|link| link.caller)),
+        least_followed: LEAST_FOLLOWED * least_cost.unwrap_or(0) as f64,
+        is_accounted_for: is_chosen.clone(),
+        is_chosen,
+    };
+    let spreads: Vec<_> = chosen.iter().map(|&origin| Spread::new(origin, &mut setting)).collect();
+    let mut routes = Vec::new();
+    for &callee in chosen {
+        let has_only_known_callers = graph.callers(callee).all(|link| setting.is_accounted_for[link.caller.index()]);
+        routes.extend(spreads.iter().filter_map(|spread| spread.route_to(graph, callee, has_only_known_callers)));
+    }
+    routes
+}
+
+impl Spread {
+    fn new(origin: FunctionId, setting: &mut Setting) -> Self {
+        let mut spread = Self { origin, arrivals: HashMap::new(), is_incomplete: false };
+        let graph = setting.flow.graph;
+        // Callers come first, so that outside cycles a function is visited once, when all has arrived.
+        let mut queue = BinaryHeap::new();
+        spread.pass_on(origin, None, setting, &mut queue);
+        while let Some((_, id)) = queue.pop() {
+            let arrivals = spread.arrivals.entry(id).or_default();
+            let waiting = std::mem::take(&mut arrivals.waiting);
+            (arrivals.is_queued, arrivals.rounds) = (false, arrivals.rounds.saturating_add(1));
+            let is_whole = arrivals.rounds == 1
+                && !arrivals.is_apportioned
+                && setting.flow.rooted[id.index()] == 0
+                && graph.callers(id).filter(|link| link.caller != id).nth(arrivals.links).is_none();
+            if is_whole {
+                setting.is_accounted_for[id.index()] = true;
+                spread.pass_on(id, None, setting, &mut queue);
+            } else if waiting >= setting.least_followed && arrivals.rounds <= MOST_ROUNDS {
+                let whole = setting.flow.incoming[id.index()].saturating_add(setting.flow.rooted[id.index()]);
+                spread.pass_on(id, Some((waiting / whole.max(1) as f64).min(1.0)), setting, &mut queue);
+            } else {
+                spread.is_incomplete = true;
+            }
+        }
+        spread
+    }
+
+    /// Hands a `share` of each of a function's calls to its callee; without one, the whole call.
+    fn pass_on(
+        &mut self,
+        id: FunctionId,
+        share: Option<f64>,
+        setting: &Setting,
+        queue: &mut BinaryHeap<(Reverse<u32>, FunctionId)>,
+    ) {
+        let graph = setting.flow.graph;
+        for link in graph.callees(id).filter(|link| link.callee != id && setting.leads_to_chosen[link.callee.index()]) {
+            let link = if share.is_none() { graph.counted_once(link) } else { *link };
+            let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
+            let (arrivals, is_chosen) =
+                (self.arrivals.entry(link.callee).or_default(), setting.is_chosen[link.callee.index()]);
+            arrivals.links += 1;
+            arrivals.cost += cost;
+            arrivals.waiting += cost;
+            add(&mut arrivals.measured_cost, link.cost);
+            add(&mut arrivals.calls, link.calls);
+            arrivals.is_apportioned |= share.is_some() || link.accuracy != Accuracy::Exact;
+            // Once a function has been visited its way in is kept, so that the ways cannot form a circle.
+            let may_be_way = arrivals.rounds == 0 && !(is_chosen && id == self.origin);
+            if may_be_way && arrivals.mainly_by.is_none_or(|(_, most)| cost > most) {
+                arrivals.mainly_by = Some((id, cost));
+            }
+            if !is_chosen && !std::mem::replace(&mut arrivals.is_queued, true) {
+                queue.push((Reverse(setting.flow.rank[link.callee.index()]), link.callee));
+            }
+        }
+    }
+
+    fn route_to(&self, graph: &Graph, callee: FunctionId, has_only_known_callers: bool) -> Option<Route> {
+        let (caller, arrivals) = (self.origin, self.arrivals.get(&callee).filter(|_| callee != self.origin)?);
+        let way_in = |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
+        let mut through: Vec<_> = std::iter::successors(Some(way_in(&callee)?), way_in).collect();
+        through.reverse();
+        let mut link = Link {
+            caller,
+            callee,
+            calls: arrivals.calls,
+            cost: arrivals.measured_cost,
+            accuracy: Accuracy::Exact,
+            bridged: true,
+        };
+        // Within a cycle, two paths can be on one stack, and their costs would count that stack twice.
+        let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
+        if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {
+            let most = graph.likely_inclusive(caller).min(graph.likely_inclusive(callee));
+            link.cost = link.cost.map(|_| (arrivals.cost.round() as i64).min(most));
+            (link.calls, link.accuracy) = (None, Accuracy::Estimate);
+        }
+        Some(Route { link, through })
+    }
+}

@@ -1,0 +1,114 @@
+//! Functions that do a platform's housekeeping rather than a program's work, known by the names that the usual
+//! systems, allocators and language runtimes give them.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Overhead {
+    Allocation,
+    Copying,
+    Locking,
+    GarbageCollection,
+    Kernel,
+}
+
+/// The C library's names. Other allocators put a prefix before them.
+const ALLOCATION: [&str; 13] = [
+    "malloc",
+    "calloc",
+    "realloc",
+    "free",
+    "cfree",
+    "memalign",
+    "posix_memalign",
+    "aligned_alloc",
+    "mallocx",
+    "rallocx",
+    "sdallocx",
+    "malloc_consolidate",
+    "unlink_chunk",
+];
+const ALLOCATOR_PREFIXES: [&str; 8] = ["libc_", "int_", "je_", "rjem_", "tc_", "mi_", "e", "zend_mm_"];
+
+/// A name that ends in `*` stands for all that start so. Leading underscores are left out.
+const BY_NAME: [(Overhead, &[&str]); 4] = [
+    (
+        Overhead::Allocation,
+        &[
+            "operator new*",
+            "operator delete*",
+            "rust_alloc*",
+            "rust_dealloc",
+            "rust_realloc",
+            "rdl_*",
+            "runtime.mallocgc*",
+            "runtime.newobject",
+            "PyObject_Malloc",
+            "PyObject_Realloc",
+            "PyObject_Free",
+        ],
+    ),
+    (
+        Overhead::Copying,
+        &["memcpy*", "memmove*", "mempcpy*", "platform_memmove*", "runtime.memmove", "runtime.duffcopy"],
+    ),
+    (
+        Overhead::Locking,
+        &[
+            "pthread_mutex_*",
+            "pthread_rwlock_*",
+            "pthread_spin_*",
+            "lll_lock_*",
+            "psynch_mutex*",
+            "std::sys::sync::mutex::*",
+            "std::sys::sync::rwlock::*",
+            "parking_lot::raw_*",
+            "sync.Mutex.*",
+            "sync.RWMutex.*",
+            "runtime.lock2",
+            "runtime.unlock2",
+            "ObjectMonitor::enter",
+            "java/util/concurrent/locks/*",
+            "java.util.concurrent.locks.*",
+        ],
+    ),
+    (
+        Overhead::GarbageCollection,
+        &[
+            "(garbage collector)",
+            "runtime.gcBgMarkWorker",
+            "runtime.gcAssistAlloc",
+            "runtime.bgsweep",
+            "gc_collect_main",
+            "php::gc_collect_cycles",
+            "zend_gc_collect_cycles",
+            "(garbage collection)",
+            "v8::internal::Heap::CollectGarbage",
+            "G1EvacuateRegionsBaseTask::work",
+            "G1CMConcurrentMarkingTask::work",
+            "GC_gcollect",
+            "GC_try_to_collect_inner",
+        ],
+    ),
+];
+
+impl Overhead {
+    pub const ALL: [Self; 5] = [Self::Allocation, Self::Copying, Self::Locking, Self::GarbageCollection, Self::Kernel];
+
+    /// `name` has its scopes, but no arguments, parameters or suffix. The kernel is known by its package instead.
+    pub fn of(name: &str) -> Option<Self> {
+        let name = name.trim_start_matches('_');
+        let name = ["rustc::", "GI_"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        let name = name.trim_start_matches('_');
+        let unprefixed = ALLOCATOR_PREFIXES.iter().filter_map(|prefix| name.strip_prefix(prefix));
+        if unprefixed.chain([name]).any(|name| ALLOCATION.contains(&name)) {
+            return Some(Self::Allocation);
+        }
+        let first = name.as_bytes().first();
+        let fits = |pattern: &&str| {
+            pattern.as_bytes().first() == first
+                && pattern.strip_suffix('*').map_or(*pattern == name, |start| name.starts_with(start))
+        };
+        BY_NAME.iter().find(|(_, patterns)| patterns.iter().any(fits)).map(|(overhead, _)| *overhead)
+    }
+}

@@ -1,0 +1,192 @@
+//! The package that a function belongs to: its crate, namespace, Go or Java package, npm module, Python package or
+//! gem, and else its library.
+
+use super::parse::{ParsedName, is_filler};
+use super::{base_name, library_stem};
+use serde::{Deserialize, Serialize};
+
+/// Libraries that come with the system or the compiler, as [`library_stem`] writes them.
+const SYSTEM_LIBRARIES: [&str; 24] = [
+    "libc",
+    "libm",
+    "libdl",
+    "librt",
+    "libpthread",
+    "ld",
+    "ld-musl-x86_64",
+    "ld-musl-aarch64",
+    "libgcc_s",
+    "libstdc++",
+    "libc++",
+    "libc++abi",
+    "libgomp",
+    "libjvm",
+    "[vdso]",
+    "dyld",
+    "libdyld",
+    "libSystem.B",
+    "libsystem_c",
+    "libsystem_kernel",
+    "libsystem_malloc",
+    "libsystem_platform",
+    "libsystem_pthread",
+    "ntdll",
+];
+const STANDARD_NAMESPACES: [&str; 8] =
+    ["std", "core", "alloc", "__rustc", "__gnu_cxx", "__gnu_internal", "__cxxabiv1", "__cxx11"];
+/// The modules of Python's library that start a program or a thread, or load its code.
+const PYTHON_MACHINERY: [&str; 3] = ["importlib", "runpy", "threading"];
+/// A Java package that starts with one of these is a reversed domain name, and needs a third word to name a product.
+const JAVA_DOMAINS: [&str; 6] = ["com", "org", "net", "io", "edu", "dev"];
+const JAVA_RUNTIME: [&str; 5] = ["java", "javax", "jdk", "sun", "kotlin"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum PackageKind {
+    /// The program's own code, and the libraries that it chose.
+    Program,
+    /// What comes with the language or the system.
+    Runtime,
+    Kernel,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Package {
+    pub name: String,
+    pub kind: PackageKind,
+}
+
+impl Package {
+    pub fn program(name: &str) -> Self {
+        Self { name: name.into(), kind: PackageKind::Program }
+    }
+
+    pub fn runtime(name: &str) -> Self {
+        Self { name: name.into(), kind: PackageKind::Runtime }
+    }
+
+    /// The package of code that nothing but its library or executable places. `object` may be empty.
+    pub fn of_object(object: &str) -> Self {
+        match library_stem(object) {
+            "" => Self::program("program"),
+            "libstdc++" | "libc++" | "libc++abi" => Self::runtime("std"),
+            stem if SYSTEM_LIBRARIES.contains(&stem) => Self::runtime(stem),
+            // Python's extension modules are called `_json.cpython-311-x86_64-linux-gnu.so`.
+            stem => Self::program(stem.trim_end_matches(".cpython")),
+        }
+    }
+
+    /// The package that a function's name or source file shows. The kernel is also known by its object.
+    pub fn of_function(name: &ParsedName, file: &str, object: &str) -> Option<Self> {
+        if is_kernel(object) || name.suffix.ends_with("_[k]") {
+            return Some(Self { name: "kernel".into(), kind: PackageKind::Kernel });
+        }
+        let file = if name.file.is_empty() { file } else { name.file };
+        match file.rsplit_once('.').map_or("", |(_, ending)| ending) {
+            _ if file.starts_with("node:") => Some(Self::runtime("node")),
+            _ if file.starts_with("<frozen ") => Some(Self::runtime("python")),
+            _ if ["(unknown)", "unknown"].contains(&name.file) => Some(Self::runtime("ruby")),
+            "js" | "mjs" | "cjs" | "ts" | "jsx" | "tsx" => of_javascript(file),
+            "py" | "pyx" => of_python(file),
+            "rb" => of_ruby(file),
+            "php" => of_scopes(name).or_else(|| folder_after(file, "vendor").map(Self::program)),
+            _ if file.contains("://") || file.contains("node_modules") && name.scopes.is_empty() => of_javascript(file),
+            _ => of_scopes(name),
+        }
+    }
+}
+
+fn is_kernel(object: &str) -> bool {
+    let name = base_name(object);
+    name.starts_with("[kernel")
+        || name.starts_with("vmlinux")
+        || name == "no-vmlinux"
+        || name.split('.').nth(1) == Some("ko")
+}
+
+fn steps(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split(['/', '\\'])
+}
+
+/// The step of a path that follows the last folder of this name.
+fn folder_after<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    steps(path).zip(steps(path).skip(1)).filter(|(step, _)| *step == folder).map(|(_, next)| next).last()
+}
+
+fn of_javascript(file: &str) -> Option<Package> {
+    match folder_after(file, "node_modules") {
+        Some(scope) if scope.starts_with('@') => {
+            Some(Package::program(&format!("{scope}/{}", folder_after(file, scope)?)))
+        }
+        Some(module) => Some(Package::program(module)),
+        // A page's scripts are bundles, each a package of sorts.
+        None => file.starts_with("http").then(|| Package::program(base_name(file.split('?').next().unwrap_or(file)))),
+    }
+}
+
+fn of_python(file: &str) -> Option<Package> {
+    let module = |step| str::trim_end_matches(step, ".py");
+    if let Some(step) = folder_after(file, "site-packages").or_else(|| folder_after(file, "dist-packages")) {
+        return Some(Package::program(module(step)));
+    }
+    let is_library = |step: &&str| step.strip_prefix("python").is_some_and(|rest| rest.starts_with(['2', '3']));
+    if let Some(step) = steps(file).rfind(is_library).and_then(|library| folder_after(file, library)) {
+        return Some(Package::runtime(module(step)));
+    }
+    // py-spy writes the path by which a module is imported.
+    let first = steps(file).next().filter(|first| !first.is_empty() && !first.starts_with('.') && !first.contains(':'));
+    first
+        .map(module)
+        .map(|name| if PYTHON_MACHINERY.contains(&name) { Package::runtime("python") } else { Package::program(name) })
+}
+
+fn of_ruby(file: &str) -> Option<Package> {
+    let has_version = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+    let without_version = |gem: &'_ str| {
+        let end = gem.match_indices('-').find(|(at, _)| has_version(&gem[at + 1..]));
+        Package::program(&gem[..end.map_or(gem.len(), |(at, _)| at)])
+    };
+    match folder_after(file, "gems") {
+        Some(gem) => Some(without_version(gem)),
+        None => {
+            let version = folder_after(file, "ruby").filter(|step| has_version(step))?;
+            Some(Package::runtime(folder_after(file, version)?.trim_end_matches(".rb")))
+        }
+    }
+}
+
+fn of_scopes(name: &ParsedName) -> Option<Package> {
+    let first = name.scopes.first().filter(|first| !is_filler(first.name))?;
+    let is_lower_case = |name: &str| name.trim_start_matches('_').starts_with(char::is_lowercase);
+    match first.separator {
+        "::" if STANDARD_NAMESPACES.contains(&first.name) => Some(Package::runtime("std")),
+        "::" if first.name == "php" => Some(Package::runtime("php")),
+        // A lone scope may be a class. It is taken for one if it is capitalised, a template, or has a constructor.
+        "::" => {
+            let is_constructor = name.own.name.trim_start_matches('~') == first.name;
+            let is_namespace = name.scopes.len() > 1 || is_lower_case(first.name) && !is_constructor;
+            (is_namespace && !first.arguments.starts_with('<')).then(|| Package::program(first.name))
+        }
+        "\\" => Some(Package::program(first.name)),
+        "`" => Some(Package::of_object(first.name)),
+        "." | "/" if is_lower_case(first.name) => Some(of_path(name)),
+        _ => None,
+    }
+}
+
+/// A Go import path, or a Java package.
+fn of_path(name: &ParsedName) -> Package {
+    let words: Vec<_> = name.scopes.iter().map(|scope| scope.name).collect();
+    let path_length = 1 + name.scopes.iter().take_while(|scope| scope.separator == "/").count();
+    let before_class = words.iter().take_while(|word| !word.starts_with(char::is_uppercase)).count();
+    let ends_in_class = before_class + 1 == path_length && path_length > 1;
+    let is_dotted = path_length == 1 && before_class > 1 && before_class < words.len();
+    if ends_in_class || is_dotted {
+        let length = if JAVA_DOMAINS.contains(&words[0]) { 3 } else { 2 };
+        let package = words[..before_class.min(length)].join(".");
+        return if JAVA_RUNTIME.contains(&words[0]) { Package::runtime(&package) } else { Package::program(&package) };
+    }
+    match words[0] {
+        "runtime" | "internal" | "syscall" => Package::runtime("runtime"),
+        _ => Package::program(&words[..path_length.min(words.len())].join("/")),
+    }
+}

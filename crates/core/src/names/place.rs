@@ -1,0 +1,79 @@
+//! Names that carry a file and a line, as the profilers of scripting languages write them.
+
+/// A name, split into the function and the place that is written within it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PlacedName<'a> {
+    pub function: &'a str,
+    pub file: &'a str,
+    pub line: Option<u32>,
+}
+
+/// py-spy writes `parse (json/decoder.py:12)` and rbspy `parse - lib/json.rb:12`. The line is the one that was
+/// running, so one function has as many names as it has sampled lines.
+pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
+    let (function, place) = match name.strip_suffix(')').and_then(|open| open.split_once(" (")) {
+        Some((function, place)) if !function.contains(" - ") && !function.ends_with(" -") => (function, place),
+        _ => name.split_once(" - ")?,
+    };
+    let (file, line) = split_line(place);
+    let is_python = file.ends_with(".py") || file.starts_with('<') && file.ends_with('>');
+    let is_ruby = file.ends_with(".rb") || function.ends_with("[c function]");
+    // Scripts without an ending and native frames are known by their line alone.
+    let is_file = is_python || is_ruby || line.is_some() && (file.contains(['.', '/']) || file == "unknown");
+    (is_file && !function.is_empty()).then_some(PlacedName { function, file, line })
+}
+
+/// The name of a [`sampled_line`] without the line: what all lines of the function have in common.
+pub fn without_sampled_line(name: &str) -> Option<String> {
+    let placed = sampled_line(name).filter(|placed| placed.line.is_some())?;
+    let (function, file) = (placed.function, placed.file);
+    Some(if name.ends_with(')') { format!("{function} ({file})") } else { format!("{function} - {file}") })
+}
+
+/// Any of the usual ways to write a place within a name.
+pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
+    if let Some(position) = name.strip_prefix("(anonymous ").and_then(|rest| rest.strip_suffix(')')) {
+        let line = position.split(':').next()?.parse().ok()?;
+        return Some(PlacedName { function: "(anonymous)", file: "", line: Some(line) });
+    }
+    // Python under perf: `py::parse:/usr/lib/python3.12/json/decoder.py`.
+    if let Some((function, file)) = name.strip_prefix("py::").and_then(|rest| rest.split_once(':')) {
+        return Some(PlacedName { function, file, line: None });
+    }
+    for statement in ["require::", "require_once::", "include::", "include_once::"] {
+        if let Some(file) = name.strip_prefix(statement).filter(|file| file.contains('.')) {
+            return Some(PlacedName { function: statement.trim_end_matches(':'), file, line: None });
+        }
+    }
+    if !name.ends_with(|c: char| c.is_ascii_digit() || ")by".contains(c)) {
+        return None;
+    }
+    sampled_line(name).or_else(|| followed_by_place(name))
+}
+
+/// V8 under perf writes `JS:*parse /app/json.js:12:5`, where the sign is the compiler's tier.
+fn followed_by_place(name: &str) -> Option<PlacedName<'_>> {
+    const V8_KINDS: [&str; 6] = ["JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"];
+    let (function, place) = name.rsplit_once(' ')?;
+    let (file, line) = split_line(place);
+    if line.is_none() || !file.contains(['.', '/']) {
+        return None;
+    }
+    let function = match V8_KINDS.iter().find_map(|kind| function.strip_prefix(kind)) {
+        Some(function) => function.trim_start_matches(['*', '~', '^', '+']),
+        None => function,
+    };
+    Some(PlacedName { function: if function.is_empty() { "(anonymous)" } else { function }, file, line })
+}
+
+/// Takes `file`, `file:line`, `file:line:column` or `file:first-last`.
+pub(super) fn split_line(place: &str) -> (&str, Option<u32>) {
+    let split = |place| -> Option<(&str, u32)> {
+        let (file, lines) = str::rsplit_once(place, ':')?;
+        Some((file, lines.split('-').next()?.parse().ok()?))
+    };
+    match split(place) {
+        Some((rest, last)) => split(rest).map_or((rest, Some(last)), |(file, line)| (file, Some(line))),
+        None => (place, None),
+    }
+}

@@ -1,0 +1,81 @@
+//! Names and sentences, in the parts that are styled apart.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A function's name in short. Every table, picture and sentence shows this one form.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Label {
+    /// Shown quietly. It ends in its separator, as `lexer::` does.
+    pub scope: String,
+    /// Shown strongly, and cut last.
+    pub name: String,
+    /// Shown quietly: what tells it from a namesake, or where an anonymous function is.
+    pub detail: String,
+}
+
+impl Label {
+    pub fn plain(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// The parts that it has, each after its CSS class.
+    pub fn parts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let parts = [("scope", &*self.scope), ("own", &self.name), ("detail", &self.detail)];
+        parts.into_iter().filter(|(_, text)| !text.is_empty())
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.parts().try_for_each(|(_, text)| out.write_str(text))
+    }
+}
+
+/// A function that is named outside a table.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    pub function: u32,
+    pub label: Label,
+    pub full_name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Phrase {
+    Text(String),
+    Function(Mention),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sentence(pub Vec<Phrase>);
+
+impl fmt::Display for Sentence {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|phrase| match phrase {
+            Phrase::Text(text) => out.write_str(text),
+            Phrase::Function(mention) => mention.label.fmt(out),
+        })
+    }
+}
+
+/// The colour that stands for a package.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hue {
+    /// One of the costliest packages, by its rank.
+    Ranked(u8),
+    Kernel,
+    Other,
+}
+
+impl Hue {
+    /// How many ranks `picture.css` has a colour for.
+    pub const RANKS: u8 = 7;
+
+    pub fn class(self) -> String {
+        match self {
+            Self::Ranked(rank) => format!("hue{rank}"),
+            Self::Kernel => "hue-kernel".into(),
+            Self::Other => "hue-other".into(),
+        }
+    }
+}

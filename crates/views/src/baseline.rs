@@ -1,0 +1,96 @@
+//! The other run of a comparison, and which of its functions and paths are those of the profile.
+
+use hashbrown::{HashMap, HashSet};
+use profscope_core::analysis::{self, Folding, folded_name, representative};
+use profscope_core::profile::{FunctionId, PathId, Profile};
+use profscope_core::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Baseline {
+    pub profile: Profile,
+    pub folding: Option<Folding>,
+    /// The shared id of each of its functions.
+    pub ids: Vec<FunctionId>,
+    /// For each of its functions, the shared id of the one that stands for it when both runs are folded.
+    pub folded_ids: Vec<FunctionId>,
+    /// Its own id of each function that the profile lacks.
+    pub vanished: Vec<FunctionId>,
+    /// The shared id of each of its paths.
+    pub paths: Vec<PathId>,
+}
+
+impl Baseline {
+    pub fn new(before: Profile, after: &Profile, after_folding: Option<&Folding>) -> Result<Self> {
+        if !before.events.iter().any(|event| after.events.iter().any(|other| other.matches(event))) {
+            let names = |profile: &Profile| {
+                profile.events.iter().take(6).map(|event| &*event.name).collect::<Vec<_>>().join(", ")
+            };
+            return Err(Error::new(format!(
+                "These profiles have no event in common: one has {}, the other {}.",
+                names(&before),
+                names(after)
+            )));
+        }
+        let known: HashMap<_, _> = after.paths.iter().zip(0..).collect();
+        let unknown = after.paths.count() as u32..;
+        let mut paths: Vec<_> = before
+            .paths
+            .iter()
+            .zip(unknown)
+            .map(|(path, new)| PathId(known.get(path).copied().unwrap_or(new)))
+            .collect();
+        let (mut ids, mut vanished) = (Vec::new(), Vec::new());
+        for (id, partner) in before.function_ids().zip(analysis::match_functions(&before, after)) {
+            if let Some(partner) = partner {
+                // A vanished function belongs with the file and library that its old neighbours are in now.
+                let (old, new) = (before.function(id), after.function(partner));
+                for (old, new) in [(old.file, new.file), (old.object, new.object)] {
+                    if paths[old.index()].index() >= after.paths.count() && new != PathId::UNKNOWN {
+                        paths[old.index()] = new;
+                    }
+                }
+            }
+            ids.push(partner.unwrap_or(FunctionId((after.functions.len() + vanished.len()) as u32)));
+            vanished.extend(partner.is_none().then_some(id));
+        }
+        let folding = Folding::new(&before);
+        let mut baseline = Self { profile: before, folding, folded_ids: ids.clone(), ids, vanished, paths };
+        if baseline.folding.is_some() || after_folding.is_some() {
+            baseline.pair_folded(after, after_folding);
+        }
+        Ok(baseline)
+    }
+
+    /// A folded function is the same in both runs if any of its levels or lines is, or else if its name and place are.
+    fn pair_folded(&mut self, after: &Profile, after_folding: Option<&Folding>) {
+        let before = &self.profile;
+        let leader = |id| representative(self.folding.as_ref(), id);
+        let (mut partners, mut taken) = (vec![None; before.functions.len()], HashSet::new());
+        let leaders_first = before.function_ids().filter(|&id| leader(id) == id).chain(before.function_ids());
+        for id in leaders_first.filter(|id| self.ids[id.index()].index() < after.functions.len()) {
+            let partner = representative(after_folding, self.ids[id.index()]);
+            if partners[leader(id).index()].is_none() && taken.insert(partner) {
+                partners[leader(id).index()] = Some(partner);
+            }
+        }
+        let free = after.function_ids().filter(|&id| representative(after_folding, id) == id && !taken.contains(&id));
+        let key = |id| (folded_name(after, after.name(id)), after.function(id).file, after.function(id).object);
+        let mut free: HashMap<_, _> = free.map(|id| (key(id), id)).collect();
+        for id in before.function_ids().filter(|&id| leader(id) == id) {
+            let (function, shared) = (before.function(id), |path: PathId| self.paths[path.index()]);
+            let key = || (folded_name(before, before.name(id)), shared(function.file), shared(function.object));
+            let partner = partners[id.index()].or_else(|| free.remove(&key()));
+            partners[id.index()] = partner;
+        }
+        // Where a function's match is taken by another, it gets an id of its own, like any that has vanished.
+        for id in before.function_ids().filter(|&id| leader(id) == id) {
+            if partners[id.index()].is_none() && self.ids[id.index()].index() < after.functions.len() {
+                partners[id.index()] = Some(FunctionId((after.functions.len() + self.vanished.len()) as u32));
+                self.vanished.push(id);
+            }
+        }
+        let shared_id = |id| partners[leader(id).index()].unwrap_or(self.ids[leader(id).index()]);
+        self.folded_ids = before.function_ids().map(shared_id).collect();
+    }
+}

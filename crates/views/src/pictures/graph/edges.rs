@@ -1,0 +1,149 @@
+//! Which edges join the functions that a call graph shows.
+
+use super::nodes::link_weight;
+use crate::scene::Scene;
+use profscope_core::analysis::Link;
+use profscope_core::order::Order;
+use profscope_core::profile::FunctionId;
+
+const MOST_EDGES: usize = 300;
+/// Beside each function's way in, an edge is drawn if it has this share of the whole, and that of its callee.
+const LEAST_SHARE: f64 = 0.01;
+const LEAST_SHARE_OF_CALLEE: f64 = 0.15;
+
+#[derive(Clone)]
+pub(crate) struct ShownEdge {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    /// In the earlier and the later run.
+    pub links: [Option<Link>; 2],
+    /// The functions that it stands for, on its costliest path. Empty for a direct call.
+    pub through: Vec<FunctionId>,
+    weight: f64,
+}
+
+impl ShownEdge {
+    /// It passes through functions that are hidden or left out.
+    pub fn is_indirect(&self) -> bool {
+        self.links.iter().flatten().all(|link| link.bridged)
+    }
+}
+
+/// How many of the edges beyond each function's way in are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Density {
+    /// The heavy ones that lead on, so that the graph reads from top to bottom.
+    Sparse,
+    /// Lighter ones too, and calls that lead back.
+    Dense,
+    /// Dense, with every call to and from this function, and direct calls only.
+    Around(FunctionId),
+}
+
+/// Every pair that a call or a chain of calls joins.
+fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<ShownEdge> {
+    let mut edges: Vec<ShownEdge> = Vec::new();
+    let mut index = hashbrown::HashMap::new();
+    let is_shown: hashbrown::HashSet<_> = nodes.iter().copied().collect();
+    let blank = |link: &Link| ShownEdge {
+        caller: link.caller,
+        callee: link.callee,
+        links: [None; 2],
+        through: Vec::new(),
+        weight: 0.0,
+    };
+    let sides =
+        || [scene.before, Some(scene.graph)].into_iter().enumerate().filter_map(|(side, graph)| Some((side, graph?)));
+    for (side, graph) in sides() {
+        let calls = nodes.iter().flat_map(|&id| graph.callees(id));
+        for link in calls.filter(|link| link.caller != link.callee && is_shown.contains(&link.callee)) {
+            let at = *index.entry((link.caller, link.callee)).or_insert(edges.len());
+            edges.resize(edges.len().max(at + 1), blank(link));
+            edges[at].links[side] = Some(graph.counted_once(link));
+        }
+    }
+    let mut chains: Vec<ShownEdge> = edges.clone();
+    for (side, graph) in sides().filter(|_| with_chains) {
+        for route in graph.routes(nodes) {
+            let at = *index.entry((route.link.caller, route.link.callee)).or_insert(chains.len());
+            chains.resize(chains.len().max(at + 1), blank(&route.link));
+            (chains[at].links[side], chains[at].through) = (Some(route.link), route.through);
+        }
+    }
+    // Where the direct call has most of the cost, it is shown by itself, with the figures of the list of callers.
+    for (at, mut chain) in chains.into_iter().enumerate() {
+        chain.weight = link_weight(scene, &chain.links);
+        match edges.get_mut(at) {
+            None => edges.push(chain),
+            Some(call) => {
+                call.weight = link_weight(scene, &call.links);
+                if call.weight < chain.weight / 2.0 {
+                    *call = chain;
+                }
+            }
+        }
+    }
+    edges
+}
+
+/// `nodes` has the most important first. Each keeps a way in from the top if it has one; other edges must earn their place.
+pub(super) fn edges(scene: &Scene, nodes: &[FunctionId], tops: &[FunctionId], density: Density) -> Vec<ShownEdge> {
+    let mut spare = all_edges(scene, nodes, !matches!(density, Density::Around(_)));
+    spare.order_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut shown = ways_in(nodes, tops, &mut spare);
+    let most = (nodes.len() * 7 / 4).clamp(12, MOST_EDGES);
+    let is_whole = scene.functions().nth(nodes.len()).is_none();
+    if let Density::Around(centre) = density {
+        spare.order_by_key(|edge| edge.caller != centre && edge.callee != centre);
+    }
+    for edge in spare {
+        let inclusive = scene.scale.share(scene.node(edge.callee).inclusive.unwrap_or(0) as f64);
+        let is_wanted = match density {
+            _ if is_whole || scene.graph.total == 0 => true,
+            Density::Around(centre) if edge.caller == centre || edge.callee == centre => true,
+            Density::Around(_) | Density::Dense => edge.weight >= LEAST_SHARE_OF_CALLEE * inclusive,
+            Density::Sparse => {
+                edge.weight >= LEAST_SHARE.max(LEAST_SHARE_OF_CALLEE * inclusive)
+                    && !leads(&shown, edge.callee, edge.caller)
+            }
+        };
+        if is_wanted && shown.len() < most {
+            shown.push(edge);
+        }
+    }
+    shown
+}
+
+/// Takes out of `edges`, which has the heaviest first, those of a heavy tree that reaches every function from the top.
+fn ways_in(nodes: &[FunctionId], tops: &[FunctionId], edges: &mut Vec<ShownEdge>) -> Vec<ShownEdge> {
+    let is_uncalled = |id: &FunctionId| edges.iter().all(|edge| edge.callee != *id);
+    let mut reached: hashbrown::HashSet<_> =
+        nodes.iter().copied().filter(is_uncalled).chain(tops.first().copied()).collect();
+    let mut taken = Vec::new();
+    loop {
+        match edges.iter().position(|edge| reached.contains(&edge.caller) && !reached.contains(&edge.callee)) {
+            Some(at) => {
+                reached.insert(edges[at].callee);
+                taken.push(edges.remove(at));
+            }
+            // What is left calls itself in a circle, or is called only from there.
+            None => match nodes.iter().find(|id| !reached.contains(*id)) {
+                Some(&id) => drop(reached.insert(id)),
+                None => return taken,
+            },
+        }
+    }
+}
+
+fn leads(edges: &[ShownEdge], from: FunctionId, to: FunctionId) -> bool {
+    let (mut reached, mut next) = (vec![from], 0);
+    while let Some(&id) = reached.get(next) {
+        for edge in edges.iter().filter(|edge| edge.caller == id) {
+            if !reached.contains(&edge.callee) {
+                reached.push(edge.callee);
+            }
+        }
+        next += 1;
+    }
+    reached.contains(&to)
+}

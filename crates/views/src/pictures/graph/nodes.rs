@@ -1,0 +1,195 @@
+//! Which functions a call graph shows. They come in levels, from the few that matter most to more and more, and the
+//! graph takes the last level that fits its pane.
+
+use crate::outline::{Outline, Phase, weight_of};
+use crate::scene::{Scene, largest};
+use profscope_core::analysis::{Graph, Link};
+use profscope_core::order::Order;
+use profscope_core::profile::FunctionId;
+use std::rc::Rc;
+
+pub(super) const MOST_NODES: usize = 200;
+/// Where cost ends is worth this much more than where it divides: that is the code to change.
+const WORTH_OF_SELF_COST: f64 = 1.5;
+/// A self cost of less weight is no end.
+const LEAST_WEIGHT: f64 = 0.01;
+/// In a profile of no more functions than this, even those without a cost are shown.
+const SMALL_PROFILE: usize = 20;
+const LONGEST_WAY_UP: usize = 200;
+
+/// The functions of one graph, the most important first.
+#[derive(Default, Clone)]
+pub(super) struct Chosen(pub Vec<FunctionId>);
+
+impl Chosen {
+    pub fn add(&mut self, ids: impl IntoIterator<Item = FunctionId>) {
+        for id in ids {
+            if !self.0.contains(&id) {
+                self.0.push(id);
+            }
+        }
+    }
+}
+
+pub(super) struct Levels<'a> {
+    scene: &'a Scene<'a>,
+    outline: Rc<Outline>,
+    /// Each level has the phases and the ends of at least one of these weights, which fall.
+    least_weights: Vec<f64>,
+    /// The functions of most self cost, with their weights.
+    ends: Vec<(f64, FunctionId)>,
+    /// Each later level adds one of these.
+    others: Vec<FunctionId>,
+    /// How many of the others are shown without being asked for.
+    unasked: usize,
+}
+
+impl<'a> Levels<'a> {
+    /// Where the cost divides, and where it ends.
+    pub fn overview(scene: &'a Scene<'a>) -> Self {
+        let outline = scene.outline();
+        let end = |&id: &FunctionId| (WORTH_OF_SELF_COST * outline.share(weight_of(scene, scene.own_change(id))), id);
+        let mut ends: Vec<_> = scene.leaders().iter().map(end).filter(|&(weight, _)| weight >= LEAST_WEIGHT).collect();
+        ends.order_by(|a, b| b.0.total_cmp(&a.0));
+        let mut least_weights: Vec<_> =
+            outline.fork_prominences().into_iter().chain(ends.iter().map(|end| end.0)).collect();
+        least_weights.order_by(|a, b| b.total_cmp(a));
+        least_weights.dedup();
+        let mut levels = Self { scene, outline, least_weights, ends, others: Vec::new(), unasked: 0 };
+        let is_small = scene.functions().nth(SMALL_PROFILE).is_none();
+        if levels.outline.is_empty() {
+            levels.others = by_size(scene).into_iter().filter(|&id| !is_hook(scene, id)).collect();
+            levels.unasked = levels.others.len();
+        } else if is_small {
+            let says_something = |&id: &FunctionId| scene.data.packages().is_program(id) && !only_passes_on(scene, id);
+            levels.others = by_size(scene).into_iter().filter(says_something).collect();
+            levels.unasked = levels.others.len();
+        }
+        levels
+    }
+
+    /// Adds all else, the largest first, for those who ask for more.
+    pub fn with_all_others(mut self) -> Self {
+        let mut others = Chosen(self.others);
+        others.add(by_size(self.scene));
+        self.others = others.0;
+        self
+    }
+
+    /// Spreads out from `centre` along the heaviest calls: up through callers, and down through callees.
+    pub fn around(scene: &'a Scene<'a>, centre: FunctionId, most: usize) -> Self {
+        const FADING_PER_STEP: f64 = 0.25;
+        struct Lead {
+            weight: f64,
+            function: FunctionId,
+            is_caller: bool,
+            nearness: f64,
+        }
+        let start = |is_caller| Lead { weight: f64::MAX, function: centre, is_caller, nearness: 1.0 };
+        let (mut chosen, mut leads) = (Chosen::default(), vec![start(true), start(false)]);
+        while chosen.0.len() < most
+            && let Some(best) = (0..leads.len()).max_by(|&a, &b| leads[a].weight.total_cmp(&leads[b].weight))
+        {
+            let Lead { function, is_caller, nearness, .. } = leads.swap_remove(best);
+            if function != centre && chosen.0.contains(&function) {
+                continue;
+            }
+            chosen.add([function]);
+            let mut neighbours = scene.neighbours(function, is_caller);
+            neighbours.retain(|(other, _)| *other != centre);
+            neighbours.order_by(|a, b| link_weight(scene, &b.1).total_cmp(&link_weight(scene, &a.1)));
+            leads.extend(neighbours.iter().take(most).map(|(function, links)| Lead {
+                weight: link_weight(scene, links) * nearness,
+                function: *function,
+                is_caller,
+                nearness: nearness * FADING_PER_STEP,
+            }));
+        }
+        let (outline, unasked) = (Rc::default(), chosen.0.len());
+        Self { scene, outline, least_weights: Vec::new(), ends: Vec::new(), others: chosen.0, unasked }
+    }
+
+    /// How many levels there are to choose from by the size of the pane.
+    pub fn unasked_count(&self) -> usize {
+        self.least_weights.len() + self.unasked
+    }
+
+    pub fn count(&self) -> usize {
+        self.least_weights.len() + self.others.len()
+    }
+
+    /// The functions of a level, and the phases at the top among them. Levels count from 0.
+    pub fn functions(&self, level: usize) -> (Chosen, Vec<FunctionId>) {
+        let (mut chosen, mut tops) = (Chosen::default(), Vec::new());
+        if let Some(&least_weight) = self.least_weights.get(level).or(self.least_weights.last()) {
+            let mut phases: Vec<Phase> = self.outline.phases(self.scene, None, least_weight);
+            tops.extend(phases.iter().map(|phase| phase.function));
+            let mut next = 0;
+            while let Some(&phase) = phases.get(next).filter(|_| next < MOST_NODES) {
+                phases.extend(self.outline.phases(self.scene, Some(&phase), least_weight));
+                next += 1;
+            }
+            chosen.add(phases.iter().map(|phase| phase.function));
+            chosen.add(self.ends.iter().take_while(|end| end.0 >= least_weight).map(|end| end.1));
+        }
+        for &id in self.others.iter().take((level + 1).saturating_sub(self.least_weights.len())) {
+            chosen.add([id]);
+            // A loop report gives no cost for functions, and the loops within them would float.
+            if self.scene.is_loop(id) {
+                chosen.add(
+                    way_up(self.scene, id)
+                        .into_iter()
+                        .take_while(|&id| self.scene.node(id).inclusive.is_none())
+                        .take(1),
+                );
+            }
+        }
+        chosen.0.truncate(MOST_NODES);
+        (chosen, tops)
+    }
+}
+
+/// By inclusive cost, or by calls where nothing has a cost.
+fn by_size(scene: &Scene) -> Vec<FunctionId> {
+    let size = |id| {
+        let cost = weight_of(scene, scene.inclusive_change(id)).max(weight_of(scene, scene.own_change(id)));
+        ((cost, scene.node(id).calls), id)
+    };
+    largest(scene.functions().map(size), MOST_NODES)
+}
+
+/// What `-finstrument-functions` calls in every function.
+fn is_hook(scene: &Scene, id: FunctionId) -> bool {
+    scene.node(id).own.is_none() && scene.data.raw_name(id).starts_with("__cyg_profile_func_")
+}
+
+fn only_passes_on(scene: &Scene, id: FunctionId) -> bool {
+    let is_idle = scene.scale.share(weight_of(scene, scene.own_change(id))) < LEAST_WEIGHT;
+    let calls_one = |graph: &Graph| graph.callees(id).filter(|link| link.callee != id).count() == 1;
+    is_idle && scene.graphs().any(calls_one)
+}
+
+/// The share of the total that calls carry, or else by their count.
+pub(super) fn link_weight(scene: &Scene, links: &[Option<Link>; 2]) -> f64 {
+    /// Small enough that the count only decides between equal costs.
+    const WEIGHT_OF_CALL: f64 = 1e-15;
+    let weight = |link: &Link| {
+        scene.scale.share(link.cost.unwrap_or(0) as f64).abs()
+            + (1 + link.calls.unwrap_or(0).max(0) as u64) as f64 * WEIGHT_OF_CALL
+    };
+    links.iter().flatten().map(weight).fold(0.0, f64::max)
+}
+
+/// The heaviest callers from `id` up to a root, the nearest first.
+pub(super) fn way_up(scene: &Scene, id: FunctionId) -> Vec<FunctionId> {
+    let mut way = Vec::new();
+    while way.len() < LONGEST_WAY_UP {
+        let callers = scene.neighbours(way.last().copied().unwrap_or(id), true).into_iter();
+        let callers = callers.filter(|(caller, _)| *caller != id && !way.contains(caller));
+        match callers.max_by(|a, b| link_weight(scene, &a.1).total_cmp(&link_weight(scene, &b.1))) {
+            Some((caller, _)) => way.push(caller),
+            None => break,
+        }
+    }
+    way
+}

@@ -1,0 +1,84 @@
+//! The boxes of a flame graph or a treemap. Their names are written last, when it is known which of them have room for
+//! one, since only those need to be told apart.
+
+use super::font::Font;
+use super::{Area, name, text};
+use crate::labels::Labels;
+use crate::scene::Scene;
+use profscope_core::profile::FunctionId;
+use profscope_protocol::{Item, Label, Shape};
+
+/// As in `picture.css`.
+const NAME_SIZE: f32 = 12.0;
+const FIGURE_SIZE: f32 = 11.5;
+const PADDING: f32 = 4.0;
+/// In less room, what is left of a name says nothing.
+const LEAST_ROOM: f32 = 28.0;
+
+/// A name that is still to be written.
+struct Pending {
+    item: usize,
+    function: FunctionId,
+    area: Area,
+    baseline: f32,
+    /// A figure that stands before the name.
+    lead: String,
+}
+
+pub(super) struct Tiles {
+    font: Font,
+    items: Vec<Item>,
+    pending: Vec<Pending>,
+}
+
+/// The width for a line of text, `baseline` below the top, if there is enough to be of use.
+fn room(area: Area, baseline: f32) -> Option<f32> {
+    Some(area.width - 2.0 * PADDING).filter(|&room| room >= LEAST_ROOM && area.height >= baseline + 3.0)
+}
+
+impl Tiles {
+    pub fn new(font: Font) -> Self {
+        Self { font, items: Vec::new(), pending: Vec::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn push(&mut self, item: Item) {
+        self.items.push(item);
+    }
+
+    pub fn push_function(&mut self, item: Item, function: FunctionId, area: Area, baseline: f32, lead: String) {
+        if room(area, baseline).is_some() {
+            self.pending.push(Pending { item: self.items.len(), function, area, baseline, lead });
+        }
+        self.items.push(item);
+    }
+
+    /// A figure is shown whole or not at all.
+    pub fn figure(&self, area: Area, baseline: f32, figure: String) -> Option<Shape> {
+        let fits = self.font.width(&figure, FIGURE_SIZE) <= room(area, baseline)?;
+        fits.then(|| text("figure", area.x + PADDING, area.y + baseline, figure))
+    }
+
+    pub fn name(&self, area: Area, baseline: f32, label: Label) -> Option<Shape> {
+        let label = self.font.fitted(label, NAME_SIZE, room(area, baseline)?);
+        Some(name("name", area.x + PADDING, area.y + baseline, label))
+    }
+
+    /// Also gives the labels, which cover the functions that are shown `beside` the picture.
+    pub fn finish(mut self, scene: &Scene, beside: impl IntoIterator<Item = FunctionId>) -> (Vec<Item>, Labels) {
+        let labels = scene.labels(self.pending.iter().map(|pending| pending.function).chain(beside));
+        for Pending { item, function, mut area, baseline, lead } in std::mem::take(&mut self.pending) {
+            let taken = self.font.width(&lead, FIGURE_SIZE);
+            let figure = Some(lead).filter(|lead| !lead.is_empty()).and_then(|lead| self.figure(area, baseline, lead));
+            if figure.is_some() {
+                area = Area { x: area.x + taken, width: area.width - taken, ..area };
+            }
+            let name = self.name(area, baseline, labels.of(function).clone());
+            self.items[item].shapes.extend([figure, name].into_iter().flatten());
+        }
+        (self.items, labels)
+    }
+}

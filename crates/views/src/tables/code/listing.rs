@@ -1,0 +1,104 @@
+//! The rows of the source view: one function's lines or instructions, with the calls that each makes below it.
+
+use crate::scene::Scene;
+use crate::source::CodeLine;
+use profscope_core::analysis::{CallCost, PlaceCost};
+use profscope_core::order::Order;
+use profscope_core::profile::{FunctionId, PathId, Place};
+
+/// Source lines without cost are shown this far around those with cost.
+const CONTEXT_LINES: u32 = 4;
+
+pub(super) enum Entry {
+    /// It heads the lines of a file, which `is_inlined` if it is not the function's own.
+    File { file: PathId, is_inlined: bool },
+    /// Lines are left out here.
+    Gap,
+    /// A line that is only context has no cost and makes no jump.
+    Code { cost: PlaceCost, text: Option<CodeLine> },
+    /// `indent` is that of the line that makes it.
+    Call { place: Place, call: CallCost, indent: usize },
+}
+
+impl Entry {
+    pub fn cost(&self) -> Option<&PlaceCost> {
+        if let Self::Code { cost, .. } = self { Some(cost) } else { None }
+    }
+
+    pub fn text(&self) -> Option<&CodeLine> {
+        if let Self::Code { text, .. } = self { text.as_ref() } else { None }
+    }
+}
+
+pub(super) fn source_line(scene: &Scene, file: PathId, line: u32) -> Option<CodeLine> {
+    scene.data.source(file)?.line(scene.data.path(file), line)
+}
+
+fn push_place(entries: &mut Vec<Entry>, mut cost: PlaceCost, text: Option<CodeLine>) {
+    let (place, indent) = (cost.place, text.as_ref().and_then(CodeLine::indent).unwrap_or(0));
+    let mut calls = std::mem::take(&mut cost.calls);
+    calls.order_by_key(|call| std::cmp::Reverse(call.cost));
+    entries.push(Entry::Code { cost, text });
+    entries.extend(calls.into_iter().map(|call| Entry::Call { place, call, indent }));
+}
+
+pub(super) fn by_instruction(scene: &Scene, places: Vec<PlaceCost>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for cost in places {
+        let mut text = source_line(scene, cost.place.file, cost.place.line);
+        text.iter_mut().for_each(|text| text.outdent(usize::MAX));
+        push_place(&mut entries, cost, text);
+    }
+    entries
+}
+
+/// The function's own file comes first, and then those that it has inlined code from.
+pub(super) fn by_line(scene: &Scene, id: FunctionId, mut places: Vec<PlaceCost>) -> Vec<Entry> {
+    let own_file = scene.data.function(id).file;
+    places.order_by_key(|found| found.place.file != own_file);
+    let mut entries = Vec::new();
+    for places in places.chunk_by(|a, b| a.place.file == b.place.file) {
+        let file = places[0].place.file;
+        entries.push(Entry::File { file, is_inlined: file != own_file && own_file != PathId::UNKNOWN });
+        let mut lines = lines_of_file(scene, file, places);
+        remove_common_indentation(&mut lines);
+        entries.extend(lines);
+    }
+    entries
+}
+
+fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry> {
+    let context = |line| {
+        let cost = PlaceCost { place: Place { file, line, address: 0 }, ..PlaceCost::default() };
+        Some(Entry::Code { cost, text: Some(source_line(scene, file, line)?) })
+    };
+    let (mut entries, mut last_shown) = (Vec::new(), 0u32);
+    for (index, cost) in places.iter().enumerate() {
+        let (line, next) = (cost.place.line, places.get(index + 1).map_or(u32::MAX, |next| next.place.line));
+        let mut first = line.saturating_sub(CONTEXT_LINES).max(last_shown + 1);
+        // A gap takes a row itself, so it is not worth it for one line.
+        if last_shown > 0 && first <= last_shown + 2 {
+            first = last_shown + 1;
+        } else if last_shown > 0 && scene.data.source(file).is_some() {
+            entries.push(Entry::Gap);
+        }
+        entries.extend((first..line).map_while(context));
+        push_place(&mut entries, cost.clone(), source_line(scene, file, line));
+        if line > 0 {
+            last_shown = line.saturating_add(CONTEXT_LINES + 1).min(next).min(u32::MAX - 2) - 1;
+            entries.extend((line.saturating_add(1)..=last_shown).map_while(context));
+        }
+    }
+    entries
+}
+
+fn remove_common_indentation(entries: &mut [Entry]) {
+    let common = entries.iter().filter_map(|entry| entry.text()?.indent()).min().unwrap_or(0);
+    for entry in entries {
+        match entry {
+            Entry::Code { text: Some(text), .. } => text.outdent(common),
+            Entry::Call { indent, .. } => *indent = indent.saturating_sub(common),
+            _ => {}
+        }
+    }
+}

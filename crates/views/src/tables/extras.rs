@@ -1,0 +1,41 @@
+//! The other events and miss rates that the user has added as columns.
+
+use crate::figures::Scale;
+use crate::scene::Scene;
+use profscope_core::analysis::{self, Measure, Rate};
+
+pub(super) enum ExtraKind {
+    Event { measure: Measure, scale: Scale },
+    Rate(Rate),
+}
+
+pub(super) struct Extra {
+    /// Its column's.
+    pub key: String,
+    pub title: String,
+    pub meaning: String,
+    pub kind: ExtraKind,
+}
+
+impl Extra {
+    /// `names` are those of measures or rates. A comparison has no room for any.
+    pub fn chosen(scene: &Scene, names: &[String]) -> impl Iterator<Item = Self> {
+        names.iter().filter(|_| scene.before.is_none()).filter_map(|name| Self::named(scene, name))
+    }
+
+    fn named(scene: &Scene, name: &str) -> Option<Self> {
+        let profile = &scene.data.profile;
+        let extra = |meaning, kind| Some(Self { key: format!("extra-{name}"), title: name.into(), meaning, kind });
+        if let Some(rate) = analysis::rates(profile).into_iter().find(|rate| rate.name == name) {
+            return extra(format!("{}, in its own code", rate.meaning), ExtraKind::Rate(rate));
+        }
+        let measure = analysis::measures(profile).into_iter().find(|measure| measure.event.name == name)?;
+        let total =
+            scene.view.parts.iter().fold(0i64, |sum, &part| sum.saturating_add(measure.total(&profile.parts[part])));
+        let (meaning, scale) = (
+            format!("Self cost in {}", crate::summary::event_title(&measure.event)),
+            Scale::new(&measure.event, total),
+        );
+        extra(meaning, ExtraKind::Event { measure, scale })
+    }
+}
