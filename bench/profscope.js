@@ -123,6 +123,9 @@ export async function interact(page) {
   const events = page.locator('select[aria-label="Event"]');
   const other = await events.evaluate((select) => (/** @type {HTMLSelectElement} */ (select).selectedIndex ? 0 : 1));
   await step("switch event", "change", table, () => events.selectOption({ index: other }));
+  // The summary is worked out after the table, so it is timed by itself, with yet another event.
+  const summary = `${table} .findings:not([data-busy])`;
+  await step("summary of another event", "change", summary, () => events.selectOption({ index: 2 }));
   for (const name of PICTURES) {
     await step(name, "click", settled("picture"), () => page.getByRole("tab", { name, exact: true }).click());
   }

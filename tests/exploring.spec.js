@@ -12,6 +12,7 @@ import {
   expectColumn,
   exported,
   filterBox,
+  hide,
   names,
   open,
   row,
@@ -105,7 +106,7 @@ test.describe("a small profile", () => {
 
   test("hiding and focusing show as chips that undo them", async ({ page }) => {
     await choose(page, "malloc");
-    await button(page, "Hide function").click();
+    await hide(page, "function");
     await expectColumn(page, "Self", { render: 730, parse: 260, main: 10 });
     await choose(page, "parse");
     await button(page, "Focus").click();
@@ -116,10 +117,12 @@ test.describe("a small profile", () => {
     await expect(page.locator(".chip")).toHaveCount(0);
   });
 
-  test("the row under the pointer offers to hide its function", async ({ page }) => {
-    await row(page, "malloc").hover();
-    await button(page, "Hide").click();
-    await expectColumn(page, "Self", { render: 730, parse: 260, main: 10 });
+  test("a click anywhere in a row selects it, and hides nothing", async ({ page }) => {
+    const name = row(page, "malloc").locator(".name");
+    await name.click({ position: { x: ((await name.boundingBox())?.width ?? 0) - 12, y: 12 } });
+    await expect(selection(page)).toHaveText("malloc");
+    await expect(table(page).locator(".body button")).toHaveCount(0);
+    await expectColumn(page, "Self", SHOP_SELF);
   });
 
   /** A source tree with a `text.c` in each of these folders. @param {string[]} folders */

@@ -6,6 +6,7 @@ import {
   choose,
   expectColumn,
   filterBox,
+  hide,
   names,
   open,
   row,
@@ -29,7 +30,7 @@ test.describe("callgrind", () => {
     const self = 18_800 + 4000; // In table.c, and inlined from vm.h.
     await expectColumn(page, "Self", { table_store: self });
     await choose(page, "_int_malloc");
-    await button(page, "Hide library").click();
+    await hide(page, "library");
     await expectColumn(page, "Self", { find: 559_051 });
     // Its calls to malloc cost 70,000, less an apportioned share of at most 608 that malloc spends in ld.so.
     const estimate = await row(page, "table_store").getByText(/^≈/).first().innerText();
@@ -61,7 +62,7 @@ test("loops: the one with the most iterations, and what encloses it", async ({ p
   await expect(names(page).first()).toHaveText("matrix.c:8");
   await expectColumn(page, "Iterations", { "matrix.c:8": 8000, "matrix.c:22": 400 });
   await expect(selection(page)).toHaveText("matrix.c:8");
-  await choose(page, "dot(double const*, double const*)", "Callers");
+  await choose(page, "dot", "Callers");
   await expect(names(page, "Callers")).toHaveText(["matrix.c:22"]);
 });
 

@@ -11,6 +11,7 @@ import {
   choose,
   expectColumn,
   exported,
+  hide,
   names,
   open,
   profileTabs,
@@ -75,7 +76,7 @@ for (const build of ["hosted", "single file"]) {
     const name = "</script><!--<script>";
     await open(page, address(site), shop({ render: name }));
     await choose(page, "malloc");
-    await button(page, "Hide function").click();
+    await hide(page, "function");
     await page.getByLabel("Event", { exact: true }).selectOption("Dr");
     await button(table(page), "Inclusive").click();
     await page.getByRole("searchbox").fill(name);

@@ -68,8 +68,9 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         colouring: None,
         sample_width: None,
     };
-    let question = match pick(8) {
+    let question = match pick(9) {
         0 => Question::Overview,
+        8 => Question::Findings,
         1 => Question::Details(function),
         2 => Question::HottestPath { bottom_up, from: Vec::new() },
         3 | 4 => Question::Table(table),

@@ -64,4 +64,13 @@ export function numbered(count) {
   return { name: "numbered.out", content: `events: Ir\nfl=many.c\n${functions.join("")}` };
 }
 
+/** 1,000 samples of a Rust program. `load` reaches `scan` through two functions of a library that do nothing else. */
+export const STACKS = {
+  name: "till.folded",
+  content: `_start;till::main;till::load;pool::spawn;pool::run;json::Lexer<u8>::scan 450
+_start;till::main;till::load;pool::spawn;pool::run;json::Lexer<u8>::scan;malloc 150
+_start;till::main;till::save;json::Writer::write 400
+`,
+};
+
 export const PROSE = { name: "letter.txt", content: "Dear reader,\n\nthis is a letter and not a profile.\n" };

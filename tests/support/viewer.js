@@ -30,6 +30,13 @@ export async function choose(page, name, tableName) {
   await ready(page);
 }
 
+/** Hides the selected function, or its package, file or library. @type {(page: Page, what: string) => Promise<void>} */
+export async function hide(page, what) {
+  await button(page, "Hide").click();
+  await button(page, `Hide ${what}`).click();
+  await ready(page);
+}
+
 /** The first column of the rows that are drawn. @type {(page: Page, tableName?: string) => Locator} */
 export const names = (page, tableName) => table(page, tableName).locator(".body .row > :first-child .value");
 

@@ -9,6 +9,7 @@ use std::cell::RefCell;
 pub enum Pane {
     Functions,
     Details,
+    Findings,
     Picture,
     /// Work that belongs to no pane.
     Page,
@@ -28,14 +29,15 @@ pub enum Phase {
 struct Status {
     phase: Phase,
     drawn: bool,
-    waiting: [u32; 4],
+    waiting: [u32; 5],
 }
 
 thread_local!(static STATUS: RefCell<Status> = RefCell::default());
 
 impl Status {
     fn publish(&mut self) {
-        self.drawn |= self.waiting[Pane::Functions as usize] + self.waiting[Pane::Picture as usize] == 0;
+        self.drawn |=
+            [Pane::Functions, Pane::Findings, Pane::Picture].iter().all(|&pane| self.waiting[pane as usize] == 0);
         let state = match self.phase {
             Phase::Empty => "empty",
             Phase::Showing(_) if self.drawn => "ready",
@@ -43,8 +45,9 @@ impl Status {
             Phase::Error => "error",
         };
         set_root_attribute("data-state", Some(state));
-        let _ = document_element().toggle_attribute_with_force("data-busy", self.waiting != [0; 4]);
-        for (selector, waiting) in ["section.functions", "section.details", "section.picture"].iter().zip(self.waiting)
+        let _ = document_element().toggle_attribute_with_force("data-busy", self.waiting != [0; 5]);
+        for (selector, waiting) in
+            ["section.functions", "section.details", ".findings", "section.picture"].iter().zip(self.waiting)
         {
             let _ = find(selector).map(|pane| pane.toggle_attribute_with_force("data-busy", waiting > 0));
         }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Overview(Overview),
+    Findings(Findings),
     /// The filter is not a valid expression, and is ignored.
     FilterError(Option<String>),
     Details(Details),
@@ -67,12 +68,17 @@ pub struct Overview {
     pub focus: Option<String>,
     /// In a comparison: what happened to the total, and which functions account for it.
     pub verdict: Option<Sentence>,
-    /// Up to three sentences on what is costly, and why. A comparison has its verdict instead.
-    pub findings: Vec<Sentence>,
-    /// Self cost by package, the costliest first. Empty where one package has it all.
-    pub packages: Vec<PackageShare>,
     /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.
     pub notices: Vec<String>,
+}
+
+/// What is costly, and why. A comparison has its verdict instead.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    /// Up to three.
+    pub sentences: Vec<Sentence>,
+    /// Self cost by package, the costliest first. Empty where one package has it all.
+    pub packages: Vec<PackageShare>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

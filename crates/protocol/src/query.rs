@@ -189,6 +189,7 @@ pub struct PictureQuery {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Question {
     Overview,
+    Findings,
     Details(u32),
     Table(TableQuery),
     Picture(PictureQuery),
@@ -208,7 +209,9 @@ impl Question {
         match self {
             Self::Table(query) => matches!(query.kind, TableKind::Functions { .. } | TableKind::Tree { .. }),
             Self::Picture(_) | Self::FilterError => true,
-            Self::Overview | Self::Details(_) | Self::HottestPath { .. } | Self::CostliestFiles => false,
+            Self::Overview | Self::Findings | Self::Details(_) | Self::HottestPath { .. } | Self::CostliestFiles => {
+                false
+            }
         }
     }
 }

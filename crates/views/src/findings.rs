@@ -10,7 +10,7 @@ use profscope_core::analysis::{Accuracy, Cause, GroupCost, group_costs};
 use profscope_core::names::Overhead;
 use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{Hue, PackageShare, Sentence};
+use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
 
 /// Shares of the cost that is shown.
 const LEAST_PHASE: f64 = 0.07;
@@ -31,9 +31,14 @@ const MOST_PACKAGES: usize = 7;
 const LEAST_CAUSE: f64 = 0.15;
 const MOST_CAUSES: usize = 2;
 
-pub(crate) fn findings(scene: &Scene) -> Vec<Sentence> {
+pub(crate) fn findings(scene: &Scene) -> Findings {
+    let find = || Findings { sentences: sentences(scene), packages: package_shares(scene) };
+    Findings::clone(&scene.view.derived.findings.get(scene.lens.full_names, find))
+}
+
+fn sentences(scene: &Scene) -> Vec<Sentence> {
     let shown = scene.graph.total.saturating_sub(scene.graph.unassigned()) as f64;
-    if scene.before.is_some() || scene.graph.total <= 0 || shown <= 0.0 || scene.functions().nth(1).is_none() {
+    if scene.before.is_some() || scene.graph.total <= 0 || shown <= 0.0 || scene.functions().len() < 2 {
         return Vec::new();
     }
     let drafts: Vec<_> =
@@ -132,7 +137,7 @@ fn main_callers(scene: &Scene, id: FunctionId) -> Option<Draft> {
 fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
     let (graph, packages) = (scene.graph, scene.data.packages());
     let mut members = Overhead::ALL.map(|_| Vec::new());
-    for id in graph.present() {
+    for id in scene.functions() {
         if let Role::Overhead(overhead) = packages.role(id) {
             members[overhead as usize].push(id);
         }
@@ -190,7 +195,7 @@ fn entry_points(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
             .map(|cost| cost as f64)
             .sum::<f64>()
     };
-    let members = scene.graph.present().filter(|&id| is_member(id)).map(|id| (entering(id), id));
+    let members = scene.functions().filter(|&id| is_member(id)).map(|id| (entering(id), id));
     let named = largest(members.filter(|(entering, _)| *entering >= LEAST_CAUSE * cost as f64), MOST_CAUSES);
     if named.is_empty() {
         Draft::default()
@@ -220,10 +225,10 @@ fn causes(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
 }
 
 /// Self cost by package. The small ones come last, as one.
-pub(crate) fn package_shares(scene: &Scene) -> Vec<PackageShare> {
+fn package_shares(scene: &Scene) -> Vec<PackageShare> {
     let packages = scene.data.packages();
     let mut costs = vec![(0i64, Accuracy::Exact); packages.list().len()];
-    for id in scene.graph.present() {
+    for id in scene.functions() {
         let (node, (cost, accuracy)) = (scene.node(id), &mut costs[packages.of(id) as usize]);
         (*cost, *accuracy) = (cost.saturating_add(node.own.unwrap_or(0)), node.own_accuracy.max(*accuracy));
     }

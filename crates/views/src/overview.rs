@@ -1,7 +1,6 @@
-//! What stands above the table: the findings or the verdict of a comparison, and what limits the figures.
+//! What stands above the table: the verdict of a comparison, and what limits the figures.
 
 use crate::figures;
-use crate::findings::{findings, package_shares};
 use crate::scene::Scene;
 use crate::sentence::Draft;
 use profscope_core::analysis::Accuracy;
@@ -34,13 +33,11 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         Focus::Package(number) => package(number),
     });
     Overview {
-        function_count: figures::counted(scene.functions().count(), "function"),
+        function_count: figures::counted(scene.functions().len(), "function"),
         hottest: scene.hottest().map(|id| id.0),
         hidden: hidden.collect(),
         focus,
         verdict: verdict(scene),
-        findings: findings(scene),
-        packages: package_shares(scene),
         notices: notices(scene),
     }
 }

@@ -100,8 +100,8 @@ impl Scene<'_> {
     }
 
     /// Those of either run.
-    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.data.ids().filter(|&id| self.is_present(id))
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = FunctionId> {
+        self.view.functions.iter().copied()
     }
 
     /// The function that stands here for an id from the page, if there is such a function.

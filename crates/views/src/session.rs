@@ -7,7 +7,7 @@ use crate::memo::Memo;
 use crate::scene::Scene;
 use crate::source::SourceText;
 use crate::view::{Groundwork, View, matching};
-use crate::{details, naming, overview, pictures, summary, tables};
+use crate::{details, findings, naming, overview, pictures, summary, tables};
 use profscope_core::Result;
 use profscope_core::names::may_be_mangled;
 use profscope_core::profile::{PathId, Profile, Redaction};
@@ -77,7 +77,7 @@ impl Session {
 
     /// Does ahead of time what the first question will need.
     pub fn prepare(&self) {
-        self.with_scene(&Lens::default(), None, |_| ());
+        self.with_scene(&Lens::default(), None, findings::findings);
     }
 
     /// Does what a later question may need, unless that would keep the next one waiting.
@@ -85,8 +85,8 @@ impl Session {
         let data = &self.data;
         let is_quick =
             || data.function_count() <= MOST_SORTED_AHEAD && !data.ids().any(|id| may_be_mangled(data.raw_name(id)));
-        if !self.caches.groundwork.has_name_order() && is_quick() {
-            self.caches.groundwork.name_order(data);
+        if !self.caches.groundwork.has_name_ranks() && is_quick() {
+            self.caches.groundwork.name_ranks(data);
         }
     }
 
@@ -94,6 +94,7 @@ impl Session {
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         self.with_scene(lens, None, |scene| match question {
             Question::Overview => Answer::Overview(overview::overview(scene)),
+            Question::Findings => Answer::Findings(findings::findings(scene)),
             Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
             Question::Details(id) => {
                 Answer::Details(scene.function(*id).map_or_else(Details::default, |id| details::details(scene, id)))

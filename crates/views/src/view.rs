@@ -9,7 +9,7 @@ use crate::pictures::{Drawing, DrawingKey};
 use profscope_core::analysis::{Graph, LineCost, Measure, Shape};
 use profscope_core::order::{Order, text_order};
 use profscope_core::profile::{FunctionId, Profile, Unit};
-use profscope_protocol::{Focus, Grouping, Hidden, Lens, Pattern, Sort, TableKind};
+use profscope_protocol::{Findings, Focus, Grouping, Hidden, Lens, Pattern, Sort, TableKind};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -22,10 +22,12 @@ pub(crate) struct View {
     pub before: Option<Graph>,
     /// The cost of one sample in `graph` and in `before`, where costs were sampled.
     pub sample_costs: [Option<f64>; 2],
+    /// Those that are present in either run.
+    pub functions: Vec<FunctionId>,
     pub derived: Derived,
 }
 
-/// Where a key is a `bool`, it is whether shares are compared.
+/// The `bool` of a key is whether shares are compared; for the findings, whether names are full.
 #[derive(Default)]
 pub(crate) struct Derived {
     pub groups: Memo<Grouping, Groups, 3>,
@@ -35,6 +37,7 @@ pub(crate) struct Derived {
     pub leaders: Memo<bool, Vec<FunctionId>>,
     pub outline: Memo<bool, Outline>,
     pub drawing: Memo<DrawingKey, Drawing, 4>,
+    pub findings: Memo<bool, Findings>,
     pub line_costs: OnceCell<Vec<LineCost>>,
 }
 
@@ -43,19 +46,22 @@ pub(crate) struct Derived {
 pub(crate) struct Groundwork {
     /// By parts, and whether they are folded.
     shape: Memo<(Vec<usize>, bool), OnceCell<Rc<Shape>>>,
-    name_order: OnceCell<Vec<u32>>,
+    name_ranks: OnceCell<Vec<u32>>,
 }
 
 impl Groundwork {
-    pub fn has_name_order(&self) -> bool {
-        self.name_order.get().is_some()
+    pub fn has_name_ranks(&self) -> bool {
+        self.name_ranks.get().is_some()
     }
 
-    /// All functions, from A to Z as they are shown.
-    pub fn name_order(&self, data: &Data) -> &[u32] {
-        self.name_order.get_or_init(|| {
-            let names: Vec<_> = data.ids().map(|id| data.name_index().shown(id).into()).collect();
-            text_order(&names, false).map(|id| id as u32).collect()
+    /// By function: its place from A to Z, as it is shown. Functions that fold into one share a place.
+    pub fn name_ranks(&self, data: &Data) -> &[u32] {
+        self.name_ranks.get_or_init(|| {
+            let (index, mut ranks) = (data.name_index(), vec![0; data.function_count()]);
+            let ids: Vec<_> = data.ids().filter(|&id| data.representative(id) == id).collect();
+            let names: Vec<_> = ids.iter().map(|&id| index.shown(id).into()).collect();
+            text_order(&names, false).zip(0..).for_each(|(at, rank)| ranks[ids[at].index()] = rank);
+            data.ids().map(|id| ranks[data.representative(id).index()]).collect()
         })
     }
 }
@@ -88,7 +94,10 @@ impl View {
             std::mem::swap(&mut graph, before);
             sample_costs.reverse();
         }
-        Self { measure, parts, graph, before, sample_costs, derived: Derived::default() }
+        let is_present =
+            |&id: &FunctionId| graph.node(id).present || before.as_ref().is_some_and(|before| before.node(id).present);
+        let functions = data.ids().filter(is_present).collect();
+        Self { measure, parts, graph, before, sample_costs, functions, derived: Derived::default() }
     }
 }
 

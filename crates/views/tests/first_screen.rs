@@ -27,7 +27,14 @@ fn calls() -> String {
 }
 
 fn findings(text: &str) -> Vec<String> {
-    overview(&mut open(text), &Lens::default()).findings.iter().map(Sentence::to_string).collect()
+    findings_of(open(text))
+}
+
+fn findings_of(mut session: Session) -> Vec<String> {
+    let Answer::Findings(findings) = session.answer(&Lens::default(), &Question::Findings) else {
+        panic!("no findings")
+    };
+    findings.sentences.iter().map(Sentence::to_string).collect()
 }
 
 #[test]
@@ -42,7 +49,7 @@ fn findings_say_where_the_run_divides_what_is_costliest_and_what_is_overhead() {
 fn findings_leave_out_what_is_not_so() {
     assert_eq!(findings("main;work 990\nmain;work;malloc 10\n"), ["work is costliest: 99.0% self, all from main."]);
     assert!(findings("events: Ir\nfn=only\n1 5\n").is_empty());
-    assert!(overview(&mut compare(STACKS, STACKS), &Lens::default()).findings.is_empty());
+    assert!(findings_of(compare(STACKS, STACKS)).is_empty());
 }
 
 #[test]

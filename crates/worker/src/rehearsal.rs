@@ -36,12 +36,13 @@ fn made_up_profile() -> String {
     text
 }
 
-fn first_questions() -> [Question; 6] {
+fn first_questions() -> [Question; 7] {
     let table = |kind, sort| Question::Table(TableQuery { kind, sort, first_row: 0, rows: 8, find: Some(1) });
     let functions = || TableKind::Functions { grouping: None, within: None, extras: Vec::new() };
     let graph = PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() };
     [
         Question::Overview,
+        Question::Findings,
         table(functions(), None),
         table(functions(), Some(Sort { column: "name".into(), descending: false })),
         table(TableKind::Callers(1), None),

@@ -1,7 +1,7 @@
 //! The pane of the function table: findings, filter, grouping, chips and notices.
 
 use super::controls::{Choice, block, button, clipped, handler, option, select, span, when};
-use super::findings::findings;
+use super::findings::FindingsView;
 use super::profile::{Scene, pass_to_table};
 use super::room::maximise_button;
 use super::table::TableView;
@@ -24,7 +24,7 @@ pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) 
     let error = filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
     html! {
         <section class="functions" aria-label="Function list">
-            { findings(scene, overview) }
+            <FindingsView scene={scene.clone()} />
             { block("bar", vec![filter(scene, overview, filter_error.is_some()), grouping(scene), maximise_button(scene, Pane::Functions)]) }
             <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(scene)) }</div>
             { block("chips", chips(scene, overview)) }

@@ -13,7 +13,7 @@ const KEY_STEP: u8 = 2;
 pub fn maximise_button(shown: &Shown, pane: Pane) -> Html {
     let is_maximised = shown.room.maximised == Some(pane);
     let name = match pane {
-        Pane::Functions => "the table",
+        Pane::Functions | Pane::Findings => "the table",
         Pane::Details => "the details",
         Pane::Picture | Pane::Page => "this view",
     };

@@ -41,6 +41,12 @@ impl Props {
         matches!(self.grid, Grid::Functions | Grid::Tree)
     }
 
+    /// Callers and callees share their pane by how many rows each has, so an answer can enlarge its own table.
+    /// Asking for this much from the start saves a second question.
+    fn least_room(&self) -> f64 {
+        if matches!(self.grid, Grid::Callers | Grid::Callees) { 8.0 * ROW_HEIGHT } else { 0.0 }
+    }
+
     /// Whether it lists the code of the selected function.
     fn is_listing(&self) -> bool {
         matches!(self.grid, Grid::Lines | Grid::Instructions)
@@ -294,11 +300,12 @@ impl Component for TableView {
             Grid::Callers | Grid::Callees => Pane::Details,
             Grid::Tree | Grid::Lines | Grid::Instructions | Grid::CostliestLines => Pane::Picture,
         };
+        let row_height = if props.grid.is_code() { CODE_ROW_HEIGHT.into() } else { ROW_HEIGHT };
         Self {
             inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
             table: Table::default(),
             widths: Widths::default(),
-            scroll: Scroll::new(if props.grid.is_code() { CODE_ROW_HEIGHT.into() } else { ROW_HEIGHT }),
+            scroll: Scroll { largest_room: props.least_room(), ..Scroll::new(row_height) },
             width: 0.0,
             all_columns: false,
             cursor: None,
@@ -327,8 +334,11 @@ impl Component for TableView {
             (self.cursor, self.select_cursor) = (None, false);
             self.scroll_to(0.0);
         }
-        // What other rows needed says nothing about these.
-        self.must_refit |= other_rows || props.scene.subject != old.scene.subject;
+        // What other rows needed says nothing about these, and there is no reason to ask for more than are in view.
+        if other_rows || query.sort != old_query.sort || props.scene.subject != old.scene.subject {
+            self.must_refit = true;
+            self.scroll.largest_room = self.scroll.room.max(props.least_room());
+        }
         if props.is_listing() {
             self.reveal |= other_rows || props.scene.subject != old.scene.subject;
         } else {

@@ -42,7 +42,7 @@ impl Graph {
         let (flow, members) = (Flow::of(self), || self.present().filter(|&id| is_member(id)));
         // What a member calls may call a member again, and that cost is counted already.
         let may_be_within = self.reached(members(), |id| self.callees(id).map(|link| link.callee));
-        let shares_within = flow.shares_within(is_member);
+        let shares_within = std::cell::LazyCell::new(|| flow.shares_within(is_member));
         for link in members().flat_map(|id| self.callers(id)).filter(|link| !is_member(link.caller)) {
             let link = self.counted_once(link);
             let cost = link.cost.unwrap_or(0);
@@ -55,11 +55,13 @@ impl Graph {
         }
         let passes_up = |id| !answers(id) && !is_member(id);
         let mut shared_out = Vec::new();
-        for &id in flow.order.iter().rev().filter(|&&id| passes_up(id)) {
+        for &id in flow.order.iter().rev() {
             let owed = charge(id, 0, Accuracy::Exact);
+            if owed.cost == 0 && owed.accuracy == Accuracy::Exact || !passes_up(id) {
+                continue;
+            }
             let mut callers = self.callers(id).filter(|link| link.caller != id);
             match (callers.next(), callers.next()) {
-                _ if owed == (Cause { function: id, cost: 0, accuracy: Accuracy::Exact }) => {}
                 (Some(only), None) if owed.accuracy == Accuracy::Exact && self.node(id).cycle.is_none() => {
                     charge(only.caller, owed.cost, Accuracy::Exact);
                 }

@@ -58,7 +58,7 @@ impl Folding {
         for (representative, &is_inner) in representatives.iter().zip(&is_inner) {
             recurses[representative.index()] |= is_inner;
         }
-        let mut first_edges = HashMap::new();
+        let mut first_edges = HashMap::with_capacity(profile.edges.len() / 2);
         let edges = profile.edges.iter().zip(0..).map(|(edge, number)| {
             let ends = (representatives[edge.caller.index()], representatives[edge.callee.index()]);
             *first_edges.entry(ends).or_insert(number)

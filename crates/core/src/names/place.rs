@@ -45,7 +45,11 @@ pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
             return Some(PlacedName { function: statement.trim_end_matches(':'), file, line: None });
         }
     }
-    if !name.ends_with(|c: char| c.is_ascii_digit() || ")by".contains(c)) {
+    // Most names end in their parameters, and need no search.
+    let end = name.strip_suffix(')').unwrap_or(name);
+    if !end.ends_with(|c: char| c.is_ascii_digit() || c == '>')
+        && ![".py", ".rb", "unknown"].iter().any(|ending| end.ends_with(ending))
+    {
         return None;
     }
     sampled_line(name).or_else(|| followed_by_place(name))

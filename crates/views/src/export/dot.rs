@@ -8,7 +8,7 @@ use std::fmt::Write;
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let pruned = Drawing::of(scene, query);
     let title =
-        format!("{}: {} of {} functions", scene.view.measure.event.name, pruned.nodes.len(), scene.functions().count());
+        format!("{}: {} of {} functions", scene.view.measure.event.name, pruned.nodes.len(), scene.functions().len());
     let mut dot = format!(
         "digraph profile {{\n  label=\"{}\";\n  node [shape=box, style=\"rounded,filled\", fontname=monospace];\n",
         escaped(&title)

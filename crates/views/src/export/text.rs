@@ -1,13 +1,13 @@
 //! The findings and a table for a terminal: exact figures, with the names last, where their length does no harm.
 
 use crate::figures::{UNKNOWN, mark};
-use crate::findings::{findings, package_shares};
+use crate::findings::findings;
 use crate::printable;
 use crate::scene::Scene;
 use crate::tables::{Sheet, Value};
 use profscope_core::order::Order;
 use profscope_core::profile::Unit;
-use profscope_protocol::{ColumnKind, TableQuery};
+use profscope_protocol::{ColumnKind, Findings, TableQuery};
 
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
     let sheet = Sheet::new(scene, query);
@@ -47,10 +47,10 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
     let (scale, total) = (&scene.scale, scene.graph.total);
     let total = if matches!(scale.unit, Unit::Time(_)) { scale.readable(total) } else { scale.exact(total) };
     let mut text = printable(&format!("{title}: {total} in all")) + "\n\n";
-    let packages = package_shares(scene);
+    let Findings { sentences, packages } = findings(scene);
     let packages: Vec<_> = packages.iter().map(|package| format!("{} {}", package.name, package.percent)).collect();
     let packages = (!packages.is_empty()).then(|| format!("By package: {}.", packages.join(", ")));
-    let sentences: Vec<_> = findings(scene).iter().map(ToString::to_string).chain(packages).collect();
+    let sentences: Vec<_> = sentences.iter().map(ToString::to_string).chain(packages).collect();
     text.extend(sentences.iter().map(|sentence| printable(sentence) + "\n"));
     text += if sentences.is_empty() { "" } else { "\n" };
     text.extend(lines.iter().map(|line| format!("{}\n", line.trim_end())));

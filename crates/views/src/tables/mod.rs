@@ -16,6 +16,7 @@ pub(crate) use value::Value;
 use crate::figures::Scale;
 use crate::labels::Labels;
 use crate::scene::Scene;
+use profscope_core::order::sort_ranked;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Column, OpenGroup, Row, Sort, Table, TableKind, TableQuery};
 use std::rc::Rc;
@@ -95,7 +96,10 @@ impl<'a> Sheet<'a> {
     pub fn values(&self, scene: &Scene, keys: &[u32]) -> (Vec<Vec<Value>>, Labels) {
         let values: Vec<Vec<_>> =
             keys.iter().map(|&key| self.fields.iter().map(|field| (field.value)(key)).collect()).collect();
-        let labels = scene.labels(values.iter().flatten().filter_map(Value::function));
+        let functions = values.iter().flatten().filter_map(Value::function);
+        // A list that is narrowed down takes the place of the leaders on the screen.
+        let is_narrowed = self.is_listed.is_some() || self.within.is_some();
+        let labels = if is_narrowed { Labels::new(scene.data, scene.lens, functions) } else { scene.labels(functions) };
         (values, labels)
     }
 
@@ -130,12 +134,11 @@ impl<'a> Sheet<'a> {
 }
 
 fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
-    let all = scene.groundwork.name_order(scene.data).iter().copied();
-    let mut present: Vec<_> = all.filter(|&id| scene.is_present(FunctionId(id))).collect();
-    if descending {
-        present.reverse();
-    }
-    present
+    let ranks = scene.groundwork.name_ranks(scene.data);
+    let rank = |id: FunctionId| i64::from(ranks[id.index()]) * if descending { -1 } else { 1 };
+    let mut ranked: Vec<_> = scene.functions().map(|id| (rank(id), id.0)).collect();
+    sort_ranked(&mut ranked);
+    ranked.into_iter().map(|(_, id)| id).collect()
 }
 
 #[inline(never)]

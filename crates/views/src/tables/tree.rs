@@ -37,6 +37,7 @@ struct Line {
 }
 
 type Lines = Rc<RefCell<Vec<Line>>>;
+type TwigTest<'a> = Box<dyn Fn(&Twig) -> bool + 'a>;
 
 fn path(lines: &[Line], key: u32) -> Vec<u32> {
     let keys = std::iter::successors(Some(key), |&key| lines[key as usize].parent);
@@ -51,7 +52,7 @@ struct Grower<'a> {
     forest: Rc<Forest<'a>>,
     lines: Lines,
     /// Under a filter: whether a twig is listed although no match is above it.
-    leads_to_match: Option<Box<dyn Fn(&Twig) -> bool + 'a>>,
+    leads_to_match: Option<TwigTest<'a>>,
 }
 
 impl Grower<'_> {

@@ -113,7 +113,7 @@ impl Drawing {
             let wanted = (drawing.nodes.len() as f64 * GROWTH_PER_STEP.powi(key.detail)).round() as usize;
             drawing = draw(last_within(levels.count(), wanted.clamp(FEWEST_NODES, MOST_NODES)), key);
         }
-        let available = if key.centre.is_some() { levels.count() } else { scene.functions().take(MOST_NODES).count() };
+        let available = if key.centre.is_some() { levels.count() } else { scene.functions().len().min(MOST_NODES) };
         (drawing.can_grow, drawing.can_shrink) =
             (drawing.nodes.len() < available, drawing.nodes.len() > functions(least).0.0.len().max(FEWEST_NODES));
         drawing

@@ -92,7 +92,7 @@ pub(super) fn edges(scene: &Scene, nodes: &[FunctionId], tops: &[FunctionId], de
     spare.order_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut shown = ways_in(nodes, tops, &mut spare);
     let most = (nodes.len() * 7 / 4).clamp(12, MOST_EDGES);
-    let is_whole = scene.functions().nth(nodes.len()).is_none();
+    let is_whole = scene.functions().len() == nodes.len();
     if let Density::Around(centre) = density {
         spare.order_by_key(|edge| edge.caller != centre && edge.callee != centre);
     }

@@ -75,7 +75,7 @@ fn touches(edge: &ShownEdge, function: Option<FunctionId>) -> bool {
 
 fn caption(scene: &Scene, style: Style, drawing: &Drawing) -> String {
     let has_loops = drawing.nodes.iter().any(|&id| scene.is_loop(id));
-    let all = figures::count(scene.functions().count());
+    let all = figures::count(scene.functions().len());
     let kinds = if has_loops { "loops (round) and functions" } else { "functions" };
     let mut parts = vec![format!("{} of {all} {kinds}", drawing.nodes.len())];
     parts.extend((scene.graph.total != 0 && !has_loops).then(|| style.legend(scene).into()));

@@ -56,7 +56,7 @@ impl<'a> Levels<'a> {
         least_weights.order_by(|a, b| b.total_cmp(a));
         least_weights.dedup();
         let mut levels = Self { scene, outline, least_weights, ends, others: Vec::new(), unasked: 0 };
-        let is_small = scene.functions().nth(SMALL_PROFILE).is_none();
+        let is_small = scene.functions().len() <= SMALL_PROFILE;
         if levels.outline.is_empty() {
             levels.others = by_size(scene).into_iter().filter(|&id| !is_hook(scene, id)).collect();
             levels.unasked = levels.others.len();
