@@ -96,7 +96,8 @@ pub struct Picture {
     pub width: f32,
     pub height: f32,
     pub items: Vec<Item>,
-    /// The centre of the selected function, or else of the top of the picture: where to look if not all fits.
+    /// Where to look if not all fits. In a call graph that is the centre of the selected function, or else of the top
+    /// edge. Other pictures are scrolled down to it.
     pub interest: (f32, f32),
     /// What is shown and what is left out. Without items, why there is no picture and how to record one.
     pub caption: String,

@@ -184,6 +184,7 @@ impl Data {
     pub fn place(&self, id: FunctionId) -> &str {
         let function = self.function(id);
         match names::sampled_line(self.raw_name(id)).filter(|_| self.names_lines()) {
+            Some(placed) if placed.file == "(unknown)" => "",
             Some(placed) => crate::labels::short_file(placed.file),
             None => self.short_path(if function.file == PathId::UNKNOWN { function.object } else { function.file }),
         }

@@ -160,6 +160,16 @@ fn calls_within_a_cycle_have_costs_of_their_own() {
 }
 
 #[test]
+fn cost_is_followed_through_a_cycle_whose_calls_have_only_counts() {
+    // The report charges 1.35 s of 3.05 s to `moving_average`, which `main` reaches only through a cycle of four.
+    let mut session = open(include_str!("../../../www/examples/gprof.txt"));
+    let drawn = picture(&mut session, &Lens::default(), PictureQuery { width: 690, height: 560, ..query(graph(0)) });
+    let leads_there = |item: &&Item| item.tooltip.lines().next().unwrap().ends_with("→ moving_average");
+    let way_in = edges(&drawn).find(leads_there).expect("an edge to moving_average");
+    assert!(way_in.tooltip.contains("1.35 s (44.26%), an estimate"), "{}", way_in.tooltip);
+}
+
+#[test]
 fn recursion_is_marked_only_where_it_limits_the_figures() {
     let marks = |text: &str| table(&mut open(text), &Lens::default(), all_rows(functions())).rows[0].badges.len();
     assert_eq!(marks("main;a;b;a 9\nmain;a;a 9\n"), 0);
@@ -196,6 +206,18 @@ fn the_tree_opens_on_its_hot_path_below_the_start_up_frames() {
         ["0main", "1load", "2open", "3read", "4parse", "5scan", "6malloc", "1save"]
     );
     assert_eq!(tree(&Lens::default(), true)[..3], ["0_start", "1__libc_start_main", "2main"]);
+}
+
+#[test]
+fn the_flame_graph_opens_below_a_long_start_up() {
+    let top = |text: &str| {
+        let flame = query(PictureKind::Flame { bottom_up: false, zoom: Vec::new() });
+        picture(&mut open(text), &Lens::default(), flame).interest.1
+    };
+    assert_eq!(top(STACKS), 0.0);
+    // Twelve frames come before `main`. The last stays in view, and a row is 24 px high.
+    let loader: String = (0..10).map(|level| format!("std::rt::start{level};")).collect();
+    assert_eq!(top(&STACKS.replace(";main;", &format!(";{loader}main;"))), 11.0 * 24.0);
 }
 
 #[test]

@@ -129,7 +129,6 @@ pub fn sentence(dispatch: &Dispatch, sentence: &Sentence) -> Html {
         Phrase::Text(text) => Html::from(text),
         Phrase::Function(mention) => {
             let (function, dispatch) = (mention.function, dispatch.clone());
-            // A button could not be broken over two lines.
             let onclick = Callback::from(move |event: MouseEvent| {
                 event.prevent_default();
                 dispatch.emit(Command::Visit(function));

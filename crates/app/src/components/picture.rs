@@ -57,6 +57,8 @@ pub struct PictureView {
     room: Option<(u32, u32)>,
     camera: Camera,
     gesture: Gesture,
+    /// Where to scroll once the new picture is on the page.
+    scroll_to: Option<f32>,
     canvas: NodeRef,
     stage: NodeRef,
     tooltip: NodeRef,
@@ -125,8 +127,8 @@ impl PictureView {
                 }
                 _ => Camera::opening(size, self.room(), picture.interest),
             };
-        } else if let (None, Some(canvas)) = (old, self.canvas.cast::<Element>()) {
-            canvas.set_scroll_top(0);
+        } else if old.is_none() {
+            self.scroll_to = Some(picture.interest.1);
         }
     }
 
@@ -285,6 +287,7 @@ impl Component for PictureView {
             room: None,
             camera: Camera::default(),
             gesture: Gesture::default(),
+            scroll_to: None,
             canvas: NodeRef::default(),
             stage: NodeRef::default(),
             tooltip: NodeRef::default(),
@@ -367,6 +370,9 @@ impl Component for PictureView {
             self.listeners = EVENTS.map(attach).into();
         }
         self.look(self.camera);
+        if let Some((canvas, top)) = self.canvas.cast::<Element>().zip(self.scroll_to.take()) {
+            canvas.set_scroll_top(top as i32);
+        }
         if self.batches < self.batch_count() {
             let link = link.clone();
             self.next_batch = Some(Timeout::new(0, move || link.send_message(Message::DrawMore)));

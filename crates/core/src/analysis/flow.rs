@@ -30,7 +30,8 @@ pub(super) struct Weights {
     pub weight: Vec<i64>,
     /// By function: the cost that it has without any caller.
     pub rooted: Vec<i64>,
-    /// By function: the file's costs of all calls to it from others, nested levels counted again.
+    /// By function: the file's costs of all calls to it from others, nested levels counted again. A call for which
+    /// the file has no cost counts with what it carries.
     pub incoming: Vec<i64>,
 }
 
@@ -76,10 +77,6 @@ impl Weights {
             rooted: vec![0; count],
             incoming: vec![0; count],
         };
-        for link in graph.links.iter().filter(|link| link.caller != link.callee) {
-            let sum = &mut weights.incoming[link.callee.index()];
-            *sum = sum.saturating_add(positive(link.cost));
-        }
         let members = graph.shape.components.members();
         for members in (0..graph.shape.components.count).rev().map(|component| members.of(component)) {
             if graph.nodes[members[0] as usize].present {
@@ -87,6 +84,11 @@ impl Weights {
                 weights.put_in_order(graph, members, first);
                 weights.weigh(graph, start);
             }
+        }
+        for (link, &carried) in graph.links.iter().zip(&weights.carried).filter(|(link, _)| link.caller != link.callee)
+        {
+            let sum = &mut weights.incoming[link.callee.index()];
+            *sum = sum.saturating_add(link.cost.unwrap_or(carried).max(0));
         }
         weights
     }
@@ -174,6 +176,11 @@ impl<'a> Flow<'a> {
 
     pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = (&'a Link, i64)> {
         self.onward(self.graph.links_from(id))
+    }
+
+    /// `None` for a call that leads back.
+    pub fn carried_by(&self, link: &Link) -> Option<i64> {
+        self.callers(link.callee).find(|(other, _)| other.caller == link.caller).map(|(_, carried)| carried)
     }
 
     /// For each function, the share of its cost that arises within one of `is_inside`; `None` if none leads to it.

@@ -2,6 +2,7 @@
 //!
 //! A file adds such a call up again at each level of recursion, which can come to many times the whole run. Those sums
 //! still tell how a function's calls divide among its callers, so each call gets that share of the callee's cost.
+//! gprof gives such calls no cost at all. Those that lead deeper into the cycle get what lies below them.
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, Link};
@@ -18,6 +19,10 @@ impl Graph {
                 let cost = nested.min(share.round() as i64).min(self.likely_inclusive(link.caller));
                 Link { cost: Some(cost), accuracy: Accuracy::Estimate, ..*link }
             }
+            None if self.has_call_costs() && self.is_recursive(link) => match Flow::of(self).carried_by(link) {
+                Some(carried) => Link { cost: Some(carried), accuracy: Accuracy::Estimate, ..*link },
+                None => *link,
+            },
             _ => *link,
         }
     }

@@ -166,7 +166,7 @@ impl Spread {
     ) {
         let graph = setting.flow.graph;
         for link in graph.callees(id).filter(|link| link.callee != id && setting.leads_to_chosen[link.callee.index()]) {
-            let link = if share.is_none() { graph.counted_once(link) } else { *link };
+            let link = if share.is_none() || link.cost.is_none() { graph.counted_once(link) } else { *link };
             let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
             let (arrivals, is_chosen) =
                 (self.arrivals.entry(link.callee).or_default(), setting.is_chosen[link.callee.index()]);

@@ -5,6 +5,7 @@ use super::{Area, Style, explained, tooltip, without_picture};
 use crate::figures::counted;
 use crate::forest::{Forest, NO_CALL_COSTS, Twig};
 use crate::scene::Scene;
+use crate::start_up::start_up_paths;
 use profscope_core::analysis::Accuracy;
 use profscope_protocol::{Breadcrumb, Item, Picture, Target};
 
@@ -13,6 +14,8 @@ const BASELINE: f32 = 16.0;
 const NARROWEST: f32 = 3.0;
 const MOST_BOXES: usize = 700;
 const MOST_ROWS: usize = 150;
+/// With more start-up frames than this, the picture opens below them.
+const MOST_START_UP_IN_VIEW: usize = 8;
 
 /// A box whose children are still to be placed.
 struct Open {
@@ -83,12 +86,18 @@ pub(super) fn draw(scene: &Scene, bottom_up: bool, zoom: &[u32], width: f32, sty
         height: bottom,
         items,
         colouring: style.colouring,
-        interest: (width / 2.0, 0.0),
+        interest: (width / 2.0, if bottom_up || !zoomed.is_empty() { 0.0 } else { start_of_program(scene, &forest) }),
         caption: format!("{kind} · {size} · {}", style.legend(scene)),
         is_estimate: painter.is_estimate,
         breadcrumbs: zoomed.iter().map(breadcrumb).collect(),
         ..Picture::default()
     }
+}
+
+/// The top of the last start-up frame, where there are enough of them to fill the screen.
+fn start_of_program(scene: &Scene, forest: &Forest) -> f32 {
+    let frames = start_up_paths(scene, forest).first().map_or(0, Vec::len);
+    if frames > MOST_START_UP_IN_VIEW { (frames - 1) as f32 * ROW_HEIGHT } else { 0.0 }
 }
 
 fn inset(area: Area) -> Area {

@@ -99,6 +99,10 @@ impl<'a> Listing<'a> {
         self.entries.iter().filter_map(|entry| if let Entry::Call { call, .. } = entry { Some(call) } else { None })
     }
 
+    fn has_text(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Code { text: Some(_), .. }))
+    }
+
     /// The wanted line, or else the hottest. Where no line has a cost itself, the costliest call.
     fn row_to_show(&self, wanted: Option<SourceLine>) -> Option<usize> {
         let is_wanted = |place: Place| Some(SourceLine { file: place.file.0, line: place.line }) == wanted;
@@ -285,6 +289,11 @@ impl<'a> Listing<'a> {
                 },
             },
         });
-        text(("source", "Source", "The source, and the calls made here"), ColumnKind::Code, value)
+        let title = match (self.has_text(), self.calls().next()) {
+            (true, _) => "Source",
+            (false, Some(_)) => "File and calls",
+            (false, None) => "File",
+        };
+        text(("source", title, "The source, and the calls made here"), ColumnKind::Code, value)
     }
 }
