@@ -213,6 +213,18 @@ fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
 }
 
 #[test]
+fn cost_that_must_have_passed_through_a_cycle_is_not_lost_on_its_route() {
+    // `a` and `b` call each other a hundred levels deep, and the innermost `b` calls `end`, which has all the cost.
+    let profile = read(
+        "events: Ir\nfn=main\ncfn=a\ncalls=1 1\n1 1000\nfn=a\ncfn=b\ncalls=100 1\n1 100000\n\
+        fn=b\ncfn=a\ncalls=99 1\n1 99000\ncfn=end\ncalls=1 1\n1 1000\nfn=end\n1 1000\n",
+    );
+    let costs = Costs::of(&profile, "Ir");
+    let link = costs.graph.routes(&[costs.id("main"), costs.id("end")])[0].link;
+    assert_eq!((link.cost, link.accuracy), (Some(1000), Accuracy::Estimate));
+}
+
+#[test]
 fn a_cause_has_what_a_set_costs_on_its_behalf() {
     for_each_form(|run, profile, graph, case| {
         let (is_member, answers) = (|function: usize| function == 4, |function: usize| function < 2);
@@ -224,6 +236,19 @@ fn a_cause_has_what_a_set_costs_on_its_behalf() {
                     .rfind(|&function| answers(function))
             };
             let truth = run.cost_where(|stack| nearest(stack) == Some(number(profile, cause.function)));
+            assert_honest(Some(cause.cost), cause.accuracy, truth, graph.total, &format!("{cause:?}, {case}"));
+        }
+    });
+}
+
+#[test]
+fn a_cause_of_self_cost_has_the_stacks_that_end_in_the_function() {
+    for_each_form(|run, profile, graph, case| {
+        let Some(end) = graph.present().find(|&id| number(profile, id) == 4) else { return };
+        for cause in graph.causes_of_self(end, &|id| number(profile, id) < 2) {
+            let nearest = |stack: &[usize]| stack.iter().copied().rfind(|&function| function < 2);
+            let truth = run
+                .cost_where(|stack| stack.ends_with(&[4]) && nearest(stack) == Some(number(profile, cause.function)));
             assert_honest(Some(cause.cost), cause.accuracy, truth, graph.total, &format!("{cause:?}, {case}"));
         }
     });

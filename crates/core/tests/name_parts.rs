@@ -194,7 +194,7 @@ fn overheads_are_known_by_whole_names() {
     }
     assert_eq!(Overhead::of("__memmove_avx_unaligned_erms"), Some(Overhead::Copying));
     assert_eq!(Overhead::of("pthread_mutex_lock"), Some(Overhead::Locking));
-    for name in ["free_list", "Pool::free", "malloced", "lock"] {
+    for name in ["free_list", "Pool::free", "malloced", "lock", "rdl_parse", "memcpy_table_lookup"] {
         assert_eq!(Overhead::of(name), None, "{name}");
     }
 }

@@ -102,7 +102,7 @@ fn costliest(scene: &Scene, shown: f64) -> Option<Draft> {
         Draft::function(id).text(format!(" is costliest: {} self", scene.scale.marked_percent(own, node.own_accuracy)));
     if let Some(calls) = node.calls.filter(|&calls| calls > 1 && !scene.is_loop(id)) {
         draft = draft.text(format!(
-            " in {}{} calls",
+            " ({}{} calls)",
             mark(node.calls_accuracy),
             Scale::CALLS.rounding_from(1e5).short(calls as f64)
         ));
@@ -110,16 +110,16 @@ fn costliest(scene: &Scene, shown: f64) -> Option<Draft> {
     Some(draft.then(main_callers(scene, id).unwrap_or_default()))
 }
 
-/// Who asks for a function: the nearest of the program's own functions above it, or else any caller.
+/// Who asks for a function's self cost: the nearest of the program's own functions above it, or else any caller.
 fn main_callers(scene: &Scene, id: FunctionId) -> Option<Draft> {
-    let causes_among = |answers: &dyn Fn(FunctionId) -> bool| scene.graph.causes(&|other| other == id, answers);
+    let causes_among = |answers: &dyn Fn(FunctionId) -> bool| scene.graph.causes_of_self(id, answers);
     let mut causes = causes_among(&|other| scene.data.packages().is_program(other));
     if causes.is_empty() {
         causes = causes_among(&|_| true);
     }
     let sum = |count: usize| causes.iter().take(count).map(|cause| cause.cost as f64).sum::<f64>();
     // Some of its cost may have no such caller at all.
-    let whole = sum(usize::MAX).max(scene.node(id).inclusive? as f64);
+    let whole = sum(usize::MAX).max(scene.node(id).own? as f64);
     let (how_much, count) = match (sum(1) / whole, sum(2) / whole) {
         (0.999.., _) if causes.len() == 1 => ("all", 1),
         (0.9.., _) => ("nearly all", 1),

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 /// What starts a process or a thread. They are known by name, since a profile may not give their library.
 const STARTERS: [&str; 7] =
     ["_start", "start_thread", "thread_start", "_pthread_start", "clone3", "__clone", "__clone3"];
+const SCRIPT_ENDINGS: [&str; 7] = [".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Role {
@@ -58,7 +59,7 @@ impl Packages {
                 }
             };
             packages.numbers[id.index()] = number;
-            packages.roles[id.index()] = role(&name, packages.list[number as usize].kind);
+            packages.roles[id.index()] = role(&name, file, packages.list[number as usize].kind);
         }
         // `Eigen::solve` might be a method, until `Eigen::Matrix::resize` shows that `Eigen` is a namespace.
         for (id, scope) in in_lone_scopes {
@@ -77,10 +78,13 @@ impl Packages {
 
     /// PHP's namespace `Twig` and its folder `twig` are one package, so case does not matter.
     fn number(&mut self, package: Package, by_name: &mut HashMap<String, u32>) -> u32 {
-        *by_name.entry(package.name.to_lowercase()).or_insert_with(|| {
+        let is_folder = package.is_folder;
+        let number = *by_name.entry(package.name.to_lowercase()).or_insert_with(|| {
             self.list.push(package);
             self.list.len() as u32 - 1
-        })
+        });
+        self.list[number as usize].is_folder &= is_folder;
+        number
     }
 
     /// By the whole profile's first event, so that a package keeps its colour under every lens.
@@ -143,20 +147,25 @@ impl Packages {
         self.roles.iter_mut().filter(|role| matches!(role, Role::Overhead(_))).for_each(|role| *role = Role::Support);
     }
 
-    /// A package may be named after a library, whose name may hold a process id.
+    /// Gives pseudonyms to the packages that only a folder names. Others may be named after a library, whose name may
+    /// hold a process id.
     pub fn redact_paths(&mut self, redacted: impl Fn(&str) -> String) {
-        self.list.iter_mut().for_each(|package| package.name = redacted(&package.name));
+        for (package, number) in self.list.iter_mut().zip(1..) {
+            package.name = if package.is_folder { format!("package{number}") } else { redacted(&package.name) };
+        }
     }
 }
 
-fn role(name: &ParsedName, kind: PackageKind) -> Role {
+fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
     let own = name.own.name;
+    let is_in_script = [name.file, file].iter().any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)));
     if kind == PackageKind::Kernel {
         return Role::Overhead(Overhead::Kernel);
     }
     let mut qualified: String = name.scopes.iter().flat_map(|scope| [scope.name, scope.separator]).collect();
     qualified += own;
-    if let Some(overhead) = Overhead::of(&qualified) {
+    // A script may call its own function `free`.
+    if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script) {
         return Role::Overhead(overhead);
     }
     if ["(program)", "(idle)", "(root)"].contains(&own) {

@@ -42,7 +42,7 @@ fn findings_say_where_the_run_divides_what_is_costliest_and_what_is_overhead() {
     let division = "The run divides into load 60.0% and save 40.0%.";
     let overhead = "Allocation (malloc) is 15.0%, from scan 15.0%; copying memory is 10.0%, from write 10.0%.";
     assert_eq!(findings(STACKS), [division, "scan is costliest: 45.0% self, all from parse.", overhead]);
-    assert_eq!(findings(&calls()), [division, "scan is costliest: 45.0% self in 2 calls, all from parse.", overhead]);
+    assert_eq!(findings(&calls()), [division, "scan is costliest: 45.0% self (2 calls), all from parse.", overhead]);
 }
 
 #[test]
@@ -50,6 +50,20 @@ fn findings_leave_out_what_is_not_so() {
     assert_eq!(findings("main;work 990\nmain;work;malloc 10\n"), ["work is costliest: 99.0% self, all from main."]);
     assert!(findings("events: Ir\nfn=only\n1 5\n").is_empty());
     assert!(findings_of(compare(STACKS, STACKS)).is_empty());
+}
+
+#[test]
+fn the_costliest_function_is_charged_to_who_asks_for_its_self_cost() {
+    // Under `b` it has more inclusive cost, but none of its own.
+    let below: String = (0..9).map(|leaf| format!("main;b;hot;leaf{leaf} 100\n")).collect();
+    assert!(
+        findings(&format!("main;a;hot 150\n{below}")).contains(&"hot is costliest: 14.3% self, all from a.".into())
+    );
+}
+
+#[test]
+fn a_scripts_own_function_is_no_allocator() {
+    assert_eq!(findings("main (app.py:1);free (pool.py:3) 10\n"), ["free is costliest: 100% self, all from main."]);
 }
 
 #[test]

@@ -172,3 +172,27 @@ fn a_redacted_report_keeps_its_joins_packages_and_hidden_patterns_but_none_of_th
         ["package2 100", "package1 0"]
     );
 }
+
+#[test]
+fn lambdas_of_one_file_stay_apart_and_joined_blocks_show_no_line() {
+    let names = |text: &str| rows(text, &Lens::default(), functions(), &["name", "self"]);
+    assert_eq!(
+        names("run (app.py:1);<lambda> (app.py:5) 500\nrun (app.py:1);<lambda> (app.py:50) 100\n")[..2],
+        ["<lambda> app.py:5 500", "<lambda> app.py:50 100"]
+    );
+    let blocks = "run - app.rb:1;block in run - app.rb:2 5\nrun - app.rb:1;block in run - app.rb:9 7\n";
+    assert_eq!(names(blocks)[0], "run {block} app.rb 12");
+}
+
+#[test]
+fn redacting_paths_hides_packages_that_only_a_folder_names() {
+    let text = "run (secret/app.py:1);work (/a/site-packages/private/lib.py:3) 5\n\
+        run (secret/app.py:1);work (hush/lib.py:3) 4\nrun (secret/app.py:1);visible::f 3\n";
+    let report = open(text).export(&Lens::default(), &Export::Report { with_source: false }, Some(Redact::Paths)).bytes;
+    let mut session = Session::from_report(&report).unwrap();
+    let names = |session: &mut Session, kind| -> Vec<String> {
+        table(session, &Lens::default(), all_rows(kind)).rows.iter().map(|row| row.cells[0].text.clone()).collect()
+    };
+    assert_eq!(names(&mut session, by_package()), ["package2", "package3", "visible", "package1"]);
+    assert!(names(&mut session, functions()).iter().all(|name| !name.contains("(2)")));
+}

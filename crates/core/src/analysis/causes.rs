@@ -16,16 +16,44 @@ pub struct Cause {
 impl Graph {
     /// The largest first. A caller that does not `answer` passes its part on to its own callers.
     pub fn causes(&self, is_member: &dyn Fn(FunctionId) -> bool, answers: &dyn Fn(FunctionId) -> bool) -> Vec<Cause> {
-        let mut causes: Vec<_> = (0..self.nodes.len() as u32)
-            .map(|id| Cause { function: FunctionId(id), cost: 0, accuracy: Accuracy::Exact })
-            .collect();
+        let mut causes = self.blank_causes();
         match &self.stacks {
             Some(stacks) => charge_stacks(stacks, is_member, answers, &mut causes),
             None => self.charge_callers(is_member, answers, &mut causes),
         }
-        causes.retain(|cause| cause.cost > 0 && answers(cause.function) && !is_member(cause.function));
-        causes.order_by_key(|cause| std::cmp::Reverse(cause.cost));
-        causes
+        ranked(causes, |id| answers(id) && !is_member(id))
+    }
+
+    /// Like [`Self::causes`], for the self cost of one function. Without stacks that is taken to divide among its
+    /// callers as its inclusive cost does. Within a cycle the file cannot tell, and there are none.
+    pub fn causes_of_self(&self, id: FunctionId, answers: &dyn Fn(FunctionId) -> bool) -> Vec<Cause> {
+        let node = self.node(id);
+        let Some(stacks) = &self.stacks else {
+            let (Some(own), Some(inclusive @ 1..), None) = (node.own, node.inclusive, node.cycle) else {
+                return Vec::new();
+            };
+            let mut causes = self.causes(&|other| other == id, answers);
+            for cause in causes.iter_mut().filter(|_| own != inclusive) {
+                let is_whole = cause.cost == inclusive;
+                cause.cost = (cause.cost as f64 / inclusive as f64 * own as f64).round() as i64;
+                cause.accuracy = if is_whole { cause.accuracy } else { Accuracy::Estimate };
+            }
+            return causes;
+        };
+        let (mut causes, mut nearest) = (self.blank_causes(), Vec::with_capacity(stacks.nodes.len()));
+        for node in &stacks.nodes {
+            let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
+            if let Some(cause) = above.filter(|_| node.function == id).map(|above| &mut causes[above.index()]) {
+                cause.cost = cause.cost.saturating_add(node.own);
+            }
+            nearest.push(Some(node.function).filter(|&other| other != id && answers(other)).or(above));
+        }
+        ranked(causes, answers)
+    }
+
+    fn blank_causes(&self) -> Vec<Cause> {
+        let blank = |id| Cause { function: FunctionId(id), cost: 0, accuracy: Accuracy::Exact };
+        (0..self.nodes.len() as u32).map(blank).collect()
     }
 
     fn charge_callers(
@@ -84,6 +112,12 @@ impl Graph {
             cause.cost = cause.cost.min(self.likely_inclusive(cause.function));
         }
     }
+}
+
+fn ranked(mut causes: Vec<Cause>, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<Cause> {
+    causes.retain(|cause| cause.cost > 0 && is_wanted(cause.function));
+    causes.order_by_key(|cause| std::cmp::Reverse(cause.cost));
+    causes
 }
 
 fn charge_stacks(

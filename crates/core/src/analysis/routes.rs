@@ -123,9 +123,39 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
     let mut routes = Vec::new();
     for &callee in chosen {
         let has_only_known_callers = graph.callers(callee).all(|link| setting.is_accounted_for[link.caller.index()]);
+        let first = routes.len();
         routes.extend(spreads.iter().filter_map(|spread| spread.route_to(graph, callee, has_only_known_callers)));
+        // What comes back from further down has been in the callee before, and adds nothing to its cost.
+        let is_earlier = |id: FunctionId| setting.flow.rank[id.index()] < setting.flow.rank[callee.index()];
+        let from_above = spreads.iter().filter(|spread| is_earlier(spread.origin));
+        let arrived: f64 = from_above.filter_map(|spread| Some(spread.arrivals.get(&callee)?.cost)).sum();
+        let links = routes[first..].iter_mut().map(|route| &mut route.link).filter(|link| is_earlier(link.caller));
+        make_up(graph, links.collect(), least_from_chosen(&setting.flow, chosen, callee) as f64 - arrived);
     }
     routes
+}
+
+/// How much of a function's cost must have come from the other chosen ones. If it has 80% of the total and one that is
+/// above it has 95%, then 75% is in both.
+fn least_from_chosen(flow: &Flow, chosen: &[FunctionId], callee: FunctionId) -> i64 {
+    let graph = flow.graph;
+    let known = |id| graph.node(id).inclusive.filter(|_| graph.node(id).accuracy != Accuracy::Estimate).unwrap_or(0);
+    let cycle = graph.node(callee).cycle;
+    let is_above = |&&id: &&FunctionId| {
+        flow.rank[id.index()] < flow.rank[callee.index()] && (cycle.is_none() || graph.node(id).cycle != cycle)
+    };
+    let largest = chosen.iter().filter(is_above).map(|&id| known(id)).max().unwrap_or(0);
+    known(callee).saturating_add(largest).saturating_sub(graph.total)
+}
+
+/// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the links that are estimates.
+fn make_up(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
+    estimates.retain(|link| link.accuracy == Accuracy::Estimate);
+    let sum: f64 = estimates.iter().filter_map(|link| link.cost).map(|cost| cost as f64).sum();
+    for link in estimates.iter_mut().filter(|_| missing > 0.0 && sum > 0.0) {
+        let most = graph.likely_inclusive(link.caller).min(graph.likely_inclusive(link.callee));
+        link.cost = link.cost.map(|cost| ((cost as f64 * (1.0 + missing / sum)).round() as i64).min(most));
+    }
 }
 
 impl Spread {

@@ -40,7 +40,9 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
             "rust_alloc*",
             "rust_dealloc",
             "rust_realloc",
-            "rdl_*",
+            "rdl_alloc*",
+            "rdl_dealloc",
+            "rdl_realloc",
             "runtime.mallocgc*",
             "runtime.newobject",
             "PyObject_Malloc",
@@ -48,10 +50,7 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
             "PyObject_Free",
         ],
     ),
-    (
-        Overhead::Copying,
-        &["memcpy*", "memmove*", "mempcpy*", "platform_memmove*", "runtime.memmove", "runtime.duffcopy"],
-    ),
+    (Overhead::Copying, &["memcpy", "memmove", "mempcpy", "platform_memmove*", "runtime.memmove", "runtime.duffcopy"]),
     (
         Overhead::Locking,
         &[
@@ -92,6 +91,22 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
     ),
 ];
 
+/// The C library has a copying routine for each kind of processor, such as `memmove_avx_unaligned_erms`.
+fn without_variant(name: &str) -> &str {
+    const VARIANTS: [&str; 14] = [
+        "sse", "ssse", "avx", "evex", "erms", "chk", "generic", "simd", "sve", "mops", "a64fx", "thunderx", "power",
+        "fwd",
+    ];
+    match name.split_once('_') {
+        Some((routine, variant))
+            if routine.starts_with("mem") && VARIANTS.iter().any(|known| variant.starts_with(known)) =>
+        {
+            routine
+        }
+        _ => name,
+    }
+}
+
 impl Overhead {
     pub const ALL: [Self; 5] = [Self::Allocation, Self::Copying, Self::Locking, Self::GarbageCollection, Self::Kernel];
 
@@ -104,6 +119,7 @@ impl Overhead {
         if unprefixed.chain([name]).any(|name| ALLOCATION.contains(&name)) {
             return Some(Self::Allocation);
         }
+        let name = without_variant(name);
         let first = name.as_bytes().first();
         let fits = |pattern: &&str| {
             pattern.as_bytes().first() == first

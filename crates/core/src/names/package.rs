@@ -53,15 +53,21 @@ pub enum PackageKind {
 pub struct Package {
     pub name: String,
     pub kind: PackageKind,
+    /// The name is a step of a source file's path, which is private where paths are.
+    pub is_folder: bool,
 }
 
 impl Package {
     pub fn program(name: &str) -> Self {
-        Self { name: name.into(), kind: PackageKind::Program }
+        Self { name: name.into(), kind: PackageKind::Program, is_folder: false }
+    }
+
+    fn folder(name: &str) -> Self {
+        Self { is_folder: true, ..Self::program(name) }
     }
 
     pub fn runtime(name: &str) -> Self {
-        Self { name: name.into(), kind: PackageKind::Runtime }
+        Self { name: name.into(), kind: PackageKind::Runtime, is_folder: false }
     }
 
     /// The package of code that nothing but its library or executable places. `object` may be empty.
@@ -78,7 +84,7 @@ impl Package {
     /// The package that a function's name or source file shows. The kernel is also known by its object.
     pub fn of_function(name: &ParsedName, file: &str, object: &str) -> Option<Self> {
         if is_kernel(object) || name.suffix.ends_with("_[k]") {
-            return Some(Self { name: "kernel".into(), kind: PackageKind::Kernel });
+            return Some(Self { name: "kernel".into(), kind: PackageKind::Kernel, is_folder: false });
         }
         let file = if name.file.is_empty() { file } else { name.file };
         match file.rsplit_once('.').map_or("", |(_, ending)| ending) {
@@ -88,7 +94,7 @@ impl Package {
             "js" | "mjs" | "cjs" | "ts" | "jsx" | "tsx" => of_javascript(file),
             "py" | "pyx" => of_python(file),
             "rb" => of_ruby(file),
-            "php" => of_scopes(name).or_else(|| folder_after(file, "vendor").map(Self::program)),
+            "php" => of_scopes(name).or_else(|| folder_after(file, "vendor").map(Self::folder)),
             _ if file.contains("://") || file.contains("node_modules") && name.scopes.is_empty() => of_javascript(file),
             _ => of_scopes(name),
         }
@@ -115,18 +121,18 @@ fn folder_after<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 fn of_javascript(file: &str) -> Option<Package> {
     match folder_after(file, "node_modules") {
         Some(scope) if scope.starts_with('@') => {
-            Some(Package::program(&format!("{scope}/{}", folder_after(file, scope)?)))
+            Some(Package::folder(&format!("{scope}/{}", folder_after(file, scope)?)))
         }
-        Some(module) => Some(Package::program(module)),
+        Some(module) => Some(Package::folder(module)),
         // A page's scripts are bundles, each a package of sorts.
-        None => file.starts_with("http").then(|| Package::program(base_name(file.split('?').next().unwrap_or(file)))),
+        None => file.starts_with("http").then(|| Package::folder(base_name(file.split('?').next().unwrap_or(file)))),
     }
 }
 
 fn of_python(file: &str) -> Option<Package> {
     let module = |step| str::trim_end_matches(step, ".py");
     if let Some(step) = folder_after(file, "site-packages").or_else(|| folder_after(file, "dist-packages")) {
-        return Some(Package::program(module(step)));
+        return Some(Package::folder(module(step)));
     }
     let is_library = |step: &&str| step.strip_prefix("python").is_some_and(|rest| rest.starts_with(['2', '3']));
     if let Some(step) = steps(file).rfind(is_library).and_then(|library| folder_after(file, library)) {
@@ -136,14 +142,14 @@ fn of_python(file: &str) -> Option<Package> {
     let first = steps(file).next().filter(|first| !first.is_empty() && !first.starts_with('.') && !first.contains(':'));
     first
         .map(module)
-        .map(|name| if PYTHON_MACHINERY.contains(&name) { Package::runtime("python") } else { Package::program(name) })
+        .map(|name| if PYTHON_MACHINERY.contains(&name) { Package::runtime("python") } else { Package::folder(name) })
 }
 
 fn of_ruby(file: &str) -> Option<Package> {
     let has_version = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
     let without_version = |gem: &'_ str| {
         let end = gem.match_indices('-').find(|(at, _)| has_version(&gem[at + 1..]));
-        Package::program(&gem[..end.map_or(gem.len(), |(at, _)| at)])
+        Package::folder(&gem[..end.map_or(gem.len(), |(at, _)| at)])
     };
     match folder_after(file, "gems") {
         Some(gem) => Some(without_version(gem)),

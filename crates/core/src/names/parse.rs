@@ -87,7 +87,7 @@ impl<'a> ParsedName<'a> {
     }
 
     /// Whether it is the code at the top level of a script.
-    pub fn is_file_body(&self) -> bool {
+    fn is_file_body(&self) -> bool {
         FILE_BODIES.contains(&self.own.name) && self.closure.is_empty()
     }
 

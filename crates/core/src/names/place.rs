@@ -24,8 +24,11 @@ pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
 }
 
 /// The name of a [`sampled_line`] without the line: what all lines of the function have in common.
+/// Python's lambdas and comprehensions keep their line, since nothing else tells those of one file apart.
 pub fn without_sampled_line(name: &str) -> Option<String> {
-    let placed = sampled_line(name).filter(|placed| placed.line.is_some())?;
+    const EXPRESSIONS: [&str; 5] = ["<lambda>", "<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>"];
+    let is_expression = |function: &str| EXPRESSIONS.iter().any(|expression| function.ends_with(expression));
+    let placed = sampled_line(name).filter(|placed| placed.line.is_some() && !is_expression(placed.function))?;
     let (function, file) = (placed.function, placed.file);
     Some(if name.ends_with(')') { format!("{function} ({file})") } else { format!("{function} - {file}") })
 }
@@ -52,7 +55,14 @@ pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
     {
         return None;
     }
+    let name = without_copy_number(name);
     sampled_line(name).or_else(|| followed_by_place(name))
+}
+
+/// Where redaction makes two names alike, it puts ` (2)` after the second.
+fn without_copy_number(name: &str) -> &str {
+    let split = name.strip_suffix(')').and_then(|open| open.rsplit_once(" ("));
+    split.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
 }
 
 /// V8 under perf writes `JS:*parse /app/json.js:12:5`, where the sign is the compiler's tier.

@@ -27,6 +27,12 @@ pub(super) struct Signature<'a> {
     pub parameters: &'a str,
 }
 
+/// Whether a sign after this text belongs to an operator's name. The longest, such as `<<=`, have three signs.
+fn is_within_operator(before: &str) -> bool {
+    let signs = before.bytes().rev().take(2).take_while(|byte| b"<>=".contains(byte)).count();
+    before[..before.len() - signs].ends_with("operator")
+}
+
 /// The offset after the bracket that closes the one at `open`.
 pub(super) fn after_bracket(text: &str, open: usize) -> Option<usize> {
     let bytes = text.as_bytes();
@@ -40,8 +46,7 @@ pub(super) fn after_bracket(text: &str, open: usize) -> Option<usize> {
     while let Some(offset) = memchr::memchr3(opening, closing, b'(', &bytes[at..]) {
         let (before, byte) = (&text[..at + offset], bytes[at + offset]);
         at += offset + 1;
-        let is_operator =
-            || byte == b'>' && before.ends_with('-') || before.trim_end_matches(['<', '>', '=']).ends_with("operator");
+        let is_operator = || byte == b'>' && before.ends_with('-') || is_within_operator(before);
         if byte != opening && byte != closing {
             // Within round brackets `<` and `>` may be comparisons.
             at = if opening == b'<' { after_bracket(text, at - 1)? } else { at };

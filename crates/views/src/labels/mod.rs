@@ -116,8 +116,10 @@ fn short_address(name: &str) -> Cow<'_, str> {
 fn place_of_anonymous(data: &Data, id: FunctionId, name: &ParsedName, fold: bool) -> String {
     let own_file = data.function(id).file;
     let (file, line) = match name.line {
-        // The body of a module is known by its file.
-        Some(_) if fold && data.names_lines() && name.is_file_body() => (own_file, None),
+        // Frames that are joined have many lines, and that of one would mislead.
+        Some(_) if fold && data.names_lines() && names::without_sampled_line(data.raw_name(id)).is_some() => {
+            (own_file, None)
+        }
         Some(line) => (own_file, Some(line)),
         None if !name.file.is_empty() => (own_file, None),
         None => data.first_line(id).map_or((own_file, None), |first| (first.file, Some(first.line))),
