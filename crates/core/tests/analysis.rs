@@ -192,7 +192,12 @@ fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
     for_each_form(|run, profile, graph, case| {
         let is_chosen = |function: &usize| [0, 3, 5].contains(function);
         let chosen: Vec<_> = graph.present().filter(|&id| is_chosen(&number(profile, id))).collect();
-        for route in graph.routes(&chosen) {
+        let routes = graph.routes(&chosen);
+        for &id in chosen.iter().filter(|&&id| graph.node(id).cycle.is_none()) {
+            let leaving = routes.iter().filter(|route| route.link.caller == id).filter_map(|route| route.link.cost);
+            assert!(leaving.sum::<i64>() <= graph.node(id).inclusive.unwrap(), "{routes:?}, {case}");
+        }
+        for route in routes {
             let (caller, callee) = (route.link.caller, route.link.callee);
             let truth = run.cost_where(|stack| {
                 has_call(stack.iter().copied().filter(is_chosen), number(profile, caller), number(profile, callee))

@@ -180,6 +180,10 @@ fn lambdas_of_one_file_stay_apart_and_joined_blocks_show_no_line() {
         names("run (app.py:1);<lambda> (app.py:5) 500\nrun (app.py:1);<lambda> (app.py:50) 100\n")[..2],
         ["<lambda> app.py:5 500", "<lambda> app.py:50 100"]
     );
+    assert_eq!(
+        names("<module> (tool:1);run (tool:5) 2\n<module> (tool:1);run (tool:6) 3\n"),
+        ["run 5", "<module> tool 0"]
+    );
     let blocks = "run - app.rb:1;block in run - app.rb:2 5\nrun - app.rb:1;block in run - app.rb:9 7\n";
     assert_eq!(names(blocks)[0], "run {block} app.rb 12");
 }

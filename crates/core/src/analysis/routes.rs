@@ -6,8 +6,9 @@
 //! otherwise the part of their cost that came from `main` is taken to divide as their whole cost does.
 
 use super::flow::Flow;
-use super::graph::add;
+use super::graph::{add, sum_of_costs};
 use super::{Accuracy, Graph, Link, StackTree};
+use crate::order::Order;
 use crate::profile::FunctionId;
 use hashbrown::HashMap;
 use std::cmp::Reverse;
@@ -132,7 +133,30 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
         let links = routes[first..].iter_mut().map(|route| &mut route.link).filter(|link| is_earlier(link.caller));
         make_up(graph, links.collect(), least_from_chosen(&setting.flow, chosen, callee) as f64 - arrived);
     }
+    for spread in spreads.iter().filter(|spread| graph.node(spread.origin).cycle.is_none()) {
+        keep_within(graph, spread.origin, chosen, &mut routes);
+    }
     routes
+}
+
+/// The ways out of a function that is in no cycle exclude each other, so they cannot have more than it passes on.
+/// The smaller estimates give way.
+fn keep_within(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
+    let mut links: Vec<_> =
+        routes.iter_mut().map(|route| &mut route.link).filter(|link| link.caller == caller).collect();
+    let is_direct_only = |call: &&Link| {
+        call.callee != caller && chosen.contains(&call.callee) && links.iter().all(|link| link.callee != call.callee)
+    };
+    let direct = sum_of_costs(graph.callees(caller).filter(is_direct_only));
+    let mut left =
+        graph.likely_inclusive(caller).saturating_sub(graph.node(caller).own.unwrap_or(0)).saturating_sub(direct);
+    links.order_by_key(|link| (link.accuracy != Accuracy::Exact, Reverse(link.cost)));
+    for link in links {
+        if link.accuracy == Accuracy::Estimate {
+            link.cost = link.cost.map(|cost| cost.min(left.max(0)));
+        }
+        left = left.saturating_sub(link.cost.unwrap_or(0));
+    }
 }
 
 /// How much of a function's cost must have come from the other chosen ones. If it has 80% of the total and one that is

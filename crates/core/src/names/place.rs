@@ -19,7 +19,12 @@ pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
     let is_python = file.ends_with(".py") || file.starts_with('<') && file.ends_with('>');
     let is_ruby = file.ends_with(".rb") || function.ends_with("[c function]");
     // Scripts without an ending and native frames are known by their line alone.
-    let is_file = is_python || is_ruby || line.is_some() && (file.contains(['.', '/']) || file == "unknown");
+    let is_script = name.ends_with(')')
+        && !function.contains(' ')
+        && file.starts_with(char::is_alphabetic)
+        && !file.contains([' ', ':']);
+    let is_file =
+        is_python || is_ruby || line.is_some() && (file.contains(['.', '/']) || is_script || file == "unknown");
     (is_file && !function.is_empty()).then_some(PlacedName { function, file, line })
 }
 
