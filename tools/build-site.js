@@ -15,7 +15,7 @@ const staging = process.env.TRUNK_STAGING_DIR ?? "";
 if (!staging) throw new Error("Trunk runs this script; use ./dev build");
 
 /** Later sheets override earlier ones. Any that is not named here comes after these. */
-const STYLE_ORDER = ["theme.css", "layout.css", "table.css", "panes.css"];
+const STYLE_ORDER = ["theme.css", "layout.css", "table.css", "panes.css", "findings.css", "details.css"];
 
 /** @param {string} name */
 function takeFromTrunk(name) {

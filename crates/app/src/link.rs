@@ -233,7 +233,10 @@ mod tests {
     #[test]
     fn bad_parameters_are_ignored() {
         let read = parameters(&[("view", "flame"), ("select", "-1"), ("parts", "1.x"), ("colour", "red")]).view();
-        assert_eq!((read.tab, read.selected, read.lens.parts), (Some(Tab::Flame), None, None));
+        let mut expected = View { tab: Some(Tab::Flame), ..View::default() };
+        // The link has `select`, and so is folded only if it says so.
+        expected.lens.fold = false;
+        assert_eq!(read, expected);
         assert_eq!(parameters(&[("v", "2"), ("view", "flame")]).view(), View::default());
     }
 }

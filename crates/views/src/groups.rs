@@ -1,3 +1,4 @@
+use crate::labels::WrittenName;
 use crate::scene::Scene;
 use profscope_core::analysis::{GroupCost, group_costs};
 use profscope_core::names::{self, PackageKind};
@@ -19,9 +20,8 @@ impl Groups {
         let data = scene.data;
         let (mut scopes, mut numbers) = (vec![String::new()], hashbrown::HashMap::<String, u32>::new());
         let mut number_of_scope = |id| {
-            let name = data.raw_name(id);
-            let name = names::demangled(if data.has_contexts() { names::without_context(name) } else { name });
-            let Some(scope) = names::scope(&name).map(names::without_templates) else { return 0 };
+            let name = WrittenName::new(data, id, true);
+            let Some(scope) = names::scope(name.text()).map(names::without_templates) else { return 0 };
             *numbers.entry_ref(&*scope).or_insert_with(|| {
                 scopes.push(scope.to_string());
                 scopes.len() as u32 - 1

@@ -158,14 +158,15 @@ impl Packages {
 
 fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
     let own = name.own.name;
-    let is_in_script = [name.file, file].iter().any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)));
+    let is_in_script =
+        || [name.file, file].iter().any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)));
     if kind == PackageKind::Kernel {
         return Role::Overhead(Overhead::Kernel);
     }
     let mut qualified: String = name.scopes.iter().flat_map(|scope| [scope.name, scope.separator]).collect();
     qualified += own;
     // A script may call its own function `free`.
-    if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script) {
+    if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script()) {
         return Role::Overhead(overhead);
     }
     if ["(program)", "(idle)", "(root)"].contains(&own) {

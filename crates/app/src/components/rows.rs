@@ -1,7 +1,7 @@
 //! Draws the header, the rows and the cells of a table.
 
 use super::controls::{label, span, swatch, when};
-use super::widths::{Indentation, Layout};
+use super::widths::{Indentation, Layout, has_percent};
 use crate::dom::aria;
 use profscope_protocol::{
     ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Row, Table, Token, TokenKind, Tone,
@@ -106,12 +106,12 @@ fn content(cell: &Cell, kind: ColumnKind, is_tight: bool) -> Vec<Html> {
         }
         Markup::Arrows { width, pieces } => vec![when(!pieces.is_empty(), || arrows(*width, pieces))],
         // The mark of an estimate stays when its figure gives way to the percentage.
-        Markup::Plain if kind == ColumnKind::Cost && is_tight && cell.aside.ends_with('%') => {
+        Markup::Plain if kind == ColumnKind::Cost && is_tight && has_percent(cell) => {
             let mark = cell.text.chars().take_while(|character| "≈≥".contains(*character));
             vec![span("value", &mark.chain(cell.aside.chars()).collect::<String>())]
         }
         Markup::Plain if kind == ColumnKind::Cost && is_tight => vec![span("value", &cell.text)],
-        Markup::Plain if cell.aside.ends_with('%') => vec![span("value beside-percent", &cell.text), aside(cell)],
+        Markup::Plain if has_percent(cell) => vec![span("value beside-percent", &cell.text), aside(cell)],
         Markup::Plain => vec![span("value", &cell.text), aside(cell)],
     }
 }

@@ -72,7 +72,7 @@ impl Indentation {
 }
 
 /// A comparison has a ratio where others have a percentage, and its difference must not give way to that.
-fn has_percent(cell: &Cell) -> bool {
+pub fn has_percent(cell: &Cell) -> bool {
     cell.aside.ends_with('%')
 }
 

@@ -19,7 +19,7 @@ impl Graph {
                 let cost = nested.min(share.round() as i64).min(self.likely_inclusive(link.caller));
                 Link { cost: Some(cost), accuracy: Accuracy::Estimate, ..*link }
             }
-            None if self.has_call_costs() && self.is_recursive(link) => match Flow::of(self).carried_by(link) {
+            None if self.is_recursive(link) && self.has_call_costs() => match Flow::of(self).carried_by(link) {
                 Some(carried) => Link { cost: Some(carried), accuracy: Accuracy::Estimate, ..*link },
                 None => *link,
             },

@@ -177,9 +177,13 @@ fn make_up(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
     estimates.retain(|link| link.accuracy == Accuracy::Estimate);
     let sum: f64 = estimates.iter().filter_map(|link| link.cost).map(|cost| cost as f64).sum();
     for link in estimates.iter_mut().filter(|_| missing > 0.0 && sum > 0.0) {
-        let most = graph.likely_inclusive(link.caller).min(graph.likely_inclusive(link.callee));
-        link.cost = link.cost.map(|cost| ((cost as f64 * (1.0 + missing / sum)).round() as i64).min(most));
+        link.cost = link.cost.map(|cost| bounded(graph, link, cost as f64 * (1.0 + missing / sum)));
     }
+}
+
+/// No link has more than either of its ends.
+fn bounded(graph: &Graph, link: &Link, estimate: f64) -> i64 {
+    (estimate.round() as i64).min(graph.likely_inclusive(link.caller)).min(graph.likely_inclusive(link.callee))
 }
 
 impl Spread {
@@ -257,8 +261,7 @@ impl Spread {
         // Within a cycle, two paths can be on one stack, and their costs would count that stack twice.
         let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
         if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {
-            let most = graph.likely_inclusive(caller).min(graph.likely_inclusive(callee));
-            link.cost = link.cost.map(|_| (arrivals.cost.round() as i64).min(most));
+            link.cost = link.cost.map(|_| bounded(graph, &link, arrivals.cost));
             (link.calls, link.accuracy) = (None, Accuracy::Estimate);
         }
         Some(Route { link, through })

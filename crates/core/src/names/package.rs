@@ -6,7 +6,7 @@ use super::{base_name, library_stem};
 use serde::{Deserialize, Serialize};
 
 /// Libraries that come with the system or the compiler, as [`library_stem`] writes them.
-const SYSTEM_LIBRARIES: [&str; 24] = [
+const SYSTEM_LIBRARIES: [&str; 21] = [
     "libc",
     "libm",
     "libdl",
@@ -16,9 +16,6 @@ const SYSTEM_LIBRARIES: [&str; 24] = [
     "ld-musl-x86_64",
     "ld-musl-aarch64",
     "libgcc_s",
-    "libstdc++",
-    "libc++",
-    "libc++abi",
     "libgomp",
     "libjvm",
     "[vdso]",

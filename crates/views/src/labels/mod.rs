@@ -31,6 +31,10 @@ impl<'a> WrittenName<'a> {
         Self { text: names::demangled(plain), context: if fold { "" } else { &name[plain.len()..] } }
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn parsed(&self) -> ParsedName<'_> {
         ParsedName::new(&self.text)
     }
