@@ -76,7 +76,7 @@ pub(super) fn continues_name(word: &str) -> bool {
 }
 
 pub(super) fn warn_at(out: &mut Builder, line: u64, message: &str) {
-    out.profile.notes.warn(Some(line), message);
+    out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), message);
 }
 
 pub(super) fn skip_at(out: &mut Builder, line: u64, text: &str) {

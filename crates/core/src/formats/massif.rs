@@ -108,7 +108,11 @@ impl Massif {
                 let number = number()?;
                 self.end_snapshot("The snapshot above this line is incomplete.", out);
                 if let Some(line) = self.first_stray_after_snapshot.take() {
-                    out.profile.notes.warn(Some(line), "This line is no part of a snapshot, and was left out.");
+                    out.profile.notes.warn(
+                        crate::profile::WarningKind::Incomplete,
+                        Some(line),
+                        "This line is no part of a snapshot, and was left out.",
+                    );
                 }
                 self.heading = Some(Heading { number, ..Heading::default() });
             }

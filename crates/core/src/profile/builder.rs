@@ -87,12 +87,12 @@ impl Builder {
 
     /// Warns about the current line. The message must hold no name or path from the file.
     pub fn warn(&mut self, message: &str) {
-        self.profile.notes.warn(Some(self.line).filter(|&line| line > 0), message);
+        self.profile.notes.warn(WarningKind::Caution, Some(self.line).filter(|&line| line > 0), message);
     }
 
     /// Warns about the file as a whole.
     pub fn warn_file(&mut self, message: &str) {
-        self.profile.notes.warn(None, message);
+        self.profile.notes.warn(WarningKind::Caution, None, message);
     }
 
     /// Lists the current line as no part of the profile.

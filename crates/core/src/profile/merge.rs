@@ -148,7 +148,7 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
         merged.notes.fact(&fact.label, &fact.value, fact.private);
     }
     for warning in &profile.notes.warnings {
-        merged.notes.warn(warning.line, &warning.message);
+        merged.notes.warn(warning.kind, warning.line, &warning.message);
     }
     if merged.notes.skipped.is_empty() {
         merged.notes.skipped.clone_from(&profile.notes.skipped);

@@ -15,7 +15,7 @@ pub(crate) use builder::Builder;
 pub use event::{Event, Formula, Unit};
 pub(crate) use merge::absorb;
 pub use merge::{can_merge, merge};
-pub use notes::{Fact, Notes, Skipped, Warning};
+pub use notes::{Fact, Notes, Skipped, Warning, WarningKind};
 pub use redact::{Redaction, Redactor, without_process_ids};
 pub use rows::Rows;
 pub(crate) use rows::add_cost;
@@ -174,6 +174,8 @@ pub struct Part {
     pub iterations: Rows,
     /// By event: what the file's total has beyond the self costs.
     pub unassigned: Vec<i64>,
+    /// The events that this part's file did not record. Its costs in them are unknown, not 0.
+    pub unrecorded: Vec<usize>,
     pub sites: Sites,
 }
 

@@ -14,8 +14,17 @@ pub struct Fact {
     pub private: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WarningKind {
+    /// Measurements are missing or damaged, so a total may be too low. No gate passes on such a profile.
+    Incomplete,
+    /// The numbers are whole, but there is something to know about them.
+    Caution,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
+    pub kind: WarningKind,
     pub line: Option<u64>,
     /// Holds no names or paths from the file, so that redaction can keep it.
     pub message: String,
@@ -47,10 +56,16 @@ impl Notes {
         }
     }
 
-    /// A message that was given before is not repeated.
-    pub(crate) fn warn(&mut self, line: Option<u64>, message: &str) {
-        if self.warnings.len() < MOST_WARNINGS && !self.warnings.iter().any(|warning| warning.message == message) {
-            self.warnings.push(Warning { line, message: message.into() });
+    pub fn is_incomplete(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.kind == WarningKind::Incomplete)
+    }
+
+    /// A message that was given before is not repeated. A full list still takes the first sign of missing data.
+    pub(crate) fn warn(&mut self, kind: WarningKind, line: Option<u64>, message: &str) {
+        let is_first_loss = kind == WarningKind::Incomplete && !self.is_incomplete();
+        let has_room = self.warnings.len() < MOST_WARNINGS || is_first_loss;
+        if has_room && !self.warnings.iter().any(|warning| warning.message == message) {
+            self.warnings.push(Warning { kind, line, message: message.into() });
         }
     }
 

@@ -53,9 +53,11 @@ impl Header {
 
     pub fn confirm_body(&mut self, out: &mut Builder) {
         if let Some(line) = self.stray_line.take() {
-            out.profile
-                .notes
-                .warn(Some(line), "This line is within the profile but fits no part of its format, so it was skipped.");
+            out.profile.notes.warn(
+                crate::profile::WarningKind::Incomplete,
+                Some(line),
+                "This line is within the profile but fits no part of its format, so it was skipped.",
+            );
         }
     }
 
@@ -197,7 +199,7 @@ impl Callgrind {
                 let message = format!(
                     "The file states a total of {stated}, but its costs add up to {sum}. It may be cut off, or lines may be missing."
                 );
-                out.profile.notes.warn(Some(line), &message);
+                out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), &message);
             }
         }
         (header.in_body, header.has_summary, header.stray_line, header.labels) =

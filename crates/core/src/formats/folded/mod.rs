@@ -45,7 +45,7 @@ impl LineReader for Folded {
         match split_weight(&text).filter(|_| !text.starts_with("# ")) {
             Some((stack, weight)) if is_chained(stack) || self.doubtful.len() >= MOST_DOUBTFUL => {
                 if let Some(line) = self.first_stray_after_body.take() {
-                    out.profile.notes.warn(Some(line), DAMAGED);
+                    out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), DAMAGED);
                 }
                 self.body.get_or_insert(out.line..out.line).end = out.line + 1;
                 self.add(stack, weight, out)?;

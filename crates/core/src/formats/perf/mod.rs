@@ -177,7 +177,7 @@ impl Script {
 
     fn timed_sample(&mut self, sample: &SampleLine, out: &mut Builder) {
         if !self.timed && self.state != State::Between {
-            out.profile.notes.warn(Some(self.sample_line), ORPHANED);
+            out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(self.sample_line), ORPHANED);
             self.state = State::Between;
         }
         self.timed = true;
@@ -230,7 +230,7 @@ impl Script {
         self.close(out);
         self.skip_stray(out);
         if let Some(line) = self.first_stray_after_sample.take() {
-            out.profile.notes.warn(Some(line), DAMAGED);
+            out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), DAMAGED);
         }
         self.sample.start(sample);
         (self.state, self.sample_line) = (State::Opened, out.line);
@@ -245,9 +245,11 @@ impl Script {
         self.has_frames |= !steps.is_empty();
         self.names_objects = self.names_objects || steps.iter().any(|step| step.object.is_some());
         if steps.iter().any(|step| self.lacks_object(step)) {
-            out.profile
-                .notes
-                .warn(Some(self.sample_line), "A frame of this sample names no object: it may be damaged.");
+            out.profile.notes.warn(
+                crate::profile::WarningKind::Incomplete,
+                Some(self.sample_line),
+                "A frame of this sample names no object: it may be damaged.",
+            );
         }
         self.tally.count(&self.sample, out);
         self.sample.steps.clear();
