@@ -36,7 +36,8 @@ fn own_sum(graph: &Graph) -> i128 {
 }
 
 fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize) {
-    let graph = Graph::new(profile, parts, measure);
+    let selection = Selection::new(profile, parts, measure);
+    let graph = Graph::new(selection);
     let owns = || graph.nodes.iter().filter_map(|node| node.own);
     let adds_up = !measure.is_derived || owns().all(|own| own.unsigned_abs() < MODEST);
     let chosen = FunctionId((choice % profile.functions.len()) as u32);
@@ -58,7 +59,7 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     assert_eq!(focused.total, graph.total);
 
     if let Some(folding) = Folding::new(profile) {
-        let folded = Graph::with_folding(profile, parts, measure, Some(&folding), &Default::default());
+        let folded = Graph::with_folding(selection, Some(&folding), &Default::default());
         assert!(!adds_up || own_sum(&folded) == own_sum(&graph));
     }
 
@@ -73,7 +74,7 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     descend(&graph, Direction::TopDown);
     descend(&graph, Direction::BottomUp);
     descend(&focused, Direction::TopDown);
-    place_costs(profile, parts, measure, None, |id| id == chosen, choice.is_multiple_of(2));
+    place_costs(selection, None, |id| id == chosen, choice.is_multiple_of(2));
     names::scope(&names::demangled(profile.name(chosen)));
     names::Package::of_function(&names::ParsedName::new(profile.name(chosen)), "", "");
 }
@@ -116,7 +117,7 @@ fn keeps_numbers_when_redacted(profile: &Profile, level: Redaction) {
     let mut redacted = profile.clone();
     Redactor::new(level).redact(&mut redacted);
     let nodes =
-        |profile| Graph::new(profile, &[0], &Measure::of_event(profile, 0)).nodes.into_iter().map(|node| node.own);
+        |profile| Graph::new(Selection::new(profile, &[0], &Measure::of_event(profile, 0))).nodes.into_iter().map(|node| node.own);
     assert!(nodes(&redacted).eq(nodes(profile)));
     match_functions(profile, &redacted);
 }

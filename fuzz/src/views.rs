@@ -41,7 +41,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     let groupings = [Grouping::Package, Grouping::Object, Grouping::File, Grouping::Scope, Grouping::Cycle];
     let (grouping, bottom_up) = (groupings.get(pick(6)).copied(), pick(2) == 0);
     let tables = [
-        TableKind::Functions { grouping, within: (pick(3) == 0).then_some(1), extras: extras.clone() },
+        TableKind::Functions { grouping, within: (pick(3) == 0).then_some(Within::Group(1)), extras: extras.clone() },
         TableKind::Callers(function),
         TableKind::Callees(function),
         TableKind::Tree {

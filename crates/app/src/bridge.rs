@@ -4,9 +4,9 @@ use crate::host;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Answer, Envelope, Export, Lens, PANIC_MARK, Question, Redact, Request, Response, Summary, decode, encode,
+    Answer, Envelope, Export, Lens, PANIC_MARK, Pattern, Question, Redact, Request, Response, Summary, decode, encode,
 };
-pub use profscope_protocol::{Failure, FailureKind, Opened};
+pub use profscope_protocol::{Failure, FailureKind, Opened, Rejected};
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -40,6 +40,8 @@ struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
 struct Call {
     id: u32,
+    /// The filter of a question that has one, until the question is withdrawn.
+    filter: Option<Pattern>,
     wake: Function,
     outcome: Rc<Cell<Option<(Response, JsValue)>>>,
 }
@@ -98,10 +100,22 @@ impl Bridge {
         Ok(opened)
     }
 
-    pub async fn ask(&self, lens: Lens, question: Question) -> Result<Answer, Failure> {
+    pub async fn ask(&self, mut lens: Lens, question: Question) -> Result<Answer, Failure> {
+        if !question.heeds_filter() {
+            lens.filter = Pattern::default();
+        }
         match self.call(Request::Ask(lens, question), JsValue::NULL).await? {
             (Response::Answer(answer), _) => Ok(answer),
             _ => Err(unexpected()),
+        }
+    }
+
+    /// Withdraws the questions that have another filter than this, since one of them may take many seconds.
+    pub fn keep_to_filter(&self, filter: &Pattern) {
+        for call in self.0.pending.borrow_mut().iter_mut() {
+            if call.filter.take_if(|asked| asked != filter).is_some() {
+                self.0.post(call.id, &Request::Withdraw(call.id), JsValue::NULL).ok();
+            }
         }
     }
 
@@ -118,8 +132,8 @@ impl Bridge {
         }
     }
 
-    pub async fn add_source(&self, file: u32, text: String) -> Result<(), Failure> {
-        self.call(Request::AddSource(file, text), JsValue::NULL).await.map(drop)
+    pub async fn set_source(&self, file: u32, text: Option<String>) -> Result<(), Failure> {
+        self.call(Request::SetSource(file, text), JsValue::NULL).await.map(drop)
     }
 
     /// The bytes, and a note if figures had to be estimated or left out.
@@ -135,19 +149,20 @@ impl Bridge {
         }
     }
 
-    /// Bytes in `cargo` are transferred.
     async fn call(&self, request: Request, cargo: JsValue) -> Result<(Response, JsValue), Failure> {
         let link = &self.0;
         link.check_alive()?;
         let id = link.last_id.get().wrapping_add(1);
         link.last_id.set(id);
-        let transferred: Array = cargo.dyn_ref::<Uint8Array>().map(Uint8Array::buffer).iter().collect();
-        let message = AsIs(Uint8Array::from(&encode(&request)[..]).into());
-        let envelope = Envelope { id, message, cargo: AsIs(cargo), wasm_bytes: None };
-        let envelope = serde_wasm_bindgen::to_value(&envelope).map_err(|_| unexpected())?;
-        link.worker.post_message_with_transfer(&envelope, &transferred).map_err(|_| unexpected())?;
+        link.post(id, &request, cargo)?;
+        let mut filter = match request {
+            Request::Ask(lens, _) if !lens.filter.text.is_empty() => Some(lens.filter),
+            _ => None,
+        };
         let outcome = Rc::new(Cell::new(None));
-        let mut wait = |wake, _| link.pending.borrow_mut().push_back(Call { id, wake, outcome: outcome.clone() });
+        let mut wait = |wake, _| {
+            link.pending.borrow_mut().push_back(Call { id, filter: filter.take(), wake, outcome: outcome.clone() })
+        };
         JsFuture::from(Promise::new(&mut wait)).await.ok();
         link.check_alive()?;
         match outcome.take().ok_or_else(unexpected)? {
@@ -158,6 +173,15 @@ impl Bridge {
 }
 
 impl Link {
+    /// Bytes in `cargo` are transferred.
+    fn post(&self, id: u32, request: &Request, cargo: JsValue) -> Result<(), Failure> {
+        let transferred: Array = cargo.dyn_ref::<Uint8Array>().map(Uint8Array::buffer).iter().collect();
+        let message = AsIs(Uint8Array::from(&encode(request)[..]).into());
+        let envelope = Envelope { id, message, cargo: AsIs(cargo), wasm_bytes: None };
+        let envelope = serde_wasm_bindgen::to_value(&envelope).map_err(|_| unexpected())?;
+        self.worker.post_message_with_transfer(&envelope, &transferred).map_err(|_| unexpected())
+    }
+
     fn receive(&self, event: &Event) {
         let data = event.unchecked_ref::<MessageEvent>().data();
         let Ok(envelope) = serde_wasm_bindgen::from_value::<Envelope<AsIs>>(data) else { return };

@@ -3,9 +3,8 @@
 use crate::host::DroppedFile;
 use crate::settings::{Room, Settings};
 use crate::view::Change;
-use profscope_protocol::{Export, Redact, SourceLine, TableQuery};
+use profscope_protocol::{Export, Redact, SourceFile, TableQuery};
 use std::rc::Rc;
-use web_sys::File;
 use yew::Callback;
 
 pub type Dispatch = Callback<Command>;
@@ -27,9 +26,9 @@ pub enum Panel {
 #[derive(Clone)]
 pub enum Command {
     PickProfiles,
-    OpenFiles(Vec<File>),
+    OpenFiles(Vec<DroppedFile>),
     /// Profiles, or source files while the Source view is shown.
-    Dropped(Rc<Vec<DroppedFile>>),
+    Dropped(Vec<DroppedFile>),
     OpenText(String),
     /// An example, and the one that is its baseline.
     OpenExample(&'static str, Option<&'static str>),
@@ -47,19 +46,23 @@ pub enum Command {
     Fail(String),
 
     Change(Change),
-    /// Selects a function as a step that Back undoes.
+    /// A change that the user did not ask for, and so no step of its own.
+    Correct(Change),
+    /// Selects a function as a step of its own. Moving through a table makes one step of many selections.
     Visit(u32),
-    /// The same, and shows this line of it.
-    VisitLine(u32, SourceLine),
-    /// Returns to a profile and its selection.
-    Retrace(u32, Option<u32>),
+    /// The same, with another change in the same step.
+    VisitAnd(u32, Change),
+    /// Returns to the step of this number.
+    Retrace(usize),
     OpenHottestPath,
     PickSources {
         folder: bool,
     },
-    AddSources(Rc<Vec<DroppedFile>>),
-    /// A file of the profile, and its text.
-    GiveSource(u32, File),
+    AddSources(Vec<DroppedFile>),
+    /// Shows the user's file as this one of the profile's.
+    GiveSource(SourceFile, Rc<DroppedFile>),
+    /// The user's answer to which file this is, or that it is none of them.
+    ChooseSource(SourceFile, Option<Rc<DroppedFile>>),
 
     /// What to save, and the end of the file's name.
     Save(Export, String),

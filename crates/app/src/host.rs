@@ -11,10 +11,17 @@ pub struct SavedReport {
     pub profiles: Vec<Uint8Array>,
 }
 
+#[derive(Clone)]
 pub struct DroppedFile {
     pub file: File,
     /// Inside the dropped folder, with that folder's name; else just the file's name.
     pub path: String,
+}
+
+impl DroppedFile {
+    pub fn is_in_folder(&self) -> bool {
+        self.path.contains('/')
+    }
 }
 
 mod js {

@@ -1,6 +1,6 @@
 //! A component's standing question to the worker. One is in flight at a time, and stale answers are dropped.
 
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, FailureKind};
 use crate::status::{Busy, Pane};
 use profscope_protocol::{Answer, Lens, Question};
 use std::cell::RefCell;
@@ -65,6 +65,7 @@ impl Inquiry {
             Request { subject, question }
         });
         if state.wanted != wanted || wanted.is_none() {
+            subject.bridge.keep_to_filter(&subject.lens.filter);
             state.wanted = wanted;
             state.busy = Some(Busy::new(state.pane));
             enqueue(state.pane, Rc::downgrade(&self.0));
@@ -113,10 +114,12 @@ fn send(weak: Weak<RefCell<State>>) {
         let Some(shared) = weak.upgrade() else { return };
         let mut state = shared.borrow_mut();
         state.in_flight = false;
-        if state.wanted.as_ref() != Some(&request) {
+        // The user may have typed on and then come back to the filter of a question that was withdrawn.
+        let is_withdrawn = answer.as_ref().is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
+        if is_withdrawn || state.wanted.as_ref() != Some(&request) {
             return enqueue(state.pane, weak);
         }
-        // A question fails only with its worker, and the workspace hears of that by itself.
+        // Else a question fails only with its worker, and the workspace hears of that by itself.
         let Ok(answer) = answer else { return };
         state.reply = Some(Rc::new(Reply { request, answer }));
         let on_reply = state.on_reply.clone();

@@ -1,7 +1,7 @@
 //! A view as readable parameters, for links and saved reports.
 
 use crate::view::{Grid, Listing, Tab, View};
-use profscope_protocol::{Colouring, Focus, Grouping, Hidden, Pattern, Sort};
+use profscope_protocol::{Colouring, Focus, Grouping, Hidden, Pattern, Sort, SourceLine, Within};
 
 const VERSION: &str = "1";
 const GROUPINGS: [(Grouping, &str); 5] = [
@@ -74,11 +74,20 @@ impl Parameters {
                 }
             }
         }
-        if let Some(sort) = &view.sorts[Grid::Functions as usize] {
-            self.add(if sort.descending { "sort" } else { "sort-up" }, &sort.column);
+        for grid in Grid::ALL {
+            if let Some(sort) = &view.sorts[grid as usize] {
+                self.add(&sort_key(grid, sort.descending), &sort.column);
+            }
         }
         self.add("group", GROUPINGS.iter().find(|each| Some(each.0) == view.grouping).map_or("", |each| each.1));
-        self.add_numbers("within", view.within.as_slice());
+        match view.within {
+            Some(Within::Group(number)) => self.add_numbers("within", &[number]),
+            Some(Within::GroupOf(member)) => self.add_numbers("within-that-of", &[member]),
+            None => {}
+        }
+        if let Some(SourceLine { file, line }) = view.line {
+            self.add_numbers("line", &[file, line]);
+        }
         view.extras.iter().for_each(|key| self.add("column", key));
         if view.detail != 0 {
             self.add("detail", &view.detail.to_string());
@@ -126,12 +135,10 @@ impl Parameters {
                 "hide-list" => view.lens.hidden.extend(number.map(Hidden::List)),
                 "reveal" => view.revealed = numbers.unwrap_or_default(),
                 "colour" => view.colouring = COLOURINGS.iter().find(|each| each.1 == value).map(|each| each.0),
-                "sort" | "sort-up" => {
-                    view.sorts[Grid::Functions as usize] =
-                        Some(Sort { column: value.clone(), descending: key == "sort" });
-                }
                 "group" => view.grouping = GROUPINGS.iter().find(|each| each.1 == value).map(|each| each.0),
-                "within" => view.within = number,
+                "within" => view.within = number.map(Within::Group),
+                "within-that-of" => view.within = number.map(Within::GroupOf),
+                "line" => view.line = numbers.and_then(|numbers| source_line(&numbers)),
                 "column" => view.extras.push(value.clone()),
                 "detail" => view.detail = value.parse::<i8>().map_or(0, i32::from),
                 "flame-zoom" => view.flame_zoom = numbers.unwrap_or_default(),
@@ -139,6 +146,10 @@ impl Parameters {
                 "open" => view.expanded.get_or_insert_default().extend(numbers),
                 _ => view.lens.hidden.extend(hidden_pattern(key, value).map(Hidden::Matching)),
             }
+        }
+        for grid in Grid::ALL {
+            let sort = |descending| Some(Sort { column: self.get(&sort_key(grid, descending))?.into(), descending });
+            view.sorts[grid as usize] = sort(true).or_else(|| sort(false));
         }
         for (key, flag) in flags(&mut view) {
             *flag = self.get(key) == Some("1");
@@ -149,6 +160,16 @@ impl Parameters {
         view.listing = LISTINGS.iter().find(|each| self.get(each.1) == Some("1")).map_or(Listing::Lines, |each| each.0);
         view
     }
+}
+
+/// `sort` and `sort-up` for the function table, and `sort-callers`, `sort-up-callers` and so on for the others.
+fn sort_key(grid: Grid, descending: bool) -> String {
+    let key = if descending { "sort" } else { "sort-up" };
+    if grid == Grid::Functions { key.into() } else { format!("{key}-{}", grid.key()) }
+}
+
+fn source_line(numbers: &[u32]) -> Option<SourceLine> {
+    if let [file, line] = *numbers { Some(SourceLine { file, line }) } else { None }
 }
 
 fn pattern_key(is_regex: bool, names_only: bool) -> &'static str {
@@ -197,7 +218,11 @@ mod tests {
             Change::Hide(Hidden::Object(2)),
             Change::Hide(Hidden::Function(7)),
             Change::Parts(Some(vec![0, 2])),
-            Change::Group(Some(Grouping::File), Some(3)),
+            Change::Group(Some(Grouping::File), Some(Within::Group(3))),
+            Change::Group(Some(Grouping::Cycle), Some(Within::GroupOf(4))),
+            Change::Sort(Grid::Callees, Sort { column: "calls".into(), descending: true }),
+            Change::Sort(Grid::CostliestLines, Sort { column: "line".into(), descending: false }),
+            Change::Line(SourceLine { file: 2, line: 40 }),
             Change::Sort(Grid::Functions, Sort { column: "calls".into(), descending: false }),
             Change::Detail(-2),
             Change::BottomUp(true),

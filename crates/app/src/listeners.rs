@@ -5,7 +5,6 @@ use crate::dom::{around, find, focus, listed_files, listen, set_root_attribute};
 use crate::{history, host};
 use gloo::events::EventListener;
 use gloo::utils::window;
-use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{ClipboardEvent, DragEvent, Event, KeyboardEvent, PopStateEvent};
@@ -15,17 +14,17 @@ const TEXT_FIELDS: &str = "textarea, input[type=search]";
 type Handler = fn(&Event, &Dispatch) -> Option<Command>;
 
 pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
-    let handlers: [(&str, Handler); 8] = [
+    let handlers: [(&str, Handler); 7] = [
         ("dragover", drag_over),
         ("dragleave", drag_leave),
         ("drop", dropped),
         ("paste", pasted),
         ("keydown", key_down),
         ("pointerdown", pointer_down),
-        ("hashchange", |_, _| Some(Command::FollowLink)),
+        // Following a link within the page also comes as this event, even if the link is the present address.
         ("popstate", |event, _| {
-            let (profile, selected) = history::read(&event.unchecked_ref::<PopStateEvent>().state())?;
-            Some(Command::Retrace(profile, selected))
+            let step = history::read(&event.unchecked_ref::<PopStateEvent>().state());
+            Some(step.map_or(Command::FollowLink, Command::Retrace))
         }),
     ];
     let attach = |(name, handler): (&'static str, Handler)| {
@@ -37,6 +36,11 @@ pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
         })
     };
     handlers.into_iter().map(attach).collect()
+}
+
+/// While it lives, the browser asks before it leaves the page.
+pub fn ask_before_leaving() -> EventListener {
+    listen(&window(), "beforeunload", Event::prevent_default)
 }
 
 /// The key, unless it is being typed into a field or belongs to a shortcut of the browser.
@@ -81,9 +85,7 @@ fn dropped(event: &Event, dispatch: &Dispatch) -> Option<Command> {
     transfer.files().filter(|files| files.length() > 0)?;
     event.prevent_default();
     let (files, dispatch) = (host::dropped_files(&transfer), dispatch.clone());
-    spawn_local(
-        async move { dispatch.emit(files.await.map_or_else(Command::Fail, |all| Command::Dropped(all.into()))) },
-    );
+    spawn_local(async move { dispatch.emit(files.await.map_or_else(Command::Fail, Command::Dropped)) });
     None
 }
 
@@ -94,7 +96,7 @@ fn pasted(event: &Event, _: &Dispatch) -> Option<Command> {
         around(event, "input[type=search]").is_none().then_some(())?;
         Command::OpenText(clipboard.get_data("text/plain").ok().filter(|text| !text.is_empty())?)
     } else {
-        Command::Dropped(Rc::new(files))
+        Command::Dropped(files)
     };
     event.prevent_default();
     Some(command)

@@ -10,6 +10,7 @@ mod host;
 mod inquiry;
 mod link;
 mod listeners;
+mod positions;
 mod settings;
 mod sources;
 mod status;

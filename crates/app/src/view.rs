@@ -1,7 +1,7 @@
 //! How one profile is being looked at, and the ways in which that changes.
 
 use profscope_protocol::{
-    Colouring, Focus, Grouping, Hidden, Lens, PictureKind, Sort, SourceLine, Summary, TableKind, TableQuery,
+    Colouring, Focus, Grouping, Hidden, Lens, PictureKind, Sort, SourceLine, Summary, TableKind, TableQuery, Within,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl Tab {
 }
 
 /// The tables of the page. Each has its own order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Grid {
     Functions,
     Callers,
@@ -47,6 +47,16 @@ pub enum Listing {
 }
 
 impl Grid {
+    pub const ALL: [Self; 7] = [
+        Self::Functions,
+        Self::Callers,
+        Self::Callees,
+        Self::Tree,
+        Self::Lines,
+        Self::Instructions,
+        Self::CostliestLines,
+    ];
+
     /// Whether its rows are those of source code, which are lower than others.
     pub fn is_code(self) -> bool {
         matches!(self, Self::Lines | Self::Instructions | Self::CostliestLines)
@@ -70,7 +80,7 @@ pub struct View {
     pub selected: Option<u32>,
     pub sorts: [Option<Sort>; 7],
     pub grouping: Option<Grouping>,
-    pub within: Option<u32>,
+    pub within: Option<Within>,
     pub extras: Vec<String>,
     pub detail: i32,
     pub around: bool,
@@ -97,7 +107,7 @@ pub enum Change {
     Event(String),
     Parts(Option<Vec<u32>>),
     Filter(String),
-    Group(Option<Grouping>, Option<u32>),
+    Group(Option<Grouping>, Option<Within>),
     Hide(Hidden),
     /// Hides what the filter finds, and clears it.
     HideMatches,
@@ -151,6 +161,12 @@ impl View {
         }
         if changes_functions || changes_direction || changes_filter {
             self.expanded = None;
+        }
+        // Cycles are numbered by cost, so a number means another one once costs change.
+        let changes_costs = changes_functions || matches!(change, Change::Event(_) | Change::Parts(_) | Change::Swap);
+        if changes_costs && self.grouping == Some(Grouping::Cycle) {
+            self.treemap_zoom.clear();
+            self.within.take_if(|within| matches!(within, Within::Group(_)));
         }
         match change {
             Change::Tab(tab) => self.tab = Some(tab),
@@ -217,6 +233,11 @@ impl View {
         if matches!(focus, Some(Focus::Package(_))) {
             (self.selected, self.grouping, self.within) = (None, None, None);
         }
+    }
+
+    /// The change that sets this focus, or ends it if it is set.
+    pub fn toggling_focus(&self, focus: Focus) -> Change {
+        Change::Focus(Some(focus).filter(|_| self.lens.focus != Some(focus)))
     }
 
     /// A comparison has other columns and other functions; only what does not name them is kept.

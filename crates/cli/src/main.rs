@@ -2,8 +2,9 @@
 
 mod arguments;
 mod open;
+mod output;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use arguments::{Arguments, Command, DiffFormat, Group, Reading, SortBy, Target};
 use clap::{Parser, ValueEnum};
 use open::Audience;
@@ -13,6 +14,7 @@ use profscope_protocol::{
 use profscope_views::export::diff::Style;
 use profscope_views::{Session, printable};
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 const GREW_TOO_MUCH: u8 = 1;
@@ -88,6 +90,11 @@ fn top(arguments: &arguments::Top) -> Result<()> {
 }
 
 fn export(arguments: &arguments::Export) -> Result<()> {
+    let output = arguments.output.as_ref().filter(|path| path.as_os_str() != "-");
+    if let Some(path) = output {
+        let inputs = arguments.files.iter().chain(&arguments.reading.executable).map(PathBuf::as_path);
+        output::check_is_no_input(path, inputs).with_context(|| path.display().to_string())?;
+    }
     let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
     let audience =
         if matches!(arguments.to, Target::Dot | Target::Svg) { Audience::People } else { Audience::Programs };
@@ -115,8 +122,8 @@ fn export(arguments: &arguments::Export) -> Result<()> {
     if let Some(note) = converted.note {
         tell(&format!("note: {note}"));
     }
-    match arguments.output.as_ref().filter(|path| path.as_os_str() != "-") {
-        Some(path) => std::fs::write(path, converted.bytes).with_context(|| path.display().to_string()),
+    match output {
+        Some(path) => output::write(path, &converted.bytes).with_context(|| path.display().to_string()),
         None => print(&converted.bytes),
     }
 }
@@ -138,6 +145,7 @@ fn diff(arguments: &arguments::Diff) -> Result<ExitCode> {
     print(differences.text.as_bytes())?;
     let growth = (i128::from(differences.total_after) - i128::from(differences.total_before)) as f64;
     match arguments.fail_above {
+        Some(_) if differences.is_incomplete => bail!("A run is incomplete, so --fail-above cannot judge it."),
         Some(percent) if growth * 100.0 > percent * (differences.total_before as f64).abs() => {
             tell(&format!("The total grew by more than {percent}%."));
             Ok(GREW_TOO_MUCH.into())

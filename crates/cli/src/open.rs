@@ -3,11 +3,11 @@
 use crate::arguments::{Narrowing, Reading};
 use crate::tell;
 use anyhow::{Context, Result, bail, ensure};
-use profscope_core::input;
-use profscope_core::profile::{Profile, can_merge, merge};
+use profscope_core::profile::{LeftOut, Merged, Merger, Profile};
+use profscope_core::{Error, ErrorKind, input};
 use profscope_protocol::{Answer, Lens, Pattern, Question};
 use profscope_views::{Session, warning_text};
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 
 /// Reads the files and adds them up.
@@ -18,50 +18,64 @@ pub fn profile(files: &[PathBuf], reading: &Reading) -> Result<Profile> {
         .as_ref()
         .map(|path| read_executable(path).with_context(|| path.display().to_string()))
         .transpose()?;
-    let mut profiles: Vec<(String, Profile)> = Vec::new();
+    let (mut merger, mut told) = (Merger::default(), Vec::new());
     for path in files {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
-        // With --separate-threads, Callgrind leaves an empty file that a wildcard picks up.
-        if files.len() > 1 && path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
-            tell(&format!("warning: {name} is empty and was left out."));
-            continue;
-        }
-        let read = || -> Result<Profile> {
-            let executable = executable.as_deref();
-            let read = if is_stdin {
-                input::read(std::io::stdin(), executable)
-            } else {
-                input::read(File::open(path)?, executable)
-            };
-            let profile = read.map_err(with_advice)?;
-            profiles.first().map(|(_, first)| can_merge(first, &profile)).transpose()?;
-            Ok(profile)
+        let read = if is_stdin {
+            input::read(std::io::stdin(), executable.as_deref())
+        } else {
+            // A name that is mistyped ends the command, even among several.
+            let file = File::open(path).with_context(|| name.clone())?;
+            unless_changed(&file, || input::read(&file, executable.as_deref()))
         };
-        let profile = read().with_context(|| name.clone())?;
-        for warning in &profile.notes.warnings {
-            tell(&format!("warning: {name}: {}", warning_text(warning)));
+        let read = read.map_err(with_advice);
+        if let Ok(profile) = &read {
+            tell_notes(&name, profile);
+            told.extend(profile.notes.warnings.iter().cloned());
+        } else if files.len() == 1 {
+            return read.context(name);
         }
-        if let Some(first) = profile.notes.skipped.first() {
-            let count = profile.notes.skipped_lines;
-            tell(&format!(
-                "note: {name}: skipped {count} line(s) that are no part of the profile, from line {} on.",
-                first.first
-            ));
-        }
-        profiles.push((name, profile));
+        merger.add(name, read);
     }
-    Ok(merge(profiles)?)
+    let Merged { profile, left_out, .. } = merger.finish()?;
+    for LeftOut { name, error } in left_out {
+        tell(&format!("warning: {name} was left out. {error}"));
+    }
+    for warning in profile.notes.warnings.iter().filter(|warning| !told.contains(warning)) {
+        tell(&format!("warning: {}", warning_text(warning)));
+    }
+    Ok(profile)
 }
 
-fn with_advice(error: profscope_core::Error) -> anyhow::Error {
-    match error.kind {
-        profscope_core::ErrorKind::NeedsExecutable => anyhow::anyhow!("{error} Name it with --executable FILE."),
-        profscope_core::ErrorKind::NeedsGmon => {
-            anyhow::anyhow!("{error} Give the gmon.out as the file, and this with --executable.")
-        }
-        _ => error.into(),
+/// A profiler that starts again empties its file, and what was read until then would pass for a short run.
+fn unless_changed<T>(file: &File, read: impl FnOnce() -> profscope_core::Result<T>) -> profscope_core::Result<T> {
+    let state = || file.metadata().ok().filter(Metadata::is_file).map(|file| (file.len(), file.modified().ok()));
+    let at_start = state();
+    let outcome = read();
+    if state() != at_start {
+        return Err(Error::new("The file changed while it was read. Wait until the profiler has finished writing it."));
     }
+    outcome
+}
+
+fn tell_notes(name: &str, profile: &Profile) {
+    for warning in &profile.notes.warnings {
+        tell(&format!("warning: {name}: {}", warning_text(warning)));
+    }
+    if let Some(first) = profile.notes.skipped.first() {
+        let (count, line) = (profile.notes.skipped_lines, first.first);
+        tell(&format!("note: {name}: skipped {count} line(s) that are no part of the profile, from line {line} on."));
+    }
+}
+
+fn with_advice(error: Error) -> Error {
+    let advice = match error.kind {
+        ErrorKind::NeedsExecutable => " Name it with --executable FILE.",
+        ErrorKind::NeedsGmon => " Give the gmon.out as the file, and this with --executable.",
+        _ => "",
+    };
+    Error { message: error.message + advice, ..error }
 }
 
 /// People get a function's levels and lines joined. Programs get the functions as the file has them.
@@ -111,4 +125,26 @@ fn narrow(session: &mut Session, narrowing: &Narrowing, lens: &mut Lens) -> Resu
         session.notices(lens).iter().for_each(|notice| tell(&format!("note: {notice}")));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Write;
+
+    #[test]
+    fn a_file_that_is_emptied_or_grows_while_it_is_read_is_refused() {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(b"main;work 5\n").unwrap();
+        let read_while = |change: &dyn Fn(&File)| {
+            unless_changed(&file, || {
+                change(&file);
+                Ok(())
+            })
+        };
+        assert_eq!(read_while(&|_| {}), Ok(()));
+        for length in [100, 0] {
+            assert!(read_while(&|file| file.set_len(length).unwrap()).unwrap_err().message.contains("changed"));
+        }
+    }
 }

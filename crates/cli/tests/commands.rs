@@ -129,3 +129,59 @@ fn a_closed_pipe_is_no_fault() {
 fn names_cannot_steer_a_terminal() {
     assert!(run(&["top", "-"], "events: Ir\nfn=a\x1b[2Jb\u{9b}\n1 5\n").1.chars().all(|c| !c.is_control()));
 }
+
+#[test]
+fn the_gate_never_passes_a_run_that_is_cut_off() {
+    let (whole, cut) = (file("gate-whole", BEFORE), file("gate-cut", &BEFORE[..BEFORE.rfind("fn=").unwrap() + 2]));
+    for (before, after) in [(&whole, &cut), (&cut, &whole), (&cut, &cut)] {
+        for format in ["text", "markdown", "json"] {
+            let (code, output, errors) = run(&["diff", before, after, "--fail-above", "9999", "--format", format], "");
+            assert!(code == 2 && output.contains("cut off") && errors.contains("cannot judge"), "{output} {errors}");
+        }
+        assert_eq!(run(&["diff", before, after], "").0, 0);
+    }
+}
+
+#[test]
+fn a_bad_file_is_left_out_of_a_sum_that_then_says_so() {
+    let (good, bad) = (file("sum-good", BEFORE), file("sum-bad", "events: Ir\nfn=a\n1 2x\n"));
+    let sum = |other: &str| {
+        let (code, output, errors) = run(&["export", other, &good, "--to", "json"], "");
+        let found: Value = serde_json::from_str(&output).unwrap();
+        assert!(
+            code == 0 && found["totals"]["Ir"] == 100 && errors.contains(&format!("{other} was left out")),
+            "{errors}"
+        );
+        found["warnings"][0]["incomplete"] == true
+    };
+    assert!(sum(&bad) && !sum(&file("sum-empty", "")) && !sum(&file("sum-notes", "Dear all,\n")));
+    assert_eq!([run(&["top", &bad, &bad], "").0, run(&["top", &good, "mistyped"], "").0], [2, 2]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_export_never_destroys_its_input() {
+    let input = file("precious", BEFORE);
+    let (hard, soft) = (format!("{input}.hard"), format!("{input}.soft"));
+    std::fs::hard_link(&input, &hard).ok();
+    std::os::unix::fs::symlink(&input, &soft).ok();
+    for output in [&input, &hard, &soft, &input.replace("precious", "./precious")] {
+        let (code, _, errors) = run(&["export", &input, "--to", "csv", "-o", output], "");
+        assert!(code == 2 && errors.contains("also an input"), "{errors}");
+    }
+    let mut redirected = Command::new(env!("CARGO_BIN_EXE_profscope"));
+    redirected.args(["export", "-", "--to", "csv", "-o", &input]).stdin(std::fs::File::open(&input).unwrap());
+    assert_eq!(redirected.output().unwrap().status.code(), Some(2));
+    assert_eq!(std::fs::read_to_string(&input).unwrap(), BEFORE);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_leaves_the_old_output_whole() {
+    let (input, output) = (file("to-export", BEFORE), file("old-export", "the old export"));
+    // With a limit of 0 on the size of files, and its signal ignored, the first write fails.
+    let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" export \"$1\" --to json -o \"$2\"";
+    let ended =
+        Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_profscope"), &input, &output]).output().unwrap();
+    assert_eq!((ended.status.code(), &*std::fs::read_to_string(output).unwrap()), (Some(2), "the old export"));
+}

@@ -18,6 +18,17 @@ pub enum ErrorKind {
     NeedsExecutable,
     /// An ELF executable, which holds no measurements.
     NeedsGmon,
+    /// Text that shows no sign of any profiler, such as source code or a Makefile.
+    OtherText,
+    /// A picture, an object file, an empty file or the like.
+    OtherFile,
+}
+
+impl ErrorKind {
+    /// Whether the input seems to hold measurements, which the user then goes without.
+    pub fn is_about_a_profile(self) -> bool {
+        !matches!(self, Self::NeedsGmon | Self::OtherText | Self::OtherFile)
+    }
 }
 
 impl Error {

@@ -2,7 +2,7 @@
 
 mod support;
 
-use profscope_core::analysis::{Accuracy, Measure, place_costs};
+use profscope_core::analysis::{Accuracy, Measure, Selection, place_costs};
 use profscope_core::names::base_name;
 use profscope_core::profile::{FunctionId, Profile, Unit, merge};
 use std::collections::BTreeMap;
@@ -80,7 +80,7 @@ fn inclusive_costs_agree_with_callgrind_annotate_outside_recursion() {
 #[test]
 fn line_costs_agree_with_the_annotated_source() {
     let (profile, report) = (recorded("basic.callgrind"), reference("basic.annotated"));
-    let places = place_costs(&profile, &[0], &Measure::of_event(&profile, 0), None, |_| true, false);
+    let places = place_costs(Selection::new(&profile, &[0], &Measure::of_event(&profile, 0)), None, |_| true, false);
     for file in ["vm.c", "table.c", "vm.h"] {
         let listing = report.split(&format!("-- Auto-annotated source: {file}\n")).nth(1).unwrap();
         let (mut expected, mut recursive, mut number) = (BTreeMap::new(), Vec::new(), 0);
@@ -125,7 +125,8 @@ fn instructions_add_up_to_their_function_and_jumps_are_counted() {
     let profile = recorded("instr.callgrind");
     let costs = Costs::of(&profile, "Ir");
     let id = costs.id("interpret");
-    let places = place_costs(&profile, &[0], &Measure::of_event(&profile, 0), None, |other| other == id, true);
+    let places =
+        place_costs(Selection::new(&profile, &[0], &Measure::of_event(&profile, 0)), None, |other| other == id, true);
     assert_eq!(places.iter().map(|place| place.own).sum::<i64>(), costs.own("interpret"));
     let mut jumps = places.iter().flat_map(|place| &place.jumps);
     assert!(jumps.any(|jump| (jump.taken, jump.executed) == (3200, 3201)));

@@ -2,7 +2,7 @@
 
 mod support;
 
-use profscope_core::analysis::{Accuracy, Measure, default_measure, place_costs};
+use profscope_core::analysis::{Accuracy, Measure, Selection, default_measure, place_costs};
 use profscope_core::profile::{Profile, Unit};
 use support::*;
 
@@ -16,7 +16,12 @@ fn profile(text: &str) -> Profile {
 }
 
 fn own_by_line(profile: &Profile) -> Vec<(u32, i64)> {
-    let places = place_costs(profile, &profile.default_parts(), &Measure::of_event(profile, 0), None, |_| true, false);
+    let places = place_costs(
+        Selection::new(profile, &profile.default_parts(), &Measure::of_event(profile, 0)),
+        None,
+        |_| true,
+        false,
+    );
     places.iter().filter(|found| found.own != 0).map(|found| (found.place.line, found.own)).collect()
 }
 
@@ -38,7 +43,7 @@ fn numbers_in_all_their_spellings() {
 fn each_position_column_has_its_own_base_across_functions() {
     let profile = profile("positions: instr bb line|events: A|fn=f|0x10 0x10 7 1|+2 * +1 2|fn=g|+2 +4 -3 4|0x40 * * 8");
     assert_eq!(own_by_line(&profile), [(5, 12), (7, 1), (8, 2)]);
-    let places = place_costs(&profile, &[0], &Measure::of_event(&profile, 0), None, |_| true, true);
+    let places = place_costs(Selection::new(&profile, &[0], &Measure::of_event(&profile, 0)), None, |_| true, true);
     assert_eq!(places.iter().map(|found| found.place.address).collect::<Vec<_>>(), [0x10, 0x12, 0x14, 0x40]);
 }
 
@@ -82,7 +87,9 @@ fn inlined_cost_stays_with_its_function_and_a_callee_takes_the_current_file() {
 fn both_spellings_of_a_conditional_jump() {
     for jump in ["jcnd=3/10 +4", "jcnd=10 3 +4"] {
         let profile = profile(&format!("events: A|fn=f|5 1|{jump}|*|+1 2"));
-        let jump = place_costs(&profile, &[0], &Measure::of_event(&profile, 0), None, |_| true, false)[0].jumps[0];
+        let jump = place_costs(Selection::new(&profile, &[0], &Measure::of_event(&profile, 0)), None, |_| true, false)
+            [0]
+        .jumps[0];
         assert_eq!((jump.taken, jump.executed, jump.to_line), (3, 10, 9));
         assert_eq!(own_by_line(&profile), [(5, 1), (6, 2)]);
     }

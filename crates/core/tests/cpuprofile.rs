@@ -1,6 +1,6 @@
 mod support;
 
-use profscope_core::analysis::{Measure, place_costs};
+use profscope_core::analysis::{Measure, Selection, place_costs};
 use profscope_core::profile::Format;
 use serde_json::{Value, json};
 use support::{Costs, fixture, read, refusal, warns};
@@ -52,8 +52,12 @@ fn a_sample_lasts_until_the_next_in_time() {
         let time = Costs::of(&profile, "microseconds");
         assert_eq!((time.own("main"), time.own("(anonymous 6:5)"), time.own("(anonymous 9:5)")), (50, 30, 10));
         assert_eq!((profile.functions.len(), profile.path(profile.functions[0].file)), (3, Some("/a.js")));
-        let lines =
-            place_costs(&profile, &[0], &Measure::of_event(&profile, 1), None, |id| id == time.id("main"), false);
+        let lines = place_costs(
+            Selection::new(&profile, &[0], &Measure::of_event(&profile, 1)),
+            None,
+            |id| id == time.id("main"),
+            false,
+        );
         assert_eq!(lines.iter().map(|found| (found.place.line, found.own)).collect::<Vec<_>>(), [(2, 25), (3, 25)]);
     }
 }

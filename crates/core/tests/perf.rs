@@ -1,6 +1,6 @@
 mod support;
 
-use profscope_core::analysis::{Measure, default_measure, place_costs};
+use profscope_core::analysis::{Measure, Selection, default_measure, place_costs};
 use profscope_core::profile::{Evidence, Format, Profile, Unit};
 use support::{Costs, fixture, read, refusal, warns};
 
@@ -122,7 +122,12 @@ fn an_inlined_frame_lies_in_its_host_and_keeps_its_line() {
     );
     let costs = Costs::of(&profile, "e");
     assert_eq!((costs.own("dot"), costs.own("f"), costs.inclusive("f")), (11, 0, 11));
-    let lines = place_costs(&profile, &[0], &Measure::of_event(&profile, 1), None, |id| id == costs.id("dot"), false);
+    let lines = place_costs(
+        Selection::new(&profile, &[0], &Measure::of_event(&profile, 1)),
+        None,
+        |id| id == costs.id("dot"),
+        false,
+    );
     assert_eq!(lines.iter().map(|found| (found.place.line, found.own)).collect::<Vec<_>>(), [(3, 5), (4, 6)]);
 }
 

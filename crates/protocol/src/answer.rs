@@ -1,8 +1,9 @@
-use crate::{Badge, Grouping, Hidden, Hue, Label, Picture, Sentence, Table};
+use crate::{Badge, Grouping, Hidden, Hue, Label, Picture, Sentence, Table, Within};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
+    Summary(Summary),
     Overview(Overview),
     Findings(Findings),
     /// The filter is not a valid expression, and is ignored.
@@ -22,20 +23,37 @@ pub struct EventChoice {
     pub is_derived: bool,
 }
 
-/// What a profile is and which views it can fill. It changes only with the baseline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub text: String,
+    /// Measurements are missing, so figures may be too low.
+    pub is_incomplete: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PartChoice {
+    pub label: String,
+    /// A snapshot of which the file has only the size.
+    pub lacks_stacks: bool,
+}
+
+/// What a profile is and which views it can fill. Its facts and totals are those of the run that the views show, so it
+/// changes with the baseline, the chosen parts and a swap.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub format: String,
     /// For the status bar: creator and command.
     pub headline: String,
-    /// Equal for files that seem to be of one program and can be merged.
+    /// Equal for files that can be merged, unless they name different programs.
     pub family: String,
+    /// Whether the file says which program was run.
+    pub names_program: bool,
     pub events: Vec<EventChoice>,
     pub default_event: String,
     /// Columns that the function table can add: key and title.
     pub extra_columns: Vec<(String, String)>,
-    /// The label of each thread, dump or snapshot.
-    pub parts: Vec<String>,
+    /// Each thread, dump or snapshot.
+    pub parts: Vec<PartChoice>,
     /// Parts are snapshots: exactly one is chosen, and there is a timeline.
     pub snapshot: Option<u32>,
     pub groupings: Vec<Grouping>,
@@ -50,7 +68,8 @@ pub struct Summary {
     pub is_comparison: bool,
     /// Label and value.
     pub facts: Vec<(String, String)>,
-    pub warnings: Vec<String>,
+    /// Of both runs, in a comparison. Those about missing measurements come first.
+    pub warnings: Vec<Warning>,
     /// Line number or range, and text. It may hold fewer than `skipped_lines`.
     pub skipped: Vec<(String, String)>,
     pub skipped_lines: u32,
@@ -66,6 +85,8 @@ pub struct Overview {
     /// For chips: the name of each of `Lens::hidden`, and of the focus.
     pub hidden: Vec<String>,
     pub focus: Option<String>,
+    /// For a chip: the chosen parts, if the lens chooses any.
+    pub parts: Option<String>,
     /// In a comparison: what happened to the total, and which functions account for it.
     pub verdict: Option<Sentence>,
     /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.
@@ -83,7 +104,7 @@ pub struct Findings {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageShare {
-    /// As a `within` of [`Grouping::Package`]. `None` stands for all the small packages.
+    /// As a [`Within::Group`] of [`Grouping::Package`]. `None` stands for all the small packages.
     pub group: Option<u32>,
     pub name: String,
     /// Of the total, such as "47.1%".
@@ -95,7 +116,7 @@ pub struct PackageShare {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageName {
-    /// As a `within` of [`Grouping::Package`].
+    /// As a [`Within::Group`] of [`Grouping::Package`].
     pub group: u32,
     pub name: String,
     pub hue: Hue,
@@ -105,7 +126,11 @@ pub struct PackageName {
 pub struct SourceFile {
     pub id: u32,
     pub path: String,
+    /// The profile's other files of the same name, any of which a file of the user's might be.
+    pub namesakes: Vec<String>,
     pub has_text: bool,
+    /// The text that was given ends before a line that has a cost, so it is not the file that was profiled.
+    pub is_too_short: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -121,8 +146,8 @@ pub struct Details {
     pub figures: Vec<(String, String)>,
     /// What can be hidden, with its short name: the function, its package, its file, its object.
     pub hideable: Vec<(Hidden, String)>,
-    /// The cycle that it is in, as a `within` of [`Grouping::Cycle`].
-    pub cycle: Option<u32>,
+    /// The cycle that it is in.
+    pub cycle: Option<Within>,
     /// The files that its lines are in.
     pub source_files: Vec<SourceFile>,
 }

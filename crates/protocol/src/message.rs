@@ -27,10 +27,13 @@ pub enum Request {
     /// The cargo is the bytes of [`Export::Report`].
     OpenReport,
     Ask(Lens, Question),
+    /// The question with this id is no longer wanted. It overtakes the others, and gets no response of its own.
+    Withdraw(u32),
     AsBaseline,
     /// The cargo is what [`Request::AsBaseline`] gave, or nothing.
     SetBaseline,
-    AddSource(u32, String),
+    /// Gives a source file its text, or takes that away.
+    SetSource(u32, Option<String>),
     Export(Lens, Export, Option<Redact>),
 }
 
@@ -52,8 +55,16 @@ pub enum Response {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Opened {
     pub summary: Summary,
-    /// The name of each file that was left out of a merge, and why.
-    pub rejected: Vec<(String, String)>,
+    /// The files that the profile is the sum of.
+    pub names: Vec<String>,
+    pub rejected: Vec<Rejected>,
+}
+
+/// A file that was left out of a merge.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rejected {
+    pub name: String,
+    pub failure: Failure,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,10 +76,16 @@ pub struct Failure {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FailureKind {
     Invalid,
-    /// A `gmon.out` came without its executable.
+    /// A `gmon.out` came without the executable that wrote it.
     NeedsExecutable,
     /// An executable came without its `gmon.out`.
     NeedsGmon,
+    /// Text that shows no sign of any profiler, and may be source code.
+    OtherText,
+    /// A picture, an object file or the like.
+    OtherFile,
+    /// The page withdrew the question before it was answered.
+    Withdrawn,
     /// The worker is gone, and its profile with it.
     Died,
 }

@@ -63,8 +63,8 @@ fn number(value: &f32) -> String {
 pub enum Target {
     /// To zoom to.
     Path(Vec<u32>),
-    /// A snapshot to show.
-    Part(u32),
+    /// A snapshot to show. Dots may overlap, so the one meant is the one whose centre is nearest to the pointer.
+    Snapshot { part: u32, centre: (f32, f32) },
     /// The functions that an edge of the call graph stands for.
     Chain(Vec<u32>),
 }

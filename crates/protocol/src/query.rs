@@ -38,6 +38,11 @@ impl Default for Lens {
 }
 
 impl Lens {
+    /// Whether hiding or a focus changes the figures.
+    pub fn is_narrowed(&self) -> bool {
+        !self.hidden.is_empty() || self.focus.is_some()
+    }
+
     /// A pattern was typed for the real names, so in a redacted profile it would give them away and find nothing.
     /// This puts a [`Hidden::List`] in the place of each hidden one, and gives the patterns with their lists' numbers.
     pub fn replace_patterns_by_lists(&mut self) -> Vec<(u32, Pattern)> {
@@ -100,6 +105,15 @@ pub enum Grouping {
     Cycle,
 }
 
+/// One group of a [`Grouping`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Within {
+    /// By its number. That of an object or a file is the id of its path.
+    Group(u32),
+    /// The group that this function is in. Cycles are numbered by cost, so only a member names one in every event.
+    GroupOf(u32),
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Sort {
     /// A [`Column::key`](crate::Column).
@@ -113,7 +127,7 @@ pub enum TableKind {
     /// `extras` are [`Summary::extra_columns`](crate::Summary) to add.
     Functions {
         grouping: Option<Grouping>,
-        within: Option<u32>,
+        within: Option<Within>,
         extras: Vec<String>,
     },
     Callers(u32),
@@ -188,6 +202,7 @@ pub struct PictureQuery {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Question {
+    Summary,
     Overview,
     Findings,
     Details(u32),
@@ -201,6 +216,8 @@ pub enum Question {
     FilterError,
     /// The source files that the list of the costliest lines would show.
     CostliestFiles,
+    /// Every source file in which the profile or its baseline has lines.
+    SourceFiles,
 }
 
 impl Question {
@@ -209,9 +226,13 @@ impl Question {
         match self {
             Self::Table(query) => matches!(query.kind, TableKind::Functions { .. } | TableKind::Tree { .. }),
             Self::Picture(_) | Self::FilterError => true,
-            Self::Overview | Self::Findings | Self::Details(_) | Self::HottestPath { .. } | Self::CostliestFiles => {
-                false
-            }
+            Self::Summary
+            | Self::Overview
+            | Self::Findings
+            | Self::Details(_)
+            | Self::HottestPath { .. }
+            | Self::CostliestFiles
+            | Self::SourceFiles => false,
         }
     }
 }
@@ -222,6 +243,7 @@ pub enum Redact {
     Names,
 }
 
+/// The first four hold the chosen parts of the profile as it was recorded. The others follow the lens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Export {
     Json,
@@ -230,7 +252,7 @@ pub enum Export {
     Pprof,
     /// All rows, whichever the query asks for.
     Csv(TableQuery),
-    /// The same with tabs, which a spreadsheet takes from the clipboard.
+    /// The same for the clipboard: with tabs, names as people read them, and units in the titles.
     Tsv(TableQuery),
     Svg(PictureQuery),
     /// The query must be for a graph.

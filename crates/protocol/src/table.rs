@@ -1,4 +1,4 @@
-use crate::{Focus, Hidden, Hue, Label, Sort, SourceLine};
+use crate::{Focus, Hidden, Hue, Label, Sort, SourceLine, Within};
 use serde::{Deserialize, Serialize};
 
 /// The height in pixels of a row of source code, which the arrows of its jumps are drawn for.
@@ -125,8 +125,8 @@ pub struct Badge {
 pub struct Row {
     /// What a click selects.
     pub function: Option<u32>,
-    /// What a click drills into, as `within`.
-    pub group: Option<u32>,
+    /// What a click drills into.
+    pub group: Option<Group>,
     /// The line of `function` that a click shows.
     pub line: Option<SourceLine>,
     /// In a call tree: the functions from the root to this row.
@@ -141,9 +141,10 @@ pub struct Row {
     pub cells: Vec<Cell>,
 }
 
-/// A group that was drilled into, and what can be done with it.
+/// A group of functions, and what can be done with it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct OpenGroup {
+pub struct Group {
+    pub key: Within,
     pub name: String,
     pub hide: Option<Hidden>,
     pub focus: Option<Focus>,
@@ -159,7 +160,7 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// The row of the function that was to be found; among lines and instructions, the hottest.
     pub found: Option<u32>,
-    pub within: Option<OpenGroup>,
+    pub within: Option<Group>,
     /// In a call tree that chose for itself which rows to open: their paths.
     pub opened: Vec<Vec<u32>>,
     /// In a call tree: how many start-up frames it has, listed or not.

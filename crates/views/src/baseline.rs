@@ -18,6 +18,8 @@ pub(crate) struct Baseline {
     pub vanished: Vec<FunctionId>,
     /// The shared id of each of its paths.
     pub paths: Vec<PathId>,
+    /// By part of the profile: the same thread, dump or snapshot here.
+    pub partners_of_parts: Vec<Option<usize>>,
 }
 
 impl Baseline {
@@ -55,11 +57,17 @@ impl Baseline {
             vanished.extend(partner.is_none().then_some(id));
         }
         let folding = Folding::new(&before);
-        let mut baseline = Self { profile: before, folding, folded_ids: ids.clone(), ids, vanished, paths };
+        let partners_of_parts = analysis::match_parts(after, &before);
+        let folded_ids = ids.clone();
+        let mut baseline = Self { profile: before, folding, folded_ids, ids, vanished, paths, partners_of_parts };
         if baseline.folding.is_some() || after_folding.is_some() {
             baseline.pair_folded(after, after_folding);
         }
         Ok(baseline)
+    }
+
+    pub fn shared_ids(&self, fold: bool) -> &[FunctionId] {
+        if fold { &self.folded_ids } else { &self.ids }
     }
 
     /// A folded function is the same in both runs if any of its levels or lines is, or else if its name and place are.

@@ -1,5 +1,19 @@
 use crate::figures::{self, Scale, UNKNOWN};
+use crate::runs::{Pair, Runs};
 use profscope_core::analysis::Accuracy;
+
+/// A cost or a count in one run. `None` is unknown.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Figure {
+    pub value: Option<i64>,
+    pub accuracy: Accuracy,
+}
+
+impl Figure {
+    pub fn new(value: Option<i64>, accuracy: Accuracy) -> Self {
+        Self { value, accuracy }
+    }
+}
 
 /// One figure in two runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -39,11 +53,13 @@ impl Change {
     }
 
     /// Sample counts vary by their square root. A change of less than two such deviations may be chance.
-    pub fn is_noise(&self, sample_costs: (f64, f64)) -> bool {
+    pub fn is_noise(&self, sample_costs: &Runs<Option<f64>>) -> bool {
+        let (Some(Some(sample_before)), Some(sample_after)) = (sample_costs.before, sample_costs.after) else {
+            return false;
+        };
         let variance = |cost: Option<i64>, sample: f64| (cost.unwrap_or(0) as f64 * sample).abs();
-        let deviation = (variance(self.before, sample_costs.0) * self.factor().powi(2)
-            + variance(self.after, sample_costs.1))
-        .sqrt();
+        let deviation =
+            (variance(self.before, sample_before) * self.factor().powi(2) + variance(self.after, sample_after)).sqrt();
         self.amount() != 0.0 && self.amount().abs() < 2.0 * deviation
     }
 
@@ -56,7 +72,19 @@ impl Change {
             Some(_) => format!("{:.2} pp", 100.0 * scale.share(amount)).replace('-', "−"),
             None => scale.short(amount),
         };
-        format!("{}{}", if self.accuracy == Accuracy::Exact { "" } else { "≈" }, figures::signed(text, amount))
+        format!("{}{}", self.mark(), figures::signed(text, amount))
+    }
+
+    /// The difference of two lower bounds is no bound, so whatever is not exact is an estimate.
+    pub fn mark(&self) -> &'static str {
+        figures::mark(if self.accuracy == Accuracy::Exact { Accuracy::Exact } else { Accuracy::Estimate })
+    }
+
+    /// Each run's figure as a share of its total, when shares are compared.
+    pub fn shares(&self) -> Option<Pair<f64>> {
+        let (total_before, total_after) = self.totals?;
+        let share = |cost: Option<i64>, total: i64| Some(cost? as f64 / total as f64).filter(|share| share.is_finite());
+        Some(Pair { before: share(self.before, total_before), after: share(self.after, total_after) })
     }
 
     pub fn short_ratio(&self) -> String {
@@ -75,7 +103,8 @@ impl Change {
             (Some(cost), _) => scale.compact().short(cost as f64),
         };
         format!(
-            "{} → {}",
+            "{}{} → {}",
+            self.mark(),
             side(self.before, self.totals.map(|totals| totals.0)),
             side(self.after, self.totals.map(|totals| totals.1))
         )

@@ -5,12 +5,12 @@
 use crate::baseline::Baseline;
 use crate::labels::NameIndex;
 use crate::packages::Packages;
+use crate::runs::RunFile;
 use crate::source::SourceText;
 use profscope_core::Result;
 use profscope_core::analysis::{self, Folding, Measure, folded_name};
 use profscope_core::names;
-use profscope_core::profile::{Function, FunctionId, PathId, Place, Profile, Redaction, Redactor, without_process_ids};
-use profscope_protocol::SourceFile;
+use profscope_core::profile::{Function, FunctionId, PathId, Place, Profile, Redaction, Redactor};
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
@@ -19,6 +19,12 @@ use std::cell::OnceCell;
 pub(crate) struct HiddenList {
     pub number: u32,
     pub functions: Vec<FunctionId>,
+}
+
+/// One measure in each file. In a comparison, both are in the finer of their units.
+pub(crate) struct Measures {
+    pub profile: Measure,
+    pub baseline: Option<Measure>,
 }
 
 pub(crate) struct Data {
@@ -83,7 +89,12 @@ impl Data {
         all.get(id.index()).copied().flatten()
     }
 
-    fn profiles(&self) -> impl Iterator<Item = &Profile> {
+    /// The baseline, if that is the file meant.
+    pub fn baseline_if(&self, file: RunFile) -> Option<&Baseline> {
+        self.baseline.as_ref().filter(|_| file == RunFile::Baseline)
+    }
+
+    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
         [Some(&self.profile), self.baseline.as_ref().map(|baseline| &baseline.profile)].into_iter().flatten()
     }
 
@@ -120,13 +131,15 @@ impl Data {
         self.sources.iter().find(|source| source.file == file)
     }
 
-    pub fn source_file(&self, file: PathId) -> SourceFile {
-        SourceFile { id: file.0, path: self.path(file).into(), has_text: self.source(file).is_some() }
+    /// Whether the profile has this path, and not only its baseline.
+    pub fn is_of_profile(&self, path: PathId) -> bool {
+        path.index() < self.profile.paths.count()
     }
 
-    /// An id from the page, if there is such a function.
-    pub fn known(&self, id: u32) -> Option<FunctionId> {
-        Some(FunctionId(id)).filter(|id| id.index() < self.function_count())
+    /// The function that stands for an id from the page, if there is such a function.
+    pub fn shown_function(&self, id: u32, fold: bool) -> Option<FunctionId> {
+        let id = Some(FunctionId(id)).filter(|id| id.index() < self.function_count())?;
+        Some(if fold { self.representative(id) } else { id })
     }
 
     fn vanished(&self, id: FunctionId) -> Option<(&Baseline, FunctionId)> {
@@ -196,27 +209,29 @@ impl Data {
         paths.into_iter().filter(|path| !path.is_empty()).collect::<Vec<_>>().join(" · ")
     }
 
-    /// Each measure that can be shown, with the baseline's where there is one. Both are in the finer of their units.
-    pub fn measures(&self) -> Vec<(Measure, Option<Measure>)> {
+    /// All that can be shown: in a comparison, those that both files have.
+    pub fn measures(&self) -> Vec<Measures> {
         let measures = analysis::measures(&self.profile).into_iter();
-        let Some(baseline) = &self.baseline else { return measures.map(|measure| (measure, None)).collect() };
+        let Some(baseline) = &self.baseline else {
+            return measures.map(|profile| Measures { profile, baseline: None }).collect();
+        };
         let theirs = analysis::measures(&baseline.profile);
         let with_partner = |ours: Measure| {
             let matching = || theirs.iter().filter(|theirs| theirs.event.matches(&ours.event));
             let theirs =
                 matching().find(|theirs| theirs.event.name == ours.event.name).or_else(|| matching().next())?;
             let finer = if theirs.event.step() < ours.event.step() { &theirs.event } else { &ours.event };
-            Some((ours.rescaled(finer), Some(theirs.rescaled(finer))))
+            Some(Measures { profile: ours.rescaled(finer), baseline: Some(theirs.rescaled(finer)) })
         };
         measures.filter_map(with_partner).collect()
     }
 
     /// The named measure, or else the most useful one.
-    pub fn measure(&self, name: Option<&str>) -> (Measure, Option<Measure>) {
+    pub fn measure(&self, name: Option<&str>) -> Measures {
         let mut measures = self.measures();
         let preferred = analysis::default_measure(&self.profile);
-        let named = measures.iter().position(|(measure, _)| Some(&*measure.event.name) == name);
-        let is_preferred = |(measure, _): &(Measure, _)| !measure.is_derived && measure.terms[0].0 == preferred;
+        let named = measures.iter().position(|each| Some(&*each.profile.event.name) == name);
+        let is_preferred = |each: &Measures| !each.profile.is_derived && each.profile.terms[0].0 == preferred;
         measures.swap_remove(named.or_else(|| measures.iter().position(is_preferred)).unwrap_or(0))
     }
 
@@ -224,7 +239,7 @@ impl Data {
         let mut packages = self.packages().clone();
         match level {
             Redaction::Names => packages.redact_names(),
-            Redaction::Paths => packages.redact_paths(without_process_ids),
+            Redaction::Paths => packages.redact_paths(names::without_process_ids),
         }
         let mut data =
             Self::of_parts(self.profile.clone(), self.folding.clone(), self.baseline.clone(), Some(packages));

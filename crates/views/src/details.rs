@@ -1,10 +1,14 @@
 //! All about one function, in figures that people can read.
 
-use crate::change::Change;
+use crate::change::{Change, Figure};
 use crate::figures::{Scale, counted};
+use crate::runs::Run;
 use crate::scene::Scene;
+use crate::source::files;
+use crate::tables::RunLines;
+use profscope_core::analysis::Accuracy;
 use profscope_core::profile::{FunctionId, PathId};
-use profscope_protocol::{Details, Hidden, PackageName};
+use profscope_protocol::{Details, Hidden, PackageName, Within};
 
 #[inline(never)]
 pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
@@ -21,11 +25,8 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     let figures = [
         ("Self", text(scene.own_change(id), &scene.scale)),
         ("Inclusive", text(scene.inclusive_change(id), &scene.scale)),
-        (
-            if is_loop { "Entries" } else { "Calls" },
-            text(scene.change(id, |node| (node.calls, node.calls_accuracy)), &Scale::CALLS),
-        ),
-        ("Iterations", data.profile.iterations(&scene.view.parts).get(&id).map(|&count| Scale::CALLS.exact(count))),
+        (if is_loop { "Entries" } else { "Calls" }, text(scene.calls_change(id), &Scale::CALLS)),
+        ("Iterations", text(iterations(scene, id), &Scale::CALLS)),
         ("Address", function.address.map(|address| format!("{address:#x}"))),
         (
             "Whole cycle",
@@ -49,13 +50,8 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     {
         hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
     }
-    let places = crate::tables::places(scene, id, &scene.view.measure, false);
-    let mut files: Vec<_> = places
-        .iter()
-        .filter(|found| found.place.line > 0 && found.place.file != PathId::UNKNOWN)
-        .map(|found| found.place.file)
-        .collect();
-    files.dedup();
+    let lines = RunLines::of_function(scene, id);
+    let places = lines.places(id, &lines.run().measure, false);
     let is_present = scene.is_present(id);
     Details {
         label,
@@ -69,7 +65,16 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
             vec![("Not shown".into(), "hidden, out of focus, or not in the chosen parts".into())]
         },
         hideable,
-        cycle: node.cycle.filter(|_| cycle.is_some()),
-        source_files: files.into_iter().map(|file| data.source_file(file)).collect(),
+        cycle: cycle.map(|_| Within::GroupOf(id.0)),
+        source_files: files::describe(data, places.iter().map(|found| (found.place.file, found.place.line))),
     }
+}
+
+fn iterations(scene: &Scene, id: FunctionId) -> Change {
+    let in_run = |_, run: &Run| {
+        let mut all = run.profile(scene.data).iterations(&run.parts).into_iter();
+        let found = all.find(|&(own, _)| run.shared_id(scene.data, own, false) == id);
+        Some(Figure::new(found.map(|(_, count)| count), Accuracy::Exact))
+    };
+    scene.change_of(scene.view.runs.map(in_run).into()).absolute()
 }

@@ -3,8 +3,11 @@ use profscope_core::names::contains_ignoring_case;
 use profscope_core::profile::{FunctionId, PathId};
 use profscope_protocol::Pattern;
 use regex_lite::{Regex, RegexBuilder};
+use std::cell::OnceCell;
 
 const LARGEST_REGEX_BYTES: usize = 1 << 18;
+/// Asking the time costs about as much as a plain search of a few names.
+const FUNCTIONS_BETWEEN_PAUSES: usize = 64;
 
 /// Which functions a pattern finds, by short name, full name, file or object. Case does not matter.
 #[derive(Default)]
@@ -88,38 +91,78 @@ impl TypedLabel {
     }
 }
 
+/// Finds the matches function by function. An expression can take seconds, and the user may type on meanwhile.
+pub(crate) struct Finder {
+    search: Search,
+    label: Option<TypedLabel>,
+    names_only: bool,
+    fold: bool,
+    /// By path, once a function of it has been looked at.
+    in_path: Vec<OnceCell<bool>>,
+    /// By function, as far as the work has come.
+    found: Vec<bool>,
+}
+
+impl Finder {
+    /// The error is all that there is to find: the matches of an empty or a faulty pattern.
+    pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Result<Self, Matches> {
+        let text = Some(pattern.text.trim()).filter(|text| !text.is_empty()).ok_or_else(Matches::default)?;
+        Ok(Self {
+            search: Search::new(text, pattern.is_regex).map_err(|error| Matches { found: None, error: Some(error) })?,
+            label: TypedLabel::new(pattern),
+            names_only: pattern.names_only,
+            fold,
+            in_path: vec![OnceCell::new(); data.path_count()],
+            found: Vec::with_capacity(data.function_count()),
+        })
+    }
+
+    /// Goes on until all functions are looked at, or `should_pause` says so. Tells whether it is done.
+    pub fn advance(&mut self, data: &Data, should_pause: &dyn Fn() -> bool) -> bool {
+        for id in data.ids().skip(self.found.len()) {
+            let is_shown = !self.fold || data.representative(id) == id;
+            self.found.push(is_shown && self.finds(data, id));
+            if self.found.len().is_multiple_of(FUNCTIONS_BETWEEN_PAUSES) && should_pause() {
+                break;
+            }
+        }
+        self.found.len() == data.function_count()
+    }
+
+    pub fn finish(mut self, data: &Data) -> Matches {
+        self.advance(data, &|| false);
+        Matches { found: Some(self.found), error: None }
+    }
+
+    fn finds(&self, data: &Data, id: FunctionId) -> bool {
+        let (function, index) = (data.function(id), data.name_index());
+        let qualified = index.qualified(id);
+        if self.search.finds_or_ends(qualified, &[index.shown(id), index.own(id)]) {
+            return true;
+        }
+        if self.names_only && self.label.is_none() {
+            return false;
+        }
+        let full_name = data.full_name(id, self.fold);
+        let texts = [qualified, &full_name, data.path(function.file), data.path(function.object)];
+        self.label.as_ref().is_some_and(|label| label.fits(qualified, &texts))
+            || !self.names_only
+                && (self.is_in_path(data, function.file)
+                    || self.is_in_path(data, function.object)
+                    || full_name != qualified && self.search.finds(&full_name))
+    }
+
+    fn is_in_path(&self, data: &Data, id: PathId) -> bool {
+        *self.in_path[id.index()].get_or_init(|| {
+            let path = data.path(id);
+            !path.is_empty() && self.search.finds_or_ends(path, &[data.short_path(id)])
+        })
+    }
+}
+
 impl Matches {
     pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Self {
-        if pattern.text.trim().is_empty() {
-            return Self::default();
-        }
-        let search = match Search::new(pattern.text.trim(), pattern.is_regex) {
-            Ok(search) => search,
-            Err(error) => return Self { found: None, error: Some(error) },
-        };
-        let is_in_path = |id| {
-            let (path, name) = (data.path(PathId(id)), data.short_path(PathId(id)));
-            !pattern.names_only && !path.is_empty() && search.finds_or_ends(path, &[name])
-        };
-        let in_path: Vec<_> = (0..data.path_count() as u32).map(is_in_path).collect();
-        let (index, label) = (data.name_index(), TypedLabel::new(pattern));
-        let finds = |id| {
-            let (function, qualified) = (data.function(id), index.qualified(id));
-            if search.finds_or_ends(qualified, &[index.shown(id), index.own(id)]) {
-                return true;
-            }
-            if pattern.names_only && label.is_none() {
-                return false;
-            }
-            let full_name = data.full_name(id, fold);
-            let texts = [qualified, &full_name, data.path(function.file), data.path(function.object)];
-            label.as_ref().is_some_and(|label| label.fits(qualified, &texts))
-                || in_path[function.file.index()]
-                || in_path[function.object.index()]
-                || !pattern.names_only && full_name != qualified && search.finds(&full_name)
-        };
-        let is_shown = |id| !fold || data.representative(id) == id;
-        Self { found: Some(data.ids().map(|id| is_shown(id) && finds(id)).collect()), error: None }
+        Finder::new(data, pattern, fold).map_or_else(|matches| matches, |finder| finder.finish(data))
     }
 
     /// Everything passes when there is no filter.

@@ -1,6 +1,7 @@
 //! The call trees of both runs as one, for the flame graph and the call tree.
 
-use crate::change::Change;
+use crate::change::{Change, Figure};
+use crate::runs::{Pair, Runs};
 use crate::scene::Scene;
 use profscope_core::analysis::{Accuracy, Branch, Direction, Tree};
 use profscope_core::order::Order;
@@ -12,70 +13,64 @@ pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call co
 #[derive(Clone)]
 pub(crate) struct Twig {
     pub function: FunctionId,
-    /// In the earlier and the later run.
-    branches: [Option<Branch>; 2],
+    branches: Pair<Branch>,
 }
 
 impl Twig {
     pub fn cost(&self) -> i64 {
-        self.branches[1].as_ref().map_or(0, |branch| branch.cost)
+        self.branches.after.as_ref().map_or(0, |branch| branch.cost)
     }
 
     /// How much room it deserves. With both runs added up, children still fit their parent and vanished ones show.
     pub fn size(&self) -> f64 {
-        self.branches.iter().flatten().map(|branch| branch.cost.max(0) as f64).sum()
+        self.branches.values().map(|branch| branch.cost.max(0) as f64).sum()
     }
 
     pub fn accuracy(&self) -> Accuracy {
-        if self.branches.iter().flatten().all(|branch| branch.is_exact) { Accuracy::Exact } else { Accuracy::Estimate }
+        if self.branches.values().all(|branch| branch.is_exact) { Accuracy::Exact } else { Accuracy::Estimate }
     }
 
     pub fn change(&self, scene: &Scene) -> Change {
-        let [before, after] =
-            self.branches.each_ref().map(|branch| Some((Some(branch.as_ref()?.cost), self.accuracy())));
-        scene.change_of(before, after)
+        scene.change_of(self.branches.map(|branch| Figure::new(Some(branch.cost), self.accuracy())))
     }
 }
 
 pub(crate) struct Forest<'a> {
-    trees: [Option<Tree<'a>>; 2],
+    trees: Runs<Tree<'a>>,
 }
 
 impl<'a> Forest<'a> {
     /// `None` where calls have no costs.
     pub fn new(scene: &Scene<'a>, bottom_up: bool) -> Option<Self> {
         let direction = if bottom_up { Direction::BottomUp } else { Direction::TopDown };
-        let trees = || [scene.before, Some(scene.graph)].map(|graph| Some(Tree::new(graph?, direction)));
+        let trees = || scene.view.graphs.map(|_, graph| Tree::new(graph, direction));
         scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
     }
 
     /// Top-down, with the work of a recursive function in one place. `None` where calls have no costs.
     pub fn without_recursion(scene: &Scene<'a>) -> Option<Self> {
-        let trees = || [scene.before, Some(scene.graph)].map(|graph| Some(Tree::without_recursion(graph?)));
+        let trees = || scene.view.graphs.map(|_, graph| Tree::without_recursion(graph));
         scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
     }
 
     /// Top-down: tells whether a twig is a wanted function in either run, or has one below it.
     pub fn leads_to(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> impl Fn(&Twig) -> bool + use<> {
-        let tests = self.trees.each_ref().map(|tree| Some(tree.as_ref()?.leads_to(is_wanted)));
-        move |twig| {
-            tests
-                .iter()
-                .zip(&twig.branches)
-                .any(|(test, branch)| test.as_ref().zip(branch.as_ref()).is_some_and(|(test, branch)| test(branch)))
-        }
+        let tests = self.trees.map(|_, tree| tree.leads_to(is_wanted));
+        move |twig| tests.iter().any(|(side, leads)| twig.branches.get(side).is_some_and(leads))
     }
 
     /// The largest first.
     pub fn children(&self, parent: Option<&Twig>) -> Vec<Twig> {
         let (mut twigs, mut index) = (Vec::new(), hashbrown::HashMap::new());
-        for (side, tree) in self.trees.iter().enumerate() {
-            let branch = parent.map(|parent| parent.branches[side].as_ref());
-            let Some(tree) = tree.as_ref().filter(|_| branch.is_none_or(|branch| branch.is_some())) else { continue };
-            for child in tree.children(branch.flatten()) {
+        for (side, tree) in self.trees.iter() {
+            let branch = parent.and_then(|parent| parent.branches.get(side));
+            if parent.is_some() && branch.is_none() {
+                continue;
+            }
+            for child in tree.children(branch) {
                 let at = *index.entry(child.function).or_insert(twigs.len());
-                twigs.resize(twigs.len().max(at + 1), Twig { function: child.function, branches: [None, None] });
-                twigs[at].branches[side] = Some(child);
+                twigs.resize(twigs.len().max(at + 1), Twig { function: child.function, branches: Pair::NEITHER });
+                twigs[at].branches.set(side, child);
             }
         }
         twigs.order_by(|a, b| b.size().total_cmp(&a.size()));

@@ -1,9 +1,10 @@
 use crate::labels::WrittenName;
+use crate::runs::Runs;
 use crate::scene::Scene;
 use profscope_core::analysis::{GroupCost, group_costs};
 use profscope_core::names::{self, PackageKind};
 use profscope_core::profile::{FunctionId, PathId};
-use profscope_protocol::{Focus, Grouping, Hidden, Hue, OpenGroup};
+use profscope_protocol::{Focus, Group, Grouping, Hidden, Hue, Within};
 use std::cell::OnceCell;
 
 /// Functions sorted into groups. An object's or a file's number is the id of its path.
@@ -12,7 +13,7 @@ pub(crate) struct Groups {
     group_of: Vec<u32>,
     pub count: usize,
     scopes: Vec<String>,
-    costs: OnceCell<[Option<Vec<GroupCost>>; 2]>,
+    costs: OnceCell<Runs<Vec<GroupCost>>>,
 }
 
 impl Groups {
@@ -49,11 +50,16 @@ impl Groups {
         self.group_of[id.index()]
     }
 
-    /// In the earlier and the later run.
-    pub fn costs(&self, scene: &Scene) -> &[Option<Vec<GroupCost>>; 2] {
-        self.costs.get_or_init(|| {
-            [scene.before, Some(scene.graph)].map(|graph| Some(group_costs(graph?, &self.group_of, self.count)))
-        })
+    /// The number of the group that the page means. It may be one that does not exist.
+    pub fn number(&self, scene: &Scene, within: Within) -> u32 {
+        match within {
+            Within::Group(number) => number,
+            Within::GroupOf(member) => scene.function(member).map_or(u32::MAX, |id| self.of(id)),
+        }
+    }
+
+    pub fn costs(&self, scene: &Scene) -> &Runs<Vec<GroupCost>> {
+        self.costs.get_or_init(|| scene.view.graphs.map(|_, graph| group_costs(graph, &self.group_of, self.count)))
     }
 
     /// A short name and a whole one.
@@ -94,7 +100,7 @@ impl Groups {
         self.grouping == Grouping::Package && scene.data.packages().list()[group as usize].kind == PackageKind::Runtime
     }
 
-    pub fn opened(&self, scene: &Scene, group: u32) -> OpenGroup {
+    pub fn described(&self, scene: &Scene, group: u32) -> Group {
         let hide = match self.grouping {
             Grouping::Package => Some(Hidden::Package(group)),
             Grouping::Object => Some(Hidden::Object(group)),
@@ -102,7 +108,9 @@ impl Groups {
             Grouping::Scope | Grouping::Cycle => None,
         };
         let can_focus = self.grouping == Grouping::Package && scene.graph.has_call_costs();
-        OpenGroup { name: self.names(scene, group).0, hide, focus: can_focus.then_some(Focus::Package(group)) }
+        let cycle = scene.graph.cycles.get(group as usize).filter(|_| self.grouping == Grouping::Cycle);
+        let key = cycle.map_or(Within::Group(group), |cycle| Within::GroupOf(cycle.members[0].0));
+        Group { key, name: self.names(scene, group).0, hide, focus: can_focus.then_some(Focus::Package(group)) }
     }
 }
 

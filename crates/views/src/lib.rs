@@ -17,6 +17,7 @@ mod outline;
 mod overview;
 mod packages;
 mod pictures;
+mod runs;
 mod scene;
 mod sentence;
 mod session;
@@ -24,6 +25,7 @@ mod source;
 mod start_up;
 mod summary;
 mod tables;
+mod transforms;
 mod view;
 
 pub use figures::printable;

@@ -11,6 +11,10 @@ impl<K, V, const SIZE: usize> Default for Memo<K, V, SIZE> {
 }
 
 impl<K: PartialEq, V, const SIZE: usize> Memo<K, V, SIZE> {
+    pub fn has(&self, key: &K) -> bool {
+        self.0.borrow().iter().any(|(known, _)| known == key)
+    }
+
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Rc<V> {
         if let Some((_, value)) = self.0.borrow().iter().find(|(known, _)| *known == key) {
             return value.clone();

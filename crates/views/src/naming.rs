@@ -1,12 +1,12 @@
 //! What a name that was typed on the command line stands for.
 
 use crate::data::Data;
-use crate::view::{matching, shown_function};
+use crate::transforms::matching;
 use profscope_core::names::library_stem;
 use profscope_core::order::Order;
 use profscope_core::profile::PathId;
 use profscope_core::{Error, Result};
-use profscope_protocol::{Focus, Hidden, Lens, Pattern};
+use profscope_protocol::{Focus, Hidden, Pattern};
 
 /// The first of these meanings that fits anything is taken, so that a more exact name never finds more than it says.
 pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
@@ -17,10 +17,9 @@ pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
 /// A function of this name, or else a package.
 pub(crate) fn focus_named(data: &Data, name: &str, fold: bool) -> Result<Focus> {
     const MOST_LISTED: usize = 5;
-    let lens = Lens { fold, ..Lens::default() };
     let functions = |found: Vec<Hidden>| {
         let ids = found.into_iter().filter_map(|found| if let Hidden::Function(id) = found { Some(id) } else { None });
-        let mut ids: Vec<_> = ids.filter_map(|id| shown_function(data, &lens, id)).collect();
+        let mut ids: Vec<_> = ids.filter_map(|id| data.shown_function(id, fold)).collect();
         ids.order_by(Ord::cmp);
         ids.dedup();
         ids

@@ -1,8 +1,11 @@
 //! What stands above the table: the verdict of a comparison, and what limits the figures.
 
-use crate::figures;
+use crate::change::Change;
+use crate::runs::{Choice, PartMatch, Side};
 use crate::scene::Scene;
 use crate::sentence::Draft;
+use crate::transforms::Amount;
+use crate::{figures, summary};
 use profscope_core::analysis::Accuracy;
 use profscope_core::names;
 use profscope_core::order::Order;
@@ -37,17 +40,22 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         hottest: scene.hottest().map(|id| id.0),
         hidden: hidden.collect(),
         focus,
+        parts: scene.lens.parts.as_ref().map(|_| match scene.view.part_match {
+            PartMatch::None => format!("Not applied: {}", chosen_parts(scene)),
+            _ => chosen_parts(scene),
+        }),
         verdict: verdict(scene),
         notices: notices(scene),
     }
 }
 
 pub(crate) fn notices(scene: &Scene) -> Vec<String> {
-    [few_samples(scene), unassigned(scene), unmatched(scene)].into_iter().flatten().collect()
+    let first = [unmatched_parts(scene), few_samples(scene)].into_iter().flatten();
+    first.chain(unshown(scene)).chain(lost_links(scene)).chain(unmatched(scene)).collect()
 }
 
 fn few_samples(scene: &Scene) -> Option<String> {
-    let samples = (scene.graph.total as f64 / scene.view.sample_costs[0]?).round();
+    let samples = (scene.graph.total as f64 / scene.view.sample_costs.after?).round();
     match samples {
         _ if scene.graph.total == 0 => {
             Some("No samples were taken: the run was too short. Only call counts mean anything.".into())
@@ -60,25 +68,56 @@ fn few_samples(scene: &Scene) -> Option<String> {
     }
 }
 
-fn unassigned(scene: &Scene) -> Option<String> {
-    let cost = Some(scene.graph.unassigned()).filter(|&cost| cost > 0)?;
-    let place = match () {
-        () if scene.lens.focus.is_some() => "outside the focus",
-        () if !scene.lens.hidden.is_empty() => "in hidden code without a visible caller, or in no function",
-        () if scene.functions().any(|id| scene.is_loop(id)) => "outside loops",
-        () => "in no function that the file lists",
-    };
-    let is_estimate = match scene.lens.focus {
-        Some(Focus::Function(id)) => scene.function(id).is_some_and(|id| scene.node(id).accuracy != Accuracy::Exact),
-        Some(Focus::Package(_)) => scene.functions().any(|id| scene.node(id).own_accuracy != Accuracy::Exact),
-        None => false,
-    };
-    Some(format!(
-        "{}{} ({}) is {place}.",
-        if is_estimate { "About " } else { "" },
-        scene.scale.short(cost as f64),
-        scene.scale.percent(cost)
-    ))
+/// Each part of the total that no function on the screen has, under its own name.
+fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
+    let unshown = scene.view.unshown;
+    let has_loops = unshown.unlisted > 0 && scene.functions().any(|id| scene.is_loop(id));
+    let unlisted = if has_loops { "outside loops" } else { "in no function that the file lists" };
+    let amounts = [
+        (Amount { cost: unshown.unlisted, accuracy: Accuracy::Exact }, unlisted),
+        (unshown.outside_focus, "outside the focus"),
+        (unshown.hidden, "in hidden code without a visible caller"),
+    ];
+    amounts.into_iter().filter(|(amount, _)| amount.cost > 0).map(|(Amount { cost, accuracy }, place)| {
+        let about = if accuracy == Accuracy::Exact { "" } else { "About " };
+        format!("{about}{} ({}) is {place}.", scene.scale.short(cost as f64), scene.scale.percent(cost))
+    })
+}
+
+fn lost_links(scene: &Scene) -> Option<String> {
+    let text = "So many calls pass through hidden functions that the cheapest are left out of the pictures and groups.";
+    scene.graphs().any(|graph| graph.lacks_links).then(|| text.into())
+}
+
+/// The parts that the user chose, whether or not they could be applied.
+fn chosen_parts(scene: &Scene) -> String {
+    let profile = &scene.data.profile;
+    summary::parts_text(profile, &Choice::of(scene.lens).known_parts(profile))
+}
+
+fn unmatched_parts(scene: &Scene) -> Option<String> {
+    let other = if scene.lens.swapped { Side::After } else { Side::Before }.run_name();
+    let shown = if scene.data.profile.traits.snapshots { "the two peaks" } else { "the whole runs" };
+    match scene.view.part_match {
+        PartMatch::All => None,
+        PartMatch::Lacking(count) => {
+            Some(format!("Of the chosen parts, {other} lacks {count}. Their cost counts as change."))
+        }
+        PartMatch::None => {
+            Some(format!("Nothing in {other} corresponds to {}, so {shown} are compared.", chosen_parts(scene)))
+        }
+    }
+}
+
+/// Says which runs lack measurements, since that alone can look like a change.
+fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
+    let is_incomplete = scene.view.runs.map(|_, run| run.profile(scene.data).notes.is_incomplete());
+    match (is_incomplete.before?, is_incomplete.after) {
+        (false, false) => None,
+        (true, false) => Some("The earlier run is incomplete, so this may mislead. "),
+        (false, true) => Some("The later run is incomplete, so this may mislead. "),
+        (true, true) => Some("Both runs are incomplete, so this may mislead. "),
+    }
 }
 
 /// The self cost of the functions that only one run has: in the earlier run, and in the later.
@@ -111,9 +150,7 @@ fn unmatched(scene: &Scene) -> Option<String> {
 
 pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     let scale = scene.scale.compact();
-    let total = scene
-        .change_of(Some((Some(scene.before?.total), Accuracy::Exact)), Some((Some(scene.graph.total), Accuracy::Exact)))
-        .absolute();
+    let total = Change { before: Some(scene.before?.total), after: Some(scene.graph.total), ..Change::default() };
     let mut text = match (total.amount(), total.ratio()) {
         (0.0, _) => format!("The total is unchanged at {}", scale.short(scene.graph.total as f64)),
         (amount, ratio) => {
@@ -121,6 +158,7 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
             format!("The total {}{by}, {}", if amount > 0.0 { "grew" } else { "fell" }, total.both(&scale))
         }
     };
+    text.insert_str(0, incomplete_runs(scene).unwrap_or_default());
     text += if scene.is_noise(total) { ", within sampling noise." } else { "." };
     let mut changes: Vec<_> =
         scene.functions().map(|id| (id, scene.own_change(id))).filter(|(_, change)| change.amount() != 0.0).collect();

@@ -1,15 +1,16 @@
 //! A profile seen through a lens: what every table and picture is made from.
 
-use crate::change::Change;
+use crate::change::{Change, Figure};
 use crate::data::Data;
 use crate::figures::{Scale, clipped};
 use crate::filter::Matches;
 use crate::groups::Groups;
 use crate::labels::{Labels, WrittenName};
 use crate::outline::Outline;
-use crate::view::{Groundwork, View, graph_of, shown_function};
-use profscope_core::analysis::{Accuracy, Folding, Graph, Link, Measure, Node};
-use profscope_core::profile::{FunctionId, FunctionKind};
+use crate::runs::{Pair, Run, Side};
+use crate::view::{GraphMaker, Groundwork, View};
+use profscope_core::analysis::{Graph, Link, Measure, Node};
+use profscope_core::profile::{Event, FunctionId, FunctionKind};
 use profscope_protocol::{Badge, Grouping, Lens, Mention};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -22,6 +23,7 @@ pub(crate) struct Scene<'a> {
     pub data: &'a Data,
     pub lens: &'a Lens,
     pub view: &'a View,
+    /// The view's graph of the later run, or of the only one.
     pub graph: &'a Graph,
     pub before: Option<&'a Graph>,
     pub scale: Scale,
@@ -78,8 +80,15 @@ impl Scene<'_> {
         self.view.derived.outline.get(self.lens.shares, || Outline::new(self))
     }
 
-    pub fn folding(&self) -> Option<&Folding> {
-        self.data.folding.as_ref().filter(|_| self.lens.fold)
+    /// What the figures measure. Two runs may call it differently, and go by the profile's name for it.
+    pub fn event(&self) -> &Event {
+        &self.view.runs.of_profile().measure.event
+    }
+
+    /// The run to tell about a function: the later one, unless only the earlier has it.
+    pub fn side_of(&self, id: FunctionId) -> Side {
+        let is_gone = !self.graph.node(id).present && self.before.is_some_and(|before| before.node(id).present);
+        if is_gone { Side::Before } else { Side::After }
     }
 
     pub fn is_anonymous(&self, id: FunctionId) -> bool {
@@ -106,7 +115,7 @@ impl Scene<'_> {
 
     /// The function that stands here for an id from the page, if there is such a function.
     pub fn function(&self, id: u32) -> Option<FunctionId> {
-        shown_function(self.data, self.lens, id)
+        self.data.shown_function(id, self.lens.fold)
     }
 
     /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what
@@ -118,91 +127,87 @@ impl Scene<'_> {
 
     /// A function's node in the run that has it, the later one first.
     pub fn node(&self, id: FunctionId) -> &Node {
-        self.before
-            .map(|before| before.node(id))
-            .filter(|_| !self.graph.node(id).present)
-            .unwrap_or(self.graph.node(id))
+        self.view.graphs.get(self.side_of(id)).node(id)
     }
 
     /// A figure of a function in both runs. A run that lacks the function spent nothing on it.
-    pub fn change(&self, id: FunctionId, figure: impl Fn(&Node) -> (Option<i64>, Accuracy)) -> Change {
+    pub fn change(&self, id: FunctionId, figure: impl Fn(&Node) -> Figure) -> Change {
         let node = self.graph.node(id);
         if self.before.is_none() && node.present {
-            let (after, accuracy) = figure(node);
+            let Figure { value: after, accuracy } = figure(node);
             return Change { before: after.map(|_| 0), after, accuracy, totals: None };
         }
         let side = |graph: &Graph| Some(graph.node(id)).filter(|node| node.present).map(&figure);
-        self.change_of(self.before.and_then(side), side(self.graph))
+        self.change_of(Pair { before: self.before.and_then(side), after: side(self.graph) })
     }
 
     pub fn own_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| (node.own, node.own_accuracy))
+        self.change(id, |node| Figure::new(node.own, node.own_accuracy))
     }
 
     pub fn inclusive_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| (node.inclusive, node.accuracy))
+        self.change(id, |node| Figure::new(node.inclusive, node.accuracy))
     }
 
-    pub fn change_of(&self, before: Option<(Option<i64>, Accuracy)>, after: Option<(Option<i64>, Accuracy)>) -> Change {
-        let known = |side: Option<(Option<i64>, Accuracy)>, other: Option<(Option<i64>, Accuracy)>| match side {
-            Some((value, _)) => value,
-            None => other.map_or(Some(0), |(value, _)| value.map(|_| 0)),
+    pub fn calls_change(&self, id: FunctionId) -> Change {
+        self.change(id, |node| Figure::new(node.calls, node.calls_accuracy)).absolute()
+    }
+
+    pub fn change_of(&self, figures: Pair<Figure>) -> Change {
+        let known = |side: Option<Figure>, other: Option<Figure>| match side {
+            Some(figure) => figure.value,
+            None => other.map_or(Some(0), |other| other.value.map(|_| 0)),
         };
         let totals = (self.before.map_or(0, |before| before.total), self.graph.total);
-        let accuracy = [before, after].into_iter().flatten().map(|side| side.1).max().unwrap_or_default();
         Change {
-            before: known(before, after),
-            after: known(after, before),
-            accuracy,
+            before: known(figures.before, figures.after),
+            after: known(figures.after, figures.before),
+            accuracy: figures.values().map(|figure| figure.accuracy).max().unwrap_or_default(),
             totals: self.lens.shares.then_some(totals),
         }
     }
 
-    /// The calls to or from a function, each with its other end and its link in the earlier and the later run.
-    pub fn neighbours(&self, id: FunctionId, callers: bool) -> Vec<(FunctionId, [Option<Link>; 2])> {
+    /// The calls to or from a function, each with its other end and its link in each run.
+    pub fn neighbours(&self, id: FunctionId, callers: bool) -> Vec<(FunctionId, Pair<Link>)> {
         let (mut found, mut index) = (Vec::new(), hashbrown::HashMap::new());
-        for (side, graph) in [self.before, Some(self.graph)].into_iter().enumerate() {
-            let Some(graph) = graph else { continue };
+        for (side, graph) in self.view.graphs.iter() {
             let links: Vec<_> = if callers { graph.callers(id).collect() } else { graph.callees(id).collect() };
             for link in links {
                 let other = if callers { link.caller } else { link.callee };
                 let at = *index.entry(other).or_insert(found.len());
-                found.resize(found.len().max(at + 1), (other, [None; 2]));
-                found[at].1[side] = Some(graph.counted_once(link));
+                found.resize(found.len().max(at + 1), (other, Pair::NEITHER));
+                found[at].1.set(side, graph.counted_once(link));
             }
         }
         found
     }
 
-    pub fn link_change(&self, links: &[Option<Link>; 2], figure: impl Fn(&Link) -> Option<i64>) -> Change {
-        let [before, after] = links.map(|link| link.map(|link| (figure(&link), link.accuracy)));
-        self.change_of(before, after)
+    pub fn link_cost_change(&self, links: &Pair<Link>) -> Change {
+        self.change_of(links.map(|link| Figure::new(link.cost, link.accuracy)))
     }
 
-    /// A count is measured even where the cost of the calls is not, unless the lens divided it up.
-    pub fn calls_change(&self, links: &[Option<Link>; 2]) -> Change {
-        let is_divided = links.iter().flatten().any(|link| link.bridged) || self.lens.focus.is_some();
-        let change = self.link_change(links, |link| link.calls);
-        let accuracy =
-            if is_divided && change.accuracy == Accuracy::Estimate { Accuracy::Estimate } else { Accuracy::Exact };
-        Change { accuracy, ..change }
+    pub fn link_calls_change(&self, links: &Pair<Link>) -> Change {
+        self.change_of(links.map(|link| Figure::new(link.calls, link.calls_accuracy))).absolute()
     }
 
     pub fn groups(&self, grouping: Grouping) -> Rc<Groups> {
         self.view.derived.groups.get(grouping, || Groups::new(self, grouping))
     }
 
-    /// Self costs by function of another measure of the profile, through the same lens.
-    pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Option<i64>>> {
+    /// By function: the later run's self costs in another of its measures, through the same lens.
+    pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Figure>> {
         self.view.derived.other_costs.get(measure.terms.clone(), || {
-            let graph = graph_of(self.data, self.lens, self.groundwork, &self.view.parts, measure);
-            graph.nodes.iter().map(|node| node.own.filter(|_| node.present)).collect()
+            let run = Run { measure: measure.clone(), ..self.view.runs.after.clone() };
+            let graph = GraphMaker { data: self.data, lens: self.lens, groundwork: self.groundwork }.shown(&run);
+            graph.nodes.iter().map(|node| Figure::new(node.own.filter(|_| node.present), node.own_accuracy)).collect()
         })
     }
 
     pub fn badges(&self, id: FunctionId) -> Vec<Badge> {
         let node = self.node(id);
         let recursion = match node.cycle {
+            // Cycles go by the later run's numbers.
+            Some(_) if self.side_of(id) == Side::Before => "It was in a cycle of functions that call each other".into(),
             Some(cycle) => format!("It and the other members of cycle {} call each other", cycle + 1),
             None => "It calls itself".into(),
         };
@@ -226,8 +231,7 @@ impl Scene<'_> {
     }
 
     pub fn is_noise(&self, change: Change) -> bool {
-        let [after, before] = self.view.sample_costs;
-        before.zip(after).is_some_and(|sample_costs| change.is_noise(sample_costs))
+        change.is_noise(&self.view.sample_costs)
     }
 }
 

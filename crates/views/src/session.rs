@@ -1,12 +1,14 @@
 use crate::data::{Data, HiddenList};
 use crate::export::{self, Converted};
 use crate::figures::Scale;
-use crate::filter::Matches;
+use crate::filter::{Finder, Matches};
 use crate::forest::Forest;
 use crate::memo::Memo;
+use crate::runs::Choice;
 use crate::scene::Scene;
-use crate::source::SourceText;
-use crate::view::{Groundwork, View, matching};
+use crate::source::{self, SourceText};
+use crate::transforms::matching;
+use crate::view::{Groundwork, View, ViewKey};
 use crate::{details, findings, naming, overview, pictures, summary, tables};
 use profscope_core::Result;
 use profscope_core::names::may_be_mangled;
@@ -17,9 +19,11 @@ const MOST_SORTED_AHEAD: usize = 200_000;
 
 #[derive(Default)]
 struct Caches {
-    view: Memo<Lens, View>,
+    view: Memo<ViewKey, View>,
     /// Questions that heed no filter come without one, and must not push the last one out.
     matches: Memo<(Pattern, bool), Matches, 2>,
+    /// The filter that is being worked on.
+    finder: Option<((Pattern, bool), Finder)>,
     groundwork: Groundwork,
 }
 
@@ -39,25 +43,29 @@ impl Session {
         Ok(Self { data: export::report::read(bytes)?, caches: Caches::default() })
     }
 
+    /// As it is before the user chooses anything.
     pub fn summary(&self) -> Summary {
-        summary::summary(&self.data)
+        summary::summary(&self.data, &Choice::default())
     }
 
     /// This profile as bytes for [`Profile::from_snapshot`], to be the baseline of another session.
-    pub fn as_baseline(&mut self) -> Vec<u8> {
+    pub fn as_baseline(&self) -> Vec<u8> {
         self.data.profile.to_snapshot()
     }
 
     /// Fails, and changes nothing, if the two have no event in common.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
         self.data.set_baseline(baseline)?;
+        // The ids of files that only the baseline has now mean others.
+        let own_paths = self.data.profile.paths.count();
+        self.data.sources.retain(|source| source.file.index() < own_paths);
         self.caches = Caches::default();
         Ok(())
     }
 
-    pub fn add_source(&mut self, file: u32, text: String) {
+    pub fn set_source(&mut self, file: u32, text: Option<String>) {
         self.data.sources.retain(|source| source.file.0 != file);
-        self.data.sources.push(SourceText::new(PathId(file), text));
+        self.data.sources.extend(text.map(|text| SourceText::new(PathId(file), text)));
     }
 
     /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
@@ -90,9 +98,31 @@ impl Session {
         }
     }
 
+    /// Applies the lens's filter until that is done or `should_pause` says so, and tells whether it is done. The next
+    /// call goes on from there. A host that must stay responsive calls this until it is, before it asks a question.
+    pub fn advance_filter(&mut self, lens: &Lens, should_pause: &dyn Fn() -> bool) -> bool {
+        let key = (lens.filter.clone(), lens.fold);
+        if self.caches.matches.has(&key) {
+            return true;
+        }
+        let begun = self.caches.finder.take().filter(|(begun, _)| *begun == key).map(|(_, finder)| finder);
+        let Some(mut finder) = begun.or_else(|| Finder::new(&self.data, &lens.filter, lens.fold).ok()) else {
+            return true;
+        };
+        let is_done = finder.advance(&self.data, should_pause);
+        if is_done {
+            self.caches.matches.get(key, || finder.finish(&self.data));
+        } else {
+            self.caches.finder = Some((key, finder));
+        }
+        is_done
+    }
+
     /// Ids, parts and events that the profile does not have are ignored.
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         self.with_scene(lens, None, |scene| match question {
+            Question::Summary => Answer::Summary(summary::summary(scene.data, &Choice::of(lens))),
+            Question::SourceFiles => Answer::Files(source::files::all(scene.data)),
             Question::Overview => Answer::Overview(overview::overview(scene)),
             Question::Findings => Answer::Findings(findings::findings(scene)),
             Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
@@ -151,14 +181,14 @@ impl Session {
         let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Caches::default()));
         let (data, caches) = redacted.as_ref().map_or((&self.data, &self.caches), |(data, caches)| (data, caches));
         let lens = &lens;
-        let view = caches.view.get(View::key(lens), || View::new(data, lens, &caches.groundwork));
+        let view = caches.view.get(ViewKey::of(lens), || View::new(data, lens, &caches.groundwork));
         work(&Scene {
             data,
             lens,
             view: &view,
-            graph: &view.graph,
-            before: view.before.as_ref(),
-            scale: Scale::new(&view.measure.event, view.graph.total),
+            graph: &view.graphs.after,
+            before: view.graphs.before.as_deref(),
+            scale: Scale::new(&view.runs.after.measure.event, view.graphs.after.total),
             matches: &matches,
             groundwork: &caches.groundwork,
         })

@@ -1,30 +1,51 @@
-//! From a profile and a lens to the graphs that are shown: folded, then focused, then with the hidden left out.
+//! From a profile and a lens to the graphs that are shown, in two stages that are each remembered.
+//!
+//! 1. The choice of event, parts and order gives the runs, and with folding their whole graphs.
+//! 2. Focus and hiding turn those into the graphs that are shown.
+//!
+//! The rest of a lens, such as its filter, changes only which figures are listed and how they are worded.
 
+use crate::change::Figure;
 use crate::data::Data;
-use crate::filter::Matches;
 use crate::groups::Groups;
 use crate::memo::Memo;
 use crate::outline::Outline;
 use crate::pictures::{Drawing, DrawingKey};
-use profscope_core::analysis::{Graph, LineCost, Measure, Shape};
-use profscope_core::order::{Order, text_order};
-use profscope_core::profile::{FunctionId, Profile, Unit};
-use profscope_protocol::{Findings, Focus, Grouping, Hidden, Lens, Pattern, Sort, TableKind};
+use crate::runs::{Choice, Chosen, PartMatch, Run, RunFile, Runs};
+use crate::transforms::{Transformed, Transforms, Unshown};
+use profscope_core::analysis::{Graph, LineCost, Selection, Shape};
+use profscope_core::order::text_order;
+use profscope_core::profile::FunctionId;
+use profscope_protocol::{Findings, Grouping, Lens, Sort, TableKind};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The graphs of one lens, with what was costly to derive from them.
 pub(crate) struct View {
-    pub measure: Measure,
-    pub parts: Vec<usize>,
-    pub graph: Graph,
-    /// In a comparison: the other run, with the same function ids.
-    pub before: Option<Graph>,
-    /// The cost of one sample in `graph` and in `before`, where costs were sampled.
-    pub sample_costs: [Option<f64>; 2],
+    pub runs: Runs<Run>,
+    pub part_match: PartMatch,
+    /// Both have the same function ids.
+    pub graphs: Runs<Rc<Graph>>,
+    /// Of the later run.
+    pub unshown: Unshown,
+    /// The cost of one sample, where costs were sampled.
+    pub sample_costs: Runs<Option<f64>>,
     /// Those that are present in either run.
     pub functions: Vec<FunctionId>,
     pub derived: Derived,
+}
+
+/// The part of a lens that changes numbers.
+#[derive(PartialEq)]
+pub(crate) struct ViewKey {
+    choice: Choice,
+    transforms: Transforms,
+}
+
+impl ViewKey {
+    pub fn of(lens: &Lens) -> Self {
+        Self { choice: Choice::of(lens), transforms: Transforms::of(lens) }
+    }
 }
 
 /// The `bool` of a key is whether shares are compared; for the findings, whether names are full.
@@ -32,7 +53,7 @@ pub(crate) struct View {
 pub(crate) struct Derived {
     pub groups: Memo<Grouping, Groups, 3>,
     /// Self costs by function of other measures, by their terms.
-    pub other_costs: Memo<Vec<(usize, i64)>, Vec<Option<i64>>, 16>,
+    pub other_costs: Memo<Vec<(usize, i64)>, Vec<Figure>, 16>,
     pub order: Memo<(TableKind, Sort, bool), Vec<u32>>,
     pub leaders: Memo<bool, Vec<FunctionId>>,
     pub outline: Memo<bool, Outline>,
@@ -41,9 +62,11 @@ pub(crate) struct Derived {
     pub line_costs: OnceCell<Vec<LineCost>>,
 }
 
-/// What is costly to find and the same for every measure.
+/// What is costly to find and the same for many lenses.
 #[derive(Default)]
 pub(crate) struct Groundwork {
+    /// Before any focus or hiding. The `bool` is whether they are folded.
+    whole_graphs: Memo<(Choice, bool), Runs<Rc<Graph>>>,
     /// By parts, and whether they are folded.
     shape: Memo<(Vec<usize>, bool), OnceCell<Rc<Shape>>>,
     name_ranks: OnceCell<Vec<u32>>,
@@ -67,113 +90,68 @@ impl Groundwork {
 }
 
 impl View {
-    /// The lens without what leaves the graphs as they are.
-    pub fn key(lens: &Lens) -> Lens {
-        Lens { filter: Pattern::default(), shares: false, full_names: false, ..lens.clone() }
-    }
-
     pub fn new(data: &Data, lens: &Lens, groundwork: &Groundwork) -> Self {
-        let (measure, theirs) = data.measure(lens.event.as_deref());
-        let profile = &data.profile;
-        let mut parts: Vec<_> =
-            lens.parts.iter().flatten().map(|&part| part as usize).filter(|&part| part < profile.parts.len()).collect();
-        parts.order_by(Ord::cmp);
-        parts.dedup();
-        parts.truncate(if profile.traits.snapshots { 1 } else { usize::MAX });
-        let parts = if parts.is_empty() { profile.default_parts() } else { parts };
-        let mut graph = graph_of(data, lens, groundwork, &parts, &measure);
-        let mut sample_costs = [sample_cost(profile, &measure), None];
-        let mut before = data.baseline.as_ref().zip(theirs).map(|(baseline, theirs)| {
-            sample_costs[1] = sample_cost(&baseline.profile, &theirs);
-            let (parts, folding) = (baseline.profile.default_parts(), baseline.folding.as_ref().filter(|_| lens.fold));
-            let graph = Graph::with_folding(&baseline.profile, &parts, &theirs, folding, &OnceCell::new());
-            let ids = if lens.fold { &baseline.folded_ids } else { &baseline.ids };
-            narrowed(data, lens, graph.renumbered(ids, data.function_count()))
-        });
-        if let Some(before) = before.as_mut().filter(|_| lens.swapped) {
-            std::mem::swap(&mut graph, before);
-            sample_costs.reverse();
-        }
-        let is_present =
-            |&id: &FunctionId| graph.node(id).present || before.as_ref().is_some_and(|before| before.node(id).present);
-        let functions = data.ids().filter(is_present).collect();
-        Self { measure, parts, graph, before, sample_costs, functions, derived: Derived::default() }
-    }
-}
-
-pub(crate) fn graph_of(data: &Data, lens: &Lens, groundwork: &Groundwork, parts: &[usize], measure: &Measure) -> Graph {
-    let folding = data.folding.as_ref().filter(|_| lens.fold);
-    let shape = groundwork.shape.get((parts.to_vec(), folding.is_some()), OnceCell::new);
-    let mut graph = Graph::with_folding(&data.profile, parts, measure, folding, &shape);
-    if data.function_count() > graph.nodes.len() {
-        graph = graph.renumbered(&data.profile.function_ids().collect::<Vec<_>>(), data.function_count());
-    }
-    narrowed(data, lens, graph)
-}
-
-/// The function that stands for an id from the page, if there is such a function.
-pub(crate) fn shown_function(data: &Data, lens: &Lens, id: u32) -> Option<FunctionId> {
-    data.known(id).map(|id| if lens.fold { data.representative(id) } else { id })
-}
-
-fn narrowed(data: &Data, lens: &Lens, mut graph: Graph) -> Graph {
-    match lens.focus {
-        Some(Focus::Function(id)) => {
-            if let Some(focus) = shown_function(data, lens, id) {
-                graph = graph.focused(|id| id == focus);
-            }
-        }
-        Some(Focus::Package(number)) if (number as usize) < data.packages().list().len() => {
-            graph = graph.focused(|id| data.packages().of(id) == number);
-        }
-        _ => {}
-    }
-    if lens.hidden.is_empty() {
-        return graph;
-    }
-    let is_hidden = hidden_functions(data, lens);
-    graph.hiding(|id| is_hidden[id.index()])
-}
-
-/// By function.
-fn hidden_functions(data: &Data, lens: &Lens) -> Vec<bool> {
-    let mut is_hidden = vec![false; data.function_count()];
-    let mut hide = |id: u32| {
-        if let Some(id) = shown_function(data, lens, id) {
-            is_hidden[id.index()] = true;
-        }
-    };
-    for hidden in &lens.hidden {
-        match hidden {
-            Hidden::Function(id) => hide(*id),
-            Hidden::File(file) => data.ids().filter(|&id| data.function(id).file.0 == *file).for_each(|id| hide(id.0)),
-            Hidden::Object(object) => {
-                data.ids().filter(|&id| data.function(id).object.0 == *object).for_each(|id| hide(id.0))
-            }
-            Hidden::Package(number) => {
-                data.ids().filter(|&id| data.packages().of(id) == *number).for_each(|id| hide(id.0))
-            }
-            Hidden::Matching(pattern) => matching(data, pattern, lens.fold).iter().for_each(|id| hide(id.0)),
-            Hidden::List(number) => {
-                let lists = data.hidden_lists.iter().filter(|list| list.number == *number);
-                lists.flat_map(|list| &list.functions).for_each(|id| hide(id.0));
-            }
+        let choice = Choice::of(lens);
+        let Chosen { runs, part_match } = choice.resolve(data);
+        let maker = GraphMaker { data, lens, groundwork };
+        let whole = groundwork.whole_graphs.get((choice, lens.fold), || runs.map(|_, run| maker.whole(run)));
+        let shown = runs.map(|side, run| maker.transformed(run, whole.get(side).clone()));
+        let graphs = shown.map(|_, shown| shown.graph.clone());
+        let is_present = |&id: &FunctionId| {
+            graphs.after.node(id).present || graphs.before.as_ref().is_some_and(|before| before.node(id).present)
+        };
+        Self {
+            functions: data.ids().filter(is_present).collect(),
+            unshown: shown.after.unshown,
+            sample_costs: runs.map(|_, run| run.sample_cost(data)),
+            graphs,
+            runs,
+            part_match,
+            derived: Derived::default(),
         }
     }
-    is_hidden
 }
 
-/// With `fold`, all levels and lines of each function that is found.
-pub(crate) fn matching(data: &Data, pattern: &Pattern, fold: bool) -> Vec<FunctionId> {
-    let matches = Matches::new(data, pattern, fold);
-    data.ids().filter(|&id| matches.finds(if fold { data.representative(id) } else { id })).collect()
+/// Makes a run's graphs, with the function ids that both runs share.
+pub(crate) struct GraphMaker<'a> {
+    pub data: &'a Data,
+    pub lens: &'a Lens,
+    pub groundwork: &'a Groundwork,
 }
 
-fn sample_cost(profile: &Profile, measure: &Measure) -> Option<f64> {
-    let event = &measure.event;
-    let total: f64 = profile.parts.iter().map(|part| measure.total(part) as f64).sum();
-    match event.samples {
-        Some(samples) if samples > 0 => Some(total / samples as f64),
-        _ => (event.unit == Unit::Samples && event.decimals == 0).then_some(1.0),
+impl GraphMaker<'_> {
+    /// The graph as the lens shows it.
+    pub fn shown(&self, run: &Run) -> Rc<Graph> {
+        self.transformed(run, self.whole(run)).graph
+    }
+
+    fn whole(&self, run: &Run) -> Rc<Graph> {
+        self.whole_of(run, run.selection(self.data))
+    }
+
+    /// `selection` is that of the run, or some of its parts.
+    fn whole_of(&self, run: &Run, selection: Selection) -> Rc<Graph> {
+        let (data, fold) = (self.data, self.lens.fold);
+        let folding = run.folding(data, fold);
+        let shape = match run.file {
+            RunFile::Profile => self.groundwork.shape.get((selection.parts.to_vec(), folding.is_some()), OnceCell::new),
+            RunFile::Baseline => Rc::default(),
+        };
+        let graph = Graph::with_folding(selection, folding, &shape);
+        if run.file == RunFile::Profile && graph.nodes.len() == data.function_count() {
+            return Rc::new(graph);
+        }
+        let ids: Vec<_> = selection.profile.function_ids().map(|id| run.shared_id(data, id, fold)).collect();
+        Rc::new(graph.renumbered(&ids, data.function_count()))
+    }
+
+    fn transformed(&self, run: &Run, whole: Rc<Graph>) -> Transformed {
+        let (transforms, selection) = (Transforms::of(self.lens), run.selection(self.data));
+        let mut transformed = transforms.apply(self.data, whole);
+        if !selection.is_all_recorded() {
+            let of_some_parts = |some: Selection| transforms.apply(self.data, self.whole_of(run, some)).graph;
+            Rc::make_mut(&mut transformed.graph).mark_unrecorded(selection, of_some_parts);
+        }
+        transformed
     }
 }

@@ -1,12 +1,12 @@
 //! Each conversion is read back, and must keep the total and every self cost.
 
-use profscope_core::analysis::{Graph, Measure, default_measure};
+use profscope_core::analysis::{Graph, Measure, Selection, default_measure};
 use profscope_core::input;
 use profscope_core::profile::{Evidence, Profile, Unit};
-use profscope_views::export::{Converted, Subject, callgrind, folded, pprof};
+use profscope_views::export::{Converted, callgrind, folded, pprof};
 use std::collections::BTreeMap;
 
-type Convert = fn(&Subject) -> Converted;
+type Convert = fn(Selection) -> Converted;
 
 const CONVERSIONS: [(&str, Convert); 3] =
     [("callgrind", callgrind::convert), ("folded", folded::convert), ("pprof", pprof::convert)];
@@ -17,11 +17,11 @@ fn read(bytes: impl AsRef<[u8]>) -> Profile {
 
 fn convert(profile: &Profile, convert: Convert) -> Converted {
     let measure = Measure::of_event(profile, default_measure(profile));
-    convert(&Subject { profile, parts: &profile.default_parts(), measure: &measure })
+    convert(Selection::new(profile, &profile.default_parts(), &measure))
 }
 
 fn graph(profile: &Profile, event: usize) -> Graph {
-    Graph::new(profile, &profile.default_parts(), &Measure::of_event(profile, event))
+    Graph::new(Selection::new(profile, &profile.default_parts(), &Measure::of_event(profile, event)))
 }
 
 /// Self or inclusive costs other than 0, by name without the place that tells namesakes apart.
@@ -155,4 +155,57 @@ fn fractional_seconds_become_nanoseconds_in_pprof() {
     let copy = read(convert(&profile, pprof::convert).bytes);
     let nanoseconds = graph(&profile, 0).total * 10i64.pow(9 - u32::from(profile.events[0].decimals));
     assert_eq!((copy.events[0].unit, graph(&copy, 0).total), (Unit::NANOSECONDS, nanoseconds));
+}
+
+#[test]
+fn a_unit_survives_any_chain_of_conversions() {
+    let seconds = |profile: &Profile| graph(profile, 0).total as u128 * profile.events[0].step();
+    let xdebug = read("events: Time_(10ns)\nfn=work\n1 100000\n");
+    assert_eq!(seconds(&xdebug), 1_000_000 * 10u128.pow(9));
+    let gprof = read(include_bytes!("../../../tests/fixtures/gprof/cycles.txt"));
+    let yappi = read("creator: yappi\nevents: Ticks\nfn=work\n1 70\n");
+    let heap = read(include_bytes!("../../../tests/fixtures/massif/thumbs.out"));
+    for original in [xdebug, gprof, yappi, heap] {
+        let [to_callgrind, to_pprof]: [Convert; 2] = [callgrind::convert, pprof::convert];
+        for chain in [[to_pprof, to_callgrind], [to_callgrind, to_pprof], [to_callgrind, to_callgrind]] {
+            let copy = chain.iter().fold(original.clone(), |profile, &step| read(convert(&profile, step).bytes));
+            let kind = |profile: &Profile| std::mem::discriminant(&profile.events[0].unit);
+            assert_eq!(
+                (kind(&copy), seconds(&copy)),
+                (kind(&original), seconds(&original)),
+                "{:?}",
+                original.events[0]
+            );
+        }
+        assert!(convert(&original, folded::convert).note.unwrap().contains("no units"));
+    }
+}
+
+#[test]
+fn functions_that_only_their_lines_tell_apart_stay_apart() {
+    let node = |id: u32, line: u32, hits: u32| serde_json::json!({"id": id, "callFrame": {"functionName": "draw", "url": "a.js", "lineNumber": line}, "hitCount": hits});
+    let profile = read(serde_json::json!({"nodes": [node(1, 4, 7), node(2, 80, 21)]}).to_string());
+    for (format, conversion) in CONVERSIONS {
+        let converted = convert(&profile, conversion);
+        let copy = read(converted.bytes);
+        let own = |line: &str| {
+            let id = copy.function_ids().find(|&id| copy.name(id).ends_with(line));
+            graph(&copy, 0).node(id.expect(format)).own
+        };
+        assert_eq!([own("@line:5"), own("@line:81")], [Some(7), Some(21)], "{format}");
+        assert!(converted.note.unwrap().contains("cannot tell apart"), "{format}");
+    }
+}
+
+#[test]
+fn what_a_format_cannot_hold_gets_a_note() {
+    let loops = read(include_bytes!("../../../tests/fixtures/loops/nested.txt"));
+    let cut = read(&CALLS[..CALLS.find("cfn=leaf").unwrap() + 3]);
+    for (format, conversion) in CONVERSIONS {
+        let note = convert(&loops, conversion).note.unwrap();
+        assert!(note.contains("inclusive costs are left out") && note.contains("iterations"), "{format}: {note}");
+        assert!(convert(&cut, conversion).note.unwrap().contains("incomplete"), "{format}");
+        let note = convert(&read(CALLS), conversion).note.unwrap_or_default();
+        assert_eq!(note.contains("Call counts are left out"), format != "callgrind");
+    }
 }

@@ -32,7 +32,7 @@ fn every_export(session: &mut Session, redact: Redact) -> String {
 #[test]
 fn redaction_leaves_nothing_private_in_any_export() {
     let mut session = compare(PRIVATE, PRIVATE);
-    session.add_source(1, "secret source".into());
+    session.set_source(1, Some("secret source".into()));
     let paths = every_export(&mut session, Redact::Paths);
     assert!(paths.contains("Billing->charge") && paths.contains("require::rates.php"));
     let names = every_export(&mut session, Redact::Names);
@@ -71,7 +71,7 @@ fn redaction_and_reports_keep_every_number() {
 fn source_enters_a_report_only_when_asked() {
     let mut session = open(SMALL);
     let Answer::Details(details) = session.answer(&Lens::default(), &Question::Details(0)) else { panic!() };
-    session.add_source(details.source_files[0].id, "int main() {".into());
+    session.set_source(details.source_files[0].id, Some("int main() {".into()));
     for with_source in [false, true] {
         let mut reopened =
             Session::from_report(&session.export(&Lens::default(), &Export::Report { with_source }, None).bytes)
@@ -97,4 +97,79 @@ fn costs_past_53_bits_are_exact() {
             .contains("\"self\":{\"Ir\":9007199254740993},\"inclusive\":null,\"calls\":null")
     );
     assert!(exported(&mut session, Export::Csv(all_rows(functions())), None).contains("a,9007199254740993"));
+}
+
+#[test]
+fn a_conversion_says_what_of_the_screen_it_leaves_out() {
+    let mut session = open(SMALL);
+    let hiding = Lens { hidden: vec![Hidden::Function(id(&session, "malloc"))], ..Lens::default() };
+    for export in [Export::Json, Export::Callgrind, Export::Folded, Export::Pprof] {
+        let (plain, narrowed) =
+            (session.export(&Lens::default(), &export, None), session.export(&hiding, &export, None));
+        assert_eq!(plain.bytes, narrowed.bytes);
+        assert!(
+            narrowed.note.unwrap().contains("without hiding") && !plain.note.unwrap_or_default().contains("hiding")
+        );
+    }
+}
+
+#[test]
+fn a_table_of_shares_is_exported_as_shares() {
+    let mut session = compare("m;a 100\nm;b 300\n", "m;a 400\nm;b 400\n");
+    let lens = Lens { shares: true, ..Lens::default() };
+    let text = String::from_utf8(session.export(&lens, &Export::Csv(all_rows(functions())), None).bytes).unwrap();
+    assert!(
+        text.starts_with("Function,Self before (%),Self after (%),Difference in self (pp),Ratio of self,"),
+        "{text}"
+    );
+    assert!(text.contains("\na,25,50,25,2,") && text.contains("\nb,75,50,-25,0.666667,"), "{text}");
+}
+
+#[test]
+fn a_graph_around_the_selection_is_exported_around_the_hottest_function_by_default() {
+    let mut session = open("main;a;b;c;d;hot 900\nmain;x;y;z;w;cold 100\n");
+    let around = query(PictureKind::Graph { detail: 0, around: true, revealed: Vec::new() });
+    let chosen = PictureQuery { selected: Some(id(&session, "hot")), ..around.clone() };
+    let dot = exported(&mut session, Export::Dot(around), None);
+    assert!(!dot.contains("cold") && dot == exported(&mut session, Export::Dot(chosen), None), "{dot}");
+}
+
+#[test]
+fn the_clipboard_gets_readable_names_units_and_small_figures() {
+    // One second in 800 million calls is 1.25 ns each.
+    let mut session =
+        open("events: t(s)\nfn=main\ncfn=_ZN4Grid4fillEi\ncalls=800000000 1\n1 1\nfn=_ZN4Grid4fillEi\n1 1\n");
+    let copied = exported(&mut session, Export::Tsv(all_rows(functions())), None);
+    assert!(copied.starts_with("Function\tSelf (s)\tInclusive (s)\tCalls\tPer call (s)\t"), "{copied}");
+    assert!(copied.contains("\nGrid::fill(int)\t1\t1\t800000000\t0.00000000125\t"), "{copied}");
+    let saved = session.export(&Lens::default(), &Export::Csv(all_rows(functions())), None);
+    assert!(String::from_utf8(saved.bytes).unwrap().contains("\n_ZN4Grid4fillEi,1,1,800000000,0.00000000125,"));
+    assert!(saved.note.unwrap().contains("units of s"));
+}
+
+#[test]
+fn redacting_paths_removes_the_secrets_of_addresses_and_command_lines() {
+    let urls = [
+        "https://example.test/js/app.js?token=secret/1#secret",
+        "https://user:secret@secret.test:8443",
+        "https://secret.test/?key=secret",
+        "https://example.test/page.html;jsessionid=secret",
+        "webpack://secret/./src/App.vue?vue&key=secret",
+        "./App.vue?vue&key=secret",
+    ];
+    let nodes = urls.iter().zip(1..).map(|(url, id)| {
+        serde_json::json!({"id": id, "callFrame": {"functionName": format!("f{id}"), "url": url}, "hitCount": 1})
+    });
+    let scripts = serde_json::json!({"nodes": nodes.collect::<Vec<_>>()}).to_string();
+    let stacks = "process 4471:\"python run.py --key secret\";thread (4472): MainThread;run (run.py:3) 5\n\
+                  process 4480:\"python -c import a; a.log_in('secret')\";thread (0x7F4472);f https://secret.test/a.js?key=secret:12:5 7\n";
+    for (text, kept) in
+        [(&*scripts, ["app.js", "page.html", "App.vue"]), (stacks, ["MainThread", "run.py", "a.js:12:5"])]
+    {
+        let mut session = open(text);
+        let packages = TableKind::Functions { grouping: Some(Grouping::Package), within: None, extras: Vec::new() };
+        let exports = [Export::Json, Export::Callgrind, Export::Folded, Export::Csv(all_rows(packages))];
+        let all = exports.map(|export| exported(&mut session, export, Some(Redact::Paths))).concat();
+        assert!(!all.contains("secret") && !all.contains("447") && kept.iter().all(|text| all.contains(text)), "{all}");
+    }
 }

@@ -16,7 +16,7 @@ fn with_source() -> (Session, u32) {
     let mut session = open(LOOP);
     let function = id(&session, "sum");
     let Answer::Details(details) = session.answer(&Lens::default(), &Question::Details(function)) else { panic!() };
-    session.add_source(details.source_files[0].id, SUM.into());
+    session.set_source(details.source_files[0].id, Some(SUM.into()));
     (session, function)
 }
 

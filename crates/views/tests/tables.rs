@@ -60,7 +60,10 @@ fn groups_add_up_and_open() {
     let kind = |within| TableKind::Functions { grouping: Some(Grouping::Object), within, extras: Vec::new() };
     let groups = table(&mut open(SMALL), &Lens::default(), all_rows(kind(None)));
     assert_eq!(cells(&groups, &["name", "functions", "self", "inclusive"]), ["libc.so.6 1 200 200", "app 3 150 350"]);
-    assert_eq!(rows(SMALL, &Lens::default(), kind(groups.rows[1].group), &["name"]), ["parse", "draw", "main"]);
+    assert_eq!(
+        rows(SMALL, &Lens::default(), kind(groups.rows[1].group.as_ref().map(|group| group.key)), &["name"]),
+        ["parse", "draw", "main"]
+    );
 }
 
 #[test]
@@ -97,7 +100,7 @@ fn lines_show_without_source_and_with_it() {
     );
     assert_eq!(bare.found, Some(4));
     let Answer::Details(details) = session.answer(&lens, &Question::Details(id(&session, "parse"))) else { panic!() };
-    session.add_source(details.source_files[0].id, (1..=13).map(|line| format!("text{line}\n")).collect());
+    session.set_source(details.source_files[0].id, Some((1..=13).map(|line| format!("text{line}\n")).collect()));
     let shown = cells(&table(&mut session, &lens, all_rows(kind)), &["position", "source"]);
     assert_eq!(shown[4..], ["9 text9", "10 text10", "11 text11", "→ malloc", "12 text12", "13 text13"]);
 }

@@ -5,27 +5,39 @@ mod rehearsal;
 mod source;
 
 use gloo::timers::callback::Timeout;
-use js_sys::{Array, Uint8Array, WebAssembly};
-use profscope_core::profile::Profile;
+use js_sys::{Array, Date, Promise, Uint8Array, WebAssembly};
+use profscope_core::profile::{LeftOut, Merged, Profile};
 use profscope_core::{Error, ErrorKind};
-use profscope_protocol::{Envelope, Failure, FailureKind, Opened, PANIC_MARK, Request, Response, decode, encode};
+use profscope_protocol::{
+    Envelope, Failure, FailureKind, Lens, Opened, PANIC_MARK, Rejected, Request, Response, decode, encode,
+};
 use profscope_views::Session;
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
 /// After this long without a request, the page has drawn the last answer.
 const REST_MS: u32 = 100;
+const MS_BETWEEN_PAUSES: f64 = 50.0;
 
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
+struct Job {
+    id: u32,
+    request: Request,
+    cargo: JsValue,
+}
+
 #[derive(Default)]
 struct Worker {
-    waiting: RefCell<VecDeque<Envelope<AsIs>>>,
+    waiting: RefCell<VecDeque<Job>>,
+    /// The ids of questions that the page no longer wants answered.
+    withdrawn: RefCell<Vec<u32>>,
     is_busy: Cell<bool>,
     session: Cell<Option<Session>>,
     rest: Cell<Option<Timeout>>,
@@ -36,7 +48,11 @@ fn main() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("{PANIC_MARK}{panic}"))));
     let worker = Rc::new(Worker::default());
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        worker.waiting.borrow_mut().push_back(serde_wasm_bindgen::from_value(event.data()).unwrap_throw());
+        let Envelope::<AsIs> { id, message, cargo, .. } = serde_wasm_bindgen::from_value(event.data()).unwrap_throw();
+        match decode(&bytes(message.0)).unwrap_throw() {
+            Request::Withdraw(question) => return worker.withdrawn.borrow_mut().push(question),
+            request => worker.waiting.borrow_mut().push_back(Job { id, request, cargo: cargo.0 }),
+        }
         if !worker.is_busy.replace(true) {
             wasm_bindgen_futures::spawn_local(worker.clone().work());
         }
@@ -48,9 +64,14 @@ impl Worker {
     async fn work(self: Rc<Self>) {
         let mut session = self.session.take();
         let next = || self.waiting.borrow_mut().pop_front();
-        while let Some(Envelope { id, message, cargo, .. }) = next() {
-            let request = decode(&bytes(message.0)).unwrap_throw();
-            match handle(&mut session, id, request, cargo.0).await {
+        while let Some(Job { id, request, cargo }) = next() {
+            if let (Request::Ask(lens, _), Some(session)) = (&request, &mut session)
+                && let Err(withdrawn) = self.apply_filter(session, lens, id).await
+            {
+                post(id, &Response::Failed(withdrawn), &[]);
+                continue;
+            }
+            match handle(&mut session, id, request, cargo).await {
                 Ok((response, cargo)) => {
                     post(id, &response, &cargo);
                     // The page is busy with the summary for a while before it asks its first question.
@@ -68,6 +89,20 @@ impl Worker {
             worker.session.set(worker.session.take().inspect(Session::use_spare_time));
         })));
     }
+
+    /// A filter can take many seconds. It pauses now and then, to hear whether question `id` is still wanted.
+    async fn apply_filter(&self, session: &mut Session, lens: &Lens, id: u32) -> Result<(), Failure> {
+        self.withdrawn.borrow_mut().retain(|&question| question >= id);
+        while !self.withdrawn.borrow().contains(&id) {
+            let pause_at = Date::now() + MS_BETWEEN_PAUSES;
+            if session.advance_filter(lens, &|| Date::now() > pause_at) {
+                return Ok(());
+            }
+            let mut wake_after_messages = |wake, _| drop(scope().set_timeout_with_callback(&wake));
+            JsFuture::from(Promise::new(&mut wake_after_messages)).await.ok();
+        }
+        Err(Failure { message: "The question was withdrawn.".into(), kind: FailureKind::Withdrawn })
+    }
 }
 
 async fn handle(
@@ -76,16 +111,21 @@ async fn handle(
     request: Request,
     cargo: JsValue,
 ) -> Result<(Response, Vec<u8>), Error> {
-    let opened = |session: &Session, rejected| Response::Opened(Opened { summary: session.summary(), rejected });
+    let opened =
+        |session: &Session, names, rejected| Response::Opened(Opened { summary: session.summary(), names, rejected });
     let response = match (request, session) {
         (Request::OpenFiles, session) => {
             *session = None;
             let files: Vec<File> = cargo.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
-            let (profile, rejected) =
+            let Merged { profile, names, left_out } =
                 open::open(&files, move |share| post(id, &Response::Progress(share), &[])).await?;
-            opened(session.insert(Session::new(profile)), rejected)
+            let rejected = |LeftOut { name, error }| Rejected { name, failure: failure(&error) };
+            opened(session.insert(Session::new(profile)), names, left_out.into_iter().map(rejected).collect())
         }
-        (Request::OpenReport, session) => opened(session.insert(Session::from_report(&bytes(cargo))?), Vec::new()),
+        (Request::OpenReport, session) => {
+            opened(session.insert(Session::from_report(&bytes(cargo))?), Vec::new(), Vec::new())
+        }
+        (Request::Withdraw(_), _) => unreachable!("it is never queued"),
         (_, None) => return Err(Error::new("No profile is open.")),
         (Request::Ask(lens, question), Some(session)) => Response::Answer(session.answer(&lens, &question)),
         (Request::AsBaseline, Some(session)) => return Ok((Response::Bytes { note: None }, session.as_baseline())),
@@ -94,8 +134,8 @@ async fn handle(
             session.set_baseline(baseline.transpose()?)?;
             Response::Summary(session.summary())
         }
-        (Request::AddSource(file, text), Some(session)) => {
-            session.add_source(file, text);
+        (Request::SetSource(file, text), Some(session)) => {
+            session.set_source(file, text);
             Response::Done
         }
         (Request::Export(lens, export, redact), Some(session)) => {
@@ -111,6 +151,8 @@ fn failure(error: &Error) -> Failure {
         ErrorKind::Invalid | ErrorKind::PastLimit => FailureKind::Invalid,
         ErrorKind::NeedsExecutable => FailureKind::NeedsExecutable,
         ErrorKind::NeedsGmon => FailureKind::NeedsGmon,
+        ErrorKind::OtherText => FailureKind::OtherText,
+        ErrorKind::OtherFile => FailureKind::OtherFile,
     };
     Failure { message: error.to_string(), kind }
 }

@@ -2,59 +2,70 @@
 
 use crate::source::{Progress, Source, slice};
 use profscope_core::input::Loader;
-use profscope_core::profile::{Profile, can_merge, merge};
-use profscope_core::{Error, Result, limits};
+use profscope_core::profile::{Merged, Merger, Profile};
+use profscope_core::{Error, ErrorKind, Result, limits};
 use std::rc::Rc;
 use web_sys::File;
 
 /// Growing wasm memory is slow, however little it grows. Keeping this much free makes it grow seldom.
 const HEADROOM_BYTES: usize = 16 << 20;
 
-/// Adds up all the files that fit the first good one, and gives the name of each other one with the reason.
-pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<(Profile, Vec<(String, String)>)> {
-    let executable = executable_for_gmon(files)?;
-    let files: Vec<_> = files.iter().filter(|&file| executable.as_ref().is_none_or(|(elf, _)| *elf != file)).collect();
-    let progress = Rc::new(Progress::new(files.iter().map(|file| file.size()).sum(), report));
-    let (mut profiles, mut rejected) = (Vec::<(String, Profile)>::new(), Vec::new());
-    let mut bytes_before = 0.0;
-    for &file in &files {
-        progress.go_to(bytes_before);
-        bytes_before += file.size();
-        let profile = read_unchanged(file, executable.as_ref().map(|(_, bytes)| &bytes[..]), &progress).await;
-        let fitting = profile.and_then(|profile| match profiles.first() {
-            Some((_, first)) => can_merge(first, &profile).map(|()| profile),
-            None => Ok(profile),
-        });
-        match fitting {
-            Ok(profile) => profiles.push((file.name(), profile)),
-            Err(error) => rejected.push((file.name(), error)),
-        }
-    }
-    if profiles.is_empty() && !rejected.is_empty() {
-        let (name, error) = rejected.swap_remove(0);
-        let message = format!("None of these {} files could be opened. {name}: {error}", files.len());
-        return Err(if files.len() == 1 { error } else { Error { message, line: None, ..error } });
-    }
-    Ok((merge(profiles)?, rejected.into_iter().map(|(name, error)| (name, error.to_string())).collect()))
+/// A file that can be read only together with another, and what it says when it has to go without.
+struct Half<'a> {
+    file: &'a File,
+    error: Error,
 }
 
-/// The ELF file among `files` and its bytes, if a `gmon.out` is among them too.
-fn executable_for_gmon(files: &[File]) -> Result<Option<(&File, Vec<u8>)>> {
-    if files.len() < 2 {
-        return Ok(None);
-    }
-    let magics: Vec<_> = files.iter().map(|file| slice(file, 0.0, 4.0).map(|head| head.to_vec()).ok()).collect();
-    let starting_with = |magic: &[u8]| -> Vec<&File> {
-        files.iter().zip(&magics).filter(|(_, own)| own.as_deref() == Some(magic)).map(|(file, _)| file).collect()
-    };
-    match (&starting_with(b"gmon")[..], &starting_with(b"\x7fELF")[..]) {
-        ([], _) | (_, []) => Ok(None),
-        (_, &[file]) => {
-            limits::WHOLE_FILE_BYTES.check(file.size() as u64)?;
-            Ok(Some((file, slice(file, 0.0, file.size())?.to_vec())))
+/// Adds up all the files that fit the first good one. Each `gmon.out` is read with the executable among them that fits.
+pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<Merged> {
+    let progress = Rc::new(Progress::new(files.iter().map(|file| file.size()).sum(), report));
+    let (mut merger, mut gmons, mut executables) = (Merger::default(), Vec::new(), Vec::new());
+    let mut bytes_before = 0.0;
+    for file in files {
+        progress.go_to(bytes_before);
+        bytes_before += file.size();
+        match read_unchanged(file, None, &progress).await {
+            Err(error) if error.kind == ErrorKind::NeedsExecutable => gmons.push(Half { file, error }),
+            Err(error) if error.kind == ErrorKind::NeedsGmon => executables.push(Half { file, error }),
+            read => merger.add(file.name(), read),
         }
-        _ => Err(Error::new("There are several executables here. Give the gmon.out with only the one that wrote it.")),
     }
+    for gmon in &gmons {
+        merger.add(gmon.file.name(), read_gmon(gmon, &executables, &progress).await);
+    }
+    for executable in executables.into_iter().filter(|_| gmons.is_empty()) {
+        merger.add(executable.file.name(), Err(executable.error));
+    }
+    merger.finish()
+}
+
+/// A `gmon.out` does not name its program, so each executable is tried. Any failure leaves it in need of the right one.
+async fn read_gmon(gmon: &Half<'_>, executables: &[Half<'_>], progress: &Rc<Progress>) -> Result<Profile> {
+    let (mut fitting, mut refusals) = (Vec::new(), Vec::new());
+    for Half { file, .. } in executables {
+        match read_with_executable(gmon.file, file, progress).await {
+            Ok(profile) => fitting.push((file.name(), profile)),
+            Err(error) => refusals.push(format!("It cannot be read with {}. {error}", file.name())),
+        }
+    }
+    // Copies of one program, as a build folder may hold, give the same profile.
+    fitting.dedup_by(|one, other| one.1 == other.1);
+    let message = match fitting.len() {
+        0 if refusals.is_empty() => gmon.error.message.clone(),
+        0 => refusals.join("\n"),
+        1 => return Ok(fitting.remove(0).1),
+        _ => {
+            let names: Vec<_> = fitting.into_iter().map(|(name, _)| name).collect();
+            format!("It fits each of {}. Add only the executable that wrote it.", names.join(", "))
+        }
+    };
+    Err(Error { message, ..gmon.error.clone() })
+}
+
+async fn read_with_executable(gmon: &File, executable: &File, progress: &Rc<Progress>) -> Result<Profile> {
+    limits::WHOLE_FILE_BYTES.check(executable.size() as u64)?;
+    let bytes = slice(executable, 0.0, executable.size())?.to_vec();
+    read_unchanged(gmon, Some(&bytes), progress).await
 }
 
 /// A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.

@@ -19,9 +19,12 @@ pub fn banners(workspace: &Workspace) -> Html {
     block("banners", messages.chain(workspace.offer().map(|each| offer(each, dispatch))).collect())
 }
 
-fn offer(Offer { pair, family }: Offer, dispatch: &Dispatch) -> Html {
-    let text =
-        if family.is_empty() { "Two profiles were opened together." } else { "These files seem to be of one program." };
+fn offer(Offer { pair, family, is_one_program }: Offer, dispatch: &Dispatch) -> Html {
+    let text = match pair {
+        _ if is_one_program => "These files seem to be of one program.",
+        Some(_) => "Two profiles were opened together.",
+        None => "Several of these profiles can be added up.",
+    };
     let compare = pair.map(|(before, after)| {
         let command = Command::Compare { profile: after, baseline: Some(before) };
         button("Compare these two").class("primary").title("The first is the baseline").sends(dispatch, command)

@@ -6,6 +6,10 @@ pub type Point = (f32, f32);
 
 const LARGEST_FIT: f32 = 1.15;
 
+pub fn distance(a: Point, b: Point) -> f32 {
+    (a.0 - b.0).hypot(a.1 - b.1)
+}
+
 /// A point of the picture is drawn at `point * scale + shift`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
@@ -94,7 +98,6 @@ impl Gesture {
 
     /// `None` if that pointer is not down.
     pub fn drag(&mut self, pointer: i32, to: Point, camera: Camera) -> Option<Camera> {
-        let distance = |a: Point, b: Point| ((a.0 - b.0).powi(2) + (a.1 - b.1).powi(2)).sqrt();
         let from = std::mem::replace(&mut self.pointers.iter_mut().find(|each| each.0 == pointer)?.1, to);
         self.travelled += distance(from, to);
         Some(match self.pointers.iter().find(|each| each.0 != pointer) {

@@ -77,6 +77,16 @@ pub fn option(dispatch: &Dispatch, group: Option<&'static str>, text: &str, chec
     }
 }
 
+/// A checkbox that has to stay ticked.
+pub fn fixed_option(text: &str, reason: &'static str) -> Html {
+    html! {
+        <label class="option" title={reason}>
+            <input type="checkbox" checked=true disabled=true />
+            <span>{ text }</span>
+        </label>
+    }
+}
+
 pub struct Choice {
     pub value: String,
     pub text: String,

@@ -10,7 +10,7 @@ use crate::command::{Command, Panel};
 use crate::inquiry::Inquiry;
 use crate::status::Pane;
 use crate::view::{Change, Grid};
-use profscope_protocol::{Answer, Details, Focus, Grouping, Hidden, Question};
+use profscope_protocol::{Answer, Details, Focus, Grouping, Hidden, Question, Within};
 use yew::prelude::*;
 
 /// The details of the selection, for the panes that need them.
@@ -65,7 +65,7 @@ impl Component for DetailsPane {
         let scene = &context.props().scene;
         // A link may select a function that the profile does not have.
         if scene.view.selected.is_some() && self.0.0.is_fresh() && self.0.get() == Some(Details::default()) {
-            scene.dispatch.emit(Change::Select(None).into());
+            scene.dispatch.emit(Command::Correct(Change::Select(None)));
         }
         self.0.drawn();
     }
@@ -81,7 +81,8 @@ fn empty_heading(scene: &Scene) -> Html {
 fn heading(scene: &Scene, details: &Details) -> Html {
     let (dispatch, is_shortened) = (&scene.dispatch, details.label.to_string() != details.full_name);
     let package = details.package.as_ref().map(|package| {
-        let onclick = sender(dispatch, Change::Group(Some(Grouping::Package), Some(package.group)).into());
+        let onclick =
+            sender(dispatch, Change::Group(Some(Grouping::Package), Some(Within::Group(package.group))).into());
         html! {
             <button type="button" class="link package" title="List the functions of its package" {onclick}>
                 { swatch(package.hue) }{ &package.name }

@@ -16,11 +16,11 @@ const SHORTCUTS: [(&str, &str); 14] = [
     ("← →", "Close or open a row of the call tree"),
     ("Enter", "Follow a caller or callee, or open a group"),
     ("h", "Open the hottest path in the call tree"),
-    ("x", "Hide the selected function"),
-    ("f", "Focus on the selected function"),
+    ("x", "Hide the selected function, or the group at the cursor"),
+    ("f", "Focus on the selected function, or the package at the cursor"),
     ("m", "Maximise the pane that has the focus, or show all panes again"),
     ("+ − 0", "Zoom or fit the call graph, which the arrows move"),
-    ("Back", "Return to the previous selection"),
+    ("Back", "Undo the last change of the view; Forward redoes it"),
     ("Esc", "Close a menu, or undo the filter, zoom, opened chains, maximising, group or focus"),
     ("o", "Open profiles"),
     ("?", "Show this list"),
@@ -41,7 +41,7 @@ pub fn dialog(workspace: &Workspace) -> Html {
 fn facts(summary: &Summary) -> Html {
     let heading = |text: String| html! { <h3>{ text }</h3> };
     let skipped = format!("{} skipped", counted(summary.skipped_lines as usize, "line"));
-    let warnings = summary.warnings.iter().map(|warning| span("notice", warning));
+    let warnings = summary.warnings.iter().map(|warning| span("notice", &warning.text));
     html! {
         <>
             { pairs("facts", &summary.facts) }

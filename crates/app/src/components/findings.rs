@@ -5,7 +5,7 @@ use super::profile::{Scene, SceneProps};
 use crate::inquiry::Inquiry;
 use crate::status::Pane;
 use crate::view::Change;
-use profscope_protocol::{Answer, Findings, Grouping, PackageShare, Question};
+use profscope_protocol::{Answer, Findings, Grouping, PackageShare, Question, Within};
 use yew::prelude::*;
 
 pub struct FindingsView(Inquiry);
@@ -45,9 +45,9 @@ fn drawn(scene: &Scene, findings: &Findings) -> Html {
 
 /// A click lists the package's functions, and a second one all functions again.
 fn segment(scene: &Scene, package: &PackageShare) -> Html {
-    let is_open = scene.view.grouping == Some(Grouping::Package) && scene.view.within == package.group;
-    let change =
-        if is_open { Change::Group(None, None) } else { Change::Group(Some(Grouping::Package), package.group) };
+    let within = package.group.map(Within::Group);
+    let is_open = scene.view.grouping == Some(Grouping::Package) && scene.view.within == within;
+    let change = if is_open { Change::Group(None, None) } else { Change::Group(Some(Grouping::Package), within) };
     let text = format!("{} {}", package.name, package.percent);
     // An import path says most at its end.
     let short_name = package.name.rmatch_indices('/').nth(1).map_or(&*package.name, |(at, _)| &package.name[at + 1..]);

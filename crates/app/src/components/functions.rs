@@ -17,9 +17,7 @@ use yew::prelude::*;
 const MOST_WARNINGS_SHOWN: usize = 2;
 
 pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) -> Html {
-    let warnings = &scene.summary.warnings;
-    let (cut_off, others): (Vec<_>, Vec<_>) = warnings.iter().partition(|warning| warning.contains("cut"));
-    let warnings = cut_off.into_iter().chain(others).take(MOST_WARNINGS_SHOWN);
+    let warnings = scene.summary.warnings.iter().take(MOST_WARNINGS_SHOWN).map(|warning| &warning.text);
     let notices = warnings.filter(|warning| !overview.notices.contains(warning)).chain(&overview.notices);
     let error = filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
     html! {
@@ -43,7 +41,7 @@ fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
         let key = event.key();
         if key == "ArrowDown" || key == "Enter" {
             event.prevent_default();
-            wasm_bindgen_futures::spawn_local(async { pass_to_table("Home") });
+            pass_to_table("Home");
         }
         (key == "Escape").then(|| {
             focus(".functions .grid");
@@ -101,11 +99,8 @@ fn chips(scene: &Scene, overview: &Overview) -> Vec<Html> {
     if let Some(what) = scene.summary.foldable.as_ref().filter(|_| !lens.fold) {
         chips.push((format!("Apart: {what}"), Change::Fold(true)));
     }
-    if let Some(parts) = &lens.parts {
-        let label =
-            scene.summary.parts.get(parts.first().map_or(0, |part| *part as usize)).filter(|_| parts.len() == 1);
-        let count = || format!("{} of {} parts", parts.len(), scene.summary.parts.len());
-        chips.push((label.cloned().unwrap_or_else(count), Change::Parts(None)));
+    if let (Some(_), Some(parts)) = (&lens.parts, &overview.parts) {
+        chips.push((parts.clone(), Change::Parts(None)));
     }
     let chip = |(text, undo): (String, Change)| {
         let remove = button("×").class("close").label(&format!("Remove {text}")).sends(&scene.dispatch, undo);

@@ -3,7 +3,7 @@
 use super::controls::{Choice, block, button, handler, select, sender, when};
 use super::menus;
 use crate::command::{Command, Dispatch, Panel};
-use crate::dom::listed_files;
+use crate::dom::{find, listed_files};
 use crate::view::Change;
 use crate::workspace::{Profile, Stage, Workspace};
 use web_sys::HtmlInputElement;
@@ -13,7 +13,7 @@ pub fn header(workspace: &Workspace) -> Html {
     let dispatch = &workspace.dispatch;
     let onchange = handler(dispatch, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        let files: Vec<_> = listed_files(input.files()).into_iter().map(|picked| picked.file).collect();
+        let files = listed_files(input.files());
         // Else choosing the same file again would go unnoticed.
         input.set_value("");
         (!files.is_empty()).then_some(Command::OpenFiles(files))
@@ -35,6 +35,14 @@ pub fn header(workspace: &Workspace) -> Html {
             { block("tools", tools) }
         </header>
     }
+}
+
+/// Scrolls the row of tabs by the least that shows the current one.
+pub fn reveal_current_tab() {
+    let Some((row, tab)) = find(".profile-tabs").zip(find(".profile-tab:has([aria-current])")) else { return };
+    let (room, wanted) = (row.get_bounding_client_rect(), tab.get_bounding_client_rect());
+    let shift = (wanted.right() - room.right()).ceil().max(0.0).min((wanted.left() - room.left()).floor());
+    row.scroll_by_with_x_and_y(shift, 0.0);
 }
 
 fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {

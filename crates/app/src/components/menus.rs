@@ -1,13 +1,13 @@
 //! The View, Compare and Export menus.
 
-use super::controls::{Choice, block, button, option, select, sender, span, switch, when};
+use super::controls::{Choice, block, button, fixed_option, option, select, sender, span, switch, when};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{aria, find};
 use crate::font;
 use crate::settings::{Settings, THEMES};
 use crate::view::{Change, Grid, View, toggle};
 use crate::workspace::{Profile, Workspace};
-use profscope_protocol::{Export, PictureKind, PictureQuery, Redact, Summary};
+use profscope_protocol::{Export, PartChoice, PictureKind, PictureQuery, Redact, Summary};
 use yew::prelude::*;
 
 /// More threads or dumps than this are chosen one at a time.
@@ -83,7 +83,8 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
 
 fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
     let count = summary.parts.len();
-    let labels = (0..).zip(&summary.parts);
+    let label = |part: &PartChoice| format!("{}{}", part.label, if part.lacks_stacks { " · size only" } else { "" });
+    let labels = (0..).zip(summary.parts.iter().map(label));
     if count < 2 {
         return Vec::new();
     }
@@ -96,22 +97,21 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
             command: Change::Parts(part.map(|part| vec![part])).into(),
         };
         let all = summary.snapshot.is_none().then(|| choice(None, "All"));
-        let choices = all.into_iter().chain(labels.map(|(part, label)| choice(Some(part), label)));
+        let choices = all.into_iter().chain(labels.map(|(part, label)| choice(Some(part), &label)));
         return vec![select(dispatch, if summary.snapshot.is_some() { "Snapshot" } else { "Part" }, choices.collect())];
     }
     let chosen = view.lens.parts.clone().unwrap_or_else(|| (0..count as u32).collect());
     let boxes = labels.map(|(part, label)| {
         let mut toggled = chosen.clone();
         toggle(&mut toggled, part);
-        let toggled = Some(toggled).filter(|parts| !parts.is_empty() && parts.len() < count);
+        let tick = if toggled.is_empty() {
+            fixed_option(&label, "At least one part is always shown")
+        } else {
+            let toggled = Some(toggled).filter(|parts| parts.len() < count);
+            option(dispatch, None, &label, chosen.contains(&part), Change::Parts(toggled).into())
+        };
         let only = button("only").class("quiet").label(&format!("Only {label}"));
-        block(
-            "inline",
-            vec![
-                option(dispatch, None, label, chosen.contains(&part), Change::Parts(toggled).into()),
-                only.sends(dispatch, Change::Parts(Some(vec![part]))),
-            ],
-        )
+        block("inline", vec![tick, only.sends(dispatch, Change::Parts(Some(vec![part])))])
     });
     boxes.collect()
 }
@@ -129,7 +129,7 @@ pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
     let dispatch = &workspace.dispatch;
     let others = workspace.profiles.iter().filter(|other| other.id != profile.id && other.summary().is_some());
     let baselines = others.map(|other| {
-        let is_baseline = profile.baseline.as_ref().is_some_and(|baseline| baseline.id == other.id);
+        let is_baseline = profile.baseline.as_ref().is_some_and(|baseline| baseline.id == Some(other.id));
         let command = Command::Compare { profile: profile.id, baseline: Some(other.id) };
         button(&other.name).class("item").pressed(is_baseline).sends(dispatch, command)
     });
@@ -164,19 +164,23 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
         sample_width: Some(font::sample_width()),
     };
     let picture = view.picture(view.tab(summary)).or_else(|| view.picture(View::default().tab(summary)));
-    let formats = [
-        ("JSON", "All numbers", Some(Export::Json), "json"),
+    let download = |(text, purpose, export, ending): (&str, &str, Option<Export>, &str)| {
+        let save = item(dispatch, text, Command::Save(export?, ending.into()));
+        Some(block("explained", vec![save, span("hint", purpose)]))
+    };
+    let views = [
         ("CSV", "The function table", Some(Export::Csv(view.table(Grid::Functions, 0))), "csv"),
         ("SVG", "The picture", picture.map(|kind| Export::Svg(query(kind))), "svg"),
         ("DOT", "For Graphviz", summary.has_graph.then(|| Export::Dot(query(view.graph()))), "dot"),
+    ];
+    let conversions = [
+        ("JSON", "All numbers", Some(Export::Json), "json"),
         ("Callgrind", "For KCachegrind", Some(Export::Callgrind), "callgrind"),
         ("Folded stacks", "For flamegraph.pl", Some(Export::Folded), "folded"),
         ("pprof", "For go tool pprof", Some(Export::Pprof), "pb.gz"),
     ];
-    let formats = formats.into_iter().filter_map(|(text, purpose, export, ending)| {
-        let save = item(dispatch, text, Command::Save(export?, ending.into()));
-        Some(block("explained", vec![save, span("hint", purpose)]))
-    });
+    let conversions =
+        left_out_of_conversions(view, summary).into_iter().chain(conversions.into_iter().filter_map(download));
     let redactions = [(None, "Nothing"), (Some(Redact::Paths), "Paths"), (Some(Redact::Names), "Paths and names")];
     let redactions = redactions.map(|(redact, text)| {
         option(dispatch, Some("redact"), text, workspace.redact == redact, Command::Redact(redact))
@@ -192,6 +196,20 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
     vec![
         group("Redact", vec![block("inline", redactions.into())]),
         group("Share", share),
-        group("Download", formats.collect()),
+        group("Download what is shown", views.into_iter().filter_map(download).collect()),
+        group("Download the profile as recorded", conversions.collect()),
     ]
+}
+
+/// What the screen has and a conversion has not, if anything.
+fn left_out_of_conversions(view: &View, summary: &Summary) -> Option<Html> {
+    let lens = &view.lens;
+    let changes = [
+        (!lens.hidden.is_empty(), "hiding"),
+        (lens.focus.is_some(), "the focus"),
+        (lens.fold && summary.foldable.is_some(), "joined names"),
+        (summary.is_comparison, "the baseline"),
+    ];
+    let changes: Vec<_> = changes.into_iter().filter_map(|(is_on, change)| is_on.then_some(change)).collect();
+    (!changes.is_empty()).then(|| span("hint", &format!("Without {}", changes.join(" or "))))
 }

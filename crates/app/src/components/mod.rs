@@ -21,6 +21,8 @@ mod table;
 mod views;
 mod widths;
 
+pub use camera::Camera;
+
 use crate::listeners;
 use crate::status::{Busy, Pane, Phase, set_phase};
 use crate::workspace::{Stage, Task, Workspace};
@@ -31,6 +33,9 @@ use yew::prelude::*;
 pub struct App {
     workspace: Workspace,
     busy: Option<Busy>,
+    /// The profile whose tab was last brought into view.
+    revealed_tab: Option<u32>,
+    leave_guard: Option<EventListener>,
     _listeners: Vec<EventListener>,
 }
 
@@ -40,7 +45,13 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         let workspace = Workspace::new(context.link().callback(|task| task));
-        Self { _listeners: listeners::attach(&workspace.dispatch), workspace, busy: Some(Busy::new(Pane::Page)) }
+        Self {
+            _listeners: listeners::attach(&workspace.dispatch),
+            workspace,
+            busy: Some(Busy::new(Pane::Page)),
+            revealed_tab: None,
+            leave_guard: None,
+        }
     }
 
     fn update(&mut self, _: &Context<Self>, task: Task) -> bool {
@@ -83,6 +94,13 @@ impl Component for App {
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        let current = self.workspace.current().map(|profile| profile.id);
+        if std::mem::replace(&mut self.revealed_tab, current) != current {
+            header::reveal_current_tab();
+        }
+        // A file can be opened again, but pasted text may exist nowhere else.
+        let has_paste = self.workspace.profiles.iter().any(|profile| profile.is_pasted);
+        self.leave_guard = has_paste.then(|| self.leave_guard.take().unwrap_or_else(listeners::ask_before_leaving));
         set_phase(self.workspace.phase());
         if !self.workspace.is_busy() {
             self.busy = None;

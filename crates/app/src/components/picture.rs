@@ -1,6 +1,6 @@
 //! Every picture of the page. The worker lays it out; this draws the shapes and follows the pointer.
 
-use super::camera::{Camera, Gesture, Point};
+use super::camera::{Camera, Gesture, Point, distance};
 use super::controls::{block, button, label, nothing, sender, span, when};
 use super::profile::Scene;
 use super::shapes::{batch_count, batches};
@@ -8,6 +8,7 @@ use crate::command::Command;
 use crate::dom::{SizeWatch, listen, number_around};
 use crate::font;
 use crate::inquiry::{Inquiry, Reply};
+use crate::positions::{Framing, PicturePosition};
 use crate::status::Pane;
 use crate::view::Change;
 use gloo::events::EventListener;
@@ -23,8 +24,8 @@ use yew::prelude::*;
 
 const KEY_STEP: f32 = 60.0;
 const KEY_ZOOM: f32 = 1.25;
-const EVENTS: [&str; 8] =
-    ["pointerdown", "pointermove", "pointerup", "pointercancel", "pointerleave", "click", "wheel", "keydown"];
+const EVENTS: [&str; 9] =
+    ["pointerdown", "pointermove", "pointerup", "pointercancel", "pointerleave", "click", "wheel", "keydown", "scroll"];
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -53,9 +54,14 @@ pub struct PictureView {
     /// How many batches of its shapes are on the page.
     batches: usize,
     next_batch: Option<Timeout>,
+    /// Of the last picture, even if that was drawn before this component was made.
+    framing: Option<Framing>,
     /// Unknown until the first frame.
     room: Option<(u32, u32)>,
     camera: Camera,
+    /// Whether the user has moved the camera since it was last set for them.
+    is_moved: bool,
+    scroll_top: f32,
     gesture: Gesture,
     /// Where to scroll once the new picture is on the page.
     scroll_to: Option<f32>,
@@ -99,7 +105,11 @@ impl PictureView {
     }
 
     fn query(&self, props: &Props) -> Option<PictureQuery> {
-        let (width, height) = self.room?;
+        let (width, mut height) = self.room?;
+        // A notice that comes or goes changes the height. That must not rearrange a graph that the user is moving in.
+        if let Some(framing) = self.framing.as_ref().filter(|framing| self.is_moved && framing.query.width == width) {
+            height = framing.query.height;
+        }
         let selected = props.scene.selected.filter(|_| props.kind != PictureKind::Timeline);
         Some(PictureQuery {
             kind: props.kind.clone(),
@@ -112,23 +122,24 @@ impl PictureView {
     }
 
     fn take_reply(&mut self, props: &Props) {
-        let old = std::mem::replace(&mut self.drawn, self.inquiry.reply());
+        self.drawn = self.inquiry.reply();
         self.show_tooltip(None);
         let Some((query, picture)) = self.drawn.as_deref().and_then(picture_of) else { return };
-        let old = old.as_deref().and_then(picture_of).filter(|(old, _)| old.kind == query.kind);
         let size = (picture.width, picture.height);
-        if props.is_graph() {
-            self.camera = match old.filter(|(old, _)| (old.width, old.height) == (query.width, query.height)) {
-                Some((old, drawn)) if (drawn.width, drawn.height) == size && old.selected == query.selected => {
-                    self.camera
-                }
-                Some((_, drawn)) if (drawn.width, drawn.height) == size => {
-                    self.camera.showing(picture.interest, size, self.room())
-                }
-                _ => Camera::opening(size, self.room(), picture.interest),
-            };
-        } else if old.is_none() {
-            self.scroll_to = Some(picture.interest.1);
+        let old =
+            self.framing.replace(Framing { query: query.clone(), size }).filter(|old| old.query.kind == query.kind);
+        if !props.is_graph() {
+            if old.is_none() {
+                self.scroll_to = Some(picture.interest.1);
+            }
+            return;
+        }
+        let is_alike =
+            |old: &Framing| old.size == size && (old.query.width, old.query.height) == (query.width, query.height);
+        match old.filter(is_alike) {
+            Some(old) if old.query.selected == query.selected => {}
+            Some(_) => self.camera = self.camera.showing(picture.interest, size, self.room()),
+            None => (self.camera, self.is_moved) = (Camera::opening(size, self.room(), picture.interest), false),
         }
     }
 
@@ -138,14 +149,33 @@ impl PictureView {
         let _ = self.stage.cast::<Element>().map(|stage| stage.set_attribute("transform", &camera.transform()));
     }
 
+    fn move_camera(&mut self, camera: Camera) {
+        self.is_moved = true;
+        self.look(camera);
+    }
+
     fn fit(&mut self) {
         if let Some(picture) = self.picture() {
-            self.look(Camera::fitting((picture.width, picture.height), self.room()));
+            self.move_camera(Camera::fitting((picture.width, picture.height), self.room()));
         }
     }
 
     fn item_at(&self, event: &Event) -> Option<&Item> {
-        self.picture()?.items.get(number_around(event, "data-item")? as usize)
+        let items = &self.picture()?.items;
+        self.nearest_snapshot(items, event).or_else(|| items.get(number_around(event, "data-item")? as usize))
+    }
+
+    fn nearest_snapshot<'a>(&self, items: &'a [Item], event: &Event) -> Option<&'a Item> {
+        let centre = |item: &'a Item| match item.target {
+            Some(Target::Snapshot { centre, .. }) => Some((centre, item)),
+            _ => None,
+        };
+        let mut dots = items.iter().filter_map(centre).peekable();
+        dots.peek()?;
+        let frame = self.stage.cast::<Element>()?.parent_element()?.get_bounding_client_rect();
+        let pointer = event.dyn_ref::<MouseEvent>()?;
+        let at = (pointer.client_x() as f32 - frame.left() as f32, pointer.client_y() as f32 - frame.top() as f32);
+        dots.min_by(|a, b| distance(a.0, at).total_cmp(&distance(b.0, at))).map(|(_, item)| item)
     }
 
     fn show_tooltip(&self, at: Option<&MouseEvent>) {
@@ -162,12 +192,17 @@ impl PictureView {
 
     fn click(&self, props: &Props, event: &Event) {
         let Some(item) = self.item_at(event).filter(|_| !self.gesture.is_drag()) else { return };
-        let target = item.target.clone().map(|target| match target {
-            Target::Path(path) => Change::Zoom(path).into(),
-            Target::Chain(functions) => Change::Reveal(functions).into(),
-            Target::Part(part) => Change::Parts(Some(vec![part])).into(),
+        let change = item.target.clone().map(|target| match target {
+            Target::Path(path) => Change::Zoom(path),
+            Target::Chain(functions) => Change::Reveal(functions),
+            Target::Snapshot { part, .. } => Change::Parts(Some(vec![part])),
         });
-        item.function.map(Command::Visit).into_iter().chain(target).for_each(|each| props.scene.dispatch.emit(each));
+        props.scene.dispatch.emit(match (item.function, change) {
+            (Some(function), Some(change)) => Command::VisitAnd(function, change),
+            (Some(function), None) => Command::Visit(function),
+            (None, Some(change)) => change.into(),
+            (None, None) => return,
+        });
     }
 
     fn handle(&mut self, props: &Props, event: &Event) {
@@ -179,6 +214,7 @@ impl PictureView {
         };
         match event.type_().as_str() {
             "click" => self.click(props, event),
+            "scroll" => self.scroll_top = canvas.scroll_top() as f32,
             "pointerdown" if props.is_graph() && pointer.button() == 0 => {
                 self.gesture.press(pointer.pointer_id(), at())
             }
@@ -186,7 +222,7 @@ impl PictureView {
                 Some(camera) if self.gesture.is_drag() => {
                     let _ = canvas.set_pointer_capture(pointer.pointer_id());
                     self.show_tooltip(None);
-                    self.look(camera);
+                    self.move_camera(camera);
                 }
                 _ => self.show_tooltip(Some(pointer)),
             },
@@ -199,13 +235,13 @@ impl PictureView {
                 // A pinch on a touchpad comes as small turns with Ctrl held.
                 let turn =
                     event.unchecked_ref::<WheelEvent>().delta_y() as f32 * if pointer.ctrl_key() { 5.0 } else { 1.0 };
-                self.look(self.camera.zoomed((-turn.clamp(-150.0, 150.0) / 500.0).exp(), at()));
+                self.move_camera(self.camera.zoomed((-turn.clamp(-150.0, 150.0) / 500.0).exp(), at()));
             }
             "keydown" if props.is_graph() => {
                 let (key, room) = (event.unchecked_ref::<KeyboardEvent>().key(), self.room());
                 match key_move(&key) {
                     Some((by, factor)) => {
-                        self.look(self.camera.panned(by).zoomed(factor, (room.0 / 2.0, room.1 / 2.0)))
+                        self.move_camera(self.camera.panned(by).zoomed(factor, (room.0 / 2.0, room.1 / 2.0)))
                     }
                     None if key == "0" => self.fit(),
                     None => {}
@@ -279,20 +315,34 @@ impl Component for PictureView {
     type Properties = Props;
 
     fn create(context: &Context<Self>) -> Self {
+        let props = context.props();
+        let position = props.scene.positions.borrow_mut().pictures.remove(props.label);
+        let scroll_top = position.as_ref().map(|position| position.scroll_top);
         Self {
             inquiry: Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied)),
             drawn: None,
             batches: 0,
             next_batch: None,
             room: None,
-            camera: Camera::default(),
+            camera: position.as_ref().map(|position| position.camera).unwrap_or_default(),
+            is_moved: position.as_ref().is_some_and(|position| position.is_moved),
+            framing: position.map(|position| position.framing),
+            scroll_top: scroll_top.unwrap_or(0.0),
             gesture: Gesture::default(),
-            scroll_to: None,
+            scroll_to: scroll_top,
             canvas: NodeRef::default(),
             stage: NodeRef::default(),
             tooltip: NodeRef::default(),
             watch: None,
             listeners: Vec::new(),
+        }
+    }
+
+    fn destroy(&mut self, context: &Context<Self>) {
+        if let Some(framing) = self.framing.take() {
+            let (props, Self { camera, is_moved, scroll_top, .. }) = (context.props(), &*self);
+            let position = PicturePosition { framing, camera: *camera, is_moved: *is_moved, scroll_top: *scroll_top };
+            props.scene.positions.borrow_mut().pictures.insert(props.label, position);
         }
     }
 
@@ -370,7 +420,8 @@ impl Component for PictureView {
             self.listeners = EVENTS.map(attach).into();
         }
         self.look(self.camera);
-        if let Some((canvas, top)) = self.canvas.cast::<Element>().zip(self.scroll_to.take()) {
+        if let Some((canvas, top)) = self.canvas.cast::<Element>().zip(self.scroll_to.take_if(|_| self.drawn.is_some()))
+        {
             canvas.set_scroll_top(top as i32);
         }
         if self.batches < self.batch_count() {

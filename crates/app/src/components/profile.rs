@@ -9,13 +9,16 @@ use crate::dom::{around, find, focus, listen};
 use crate::host::DroppedFile;
 use crate::inquiry::{Inquiry, Subject};
 use crate::listeners::shortcut;
+use crate::positions::Positions;
 use crate::settings::Room;
+use crate::sources::SourceChoices;
 use crate::status::Pane;
 use crate::view::{Change, Tab, View};
 use crate::workspace::{Profile, Stage, Workspace};
 use gloo::events::EventListener;
 use gloo::utils::document;
 use profscope_protocol::{Answer, Focus, Hidden, Overview, Question, Summary};
+use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 use web_sys::KeyboardEventInit;
@@ -30,6 +33,8 @@ pub struct Shown {
     pub summary: Rc<Summary>,
     pub view: Rc<View>,
     pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub source_choices: Rc<SourceChoices>,
+    pub positions: Rc<RefCell<Positions>>,
     pub dispatch: Dispatch,
     pub room: Room,
     pub is_hide_menu_open: bool,
@@ -55,11 +60,13 @@ impl Shown {
             summary,
             view: profile.view.clone(),
             sources: workspace.sources.clone(),
+            source_choices: profile.source_choices.clone(),
+            positions: profile.positions.clone(),
             dispatch: workspace.dispatch.clone(),
             room: workspace.settings.room,
             is_hide_menu_open: workspace.panel == Some(Panel::Hide),
             id: profile.id,
-            compared: profile.baseline.as_ref().map(|baseline| [baseline.name.clone(), profile.name.clone()]),
+            compared: workspace.baseline_name(profile).map(|baseline| [baseline.into(), profile.name.clone()]),
         })
     }
 }
@@ -71,6 +78,9 @@ impl PartialEq for Shown {
             && (self.room, self.is_hide_menu_open) == (other.room, other.is_hide_menu_open)
             && Rc::ptr_eq(&self.view, &other.view)
             && Rc::ptr_eq(&self.sources, &other.sources)
+            && Rc::ptr_eq(&self.source_choices, &other.source_choices)
+            && self.compared == other.compared
+            && (!self.is_read || Rc::ptr_eq(&self.summary, &other.summary))
     }
 }
 
@@ -104,8 +114,8 @@ pub struct Props {
 
 pub enum Message {
     Replied,
-    /// With the pane that it was pressed in.
-    Key(String, Pane),
+    /// With the pane that has the focus, if any.
+    Key(String, Option<Pane>),
 }
 
 pub struct ProfileScreen {
@@ -122,17 +132,21 @@ impl ProfileScreen {
         })
     }
 
-    fn command_for(&self, key: &str, pane: Pane, Shown { view, summary, room, .. }: &Shown) -> Option<Command> {
+    fn command_for(&self, key: &str, pane: Option<Pane>, Shown { view, summary, room, .. }: &Shown) -> Option<Command> {
         let tab = view.tab(summary);
         let zoom = if tab == Tab::Flame { &view.flame_zoom } else { &view.treemap_zoom };
         let maximise = |maximised| Some(Command::Room(Room { maximised, ..*room }));
         let change = match key {
-            "m" => return maximise(room.maximised.is_none().then_some(pane)),
+            // The views gain most from more room.
+            "m" => return maximise(room.maximised.is_none().then_some(pane.unwrap_or(Pane::Picture))),
+            // A table of groups need not list the selected function, so the key is for the row at its cursor.
+            "x" | "f" if view.grouping.is_some() && pane.is_none_or(|pane| pane == Pane::Functions) => {
+                pass_to_table(key);
+                return None;
+            }
             "h" => return Some(Command::OpenHottestPath),
             "x" => Change::Hide(Hidden::Function(self.selected(view)?)),
-            "f" => {
-                Change::Focus(self.selected(view).map(Focus::Function).filter(|focus| view.lens.focus != Some(*focus)))
-            }
+            "f" => view.toggling_focus(Focus::Function(self.selected(view)?)),
             "Escape" if !view.lens.filter.text.is_empty() => Change::Filter(String::new()),
             "Escape" if matches!(tab, Tab::Flame | Tab::Treemap) && !zoom.is_empty() => Change::Zoom(Vec::new()),
             "Escape" if tab == Tab::Graph && !view.revealed.is_empty() => Change::CloseChains,
@@ -145,13 +159,16 @@ impl ProfileScreen {
     }
 }
 
-/// The pane that has the focus; without any, the views, which gain most from more room.
-fn pane_of(event: &Event) -> Pane {
-    let tables = [("section.functions", Pane::Functions), ("section.details", Pane::Details)];
-    tables.into_iter().find(|(selector, _)| around(event, selector).is_some()).map_or(Pane::Picture, |(_, pane)| pane)
+fn pane_of(event: &Event) -> Option<Pane> {
+    let panes = [
+        ("section.functions", Pane::Functions),
+        ("section.details", Pane::Details),
+        ("section.picture", Pane::Picture),
+    ];
+    panes.into_iter().find(|(selector, _)| around(event, selector).is_some()).map(|(_, pane)| pane)
 }
 
-/// Moves the focus to the function table, which then takes the key.
+/// Moves the focus to the function table, which takes the key once the present event is over.
 pub fn pass_to_table(key: &str) {
     let options = KeyboardEventInit::new();
     options.set_key(key);
@@ -160,8 +177,10 @@ pub fn pass_to_table(key: &str) {
     if let (Some(grid), Ok(event)) =
         (find(".functions .grid"), KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options))
     {
-        let _ = grid.focus();
-        let _ = grid.dispatch_event(&event);
+        wasm_bindgen_futures::spawn_local(async move {
+            let _ = grid.focus();
+            let _ = grid.dispatch_event(&event);
+        });
     }
 }
 
@@ -178,8 +197,7 @@ impl Component for ProfileScreen {
             }
             Some(key @ ("ArrowDown" | "ArrowUp")) if around(event, ".menu, .grid").is_none() => {
                 event.prevent_default();
-                let key = key.to_string();
-                wasm_bindgen_futures::spawn_local(async move { pass_to_table(&key) });
+                pass_to_table(key);
             }
             Some("Escape") if find(".menu-items").is_some() => {}
             Some(key) => link.send_message(Message::Key(key.into(), pane_of(event))),

@@ -8,7 +8,7 @@ use crate::command::Command;
 use crate::dom::counted;
 use crate::host::DroppedFile;
 use crate::inquiry::Inquiry;
-use crate::sources::best_matches;
+use crate::sources::Resolution;
 use crate::status::Pane;
 use crate::view::{Change, Grid, Listing};
 use profscope_protocol::{Answer, Question, SourceFile};
@@ -26,27 +26,36 @@ pub enum Message {
 pub struct SourceView {
     details: DetailsInquiry,
     costliest_files: Inquiry,
-    /// What has been sent to the worker for each of the profile's files.
-    given: Vec<(u32, Rc<DroppedFile>)>,
     jumps: u32,
 }
 
-fn candidates<'a>(scene: &'a Scene, wanted: &SourceFile) -> Vec<&'a Rc<DroppedFile>> {
-    let matches = best_matches(&wanted.path, scene.sources.iter().map(|source| source.path.as_str()));
-    matches.into_iter().map(|index| &scene.sources[index]).collect()
+/// Asks which file is meant where that is in doubt. The question stays, so that the answer can be changed.
+fn question(scene: &Scene, wanted: &SourceFile) -> Option<Html> {
+    let Resolution { source, candidates } = scene.source_choices.resolve(wanted, &scene.sources);
+    candidates.first()?;
+    let answer = |text: &str, candidate: Option<&Rc<DroppedFile>>| {
+        let is_chosen = candidate.zip(source.as_ref()).is_some_and(|(candidate, source)| Rc::ptr_eq(candidate, source));
+        button(text)
+            .pressed(is_chosen)
+            .sends(&scene.dispatch, Command::ChooseSource(wanted.clone(), candidate.cloned()))
+    };
+    let mut items = vec![span("", &format!("Which file is {}?", wanted.path))];
+    for (index, candidate) in candidates.iter().enumerate().take(MOST_CANDIDATES_SHOWN) {
+        // Of loose files the browser tells only the name, so namesakes go by the order in which they were added.
+        let text = match candidates[..index].iter().filter(|earlier| earlier.path == candidate.path).count() {
+            0 => candidate.path.clone(),
+            earlier => format!("{} ({})", candidate.path, earlier + 1),
+        };
+        items.push(answer(&text, Some(candidate)));
+    }
+    items.extend(source.is_some().then(|| answer("None of these", None)));
+    Some(block("notice inline", items))
 }
 
-/// Asks which file is meant where several fit equally well.
-fn question(scene: &Scene, wanted: &SourceFile) -> Option<Html> {
-    let candidates = Some(candidates(scene, wanted)).filter(|all| all.len() > 1 && !wanted.has_text)?;
-    let choices = candidates
-        .iter()
-        .take(MOST_CANDIDATES_SHOWN)
-        .map(|source| button(&source.path).sends(&scene.dispatch, Command::GiveSource(wanted.id, source.file.clone())));
-    Some(block(
-        "notice inline",
-        [span("", &format!("Which file is {}?", wanted.path))].into_iter().chain(choices).collect(),
-    ))
+fn too_short(file: &SourceFile) -> Html {
+    let text =
+        format!("The text of {} ends before lines that have costs: it is another file, or another version.", file.path);
+    span("notice", &text)
 }
 
 /// What is listed, of what the profile has.
@@ -95,7 +104,7 @@ impl Component for SourceView {
     fn create(context: &Context<Self>) -> Self {
         let details = DetailsInquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied));
         let costliest_files = Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied));
-        Self { details, costliest_files, given: Vec::new(), jumps: 0 }
+        Self { details, costliest_files, jumps: 0 }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -141,7 +150,11 @@ impl Component for SourceView {
         ];
         let mut notices: Vec<Html> =
             files.iter().filter_map(|file| question(scene, file)).take(MOST_QUESTIONS).collect();
-        let is_unmatched = |file: &SourceFile| !file.has_text && candidates(scene, file).is_empty();
+        notices.extend(files.iter().filter(|file| file.is_too_short).take(MOST_QUESTIONS).map(too_short));
+        let is_unmatched = |file: &SourceFile| {
+            let Resolution { source, candidates } = scene.source_choices.resolve(file, &scene.sources);
+            !file.has_text && source.is_none() && candidates.is_empty()
+        };
         if let Some(first) = files.first().filter(|_| !scene.sources.is_empty() && files.iter().all(is_unmatched)) {
             let text =
                 format!("{} is not among the {} added.", first.path, counted(scene.sources.len(), "source file"));
@@ -159,10 +172,8 @@ impl Component for SourceView {
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         let scene = &context.props().scene;
         for wanted in self.files(scene) {
-            let [source] = candidates(scene, &wanted)[..] else { continue };
-            if !self.given.iter().any(|(id, given)| *id == wanted.id && Rc::ptr_eq(given, source)) {
-                self.given.push((wanted.id, source.clone()));
-                scene.dispatch.emit(Command::GiveSource(wanted.id, source.file.clone()));
+            if let Some(source) = scene.source_choices.to_give(&wanted, &scene.sources) {
+                scene.dispatch.emit(Command::GiveSource(wanted, source));
             }
         }
         self.details.drawn();

@@ -50,10 +50,7 @@ pub fn screen(dispatch: &Dispatch) -> Html {
     // A paste is caught for the whole window; this serves touch keyboards, which insert the text instead.
     let oninput = handler(dispatch, |event: InputEvent| {
         let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
-        text.trim()
-            .contains('\n')
-            .then_some(Command::OpenText(text))
-            .filter(|_| event.data().is_none_or(|data| data.len() > 1))
+        is_inserted_at_once(&event).then_some(Command::OpenText(text))
     });
     html! {
         <div class="start">
@@ -79,5 +76,15 @@ pub fn screen(dispatch: &Dispatch) -> Html {
                 </p>
             }) }
         </div>
+    }
+}
+
+/// Typing comes a letter at a time, or from a touch keyboard as a word that is still being composed.
+fn is_inserted_at_once(event: &InputEvent) -> bool {
+    match event.data() {
+        Some(text) if event.is_composing() => text.trim().contains(char::is_whitespace),
+        Some(text) => text.chars().count() > 1,
+        // Browsers leave `data` out for text of several lines, and for a drop.
+        None => !event.input_type().starts_with("delete") && event.input_type() != "insertLineBreak",
     }
 }

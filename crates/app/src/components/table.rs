@@ -8,10 +8,12 @@ use super::widths::{Indentation, Layout, Widths};
 use crate::command::Command;
 use crate::dom::{SizeWatch, around, counted, number_around};
 use crate::inquiry::Inquiry;
+use crate::listeners::shortcut;
+use crate::positions::TablePosition;
 use crate::status::Pane;
 use crate::view::{Change, Grid, View, toggle};
 use profscope_protocol::{
-    Answer, CODE_ROW_HEIGHT, ColumnKind, Export, OpenGroup, Question, Row, Sort, Table, TableQuery,
+    Answer, CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Question, Row, Sort, Table, TableQuery,
 };
 use std::rc::Rc;
 use web_sys::Element;
@@ -66,6 +68,7 @@ pub struct TableView {
     table: Table,
     widths: Widths,
     scroll: Scroll,
+    scroll_left: i32,
     width: f64,
     /// Optional columns stay even where the table must then scroll sideways.
     all_columns: bool,
@@ -124,7 +127,7 @@ impl TableView {
         self.scroll.largest_room = self.scroll.largest_room.max(self.scroll.room);
         self.width = element.client_width().into();
         if !self.must_scroll {
-            self.scroll.scroll_top = element.scroll_top().into();
+            (self.scroll.scroll_top, self.scroll_left) = (element.scroll_top().into(), element.scroll_left());
         }
         before != layout(self)
     }
@@ -183,6 +186,7 @@ impl TableView {
             ("ArrowLeft" | "Enter", Some(true)) | ("ArrowRight" | "Enter", Some(false)) => {
                 return Some(self.toggled(props, row?));
             }
+            ("x" | "f", _) => return self.narrowing(props, key).map(Command::from),
             ("Enter", _) => return activation(props, row?),
             ("ArrowLeft", _) => {
                 let (_, parent) = row?.path.split_last()?;
@@ -198,6 +202,30 @@ impl TableView {
         };
         self.move_cursor(props, target);
         None
+    }
+
+    /// Hides with `x`, or focuses with `f`, what the cursor is on. Without a cursor that is the group that is open.
+    fn narrowing(&self, props: &Props, key: &str) -> Option<Change> {
+        let row = self.cursor.and_then(|cursor| self.row(cursor));
+        let (hide, focus) = match row.and_then(|row| row.function) {
+            Some(function) => (Some(Hidden::Function(function)), Some(Focus::Function(function))),
+            None => {
+                let group = row.map_or(self.table.within.as_ref(), |row| row.group.as_ref())?;
+                (group.hide.clone(), group.focus)
+            }
+        };
+        if key == "x" { hide.map(Change::Hide) } else { focus.map(|focus| props.scene.view.toggling_focus(focus)) }
+    }
+
+    /// Goes back to where the table was when it was last on the page, if it has the same rows.
+    fn restore(&mut self, props: &Props, position: TablePosition) {
+        self.all_columns = position.all_columns;
+        if position.query == props.query() && position.filter == props.scene.view.lens.filter {
+            (self.scroll.rows, self.scroll.scroll_top) = (position.row_count, position.scroll_top);
+            (self.scroll_left, self.cursor) = (position.scroll_left, position.cursor);
+            self.must_scroll = true;
+            self.reveal &= position.selected != props.scene.view.selected;
+        }
     }
 
     /// Opens a closed row of the tree, or closes an open one.
@@ -269,15 +297,15 @@ impl TableView {
 }
 
 fn activation(props: &Props, row: &Row) -> Option<Command> {
-    match (row.group, row.line) {
-        (Some(group), _) => Some(Change::Group(props.scene.view.grouping, Some(group)).into()),
-        (None, Some(line)) => row.function.map(|function| Command::VisitLine(function, line)),
+    match (&row.group, row.line) {
+        (Some(group), _) => Some(Change::Group(props.scene.view.grouping, Some(group.key)).into()),
+        (None, Some(line)) => row.function.map(|function| Command::VisitAnd(function, Change::Line(line))),
         (None, None) => row.function.map(Command::Visit),
     }
 }
 
 /// The way back from a group that was drilled into, and what can be done with it.
-fn group_bar(scene: &Scene, group: &OpenGroup) -> Html {
+fn group_bar(scene: &Scene, group: &Group) -> Html {
     let dispatch = &scene.dispatch;
     let action = |text, title: &str, change| button(text).class("quiet action").title(title).sends(dispatch, change);
     let focus =
@@ -301,11 +329,12 @@ impl Component for TableView {
             Grid::Tree | Grid::Lines | Grid::Instructions | Grid::CostliestLines => Pane::Picture,
         };
         let row_height = if props.grid.is_code() { CODE_ROW_HEIGHT.into() } else { ROW_HEIGHT };
-        Self {
+        let mut table = Self {
             inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
             table: Table::default(),
             widths: Widths::default(),
             scroll: Scroll { largest_room: props.least_room(), ..Scroll::new(row_height) },
+            scroll_left: 0,
             width: 0.0,
             all_columns: false,
             cursor: None,
@@ -315,7 +344,26 @@ impl Component for TableView {
             must_refit: false,
             element: NodeRef::default(),
             watch: None,
+        };
+        if let Some(position) = props.scene.positions.borrow_mut().tables.remove(&props.grid) {
+            table.restore(props, position);
         }
+        table
+    }
+
+    fn destroy(&mut self, context: &Context<Self>) {
+        let props = context.props();
+        let position = TablePosition {
+            query: props.query(),
+            filter: props.scene.view.lens.filter.clone(),
+            selected: props.scene.view.selected,
+            row_count: self.scroll.rows,
+            scroll_top: self.scroll.scroll_top,
+            scroll_left: self.scroll_left,
+            cursor: self.cursor,
+            all_columns: self.all_columns,
+        };
+        props.scene.positions.borrow_mut().tables.insert(props.grid, position);
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
@@ -384,11 +432,13 @@ impl Component for TableView {
             self.inquiry.ask(&scene.subject, Some(self.question(props)));
         }
         let is_tree = props.grid == Grid::Tree;
+        let is_grouped = props.grid == Grid::Functions && scene.view.grouping.is_some();
         let onkeydown = link.batch_callback(move |event: KeyboardEvent| {
             let key = event.key();
             let is_ours = match key.as_str() {
                 "Enter" => around(&event, "button").is_none(),
                 "ArrowLeft" | "ArrowRight" => is_tree && !event.alt_key() && !event.meta_key(),
+                "x" | "f" => is_grouped && shortcut(&event).is_some(),
                 key => KEYS.contains(&key),
             };
             is_ours.then(|| event.prevent_default()).map(|()| Message::Key(key))
@@ -417,8 +467,10 @@ impl Component for TableView {
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         let Some(element) = self.element.cast::<Element>() else { return };
-        if std::mem::take(&mut self.must_scroll) {
+        // Until it has rows and columns, the element is too small to be scrolled.
+        if self.inquiry.reply().is_some() && std::mem::take(&mut self.must_scroll) {
             element.set_scroll_top(self.scroll.scroll_top as i32);
+            element.set_scroll_left(self.scroll_left);
         }
         if is_first {
             self.watch = Some(SizeWatch::new(&element, context.link().callback(|()| Message::Moved)));

@@ -1,25 +1,31 @@
 //! The open profiles and all else that the page remembers.
 
+mod batch;
 mod opening;
 mod reading;
 mod saving;
 mod sourcing;
+mod steps;
 
-pub use opening::Offer;
+pub use batch::Offer;
 
 use crate::bridge::Bridge;
 use crate::command::{Command, Dispatch, Panel};
+use crate::dom;
 use crate::host::DroppedFile;
 use crate::inquiry::Subject;
+use crate::positions::Positions;
 use crate::settings::Settings;
+use crate::sources::SourceChoices;
 use crate::status::Phase;
 use crate::view::{Change, View};
-use crate::{dom, history};
 use gloo::events::EventListener;
 use js_sys::Uint8Array;
 use profscope_protocol::{Answer, Lens, Question, Redact, Summary};
+use std::cell::RefCell;
 use std::pin::Pin;
 use std::rc::Rc;
+use steps::{Action, Steps};
 use web_sys::File;
 use yew::Callback;
 
@@ -30,7 +36,22 @@ pub type Task = Box<dyn FnOnce(&mut Workspace)>;
 #[derive(Clone)]
 pub enum Origin {
     Files(Vec<File>),
+    /// One of the executables may have written it.
+    Gmon {
+        gmon: File,
+        executables: Vec<File>,
+    },
     Report(Uint8Array),
+}
+
+impl Origin {
+    pub fn files(&self) -> Vec<File> {
+        match self {
+            Self::Files(files) => files.clone(),
+            Self::Gmon { gmon, executables } => [gmon].into_iter().chain(executables).cloned().collect(),
+            Self::Report(_) => Vec::new(),
+        }
+    }
 }
 
 pub enum Stage {
@@ -41,9 +62,10 @@ pub enum Stage {
     Dead(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Baseline {
-    pub id: u32,
+    /// `None` for the baseline within a saved report, which has no tab.
+    pub id: Option<u32>,
     pub name: String,
     pub link: Option<String>,
 }
@@ -56,12 +78,23 @@ pub enum Comparing {
 
 pub struct Profile {
     pub id: u32,
+    /// As on its tab. No two open profiles have the same.
     pub name: String,
     pub stage: Stage,
     pub view: Rc<View>,
     pub baseline: Option<Baseline>,
     pub comparing: Option<Comparing>,
+    pub is_pasted: bool,
+    pub positions: Rc<RefCell<Positions>>,
+    pub source_choices: Rc<SourceChoices>,
     origin: Origin,
+    /// The file's own name, and that with the folders that are known. The latter tells it from a namesake.
+    file_name: String,
+    path: String,
+    /// What to tell the user once it is open.
+    remark: Option<String>,
+    /// What the summary's facts and totals are of.
+    summarised: reading::Summarised,
     /// Its path on this host.
     link: Option<String>,
     /// Files that came together share it.
@@ -87,7 +120,7 @@ impl Profile {
     }
 
     pub fn can_merge(&self) -> bool {
-        self.summary().is_some() && matches!(self.origin, Origin::Files(_))
+        self.summary().is_some() && !matches!(self.origin, Origin::Report(_))
     }
 }
 
@@ -111,8 +144,9 @@ pub struct Workspace {
     /// The profiles that have been shown, the current one last.
     shown: Vec<u32>,
     last_id: u32,
-    batch: opening::Batch,
-    halves: Vec<reading::Half>,
+    batch: batch::Batch,
+    halves: batch::Halves,
+    steps: Steps,
     running_tasks: u32,
     toast_timer: Option<gloo::timers::callback::Timeout>,
     source_picker: Option<EventListener>,
@@ -135,8 +169,9 @@ impl Workspace {
             post,
             shown: Vec::new(),
             last_id: 0,
-            batch: opening::Batch::default(),
-            halves: Vec::new(),
+            batch: batch::Batch::default(),
+            halves: batch::Halves::default(),
+            steps: Steps::default(),
             running_tasks: 0,
             toast_timer: None,
             source_picker: None,
@@ -157,6 +192,12 @@ impl Workspace {
     pub fn current(&self) -> Option<&Profile> {
         let shown = self.shown.last().and_then(|id| self.get(*id));
         shown.or(self.profiles.first())
+    }
+
+    /// The baseline's tab may have been renamed since, or closed.
+    pub fn baseline_name<'a>(&'a self, profile: &'a Profile) -> Option<&'a str> {
+        let baseline = profile.baseline.as_ref()?;
+        Some(baseline.id.and_then(|id| self.get(id)).map_or(&baseline.name, |tab| &tab.name))
     }
 
     pub fn subject(&self) -> Option<Subject> {
@@ -188,12 +229,16 @@ impl Workspace {
         match command {
             Command::PickProfiles => dom::find("input[type=file]").iter().for_each(|input| input.click()),
             Command::OpenFiles(files) => self.open_files(files),
-            Command::Dropped(files) => self.take_drop(&files),
+            Command::Dropped(files) => self.take_drop(files),
             Command::OpenText(text) => self.open_text(&text),
             Command::OpenExample(name, baseline) => self.open_example(name, baseline),
-            Command::FollowLink => self.follow_link(),
+            Command::FollowLink => {
+                self.steps.arrive_at_new_entry();
+                self.follow_link();
+            }
             Command::Show(id) => {
                 self.batch.failed = false;
+                self.steps.begin(Action::Single);
                 self.show(id);
             }
             Command::Close(id) => {
@@ -206,21 +251,16 @@ impl Workspace {
             Command::DismissOffer => self.batch.offered = false,
             Command::DismissMessage(index) => self.dismiss(index),
             Command::Fail(text) => self.fail(text),
-            Command::Change(change) => self.change(change),
-            Command::Visit(function) => self.visit(function),
-            Command::VisitLine(function, line) => {
-                self.visit(function);
-                self.change(Change::Line(line));
-            }
-            Command::Retrace(id, selected) if self.get(id).is_some() => {
-                self.show(id);
-                self.change(Change::Select(selected));
-            }
-            Command::Retrace(..) => {}
+            Command::Change(change) => self.act(Action::of(&change), [change]),
+            Command::Correct(change) => self.change(change),
+            Command::Visit(function) => self.act(Action::Single, [Change::Select(Some(function))]),
+            Command::VisitAnd(function, change) => self.act(Action::Single, [Change::Select(Some(function)), change]),
+            Command::Retrace(step) => self.retrace(step),
             Command::OpenHottestPath => self.open_hottest_path(),
             Command::PickSources { folder } => self.pick_sources(folder),
-            Command::AddSources(files) => self.add_sources(files.iter()),
-            Command::GiveSource(id, file) => self.give_source(id, file),
+            Command::AddSources(files) => self.add_sources(files),
+            Command::GiveSource(wanted, source) => self.give_source(&wanted, Some(source)),
+            Command::ChooseSource(wanted, source) => self.choose_source(&wanted, source),
             Command::Save(export, ending) => self.save(export, &ending),
             Command::SaveReport => self.save_report(),
             Command::CopyTable(query) => self.copy_table(query),
@@ -255,28 +295,40 @@ impl Workspace {
         self.shown.push(id);
     }
 
+    /// The profile that was seen before it takes its place.
     fn close(&mut self, id: u32) {
         self.get(id).and_then(Profile::bridge).into_iter().for_each(Bridge::end);
         self.profiles.retain(|profile| profile.id != id);
-        // The next of the files that came with it takes its place.
-        let batch = self.profiles.iter().find(|profile| profile.batch == self.batch.number);
-        let next = batch.map(|profile| profile.id).filter(|_| self.shown.last() == Some(&id));
         self.shown.retain(|other| *other != id);
-        next.into_iter().for_each(|next| self.show(next));
     }
 
-    fn change(&mut self, change: Change) {
-        self.batch.failed = false;
-        self.panel.take_if(|panel| *panel == Panel::Hide);
-        if let Some(profile) = self.current().map(|profile| profile.id).and_then(|id| self.get_mut(id)) {
-            Rc::make_mut(&mut profile.view).apply(change);
+    /// Closes a tab that never showed a profile. The next of the files that came with it takes its place.
+    fn discard(&mut self, id: u32) {
+        let was_current = self.shown.last() == Some(&id);
+        self.close(id);
+        let next = self.batch_profiles().next().map(|profile| profile.id);
+        if let Some(next) = next.filter(|_| was_current) {
+            self.show(next);
         }
     }
 
-    fn visit(&mut self, function: u32) {
-        if let Some(profile) = self.current().filter(|profile| profile.view.selected != Some(function)) {
-            history::record_step(profile.id, profile.view.selected, function);
-            self.change(Change::Select(Some(function)));
+    fn current_mut(&mut self) -> Option<&mut Profile> {
+        self.get_mut(self.current()?.id)
+    }
+
+    /// Changes the view as one step of Back.
+    fn act<const N: usize>(&mut self, action: Action, changes: [Change; N]) {
+        self.batch.failed = false;
+        self.panel.take_if(|panel| *panel == Panel::Hide);
+        self.steps.begin(action);
+        for change in changes {
+            self.change(change);
+        }
+    }
+
+    fn change(&mut self, change: Change) {
+        if let Some(profile) = self.current_mut() {
+            Rc::make_mut(&mut profile.view).apply(change);
         }
     }
 
@@ -289,6 +341,7 @@ impl Workspace {
             task(move |workspace| {
                 if let (Ok(Answer::Path(path)), Some(profile)) = (answer, workspace.get_mut(id)) {
                     Rc::make_mut(&mut profile.view).apply(Change::OpenPath(path));
+                    workspace.steps.begin(Action::Single);
                 }
             })
         }));

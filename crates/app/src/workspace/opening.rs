@@ -1,7 +1,8 @@
 //! The ways in which profiles come in: files, text, examples, links, reports and merges.
 
-use super::{Comparing, Origin, Profile, Stage, Workspace, task};
-use crate::host;
+use super::steps::Action;
+use super::{Baseline, Comparing, Origin, Profile, Stage, Workspace, task};
+use crate::host::{self, DroppedFile};
 use crate::link::Parameters;
 use crate::sources::is_plainly_source;
 use crate::view::View;
@@ -13,58 +14,15 @@ use web_sys::File;
 /// More files than this are opened as one merged profile.
 const MOST_TABS_AT_ONCE: usize = 12;
 
-/// The files that came last.
-#[derive(Default)]
-pub struct Batch {
-    pub number: u32,
-    pub failed: bool,
-    /// Whether to offer comparing or merging them.
-    pub offered: bool,
-}
-
-pub struct Offer {
-    /// The baseline, and the profile to compare with it.
-    pub pair: Option<(u32, u32)>,
-    /// Empty, or at least two.
-    pub family: Vec<u32>,
-}
-
 impl Workspace {
-    pub(super) fn begin_batch(&mut self) {
-        self.batch = Batch { number: self.batch.number + 1, ..Batch::default() };
-        self.messages.clear();
-        self.panel = None;
-    }
-
-    fn batch_profiles(&self) -> impl Iterator<Item = &Profile> {
-        self.profiles.iter().filter(|profile| profile.batch == self.batch.number)
-    }
-
-    pub(super) fn last_open_failed(&self) -> bool {
-        self.batch.failed && self.batch_profiles().next().is_none()
-    }
-
-    pub fn offer(&self) -> Option<Offer> {
-        if !self.batch.offered {
-            return None;
-        }
-        let families: Option<Vec<(u32, &str)>> =
-            self.batch_profiles().map(|profile| Some((profile.id, profile.summary()?.family.as_str()))).collect();
-        let families = families?;
-        let members = |family: &str| -> Vec<u32> {
-            families.iter().filter(|each| each.1 == family && !family.is_empty()).map(|each| each.0).collect()
-        };
-        let family = families.iter().map(|each| members(each.1)).filter(|ids| ids.len() > 1).max_by_key(Vec::len);
-        let pair = if let [before, after] = families[..] { Some((before.0, after.0)) } else { None };
-        (pair.is_some() || family.is_some()).then(|| Offer { pair, family: family.unwrap_or_default() })
-    }
-
     /// The first of a batch is shown.
-    pub(super) fn add(&mut self, name: String, origin: Origin) -> &mut Profile {
+    pub(super) fn add(&mut self, file_name: String, path: String, origin: Origin) -> &mut Profile {
         self.last_id += 1;
         if self.batch_profiles().next().is_none() {
+            self.steps.begin(Action::Single);
             self.show(self.last_id);
         }
+        let name = self.distinct_name(self.last_id, &file_name, &path);
         self.profiles.push_mut(Profile {
             id: self.last_id,
             name,
@@ -72,7 +30,14 @@ impl Workspace {
             view: Rc::default(),
             baseline: None,
             comparing: None,
+            is_pasted: false,
+            positions: Rc::default(),
+            source_choices: Rc::default(),
             origin,
+            file_name,
+            path,
+            remark: None,
+            summarised: Default::default(),
             link: None,
             batch: self.batch.number,
             revision: 0,
@@ -81,53 +46,68 @@ impl Workspace {
         })
     }
 
-    pub(super) fn add_files(&mut self, files: Vec<File>) -> &mut Profile {
-        let first = files.first().map(File::name).unwrap_or_default();
-        let name = if files.len() > 1 { format!("{first} + {} more", files.len() - 1) } else { first };
-        self.add(name, Origin::Files(files))
+    /// The name for the tab of profile `id`. Namesakes all go by their paths, and where those are alike too, by numbers.
+    pub(super) fn distinct_name(&mut self, id: u32, file_name: &str, path: &str) -> String {
+        let mut name = file_name;
+        for other in self.profiles.iter_mut().filter(|other| other.id != id && other.file_name == file_name) {
+            name = path;
+            if other.name == other.file_name {
+                other.name.clone_from(&other.path);
+            }
+        }
+        let is_free = |name: &String| self.profiles.iter().all(|other| other.id == id || other.name != *name);
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        [name.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
 
-    pub(super) fn open_files(&mut self, mut files: Vec<File>) {
+    fn add_merge(&mut self, files: Vec<File>) -> &mut Profile {
+        let name = name_of_merge(&files.iter().map(File::name).collect::<Vec<_>>());
+        self.add(name.clone(), name, Origin::Files(files))
+    }
+
+    pub(super) fn open_files(&mut self, files: Vec<DroppedFile>) {
         self.begin_batch();
-        if files.len() > MOST_TABS_AT_ONCE {
-            files.retain(|file| !is_plainly_source(&file.name()));
-        }
+        self.batch.is_folder = files.iter().any(DroppedFile::is_in_folder);
+        let is_many = files.len() > MOST_TABS_AT_ONCE;
+        let is_source = |each: &DroppedFile| (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name());
+        let (sources, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
         if files.is_empty() {
             self.batch.failed = true;
-            self.fail(
-                "No profile is among these files. To add source files, open a profile's Source view first.".into(),
-            );
-        } else if files.len() > MOST_TABS_AT_ONCE {
-            self.add_files(files);
-        } else {
-            self.batch.offered = true;
-            for file in files {
-                self.add_files(vec![file]);
-            }
+            let advice = "To add source files, open a profile's Source view first.";
+            return self.fail(format!("No profile is among these files. {advice}"));
+        }
+        self.add_sources(sources);
+        if files.len() > MOST_TABS_AT_ONCE {
+            self.add_merge(files.into_iter().map(|each| each.file).collect());
+            return;
+        }
+        self.batch.offered = true;
+        for DroppedFile { file, path } in files {
+            self.add(file.name(), path, Origin::Files(vec![file]));
         }
     }
 
     pub(super) fn open_text(&mut self, text: &str) {
-        let file = File::new_with_str_sequence(&Array::of1(&text.into()), "Pasted text");
-        self.open_files(file.into_iter().collect());
+        let Ok(file) = File::new_with_str_sequence(&Array::of1(&text.into()), "Pasted text") else { return };
+        self.begin_batch();
+        self.add(file.name(), file.name(), Origin::Files(vec![file])).is_pasted = true;
     }
 
     pub(super) fn merge(&mut self, ids: &[u32]) {
-        let mut files = Vec::new();
+        let (mut files, mut is_pasted) = (Vec::new(), false);
         for profile in ids.iter().filter_map(|id| self.get(*id)) {
-            if let Origin::Files(own) = &profile.origin {
-                // A file that is in two of them, as after an earlier merge, counts once.
-                files.extend(own.iter().filter(|file| !files.contains(*file)).cloned().collect::<Vec<_>>());
-            }
+            // A file that is in two of them, as after an earlier merge, counts once.
+            files.extend(profile.origin.files().into_iter().filter(|file| !files.contains(file)).collect::<Vec<_>>());
+            is_pasted |= profile.is_pasted;
         }
         self.begin_batch();
-        self.add_files(files);
+        self.add_merge(files).is_pasted = is_pasted;
     }
 
     pub(super) fn open_example(&mut self, name: &str, baseline: Option<&str>) {
         self.begin_batch();
-        let id = self.fetch(name, false);
-        let baseline = baseline.map(|name| self.fetch(name, false));
+        let id = self.fetch_example(name);
+        let baseline = baseline.map(|name| self.fetch_example(name));
         self.prepare(id, View::default(), baseline);
     }
 
@@ -136,7 +116,10 @@ impl Workspace {
         let parameters = Parameters::parse(&report.view);
         for bytes in report.profiles {
             let name = parameters.get("name").unwrap_or("Saved report");
-            self.add(name.into(), Origin::Report(bytes)).view = Rc::new(parameters.view());
+            let profile = self.add(name.into(), name.into(), Origin::Report(bytes));
+            profile.view = Rc::new(parameters.view());
+            profile.baseline =
+                parameters.get("baseline-name").map(|name| Baseline { id: None, name: name.into(), link: None });
         }
     }
 
@@ -144,52 +127,76 @@ impl Workspace {
         let parameters = Parameters::parse(&window().location().hash().unwrap_or_default());
         let Some(path) = parameters.get("profile") else { return };
         self.begin_batch();
-        let id = self.linked(path);
-        let baseline = parameters.get("baseline").map(|path| self.linked(path));
+        let id = self.fetch_link(path);
+        let baseline = parameters.get("baseline").map(|other| if other == path { id } else { self.fetch_link(other) });
         self.show(id);
         self.prepare(id, parameters.view(), baseline);
     }
 
-    fn linked(&mut self, path: &str) -> u32 {
-        let open = self.profiles.iter().find(|profile| profile.link.as_deref() == Some(path));
-        open.map(|profile| profile.id).unwrap_or_else(|| self.fetch(path, true))
-    }
-
-    fn prepare(&mut self, id: u32, mut view: View, baseline: Option<u32>) {
-        let Some(profile) = self.get_mut(id) else { return };
-        if profile.baseline.as_ref().map(|baseline| baseline.id) != baseline {
-            profile.comparing = Some(Comparing::Wanted(baseline));
-        } else if let Some(summary) = profile.summary() {
-            view.keep_to(summary);
+    fn prepare(&mut self, id: u32, view: View, baseline: Option<u32>) {
+        if let Some(profile) = self.get_mut(id) {
+            profile.comparing = baseline.map(|baseline| Comparing::Wanted(Some(baseline)));
+            (profile.view, profile.baseline) = (Rc::new(view), None);
         }
-        profile.view = Rc::new(view);
     }
 
-    /// From this host if `is_link`, else from the examples.
-    fn fetch(&mut self, path: &str, is_link: bool) -> u32 {
-        let path = path.to_string();
-        let profile = self.add(path.clone(), Origin::Files(Vec::new()));
+    fn fetch_example(&mut self, name: &str) -> u32 {
+        let (id, name) = (self.add(name.into(), name.into(), Origin::Files(Vec::new())).id, name.to_owned());
+        self.fetch(id, async move { host::example(&name).await });
+        id
+    }
+
+    /// The file may have changed since it was last opened, so it is always fetched. It then keeps its tab.
+    fn fetch_link(&mut self, path: &str) -> u32 {
+        let open = self.profiles.iter().find(|profile| profile.link.as_deref() == Some(path)).map(|profile| profile.id);
+        let id = open.unwrap_or_else(|| self.add(path.into(), path.into(), Origin::Files(Vec::new())).id);
+        let batch = self.batch.number;
+        for profile in &mut self.profiles {
+            if profile.id == id {
+                (profile.link, profile.batch) = (Some(path.into()), batch);
+                // The worker of the old file goes, and with it any baseline.
+                profile.comparing = profile.baseline.take().map(|baseline| Comparing::Wanted(baseline.id));
+            } else if profile.baseline.as_ref().is_some_and(|baseline| baseline.id == Some(id)) {
+                profile.comparing = Some(Comparing::Wanted(Some(id)));
+            }
+        }
+        let path = path.to_owned();
+        self.fetch(id, async move { host::fetch_profile(&path).await });
+        id
+    }
+
+    fn fetch(&mut self, id: u32, file: impl Future<Output = Result<File, String>> + 'static) {
+        let Some(profile) = self.get_mut(id) else { return };
         profile.stage = Stage::Fetching;
-        profile.link = is_link.then(|| path.clone());
-        let id = profile.id;
         self.spawn(Box::pin(async move {
-            let file = if is_link { host::fetch_profile(&path).await } else { host::example(&path).await };
-            task(move |workspace| match (file, workspace.get_mut(id)) {
-                (Ok(file), Some(profile)) => {
-                    profile.name = file.name();
-                    profile.origin = Origin::Files(vec![file]);
-                    profile.stage = Stage::Queued;
-                }
-                (Err(message), Some(_)) => workspace.give_up(id, message),
-                (_, None) => {}
+            let file = file.await;
+            task(move |workspace| match file {
+                _ if workspace.get(id).is_none() => {}
+                Ok(file) => workspace.fetched(id, file),
+                Err(message) => workspace.give_up(id, message),
             })
         }));
-        id
+    }
+
+    fn fetched(&mut self, id: u32, file: File) {
+        let Some(path) = self.get(id).map(|profile| profile.path.clone()) else { return };
+        let name = self.distinct_name(id, &file.name(), &path);
+        if let Some(profile) = self.get_mut(id) {
+            (profile.name, profile.file_name) = (name, file.name());
+            (profile.origin, profile.stage) = (Origin::Files(vec![file]), Stage::Queued);
+        }
     }
 
     pub(super) fn give_up(&mut self, id: u32, message: String) {
         self.batch.failed = true;
-        self.close(id);
+        self.discard(id);
         self.fail(message);
+    }
+}
+
+pub(super) fn name_of_merge(names: &[String]) -> String {
+    match names {
+        [first, rest @ ..] if !rest.is_empty() => format!("{first} + {} more", rest.len()),
+        _ => names.concat(),
     }
 }

@@ -1,27 +1,40 @@
 //! Gives each profile a worker, and sees to what follows: pairing, comparing, and reading again after a death.
 
+use super::batch::Stray;
+use super::opening::name_of_merge;
+use super::steps::Action;
 use super::{Baseline, Comparing, Origin, Profile, Stage, Workspace, task};
-use crate::bridge::{Bridge, Failure, FailureKind, Input, Notice, Opened};
+use crate::bridge::{Bridge, Failure, FailureKind, Input, Notice, Opened, Rejected};
 use crate::dom::counted;
+use crate::inquiry::Subject;
+use profscope_protocol::{Answer, Question, Summary};
 use std::rc::Rc;
-use web_sys::File;
 
 const MOST_READS_AT_ONCE: usize = 2;
-const MOST_REJECTED_NAMED: usize = 20;
+const MOST_REJECTED_EXPLAINED: usize = 20;
 
-/// A `gmon.out` or an executable that waits for the other.
-pub struct Half {
-    file: File,
-    is_executable: bool,
-    /// What to tell the user, until that is done.
-    request: Option<String>,
+/// The choices that a profile's summary depends on.
+#[derive(Clone, Default, PartialEq)]
+pub struct Summarised {
+    parts: Option<Vec<u32>>,
+    swapped: bool,
+}
+
+impl Profile {
+    /// Its worker has a new profile or a new baseline.
+    fn take_new_summary(&mut self, bridge: Bridge, summary: Summary) {
+        self.stage = Stage::Ready(bridge, Rc::new(summary));
+        self.summarised = Summarised::default();
+        self.revision += 1;
+        Rc::make_mut(&mut self.source_choices).forget_given();
+    }
 }
 
 impl Workspace {
     /// Starts whatever can start now.
     pub fn advance(&mut self) {
         if !self.profiles.iter().any(Profile::is_loading) {
-            self.pair_halves();
+            self.settle_batch();
         }
         for index in 0..self.profiles.len() {
             let reading = self.profiles.iter().filter(|profile| matches!(profile.stage, Stage::Reading(..))).count();
@@ -34,6 +47,8 @@ impl Workspace {
                 _ => {}
             }
         }
+        self.update_summary();
+        self.record_step();
     }
 
     fn read(&mut self, index: usize) {
@@ -42,13 +57,15 @@ impl Workspace {
         let bridge =
             Bridge::start(self.post.reform(move |notice| task(move |workspace| workspace.notice(id, deaths, notice))));
         profile.stage = Stage::Reading(bridge.clone(), 0.0);
-        let input = match profile.origin.clone() {
-            Origin::Files(files) => Input::Files(files),
-            Origin::Report(bytes) => Input::Report(bytes),
+        let input = match &profile.origin {
+            Origin::Report(bytes) => Input::Report(bytes.clone()),
+            origin => Input::Files(origin.files()),
         };
         self.spawn(Box::pin(async move {
             let outcome = bridge.open(input).await;
             task(move |workspace| match outcome {
+                // The profile may have been closed meanwhile, or fetched again.
+                _ if workspace.get(id).and_then(Profile::bridge) != Some(&bridge) => {}
                 Ok(opened) => workspace.opened(id, bridge, opened),
                 Err(Failure { kind: FailureKind::Died, message }) => {
                     workspace.notice(id, deaths, Notice::Died(message))
@@ -58,16 +75,46 @@ impl Workspace {
         }));
     }
 
-    fn opened(&mut self, id: u32, bridge: Bridge, Opened { summary, rejected }: Opened) {
-        let Some(profile) = self.get_mut(id).filter(|profile| profile.bridge() == Some(&bridge)) else { return };
+    fn opened(&mut self, id: u32, bridge: Bridge, Opened { summary, names, rejected }: Opened) {
+        let Some(profile) = self.get_mut(id) else { return };
         if profile.comparing.is_none() {
             Rc::make_mut(&mut profile.view).keep_to(&summary);
         }
-        profile.stage = Stage::Ready(bridge, Rc::new(summary));
-        if !rejected.is_empty() {
-            let mut text = format!("{} left out:", counted(rejected.len(), "file"));
-            for (index, (file, message)) in rejected.iter().enumerate() {
-                text += &if index < MOST_REJECTED_NAMED { format!("\n{file}: {message}") } else { format!("\n{file}") };
+        profile.take_new_summary(bridge, summary);
+        let is_merge = matches!(&profile.origin, Origin::Files(files) if files.len() > 1);
+        if let Some(remark) = profile.remark.take() {
+            self.tell(remark);
+        }
+        if is_merge {
+            self.name_after_its_files(id, &names);
+        }
+        self.report_rejected(rejected);
+    }
+
+    /// Only now is it known which of the files were profiles.
+    fn name_after_its_files(&mut self, id: u32, names: &[String]) {
+        let file_name = name_of_merge(names);
+        let name = self.distinct_name(id, &file_name, &file_name);
+        if let Some(profile) = self.get_mut(id) {
+            (profile.name, profile.path, profile.file_name) = (name, file_name.clone(), file_name);
+        }
+    }
+
+    fn report_rejected(&mut self, rejected: Vec<Rejected>) {
+        let is_stray = |file: &Rejected| {
+            matches!(file.failure.kind, FailureKind::OtherText | FailureKind::OtherFile | FailureKind::NeedsGmon)
+        };
+        let (strays, faulty): (Vec<_>, Vec<_>) = rejected.into_iter().partition(is_stray);
+        let stray =
+            |Rejected { name, failure }| Stray { message: format!("{name} was left out. {}", failure.message), name };
+        self.batch.strays.extend(strays.into_iter().map(stray));
+        if !faulty.is_empty() {
+            let mut text = format!("{} left out:", counted(faulty.len(), "file"));
+            for (index, Rejected { name, failure }) in faulty.iter().enumerate() {
+                text += &format!("\n{name}");
+                if index < MOST_REJECTED_EXPLAINED {
+                    text += &format!(": {}", failure.message);
+                }
             }
             self.fail(text);
         }
@@ -75,35 +122,45 @@ impl Workspace {
 
     fn refused(&mut self, id: u32, Failure { kind, message }: Failure) {
         let Some(profile) = self.get(id) else { return };
-        let named = message.starts_with(&format!("{}:", profile.name));
-        let message = if named { message } else { format!("{}: {message}", profile.name) };
+        let (name, maybe_source) = (profile.name.clone(), profile.maybe_source);
+        let message = format!("{name}: {message}");
         let file = match &profile.origin {
             Origin::Files(files) if files.len() == 1 => files[0].clone(),
+            Origin::Gmon { gmon, .. } => gmon.clone(),
             _ => return self.give_up(id, message),
         };
         match kind {
-            FailureKind::NeedsExecutable | FailureKind::NeedsGmon => {
-                let is_executable = kind == FailureKind::NeedsGmon;
-                self.halves.retain(|half| half.is_executable != is_executable || half.request.is_some());
-                self.halves.push(Half { file, is_executable, request: Some(message) });
+            FailureKind::NeedsExecutable => self.wait_for_executable(file, message),
+            FailureKind::NeedsGmon => self.wait_for_gmon(file, message),
+            FailureKind::OtherText if maybe_source => self.add_loose_source(file),
+            FailureKind::OtherText | FailureKind::OtherFile => {
                 self.batch.failed = true;
+                self.batch.strays.push(Stray { name, message });
             }
-            _ if profile.maybe_source => self.add_loose_source(file),
             _ => return self.give_up(id, message),
         }
-        self.close(id);
+        self.discard(id);
     }
 
-    fn pair_halves(&mut self) {
-        let executables: Vec<File> =
-            self.halves.iter().filter(|half| half.is_executable).map(|half| half.file.clone()).collect();
-        if executables.is_empty() || executables.len() == self.halves.len() {
-            let requests: Vec<String> = self.halves.iter_mut().filter_map(|half| half.request.take()).collect();
-            return requests.into_iter().for_each(|request| self.fail(request));
-        }
-        for gmon in std::mem::take(&mut self.halves).into_iter().filter(|half| !half.is_executable) {
-            self.add(gmon.file.name(), Origin::Files([&[gmon.file], &executables[..]].concat()));
-        }
+    /// The totals in the header and the facts are those of the parts and the run that are shown.
+    fn update_summary(&mut self) {
+        let Some(Subject { bridge, lens, .. }) = self.subject() else { return };
+        let wanted = Summarised { parts: lens.parts.clone(), swapped: lens.swapped };
+        let is_outdated = |profile: &&mut Profile| profile.comparing.is_none() && profile.summarised != wanted;
+        let Some(profile) = self.current_mut().filter(is_outdated) else { return };
+        profile.summarised = wanted.clone();
+        let id = profile.id;
+        self.spawn(Box::pin(async move {
+            let answer = bridge.ask(lens, Question::Summary).await;
+            task(move |workspace| {
+                let is_unchanged = |each: &&mut Profile| each.bridge() == Some(&bridge) && each.summarised == wanted;
+                if let (Ok(Answer::Summary(summary)), Some(profile)) =
+                    (answer, workspace.get_mut(id).filter(is_unchanged))
+                {
+                    profile.stage = Stage::Ready(bridge, Rc::new(summary));
+                }
+            })
+        }));
     }
 
     /// `deaths` tells which of the profile's workers speaks.
@@ -114,7 +171,8 @@ impl Workspace {
             (Notice::Progress(_), _) => {}
             (Notice::Died(cause), _) => {
                 profile.deaths += 1;
-                profile.comparing = profile.baseline.take().map(|baseline| Comparing::Wanted(Some(baseline.id)));
+                let in_other_tab = profile.baseline.take_if(|baseline| baseline.id.is_some());
+                profile.comparing = in_other_tab.map(|baseline| Comparing::Wanted(baseline.id));
                 if deaths == 0 {
                     profile.stage = Stage::Queued;
                     let text =
@@ -129,6 +187,7 @@ impl Workspace {
 
     pub(super) fn compare(&mut self, id: u32, baseline: Option<u32>) {
         (self.batch.offered, self.batch.failed, self.panel) = (false, false, None);
+        self.steps.begin(Action::Single);
         self.show(id);
         if let Some(profile) = self.get_mut(id) {
             profile.comparing = Some(Comparing::Wanted(baseline));
@@ -145,7 +204,7 @@ impl Workspace {
         let other_bridge = other.and_then(Profile::bridge).cloned();
         let baseline = other.filter(|_| other_bridge.is_some());
         let baseline =
-            baseline.map(|other| Baseline { id: other.id, name: other.name.clone(), link: other.link.clone() });
+            baseline.map(|other| Baseline { id: Some(other.id), name: other.name.clone(), link: other.link.clone() });
         let id = self.profiles[index].id;
         self.profiles[index].comparing = Some(Comparing::Running);
         self.spawn(Box::pin(async move {
@@ -156,9 +215,8 @@ impl Workspace {
                 match outcome {
                     Ok(summary) => {
                         Rc::make_mut(&mut profile.view).keep_to(&summary);
-                        profile.stage = Stage::Ready(bridge, Rc::new(summary));
+                        profile.take_new_summary(bridge, summary);
                         profile.baseline = baseline;
-                        profile.revision += 1;
                     }
                     Err(Failure { message, .. }) => {
                         let other = baseline.map(|baseline| baseline.name).unwrap_or_default();

@@ -1,8 +1,8 @@
 //! The ways out: downloads, reports and the clipboard.
 
+use super::sourcing::send_all_sources;
 use super::{Workspace, task};
 use crate::host;
-use crate::inquiry::Subject;
 use crate::link::Parameters;
 use crate::view::View;
 use gloo::timers::callback::Timeout;
@@ -43,6 +43,7 @@ impl Workspace {
             view.lens.replace_patterns_by_lists();
         } else {
             parameters.add("name", &profile.name);
+            parameters.add("baseline-name", self.baseline_name(profile).unwrap_or_default());
         }
         parameters.add_view(&view);
         let destination = Destination::Report { name: self.file_name("html"), view: parameters.text() };
@@ -50,12 +51,17 @@ impl Workspace {
     }
 
     fn export(&mut self, export: Export, destination: Destination) {
-        let Some(Subject { bridge, lens, .. }) = self.subject() else { return };
-        let redact = self.redact;
+        let (Some(subject), Some(profile)) = (self.subject(), self.current()) else { return };
+        let (redact, choices, sources) = (self.redact, profile.source_choices.clone(), self.sources.clone());
         self.panel = None;
         self.spawn(Box::pin(async move {
-            let outcome = match bridge.export(lens, export, redact).await {
-                Ok((bytes, note)) => deliver(bytes, &destination).await.map(|()| note),
+            let mut faults = Vec::new();
+            if export == (Export::Report { with_source: true }) {
+                faults = send_all_sources(&subject, &choices, &sources).await;
+            }
+            let unread = (!faults.is_empty()).then(|| format!("The report lacks some source. {}", faults.join(" ")));
+            let outcome = match subject.bridge.export(subject.lens, export, redact).await {
+                Ok((bytes, note)) => deliver(bytes, &destination).await.map(|()| note.or(unread)),
                 Err(failure) => Err(failure.message),
             };
             task(move |workspace| match (outcome, destination) {
@@ -69,6 +75,13 @@ impl Workspace {
 
     pub(super) fn copy_link(&mut self) {
         self.panel = None;
+        if self.redact.is_some() {
+            return self.tell(
+                "No link was copied: a link opens the original file, with all its paths and names. Use Save report \
+                 to share a redacted profile."
+                    .into(),
+            );
+        }
         let Some(link) = self.link() else {
             return self.tell(
                 "A link can only name profiles that are published on the same site as the viewer, and opened as \

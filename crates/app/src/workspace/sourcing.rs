@@ -1,14 +1,16 @@
 //! The user's source files. Only handles are kept; a file is read when the Source view needs it.
 
 use super::{Workspace, task};
+use crate::bridge::Bridge;
 use crate::command::Command;
 use crate::dom::{listed_files, listen};
 use crate::host::DroppedFile;
 use crate::inquiry::Subject;
-use crate::sources::is_plainly_source;
+use crate::sources::{SourceChoices, is_plainly_source};
 use crate::view::Tab;
 use gloo::utils::document;
-use std::collections::BTreeSet;
+use profscope_protocol::{Answer, Question, SourceFile};
+use std::collections::HashMap;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -21,16 +23,15 @@ impl Workspace {
         self.current().is_some_and(|profile| profile.summary().is_some() && profile.view.tab == Some(Tab::Source))
     }
 
-    pub(super) fn take_drop(&mut self, dropped: &[DroppedFile]) {
+    pub(super) fn take_drop(&mut self, dropped: Vec<DroppedFile>) {
         if !self.shows_source() {
-            return self.open_files(dropped.iter().map(|each| each.file.clone()).collect());
+            return self.open_files(dropped);
         }
-        let in_folder = |each: &DroppedFile| each.path.contains('/');
-        let is_source_tree = dropped.iter().any(|each| in_folder(each) && is_plainly_source(&each.path));
+        let is_source_tree = dropped.iter().any(|each| each.is_in_folder() && is_plainly_source(&each.path));
         let is_source =
-            |each: &DroppedFile| (is_source_tree && in_folder(each)) || is_plainly_source(&each.file.name());
-        self.add_sources(dropped.iter().filter(|each| is_source(each)));
-        let others: Vec<File> = dropped.iter().filter(|each| !is_source(each)).map(|each| each.file.clone()).collect();
+            |each: &DroppedFile| is_source_tree && each.is_in_folder() || is_plainly_source(&each.file.name());
+        let (sources, others): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_source);
+        self.add_sources(sources);
         if !others.is_empty() {
             let first_new = self.profiles.len();
             self.open_files(others);
@@ -38,18 +39,21 @@ impl Workspace {
         }
     }
 
-    /// A file takes the place of an earlier one with its path.
-    pub(super) fn add_sources<'a>(&mut self, files: impl Iterator<Item = &'a DroppedFile>) {
-        let files: Vec<_> =
-            files.map(|each| Rc::new(DroppedFile { file: each.file.clone(), path: each.path.clone() })).collect();
-        let paths: BTreeSet<&str> = files.iter().map(|each| each.path.as_str()).collect();
-        let kept = self.sources.iter().filter(|each| !paths.contains(each.path.as_str()));
-        self.sources = Rc::new(kept.chain(&files).cloned().collect());
+    /// A file of a folder takes the place of an earlier one with its path. Of a loose file only the name is known, and
+    /// an earlier one of that name may be another file.
+    pub(super) fn add_sources(&mut self, files: Vec<DroppedFile>) {
+        let by_path: HashMap<&str, &DroppedFile> = files.iter().map(|each| (each.path.as_str(), each)).collect();
+        let looks = |file: &File| (file.size(), file.last_modified());
+        let is_replaced = |old: &DroppedFile| {
+            by_path.get(old.path.as_str()).is_some_and(|new| new.is_in_folder() || looks(&new.file) == looks(&old.file))
+        };
+        let kept: Vec<_> = self.sources.iter().filter(|old| !is_replaced(old)).cloned().collect();
+        self.sources = Rc::new(kept.into_iter().chain(files.into_iter().map(Rc::new)).collect());
     }
 
     pub(super) fn add_loose_source(&mut self, file: File) {
         self.tell(format!("{} is not a profile, so it was taken as a source file.", file.name()));
-        self.add_sources([DroppedFile { path: file.name(), file }].iter());
+        self.add_sources(vec![DroppedFile { path: file.name(), file }]);
     }
 
     pub(super) fn pick_sources(&mut self, folder: bool) {
@@ -60,26 +64,63 @@ impl Workspace {
         input.set_multiple(true);
         input.set_webkitdirectory(folder);
         let (picker, dispatch) = (input.clone(), self.dispatch.clone());
-        let picked = move |_: &_| dispatch.emit(Command::AddSources(listed_files(picker.files()).into()));
+        let picked = move |_: &_| dispatch.emit(Command::AddSources(listed_files(picker.files())));
         self.source_picker = Some(listen(&input, "change", picked));
         input.click();
     }
 
-    pub(super) fn give_source(&mut self, file_id: u32, file: File) {
-        let (Some(profile), Some(Subject { bridge, .. })) = (self.current(), self.subject()) else { return };
-        let id = profile.id;
-        if file.size() > MOST_SOURCE_BYTES {
-            return self.fail(format!("{} is above the limit of 32 MB for a source file.", file.name()));
+    pub(super) fn choose_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+        if let Some(profile) = self.current_mut() {
+            Rc::make_mut(&mut profile.source_choices).note_answer(wanted, source.clone());
         }
+        self.give_source(wanted, source);
+    }
+
+    pub(super) fn give_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+        let (Some(Subject { bridge, .. }), Some(profile)) = (self.subject(), self.current_mut()) else { return };
+        Rc::make_mut(&mut profile.source_choices).note_given(wanted, source.clone());
+        let (id, file) = (profile.id, wanted.id);
         self.spawn(Box::pin(async move {
-            let outcome = match JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()) {
-                Some(text) => bridge.add_source(file_id, text).await.map_err(|failure| failure.message),
-                None => Err(format!("{} could not be read. If it has changed, add it again.", file.name())),
-            };
+            let outcome = send_source(&bridge, file, source.as_deref()).await;
             task(move |workspace| match outcome {
                 Ok(()) => workspace.get_mut(id).into_iter().for_each(|profile| profile.revision += 1),
                 Err(message) => workspace.fail(message),
             })
         }));
     }
+}
+
+/// Gives the worker the text of every file that is known to be one of the profile's, whether or not it has been shown.
+/// Tells what could not be read.
+pub(super) async fn send_all_sources(
+    subject: &Subject,
+    choices: &SourceChoices,
+    sources: &[Rc<DroppedFile>],
+) -> Vec<String> {
+    let Ok(Answer::Files(files)) = subject.bridge.ask(subject.lens.clone(), Question::SourceFiles).await else {
+        return Vec::new();
+    };
+    let mut faults = Vec::new();
+    for wanted in files {
+        if let Some(source) = choices.to_give(&wanted, sources) {
+            faults.extend(send_source(&subject.bridge, wanted.id, Some(&source)).await.err());
+        }
+    }
+    faults
+}
+
+async fn send_source(bridge: &Bridge, file: u32, source: Option<&DroppedFile>) -> Result<(), String> {
+    let text = match source {
+        Some(source) => Some(text_of(&source.file).await?),
+        None => None,
+    };
+    bridge.set_source(file, text).await.map_err(|failure| failure.message)
+}
+
+async fn text_of(file: &File) -> Result<String, String> {
+    if file.size() > MOST_SOURCE_BYTES {
+        return Err(format!("{} is above the limit of 32 MB for a source file.", file.name()));
+    }
+    let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+    text.ok_or_else(|| format!("{} could not be read. If it has changed, add it again.", file.name()))
 }

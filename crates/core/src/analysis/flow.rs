@@ -85,6 +85,12 @@ impl Weights {
                 weights.weigh(graph, start);
             }
         }
+        // All cost comes through the focus, though what was apportioned below it need not add up to the last digit.
+        let has_cost = |&root: &FunctionId| graph.node(root).present && graph.node(root).inclusive.is_some();
+        if let Some(root) = graph.root.filter(has_cost) {
+            weights.rooted.fill(0);
+            weights.rooted[root.index()] = positive(graph.node(root).inclusive);
+        }
         for (link, &carried) in graph.links.iter().zip(&weights.carried).filter(|(link, _)| link.caller != link.callee)
         {
             let sum = &mut weights.incoming[link.callee.index()];
@@ -156,7 +162,7 @@ impl Weights {
 
 impl<'a> Flow<'a> {
     pub fn of(graph: &'a Graph) -> Self {
-        Self { graph, weights: graph.weights.get_or_init(|| Rc::new(Weights::new(graph, None))).clone() }
+        Self { graph, weights: graph.weights.get_or_init(|| Rc::new(Weights::new(graph, graph.root))).clone() }
     }
 
     /// `first` leads its cycle, if it is in one.
@@ -185,11 +191,16 @@ impl<'a> Flow<'a> {
 
     /// For each function, the share of its cost that arises within one of `is_inside`; `None` if none leads to it.
     pub fn shares_within(&self, is_inside: impl Fn(FunctionId) -> bool) -> Vec<Option<f64>> {
+        self.shares_from(|id| is_inside(id).then_some(1.0))
+    }
+
+    /// The same, where `known` gives the shares of some functions, and the others follow from their callers'.
+    pub fn shares_from(&self, known: impl Fn(FunctionId) -> Option<f64>) -> Vec<Option<f64>> {
         let mut shares = vec![None; self.rank.len()];
         for &id in &self.order {
             let (mut all, mut inside, mut reached) = (self.rooted[id.index()] as f64, 0.0, None);
-            if is_inside(id) {
-                shares[id.index()] = Some(1.0);
+            if let Some(share) = known(id) {
+                shares[id.index()] = Some(share);
                 continue;
             }
             for (link, cost) in self.callers(id) {

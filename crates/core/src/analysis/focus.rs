@@ -12,7 +12,13 @@ impl Graph {
         }
         let members: Vec<_> = self.present().filter(|&id| is_focus(id)).collect();
         let flow = Flow::led_by(self, members.iter().copied().max_by_key(|&id| self.node(id).inclusive));
-        let shares = flow.shares_within(&is_focus);
+        let root = if let [only] = members[..] { Some(only) } else { None };
+        let within_cycle = root.and_then(|root| self.share_of_cycle_within(root));
+        let shares = flow.shares_from(|id| match within_cycle {
+            _ if is_focus(id) => Some(1.0),
+            Some((cycle, share)) if self.node(id).cycle == Some(cycle) => Some(share),
+            _ => None,
+        });
         // The flow drops calls within cycles, so what is certain must come from the whole graph.
         let callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| !is_focus(callee));
         let may_be_inside = self.reached(members, callees);
@@ -25,11 +31,15 @@ impl Graph {
             _ => value,
         };
         let is_inside = |id: FunctionId| shares[id.index()].is_some();
-        let scaled_link = |link: &Link| Link {
-            calls: scaled(link.caller, link.calls),
-            cost: scaled(link.caller, link.cost),
-            accuracy: link.accuracy.max(if is_whole(link.caller) { Accuracy::Exact } else { Accuracy::Estimate }),
-            ..*link
+        let scaled_link = |link: &Link| {
+            let of_division = if is_whole(link.caller) { Accuracy::Exact } else { Accuracy::Estimate };
+            Link {
+                calls: scaled(link.caller, link.calls),
+                cost: scaled(link.caller, link.cost),
+                accuracy: link.accuracy.max(of_division),
+                calls_accuracy: of_division,
+                ..*link
+            }
         };
         let links = self.links.iter().filter(|link| is_inside(link.caller) && is_inside(link.callee)).map(scaled_link);
         let mut graph = Self::indexed(self.evidence, self.total, self.nodes.clone(), links.collect());
@@ -57,6 +67,18 @@ impl Graph {
         }
         let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
         focused.nodes.iter_mut().filter(|node| !node.present).for_each(|node| node.own = None);
+        focused.root = root;
         focused
+    }
+
+    /// For a member of a cycle whose inclusive cost is known: the cycle, and the share of the other members' cost that
+    /// arises within this one. It is what the inclusive cost has beyond the member's self cost and calls that leave.
+    fn share_of_cycle_within(&self, id: FunctionId) -> Option<(u32, f64)> {
+        let node = self.node(id);
+        let cycle = node.cycle.filter(|_| node.accuracy == Accuracy::Exact)?;
+        let direct = self.own_and_leaving(id) as f64;
+        let of_others = self.cycles[cycle as usize].inclusive as f64 - direct;
+        let share = (node.inclusive? as f64 - direct) / of_others;
+        (of_others > 0.0).then_some((cycle, share.clamp(0.0, 1.0)))
     }
 }

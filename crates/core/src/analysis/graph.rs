@@ -43,8 +43,17 @@ pub struct Link {
     pub calls: Option<i64>,
     pub cost: Option<i64>,
     pub accuracy: Accuracy,
+    /// A count is measured even where the cost of the calls is not, unless hiding or focusing has divided it up.
+    pub calls_accuracy: Accuracy,
     /// It stands for calls that pass through hidden functions.
     pub bridged: bool,
+}
+
+impl Link {
+    /// A direct call, as yet without a count or a cost.
+    pub fn between(caller: FunctionId, callee: FunctionId, accuracy: Accuracy) -> Self {
+        Self { caller, callee, calls: None, cost: None, accuracy, calls_accuracy: Accuracy::Exact, bridged: false }
+    }
 }
 
 /// Two or more functions that reach each other.
@@ -66,6 +75,10 @@ pub struct Graph {
     /// The costliest first.
     pub cycles: Vec<Cycle>,
     pub stacks: Option<StackTree>,
+    /// There were too many calls through hidden functions to keep them all, so sums of links are lower bounds.
+    pub lacks_links: bool,
+    /// The function in focus. All cost arises within it, even if it is in a cycle.
+    pub(super) root: Option<FunctionId>,
     pub(super) shape: Rc<Shape>,
     /// Those of its flow, once something has asked for them. A graph does not change after that.
     pub(super) weights: OnceCell<Rc<Weights>>,
@@ -112,6 +125,7 @@ pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
                 add(&mut known.calls, link.calls);
                 add(&mut known.cost, link.cost);
                 known.accuracy = known.accuracy.max(link.accuracy);
+                known.calls_accuracy = known.calls_accuracy.max(link.calls_accuracy);
                 known.bridged &= link.bridged;
             }
         }
@@ -211,7 +225,7 @@ impl Graph {
         }
     }
 
-    fn own_and_leaving(&self, id: FunctionId) -> i64 {
+    pub(super) fn own_and_leaving(&self, id: FunctionId) -> i64 {
         let leaving = sum_of_costs(self.callees(id).filter(|link| !self.is_recursive(link)));
         leaving.saturating_add(self.node(id).own.unwrap_or(0))
     }

@@ -21,6 +21,7 @@ pub struct GroupCost {
     pub accuracy: Accuracy,
     /// From outside the group.
     pub calls: Option<i64>,
+    pub calls_accuracy: Accuracy,
 }
 
 /// `group_of` is by function, and each of its values is below `count`.
@@ -35,16 +36,24 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     }
     if let Some(stacks) = &graph.stacks {
         let costs = stacks.cost_by_key(count, |at| Some(of(stacks.nodes[at].function)));
-        groups.iter_mut().zip(costs).for_each(|(group, cost)| group.inclusive = Some(cost));
+        for (group, cost) in groups.iter_mut().zip(costs) {
+            (group.inclusive, group.accuracy) = (group.own.map(|_| cost), group.own_accuracy);
+        }
         return groups;
     }
     if !graph.has_call_costs() {
         return groups;
     }
-    groups.iter_mut().for_each(|group| (group.inclusive, group.accuracy) = (group.own, group.own_accuracy));
+    let of_links = if graph.lacks_links { Accuracy::AtLeast } else { Accuracy::Exact };
+    for group in &mut groups {
+        (group.inclusive, group.accuracy, group.calls_accuracy) =
+            (group.own, group.own_accuracy.max(of_links), of_links);
+    }
     let crossing: Vec<_> = graph.links.iter().filter(|link| of(link.caller) != of(link.callee)).collect();
     for link in &crossing {
-        add(&mut groups[of(link.callee)].calls, link.calls);
+        let callee = &mut groups[of(link.callee)];
+        add(&mut callee.calls, link.calls);
+        callee.calls_accuracy = callee.calls_accuracy.max(link.calls_accuracy);
         let caller = &mut groups[of(link.caller)];
         add(&mut caller.inclusive, link.cost);
         caller.accuracy = caller.accuracy.max(link.accuracy).min(Accuracy::Estimate);
@@ -85,7 +94,7 @@ fn settle_reentered(
     for (rank, index) in reentered.into_iter().enumerate() {
         let group = &mut groups[index];
         if at_least[index] >= group.inclusive || at_least[index] >= Some(graph.total) || rank >= passes {
-            let is_certain = at_least[index] >= group.inclusive.min(Some(graph.total));
+            let is_certain = !graph.lacks_links && at_least[index] >= group.inclusive.min(Some(graph.total));
             group.accuracy = if is_certain { group.own_accuracy } else { Accuracy::AtLeast };
             group.inclusive = at_least[index];
             continue;

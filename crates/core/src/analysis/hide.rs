@@ -7,8 +7,29 @@ use crate::order::Order;
 use crate::profile::FunctionId;
 use hashbrown::HashMap;
 
-/// A hidden function joins its callers to no more than this many callees, the costliest, which keeps hiding linear.
-const MOST_BRIDGES: usize = 64;
+/// A hidden function joins each of its callers to each of its callees, which can come to more than memory holds.
+/// It may always do so for this many callees, the costliest.
+const FEWEST_BRIDGES: usize = 64;
+/// How many more joins all hidden functions together may make.
+const SPARE_JOINS: usize = 1_000_000;
+
+struct Budget {
+    spare_joins: usize,
+    is_exceeded: bool,
+}
+
+impl Budget {
+    /// Drops the cheapest bridges, if joining all to so many callers would take more than is left.
+    fn limit(&mut self, bridges: &mut Vec<Link>, callers: usize) {
+        let joins = bridges.len().saturating_sub(FEWEST_BRIDGES).saturating_mul(callers);
+        if joins <= self.spare_joins {
+            self.spare_joins -= joins;
+        } else {
+            bridges.truncate(FEWEST_BRIDGES);
+            self.is_exceeded = true;
+        }
+    }
+}
 
 /// What a hidden function has to hand to its callers.
 #[derive(Default)]
@@ -30,12 +51,13 @@ impl Graph {
         let mut links: Vec<_> =
             self.links.iter().filter(|link| !is_hidden(link.caller) && !is_hidden(link.callee)).copied().collect();
         let mut estates: HashMap<FunctionId, Estate> = HashMap::new();
+        let mut budget = Budget { spare_joins: SPARE_JOINS, is_exceeded: false };
         for &id in flow.order.iter().rev().filter(|&&id| is_hidden(id) && self.node(id).present) {
             nodes[id.index()].present = false;
             let mut estate = estates.remove(&id).unwrap_or_default();
             add(&mut estate.cost, self.node(id).own);
             estate.bridges.extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
-            for (heir, share) in estate.divided(flow.callers(id).collect()) {
+            for (heir, share) in estate.divided(flow.callers(id).collect(), &mut budget) {
                 if is_hidden(heir) {
                     let inherited = estates.entry(heir).or_default();
                     add(&mut inherited.cost, share.cost);
@@ -54,7 +76,8 @@ impl Graph {
                 node.own_accuracy = Accuracy::Estimate;
             }
         }
-        Self::indexed(self.evidence, self.total, nodes, united(links.into_iter()))
+        let graph = Self::indexed(self.evidence, self.total, nodes, united(links.into_iter()));
+        Self { lacks_links: budget.is_exceeded, root: self.root, ..graph }
     }
 
     /// By function. The flow drops a cycle's calls that lead back, so their callers inherit too little and the others
@@ -80,10 +103,10 @@ impl Graph {
 }
 
 impl Estate {
-    fn divided(self, callers: Vec<(&Link, i64)>) -> Vec<(FunctionId, Self)> {
+    fn divided(self, callers: Vec<(&Link, i64)>, budget: &mut Budget) -> Vec<(FunctionId, Self)> {
         let mut bridges = united(self.bridges.into_iter().map(|link| Link { caller: FunctionId::default(), ..link }));
         bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
-        bridges.truncate(MOST_BRIDGES);
+        budget.limit(&mut bridges, callers.len());
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
         // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.
         let measured = callers.iter().try_fold(0i64, |sum, &(link, cost)| {
@@ -103,15 +126,14 @@ impl Estate {
                 apportion(bridge.cost.unwrap_or(0), &weights).zip(apportion(bridge.calls.unwrap_or(0), &weights));
             for ((caller, share), (cost, calls)) in shares.iter_mut().zip(amounts) {
                 if cost != 0 || calls != 0 || bridge.cost.is_none() {
-                    let accuracy =
-                        bridge.accuracy.max(if weights.len() > 1 { Accuracy::Estimate } else { Accuracy::Exact });
-                    let (cost, calls) = (bridge.cost.map(|_| cost), bridge.calls.map(|_| calls));
+                    let of_division = if weights.len() > 1 { Accuracy::Estimate } else { Accuracy::Exact };
                     share.bridges.push(Link {
                         caller: *caller,
                         callee: bridge.callee,
-                        calls,
-                        cost,
-                        accuracy,
+                        calls: bridge.calls.map(|_| calls),
+                        cost: bridge.cost.map(|_| cost),
+                        accuracy: bridge.accuracy.max(of_division),
+                        calls_accuracy: bridge.calls_accuracy.max(of_division),
                         bridged: true,
                     });
                 }

@@ -1,8 +1,7 @@
 //! Cost by source line or by instruction, within one function or over all.
 
 use super::fold::representative;
-use super::stacks::frame_costs;
-use super::{Folding, Measure};
+use super::{Folding, Selection};
 use crate::order::Order;
 use crate::profile::{FunctionId, PathId, Place, Profile, SiteKind};
 use hashbrown::HashMap;
@@ -73,9 +72,7 @@ impl Places {
 /// The places of the wanted functions, by address or else by file and line. With `folding`, both the wanted functions
 /// and the callees are representatives.
 pub fn place_costs(
-    profile: &Profile,
-    parts: &[usize],
-    measure: &Measure,
+    selection: Selection,
     folding: Option<&Folding>,
     is_wanted: impl Fn(FunctionId) -> bool,
     by_address: bool,
@@ -88,8 +85,9 @@ pub fn place_costs(
         jump_index: HashMap::new(),
     };
     let is_wanted = |id| is_wanted(representative(folding, id));
-    for &part in parts {
-        profile.parts[part].sites.visit(is_wanted, |site, costs| {
+    let Selection { profile, measure, .. } = selection;
+    for part in selection.chosen_parts() {
+        part.sites.visit(is_wanted, |site, costs| {
             let kind = match site.kind {
                 SiteKind::Call { callee, calls } => SiteKind::Call { callee: representative(folding, callee), calls },
                 kind => kind,
@@ -98,7 +96,7 @@ pub fn place_costs(
         });
     }
     if found.places.is_empty() && !by_address {
-        add_frames(profile, frame_costs(profile, parts, measure), folding, &is_wanted, &mut found);
+        add_frames(profile, selection.frame_costs(), folding, &is_wanted, &mut found);
     }
     found.places.order_by_key(|found| (found.place.address, found.place.file, found.place.line));
     found.places
@@ -114,7 +112,8 @@ pub struct LineCost {
 }
 
 /// All known lines that have a self cost, the costliest first.
-pub fn line_costs(profile: &Profile, parts: &[usize], measure: &Measure, folding: Option<&Folding>) -> Vec<LineCost> {
+pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCost> {
+    let Selection { profile, measure, .. } = selection;
     let (mut lines, mut index) = (Vec::<LineCost>::new(), HashMap::new());
     let mut add = |function, file, line, own: i64| {
         if line == 0 || own == 0 {
@@ -128,9 +127,9 @@ pub fn line_costs(profile: &Profile, parts: &[usize], measure: &Measure, folding
         lines[at].own = lines[at].own.saturating_add(own);
     };
     // As for one function, frames tell the lines only where the file lists no places of its own.
-    if parts.iter().any(|&part| profile.parts[part].sites.has_lines) {
-        for &part in parts {
-            profile.parts[part].sites.visit(
+    if selection.chosen_parts().any(|part| part.sites.has_lines) {
+        for part in selection.chosen_parts() {
+            part.sites.visit(
                 |_| true,
                 |site, costs| {
                     if site.kind == SiteKind::Own {
@@ -141,7 +140,7 @@ pub fn line_costs(profile: &Profile, parts: &[usize], measure: &Measure, folding
             );
         }
     } else {
-        for (frame, cost) in profile.frames.iter().zip(frame_costs(profile, parts, measure)) {
+        for (frame, cost) in profile.frames.iter().zip(selection.frame_costs()) {
             add(frame.function, frame.file, frame.line, cost.unwrap_or(0));
         }
     }

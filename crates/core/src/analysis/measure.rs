@@ -39,6 +39,16 @@ impl Measure {
         self.apply(|event| part.total(event))
     }
 
+    /// Those of the file that it is made of.
+    pub fn events(&self) -> impl Iterator<Item = usize> {
+        self.terms.iter().map(|&(event, _)| event)
+    }
+
+    /// Whether the part's file recorded all the events that this is made of.
+    pub fn is_recorded_in(&self, part: &Part) -> bool {
+        self.events().all(|event| !part.unrecorded.contains(&event))
+    }
+
     /// Every id of `rows` with its cost. The events start at `first_column`.
     pub(super) fn rows<'a>(&'a self, rows: &'a Rows, first_column: usize) -> impl Iterator<Item = (usize, i64)> + 'a {
         rows.ids()

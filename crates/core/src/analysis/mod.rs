@@ -1,6 +1,6 @@
 //! The numbers that follow from a profile. `docs/numbers.md` explains each for users.
 //!
-//! All starts with a [`Graph`]: one measure of some parts, folded or not. Hiding and focusing turn a graph into another
+//! All starts with the [`Graph`] of a [`Selection`], folded or not. Hiding and focusing turn a graph into another
 //! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
 
 mod adjacency;
@@ -15,11 +15,14 @@ mod hide;
 mod lines;
 mod matching;
 mod measure;
+mod part_matching;
 mod recursion;
 mod routes;
+mod selection;
 mod stacks;
 mod sums;
 mod tree;
+mod unrecorded;
 
 pub use causes::Cause;
 pub use components::{Components, components};
@@ -29,6 +32,8 @@ pub use groups::{GroupCost, group_costs};
 pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_costs, place_costs};
 pub use matching::match_functions;
 pub use measure::{Measure, Rate, default_measure, measures, rates};
+pub use part_matching::match_parts;
 pub use routes::Route;
+pub use selection::Selection;
 pub use stacks::{StackNode, StackTree};
 pub use tree::{Branch, Direction, Tree};

@@ -71,7 +71,7 @@ fn stack_routes(stacks: &StackTree, is_chosen: impl Fn(FunctionId) -> bool) -> V
         let above = std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
         let mut through: Vec<_> = above.map(|at| nodes[at as usize].function).take_while(|&id| id != caller).collect();
         through.reverse();
-        let link = Link { caller, callee, calls: None, cost: Some(cost), accuracy: Accuracy::Exact, bridged: true };
+        let link = Link { cost: Some(cost), bridged: true, ..Link::between(caller, callee, Accuracy::Exact) };
         Some(Route { link, through })
     };
     pairs.into_iter().zip(costs).filter(|(pair, _)| pair.caller != pair.callee).filter_map(route).collect()
@@ -250,14 +250,8 @@ impl Spread {
         let way_in = |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
         let mut through: Vec<_> = std::iter::successors(Some(way_in(&callee)?), way_in).collect();
         through.reverse();
-        let mut link = Link {
-            caller,
-            callee,
-            calls: arrivals.calls,
-            cost: arrivals.measured_cost,
-            accuracy: Accuracy::Exact,
-            bridged: true,
-        };
+        let direct = Link::between(caller, callee, Accuracy::Exact);
+        let mut link = Link { calls: arrivals.calls, cost: arrivals.measured_cost, bridged: true, ..direct };
         // Within a cycle, two paths can be on one stack, and their costs would count that stack twice.
         let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
         if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {

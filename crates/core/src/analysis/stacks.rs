@@ -2,8 +2,8 @@
 
 use super::adjacency::Adjacency;
 use super::fold::representative;
-use super::{Accuracy, Folding, Graph, Link, Measure, Node};
-use crate::profile::{Evidence, FunctionId, Profile};
+use super::{Accuracy, Folding, Graph, Link, Node, Selection};
+use crate::profile::{Evidence, FunctionId};
 use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -56,24 +56,11 @@ impl Grower {
     }
 }
 
-/// The self cost of each frame that lies on a stack of these parts.
-pub(super) fn frame_costs(profile: &Profile, parts: &[usize], measure: &Measure) -> Vec<Option<i64>> {
-    let mut costs = vec![None; profile.frames.len()];
-    for (frame, cost) in parts.iter().flat_map(|&part| measure.rows(&profile.parts[part].stacks, 0)) {
-        super::graph::add(&mut costs[frame], Some(cost));
-    }
-    for (at, frame) in profile.frames.iter().enumerate().rev() {
-        if let Some(parent) = frame.parent.filter(|_| costs[at].is_some()) {
-            costs[parent.index()].get_or_insert(0);
-        }
-    }
-    costs
-}
-
 impl StackTree {
-    pub(super) fn new(profile: &Profile, parts: &[usize], measure: &Measure, folding: Option<&Folding>) -> Self {
-        let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(profile.frames.len()));
-        for (frame, cost) in profile.frames.iter().zip(frame_costs(profile, parts, measure)) {
+    pub(super) fn new(selection: Selection, folding: Option<&Folding>) -> Self {
+        let frames = &selection.profile.frames;
+        let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(frames.len()));
+        for (frame, cost) in frames.iter().zip(selection.frame_costs()) {
             let parent = frame.parent.and_then(|parent| node_of_frame[parent.index()]);
             node_of_frame.push(cost.map(|cost| tree.add(parent, representative(folding, frame.function), cost)));
         }
@@ -158,14 +145,7 @@ impl StackTree {
             super::graph::add(&mut nodes[callee.index()].own, Some(node.own));
             link_of_node.push(node.parent.map(|parent| self.nodes[parent as usize].function).map(|caller| {
                 *link_index.entry((caller, callee)).or_insert_with(|| {
-                    links.push(Link {
-                        caller,
-                        callee,
-                        calls: None,
-                        cost: None,
-                        accuracy: Accuracy::Exact,
-                        bridged: false,
-                    });
+                    links.push(Link::between(caller, callee, Accuracy::Exact));
                     links.len() - 1
                 })
             }));

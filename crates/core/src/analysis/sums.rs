@@ -2,7 +2,7 @@
 
 use super::fold::representative;
 use super::graph::add;
-use super::{Accuracy, Folding, Graph, Link, Measure, Node, Shape, StackTree};
+use super::{Accuracy, Folding, Graph, Link, Measure, Node, Selection, Shape, StackTree};
 use crate::names;
 use crate::profile::{Evidence, FunctionId, Part, Profile};
 use std::cell::OnceCell;
@@ -24,25 +24,25 @@ struct Sums<'a> {
 
 impl Graph {
     /// The links are the same, and in the same order, for every measure of the same parts.
-    pub fn new(profile: &Profile, parts: &[usize], measure: &Measure) -> Self {
-        Self::with_folding(profile, parts, measure, None, &OnceCell::new())
+    pub fn new(selection: Selection) -> Self {
+        let make = |selection: Selection| Self::with_folding(selection, None, &OnceCell::new());
+        let mut graph = make(selection);
+        if !selection.is_all_recorded() {
+            graph.mark_unrecorded(selection, |selection| Rc::new(make(selection)));
+        }
+        graph
     }
 
     /// Passing the `shape` that has served for the same parts and folding before spares the work of finding it.
-    pub fn with_folding(
-        profile: &Profile,
-        parts: &[usize],
-        measure: &Measure,
-        folding: Option<&Folding>,
-        shape: &OnceCell<Rc<Shape>>,
-    ) -> Self {
-        let total = parts.iter().fold(0, |sum, &part| measure.total(&profile.parts[part]).saturating_add(sum));
+    /// It is left to the caller to [mark what is unrecorded](Self::mark_unrecorded), after any hiding and focusing.
+    pub fn with_folding(selection: Selection, folding: Option<&Folding>, shape: &OnceCell<Rc<Shape>>) -> Self {
+        let (Selection { profile, parts, measure }, total) = (selection, selection.total());
         let traits = profile.traits;
         if traits.evidence == Evidence::Stacks {
-            return StackTree::new(profile, parts, measure, folding).into_graph(profile.functions.len(), total);
+            return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
         }
         let mut sums = Sums::new(profile, folding);
-        parts.iter().for_each(|&part| sums.add_part(&profile.parts[part], measure));
+        selection.chosen_parts().for_each(|part| sums.add_part(part, measure));
         let Sums { mut nodes, links, link_accuracy, first_levels, .. } = sums;
         if parts.len() == profile.parts.len() {
             profile.function_ids().for_each(|id| nodes[representative(folding, id).index()].present = true);
@@ -149,14 +149,7 @@ impl<'a> Sums<'a> {
                 (representative(self.folding, edge.caller), representative(self.folding, edge.callee));
             self.nodes[caller.index()].present = true;
             self.nodes[callee.index()].present = true;
-            self.links.push(Link {
-                caller,
-                callee,
-                calls: None,
-                cost: None,
-                accuracy: self.link_accuracy,
-                bridged: false,
-            });
+            self.links.push(Link::between(caller, callee, self.link_accuracy));
         }
         &mut self.links[self.link_of_edge[number] as usize]
     }

@@ -122,7 +122,12 @@ impl<'a> Tree<'a> {
         let root = |function: FunctionId| {
             let node = flow.graph.node(function);
             let (cost, is_exact) = match self.direction {
-                Direction::TopDown => (flow.rooted[function.index()], node.accuracy == Accuracy::Exact),
+                Direction::TopDown => {
+                    // The first member of a cycle stands for what the whole cycle has without a caller.
+                    let cost = flow.rooted[function.index()];
+                    let is_its_own = node.cycle.is_none() || node.inclusive == Some(cost);
+                    (cost, node.accuracy == Accuracy::Exact && is_its_own)
+                }
                 Direction::BottomUp => (node.own.unwrap_or(0).max(0), node.own_accuracy == Accuracy::Exact),
             };
             Branch { function, cost, is_exact, ..Branch::default() }

@@ -4,6 +4,7 @@ mod overhead;
 mod package;
 mod parse;
 mod place;
+mod private;
 mod segments;
 mod stable;
 
@@ -11,6 +12,7 @@ pub use overhead::Overhead;
 pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
 pub use place::{PlacedName, sampled_line, without_sampled_line};
+pub use private::{name_without_private_parts, path_without_private_parts, without_process_ids};
 pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};
 

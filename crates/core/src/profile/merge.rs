@@ -4,7 +4,7 @@ use super::*;
 use crate::{Error, Result, limits};
 use hashbrown::HashMap;
 
-pub fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
+pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
     let kind = |profile: &Profile| match profile.traits.evidence {
         // A thread that called nothing is flat only by chance.
         Evidence::Flat if first.format == other.format && profile.format == Format::Callgrind => Evidence::Edges,
@@ -40,7 +40,13 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
         }
     }
     let mut counts_calls = true;
+    let mut uses = HashMap::new();
     for (name, profile) in profiles {
+        // Files of different folders may have one name, and each is a part that the user chooses by its label.
+        let name = match *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => name,
+            count => format!("{name} ({count})"),
+        };
         counts_calls &= profile.traits.counts_calls || profile.edges.is_empty();
         absorb(&mut out, &profile, Some(&name), |id| id);
         if profile.traits.snapshots {
@@ -48,7 +54,18 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
         }
     }
     out.profile.traits.counts_calls &= counts_calls;
+    warn_of_unrecorded(&mut out);
     out.finish()
+}
+
+fn warn_of_unrecorded(out: &mut Builder) {
+    let is_lacked = |event: &usize| out.profile.parts.iter().any(|part| part.unrecorded.contains(event));
+    let lacked: Vec<_> =
+        (0..out.profile.events.len()).filter(is_lacked).map(|at| &*out.profile.events[at].name).collect();
+    if !lacked.is_empty() {
+        let events = lacked.join(", ");
+        out.warn_file(&format!("Not every file records {events}. Totals there are those of the files that do."));
+    }
 }
 
 /// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
@@ -87,6 +104,7 @@ pub(crate) fn absorb(
             Some(file) => file.into(),
             None => part.label.clone(),
         });
+        out.part().unrecorded = costs.unrecorded_in(part);
         let rows = |rows: &Rows| rows.ids().iter().map(|&id| id as usize).enumerate().collect::<Vec<_>>();
         for (row, id) in rows(&part.own) {
             let costs = costs.convert(out, |event| part.own.get(row, event));
@@ -194,6 +212,13 @@ impl CostMap {
             (index, (event.step() / merged.step()).try_into().unwrap_or(i64::MAX))
         };
         Self { targets: profile.events.iter().map(target).collect(), converted: vec![0; out.profile.events.len()] }
+    }
+
+    /// The merged events that a part of the profile has no figures for.
+    fn unrecorded_in(&self, part: &Part) -> Vec<usize> {
+        let source_of = |merged: usize| self.targets.iter().position(|&(target, _)| target == merged);
+        let is_unrecorded = |&merged: &usize| source_of(merged).is_none_or(|event| part.unrecorded.contains(&event));
+        (0..self.converted.len()).filter(is_unrecorded).collect()
     }
 
     fn convert(&mut self, out: &mut Builder, cost_of: impl Fn(usize) -> i64) -> &[i64] {

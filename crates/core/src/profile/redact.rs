@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Redaction {
-    /// Removes directories, the command line, process ids and skipped text.
+    /// Removes directories, the queries of addresses, command lines, process ids and skipped text.
     Paths,
     /// Also replaces the names of functions, files and objects by pseudonyms.
     Names,
@@ -33,8 +33,8 @@ impl Redactor {
         }
         let has_suffixes = profile.traits.context_suffixes;
         if self.level == Redaction::Paths {
-            profile.names = kept_apart(&profile.names, |name| without_process_ids(&names::without_directories(name)));
-            profile.paths = kept_apart(&profile.paths, |path| without_process_ids(names::base_name(path)));
+            profile.names = kept_apart(&profile.names, names::name_without_private_parts);
+            profile.paths = kept_apart(&profile.paths, names::path_without_private_parts);
             return;
         }
         profile.names = profile.names.map(|name| self.function_pseudonym(name, has_suffixes));
@@ -61,7 +61,11 @@ impl Redactor {
         let pieces = if has_suffixes { names::context_pieces(name).collect() } else { vec![name] };
         let piece = |(index, piece): (usize, &str)| match names::scope(&names::demangled(piece)) {
             _ if index > 0 && names::is_depth(piece) => piece.into(),
-            Some(scope) => format!("{}::{}", self.pseudonym("scope", scope), self.pseudonym("function", piece)),
+            Some(scope) => {
+                // All instances of a template are one class.
+                let class = self.pseudonym("scope", &names::without_templates(scope));
+                format!("{class}::{}", self.pseudonym("function", piece))
+            }
             None => self.pseudonym("function", piece),
         };
         pieces.into_iter().enumerate().map(piece).collect::<Vec<_>>().join("'")
@@ -77,17 +81,5 @@ fn kept_apart(strings: &Strings, change: impl Fn(&str) -> String) -> Strings {
             1 => changed,
             count => format!("{changed} ({count})"),
         }
-    })
-}
-
-/// OProfile and perf name generated code after its process.
-pub fn without_process_ids(text: &str) -> String {
-    ["tgid:", "perf-", "jitted-", "[JIT] tid "].iter().fold(text.into(), |text: String, marker| {
-        let mut pieces = text.split(marker);
-        let first = pieces.next().unwrap_or("").to_owned();
-        pieces.fold(first, |joined, piece| {
-            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-            format!("{joined}{marker}{}{rest}", if rest.len() < piece.len() { "N" } else { "" })
-        })
     })
 }

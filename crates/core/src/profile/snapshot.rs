@@ -5,12 +5,8 @@ use super::Profile;
 use crate::{Error, Result};
 
 impl Profile {
-    /// It leaves out the costs by line and instruction, which are most of the bytes and of no use to a baseline.
-    pub fn to_snapshot(&mut self) -> Vec<u8> {
-        let sites: Vec<_> = self.parts.iter_mut().map(|part| std::mem::take(&mut part.sites)).collect();
-        let bytes = postcard::to_allocvec(self).expect("every field of a profile has a known length");
-        self.parts.iter_mut().zip(sites).for_each(|(part, sites)| part.sites = sites);
-        bytes
+    pub fn to_snapshot(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("every field of a profile has a known length")
     }
 
     pub fn from_snapshot(bytes: &[u8]) -> Result<Self> {

@@ -1,6 +1,6 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
-use profscope_core::analysis::{Folding, Graph, Link, Measure, Node, measures};
+use profscope_core::analysis::{Folding, Graph, Link, Measure, Node, Selection, measures};
 use profscope_core::profile::{FunctionId, Profile};
 use profscope_core::{Error, input};
 use std::path::PathBuf;
@@ -28,7 +28,11 @@ pub fn warns(profile: &Profile, phrase: &str) -> bool {
 /// The first event, with recursion levels, caller chains and lines joined.
 pub fn folded_graph(profile: &Profile) -> Graph {
     let (measure, folding) = (Measure::of_event(profile, 0), Folding::new(profile));
-    Graph::with_folding(profile, &profile.default_parts(), &measure, folding.as_ref(), &Default::default())
+    Graph::with_folding(
+        Selection::new(profile, &profile.default_parts(), &measure),
+        folding.as_ref(),
+        &Default::default(),
+    )
 }
 
 /// One event of a profile's default parts, looked up by name.
@@ -40,7 +44,7 @@ pub struct Costs<'a> {
 impl<'a> Costs<'a> {
     pub fn of(profile: &'a Profile, event: &str) -> Self {
         let measure = measures(profile).into_iter().find(|measure| measure.event.name == event).unwrap();
-        Self { profile, graph: Graph::new(profile, &profile.default_parts(), &measure) }
+        Self { profile, graph: Graph::new(Selection::new(profile, &profile.default_parts(), &measure)) }
     }
 
     /// Panics unless exactly one function has the name.

@@ -1,9 +1,12 @@
 //! The callgrind format, for KCachegrind and callgrind_annotate.
 
-use super::conversion::{Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, total};
-use super::{Converted, Subject, stacks};
+use super::conversion::{Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, unit_symbol};
+use super::namesakes::{Identity, distinct_names};
+use super::{Converted, decimal, stacks};
 use hashbrown::HashSet;
-use profscope_core::profile::{Evidence, FunctionId, PathId, Profile, SiteKind};
+use profscope_core::analysis::Selection;
+use profscope_core::profile::{Event, Evidence, FunctionId, PathId, Profile, SiteKind};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
@@ -49,9 +52,10 @@ impl Records {
         add_costs(&mut record.costs, costs);
     }
 
-    fn add_rows(&mut self, Subject { profile, parts, .. }: &Subject) {
+    fn add_rows(&mut self, selection: Selection) {
+        let profile = selection.profile;
         let events = 0..profile.events.len();
-        for part in parts.iter().map(|&part| &profile.parts[part]) {
+        for part in selection.chosen_parts() {
             for (row, &function) in part.own.ids().iter().enumerate() {
                 let costs = events.clone().map(|event| part.own.get(row, event));
                 self.add(Key::without_line(FunctionId(function), None), 0, costs);
@@ -64,8 +68,8 @@ impl Records {
     }
 
     /// Moves cost from line 0 to the lines at which it is known to have arisen.
-    fn place_on_lines(&mut self, Subject { profile, parts, .. }: &Subject) {
-        for part in parts.iter().map(|&part| &profile.parts[part]).filter(|part| part.sites.has_lines) {
+    fn place_on_lines(&mut self, selection: Selection) {
+        for part in selection.chosen_parts().filter(|part| part.sites.has_lines) {
             part.sites.visit(
                 |_| true,
                 |site, costs| {
@@ -87,9 +91,10 @@ impl Records {
 
     /// Readers add up the calls to a function for its inclusive cost, so a call to one that is already on the stack
     /// carries none.
-    fn add_stacks(&mut self, Subject { profile, parts, .. }: &Subject, remarks: &mut Remarks) {
+    fn add_stacks(&mut self, selection: Selection, remarks: &mut Remarks) {
+        let profile = selection.profile;
         let frames = &profile.frames;
-        let mut totals = stacks::frame_costs(profile, parts, &all_events(profile));
+        let mut totals = stacks::frame_costs(selection, &all_events(profile));
         let (mut children, mut steps) = (vec![Vec::new(); frames.len()], Vec::new());
         for (frame, own) in frames.iter().zip(&totals).filter(|(_, own)| !own.is_empty()) {
             self.add(Key::at(frame.function, None, frame.file, frame.line), 0, own.iter().copied());
@@ -127,14 +132,14 @@ impl Records {
     }
 }
 
-pub fn convert(subject: &Subject) -> Converted {
-    let profile = subject.profile;
-    let (mut records, mut remarks) = (Records::default(), Remarks::default());
+pub fn convert(selection: Selection) -> Converted {
+    let profile = selection.profile;
+    let (mut records, mut remarks) = (Records::default(), Remarks::about(selection));
     match profile.traits.evidence {
-        Evidence::Stacks => records.add_stacks(subject, &mut remarks),
-        _ => records.add_rows(subject),
+        Evidence::Stacks => records.add_stacks(selection, &mut remarks),
+        _ => records.add_rows(selection),
     }
-    records.place_on_lines(subject);
+    records.place_on_lines(selection);
     let counts_calls = profile.traits.counts_calls;
     records.0.retain(|_, record| record.calls != 0 || record.costs.iter().any(|&cost| cost != 0));
     // callgrind_annotate takes the cost of `calls=0` for self cost.
@@ -147,12 +152,17 @@ pub fn convert(subject: &Subject) -> Converted {
     if profile.traits.estimates_edges {
         remarks.add("The costs of calls are estimates, as in the profile.");
     }
-    if profile.traits.evidence == Evidence::Stated {
-        remarks.add("The profile's inclusive costs are left out: readers derive them from the calls.");
-    }
-    let mut writer = Writer { profile, home_files: home_files(profile), text: String::new(), named: HashSet::new() };
-    writer.file(subject, &records, &mut remarks).expect("writing to memory cannot fail");
+    let names = distinct_names(profile, Identity::NameFileAndObject, &mut remarks);
+    let mut writer =
+        Writer { profile, names, home_files: home_files(profile), text: String::new(), named: HashSet::new() };
+    writer.file(selection, &records, &mut remarks).expect("writing to memory cannot fail");
     Converted { bytes: writer.text.into(), note: remarks.note() }
+}
+
+/// What a cost of 1 stands for, such as `10ns`, `0.01s` or `bytes`.
+fn step_of(event: &Event) -> Option<String> {
+    let unit = unit_symbol(event.unit)?;
+    Some(if event.decimals == 0 { unit } else { decimal(1, event.decimals) + &unit })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -164,19 +174,20 @@ enum Table {
 
 struct Writer<'a> {
     profile: &'a Profile,
+    names: Vec<Cow<'a, str>>,
     home_files: Vec<PathId>,
     text: String,
     named: HashSet<(Table, u32)>,
 }
 
 impl Writer<'_> {
-    fn file(&mut self, subject: &Subject, records: &Records, remarks: &mut Remarks) -> fmt::Result {
+    fn file(&mut self, selection: Selection, records: &Records, remarks: &mut Remarks) -> fmt::Result {
         let mut own = Vec::new();
         for (_, record) in records.0.iter().filter(|(key, _)| key.callee.is_none()) {
             add_costs(&mut own, record.costs.iter().copied());
         }
         own.resize(self.profile.events.len(), 0);
-        let stated = all_events(self.profile).into_iter().map(|measure| total(subject, &measure));
+        let stated = all_events(self.profile).into_iter().map(|measure| selection.measured_in(&measure).total());
         let unassigned: Vec<_> = stated.zip(&own).map(|(total, &own)| total.saturating_sub(own).max(0)).collect();
         let mut totals = own;
         add_costs(&mut totals, unassigned.iter().copied());
@@ -219,8 +230,18 @@ impl Writer<'_> {
             while names.contains(&name) {
                 name.push('_');
             }
-            if !event.long_name.is_empty() {
-                writeln!(self.text, "event: {name} : {}", plain(&event.long_name))?;
+            // The format has no field for a unit. Valgrind ends the long name with it, and KCachegrind shows that.
+            // callgrind_annotate shows only `desc:` lines.
+            match step_of(event) {
+                Some(step) => {
+                    let long_name = if event.long_name.is_empty() { &event.name } else { &event.long_name };
+                    writeln!(self.text, "event: {name} : {} ({step})", plain(long_name))?;
+                    writeln!(self.text, "desc: Unit of {name}: {step}")?;
+                }
+                None if !event.long_name.is_empty() => {
+                    writeln!(self.text, "event: {name} : {}", plain(&event.long_name))?
+                }
+                None => {}
             }
             names.push(name);
         }
@@ -238,7 +259,7 @@ impl Writer<'_> {
         write!(self.text, "{key}=({})", u64::from(id) + 1)?;
         if self.named.insert((table, id)) {
             let name = match table {
-                Table::Functions => self.profile.name(FunctionId(id)),
+                Table::Functions => &self.names[id as usize],
                 Table::Objects | Table::Files => self.profile.paths.get(id),
             };
             let name = plain(name);

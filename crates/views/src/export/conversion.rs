@@ -1,20 +1,38 @@
 //! What the conversions to other profilers' formats share.
 
-use super::{Subject, decimal};
-use profscope_core::analysis::Measure;
-use profscope_core::profile::{Event, PathId, Profile, Unit};
+use super::decimal;
+use profscope_core::analysis::{Measure, Selection};
+use profscope_core::profile::{Event, Evidence, PathId, Profile, Unit};
 
 /// The name for cost that belongs to no function, in a format whose total is the sum of its functions.
 pub(super) const UNASSIGNED: &str = "(unassigned)";
 
 /// Sentences about what a conversion estimated or left out, each said once.
 #[derive(Default)]
-pub(super) struct Remarks(pub Vec<&'static str>);
+pub(super) struct Remarks(pub Vec<String>);
 
 impl Remarks {
-    pub fn add(&mut self, sentence: &'static str) {
-        if !self.0.contains(&sentence) {
-            self.0.push(sentence);
+    /// Starts with what none of the other formats can hold.
+    pub fn about(selection: Selection) -> Self {
+        let (profile, mut remarks) = (selection.profile, Self::default());
+        if profile.notes.is_incomplete() {
+            remarks.add("The profile is incomplete, so its costs may be too low.");
+        }
+        if selection.chosen_parts().any(|part| !part.unrecorded.is_empty()) {
+            remarks.add("A file that did not record an event counts as 0 in it.");
+        }
+        if profile.traits.evidence == Evidence::Stated {
+            remarks.add("The profile's inclusive costs are left out: readers derive them from the calls.");
+        }
+        if selection.chosen_parts().any(|part| !part.iterations.is_empty()) {
+            remarks.add("Loops become functions, without their iterations.");
+        }
+        remarks
+    }
+
+    pub fn add(&mut self, sentence: &str) {
+        if !self.0.iter().any(|said| said == sentence) {
+            self.0.push(sentence.into());
         }
     }
 
@@ -27,8 +45,18 @@ pub(super) fn all_events(profile: &Profile) -> Vec<Measure> {
     (0..profile.events.len()).map(|event| Measure::of_event(profile, event)).collect()
 }
 
-pub(super) fn total(subject: &Subject, measure: &Measure) -> i64 {
-    subject.parts.iter().fold(0, |sum, &part| measure.total(&subject.profile.parts[part]).saturating_add(sum))
+/// The size of one stored step, as in `10ns` or `bytes`. `None` for a plain count.
+pub(super) fn unit_symbol(unit: Unit) -> Option<String> {
+    match unit {
+        Unit::Count => None,
+        unit => Some(super::json::unit_name(unit).replace(' ', "")),
+    }
+}
+
+/// An event's name without the unit that it may end in, as Xdebug's `Time_(10ns)` and pprof's `cpu(ms)` do.
+pub(super) fn name_without_unit(event: &Event) -> &str {
+    let stem = event.name.strip_suffix(')').and_then(|open| open.rsplit_once('(')).map(|(stem, _)| stem);
+    stem.map(|stem| stem.trim_end_matches('_')).filter(|stem| !stem.is_empty()).unwrap_or(&event.name)
 }
 
 /// For a format of whole numbers: the event's name, with the size of one step if that is a fraction.

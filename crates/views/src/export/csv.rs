@@ -1,14 +1,28 @@
 //! Any table with exact figures, in the file's own unit.
 
+use super::Converted;
+use super::conversion::unit_symbol;
 use crate::scene::Scene;
-use crate::tables::Sheet;
+use crate::tables::{Field, Sheet, Spelling};
 use profscope_core::analysis::Accuracy;
+use profscope_core::profile::Unit;
 use profscope_protocol::{TableKind, TableQuery};
 
-pub(super) fn write(scene: &Scene, query: &TableQuery, delimiter: u8) -> Vec<u8> {
+/// Programs read this, so its titles and names are the same for every unit and whatever the page shows.
+pub(super) fn for_file(scene: &Scene, query: &TableQuery) -> Converted {
+    let unit = unit_symbol(scene.scale.unit).filter(|_| matches!(scene.scale.unit, Unit::Time(_)));
+    let note = unit.map(|unit| format!("Times in {} are in units of {unit}.", scene.event().name));
+    Converted { bytes: write(scene, query, b',', Spelling::AsWritten), note }
+}
+
+pub(super) fn for_clipboard(scene: &Scene, query: &TableQuery) -> Converted {
+    Converted { bytes: write(scene, query, b'\t', Spelling::ForPeople), note: None }
+}
+
+fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -> Vec<u8> {
     let sheet = Sheet::new(scene, query);
     let is_tree = matches!(query.kind, TableKind::Tree { .. });
-    let titles: Vec<_> = sheet.fields.iter().map(|field| field.export_titles()).collect();
+    let titles: Vec<_> = sheet.fields.iter().map(|field| titles(scene, field, spelling)).collect();
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
     let mut write = |record: Vec<String>| writer.write_record(record).expect("writing to memory cannot fail");
     write(
@@ -25,7 +39,7 @@ pub(super) fn write(scene: &Scene, query: &TableQuery, delimiter: u8) -> Vec<u8>
         for (field, titles) in sheet.fields.iter().zip(&titles) {
             let value = (field.value)(key);
             not_exact.extend((value.accuracy() != Accuracy::Exact).then_some(&*field.column.title));
-            let mut cells = value.exported(scene, &field.scale);
+            let mut cells = value.exported(scene, &field.scale, spelling);
             cells.resize(titles.len(), Default::default());
             record.extend(cells.into_iter().map(|(cell, is_text)| if is_text { as_text(&cell) } else { cell }));
         }
@@ -34,6 +48,26 @@ pub(super) fn write(scene: &Scene, query: &TableQuery, delimiter: u8) -> Vec<u8>
         write(record);
     }
     writer.into_inner().expect("writing to memory cannot fail")
+}
+
+/// One for each cell that a value of this field is exported as.
+fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
+    let is_share = scene.lens.shares && scene.before.is_some() && field.scale != crate::figures::Scale::CALLS;
+    let unit = unit_symbol(field.scale.unit).filter(|_| spelling == Spelling::ForPeople);
+    let in_unit = |title: String, unit_of_shares: &str| match &unit {
+        _ if is_share => format!("{title} ({unit_of_shares})"),
+        Some(unit) if field.scale.unit != Unit::Samples => format!("{title} ({unit})"),
+        _ => title,
+    };
+    let title = &field.column.title;
+    match (&*field.column.key, title.strip_prefix("Δ ")) {
+        ("place", _) => vec!["File".into(), "Object".into()],
+        (_, Some(of)) => vec![in_unit(format!("Difference in {of}"), "pp"), format!("Ratio of {of}")],
+        (key, _) if key.ends_with("-both") => {
+            ["before", "after"].map(|side| in_unit(format!("{title} {side}"), "%")).into()
+        }
+        _ => vec![in_unit(title.clone(), "%")],
+    }
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.

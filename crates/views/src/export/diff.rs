@@ -1,12 +1,15 @@
 //! A comparison for a terminal, a pull request or a program.
 
 use super::decimal;
-use super::json::{array, object, or_null, string, unit_name};
+use super::json::{array, object, or_null, string, unit_name, warning_fields};
 use crate::change::Change;
 use crate::figures::Scale;
 use crate::overview::{notices, unmatched_costs, verdict};
 use crate::printable;
+use crate::runs::Side;
 use crate::scene::Scene;
+use crate::summary::{event_title, warnings};
+use profscope_core::analysis::Accuracy;
 use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
 
@@ -22,17 +25,15 @@ pub struct Differences {
     /// In the same unit.
     pub total_before: i64,
     pub total_after: i64,
+    /// One of the runs lacks measurements, so the totals prove nothing.
+    pub is_incomplete: bool,
 }
 
 const TITLES: [&str; 8] =
     ["Self before", "Self after", "Δ self", "Ratio", "Δ inclusive", "Δ calls", "Note", "Function"];
 
 fn changes(scene: &Scene, id: FunctionId) -> [Change; 3] {
-    [
-        scene.own_change(id),
-        scene.inclusive_change(id),
-        scene.change(id, |node| (node.calls, node.calls_accuracy)).absolute(),
-    ]
+    [scene.own_change(id), scene.inclusive_change(id), scene.calls_change(id)]
 }
 
 fn state(scene: &Scene, id: FunctionId) -> Option<&'static str> {
@@ -54,18 +55,26 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
         Style::Json => json(scene, &changed),
         _ => prose(scene, &changed, left_out, style == Style::Markdown),
     };
-    Differences { text, total_before: scene.before.map_or(0, |before| before.total), total_after: scene.graph.total }
+    Differences {
+        text,
+        total_before: scene.before.map_or(0, |before| before.total),
+        total_after: scene.graph.total,
+        is_incomplete: scene.data.profiles().any(|profile| profile.notes.is_incomplete()),
+    }
 }
 
 fn prose(scene: &Scene, changed: &[FunctionId], left_out: usize, is_markdown: bool) -> String {
     let safe = |text: &str| if is_markdown { markdown(text) } else { printable(text) };
     let (labels, scale) = (scene.labels(changed.iter().copied()), &scene.scale);
-    let title = crate::summary::event_title(&scene.view.measure.event);
-    let sentences = verdict(scene).map(|verdict| format!("{title}: {verdict}")).into_iter().chain(notices(scene));
+    let title = event_title(scene.event());
+    let warnings = warnings(scene.data, &scene.view.runs).into_iter().map(|warning| warning.text);
+    let verdict = verdict(scene).map(|verdict| format!("{title}: {verdict}"));
+    let sentences = verdict.into_iter().chain(warnings).chain(notices(scene));
     let mut text: String = sentences.map(|sentence| safe(&sentence) + "\n\n").collect();
     let row = |&id: &FunctionId| {
         let [own, inclusive, calls] = changes(scene, id);
-        let side = |cost: Option<i64>| cost.map_or_else(String::new, |cost| scale.in_full(cost));
+        let side =
+            |cost: Option<i64>| cost.map_or_else(String::new, |cost| format!("{}{}", own.mark(), scale.in_full(cost)));
         let (label, place) = (labels.of(id), scene.data.place(id));
         let name = format!("{label}  {}", if label.detail.contains(place) { "" } else { place });
         let note = state(scene, id).unwrap_or("").into();
@@ -112,7 +121,7 @@ fn markdown(text: &str) -> String {
 }
 
 fn json(scene: &Scene, changed: &[FunctionId]) -> String {
-    let event = &scene.view.measure.event;
+    let event = scene.event();
     let pair = |change: Change, decimals| {
         let number = |cost: Option<i64>| or_null(cost.map(|cost| decimal(cost, decimals)));
         let ratio = or_null(change.absolute().ratio());
@@ -129,7 +138,7 @@ fn json(scene: &Scene, changed: &[FunctionId]) -> String {
     let function = |&id: &FunctionId| {
         let ([own, inclusive, calls], function) = (changes(scene, id), scene.data.function(id));
         let path = |id| or_null(Some(scene.data.path(id)).filter(|path| !path.is_empty()).map(string));
-        object(&[
+        let mut fields = vec![
             ("name", string(&scene.written_name(id))),
             ("file", path(function.file)),
             ("object", path(function.object)),
@@ -137,8 +146,17 @@ fn json(scene: &Scene, changed: &[FunctionId]) -> String {
             ("self", pair(own, event.decimals)),
             ("inclusive", pair(inclusive, event.decimals)),
             ("calls", pair(calls, 0)),
-        ])
+        ];
+        let figures = [("self_is", own), ("inclusive_is", inclusive), ("calls_is", calls)];
+        let estimates = figures.into_iter().filter(|(_, change)| change.accuracy != Accuracy::Exact);
+        fields.extend(estimates.map(|(key, _)| (key, string("estimate"))));
+        object(&fields)
     };
+    let warnings = scene.view.runs.iter().flat_map(|(side, run)| {
+        let run_field = ("run", string(if side == Side::Before { "before" } else { "after" }));
+        let of_run = run.profile(scene.data).notes.warnings.iter();
+        of_run.map(move |warning| object(&[vec![run_field.clone()], warning_fields(warning)].concat()))
+    });
     let (before, after) = (scene.before.unwrap_or(scene.graph), scene.graph);
     object(&[
         ("event", string(&event.name)),
@@ -147,5 +165,6 @@ fn json(scene: &Scene, changed: &[FunctionId]) -> String {
         ("unassigned", costs([before.unassigned(), after.unassigned()])),
         ("unmatched", costs(unmatched_costs(scene, |_| true).unwrap_or_default())),
         ("functions", array(changed.iter().map(function))),
+        ("warnings", array(warnings)),
     ]) + "\n"
 }

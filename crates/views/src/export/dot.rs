@@ -7,8 +7,8 @@ use std::fmt::Write;
 
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let pruned = Drawing::of(scene, query);
-    let title =
-        format!("{}: {} of {} functions", scene.view.measure.event.name, pruned.nodes.len(), scene.functions().len());
+    let (mark, shown, all) = (super::incomplete_mark(scene), pruned.nodes.len(), scene.functions().len());
+    let title = format!("{mark}{}: {shown} of {all} functions", scene.event().name);
     let mut dot = format!(
         "digraph profile {{\n  label=\"{}\";\n  node [shape=box, style=\"rounded,filled\", fontname=monospace];\n",
         escaped(&title)

@@ -1,17 +1,20 @@
 //! Folded stacks, for flamegraph.pl and its kin.
 
-use super::conversion::{Remarks, UNASSIGNED, plain, total};
-use super::{Converted, Subject, decimal, stacks};
-use profscope_core::profile::{Evidence, Profile};
+use super::conversion::{Remarks, UNASSIGNED, plain, unit_symbol};
+use super::namesakes::{Identity, distinct_names};
+use super::{Converted, decimal, stacks};
+use profscope_core::analysis::Selection;
+use profscope_core::profile::{Evidence, Unit};
 use std::collections::BTreeMap;
 
-pub fn convert(subject: &Subject) -> Converted {
-    let Subject { profile, parts, measure } = *subject;
-    let names = distinct_names(profile);
+pub fn convert(selection: Selection) -> Converted {
+    let (Selection { profile, measure, .. }, mut remarks) = (selection, Remarks::about(selection));
+    let names: Vec<_> =
+        distinct_names(profile, Identity::Name, &mut remarks).iter().map(|name| frame_name(name)).collect();
     let is_flat = profile.traits.evidence != Evidence::Stacks && !profile.edges.iter().any(|edge| edge.has_cost);
-    let (mut lines, mut remarks) = (BTreeMap::<String, i64>::new(), Remarks::default());
-    let mut unassigned = total(subject, measure);
-    stacks::visit(profile, parts, std::slice::from_ref(measure), &mut remarks, |stack, costs| {
+    let mut lines = BTreeMap::<String, i64>::new();
+    let mut unassigned = selection.total();
+    stacks::visit(selection, std::slice::from_ref(measure), &mut remarks, |stack, costs| {
         let mut line = stack.iter().rev().map(|frame| &*names[frame.function.index()]).collect::<Vec<_>>().join(";");
         if is_flat {
             let function = profile.function(stack[0].function);
@@ -32,25 +35,14 @@ pub fn convert(subject: &Subject) -> Converted {
     if lines.values().all(|&cost| cost == 0) {
         remarks.add("This event has no cost, so there are no stacks.");
     }
+    if let Some(unit) = unit_symbol(measure.event.unit).filter(|_| measure.event.unit != Unit::Samples) {
+        remarks.add(&format!("The format has no units: each count is in {unit}."));
+    }
     let mut text = String::new();
     for (stack, &cost) in lines.iter().filter(|line| *line.1 > 0) {
         text.extend([stack, " ", &decimal(cost, measure.event.decimals), "\n"]);
     }
     Converted { bytes: text.into(), note: remarks.note() }
-}
-
-/// By function. Those that share a name get their file or object, since the format has only names.
-fn distinct_names(profile: &Profile) -> Vec<String> {
-    let mut uses = vec![0u32; profile.functions.iter().map(|function| function.name.index() + 1).max().unwrap_or(0)];
-    profile.functions.iter().for_each(|function| uses[function.name.index()] += 1);
-    let name = |id| {
-        let (function, name) = (profile.function(id), profile.name(id));
-        match profile.path(function.file).or(profile.path(function.object)) {
-            Some(place) if uses[function.name.index()] > 1 => frame_name(&format!("{name} @{place}")),
-            _ => frame_name(name),
-        }
-    };
-    profile.function_ids().map(name).collect()
 }
 
 /// `;` would end the name, `#` or `>` at the start of a line would make it a comment or a quote,

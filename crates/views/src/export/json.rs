@@ -1,8 +1,8 @@
 //! The whole profile as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::{Converted, Subject, decimal};
-use profscope_core::analysis::{Accuracy, Graph, Measure};
-use profscope_core::profile::{FunctionKind, Unit};
+use super::{Converted, decimal};
+use profscope_core::analysis::{Accuracy, Graph, Measure, Selection};
+use profscope_core::profile::{Event, FunctionKind, Unit, Warning, WarningKind};
 
 /// Assembled as text, since a JSON library would pass costs with decimals through floating point.
 pub(crate) fn object(fields: &[(&str, String)]) -> String {
@@ -22,9 +22,9 @@ pub(crate) fn or_null(value: Option<impl ToString>) -> String {
     value.map_or_else(|| "null".into(), |value| value.to_string())
 }
 
-pub fn convert(subject: &Subject) -> Converted {
-    let profile = subject.profile;
-    let graph_of = |event| Graph::new(profile, subject.parts, &Measure::of_event(profile, event));
+pub fn convert<'a>(selection: Selection<'a>) -> Converted {
+    let profile = selection.profile;
+    let graph_of = |event| Graph::new(selection.measured_in(&Measure::of_event(profile, event)));
     let first = graph_of(0);
     // By event: the total, each function's self and inclusive cost, and each link's cost.
     let columns = |graph: &Graph| {
@@ -35,15 +35,16 @@ pub fn convert(subject: &Subject) -> Converted {
         .chain((1..profile.events.len()).map(|event| columns(&graph_of(event))))
         .collect();
     let costs = |cost_of: &dyn Fn(usize) -> Option<i64>| {
-        let events = profile.events.iter().enumerate();
-        let fields: Option<Vec<_>> =
-            events.map(|(index, event)| Some((&*event.name, decimal(cost_of(index)?, event.decimals)))).collect();
-        or_null(fields.map(|fields| object(&fields)))
+        let field = |(index, event): (usize, &'a Event)| {
+            (&*event.name, or_null(cost_of(index).map(|cost| decimal(cost, event.decimals))))
+        };
+        let is_known = (0..profile.events.len()).any(|event| cost_of(event).is_some());
+        or_null(is_known.then(|| object(&profile.events.iter().enumerate().map(field).collect::<Vec<_>>())))
     };
 
     let mut numbers = vec![0; profile.functions.len()];
     first.present().enumerate().for_each(|(number, id)| numbers[id.index()] = number);
-    let iterations = profile.iterations(subject.parts);
+    let iterations = profile.iterations(selection.parts);
     let functions = first.present().map(|id| {
         let (function, node) = (profile.function(id), first.node(id));
         let mut fields = vec![
@@ -77,11 +78,7 @@ pub fn convert(subject: &Subject) -> Converted {
         .events
         .iter()
         .map(|event| object(&[("name", string(&event.name)), ("unit", string(&unit_name(event.unit)))]));
-    let warnings = profile
-        .notes
-        .warnings
-        .iter()
-        .map(|warning| object(&[("line", or_null(warning.line)), ("message", string(&warning.message))]));
+    let warnings = profile.notes.warnings.iter().map(|warning| object(&warning_fields(warning)));
     let text = object(&[
         ("format", string(profile.format.name())),
         ("events", array(events)),
@@ -91,6 +88,12 @@ pub fn convert(subject: &Subject) -> Converted {
         ("warnings", array(warnings)),
     ]);
     Converted { bytes: (text + "\n").into_bytes(), note: None }
+}
+
+pub(super) fn warning_fields(warning: &Warning) -> Vec<(&'static str, String)> {
+    let mut fields = vec![("line", or_null(warning.line)), ("message", string(&warning.message))];
+    fields.extend((warning.kind == WarningKind::Incomplete).then(|| ("incomplete", true.to_string())));
+    fields
 }
 
 fn accuracy_name(accuracy: Accuracy) -> Option<&'static str> {

@@ -7,6 +7,7 @@ pub mod diff;
 mod dot;
 pub mod folded;
 pub mod json;
+mod namesakes;
 pub mod pprof;
 pub(crate) mod report;
 mod stacks;
@@ -14,18 +15,8 @@ mod svg;
 pub(crate) mod text;
 
 use crate::scene::Scene;
-use profscope_core::analysis::Measure;
-use profscope_core::profile::Profile;
-use profscope_protocol::Export;
-
-/// What a conversion is given.
-pub struct Subject<'a> {
-    pub profile: &'a Profile,
-    /// The parts to add up.
-    pub parts: &'a [usize],
-    /// For a format that holds one event; the others take all the profile's events.
-    pub measure: &'a Measure,
-}
+use profscope_core::analysis::{self, Selection};
+use profscope_protocol::{Export, PictureKind, PictureQuery};
 
 pub struct Converted {
     pub bytes: Vec<u8>,
@@ -34,25 +25,46 @@ pub struct Converted {
 }
 
 pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
-    // A comparison may have put the measure into the baseline's finer unit; a conversion is of this profile alone.
-    let measures = profscope_core::analysis::measures(&scene.data.profile);
-    let measure = measures
-        .iter()
-        .find(|measure| measure.terms.iter().map(|term| term.0).eq(scene.view.measure.terms.iter().map(|term| term.0)));
-    let measure = measure.filter(|_| scene.before.is_some()).unwrap_or(&scene.view.measure);
-    let subject = Subject { profile: &scene.data.profile, parts: &scene.view.parts, measure };
     let plain = |bytes| Converted { bytes, note: None };
     match export {
-        Export::Json => json::convert(&subject),
-        Export::Callgrind => callgrind::convert(&subject),
-        Export::Folded => folded::convert(&subject),
-        Export::Pprof => pprof::convert(&subject),
-        Export::Csv(query) => plain(csv::write(scene, query, b',')),
-        Export::Tsv(query) => plain(csv::write(scene, query, b'\t')),
-        Export::Svg(query) => plain(svg::write(scene, query).into_bytes()),
-        Export::Dot(query) => plain(dot::write(scene, query).into_bytes()),
+        Export::Json => as_recorded(scene, json::convert),
+        Export::Callgrind => as_recorded(scene, callgrind::convert),
+        Export::Folded => as_recorded(scene, folded::convert),
+        Export::Pprof => as_recorded(scene, pprof::convert),
+        Export::Csv(query) => csv::for_file(scene, query),
+        Export::Tsv(query) => csv::for_clipboard(scene, query),
+        Export::Svg(query) => plain(svg::write(scene, &as_on_screen(scene, query)).into_bytes()),
+        Export::Dot(query) => plain(dot::write(scene, &as_on_screen(scene, query)).into_bytes()),
         Export::Report { with_source } => plain(report::write(scene.data, *with_source)),
     }
+}
+
+/// Converts the chosen parts of the session's own profile, and says what of the screen that leaves out.
+fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted {
+    let run = scene.view.runs.of_profile();
+    // A comparison may have put the measure into the baseline's finer unit.
+    let measures = analysis::measures(&scene.data.profile);
+    let in_own_unit = measures.iter().find(|measure| measure.events().eq(run.measure.events()));
+    let measure = in_own_unit.filter(|_| scene.before.is_some()).unwrap_or(&run.measure);
+    let Converted { bytes, note } = convert(run.selection(scene.data).measured_in(measure));
+    let left_out = [
+        scene.lens.is_narrowed().then_some("The export holds the profile as recorded, without hiding or focus."),
+        scene.before.map(|_| "The export holds this tab's profile alone, without its baseline."),
+    ];
+    let sentences: Vec<_> = left_out.into_iter().flatten().chain(note.as_deref()).collect();
+    Converted { bytes, note: (!sentences.is_empty()).then(|| sentences.join(" ")) }
+}
+
+/// Until the user selects a function, the page's selection is the hottest one.
+fn as_on_screen(scene: &Scene, query: &PictureQuery) -> PictureQuery {
+    let is_around = matches!(query.kind, PictureKind::Graph { around: true, .. });
+    let selected = query.selected.or_else(|| scene.hottest().filter(|_| is_around).map(|id| id.0));
+    PictureQuery { selected, ..query.clone() }
+}
+
+/// For the caption of a picture, which will be seen without the page's warnings.
+fn incomplete_mark(scene: &Scene) -> &'static str {
+    if scene.data.profiles().any(|profile| profile.notes.is_incomplete()) { "Incomplete profile · " } else { "" }
 }
 
 /// A stored cost in the file's own unit, without rounding.

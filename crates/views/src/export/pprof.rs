@@ -1,23 +1,29 @@
 //! pprof's gzipped protocol buffer.
 
-use super::conversion::{Remarks, all_events, home_files, name_with_step, total};
-use super::{Converted, Subject, stacks};
+use super::conversion::{Remarks, all_events, home_files, name_with_step, name_without_unit};
+use super::namesakes::{Identity, distinct_names};
+use super::{Converted, stacks};
 use flate2::{Compression, write::GzEncoder};
 use hashbrown::HashMap;
+use profscope_core::analysis::Selection;
 use profscope_core::pprof_messages::{Function, Line, Location, Mapping, Sample, ValueType, field};
 use profscope_core::profile::{Event, Frame, FunctionId, PathId, Profile, Unit};
 use prost::encoding::{message, string, uint64};
+use std::borrow::Cow;
 use std::io::Write;
 
-pub fn convert(subject: &Subject) -> Converted {
-    let profile = subject.profile;
-    let (mut file, mut remarks) = (File::new(profile), Remarks::default());
+pub fn convert(selection: Selection) -> Converted {
+    let profile = selection.profile;
+    let mut remarks = Remarks::about(selection);
+    let mut file = File::new(profile, distinct_names(profile, Identity::NameFileAndObject, &mut remarks));
     let mut measures = all_events(profile);
     for measure in &mut measures {
-        let is_shown = measure.terms == subject.measure.terms;
+        let is_shown = measure.terms == selection.measure.terms;
         if matches!(measure.event.unit, Unit::Time(_)) && (measure.event.decimals > 0 || unit(&measure.event).is_none())
         {
-            *measure = measure.rescaled(&Event { unit: Unit::NANOSECONDS, decimals: 0, ..measure.event.clone() });
+            // The old unit must not stay in the name, where the next reader would take it for the true one.
+            let name = name_without_unit(&measure.event).into();
+            *measure = measure.rescaled(&Event { name, unit: Unit::NANOSECONDS, decimals: 0, ..measure.event.clone() });
         }
         let name = file.text(&name_with_step(&measure.event, &mut remarks));
         let unit = file.text(unit(&measure.event).unwrap_or_default());
@@ -26,8 +32,8 @@ pub fn convert(subject: &Subject) -> Converted {
             uint64::encode(field::DEFAULT_SAMPLE_TYPE, &name, &mut file.bytes);
         }
     }
-    let mut unassigned: Vec<_> = measures.iter().map(|measure| total(subject, measure)).collect();
-    stacks::visit(profile, subject.parts, &measures, &mut remarks, |stack, costs| {
+    let mut unassigned: Vec<_> = measures.iter().map(|measure| selection.measured_in(measure).total()).collect();
+    stacks::visit(selection, &measures, &mut remarks, |stack, costs| {
         file.sample(stack, costs);
         unassigned.iter_mut().zip(costs).for_each(|(rest, &cost)| *rest = rest.saturating_sub(cost));
     });
@@ -58,6 +64,7 @@ fn unit(event: &Event) -> Option<&'static str> {
 /// Fields may come in any order, so each table entry is written when it is first needed.
 struct File<'a> {
     profile: &'a Profile,
+    names: Vec<Cow<'a, str>>,
     home_files: Vec<PathId>,
     bytes: Vec<u8>,
     texts: HashMap<String, u64>,
@@ -67,9 +74,10 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(profile: &'a Profile) -> Self {
+    fn new(profile: &'a Profile, names: Vec<Cow<'a, str>>) -> Self {
         let (bytes, texts, mappings, functions, locations) = Default::default();
-        let mut file = Self { profile, home_files: home_files(profile), bytes, texts, mappings, functions, locations };
+        let home_files = home_files(profile);
+        let mut file = Self { profile, names, home_files, bytes, texts, mappings, functions, locations };
         file.text("");
         file
     }
@@ -104,7 +112,7 @@ impl<'a> File<'a> {
         let next = self.functions.len() as u64 + 1;
         let id = *self.functions.entry(function).or_insert(next);
         if id == next {
-            let name = self.text(self.profile.name(function));
+            let name = self.text(&self.names[function.index()].clone());
             let file = self.text(self.profile.path(self.home_files[function.index()]).unwrap_or_default());
             message::encode(field::FUNCTION, &Function { id, name, system_name: 0, file }, &mut self.bytes);
         }

@@ -1,17 +1,17 @@
 //! Whole stacks for the formats that need them, from whatever a profile holds.
 
 use super::conversion::Remarks;
-use profscope_core::analysis::{Branch, Direction, Graph, Measure, Tree};
-use profscope_core::profile::{Evidence, Frame, FunctionId, PathId, Profile};
+use profscope_core::analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
+use profscope_core::profile::{Evidence, Frame, FunctionId, PathId};
 
 /// A graph can have more paths than memory, so none is split off for less than one part in this many of the total.
 const FINEST_SHARE: i64 = 50_000;
 const DEEPEST_ESTIMATE: usize = 1000;
 
 /// By frame, then by measure: the self costs in these parts. Empty where no stack ends.
-pub(super) fn frame_costs(profile: &Profile, parts: &[usize], measures: &[Measure]) -> Vec<Vec<i64>> {
-    let mut costs = vec![Vec::<i64>::new(); profile.frames.len()];
-    for stacks in parts.iter().map(|&part| &profile.parts[part].stacks) {
+pub(super) fn frame_costs(selection: Selection, measures: &[Measure]) -> Vec<Vec<i64>> {
+    let mut costs = vec![Vec::<i64>::new(); selection.profile.frames.len()];
+    for stacks in selection.chosen_parts().map(|part| &part.stacks) {
         for (row, &frame) in stacks.ids().iter().enumerate() {
             let sums = &mut costs[frame as usize];
             sums.resize(measures.len(), 0);
@@ -25,15 +25,18 @@ pub(super) fn frame_costs(profile: &Profile, parts: &[usize], measures: &[Measur
 
 /// Gives each stack, innermost frame first, with its cost by measure. Every function keeps its self cost exactly.
 pub(super) fn visit(
-    profile: &Profile,
-    parts: &[usize],
+    selection: Selection,
     measures: &[Measure],
     remarks: &mut Remarks,
     mut visit: impl FnMut(&[Frame], &[i64]),
 ) {
+    let profile = selection.profile;
+    if profile.traits.counts_calls && !profile.edges.is_empty() {
+        remarks.add("Call counts are left out.");
+    }
     if profile.traits.evidence == Evidence::Stacks {
         let mut stack = Vec::new();
-        for (leaf, costs) in profile.frames.iter().zip(frame_costs(profile, parts, measures)) {
+        for (leaf, costs) in profile.frames.iter().zip(frame_costs(selection, measures)) {
             if !costs.is_empty() {
                 stack.clear();
                 stack.extend(std::iter::successors(Some(*leaf), |frame| Some(profile.frames[frame.parent?.index()])));
@@ -43,7 +46,7 @@ pub(super) fn visit(
         return;
     }
     for (index, measure) in measures.iter().enumerate() {
-        let graph = Graph::new(profile, parts, measure);
+        let graph = Graph::new(selection.measured_in(measure));
         let is_tree = graph.present().all(|id| graph.callers(id).nth(1).is_none() && !graph.node(id).calls_itself);
         if graph.has_call_costs() && (!is_tree || !graph.cycles.is_empty() || profile.traits.estimates_edges) {
             remarks.add(

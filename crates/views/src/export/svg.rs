@@ -12,7 +12,8 @@ const CAPTION_CHARACTER_WIDTH: f32 = 6.2;
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let picture = picture(scene, query);
     let estimate = if picture.is_estimate { "Estimate · " } else { "" };
-    let caption = format!("{} · {estimate}{}", crate::summary::event_title(&scene.view.measure.event), picture.caption);
+    let event = crate::summary::event_title(scene.event());
+    let caption = format!("{event} · {}{estimate}{}", super::incomplete_mark(scene), picture.caption);
     let width = picture.width.max(caption.chars().count() as f32 * CAPTION_CHARACTER_WIDTH + 16.0).ceil();
     let height = (picture.height + CAPTION_HEIGHT).ceil();
     let mut svg = format!(

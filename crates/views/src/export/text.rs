@@ -43,7 +43,7 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
             *line += &if is_figure { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") };
         }
     }
-    let title = crate::summary::event_title(&scene.view.measure.event);
+    let title = crate::summary::event_title(scene.event());
     let (scale, total) = (&scene.scale, scene.graph.total);
     let total = if matches!(scale.unit, Unit::Time(_)) { scale.readable(total) } else { scale.exact(total) };
     let mut text = printable(&format!("{title}: {total} in all")) + "\n\n";

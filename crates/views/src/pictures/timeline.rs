@@ -2,6 +2,7 @@
 
 use super::{Area, path, text, without_picture};
 use crate::figures::Scale;
+use crate::runs::Side;
 use crate::scene::Scene;
 use profscope_protocol::{Item, Picture, Target};
 
@@ -11,13 +12,13 @@ const BOTTOM: f32 = 18.0;
 const MOST_MARKERS: usize = 1000;
 
 pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
-    let profile = &scene.data.profile;
+    // The parts that can be chosen are the profile's, even when a swap has made it the earlier run.
+    let (profile, run) = (&scene.data.profile, scene.view.runs.of_profile());
     let Some(clock) = profile.clock.as_ref().filter(|_| profile.traits.snapshots) else {
         return without_picture("This profile has no snapshots over time. Record one with `valgrind --tool=massif`.");
     };
-    let (clock_scale, scale) = (Scale::new(clock, 0), Scale::new(&scene.view.measure.event, 0));
-    let values: Vec<_> =
-        profile.parts.iter().map(|part| (part.time.unwrap_or(0), scene.view.measure.total(part))).collect();
+    let (clock_scale, scale) = (Scale::new(clock, 0), Scale::new(&run.measure.event, 0));
+    let values: Vec<_> = profile.parts.iter().map(|part| (part.time.unwrap_or(0), run.measure.total(part))).collect();
     let (end, peak) = values.iter().fold((1, 1), |(end, peak), &(time, size)| (time.max(end), size.max(peak)));
     let floor = height - BOTTOM;
     let point = |(time, size): (i64, i64)| {
@@ -39,12 +40,11 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
     for (index, part) in with_stacks.take(MOST_MARKERS) {
         let (x, y) = point(values[index]);
         let shapes = vec![
-            Area { x: x - 5.0, y: 0.0, width: 10.0, height }.shape("reach", 0.0),
             path("stem", format!("M{x:.1} {y:.1}V{floor}"), 1.0),
             Area { x: x - 4.0, y: y - 4.0, width: 8.0, height: 8.0 }.shape("dot", 4.0),
         ];
         items.push(Item {
-            class: format!("snapshot{}", if scene.view.parts.contains(&index) { " selected" } else { "" }),
+            class: format!("snapshot{}", if run.parts.contains(&index) { " selected" } else { "" }),
             tooltip: format!(
                 "{}\n{}\n{unit}: {}",
                 part.label,
@@ -52,15 +52,17 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
                 clock_scale.exact(values[index].0)
             ),
             function: None,
-            target: Some(Target::Part(index as u32)),
+            target: Some(Target::Snapshot { part: index as u32, centre: (x, y) }),
             shapes,
         });
     }
+    let side = if scene.lens.swapped { Side::Before } else { Side::After };
+    let of_run = scene.before.map_or_else(String::new, |_| format!(" in {}", side.run_name()));
     Picture {
         width,
         height,
         items,
-        caption: "Heap over time · choose a dot to see its stacks".into(),
+        caption: format!("Heap over time{of_run} · choose a dot to see its stacks"),
         ..Picture::default()
     }
 }

@@ -1,5 +1,6 @@
 //! A source file that the user added, ready to be shown line by line.
 
+pub(crate) mod files;
 mod syntax;
 
 use profscope_core::profile::PathId;
@@ -44,8 +45,16 @@ impl SourceText {
     /// `path` is the file's own, which tells its language. Lines count from 1.
     pub fn line(&self, path: &str, number: u32) -> Option<CodeLine> {
         let language = Language::of(path);
-        let line = self.lines.get_or_init(|| self.find_lines(language)).get(number.checked_sub(1)? as usize)?;
+        let line = self.lines(language).get(number.checked_sub(1)? as usize)?;
         Some(CodeLine { text: shown(&self.text[line.bytes.clone()]), language, open: line.open })
+    }
+
+    pub fn line_count(&self, path: &str) -> usize {
+        self.lines(Language::of(path)).len()
+    }
+
+    fn lines(&self, language: Option<&Language>) -> &[Line] {
+        self.lines.get_or_init(|| self.find_lines(language))
     }
 
     fn find_lines(&self, language: Option<&Language>) -> Vec<Line> {

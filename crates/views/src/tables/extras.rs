@@ -24,14 +24,14 @@ impl Extra {
     }
 
     fn named(scene: &Scene, name: &str) -> Option<Self> {
-        let profile = &scene.data.profile;
+        let selection = scene.view.runs.after.selection(scene.data);
+        let profile = selection.profile;
         let extra = |meaning, kind| Some(Self { key: format!("extra-{name}"), title: name.into(), meaning, kind });
         if let Some(rate) = analysis::rates(profile).into_iter().find(|rate| rate.name == name) {
             return extra(format!("{}, in its own code", rate.meaning), ExtraKind::Rate(rate));
         }
         let measure = analysis::measures(profile).into_iter().find(|measure| measure.event.name == name)?;
-        let total =
-            scene.view.parts.iter().fold(0i64, |sum, &part| sum.saturating_add(measure.total(&profile.parts[part])));
+        let total = selection.measured_in(&measure).total();
         let (meaning, scale) = (
             format!("Self cost in {}", crate::summary::event_title(&measure.event)),
             Scale::new(&measure.event, total),

@@ -44,7 +44,7 @@ pub(super) fn wanted(mut field: Field) -> Field {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Figure {
+pub(super) enum FigureKind {
     Own,
     Inclusive,
     Calls,
@@ -54,16 +54,16 @@ pub(super) enum Figure {
 pub(super) fn figure<'a>(
     scene: &Scene,
     heading: Heading,
-    figure: Figure,
+    figure: FigureKind,
     change: impl Fn(u32) -> Change + 'a,
 ) -> Vec<Field<'a>> {
     let (key, title, meaning) = heading;
     let (kind, scale) =
-        if figure == Figure::Calls { (ColumnKind::Number, Scale::CALLS) } else { (ColumnKind::Cost, scene.scale) };
+        if figure == FigureKind::Calls { (ColumnKind::Number, Scale::CALLS) } else { (ColumnKind::Cost, scene.scale) };
     let change: Rc<dyn Fn(u32) -> Change + 'a> =
-        Rc::new(move |row| if figure == Figure::Calls { change(row).absolute() } else { change(row) });
+        Rc::new(move |row| if figure == FigureKind::Calls { change(row).absolute() } else { change(row) });
     if scene.before.is_none() {
-        let tone = if figure == Figure::Own { Tone::Hot } else { Tone::Plain };
+        let tone = if figure == FigureKind::Own { Tone::Hot } else { Tone::Plain };
         return vec![field(heading, kind, scale, move |row| {
             let change = change(row);
             Value::Amount(change.after, change.accuracy, tone)
@@ -82,7 +82,7 @@ pub(super) fn figure<'a>(
         "After less before, and their ratio. It sorts by the size of the change",
     );
     let difference = field(heading, ColumnKind::Cost, scale, move |row| Value::Difference(change(row)));
-    vec![optional(both), if figure == Figure::Calls { wanted(difference) } else { difference }]
+    vec![optional(both), if figure == FigureKind::Calls { wanted(difference) } else { difference }]
 }
 
 pub(super) fn by(column: &str) -> Option<Sort> {

@@ -1,13 +1,14 @@
 //! The main table: functions, or groups of them.
 
 use super::extras::{Extra, ExtraKind};
-use super::fields::{Figure, by, field, figure, number, optional, text, wanted, with_priority};
+use super::fields::{FigureKind, by, field, figure, number, optional, text, wanted, with_priority};
 use super::{Field, Sheet, Value};
+use crate::change::Figure;
 use crate::groups;
 use crate::scene::Scene;
 use profscope_core::analysis::{Accuracy, GroupCost, Node};
 use profscope_core::profile::{FunctionId, FunctionKind, PathId};
-use profscope_protocol::{Badge, ColumnKind, Grouping, Priority, Row, Tone};
+use profscope_protocol::{Badge, ColumnKind, Grouping, Priority, Row, Tone, Within};
 
 fn note(scene: &Scene, has_rows: bool) -> String {
     if has_rows || !scene.matches.is_active() { "" } else { "No function matches the filter." }.into()
@@ -21,12 +22,16 @@ fn any_node(scene: &Scene, has: impl Fn(&Node) -> bool) -> bool {
 #[inline(never)]
 pub(super) fn functions<'a>(
     scene: &'a Scene<'a>,
-    within: Option<(Grouping, u32)>,
+    within: Option<(Grouping, Within)>,
     extras: &[String],
     find: Option<u32>,
 ) -> Sheet<'a> {
     let data = scene.data;
-    let within = within.map(|(grouping, group)| (scene.groups(grouping), group));
+    let within = within.map(|(grouping, within)| {
+        let groups = scene.groups(grouping);
+        let group = groups.number(scene, within);
+        (groups, group)
+    });
     let is_listed = |&id: &FunctionId| within.as_ref().is_none_or(|(groups, group)| groups.of(id) == *group);
     let keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
     let any_function =
@@ -66,7 +71,7 @@ pub(super) fn functions<'a>(
             "Cost of its own code, without what it calls"
         },
     );
-    fields.extend(figure(scene, own, Figure::Own, |id| scene.own_change(FunctionId(id))));
+    fields.extend(figure(scene, own, FigureKind::Own, |id| scene.own_change(FunctionId(id))));
     let has_inclusive = any_node(scene, |node| node.inclusive.is_some());
     if has_inclusive {
         let heading = (
@@ -75,7 +80,7 @@ pub(super) fn functions<'a>(
             "Its own cost and that of all it calls, each counted once. ≈ is an estimate, ≥ a lower bound",
         );
         fields.extend(
-            figure(scene, heading, Figure::Inclusive, |id| scene.inclusive_change(FunctionId(id)))
+            figure(scene, heading, FigureKind::Inclusive, |id| scene.inclusive_change(FunctionId(id)))
                 .into_iter()
                 .map(wanted),
         );
@@ -87,8 +92,8 @@ pub(super) fn functions<'a>(
         } else {
             ("calls", "Calls", "How often it was called, recursive calls included")
         };
-        let calls = |id| scene.change(FunctionId(id), |node| (node.calls, node.calls_accuracy));
-        fields.extend(figure(scene, heading, Figure::Calls, calls).into_iter().map(wanted));
+        let calls = |id| scene.calls_change(FunctionId(id));
+        fields.extend(figure(scene, heading, FigureKind::Calls, calls).into_iter().map(wanted));
     }
     if scene.before.is_none() {
         if has_loops {
@@ -119,13 +124,13 @@ pub(super) fn functions<'a>(
         tie_break: scene.before.map(|_| Box::new(|id| Value::Difference(scene.inclusive_change(FunctionId(id)))) as _),
         sort: by(if is_costless && has_calls { "calls" } else { "self" }),
         found: find.and_then(|id| scene.function(id)).map(|id| id.0),
-        within: within.map(|(groups, group)| groups.opened(scene, group)),
+        within: within.map(|(groups, group)| groups.described(scene, group)),
         ..Sheet::default()
     }
 }
 
 fn loop_fields<'a>(scene: &'a Scene<'a>) -> [Field<'a>; 3] {
-    let iterations = std::rc::Rc::new(scene.data.profile.iterations(&scene.view.parts));
+    let iterations = std::rc::Rc::new(scene.data.profile.iterations(&scene.view.runs.after.parts));
     let of = move |id| iterations.get(&FunctionId(id)).copied();
     let also_of = of.clone();
     let inside = |id| {
@@ -154,14 +159,15 @@ fn extra_field<'a>(scene: &'a Scene<'a>, extra: Extra) -> Field<'a> {
         ExtraKind::Rate(rate) => {
             let (misses, accesses) = (scene.other_costs(&rate.misses), scene.other_costs(&rate.accesses));
             number(heading, move |id| {
-                let counts = misses[id as usize].zip(accesses[id as usize].filter(|&accesses| accesses > 0));
+                let counts =
+                    misses[id as usize].value.zip(accesses[id as usize].value.filter(|&accesses| accesses > 0));
                 Value::Share(counts.map(|(misses, accesses)| misses as f64 / accesses as f64))
             })
         }
         ExtraKind::Event { measure, scale } => {
             let costs = scene.other_costs(measure);
             field(heading, ColumnKind::Number, *scale, move |id| {
-                Value::Amount(costs[id as usize], scene.graph.node(FunctionId(id)).own_accuracy, Tone::Hot)
+                Value::Amount(costs[id as usize].value, costs[id as usize].accuracy, Tone::Hot)
             })
         }
     }
@@ -177,16 +183,14 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
     }
     let keys: Vec<_> = (0..groups.count as u32).filter(|&group| members[group as usize] > 0).collect();
     let has = |figure: fn(&GroupCost) -> Option<i64>| {
-        groups.costs(scene).iter().flatten().flatten().any(|cost| figure(cost).is_some())
+        groups.costs(scene).iter().flat_map(|(_, costs)| costs).any(|cost| figure(cost).is_some())
     };
-    let change = |figure: fn(&GroupCost) -> (Option<i64>, Accuracy)| {
+    let change = |figure: fn(&GroupCost) -> Figure| {
         let groups = groups.clone();
         move |group: u32| {
-            let side = |costs: &Option<Vec<GroupCost>>| {
-                Some(&costs.as_ref()?[group as usize]).filter(|cost| cost.members > 0).map(figure)
-            };
-            let [before, after] = groups.costs(scene);
-            scene.change_of(side(before), side(after))
+            let in_run =
+                |_, costs: &Vec<GroupCost>| Some(&costs[group as usize]).filter(|cost| cost.members > 0).map(figure);
+            scene.change_of(groups.costs(scene).map(in_run).into())
         }
     };
     let named = groups.clone();
@@ -202,14 +206,14 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
     fields.extend(figure(
         scene,
         ("self", "Self", "The self costs of its functions"),
-        Figure::Own,
-        change(|cost| (cost.own, cost.own_accuracy)),
+        FigureKind::Own,
+        change(|cost| Figure::new(cost.own, cost.own_accuracy)),
     ));
     if has(|cost| cost.inclusive) {
         let heading =
             ("inclusive", "Inclusive", "The cost while any of its functions is running or calling, counted once");
         fields.extend(
-            figure(scene, heading, Figure::Inclusive, change(|cost| (cost.inclusive, cost.accuracy)))
+            figure(scene, heading, FigureKind::Inclusive, change(|cost| Figure::new(cost.inclusive, cost.accuracy)))
                 .into_iter()
                 .map(wanted),
         );
@@ -218,8 +222,8 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
         let calls = figure(
             scene,
             ("calls", "Calls", "Calls from outside the group"),
-            Figure::Calls,
-            change(|cost| (cost.calls, Accuracy::Exact)),
+            FigureKind::Calls,
+            change(|cost| Figure::new(cost.calls, cost.calls_accuracy)),
         );
         fields.extend(calls.into_iter().map(wanted));
     }
@@ -229,12 +233,12 @@ pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<
         keys,
         fields,
         sort: by("self"),
-        found: find.and_then(|id| scene.data.known(id)).map(|id| groups.of(id)),
+        found: find.and_then(|id| scene.function(id)).map(|id| groups.of(id)),
         row: Some(Box::new(move |group| {
             let runtime =
                 || Badge { text: "runtime".into(), meaning: "It comes with the language or the system".into() };
             Row {
-                group: Some(group),
+                group: Some(groups.described(scene, group)),
                 badges: groups.is_runtime(scene, group).then(runtime).into_iter().collect(),
                 ..Row::default()
             }

@@ -10,15 +10,15 @@ mod tree;
 mod value;
 
 pub(crate) use code::costliest::costliest_files;
-pub(crate) use code::places;
-pub(crate) use value::Value;
+pub(crate) use code::run_lines::RunLines;
+pub(crate) use value::{Spelling, Value};
 
 use crate::figures::Scale;
 use crate::labels::Labels;
 use crate::scene::Scene;
 use profscope_core::order::sort_ranked;
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{Column, OpenGroup, Row, Sort, Table, TableKind, TableQuery};
+use profscope_protocol::{Column, Group, Row, Sort, Table, TableKind, TableQuery};
 use std::rc::Rc;
 
 const MOST_ROWS_AT_ONCE: u32 = 10_000;
@@ -45,7 +45,7 @@ pub(crate) struct Sheet<'a> {
     /// The keys are in their final order already.
     pub is_sorted: bool,
     pub found: Option<u32>,
-    pub within: Option<OpenGroup>,
+    pub within: Option<Group>,
     /// These three are as in [`Table`].
     pub opened: Vec<Vec<u32>>,
     pub start_up_frames: usize,

@@ -1,6 +1,6 @@
 //! The callers or the callees of one function.
 
-use super::fields::{Figure, by, figure, text};
+use super::fields::{FigureKind, by, figure, text};
 use super::{Sheet, Value};
 use crate::scene::Scene;
 use profscope_core::analysis::Link;
@@ -23,13 +23,18 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, id: FunctionId, callers: bool) -> 
         vec![text(("name", title, meaning), ColumnKind::Name, move |row| Value::Function(rows[row as usize].0))];
     if has(|link| link.cost) {
         let rows = found.clone();
-        let cost = move |row: u32| scene.link_change(&rows[row as usize].1, |link| link.cost);
-        fields.extend(figure(scene, ("cost", "Cost", "The inclusive cost of these calls"), Figure::Inclusive, cost));
+        let cost = move |row: u32| scene.link_cost_change(&rows[row as usize].1);
+        fields.extend(figure(
+            scene,
+            ("cost", "Cost", "The inclusive cost of these calls"),
+            FigureKind::Inclusive,
+            cost,
+        ));
     }
     if has(|link| link.calls) {
         let rows = found.clone();
-        let calls = move |row: u32| scene.calls_change(&rows[row as usize].1);
-        fields.extend(figure(scene, ("calls", "Calls", "How many calls"), Figure::Calls, calls));
+        let calls = move |row: u32| scene.link_calls_change(&rows[row as usize].1);
+        fields.extend(figure(scene, ("calls", "Calls", "How many calls"), FigureKind::Calls, calls));
     }
     let sort =
         by(if has(|link| link.cost) && scene.graph.total != 0 { "cost" } else { "calls" }).filter(|_| fields.len() > 1);
@@ -41,9 +46,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, id: FunctionId, callers: bool) -> 
         let mut badges = Vec::new();
         badges.extend((*other == id).then(|| badge("↻", "It calls itself")));
         badges.extend(scene.is_loop(*other).then(|| badge("loop", "A loop, not a function")));
-        badges.extend(
-            links.iter().flatten().any(|link| link.bridged).then(|| badge("indirect", "Through hidden functions")),
-        );
+        badges.extend(links.values().any(|link| link.bridged).then(|| badge("indirect", "Through hidden functions")));
         Row { function: Some(other.0), badges, ..Row::default() }
     };
     Sheet { keys, fields, row: Some(Box::new(row)), sort, note, ..Sheet::default() }

@@ -1,6 +1,6 @@
 //! The call tree: the roots, and the children of each open row below it.
 
-use super::fields::{Figure, by, figure, number, optional, text, wanted};
+use super::fields::{FigureKind, by, figure, number, optional, text, wanted};
 use super::{Field, Sheet, Value, value};
 use crate::change::Change;
 use crate::forest::{Forest, NO_CALL_COSTS, Twig};
@@ -198,8 +198,8 @@ fn fields<'a>(scene: &'a Scene<'a>, forest: &Rc<Forest<'a>>, lines: &Lines, bott
         of_line(lines, |line, _| Value::Function(line.twig.function)),
     )];
     let (meaning, kind) = match bottom_up {
-        true => ("The self cost of the top function that came by this path", Figure::Own),
-        false => ("The inclusive cost on this path", Figure::Inclusive),
+        true => ("The self cost of the top function that came by this path", FigureKind::Own),
+        false => ("The inclusive cost on this path", FigureKind::Inclusive),
     };
     fields.extend(figure(scene, ("cost", "Cost", meaning), kind, of_line(lines, |line, _| line.twig.change(scene))));
     if scene.before.is_none() {
@@ -221,7 +221,7 @@ fn fields<'a>(scene: &'a Scene<'a>, forest: &Rc<Forest<'a>>, lines: &Lines, bott
             Change { after: Some(own), accuracy, ..Change::default() }
         });
         fields.extend(
-            figure(scene, ("self", "Self", "The cost of its own code on this path"), Figure::Own, own)
+            figure(scene, ("self", "Self", "The cost of its own code on this path"), FigureKind::Own, own)
                 .into_iter()
                 .map(optional),
         );

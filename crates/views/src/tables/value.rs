@@ -14,6 +14,15 @@ use std::borrow::Cow;
 const LONGEST_CELL_CHARS: usize = 400;
 const LONGEST_TOOLTIP_CHARS: usize = 4000;
 
+/// How an export writes names.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spelling {
+    /// As in the file, so that a program can find them there.
+    AsWritten,
+    /// Whole and demangled.
+    ForPeople,
+}
+
 /// What a cell holds. `None` is unknown.
 pub(crate) enum Value {
     Blank,
@@ -145,25 +154,23 @@ impl Value {
         }
     }
 
-    /// Exact, in the file's unit, for a spreadsheet: one or more fields, as [`Field::export_titles`] names them.
+    /// Exact, in the file's unit, for a spreadsheet: one or more fields.
     /// `true` marks text that comes from the profile.
-    pub fn exported(self, scene: &Scene, scale: &Scale) -> Vec<(String, bool)> {
+    pub fn exported(self, scene: &Scene, scale: &Scale, spelling: Spelling) -> Vec<(String, bool)> {
         let number = |cost: Option<i64>| (cost.map_or_else(String::new, |cost| decimal(cost, scale.decimals)), false);
-        let fraction = |value: Option<f64>| {
-            (
-                value.map_or_else(String::new, |value| {
-                    format!("{value:.6}").trim_end_matches('0').trim_end_matches('.').into()
-                }),
-                false,
-            )
+        let fraction = |value: Option<f64>| (value.map_or_else(String::new, fraction), false);
+        let percent = |share: Option<f64>| fraction(share.map(|share| 100.0 * share));
+        let name = |id| match spelling {
+            Spelling::AsWritten => scene.written_name(id),
+            Spelling::ForPeople => scene.data.full_name(id, scene.lens.fold),
         };
         match self {
             Self::Blank => vec![],
-            Self::Function(id) => vec![(scene.written_name(id).into(), true)],
+            Self::Function(id) => vec![(name(id).into(), true)],
             Self::Group { whole: text, .. } => vec![(text, true)],
             Self::Jumps { text, .. } => vec![(text.replace('\n', "; "), true)],
             Self::Code(place, line) => vec![(place + line.text(), true)],
-            Self::Call { callee, .. } => vec![(format!("  → {}", scene.written_name(callee)), true)],
+            Self::Call { callee, .. } => vec![(format!("  → {}", name(callee)), true)],
             Self::Place(id) => [scene.data.function(id).file, scene.data.function(id).object]
                 .map(|path| (scene.data.path(path).into(), true))
                 .into(),
@@ -173,8 +180,17 @@ impl Value {
             Self::Heat(cost, _) => vec![number(Some(cost))],
             Self::Mean(mean, _) => vec![fraction(mean.map(|mean| mean / 10f64.powi(scale.decimals.into())))],
             Self::Share(share) => vec![fraction(share)],
-            Self::Both(change) => vec![number(change.before), number(change.after)],
-            Self::Difference(change) => vec![number(change.difference()), fraction(change.absolute().ratio())],
+            Self::Both(change) => match change.shares() {
+                Some(shares) => vec![percent(shares.before), percent(shares.after)],
+                None => vec![number(change.before), number(change.after)],
+            },
+            Self::Difference(change) => {
+                let difference = match change.shares() {
+                    Some(shares) => percent(shares.after.zip(shares.before).map(|(after, before)| after - before)),
+                    None => number(change.difference()),
+                };
+                vec![difference, fraction(change.ratio())]
+            }
         }
     }
 
@@ -212,16 +228,11 @@ impl Value {
     }
 }
 
-impl Field<'_> {
-    pub fn export_titles(&self) -> Vec<String> {
-        let title = &self.column.title;
-        match (&*self.column.key, title.strip_prefix("Δ ")) {
-            ("place", _) => vec!["File".into(), "Object".into()],
-            (_, Some(of)) => vec![format!("Difference in {of}"), format!("Ratio of {of}")],
-            (key, _) if key.ends_with("-both") => vec![format!("{title} before"), format!("{title} after")],
-            _ => vec![title.clone()],
-        }
-    }
+/// To six decimals, or to as many more as show four digits: a call may take a nanosecond in a file of seconds.
+fn fraction(value: f64) -> String {
+    let leading_zeros = if value == 0.0 { 0.0 } else { -value.abs().log10().floor() - 1.0 };
+    let decimals = (leading_zeros as usize + 4).max(6);
+    format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').into()
 }
 
 fn exact_mean(mean: f64, scale: &Scale) -> String {

@@ -1,6 +1,7 @@
 //! Which edges join the functions that a call graph shows.
 
 use super::nodes::link_weight;
+use crate::runs::Pair;
 use crate::scene::Scene;
 use profscope_core::analysis::Link;
 use profscope_core::order::Order;
@@ -15,8 +16,7 @@ const LEAST_SHARE_OF_CALLEE: f64 = 0.15;
 pub(crate) struct ShownEdge {
     pub caller: FunctionId,
     pub callee: FunctionId,
-    /// In the earlier and the later run.
-    pub links: [Option<Link>; 2],
+    pub links: Pair<Link>,
     /// The functions that it stands for, on its costliest path. Empty for a direct call.
     pub through: Vec<FunctionId>,
     weight: f64,
@@ -25,7 +25,7 @@ pub(crate) struct ShownEdge {
 impl ShownEdge {
     /// It passes through functions that are hidden or left out.
     pub fn is_indirect(&self) -> bool {
-        self.links.iter().flatten().all(|link| link.bridged)
+        self.links.values().all(|link| link.bridged)
     }
 }
 
@@ -48,26 +48,25 @@ fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<Show
     let blank = |link: &Link| ShownEdge {
         caller: link.caller,
         callee: link.callee,
-        links: [None; 2],
+        links: Pair::NEITHER,
         through: Vec::new(),
         weight: 0.0,
     };
-    let sides =
-        || [scene.before, Some(scene.graph)].into_iter().enumerate().filter_map(|(side, graph)| Some((side, graph?)));
-    for (side, graph) in sides() {
+    for (side, graph) in scene.view.graphs.iter() {
         let calls = nodes.iter().flat_map(|&id| graph.callees(id));
         for link in calls.filter(|link| link.caller != link.callee && is_shown.contains(&link.callee)) {
             let at = *index.entry((link.caller, link.callee)).or_insert(edges.len());
             edges.resize(edges.len().max(at + 1), blank(link));
-            edges[at].links[side] = Some(graph.counted_once(link));
+            edges[at].links.set(side, graph.counted_once(link));
         }
     }
     let mut chains: Vec<ShownEdge> = edges.clone();
-    for (side, graph) in sides().filter(|_| with_chains) {
+    for (side, graph) in scene.view.graphs.iter().filter(|_| with_chains) {
         for route in graph.routes(nodes) {
             let at = *index.entry((route.link.caller, route.link.callee)).or_insert(chains.len());
             chains.resize(chains.len().max(at + 1), blank(&route.link));
-            (chains[at].links[side], chains[at].through) = (Some(route.link), route.through);
+            chains[at].links.set(side, route.link);
+            chains[at].through = route.through;
         }
     }
     // Where the direct call has most of the cost, it is shown by itself, with the figures of the list of callers.

@@ -61,7 +61,7 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         items,
         interest: selected.or(just_revealed).and_then(centre_of).or(top).unwrap_or_default(),
         caption: caption(scene, style, &drawing),
-        is_estimate: scene.data.profile.traits.estimates_edges,
+        is_estimate: scene.data.profiles().any(|profile| profile.traits.estimates_edges),
         colouring: style.colouring,
         can_grow: drawing.can_grow,
         can_shrink: drawing.can_shrink,
@@ -113,7 +113,7 @@ fn edge_item(
     points: &[Point],
     (x, y): Point,
 ) -> Item {
-    let cost = scene.link_change(&edge.links, |link| link.cost);
+    let cost = scene.link_cost_change(&edge.links);
     let largest = cost.before.max(cost.after).unwrap_or(0);
     let stroke_width = 1.0 + 3.0 * scene.scale.share(largest as f64).clamp(0.0, 1.0).sqrt() as f32;
     let (line, head) = arrow::arrow(points, stroke_width);
@@ -144,7 +144,7 @@ fn edge_item(
 fn edge_tooltip(scene: &Scene, edge: &ShownEdge) -> String {
     let named = &edge.through[..edge.through.len().min(MOST_NAMED)];
     let labels = scene.labels([edge.caller, edge.callee].iter().chain(named).copied());
-    let (cost, calls) = (scene.link_change(&edge.links, |link| link.cost), scene.calls_change(&edge.links));
+    let (cost, calls) = (scene.link_cost_change(&edge.links), scene.link_calls_change(&edge.links));
     let mut lines = vec![format!("{} → {}", labels.of(edge.caller), labels.of(edge.callee))];
     lines.extend(cost.after.map(|_| format!("Cost: {}", explained(scene, cost))));
     lines.extend(calls.after.map(|count| format!("Calls: {}", Scale::CALLS.explained(Some(count), calls.accuracy))));

@@ -2,6 +2,7 @@
 //! graph takes the last level that fits its pane.
 
 use crate::outline::{Outline, Phase, weight_of};
+use crate::runs::Pair;
 use crate::scene::{Scene, largest};
 use profscope_core::analysis::{Graph, Link};
 use profscope_core::order::Order;
@@ -170,14 +171,14 @@ fn only_passes_on(scene: &Scene, id: FunctionId) -> bool {
 }
 
 /// The share of the total that calls carry, or else by their count.
-pub(super) fn link_weight(scene: &Scene, links: &[Option<Link>; 2]) -> f64 {
+pub(super) fn link_weight(scene: &Scene, links: &Pair<Link>) -> f64 {
     /// Small enough that the count only decides between equal costs.
     const WEIGHT_OF_CALL: f64 = 1e-15;
     let weight = |link: &Link| {
         scene.scale.share(link.cost.unwrap_or(0) as f64).abs()
             + (1 + link.calls.unwrap_or(0).max(0) as u64) as f64 * WEIGHT_OF_CALL
     };
-    links.iter().flatten().map(weight).fold(0.0, f64::max)
+    links.values().map(weight).fold(0.0, f64::max)
 }
 
 /// The heaviest callers from `id` up to a root, the nearest first.

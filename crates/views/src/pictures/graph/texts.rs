@@ -85,8 +85,8 @@ pub(crate) struct EdgeText {
 
 impl EdgeText {
     pub fn new(scene: &Scene, edge: &ShownEdge) -> Self {
-        let cost = scene.link_change(&edge.links, |link| link.cost);
-        let calls = scene.calls_change(&edge.links);
+        let cost = scene.link_cost_change(&edge.links);
+        let calls = scene.link_calls_change(&edge.links);
         let cost_text = match cost.after {
             Some(_) if scene.before.is_some() => cost.short(&scene.scale.compact()),
             Some(after) if scene.scale.total != 0 => scene.scale.marked_percent(after, cost.accuracy),

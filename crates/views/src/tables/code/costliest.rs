@@ -1,34 +1,24 @@
 //! The costliest lines of the whole program.
 
 use super::listing::source_line;
-use super::{NO_LINES_AT_ALL, lens_note};
+use super::{NO_LINES_AT_ALL, RunLines};
 use crate::scene::Scene;
-use crate::source::CodeLine;
+use crate::source::{CodeLine, files};
 use crate::tables::fields::{by, field, text};
 use crate::tables::{Sheet, Value};
-use profscope_core::analysis::{LineCost, line_costs};
-use profscope_core::profile::PathId;
+use profscope_core::analysis::LineCost;
 use profscope_protocol::{ColumnKind, Row, SourceFile, SourceLine};
 use std::rc::Rc;
 
 /// Each file among them is read from the user's disk, and few would look further down.
 const MOST_LINES: usize = 200;
 
-fn costliest<'a>(scene: &Scene<'a>) -> &'a [LineCost] {
-    let view = scene.view;
-    view.derived.line_costs.get_or_init(|| {
-        let mut lines = line_costs(&scene.data.profile, &view.parts, &view.measure, scene.folding());
-        lines.truncate(MOST_LINES);
-        lines.shrink_to_fit();
-        lines
-    })
+fn costliest<'a>(scene: &'a Scene<'a>) -> &'a [LineCost] {
+    scene.view.derived.line_costs.get_or_init(|| RunLines::of_later_run(scene).costliest(MOST_LINES))
 }
 
 pub(crate) fn costliest_files(scene: &Scene) -> Vec<SourceFile> {
-    let mut seen = hashbrown::HashSet::new();
-    let files =
-        costliest(scene).iter().map(|line| line.file).filter(|&file| file != PathId::UNKNOWN && seen.insert(file));
-    files.map(|file| scene.data.source_file(file)).collect()
+    files::describe(scene.data, costliest(scene).iter().map(|line| (line.file, line.line)))
 }
 
 pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Sheet<'a> {
@@ -76,7 +66,7 @@ pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Sheet<'a> {
         row: Some(Box::new(row)),
         sort: by("self"),
         code_width: code_width.unwrap_or(0),
-        note: lens_note(scene).map_or(extent, String::from),
+        note: RunLines::of_later_run(scene).note().unwrap_or(extent),
         ..Sheet::default()
     }
 }

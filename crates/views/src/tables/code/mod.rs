@@ -3,6 +3,7 @@
 pub(super) mod costliest;
 mod jumps;
 mod listing;
+pub(super) mod run_lines;
 
 use super::extras::{Extra, ExtraKind};
 use super::fields::{field, number, text, with_priority};
@@ -12,9 +13,10 @@ use crate::scene::Scene;
 use hashbrown::HashMap;
 use jumps::Margin;
 use listing::Entry;
-use profscope_core::analysis::{Accuracy, CallCost, Measure, PlaceCost, place_costs};
+use profscope_core::analysis::{Accuracy, CallCost, Measure, PlaceCost};
 use profscope_core::profile::{FunctionId, PathId, Place};
 use profscope_protocol::{ColumnKind, Priority, Row, Sort, SourceLine, Tone};
+use run_lines::RunLines;
 use std::rc::Rc;
 
 const NO_LINES: &str = "This file has no costs by line for this function. Build with -g and record with Callgrind, Xdebug, \
@@ -34,18 +36,10 @@ pub(super) struct Request<'q> {
     pub sort: Option<&'q Sort>,
 }
 
-pub(crate) fn places(scene: &Scene, id: FunctionId, measure: &Measure, by_address: bool) -> Vec<PlaceCost> {
-    place_costs(&scene.data.profile, &scene.view.parts, measure, scene.folding(), |other| other == id, by_address)
-}
-
-fn lens_note(scene: &Scene) -> Option<&'static str> {
-    let is_changed = !scene.lens.hidden.is_empty() || scene.lens.focus.is_some() || scene.before.is_some();
-    is_changed.then_some("Lines show this profile as recorded, without hiding, focus or comparison.")
-}
-
 #[derive(Clone)]
 struct Listing<'a> {
     scene: &'a Scene<'a>,
+    lines: RunLines<'a>,
     function: FunctionId,
     by_address: bool,
     entries: Rc<Vec<Entry>>,
@@ -53,13 +47,14 @@ struct Listing<'a> {
 
 pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Sheet<'a> {
     let Request { function, by_address, .. } = *request;
-    let places = places(scene, function, &scene.view.measure, by_address);
+    let lines = RunLines::of_function(scene, function);
+    let places = lines.places(function, &lines.run().measure, by_address);
     if places.iter().all(|found| if by_address { found.place.address == 0 } else { found.place.line == 0 }) {
         return Sheet::with_note(if by_address { NO_ADDRESSES } else { NO_LINES });
     }
     let entries =
         if by_address { listing::by_instruction(scene, places) } else { listing::by_line(scene, function, places) };
-    let listing = Listing { scene, function, by_address, entries: Rc::new(entries) };
+    let listing = Listing { scene, lines, function, by_address, entries: Rc::new(entries) };
     let is_in_order = request.sort.is_none_or(|sort| sort.column == "position" && !sort.descending);
 
     let mut fields = vec![listing.position_field()];
@@ -80,7 +75,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Sheet<'a> {
         row: Some(Box::new(row)),
         found: listing.row_to_show(request.wanted).map(|key| key as u32),
         code_width: listing.code_width(),
-        note: lens_note(scene).unwrap_or_default().into(),
+        note: lines.note().unwrap_or_default(),
         ..Sheet::default()
     }
 }
@@ -100,7 +95,7 @@ impl<'a> Listing<'a> {
     }
 
     fn has_text(&self) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Entry::Code { text: Some(_), .. }))
+        self.entries.iter().any(|entry| entry.text().is_some())
     }
 
     /// The wanted line, or else the hottest. Where no line has a cost itself, the costliest call.
@@ -153,7 +148,7 @@ impl<'a> Listing<'a> {
         Some(field(
             ("self", "Self", "The cost of this place; the longest bar is the hottest"),
             ColumnKind::Cost,
-            self.scene.scale,
+            self.lines.scale(),
             own,
         ))
     }
@@ -166,7 +161,7 @@ impl<'a> Listing<'a> {
                 _ => Value::Blank,
             });
             let heading = ("in-calls", "In calls", "The inclusive cost of the calls made here");
-            fields.push(field(heading, ColumnKind::Cost, self.scene.scale, cost));
+            fields.push(field(heading, ColumnKind::Cost, self.lines.scale(), cost));
         }
         if self.counts_calls() && self.calls().next().is_some() {
             let count = self.column(|_, entry| match entry {
@@ -182,17 +177,17 @@ impl<'a> Listing<'a> {
     }
 
     fn counts_calls(&self) -> bool {
-        self.scene.data.profile.traits.counts_calls
+        self.lines.run().profile(self.scene.data).traits.counts_calls
     }
 
     /// Calls that lead back count nested levels again, and can come to more than the whole run.
     fn is_nested(&self, callee: FunctionId) -> bool {
-        self.scene.graph.callees(self.function).any(|link| link.callee == callee && link.accuracy == Accuracy::Nested)
+        self.lines.graph().callees(self.function).any(|link| link.callee == callee && link.accuracy == Accuracy::Nested)
     }
 
     fn call_cost(&self, call: &CallCost) -> Value {
         if self.is_nested(call.callee) {
-            Value::Text("recursive".into(), self.scene.scale.explained(Some(call.cost), Accuracy::Nested))
+            Value::Text("recursive".into(), self.lines.scale().explained(Some(call.cost), Accuracy::Nested))
         } else {
             Value::Amount(Some(call.cost), Accuracy::Exact, Tone::Plain)
         }
@@ -201,7 +196,8 @@ impl<'a> Listing<'a> {
     /// `None` where the function has nothing in that event.
     fn extra_field(&self, extra: Extra) -> Option<Field<'a>> {
         let by_place = |measure: &Measure| -> HashMap<Place, PlaceCost> {
-            places(self.scene, self.function, measure, self.by_address)
+            self.lines
+                .places(self.function, measure, self.by_address)
                 .into_iter()
                 .map(|cost| (cost.place, cost))
                 .collect()

@@ -1,0 +1,146 @@
+//! The files that came last, and what is left to settle once each of them has been looked at.
+
+use super::{Origin, Profile, Workspace};
+use crate::dom::counted;
+use web_sys::File;
+
+const MOST_STRAYS_NAMED: usize = 6;
+
+#[derive(Default)]
+pub struct Batch {
+    pub number: u32,
+    pub failed: bool,
+    /// Whether to offer comparing or merging them.
+    pub offered: bool,
+    /// Nobody chose these files one by one, so it is no fault that some are no profiles.
+    pub is_folder: bool,
+    pub strays: Vec<Stray>,
+}
+
+/// A file that is no profile and does not look like one.
+pub struct Stray {
+    pub name: String,
+    pub message: String,
+}
+
+/// A `gmon.out` or an executable that waits for the other.
+pub struct Half {
+    file: File,
+    batch: u32,
+    /// What to tell the user, until that is done.
+    request: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Halves {
+    gmons: Vec<Half>,
+    executables: Vec<Half>,
+}
+
+pub struct Offer {
+    /// The baseline, and the profile to compare with it.
+    pub pair: Option<(u32, u32)>,
+    /// Those that can be merged: none, or at least two.
+    pub family: Vec<u32>,
+    /// Whether those name the same program.
+    pub is_one_program: bool,
+}
+
+/// Files that come take the place of those that waited from an earlier batch.
+fn wait(halves: &mut Vec<Half>, half: Half) {
+    halves.retain(|other| other.batch == half.batch);
+    halves.push(half);
+}
+
+impl Workspace {
+    pub(super) fn begin_batch(&mut self) {
+        self.batch = Batch { number: self.batch.number + 1, ..Batch::default() };
+        self.messages.clear();
+        self.panel = None;
+    }
+
+    pub(super) fn batch_profiles(&self) -> impl Iterator<Item = &Profile> {
+        self.profiles.iter().filter(|profile| profile.batch == self.batch.number)
+    }
+
+    pub(super) fn last_open_failed(&self) -> bool {
+        self.batch.failed && self.batch_profiles().next().is_none()
+    }
+
+    pub fn offer(&self) -> Option<Offer> {
+        if !self.batch.offered {
+            return None;
+        }
+        let summaries: Option<Vec<_>> =
+            self.batch_profiles().map(|profile| Some((profile.id, profile.summary()?))).collect();
+        let summaries = summaries?;
+        let members =
+            |family: &str| summaries.iter().filter(|(_, summary)| summary.family == family).collect::<Vec<_>>();
+        let families = summaries.iter().map(|(_, summary)| members(&summary.family));
+        let family = families.filter(|members| members.len() > 1).max_by_key(Vec::len).unwrap_or_default();
+        let pair = if let [(before, _), (after, _)] = summaries[..] { Some((before, after)) } else { None };
+        (pair.is_some() || !family.is_empty()).then(|| Offer {
+            pair,
+            is_one_program: family.iter().any(|(_, summary)| summary.names_program),
+            family: family.iter().map(|(id, _)| *id).collect(),
+        })
+    }
+
+    pub(super) fn wait_for_executable(&mut self, gmon: File, request: String) {
+        wait(&mut self.halves.gmons, Half { file: gmon, batch: self.batch.number, request: Some(request) });
+        self.batch.failed = true;
+    }
+
+    pub(super) fn wait_for_gmon(&mut self, executable: File, request: String) {
+        wait(&mut self.halves.executables, Half { file: executable, batch: self.batch.number, request: Some(request) });
+        self.batch.failed = true;
+    }
+
+    /// To be called when no profile is loading.
+    pub(super) fn settle_batch(&mut self) {
+        if !self.halves.gmons.is_empty() && !self.halves.executables.is_empty() {
+            return self.pair_halves();
+        }
+        if self.batch.is_folder {
+            // A folder's programs are not worth a request for a gmon.out.
+            let stray = |half: Half| Some(Stray { name: half.file.name(), message: half.request? });
+            self.batch.strays.extend(self.halves.executables.drain(..).filter_map(stray));
+        }
+        let halves = self.halves.gmons.iter_mut().chain(&mut self.halves.executables);
+        for request in halves.filter_map(|half| half.request.take()).collect::<Vec<_>>() {
+            self.fail(request);
+        }
+        self.report_strays();
+    }
+
+    /// The worker tries each executable. A `gmon.out` that fits none comes back to wait for the right one.
+    fn pair_halves(&mut self) {
+        let Halves { gmons, executables } = std::mem::take(&mut self.halves);
+        let names: Vec<_> = executables.iter().map(|half| half.file.name()).collect();
+        for gmon in gmons {
+            let name = gmon.file.name();
+            let is_reunion = executables.iter().any(|executable| executable.batch != gmon.batch);
+            let executables = executables.iter().map(|half| half.file.clone()).collect();
+            let profile = self.add(name.clone(), name.clone(), Origin::Gmon { gmon: gmon.file, executables });
+            profile.remark = is_reunion.then(|| format!("{name} was read with {}.", names.join(" or ")));
+        }
+    }
+
+    fn report_strays(&mut self) {
+        let strays = std::mem::take(&mut self.batch.strays);
+        let has_profile = self.batch_profiles().next().is_some() || !self.halves.gmons.is_empty();
+        let is_chance = self.batch.is_folder || has_profile && strays.len() > 1;
+        if !is_chance {
+            return strays.into_iter().for_each(|stray| self.fail(stray.message));
+        }
+        let mut names: Vec<_> = strays.iter().take(MOST_STRAYS_NAMED).map(|stray| stray.name.as_str()).collect();
+        names.extend((strays.len() > names.len()).then_some("…"));
+        match (names.join(", "), has_profile) {
+            _ if strays.is_empty() => {}
+            (names, true) => {
+                self.tell(format!("Left out {} without a profile: {names}", counted(strays.len(), "file")))
+            }
+            (names, false) => self.fail(format!("No profile is among these files: {names}")),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Every change of what is shown is a step that Back undoes and Forward redoes.
+//!
+//! No command records a step itself. After each task the workspace compares what it shows with the present step, so a
+//! new kind of change is undone without any code of its own.
+
+use super::{Baseline, Comparing, Stage, Workspace};
+use crate::history;
+use crate::view::{Change, View};
+use std::rc::Rc;
+
+#[derive(Clone, PartialEq)]
+struct Step {
+    profile: u32,
+    baseline: Option<Baseline>,
+    view: Rc<View>,
+}
+
+/// What the user did. Of several in a row, the kinds other than `Single` make one step.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Single,
+    Typing,
+    MovingInTable,
+}
+
+impl Action {
+    pub fn of(change: &Change) -> Self {
+        match change {
+            Change::Filter(text) if !text.is_empty() => Self::Typing,
+            Change::Select(_) => Self::MovingInTable,
+            _ => Self::Single,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Steps {
+    /// By the numbers that the browser's entries hold.
+    list: Vec<Step>,
+    present: usize,
+    /// The browser is at an entry that has no step yet: the page's first, or one that a link has added.
+    is_at_new_entry: bool,
+    /// An action whose outcome is not yet recorded. Any other difference, such as a correction, amends the present step.
+    pending: Option<Action>,
+    /// What made the present step, unless the user has come back to it.
+    last_action: Option<Action>,
+}
+
+impl Steps {
+    pub fn begin(&mut self, action: Action) {
+        self.pending = Some(action);
+    }
+
+    pub fn arrive_at_new_entry(&mut self) {
+        self.is_at_new_entry = true;
+    }
+
+    fn record(&mut self, step: Step) {
+        let action = self.pending.take();
+        if std::mem::take(&mut self.is_at_new_entry) || self.list.is_empty() {
+            self.append(step);
+            self.last_action = None;
+            return history::replace(self.present);
+        }
+        if self.list[self.present] == step {
+            return;
+        }
+        let is_new = action.is_some_and(|action| action == Action::Single || Some(action) != self.last_action);
+        if is_new && history::push(self.present + 1) {
+            self.append(step);
+        } else {
+            self.list[self.present] = step;
+        }
+        self.last_action = action.or(self.last_action);
+    }
+
+    /// The steps that were undone are dropped, as the browser drops their entries.
+    fn append(&mut self, step: Step) {
+        self.list.truncate(self.present + 1);
+        self.list.push(step);
+        self.present = self.list.len() - 1;
+    }
+}
+
+impl Workspace {
+    pub(super) fn record_step(&mut self) {
+        let is_shown = |profile: &&super::Profile| profile.summary().is_some() && profile.comparing.is_none();
+        if let Some(profile) = self.current().filter(is_shown) {
+            let step = Step { profile: profile.id, baseline: profile.baseline.clone(), view: profile.view.clone() };
+            self.steps.record(step);
+        }
+    }
+
+    /// The browser has gone to the entry of this step.
+    pub(super) fn retrace(&mut self, number: usize) {
+        let Some(step) = self.steps.list.get(number).cloned() else { return };
+        let is_backward = number < self.steps.present;
+        self.steps = Steps { list: std::mem::take(&mut self.steps.list), present: number, ..Steps::default() };
+        self.panel = None;
+        self.batch.failed = false;
+        if !self.can_show(&step) {
+            return self.pass_over(number, is_backward);
+        }
+        self.show(step.profile);
+        let Some(profile) = self.get_mut(step.profile) else { return };
+        profile.view = step.view;
+        match step.baseline {
+            baseline if baseline == profile.baseline && profile.comparing.is_none() => {}
+            // Only the saved report itself has its baseline.
+            Some(baseline) if baseline.id.is_none() => {
+                (profile.stage, profile.baseline) = (Stage::Queued, Some(baseline))
+            }
+            baseline => profile.comparing = Some(Comparing::Wanted(baseline.and_then(|baseline| baseline.id))),
+        }
+    }
+
+    /// A step is lost with its profile. It is lost with its baseline too, unless the profile's worker still has that.
+    fn can_show(&self, step: &Step) -> bool {
+        let Some(profile) = self.get(step.profile) else { return false };
+        let baseline = step.baseline.as_ref().and_then(|baseline| baseline.id);
+        step.baseline == profile.baseline || baseline.is_none_or(|id| self.get(id).is_some())
+    }
+
+    /// Goes on to the nearest step that can be shown. If there is none, this one becomes what is on the screen.
+    fn pass_over(&self, number: usize, is_backward: bool) {
+        let can_show = |&other: &usize| self.can_show(&self.steps.list[other]);
+        let nearest =
+            if is_backward { (0..number).rfind(can_show) } else { (number + 1..self.steps.list.len()).find(can_show) };
+        if let Some(nearest) = nearest {
+            history::go(nearest as i32 - number as i32);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Adds up the files that a user gave, where some may be bad. The page and the command line follow this one rule.
+
+use super::{Profile, WarningKind, can_merge, merge};
+use crate::{Error, Result};
+
+/// A file that is no part of the sum, and why.
+pub struct LeftOut {
+    pub name: String,
+    pub error: Error,
+}
+
+pub struct Merged {
+    pub profile: Profile,
+    /// The files that it is the sum of.
+    pub names: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// Takes the files that fit the first good one.
+#[derive(Default)]
+pub struct Merger {
+    profiles: Vec<(String, Profile)>,
+    left_out: Vec<LeftOut>,
+}
+
+impl Merger {
+    pub fn add(&mut self, name: String, read: Result<Profile>) {
+        let fitting = read.and_then(|profile| match self.profiles.first() {
+            Some((_, first)) => can_merge(first, &profile).map(|()| profile),
+            None => Ok(profile),
+        });
+        match fitting {
+            Ok(profile) => self.profiles.push((name, profile)),
+            Err(error) => self.left_out.push(LeftOut { name, error }),
+        }
+    }
+
+    /// Fails only if no file is good, or their sum passes a limit.
+    pub fn finish(self) -> Result<Merged> {
+        let Self { profiles, left_out } = self;
+        let lost_profile = left_out.iter().find(|file| file.error.kind.is_about_a_profile());
+        if let Some(LeftOut { name, error }) = lost_profile.or(left_out.first()).filter(|_| profiles.is_empty()) {
+            let message = format!("None of these {} files could be opened. {name}: {error}", left_out.len());
+            return Err(if left_out.len() == 1 { error.clone() } else { Error::of_kind(error.kind, message) });
+        }
+        let names = profiles.iter().map(|(name, _)| name.clone()).collect();
+        let mut profile = merge(profiles)?;
+        if lost_profile.is_some() {
+            let message = "Not all of the profiles that were given could be added, so the sum lacks their costs.";
+            profile.notes.warn(WarningKind::Incomplete, None, message);
+        }
+        Ok(Merged { profile, names, left_out })
+    }
+}
