@@ -75,10 +75,6 @@ pub(super) fn continues_name(word: &str) -> bool {
         || ["const", "[clone"].contains(&word)
 }
 
-pub(super) fn warn_at(out: &mut Builder, line: u64, message: &str) {
-    out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), message);
-}
-
 pub(super) fn skip_at(out: &mut Builder, line: u64, text: &str) {
     out.profile.notes.skip(line, text);
 }
@@ -97,7 +93,7 @@ impl Gap {
     /// `same_table` is whether the row before the gap and this one belong together.
     pub fn close(&mut self, same_table: bool, out: &mut Builder) {
         if let Some(line) = self.0.take().filter(|_| same_table) {
-            warn_at(out, line, UNREADABLE_ROW);
+            out.warn_incomplete_at(line, UNREADABLE_ROW);
         }
     }
 }

@@ -108,11 +108,7 @@ impl Massif {
                 let number = number()?;
                 self.end_snapshot("The snapshot above this line is incomplete.", out);
                 if let Some(line) = self.first_stray_after_snapshot.take() {
-                    out.profile.notes.warn(
-                        crate::profile::WarningKind::Incomplete,
-                        Some(line),
-                        "This line is no part of a snapshot, and was left out.",
-                    );
+                    out.warn_incomplete_at(line, "This line is no part of a snapshot, and was left out.");
                 }
                 self.heading = Some(Heading { number, ..Heading::default() });
             }
@@ -132,7 +128,7 @@ impl Massif {
             ));
         };
         if extra.and(stacks).is_none() {
-            out.warn("This snapshot lacks one of its sizes, which was taken as 0.");
+            out.warn_incomplete("This snapshot lacks one of its sizes, which was taken as 0.");
         }
         for (_, name, long_name) in SIZES {
             out.event(Event::new(name, long_name, Unit::Bytes));
@@ -150,7 +146,7 @@ impl Massif {
 
     fn end_snapshot(&mut self, if_incomplete: &str, out: &mut Builder) {
         if self.heading.take().is_some() || self.expects_root || !self.path.is_empty() {
-            out.warn(if_incomplete);
+            out.warn_incomplete(if_incomplete);
         }
         self.expects_root = false;
         while !self.path.is_empty() {
@@ -174,7 +170,7 @@ impl Massif {
             }
             None if std::mem::take(&mut self.expects_root) => {
                 if self.sizes.is_some_and(|sizes| sizes[0] != bytes) {
-                    out.warn("The size of this tree differs from its snapshot's `mem_heap_B`.");
+                    out.warn_incomplete("The size of this tree differs from its snapshot's `mem_heap_B`.");
                 }
                 None
             }

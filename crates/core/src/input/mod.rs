@@ -92,7 +92,7 @@ impl<'a> Loader<'a> {
             self.feed_whole_lines()?;
         }
         if self.cut_off {
-            self.out.warn("The compressed file is cut off. This shows what it holds up to there.");
+            self.out.warn_incomplete("The compressed file is cut off. This shows what it holds up to there.");
         }
         if let Some(reader) = &mut self.reader {
             reader.finish(&mut self.out)?;

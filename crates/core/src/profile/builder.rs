@@ -85,14 +85,34 @@ impl Builder {
         self.profile.notes.fact(label, value, true);
     }
 
-    /// Warns about the current line. The message must hold no name or path from the file.
+    /// Gives a [`WarningKind::Caution`] about the current line. No warning may hold a name or path from the file.
     pub fn warn(&mut self, message: &str) {
-        self.profile.notes.warn(WarningKind::Caution, Some(self.line).filter(|&line| line > 0), message);
+        self.profile.notes.warn(WarningKind::Caution, self.current_line(), message);
     }
 
-    /// Warns about the file as a whole.
+    /// Gives a [`WarningKind::Caution`] about the file as a whole.
     pub fn warn_file(&mut self, message: &str) {
         self.profile.notes.warn(WarningKind::Caution, None, message);
+    }
+
+    /// Says that measurements are missing or damaged at the current line. This makes a gate fail, so it is not for
+    /// anything that a profiler writes when all went well.
+    pub fn warn_incomplete(&mut self, message: &str) {
+        self.profile.notes.warn(WarningKind::Incomplete, self.current_line(), message);
+    }
+
+    /// [`Builder::warn_incomplete`] for an earlier line, which only later ones have shown to be damaged.
+    pub fn warn_incomplete_at(&mut self, line: u64, message: &str) {
+        self.profile.notes.warn(WarningKind::Incomplete, Some(line), message);
+    }
+
+    /// [`Builder::warn_incomplete`] where no one line is at fault.
+    pub fn warn_file_incomplete(&mut self, message: &str) {
+        self.profile.notes.warn(WarningKind::Incomplete, None, message);
+    }
+
+    fn current_line(&self) -> Option<u64> {
+        Some(self.line).filter(|&line| line > 0)
     }
 
     /// Lists the current line as no part of the profile.

@@ -48,7 +48,7 @@ impl Body {
         let Some((id, text)) = split_id(value) else { return intern(value, out) };
         if text.is_empty() {
             return self.aliases[table].get(id).unwrap_or_else(|| {
-                out.warn("A name is used by its number but never defined, so it is shown as unknown. The file may be incomplete.");
+                out.warn_incomplete("A name is used by its number but never defined, so it is shown as unknown. The file may be incomplete.");
                 let unknown = if table == NAME_TABLE { out.name(&format!("??? ({id})")).0 } else { 0 };
                 self.aliases[table].define(id, unknown);
                 unknown

@@ -53,9 +53,8 @@ impl Header {
 
     pub fn confirm_body(&mut self, out: &mut Builder) {
         if let Some(line) = self.stray_line.take() {
-            out.profile.notes.warn(
-                crate::profile::WarningKind::Incomplete,
-                Some(line),
+            out.warn_incomplete_at(
+                line,
                 "This line is within the profile but fits no part of its format, so it was skipped.",
             );
         }
@@ -63,7 +62,7 @@ impl Header {
 
     pub fn conclude(&self, body: &Body, out: &mut Builder) {
         if self.is_cut {
-            out.warn("The file is cut off. This shows what it holds up to there.");
+            out.warn_incomplete("The file is cut off. This shows what it holds up to there.");
         }
         let profile = &mut out.profile;
         for event in &mut profile.events {
@@ -199,7 +198,7 @@ impl Callgrind {
                 let message = format!(
                     "The file states a total of {stated}, but its costs add up to {sum}. It may be cut off, or lines may be missing."
                 );
-                out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), &message);
+                out.warn_incomplete_at(line, &message);
             }
         }
         (header.in_body, header.has_summary, header.stray_line, header.labels) =

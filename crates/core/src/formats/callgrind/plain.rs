@@ -40,7 +40,7 @@ impl Callgrind {
                 return Ok(false);
             }
             self.begin_body(out);
-            out.warn("A cost line comes before any function is named. Its cost is shown under ???.");
+            out.warn_incomplete("A cost line comes before any function is named. Its cost is shown under ???.");
         }
         let mut tokens = text.split_ascii_whitespace();
         let Some(position) = self.position(&mut tokens) else {

@@ -89,7 +89,9 @@ pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> 
                 .ok_or_else(|| Error::new("This .cpuprofile is cut off before its samples. Save or copy it again."))?;
             bytes.truncate(start + samples);
             bytes.extend_from_slice(b"\"samples\":[]}");
-            out.warn_file("The file is cut off within its samples. This shows the counts that its functions hold.");
+            out.warn_file_incomplete(
+                "The file is cut off within its samples. This shows the counts that its functions hold.",
+            );
             first_value(&bytes[start..])
         }
         result => result,
@@ -106,7 +108,7 @@ pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> 
     let (json, after) = bytes[start..].split_at(length);
     out.line += memchr::memchr_iter(b'\n', json).count() as u64;
     if memmem::find(after, b"\"callFrame\"").is_some() {
-        out.warn("A second profile follows the first, and was left out.");
+        out.warn_incomplete("A second profile follows the first, and was left out.");
     }
     skip_lines(after, out);
     out.line = 0;

@@ -45,7 +45,7 @@ impl LineReader for Folded {
         match split_weight(&text).filter(|_| !text.starts_with("# ")) {
             Some((stack, weight)) if is_chained(stack) || self.doubtful.len() >= MOST_DOUBTFUL => {
                 if let Some(line) = self.first_stray_after_body.take() {
-                    out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), DAMAGED);
+                    out.warn_incomplete_at(line, DAMAGED);
                 }
                 self.body.get_or_insert(out.line..out.line).end = out.line + 1;
                 self.add(stack, weight, out)?;
@@ -56,9 +56,9 @@ impl LineReader for Folded {
             None => {
                 let follows_body = self.body.as_ref().is_some_and(|body| body.end == out.line);
                 if out.ends_mid_line && follows_body && !text.starts_with("```") {
-                    out.warn("The file is cut off within this line. This shows what it holds up to there.");
+                    out.warn_incomplete("The file is cut off within this line. This shows what it holds up to there.");
                 } else if is_chained(&text) {
-                    out.warn(DAMAGED);
+                    out.warn_incomplete(DAMAGED);
                 } else if self.body.is_some() {
                     self.first_stray_after_body.get_or_insert(out.line);
                 }

@@ -31,7 +31,7 @@ pub(crate) fn read(gmon: &[u8], executable: &[u8], out: &mut Builder) -> Result<
         return Err(Error::new(format!("This gmon.out is damaged: the record at byte {offset} is of no known kind.")));
     }
     if records.is_cut {
-        out.warn_file("The gmon.out is cut off. This shows what it holds up to there.");
+        out.warn_file_incomplete("The gmon.out is cut off. This shows what it holds up to there.");
     }
     let (rate, unit) = records.histograms.first().map_or((0, "seconds"), |first| (first.rate, &first.unit));
     if records.histograms.iter().any(|histogram| histogram.rate != rate || histogram.unit != unit) {

@@ -31,7 +31,9 @@ impl Flat {
 
     pub fn push(&mut self, line: &FlatLine, out: &mut Builder) -> Result<()> {
         if (line.cumulative - line.own - self.cumulative).abs() > HUNDREDTH {
-            out.warn("The cumulative time does not add up here: rows of the flat profile are missing or damaged.");
+            out.warn_incomplete(
+                "The cumulative time does not add up here: rows of the flat profile are missing or damaged.",
+            );
         }
         self.cumulative = line.cumulative;
         self.percent_sum += line.percent;

@@ -95,7 +95,7 @@ impl LineReader for Gprof {
         self.release(out)?;
         self.skip_title(out);
         if self.announced.is_some() && self.report.flat.cumulative > 0 && !self.report.graph.has_entries() {
-            out.warn_file("The call graph has a heading but no entries. The report may be cut off.");
+            out.warn_file_incomplete("The call graph has a heading but no entries. The report may be cut off.");
         }
         std::mem::take(&mut self.report).build(out);
         Ok(())
@@ -222,7 +222,7 @@ impl Gprof {
             self.skip_title(out);
             let is_damaged_row = shapes::starts_like_row(text) || shapes::has_columns(text);
             if is_damaged_row && (has_flat || has_graph || self.report.period.is_some()) {
-                out.warn(UNREADABLE_ROW);
+                out.warn_incomplete(UNREADABLE_ROW);
             }
             self.gap.note(out.line, text);
             self.title = Some((out.line, text.into()));
@@ -255,7 +255,7 @@ impl Gprof {
     }
 
     fn stop(&mut self, text: &str, out: &mut Builder) {
-        out.warn(SECOND_REPORT);
+        out.warn_incomplete(SECOND_REPORT);
         out.skip(text);
         self.report.graph.forget_callers();
         self.section = Section::SecondReport;

@@ -38,10 +38,14 @@ pub(in crate::formats) fn describe(unit: Option<&str>, period: Option<f64>, has_
 impl Report {
     pub fn build(mut self, out: &mut Builder) {
         if !self.graph.finish() {
-            out.warn_file("The call graph is cut off, or entries are missing. Some calls and times are unknown.");
+            out.warn_file_incomplete(
+                "The call graph is cut off, or entries are missing. Some calls and times are unknown.",
+            );
         }
         if self.flat.is_cut() {
-            out.warn_file("The flat profile is cut off, or rows are missing: its percentages add up to less than 100.");
+            out.warn_file_incomplete(
+                "The flat profile is cut off, or rows are missing: its percentages add up to less than 100.",
+            );
         }
         if self.period == Some(0.0) {
             out.warn_file("The sampling rate is 0, so the report has no times. Its calls are right.");

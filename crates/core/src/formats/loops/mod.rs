@@ -2,9 +2,7 @@
 
 mod shapes;
 
-use super::fields::{
-    Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at, warn_at,
-};
+use super::fields::{Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at};
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Event, Evidence, Format, Function, FunctionId, FunctionKind, Traits, Unit};
 use crate::{Error, Result};
@@ -71,14 +69,14 @@ impl LineReader for Loops {
         let is_in_table = self.head.is_some() || self.record.is_some();
         let is_cut_row = |text: &str| is_in_table || out.ends_mid_line && starts_with_number(text);
         if let Some((line, _)) = self.pieces.first().filter(|(_, text)| is_cut_row(text)) {
-            warn_at(out, *line, UNREADABLE_ROW);
+            out.warn_incomplete_at(*line, UNREADABLE_ROW);
         }
         self.skip_pieces(out);
         self.close_record(out);
         let has_whole_graph =
             (self.head.is_none() || self.rule_length == 0) && (self.has_loop_blocks || self.ends_with_two_rules);
         if !has_whole_graph || self.ends_in_a_cut_rule {
-            out.warn_file("The log is cut off before the end of its call graph. This shows what it holds.");
+            out.warn_file_incomplete("The log is cut off before the end of its call graph. This shows what it holds.");
         }
         out.event(Event::new("instructions", "Instructions", Unit::Count));
         out.profile.traits = Traits { evidence: Evidence::Stated, absent_is_unknown: true, ..Traits::default() };
@@ -142,7 +140,7 @@ impl Loops {
         };
         if is_repeat {
             self.in_second_report = true;
-            return out.warn(SECOND_REPORT);
+            return out.warn_incomplete(SECOND_REPORT);
         }
         let is_in_table = self.record.is_some() || self.head.is_some() || matches!(shape, Shape::Child(_));
         self.gap.close(is_in_table, out);
@@ -154,7 +152,7 @@ impl Loops {
             Shape::Total(total) => self.total = Some(total),
             Shape::Record(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_record, number) {
-                    out.warn("The numbering jumps here: loops are missing from the flat profile.");
+                    out.warn_incomplete("The numbering jumps here: loops are missing from the flat profile.");
                 }
                 self.records += 1;
                 self.record = Some((self.node(&node, out), out.line));
@@ -162,12 +160,15 @@ impl Loops {
             Shape::Field(label, count, percent) => self.field(label, count, percent, out),
             Shape::LoopCount(count) => {
                 if !std::mem::replace(&mut self.has_loop_count, true) && count != self.records {
-                    out.warn(&format!("The log counts {count} loops, but it has records of {}.", self.records));
+                    out.warn_incomplete(&format!(
+                        "The log counts {count} loops, but it has records of {}.",
+                        self.records
+                    ));
                 }
             }
             Shape::Head(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_block, number) {
-                    out.warn("The numbering jumps here: blocks are missing from the call graph.");
+                    out.warn_incomplete("The numbering jumps here: blocks are missing from the call graph.");
                 }
                 self.has_loop_blocks |= node.figures.is_some();
                 self.head = Some(self.node(&node, out));
@@ -176,9 +177,9 @@ impl Loops {
                 let child = self.node(&node, out);
                 match self.head {
                     Some(head) => out.add_edge(head, child, 0, None),
-                    None => {
-                        out.warn("This block of the call graph has lost its first line, so its edges are left out.")
-                    }
+                    None => out.warn_incomplete(
+                        "This block of the call graph has lost its first line, so its edges are left out.",
+                    ),
                 }
             }
             Shape::Rule(length) => {
@@ -204,7 +205,9 @@ impl Loops {
         });
         match slot {
             Some(slot @ None) => *slot = Some(count),
-            _ => return out.warn("This figure belongs to no loop: the first line of its record is missing."),
+            _ => {
+                return out.warn_incomplete("This figure belongs to no loop: the first line of its record is missing.");
+            }
         }
         if let Some(percent) = percent.filter(|&percent| percent > self.largest_share.map_or(0.0, |share| share.0)) {
             self.largest_share = Some((percent, count));
@@ -215,7 +218,7 @@ impl Loops {
         let Some((id, line)) = self.record.take() else { return };
         let Figures { entries, iterations, own, total } = self.figures[id.index()];
         if entries.and(iterations).and(own).and(total).is_none() {
-            warn_at(out, line, "The record of this loop is incomplete.");
+            out.warn_incomplete_at(line, "The record of this loop is incomplete.");
         }
     }
 

@@ -2,7 +2,6 @@
 
 use super::columns::Columns;
 use super::row::Row;
-use crate::formats::fields::warn_at;
 use crate::profile::{Builder, Function, FunctionId, Place};
 use crate::{Result, limits};
 use hashbrown::{HashMap, HashSet};
@@ -48,8 +47,7 @@ impl CallGraph {
         let rows = std::mem::take(&mut self.rows);
         let heads = find_heads(&rows, columns);
         if let Some(first) = rows.first().filter(|_| heads.is_empty()) {
-            return warn_at(
-                out,
+            return out.warn_incomplete_at(
                 first.line,
                 "This block of the call graph has no row for its function, so it is left out.",
             );
@@ -88,7 +86,7 @@ impl CallGraph {
     /// Each edge is printed in two blocks. Where a name has twins, the twin's own block says which is meant.
     pub fn finish(&mut self, columns: &mut Columns, out: &mut Builder) {
         if self.has_rules && !self.rows.is_empty() {
-            out.warn_file("The call graph is cut off in its last block.");
+            out.warn_file_incomplete("The call graph is cut off in its last block.");
         }
         self.close(columns, out);
         let first_twin = |id| self.twins.get(&id).copied().unwrap_or(id);

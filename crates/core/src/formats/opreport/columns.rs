@@ -12,7 +12,7 @@ pub(super) struct Columns {
 }
 
 pub(in crate::formats) fn warn_of_missing_rows(shown: i64, total: i64, out: &mut Builder) {
-    out.warn_file(&format!(
+    out.warn_file_incomplete(&format!(
         "The rows hold {shown} of about {total} samples: the report is cut off or filtered. Shares are of the rows shown."
     ));
 }
@@ -93,7 +93,9 @@ impl Columns {
             warn_of_missing_rows(shown as i64, total.round() as i64, out);
         }
         if columns().any(|(sum, base)| sum > base.1) {
-            out.warn_file("The rows add up to more than their percentages allow: some are repeated or damaged.");
+            out.warn_file_incomplete(
+                "The rows add up to more than their percentages allow: some are repeated or damaged.",
+            );
         }
     }
 }

@@ -221,7 +221,7 @@ impl Report {
                 }
             }
             _ => {
-                out.warn(UNREADABLE_ROW);
+                out.warn_incomplete(UNREADABLE_ROW);
                 out.skip(start.until(*words));
             }
         }
@@ -263,16 +263,16 @@ impl Report {
         let lower_case = text.to_ascii_lowercase();
         let is_notice = lower_case.contains("warning") || lower_case.contains("kernel");
         if let Some((_, notice)) = NOTICES.iter().find(|(phrase, _)| is_notice && lower_case.contains(phrase)) {
-            out.warn(notice);
+            out.warn_incomplete(notice);
         } else if self.layout.groups > 0 && is_damaged_row(text, self.flows || out.ends_mid_line && words.at_end()) {
-            out.warn(UNREADABLE_ROW);
+            out.warn_incomplete(UNREADABLE_ROW);
         } else if !lower_case.starts_with("warning") {
             self.gap.note(start.line, text);
         }
     }
 
     fn stop(&mut self, out: &mut Builder) {
-        out.warn(SECOND_REPORT);
+        out.warn_incomplete(SECOND_REPORT);
         self.in_second_report = true;
     }
 }

@@ -66,13 +66,15 @@ impl Summary {
         if application.first_image.is_none() {
             add_image(&application.row, application.path, application.path, columns, out);
         } else if application.rest.iter().any(|&count| count > 0) {
-            out.warn_file("The images under an application hold fewer samples than it does: rows are missing.");
+            out.warn_file_incomplete(
+                "The images under an application hold fewer samples than it does: rows are missing.",
+            );
         }
     }
 
     pub fn finish(&mut self, columns: &Columns, out: &mut Builder) {
         if self.after_heading {
-            out.warn_file("The report ends with a heading: it is cut off.");
+            out.warn_file_incomplete("The report ends with a heading: it is cut off.");
         }
         self.close_application(columns, out);
         columns.state_totals(out);

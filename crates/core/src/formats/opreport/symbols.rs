@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::row::{Numbers, Row};
-use crate::formats::fields::{UNREADABLE_ROW, warn_at};
+use crate::formats::fields::UNREADABLE_ROW;
 use crate::profile::{Builder, FunctionId, Place};
 
 struct Symbol {
@@ -33,7 +33,7 @@ impl Symbols {
 
     pub fn detail(&mut self, line: u64, place: Place, numbers: &Numbers, columns: &Columns, out: &mut Builder) {
         let fits = |symbol: &&mut Symbol| symbol.rest.iter().zip(&numbers.counts).all(|(rest, count)| count <= rest);
-        let Some(symbol) = self.last.as_mut().filter(fits) else { return warn_at(out, line, UNREADABLE_ROW) };
+        let Some(symbol) = self.last.as_mut().filter(fits) else { return out.warn_incomplete_at(line, UNREADABLE_ROW) };
         symbol.rest.iter_mut().zip(&numbers.counts).for_each(|(rest, count)| *rest -= count);
         columns.add_site(symbol.id, place, &numbers.counts, out);
         self.has_details = true;
@@ -42,7 +42,7 @@ impl Symbols {
     /// Samples without details go to the symbol's own place, so that its sites add up to its cost.
     pub fn finish(&mut self, columns: &Columns, out: &mut Builder) {
         if self.expects_detail() {
-            out.warn_file("The details of a symbol hold fewer samples than the symbol: rows are missing.");
+            out.warn_file_incomplete("The details of a symbol hold fewer samples than the symbol: rows are missing.");
         }
         if let Some(symbol) = self.last.take().filter(|symbol| self.has_details || symbol.place.line > 0) {
             columns.add_site(symbol.id, symbol.place, &symbol.rest, out);

@@ -141,7 +141,7 @@ impl Document {
             out.line += line_ends(read);
             position = end;
         }
-        out.warn("The XML is cut off. This shows what it holds up to there.");
+        out.warn_incomplete("The XML is cut off. This shows what it holds up to there.");
         document.symbols.pop_if(|symbol| symbol.counts.is_empty());
         Ok(document)
     }
@@ -246,7 +246,7 @@ fn hexadecimal(mask: String) -> String {
 fn skip_epilogue(text: &str, out: &mut Builder) {
     for line in text.lines() {
         if line.contains("<profile") {
-            out.warn(SECOND_REPORT);
+            out.warn_incomplete(SECOND_REPORT);
         }
         out.skip(line);
         out.line += 1;

@@ -101,7 +101,7 @@ impl Assembly {
             let (name, file) = match self.document.names.get(&symbol.id) {
                 Some(&(name, place)) => (name, place.file),
                 None => {
-                    out.warn_file("The table of symbols lacks some names, so those functions are numbered.");
+                    out.warn_file_incomplete("The table of symbols lacks some names, so those functions are numbered.");
                     (out.name(&format!("(symbol {})", symbol.id)), PathId::UNKNOWN)
                 }
             };

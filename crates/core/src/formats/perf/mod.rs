@@ -107,10 +107,10 @@ impl LineReader for Script {
             if self.state == State::Single {
                 self.state = State::Between;
             }
-            out.warn(CUT_OFF);
+            out.warn_incomplete(CUT_OFF);
         } else if self.state == State::Opened && self.has_frames && !self.after_blank {
             self.state = State::Between;
-            out.warn(CUT_OFF);
+            out.warn_incomplete(CUT_OFF);
         }
         self.close(out);
         self.skip_stray(out);
@@ -141,7 +141,7 @@ impl Script {
             } else if self.timed {
                 self.close(out);
                 self.skip_stray(out);
-                out.warn(ORPHANED);
+                out.warn_incomplete(ORPHANED);
                 out.skip(&String::from_utf8_lossy(line));
                 return Ok(());
             } else {
@@ -177,7 +177,7 @@ impl Script {
 
     fn timed_sample(&mut self, sample: &SampleLine, out: &mut Builder) {
         if !self.timed && self.state != State::Between {
-            out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(self.sample_line), ORPHANED);
+            out.warn_incomplete_at(self.sample_line, ORPHANED);
             self.state = State::Between;
         }
         self.timed = true;
@@ -185,7 +185,7 @@ impl Script {
         if kind.starts_with(b"PERF_RECORD_") {
             self.close(out);
             if kind.starts_with(b"PERF_RECORD_LOST") {
-                out.warn("perf lost samples while it recorded, so the numbers are too low.");
+                out.warn_incomplete("perf lost samples while it recorded, so the numbers are too low.");
             }
         } else if let Some(frame) = sample.frame() {
             self.single(sample, frame, out);
@@ -230,7 +230,7 @@ impl Script {
         self.close(out);
         self.skip_stray(out);
         if let Some(line) = self.first_stray_after_sample.take() {
-            out.profile.notes.warn(crate::profile::WarningKind::Incomplete, Some(line), DAMAGED);
+            out.warn_incomplete_at(line, DAMAGED);
         }
         self.sample.start(sample);
         (self.state, self.sample_line) = (State::Opened, out.line);
@@ -245,11 +245,7 @@ impl Script {
         self.has_frames |= !steps.is_empty();
         self.names_objects = self.names_objects || steps.iter().any(|step| step.object.is_some());
         if steps.iter().any(|step| self.lacks_object(step)) {
-            out.profile.notes.warn(
-                crate::profile::WarningKind::Incomplete,
-                Some(self.sample_line),
-                "A frame of this sample names no object: it may be damaged.",
-            );
+            out.warn_incomplete_at(self.sample_line, "A frame of this sample names no object: it may be damaged.");
         }
         self.tally.count(&self.sample, out);
         self.sample.steps.clear();
@@ -263,7 +259,7 @@ impl Script {
     fn hold_stray(&mut self, line: &[u8], out: &mut Builder) {
         let is_within_chain = matches!(self.state, State::Opened | State::Chain) && !self.after_blank;
         if out.ends_mid_line && self.state != State::Between && !line.starts_with(b"```") {
-            out.warn(CUT_OFF);
+            out.warn_incomplete(CUT_OFF);
         }
         if !is_within_chain {
             self.close(out);

@@ -130,7 +130,7 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
         out.warn_file("The file holds addresses, not names. `pprof -proto PROGRAM FILE` writes a copy with names.");
     }
     if tables.is_cut_off {
-        out.warn_file("The file is cut off or damaged. This shows what it holds up to there.");
+        out.warn_file_incomplete("The file is cut off or damaged. This shows what it holds up to there.");
     }
     Ok(())
 }
