@@ -16,15 +16,22 @@ const THREADS: usize = 3;
 const EVENTS: [&str; 2] = ["A", "B"];
 
 /// One activation of a function: the stack from function 0 down to it, and its self cost by event.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 struct Call {
     stack: Vec<usize>,
     costs: [i64; 2],
 }
 
 /// The calls of each thread.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 struct Run(Vec<Vec<Call>>);
+
+impl std::fmt::Debug for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let thread = |calls: &Vec<Call>| calls.iter().map(|call| format!("{:?}{:?} ", call.stack, call.costs)).collect();
+        f.write_str(&self.0.iter().map(thread).collect::<Vec<String>>().join("| "))
+    }
+}
 
 /// How a profiler writes a run down.
 #[derive(Debug, Clone, Copy, PartialEq)]

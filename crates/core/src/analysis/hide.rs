@@ -56,6 +56,7 @@ impl Graph {
             nodes[id.index()].present = false;
             let mut estate = estates.remove(&id).unwrap_or_default();
             add(&mut estate.cost, self.node(id).own);
+            estate.accuracy = estate.accuracy.max(self.node(id).own_accuracy);
             estate.bridges.extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
             for (heir, share) in estate.divided(flow.callers(id).collect(), &mut budget) {
                 if is_hidden(heir) {

@@ -122,12 +122,7 @@ impl<'a> Tree<'a> {
         let root = |function: FunctionId| {
             let node = flow.graph.node(function);
             let (cost, is_exact) = match self.direction {
-                Direction::TopDown => {
-                    // The first member of a cycle stands for what the whole cycle has without a caller.
-                    let cost = flow.rooted[function.index()];
-                    let is_its_own = node.cycle.is_none() || node.inclusive == Some(cost);
-                    (cost, node.accuracy == Accuracy::Exact && is_its_own)
-                }
+                Direction::TopDown => (flow.rooted[function.index()], is_exact_root(flow.graph, function)),
                 Direction::BottomUp => (node.own.unwrap_or(0).max(0), node.own_accuracy == Accuracy::Exact),
             };
             Branch { function, cost, is_exact, ..Branch::default() }
@@ -154,4 +149,12 @@ impl<'a> Tree<'a> {
         };
         links.iter().zip(apportion(parent.cost, &weights)).map(child).collect()
     }
+}
+
+/// What a function has without a caller is its inclusive cost less the calls to it, so all of those must be exact. The
+/// first member of a cycle stands for the whole cycle, whichever member was really uncalled.
+fn is_exact_root(graph: &Graph, id: FunctionId) -> bool {
+    let node = graph.node(id);
+    let has_exact_calls = || graph.callers(id).all(|link| link.caller == id || link.accuracy == Accuracy::Exact);
+    node.accuracy == Accuracy::Exact && (graph.root == Some(id) || node.cycle.is_none() && has_exact_calls())
 }
