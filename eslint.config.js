@@ -7,7 +7,10 @@ export default [
   { ignores: [".tools", "dist", "target", "fuzz", "test-results"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
-  { files: ["www/js/**"], languageOptions: { globals: { ...globals.browser, ...filledInByTheBuild } } },
+  {
+    files: ["www/js/**"],
+    languageOptions: { globals: { ...globals.browser, ...globals.worker, ...filledInByTheBuild } },
+  },
   { files: ["*.js", "tools/**"], languageOptions: { globals: globals.node } },
   {
     // These also hold functions that run inside the page.

@@ -22,6 +22,11 @@ interface DroppedFile {
   path: string;
 }
 
+interface DataTransferItem {
+  /** Only in Chromium. */
+  getAsFileSystemHandle?(): Promise<FileSystemHandle>;
+}
+
 /** What the Rust app imports as `globalThis.profscope`. */
 interface Host {
   hosted: boolean;
@@ -36,6 +41,9 @@ interface Host {
 }
 
 declare var profscope: Host;
+
+/** What the worker's Rust side reads files through. It is null where the worker can read them itself. */
+declare var relayedFiles: import("./relayed-files.js").RelayedFiles | null;
 
 /** Defined by wasm-bindgen's glue, which the build puts before the boot script and the worker's. */
 declare const wasm_bindgen: {

@@ -1,5 +1,8 @@
 // Runs in each worker: holds the app's messages until the compiled module has arrived and started.
 
+import { canReadFiles, readerThroughPage } from "./file-relay.js";
+import { RelayedFiles } from "./relayed-files.js";
+
 const REHEARSALS = 8;
 
 /** @type {unknown[]} */
@@ -18,6 +21,7 @@ self.onmessage = ({ data }) => {
     held.push(data);
     return;
   }
+  globalThis.relayedFiles = canReadFiles() ? null : new RelayedFiles(readerThroughPage(data.filePort));
   // Rust's `main` replaces this handler with its own.
   wasm_bindgen.initSync({ module: data.bootModule });
   for (const message of held.splice(0)) self.dispatchEvent(new MessageEvent("message", { data: message }));
@@ -37,5 +41,3 @@ function rehearse(rounds) {
   wasm_bindgen.rehearse();
   setTimeout(() => rehearse(rounds - 1));
 }
-
-export {};

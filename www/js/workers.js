@@ -1,5 +1,7 @@
 // Starts workers from a Blob URL, because only then do they inherit the page's security policy.
 
+import { offerReads } from "./file-relay.js";
+
 /** @param {Assets} assets */
 export function workerSupply(assets) {
   const url = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
@@ -13,7 +15,10 @@ export function workerSupply(assets) {
     const isFirst = !compiled;
     compiled ??= assets.read("worker.wasm").then((bytes) => WebAssembly.compile(bytes));
     compiled
-      .then((bootModule) => worker.postMessage({ bootModule, rehearse: isFirst }))
+      .then((bootModule) => {
+        const filePort = offerReads();
+        worker.postMessage({ bootModule, filePort, rehearse: isFirst }, [filePort]);
+      })
       .catch((error) => {
         // The next worker tries again: the connection may be back by then.
         compiled = null;

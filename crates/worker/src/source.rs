@@ -1,8 +1,13 @@
 //! A `File` as `Read`. A stream is about twice as fast as `FileReaderSync` and fetches while the last chunk is parsed,
 //! but it can be awaited only between a loader's steps. Whoever needs more within a step gets slices from then on.
+//!
+//! A worker that may not read files itself gets their bytes from the page, through a [`relay::Relay`].
 
-use js_sys::{ArrayBuffer, Date, Uint8Array};
-use profscope_core::{Error, Result};
+mod relay;
+
+use js_sys::{ArrayBuffer, Date, RangeError, Uint8Array};
+use profscope_core::{Error, ErrorKind, Result};
+use relay::relay;
 use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 use std::rc::Rc;
@@ -14,6 +19,22 @@ const CHUNK_BYTES: u32 = 4 << 20;
 /// More than `Loader::start` reads of a plain file, so that such a file stays on the stream.
 const FIRST_CHUNK_BYTES: u32 = 128 << 10;
 const PROGRESS_INTERVAL_MS: f64 = 150.0;
+
+/// All reading of `files` must happen within `attempt`. It is repeated if it needed bytes that a relay had not fetched.
+pub async fn reading<T>(files: &[File], attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+    if let Some(relay) = relay() {
+        JsFuture::from(relay.begin(files.iter().collect())).await.map_err(unreadable)?;
+    }
+    loop {
+        let outcome = attempt().await;
+        let Some(relay) = relay() else { return outcome };
+        let has_more = JsFuture::from(relay.fetch_missed()).await.is_ok_and(|fetched| fetched.is_truthy());
+        if !has_more {
+            relay.end();
+            return outcome;
+        }
+    }
+}
 
 /// Tells the page what share of all files has been read.
 pub struct Progress {
@@ -51,14 +72,18 @@ pub struct Source {
 impl Source {
     pub fn new(file: File, progress: Rc<Progress>) -> Self {
         // Not every browser lets a file's stream fill a buffer of ours.
-        let stream = RefCell::new(ReadableStreamByobReader::new(&file.stream()).ok());
+        let stream = if relay().is_some() { None } else { ReadableStreamByobReader::new(&file.stream()).ok() };
         let size = file.size().clamp(1.0, CHUNK_BYTES.into()) as u32;
         let unread = RefCell::new(Uint8Array::new(&ArrayBuffer::new(size)).subarray(0, 0));
-        Self { file, stream, unread, position: Cell::new(0.0), progress }
+        Self { file, stream: RefCell::new(stream), unread, position: Cell::new(0.0), progress }
     }
 
     /// Awaits the next chunk, if the last is used up and the stream is alive.
     pub async fn wait_for_bytes(&self) -> Result<()> {
+        if let Some(relay) = relay() {
+            let fetched = JsFuture::from(relay.read_ahead(&self.file, self.position.get()));
+            return fetched.await.map(drop).map_err(unreadable);
+        }
         let mut chunk = self.unread.borrow().clone();
         let Some(stream) = self.stream.borrow().clone().filter(|_| chunk.length() == 0) else { return Ok(()) };
         let wanted = if self.position.get() == 0.0 { FIRST_CHUNK_BYTES } else { 1 };
@@ -93,8 +118,11 @@ impl Read for &Source {
         let (mut unread, position, size) = (self.unread.borrow_mut(), self.position.get(), self.file.size());
         if unread.length() == 0 && position < size && !buffer.is_empty() {
             self.drop_stream();
-            let end = size.min(position + f64::from(CHUNK_BYTES));
-            *unread = slice(&self.file, position, end).map_err(io::Error::other)?;
+            let chunk = match relay() {
+                Some(relay) => relay.read_on(&self.file, position).map_err(not_relayed),
+                None => slice(&self.file, position, size.min(position + f64::from(CHUNK_BYTES))),
+            };
+            *unread = chunk.map_err(io::Error::other)?;
             if unread.length() == 0 {
                 return Err(io::Error::other(unreadable(JsValue::UNDEFINED)));
             }
@@ -115,8 +143,19 @@ impl Drop for Source {
 }
 
 pub fn slice(file: &File, start: f64, end: f64) -> Result<Uint8Array> {
+    if let Some(relay) = relay() {
+        return relay.slice(file, start, end).map_err(not_relayed);
+    }
     let bytes = || FileReaderSync::new()?.read_as_array_buffer(&file.slice_with_f64_and_f64(start, end)?);
     bytes().map(|buffer| Uint8Array::new(&buffer)).map_err(unreadable)
+}
+
+/// A relay names its limit in a `RangeError`.
+fn not_relayed(error: JsValue) -> Error {
+    match error.dyn_into::<RangeError>() {
+        Ok(refusal) => Error { kind: ErrorKind::PastLimit, ..Error::new(refusal.message()) },
+        Err(error) => unreadable(error),
+    }
 }
 
 /// Browsers do not say reliably which it was.
