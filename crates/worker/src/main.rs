@@ -81,8 +81,8 @@ async fn handle(
         (Request::OpenFiles, session) => {
             *session = None;
             let files: Vec<File> = cargo.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
-            let (profile, rejected) =
-                open::open(&files, move |share| post(id, &Response::Progress(share), &[])).await?;
+            let report = move |share| post(id, &Response::Progress(share), &[]);
+            let (profile, rejected) = source::reading(&files, async || open::open(&files, report).await).await?;
             opened(session.insert(Session::new(profile)), rejected)
         }
         (Request::OpenReport, session) => opened(session.insert(Session::from_report(&bytes(cargo))?), Vec::new()),
