@@ -1,7 +1,8 @@
 // Gives the Rust app its host object and starts it, or says why it cannot start.
 
+import { download } from "./download.js";
+import { droppedFiles } from "./dropped-files.js";
 import { fetchProfile, refuseLink } from "./fetch-profile.js";
-import { download, droppedFiles } from "./files.js";
 import { hostedAssets } from "./hosted-assets.js";
 import { DATA_BLOCK_ID, assemble, readDataBlock } from "./single-file.js";
 import { missingFeature } from "./support.js";
