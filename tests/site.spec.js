@@ -1,6 +1,6 @@
 // The promises of the shell around the app: policy, offline use, updates, links and reports.
 
-import { cp, mkdir, readFile, readdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
@@ -16,6 +16,7 @@ import {
   test,
   visit,
 } from "./support/index.js";
+import { release } from "./support/release.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
@@ -66,22 +67,6 @@ async function saveReport(page, payload) {
       profscope.download("report.html", await profscope.assembleReport(view, bytes));
     }, payload);
   return pathToFileURL(await downloaded(page, save)).href;
-}
-
-/**
- * A copy of dist/ whose files have another folder, as those of a new release do.
- * @param {string} name
- */
-async function release(name) {
-  const root = await scratchFolder();
-  await cp(DIST, root, { recursive: true });
-  const [hash] = await readdir(join(root, "app"));
-  await rename(join(root, "app", hash), join(root, "app", name));
-  await writeFile(join(root, "app", name, "notices.txt"), name);
-  for (const file of ["index.html", "sw.js"].map((file) => join(root, file))) {
-    await writeFile(file, (await readFile(file, "utf8")).replaceAll(hash, name));
-  }
-  return root;
 }
 
 for (const build of ["hosted", "single file"]) {

@@ -5,7 +5,8 @@ import { readFile, readdir } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 
-/** @typedef {string | Uint8Array | {status?: number, headers?: Record<string, string>, body?: string}} Extra */
+/** Answers in its own way, or not at all. @typedef {(response: import("node:http").ServerResponse) => unknown} Handler */
+/** @typedef {string | Uint8Array | Handler | {status?: number, headers?: Record<string, string>, body?: string}} Extra */
 /** @typedef {Awaited<ReturnType<typeof serve>>} Site */
 
 export const DIST = join(import.meta.dirname, "../../dist");
@@ -27,9 +28,12 @@ export async function serve(root = DIST) {
     const name = path.startsWith(BASE) ? path.slice(BASE.length) || "index.html" : path;
     site.requests.push(name);
     const onDisk = path.startsWith(BASE) && !name.split("/").includes("..");
-    const found = site.extra.get(name) ?? (onDisk ? await readFile(join(site.root, name)).catch(() => null) : null);
+    const given = site.outage ?? site.extra.get(name);
+    const found = given ?? (onDisk ? await readFile(join(site.root, name)).catch(() => null) : null);
     if (found === null) {
       response.writeHead(404).end("Not found");
+    } else if (typeof found === "function") {
+      found(response);
     } else if (typeof found === "string" || found instanceof Uint8Array) {
       response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" }).end(found);
     } else {
@@ -46,6 +50,8 @@ export async function serve(root = DIST) {
     root,
     /** More files or responses, by path below `url`. @type {Map<string, Extra>} */
     extra: new Map(),
+    /** While set, the answer to every request. @type {Extra | null} */
+    outage: null,
     /** Every path asked for, below `url`. @type {string[]} */
     requests: [],
     /** The paths in the folder being served. */

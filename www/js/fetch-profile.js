@@ -18,7 +18,7 @@ function resolve(path) {
 }
 
 /**
- * The browser reports a refused redirect and a dead connection alike; asking again tells them apart.
+ * The browser reports a redirect that it gave up on and a dead connection alike; asking again tells them apart.
  * @param {URL} url
  * @param {string} path
  */
@@ -26,7 +26,7 @@ async function explainFailure(url, path) {
   const probe = await fetch(url, { ...UNCACHED, method: "HEAD", redirect: "manual" }).catch(() => null);
   return new Error(
     probe?.type === "opaqueredirect"
-      ? `${path} redirects to another origin, perhaps to sign in. A link can only open profiles on ${location.origin}.`
+      ? `${path} redirects to another origin, perhaps to sign in, or in a loop. A link can only open profiles on ${location.origin}.`
       : `${path} could not be loaded: you are offline, or the server stopped answering.`,
   );
 }
@@ -55,11 +55,12 @@ function fileName(url) {
 /** @param {string} path relative to the page */
 export async function fetchProfile(path) {
   const url = resolve(path);
-  const failed = async () => Promise.reject(await explainFailure(url, path));
-  const response = await fetch(url, UNCACHED).catch(failed);
+  const response = await fetch(url, UNCACHED).catch(() => null);
+  if (!response) throw await explainFailure(url, path);
   if (response.status === 404) throw new Error(`${path} was not found on this server (404).`);
   if (!response.ok) throw new Error(`The server answered with status ${response.status} for ${path}.`);
-  const body = await response.blob().catch(failed);
+  const body = await response.blob().catch(() => null);
+  if (!body) throw new Error(`The download of ${path} broke off. Check the connection and follow the link again.`);
   if (await isWebPage(body)) {
     throw new Error(`${path} is an HTML page, not a profile. It may be the server's error or sign-in page.`);
   }

@@ -1,6 +1,12 @@
 // Keeps a fixed list of the app's own files for use offline. The page's security policy does not
 // bind a service worker, so this one stores nothing else and leaves all other requests alone.
 
+/** How long the server may take to send the page, and the files of a new release, before the stored app runs. */
+const PAGE_PATIENCE_MS = 3000;
+const RELEASE_PATIENCE_MS = 10_000;
+/** How a page of the viewer names its release; see tools/pages.js. */
+const BOOT_SCRIPT = /\b(app\/\w+\/)boot\.js\b/;
+
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const scope = worker.registration.scope;
 // Caches belong to the origin, which other copies of the viewer may share.
@@ -41,11 +47,61 @@ async function activate() {
 }
 
 /**
- * The server's page names the newest release; without a server, ours names the cached one.
+ * The server's page names the newest release; without a server that works, ours names the stored one.
  * @param {Request} request
  */
 async function page(request) {
-  const response = await fetch(request, { cache: "no-cache" }).catch(() => null);
-  if (response && response.status < 500) return response;
+  const response = await within(PAGE_PATIENCE_MS, wholeAnswer(request));
+  if (response && !isOutage(response.status) && (await canStart(response))) return response;
   return new Response(RELEASE.page, { headers: { "Content-Type": "text/html; charset=utf-8" } });
+}
+
+/**
+ * A connection can also stall or break after the headers, so this waits for the end of the body.
+ * @param {Request} request
+ */
+async function wholeAnswer(request) {
+  const response = await fetch(request, { cache: "no-cache" });
+  await response.clone().arrayBuffer();
+  return response;
+}
+
+/**
+ * Any other answer is meant to be seen: it may be a page for signing in, or say that the viewer has moved.
+ * @param {number} status
+ */
+function isOutage(status) {
+  const [requestTimeout, tooManyRequests] = [408, 429];
+  return status >= 500 || status === requestTimeout || status === tooManyRequests;
+}
+
+/**
+ * The page of another release is no use without that release's files, so they are stored before it is shown.
+ * @param {Response} response
+ */
+async function canStart(response) {
+  const folder = (await response.clone().text()).match(BOOT_SCRIPT)?.[1];
+  if (!folder || folder === RELEASE.folder) return true;
+  await within(RELEASE_PATIENCE_MS, installUpdate());
+  // `addAll` stores every file or none, so one file stands for all.
+  return Boolean(await caches.match(`${folder}boot.js`, { cacheName: cachePrefix + folder, ignoreVary: true }));
+}
+
+/** Ends when the server's newest service worker has stored its files, or has failed to. */
+async function installUpdate() {
+  await worker.registration.update();
+  const { installing } = worker.registration;
+  if (installing) await new Promise((resolve) => installing.addEventListener("statechange", resolve));
+}
+
+/**
+ * Gives null if the work fails or takes too long.
+ * @template T
+ * @param {number} milliseconds
+ * @param {Promise<T>} work
+ * @returns {Promise<T | null>}
+ */
+function within(milliseconds, work) {
+  const deadline = new Promise((resolve) => setTimeout(resolve, milliseconds, null));
+  return Promise.race([work.catch(() => null), deadline]);
 }
