@@ -11,6 +11,12 @@ export default defineConfig({
   // Generous, so that a busy machine fails no test.
   timeout: 120_000,
   expect: { timeout: 30_000 },
+  // The name of a project tells tests/support/any-browser.js which browser to start.
+  projects: [
+    { name: "chromium" },
+    { name: "firefox", testMatch: "browsers.spec.js" },
+    { name: "webkit", testMatch: "browsers.spec.js" },
+  ],
   use: {
     viewport: { width: 1440, height: 900 },
     launchOptions: { executablePath: chromiumPath },

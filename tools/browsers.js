@@ -20,6 +20,12 @@ export const firefoxPath =
   onPath("firefox-esr", "firefox") ??
   ["/Applications/Firefox.app/Contents/MacOS/firefox"].find(existsSync);
 
+export const webkitDriverPath = onPath("WebKitWebDriver");
+export const xvfbPath = onPath("Xvfb");
+export const hasWebKit = Boolean(webkitDriverPath && xvfbPath);
+
 if (process.argv[1] === import.meta.filename) {
-  process.exitCode = (process.argv[2] === "firefox" ? firefoxPath : chromiumPath) ? 0 : 1;
+  /** @type {Record<string, unknown>} */
+  const found = { chromium: chromiumPath, firefox: firefoxPath, webkit: hasWebKit };
+  process.exitCode = found[process.argv[2]] ? 0 : 1;
 }

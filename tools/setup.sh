@@ -1,9 +1,12 @@
 # shellcheck shell=bash
-# Installs missing tools into .tools/ and node_modules/. Sourced by ./dev, in the project's root.
+# Installs missing tools into .tools/ and node_modules/, and as root some of the system's packages.
+# Sourced by ./dev and .ci/run, in the project's root.
 
 TOOLS=$PWD/.tools
 WASM_TARGET=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
+WEBKIT_PACKAGES=(webkit2gtk-driver xvfb)
+WEBKIT_ADVICE="They need Linux with WebKitWebDriver and Xvfb. On Debian: sudo apt-get install ${WEBKIT_PACKAGES[*]}"
 export PATH=$TOOLS/bin:$TOOLS/conda/bin:$PATH
 
 step() { printf '\n== %s\n' "$*" >&2; }
@@ -27,6 +30,13 @@ conda_install() {
 cargo_install() {
   step "Installing $1 into .tools/bin (takes a few minutes, once)"
   cargo install --debug --force --root "$TOOLS" "$@"
+  hash -r
+}
+
+apt_install() {
+  step "Installing $* with apt"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
   hash -r
 }
 
@@ -85,6 +95,20 @@ need_firefox() {
   if node tools/browsers.js firefox; then return; fi
   find_conda >/dev/null || fail "Firefox is missing. Install it or set FIREFOX to its path, then try again."
   conda_install firefox
+}
+
+# WebKit comes only as a package of a Linux system. Elsewhere its tests are skipped, but never in CI.
+need_webkit() {
+  if node tools/browsers.js webkit; then return; fi
+  if have apt-get && [ "$(id -u)" = 0 ]; then
+    apt_install "${WEBKIT_PACKAGES[@]}"
+  elif [ -n "${CI:-}" ]; then
+    fail "WebKit is missing, and CI may not skip its tests. $WEBKIT_ADVICE"
+  fi
+}
+
+warn_if_no_webkit() {
+  node tools/browsers.js webkit || step "WebKit is missing, so its tests were skipped. $WEBKIT_ADVICE"
 }
 
 need_cargo_fuzz() {

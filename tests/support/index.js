@@ -106,7 +106,7 @@ export function scratchFolder() {
 }
 
 /** @param {Input[]} inputs */
-function onDisk(inputs) {
+export function onDisk(inputs) {
   return Promise.all(
     inputs.map(async (input) => {
       if (typeof input === "string") return resolve(input);

@@ -1,5 +1,6 @@
 // Reads and works the viewer as a user does.
 
+import { cellsOf, expectCells } from "./cells.js";
 import { expect, downloaded, pick, ready, visit } from "./index.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
@@ -67,24 +68,8 @@ export async function showView(page, name) {
  * @param {Record<string, number | string>} expected a number stands for the first one in the cell
  * @param {string} [tableName]
  */
-export async function expectColumn(page, column, expected, tableName) {
-  const read = async () => {
-    const [head = [], ...rows] = await table(page, tableName).evaluate((grid) =>
-      [...grid.querySelectorAll(".row")].map((row) =>
-        [...row.children].map((cell) => ({
-          text: (cell.querySelector(".value") ?? cell).textContent,
-          exact: cell.getAttribute("title") ?? "",
-        })),
-      ),
-    );
-    const index = head.findIndex((cell) => cell.text === column);
-    const entries = Object.entries(expected).map(([name, value]) => {
-      const exact = rows.find((cells) => cells[0].text === name)?.[index]?.exact;
-      return [name, exact && typeof value === "number" ? parseFloat(exact.replaceAll(",", "")) : exact];
-    });
-    return Object.fromEntries(entries);
-  };
-  await expect.poll(read, { message: `column ${column}` }).toEqual(expected);
+export async function expectColumn(page, column, expected, tableName = "Functions") {
+  await expectCells(() => page.evaluate(cellsOf, tableName), column, expected);
 }
 
 /**
