@@ -16,7 +16,9 @@ import {
   test,
   visit,
 } from "./support/index.js";
+import { SHOP_SELF, shop } from "./support/profiles.js";
 import { release } from "./support/release.js";
+import { expectColumn } from "./support/viewer.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
@@ -167,6 +169,23 @@ test("a worker whose module is damaged gets an error event", async ({ page, site
     () => new Promise((resolve) => (profscope.startWorker().onerror = (event) => resolve(event.message))),
   );
   expect(message).toContain("WebAssembly");
+});
+
+test("a worker that cannot use a file's stream starts none, which WebKit would load whole", async ({ page, site }) => {
+  await visit(page, site.url);
+  const worker = await runningWorker(page);
+  const streamed = await worker.evaluateHandle(() => {
+    const streamed = { bytes: 0 };
+    Blob.prototype.stream = function () {
+      streamed.bytes += this.size;
+      // As in WebKit, this is no stream of bytes.
+      return new ReadableStream();
+    };
+    return streamed;
+  });
+  await drop(page, shop());
+  await expectColumn(page, "Self", SHOP_SELF);
+  expect(await streamed.jsonValue()).toEqual({ bytes: 0 });
 });
 
 test("after one visit, all works with the server stopped", async ({ page, site }) => {

@@ -71,11 +71,10 @@ pub struct Source {
 
 impl Source {
     pub fn new(file: File, progress: Rc<Progress>) -> Self {
-        // Not every browser lets a file's stream fill a buffer of ours.
-        let stream = if relay().is_some() { None } else { ReadableStreamByobReader::new(&file.stream()).ok() };
+        let stream = RefCell::new(open_stream(&file));
         let size = file.size().clamp(1.0, CHUNK_BYTES.into()) as u32;
         let unread = RefCell::new(Uint8Array::new(&ArrayBuffer::new(size)).subarray(0, 0));
-        Self { file, stream: RefCell::new(stream), unread, position: Cell::new(0.0), progress }
+        Self { file, stream, unread, position: Cell::new(0.0), progress }
     }
 
     /// Awaits the next chunk, if the last is used up and the stream is alive.
@@ -140,6 +139,16 @@ impl Drop for Source {
     fn drop(&mut self) {
         self.drop_stream();
     }
+}
+
+/// Not every browser lets a file's stream fill a buffer of ours.
+fn open_stream(file: &File) -> Option<ReadableStreamByobReader> {
+    if relay().is_some() {
+        return None;
+    }
+    // An empty piece is tried first, because WebKit loads all of a stream into memory even if nobody reads it.
+    ReadableStreamByobReader::new(&file.slice_with_f64_and_f64(0.0, 0.0).ok()?.stream()).ok()?;
+    ReadableStreamByobReader::new(&file.stream()).ok()
 }
 
 pub fn slice(file: &File, start: f64, end: f64) -> Result<Uint8Array> {
