@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { hasWebKit } from "../../tools/browsers.js";
 import { cellsOf, expectCells } from "./cells.js";
-import { LAUNCHERS } from "./drivers.js";
+import { LAUNCHERS, NO_WEBKIT } from "./drivers.js";
 import { expect, onDisk, scratchFolder, test as base } from "./index.js";
 
 /** @typedef {import("./drivers.js").Driver} Driver */
@@ -14,13 +14,13 @@ import { expect, onDisk, scratchFolder, test as base } from "./index.js";
 /** @typedef {{driver: Driver, downloads: string}} Launched */
 
 export const test = base.extend(
-  /** @type {import("@playwright/test").Fixtures<{viewer: Viewer}, {launched: Launched}>} */ ({
+  /** @type {import("@playwright/test").Fixtures<{viewer: Viewer}, {launched: Launched | null}>} */ ({
     // A browser takes seconds to start, so one serves many tests.
     launched: [
       // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
       async ({}, use, { project }) => {
-        const mayBeLeftOut = project.name === "webkit" && !hasWebKit && !process.env.CI;
-        base.skip(mayBeLeftOut, "WebKit is missing: install webkit2gtk-driver and xvfb.");
+        // In CI, a missing browser is an error.
+        if (project.name === "webkit" && !hasWebKit && !process.env.CI) return use(null);
         const downloads = await mkdtemp(join(tmpdir(), "profscope-"));
         const driver = await LAUNCHERS[project.name](downloads);
         await use({ driver, downloads });
@@ -30,6 +30,7 @@ export const test = base.extend(
       { scope: "worker", timeout: 120_000 },
     ],
     async viewer({ launched }, use, info) {
+      if (!launched) return info.skip(true, NO_WEBKIT);
       await use(new Viewer(launched));
       if (info.status !== info.expectedStatus) {
         const body = Buffer.from(await launched.driver.screenshot());

@@ -24,7 +24,11 @@ import { chromiumPath, firefoxPath, webkitDriverPath, xvfbPath } from "../../too
  */
 
 const SIZE = { width: 1440, height: 900 };
+/** WebKit's window lists each download above the page, which leaves less of it every time. */
+const WEBKIT_SIZE = { width: 1440, height: 1300 };
 const PATIENCE_MS = 60_000;
+
+export const NO_WEBKIT = "WebKit is missing: install webkit2gtk-driver and xvfb.";
 
 /** Each takes the folder in which downloads are to land. @type {Record<string, (folder: string) => Promise<Driver>>} */
 export const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox, webkit: launchWebKit };
@@ -82,7 +86,7 @@ async function launchFirefox(downloads) {
 
 /** @type {(downloads: string) => Promise<Driver>} */
 async function launchWebKit(downloads) {
-  if (!webkitDriverPath || !xvfbPath) throw new Error("WebKit is missing: install webkit2gtk-driver and xvfb.");
+  if (!webkitDriverPath || !xvfbPath) throw new Error(NO_WEBKIT);
   const display = await startDisplay(xvfbPath);
   const port = await findFreePort();
   // The browser saves downloads in its home folder, as long as no setting there names another.
@@ -101,7 +105,7 @@ async function launchWebKit(downloads) {
     .build();
   /** @param {string} xpath */
   const find = (xpath) => driver.wait(until.elementLocated(By.xpath(xpath)), PATIENCE_MS);
-  await driver.executeScript("resizeTo(arguments[0].width, arguments[0].height)", SIZE);
+  await driver.executeScript("resizeTo(arguments[0].width, arguments[0].height)", WEBKIT_SIZE);
   return {
     goto: (url) => driver.get(url),
     evaluate: (script, argument) => driver.executeScript(script, argument),
@@ -122,8 +126,9 @@ async function launchWebKit(downloads) {
  * @param {string} xvfb
  */
 async function startDisplay(xvfb) {
+  const screen = `${WEBKIT_SIZE.width}x${WEBKIT_SIZE.height}x24`;
   // The server picks a free number, and writes it to its output once it is ready.
-  const options = ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", `${SIZE.width}x${SIZE.height}x24`];
+  const options = ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", screen];
   const server = spawn(xvfb, options, { stdio: ["ignore", "pipe", "ignore"] });
   const stop = () => server.kill();
   process.once("exit", stop);
