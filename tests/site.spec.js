@@ -1,6 +1,6 @@
 // The promises of the shell around the app: policy, offline use, updates, links and reports.
 
-import { cp, mkdir, readFile, readdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
@@ -16,6 +16,9 @@ import {
   test,
   visit,
 } from "./support/index.js";
+import { SHOP_SELF, shop } from "./support/profiles.js";
+import { release } from "./support/release.js";
+import { expectColumn } from "./support/viewer.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
@@ -66,22 +69,6 @@ async function saveReport(page, payload) {
       profscope.download("report.html", await profscope.assembleReport(view, bytes));
     }, payload);
   return pathToFileURL(await downloaded(page, save)).href;
-}
-
-/**
- * A copy of dist/ whose files have another folder, as those of a new release do.
- * @param {string} name
- */
-async function release(name) {
-  const root = await scratchFolder();
-  await cp(DIST, root, { recursive: true });
-  const [hash] = await readdir(join(root, "app"));
-  await rename(join(root, "app", hash), join(root, "app", name));
-  await writeFile(join(root, "app", name, "notices.txt"), name);
-  for (const file of ["index.html", "sw.js"].map((file) => join(root, file))) {
-    await writeFile(file, (await readFile(file, "utf8")).replaceAll(hash, name));
-  }
-  return root;
 }
 
 for (const build of ["hosted", "single file"]) {
@@ -182,6 +169,23 @@ test("a worker whose module is damaged gets an error event", async ({ page, site
     () => new Promise((resolve) => (profscope.startWorker().onerror = (event) => resolve(event.message))),
   );
   expect(message).toContain("WebAssembly");
+});
+
+test("a worker that cannot use a file's stream starts none, which WebKit would load whole", async ({ page, site }) => {
+  await visit(page, site.url);
+  const worker = await runningWorker(page);
+  const streamed = await worker.evaluateHandle(() => {
+    const streamed = { bytes: 0 };
+    Blob.prototype.stream = function () {
+      streamed.bytes += this.size;
+      // As in WebKit, this is no stream of bytes.
+      return new ReadableStream();
+    };
+    return streamed;
+  });
+  await drop(page, shop());
+  await expectColumn(page, "Self", SHOP_SELF);
+  expect(await streamed.jsonValue()).toEqual({ bytes: 0 });
 });
 
 test("after one visit, all works with the server stopped", async ({ page, site }) => {

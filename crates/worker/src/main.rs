@@ -117,8 +117,9 @@ async fn handle(
         (Request::OpenFiles, session) => {
             *session = None;
             let files: Vec<File> = cargo.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
+            let report = move |share| post(id, &Response::Progress(share), &[]);
             let Merged { profile, names, left_out } =
-                open::open(&files, move |share| post(id, &Response::Progress(share), &[])).await?;
+                source::reading(&files, async || open::open(&files, report).await).await?;
             let rejected = |LeftOut { name, error }| Rejected { name, failure: failure(&error) };
             opened(session.insert(Session::new(profile)), names, left_out.into_iter().map(rejected).collect())
         }
