@@ -55,7 +55,7 @@ test("the files of three threads merge to their sum, and one can still be chosen
   await expect(profileTabs(page)).toHaveCount(4);
   await expectColumn(page, "Inclusive", { count_primes: 32_155 + 182_624 });
   const filter = page.getByRole("searchbox");
-  await filter.fill("main");
+  await filter.pressSequentially("main");
   await expectColumn(page, "Inclusive", { main: 4953 });
   await filter.clear();
   await button(page, "View").click();

@@ -42,9 +42,11 @@ test.describe("a small profile", () => {
     await filterBox(page).pressSequentially("pars");
     await expect(names(page)).toHaveText(["parse"]);
     await button(page, "Regular expression").click();
-    await filterBox(page).fill("^(render|main)$");
+    await filterBox(page).clear();
+    await filterBox(page).pressSequentially("^(render|main)$");
     await expect(names(page)).toHaveText(["render", "main"]);
-    await filterBox(page).fill("(render");
+    await filterBox(page).clear();
+    await filterBox(page).pressSequentially("(render");
     await expect(page.getByRole("alert")).toBeVisible();
     await expect(names(page)).toHaveText(Object.keys(SHOP_SELF));
     await filterBox(page).press("Escape");

@@ -19,7 +19,7 @@ test.describe("callgrind", () => {
   test.beforeEach(({ page, site }) => open(page, site.url, fixture("callgrind/basic.callgrind")));
 
   test("who calls malloc, and how often", async ({ page }) => {
-    await filterBox(page).fill("malloc");
+    await filterBox(page).pressSequentially("malloc");
     await choose(page, "malloc");
     await expectColumn(page, "Inclusive", { malloc: 71_888 });
     await expectColumn(page, "Calls", { table_store: 400 }, "Callers");

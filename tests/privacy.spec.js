@@ -79,7 +79,7 @@ for (const build of ["hosted", "single file"]) {
     await hide(page, "function");
     await page.getByLabel("Event", { exact: true }).selectOption("Dr");
     await button(table(page), "Inclusive").click();
-    await page.getByRole("searchbox").fill(name);
+    await page.getByRole("searchbox").pressSequentially(name);
     await choose(page, name);
     await showView(page, "Flame graph");
     const report = await exported(page, "Save report");
@@ -157,7 +157,7 @@ test("redaction leaves no path or name in a report or an export, and keeps the n
     const text = path + (await contents(path));
     return { path, found: secrets.filter((secret) => text.includes(secret)) };
   }
-  await page.getByRole("searchbox").fill(name);
+  await page.getByRole("searchbox").pressSequentially(name);
   await ready(page);
   expect((await save("Save report", "Nothing")).found).toEqual(secrets);
   expect((await save("Save report", "Paths")).found).toEqual([name, "text.c"]);

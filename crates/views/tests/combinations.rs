@@ -16,7 +16,7 @@ const THREADS: usize = 3;
 const EVENTS: [&str; 2] = ["A", "B"];
 
 /// One activation of a function: the stack from function 0 down to it, and its self cost by event.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 struct Call {
     stack: Vec<usize>,
     costs: [i64; 2],
@@ -207,7 +207,7 @@ fn figures(session: &mut Session, lens: &Lens, kind: TableKind, redact: Option<R
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn each_figure_is_true_or_marked_and_the_same_in_all_views(run in any_run(), choices in any_choices()) {

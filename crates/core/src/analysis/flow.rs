@@ -4,7 +4,7 @@
 //! costs of calls within a cycle count nested levels again, so they serve only as proportions: each such call
 //! carries its share of what lies below its callee.
 
-use super::{Graph, Link};
+use super::{Accuracy, Graph, Link};
 use crate::profile::FunctionId;
 use std::collections::BinaryHeap;
 use std::ops::Deref;
@@ -64,6 +64,13 @@ fn positive(cost: Option<i64>) -> i64 {
 fn entering(graph: &Graph, id: FunctionId) -> i64 {
     let from_outside = graph.callers(id).filter(|link| !graph.is_recursive(link));
     from_outside.fold(0, |sum, link| positive(link.cost).saturating_add(sum))
+}
+
+/// What hiding hands to a function is rounded piece by piece, and may miss its exact inclusive cost by a little.
+fn inclusive_after_hiding(graph: &Graph, id: FunctionId) -> Option<i64> {
+    let node = graph.node(id);
+    let has_inherited = node.own_accuracy == Accuracy::Estimate || graph.callees(id).any(|link| link.bridged);
+    node.inclusive.filter(|_| node.cycle.is_none() && node.accuracy == Accuracy::Exact && has_inherited)
 }
 
 impl Weights {
@@ -149,9 +156,10 @@ impl Weights {
                 }
             }
         }
-        let uncalled = whole - entered;
+        let head = self.order[start];
+        let uncalled = inclusive_after_hiding(graph, head).unwrap_or(whole) - entered;
         if uncalled > 0 && (entered == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4) {
-            self.rooted[self.order[start].index()] = uncalled;
+            self.rooted[head.index()] = uncalled;
         }
     }
 
@@ -182,6 +190,11 @@ impl<'a> Flow<'a> {
 
     pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = (&'a Link, i64)> {
         self.onward(self.graph.links_from(id))
+    }
+
+    /// Whether a call from another function to this one leads back, and so was dropped.
+    pub fn lost_a_caller(&self, id: FunctionId) -> bool {
+        self.callers(id).count() < self.graph.callers(id).filter(|link| link.caller != id).count()
     }
 
     /// `None` for a call that leads back.

@@ -26,11 +26,13 @@ impl Graph {
             |&id: &FunctionId| !is_focus(id) && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0);
         let may_be_outside = self.reached(self.present().filter(is_entry), callees);
         let is_whole = |id: FunctionId| !may_be_outside[id.index()];
-        let scaled = |id: FunctionId, value: Option<i64>| match shares[id.index()] {
+        // A function that only a dropped call leads to is still listed, with an estimate of nothing.
+        let share_of = |id: FunctionId| shares[id.index()].or(may_be_inside[id.index()].then_some(0.0));
+        let scaled = |id: FunctionId, value: Option<i64>| match share_of(id) {
             Some(share) if share < 1.0 => value.map(|value| (value as f64 * share).round() as i64),
             _ => value,
         };
-        let is_inside = |id: FunctionId| shares[id.index()].is_some();
+        let is_inside = |id: FunctionId| share_of(id).is_some();
         let scaled_link = |link: &Link| {
             let of_division = if is_whole(link.caller) { Accuracy::Exact } else { Accuracy::Estimate };
             Link {

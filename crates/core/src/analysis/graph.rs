@@ -31,6 +31,8 @@ pub struct Node {
     pub own_accuracy: Accuracy,
     pub accuracy: Accuracy,
     pub calls_accuracy: Accuracy,
+    /// Calls to or from it pass through a hidden part of a cycle, so its links may lack some or hold others'.
+    pub has_unsure_links: bool,
     /// Into [`Graph::cycles`].
     pub cycle: Option<u32>,
     pub calls_itself: bool,

@@ -49,6 +49,10 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         (group.inclusive, group.accuracy, group.calls_accuracy) =
             (group.own, group.own_accuracy.max(of_links), of_links);
     }
+    for id in graph.present().filter(|&id| graph.node(id).has_unsure_links) {
+        let group = &mut groups[of(id)];
+        (group.accuracy, group.calls_accuracy) = (Accuracy::Estimate, Accuracy::Estimate);
+    }
     let crossing: Vec<_> = graph.links.iter().filter(|link| of(link.caller) != of(link.callee)).collect();
     for link in &crossing {
         let callee = &mut groups[of(link.callee)];

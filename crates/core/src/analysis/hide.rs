@@ -76,6 +76,12 @@ impl Graph {
             for (node, _) in nodes.iter_mut().zip(self.unsure_heirs(&flow, &is_hidden)).filter(|(_, unsure)| *unsure) {
                 node.own_accuracy = Accuracy::Estimate;
             }
+            for id in self.unsure_neighbours(&flow, &is_hidden) {
+                nodes[id.index()].has_unsure_links = true;
+            }
+            for link in links.iter_mut().filter(|link| link.bridged && nodes[link.caller.index()].has_unsure_links) {
+                (link.accuracy, link.calls_accuracy) = (link.accuracy.max(Accuracy::Estimate), Accuracy::Estimate);
+            }
         }
         let graph = Self::indexed(self.evidence, self.total, nodes, united(links.into_iter()));
         Self { lacks_links: budget.is_exceeded, root: self.root, ..graph }
@@ -87,8 +93,9 @@ impl Graph {
         let hidden_callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| is_hidden(callee));
         // Two heirs of each hidden function are enough to tell one from several.
         let mut heirs = vec![[None; 2]; self.nodes.len()];
-        for heir in self.present().filter(|&id| !is_hidden(id)) {
-            let mut waiting: Vec<_> = hidden_callees(heir).collect();
+        // A hidden function that runs without a caller stands for the cost that goes to nobody.
+        for heir in self.present().filter(|&id| !is_hidden(id) || flow.rooted[id.index()] > 0) {
+            let mut waiting: Vec<_> = if is_hidden(heir) { vec![heir] } else { hidden_callees(heir).collect() };
             while let Some(id) = waiting.pop() {
                 let known = &mut heirs[id.index()];
                 if !known.contains(&Some(heir)) && known[1].is_none() {
@@ -97,9 +104,20 @@ impl Graph {
                 }
             }
         }
-        let lost_a_caller = |id| flow.callers(id).count() < self.callers(id).filter(|link| link.caller != id).count();
-        let disputed = self.present().filter(|&id| heirs[id.index()][1].is_some() && lost_a_caller(id));
+        let disputed = self.present().filter(|&id| heirs[id.index()][1].is_some() && flow.lost_a_caller(id));
         self.reached(disputed, |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)))
+    }
+
+    /// The visible callers and callees of the hidden functions to which the flow has dropped a call. Nothing is joined
+    /// across such a call.
+    fn unsure_neighbours(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<FunctionId> {
+        let disputed = || self.present().filter(|&id| is_hidden(id) && flow.lost_a_caller(id));
+        let above = self.reached(disputed(), |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)));
+        let below = self.reached(disputed(), |id| self.callees(id).map(|link| link.callee).filter(move |_| is_hidden(id)));
+        let visible = |reached: Vec<bool>| self.present().filter(move |&id| reached[id.index()] && !is_hidden(id));
+        let callees: Vec<_> = visible(below).collect();
+        // Without a visible callee, there is nothing to join.
+        if callees.is_empty() { callees } else { visible(above).chain(callees).collect() }
     }
 }
 
