@@ -18,10 +18,13 @@ pub const EDGES: Limit = Limit { most: 16_000_000, excess: "more than 16,000,000
 pub const EVENTS: Limit = Limit { most: 256, excess: "more than 256 events" };
 pub const FRAMES: Limit = Limit { most: 16_000_000, excess: "more than 16,000,000 distinct stack frames" };
 pub const STACK_DEPTH: Limit = Limit { most: 1_000_000, excess: "a stack more than 1,000,000 frames deep" };
-pub const PARTS: Limit = Limit { most: 100_000, excess: "more than 100,000 threads, dumps or snapshots" };
+pub const PARTS: Limit = Limit { most: 1_000_000, excess: "more than 1,000,000 threads, dumps or snapshots" };
 pub const UNPACKED_BYTES: Limit = Limit { most: 16 * 1024 * MIB, excess: "more than 16 GiB once unpacked" };
-/// Applies once [`PACKING_RATIO_FROM`] bytes are unpacked. Real profiles shrink 5 to 50 times.
-pub const PACKING_RATIO: Limit = Limit { most: 800, excess: "a compression ratio of more than 800 to 1" };
+/// For zstd and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000 times.
+pub const PACKING_RATIO: Limit = Limit { most: 8_000, excess: "a compression ratio of more than 8,000 to 1" };
+/// gzip cannot do better than 1,032 to 1, and reaches about 130 on that text.
+pub const GZIP_RATIO: Limit = Limit { most: 800, excess: "a compression ratio of more than 800 to 1" };
+/// The ratios apply once this much is unpacked.
 pub const PACKING_RATIO_FROM: u64 = 128 * MIB;
 /// For formats that must be held whole before they can be understood.
 pub const WHOLE_FILE_BYTES: Limit =

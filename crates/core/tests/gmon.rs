@@ -118,3 +118,15 @@ fn other_machines_have_their_own_byte_order_and_pointer_size() {
     assert_eq!((time.node("work").calls, profile.events[0].samples), (Some(7), Some(305)));
     assert!(read_pair(&gmon.concat(), &pair("pie").1).unwrap_err().message.contains("byte orders"));
 }
+
+#[test]
+fn either_file_may_be_compressed() {
+    let (gmon, executable) = pair("pie");
+    let plain = read_pair(&gmon, &executable).unwrap();
+    for pack in [gzip, bzip2, zstd] {
+        assert_eq!(read_pair(&pack(&gmon), &pack(&executable)).unwrap(), plain);
+    }
+    assert!(read_pair(&gmon, &gzip(&executable)[..500]).unwrap_err().message.contains("executable is cut off"));
+    let packed = gzip(&gmon);
+    assert!(read_pair(&packed[..packed.len() - 12], &executable).unwrap().notes.is_incomplete());
+}

@@ -49,7 +49,11 @@ const TEXT: [(&str, &str); 9] = [
 pub(super) fn is_text(head: &[u8]) -> bool {
     let start = &head[..head.len().min(1024)];
     let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
-    start.iter().filter(is_control).count() * 32 <= start.len() && advice_for_binary(head).is_none()
+    // Some magic bytes are letters, which a name may hold too: `ustar` is in "mustard".
+    match start.iter().filter(is_control).count() {
+        0 => true,
+        controls => controls * 32 <= start.len() && advice_for_binary(head).is_none(),
+    }
 }
 
 fn advice_for_binary(head: &[u8]) -> Option<&'static str> {

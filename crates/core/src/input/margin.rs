@@ -1,6 +1,8 @@
 //! What copying does to lines: a mail's quote marks, a listing's line numbers, no-break spaces, a terminal's
 //! colours, other line ends.
 
+/// perf pads the name of a thread on its left, to this width.
+const THREAD_NAME_WIDTH: usize = 16;
 const ESCAPE: &[u8] = b"\x1b[";
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 /// Numbers that count up for this many lines are a gutter.
@@ -22,19 +24,32 @@ pub(super) struct Margin {
 }
 
 impl Margin {
-    pub fn of(head: &[u8]) -> Self {
+    /// The ways to tidy this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
+    /// a text is no quotation if its other lines are a profile by themselves.
+    pub fn candidates(head: &[u8], is_profile: impl Fn(&[u8]) -> bool) -> Vec<Self> {
         let carriage_returns_only = memchr::memchr(b'\n', head.trim_ascii_end()).is_none() && head.contains(&b'\r');
-        let mut margin =
+        let unquoted =
             Self { carriage_returns_only, coloured: memchr::memmem::find(head, ESCAPE).is_some(), ..Self::default() };
-        let line_end = margin.line_end();
-        margin.quoted = head.split(|&byte| byte == line_end).any(|line| line.trim_ascii_start().starts_with(b">"));
-        let mut trial = margin.clone();
+        let line_end = unquoted.line_end();
+        let lines = || head.split_inclusive(move |&byte| byte == line_end);
+        let is_marked = |line: &[u8]| line.trim_ascii_start().starts_with(b">");
+        if !lines().any(is_marked) {
+            return vec![unquoted.with_gutter_of(head)];
+        }
+        // A selection often starts behind the mark of its first line.
+        let others = lines().skip(1).filter(|line| !is_marked(line)).collect::<Vec<_>>().concat();
+        let is_quotation = lines().any(looks_quoted) && !is_profile(unquoted.clone().tidy(&others));
+        [is_quotation, !is_quotation].map(|quoted| Self { quoted, ..unquoted.clone() }.with_gutter_of(head)).into()
+    }
+
+    fn with_gutter_of(mut self, head: &[u8]) -> Self {
+        let mut trial = self.clone();
         let lines: Vec<&[u8]> = trial.tidy(head).split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect();
         if let Some(interleaved) = find_gutter(&lines) {
-            margin.gutter = Some(1);
-            margin.interleaved = interleaved;
+            self.gutter = Some(1);
+            self.interleaved = interleaved;
         }
-        margin
+        self
     }
 
     pub fn line_end(&self) -> u8 {
@@ -58,11 +73,8 @@ impl Margin {
         for line in block.split_inclusive(|&byte| byte == line_end) {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);
             let text = if self.coloured { without_colours(text, &mut uncoloured) } else { text };
-            let mut text = if has_no_break_spaces { with_plain_spaces(text, &mut spaced) } else { text };
-            while self.quoted && text.trim_ascii_start().starts_with(b">") {
-                text = &text.trim_ascii_start()[1..];
-                text = text.strip_prefix(b" ").unwrap_or(text);
-            }
+            let text = if has_no_break_spaces { with_plain_spaces(text, &mut spaced) } else { text };
+            let text = if self.quoted { without_quote_marks(text) } else { text };
             let text = self.without_gutter(text);
             self.tidied.extend_from_slice(text);
             if line.ends_with(&[line_end]) {
@@ -82,6 +94,30 @@ impl Margin {
             None => line,
         }
     }
+}
+
+/// What follows the run of `>` that starts the line.
+fn after_marks(line: &[u8]) -> Option<&[u8]> {
+    let text = line.trim_ascii_start();
+    let marks = text.iter().take_while(|&&byte| byte == b'>').count();
+    (marks > 0).then(|| &text[marks..])
+}
+
+/// A quote mark has a blank or a word after it, where the `>` of an operator has more punctuation.
+fn looks_quoted(line: &[u8]) -> bool {
+    let is_padded_name =
+        line.starts_with(b" ") && matches!(line.get(THREAD_NAME_WIDTH - 1..), Some([last, b' ', ..] ) if *last != b' ');
+    !is_padded_name && after_marks(line).is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_punctuation))
+}
+
+fn without_quote_marks(mut line: &[u8]) -> &[u8] {
+    while let Some(rest) = after_marks(line) {
+        line = rest.strip_prefix(b" ").unwrap_or(rest);
+        if !looks_quoted(line) {
+            break;
+        }
+    }
+    line
 }
 
 fn without_colours<'a>(mut line: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {

@@ -2,20 +2,24 @@
 
 mod diagnose;
 mod margin;
+mod members;
 mod unpack;
+mod zstd;
 
 use crate::formats::{self, Entry, FORMATS, Head, LineReader, Reader};
 use crate::profile::{Builder, Format, Profile};
 use crate::{Error, Result, limits};
 use margin::Margin;
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
+use unpack::Unpacked;
 
 /// The format is sought in this much of the input, and then in more: a web page's gutter can be very long.
 const HEAD_SIZES: [usize; 2] = [1 << 16, 8 << 20];
 /// Small enough to stay in the processor's cache while it is read.
 const BLOCK_BYTES: usize = 1 << 17;
 
-/// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs.
+/// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs. Either may be compressed.
 pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
     let mut loader = Loader::start(input, executable)?;
     while loader.step()? {}
@@ -24,14 +28,12 @@ pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
 
 /// Reads in steps, so that a host can wait for more bytes between them.
 pub struct Loader<'a> {
-    input: Box<dyn Read + 'a>,
+    input: Unpacked<'a>,
     /// `buffer[..filled]` is input that no reader has seen; it starts at the start of a line.
     buffer: Vec<u8>,
     filled: usize,
     /// How much of that is known to hold no line end.
     searched: usize,
-    ended: bool,
-    cut_off: bool,
     margin: Margin,
     reader: Option<Box<dyn LineReader>>,
     out: Builder,
@@ -42,12 +44,10 @@ impl<'a> Loader<'a> {
     #[inline(never)]
     pub fn start(input: impl Read + 'a, executable: Option<&[u8]>) -> Result<Self> {
         let mut loader = Self {
-            input: unpack::open(input)?,
+            input: Unpacked::open(input)?,
             buffer: Vec::new(),
             filled: 0,
             searched: 0,
-            ended: false,
-            cut_off: false,
             margin: Margin::default(),
             reader: None,
             out: Builder::default(),
@@ -62,7 +62,11 @@ impl<'a> Loader<'a> {
             }
             (None, Some(executable)) if formats::gmon::is_gmon(loader.unread()) => {
                 loader.out = Builder::new(Format::Gmon);
-                loader.read_whole(|input, out| formats::gmon::read(&read_all(input)?, executable, out))?;
+                let executable = unpacked_executable(executable)?;
+                loader.read_whole(|input, out| formats::gmon::read(&read_all(input)?, &executable, out))?;
+            }
+            (None, _) if loader.input.is_cut_off && !formats::gmon::is_gmon(loader.unread()) => {
+                return Err(Error::new("The compressed file is cut off before any profile shows. Copy it again."));
             }
             (None, _) => return Err(diagnose::explain(loader.unread())),
         }
@@ -78,30 +82,32 @@ impl<'a> Loader<'a> {
         self.fill(BLOCK_BYTES)?;
         self.feed_whole_lines()?;
         limits::LINE_BYTES.check(self.filled as u64).map_err(|error| error.at(self.out.line + 1))?;
-        Ok(!self.ended)
+        Ok(!self.input.has_ended)
     }
 
     #[inline(never)]
     pub fn finish(mut self) -> Result<Profile> {
         // The last line of a broken archive is certainly cut; any other may just lack its line end.
-        if self.reader.is_some() && !self.cut_off && !self.unread().trim_ascii().is_empty() {
+        if self.reader.is_some() && !self.input.is_cut_off && !self.unread().trim_ascii().is_empty() {
             self.out.ends_mid_line = true;
             self.buffer.truncate(self.filled);
             self.buffer.push(self.margin.line_end());
             self.filled += 1;
             self.feed_whole_lines()?;
         }
-        if self.cut_off {
+        if self.input.is_cut_off {
             self.out.warn_incomplete("The compressed file is cut off. This shows what it holds up to there.");
         }
         if let Some(reader) = &mut self.reader {
             reader.finish(&mut self.out)?;
         }
         let profile = self.out.finish()?;
-        if profile.events.is_empty() || profile.functions.is_empty() {
+        // Costs can belong to no function, as a heap profile's do where it has no tree.
+        let has_cost = |event| profile.parts.iter().any(|part| part.total(event) != 0);
+        if profile.events.is_empty() || profile.functions.is_empty() && !(0..profile.events.len()).any(has_cost) {
             return Err(Error::new(format!(
                 "This is {} output, but it holds no measurements. It may be cut off, or the program ended before any were taken.",
-                profile.format.name()
+                profile.format_title()
             )));
         }
         Ok(profile)
@@ -112,17 +118,12 @@ impl<'a> Loader<'a> {
     }
 
     fn fill(&mut self, most: usize) -> Result<()> {
-        if self.ended {
-            return Ok(());
-        }
         if self.buffer.len() < self.filled + most {
             self.buffer.resize(self.filled + most, 0);
         }
         match self.input.read(&mut self.buffer[self.filled..self.filled + most]) {
-            Ok(0) => self.ended = true,
             Ok(count) => self.filled += count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => (self.ended, self.cut_off) = (true, true),
             Err(error) => return Err(error.into()),
         }
         Ok(())
@@ -130,25 +131,28 @@ impl<'a> Loader<'a> {
 
     fn recognise(&mut self) -> Result<Option<&'static Entry>> {
         for size in HEAD_SIZES {
-            while self.filled < size && !self.ended {
+            while self.filled < size && !self.input.has_ended {
                 self.fill(size - self.filled)?;
             }
             let bytes = &self.buffer[..self.filled];
             let is_text = diagnose::is_text(bytes);
-            self.margin = Margin::of(bytes);
-            let mut trial = self.margin.clone();
-            let text = String::from_utf8_lossy(if is_text { trial.tidy(bytes) } else { &[] });
-            let entry = FORMATS.iter().find(|entry| (entry.probe)(&Head { bytes, text: &text }));
-            if entry.is_some() || self.ended || !is_text {
-                return Ok(entry);
+            for margin in Margin::candidates(bytes, |text| is_text && format_of(text, text).is_some()) {
+                let mut trial = margin.clone();
+                if let Some(entry) = format_of(bytes, if is_text { trial.tidy(bytes) } else { &[] }) {
+                    self.margin = margin;
+                    return Ok(Some(entry));
+                }
+            }
+            if self.input.has_ended || !is_text {
+                break;
             }
         }
         Ok(None)
     }
 
     fn read_whole(&mut self, read: impl FnOnce(&mut dyn BufRead, &mut Builder) -> Result<()>) -> Result<()> {
-        let rest = (&mut self.input).take(if self.ended { 0 } else { u64::MAX });
-        read(&mut BufReader::with_capacity(1 << 16, self.buffer[..self.filled].chain(rest)), &mut self.out)
+        let mut whole = BufReader::with_capacity(1 << 16, self.buffer[..self.filled].chain(&mut self.input));
+        read(&mut whole, &mut self.out)
     }
 
     fn feed_whole_lines(&mut self) -> Result<()> {
@@ -164,6 +168,23 @@ impl<'a> Loader<'a> {
         self.searched = self.filled;
         Ok(())
     }
+}
+
+fn format_of(bytes: &[u8], text: &[u8]) -> Option<&'static Entry> {
+    let head = Head { bytes, text: &String::from_utf8_lossy(text) };
+    FORMATS.iter().find(|entry| (entry.probe)(&head))
+}
+
+fn unpacked_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !unpack::is_compressed(bytes) {
+        return Ok(Cow::Borrowed(bytes));
+    }
+    let mut input = Unpacked::open(bytes)?;
+    let unpacked = read_all(&mut input)?;
+    if input.is_cut_off {
+        return Err(Error::new("The compressed executable is cut off. Copy it again."));
+    }
+    Ok(Cow::Owned(unpacked))
 }
 
 /// For a format that must be held whole before it can be understood.

@@ -1,99 +1,143 @@
 //! Compression and text encodings, each told by its first bytes and undone by its library.
 
-use crate::limits;
+use super::members::{Bzip2, Gzip, Member, Members};
+use super::zstd::Zstd;
+use crate::limits::{self, Limit};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
-use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::rc::Rc;
 
 const PACKED_BUFFER_BYTES: usize = 1 << 18;
+const MAGIC_BYTES: u64 = 6;
 
-pub(super) fn open<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    let mut magic = Vec::new();
-    input.by_ref().take(4).read_to_end(&mut magic)?;
-    let input = Cursor::new(magic.clone()).chain(input);
-    let unpacked: Box<dyn Read> = match magic[..] {
-        [0x1f, 0x8b, ..] => guarded(input, flate2::bufread::MultiGzDecoder::new),
-        [b'B', b'Z', b'h', b'1'..=b'9'] => guarded(input, bzip2::bufread::MultiBzDecoder::new),
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-            guarded(input, |input| ZstdFrames { input, frame: FrameDecoder::new(), cut_off: false })
+enum Compression {
+    Gzip,
+    Bzip2,
+    Zstd,
+}
+
+impl Compression {
+    fn of(start: &[u8]) -> Option<Self> {
+        match start {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            // A text may start with `BZh9` too, so the start of the first block, or of the end mark, must follow.
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => {
+                Some(Self::Bzip2)
+            }
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
+            _ => None,
         }
-        _ => Box::new(input),
-    };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked)))
+    }
 }
 
-/// Tells `on_read` how many bytes have passed so far; its error ends the input.
-struct Metered<R> {
-    input: R,
-    bytes: u64,
-    on_read: Box<dyn Fn(u64) -> crate::Result<()>>,
+pub(super) fn is_compressed(start: &[u8]) -> bool {
+    Compression::of(start).is_some()
 }
 
-impl<R: Read> Read for Metered<R> {
+/// The input, unpacked and as UTF-8. A compressed file that is cut off simply ends there, and
+/// [`Unpacked::is_cut_off`] says so.
+pub(super) struct Unpacked<'a> {
+    input: Box<dyn Read + 'a>,
+    pub has_ended: bool,
+    pub is_cut_off: bool,
+}
+
+impl<'a> Unpacked<'a> {
+    pub fn open(mut input: impl Read + 'a) -> io::Result<Self> {
+        let mut magic = Vec::new();
+        input.by_ref().take(MAGIC_BYTES).read_to_end(&mut magic)?;
+        let compression = Compression::of(&magic);
+        let input = Cursor::new(magic).chain(input);
+        let unpacked: Box<dyn Read> = match compression {
+            Some(Compression::Gzip) => guarded::<_, Gzip<_>>(input, limits::GZIP_RATIO),
+            Some(Compression::Bzip2) => guarded::<_, Bzip2<_>>(input, limits::PACKING_RATIO),
+            Some(Compression::Zstd) => guarded::<_, Zstd<_>>(input, limits::PACKING_RATIO),
+            None => Box::new(input),
+        };
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        Ok(Self { input: Box::new(decoded), has_ended: false, is_cut_off: false })
+    }
+}
+
+impl Read for Unpacked<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.read(buffer)?;
-        self.bytes += count as u64;
-        (self.on_read)(self.bytes).map_err(io::Error::other)?;
+        if self.has_ended || buffer.is_empty() {
+            return Ok(0);
+        }
+        let count = match self.input.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                self.is_cut_off = true;
+                0
+            }
+            result => result?,
+        };
+        self.has_ended = count == 0;
         Ok(count)
     }
 }
 
 /// Unpacks within the limits that stop a compression bomb.
-fn guarded<'a, R: Read, D: Read + 'a>(
-    input: R,
-    decoder: impl FnOnce(BufReader<Metered<R>>) -> D,
-) -> Box<dyn Read + 'a> {
-    let packed = Rc::new(Cell::new(1));
-    let counter = packed.clone();
-    let count = move |bytes: u64| {
-        counter.set(bytes.max(1));
-        Ok(())
-    };
-    let check = move |bytes| {
-        limits::UNPACKED_BYTES.check(bytes)?;
-        limits::PACKING_RATIO.check(if bytes > limits::PACKING_RATIO_FROM { bytes / packed.get() } else { 0 })
-    };
-    let input = BufReader::with_capacity(PACKED_BUFFER_BYTES, Metered { input, bytes: 0, on_read: Box::new(count) });
-    Box::new(Metered { input: decoder(input), bytes: 0, on_read: Box::new(check) })
+fn guarded<'a, R: Read, M: Member<Input = Packed<R>> + 'a>(input: R, ratio: Limit) -> Box<dyn Read + 'a> {
+    let packed_bytes = Rc::new(Cell::new(0));
+    let packed = Packed { input: BufReader::with_capacity(PACKED_BUFFER_BYTES, input), used: packed_bytes.clone() };
+    Box::new(Guarded { input: Members::<M>::new(packed), packed_bytes, unpacked_bytes: 0, ratio })
 }
 
-/// The library decodes one frame; a file may hold many, and skippable ones between them.
-struct ZstdFrames<R> {
-    input: R,
-    frame: FrameDecoder,
-    cut_off: bool,
+/// Counts the bytes that a decoder has used, which are fewer than those that were read ahead.
+struct Packed<R> {
+    input: BufReader<R>,
+    used: Rc<Cell<u64>>,
 }
 
-impl<R: BufRead> Read for ZstdFrames<R> {
+impl<R: Read> Read for Packed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.frame.can_collect() == 0 && !self.cut_off {
-            let decoded = if !self.frame.is_finished() {
-                self.frame.decode_blocks(&mut self.input, BlockDecodingStrategy::UptoBlocks(1)).map(drop)
-            } else if self.input.fill_buf()?.is_empty() {
-                return Ok(0);
-            } else {
-                self.frame.reset(&mut self.input)
-            };
-            match decoded {
-                Ok(()) => {}
-                Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
-                    io::copy(&mut self.input.by_ref().take(length.into()), &mut io::sink())?;
-                }
-                Err(_) if self.input.fill_buf()?.is_empty() => {
-                    // An empty last block and a checksum end the frame, which releases what the decoder holds back.
-                    let ending = [1, 0, 0, 0, 0, 0, 0];
-                    self.frame.decode_blocks(&ending[..], BlockDecodingStrategy::All).ok();
-                    self.cut_off = true;
-                }
-                Err(error) => return Err(io::Error::other(error.to_string())),
-            }
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
+
+impl<R: Read> BufRead for Packed<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        // As Profscope's own error, a fault of the disk is not mistaken for one that the decoder found.
+        self.input.fill_buf().map_err(|error| match error.kind() {
+            io::ErrorKind::Interrupted => error,
+            _ => io::Error::other(crate::Error::from(error)),
+        })
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.input.consume(count);
+        self.used.set(self.used.get() + count as u64);
+    }
+}
+
+struct Guarded<R> {
+    input: R,
+    packed_bytes: Rc<Cell<u64>>,
+    unpacked_bytes: u64,
+    ratio: Limit,
+}
+
+impl<R: Read> Read for Guarded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer).map_err(as_damage)?;
+        self.unpacked_bytes += count as u64;
+        limits::UNPACKED_BYTES.check(self.unpacked_bytes).map_err(io::Error::other)?;
+        if self.unpacked_bytes > limits::PACKING_RATIO_FROM {
+            self.ratio.check(self.unpacked_bytes / self.packed_bytes.get().max(1)).map_err(io::Error::other)?;
         }
-        match self.frame.read(buffer)? {
-            0 if self.cut_off => Err(io::ErrorKind::UnexpectedEof.into()),
-            count => Ok(count),
+        Ok(count)
+    }
+}
+
+/// Puts a decoder's complaint into words that say what to do.
+fn as_damage(error: io::Error) -> io::Error {
+    match error.kind() {
+        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+            io::Error::other(crate::Error::new(format!("The compressed file is damaged: {error}. Copy it again.")))
         }
+        _ => error,
     }
 }

@@ -71,6 +71,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// For programs: the command line's JSON holds it. People get [`Profile::format_title`].
     pub fn name(self) -> &'static str {
         match self {
             Self::Callgrind => "callgrind",
@@ -208,6 +209,26 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// What people call this kind of file. Several tools write Callgrind's format, and their users know it by the
+    /// tool's name.
+    pub fn format_title(&self) -> &'static str {
+        let creator = self.notes.facts.iter().find(|fact| fact.label == Fact::CREATOR).map_or("", |fact| &fact.value);
+        match self.format {
+            Format::Callgrind if creator == Fact::CACHEGRIND => Fact::CACHEGRIND,
+            Format::Callgrind if creator.starts_with("xdebug") => "Xdebug",
+            Format::Callgrind => "Callgrind",
+            Format::Gprof => "gprof",
+            Format::Opreport => "opreport",
+            Format::Loops => "loop profiler",
+            Format::Folded => "folded stacks",
+            Format::PerfScript => "perf script",
+            Format::Pprof => "pprof",
+            Format::Cpuprofile => ".cpuprofile",
+            Format::Massif => "Massif",
+            Format::Gmon => "gmon.out",
+        }
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.index()]
     }

@@ -14,6 +14,13 @@ pub struct Fact {
     pub private: bool,
 }
 
+impl Fact {
+    /// The label of the fact that names the program that wrote the file.
+    pub const CREATOR: &str = "Creator";
+    /// The creator of Cachegrind's files, which name none themselves.
+    pub(crate) const CACHEGRIND: &str = "Cachegrind";
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum WarningKind {
     /// Measurements are missing or damaged, so a total may be too low. No gate passes on such a profile.

@@ -3,6 +3,7 @@
 use profscope_core::analysis::{Folding, Graph, Link, Measure, Node, measures};
 use profscope_core::profile::{FunctionId, Profile};
 use profscope_core::{Error, input};
+use std::io::{Read, Write};
 use std::path::PathBuf;
 
 pub fn fixture_path(path: &str) -> PathBuf {
@@ -11,6 +12,39 @@ pub fn fixture_path(path: &str) -> PathBuf {
 
 pub fn fixture(path: &str) -> Vec<u8> {
     std::fs::read(fixture_path(path)).unwrap()
+}
+
+/// Every file directly in a format's folder, unpacked. A `gmon.out` is no profile by itself.
+pub fn fixtures() -> Vec<(String, Vec<u8>)> {
+    let children = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders = children(fixture_path("")).filter(|path| path.is_dir() && !path.ends_with("gmon"));
+    let mut found = Vec::new();
+    for path in folders.flat_map(children).filter(|path| path.is_file()) {
+        let mut bytes = std::fs::read(&path).unwrap();
+        if bytes.starts_with(b"\x1f\x8b") {
+            flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..]).read_to_end(&mut bytes).unwrap();
+        }
+        found.push((path.strip_prefix(fixture_path("")).unwrap().display().to_string(), bytes));
+    }
+    found.sort();
+    assert!(found.len() > 30);
+    found
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
 }
 
 pub fn read(bytes: impl AsRef<[u8]>) -> Profile {
@@ -23,6 +57,11 @@ pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
 
 pub fn warns(profile: &Profile, phrase: &str) -> bool {
     profile.notes.warnings.iter().any(|warning| warning.message.contains(phrase))
+}
+
+/// The names of all functions, in the order in which the file first has them.
+pub fn names(profile: &Profile) -> Vec<&str> {
+    profile.function_ids().map(|id| profile.name(id)).collect()
 }
 
 /// The first event, with recursion levels, caller chains and lines joined.
