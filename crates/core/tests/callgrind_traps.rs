@@ -189,3 +189,18 @@ fn costs_of_every_size_come_back_by_line_from_a_long_function() {
     assert_eq!(own_by_line(&profile), (1..=60_000).map(|line| (line, cost(line))).collect::<Vec<_>>());
     assert_eq!(Costs::of(&profile, "C").own("f"), 7 * 60_000);
 }
+
+#[test]
+fn system_time_has_the_unit_of_its_long_name() {
+    let run = |unit: &str, cost: u32| {
+        lines(&format!("event: sysTime : sysTime (elapsed {unit})|events: Ir sysTime|fn=f|1 1 {cost}"))
+    };
+    for (unit, cost, nanoseconds) in [("ms", 12, 12_000_000), ("us", 34, 34_000), ("ns", 56, 56)] {
+        let profile = read(run(unit, cost));
+        let Unit::Time(step) = profile.events[1].unit else { panic!("{unit} is no time") };
+        assert_eq!(profile.parts[0].total(1) as u64 * step, nanoseconds);
+    }
+    assert_eq!(profile("events: Ir sysTime|fn=f|1 1 3").events[1].unit, Unit::MILLISECONDS);
+    assert_eq!(profile("event: C : Call(s)|events: C|fn=f|1 1").events[0].unit, Unit::Count);
+    assert!(refusal(run("ms", 1) + &run("ns", 1)).message.contains("different units"));
+}

@@ -124,3 +124,13 @@ fn the_example_is_clean() {
     let profile = example("gprof.txt");
     assert_eq!((profile.parts[0].total(0), profile.notes.warnings.len()), (305 * HUNDREDTH, 0));
 }
+
+#[test]
+fn the_lookalike_from_vtune_is_named() {
+    let report = "Index  % CPU Time:Total  CPU Time:Self  CPU Time:Children  Name  Index\n\
+                  [1]    100.0             0.5            1.5                main  [1]\n\
+                  \x20                     1.5            0.0                  mix [2]\n";
+    for text in [report.into(), report.replace("  ", ";")] {
+        assert!(refusal(text).message.contains("VTune"));
+    }
+}

@@ -5,25 +5,8 @@ mod support;
 
 use profscope_core::profile::{Notes, Profile};
 use profscope_core::{ErrorKind, Result, input};
-use std::io::{Read, Write};
+use std::io::Read;
 use support::*;
-
-/// Every file directly in a format's folder, unpacked. A `gmon.out` is no profile by itself.
-fn fixtures() -> Vec<(String, Vec<u8>)> {
-    let children = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let folders = children(fixture_path("")).filter(|path| path.is_dir() && !path.ends_with("gmon"));
-    let mut found = Vec::new();
-    for path in folders.flat_map(children).filter(|path| path.is_file()) {
-        let mut bytes = std::fs::read(&path).unwrap();
-        if bytes.starts_with(b"\x1f\x8b") {
-            flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..]).read_to_end(&mut bytes).unwrap();
-        }
-        found.push((path.strip_prefix(fixture_path("")).unwrap().display().to_string(), bytes));
-    }
-    found.sort();
-    assert!(found.len() > 30);
-    found
-}
 
 fn texts() -> impl Iterator<Item = (String, String)> {
     let texts = fixtures().into_iter().filter(|(name, _)| !name.starts_with("pprof"));
@@ -58,22 +41,6 @@ fn assert_harmless<T: AsRef<[u8]>, C: AsRef<[u8]>>(
 
 fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
     text.lines().zip(1..).map(|(line, number)| change(number, line) + "\n").collect()
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-fn bzip2(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-fn zstd(bytes: &[u8]) -> Vec<u8> {
-    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
 }
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -232,4 +199,38 @@ fn a_terminal_s_colours_are_no_part_of_the_text() {
 fn a_stray_nul_does_not_make_a_text_binary() {
     let profile = read("# copied\0\nevents: Ir\nfl=main.c\nfn=main\n1 5\n2 7\n");
     assert_eq!(Costs::of(&profile, "Ir").own("main"), 12);
+}
+
+#[test]
+fn padding_behind_a_compressed_file_changes_nothing() {
+    let text = b"main;parse 100\nmain;draw 20\n";
+    for pack in [gzip, bzip2, zstd] {
+        for padding in [&[0; 700][..], b"\n"] {
+            assert_eq!(read([&pack(text), padding].concat()), read(text));
+            assert_eq!(read([&pack(&text[..9]), padding, &pack(&text[9..])].concat()), read(text));
+        }
+        let damaged = [&pack(text)[..], b"the remains of a second member, whose start is lost"].concat();
+        assert!(refusal(damaged).message.contains("damaged"));
+    }
+}
+
+#[test]
+fn quote_marks_are_told_from_names_that_start_like_them() {
+    let stacks = ">>=;bind 8\n>>=;>> 2\n>;compare 1\n";
+    for text in [stacks.into(), each_line(stacks, |_, line| format!("> {line}"))] {
+        assert_eq!(names(&read(text)), [">>=", "bind", ">>", ">", "compare"]);
+    }
+    for text in [">main;a 1\n>main;b 2\n", "main;a 1\n> main;b 2\n", "    > > main;a 1\n    > > main;b 2\n"] {
+        assert_eq!(names(&read(text)), ["main", "a", "b"], "{text}");
+    }
+}
+
+#[test]
+fn a_file_has_the_title_that_its_users_know() {
+    for (path, title) in
+        [("basic.callgrind", "Callgrind"), ("basic.cachegrind", "Cachegrind"), ("xdebug.out", "Xdebug")]
+    {
+        let profile = read(fixture(&format!("callgrind/{path}")));
+        assert_eq!((profile.format_title(), profile.format.name()), (title, "callgrind"));
+    }
 }

@@ -4,7 +4,7 @@ use profscope_core::analysis::default_measure;
 use profscope_core::pprof_messages::{Function, Line, Location, Mapping, Sample, ValueType, field};
 use profscope_core::profile::{Format, Unit};
 use prost::encoding::{message, string, uint64};
-use support::{Costs, fixture, read, refusal, warns};
+use support::{Costs, fixture, gzip, read, refusal, warns};
 
 #[test]
 fn agrees_with_go_tool_pprof() {
@@ -36,6 +36,11 @@ fn events_keep_their_units_and_the_last_opens_first() {
 
 /// Two sample types, of which the first is the default. Location 1 is `inner` inlined in `outer`; 2 has no name.
 fn file(samples: &[(&[u64], &[i64])]) -> Vec<u8> {
+    file_in("bytes", samples)
+}
+
+/// The same with another unit for the first type.
+fn file_in(unit: &str, samples: &[(&[u64], &[i64])]) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (name, unit) in [(1, 2), (3, 4)] {
         message::encode(field::SAMPLE_TYPE, &ValueType { name, unit }, &mut bytes);
@@ -47,7 +52,7 @@ fn file(samples: &[(&[u64], &[i64])]) -> Vec<u8> {
     message::encode(field::LOCATION, &Location { id: 2, mapping: 9, address: 255, lines: Vec::new() }, &mut bytes);
     message::encode(field::FUNCTION, &Function { id: 1, name: 5, system_name: 0, file: 0 }, &mut bytes);
     message::encode(field::FUNCTION, &Function { id: u64::MAX, name: 0, system_name: 6, file: 0 }, &mut bytes);
-    for text in ["", "space", "bytes", "energy", "joules", "inner", "outer", "/bin/a"] {
+    for text in ["", "space", unit, "energy", "joules", "inner", "outer", "/bin/a"] {
         string::encode(field::STRING, &text.into(), &mut bytes);
     }
     for &(locations, values) in samples {
@@ -82,4 +87,39 @@ fn frames_that_pprof_would_drop_bring_a_warning() {
     let mut bytes = file(&[(&[1], &[10, 1])]);
     uint64::encode(field::DROP_FRAMES, &5, &mut bytes);
     assert!(warns(&read(bytes), "hide some frames"));
+}
+
+#[test]
+fn every_spelling_of_a_unit_is_known() {
+    for (spellings, unit, cost) in [
+        ("ns nanoseconds", Unit::NANOSECONDS, 7),
+        ("us \u{3bc}s \u{b5}s microsecond", Unit::MICROSECONDS, 7),
+        ("ms Milliseconds", Unit::MILLISECONDS, 7),
+        ("s sec secs seconds", Unit::SECONDS, 7),
+        ("hr hrs hours", Unit::SECONDS, 7 * 3600),
+        ("B bytes", Unit::Bytes, 7),
+        ("kB kbytes kilobytes", Unit::Bytes, 7 * 1024),
+        ("MB megabyte", Unit::Bytes, 7 * 1024 * 1024),
+        ("count m gcu", Unit::Count, 7),
+    ] {
+        for spelling in spellings.split(' ') {
+            let profile = read(file_in(spelling, &[(&[1], &[7, 1]), (&[], &[7, 1])]));
+            let costs = Costs::of(&profile, "space");
+            assert_eq!(
+                (profile.events[0].unit, costs.own("inner"), costs.graph.total),
+                (unit, cost, 2 * cost),
+                "{spelling}"
+            );
+        }
+    }
+}
+
+#[test]
+fn two_profiles_in_one_file_are_named_as_such() {
+    let one = file(&[(&[1], &[10, 1])]);
+    for both in
+        [one.repeat(2), gzip(&one).repeat(2), [fixture("pprof/cpu.pb.gz"), fixture("pprof/heap.pb.gz")].concat()]
+    {
+        assert!(refusal(both).message.contains("two pprof profiles"));
+    }
 }

@@ -12,6 +12,7 @@ mod opreport;
 mod opreport_xml;
 mod perf;
 pub(crate) mod pprof;
+mod units;
 
 use crate::Result;
 use crate::profile::{Builder, Format};

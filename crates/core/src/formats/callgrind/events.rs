@@ -1,5 +1,6 @@
 //! What the producers' event names mean.
 
+use crate::formats::units;
 use crate::profile::{Event, Unit};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -71,17 +72,26 @@ pub(super) fn describe(name: &str, producer: Producer) -> Event {
         return Event::new(name, long_name, unit);
     }
     // Go's pprof writes the unit after the name.
-    let unit = match name.rsplit_once('(').map(|(_, unit)| unit.trim_end_matches(')')) {
-        Some("ns") => Unit::NANOSECONDS,
-        Some("us") => Unit::MICROSECONDS,
-        Some("ms") => Unit::MILLISECONDS,
-        Some("s") => Unit::SECONDS,
-        Some("B" | "bytes") => Unit::Bytes,
-        _ if producer == Producer::Xtree && name.ends_with('B') => Unit::Bytes,
-        _ if producer == Producer::Yappi => Unit::MICROSECONDS,
-        _ => Unit::Count,
+    let unit = match unit_in_brackets(name) {
+        Some(unit) => unit,
+        // Valgrind before 3.16 names no unit for it. Later versions do so in its long name.
+        None if name == "sysTime" => Unit::MILLISECONDS,
+        None if producer == Producer::Xtree && name.ends_with('B') => Unit::Bytes,
+        None if producer == Producer::Yappi => Unit::MICROSECONDS,
+        None => Unit::Count,
     };
     Event::new(name, "", unit)
+}
+
+/// The unit that ends a long name such as Callgrind's `sysTime (elapsed ns)`. Without the blank, `(s)` is a plural.
+pub(super) fn unit_of_long_name(long_name: &str) -> Option<Unit> {
+    unit_in_brackets(&long_name[long_name.rfind(" (")?..])
+}
+
+fn unit_in_brackets(text: &str) -> Option<Unit> {
+    let (_, inner) = text.strip_suffix(')')?.rsplit_once('(')?;
+    let multiple = units::parse(inner.rsplit(' ').next()?)?;
+    (multiple.factor == 1).then_some(multiple.unit)
 }
 
 /// Reads a sum such as `Ir + 10 L1m - 100*LLm`.

@@ -3,7 +3,7 @@
 use super::body::{Body, Columns, Cursor};
 use super::events::{self, Producer};
 use super::{Callgrind, plain};
-use crate::profile::{Builder, Evidence, Formula};
+use crate::profile::{Builder, Evidence, Fact, Formula};
 use crate::{Error, Result, limits};
 use hashbrown::HashMap;
 
@@ -21,6 +21,11 @@ pub(super) struct Header {
     /// The current part's closing total, with its line.
     total: Option<(u64, Vec<i64>)>,
     has_summary: bool,
+    /// A part's header has begun, and its body is still to come.
+    awaits_body: bool,
+    has_command: bool,
+    /// The file has a key that Cachegrind never writes.
+    has_callgrind_keys: bool,
     /// By event: what the builder's part held before the current part began.
     carried: Vec<i64>,
     /// A line that fitted nothing. It matters only if the body goes on after it.
@@ -60,13 +65,25 @@ impl Header {
         }
     }
 
+    /// Cachegrind does not name itself. Its header is a command and events that start with `Ir`, and it has no calls.
+    fn is_from_cachegrind(&self, body: &Body, out: &Builder) -> bool {
+        let starts_with_instructions = out.profile.events.first().is_some_and(|event| event.name == "Ir");
+        self.has_command && !self.has_callgrind_keys && starts_with_instructions && !body.saw_call_count
+    }
+
     pub fn conclude(&self, body: &Body, out: &mut Builder) {
-        if self.is_cut {
+        if self.is_from_cachegrind(body, out) {
+            out.fact(Fact::CREATOR, Fact::CACHEGRIND);
+        }
+        let ends_in_header = self.awaits_body && matches!(body.producer, Producer::Callgrind | Producer::Xdebug);
+        if self.is_cut || ends_in_header {
             out.warn_incomplete("The file is cut off. This shows what it holds up to there.");
         }
         let profile = &mut out.profile;
         for event in &mut profile.events {
-            if let Some(long_name) = self.long_names.get(&event.name).filter(|_| event.long_name.is_empty()) {
+            let Some(long_name) = self.long_names.get(&event.name) else { continue };
+            event.unit = events::unit_of_long_name(long_name).unwrap_or(event.unit);
+            if event.long_name.is_empty() {
                 event.long_name.clone_from(long_name);
             }
         }
@@ -84,6 +101,8 @@ impl Callgrind {
     pub(super) fn header_item(&mut self, key: &str, value: &str, out: &mut Builder) -> Result<bool> {
         if ["version", "creator", "part", "pid", "thread", "positions", "events"].contains(&key) {
             self.end_part(out);
+            self.header.awaits_body = true;
+            self.header.has_callgrind_keys |= key != "events";
         }
         match key {
             "version" => {}
@@ -94,9 +113,12 @@ impl Callgrind {
                 {
                     return Err(Error::new("This file joins a memory report and a call graph. Open each by itself."));
                 }
-                out.fact("Creator", value);
+                out.fact(Fact::CREATOR, value);
             }
-            "cmd" => out.private_fact("Command", value),
+            "cmd" => {
+                self.header.has_command = true;
+                out.private_fact("Command", value);
+            }
             "pid" => out.private_fact("Process", value),
             "part" => self.header.labels.dump = Some(value.into()),
             "thread" => self.header.labels.thread = Some(value.into()),
@@ -136,7 +158,15 @@ impl Callgrind {
     fn event(&mut self, value: &str, out: &mut Builder) -> Result<()> {
         let (definition, long_name) = value.split_once(':').map_or((value, ""), |(left, right)| (left, right.trim()));
         match definition.split_once('=') {
-            None => drop(self.header.long_names.insert(definition.trim().into(), long_name.into())),
+            None => {
+                let earlier = self.header.long_names.insert(definition.trim().into(), long_name.into());
+                let unit = events::unit_of_long_name(long_name);
+                if earlier.is_some_and(|earlier| events::unit_of_long_name(&earlier) != unit) {
+                    return Err(Error::new(
+                        "This file joins runs that measure an event in different units. Open each by itself.",
+                    ));
+                }
+            }
             Some((name, formula)) => match events::terms(formula) {
                 Some(terms) => {
                     out.profile.formulas.retain(|known| known.name != name.trim());
@@ -163,6 +193,7 @@ impl Callgrind {
 
     pub(super) fn begin_body(&mut self, out: &mut Builder) {
         self.header.in_body = true;
+        self.header.awaits_body = false;
         self.header.total = None;
         if std::mem::replace(&mut self.header.has_part, true) {
             return;
@@ -181,10 +212,17 @@ impl Callgrind {
             return;
         }
         self.body.flush(out);
+        let is_from_cachegrind = self.header.is_from_cachegrind(&self.body, out);
         let header = &mut self.header;
+        if is_from_cachegrind && header.total.is_none() {
+            out.warn_file_incomplete(
+                "The closing `summary:` line is missing, so the file is cut off. This shows what it holds up to there.",
+            );
+        }
         let lacks_ending = match self.body.producer {
             Producer::Callgrind | Producer::Xtree => header.total.is_none(),
             Producer::Xdebug => !header.has_summary,
+            _ if is_from_cachegrind => false,
             _ => header.total.is_none() && out.ends_mid_line && out.profile.events[0].name == "Ir",
         };
         header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();

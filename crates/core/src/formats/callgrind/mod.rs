@@ -26,6 +26,7 @@ mod runs;
 mod scanner;
 mod sparse;
 
+use super::fields::real;
 use super::{Entry, Head, LineReader, Reader};
 use crate::Result;
 use crate::profile::{Builder, Format};
@@ -36,9 +37,11 @@ pub(super) const ENTRY: Entry =
 /// `events:` is the one required line, but prose can have it too; something else of the format must be there.
 fn probe(head: &Head) -> bool {
     const COMPANY: [&str; 7] = ["fn=", "fl=", "ob=", "# callgrind format", "creator: ", "positions: ", "summary: "];
-    let has_line =
-        |start: &[&str]| head.text.lines().any(|line| start.iter().any(|key| line.trim_start().starts_with(key)));
-    has_line(&["events:"]) && has_line(&COMPANY)
+    let lines = || head.text.lines().map(str::trim_start);
+    // A thread or a function may be named `events:`, but then a number stands on its line.
+    let is_events =
+        |line: &str| line.starts_with("events:") && line.split_ascii_whitespace().all(|word| real(word).is_none());
+    lines().any(is_events) && lines().any(|line| COMPANY.iter().any(|key| line.starts_with(key)))
 }
 
 #[derive(Default)]

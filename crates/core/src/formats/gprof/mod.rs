@@ -37,12 +37,19 @@ fn probe(head: &Head) -> bool {
             headed = shapes::is_heading(text) && text.split_ascii_whitespace().count() >= 4;
             text.starts_with("Each sample counts as ") && head.text.contains("Flat profile:")
                 || has_lost_its_lines(text)
+                || is_vtune_heading(text)
         }
     })
 }
 
 fn has_lost_its_lines(text: &str) -> bool {
     text.contains("Each sample counts as ") && text.contains("cumulative") && text.contains("s/call")
+}
+
+/// `Index  % CPU Time:Total  CPU Time:Self  CPU Time:Children  Name  Index`, with blanks or as CSV. The entries below
+/// it look like gprof's, but their callers and callees do not.
+fn is_vtune_heading(text: &str) -> bool {
+    text.ends_with("Index") && [":Total", ":Self", ":Children"].iter().all(|column| text.contains(column))
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -183,6 +190,11 @@ impl Gprof {
             return Err(
                 Error::new("This gprof report has lost its line breaks. Copy it again from the raw file.").at(out.line)
             );
+        }
+        if is_vtune_heading(text) {
+            let message = "This is VTune's gprof-cc report, which Profscope does not read. \
+                           Convert it with `vtune -report top-down` and stackcollapse-vtune.pl, and open the stacks.";
+            return Err(Error::new(message).at(out.line));
         }
         let has_flat = !self.report.flat.rows.is_empty();
         let has_graph = self.report.graph.has_entries();

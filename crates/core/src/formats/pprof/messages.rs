@@ -19,7 +19,7 @@ pub mod field {
     pub const DEFAULT_SAMPLE_TYPE: u32 = 14;
 }
 
-#[derive(Message)]
+#[derive(Message, PartialEq)]
 pub struct ValueType {
     #[prost(uint64, tag = "1")]
     pub name: u64,

@@ -3,6 +3,7 @@
 pub mod messages;
 mod tables;
 
+use super::units::{self, Multiple};
 use super::{Entry, Head, Reader};
 use crate::profile::*;
 use crate::{Result, input, limits};
@@ -52,14 +53,17 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let bytes = input::read_all(input)?;
     let tables = Tables::read(&bytes)?;
     out.profile.traits.evidence = Evidence::Stacks;
-    add_events(&tables, out)?;
+    let factors = add_events(&tables, out)?;
     let mut stacks = Stacks { tables: &tables, functions: HashMap::new(), frames: HashMap::new() };
     let mut stackless = vec![0i64; tables.sample_types.len()];
     for field in (Fields { rest: &bytes }) {
         let (field::SAMPLE, Value::Bytes(bytes)) = field else { continue };
-        let sample: Sample = decode(bytes)?;
+        let mut sample: Sample = decode(bytes)?;
         if sample.values.len() != stackless.len() {
             return Err(broken("a sample does not have one value for each sample type"));
+        }
+        for (value, &factor) in sample.values.iter_mut().zip(&factors).filter(|(_, factor)| **factor != 1) {
+            *value = value.checked_mul(factor).ok_or_else(limits::overflow)?;
         }
         let mut leaf = None;
         for &location in sample.locations.iter().rev() {
@@ -82,32 +86,34 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     add_notes(&tables, out)
 }
 
-fn add_events(tables: &Tables, out: &mut Builder) -> Result<()> {
+/// Gives for each event what its values must be multiplied by: kilobytes are stored as bytes, hours as seconds.
+fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
+    let mut factors = Vec::new();
     for (index, kind) in tables.sample_types.iter().enumerate() {
         let (mut name, unit_name) = (tables.text(kind.name)?.into_owned(), tables.text(kind.unit)?);
-        let unit = match (name.as_str(), unit_name.to_ascii_lowercase().trim_end_matches('s')) {
-            ("samples" | "sample", "count" | "") | (_, "sample") => Some(Unit::Samples),
-            (_, "count" | "") => Some(Unit::Count),
-            (_, "byte" | "b") => Some(Unit::Bytes),
-            (_, "nanosecond" | "n") => Some(Unit::NANOSECONDS),
-            (_, "microsecond" | "u") => Some(Unit::MICROSECONDS),
-            (_, "millisecond" | "m") => Some(Unit::MILLISECONDS),
-            (_, "second" | "sec") => Some(Unit::SECONDS),
-            _ => None,
+        let multiple = match (name.as_str(), unit_name.to_ascii_lowercase().trim_end_matches('s')) {
+            (_, "sample") => Some(Multiple { unit: Unit::Samples, factor: 1 }),
+            (name, counted) if counted == "count" || unit_name.is_empty() => {
+                let unit = if ["samples", "sample"].contains(&name) { Unit::Samples } else { Unit::Count };
+                Some(Multiple { unit, factor: 1 })
+            }
+            _ => units::parse(&unit_name),
         };
-        let long_name = match unit {
+        let long_name = match multiple {
             Some(_) => LONG_NAMES.iter().find(|known| known.0 == name).map_or("", |known| known.1).into(),
             None => format!("{name} in {unit_name}"),
         };
         while name.is_empty() || out.profile.events.iter().any(|event| event.name == name) {
             name = format!("{name}#{}", index + 1);
         }
-        out.event(Event::new(&name, &long_name, unit.unwrap_or_default()));
+        let Multiple { unit, factor } = multiple.unwrap_or(Multiple { unit: Unit::Count, factor: 1 });
+        out.event(Event::new(&name, &long_name, unit));
+        factors.push(factor);
     }
     let default = tables.text(tables.default_sample_type)?;
     let named = out.profile.events.iter().position(|event| event.name == default);
     out.profile.preferred_event = named.or(out.profile.events.len().checked_sub(1));
-    Ok(())
+    Ok(factors)
 }
 
 fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {

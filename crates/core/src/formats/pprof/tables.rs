@@ -70,6 +70,7 @@ pub(super) struct Tables<'a> {
 impl<'a> Tables<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let (mut tables, mut fields, mut lines) = (Self::default(), Fields { rest: bytes }, 0);
+        let (mut empty_strings, mut repeats_ids) = (0, false);
         for field in &mut fields {
             match field {
                 (field::SAMPLE_TYPE, Value::Bytes(bytes)) => tables.sample_types.push(decode(bytes)?),
@@ -80,13 +81,16 @@ impl<'a> Tables<'a> {
                 (field::LOCATION, Value::Bytes(bytes)) => {
                     let location: Location = decode(bytes)?;
                     lines += location.lines.len().max(1) as u64;
-                    tables.locations.insert(location.id, location);
+                    repeats_ids |= tables.locations.insert(location.id, location).is_some();
                 }
                 (field::FUNCTION, Value::Bytes(bytes)) => {
                     let function: Function = decode(bytes)?;
                     tables.functions.insert(function.id, function);
                 }
-                (field::STRING, Value::Bytes(bytes)) => tables.strings.push(bytes),
+                (field::STRING, Value::Bytes(bytes)) => {
+                    empty_strings += usize::from(bytes.is_empty());
+                    tables.strings.push(bytes);
+                }
                 (field::DROP_FRAMES, Value::Number(text)) => tables.drop_frames = text,
                 (field::DURATION_NANOS, Value::Number(nanos)) => tables.duration_nanos = nanos,
                 (field::PERIOD_TYPE, Value::Bytes(bytes)) => tables.period_type = decode(bytes)?,
@@ -104,6 +108,14 @@ impl<'a> Tables<'a> {
             // A function has up to three texts of its own.
             limits::FUNCTIONS
                 .check(tables.functions.len().max(tables.mappings.len()).max(tables.strings.len() / 4) as u64)?;
+        }
+        // Each profile starts its strings with an empty one, and numbers its locations and names its types anew.
+        let repeats_types = tables.sample_types.iter().skip(1).any(|kind| tables.sample_types[0] == *kind);
+        if empty_strings > 1 && (repeats_ids || repeats_types) {
+            return Err(Error::new(
+                "This file holds two pprof profiles or more, one after the other. \
+                 Give them as separate files, which Profscope can add up.",
+            ));
         }
         tables.is_cut_off = !fields.rest.trim_ascii().is_empty();
         Ok(tables)
