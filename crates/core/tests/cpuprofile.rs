@@ -3,7 +3,7 @@ mod support;
 use profscope_core::analysis::{Measure, place_costs};
 use profscope_core::profile::Format;
 use serde_json::{Value, json};
-use support::{Costs, fixture, read, refusal, warns};
+use support::{Costs, fixture, gzip, read, refusal, warns};
 
 #[test]
 fn a_recording_from_node_adds_up() {
@@ -99,4 +99,64 @@ fn a_deep_tree_needs_no_deep_stack() {
     let nodes: Vec<_> = (1..=30_000).rev().map(|id| node(id, "f", 0, &[id + 1][..usize::from(id < 30_000)])).collect();
     let profile = read(json!({"nodes": nodes, "samples": [30_000]}).to_string());
     assert_eq!((profile.frames.len(), Costs::of(&profile, "samples").inclusive("f")), (30_000, 1));
+}
+
+#[test]
+fn a_whole_message_of_the_protocol_is_read_even_if_it_is_cut() {
+    for key in ["result", "params"] {
+        let text = json!({"id": 9, key: {"profile": recording()}}).to_string();
+        assert_eq!(read(&text), read(recording().to_string()));
+        let cut = read(&text[..text.len() - 8]);
+        assert_eq!((Costs::of(&cut, "samples").graph.total, cut.notes.skipped_lines), (1 + 2 + 3, 0));
+    }
+}
+
+#[test]
+fn a_recording_without_nodes_says_that_it_holds_no_samples() {
+    let empty = json!({"nodes": [], "samples": [], "startTime": 1, "endTime": 5});
+    assert!(refusal(empty.to_string()).message.contains("holds no samples"));
+}
+
+#[test]
+fn a_long_cut_file_reads_alike_with_and_without_compression() {
+    let mut json = recording();
+    json["samples"] = (0..100_000u32).map(|sample| 2 + sample.count_ones() % 3).collect();
+    let packed = gzip(json.to_string().as_bytes());
+    let profile = read(&packed[..packed.len() * 3 / 4]);
+    assert!(profile.notes.is_incomplete());
+    assert_eq!(Costs::of(&profile, "samples").inclusive("main"), 1 + 2 + 3);
+}
+
+#[test]
+fn a_file_url_becomes_its_path() {
+    for (url, path) in [
+        ("file:///home/caf%C3%A9%20au%20lait/a.js", "/home/café au lait/a.js"),
+        ("file:///D:/Web%20Shop/a.js", r"D:\Web Shop\a.js"),
+        ("file:///d%3A/a.js", r"d:\a.js"),
+        ("file://files/team/a%23.js", r"\\files\team\a#.js"),
+        ("file://localhost/100%/a.mjs?v=2", "/100%/a.mjs"),
+        (r"D:\50%25\a.js", r"D:\50%25\a.js"),
+        ("node:fs", "node:fs"),
+    ] {
+        let mut json = recording();
+        json["nodes"][1]["callFrame"]["url"] = url.into();
+        let profile = read(json.to_string());
+        assert_eq!(profile.path(profile.functions[0].file), Some(path));
+    }
+}
+
+#[test]
+fn a_long_gap_between_samples_is_time_in_no_function() {
+    let with_gap = |name, gap: i64| {
+        let nodes = [node(1, "(root)", -1, &[2, 3]), node(2, "busy", 0, &[]), node(3, name, 5, &[])];
+        let deltas = [0, 1000, 1000, gap, 1000];
+        let json = json!({"nodes": nodes, "samples": [2, 2, 3, 2, 2], "timeDeltas": deltas, "endTime": 4000 + gap});
+        read(json.to_string())
+    };
+    for (name, gap, own) in [("last", 900_000, 1000), ("last", 30_000, 30_000), ("(idle)", 900_000, 900_000)] {
+        let profile = with_gap(name, gap);
+        let time = Costs::of(&profile, "microseconds");
+        assert_eq!((time.own("busy"), time.own(name), time.graph.unassigned()), (4000, own, gap - own));
+        assert_eq!((warns(&profile, "idle"), profile.notes.is_incomplete()), (own < gap, false));
+    }
 }

@@ -6,6 +6,9 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde::de::{self, value::MapAccessDeserializer};
 
+/// A recording is one object, and lies in at most two others.
+const MOST_OPEN_OBJECTS: usize = 3;
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Recording {
@@ -17,7 +20,8 @@ pub(super) struct Recording {
     pub samples: Vec<u64>,
     pub time_deltas: Vec<f64>,
     pub timestamps: Vec<f64>,
-    /// The protocol's answer to `Profiler.stop` wraps the recording.
+    /// The protocol's answer to `Profiler.stop` wraps the recording in `profile`, and a whole message wraps that.
+    #[serde(alias = "result", alias = "params")]
     profile: Option<Box<Recording>>,
 }
 
@@ -35,6 +39,13 @@ pub(super) struct Node {
     pub url: String,
     pub line_number: Option<i32>,
     pub column_number: Option<i32>,
+}
+
+impl Node {
+    /// What holds the function's name and place, in either form.
+    pub fn call(&self) -> &Node {
+        self.call_frame.as_deref().unwrap_or(self)
+    }
 }
 
 #[derive(Deserialize)]
@@ -77,6 +88,12 @@ pub(super) fn start(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'{', bytes).find(|&at| bytes[at + 1..].trim_ascii_start().starts_with(b"\""))
 }
 
+/// Where `name` is a key. A function of that name is a value, which no colon follows.
+pub(super) fn find_key(bytes: &[u8], name: &str) -> Option<usize> {
+    let quoted = format!("\"{name}\"");
+    memmem::find_iter(bytes, &quoted).find(|at| bytes[at + quoted.len()..].trim_ascii_start().starts_with(b":"))
+}
+
 /// The text around the JSON is skipped.
 pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> {
     let start = start(&bytes).unwrap_or(0);
@@ -85,14 +102,16 @@ pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> 
     let (recording, length) = match first_value(&bytes[start..]) {
         // The nodes come first, and hold counts of their own.
         Err(error) if error.is_eof() => {
-            let samples = memmem::rfind(&bytes[start..], b"\"samples\"")
+            let samples = find_key(&bytes[start..], "samples")
                 .ok_or_else(|| Error::new("This .cpuprofile is cut off before its samples. Save or copy it again."))?;
             bytes.truncate(start + samples);
-            bytes.extend_from_slice(b"\"samples\":[]}");
+            bytes.extend_from_slice(b"\"samples\":[]");
+            // Reading ends with the outermost object, so a brace too many does no harm.
+            bytes.extend([b'}'; MOST_OPEN_OBJECTS]);
             out.warn_file_incomplete(
                 "The file is cut off within its samples. This shows the counts that its functions hold.",
             );
-            first_value(&bytes[start..])
+            first_value(&bytes[start..]).inspect(|&(_, length)| bytes.truncate(start + length))
         }
         result => result,
     }
@@ -118,7 +137,10 @@ pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> 
 fn first_value(bytes: &[u8]) -> serde_json::Result<(Recording, usize)> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<Recording>();
     let mut recording = values.next().transpose()?.unwrap_or_default();
-    Ok((recording.profile.take().map_or(recording, |inner| *inner), values.byte_offset()))
+    while let Some(inner) = recording.profile.take() {
+        recording = *inner;
+    }
+    Ok((recording, values.byte_offset()))
 }
 
 fn skip_lines(text: &[u8], out: &mut Builder) {

@@ -1,26 +1,25 @@
 //! V8's `.cpuprofile`, from Node or Chrome: a tree of calls, and for each sample the node that was running.
 
 mod json;
+mod timing;
+mod url;
 
 use super::{Entry, Head, Reader};
-use crate::order::Order;
 use crate::profile::*;
-use crate::{Error, Result, input, limits};
+use crate::{Error, Result, input};
 use hashbrown::HashMap;
 use json::{Child, Node, Recording};
 use std::io::BufRead;
+use timing::{Cost, share};
 
 pub(super) const ENTRY: Entry = Entry { format: Format::Cpuprofile, probe, reader: Reader::Whole(read) };
 
-/// Samples and microseconds.
-type Costs = [i64; 2];
-
 fn probe(head: &Head) -> bool {
     let Some(start) = json::start(head.text.as_bytes()) else { return false };
-    let has = |key| head.text[start..].contains(key);
+    let has = |key| json::find_key(&head.text.as_bytes()[start..], key).is_some();
     // Chrome's traces and V8's heap profiles hold call frames too.
-    let is_kin = has("\"traceEvents\"") || has("\"ph\"") || has("\"selfSize\"");
-    (has("\"nodes\"") || has("\"head\"")) && has("\"functionName\"") && !is_kin
+    let is_kin = || has("traceEvents") || has("ph") || has("selfSize");
+    (has("nodes") || has("head")) && (has("functionName") || has("samples") && has("startTime")) && !is_kin()
 }
 
 fn damaged(what: &str) -> Error {
@@ -38,23 +37,29 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     out.profile.traits.evidence = Evidence::Stacks;
     out.event(Event::new("samples", "Samples", Unit::Samples));
     let frames = add_frames(nodes, &index, out)?;
-    let costs = costs(&recording, &index, out)?;
-    let mut outside = Costs::default();
-    for ((node, frame), costs) in nodes.iter().zip(frames).zip(&costs).filter(|(_, costs)| costs[0] > 0) {
+    let timing::Costs { by_node, idle_time } = timing::costs(&recording, &index, out)?;
+    let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
+    if samples == 0 && out.profile.functions.is_empty() {
+        return Err(Error::new("This .cpuprofile holds no samples. The program may have ended before any were taken."));
+    }
+    let mut outside = Cost { samples: 0, time: idle_time };
+    for ((node, frame), &cost) in nodes.iter().zip(frames).zip(&by_node).filter(|(_, cost)| cost.samples > 0) {
         match frame {
             Some(frame) => {
-                out.add_stack(frame, &costs[..1 + usize::from(costs[1] != 0)]);
-                add_lines(node, frame, *costs, out);
+                out.add_stack(frame, &cost.by_event());
+                add_lines(node, frame, cost, out);
             }
-            None => outside = [0, 1].map(|event| outside[event].saturating_add(costs[event])),
+            None => {
+                outside.samples += cost.samples;
+                outside.time = outside.time.saturating_add(cost.time);
+            }
         }
     }
-    if costs.iter().any(|costs| costs[1] > 0) {
-        let samples = Some(costs.iter().map(|costs| costs[0] as u64).sum());
-        let time = out.event(Event { samples, ..Event::new("microseconds", "Time", Unit::MICROSECONDS) });
-        out.profile.preferred_event = Some(time);
+    if by_node.iter().any(|cost| cost.time > 0) {
+        let event = Event { samples: Some(samples as u64), ..Event::new("microseconds", "Time", Unit::MICROSECONDS) };
+        out.profile.preferred_event = Some(out.event(event));
     }
-    out.part().unassigned = outside[..out.profile.events.len()].into();
+    out.part().unassigned = [outside.samples, outside.time][..out.profile.events.len()].into();
     Ok(())
 }
 
@@ -121,55 +126,12 @@ fn new_function(call: &Node, [line, column]: [i64; 2], out: &mut Builder) -> Fun
         "" => out.name("(anonymous)"),
         name => out.name(name),
     };
-    let file = out.path(call.url.strip_prefix("file://").unwrap_or(&call.url));
+    let file = out.path(&url::to_path(&call.url));
     out.distinct_function(Function { name, file, ..Function::default() })
 }
 
-/// By node. A sample lasts until the next in time, and the last until the recording ends.
-fn costs(recording: &Recording, index: &HashMap<u64, usize>, out: &mut Builder) -> Result<Vec<Costs>> {
-    let Recording { nodes, samples, start_time, .. } = recording;
-    let duration = (recording.end_time - start_time).round().max(0.0) as i64;
-    let mut clock = 0.0;
-    let after_deltas = recording.time_deltas.iter().map(|delta| {
-        clock += delta;
-        clock
-    });
-    let times: Vec<f64> = match recording.time_deltas.is_empty() {
-        true => recording.timestamps.iter().map(|time| time - start_time).collect(),
-        false => after_deltas.collect(),
-    };
-    let mut costs: Vec<Costs> =
-        nodes.iter().map(|node| [if samples.is_empty() { node.hit_count.into() } else { 0 }, 0]).collect();
-    let mut timeline = Vec::with_capacity(samples.len());
-    for (at, id) in samples.iter().enumerate() {
-        let node = *index.get(id).ok_or_else(|| damaged("a sample refers to a node that is missing"))?;
-        costs[node][0] += 1;
-        timeline.extend(times.get(at).map(|time| (time.round() as i64, node)));
-    }
-    if samples.is_empty() || timeline.len() < samples.len() {
-        let count = costs.iter().map(|costs| costs[0]).sum();
-        costs.iter_mut().for_each(|costs| costs[1] = share(duration, costs[0], count));
-        if duration > 0 {
-            out.warn_file("The samples have no times, so microseconds are estimates: the duration, shared out evenly.");
-        }
-        return Ok(costs);
-    }
-    // V8 can record samples out of order, which shows as a negative delta.
-    timeline.order_by_key(|sample| sample.0);
-    for (at, &(time, node)) in timeline.iter().enumerate() {
-        let until = timeline.get(at + 1).map_or(duration.max(time), |next| next.0);
-        let sum = until.checked_sub(time).and_then(|length| length.checked_add(costs[node][1]));
-        costs[node][1] = sum.ok_or_else(limits::overflow)?;
-    }
-    Ok(costs)
-}
-
-fn share(amount: i64, part: i64, whole: i64) -> i64 {
-    (i128::from(amount) * i128::from(part) / i128::from(whole.max(1))) as i64
-}
-
 /// V8 counts samples by line but does not time them, so each gets an even share of its node's time.
-fn add_lines(node: &Node, frame: FrameId, [samples, time]: Costs, out: &mut Builder) {
+fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mut Builder) {
     if node.position_ticks.iter().map(|line| i64::from(line.ticks)).sum::<i64>() > samples {
         return;
     }
@@ -181,7 +143,7 @@ fn add_lines(node: &Node, frame: FrameId, [samples, time]: Costs, out: &mut Buil
         counted += ticks;
         if let Ok(line @ 1..) = u32::try_from(line.line) {
             let site = Site { function, place: Place { file, line, address: 0 }, kind: SiteKind::Own };
-            out.add_site(&site, &[ticks, time][..1 + usize::from(time != 0)]);
+            out.add_site(&site, &Cost { samples: ticks, time }.by_event());
         }
     }
 }
