@@ -1,7 +1,7 @@
 mod support;
 
 use profscope_core::profile::{Format, Unit};
-use support::{Costs, fixture, read, refusal, warns};
+use support::{Costs, fixture, names, read, refusal, warns};
 
 fn thumbs() -> String {
     String::from_utf8(fixture("massif/thumbs.out")).unwrap()
@@ -70,4 +70,76 @@ fn damage_is_reported_with_its_line() {
 #[test]
 fn an_xtree_report_is_not_taken_for_a_heap_over_time() {
     assert!(refusal(format!("desc: xtree.produce_report\n{SMALL}")).message.contains(".kcg"));
+}
+
+/// `labels` are the allocating places, which share the heap evenly.
+fn snapshot(number: u32, heap: usize, stacks: u32, tree: &str, labels: &[&str]) -> String {
+    let mut text = format!(
+        "snapshot={number}\ntime={number}\nmem_heap_B={heap}\nmem_heap_extra_B=0\nmem_stacks_B={stacks}\nheap_tree={tree}\n"
+    );
+    if tree != "empty" {
+        text += &format!("n{}: {heap} (heap allocation functions) malloc\n", labels.len());
+        text.extend(labels.iter().map(|label| format!(" n0: {} {label}\n", heap / labels.len())));
+    }
+    text
+}
+
+#[test]
+fn a_leak_opens_on_its_largest_tree_and_not_on_the_marked_peak() {
+    let leak = ["0x1: leak (a.c:1)"];
+    let start = snapshot(0, 500, 0, "detailed", &leak) + &snapshot(1, 500, 0, "peak", &leak);
+    assert_eq!(read(&start).default_parts(), [1]);
+    let grown = start + &snapshot(2, 80_000, 0, "detailed", &leak);
+    let profile = read(grown.clone() + &snapshot(3, 80_500, 0, "empty", &[]));
+    assert_eq!((Costs::of(&profile, "heap").own("leak"), &profile.notes.warnings[..]), (80_000, &[][..]));
+    let profile = read(grown + &snapshot(3, 160_000, 0, "empty", &[]));
+    assert!(warns(&profile, "--detailed-freq=1") && !profile.notes.is_incomplete());
+}
+
+#[test]
+fn stacks_alone_open_on_their_peak() {
+    let text =
+        snapshot(0, 0, 300, "detailed", &[]) + &snapshot(1, 0, 900, "empty", &[]) + &snapshot(2, 0, 40, "empty", &[]);
+    let profile = read(text);
+    let event = &profile.events[profscope_core::analysis::default_measure(&profile)];
+    assert_eq!((event.name.as_str(), Costs::of(&profile, "stacks").graph.total), ("stacks", 900));
+}
+
+#[test]
+fn reads_the_times_and_places_of_heaptrack() {
+    let snapshot = snapshot(0, 60, 0, "detailed", &["0x1: f(int) (/lib/a.so)", "0x2: g (???)"]);
+    let profile = read(format!("time_unit: s\n{}", snapshot.replace("time=0", "time=1.25")));
+    assert_eq!((profile.parts[0].time, profile.clock.as_ref().unwrap().unit), (Some(1250), Unit::MILLISECONDS));
+    assert_eq!((names(&profile), profile.path(profile.functions[0].object)), (vec!["f(int)", "g"], Some("/lib/a.so")));
+}
+
+#[test]
+fn lines_from_a_header_do_not_split_a_function_but_static_ones_stay_apart() {
+    let labels = [
+        "0x110: grow (vec.h:2)",
+        "0x120: grow (a.c:3)",
+        "0x900: grow (b.c:7)",
+        "0x910: grow (vec.h:2)",
+        "0x130: grow (map.h:5)",
+    ];
+    let profile = read(snapshot(0, 50, 0, "peak", &labels));
+    let heap = Costs::of(&profile, "heap");
+    let figures = |id| (profile.path(profile.function(id).file).unwrap(), heap.graph.node(id).own.unwrap());
+    assert_eq!(profile.function_ids().map(figures).collect::<Vec<_>>(), [("a.c", 30), ("b.c", 20)]);
+    assert_eq!(profile.path(profile.frames[0].file), Some("vec.h"));
+}
+
+#[test]
+fn names_and_paths_may_hold_brackets() {
+    for name in ["f", "(below main)", "void (anonymous namespace)::f<void (int)>(int) const"] {
+        for path in ["/x (copy)/a (1).c", "/x (/a.c", "/x)/a.c", "/x (in y)/a.c"] {
+            let labels = [format!("0x1: {name} ({path}:3)"), format!("0x2: {name} (in {path})")];
+            let profile = read(snapshot(0, 2, 0, "peak", &[&labels[0], &labels[1]]));
+            assert_eq!(names(&profile), [name, name]);
+            assert_eq!(
+                [profile.functions[0].file, profile.functions[1].object].map(|id| profile.path(id)),
+                [Some(path); 2]
+            );
+        }
+    }
 }

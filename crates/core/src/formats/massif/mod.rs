@@ -1,8 +1,12 @@
 //! Valgrind's Massif: snapshots of the heap, some with a tree that leads from each allocation out to its callers.
 
+mod places;
+
+use super::fields::{count, real};
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::*;
 use crate::{Error, ErrorKind, Result};
+use places::Places;
 
 pub(super) const ENTRY: Entry =
     Entry { format: Format::Massif, probe, reader: Reader::Lines(|| Box::<Massif>::default()) };
@@ -13,12 +17,14 @@ const SIZES: [(&str, &str, &str); 3] = [
     ("mem_heap_extra_B", "heap_extra", "Allocator overhead and padding"),
     ("mem_stacks_B", "stacks", "Stack bytes"),
 ];
-const BELOW_THRESHOLD: &str = "(below threshold)";
+/// Massif lets its own peak be 1% too low, so a snapshot without a tree is worth a warning only if it is this much larger.
+const NOTABLE_PERCENT: i128 = 2;
 /// Each node's stack is walked anew, so depth costs time. Massif itself stops at 200 calls.
 const DEEPEST_TREE: usize = 2000;
 
 fn probe(head: &Head) -> bool {
-    let has = |key| head.text.lines().any(|line| line.trim_start().starts_with(key));
+    let has =
+        |key| head.text.lines().any(|line| line.trim().strip_prefix(key).is_some_and(|value| !value.contains(' ')));
     head.text.contains("mem_heap_B=") && has("snapshot=") && has("mem_heap_B=")
 }
 
@@ -28,6 +34,15 @@ struct Heading {
     number: i64,
     time: Option<i64>,
     sizes: [Option<i64>; 3],
+}
+
+/// A snapshot's claim to open first; earlier fields weigh more. Massif marks a peak only when memory is freed, so in
+/// a program that leaks, later snapshots are far larger than the "peak".
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Claim {
+    has_tree: bool,
+    bytes: i128,
+    is_marked_as_peak: bool,
 }
 
 /// A node of the tree whose children are being read.
@@ -46,8 +61,11 @@ struct Massif {
     sizes: Option<[i64; 3]>,
     expects_root: bool,
     path: Vec<Node>,
-    /// The claim of the preferred snapshot: being the peak, having a tree, its size.
-    best: Option<(bool, bool, i128)>,
+    places: Places,
+    best: Option<Claim>,
+    largest_bytes: i128,
+    /// heaptrack writes seconds with a fraction, which are kept as milliseconds.
+    has_times_in_seconds: bool,
     first_stray_after_snapshot: Option<u64>,
 }
 
@@ -72,7 +90,10 @@ impl LineReader for Massif {
             }
             Some(("desc", options)) => out.private_fact("Options", options),
             Some(("cmd", command)) => out.private_fact("Command", command),
-            Some(("time_unit", unit)) => out.profile.clock = Some(clock(unit)),
+            Some(("time_unit", unit)) => {
+                self.has_times_in_seconds = unit == "s";
+                out.profile.clock = Some(clock(unit));
+            }
             Some((key, value)) if self.field(key, value, out)? => {}
             _ => {
                 out.skip(&line);
@@ -88,6 +109,12 @@ impl LineReader for Massif {
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
         self.end_snapshot("The file is cut off within its last snapshot. This shows what it holds up to there.", out);
+        if self.best.is_some_and(|best| self.largest_bytes * 100 > best.bytes * (100 + NOTABLE_PERCENT)) {
+            out.warn_file(
+                "The largest snapshot has no tree, so a smaller one opens first. \
+                 Record with --detailed-freq=1 to give every snapshot a tree.",
+            );
+        }
         out.profile.traits = Traits { evidence: Evidence::Stacks, snapshots: true, ..Traits::default() };
         out.profile.preferred_event = Some(0);
         Ok(())
@@ -97,11 +124,12 @@ impl LineReader for Massif {
 impl Massif {
     /// `false` if the key is none of a snapshot's.
     fn field(&mut self, key: &str, value: &str, out: &mut Builder) -> Result<bool> {
-        let number = || match value.parse::<i64>() {
-            Ok(number @ 0..) => Ok(number),
-            _ if out.ends_mid_line => Ok(0),
-            _ => Err(Error::new(format!("Massif writes a whole number after `{key}=`, but this is not one."))),
+        let required = |number: Option<i64>| match number {
+            Some(number) => Ok(number),
+            None if out.ends_mid_line => Ok(0),
+            None => Err(Error::new(format!("Massif writes a whole number after `{key}=`, but this is not one."))),
         };
+        let number = || required(count(value));
         let size = SIZES.iter().position(|size| size.0 == key);
         match (key, size, &mut self.heading) {
             ("snapshot", ..) => {
@@ -111,6 +139,9 @@ impl Massif {
                     out.warn_incomplete_at(line, "This line is no part of a snapshot, and was left out.");
                 }
                 self.heading = Some(Heading { number, ..Heading::default() });
+            }
+            ("time", _, Some(heading)) if self.has_times_in_seconds => {
+                heading.time = Some(required(real(value).map(|seconds| (seconds * 1000.0).round() as i64))?);
             }
             ("time", _, Some(heading)) => heading.time = Some(number()?),
             (_, Some(size), Some(heading)) => heading.sizes[size] = Some(number()?),
@@ -137,7 +168,10 @@ impl Massif {
         let part = out.start_part(format!("Snapshot {number}{}", if tree == "peak" { " (peak)" } else { "" }));
         out.part().time = time;
         (self.sizes, self.expects_root) = (Some(sizes), tree != "empty");
-        let claim = Some((tree == "peak", self.expects_root, sizes.into_iter().map(i128::from).sum()));
+        let bytes = sizes.into_iter().map(i128::from).sum();
+        self.largest_bytes = self.largest_bytes.max(bytes);
+        // With --heap=no a tree is a root without children, which shows nothing.
+        let claim = Some(Claim { has_tree: self.expects_root && heap > 0, bytes, is_marked_as_peak: tree == "peak" });
         if claim > self.best {
             (self.best, out.profile.preferred_part) = (claim, Some(part));
         }
@@ -166,7 +200,7 @@ impl Massif {
             Some(parent) => {
                 parent.bytes -= bytes;
                 parent.children_to_come -= 1;
-                Some(place(label, out))
+                Some(self.places.frame(label, out))
             }
             None if std::mem::take(&mut self.expects_root) => {
                 if self.sizes.is_some_and(|sizes| sizes[0] != bytes) {
@@ -203,8 +237,7 @@ impl Massif {
 fn clock(unit: &str) -> Event {
     match unit {
         "i" => Event::new(unit, "Instructions executed", Unit::Count),
-        "ms" => Event::new(unit, "Time", Unit::MILLISECONDS),
-        "s" => Event::new(unit, "Time", Unit::SECONDS),
+        "ms" | "s" => Event::new("ms", "Time", Unit::MILLISECONDS),
         "B" => Event::new(unit, "Bytes allocated and freed", Unit::Bytes),
         _ => Event::new(unit, "", Unit::Count),
     }
@@ -215,26 +248,4 @@ fn split_node(line: &str) -> Option<(u64, i64, &str)> {
     let (children, rest) = line.strip_prefix('n')?.split_once(':')?;
     let (bytes, label) = rest.trim_start().split_once([' ', '\t'])?;
     Some((children.parse().ok()?, bytes.parse().ok().filter(|&bytes| bytes >= 0)?, label.trim_start()))
-}
-
-/// From `0xADDRESS: NAME (FILE:LINE)`, `0xADDRESS: NAME (in OBJECT)` or `in N places, all below …`.
-fn place(label: &str, out: &mut Builder) -> Frame {
-    let text = match label.split_once(": ") {
-        Some((address, text)) if address.starts_with("0x") => text.trim_start(),
-        _ if label.starts_with("in ") && label.contains(" below ") => BELOW_THRESHOLD,
-        _ => label,
-    };
-    let in_object = || {
-        let text = text.strip_suffix(')')?;
-        let (name, object) = text.rsplit_once(" (in ").or_else(|| text.rsplit_once(" (within "))?;
-        Some((name, "", 0, object))
-    };
-    let in_file = || {
-        let (text, line) = text.strip_suffix(')')?.rsplit_once(':')?;
-        let (name, file) = text.rsplit_once(" (")?;
-        Some((name, file, line.parse().ok()?, ""))
-    };
-    let (name, file, line, object) = in_object().or_else(in_file).unwrap_or((text, "", 0, ""));
-    let function = out.function_named(name, file, object);
-    Frame { parent: None, function, file: out.profile.function(function).file, line }
 }
