@@ -2,7 +2,7 @@ mod support;
 
 use profscope_core::ErrorKind;
 use profscope_core::profile::Format;
-use support::{Costs, fixture, read, refusal, warns};
+use support::{Costs, fixture, names, read, refusal, warns};
 
 #[test]
 fn agrees_with_perf_report_and_counts_recursion_once() {
@@ -70,4 +70,52 @@ fn a_damaged_line_is_reported() {
 fn two_columns_are_refused_but_a_name_may_end_in_a_number() {
     assert!(refusal("main;a 1 2\nmain;b 3 0\n").message.contains("difffolded"));
     assert_eq!(Costs::of(&read("main;job 1 2\nmain;b 3\n"), "samples").own("job 1"), 2);
+}
+
+#[test]
+fn a_weight_without_a_stack_is_in_no_function() {
+    for text in [
+        " 7\nmain;a 1\nmain;b 2\n",
+        "main;a 1\n 7\nmain;b 2\n",
+        "main;a 1\nmain;b 2\n 7",
+        " 3\nmain;a 1\nmain;b 2\n 4\n",
+    ] {
+        let profile = read(text);
+        let graph = Costs::of(&profile, "samples").graph;
+        assert_eq!((graph.total, graph.unassigned(), names(&profile)), (10, 7, vec!["main", "a", "b"]), "{text}");
+        assert_eq!((&profile.notes.warnings[..], profile.notes.skipped_lines), (&[][..], 0), "{text}");
+    }
+    for gutter in ["  1\n  2\n  3\n", " 1.\n 2.\n", " 8\n 9\n10\n"] {
+        assert_eq!(Costs::of(&read(format!("{gutter}main;a 1\nmain;b 2\n")), "samples").graph.total, 3, "{gutter}");
+    }
+}
+
+#[test]
+fn a_weight_may_end_in_its_point() {
+    assert_eq!(Costs::of(&read("top;x 12.\ntop;y 30.\n"), "samples").graph.total, 42);
+}
+
+#[test]
+fn a_large_total_leaves_room_for_fewer_decimals() {
+    // Twelve digits before the point leave seven of the nineteen that a cost has.
+    for text in ["a;b 200000000000\na;c 0.123456789\n", "a;c 0.123456789\na;b 200000000000\n"] {
+        let profile = read(text);
+        let costs = Costs::of(&profile, "samples");
+        assert_eq!((profile.events[0].decimals, costs.own("b"), costs.own("c")), (7, 2 * 10i64.pow(18), 1_234_568));
+        assert!(warns(&profile, "rounded to 7 decimals") && !profile.notes.is_incomplete());
+    }
+}
+
+#[test]
+fn a_semicolon_within_a_name_does_not_part_it() {
+    for name in [
+        "Lnet/Server;::serve",
+        "Lnet/Server;::serve->Lnet/Pool;::take",
+        "Lnet/Server;::send(Ljava/lang/String;ILjava/io/File;)V",
+        "load (a;b.py:3)",
+        "[[u8; 4]; 2]::map",
+    ] {
+        assert_eq!(names(&read(format!("java;{name};leaf 3\njava;{name} 1\n"))), ["java", name, "leaf"]);
+    }
+    assert_eq!(names(&read("main;::global;cut(int;f(x) 1\n")), ["main", "::global", "cut(int", "f(x)"]);
 }

@@ -2,7 +2,7 @@ mod support;
 
 use profscope_core::analysis::{Measure, default_measure, place_costs};
 use profscope_core::profile::{Evidence, Format, Profile, Unit};
-use support::{Costs, fixture, read, refusal, warns};
+use support::{Costs, fixture, names, read, refusal, warns};
 
 fn text(name: &str) -> String {
     String::from_utf8(fixture(&format!("perf/{name}"))).unwrap()
@@ -165,4 +165,88 @@ fn samples_without_frames_say_how_to_get_them() {
 fn source_lines_alone_do_not_hide_the_format() {
     let profile = read("a 1\n\t          401000 leaf\n  a.c:3\n\t          402000 main\n  a.c:9\n\n");
     assert_eq!(profile.frames.iter().map(|frame| frame.line).collect::<Vec<_>>(), [9, 3]);
+}
+
+#[test]
+fn fields_behind_the_frame_are_no_part_of_it() {
+    for trailer in [
+        " 4K",
+        " N/A 2M",
+        "       1f3c5a000 4K",
+        " ABI:2    AX:0x1    BX:0x2 ",
+        " ilen: 2 insn: 0f 05",
+        " 0x4010/0x4020/P/-/-/7  0x4030/0x4040/M/-/-/0/COND ",
+        " f+0x1(/a)/g+0x0(/a)/-/-/-/1 ",
+        " \t IPC: 1.50 (3/2) ",
+        " =>           402000 target+0x0 (/b)",
+    ] {
+        for frame in ["          401000 mix 4K(int)+0x1 (/a (1)/b)", "          401000 mix 4K(int)"] {
+            let start = "a 1 1.000000:          5 cycles:u: ";
+            for sample in [format!("{start} {frame}{trailer}\n"), format!("{start}\n\t{frame}\n{trailer}\n")] {
+                let profile = read(sample.repeat(2));
+                assert_eq!((names(&profile), profile.parts[0].total(1)), (vec!["mix 4K(int)"], 10), "{sample}");
+                assert_eq!((&profile.notes.warnings[..], profile.notes.skipped_lines), (&[][..], 0), "{sample}");
+            }
+        }
+    }
+    assert_eq!(names(&read("a 1 1.0: 5 e:           401000 f (/a) a field of the future\n")), ["f"]);
+}
+
+#[test]
+fn the_time_of_day_is_no_part_of_the_thread() {
+    let sample = |at| format!("a 7 [000] 2024-05-01 10:00:0{at}.000001 {at}.000001: 5 e:\n\t10 f (/a)\n\n");
+    assert_eq!(labels(&read(sample(1) + &sample(2))), ["a 7"]);
+}
+
+#[test]
+fn a_last_sample_without_a_chain_is_whole_if_its_name_is_padded() {
+    let profile = read(format!("{SAMPLE}{:>16} 1 2.0: 5 e: size=8\n", "a"));
+    assert_eq!((Costs::of(&profile, "samples").graph.total, &profile.notes.warnings[..]), (2, &[][..]));
+}
+
+#[test]
+fn bare_chains_are_told_without_their_tabs() {
+    let profile = read(text("few-fields.txt").replace('\t', "        "));
+    assert_eq!(profile.parts, read(text("few-fields.txt")).parts);
+}
+
+#[test]
+fn all_kinds_of_core_count_in_the_event_that_opens() {
+    for (small, large) in
+        [("cpu_atom/cycles/P", "cpu_core/cycles/P"), ("armv8_cortex_a55/cycles/P", "armv8_cortex_a76/cycles/P")]
+    {
+        let header = format!("# event : name = {small}, , id = {{ 1 }}\n# event : name = {large}, , id = {{ 2 }}\n");
+        let (cold, hot) =
+            (format!("a 1 1.0: 7 {small}:\n\t10 cold (/a)\n\n"), format!("a 1 2.0: 100 {large}:\n\t20 hot (/a)\n\n"));
+        let faults = "a 1 3.0: 1 faults:\n\t10 cold (/a)\n\n".repeat(9);
+        for (text, total, samples) in [
+            (format!("{cold}{hot}{hot}"), 207, 3),
+            (format!("{header}{faults}{cold}{hot}"), 107, 2),
+            (format!("{header}{hot}"), 100, 1),
+        ] {
+            let profile = read(text);
+            let event = &profile.events[default_measure(&profile)];
+            assert_eq!((event.name.as_str(), event.samples), ("cycles:P", Some(samples)));
+            assert_eq!(Costs::of(&profile, "cycles:P").graph.total, total);
+            assert_eq!(Costs::of(&profile, large).graph.total, total / 100 * 100);
+        }
+    }
+}
+
+#[test]
+fn time_off_the_processor_is_in_nanoseconds() {
+    assert_eq!(read(SAMPLE.replace(" e:", " offcpu-time:")).events[1].unit, Unit::NANOSECONDS);
+}
+
+#[test]
+fn cost_in_inlined_code_of_no_known_object_brings_a_warning() {
+    let orphan = "a 1 2.0: 5 e:\n\t90 release+0x1 (inlined)\n\t20 main+0x1 (/a)\n\n";
+    let profile = read(format!("{SAMPLE}{orphan}"));
+    assert!(warns(&profile, "--no-inline") && !profile.notes.is_incomplete());
+    assert_eq!(read(SAMPLE.repeat(200) + orphan).notes.warnings, []);
+}
+
+#[test]
+fn a_last_chain_that_lacks_only_its_blank_line_is_whole() {
+    assert_eq!(read(SAMPLE.repeat(2).trim_end()).notes.warnings, []);
 }

@@ -133,19 +133,12 @@ impl Builder {
         self.profile.events.len() - 1
     }
 
-    /// Multiplies all that an event holds so far, when a finer scale turns out to be needed.
-    pub fn rescale(&mut self, event: usize, factor: i64) {
-        let fits = self.profile.parts.iter_mut().try_for_each(|part| {
-            part.own.multiply(event, factor)?;
-            part.edges.multiply(event + 1, factor)?;
-            part.stacks.multiply(event, factor)?;
-            part.inclusive.multiply(event, factor)?;
-            if let Some(cost) = part.unassigned.get_mut(event) {
-                *cost = cost.checked_mul(factor)?;
-            }
-            Some(())
-        });
+    /// Adds an event that is the sum of others, and gives its index. It is for stacks, once all of them are added.
+    pub fn sum_of_events(&mut self, event: Event, terms: &[usize]) -> usize {
+        let sum = self.new_event(event);
+        let fits = self.profile.parts.iter_mut().try_for_each(|part| part.stacks.set_to_sum(sum, terms));
         self.must_fit(fits);
+        sum
     }
 
     /// Adds a part, makes it the current one and gives its index. A file of one part need not call this.

@@ -40,11 +40,12 @@ impl Rows {
         self.values(column).iter().map(|value| u128::from(value.unsigned_abs())).sum()
     }
 
-    /// Gives `None` on overflow.
-    pub(super) fn multiply(&mut self, column: usize, factor: i64) -> Option<()> {
-        for value in self.columns.get_mut(column).into_iter().flatten() {
-            *value = value.checked_mul(factor)?;
-        }
+    /// Fills `column` with the sums of others. Gives `None` on overflow.
+    pub(super) fn set_to_sum(&mut self, column: usize, terms: &[usize]) -> Option<()> {
+        let sum = |row| terms.iter().try_fold(0i64, |sum, &term| sum.checked_add(self.get(row, term)));
+        let sums = (0..self.ids.len()).map(sum).collect::<Option<_>>()?;
+        self.columns.resize_with(self.columns.len().max(column + 1), Vec::new);
+        self.columns[column] = sums;
         Some(())
     }
 }

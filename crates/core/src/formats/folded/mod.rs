@@ -1,14 +1,17 @@
 //! Folded stacks, as flame graph tools exchange them: `outer;inner;leaf WEIGHT`.
 
+mod sums;
 mod syntax;
 
+use super::fields::skip_at;
 use super::{Entry, LineReader, Reader};
 use crate::names::{PlacedName, sampled_line};
 use crate::order::Order;
 use crate::profile::*;
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 use hashbrown::HashMap;
 use std::ops::Range;
+use sums::Sums;
 use syntax::{Weight, is_chained, names, probe, split_weight};
 
 pub(super) const ENTRY: Entry =
@@ -18,7 +21,7 @@ pub(super) const ENTRY: Entry =
 const MOST_DOUBTFUL: usize = 10_000;
 const DAMAGED: &str = "This line does not end in a weight such as 12 or 12.5, and was left out.";
 
-/// A line such as `idle 5` or `Forks 3`. Whether it is a stack depends on where it stands.
+/// A line such as `idle 5`, `Forks 3` or a weight behind a blank. Whether it is a stack depends on where it stands.
 struct Doubtful {
     line: u64,
     text: String,
@@ -31,18 +34,24 @@ struct Folded {
     /// The stack before, and the frame that ends at each of its names: sorted stacks mostly start alike.
     previous: String,
     previous_frames: Vec<(Range<usize>, FrameId)>,
+    sums: Sums,
     doubtful: Vec<Doubtful>,
     /// From the first line that is surely a stack to the last.
     body: Option<Range<u64>>,
     first_stray_after_body: Option<u64>,
+    /// The last line that held nothing but a number, and that number.
+    last_number: Option<(u64, u64)>,
     has_furniture: bool,
     has_single_weight: bool,
 }
 
 impl LineReader for Folded {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
-        let text = String::from_utf8_lossy(line.trim_ascii_start());
-        match split_weight(&text).filter(|_| !text.starts_with("# ")) {
+        let whole = String::from_utf8_lossy(line);
+        let text = whole.trim_ascii_start();
+        match split_weight(&whole).filter(|_| !text.starts_with("# ")) {
+            // A gutter pads its numbers with blanks too, but they count up.
+            Some(("", _)) if self.continues_gutter(text, out.line) => self.skip_gutter(text, out),
             Some((stack, weight)) if is_chained(stack) || self.doubtful.len() >= MOST_DOUBTFUL => {
                 if let Some(line) = self.first_stray_after_body.take() {
                     out.warn_incomplete_at(line, DAMAGED);
@@ -50,21 +59,24 @@ impl LineReader for Folded {
                 self.body.get_or_insert(out.line..out.line).end = out.line + 1;
                 self.add(stack, weight, out)?;
             }
-            Some(_) => self.doubtful.push(Doubtful { line: out.line, text: text.into() }),
+            Some(_) => self.doubtful.push(Doubtful { line: out.line, text: whole.to_string() }),
             None if text.is_empty() => {}
-            None if text.starts_with('#') => out.skip(&text),
+            None if text.starts_with('#') => out.skip(text),
             None => {
                 let follows_body = self.body.as_ref().is_some_and(|body| body.end == out.line);
                 if out.ends_mid_line && follows_body && !text.starts_with("```") {
                     out.warn_incomplete("The file is cut off within this line. This shows what it holds up to there.");
-                } else if is_chained(&text) {
+                } else if is_chained(text) {
                     out.warn_incomplete(DAMAGED);
                 } else if self.body.is_some() {
                     self.first_stray_after_body.get_or_insert(out.line);
                 }
                 self.has_furniture = true;
-                out.skip(&text);
+                out.skip(text);
             }
+        }
+        if let Some(number) = gutter_number(text) {
+            self.last_number = Some((out.line, number));
         }
         Ok(())
     }
@@ -96,6 +108,7 @@ impl LineReader for Folded {
                  Open the two files that it was made from, and compare them here.",
             ));
         }
+        self.sums.write(out);
         out.profile.traits.evidence = Evidence::Stacks;
         Ok(())
     }
@@ -112,25 +125,36 @@ fn new_frame(name: &str, out: &mut Builder) -> Frame {
     frame
 }
 
+/// `12` or `12.`
+fn gutter_number(text: &str) -> Option<u64> {
+    text.strip_suffix('.').unwrap_or(text).parse().ok()
+}
+
 impl Folded {
+    fn continues_gutter(&self, text: &str, line: u64) -> bool {
+        let before = gutter_number(text).and_then(|number| number.checked_sub(1));
+        before.is_some_and(|before| self.last_number == Some((line - 1, before)))
+    }
+
+    /// The first number of a gutter was in doubt until the second came.
+    fn skip_gutter(&mut self, text: &str, out: &mut Builder) {
+        if let Some(first) = self.doubtful.pop_if(|first| first.line + 1 == out.line) {
+            skip_at(out, first.line, &first.text);
+        }
+        self.has_furniture = true;
+        out.skip(text);
+    }
+
     fn add(&mut self, stack: &str, weight: Weight, out: &mut Builder) -> Result<()> {
+        if stack.is_empty() {
+            return self.sums.add(None, weight);
+        }
         self.has_single_weight = self.has_single_weight || split_weight(stack).is_none();
-        if out.profile.events.is_empty() {
-            out.event(Event::new("samples", "Samples", Unit::Samples));
-        }
-        let decimals = out.profile.events[0].decimals;
-        if weight.decimals > decimals {
-            out.rescale(0, 10i64.pow((weight.decimals - decimals).into()));
-            out.profile.events[0].decimals = weight.decimals;
-        }
-        let cost = weight.digits.saturating_mul(10i128.pow(decimals.saturating_sub(weight.decimals).into()));
-        let cost = i64::try_from(cost).map_err(|_| limits::overflow())?;
         let leaf = self.stack(stack, out).unwrap_or_else(|| {
             let unknown = out.function_named("[unknown]", "", "");
             out.frame_of(None, unknown)
         });
-        out.add_stack(leaf, &[cost]);
-        Ok(())
+        self.sums.add(Some(leaf), weight)
     }
 
     fn stack(&mut self, stack: &str, out: &mut Builder) -> Option<FrameId> {

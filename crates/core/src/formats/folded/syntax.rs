@@ -13,7 +13,12 @@ pub(super) struct Weight {
 }
 
 impl Weight {
-    /// `12`, `12.5` or `1.25e+01`. One that is too large saturates, and is refused when it is added.
+    /// In units of the last decimal that can be kept.
+    pub fn finest(self) -> i128 {
+        self.digits.saturating_mul(10i128.pow((MOST_DECIMALS - self.decimals).into()))
+    }
+
+    /// `12`, `12.`, `12.5` or `1.25e+01`. One that is too large saturates, and is refused when it is added.
     pub fn parse(word: &str) -> Option<Self> {
         let (number, exponent) = match word.split_once(['e', 'E']) {
             Some((number, exponent)) => (number, exponent.parse::<i16>().ok()?.into()),
@@ -21,7 +26,6 @@ impl Weight {
         };
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         if whole.is_empty() && fraction.is_empty()
-            || number.ends_with('.')
             || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit())
         {
             return None;
@@ -40,30 +44,50 @@ impl Weight {
     }
 }
 
-/// The stack, and the weight that ends the line.
+/// The stack, and the weight that ends the line. py-spy writes an empty stack for samples outside any Python code.
 pub(super) fn split_weight(line: &str) -> Option<(&str, Weight)> {
-    let (stack, weight) = line.trim_ascii().rsplit_once([' ', '\t'])?;
-    Some((stack.trim_ascii_end(), Weight::parse(weight)?))
+    let (stack, weight) = line.trim_ascii_end().rsplit_once([' ', '\t'])?;
+    Some((stack.trim_ascii(), Weight::parse(weight)?))
 }
 
-/// Outermost first. The `;` of a Rust array type such as `[u8; 4]` belongs to its name.
-pub(super) fn names(stack: &str) -> impl Iterator<Item = &str> {
-    let (mut start, mut scanned, mut open) = (0, 0, 0usize);
-    let ends = memchr::memchr_iter(b';', stack.as_bytes()).chain([stack.len()]);
-    ends.filter_map(move |end| {
-        if stack[end..].starts_with("; ") {
-            for byte in stack[scanned.max(start)..end].bytes() {
-                open = (open + usize::from(byte == b'[')).saturating_sub(usize::from(byte == b']'));
-            }
-            scanned = end;
-            if open > 0 {
-                return None;
+/// Outermost first.
+pub(super) fn names(mut stack: &str) -> impl Iterator<Item = &str> {
+    let pieces = std::iter::from_fn(move || {
+        let (name, rest) = (!stack.is_empty()).then(|| stack.split_at(name_length(stack)))?;
+        stack = rest.strip_prefix(';').unwrap_or(rest);
+        Some(name.trim_ascii())
+    });
+    pieces.filter(|name| !name.is_empty())
+}
+
+/// The length of the first name. The format has no way to escape a `;`, so those within names are told by their place.
+fn name_length(stack: &str) -> usize {
+    let bytes = stack.as_bytes();
+    let (mut start, mut open_arrays) = (0, 0usize);
+    while let Some(end) = memchr::memchr(b';', &bytes[start..]).map(|length| start + length) {
+        let (piece, after) = (&bytes[start..end], &bytes[end + 1..]);
+        if after.starts_with(b" ") {
+            for &byte in piece {
+                open_arrays = (open_arrays + usize::from(byte == b'[')).saturating_sub(usize::from(byte == b']'));
             }
         }
-        let name = stack[start..end].trim_ascii();
-        (start, open) = (end + 1, 0);
-        Some(name).filter(|name| !name.is_empty())
-    })
+        // Rust's `[u8; 4]`.
+        let is_in_array_type = open_arrays > 0 && after.starts_with(b" ");
+        // `Lshop/Till;::run` and, with what it has inlined, `Lshop/Till;::run->Lshop/Basket;::add`, from the JVM.
+        let ends_java_class = bytes[0] == b'L' && after.starts_with(b"::");
+        start = match rest_of_brackets(piece, after) {
+            Some(length) => end + 1 + length,
+            None if is_in_array_type || ends_java_class => end + 1,
+            None => return end,
+        };
+    }
+    stack.len()
+}
+
+/// How much of `after` closes round brackets that `before` leaves open, as in `f(Ljava/io/File;I)` or `f (a;b.py:3)`.
+fn rest_of_brackets(before: &[u8], after: &[u8]) -> Option<usize> {
+    memchr::memrchr2(b'(', b')', before).filter(|&last| before[last] == b'(')?;
+    memchr::memchr2(b'(', b')', after).filter(|&next| after[next] == b')')
 }
 
 /// Whether a `;` joins two names, where prose would put a space after it.
@@ -84,7 +108,7 @@ fn has_time_stamp(text: &str) -> bool {
 }
 
 pub(super) fn probe(head: &Head) -> bool {
-    let is_number = |line: &str| line.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number = |line: &str| line.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let lines: Vec<&str> = head.text.lines().map(str::trim_ascii).filter(|line| !is_number(line)).collect();
     let mut stacks = Vec::new();
     let (mut others, mut others_chained, mut heading) = (0, 0, None);

@@ -1,58 +1,33 @@
 //! The text that `perf script` prints: for each sample a line, and below it the call chain if there is one.
 
-mod syntax;
+mod events;
+mod frames;
+mod header;
+mod probe;
+mod samples;
 mod tally;
+mod trailers;
+mod words;
 
-use super::{Entry, Head, LineReader, Reader};
+use super::{Entry, LineReader, Reader};
 use crate::profile::{Builder, Evidence, Format};
 use crate::{Error, Result, limits};
-use syntax::{FrameLine, SampleLine, SourceLine, is_trailer, padded_address, starts_with_address};
+use frames::{FrameLine, SourceLine, padded_address, starts_with_address};
+use header::Header;
+use probe::probe;
+use samples::{SampleLine, has_padded_command};
 use tally::{Sample, Step, Tally};
+use trailers::is_trailer_line;
 
 pub(super) const ENTRY: Entry =
     Entry { format: Format::PerfScript, probe, reader: Reader::Lines(|| Box::<Script>::default()) };
 
-/// A key of `perf script --header`, its label, and whether it is private.
-const FACTS: [(&str, &str, bool); 9] = [
-    ("cmdline", "Command", true),
-    ("hostname", "Host", true),
-    ("captured on", "Recorded", true),
-    ("os release", "Kernel", true),
-    ("perf version", "perf version", false),
-    ("arch", "Architecture", false),
-    ("cpudesc", "Processor", false),
-    ("nrcpus online", "Processors", false),
-    ("sample duration", "Duration", false),
-];
 const DAMAGED: &str = "This line is neither a sample nor a frame, and was left out.";
 const ORPHANED: &str = "These frames have no sample line above them, and were left out.";
 const CUT_OFF: &str = "The file is cut off within this line. This shows what it holds up to there.";
-
-fn probe(head: &Head) -> bool {
-    let lines = || head.text.lines().map(|line| line.as_bytes().trim_ascii_end()).filter(|line| !line.is_empty());
-    let is_whole = |text: &[u8]| FrameLine::parse(text).is_some_and(|frame| frame.is_whole());
-    lines().zip(lines().skip(1).chain([&[][..]])).any(|(line, next)| match SampleLine::timed(line) {
-        Some(sample) => {
-            let has_period = sample.period.is_some() && !sample.event.is_empty() && !sample.thread.is_empty();
-            let is_tracepoint = sample.event.contains(&b':') && !sample.thread.is_empty();
-            let has_frame = sample.frame().is_some_and(|frame| is_whole(frame) || sample.rest.len() > frame.len() + 2);
-            has_period || is_tracepoint || has_frame || is_whole(next) || starts_with_address(next, b'\t')
-        }
-        None => {
-            let holds_frame = |line| untimed_frame(&SampleLine::untimed(line)).is_some_and(is_whole);
-            let is_chained = |line| starts_with_address(line, b'\t');
-            let is_source = next.starts_with(b"  ") && SourceLine::parse(next).is_some();
-            is_chained(line) && (is_chained(next) || is_source) || holds_frame(line) && holds_frame(next)
-        }
-    })
-}
-
-/// The frame within a line without a time stamp, if it cannot be chance.
-fn untimed_frame<'a>(sample: &SampleLine<'a>) -> Option<&'a [u8]> {
-    let is_whole = |text: &&[u8]| FrameLine::parse(text).is_some_and(|frame| frame.is_whole());
-    let is_padded = |text: &&[u8]| sample.event.is_empty() || sample.rest.len() > text.len() + 1;
-    sample.frame().filter(|text| is_whole(text) || is_padded(text))
-}
+const ENDS_EARLY: &str = "The samples end before the header's last one: the file is cut off or filtered.";
+const NO_OBJECT: &str = "perf names no object for some inlined functions, so costs by object are too low. \
+                         `perf script --no-inline` names them all.";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
@@ -65,8 +40,20 @@ enum State {
     Chain,
 }
 
+struct Stray {
+    line: u64,
+    text: Vec<u8>,
+}
+
+impl Stray {
+    fn is_comment(&self) -> bool {
+        self.text.trim_ascii_start().starts_with(b"#")
+    }
+}
+
 #[derive(Default)]
 struct Script {
+    header: Header,
     tally: Tally,
     sample: Sample,
     sample_line: u64,
@@ -74,15 +61,18 @@ struct Script {
     after_blank: bool,
     /// The blank line below this sample's first line shows that blank lines do not end it.
     double_spaced: bool,
+    /// An earlier call chain was closed by a blank line, as perf closes each.
+    closes_chains: bool,
+    /// This sample's first line shows that no call chain belongs to it.
+    is_chainless: bool,
     /// Samples have time stamps, so a line without one starts none.
     timed: bool,
     /// A line of no known shape. Frames below it make it a sample's first line; samples around it, damage.
-    stray: Option<(u64, Vec<u8>)>,
+    stray: Option<Stray>,
     first_stray_after_sample: Option<u64>,
     has_chains: bool,
     has_frames: bool,
     names_objects: bool,
-    first_event: Option<String>,
 }
 
 impl LineReader for Script {
@@ -95,23 +85,23 @@ impl LineReader for Script {
         let step = if line[0] == b'\t' { self.tally.step(line, out) } else { None };
         match step {
             Some(step) => self.chain(step, line, out)?,
-            None => self.other(line, out)?,
+            None => match SampleLine::timed(line) {
+                Some(sample) => self.timed_sample(line, &sample, out),
+                // Below a call chain, trailing fields take the place of the blank line.
+                None if self.may_trail() && is_trailer_line(line) => {
+                    self.after_blank |= self.state == State::Chain;
+                    return Ok(());
+                }
+                None if self.is_source_text(line) => return Ok(()),
+                None => self.other(line, out)?,
+            },
         }
         self.after_blank = false;
         Ok(())
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
-        if out.ends_mid_line && self.sample.steps.last().is_some_and(|step| self.lacks_object(step)) {
-            self.sample.steps.pop();
-            if self.state == State::Single {
-                self.state = State::Between;
-            }
-            out.warn_incomplete(CUT_OFF);
-        } else if self.state == State::Opened && self.has_frames && !self.after_blank {
-            self.state = State::Between;
-            out.warn_incomplete(CUT_OFF);
-        }
+        self.check_ending(out);
         self.close(out);
         self.skip_stray(out);
         if !self.has_frames && !out.profile.events.is_empty() {
@@ -120,7 +110,10 @@ impl LineReader for Script {
                  Record with `perf record -g`, and print with `perf script -F +ip,+sym,+dso`.",
             ));
         }
-        tally::prefer_event(self.first_event.as_deref(), &mut out.profile);
+        if self.names_objects && self.tally.lacks_many_objects() {
+            out.warn_file(NO_OBJECT);
+        }
+        events::conclude(self.header.first_event.as_deref(), out);
         match self.has_chains {
             true => out.profile.traits.evidence = Evidence::Stacks,
             false => tally::flatten(out),
@@ -130,6 +123,51 @@ impl LineReader for Script {
 }
 
 impl Script {
+    /// Elsewhere, a line that starts like a trailing field is a sample of a thread that has such a name.
+    fn may_trail(&self) -> bool {
+        self.timed || self.state == State::Chain && (!self.after_blank || self.double_spaced)
+    }
+
+    /// What `-F +srccode` prints: `|`, a line number that is padded to eight places, and that line.
+    fn is_source_text(&self, line: &[u8]) -> bool {
+        let [b'|', rest @ ..] = line.trim_ascii_start() else { return false };
+        let is_padded = || words::is_digits(rest[..rest.len().min(9)].trim_ascii_end());
+        rest.first().is_some_and(u8::is_ascii_digit) && (self.timed || is_padded())
+    }
+
+    /// Without a time stamp, the first line of a sample is known only by its thread until its frames come.
+    fn ends_in_untimed_sample(&self, out: &Builder) -> bool {
+        let Some(stray) = self.stray.as_ref().filter(|_| !self.timed && self.has_chains) else { return false };
+        let command = SampleLine::untimed(&stray.text).command;
+        !command.is_empty() && out.profile.parts.iter().any(|part| part.label.as_bytes().starts_with(command))
+    }
+
+    /// Warns if the text is cut off, and leaves out what the cut has maimed.
+    fn check_ending(&mut self, out: &mut Builder) {
+        let last = self.sample.steps.last();
+        let is_open = !self.after_blank && !self.is_chainless;
+        if out.ends_mid_line && last.is_some_and(|step| self.lacks_object(step)) {
+            self.sample.steps.pop();
+            if self.state == State::Single {
+                self.state = State::Between;
+            }
+            out.warn_incomplete(CUT_OFF);
+        } else if self.state == State::Opened && self.has_frames && is_open {
+            self.state = State::Between;
+            out.warn_incomplete(CUT_OFF);
+        } else if self.ends_in_untimed_sample(out) {
+            out.warn_incomplete(CUT_OFF);
+        } else if self.state == State::Chain && self.closes_chains && is_open {
+            // A copy often loses the last blank line. Its last chain is whole if it starts where others do.
+            if last.is_some_and(|step| !self.tally.is_known_root(step, out)) {
+                out.warn_incomplete(CUT_OFF);
+            }
+        }
+        if self.header.misses_last_samples() {
+            out.warn_file_incomplete(ENDS_EARLY);
+        }
+    }
+
     #[inline]
     fn chain(&mut self, step: Step, line: &[u8], out: &mut Builder) -> Result<()> {
         if self.state != State::Chain || self.after_blank && !self.double_spaced {
@@ -145,9 +183,9 @@ impl Script {
                 out.skip(&String::from_utf8_lossy(line));
                 return Ok(());
             } else {
-                let first = self.stray.take().map(|stray| stray.1).unwrap_or_default();
+                let first = self.stray.take().map(|stray| stray.text).unwrap_or_default();
                 self.double_spaced = self.after_blank && !first.is_empty();
-                self.open(&SampleLine::untimed(&first), out);
+                self.open(&SampleLine::untimed_above(&first, line), out);
             }
             self.state = State::Chain;
         }
@@ -157,25 +195,46 @@ impl Script {
 
     fn other(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         let text = line.trim_ascii_start();
-        if let Some(sample) = SampleLine::timed(line).filter(|_| !line.starts_with(b"# ")) {
-            self.timed_sample(&sample, out);
-        } else if let [b'#', comment @ ..] = text {
-            self.comment(&String::from_utf8_lossy(comment), out);
-        } else if is_trailer(text) || matches!(text, [b'|', b'0'..=b'9', ..]) {
-            // Registers, machine code and source text add nothing to a profile.
+        if let [b'#', comment @ ..] = text {
+            self.header.comment(&String::from_utf8_lossy(comment), out);
+            self.commented_sample(line, out);
+        } else if text.starts_with(b"PERF_RECORD_") {
+            self.other_record(text, out);
         } else if let Some(step) = self.untabbed_step(line, out) {
             return self.chain(step, line, out);
         } else if !self.source_line(line, out) {
-            let sample = SampleLine::untimed(line);
-            match untimed_frame(&sample).filter(|_| !self.timed) {
-                Some(frame) => self.single(&sample, frame, out),
-                None => self.hold_stray(line, out),
-            }
+            self.untimed_sample(line, out);
         }
         Ok(())
     }
 
-    fn timed_sample(&mut self, sample: &SampleLine, out: &mut Builder) {
+    fn untimed_sample(&mut self, line: &[u8], out: &mut Builder) {
+        let sample = SampleLine::untimed(line);
+        match sample.untimed_frame().filter(|_| !self.timed) {
+            Some(frame) => self.single(&sample, frame, out),
+            None => self.hold_stray(line, out),
+        }
+    }
+
+    /// A thread's name may start with `#`. Without a time stamp, only a frame in or below its line shows that.
+    fn commented_sample(&mut self, line: &[u8], out: &mut Builder) {
+        if line == b"#" {
+            // This ends the header, none of whose lines starts a sample.
+            self.skip_stray(out);
+        } else if !self.timed {
+            self.untimed_sample(line, out);
+        }
+    }
+
+    /// A record that is no sample.
+    fn other_record(&mut self, kind: &[u8], out: &mut Builder) {
+        self.close(out);
+        if kind.starts_with(b"PERF_RECORD_LOST") {
+            out.warn_incomplete("perf lost samples while it recorded, so the numbers are too low.");
+        }
+    }
+
+    fn timed_sample(&mut self, line: &[u8], sample: &SampleLine, out: &mut Builder) {
         if !self.timed && self.state != State::Between {
             out.warn_incomplete_at(self.sample_line, ORPHANED);
             self.state = State::Between;
@@ -183,14 +242,15 @@ impl Script {
         self.timed = true;
         let kind = if sample.event.is_empty() { sample.rest.trim_ascii_start() } else { sample.event };
         if kind.starts_with(b"PERF_RECORD_") {
-            self.close(out);
-            if kind.starts_with(b"PERF_RECORD_LOST") {
-                out.warn_incomplete("perf lost samples while it recorded, so the numbers are too low.");
+            return self.other_record(kind, out);
+        }
+        self.header.note_sample(sample.time);
+        match sample.frame() {
+            Some(frame) => self.single(sample, frame, out),
+            None => {
+                self.open(sample, out);
+                self.is_chainless = has_padded_command(line, sample) && !out.ends_mid_line;
             }
-        } else if let Some(frame) = sample.frame() {
-            self.single(sample, frame, out);
-        } else {
-            self.open(sample, out);
         }
     }
 
@@ -234,6 +294,7 @@ impl Script {
         }
         self.sample.start(sample);
         (self.state, self.sample_line) = (State::Opened, out.line);
+        self.is_chainless = false;
     }
 
     fn close(&mut self, out: &mut Builder) {
@@ -242,6 +303,7 @@ impl Script {
         }
         let steps = &self.sample.steps;
         self.has_chains |= self.state == State::Chain;
+        self.closes_chains |= self.state == State::Chain && self.after_blank;
         self.has_frames |= !steps.is_empty();
         self.names_objects = self.names_objects || steps.iter().any(|step| step.object.is_some());
         if steps.iter().any(|step| self.lacks_object(step)) {
@@ -265,25 +327,15 @@ impl Script {
             self.close(out);
         }
         self.skip_stray(out);
-        self.stray = Some((out.line, line.into()));
+        self.stray = Some(Stray { line: out.line, text: line.into() });
     }
 
     fn skip_stray(&mut self, out: &mut Builder) {
-        if let Some((line, text)) = self.stray.take() {
+        if let Some(Stray { line, text }) = self.stray.take().filter(|stray| !stray.is_comment()) {
             out.profile.notes.skip(line, &String::from_utf8_lossy(&text));
             if self.sample_line > 0 && line > self.sample_line {
                 self.first_stray_after_sample.get_or_insert(line);
             }
-        }
-    }
-
-    fn comment(&mut self, comment: &str, out: &mut Builder) {
-        let Some((key, value)) = comment.split_once(':') else { return };
-        if let Some(event) = value.trim().strip_prefix("name = ").filter(|_| key.trim() == "event") {
-            self.first_event.get_or_insert_with(|| event.split(", ").next().unwrap_or(event).into());
-        }
-        if let Some(&(_, label, private)) = FACTS.iter().find(|fact| fact.0 == key.trim()) {
-            out.profile.notes.fact(label, value, private);
         }
     }
 }

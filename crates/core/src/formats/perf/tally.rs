@@ -1,12 +1,16 @@
 //! Turns the samples of `perf script` into events, threads and stacks.
 
-use super::syntax::{FrameLine, Home, SampleLine};
+use super::events;
+use super::frames::{FrameLine, Home};
+use super::samples::SampleLine;
 use crate::profile::*;
 use hashbrown::HashMap;
 
 /// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
 const CACHE_BYTES: usize = 16 << 20;
 const CACHE_ENTRY_BYTES: usize = 64;
+/// A recording of a whole system can see any number of short processes. Later ones share a part, which bounds memory.
+const MOST_THREADS: usize = 100_000;
 
 /// One frame of a sample.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +64,9 @@ pub(super) struct Tally {
     costs: Vec<i64>,
     /// The stack before, outermost first: the next one mostly starts alike.
     previous: Vec<(Frame, FrameId)>,
+    samples: u64,
+    /// Those in an inlined function with no real frame at its address, whose object the text does not tell.
+    samples_without_object: u64,
 }
 
 impl Tally {
@@ -69,8 +76,11 @@ impl Tally {
     }
 
     fn new_step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
-        let FrameLine { address, symbol, home, .. } =
-            FrameLine::parse(line).filter(|_| SampleLine::timed(line).is_none())?;
+        // In a text that is indented with tabs, a thread such as `dd` starts its sample's line like an address.
+        if line.starts_with(b"\t") && SampleLine::timed(line).is_some() {
+            return None;
+        }
+        let FrameLine { address, symbol, home, .. } = FrameLine::parse(line)?;
         let name = match symbol {
             [] => out.name(&format!("{address:#x}")),
             _ => out.name(&String::from_utf8_lossy(symbol)),
@@ -104,18 +114,18 @@ impl Tally {
     }
 
     pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
-        let part = self
-            .threads
-            .entry_ref(&sample.thread[..])
-            .or_insert_with(|| out.start_part(String::from_utf8_lossy(sample.thread.trim_ascii()).into()));
-        out.resume_part(*part);
+        self.samples += 1;
+        self.enter_thread(&sample.thread, out);
         if out.profile.events.is_empty() {
             out.event(Event::new("samples", "Samples", Unit::Samples));
         }
         self.costs.clear();
         self.costs.push(1);
         if !sample.event.is_empty() || sample.period.is_some() {
-            let event = *self.events.entry_ref(&sample.event[..]).or_insert_with(|| out.event(event_of(sample)));
+            let event = *self
+                .events
+                .entry_ref(&sample.event[..])
+                .or_insert_with(|| out.event(events::describe(&sample.event, sample.period)));
             *out.profile.events[event].samples.get_or_insert(0) += 1;
             self.costs.resize(event + 1, 0);
             self.costs[event] = sample.period.unwrap_or(1);
@@ -125,6 +135,32 @@ impl Tally {
             out.frame_of(None, unknown)
         });
         out.add_stack(leaf, &self.costs);
+    }
+
+    fn enter_thread(&mut self, thread: &[u8], out: &mut Builder) {
+        if let Some(&part) = self.threads.get(thread) {
+            out.resume_part(part);
+        } else if self.threads.len() < MOST_THREADS {
+            self.threads.insert(thread.into(), out.start_part(String::from_utf8_lossy(thread.trim_ascii()).into()));
+        } else if out.profile.parts.len() == MOST_THREADS {
+            out.start_part("All later threads".into());
+        } else {
+            out.resume_part(MOST_THREADS);
+        }
+    }
+
+    /// Nearly every recording with DWARF has a few such samples, which are not worth a warning.
+    pub fn lacks_many_objects(&self) -> bool {
+        self.samples_without_object * 100 > self.samples
+    }
+
+    /// Whether a stack that was counted starts in the function of this step.
+    pub fn is_known_root(&self, step: &Step, out: &Builder) -> bool {
+        let name = self.symbols[step.symbol as usize].name;
+        out.profile
+            .frames
+            .iter()
+            .any(|frame| frame.parent.is_none() && out.profile.function(frame.function).name == name)
     }
 
     fn stack(&mut self, steps: &[Step], out: &mut Builder) -> Option<FrameId> {
@@ -145,29 +181,10 @@ impl Tally {
             }
             parent = Some(self.previous[depth].1);
         }
+        if let Some(leaf) = steps.first().filter(|leaf| leaf.inlined) {
+            self.samples_without_object += u64::from(host.is_none_or(|host| host.address != leaf.address));
+        }
         parent
-    }
-}
-
-fn event_of(sample: &Sample) -> Event {
-    let name = match &sample.event[..] {
-        [] | b"samples" => "period".into(),
-        name => String::from_utf8_lossy(name),
-    };
-    match (sample.period, name.split([':', '/']).next()) {
-        (None, _) => Event::new(&name, "", Unit::Samples),
-        (_, Some("cpu-clock" | "task-clock")) => Event::new(&name, "CPU time", Unit::NANOSECONDS),
-        _ => Event::new(&name, "", Unit::Count),
-    }
-}
-
-/// Opens on the event that was recorded first, or, where no header tells, on the one with the most samples.
-pub(super) fn prefer_event(recorded_first: Option<&str>, profile: &mut Profile) {
-    let named = profile.events.iter().position(|event| Some(event.name.as_str()) == recorded_first);
-    let busiest = (0..profile.events.len()).rev().max_by_key(|&event| profile.events[event].samples);
-    profile.preferred_event = named.or(busiest);
-    if let [samples, _, _, ..] = &mut profile.events[..] {
-        samples.long_name = "Samples of all events together".into();
     }
 }
 
