@@ -117,3 +117,34 @@ fn a_dense_graph() {
     const SIZE: usize = 200;
     assert_analysed(&graph_file(SIZE, |at| (1..SIZE).map(move |callee| (callee, usize::from(at == 0)))), SIZE);
 }
+
+/// A zstd frame of `head` and then so many blocks, each 4 bytes that stand for `block_bytes` of `#`.
+fn zstd_with_long_comment(head: &str, blocks: usize, block_bytes: u32) -> Vec<u8> {
+    const RAW: u32 = 0;
+    const REPEATED: u32 = 1 << 1;
+    const LAST: u32 = 1;
+    let header = |flags: u32, size: u32| (size << 3 | flags).to_le_bytes()[..3].to_vec();
+    let comment = [header(REPEATED, block_bytes), b"#".into()].concat();
+    let line_end = [header(RAW, 1), b"\n".into()].concat();
+    // The magic number, no flags, and a window of 128 KiB.
+    let mut frame = [b"\x28\xb5\x2f\xfd\x00\x38", &header(RAW, head.len() as u32)[..], head.as_bytes()].concat();
+    frame.extend([comment, line_end].concat().repeat(blocks));
+    frame.extend(header(RAW | LAST, 0));
+    frame
+}
+
+#[test]
+fn zstd_may_shrink_a_text_as_much_as_one_hot_stack_does_but_a_bomb_is_refused() {
+    let head = "events: A\nfn=f\n1 7\n";
+    // 8 bytes stand for 24,000, and 6,000 such lines pass the 128 MiB from which the ratio counts.
+    assert_eq!(Costs::of(&read(zstd_with_long_comment(head, 6_000, 24_000)), "A").graph.total, 7);
+    assert_past_limit(&zstd_with_long_comment(head, 100_000, 1 << 17)[..], "compression ratio");
+}
+
+#[test]
+fn any_number_of_perf_threads_opens() {
+    let text: String = (0..100_003).map(|thread| format!("a {thread} 1.0: 5 e: 10 f (/a)\n")).collect();
+    let profile = read(text + "a 0 2.0: 5 e: 10 f (/a)\na 999999 3.0: 5 e: 10 f (/a)\n");
+    let totals: Vec<_> = profile.parts.iter().map(|part| part.total(0)).collect();
+    assert_eq!((totals.iter().sum::<i64>(), totals[0], totals[100_000]), (100_005, 2, 4));
+}
