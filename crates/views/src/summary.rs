@@ -6,7 +6,7 @@ use crate::runs::{Choice, Run, RunFile, Runs, Side};
 use profscope_core::analysis;
 use profscope_core::names::{self, ParsedName};
 use profscope_core::order::Order;
-use profscope_core::profile::{Event, Evidence, FunctionKind, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_core::profile::{Event, Evidence, Fact, FunctionKind, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
@@ -99,7 +99,7 @@ impl EventTotal {
 
 fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)> {
     let profile = run.profile(data);
-    let mut facts = vec![("Format".into(), profile.format.name().into())];
+    let mut facts = vec![("Format".into(), profile.format_title().into())];
     facts.extend(profile.notes.facts.iter().map(|fact| (fact.label.clone(), fact.value.clone())));
     facts.push(("Functions".into(), figures::count(profile.functions.len())));
     if run.parts.len() < profile.parts.len() {
@@ -134,9 +134,9 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
         lacks_stacks: profile.traits.snapshots && profile.parts[part].stacks.is_empty(),
     };
     let lines = |first, last| if first == last { format!("{first}") } else { format!("{first}–{last}") };
-    let creator = fact(shown, "Creator").unwrap_or(shown.format.name());
+    let creator = fact(shown, Fact::CREATOR).unwrap_or(shown.format_title());
     Summary {
-        format: shown.format.name().into(),
+        format: shown.format_title().into(),
         headline: [Some(creator), fact(shown, "Command")].into_iter().flatten().collect::<Vec<_>>().join(" · "),
         family: format!(
             "{} {} {}",

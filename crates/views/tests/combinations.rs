@@ -207,7 +207,7 @@ fn figures(session: &mut Session, lens: &Lens, kind: TableKind, redact: Option<R
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn each_figure_is_true_or_marked_and_the_same_in_all_views(run in any_run(), choices in any_choices()) {

@@ -192,7 +192,7 @@ fn functions_that_only_their_lines_tell_apart_stay_apart() {
             let id = copy.function_ids().find(|&id| copy.name(id).ends_with(line));
             graph(&copy, 0).node(id.expect(format)).own
         };
-        assert_eq!([own("@line:5"), own("@line:81")], [Some(7), Some(21)], "{format}");
+        assert_eq!([own("@#1"), own("@#2")], [Some(7), Some(21)], "{format}");
         assert!(converted.note.unwrap().contains("cannot tell apart"), "{format}");
     }
 }

@@ -65,10 +65,11 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
 
 pub(super) fn explain(head: &[u8]) -> Error {
     if head.trim_ascii().is_empty() {
-        return Error::new(match head.len() > 1 << 20 {
+        let message = match head.len() > 1 << 20 {
             true => "This file starts with megabytes of blank space, which no profile does.",
             false => "The file is empty. A profiler writes its output when the program exits normally.",
-        });
+        };
+        return Error::of_kind(ErrorKind::OtherFile, message);
     }
     if gmon::is_gmon(head) {
         let message = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \
@@ -76,38 +77,48 @@ pub(super) fn explain(head: &[u8]) -> Error {
         return Error::of_kind(ErrorKind::NeedsExecutable, message);
     }
     if head.starts_with(b"\x7fELF") {
+        // The type of an object file is 1, in either byte order.
+        if matches!(head.get(16..18), Some([1, 0] | [0, 1])) {
+            return Error::of_kind(ErrorKind::OtherFile, "This is an object file, which is no program and no profile.");
+        }
         let message = "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg).";
         return Error::of_kind(ErrorKind::NeedsGmon, message);
     }
     if let Some(advice) = advice_for_binary(head) {
-        return Error::new(advice);
+        return advised(advice);
     }
     if !is_text(head) {
         let is_wide =
             head.len() >= 8 && (0..2).any(|odd| head.iter().skip(odd).step_by(2).take(32).all(|&byte| byte == 0));
-        return Error::new(match is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
-            true => "This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.".into(),
-            false => format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"),
-        });
+        if is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
+            return Error::new("This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.");
+        }
+        return Error::of_kind(ErrorKind::OtherFile, format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"));
     }
     let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
     let start = text.trim_start().to_ascii_lowercase();
     let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
     let known = TEXT.iter().find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
-    Error::new(match known {
-        Some((_, advice)) => (*advice).into(),
+    let other_text = |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {KNOWN_FORMATS}"));
+    match known {
+        Some((_, advice)) => advised(advice),
         None if is_page => {
-            "This is a web page. Download the raw file, or copy the page's text and paste it here.".into()
+            Error::new("This is a web page. Download the raw file, or copy the page's text and paste it here.")
         }
         None if text.contains("events:") && text.contains("fn=") => {
-            "This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.".into()
+            Error::new("This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.")
         }
         None if text.lines().any(|line| line.starts_with("fn=")) => {
-            "This looks like part of a callgrind file, but its header with the `events:` line is missing.".into()
+            Error::new("This looks like part of a callgrind file, but its header with the `events:` line is missing.")
         }
         None if head.len() > 1 << 20 && !head.contains(&b'\n') => {
-            format!("This is one line of text, megabytes long, in no known format. {KNOWN_FORMATS}")
+            other_text("This is one line of text, megabytes long, in no known format.")
         }
-        None => format!("This is text, but not the output of a known profiler. {KNOWN_FORMATS}"),
-    })
+        None => other_text("This is text, but not the output of a known profiler."),
+    }
+}
+
+/// Any known kind of file but a picture may hold measurements.
+fn advised(advice: &str) -> Error {
+    Error::of_kind(if advice == PICTURE { ErrorKind::OtherFile } else { ErrorKind::Invalid }, advice)
 }

@@ -11,7 +11,7 @@ pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
         evidence => evidence,
     };
     if kind(first) != kind(other) || first.traits.snapshots != other.traits.snapshots {
-        let (first, other) = (first.format.name(), other.format.name());
+        let (first, other) = (first.format_title(), other.format_title());
         return Err(Error::new(format!(
             "This {other} file records calls in another way than the first ({first}), so they cannot be added up."
         )));

@@ -36,15 +36,14 @@ pub(super) fn distinct_names<'a>(profile: &'a Profile, identity: Identity, remar
     if alike.is_empty() {
         return names;
     }
-    remarks.add("Functions that the format cannot tell apart have their line or another mark added to their names.");
+    remarks.add("Functions that the format cannot tell apart have a mark added to their names.");
     let lines = first_lines(profile, &vec![true; names.len()]);
     let path = |id: PathId| profile.path(id).map(String::from);
-    let marks: [&dyn Fn(FunctionId) -> Option<String>; 5] = [
+    let marks: [&dyn Fn(FunctionId) -> Option<String>; 4] = [
         &|id| path(function(id).object),
         &|id| path(function(id).application),
         &|id| lines[id.index()].map(|place| format!("line:{}", place.line)),
         &|id| function(id).address.map(|address| format!("{address:#x}")),
-        &|id| Some(format!("#{}", id.0)),
     ];
     for mark in marks {
         for ids in alike.iter().filter(|ids| ids.iter().any(|&id| mark(id) != mark(ids[0]))) {
@@ -53,6 +52,9 @@ pub(super) fn distinct_names<'a>(profile: &'a Profile, identity: Identity, remar
             }
         }
         alike = split(alike, mark);
+    }
+    for (id, number) in alike.iter().flat_map(|ids| ids.iter().zip(1..)) {
+        names[id.index()] = format!("{} @#{number}", names[id.index()]).into();
     }
     names
 }

@@ -1,5 +1,6 @@
 //! What the producers' event names mean.
 
+use crate::formats::fields::real;
 use crate::formats::units;
 use crate::profile::{Event, Unit};
 
@@ -90,8 +91,28 @@ pub(super) fn unit_of_long_name(long_name: &str) -> Option<Unit> {
 
 fn unit_in_brackets(text: &str) -> Option<Unit> {
     let (_, inner) = text.strip_suffix(')')?.rsplit_once('(')?;
-    let multiple = units::parse(inner.rsplit(' ').next()?)?;
-    (multiple.factor == 1).then_some(multiple.unit)
+    let step = inner.rsplit(' ').next()?;
+    if step == "samples" {
+        return Some(Unit::Samples);
+    }
+    // A step of time may be any multiple of a unit, as in `10ns` or `0.01s`.
+    let (number, word) = step.split_at(step.find(char::is_alphabetic)?);
+    match units::parse(word).filter(|multiple| multiple.factor == 1)?.unit {
+        unit if number.is_empty() => Some(unit),
+        Unit::Time(nanoseconds) => {
+            let step = real(number)? * nanoseconds as f64;
+            (step >= 1.0 && (step - step.round()).abs() < 1e-6).then(|| Unit::Time(step.round() as u64))
+        }
+        _ => None,
+    }
+}
+
+/// Figures are shown with their unit, so a title need not end in it.
+pub(super) fn without_bare_unit(long_name: &str) -> &str {
+    match long_name.rsplit_once(" (") {
+        Some((title, unit)) if !unit.contains(' ') && unit_of_long_name(long_name).is_some() => title,
+        _ => long_name,
+    }
 }
 
 /// Reads a sum such as `Ir + 10 L1m - 100*LLm`.

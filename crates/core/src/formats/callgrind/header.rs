@@ -84,7 +84,7 @@ impl Header {
             let Some(long_name) = self.long_names.get(&event.name) else { continue };
             event.unit = events::unit_of_long_name(long_name).unwrap_or(event.unit);
             if event.long_name.is_empty() {
-                event.long_name.clone_from(long_name);
+                event.long_name = events::without_bare_unit(long_name).into();
             }
         }
         // gperftools puts the number of samples where the number of calls belongs.

@@ -63,7 +63,7 @@ pub(super) fn names(mut stack: &str) -> impl Iterator<Item = &str> {
 /// The length of the first name. The format has no way to escape a `;`, so those within names are told by their place.
 fn name_length(stack: &str) -> usize {
     let bytes = stack.as_bytes();
-    let (mut start, mut open_arrays) = (0, 0usize);
+    let (mut start, mut open_arrays) = (command_line_length(stack).unwrap_or(0), 0usize);
     while let Some(end) = memchr::memchr(b';', &bytes[start..]).map(|length| start + length) {
         let (piece, after) = (&bytes[start..end], &bytes[end + 1..]);
         if after.starts_with(b" ") {
@@ -82,6 +82,14 @@ fn name_length(stack: &str) -> usize {
         };
     }
     stack.len()
+}
+
+/// py-spy names a process `process 41:"python -c import a; a.run()"`. This is the length up to the closing quote.
+fn command_line_length(stack: &str) -> Option<usize> {
+    let (id, command) = stack.strip_prefix("process ")?.split_once(":\"")?;
+    id.parse::<u32>().ok()?;
+    let length = command.find("\";").or_else(|| command.strip_suffix('"').map(str::len))?;
+    Some(stack.len() - command.len() + length)
 }
 
 /// How much of `after` closes round brackets that `before` leaves open, as in `f(Ljava/io/File;I)` or `f (a;b.py:3)`.
