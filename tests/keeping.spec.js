@@ -134,7 +134,10 @@ test("a refused file, a notice and another tab leave scroll, columns and zoom as
   const calls = Array.from({ length: 300 }, (_, index) => `cfn=f${index + 1}\ncalls=1 1\n1 ${index + 1}\n`);
   const profile = numbered(300);
   await open(page, site.url, { ...profile, content: `${profile.content}fn=main\n${calls.join("")}` });
-  await page.locator(".functions .table-foot").getByRole("button", { name: /more column/ }).click();
+  await page
+    .locator(".functions .table-foot")
+    .getByRole("button", { name: /more column/ })
+    .click();
   await table(page).evaluate((grid) => grid.scrollTo(0, 2400));
   await page.locator(".canvas").hover();
   await page.mouse.wheel(0, -400);
@@ -214,7 +217,11 @@ test.describe("tabs", () => {
     await page.setViewportSize({ width: 800, height: 700 });
     await open(page, site.url, shop());
     await pick(page, shop(), shop(), shop(), shop(), shop(), STACKS);
-    await expect(profileTabs(page)).toHaveText(["shop.out", ...[2, 3, 4, 5, 6].map((n) => `shop.out (${n})`), STACKS.name]);
+    await expect(profileTabs(page)).toHaveText([
+      "shop.out",
+      ...[2, 3, 4, 5, 6].map((n) => `shop.out (${n})`),
+      STACKS.name,
+    ]);
     await profileTabs(page).first().click();
     await pick(page, numbered(3));
     const current = page.locator(".profile-tab [aria-current]");

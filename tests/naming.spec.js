@@ -71,8 +71,16 @@ test("a source file that might be a namesake is asked about, and the answer can 
 test("each of several close dots of the heap's chart opens its own snapshot", async ({ page, site }) => {
   const snapshot = (number, time, bytes, hasTree) =>
     `snapshot=${number}\ntime=${time}\nmem_heap_B=${bytes}\nmem_heap_extra_B=0\nmem_stacks_B=0\n` +
-    (hasTree ? `heap_tree=detailed\nn1: ${bytes} (heap allocation functions)\n n0: ${bytes} 0x1: grow (a.c:1)\n` : "heap_tree=empty\n");
-  const snapshots = [[0, 0, false], [500, 100, true], [504, 110, true], [504, 600, true], [1000, 900, true]];
+    (hasTree
+      ? `heap_tree=detailed\nn1: ${bytes} (heap allocation functions)\n n0: ${bytes} 0x1: grow (a.c:1)\n`
+      : "heap_tree=empty\n");
+  const snapshots = [
+    [0, 0, false],
+    [500, 100, true],
+    [504, 110, true],
+    [504, 600, true],
+    [1000, 900, true],
+  ];
   const content = `desc: (none)\ncmd: ./a\ntime_unit: i\n${snapshots.map((each, number) => snapshot(number, ...each)).join("")}`;
   await open(page, site.url, { name: "massif.out", content });
   for (const [dot, bytes] of [100, 110, 600].entries()) {
@@ -82,16 +90,28 @@ test("each of several close dots of the heap's chart opens its own snapshot", as
     await expect(eventLabel(page)).toContainText(`· ${bytes} B`);
   }
   await button(page, "View").click();
-  await expect(page.getByLabel("Snapshot", { exact: true }).locator("option")).toHaveText([/size only$/, /1$/, /2$/, /3$/, /4/]);
+  await expect(page.getByLabel("Snapshot", { exact: true }).locator("option")).toHaveText([
+    /size only$/,
+    /1$/,
+    /2$/,
+    /3$/,
+    /4/,
+  ]);
 });
 
 test("a link that is followed again shows the file as it is now", async ({ page, site }) => {
   site.extra.set("run.out", shop().content);
   await visit(page, `${site.url}#profile=run.out`);
   await expectColumn(page, "Self", { render: 690 });
-  for (const [renderCost, rest] of [[190, ""], [390, "&view=flame"]]) {
+  for (const [renderCost, rest] of [
+    [190, ""],
+    [390, "&view=flame"],
+  ]) {
     site.extra.set("run.out", shop({ renderCost }).content);
-    await page.evaluate((hash) => Object.assign(document.createElement("a"), { href: hash }).click(), `#profile=run.out${rest}`);
+    await page.evaluate(
+      (hash) => Object.assign(document.createElement("a"), { href: hash }).click(),
+      `#profile=run.out${rest}`,
+    );
     await expectColumn(page, "Self", { render: renderCost });
   }
   await expect(page.locator(".profile-tab")).toHaveCount(1);

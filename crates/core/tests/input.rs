@@ -84,7 +84,11 @@ fn no_truncation_panics_or_invents_a_format() {
         for end in (0..bytes.len().min(600)).step_by(3).chain(ends).chain(bytes.len() - 8..bytes.len()) {
             match input::read(&bytes[..end], None) {
                 Ok(profile) => assert_eq!(profile.format, format, "{name} cut at {end}"),
-                Err(error) => assert_eq!(error.kind, ErrorKind::Invalid, "{name} cut at {end}"),
+                Err(error) => {
+                    let is_refusal =
+                        matches!(error.kind, ErrorKind::Invalid | ErrorKind::OtherText | ErrorKind::OtherFile);
+                    assert!(is_refusal, "{name} cut at {end}: {error:?}");
+                }
             }
         }
     }

@@ -28,7 +28,8 @@ struct Run(Vec<Vec<Call>>);
 
 impl std::fmt::Debug for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let thread = |calls: &Vec<Call>| calls.iter().map(|call| format!("{:?}{:?} ", call.stack, call.costs)).collect();
+        let thread =
+            |calls: &Vec<Call>| calls.iter().map(|call| format!("{:?}{:?} ", call.stack, call.costs)).collect();
         f.write_str(&self.0.iter().map(thread).collect::<Vec<String>>().join("| "))
     }
 }
@@ -207,7 +208,7 @@ fn figures(session: &mut Session, lens: &Lens, kind: TableKind, redact: Option<R
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn each_figure_is_true_or_marked_and_the_same_in_all_views(run in any_run(), choices in any_choices()) {

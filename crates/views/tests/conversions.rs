@@ -184,7 +184,8 @@ fn a_unit_survives_any_chain_of_conversions() {
 #[test]
 fn functions_that_only_their_lines_tell_apart_stay_apart() {
     let node = |id: u32, line: u32, hits: u32| serde_json::json!({"id": id, "callFrame": {"functionName": "draw", "url": "a.js", "lineNumber": line}, "hitCount": hits});
-    let profile = read(serde_json::json!({"nodes": [node(1, 4, 7), node(2, 80, 21)]}).to_string());
+    let main = serde_json::json!({"id": 3, "callFrame": {"functionName": "main"}, "children": [1, 2]});
+    let profile = read(serde_json::json!({"nodes": [main, node(1, 4, 7), node(2, 80, 21)]}).to_string());
     for (format, conversion) in CONVERSIONS {
         let converted = convert(&profile, conversion);
         let copy = read(converted.bytes);

@@ -112,8 +112,10 @@ impl Graph {
     /// across such a call.
     fn unsure_neighbours(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<FunctionId> {
         let disputed = || self.present().filter(|&id| is_hidden(id) && flow.lost_a_caller(id));
-        let above = self.reached(disputed(), |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)));
-        let below = self.reached(disputed(), |id| self.callees(id).map(|link| link.callee).filter(move |_| is_hidden(id)));
+        let above =
+            self.reached(disputed(), |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)));
+        let below =
+            self.reached(disputed(), |id| self.callees(id).map(|link| link.callee).filter(move |_| is_hidden(id)));
         let visible = |reached: Vec<bool>| self.present().filter(move |&id| reached[id.index()] && !is_hidden(id));
         let callees: Vec<_> = visible(below).collect();
         // Without a visible callee, there is nothing to join.

@@ -155,6 +155,8 @@ impl<'a> Tree<'a> {
 /// first member of a cycle stands for the whole cycle, whichever member was really uncalled.
 fn is_exact_root(graph: &Graph, id: FunctionId) -> bool {
     let node = graph.node(id);
-    let has_exact_calls = || !node.has_unsure_links && graph.callers(id).all(|link| link.caller == id || link.accuracy == Accuracy::Exact);
+    let has_exact_calls = || {
+        !node.has_unsure_links && graph.callers(id).all(|link| link.caller == id || link.accuracy == Accuracy::Exact)
+    };
     node.accuracy == Accuracy::Exact && (graph.root == Some(id) || node.cycle.is_none() && has_exact_calls())
 }

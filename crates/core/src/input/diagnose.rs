@@ -93,7 +93,10 @@ pub(super) fn explain(head: &[u8]) -> Error {
         if is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
             return Error::new("This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.");
         }
-        return Error::of_kind(ErrorKind::OtherFile, format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"));
+        return Error::of_kind(
+            ErrorKind::OtherFile,
+            format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"),
+        );
     }
     let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
     let start = text.trim_start().to_ascii_lowercase();
@@ -105,9 +108,9 @@ pub(super) fn explain(head: &[u8]) -> Error {
         None if is_page => {
             Error::new("This is a web page. Download the raw file, or copy the page's text and paste it here.")
         }
-        None if text.contains("events:") && text.contains("fn=") => {
-            Error::new("This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.")
-        }
+        None if text.contains("events:") && text.contains("fn=") => Error::new(
+            "This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.",
+        ),
         None if text.lines().any(|line| line.starts_with("fn=")) => {
             Error::new("This looks like part of a callgrind file, but its header with the `events:` line is missing.")
         }
