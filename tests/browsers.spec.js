@@ -38,6 +38,9 @@ for (const place of ["a host", "disk"]) {
       await viewer.press("Source");
       await viewer.expectColumn("Self", { 1: 90, 2: 600 }, "Lines");
       await viewer.drop({ name: "text.c", content: "void render(void) {\n  draw_everything();\n}\n" });
+      // The profile has two files of that name, so the viewer asks.
+      await viewer.expectText("tabpanel", "Which file is /build/shop/src/output/text.c?");
+      await viewer.press("text.c");
       await viewer.expectText("tabpanel", "draw_everything();");
     });
 
