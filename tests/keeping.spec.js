@@ -45,7 +45,7 @@ test("every change of the view is a step of Back and Forward", async ({ page, si
     () => page.keyboard.press("Escape"),
     () => showView(page, "Flame graph"),
     () => box(page, "render").click(),
-    () => button(table(page), "Calls").click(),
+    () => button(table(page), "Inclusive").click(),
     () => filterBox(page).pressSequentially("rend"),
     () => page.keyboard.press("Escape"),
     () => page.getByLabel("Group", { exact: true }).selectOption("file"),
