@@ -250,3 +250,9 @@ fn cost_in_inlined_code_of_no_known_object_brings_a_warning() {
 fn a_last_chain_that_lacks_only_its_blank_line_is_whole() {
     assert_eq!(read(SAMPLE.repeat(2).trim_end()).notes.warnings, []);
 }
+
+#[test]
+fn a_log_with_numbers_and_colons_is_not_taken_for_samples() {
+    let log = "httpd 311 error:  404 not found\nhttpd 311 error:  500 failed\n";
+    assert!(refusal(log).message.contains("not the output of a known profiler"));
+}

@@ -86,6 +86,9 @@ fn name_length(stack: &str) -> usize {
 
 /// How much of `after` closes round brackets that `before` leaves open, as in `f(Ljava/io/File;I)` or `f (a;b.py:3)`.
 fn rest_of_brackets(before: &[u8], after: &[u8]) -> Option<usize> {
+    if before.ends_with(b")") {
+        return None;
+    }
     memchr::memrchr2(b'(', b')', before).filter(|&last| before[last] == b'(')?;
     memchr::memchr2(b'(', b')', after).filter(|&next| after[next] == b')')
 }

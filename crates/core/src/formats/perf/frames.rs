@@ -45,9 +45,6 @@ pub(super) fn is_frame_behind_blanks(line: &[u8]) -> bool {
 
 /// The frame that starts `text`, without the fields that follow it.
 pub(super) fn leading_frame(text: &[u8]) -> &[u8] {
-    if FrameLine::parse(text).is_some_and(|frame| frame.is_whole()) {
-        return text;
-    }
     // An object ends the frame, whatever comes behind it: fields of any kind, also those that perf has yet to add.
     let objects = || memchr::memmem::find_iter(text, b" (").filter(|at| is_object(&text[at + 2..]));
     let follows_offset = |&at: &usize| without_offset(&text[..at]).len() < at;

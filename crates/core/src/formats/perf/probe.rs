@@ -1,6 +1,6 @@
 //! What tells perf's text from other text.
 
-use super::frames::{FrameLine, SourceLine, is_frame_behind_blanks, starts_with_address};
+use super::frames::{FrameLine, SourceLine, is_frame_behind_blanks, padded_address, starts_with_address};
 use super::samples::SampleLine;
 use crate::formats::Head;
 
@@ -37,5 +37,7 @@ fn is_untimed_chain(line: &[u8], next: &[u8]) -> bool {
 fn is_untimed_sample(line: &[u8]) -> bool {
     let sample = SampleLine::untimed(line);
     let names_thread_and_event = !sample.thread.is_empty() && !sample.event.is_empty();
-    sample.untimed_frame().is_some_and(|frame| is_whole_frame(frame) || names_thread_and_event)
+    sample
+        .untimed_frame()
+        .is_some_and(|frame| is_whole_frame(frame) || names_thread_and_event && padded_address(line).is_some())
 }

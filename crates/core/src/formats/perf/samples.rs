@@ -57,6 +57,9 @@ fn find_time(line: &[u8]) -> Option<Range<usize>> {
 
 /// Takes away the `2024-05-01 10:00:01.123456` that `-F +tod` prints.
 fn without_time_of_day(fields: &[u8]) -> &[u8] {
+    if !fields.contains(&b':') {
+        return fields;
+    }
     let (before, time) = split_last_word(fields);
     if !matches!(time, [_, _, b':', _, _, b':', _, _, b'.', ..]) {
         return fields;
@@ -174,9 +177,13 @@ impl<'a> SampleLine<'a> {
     pub fn frame(&self) -> Option<&'a [u8]> {
         let rest = without_branch_target(self.rest);
         let (before, text) = rest.split_at(padded_address(rest).unwrap_or(0));
+        let text = text.trim_ascii();
+        if FrameLine::parse(text)?.is_whole() {
+            return Some(text);
+        }
+        // The fields of a tracepoint may end in what looks like an address and a name.
         let is_tracepoint = self.event.contains(&b':') && !before.trim_ascii().is_empty();
-        let text = leading_frame(text.trim_ascii());
-        let frame = FrameLine::parse(text)?;
-        (!is_tracepoint || frame.is_whole()).then_some(text)
+        let text = leading_frame(text);
+        (!is_tracepoint || FrameLine::parse(text)?.is_whole()).then_some(text)
     }
 }
