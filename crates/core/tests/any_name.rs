@@ -96,6 +96,16 @@ fn a_magic_word_at_its_offset_within_a_name_is_text() {
 }
 
 #[test]
+fn names_that_together_look_like_a_header_are_still_names() {
+    assert_eq!(read("events:loop;poll 2\nfn=main;run 3\nfn=main;wait 1\n").format, Format::Folded);
+    assert_eq!(
+        read("events: 1 1.0: 5 e:\n\t10 f (/a)\n\nfn=x 2 2.0: 5 e:\n\t10 f (/a)\n\n").format,
+        Format::PerfScript
+    );
+    assert_eq!(read("events: Ir 2\nfn=main\n1 5 7\n").format, Format::Callgrind);
+}
+
+#[test]
 fn any_thread_name_reads_back() {
     let mut misread = Vec::new();
     for name in SHORT_NAMES.into_iter().chain(["# job", "pool 123", "1234", "|1", "a: b"]) {

@@ -26,7 +26,6 @@ mod runs;
 mod scanner;
 mod sparse;
 
-use super::fields::real;
 use super::{Entry, Head, LineReader, Reader};
 use crate::Result;
 use crate::profile::{Builder, Format};
@@ -38,9 +37,11 @@ pub(super) const ENTRY: Entry =
 fn probe(head: &Head) -> bool {
     const COMPANY: [&str; 7] = ["fn=", "fl=", "ob=", "# callgrind format", "creator: ", "positions: ", "summary: "];
     let lines = || head.text.lines().map(str::trim_start);
-    // A thread or a function may be named `events:`, but then a number stands on its line.
-    let is_events =
-        |line: &str| line.starts_with("events:") && line.split_ascii_whitespace().all(|word| real(word).is_none());
+    // A thread or a function may be named `events:`. Then the rest of a sample, or of a stack, is on its line.
+    let is_event_name = |word: &str| !word.ends_with(':') && !word.contains(';');
+    let is_events = |line: &str| {
+        line.strip_prefix("events:").is_some_and(|names| names.split_ascii_whitespace().all(is_event_name))
+    };
     lines().any(is_events) && lines().any(|line| COMPANY.iter().any(|key| line.starts_with(key)))
 }
 
