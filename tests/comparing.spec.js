@@ -72,7 +72,7 @@ test("a folder's profiles open, and its bad file is named", async ({ page, site 
   await writeFile(join(folder, PROSE.name), PROSE.content);
   await visit(page, site.url);
   await drop(page, folder);
-  await expect(page.getByRole("alert")).toContainText(PROSE.name);
+  await expect(page.getByRole("status")).toContainText(PROSE.name);
   await expect(profileTabs(page)).toHaveText(THREADS.map((path) => basename(path)));
   await expect(button(page, "Merge these 3")).toBeVisible();
 });

@@ -181,6 +181,7 @@ test("source enters a report only when asked for", async ({ page, site }) => {
   await open(page, site.url, shop());
   await showView(page, "Source");
   await drop(page, { name: "text.c", content: "{\n  trade_secret();\n}\n" });
+  await button(page, "text.c").click();
   await expect(table(page, "Lines")).toContainText("trade_secret");
   expect((await contents(await exported(page, "Save report"))).includes("trade_secret")).toBe(false);
   await button(page, "Export").click();

@@ -111,6 +111,23 @@ warn_if_no_webkit() {
   node tools/browsers.js webkit || step "WebKit is missing, so its tests were skipped. $WEBKIT_ADVICE"
 }
 
+# The programs that exports are meant for. The tests have them read the exports back.
+need_export_readers() {
+  local debian=() conda=()
+  have go || { debian+=(golang-go) && conda+=(go-nocgo); }
+  have dot || { debian+=(graphviz) && conda+=(graphviz); }
+  have callgrind_annotate || { debian+=(valgrind) && conda+=(valgrind); }
+  if [ ${#debian[@]} = 0 ]; then
+    return
+  elif have apt-get && [ "$(id -u)" = 0 ]; then
+    apt_install "${debian[@]}"
+  elif find_conda >/dev/null; then
+    conda_install "${conda[@]}"
+  else
+    fail "The tests need ${debian[*]}. Install them with your package manager, then try again."
+  fi
+}
+
 need_cargo_fuzz() {
   have cargo-fuzz || cargo_install cargo-fuzz
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use profscope_core::analysis::{self, Folding, folded_name, representative};
-use profscope_core::profile::{FunctionId, PathId, Profile};
+use profscope_core::profile::{Event, FunctionId, PathId, Profile};
 use profscope_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ impl Baseline {
                 names(after)
             )));
         }
+        check_scales(&before, after)?;
+        check_scales(after, &before)?;
         let known: HashMap<_, _> = after.paths.iter().zip(0..).collect();
         let unknown = after.paths.count() as u32..;
         let mut paths: Vec<_> = before
@@ -101,4 +103,19 @@ impl Baseline {
         let shared_id = |id| partners[leader(id).index()].unwrap_or(self.ids[leader(id).index()]);
         self.folded_ids = before.function_ids().map(shared_id).collect();
     }
+}
+
+/// Events are compared in the finer of their units, in which the costs of `profile` must still fit.
+fn check_scales(profile: &Profile, other: &Profile) -> Result<()> {
+    for (index, event) in profile.events.iter().enumerate() {
+        let total: u128 = profile.parts.iter().map(|part| u128::from(part.total(index).unsigned_abs())).sum();
+        let overflows = |finer: &Event| total.saturating_mul(event.step() / finer.step()) > i64::MAX as u128;
+        if other.events.iter().any(|theirs| theirs.matches(event) && overflows(theirs)) {
+            return Err(Error::new(format!(
+                "In the finer unit of the two, the costs in {} would overflow.",
+                event.name
+            )));
+        }
+    }
+    Ok(())
 }

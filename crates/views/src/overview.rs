@@ -50,7 +50,7 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
 }
 
 pub(crate) fn notices(scene: &Scene) -> Vec<String> {
-    let first = [unmatched_parts(scene), few_samples(scene)].into_iter().flatten();
+    let first = [unmatched_parts(scene), larger_snapshots(scene), few_samples(scene)].into_iter().flatten();
     first.chain(unshown(scene)).chain(lost_links(scene)).chain(unmatched(scene)).collect()
 }
 
@@ -107,6 +107,14 @@ fn unmatched_parts(scene: &Scene) -> Option<String> {
             Some(format!("Nothing in {other} corresponds to {}, so {shown} are compared.", chosen_parts(scene)))
         }
     }
+}
+
+fn larger_snapshots(scene: &Scene) -> Option<String> {
+    let largest = scene.view.runs.map(|_, run| run.largest_total(scene.data));
+    let change = Change { before: Some(largest.before?), after: Some(largest.after), ..Change::default() };
+    let are_shown = largest.iter().all(|(side, &size)| size == scene.view.graphs.get(side).total);
+    let text = || format!("The largest snapshots, with or without stacks: {}.", change.both(&scene.scale));
+    (scene.lens.parts.is_none() && !are_shown).then(text)
 }
 
 /// Says which runs lack measurements, since that alone can look like a change.

@@ -124,6 +124,13 @@ impl Run {
         data.baseline_if(self.file).map_or(path, |baseline| baseline.paths[path.index()])
     }
 
+    /// The total; of a heap, the size of its largest snapshot, which may have no stacks to show.
+    pub fn largest_total(&self, data: &Data) -> i64 {
+        let profile = self.profile(data);
+        let sizes = profile.parts.iter().filter(|_| profile.traits.snapshots).map(|part| self.measure.total(part));
+        sizes.max().unwrap_or_else(|| self.selection(data).total())
+    }
+
     /// The cost of one sample, where costs were sampled.
     pub fn sample_cost(&self, data: &Data) -> Option<f64> {
         let event = &self.measure.event;

@@ -198,3 +198,25 @@ fn a_slow_filter_can_be_paused_and_gives_the_same_matches() {
     assert!(pauses > 1);
     assert_eq!(table(&mut session, &lens("^f.7$"), all_rows(functions())).row_count, 9);
 }
+
+#[test]
+fn a_heap_is_judged_by_its_largest_snapshot_even_if_that_has_no_stacks() {
+    let heap = |last: u32| {
+        let sizes = |bytes| format!("mem_heap_B={bytes}\nmem_heap_extra_B=0\nmem_stacks_B=0");
+        format!(
+            "desc: (none)\ncmd: ./a\ntime_unit: i\nsnapshot=0\ntime=0\n{}\nheap_tree=peak\n\
+             n1: 100 (heap allocation functions)\n n0: 100 0x1: grow (a.c:1)\nsnapshot=1\ntime=9\n{}\nheap_tree=empty\n",
+            sizes(100),
+            sizes(last)
+        )
+    };
+    let found = compare(heap(0), heap(900)).differences(&Lens::default(), Style::Text, 20, None);
+    assert_eq!((found.total_before, found.total_after), (100, 900));
+    assert!(found.text.contains("with or without stacks: 100 B → 900 B"), "{}", found.text);
+}
+
+#[test]
+fn runs_whose_costs_do_not_fit_one_unit_are_not_compared() {
+    let error = open("a;b 90000000000\na;c 1\n").set_baseline(Some(read("a;b 0.000000001\na;c 1\n"))).unwrap_err();
+    assert!(error.message.contains("overflow"));
+}

@@ -161,6 +161,11 @@ pub fn prose(text: &str) -> Html {
     text.split('`').enumerate().map(piece).collect()
 }
 
+/// A line on a tinted ground, about the figures near it.
+pub fn notice(text: &str) -> Html {
+    html! { <span class="notice">{ prose(text) }</span> }
+}
+
 /// Says why a pane is empty.
 pub fn nothing(reason: &str) -> Html {
     html! { <span class="nothing">{ prose(reason) }</span> }

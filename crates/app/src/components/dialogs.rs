@@ -1,6 +1,6 @@
 //! The profile's facts, the shortcuts and the licences.
 
-use super::controls::{button, pairs, span, when};
+use super::controls::{button, notice, pairs, when};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{counted, find};
 use crate::workspace::{Profile, Workspace};
@@ -41,7 +41,7 @@ pub fn dialog(workspace: &Workspace) -> Html {
 fn facts(summary: &Summary) -> Html {
     let heading = |text: String| html! { <h3>{ text }</h3> };
     let skipped = format!("{} skipped", counted(summary.skipped_lines as usize, "line"));
-    let warnings = summary.warnings.iter().map(|warning| span("notice", &warning.text));
+    let warnings = summary.warnings.iter().map(|warning| notice(&warning.text));
     html! {
         <>
             { pairs("facts", &summary.facts) }

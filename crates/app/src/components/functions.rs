@@ -1,6 +1,6 @@
 //! The pane of the function table: findings, filter, grouping, chips and notices.
 
-use super::controls::{Choice, block, button, clipped, handler, option, select, span, when};
+use super::controls::{Choice, block, button, clipped, handler, notice, option, select, span, when};
 use super::findings::FindingsView;
 use super::profile::{Scene, pass_to_table};
 use super::room::maximise_button;
@@ -26,7 +26,7 @@ pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) 
             { block("bar", vec![filter(scene, overview, filter_error.is_some()), grouping(scene), maximise_button(scene, Pane::Functions)]) }
             <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(scene)) }</div>
             { block("chips", chips(scene, overview)) }
-            { block("notices", notices.map(|notice| span("notice", notice)).collect()) }
+            { block("notices", notices.map(|text| notice(text)).collect()) }
             <TableView scene={scene.clone()} grid={Grid::Functions} />
         </section>
     }

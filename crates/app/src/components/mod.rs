@@ -33,8 +33,8 @@ use yew::prelude::*;
 pub struct App {
     workspace: Workspace,
     busy: Option<Busy>,
-    /// The profile whose tab was last brought into view.
-    revealed_tab: Option<u32>,
+    /// In which the current tab was last brought into view. The tools of a profile that is ready take room from the tabs.
+    revealed_in: Option<(u32, Phase)>,
     leave_guard: Option<EventListener>,
     _listeners: Vec<EventListener>,
 }
@@ -49,7 +49,7 @@ impl Component for App {
             _listeners: listeners::attach(&workspace.dispatch),
             workspace,
             busy: Some(Busy::new(Pane::Page)),
-            revealed_tab: None,
+            revealed_in: None,
             leave_guard: None,
         }
     }
@@ -94,8 +94,8 @@ impl Component for App {
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        let current = self.workspace.current().map(|profile| profile.id);
-        if std::mem::replace(&mut self.revealed_tab, current) != current {
+        let current = self.workspace.current().map(|profile| (profile.id, self.workspace.phase()));
+        if std::mem::replace(&mut self.revealed_in, current) != current {
             header::reveal_current_tab();
         }
         // A file can be opened again, but pasted text may exist nowhere else.

@@ -50,7 +50,9 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
         counts_calls &= profile.traits.counts_calls || profile.edges.is_empty();
         absorb(&mut out, &profile, Some(&name), |id| id);
         if profile.traits.snapshots {
-            out.warn_file("Snapshots of different runs do not line up, so each file gave only its peak.");
+            out.warn_file(
+                "Snapshots of different runs do not line up, so each file gave only its largest with stacks.",
+            );
         }
     }
     out.profile.traits.counts_calls &= counts_calls;

@@ -22,7 +22,7 @@ pub enum Style {
 
 pub struct Differences {
     pub text: String,
-    /// In the same unit.
+    /// In the same unit. Those of heaps are of their largest snapshots.
     pub total_before: i64,
     pub total_after: i64,
     /// One of the runs lacks measurements, so the totals prove nothing.
@@ -55,10 +55,11 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
         Style::Json => json(scene, &changed),
         _ => prose(scene, &changed, left_out, style == Style::Markdown),
     };
+    let totals = scene.view.runs.map(|_, run| run.largest_total(scene.data));
     Differences {
         text,
-        total_before: scene.before.map_or(0, |before| before.total),
-        total_after: scene.graph.total,
+        total_before: totals.before.unwrap_or(0),
+        total_after: totals.after,
         is_incomplete: scene.data.profiles().any(|profile| profile.notes.is_incomplete()),
     }
 }

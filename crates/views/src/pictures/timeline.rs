@@ -58,11 +58,6 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
     }
     let side = if scene.lens.swapped { Side::Before } else { Side::After };
     let of_run = scene.before.map_or_else(String::new, |_| format!(" in {}", side.run_name()));
-    Picture {
-        width,
-        height,
-        items,
-        caption: format!("Heap over time{of_run} · choose a dot to see its stacks"),
-        ..Picture::default()
-    }
+    let advice = if items.len() > 1 { " · choose a dot to see its stacks" } else { "" };
+    Picture { width, height, items, caption: format!("Heap over time{of_run}{advice}"), ..Picture::default() }
 }

@@ -37,7 +37,12 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     }
     let (drawing, style) = (Drawing::of(scene, query), Style::new(scene, query));
     if drawing.nodes.is_empty() {
-        return without_picture("No function is left to show.");
+        let is_narrowed = scene.lens.is_narrowed();
+        return without_picture(if is_narrowed {
+            "No function is left to show."
+        } else {
+            "The file names no function here."
+        });
     }
     let layout = &drawing.layout;
     let mut edges: Vec<_> = drawing.edges.iter().zip(&drawing.edge_texts).zip(&layout.routes).collect();
