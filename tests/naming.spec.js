@@ -100,6 +100,8 @@ test("each of several close dots of the heap's chart opens its own snapshot", as
 });
 
 test("a link that is followed again shows the file as it is now", async ({ page, site }) => {
+  const follow = (rest) =>
+    page.evaluate((href) => Object.assign(document.createElement("a"), { href }).click(), `#profile=run.out${rest}`);
   site.extra.set("run.out", shop().content);
   await visit(page, `${site.url}#profile=run.out`);
   await expectColumn(page, "Self", { render: 690 });
@@ -108,15 +110,19 @@ test("a link that is followed again shows the file as it is now", async ({ page,
     [390, "&view=flame"],
   ]) {
     site.extra.set("run.out", shop({ renderCost }).content);
-    await page.evaluate(
-      (hash) => Object.assign(document.createElement("a"), { href: hash }).click(),
-      `#profile=run.out${rest}`,
-    );
+    await follow(rest);
     await expectColumn(page, "Self", { render: renderCost });
   }
-  await expect(page.locator(".profile-tab")).toHaveCount(1);
+  await expect(page.locator(".profile-tab > button:first-child")).toHaveText(["run.out"]);
+  await follow("&view=tree");
+  await expect(page.getByRole("tabpanel", { name: "Call tree" })).toBeVisible();
+  await ready(page);
   await page.goBack();
-  await expect(page.getByRole("tabpanel", { name: "Call graph" })).toBeVisible();
+  await expect(page.getByRole("tabpanel", { name: "Flame graph" })).toBeVisible();
+  site.extra.set("run.out", "");
+  await follow("");
+  await expect(page.getByRole("alert")).toContainText("The file is empty");
+  await expectColumn(page, "Self", { render: 390 });
 
   await button(page, "Export").click();
   await page.getByRole("radio", { name: "Paths", exact: true }).check();

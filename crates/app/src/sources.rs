@@ -49,6 +49,8 @@ fn has_rival(wanted: &SourceFile, path: &str) -> bool {
 enum Fit {
     None,
     Certain(usize),
+    /// It lies in a folder of another name, which may only be what the user calls the project.
+    Likely(usize),
     /// Only the user can tell.
     OneOf(Vec<usize>),
 }
@@ -58,7 +60,16 @@ fn fit(wanted: &SourceFile, paths: &[&str]) -> Fit {
     let Some(&newest) = best.last() else { return Fit::None };
     // A file that was added again, as after an edit, has the same path as before.
     let is_one_file = best.iter().all(|&index| paths[index] == paths[newest]);
-    if is_one_file && !has_rival(wanted, paths[newest]) { Fit::Certain(newest) } else { Fit::OneOf(best) }
+    if !is_one_file || has_rival(wanted, paths[newest]) {
+        return Fit::OneOf(best);
+    }
+    let depth = |path| steps_from_end(path).count();
+    let is_in_other_folder = shared_steps(&wanted.path, paths[newest]) == 1 && depth(&wanted.path) > 1;
+    match depth(paths[newest]) {
+        2 if is_in_other_folder => Fit::Likely(newest),
+        3.. if is_in_other_folder => Fit::OneOf(best),
+        _ => Fit::Certain(newest),
+    }
 }
 
 /// For one profile: the user's answers, and what its worker has been given.
@@ -83,6 +94,10 @@ impl SourceChoices {
         match fit(wanted, &sources.iter().map(|source| source.path.as_str()).collect::<Vec<_>>()) {
             Fit::None => Resolution { source: None, candidates: Vec::new() },
             Fit::Certain(index) => Resolution { source: Some(sources[index].clone()), candidates: Vec::new() },
+            Fit::Likely(index) => Resolution {
+                source: self.answers.get(&wanted.path).map_or(Some(&sources[index]), Option::as_ref).cloned(),
+                candidates: vec![sources[index].clone()],
+            },
             Fit::OneOf(indices) => Resolution {
                 source: self.answers.get(&wanted.path).map_or(self.given.get(&wanted.id), Option::as_ref).cloned(),
                 candidates: indices.into_iter().map(|index| sources[index].clone()).collect(),
@@ -140,6 +155,8 @@ mod tests {
         assert_eq!(fit(&with_rival, &["a/util.c", "b/util.c"]), Fit::Certain(1));
         assert_eq!(fit(&wanted(&[]), &["util.c", "util.c"]), Fit::Certain(1));
         assert_eq!(fit(&wanted(&["b/util.c"]), &["util.c"]), Fit::Certain(0));
+        assert_eq!(fit(&wanted(&[]), &["src/a/util.c"]), Fit::OneOf(vec![0]));
+        assert_eq!(fit(&wanted(&[]), &["project/util.c"]), Fit::Likely(0));
         assert_eq!(fit(&with_rival, &["main.c"]), Fit::None);
     }
 

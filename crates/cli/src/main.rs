@@ -122,7 +122,7 @@ fn export(arguments: &arguments::Export) -> Result<()> {
     if let Some(note) = converted.note {
         tell(&format!("note: {note}"));
     }
-    match output {
+    match output.filter(|path| !output::is_standard_output(path)) {
         Some(path) => output::write(path, &converted.bytes).with_context(|| path.display().to_string()),
         None => print(&converted.bytes),
     }

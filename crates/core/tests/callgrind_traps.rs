@@ -211,3 +211,13 @@ fn system_time_has_the_unit_of_its_long_name() {
     assert_eq!(profile("event: C : Call(s)|events: C|fn=f|1 1").events[0].unit, Unit::Count);
     assert!(refusal(run("ms", 1) + &run("ns", 1)).message.contains("different units"));
 }
+
+#[test]
+fn a_file_without_a_closing_total_is_seen_to_be_cut_by_what_it_lacks() {
+    let is_incomplete = |text: &str| read(text).notes.is_incomplete();
+    let calls = "events: Ticks\nfn=main\n1 5\ncfn=work\ncalls=1 0\n1 90\n";
+    assert!(is_incomplete(calls) && !is_incomplete(&format!("{calls}fn=work\n1 90\n")));
+    // Cachegrind, whose files must end in a summary, writes neither of these.
+    assert!(!is_incomplete("cmd: ./a\nevents: Ir\nsummary: 11\nfn=a\n1 5\nfn=b\n1 6\n"));
+    assert!(!is_incomplete("# callgrind format\ncmd: ./a\nevents: Ir\nfn=a\n1 5\n"));
+}

@@ -98,6 +98,11 @@ impl Data {
         [Some(&self.profile), self.baseline.as_ref().map(|baseline| &baseline.profile)].into_iter().flatten()
     }
 
+    /// Whether either file lacks measurements.
+    pub fn is_incomplete(&self) -> bool {
+        self.profiles().any(|profile| profile.notes.is_incomplete())
+    }
+
     pub fn has_contexts(&self) -> bool {
         self.profiles().any(|profile| profile.traits.context_suffixes)
     }

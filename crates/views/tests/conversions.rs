@@ -206,7 +206,23 @@ fn what_a_format_cannot_hold_gets_a_note() {
         let note = convert(&loops, conversion).note.unwrap();
         assert!(note.contains("inclusive costs are left out") && note.contains("iterations"), "{format}: {note}");
         assert!(convert(&cut, conversion).note.unwrap().contains("incomplete"), "{format}");
+        assert!(format == "folded" || read(convert(&cut, conversion).bytes).notes.is_incomplete(), "{format}");
         let note = convert(&read(CALLS), conversion).note.unwrap_or_default();
         assert_eq!(note.contains("Call counts are left out"), format != "callgrind");
     }
+}
+
+#[test]
+fn no_cut_of_a_callgrind_export_passes_as_whole() {
+    let bytes = convert(&read(CALLS), callgrind::convert).bytes;
+    for end in 0..=String::from_utf8_lossy(&bytes).rfind("totals").unwrap() {
+        assert!(input::read(&bytes[..end], None).map_or(true, |cut| cut.notes.is_incomplete()), "cut at {end}");
+    }
+}
+
+#[test]
+fn folded_stacks_keep_odd_names_or_say_that_they_changed() {
+    let converted = convert(&read(">>=;#work 3\n>>=;rest 1\n"), folded::convert);
+    assert_eq!((&*converted.bytes, converted.note), (&b">>=;#work 3\n>>=;rest 1\n"[..], None));
+    assert!(convert(&read("main;La/B;::run 3\nmain;b 1\n"), folded::convert).note.unwrap().contains("changed"));
 }

@@ -144,7 +144,7 @@ fn the_clipboard_gets_readable_names_units_and_small_figures() {
     assert!(copied.contains("\nGrid::fill(int)\t1\t1\t800000000\t0.00000000125\t"), "{copied}");
     let saved = session.export(&Lens::default(), &Export::Csv(all_rows(functions())), None);
     assert!(String::from_utf8(saved.bytes).unwrap().contains("\n_ZN4Grid4fillEi,1,1,800000000,0.00000000125,"));
-    assert!(saved.note.unwrap().contains("units of s"));
+    assert!(saved.note.unwrap().contains("this unit: s."));
 }
 
 #[test]
@@ -156,16 +156,21 @@ fn redacting_paths_removes_the_secrets_of_addresses_and_command_lines() {
         "https://example.test/page.html;jsessionid=secret",
         "webpack://secret/./src/App.vue?vue&key=secret",
         "./App.vue?vue&key=secret",
+        "https://example.test/(shop)/app.js?call=f(1)&secret",
+        "/api/script?secret",
+        "data:text/javascript,const key = 'secret'",
     ];
     let nodes = urls.iter().zip(1..).map(|(url, id)| {
         serde_json::json!({"id": id, "callFrame": {"functionName": format!("f{id}"), "url": url}, "hitCount": 1})
     });
     let scripts = serde_json::json!({"nodes": nodes.collect::<Vec<_>>()}).to_string();
     let stacks = "process 4471:\"python run.py --key secret\";thread (4472): MainThread;run (run.py:3) 5\n\
-                  process 4480:\"python -c import a; a.log_in('secret')\";thread (0x7F4472);f https://secret.test/a.js?key=secret:12:5 7\n";
-    for (text, kept) in
-        [(&*scripts, ["app.js", "page.html", "App.vue"]), (stacks, ["MainThread", "run.py", "a.js:12:5"])]
-    {
+                  process 4480:\"python -c import a; a.log_in('secret')\";thread (0x7F4472);f https://secret.test/a.js?key=secret:12:5 7\n\
+                  main;g app.js?key=secret [x];h app.js#key=secret;i (b.js?key=secret:10);List#name=;empty? 1\n";
+    for (text, kept) in [
+        (&*scripts, &["app.js", "page.html", "App.vue"][..]),
+        (stacks, &["MainThread", "run.py", "a.js:12:5", "i (b.js:10)", "List#name=;empty?"]),
+    ] {
         let mut session = open(text);
         let packages = TableKind::Functions { grouping: Some(Grouping::Package), within: None, extras: Vec::new() };
         let exports = [Export::Json, Export::Callgrind, Export::Folded, Export::Csv(all_rows(packages))];

@@ -116,9 +116,10 @@ fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
         let focus = Change::Focus(scene.selected.map(Focus::Function));
         actions.push(action("Focus", "Keep only what runs within this function (f)", focus.into()));
     }
-    if details.cycle.is_some() {
-        let members = Change::Group(Some(Grouping::Cycle), details.cycle);
-        actions.push(action("Show cycle", "List the members of its cycle", members.into()));
+    if let (Some(cycle), Some(function)) = (details.cycle, scene.selected) {
+        // The selection may only be the hottest function, and another event would then move it out of the cycle.
+        let members = Command::VisitAnd(function, Change::Group(Some(Grouping::Cycle), Some(cycle)));
+        actions.push(action("Show cycle", "List the members of its cycle", members));
     }
     let hide = |(hidden, name): &(Hidden, String)| {
         let text = match hidden {

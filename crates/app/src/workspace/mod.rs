@@ -93,6 +93,8 @@ pub struct Profile {
     path: String,
     /// What to tell the user once it is open.
     remark: Option<String>,
+    /// Once it is read: enough to tell whether a link gives the same file again.
+    contents: Option<reading::Contents>,
     /// What the summary's facts and totals are of.
     summarised: reading::Summarised,
     /// Its path on this host.

@@ -37,6 +37,7 @@ impl Workspace {
             file_name,
             path,
             remark: None,
+            contents: None,
             summarised: Default::default(),
             link: None,
             batch: self.batch.number,
@@ -47,11 +48,11 @@ impl Workspace {
     }
 
     /// The name for the tab of profile `id`. Namesakes all go by their paths, and where those are alike too, by numbers.
-    pub(super) fn distinct_name(&mut self, id: u32, file_name: &str, path: &str) -> String {
+    fn distinct_name(&mut self, id: u32, file_name: &str, path: &str) -> String {
         let mut name = file_name;
         for other in self.profiles.iter_mut().filter(|other| other.id != id && other.file_name == file_name) {
             name = path;
-            if other.name == other.file_name {
+            if other.name == other.file_name && other.path != path {
                 other.name.clone_from(&other.path);
             }
         }
@@ -136,7 +137,7 @@ impl Workspace {
     fn prepare(&mut self, id: u32, view: View, baseline: Option<u32>) {
         if let Some(profile) = self.get_mut(id) {
             profile.comparing = baseline.map(|baseline| Comparing::Wanted(Some(baseline)));
-            (profile.view, profile.baseline) = (Rc::new(view), None);
+            profile.view = Rc::new(view);
         }
     }
 
@@ -146,23 +147,45 @@ impl Workspace {
         id
     }
 
-    /// The file may have changed since it was last opened, so it is always fetched. It then keeps its tab.
+    /// The file may have changed since it was last opened, so it is always fetched. An older tab of it stays until then.
     fn fetch_link(&mut self, path: &str) -> u32 {
-        let open = self.profiles.iter().find(|profile| profile.link.as_deref() == Some(path)).map(|profile| profile.id);
-        let id = open.unwrap_or_else(|| self.add(path.into(), path.into(), Origin::Files(Vec::new())).id);
-        let batch = self.batch.number;
-        for profile in &mut self.profiles {
-            if profile.id == id {
-                (profile.link, profile.batch) = (Some(path.into()), batch);
-                // The worker of the old file goes, and with it any baseline.
-                profile.comparing = profile.baseline.take().map(|baseline| Comparing::Wanted(baseline.id));
-            } else if profile.baseline.as_ref().is_some_and(|baseline| baseline.id == Some(id)) {
-                profile.comparing = Some(Comparing::Wanted(Some(id)));
-            }
-        }
-        let path = path.to_owned();
+        let profile = self.add(path.into(), path.into(), Origin::Files(Vec::new()));
+        profile.link = Some(path.into());
+        let (id, path) = (profile.id, path.to_owned());
         self.fetch(id, async move { host::fetch_profile(&path).await });
         id
+    }
+
+    /// A link's profile has been read, and takes the place of an older tab of that link.
+    pub(super) fn replace_older_tab(&mut self, id: u32) {
+        let Some(new) = self.profiles.iter().position(|profile| profile.id == id && profile.link.is_some()) else {
+            return;
+        };
+        let is_older = |other: &Profile| other.id < id && other.link == self.profiles[new].link;
+        let Some(old) = self.profiles.iter().position(is_older) else { return };
+        let (old_id, is_unchanged) =
+            (self.profiles[old].id, self.profiles[old].contents == self.profiles[new].contents);
+        self.profiles.swap(old, new);
+        for shown in self.shown.iter_mut().filter(|shown| **shown == old_id) {
+            *shown = id;
+        }
+        self.close(old_id);
+        // Views name functions by their numbers, which mean other functions in a file that has changed.
+        if is_unchanged {
+            self.steps.renumber(old_id, id);
+        }
+        for profile in &mut self.profiles {
+            let Some(baseline) = profile.baseline.as_mut().filter(|baseline| baseline.id == Some(old_id)) else {
+                continue;
+            };
+            if is_unchanged {
+                baseline.id = Some(id);
+            } else {
+                profile.comparing = Some(Comparing::Wanted(Some(id)));
+                profile.view = Rc::new(profile.view.for_other_baseline());
+            }
+        }
+        self.name_after_file(id);
     }
 
     fn fetch(&mut self, id: u32, file: impl Future<Output = Result<File, String>> + 'static) {
@@ -179,11 +202,18 @@ impl Workspace {
     }
 
     fn fetched(&mut self, id: u32, file: File) {
-        let Some(path) = self.get(id).map(|profile| profile.path.clone()) else { return };
-        let name = self.distinct_name(id, &file.name(), &path);
         if let Some(profile) = self.get_mut(id) {
-            (profile.name, profile.file_name) = (name, file.name());
+            profile.file_name = file.name();
             (profile.origin, profile.stage) = (Origin::Files(vec![file]), Stage::Queued);
+        }
+        self.name_after_file(id);
+    }
+
+    pub(super) fn name_after_file(&mut self, id: u32) {
+        let Some(Profile { file_name, path, .. }) = self.get(id) else { return };
+        let name = self.distinct_name(id, &file_name.clone(), &path.clone());
+        if let Some(profile) = self.get_mut(id) {
+            profile.name = name;
         }
     }
 

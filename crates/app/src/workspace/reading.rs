@@ -20,6 +20,13 @@ pub struct Summarised {
     swapped: bool,
 }
 
+#[derive(PartialEq)]
+pub struct Contents {
+    bytes: f64,
+    /// They include the number of functions and every total.
+    facts: Vec<(String, String)>,
+}
+
 impl Profile {
     /// Its worker has a new profile or a new baseline.
     fn take_new_summary(&mut self, bridge: Bridge, summary: Summary) {
@@ -64,7 +71,7 @@ impl Workspace {
         self.spawn(Box::pin(async move {
             let outcome = bridge.open(input).await;
             task(move |workspace| match outcome {
-                // The profile may have been closed meanwhile, or fetched again.
+                // The profile may have been closed meanwhile.
                 _ if workspace.get(id).and_then(Profile::bridge) != Some(&bridge) => {}
                 Ok(opened) => workspace.opened(id, bridge, opened),
                 Err(Failure { kind: FailureKind::Died, message }) => {
@@ -80,6 +87,8 @@ impl Workspace {
         if profile.comparing.is_none() {
             Rc::make_mut(&mut profile.view).keep_to(&summary);
         }
+        let bytes = profile.origin.files().iter().map(|file| file.size()).sum();
+        profile.contents = Some(Contents { bytes, facts: summary.facts.clone() });
         profile.take_new_summary(bridge, summary);
         let is_merge = matches!(&profile.origin, Origin::Files(files) if files.len() > 1);
         if let Some(remark) = profile.remark.take() {
@@ -88,16 +97,16 @@ impl Workspace {
         if is_merge {
             self.name_after_its_files(id, &names);
         }
+        self.replace_older_tab(id);
         self.report_rejected(rejected);
     }
 
     /// Only now is it known which of the files were profiles.
     fn name_after_its_files(&mut self, id: u32, names: &[String]) {
-        let file_name = name_of_merge(names);
-        let name = self.distinct_name(id, &file_name, &file_name);
         if let Some(profile) = self.get_mut(id) {
-            (profile.name, profile.path, profile.file_name) = (name, file_name.clone(), file_name);
+            (profile.file_name, profile.path) = (name_of_merge(names), name_of_merge(names));
         }
+        self.name_after_file(id);
     }
 
     fn report_rejected(&mut self, rejected: Vec<Rejected>) {

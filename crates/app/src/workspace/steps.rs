@@ -55,6 +55,16 @@ impl Steps {
         self.is_at_new_entry = true;
     }
 
+    /// Gives the steps of one profile to another that has the same file.
+    pub fn renumber(&mut self, old: u32, new: u32) {
+        for step in &mut self.list {
+            let baseline = step.baseline.as_mut().and_then(|baseline| baseline.id.as_mut());
+            for id in [&mut step.profile].into_iter().chain(baseline).filter(|id| **id == old) {
+                *id = new;
+            }
+        }
+    }
+
     fn record(&mut self, step: Step) {
         let action = self.pending.take();
         if std::mem::take(&mut self.is_at_new_entry) || self.list.is_empty() {

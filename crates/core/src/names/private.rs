@@ -1,18 +1,20 @@
 //! What a name or a path may give away about a machine or its user, besides directories.
 
 use super::{base_name, without_directories};
+use std::borrow::Cow;
 
 /// A function's name without directories, the secrets of addresses, command lines and process ids.
 pub fn name_without_private_parts(name: &str) -> String {
     if is_python_process(name) {
         return "process N".into();
     }
-    without_process_ids(&without_directories(&without_url_details(name)))
+    let words: Vec<_> = name.split(' ').map(word_without_address).collect();
+    without_process_ids(&without_directories(&words.join(" ")))
 }
 
 /// The last step of a path or an address, without process ids.
 pub fn path_without_private_parts(path: &str) -> String {
-    without_process_ids(base_name(&without_url_details(path)))
+    without_process_ids(file_of_address(path))
 }
 
 /// With `--subprocesses`, py-spy starts each stack with `process 41:"python run.py --token x"`.
@@ -21,31 +23,45 @@ fn is_python_process(name: &str) -> bool {
     id.is_some_and(|(id, _)| id.parse::<u32>().is_ok())
 }
 
-/// Cuts each address within a text down to its file. The host, a password, the query and the fragment go.
-fn without_url_details(text: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once("://") {
-        let (url, following) = after.split_at(after.find([' ', ')', '"']).unwrap_or(after.len()));
-        kept += before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c));
-        let (url, position) = split_position(url);
-        let path = url.split(['?', '#', ';']).next().and_then(|place| place.split_once('/')).map(|(_, path)| path);
-        kept += path.map(base_name).filter(|file| !file.is_empty()).unwrap_or("(index)");
-        kept += position;
-        rest = following;
+/// The file's name alone: no folder, host, password, query or fragment.
+fn file_of_address(address: &str) -> &str {
+    if address.starts_with("data:") {
+        return "(inline)";
     }
-    // A bundler's module has a query without being an address: `./App.vue?vue&token=x`.
-    match rest.split_once('?') {
-        Some((file, query)) if file.contains('.') && query.contains('=') && !query.contains(' ') => kept + file,
-        _ => kept + rest,
+    if let Some((_, rest)) = address.split_once("://").filter(|(scheme, _)| !scheme.contains(['?', '#'])) {
+        let path = rest.split(['?', '#', ';']).next().and_then(|place| place.split_once('/'));
+        return path.map(|(_, path)| base_name(path)).filter(|file| !file.is_empty()).unwrap_or("(index)");
     }
+    // In a plain path a `#` may be part of a folder's name, as in `C#/Main.cs`.
+    let end = query_start(address).or_else(|| address.find('?').filter(|&at| at > 0));
+    base_name(&address[..end.unwrap_or(address.len())])
+}
+
+/// Where `?key=value` or `#key=value` starts. Ruby's `empty?` and `List#name=` have neither.
+fn query_start(text: &str) -> Option<usize> {
+    let start = text.find(['?', '#'])?;
+    let (key, value) = text[start + 1..].split_once('=')?;
+    (key.starts_with(char::is_alphanumeric) && !key.contains('/') && !value.is_empty()).then_some(start)
+}
+
+/// Cuts an address within a name down to its file. The bracket around it and the line after it stay.
+fn word_without_address(word: &str) -> Cow<'_, str> {
+    let start = match word.find("://") {
+        Some(end_of_scheme) => word[..end_of_scheme].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len(),
+        None if query_start(word).is_some() || word.starts_with("data:") => usize::from(word.starts_with('(')),
+        None => return word.into(),
+    };
+    let (before, place) = word.split_at(start.min(query_start(word).unwrap_or(start)));
+    let closing = if before.contains('(') && place.ends_with(')') { ")" } else { "" };
+    let (address, position) = split_position(&place[..place.len() - closing.len()]);
+    [before, file_of_address(address), position, closing].concat().into()
 }
 
 /// Splits `:line:column` off the end of a place.
 fn split_position(place: &str) -> (&str, &str) {
     let without_number = |text| str::rsplit_once(text, ':').filter(|(_, last)| last.parse::<u32>().is_ok());
     let file = without_number(place).map_or(place, |(rest, _)| without_number(rest).map_or(rest, |(file, _)| file));
-    // Without a path before it, the number is a port.
-    place.split_at(if file.contains('/') { file.len() } else { place.len() })
+    place.split_at(file.len())
 }
 
 /// OProfile and perf name generated code after its process, and py-spy a stack after its thread.

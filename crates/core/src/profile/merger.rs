@@ -1,4 +1,4 @@
-//! Adds up the files that a user gave, where some may be bad. The page and the command line follow this one rule.
+//! Adds up the files that a user gave, where some may be bad.
 
 use super::{Profile, WarningKind, can_merge, merge};
 use crate::{Error, Result};

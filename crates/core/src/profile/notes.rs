@@ -55,6 +55,9 @@ pub struct Notes {
 }
 
 impl Notes {
+    /// An export of an incomplete profile holds this sentence, and a reader that finds it warns again.
+    pub const INCOMPLETE_EXPORT: &str = "The profile is incomplete, so its costs may be too low.";
+
     pub(crate) fn fact(&mut self, label: &str, value: &str, private: bool) {
         let (label, value) = (excerpt(label, EXCERPT_CHARS), excerpt(value, FACT_CHARS));
         let is_new = || !self.facts.iter().any(|fact| fact.label == label && fact.value == value);

@@ -2,7 +2,7 @@
 
 use super::decimal;
 use profscope_core::analysis::{Measure, Selection};
-use profscope_core::profile::{Event, Evidence, PathId, Profile, Unit};
+use profscope_core::profile::{Event, Evidence, Notes, PathId, Profile, Unit};
 
 /// The name for cost that belongs to no function, in a format whose total is the sum of its functions.
 pub(super) const UNASSIGNED: &str = "(unassigned)";
@@ -16,7 +16,7 @@ impl Remarks {
     pub fn about(selection: Selection) -> Self {
         let (profile, mut remarks) = (selection.profile, Self::default());
         if profile.notes.is_incomplete() {
-            remarks.add("The profile is incomplete, so its costs may be too low.");
+            remarks.add(Notes::INCOMPLETE_EXPORT);
         }
         if selection.chosen_parts().any(|part| !part.unrecorded.is_empty()) {
             remarks.add("A file that did not record an event counts as 0 in it.");

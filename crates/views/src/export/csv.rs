@@ -11,12 +11,17 @@ use profscope_protocol::{TableKind, TableQuery};
 /// Programs read this, so its titles and names are the same for every unit and whatever the page shows.
 pub(super) fn for_file(scene: &Scene, query: &TableQuery) -> Converted {
     let unit = unit_symbol(scene.scale.unit).filter(|_| matches!(scene.scale.unit, Unit::Time(_)));
-    let note = unit.map(|unit| format!("Times in {} are in units of {unit}.", scene.event().name));
+    let sentences = [incomplete_note(scene), unit.map(|unit| format!("Times are in this unit: {unit}."))];
+    let note = sentences.into_iter().flatten().reduce(|note, sentence| format!("{note} {sentence}"));
     Converted { bytes: write(scene, query, b',', Spelling::AsWritten), note }
 }
 
 pub(super) fn for_clipboard(scene: &Scene, query: &TableQuery) -> Converted {
-    Converted { bytes: write(scene, query, b'\t', Spelling::ForPeople), note: None }
+    Converted { bytes: write(scene, query, b'\t', Spelling::ForPeople), note: incomplete_note(scene) }
+}
+
+fn incomplete_note(scene: &Scene) -> Option<String> {
+    scene.data.is_incomplete().then(|| "The table is of an incomplete profile, and has no place to say so.".into())
 }
 
 fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -> Vec<u8> {

@@ -60,7 +60,7 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
         text,
         total_before: totals.before.unwrap_or(0),
         total_after: totals.after,
-        is_incomplete: scene.data.profiles().any(|profile| profile.notes.is_incomplete()),
+        is_incomplete: scene.data.is_incomplete(),
     }
 }
 

@@ -9,8 +9,11 @@ use std::collections::BTreeMap;
 
 pub fn convert(selection: Selection) -> Converted {
     let (Selection { profile, measure, .. }, mut remarks) = (selection, Remarks::about(selection));
-    let names: Vec<_> =
-        distinct_names(profile, Identity::Name, &mut remarks).iter().map(|name| frame_name(name)).collect();
+    let wanted = distinct_names(profile, Identity::Name, &mut remarks);
+    let names: Vec<_> = wanted.iter().map(|name| frame_name(name)).collect();
+    if names != wanted {
+        remarks.add("Names that the format cannot hold are changed a little, as by `:` for `;`.");
+    }
     let is_flat = profile.traits.evidence != Evidence::Stacks && !profile.edges.iter().any(|edge| edge.has_cost);
     let mut lines = BTreeMap::<String, i64>::new();
     let mut unassigned = selection.total();
@@ -45,11 +48,11 @@ pub fn convert(selection: Selection) -> Converted {
     Converted { bytes: text.into(), note: remarks.note() }
 }
 
-/// `;` would end the name, `#` or `>` at the start of a line would make it a comment or a quote,
+/// `;` would end the name, `# ` or `> ` at the start of a line would make it a comment or a quote,
 /// and a number at its end would pass for a first weight.
 fn frame_name(name: &str) -> String {
     let name = plain(name).replace(';', ":");
-    let name = if name.starts_with(['#', '>']) { format!("_{name}") } else { name };
+    let name = if name.starts_with("# ") || name.starts_with("> ") { format!("_{name}") } else { name };
     match name.rsplit_once(' ') {
         Some((start, end)) if end.parse::<f64>().is_ok() && end.ends_with(|last: char| !last.is_alphabetic()) => {
             format!("{start}_{end}")

@@ -28,7 +28,8 @@ pub fn convert<'a>(selection: Selection<'a>) -> Converted {
     let first = graph_of(0);
     // By event: the total, each function's self and inclusive cost, and each link's cost.
     let columns = |graph: &Graph| {
-        let costs: Vec<_> = graph.nodes.iter().map(|node| (node.own, node.inclusive, node.accuracy)).collect();
+        let costs: Vec<_> =
+            graph.nodes.iter().map(|node| (node.own, node.inclusive, node.accuracy, node.own_accuracy)).collect();
         (graph.total, costs, graph.links.iter().map(|link| link.cost).collect::<Vec<_>>())
     };
     let by_event: Vec<_> = std::iter::once(columns(&first))
@@ -57,6 +58,8 @@ pub fn convert<'a>(selection: Selection<'a>) -> Converted {
         ];
         let accuracy = by_event.iter().map(|event| event.1[id.index()].2).max().unwrap_or_default();
         fields.extend(accuracy_name(accuracy).map(|name| ("inclusive_is", string(name))));
+        let accuracy = by_event.iter().map(|event| event.1[id.index()].3).max().unwrap_or_default();
+        fields.extend(accuracy_name(accuracy).map(|name| ("self_is", string(name))));
         fields.extend(profile.path(function.application).map(|path| ("application", string(path))));
         fields.extend((function.kind == FunctionKind::Loop).then(|| ("kind", string("loop"))));
         fields.extend(iterations.get(&id).map(|count| ("iterations", count.to_string())));

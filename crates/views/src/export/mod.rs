@@ -49,7 +49,10 @@ fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted 
     let Converted { bytes, note } = convert(run.selection(scene.data).measured_in(measure));
     let left_out = [
         scene.lens.is_narrowed().then_some("The export holds the profile as recorded, without hiding or focus."),
-        scene.before.map(|_| "The export holds this tab's profile alone, without its baseline."),
+        scene.before.map(|_| match scene.lens.swapped {
+            true => "The export holds this tab's profile alone, which is now the earlier run.",
+            false => "The export holds the later run alone.",
+        }),
     ];
     let sentences: Vec<_> = left_out.into_iter().flatten().chain(note.as_deref()).collect();
     Converted { bytes, note: (!sentences.is_empty()).then(|| sentences.join(" ")) }
@@ -64,7 +67,7 @@ fn as_on_screen(scene: &Scene, query: &PictureQuery) -> PictureQuery {
 
 /// For the caption of a picture, which will be seen without the page's warnings.
 fn incomplete_mark(scene: &Scene) -> &'static str {
-    if scene.data.profiles().any(|profile| profile.notes.is_incomplete()) { "Incomplete profile · " } else { "" }
+    if scene.data.is_incomplete() { "Incomplete profile · " } else { "" }
 }
 
 /// A stored cost in the file's own unit, without rounding.

@@ -10,6 +10,7 @@ pub(super) enum Producer {
     Xtree,
     Xdebug,
     Yappi,
+    Profscope,
     Other,
     #[default]
     Unknown,
@@ -17,8 +18,13 @@ pub(super) enum Producer {
 
 impl Producer {
     pub fn of(creator: &str) -> Self {
-        let known =
-            [("callgrind", Self::Callgrind), ("xtree", Self::Xtree), ("xdebug", Self::Xdebug), ("yappi", Self::Yappi)];
+        let known = [
+            ("callgrind", Self::Callgrind),
+            ("xtree", Self::Xtree),
+            ("xdebug", Self::Xdebug),
+            ("yappi", Self::Yappi),
+            ("profscope", Self::Profscope),
+        ];
         known.into_iter().find(|(name, _)| creator.starts_with(name)).map_or(Self::Other, |(_, producer)| producer)
     }
 

@@ -3,7 +3,7 @@
 use super::body::{Body, Columns, Cursor};
 use super::events::{self, Producer};
 use super::{Callgrind, plain};
-use crate::profile::{Builder, Evidence, Fact, Formula};
+use crate::profile::{Builder, Evidence, Fact, Formula, Notes};
 use crate::{Error, Result, limits};
 use hashbrown::HashMap;
 
@@ -15,6 +15,8 @@ pub(super) struct Header {
     /// Body lines have come since the last header, and no total has closed them.
     pub in_body: bool,
     pub is_cut: bool,
+    /// The last part ended without a total, which its producer may never write.
+    pub may_be_cut_unseen: bool,
     /// The current part has begun, so the next header line starts another.
     has_part: bool,
     labels: Labels,
@@ -24,8 +26,8 @@ pub(super) struct Header {
     /// A part's header has begun, and its body is still to come.
     awaits_body: bool,
     has_command: bool,
-    /// The file has a key that Cachegrind never writes.
-    has_callgrind_keys: bool,
+    /// The file has a line that Cachegrind never writes.
+    pub has_callgrind_keys: bool,
     /// By event: what the builder's part held before the current part began.
     carried: Vec<i64>,
     /// A line that fitted nothing. It matters only if the body goes on after it.
@@ -136,6 +138,7 @@ impl Callgrind {
         match value.split_once(':').map(|(label, text)| (label.trim(), text.trim())) {
             Some(("Trigger", trigger)) => self.header.labels.trigger = Some(trigger.into()),
             Some(("Timerange", _)) => {}
+            Some((_, Notes::INCOMPLETE_EXPORT)) => out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT),
             Some((label @ ("I1 cache" | "D1 cache" | "LL cache" | "L2 cache"), text)) => {
                 out.fact(label, &text.split_whitespace().collect::<Vec<_>>().join(" "));
             }
@@ -184,6 +187,7 @@ impl Callgrind {
             && self.header.in_body
             && out.profile.events[self.body.event_of_column(0)].name == "Ir";
         self.header.has_summary |= key == "summary";
+        self.header.has_callgrind_keys |= key == "summary" && !self.header.has_part;
         if key != "summary" || is_cachegrind {
             self.begin_body(out);
             self.header.in_body = false;
@@ -220,11 +224,12 @@ impl Callgrind {
             );
         }
         let lacks_ending = match self.body.producer {
-            Producer::Callgrind | Producer::Xtree => header.total.is_none(),
+            Producer::Callgrind | Producer::Xtree | Producer::Profscope => header.total.is_none(),
             Producer::Xdebug => !header.has_summary,
             _ if is_from_cachegrind => false,
             _ => header.total.is_none() && out.ends_mid_line && out.profile.events[0].name == "Ir",
         };
+        header.may_be_cut_unseen = header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
         header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();
         if let Some((line, totals)) = header.total.take() {
             let differs = totals.iter().take(self.body.costs.len()).enumerate().find_map(|(column, &stated)| {

@@ -18,6 +18,7 @@ mod aliases;
 mod body;
 mod combine;
 mod events;
+mod gaps;
 mod header;
 mod plain;
 mod quick;
@@ -74,6 +75,9 @@ impl LineReader for Callgrind {
         self.header.conclude(&self.body, out);
         if !self.body.producer.is_callgrind() {
             repair::unite_callees(&self.body, out)?;
+        }
+        if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(&out.profile) {
+            out.warn_file_incomplete("Costly calls lead to functions that the file does not hold. It may be cut off.");
         }
         Ok(())
     }

@@ -11,7 +11,10 @@ impl Callgrind {
         let word_end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(text.len());
         let (word, rest) = text.split_at(word_end);
         let is_understood = match (line.first(), rest.as_bytes().first()) {
-            (None | Some(b'#'), _) => Ok(true),
+            (None | Some(b'#'), _) => {
+                self.header.has_callgrind_keys |= text == "# callgrind format";
+                Ok(true)
+            }
             (Some(b'='), _) => Ok(text.contains("NEW PROFILING FILE")),
             (Some(b'0'..=b'9' | b'+' | b'-' | b'*'), _) => self.plain_cost_line(&text, out),
             (_, Some(b'=')) => self.item(word, rest[1..].trim_start(), out),

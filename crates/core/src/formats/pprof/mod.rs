@@ -125,7 +125,10 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
         out.fact("Sampling period", &format!("{} {}", tables.period, tables.text(tables.period_type.unit)?));
     }
     for &comment in &tables.comments {
-        out.private_fact("Comment", &tables.text(comment)?);
+        match &*tables.text(comment)? {
+            Notes::INCOMPLETE_EXPORT => out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT),
+            comment => out.private_fact("Comment", comment),
+        }
     }
     if !tables.text(tables.drop_frames)?.is_empty() {
         out.warn_file(
