@@ -116,8 +116,9 @@ fn doubles_when_merged(profile: &Profile) {
 fn keeps_numbers_when_redacted(profile: &Profile, level: Redaction) {
     let mut redacted = profile.clone();
     Redactor::new(level).redact(&mut redacted);
-    let nodes =
-        |profile| Graph::new(Selection::new(profile, &[0], &Measure::of_event(profile, 0))).nodes.into_iter().map(|node| node.own);
+    let nodes = |profile| {
+        Graph::new(Selection::new(profile, &[0], &Measure::of_event(profile, 0))).nodes.into_iter().map(|node| node.own)
+    };
     assert!(nodes(&redacted).eq(nodes(profile)));
     match_functions(profile, &redacted);
 }
