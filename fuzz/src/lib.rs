@@ -10,7 +10,9 @@ use profscope_core::{input, names};
 const MODEST: u64 = 1 << 40;
 
 pub fn exercise(format: Format, bytes: &[u8], executable: Option<&[u8]>) {
-    let Ok(profile) = input::read(bytes, executable) else { return };
+    let Ok(profile) = input::read(bytes, executable) else {
+        return;
+    };
     if profile.format != format {
         return;
     }
@@ -20,55 +22,87 @@ pub fn exercise(format: Format, bytes: &[u8], executable: Option<&[u8]>) {
     let chosen = &measures[choice % measures.len()];
     analyse(&profile, &profile.default_parts(), chosen, choice);
     if profile.parts.len() > 1 {
-        analyse(&profile, &[choice % profile.parts.len()], &measures[default_measure(&profile)], choice);
+        analyse(
+            &profile,
+            &[choice % profile.parts.len()],
+            &measures[default_measure(&profile)],
+            choice,
+        );
     }
     match choice % 5 {
         0 => matches_itself(&profile),
         1 => doubles_when_merged(&profile),
         2 => survives_a_snapshot(profile.clone()),
-        _ => keeps_numbers_when_redacted(&profile, if choice % 5 == 3 { Redaction::Paths } else { Redaction::Names }),
+        _ => keeps_numbers_when_redacted(
+            &profile,
+            if choice % 5 == 3 {
+                Redaction::Paths
+            } else {
+                Redaction::Names
+            },
+        ),
     }
     views::show(profile, &chosen.event.name, choice);
 }
 
-fn own_sum(graph: &Graph) -> i128 {
-    graph.present().filter_map(|id| graph.node(id).own).map(i128::from).sum()
+fn self_sum(graph: &Graph) -> i128 {
+    graph
+        .present()
+        .filter_map(|id| graph.node(id).self_cost)
+        .map(i128::from)
+        .sum()
 }
 
 fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize) {
     let selection = Selection::new(profile, parts, measure);
     let graph = Graph::new(selection);
-    let owns = || graph.nodes.iter().filter_map(|node| node.own);
-    let adds_up = !measure.is_derived || owns().all(|own| own.unsigned_abs() < MODEST);
+    let owns = || graph.nodes.iter().filter_map(|node| node.self_cost);
+    let adds_up = !measure.is_derived || owns().all(|self_cost| self_cost.unsigned_abs() < MODEST);
     let chosen = FunctionId((choice % profile.functions.len()) as u32);
     if !measure.is_derived {
-        let unassigned = parts.iter().filter_map(|&part| profile.parts[part].unassigned.get(measure.terms[0].0));
-        assert_eq!(own_sum(&graph) + unassigned.map(|&cost| i128::from(cost)).sum::<i128>(), graph.total.into());
+        let unassigned = parts
+            .iter()
+            .filter_map(|&part| profile.parts[part].unassigned.get(measure.terms[0].0));
+        assert_eq!(
+            self_sum(&graph) + unassigned.map(|&cost| i128::from(cost)).sum::<i128>(),
+            graph.total.into()
+        );
     }
 
     let is_hidden = |id: FunctionId| (id.index() + choice).is_multiple_of(3);
     let hidden = graph.hiding(is_hidden);
     assert_eq!(hidden.total, graph.total);
     assert!(!hidden.present().any(is_hidden));
-    if adds_up && owns().all(|own| own >= 0) {
+    if adds_up && owns().all(|self_cost| self_cost >= 0) {
         // Only a hidden function without a visible caller takes its cost along.
-        let visible = graph.present().filter(|&id| !is_hidden(id)).filter_map(|id| graph.node(id).own);
-        assert!((visible.map(i128::from).sum()..=own_sum(&graph)).contains(&own_sum(&hidden)));
+        let visible = graph
+            .present()
+            .filter(|&id| !is_hidden(id))
+            .filter_map(|id| graph.node(id).self_cost);
+        assert!((visible.map(i128::from).sum()..=self_sum(&graph)).contains(&self_sum(&hidden)));
     }
     let focused = hidden.focused(|id| id == chosen);
     assert_eq!(focused.total, graph.total);
 
     if let Some(folding) = Folding::new(profile) {
         let folded = Graph::with_folding(selection, Some(&folding), &Default::default());
-        assert!(!adds_up || own_sum(&folded) == own_sum(&graph));
+        assert!(!adds_up || self_sum(&folded) == self_sum(&graph));
     }
 
-    let by_file: Vec<_> = profile.functions.iter().map(|function| function.file.0).collect();
+    let by_file: Vec<_> = profile
+        .functions
+        .iter()
+        .map(|function| function.file.0)
+        .collect();
     let by_turns: Vec<_> = profile.function_ids().map(|id| id.0 % 3).collect();
     for (group_of, count) in [(by_file, profile.paths.count()), (by_turns, 3)] {
         let groups = group_costs(&graph, &group_of, count.max(1));
-        let sum: i128 = groups.iter().filter_map(|group| group.own).map(i128::from).sum();
-        assert!(!adds_up || sum == own_sum(&graph));
+        let sum: i128 = groups
+            .iter()
+            .filter_map(|group| group.self_cost)
+            .map(i128::from)
+            .sum();
+        assert!(!adds_up || sum == self_sum(&graph));
     }
 
     descend(&graph, Direction::TopDown);
@@ -84,7 +118,9 @@ fn descend(graph: &Graph, direction: Direction) {
     let tree = Tree::new(graph, direction);
     let mut children = tree.children(None);
     for _ in 0..20 {
-        let Some(parent) = children.into_iter().max_by_key(|child| child.cost) else { return };
+        let Some(parent) = children.into_iter().max_by_key(|child| child.cost) else {
+            return;
+        };
         children = tree.children(Some(&parent));
         let sum: i128 = children.iter().map(|child| i128::from(child.cost)).sum();
         assert!(graph.stacks.is_some() || sum <= parent.cost.into());
@@ -93,23 +129,46 @@ fn descend(graph: &Graph, direction: Direction) {
 
 fn totals(profile: &Profile) -> Vec<i128> {
     let parts = profile.default_parts();
-    let total = |event| parts.iter().map(|&part| i128::from(profile.parts[part].total(event))).sum();
+    let total = |event| {
+        parts
+            .iter()
+            .map(|&part| i128::from(profile.parts[part].total(event)))
+            .sum()
+    };
     (0..profile.events.len()).map(total).collect()
 }
 
 fn matches_itself(profile: &Profile) {
-    assert!(match_functions(profile, profile).into_iter().eq(profile.function_ids().map(Some)));
+    assert!(
+        match_functions(profile, profile)
+            .into_iter()
+            .eq(profile.function_ids().map(Some))
+    );
 }
 
 fn survives_a_snapshot(mut profile: Profile) {
     let copy = Profile::from_snapshot(&profile.to_snapshot());
-    profile.parts.iter_mut().for_each(|part| part.sites = Default::default());
+    profile
+        .parts
+        .iter_mut()
+        .for_each(|part| part.sites = Default::default());
     assert_eq!(copy, Ok(profile));
 }
 
 fn doubles_when_merged(profile: &Profile) {
-    let Ok(merged) = merge(vec![("a".into(), profile.clone()), ("b".into(), profile.clone())]) else { return };
-    assert_eq!(totals(&merged), totals(profile).iter().map(|total| 2 * total).collect::<Vec<_>>());
+    let Ok(merged) = merge(vec![
+        ("a".into(), profile.clone()),
+        ("b".into(), profile.clone()),
+    ]) else {
+        return;
+    };
+    assert_eq!(
+        totals(&merged),
+        totals(profile)
+            .iter()
+            .map(|total| 2 * total)
+            .collect::<Vec<_>>()
+    );
     assert_eq!(merged.functions.len(), profile.functions.len());
 }
 
@@ -117,7 +176,14 @@ fn keeps_numbers_when_redacted(profile: &Profile, level: Redaction) {
     let mut redacted = profile.clone();
     Redactor::new(level).redact(&mut redacted);
     let nodes = |profile| {
-        Graph::new(Selection::new(profile, &[0], &Measure::of_event(profile, 0))).nodes.into_iter().map(|node| node.own)
+        Graph::new(Selection::new(
+            profile,
+            &[0],
+            &Measure::of_event(profile, 0),
+        ))
+        .nodes
+        .into_iter()
+        .map(|node| node.self_cost)
     };
     assert!(nodes(&redacted).eq(nodes(profile)));
     match_functions(profile, &redacted);

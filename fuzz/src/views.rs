@@ -7,7 +7,9 @@ use profscope_views::Session;
 pub fn show(profile: Profile, event: &str, choice: usize) {
     let mut state = choice as u64;
     let mut pick = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        state = state
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         (state >> 33) as usize % bound
     };
     // One past the last, since an id may come from a link.
@@ -15,15 +17,26 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     let lens = Lens {
         event: Some(event.into()),
         parts: (pick(4) == 0).then(|| vec![pick(profile.parts.len() + 1) as u32]),
-        hidden: [Hidden::Function(other), Hidden::File(1), Hidden::Object(2), Hidden::Package(1)]
+        hidden: [
+            Hidden::Function(other),
+            Hidden::File(1),
+            Hidden::Object(2),
+            Hidden::Package(1),
+        ]
+        .get(pick(8))
+        .into_iter()
+        .cloned()
+        .collect(),
+        focus: [Focus::Function(function), Focus::Package(0)]
             .get(pick(8))
-            .into_iter()
-            .cloned()
-            .collect(),
-        focus: [Focus::Function(function), Focus::Package(0)].get(pick(8)).copied(),
+            .copied(),
         fold: pick(2) == 0,
         full_names: pick(2) == 0,
-        filter: Pattern { text: if pick(4) == 0 { "a" } else { "" }.into(), is_regex: false, names_only: pick(2) == 0 },
+        filter: Pattern {
+            text: if pick(4) == 0 { "a" } else { "" }.into(),
+            is_regex: false,
+            names_only: pick(2) == 0,
+        },
         shares: pick(2) == 0,
         swapped: pick(2) == 0,
     };
@@ -36,12 +49,27 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     });
     let mut session = Session::new(profile);
     session.set_baseline(baseline).ok();
-    let extras: Vec<_> = session.summary().extra_columns.into_iter().map(|(key, _)| key).collect();
+    let extras: Vec<_> = session
+        .summary()
+        .extra_columns
+        .into_iter()
+        .map(|(key, _)| key)
+        .collect();
 
-    let groupings = [Grouping::Package, Grouping::Object, Grouping::File, Grouping::Scope, Grouping::Cycle];
+    let groupings = [
+        Grouping::Package,
+        Grouping::Object,
+        Grouping::File,
+        Grouping::Scope,
+        Grouping::Cycle,
+    ];
     let (grouping, bottom_up) = (groupings.get(pick(6)).copied(), pick(2) == 0);
     let tables = [
-        TableKind::Functions { grouping, within: (pick(3) == 0).then_some(Within::Group(1)), extras: extras.clone() },
+        TableKind::Functions {
+            grouping,
+            within: (pick(3) == 0).then_some(Within::Group(1)),
+            extras: extras.clone(),
+        },
         TableKind::Callers(function),
         TableKind::Callees(function),
         TableKind::Tree {
@@ -49,17 +77,37 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
             open: (pick(2) == 0).then(|| vec![vec![function], vec![function, other]]),
             with_start_up: pick(2) == 0,
         },
-        TableKind::Lines { function, extras: extras.clone(), wanted: None },
+        TableKind::Lines {
+            function,
+            extras: extras.clone(),
+            wanted: None,
+        },
         TableKind::Instructions { function, extras },
         TableKind::CostliestLines,
     ];
     let pictures = [
-        PictureKind::Graph { detail: pick(3) as i32 - 2, around: bottom_up, revealed: vec![other] },
-        PictureKind::Flame { bottom_up, zoom: Vec::new() },
-        PictureKind::Treemap { grouping, zoom: Vec::new() },
+        PictureKind::Graph {
+            detail: pick(3) as i32 - 2,
+            around: bottom_up,
+            revealed: vec![other],
+        },
+        PictureKind::Flame {
+            bottom_up,
+            zoom: Vec::new(),
+        },
+        PictureKind::Treemap {
+            grouping,
+            zoom: Vec::new(),
+        },
         PictureKind::Timeline,
     ];
-    let table = TableQuery { kind: tables[pick(7)].clone(), sort: None, first_row: 0, rows: 20, find: Some(other) };
+    let table = TableQuery {
+        kind: tables[pick(7)].clone(),
+        sort: None,
+        first_row: 0,
+        rows: 20,
+        find: Some(other),
+    };
     let picture = PictureQuery {
         kind: pictures[pick(4)].clone(),
         width: 600,
@@ -72,13 +120,27 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         0 => Question::Overview,
         8 => Question::Findings,
         1 => Question::Details(function),
-        2 => Question::HottestPath { bottom_up, from: Vec::new() },
+        2 => Question::HottestPath {
+            bottom_up,
+            from: Vec::new(),
+        },
         3 | 4 => Question::Table(table),
         5 | 6 => Question::Picture(picture),
         _ => {
             let report = Export::Report { with_source: false };
-            let exports = [Export::Json, Export::Callgrind, Export::Folded, Export::Pprof, Export::Csv(table), report];
-            session.export(&lens, &exports[pick(6)], (pick(3) == 0).then_some(Redact::Paths));
+            let exports = [
+                Export::Json,
+                Export::Callgrind,
+                Export::Folded,
+                Export::Pprof,
+                Export::Csv(table),
+                report,
+            ];
+            session.export(
+                &lens,
+                &exports[pick(6)],
+                (pick(3) == 0).then_some(Redact::Paths),
+            );
             return;
         }
     };

@@ -4,7 +4,8 @@ use crate::host;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Answer, Envelope, Export, Lens, PANIC_MARK, Pattern, Question, Redact, Request, Response, Summary, decode, encode,
+    Answer, Envelope, Export, Lens, PANIC_MARK, Pattern, Question, Redact, Request, Response,
+    Summary, decode, encode,
 };
 pub use profscope_protocol::{Failure, FailureKind, Opened, Rejected};
 use serde::{Deserialize, Serialize};
@@ -67,9 +68,11 @@ impl Bridge {
         let worker = host::start_worker();
         Self(Rc::new_cyclic(|link: &Weak<Link>| {
             let listen = |name: &'static str, handle: fn(&Link, &Event)| {
-                let (link, options) = (link.clone(), EventListenerOptions::enable_prevent_default());
+                let (link, options) =
+                    (link.clone(), EventListenerOptions::enable_prevent_default());
                 EventListener::new_with_options(&worker, name, options, move |event| {
-                    if let Some(link) = link.upgrade().filter(|link| link.death.borrow().is_none()) {
+                    if let Some(link) = link.upgrade().filter(|link| link.death.borrow().is_none())
+                    {
                         handle(&link, event);
                     }
                 })
@@ -91,12 +94,14 @@ impl Bridge {
     }
 
     pub async fn open(&self, input: Input) -> Result<Opened, Failure> {
-        let (request, cargo) = match input {
+        let (request, payload) = match input {
             Input::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
             // A copy is sent, so that the report can be opened again.
             Input::Report(bytes) => (Request::OpenReport, bytes.slice(0, bytes.length()).into()),
         };
-        let (Response::Opened(opened), _) = self.call(request, cargo).await? else { return Err(unexpected()) };
+        let (Response::Opened(opened), _) = self.call(request, payload).await? else {
+            return Err(unexpected());
+        };
         Ok(opened)
     }
 
@@ -104,7 +109,10 @@ impl Bridge {
         if !question.heeds_filter() {
             lens.filter = Pattern::default();
         }
-        match self.call(Request::Ask(lens, question), JsValue::NULL).await? {
+        match self
+            .call(Request::Ask(lens, question), JsValue::NULL)
+            .await?
+        {
             (Response::Answer(answer), _) => Ok(answer),
             _ => Err(unexpected()),
         }
@@ -114,7 +122,9 @@ impl Bridge {
     pub fn keep_to_filter(&self, filter: &Pattern) {
         for call in self.0.pending.borrow_mut().iter_mut() {
             if call.filter.take_if(|asked| asked != filter).is_some() {
-                self.0.post(call.id, &Request::Withdraw(call.id), JsValue::NULL).ok();
+                self.0
+                    .post(call.id, &Request::Withdraw(call.id), JsValue::NULL)
+                    .ok();
             }
         }
     }
@@ -124,7 +134,9 @@ impl Bridge {
         if let Some(baseline) = baseline {
             // The baseline's death is not this worker's.
             let outcome = baseline.call(Request::AsBaseline, JsValue::NULL).await;
-            bytes = outcome.map_err(|failure| Failure::invalid(failure.message))?.1;
+            bytes = outcome
+                .map_err(|failure| Failure::invalid(failure.message))?
+                .1;
         }
         match self.call(Request::SetBaseline, bytes).await? {
             (Response::Summary(summary), _) => Ok(summary),
@@ -133,7 +145,9 @@ impl Bridge {
     }
 
     pub async fn set_source(&self, file: u32, text: Option<String>) -> Result<(), Failure> {
-        self.call(Request::SetSource(file, text), JsValue::NULL).await.map(drop)
+        self.call(Request::SetSource(file, text), JsValue::NULL)
+            .await
+            .map(drop)
     }
 
     /// The bytes, and a note if figures had to be estimated or left out.
@@ -143,25 +157,37 @@ impl Bridge {
         export: Export,
         redact: Option<Redact>,
     ) -> Result<(Uint8Array, Option<String>), Failure> {
-        match self.call(Request::Export(lens, export, redact), JsValue::NULL).await? {
+        match self
+            .call(Request::Export(lens, export, redact), JsValue::NULL)
+            .await?
+        {
             (Response::Bytes { note }, bytes) => Ok((bytes.unchecked_into(), note)),
             _ => Err(unexpected()),
         }
     }
 
-    async fn call(&self, request: Request, cargo: JsValue) -> Result<(Response, JsValue), Failure> {
+    async fn call(
+        &self,
+        request: Request,
+        payload: JsValue,
+    ) -> Result<(Response, JsValue), Failure> {
         let link = &self.0;
         link.check_alive()?;
         let id = link.last_id.get().wrapping_add(1);
         link.last_id.set(id);
-        link.post(id, &request, cargo)?;
+        link.post(id, &request, payload)?;
         let mut filter = match request {
             Request::Ask(lens, _) if !lens.filter.text.is_empty() => Some(lens.filter),
             _ => None,
         };
         let outcome = Rc::new(Cell::new(None));
         let mut wait = |wake, _| {
-            link.pending.borrow_mut().push_back(Call { id, filter: filter.take(), wake, outcome: outcome.clone() })
+            link.pending.borrow_mut().push_back(Call {
+                id,
+                filter: filter.take(),
+                wake,
+                outcome: outcome.clone(),
+            })
         };
         JsFuture::from(Promise::new(&mut wait)).await.ok();
         link.check_alive()?;
@@ -173,35 +199,56 @@ impl Bridge {
 }
 
 impl Link {
-    /// Bytes in `cargo` are transferred.
-    fn post(&self, id: u32, request: &Request, cargo: JsValue) -> Result<(), Failure> {
-        let transferred: Array = cargo.dyn_ref::<Uint8Array>().map(Uint8Array::buffer).iter().collect();
+    /// Bytes in `payload` are transferred.
+    fn post(&self, id: u32, request: &Request, payload: JsValue) -> Result<(), Failure> {
+        let transferred: Array = payload
+            .dyn_ref::<Uint8Array>()
+            .map(Uint8Array::buffer)
+            .iter()
+            .collect();
         let message = AsIs(Uint8Array::from(&encode(request)[..]).into());
-        let envelope = Envelope { id, message, cargo: AsIs(cargo), wasm_bytes: None };
+        let envelope = Envelope {
+            id,
+            message,
+            payload: AsIs(payload),
+            wasm_bytes: None,
+        };
         let envelope = serde_wasm_bindgen::to_value(&envelope).map_err(|_| unexpected())?;
-        self.worker.post_message_with_transfer(&envelope, &transferred).map_err(|_| unexpected())
+        self.worker
+            .post_message_with_transfer(&envelope, &transferred)
+            .map_err(|_| unexpected())
     }
 
     fn receive(&self, event: &Event) {
         let data = event.unchecked_ref::<MessageEvent>().data();
-        let Ok(envelope) = serde_wasm_bindgen::from_value::<Envelope<AsIs>>(data) else { return };
+        let Ok(envelope) = serde_wasm_bindgen::from_value::<Envelope<AsIs>>(data) else {
+            return;
+        };
         if let Some(bytes) = envelope.wasm_bytes {
-            gloo::utils::document_element().set_attribute("data-wasm-bytes", &(bytes as u64).to_string()).ok();
+            gloo::utils::document_element()
+                .set_attribute("data-wasm-bytes", &(bytes as u64).to_string())
+                .ok();
         }
         let response = decode(&envelope.message.0.unchecked_into::<Uint8Array>().to_vec());
         if let Some(Response::Progress(share)) = response {
             return self.notify.emit(Notice::Progress(share));
         }
-        let call = self.pending.borrow_mut().pop_front_if(|call| call.id == envelope.id);
+        let call = self
+            .pending
+            .borrow_mut()
+            .pop_front_if(|call| call.id == envelope.id);
         if let Some(call) = call {
-            call.outcome.set(response.map(|response| (response, envelope.cargo.0)));
+            call.outcome
+                .set(response.map(|response| (response, envelope.payload.0)));
             call.wake.call0(&JsValue::NULL).ok();
         }
     }
 
     fn die(&self, event: &Event) {
         event.prevent_default();
-        let error = Reflect::get(event, &"message".into()).ok().and_then(|message| message.as_string());
+        let error = Reflect::get(event, &"message".into())
+            .ok()
+            .and_then(|message| message.as_string());
         let cause = cause_of_death(&error.unwrap_or_default());
         self.end(&cause);
         self.notify.emit(Notice::Died(cause));
@@ -216,7 +263,12 @@ impl Link {
     }
 
     fn check_alive(&self) -> Result<(), Failure> {
-        self.death.borrow().clone().map_or(Ok(()), |message| Err(Failure { message, kind: FailureKind::Died }))
+        self.death.borrow().clone().map_or(Ok(()), |message| {
+            Err(Failure {
+                message,
+                kind: FailureKind::Died,
+            })
+        })
     }
 }
 
@@ -228,12 +280,21 @@ impl Drop for Link {
 
 /// A failed allocation is no panic: it runs straight into wasm's `unreachable`.
 fn cause_of_death(error: &str) -> String {
-    let signs = ["nreachable", "capacity overflow", "ut of memory", "llocation"];
+    let signs = [
+        "nreachable",
+        "capacity overflow",
+        "ut of memory",
+        "llocation",
+    ];
     match error.split_once(PANIC_MARK) {
-        _ if signs.iter().any(|sign| error.contains(sign)) && !error.contains("entered unreachable code") => {
+        _ if signs.iter().any(|sign| error.contains(sign))
+            && !error.contains("entered unreachable code") =>
+        {
             OUT_OF_MEMORY.into()
         }
-        Some((_, panic)) => format!("Work on this profile stopped because of a bug in Profscope ({panic})."),
+        Some((_, panic)) => {
+            format!("Work on this profile stopped because of a bug in Profscope ({panic}).")
+        }
         None if error.is_empty() => "The worker that reads profiles could not be started.".into(),
         None => format!("Work on this profile stopped ({error})."),
     }

@@ -9,7 +9,10 @@ use web_sys::{Element, Event, EventTarget, FileList, HtmlElement, ResizeObserver
 use yew::Callback;
 
 pub fn find(selector: &str) -> Option<HtmlElement> {
-    document().query_selector(selector).ok()?.map(JsCast::unchecked_into)
+    document()
+        .query_selector(selector)
+        .ok()?
+        .map(JsCast::unchecked_into)
 }
 
 pub fn focus(selector: &str) {
@@ -20,24 +23,44 @@ pub fn set_root_attribute(name: &str, value: Option<&str>) {
     let root = document_element();
     // Writing an equal value would still make the browser work out styles again.
     if root.get_attribute(name).as_deref() != value {
-        let _ = value.map_or_else(|| root.remove_attribute(name), |value| root.set_attribute(name, value));
+        let _ = value.map_or_else(
+            || root.remove_attribute(name),
+            |value| root.set_attribute(name, value),
+        );
     }
 }
 
 /// The nearest element around the event's target that matches.
 pub fn around(event: &Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+    event
+        .target()?
+        .dyn_into::<Element>()
+        .ok()?
+        .closest(selector)
+        .ok()?
 }
 
 /// The number in an attribute of the nearest element that has it.
 pub fn number_around(event: &Event, attribute: &str) -> Option<u32> {
-    around(event, &format!("[{attribute}]"))?.get_attribute(attribute)?.parse().ok()
+    around(event, &format!("[{attribute}]"))?
+        .get_attribute(attribute)?
+        .parse()
+        .ok()
 }
 
 /// A listener that may prevent the default action.
-pub fn listen(target: &EventTarget, name: &'static str, handle: impl FnMut(&Event) + 'static) -> EventListener {
+pub fn listen(
+    target: &EventTarget,
+    name: &'static str,
+    handle: impl FnMut(&Event) + 'static,
+) -> EventListener {
     let handle: Box<dyn FnMut(&Event)> = Box::new(handle);
-    EventListener::new_with_options(target, name, EventListenerOptions::enable_prevent_default(), handle)
+    EventListener::new_with_options(
+        target,
+        name,
+        EventListenerOptions::enable_prevent_default(),
+        handle,
+    )
 }
 
 pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
@@ -45,8 +68,15 @@ pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
     let files = (0..list.length()).filter_map(|index| list.get(index));
     files
         .map(|file| {
-            let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
-            DroppedFile { path: path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file }
+            let path = Reflect::get(&file, &"webkitRelativePath".into())
+                .ok()
+                .and_then(|path| path.as_string());
+            DroppedFile {
+                path: path
+                    .filter(|path| !path.is_empty())
+                    .unwrap_or_else(|| file.name()),
+                file,
+            }
         })
         .collect()
 }
@@ -69,8 +99,13 @@ impl SizeWatch {
     pub fn new(element: &Element, on_resize: Callback<()>) -> Self {
         let handler = Closure::<dyn Fn()>::new(move || on_resize.emit(()));
         let observer = ResizeObserver::new(handler.as_ref().unchecked_ref()).ok();
-        observer.iter().for_each(|observer| observer.observe(element));
-        Self { observer, _handler: handler }
+        observer
+            .iter()
+            .for_each(|observer| observer.observe(element));
+        Self {
+            observer,
+            _handler: handler,
+        }
     }
 }
 

@@ -18,16 +18,29 @@ struct Ruler(Option<CanvasRenderingContext2d>);
 impl Ruler {
     fn new(font: &str) -> Self {
         let context = || {
-            document().create_element("canvas").ok()?.unchecked_into::<HtmlCanvasElement>().get_context("2d").ok()?
+            document()
+                .create_element("canvas")
+                .ok()?
+                .unchecked_into::<HtmlCanvasElement>()
+                .get_context("2d")
+                .ok()?
         };
         Self(
-            context().map(JsCast::unchecked_into::<CanvasRenderingContext2d>).inspect(|context| context.set_font(font)),
+            context()
+                .map(JsCast::unchecked_into::<CanvasRenderingContext2d>)
+                .inspect(|context| context.set_font(font)),
         )
     }
 
     fn width(&self, text: &str) -> f64 {
-        let measured = self.0.as_ref().and_then(|context| context.measure_text(text).ok());
-        measured.map_or_else(|| text.chars().count() as f64 * USUAL_ADVANCE * SIZE, |metrics| metrics.width())
+        let measured = self
+            .0
+            .as_ref()
+            .and_then(|context| context.measure_text(text).ok());
+        measured.map_or_else(
+            || text.chars().count() as f64 * USUAL_ADVANCE * SIZE,
+            |metrics| metrics.width(),
+        )
     }
 }
 
@@ -39,7 +52,11 @@ thread_local! {
 }
 
 pub fn width(text: &str) -> f64 {
-    if text.is_empty() { 0.0 } else { REGULAR_RULER.with(|ruler| ruler.width(text)) }
+    if text.is_empty() {
+        0.0
+    } else {
+        REGULAR_RULER.with(|ruler| ruler.width(text))
+    }
 }
 
 pub fn bold_width(text: &str) -> f64 {

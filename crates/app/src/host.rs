@@ -41,7 +41,11 @@ mod js {
         #[wasm_bindgen(method, catch)]
         pub fn example(host: &Host, name: &str) -> Result<Promise, JsValue>;
         #[wasm_bindgen(method, catch, js_name = assembleReport)]
-        pub fn assemble_report(host: &Host, view: &str, profiles: &Array) -> Result<Promise, JsValue>;
+        pub fn assemble_report(
+            host: &Host,
+            view: &str,
+            profiles: &Array,
+        ) -> Result<Promise, JsValue>;
         #[wasm_bindgen(method, catch, js_name = fetchProfile)]
         pub fn fetch_profile(host: &Host, path: &str) -> Result<Promise, JsValue>;
         #[wasm_bindgen(method, catch, js_name = droppedFiles)]
@@ -75,7 +79,14 @@ pub fn hosted() -> bool {
 
 pub fn report() -> Option<SavedReport> {
     let report = js::HOST.with(js::Host::report)?;
-    Some(SavedReport { view: report.view(), profiles: report.profiles().iter().map(JsCast::unchecked_into).collect() })
+    Some(SavedReport {
+        view: report.view(),
+        profiles: report
+            .profiles()
+            .iter()
+            .map(JsCast::unchecked_into)
+            .collect(),
+    })
 }
 
 pub fn start_worker() -> Worker {
@@ -83,25 +94,38 @@ pub fn start_worker() -> Worker {
 }
 
 pub async fn example(name: &str) -> Result<File, String> {
-    settled(js::HOST.with(|host| host.example(name))).await.map(JsCast::unchecked_into)
+    settled(js::HOST.with(|host| host.example(name)))
+        .await
+        .map(JsCast::unchecked_into)
 }
 
 pub async fn assemble_report(view: &str, profiles: &[Uint8Array]) -> Result<Blob, String> {
     let profiles = profiles.iter().collect();
-    settled(js::HOST.with(|host| host.assemble_report(view, &profiles))).await.map(JsCast::unchecked_into)
+    settled(js::HOST.with(|host| host.assemble_report(view, &profiles)))
+        .await
+        .map(JsCast::unchecked_into)
 }
 
 pub async fn fetch_profile(path: &str) -> Result<File, String> {
-    settled(js::HOST.with(|host| host.fetch_profile(path))).await.map(JsCast::unchecked_into)
+    settled(js::HOST.with(|host| host.fetch_profile(path)))
+        .await
+        .map(JsCast::unchecked_into)
 }
 
 /// Call this inside the drop handler, and await it later: the browser empties the transfer afterwards.
-pub fn dropped_files(transfer: &DataTransfer) -> impl Future<Output = Result<Vec<DroppedFile>, String>> + use<> {
+pub fn dropped_files(
+    transfer: &DataTransfer,
+) -> impl Future<Output = Result<Vec<DroppedFile>, String>> + use<> {
     let promise = js::HOST.with(|host| host.dropped_files(transfer));
     async {
         let found: Array = settled(promise).await?.unchecked_into();
         let found = found.iter().map(JsCast::unchecked_into::<js::Dropped>);
-        Ok(found.map(|dropped| DroppedFile { file: dropped.file(), path: dropped.path() }).collect())
+        Ok(found
+            .map(|dropped| DroppedFile {
+                file: dropped.file(),
+                path: dropped.path(),
+            })
+            .collect())
     }
 }
 
@@ -110,12 +134,17 @@ pub fn download(name: &str, data: &Blob) {
 }
 
 pub async fn notices() -> Result<String, String> {
-    settled(js::HOST.with(js::Host::notices)).await.map(|text| text.as_string().unwrap_or_default())
+    settled(js::HOST.with(js::Host::notices))
+        .await
+        .map(|text| text.as_string().unwrap_or_default())
 }
 
 pub async fn copy_text(text: &str) -> Result<(), String> {
     let refusal = |_| "The browser did not let Profscope use the clipboard.".into();
-    settled(js::write_text(text)).await.map(drop).map_err(refusal)
+    settled(js::write_text(text))
+        .await
+        .map(drop)
+        .map_err(refusal)
 }
 
 async fn settled(promise: Result<Promise, JsValue>) -> Result<JsValue, String> {

@@ -39,7 +39,9 @@ struct State {
 
 impl State {
     fn is_fresh(&self) -> bool {
-        self.reply.as_ref().is_some_and(|reply| Some(&reply.request) == self.wanted.as_ref())
+        self.reply
+            .as_ref()
+            .is_some_and(|reply| Some(&reply.request) == self.wanted.as_ref())
     }
 }
 
@@ -51,7 +53,14 @@ thread_local!(static UNSENT: RefCell<Unsent> = RefCell::default());
 impl Inquiry {
     pub fn new(pane: Pane, on_reply: Callback<()>) -> Self {
         let busy = Some(Busy::new(pane));
-        Self(Rc::new(RefCell::new(State { pane, on_reply, wanted: None, reply: None, in_flight: false, busy })))
+        Self(Rc::new(RefCell::new(State {
+            pane,
+            on_reply,
+            wanted: None,
+            reply: None,
+            in_flight: false,
+            busy,
+        })))
     }
 
     /// Without a question it waits, as for a size or a selection that is not yet known.
@@ -107,15 +116,27 @@ fn enqueue(pane: Pane, state: Weak<RefCell<State>>) {
 fn send(weak: Weak<RefCell<State>>) {
     let Some(shared) = weak.upgrade() else { return };
     let mut state = shared.borrow_mut();
-    let Some(request) = state.wanted.clone().filter(|_| !state.in_flight && !state.is_fresh()) else { return };
+    let Some(request) = state
+        .wanted
+        .clone()
+        .filter(|_| !state.in_flight && !state.is_fresh())
+    else {
+        return;
+    };
     state.in_flight = true;
     spawn_local(async move {
-        let answer = request.subject.bridge.ask(request.subject.lens.clone(), request.question.clone()).await;
+        let answer = request
+            .subject
+            .bridge
+            .ask(request.subject.lens.clone(), request.question.clone())
+            .await;
         let Some(shared) = weak.upgrade() else { return };
         let mut state = shared.borrow_mut();
         state.in_flight = false;
         // The user may have typed on and then come back to the filter of a question that was withdrawn.
-        let is_withdrawn = answer.as_ref().is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
+        let is_withdrawn = answer
+            .as_ref()
+            .is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
         if is_withdrawn || state.wanted.as_ref() != Some(&request) {
             return enqueue(state.pane, weak);
         }

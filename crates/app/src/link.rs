@@ -12,12 +12,25 @@ const GROUPINGS: [(Grouping, &str); 5] = [
     (Grouping::Cycle, "cycle"),
 ];
 
-const COLOURINGS: [(Colouring, &str); 2] = [(Colouring::SelfCost, "cost"), (Colouring::Package, "package")];
-const LISTINGS: [(Listing, &str); 2] =
-    [(Listing::Instructions, "instructions"), (Listing::CostliestLines, "costliest-lines")];
+const COLOURINGS: [(Colouring, &str); 2] = [
+    (Colouring::SelfCost, "cost"),
+    (Colouring::Package, "package"),
+];
+const LISTINGS: [(Listing, &str); 2] = [
+    (Listing::Instructions, "instructions"),
+    (Listing::CostliestLines, "costliest-lines"),
+];
 /// A link with any of these was copied from a view, or numbers the functions as the file has them. It is folded only
 /// if it says so. Any other link opens as a file does.
-const OF_A_GIVEN_VIEW: [&str; 7] = ["v", "select", "focus", "hide", "within", "open", "flame-zoom"];
+const OF_A_GIVEN_VIEW: [&str; 7] = [
+    "v",
+    "select",
+    "focus",
+    "hide",
+    "within",
+    "open",
+    "flame-zoom",
+];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Parameters(Vec<(String, String)>);
@@ -25,18 +38,35 @@ pub struct Parameters(Vec<(String, String)>);
 impl Parameters {
     /// Unlike in a form's data, `+` stands for itself: file names have it.
     pub fn parse(text: &str) -> Self {
-        let decode = |value: &str| js_sys::decode_uri_component(value).map_or_else(|_| value.into(), String::from);
-        let pairs = text.trim_start_matches('#').split('&').filter_map(|pair| pair.split_once('='));
-        Self(pairs.map(|(key, value)| (key.into(), decode(value))).collect())
+        let decode = |value: &str| {
+            js_sys::decode_uri_component(value).map_or_else(|_| value.into(), String::from)
+        };
+        let pairs = text
+            .trim_start_matches('#')
+            .split('&')
+            .filter_map(|pair| pair.split_once('='));
+        Self(
+            pairs
+                .map(|(key, value)| (key.into(), decode(value)))
+                .collect(),
+        )
     }
 
     pub fn text(&self) -> String {
-        let encode = |value: &str| String::from(js_sys::encode_uri_component(value)).replace("%2F", "/");
-        self.0.iter().map(|(key, value)| format!("{key}={}", encode(value))).collect::<Vec<_>>().join("&")
+        let encode =
+            |value: &str| String::from(js_sys::encode_uri_component(value)).replace("%2F", "/");
+        self.0
+            .iter()
+            .map(|(key, value)| format!("{key}={}", encode(value)))
+            .collect::<Vec<_>>()
+            .join("&")
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|pair| pair.0 == key && !pair.1.is_empty()).map(|pair| pair.1.as_str())
+        self.0
+            .iter()
+            .find(|pair| pair.0 == key && !pair.1.is_empty())
+            .map(|pair| pair.1.as_str())
     }
 
     pub fn add(&mut self, key: &str, value: &str) {
@@ -46,7 +76,14 @@ impl Parameters {
     }
 
     fn add_numbers(&mut self, key: &str, numbers: &[u32]) {
-        self.add(key, &numbers.iter().map(u32::to_string).collect::<Vec<_>>().join("."));
+        self.add(
+            key,
+            &numbers
+                .iter()
+                .map(u32::to_string)
+                .collect::<Vec<_>>()
+                .join("."),
+        );
     }
 
     pub fn add_view(&mut self, view: &View) {
@@ -69,9 +106,10 @@ impl Parameters {
                 Hidden::Object(id) => self.add_numbers("hide-object", &[id]),
                 Hidden::Package(id) => self.add_numbers("hide-package", &[id]),
                 Hidden::List(id) => self.add_numbers("hide-list", &[id]),
-                Hidden::Matching(ref pattern) => {
-                    self.add(pattern_key(pattern.is_regex, pattern.names_only), &pattern.text)
-                }
+                Hidden::Matching(ref pattern) => self.add(
+                    pattern_key(pattern.is_regex, pattern.names_only),
+                    &pattern.text,
+                ),
             }
         }
         for grid in Grid::ALL {
@@ -79,7 +117,13 @@ impl Parameters {
                 self.add(&sort_key(grid, sort.descending), &sort.column);
             }
         }
-        self.add("group", GROUPINGS.iter().find(|each| Some(each.0) == view.grouping).map_or("", |each| each.1));
+        self.add(
+            "group",
+            GROUPINGS
+                .iter()
+                .find(|each| Some(each.0) == view.grouping)
+                .map_or("", |each| each.1),
+        );
         match view.within {
             Some(Within::Group(number)) => self.add_numbers("within", &[number]),
             Some(Within::GroupOf(member)) => self.add_numbers("within-that-of", &[member]),
@@ -95,10 +139,19 @@ impl Parameters {
         self.add_numbers("flame-zoom", &view.flame_zoom);
         self.add_numbers("treemap-zoom", &view.treemap_zoom);
         self.add_numbers("reveal", &view.revealed);
-        self.add("colour", COLOURINGS.iter().find(|each| Some(each.0) == view.colouring).map_or("", |each| each.1));
+        self.add(
+            "colour",
+            COLOURINGS
+                .iter()
+                .find(|each| Some(each.0) == view.colouring)
+                .map_or("", |each| each.1),
+        );
         match view.expanded.as_deref() {
             Some([]) => self.add("open", "none"),
-            open => open.unwrap_or_default().iter().for_each(|path| self.add_numbers("open", path)),
+            open => open
+                .unwrap_or_default()
+                .iter()
+                .for_each(|path| self.add_numbers("open", path)),
         }
         if view.with_start_up != view.expanded.is_some() {
             self.add("start-up", if view.with_start_up { "1" } else { "0" });
@@ -119,7 +172,8 @@ impl Parameters {
         }
         for (key, value) in &self.0 {
             let number = value.parse::<u32>().ok();
-            let numbers: Option<Vec<u32>> = value.split('.').map(|each| each.parse().ok()).collect();
+            let numbers: Option<Vec<u32>> =
+                value.split('.').map(|each| each.parse().ok()).collect();
             match key.as_str() {
                 "view" => view.tab = Tab::ALL.into_iter().find(|tab| tab.key() == value),
                 "event" => view.lens.event = Some(value.clone()),
@@ -134,8 +188,18 @@ impl Parameters {
                 "hide-package" => view.lens.hidden.extend(number.map(Hidden::Package)),
                 "hide-list" => view.lens.hidden.extend(number.map(Hidden::List)),
                 "reveal" => view.revealed = numbers.unwrap_or_default(),
-                "colour" => view.colouring = COLOURINGS.iter().find(|each| each.1 == value).map(|each| each.0),
-                "group" => view.grouping = GROUPINGS.iter().find(|each| each.1 == value).map(|each| each.0),
+                "colour" => {
+                    view.colouring = COLOURINGS
+                        .iter()
+                        .find(|each| each.1 == value)
+                        .map(|each| each.0)
+                }
+                "group" => {
+                    view.grouping = GROUPINGS
+                        .iter()
+                        .find(|each| each.1 == value)
+                        .map(|each| each.0)
+                }
                 "within" => view.within = number.map(Within::Group),
                 "within-that-of" => view.within = number.map(Within::GroupOf),
                 "line" => view.line = numbers.and_then(|numbers| source_line(&numbers)),
@@ -144,20 +208,34 @@ impl Parameters {
                 "flame-zoom" => view.flame_zoom = numbers.unwrap_or_default(),
                 "treemap-zoom" => view.treemap_zoom = numbers.unwrap_or_default(),
                 "open" => view.expanded.get_or_insert_default().extend(numbers),
-                _ => view.lens.hidden.extend(hidden_pattern(key, value).map(Hidden::Matching)),
+                _ => view
+                    .lens
+                    .hidden
+                    .extend(hidden_pattern(key, value).map(Hidden::Matching)),
             }
         }
         for grid in Grid::ALL {
-            let sort = |descending| Some(Sort { column: self.get(&sort_key(grid, descending))?.into(), descending });
+            let sort = |descending| {
+                Some(Sort {
+                    column: self.get(&sort_key(grid, descending))?.into(),
+                    descending,
+                })
+            };
             view.sorts[grid as usize] = sort(true).or_else(|| sort(false));
         }
         for (key, flag) in flags(&mut view) {
             *flag = self.get(key) == Some("1");
         }
-        view.lens.fold |= self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
+        view.lens.fold |=
+            self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
         // Rows are opened from the roots down, so a link that opens some shows the start-up frames unless it says otherwise.
-        view.with_start_up = self.get("start-up").map_or(view.expanded.is_some(), |value| value == "1");
-        view.listing = LISTINGS.iter().find(|each| self.get(each.1) == Some("1")).map_or(Listing::Lines, |each| each.0);
+        view.with_start_up = self
+            .get("start-up")
+            .map_or(view.expanded.is_some(), |value| value == "1");
+        view.listing = LISTINGS
+            .iter()
+            .find(|each| self.get(each.1) == Some("1"))
+            .map_or(Listing::Lines, |each| each.0);
         view
     }
 }
@@ -165,11 +243,19 @@ impl Parameters {
 /// `sort` and `sort-up` for the function table, and `sort-callers`, `sort-up-callers` and so on for the others.
 fn sort_key(grid: Grid, descending: bool) -> String {
     let key = if descending { "sort" } else { "sort-up" };
-    if grid == Grid::Functions { key.into() } else { format!("{key}-{}", grid.key()) }
+    if grid == Grid::Functions {
+        key.into()
+    } else {
+        format!("{key}-{}", grid.key())
+    }
 }
 
 fn source_line(numbers: &[u32]) -> Option<SourceLine> {
-    if let [file, line] = *numbers { Some(SourceLine { file, line }) } else { None }
+    if let [file, line] = *numbers {
+        Some(SourceLine { file, line })
+    } else {
+        None
+    }
 }
 
 fn pattern_key(is_regex: bool, names_only: bool) -> &'static str {
@@ -182,9 +268,16 @@ fn pattern_key(is_regex: bool, names_only: bool) -> &'static str {
 }
 
 fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
-    let mut kinds = [false, true].into_iter().flat_map(|is_regex| [(is_regex, false), (is_regex, true)]);
-    let (is_regex, names_only) = kinds.find(|&(is_regex, names_only)| pattern_key(is_regex, names_only) == key)?;
-    Some(Pattern { text: text.into(), is_regex, names_only })
+    let mut kinds = [false, true]
+        .into_iter()
+        .flat_map(|is_regex| [(is_regex, false), (is_regex, true)]);
+    let (is_regex, names_only) =
+        kinds.find(|&(is_regex, names_only)| pattern_key(is_regex, names_only) == key)?;
+    Some(Pattern {
+        text: text.into(),
+        is_regex,
+        names_only,
+    })
 }
 
 fn flags(view: &mut View) -> [(&'static str, &mut bool); 7] {
@@ -205,7 +298,12 @@ mod tests {
     use crate::view::Change;
 
     fn parameters(pairs: &[(&str, &str)]) -> Parameters {
-        Parameters(pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect())
+        Parameters(
+            pairs
+                .iter()
+                .map(|(key, value)| (key.to_string(), value.to_string()))
+                .collect(),
+        )
     }
 
     #[test]
@@ -220,10 +318,28 @@ mod tests {
             Change::Parts(Some(vec![0, 2])),
             Change::Group(Some(Grouping::File), Some(Within::Group(3))),
             Change::Group(Some(Grouping::Cycle), Some(Within::GroupOf(4))),
-            Change::Sort(Grid::Callees, Sort { column: "calls".into(), descending: true }),
-            Change::Sort(Grid::CostliestLines, Sort { column: "line".into(), descending: false }),
+            Change::Sort(
+                Grid::Callees,
+                Sort {
+                    column: "calls".into(),
+                    descending: true,
+                },
+            ),
+            Change::Sort(
+                Grid::CostliestLines,
+                Sort {
+                    column: "line".into(),
+                    descending: false,
+                },
+            ),
             Change::Line(SourceLine { file: 2, line: 40 }),
-            Change::Sort(Grid::Functions, Sort { column: "calls".into(), descending: false }),
+            Change::Sort(
+                Grid::Functions,
+                Sort {
+                    column: "calls".into(),
+                    descending: false,
+                },
+            ),
             Change::Detail(-2),
             Change::BottomUp(true),
             Change::Zoom(vec![4, 1]),
@@ -251,17 +367,36 @@ mod tests {
     #[test]
     fn a_copied_link_is_folded_only_if_it_says_so() {
         let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view().lens.fold;
-        assert!(is_folded(&[("profile", "a.out"), ("view", "flame")]) && is_folded(&[("v", "1"), ("fold", "1")]));
-        assert!(!is_folded(&[("v", "1")]) && !is_folded(&[("select", "7")]) && !is_folded(&[("fold", "0")]));
+        assert!(
+            is_folded(&[("profile", "a.out"), ("view", "flame")])
+                && is_folded(&[("v", "1"), ("fold", "1")])
+        );
+        assert!(
+            !is_folded(&[("v", "1")])
+                && !is_folded(&[("select", "7")])
+                && !is_folded(&[("fold", "0")])
+        );
     }
 
     #[test]
     fn bad_parameters_are_ignored() {
-        let read = parameters(&[("view", "flame"), ("select", "-1"), ("parts", "1.x"), ("colour", "red")]).view();
-        let mut expected = View { tab: Some(Tab::Flame), ..View::default() };
+        let read = parameters(&[
+            ("view", "flame"),
+            ("select", "-1"),
+            ("parts", "1.x"),
+            ("colour", "red"),
+        ])
+        .view();
+        let mut expected = View {
+            tab: Some(Tab::Flame),
+            ..View::default()
+        };
         // The link has `select`, and so is folded only if it says so.
         expected.lens.fold = false;
         assert_eq!(read, expected);
-        assert_eq!(parameters(&[("v", "2"), ("view", "flame")]).view(), View::default());
+        assert_eq!(
+            parameters(&[("v", "2"), ("view", "flame")]).view(),
+            View::default()
+        );
     }
 }

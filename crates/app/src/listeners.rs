@@ -46,8 +46,10 @@ pub fn ask_before_leaving() -> EventListener {
 /// The key, unless it is being typed into a field or belongs to a shortcut of the browser.
 pub fn shortcut(event: &Event) -> Option<String> {
     let event = event.dyn_ref::<KeyboardEvent>()?;
-    let taken = event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented();
-    (!taken && around(event, &format!("{TEXT_FIELDS}, select, dialog")).is_none()).then(|| event.key())
+    let taken =
+        event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented();
+    (!taken && around(event, &format!("{TEXT_FIELDS}, select, dialog")).is_none())
+        .then(|| event.key())
 }
 
 fn key_down(event: &Event, _: &Dispatch) -> Option<Command> {
@@ -63,11 +65,17 @@ fn key_down(event: &Event, _: &Dispatch) -> Option<Command> {
 }
 
 fn pointer_down(event: &Event, _: &Dispatch) -> Option<Command> {
-    (find(".menu-items").is_some() && around(event, ".menu").is_none()).then_some(Command::Panel(None))
+    (find(".menu-items").is_some() && around(event, ".menu").is_none())
+        .then_some(Command::Panel(None))
 }
 
 fn drag_over(event: &Event, _: &Dispatch) -> Option<Command> {
-    if event.unchecked_ref::<DragEvent>().data_transfer()?.types().includes(&"Files".into(), 0) {
+    if event
+        .unchecked_ref::<DragEvent>()
+        .data_transfer()?
+        .types()
+        .includes(&"Files".into(), 0)
+    {
         event.prevent_default();
         set_root_attribute("data-dragging", Some(""));
     }
@@ -85,7 +93,9 @@ fn dropped(event: &Event, dispatch: &Dispatch) -> Option<Command> {
     transfer.files().filter(|files| files.length() > 0)?;
     event.prevent_default();
     let (files, dispatch) = (host::dropped_files(&transfer), dispatch.clone());
-    spawn_local(async move { dispatch.emit(files.await.map_or_else(Command::Fail, Command::Dropped)) });
+    spawn_local(
+        async move { dispatch.emit(files.await.map_or_else(Command::Fail, Command::Dropped)) },
+    );
     None
 }
 
@@ -93,8 +103,15 @@ fn pasted(event: &Event, _: &Dispatch) -> Option<Command> {
     let clipboard = event.unchecked_ref::<ClipboardEvent>().clipboard_data()?;
     let files = listed_files(clipboard.files());
     let command = if files.is_empty() {
-        around(event, "input[type=search]").is_none().then_some(())?;
-        Command::OpenText(clipboard.get_data("text/plain").ok().filter(|text| !text.is_empty())?)
+        around(event, "input[type=search]")
+            .is_none()
+            .then_some(())?;
+        Command::OpenText(
+            clipboard
+                .get_data("text/plain")
+                .ok()
+                .filter(|text| !text.is_empty())?,
+        )
     } else {
         Command::Dropped(files)
     };

@@ -18,7 +18,9 @@ mod view;
 mod workspace;
 
 fn main() {
-    let root = gloo::utils::document().get_element_by_id("app").expect("index.html has the element");
+    let root = gloo::utils::document()
+        .get_element_by_id("app")
+        .expect("index.html has the element");
     root.set_inner_html("");
     yew::Renderer::<components::App>::with_root(root).render();
 }

@@ -27,15 +27,21 @@ pub struct Room {
 }
 
 /// The panes that can be maximised, by their names in the settings and in the style sheet.
-const PANES: [(Pane, &str); 3] =
-    [(Pane::Functions, "functions"), (Pane::Details, "details"), (Pane::Picture, "picture")];
+const PANES: [(Pane, &str); 3] = [
+    (Pane::Functions, "functions"),
+    (Pane::Details, "details"),
+    (Pane::Picture, "picture"),
+];
 
 impl Room {
     /// The sizes in percent at which both sides of a divider stay usable.
     pub const SIZES: std::ops::RangeInclusive<u8> = 15..=85;
 
     pub fn maximised_name(self) -> Option<&'static str> {
-        PANES.iter().find(|pane| Some(pane.0) == self.maximised).map(|pane| pane.1)
+        PANES
+            .iter()
+            .find(|pane| Some(pane.0) == self.maximised)
+            .map(|pane| pane.1)
     }
 }
 
@@ -45,12 +51,36 @@ fn storage() -> Option<Storage> {
 
 impl Settings {
     pub fn load() -> Self {
-        let stored = Parameters::parse(&storage().and_then(|storage| storage.get_item(KEY).ok()?).unwrap_or_default());
-        let theme = THEMES.iter().find(|theme| Some(theme.0) == stored.get("theme")).map_or("", |theme| theme.0);
-        let size = |key| stored.get(key)?.parse().ok().filter(|size| Room::SIZES.contains(size));
-        let maximised = PANES.iter().find(|pane| Some(pane.1) == stored.get("maximised")).map(|pane| pane.0);
-        let room = Room { tables_width: size("tables-width"), details_height: size("details-height"), maximised };
-        let settings = Self { theme, full_names: stored.get("names") == Some("full"), room };
+        let stored = Parameters::parse(
+            &storage()
+                .and_then(|storage| storage.get_item(KEY).ok()?)
+                .unwrap_or_default(),
+        );
+        let theme = THEMES
+            .iter()
+            .find(|theme| Some(theme.0) == stored.get("theme"))
+            .map_or("", |theme| theme.0);
+        let size = |key| {
+            stored
+                .get(key)?
+                .parse()
+                .ok()
+                .filter(|size| Room::SIZES.contains(size))
+        };
+        let maximised = PANES
+            .iter()
+            .find(|pane| Some(pane.1) == stored.get("maximised"))
+            .map(|pane| pane.0);
+        let room = Room {
+            tables_width: size("tables-width"),
+            details_height: size("details-height"),
+            maximised,
+        };
+        let settings = Self {
+            theme,
+            full_names: stored.get("names") == Some("full"),
+            room,
+        };
         settings.show_theme();
         settings
     }
@@ -60,7 +90,10 @@ impl Settings {
         let mut stored = Parameters::default();
         stored.add("theme", self.theme);
         stored.add("names", if self.full_names { "full" } else { "" });
-        for (key, size) in [("tables-width", self.room.tables_width), ("details-height", self.room.details_height)] {
+        for (key, size) in [
+            ("tables-width", self.room.tables_width),
+            ("details-height", self.room.details_height),
+        ] {
             stored.add(key, &size.map(|size| size.to_string()).unwrap_or_default());
         }
         stored.add("maximised", self.room.maximised_name().unwrap_or_default());
@@ -69,6 +102,9 @@ impl Settings {
     }
 
     fn show_theme(self) {
-        set_root_attribute("data-theme", Some(self.theme).filter(|theme| !theme.is_empty()));
+        set_root_attribute(
+            "data-theme",
+            Some(self.theme).filter(|theme| !theme.is_empty()),
+        );
     }
 }

@@ -11,31 +11,42 @@ const EXTENSIONS: &str = "c h cc cpp cxx c++ hh hpp hxx inc inl ipp tcc s asm m 
 pub fn is_plainly_source(name: &str) -> bool {
     // Profilers put the name of the script after their own: `cachegrind.out.index.php`.
     !name.contains(".out.")
-        && name
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| EXTENSIONS.split(' ').any(|extension| extension.eq_ignore_ascii_case(ending)))
+        && name.rsplit_once('.').is_some_and(|(_, ending)| {
+            EXTENSIONS
+                .split(' ')
+                .any(|extension| extension.eq_ignore_ascii_case(ending))
+        })
 }
 
 fn steps_from_end(path: &str) -> impl Iterator<Item = &str> {
-    path.rsplit(['/', '\\']).filter(|step| !step.is_empty() && *step != ".")
+    path.rsplit(['/', '\\'])
+        .filter(|step| !step.is_empty() && *step != ".")
 }
 
 fn shared_steps(one: &str, other: &str) -> usize {
-    steps_from_end(one).zip(steps_from_end(other)).take_while(|(a, b)| a == b).count()
+    steps_from_end(one)
+        .zip(steps_from_end(other))
+        .take_while(|(a, b)| a == b)
+        .count()
 }
 
 /// The indices of the paths that share the longest suffix with `wanted`. More than one is a tie.
 fn best_matches<'a>(wanted: &str, paths: impl Iterator<Item = &'a str>) -> Vec<usize> {
     let shared: Vec<_> = paths.map(|path| shared_steps(wanted, path)).collect();
     let longest = shared.iter().copied().max().unwrap_or(0).max(1);
-    (0..shared.len()).filter(|&index| shared[index] == longest).collect()
+    (0..shared.len())
+        .filter(|&index| shared[index] == longest)
+        .collect()
 }
 
 /// Whether the user's file at `path` might as well be another of the profile's files.
 fn has_rival(wanted: &SourceFile, path: &str) -> bool {
     // `util.c` and `src/util.c` may be two ways to write one file.
     let is_another = |other: &&String| {
-        shared_steps(&wanted.path, other) < steps_from_end(&wanted.path).count().min(steps_from_end(other).count())
+        shared_steps(&wanted.path, other)
+            < steps_from_end(&wanted.path)
+                .count()
+                .min(steps_from_end(other).count())
     };
     wanted
         .namesakes
@@ -57,14 +68,17 @@ enum Fit {
 
 fn fit(wanted: &SourceFile, paths: &[&str]) -> Fit {
     let best = best_matches(&wanted.path, paths.iter().copied());
-    let Some(&newest) = best.last() else { return Fit::None };
+    let Some(&newest) = best.last() else {
+        return Fit::None;
+    };
     // A file that was added again, as after an edit, has the same path as before.
     let is_one_file = best.iter().all(|&index| paths[index] == paths[newest]);
     if !is_one_file || has_rival(wanted, paths[newest]) {
         return Fit::OneOf(best);
     }
     let depth = |path| steps_from_end(path).count();
-    let is_in_other_folder = shared_steps(&wanted.path, paths[newest]) == 1 && depth(&wanted.path) > 1;
+    let is_in_other_folder =
+        shared_steps(&wanted.path, paths[newest]) == 1 && depth(&wanted.path) > 1;
     match depth(paths[newest]) {
         2 if is_in_other_folder => Fit::Likely(newest),
         3.. if is_in_other_folder => Fit::OneOf(best),
@@ -91,23 +105,54 @@ pub struct Resolution {
 
 impl SourceChoices {
     pub fn resolve(&self, wanted: &SourceFile, sources: &[Rc<DroppedFile>]) -> Resolution {
-        match fit(wanted, &sources.iter().map(|source| source.path.as_str()).collect::<Vec<_>>()) {
-            Fit::None => Resolution { source: None, candidates: Vec::new() },
-            Fit::Certain(index) => Resolution { source: Some(sources[index].clone()), candidates: Vec::new() },
+        match fit(
+            wanted,
+            &sources
+                .iter()
+                .map(|source| source.path.as_str())
+                .collect::<Vec<_>>(),
+        ) {
+            Fit::None => Resolution {
+                source: None,
+                candidates: Vec::new(),
+            },
+            Fit::Certain(index) => Resolution {
+                source: Some(sources[index].clone()),
+                candidates: Vec::new(),
+            },
             Fit::Likely(index) => Resolution {
-                source: self.answers.get(&wanted.path).map_or(Some(&sources[index]), Option::as_ref).cloned(),
+                source: self
+                    .answers
+                    .get(&wanted.path)
+                    .map_or(Some(&sources[index]), Option::as_ref)
+                    .cloned(),
                 candidates: vec![sources[index].clone()],
             },
             Fit::OneOf(indices) => Resolution {
-                source: self.answers.get(&wanted.path).map_or(self.given.get(&wanted.id), Option::as_ref).cloned(),
-                candidates: indices.into_iter().map(|index| sources[index].clone()).collect(),
+                source: self
+                    .answers
+                    .get(&wanted.path)
+                    .map_or(self.given.get(&wanted.id), Option::as_ref)
+                    .cloned(),
+                candidates: indices
+                    .into_iter()
+                    .map(|index| sources[index].clone())
+                    .collect(),
             },
         }
     }
 
     /// The file to show for `wanted`, unless the worker has it already.
-    pub fn to_give(&self, wanted: &SourceFile, sources: &[Rc<DroppedFile>]) -> Option<Rc<DroppedFile>> {
-        let is_new = |source: &Rc<_>| self.given.get(&wanted.id).is_none_or(|given| !Rc::ptr_eq(given, source));
+    pub fn to_give(
+        &self,
+        wanted: &SourceFile,
+        sources: &[Rc<DroppedFile>],
+    ) -> Option<Rc<DroppedFile>> {
+        let is_new = |source: &Rc<_>| {
+            self.given
+                .get(&wanted.id)
+                .is_none_or(|given| !Rc::ptr_eq(given, source))
+        };
         self.resolve(wanted, sources).source.filter(is_new)
     }
 
@@ -134,7 +179,12 @@ mod tests {
 
     #[test]
     fn the_longest_suffix_of_whole_steps_wins() {
-        let matches = |wanted| best_matches(wanted, ["p/a/util.c", "p/b/util.c", "p/myutil.c"].into_iter());
+        let matches = |wanted| {
+            best_matches(
+                wanted,
+                ["p/a/util.c", "p/b/util.c", "p/myutil.c"].into_iter(),
+            )
+        };
         assert_eq!(matches("/build/b/./util.c"), [1]);
         assert_eq!(matches(r"C:\build\a\util.c"), [0]);
         assert_eq!(matches("/build/util.c"), [0, 1]);
@@ -151,7 +201,10 @@ mod tests {
         let with_rival = wanted(&["/build/a/util.c"]);
         assert_eq!(fit(&with_rival, &["util.c"]), Fit::OneOf(vec![0]));
         assert_eq!(fit(&with_rival, &["a/util.c"]), Fit::OneOf(vec![0]));
-        assert_eq!(fit(&with_rival, &["util.c", "util.c"]), Fit::OneOf(vec![0, 1]));
+        assert_eq!(
+            fit(&with_rival, &["util.c", "util.c"]),
+            Fit::OneOf(vec![0, 1])
+        );
         assert_eq!(fit(&with_rival, &["a/util.c", "b/util.c"]), Fit::Certain(1));
         assert_eq!(fit(&wanted(&[]), &["util.c", "util.c"]), Fit::Certain(1));
         assert_eq!(fit(&wanted(&["b/util.c"]), &["util.c"]), Fit::Certain(0));

@@ -36,8 +36,9 @@ thread_local!(static STATUS: RefCell<Status> = RefCell::default());
 
 impl Status {
     fn publish(&mut self) {
-        self.drawn |=
-            [Pane::Functions, Pane::Findings, Pane::Picture].iter().all(|&pane| self.waiting[pane as usize] == 0);
+        self.drawn |= [Pane::Functions, Pane::Findings, Pane::Picture]
+            .iter()
+            .all(|&pane| self.waiting[pane as usize] == 0);
         let state = match self.phase {
             Phase::Empty => "empty",
             Phase::Showing(_) if self.drawn => "ready",
@@ -46,10 +47,17 @@ impl Status {
         };
         set_root_attribute("data-state", Some(state));
         let _ = document_element().toggle_attribute_with_force("data-busy", self.waiting != [0; 5]);
-        for (selector, waiting) in
-            ["section.functions", "section.details", ".findings", "section.picture"].iter().zip(self.waiting)
+        for (selector, waiting) in [
+            "section.functions",
+            "section.details",
+            ".findings",
+            "section.picture",
+        ]
+        .iter()
+        .zip(self.waiting)
         {
-            let _ = find(selector).map(|pane| pane.toggle_attribute_with_force("data-busy", waiting > 0));
+            let _ = find(selector)
+                .map(|pane| pane.toggle_attribute_with_force("data-busy", waiting > 0));
         }
     }
 }

@@ -1,7 +1,8 @@
 //! How one profile is being looked at, and the ways in which that changes.
 
 use profscope_protocol::{
-    Colouring, Focus, Grouping, Hidden, Lens, PictureKind, Sort, SourceLine, Summary, TableKind, TableQuery, Within,
+    Colouring, Focus, Grouping, Hidden, Lens, PictureKind, Sort, SourceLine, Summary, TableKind,
+    TableQuery, Within,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,10 +15,22 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 5] = [Self::Graph, Self::Flame, Self::Tree, Self::Treemap, Self::Source];
+    pub const ALL: [Self; 5] = [
+        Self::Graph,
+        Self::Flame,
+        Self::Tree,
+        Self::Treemap,
+        Self::Source,
+    ];
 
     pub fn title(self) -> &'static str {
-        ["Call graph", "Flame graph", "Call tree", "Treemap", "Source"][self as usize]
+        [
+            "Call graph",
+            "Flame graph",
+            "Call tree",
+            "Treemap",
+            "Source",
+        ][self as usize]
     }
 
     pub fn key(self) -> &'static str {
@@ -59,15 +72,34 @@ impl Grid {
 
     /// Whether its rows are those of source code, which are lower than others.
     pub fn is_code(self) -> bool {
-        matches!(self, Self::Lines | Self::Instructions | Self::CostliestLines)
+        matches!(
+            self,
+            Self::Lines | Self::Instructions | Self::CostliestLines
+        )
     }
 
     pub fn title(self) -> &'static str {
-        ["Functions", "Callers", "Callees", "Call tree", "Lines", "Instructions", "Costliest lines"][self as usize]
+        [
+            "Functions",
+            "Callers",
+            "Callees",
+            "Call tree",
+            "Lines",
+            "Instructions",
+            "Costliest lines",
+        ][self as usize]
     }
 
     pub fn key(self) -> &'static str {
-        ["functions", "callers", "callees", "tree", "lines", "instructions", "costliest-lines"][self as usize]
+        [
+            "functions",
+            "callers",
+            "callees",
+            "tree",
+            "lines",
+            "instructions",
+            "costliest-lines",
+        ][self as usize]
     }
 }
 
@@ -146,9 +178,16 @@ impl View {
     pub fn apply(&mut self, change: Change) {
         let changes_functions = matches!(
             change,
-            Change::Hide(_) | Change::HideMatches | Change::Unhide(_) | Change::Focus(_) | Change::Fold(_)
+            Change::Hide(_)
+                | Change::HideMatches
+                | Change::Unhide(_)
+                | Change::Focus(_)
+                | Change::Fold(_)
         );
-        let changes_filter = matches!(change, Change::Filter(_) | Change::Regex(_) | Change::NamesOnly(_));
+        let changes_filter = matches!(
+            change,
+            Change::Filter(_) | Change::Regex(_) | Change::NamesOnly(_)
+        );
         let changes_direction = matches!(change, Change::BottomUp(_));
         if changes_functions {
             self.revealed.clear();
@@ -163,10 +202,12 @@ impl View {
             self.expanded = None;
         }
         // Cycles are numbered by cost, so a number means another one once costs change.
-        let changes_costs = changes_functions || matches!(change, Change::Event(_) | Change::Parts(_) | Change::Swap);
+        let changes_costs = changes_functions
+            || matches!(change, Change::Event(_) | Change::Parts(_) | Change::Swap);
         if changes_costs && self.grouping == Some(Grouping::Cycle) {
             self.treemap_zoom.clear();
-            self.within.take_if(|within| matches!(within, Within::Group(_)));
+            self.within
+                .take_if(|within| matches!(within, Within::Group(_)));
         }
         match change {
             Change::Tab(tab) => self.tab = Some(tab),
@@ -200,7 +241,11 @@ impl View {
             Change::OpenRows(paths) => self.expanded = Some(paths),
             Change::StartUp(with_start_up) => self.with_start_up = with_start_up,
             Change::OpenPath(path) => {
-                self.expanded = Some((1..path.len()).map(|depth| path[..depth].to_vec()).collect());
+                self.expanded = Some(
+                    (1..path.len())
+                        .map(|depth| path[..depth].to_vec())
+                        .collect(),
+                );
                 self.selected = path.last().copied().or(self.selected);
                 self.tab = Some(Tab::Tree);
             }
@@ -219,7 +264,10 @@ impl View {
             Focus::Package(package) => hidden == Hidden::Package(package),
         });
         // A group that is hidden has no functions left to list.
-        if matches!(hidden, Hidden::File(_) | Hidden::Object(_) | Hidden::Package(_)) {
+        if matches!(
+            hidden,
+            Hidden::File(_) | Hidden::Object(_) | Hidden::Package(_)
+        ) {
             self.within = None;
         }
         if !self.lens.hidden.contains(&hidden) {
@@ -242,32 +290,69 @@ impl View {
 
     /// A comparison has other columns and other functions; only what does not name them is kept.
     pub fn for_other_baseline(&self) -> Self {
-        let Lens { event, filter, fold, .. } = self.lens.clone();
-        let lens = Lens { event, filter, fold, ..Lens::default() };
-        Self { lens, tab: self.tab, grouping: self.grouping, bottom_up: self.bottom_up, ..Self::default() }
+        let Lens {
+            event,
+            filter,
+            fold,
+            ..
+        } = self.lens.clone();
+        let lens = Lens {
+            event,
+            filter,
+            fold,
+            ..Lens::default()
+        };
+        Self {
+            lens,
+            tab: self.tab,
+            grouping: self.grouping,
+            bottom_up: self.bottom_up,
+            ..Self::default()
+        }
     }
 
     /// Drops the choices that the profile does not offer, as a link may hold.
     pub fn keep_to(&mut self, summary: &Summary) {
-        self.lens.event.take_if(|name| !summary.events.iter().any(|event| event.name == *name));
-        self.lens.parts.take_if(|parts| parts.iter().any(|part| *part as usize >= summary.parts.len()));
-        self.grouping.take_if(|grouping| !summary.groupings.contains(grouping));
+        self.lens
+            .event
+            .take_if(|name| !summary.events.iter().any(|event| event.name == *name));
+        self.lens.parts.take_if(|parts| {
+            parts
+                .iter()
+                .any(|part| *part as usize >= summary.parts.len())
+        });
+        self.grouping
+            .take_if(|grouping| !summary.groupings.contains(grouping));
         self.within = self.grouping.and(self.within);
     }
 
     pub fn tab(&self, summary: &Summary) -> Tab {
-        self.tab.unwrap_or(if summary.has_graph { Tab::Graph } else { Tab::Treemap })
+        self.tab.unwrap_or(if summary.has_graph {
+            Tab::Graph
+        } else {
+            Tab::Treemap
+        })
     }
 
     pub fn graph(&self) -> PictureKind {
-        PictureKind::Graph { detail: self.detail, around: self.around, revealed: self.revealed.clone() }
+        PictureKind::Graph {
+            detail: self.detail,
+            around: self.around,
+            revealed: self.revealed.clone(),
+        }
     }
 
     pub fn picture(&self, tab: Tab) -> Option<PictureKind> {
         match tab {
             Tab::Graph => Some(self.graph()),
-            Tab::Flame => Some(PictureKind::Flame { bottom_up: self.bottom_up, zoom: self.flame_zoom.clone() }),
-            Tab::Treemap => Some(PictureKind::Treemap { grouping: self.grouping, zoom: self.treemap_zoom.clone() }),
+            Tab::Flame => Some(PictureKind::Flame {
+                bottom_up: self.bottom_up,
+                zoom: self.flame_zoom.clone(),
+            }),
+            Tab::Treemap => Some(PictureKind::Treemap {
+                grouping: self.grouping,
+                zoom: self.treemap_zoom.clone(),
+            }),
             Tab::Tree | Tab::Source => None,
         }
     }
@@ -275,9 +360,11 @@ impl View {
     /// The query for a table, as yet for no rows. `function` is the one whose callers, callees or lines are meant.
     pub fn table(&self, grid: Grid, function: u32) -> TableQuery {
         let kind = match grid {
-            Grid::Functions => {
-                TableKind::Functions { grouping: self.grouping, within: self.within, extras: self.extras.clone() }
-            }
+            Grid::Functions => TableKind::Functions {
+                grouping: self.grouping,
+                within: self.within,
+                extras: self.extras.clone(),
+            },
             Grid::Callers => TableKind::Callers(function),
             Grid::Callees => TableKind::Callees(function),
             Grid::Tree => TableKind::Tree {
@@ -285,10 +372,23 @@ impl View {
                 open: self.expanded.clone(),
                 with_start_up: self.with_start_up,
             },
-            Grid::Lines => TableKind::Lines { function, extras: self.extras.clone(), wanted: self.line },
-            Grid::Instructions => TableKind::Instructions { function, extras: self.extras.clone() },
+            Grid::Lines => TableKind::Lines {
+                function,
+                extras: self.extras.clone(),
+                wanted: self.line,
+            },
+            Grid::Instructions => TableKind::Instructions {
+                function,
+                extras: self.extras.clone(),
+            },
             Grid::CostliestLines => TableKind::CostliestLines,
         };
-        TableQuery { kind, sort: self.sorts[grid as usize].clone(), first_row: 0, rows: 0, find: None }
+        TableQuery {
+            kind,
+            sort: self.sorts[grid as usize].clone(),
+            first_row: 0,
+            rows: 0,
+            find: None,
+        }
     }
 }

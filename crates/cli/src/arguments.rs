@@ -121,7 +121,7 @@ pub struct Diff {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum SortBy {
     #[value(name = "self")]
-    Own,
+    SelfCost,
     Inclusive,
     Calls,
     PerCall,

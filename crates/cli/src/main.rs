@@ -9,7 +9,8 @@ use arguments::{Arguments, Command, DiffFormat, Group, Reading, SortBy, Target};
 use clap::{Parser, ValueEnum};
 use open::Audience;
 use profscope_protocol::{
-    Answer, Export, Grouping, PictureKind, PictureQuery, Question, Redact, Sort, TableKind, TableQuery,
+    Answer, Export, Grouping, PictureKind, PictureQuery, Question, Redact, Sort, TableKind,
+    TableQuery,
 };
 use profscope_views::export::diff::Style;
 use profscope_views::{Session, printable};
@@ -56,7 +57,11 @@ fn redaction(reading: &Reading) -> Option<Redact> {
 
 fn function_table(grouping: Option<Grouping>, sort: Option<Sort>, rows: u32) -> TableQuery {
     TableQuery {
-        kind: TableKind::Functions { grouping, within: None, extras: Vec::new() },
+        kind: TableKind::Functions {
+            grouping,
+            within: None,
+            extras: Vec::new(),
+        },
         sort,
         first_row: 0,
         rows,
@@ -66,7 +71,12 @@ fn function_table(grouping: Option<Grouping>, sort: Option<Sort>, rows: u32) -> 
 
 fn top(arguments: &arguments::Top) -> Result<()> {
     let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
-    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing), Audience::People)?;
+    let lens = open::lens(
+        &mut session,
+        &arguments.reading,
+        Some(&arguments.narrowing),
+        Audience::People,
+    )?;
     let grouping = arguments.group.map(|group| match group {
         Group::Package => Grouping::Package,
         Group::Object => Grouping::Object,
@@ -80,24 +90,54 @@ fn top(arguments: &arguments::Top) -> Result<()> {
             descending: !matches!(by, SortBy::Name | SortBy::Place),
         })
     });
-    if let (Some(sort), Answer::Table(table)) =
-        (&sort, session.answer(&lens, &Question::Table(function_table(grouping, sort.clone(), 0))))
-    {
-        ensure!(table.sort.as_ref() == Some(sort), "This table has no `{}` column to sort by.", sort.column);
+    if let (Some(sort), Answer::Table(table)) = (
+        &sort,
+        session.answer(
+            &lens,
+            &Question::Table(function_table(grouping, sort.clone(), 0)),
+        ),
+    ) {
+        ensure!(
+            table.sort.as_ref() == Some(sort),
+            "This table has no `{}` column to sort by.",
+            sort.column
+        );
     }
-    let query = function_table(grouping, sort, if arguments.limit == 0 { u32::MAX } else { arguments.limit });
-    print(session.text_table(&lens, &query, redaction(&arguments.reading)).as_bytes())
+    let query = function_table(
+        grouping,
+        sort,
+        if arguments.limit == 0 {
+            u32::MAX
+        } else {
+            arguments.limit
+        },
+    );
+    print(
+        session
+            .text_table(&lens, &query, redaction(&arguments.reading))
+            .as_bytes(),
+    )
 }
 
 fn export(arguments: &arguments::Export) -> Result<()> {
-    let output = arguments.output.as_ref().filter(|path| path.as_os_str() != "-");
+    let output = arguments
+        .output
+        .as_ref()
+        .filter(|path| path.as_os_str() != "-");
     if let Some(path) = output {
-        let inputs = arguments.files.iter().chain(&arguments.reading.executable).map(PathBuf::as_path);
+        let inputs = arguments
+            .files
+            .iter()
+            .chain(&arguments.reading.executable)
+            .map(PathBuf::as_path);
         output::check_is_no_input(path, inputs).with_context(|| path.display().to_string())?;
     }
     let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
-    let audience =
-        if matches!(arguments.to, Target::Dot | Target::Svg) { Audience::People } else { Audience::Programs };
+    let audience = if matches!(arguments.to, Target::Dot | Target::Svg) {
+        Audience::People
+    } else {
+        Audience::Programs
+    };
     let lens = open::lens(&mut session, &arguments.reading, None, audience)?;
     let picture = |kind| PictureQuery {
         kind,
@@ -107,13 +147,20 @@ fn export(arguments: &arguments::Export) -> Result<()> {
         colouring: None,
         sample_width: None,
     };
-    let graph = picture(PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() });
+    let graph = picture(PictureKind::Graph {
+        detail: 0,
+        around: false,
+        revealed: Vec::new(),
+    });
     let export = match arguments.to {
         Target::Json => Export::Json,
         Target::Csv => Export::Csv(function_table(None, None, u32::MAX)),
         Target::Dot => Export::Dot(graph),
         Target::Svg if session.summary().has_graph => Export::Svg(graph),
-        Target::Svg => Export::Svg(picture(PictureKind::Treemap { grouping: None, zoom: Vec::new() })),
+        Target::Svg => Export::Svg(picture(PictureKind::Treemap {
+            grouping: None,
+            zoom: Vec::new(),
+        })),
         Target::Callgrind => Export::Callgrind,
         Target::Folded => Export::Folded,
         Target::Pprof => Export::Pprof,
@@ -123,7 +170,9 @@ fn export(arguments: &arguments::Export) -> Result<()> {
         tell(&format!("note: {note}"));
     }
     match output.filter(|path| !output::is_standard_output(path)) {
-        Some(path) => output::write(path, &converted.bytes).with_context(|| path.display().to_string()),
+        Some(path) => {
+            output::write(path, &converted.bytes).with_context(|| path.display().to_string())
+        }
         None => print(&converted.bytes),
     }
 }
@@ -133,19 +182,33 @@ fn diff(arguments: &arguments::Diff) -> Result<ExitCode> {
     let before = read(&arguments.before)?;
     let mut session = Session::new(read(&arguments.after)?);
     session.set_baseline(Some(before))?;
-    let audience = if arguments.format == DiffFormat::Json { Audience::Programs } else { Audience::People };
-    let lens = open::lens(&mut session, &arguments.reading, Some(&arguments.narrowing), audience)?;
+    let audience = if arguments.format == DiffFormat::Json {
+        Audience::Programs
+    } else {
+        Audience::People
+    };
+    let lens = open::lens(
+        &mut session,
+        &arguments.reading,
+        Some(&arguments.narrowing),
+        audience,
+    )?;
     let (style, usual_limit) = match arguments.format {
         DiffFormat::Text => (Style::Text, 20),
         DiffFormat::Markdown => (Style::Markdown, 20),
         DiffFormat::Json => (Style::Json, 0),
     };
-    let limit = Some(arguments.limit.unwrap_or(usual_limit)).filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+    let limit = Some(arguments.limit.unwrap_or(usual_limit))
+        .filter(|&limit| limit > 0)
+        .unwrap_or(usize::MAX);
     let differences = session.differences(&lens, style, limit, redaction(&arguments.reading));
     print(differences.text.as_bytes())?;
-    let growth = (i128::from(differences.total_after) - i128::from(differences.total_before)) as f64;
+    let growth =
+        (i128::from(differences.total_after) - i128::from(differences.total_before)) as f64;
     match arguments.fail_above {
-        Some(_) if differences.is_incomplete => bail!("A run is incomplete, so --fail-above cannot judge it."),
+        Some(_) if differences.is_incomplete => {
+            bail!("A run is incomplete, so --fail-above cannot judge it.")
+        }
         Some(percent) if growth * 100.0 > percent * (differences.total_before as f64).abs() => {
             tell(&format!("The total grew by more than {percent}%."));
             Ok(GREW_TOO_MUCH.into())

@@ -8,20 +8,32 @@ use std::path::Path;
 
 /// Only of a plain file: opening a pipe to look at it would wait for its other end.
 fn handle(path: &Path) -> Option<Handle> {
-    path.is_file().then(|| Handle::from_path(path).ok()).flatten()
+    path.is_file()
+        .then(|| Handle::from_path(path).ok())
+        .flatten()
 }
 
 /// Whether this is `-`, or the file that standard output goes to, as `/dev/stdout` may be.
 pub fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-") || handle(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file))
+    path == Path::new("-")
+        || handle(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file))
 }
 
 /// Refuses an output that is one of the inputs under any name: by another path, a link, or as standard input.
 pub fn check_is_no_input<'a>(output: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
-    let Some(existing) = handle(output) else { return Ok(()) };
+    let Some(existing) = handle(output) else {
+        return Ok(());
+    };
     for input in inputs {
-        let input = if input == Path::new("-") { Handle::stdin().ok() } else { handle(input) };
-        ensure!(input.as_ref() != Some(&existing), "This is also an input, which would be lost. Choose another name.");
+        let input = if input == Path::new("-") {
+            Handle::stdin().ok()
+        } else {
+            handle(input)
+        };
+        ensure!(
+            input.as_ref() != Some(&existing),
+            "This is also an input, which would be lost. Choose another name."
+        );
     }
     Ok(())
 }
@@ -36,7 +48,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     // Through a link, it is the linked file that is meant.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    let mut beside = tempfile::Builder::new().prefix(".profscope").make_in(folder, |name| File::create_new(name))?;
+    let mut beside = tempfile::Builder::new()
+        .prefix(".profscope")
+        .make_in(folder, |name| File::create_new(name))?;
     if let Some(old) = old {
         ensure!(!old.permissions().readonly(), "The file is read-only.");
         beside.as_file().set_permissions(old.permissions())?;

@@ -13,15 +13,29 @@ fn file(name: &str, text: &str) -> String {
 
 fn start(arguments: &[&str]) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_profscope"));
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 /// The exit code, standard output with its spacing collapsed, and standard error.
 fn finish(mut child: Child, input: &str) -> (i32, String, String) {
     child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
     let output = child.wait_with_output().unwrap();
-    let words = String::from_utf8(output.stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
-    (output.status.code().unwrap(), words, String::from_utf8(output.stderr).unwrap())
+    let words = String::from_utf8(output.stdout)
+        .unwrap()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    (
+        output.status.code().unwrap(),
+        words,
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 fn run(arguments: &[&str], input: &str) -> (i32, String, String) {
@@ -32,14 +46,19 @@ fn run(arguments: &[&str], input: &str) -> (i32, String, String) {
 fn top_sorts_limits_hides_and_groups() {
     let top = |options: &[&str]| run(&[&["top", "-"], options].concat(), BEFORE).1;
     assert!(top(&["--limit", "1"]).ends_with("80 80.0% 80 80.0% 4 20 libc.so.6 work … and 1 more"));
-    assert!(top(&["--event", "Dr", "--sort", "inclusive"]).contains("Function 1 10.0% 10 100% 0 – app main"));
+    assert!(
+        top(&["--event", "Dr", "--sort", "inclusive"])
+            .contains("Function 1 10.0% 10 100% 0 – app main")
+    );
     assert!(top(&["--hide", "libc"]).ends_with("Function 100 100% 100 100% 0 – app main"));
     assert!(
-        top(&["--group", "object", "--filter", "^w", "--regex"]).ends_with("Object 1 80 80.0% 80 80.0% 4 libc.so.6")
+        top(&["--group", "object", "--filter", "^w", "--regex"])
+            .ends_with("Object 1 80 80.0% 80 80.0% 4 libc.so.6")
     );
 }
 
-const CRATES: &str = "app::main;rayon::run;rayon_core::steal 100\napp::main;rayon::run;app::Grid<u8>::fill 900\n";
+const CRATES: &str =
+    "app::main;rayon::run;rayon_core::steal 100\napp::main;rayon::run;app::Grid<u8>::fill 900\n";
 
 #[test]
 fn top_prints_findings_and_knows_packages() {
@@ -48,12 +67,14 @@ fn top_prints_findings_and_knows_packages() {
         "Grid::fill is costliest: 90.0% self, all from rayon::run. By package: app 90.0%, rayon_core 10.0%."
     ));
     assert!(top(&["--full-names", "--limit", "1"]).ends_with("app::Grid<u8>::fill … and 3 more"));
-    assert!(
-        top(&["--group", "package"])
-            .ends_with("2 900 90.0% 1,000 100% app 1 100 10.0% 100 10.0% rayon_core 1 0 0% 1,000 100% rayon")
-    );
+    assert!(top(&["--group", "package"]).ends_with(
+        "2 900 90.0% 1,000 100% app 1 100 10.0% 100 10.0% rayon_core 1 0 0% 1,000 100% rayon"
+    ));
     for hidden in ["rayon", "rayon*"] {
-        assert!(top(&["--hide", hidden]).ends_with("900 90.0% 900 90.0% Grid::fill 100 10.0% 1,000 100% app::main"));
+        assert!(
+            top(&["--hide", hidden])
+                .ends_with("900 90.0% 900 90.0% Grid::fill 100 10.0% 1,000 100% app::main")
+        );
     }
     assert!(top(&["--focus", "fill"]).ends_with("Function 900 90.0% 900 90.0% Grid::fill"));
 }
@@ -61,59 +82,124 @@ fn top_prints_findings_and_knows_packages() {
 #[test]
 fn people_get_recursion_levels_joined_and_programs_get_them_as_written() {
     let levels = |inner: u32| {
-        format!("creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 {inner}\nfn=f'2\n1 {inner}\n")
+        format!(
+            "creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 {inner}\nfn=f'2\n1 {inner}\n"
+        )
     };
     let before = file("levels", &levels(20));
     let diff = |options: &[&str]| run(&[&["diff", &before, "-"], options].concat(), &levels(25)).1;
     assert!(diff(&[]).contains("30 35 +5") && !diff(&[]).contains("f'2"));
-    assert!(diff(&["--no-fold"]).contains("f'2") && diff(&["--format", "json"]).contains("\"name\":\"f'2\""));
+    assert!(
+        diff(&["--no-fold"]).contains("f'2")
+            && diff(&["--format", "json"]).contains("\"name\":\"f'2\"")
+    );
     assert!(!diff(&["--format", "json", "--fold"]).contains("f'2"));
-    assert!(run(&["export", &before, "--to", "csv"], "").1.contains("f'2,20"));
-    assert!(run(&["top", &before, "--hide", "f'2"], "").1.ends_with("30 100% 30 100% 0 – f"));
+    assert!(
+        run(&["export", &before, "--to", "csv"], "")
+            .1
+            .contains("f'2,20")
+    );
+    assert!(
+        run(&["top", &before, "--hide", "f'2"], "")
+            .1
+            .ends_with("30 100% 30 100% 0 – f")
+    );
 }
 
 #[test]
 fn bad_input_and_bad_options_exit_with_2() {
     let cases: [(&[&str], &str, &str); 8] = [
-        (&["top", "-"], "Dear all,\n", "not the output of a known profiler"),
+        (
+            &["top", "-"],
+            "Dear all,\n",
+            "not the output of a known profiler",
+        ),
         (&["top", "-"], "events: Ir\nfn=a\n1 2x\n", "Line 3"),
         (&["top", "no-such-file"], "", "no-such-file"),
         (&["top", "-", "--event", "Bogus"], BEFORE, "Ir, Dr"),
-        (&["top", "-", "--filter", "(", "--regex"], BEFORE, "regular expression"),
-        (&["top", "-", "--hide", "nothing*"], BEFORE, "`nothing*` to hide"),
-        (&["top", "-", "--focus", "f"], "events: Ir\nfn=a::f\n1 2\nfn=b::f\n1 2\n", "a::f; b::f"),
-        (&["top", "-", "--sort", "iterations"], BEFORE, "no `iterations` column"),
+        (
+            &["top", "-", "--filter", "(", "--regex"],
+            BEFORE,
+            "regular expression",
+        ),
+        (
+            &["top", "-", "--hide", "nothing*"],
+            BEFORE,
+            "`nothing*` to hide",
+        ),
+        (
+            &["top", "-", "--focus", "f"],
+            "events: Ir\nfn=a::f\n1 2\nfn=b::f\n1 2\n",
+            "a::f; b::f",
+        ),
+        (
+            &["top", "-", "--sort", "iterations"],
+            BEFORE,
+            "no `iterations` column",
+        ),
     ];
     for (arguments, input, message) in cases {
         let (code, output, errors) = run(arguments, input);
-        assert!(code == 2 && output.is_empty() && errors.contains(message), "{arguments:?}: {errors}");
+        assert!(
+            code == 2 && output.is_empty() && errors.contains(message),
+            "{arguments:?}: {errors}"
+        );
     }
 }
 
 #[test]
 fn several_files_add_up_and_warnings_go_to_standard_error() {
-    let (code, output, errors) =
-        run(&["export", &file("merged", AFTER), "-", "--to", "json"], &format!("{BEFORE}totals: 999\n"));
-    assert_eq!((code, &serde_json::from_str::<Value>(&output).unwrap()["totals"]["Ir"]), (0, &210.into()));
-    assert!(errors.contains("Line 12: The file states a total of 999"), "{errors}");
+    let (code, output, errors) = run(
+        &["export", &file("merged", AFTER), "-", "--to", "json"],
+        &format!("{BEFORE}totals: 999\n"),
+    );
+    assert_eq!(
+        (
+            code,
+            &serde_json::from_str::<Value>(&output).unwrap()["totals"]["Ir"]
+        ),
+        (0, &210.into())
+    );
+    assert!(
+        errors.contains("Line 12: The file states a total of 999"),
+        "{errors}"
+    );
 }
 
 #[test]
 fn export_writes_to_a_file() {
     let path = file("exported.csv", "");
-    assert_eq!(run(&["export", "-", "--to", "csv", "-o", &path], BEFORE), (0, String::new(), String::new()));
-    assert!(std::fs::read_to_string(path).unwrap().contains("\nwork,,libc.so.6,80,80,4,20,\n"));
+    assert_eq!(
+        run(&["export", "-", "--to", "csv", "-o", &path], BEFORE),
+        (0, String::new(), String::new())
+    );
+    assert!(
+        std::fs::read_to_string(path)
+            .unwrap()
+            .contains("\nwork,,libc.so.6,80,80,4,20,\n")
+    );
 }
 
 #[test]
 fn diff_fails_only_above_the_given_growth() {
     let before = file("before", BEFORE);
     let diff = |options: &[&str]| run(&[&["diff", &before, "-"], options].concat(), AFTER);
-    assert_eq!([diff(&["--fail-above", "10"]).0, diff(&["--fail-above", "9.9"]).0], [0, 1]);
-    assert!(diff(&[]).1.contains("The total grew by 10.0%, 100 → 110."));
-    assert!(diff(&["--format", "markdown"]).1.contains("| 80 | 90 | +10 | ×1.12 | +10 | 0 | | work libc.so.6 |"));
     assert_eq!(
-        serde_json::from_str::<Value>(&diff(&["--format", "json"]).1).unwrap()["functions"][0]["self"]["difference"],
+        [
+            diff(&["--fail-above", "10"]).0,
+            diff(&["--fail-above", "9.9"]).0
+        ],
+        [0, 1]
+    );
+    assert!(diff(&[]).1.contains("The total grew by 10.0%, 100 → 110."));
+    assert!(
+        diff(&["--format", "markdown"])
+            .1
+            .contains("| 80 | 90 | +10 | ×1.12 | +10 | 0 | | work libc.so.6 |")
+    );
+    assert_eq!(
+        serde_json::from_str::<Value>(&diff(&["--format", "json"]).1).unwrap()["functions"][0]["self"]
+            ["difference"],
         10
     );
 }
@@ -127,16 +213,38 @@ fn a_closed_pipe_is_no_fault() {
 
 #[test]
 fn names_cannot_steer_a_terminal() {
-    assert!(run(&["top", "-"], "events: Ir\nfn=a\x1b[2Jb\u{9b}\n1 5\n").1.chars().all(|c| !c.is_control()));
+    assert!(
+        run(&["top", "-"], "events: Ir\nfn=a\x1b[2Jb\u{9b}\n1 5\n")
+            .1
+            .chars()
+            .all(|c| !c.is_control())
+    );
 }
 
 #[test]
 fn the_gate_never_passes_a_run_that_is_cut_off() {
-    let (whole, cut) = (file("gate-whole", BEFORE), file("gate-cut", &BEFORE[..BEFORE.rfind("fn=").unwrap() + 2]));
+    let (whole, cut) = (
+        file("gate-whole", BEFORE),
+        file("gate-cut", &BEFORE[..BEFORE.rfind("fn=").unwrap() + 2]),
+    );
     for (before, after) in [(&whole, &cut), (&cut, &whole), (&cut, &cut)] {
         for format in ["text", "markdown", "json"] {
-            let (code, output, errors) = run(&["diff", before, after, "--fail-above", "9999", "--format", format], "");
-            assert!(code == 2 && output.contains("cut off") && errors.contains("cannot judge"), "{output} {errors}");
+            let (code, output, errors) = run(
+                &[
+                    "diff",
+                    before,
+                    after,
+                    "--fail-above",
+                    "9999",
+                    "--format",
+                    format,
+                ],
+                "",
+            );
+            assert!(
+                code == 2 && output.contains("cut off") && errors.contains("cannot judge"),
+                "{output} {errors}"
+            );
         }
         assert_eq!(run(&["diff", before, after], "").0, 0);
     }
@@ -144,18 +252,29 @@ fn the_gate_never_passes_a_run_that_is_cut_off() {
 
 #[test]
 fn a_bad_file_is_left_out_of_a_sum_that_then_says_so() {
-    let (good, bad) = (file("sum-good", BEFORE), file("sum-bad", "events: Ir\nfn=a\n1 2x\n"));
+    let (good, bad) = (
+        file("sum-good", BEFORE),
+        file("sum-bad", "events: Ir\nfn=a\n1 2x\n"),
+    );
     let sum = |other: &str| {
         let (code, output, errors) = run(&["export", other, &good, "--to", "json"], "");
         let found: Value = serde_json::from_str(&output).unwrap();
         assert!(
-            code == 0 && found["totals"]["Ir"] == 100 && errors.contains(&format!("{other} was left out")),
+            code == 0
+                && found["totals"]["Ir"] == 100
+                && errors.contains(&format!("{other} was left out")),
             "{errors}"
         );
         found["warnings"][0]["incomplete"] == true
     };
     assert!(sum(&bad) && !sum(&file("sum-empty", "")) && !sum(&file("sum-notes", "Dear all,\n")));
-    assert_eq!([run(&["top", &bad, &bad], "").0, run(&["top", &good, "mistyped"], "").0], [2, 2]);
+    assert_eq!(
+        [
+            run(&["top", &bad, &bad], "").0,
+            run(&["top", &good, "mistyped"], "").0
+        ],
+        [2, 2]
+    );
 }
 
 #[test]
@@ -165,12 +284,19 @@ fn an_export_never_destroys_its_input() {
     let (hard, soft) = (format!("{input}.hard"), format!("{input}.soft"));
     std::fs::hard_link(&input, &hard).ok();
     std::os::unix::fs::symlink(&input, &soft).ok();
-    for output in [&input, &hard, &soft, &input.replace("precious", "./precious")] {
+    for output in [
+        &input,
+        &hard,
+        &soft,
+        &input.replace("precious", "./precious"),
+    ] {
         let (code, _, errors) = run(&["export", &input, "--to", "csv", "-o", output], "");
         assert!(code == 2 && errors.contains("also an input"), "{errors}");
     }
     let mut redirected = Command::new(env!("CARGO_BIN_EXE_profscope"));
-    redirected.args(["export", "-", "--to", "csv", "-o", &input]).stdin(std::fs::File::open(&input).unwrap());
+    redirected
+        .args(["export", "-", "--to", "csv", "-o", &input])
+        .stdin(std::fs::File::open(&input).unwrap());
     assert_eq!(redirected.output().unwrap().status.code(), Some(2));
     assert_eq!(std::fs::read_to_string(&input).unwrap(), BEFORE);
 }
@@ -178,10 +304,27 @@ fn an_export_never_destroys_its_input() {
 #[test]
 #[cfg(unix)]
 fn a_write_that_fails_leaves_the_old_output_whole() {
-    let (input, output) = (file("to-export", BEFORE), file("old-export", "the old export"));
+    let (input, output) = (
+        file("to-export", BEFORE),
+        file("old-export", "the old export"),
+    );
     // With a limit of 0 on the size of files, and its signal ignored, the first write fails.
     let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" export \"$1\" --to json -o \"$2\"";
-    let ended =
-        Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_profscope"), &input, &output]).output().unwrap();
-    assert_eq!((ended.status.code(), &*std::fs::read_to_string(output).unwrap()), (Some(2), "the old export"));
+    let ended = Command::new("sh")
+        .args([
+            "-c",
+            script,
+            env!("CARGO_BIN_EXE_profscope"),
+            &input,
+            &output,
+        ])
+        .output()
+        .unwrap();
+    assert_eq!(
+        (
+            ended.status.code(),
+            &*std::fs::read_to_string(output).unwrap()
+        ),
+        (Some(2), "the old export")
+    );
 }

@@ -33,7 +33,11 @@ impl ErrorKind {
 
 impl Error {
     pub(crate) fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, line: None, message: message.into() }
+        Self {
+            kind,
+            line: None,
+            message: message.into(),
+        }
     }
 
     pub fn new(message: impl Into<String>) -> Self {
@@ -59,6 +63,8 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| Self::new(format!("The file could not be read: {error}.")))
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self::new(format!("The file could not be read: {error}.")))
     }
 }

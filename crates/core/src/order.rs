@@ -48,7 +48,14 @@ pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = 
     let mut entries: Vec<_> = (0..texts.len() as u32).map(|index| (0, index)).collect();
     let mut tied = vec![(0..entries.len(), 0)];
     while let Some((range, offset)) = tied.pop() {
-        settle(&mut entries[range.clone()], range.start, texts, offset, descending, &mut tied);
+        settle(
+            &mut entries[range.clone()],
+            range.start,
+            texts,
+            offset,
+            descending,
+            &mut tied,
+        );
     }
     entries.into_iter().map(|entry| entry.1 as usize)
 }
@@ -71,7 +78,10 @@ fn settle(
     }
     let mut start = 0;
     for end in 1..entries.len() + 1 {
-        if entries.get(end).is_none_or(|entry| entry.0 != entries[start].0) {
+        if entries
+            .get(end)
+            .is_none_or(|entry| entry.0 != entries[start].0)
+        {
             if end - start > 1 {
                 tied.push((first + start..first + end, offset + 8));
             }
@@ -83,7 +93,14 @@ fn settle(
 /// Skips the words from `offset` on that all the texts have in common.
 #[inline(never)]
 fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> usize {
-    let words = |entry: &(i64, u32)| texts[entry.1 as usize].as_bytes().get(offset..).unwrap_or(&[]).as_chunks::<8>().0;
+    let words = |entry: &(i64, u32)| {
+        texts[entry.1 as usize]
+            .as_bytes()
+            .get(offset..)
+            .unwrap_or(&[])
+            .as_chunks::<8>()
+            .0
+    };
     let mut shared = entries.first().map_or(&[][..], words);
     for entry in entries.iter().skip(1) {
         let (other, mut count) = (words(entry), 0);
@@ -102,10 +119,18 @@ fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> u
 
 /// Tells whether any of the texts goes on after the word at `offset`.
 #[inline(never)]
-fn rank_by_word(entries: &mut [(i64, u32)], texts: &[Cow<str>], offset: usize, descending: bool) -> bool {
+fn rank_by_word(
+    entries: &mut [(i64, u32)],
+    texts: &[Cow<str>],
+    offset: usize,
+    descending: bool,
+) -> bool {
     let mut goes_on = false;
     for (rank, index) in entries {
-        let rest = texts[*index as usize].as_bytes().get(offset..).unwrap_or(&[]);
+        let rest = texts[*index as usize]
+            .as_bytes()
+            .get(offset..)
+            .unwrap_or(&[]);
         goes_on |= rest.len() > 8;
         *rank = (lower_case_word(rest) ^ 1 << 63) as i64 ^ -i64::from(descending);
     }
@@ -116,8 +141,16 @@ fn rank_by_word(entries: &mut [(i64, u32)], texts: &[Cow<str>], offset: usize, d
 #[inline(always)]
 fn lower_case_word(text: &[u8]) -> u64 {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    let short = || text.iter().zip((0..8).rev()).fold(0, |word, (&byte, place)| word | u64::from(byte) << (8 * place));
-    let word = text.first_chunk().map_or_else(short, |&bytes| u64::from_be_bytes(bytes));
+    let short = || {
+        text.iter()
+            .zip((0..8).rev())
+            .fold(0, |word, (&byte, place)| {
+                word | u64::from(byte) << (8 * place)
+            })
+    };
+    let word = text
+        .first_chunk()
+        .map_or_else(short, |&bytes| u64::from_be_bytes(bytes));
     let is_from = |byte: u8| (word & (EACH_BYTE * 0x7f)) + EACH_BYTE * u64::from(0x80 - byte);
     word | (is_from(b'A') & !is_from(b'Z' + 1) & !word & (EACH_BYTE * 0x80)) >> 2
 }

@@ -10,12 +10,16 @@ const CUTS_PER_FILE: usize = 25;
 
 /// By event, over all parts.
 fn totals(profile: &Profile) -> Vec<i64> {
-    (0..profile.events.len()).map(|event| profile.parts.iter().map(|part| part.total(event)).sum()).collect()
+    (0..profile.events.len())
+        .map(|event| profile.parts.iter().map(|part| part.total(event)).sum())
+        .collect()
 }
 
 /// The profile, if it opens without a word of missing data.
 fn passing_as_whole(bytes: &[u8]) -> Option<Profile> {
-    input::read(bytes, None).ok().filter(|profile| !profile.notes.is_incomplete())
+    input::read(bytes, None)
+        .ok()
+        .filter(|profile| !profile.notes.is_incomplete())
 }
 
 /// Whether the profiler could have written `kept` as a whole file. `lost` is what followed it.
@@ -41,11 +45,17 @@ fn could_be_whole(format: Format, kept: &str, lost: &str) -> bool {
         }
         // Nothing closes the last snapshot.
         Format::Massif => {
-            lost.lines().skip(1).take(2).chain([last_line]).any(|line| line.starts_with("#--"))
+            lost.lines()
+                .skip(1)
+                .take(2)
+                .chain([last_line])
+                .any(|line| line.starts_with("#--"))
                 || lost.starts_with("#--")
         }
         // Each part has its own closing line.
-        Format::Callgrind => kept.rsplit_once("totals:").is_some_and(|(_, after)| !after.trim().contains(':')),
+        Format::Callgrind => kept
+            .rsplit_once("totals:")
+            .is_some_and(|(_, after)| !after.trim().contains(':')),
         _ => false,
     }
 }
@@ -64,10 +74,17 @@ fn a_cut_that_loses_cost_is_noticed() {
         let whole = read(&bytes);
         for _ in 0..CUTS_PER_FILE {
             let anywhere = random.below(bytes.len());
-            let line_start = bytes[..anywhere].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+            let line_start = bytes[..anywhere]
+                .iter()
+                .rposition(|&byte| byte == b'\n')
+                .map_or(0, |end| end + 1);
             for end in [anywhere, line_start] {
-                let (kept, lost) = (String::from_utf8_lossy(&bytes[..end]), String::from_utf8_lossy(&bytes[end..]));
-                let has_lost_cost = passing_as_whole(&bytes[..end]).is_some_and(|cut| totals(&cut) != totals(&whole));
+                let (kept, lost) = (
+                    String::from_utf8_lossy(&bytes[..end]),
+                    String::from_utf8_lossy(&bytes[end..]),
+                );
+                let has_lost_cost = passing_as_whole(&bytes[..end])
+                    .is_some_and(|cut| totals(&cut) != totals(&whole));
                 if has_lost_cost && !could_be_whole(whole.format, &kept, &lost) {
                     unnoticed.push(format!("{name} cut at {end}: {:?}", kept.lines().last()));
                 }
@@ -86,8 +103,14 @@ fn a_lost_row_is_noticed_where_the_format_states_a_total() {
         ("massif/thumbs.out", " n0: 454"),
     ] {
         let text = String::from_utf8(fixture(path)).unwrap();
-        let lost = text.split_inclusive('\n').find(|line| line.contains(row)).unwrap_or_else(|| panic!("{path}"));
-        assert!(passing_as_whole(text.replacen(lost, "", 1).as_bytes()).is_none(), "{path}");
+        let lost = text
+            .split_inclusive('\n')
+            .find(|line| line.contains(row))
+            .unwrap_or_else(|| panic!("{path}"));
+        assert!(
+            passing_as_whole(text.replacen(lost, "", 1).as_bytes()).is_none(),
+            "{path}"
+        );
     }
 }
 
@@ -102,7 +125,10 @@ fn any_harm_to_a_compressed_file_is_noticed() {
             let mut damaged = packed.clone();
             damaged[at] ^= 1 << random.below(8);
             // A header has bytes that nothing depends on, such as a date.
-            assert!(passing_as_whole(&damaged).is_none_or(|profile| profile == whole), "damaged at {at}");
+            assert!(
+                passing_as_whole(&damaged).is_none_or(|profile| profile == whole),
+                "damaged at {at}"
+            );
         }
     }
 }

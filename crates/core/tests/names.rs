@@ -3,7 +3,10 @@ use profscope_core::names::*;
 #[test]
 fn symbols_are_demangled_as_cxxfilt_does() {
     assert_eq!(demangled("_ZN3geo5Shape4areaEi"), "geo::Shape::area(int)");
-    assert_eq!(demangled("__ZN3geo5Shape4areaEi@@V1"), "geo::Shape::area(int)@@V1");
+    assert_eq!(
+        demangled("__ZN3geo5Shape4areaEi@@V1"),
+        "geo::Shape::area(int)@@V1"
+    );
     assert_eq!(demangled("_ZN3app3run17h0123456789abcdefE'2"), "app::run'2");
     for name in ["main", "_Zebra", "_R", ""] {
         assert_eq!(demangled(name), name);
@@ -13,7 +16,10 @@ fn symbols_are_demangled_as_cxxfilt_does() {
 #[test]
 fn template_arguments_are_shortened_and_operators_are_not() {
     for (name, short) in [
-        ("std::map<int, std::vector<int> >::at(int)", "std::map<…>::at(int)"),
+        (
+            "std::map<int, std::vector<int> >::at(int)",
+            "std::map<…>::at(int)",
+        ),
         ("operator<<(A<int>&)", "operator<<(A<…>&)"),
         ("P<int>::operator->()", "P<…>::operator->()"),
         ("<Vec<T> as Drop>::drop", "<Vec<…> as Drop>::drop"),
@@ -47,7 +53,10 @@ fn a_scope_is_found_in_each_language() {
 
 #[test]
 fn valgrinds_suffixes_are_told_from_lifetimes() {
-    assert_eq!(context_pieces("fib'2'main'(below main)").collect::<Vec<_>>(), ["fib", "2", "main", "(below main)"]);
+    assert_eq!(
+        context_pieces("fib'2'main'(below main)").collect::<Vec<_>>(),
+        ["fib", "2", "main", "(below main)"]
+    );
     assert_eq!(without_context("Parser<'a>::next'main"), "Parser<'a>::next");
     assert_eq!(
         ["fib'2", "fib'2'main", "fib'main", "fib", "f<'2>"].map(is_recursion_level),
@@ -72,8 +81,20 @@ fn directories_go_and_other_slashes_stay() {
 
 #[test]
 fn what_a_rebuild_changes_is_dropped() {
-    assert_eq!(["f.isra.0", "f.part.1.constprop.2", "f@@GLIBC_2.34"].map(stable_name), ["f"; 3]);
-    assert_eq!(["f.cold.3", "list.partition", "f.isra.0'2"].map(stable_name), ["f.cold", "list.partition", "f'2"]);
-    assert_eq!(["/lib/libc-2.20.so", "libc.so.6", "libc.dylib"].map(library_stem), ["libc"; 3]);
-    assert_eq!(library_stem("target/debug/deps/my-app-0123456789abcdef"), "my-app");
+    assert_eq!(
+        ["f.isra.0", "f.part.1.constprop.2", "f@@GLIBC_2.34"].map(stable_name),
+        ["f"; 3]
+    );
+    assert_eq!(
+        ["f.cold.3", "list.partition", "f.isra.0'2"].map(stable_name),
+        ["f.cold", "list.partition", "f'2"]
+    );
+    assert_eq!(
+        ["/lib/libc-2.20.so", "libc.so.6", "libc.dylib"].map(library_stem),
+        ["libc"; 3]
+    );
+    assert_eq!(
+        library_stem("target/debug/deps/my-app-0123456789abcdef"),
+        "my-app"
+    );
 }

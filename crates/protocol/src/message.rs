@@ -15,22 +15,22 @@ pub struct Envelope<J> {
     /// An encoded [`Request`] or [`Response`].
     pub message: J,
     /// Files, or bytes that may be many.
-    pub cargo: J,
+    pub payload: J,
     /// The size of the worker's memory.
     pub wasm_bytes: Option<f64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// The cargo is an array of files.
+    /// The payload is an array of files.
     OpenFiles,
-    /// The cargo is the bytes of [`Export::Report`].
+    /// The payload is the bytes of [`Export::Report`].
     OpenReport,
     Ask(Lens, Question),
     /// The question with this id is no longer wanted. It overtakes the others, and gets no response of its own.
     Withdraw(u32),
     AsBaseline,
-    /// The cargo is what [`Request::AsBaseline`] gave, or nothing.
+    /// The payload is what [`Request::AsBaseline`] gave, or nothing.
     SetBaseline,
     /// Gives a source file its text, or takes that away.
     SetSource(u32, Option<String>),
@@ -44,7 +44,7 @@ pub enum Response {
     Opened(Opened),
     Answer(Answer),
     Summary(Summary),
-    /// The cargo is the bytes.
+    /// The payload is the bytes.
     Bytes {
         note: Option<String>,
     },
@@ -92,7 +92,10 @@ pub enum FailureKind {
 
 impl Failure {
     pub fn invalid(message: impl Into<String>) -> Self {
-        Self { message: message.into(), kind: FailureKind::Invalid }
+        Self {
+            message: message.into(),
+            kind: FailureKind::Invalid,
+        }
     }
 }
 

@@ -5,10 +5,27 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Geometry {
-    Rect { x: f32, y: f32, width: f32, height: f32, radius: f32 },
-    Path { outline: String, stroke_width: f32 },
-    Text { x: f32, y: f32, text: String },
-    Name { x: f32, y: f32, label: Label },
+    Rect {
+        x: f32,
+        y: f32,
+        width: f32,
+        height: f32,
+        radius: f32,
+    },
+    Path {
+        outline: String,
+        stroke_width: f32,
+    },
+    Text {
+        x: f32,
+        y: f32,
+        text: String,
+    },
+    Name {
+        x: f32,
+        y: f32,
+        label: Label,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,21 +47,57 @@ impl Shape {
     pub fn element(&self) -> Element<'_> {
         let mut spans = Vec::new();
         let (tag, mut attributes, text) = match &self.geometry {
-            Geometry::Rect { x, y, width, height, radius } => {
-                let sizes = [("x", x), ("y", y), ("width", width), ("height", height), ("rx", radius)];
-                ("rect", sizes.iter().map(|(name, value)| (*name, number(value))).collect(), "")
+            Geometry::Rect {
+                x,
+                y,
+                width,
+                height,
+                radius,
+            } => {
+                let sizes = [
+                    ("x", x),
+                    ("y", y),
+                    ("width", width),
+                    ("height", height),
+                    ("rx", radius),
+                ];
+                (
+                    "rect",
+                    sizes
+                        .iter()
+                        .map(|(name, value)| (*name, number(value)))
+                        .collect(),
+                    "",
+                )
             }
-            Geometry::Path { outline, stroke_width } => {
-                ("path", vec![("d", outline.clone()), ("stroke-width", number(stroke_width))], "")
-            }
-            Geometry::Text { x, y, text } => ("text", vec![("x", number(x)), ("y", number(y))], text.as_str()),
+            Geometry::Path {
+                outline,
+                stroke_width,
+            } => (
+                "path",
+                vec![
+                    ("d", outline.clone()),
+                    ("stroke-width", number(stroke_width)),
+                ],
+                "",
+            ),
+            Geometry::Text { x, y, text } => (
+                "text",
+                vec![("x", number(x)), ("y", number(y))],
+                text.as_str(),
+            ),
             Geometry::Name { x, y, label } => {
                 spans.extend(label.parts());
                 ("text", vec![("x", number(x)), ("y", number(y))], "")
             }
         };
         attributes.push(("class", self.class.clone()));
-        Element { tag, attributes, text, spans }
+        Element {
+            tag,
+            attributes,
+            text,
+            spans,
+        }
     }
 }
 
@@ -55,7 +108,11 @@ fn number(value: &f32) -> String {
     if !tenths.is_multiple_of(10) {
         text.extend(['.', char::from(b'0' + (tenths % 10) as u8)]);
     }
-    if *value < 0.0 && tenths > 0 { format!("-{text}") } else { text }
+    if *value < 0.0 && tenths > 0 {
+        format!("-{text}")
+    } else {
+        text
+    }
 }
 
 /// Where a click leads, besides the selection.
@@ -115,7 +172,8 @@ pub struct Picture {
 mod tests {
     #[test]
     fn numbers_are_rounded_to_a_tenth() {
-        let numbers = [0.0, -0.04, 12.0, 12.26, 9.96, -3.5, 4000.14].map(|value| super::number(&value));
+        let numbers =
+            [0.0, -0.04, 12.0, 12.26, 9.96, -3.5, 4000.14].map(|value| super::number(&value));
         assert_eq!(numbers, ["0", "0", "12", "12.3", "10", "-3.5", "4000.1"]);
     }
 }

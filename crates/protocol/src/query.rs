@@ -46,10 +46,13 @@ impl Lens {
     /// A pattern was typed for the real names, so in a redacted profile it would give them away and find nothing.
     /// This puts a [`Hidden::List`] in the place of each hidden one, and gives the patterns with their lists' numbers.
     pub fn replace_patterns_by_lists(&mut self) -> Vec<(u32, Pattern)> {
-        let numbers = self
-            .hidden
-            .iter()
-            .filter_map(|hidden| if let Hidden::List(number) = hidden { Some(*number) } else { None });
+        let numbers = self.hidden.iter().filter_map(|hidden| {
+            if let Hidden::List(number) = hidden {
+                Some(*number)
+            } else {
+                None
+            }
+        });
         let (mut number, mut replaced) = (numbers.max().unwrap_or(0), Vec::new());
         for hidden in &mut self.hidden {
             if let Hidden::Matching(pattern) = hidden {
@@ -169,11 +172,18 @@ pub struct TableQuery {
 pub enum PictureKind {
     /// `detail` counts presses of More less those of Fewer. `around` keeps to the selection's neighbourhood.
     /// `revealed` are the functions of the chains that were opened.
-    Graph { detail: i32, around: bool, revealed: Vec<u32> },
+    Graph {
+        detail: i32,
+        around: bool,
+        revealed: Vec<u32>,
+    },
     /// `zoom` is a [`Target::Path`](crate::Target), here and in the treemap.
     Flame { bottom_up: bool, zoom: Vec<u32> },
     /// With no `grouping`: by object, then file, then function.
-    Treemap { grouping: Option<Grouping>, zoom: Vec<u32> },
+    Treemap {
+        grouping: Option<Grouping>,
+        zoom: Vec<u32>,
+    },
     /// A heap's size over time.
     Timeline,
 }
@@ -224,7 +234,10 @@ impl Question {
     /// If not, typing in the filter need not ask it again.
     pub fn heeds_filter(&self) -> bool {
         match self {
-            Self::Table(query) => matches!(query.kind, TableKind::Functions { .. } | TableKind::Tree { .. }),
+            Self::Table(query) => matches!(
+                query.kind,
+                TableKind::Functions { .. } | TableKind::Tree { .. }
+            ),
             Self::Picture(_) | Self::FilterError => true,
             Self::Summary
             | Self::Overview

@@ -16,12 +16,19 @@ pub struct Label {
 
 impl Label {
     pub fn plain(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 
     /// The parts that it has, each after its CSS class.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let parts = [("scope", &*self.scope), ("own", &self.name), ("detail", &self.detail)];
+        let parts = [
+            ("scope", &*self.scope),
+            ("own", &self.name),
+            ("detail", &self.detail),
+        ];
         parts.into_iter().filter(|(_, text)| !text.is_empty())
     }
 }

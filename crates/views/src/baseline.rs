@@ -24,9 +24,19 @@ pub(crate) struct Baseline {
 
 impl Baseline {
     pub fn new(before: Profile, after: &Profile, after_folding: Option<&Folding>) -> Result<Self> {
-        if !before.events.iter().any(|event| after.events.iter().any(|other| other.matches(event))) {
+        if !before
+            .events
+            .iter()
+            .any(|event| after.events.iter().any(|other| other.matches(event)))
+        {
             let names = |profile: &Profile| {
-                profile.events.iter().take(6).map(|event| &*event.name).collect::<Vec<_>>().join(", ")
+                profile
+                    .events
+                    .iter()
+                    .take(6)
+                    .map(|event| &*event.name)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             };
             return Err(Error::new(format!(
                 "These profiles have no event in common: one has {}, the other {}.",
@@ -45,7 +55,10 @@ impl Baseline {
             .map(|(path, new)| PathId(known.get(path).copied().unwrap_or(new)))
             .collect();
         let (mut ids, mut vanished) = (Vec::new(), Vec::new());
-        for (id, partner) in before.function_ids().zip(analysis::match_functions(&before, after)) {
+        for (id, partner) in before
+            .function_ids()
+            .zip(analysis::match_functions(&before, after))
+        {
             if let Some(partner) = partner {
                 // A vanished function belongs with the file and library that its old neighbours are in now.
                 let (old, new) = (before.function(id), after.function(partner));
@@ -55,13 +68,23 @@ impl Baseline {
                     }
                 }
             }
-            ids.push(partner.unwrap_or(FunctionId((after.functions.len() + vanished.len()) as u32)));
+            ids.push(
+                partner.unwrap_or(FunctionId((after.functions.len() + vanished.len()) as u32)),
+            );
             vanished.extend(partner.is_none().then_some(id));
         }
         let folding = Folding::new(&before);
         let partners_of_parts = analysis::match_parts(after, &before);
         let folded_ids = ids.clone();
-        let mut baseline = Self { profile: before, folding, folded_ids, ids, vanished, paths, partners_of_parts };
+        let mut baseline = Self {
+            profile: before,
+            folding,
+            folded_ids,
+            ids,
+            vanished,
+            paths,
+            partners_of_parts,
+        };
         if baseline.folding.is_some() || after_folding.is_some() {
             baseline.pair_folded(after, after_folding);
         }
@@ -77,26 +100,47 @@ impl Baseline {
         let before = &self.profile;
         let leader = |id| representative(self.folding.as_ref(), id);
         let (mut partners, mut taken) = (vec![None; before.functions.len()], HashSet::new());
-        let leaders_first = before.function_ids().filter(|&id| leader(id) == id).chain(before.function_ids());
+        let leaders_first = before
+            .function_ids()
+            .filter(|&id| leader(id) == id)
+            .chain(before.function_ids());
         for id in leaders_first.filter(|id| self.ids[id.index()].index() < after.functions.len()) {
             let partner = representative(after_folding, self.ids[id.index()]);
             if partners[leader(id).index()].is_none() && taken.insert(partner) {
                 partners[leader(id).index()] = Some(partner);
             }
         }
-        let free = after.function_ids().filter(|&id| representative(after_folding, id) == id && !taken.contains(&id));
-        let key = |id| (folded_name(after, after.name(id)), after.function(id).file, after.function(id).object);
+        let free = after
+            .function_ids()
+            .filter(|&id| representative(after_folding, id) == id && !taken.contains(&id));
+        let key = |id| {
+            (
+                folded_name(after, after.name(id)),
+                after.function(id).file,
+                after.function(id).object,
+            )
+        };
         let mut free: HashMap<_, _> = free.map(|id| (key(id), id)).collect();
         for id in before.function_ids().filter(|&id| leader(id) == id) {
             let (function, shared) = (before.function(id), |path: PathId| self.paths[path.index()]);
-            let key = || (folded_name(before, before.name(id)), shared(function.file), shared(function.object));
+            let key = || {
+                (
+                    folded_name(before, before.name(id)),
+                    shared(function.file),
+                    shared(function.object),
+                )
+            };
             let partner = partners[id.index()].or_else(|| free.remove(&key()));
             partners[id.index()] = partner;
         }
         // Where a function's match is taken by another, it gets an id of its own, like any that has vanished.
         for id in before.function_ids().filter(|&id| leader(id) == id) {
-            if partners[id.index()].is_none() && self.ids[id.index()].index() < after.functions.len() {
-                partners[id.index()] = Some(FunctionId((after.functions.len() + self.vanished.len()) as u32));
+            if partners[id.index()].is_none()
+                && self.ids[id.index()].index() < after.functions.len()
+            {
+                partners[id.index()] = Some(FunctionId(
+                    (after.functions.len() + self.vanished.len()) as u32,
+                ));
                 self.vanished.push(id);
             }
         }
@@ -108,9 +152,18 @@ impl Baseline {
 /// Events are compared in the finer of their units, in which the costs of `profile` must still fit.
 fn check_scales(profile: &Profile, other: &Profile) -> Result<()> {
     for (index, event) in profile.events.iter().enumerate() {
-        let total: u128 = profile.parts.iter().map(|part| u128::from(part.total(index).unsigned_abs())).sum();
-        let overflows = |finer: &Event| total.saturating_mul(event.step() / finer.step()) > i64::MAX as u128;
-        if other.events.iter().any(|theirs| theirs.matches(event) && overflows(theirs)) {
+        let total: u128 = profile
+            .parts
+            .iter()
+            .map(|part| u128::from(part.total(index).unsigned_abs()))
+            .sum();
+        let overflows =
+            |finer: &Event| total.saturating_mul(event.step() / finer.step()) > i64::MAX as u128;
+        if other
+            .events
+            .iter()
+            .any(|theirs| theirs.matches(event) && overflows(theirs))
+        {
             return Err(Error::new(format!(
                 "In the finer unit of the two, the costs in {} would overflow.",
                 event.name

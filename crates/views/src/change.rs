@@ -28,12 +28,17 @@ pub(crate) struct Change {
 impl Change {
     /// For figures that are no shares of the total, such as calls.
     pub fn absolute(self) -> Self {
-        Self { totals: None, ..self }
+        Self {
+            totals: None,
+            ..self
+        }
     }
 
     /// What the earlier run's costs are multiplied by to be comparable.
     fn factor(&self) -> f64 {
-        self.totals.filter(|totals| totals.0 != 0).map_or(1.0, |(before, after)| after as f64 / before as f64)
+        self.totals
+            .filter(|totals| totals.0 != 0)
+            .map_or(1.0, |(before, after)| after as f64 / before as f64)
     }
 
     pub fn difference(&self) -> Option<i64> {
@@ -49,17 +54,21 @@ impl Change {
     }
 
     pub fn ratio(&self) -> Option<f64> {
-        Some(self.after? as f64 / (self.before? as f64 * self.factor())).filter(|ratio| ratio.is_finite())
+        Some(self.after? as f64 / (self.before? as f64 * self.factor()))
+            .filter(|ratio| ratio.is_finite())
     }
 
     /// Sample counts vary by their square root. A change of less than two such deviations may be chance.
     pub fn is_noise(&self, sample_costs: &Runs<Option<f64>>) -> bool {
-        let (Some(Some(sample_before)), Some(sample_after)) = (sample_costs.before, sample_costs.after) else {
+        let (Some(Some(sample_before)), Some(sample_after)) =
+            (sample_costs.before, sample_costs.after)
+        else {
             return false;
         };
         let variance = |cost: Option<i64>, sample: f64| (cost.unwrap_or(0) as f64 * sample).abs();
-        let deviation =
-            (variance(self.before, sample_before) * self.factor().powi(2) + variance(self.after, sample_after)).sqrt();
+        let deviation = (variance(self.before, sample_before) * self.factor().powi(2)
+            + variance(self.after, sample_after))
+        .sqrt();
         self.amount() != 0.0 && self.amount().abs() < 2.0 * deviation
     }
 
@@ -77,22 +86,34 @@ impl Change {
 
     /// The difference of two lower bounds is no bound, so whatever is not exact is an estimate.
     pub fn mark(&self) -> &'static str {
-        figures::mark(if self.accuracy == Accuracy::Exact { Accuracy::Exact } else { Accuracy::Estimate })
+        figures::mark(if self.accuracy == Accuracy::Exact {
+            Accuracy::Exact
+        } else {
+            Accuracy::Estimate
+        })
     }
 
     /// Each run's figure as a share of its total, when shares are compared.
     pub fn shares(&self) -> Option<Pair<f64>> {
         let (total_before, total_after) = self.totals?;
-        let share = |cost: Option<i64>, total: i64| Some(cost? as f64 / total as f64).filter(|share| share.is_finite());
-        Some(Pair { before: share(self.before, total_before), after: share(self.after, total_after) })
+        let share = |cost: Option<i64>, total: i64| {
+            Some(cost? as f64 / total as f64).filter(|share| share.is_finite())
+        };
+        Some(Pair {
+            before: share(self.before, total_before),
+            after: share(self.after, total_after),
+        })
     }
 
     pub fn short_ratio(&self) -> String {
-        self.ratio().filter(|_| self.amount() != 0.0).map_or_else(String::new, |ratio| match ratio {
-            0.0..1000.0 => format!("×{ratio:.*}", if ratio < 10.0 { 2 } else { 0 }),
-            1000.0.. => "×>999".into(),
-            _ => String::new(),
-        })
+        self.ratio().filter(|_| self.amount() != 0.0).map_or_else(
+            String::new,
+            |ratio| match ratio {
+                0.0..1000.0 => format!("×{ratio:.*}", if ratio < 10.0 { 2 } else { 0 }),
+                1000.0.. => "×>999".into(),
+                _ => String::new(),
+            },
+        )
     }
 
     /// "before → after", rounded.
@@ -122,10 +143,22 @@ impl Change {
 
     fn described(&self, figure: &dyn Fn(i64) -> String) -> String {
         let side = |cost: Option<i64>| cost.map_or_else(|| UNKNOWN.into(), figure);
-        let difference = self
-            .difference()
-            .map(|difference| format!(" ({})", figures::signed(figure(difference), difference as f64)));
-        let remark = if self.accuracy == Accuracy::Exact { "" } else { ", an estimate" };
-        format!("{} → {}{}{remark}", side(self.before), side(self.after), difference.unwrap_or_default())
+        let difference = self.difference().map(|difference| {
+            format!(
+                " ({})",
+                figures::signed(figure(difference), difference as f64)
+            )
+        });
+        let remark = if self.accuracy == Accuracy::Exact {
+            ""
+        } else {
+            ", an estimate"
+        };
+        format!(
+            "{} → {}{}{remark}",
+            side(self.before),
+            side(self.after),
+            difference.unwrap_or_default()
+        )
     }
 }

@@ -66,7 +66,8 @@ impl Data {
 
     /// Fails, and changes nothing, if the two have no event in common.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
-        let baseline = baseline.map(|before| Baseline::new(before, &self.profile, self.folding.as_ref()));
+        let baseline =
+            baseline.map(|before| Baseline::new(before, &self.profile, self.folding.as_ref()));
         self.baseline = baseline.transpose()?;
         (self.packages, self.name_index) = Default::default();
         Ok(())
@@ -84,7 +85,14 @@ impl Data {
     pub fn first_line(&self, id: FunctionId) -> Option<Place> {
         let all = self.first_lines.get_or_init(|| {
             let may_be_anonymous = |id| names::may_be_anonymous(self.profile.name(id));
-            analysis::first_lines(&self.profile, &self.profile.function_ids().map(may_be_anonymous).collect::<Vec<_>>())
+            analysis::first_lines(
+                &self.profile,
+                &self
+                    .profile
+                    .function_ids()
+                    .map(may_be_anonymous)
+                    .collect::<Vec<_>>(),
+            )
         });
         all.get(id.index()).copied().flatten()
     }
@@ -95,7 +103,12 @@ impl Data {
     }
 
     pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
-        [Some(&self.profile), self.baseline.as_ref().map(|baseline| &baseline.profile)].into_iter().flatten()
+        [
+            Some(&self.profile),
+            self.baseline.as_ref().map(|baseline| &baseline.profile),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// Whether either file lacks measurements.
@@ -104,11 +117,13 @@ impl Data {
     }
 
     pub fn has_contexts(&self) -> bool {
-        self.profiles().any(|profile| profile.traits.context_suffixes)
+        self.profiles()
+            .any(|profile| profile.capabilities.context_suffixes)
     }
 
     pub fn names_lines(&self) -> bool {
-        self.profiles().any(|profile| profile.traits.names_lines)
+        self.profiles()
+            .any(|profile| profile.capabilities.names_lines)
     }
 
     /// The function that stands for `id` when levels and lines are folded.
@@ -121,11 +136,19 @@ impl Data {
     }
 
     pub fn function_count(&self) -> usize {
-        self.profile.functions.len() + self.baseline.as_ref().map_or(0, |baseline| baseline.vanished.len())
+        self.profile.functions.len()
+            + self
+                .baseline
+                .as_ref()
+                .map_or(0, |baseline| baseline.vanished.len())
     }
 
     pub fn path_count(&self) -> usize {
-        self.profile.paths.count() + self.baseline.as_ref().map_or(0, |baseline| baseline.profile.paths.count())
+        self.profile.paths.count()
+            + self
+                .baseline
+                .as_ref()
+                .map_or(0, |baseline| baseline.profile.paths.count())
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
@@ -149,18 +172,32 @@ impl Data {
 
     fn vanished(&self, id: FunctionId) -> Option<(&Baseline, FunctionId)> {
         let baseline = self.baseline.as_ref()?;
-        Some((baseline, baseline.vanished[id.index().checked_sub(self.profile.functions.len())?]))
+        Some((
+            baseline,
+            baseline.vanished[id.index().checked_sub(self.profile.functions.len())?],
+        ))
     }
 
     /// As the file wrote it.
     pub fn raw_name(&self, id: FunctionId) -> &str {
-        self.vanished(id).map_or_else(|| self.profile.name(id), |(baseline, id)| baseline.profile.name(id))
+        self.vanished(id).map_or_else(
+            || self.profile.name(id),
+            |(baseline, id)| baseline.profile.name(id),
+        )
     }
 
     /// As the file wrote it, less what folding removes.
     pub fn written_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
-        let (profile, id) = self.vanished(id).map_or((&self.profile, id), |(baseline, id)| (&baseline.profile, id));
-        if fold { folded_name(profile, profile.name(id)) } else { profile.name(id).into() }
+        let (profile, id) = self
+            .vanished(id)
+            .map_or((&self.profile, id), |(baseline, id)| {
+                (&baseline.profile, id)
+            });
+        if fold {
+            folded_name(profile, profile.name(id))
+        } else {
+            profile.name(id).into()
+        }
     }
 
     pub fn full_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
@@ -172,8 +209,12 @@ impl Data {
 
     /// Its `name` is of no use: see [`Data::raw_name`].
     pub fn function(&self, id: FunctionId) -> Function {
-        let Some((baseline, id)) = self.vanished(id) else { return *self.profile.function(id) };
-        let (function, shared) = (baseline.profile.function(id), |path: PathId| baseline.paths[path.index()]);
+        let Some((baseline, id)) = self.vanished(id) else {
+            return *self.profile.function(id);
+        };
+        let (function, shared) = (baseline.profile.function(id), |path: PathId| {
+            baseline.paths[path.index()]
+        });
         Function {
             file: shared(function.file),
             object: shared(function.object),
@@ -184,7 +225,10 @@ impl Data {
 
     /// Empty if unknown.
     pub fn path(&self, id: PathId) -> &str {
-        match (id.index().checked_sub(self.profile.paths.count()), &self.baseline) {
+        match (
+            id.index().checked_sub(self.profile.paths.count()),
+            &self.baseline,
+        ) {
             (None, _) => self.profile.paths.get(id.0),
             (Some(index), Some(baseline)) if index < baseline.profile.paths.count() => {
                 baseline.profile.paths.get(index as u32)
@@ -204,29 +248,54 @@ impl Data {
         match names::sampled_line(self.raw_name(id)).filter(|_| self.names_lines()) {
             Some(placed) if placed.file == "(unknown)" => "",
             Some(placed) => crate::labels::short_file(placed.file),
-            None => self.short_path(if function.file == PathId::UNKNOWN { function.object } else { function.file }),
+            None => self.short_path(if function.file == PathId::UNKNOWN {
+                function.object
+            } else {
+                function.file
+            }),
         }
     }
 
     pub fn whole_place(&self, id: FunctionId) -> String {
         let function = self.function(id);
         let paths = [function.file, function.object].map(|path| self.path(path));
-        paths.into_iter().filter(|path| !path.is_empty()).collect::<Vec<_>>().join(" · ")
+        paths
+            .into_iter()
+            .filter(|path| !path.is_empty())
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 
     /// All that can be shown: in a comparison, those that both files have.
     pub fn measures(&self) -> Vec<Measures> {
         let measures = analysis::measures(&self.profile).into_iter();
         let Some(baseline) = &self.baseline else {
-            return measures.map(|profile| Measures { profile, baseline: None }).collect();
+            return measures
+                .map(|profile| Measures {
+                    profile,
+                    baseline: None,
+                })
+                .collect();
         };
         let theirs = analysis::measures(&baseline.profile);
         let with_partner = |ours: Measure| {
-            let matching = || theirs.iter().filter(|theirs| theirs.event.matches(&ours.event));
-            let theirs =
-                matching().find(|theirs| theirs.event.name == ours.event.name).or_else(|| matching().next())?;
-            let finer = if theirs.event.step() < ours.event.step() { &theirs.event } else { &ours.event };
-            Some(Measures { profile: ours.rescaled(finer), baseline: Some(theirs.rescaled(finer)) })
+            let matching = || {
+                theirs
+                    .iter()
+                    .filter(|theirs| theirs.event.matches(&ours.event))
+            };
+            let theirs = matching()
+                .find(|theirs| theirs.event.name == ours.event.name)
+                .or_else(|| matching().next())?;
+            let finer = if theirs.event.step() < ours.event.step() {
+                &theirs.event
+            } else {
+                &ours.event
+            };
+            Some(Measures {
+                profile: ours.rescaled(finer),
+                baseline: Some(theirs.rescaled(finer)),
+            })
         };
         measures.filter_map(with_partner).collect()
     }
@@ -235,9 +304,16 @@ impl Data {
     pub fn measure(&self, name: Option<&str>) -> Measures {
         let mut measures = self.measures();
         let preferred = analysis::default_measure(&self.profile);
-        let named = measures.iter().position(|each| Some(&*each.profile.event.name) == name);
-        let is_preferred = |each: &Measures| !each.profile.is_derived && each.profile.terms[0].0 == preferred;
-        measures.swap_remove(named.or_else(|| measures.iter().position(is_preferred)).unwrap_or(0))
+        let named = measures
+            .iter()
+            .position(|each| Some(&*each.profile.event.name) == name);
+        let is_preferred =
+            |each: &Measures| !each.profile.is_derived && each.profile.terms[0].0 == preferred;
+        measures.swap_remove(
+            named
+                .or_else(|| measures.iter().position(is_preferred))
+                .unwrap_or(0),
+        )
     }
 
     pub fn redacted(&self, level: Redaction) -> Self {
@@ -246,12 +322,18 @@ impl Data {
             Redaction::Names => packages.redact_names(),
             Redaction::Paths => packages.redact_paths(names::without_process_ids),
         }
-        let mut data =
-            Self::of_parts(self.profile.clone(), self.folding.clone(), self.baseline.clone(), Some(packages));
+        let mut data = Self::of_parts(
+            self.profile.clone(),
+            self.folding.clone(),
+            self.baseline.clone(),
+            Some(packages),
+        );
         data.hidden_lists.clone_from(&self.hidden_lists);
         let mut redactor = Redactor::new(level);
         redactor.redact(&mut data.profile);
-        data.baseline.iter_mut().for_each(|baseline| redactor.redact(&mut baseline.profile));
+        data.baseline
+            .iter_mut()
+            .for_each(|baseline| redactor.redact(&mut baseline.profile));
         data
     }
 }

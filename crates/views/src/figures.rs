@@ -17,14 +17,23 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    pub const CALLS: Self = Self { unit: Unit::Count, decimals: 0, total: 0, in_full_below: 1e9 };
+    pub const CALLS: Self = Self {
+        unit: Unit::Count,
+        decimals: 0,
+        total: 0,
+        in_full_below: 1e9,
+    };
 
     pub fn new(event: &Event, total: i64) -> Self {
         Self {
             unit: event.unit,
             decimals: event.decimals,
             total,
-            in_full_below: if event.unit == Unit::Samples { 1e7 } else { 1e5 },
+            in_full_below: if event.unit == Unit::Samples {
+                1e7
+            } else {
+                1e5
+            },
         }
     }
 
@@ -34,20 +43,33 @@ impl Scale {
     }
 
     pub fn rounding_from(&self, count: f64) -> Self {
-        Self { in_full_below: count, ..*self }
+        Self {
+            in_full_below: count,
+            ..*self
+        }
     }
 
     /// About three digits and a unit.
     pub fn short(&self, cost: f64) -> String {
         let value = cost.abs() / 10f64.powi(self.decimals.into());
         let text = match self.unit {
-            Unit::Bytes => stepped(value, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]),
+            Unit::Bytes => stepped(
+                value,
+                1024.0,
+                &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"],
+            ),
             Unit::Time(_) if value == 0.0 => "0".into(),
-            Unit::Time(nanoseconds) => stepped(value * nanoseconds as f64, 1000.0, &["ns", "µs", "ms", "s"]),
+            Unit::Time(nanoseconds) => {
+                stepped(value * nanoseconds as f64, 1000.0, &["ns", "µs", "ms", "s"])
+            }
             _ if value < self.in_full_below => three_digits(value),
             _ => stepped(value, 1000.0, &["", "k", "M", "G", "T", "P", "E"]),
         };
-        if cost < 0.0 { format!("−{text}") } else { text }
+        if cost < 0.0 {
+            format!("−{text}")
+        } else {
+            text
+        }
     }
 
     /// Every digit of a count or a size; a time in its handiest unit.
@@ -64,7 +86,11 @@ impl Scale {
         let number = || grouped(&decimal(cost, self.decimals));
         match self.unit {
             Unit::Count => number(),
-            Unit::Samples => format!("{} {}", number(), if number() == "1" { "sample" } else { "samples" }),
+            Unit::Samples => format!(
+                "{} {}",
+                number(),
+                if number() == "1" { "sample" } else { "samples" }
+            ),
             Unit::Bytes => format!("{} B", number()),
             Unit::Time(_) if cost == 0 => "0 s".into(),
             Unit::Time(nanoseconds) => {
@@ -74,23 +100,38 @@ impl Scale {
                     digits.abs().checked_ilog10() >= Some(u32::from(self.decimals + places))
                 };
                 let (unit, places) = units.find(has_one).unwrap_or(("ns", 0));
-                format!("{} {unit}", grouped(&decimal(digits, self.decimals + places)))
+                format!(
+                    "{} {unit}",
+                    grouped(&decimal(digits, self.decimals + places))
+                )
             }
         }
     }
 
     /// A count in full, and a time or a size to three digits.
     pub fn readable(&self, cost: i64) -> String {
-        if matches!(self.unit, Unit::Time(_) | Unit::Bytes) { self.short(cost as f64) } else { self.exact(cost) }
+        if matches!(self.unit, Unit::Time(_) | Unit::Bytes) {
+            self.short(cost as f64)
+        } else {
+            self.exact(cost)
+        }
     }
 
     pub fn share(&self, cost: f64) -> f64 {
-        if self.total == 0 { 0.0 } else { cost / (self.total as f64).abs() }
+        if self.total == 0 {
+            0.0
+        } else {
+            cost / (self.total as f64).abs()
+        }
     }
 
     /// Empty where there is no total to be a share of.
     pub fn percent(&self, cost: i64) -> String {
-        if self.total == 0 { String::new() } else { percent(self.share(cost as f64)) }
+        if self.total == 0 {
+            String::new()
+        } else {
+            percent(self.share(cost as f64))
+        }
     }
 
     /// A share with the mark of its accuracy, such as "≈17.2%".
@@ -108,9 +149,20 @@ impl Scale {
         self.described(cost, accuracy, Self::readable)
     }
 
-    fn described(&self, cost: Option<i64>, accuracy: Accuracy, figure: fn(&Self, i64) -> String) -> String {
-        let Some(cost) = cost else { return "not in the file".into() };
-        let share = if self.total == 0 { String::new() } else { format!(" ({:.2}%)", 100.0 * self.share(cost as f64)) };
+    fn described(
+        &self,
+        cost: Option<i64>,
+        accuracy: Accuracy,
+        figure: fn(&Self, i64) -> String,
+    ) -> String {
+        let Some(cost) = cost else {
+            return "not in the file".into();
+        };
+        let share = if self.total == 0 {
+            String::new()
+        } else {
+            format!(" ({:.2}%)", 100.0 * self.share(cost as f64))
+        };
         let remark = match accuracy {
             Accuracy::Exact => "",
             Accuracy::AtLeast => ", at least: the file does not hold the whole figure",
@@ -144,17 +196,32 @@ pub(crate) fn count(value: usize) -> String {
 
 /// "1 function", "2,000 functions".
 pub(crate) fn counted(value: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        count(value),
+        if value == 1 { "" } else { "s" }
+    )
 }
 
 pub(crate) fn signed(text: String, value: f64) -> String {
-    if value > 0.0 { format!("+{text}") } else { text }
+    if value > 0.0 {
+        format!("+{text}")
+    } else {
+        text
+    }
 }
 
 pub(crate) fn three_digits(value: f64) -> String {
-    let decimals = [99.95, 9.995, 0.9995].iter().position(|&from| value >= from).unwrap_or(3);
+    let decimals = [99.95, 9.995, 0.9995]
+        .iter()
+        .position(|&from| value >= from)
+        .unwrap_or(3);
     let text = format!("{value:.decimals$}");
-    grouped(if decimals == 0 { &text } else { text.trim_end_matches('0').trim_end_matches('.') })
+    grouped(if decimals == 0 {
+        &text
+    } else {
+        text.trim_end_matches('0').trim_end_matches('.')
+    })
 }
 
 fn stepped(mut value: f64, step: f64, units: &[&str]) -> String {
@@ -166,11 +233,17 @@ fn stepped(mut value: f64, step: f64, units: &[&str]) -> String {
 }
 
 fn grouped(number: &str) -> String {
-    let (sign, digits) = number.strip_prefix('-').map_or(("", number), |digits| ("−", digits));
+    let (sign, digits) = number
+        .strip_prefix('-')
+        .map_or(("", number), |digits| ("−", digits));
     let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
     let mut text = String::from(sign);
     for (index, digit) in whole.chars().enumerate() {
-        text.push_str(if index > 0 && (whole.len() - index) % 3 == 0 { "," } else { "" });
+        text.push_str(if index > 0 && (whole.len() - index) % 3 == 0 {
+            ","
+        } else {
+            ""
+        });
         text.push(digit);
     }
     text + fraction
@@ -182,15 +255,24 @@ pub(crate) fn clipped(text: &str, most_chars: usize) -> String {
     if length <= most_chars {
         return text.into();
     }
-    let tail = if most_chars < 14 { 0 } else { (most_chars - 1) * 2 / 5 };
+    let tail = if most_chars < 14 {
+        0
+    } else {
+        (most_chars - 1) * 2 / 5
+    };
     let head = most_chars.saturating_sub(tail + 1);
-    text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
+    text.chars()
+        .take(head)
+        .chain(['…'])
+        .chain(text.chars().skip(length - tail))
+        .collect()
 }
 
 /// Makes a profile's text harmless in a terminal, an XML file or a line of text.
 pub fn printable(text: &str) -> String {
     let is_harmful = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     text.chars()
         .map(|c| {
@@ -211,7 +293,16 @@ mod tests {
 
     #[test]
     fn costs_read_in_real_units() {
-        let scale = |unit, decimals| Scale::new(&Event { unit, decimals, ..Event::default() }, 1000);
+        let scale = |unit, decimals| {
+            Scale::new(
+                &Event {
+                    unit,
+                    decimals,
+                    ..Event::default()
+                },
+                1000,
+            )
+        };
         assert_eq!(scale(Unit::Count, 0).short(20_219_807_002.0), "20.2 G");
         assert_eq!(scale(Unit::Count, 0).short(999_600.0), "1 M");
         assert_eq!(scale(Unit::Samples, 0).short(1_429_993.0), "1,429,993");
@@ -221,11 +312,17 @@ mod tests {
         assert_eq!(scale(Unit::SECONDS, 6).exact(1_234_070_000), "1,234.07 s");
         assert_eq!(scale(Unit::Time(10), 0).exact(56_970_595), "569.70595 ms");
         assert_eq!(scale(Unit::SECONDS, 2).exact(-7), "−70 ms");
-        assert_eq!(scale(Unit::Count, 0).exact((1 << 53) + 1), "9,007,199,254,740,993");
+        assert_eq!(
+            scale(Unit::Count, 0).exact((1 << 53) + 1),
+            "9,007,199,254,740,993"
+        );
     }
 
     #[test]
     fn a_small_share_is_not_shown_as_nothing() {
-        assert_eq!([0.0, 0.0004, 0.1762, 1.0].map(percent), ["0%", "<0.1%", "17.6%", "100%"]);
+        assert_eq!(
+            [0.0, 0.0004, 0.1762, 1.0].map(percent),
+            ["0%", "<0.1%", "17.6%", "100%"]
+        );
     }
 }

@@ -30,9 +30,15 @@ impl Search {
             return Ok(Self::AnyOf(vec![text.to_lowercase()]));
         }
         if !text.contains(|c| "\\.+*?()[]{}^$".contains(c)) {
-            return Ok(Self::AnyOf(text.to_lowercase().split('|').map(String::from).collect()));
+            return Ok(Self::AnyOf(
+                text.to_lowercase().split('|').map(String::from).collect(),
+            ));
         }
-        match RegexBuilder::new(text).case_insensitive(true).size_limit(LARGEST_REGEX_BYTES).build() {
+        match RegexBuilder::new(text)
+            .case_insensitive(true)
+            .size_limit(LARGEST_REGEX_BYTES)
+            .build()
+        {
             Ok(regex) => Ok(Self::Regex(regex)),
             Err(error) => Err(format!("Not a valid regular expression: {error}.")),
         }
@@ -40,7 +46,9 @@ impl Search {
 
     fn finds(&self, text: &str) -> bool {
         match self {
-            Self::AnyOf(needles) => needles.iter().any(|needle| contains_ignoring_case(text, needle)),
+            Self::AnyOf(needles) => needles
+                .iter()
+                .any(|needle| contains_ignoring_case(text, needle)),
             Self::Regex(regex) => regex.is_match(text),
         }
     }
@@ -48,7 +56,9 @@ impl Search {
     /// An expression may be anchored, so it is also tried on the ends of a text that are shown by themselves.
     fn finds_or_ends(&self, text: &str, ends: &[&str]) -> bool {
         let is_shorter = |end: &&&str| end.len() < text.len();
-        self.finds(text) || matches!(self, Self::Regex(_)) && ends.iter().filter(is_shorter).any(|end| self.finds(end))
+        self.finds(text)
+            || matches!(self, Self::Regex(_))
+                && ends.iter().filter(is_shorter).any(|end| self.finds(end))
     }
 }
 
@@ -72,20 +82,35 @@ impl TypedLabel {
                 _ => outline.push(character),
             }
         }
-        let added = inside.split(['…', ',', ' ']).filter(|word| !word.is_empty()).map(String::from).collect();
-        (!pattern.is_regex && depth == 0 && (outline != text || text.contains(' '))).then_some(Self { outline, added })
+        let added = inside
+            .split(['…', ',', ' '])
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect();
+        (!pattern.is_regex && depth == 0 && (outline != text || text.contains(' ')))
+            .then_some(Self { outline, added })
     }
 
     /// `texts` are those that the added words may be from.
     fn fits(&self, qualified: &str, texts: &[&str]) -> bool {
         let has_word = |word: &str| texts.iter().any(|text| contains_ignoring_case(text, word));
         let ends_in = |name: &str| {
-            let end = qualified.len().checked_sub(name.len()).and_then(|start| qualified.get(start..));
+            let end = qualified
+                .len()
+                .checked_sub(name.len())
+                .and_then(|start| qualified.get(start..));
             !name.is_empty() && end.is_some_and(|end| end.eq_ignore_ascii_case(name))
         };
-        let mut name_ends = self.outline.match_indices(' ').map(|(at, _)| at).chain([self.outline.len()]);
+        let mut name_ends = self
+            .outline
+            .match_indices(' ')
+            .map(|(at, _)| at)
+            .chain([self.outline.len()]);
         // A number only counts the namesakes.
-        let rest_fits = |rest: &str| rest.split([' ', '/']).all(|word| word.starts_with(['#', '←']) || has_word(word));
+        let rest_fits = |rest: &str| {
+            rest.split([' ', '/'])
+                .all(|word| word.starts_with(['#', '←']) || has_word(word))
+        };
         name_ends.any(|at| ends_in(&self.outline[..at]) && rest_fits(&self.outline[at..]))
             && self.added.iter().all(|word| has_word(word))
     }
@@ -106,9 +131,14 @@ pub(crate) struct Finder {
 impl Finder {
     /// The error is all that there is to find: the matches of an empty or a faulty pattern.
     pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Result<Self, Matches> {
-        let text = Some(pattern.text.trim()).filter(|text| !text.is_empty()).ok_or_else(Matches::default)?;
+        let text = Some(pattern.text.trim())
+            .filter(|text| !text.is_empty())
+            .ok_or_else(Matches::default)?;
         Ok(Self {
-            search: Search::new(text, pattern.is_regex).map_err(|error| Matches { found: None, error: Some(error) })?,
+            search: Search::new(text, pattern.is_regex).map_err(|error| Matches {
+                found: None,
+                error: Some(error),
+            })?,
             label: TypedLabel::new(pattern),
             names_only: pattern.names_only,
             fold,
@@ -131,21 +161,34 @@ impl Finder {
 
     pub fn finish(mut self, data: &Data) -> Matches {
         self.advance(data, &|| false);
-        Matches { found: Some(self.found), error: None }
+        Matches {
+            found: Some(self.found),
+            error: None,
+        }
     }
 
     fn finds(&self, data: &Data, id: FunctionId) -> bool {
         let (function, index) = (data.function(id), data.name_index());
         let qualified = index.qualified(id);
-        if self.search.finds_or_ends(qualified, &[index.shown(id), index.own(id)]) {
+        if self
+            .search
+            .finds_or_ends(qualified, &[index.shown(id), index.own(id)])
+        {
             return true;
         }
         if self.names_only && self.label.is_none() {
             return false;
         }
         let full_name = data.full_name(id, self.fold);
-        let texts = [qualified, &full_name, data.path(function.file), data.path(function.object)];
-        self.label.as_ref().is_some_and(|label| label.fits(qualified, &texts))
+        let texts = [
+            qualified,
+            &full_name,
+            data.path(function.file),
+            data.path(function.object),
+        ];
+        self.label
+            .as_ref()
+            .is_some_and(|label| label.fits(qualified, &texts))
             || !self.names_only
                 && (self.is_in_path(data, function.file)
                     || self.is_in_path(data, function.object)
@@ -162,7 +205,8 @@ impl Finder {
 
 impl Matches {
     pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Self {
-        Finder::new(data, pattern, fold).map_or_else(|matches| matches, |finder| finder.finish(data))
+        Finder::new(data, pattern, fold)
+            .map_or_else(|matches| matches, |finder| finder.finish(data))
     }
 
     /// Everything passes when there is no filter.
@@ -181,6 +225,12 @@ impl Matches {
 
     /// The class that makes a picture's item stand out or recede.
     pub fn class(&self, id: FunctionId) -> &'static str {
-        self.found.as_ref().map_or("", |found| if found[id.index()] { " match" } else { " faded" })
+        self.found.as_ref().map_or("", |found| {
+            if found[id.index()] {
+                " match"
+            } else {
+                " faded"
+            }
+        })
     }
 }

@@ -11,27 +11,37 @@ pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call co
     Record one with Callgrind, `perf record -g`, `opreport --callgraph` or the whole gprof report.";
 
 #[derive(Clone)]
-pub(crate) struct Twig {
+pub(crate) struct CallNode {
     pub function: FunctionId,
     branches: Pair<Branch>,
 }
 
-impl Twig {
+impl CallNode {
     pub fn cost(&self) -> i64 {
         self.branches.after.as_ref().map_or(0, |branch| branch.cost)
     }
 
     /// How much room it deserves. With both runs added up, children still fit their parent and vanished ones show.
     pub fn size(&self) -> f64 {
-        self.branches.values().map(|branch| branch.cost.max(0) as f64).sum()
+        self.branches
+            .values()
+            .map(|branch| branch.cost.max(0) as f64)
+            .sum()
     }
 
     pub fn accuracy(&self) -> Accuracy {
-        if self.branches.values().all(|branch| branch.is_exact) { Accuracy::Exact } else { Accuracy::Estimate }
+        if self.branches.values().all(|branch| branch.is_exact) {
+            Accuracy::Exact
+        } else {
+            Accuracy::Estimate
+        }
     }
 
     pub fn change(&self, scene: &Scene) -> Change {
-        scene.change_of(self.branches.map(|branch| Figure::new(Some(branch.cost), self.accuracy())))
+        scene.change_of(
+            self.branches
+                .map(|branch| Figure::new(Some(branch.cost), self.accuracy())),
+        )
     }
 }
 
@@ -42,65 +52,114 @@ pub(crate) struct Forest<'a> {
 impl<'a> Forest<'a> {
     /// `None` where calls have no costs.
     pub fn new(scene: &Scene<'a>, bottom_up: bool) -> Option<Self> {
-        let direction = if bottom_up { Direction::BottomUp } else { Direction::TopDown };
-        let trees = || scene.view.graphs.map(|_, graph| Tree::new(graph, direction));
-        scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
+        let direction = if bottom_up {
+            Direction::BottomUp
+        } else {
+            Direction::TopDown
+        };
+        let trees = || {
+            scene
+                .projection
+                .graphs
+                .map(|_, graph| Tree::new(graph, direction))
+        };
+        scene
+            .graphs()
+            .any(|graph| graph.has_call_costs())
+            .then(|| Self { trees: trees() })
     }
 
     /// Top-down, with the work of a recursive function in one place. `None` where calls have no costs.
     pub fn without_recursion(scene: &Scene<'a>) -> Option<Self> {
-        let trees = || scene.view.graphs.map(|_, graph| Tree::without_recursion(graph));
-        scene.graphs().any(|graph| graph.has_call_costs()).then(|| Self { trees: trees() })
+        let trees = || {
+            scene
+                .projection
+                .graphs
+                .map(|_, graph| Tree::without_recursion(graph))
+        };
+        scene
+            .graphs()
+            .any(|graph| graph.has_call_costs())
+            .then(|| Self { trees: trees() })
     }
 
-    /// Top-down: tells whether a twig is a wanted function in either run, or has one below it.
-    pub fn leads_to(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> impl Fn(&Twig) -> bool + use<> {
+    /// Top-down: tells whether a node is a wanted function in either run, or has one below it.
+    pub fn leads_to(
+        &self,
+        is_wanted: &dyn Fn(FunctionId) -> bool,
+    ) -> impl Fn(&CallNode) -> bool + use<> {
         let tests = self.trees.map(|_, tree| tree.leads_to(is_wanted));
-        move |twig| tests.iter().any(|(side, leads)| twig.branches.get(side).is_some_and(leads))
+        move |call_node| {
+            tests
+                .iter()
+                .any(|(side, leads)| call_node.branches.get(side).is_some_and(leads))
+        }
     }
 
     /// The largest first.
-    pub fn children(&self, parent: Option<&Twig>) -> Vec<Twig> {
-        let (mut twigs, mut index) = (Vec::new(), hashbrown::HashMap::new());
+    pub fn children(&self, parent: Option<&CallNode>) -> Vec<CallNode> {
+        let (mut call_nodes, mut index) = (Vec::new(), hashbrown::HashMap::new());
         for (side, tree) in self.trees.iter() {
             let branch = parent.and_then(|parent| parent.branches.get(side));
             if parent.is_some() && branch.is_none() {
                 continue;
             }
             for child in tree.children(branch) {
-                let at = *index.entry(child.function).or_insert(twigs.len());
-                twigs.resize(twigs.len().max(at + 1), Twig { function: child.function, branches: Pair::NEITHER });
-                twigs[at].branches.set(side, child);
+                let at = *index.entry(child.function).or_insert(call_nodes.len());
+                call_nodes.resize(
+                    call_nodes.len().max(at + 1),
+                    CallNode {
+                        function: child.function,
+                        branches: Pair::NEITHER,
+                    },
+                );
+                call_nodes[at].branches.set(side, child);
             }
         }
-        twigs.order_by(|a, b| b.size().total_cmp(&a.size()));
-        twigs
+        call_nodes.order_by(|a, b| b.size().total_cmp(&a.size()));
+        call_nodes
     }
 
-    /// The twigs along a path of functions, as far as it exists.
-    pub fn follow(&self, path: &[u32]) -> Vec<Twig> {
-        let mut twigs = Vec::new();
+    /// The nodes along a path of functions, as far as it exists.
+    pub fn follow(&self, path: &[u32]) -> Vec<CallNode> {
+        let mut call_nodes = Vec::new();
         for &function in path {
-            match self.children(twigs.last()).into_iter().find(|twig| twig.function.0 == function) {
-                Some(twig) => twigs.push(twig),
+            match self
+                .children(call_nodes.last())
+                .into_iter()
+                .find(|call_node| call_node.function.0 == function)
+            {
+                Some(call_node) => call_nodes.push(call_node),
                 None => break,
             }
         }
-        twigs
+        call_nodes
     }
 
     /// Extends `from` by the largest child for as long as that holds a fair part of its parent.
     pub fn hottest_path(&self, from: &[u32]) -> Vec<u32> {
         const SMALLEST_SHARE: f64 = 0.1;
         const DEEPEST: usize = 500;
-        let mut twigs = self.follow(from);
-        let start = twigs.len();
-        while let Some(child) = self.children(twigs.last()).into_iter().next().filter(|_| twigs.len() < DEEPEST) {
-            if twigs.len() > start && twigs.last().is_some_and(|parent| child.size() < SMALLEST_SHARE * parent.size()) {
+        let mut call_nodes = self.follow(from);
+        let start = call_nodes.len();
+        while let Some(child) = self
+            .children(call_nodes.last())
+            .into_iter()
+            .next()
+            .filter(|_| call_nodes.len() < DEEPEST)
+        {
+            if call_nodes.len() > start
+                && call_nodes
+                    .last()
+                    .is_some_and(|parent| child.size() < SMALLEST_SHARE * parent.size())
+            {
                 break;
             }
-            twigs.push(child);
+            call_nodes.push(child);
         }
-        twigs.iter().map(|twig| twig.function.0).collect()
+        call_nodes
+            .iter()
+            .map(|call_node| call_node.function.0)
+            .collect()
     }
 }

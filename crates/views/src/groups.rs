@@ -19,10 +19,15 @@ pub(crate) struct Groups {
 impl Groups {
     pub fn new(scene: &Scene, grouping: Grouping) -> Self {
         let data = scene.data;
-        let (mut scopes, mut numbers) = (vec![String::new()], hashbrown::HashMap::<String, u32>::new());
+        let (mut scopes, mut numbers) = (
+            vec![String::new()],
+            hashbrown::HashMap::<String, u32>::new(),
+        );
         let mut number_of_scope = |id| {
             let name = WrittenName::new(data, id, true);
-            let Some(scope) = names::scope(name.text()).map(names::without_templates) else { return 0 };
+            let Some(scope) = names::scope(name.text()).map(names::without_templates) else {
+                return 0;
+            };
             *numbers.entry_ref(&*scope).or_insert_with(|| {
                 scopes.push(scope.to_string());
                 scopes.len() as u32 - 1
@@ -43,7 +48,13 @@ impl Groups {
             Grouping::Scope => scopes.len(),
             Grouping::Cycle => outside_cycles as usize + 1,
         };
-        Self { grouping, group_of, count, scopes, costs: OnceCell::new() }
+        Self {
+            grouping,
+            group_of,
+            count,
+            scopes,
+            costs: OnceCell::new(),
+        }
     }
 
     pub fn of(&self, id: FunctionId) -> u32 {
@@ -59,17 +70,34 @@ impl Groups {
     }
 
     pub fn costs(&self, scene: &Scene) -> &Runs<Vec<GroupCost>> {
-        self.costs.get_or_init(|| scene.view.graphs.map(|_, graph| group_costs(graph, &self.group_of, self.count)))
+        self.costs.get_or_init(|| {
+            scene
+                .projection
+                .graphs
+                .map(|_, graph| group_costs(graph, &self.group_of, self.count))
+        })
     }
 
     /// A short name and a whole one.
     pub fn names(&self, scene: &Scene, group: u32) -> (String, String) {
         let (short, whole) = match self.grouping {
-            Grouping::Package => (scene.data.packages().name(group), scene.data.packages().name(group)),
-            Grouping::Object | Grouping::File => (scene.data.short_path(PathId(group)), scene.data.path(PathId(group))),
-            Grouping::Scope => self.scopes.get(group as usize).map_or(("", ""), |scope| (scope, scope)),
+            Grouping::Package => (
+                scene.data.packages().name(group),
+                scene.data.packages().name(group),
+            ),
+            Grouping::Object | Grouping::File => (
+                scene.data.short_path(PathId(group)),
+                scene.data.path(PathId(group)),
+            ),
+            Grouping::Scope => self
+                .scopes
+                .get(group as usize)
+                .map_or(("", ""), |scope| (scope, scope)),
             Grouping::Cycle if (group as usize) < self.count - 1 => {
-                return (format!("cycle {}", group + 1), self.cycle_members(scene, group));
+                return (
+                    format!("cycle {}", group + 1),
+                    self.cycle_members(scene, group),
+                );
             }
             Grouping::Cycle => ("", ""),
         };
@@ -80,24 +108,41 @@ impl Groups {
             Grouping::Scope => "(no class or namespace)",
             Grouping::Cycle => "(in no cycle)",
         };
-        if whole.is_empty() { (rest.into(), rest.into()) } else { (short.into(), whole.into()) }
+        if whole.is_empty() {
+            (rest.into(), rest.into())
+        } else {
+            (short.into(), whole.into())
+        }
     }
 
     fn cycle_members(&self, scene: &Scene, cycle: u32) -> String {
         let members = &scene.graph.cycles[cycle as usize].members;
         let named = &members[..members.len().min(8)];
         let labels = scene.labels(named.iter().copied());
-        let names: Vec<_> = named.iter().map(|&member| labels.of(member).to_string()).collect();
-        names.join(", ") + if members.len() > names.len() { ", …" } else { "" }
+        let names: Vec<_> = named
+            .iter()
+            .map(|&member| labels.of(member).to_string())
+            .collect();
+        names.join(", ")
+            + if members.len() > names.len() {
+                ", …"
+            } else {
+                ""
+            }
     }
 
     pub fn hue(&self, scene: &Scene, group: u32) -> Option<Hue> {
-        scene.data.packages().hue(group).filter(|_| self.grouping == Grouping::Package)
+        scene
+            .data
+            .packages()
+            .hue(group)
+            .filter(|_| self.grouping == Grouping::Package)
     }
 
     /// Whether it is a package that comes with the language or the system.
     pub fn is_runtime(&self, scene: &Scene, group: u32) -> bool {
-        self.grouping == Grouping::Package && scene.data.packages().list()[group as usize].kind == PackageKind::Runtime
+        self.grouping == Grouping::Package
+            && scene.data.packages().list()[group as usize].kind == PackageKind::Runtime
     }
 
     pub fn described(&self, scene: &Scene, group: u32) -> Group {
@@ -108,9 +153,20 @@ impl Groups {
             Grouping::Scope | Grouping::Cycle => None,
         };
         let can_focus = self.grouping == Grouping::Package && scene.graph.has_call_costs();
-        let cycle = scene.graph.cycles.get(group as usize).filter(|_| self.grouping == Grouping::Cycle);
-        let key = cycle.map_or(Within::Group(group), |cycle| Within::GroupOf(cycle.members[0].0));
-        Group { key, name: self.names(scene, group).0, hide, focus: can_focus.then_some(Focus::Package(group)) }
+        let cycle = scene
+            .graph
+            .cycles
+            .get(group as usize)
+            .filter(|_| self.grouping == Grouping::Cycle);
+        let key = cycle.map_or(Within::Group(group), |cycle| {
+            Within::GroupOf(cycle.members[0].0)
+        });
+        Group {
+            key,
+            name: self.names(scene, group).0,
+            hide,
+            focus: can_focus.then_some(Focus::Package(group)),
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod outline;
 mod overview;
 mod packages;
 mod pictures;
+mod projection;
 mod runs;
 mod scene;
 mod sentence;
@@ -26,7 +27,6 @@ mod start_up;
 mod summary;
 mod tables;
 mod transforms;
-mod view;
 
 pub use figures::printable;
 pub use session::Session;

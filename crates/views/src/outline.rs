@@ -6,7 +6,7 @@
 //! phases are `main`, `load` and `save`. Asking for less prominence adds forks, and so phases.
 
 use crate::change::Change;
-use crate::forest::{Forest, Twig};
+use crate::forest::{CallNode, Forest};
 use crate::packages::Role;
 use crate::scene::Scene;
 use profscope_core::order::Order;
@@ -60,25 +60,50 @@ pub(crate) struct Phase {
 /// How much a cost matters; in a comparison, how much its change does.
 pub(crate) fn weight_of(scene: &Scene, cost: Change) -> f64 {
     let size = cost.after.max(cost.before).unwrap_or(0).max(0) as f64;
-    if scene.before.is_some() { WEIGHT_OF_UNCHANGED * size + cost.amount().abs() } else { size }
+    if scene.before.is_some() {
+        WEIGHT_OF_UNCHANGED * size + cost.amount().abs()
+    } else {
+        size
+    }
 }
 
 impl Outline {
     pub fn new(scene: &Scene) -> Self {
-        let Some(forest) = Forest::without_recursion(scene) else { return Self::default() };
+        let Some(forest) = Forest::without_recursion(scene) else {
+            return Self::default();
+        };
         let roots = forest.children(None);
-        let whole = roots.iter().map(|root| weight_of(scene, root.change(scene))).sum();
-        let (mut outline, mut twigs) = (Self { whole, ..Self::default() }, Vec::new());
-        outline.roots = outline.add(scene, roots, &mut twigs);
+        let whole = roots
+            .iter()
+            .map(|root| weight_of(scene, root.change(scene)))
+            .sum();
+        let (mut outline, mut call_nodes) = (
+            Self {
+                whole,
+                ..Self::default()
+            },
+            Vec::new(),
+        );
+        outline.roots = outline.add(scene, roots, &mut call_nodes);
         let by_weight = |outline: &Self, step: usize| (outline.steps[step].weight.to_bits(), step);
-        let mut waiting: BinaryHeap<_> = outline.roots.iter().map(|&root| by_weight(&outline, root)).collect();
+        let mut waiting: BinaryHeap<_> = outline
+            .roots
+            .iter()
+            .map(|&root| by_weight(&outline, root))
+            .collect();
         while let Some((_, step)) = waiting.pop().filter(|_| outline.steps.len() < MOST_STEPS) {
-            let children = outline.add(scene, forest.children(Some(&twigs[step])), &mut twigs);
+            let children = outline.add(
+                scene,
+                forest.children(Some(&call_nodes[step])),
+                &mut call_nodes,
+            );
             waiting.extend(children.iter().map(|&child| by_weight(&outline, child)));
             outline.steps[step].children = children;
         }
         // A child is always later than its parent.
-        (0..outline.steps.len()).rev().for_each(|step| outline.join_rounds_of_cycle(scene, step));
+        (0..outline.steps.len())
+            .rev()
+            .for_each(|step| outline.join_rounds_of_cycle(scene, step));
         outline.fade();
         outline
     }
@@ -86,7 +111,9 @@ impl Outline {
     /// The steps from `first` on that hold nearly all of its weight.
     fn trunk(&self, first: usize) -> impl Iterator<Item = &Step> {
         let least = LEAST_SHARE_OF_PHASE * self.steps[first].weight;
-        let steps = std::iter::successors(Some(&self.steps[first]), |step| Some(&self.steps[*step.children.first()?]));
+        let steps = std::iter::successors(Some(&self.steps[first]), |step| {
+            Some(&self.steps[*step.children.first()?])
+        });
         steps.take_while(move |step| step.weight >= least)
     }
 
@@ -97,15 +124,18 @@ impl Outline {
         for child in std::mem::take(&mut self.steps[parent].children) {
             let cycle = |step: usize| scene.node(self.steps[step].function).cycle;
             let meet = |other: usize| {
-                let functions: hashbrown::HashSet<_> = self.trunk(other).map(|step| step.function).collect();
-                self.trunk(child).any(|step| functions.contains(&step.function))
+                let functions: hashbrown::HashSet<_> =
+                    self.trunk(other).map(|step| step.function).collect();
+                self.trunk(child)
+                    .any(|step| functions.contains(&step.function))
             };
-            match kept
-                .iter()
-                .copied()
-                .find(|&other| cycle(child).is_some() && cycle(other) == cycle(child) && meet(other))
-            {
-                Some(other) => self.multiply(other, 1.0 + self.steps[child].weight / self.steps[other].weight),
+            match kept.iter().copied().find(|&other| {
+                cycle(child).is_some() && cycle(other) == cycle(child) && meet(other)
+            }) {
+                Some(other) => self.multiply(
+                    other,
+                    1.0 + self.steps[child].weight / self.steps[other].weight,
+                ),
                 None => kept.push(child),
             }
         }
@@ -129,29 +159,61 @@ impl Outline {
             factor: f64,
             factor_within: f64,
         }
-        let mut waiting: Vec<_> =
-            self.roots.iter().map(|&step| Visit { step, factor: 1.0, factor_within: 1.0 }).collect();
-        while let Some(Visit { step, factor, factor_within }) = waiting.pop() {
+        let mut waiting: Vec<_> = self
+            .roots
+            .iter()
+            .map(|&step| Visit {
+                step,
+                factor: 1.0,
+                factor_within: 1.0,
+            })
+            .collect();
+        while let Some(Visit {
+            step,
+            factor,
+            factor_within,
+        }) = waiting.pop()
+        {
             self.steps[step].prominence = self.steps[step].weight * factor;
             let children = &self.steps[step].children;
-            let is_large_fork = children.get(1).is_some_and(|&lesser| self.steps[lesser].weight >= LARGE_FORK);
-            let faded = if is_large_fork { factor_within * FADING_PER_FORK } else { factor_within };
-            waiting.extend(children.iter().map(|&step| Visit { step, factor: factor_within, factor_within: faded }));
+            let is_large_fork = children
+                .get(1)
+                .is_some_and(|&lesser| self.steps[lesser].weight >= LARGE_FORK);
+            let faded = if is_large_fork {
+                factor_within * FADING_PER_FORK
+            } else {
+                factor_within
+            };
+            waiting.extend(children.iter().map(|&step| Visit {
+                step,
+                factor: factor_within,
+                factor_within: faded,
+            }));
         }
     }
 
     /// Makes steps of the siblings that weigh enough, and gives them with the heaviest first.
-    fn add(&mut self, scene: &Scene, siblings: Vec<Twig>, twigs: &mut Vec<Twig>) -> Vec<usize> {
+    fn add(
+        &mut self,
+        scene: &Scene,
+        siblings: Vec<CallNode>,
+        call_nodes: &mut Vec<CallNode>,
+    ) -> Vec<usize> {
         let mut added = Vec::new();
-        for twig in siblings {
-            let weight = self.share(weight_of(scene, twig.change(scene)));
+        for call_node in siblings {
+            let weight = self.share(weight_of(scene, call_node.change(scene)));
             if weight >= LEAST_WEIGHT {
                 added.insert(
                     added.partition_point(|&other: &usize| self.steps[other].weight >= weight),
                     self.steps.len(),
                 );
-                self.steps.push(Step { function: twig.function, weight, prominence: weight, children: Vec::new() });
-                twigs.push(twig);
+                self.steps.push(Step {
+                    function: call_node.function,
+                    weight,
+                    prominence: weight,
+                    children: Vec::new(),
+                });
+                call_nodes.push(call_node);
             }
         }
         added
@@ -164,7 +226,11 @@ impl Outline {
 
     /// Puts a [`weight_of`] a cost on the scale of the phases' weights.
     pub fn share(&self, weight: f64) -> f64 {
-        if self.whole > 0.0 { weight / self.whole } else { 0.0 }
+        if self.whole > 0.0 {
+            weight / self.whole
+        } else {
+            0.0
+        }
     }
 
     /// Each least prominence at which another phase appears.
@@ -173,14 +239,24 @@ impl Outline {
         found.extend(self.roots.iter().map(|&root| self.steps[root].prominence));
         while let Some(step) = waiting.pop() {
             let children = &self.steps[step].children;
-            found.extend(children.iter().skip(1).map(|&child| self.steps[child].prominence));
+            found.extend(
+                children
+                    .iter()
+                    .skip(1)
+                    .map(|&child| self.steps[child].prominence),
+            );
             waiting.extend(children);
         }
         found
     }
 
     /// The phases that `parent` divides into, or those at the top. The heaviest is first.
-    pub fn phases(&self, scene: &Scene, parent: Option<&Phase>, least_prominence: f64) -> Vec<Phase> {
+    pub fn phases(
+        &self,
+        scene: &Scene,
+        parent: Option<&Phase>,
+        least_prominence: f64,
+    ) -> Vec<Phase> {
         let firsts = parent.map_or(&self.roots, |parent| &self.steps[parent.last].children);
         self.prominent(firsts, least_prominence)
             .iter()
@@ -193,26 +269,45 @@ impl Outline {
     }
 
     fn phase(&self, scene: &Scene, first: usize, least_prominence: f64) -> Phase {
-        let only_child = |&step: &usize| match self.prominent(&self.steps[step].children, least_prominence) {
-            [only] => Some(*only),
-            _ => None,
-        };
+        let only_child =
+            |&step: &usize| match self.prominent(&self.steps[step].children, least_prominence) {
+                [only] => Some(*only),
+                _ => None,
+            };
         let stretch: Vec<_> = std::iter::successors(Some(first), only_child).collect();
         let last = stretch[stretch.len() - 1];
-        let forks = !self.prominent(&self.steps[last].children, least_prominence).is_empty();
-        let candidates: Vec<_> = self.trunk(first).take(if forks { stretch.len() } else { usize::MAX }).collect();
+        let forks = !self
+            .prominent(&self.steps[last].children, least_prominence)
+            .is_empty();
+        let candidates: Vec<_> = self
+            .trunk(first)
+            .take(if forks { stretch.len() } else { usize::MAX })
+            .collect();
         let is_distinct = |step: &Step| {
-            step.weight >= LEAST_SHARE_OF_FUNCTION * self.share(weight_of(scene, scene.inclusive_change(step.function)))
+            step.weight
+                >= LEAST_SHARE_OF_FUNCTION
+                    * self.share(weight_of(scene, scene.inclusive_change(step.function)))
         };
         let packages = scene.data.packages();
-        let is_own = |step: &Step| packages.is_program(step.function) && is_distinct(step);
+        let is_of_program = |step: &Step| packages.is_program(step.function) && is_distinct(step);
         // Of the C `main` that starts a Rust program and the program's own `main`, the inner one.
-        let main = candidates.iter().rfind(|step| packages.role(step.function) == Role::Main && is_distinct(step));
+        let main = candidates
+            .iter()
+            .rfind(|step| packages.role(step.function) == Role::Main && is_distinct(step));
         let step = main
-            .or_else(|| candidates.iter().find(|step| is_own(step) && !scene.is_anonymous(step.function)))
-            .or_else(|| candidates.iter().find(|step| is_own(step)))
+            .or_else(|| {
+                candidates
+                    .iter()
+                    .find(|step| is_of_program(step) && !scene.is_anonymous(step.function))
+            })
+            .or_else(|| candidates.iter().find(|step| is_of_program(step)))
             .or_else(|| candidates.iter().find(|step| is_distinct(step)))
             .map_or(&self.steps[first], |step| step);
-        Phase { function: step.function, weight: self.steps[first].weight, is_distinct: is_distinct(step), last }
+        Phase {
+            function: step.function,
+            weight: self.steps[first].weight,
+            is_distinct: is_distinct(step),
+            last,
+        }
     }
 }

@@ -18,10 +18,17 @@ const NAMED_IN_VERDICT: usize = 3;
 
 #[inline(never)]
 pub(crate) fn overview(scene: &Scene) -> Overview {
-    let name = |id| scene.function(id).map_or_else(|| "?".into(), |id| scene.name(id));
+    let name = |id| {
+        scene
+            .function(id)
+            .map_or_else(|| "?".into(), |id| scene.name(id))
+    };
     let package = |number| format!("package {}", scene.data.packages().name(number));
     let path = |id, unknown: &str| {
-        Some(scene.data.short_path(PathId(id))).filter(|path| !path.is_empty()).unwrap_or(unknown).to_owned()
+        Some(scene.data.short_path(PathId(id)))
+            .filter(|path| !path.is_empty())
+            .unwrap_or(unknown)
+            .to_owned()
     };
     let hidden = scene.lens.hidden.iter().map(|hidden| match hidden {
         Hidden::Function(id) => name(*id),
@@ -40,26 +47,40 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         hottest: scene.hottest().map(|id| id.0),
         hidden: hidden.collect(),
         focus,
-        parts: scene.lens.parts.as_ref().map(|_| match scene.view.part_match {
-            PartMatch::None => format!("Not applied: {}", chosen_parts(scene)),
-            _ => chosen_parts(scene),
-        }),
+        parts: scene
+            .lens
+            .parts
+            .as_ref()
+            .map(|_| match scene.projection.part_match {
+                PartMatch::None => format!("Not applied: {}", chosen_parts(scene)),
+                _ => chosen_parts(scene),
+            }),
         verdict: verdict(scene),
         notices: notices(scene),
     }
 }
 
 pub(crate) fn notices(scene: &Scene) -> Vec<String> {
-    let first = [unmatched_parts(scene), larger_snapshots(scene), few_samples(scene)].into_iter().flatten();
-    first.chain(unshown(scene)).chain(lost_links(scene)).chain(unmatched(scene)).collect()
+    let first = [
+        unmatched_parts(scene),
+        larger_snapshots(scene),
+        few_samples(scene),
+    ]
+    .into_iter()
+    .flatten();
+    first
+        .chain(unshown(scene))
+        .chain(lost_links(scene))
+        .chain(unmatched(scene))
+        .collect()
 }
 
 fn few_samples(scene: &Scene) -> Option<String> {
-    let samples = (scene.graph.total as f64 / scene.view.sample_costs.after?).round();
+    let samples = (scene.graph.total as f64 / scene.projection.sample_costs.after?).round();
     match samples {
-        _ if scene.graph.total == 0 => {
-            Some("No samples were taken: the run was too short. Only call counts mean anything.".into())
-        }
+        _ if scene.graph.total == 0 => Some(
+            "No samples were taken: the run was too short. Only call counts mean anything.".into(),
+        ),
         ..FEW_SAMPLES => Some(format!(
             "Only {}: too few to trust the shares. Profile a longer run.",
             figures::counted(samples as usize, "sample")
@@ -70,23 +91,47 @@ fn few_samples(scene: &Scene) -> Option<String> {
 
 /// Each part of the total that no function on the screen has, under its own name.
 fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
-    let unshown = scene.view.unshown;
+    let unshown = scene.projection.unshown;
     let has_loops = unshown.unlisted > 0 && scene.functions().any(|id| scene.is_loop(id));
-    let unlisted = if has_loops { "outside loops" } else { "in no function that the file lists" };
+    let unlisted = if has_loops {
+        "outside loops"
+    } else {
+        "in no function that the file lists"
+    };
     let amounts = [
-        (Amount { cost: unshown.unlisted, accuracy: Accuracy::Exact }, unlisted),
+        (
+            Amount {
+                cost: unshown.unlisted,
+                accuracy: Accuracy::Exact,
+            },
+            unlisted,
+        ),
         (unshown.outside_focus, "outside the focus"),
         (unshown.hidden, "in hidden code without a visible caller"),
     ];
-    amounts.into_iter().filter(|(amount, _)| amount.cost > 0).map(|(Amount { cost, accuracy }, place)| {
-        let about = if accuracy == Accuracy::Exact { "" } else { "About " };
-        format!("{about}{} ({}) is {place}.", scene.scale.short(cost as f64), scene.scale.percent(cost))
-    })
+    amounts
+        .into_iter()
+        .filter(|(amount, _)| amount.cost > 0)
+        .map(|(Amount { cost, accuracy }, place)| {
+            let about = if accuracy == Accuracy::Exact {
+                ""
+            } else {
+                "About "
+            };
+            format!(
+                "{about}{} ({}) is {place}.",
+                scene.scale.short(cost as f64),
+                scene.scale.percent(cost)
+            )
+        })
 }
 
 fn lost_links(scene: &Scene) -> Option<String> {
     let text = "So many calls pass through hidden functions that the cheapest are left out of the pictures and groups.";
-    scene.graphs().any(|graph| graph.lacks_links).then(|| text.into())
+    scene
+        .graphs()
+        .any(|graph| graph.lacks_links)
+        .then(|| text.into())
 }
 
 /// The parts that the user chose, whether or not they could be applied.
@@ -96,30 +141,57 @@ fn chosen_parts(scene: &Scene) -> String {
 }
 
 fn unmatched_parts(scene: &Scene) -> Option<String> {
-    let other = if scene.lens.swapped { Side::After } else { Side::Before }.run_name();
-    let shown = if scene.data.profile.traits.snapshots { "the two peaks" } else { "the whole runs" };
-    match scene.view.part_match {
+    let other = if scene.lens.swapped {
+        Side::After
+    } else {
+        Side::Before
+    }
+    .run_name();
+    let shown = if scene.data.profile.capabilities.snapshots {
+        "the two peaks"
+    } else {
+        "the whole runs"
+    };
+    match scene.projection.part_match {
         PartMatch::All => None,
-        PartMatch::Lacking(count) => {
-            Some(format!("Of the chosen parts, {other} lacks {count}. Their cost counts as change."))
-        }
-        PartMatch::None => {
-            Some(format!("Nothing in {other} corresponds to {}, so {shown} are compared.", chosen_parts(scene)))
-        }
+        PartMatch::Lacking(count) => Some(format!(
+            "Of the chosen parts, {other} lacks {count}. Their cost counts as change."
+        )),
+        PartMatch::None => Some(format!(
+            "Nothing in {other} corresponds to {}, so {shown} are compared.",
+            chosen_parts(scene)
+        )),
     }
 }
 
 fn larger_snapshots(scene: &Scene) -> Option<String> {
-    let largest = scene.view.runs.map(|_, run| run.largest_total(scene.data));
-    let change = Change { before: Some(largest.before?), after: Some(largest.after), ..Change::default() };
-    let are_shown = largest.iter().all(|(side, &size)| size == scene.view.graphs.get(side).total);
-    let text = || format!("The largest snapshots, with or without stacks: {}.", change.both(&scene.scale));
+    let largest = scene
+        .projection
+        .runs
+        .map(|_, run| run.largest_total(scene.data));
+    let change = Change {
+        before: Some(largest.before?),
+        after: Some(largest.after),
+        ..Change::default()
+    };
+    let are_shown = largest
+        .iter()
+        .all(|(side, &size)| size == scene.projection.graphs.get(side).total);
+    let text = || {
+        format!(
+            "The largest snapshots, with or without stacks: {}.",
+            change.both(&scene.scale)
+        )
+    };
     (scene.lens.parts.is_none() && !are_shown).then(text)
 }
 
 /// Says which runs lack measurements, since that alone can look like a change.
 fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
-    let is_incomplete = scene.view.runs.map(|_, run| run.profile(scene.data).notes.is_incomplete());
+    let is_incomplete = scene
+        .projection
+        .runs
+        .map(|_, run| run.profile(scene.data).notes.is_incomplete());
     match (is_incomplete.before?, is_incomplete.after) {
         (false, false) => None,
         (true, false) => Some("The earlier run is incomplete, so this may mislead. "),
@@ -129,11 +201,18 @@ fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
 }
 
 /// The self cost of the functions that only one run has: in the earlier run, and in the later.
-pub(crate) fn unmatched_costs(scene: &Scene, counts: impl Fn(FunctionId) -> bool) -> Option<[i64; 2]> {
+pub(crate) fn unmatched_costs(
+    scene: &Scene,
+    counts: impl Fn(FunctionId) -> bool,
+) -> Option<[i64; 2]> {
     let (before, after) = (scene.before?, scene.graph);
     Some([(before, after), (after, before)].map(|(graph, other)| {
-        let alone = graph.present().filter(|&id| !other.node(id).present && counts(id));
-        alone.filter_map(|id| graph.node(id).own).fold(0, i64::saturating_add)
+        let alone = graph
+            .present()
+            .filter(|&id| !other.node(id).present && counts(id));
+        alone
+            .filter_map(|id| graph.node(id).self_cost)
+            .fold(0, i64::saturating_add)
     }))
 }
 
@@ -158,23 +237,52 @@ fn unmatched(scene: &Scene) -> Option<String> {
 
 pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     let scale = scene.scale.compact();
-    let total = Change { before: Some(scene.before?.total), after: Some(scene.graph.total), ..Change::default() };
+    let total = Change {
+        before: Some(scene.before?.total),
+        after: Some(scene.graph.total),
+        ..Change::default()
+    };
     let mut text = match (total.amount(), total.ratio()) {
-        (0.0, _) => format!("The total is unchanged at {}", scale.short(scene.graph.total as f64)),
+        (0.0, _) => format!(
+            "The total is unchanged at {}",
+            scale.short(scene.graph.total as f64)
+        ),
         (amount, ratio) => {
-            let by = ratio.map_or_else(String::new, |ratio| format!(" by {}", figures::percent((ratio - 1.0).abs())));
-            format!("The total {}{by}, {}", if amount > 0.0 { "grew" } else { "fell" }, total.both(&scale))
+            let by = ratio.map_or_else(String::new, |ratio| {
+                format!(" by {}", figures::percent((ratio - 1.0).abs()))
+            });
+            format!(
+                "The total {}{by}, {}",
+                if amount > 0.0 { "grew" } else { "fell" },
+                total.both(&scale)
+            )
         }
     };
     text.insert_str(0, incomplete_runs(scene).unwrap_or_default());
-    text += if scene.is_noise(total) { ", within sampling noise." } else { "." };
-    let mut changes: Vec<_> =
-        scene.functions().map(|id| (id, scene.own_change(id))).filter(|(_, change)| change.amount() != 0.0).collect();
+    text += if scene.is_noise(total) {
+        ", within sampling noise."
+    } else {
+        "."
+    };
+    let mut changes: Vec<_> = scene
+        .functions()
+        .map(|id| (id, scene.self_change(id)))
+        .filter(|(_, change)| change.amount() != 0.0)
+        .collect();
     changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
     let Some(largest) = changes.first().map(|(_, change)| change.amount().abs()) else {
         return Some(Draft::from(text + " No function changed.").sentence(scene));
     };
-    let named = changes.iter().take(NAMED_IN_VERDICT).filter(|(_, change)| change.amount().abs() * 20.0 >= largest);
-    let named = named.map(|&(id, change)| Draft::function(id).text(format!(" {}", change.short(&scale))));
-    Some(Draft::from(text + " Most of the change: ").joined(named, ", ").text(".").sentence(scene))
+    let named = changes
+        .iter()
+        .take(NAMED_IN_VERDICT)
+        .filter(|(_, change)| change.amount().abs() * 20.0 >= largest);
+    let named =
+        named.map(|&(id, change)| Draft::function(id).text(format!(" {}", change.short(&scale))));
+    Some(
+        Draft::from(text + " Most of the change: ")
+            .joined(named, ", ")
+            .text(".")
+            .sentence(scene),
+    )
 }

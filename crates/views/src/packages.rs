@@ -11,8 +11,15 @@ use profscope_protocol::Hue;
 use serde::{Deserialize, Serialize};
 
 /// What starts a process or a thread. They are known by name, since a profile may not give their library.
-const STARTERS: [&str; 7] =
-    ["_start", "start_thread", "thread_start", "_pthread_start", "clone3", "__clone", "__clone3"];
+const STARTERS: [&str; 7] = [
+    "_start",
+    "start_thread",
+    "thread_start",
+    "_pthread_start",
+    "clone3",
+    "__clone",
+    "__clone3",
+];
 const SCRIPT_ENDINGS: [&str; 7] = [".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,20 +49,33 @@ pub(crate) struct Packages {
 impl Packages {
     pub fn new(data: &Data) -> Self {
         let count = data.function_count();
-        let mut packages = Self { numbers: vec![0; count], roles: vec![Role::Program; count], ..Self::default() };
+        let mut packages = Self {
+            numbers: vec![0; count],
+            roles: vec![Role::Program; count],
+            ..Self::default()
+        };
         let (mut by_name, mut by_object) = (HashMap::new(), HashMap::<PathId, u32>::new());
         let mut in_lone_scopes = Vec::new();
         for id in data.ids().filter(|&id| data.representative(id) == id) {
             let (written, function) = (WrittenName::new(data, id, true), data.function(id));
-            let (name, file, object) = (written.parsed(), data.path(function.file), data.path(function.object));
-            let package = Package::of_function(&name, file, object).or_else(|| data.profile.package_of_builtin(id));
+            let (name, file, object) = (
+                written.parsed(),
+                data.path(function.file),
+                data.path(function.object),
+            );
+            let package = Package::of_function(&name, file, object)
+                .or_else(|| data.profile.package_of_builtin(id));
             let number = match package {
                 Some(package) => packages.number(package, &mut by_name),
                 None => {
-                    in_lone_scopes.extend(name.scopes.first().map(|scope| (id, scope.name.to_lowercase())));
-                    *by_object
-                        .entry(function.object)
-                        .or_insert_with(|| packages.number(Package::of_object(object), &mut by_name))
+                    in_lone_scopes.extend(
+                        name.scopes
+                            .first()
+                            .map(|scope| (id, scope.name.to_lowercase())),
+                    );
+                    *by_object.entry(function.object).or_insert_with(|| {
+                        packages.number(Package::of_object(object), &mut by_name)
+                    })
                 }
             };
             packages.numbers[id.index()] = number;
@@ -76,13 +96,15 @@ impl Packages {
         packages
     }
 
-    /// PHP's namespace `Twig` and its folder `twig` are one package, so case does not matter.
+    /// PHP's namespace `CallNode` and its folder `call_node` are one package, so case does not matter.
     fn number(&mut self, package: Package, by_name: &mut HashMap<String, u32>) -> u32 {
         let is_folder = package.is_folder;
-        let number = *by_name.entry(package.name.to_lowercase()).or_insert_with(|| {
-            self.list.push(package);
-            self.list.len() as u32 - 1
-        });
+        let number = *by_name
+            .entry(package.name.to_lowercase())
+            .or_insert_with(|| {
+                self.list.push(package);
+                self.list.len() as u32 - 1
+            });
         self.list[number as usize].is_folder &= is_folder;
         number
     }
@@ -92,16 +114,29 @@ impl Packages {
         let (profile, event) = (&data.profile, default_measure(&data.profile));
         let mut costs = vec![0.0; self.list.len()];
         for part in &profile.parts {
-            let in_stacks =
-                part.stacks.column(event).map(|(frame, cost)| (profile.frames[frame].function.index(), cost));
-            for (function, cost) in part.own.column(event).chain(in_stacks) {
+            let in_stacks = part
+                .stacks
+                .column(event)
+                .map(|(frame, cost)| (profile.frames[frame].function.index(), cost));
+            for (function, cost) in part.self_cost.column(event).chain(in_stacks) {
                 costs[self.numbers[function] as usize] += cost as f64;
             }
         }
         let is_kernel = |package: &Package| package.kind == PackageKind::Kernel;
-        let mut hues: Vec<_> =
-            self.list.iter().map(|package| if is_kernel(package) { Hue::Kernel } else { Hue::Other }).collect();
-        let mut ranked: Vec<_> = (0..self.list.len()).filter(|&number| !is_kernel(&self.list[number])).collect();
+        let mut hues: Vec<_> = self
+            .list
+            .iter()
+            .map(|package| {
+                if is_kernel(package) {
+                    Hue::Kernel
+                } else {
+                    Hue::Other
+                }
+            })
+            .collect();
+        let mut ranked: Vec<_> = (0..self.list.len())
+            .filter(|&number| !is_kernel(&self.list[number]))
+            .collect();
         ranked.order_by(|&a, &b| costs[b].total_cmp(&costs[a]));
         for (rank, number) in (0..Hue::RANKS).zip(ranked) {
             hues[number] = Hue::Ranked(rank);
@@ -124,11 +159,16 @@ impl Packages {
 
     /// `number` may come from a link.
     pub fn name(&self, number: u32) -> &str {
-        self.list.get(number as usize).map_or("?", |package| &package.name)
+        self.list
+            .get(number as usize)
+            .map_or("?", |package| &package.name)
     }
 
     pub fn hue(&self, number: u32) -> Option<Hue> {
-        self.hues.get(number as usize).copied().filter(|_| self.are_several())
+        self.hues
+            .get(number as usize)
+            .copied()
+            .filter(|_| self.are_several())
     }
 
     pub fn role(&self, id: FunctionId) -> Role {
@@ -144,26 +184,40 @@ impl Packages {
         for (package, number) in self.list.iter_mut().zip(1..) {
             package.name = format!("package{number}");
         }
-        self.roles.iter_mut().filter(|role| matches!(role, Role::Overhead(_))).for_each(|role| *role = Role::Support);
+        self.roles
+            .iter_mut()
+            .filter(|role| matches!(role, Role::Overhead(_)))
+            .for_each(|role| *role = Role::Support);
     }
 
     /// Gives pseudonyms to the packages that only a folder names. Others may be named after a library, whose name may
     /// hold a process id.
     pub fn redact_paths(&mut self, redacted: impl Fn(&str) -> String) {
         for (package, number) in self.list.iter_mut().zip(1..) {
-            package.name = if package.is_folder { format!("package{number}") } else { redacted(&package.name) };
+            package.name = if package.is_folder {
+                format!("package{number}")
+            } else {
+                redacted(&package.name)
+            };
         }
     }
 }
 
 fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
     let own = name.own.name;
-    let is_in_script =
-        || [name.file, file].iter().any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)));
+    let is_in_script = || {
+        [name.file, file]
+            .iter()
+            .any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)))
+    };
     if kind == PackageKind::Kernel {
         return Role::Overhead(Overhead::Kernel);
     }
-    let mut qualified: String = name.scopes.iter().flat_map(|scope| [scope.name, scope.separator]).collect();
+    let mut qualified: String = name
+        .scopes
+        .iter()
+        .flat_map(|scope| [scope.name, scope.separator])
+        .collect();
     qualified += own;
     // A script may call its own function `free`.
     if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script()) {
@@ -172,9 +226,11 @@ fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
     if ["(program)", "(idle)", "(root)"].contains(&own) {
         return Role::Placeholder;
     }
-    let is_nameless = names::is_address(own) || own.starts_with(['(', '[', '?']) && !name.is_anonymous();
-    let is_starter =
-        name.scopes.is_empty() && name.file.is_empty() && (STARTERS.contains(&own) || own.starts_with("__libc_start"));
+    let is_nameless =
+        names::is_address(own) || own.starts_with(['(', '[', '?']) && !name.is_anonymous();
+    let is_starter = name.scopes.is_empty()
+        && name.file.is_empty()
+        && (STARTERS.contains(&own) || own.starts_with("__libc_start"));
     if kind == PackageKind::Runtime || is_nameless || is_starter {
         Role::Support
     } else if ["main", "_main", "{main}"].contains(&own) && name.closure.is_empty() {

@@ -24,16 +24,25 @@ pub(crate) enum Side {
 
 impl<T> Runs<T> {
     pub fn iter(&self) -> impl Iterator<Item = (Side, &T)> {
-        self.before.iter().map(|before| (Side::Before, before)).chain([(Side::After, &self.after)])
+        self.before
+            .iter()
+            .map(|before| (Side::Before, before))
+            .chain([(Side::After, &self.after)])
     }
 
     pub fn map<'a, U>(&'a self, mut make: impl FnMut(Side, &'a T) -> U) -> Runs<U> {
-        Runs { before: self.before.as_ref().map(|run| make(Side::Before, run)), after: make(Side::After, &self.after) }
+        Runs {
+            before: self.before.as_ref().map(|run| make(Side::Before, run)),
+            after: make(Side::After, &self.after),
+        }
     }
 
     /// A profile that is shown alone stands for both sides.
     pub fn get(&self, side: Side) -> &T {
-        self.before.as_ref().filter(|_| side == Side::Before).unwrap_or(&self.after)
+        self.before
+            .as_ref()
+            .filter(|_| side == Side::Before)
+            .unwrap_or(&self.after)
     }
 }
 
@@ -55,7 +64,10 @@ pub(crate) struct Pair<T> {
 }
 
 impl<T> Pair<T> {
-    pub const NEITHER: Self = Self { before: None, after: None };
+    pub const NEITHER: Self = Self {
+        before: None,
+        after: None,
+    };
 
     pub fn get(&self, side: Side) -> Option<&T> {
         match side {
@@ -76,13 +88,19 @@ impl<T> Pair<T> {
     }
 
     pub fn map<U>(&self, make: impl Fn(&T) -> U) -> Pair<U> {
-        Pair { before: self.before.as_ref().map(&make), after: self.after.as_ref().map(&make) }
+        Pair {
+            before: self.before.as_ref().map(&make),
+            after: self.after.as_ref().map(&make),
+        }
     }
 }
 
 impl<T> From<Runs<Option<T>>> for Pair<T> {
     fn from(runs: Runs<Option<T>>) -> Self {
-        Self { before: runs.before.flatten(), after: runs.after }
+        Self {
+            before: runs.before.flatten(),
+            after: runs.after,
+        }
     }
 }
 
@@ -103,7 +121,8 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn profile<'a>(&self, data: &'a Data) -> &'a Profile {
-        data.baseline_if(self.file).map_or(&data.profile, |baseline| &baseline.profile)
+        data.baseline_if(self.file)
+            .map_or(&data.profile, |baseline| &baseline.profile)
     }
 
     pub fn selection<'a>(&'a self, data: &'a Data) -> Selection<'a> {
@@ -112,29 +131,43 @@ impl Run {
 
     /// `None` unless `fold` is set and there is something to fold.
     pub fn folding<'a>(&self, data: &'a Data, fold: bool) -> Option<&'a Folding> {
-        data.baseline_if(self.file).map_or(&data.folding, |baseline| &baseline.folding).as_ref().filter(|_| fold)
+        data.baseline_if(self.file)
+            .map_or(&data.folding, |baseline| &baseline.folding)
+            .as_ref()
+            .filter(|_| fold)
     }
 
     /// The id by which the views know a function of this run's file. With `fold`, that must be a representative.
     pub fn shared_id(&self, data: &Data, id: FunctionId, fold: bool) -> FunctionId {
-        data.baseline_if(self.file).map_or(id, |baseline| baseline.shared_ids(fold)[id.index()])
+        data.baseline_if(self.file)
+            .map_or(id, |baseline| baseline.shared_ids(fold)[id.index()])
     }
 
     pub fn shared_path(&self, data: &Data, path: PathId) -> PathId {
-        data.baseline_if(self.file).map_or(path, |baseline| baseline.paths[path.index()])
+        data.baseline_if(self.file)
+            .map_or(path, |baseline| baseline.paths[path.index()])
     }
 
     /// The total; of a heap, the size of its largest snapshot, which may have no stacks to show.
     pub fn largest_total(&self, data: &Data) -> i64 {
         let profile = self.profile(data);
-        let sizes = profile.parts.iter().filter(|_| profile.traits.snapshots).map(|part| self.measure.total(part));
+        let sizes = profile
+            .parts
+            .iter()
+            .filter(|_| profile.capabilities.snapshots)
+            .map(|part| self.measure.total(part));
         sizes.max().unwrap_or_else(|| self.selection(data).total())
     }
 
     /// The cost of one sample, where costs were sampled.
     pub fn sample_cost(&self, data: &Data) -> Option<f64> {
         let event = &self.measure.event;
-        let total: f64 = self.profile(data).parts.iter().map(|part| self.measure.total(part) as f64).sum();
+        let total: f64 = self
+            .profile(data)
+            .parts
+            .iter()
+            .map(|part| self.measure.total(part) as f64)
+            .sum();
         match event.samples {
             Some(samples) if samples > 0 => Some(total / samples as f64),
             _ => (event.unit == Unit::Samples && event.decimals == 0).then_some(1.0),
@@ -169,31 +202,63 @@ pub(crate) struct Chosen {
 
 impl Choice {
     pub fn of(lens: &Lens) -> Self {
-        Self { event: lens.event.clone(), parts: lens.parts.clone(), swapped: lens.swapped }
+        Self {
+            event: lens.event.clone(),
+            parts: lens.parts.clone(),
+            swapped: lens.swapped,
+        }
     }
 
     /// Parts and events that the profile does not have are ignored.
     pub fn resolve(&self, data: &Data) -> Chosen {
         let measures = data.measure(self.event.as_deref());
-        let mut own = Run { file: RunFile::Profile, parts: self.known_parts(&data.profile), measure: measures.profile };
-        let (Some(baseline), Some(measure)) = (&data.baseline, measures.baseline) else {
-            return Chosen { runs: Runs { before: None, after: own }, part_match: PartMatch::All };
+        let mut of_profile = Run {
+            file: RunFile::Profile,
+            parts: self.known_parts(&data.profile),
+            measure: measures.profile,
         };
-        let mut other = Run { file: RunFile::Baseline, parts: baseline.profile.default_parts(), measure };
+        let (Some(baseline), Some(measure)) = (&data.baseline, measures.baseline) else {
+            return Chosen {
+                runs: Runs {
+                    before: None,
+                    after: of_profile,
+                },
+                part_match: PartMatch::All,
+            };
+        };
+        let mut of_baseline = Run {
+            file: RunFile::Baseline,
+            parts: baseline.profile.default_parts(),
+            measure,
+        };
         let mut part_match = PartMatch::All;
-        if own.parts != data.profile.default_parts() {
-            let partners: Vec<_> = own.parts.iter().filter_map(|&part| baseline.partners_of_parts[part]).collect();
+        if of_profile.parts != data.profile.default_parts() {
+            let partners: Vec<_> = of_profile
+                .parts
+                .iter()
+                .filter_map(|&part| baseline.partners_of_parts[part])
+                .collect();
             if partners.is_empty() {
-                (own.parts, part_match) = (data.profile.default_parts(), PartMatch::None);
+                (of_profile.parts, part_match) = (data.profile.default_parts(), PartMatch::None);
             } else {
-                if partners.len() < own.parts.len() {
-                    part_match = PartMatch::Lacking(own.parts.len() - partners.len());
+                if partners.len() < of_profile.parts.len() {
+                    part_match = PartMatch::Lacking(of_profile.parts.len() - partners.len());
                 }
-                other.parts = partners;
+                of_baseline.parts = partners;
             }
         }
-        let (before, after) = if self.swapped { (own, other) } else { (other, own) };
-        Chosen { runs: Runs { before: Some(before), after }, part_match }
+        let (before, after) = if self.swapped {
+            (of_profile, of_baseline)
+        } else {
+            (of_baseline, of_profile)
+        };
+        Chosen {
+            runs: Runs {
+                before: Some(before),
+                after,
+            },
+            part_match,
+        }
     }
 
     /// In order, and never none.
@@ -202,16 +267,23 @@ impl Choice {
         let mut parts: Vec<_> = chosen.filter(|&part| part < profile.parts.len()).collect();
         parts.order_by(Ord::cmp);
         parts.dedup();
-        if profile.traits.snapshots {
+        if profile.capabilities.snapshots {
             parts.truncate(1);
         }
-        if parts.is_empty() { profile.default_parts() } else { parts }
+        if parts.is_empty() {
+            profile.default_parts()
+        } else {
+            parts
+        }
     }
 }
 
 impl Runs<Run> {
     /// The run of the session's own profile, which is the earlier one after a swap.
     pub fn of_profile(&self) -> &Run {
-        self.before.as_ref().filter(|before| before.file == RunFile::Profile).unwrap_or(&self.after)
+        self.before
+            .as_ref()
+            .filter(|before| before.file == RunFile::Profile)
+            .unwrap_or(&self.after)
     }
 }

@@ -7,8 +7,8 @@ use crate::filter::Matches;
 use crate::groups::Groups;
 use crate::labels::{Labels, WrittenName};
 use crate::outline::Outline;
+use crate::projection::{GraphMaker, Projection, SharedCaches};
 use crate::runs::{Pair, Run, Side};
-use crate::view::{GraphMaker, Groundwork, View};
 use profscope_core::analysis::{Graph, Link, Measure, Node};
 use profscope_core::profile::{Event, FunctionId, FunctionKind};
 use profscope_protocol::{Badge, Grouping, Lens, Mention};
@@ -22,20 +22,24 @@ const LONGEST_HOVER_CHARS: usize = 1000;
 pub(crate) struct Scene<'a> {
     pub data: &'a Data,
     pub lens: &'a Lens,
-    pub view: &'a View,
-    /// The view's graph of the later run, or of the only one.
+    pub projection: &'a Projection,
+    /// The projection's graph of the later run, or of the only one.
     pub graph: &'a Graph,
     pub before: Option<&'a Graph>,
     pub scale: Scale,
     pub matches: &'a Matches,
-    pub groundwork: &'a Groundwork,
+    pub shared_caches: &'a SharedCaches,
 }
 
 impl Scene<'_> {
     /// The labels of functions that are shown together. They are also told apart from the leaders, which are on the
     /// screen beside them, so that a function reads the same in every pane.
     pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> Labels {
-        Labels::new(self.data, self.lens, ids.into_iter().chain(self.leaders().iter().copied()))
+        Labels::new(
+            self.data,
+            self.lens,
+            ids.into_iter().chain(self.leaders().iter().copied()),
+        )
     }
 
     /// The label of a function that is named by itself.
@@ -45,7 +49,10 @@ impl Scene<'_> {
 
     /// For hover.
     pub fn full_name(&self, id: FunctionId) -> String {
-        clipped(&self.data.full_name(id, self.lens.fold), LONGEST_HOVER_CHARS)
+        clipped(
+            &self.data.full_name(id, self.lens.fold),
+            LONGEST_HOVER_CHARS,
+        )
     }
 
     /// For an export: the file's own text, less what folding removed.
@@ -54,15 +61,23 @@ impl Scene<'_> {
     }
 
     pub fn mention(&self, id: FunctionId, labels: &Labels) -> Mention {
-        Mention { function: id.0, label: labels.of(id).clone(), full_name: self.full_name(id) }
+        Mention {
+            function: id.0,
+            label: labels.of(id).clone(),
+            full_name: self.full_name(id),
+        }
     }
 
     /// The functions of most self cost, or in a comparison of most change in it. The first is the most.
     pub fn leaders(&self) -> Rc<Vec<FunctionId>> {
-        self.view.derived.leaders.get(self.lens.shares, || {
+        self.projection.derived.leaders.get(self.lens.shares, || {
             let importance = |id| {
-                let own = self.own_change(id);
-                (self.before.map(|_| own.amount().abs() as i64), own.after, self.node(id).calls)
+                let self_cost = self.self_change(id);
+                (
+                    self.before.map(|_| self_cost.amount().abs() as i64),
+                    self_cost.after,
+                    self.node(id).calls,
+                )
             };
             largest(self.functions().map(|id| (importance(id), id)), LEADERS)
         })
@@ -72,27 +87,40 @@ impl Scene<'_> {
     /// one of the program's own if any of those leads too.
     pub fn hottest(&self) -> Option<FunctionId> {
         let leaders = self.leaders();
-        let is_own = |&&id: &&FunctionId| self.data.packages().is_program(id) && self.node(id).own > Some(0);
-        leaders.iter().find(is_own).filter(|_| self.before.is_none()).or(leaders.first()).copied()
+        let is_of_program = |&&id: &&FunctionId| {
+            self.data.packages().is_program(id) && self.node(id).self_cost > Some(0)
+        };
+        leaders
+            .iter()
+            .find(is_of_program)
+            .filter(|_| self.before.is_none())
+            .or(leaders.first())
+            .copied()
     }
 
     pub fn outline(&self) -> Rc<Outline> {
-        self.view.derived.outline.get(self.lens.shares, || Outline::new(self))
+        self.projection
+            .derived
+            .outline
+            .get(self.lens.shares, || Outline::new(self))
     }
 
     /// What the figures measure. Two runs may call it differently, and go by the profile's name for it.
     pub fn event(&self) -> &Event {
-        &self.view.runs.of_profile().measure.event
+        &self.projection.runs.of_profile().measure.event
     }
 
     /// The run to tell about a function: the later one, unless only the earlier has it.
     pub fn side_of(&self, id: FunctionId) -> Side {
-        let is_gone = !self.graph.node(id).present && self.before.is_some_and(|before| before.node(id).present);
+        let is_gone = !self.graph.node(id).present
+            && self.before.is_some_and(|before| before.node(id).present);
         if is_gone { Side::Before } else { Side::After }
     }
 
     pub fn is_anonymous(&self, id: FunctionId) -> bool {
-        WrittenName::new(self.data, id, true).parsed().is_anonymous()
+        WrittenName::new(self.data, id, true)
+            .parsed()
+            .is_anonymous()
     }
 
     pub fn is_loop(&self, id: FunctionId) -> bool {
@@ -110,7 +138,7 @@ impl Scene<'_> {
 
     /// Those of either run.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = FunctionId> {
-        self.view.functions.iter().copied()
+        self.projection.functions.iter().copied()
     }
 
     /// The function that stands here for an id from the page, if there is such a function.
@@ -127,22 +155,37 @@ impl Scene<'_> {
 
     /// A function's node in the run that has it, the later one first.
     pub fn node(&self, id: FunctionId) -> &Node {
-        self.view.graphs.get(self.side_of(id)).node(id)
+        self.projection.graphs.get(self.side_of(id)).node(id)
     }
 
     /// A figure of a function in both runs. A run that lacks the function spent nothing on it.
     pub fn change(&self, id: FunctionId, figure: impl Fn(&Node) -> Figure) -> Change {
         let node = self.graph.node(id);
         if self.before.is_none() && node.present {
-            let Figure { value: after, accuracy } = figure(node);
-            return Change { before: after.map(|_| 0), after, accuracy, totals: None };
+            let Figure {
+                value: after,
+                accuracy,
+            } = figure(node);
+            return Change {
+                before: after.map(|_| 0),
+                after,
+                accuracy,
+                totals: None,
+            };
         }
-        let side = |graph: &Graph| Some(graph.node(id)).filter(|node| node.present).map(&figure);
-        self.change_of(Pair { before: self.before.and_then(side), after: side(self.graph) })
+        let side = |graph: &Graph| {
+            Some(graph.node(id))
+                .filter(|node| node.present)
+                .map(&figure)
+        };
+        self.change_of(Pair {
+            before: self.before.and_then(side),
+            after: side(self.graph),
+        })
     }
 
-    pub fn own_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| Figure::new(node.own, node.own_accuracy))
+    pub fn self_change(&self, id: FunctionId) -> Change {
+        self.change(id, |node| Figure::new(node.self_cost, node.self_accuracy))
     }
 
     pub fn inclusive_change(&self, id: FunctionId) -> Change {
@@ -150,7 +193,8 @@ impl Scene<'_> {
     }
 
     pub fn calls_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| Figure::new(node.calls, node.calls_accuracy)).absolute()
+        self.change(id, |node| Figure::new(node.calls, node.calls_accuracy))
+            .absolute()
     }
 
     pub fn change_of(&self, figures: Pair<Figure>) -> Change {
@@ -158,11 +202,18 @@ impl Scene<'_> {
             Some(figure) => figure.value,
             None => other.map_or(Some(0), |other| other.value.map(|_| 0)),
         };
-        let totals = (self.before.map_or(0, |before| before.total), self.graph.total);
+        let totals = (
+            self.before.map_or(0, |before| before.total),
+            self.graph.total,
+        );
         Change {
             before: known(figures.before, figures.after),
             after: known(figures.after, figures.before),
-            accuracy: figures.values().map(|figure| figure.accuracy).max().unwrap_or_default(),
+            accuracy: figures
+                .values()
+                .map(|figure| figure.accuracy)
+                .max()
+                .unwrap_or_default(),
             totals: self.lens.shares.then_some(totals),
         }
     }
@@ -170,8 +221,12 @@ impl Scene<'_> {
     /// The calls to or from a function, each with its other end and its link in each run.
     pub fn neighbours(&self, id: FunctionId, callers: bool) -> Vec<(FunctionId, Pair<Link>)> {
         let (mut found, mut index) = (Vec::new(), hashbrown::HashMap::new());
-        for (side, graph) in self.view.graphs.iter() {
-            let links: Vec<_> = if callers { graph.callers(id).collect() } else { graph.callees(id).collect() };
+        for (side, graph) in self.projection.graphs.iter() {
+            let links: Vec<_> = if callers {
+                graph.callers(id).collect()
+            } else {
+                graph.callees(id).collect()
+            };
             for link in links {
                 let other = if callers { link.caller } else { link.callee };
                 let at = *index.entry(other).or_insert(found.len());
@@ -187,36 +242,66 @@ impl Scene<'_> {
     }
 
     pub fn link_calls_change(&self, links: &Pair<Link>) -> Change {
-        self.change_of(links.map(|link| Figure::new(link.calls, link.calls_accuracy))).absolute()
+        self.change_of(links.map(|link| Figure::new(link.calls, link.calls_accuracy)))
+            .absolute()
     }
 
     pub fn groups(&self, grouping: Grouping) -> Rc<Groups> {
-        self.view.derived.groups.get(grouping, || Groups::new(self, grouping))
+        self.projection
+            .derived
+            .groups
+            .get(grouping, || Groups::new(self, grouping))
     }
 
     /// By function: the later run's self costs in another of its measures, through the same lens.
     pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Figure>> {
-        self.view.derived.other_costs.get(measure.terms.clone(), || {
-            let run = Run { measure: measure.clone(), ..self.view.runs.after.clone() };
-            let graph = GraphMaker { data: self.data, lens: self.lens, groundwork: self.groundwork }.shown(&run);
-            graph.nodes.iter().map(|node| Figure::new(node.own.filter(|_| node.present), node.own_accuracy)).collect()
-        })
+        self.projection
+            .derived
+            .other_costs
+            .get(measure.terms.clone(), || {
+                let run = Run {
+                    measure: measure.clone(),
+                    ..self.projection.runs.after.clone()
+                };
+                let graph = GraphMaker {
+                    data: self.data,
+                    lens: self.lens,
+                    shared_caches: self.shared_caches,
+                }
+                .shown(&run);
+                graph
+                    .nodes
+                    .iter()
+                    .map(|node| {
+                        Figure::new(node.self_cost.filter(|_| node.present), node.self_accuracy)
+                    })
+                    .collect()
+            })
     }
 
     pub fn badges(&self, id: FunctionId) -> Vec<Badge> {
         let node = self.node(id);
         let recursion = match node.cycle {
             // Cycles go by the later run's numbers.
-            Some(_) if self.side_of(id) == Side::Before => "It was in a cycle of functions that call each other".into(),
-            Some(cycle) => format!("It and the other members of cycle {} call each other", cycle + 1),
+            Some(_) if self.side_of(id) == Side::Before => {
+                "It was in a cycle of functions that call each other".into()
+            }
+            Some(cycle) => format!(
+                "It and the other members of cycle {} call each other",
+                cycle + 1
+            ),
             None => "It calls itself".into(),
         };
         let was_there = self.before.map(|before| before.node(id).present);
         let badges = [
             (was_there == Some(false), "new", "Only the later run has it"),
-            (!self.graph.node(id).present && was_there == Some(true), "gone", "Only the earlier run has it"),
             (
-                self.before.is_some() && self.is_noise(self.own_change(id)),
+                !self.graph.node(id).present && was_there == Some(true),
+                "gone",
+                "Only the earlier run has it",
+            ),
+            (
+                self.before.is_some() && self.is_noise(self.self_change(id)),
                 "noise",
                 "The change in self cost is within sampling noise",
             ),
@@ -226,17 +311,23 @@ impl Scene<'_> {
         badges
             .into_iter()
             .filter(|badge| badge.0)
-            .map(|(_, text, meaning)| Badge { text: text.into(), meaning: meaning.into() })
+            .map(|(_, text, meaning)| Badge {
+                text: text.into(),
+                meaning: meaning.into(),
+            })
             .collect()
     }
 
     pub fn is_noise(&self, change: Change) -> bool {
-        change.is_noise(&self.view.sample_costs)
+        change.is_noise(&self.projection.sample_costs)
     }
 }
 
 /// The functions of the `count` largest keys, the largest first. Of equals, the earlier comes first.
-pub(crate) fn largest<K: PartialOrd>(keyed: impl Iterator<Item = (K, FunctionId)>, count: usize) -> Vec<FunctionId> {
+pub(crate) fn largest<K: PartialOrd>(
+    keyed: impl Iterator<Item = (K, FunctionId)>,
+    count: usize,
+) -> Vec<FunctionId> {
     let mut kept: Vec<(K, FunctionId)> = Vec::new();
     for entry in keyed {
         if kept.len() < count || kept.last().is_some_and(|last| entry.0 > last.0) {

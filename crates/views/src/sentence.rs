@@ -48,7 +48,13 @@ impl Draft {
     }
 
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.0.iter().filter_map(|piece| if let Piece::Function(id) = piece { Some(*id) } else { None })
+        self.0.iter().filter_map(|piece| {
+            if let Piece::Function(id) = piece {
+                Some(*id)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn sentence(self, scene: &Scene) -> Sentence {

@@ -4,27 +4,29 @@ use crate::figures::Scale;
 use crate::filter::{Finder, Matches};
 use crate::forest::Forest;
 use crate::memo::Memo;
+use crate::projection::{Projection, ProjectionKey, SharedCaches};
 use crate::runs::Choice;
 use crate::scene::Scene;
 use crate::source::{self, SourceText};
 use crate::transforms::matching;
-use crate::view::{Groundwork, View, ViewKey};
 use crate::{details, findings, naming, overview, pictures, summary, tables};
 use profscope_core::Result;
 use profscope_core::names::may_be_mangled;
 use profscope_core::profile::{PathId, Profile, Redaction};
-use profscope_protocol::{Answer, Details, Export, Focus, Hidden, Lens, Pattern, Question, Redact, Summary};
+use profscope_protocol::{
+    Answer, Details, Export, Focus, Hidden, Lens, Pattern, Question, Redact, Summary,
+};
 
 const MOST_SORTED_AHEAD: usize = 200_000;
 
 #[derive(Default)]
 struct Caches {
-    view: Memo<ViewKey, View>,
+    projection: Memo<ProjectionKey, Projection>,
     /// Questions that heed no filter come without one, and must not push the last one out.
     matches: Memo<(Pattern, bool), Matches, 2>,
     /// The filter that is being worked on.
     finder: Option<((Pattern, bool), Finder)>,
-    groundwork: Groundwork,
+    shared_caches: SharedCaches,
 }
 
 /// One open profile, with its baseline and source files if it has them.
@@ -35,12 +37,18 @@ pub struct Session {
 
 impl Session {
     pub fn new(profile: Profile) -> Self {
-        Self { data: Data::new(profile), caches: Caches::default() }
+        Self {
+            data: Data::new(profile),
+            caches: Caches::default(),
+        }
     }
 
     /// From the bytes of [`Export::Report`].
     pub fn from_report(bytes: &[u8]) -> Result<Self> {
-        Ok(Self { data: export::report::read(bytes)?, caches: Caches::default() })
+        Ok(Self {
+            data: export::report::read(bytes)?,
+            caches: Caches::default(),
+        })
     }
 
     /// As it is before the user chooses anything.
@@ -58,14 +66,18 @@ impl Session {
         self.data.set_baseline(baseline)?;
         // The ids of files that only the baseline has now mean others.
         let own_paths = self.data.profile.paths.count();
-        self.data.sources.retain(|source| source.file.index() < own_paths);
+        self.data
+            .sources
+            .retain(|source| source.file.index() < own_paths);
         self.caches = Caches::default();
         Ok(())
     }
 
     pub fn set_source(&mut self, file: u32, text: Option<String>) {
         self.data.sources.retain(|source| source.file.0 != file);
-        self.data.sources.extend(text.map(|text| SourceText::new(PathId(file), text)));
+        self.data
+            .sources
+            .extend(text.map(|text| SourceText::new(PathId(file), text)));
     }
 
     /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
@@ -80,7 +92,9 @@ impl Session {
 
     /// Whether this is the name of one level, caller chain or line of a function, which folding would join to the rest.
     pub fn names_part_of_function(&self, name: &str) -> bool {
-        self.data.ids().any(|id| self.data.raw_name(id) == name && self.data.written_name(id, true) != name)
+        self.data
+            .ids()
+            .any(|id| self.data.raw_name(id) == name && self.data.written_name(id, true) != name)
     }
 
     /// Does ahead of time what the first question will need.
@@ -91,10 +105,12 @@ impl Session {
     /// Does what a later question may need, unless that would keep the next one waiting.
     pub fn use_spare_time(&self) {
         let data = &self.data;
-        let is_quick =
-            || data.function_count() <= MOST_SORTED_AHEAD && !data.ids().any(|id| may_be_mangled(data.raw_name(id)));
-        if !self.caches.groundwork.has_name_ranks() && is_quick() {
-            self.caches.groundwork.name_ranks(data);
+        let is_quick = || {
+            data.function_count() <= MOST_SORTED_AHEAD
+                && !data.ids().any(|id| may_be_mangled(data.raw_name(id)))
+        };
+        if !self.caches.shared_caches.has_name_ranks() && is_quick() {
+            self.caches.shared_caches.name_ranks(data);
         }
     }
 
@@ -105,8 +121,15 @@ impl Session {
         if self.caches.matches.has(&key) {
             return true;
         }
-        let begun = self.caches.finder.take().filter(|(begun, _)| *begun == key).map(|(_, finder)| finder);
-        let Some(mut finder) = begun.or_else(|| Finder::new(&self.data, &lens.filter, lens.fold).ok()) else {
+        let begun = self
+            .caches
+            .finder
+            .take()
+            .filter(|(begun, _)| *begun == key)
+            .map(|(_, finder)| finder);
+        let Some(mut finder) =
+            begun.or_else(|| Finder::new(&self.data, &lens.filter, lens.fold).ok())
+        else {
             return true;
         };
         let is_done = finder.advance(&self.data, should_pause);
@@ -126,15 +149,18 @@ impl Session {
             Question::Overview => Answer::Overview(overview::overview(scene)),
             Question::Findings => Answer::Findings(findings::findings(scene)),
             Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
-            Question::Details(id) => {
-                Answer::Details(scene.function(*id).map_or_else(Details::default, |id| details::details(scene, id)))
-            }
+            Question::Details(id) => Answer::Details(
+                scene
+                    .function(*id)
+                    .map_or_else(Details::default, |id| details::details(scene, id)),
+            ),
             Question::Table(query) => Answer::Table(tables::table(scene, query)),
             Question::Picture(query) => Answer::Picture(pictures::picture(scene, query)),
             Question::CostliestFiles => Answer::Files(tables::costliest_files(scene)),
-            Question::HottestPath { bottom_up, from } => {
-                Answer::Path(Forest::new(scene, *bottom_up).map_or_else(Vec::new, |forest| forest.hottest_path(from)))
-            }
+            Question::HottestPath { bottom_up, from } => Answer::Path(
+                Forest::new(scene, *bottom_up)
+                    .map_or_else(Vec::new, |forest| forest.hottest_path(from)),
+            ),
         })
     }
 
@@ -148,7 +174,12 @@ impl Session {
     }
 
     /// The findings and a table as aligned text, for a terminal.
-    pub fn text_table(&self, lens: &Lens, query: &profscope_protocol::TableQuery, redact: Option<Redact>) -> String {
+    pub fn text_table(
+        &self,
+        lens: &Lens,
+        query: &profscope_protocol::TableQuery,
+        redact: Option<Redact>,
+    ) -> String {
         self.with_scene(lens, redact, |scene| export::text::table(scene, query))
     }
 
@@ -160,37 +191,61 @@ impl Session {
         limit: usize,
         redact: Option<Redact>,
     ) -> export::diff::Differences {
-        self.with_scene(lens, redact, |scene| export::diff::differences(scene, style, limit))
+        self.with_scene(lens, redact, |scene| {
+            export::diff::differences(scene, style, limit)
+        })
     }
 
     /// Also changes the lens so that it hides the same functions in the redacted profile.
     fn redacted(&self, redact: Redact, lens: &mut Lens) -> Data {
-        let mut data = self.data.redacted(if redact == Redact::Names { Redaction::Names } else { Redaction::Paths });
+        let mut data = self.data.redacted(if redact == Redact::Names {
+            Redaction::Names
+        } else {
+            Redaction::Paths
+        });
         for (number, pattern) in lens.replace_patterns_by_lists() {
             data.hidden_lists.retain(|list| list.number != number);
-            data.hidden_lists.push(HiddenList { number, functions: matching(&self.data, &pattern, lens.fold) });
+            data.hidden_lists.push(HiddenList {
+                number,
+                functions: matching(&self.data, &pattern, lens.fold),
+            });
         }
         data
     }
 
-    fn with_scene<T>(&self, lens: &Lens, redact: Option<Redact>, work: impl FnOnce(&Scene) -> T) -> T {
+    fn with_scene<T>(
+        &self,
+        lens: &Lens,
+        redact: Option<Redact>,
+        work: impl FnOnce(&Scene) -> T,
+    ) -> T {
         // The filter was typed for the real names, and ids stay the same under redaction.
         let key = (lens.filter.clone(), lens.fold);
-        let matches = self.caches.matches.get(key, || Matches::new(&self.data, &lens.filter, lens.fold));
+        let matches = self
+            .caches
+            .matches
+            .get(key, || Matches::new(&self.data, &lens.filter, lens.fold));
         let mut lens = lens.clone();
         let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Caches::default()));
-        let (data, caches) = redacted.as_ref().map_or((&self.data, &self.caches), |(data, caches)| (data, caches));
+        let (data, caches) = redacted
+            .as_ref()
+            .map_or((&self.data, &self.caches), |(data, caches)| (data, caches));
         let lens = &lens;
-        let view = caches.view.get(ViewKey::of(lens), || View::new(data, lens, &caches.groundwork));
+        let projection = caches.projection.get(ProjectionKey::of(lens), || {
+            Projection::new(data, lens, &caches.shared_caches)
+        });
         work(&Scene {
             data,
             lens,
-            view: &view,
-            graph: &view.graphs.after,
-            before: view.graphs.before.as_deref(),
-            scale: Scale::new(&view.runs.after.measure.event, view.graphs.after.total),
+            projection: &projection,
+            graph: &projection.graphs.after,
+            before: projection.graphs.before.as_deref(),
+            scale: Scale::new(
+                &projection.runs.after.measure.event,
+                projection.graphs.after.total,
+            ),
             matches: &matches,
-            groundwork: &caches.groundwork,
+            shared_caches: &caches.shared_caches,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The frames that only lead to the program: the loader, the C library's start, a runtime's module system.
 
-use crate::forest::{Forest, Twig};
+use crate::forest::{CallNode, Forest};
 use crate::packages::Role;
 use crate::scene::Scene;
 
@@ -16,30 +16,51 @@ const DEEPEST: usize = 100;
 /// For each root that has any, the path of its start-up frames. The frame that follows them is the program's.
 pub(crate) fn start_up_paths(scene: &Scene, forest: &Forest) -> Vec<Vec<u32>> {
     let roots = forest.children(None);
-    let whole: f64 = roots.iter().map(Twig::size).sum();
-    let large = roots.into_iter().filter(|root| root.size() >= LEAST_ROOT * whole);
-    large.map(|root| start_up_path(scene, forest, root, whole)).filter(|path| !path.is_empty()).collect()
+    let whole: f64 = roots.iter().map(CallNode::size).sum();
+    let large = roots
+        .into_iter()
+        .filter(|root| root.size() >= LEAST_ROOT * whole);
+    large
+        .map(|root| start_up_path(scene, forest, root, whole))
+        .filter(|path| !path.is_empty())
+        .collect()
 }
 
-fn start_up_path(scene: &Scene, forest: &Forest, root: Twig, whole: f64) -> Vec<u32> {
-    let passes_on = |twig: &Twig| {
-        let children = forest.children(Some(twig));
-        let spent = twig.size() - children.iter().map(Twig::size).sum::<f64>();
-        children
-            .into_iter()
-            .next()
-            .filter(|next| next.size() >= LEAST_PASSED_ON * twig.size() && spent <= MOST_SPENT * whole)
+fn start_up_path(scene: &Scene, forest: &Forest, root: CallNode, whole: f64) -> Vec<u32> {
+    let passes_on = |call_node: &CallNode| {
+        let children = forest.children(Some(call_node));
+        let spent = call_node.size() - children.iter().map(CallNode::size).sum::<f64>();
+        children.into_iter().next().filter(|next| {
+            next.size() >= LEAST_PASSED_ON * call_node.size() && spent <= MOST_SPENT * whole
+        })
     };
-    let chain: Vec<_> = std::iter::successors(Some(root), passes_on).take(DEEPEST).collect();
+    let chain: Vec<_> = std::iter::successors(Some(root), passes_on)
+        .take(DEEPEST)
+        .collect();
     let packages = scene.data.packages();
     // A launcher script is the program's own too, but has no name and hands all on to the next module.
     let is_launcher = |at: usize| {
-        let hands_on = chain.get(at + 1).is_some_and(|next| next.size() >= NEARLY_ALL * chain[at].size());
+        let hands_on = chain
+            .get(at + 1)
+            .is_some_and(|next| next.size() >= NEARLY_ALL * chain[at].size());
         hands_on && scene.is_anonymous(chain[at].function)
     };
-    let own: Vec<_> = (0..chain.len()).filter(|&at| packages.is_program(chain[at].function)).collect();
-    let Some(&first) = own.iter().find(|&&at| !is_launcher(at)).or(own.last()) else { return Vec::new() };
-    let is_main =
-        |twig: &Twig| packages.role(twig.function) == Role::Main && twig.size() >= NEARLY_ALL * chain[first].size();
-    chain[..chain.iter().rposition(is_main).unwrap_or(first)].iter().map(|twig| twig.function.0).collect()
+    let of_program: Vec<_> = (0..chain.len())
+        .filter(|&at| packages.is_program(chain[at].function))
+        .collect();
+    let Some(&first) = of_program
+        .iter()
+        .find(|&&at| !is_launcher(at))
+        .or(of_program.last())
+    else {
+        return Vec::new();
+    };
+    let is_main = |call_node: &CallNode| {
+        packages.role(call_node.function) == Role::Main
+            && call_node.size() >= NEARLY_ALL * chain[first].size()
+    };
+    chain[..chain.iter().rposition(is_main).unwrap_or(first)]
+        .iter()
+        .map(|call_node| call_node.function.0)
+        .collect()
 }

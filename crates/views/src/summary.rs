@@ -6,7 +6,9 @@ use crate::runs::{Choice, Run, RunFile, Runs, Side};
 use profscope_core::analysis;
 use profscope_core::names::{self, ParsedName};
 use profscope_core::order::Order;
-use profscope_core::profile::{Event, Evidence, Fact, FunctionKind, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_core::profile::{
+    Event, Evidence, Fact, FunctionKind, PathId, Profile, Unit, Warning, WarningKind,
+};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
@@ -25,11 +27,19 @@ pub(crate) fn event_title(event: &Event) -> String {
 }
 
 pub fn warning_text(warning: &Warning) -> String {
-    warning.line.map_or_else(|| warning.message.clone(), |line| format!("Line {line}: {}", warning.message))
+    warning.line.map_or_else(
+        || warning.message.clone(),
+        |line| format!("Line {line}: {}", warning.message),
+    )
 }
 
 fn fact<'a>(profile: &'a Profile, label: &str) -> Option<&'a str> {
-    profile.notes.facts.iter().find(|fact| fact.label == label).map(|fact| &*fact.value)
+    profile
+        .notes
+        .facts
+        .iter()
+        .find(|fact| fact.label == label)
+        .map(|fact| &*fact.value)
 }
 
 /// Of both runs, those about missing measurements first.
@@ -41,10 +51,16 @@ pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> 
             Side::Before => "Before: ",
             Side::After => "After: ",
         };
-        warnings.extend(run.profile(data).notes.warnings.iter().map(|warning| protocol::Warning {
-            text: format!("{prefix}{}", warning_text(warning)),
-            is_incomplete: warning.kind == WarningKind::Incomplete,
-        }));
+        warnings.extend(
+            run.profile(data)
+                .notes
+                .warnings
+                .iter()
+                .map(|warning| protocol::Warning {
+                    text: format!("{prefix}{}", warning_text(warning)),
+                    is_incomplete: warning.kind == WarningKind::Incomplete,
+                }),
+        );
     }
     warnings.order_by_key(|warning| !warning.is_incomplete);
     warnings
@@ -52,7 +68,11 @@ pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> 
 
 pub(crate) fn part_label(profile: &Profile, part: usize) -> String {
     let label = &profile.parts[part].label;
-    if label.is_empty() { format!("Part {}", part + 1) } else { label.clone() }
+    if label.is_empty() {
+        format!("Part {}", part + 1)
+    } else {
+        label.clone()
+    }
 }
 
 /// What the later run cost in one measure, in all of the chosen parts.
@@ -68,10 +88,17 @@ struct EventTotal {
 fn event_totals(data: &Data, run: &Run) -> Vec<EventTotal> {
     let profile = run.profile(data);
     let event_total = |measures: Measures| {
-        let in_run = measures.baseline.as_ref().filter(|_| run.file == RunFile::Baseline).unwrap_or(&measures.profile);
+        let in_run = measures
+            .baseline
+            .as_ref()
+            .filter(|_| run.file == RunFile::Baseline)
+            .unwrap_or(&measures.profile);
         EventTotal {
             total: run.selection(data).measured_in(in_run).total(),
-            samples: in_run.event.samples.filter(|_| run.parts.len() == profile.parts.len()),
+            samples: in_run
+                .event
+                .samples
+                .filter(|_| run.parts.len() == profile.parts.len()),
             is_derived: in_run.is_derived,
             event: measures.profile.event,
         }
@@ -82,30 +109,54 @@ fn event_totals(data: &Data, run: &Run) -> Vec<EventTotal> {
 impl EventTotal {
     fn fact(&self) -> (String, String) {
         let samples = self.samples.filter(|_| self.event.unit != Unit::Samples);
-        let samples = samples.map(|samples| format!(", from {}", figures::counted(samples as usize, "sample")));
-        (event_title(&self.event), Scale::new(&self.event, 0).exact(self.total) + &samples.unwrap_or_default())
+        let samples = samples
+            .map(|samples| format!(", from {}", figures::counted(samples as usize, "sample")));
+        (
+            event_title(&self.event),
+            Scale::new(&self.event, 0).exact(self.total) + &samples.unwrap_or_default(),
+        )
     }
 
     fn short_title(&self) -> String {
-        let title = Some(event_title(&self.event)).filter(|title| title.chars().count() <= LONGEST_EVENT_LABEL);
+        let title = Some(event_title(&self.event))
+            .filter(|title| title.chars().count() <= LONGEST_EVENT_LABEL);
         title.unwrap_or_else(|| self.event.name.clone())
     }
 
     fn choice(&self) -> EventChoice {
-        let label = format!("{} · {}", self.short_title(), Scale::new(&self.event, 0).short(self.total as f64));
-        EventChoice { name: self.event.name.clone(), label, is_derived: self.is_derived }
+        let label = format!(
+            "{} · {}",
+            self.short_title(),
+            Scale::new(&self.event, 0).short(self.total as f64)
+        );
+        EventChoice {
+            name: self.event.name.clone(),
+            label,
+            is_derived: self.is_derived,
+        }
     }
 }
 
 fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)> {
     let profile = run.profile(data);
     let mut facts = vec![("Format".into(), profile.format_title().into())];
-    facts.extend(profile.notes.facts.iter().map(|fact| (fact.label.clone(), fact.value.clone())));
+    facts.extend(
+        profile
+            .notes
+            .facts
+            .iter()
+            .map(|fact| (fact.label.clone(), fact.value.clone())),
+    );
     facts.push(("Functions".into(), figures::count(profile.functions.len())));
     if run.parts.len() < profile.parts.len() {
         facts.push(("Totals are of".into(), parts_text(profile, &run.parts)));
     }
-    facts.extend(totals.iter().filter(|total| !total.is_derived).map(EventTotal::fact));
+    facts.extend(
+        totals
+            .iter()
+            .filter(|total| !total.is_derived)
+            .map(EventTotal::fact),
+    );
     facts
 }
 
@@ -123,21 +174,35 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
     // Facts and totals are about the run that the views show. What can be chosen depends on the session's own profile.
     let (profile, shown) = (&data.profile, runs.after.profile(data));
     let (notes, totals) = (&shown.notes, event_totals(data, &runs.after));
-    let other_events =
-        totals.iter().filter(|_| totals.len() > 1).map(|total| (total.event.name.clone(), total.short_title()));
-    let rates = analysis::rates(profile).into_iter().map(|rate| (rate.name.into(), rate.name.into()));
+    let other_events = totals
+        .iter()
+        .filter(|_| totals.len() > 1)
+        .map(|total| (total.event.name.clone(), total.short_title()));
+    let rates = analysis::rates(profile)
+        .into_iter()
+        .map(|rate| (rate.name.into(), rate.name.into()));
     let program = fact(profile, "Command")
-        .filter(|_| profile.traits.context_suffixes)
+        .filter(|_| profile.capabilities.context_suffixes)
         .and_then(|command| command.split_whitespace().next());
     let part_choice = |part: usize| PartChoice {
         label: part_label(profile, part),
-        lacks_stacks: profile.traits.snapshots && profile.parts[part].stacks.is_empty(),
+        lacks_stacks: profile.capabilities.snapshots && profile.parts[part].stacks.is_empty(),
     };
-    let lines = |first, last| if first == last { format!("{first}") } else { format!("{first}–{last}") };
+    let lines = |first, last| {
+        if first == last {
+            format!("{first}")
+        } else {
+            format!("{first}–{last}")
+        }
+    };
     let creator = fact(shown, Fact::CREATOR).unwrap_or(shown.format_title());
     Summary {
         format: shown.format_title().into(),
-        headline: [Some(creator), fact(shown, "Command")].into_iter().flatten().collect::<Vec<_>>().join(" · "),
+        headline: [Some(creator), fact(shown, "Command")]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · "),
         family: format!(
             "{} {} {}",
             profile.format.name(),
@@ -145,15 +210,26 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
             program.map_or("", names::base_name)
         ),
         names_program: program.is_some(),
-        extra_columns: other_events.chain(rates).filter(|_| data.baseline.is_none()).collect(),
+        extra_columns: other_events
+            .chain(rates)
+            .filter(|_| data.baseline.is_none())
+            .collect(),
         default_event: data.measure(None).profile.event.name,
         events: totals.iter().map(EventTotal::choice).collect(),
         parts: (0..profile.parts.len()).map(part_choice).collect(),
-        snapshot: profile.traits.snapshots.then(|| profile.default_parts()[0] as u32),
+        snapshot: profile
+            .capabilities
+            .snapshots
+            .then(|| profile.default_parts()[0] as u32),
         groupings: groupings(data),
-        has_graph: data.profiles().any(|profile| profile.traits.evidence != Evidence::Flat),
+        has_graph: data
+            .profiles()
+            .any(|profile| profile.capabilities.evidence != Evidence::Flat),
         has_lines: data.profiles().any(has_lines),
-        has_addresses: data.profiles().flat_map(|profile| &profile.parts).any(|part| part.sites.has_addresses),
+        has_addresses: data
+            .profiles()
+            .flat_map(|profile| &profile.parts)
+            .any(|part| part.sites.has_addresses),
         foldable: foldable(data).map(String::from),
         has_long_names: sampled_names(profile).any(|name| is_long(&ParsedName::new(&name))),
         is_comparison: data.baseline.is_some(),
@@ -165,7 +241,11 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
             .map(|run| {
                 (
                     lines(run.first, run.last),
-                    if run.first == run.last { run.text.clone() } else { "(line numbers)".into() },
+                    if run.first == run.last {
+                        run.text.clone()
+                    } else {
+                        "(line numbers)".into()
+                    },
                 )
             })
             .collect(),
@@ -174,7 +254,8 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
 }
 
 fn has_lines(profile: &Profile) -> bool {
-    profile.parts.iter().any(|part| part.sites.has_lines) || profile.frames.iter().any(|frame| frame.line > 0)
+    profile.parts.iter().any(|part| part.sites.has_lines)
+        || profile.frames.iter().any(|frame| frame.line > 0)
 }
 
 fn sampled_names(profile: &Profile) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
@@ -185,16 +266,29 @@ fn sampled_names(profile: &Profile) -> impl Iterator<Item = std::borrow::Cow<'_,
 }
 
 fn is_long(name: &ParsedName) -> bool {
-    let has_arguments = name.scopes.iter().chain([&name.own]).any(|segment| !segment.arguments.is_empty());
+    let has_arguments = name
+        .scopes
+        .iter()
+        .chain([&name.own])
+        .any(|segment| !segment.arguments.is_empty());
     has_arguments
         || name.scopes.len() > 1
-        || [name.parameters, name.suffix, name.file].iter().any(|part| !part.is_empty())
+        || [name.parameters, name.suffix, name.file]
+            .iter()
+            .any(|part| !part.is_empty())
 }
 
 fn foldable(data: &Data) -> Option<&'static str> {
-    let baseline_folding = data.baseline.as_ref().and_then(|baseline| baseline.folding.as_ref());
+    let baseline_folding = data
+        .baseline
+        .as_ref()
+        .and_then(|baseline| baseline.folding.as_ref());
     data.folding.as_ref().or(baseline_folding)?;
-    let has_caller = |name| names::context_pieces(name).skip(1).any(|piece| !names::is_depth(piece));
+    let has_caller = |name| {
+        names::context_pieces(name)
+            .skip(1)
+            .any(|piece| !names::is_depth(piece))
+    };
     Some(if data.names_lines() {
         "the lines of each function"
     } else if data.profile.names.iter().any(has_caller) {
@@ -207,14 +301,27 @@ fn foldable(data: &Data) -> Option<&'static str> {
 fn groupings(data: &Data) -> Vec<Grouping> {
     let profile = &data.profile;
     let functions = || profile.functions.iter();
-    let has_calls = profile.traits.evidence != Evidence::Flat
+    let has_calls = profile.capabilities.evidence != Evidence::Flat
         && functions().all(|function| function.kind == FunctionKind::Function);
     let offered = [
         (Grouping::Package, data.packages().are_several()),
-        (Grouping::Object, functions().any(|function| function.object != PathId::UNKNOWN)),
-        (Grouping::File, functions().any(|function| function.file != PathId::UNKNOWN)),
-        (Grouping::Scope, sampled_names(profile).any(|name| names::scope(&name).is_some())),
+        (
+            Grouping::Object,
+            functions().any(|function| function.object != PathId::UNKNOWN),
+        ),
+        (
+            Grouping::File,
+            functions().any(|function| function.file != PathId::UNKNOWN),
+        ),
+        (
+            Grouping::Scope,
+            sampled_names(profile).any(|name| names::scope(&name).is_some()),
+        ),
         (Grouping::Cycle, has_calls),
     ];
-    offered.into_iter().filter(|offer| offer.1).map(|offer| offer.0).collect()
+    offered
+        .into_iter()
+        .filter(|offer| offer.1)
+        .map(|offer| offer.0)
+        .collect()
 }

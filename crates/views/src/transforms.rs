@@ -38,7 +38,11 @@ pub(crate) struct Transformed {
 
 impl Transforms {
     pub fn of(lens: &Lens) -> Self {
-        Self { focus: lens.focus, hidden: lens.hidden.clone(), fold: lens.fold }
+        Self {
+            focus: lens.focus,
+            hidden: lens.hidden.clone(),
+            fold: lens.fold,
+        }
     }
 
     pub fn apply(&self, data: &Data, mut graph: Rc<Graph>) -> Transformed {
@@ -54,8 +58,10 @@ impl Transforms {
             let is_hidden = self.hidden_functions(data);
             let visible = graph.hiding(|id| is_hidden[id.index()]);
             let cost = visible.unassigned().saturating_sub(graph.unassigned());
-            unshown.hidden =
-                Amount { cost, accuracy: accuracy_of_self_costs(&graph).max(accuracy_of_self_costs(&visible)) };
+            unshown.hidden = Amount {
+                cost,
+                accuracy: accuracy_of_self_costs(&graph).max(accuracy_of_self_costs(&visible)),
+            };
             graph = Rc::new(visible);
         }
         Transformed { graph, unshown }
@@ -64,7 +70,9 @@ impl Transforms {
     /// `None` without a focus, or where a link names one that the profile does not have.
     fn focused(&self, data: &Data, graph: &Graph) -> Option<Graph> {
         match self.focus? {
-            Focus::Function(id) => data.shown_function(id, self.fold).map(|focus| graph.focused(|id| id == focus)),
+            Focus::Function(id) => data
+                .shown_function(id, self.fold)
+                .map(|focus| graph.focused(|id| id == focus)),
             Focus::Package(number) => {
                 data.packages().list().get(number as usize)?;
                 Some(graph.focused(|id| data.packages().of(id) == number))
@@ -74,13 +82,24 @@ impl Transforms {
 
     fn outside_focus(&self, data: &Data, focused: &Graph) -> Amount {
         let function = match self.focus {
-            Some(Focus::Function(id)) => data.shown_function(id, self.fold).map(|id| focused.node(id)),
+            Some(Focus::Function(id)) => data
+                .shown_function(id, self.fold)
+                .map(|id| focused.node(id)),
             _ => None,
         };
         // The self costs within a function may be apportioned even where their sum, its inclusive cost, is known.
-        match function.filter(|node| node.present).and_then(|node| Some((node.inclusive?, node.accuracy))) {
-            Some((inclusive, accuracy)) => Amount { cost: focused.total.saturating_sub(inclusive), accuracy },
-            None => Amount { cost: focused.unassigned(), accuracy: accuracy_of_self_costs(focused) },
+        match function
+            .filter(|node| node.present)
+            .and_then(|node| Some((node.inclusive?, node.accuracy)))
+        {
+            Some((inclusive, accuracy)) => Amount {
+                cost: focused.total.saturating_sub(inclusive),
+                accuracy,
+            },
+            None => Amount {
+                cost: focused.unassigned(),
+                accuracy: accuracy_of_self_costs(focused),
+            },
         }
     }
 
@@ -95,19 +114,29 @@ impl Transforms {
         for hidden in &self.hidden {
             match hidden {
                 Hidden::Function(id) => hide(*id),
-                Hidden::File(file) => {
-                    data.ids().filter(|&id| data.function(id).file.0 == *file).for_each(|id| hide(id.0))
-                }
-                Hidden::Object(object) => {
-                    data.ids().filter(|&id| data.function(id).object.0 == *object).for_each(|id| hide(id.0))
-                }
-                Hidden::Package(number) => {
-                    data.ids().filter(|&id| data.packages().of(id) == *number).for_each(|id| hide(id.0))
-                }
-                Hidden::Matching(pattern) => matching(data, pattern, self.fold).iter().for_each(|id| hide(id.0)),
+                Hidden::File(file) => data
+                    .ids()
+                    .filter(|&id| data.function(id).file.0 == *file)
+                    .for_each(|id| hide(id.0)),
+                Hidden::Object(object) => data
+                    .ids()
+                    .filter(|&id| data.function(id).object.0 == *object)
+                    .for_each(|id| hide(id.0)),
+                Hidden::Package(number) => data
+                    .ids()
+                    .filter(|&id| data.packages().of(id) == *number)
+                    .for_each(|id| hide(id.0)),
+                Hidden::Matching(pattern) => matching(data, pattern, self.fold)
+                    .iter()
+                    .for_each(|id| hide(id.0)),
                 Hidden::List(number) => {
-                    let lists = data.hidden_lists.iter().filter(|list| list.number == *number);
-                    lists.flat_map(|list| &list.functions).for_each(|id| hide(id.0));
+                    let lists = data
+                        .hidden_lists
+                        .iter()
+                        .filter(|list| list.number == *number);
+                    lists
+                        .flat_map(|list| &list.functions)
+                        .for_each(|id| hide(id.0));
                 }
             }
         }
@@ -116,11 +145,17 @@ impl Transforms {
 }
 
 fn accuracy_of_self_costs(graph: &Graph) -> Accuracy {
-    graph.present().map(|id| graph.node(id).own_accuracy).max().unwrap_or_default()
+    graph
+        .present()
+        .map(|id| graph.node(id).self_accuracy)
+        .max()
+        .unwrap_or_default()
 }
 
 /// With `fold`, all levels and lines of each function that is found.
 pub(crate) fn matching(data: &Data, pattern: &Pattern, fold: bool) -> Vec<FunctionId> {
     let matches = Matches::new(data, pattern, fold);
-    data.ids().filter(|&id| matches.finds(if fold { data.representative(id) } else { id })).collect()
+    data.ids()
+        .filter(|&id| matches.finds(if fold { data.representative(id) } else { id }))
+        .collect()
 }

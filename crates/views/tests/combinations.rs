@@ -28,9 +28,20 @@ struct Run(Vec<Vec<Call>>);
 
 impl std::fmt::Debug for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let thread =
-            |calls: &Vec<Call>| calls.iter().map(|call| format!("{:?}{:?} ", call.stack, call.costs)).collect();
-        f.write_str(&self.0.iter().map(thread).collect::<Vec<String>>().join("| "))
+        let thread = |calls: &Vec<Call>| {
+            calls
+                .iter()
+                .map(|call| format!("{:?}{:?} ", call.stack, call.costs))
+                .collect()
+        };
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(thread)
+                .collect::<Vec<String>>()
+                .join("| "),
+        )
     }
 }
 
@@ -54,9 +65,16 @@ struct Choices {
 }
 
 fn any_thread() -> impl Strategy<Value = Vec<Call>> {
-    let call = (any::<prop::sample::Index>(), 1..FUNCTIONS, [1i64..1000, 1i64..1000]);
+    let call = (
+        any::<prop::sample::Index>(),
+        1..FUNCTIONS,
+        [1i64..1000, 1i64..1000],
+    );
     prop::collection::vec(call, 2..10).prop_map(|drawn| {
-        let mut calls = vec![Call { stack: vec![0], costs: [1, 2] }];
+        let mut calls = vec![Call {
+            stack: vec![0],
+            costs: [1, 2],
+        }];
         for (caller, callee, costs) in drawn {
             let stack = [&caller.get(&calls).stack[..], &[callee]].concat();
             if calls.iter().all(|call| call.stack != stack) {
@@ -75,13 +93,26 @@ fn any_choices() -> impl Strategy<Value = Choices> {
     let form = prop::sample::select(vec![Form::CallGraph, Form::Levels, Form::Stacks]);
     let threads = prop::option::of(prop::sample::subsequence(vec![0, 1, 2], 1..THREADS));
     let hidden = prop::collection::vec(0..FUNCTIONS, 0..3);
-    (form, 0..2usize, threads, any::<bool>(), hidden, prop::option::of(0..FUNCTIONS)).prop_map(
-        |(form, event, threads, fold, mut hidden, focus)| {
+    (
+        form,
+        0..2usize,
+        threads,
+        any::<bool>(),
+        hidden,
+        prop::option::of(0..FUNCTIONS),
+    )
+        .prop_map(|(form, event, threads, fold, mut hidden, focus)| {
             // The page ends a focus when its function is hidden.
             hidden.retain(|&function| Some(function) != focus);
-            Choices { form, event: if form == Form::Stacks { 0 } else { event }, threads, fold, hidden, focus }
-        },
-    )
+            Choices {
+                form,
+                event: if form == Form::Stacks { 0 } else { event },
+                threads,
+                fold,
+                hidden,
+                focus,
+            }
+        })
 }
 
 /// Functions 0 and 3 are of one class, and so on, though each of another instance of its template.
@@ -90,15 +121,27 @@ fn name(function: usize) -> String {
 }
 
 fn names(stack: &[usize], with_levels: bool) -> Vec<String> {
-    let level = |at: usize| if with_levels && stack[..at].contains(&stack[at]) { "'2" } else { "" };
-    (0..stack.len()).map(|at| name(stack[at]) + level(at)).collect()
+    let level = |at: usize| {
+        if with_levels && stack[..at].contains(&stack[at]) {
+            "'2"
+        } else {
+            ""
+        }
+    };
+    (0..stack.len())
+        .map(|at| name(stack[at]) + level(at))
+        .collect()
 }
 
 impl Run {
     /// Each thread is a file, and the files are added up.
     fn profile(&self, form: Form) -> Profile {
         let file = |(number, calls): (usize, &Vec<Call>)| {
-            let text = if form == Form::Stacks { folded(calls) } else { callgrind(calls, form == Form::Levels) };
+            let text = if form == Form::Stacks {
+                folded(calls)
+            } else {
+                callgrind(calls, form == Form::Levels)
+            };
             (format!("thread-{number}"), read(text))
         };
         merge(self.0.iter().enumerate().map(file).collect()).unwrap()
@@ -106,18 +149,35 @@ impl Run {
 
     /// The stacks of the chosen threads with their costs, as recorded.
     fn stacks(&self, choices: &Choices) -> Vec<(Vec<String>, i64)> {
-        let is_chosen = |thread: usize| choices.threads.as_ref().is_none_or(|chosen| chosen.contains(&(thread as u32)));
-        let calls = (0..THREADS).filter(|&thread| is_chosen(thread)).flat_map(|thread| &self.0[thread]);
+        let is_chosen = |thread: usize| {
+            choices
+                .threads
+                .as_ref()
+                .is_none_or(|chosen| chosen.contains(&(thread as u32)))
+        };
+        let calls = (0..THREADS)
+            .filter(|&thread| is_chosen(thread))
+            .flat_map(|thread| &self.0[thread]);
         let with_levels = choices.form == Form::Levels && !choices.fold;
-        calls.map(|call| (names(&call.stack, with_levels), call.costs[choices.event])).collect()
+        calls
+            .map(|call| (names(&call.stack, with_levels), call.costs[choices.event]))
+            .collect()
     }
 
     /// The same after focusing and hiding. A function that the run lacks is neither.
     fn shown_stacks(&self, choices: &Choices, session: &Session) -> Vec<(Vec<String>, i64)> {
         let mut stacks = self.stacks(choices);
         for (stack, _) in &mut stacks {
-            if let Some(focus) = choices.focus.filter(|&focus| id_of(session, focus).is_some()) {
-                stack.drain(..stack.iter().position(|frame| *frame == name(focus)).unwrap_or(stack.len()));
+            if let Some(focus) = choices
+                .focus
+                .filter(|&focus| id_of(session, focus).is_some())
+            {
+                stack.drain(
+                    ..stack
+                        .iter()
+                        .position(|frame| *frame == name(focus))
+                        .unwrap_or(stack.len()),
+                );
             }
             stack.retain(|frame| choices.hidden.iter().all(|&hidden| *frame != name(hidden)));
         }
@@ -126,13 +186,31 @@ impl Run {
 }
 
 fn folded(calls: &[Call]) -> String {
-    calls.iter().map(|call| format!("{} {}\n", names(&call.stack, false).join(";"), call.costs[0])).collect()
+    calls
+        .iter()
+        .map(|call| {
+            format!(
+                "{} {}\n",
+                names(&call.stack, false).join(";"),
+                call.costs[0]
+            )
+        })
+        .collect()
 }
 
 fn callgrind(calls: &[Call], with_levels: bool) -> String {
-    let mut text = format!("creator: {}\nevents: A B\nfl=a.cc\n", if with_levels { "callgrind-3" } else { "other" });
+    let mut text = format!(
+        "creator: {}\nevents: A B\nfl=a.cc\n",
+        if with_levels { "callgrind-3" } else { "other" }
+    );
     let sums = |is_counted: &dyn Fn(&Call) -> bool| {
-        [0, 1].map(|event| calls.iter().filter(|call| is_counted(call)).map(|call| call.costs[event]).sum::<i64>())
+        [0, 1].map(|event| {
+            calls
+                .iter()
+                .filter(|call| is_counted(call))
+                .map(|call| call.costs[event])
+                .sum::<i64>()
+        })
     };
     for call in calls {
         let (stack, [a, b]) = (names(&call.stack, with_levels), call.costs);
@@ -147,7 +225,9 @@ fn callgrind(calls: &[Call], with_levels: bool) -> String {
 }
 
 fn id_of(session: &Session, function: usize) -> Option<u32> {
-    let Ok(Focus::Function(id)) = session.focus_named(&name(function), false) else { return None };
+    let Ok(Focus::Function(id)) = session.focus_named(&name(function), false) else {
+        return None;
+    };
     Some(id)
 }
 
@@ -155,8 +235,16 @@ fn lens(choices: &Choices, session: &Session) -> Lens {
     Lens {
         event: (choices.form != Form::Stacks).then(|| EVENTS[choices.event].into()),
         parts: choices.threads.clone(),
-        hidden: choices.hidden.iter().filter_map(|&function| id_of(session, function)).map(Hidden::Function).collect(),
-        focus: choices.focus.and_then(|function| id_of(session, function)).map(Focus::Function),
+        hidden: choices
+            .hidden
+            .iter()
+            .filter_map(|&function| id_of(session, function))
+            .map(Hidden::Function)
+            .collect(),
+        focus: choices
+            .focus
+            .and_then(|function| id_of(session, function))
+            .map(Focus::Function),
         fold: choices.fold,
         full_names: true,
         ..Lens::default()
@@ -164,15 +252,28 @@ fn lens(choices: &Choices, session: &Session) -> Lens {
 }
 
 fn cost_where(stacks: &[(Vec<String>, i64)], is_counted: impl Fn(&[String]) -> bool) -> i64 {
-    stacks.iter().filter(|(stack, _)| is_counted(stack)).map(|(_, cost)| cost).sum()
+    stacks
+        .iter()
+        .filter(|(stack, _)| is_counted(stack))
+        .map(|(_, cost)| cost)
+        .sum()
 }
 
 fn leading_number(text: &str) -> i64 {
-    text.split(' ').next().unwrap().replace(',', "").parse().unwrap_or_else(|_| panic!("no figure in `{text}`"))
+    text.split(' ')
+        .next()
+        .unwrap()
+        .replace(',', "")
+        .parse()
+        .unwrap_or_else(|_| panic!("no figure in `{text}`"))
 }
 
 fn cell<'a>(table: &Table, row: &'a Row, key: &str) -> Option<&'a Cell> {
-    table.columns.iter().position(|column| column.key == key).map(|column| &row.cells[column])
+    table
+        .columns
+        .iter()
+        .position(|column| column.key == key)
+        .map(|column| &row.cells[column])
 }
 
 /// A figure without a mark is the true one, and a lower bound is no more.
@@ -180,29 +281,59 @@ fn cell<'a>(table: &Table, row: &'a Row, key: &str) -> Option<&'a Cell> {
 fn assert_honest(cell: &Cell, truth: i64, what: &str) {
     match cell.text.chars().next() {
         Some('≈') => {}
-        Some('≥') => assert!(leading_number(&cell.exact) <= truth, "{what}: {} but {truth} is true", cell.exact),
+        Some('≥') => assert!(
+            leading_number(&cell.exact) <= truth,
+            "{what}: {} but {truth} is true",
+            cell.exact
+        ),
         _ => assert_eq!(leading_number(&cell.exact), truth, "{what}"),
     }
 }
 
 fn header_total(session: &mut Session, lens: &Lens, event: usize) -> i64 {
-    let Answer::Summary(summary) = session.answer(lens, &Question::Summary) else { panic!("not a summary") };
+    let Answer::Summary(summary) = session.answer(lens, &Question::Summary) else {
+        panic!("not a summary")
+    };
     let first_total = summary.facts.len() - summary.events.len();
     let total = leading_number(&summary.facts[first_total + event].1);
-    assert_eq!(leading_number(summary.events[event].label.rsplit(' ').next().unwrap()), total);
+    assert_eq!(
+        leading_number(summary.events[event].label.rsplit(' ').next().unwrap()),
+        total
+    );
     total
 }
 
 fn by_class() -> TableKind {
-    TableKind::Functions { grouping: Some(Grouping::Scope), within: None, extras: Vec::new() }
+    TableKind::Functions {
+        grouping: Some(Grouping::Scope),
+        within: None,
+        extras: Vec::new(),
+    }
 }
 
 /// The rows of an exported table without their names, in any order.
-fn figures(session: &mut Session, lens: &Lens, kind: TableKind, redact: Option<Redact>) -> Vec<String> {
-    let text = String::from_utf8(session.export(lens, &Export::Csv(all_rows(kind)), redact).bytes).unwrap();
+fn figures(
+    session: &mut Session,
+    lens: &Lens,
+    kind: TableKind,
+    redact: Option<Redact>,
+) -> Vec<String> {
+    let text = String::from_utf8(
+        session
+            .export(lens, &Export::Csv(all_rows(kind)), redact)
+            .bytes,
+    )
+    .unwrap();
     let is_figure = |cell: &&str| !cell.contains(['<', ':', '.']) && !cell.starts_with(['s', 'f']);
-    let mut rows: Vec<_> =
-        text.lines().map(|row| row.split(',').filter(is_figure).collect::<Vec<_>>().join(" ")).collect();
+    let mut rows: Vec<_> = text
+        .lines()
+        .map(|row| {
+            row.split(',')
+                .filter(is_figure)
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+        .collect();
     rows.sort();
     rows
 }
@@ -221,16 +352,16 @@ proptest! {
         let tree = TableKind::Tree { bottom_up: false, open: Some(Vec::new()), with_start_up: true };
         let roots = table(&mut session, &lens, all_rows(tree));
         for row in &listed.rows {
-            let (name, own) = (&row.cells[0].text, cell(&listed, row, "self").unwrap());
-            assert_honest(own, cost_where(&stacks, |stack| stack.last() == Some(name)), name);
-            let share = format!("({:.2}%)", 100.0 * (leading_number(&own.exact) as f64 / total as f64));
-            prop_assert!(own.exact.contains(&share), "{} is not a share of {}", own.exact, total);
+            let (name, self_cost) = (&row.cells[0].text, cell(&listed, row, "self").unwrap());
+            assert_honest(self_cost, cost_where(&stacks, |stack| stack.last() == Some(name)), name);
+            let share = format!("({:.2}%)", 100.0 * (leading_number(&self_cost.exact) as f64 / total as f64));
+            prop_assert!(self_cost.exact.contains(&share), "{} is not a share of {}", self_cost.exact, total);
             let inclusive = cell(&listed, row, "inclusive").unwrap();
             assert_honest(inclusive, cost_where(&stacks, |stack| stack.contains(name)), name);
 
             let question = Question::Details(row.function.unwrap());
             let Answer::Details(details) = session.answer(&lens, &question) else { panic!("not details") };
-            prop_assert_eq!([&details.figures[0].1, &details.figures[1].1], [&own.exact, &inclusive.exact]);
+            prop_assert_eq!([&details.figures[0].1, &details.figures[1].1], [&self_cost.exact, &inclusive.exact]);
             if lens.focus == row.function.map(Focus::Function) && !roots.rows.is_empty() {
                 prop_assert_eq!(roots.rows.iter().map(|root| root.function).collect::<Vec<_>>(), [row.function]);
                 let root = cell(&roots, &roots.rows[0], "cost").unwrap();
@@ -246,8 +377,8 @@ proptest! {
         for row in &classes.rows {
             let class = &row.cells[0].text;
             let is_member = |frame: &String| frame.starts_with(class.trim_end_matches("…>"));
-            let own = cost_where(&stacks, |stack| stack.last().is_some_and(is_member));
-            assert_honest(cell(&classes, row, "self").unwrap(), own, class);
+            let self_cost = cost_where(&stacks, |stack| stack.last().is_some_and(is_member));
+            assert_honest(cell(&classes, row, "self").unwrap(), self_cost, class);
             if let Some(inclusive) = cell(&classes, row, "inclusive") {
                 assert_honest(inclusive, cost_where(&stacks, |stack| stack.iter().any(is_member)), class);
             }
@@ -296,16 +427,16 @@ proptest! {
         let listed = table(&mut session, &lens, all_rows(functions()));
         for row in &listed.rows {
             let (name, both) = (&row.cells[0].text, cell(&listed, row, "self-both").unwrap());
-            let own_in = |stacks: &[(Vec<String>, i64)]| cost_where(stacks, |stack| stack.last() == Some(name));
+            let self_cost_in = |stacks: &[(Vec<String>, i64)]| cost_where(stacks, |stack| stack.last() == Some(name));
             if !both.text.starts_with('≈') {
                 let shown: Vec<_> = both.exact.split(" → ").map(leading_number).collect();
-                prop_assert_eq!(shown, stacks.each_ref().map(|stacks| own_in(stacks)), "{}", name);
+                prop_assert_eq!(shown, stacks.each_ref().map(|stacks| self_cost_in(stacks)), "{}", name);
             }
             let lines = table(&mut session, &lens, all_rows(lines(row.function.unwrap())));
             let of_lines: Vec<_> = lines.rows.iter().filter_map(|line| cell(&lines, line, "self")).filter(|cell| !cell.text.is_empty()).collect();
             if choices.form != Form::Stacks {
                 let recorded = if lines.note.contains("the earlier run") { before } else { after }.stacks(&choices);
-                prop_assert_eq!(of_lines.iter().map(|cell| leading_number(&cell.exact)).sum::<i64>(), own_in(&recorded));
+                prop_assert_eq!(of_lines.iter().map(|cell| leading_number(&cell.exact)).sum::<i64>(), self_cost_in(&recorded));
                 let share = 100.0 * (leading_number(&of_lines[0].exact) as f64 / cost_where(&recorded, |_| true) as f64);
                 prop_assert!(of_lines[0].exact.contains(&format!("({share:.2}%)")), "{}", of_lines[0].exact);
             }

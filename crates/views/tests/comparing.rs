@@ -10,16 +10,29 @@ use std::collections::BTreeMap;
 use support::*;
 
 fn differences(session: &Session, lens: &Lens) -> Value {
-    serde_json::from_str(&session.differences(lens, Style::Json, usize::MAX, None).text).unwrap()
+    serde_json::from_str(
+        &session
+            .differences(lens, Style::Json, usize::MAX, None)
+            .text,
+    )
+    .unwrap()
 }
 
 fn by_name(differences: &Value, figure: &str) -> BTreeMap<String, i64> {
     let functions = differences["functions"].as_array().unwrap().iter();
-    functions.map(|function| (function["name"].to_string(), function[figure]["difference"].as_i64().unwrap())).collect()
+    functions
+        .map(|function| {
+            (
+                function["name"].to_string(),
+                function[figure]["difference"].as_i64().unwrap(),
+            )
+        })
+        .collect()
 }
 
 fn any_stacks() -> impl Strategy<Value = String> {
-    prop::collection::vec("main(;[a-f]){1,4} [1-9][0-9]{0,2}\n", 2..12).prop_map(|lines| lines.concat())
+    prop::collection::vec("main(;[a-f]){1,4} [1-9][0-9]{0,2}\n", 2..12)
+        .prop_map(|lines| lines.concat())
 }
 
 proptest! {
@@ -52,45 +65,97 @@ proptest! {
 
 #[test]
 fn the_largest_change_leads_and_vanished_functions_stay() {
-    let mut session =
-        compare("main;old 300\nmain;same 500\nmain;grown 200\n", "main;same 500\nmain;grown 900\nmain;fresh 100\n");
+    let mut session = compare(
+        "main;old 300\nmain;same 500\nmain;grown 200\n",
+        "main;same 500\nmain;grown 900\nmain;fresh 100\n",
+    );
     let table = table(&mut session, &Lens::default(), all_rows(functions()));
     assert_eq!(
         cells(&table, &["name", "self-both", "self"])[..3],
-        ["grown 200 → 900 +700", "old 300 → 0 −300", "fresh 0 → 100 +100"]
+        [
+            "grown 200 → 900 +700",
+            "old 300 → 0 −300",
+            "fresh 0 → 100 +100"
+        ]
     );
-    assert_eq!([1, 2].map(|row| &*table.rows[row].badges[0].text), ["gone", "new"]);
-    let verdict = overview(&mut session, &Lens::default()).verdict.unwrap().to_string();
+    assert_eq!(
+        [1, 2].map(|row| &*table.rows[row].badges[0].text),
+        ["gone", "new"]
+    );
+    let verdict = overview(&mut session, &Lens::default())
+        .verdict
+        .unwrap()
+        .to_string();
     assert_eq!(
         verdict,
         "The total grew by 50.0%, 1,000 → 1,500. Most of the change: grown +700, old −300, fresh +100."
     );
-    let flame = picture(&mut session, &Lens::default(), query(PictureKind::Flame { bottom_up: false, zoom: vec![] }));
-    assert!(flame.items.iter().any(|item| item.tooltip.starts_with("old") && item.class.contains("better")));
+    let flame = picture(
+        &mut session,
+        &Lens::default(),
+        query(PictureKind::Flame {
+            bottom_up: false,
+            zoom: vec![],
+        }),
+    );
+    assert!(
+        flame
+            .items
+            .iter()
+            .any(|item| item.tooltip.starts_with("old") && item.class.contains("better"))
+    );
 }
 
 #[test]
 fn shares_ignore_a_longer_run() {
-    let lens = Lens { shares: true, ..Lens::default() };
-    let table = table(&mut compare("m;a 100\nm;b 300\n", "m;a 200\nm;b 600\n"), &lens, all_rows(functions()));
-    assert!(cells(&table, &["self"]).iter().all(|difference| difference == "0"));
+    let lens = Lens {
+        shares: true,
+        ..Lens::default()
+    };
+    let table = table(
+        &mut compare("m;a 100\nm;b 300\n", "m;a 200\nm;b 600\n"),
+        &lens,
+        all_rows(functions()),
+    );
+    assert!(
+        cells(&table, &["self"])
+            .iter()
+            .all(|difference| difference == "0")
+    );
 }
 
 #[test]
 fn a_change_of_a_few_samples_is_noise() {
     // Two deviations are 2 × √(100 + 110) = 29 and 2 × √(100 + 200) = 35.
-    let found = differences(&compare("m;a 100\nm;b 100\n", "m;a 110\nm;b 200\n"), &Lens::default());
-    assert_eq!([&found["functions"][0]["note"], &found["functions"][1]["note"]], [&Value::Null, &"noise".into()]);
+    let found = differences(
+        &compare("m;a 100\nm;b 100\n", "m;a 110\nm;b 200\n"),
+        &Lens::default(),
+    );
+    assert_eq!(
+        [
+            &found["functions"][0]["note"],
+            &found["functions"][1]["note"]
+        ],
+        [&Value::Null, &"noise".into()]
+    );
 }
 
 #[test]
 fn microseconds_compare_with_tens_of_nanoseconds() {
-    let session = compare("events: Time\nfn=a\n1 7\n", "events: Time_(10ns)\nfn=a\n1 750\n");
-    assert_eq!(differences(&session, &Lens::default())["total"]["difference"], 50);
+    let session = compare(
+        "events: Time\nfn=a\n1 7\n",
+        "events: Time_(10ns)\nfn=a\n1 750\n",
+    );
+    assert_eq!(
+        differences(&session, &Lens::default())["total"]["difference"],
+        50
+    );
 }
 
 #[test]
 fn profiles_without_a_common_event_are_refused() {
-    let error = open(SMALL).set_baseline(Some(read("a;b 1\na;c 2\n"))).unwrap_err();
+    let error = open(SMALL)
+        .set_baseline(Some(read("a;b 1\na;c 2\n")))
+        .unwrap_err();
     assert!(error.message.contains("no event in common"));
 }

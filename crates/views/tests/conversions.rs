@@ -8,8 +8,11 @@ use std::collections::BTreeMap;
 
 type Convert = fn(Selection) -> Converted;
 
-const CONVERSIONS: [(&str, Convert); 3] =
-    [("callgrind", callgrind::convert), ("folded", folded::convert), ("pprof", pprof::convert)];
+const CONVERSIONS: [(&str, Convert); 3] = [
+    ("callgrind", callgrind::convert),
+    ("folded", folded::convert),
+    ("pprof", pprof::convert),
+];
 
 fn read(bytes: impl AsRef<[u8]>) -> Profile {
     input::read(bytes.as_ref(), None).unwrap()
@@ -21,15 +24,25 @@ fn convert(profile: &Profile, convert: Convert) -> Converted {
 }
 
 fn graph(profile: &Profile, event: usize) -> Graph {
-    Graph::new(Selection::new(profile, &profile.default_parts(), &Measure::of_event(profile, event)))
+    Graph::new(Selection::new(
+        profile,
+        &profile.default_parts(),
+        &Measure::of_event(profile, event),
+    ))
 }
 
 /// Self or inclusive costs other than 0, by name without the place that tells namesakes apart.
 fn costs(profile: &Profile, event: usize, inclusive: bool) -> BTreeMap<String, i64> {
     let (graph, mut costs) = (graph(profile, event), BTreeMap::new());
     for id in graph.present() {
-        let cost = if inclusive { graph.node(id).inclusive } else { graph.node(id).own };
-        *costs.entry(profile.name(id).split(" @").next().unwrap().to_owned()).or_default() += cost.unwrap_or(0);
+        let cost = if inclusive {
+            graph.node(id).inclusive
+        } else {
+            graph.node(id).self_cost
+        };
+        *costs
+            .entry(profile.name(id).split(" @").next().unwrap().to_owned())
+            .or_default() += cost.unwrap_or(0);
     }
     costs.retain(|name, cost| *cost != 0 && name != "(unassigned)");
     costs
@@ -58,10 +71,22 @@ fn recordings_keep_their_costs() {
                 _ => (0..profile.events.len()).zip(0..).collect(),
             };
             for (event, copied) in events {
-                assert_eq!(graph(&copy, copied).total, graph(&profile, event).total, "{name} as {format}");
-                assert_eq!(costs(&copy, copied, false), costs(&profile, event, false), "{name} as {format}");
-                if format != "callgrind" && profile.traits.evidence == Evidence::Stacks {
-                    assert_eq!(costs(&copy, copied, true), costs(&profile, event, true), "{name} as {format}");
+                assert_eq!(
+                    graph(&copy, copied).total,
+                    graph(&profile, event).total,
+                    "{name} as {format}"
+                );
+                assert_eq!(
+                    costs(&copy, copied, false),
+                    costs(&profile, event, false),
+                    "{name} as {format}"
+                );
+                if format != "callgrind" && profile.capabilities.evidence == Evidence::Stacks {
+                    assert_eq!(
+                        costs(&copy, copied, true),
+                        costs(&profile, event, true),
+                        "{name} as {format}"
+                    );
                 }
             }
         }
@@ -70,15 +95,32 @@ fn recordings_keep_their_costs() {
 
 #[test]
 fn in_callgrind_the_calls_to_a_function_add_up_to_its_inclusive_cost() {
-    let converted = convert(&read("main;a;b;a;b;c 1\nmain;a;a;c 2\nmain;b;a 4\n"), callgrind::convert);
+    let converted = convert(
+        &read("main;a;b;a;b;c 1\nmain;a;a;c 2\nmain;b;a 4\n"),
+        callgrind::convert,
+    );
     let copy = read(&converted.bytes);
     let graph = graph(&copy, 0);
     for (name, inclusive) in [("a", 7), ("b", 5), ("c", 3)] {
-        let id = copy.function_ids().find(|&id| copy.name(id) == name).unwrap();
-        assert_eq!(graph.callers(id).map(|link| link.cost.unwrap()).sum::<i64>(), inclusive, "{name}");
+        let id = copy
+            .function_ids()
+            .find(|&id| copy.name(id) == name)
+            .unwrap();
+        assert_eq!(
+            graph
+                .callers(id)
+                .map(|link| link.cost.unwrap())
+                .sum::<i64>(),
+            inclusive,
+            "{name}"
+        );
     }
     assert!(converted.note.unwrap().contains("Recursive"));
-    assert!(String::from_utf8(converted.bytes).unwrap().contains("desc: Note: Recursive"));
+    assert!(
+        String::from_utf8(converted.bytes)
+            .unwrap()
+            .contains("desc: Note: Recursive")
+    );
 }
 
 /// `leaf` costs 30 under `a` and 10 under `main`, and calls itself.
@@ -88,11 +130,22 @@ const CALLS: &str = "events: Ir\nfl=x.c\nfn=main\n1 5\ncfn=a\ncalls=2 0\n2 32\nc
 #[test]
 fn calls_become_stacks_that_say_they_are_estimates() {
     let converted = convert(&read(CALLS), folded::convert);
-    assert_eq!(String::from_utf8(converted.bytes).unwrap(), "main 5\nmain;a 2\nmain;a;leaf 30\nmain;leaf 10\n");
+    assert_eq!(
+        String::from_utf8(converted.bytes).unwrap(),
+        "main 5\nmain;a 2\nmain;a;leaf 30\nmain;leaf 10\n"
+    );
     assert!(converted.note.unwrap().contains("estimates"));
     let copy = read(convert(&read(CALLS), pprof::convert).bytes);
-    assert_eq!(costs(&copy, 0, true), BTreeMap::from([("main".into(), 47), ("a".into(), 32), ("leaf".into(), 40)]));
-    assert!(copy.notes.facts.iter().any(|fact| fact.value.contains("estimates")));
+    assert_eq!(
+        costs(&copy, 0, true),
+        BTreeMap::from([("main".into(), 47), ("a".into(), 32), ("leaf".into(), 40)])
+    );
+    assert!(
+        copy.notes
+            .facts
+            .iter()
+            .any(|fact| fact.value.contains("estimates"))
+    );
 }
 
 #[test]
@@ -100,7 +153,12 @@ fn calls_keep_their_counts_and_lines_in_callgrind() {
     let converted = convert(&read(CALLS), callgrind::convert);
     assert_eq!(converted.note, None);
     let text = String::from_utf8(converted.bytes).unwrap();
-    for lines in ["\n11 25\n12 15\n", "\ncalls=9 0\n12 22\n", "\ncalls=2 0\n2 32\n", "\ntotals: 47\n"] {
+    for lines in [
+        "\n11 25\n12 15\n",
+        "\ncalls=9 0\n12 22\n",
+        "\ncalls=2 0\n2 32\n",
+        "\ntotals: 47\n",
+    ] {
         assert!(text.contains(lines), "{lines} in {text}");
     }
 }
@@ -116,9 +174,15 @@ fn a_graph_of_very_many_paths_gives_few_stacks() {
     }
     text += &format!("fn=l60\n0 {0}\nfn=r60\n0 {0}\n", 1i64 << 41);
     let stacks = String::from_utf8(convert(&read(text), folded::convert).bytes).unwrap();
-    assert!(stacks.lines().count() <= 50_000 && stacks.lines().all(|line| line.matches(';').count() == 60));
+    assert!(
+        stacks.lines().count() <= 50_000
+            && stacks.lines().all(|line| line.matches(';').count() == 60)
+    );
     assert_eq!(
-        stacks.lines().map(|line| line.split_once(' ').unwrap().1.parse::<i64>().unwrap()).sum::<i64>(),
+        stacks
+            .lines()
+            .map(|line| line.split_once(' ').unwrap().1.parse::<i64>().unwrap())
+            .sum::<i64>(),
         1 << 42
     );
 }
@@ -126,10 +190,16 @@ fn a_graph_of_very_many_paths_gives_few_stacks() {
 #[test]
 fn fractions_are_kept() {
     let profile = read("a;b 1.25\na;c 2\n");
-    assert_eq!(convert(&profile, folded::convert).bytes, b"a;b 1.25\na;c 2\n");
+    assert_eq!(
+        convert(&profile, folded::convert).bytes,
+        b"a;b 1.25\na;c 2\n"
+    );
     for conversion in [callgrind::convert, pprof::convert] {
         let copy = read(convert(&profile, conversion).bytes);
-        assert_eq!((copy.events[0].name.as_str(), graph(&copy, 0).total), ("samples_(0.01)", 325));
+        assert_eq!(
+            (copy.events[0].name.as_str(), graph(&copy, 0).total),
+            ("samples_(0.01)", 325)
+        );
     }
 }
 
@@ -153,8 +223,12 @@ fn names_cannot_break_the_syntax() {
 fn fractional_seconds_become_nanoseconds_in_pprof() {
     let profile = read(include_bytes!("../../../tests/fixtures/gprof/cycles.txt"));
     let copy = read(convert(&profile, pprof::convert).bytes);
-    let nanoseconds = graph(&profile, 0).total * 10i64.pow(9 - u32::from(profile.events[0].decimals));
-    assert_eq!((copy.events[0].unit, graph(&copy, 0).total), (Unit::NANOSECONDS, nanoseconds));
+    let nanoseconds =
+        graph(&profile, 0).total * 10i64.pow(9 - u32::from(profile.events[0].decimals));
+    assert_eq!(
+        (copy.events[0].unit, graph(&copy, 0).total),
+        (Unit::NANOSECONDS, nanoseconds)
+    );
 }
 
 #[test]
@@ -167,8 +241,14 @@ fn a_unit_survives_any_chain_of_conversions() {
     let heap = read(include_bytes!("../../../tests/fixtures/massif/thumbs.out"));
     for original in [xdebug, gprof, yappi, heap] {
         let [to_callgrind, to_pprof]: [Convert; 2] = [callgrind::convert, pprof::convert];
-        for chain in [[to_pprof, to_callgrind], [to_callgrind, to_pprof], [to_callgrind, to_callgrind]] {
-            let copy = chain.iter().fold(original.clone(), |profile, &step| read(convert(&profile, step).bytes));
+        for chain in [
+            [to_pprof, to_callgrind],
+            [to_callgrind, to_pprof],
+            [to_callgrind, to_callgrind],
+        ] {
+            let copy = chain.iter().fold(original.clone(), |profile, &step| {
+                read(convert(&profile, step).bytes)
+            });
             let kind = |profile: &Profile| std::mem::discriminant(&profile.events[0].unit);
             assert_eq!(
                 (kind(&copy), seconds(&copy)),
@@ -177,24 +257,40 @@ fn a_unit_survives_any_chain_of_conversions() {
                 original.events[0]
             );
         }
-        assert!(convert(&original, folded::convert).note.unwrap().contains("no units"));
+        assert!(
+            convert(&original, folded::convert)
+                .note
+                .unwrap()
+                .contains("no units")
+        );
     }
 }
 
 #[test]
 fn functions_that_only_their_lines_tell_apart_stay_apart() {
     let node = |id: u32, line: u32, hits: u32| serde_json::json!({"id": id, "callFrame": {"functionName": "draw", "url": "a.js", "lineNumber": line}, "hitCount": hits});
-    let main = serde_json::json!({"id": 3, "callFrame": {"functionName": "main"}, "children": [1, 2]});
-    let profile = read(serde_json::json!({"nodes": [main, node(1, 4, 7), node(2, 80, 21)]}).to_string());
+    let main =
+        serde_json::json!({"id": 3, "callFrame": {"functionName": "main"}, "children": [1, 2]});
+    let profile =
+        read(serde_json::json!({"nodes": [main, node(1, 4, 7), node(2, 80, 21)]}).to_string());
     for (format, conversion) in CONVERSIONS {
         let converted = convert(&profile, conversion);
         let copy = read(converted.bytes);
-        let own = |line: &str| {
-            let id = copy.function_ids().find(|&id| copy.name(id).ends_with(line));
-            graph(&copy, 0).node(id.expect(format)).own
+        let self_cost = |line: &str| {
+            let id = copy
+                .function_ids()
+                .find(|&id| copy.name(id).ends_with(line));
+            graph(&copy, 0).node(id.expect(format)).self_cost
         };
-        assert_eq!([own("@#1"), own("@#2")], [Some(7), Some(21)], "{format}");
-        assert!(converted.note.unwrap().contains("cannot tell apart"), "{format}");
+        assert_eq!(
+            [self_cost("@#1"), self_cost("@#2")],
+            [Some(7), Some(21)],
+            "{format}"
+        );
+        assert!(
+            converted.note.unwrap().contains("cannot tell apart"),
+            "{format}"
+        );
     }
 }
 
@@ -204,11 +300,26 @@ fn what_a_format_cannot_hold_gets_a_note() {
     let cut = read(&CALLS[..CALLS.find("cfn=leaf").unwrap() + 3]);
     for (format, conversion) in CONVERSIONS {
         let note = convert(&loops, conversion).note.unwrap();
-        assert!(note.contains("inclusive costs are left out") && note.contains("iterations"), "{format}: {note}");
-        assert!(convert(&cut, conversion).note.unwrap().contains("incomplete"), "{format}");
-        assert!(format == "folded" || read(convert(&cut, conversion).bytes).notes.is_incomplete(), "{format}");
+        assert!(
+            note.contains("inclusive costs are left out") && note.contains("iterations"),
+            "{format}: {note}"
+        );
+        assert!(
+            convert(&cut, conversion)
+                .note
+                .unwrap()
+                .contains("incomplete"),
+            "{format}"
+        );
+        assert!(
+            format == "folded" || read(convert(&cut, conversion).bytes).notes.is_incomplete(),
+            "{format}"
+        );
         let note = convert(&read(CALLS), conversion).note.unwrap_or_default();
-        assert_eq!(note.contains("Call counts are left out"), format != "callgrind");
+        assert_eq!(
+            note.contains("Call counts are left out"),
+            format != "callgrind"
+        );
     }
 }
 
@@ -216,13 +327,24 @@ fn what_a_format_cannot_hold_gets_a_note() {
 fn no_cut_of_a_callgrind_export_passes_as_whole() {
     let bytes = convert(&read(CALLS), callgrind::convert).bytes;
     for end in 0..=String::from_utf8_lossy(&bytes).rfind("totals").unwrap() {
-        assert!(input::read(&bytes[..end], None).map_or(true, |cut| cut.notes.is_incomplete()), "cut at {end}");
+        assert!(
+            input::read(&bytes[..end], None).map_or(true, |cut| cut.notes.is_incomplete()),
+            "cut at {end}"
+        );
     }
 }
 
 #[test]
 fn folded_stacks_keep_odd_names_or_say_that_they_changed() {
     let converted = convert(&read(">>=;#work 3\n>>=;rest 1\n"), folded::convert);
-    assert_eq!((&*converted.bytes, converted.note), (&b">>=;#work 3\n>>=;rest 1\n"[..], None));
-    assert!(convert(&read("main;La/B;::run 3\nmain;b 1\n"), folded::convert).note.unwrap().contains("changed"));
+    assert_eq!(
+        (&*converted.bytes, converted.note),
+        (&b">>=;#work 3\n>>=;rest 1\n"[..], None)
+    );
+    assert!(
+        convert(&read("main;La/B;::run 3\nmain;b 1\n"), folded::convert)
+            .note
+            .unwrap()
+            .contains("changed")
+    );
 }

@@ -10,20 +10,37 @@ use serde_json::{Value, json};
 use support::*;
 
 fn merged(files: &[(&str, &str)]) -> Session {
-    Session::new(merge(files.iter().map(|(name, text)| (name.to_string(), read(text))).collect()).unwrap())
+    Session::new(
+        merge(
+            files
+                .iter()
+                .map(|(name, text)| (name.to_string(), read(text)))
+                .collect(),
+        )
+        .unwrap(),
+    )
 }
 
 fn grouped(grouping: Grouping, within: Option<Within>) -> TableKind {
-    TableKind::Functions { grouping: Some(grouping), within, extras: Vec::new() }
+    TableKind::Functions {
+        grouping: Some(grouping),
+        within,
+        extras: Vec::new(),
+    }
 }
 
 fn with_parts(parts: &[u32]) -> Lens {
-    Lens { parts: Some(parts.into()), ..Lens::default() }
+    Lens {
+        parts: Some(parts.into()),
+        ..Lens::default()
+    }
 }
 
 fn details(session: &mut Session, lens: &Lens, name: &str) -> Details {
     let question = Question::Details(id(session, name));
-    let Answer::Details(details) = session.answer(lens, &question) else { panic!("not details") };
+    let Answer::Details(details) = session.answer(lens, &question) else {
+        panic!("not details")
+    };
     details
 }
 
@@ -38,18 +55,41 @@ fn threads(threads: &[(&str, u32, u32)]) -> String {
 #[test]
 fn threads_are_found_in_the_baseline_though_their_ids_differ() {
     let before = threads(&[("render", 7002, 500), ("audio", 7001, 30)]);
-    let mut session = compare(before, threads(&[("audio", 9101, 33), ("render", 9102, 400), ("fetch", 9103, 7)]));
+    let mut session = compare(
+        before,
+        threads(&[
+            ("audio", 9101, 33),
+            ("render", 9102, 400),
+            ("fetch", 9103, 7),
+        ]),
+    );
     let mut seen = |parts: &[u32]| {
         let overview = overview(&mut session, &with_parts(parts));
-        (overview.verdict.unwrap().to_string(), overview.parts.unwrap(), overview.notices.join(" "))
+        (
+            overview.verdict.unwrap().to_string(),
+            overview.parts.unwrap(),
+            overview.notices.join(" "),
+        )
     };
     let (verdict, chip, _) = seen(&[0]);
-    assert!(verdict.contains("30 → 33") && chip == "audio 9101", "{verdict} {chip}");
+    assert!(
+        verdict.contains("30 → 33") && chip == "audio 9101",
+        "{verdict} {chip}"
+    );
     let (verdict, _, notices) = seen(&[0, 2]);
-    assert!(verdict.contains("30 → 40") && notices.contains("the earlier run lacks 1"), "{verdict} {notices}");
+    assert!(
+        verdict.contains("30 → 40") && notices.contains("the earlier run lacks 1"),
+        "{verdict} {notices}"
+    );
     let (verdict, chip, notices) = seen(&[2]);
-    assert!(verdict.contains("530 → 440") && chip == "Not applied: fetch 9103", "{verdict} {chip}");
-    assert!(notices.contains("Nothing in the earlier run corresponds to fetch 9103"), "{notices}");
+    assert!(
+        verdict.contains("530 → 440") && chip == "Not applied: fetch 9103",
+        "{verdict} {chip}"
+    );
+    assert!(
+        notices.contains("Nothing in the earlier run corresponds to fetch 9103"),
+        "{notices}"
+    );
 }
 
 #[test]
@@ -59,10 +99,16 @@ fn a_heap_compared_with_itself_is_unchanged_at_every_snapshot() {
     let parts = session.summary().parts;
     for part in 0..parts.len() as u32 {
         let overview = overview(&mut session, &with_parts(&[part]));
-        assert!(overview.verdict.unwrap().to_string().contains("unchanged"), "snapshot {part}");
+        assert!(
+            overview.verdict.unwrap().to_string().contains("unchanged"),
+            "snapshot {part}"
+        );
         assert_eq!(overview.parts.as_ref(), Some(&parts[part as usize].label));
     }
-    assert!(parts.iter().filter(|part| part.lacks_stacks).count() >= heap.matches("heap_tree=empty").count());
+    assert!(
+        parts.iter().filter(|part| part.lacks_stacks).count()
+            >= heap.matches("heap_tree=empty").count()
+    );
     assert!(parts.iter().any(|part| !part.lacks_stacks));
 }
 
@@ -73,23 +119,59 @@ fn an_event_that_a_file_lacks_is_unknown_for_it() {
         ("without", "events: Ir\nfn=both\n1 10\nfn=second\n1 10\n"),
     ];
     let mut session = merged(&files);
-    let mut own = |lens: Lens| cells(&table(&mut session, &lens, all_rows(functions())), &["name", "self"]);
-    assert_eq!(own(Lens { event: Some("Dr".into()), ..Lens::default() }), ["both ≥4", "first 3", "second –"]);
-    assert_eq!(own(Lens { event: Some("Dr".into()), ..with_parts(&[0]) }), ["both 4", "first 3"]);
-    assert_eq!(own(Lens::default()), ["both 20", "first 10", "second 10"]);
-    assert!(session.summary().warnings[0].text.contains("Not every file records Dr"));
-    let exported: Value = serde_json::from_str(&exported(&mut session, Export::Json, None)).unwrap();
-    assert_eq!(exported["functions"][2]["self"], json!({"Ir": 10, "Dr": null}));
+    let mut self_cost = |lens: Lens| {
+        cells(
+            &table(&mut session, &lens, all_rows(functions())),
+            &["name", "self"],
+        )
+    };
+    assert_eq!(
+        self_cost(Lens {
+            event: Some("Dr".into()),
+            ..Lens::default()
+        }),
+        ["both ≥4", "first 3", "second –"]
+    );
+    assert_eq!(
+        self_cost(Lens {
+            event: Some("Dr".into()),
+            ..with_parts(&[0])
+        }),
+        ["both 4", "first 3"]
+    );
+    assert_eq!(
+        self_cost(Lens::default()),
+        ["both 20", "first 10", "second 10"]
+    );
+    assert!(
+        session.summary().warnings[0]
+            .text
+            .contains("Not every file records Dr")
+    );
+    let exported: Value =
+        serde_json::from_str(&exported(&mut session, Export::Json, None)).unwrap();
+    assert_eq!(
+        exported["functions"][2]["self"],
+        json!({"Ir": 10, "Dr": null})
+    );
 }
 
 /// Each of `callers` functions of `app` calls `hub`, which calls `leaves` functions of `lib` once for it, at 10 each.
 fn hub(callers: usize, leaves: usize) -> String {
     let mut text = String::from("events: Ir\nob=app\n");
-    text.extend(
-        (0..callers).map(|caller| format!("fn=caller{caller}\ncob=hub\ncfn=hub\ncalls=1 1\n1 {}\n", 10 * leaves)),
-    );
+    text.extend((0..callers).map(|caller| {
+        format!(
+            "fn=caller{caller}\ncob=hub\ncfn=hub\ncalls=1 1\n1 {}\n",
+            10 * leaves
+        )
+    }));
     text += "ob=hub\nfn=hub\n";
-    text.extend((0..leaves).map(|leaf| format!("cob=lib\ncfn=leaf{leaf}\ncalls={callers} 1\n1 {}\n", 10 * callers)));
+    text.extend((0..leaves).map(|leaf| {
+        format!(
+            "cob=lib\ncfn=leaf{leaf}\ncalls={callers} 1\n1 {}\n",
+            10 * callers
+        )
+    }));
     text += "ob=lib\n";
     text.extend((0..leaves).map(|leaf| format!("fn=leaf{leaf}\n1 {}\n", 10 * callers)));
     text
@@ -97,21 +179,43 @@ fn hub(callers: usize, leaves: usize) -> String {
 
 fn objects_without_hub(text: &str) -> (Vec<String>, Vec<String>) {
     let mut session = open(text);
-    let lens = Lens { hidden: vec![Hidden::Function(id(&session, "hub"))], ..Lens::default() };
-    let objects = table(&mut session, &lens, all_rows(grouped(Grouping::Object, None)));
-    (cells(&objects, &["name", "inclusive", "calls"]), session.notices(&lens))
+    let lens = Lens {
+        hidden: vec![Hidden::Function(id(&session, "hub"))],
+        ..Lens::default()
+    };
+    let objects = table(
+        &mut session,
+        &lens,
+        all_rows(grouped(Grouping::Object, None)),
+    );
+    (
+        cells(&objects, &["name", "inclusive", "calls"]),
+        session.notices(&lens),
+    )
 }
 
 #[test]
 fn hiding_keeps_all_calls_of_a_function_with_many_callees() {
-    assert_eq!(objects_without_hub(&hub(1, 300)), (vec!["lib 3,000 300".into(), "app 3,000 –".into()], Vec::new()));
-    assert_eq!(objects_without_hub(&hub(2, 300)).0, ["lib 6,000 ≈600", "app ≈6,000 –"]);
+    assert_eq!(
+        objects_without_hub(&hub(1, 300)),
+        (
+            vec!["lib 3,000 300".into(), "app 3,000 –".into()],
+            Vec::new()
+        )
+    );
+    assert_eq!(
+        objects_without_hub(&hub(2, 300)).0,
+        ["lib 6,000 ≈600", "app ≈6,000 –"]
+    );
 }
 
 #[test]
 fn hiding_says_so_where_calls_are_too_many_to_keep() {
     let (objects, notices) = objects_without_hub(&hub(1000, 1200));
-    assert!(objects[1].starts_with("app ≈") && notices[0].contains("cheapest are left out"), "{objects:?} {notices:?}");
+    assert!(
+        objects[1].starts_with("app ≈") && notices[0].contains("cheapest are left out"),
+        "{objects:?} {notices:?}"
+    );
 }
 
 #[test]
@@ -121,12 +225,35 @@ fn an_open_cycle_stays_open_when_another_becomes_the_costliest() {
             "fn={name}1\n1 {costs}\ncfn={name}2\ncalls=1 1\n1 {costs}\nfn={name}2\n1 {costs}\ncfn={name}1\ncalls=1 1\n1 0 0\n"
         )
     };
-    let mut session = open(format!("events: Ir Dr\n{}{}", cycle("cpu", "90 1"), cycle("memory", "1 90")));
-    let from_row =
-        table(&mut session, &Lens::default(), all_rows(grouped(Grouping::Cycle, None))).rows[0].group.clone();
-    for within in [details(&mut session, &Lens::default(), "cpu2").cycle, from_row.map(|group| group.key)] {
-        let lens = Lens { event: Some("Dr".into()), ..Lens::default() };
-        let mut members = cells(&table(&mut session, &lens, all_rows(grouped(Grouping::Cycle, within))), &["name"]);
+    let mut session = open(format!(
+        "events: Ir Dr\n{}{}",
+        cycle("cpu", "90 1"),
+        cycle("memory", "1 90")
+    ));
+    let from_row = table(
+        &mut session,
+        &Lens::default(),
+        all_rows(grouped(Grouping::Cycle, None)),
+    )
+    .rows[0]
+        .group
+        .clone();
+    for within in [
+        details(&mut session, &Lens::default(), "cpu2").cycle,
+        from_row.map(|group| group.key),
+    ] {
+        let lens = Lens {
+            event: Some("Dr".into()),
+            ..Lens::default()
+        };
+        let mut members = cells(
+            &table(
+                &mut session,
+                &lens,
+                all_rows(grouped(Grouping::Cycle, within)),
+            ),
+            &["name"],
+        );
         members.sort();
         assert_eq!(members, ["cpu1", "cpu2"]);
     }
@@ -134,35 +261,67 @@ fn an_open_cycle_stays_open_when_another_becomes_the_costliest() {
 
 #[test]
 fn a_source_file_knows_its_namesakes_and_whether_its_text_is_too_short() {
-    let mut session =
-        open("events: Ir\nfl=/p/a/util.c\nfn=f\n2 5\nfl=/p/b/util.c\nfn=g\n9 5\nfl=/p/main.c\nfn=h\n1 5\n");
+    let mut session = open(
+        "events: Ir\nfl=/p/a/util.c\nfn=f\n2 5\nfl=/p/b/util.c\nfn=g\n9 5\nfl=/p/main.c\nfn=h\n1 5\n",
+    );
     let mut file_of_g = |lines: Option<usize>| {
         let file = details(&mut session, &Lens::default(), "g").source_files[0].id;
         session.set_source(file, lines.map(|count| "line\n".repeat(count)));
-        details(&mut session, &Lens::default(), "g").source_files.remove(0)
+        details(&mut session, &Lens::default(), "g")
+            .source_files
+            .remove(0)
     };
     assert_eq!(file_of_g(None).namesakes, ["/p/a/util.c"]);
-    assert_eq!([Some(3), Some(9), None].map(|lines| file_of_g(lines).is_too_short), [true, false, false]);
-    let Answer::Files(all) = session.answer(&Lens::default(), &Question::SourceFiles) else { panic!("not files") };
-    assert_eq!(all.iter().map(|file| &*file.path).collect::<Vec<_>>(), ["/p/a/util.c", "/p/b/util.c", "/p/main.c"]);
+    assert_eq!(
+        [Some(3), Some(9), None].map(|lines| file_of_g(lines).is_too_short),
+        [true, false, false]
+    );
+    let Answer::Files(all) = session.answer(&Lens::default(), &Question::SourceFiles) else {
+        panic!("not files")
+    };
+    assert_eq!(
+        all.iter().map(|file| &*file.path).collect::<Vec<_>>(),
+        ["/p/a/util.c", "/p/b/util.c", "/p/main.c"]
+    );
 }
 
 #[test]
 fn a_cut_run_is_named_in_every_output_of_a_comparison() {
-    let (whole, cut) = (format!("{SMALL}totals: 350\n"), &SMALL[..SMALL.find("cfn=draw").unwrap() + 3]);
-    for (session, run, label) in
-        [(compare(&whole, cut), "after", "After: "), (compare(cut, &whole), "before", "Before: ")]
-    {
-        let differences = |style| session.differences(&Lens::default(), style, 20, Some(Redact::Names));
+    let (whole, cut) = (
+        format!("{SMALL}totals: 350\n"),
+        &SMALL[..SMALL.find("cfn=draw").unwrap() + 3],
+    );
+    for (session, run, label) in [
+        (compare(&whole, cut), "after", "After: "),
+        (compare(cut, &whole), "before", "Before: "),
+    ] {
+        let differences =
+            |style| session.differences(&Lens::default(), style, 20, Some(Redact::Names));
         for style in [Style::Text, Style::Markdown] {
             let text = differences(style).text;
-            assert!(text.contains("run is incomplete") && text.contains(label) && text.contains("cut off"), "{text}");
+            assert!(
+                text.contains("run is incomplete")
+                    && text.contains(label)
+                    && text.contains("cut off"),
+                "{text}"
+            );
         }
-        let warning = &serde_json::from_str::<Value>(&differences(Style::Json).text).unwrap()["warnings"][0];
-        assert_eq!((&warning["run"], &warning["incomplete"]), (&run.into(), &true.into()));
-        assert!(differences(Style::Json).is_incomplete && session.summary().warnings[0].text.starts_with(label));
+        let warning =
+            &serde_json::from_str::<Value>(&differences(Style::Json).text).unwrap()["warnings"][0];
+        assert_eq!(
+            (&warning["run"], &warning["incomplete"]),
+            (&run.into(), &true.into())
+        );
+        assert!(
+            differences(Style::Json).is_incomplete
+                && session.summary().warnings[0].text.starts_with(label)
+        );
     }
-    assert!(!compare(&whole, &whole).differences(&Lens::default(), Style::Text, 20, None).is_incomplete);
+    assert!(
+        !compare(&whole, &whole)
+            .differences(&Lens::default(), Style::Text, 20, None)
+            .is_incomplete
+    );
 }
 
 #[test]
@@ -176,27 +335,58 @@ fn estimates_are_marked_in_every_output_of_a_comparison() {
         )
     };
     let session = compare(run(40), run(160));
-    let lens = Lens { hidden: vec![Hidden::Function(id(&session, "shared"))], ..Lens::default() };
-    let found: Value = serde_json::from_str(&session.differences(&lens, Style::Json, 20, None).text).unwrap();
-    let mark = |name: &str| {
-        found["functions"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()["self_is"].clone()
+    let lens = Lens {
+        hidden: vec![Hidden::Function(id(&session, "shared"))],
+        ..Lens::default()
     };
-    assert_eq!([mark("second"), mark("leaf")], [json!("estimate"), Value::Null]);
-    assert!(session.differences(&lens, Style::Markdown, 20, None).text.contains("| ≈10 | ≈16 | ≈+6 |"));
+    let found: Value =
+        serde_json::from_str(&session.differences(&lens, Style::Json, 20, None).text).unwrap();
+    let mark = |name: &str| {
+        found["functions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|row| row["name"] == name)
+            .unwrap()["self_is"]
+            .clone()
+    };
+    assert_eq!(
+        [mark("second"), mark("leaf")],
+        [json!("estimate"), Value::Null]
+    );
+    assert!(
+        session
+            .differences(&lens, Style::Markdown, 20, None)
+            .text
+            .contains("| ≈10 | ≈16 | ≈+6 |")
+    );
 }
 
 #[test]
 fn a_slow_filter_can_be_paused_and_gives_the_same_matches() {
-    let mut session =
-        open(format!("events: Ir\n{}", (0..1000).map(|number| format!("fn=f{number}\n1 1\n")).collect::<String>()));
+    let mut session = open(format!(
+        "events: Ir\n{}",
+        (0..1000)
+            .map(|number| format!("fn=f{number}\n1 1\n"))
+            .collect::<String>()
+    ));
     let lens = |text: &str| Lens {
-        filter: Pattern { text: text.into(), is_regex: true, names_only: false },
+        filter: Pattern {
+            text: text.into(),
+            is_regex: true,
+            names_only: false,
+        },
         ..Lens::default()
     };
     assert!(!session.advance_filter(&lens("^f1.$"), &|| true));
-    let pauses = (0..).take_while(|_| !session.advance_filter(&lens("^f.7$"), &|| true)).count();
+    let pauses = (0..)
+        .take_while(|_| !session.advance_filter(&lens("^f.7$"), &|| true))
+        .count();
     assert!(pauses > 1);
-    assert_eq!(table(&mut session, &lens("^f.7$"), all_rows(functions())).row_count, 9);
+    assert_eq!(
+        table(&mut session, &lens("^f.7$"), all_rows(functions())).row_count,
+        9
+    );
 }
 
 #[test]
@@ -212,11 +402,17 @@ fn a_heap_is_judged_by_its_largest_snapshot_even_if_that_has_no_stacks() {
     };
     let found = compare(heap(0), heap(900)).differences(&Lens::default(), Style::Text, 20, None);
     assert_eq!((found.total_before, found.total_after), (100, 900));
-    assert!(found.text.contains("with or without stacks: 100 B → 900 B"), "{}", found.text);
+    assert!(
+        found.text.contains("with or without stacks: 100 B → 900 B"),
+        "{}",
+        found.text
+    );
 }
 
 #[test]
 fn runs_whose_costs_do_not_fit_one_unit_are_not_compared() {
-    let error = open("a;b 90000000000\na;c 1\n").set_baseline(Some(read("a;b 0.000000001\na;c 1\n"))).unwrap_err();
+    let error = open("a;b 90000000000\na;c 1\n")
+        .set_baseline(Some(read("a;b 0.000000001\na;c 1\n")))
+        .unwrap_err();
     assert!(error.message.contains("overflow"));
 }

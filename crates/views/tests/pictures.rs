@@ -5,8 +5,15 @@ use profscope_views::Session;
 use std::fmt::Write;
 use support::*;
 
-const GRAPH: PictureKind = PictureKind::Graph { detail: 0, around: false, revealed: Vec::new() };
-const FLAME: PictureKind = PictureKind::Flame { bottom_up: false, zoom: Vec::new() };
+const GRAPH: PictureKind = PictureKind::Graph {
+    detail: 0,
+    around: false,
+    revealed: Vec::new(),
+};
+const FLAME: PictureKind = PictureKind::Flame {
+    bottom_up: false,
+    zoom: Vec::new(),
+};
 
 fn names(picture: &Picture) -> Vec<&str> {
     picture
@@ -18,15 +25,24 @@ fn names(picture: &Picture) -> Vec<&str> {
 }
 
 fn width(item: &Item) -> f32 {
-    let Geometry::Rect { width, .. } = item.shapes[0].geometry else { panic!("not a box") };
+    let Geometry::Rect { width, .. } = item.shapes[0].geometry else {
+        panic!("not a box")
+    };
     width
 }
 
 #[test]
 fn the_graph_starts_at_main_and_finds_a_pruned_selection() {
     let mut text = String::from("events: Ir\nfn=_start\n1 1\ncfn=main\ncalls=1 1\n1 100040\n");
-    for (name, cost) in (0..40).map(|index| (format!("tiny{index}"), 1)).chain([("hot".into(), 100_000)]) {
-        write!(text, "fn=main\ncfn={name}\ncalls=1 1\n1 {cost}\nfn={name}\n1 {cost}\n").unwrap();
+    for (name, cost) in (0..40)
+        .map(|index| (format!("tiny{index}"), 1))
+        .chain([("hot".into(), 100_000)])
+    {
+        write!(
+            text,
+            "fn=main\ncfn={name}\ncalls=1 1\n1 {cost}\nfn={name}\n1 {cost}\n"
+        )
+        .unwrap();
     }
     let mut session = open(text);
     let plain = picture(&mut session, &Lens::default(), query(GRAPH));
@@ -34,24 +50,49 @@ fn the_graph_starts_at_main_and_finds_a_pruned_selection() {
     assert!(plain.caption.starts_with("2 of 43 functions"));
     let selected = Some(id(&session, "tiny7"));
     assert!(
-        names(&picture(&mut session, &Lens::default(), PictureQuery { selected, ..query(GRAPH) })).contains(&"tiny7")
+        names(&picture(
+            &mut session,
+            &Lens::default(),
+            PictureQuery {
+                selected,
+                ..query(GRAPH)
+            }
+        ))
+        .contains(&"tiny7")
     );
     assert!(names(&picture(&mut session, &Lens::default(), query(graph(1)))).len() > 2);
 }
 
 #[test]
 fn a_flame_graph_is_exact_only_from_stacks() {
-    let exact = picture(&mut open("a;b 300\na;c 100\n"), &Lens::default(), query(FLAME));
+    let exact = picture(
+        &mut open("a;b 300\na;c 100\n"),
+        &Lens::default(),
+        query(FLAME),
+    );
     assert!(!exact.is_estimate);
-    assert_eq!(exact.items.iter().map(|item| width(item) + 1.0).collect::<Vec<_>>(), [700.0, 525.0, 175.0]);
+    assert_eq!(
+        exact
+            .items
+            .iter()
+            .map(|item| width(item) + 1.0)
+            .collect::<Vec<_>>(),
+        [700.0, 525.0, 175.0]
+    );
     assert!(picture(&mut open(SMALL), &Lens::default(), query(FLAME)).is_estimate);
 }
 
 #[test]
 fn what_is_too_small_to_draw_has_a_box_of_its_own() {
-    let text: String = (0..500).map(|index| format!("a;f{index} 1\n")).chain(["a 500\n".into()]).collect();
+    let text: String = (0..500)
+        .map(|index| format!("a;f{index} 1\n"))
+        .chain(["a 500\n".into()])
+        .collect();
     let flame = picture(&mut open(text), &Lens::default(), query(FLAME));
-    assert_eq!(flame.items[1].tooltip, "500 functions too small to draw\n500 samples (50.00%)");
+    assert_eq!(
+        flame.items[1].tooltip,
+        "500 functions too small to draw\n500 samples (50.00%)"
+    );
     assert_eq!(width(&flame.items[1]) + 1.0, 350.0);
 }
 
@@ -60,10 +101,18 @@ fn a_flame_graph_of_very_many_paths_stays_bounded() {
     // Sixty layers of two functions that each call both below: 2^60 paths.
     let mut text = String::from("events: Ir\n");
     for (layer, side) in (0..60).flat_map(|layer| [(layer, 'a'), (layer, 'b')]) {
-        write!(text, "fn={side}{layer}\ncfn=a{0}\ncalls=1 1\n1 500000\ncfn=b{0}\ncalls=1 1\n1 500000\n", layer + 1)
-            .unwrap();
+        write!(
+            text,
+            "fn={side}{layer}\ncfn=a{0}\ncalls=1 1\n1 500000\ncfn=b{0}\ncalls=1 1\n1 500000\n",
+            layer + 1
+        )
+        .unwrap();
     }
-    let flame = picture(&mut open(text + "fn=a60\n1 1000000\nfn=b60\n1 1000000\n"), &Lens::default(), query(FLAME));
+    let flame = picture(
+        &mut open(text + "fn=a60\n1 1000000\nfn=b60\n1 1000000\n"),
+        &Lens::default(),
+        query(FLAME),
+    );
     assert!((100..2000).contains(&flame.items.len()));
 }
 
@@ -72,23 +121,53 @@ fn a_treemap_gives_area_by_self_cost() {
     let map = picture(
         &mut open("events: Ir\nfn=a\n1 300\nfn=b\n1 100\n"),
         &Lens::default(),
-        query(PictureKind::Treemap { grouping: None, zoom: vec![] }),
+        query(PictureKind::Treemap {
+            grouping: None,
+            zoom: vec![],
+        }),
     );
-    assert_eq!(map.items.iter().map(|item| width(item).round() + 1.0).collect::<Vec<_>>(), [525.0, 175.0]);
+    assert_eq!(
+        map.items
+            .iter()
+            .map(|item| width(item).round() + 1.0)
+            .collect::<Vec<_>>(),
+        [525.0, 175.0]
+    );
 }
 
 #[test]
 fn the_tile_of_all_small_functions_neither_leads_nor_squeezes_the_others() {
-    let small: String = (0..6000).map(|index| format!("fn=f{index}\n1 1\n")).collect();
+    let small: String = (0..6000)
+        .map(|index| format!("fn=f{index}\n1 1\n"))
+        .collect();
     let map = picture(
         &mut open(format!("events: Ir\nfn=a\n1 1000\n{small}")),
         &Lens::default(),
-        query(PictureKind::Treemap { grouping: None, zoom: vec![] }),
+        query(PictureKind::Treemap {
+            grouping: None,
+            zoom: vec![],
+        }),
     );
-    let a = map.items.iter().find(|item| item.function.is_some()).unwrap();
-    let Geometry::Rect { x, y, width, height, .. } = a.shapes[0].geometry else { panic!("not a box") };
+    let a = map
+        .items
+        .iter()
+        .find(|item| item.function.is_some())
+        .unwrap();
+    let Geometry::Rect {
+        x,
+        y,
+        width,
+        height,
+        ..
+    } = a.shapes[0].geometry
+    else {
+        panic!("not a box")
+    };
     assert!(x < 1.0 && y < 1.0);
-    assert_eq!([width, height].map(|side| (side + 1.0).round()), [map.width, (map.height / 7.0).round()]);
+    assert_eq!(
+        [width, height].map(|side| (side + 1.0).round()),
+        [map.width, (map.height / 7.0).round()]
+    );
 }
 
 /// Each view either shows something or says why not, whatever the format and the lens.
@@ -97,45 +176,100 @@ fn every_view_answers_for_every_fixture() {
     for (path, profile) in fixtures() {
         let mut session = Session::new(profile.clone());
         let hottest = overview(&mut session, &Lens::default()).hottest.unwrap();
-        let plain = Lens { fold: true, ..Lens::default() };
+        let plain = Lens {
+            fold: true,
+            ..Lens::default()
+        };
         let lenses = [
             plain.clone(),
-            Lens { hidden: vec![Hidden::Function(hottest)], ..plain.clone() },
-            Lens { focus: Some(Focus::Function(hottest)), ..plain.clone() },
+            Lens {
+                hidden: vec![Hidden::Function(hottest)],
+                ..plain.clone()
+            },
+            Lens {
+                focus: Some(Focus::Function(hottest)),
+                ..plain.clone()
+            },
             plain,
         ];
         for (index, lens) in lenses.iter().enumerate() {
             if index == 3 {
                 session.set_baseline(Some(profile.clone())).unwrap();
                 assert!(
-                    overview(&mut session, lens).verdict.unwrap().to_string().ends_with("No function changed."),
+                    overview(&mut session, lens)
+                        .verdict
+                        .unwrap()
+                        .to_string()
+                        .ends_with("No function changed."),
                     "{path:?}"
                 );
             }
-            let around = PictureKind::Graph { detail: 0, around: true, revealed: Vec::new() };
-            let flames = [FLAME, PictureKind::Flame { bottom_up: true, zoom: vec![] }];
-            for kind in [GRAPH, around, PictureKind::Treemap { grouping: None, zoom: vec![] }, PictureKind::Timeline]
-                .into_iter()
-                .chain(flames)
+            let around = PictureKind::Graph {
+                detail: 0,
+                around: true,
+                revealed: Vec::new(),
+            };
+            let flames = [
+                FLAME,
+                PictureKind::Flame {
+                    bottom_up: true,
+                    zoom: vec![],
+                },
+            ];
+            for kind in [
+                GRAPH,
+                around,
+                PictureKind::Treemap {
+                    grouping: None,
+                    zoom: vec![],
+                },
+                PictureKind::Timeline,
+            ]
+            .into_iter()
+            .chain(flames)
             {
-                let picture = picture(&mut session, lens, PictureQuery { selected: Some(hottest), ..query(kind) });
+                let picture = picture(
+                    &mut session,
+                    lens,
+                    PictureQuery {
+                        selected: Some(hottest),
+                        ..query(kind)
+                    },
+                );
                 assert!(
-                    !picture.caption.is_empty() && picture.width.is_finite() && picture.height.is_finite(),
+                    !picture.caption.is_empty()
+                        && picture.width.is_finite()
+                        && picture.height.is_finite(),
                     "{path:?}"
                 );
             }
-            let groups = session.summary().groupings.into_iter().map(|by| TableKind::Functions {
-                grouping: Some(by),
-                within: None,
-                extras: vec![],
-            });
-            let tree = TableKind::Tree { bottom_up: true, open: Some(vec![vec![hottest]]), with_start_up: false };
-            let hot_path = TableKind::Tree { bottom_up: false, open: None, with_start_up: false };
+            let groups = session
+                .summary()
+                .groupings
+                .into_iter()
+                .map(|by| TableKind::Functions {
+                    grouping: Some(by),
+                    within: None,
+                    extras: vec![],
+                });
+            let tree = TableKind::Tree {
+                bottom_up: true,
+                open: Some(vec![vec![hottest]]),
+                with_start_up: false,
+            };
+            let hot_path = TableKind::Tree {
+                bottom_up: false,
+                open: None,
+                with_start_up: false,
+            };
             for kind in [
                 tree,
                 hot_path,
                 lines(hottest),
-                TableKind::Instructions { function: hottest, extras: vec![] },
+                TableKind::Instructions {
+                    function: hottest,
+                    extras: vec![],
+                },
                 TableKind::CostliestLines,
                 TableKind::Callers(hottest),
             ]
@@ -143,7 +277,10 @@ fn every_view_answers_for_every_fixture() {
             .chain(groups)
             {
                 let table = table(&mut session, lens, all_rows(kind));
-                assert!(!table.rows.is_empty() || !table.note.is_empty(), "{path:?} {lens:?}");
+                assert!(
+                    !table.rows.is_empty() || !table.note.is_empty(),
+                    "{path:?} {lens:?}"
+                );
             }
         }
     }

@@ -9,7 +9,8 @@ use js_sys::{Array, Date, Promise, Uint8Array, WebAssembly};
 use profscope_core::profile::{LeftOut, Merged, Profile};
 use profscope_core::{Error, ErrorKind};
 use profscope_protocol::{
-    Envelope, Failure, FailureKind, Lens, Opened, PANIC_MARK, Rejected, Request, Response, decode, encode,
+    Envelope, Failure, FailureKind, Lens, Opened, PANIC_MARK, Rejected, Request, Response, decode,
+    encode,
 };
 use profscope_views::Session;
 use serde::{Deserialize, Serialize};
@@ -30,7 +31,7 @@ struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 struct Job {
     id: u32,
     request: Request,
-    cargo: JsValue,
+    payload: JsValue,
 }
 
 #[derive(Default)]
@@ -45,13 +46,24 @@ struct Worker {
 
 fn main() {
     // The exception reaches the page as the worker's error event.
-    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("{PANIC_MARK}{panic}"))));
+    std::panic::set_hook(Box::new(|panic| {
+        wasm_bindgen::throw_str(&format!("{PANIC_MARK}{panic}"))
+    }));
     let worker = Rc::new(Worker::default());
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        let Envelope::<AsIs> { id, message, cargo, .. } = serde_wasm_bindgen::from_value(event.data()).unwrap_throw();
+        let Envelope::<AsIs> {
+            id,
+            message,
+            payload,
+            ..
+        } = serde_wasm_bindgen::from_value(event.data()).unwrap_throw();
         match decode(&bytes(message.0)).unwrap_throw() {
             Request::Withdraw(question) => return worker.withdrawn.borrow_mut().push(question),
-            request => worker.waiting.borrow_mut().push_back(Job { id, request, cargo: cargo.0 }),
+            request => worker.waiting.borrow_mut().push_back(Job {
+                id,
+                request,
+                payload: payload.0,
+            }),
         }
         if !worker.is_busy.replace(true) {
             wasm_bindgen_futures::spawn_local(worker.clone().work());
@@ -64,16 +76,21 @@ impl Worker {
     async fn work(self: Rc<Self>) {
         let mut session = self.session.take();
         let next = || self.waiting.borrow_mut().pop_front();
-        while let Some(Job { id, request, cargo }) = next() {
+        while let Some(Job {
+            id,
+            request,
+            payload,
+        }) = next()
+        {
             if let (Request::Ask(lens, _), Some(session)) = (&request, &mut session)
                 && let Err(withdrawn) = self.apply_filter(session, lens, id).await
             {
                 post(id, &Response::Failed(withdrawn), &[]);
                 continue;
             }
-            match handle(&mut session, id, request, cargo).await {
-                Ok((response, cargo)) => {
-                    post(id, &response, &cargo);
+            match handle(&mut session, id, request, payload).await {
+                Ok((response, payload)) => {
+                    post(id, &response, &payload);
                     // The page is busy with the summary for a while before it asks its first question.
                     if let (Response::Opened(_), Some(session)) = (response, &session) {
                         session.prepare();
@@ -86,22 +103,36 @@ impl Worker {
         self.is_busy.set(false);
         let worker = self.clone();
         self.rest.set(Some(Timeout::new(REST_MS, move || {
-            worker.session.set(worker.session.take().inspect(Session::use_spare_time));
+            worker
+                .session
+                .set(worker.session.take().inspect(Session::use_spare_time));
         })));
     }
 
     /// A filter can take many seconds. It pauses now and then, to hear whether question `id` is still wanted.
-    async fn apply_filter(&self, session: &mut Session, lens: &Lens, id: u32) -> Result<(), Failure> {
-        self.withdrawn.borrow_mut().retain(|&question| question >= id);
+    async fn apply_filter(
+        &self,
+        session: &mut Session,
+        lens: &Lens,
+        id: u32,
+    ) -> Result<(), Failure> {
+        self.withdrawn
+            .borrow_mut()
+            .retain(|&question| question >= id);
         while !self.withdrawn.borrow().contains(&id) {
             let pause_at = Date::now() + MS_BETWEEN_PAUSES;
             if session.advance_filter(lens, &|| Date::now() > pause_at) {
                 return Ok(());
             }
             let mut wake_after_messages = |wake, _| drop(scope().set_timeout_with_callback(&wake));
-            JsFuture::from(Promise::new(&mut wake_after_messages)).await.ok();
+            JsFuture::from(Promise::new(&mut wake_after_messages))
+                .await
+                .ok();
         }
-        Err(Failure { message: "The question was withdrawn.".into(), kind: FailureKind::Withdrawn })
+        Err(Failure {
+            message: "The question was withdrawn.".into(),
+            kind: FailureKind::Withdrawn,
+        })
     }
 }
 
@@ -109,29 +140,56 @@ async fn handle(
     session: &mut Option<Session>,
     id: u32,
     request: Request,
-    cargo: JsValue,
+    payload: JsValue,
 ) -> Result<(Response, Vec<u8>), Error> {
-    let opened =
-        |session: &Session, names, rejected| Response::Opened(Opened { summary: session.summary(), names, rejected });
+    let opened = |session: &Session, names, rejected| {
+        Response::Opened(Opened {
+            summary: session.summary(),
+            names,
+            rejected,
+        })
+    };
     let response = match (request, session) {
         (Request::OpenFiles, session) => {
             *session = None;
-            let files: Vec<File> = cargo.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
+            let files: Vec<File> = payload
+                .unchecked_into::<Array>()
+                .iter()
+                .map(JsCast::unchecked_into)
+                .collect();
             let report = move |share| post(id, &Response::Progress(share), &[]);
-            let Merged { profile, names, left_out } =
-                source::reading(&files, async || open::open(&files, report).await).await?;
-            let rejected = |LeftOut { name, error }| Rejected { name, failure: failure(&error) };
-            opened(session.insert(Session::new(profile)), names, left_out.into_iter().map(rejected).collect())
+            let Merged {
+                profile,
+                names,
+                left_out,
+            } = source::reading(&files, async || open::open(&files, report).await).await?;
+            let rejected = |LeftOut { name, error }| Rejected {
+                name,
+                failure: failure(&error),
+            };
+            opened(
+                session.insert(Session::new(profile)),
+                names,
+                left_out.into_iter().map(rejected).collect(),
+            )
         }
-        (Request::OpenReport, session) => {
-            opened(session.insert(Session::from_report(&bytes(cargo))?), Vec::new(), Vec::new())
-        }
+        (Request::OpenReport, session) => opened(
+            session.insert(Session::from_report(&bytes(payload))?),
+            Vec::new(),
+            Vec::new(),
+        ),
         (Request::Withdraw(_), _) => unreachable!("it is never queued"),
         (_, None) => return Err(Error::new("No profile is open.")),
-        (Request::Ask(lens, question), Some(session)) => Response::Answer(session.answer(&lens, &question)),
-        (Request::AsBaseline, Some(session)) => return Ok((Response::Bytes { note: None }, session.as_baseline())),
+        (Request::Ask(lens, question), Some(session)) => {
+            Response::Answer(session.answer(&lens, &question))
+        }
+        (Request::AsBaseline, Some(session)) => {
+            return Ok((Response::Bytes { note: None }, session.as_baseline()));
+        }
         (Request::SetBaseline, Some(session)) => {
-            let baseline = cargo.is_object().then(|| Profile::from_snapshot(&bytes(cargo)));
+            let baseline = payload
+                .is_object()
+                .then(|| Profile::from_snapshot(&bytes(payload)));
             session.set_baseline(baseline.transpose()?)?;
             Response::Summary(session.summary())
         }
@@ -141,7 +199,12 @@ async fn handle(
         }
         (Request::Export(lens, export, redact), Some(session)) => {
             let converted = session.export(&lens, &export, redact);
-            return Ok((Response::Bytes { note: converted.note }, converted.bytes));
+            return Ok((
+                Response::Bytes {
+                    note: converted.note,
+                },
+                converted.bytes,
+            ));
         }
     };
     Ok((response, Vec::new()))
@@ -155,18 +218,35 @@ fn failure(error: &Error) -> Failure {
         ErrorKind::OtherText => FailureKind::OtherText,
         ErrorKind::OtherFile => FailureKind::OtherFile,
     };
-    Failure { message: error.to_string(), kind }
+    Failure {
+        message: error.to_string(),
+        kind,
+    }
 }
 
-fn post(id: u32, response: &Response, cargo: &[u8]) {
-    let (message, cargo) = (Uint8Array::from(&encode(response)[..]), Uint8Array::from(cargo));
-    let transferred = Array::of2(&message.buffer(), &cargo.buffer());
-    let memory = wasm_bindgen::memory().unchecked_into::<WebAssembly::Memory>().buffer();
+fn post(id: u32, response: &Response, payload: &[u8]) {
+    let (message, payload) = (
+        Uint8Array::from(&encode(response)[..]),
+        Uint8Array::from(payload),
+    );
+    let transferred = Array::of2(&message.buffer(), &payload.buffer());
+    let memory = wasm_bindgen::memory()
+        .unchecked_into::<WebAssembly::Memory>()
+        .buffer();
     // As a number, because a full memory has 2^32 bytes.
-    let wasm_bytes = js_sys::Reflect::get(&memory, &"byteLength".into()).ok().and_then(|bytes| bytes.as_f64());
-    let envelope = Envelope { id, message: AsIs(message.into()), cargo: AsIs(cargo.into()), wasm_bytes };
+    let wasm_bytes = js_sys::Reflect::get(&memory, &"byteLength".into())
+        .ok()
+        .and_then(|bytes| bytes.as_f64());
+    let envelope = Envelope {
+        id,
+        message: AsIs(message.into()),
+        payload: AsIs(payload.into()),
+        wasm_bytes,
+    };
     let envelope = serde_wasm_bindgen::to_value(&envelope).unwrap_throw();
-    scope().post_message_with_transfer(&envelope, &transferred).unwrap_throw();
+    scope()
+        .post_message_with_transfer(&envelope, &transferred)
+        .unwrap_throw();
 }
 
 fn bytes(array: JsValue) -> Vec<u8> {

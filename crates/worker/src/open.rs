@@ -18,20 +18,30 @@ struct Half<'a> {
 
 /// Adds up all the files that fit the first good one. Each `gmon.out` is read with the executable among them that fits.
 pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<Merged> {
-    let progress = Rc::new(Progress::new(files.iter().map(|file| file.size()).sum(), report));
+    let progress = Rc::new(Progress::new(
+        files.iter().map(|file| file.size()).sum(),
+        report,
+    ));
     let (mut merger, mut gmons, mut executables) = (Merger::default(), Vec::new(), Vec::new());
     let mut bytes_before = 0.0;
     for file in files {
         progress.go_to(bytes_before);
         bytes_before += file.size();
         match read_unchanged(file, None, &progress).await {
-            Err(error) if error.kind == ErrorKind::NeedsExecutable => gmons.push(Half { file, error }),
-            Err(error) if error.kind == ErrorKind::NeedsGmon => executables.push(Half { file, error }),
+            Err(error) if error.kind == ErrorKind::NeedsExecutable => {
+                gmons.push(Half { file, error })
+            }
+            Err(error) if error.kind == ErrorKind::NeedsGmon => {
+                executables.push(Half { file, error })
+            }
             read => merger.add(file.name(), read),
         }
     }
     for gmon in &gmons {
-        merger.add(gmon.file.name(), read_gmon(gmon, &executables, &progress).await);
+        merger.add(
+            gmon.file.name(),
+            read_gmon(gmon, &executables, &progress).await,
+        );
     }
     for executable in executables.into_iter().filter(|_| gmons.is_empty()) {
         merger.add(executable.file.name(), Err(executable.error));
@@ -40,7 +50,11 @@ pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<Merg
 }
 
 /// A `gmon.out` does not name its program, so each executable is tried. Any failure leaves it in need of the right one.
-async fn read_gmon(gmon: &Half<'_>, executables: &[Half<'_>], progress: &Rc<Progress>) -> Result<Profile> {
+async fn read_gmon(
+    gmon: &Half<'_>,
+    executables: &[Half<'_>],
+    progress: &Rc<Progress>,
+) -> Result<Profile> {
     let (mut fitting, mut refusals) = (Vec::new(), Vec::new());
     for Half { file, .. } in executables {
         match read_with_executable(gmon.file, file, progress).await {
@@ -56,20 +70,34 @@ async fn read_gmon(gmon: &Half<'_>, executables: &[Half<'_>], progress: &Rc<Prog
         1 => return Ok(fitting.remove(0).1),
         _ => {
             let names: Vec<_> = fitting.into_iter().map(|(name, _)| name).collect();
-            format!("It fits each of {}. Add only the executable that wrote it.", names.join(", "))
+            format!(
+                "It fits each of {}. Add only the executable that wrote it.",
+                names.join(", ")
+            )
         }
     };
-    Err(Error { message, ..gmon.error.clone() })
+    Err(Error {
+        message,
+        ..gmon.error.clone()
+    })
 }
 
-async fn read_with_executable(gmon: &File, executable: &File, progress: &Rc<Progress>) -> Result<Profile> {
+async fn read_with_executable(
+    gmon: &File,
+    executable: &File,
+    progress: &Rc<Progress>,
+) -> Result<Profile> {
     limits::WHOLE_FILE_BYTES.check(executable.size() as u64)?;
     let bytes = slice(executable, 0.0, executable.size())?.to_vec();
     read_unchanged(gmon, Some(&bytes), progress).await
 }
 
 /// A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.
-async fn read_unchanged(file: &File, executable: Option<&[u8]>, progress: &Rc<Progress>) -> Result<Profile> {
+async fn read_unchanged(
+    file: &File,
+    executable: Option<&[u8]>,
+    progress: &Rc<Progress>,
+) -> Result<Profile> {
     let profile = read(file, executable, progress).await;
     slice(file, 0.0, 1.0).and(profile)
 }

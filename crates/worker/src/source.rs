@@ -23,12 +23,16 @@ const PROGRESS_INTERVAL_MS: f64 = 150.0;
 /// All reading of `files` must happen within `attempt`. It is repeated if it needed bytes that a relay had not fetched.
 pub async fn reading<T>(files: &[File], attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
     if let Some(relay) = relay() {
-        JsFuture::from(relay.begin(files.iter().collect())).await.map_err(unreadable)?;
+        JsFuture::from(relay.begin(files.iter().collect()))
+            .await
+            .map_err(unreadable)?;
     }
     loop {
         let outcome = attempt().await;
         let Some(relay) = relay() else { return outcome };
-        let has_more = JsFuture::from(relay.fetch_missed()).await.is_ok_and(|fetched| fetched.is_truthy());
+        let has_more = JsFuture::from(relay.fetch_missed())
+            .await
+            .is_ok_and(|fetched| fetched.is_truthy());
         if !has_more {
             relay.end();
             return outcome;
@@ -46,7 +50,12 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total: f64, report: impl Fn(f32) + 'static) -> Self {
-        Self { total, done: Cell::new(0.0), reported_at: Cell::new(Date::now()), report: Box::new(report) }
+        Self {
+            total,
+            done: Cell::new(0.0),
+            reported_at: Cell::new(Date::now()),
+            report: Box::new(report),
+        }
     }
 
     pub fn go_to(&self, done: f64) {
@@ -74,7 +83,13 @@ impl Source {
         let stream = RefCell::new(open_stream(&file));
         let size = file.size().clamp(1.0, CHUNK_BYTES.into()) as u32;
         let unread = RefCell::new(Uint8Array::new(&ArrayBuffer::new(size)).subarray(0, 0));
-        Self { file, stream, unread, position: Cell::new(0.0), progress }
+        Self {
+            file,
+            stream,
+            unread,
+            position: Cell::new(0.0),
+            progress,
+        }
     }
 
     /// Awaits the next chunk, if the last is used up and the stream is alive.
@@ -84,12 +99,20 @@ impl Source {
             return fetched.await.map(drop).map_err(unreadable);
         }
         let mut chunk = self.unread.borrow().clone();
-        let Some(stream) = self.stream.borrow().clone().filter(|_| chunk.length() == 0) else { return Ok(()) };
-        let wanted = if self.position.get() == 0.0 { FIRST_CHUNK_BYTES } else { 1 };
+        let Some(stream) = self.stream.borrow().clone().filter(|_| chunk.length() == 0) else {
+            return Ok(());
+        };
+        let wanted = if self.position.get() == 0.0 {
+            FIRST_CHUNK_BYTES
+        } else {
+            1
+        };
         let mut filled = 0;
         while filled < wanted.min(chunk.buffer().byte_length()) {
             let room = Uint8Array::new_with_byte_offset(&chunk.buffer(), filled);
-            let result = JsFuture::from(stream.read_with_array_buffer_view(&room)).await.map_err(unreadable)?;
+            let result = JsFuture::from(stream.read_with_array_buffer_view(&room))
+                .await
+                .map_err(unreadable)?;
             let result: ReadableStreamReadResult = result.unchecked_into();
             // A read takes the buffer away and hands it back under a new view.
             chunk = result.get_value().unchecked_into();
@@ -99,7 +122,12 @@ impl Source {
                 break;
             }
         }
-        self.unread.replace(Uint8Array::new_with_byte_offset_and_length(&chunk.buffer(), 0, filled));
+        self.unread
+            .replace(Uint8Array::new_with_byte_offset_and_length(
+                &chunk.buffer(),
+                0,
+                filled,
+            ));
         Ok(())
     }
 
@@ -114,12 +142,20 @@ impl Source {
 
 impl Read for &Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (mut unread, position, size) = (self.unread.borrow_mut(), self.position.get(), self.file.size());
+        let (mut unread, position, size) = (
+            self.unread.borrow_mut(),
+            self.position.get(),
+            self.file.size(),
+        );
         if unread.length() == 0 && position < size && !buffer.is_empty() {
             self.drop_stream();
             let chunk = match relay() {
                 Some(relay) => relay.read_on(&self.file, position).map_err(not_relayed),
-                None => slice(&self.file, position, size.min(position + f64::from(CHUNK_BYTES))),
+                None => slice(
+                    &self.file,
+                    position,
+                    size.min(position + f64::from(CHUNK_BYTES)),
+                ),
             };
             *unread = chunk.map_err(io::Error::other)?;
             if unread.length() == 0 {
@@ -127,10 +163,13 @@ impl Read for &Source {
             }
         }
         let count = unread.length().min(buffer.len() as u32);
-        unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        unread
+            .subarray(0, count)
+            .copy_to(&mut buffer[..count as usize]);
         *unread = unread.subarray(count, unread.length());
         self.position.set(position + f64::from(count));
-        self.progress.go_to(self.progress.done.get() + f64::from(count));
+        self.progress
+            .go_to(self.progress.done.get() + f64::from(count));
         Ok(count as usize)
     }
 }
@@ -155,14 +194,20 @@ pub fn slice(file: &File, start: f64, end: f64) -> Result<Uint8Array> {
     if let Some(relay) = relay() {
         return relay.slice(file, start, end).map_err(not_relayed);
     }
-    let bytes = || FileReaderSync::new()?.read_as_array_buffer(&file.slice_with_f64_and_f64(start, end)?);
-    bytes().map(|buffer| Uint8Array::new(&buffer)).map_err(unreadable)
+    let bytes =
+        || FileReaderSync::new()?.read_as_array_buffer(&file.slice_with_f64_and_f64(start, end)?);
+    bytes()
+        .map(|buffer| Uint8Array::new(&buffer))
+        .map_err(unreadable)
 }
 
 /// A relay names its limit in a `RangeError`.
 fn not_relayed(error: JsValue) -> Error {
     match error.dyn_into::<RangeError>() {
-        Ok(refusal) => Error { kind: ErrorKind::PastLimit, ..Error::new(refusal.message()) },
+        Ok(refusal) => Error {
+            kind: ErrorKind::PastLimit,
+            ..Error::new(refusal.message())
+        },
         Err(error) => unreadable(error),
     }
 }

@@ -2,4 +2,8 @@
 
 use profscope_core::profile::Format;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise(Format::PerfScript, bytes, None));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise(
+    Format::PerfScript,
+    bytes,
+    None
+));

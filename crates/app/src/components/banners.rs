@@ -16,24 +16,49 @@ pub fn banners(workspace: &Workspace) -> Html {
             </div>
         }
     });
-    block("banners", messages.chain(workspace.offer().map(|each| offer(each, dispatch))).collect())
+    block(
+        "banners",
+        messages
+            .chain(workspace.offer().map(|each| offer(each, dispatch)))
+            .collect(),
+    )
 }
 
-fn offer(Offer { pair, family, is_one_program }: Offer, dispatch: &Dispatch) -> Html {
+fn offer(
+    Offer {
+        pair,
+        family,
+        is_one_program,
+    }: Offer,
+    dispatch: &Dispatch,
+) -> Html {
     let text = match pair {
         _ if is_one_program => "These files seem to be of one program.",
         Some(_) => "Two profiles were opened together.",
         None => "Several of these profiles can be added up.",
     };
     let compare = pair.map(|(before, after)| {
-        let command = Command::Compare { profile: after, baseline: Some(before) };
-        button("Compare these two").class("primary").title("The first is the baseline").sends(dispatch, command)
+        let command = Command::Compare {
+            profile: after,
+            baseline: Some(before),
+        };
+        button("Compare these two")
+            .class("primary")
+            .title("The first is the baseline")
+            .sends(dispatch, command)
     });
     let merge = when(!family.is_empty(), || {
-        button(&format!("Merge these {}", family.len())).sends(dispatch, Command::Merge(family.clone()))
+        button(&format!("Merge these {}", family.len()))
+            .sends(dispatch, Command::Merge(family.clone()))
     });
-    let dismiss = button("×").class("close").label("Dismiss").sends(dispatch, Command::DismissOffer);
-    block("banner offer", vec![span("", text), compare.unwrap_or_default(), merge, dismiss])
+    let dismiss = button("×")
+        .class("close")
+        .label("Dismiss")
+        .sends(dispatch, Command::DismissOffer);
+    block(
+        "banner offer",
+        vec![span("", text), compare.unwrap_or_default(), merge, dismiss],
+    )
 }
 
 pub fn progress(profile: &Profile, dispatch: &Dispatch) -> Html {
@@ -47,9 +72,18 @@ pub fn progress(profile: &Profile, dispatch: &Dispatch) -> Html {
     let mut bar = yew::virtual_dom::VTag::new("progress");
     bar.add_attribute("aria-label", doing);
     bar.add_attribute("max", "100");
-    share.into_iter().for_each(|share| bar.add_attribute("value", share));
+    share
+        .into_iter()
+        .for_each(|share| bar.add_attribute("value", share));
     let cancel = button("Cancel").sends(dispatch, Command::Close(profile.id));
-    block("interlude waiting", vec![clipped("", &format!("{doing} {}", profile.name)), bar.into(), cancel])
+    block(
+        "interlude waiting",
+        vec![
+            clipped("", &format!("{doing} {}", profile.name)),
+            bar.into(),
+            cancel,
+        ],
+    )
 }
 
 pub fn death(profile: &Profile, cause: &str, dispatch: &Dispatch) -> Html {
@@ -63,23 +97,43 @@ pub fn death(profile: &Profile, cause: &str, dispatch: &Dispatch) -> Html {
 
 pub fn status_bar(workspace: &Workspace) -> Html {
     let dispatch = &workspace.dispatch;
-    let link = |text: &str, class, panel| button(text).class(class).sends(dispatch, Command::Panel(Some(panel)));
+    let link = |text: &str, class, panel| {
+        button(text)
+            .class(class)
+            .sends(dispatch, Command::Panel(Some(panel)))
+    };
     let mut items = Vec::new();
     match workspace.current().and_then(Profile::summary) {
         Some(summary) => {
-            let headline = if summary.headline.is_empty() { &summary.format } else { &summary.headline };
-            let about = button(headline).class("link clipped").title("About this profile");
+            let headline = if summary.headline.is_empty() {
+                &summary.format
+            } else {
+                &summary.headline
+            };
+            let about = button(headline)
+                .class("link clipped")
+                .title("About this profile");
             items.push(about.sends(dispatch, Command::Panel(Some(Panel::Facts))));
             if summary.skipped_lines > 0 {
-                let text = format!("{} skipped", counted(summary.skipped_lines as usize, "line"));
+                let text = format!(
+                    "{} skipped",
+                    counted(summary.skipped_lines as usize, "line")
+                );
                 items.push(link(&text, "link", Panel::Facts));
             }
             if !summary.warnings.is_empty() {
-                items.push(link(&counted(summary.warnings.len(), "warning"), "link warning", Panel::Facts));
+                items.push(link(
+                    &counted(summary.warnings.len(), "warning"),
+                    "link warning",
+                    Panel::Facts,
+                ));
             }
             items.push(span("promise", "This profile stays on your device"));
         }
-        None => items.extend([link("Licences", "link", Panel::Licences), span("promise", "Nothing is uploaded")]),
+        None => items.extend([
+            link("Licences", "link", Panel::Licences),
+            span("promise", "Nothing is uploaded"),
+        ]),
     }
     html! {
         <footer class="status">

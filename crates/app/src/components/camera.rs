@@ -19,19 +19,34 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { scale: 1.0, shift: (0.0, 0.0) }
+        Self {
+            scale: 1.0,
+            shift: (0.0, 0.0),
+        }
     }
 }
 
 impl Camera {
     pub fn fitting(size: Point, room: Point) -> Self {
         let scale = |size: f32, room: f32| room.max(1.0) / size.max(1.0);
-        Self::looking_at((0.0, 0.0), scale(size.0, room.0).min(scale(size.1, room.1)).min(LARGEST_FIT), size, room)
+        Self::looking_at(
+            (0.0, 0.0),
+            scale(size.0, room.0)
+                .min(scale(size.1, room.1))
+                .min(LARGEST_FIT),
+            size,
+            room,
+        )
     }
 
     /// Fitted if that leaves it legible.
     pub fn opening(size: Point, room: Point, interest: Point) -> Self {
-        Self::looking_at(interest, Self::fitting(size, room).scale.max(SMALLEST_GRAPH_SCALE), size, room)
+        Self::looking_at(
+            interest,
+            Self::fitting(size, room).scale.max(SMALLEST_GRAPH_SCALE),
+            size,
+            room,
+        )
     }
 
     /// Centres the point as far as that wastes no room; along a side that fits, centres the picture.
@@ -40,15 +55,24 @@ impl Camera {
             spare if spare >= 0.0 => spare / 2.0,
             spare => (room / 2.0 - point * scale).max(spare).min(0.0),
         };
-        Self { scale, shift: (shift(point.0, size.0, room.0), shift(point.1, size.1, room.1)) }
+        Self {
+            scale,
+            shift: (
+                shift(point.0, size.0, room.0),
+                shift(point.1, size.1, room.1),
+            ),
+        }
     }
 
     /// Stays as it is if the point is well in view.
     pub fn showing(self, point: Point, size: Point, room: Point) -> Self {
         let inside = |point: f32, shift: f32, room: f32, border: f32| {
-            (border * self.scale..room - border * self.scale).contains(&(point * self.scale + shift))
+            (border * self.scale..room - border * self.scale)
+                .contains(&(point * self.scale + shift))
         };
-        if inside(point.0, self.shift.0, room.0, 30.0) && inside(point.1, self.shift.1, room.1, 16.0) {
+        if inside(point.0, self.shift.0, room.0, 30.0)
+            && inside(point.1, self.shift.1, room.1, 16.0)
+        {
             self
         } else {
             Self::looking_at(point, self.scale, size, room)
@@ -56,18 +80,27 @@ impl Camera {
     }
 
     pub fn panned(self, by: Point) -> Self {
-        Self { shift: (self.shift.0 + by.0, self.shift.1 + by.1), ..self }
+        Self {
+            shift: (self.shift.0 + by.0, self.shift.1 + by.1),
+            ..self
+        }
     }
 
     /// What is under `pivot` stays there.
     pub fn zoomed(self, factor: f32, pivot: Point) -> Self {
         let scale = (self.scale * factor).clamp(0.02, 4.0);
         let shift = |shift: f32, pivot: f32| pivot - (pivot - shift) * scale / self.scale;
-        Self { scale, shift: (shift(self.shift.0, pivot.0), shift(self.shift.1, pivot.1)) }
+        Self {
+            scale,
+            shift: (shift(self.shift.0, pivot.0), shift(self.shift.1, pivot.1)),
+        }
     }
 
     pub fn transform(self) -> String {
-        format!("translate({} {}) scale({})", self.shift.0, self.shift.1, self.scale)
+        format!(
+            "translate({} {}) scale({})",
+            self.shift.0, self.shift.1, self.scale
+        )
     }
 }
 
@@ -98,10 +131,16 @@ impl Gesture {
 
     /// `None` if that pointer is not down.
     pub fn drag(&mut self, pointer: i32, to: Point, camera: Camera) -> Option<Camera> {
-        let from = std::mem::replace(&mut self.pointers.iter_mut().find(|each| each.0 == pointer)?.1, to);
+        let from = std::mem::replace(
+            &mut self.pointers.iter_mut().find(|each| each.0 == pointer)?.1,
+            to,
+        );
         self.travelled += distance(from, to);
         Some(match self.pointers.iter().find(|each| each.0 != pointer) {
-            Some(&(_, other)) => camera.zoomed(distance(to, other).max(1.0) / distance(from, other).max(1.0), other),
+            Some(&(_, other)) => camera.zoomed(
+                distance(to, other).max(1.0) / distance(from, other).max(1.0),
+                other,
+            ),
             None => camera.panned((to.0 - from.0, to.1 - from.1)),
         })
     }
@@ -116,13 +155,25 @@ mod tests {
     #[test]
     fn a_small_graph_is_centred_and_not_blown_up() {
         let camera = Camera::opening((200.0, 100.0), ROOM, (0.0, 0.0));
-        assert_eq!(camera, Camera { scale: 1.15, shift: (285.0, 242.5) });
+        assert_eq!(
+            camera,
+            Camera {
+                scale: 1.15,
+                shift: (285.0, 242.5)
+            }
+        );
     }
 
     #[test]
     fn a_large_graph_opens_legibly_on_its_point_of_interest() {
         let camera = Camera::opening((10_000.0, 500.0), ROOM, (5000.0, 0.0));
-        assert_eq!(camera, Camera { scale: 0.87, shift: (400.0 - 5000.0 * 0.87, (600.0 - 500.0 * 0.87) / 2.0) });
+        assert_eq!(
+            camera,
+            Camera {
+                scale: 0.87,
+                shift: (400.0 - 5000.0 * 0.87, (600.0 - 500.0 * 0.87) / 2.0)
+            }
+        );
     }
 
     #[test]
@@ -131,6 +182,12 @@ mod tests {
         gesture.press(1, (100.0, 100.0));
         gesture.press(2, (200.0, 100.0));
         let camera = gesture.drag(2, (300.0, 100.0), Camera::default());
-        assert_eq!(camera, Some(Camera { scale: 2.0, shift: (-100.0, -100.0) }));
+        assert_eq!(
+            camera,
+            Some(Camera {
+                scale: 2.0,
+                shift: (-100.0, -100.0)
+            })
+        );
     }
 }

@@ -16,7 +16,14 @@ pub struct Button {
 }
 
 pub fn button(text: &str) -> Button {
-    Button { text: text.into(), class: "", title: None, label: None, pressed: None, disabled: false }
+    Button {
+        text: text.into(),
+        class: "",
+        title: None,
+        label: None,
+        pressed: None,
+        disabled: false,
+    }
 }
 
 impl Button {
@@ -25,20 +32,32 @@ impl Button {
     }
 
     pub fn title(self, title: &str) -> Self {
-        Self { title: Some(title.into()), ..self }
+        Self {
+            title: Some(title.into()),
+            ..self
+        }
     }
 
     /// The name of a button whose text does not say enough.
     pub fn label(self, label: &str) -> Self {
-        Self { label: Some(label.into()), ..self.title(label) }
+        Self {
+            label: Some(label.into()),
+            ..self.title(label)
+        }
     }
 
     pub fn pressed(self, pressed: bool) -> Self {
-        Self { pressed: Some(pressed), ..self }
+        Self {
+            pressed: Some(pressed),
+            ..self
+        }
     }
 
     pub fn enabled(self, enabled: bool) -> Self {
-        Self { disabled: !enabled, ..self }
+        Self {
+            disabled: !enabled,
+            ..self
+        }
     }
 
     pub fn sends(self, dispatch: &Dispatch, command: impl Into<Command>) -> Html {
@@ -46,7 +65,14 @@ impl Button {
     }
 
     pub fn calls(self, onclick: Callback<MouseEvent>) -> Html {
-        let Self { text, class, title, label, pressed, disabled } = self;
+        let Self {
+            text,
+            class,
+            title,
+            label,
+            pressed,
+            disabled,
+        } = self;
         html! {
             <button type="button" {class} {title} aria-label={label} aria-pressed={pressed.map(aria)}
                 {disabled} {onclick}>
@@ -61,13 +87,26 @@ pub fn sender(dispatch: &Dispatch, command: Command) -> Callback<MouseEvent> {
 }
 
 /// Sends the command that an event leads to, if any.
-pub fn handler<E: 'static>(dispatch: &Dispatch, command: impl Fn(E) -> Option<Command> + 'static) -> Callback<E> {
+pub fn handler<E: 'static>(
+    dispatch: &Dispatch,
+    command: impl Fn(E) -> Option<Command> + 'static,
+) -> Callback<E> {
     let dispatch = dispatch.clone();
-    Callback::from(move |event| command(event).into_iter().for_each(|command| dispatch.emit(command)))
+    Callback::from(move |event| {
+        command(event)
+            .into_iter()
+            .for_each(|command| dispatch.emit(command))
+    })
 }
 
 /// A checkbox or a radio button. `group` names a radio button's group.
-pub fn option(dispatch: &Dispatch, group: Option<&'static str>, text: &str, checked: bool, command: Command) -> Html {
+pub fn option(
+    dispatch: &Dispatch,
+    group: Option<&'static str>,
+    text: &str,
+    checked: bool,
+    command: Command,
+) -> Html {
     let kind = if group.is_some() { "radio" } else { "checkbox" };
     html! {
         <label class="option">
@@ -96,21 +135,45 @@ pub struct Choice {
 
 pub fn select(dispatch: &Dispatch, label: &'static str, choices: Vec<Choice>) -> Html {
     // An option that the user has touched no longer follows its attribute, so the key makes it anew.
-    let options = choices.iter().enumerate().map(|(index, Choice { value, text, chosen, .. })| {
-        let key = 2 * index + usize::from(*chosen);
-        html! { <option {key} value={value.clone()} selected={*chosen}>{ text }</option> }
-    });
+    let options = choices.iter().enumerate().map(
+        |(
+            index,
+            Choice {
+                value,
+                text,
+                chosen,
+                ..
+            },
+        )| {
+            let key = 2 * index + usize::from(*chosen);
+            html! { <option {key} value={value.clone()} selected={*chosen}>{ text }</option> }
+        },
+    );
     let options: Html = options.collect();
     let onchange = handler(dispatch, move |event: Event| {
-        let index = usize::try_from(event.target_unchecked_into::<HtmlSelectElement>().selected_index()).ok()?;
+        let index = usize::try_from(
+            event
+                .target_unchecked_into::<HtmlSelectElement>()
+                .selected_index(),
+        )
+        .ok()?;
         Some(choices.get(index)?.command.clone())
     });
     html! { <select aria-label={label} {onchange}>{ options }</select> }
 }
 
 /// Two buttons of which one is pressed.
-pub fn switch(dispatch: &Dispatch, texts: [&str; 2], second: bool, command: fn(bool) -> Command) -> Html {
-    let side = |which: bool| button(texts[usize::from(which)]).pressed(second == which).sends(dispatch, command(which));
+pub fn switch(
+    dispatch: &Dispatch,
+    texts: [&str; 2],
+    second: bool,
+    command: fn(bool) -> Command,
+) -> Html {
+    let side = |which: bool| {
+        button(texts[usize::from(which)])
+            .pressed(second == which)
+            .sends(dispatch, command(which))
+    };
     block("switch", vec![side(false), side(true)])
 }
 
@@ -177,11 +240,17 @@ pub fn clipped(class: &'static str, text: &str) -> Html {
 }
 
 pub fn when(condition: bool, content: impl FnOnce() -> Html) -> Html {
-    if condition { content() } else { Html::default() }
+    if condition {
+        content()
+    } else {
+        Html::default()
+    }
 }
 
 /// Labels and their values.
 pub fn pairs(class: &'static str, pairs: &[(String, String)]) -> Html {
-    let pairs = pairs.iter().map(|(label, value)| html! { <div><dt>{ label }</dt><dd>{ value }</dd></div> });
+    let pairs = pairs
+        .iter()
+        .map(|(label, value)| html! { <div><dt>{ label }</dt><dd>{ value }</dd></div> });
     html! { <dl {class}>{ Html::from_iter(pairs) }</dl> }
 }

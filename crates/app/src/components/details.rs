@@ -24,12 +24,19 @@ impl DetailsInquiry {
     pub fn ask(&self, scene: &Scene) {
         match scene.selected {
             None if scene.is_settled => self.0.rest(),
-            selected => self.0.ask(&scene.subject, selected.filter(|_| scene.is_settled).map(Question::Details)),
+            selected => self.0.ask(
+                &scene.subject,
+                selected.filter(|_| scene.is_settled).map(Question::Details),
+            ),
         }
     }
 
     pub fn get(&self) -> Option<Details> {
-        if let Answer::Details(details) = &self.0.reply()?.answer { Some(details.clone()) } else { None }
+        if let Answer::Details(details) = &self.0.reply()?.answer {
+            Some(details.clone())
+        } else {
+            None
+        }
     }
 
     pub fn drawn(&self) {
@@ -44,15 +51,20 @@ impl Component for DetailsPane {
     type Properties = SceneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        Self(DetailsInquiry::new(Pane::Details, context.link().callback(|()| ())))
+        Self(DetailsInquiry::new(
+            Pane::Details,
+            context.link().callback(|()| ()),
+        ))
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let scene = &context.props().scene;
         self.0.ask(scene);
-        let tables = [Grid::Callers, Grid::Callees].map(|grid| html! { <TableView scene={scene.clone()} {grid} /> });
+        let tables = [Grid::Callers, Grid::Callees]
+            .map(|grid| html! { <TableView scene={scene.clone()} {grid} /> });
         // Taking their room at once spares the table above a second size.
-        let has_neighbours = scene.summary.has_graph && (scene.selected.is_some() || !scene.is_settled);
+        let has_neighbours =
+            scene.summary.has_graph && (scene.selected.is_some() || !scene.is_settled);
         html! {
             <section class="details" aria-label="Details">
                 { self.0.get().map_or_else(|| empty_heading(scene), |details| heading(scene, &details)) }
@@ -64,7 +76,10 @@ impl Component for DetailsPane {
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         let scene = &context.props().scene;
         // A link may select a function that the profile does not have.
-        if scene.view.selected.is_some() && self.0.0.is_fresh() && self.0.get() == Some(Details::default()) {
+        if scene.view.selected.is_some()
+            && self.0.0.is_fresh()
+            && self.0.get() == Some(Details::default())
+        {
             scene.dispatch.emit(Command::Correct(Change::Select(None)));
         }
         self.0.drawn();
@@ -79,7 +94,10 @@ fn empty_heading(scene: &Scene) -> Html {
 }
 
 fn heading(scene: &Scene, details: &Details) -> Html {
-    let (dispatch, is_shortened) = (&scene.dispatch, details.label.to_string() != details.full_name);
+    let (dispatch, is_shortened) = (
+        &scene.dispatch,
+        details.label.to_string() != details.full_name,
+    );
     let package = details.package.as_ref().map(|package| {
         let onclick =
             sender(dispatch, Change::Group(Some(Grouping::Package), Some(Within::Group(package.group))).into());
@@ -109,17 +127,29 @@ fn heading(scene: &Scene, details: &Details) -> Html {
 fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
     let dispatch = &scene.dispatch;
     let action = |text: &str, title: &str, command: Command| {
-        button(text).class("quiet action").title(title).sends(dispatch, command)
+        button(text)
+            .class("quiet action")
+            .title(title)
+            .sends(dispatch, command)
     };
     let mut actions = Vec::new();
     if scene.summary.has_graph {
         let focus = Change::Focus(scene.selected.map(Focus::Function));
-        actions.push(action("Focus", "Keep only what runs within this function (f)", focus.into()));
+        actions.push(action(
+            "Focus",
+            "Keep only what runs within this function (f)",
+            focus.into(),
+        ));
     }
     if let (Some(cycle), Some(function)) = (details.cycle, scene.selected) {
         // The selection may only be the hottest function, and another event would then move it out of the cycle.
-        let members = Command::VisitAnd(function, Change::Group(Some(Grouping::Cycle), Some(cycle)));
-        actions.push(action("Show cycle", "List the members of its cycle", members));
+        let members =
+            Command::VisitAnd(function, Change::Group(Some(Grouping::Cycle), Some(cycle)));
+        actions.push(action(
+            "Show cycle",
+            "List the members of its cycle",
+            members,
+        ));
     }
     let hide = |(hidden, name): &(Hidden, String)| {
         let text = match hidden {
@@ -128,13 +158,29 @@ fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
             Hidden::Object(_) => "Hide library",
             _ => "Hide function",
         };
-        let item = button(text).class("item").title(&format!("Hide {name}; its cost goes to its callers"));
-        block("explained", vec![item.sends(dispatch, Change::Hide(hidden.clone())), span("hint clipped", name)])
+        let item = button(text)
+            .class("item")
+            .title(&format!("Hide {name}; its cost goes to its callers"));
+        block(
+            "explained",
+            vec![
+                item.sends(dispatch, Change::Hide(hidden.clone())),
+                span("hint clipped", name),
+            ],
+        )
     };
-    actions.push(dropdown(dispatch, Panel::Hide, scene.is_hide_menu_open, "Hide", &|| {
-        details.hideable.iter().map(hide).collect()
-    }));
-    actions.push(action("Copy name", "Copy its whole name", Command::CopyName(details.full_name.clone())));
+    actions.push(dropdown(
+        dispatch,
+        Panel::Hide,
+        scene.is_hide_menu_open,
+        "Hide",
+        &|| details.hideable.iter().map(hide).collect(),
+    ));
+    actions.push(action(
+        "Copy name",
+        "Copy its whole name",
+        Command::CopyName(details.full_name.clone()),
+    ));
     actions.push(maximise_button(scene, Pane::Details));
     actions
 }

@@ -10,28 +10,56 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 const SHORTCUTS: [(&str, &str); 14] = [
-    ("1 to 5", "Call graph, flame graph, call tree, treemap, source"),
+    (
+        "1 to 5",
+        "Call graph, flame graph, call tree, treemap, source",
+    ),
     ("/", "Filter the functions"),
-    ("↑ ↓", "Move in a table; also Page Up, Page Down, Home and End"),
+    (
+        "↑ ↓",
+        "Move in a table; also Page Up, Page Down, Home and End",
+    ),
     ("← →", "Close or open a row of the call tree"),
     ("Enter", "Follow a caller or callee, or open a group"),
     ("h", "Open the hottest path in the call tree"),
-    ("x", "Hide the selected function, or the group at the cursor"),
-    ("f", "Focus on the selected function, or the package at the cursor"),
-    ("m", "Maximise the pane that has the focus, or show all panes again"),
+    (
+        "x",
+        "Hide the selected function, or the group at the cursor",
+    ),
+    (
+        "f",
+        "Focus on the selected function, or the package at the cursor",
+    ),
+    (
+        "m",
+        "Maximise the pane that has the focus, or show all panes again",
+    ),
     ("+ − 0", "Zoom or fit the call graph, which the arrows move"),
-    ("Back", "Undo the last change of the view; Forward redoes it"),
-    ("Esc", "Close a menu, or undo the filter, zoom, opened chains, maximising, group or focus"),
+    (
+        "Back",
+        "Undo the last change of the view; Forward redoes it",
+    ),
+    (
+        "Esc",
+        "Close a menu, or undo the filter, zoom, opened chains, maximising, group or focus",
+    ),
     ("o", "Open profiles"),
     ("?", "Show this list"),
 ];
 
 pub fn dialog(workspace: &Workspace) -> Html {
-    let (title, content) = match (workspace.panel, workspace.current().and_then(Profile::summary)) {
+    let (title, content) = match (
+        workspace.panel,
+        workspace.current().and_then(Profile::summary),
+    ) {
         (Some(Panel::Facts), Some(summary)) => ("About this profile", facts(summary)),
-        (Some(Panel::Shortcuts), _) => {
-            ("Keyboard shortcuts", pairs("facts keys", &SHORTCUTS.map(|(key, effect)| (key.into(), effect.into()))))
-        }
+        (Some(Panel::Shortcuts), _) => (
+            "Keyboard shortcuts",
+            pairs(
+                "facts keys",
+                &SHORTCUTS.map(|(key, effect)| (key.into(), effect.into())),
+            ),
+        ),
         (Some(Panel::Licences), _) => ("Licences", html! { <pre>{ &workspace.licences }</pre> }),
         _ => return Html::default(),
     };
@@ -40,7 +68,10 @@ pub fn dialog(workspace: &Workspace) -> Html {
 
 fn facts(summary: &Summary) -> Html {
     let heading = |text: String| html! { <h3>{ text }</h3> };
-    let skipped = format!("{} skipped", counted(summary.skipped_lines as usize, "line"));
+    let skipped = format!(
+        "{} skipped",
+        counted(summary.skipped_lines as usize, "line")
+    );
     let warnings = summary.warnings.iter().map(|warning| notice(&warning.text));
     html! {
         <>
@@ -75,7 +106,11 @@ impl Component for Dialog {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Props { title, content, dispatch } = context.props();
+        let Props {
+            title,
+            content,
+            dispatch,
+        } = context.props();
         // Closing it the browser's way gives the focus back to where it was.
         let close = Callback::from(|_| element().iter().for_each(HtmlDialogElement::close));
         html! {
@@ -90,6 +125,8 @@ impl Component for Dialog {
     }
 
     fn rendered(&mut self, _: &Context<Self>, is_first: bool) {
-        let _ = element().filter(|_| is_first).map(|dialog| dialog.show_modal());
+        let _ = element()
+            .filter(|_| is_first)
+            .map(|dialog| dialog.show_modal());
     }
 }

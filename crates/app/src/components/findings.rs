@@ -15,16 +15,22 @@ impl Component for FindingsView {
     type Properties = SceneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        Self(Inquiry::new(Pane::Findings, context.link().callback(|()| ())))
+        Self(Inquiry::new(
+            Pane::Findings,
+            context.link().callback(|()| ()),
+        ))
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (scene, reply) = (&context.props().scene, self.0.reply());
         // The first findings come before the table, which they would push down. Later ones let the table go first.
         let may_ask = scene.is_read && (reply.is_none() || scene.is_settled);
-        self.0.ask(&scene.subject, may_ask.then_some(Question::Findings));
+        self.0
+            .ask(&scene.subject, may_ask.then_some(Question::Findings));
         match reply.as_ref().map(|reply| &reply.answer) {
-            Some(Answer::Findings(findings)) if *findings != Findings::default() => drawn(scene, findings),
+            Some(Answer::Findings(findings)) if *findings != Findings::default() => {
+                drawn(scene, findings)
+            }
             _ => Html::default(),
         }
     }
@@ -35,8 +41,14 @@ impl Component for FindingsView {
 }
 
 fn drawn(scene: &Scene, findings: &Findings) -> Html {
-    let sentences = findings.sentences.iter().map(|finding| html! { <p>{ sentence(&scene.dispatch, finding) }</p> });
-    let packages = findings.packages.iter().map(|package| segment(scene, package));
+    let sentences = findings
+        .sentences
+        .iter()
+        .map(|finding| html! { <p>{ sentence(&scene.dispatch, finding) }</p> });
+    let packages = findings
+        .packages
+        .iter()
+        .map(|package| segment(scene, package));
     let bar = when(!findings.packages.is_empty(), || {
         html! { <div class="packages" role="group" aria-label="Self cost by package">{ Html::from_iter(packages) }</div> }
     });
@@ -47,10 +59,18 @@ fn drawn(scene: &Scene, findings: &Findings) -> Html {
 fn segment(scene: &Scene, package: &PackageShare) -> Html {
     let within = package.group.map(Within::Group);
     let is_open = scene.view.grouping == Some(Grouping::Package) && scene.view.within == within;
-    let change = if is_open { Change::Group(None, None) } else { Change::Group(Some(Grouping::Package), within) };
+    let change = if is_open {
+        Change::Group(None, None)
+    } else {
+        Change::Group(Some(Grouping::Package), within)
+    };
     let text = format!("{} {}", package.name, package.percent);
     // An import path says most at its end.
-    let short_name = package.name.rmatch_indices('/').nth(1).map_or(&*package.name, |(at, _)| &package.name[at + 1..]);
+    let short_name = package
+        .name
+        .rmatch_indices('/')
+        .nth(1)
+        .map_or(&*package.name, |(at, _)| &package.name[at + 1..]);
     html! {
         <button type="button" class={classes!(package.hue.class(), is_open.then_some("open"))}
             style={format!("flex-grow:{}", (package.width * 1000.0) as u32)} title={text}

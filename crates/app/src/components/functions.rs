@@ -1,6 +1,8 @@
 //! The pane of the function table: findings, filter, grouping, chips and notices.
 
-use super::controls::{Choice, block, button, clipped, handler, notice, option, select, span, when};
+use super::controls::{
+    Choice, block, button, clipped, handler, notice, option, select, span, when,
+};
 use super::findings::FindingsView;
 use super::profile::{Scene, pass_to_table};
 use super::room::maximise_button;
@@ -17,9 +19,17 @@ use yew::prelude::*;
 const MOST_WARNINGS_SHOWN: usize = 2;
 
 pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) -> Html {
-    let warnings = scene.summary.warnings.iter().take(MOST_WARNINGS_SHOWN).map(|warning| &warning.text);
-    let notices = warnings.filter(|warning| !overview.notices.contains(warning)).chain(&overview.notices);
-    let error = filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
+    let warnings = scene
+        .summary
+        .warnings
+        .iter()
+        .take(MOST_WARNINGS_SHOWN)
+        .map(|warning| &warning.text);
+    let notices = warnings
+        .filter(|warning| !overview.notices.contains(warning))
+        .chain(&overview.notices);
+    let error =
+        filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
     html! {
         <section class="functions" aria-label="Function list">
             <FindingsView scene={scene.clone()} />
@@ -34,9 +44,9 @@ pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) 
 
 fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
     let lens = &scene.view.lens;
-    let oninput = scene
-        .dispatch
-        .reform(|event: InputEvent| Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into());
+    let oninput = scene.dispatch.reform(|event: InputEvent| {
+        Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into()
+    });
     let onkeydown = handler(&scene.dispatch, |event: KeyboardEvent| {
         let key = event.key();
         if key == "ArrowDown" || key == "Enter" {
@@ -49,7 +59,10 @@ fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
         })
     });
     let placeholder = format!("Filter {}", overview.function_count);
-    let regex = button(".*").class("quiet").label("Regular expression").pressed(lens.filter.is_regex);
+    let regex = button(".*")
+        .class("quiet")
+        .label("Regular expression")
+        .pressed(lens.filter.is_regex);
     html! {
         <div class="filter">
             <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.text.clone()}
@@ -64,15 +77,31 @@ fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
 fn filter_tools(scene: &Scene) -> Html {
     let (dispatch, filter) = (&scene.dispatch, &scene.view.lens.filter);
     when(!filter.text.trim().is_empty(), || {
-        let names_only =
-            option(dispatch, None, "Match names only", filter.names_only, Change::NamesOnly(!filter.names_only).into());
-        let hide = button("Hide these functions").class("quiet action").title("Their cost goes to their callers");
-        block("inline", vec![names_only, span("spacer", ""), hide.sends(dispatch, Change::HideMatches)])
+        let names_only = option(
+            dispatch,
+            None,
+            "Match names only",
+            filter.names_only,
+            Change::NamesOnly(!filter.names_only).into(),
+        );
+        let hide = button("Hide these functions")
+            .class("quiet action")
+            .title("Their cost goes to their callers");
+        block(
+            "inline",
+            vec![
+                names_only,
+                span("spacer", ""),
+                hide.sends(dispatch, Change::HideMatches),
+            ],
+        )
     })
 }
 
 fn grouping(scene: &Scene) -> Html {
-    let offered = [None].into_iter().chain(scene.summary.groupings.iter().copied().map(Some));
+    let offered = [None]
+        .into_iter()
+        .chain(scene.summary.groupings.iter().copied().map(Some));
     let choices = offered.map(|grouping| {
         let (value, text) = match grouping {
             None => ("none", "No grouping"),
@@ -83,16 +112,24 @@ fn grouping(scene: &Scene) -> Html {
             Some(Grouping::Cycle) => ("cycle", "By cycle"),
         };
         let command = Change::Group(grouping, None).into();
-        Choice { value: value.into(), text: text.into(), chosen: grouping == scene.view.grouping, command }
+        Choice {
+            value: value.into(),
+            text: text.into(),
+            chosen: grouping == scene.view.grouping,
+            command,
+        }
     });
-    when(!scene.summary.groupings.is_empty(), || select(&scene.dispatch, "Group", choices.collect()))
+    when(!scene.summary.groupings.is_empty(), || {
+        select(&scene.dispatch, "Group", choices.collect())
+    })
 }
 
 fn chips(scene: &Scene, overview: &Overview) -> Vec<Html> {
     let lens = &scene.view.lens;
     let hidden = lens.hidden.iter().zip(&overview.hidden);
-    let mut chips: Vec<_> =
-        hidden.map(|(hidden, name)| (format!("Hidden: {name}"), Change::Unhide(hidden.clone()))).collect();
+    let mut chips: Vec<_> = hidden
+        .map(|(hidden, name)| (format!("Hidden: {name}"), Change::Unhide(hidden.clone())))
+        .collect();
     if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
         chips.push((format!("Focus: {name}"), Change::Focus(None)));
     }
@@ -103,7 +140,10 @@ fn chips(scene: &Scene, overview: &Overview) -> Vec<Html> {
         chips.push((parts.clone(), Change::Parts(None)));
     }
     let chip = |(text, undo): (String, Change)| {
-        let remove = button("×").class("close").label(&format!("Remove {text}")).sends(&scene.dispatch, undo);
+        let remove = button("×")
+            .class("close")
+            .label(&format!("Remove {text}"))
+            .sends(&scene.dispatch, undo);
         block("chip", vec![clipped("", &text), remove])
     };
     chips.into_iter().map(chip).collect()

@@ -19,11 +19,26 @@ pub fn header(workspace: &Workspace) -> Html {
         (!files.is_empty()).then_some(Command::OpenFiles(files))
     });
     let current = workspace.current();
-    let tabs =
-        workspace.profiles.iter().map(|each| tab(each, current.is_some_and(|shown| shown.id == each.id), dispatch));
-    let open = || button("+ Open").title("Open more profiles (o)").sends(dispatch, Command::PickProfiles);
-    let mut tools = current.map(|profile| tools(workspace, profile)).unwrap_or_default();
-    tools.push(button("?").label("Keyboard shortcuts").sends(dispatch, Command::Panel(Some(Panel::Shortcuts))));
+    let tabs = workspace.profiles.iter().map(|each| {
+        tab(
+            each,
+            current.is_some_and(|shown| shown.id == each.id),
+            dispatch,
+        )
+    });
+    let open = || {
+        button("+ Open")
+            .title("Open more profiles (o)")
+            .sends(dispatch, Command::PickProfiles)
+    };
+    let mut tools = current
+        .map(|profile| tools(workspace, profile))
+        .unwrap_or_default();
+    tools.push(
+        button("?")
+            .label("Keyboard shortcuts")
+            .sends(dispatch, Command::Panel(Some(Panel::Shortcuts))),
+    );
     html! {
         <header class="top">
             <input type="file" multiple=true hidden=true aria-label="Profiles" {onchange} />
@@ -39,14 +54,25 @@ pub fn header(workspace: &Workspace) -> Html {
 
 /// Scrolls the row of tabs by the least that shows the current one.
 pub fn reveal_current_tab() {
-    let Some((row, tab)) = find(".profile-tabs").zip(find(".profile-tab:has([aria-current])")) else { return };
-    let (room, wanted) = (row.get_bounding_client_rect(), tab.get_bounding_client_rect());
-    let shift = (wanted.right() - room.right()).ceil().max(0.0).min((wanted.left() - room.left()).floor());
+    let Some((row, tab)) = find(".profile-tabs").zip(find(".profile-tab:has([aria-current])"))
+    else {
+        return;
+    };
+    let (room, wanted) = (
+        row.get_bounding_client_rect(),
+        tab.get_bounding_client_rect(),
+    );
+    let shift = (wanted.right() - room.right())
+        .ceil()
+        .max(0.0)
+        .min((wanted.left() - room.left()).floor());
     row.scroll_by_with_x_and_y(shift, 0.0);
 }
 
 fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {
-    let close = button("×").class("close").label(&format!("Close {}", profile.name));
+    let close = button("×")
+        .class("close")
+        .label(&format!("Close {}", profile.name));
     let progress = match profile.stage {
         Stage::Reading(_, share) => Some(format!("--progress:{}%", (share * 100.0) as u32)),
         _ => None,
@@ -63,8 +89,15 @@ fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {
 }
 
 fn tools(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
-    let Some(summary) = profile.summary() else { return Vec::new() };
-    let chosen = profile.view.lens.event.as_ref().unwrap_or(&summary.default_event);
+    let Some(summary) = profile.summary() else {
+        return Vec::new();
+    };
+    let chosen = profile
+        .view
+        .lens
+        .event
+        .as_ref()
+        .unwrap_or(&summary.default_event);
     let events = summary.events.iter().map(|event| Choice {
         value: event.name.clone(),
         text: event.label.clone(),
@@ -73,8 +106,14 @@ fn tools(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
     });
     vec![
         select(&workspace.dispatch, "Event", events.collect()),
-        menus::menu(workspace, Panel::View, "View", &|| menus::view(workspace, profile, summary)),
-        menus::menu(workspace, Panel::Compare, "Compare", &|| menus::compare(workspace, profile)),
-        menus::menu(workspace, Panel::Export, "Export", &|| menus::export(workspace, profile, summary)),
+        menus::menu(workspace, Panel::View, "View", &|| {
+            menus::view(workspace, profile, summary)
+        }),
+        menus::menu(workspace, Panel::Compare, "Compare", &|| {
+            menus::compare(workspace, profile)
+        }),
+        menus::menu(workspace, Panel::Export, "Export", &|| {
+            menus::export(workspace, profile, summary)
+        }),
     ]
 }

@@ -1,6 +1,8 @@
 //! The View, Compare and Export menus.
 
-use super::controls::{Choice, block, button, fixed_option, option, select, sender, span, switch, when};
+use super::controls::{
+    Choice, block, button, fixed_option, option, select, sender, span, switch, when,
+};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{aria, find};
 use crate::font;
@@ -13,8 +15,19 @@ use yew::prelude::*;
 /// More threads or dumps than this are chosen one at a time.
 const MOST_PART_BOXES: usize = 64;
 
-pub fn menu(workspace: &Workspace, panel: Panel, title: &'static str, items: &dyn Fn() -> Vec<Html>) -> Html {
-    dropdown(&workspace.dispatch, panel, workspace.panel == Some(panel), title, items)
+pub fn menu(
+    workspace: &Workspace,
+    panel: Panel,
+    title: &'static str,
+    items: &dyn Fn() -> Vec<Html>,
+) -> Html {
+    dropdown(
+        &workspace.dispatch,
+        panel,
+        workspace.panel == Some(panel),
+        title,
+        items,
+    )
 }
 
 pub fn dropdown(
@@ -34,7 +47,10 @@ pub fn dropdown(
 }
 
 fn group(title: &'static str, items: Vec<Html>) -> Html {
-    when(!items.is_empty(), || html! { <fieldset><legend>{ title }</legend>{ Html::from_iter(items) }</fieldset> })
+    when(
+        !items.is_empty(),
+        || html! { <fieldset><legend>{ title }</legend>{ Html::from_iter(items) }</fieldset> },
+    )
 }
 
 fn item(dispatch: &Dispatch, text: &str, command: Command) -> Html {
@@ -44,7 +60,13 @@ fn item(dispatch: &Dispatch, text: &str, command: Command) -> Html {
 pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
     let (dispatch, view, settings) = (&workspace.dispatch, &profile.view, workspace.settings);
     let columns = summary.extra_columns.iter().map(|(key, title)| {
-        option(dispatch, None, title, view.extras.contains(key), Change::ToggleExtra(key.clone()).into())
+        option(
+            dispatch,
+            None,
+            title,
+            view.extras.contains(key),
+            Change::ToggleExtra(key.clone()).into(),
+        )
     });
     let mut names = Vec::new();
     if let Some(what) = &summary.foldable {
@@ -57,8 +79,17 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
         ));
     }
     if summary.has_long_names {
-        let toggled = Command::Settings(Settings { full_names: !settings.full_names, ..settings });
-        names.push(option(dispatch, None, "Full names", settings.full_names, toggled));
+        let toggled = Command::Settings(Settings {
+            full_names: !settings.full_names,
+            ..settings
+        });
+        names.push(option(
+            dispatch,
+            None,
+            "Full names",
+            settings.full_names,
+            toggled,
+        ));
     }
     let themes = THEMES.iter().map(|&(theme, text)| {
         option(
@@ -72,24 +103,47 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
     vec![
         group("Names", names),
         group(
-            if summary.snapshot.is_some() { "Snapshot" } else { "Threads and dumps" },
+            if summary.snapshot.is_some() {
+                "Snapshot"
+            } else {
+                "Threads and dumps"
+            },
             parts(dispatch, view, summary),
         ),
         group("More columns", columns.collect()),
         group("Theme", vec![block("inline", themes.collect())]),
-        item(dispatch, "About this profile", Command::Panel(Some(Panel::Facts))),
+        item(
+            dispatch,
+            "About this profile",
+            Command::Panel(Some(Panel::Facts)),
+        ),
     ]
 }
 
 fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
     let count = summary.parts.len();
-    let label = |part: &PartChoice| format!("{}{}", part.label, if part.lacks_stacks { " · size only" } else { "" });
+    let label = |part: &PartChoice| {
+        format!(
+            "{}{}",
+            part.label,
+            if part.lacks_stacks {
+                " · size only"
+            } else {
+                ""
+            }
+        )
+    };
     let labels = (0..).zip(summary.parts.iter().map(label));
     if count < 2 {
         return Vec::new();
     }
     if summary.snapshot.is_some() || count > MOST_PART_BOXES {
-        let current = view.lens.parts.as_ref().and_then(|parts| parts.first().copied()).or(summary.snapshot);
+        let current = view
+            .lens
+            .parts
+            .as_ref()
+            .and_then(|parts| parts.first().copied())
+            .or(summary.snapshot);
         let choice = |part: Option<u32>, text: &str| Choice {
             value: text.into(),
             text: text.into(),
@@ -97,10 +151,24 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
             command: Change::Parts(part.map(|part| vec![part])).into(),
         };
         let all = summary.snapshot.is_none().then(|| choice(None, "All"));
-        let choices = all.into_iter().chain(labels.map(|(part, label)| choice(Some(part), &label)));
-        return vec![select(dispatch, if summary.snapshot.is_some() { "Snapshot" } else { "Part" }, choices.collect())];
+        let choices = all
+            .into_iter()
+            .chain(labels.map(|(part, label)| choice(Some(part), &label)));
+        return vec![select(
+            dispatch,
+            if summary.snapshot.is_some() {
+                "Snapshot"
+            } else {
+                "Part"
+            },
+            choices.collect(),
+        )];
     }
-    let chosen = view.lens.parts.clone().unwrap_or_else(|| (0..count as u32).collect());
+    let chosen = view
+        .lens
+        .parts
+        .clone()
+        .unwrap_or_else(|| (0..count as u32).collect());
     let boxes = labels.map(|(part, label)| {
         let mut toggled = chosen.clone();
         toggle(&mut toggled, part);
@@ -108,10 +176,21 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
             fixed_option(&label, "At least one part is always shown")
         } else {
             let toggled = Some(toggled).filter(|parts| parts.len() < count);
-            option(dispatch, None, &label, chosen.contains(&part), Change::Parts(toggled).into())
+            option(
+                dispatch,
+                None,
+                &label,
+                chosen.contains(&part),
+                Change::Parts(toggled).into(),
+            )
         };
-        let only = button("only").class("quiet").label(&format!("Only {label}"));
-        block("inline", vec![tick, only.sends(dispatch, Change::Parts(Some(vec![part])))])
+        let only = button("only")
+            .class("quiet")
+            .label(&format!("Only {label}"));
+        block(
+            "inline",
+            vec![tick, only.sends(dispatch, Change::Parts(Some(vec![part])))],
+        )
     });
     boxes.collect()
 }
@@ -119,41 +198,91 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
 /// The controls of a comparison, which stand beside its verdict.
 pub fn comparison_controls(dispatch: &Dispatch, id: u32, view: &View) -> Vec<Html> {
     vec![
-        button("Swap").title("Exchange before and after").sends(dispatch, Change::Swap),
-        switch(dispatch, ["Absolute", "Shares"], view.lens.shares, |shares| Change::Shares(shares).into()),
-        button("Stop comparing").sends(dispatch, Command::Compare { profile: id, baseline: None }),
+        button("Swap")
+            .title("Exchange before and after")
+            .sends(dispatch, Change::Swap),
+        switch(
+            dispatch,
+            ["Absolute", "Shares"],
+            view.lens.shares,
+            |shares| Change::Shares(shares).into(),
+        ),
+        button("Stop comparing").sends(
+            dispatch,
+            Command::Compare {
+                profile: id,
+                baseline: None,
+            },
+        ),
     ]
 }
 
 pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
     let dispatch = &workspace.dispatch;
-    let others = workspace.profiles.iter().filter(|other| other.id != profile.id && other.summary().is_some());
+    let others = workspace
+        .profiles
+        .iter()
+        .filter(|other| other.id != profile.id && other.summary().is_some());
     let baselines = others.map(|other| {
-        let is_baseline = profile.baseline.as_ref().is_some_and(|baseline| baseline.id == Some(other.id));
-        let command = Command::Compare { profile: profile.id, baseline: Some(other.id) };
-        button(&other.name).class("item").pressed(is_baseline).sends(dispatch, command)
+        let is_baseline = profile
+            .baseline
+            .as_ref()
+            .is_some_and(|baseline| baseline.id == Some(other.id));
+        let command = Command::Compare {
+            profile: profile.id,
+            baseline: Some(other.id),
+        };
+        button(&other.name)
+            .class("item")
+            .pressed(is_baseline)
+            .sends(dispatch, command)
     });
     let baselines: Vec<Html> = baselines.collect();
     if baselines.is_empty() {
-        let hint = span("hint", "Open a second profile to compare it with this one, or to merge the two.");
-        return vec![hint, item(dispatch, "Open another profile…", Command::PickProfiles)];
+        let hint = span(
+            "hint",
+            "Open a second profile to compare it with this one, or to merge the two.",
+        );
+        return vec![
+            hint,
+            item(dispatch, "Open another profile…", Command::PickProfiles),
+        ];
     }
-    let mergeable: Vec<&Profile> = workspace.profiles.iter().filter(|each| each.can_merge()).collect();
-    let partners = mergeable.iter().filter(|other| other.id != profile.id && profile.can_merge());
+    let mergeable: Vec<&Profile> = workspace
+        .profiles
+        .iter()
+        .filter(|each| each.can_merge())
+        .collect();
+    let partners = mergeable
+        .iter()
+        .filter(|other| other.id != profile.id && profile.can_merge());
     let mut merges: Vec<Html> = partners
-        .map(|other| item(dispatch, &format!("Merge with {}", other.name), Command::Merge(vec![profile.id, other.id])))
+        .map(|other| {
+            item(
+                dispatch,
+                &format!("Merge with {}", other.name),
+                Command::Merge(vec![profile.id, other.id]),
+            )
+        })
         .collect();
     if mergeable.len() > 2 {
         let all = Command::Merge(mergeable.iter().map(|each| each.id).collect());
-        merges.push(item(dispatch, &format!("Merge all {} open profiles", mergeable.len()), all));
+        merges.push(item(
+            dispatch,
+            &format!("Merge all {} open profiles", mergeable.len()),
+            all,
+        ));
     }
-    vec![group("Compare with a baseline", baselines), group("Add up", merges)]
+    vec![
+        group("Compare with a baseline", baselines),
+        group("Add up", merges),
+    ]
 }
 
 pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
     let (dispatch, view) = (&workspace.dispatch, &profile.view);
-    let room =
-        find("[role=tabpanel] .canvas").map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
+    let room = find("[role=tabpanel] .canvas")
+        .map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
     let (width, height) = room.unwrap_or((1200, 800));
     let query = |kind: PictureKind| PictureQuery {
         kind,
@@ -163,40 +292,93 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
         colouring: view.colouring,
         sample_width: Some(font::sample_width()),
     };
-    let picture = view.picture(view.tab(summary)).or_else(|| view.picture(View::default().tab(summary)));
+    let picture = view
+        .picture(view.tab(summary))
+        .or_else(|| view.picture(View::default().tab(summary)));
     let download = |(text, purpose, export, ending): (&str, &str, Option<Export>, &str)| {
         let save = item(dispatch, text, Command::Save(export?, ending.into()));
         Some(block("explained", vec![save, span("hint", purpose)]))
     };
     let views = [
-        ("CSV", "The function table", Some(Export::Csv(view.table(Grid::Functions, 0))), "csv"),
-        ("SVG", "The picture", picture.map(|kind| Export::Svg(query(kind))), "svg"),
-        ("DOT", "For Graphviz", summary.has_graph.then(|| Export::Dot(query(view.graph()))), "dot"),
+        (
+            "CSV",
+            "The function table",
+            Some(Export::Csv(view.table(Grid::Functions, 0))),
+            "csv",
+        ),
+        (
+            "SVG",
+            "The picture",
+            picture.map(|kind| Export::Svg(query(kind))),
+            "svg",
+        ),
+        (
+            "DOT",
+            "For Graphviz",
+            summary.has_graph.then(|| Export::Dot(query(view.graph()))),
+            "dot",
+        ),
     ];
     let conversions = [
         ("JSON", "All numbers", Some(Export::Json), "json"),
-        ("Callgrind", "For KCachegrind", Some(Export::Callgrind), "callgrind"),
-        ("Folded stacks", "For flamegraph.pl", Some(Export::Folded), "folded"),
+        (
+            "Callgrind",
+            "For KCachegrind",
+            Some(Export::Callgrind),
+            "callgrind",
+        ),
+        (
+            "Folded stacks",
+            "For flamegraph.pl",
+            Some(Export::Folded),
+            "folded",
+        ),
         ("pprof", "For go tool pprof", Some(Export::Pprof), "pb.gz"),
     ];
-    let conversions =
-        left_out_of_conversions(view, summary).into_iter().chain(conversions.into_iter().filter_map(download));
-    let redactions = [(None, "Nothing"), (Some(Redact::Paths), "Paths"), (Some(Redact::Names), "Paths and names")];
+    let conversions = left_out_of_conversions(view, summary)
+        .into_iter()
+        .chain(conversions.into_iter().filter_map(download));
+    let redactions = [
+        (None, "Nothing"),
+        (Some(Redact::Paths), "Paths"),
+        (Some(Redact::Names), "Paths and names"),
+    ];
     let redactions = redactions.map(|(redact, text)| {
-        option(dispatch, Some("redact"), text, workspace.redact == redact, Command::Redact(redact))
+        option(
+            dispatch,
+            Some("redact"),
+            text,
+            workspace.redact == redact,
+            Command::Redact(redact),
+        )
     });
     let include = Command::IncludeSource(!workspace.include_source);
     let share = vec![
-        block("explained", vec![item(dispatch, "Save report", Command::SaveReport), span("hint", "One HTML file")]),
+        block(
+            "explained",
+            vec![
+                item(dispatch, "Save report", Command::SaveReport),
+                span("hint", "One HTML file"),
+            ],
+        ),
         when(workspace.redact.is_none(), || {
-            option(dispatch, None, "Include source", workspace.include_source, include)
+            option(
+                dispatch,
+                None,
+                "Include source",
+                workspace.include_source,
+                include,
+            )
         }),
         item(dispatch, "Copy link", Command::CopyLink),
     ];
     vec![
         group("Redact", vec![block("inline", redactions.into())]),
         group("Share", share),
-        group("Download what is shown", views.into_iter().filter_map(download).collect()),
+        group(
+            "Download what is shown",
+            views.into_iter().filter_map(download).collect(),
+        ),
         group("Download the profile as recorded", conversions.collect()),
     ]
 }
@@ -210,6 +392,9 @@ fn left_out_of_conversions(view: &View, summary: &Summary) -> Option<Html> {
         (lens.fold && summary.foldable.is_some(), "joined names"),
         (summary.is_comparison, "the baseline"),
     ];
-    let changes: Vec<_> = changes.into_iter().filter_map(|(is_on, change)| is_on.then_some(change)).collect();
+    let changes: Vec<_> = changes
+        .into_iter()
+        .filter_map(|(is_on, change)| is_on.then_some(change))
+        .collect();
     (!changes.is_empty()).then(|| span("hint", &format!("Without {}", changes.join(" or "))))
 }

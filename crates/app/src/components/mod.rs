@@ -76,9 +76,14 @@ impl Component for App {
             },
             None => start::screen(&workspace.dispatch),
         };
-        let screen = current.zip(shown).map(|(profile, shown)| html! { <ProfileScreen key={profile.id} {shown} /> });
-        let hint =
-            if workspace.shows_source() { "Drop source files or profiles" } else { "Drop profiles to open them" };
+        let screen = current
+            .zip(shown)
+            .map(|(profile, shown)| html! { <ProfileScreen key={profile.id} {shown} /> });
+        let hint = if workspace.shows_source() {
+            "Drop source files or profiles"
+        } else {
+            "Drop profiles to open them"
+        };
         html! {
             <div class="page" data-drop-hint={hint}>
                 { header::header(workspace) }
@@ -94,13 +99,24 @@ impl Component for App {
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        let current = self.workspace.current().map(|profile| (profile.id, self.workspace.phase()));
+        let current = self
+            .workspace
+            .current()
+            .map(|profile| (profile.id, self.workspace.phase()));
         if std::mem::replace(&mut self.revealed_in, current) != current {
             header::reveal_current_tab();
         }
         // A file can be opened again, but pasted text may exist nowhere else.
-        let has_paste = self.workspace.profiles.iter().any(|profile| profile.is_pasted);
-        self.leave_guard = has_paste.then(|| self.leave_guard.take().unwrap_or_else(listeners::ask_before_leaving));
+        let has_paste = self
+            .workspace
+            .profiles
+            .iter()
+            .any(|profile| profile.is_pasted);
+        self.leave_guard = has_paste.then(|| {
+            self.leave_guard
+                .take()
+                .unwrap_or_else(listeners::ask_before_leaving)
+        });
         set_phase(self.workspace.phase());
         if !self.workspace.is_busy() {
             self.busy = None;

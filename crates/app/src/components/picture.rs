@@ -15,7 +15,8 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::document_element;
 use profscope_protocol::{
-    Answer, Breadcrumb, Colouring, Export, Item, Label, Picture, PictureKind, PictureQuery, Question, Target,
+    Answer, Breadcrumb, Colouring, Export, Item, Label, Picture, PictureKind, PictureQuery,
+    Question, Target,
 };
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -24,8 +25,17 @@ use yew::prelude::*;
 
 const KEY_STEP: f32 = 60.0;
 const KEY_ZOOM: f32 = 1.25;
-const EVENTS: [&str; 9] =
-    ["pointerdown", "pointermove", "pointerup", "pointercancel", "pointerleave", "click", "wheel", "keydown", "scroll"];
+const EVENTS: [&str; 9] = [
+    "pointerdown",
+    "pointermove",
+    "pointerup",
+    "pointercancel",
+    "pointerleave",
+    "click",
+    "wheel",
+    "keydown",
+    "scroll",
+];
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -101,16 +111,24 @@ impl PictureView {
     }
 
     fn room(&self) -> Point {
-        self.room.map_or((0.0, 0.0), |(width, height)| (width as f32, height as f32))
+        self.room
+            .map_or((0.0, 0.0), |(width, height)| (width as f32, height as f32))
     }
 
     fn query(&self, props: &Props) -> Option<PictureQuery> {
         let (width, mut height) = self.room?;
         // A notice that comes or goes changes the height. That must not rearrange a graph that the user is moving in.
-        if let Some(framing) = self.framing.as_ref().filter(|framing| self.is_moved && framing.query.width == width) {
+        if let Some(framing) = self
+            .framing
+            .as_ref()
+            .filter(|framing| self.is_moved && framing.query.width == width)
+        {
             height = framing.query.height;
         }
-        let selected = props.scene.selected.filter(|_| props.kind != PictureKind::Timeline);
+        let selected = props
+            .scene
+            .selected
+            .filter(|_| props.kind != PictureKind::Timeline);
         Some(PictureQuery {
             kind: props.kind.clone(),
             width,
@@ -124,29 +142,43 @@ impl PictureView {
     fn take_reply(&mut self, props: &Props) {
         self.drawn = self.inquiry.reply();
         self.show_tooltip(None);
-        let Some((query, picture)) = self.drawn.as_deref().and_then(picture_of) else { return };
+        let Some((query, picture)) = self.drawn.as_deref().and_then(picture_of) else {
+            return;
+        };
         let size = (picture.width, picture.height);
-        let old =
-            self.framing.replace(Framing { query: query.clone(), size }).filter(|old| old.query.kind == query.kind);
+        let old = self
+            .framing
+            .replace(Framing {
+                query: query.clone(),
+                size,
+            })
+            .filter(|old| old.query.kind == query.kind);
         if !props.is_graph() {
             if old.is_none() {
                 self.scroll_to = Some(picture.interest.1);
             }
             return;
         }
-        let is_alike =
-            |old: &Framing| old.size == size && (old.query.width, old.query.height) == (query.width, query.height);
+        let is_alike = |old: &Framing| {
+            old.size == size && (old.query.width, old.query.height) == (query.width, query.height)
+        };
         match old.filter(is_alike) {
             Some(old) if old.query.selected == query.selected => {}
             Some(_) => self.camera = self.camera.showing(picture.interest, size, self.room()),
-            None => (self.camera, self.is_moved) = (Camera::opening(size, self.room(), picture.interest), false),
+            None => {
+                (self.camera, self.is_moved) =
+                    (Camera::opening(size, self.room(), picture.interest), false)
+            }
         }
     }
 
     /// Moving the view and the tooltip goes past Yew, which would compare every shape each time.
     fn look(&mut self, camera: Camera) {
         self.camera = camera;
-        let _ = self.stage.cast::<Element>().map(|stage| stage.set_attribute("transform", &camera.transform()));
+        let _ = self
+            .stage
+            .cast::<Element>()
+            .map(|stage| stage.set_attribute("transform", &camera.transform()));
     }
 
     fn move_camera(&mut self, camera: Camera) {
@@ -156,13 +188,17 @@ impl PictureView {
 
     fn fit(&mut self) {
         if let Some(picture) = self.picture() {
-            self.move_camera(Camera::fitting((picture.width, picture.height), self.room()));
+            self.move_camera(Camera::fitting(
+                (picture.width, picture.height),
+                self.room(),
+            ));
         }
     }
 
     fn item_at(&self, event: &Event) -> Option<&Item> {
         let items = &self.picture()?.items;
-        self.nearest_snapshot(items, event).or_else(|| items.get(number_around(event, "data-item")? as usize))
+        self.nearest_snapshot(items, event)
+            .or_else(|| items.get(number_around(event, "data-item")? as usize))
     }
 
     fn nearest_snapshot<'a>(&self, items: &'a [Item], event: &Event) -> Option<&'a Item> {
@@ -172,26 +208,44 @@ impl PictureView {
         };
         let mut dots = items.iter().filter_map(centre).peekable();
         dots.peek()?;
-        let frame = self.stage.cast::<Element>()?.parent_element()?.get_bounding_client_rect();
+        let frame = self
+            .stage
+            .cast::<Element>()?
+            .parent_element()?
+            .get_bounding_client_rect();
         let pointer = event.dyn_ref::<MouseEvent>()?;
-        let at = (pointer.client_x() as f32 - frame.left() as f32, pointer.client_y() as f32 - frame.top() as f32);
-        dots.min_by(|a, b| distance(a.0, at).total_cmp(&distance(b.0, at))).map(|(_, item)| item)
+        let at = (
+            pointer.client_x() as f32 - frame.left() as f32,
+            pointer.client_y() as f32 - frame.top() as f32,
+        );
+        dots.min_by(|a, b| distance(a.0, at).total_cmp(&distance(b.0, at)))
+            .map(|(_, item)| item)
     }
 
     fn show_tooltip(&self, at: Option<&MouseEvent>) {
-        let Some(tooltip) = self.tooltip.cast::<Element>() else { return };
-        let text = at.and_then(|event| self.item_at(event)).map_or("", |item| &item.tooltip);
+        let Some(tooltip) = self.tooltip.cast::<Element>() else {
+            return;
+        };
+        let text = at
+            .and_then(|event| self.item_at(event))
+            .map_or("", |item| &item.tooltip);
         tooltip.set_text_content(Some(text));
-        let Some(event) = at.filter(|_| !text.is_empty()) else { return };
+        let Some(event) = at.filter(|_| !text.is_empty()) else {
+            return;
+        };
         let (page, height) = (document_element(), tooltip.client_height());
-        let left = (event.client_x() + 14).min(page.client_width() - tooltip.client_width() - 8).max(4);
+        let left = (event.client_x() + 14)
+            .min(page.client_width() - tooltip.client_width() - 8)
+            .max(4);
         let fits_below = event.client_y() + height + 24 < page.client_height();
         let top = event.client_y() + if fits_below { 18 } else { -height - 12 };
         let _ = tooltip.set_attribute("style", &format!("translate:{left}px {top}px"));
     }
 
     fn click(&self, props: &Props, event: &Event) {
-        let Some(item) = self.item_at(event).filter(|_| !self.gesture.is_drag()) else { return };
+        let Some(item) = self.item_at(event).filter(|_| !self.gesture.is_drag()) else {
+            return;
+        };
         let change = item.target.clone().map(|target| match target {
             Target::Path(path) => Change::Zoom(path),
             Target::Chain(functions) => Change::Reveal(functions),
@@ -206,11 +260,16 @@ impl PictureView {
     }
 
     fn handle(&mut self, props: &Props, event: &Event) {
-        let Some(canvas) = self.canvas.cast::<Element>() else { return };
+        let Some(canvas) = self.canvas.cast::<Element>() else {
+            return;
+        };
         let pointer = event.unchecked_ref::<PointerEvent>();
         let at = || {
             let frame = canvas.get_bounding_client_rect();
-            (pointer.client_x() as f32 - frame.left() as f32, pointer.client_y() as f32 - frame.top() as f32)
+            (
+                pointer.client_x() as f32 - frame.left() as f32,
+                pointer.client_y() as f32 - frame.top() as f32,
+            )
         };
         match event.type_().as_str() {
             "click" => self.click(props, event),
@@ -233,16 +292,21 @@ impl PictureView {
             }
             "wheel" if props.is_graph() => {
                 // A pinch on a touchpad comes as small turns with Ctrl held.
-                let turn =
-                    event.unchecked_ref::<WheelEvent>().delta_y() as f32 * if pointer.ctrl_key() { 5.0 } else { 1.0 };
-                self.move_camera(self.camera.zoomed((-turn.clamp(-150.0, 150.0) / 500.0).exp(), at()));
+                let turn = event.unchecked_ref::<WheelEvent>().delta_y() as f32
+                    * if pointer.ctrl_key() { 5.0 } else { 1.0 };
+                self.move_camera(
+                    self.camera
+                        .zoomed((-turn.clamp(-150.0, 150.0) / 500.0).exp(), at()),
+                );
             }
             "keydown" if props.is_graph() => {
                 let (key, room) = (event.unchecked_ref::<KeyboardEvent>().key(), self.room());
                 match key_move(&key) {
-                    Some((by, factor)) => {
-                        self.move_camera(self.camera.panned(by).zoomed(factor, (room.0 / 2.0, room.1 / 2.0)))
-                    }
+                    Some((by, factor)) => self.move_camera(
+                        self.camera
+                            .panned(by)
+                            .zoomed(factor, (room.0 / 2.0, room.1 / 2.0)),
+                    ),
                     None if key == "0" => self.fit(),
                     None => {}
                 }
@@ -252,44 +316,79 @@ impl PictureView {
     }
 
     fn breadcrumbs(&self, props: &Props) -> Html {
-        let (PictureKind::Flame { zoom, .. } | PictureKind::Treemap { zoom, .. }) = &props.kind else {
+        let (PictureKind::Flame { zoom, .. } | PictureKind::Treemap { zoom, .. }) = &props.kind
+        else {
             return Html::default();
         };
-        let names = self.picture().map_or(&[][..], |picture| &picture.breadcrumbs);
-        let all = Breadcrumb { label: Label::plain("All"), full_name: "All".into() };
+        let names = self
+            .picture()
+            .map_or(&[][..], |picture| &picture.breadcrumbs);
+        let all = Breadcrumb {
+            label: Label::plain("All"),
+            full_name: "All".into(),
+        };
         let steps = [&all].into_iter().chain(names).enumerate().map(|(depth, step)| {
             let back = Change::Zoom(zoom.iter().copied().take(depth).collect());
             let onclick = sender(&props.scene.dispatch, back.into());
             html! { <button type="button" class="quiet clipped" title={step.full_name.clone()} {onclick}>{ label("", &step.label) }</button> }
         });
-        let hint = when(names.is_empty(), || span("hint", "Click a box to select it and zoom in"));
+        let hint = when(names.is_empty(), || {
+            span("hint", "Click a box to select it and zoom in")
+        });
         block("crumbs", steps.chain([hint]).collect())
     }
 
     fn footer(&self, context: &Context<Self>) -> Html {
         let props = context.props();
-        let (dispatch, picture) = (&props.scene.dispatch, self.picture().filter(|picture| !picture.items.is_empty()));
+        let (dispatch, picture) = (
+            &props.scene.dispatch,
+            self.picture().filter(|picture| !picture.items.is_empty()),
+        );
         let mut tools = Vec::new();
-        if let PictureKind::Graph { around, ref revealed, .. } = props.kind {
-            tools.extend((!revealed.is_empty()).then(|| button("Close chains").sends(dispatch, Change::CloseChains)));
-            let near = button("Around selection").title("Show only the selection's neighbourhood").pressed(around);
+        if let PictureKind::Graph {
+            around,
+            ref revealed,
+            ..
+        } = props.kind
+        {
+            tools.extend(
+                (!revealed.is_empty())
+                    .then(|| button("Close chains").sends(dispatch, Change::CloseChains)),
+            );
+            let near = button("Around selection")
+                .title("Show only the selection's neighbourhood")
+                .pressed(around);
             let can = |ability: fn(&Picture) -> bool| picture.is_some_and(ability);
             tools.extend([
                 near.sends(dispatch, Change::Around(!around)),
-                button("Fewer").enabled(can(|picture| picture.can_shrink)).sends(dispatch, Change::Detail(-1)),
-                button("More").enabled(can(|picture| picture.can_grow)).sends(dispatch, Change::Detail(1)),
+                button("Fewer")
+                    .enabled(can(|picture| picture.can_shrink))
+                    .sends(dispatch, Change::Detail(-1)),
+                button("More")
+                    .enabled(can(|picture| picture.can_grow))
+                    .sends(dispatch, Change::Detail(1)),
                 button("Fit").calls(context.link().callback(|_| Message::Fit)),
             ]);
         }
         if let Some(colouring) = picture.and_then(|picture| picture.colouring) {
             let by_package = colouring == Colouring::Package;
-            let other = Change::Colouring(if by_package { Colouring::SelfCost } else { Colouring::Package });
+            let other = Change::Colouring(if by_package {
+                Colouring::SelfCost
+            } else {
+                Colouring::Package
+            });
             tools.push(
-                button("").class("colours").label("Colour by package").pressed(by_package).sends(dispatch, other),
+                button("")
+                    .class("colours")
+                    .label("Colour by package")
+                    .pressed(by_package)
+                    .sends(dispatch, other),
             );
         }
         let ending = format!("{}.svg", props.label.to_ascii_lowercase().replace(' ', "-"));
-        let save = self.query(props).map_or(Command::Panel(None), |query| Command::Save(Export::Svg(query), ending));
+        let save = self.query(props).map_or(Command::Panel(None), |query| {
+            Command::Save(Export::Svg(query), ending)
+        });
         tools.push(
             button("SVG")
                 .class("quiet")
@@ -316,15 +415,26 @@ impl Component for PictureView {
 
     fn create(context: &Context<Self>) -> Self {
         let props = context.props();
-        let position = props.scene.positions.borrow_mut().pictures.remove(props.label);
+        let position = props
+            .scene
+            .positions
+            .borrow_mut()
+            .pictures
+            .remove(props.label);
         let scroll_top = position.as_ref().map(|position| position.scroll_top);
         Self {
-            inquiry: Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied)),
+            inquiry: Inquiry::new(
+                Pane::Picture,
+                context.link().callback(|()| Message::Replied),
+            ),
             drawn: None,
             batches: 0,
             next_batch: None,
             room: None,
-            camera: position.as_ref().map(|position| position.camera).unwrap_or_default(),
+            camera: position
+                .as_ref()
+                .map(|position| position.camera)
+                .unwrap_or_default(),
             is_moved: position.as_ref().is_some_and(|position| position.is_moved),
             framing: position.map(|position| position.framing),
             scroll_top: scroll_top.unwrap_or(0.0),
@@ -340,9 +450,27 @@ impl Component for PictureView {
 
     fn destroy(&mut self, context: &Context<Self>) {
         if let Some(framing) = self.framing.take() {
-            let (props, Self { camera, is_moved, scroll_top, .. }) = (context.props(), &*self);
-            let position = PicturePosition { framing, camera: *camera, is_moved: *is_moved, scroll_top: *scroll_top };
-            props.scene.positions.borrow_mut().pictures.insert(props.label, position);
+            let (
+                props,
+                Self {
+                    camera,
+                    is_moved,
+                    scroll_top,
+                    ..
+                },
+            ) = (context.props(), &*self);
+            let position = PicturePosition {
+                framing,
+                camera: *camera,
+                is_moved: *is_moved,
+                scroll_top: *scroll_top,
+            };
+            props
+                .scene
+                .positions
+                .borrow_mut()
+                .pictures
+                .insert(props.label, position);
         }
     }
 
@@ -359,7 +487,8 @@ impl Component for PictureView {
             }
             Message::Resized => {
                 let canvas = self.canvas.cast::<Element>();
-                let room = canvas.map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
+                let room = canvas
+                    .map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
                 return std::mem::replace(&mut self.room, room) != room;
             }
             Message::Fit => self.fit(),
@@ -370,26 +499,42 @@ impl Component for PictureView {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let props = context.props();
-        self.inquiry
-            .ask(&props.scene.subject, self.query(props).filter(|_| props.scene.is_settled).map(Question::Picture));
-        let content = self.drawn.as_ref().zip(self.picture()).map(|(reply, picture)| {
-            let size = |length: f32| if props.is_graph() { "100%".into() } else { (length as u32).to_string() };
-            if picture.items.is_empty() {
-                return nothing(&picture.caption);
-            }
-            html! {
-                <svg class="picture" role="img" aria-label={props.label}
-                    width={size(picture.width)} height={size(picture.height)}>
-                    <g ref={&self.stage}>{ batches(reply, self.batches) }</g>
-                </svg>
-            }
-        });
+        self.inquiry.ask(
+            &props.scene.subject,
+            self.query(props)
+                .filter(|_| props.scene.is_settled)
+                .map(Question::Picture),
+        );
+        let content = self
+            .drawn
+            .as_ref()
+            .zip(self.picture())
+            .map(|(reply, picture)| {
+                let size = |length: f32| {
+                    if props.is_graph() {
+                        "100%".into()
+                    } else {
+                        (length as u32).to_string()
+                    }
+                };
+                if picture.items.is_empty() {
+                    return nothing(&picture.caption);
+                }
+                html! {
+                    <svg class="picture" role="img" aria-label={props.label}
+                        width={size(picture.width)} height={size(picture.height)}>
+                        <g ref={&self.stage}>{ batches(reply, self.batches) }</g>
+                    </svg>
+                }
+            });
         let class = match props.kind {
             PictureKind::Graph { .. } => "canvas movable",
             PictureKind::Flame { .. } => "canvas tall",
             _ => "canvas",
         };
-        let is_blank = self.picture().is_some_and(|picture| picture.items.is_empty());
+        let is_blank = self
+            .picture()
+            .is_some_and(|picture| picture.items.is_empty());
         html! {
             <div class={classes!("figure", is_blank.then_some("blank"))}>
                 { self.breadcrumbs(props) }
@@ -403,7 +548,10 @@ impl Component for PictureView {
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         let (link, is_graph) = (context.link(), context.props().is_graph());
         if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
-            self.watch = Some(SizeWatch::new(&canvas, link.callback(|()| Message::Resized)));
+            self.watch = Some(SizeWatch::new(
+                &canvas,
+                link.callback(|()| Message::Resized),
+            ));
             let attach = |name| {
                 let link = link.clone();
                 listen(&canvas, name, move |event| {
@@ -411,7 +559,10 @@ impl Component for PictureView {
                     if key.is_some_and(|key| key.ctrl_key() || key.meta_key() || key.alt_key()) {
                         return;
                     }
-                    if is_graph && (name == "wheel" || key.is_some_and(|key| key_move(&key.key()).is_some())) {
+                    if is_graph
+                        && (name == "wheel"
+                            || key.is_some_and(|key| key_move(&key.key()).is_some()))
+                    {
                         event.prevent_default();
                     }
                     link.send_message(Message::Input(event.clone()));
@@ -420,13 +571,18 @@ impl Component for PictureView {
             self.listeners = EVENTS.map(attach).into();
         }
         self.look(self.camera);
-        if let Some((canvas, top)) = self.canvas.cast::<Element>().zip(self.scroll_to.take_if(|_| self.drawn.is_some()))
+        if let Some((canvas, top)) = self
+            .canvas
+            .cast::<Element>()
+            .zip(self.scroll_to.take_if(|_| self.drawn.is_some()))
         {
             canvas.set_scroll_top(top as i32);
         }
         if self.batches < self.batch_count() {
             let link = link.clone();
-            self.next_batch = Some(Timeout::new(0, move || link.send_message(Message::DrawMore)));
+            self.next_batch = Some(Timeout::new(0, move || {
+                link.send_message(Message::DrawMore)
+            }));
         } else {
             self.inquiry.drawn();
         }

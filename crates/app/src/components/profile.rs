@@ -49,9 +49,13 @@ impl Shown {
         let (bridge, summary) = match &profile.stage {
             _ if profile.comparing.is_some() => return None,
             Stage::Ready(bridge, summary) => (bridge, summary.clone()),
-            Stage::Reading(bridge, share) if *share > 0.0 => {
-                (bridge, Rc::new(Summary { has_graph: true, ..Summary::default() }))
-            }
+            Stage::Reading(bridge, share) if *share > 0.0 => (
+                bridge,
+                Rc::new(Summary {
+                    has_graph: true,
+                    ..Summary::default()
+                }),
+            ),
             _ => return None,
         };
         Some(Self {
@@ -66,7 +70,9 @@ impl Shown {
             room: workspace.settings.room,
             is_hide_menu_open: workspace.panel == Some(Panel::Hide),
             id: profile.id,
-            compared: workspace.baseline_name(profile).map(|baseline| [baseline.into(), profile.name.clone()]),
+            compared: workspace
+                .baseline_name(profile)
+                .map(|baseline| [baseline.into(), profile.name.clone()]),
         })
     }
 }
@@ -126,21 +132,44 @@ pub struct ProfileScreen {
 
 impl ProfileScreen {
     fn selected(&self, view: &View) -> Option<u32> {
-        view.selected.or_else(|| match &self.overview.reply()?.answer {
-            Answer::Overview(overview) => overview.hottest,
-            _ => None,
-        })
+        view.selected
+            .or_else(|| match &self.overview.reply()?.answer {
+                Answer::Overview(overview) => overview.hottest,
+                _ => None,
+            })
     }
 
-    fn command_for(&self, key: &str, pane: Option<Pane>, Shown { view, summary, room, .. }: &Shown) -> Option<Command> {
+    fn command_for(
+        &self,
+        key: &str,
+        pane: Option<Pane>,
+        Shown {
+            view,
+            summary,
+            room,
+            ..
+        }: &Shown,
+    ) -> Option<Command> {
         let tab = view.tab(summary);
-        let zoom = if tab == Tab::Flame { &view.flame_zoom } else { &view.treemap_zoom };
+        let zoom = if tab == Tab::Flame {
+            &view.flame_zoom
+        } else {
+            &view.treemap_zoom
+        };
         let maximise = |maximised| Some(Command::Room(Room { maximised, ..*room }));
         let change = match key {
             // The views gain most from more room.
-            "m" => return maximise(room.maximised.is_none().then_some(pane.unwrap_or(Pane::Picture))),
+            "m" => {
+                return maximise(
+                    room.maximised
+                        .is_none()
+                        .then_some(pane.unwrap_or(Pane::Picture)),
+                );
+            }
             // A table of groups need not list the selected function, so the key is for the row at its cursor.
-            "x" | "f" if view.grouping.is_some() && pane.is_none_or(|pane| pane == Pane::Functions) => {
+            "x" | "f"
+                if view.grouping.is_some() && pane.is_none_or(|pane| pane == Pane::Functions) =>
+            {
                 pass_to_table(key);
                 return None;
             }
@@ -148,7 +177,9 @@ impl ProfileScreen {
             "x" => Change::Hide(Hidden::Function(self.selected(view)?)),
             "f" => view.toggling_focus(Focus::Function(self.selected(view)?)),
             "Escape" if !view.lens.filter.text.is_empty() => Change::Filter(String::new()),
-            "Escape" if matches!(tab, Tab::Flame | Tab::Treemap) && !zoom.is_empty() => Change::Zoom(Vec::new()),
+            "Escape" if matches!(tab, Tab::Flame | Tab::Treemap) && !zoom.is_empty() => {
+                Change::Zoom(Vec::new())
+            }
             "Escape" if tab == Tab::Graph && !view.revealed.is_empty() => Change::CloseChains,
             "Escape" if room.maximised.is_some() => return maximise(None),
             "Escape" if view.within.is_some() => Change::Group(view.grouping, None),
@@ -165,7 +196,10 @@ fn pane_of(event: &Event) -> Option<Pane> {
         ("section.details", Pane::Details),
         ("section.picture", Pane::Picture),
     ];
-    panes.into_iter().find(|(selector, _)| around(event, selector).is_some()).map(|(_, pane)| pane)
+    panes
+        .into_iter()
+        .find(|(selector, _)| around(event, selector).is_some())
+        .map(|(_, pane)| pane)
 }
 
 /// Moves the focus to the function table, which takes the key once the present event is over.
@@ -174,9 +208,10 @@ pub fn pass_to_table(key: &str) {
     options.set_key(key);
     options.set_bubbles(true);
     options.set_cancelable(true);
-    if let (Some(grid), Ok(event)) =
-        (find(".functions .grid"), KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options))
-    {
+    if let (Some(grid), Ok(event)) = (
+        find(".functions .grid"),
+        KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options),
+    ) {
         wasm_bindgen_futures::spawn_local(async move {
             let _ = grid.focus();
             let _ = grid.dispatch_event(&event);
@@ -190,25 +225,40 @@ impl Component for ProfileScreen {
 
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
-        let keys = listen(&document(), "keydown", move |event| match shortcut(event).as_deref() {
-            Some("/") if find("[data-maximised]:not([data-maximised=functions])").is_none() => {
-                event.prevent_default();
-                focus(".filter input");
+        let keys = listen(&document(), "keydown", move |event| {
+            match shortcut(event).as_deref() {
+                Some("/") if find("[data-maximised]:not([data-maximised=functions])").is_none() => {
+                    event.prevent_default();
+                    focus(".filter input");
+                }
+                Some(key @ ("ArrowDown" | "ArrowUp"))
+                    if around(event, ".menu, .grid").is_none() =>
+                {
+                    event.prevent_default();
+                    pass_to_table(key);
+                }
+                Some("Escape") if find(".menu-items").is_some() => {}
+                Some(key) => link.send_message(Message::Key(key.into(), pane_of(event))),
+                None => {}
             }
-            Some(key @ ("ArrowDown" | "ArrowUp")) if around(event, ".menu, .grid").is_none() => {
-                event.prevent_default();
-                pass_to_table(key);
-            }
-            Some("Escape") if find(".menu-items").is_some() => {}
-            Some(key) => link.send_message(Message::Key(key.into(), pane_of(event))),
-            None => {}
         });
-        let inquiry = || Inquiry::new(Pane::Functions, context.link().callback(|()| Message::Replied));
-        Self { overview: inquiry(), filter_check: inquiry(), _keys: keys }
+        let inquiry = || {
+            Inquiry::new(
+                Pane::Functions,
+                context.link().callback(|()| Message::Replied),
+            )
+        };
+        Self {
+            overview: inquiry(),
+            filter_check: inquiry(),
+            _keys: keys,
+        }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let Message::Key(key, pane) = message else { return true };
+        let Message::Key(key, pane) = message else {
+            return true;
+        };
         let shown = &context.props().shown;
         self.command_for(&key, pane, shown)
             .filter(|_| shown.is_read)
@@ -219,14 +269,17 @@ impl Component for ProfileScreen {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let shown = &context.props().shown;
-        self.overview.ask(&shown.subject, shown.is_read.then_some(Question::Overview));
+        self.overview
+            .ask(&shown.subject, shown.is_read.then_some(Question::Overview));
         let (reply, nothing) = (self.overview.reply(), Overview::default());
         let overview = match reply.as_ref().map(|reply| &reply.answer) {
             Some(Answer::Overview(overview)) => overview,
             _ => &nothing,
         };
         match shown.is_read && shown.view.lens.filter.is_regex {
-            true => self.filter_check.ask(&shown.subject, Some(Question::FilterError)),
+            true => self
+                .filter_check
+                .ask(&shown.subject, Some(Question::FilterError)),
             false => self.filter_check.rest(),
         }
         let check = self.filter_check.reply();
@@ -234,8 +287,13 @@ impl Component for ProfileScreen {
             Some(Answer::FilterError(error)) => error.as_deref(),
             _ => None,
         };
-        let is_settled = shown.is_read && (shown.view.selected.is_some() || self.overview.is_fresh());
-        let scene = Rc::new(Scene { shown: shown.clone(), selected: self.selected(&shown.view), is_settled });
+        let is_settled =
+            shown.is_read && (shown.view.selected.is_some() || self.overview.is_fresh());
+        let scene = Rc::new(Scene {
+            shown: shown.clone(),
+            selected: self.selected(&shown.view),
+            is_settled,
+        });
         let class = classes!(
             "profile",
             shown.summary.is_comparison.then_some("comparison"),
@@ -269,11 +327,18 @@ impl Component for ProfileScreen {
 
 fn verdict(shown: &Shown, overview: &Overview) -> Html {
     let names = shown.compared.as_ref().map(|[baseline, own]| {
-        let (before, after) = if shown.view.lens.swapped { (own, baseline) } else { (baseline, own) };
+        let (before, after) = if shown.view.lens.swapped {
+            (own, baseline)
+        } else {
+            (baseline, own)
+        };
         clipped("hint", &format!("Before: {before} · After: {after}"))
     });
     let verdict = html! { <p class="verdict">{ overview.verdict.as_ref().map(|verdict| sentence(&shown.dispatch, verdict)) }</p> };
     let text = vec![verdict, names.unwrap_or_default()];
     let controls = menus::comparison_controls(&shown.dispatch, shown.id, &shown.view);
-    block("verdict-bar", vec![block("verdict-text", text), block("inline", controls)])
+    block(
+        "verdict-bar",
+        vec![block("verdict-text", text), block("inline", controls)],
+    )
 }

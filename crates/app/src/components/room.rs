@@ -17,10 +17,25 @@ pub fn maximise_button(shown: &Shown, pane: Pane) -> Html {
         Pane::Details => "the details",
         Pane::Picture | Pane::Page => "this view",
     };
-    let label = if is_maximised { "Show all panes".into() } else { format!("Maximise {name}") };
-    let room = Room { maximised: (!is_maximised).then_some(pane), ..shown.room };
-    let class = if is_maximised { "quiet maximise restore" } else { "quiet maximise" };
-    button("").class(class).label(&label).title(&format!("{label} (m)")).sends(&shown.dispatch, Command::Room(room))
+    let label = if is_maximised {
+        "Show all panes".into()
+    } else {
+        format!("Maximise {name}")
+    };
+    let room = Room {
+        maximised: (!is_maximised).then_some(pane),
+        ..shown.room
+    };
+    let class = if is_maximised {
+        "quiet maximise restore"
+    } else {
+        "quiet maximise"
+    };
+    button("")
+        .class(class)
+        .label(&label)
+        .title(&format!("{label} (m)"))
+        .sends(&shown.dispatch, Command::Room(room))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +58,14 @@ impl Edge {
     pub fn resized(self, room: Room, size: Option<u8>) -> Room {
         let size = size.map(|size| size.clamp(*Room::SIZES.start(), *Room::SIZES.end()));
         match self {
-            Self::TablesWidth => Room { tables_width: size, ..room },
-            Self::DetailsHeight => Room { details_height: size, ..room },
+            Self::TablesWidth => Room {
+                tables_width: size,
+                ..room
+            },
+            Self::DetailsHeight => Room {
+                details_height: size,
+                ..room
+            },
         }
     }
 
@@ -53,7 +74,9 @@ impl Edge {
         let panes = divider.parent_element()?.get_bounding_client_rect();
         let share = match self {
             Self::TablesWidth => (f64::from(pointer.client_x()) - panes.left()) / panes.width(),
-            Self::DetailsHeight => (panes.bottom() - f64::from(pointer.client_y())) / panes.height(),
+            Self::DetailsHeight => {
+                (panes.bottom() - f64::from(pointer.client_y())) / panes.height()
+            }
         };
         Some((share * 100.0).round() as u8)
     }
@@ -62,22 +85,40 @@ impl Edge {
 /// It follows a drag and the arrow keys, and a double click puts it back.
 pub fn divider(dispatch: &Dispatch, room: Room, edge: Edge) -> Html {
     let (class, label, orientation, [less, more]) = match edge {
-        Edge::TablesWidth => ("divider upright", "Width of the tables", "vertical", ["ArrowLeft", "ArrowRight"]),
-        Edge::DetailsHeight => ("divider level", "Height of the details", "horizontal", ["ArrowDown", "ArrowUp"]),
+        Edge::TablesWidth => (
+            "divider upright",
+            "Width of the tables",
+            "vertical",
+            ["ArrowLeft", "ArrowRight"],
+        ),
+        Edge::DetailsHeight => (
+            "divider level",
+            "Height of the details",
+            "horizontal",
+            ["ArrowDown", "ArrowUp"],
+        ),
     };
     let size = edge.size(room);
     let resize = move |size| Command::Room(edge.resized(room, size));
     let onpointerdown = Callback::from(|event: PointerEvent| {
-        let _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id());
+        let _ = event
+            .target_unchecked_into::<Element>()
+            .set_pointer_capture(event.pointer_id());
     });
     let onpointermove = handler(dispatch, move |event: PointerEvent| {
         let divider = Some(event.target_unchecked_into::<Element>())
             .filter(|divider| divider.has_pointer_capture(event.pointer_id()))?;
-        edge.size_at(&divider, &event).filter(|&new| new != size).map(|new| resize(Some(new)))
+        edge.size_at(&divider, &event)
+            .filter(|&new| new != size)
+            .map(|new| resize(Some(new)))
     });
     let onkeydown = handler(dispatch, move |event: KeyboardEvent| {
         let key = event.key();
-        let new = if key == less { size - KEY_STEP } else { (key == more).then_some(size + KEY_STEP)? };
+        let new = if key == less {
+            size - KEY_STEP
+        } else {
+            (key == more).then_some(size + KEY_STEP)?
+        };
         event.prevent_default();
         Some(resize(Some(new)))
     });

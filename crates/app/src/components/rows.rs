@@ -4,7 +4,8 @@ use super::controls::{label, span, swatch, when};
 use super::widths::{Indentation, Layout, has_percent};
 use crate::dom::aria;
 use profscope_protocol::{
-    ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Row, Table, Token, TokenKind, Tone,
+    ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Row, Table, Token, TokenKind,
+    Tone,
 };
 use yew::prelude::*;
 
@@ -50,7 +51,8 @@ pub struct RowState {
 pub fn row(table: &Table, layout: &Layout, row: &Row, state: RowState) -> Html {
     // A place that has a column of its own is not repeated beside the name.
     let shows_place = layout.shown.iter().any(|&index| {
-        table.columns[index].kind == ColumnKind::Text && ["place", "line"].contains(&&*table.columns[index].key)
+        table.columns[index].kind == ColumnKind::Text
+            && ["place", "line"].contains(&&*table.columns[index].key)
     });
     let cells = layout.shown.iter().filter_map(|&index| {
         let (kind, cell) = (table.columns[index].kind, row.cells.get(index)?);
@@ -96,28 +98,46 @@ fn tone_class(tone: Tone) -> &'static str {
 
 fn content(cell: &Cell, kind: ColumnKind, is_tight: bool) -> Vec<Html> {
     match &cell.markup {
-        Markup::Name { label: name, hue } => vec![hue.map(swatch).unwrap_or_default(), label("value", name)],
+        Markup::Name { label: name, hue } => {
+            vec![hue.map(swatch).unwrap_or_default(), label("value", name)]
+        }
         Markup::Code(tokens) => {
             vec![html! { <span class="value">{ Html::from_iter(tokens.iter().map(token)) }</span> }]
         }
         Markup::Call { indent, callee } => {
             let lead = format!("{}→ ", " ".repeat(*indent as usize));
-            vec![html! { <span class="value call">{ lead }{ label("", callee) }</span> }, aside(cell)]
+            vec![
+                html! { <span class="value call">{ lead }{ label("", callee) }</span> },
+                aside(cell),
+            ]
         }
-        Markup::Arrows { width, pieces } => vec![when(!pieces.is_empty(), || arrows(*width, pieces))],
+        Markup::Arrows { width, pieces } => {
+            vec![when(!pieces.is_empty(), || arrows(*width, pieces))]
+        }
         // The mark of an estimate stays when its figure gives way to the percentage.
         Markup::Plain if kind == ColumnKind::Cost && is_tight && has_percent(cell) => {
-            let mark = cell.text.chars().take_while(|character| "≈≥".contains(*character));
-            vec![span("value", &mark.chain(cell.aside.chars()).collect::<String>())]
+            let mark = cell
+                .text
+                .chars()
+                .take_while(|character| "≈≥".contains(*character));
+            vec![span(
+                "value",
+                &mark.chain(cell.aside.chars()).collect::<String>(),
+            )]
         }
         Markup::Plain if kind == ColumnKind::Cost && is_tight => vec![span("value", &cell.text)],
-        Markup::Plain if has_percent(cell) => vec![span("value beside-percent", &cell.text), aside(cell)],
+        Markup::Plain if has_percent(cell) => {
+            vec![span("value beside-percent", &cell.text), aside(cell)]
+        }
         Markup::Plain => vec![span("value", &cell.text), aside(cell)],
     }
 }
 
 fn aside(cell: &Cell) -> Html {
-    when(!cell.aside.is_empty(), || html! { <>{ " " }{ span("aside", &cell.aside) }</> })
+    when(
+        !cell.aside.is_empty(),
+        || html! { <>{ " " }{ span("aside", &cell.aside) }</> },
+    )
 }
 
 fn token(token: &Token) -> Html {
@@ -142,7 +162,11 @@ fn arrows(width: u32, pieces: &[ArrowPiece]) -> Html {
 pub fn badges(badges: &[Badge]) -> Html {
     let badge = |badge: &Badge| {
         // A sign needs no frame to set it off from the name.
-        let class = if badge.text.chars().all(char::is_alphabetic) { "badge" } else { "badge sign" };
+        let class = if badge.text.chars().all(char::is_alphabetic) {
+            "badge"
+        } else {
+            "badge sign"
+        };
         html! { <span {class} title={badge.meaning.clone()}>{ &badge.text }</span> }
     };
     badges.iter().map(badge).collect()

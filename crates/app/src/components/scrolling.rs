@@ -20,7 +20,13 @@ pub struct Scroll {
 
 impl Scroll {
     pub fn new(row_height: f64) -> Self {
-        Self { rows: 0, row_height, room: 0.0, largest_room: 0.0, scroll_top: 0.0 }
+        Self {
+            rows: 0,
+            row_height,
+            room: 0.0,
+            largest_room: 0.0,
+            scroll_top: 0.0,
+        }
     }
 
     fn full_height(&self) -> f64 {
@@ -32,12 +38,18 @@ impl Scroll {
     }
 
     fn speed(&self) -> f64 {
-        if self.full_height() > TALLEST { (self.full_height() - self.room) / (TALLEST - self.room) } else { 1.0 }
+        if self.full_height() > TALLEST {
+            (self.full_height() - self.room) / (TALLEST - self.room)
+        } else {
+            1.0
+        }
     }
 
     /// How much of the full height is above the view.
     fn top(&self) -> f64 {
-        (self.scroll_top * self.speed()).min(self.full_height() - self.room).max(0.0)
+        (self.scroll_top * self.speed())
+            .min(self.full_height() - self.room)
+            .max(0.0)
     }
 
     pub fn page(&self) -> u32 {
@@ -46,18 +58,25 @@ impl Scroll {
 
     /// The first row to ask for, and how many.
     pub fn window(&self) -> (u32, u32) {
-        let [top, bottom] =
-            [0.0, self.room.max(self.largest_room)].map(|edge| ((self.top() + edge) / self.row_height) as u32);
+        let [top, bottom] = [0.0, self.room.max(self.largest_room)]
+            .map(|edge| ((self.top() + edge) / self.row_height) as u32);
         let first = (top / STEP).saturating_sub(1) * STEP;
         // Every sort and filter starts at the top, and each row adds to the time until it is seen.
-        let end =
-            if self.scroll_top == 0.0 { (bottom + 2).next_multiple_of(STEP / 2) } else { (bottom / STEP + 2) * STEP };
+        let end = if self.scroll_top == 0.0 {
+            (bottom + 2).next_multiple_of(STEP / 2)
+        } else {
+            (bottom / STEP + 2) * STEP
+        };
         (first, end - first)
     }
 
     /// Where a row is drawn.
     pub fn offset(&self, row: u32) -> f64 {
-        let lag = if self.full_height() > TALLEST { self.top() - self.scroll_top } else { 0.0 };
+        let lag = if self.full_height() > TALLEST {
+            self.top() - self.scroll_top
+        } else {
+            0.0
+        };
         f64::from(row) * self.row_height - lag
     }
 
@@ -78,7 +97,10 @@ impl Scroll {
 
     pub fn centring(&self, row: u32) -> f64 {
         let top = f64::from(row.saturating_sub(self.page() / 2)) * self.row_height;
-        (top / self.speed()).round().min(self.height() - self.room).max(0.0)
+        (top / self.speed())
+            .round()
+            .min(self.height() - self.room)
+            .max(0.0)
     }
 }
 
@@ -89,13 +111,20 @@ mod tests {
     #[test]
     fn any_row_can_be_shown_and_is_then_asked_for() {
         for rows in [3, 100, 230_770, 4_000_000] {
-            let mut scroll = Scroll { rows, room: 500.0, ..Scroll::new(ROW_HEIGHT) };
+            let mut scroll = Scroll {
+                rows,
+                room: 500.0,
+                ..Scroll::new(ROW_HEIGHT)
+            };
             for row in [rows - 1, rows - 2, rows / 2, rows / 2 + 1, 0] {
                 scroll.scroll_top = scroll.showing(row);
                 let (first, count) = scroll.window();
                 assert!((first..first + count).contains(&row));
                 let below_header = scroll.offset(row) - scroll.scroll_top;
-                assert!((-0.01..=500.01 - ROW_HEIGHT).contains(&below_header), "row {row} of {rows}: {below_header}");
+                assert!(
+                    (-0.01..=500.01 - ROW_HEIGHT).contains(&below_header),
+                    "row {row} of {rows}: {below_header}"
+                );
                 assert!(scroll.scroll_top <= (scroll.height() - scroll.room).max(0.0));
             }
         }

@@ -9,7 +9,11 @@ use yew::virtual_dom::VTag;
 const BATCH_ITEMS: usize = 150;
 
 fn items(reply: &Reply) -> &[Item] {
-    if let Answer::Picture(picture) = &reply.answer { &picture.items } else { &[] }
+    if let Answer::Picture(picture) = &reply.answer {
+        &picture.items
+    } else {
+        &[]
+    }
 }
 
 pub fn batch_count(reply: &Reply) -> usize {
@@ -17,7 +21,9 @@ pub fn batch_count(reply: &Reply) -> usize {
 }
 
 pub fn batches(reply: &Rc<Reply>, count: usize) -> Html {
-    (0..count).map(|batch| html! { <Shapes key={batch} reply={reply.clone()} {batch} /> }).collect()
+    (0..count)
+        .map(|batch| html! { <Shapes key={batch} reply={reply.clone()} {batch} /> })
+        .collect()
 }
 
 #[derive(Properties)]
@@ -40,9 +46,16 @@ fn Shapes(props: &ShapesProps) -> Html {
         group.add_attribute("class", item.class.clone());
         group.add_attribute("data-item", index.to_string());
         group.add_children(item.shapes.iter().map(|shape| {
-            let Element { tag, attributes, text, spans } = shape.element();
+            let Element {
+                tag,
+                attributes,
+                text,
+                spans,
+            } = shape.element();
             let mut element = VTag::new(tag);
-            attributes.into_iter().for_each(|(name, value)| element.add_attribute(name, value));
+            attributes
+                .into_iter()
+                .for_each(|(name, value)| element.add_attribute(name, value));
             if !text.is_empty() {
                 element.add_child(text.into());
             }
@@ -56,5 +69,11 @@ fn Shapes(props: &ShapesProps) -> Html {
         }));
         Html::from(group)
     };
-    items(&props.reply).iter().enumerate().skip(props.batch * BATCH_ITEMS).take(BATCH_ITEMS).map(group).collect()
+    items(&props.reply)
+        .iter()
+        .enumerate()
+        .skip(props.batch * BATCH_ITEMS)
+        .take(BATCH_ITEMS)
+        .map(group)
+        .collect()
 }

@@ -34,15 +34,22 @@ fn question(scene: &Scene, wanted: &SourceFile) -> Option<Html> {
     let Resolution { source, candidates } = scene.source_choices.resolve(wanted, &scene.sources);
     candidates.first()?;
     let answer = |text: &str, candidate: Option<&Rc<DroppedFile>>| {
-        let is_chosen = candidate.zip(source.as_ref()).is_some_and(|(candidate, source)| Rc::ptr_eq(candidate, source));
-        button(text)
-            .pressed(is_chosen)
-            .sends(&scene.dispatch, Command::ChooseSource(wanted.clone(), candidate.cloned()))
+        let is_chosen = candidate
+            .zip(source.as_ref())
+            .is_some_and(|(candidate, source)| Rc::ptr_eq(candidate, source));
+        button(text).pressed(is_chosen).sends(
+            &scene.dispatch,
+            Command::ChooseSource(wanted.clone(), candidate.cloned()),
+        )
     };
     let mut items = vec![span("", &format!("Which file is {}?", wanted.path))];
     for (index, candidate) in candidates.iter().enumerate().take(MOST_CANDIDATES_SHOWN) {
         // Of loose files the browser tells only the name, so namesakes go by the order in which they were added.
-        let text = match candidates[..index].iter().filter(|earlier| earlier.path == candidate.path).count() {
+        let text = match candidates[..index]
+            .iter()
+            .filter(|earlier| earlier.path == candidate.path)
+            .count()
+        {
             0 => candidate.path.clone(),
             earlier => format!("{} ({})", candidate.path, earlier + 1),
         };
@@ -53,8 +60,10 @@ fn question(scene: &Scene, wanted: &SourceFile) -> Option<Html> {
 }
 
 fn too_short(file: &SourceFile) -> Html {
-    let text =
-        format!("The text of {} ends before lines that have costs: it is another file, or another version.", file.path);
+    let text = format!(
+        "The text of {} ends before lines that have costs: it is another file, or another version.",
+        file.path
+    );
     span("notice", &text)
 }
 
@@ -70,15 +79,25 @@ fn listing(scene: &Scene) -> Listing {
 fn listing_switch(scene: &Scene) -> Html {
     let offered = [
         (Listing::Lines, "Lines", true),
-        (Listing::Instructions, "Instructions", scene.summary.has_addresses),
-        (Listing::CostliestLines, "Costliest lines", scene.summary.has_lines),
+        (
+            Listing::Instructions,
+            "Instructions",
+            scene.summary.has_addresses,
+        ),
+        (
+            Listing::CostliestLines,
+            "Costliest lines",
+            scene.summary.has_lines,
+        ),
     ];
     let sides = offered.into_iter().filter(|offer| offer.2);
     block(
         "switch",
         sides
             .map(|(kind, text, _)| {
-                button(text).pressed(listing(scene) == kind).sends(&scene.dispatch, Change::Listing(kind))
+                button(text)
+                    .pressed(listing(scene) == kind)
+                    .sends(&scene.dispatch, Change::Listing(kind))
             })
             .collect(),
     )
@@ -88,9 +107,18 @@ impl SourceView {
     /// The files whose text the table would show.
     fn files(&self, scene: &Scene) -> Vec<SourceFile> {
         if listing(scene) != Listing::CostliestLines {
-            return self.details.get().map(|details| details.source_files).unwrap_or_default();
+            return self
+                .details
+                .get()
+                .map(|details| details.source_files)
+                .unwrap_or_default();
         }
-        match self.costliest_files.reply().as_ref().map(|reply| &reply.answer) {
+        match self
+            .costliest_files
+            .reply()
+            .as_ref()
+            .map(|reply| &reply.answer)
+        {
             Some(Answer::Files(files)) => files.clone(),
             _ => Vec::new(),
         }
@@ -102,9 +130,19 @@ impl Component for SourceView {
     type Properties = SceneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let details = DetailsInquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied));
-        let costliest_files = Inquiry::new(Pane::Picture, context.link().callback(|()| Message::Replied));
-        Self { details, costliest_files, jumps: 0 }
+        let details = DetailsInquiry::new(
+            Pane::Picture,
+            context.link().callback(|()| Message::Replied),
+        );
+        let costliest_files = Inquiry::new(
+            Pane::Picture,
+            context.link().callback(|()| Message::Replied),
+        );
+        Self {
+            details,
+            costliest_files,
+            jumps: 0,
+        }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -130,13 +168,18 @@ impl Component for SourceView {
             Listing::CostliestLines => Grid::CostliestLines,
         };
         if grid == Grid::CostliestLines {
-            self.costliest_files.ask(&scene.subject, scene.is_read.then_some(Question::CostliestFiles));
+            self.costliest_files.ask(
+                &scene.subject,
+                scene.is_read.then_some(Question::CostliestFiles),
+            );
         } else {
             self.costliest_files.rest();
         }
         let files = self.files(scene);
         let add = |text, folder| {
-            button(text).title("Source is read on this device only").sends(dispatch, Command::PickSources { folder })
+            button(text)
+                .title("Source is read on this device only")
+                .sends(dispatch, Command::PickSources { folder })
         };
         let tools = vec![
             listing_switch(scene),
@@ -148,16 +191,32 @@ impl Component for SourceView {
             add("Add source files", false),
             add("Add a folder", true),
         ];
-        let mut notices: Vec<Html> =
-            files.iter().filter_map(|file| question(scene, file)).take(MOST_QUESTIONS).collect();
-        notices.extend(files.iter().filter(|file| file.is_too_short).take(MOST_QUESTIONS).map(too_short));
+        let mut notices: Vec<Html> = files
+            .iter()
+            .filter_map(|file| question(scene, file))
+            .take(MOST_QUESTIONS)
+            .collect();
+        notices.extend(
+            files
+                .iter()
+                .filter(|file| file.is_too_short)
+                .take(MOST_QUESTIONS)
+                .map(too_short),
+        );
         let is_unmatched = |file: &SourceFile| {
-            let Resolution { source, candidates } = scene.source_choices.resolve(file, &scene.sources);
+            let Resolution { source, candidates } =
+                scene.source_choices.resolve(file, &scene.sources);
             !file.has_text && source.is_none() && candidates.is_empty()
         };
-        if let Some(first) = files.first().filter(|_| !scene.sources.is_empty() && files.iter().all(is_unmatched)) {
-            let text =
-                format!("{} is not among the {} added.", first.path, counted(scene.sources.len(), "source file"));
+        if let Some(first) = files
+            .first()
+            .filter(|_| !scene.sources.is_empty() && files.iter().all(is_unmatched))
+        {
+            let text = format!(
+                "{} is not among the {} added.",
+                first.path,
+                counted(scene.sources.len(), "source file")
+            );
             notices.push(span("notice", &text));
         }
         html! {

@@ -8,35 +8,99 @@ use yew::prelude::*;
 
 /// Title, description, file and baseline.
 const EXAMPLES: [(&str, &str, &str, Option<&str>); 12] = [
-    ("C++ with Callgrind", "RapidJSON and toml++ convert a catalogue", "cpp.callgrind.gz", None),
-    ("Node.js", "ESLint checks the source of Lodash", "node.cpuprofile.gz", None),
-    ("Python with py-spy", "Docutils turns manuals into HTML", "python.folded.gz", None),
-    ("Go with pprof", "A report is rendered from JSON", "go.pb.gz", None),
-    ("Compare two runs", "Before and after a change", "callgrind-after.out", Some("callgrind.out")),
+    (
+        "C++ with Callgrind",
+        "RapidJSON and toml++ convert a catalogue",
+        "cpp.callgrind.gz",
+        None,
+    ),
+    (
+        "Node.js",
+        "ESLint checks the source of Lodash",
+        "node.cpuprofile.gz",
+        None,
+    ),
+    (
+        "Python with py-spy",
+        "Docutils turns manuals into HTML",
+        "python.folded.gz",
+        None,
+    ),
+    (
+        "Go with pprof",
+        "A report is rendered from JSON",
+        "go.pb.gz",
+        None,
+    ),
+    (
+        "Compare two runs",
+        "Before and after a change",
+        "callgrind-after.out",
+        Some("callgrind.out"),
+    ),
     ("perf", "Sampled call stacks", "perf.txt.gz", None),
-    ("Xdebug", "Time and memory of a PHP script", "xdebug.out.gz", None),
+    (
+        "Xdebug",
+        "Time and memory of a PHP script",
+        "xdebug.out.gz",
+        None,
+    ),
     ("gprof", "Flat profile and call graph", "gprof.txt", None),
     ("Massif", "The heap over time", "massif.out", None),
     ("Valgrind xtree", "Who holds the memory", "xtree.kcg", None),
-    ("OProfile", "Written for this page, not recorded", "opreport.txt", None),
-    ("Loop profiler", "Written for this page, not recorded", "loops.txt", None),
+    (
+        "OProfile",
+        "Written for this page, not recorded",
+        "opreport.txt",
+        None,
+    ),
+    (
+        "Loop profiler",
+        "Written for this page, not recorded",
+        "loops.txt",
+        None,
+    ),
 ];
 
 const RECIPES: [(&str, &str); 14] = [
     ("Callgrind", "valgrind --tool=callgrind ./program"),
-    ("Cachegrind", "valgrind --tool=cachegrind --cache-sim=yes ./program"),
+    (
+        "Cachegrind",
+        "valgrind --tool=cachegrind --cache-sim=yes ./program",
+    ),
     ("Massif", "valgrind --tool=massif ./program"),
     ("Valgrind xtree", "valgrind --xtree-memory=full ./program"),
     ("perf", "perf record -g ./program\nperf script > perf.txt"),
-    ("Folded stacks", "perf script | stackcollapse-perf.pl > stacks.folded"),
-    ("gprof", "gcc -pg -o program program.c && ./program\ngprof program > gprof.txt"),
-    ("gmon.out", "gcc -pg -o program program.c && ./program\n# open gmon.out together with program"),
-    ("Xdebug", "php -d xdebug.mode=profile -d xdebug.output_dir=. script.php"),
+    (
+        "Folded stacks",
+        "perf script | stackcollapse-perf.pl > stacks.folded",
+    ),
+    (
+        "gprof",
+        "gcc -pg -o program program.c && ./program\ngprof program > gprof.txt",
+    ),
+    (
+        "gmon.out",
+        "gcc -pg -o program program.c && ./program\n# open gmon.out together with program",
+    ),
+    (
+        "Xdebug",
+        "php -d xdebug.mode=profile -d xdebug.output_dir=. script.php",
+    ),
     ("pprof", "go test -bench . -cpuprofile cpu.pb.gz"),
     ("Node.js", "node --cpu-prof script.js"),
-    ("py-spy", "py-spy record --format raw -o stacks.folded -- python program.py"),
-    ("OProfile", "operf --callgraph ./program\nopreport --callgraph > opreport.txt"),
-    ("Loop profiler", "# run the program under the loop profiler, and open its whole log"),
+    (
+        "py-spy",
+        "py-spy record --format raw -o stacks.folded -- python program.py",
+    ),
+    (
+        "OProfile",
+        "operf --callgraph ./program\nopreport --callgraph > opreport.txt",
+    ),
+    (
+        "Loop profiler",
+        "# run the program under the loop profiler, and open its whole log",
+    ),
 ];
 
 pub fn screen(dispatch: &Dispatch) -> Html {
@@ -85,6 +149,8 @@ fn is_inserted_at_once(event: &InputEvent) -> bool {
         Some(text) if event.is_composing() => text.trim().contains(char::is_whitespace),
         Some(text) => text.chars().count() > 1,
         // Browsers leave `data` out for text of several lines, and for a drop.
-        None => !event.input_type().starts_with("delete") && event.input_type() != "insertLineBreak",
+        None => {
+            !event.input_type().starts_with("delete") && event.input_type() != "insertLineBreak"
+        }
     }
 }

@@ -13,7 +13,8 @@ use crate::positions::TablePosition;
 use crate::status::Pane;
 use crate::view::{Change, Grid, View, toggle};
 use profscope_protocol::{
-    Answer, CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Question, Row, Sort, Table, TableQuery,
+    Answer, CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Question, Row, Sort, Table,
+    TableQuery,
 };
 use std::rc::Rc;
 use web_sys::Element;
@@ -30,12 +31,17 @@ pub struct Props {
 
 impl Props {
     fn query(&self) -> TableQuery {
-        self.scene.view.table(self.grid, self.scene.selected.unwrap_or_default())
+        self.scene
+            .view
+            .table(self.grid, self.scene.selected.unwrap_or_default())
     }
 
     /// Whether its rows are about the selection, and do not hold it.
     fn is_of_selection(&self) -> bool {
-        !matches!(self.grid, Grid::Functions | Grid::Tree | Grid::CostliestLines)
+        !matches!(
+            self.grid,
+            Grid::Functions | Grid::Tree | Grid::CostliestLines
+        )
     }
 
     /// Whether moving to a row selects its function.
@@ -46,7 +52,11 @@ impl Props {
     /// Callers and callees share their pane by how many rows each has, so an answer can enlarge its own table.
     /// Asking for this much from the start saves a second question.
     fn least_room(&self) -> f64 {
-        if matches!(self.grid, Grid::Callers | Grid::Callees) { 8.0 * ROW_HEIGHT } else { 0.0 }
+        if matches!(self.grid, Grid::Callers | Grid::Callees) {
+            8.0 * ROW_HEIGHT
+        } else {
+            0.0
+        }
     }
 
     /// Whether it lists the code of the selected function.
@@ -86,28 +96,54 @@ pub struct TableView {
     watch: Option<SizeWatch>,
 }
 
-const KEYS: [&str; 9] =
-    ["ArrowDown", "ArrowUp", "PageDown", "PageUp", "Home", "End", "ArrowLeft", "ArrowRight", "Enter"];
+const KEYS: [&str; 9] = [
+    "ArrowDown",
+    "ArrowUp",
+    "PageDown",
+    "PageUp",
+    "Home",
+    "End",
+    "ArrowLeft",
+    "ArrowRight",
+    "Enter",
+];
 
 impl TableView {
     fn row(&self, index: u32) -> Option<&Row> {
-        self.table.rows.get(index.checked_sub(self.table.first_row)? as usize)
+        self.table
+            .rows
+            .get(index.checked_sub(self.table.first_row)? as usize)
     }
 
     /// A function may have many rows in a tree; the one that was clicked stays the one.
     fn is_on_selection(&self, props: &Props) -> bool {
-        let at_cursor = self.cursor.and_then(|cursor| self.row(cursor)).and_then(|row| row.function);
+        let at_cursor = self
+            .cursor
+            .and_then(|cursor| self.row(cursor))
+            .and_then(|row| row.function);
         props.holds_selection() && at_cursor.is_some() && at_cursor == props.scene.selected
     }
 
     fn question(&self, props: &Props) -> Question {
         let (first_row, rows) = self.scroll.window();
         let find = props.scene.selected.filter(|_| props.holds_selection());
-        let finding = |find| Question::Table(TableQuery { first_row, rows, find, ..props.query() });
+        let finding = |find| {
+            Question::Table(TableQuery {
+                first_row,
+                rows,
+                find,
+                ..props.query()
+            })
+        };
         // A row that was chosen here need not be looked for.
-        let reply = self.inquiry.reply().filter(|reply| reply.request.subject == props.scene.subject);
+        let reply = self
+            .inquiry
+            .reply()
+            .filter(|reply| reply.request.subject == props.scene.subject);
         match reply.as_ref().map(|reply| &reply.request.question) {
-            Some(last @ Question::Table(query)) if self.is_on_selection(props) && *last == finding(query.find) => {
+            Some(last @ Question::Table(query))
+                if self.is_on_selection(props) && *last == finding(query.find) =>
+            {
                 last.clone()
             }
             _ => finding(find),
@@ -120,21 +156,35 @@ impl TableView {
     }
 
     fn measure(&mut self) -> bool {
-        let Some(element) = self.element.cast::<Element>() else { return false };
-        let layout = |view: &Self| (view.scroll.window(), view.scroll.offset(0), view.width, view.scroll.room == 0.0);
+        let Some(element) = self.element.cast::<Element>() else {
+            return false;
+        };
+        let layout = |view: &Self| {
+            (
+                view.scroll.window(),
+                view.scroll.offset(0),
+                view.width,
+                view.scroll.room == 0.0,
+            )
+        };
         let before = layout(self);
         self.scroll.room = (f64::from(element.client_height()) - ROW_HEIGHT).max(ROW_HEIGHT);
         self.scroll.largest_room = self.scroll.largest_room.max(self.scroll.room);
         self.width = element.client_width().into();
         if !self.must_scroll {
-            (self.scroll.scroll_top, self.scroll_left) = (element.scroll_top().into(), element.scroll_left());
+            (self.scroll.scroll_top, self.scroll_left) =
+                (element.scroll_top().into(), element.scroll_left());
         }
         before != layout(self)
     }
 
     fn take_reply(&mut self, props: &Props) {
-        let Some(reply) = self.inquiry.reply() else { return };
-        let Answer::Table(table) = &reply.answer else { return };
+        let Some(reply) = self.inquiry.reply() else {
+            return;
+        };
+        let Answer::Table(table) = &reply.answer else {
+            return;
+        };
         self.table = table.clone();
         if std::mem::take(&mut self.must_refit) {
             self.widths = Widths::default();
@@ -145,7 +195,9 @@ impl TableView {
             return self.select_cursor_row(props);
         }
         let is_on_selection = self.is_on_selection(props);
-        if let Some(found) = table.found.filter(|_| !is_on_selection && (self.reveal || props.grid == Grid::Functions))
+        if let Some(found) = table
+            .found
+            .filter(|_| !is_on_selection && (self.reveal || props.grid == Grid::Functions))
         {
             self.cursor = Some(found);
             if self.reveal {
@@ -161,7 +213,13 @@ impl TableView {
     }
 
     fn select_cursor_row(&mut self, props: &Props) {
-        let Some(function) = self.cursor.and_then(|cursor| self.row(cursor)).map(|row| row.function) else { return };
+        let Some(function) = self
+            .cursor
+            .and_then(|cursor| self.row(cursor))
+            .map(|row| row.function)
+        else {
+            return;
+        };
         self.select_cursor = false;
         if function.is_some() {
             props.scene.dispatch.emit(Change::Select(function).into());
@@ -169,7 +227,9 @@ impl TableView {
     }
 
     fn move_cursor(&mut self, props: &Props, row: u32) {
-        let Some(last) = self.table.row_count.checked_sub(1) else { return };
+        let Some(last) = self.table.row_count.checked_sub(1) else {
+            return;
+        };
         self.cursor = Some(row.min(last));
         self.scroll_to(self.scroll.showing(row.min(last)));
         self.select_cursor = props.holds_selection();
@@ -190,9 +250,16 @@ impl TableView {
             ("Enter", _) => return activation(props, row?),
             ("ArrowLeft", _) => {
                 let (_, parent) = row?.path.split_last()?;
-                self.table.first_row + self.table.rows.iter().position(|other| other.path == parent)? as u32
+                self.table.first_row
+                    + self
+                        .table
+                        .rows
+                        .iter()
+                        .position(|other| other.path == parent)? as u32
             }
-            ("ArrowDown", _) | ("ArrowRight", Some(true)) => self.cursor.map_or(0, |cursor| cursor + 1),
+            ("ArrowDown", _) | ("ArrowRight", Some(true)) => {
+                self.cursor.map_or(0, |cursor| cursor + 1)
+            }
             ("ArrowUp", _) => cursor.saturating_sub(1),
             ("PageDown", _) => cursor + page,
             ("PageUp", _) => cursor.saturating_sub(page),
@@ -208,13 +275,20 @@ impl TableView {
     fn narrowing(&self, props: &Props, key: &str) -> Option<Change> {
         let row = self.cursor.and_then(|cursor| self.row(cursor));
         let (hide, focus) = match row.and_then(|row| row.function) {
-            Some(function) => (Some(Hidden::Function(function)), Some(Focus::Function(function))),
+            Some(function) => (
+                Some(Hidden::Function(function)),
+                Some(Focus::Function(function)),
+            ),
             None => {
                 let group = row.map_or(self.table.within.as_ref(), |row| row.group.as_ref())?;
                 (group.hide.clone(), group.focus)
             }
         };
-        if key == "x" { hide.map(Change::Hide) } else { focus.map(|focus| props.scene.view.toggling_focus(focus)) }
+        if key == "x" {
+            hide.map(Change::Hide)
+        } else {
+            focus.map(|focus| props.scene.view.toggling_focus(focus))
+        }
     }
 
     /// Goes back to where the table was when it was last on the page, if it has the same rows.
@@ -230,7 +304,12 @@ impl TableView {
 
     /// Opens a closed row of the tree, or closes an open one.
     fn toggled(&self, props: &Props, row: &Row) -> Command {
-        let mut open = props.scene.view.expanded.clone().unwrap_or_else(|| self.table.opened.clone());
+        let mut open = props
+            .scene
+            .view
+            .expanded
+            .clone()
+            .unwrap_or_else(|| self.table.opened.clone());
         toggle(&mut open, row.path.clone());
         Change::OpenRows(open).into()
     }
@@ -238,11 +317,25 @@ impl TableView {
     fn click(&mut self, props: &Props, event: &MouseEvent) -> Option<Command> {
         if let Some(index) = number_around(event, "data-column") {
             let column = self.table.columns.get(index as usize)?;
-            let descending = match self.table.sort.as_ref().filter(|sort| sort.column == column.key) {
+            let descending = match self
+                .table
+                .sort
+                .as_ref()
+                .filter(|sort| sort.column == column.key)
+            {
                 Some(sort) => !sort.descending,
                 None => matches!(column.kind, ColumnKind::Number | ColumnKind::Cost),
             };
-            return Some(Change::Sort(props.grid, Sort { column: column.key.clone(), descending }).into());
+            return Some(
+                Change::Sort(
+                    props.grid,
+                    Sort {
+                        column: column.key.clone(),
+                        descending,
+                    },
+                )
+                .into(),
+            );
         }
         let index = number_around(event, "aria-rowindex")?.checked_sub(2)?;
         self.cursor = Some(index);
@@ -255,17 +348,29 @@ impl TableView {
 
     fn body(&self, props: &Props, layout: &Layout, cursor_id: &str) -> Html {
         let indentation = Indentation::of(&self.table.rows);
-        let rows = (self.table.first_row..).zip(&self.table.rows).map(|(index, row)| {
-            let is_cursor = self.cursor == Some(index);
-            let is_selected = match props.grid {
-                Grid::Functions | Grid::Tree => row.function.is_some() && row.function == props.scene.selected,
-                Grid::Lines | Grid::Instructions | Grid::CostliestLines => is_cursor,
-                Grid::Callers | Grid::Callees => false,
-            };
-            let state = RowState { index, is_selected, id: is_cursor.then(|| cursor_id.into()), indentation };
-            rows::row(&self.table, layout, row, state)
-        });
-        let (height, offset) = (self.scroll.height() as i64, self.scroll.offset(self.table.first_row) as i64);
+        let rows = (self.table.first_row..)
+            .zip(&self.table.rows)
+            .map(|(index, row)| {
+                let is_cursor = self.cursor == Some(index);
+                let is_selected = match props.grid {
+                    Grid::Functions | Grid::Tree => {
+                        row.function.is_some() && row.function == props.scene.selected
+                    }
+                    Grid::Lines | Grid::Instructions | Grid::CostliestLines => is_cursor,
+                    Grid::Callers | Grid::Callees => false,
+                };
+                let state = RowState {
+                    index,
+                    is_selected,
+                    id: is_cursor.then(|| cursor_id.into()),
+                    indentation,
+                };
+                rows::row(&self.table, layout, row, state)
+            });
+        let (height, offset) = (
+            self.scroll.height() as i64,
+            self.scroll.offset(self.table.first_row) as i64,
+        );
         html! {
             <div role="rowgroup" class="body" style={format!("height:{height}px;--offset:{offset}px")}>
                 { Html::from_iter(rows) }
@@ -275,22 +380,51 @@ impl TableView {
 
     fn footer(&self, context: &Context<Self>, left_out: usize) -> Html {
         let props = context.props();
-        let columns = if self.all_columns { "Fewer columns".into() } else { counted(left_out, "more column") };
-        let toggle = || button(&columns).class("quiet").calls(context.link().callback(|_| Message::ToggleColumns));
+        let columns = if self.all_columns {
+            "Fewer columns".into()
+        } else {
+            counted(left_out, "more column")
+        };
+        let toggle = || {
+            button(&columns)
+                .class("quiet")
+                .calls(context.link().callback(|_| Message::ToggleColumns))
+        };
         let (dispatch, query) = (&props.scene.dispatch, props.query());
-        let save = Command::Save(Export::Csv(query.clone()), format!("{}.csv", props.grid.key()));
+        let save = Command::Save(
+            Export::Csv(query.clone()),
+            format!("{}.csv", props.grid.key()),
+        );
         let items = vec![
-            span("hint", if self.table.row_count == 0 { "" } else { &self.table.note }),
+            span(
+                "hint",
+                if self.table.row_count == 0 {
+                    ""
+                } else {
+                    &self.table.note
+                },
+            ),
             when(self.table.start_up_frames > 0, || {
                 let is_on = props.scene.view.with_start_up;
-                let frames = button(&counted(self.table.start_up_frames as usize, "start-up frame"))
-                    .class("quiet")
-                    .pressed(is_on);
-                frames.title("List the frames that only lead to the program").sends(dispatch, Change::StartUp(!is_on))
+                let frames = button(&counted(
+                    self.table.start_up_frames as usize,
+                    "start-up frame",
+                ))
+                .class("quiet")
+                .pressed(is_on);
+                frames
+                    .title("List the frames that only lead to the program")
+                    .sends(dispatch, Change::StartUp(!is_on))
             }),
             when(left_out > 0 || self.all_columns, toggle),
-            button("Copy").class("quiet").title("Copy all rows").sends(dispatch, Command::CopyTable(query)),
-            button("CSV").class("quiet").title("Download all rows").sends(dispatch, save),
+            button("Copy")
+                .class("quiet")
+                .title("Copy all rows")
+                .sends(dispatch, Command::CopyTable(query)),
+            button("CSV")
+                .class("quiet")
+                .title("Download all rows")
+                .sends(dispatch, save),
         ];
         block("table-foot", items)
     }
@@ -299,7 +433,9 @@ impl TableView {
 fn activation(props: &Props, row: &Row) -> Option<Command> {
     match (&row.group, row.line) {
         (Some(group), _) => Some(Change::Group(props.scene.view.grouping, Some(group.key)).into()),
-        (None, Some(line)) => row.function.map(|function| Command::VisitAnd(function, Change::Line(line))),
+        (None, Some(line)) => row
+            .function
+            .map(|function| Command::VisitAnd(function, Change::Line(line))),
         (None, None) => row.function.map(Command::Visit),
     }
 }
@@ -307,14 +443,34 @@ fn activation(props: &Props, row: &Row) -> Option<Command> {
 /// The way back from a group that was drilled into, and what can be done with it.
 fn group_bar(scene: &Scene, group: &Group) -> Html {
     let dispatch = &scene.dispatch;
-    let action = |text, title: &str, change| button(text).class("quiet action").title(title).sends(dispatch, change);
-    let focus =
-        group.focus.map(|focus| action("Focus", "Keep only what runs within this group", Change::Focus(Some(focus))));
-    let hide =
-        group.hide.clone().map(|hidden| action("Hide group", "Its cost goes to its callers", Change::Hide(hidden)));
-    let back = button("‹ All groups").class("quiet").sends(dispatch, Change::Group(scene.view.grouping, None));
+    let action = |text, title: &str, change| {
+        button(text)
+            .class("quiet action")
+            .title(title)
+            .sends(dispatch, change)
+    };
+    let focus = group.focus.map(|focus| {
+        action(
+            "Focus",
+            "Keep only what runs within this group",
+            Change::Focus(Some(focus)),
+        )
+    });
+    let hide = group.hide.clone().map(|hidden| {
+        action(
+            "Hide group",
+            "Its cost goes to its callers",
+            Change::Hide(hidden),
+        )
+    });
+    let back = button("‹ All groups")
+        .class("quiet")
+        .sends(dispatch, Change::Group(scene.view.grouping, None));
     let actions = block("actions", [focus, hide].into_iter().flatten().collect());
-    block("crumbs", vec![back, clipped("current", &group.name), actions])
+    block(
+        "crumbs",
+        vec![back, clipped("current", &group.name), actions],
+    )
 }
 
 impl Component for TableView {
@@ -328,12 +484,19 @@ impl Component for TableView {
             Grid::Callers | Grid::Callees => Pane::Details,
             Grid::Tree | Grid::Lines | Grid::Instructions | Grid::CostliestLines => Pane::Picture,
         };
-        let row_height = if props.grid.is_code() { CODE_ROW_HEIGHT.into() } else { ROW_HEIGHT };
+        let row_height = if props.grid.is_code() {
+            CODE_ROW_HEIGHT.into()
+        } else {
+            ROW_HEIGHT
+        };
         let mut table = Self {
             inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
             table: Table::default(),
             widths: Widths::default(),
-            scroll: Scroll { largest_room: props.least_room(), ..Scroll::new(row_height) },
+            scroll: Scroll {
+                largest_room: props.least_room(),
+                ..Scroll::new(row_height)
+            },
             scroll_left: 0,
             width: 0.0,
             all_columns: false,
@@ -345,7 +508,13 @@ impl Component for TableView {
             element: NodeRef::default(),
             watch: None,
         };
-        if let Some(position) = props.scene.positions.borrow_mut().tables.remove(&props.grid) {
+        if let Some(position) = props
+            .scene
+            .positions
+            .borrow_mut()
+            .tables
+            .remove(&props.grid)
+        {
             table.restore(props, position);
         }
         table
@@ -363,7 +532,12 @@ impl Component for TableView {
             cursor: self.cursor,
             all_columns: self.all_columns,
         };
-        props.scene.positions.borrow_mut().tables.insert(props.grid, position);
+        props
+            .scene
+            .positions
+            .borrow_mut()
+            .tables
+            .insert(props.grid, position);
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
@@ -375,7 +549,9 @@ impl Component for TableView {
                 (view.grouping, view.within, &view.lens.filter)
                     != (old_view.grouping, old_view.within, &old_view.lens.filter)
             }
-            Grid::Tree => (view.bottom_up, &view.lens.filter) != (old_view.bottom_up, &old_view.lens.filter),
+            Grid::Tree => {
+                (view.bottom_up, &view.lens.filter) != (old_view.bottom_up, &old_view.lens.filter)
+            }
             _ => query.kind != old_query.kind,
         };
         if other_rows || query.sort != old_query.sort {
@@ -390,7 +566,11 @@ impl Component for TableView {
         if props.is_listing() {
             self.reveal |= other_rows || props.scene.subject != old.scene.subject;
         } else {
-            let open_rows = |view: &View| view.expanded.as_ref().map_or(self.table.opened.len(), Vec::len);
+            let open_rows = |view: &View| {
+                view.expanded
+                    .as_ref()
+                    .map_or(self.table.opened.len(), Vec::len)
+            };
             let opened_path = props.grid == Grid::Tree && open_rows(view) > open_rows(old_view) + 1;
             let is_chosen = view.selected.is_some() && view.selected != old_view.selected;
             self.reveal |= opened_path || is_chosen && !self.is_on_selection(props);
@@ -417,7 +597,9 @@ impl Component for TableView {
             Message::Click(event) => self.click(props, &event),
             Message::Key(key) => self.press(props, &key),
         };
-        command.into_iter().for_each(|command| props.scene.dispatch.emit(command));
+        command
+            .into_iter()
+            .for_each(|command| props.scene.dispatch.emit(command));
         true
     }
 
@@ -441,14 +623,27 @@ impl Component for TableView {
                 "x" | "f" => is_grouped && shortcut(&event).is_some(),
                 key => KEYS.contains(&key),
             };
-            is_ours.then(|| event.prevent_default()).map(|()| Message::Key(key))
+            is_ours
+                .then(|| event.prevent_default())
+                .map(|()| Message::Key(key))
         });
-        let layout = self.widths.layout(table, (!self.all_columns).then_some(self.width));
-        let (shown, style) = (&layout.shown, format!("{};--rows:{}", layout.style, table.row_count));
+        let layout = self
+            .widths
+            .layout(table, (!self.all_columns).then_some(self.width));
+        let (shown, style) = (
+            &layout.shown,
+            format!("{};--rows:{}", layout.style, table.row_count),
+        );
         let cursor_id = format!("{}-cursor", props.grid.key());
-        let active = self.cursor.and_then(|cursor| self.row(cursor)).map(|_| cursor_id.clone());
-        let way_back =
-            table.within.as_ref().filter(|_| scene.view.within.is_some()).map(|group| group_bar(scene, group));
+        let active = self
+            .cursor
+            .and_then(|cursor| self.row(cursor))
+            .map(|_| cursor_id.clone());
+        let way_back = table
+            .within
+            .as_ref()
+            .filter(|_| scene.view.within.is_some())
+            .map(|group| group_bar(scene, group));
         html! {
             <div class={classes!("table", props.grid.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"))} {style}>
                 { way_back }
@@ -466,14 +661,19 @@ impl Component for TableView {
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
-        let Some(element) = self.element.cast::<Element>() else { return };
+        let Some(element) = self.element.cast::<Element>() else {
+            return;
+        };
         // Until it has rows and columns, the element is too small to be scrolled.
         if self.inquiry.reply().is_some() && std::mem::take(&mut self.must_scroll) {
             element.set_scroll_top(self.scroll.scroll_top as i32);
             element.set_scroll_left(self.scroll_left);
         }
         if is_first {
-            self.watch = Some(SizeWatch::new(&element, context.link().callback(|()| Message::Moved)));
+            self.watch = Some(SizeWatch::new(
+                &element,
+                context.link().callback(|()| Message::Moved),
+            ));
         }
         self.inquiry.drawn();
     }

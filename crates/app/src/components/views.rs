@@ -34,13 +34,21 @@ pub fn pane(scene: &Rc<Scene>) -> Html {
         focus(&format!("#tab-{}", next.key()));
         Some(Change::Tab(next).into())
     });
-    let direction =
-        || switch(dispatch, ["Top-down", "Bottom-up"], scene.view.bottom_up, |up| Change::BottomUp(up).into());
+    let direction = || {
+        switch(
+            dispatch,
+            ["Top-down", "Bottom-up"],
+            scene.view.bottom_up,
+            |up| Change::BottomUp(up).into(),
+        )
+    };
     let content = match scene.view.picture(current) {
         Some(kind) => html! {
             <PictureView key={current.key()} scene={scene.clone()} {kind} label={current.title()} />
         },
-        None if current == Tab::Tree => html! { <TableView scene={scene.clone()} grid={Grid::Tree} /> },
+        None if current == Tab::Tree => {
+            html! { <TableView scene={scene.clone()} grid={Grid::Tree} /> }
+        }
         None => html! { <SourceView scene={scene.clone()} /> },
     };
     let mut tools = Vec::new();

@@ -62,7 +62,8 @@ impl Indentation {
     pub fn of(rows: &[Row]) -> Self {
         let depths = || rows.iter().map(|row| row.depth);
         let (shallowest, deepest) = (depths().min().unwrap_or(0), depths().max().unwrap_or(0));
-        let step = (MOST_INDENT / f64::from(deepest - shallowest).max(1.0)).min(LARGEST_INDENT_STEP);
+        let step =
+            (MOST_INDENT / f64::from(deepest - shallowest).max(1.0)).min(LARGEST_INDENT_STEP);
         Self { shallowest, step }
     }
 
@@ -77,11 +78,23 @@ pub fn has_percent(cell: &Cell) -> bool {
 }
 
 fn need_of(kind: ColumnKind, cell: &Cell, row: &Row, indentation: Indentation) -> Need {
-    let same = |width| Need { whole: width, label: width, least: width };
+    let same = |width| Need {
+        whole: width,
+        label: width,
+        least: width,
+    };
     match (kind, &cell.markup) {
         (_, Markup::Name { label, hue }) => {
-            let badges: f64 = row.badges.iter().map(|badge| font::width(&badge.text) * SMALL + BADGE_PADDING).sum();
-            let indent = if row.path.is_empty() { 0.0 } else { indentation.pixels(row) + SWATCH };
+            let badges: f64 = row
+                .badges
+                .iter()
+                .map(|badge| font::width(&badge.text) * SMALL + BADGE_PADDING)
+                .sum();
+            let indent = if row.path.is_empty() {
+                0.0
+            } else {
+                indentation.pixels(row) + SWATCH
+            };
             let around = badges + indent + hue.map_or(0.0, |_| SWATCH);
             let own = font::bold_width(&label.name);
             let label = own + font::width(&label.scope) + font::width(&label.detail);
@@ -92,14 +105,32 @@ fn need_of(kind: ColumnKind, cell: &Cell, row: &Row, indentation: Indentation) -
             }
         }
         (_, Markup::Arrows { width, .. }) => same(f64::from(*width)),
-        (ColumnKind::Code, _) => same((cell.text.chars().count() as f64 * CODE_CHARACTER).min(MOST_FOR_CODE)),
-        (ColumnKind::Name | ColumnKind::Text, _) => same((font::width(&cell.text) * SMALL + 1.0).min(MOST_FOR_TEXT)),
+        (ColumnKind::Code, _) => {
+            same((cell.text.chars().count() as f64 * CODE_CHARACTER).min(MOST_FOR_CODE))
+        }
+        (ColumnKind::Name | ColumnKind::Text, _) => {
+            same((font::width(&cell.text) * SMALL + 1.0).min(MOST_FOR_TEXT))
+        }
         (ColumnKind::Cost, _) if !cell.aside.is_empty() => {
-            let (cost, aside) =
-                (font::figure_width(&cell.text), font::figure_width(&cell.aside).max(LEAST_PERCENT_WIDTH));
-            let mark = if cell.text.starts_with(['≈', '≥']) { font::figure_width("≈") } else { 0.0 };
+            let (cost, aside) = (
+                font::figure_width(&cell.text),
+                font::figure_width(&cell.aside).max(LEAST_PERCENT_WIDTH),
+            );
+            let mark = if cell.text.starts_with(['≈', '≥']) {
+                font::figure_width("≈")
+            } else {
+                0.0
+            };
             let whole = cost * if has_percent(cell) { SMALL } else { 1.0 } + GAP + aside;
-            Need { whole, label: whole, least: if has_percent(cell) { aside + mark } else { cost } }
+            Need {
+                whole,
+                label: whole,
+                least: if has_percent(cell) {
+                    aside + mark
+                } else {
+                    cost
+                },
+            }
         }
         _ => same(font::figure_width(&cell.text)),
     }
@@ -108,7 +139,10 @@ fn need_of(kind: ColumnKind, cell: &Cell, row: &Row, indentation: Indentation) -
 impl Widths {
     pub fn fit(&mut self, table: &Table) {
         if self.columns != table.columns {
-            *self = Self { columns: table.columns.clone(), needs: vec![Need::default(); table.columns.len()] };
+            *self = Self {
+                columns: table.columns.clone(),
+                needs: vec![Need::default(); table.columns.len()],
+            };
         }
         let indentation = Indentation::of(&table.rows);
         for (index, (column, need)) in table.columns.iter().zip(&mut self.needs).enumerate() {
@@ -118,7 +152,9 @@ impl Widths {
                 _ => (font::bold_width(&column.title) * SMALL + SORT_MARK, PADDING),
             };
             for row in &table.rows {
-                let Some(cell) = row.cells.get(index) else { continue };
+                let Some(cell) = row.cells.get(index) else {
+                    continue;
+                };
                 let of_cell = need_of(column.kind, cell, row, indentation);
                 let grown = |known: f64, new: f64| known.max(new.max(title) + padding).ceil();
                 *need = Need {
@@ -148,32 +184,45 @@ impl Widths {
         let mut is_tight = false;
         if let Some(room) = room {
             // Among equals they go from the right. The column that the table is sorted by stays.
-            let drop_while_too_wide = |shown: &mut Vec<usize>, priority, total: &dyn Fn(&[usize]) -> f64| {
-                let can_go = |&index: &usize| {
-                    let column = &self.columns[index];
-                    column.priority == priority && table.sort.as_ref().is_none_or(|by| by.column != column.key)
+            let drop_while_too_wide =
+                |shown: &mut Vec<usize>, priority, total: &dyn Fn(&[usize]) -> f64| {
+                    let can_go = |&index: &usize| {
+                        let column = &self.columns[index];
+                        column.priority == priority
+                            && table.sort.as_ref().is_none_or(|by| by.column != column.key)
+                    };
+                    while total(shown) > room
+                        && let Some(last) = shown.iter().rposition(can_go)
+                    {
+                        shown.remove(last);
+                    }
                 };
-                while total(shown) > room
-                    && let Some(last) = shown.iter().rposition(can_go)
-                {
-                    shown.remove(last);
-                }
-            };
             drop_while_too_wide(&mut shown, Priority::OnRequest, &|_| f64::INFINITY);
-            drop_while_too_wide(&mut shown, Priority::Optional, &|shown| self.total(shown, false, |need| need.whole));
+            drop_while_too_wide(&mut shown, Priority::Optional, &|shown| {
+                self.total(shown, false, |need| need.whole)
+            });
             is_tight = self.total(&shown, false, |need| (need.least + need.label) / 2.0) > room;
-            drop_while_too_wide(&mut shown, Priority::Wanted, &|shown| self.total(shown, is_tight, |need| need.least));
+            drop_while_too_wide(&mut shown, Priority::Wanted, &|shown| {
+                self.total(shown, is_tight, |need| need.least)
+            });
         }
         let style = self.style(table, &shown, is_tight, room.is_none());
-        Layout { shown, is_tight, style }
+        Layout {
+            shown,
+            is_tight,
+            style,
+        }
     }
 
     fn style(&self, table: &Table, shown: &[usize], is_tight: bool, may_scroll: bool) -> String {
-        let has_code = shown.iter().any(|&index| self.columns[index].kind == ColumnKind::Code);
+        let has_code = shown
+            .iter()
+            .any(|&index| self.columns[index].kind == ColumnKind::Code);
         let (mut tracks, mut least, mut after_name) = (String::new(), 0.0, 0.0);
         for (place, &index) in shown.iter().enumerate() {
             let (kind, need) = (self.columns[index].kind, self.needs[index]);
-            let edges = EDGE_PADDING * (f64::from(place == 0) + f64::from(place + 1 == shown.len()));
+            let edges =
+                EDGE_PADDING * (f64::from(place == 0) + f64::from(place + 1 == shown.len()));
             let width = edges
                 + match kind {
                     ColumnKind::Name if has_code || may_scroll => need.least,
@@ -188,7 +237,11 @@ impl Widths {
                 _ => format!(" {}px", width as u32),
             };
             least += width;
-            after_name = if kind == ColumnKind::Name { 0.0 } else { after_name + width };
+            after_name = if kind == ColumnKind::Name {
+                0.0
+            } else {
+                after_name + width
+            };
         }
         format!(
             "--columns:{tracks};--least:{}px;--after-name:{}px;--code:{}",

@@ -54,13 +54,18 @@ fn wait(halves: &mut Vec<Half>, half: Half) {
 
 impl Workspace {
     pub(super) fn begin_batch(&mut self) {
-        self.batch = Batch { number: self.batch.number + 1, ..Batch::default() };
+        self.batch = Batch {
+            number: self.batch.number + 1,
+            ..Batch::default()
+        };
         self.messages.clear();
         self.panel = None;
     }
 
     pub(super) fn batch_profiles(&self) -> impl Iterator<Item = &Profile> {
-        self.profiles.iter().filter(|profile| profile.batch == self.batch.number)
+        self.profiles
+            .iter()
+            .filter(|profile| profile.batch == self.batch.number)
     }
 
     pub(super) fn last_open_failed(&self) -> bool {
@@ -71,14 +76,29 @@ impl Workspace {
         if !self.batch.offered {
             return None;
         }
-        let summaries: Option<Vec<_>> =
-            self.batch_profiles().map(|profile| Some((profile.id, profile.summary()?))).collect();
+        let summaries: Option<Vec<_>> = self
+            .batch_profiles()
+            .map(|profile| Some((profile.id, profile.summary()?)))
+            .collect();
         let summaries = summaries?;
-        let members =
-            |family: &str| summaries.iter().filter(|(_, summary)| summary.family == family).collect::<Vec<_>>();
-        let families = summaries.iter().map(|(_, summary)| members(&summary.family));
-        let family = families.filter(|members| members.len() > 1).max_by_key(Vec::len).unwrap_or_default();
-        let pair = if let [(before, _), (after, _)] = summaries[..] { Some((before, after)) } else { None };
+        let members = |family: &str| {
+            summaries
+                .iter()
+                .filter(|(_, summary)| summary.family == family)
+                .collect::<Vec<_>>()
+        };
+        let families = summaries
+            .iter()
+            .map(|(_, summary)| members(&summary.family));
+        let family = families
+            .filter(|members| members.len() > 1)
+            .max_by_key(Vec::len)
+            .unwrap_or_default();
+        let pair = if let [(before, _), (after, _)] = summaries[..] {
+            Some((before, after))
+        } else {
+            None
+        };
         (pair.is_some() || !family.is_empty()).then(|| Offer {
             pair,
             is_one_program: family.iter().any(|(_, summary)| summary.names_program),
@@ -87,12 +107,26 @@ impl Workspace {
     }
 
     pub(super) fn wait_for_executable(&mut self, gmon: File, request: String) {
-        wait(&mut self.halves.gmons, Half { file: gmon, batch: self.batch.number, request: Some(request) });
+        wait(
+            &mut self.halves.gmons,
+            Half {
+                file: gmon,
+                batch: self.batch.number,
+                request: Some(request),
+            },
+        );
         self.batch.failed = true;
     }
 
     pub(super) fn wait_for_gmon(&mut self, executable: File, request: String) {
-        wait(&mut self.halves.executables, Half { file: executable, batch: self.batch.number, request: Some(request) });
+        wait(
+            &mut self.halves.executables,
+            Half {
+                file: executable,
+                batch: self.batch.number,
+                request: Some(request),
+            },
+        );
         self.batch.failed = true;
     }
 
@@ -103,11 +137,25 @@ impl Workspace {
         }
         if self.batch.is_folder {
             // A folder's programs are not worth a request for a gmon.out.
-            let stray = |half: Half| Some(Stray { name: half.file.name(), message: half.request? });
-            self.batch.strays.extend(self.halves.executables.drain(..).filter_map(stray));
+            let stray = |half: Half| {
+                Some(Stray {
+                    name: half.file.name(),
+                    message: half.request?,
+                })
+            };
+            self.batch
+                .strays
+                .extend(self.halves.executables.drain(..).filter_map(stray));
         }
-        let halves = self.halves.gmons.iter_mut().chain(&mut self.halves.executables);
-        for request in halves.filter_map(|half| half.request.take()).collect::<Vec<_>>() {
+        let halves = self
+            .halves
+            .gmons
+            .iter_mut()
+            .chain(&mut self.halves.executables);
+        for request in halves
+            .filter_map(|half| half.request.take())
+            .collect::<Vec<_>>()
+        {
             self.fail(request);
         }
         self.report_strays();
@@ -119,10 +167,20 @@ impl Workspace {
         let names: Vec<_> = executables.iter().map(|half| half.file.name()).collect();
         for gmon in gmons {
             let name = gmon.file.name();
-            let is_reunion = executables.iter().any(|executable| executable.batch != gmon.batch);
+            let is_reunion = executables
+                .iter()
+                .any(|executable| executable.batch != gmon.batch);
             let executables = executables.iter().map(|half| half.file.clone()).collect();
-            let profile = self.add(name.clone(), name.clone(), Origin::Gmon { gmon: gmon.file, executables });
-            profile.remark = is_reunion.then(|| format!("{name} was read with {}.", names.join(" or ")));
+            let profile = self.add(
+                name.clone(),
+                name.clone(),
+                Origin::Gmon {
+                    gmon: gmon.file,
+                    executables,
+                },
+            );
+            profile.remark =
+                is_reunion.then(|| format!("{name} was read with {}.", names.join(" or ")));
         }
     }
 
@@ -131,15 +189,22 @@ impl Workspace {
         let has_profile = self.batch_profiles().next().is_some() || !self.halves.gmons.is_empty();
         let is_chance = self.batch.is_folder || has_profile && strays.len() > 1;
         if !is_chance {
-            return strays.into_iter().for_each(|stray| self.fail(stray.message));
+            return strays
+                .into_iter()
+                .for_each(|stray| self.fail(stray.message));
         }
-        let mut names: Vec<_> = strays.iter().take(MOST_STRAYS_NAMED).map(|stray| stray.name.as_str()).collect();
+        let mut names: Vec<_> = strays
+            .iter()
+            .take(MOST_STRAYS_NAMED)
+            .map(|stray| stray.name.as_str())
+            .collect();
         names.extend((strays.len() > names.len()).then_some("…"));
         match (names.join(", "), has_profile) {
             _ if strays.is_empty() => {}
-            (names, true) => {
-                self.tell(format!("Left out {} without a profile: {names}", counted(strays.len(), "file")))
-            }
+            (names, true) => self.tell(format!(
+                "Left out {} without a profile: {names}",
+                counted(strays.len(), "file")
+            )),
             (names, false) => self.fail(format!("No profile is among these files: {names}")),
         }
     }

@@ -48,7 +48,9 @@ impl Origin {
     pub fn files(&self) -> Vec<File> {
         match self {
             Self::Files(files) => files.clone(),
-            Self::Gmon { gmon, executables } => [gmon].into_iter().chain(executables).cloned().collect(),
+            Self::Gmon { gmon, executables } => {
+                [gmon].into_iter().chain(executables).cloned().collect()
+            }
             Self::Report(_) => Vec::new(),
         }
     }
@@ -110,15 +112,26 @@ pub struct Profile {
 
 impl Profile {
     pub fn summary(&self) -> Option<&Rc<Summary>> {
-        if let Stage::Ready(_, summary) = &self.stage { Some(summary) } else { None }
+        if let Stage::Ready(_, summary) = &self.stage {
+            Some(summary)
+        } else {
+            None
+        }
     }
 
     pub fn bridge(&self) -> Option<&Bridge> {
-        if let Stage::Ready(bridge, _) | Stage::Reading(bridge, _) = &self.stage { Some(bridge) } else { None }
+        if let Stage::Ready(bridge, _) | Stage::Reading(bridge, _) = &self.stage {
+            Some(bridge)
+        } else {
+            None
+        }
     }
 
     pub fn is_loading(&self) -> bool {
-        matches!(self.stage, Stage::Fetching | Stage::Queued | Stage::Reading(..))
+        matches!(
+            self.stage,
+            Stage::Fetching | Stage::Queued | Stage::Reading(..)
+        )
     }
 
     pub fn can_merge(&self) -> bool {
@@ -156,7 +169,8 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(post: Callback<Task>) -> Self {
-        let dispatch = post.reform(|command| Box::new(|workspace: &mut Self| workspace.run(command)) as Task);
+        let dispatch =
+            post.reform(|command| Box::new(|workspace: &mut Self| workspace.run(command)) as Task);
         let mut workspace = Self {
             dispatch,
             profiles: Vec::new(),
@@ -199,24 +213,41 @@ impl Workspace {
     /// The baseline's tab may have been renamed since, or closed.
     pub fn baseline_name<'a>(&'a self, profile: &'a Profile) -> Option<&'a str> {
         let baseline = profile.baseline.as_ref()?;
-        Some(baseline.id.and_then(|id| self.get(id)).map_or(&baseline.name, |tab| &tab.name))
+        Some(
+            baseline
+                .id
+                .and_then(|id| self.get(id))
+                .map_or(&baseline.name, |tab| &tab.name),
+        )
     }
 
     pub fn subject(&self) -> Option<Subject> {
         let profile = self.current()?;
-        let Stage::Ready(bridge, _) = &profile.stage else { return None };
+        let Stage::Ready(bridge, _) = &profile.stage else {
+            return None;
+        };
         Some(self.subject_of(profile, bridge))
     }
 
     pub fn subject_of(&self, profile: &Profile, bridge: &Bridge) -> Subject {
-        let lens = Lens { full_names: self.settings.full_names, ..profile.view.lens.clone() };
-        Subject { bridge: bridge.clone(), lens, revision: profile.revision }
+        let lens = Lens {
+            full_names: self.settings.full_names,
+            ..profile.view.lens.clone()
+        };
+        Subject {
+            bridge: bridge.clone(),
+            lens,
+            revision: profile.revision,
+        }
     }
 
     pub fn phase(&self) -> Phase {
         match self.current() {
             Some(profile) if profile.is_loading() || profile.comparing.is_some() => Phase::Loading,
-            Some(Profile { stage: Stage::Dead(_), .. }) => Phase::Error,
+            Some(Profile {
+                stage: Stage::Dead(_),
+                ..
+            }) => Phase::Error,
             _ if self.last_open_failed() => Phase::Error,
             Some(profile) => Phase::Showing(profile.id),
             None => Phase::Empty,
@@ -229,7 +260,9 @@ impl Workspace {
 
     fn run(&mut self, command: Command) {
         match command {
-            Command::PickProfiles => dom::find("input[type=file]").iter().for_each(|input| input.click()),
+            Command::PickProfiles => dom::find("input[type=file]")
+                .iter()
+                .for_each(|input| input.click()),
             Command::OpenFiles(files) => self.open_files(files),
             Command::Dropped(files) => self.take_drop(files),
             Command::OpenText(text) => self.open_text(&text),
@@ -247,7 +280,10 @@ impl Workspace {
                 self.batch.failed = false;
                 self.close(id);
             }
-            Command::ReadAgain(id) => self.get_mut(id).into_iter().for_each(|profile| profile.stage = Stage::Queued),
+            Command::ReadAgain(id) => self
+                .get_mut(id)
+                .into_iter()
+                .for_each(|profile| profile.stage = Stage::Queued),
             Command::Merge(ids) => self.merge(&ids),
             Command::Compare { profile, baseline } => self.compare(profile, baseline),
             Command::DismissOffer => self.batch.offered = false,
@@ -256,7 +292,9 @@ impl Workspace {
             Command::Change(change) => self.act(Action::of(&change), [change]),
             Command::Correct(change) => self.change(change),
             Command::Visit(function) => self.act(Action::Single, [Change::Select(Some(function))]),
-            Command::VisitAnd(function, change) => self.act(Action::Single, [Change::Select(Some(function)), change]),
+            Command::VisitAnd(function, change) => {
+                self.act(Action::Single, [Change::Select(Some(function)), change])
+            }
             Command::Retrace(step) => self.retrace(step),
             Command::OpenHottestPath => self.open_hottest_path(),
             Command::PickSources { folder } => self.pick_sources(folder),
@@ -275,7 +313,10 @@ impl Workspace {
                 settings.save();
                 self.settings = settings;
             }
-            Command::Room(room) => self.run(Command::Settings(Settings { room, ..self.settings })),
+            Command::Room(room) => self.run(Command::Settings(Settings {
+                room,
+                ..self.settings
+            })),
         }
     }
 
@@ -299,7 +340,10 @@ impl Workspace {
 
     /// The profile that was seen before it takes its place.
     fn close(&mut self, id: u32) {
-        self.get(id).and_then(Profile::bridge).into_iter().for_each(Bridge::end);
+        self.get(id)
+            .and_then(Profile::bridge)
+            .into_iter()
+            .for_each(Bridge::end);
         self.profiles.retain(|profile| profile.id != id);
         self.shown.retain(|other| *other != id);
     }
@@ -335,9 +379,17 @@ impl Workspace {
     }
 
     fn open_hottest_path(&mut self) {
-        let (Some(profile), Some(Subject { bridge, lens, .. })) = (self.current(), self.subject()) else { return };
-        let (id, question) =
-            (profile.id, Question::HottestPath { bottom_up: profile.view.bottom_up, from: Vec::new() });
+        let (Some(profile), Some(Subject { bridge, lens, .. })) = (self.current(), self.subject())
+        else {
+            return;
+        };
+        let (id, question) = (
+            profile.id,
+            Question::HottestPath {
+                bottom_up: profile.view.bottom_up,
+                from: Vec::new(),
+            },
+        );
         self.spawn(Box::pin(async move {
             let answer = bridge.ask(lens, question).await;
             task(move |workspace| {
@@ -353,19 +405,27 @@ impl Workspace {
         self.panel = panel;
         if panel == Some(Panel::Licences) && self.licences.is_empty() {
             self.spawn(Box::pin(async {
-                let text = crate::host::notices().await.unwrap_or_else(|message| message);
+                let text = crate::host::notices()
+                    .await
+                    .unwrap_or_else(|message| message);
                 task(|workspace| workspace.licences = text)
             }));
         }
     }
 
     fn fail(&mut self, text: String) {
-        self.messages.push(Message { text, is_error: true });
+        self.messages.push(Message {
+            text,
+            is_error: true,
+        });
     }
 
     fn tell(&mut self, text: String) {
         self.messages.retain(|message| message.text != text);
-        self.messages.push(Message { text, is_error: false });
+        self.messages.push(Message {
+            text,
+            is_error: false,
+        });
     }
 
     fn dismiss(&mut self, index: usize) {

@@ -50,15 +50,27 @@ impl Workspace {
     /// The name for the tab of profile `id`. Namesakes all go by their paths, and where those are alike too, by numbers.
     fn distinct_name(&mut self, id: u32, file_name: &str, path: &str) -> String {
         let mut name = file_name;
-        for other in self.profiles.iter_mut().filter(|other| other.id != id && other.file_name == file_name) {
+        for other in self
+            .profiles
+            .iter_mut()
+            .filter(|other| other.id != id && other.file_name == file_name)
+        {
             name = path;
             if other.name == other.file_name && other.path != path {
                 other.name.clone_from(&other.path);
             }
         }
-        let is_free = |name: &String| self.profiles.iter().all(|other| other.id == id || other.name != *name);
+        let is_free = |name: &String| {
+            self.profiles
+                .iter()
+                .all(|other| other.id == id || other.name != *name)
+        };
         let numbered = (2..).map(|number| format!("{name} ({number})"));
-        [name.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+        [name.to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .find(is_free)
+            .unwrap_or_default()
     }
 
     fn add_merge(&mut self, files: Vec<File>) -> &mut Profile {
@@ -70,7 +82,9 @@ impl Workspace {
         self.begin_batch();
         self.batch.is_folder = files.iter().any(DroppedFile::is_in_folder);
         let is_many = files.len() > MOST_TABS_AT_ONCE;
-        let is_source = |each: &DroppedFile| (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name());
+        let is_source = |each: &DroppedFile| {
+            (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name())
+        };
         let (sources, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
         if files.is_empty() {
             self.batch.failed = true;
@@ -89,16 +103,26 @@ impl Workspace {
     }
 
     pub(super) fn open_text(&mut self, text: &str) {
-        let Ok(file) = File::new_with_str_sequence(&Array::of1(&text.into()), "Pasted text") else { return };
+        let Ok(file) = File::new_with_str_sequence(&Array::of1(&text.into()), "Pasted text") else {
+            return;
+        };
         self.begin_batch();
-        self.add(file.name(), file.name(), Origin::Files(vec![file])).is_pasted = true;
+        self.add(file.name(), file.name(), Origin::Files(vec![file]))
+            .is_pasted = true;
     }
 
     pub(super) fn merge(&mut self, ids: &[u32]) {
         let (mut files, mut is_pasted) = (Vec::new(), false);
         for profile in ids.iter().filter_map(|id| self.get(*id)) {
             // A file that is in two of them, as after an earlier merge, counts once.
-            files.extend(profile.origin.files().into_iter().filter(|file| !files.contains(file)).collect::<Vec<_>>());
+            files.extend(
+                profile
+                    .origin
+                    .files()
+                    .into_iter()
+                    .filter(|file| !files.contains(file))
+                    .collect::<Vec<_>>(),
+            );
             is_pasted |= profile.is_pasted;
         }
         self.begin_batch();
@@ -113,23 +137,36 @@ impl Workspace {
     }
 
     pub(super) fn open_at_start(&mut self) {
-        let Some(report) = host::report() else { return self.follow_link() };
+        let Some(report) = host::report() else {
+            return self.follow_link();
+        };
         let parameters = Parameters::parse(&report.view);
         for bytes in report.profiles {
             let name = parameters.get("name").unwrap_or("Saved report");
             let profile = self.add(name.into(), name.into(), Origin::Report(bytes));
             profile.view = Rc::new(parameters.view());
-            profile.baseline =
-                parameters.get("baseline-name").map(|name| Baseline { id: None, name: name.into(), link: None });
+            profile.baseline = parameters.get("baseline-name").map(|name| Baseline {
+                id: None,
+                name: name.into(),
+                link: None,
+            });
         }
     }
 
     pub(super) fn follow_link(&mut self) {
         let parameters = Parameters::parse(&window().location().hash().unwrap_or_default());
-        let Some(path) = parameters.get("profile") else { return };
+        let Some(path) = parameters.get("profile") else {
+            return;
+        };
         self.begin_batch();
         let id = self.fetch_link(path);
-        let baseline = parameters.get("baseline").map(|other| if other == path { id } else { self.fetch_link(other) });
+        let baseline = parameters.get("baseline").map(|other| {
+            if other == path {
+                id
+            } else {
+                self.fetch_link(other)
+            }
+        });
         self.show(id);
         self.prepare(id, parameters.view(), baseline);
     }
@@ -142,7 +179,11 @@ impl Workspace {
     }
 
     fn fetch_example(&mut self, name: &str) -> u32 {
-        let (id, name) = (self.add(name.into(), name.into(), Origin::Files(Vec::new())).id, name.to_owned());
+        let (id, name) = (
+            self.add(name.into(), name.into(), Origin::Files(Vec::new()))
+                .id,
+            name.to_owned(),
+        );
         self.fetch(id, async move { host::example(&name).await });
         id
     }
@@ -158,13 +199,21 @@ impl Workspace {
 
     /// A link's profile has been read, and takes the place of an older tab of that link.
     pub(super) fn replace_older_tab(&mut self, id: u32) {
-        let Some(new) = self.profiles.iter().position(|profile| profile.id == id && profile.link.is_some()) else {
+        let Some(new) = self
+            .profiles
+            .iter()
+            .position(|profile| profile.id == id && profile.link.is_some())
+        else {
             return;
         };
         let is_older = |other: &Profile| other.id < id && other.link == self.profiles[new].link;
-        let Some(old) = self.profiles.iter().position(is_older) else { return };
-        let (old_id, is_unchanged) =
-            (self.profiles[old].id, self.profiles[old].contents == self.profiles[new].contents);
+        let Some(old) = self.profiles.iter().position(is_older) else {
+            return;
+        };
+        let (old_id, is_unchanged) = (
+            self.profiles[old].id,
+            self.profiles[old].contents == self.profiles[new].contents,
+        );
         self.profiles.swap(old, new);
         for shown in self.shown.iter_mut().filter(|shown| **shown == old_id) {
             *shown = id;
@@ -175,7 +224,11 @@ impl Workspace {
             self.steps.renumber(old_id, id);
         }
         for profile in &mut self.profiles {
-            let Some(baseline) = profile.baseline.as_mut().filter(|baseline| baseline.id == Some(old_id)) else {
+            let Some(baseline) = profile
+                .baseline
+                .as_mut()
+                .filter(|baseline| baseline.id == Some(old_id))
+            else {
                 continue;
             };
             if is_unchanged {
@@ -189,7 +242,9 @@ impl Workspace {
     }
 
     fn fetch(&mut self, id: u32, file: impl Future<Output = Result<File, String>> + 'static) {
-        let Some(profile) = self.get_mut(id) else { return };
+        let Some(profile) = self.get_mut(id) else {
+            return;
+        };
         profile.stage = Stage::Fetching;
         self.spawn(Box::pin(async move {
             let file = file.await;
@@ -210,7 +265,12 @@ impl Workspace {
     }
 
     pub(super) fn name_after_file(&mut self, id: u32) {
-        let Some(Profile { file_name, path, .. }) = self.get(id) else { return };
+        let Some(Profile {
+            file_name, path, ..
+        }) = self.get(id)
+        else {
+            return;
+        };
         let name = self.distinct_name(id, &file_name.clone(), &path.clone());
         if let Some(profile) = self.get_mut(id) {
             profile.name = name;

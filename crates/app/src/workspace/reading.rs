@@ -44,7 +44,11 @@ impl Workspace {
             self.settle_batch();
         }
         for index in 0..self.profiles.len() {
-            let reading = self.profiles.iter().filter(|profile| matches!(profile.stage, Stage::Reading(..))).count();
+            let reading = self
+                .profiles
+                .iter()
+                .filter(|profile| matches!(profile.stage, Stage::Reading(..)))
+                .count();
             let profile = &self.profiles[index];
             match (&profile.stage, &profile.comparing) {
                 (Stage::Queued, _) if reading < MOST_READS_AT_ONCE => self.read(index),
@@ -61,8 +65,10 @@ impl Workspace {
     fn read(&mut self, index: usize) {
         let profile = &mut self.profiles[index];
         let (id, deaths) = (profile.id, profile.deaths);
-        let bridge =
-            Bridge::start(self.post.reform(move |notice| task(move |workspace| workspace.notice(id, deaths, notice))));
+        let bridge = Bridge::start(
+            self.post
+                .reform(move |notice| task(move |workspace| workspace.notice(id, deaths, notice))),
+        );
         profile.stage = Stage::Reading(bridge.clone(), 0.0);
         let input = match &profile.origin {
             Origin::Report(bytes) => Input::Report(bytes.clone()),
@@ -74,21 +80,36 @@ impl Workspace {
                 // The profile may have been closed meanwhile.
                 _ if workspace.get(id).and_then(Profile::bridge) != Some(&bridge) => {}
                 Ok(opened) => workspace.opened(id, bridge, opened),
-                Err(Failure { kind: FailureKind::Died, message }) => {
-                    workspace.notice(id, deaths, Notice::Died(message))
-                }
+                Err(Failure {
+                    kind: FailureKind::Died,
+                    message,
+                }) => workspace.notice(id, deaths, Notice::Died(message)),
                 Err(failure) => workspace.refused(id, failure),
             })
         }));
     }
 
-    fn opened(&mut self, id: u32, bridge: Bridge, Opened { summary, names, rejected }: Opened) {
-        let Some(profile) = self.get_mut(id) else { return };
+    fn opened(
+        &mut self,
+        id: u32,
+        bridge: Bridge,
+        Opened {
+            summary,
+            names,
+            rejected,
+        }: Opened,
+    ) {
+        let Some(profile) = self.get_mut(id) else {
+            return;
+        };
         if profile.comparing.is_none() {
             Rc::make_mut(&mut profile.view).keep_to(&summary);
         }
         let bytes = profile.origin.files().iter().map(|file| file.size()).sum();
-        profile.contents = Some(Contents { bytes, facts: summary.facts.clone() });
+        profile.contents = Some(Contents {
+            bytes,
+            facts: summary.facts.clone(),
+        });
         profile.take_new_summary(bridge, summary);
         let is_merge = matches!(&profile.origin, Origin::Files(files) if files.len() > 1);
         if let Some(remark) = profile.remark.take() {
@@ -111,11 +132,16 @@ impl Workspace {
 
     fn report_rejected(&mut self, rejected: Vec<Rejected>) {
         let is_stray = |file: &Rejected| {
-            matches!(file.failure.kind, FailureKind::OtherText | FailureKind::OtherFile | FailureKind::NeedsGmon)
+            matches!(
+                file.failure.kind,
+                FailureKind::OtherText | FailureKind::OtherFile | FailureKind::NeedsGmon
+            )
         };
         let (strays, faulty): (Vec<_>, Vec<_>) = rejected.into_iter().partition(is_stray);
-        let stray =
-            |Rejected { name, failure }| Stray { message: format!("{name} was left out. {}", failure.message), name };
+        let stray = |Rejected { name, failure }| Stray {
+            message: format!("{name} was left out. {}", failure.message),
+            name,
+        };
         self.batch.strays.extend(strays.into_iter().map(stray));
         if !faulty.is_empty() {
             let mut text = format!("{} left out:", counted(faulty.len(), "file"));
@@ -153,16 +179,26 @@ impl Workspace {
 
     /// The totals in the header and the facts are those of the parts and the run that are shown.
     fn update_summary(&mut self) {
-        let Some(Subject { bridge, lens, .. }) = self.subject() else { return };
-        let wanted = Summarised { parts: lens.parts.clone(), swapped: lens.swapped };
-        let is_outdated = |profile: &&mut Profile| profile.comparing.is_none() && profile.summarised != wanted;
-        let Some(profile) = self.current_mut().filter(is_outdated) else { return };
+        let Some(Subject { bridge, lens, .. }) = self.subject() else {
+            return;
+        };
+        let wanted = Summarised {
+            parts: lens.parts.clone(),
+            swapped: lens.swapped,
+        };
+        let is_outdated =
+            |profile: &&mut Profile| profile.comparing.is_none() && profile.summarised != wanted;
+        let Some(profile) = self.current_mut().filter(is_outdated) else {
+            return;
+        };
         profile.summarised = wanted.clone();
         let id = profile.id;
         self.spawn(Box::pin(async move {
             let answer = bridge.ask(lens, Question::Summary).await;
             task(move |workspace| {
-                let is_unchanged = |each: &&mut Profile| each.bridge() == Some(&bridge) && each.summarised == wanted;
+                let is_unchanged = |each: &&mut Profile| {
+                    each.bridge() == Some(&bridge) && each.summarised == wanted
+                };
                 if let (Ok(Answer::Summary(summary)), Some(profile)) =
                     (answer, workspace.get_mut(id).filter(is_unchanged))
                 {
@@ -174,7 +210,9 @@ impl Workspace {
 
     /// `deaths` tells which of the profile's workers speaks.
     fn notice(&mut self, id: u32, deaths: u32, notice: Notice) {
-        let Some(profile) = self.get_mut(id).filter(|profile| profile.deaths == deaths) else { return };
+        let Some(profile) = self.get_mut(id).filter(|profile| profile.deaths == deaths) else {
+            return;
+        };
         match (notice, &mut profile.stage) {
             (Notice::Progress(share), Stage::Reading(_, progress)) => *progress = share,
             (Notice::Progress(_), _) => {}
@@ -184,8 +222,10 @@ impl Workspace {
                 profile.comparing = in_other_tab.map(|baseline| Comparing::Wanted(baseline.id));
                 if deaths == 0 {
                     profile.stage = Stage::Queued;
-                    let text =
-                        format!("{}: its worker stopped, so it is read again in a new one. {cause}", profile.name);
+                    let text = format!(
+                        "{}: its worker stopped, so it is read again in a new one. {cause}",
+                        profile.name
+                    );
                     self.fail(text);
                 } else {
                     (profile.stage, profile.comparing) = (Stage::Dead(cause), None);
@@ -212,15 +252,25 @@ impl Workspace {
         // A baseline that could not be read has been reported already, and leaves the profile as it is alone.
         let other_bridge = other.and_then(Profile::bridge).cloned();
         let baseline = other.filter(|_| other_bridge.is_some());
-        let baseline =
-            baseline.map(|other| Baseline { id: Some(other.id), name: other.name.clone(), link: other.link.clone() });
+        let baseline = baseline.map(|other| Baseline {
+            id: Some(other.id),
+            name: other.name.clone(),
+            link: other.link.clone(),
+        });
         let id = self.profiles[index].id;
         self.profiles[index].comparing = Some(Comparing::Running);
         self.spawn(Box::pin(async move {
             let outcome = bridge.compare_with(other_bridge.as_ref()).await;
             task(move |workspace| {
-                let Some(profile) = workspace.get_mut(id).filter(|each| each.bridge() == Some(&bridge)) else { return };
-                profile.comparing.take_if(|comparing| matches!(comparing, Comparing::Running));
+                let Some(profile) = workspace
+                    .get_mut(id)
+                    .filter(|each| each.bridge() == Some(&bridge))
+                else {
+                    return;
+                };
+                profile
+                    .comparing
+                    .take_if(|comparing| matches!(comparing, Comparing::Running));
                 match outcome {
                     Ok(summary) => {
                         Rc::make_mut(&mut profile.view).keep_to(&summary);
@@ -229,7 +279,10 @@ impl Workspace {
                     }
                     Err(Failure { message, .. }) => {
                         let other = baseline.map(|baseline| baseline.name).unwrap_or_default();
-                        let text = format!("{} cannot be compared with {other}. {message}", profile.name);
+                        let text = format!(
+                            "{} cannot be compared with {other}. {message}",
+                            profile.name
+                        );
                         workspace.fail(text);
                     }
                 }

@@ -22,7 +22,10 @@ enum Destination {
 impl Workspace {
     /// A file's name may tell as much as its content, so redaction drops it too.
     fn file_name(&self, ending: &str) -> String {
-        let name = self.current().filter(|_| self.redact.is_none()).map_or("profile", |profile| &profile.name);
+        let name = self
+            .current()
+            .filter(|_| self.redact.is_none())
+            .map_or("profile", |profile| &profile.name);
         format!("{name}.{ending}")
     }
 
@@ -35,7 +38,9 @@ impl Workspace {
     }
 
     pub(super) fn save_report(&mut self) {
-        let Some(profile) = self.current() else { return };
+        let Some(profile) = self.current() else {
+            return;
+        };
         let mut parameters = Parameters::default();
         let mut view = View::clone(&profile.view);
         if self.redact.is_some() {
@@ -43,23 +48,41 @@ impl Workspace {
             view.lens.replace_patterns_by_lists();
         } else {
             parameters.add("name", &profile.name);
-            parameters.add("baseline-name", self.baseline_name(profile).unwrap_or_default());
+            parameters.add(
+                "baseline-name",
+                self.baseline_name(profile).unwrap_or_default(),
+            );
         }
         parameters.add_view(&view);
-        let destination = Destination::Report { name: self.file_name("html"), view: parameters.text() };
-        self.export(Export::Report { with_source: self.include_source && self.redact.is_none() }, destination);
+        let destination = Destination::Report {
+            name: self.file_name("html"),
+            view: parameters.text(),
+        };
+        self.export(
+            Export::Report {
+                with_source: self.include_source && self.redact.is_none(),
+            },
+            destination,
+        );
     }
 
     fn export(&mut self, export: Export, destination: Destination) {
-        let (Some(subject), Some(profile)) = (self.subject(), self.current()) else { return };
-        let (redact, choices, sources) = (self.redact, profile.source_choices.clone(), self.sources.clone());
+        let (Some(subject), Some(profile)) = (self.subject(), self.current()) else {
+            return;
+        };
+        let (redact, choices, sources) = (
+            self.redact,
+            profile.source_choices.clone(),
+            self.sources.clone(),
+        );
         self.panel = None;
         self.spawn(Box::pin(async move {
             let mut faults = Vec::new();
             if export == (Export::Report { with_source: true }) {
                 faults = send_all_sources(&subject, &choices, &sources).await;
             }
-            let unread = (!faults.is_empty()).then(|| format!("The report lacks some source. {}", faults.join(" ")));
+            let unread = (!faults.is_empty())
+                .then(|| format!("The report lacks some source. {}", faults.join(" ")));
             let outcome = match subject.bridge.export(subject.lens, export, redact).await {
                 Ok((bytes, note)) => deliver(bytes, &destination).await.map(|()| note.or(unread)),
                 Err(failure) => Err(failure.message),
@@ -117,13 +140,19 @@ impl Workspace {
         }
         parameters.add_view(&profile.view);
         let address = window().location().href().ok()?;
-        Some(format!("{}#{}", address.split('#').next()?, parameters.text()))
+        Some(format!(
+            "{}#{}",
+            address.split('#').next()?,
+            parameters.text()
+        ))
     }
 
     fn flash(&mut self, text: &str) {
         let post = self.post.clone();
         self.toast = Some(text.into());
-        self.toast_timer = Some(Timeout::new(TOAST_MS, move || post.emit(task(|workspace| workspace.toast = None))));
+        self.toast_timer = Some(Timeout::new(TOAST_MS, move || {
+            post.emit(task(|workspace| workspace.toast = None))
+        }));
     }
 }
 
@@ -134,10 +163,17 @@ async fn deliver(bytes: Uint8Array, destination: &Destination) -> Result<(), Str
             let options = web_sys::BlobPropertyBag::new();
             options.set_type("application/octet-stream");
             let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(&bytes), &options);
-            host::download(name, &blob.map_err(|_| "The export is too large for this browser.")?);
+            host::download(
+                name,
+                &blob.map_err(|_| "The export is too large for this browser.")?,
+            );
         }
-        Destination::Report { name, view } => host::download(name, &host::assemble_report(view, &[bytes]).await?),
-        Destination::Clipboard => host::copy_text(&String::from_utf8_lossy(&bytes.to_vec())).await?,
+        Destination::Report { name, view } => {
+            host::download(name, &host::assemble_report(view, &[bytes]).await?)
+        }
+        Destination::Clipboard => {
+            host::copy_text(&String::from_utf8_lossy(&bytes.to_vec())).await?
+        }
     }
     Ok(())
 }

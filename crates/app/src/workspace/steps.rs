@@ -58,8 +58,15 @@ impl Steps {
     /// Gives the steps of one profile to another that has the same file.
     pub fn renumber(&mut self, old: u32, new: u32) {
         for step in &mut self.list {
-            let baseline = step.baseline.as_mut().and_then(|baseline| baseline.id.as_mut());
-            for id in [&mut step.profile].into_iter().chain(baseline).filter(|id| **id == old) {
+            let baseline = step
+                .baseline
+                .as_mut()
+                .and_then(|baseline| baseline.id.as_mut());
+            for id in [&mut step.profile]
+                .into_iter()
+                .chain(baseline)
+                .filter(|id| **id == old)
+            {
                 *id = new;
             }
         }
@@ -75,7 +82,8 @@ impl Steps {
         if self.list[self.present] == step {
             return;
         }
-        let is_new = action.is_some_and(|action| action == Action::Single || Some(action) != self.last_action);
+        let is_new = action
+            .is_some_and(|action| action == Action::Single || Some(action) != self.last_action);
         if is_new && history::push(self.present + 1) {
             self.append(step);
         } else {
@@ -94,25 +102,38 @@ impl Steps {
 
 impl Workspace {
     pub(super) fn record_step(&mut self) {
-        let is_shown = |profile: &&super::Profile| profile.summary().is_some() && profile.comparing.is_none();
+        let is_shown =
+            |profile: &&super::Profile| profile.summary().is_some() && profile.comparing.is_none();
         if let Some(profile) = self.current().filter(is_shown) {
-            let step = Step { profile: profile.id, baseline: profile.baseline.clone(), view: profile.view.clone() };
+            let step = Step {
+                profile: profile.id,
+                baseline: profile.baseline.clone(),
+                view: profile.view.clone(),
+            };
             self.steps.record(step);
         }
     }
 
     /// The browser has gone to the entry of this step.
     pub(super) fn retrace(&mut self, number: usize) {
-        let Some(step) = self.steps.list.get(number).cloned() else { return };
+        let Some(step) = self.steps.list.get(number).cloned() else {
+            return;
+        };
         let is_backward = number < self.steps.present;
-        self.steps = Steps { list: std::mem::take(&mut self.steps.list), present: number, ..Steps::default() };
+        self.steps = Steps {
+            list: std::mem::take(&mut self.steps.list),
+            present: number,
+            ..Steps::default()
+        };
         self.panel = None;
         self.batch.failed = false;
         if !self.can_show(&step) {
             return self.pass_over(number, is_backward);
         }
         self.show(step.profile);
-        let Some(profile) = self.get_mut(step.profile) else { return };
+        let Some(profile) = self.get_mut(step.profile) else {
+            return;
+        };
         profile.view = step.view;
         match step.baseline {
             baseline if baseline == profile.baseline && profile.comparing.is_none() => {}
@@ -120,13 +141,18 @@ impl Workspace {
             Some(baseline) if baseline.id.is_none() => {
                 (profile.stage, profile.baseline) = (Stage::Queued, Some(baseline))
             }
-            baseline => profile.comparing = Some(Comparing::Wanted(baseline.and_then(|baseline| baseline.id))),
+            baseline => {
+                profile.comparing =
+                    Some(Comparing::Wanted(baseline.and_then(|baseline| baseline.id)))
+            }
         }
     }
 
     /// A step is lost with its profile. It is lost with its baseline too, unless the profile's worker still has that.
     fn can_show(&self, step: &Step) -> bool {
-        let Some(profile) = self.get(step.profile) else { return false };
+        let Some(profile) = self.get(step.profile) else {
+            return false;
+        };
         let baseline = step.baseline.as_ref().and_then(|baseline| baseline.id);
         step.baseline == profile.baseline || baseline.is_none_or(|id| self.get(id).is_some())
     }
@@ -134,8 +160,11 @@ impl Workspace {
     /// Goes on to the nearest step that can be shown. If there is none, this one becomes what is on the screen.
     fn pass_over(&self, number: usize, is_backward: bool) {
         let can_show = |&other: &usize| self.can_show(&self.steps.list[other]);
-        let nearest =
-            if is_backward { (0..number).rfind(can_show) } else { (number + 1..self.steps.list.len()).find(can_show) };
+        let nearest = if is_backward {
+            (0..number).rfind(can_show)
+        } else {
+            (number + 1..self.steps.list.len()).find(can_show)
+        };
         if let Some(nearest) = nearest {
             history::go(nearest as i32 - number as i32);
         }

@@ -15,7 +15,11 @@ pub struct Cause {
 
 impl Graph {
     /// The largest first. A caller that does not `answer` passes its part on to its own callers.
-    pub fn causes(&self, is_member: &dyn Fn(FunctionId) -> bool, answers: &dyn Fn(FunctionId) -> bool) -> Vec<Cause> {
+    pub fn causes(
+        &self,
+        is_member: &dyn Fn(FunctionId) -> bool,
+        answers: &dyn Fn(FunctionId) -> bool,
+    ) -> Vec<Cause> {
         let mut causes = self.blank_causes();
         match &self.stacks {
             Some(stacks) => charge_stacks(stacks, is_member, answers, &mut causes),
@@ -26,33 +30,56 @@ impl Graph {
 
     /// Like [`Self::causes`], for the self cost of one function. Without stacks that is taken to divide among its
     /// callers as its inclusive cost does. Within a cycle the file cannot tell, and there are none.
-    pub fn causes_of_self(&self, id: FunctionId, answers: &dyn Fn(FunctionId) -> bool) -> Vec<Cause> {
+    pub fn causes_of_self(
+        &self,
+        id: FunctionId,
+        answers: &dyn Fn(FunctionId) -> bool,
+    ) -> Vec<Cause> {
         let node = self.node(id);
         let Some(stacks) = &self.stacks else {
-            let (Some(own), Some(inclusive @ 1..), None) = (node.own, node.inclusive, node.cycle) else {
+            let (Some(self_cost), Some(inclusive @ 1..), None) =
+                (node.self_cost, node.inclusive, node.cycle)
+            else {
                 return Vec::new();
             };
             let mut causes = self.causes(&|other| other == id, answers);
-            for cause in causes.iter_mut().filter(|_| own != inclusive) {
+            for cause in causes.iter_mut().filter(|_| self_cost != inclusive) {
                 let is_whole = cause.cost == inclusive;
-                cause.cost = (cause.cost as f64 / inclusive as f64 * own as f64).round() as i64;
-                cause.accuracy = if is_whole { cause.accuracy } else { Accuracy::Estimate };
+                cause.cost =
+                    (cause.cost as f64 / inclusive as f64 * self_cost as f64).round() as i64;
+                cause.accuracy = if is_whole {
+                    cause.accuracy
+                } else {
+                    Accuracy::Estimate
+                };
             }
             return causes;
         };
-        let (mut causes, mut nearest) = (self.blank_causes(), Vec::with_capacity(stacks.nodes.len()));
+        let (mut causes, mut nearest) =
+            (self.blank_causes(), Vec::with_capacity(stacks.nodes.len()));
         for node in &stacks.nodes {
             let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
-            if let Some(cause) = above.filter(|_| node.function == id).map(|above| &mut causes[above.index()]) {
-                cause.cost = cause.cost.saturating_add(node.own);
+            if let Some(cause) = above
+                .filter(|_| node.function == id)
+                .map(|above| &mut causes[above.index()])
+            {
+                cause.cost = cause.cost.saturating_add(node.self_cost);
             }
-            nearest.push(Some(node.function).filter(|&other| other != id && answers(other)).or(above));
+            nearest.push(
+                Some(node.function)
+                    .filter(|&other| other != id && answers(other))
+                    .or(above),
+            );
         }
         ranked(causes, answers)
     }
 
     fn blank_causes(&self) -> Vec<Cause> {
-        let blank = |id| Cause { function: FunctionId(id), cost: 0, accuracy: Accuracy::Exact };
+        let blank = |id| Cause {
+            function: FunctionId(id),
+            cost: 0,
+            accuracy: Accuracy::Exact,
+        };
         (0..self.nodes.len() as u32).map(blank).collect()
     }
 
@@ -64,19 +91,31 @@ impl Graph {
     ) {
         let mut charge = |id: FunctionId, cost: i64, accuracy: Accuracy| {
             let cause = &mut causes[id.index()];
-            (cause.cost, cause.accuracy) = (cause.cost.saturating_add(cost), cause.accuracy.max(accuracy));
+            (cause.cost, cause.accuracy) = (
+                cause.cost.saturating_add(cost),
+                cause.accuracy.max(accuracy),
+            );
             *cause
         };
-        let (flow, members) = (Flow::of(self), || self.present().filter(|&id| is_member(id)));
+        let (flow, members) = (Flow::of(self), || {
+            self.present().filter(|&id| is_member(id))
+        });
         // What a member calls may call a member again, and that cost is counted already.
         let may_be_within = self.reached(members(), |id| self.callees(id).map(|link| link.callee));
         let shares_within = std::cell::LazyCell::new(|| flow.shares_within(is_member));
-        for link in members().flat_map(|id| self.callers(id)).filter(|link| !is_member(link.caller)) {
+        for link in members()
+            .flat_map(|id| self.callers(id))
+            .filter(|link| !is_member(link.caller))
+        {
             let link = self.counted_once(link);
             let cost = link.cost.unwrap_or(0);
             if may_be_within[link.caller.index()] {
                 let share_outside = 1.0 - shares_within[link.caller.index()].unwrap_or(0.0);
-                charge(link.caller, (cost as f64 * share_outside) as i64, Accuracy::Estimate);
+                charge(
+                    link.caller,
+                    (cost as f64 * share_outside) as i64,
+                    Accuracy::Estimate,
+                );
             } else {
                 charge(link.caller, cost, link.accuracy);
             }
@@ -90,25 +129,41 @@ impl Graph {
             }
             let mut callers = self.callers(id).filter(|link| link.caller != id);
             match (callers.next(), callers.next()) {
-                (Some(only), None) if owed.accuracy == Accuracy::Exact && self.node(id).cycle.is_none() => {
+                (Some(only), None)
+                    if owed.accuracy == Accuracy::Exact && self.node(id).cycle.is_none() =>
+                {
                     charge(only.caller, owed.cost, Accuracy::Exact);
                 }
                 _ => {
                     let whole: f64 = flow.callers(id).map(|(_, cost)| cost as f64).sum();
                     for (link, cost) in flow.callers(id).filter(|&(_, cost)| cost > 0) {
-                        charge(link.caller, (owed.cost as f64 * cost as f64 / whole) as i64, Accuracy::Estimate);
+                        charge(
+                            link.caller,
+                            (owed.cost as f64 * cost as f64 / whole) as i64,
+                            Accuracy::Estimate,
+                        );
                     }
                     shared_out.push(id);
                 }
             }
         }
         // Any of it may belong to any caller above, also by a call that the flow has dropped.
-        let is_unsure =
-            self.reached(shared_out, |id| self.callers(id).map(|link| link.caller).filter(move |_| passes_up(id)));
-        for (cause, _) in causes.iter_mut().zip(is_unsure).filter(|(_, is_unsure)| *is_unsure) {
+        let is_unsure = self.reached(shared_out, |id| {
+            self.callers(id)
+                .map(|link| link.caller)
+                .filter(move |_| passes_up(id))
+        });
+        for (cause, _) in causes
+            .iter_mut()
+            .zip(is_unsure)
+            .filter(|(_, is_unsure)| *is_unsure)
+        {
             cause.accuracy = Accuracy::Estimate;
         }
-        for cause in causes.iter_mut().filter(|cause| cause.cost > 0 && cause.accuracy != Accuracy::Exact) {
+        for cause in causes
+            .iter_mut()
+            .filter(|cause| cause.cost > 0 && cause.accuracy != Accuracy::Exact)
+        {
             cause.cost = cause.cost.min(self.likely_inclusive(cause.function));
         }
     }
@@ -134,7 +189,10 @@ fn charge_stacks(
     }
     let mut contexts = Vec::with_capacity(stacks.nodes.len());
     for node in &stacks.nodes {
-        let context = match node.parent.map_or(Context::Outside(None), |parent| contexts[parent as usize]) {
+        let context = match node
+            .parent
+            .map_or(Context::Outside(None), |parent| contexts[parent as usize])
+        {
             Context::Outside(cause) if is_member(node.function) => {
                 if let Some(cause) = cause.map(|id| &mut causes[id.index()]) {
                     cause.cost = cause.cost.saturating_add(node.total);
@@ -142,7 +200,7 @@ fn charge_stacks(
                 Context::WithinMember
             }
             Context::Outside(_) if answers(node.function) => Context::Outside(Some(node.function)),
-            inherited => inherited,
+            received => received,
         };
         contexts.push(context);
     }

@@ -17,8 +17,14 @@ impl Components {
 }
 
 /// Tarjan's algorithm, with a stack of its own in place of recursion.
-pub fn components<I: Iterator<Item = usize>>(node_count: usize, successors: impl Fn(usize) -> I) -> Components {
-    let mut found = Components { of: vec![NONE; node_count], count: 0 };
+pub fn components<I: Iterator<Item = usize>>(
+    node_count: usize,
+    successors: impl Fn(usize) -> I,
+) -> Components {
+    let mut found = Components {
+        of: vec![NONE; node_count],
+        count: 0,
+    };
     let mut discovered = vec![NONE; node_count];
     let (mut open, mut path) = (Vec::new(), Vec::new());
     let mut clock = 0;
@@ -31,16 +37,21 @@ pub fn components<I: Iterator<Item = usize>>(node_count: usize, successors: impl
                 path.push((node, clock, successors(node)));
                 clock += 1;
             }
-            let Some((node, lowest, rest)) = path.last_mut() else { break };
+            let Some((node, lowest, rest)) = path.last_mut() else {
+                break;
+            };
             match rest.next() {
                 Some(successor) if discovered[successor] == NONE => next = Some(successor),
-                Some(successor) if found.of[successor] == NONE => *lowest = discovered[successor].min(*lowest),
+                Some(successor) if found.of[successor] == NONE => {
+                    *lowest = discovered[successor].min(*lowest)
+                }
                 Some(_) => {}
                 None => {
                     let (node, lowest) = (*node, *lowest);
                     path.pop();
                     if lowest == discovered[node] {
-                        while let Some(member) = open.pop_if(|member| discovered[*member] >= lowest) {
+                        while let Some(member) = open.pop_if(|member| discovered[*member] >= lowest)
+                        {
                             found.of[member] = found.count as u32;
                         }
                         found.count += 1;

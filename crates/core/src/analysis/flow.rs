@@ -69,8 +69,10 @@ fn entering(graph: &Graph, id: FunctionId) -> i64 {
 /// What hiding hands to a function is rounded piece by piece, and may miss its exact inclusive cost by a little.
 fn inclusive_after_hiding(graph: &Graph, id: FunctionId) -> Option<i64> {
     let node = graph.node(id);
-    let has_inherited = node.own_accuracy == Accuracy::Estimate || graph.callees(id).any(|link| link.bridged);
-    node.inclusive.filter(|_| node.cycle.is_none() && node.accuracy == Accuracy::Exact && has_inherited)
+    let has_received =
+        node.self_accuracy == Accuracy::Estimate || graph.callees(id).any(|link| link.bridged);
+    node.inclusive
+        .filter(|_| node.cycle.is_none() && node.accuracy == Accuracy::Exact && has_received)
 }
 
 impl Weights {
@@ -84,8 +86,11 @@ impl Weights {
             rooted: vec![0; count],
             incoming: vec![0; count],
         };
-        let members = graph.shape.components.members();
-        for members in (0..graph.shape.components.count).rev().map(|component| members.of(component)) {
+        let members = graph.topology.components.members();
+        for members in (0..graph.topology.components.count)
+            .rev()
+            .map(|component| members.of(component))
+        {
             if graph.nodes[members[0] as usize].present {
                 let start = weights.order.len();
                 weights.put_in_order(graph, members, first);
@@ -93,12 +98,17 @@ impl Weights {
             }
         }
         // All cost comes through the focus, though what was apportioned below it need not add up to the last digit.
-        let has_cost = |&root: &FunctionId| graph.node(root).present && graph.node(root).inclusive.is_some();
+        let has_cost =
+            |&root: &FunctionId| graph.node(root).present && graph.node(root).inclusive.is_some();
         if let Some(root) = graph.root.filter(has_cost) {
             weights.rooted.fill(0);
             weights.rooted[root.index()] = positive(graph.node(root).inclusive);
         }
-        for (link, &carried) in graph.links.iter().zip(&weights.carried).filter(|(link, _)| link.caller != link.callee)
+        for (link, &carried) in graph
+            .links
+            .iter()
+            .zip(&weights.carried)
+            .filter(|(link, _)| link.caller != link.callee)
         {
             let sum = &mut weights.incoming[link.callee.index()];
             *sum = sum.saturating_add(link.cost.unwrap_or(carried).max(0));
@@ -110,7 +120,13 @@ impl Weights {
         if let [only] = *members {
             return self.append(FunctionId(only));
         }
-        let claim = |id| if Some(id) == first { i64::MAX } else { entering(graph, id) };
+        let claim = |id| {
+            if Some(id) == first {
+                i64::MAX
+            } else {
+                entering(graph, id)
+            }
+        };
         let members = members.iter().map(|&member| FunctionId(member));
         let head = members.max_by_key(|&id| (claim(id), graph.node(id).inclusive));
         let mut reachable: BinaryHeap<_> = head.map(|head| (0, head)).into_iter().collect();
@@ -133,10 +149,13 @@ impl Weights {
         let (mut whole, mut entered) = (0i64, 0i64);
         for at in (start..self.order.len()).rev() {
             let id = self.order[at];
-            let mut weight = positive(graph.node(id).own);
+            let mut weight = positive(graph.node(id).self_cost);
             whole = whole.saturating_add(weight);
             for &link in graph.links_from(id) {
-                let (link, carried) = (&graph.links[link as usize], &mut self.carried[link as usize]);
+                let (link, carried) = (
+                    &graph.links[link as usize],
+                    &mut self.carried[link as usize],
+                );
                 if !graph.is_recursive(link) {
                     *carried = positive(link.cost);
                     whole = whole.saturating_add(*carried);
@@ -147,18 +166,32 @@ impl Weights {
             let from_outside = entering(graph, id);
             entered = entered.saturating_add(from_outside);
             if at > start {
-                let is_within =
-                    |&link: &usize| graph.is_recursive(&graph.links[link]) && self.leads_on(&graph.links[link]);
-                let within: Vec<_> = graph.links_to(id).iter().map(|&link| link as usize).filter(is_within).collect();
-                let proportions: Vec<_> = within.iter().map(|&link| proportion(&graph.links[link])).collect();
-                for (link, share) in within.into_iter().zip(apportion((weight - from_outside).max(0), &proportions)) {
+                let is_within = |&link: &usize| {
+                    graph.is_recursive(&graph.links[link]) && self.leads_on(&graph.links[link])
+                };
+                let within: Vec<_> = graph
+                    .links_to(id)
+                    .iter()
+                    .map(|&link| link as usize)
+                    .filter(is_within)
+                    .collect();
+                let proportions: Vec<_> = within
+                    .iter()
+                    .map(|&link| proportion(&graph.links[link]))
+                    .collect();
+                for (link, share) in within
+                    .into_iter()
+                    .zip(apportion((weight - from_outside).max(0), &proportions))
+                {
                     self.carried[link] = share;
                 }
             }
         }
         let head = self.order[start];
         let uncalled = inclusive_after_hiding(graph, head).unwrap_or(whole) - entered;
-        if uncalled > 0 && (entered == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4) {
+        if uncalled > 0
+            && (entered == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4)
+        {
             self.rooted[head.index()] = uncalled;
         }
     }
@@ -170,17 +203,34 @@ impl Weights {
 
 impl<'a> Flow<'a> {
     pub fn of(graph: &'a Graph) -> Self {
-        Self { graph, weights: graph.weights.get_or_init(|| Rc::new(Weights::new(graph, graph.root))).clone() }
+        Self {
+            graph,
+            weights: graph
+                .weights
+                .get_or_init(|| Rc::new(Weights::new(graph, graph.root)))
+                .clone(),
+        }
     }
 
     /// `first` leads its cycle, if it is in one.
     pub fn led_by(graph: &'a Graph, first: Option<FunctionId>) -> Self {
-        Self { graph, weights: Rc::new(Weights::new(graph, first)) }
+        Self {
+            graph,
+            weights: Rc::new(Weights::new(graph, first)),
+        }
     }
 
     fn onward(&self, links: &'a [u32]) -> impl Iterator<Item = (&'a Link, i64)> {
-        let with_cost = |&link: &u32| (&self.graph.links[link as usize], self.carried[link as usize]);
-        links.iter().map(with_cost).filter(|(link, _)| self.leads_on(link))
+        let with_cost = |&link: &u32| {
+            (
+                &self.graph.links[link as usize],
+                self.carried[link as usize],
+            )
+        };
+        links
+            .iter()
+            .map(with_cost)
+            .filter(|(link, _)| self.leads_on(link))
     }
 
     /// The calls that are kept, with the cost that each carries.
@@ -194,12 +244,19 @@ impl<'a> Flow<'a> {
 
     /// Whether a call from another function to this one leads back, and so was dropped.
     pub fn lost_a_caller(&self, id: FunctionId) -> bool {
-        self.callers(id).count() < self.graph.callers(id).filter(|link| link.caller != id).count()
+        self.callers(id).count()
+            < self
+                .graph
+                .callers(id)
+                .filter(|link| link.caller != id)
+                .count()
     }
 
     /// `None` for a call that leads back.
     pub fn carried_by(&self, link: &Link) -> Option<i64> {
-        self.callers(link.callee).find(|(other, _)| other.caller == link.caller).map(|(_, carried)| carried)
+        self.callers(link.callee)
+            .find(|(other, _)| other.caller == link.caller)
+            .map(|(_, carried)| carried)
     }
 
     /// For each function, the share of its cost that arises within one of `is_inside`; `None` if none leads to it.

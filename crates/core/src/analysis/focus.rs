@@ -8,11 +8,23 @@ impl Graph {
     /// A call graph does not say which of a shared callee's own calls were made for whom, so those are apportioned.
     pub fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
         if let Some(stacks) = &self.stacks {
-            return stacks.focused(is_focus).into_graph(self.nodes.len(), self.total);
+            return stacks
+                .focused(is_focus)
+                .into_graph(self.nodes.len(), self.total);
         }
         let members: Vec<_> = self.present().filter(|&id| is_focus(id)).collect();
-        let flow = Flow::led_by(self, members.iter().copied().max_by_key(|&id| self.node(id).inclusive));
-        let root = if let [only] = members[..] { Some(only) } else { None };
+        let flow = Flow::led_by(
+            self,
+            members
+                .iter()
+                .copied()
+                .max_by_key(|&id| self.node(id).inclusive),
+        );
+        let root = if let [only] = members[..] {
+            Some(only)
+        } else {
+            None
+        };
         let within_cycle = root.and_then(|root| self.share_of_cycle_within(root));
         let shares = flow.shares_from(|id| match within_cycle {
             _ if is_focus(id) => Some(1.0),
@@ -20,21 +32,31 @@ impl Graph {
             _ => None,
         });
         // The flow drops calls within cycles, so what is certain must come from the whole graph.
-        let callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| !is_focus(callee));
+        let callees = |id| {
+            self.callees(id)
+                .map(|link| link.callee)
+                .filter(|&callee| !is_focus(callee))
+        };
         let may_be_inside = self.reached(members, callees);
-        let is_entry =
-            |&id: &FunctionId| !is_focus(id) && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0);
+        let is_entry = |&id: &FunctionId| {
+            !is_focus(id) && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0)
+        };
         let may_be_outside = self.reached(self.present().filter(is_entry), callees);
         let is_whole = |id: FunctionId| !may_be_outside[id.index()];
         // A function that only a dropped call leads to is still listed, with an estimate of nothing.
-        let share_of = |id: FunctionId| shares[id.index()].or(may_be_inside[id.index()].then_some(0.0));
+        let share_of =
+            |id: FunctionId| shares[id.index()].or(may_be_inside[id.index()].then_some(0.0));
         let scaled = |id: FunctionId, value: Option<i64>| match share_of(id) {
             Some(share) if share < 1.0 => value.map(|value| (value as f64 * share).round() as i64),
             _ => value,
         };
         let is_inside = |id: FunctionId| share_of(id).is_some();
         let scaled_link = |link: &Link| {
-            let of_division = if is_whole(link.caller) { Accuracy::Exact } else { Accuracy::Estimate };
+            let of_division = if is_whole(link.caller) {
+                Accuracy::Exact
+            } else {
+                Accuracy::Estimate
+            };
             Link {
                 calls: scaled(link.caller, link.calls),
                 cost: scaled(link.caller, link.cost),
@@ -43,32 +65,64 @@ impl Graph {
                 ..*link
             }
         };
-        let links = self.links.iter().filter(|link| is_inside(link.caller) && is_inside(link.callee)).map(scaled_link);
-        let mut graph = Self::indexed(self.evidence, self.total, self.nodes.clone(), links.collect());
+        let links = self
+            .links
+            .iter()
+            .filter(|link| is_inside(link.caller) && is_inside(link.callee))
+            .map(scaled_link);
+        let mut graph = Self::indexed(
+            self.evidence,
+            self.total,
+            self.nodes.clone(),
+            links.collect(),
+        );
         for id in self.present() {
             let mut node = *graph.node(id);
             node.present = is_inside(id);
             if node.present && !is_whole(id) && self.has_call_costs() {
-                let from_inside = || self.callers(id).filter(|link| may_be_inside[link.caller.index()]);
+                let from_inside = || {
+                    self.callers(id)
+                        .filter(|link| may_be_inside[link.caller.index()])
+                };
                 // Calls that come whole from within the focus were measured, even if the callee has other callers.
                 let is_measured = self.node(id).cycle.is_none()
-                    && from_inside().all(|link| link.accuracy == Accuracy::Exact && is_whole(link.caller));
-                let accuracy = if is_measured { node.accuracy } else { Accuracy::Estimate };
-                let is_leaf = node.own == node.inclusive;
-                (node.own, node.inclusive) = (scaled(id, node.own), scaled(id, node.inclusive));
+                    && from_inside()
+                        .all(|link| link.accuracy == Accuracy::Exact && is_whole(link.caller));
+                let accuracy = if is_measured {
+                    node.accuracy
+                } else {
+                    Accuracy::Estimate
+                };
+                let is_leaf = node.self_cost == node.inclusive;
+                (node.self_cost, node.inclusive) =
+                    (scaled(id, node.self_cost), scaled(id, node.inclusive));
                 node.calls = graph
                     .callers(id)
                     .map(|link| link.calls)
                     .reduce(|sum, calls| Some(sum?.saturating_add(calls?)))
                     .flatten();
-                node.calls_accuracy =
-                    if from_inside().all(|link| is_whole(link.caller)) { Accuracy::Exact } else { Accuracy::Estimate };
-                (node.own_accuracy, node.accuracy) = (if is_leaf { accuracy } else { Accuracy::Estimate }, accuracy);
+                node.calls_accuracy = if from_inside().all(|link| is_whole(link.caller)) {
+                    Accuracy::Exact
+                } else {
+                    Accuracy::Estimate
+                };
+                (node.self_accuracy, node.accuracy) = (
+                    if is_leaf {
+                        accuracy
+                    } else {
+                        Accuracy::Estimate
+                    },
+                    accuracy,
+                );
             }
             graph.nodes[id.index()] = node;
         }
         let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
-        focused.nodes.iter_mut().filter(|node| !node.present).for_each(|node| node.own = None);
+        focused
+            .nodes
+            .iter_mut()
+            .filter(|node| !node.present)
+            .for_each(|node| node.self_cost = None);
         focused.root = root;
         focused
     }
@@ -78,7 +132,7 @@ impl Graph {
     fn share_of_cycle_within(&self, id: FunctionId) -> Option<(u32, f64)> {
         let node = self.node(id);
         let cycle = node.cycle.filter(|_| node.accuracy == Accuracy::Exact)?;
-        let direct = self.own_and_leaving(id) as f64;
+        let direct = self.self_and_leaving(id) as f64;
         let of_others = self.cycles[cycle as usize].inclusive as f64 - direct;
         let share = (node.inclusive? as f64 - direct) / of_others;
         (of_others > 0.0).then_some((cycle, share.clamp(0.0, 1.0)))

@@ -22,9 +22,9 @@ pub struct Folding {
 
 /// What the functions that fold into one have in common.
 pub fn folded_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
-    if profile.traits.context_suffixes {
+    if profile.capabilities.context_suffixes {
         names::without_context(name).into()
-    } else if profile.traits.names_lines {
+    } else if profile.capabilities.names_lines {
         names::without_sampled_line(name).map_or(name.into(), Cow::from)
     } else {
         name.into()
@@ -34,8 +34,9 @@ pub fn folded_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
 impl Folding {
     /// `None` if folding would change nothing.
     pub fn new(profile: &Profile) -> Option<Self> {
-        let has_contexts = profile.traits.context_suffixes && profile.names.iter().any(|name| name.contains('\''));
-        if !has_contexts && !profile.traits.names_lines {
+        let has_contexts = profile.capabilities.context_suffixes
+            && profile.names.iter().any(|name| name.contains('\''));
+        if !has_contexts && !profile.capabilities.names_lines {
             return None;
         }
         let (mut numbers, mut leaders, mut group_of, mut is_inner) =
@@ -44,8 +45,16 @@ impl Folding {
             let (name, function) = (profile.name(id), profile.function(id));
             let folded = folded_name(profile, name);
             let is_plain = folded.len() == name.len();
-            is_inner.push(has_contexts && name[folded.len()..].split('\'').nth(1).is_some_and(names::is_depth));
-            let group = *numbers.entry((folded, function.file, function.object)).or_insert(leaders.len());
+            is_inner.push(
+                has_contexts
+                    && name[folded.len()..]
+                        .split('\'')
+                        .nth(1)
+                        .is_some_and(names::is_depth),
+            );
+            let group = *numbers
+                .entry((folded, function.file, function.object))
+                .or_insert(leaders.len());
             if group == leaders.len() {
                 leaders.push(id);
             } else if is_plain {
@@ -60,10 +69,18 @@ impl Folding {
         }
         let mut first_edges = HashMap::with_capacity(profile.edges.len() / 2);
         let edges = profile.edges.iter().zip(0..).map(|(edge, number)| {
-            let ends = (representatives[edge.caller.index()], representatives[edge.callee.index()]);
+            let ends = (
+                representatives[edge.caller.index()],
+                representatives[edge.callee.index()],
+            );
             *first_edges.entry(ends).or_insert(number)
         });
-        Some(Self { edges: edges.collect(), representatives, is_inner, recurses })
+        Some(Self {
+            edges: edges.collect(),
+            representatives,
+            is_inner,
+            recurses,
+        })
     }
 
     pub fn representative(&self, id: FunctionId) -> FunctionId {

@@ -24,11 +24,11 @@ pub enum Accuracy {
 pub struct Node {
     /// It occurs in the chosen parts, and is not hidden, folded away or out of focus.
     pub present: bool,
-    pub own: Option<i64>,
+    pub self_cost: Option<i64>,
     pub inclusive: Option<i64>,
     /// Recursive calls included; for a loop, its entries.
     pub calls: Option<i64>,
-    pub own_accuracy: Accuracy,
+    pub self_accuracy: Accuracy,
     pub accuracy: Accuracy,
     pub calls_accuracy: Accuracy,
     /// Calls to or from it pass through a hidden part of a cycle, so its links may lack some or hold others'.
@@ -54,7 +54,15 @@ pub struct Link {
 impl Link {
     /// A direct call, as yet without a count or a cost.
     pub fn between(caller: FunctionId, callee: FunctionId, accuracy: Accuracy) -> Self {
-        Self { caller, callee, calls: None, cost: None, accuracy, calls_accuracy: Accuracy::Exact, bridged: false }
+        Self {
+            caller,
+            callee,
+            calls: None,
+            cost: None,
+            accuracy,
+            calls_accuracy: Accuracy::Exact,
+            bridged: false,
+        }
     }
 }
 
@@ -81,14 +89,14 @@ pub struct Graph {
     pub lacks_links: bool,
     /// The function in focus. All cost arises within it, even if it is in a cycle.
     pub(super) root: Option<FunctionId>,
-    pub(super) shape: Rc<Shape>,
+    pub(super) topology: Rc<Topology>,
     /// Those of its flow, once something has asked for them. A graph does not change after that.
     pub(super) weights: OnceCell<Rc<Weights>>,
 }
 
 /// Who calls whom, whatever the costs.
 #[derive(Debug, Default)]
-pub struct Shape {
+pub struct Topology {
     pub(super) components: Components,
     outgoing: Adjacency,
     incoming: Adjacency,
@@ -96,20 +104,37 @@ pub struct Shape {
     pub(super) first_levels: OnceCell<Vec<bool>>,
 }
 
-impl Shape {
+impl Topology {
     #[inline(never)]
     pub(super) fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
-        let (callers, callees): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.caller.0, link.callee.0)).unzip();
-        let (outgoing, incoming) = (Adjacency::new(node_count, &callers), Adjacency::new(node_count, &callees));
-        let components =
-            components(node_count, |node| outgoing.of(node).iter().map(|&link| callees[link as usize] as usize));
-        Rc::new(Self { components, outgoing, incoming, first_levels: OnceCell::new() })
+        let (callers, callees): (Vec<_>, Vec<_>) = links
+            .iter()
+            .map(|link| (link.caller.0, link.callee.0))
+            .unzip();
+        let (outgoing, incoming) = (
+            Adjacency::new(node_count, &callers),
+            Adjacency::new(node_count, &callees),
+        );
+        let components = components(node_count, |node| {
+            outgoing
+                .of(node)
+                .iter()
+                .map(|&link| callees[link as usize] as usize)
+        });
+        Rc::new(Self {
+            components,
+            outgoing,
+            incoming,
+            first_levels: OnceCell::new(),
+        })
     }
 }
 
 #[inline(always)]
 pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
-    *sum = more.map(|more| more.saturating_add(sum.unwrap_or(0))).or(*sum);
+    *sum = more
+        .map(|more| more.saturating_add(sum.unwrap_or(0)))
+        .or(*sum);
 }
 
 pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
@@ -120,7 +145,9 @@ pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
 pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
     let (mut index, mut united) = (HashMap::new(), Vec::<Link>::new());
     for link in links {
-        let at = *index.entry((link.caller, link.callee)).or_insert(united.len());
+        let at = *index
+            .entry((link.caller, link.callee))
+            .or_insert(united.len());
         match united.get_mut(at) {
             None => united.push(link),
             Some(known) => {
@@ -137,48 +164,80 @@ pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
 
 impl Graph {
     /// Finds neighbours and cycles. It changes no cost.
-    pub(super) fn indexed(evidence: Evidence, total: i64, nodes: Vec<Node>, links: Vec<Link>) -> Self {
-        Self::shaped(Shape::new(nodes.len(), &links), evidence, total, nodes, links)
+    pub(super) fn indexed(
+        evidence: Evidence,
+        total: i64,
+        nodes: Vec<Node>,
+        links: Vec<Link>,
+    ) -> Self {
+        Self::with_topology(
+            Topology::new(nodes.len(), &links),
+            evidence,
+            total,
+            nodes,
+            links,
+        )
     }
 
-    pub(super) fn shaped(
-        shape: Rc<Shape>,
+    pub(super) fn with_topology(
+        topology: Rc<Topology>,
         evidence: Evidence,
         total: i64,
         mut nodes: Vec<Node>,
         links: Vec<Link>,
     ) -> Self {
-        nodes.iter_mut().for_each(|node| (node.cycle, node.calls_itself) = (None, false));
+        nodes
+            .iter_mut()
+            .for_each(|node| (node.cycle, node.calls_itself) = (None, false));
         for link in links.iter().filter(|link| link.caller == link.callee) {
             nodes[link.caller.index()].calls_itself = true;
         }
-        let mut graph = Self { evidence, total, nodes, links, shape, ..Self::default() };
+        let mut graph = Self {
+            evidence,
+            total,
+            nodes,
+            links,
+            topology,
+            ..Self::default()
+        };
         graph.find_cycles();
         graph
     }
 
     fn find_cycles(&mut self) {
-        if self.shape.components.count == self.nodes.len() {
+        if self.topology.components.count == self.nodes.len() {
             return;
         }
-        let members = self.shape.components.members();
-        for members in
-            (0..self.shape.components.count).map(|component| members.of(component)).filter(|members| members.len() > 1)
+        let members = self.topology.components.members();
+        for members in (0..self.topology.components.count)
+            .map(|component| members.of(component))
+            .filter(|members| members.len() > 1)
         {
             let members: Vec<_> = members.iter().map(|&member| FunctionId(member)).collect();
-            let inclusive = members.iter().fold(0, |sum, &member| self.own_and_leaving(member).saturating_add(sum));
+            let inclusive = members.iter().fold(0, |sum, &member| {
+                self.self_and_leaving(member).saturating_add(sum)
+            });
             self.cycles.push(Cycle { members, inclusive });
         }
-        self.cycles.order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
+        self.cycles
+            .order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
         for (number, cycle) in self.cycles.iter().enumerate() {
-            cycle.members.iter().for_each(|member| self.nodes[member.index()].cycle = Some(number as u32));
+            cycle
+                .members
+                .iter()
+                .for_each(|member| self.nodes[member.index()].cycle = Some(number as u32));
         }
     }
 
     pub(super) fn count_calls(&mut self, uncalled_is_zero: bool) {
         let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
-        self.links.iter().for_each(|link| add(&mut counted[link.callee.index()], link.calls));
-        self.nodes.iter_mut().zip(counted).for_each(|(node, counted)| node.calls = node.calls.or(counted));
+        self.links
+            .iter()
+            .for_each(|link| add(&mut counted[link.callee.index()], link.calls));
+        self.nodes
+            .iter_mut()
+            .zip(counted)
+            .for_each(|(node, counted)| node.calls = node.calls.or(counted));
     }
 
     /// Self cost plus calls to others. Within a cycle that counts nested calls again, so there it is used only for
@@ -188,29 +247,60 @@ impl Graph {
         for id in (0..self.nodes.len() as u32).map(FunctionId) {
             let node = self.nodes[id.index()];
             let to_others = || self.callees(id).filter(|link| link.callee != id);
-            let whole = node.own.unwrap_or(0).saturating_add(sum_of_costs(to_others()));
-            let estimates =
-                to_others().any(|link| link.accuracy == Accuracy::Estimate) || node.own_accuracy == Accuracy::Estimate;
-            let (inclusive, accuracy) = match node.cycle.map(|cycle| self.cycles[cycle as usize].inclusive) {
+            let whole = node
+                .self_cost
+                .unwrap_or(0)
+                .saturating_add(sum_of_costs(to_others()));
+            let estimates = to_others().any(|link| link.accuracy == Accuracy::Estimate)
+                || node.self_accuracy == Accuracy::Estimate;
+            let (inclusive, accuracy) = match node
+                .cycle
+                .map(|cycle| self.cycles[cycle as usize].inclusive)
+            {
                 None => (whole, Accuracy::Exact),
                 Some(of_cycle) if never_nests(id) && !node.calls_itself => {
                     nests[id.index()] = false;
-                    (if of_cycle > 0 { whole.min(of_cycle) } else { whole }, Accuracy::Exact)
+                    (
+                        if of_cycle > 0 {
+                            whole.min(of_cycle)
+                        } else {
+                            whole
+                        },
+                        Accuracy::Exact,
+                    )
                 }
                 Some(of_cycle) => {
-                    let entering = sum_of_costs(self.callers(id).filter(|link| !self.is_recursive(link)));
-                    let certain = self.own_and_leaving(id).max(entering.min(of_cycle));
-                    (certain, if certain == of_cycle { Accuracy::Exact } else { Accuracy::AtLeast })
+                    let entering =
+                        sum_of_costs(self.callers(id).filter(|link| !self.is_recursive(link)));
+                    let certain = self.self_and_leaving(id).max(entering.min(of_cycle));
+                    (
+                        certain,
+                        if certain == of_cycle {
+                            Accuracy::Exact
+                        } else {
+                            Accuracy::AtLeast
+                        },
+                    )
                 }
             };
             let node = &mut self.nodes[id.index()];
-            node.inclusive =
-                node.own.map(|_| if estimates && self.total > 0 { inclusive.min(self.total) } else { inclusive });
-            node.accuracy = if estimates { Accuracy::Estimate } else { accuracy };
+            node.inclusive = node.self_cost.map(|_| {
+                if estimates && self.total > 0 {
+                    inclusive.min(self.total)
+                } else {
+                    inclusive
+                }
+            });
+            node.accuracy = if estimates {
+                Accuracy::Estimate
+            } else {
+                accuracy
+            };
         }
         for at in 0..self.links.len() {
             let link = self.links[at];
-            if self.is_recursive(&link) && nests[link.caller.index()] && nests[link.callee.index()] {
+            if self.is_recursive(&link) && nests[link.caller.index()] && nests[link.callee.index()]
+            {
                 self.links[at].accuracy = Accuracy::Nested;
             }
         }
@@ -218,18 +308,22 @@ impl Graph {
 
     /// gprof apportions its callees' time, and leaves out what a member of a cycle spends in the other members.
     pub(super) fn qualify_stated(&mut self, accuracy: Accuracy) {
-        for node in self.nodes.iter_mut().filter(|node| accuracy != Accuracy::Exact && node.inclusive.is_some()) {
+        for node in self
+            .nodes
+            .iter_mut()
+            .filter(|node| accuracy != Accuracy::Exact && node.inclusive.is_some())
+        {
             node.accuracy = match node.cycle {
-                _ if node.inclusive != node.own => accuracy,
+                _ if node.inclusive != node.self_cost => accuracy,
                 Some(_) => Accuracy::AtLeast,
                 None => Accuracy::Exact,
             };
         }
     }
 
-    pub(super) fn own_and_leaving(&self, id: FunctionId) -> i64 {
+    pub(super) fn self_and_leaving(&self, id: FunctionId) -> i64 {
         let leaving = sum_of_costs(self.callees(id).filter(|link| !self.is_recursive(link)));
-        leaving.saturating_add(self.node(id).own.unwrap_or(0))
+        leaving.saturating_add(self.node(id).self_cost.unwrap_or(0))
     }
 
     /// By function: whether it is one of `starts`, or `next` leads to it from one.
@@ -250,7 +344,8 @@ impl Graph {
     /// Whether the callee leads back to the caller.
     #[inline(always)]
     pub fn is_recursive(&self, link: &Link) -> bool {
-        self.shape.components.of[link.caller.index()] == self.shape.components.of[link.callee.index()]
+        self.topology.components.of[link.caller.index()]
+            == self.topology.components.of[link.callee.index()]
     }
 
     #[inline(always)]
@@ -259,25 +354,33 @@ impl Graph {
     }
 
     pub fn present(&self) -> impl Iterator<Item = FunctionId> {
-        self.nodes.iter().zip(0..).filter(|(node, _)| node.present).map(|(_, id)| FunctionId(id))
+        self.nodes
+            .iter()
+            .zip(0..)
+            .filter(|(node, _)| node.present)
+            .map(|(_, id)| FunctionId(id))
     }
 
     pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
-        self.links_from(id).iter().map(|&link| &self.links[link as usize])
+        self.links_from(id)
+            .iter()
+            .map(|&link| &self.links[link as usize])
     }
 
     pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
-        self.links_to(id).iter().map(|&link| &self.links[link as usize])
+        self.links_to(id)
+            .iter()
+            .map(|&link| &self.links[link as usize])
     }
 
     #[inline(always)]
     pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
-        self.shape.outgoing.of(id.index())
+        self.topology.outgoing.of(id.index())
     }
 
     #[inline(always)]
     pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
-        self.shape.incoming.of(id.index())
+        self.topology.incoming.of(id.index())
     }
 
     /// The part of the total that no present function has as self cost.
@@ -285,7 +388,9 @@ impl Graph {
         self.nodes
             .iter()
             .filter(|node| node.present)
-            .fold(self.total, |rest, node| rest.saturating_sub(node.own.unwrap_or(0)))
+            .fold(self.total, |rest, node| {
+                rest.saturating_sub(node.self_cost.unwrap_or(0))
+            })
     }
 
     /// Whether cost can be followed from caller to callee, as a tree or a flame graph needs.
@@ -296,13 +401,20 @@ impl Graph {
     /// The same graph among `count` functions, with `ids` giving each present function its new and distinct id.
     pub fn renumbered(&self, ids: &[FunctionId], count: usize) -> Self {
         let mut nodes = vec![Node::default(); count];
-        self.present().for_each(|id| nodes[ids[id.index()].index()] = *self.node(id));
+        self.present()
+            .for_each(|id| nodes[ids[id.index()].index()] = *self.node(id));
         let links = self.links.iter().map(|link| Link {
             caller: ids[link.caller.index()],
             callee: ids[link.callee.index()],
             ..*link
         });
-        let stacks = self.stacks.as_ref().map(|stacks| stacks.mapped(|id| Some(ids[id.index()])));
-        Self { stacks, ..Self::indexed(self.evidence, self.total, nodes, links.collect()) }
+        let stacks = self
+            .stacks
+            .as_ref()
+            .map(|stacks| stacks.mapped(|id| Some(ids[id.index()])));
+        Self {
+            stacks,
+            ..Self::indexed(self.evidence, self.total, nodes, links.collect())
+        }
     }
 }

@@ -14,8 +14,8 @@ const STEP_BUDGET: usize = 12_000_000;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct GroupCost {
     pub members: u32,
-    pub own: Option<i64>,
-    pub own_accuracy: Accuracy,
+    pub self_cost: Option<i64>,
+    pub self_accuracy: Accuracy,
     /// The cost while any member is running or waiting for a call.
     pub inclusive: Option<i64>,
     pub accuracy: Accuracy,
@@ -31,29 +31,41 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     for id in graph.present() {
         let (node, group) = (graph.node(id), &mut groups[of(id)]);
         group.members += 1;
-        add(&mut group.own, node.own);
-        group.own_accuracy = group.own_accuracy.max(node.own_accuracy);
+        add(&mut group.self_cost, node.self_cost);
+        group.self_accuracy = group.self_accuracy.max(node.self_accuracy);
     }
     if let Some(stacks) = &graph.stacks {
         let costs = stacks.cost_by_key(count, |at| Some(of(stacks.nodes[at].function)));
         for (group, cost) in groups.iter_mut().zip(costs) {
-            (group.inclusive, group.accuracy) = (group.own.map(|_| cost), group.own_accuracy);
+            (group.inclusive, group.accuracy) =
+                (group.self_cost.map(|_| cost), group.self_accuracy);
         }
         return groups;
     }
     if !graph.has_call_costs() {
         return groups;
     }
-    let of_links = if graph.lacks_links { Accuracy::AtLeast } else { Accuracy::Exact };
+    let of_links = if graph.lacks_links {
+        Accuracy::AtLeast
+    } else {
+        Accuracy::Exact
+    };
     for group in &mut groups {
         (group.inclusive, group.accuracy, group.calls_accuracy) =
-            (group.own, group.own_accuracy.max(of_links), of_links);
+            (group.self_cost, group.self_accuracy.max(of_links), of_links);
     }
-    for id in graph.present().filter(|&id| graph.node(id).has_unsure_links) {
+    for id in graph
+        .present()
+        .filter(|&id| graph.node(id).has_unsure_links)
+    {
         let group = &mut groups[of(id)];
         (group.accuracy, group.calls_accuracy) = (Accuracy::Estimate, Accuracy::Estimate);
     }
-    let crossing: Vec<_> = graph.links.iter().filter(|link| of(link.caller) != of(link.callee)).collect();
+    let crossing: Vec<_> = graph
+        .links
+        .iter()
+        .filter(|link| of(link.caller) != of(link.callee))
+        .collect();
     for link in &crossing {
         let callee = &mut groups[of(link.callee)];
         add(&mut callee.calls, link.calls);
@@ -63,9 +75,17 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         caller.accuracy = caller.accuracy.max(link.accuracy).min(Accuracy::Estimate);
     }
     // Self cost plus the calls that leave is right unless one of those calls comes back.
-    let leaving = Adjacency::new(count, &Vec::from_iter(crossing.iter().map(|link| of(link.caller) as u32)));
-    let component =
-        components(count, |group| leaving.of(group).iter().map(|&link| of(crossing[link as usize].callee))).of;
+    let leaving = Adjacency::new(
+        count,
+        &Vec::from_iter(crossing.iter().map(|link| of(link.caller) as u32)),
+    );
+    let component = components(count, |group| {
+        leaving
+            .of(group)
+            .iter()
+            .map(|&link| of(crossing[link as usize].callee))
+    })
+    .of;
     let mut reentered: Vec<_> = crossing
         .iter()
         .filter(|link| component[of(link.caller)] == component[of(link.callee)])
@@ -76,7 +96,10 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     if !reentered.is_empty() {
         settle_reentered(graph, &of, reentered, &mut groups);
     }
-    for group in groups.iter_mut().filter(|group| group.accuracy != Accuracy::Exact && graph.total > 0) {
+    for group in groups
+        .iter_mut()
+        .filter(|group| group.accuracy != Accuracy::Exact && graph.total > 0)
+    {
         group.inclusive = group.inclusive.min(Some(graph.total));
     }
     groups
@@ -88,7 +111,7 @@ fn settle_reentered(
     mut reentered: Vec<usize>,
     groups: &mut [GroupCost],
 ) {
-    let mut at_least: Vec<_> = groups.iter().map(|group| group.own).collect();
+    let mut at_least: Vec<_> = groups.iter().map(|group| group.self_cost).collect();
     for id in graph.present() {
         at_least[of(id)] = at_least[of(id)].max(graph.node(id).inclusive);
     }
@@ -97,9 +120,17 @@ fn settle_reentered(
     let passes = STEP_BUDGET / (graph.nodes.len() + graph.links.len());
     for (rank, index) in reentered.into_iter().enumerate() {
         let group = &mut groups[index];
-        if at_least[index] >= group.inclusive || at_least[index] >= Some(graph.total) || rank >= passes {
-            let is_certain = !graph.lacks_links && at_least[index] >= group.inclusive.min(Some(graph.total));
-            group.accuracy = if is_certain { group.own_accuracy } else { Accuracy::AtLeast };
+        if at_least[index] >= group.inclusive
+            || at_least[index] >= Some(graph.total)
+            || rank >= passes
+        {
+            let is_certain =
+                !graph.lacks_links && at_least[index] >= group.inclusive.min(Some(graph.total));
+            group.accuracy = if is_certain {
+                group.self_accuracy
+            } else {
+                Accuracy::AtLeast
+            };
             group.inclusive = at_least[index];
             continue;
         }
@@ -112,10 +143,15 @@ fn settle_reentered(
             for (link, cost) in flow.callers(id) {
                 let share = shares[link.caller.index()].unwrap_or(0.0);
                 inclusive += cost as f64 * (1.0 - share);
-                is_exact &= (share == 0.0 || share == 1.0) && graph.node(link.caller).cycle.is_none();
+                is_exact &=
+                    (share == 0.0 || share == 1.0) && graph.node(link.caller).cycle.is_none();
             }
         }
         group.inclusive = Some(inclusive.round() as i64).max(at_least[index]);
-        group.accuracy = if is_exact { Accuracy::Exact } else { Accuracy::Estimate };
+        group.accuracy = if is_exact {
+            Accuracy::Exact
+        } else {
+            Accuracy::Estimate
+        };
     }
 }

@@ -21,7 +21,10 @@ struct Budget {
 impl Budget {
     /// Drops the cheapest bridges, if joining all to so many callers would take more than is left.
     fn limit(&mut self, bridges: &mut Vec<Link>, callers: usize) {
-        let joins = bridges.len().saturating_sub(FEWEST_BRIDGES).saturating_mul(callers);
+        let joins = bridges
+            .len()
+            .saturating_sub(FEWEST_BRIDGES)
+            .saturating_mul(callers);
         if joins <= self.spare_joins {
             self.spare_joins -= joins;
         } else {
@@ -33,7 +36,7 @@ impl Budget {
 
 /// What a hidden function has to hand to its callers.
 #[derive(Default)]
-struct Estate {
+struct Handover {
     cost: Option<i64>,
     accuracy: Accuracy,
     /// Calls to visible functions. Their caller is still to be filled in.
@@ -44,110 +47,196 @@ impl Graph {
     /// The cost of a hidden function without a visible caller becomes [`Graph::unassigned`].
     pub fn hiding(&self, is_hidden: impl Fn(FunctionId) -> bool) -> Self {
         if let Some(stacks) = &self.stacks {
-            return stacks.mapped(|id| (!is_hidden(id)).then_some(id)).into_graph(self.nodes.len(), self.total);
+            return stacks
+                .mapped(|id| (!is_hidden(id)).then_some(id))
+                .into_graph(self.nodes.len(), self.total);
         }
         let flow = Flow::of(self);
         let mut nodes = self.nodes.clone();
-        let mut links: Vec<_> =
-            self.links.iter().filter(|link| !is_hidden(link.caller) && !is_hidden(link.callee)).copied().collect();
-        let mut estates: HashMap<FunctionId, Estate> = HashMap::new();
-        let mut budget = Budget { spare_joins: SPARE_JOINS, is_exceeded: false };
-        for &id in flow.order.iter().rev().filter(|&&id| is_hidden(id) && self.node(id).present) {
+        let mut links: Vec<_> = self
+            .links
+            .iter()
+            .filter(|link| !is_hidden(link.caller) && !is_hidden(link.callee))
+            .copied()
+            .collect();
+        let mut handovers: HashMap<FunctionId, Handover> = HashMap::new();
+        let mut budget = Budget {
+            spare_joins: SPARE_JOINS,
+            is_exceeded: false,
+        };
+        for &id in flow
+            .order
+            .iter()
+            .rev()
+            .filter(|&&id| is_hidden(id) && self.node(id).present)
+        {
             nodes[id.index()].present = false;
-            let mut estate = estates.remove(&id).unwrap_or_default();
-            add(&mut estate.cost, self.node(id).own);
-            estate.accuracy = estate.accuracy.max(self.node(id).own_accuracy);
-            estate.bridges.extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
-            for (heir, share) in estate.divided(flow.callers(id).collect(), &mut budget) {
-                if is_hidden(heir) {
-                    let inherited = estates.entry(heir).or_default();
-                    add(&mut inherited.cost, share.cost);
-                    inherited.accuracy = inherited.accuracy.max(share.accuracy);
-                    inherited.bridges.extend(share.bridges);
+            let mut handover = handovers.remove(&id).unwrap_or_default();
+            add(&mut handover.cost, self.node(id).self_cost);
+            handover.accuracy = handover.accuracy.max(self.node(id).self_accuracy);
+            handover
+                .bridges
+                .extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
+            for (recipient, share) in handover.divided(flow.callers(id).collect(), &mut budget) {
+                if is_hidden(recipient) {
+                    let received = handovers.entry(recipient).or_default();
+                    add(&mut received.cost, share.cost);
+                    received.accuracy = received.accuracy.max(share.accuracy);
+                    received.bridges.extend(share.bridges);
                 } else {
-                    let node = &mut nodes[heir.index()];
-                    add(&mut node.own, share.cost);
-                    node.own_accuracy = node.own_accuracy.max(share.accuracy);
+                    let node = &mut nodes[recipient.index()];
+                    add(&mut node.self_cost, share.cost);
+                    node.self_accuracy = node.self_accuracy.max(share.accuracy);
                     links.extend(share.bridges);
                 }
             }
         }
         if !self.cycles.is_empty() {
-            for (node, _) in nodes.iter_mut().zip(self.unsure_heirs(&flow, &is_hidden)).filter(|(_, unsure)| *unsure) {
-                node.own_accuracy = Accuracy::Estimate;
+            for (node, _) in nodes
+                .iter_mut()
+                .zip(self.unsure_recipients(&flow, &is_hidden))
+                .filter(|(_, unsure)| *unsure)
+            {
+                node.self_accuracy = Accuracy::Estimate;
             }
             for id in self.unsure_neighbours(&flow, &is_hidden) {
                 nodes[id.index()].has_unsure_links = true;
             }
-            for link in links.iter_mut().filter(|link| link.bridged && nodes[link.caller.index()].has_unsure_links) {
-                (link.accuracy, link.calls_accuracy) = (link.accuracy.max(Accuracy::Estimate), Accuracy::Estimate);
+            for link in links
+                .iter_mut()
+                .filter(|link| link.bridged && nodes[link.caller.index()].has_unsure_links)
+            {
+                (link.accuracy, link.calls_accuracy) =
+                    (link.accuracy.max(Accuracy::Estimate), Accuracy::Estimate);
             }
         }
         let graph = Self::indexed(self.evidence, self.total, nodes, united(links.into_iter()));
-        Self { lacks_links: budget.is_exceeded, root: self.root, ..graph }
+        Self {
+            lacks_links: budget.is_exceeded,
+            root: self.root,
+            ..graph
+        }
     }
 
-    /// By function. The flow drops a cycle's calls that lead back, so their callers inherit too little and the others
+    /// By function. The flow drops a cycle's calls that lead back, so their callers receive too little and the others
     /// too much, unless all of it goes to one visible function anyway.
-    fn unsure_heirs(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<bool> {
-        let hidden_callees = |id| self.callees(id).map(|link| link.callee).filter(|&callee| is_hidden(callee));
-        // Two heirs of each hidden function are enough to tell one from several.
-        let mut heirs = vec![[None; 2]; self.nodes.len()];
+    fn unsure_recipients(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<bool> {
+        let hidden_callees = |id| {
+            self.callees(id)
+                .map(|link| link.callee)
+                .filter(|&callee| is_hidden(callee))
+        };
+        // Two recipients of each hidden function are enough to tell one from several.
+        let mut recipients = vec![[None; 2]; self.nodes.len()];
         // A hidden function that runs without a caller stands for the cost that goes to nobody.
-        for heir in self.present().filter(|&id| !is_hidden(id) || flow.rooted[id.index()] > 0) {
-            let mut waiting: Vec<_> = if is_hidden(heir) { vec![heir] } else { hidden_callees(heir).collect() };
+        for recipient in self
+            .present()
+            .filter(|&id| !is_hidden(id) || flow.rooted[id.index()] > 0)
+        {
+            let mut waiting: Vec<_> = if is_hidden(recipient) {
+                vec![recipient]
+            } else {
+                hidden_callees(recipient).collect()
+            };
             while let Some(id) = waiting.pop() {
-                let known = &mut heirs[id.index()];
-                if !known.contains(&Some(heir)) && known[1].is_none() {
-                    known[usize::from(known[0].is_some())] = Some(heir);
+                let known = &mut recipients[id.index()];
+                if !known.contains(&Some(recipient)) && known[1].is_none() {
+                    known[usize::from(known[0].is_some())] = Some(recipient);
                     waiting.extend(hidden_callees(id));
                 }
             }
         }
-        let disputed = self.present().filter(|&id| heirs[id.index()][1].is_some() && flow.lost_a_caller(id));
-        self.reached(disputed, |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)))
+        let disputed = self
+            .present()
+            .filter(|&id| recipients[id.index()][1].is_some() && flow.lost_a_caller(id));
+        self.reached(disputed, |id| {
+            self.callers(id)
+                .map(|link| link.caller)
+                .filter(move |_| is_hidden(id))
+        })
     }
 
     /// The visible callers and callees of the hidden functions to which the flow has dropped a call. Nothing is joined
     /// across such a call.
-    fn unsure_neighbours(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<FunctionId> {
-        let disputed = || self.present().filter(|&id| is_hidden(id) && flow.lost_a_caller(id));
-        let above =
-            self.reached(disputed(), |id| self.callers(id).map(|link| link.caller).filter(move |_| is_hidden(id)));
-        let below =
-            self.reached(disputed(), |id| self.callees(id).map(|link| link.callee).filter(move |_| is_hidden(id)));
-        let visible = |reached: Vec<bool>| self.present().filter(move |&id| reached[id.index()] && !is_hidden(id));
+    fn unsure_neighbours(
+        &self,
+        flow: &Flow,
+        is_hidden: &impl Fn(FunctionId) -> bool,
+    ) -> Vec<FunctionId> {
+        let disputed = || {
+            self.present()
+                .filter(|&id| is_hidden(id) && flow.lost_a_caller(id))
+        };
+        let above = self.reached(disputed(), |id| {
+            self.callers(id)
+                .map(|link| link.caller)
+                .filter(move |_| is_hidden(id))
+        });
+        let below = self.reached(disputed(), |id| {
+            self.callees(id)
+                .map(|link| link.callee)
+                .filter(move |_| is_hidden(id))
+        });
+        let visible = |reached: Vec<bool>| {
+            self.present()
+                .filter(move |&id| reached[id.index()] && !is_hidden(id))
+        };
         let callees: Vec<_> = visible(below).collect();
         // Without a visible callee, there is nothing to join.
-        if callees.is_empty() { callees } else { visible(above).chain(callees).collect() }
+        if callees.is_empty() {
+            callees
+        } else {
+            visible(above).chain(callees).collect()
+        }
     }
 }
 
-impl Estate {
+impl Handover {
     fn divided(self, callers: Vec<(&Link, i64)>, budget: &mut Budget) -> Vec<(FunctionId, Self)> {
-        let mut bridges = united(self.bridges.into_iter().map(|link| Link { caller: FunctionId::default(), ..link }));
+        let mut bridges = united(self.bridges.into_iter().map(|link| Link {
+            caller: FunctionId::default(),
+            ..link
+        }));
         bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
         budget.limit(&mut bridges, callers.len());
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
         // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.
         let measured = callers.iter().try_fold(0i64, |sum, &(link, cost)| {
-            sum.checked_add(cost).filter(|_| link.accuracy == Accuracy::Exact && link.cost == Some(cost))
+            sum.checked_add(cost)
+                .filter(|_| link.accuracy == Accuracy::Exact && link.cost == Some(cost))
         });
         let accuracy = match callers.len() {
-            _ if self.cost.is_none() || bridges.is_empty() && measured == self.cost => Accuracy::Exact,
+            _ if self.cost.is_none() || bridges.is_empty() && measured == self.cost => {
+                Accuracy::Exact
+            }
             1 => self.accuracy,
             _ => Accuracy::Estimate,
         };
         let share = |(&(link, _), cost): (&(&Link, i64), i64)| {
-            (link.caller, Self { cost: self.cost.map(|_| cost), accuracy, bridges: Vec::new() })
+            (
+                link.caller,
+                Self {
+                    cost: self.cost.map(|_| cost),
+                    accuracy,
+                    bridges: Vec::new(),
+                },
+            )
         };
-        let mut shares: Vec<_> = callers.iter().zip(apportion(self.cost.unwrap_or(0), &weights)).map(share).collect();
+        let mut shares: Vec<_> = callers
+            .iter()
+            .zip(apportion(self.cost.unwrap_or(0), &weights))
+            .map(share)
+            .collect();
         for bridge in bridges {
-            let amounts =
-                apportion(bridge.cost.unwrap_or(0), &weights).zip(apportion(bridge.calls.unwrap_or(0), &weights));
+            let amounts = apportion(bridge.cost.unwrap_or(0), &weights)
+                .zip(apportion(bridge.calls.unwrap_or(0), &weights));
             for ((caller, share), (cost, calls)) in shares.iter_mut().zip(amounts) {
                 if cost != 0 || calls != 0 || bridge.cost.is_none() {
-                    let of_division = if weights.len() > 1 { Accuracy::Estimate } else { Accuracy::Exact };
+                    let of_division = if weights.len() > 1 {
+                        Accuracy::Estimate
+                    } else {
+                        Accuracy::Exact
+                    };
                     share.bridges.push(Link {
                         caller: *caller,
                         callee: bridge.callee,

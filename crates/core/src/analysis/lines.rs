@@ -24,7 +24,7 @@ pub struct JumpCount {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct PlaceCost {
     pub place: Place,
-    pub own: i64,
+    pub self_cost: i64,
     pub calls: Vec<CallCost>,
     pub jumps: Vec<JumpCount>,
 }
@@ -43,27 +43,63 @@ impl Places {
             place.address = 0;
         }
         let at = *self.index.entry(place).or_insert_with(|| {
-            self.places.push(PlaceCost { place, ..PlaceCost::default() });
+            self.places.push(PlaceCost {
+                place,
+                ..PlaceCost::default()
+            });
             self.places.len() - 1
         });
         let found = &mut self.places[at];
         match kind {
-            SiteKind::Own => found.own = found.own.saturating_add(cost),
+            SiteKind::SelfCost => found.self_cost = found.self_cost.saturating_add(cost),
             SiteKind::Call { callee, calls } => {
-                let call = *self.call_index.entry((at, callee)).or_insert(found.calls.len());
-                found.calls.resize(found.calls.len().max(call + 1), CallCost { callee, calls: 0, cost: 0 });
+                let call = *self
+                    .call_index
+                    .entry((at, callee))
+                    .or_insert(found.calls.len());
+                found.calls.resize(
+                    found.calls.len().max(call + 1),
+                    CallCost {
+                        callee,
+                        calls: 0,
+                        cost: 0,
+                    },
+                );
                 let call = &mut found.calls[call];
-                (call.calls, call.cost) = (call.calls.saturating_add(calls), call.cost.saturating_add(cost));
+                (call.calls, call.cost) = (
+                    call.calls.saturating_add(calls),
+                    call.cost.saturating_add(cost),
+                );
             }
-            SiteKind::Jump { to_line, to_address, taken, executed } => {
-                let target = if self.by_address { to_address } else { to_line.into() };
-                let jump = *self.jump_index.entry((at, target)).or_insert(found.jumps.len());
-                found
-                    .jumps
-                    .resize(found.jumps.len().max(jump + 1), JumpCount { to_line, to_address, taken: 0, executed: 0 });
+            SiteKind::Jump {
+                to_line,
+                to_address,
+                taken,
+                executed,
+            } => {
+                let target = if self.by_address {
+                    to_address
+                } else {
+                    to_line.into()
+                };
+                let jump = *self
+                    .jump_index
+                    .entry((at, target))
+                    .or_insert(found.jumps.len());
+                found.jumps.resize(
+                    found.jumps.len().max(jump + 1),
+                    JumpCount {
+                        to_line,
+                        to_address,
+                        taken: 0,
+                        executed: 0,
+                    },
+                );
                 let jump = &mut found.jumps[jump];
-                (jump.taken, jump.executed) =
-                    (jump.taken.saturating_add(taken), jump.executed.saturating_add(executed));
+                (jump.taken, jump.executed) = (
+                    jump.taken.saturating_add(taken),
+                    jump.executed.saturating_add(executed),
+                );
             }
         }
     }
@@ -85,20 +121,37 @@ pub fn place_costs(
         jump_index: HashMap::new(),
     };
     let is_wanted = |id| is_wanted(representative(folding, id));
-    let Selection { profile, measure, .. } = selection;
+    let Selection {
+        profile, measure, ..
+    } = selection;
     for part in selection.chosen_parts() {
         part.sites.visit(is_wanted, |site, costs| {
             let kind = match site.kind {
-                SiteKind::Call { callee, calls } => SiteKind::Call { callee: representative(folding, callee), calls },
+                SiteKind::Call { callee, calls } => SiteKind::Call {
+                    callee: representative(folding, callee),
+                    calls,
+                },
                 kind => kind,
             };
-            found.add(site.place, kind, measure.apply(|event| costs.get(event).copied().unwrap_or(0)));
+            found.add(
+                site.place,
+                kind,
+                measure.apply(|event| costs.get(event).copied().unwrap_or(0)),
+            );
         });
     }
     if found.places.is_empty() && !by_address {
-        add_frames(profile, selection.frame_costs(), folding, &is_wanted, &mut found);
+        add_frames(
+            profile,
+            selection.frame_costs(),
+            folding,
+            &is_wanted,
+            &mut found,
+        );
     }
-    found.places.order_by_key(|found| (found.place.address, found.place.file, found.place.line));
+    found
+        .places
+        .order_by_key(|found| (found.place.address, found.place.file, found.place.line));
     found.places
 }
 
@@ -108,23 +161,30 @@ pub struct LineCost {
     pub function: FunctionId,
     pub file: PathId,
     pub line: u32,
-    pub own: i64,
+    pub self_cost: i64,
 }
 
 /// All known lines that have a self cost, the costliest first.
 pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCost> {
-    let Selection { profile, measure, .. } = selection;
+    let Selection {
+        profile, measure, ..
+    } = selection;
     let (mut lines, mut index) = (Vec::<LineCost>::new(), HashMap::new());
-    let mut add = |function, file, line, own: i64| {
-        if line == 0 || own == 0 {
+    let mut add = |function, file, line, self_cost: i64| {
+        if line == 0 || self_cost == 0 {
             return;
         }
         let function = representative(folding, function);
         let at = *index.entry((function, file, line)).or_insert_with(|| {
-            lines.push(LineCost { function, file, line, own: 0 });
+            lines.push(LineCost {
+                function,
+                file,
+                line,
+                self_cost: 0,
+            });
             lines.len() - 1
         });
-        lines[at].own = lines[at].own.saturating_add(own);
+        lines[at].self_cost = lines[at].self_cost.saturating_add(self_cost);
     };
     // As for one function, frames tell the lines only where the file lists no places of its own.
     if selection.chosen_parts().any(|part| part.sites.has_lines) {
@@ -132,7 +192,7 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
             part.sites.visit(
                 |_| true,
                 |site, costs| {
-                    if site.kind == SiteKind::Own {
+                    if site.kind == SiteKind::SelfCost {
                         let cost = measure.apply(|event| costs.get(event).copied().unwrap_or(0));
                         add(site.function, site.place.file, site.place.line, cost);
                     }
@@ -144,7 +204,7 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
             add(frame.function, frame.file, frame.line, cost.unwrap_or(0));
         }
     }
-    lines.order_by_key(|line| std::cmp::Reverse(line.own));
+    lines.order_by_key(|line| std::cmp::Reverse(line.self_cost));
     lines
 }
 
@@ -153,29 +213,46 @@ pub fn first_lines(profile: &Profile, is_wanted: &[bool]) -> Vec<Option<Place>> 
     let mut firsts: Vec<Option<Place>> = vec![None; profile.functions.len()];
     let mut offer = |id: FunctionId, file, line| {
         let (own_file, first) = (profile.function(id).file, &mut firsts[id.index()]);
-        if line > 0 && (file == own_file || own_file == PathId::UNKNOWN) && first.is_none_or(|first| line < first.line)
+        if line > 0
+            && (file == own_file || own_file == PathId::UNKNOWN)
+            && first.is_none_or(|first| line < first.line)
         {
-            *first = Some(Place { file, line, address: 0 });
+            *first = Some(Place {
+                file,
+                line,
+                address: 0,
+            });
         }
     };
-    for frame in profile.frames.iter().filter(|frame| is_wanted[frame.function.index()]) {
+    for frame in profile
+        .frames
+        .iter()
+        .filter(|frame| is_wanted[frame.function.index()])
+    {
         offer(frame.function, frame.file, frame.line);
     }
     for part in &profile.parts {
-        part.sites.visit(|id| is_wanted[id.index()], |site, _| offer(site.function, site.place.file, site.place.line));
+        part.sites.visit(
+            |id| is_wanted[id.index()],
+            |site, _| offer(site.function, site.place.file, site.place.line),
+        );
     }
     firsts
 }
 
 fn add_frames(
     profile: &Profile,
-    own: Vec<Option<i64>>,
+    self_cost: Vec<Option<i64>>,
     folding: Option<&Folding>,
     is_wanted: &impl Fn(FunctionId) -> bool,
     found: &mut Places,
 ) {
-    let place = |at: usize| Place { file: profile.frames[at].file, line: profile.frames[at].line, address: 0 };
-    let mut totals: Vec<_> = own.iter().map(|cost| cost.unwrap_or(0)).collect();
+    let place = |at: usize| Place {
+        file: profile.frames[at].file,
+        line: profile.frames[at].line,
+        address: 0,
+    };
+    let mut totals: Vec<_> = self_cost.iter().map(|cost| cost.unwrap_or(0)).collect();
     for (at, frame) in profile.frames.iter().enumerate().rev() {
         if let Some(parent) = frame.parent {
             totals[parent.index()] = totals[parent.index()].saturating_add(totals[at]);
@@ -185,16 +262,32 @@ fn add_frames(
     // `nearest` leads from a frame to the closest wanted call above it that was counted.
     let mut counted: Vec<((Place, FunctionId), Option<usize>)> = Vec::new();
     let mut nearest = vec![None; profile.frames.len()];
-    for (at, frame) in profile.frames.iter().enumerate().filter(|&(at, _)| own[at].is_some()) {
+    for (at, frame) in profile
+        .frames
+        .iter()
+        .enumerate()
+        .filter(|&(at, _)| self_cost[at].is_some())
+    {
         if is_wanted(frame.function) {
-            found.add(place(at), SiteKind::Own, own[at].unwrap_or(0));
+            found.add(place(at), SiteKind::SelfCost, self_cost[at].unwrap_or(0));
         }
-        let Some(parent) = frame.parent.map(|parent| parent.index()) else { continue };
+        let Some(parent) = frame.parent.map(|parent| parent.index()) else {
+            continue;
+        };
         nearest[at] = nearest[parent];
         let call = (place(parent), representative(folding, frame.function));
         let mut above = std::iter::successors(nearest[at], |&outer: &usize| counted[outer].1);
-        if is_wanted(profile.frames[parent].function) && !above.any(|outer| counted[outer].0 == call) {
-            found.add(call.0, SiteKind::Call { callee: call.1, calls: 0 }, totals[at]);
+        if is_wanted(profile.frames[parent].function)
+            && !above.any(|outer| counted[outer].0 == call)
+        {
+            found.add(
+                call.0,
+                SiteKind::Call {
+                    callee: call.1,
+                    calls: 0,
+                },
+                totals[at],
+            );
             counted.push((call, nearest[at]));
             nearest[at] = Some(counted.len() - 1);
         }

@@ -44,18 +44,31 @@ impl<'a> Candidate<'a> {
     /// The last `count` parts of its file's path.
     fn file_end(self, count: usize) -> &'a str {
         let file = self.file();
-        file.rmatch_indices(['/', '\\']).nth(count - 1).map_or(file, |(at, _)| &file[at + 1..])
+        file.rmatch_indices(['/', '\\'])
+            .nth(count - 1)
+            .map_or(file, |(at, _)| &file[at + 1..])
     }
 
     /// An address means the same code only within the same version of an object.
     fn library(self) -> (&'a str, &'a str) {
-        let library = if names::is_address(self.name()) { names::base_name } else { names::library_stem };
-        (library(self.object()), names::library_stem(self.application()))
+        let library = if names::is_address(self.name()) {
+            names::base_name
+        } else {
+            names::library_stem
+        };
+        (
+            library(self.object()),
+            names::library_stem(self.application()),
+        )
     }
 
     fn line_in_name(self) -> Option<u64> {
         let after_colon = self.name().rsplit_once(':')?.1;
-        after_colon.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        after_colon
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
     }
 }
 
@@ -75,37 +88,68 @@ struct Matcher<'a> {
 
 /// For each function of `before`, the same function in `after`. No two get the same.
 pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<FunctionId>> {
-    let sides = [before, after].map(|profile| Side { profile, unmatched: profile.twins_in_stable_order() });
-    let mut matcher = Matcher { sides, partners: vec![None; before.functions.len()] };
+    let sides = [before, after].map(|profile| Side {
+        profile,
+        unmatched: profile.twins_in_stable_order(),
+    });
+    let mut matcher = Matcher {
+        sides,
+        partners: vec![None; before.functions.len()],
+    };
     let always = |_, _| true;
     let stable = |function: Candidate| names::stable_name(function.name());
-    matcher.pass(Ties::InOrder, |f| (f.name(), f.file(), f.object(), f.application()), always);
+    matcher.pass(
+        Ties::InOrder,
+        |f| (f.name(), f.file(), f.object(), f.application()),
+        always,
+    );
     for depth in [4, 3, 2, 1] {
-        matcher.pass(Ties::Refuse, |f| (f.name(), f.file_end(depth), f.library()), always);
+        matcher.pass(
+            Ties::Refuse,
+            |f| (f.name(), f.file_end(depth), f.library()),
+            always,
+        );
     }
     for depth in [3, 2, 1] {
-        matcher.pass(Ties::Refuse, |f| (stable(f), f.file_end(depth), f.library()), always);
+        matcher.pass(
+            Ties::Refuse,
+            |f| (stable(f), f.file_end(depth), f.library()),
+            always,
+        );
     }
     matcher.pass(
         Ties::ByLine,
-        |f| (names::without_line_numbers(&stable(f)), f.file_end(1), f.library()),
+        |f| {
+            (
+                names::without_line_numbers(&stable(f)),
+                f.file_end(1),
+                f.library(),
+            )
+        },
         |f, _| f.line_in_name().is_some(),
     );
-    let is_named =
-        |function: Candidate| !names::is_address(function.name()) && !function.name().starts_with(['?', '(', '[']);
-    let is_library = |function: Candidate| function.object().contains(".so") || function.object().ends_with(".dylib");
+    let is_named = |function: Candidate| {
+        !names::is_address(function.name()) && !function.name().starts_with(['?', '(', '['])
+    };
+    let is_library = |function: Candidate| {
+        function.object().contains(".so") || function.object().ends_with(".dylib")
+    };
     // The executable may have been renamed.
-    let may_share_object = |f: Candidate, g: Candidate| f.library() == g.library() || !is_library(f) && !is_library(g);
+    let may_share_object =
+        |f: Candidate, g: Candidate| f.library() == g.library() || !is_library(f) && !is_library(g);
     matcher.pass(
         Ties::Refuse,
         |f| (stable(f), f.file_end(1)),
         |f, g| is_named(f) && (may_share_object(f, g) || !f.file().is_empty()),
     );
     // One build may lack debug information.
-    let lacks_file = |f: Candidate, g: Candidate| is_named(f) && (f.file().is_empty() || g.file().is_empty());
+    let lacks_file =
+        |f: Candidate, g: Candidate| is_named(f) && (f.file().is_empty() || g.file().is_empty());
     matcher.pass(Ties::Refuse, |f| (stable(f), f.library()), lacks_file);
     let lacks_object = |f: Candidate, g: Candidate| f.object().is_empty() || g.object().is_empty();
-    matcher.pass(Ties::Refuse, stable, |f, g| lacks_file(f, g) && (may_share_object(f, g) || lacks_object(f, g)));
+    matcher.pass(Ties::Refuse, stable, |f, g| {
+        lacks_file(f, g) && (may_share_object(f, g) || lacks_object(f, g))
+    });
     matcher.partners
 }
 
@@ -122,9 +166,16 @@ impl<'a> Matcher<'a> {
         let mut numbers = HashMap::new();
         let mut keyed = Vec::new();
         for (index, side) in self.sides.iter().enumerate() {
-            for candidate in side.unmatched.iter().map(|&id| Candidate { profile: side.profile, id }) {
+            for candidate in side.unmatched.iter().map(|&id| Candidate {
+                profile: side.profile,
+                id,
+            }) {
                 let next = numbers.len();
-                keyed.push((*numbers.entry(key(candidate)).or_insert(next), index, candidate));
+                keyed.push((
+                    *numbers.entry(key(candidate)).or_insert(next),
+                    index,
+                    candidate,
+                ));
             }
         }
         self.pair(keyed, ties, &agree);
@@ -138,7 +189,15 @@ impl<'a> Matcher<'a> {
         agree: &dyn Fn(Candidate<'a>, Candidate<'a>) -> bool,
     ) {
         keyed.order_by_key(|&(key, side, candidate)| {
-            (key, side, if ties == Ties::ByLine { candidate.line_in_name() } else { None })
+            (
+                key,
+                side,
+                if ties == Ties::ByLine {
+                    candidate.line_in_name()
+                } else {
+                    None
+                },
+            )
         });
         let mut is_taken = vec![false; self.sides[1].profile.functions.len()];
         for bucket in keyed.chunk_by(|a, b| a.0 == b.0) {
@@ -148,14 +207,18 @@ impl<'a> Matcher<'a> {
                 Ties::ByLine => before.len() == after.len(),
                 Ties::InOrder => true,
             };
-            for (before, after) in
-                before.iter().zip(after).filter(|(before, after)| is_clear && agree(before.2, after.2))
+            for (before, after) in before
+                .iter()
+                .zip(after)
+                .filter(|(before, after)| is_clear && agree(before.2, after.2))
             {
                 self.partners[before.2.id.index()] = Some(after.2.id);
                 is_taken[after.2.id.index()] = true;
             }
         }
-        self.sides[0].unmatched.retain(|id| self.partners[id.index()].is_none());
+        self.sides[0]
+            .unmatched
+            .retain(|id| self.partners[id.index()].is_none());
         self.sides[1].unmatched.retain(|id| !is_taken[id.index()]);
     }
 }

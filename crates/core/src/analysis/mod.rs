@@ -27,7 +27,7 @@ mod unrecorded;
 pub use causes::Cause;
 pub use components::{Components, components};
 pub use fold::{Folding, folded_name, representative};
-pub use graph::{Accuracy, Cycle, Graph, Link, Node, Shape};
+pub use graph::{Accuracy, Cycle, Graph, Link, Node, Topology};
 pub use groups::{GroupCost, group_costs};
 pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_costs, place_costs};
 pub use matching::match_functions;

@@ -13,8 +13,12 @@ const MOST_DIGITS_OF_A_COUNT: usize = 2;
 pub fn match_parts(profile: &Profile, other: &Profile) -> Vec<Option<usize>> {
     let mut partners = vec![None; profile.parts.len()];
     // Snapshots are numbered as they happen to be kept, so one number is the same moment only if the time is too.
-    pair(profile, other, &mut partners, |part| (part.label.clone(), part.time));
-    pair(profile, other, &mut partners, |part| (without_ids(&part.label), part.time));
+    pair(profile, other, &mut partners, |part| {
+        (part.label.clone(), part.time)
+    });
+    pair(profile, other, &mut partners, |part| {
+        (without_ids(&part.label), part.time)
+    });
     partners
 }
 
@@ -34,13 +38,26 @@ fn pair(
         is_taken[partner] = true;
     }
     let mut by_key: HashMap<_, Namesakes> = HashMap::new();
-    for (index, part) in profile.parts.iter().enumerate().filter(|&(index, _)| partners[index].is_none()) {
+    for (index, part) in profile
+        .parts
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| partners[index].is_none())
+    {
         by_key.entry(key(part)).or_default().ours.push(index);
     }
-    for (index, part) in other.parts.iter().enumerate().filter(|&(index, _)| !is_taken[index]) {
+    for (index, part) in other
+        .parts
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| !is_taken[index])
+    {
         by_key.entry(key(part)).or_default().theirs.push(index);
     }
-    for namesakes in by_key.values().filter(|namesakes| namesakes.ours.len() == namesakes.theirs.len()) {
+    for namesakes in by_key
+        .values()
+        .filter(|namesakes| namesakes.ours.len() == namesakes.theirs.len())
+    {
         for (&ours, &theirs) in namesakes.ours.iter().zip(&namesakes.theirs) {
             partners[ours] = Some(theirs);
         }
@@ -50,6 +67,10 @@ fn pair(
 fn without_ids(label: &str) -> String {
     let characters: Vec<char> = label.chars().collect();
     let stretches = characters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let is_id = |stretch: &&[char]| stretch[0].is_ascii_digit() && stretch.len() > MOST_DIGITS_OF_A_COUNT;
-    stretches.filter(|stretch| !is_id(stretch)).flatten().collect()
+    let is_id =
+        |stretch: &&[char]| stretch[0].is_ascii_digit() && stretch.len() > MOST_DIGITS_OF_A_COUNT;
+    stretches
+        .filter(|stretch| !is_id(stretch))
+        .flatten()
+        .collect()
 }

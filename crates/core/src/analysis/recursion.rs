@@ -12,17 +12,33 @@ impl Graph {
     /// The link as it is shown. A function's call to itself has no cost to show, except from stacks.
     pub fn counted_once(&self, link: &Link) -> Link {
         match link.cost {
-            _ if link.caller == link.callee && self.stacks.is_none() => Link { cost: None, ..*link },
+            _ if link.caller == link.callee && self.stacks.is_none() => Link {
+                cost: None,
+                ..*link
+            },
             Some(nested) if link.accuracy == Accuracy::Nested => {
                 let all_calls = Flow::of(self).incoming[link.callee.index()].max(1);
-                let share = self.likely_inclusive(link.callee) as f64 * (nested as f64 / all_calls as f64);
-                let cost = nested.min(share.round() as i64).min(self.likely_inclusive(link.caller));
-                Link { cost: Some(cost), accuracy: Accuracy::Estimate, ..*link }
+                let share =
+                    self.likely_inclusive(link.callee) as f64 * (nested as f64 / all_calls as f64);
+                let cost = nested
+                    .min(share.round() as i64)
+                    .min(self.likely_inclusive(link.caller));
+                Link {
+                    cost: Some(cost),
+                    accuracy: Accuracy::Estimate,
+                    ..*link
+                }
             }
-            None if self.is_recursive(link) && self.has_call_costs() => match Flow::of(self).carried_by(link) {
-                Some(carried) => Link { cost: Some(carried), accuracy: Accuracy::Estimate, ..*link },
-                None => *link,
-            },
+            None if self.is_recursive(link) && self.has_call_costs() => {
+                match Flow::of(self).carried_by(link) {
+                    Some(carried) => Link {
+                        cost: Some(carried),
+                        accuracy: Accuracy::Estimate,
+                        ..*link
+                    },
+                    None => *link,
+                }
+            }
             _ => *link,
         }
     }

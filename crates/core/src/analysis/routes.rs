@@ -55,26 +55,56 @@ fn stack_routes(stacks: &StackTree, is_chosen: impl Fn(FunctionId) -> bool) -> V
         let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
         let callee = Some(node.function).filter(|&id| is_chosen(id));
         nearest.push(callee.or(above));
-        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent) else { continue };
+        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent) else {
+            continue;
+        };
         let number = *numbers.entry((caller, callee)).or_insert_with(|| {
-            pairs.push(Pair { caller, callee, costliest: None });
+            pairs.push(Pair {
+                caller,
+                callee,
+                costliest: None,
+            });
             pairs.len() - 1
         });
         pair_of[at] = Some(number);
         let is_direct = nodes[parent as usize].function == caller;
-        if !is_direct && pairs[number].costliest.is_none_or(|other| nodes[other].total < node.total) {
+        if !is_direct
+            && pairs[number]
+                .costliest
+                .is_none_or(|other| nodes[other].total < node.total)
+        {
             pairs[number].costliest = Some(at);
         }
     }
     let costs = stacks.cost_by_key(pairs.len(), |at| pair_of[at]);
-    let route = |(Pair { caller, callee, costliest }, cost): (Pair, i64)| {
-        let above = std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
-        let mut through: Vec<_> = above.map(|at| nodes[at as usize].function).take_while(|&id| id != caller).collect();
+    let route = |(
+        Pair {
+            caller,
+            callee,
+            costliest,
+        },
+        cost,
+    ): (Pair, i64)| {
+        let above =
+            std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
+        let mut through: Vec<_> = above
+            .map(|at| nodes[at as usize].function)
+            .take_while(|&id| id != caller)
+            .collect();
         through.reverse();
-        let link = Link { cost: Some(cost), bridged: true, ..Link::between(caller, callee, Accuracy::Exact) };
+        let link = Link {
+            cost: Some(cost),
+            bridged: true,
+            ..Link::between(caller, callee, Accuracy::Exact)
+        };
         Some(Route { link, through })
     };
-    pairs.into_iter().zip(costs).filter(|(pair, _)| pair.caller != pair.callee).filter_map(route).collect()
+    pairs
+        .into_iter()
+        .zip(costs)
+        .filter(|(pair, _)| pair.caller != pair.callee)
+        .filter_map(route)
+        .collect()
 }
 
 /// What has come to one function from the chosen function that is being followed.
@@ -112,28 +142,56 @@ struct Setting<'a> {
 }
 
 fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Vec<Route> {
-    let least_cost = chosen.iter().map(|&id| graph.likely_inclusive(id)).min().filter(|_| graph.has_call_costs());
+    let least_cost = chosen
+        .iter()
+        .map(|&id| graph.likely_inclusive(id))
+        .min()
+        .filter(|_| graph.has_call_costs());
     let mut setting = Setting {
         flow: Flow::of(graph),
-        leads_to_chosen: graph.reached(chosen.iter().copied(), |id| graph.callers(id).map(|link| link.caller)),
+        leads_to_chosen: graph.reached(chosen.iter().copied(), |id| {
+            graph.callers(id).map(|link| link.caller)
+        }),
         least_followed: LEAST_FOLLOWED * least_cost.unwrap_or(0) as f64,
         is_accounted_for: is_chosen.clone(),
         is_chosen,
     };
-    let spreads: Vec<_> = chosen.iter().map(|&origin| Spread::new(origin, &mut setting)).collect();
+    let spreads: Vec<_> = chosen
+        .iter()
+        .map(|&origin| Spread::new(origin, &mut setting))
+        .collect();
     let mut routes = Vec::new();
     for &callee in chosen {
-        let has_only_known_callers = graph.callers(callee).all(|link| setting.is_accounted_for[link.caller.index()]);
+        let has_only_known_callers = graph
+            .callers(callee)
+            .all(|link| setting.is_accounted_for[link.caller.index()]);
         let first = routes.len();
-        routes.extend(spreads.iter().filter_map(|spread| spread.route_to(graph, callee, has_only_known_callers)));
+        routes.extend(
+            spreads
+                .iter()
+                .filter_map(|spread| spread.route_to(graph, callee, has_only_known_callers)),
+        );
         // What comes back from further down has been in the callee before, and adds nothing to its cost.
-        let is_earlier = |id: FunctionId| setting.flow.rank[id.index()] < setting.flow.rank[callee.index()];
+        let is_earlier =
+            |id: FunctionId| setting.flow.rank[id.index()] < setting.flow.rank[callee.index()];
         let from_above = spreads.iter().filter(|spread| is_earlier(spread.origin));
-        let arrived: f64 = from_above.filter_map(|spread| Some(spread.arrivals.get(&callee)?.cost)).sum();
-        let links = routes[first..].iter_mut().map(|route| &mut route.link).filter(|link| is_earlier(link.caller));
-        make_up(graph, links.collect(), least_from_chosen(&setting.flow, chosen, callee) as f64 - arrived);
+        let arrived: f64 = from_above
+            .filter_map(|spread| Some(spread.arrivals.get(&callee)?.cost))
+            .sum();
+        let links = routes[first..]
+            .iter_mut()
+            .map(|route| &mut route.link)
+            .filter(|link| is_earlier(link.caller));
+        make_up(
+            graph,
+            links.collect(),
+            least_from_chosen(&setting.flow, chosen, callee) as f64 - arrived,
+        );
     }
-    for spread in spreads.iter().filter(|spread| graph.node(spread.origin).cycle.is_none()) {
+    for spread in spreads
+        .iter()
+        .filter(|spread| graph.node(spread.origin).cycle.is_none())
+    {
         keep_within(graph, spread.origin, chosen, &mut routes);
     }
     routes
@@ -142,14 +200,21 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
 /// The ways out of a function that is in no cycle exclude each other, so they cannot have more than it passes on.
 /// The smaller estimates give way.
 fn keep_within(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
-    let mut links: Vec<_> =
-        routes.iter_mut().map(|route| &mut route.link).filter(|link| link.caller == caller).collect();
+    let mut links: Vec<_> = routes
+        .iter_mut()
+        .map(|route| &mut route.link)
+        .filter(|link| link.caller == caller)
+        .collect();
     let is_direct_only = |call: &&Link| {
-        call.callee != caller && chosen.contains(&call.callee) && links.iter().all(|link| link.callee != call.callee)
+        call.callee != caller
+            && chosen.contains(&call.callee)
+            && links.iter().all(|link| link.callee != call.callee)
     };
     let direct = sum_of_costs(graph.callees(caller).filter(is_direct_only));
-    let mut left =
-        graph.likely_inclusive(caller).saturating_sub(graph.node(caller).own.unwrap_or(0)).saturating_sub(direct);
+    let mut left = graph
+        .likely_inclusive(caller)
+        .saturating_sub(graph.node(caller).self_cost.unwrap_or(0))
+        .saturating_sub(direct);
     links.order_by_key(|link| (link.accuracy != Accuracy::Exact, Reverse(link.cost)));
     for link in links {
         if link.accuracy == Accuracy::Estimate {
@@ -163,32 +228,58 @@ fn keep_within(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes:
 /// above it has 95%, then 75% is in both.
 fn least_from_chosen(flow: &Flow, chosen: &[FunctionId], callee: FunctionId) -> i64 {
     let graph = flow.graph;
-    let known = |id| graph.node(id).inclusive.filter(|_| graph.node(id).accuracy != Accuracy::Estimate).unwrap_or(0);
+    let known = |id| {
+        graph
+            .node(id)
+            .inclusive
+            .filter(|_| graph.node(id).accuracy != Accuracy::Estimate)
+            .unwrap_or(0)
+    };
     let cycle = graph.node(callee).cycle;
     let is_above = |&&id: &&FunctionId| {
-        flow.rank[id.index()] < flow.rank[callee.index()] && (cycle.is_none() || graph.node(id).cycle != cycle)
+        flow.rank[id.index()] < flow.rank[callee.index()]
+            && (cycle.is_none() || graph.node(id).cycle != cycle)
     };
-    let largest = chosen.iter().filter(is_above).map(|&id| known(id)).max().unwrap_or(0);
-    known(callee).saturating_add(largest).saturating_sub(graph.total)
+    let largest = chosen
+        .iter()
+        .filter(is_above)
+        .map(|&id| known(id))
+        .max()
+        .unwrap_or(0);
+    known(callee)
+        .saturating_add(largest)
+        .saturating_sub(graph.total)
 }
 
 /// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the links that are estimates.
 fn make_up(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
     estimates.retain(|link| link.accuracy == Accuracy::Estimate);
-    let sum: f64 = estimates.iter().filter_map(|link| link.cost).map(|cost| cost as f64).sum();
+    let sum: f64 = estimates
+        .iter()
+        .filter_map(|link| link.cost)
+        .map(|cost| cost as f64)
+        .sum();
     for link in estimates.iter_mut().filter(|_| missing > 0.0 && sum > 0.0) {
-        link.cost = link.cost.map(|cost| bounded(graph, link, cost as f64 * (1.0 + missing / sum)));
+        link.cost = link
+            .cost
+            .map(|cost| bounded(graph, link, cost as f64 * (1.0 + missing / sum)));
     }
 }
 
 /// No link has more than either of its ends.
 fn bounded(graph: &Graph, link: &Link, estimate: f64) -> i64 {
-    (estimate.round() as i64).min(graph.likely_inclusive(link.caller)).min(graph.likely_inclusive(link.callee))
+    (estimate.round() as i64)
+        .min(graph.likely_inclusive(link.caller))
+        .min(graph.likely_inclusive(link.callee))
 }
 
 impl Spread {
     fn new(origin: FunctionId, setting: &mut Setting) -> Self {
-        let mut spread = Self { origin, arrivals: HashMap::new(), is_incomplete: false };
+        let mut spread = Self {
+            origin,
+            arrivals: HashMap::new(),
+            is_incomplete: false,
+        };
         let graph = setting.flow.graph;
         // Callers come first, so that outside cycles a function is visited once, when all has arrived.
         let mut queue = BinaryHeap::new();
@@ -200,13 +291,23 @@ impl Spread {
             let is_whole = arrivals.rounds == 1
                 && !arrivals.is_apportioned
                 && setting.flow.rooted[id.index()] == 0
-                && graph.callers(id).filter(|link| link.caller != id).nth(arrivals.links).is_none();
+                && graph
+                    .callers(id)
+                    .filter(|link| link.caller != id)
+                    .nth(arrivals.links)
+                    .is_none();
             if is_whole {
                 setting.is_accounted_for[id.index()] = true;
                 spread.pass_on(id, None, setting, &mut queue);
             } else if waiting >= setting.least_followed && arrivals.rounds <= MOST_ROUNDS {
-                let whole = setting.flow.incoming[id.index()].saturating_add(setting.flow.rooted[id.index()]);
-                spread.pass_on(id, Some((waiting / whole.max(1) as f64).min(1.0)), setting, &mut queue);
+                let whole = setting.flow.incoming[id.index()]
+                    .saturating_add(setting.flow.rooted[id.index()]);
+                spread.pass_on(
+                    id,
+                    Some((waiting / whole.max(1) as f64).min(1.0)),
+                    setting,
+                    &mut queue,
+                );
             } else {
                 spread.is_incomplete = true;
             }
@@ -223,11 +324,20 @@ impl Spread {
         queue: &mut BinaryHeap<(Reverse<u32>, FunctionId)>,
     ) {
         let graph = setting.flow.graph;
-        for link in graph.callees(id).filter(|link| link.callee != id && setting.leads_to_chosen[link.callee.index()]) {
-            let link = if share.is_none() || link.cost.is_none() { graph.counted_once(link) } else { *link };
+        for link in graph
+            .callees(id)
+            .filter(|link| link.callee != id && setting.leads_to_chosen[link.callee.index()])
+        {
+            let link = if share.is_none() || link.cost.is_none() {
+                graph.counted_once(link)
+            } else {
+                *link
+            };
             let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
-            let (arrivals, is_chosen) =
-                (self.arrivals.entry(link.callee).or_default(), setting.is_chosen[link.callee.index()]);
+            let (arrivals, is_chosen) = (
+                self.arrivals.entry(link.callee).or_default(),
+                setting.is_chosen[link.callee.index()],
+            );
             arrivals.links += 1;
             arrivals.cost += cost;
             arrivals.waiting += cost;
@@ -245,13 +355,29 @@ impl Spread {
         }
     }
 
-    fn route_to(&self, graph: &Graph, callee: FunctionId, has_only_known_callers: bool) -> Option<Route> {
-        let (caller, arrivals) = (self.origin, self.arrivals.get(&callee).filter(|_| callee != self.origin)?);
-        let way_in = |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
+    fn route_to(
+        &self,
+        graph: &Graph,
+        callee: FunctionId,
+        has_only_known_callers: bool,
+    ) -> Option<Route> {
+        let (caller, arrivals) = (
+            self.origin,
+            self.arrivals
+                .get(&callee)
+                .filter(|_| callee != self.origin)?,
+        );
+        let way_in =
+            |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
         let mut through: Vec<_> = std::iter::successors(Some(way_in(&callee)?), way_in).collect();
         through.reverse();
         let direct = Link::between(caller, callee, Accuracy::Exact);
-        let mut link = Link { calls: arrivals.calls, cost: arrivals.measured_cost, bridged: true, ..direct };
+        let mut link = Link {
+            calls: arrivals.calls,
+            cost: arrivals.measured_cost,
+            bridged: true,
+            ..direct
+        };
         // Within a cycle, two paths can be on one stack, and their costs would count that stack twice.
         let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
         if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {

@@ -15,7 +15,11 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(profile: &'a Profile, parts: &'a [usize], measure: &'a Measure) -> Self {
-        Self { profile, parts, measure }
+        Self {
+            profile,
+            parts,
+            measure,
+        }
     }
 
     /// The same parts in another measure.
@@ -24,23 +28,31 @@ impl<'a> Selection<'a> {
     }
 
     pub fn chosen_parts(self) -> impl Iterator<Item = &'a Part> {
-        self.parts.iter().map(move |&part| &self.profile.parts[part])
+        self.parts
+            .iter()
+            .map(move |&part| &self.profile.parts[part])
     }
 
     /// What is 100%.
     pub fn total(self) -> i64 {
-        self.chosen_parts().map(|part| self.measure.total(part)).fold(0, i64::saturating_add)
+        self.chosen_parts()
+            .map(|part| self.measure.total(part))
+            .fold(0, i64::saturating_add)
     }
 
     /// Whether every chosen part has figures for the measure. Files that were added up may differ in their events.
     pub fn is_all_recorded(self) -> bool {
-        self.chosen_parts().all(|part| self.measure.is_recorded_in(part))
+        self.chosen_parts()
+            .all(|part| self.measure.is_recorded_in(part))
     }
 
     /// By frame: the cost of the stack that ends in it. `None` for a frame that is on no stack of these parts.
     pub(super) fn frame_costs(self) -> Vec<Option<i64>> {
         let mut costs = vec![None; self.profile.frames.len()];
-        for (frame, cost) in self.chosen_parts().flat_map(|part| self.measure.rows(&part.stacks, 0)) {
+        for (frame, cost) in self
+            .chosen_parts()
+            .flat_map(|part| self.measure.rows(&part.stacks, 0))
+        {
             add(&mut costs[frame], Some(cost));
         }
         for (at, frame) in self.profile.frames.iter().enumerate().rev() {

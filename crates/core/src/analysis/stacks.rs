@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 pub struct StackNode {
     pub parent: Option<u32>,
     pub function: FunctionId,
-    pub own: i64,
+    pub self_cost: i64,
     pub total: i64,
 }
 
@@ -29,30 +29,41 @@ struct Grower {
 }
 
 impl Grower {
-    fn add(&mut self, parent: Option<u32>, function: FunctionId, own: i64) -> u32 {
+    fn add(&mut self, parent: Option<u32>, function: FunctionId, self_cost: i64) -> u32 {
         let at = *self.index.entry((parent, function)).or_insert_with(|| {
-            self.nodes.push(StackNode { parent, function, own: 0, total: 0 });
+            self.nodes.push(StackNode {
+                parent,
+                function,
+                self_cost: 0,
+                total: 0,
+            });
             self.nodes.len() as u32 - 1
         });
-        self.charge(at, own);
+        self.charge(at, self_cost);
         at
     }
 
     fn charge(&mut self, at: u32, cost: i64) {
         let node = &mut self.nodes[at as usize];
-        node.own = node.own.saturating_add(cost);
+        node.self_cost = node.self_cost.saturating_add(cost);
     }
 
     fn finish(self) -> StackTree {
         let mut nodes = self.nodes;
         for at in (0..nodes.len()).rev() {
-            nodes[at].total = nodes[at].total.saturating_add(nodes[at].own);
+            nodes[at].total = nodes[at].total.saturating_add(nodes[at].self_cost);
             if let Some(parent) = nodes[at].parent.map(|parent| parent as usize) {
                 nodes[parent].total = nodes[parent].total.saturating_add(nodes[at].total);
             }
         }
-        let parents: Vec<_> = nodes.iter().map(|node| node.parent.unwrap_or(nodes.len() as u32)).collect();
-        StackTree { children: Adjacency::new(nodes.len() + 1, &parents), nodes }
+        let parents: Vec<_> = nodes
+            .iter()
+            .map(|node| node.parent.unwrap_or(nodes.len() as u32))
+            .collect();
+        StackTree {
+            children: Adjacency::new(nodes.len() + 1, &parents),
+            nodes,
+        }
     }
 }
 
@@ -61,15 +72,20 @@ impl StackTree {
         let frames = &selection.profile.frames;
         let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(frames.len()));
         for (frame, cost) in frames.iter().zip(selection.frame_costs()) {
-            let parent = frame.parent.and_then(|parent| node_of_frame[parent.index()]);
-            node_of_frame.push(cost.map(|cost| tree.add(parent, representative(folding, frame.function), cost)));
+            let parent = frame
+                .parent
+                .and_then(|parent| node_of_frame[parent.index()]);
+            node_of_frame.push(
+                cost.map(|cost| tree.add(parent, representative(folding, frame.function), cost)),
+            );
         }
         tree.finish()
     }
 
     /// The children of a node, or the roots.
     pub fn children(&self, parent: Option<u32>) -> &[u32] {
-        self.children.of(parent.map_or(self.nodes.len(), |parent| parent as usize))
+        self.children
+            .of(parent.map_or(self.nodes.len(), |parent| parent as usize))
     }
 
     /// Renames functions. One that becomes `None` leaves its self cost and its callees to its caller.
@@ -87,43 +103,64 @@ impl StackTree {
     pub(super) fn without_recursion(&self) -> Self {
         /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
         const LONGEST_ROUND: usize = 256;
-        let (mut tree, mut new_nodes) = (Grower::default(), Vec::<u32>::with_capacity(self.nodes.len()));
+        let (mut tree, mut new_nodes) = (
+            Grower::default(),
+            Vec::<u32>::with_capacity(self.nodes.len()),
+        );
         for node in &self.nodes {
             let parent = node.parent.map(|parent| new_nodes[parent as usize]);
-            let mut above = std::iter::successors(parent, |&at| tree.nodes[at as usize].parent).take(LONGEST_ROUND);
-            new_nodes.push(match above.find(|&at| tree.nodes[at as usize].function == node.function) {
-                Some(first) => {
-                    tree.charge(first, node.own);
-                    first
-                }
-                None => tree.add(parent, node.function, node.own),
-            });
+            let mut above = std::iter::successors(parent, |&at| tree.nodes[at as usize].parent)
+                .take(LONGEST_ROUND);
+            new_nodes.push(
+                match above.find(|&at| tree.nodes[at as usize].function == node.function) {
+                    Some(first) => {
+                        tree.charge(first, node.self_cost);
+                        first
+                    }
+                    None => tree.add(parent, node.function, node.self_cost),
+                },
+            );
         }
         tree.finish()
     }
 
     fn regrown(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
-        let (mut tree, mut new_nodes) = (Grower::default(), Vec::<Option<u32>>::with_capacity(self.nodes.len()));
+        let (mut tree, mut new_nodes) = (
+            Grower::default(),
+            Vec::<Option<u32>>::with_capacity(self.nodes.len()),
+        );
         for node in &self.nodes {
             let parent = node.parent.and_then(|parent| new_nodes[parent as usize]);
             new_nodes.push(match keep(node.function, parent.is_some()) {
-                Some(function) => Some(tree.add(parent, function, node.own)),
-                None => parent.inspect(|&parent| tree.charge(parent, node.own)),
+                Some(function) => Some(tree.add(parent, function, node.self_cost)),
+                None => parent.inspect(|&parent| tree.charge(parent, node.self_cost)),
             });
         }
         tree.finish()
     }
 
     /// For each key, the cost of the stacks on which it occurs, however often. `key_of` takes a node's index.
-    pub(super) fn cost_by_key(&self, key_count: usize, key_of: impl Fn(usize) -> Option<usize>) -> Vec<i64> {
+    pub(super) fn cost_by_key(
+        &self,
+        key_count: usize,
+        key_of: impl Fn(usize) -> Option<usize>,
+    ) -> Vec<i64> {
         let (mut costs, mut on_stack) = (vec![0i64; key_count], vec![0u32; key_count]);
-        let mut steps: Vec<_> = self.children(None).iter().map(|&root| (root, true)).collect();
+        let mut steps: Vec<_> = self
+            .children(None)
+            .iter()
+            .map(|&root| (root, true))
+            .collect();
         while let Some((at, is_entering)) = steps.pop() {
             if let Some(key) = key_of(at as usize) {
                 if is_entering && on_stack[key] == 0 {
                     costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
                 }
-                on_stack[key] = if is_entering { on_stack[key] + 1 } else { on_stack[key] - 1 };
+                on_stack[key] = if is_entering {
+                    on_stack[key] + 1
+                } else {
+                    on_stack[key] - 1
+                };
             }
             if is_entering {
                 steps.push((at, false));
@@ -134,24 +171,41 @@ impl StackTree {
     }
 
     pub(super) fn into_graph(self, function_count: usize, total: i64) -> Graph {
-        let inclusive = self.cost_by_key(function_count, |at| Some(self.nodes[at].function.index()));
-        let mut nodes: Vec<_> =
-            inclusive.into_iter().map(|cost| Node { own: Some(0), inclusive: Some(cost), ..Node::default() }).collect();
-        let (mut links, mut link_index, mut link_of_node) =
-            (Vec::new(), HashMap::new(), Vec::with_capacity(self.nodes.len()));
+        let inclusive =
+            self.cost_by_key(function_count, |at| Some(self.nodes[at].function.index()));
+        let mut nodes: Vec<_> = inclusive
+            .into_iter()
+            .map(|cost| Node {
+                self_cost: Some(0),
+                inclusive: Some(cost),
+                ..Node::default()
+            })
+            .collect();
+        let (mut links, mut link_index, mut link_of_node) = (
+            Vec::new(),
+            HashMap::new(),
+            Vec::with_capacity(self.nodes.len()),
+        );
         for node in &self.nodes {
             let callee = node.function;
             nodes[callee.index()].present = true;
-            super::graph::add(&mut nodes[callee.index()].own, Some(node.own));
-            link_of_node.push(node.parent.map(|parent| self.nodes[parent as usize].function).map(|caller| {
-                *link_index.entry((caller, callee)).or_insert_with(|| {
-                    links.push(Link::between(caller, callee, Accuracy::Exact));
-                    links.len() - 1
-                })
-            }));
+            super::graph::add(&mut nodes[callee.index()].self_cost, Some(node.self_cost));
+            link_of_node.push(
+                node.parent
+                    .map(|parent| self.nodes[parent as usize].function)
+                    .map(|caller| {
+                        *link_index.entry((caller, callee)).or_insert_with(|| {
+                            links.push(Link::between(caller, callee, Accuracy::Exact));
+                            links.len() - 1
+                        })
+                    }),
+            );
         }
         let costs = self.cost_by_key(links.len(), |at| link_of_node[at]);
-        links.iter_mut().zip(costs).for_each(|(link, cost)| link.cost = Some(cost));
+        links
+            .iter_mut()
+            .zip(costs)
+            .for_each(|(link, cost)| link.cost = Some(cost));
         let mut graph = Graph::indexed(Evidence::Stacks, total, nodes, links);
         graph.stacks = Some(self);
         graph

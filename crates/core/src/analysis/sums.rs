@@ -2,7 +2,7 @@
 
 use super::fold::representative;
 use super::graph::add;
-use super::{Accuracy, Folding, Graph, Link, Measure, Node, Selection, Shape, StackTree};
+use super::{Accuracy, Folding, Graph, Link, Measure, Node, Selection, StackTree, Topology};
 use crate::names;
 use crate::profile::{Evidence, FunctionId, Part, Profile};
 use std::cell::OnceCell;
@@ -33,32 +33,58 @@ impl Graph {
         graph
     }
 
-    /// Passing the `shape` that has served for the same parts and folding before spares the work of finding it.
+    /// Passing the `topology` that has served for the same parts and folding before spares the work of finding it.
     /// It is left to the caller to [mark what is unrecorded](Self::mark_unrecorded), after any hiding and focusing.
-    pub fn with_folding(selection: Selection, folding: Option<&Folding>, shape: &OnceCell<Rc<Shape>>) -> Self {
-        let (Selection { profile, parts, measure }, total) = (selection, selection.total());
-        let traits = profile.traits;
-        if traits.evidence == Evidence::Stacks {
+    pub fn with_folding(
+        selection: Selection,
+        folding: Option<&Folding>,
+        topology: &OnceCell<Rc<Topology>>,
+    ) -> Self {
+        let (
+            Selection {
+                profile,
+                parts,
+                measure,
+            },
+            total,
+        ) = (selection, selection.total());
+        let capabilities = profile.capabilities;
+        if capabilities.evidence == Evidence::Stacks {
             return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
         }
         let mut sums = Sums::new(profile, folding);
-        selection.chosen_parts().for_each(|part| sums.add_part(part, measure));
-        let Sums { mut nodes, links, link_accuracy, first_levels, .. } = sums;
+        selection
+            .chosen_parts()
+            .for_each(|part| sums.add_part(part, measure));
+        let Sums {
+            mut nodes,
+            links,
+            link_accuracy,
+            first_levels,
+            ..
+        } = sums;
         if parts.len() == profile.parts.len() {
-            profile.function_ids().for_each(|id| nodes[representative(folding, id).index()].present = true);
+            profile
+                .function_ids()
+                .for_each(|id| nodes[representative(folding, id).index()].present = true);
         }
-        let shape = shape.get_or_init(|| Shape::new(nodes.len(), &links)).clone();
-        let mut graph = Self::shaped(shape.clone(), traits.evidence, total, nodes, links);
-        graph.count_calls(traits.counts_calls && !traits.absent_is_unknown);
+        let topology = topology
+            .get_or_init(|| Topology::new(nodes.len(), &links))
+            .clone();
+        let mut graph =
+            Self::with_topology(topology.clone(), capabilities.evidence, total, nodes, links);
+        graph.count_calls(capabilities.counts_calls && !capabilities.absent_is_unknown);
         match folding.filter(|folding| folding.has_levels()) {
-            _ if traits.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),
+            _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),
             Some(folding) => {
                 graph.derive_inclusive(|id| !folding.recurses(id));
                 graph.take_first_levels(&first_levels);
             }
             None if folding.is_some() => graph.derive_inclusive(|_| false),
             None => {
-                let first_levels = shape.first_levels.get_or_init(|| graph.first_levels(profile));
+                let first_levels = topology
+                    .first_levels
+                    .get_or_init(|| graph.first_levels(profile));
                 graph.derive_inclusive(|id| first_levels.get(id.index()) == Some(&true));
             }
         }
@@ -67,11 +93,12 @@ impl Graph {
 
     /// Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
     fn first_levels(&self, profile: &Profile) -> Vec<bool> {
-        let may_separate = profile.traits.context_suffixes && !self.cycles.is_empty();
+        let may_separate = profile.capabilities.context_suffixes && !self.cycles.is_empty();
         if !may_separate || !profile.names.iter().any(names::is_recursion_level) {
             return Vec::new();
         }
-        let is_first = |id| self.node(id).cycle.is_some() && !names::is_recursion_level(profile.name(id));
+        let is_first =
+            |id| self.node(id).cycle.is_some() && !names::is_recursion_level(profile.name(id));
         profile.function_ids().map(is_first).collect()
     }
 
@@ -80,7 +107,8 @@ impl Graph {
         for (node, &first_level) in self.nodes.iter_mut().zip(first_levels) {
             // A dump in the middle of a run may hold a deeper level without the first.
             if node.accuracy == Accuracy::AtLeast && first_level >= node.inclusive {
-                (node.inclusive, node.accuracy) = (first_level.min(Some(self.total)), Accuracy::Exact);
+                (node.inclusive, node.accuracy) =
+                    (first_level.min(Some(self.total)), Accuracy::Exact);
             }
         }
     }
@@ -88,13 +116,24 @@ impl Graph {
 
 impl<'a> Sums<'a> {
     fn new(profile: &'a Profile, folding: Option<&'a Folding>) -> Self {
-        let blank = Node { own: (!profile.traits.absent_is_unknown).then_some(0), ..Node::default() };
+        let blank = Node {
+            self_cost: (!profile.capabilities.absent_is_unknown).then_some(0),
+            ..Node::default()
+        };
         Self {
             profile,
             folding,
-            link_accuracy: if profile.traits.estimates_edges { Accuracy::Estimate } else { Accuracy::Exact },
+            link_accuracy: if profile.capabilities.estimates_edges {
+                Accuracy::Estimate
+            } else {
+                Accuracy::Exact
+            },
             nodes: vec![blank; profile.functions.len()],
-            links: Vec::with_capacity(if folding.is_some() { 0 } else { profile.edges.len() }),
+            links: Vec::with_capacity(if folding.is_some() {
+                0
+            } else {
+                profile.edges.len()
+            }),
             link_of_edge: vec![NO_LINK; profile.edges.len()],
             first_levels: vec![Some(0); folding.map_or(0, |_| profile.functions.len())],
         }
@@ -103,7 +142,8 @@ impl<'a> Sums<'a> {
     /// The node that takes a function's figures, which is then present.
     #[inline]
     fn node(&mut self, function: usize) -> &mut Node {
-        let node = &mut self.nodes[representative(self.folding, FunctionId(function as u32)).index()];
+        let node =
+            &mut self.nodes[representative(self.folding, FunctionId(function as u32)).index()];
         node.present = true;
         node
     }
@@ -115,8 +155,8 @@ impl<'a> Sums<'a> {
     }
 
     fn add_part(&mut self, part: &Part, measure: &Measure) {
-        for (function, cost) in measure.rows(&part.own, 0) {
-            add(&mut self.node(function).own, Some(cost));
+        for (function, cost) in measure.rows(&part.self_cost, 0) {
+            add(&mut self.node(function).self_cost, Some(cost));
             if let Some(Some(sum)) = self.first_level(FunctionId(function as u32)) {
                 *sum = sum.saturating_add(cost);
             }
@@ -125,16 +165,24 @@ impl<'a> Sums<'a> {
             add(&mut self.node(function).inclusive, Some(cost));
         }
         for (row, &function) in part.calls.ids().iter().enumerate() {
-            add(&mut self.node(function as usize).calls, Some(part.calls.get(row, 0)));
+            add(
+                &mut self.node(function as usize).calls,
+                Some(part.calls.get(row, 0)),
+            );
         }
-        let counts_calls = self.profile.traits.counts_calls;
+        let counts_calls = self.profile.capabilities.counts_calls;
         for (row, (number, cost)) in measure.rows(&part.edges, 1).enumerate() {
             let edge = self.profile.edges[number];
             let link = self.link(number);
-            add(&mut link.calls, counts_calls.then(|| part.edges.get(row, 0)));
+            add(
+                &mut link.calls,
+                counts_calls.then(|| part.edges.get(row, 0)),
+            );
             add(&mut link.cost, edge.has_cost.then_some(cost));
             if let Some(sum) = self.first_level(edge.caller) {
-                *sum = sum.filter(|_| edge.caller != edge.callee).map(|sum| sum.saturating_add(cost));
+                *sum = sum
+                    .filter(|_| edge.caller != edge.callee)
+                    .map(|sum| sum.saturating_add(cost));
             }
         }
     }
@@ -145,11 +193,14 @@ impl<'a> Sums<'a> {
         if self.link_of_edge[number] == NO_LINK {
             self.link_of_edge[number] = self.links.len() as u32;
             let edge = self.profile.edges[number];
-            let (caller, callee) =
-                (representative(self.folding, edge.caller), representative(self.folding, edge.callee));
+            let (caller, callee) = (
+                representative(self.folding, edge.caller),
+                representative(self.folding, edge.callee),
+            );
             self.nodes[caller.index()].present = true;
             self.nodes[callee.index()].present = true;
-            self.links.push(Link::between(caller, callee, self.link_accuracy));
+            self.links
+                .push(Link::between(caller, callee, self.link_accuracy));
         }
         &mut self.links[self.link_of_edge[number] as usize]
     }

@@ -48,15 +48,19 @@ impl<'a> Tree<'a> {
     /// Top-down, with each function on a path only once. That is so anyway in the tree of a call graph.
     pub fn without_recursion(graph: &'a Graph) -> Self {
         match &graph.stacks {
-            Some(stacks) => {
-                Self { source: Source::Stacks(Cow::Owned(stacks.without_recursion())), direction: Direction::TopDown }
-            }
+            Some(stacks) => Self {
+                source: Source::Stacks(Cow::Owned(stacks.without_recursion())),
+                direction: Direction::TopDown,
+            },
             None => Self::new(graph, Direction::TopDown),
         }
     }
 
     /// For a top-down tree: tells whether a branch is a wanted function, or has one below it.
-    pub fn leads_to(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> impl Fn(&Branch) -> bool + use<> {
+    pub fn leads_to(
+        &self,
+        is_wanted: &dyn Fn(FunctionId) -> bool,
+    ) -> impl Fn(&Branch) -> bool + use<> {
         let mut leads;
         match &self.source {
             Source::Stacks(stacks) => {
@@ -71,12 +75,19 @@ impl<'a> Tree<'a> {
             Source::Flow(flow) => {
                 leads = vec![false; flow.graph.nodes.len()];
                 for &id in flow.order.iter().rev() {
-                    let leads_on = flow.callees(id).any(|(link, cost)| cost > 0 && leads[link.callee.index()]);
+                    let leads_on = flow
+                        .callees(id)
+                        .any(|(link, cost)| cost > 0 && leads[link.callee.index()]);
                     leads[id.index()] = leads_on || is_wanted(id);
                 }
             }
         }
-        move |branch| leads[branch.stack_nodes.first().map_or(branch.function.index(), |&(node, _)| node as usize)]
+        move |branch| {
+            leads[branch
+                .stack_nodes
+                .first()
+                .map_or(branch.function.index(), |&(node, _)| node as usize)]
+        }
     }
 
     /// The children of a branch, or the roots. Those without cost are left out.
@@ -98,18 +109,26 @@ impl<'a> Tree<'a> {
                 .iter()
                 .map(|&at| (at, node(at).total))
                 .collect(),
-            (Direction::BottomUp, None) => {
-                (0..).zip(&stacks.nodes).map(|(at, node)| (at, node.own)).filter(|&(_, own)| own != 0).collect()
-            }
-            (Direction::BottomUp, Some(parent)) => {
-                parent.stack_nodes.iter().filter_map(|&(at, cost)| Some((node(at).parent?, cost))).collect()
-            }
+            (Direction::BottomUp, None) => (0..)
+                .zip(&stacks.nodes)
+                .map(|(at, node)| (at, node.self_cost))
+                .filter(|&(_, self_cost)| self_cost != 0)
+                .collect(),
+            (Direction::BottomUp, Some(parent)) => parent
+                .stack_nodes
+                .iter()
+                .filter_map(|&(at, cost)| Some((node(at).parent?, cost)))
+                .collect(),
         };
         let (mut branches, mut index) = (Vec::new(), HashMap::new());
         for (at, cost) in reached {
             let function = node(at).function;
             let branch = *index.entry(function).or_insert_with(|| {
-                branches.push(Branch { function, is_exact: true, ..Branch::default() });
+                branches.push(Branch {
+                    function,
+                    is_exact: true,
+                    ..Branch::default()
+                });
                 branches.len() - 1
             });
             branches[branch].cost = branches[branch].cost.saturating_add(cost);
@@ -122,10 +141,21 @@ impl<'a> Tree<'a> {
         let root = |function: FunctionId| {
             let node = flow.graph.node(function);
             let (cost, is_exact) = match self.direction {
-                Direction::TopDown => (flow.rooted[function.index()], is_exact_root(flow.graph, function)),
-                Direction::BottomUp => (node.own.unwrap_or(0).max(0), node.own_accuracy == Accuracy::Exact),
+                Direction::TopDown => (
+                    flow.rooted[function.index()],
+                    is_exact_root(flow.graph, function),
+                ),
+                Direction::BottomUp => (
+                    node.self_cost.unwrap_or(0).max(0),
+                    node.self_accuracy == Accuracy::Exact,
+                ),
             };
-            Branch { function, cost, is_exact, ..Branch::default() }
+            Branch {
+                function,
+                cost,
+                is_exact,
+                ..Branch::default()
+            }
         };
         flow.graph.present().map(root).collect()
     }
@@ -133,21 +163,44 @@ impl<'a> Tree<'a> {
     fn flow_children(&self, flow: &Flow, parent: &Branch) -> Vec<Branch> {
         let id = parent.function;
         let (links, ending): (Vec<_>, _) = match self.direction {
-            Direction::TopDown => (flow.callees(id).collect(), flow.graph.node(id).own.unwrap_or(0).max(0)),
+            Direction::TopDown => (
+                flow.callees(id).collect(),
+                flow.graph.node(id).self_cost.unwrap_or(0).max(0),
+            ),
             Direction::BottomUp => (flow.callers(id).collect(), flow.rooted[id.index()]),
         };
-        let weights: Vec<_> = links.iter().map(|&(_, cost)| cost).chain([ending]).collect();
+        let weights: Vec<_> = links
+            .iter()
+            .map(|&(_, cost)| cost)
+            .chain([ending])
+            .collect();
         if weights.iter().all(|&weight| weight == 0) {
             return Vec::new();
         }
         let child = |(&(link, _), cost): (&(&Link, i64), i64)| {
             let is_measured = link.cost == Some(cost) && link.accuracy == Accuracy::Exact;
-            let is_only_caller = self.direction == Direction::BottomUp && links.len() == 1 && cost == parent.cost;
-            let function = if self.direction == Direction::TopDown { link.callee } else { link.caller };
-            let is_exact = parent.is_exact && (is_measured || is_only_caller) && !flow.graph.is_recursive(link);
-            Branch { function, cost, is_exact, ..Branch::default() }
+            let is_only_caller =
+                self.direction == Direction::BottomUp && links.len() == 1 && cost == parent.cost;
+            let function = if self.direction == Direction::TopDown {
+                link.callee
+            } else {
+                link.caller
+            };
+            let is_exact = parent.is_exact
+                && (is_measured || is_only_caller)
+                && !flow.graph.is_recursive(link);
+            Branch {
+                function,
+                cost,
+                is_exact,
+                ..Branch::default()
+            }
         };
-        links.iter().zip(apportion(parent.cost, &weights)).map(child).collect()
+        links
+            .iter()
+            .zip(apportion(parent.cost, &weights))
+            .map(child)
+            .collect()
     }
 }
 
@@ -156,7 +209,11 @@ impl<'a> Tree<'a> {
 fn is_exact_root(graph: &Graph, id: FunctionId) -> bool {
     let node = graph.node(id);
     let has_exact_calls = || {
-        !node.has_unsure_links && graph.callers(id).all(|link| link.caller == id || link.accuracy == Accuracy::Exact)
+        !node.has_unsure_links
+            && graph
+                .callers(id)
+                .all(|link| link.caller == id || link.accuracy == Accuracy::Exact)
     };
-    node.accuracy == Accuracy::Exact && (graph.root == Some(id) || node.cycle.is_none() && has_exact_calls())
+    node.accuracy == Accuracy::Exact
+        && (graph.root == Some(id) || node.cycle.is_none() && has_exact_calls())
 }

@@ -2,8 +2,10 @@
 
 use crate::profile::Builder;
 
-pub(super) const SECOND_REPORT: &str = "Another report starts here. Only the first is shown: open each by itself.";
-pub(super) const UNREADABLE_ROW: &str = "This line of the table could not be read, so it is left out.";
+pub(super) const SECOND_REPORT: &str =
+    "Another report starts here. Only the first is shown: open each by itself.";
+pub(super) const UNREADABLE_ROW: &str =
+    "This line of the table could not be read, so it is left out.";
 /// How many lines a mail program may have made of one row.
 pub(super) const MOST_WRAPS: usize = 64;
 pub(super) const LONGEST_WRAPPED_ROW: usize = 1 << 14;
@@ -16,8 +18,11 @@ impl<'a> Fields<'a> {
     /// Takes the next word, but only if `parse` accepts it.
     pub fn take<T>(&mut self, parse: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         let text = self.0.trim_ascii_start();
-        let (word, rest) =
-            text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
+        let (word, rest) = text.split_at(
+            text.bytes()
+                .position(|byte| byte.is_ascii_whitespace())
+                .unwrap_or(text.len()),
+        );
         let value = parse(Some(word).filter(|word| !word.is_empty())?)?;
         self.0 = rest;
         Some(value)
@@ -37,12 +42,16 @@ pub(super) fn count(word: &str) -> Option<i64> {
 }
 
 pub(super) fn address(word: &str) -> Option<u64> {
-    word.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| u64::from_str_radix(word, 16).ok())?
+    word.bytes()
+        .all(|byte| byte.is_ascii_hexdigit())
+        .then(|| u64::from_str_radix(word, 16).ok())?
 }
 
 /// A number without a sign, perhaps with a decimal comma or an exponent.
 pub(super) fn real(word: &str) -> Option<f64> {
-    let number: f64 = word.starts_with(|c: char| c.is_ascii_digit()).then(|| word.replace(',', ".").parse().ok())??;
+    let number: f64 = word
+        .starts_with(|c: char| c.is_ascii_digit())
+        .then(|| word.replace(',', ".").parse().ok())??;
     number.is_finite().then_some(number)
 }
 
@@ -68,7 +77,8 @@ pub(super) fn is_unfinished(name: &str) -> bool {
 
 /// Whether a line that starts with this word can only be the rest of a C++ name.
 pub(super) fn continues_name(word: &str) -> bool {
-    let is_code = word.contains("::") || word.contains(['(', '<']) && word.starts_with(|c: char| c.is_alphabetic());
+    let is_code = word.contains("::")
+        || word.contains(['(', '<']) && word.starts_with(|c: char| c.is_alphabetic());
     is_code
         || word.starts_with('>')
         || word.starts_with('<') && word.ends_with(',')

@@ -20,7 +20,11 @@ const SPELLINGS: [(&[&str], Unit, i64); 15] = [
     (&["tb", "tib", "tbyte", "terabyte"], Unit::Bytes, 1 << 40),
     (&["pb", "pib", "pbyte", "petabyte"], Unit::Bytes, 1 << 50),
     (&["ns", "nsec", "nanosecond"], Unit::NANOSECONDS, 1),
-    (&["us", "\u{b5}s", "\u{3bc}s", "usec", "microsecond"], Unit::MICROSECONDS, 1),
+    (
+        &["us", "\u{b5}s", "\u{3bc}s", "usec", "microsecond"],
+        Unit::MICROSECONDS,
+        1,
+    ),
     (&["ms", "msec", "millisecond"], Unit::MILLISECONDS, 1),
     (&["s", "sec", "second"], Unit::SECONDS, 1),
     (&["min", "minute"], Unit::SECONDS, 60),
@@ -35,6 +39,8 @@ pub(super) fn parse(word: &str) -> Option<Multiple> {
     let word = word.to_lowercase();
     let singular = word.strip_suffix('s').unwrap_or(&word);
     let is_meant = |spelling: &&str| *spelling == word || *spelling == singular;
-    let &(_, unit, factor) = SPELLINGS.iter().find(|(spellings, ..)| spellings.iter().any(is_meant))?;
+    let &(_, unit, factor) = SPELLINGS
+        .iter()
+        .find(|(spellings, ..)| spellings.iter().any(is_meant))?;
     Some(Multiple { unit, factor })
 }

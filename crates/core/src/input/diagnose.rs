@@ -5,17 +5,27 @@ use crate::{Error, ErrorKind};
 
 const KNOWN_FORMATS: &str = "Profscope reads callgrind, Xdebug, gprof, opreport, loop profiler, perf script, \
                              folded stacks, pprof, .cpuprofile and Massif output.";
-const PICTURE: &str = "This is a picture. Open the file that the profiler wrote, not a picture of it.";
-const ARCHIVE: &str = "This is an archive that Profscope cannot unpack. Unpack it, and open the profile inside.";
+const PICTURE: &str =
+    "This is a picture. Open the file that the profiler wrote, not a picture of it.";
+const ARCHIVE: &str =
+    "This is an archive that Profscope cannot unpack. Unpack it, and open the profile inside.";
 
 /// Offset, magic bytes, advice.
 const BINARY: [(usize, &[u8], &str); 11] = [
-    (0, b"PERFILE2", "This is a raw perf.data file. Run `perf script > perf.txt` beside it, and open perf.txt."),
+    (
+        0,
+        b"PERFILE2",
+        "This is a raw perf.data file. Run `perf script > perf.txt` beside it, and open perf.txt.",
+    ),
     (0, b"\x89PNG", PICTURE),
     (0, b"\xff\xd8\xff", PICTURE),
     (0, b"GIF8", PICTURE),
     (8, b"WEBP", PICTURE),
-    (0, b"%PDF", "This is a PDF document. Open the file that the profiler wrote, or paste its text."),
+    (
+        0,
+        b"%PDF",
+        "This is a PDF document. Open the file that the profiler wrote, or paste its text.",
+    ),
     (0, b"PK\x03\x04", ARCHIVE),
     (0, b"\xfd7zXZ", ARCHIVE),
     (0, b"7z\xbc\xaf", ARCHIVE),
@@ -29,26 +39,45 @@ const BINARY: [(usize, &[u8], &str); 11] = [
 
 /// A phrase near the start of a text, and advice.
 const TEXT: [(&str, &str); 9] = [
-    ("<title>Profscope", "This is Profscope itself, or a saved report. Open it in the browser as a page of its own."),
+    (
+        "<title>Profscope",
+        "This is Profscope itself, or a saved report. Open it in the browser as a page of its own.",
+    ),
     ("<svg", PICTURE),
-    ("BlackfireProbe", "This is a Blackfire profile, which Profscope does not read."),
+    (
+        "BlackfireProbe",
+        "This is a Blackfire profile, which Profscope does not read.",
+    ),
     (
         "0%-\\0%",
         "This is the loop profiler's log.out, which has no names or counts. Open the text log that it printed.",
     ),
-    ("TRACE START", "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile."),
-    ("# Overhead", "This is the output of perf report. Run `perf script > perf.txt`, and open perf.txt."),
+    (
+        "TRACE START",
+        "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile.",
+    ),
+    (
+        "# Overhead",
+        "This is the output of perf report. Run `perf script > perf.txt`, and open perf.txt.",
+    ),
     (
         "PROGRAM TOTALS",
         "This is an annotated report. Open the callgrind.out or cachegrind.out file that it was made from.",
     ),
-    ("ms_print arguments", "This is the output of ms_print. Open the massif.out file that it was made from."),
-    ("traceEvents", "This is a Chrome trace. Record a .cpuprofile instead, for example with `node --cpu-prof`."),
+    (
+        "ms_print arguments",
+        "This is the output of ms_print. Open the massif.out file that it was made from.",
+    ),
+    (
+        "traceEvents",
+        "This is a Chrome trace. Record a .cpuprofile instead, for example with `node --cpu-prof`.",
+    ),
 ];
 
 pub(super) fn is_text(head: &[u8]) -> bool {
     let start = &head[..head.len().min(1024)];
-    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
+    let is_control =
+        |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
     // Some magic bytes are letters, which a name may hold too: `ustar` is in "mustard".
     match start.iter().filter(is_control).count() {
         0 => true,
@@ -59,7 +88,10 @@ pub(super) fn is_text(head: &[u8]) -> bool {
 fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
     BINARY
         .iter()
-        .find(|(offset, magic, _)| head.get(*offset..).is_some_and(|rest| rest.starts_with(magic)))
+        .find(|(offset, magic, _)| {
+            head.get(*offset..)
+                .is_some_and(|rest| rest.starts_with(magic))
+        })
         .map(|known| known.2)
 }
 
@@ -67,7 +99,9 @@ pub(super) fn explain(head: &[u8]) -> Error {
     if head.trim_ascii().is_empty() {
         let message = match head.len() > 1 << 20 {
             true => "This file starts with megabytes of blank space, which no profile does.",
-            false => "The file is empty. A profiler writes its output when the program exits normally.",
+            false => {
+                "The file is empty. A profiler writes its output when the program exits normally."
+            }
         };
         return Error::of_kind(ErrorKind::OtherFile, message);
     }
@@ -79,7 +113,10 @@ pub(super) fn explain(head: &[u8]) -> Error {
     if head.starts_with(b"\x7fELF") {
         // The type of an object file is 1, in either byte order.
         if matches!(head.get(16..18), Some([1, 0] | [0, 1])) {
-            return Error::of_kind(ErrorKind::OtherFile, "This is an object file, which is no program and no profile.");
+            return Error::of_kind(
+                ErrorKind::OtherFile,
+                "This is an object file, which is no program and no profile.",
+            );
         }
         let message = "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg).";
         return Error::of_kind(ErrorKind::NeedsGmon, message);
@@ -88,10 +125,18 @@ pub(super) fn explain(head: &[u8]) -> Error {
         return advised(advice);
     }
     if !is_text(head) {
-        let is_wide =
-            head.len() >= 8 && (0..2).any(|odd| head.iter().skip(odd).step_by(2).take(32).all(|&byte| byte == 0));
+        let is_wide = head.len() >= 8
+            && (0..2).any(|odd| {
+                head.iter()
+                    .skip(odd)
+                    .step_by(2)
+                    .take(32)
+                    .all(|&byte| byte == 0)
+            });
         if is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
-            return Error::new("This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.");
+            return Error::new(
+                "This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.",
+            );
         }
         return Error::of_kind(
             ErrorKind::OtherFile,
@@ -101,19 +146,22 @@ pub(super) fn explain(head: &[u8]) -> Error {
     let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
     let start = text.trim_start().to_ascii_lowercase();
     let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
-    let known = TEXT.iter().find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
-    let other_text = |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {KNOWN_FORMATS}"));
+    let known = TEXT
+        .iter()
+        .find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
+    let other_text =
+        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {KNOWN_FORMATS}"));
     match known {
         Some((_, advice)) => advised(advice),
-        None if is_page => {
-            Error::new("This is a web page. Download the raw file, or copy the page's text and paste it here.")
-        }
+        None if is_page => Error::new(
+            "This is a web page. Download the raw file, or copy the page's text and paste it here.",
+        ),
         None if text.contains("events:") && text.contains("fn=") => Error::new(
             "This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.",
         ),
-        None if text.lines().any(|line| line.starts_with("fn=")) => {
-            Error::new("This looks like part of a callgrind file, but its header with the `events:` line is missing.")
-        }
+        None if text.lines().any(|line| line.starts_with("fn=")) => Error::new(
+            "This looks like part of a callgrind file, but its header with the `events:` line is missing.",
+        ),
         None if head.len() > 1 << 20 && !head.contains(&b'\n') => {
             other_text("This is one line of text, megabytes long, in no known format.")
         }
@@ -123,5 +171,12 @@ pub(super) fn explain(head: &[u8]) -> Error {
 
 /// Any known kind of file but a picture may hold measurements.
 fn advised(advice: &str) -> Error {
-    Error::of_kind(if advice == PICTURE { ErrorKind::OtherFile } else { ErrorKind::Invalid }, advice)
+    Error::of_kind(
+        if advice == PICTURE {
+            ErrorKind::OtherFile
+        } else {
+            ErrorKind::Invalid
+        },
+        advice,
+    )
 }

@@ -27,9 +27,13 @@ impl Margin {
     /// The ways to tidy this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
     /// a text is no quotation if its other lines are a profile by themselves.
     pub fn candidates(head: &[u8], is_profile: impl Fn(&[u8]) -> bool) -> Vec<Self> {
-        let carriage_returns_only = memchr::memchr(b'\n', head.trim_ascii_end()).is_none() && head.contains(&b'\r');
-        let unquoted =
-            Self { carriage_returns_only, coloured: memchr::memmem::find(head, ESCAPE).is_some(), ..Self::default() };
+        let carriage_returns_only =
+            memchr::memchr(b'\n', head.trim_ascii_end()).is_none() && head.contains(&b'\r');
+        let unquoted = Self {
+            carriage_returns_only,
+            coloured: memchr::memmem::find(head, ESCAPE).is_some(),
+            ..Self::default()
+        };
         let line_end = unquoted.line_end();
         let lines = || head.split_inclusive(move |&byte| byte == line_end);
         let is_marked = |line: &[u8]| line.trim_ascii_start().starts_with(b">");
@@ -37,14 +41,30 @@ impl Margin {
             return vec![unquoted.with_gutter_of(head)];
         }
         // A selection often starts behind the mark of its first line.
-        let others = lines().skip(1).filter(|line| !is_marked(line)).collect::<Vec<_>>().concat();
+        let others = lines()
+            .skip(1)
+            .filter(|line| !is_marked(line))
+            .collect::<Vec<_>>()
+            .concat();
         let is_quotation = lines().any(looks_quoted) && !is_profile(unquoted.clone().tidy(&others));
-        [is_quotation, !is_quotation].map(|quoted| Self { quoted, ..unquoted.clone() }.with_gutter_of(head)).into()
+        [is_quotation, !is_quotation]
+            .map(|quoted| {
+                Self {
+                    quoted,
+                    ..unquoted.clone()
+                }
+                .with_gutter_of(head)
+            })
+            .into()
     }
 
     fn with_gutter_of(mut self, head: &[u8]) -> Self {
         let mut trial = self.clone();
-        let lines: Vec<&[u8]> = trial.tidy(head).split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect();
+        let lines: Vec<&[u8]> = trial
+            .tidy(head)
+            .split(|&byte| byte == b'\n')
+            .map(<[u8]>::trim_ascii)
+            .collect();
         if let Some(interleaved) = find_gutter(&lines) {
             self.gutter = Some(1);
             self.interleaved = interleaved;
@@ -53,7 +73,11 @@ impl Margin {
     }
 
     pub fn line_end(&self) -> u8 {
-        if self.carriage_returns_only { b'\r' } else { b'\n' }
+        if self.carriage_returns_only {
+            b'\r'
+        } else {
+            b'\n'
+        }
     }
 
     /// The same lines, and as many, as the profiler wrote them. A clean block is not copied.
@@ -72,9 +96,21 @@ impl Margin {
         self.tidied.clear();
         for line in block.split_inclusive(|&byte| byte == line_end) {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);
-            let text = if self.coloured { without_colours(text, &mut uncoloured) } else { text };
-            let text = if has_no_break_spaces { with_plain_spaces(text, &mut spaced) } else { text };
-            let text = if self.quoted { without_quote_marks(text) } else { text };
+            let text = if self.coloured {
+                without_colours(text, &mut uncoloured)
+            } else {
+                text
+            };
+            let text = if has_no_break_spaces {
+                with_plain_spaces(text, &mut spaced)
+            } else {
+                text
+            };
+            let text = if self.quoted {
+                without_quote_marks(text)
+            } else {
+                text
+            };
             let text = self.without_gutter(text);
             self.tidied.extend_from_slice(text);
             if line.ends_with(&[line_end]) {
@@ -86,7 +122,9 @@ impl Margin {
 
     fn without_gutter<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
         let Some(next) = self.gutter else { return line };
-        match after_number(line, next).filter(|rest| !self.interleaved || rest.trim_ascii().is_empty()) {
+        match after_number(line, next)
+            .filter(|rest| !self.interleaved || rest.trim_ascii().is_empty())
+        {
             Some(rest) => {
                 self.gutter = Some(next + 1);
                 rest
@@ -105,9 +143,10 @@ fn after_marks(line: &[u8]) -> Option<&[u8]> {
 
 /// A quote mark has a blank or a word after it, where the `>` of an operator has more punctuation.
 fn looks_quoted(line: &[u8]) -> bool {
-    let is_padded_name =
-        line.starts_with(b" ") && matches!(line.get(THREAD_NAME_WIDTH - 1..), Some([last, b' ', ..] ) if *last != b' ');
-    !is_padded_name && after_marks(line).is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_punctuation))
+    let is_padded_name = line.starts_with(b" ")
+        && matches!(line.get(THREAD_NAME_WIDTH - 1..), Some([last, b' ', ..] ) if *last != b' ');
+    !is_padded_name
+        && after_marks(line).is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_punctuation))
 }
 
 fn without_quote_marks(mut line: &[u8]) -> &[u8] {
@@ -124,10 +163,17 @@ fn without_colours<'a>(mut line: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
     plain.clear();
     while let Some(at) = memchr::memmem::find(line, ESCAPE) {
         let after = &line[at + ESCAPE.len()..];
-        let parameters = after.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b';').count();
+        let parameters = after
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit() || **byte == b';')
+            .count();
         let is_colour = matches!(after.get(parameters), Some(b'm' | b'K'));
         plain.extend_from_slice(&line[..if is_colour { at } else { at + ESCAPE.len() }]);
-        line = if is_colour { &after[parameters + 1..] } else { after };
+        line = if is_colour {
+            &after[parameters + 1..]
+        } else {
+            after
+        };
     }
     plain.extend_from_slice(line);
     plain
@@ -164,13 +210,30 @@ fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
 /// A gutter that stands whole above the text is not meant: readers skip it like any other page furniture.
 fn find_gutter(lines: &[&[u8]]) -> Option<bool> {
     let is_bare = |line: &[u8], number| after_number(line, number).is_some_and(<[u8]>::is_empty);
-    let starts = lines.iter().enumerate().filter(|(_, line)| after_number(line, 1).is_some());
+    let starts = lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| after_number(line, 1).is_some());
     starts.take(MOST_FALSE_STARTS).find_map(|(first, _)| {
-        let lines = || lines[first..].iter().filter(|line| !line.is_empty()).take(GUTTER_SAMPLE);
+        let lines = || {
+            lines[first..]
+                .iter()
+                .filter(|line| !line.is_empty())
+                .take(GUTTER_SAMPLE)
+        };
         // Cost lines can count up too, but no word follows their numbers.
-        let beside: Vec<_> = lines().zip(1..).map_while(|(line, number)| after_number(line, number)).collect();
-        let worded =
-            beside.iter().filter(|rest| rest.trim_ascii().first().is_some_and(u8::is_ascii_alphabetic)).count();
+        let beside: Vec<_> = lines()
+            .zip(1..)
+            .map_while(|(line, number)| after_number(line, number))
+            .collect();
+        let worded = beside
+            .iter()
+            .filter(|rest| {
+                rest.trim_ascii()
+                    .first()
+                    .is_some_and(u8::is_ascii_alphabetic)
+            })
+            .count();
         if beside.len() >= SHORTEST_GUTTER && worded >= 2 {
             return Some(false);
         }

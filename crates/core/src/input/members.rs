@@ -55,7 +55,9 @@ pub(super) struct Members<M> {
 
 impl<M: Member> Members<M> {
     pub fn new(input: M::Input) -> Self {
-        Self { current: Some(M::open(input)) }
+        Self {
+            current: Some(M::open(input)),
+        }
     }
 }
 
@@ -67,7 +69,11 @@ impl<M: Member> Read for Members<M> {
                 return Ok(count);
             }
             let has_next = skip_padding(member.input())?;
-            self.current = self.current.take().filter(|_| has_next).map(|member| M::open(member.close()));
+            self.current = self
+                .current
+                .take()
+                .filter(|_| has_next)
+                .map(|member| M::open(member.close()));
         }
         Ok(0)
     }
@@ -77,7 +83,10 @@ impl<M: Member> Read for Members<M> {
 fn skip_padding(input: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let bytes = input.fill_buf()?;
-        let padding = bytes.iter().take_while(|&&byte| byte == 0 || byte.is_ascii_whitespace()).count();
+        let padding = bytes
+            .iter()
+            .take_while(|&&byte| byte == 0 || byte.is_ascii_whitespace())
+            .count();
         if padding == 0 {
             return Ok(!bytes.is_empty());
         }

@@ -63,10 +63,14 @@ impl<'a> Loader<'a> {
             (None, Some(executable)) if formats::gmon::is_gmon(loader.unread()) => {
                 loader.out = Builder::new(Format::Gmon);
                 let executable = unpacked_executable(executable)?;
-                loader.read_whole(|input, out| formats::gmon::read(&read_all(input)?, &executable, out))?;
+                loader.read_whole(|input, out| {
+                    formats::gmon::read(&read_all(input)?, &executable, out)
+                })?;
             }
             (None, _) if loader.input.is_cut_off && !formats::gmon::is_gmon(loader.unread()) => {
-                return Err(Error::new("The compressed file is cut off before any profile shows. Copy it again."));
+                return Err(Error::new(
+                    "The compressed file is cut off before any profile shows. Copy it again.",
+                ));
             }
             (None, _) => return Err(diagnose::explain(loader.unread())),
         }
@@ -81,14 +85,17 @@ impl<'a> Loader<'a> {
         }
         self.fill(BLOCK_BYTES)?;
         self.feed_whole_lines()?;
-        limits::LINE_BYTES.check(self.filled as u64).map_err(|error| error.at(self.out.line + 1))?;
+        limits::LINE_BYTES
+            .check(self.filled as u64)
+            .map_err(|error| error.at(self.out.line + 1))?;
         Ok(!self.input.has_ended)
     }
 
     #[inline(never)]
     pub fn finish(mut self) -> Result<Profile> {
         // The last line of a broken archive is certainly cut; any other may just lack its line end.
-        if self.reader.is_some() && !self.input.is_cut_off && !self.unread().trim_ascii().is_empty() {
+        if self.reader.is_some() && !self.input.is_cut_off && !self.unread().trim_ascii().is_empty()
+        {
             self.out.ends_mid_line = true;
             self.buffer.truncate(self.filled);
             self.buffer.push(self.margin.line_end());
@@ -96,7 +103,9 @@ impl<'a> Loader<'a> {
             self.feed_whole_lines()?;
         }
         if self.input.is_cut_off {
-            self.out.warn_incomplete("The compressed file is cut off. This shows what it holds up to there.");
+            self.out.warn_incomplete(
+                "The compressed file is cut off. This shows what it holds up to there.",
+            );
         }
         if let Some(reader) = &mut self.reader {
             reader.finish(&mut self.out)?;
@@ -104,7 +113,9 @@ impl<'a> Loader<'a> {
         let profile = self.out.finish()?;
         // Costs can belong to no function, as a heap profile's do where it has no tree.
         let has_cost = |event| profile.parts.iter().any(|part| part.total(event) != 0);
-        if profile.events.is_empty() || profile.functions.is_empty() && !(0..profile.events.len()).any(has_cost) {
+        if profile.events.is_empty()
+            || profile.functions.is_empty() && !(0..profile.events.len()).any(has_cost)
+        {
             return Err(Error::new(format!(
                 "This is {} output, but it holds no measurements. It may be cut off, or the program ended before any were taken.",
                 profile.format_title()
@@ -121,7 +132,10 @@ impl<'a> Loader<'a> {
         if self.buffer.len() < self.filled + most {
             self.buffer.resize(self.filled + most, 0);
         }
-        match self.input.read(&mut self.buffer[self.filled..self.filled + most]) {
+        match self
+            .input
+            .read(&mut self.buffer[self.filled..self.filled + most])
+        {
             Ok(count) => self.filled += count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error.into()),
@@ -136,9 +150,12 @@ impl<'a> Loader<'a> {
             }
             let bytes = &self.buffer[..self.filled];
             let is_text = diagnose::is_text(bytes);
-            for margin in Margin::candidates(bytes, |text| is_text && format_of(text, text).is_some()) {
+            for margin in
+                Margin::candidates(bytes, |text| is_text && format_of(text, text).is_some())
+            {
                 let mut trial = margin.clone();
-                if let Some(entry) = format_of(bytes, if is_text { trial.tidy(bytes) } else { &[] }) {
+                if let Some(entry) = format_of(bytes, if is_text { trial.tidy(bytes) } else { &[] })
+                {
                     self.margin = margin;
                     return Ok(Some(entry));
                 }
@@ -150,14 +167,21 @@ impl<'a> Loader<'a> {
         Ok(None)
     }
 
-    fn read_whole(&mut self, read: impl FnOnce(&mut dyn BufRead, &mut Builder) -> Result<()>) -> Result<()> {
-        let mut whole = BufReader::with_capacity(1 << 16, self.buffer[..self.filled].chain(&mut self.input));
+    fn read_whole(
+        &mut self,
+        read: impl FnOnce(&mut dyn BufRead, &mut Builder) -> Result<()>,
+    ) -> Result<()> {
+        let mut whole =
+            BufReader::with_capacity(1 << 16, self.buffer[..self.filled].chain(&mut self.input));
         read(&mut whole, &mut self.out)
     }
 
     fn feed_whole_lines(&mut self) -> Result<()> {
         let fresh = &self.buffer[self.searched..self.filled];
-        if let (Some(last), Some(reader)) = (memchr::memrchr(self.margin.line_end(), fresh), &mut self.reader) {
+        if let (Some(last), Some(reader)) = (
+            memchr::memrchr(self.margin.line_end(), fresh),
+            &mut self.reader,
+        ) {
             let end = self.searched + last + 1;
             let result = reader.lines(self.margin.tidy(&self.buffer[..end]), &mut self.out);
             self.out.check()?;
@@ -171,7 +195,10 @@ impl<'a> Loader<'a> {
 }
 
 fn format_of(bytes: &[u8], text: &[u8]) -> Option<&'static Entry> {
-    let head = Head { bytes, text: &String::from_utf8_lossy(text) };
+    let head = Head {
+        bytes,
+        text: &String::from_utf8_lossy(text),
+    };
     FORMATS.iter().find(|entry| (entry.probe)(&head))
 }
 
@@ -182,7 +209,9 @@ fn unpacked_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let mut input = Unpacked::open(bytes)?;
     let unpacked = read_all(&mut input)?;
     if input.is_cut_off {
-        return Err(Error::new("The compressed executable is cut off. Copy it again."));
+        return Err(Error::new(
+            "The compressed executable is cut off. Copy it again.",
+        ));
     }
     Ok(Cow::Owned(unpacked))
 }
@@ -190,7 +219,9 @@ fn unpacked_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
 /// For a format that must be held whole before it can be understood.
 pub fn read_all(input: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    input.take(limits::WHOLE_FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+    input
+        .take(limits::WHOLE_FILE_BYTES.most + 1)
+        .read_to_end(&mut bytes)?;
     limits::WHOLE_FILE_BYTES.check(bytes.len() as u64)?;
     Ok(bytes)
 }

@@ -22,9 +22,8 @@ impl Compression {
         match start {
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
             // A text may start with `BZh9` too, so the start of the first block, or of the end mark, must follow.
-            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => {
-                Some(Self::Bzip2)
-            }
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', ..]
+            | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => Some(Self::Bzip2),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
             _ => None,
         }
@@ -55,8 +54,15 @@ impl<'a> Unpacked<'a> {
             Some(Compression::Zstd) => guarded::<_, Zstd<_>>(input, limits::PACKING_RATIO),
             None => Box::new(input),
         };
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
-        Ok(Self { input: Box::new(decoded), has_ended: false, is_cut_off: false })
+        let decoded = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(unpacked);
+        Ok(Self {
+            input: Box::new(decoded),
+            has_ended: false,
+            is_cut_off: false,
+        })
     }
 }
 
@@ -78,10 +84,21 @@ impl Read for Unpacked<'_> {
 }
 
 /// Unpacks within the limits that stop a compression bomb.
-fn guarded<'a, R: Read, M: Member<Input = Packed<R>> + 'a>(input: R, ratio: Limit) -> Box<dyn Read + 'a> {
+fn guarded<'a, R: Read, M: Member<Input = Packed<R>> + 'a>(
+    input: R,
+    ratio: Limit,
+) -> Box<dyn Read + 'a> {
     let packed_bytes = Rc::new(Cell::new(0));
-    let packed = Packed { input: BufReader::with_capacity(PACKED_BUFFER_BYTES, input), used: packed_bytes.clone() };
-    Box::new(Guarded { input: Members::<M>::new(packed), packed_bytes, unpacked_bytes: 0, ratio })
+    let packed = Packed {
+        input: BufReader::with_capacity(PACKED_BUFFER_BYTES, input),
+        used: packed_bytes.clone(),
+    };
+    Box::new(Guarded {
+        input: Members::<M>::new(packed),
+        packed_bytes,
+        unpacked_bytes: 0,
+        ratio,
+    })
 }
 
 /// Counts the bytes that a decoder has used, which are fewer than those that were read ahead.
@@ -124,9 +141,13 @@ impl<R: Read> Read for Guarded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer).map_err(as_damage)?;
         self.unpacked_bytes += count as u64;
-        limits::UNPACKED_BYTES.check(self.unpacked_bytes).map_err(io::Error::other)?;
+        limits::UNPACKED_BYTES
+            .check(self.unpacked_bytes)
+            .map_err(io::Error::other)?;
         if self.unpacked_bytes > limits::PACKING_RATIO_FROM {
-            self.ratio.check(self.unpacked_bytes / self.packed_bytes.get().max(1)).map_err(io::Error::other)?;
+            self.ratio
+                .check(self.unpacked_bytes / self.packed_bytes.get().max(1))
+                .map_err(io::Error::other)?;
         }
         Ok(count)
     }
@@ -136,7 +157,9 @@ impl<R: Read> Read for Guarded<R> {
 fn as_damage(error: io::Error) -> io::Error {
     match error.kind() {
         io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            io::Error::other(crate::Error::new(format!("The compressed file is damaged: {error}. Copy it again.")))
+            io::Error::other(crate::Error::new(format!(
+                "The compressed file is damaged: {error}. Copy it again."
+            )))
         }
         _ => error,
     }

@@ -24,7 +24,11 @@ impl<R: BufRead> Member for Zstd<R> {
     type Input = R;
 
     fn open(input: R) -> Self {
-        Self { input, frame: FrameDecoder::new(), state: State::Header }
+        Self {
+            input,
+            frame: FrameDecoder::new(),
+            state: State::Header,
+        }
     }
 
     fn input(&mut self) -> &mut R {
@@ -57,21 +61,41 @@ impl<R: BufRead> Zstd<R> {
     fn decode_some(&mut self) -> io::Result<()> {
         let decoded = match self.state {
             State::Header => self.frame.reset(&mut self.input),
-            _ => self.frame.decode_blocks(&mut self.input, BlockDecodingStrategy::UptoBlocks(1)).map(drop),
+            _ => self
+                .frame
+                .decode_blocks(&mut self.input, BlockDecodingStrategy::UptoBlocks(1))
+                .map(drop),
         };
         self.state = match decoded {
             Ok(()) => State::Blocks,
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
-                let skipped = io::copy(&mut self.input.by_ref().take(length.into()), &mut io::sink())?;
-                if skipped == u64::from(length) { State::Skipped } else { State::CutOff }
+            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                length,
+                ..
+            })) => {
+                let skipped = io::copy(
+                    &mut self.input.by_ref().take(length.into()),
+                    &mut io::sink(),
+                )?;
+                if skipped == u64::from(length) {
+                    State::Skipped
+                } else {
+                    State::CutOff
+                }
             }
             Err(_) if self.input.fill_buf()?.is_empty() => {
                 // An empty last block and a checksum end the frame, which releases what the decoder holds back.
                 let ending = [1, 0, 0, 0, 0, 0, 0];
-                self.frame.decode_blocks(&ending[..], BlockDecodingStrategy::All).ok();
+                self.frame
+                    .decode_blocks(&ending[..], BlockDecodingStrategy::All)
+                    .ok();
                 State::CutOff
             }
-            Err(error) => return Err(io::Error::new(io::ErrorKind::InvalidData, error.to_string())),
+            Err(error) => {
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidData,
+                    error.to_string(),
+                ));
+            }
         };
         Ok(())
     }
@@ -83,7 +107,10 @@ impl<R: BufRead> Zstd<R> {
         }
         let stated = self.frame.get_checksum_from_data();
         if stated.is_some() && stated != self.frame.get_calculated_checksum() {
-            return Err(io::Error::new(io::ErrorKind::InvalidData, "its checksum does not match its contents"));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "its checksum does not match its contents",
+            ));
         }
         Ok(())
     }

@@ -33,7 +33,9 @@ pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
         return text.to_lowercase().contains(needle);
     };
     let is_at = |at: usize| {
-        text.as_bytes().get(at..at + needle.len()).is_some_and(|found| found.eq_ignore_ascii_case(needle.as_bytes()))
+        text.as_bytes()
+            .get(at..at + needle.len())
+            .is_some_and(|found| found.eq_ignore_ascii_case(needle.as_bytes()))
     };
     memchr::memchr2_iter(first, first.to_ascii_uppercase(), text.as_bytes()).any(is_at)
 }
@@ -41,27 +43,44 @@ pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
 #[inline]
 pub fn may_be_mangled(name: &str) -> bool {
     // Darwin adds an underscore.
-    matches!(name.as_bytes(), [b'_', b'Z' | b'R', ..] | [b'_', b'_', b'Z' | b'R', ..])
+    matches!(
+        name.as_bytes(),
+        [b'_', b'Z' | b'R', ..] | [b'_', b'_', b'Z' | b'R', ..]
+    )
 }
 
 /// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
 #[inline]
 pub fn demangled(name: &str) -> Cow<'_, str> {
-    if may_be_mangled(name) { demangled_symbol(name) } else { name.into() }
+    if may_be_mangled(name) {
+        demangled_symbol(name)
+    } else {
+        name.into()
+    }
 }
 
 #[inline(never)]
 fn demangled_symbol(name: &str) -> Cow<'_, str> {
-    let symbol = if name.starts_with("__") { &name[1..] } else { name };
+    let symbol = if name.starts_with("__") {
+        &name[1..]
+    } else {
+        name
+    };
     let (symbol, suffix) = symbol.split_at(symbol.find(['@', '\'', ' ']).unwrap_or(symbol.len()));
     let mut text = Bounded(String::new());
     // Rust first: its older symbols are valid C++ too.
     let is_done = match rustc_demangle::try_demangle(symbol) {
         Ok(rust) => write!(text, "{rust:#}").is_ok(),
-        Err(_) => cpp_demangle::Symbol::new(symbol.as_bytes())
-            .is_ok_and(|cpp| cpp.structured_demangle(&mut text, &Default::default()).is_ok()),
+        Err(_) => cpp_demangle::Symbol::new(symbol.as_bytes()).is_ok_and(|cpp| {
+            cpp.structured_demangle(&mut text, &Default::default())
+                .is_ok()
+        }),
     };
-    if is_done { (text.0 + suffix).into() } else { name.into() }
+    if is_done {
+        (text.0 + suffix).into()
+    } else {
+        name.into()
+    }
 }
 
 struct Bounded(String);
@@ -69,7 +88,11 @@ struct Bounded(String);
 impl Write for Bounded {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.push_str(text);
-        if self.0.len() > LONGEST_DEMANGLED { Err(fmt::Error) } else { Ok(()) }
+        if self.0.len() > LONGEST_DEMANGLED {
+            Err(fmt::Error)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -116,7 +139,11 @@ pub fn without_templates(name: &str) -> Cow<'_, str> {
         }
     }
     // Unbalanced brackets are not a template.
-    if hidden_below.is_some() { name.into() } else { short.into() }
+    if hidden_below.is_some() {
+        name.into()
+    } else {
+        short.into()
+    }
 }
 
 /// The whole scope of a demangled name, as one text. Links number the groups by class after it, so it must keep
@@ -130,34 +157,44 @@ pub fn scope(name: &str) -> Option<&str> {
             _ if rest.starts_with("operator") && !follows_name => break,
             '(' if follows_name => break,
             // All before a space was the return type, unless a place follows it.
-            ' ' if rest.contains('(') && !rest.starts_with(" (") || rest.starts_with(" (anonymous") => {
+            ' ' if rest.contains('(') && !rest.starts_with(" (")
+                || rest.starts_with(" (anonymous") =>
+            {
                 (start, end, dot) = (at + 1, None, None)
             }
             ' ' | '\'' | '@' => break,
             ':' if rest.starts_with("::") && !is_rust_hash(rest) => end = Some(at),
             '-' if rest.starts_with("->") => end = Some(at),
             '\\' => end = Some(at),
-            '.' if rest[1..].starts_with(|c: char| c.is_alphabetic() || c == '(') && !stable::is_clone_suffix(rest) => {
+            '.' if rest[1..].starts_with(|c: char| c.is_alphabetic() || c == '(')
+                && !stable::is_clone_suffix(rest) =>
+            {
                 dot = Some(at)
             }
             '/' if end.is_some() => break,
             _ => {}
         }
     }
-    let is_place = name.rsplit_once(':').is_some_and(|(_, line)| is_depth(line));
+    let is_place = name
+        .rsplit_once(':')
+        .is_some_and(|(_, line)| is_depth(line));
     Some(&name[start..end.or(dot.filter(|_| !is_place))?]).filter(|scope| !scope.is_empty())
 }
 
 fn is_rust_hash(text: &str) -> bool {
-    text.strip_prefix("::h").is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    text.strip_prefix("::h")
+        .is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// Splits Valgrind's `name'2'caller'caller`. An apostrophe within brackets is a Rust lifetime.
 pub fn context_pieces(name: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let name_to_scan = if name.contains('\'') { name } else { "" };
-    let ends = nesting(name_to_scan).filter(|&(at, c, depth)| c == '\'' && depth == 0 && at > 0).map(|(at, ..)| at);
-    ends.chain([name.len()]).map(move |end| &name[std::mem::replace(&mut start, end + 1)..end])
+    let ends = nesting(name_to_scan)
+        .filter(|&(at, c, depth)| c == '\'' && depth == 0 && at > 0)
+        .map(|(at, ..)| at);
+    ends.chain([name.len()])
+        .map(move |end| &name[std::mem::replace(&mut start, end + 1)..end])
 }
 
 pub fn is_depth(piece: &str) -> bool {
@@ -172,15 +209,22 @@ pub fn is_recursion_level(name: &str) -> bool {
 }
 
 pub fn without_context(name: &str) -> &str {
-    let Some(first) = memchr::memchr(b'\'', name.as_bytes()) else { return name };
+    let Some(first) = memchr::memchr(b'\'', name.as_bytes()) else {
+        return name;
+    };
     // Nearly always the first apostrophe is the one. Only a lifetime or a character needs the brackets to be counted.
     let may_be_within = first == 0 || name[..first].ends_with(|c: char| "<([{&,:+ ".contains(c));
-    if may_be_within { context_pieces(name).next().unwrap_or(name) } else { &name[..first] }
+    if may_be_within {
+        context_pieces(name).next().unwrap_or(name)
+    } else {
+        &name[..first]
+    }
 }
 
 /// Whether all that is known of some code is its address.
 pub fn is_address(name: &str) -> bool {
-    name.strip_prefix("0x").is_some_and(|digits| digits.starts_with(|c: char| c.is_ascii_hexdigit()))
+    name.strip_prefix("0x")
+        .is_some_and(|digits| digits.starts_with(|c: char| c.is_ascii_hexdigit()))
 }
 
 /// Cuts each path within a name down to its last part: `require::/srv/app/lib.php` becomes `require::lib.php`.
@@ -197,15 +241,25 @@ pub fn without_directories(name: &str) -> Cow<'_, str> {
             short.push_str(piece);
             continue;
         };
-        let start = piece[..first].rfind([' ', '@']).map_or(0, |before| before + 1);
+        let start = piece[..first]
+            .rfind([' ', '@'])
+            .map_or(0, |before| before + 1);
         let base = piece[last + 1..].trim_end_matches(BOUNDS);
         let is_rooted = ["", ".", "..", "~"].contains(&&piece[start..first]);
-        let has_line =
-            piece.ends_with(':') && pieces.peek().is_some_and(|next| next.starts_with(|c: char| c.is_ascii_digit()));
-        let is_script = [".php", ".py", ".js", ".rb"].iter().any(|ending| base.ends_with(ending));
-        let is_path =
-            (is_rooted || has_line || is_script) && (first < last || base.starts_with(|c: char| c.is_alphanumeric()));
-        short.extend(if is_path { [&piece[..start], &piece[last + 1..]] } else { [piece, ""] });
+        let has_line = piece.ends_with(':')
+            && pieces
+                .peek()
+                .is_some_and(|next| next.starts_with(|c: char| c.is_ascii_digit()));
+        let is_script = [".php", ".py", ".js", ".rb"]
+            .iter()
+            .any(|ending| base.ends_with(ending));
+        let is_path = (is_rooted || has_line || is_script)
+            && (first < last || base.starts_with(|c: char| c.is_alphanumeric()));
+        short.extend(if is_path {
+            [&piece[..start], &piece[last + 1..]]
+        } else {
+            [piece, ""]
+        });
     }
     short.into()
 }

@@ -28,7 +28,9 @@ const ALLOCATION: [&str; 13] = [
     "malloc_consolidate",
     "unlink_chunk",
 ];
-const ALLOCATOR_PREFIXES: [&str; 8] = ["libc_", "int_", "je_", "rjem_", "tc_", "mi_", "e", "zend_mm_"];
+const ALLOCATOR_PREFIXES: [&str; 8] = [
+    "libc_", "int_", "je_", "rjem_", "tc_", "mi_", "e", "zend_mm_",
+];
 
 /// A name that ends in `*` stands for all that start so. Leading underscores are left out.
 const BY_NAME: [(Overhead, &[&str]); 4] = [
@@ -50,7 +52,17 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
             "PyObject_Free",
         ],
     ),
-    (Overhead::Copying, &["memcpy", "memmove", "mempcpy", "platform_memmove*", "runtime.memmove", "runtime.duffcopy"]),
+    (
+        Overhead::Copying,
+        &[
+            "memcpy",
+            "memmove",
+            "mempcpy",
+            "platform_memmove*",
+            "runtime.memmove",
+            "runtime.duffcopy",
+        ],
+    ),
     (
         Overhead::Locking,
         &[
@@ -94,12 +106,13 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
 /// The C library has a copying routine for each kind of processor, such as `memmove_avx_unaligned_erms`.
 fn without_variant(name: &str) -> &str {
     const VARIANTS: [&str; 14] = [
-        "sse", "ssse", "avx", "evex", "erms", "chk", "generic", "simd", "sve", "mops", "a64fx", "thunderx", "power",
-        "fwd",
+        "sse", "ssse", "avx", "evex", "erms", "chk", "generic", "simd", "sve", "mops", "a64fx",
+        "thunderx", "power", "fwd",
     ];
     match name.split_once('_') {
         Some((routine, variant))
-            if routine.starts_with("mem") && VARIANTS.iter().any(|known| variant.starts_with(known)) =>
+            if routine.starts_with("mem")
+                && VARIANTS.iter().any(|known| variant.starts_with(known)) =>
         {
             routine
         }
@@ -108,23 +121,42 @@ fn without_variant(name: &str) -> &str {
 }
 
 impl Overhead {
-    pub const ALL: [Self; 5] = [Self::Allocation, Self::Copying, Self::Locking, Self::GarbageCollection, Self::Kernel];
+    pub const ALL: [Self; 5] = [
+        Self::Allocation,
+        Self::Copying,
+        Self::Locking,
+        Self::GarbageCollection,
+        Self::Kernel,
+    ];
 
     /// `name` has its scopes, but no arguments, parameters or suffix. The kernel is known by its package instead.
     pub fn of(name: &str) -> Option<Self> {
         let name = name.trim_start_matches('_');
-        let name = ["rustc::", "GI_"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        let name = ["rustc::", "GI_"]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))
+            .unwrap_or(name);
         let name = name.trim_start_matches('_');
-        let unprefixed = ALLOCATOR_PREFIXES.iter().filter_map(|prefix| name.strip_prefix(prefix));
-        if unprefixed.chain([name]).any(|name| ALLOCATION.contains(&name)) {
+        let unprefixed = ALLOCATOR_PREFIXES
+            .iter()
+            .filter_map(|prefix| name.strip_prefix(prefix));
+        if unprefixed
+            .chain([name])
+            .any(|name| ALLOCATION.contains(&name))
+        {
             return Some(Self::Allocation);
         }
         let name = without_variant(name);
         let first = name.as_bytes().first();
         let fits = |pattern: &&str| {
             pattern.as_bytes().first() == first
-                && pattern.strip_suffix('*').map_or(*pattern == name, |start| name.starts_with(start))
+                && pattern
+                    .strip_suffix('*')
+                    .map_or(*pattern == name, |start| name.starts_with(start))
         };
-        BY_NAME.iter().find(|(_, patterns)| patterns.iter().any(fits)).map(|(overhead, _)| *overhead)
+        BY_NAME
+            .iter()
+            .find(|(_, patterns)| patterns.iter().any(fits))
+            .map(|(overhead, _)| *overhead)
     }
 }

@@ -29,8 +29,16 @@ const SYSTEM_LIBRARIES: [&str; 21] = [
     "libsystem_pthread",
     "ntdll",
 ];
-const STANDARD_NAMESPACES: [&str; 8] =
-    ["std", "core", "alloc", "__rustc", "__gnu_cxx", "__gnu_internal", "__cxxabiv1", "__cxx11"];
+const STANDARD_NAMESPACES: [&str; 8] = [
+    "std",
+    "core",
+    "alloc",
+    "__rustc",
+    "__gnu_cxx",
+    "__gnu_internal",
+    "__cxxabiv1",
+    "__cxx11",
+];
 /// The modules of Python's library that start a program or a thread, or load its code.
 const PYTHON_MACHINERY: [&str; 3] = ["importlib", "runpy", "threading"];
 /// A Java package that starts with one of these is a reversed domain name, and needs a third word to name a product.
@@ -56,15 +64,26 @@ pub struct Package {
 
 impl Package {
     pub fn program(name: &str) -> Self {
-        Self { name: name.into(), kind: PackageKind::Program, is_folder: false }
+        Self {
+            name: name.into(),
+            kind: PackageKind::Program,
+            is_folder: false,
+        }
     }
 
     fn folder(name: &str) -> Self {
-        Self { is_folder: true, ..Self::program(name) }
+        Self {
+            is_folder: true,
+            ..Self::program(name)
+        }
     }
 
     pub fn runtime(name: &str) -> Self {
-        Self { name: name.into(), kind: PackageKind::Runtime, is_folder: false }
+        Self {
+            name: name.into(),
+            kind: PackageKind::Runtime,
+            is_folder: false,
+        }
     }
 
     /// The package of code that nothing but its library or executable places. `object` may be empty.
@@ -81,9 +100,17 @@ impl Package {
     /// The package that a function's name or source file shows. The kernel is also known by its object.
     pub fn of_function(name: &ParsedName, file: &str, object: &str) -> Option<Self> {
         if is_kernel(object) || name.suffix.ends_with("_[k]") {
-            return Some(Self { name: "kernel".into(), kind: PackageKind::Kernel, is_folder: false });
+            return Some(Self {
+                name: "kernel".into(),
+                kind: PackageKind::Kernel,
+                is_folder: false,
+            });
         }
-        let file = if name.file.is_empty() { file } else { name.file };
+        let file = if name.file.is_empty() {
+            file
+        } else {
+            name.file
+        };
         match file.rsplit_once('.').map_or("", |(_, ending)| ending) {
             _ if file.starts_with("node:") => Some(Self::runtime("node")),
             _ if file.starts_with("<frozen ") => Some(Self::runtime("python")),
@@ -92,7 +119,11 @@ impl Package {
             "py" | "pyx" => of_python(file),
             "rb" => of_ruby(file),
             "php" => of_scopes(name).or_else(|| folder_after(file, "vendor").map(Self::folder)),
-            _ if file.contains("://") || file.contains("node_modules") && name.scopes.is_empty() => of_javascript(file),
+            _ if file.contains("://")
+                || file.contains("node_modules") && name.scopes.is_empty() =>
+            {
+                of_javascript(file)
+            }
             _ => of_scopes(name),
         }
     }
@@ -112,47 +143,72 @@ fn steps(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The step of a path that follows the last folder of this name.
 fn folder_after<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    steps(path).zip(steps(path).skip(1)).filter(|(step, _)| *step == folder).map(|(_, next)| next).last()
+    steps(path)
+        .zip(steps(path).skip(1))
+        .filter(|(step, _)| *step == folder)
+        .map(|(_, next)| next)
+        .last()
 }
 
 fn of_javascript(file: &str) -> Option<Package> {
     match folder_after(file, "node_modules") {
-        Some(scope) if scope.starts_with('@') => {
-            Some(Package::folder(&format!("{scope}/{}", folder_after(file, scope)?)))
-        }
+        Some(scope) if scope.starts_with('@') => Some(Package::folder(&format!(
+            "{scope}/{}",
+            folder_after(file, scope)?
+        ))),
         Some(module) => Some(Package::folder(module)),
         // A page's scripts are bundles, each a package of sorts.
-        None => file.starts_with("http").then(|| Package::folder(base_name(file.split('?').next().unwrap_or(file)))),
+        None => file
+            .starts_with("http")
+            .then(|| Package::folder(base_name(file.split('?').next().unwrap_or(file)))),
     }
 }
 
 fn of_python(file: &str) -> Option<Package> {
     let module = |step| str::trim_end_matches(step, ".py");
-    if let Some(step) = folder_after(file, "site-packages").or_else(|| folder_after(file, "dist-packages")) {
+    if let Some(step) =
+        folder_after(file, "site-packages").or_else(|| folder_after(file, "dist-packages"))
+    {
         return Some(Package::folder(module(step)));
     }
-    let is_library = |step: &&str| step.strip_prefix("python").is_some_and(|rest| rest.starts_with(['2', '3']));
-    if let Some(step) = steps(file).rfind(is_library).and_then(|library| folder_after(file, library)) {
+    let is_library = |step: &&str| {
+        step.strip_prefix("python")
+            .is_some_and(|rest| rest.starts_with(['2', '3']))
+    };
+    if let Some(step) = steps(file)
+        .rfind(is_library)
+        .and_then(|library| folder_after(file, library))
+    {
         return Some(Package::runtime(module(step)));
     }
     // py-spy writes the path by which a module is imported.
-    let first = steps(file).next().filter(|first| !first.is_empty() && !first.starts_with('.') && !first.contains(':'));
-    first
-        .map(module)
-        .map(|name| if PYTHON_MACHINERY.contains(&name) { Package::runtime("python") } else { Package::folder(name) })
+    let first = steps(file)
+        .next()
+        .filter(|first| !first.is_empty() && !first.starts_with('.') && !first.contains(':'));
+    first.map(module).map(|name| {
+        if PYTHON_MACHINERY.contains(&name) {
+            Package::runtime("python")
+        } else {
+            Package::folder(name)
+        }
+    })
 }
 
 fn of_ruby(file: &str) -> Option<Package> {
     let has_version = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
     let without_version = |gem: &'_ str| {
-        let end = gem.match_indices('-').find(|(at, _)| has_version(&gem[at + 1..]));
+        let end = gem
+            .match_indices('-')
+            .find(|(at, _)| has_version(&gem[at + 1..]));
         Package::folder(&gem[..end.map_or(gem.len(), |(at, _)| at)])
     };
     match folder_after(file, "gems") {
         Some(gem) => Some(without_version(gem)),
         None => {
             let version = folder_after(file, "ruby").filter(|step| has_version(step))?;
-            Some(Package::runtime(folder_after(file, version)?.trim_end_matches(".rb")))
+            Some(Package::runtime(
+                folder_after(file, version)?.trim_end_matches(".rb"),
+            ))
         }
     }
 }
@@ -166,8 +222,10 @@ fn of_scopes(name: &ParsedName) -> Option<Package> {
         // A lone scope may be a class. It is taken for one if it is capitalised, a template, or has a constructor.
         "::" => {
             let is_constructor = name.own.name.trim_start_matches('~') == first.name;
-            let is_namespace = name.scopes.len() > 1 || is_lower_case(first.name) && !is_constructor;
-            (is_namespace && !first.arguments.starts_with('<')).then(|| Package::program(first.name))
+            let is_namespace =
+                name.scopes.len() > 1 || is_lower_case(first.name) && !is_constructor;
+            (is_namespace && !first.arguments.starts_with('<'))
+                .then(|| Package::program(first.name))
         }
         "\\" => Some(Package::program(first.name)),
         "`" => Some(Package::of_object(first.name)),
@@ -179,14 +237,29 @@ fn of_scopes(name: &ParsedName) -> Option<Package> {
 /// A Go import path, or a Java package.
 fn of_path(name: &ParsedName) -> Package {
     let words: Vec<_> = name.scopes.iter().map(|scope| scope.name).collect();
-    let path_length = 1 + name.scopes.iter().take_while(|scope| scope.separator == "/").count();
-    let before_class = words.iter().take_while(|word| !word.starts_with(char::is_uppercase)).count();
+    let path_length = 1 + name
+        .scopes
+        .iter()
+        .take_while(|scope| scope.separator == "/")
+        .count();
+    let before_class = words
+        .iter()
+        .take_while(|word| !word.starts_with(char::is_uppercase))
+        .count();
     let ends_in_class = before_class + 1 == path_length && path_length > 1;
     let is_dotted = path_length == 1 && before_class > 1 && before_class < words.len();
     if ends_in_class || is_dotted {
-        let length = if JAVA_DOMAINS.contains(&words[0]) { 3 } else { 2 };
+        let length = if JAVA_DOMAINS.contains(&words[0]) {
+            3
+        } else {
+            2
+        };
         let package = words[..before_class.min(length)].join(".");
-        return if JAVA_RUNTIME.contains(&words[0]) { Package::runtime(&package) } else { Package::program(&package) };
+        return if JAVA_RUNTIME.contains(&words[0]) {
+            Package::runtime(&package)
+        } else {
+            Package::program(&package)
+        };
     }
     match words[0] {
         "runtime" | "internal" | "syscall" => Package::runtime("runtime"),

@@ -49,7 +49,10 @@ impl<'a> ParsedName<'a> {
     /// `name` is demangled, and without Valgrind's suffixes. Text that fits no language is all own name.
     pub fn new(name: &'a str) -> Self {
         let mut parsed = Self::default();
-        if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        if name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        {
             parsed.own.name = name;
             return parsed;
         }
@@ -58,18 +61,29 @@ impl<'a> ParsedName<'a> {
             (text, parsed.file, parsed.line) = (placed.function, placed.file, placed.line);
         }
         text = parsed.take_ruby_block(text.strip_suffix(" [c function]").unwrap_or(text));
-        let is_verbatim =
-            is_address(text) || text.starts_with(['/', '.', '[', '-', '+']) || text.starts_with("RegExp:");
+        let is_verbatim = is_address(text)
+            || text.starts_with(['/', '.', '[', '-', '+'])
+            || text.starts_with("RegExp:");
         match signature(text).filter(|_| !is_verbatim && !is_file_and_line(text)) {
             Some(signature) => {
-                (parsed.return_type, parsed.parameters) = (signature.return_type, signature.parameters);
-                signature.segments.into_iter().for_each(|segment| parsed.push_scope(segment));
+                (parsed.return_type, parsed.parameters) =
+                    (signature.return_type, signature.parameters);
+                signature
+                    .segments
+                    .into_iter()
+                    .for_each(|segment| parsed.push_scope(segment));
                 parsed.take_own_name();
             }
             None => parsed.own.name = text,
         }
         if parsed.own.name.is_empty() {
-            return Self { own: Segment { name, ..Segment::default() }, ..Self::default() };
+            return Self {
+                own: Segment {
+                    name,
+                    ..Segment::default()
+                },
+                ..Self::default()
+            };
         }
         parsed
     }
@@ -81,9 +95,12 @@ impl<'a> ParsedName<'a> {
 
     /// Whether only its place tells it from others.
     pub fn is_anonymous(&self) -> bool {
-        let is_statement =
-            !self.file.is_empty() && ["require", "include"].contains(&self.own.name.trim_end_matches("_once"));
-        ANONYMOUS.contains(&self.own.name) || !self.closure.is_empty() || self.is_file_body() || is_statement
+        let is_statement = !self.file.is_empty()
+            && ["require", "include"].contains(&self.own.name.trim_end_matches("_once"));
+        ANONYMOUS.contains(&self.own.name)
+            || !self.closure.is_empty()
+            || self.is_file_body()
+            || is_statement
     }
 
     /// Whether it is the code at the top level of a script.
@@ -94,21 +111,37 @@ impl<'a> ParsedName<'a> {
     fn take_suffix(&mut self, name: &'a str) -> &'a str {
         let is_suffix = |&at: &usize| {
             let rest = &name[at..];
-            let is_version = ["@@", "@GLIBC", "@CXXABI", "@plt"].iter().any(|start| rest.starts_with(start));
+            let is_version = ["@@", "@GLIBC", "@CXXABI", "@plt"]
+                .iter()
+                .any(|start| rest.starts_with(start));
             is_version || stable::is_clone_suffix(rest) && !rest.contains(['(', '/', ':'])
         };
         // async-profiler and flamegraph.pl mark a frame as compiled, inlined or in the kernel.
-        let mark = name.len().checked_sub(4).filter(|&at| matches!(name.as_bytes()[at..], [b'_', b'[', _, b']']));
+        let mark = name
+            .len()
+            .checked_sub(4)
+            .filter(|&at| matches!(name.as_bytes()[at..], [b'_', b'[', _, b']']));
         let clone = name.ends_with(']').then(|| name.find(" [clone ")).flatten();
-        let symbol = memchr::memchr2_iter(b'.', b'@', name.as_bytes()).filter(|&at| at > 0).find(is_suffix);
-        let (name, suffix) = name.split_at([mark, clone, symbol].into_iter().flatten().min().unwrap_or(name.len()));
+        let symbol = memchr::memchr2_iter(b'.', b'@', name.as_bytes())
+            .filter(|&at| at > 0)
+            .find(is_suffix);
+        let (name, suffix) = name.split_at(
+            [mark, clone, symbol]
+                .into_iter()
+                .flatten()
+                .min()
+                .unwrap_or(name.len()),
+        );
         self.suffix = suffix;
         name
     }
 
     /// `block in Shop#total` and `block (2 levels) in total` are closures within `total`.
     fn take_ruby_block(&mut self, text: &'a str) -> &'a str {
-        match text.strip_prefix("block").and_then(|rest| rest.split_once(" in ")) {
+        match text
+            .strip_prefix("block")
+            .and_then(|rest| rest.split_once(" in "))
+        {
             Some((levels, method)) if levels.is_empty() || levels.ends_with("levels)") => {
                 self.closure = " {block}".into();
                 method
@@ -120,9 +153,17 @@ impl<'a> ParsedName<'a> {
     fn push_scope(&mut self, mut segment: Segment<'a>) {
         let name = segment.name;
         let inside = |open: char, close: char| name.strip_prefix(open)?.strip_suffix(close);
-        let follows_path = self.scopes.last().is_some_and(|before| before.separator == "::");
-        if let Some(inner) = inside('<', '>').filter(|_| segment.separator == "::" || follows_path) {
-            match self.scopes.last_mut().filter(|_| !inner.starts_with("impl ")) {
+        let follows_path = self
+            .scopes
+            .last()
+            .is_some_and(|before| before.separator == "::");
+        if let Some(inner) = inside('<', '>').filter(|_| segment.separator == "::" || follows_path)
+        {
+            match self
+                .scopes
+                .last_mut()
+                .filter(|_| !inner.starts_with("impl "))
+            {
                 Some(generic) => (generic.arguments, generic.separator) = (name, segment.separator),
                 None => self.push_rust_type(inner),
             }
@@ -130,7 +171,8 @@ impl<'a> ParsedName<'a> {
         }
         if let Some(receiver) = inside('(', ')').filter(|_| segment.separator == ".") {
             let receiver = receiver.trim_start_matches('*');
-            (segment.name, segment.arguments) = receiver.split_at(receiver.find('[').unwrap_or(receiver.len()));
+            (segment.name, segment.arguments) =
+                receiver.split_at(receiver.find('[').unwrap_or(receiver.len()));
         }
         // perf-map-agent writes a Java class as `Lshop/Till;`.
         if let Some(class) = name.strip_suffix(';') {
@@ -144,24 +186,47 @@ impl<'a> ParsedName<'a> {
     /// Takes what stands within `<Type as Trait>`, `<impl Trait for Type>`, `<impl Type>` or `<Type>`.
     fn push_rust_type(&mut self, inner: &'a str) {
         let (own_type, implemented) = match inner.strip_prefix("impl ") {
-            Some(inner) => split_outside_brackets(inner, " for ").map_or((inner, ""), |(by, of)| (of, by)),
+            Some(inner) => {
+                split_outside_brackets(inner, " for ").map_or((inner, ""), |(by, of)| (of, by))
+            }
             None => split_outside_brackets(inner, " as ").unwrap_or((inner, "")),
         };
         self.implements = implemented;
-        let own_type = own_type.trim_start_matches(['&', '*']).trim_start_matches("mut ").trim_start_matches("dyn ");
-        let path_of = |text| signature(text).map(|signature| signature.segments).filter(|path| path.len() > 1);
+        let own_type = own_type
+            .trim_start_matches(['&', '*'])
+            .trim_start_matches("mut ")
+            .trim_start_matches("dyn ");
+        let path_of = |text| {
+            signature(text)
+                .map(|signature| signature.segments)
+                .filter(|path| path.len() > 1)
+        };
         // A type such as `F` or `[T]` says less than the trait.
-        let whole = vec![Segment { name: own_type, ..Segment::default() }];
-        let path = path_of(own_type).or_else(|| path_of(implemented)).unwrap_or(whole);
+        let whole = vec![Segment {
+            name: own_type,
+            ..Segment::default()
+        }];
+        let path = path_of(own_type)
+            .or_else(|| path_of(implemented))
+            .unwrap_or(whole);
         // After a module, the type's own modules would only repeat or contradict it.
-        let skipped = if self.scopes.is_empty() { 0 } else { path.len() - 1 };
-        self.scopes.extend(path.into_iter().skip(skipped).map(|segment| Segment { separator: "::", ..segment }));
+        let skipped = if self.scopes.is_empty() {
+            0
+        } else {
+            path.len() - 1
+        };
+        self.scopes
+            .extend(path.into_iter().skip(skipped).map(|segment| Segment {
+                separator: "::",
+                ..segment
+            }));
     }
 
     /// Moves the last of the scopes to the own name, past any closures.
     fn take_own_name(&mut self) {
         if self.scopes.len() > 1 {
-            self.scopes.pop_if(|last| is_rust_hash(&format!("::{}", last.name)));
+            self.scopes
+                .pop_if(|last| is_rust_hash(&format!("::{}", last.name)));
         }
         if let [.., _, lambda, call] = self.scopes[..]
             && closure_name(lambda.name, "::").is_some()
@@ -172,16 +237,28 @@ impl<'a> ParsedName<'a> {
         while let [.., before, last] = self.scopes[..]
             && let Some(closure) = closure_name(last.name, before.separator)
         {
-            self.closure.insert_str(0, &format!("{}{closure}", before.separator));
+            self.closure
+                .insert_str(0, &format!("{}{closure}", before.separator));
             self.scopes.pop();
         }
-        self.own = Segment { separator: "", ..self.scopes.pop().unwrap_or_default() };
-        if let Some(place) = self.own.name.strip_prefix("{closure:").and_then(|rest| rest.strip_suffix('}')) {
+        self.own = Segment {
+            separator: "",
+            ..self.scopes.pop().unwrap_or_default()
+        };
+        if let Some(place) = self
+            .own
+            .name
+            .strip_prefix("{closure:")
+            .and_then(|rest| rest.strip_suffix('}'))
+        {
             (self.file, self.line) = split_line(place);
             self.own.name = "{closure}";
         }
         // Xdebug repeats the namespace between a class and its closure.
-        if let Some(class) = self.scopes.iter().position(|scope| scope.separator == "->" || scope.separator == "::")
+        if let Some(class) = self
+            .scopes
+            .iter()
+            .position(|scope| scope.separator == "->" || scope.separator == "::")
             && self.own.name == "{closure}"
         {
             self.scopes.truncate(class + 1);
@@ -195,13 +272,17 @@ impl<'a> ParsedName<'a> {
 /// A quick test that spares parsing most names. It passes all that [`ParsedName::is_anonymous`] does.
 pub fn may_be_anonymous(name: &str) -> bool {
     let has = |word: &str| memchr::memmem::find(name.as_bytes(), word.as_bytes()).is_some();
-    let has_closure = memchr::memchr3(b'{', b'$', b'.', name.as_bytes()).is_some() || has("lambda") || has("block");
+    let has_closure = memchr::memchr3(b'{', b'$', b'.', name.as_bytes()).is_some()
+        || has("lambda")
+        || has("block");
     has_closure || name.starts_with(['(', '<']) || super::may_be_mangled(name)
 }
 
 /// Scopes that say nothing about a function.
 pub fn is_filler(scope: &str) -> bool {
-    ["(anonymous namespace)", "<locals>", ""].contains(&scope) || is_address(scope) || is_depth(scope)
+    ["(anonymous namespace)", "<locals>", ""].contains(&scope)
+        || is_address(scope)
+        || is_depth(scope)
 }
 
 fn is_file_and_line(text: &str) -> bool {
@@ -212,12 +293,16 @@ fn is_file_and_line(text: &str) -> bool {
 fn closure_name(name: &str, separator: &str) -> Option<String> {
     let is_numbered = |stem: &str| name.strip_prefix(stem).is_some_and(is_depth);
     match separator {
-        "." => ["func", "gowrap", "deferwrap", ""].into_iter().any(is_numbered).then(|| name.into()),
+        "." => ["func", "gowrap", "deferwrap", ""]
+            .into_iter()
+            .any(is_numbered)
+            .then(|| name.into()),
         "::" if name == "{{closure}}" => Some("{closure}".into()),
         "::" if name.starts_with("{closure#") || name.starts_with("{async_") => Some(name.into()),
-        "::" if name.starts_with("{lambda") => {
-            Some(format!("{{lambda{}", name.rfind('#').map_or("}", |at| &name[at..])))
-        }
+        "::" if name.starts_with("{lambda") => Some(format!(
+            "{{lambda{}",
+            name.rfind('#').map_or("}", |at| &name[at..])
+        )),
         "::" if name.starts_with("'lambda") || is_numbered("$_") => Some("{lambda}".into()),
         _ => None,
     }
@@ -228,7 +313,9 @@ fn split_outside_brackets<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a
     while at < text.len() {
         match text.as_bytes()[at] {
             b'<' | b'(' | b'[' => at = after_bracket(text, at)?,
-            b' ' if text[at..].starts_with(word) => return Some((&text[..at], &text[at + word.len()..])),
+            b' ' if text[at..].starts_with(word) => {
+                return Some((&text[..at], &text[at + word.len()..]));
+            }
             _ => at += 1,
         }
     }

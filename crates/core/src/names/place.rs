@@ -11,8 +11,13 @@ pub struct PlacedName<'a> {
 /// py-spy writes `parse (json/decoder.py:12)` and rbspy `parse - lib/json.rb:12`. The line is the one that was
 /// running, so one function has as many names as it has sampled lines.
 pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
-    let (function, place) = match name.strip_suffix(')').and_then(|open| open.split_once(" (")) {
-        Some((function, place)) if !function.contains(" - ") && !function.ends_with(" -") => (function, place),
+    let (function, place) = match name
+        .strip_suffix(')')
+        .and_then(|open| open.split_once(" ("))
+    {
+        Some((function, place)) if !function.contains(" - ") && !function.ends_with(" -") => {
+            (function, place)
+        }
         _ => name.split_once(" - ")?,
     };
     let (file, line) = split_line(place);
@@ -23,40 +28,83 @@ pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
         && !function.contains(' ')
         && file.starts_with(char::is_alphabetic)
         && !file.contains([' ', ':']);
-    let is_file =
-        is_python || is_ruby || line.is_some() && (file.contains(['.', '/']) || is_script || file == "unknown");
-    (is_file && !function.is_empty()).then_some(PlacedName { function, file, line })
+    let is_file = is_python
+        || is_ruby
+        || line.is_some() && (file.contains(['.', '/']) || is_script || file == "unknown");
+    (is_file && !function.is_empty()).then_some(PlacedName {
+        function,
+        file,
+        line,
+    })
 }
 
 /// The name of a [`sampled_line`] without the line: what all lines of the function have in common.
 /// Python's lambdas and comprehensions keep their line, since nothing else tells those of one file apart.
 pub fn without_sampled_line(name: &str) -> Option<String> {
-    const EXPRESSIONS: [&str; 5] = ["<lambda>", "<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>"];
-    let is_expression = |function: &str| EXPRESSIONS.iter().any(|expression| function.ends_with(expression));
-    let placed = sampled_line(name).filter(|placed| placed.line.is_some() && !is_expression(placed.function))?;
+    const EXPRESSIONS: [&str; 5] = [
+        "<lambda>",
+        "<listcomp>",
+        "<dictcomp>",
+        "<setcomp>",
+        "<genexpr>",
+    ];
+    let is_expression = |function: &str| {
+        EXPRESSIONS
+            .iter()
+            .any(|expression| function.ends_with(expression))
+    };
+    let placed = sampled_line(name)
+        .filter(|placed| placed.line.is_some() && !is_expression(placed.function))?;
     let (function, file) = (placed.function, placed.file);
-    Some(if name.ends_with(')') { format!("{function} ({file})") } else { format!("{function} - {file}") })
+    Some(if name.ends_with(')') {
+        format!("{function} ({file})")
+    } else {
+        format!("{function} - {file}")
+    })
 }
 
 /// Any of the usual ways to write a place within a name.
 pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
-    if let Some(position) = name.strip_prefix("(anonymous ").and_then(|rest| rest.strip_suffix(')')) {
+    if let Some(position) = name
+        .strip_prefix("(anonymous ")
+        .and_then(|rest| rest.strip_suffix(')'))
+    {
         let line = position.split(':').next()?.parse().ok()?;
-        return Some(PlacedName { function: "(anonymous)", file: "", line: Some(line) });
+        return Some(PlacedName {
+            function: "(anonymous)",
+            file: "",
+            line: Some(line),
+        });
     }
     // Python under perf: `py::parse:/usr/lib/python3.12/json/decoder.py`.
-    if let Some((function, file)) = name.strip_prefix("py::").and_then(|rest| rest.split_once(':')) {
-        return Some(PlacedName { function, file, line: None });
+    if let Some((function, file)) = name
+        .strip_prefix("py::")
+        .and_then(|rest| rest.split_once(':'))
+    {
+        return Some(PlacedName {
+            function,
+            file,
+            line: None,
+        });
     }
     for statement in ["require::", "require_once::", "include::", "include_once::"] {
-        if let Some(file) = name.strip_prefix(statement).filter(|file| file.contains('.')) {
-            return Some(PlacedName { function: statement.trim_end_matches(':'), file, line: None });
+        if let Some(file) = name
+            .strip_prefix(statement)
+            .filter(|file| file.contains('.'))
+        {
+            return Some(PlacedName {
+                function: statement.trim_end_matches(':'),
+                file,
+                line: None,
+            });
         }
     }
     // Most names end in their parameters, and need no search.
     let end = name.strip_suffix(')').unwrap_or(name);
     if !end.ends_with(|c: char| c.is_ascii_digit() || c == '>')
-        && ![".py", ".rb", "unknown"].iter().any(|ending| end.ends_with(ending))
+        && ![".py", ".rb", "unknown"]
+            .iter()
+            .any(|ending| end.ends_with(ending))
     {
         return None;
     }
@@ -66,13 +114,24 @@ pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
 
 /// Where redaction makes two names alike, it puts ` (2)` after the second.
 fn without_copy_number(name: &str) -> &str {
-    let split = name.strip_suffix(')').and_then(|open| open.rsplit_once(" ("));
-    split.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
+    let split = name
+        .strip_suffix(')')
+        .and_then(|open| open.rsplit_once(" ("));
+    split
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(name, |(name, _)| name)
 }
 
 /// V8 under perf writes `JS:*parse /app/json.js:12:5`, where the sign is the compiler's tier.
 fn followed_by_place(name: &str) -> Option<PlacedName<'_>> {
-    const V8_KINDS: [&str; 6] = ["JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"];
+    const V8_KINDS: [&str; 6] = [
+        "JS:",
+        "LazyCompile:",
+        "Function:",
+        "InterpretedFunction:",
+        "Script:",
+        "Eval:",
+    ];
     let (function, place) = name.rsplit_once(' ')?;
     let (file, line) = split_line(place);
     if line.is_none() || !file.contains(['.', '/']) {
@@ -82,7 +141,15 @@ fn followed_by_place(name: &str) -> Option<PlacedName<'_>> {
         Some(function) => function.trim_start_matches(['*', '~', '^', '+']),
         None => function,
     };
-    Some(PlacedName { function: if function.is_empty() { "(anonymous)" } else { function }, file, line })
+    Some(PlacedName {
+        function: if function.is_empty() {
+            "(anonymous)"
+        } else {
+            function
+        },
+        file,
+        line,
+    })
 }
 
 /// Takes `file`, `file:line`, `file:line:column` or `file:first-last`.
@@ -92,7 +159,9 @@ pub(super) fn split_line(place: &str) -> (&str, Option<u32>) {
         Some((file, lines.split('-').next()?.parse().ok()?))
     };
     match split(place) {
-        Some((rest, last)) => split(rest).map_or((rest, Some(last)), |(file, line)| (file, Some(line))),
+        Some((rest, last)) => {
+            split(rest).map_or((rest, Some(last)), |(file, line)| (file, Some(line)))
+        }
         None => (place, None),
     }
 }

@@ -3,9 +3,9 @@
 
 /// The longest first, so that `operator<<<T>` is `<<` with the argument `T`.
 const OPERATORS: [&str; 41] = [
-    "<=>", "<<=", ">>=", "->*", "()", "[]", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--", "+=",
-    "-=", "*=", "/=", "%=", "&=", "|=", "^=", "\"\"", "<", ">", "=", "+", "-", "*", "/", "%", "&", "|", "^", "~", "!",
-    ",", " ",
+    "<=>", "<<=", ">>=", "->*", "()", "[]", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+    "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "\"\"", "<", ">", "=", "+", "-",
+    "*", "/", "%", "&", "|", "^", "~", "!", ",", " ",
 ];
 
 /// One step of a qualified name: `vector<int>` in `std::vector<int>::at`.
@@ -29,7 +29,12 @@ pub(super) struct Signature<'a> {
 
 /// Whether a sign after this text belongs to an operator's name. The longest, such as `<<=`, have three signs.
 fn is_within_operator(before: &str) -> bool {
-    let signs = before.bytes().rev().take(2).take_while(|byte| b"<>=".contains(byte)).count();
+    let signs = before
+        .bytes()
+        .rev()
+        .take(2)
+        .take_while(|byte| b"<>=".contains(byte))
+        .count();
     before[..before.len() - signs].ends_with("operator")
 }
 
@@ -49,7 +54,11 @@ pub(super) fn after_bracket(text: &str, open: usize) -> Option<usize> {
         let is_operator = || byte == b'>' && before.ends_with('-') || is_within_operator(before);
         if byte != opening && byte != closing {
             // Within round brackets `<` and `>` may be comparisons.
-            at = if opening == b'<' { after_bracket(text, at - 1)? } else { at };
+            at = if opening == b'<' {
+                after_bracket(text, at - 1)?
+            } else {
+                at
+            };
         } else if opening == b'<' && before.len() > open && is_operator() {
             continue;
         } else if byte == opening {
@@ -78,8 +87,11 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
         while text[at..].starts_with(['<', '[']) {
             at = after_bracket(text, at)?;
         }
-        let mut segment =
-            Segment { name: &text[start..name_end], arguments: &text[arguments_start..at], separator: "" };
+        let mut segment = Segment {
+            name: &text[start..name_end],
+            arguments: &text[arguments_start..at],
+            separator: "",
+        };
         if text[at..].starts_with('(') {
             // A scope may follow: lambdas and local classes are named after the function that they are in.
             let rest = text[after_bracket(text, at)?..].trim_start_matches(" const");
@@ -117,7 +129,8 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
         found.segments.push(segment);
         at += segment.separator.len();
         if at == text.len() {
-            return Some(found).filter(|_| segment.separator.is_empty() && !segment.name.is_empty());
+            return Some(found)
+                .filter(|_| segment.separator.is_empty() && !segment.name.is_empty());
         }
     }
 }
@@ -147,7 +160,11 @@ fn end_of_name(text: &str, start: usize) -> Option<usize> {
     {
         // `operator new[]` and a conversion such as `operator std::string` reach to their parameters.
         let is_worded = *symbol == " " || *symbol == "\"\"";
-        let length = if is_worded { rest.find('(').unwrap_or(rest.len()) } else { symbol.len() };
+        let length = if is_worded {
+            rest.find('(').unwrap_or(rest.len())
+        } else {
+            symbol.len()
+        };
         return Some(text.len() - rest.len() + length);
     }
     let mut at = start;
@@ -164,7 +181,13 @@ fn end_of_name(text: &str, start: usize) -> Option<usize> {
             b'-' if next == Some(b'>') => break,
             b'#' if at > start && next.is_some_and(|next| !next.is_ascii_digit()) => break,
             b'.' if next == Some(b'.') => at + 2,
-            b'.' if at > start && next.is_some() && !is_in_host_name(text, at) && !is_version(text, start, at) => break,
+            b'.' if at > start
+                && next.is_some()
+                && !is_in_host_name(text, at)
+                && !is_version(text, start, at) =>
+            {
+                break;
+            }
             _ => at + 1,
         };
     }
@@ -173,11 +196,15 @@ fn end_of_name(text: &str, start: usize) -> Option<usize> {
 
 /// The dots of a Go import path, as in `github.com/user/tool.Run`, separate nothing.
 fn is_in_host_name(text: &str, dot: usize) -> bool {
-    let mut rest = text[dot..].bytes().skip_while(|byte| byte.is_ascii_lowercase() || b".-0123456789".contains(byte));
+    let mut rest = text[dot..]
+        .bytes()
+        .skip_while(|byte| byte.is_ascii_lowercase() || b".-0123456789".contains(byte));
     rest.next() == Some(b'/')
 }
 
 /// `python3.11` is one word, but Go numbers the closures within a closure: `run.func1.2`.
 fn is_version(text: &str, start: usize, dot: usize) -> bool {
-    text.as_bytes()[dot + 1].is_ascii_digit() && !text[start..].starts_with("func") && !text[dot..].starts_with(".0x")
+    text.as_bytes()[dot + 1].is_ascii_digit()
+        && !text[start..].starts_with("func")
+        && !text[dot..].starts_with(".0x")
 }

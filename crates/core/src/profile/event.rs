@@ -34,18 +34,33 @@ pub struct Event {
 
 impl Event {
     pub fn new(name: &str, long_name: &str, unit: Unit) -> Self {
-        Self { name: name.into(), long_name: long_name.into(), unit, ..Self::default() }
+        Self {
+            name: name.into(),
+            long_name: long_name.into(),
+            unit,
+            ..Self::default()
+        }
     }
 
     /// What a stored cost of 1 stands for, in billionths of a nanosecond, byte or count.
     pub fn step(&self) -> u128 {
-        let per_unit = if let Unit::Time(nanoseconds) = self.unit { nanoseconds.max(1) } else { 1 };
+        let per_unit = if let Unit::Time(nanoseconds) = self.unit {
+            nanoseconds.max(1)
+        } else {
+            1
+        };
         u128::from(per_unit) * 10u128.pow(9u32.saturating_sub(self.decimals.into()))
     }
 
     /// Whether two profiles mean the same by these events, whatever their scales.
     pub fn matches(&self, other: &Self) -> bool {
-        let stem = |name: &str| name.split('(').next().unwrap_or(name).trim_end_matches('_').to_lowercase();
+        let stem = |name: &str| {
+            name.split('(')
+                .next()
+                .unwrap_or(name)
+                .trim_end_matches('_')
+                .to_lowercase()
+        };
         let same_kind = std::mem::discriminant(&self.unit) == std::mem::discriminant(&other.unit);
         let has_scale = matches!(self.unit, Unit::Time(_) | Unit::Bytes);
         same_kind && (self.name == other.name || has_scale && stem(&self.name) == stem(&other.name))

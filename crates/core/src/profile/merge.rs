@@ -5,19 +5,27 @@ use crate::{Error, Result, limits};
 use hashbrown::HashMap;
 
 pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
-    let kind = |profile: &Profile| match profile.traits.evidence {
+    let kind = |profile: &Profile| match profile.capabilities.evidence {
         // A thread that called nothing is flat only by chance.
-        Evidence::Flat if first.format == other.format && profile.format == Format::Callgrind => Evidence::Edges,
+        Evidence::Flat if first.format == other.format && profile.format == Format::Callgrind => {
+            Evidence::Edges
+        }
         evidence => evidence,
     };
-    if kind(first) != kind(other) || first.traits.snapshots != other.traits.snapshots {
+    if kind(first) != kind(other) || first.capabilities.snapshots != other.capabilities.snapshots {
         let (first, other) = (first.format_title(), other.format_title());
         return Err(Error::new(format!(
             "This {other} file records calls in another way than the first ({first}), so they cannot be added up."
         )));
     }
-    if !first.events.iter().any(|event| other.events.iter().any(|known| known.matches(event))) {
-        return Err(Error::new("This file has no event in common with the first, so they cannot be added up."));
+    if !first
+        .events
+        .iter()
+        .any(|event| other.events.iter().any(|known| known.matches(event)))
+    {
+        return Err(Error::new(
+            "This file has no event in common with the first, so they cannot be added up.",
+        ));
     }
     Ok(())
 }
@@ -25,15 +33,23 @@ pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
 /// Takes each profile with the name of its file. Of heap profiles, each gives the snapshot that it would open on.
 pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
     if profiles.len() <= 1 {
-        return profiles.pop().map(|(_, profile)| profile).ok_or_else(|| Error::new("There is nothing to merge."));
+        return profiles
+            .pop()
+            .map(|(_, profile)| profile)
+            .ok_or_else(|| Error::new("There is nothing to merge."));
     }
     let mut out = Builder::new(profiles[0].1.format);
     for (_, profile) in &profiles {
         can_merge(&profiles[0].1, profile)?;
         for event in &profile.events {
-            let event = Event { samples: None, ..event.clone() };
+            let event = Event {
+                samples: None,
+                ..event.clone()
+            };
             match matching(&out.profile.events, profile, &event) {
-                Some(known) if event.step() < out.profile.events[known].step() => out.profile.events[known] = event,
+                Some(known) if event.step() < out.profile.events[known].step() => {
+                    out.profile.events[known] = event
+                }
                 Some(_) => {}
                 None => drop(out.new_event(event)),
             }
@@ -43,39 +59,63 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
     let mut uses = HashMap::new();
     for (name, profile) in profiles {
         // Files of different folders may have one name, and each is a part that the user chooses by its label.
-        let name = match *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        let name = match *uses
+            .entry(name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
             1 => name,
             count => format!("{name} ({count})"),
         };
-        counts_calls &= profile.traits.counts_calls || profile.edges.is_empty();
+        counts_calls &= profile.capabilities.counts_calls || profile.edges.is_empty();
         absorb(&mut out, &profile, Some(&name), |id| id);
-        if profile.traits.snapshots {
+        if profile.capabilities.snapshots {
             out.warn_file(
                 "Snapshots of different runs do not line up, so each file gave only its largest with stacks.",
             );
         }
     }
-    out.profile.traits.counts_calls &= counts_calls;
+    out.profile.capabilities.counts_calls &= counts_calls;
     warn_of_unrecorded(&mut out);
     out.finish()
 }
 
 fn warn_of_unrecorded(out: &mut Builder) {
-    let is_lacked = |event: &usize| out.profile.parts.iter().any(|part| part.unrecorded.contains(event));
-    let lacked: Vec<_> =
-        (0..out.profile.events.len()).filter(is_lacked).map(|at| &*out.profile.events[at].name).collect();
+    let is_lacked = |event: &usize| {
+        out.profile
+            .parts
+            .iter()
+            .any(|part| part.unrecorded.contains(event))
+    };
+    let lacked: Vec<_> = (0..out.profile.events.len())
+        .filter(is_lacked)
+        .map(|at| &*out.profile.events[at].name)
+        .collect();
     if !lacked.is_empty() {
         let events = lacked.join(", ");
-        out.warn_file(&format!("Not every file records {events}. Totals there are those of the files that do."));
+        out.warn_file(&format!(
+            "Not every file records {events}. Totals there are those of the files that do."
+        ));
     }
 }
 
 /// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
 fn matching(events: &[Event], profile: &Profile, event: &Event) -> Option<usize> {
-    let same_name = events.iter().position(|known| known.name == event.name && known.matches(event));
+    let same_name = events
+        .iter()
+        .position(|known| known.name == event.name && known.matches(event));
     let is_taken = |known: &Event| profile.events.iter().any(|other| other.name == known.name);
-    let is_alone = profile.events.iter().filter(|other| other.matches(event)).count() == 1;
-    same_name.or_else(|| events.iter().position(|known| is_alone && known.matches(event) && !is_taken(known)))
+    let is_alone = profile
+        .events
+        .iter()
+        .filter(|other| other.matches(event))
+        .count()
+        == 1;
+    same_name.or_else(|| {
+        events
+            .iter()
+            .position(|known| is_alone && known.matches(event) && !is_taken(known))
+    })
 }
 
 /// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
@@ -102,15 +142,23 @@ pub(crate) fn absorb(
     let parts = profile.default_parts();
     for part in parts.iter().map(|&part| &profile.parts[part]) {
         out.start_part(match file {
-            Some(file) if parts.len() > 1 || part.label.starts_with("Thread") => format!("{file}: {}", part.label),
+            Some(file) if parts.len() > 1 || part.label.starts_with("Thread") => {
+                format!("{file}: {}", part.label)
+            }
             Some(file) => file.into(),
             None => part.label.clone(),
         });
         out.part().unrecorded = costs.unrecorded_in(part);
-        let rows = |rows: &Rows| rows.ids().iter().map(|&id| id as usize).enumerate().collect::<Vec<_>>();
-        for (row, id) in rows(&part.own) {
-            let costs = costs.convert(out, |event| part.own.get(row, event));
-            out.add_own(functions[id], costs);
+        let rows = |rows: &Rows| {
+            rows.ids()
+                .iter()
+                .map(|&id| id as usize)
+                .enumerate()
+                .collect::<Vec<_>>()
+        };
+        for (row, id) in rows(&part.self_cost) {
+            let costs = costs.convert(out, |event| part.self_cost.get(row, event));
+            out.add_self_cost(functions[id], costs);
         }
         for (row, id) in rows(&part.inclusive) {
             let costs = costs.convert(out, |event| part.inclusive.get(row, event));
@@ -121,9 +169,20 @@ pub(crate) fn absorb(
             out.add_stack(frames[id], costs);
         }
         for (row, id) in rows(&part.edges) {
-            let (edge, costs) = (profile.edges[id], costs.convert(out, |event| part.edges.get(row, event + 1)));
-            let (caller, callee) = (functions[edge.caller.index()], functions[edge.callee.index()]);
-            out.add_edge(caller, callee, part.edges.get(row, 0), edge.has_cost.then_some(costs));
+            let (edge, costs) = (
+                profile.edges[id],
+                costs.convert(out, |event| part.edges.get(row, event + 1)),
+            );
+            let (caller, callee) = (
+                functions[edge.caller.index()],
+                functions[edge.callee.index()],
+            );
+            out.add_edge(
+                caller,
+                callee,
+                part.edges.get(row, 0),
+                edge.has_cost.then_some(costs),
+            );
         }
         for (row, id) in rows(&part.calls) {
             out.state_calls(functions[id], part.calls.get(row, 0));
@@ -131,11 +190,18 @@ pub(crate) fn absorb(
         for (row, id) in rows(&part.iterations) {
             out.state_iterations(functions[id], part.iterations.get(row, 0));
         }
-        out.part().unassigned = costs.convert(out, |event| part.unassigned.get(event).copied().unwrap_or(0)).to_vec();
+        out.part().unassigned = costs
+            .convert(out, |event| {
+                part.unassigned.get(event).copied().unwrap_or(0)
+            })
+            .to_vec();
         part.sites.visit(
             |_| true,
             |site, site_costs| {
-                let mut site = Site { function: functions[site.function.index()], ..*site };
+                let mut site = Site {
+                    function: functions[site.function.index()],
+                    ..*site
+                };
                 site.place.file = paths[site.place.file.index()];
                 if let SiteKind::Call { callee, .. } = &mut site.kind {
                     *callee = functions[callee.index()];
@@ -149,16 +215,18 @@ pub(crate) fn absorb(
 
 fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     let merged = &mut out.profile;
-    let (traits, more) = (&mut merged.traits, profile.traits);
-    if traits.evidence == Evidence::Flat {
-        traits.evidence = more.evidence;
+    let (capabilities, more) = (&mut merged.capabilities, profile.capabilities);
+    if capabilities.evidence == Evidence::Flat {
+        capabilities.evidence = more.evidence;
     }
-    traits.counts_calls |= more.counts_calls;
-    traits.estimates_edges |= more.estimates_edges;
-    traits.absent_is_unknown |= more.absent_is_unknown;
-    traits.context_suffixes |= more.context_suffixes;
-    traits.names_lines |= more.names_lines;
-    merged.preferred_event = merged.preferred_event.or(profile.preferred_event.map(|event| costs.targets[event].0));
+    capabilities.counts_calls |= more.counts_calls;
+    capabilities.estimates_edges |= more.estimates_edges;
+    capabilities.absent_is_unknown |= more.absent_is_unknown;
+    capabilities.context_suffixes |= more.context_suffixes;
+    capabilities.names_lines |= more.names_lines;
+    merged.preferred_event = merged
+        .preferred_event
+        .or(profile.preferred_event.map(|event| costs.targets[event].0));
     for formula in &profile.formulas {
         if !merged.formulas.contains(formula) {
             merged.formulas.push(formula.clone());
@@ -168,7 +236,9 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
         merged.notes.fact(&fact.label, &fact.value, fact.private);
     }
     for warning in &profile.notes.warnings {
-        merged.notes.warn(warning.kind, warning.line, &warning.message);
+        merged
+            .notes
+            .warn(warning.kind, warning.line, &warning.message);
     }
     if merged.notes.skipped.is_empty() {
         merged.notes.skipped.clone_from(&profile.notes.skipped);
@@ -185,16 +255,32 @@ fn absorb_functions(
 ) -> Vec<FunctionId> {
     let mut seen = HashMap::new();
     let mut ids = vec![FunctionId::default(); profile.functions.len()];
-    for id in profile.twins_in_stable_order().into_iter().filter(|&id| same_as(id) == id) {
+    for id in profile
+        .twins_in_stable_order()
+        .into_iter()
+        .filter(|&id| same_as(id) == id)
+    {
         let old = profile.function(id);
-        let (file, object, application) =
-            (paths[old.file.index()], paths[old.object.index()], paths[old.application.index()]);
-        let function = Function { name: out.name(profile.name(id)), file, object, application, ..*old };
+        let (file, object, application) = (
+            paths[old.file.index()],
+            paths[old.object.index()],
+            paths[old.application.index()],
+        );
+        let function = Function {
+            name: out.name(profile.name(id)),
+            file,
+            object,
+            application,
+            ..*old
+        };
         let twins = seen.entry(function).or_insert(0);
         ids[id.index()] = out.twin(function, *twins);
         *twins += 1;
     }
-    profile.function_ids().map(|id| ids[same_as(id).index()]).collect()
+    profile
+        .function_ids()
+        .map(|id| ids[same_as(id).index()])
+        .collect()
 }
 
 /// Puts a profile's costs into the merged events and their scales.
@@ -207,19 +293,40 @@ impl CostMap {
     fn new(out: &mut Builder, profile: &Profile) -> Self {
         let target = |event: &Event| {
             let known = matching(&out.profile.events, profile, event);
-            let index = known.unwrap_or_else(|| out.new_event(Event { samples: None, ..event.clone() }));
+            let index = known.unwrap_or_else(|| {
+                out.new_event(Event {
+                    samples: None,
+                    ..event.clone()
+                })
+            });
             let merged = &mut out.profile.events[index];
-            merged.samples =
-                event.samples.map(|samples| samples.saturating_add(merged.samples.unwrap_or(0))).or(merged.samples);
-            (index, (event.step() / merged.step()).try_into().unwrap_or(i64::MAX))
+            merged.samples = event
+                .samples
+                .map(|samples| samples.saturating_add(merged.samples.unwrap_or(0)))
+                .or(merged.samples);
+            (
+                index,
+                (event.step() / merged.step())
+                    .try_into()
+                    .unwrap_or(i64::MAX),
+            )
         };
-        Self { targets: profile.events.iter().map(target).collect(), converted: vec![0; out.profile.events.len()] }
+        Self {
+            targets: profile.events.iter().map(target).collect(),
+            converted: vec![0; out.profile.events.len()],
+        }
     }
 
     /// The merged events that a part of the profile has no figures for.
     fn unrecorded_in(&self, part: &Part) -> Vec<usize> {
-        let source_of = |merged: usize| self.targets.iter().position(|&(target, _)| target == merged);
-        let is_unrecorded = |&merged: &usize| source_of(merged).is_none_or(|event| part.unrecorded.contains(&event));
+        let source_of = |merged: usize| {
+            self.targets
+                .iter()
+                .position(|&(target, _)| target == merged)
+        };
+        let is_unrecorded = |&merged: &usize| {
+            source_of(merged).is_none_or(|event| part.unrecorded.contains(&event))
+        };
         (0..self.converted.len()).filter(is_unrecorded).collect()
     }
 
@@ -230,6 +337,10 @@ impl CostMap {
                 None => out.fail(limits::overflow()),
             }
         }
-        &self.converted[..self.converted.iter().rposition(|&cost| cost != 0).map_or(0, |last| last + 1)]
+        &self.converted[..self
+            .converted
+            .iter()
+            .rposition(|&cost| cost != 0)
+            .map_or(0, |last| last + 1)]
     }
 }

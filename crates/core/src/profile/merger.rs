@@ -38,10 +38,22 @@ impl Merger {
     /// Fails only if no file is good, or their sum passes a limit.
     pub fn finish(self) -> Result<Merged> {
         let Self { profiles, left_out } = self;
-        let lost_profile = left_out.iter().find(|file| file.error.kind.is_about_a_profile());
-        if let Some(LeftOut { name, error }) = lost_profile.or(left_out.first()).filter(|_| profiles.is_empty()) {
-            let message = format!("None of these {} files could be opened. {name}: {error}", left_out.len());
-            return Err(if left_out.len() == 1 { error.clone() } else { Error::of_kind(error.kind, message) });
+        let lost_profile = left_out
+            .iter()
+            .find(|file| file.error.kind.is_about_a_profile());
+        if let Some(LeftOut { name, error }) = lost_profile
+            .or(left_out.first())
+            .filter(|_| profiles.is_empty())
+        {
+            let message = format!(
+                "None of these {} files could be opened. {name}: {error}",
+                left_out.len()
+            );
+            return Err(if left_out.len() == 1 {
+                error.clone()
+            } else {
+                Error::of_kind(error.kind, message)
+            });
         }
         let names = profiles.iter().map(|(name, _)| name.clone()).collect();
         let mut profile = merge(profiles)?;
@@ -49,6 +61,10 @@ impl Merger {
             let message = "Not all of the profiles that were given could be added, so the sum lacks their costs.";
             profile.notes.warn(WarningKind::Incomplete, None, message);
         }
-        Ok(Merged { profile, names, left_out })
+        Ok(Merged {
+            profile,
+            names,
+            left_out,
+        })
     }
 }

@@ -106,7 +106,7 @@ pub enum Evidence {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Traits {
+pub struct Capabilities {
     pub evidence: Evidence,
     /// Edges carry call counts.
     pub counts_calls: bool,
@@ -165,7 +165,7 @@ pub struct Part {
     /// When a snapshot was taken, in the unit of [`Profile::clock`].
     pub time: Option<i64>,
     /// Self cost by function. Empty where there are stacks.
-    pub own: Rows,
+    pub self_cost: Rows,
     /// By edge: column 0 is the number of calls, and the events follow.
     pub edges: Rows,
     /// Self cost by frame.
@@ -185,7 +185,10 @@ pub struct Part {
 
 impl Part {
     pub fn total(&self, event: usize) -> i64 {
-        let assigned = self.own.sum(event).saturating_add(self.stacks.sum(event));
+        let assigned = self
+            .self_cost
+            .sum(event)
+            .saturating_add(self.stacks.sum(event));
         assigned.saturating_add(self.unassigned.get(event).copied().unwrap_or(0))
     }
 }
@@ -193,7 +196,7 @@ impl Part {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub format: Format,
-    pub traits: Traits,
+    pub capabilities: Capabilities,
     pub events: Vec<Event>,
     /// The event that the file or its producer puts first.
     pub preferred_event: Option<usize>,
@@ -215,7 +218,12 @@ impl Profile {
     /// What people call this kind of file. Several tools write Callgrind's format, and their users know it by the
     /// tool's name.
     pub fn format_title(&self) -> &'static str {
-        let creator = self.notes.facts.iter().find(|fact| fact.label == Fact::CREATOR).map_or("", |fact| &fact.value);
+        let creator = self
+            .notes
+            .facts
+            .iter()
+            .find(|fact| fact.label == Fact::CREATOR)
+            .map_or("", |fact| &fact.value);
         match self.format {
             Format::Callgrind if creator == Fact::CACHEGRIND => Fact::CACHEGRIND,
             Format::Callgrind if creator.starts_with("xdebug") => "Xdebug",
@@ -258,10 +266,13 @@ impl Profile {
     /// A report orders them by cost, which may change.
     pub(crate) fn twins_in_stable_order(&self) -> Vec<FunctionId> {
         let mut ids: Vec<_> = self.function_ids().collect();
-        if self.traits.absent_is_unknown {
+        if self.capabilities.absent_is_unknown {
             let mut first_caller = vec![None; self.functions.len()];
             for edge in &self.edges {
-                let (known, name) = (&mut first_caller[edge.callee.index()], self.name(edge.caller));
+                let (known, name) = (
+                    &mut first_caller[edge.callee.index()],
+                    self.name(edge.caller),
+                );
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
             ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
@@ -284,7 +295,7 @@ impl Profile {
     /// The parts that are shown until the user chooses: all of them, or one snapshot.
     pub fn default_parts(&self) -> Vec<usize> {
         match self.preferred_part {
-            Some(part) if self.traits.snapshots => vec![part],
+            Some(part) if self.capabilities.snapshots => vec![part],
             _ => (0..self.parts.len()).collect(),
         }
     }

@@ -60,22 +60,42 @@ impl Notes {
 
     pub(crate) fn fact(&mut self, label: &str, value: &str, private: bool) {
         let (label, value) = (excerpt(label, EXCERPT_CHARS), excerpt(value, FACT_CHARS));
-        let is_new = || !self.facts.iter().any(|fact| fact.label == label && fact.value == value);
+        let is_new = || {
+            !self
+                .facts
+                .iter()
+                .any(|fact| fact.label == label && fact.value == value)
+        };
         if !value.is_empty() && self.facts.len() < MOST_FACTS && is_new() {
-            self.facts.push(Fact { label, value, private });
+            self.facts.push(Fact {
+                label,
+                value,
+                private,
+            });
         }
     }
 
     pub fn is_incomplete(&self) -> bool {
-        self.warnings.iter().any(|warning| warning.kind == WarningKind::Incomplete)
+        self.warnings
+            .iter()
+            .any(|warning| warning.kind == WarningKind::Incomplete)
     }
 
     /// A message that was given before is not repeated. A full list still takes the first sign of missing data.
     pub(crate) fn warn(&mut self, kind: WarningKind, line: Option<u64>, message: &str) {
         let is_first_loss = kind == WarningKind::Incomplete && !self.is_incomplete();
         let has_room = self.warnings.len() < MOST_WARNINGS || is_first_loss;
-        if has_room && !self.warnings.iter().any(|warning| warning.message == message) {
-            self.warnings.push(Warning { kind, line, message: message.into() });
+        if has_room
+            && !self
+                .warnings
+                .iter()
+                .any(|warning| warning.message == message)
+        {
+            self.warnings.push(Warning {
+                kind,
+                line,
+                message: message.into(),
+            });
         }
     }
 
@@ -88,9 +108,15 @@ impl Notes {
         let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
         let is_full = self.skipped.len() >= MOST_SKIPPED;
         match self.skipped.last_mut() {
-            Some(run) if run.last + 2 >= line && is_number(&run.text) && is_number(text) => run.last = line,
+            Some(run) if run.last + 2 >= line && is_number(&run.text) && is_number(text) => {
+                run.last = line
+            }
             _ if is_full => {}
-            _ => self.skipped.push(Skipped { first: line, last: line, text: excerpt(text, EXCERPT_CHARS) }),
+            _ => self.skipped.push(Skipped {
+                first: line,
+                last: line,
+                text: excerpt(text, EXCERPT_CHARS),
+            }),
         }
     }
 }

@@ -21,44 +21,66 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(level: Redaction) -> Self {
-        Self { level, pseudonyms: HashMap::new(), counts: HashMap::new() }
+        Self {
+            level,
+            pseudonyms: HashMap::new(),
+            counts: HashMap::new(),
+        }
     }
 
     pub fn redact(&mut self, profile: &mut Profile) {
         profile.notes.facts.retain(|fact| !fact.private);
         profile.notes.skipped.clear();
-        let kind = if profile.traits.snapshots { "Snapshot" } else { "Part" };
+        let kind = if profile.capabilities.snapshots {
+            "Snapshot"
+        } else {
+            "Part"
+        };
         for (index, part) in profile.parts.iter_mut().enumerate() {
-            part.label = format!("{kind} {}", index + usize::from(!profile.traits.snapshots));
+            part.label = format!(
+                "{kind} {}",
+                index + usize::from(!profile.capabilities.snapshots)
+            );
         }
-        let has_suffixes = profile.traits.context_suffixes;
+        let has_suffixes = profile.capabilities.context_suffixes;
         if self.level == Redaction::Paths {
             profile.names = kept_apart(&profile.names, names::name_without_private_parts);
             profile.paths = kept_apart(&profile.paths, names::path_without_private_parts);
             return;
         }
-        profile.names = profile.names.map(|name| self.function_pseudonym(name, has_suffixes));
+        profile.names = profile
+            .names
+            .map(|name| self.function_pseudonym(name, has_suffixes));
         let mut kinds = vec!["file"; profile.paths.count()];
         for function in &profile.functions {
             kinds[function.object.index()] = "object";
             kinds[function.application.index()] = "object";
         }
         let mut kinds = kinds.into_iter().skip(1);
-        profile.paths = profile.paths.map(|path| self.pseudonym(kinds.next().unwrap_or("file"), path));
+        profile.paths = profile
+            .paths
+            .map(|path| self.pseudonym(kinds.next().unwrap_or("file"), path));
     }
 
     fn pseudonym(&mut self, kind: &'static str, text: &str) -> String {
         let count = self.counts.entry(kind).or_default();
-        let number = self.pseudonyms.entry((kind, text.into())).or_insert_with(|| {
-            *count += 1;
-            *count
-        });
+        let number = self
+            .pseudonyms
+            .entry((kind, text.into()))
+            .or_insert_with(|| {
+                *count += 1;
+                *count
+            });
         format!("{kind}{number}")
     }
 
     /// Keeps what grouping and folding go by: the scope, and Valgrind's suffixes.
     fn function_pseudonym(&mut self, name: &str, has_suffixes: bool) -> String {
-        let pieces = if has_suffixes { names::context_pieces(name).collect() } else { vec![name] };
+        let pieces = if has_suffixes {
+            names::context_pieces(name).collect()
+        } else {
+            vec![name]
+        };
         let piece = |(index, piece): (usize, &str)| match names::scope(&names::demangled(piece)) {
             _ if index > 0 && names::is_depth(piece) => piece.into(),
             Some(scope) => {
@@ -68,7 +90,12 @@ impl Redactor {
             }
             None => self.pseudonym("function", piece),
         };
-        pieces.into_iter().enumerate().map(piece).collect::<Vec<_>>().join("'")
+        pieces
+            .into_iter()
+            .enumerate()
+            .map(piece)
+            .collect::<Vec<_>>()
+            .join("'")
     }
 }
 
@@ -77,7 +104,11 @@ fn kept_apart(strings: &Strings, change: impl Fn(&str) -> String) -> Strings {
     let mut uses = HashMap::new();
     strings.map(|text| {
         let changed = change(text);
-        match *uses.entry(changed.clone()).and_modify(|count| *count += 1).or_insert(1u32) {
+        match *uses
+            .entry(changed.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1u32)
+        {
             1 => changed,
             count => format!("{changed} ({count})"),
         }

@@ -24,12 +24,17 @@ impl Rows {
 
     /// Ids with their values. Rows that hold 0 may be left out.
     pub fn column(&self, column: usize) -> impl Iterator<Item = (usize, i64)> {
-        self.ids.iter().zip(self.values(column)).map(|(&id, &value)| (id as usize, value))
+        self.ids
+            .iter()
+            .zip(self.values(column))
+            .map(|(&id, &value)| (id as usize, value))
     }
 
     /// It may wrap, but not for self costs: `Builder::finish` has found that those fit.
     pub fn sum(&self, column: usize) -> i64 {
-        self.values(column).iter().fold(0, |sum, &value| value.wrapping_add(sum))
+        self.values(column)
+            .iter()
+            .fold(0, |sum, &value| value.wrapping_add(sum))
     }
 
     fn values(&self, column: usize) -> &[i64] {
@@ -37,14 +42,22 @@ impl Rows {
     }
 
     pub(super) fn magnitude(&self, column: usize) -> u128 {
-        self.values(column).iter().map(|value| u128::from(value.unsigned_abs())).sum()
+        self.values(column)
+            .iter()
+            .map(|value| u128::from(value.unsigned_abs()))
+            .sum()
     }
 
     /// Fills `column` with the sums of others. Gives `None` on overflow.
     pub(super) fn set_to_sum(&mut self, column: usize, terms: &[usize]) -> Option<()> {
-        let sum = |row| terms.iter().try_fold(0i64, |sum, &term| sum.checked_add(self.get(row, term)));
+        let sum = |row| {
+            terms
+                .iter()
+                .try_fold(0i64, |sum, &term| sum.checked_add(self.get(row, term)))
+        };
         let sums = (0..self.ids.len()).map(sum).collect::<Option<_>>()?;
-        self.columns.resize_with(self.columns.len().max(column + 1), Vec::new);
+        self.columns
+            .resize_with(self.columns.len().max(column + 1), Vec::new);
         self.columns[column] = sums;
         Some(())
     }
@@ -73,13 +86,20 @@ pub(super) struct RowIndex {
 
 impl RowIndex {
     /// Adds `values` to the row of `id`, from `first_column` on. Gives `None` on overflow.
-    pub fn add(&mut self, rows: &mut Rows, id: u32, first_column: usize, values: &[i64]) -> Option<()> {
+    pub fn add(
+        &mut self,
+        rows: &mut Rows,
+        id: u32,
+        first_column: usize,
+        values: &[i64],
+    ) -> Option<()> {
         let row = match self.last {
             Some((last, row)) if last == id => row,
             _ => self.find(rows, id),
         } as usize;
         if rows.columns.len() < first_column + values.len() {
-            rows.columns.resize_with(first_column + values.len(), Vec::new);
+            rows.columns
+                .resize_with(first_column + values.len(), Vec::new);
         }
         let mut fits = true;
         // Whether a value is 0 cannot be predicted, so only a column that has no other is passed over.

@@ -10,7 +10,7 @@ const SMALLEST_CHUNK_BYTES: usize = 1 << 8;
 const LARGEST_CHUNK_BYTES: usize = 1 << 21;
 const MOST_FIELDS_BEFORE_COSTS: usize = 8;
 
-const OWN: u64 = 0;
+const SELF_COST: u64 = 0;
 const CALL: u64 = 1;
 const JUMP: u64 = 2;
 const KIND_MASK: u64 = 3;
@@ -27,9 +27,17 @@ pub struct Place {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SiteKind {
-    Own,
-    Call { callee: FunctionId, calls: i64 },
-    Jump { to_line: u32, to_address: u64, taken: i64, executed: i64 },
+    SelfCost,
+    Call {
+        callee: FunctionId,
+        calls: i64,
+    },
+    Jump {
+        to_line: u32,
+        to_address: u64,
+        taken: i64,
+        executed: i64,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,7 +73,7 @@ pub(super) struct SiteWriter {
 }
 
 /// Goes on with the last run. It writes what [`Sites::push`] would.
-pub(crate) struct OwnRecords<'a> {
+pub(crate) struct SelfCostRecords<'a> {
     bytes: Output<'a>,
     last: Place,
     records: u32,
@@ -73,7 +81,7 @@ pub(crate) struct OwnRecords<'a> {
     lacks: [u64; 2],
 }
 
-impl OwnRecords<'_> {
+impl SelfCostRecords<'_> {
     /// It takes no record that does not fit, and none that would be the first with a line or an address.
     #[inline(always)]
     pub fn takes(&self, line: u32, address: u64, columns: usize) -> bool {
@@ -92,7 +100,7 @@ impl OwnRecords<'_> {
         mut on_cost: impl FnMut(usize, i64),
     ) {
         let (bytes, last) = (&mut self.bytes, &mut self.last);
-        let head = OWN | (columns as u64) << COST_COUNT_SHIFT;
+        let head = SELF_COST | (columns as u64) << COST_COUNT_SHIFT;
         let [line_step, address_step] = steps(line, address, last);
         bytes.put_three([head, line_step, address_step]);
         (last.line, last.address) = (line, address);
@@ -121,14 +129,27 @@ impl Sites {
         &mut self,
         writer: &mut SiteWriter,
         (function, file): (FunctionId, PathId),
-        add: impl FnOnce(&mut OwnRecords),
+        add: impl FnOnce(&mut SelfCostRecords),
     ) {
-        let run = self.runs.last_mut().filter(|run| run.function == function && writer.last.file == file);
-        let (Some(run), Some(chunk)) = (run, self.chunks.last_mut()) else { return };
-        let lacks = [u64::from(self.has_lines).wrapping_sub(1), u64::from(self.has_addresses).wrapping_sub(1)];
-        let mut own = OwnRecords { bytes: Output(chunk, writer.used), last: writer.last, records: run.records, lacks };
-        add(&mut own);
-        (writer.used, writer.last, run.records) = (own.bytes.1, own.last, own.records);
+        let run = self
+            .runs
+            .last_mut()
+            .filter(|run| run.function == function && writer.last.file == file);
+        let (Some(run), Some(chunk)) = (run, self.chunks.last_mut()) else {
+            return;
+        };
+        let lacks = [
+            u64::from(self.has_lines).wrapping_sub(1),
+            u64::from(self.has_addresses).wrapping_sub(1),
+        ];
+        let mut records = SelfCostRecords {
+            bytes: Output(chunk, writer.used),
+            last: writer.last,
+            records: run.records,
+            lacks,
+        };
+        add(&mut records);
+        (writer.used, writer.last, run.records) = (records.bytes.1, records.last, records.records);
     }
 
     #[inline(always)]
@@ -138,7 +159,12 @@ impl Sites {
         let fits = writer.used + room <= size;
         if !fits {
             self.seal(writer);
-            self.chunks.push(vec![0; (2 * size).clamp(SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES).max(room)]);
+            self.chunks.push(vec![
+                0;
+                (2 * size)
+                    .clamp(SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES)
+                    .max(room)
+            ]);
             writer.used = 0;
         }
         let (chunk, last) = (self.chunks.len() - 1, &mut writer.last);
@@ -159,7 +185,7 @@ impl Sites {
         self.has_lines |= place.line != 0;
         self.has_addresses |= place.address != 0;
         let kind = match site.kind {
-            SiteKind::Own => OWN,
+            SiteKind::SelfCost => SELF_COST,
             SiteKind::Call { .. } => CALL,
             SiteKind::Jump { .. } => JUMP,
         };
@@ -172,13 +198,23 @@ impl Sites {
         bytes.put(line_step);
         bytes.put(address_step);
         match site.kind {
-            SiteKind::Own => {}
+            SiteKind::SelfCost => {}
             SiteKind::Call { callee, calls } => {
                 bytes.put(callee.0.into());
                 bytes.put_signed(calls);
             }
-            SiteKind::Jump { to_line, to_address, taken, executed } => {
-                for field in [to_line.into(), to_address.wrapping_sub(place.address) as i64, taken, executed] {
+            SiteKind::Jump {
+                to_line,
+                to_address,
+                taken,
+                executed,
+            } => {
+                for field in [
+                    to_line.into(),
+                    to_address.wrapping_sub(place.address) as i64,
+                    taken,
+                    executed,
+                ] {
                     bytes.put_signed(field);
                 }
             }
@@ -203,8 +239,11 @@ impl Sites {
                 place.line = place.line.wrapping_add(take_signed(bytes) as u32);
                 place.address = place.address.wrapping_add(take_signed(bytes) as u64);
                 let kind = match head & KIND_MASK {
-                    OWN => SiteKind::Own,
-                    CALL => SiteKind::Call { callee: FunctionId(take(bytes) as u32), calls: take_signed(bytes) },
+                    SELF_COST => SiteKind::SelfCost,
+                    CALL => SiteKind::Call {
+                        callee: FunctionId(take(bytes) as u32),
+                        calls: take_signed(bytes),
+                    },
                     _ => SiteKind::Jump {
                         to_line: take_signed(bytes) as u32,
                         to_address: place.address.wrapping_add(take_signed(bytes) as u64),
@@ -214,7 +253,14 @@ impl Sites {
                 };
                 costs.clear();
                 costs.extend((0..head >> COST_COUNT_SHIFT).map(|_| take_signed(bytes)));
-                visit(&Site { function: run.function, place, kind }, &costs);
+                visit(
+                    &Site {
+                        function: run.function,
+                        place,
+                        kind,
+                    },
+                    &costs,
+                );
             }
         }
     }
@@ -228,5 +274,8 @@ fn most_bytes(cost_count: usize) -> usize {
 /// How far a place is from the last one.
 #[inline(always)]
 fn steps(line: u32, address: u64, last: &Place) -> [u64; 2] {
-    [zigzag(i64::from(line) - i64::from(last.line)), zigzag(address.wrapping_sub(last.address) as i64)]
+    [
+        zigzag(i64::from(line) - i64::from(last.line)),
+        zigzag(address.wrapping_sub(last.address) as i64),
+    ]
 }

@@ -10,6 +10,7 @@ impl Profile {
     }
 
     pub fn from_snapshot(bytes: &[u8]) -> Result<Self> {
-        postcard::from_bytes(bytes).map_err(|_| Error::new("The baseline did not arrive whole. Open it again."))
+        postcard::from_bytes(bytes)
+            .map_err(|_| Error::new("The baseline did not arrive whole. Open it again."))
     }
 }

@@ -11,13 +11,18 @@ pub struct Strings {
 
 impl Default for Strings {
     fn default() -> Self {
-        Self { text: String::new(), ends: vec![0] }
+        Self {
+            text: String::new(),
+            ends: vec![0],
+        }
     }
 }
 
 impl Strings {
     pub fn get(&self, id: u32) -> &str {
-        let start = id.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        let start = id
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before as usize]);
         &self.text[start as usize..self.ends[id as usize] as usize]
     }
 
@@ -69,7 +74,8 @@ impl StringIndex {
             return id;
         }
         let id = strings.push(string);
-        self.entries.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
+        self.entries
+            .insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id
     }
 }

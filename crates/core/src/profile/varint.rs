@@ -61,11 +61,21 @@ pub(super) fn zigzag(value: i64) -> u64 {
 
 /// Past the end it reads zeros.
 pub(super) fn take(bytes: &mut &[u8]) -> u64 {
-    let length = bytes.first().map_or(0, |first| first.trailing_ones() as usize + 1);
+    let length = bytes
+        .first()
+        .map_or(0, |first| first.trailing_ones() as usize + 1);
     let (number, rest) = bytes.split_at(length.min(bytes.len()));
     *bytes = rest;
-    let (number, marks) = if number.len() == LONGEST_VARINT { (&number[1..], 0) } else { (number, length) };
-    number.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)) >> marks
+    let (number, marks) = if number.len() == LONGEST_VARINT {
+        (&number[1..], 0)
+    } else {
+        (number, length)
+    };
+    number
+        .iter()
+        .rev()
+        .fold(0, |word, &byte| word << 8 | u64::from(byte))
+        >> marks
 }
 
 pub(super) fn take_signed(bytes: &mut &[u8]) -> i64 {

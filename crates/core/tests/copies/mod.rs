@@ -39,11 +39,15 @@ pub fn wrapped(text: &str, width: usize) -> String {
 }
 
 pub fn without_lines(text: &str, unwanted: impl Fn(&str) -> bool) -> String {
-    text.split_inclusive('\n').filter(|line| !unwanted(line)).collect()
+    text.split_inclusive('\n')
+        .filter(|line| !unwanted(line))
+        .collect()
 }
 
 pub fn line_of(text: &str, phrase: &str) -> Option<u64> {
-    text.lines().position(|line| line.contains(phrase)).map(|index| index as u64 + 1)
+    text.lines()
+        .position(|line| line.contains(phrase))
+        .map(|index| index as u64 + 1)
 }
 
 /// Every function's name and place with all numbers, and the warnings.
@@ -51,16 +55,32 @@ pub fn line_of(text: &str, phrase: &str) -> Option<u64> {
 pub fn assert_reads_alike(clean: &str, copy: &str) {
     let essence = |text: &str| {
         let profile = read(text);
-        let warnings: Vec<_> = profile.notes.warnings.iter().map(|warning| warning.message.clone()).collect();
-        (warnings, Profile { notes: Notes::default(), ..profile })
+        let warnings: Vec<_> = profile
+            .notes
+            .warnings
+            .iter()
+            .map(|warning| warning.message.clone())
+            .collect();
+        (
+            warnings,
+            Profile {
+                notes: Notes::default(),
+                ..profile
+            },
+        )
     };
     assert_eq!(essence(clean), essence(copy));
 }
 
 /// The self costs of all functions of one name, in ascending order.
-pub fn own_of_all(costs: &crate::support::Costs, name: &str) -> Vec<i64> {
-    let named = costs.profile.function_ids().filter(|&id| costs.profile.name(id) == name);
-    let mut own: Vec<_> = named.map(|id| costs.graph.node(id).own.unwrap()).collect();
-    own.sort();
-    own
+pub fn self_costs(costs: &crate::support::Costs, name: &str) -> Vec<i64> {
+    let named = costs
+        .profile
+        .function_ids()
+        .filter(|&id| costs.profile.name(id) == name);
+    let mut self_cost: Vec<_> = named
+        .map(|id| costs.graph.node(id).self_cost.unwrap())
+        .collect();
+    self_cost.sort();
+    self_cost
 }

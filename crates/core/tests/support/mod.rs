@@ -7,7 +7,9 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 
 pub fn fixture_path(path: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(path)
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../../tests/fixtures")
+        .join(path)
 }
 
 pub fn fixture(path: &str) -> Vec<u8> {
@@ -16,15 +18,28 @@ pub fn fixture(path: &str) -> Vec<u8> {
 
 /// Every file directly in a format's folder, unpacked. A `gmon.out` is no profile by itself.
 pub fn fixtures() -> Vec<(String, Vec<u8>)> {
-    let children = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let folders = children(fixture_path("")).filter(|path| path.is_dir() && !path.ends_with("gmon"));
+    let children = |folder| {
+        std::fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    let folders =
+        children(fixture_path("")).filter(|path| path.is_dir() && !path.ends_with("gmon"));
     let mut found = Vec::new();
     for path in folders.flat_map(children).filter(|path| path.is_file()) {
         let mut bytes = std::fs::read(&path).unwrap();
         if bytes.starts_with(b"\x1f\x8b") {
-            flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..]).read_to_end(&mut bytes).unwrap();
+            flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..])
+                .read_to_end(&mut bytes)
+                .unwrap();
         }
-        found.push((path.strip_prefix(fixture_path("")).unwrap().display().to_string(), bytes));
+        found.push((
+            path.strip_prefix(fixture_path(""))
+                .unwrap()
+                .display()
+                .to_string(),
+            bytes,
+        ));
     }
     found.sort();
     assert!(found.len() > 30);
@@ -56,7 +71,11 @@ pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
 }
 
 pub fn warns(profile: &Profile, phrase: &str) -> bool {
-    profile.notes.warnings.iter().any(|warning| warning.message.contains(phrase))
+    profile
+        .notes
+        .warnings
+        .iter()
+        .any(|warning| warning.message.contains(phrase))
 }
 
 /// The names of all functions, in the order in which the file first has them.
@@ -82,13 +101,23 @@ pub struct Costs<'a> {
 
 impl<'a> Costs<'a> {
     pub fn of(profile: &'a Profile, event: &str) -> Self {
-        let measure = measures(profile).into_iter().find(|measure| measure.event.name == event).unwrap();
-        Self { profile, graph: Graph::new(Selection::new(profile, &profile.default_parts(), &measure)) }
+        let measure = measures(profile)
+            .into_iter()
+            .find(|measure| measure.event.name == event)
+            .unwrap();
+        Self {
+            profile,
+            graph: Graph::new(Selection::new(profile, &profile.default_parts(), &measure)),
+        }
     }
 
     /// Panics unless exactly one function has the name.
     pub fn id(&self, name: &str) -> FunctionId {
-        let named: Vec<_> = self.profile.function_ids().filter(|&id| self.profile.name(id) == name).collect();
+        let named: Vec<_> = self
+            .profile
+            .function_ids()
+            .filter(|&id| self.profile.name(id) == name)
+            .collect();
         assert_eq!(named.len(), 1, "functions named {name}");
         named[0]
     }
@@ -97,8 +126,8 @@ impl<'a> Costs<'a> {
         *self.graph.node(self.id(name))
     }
 
-    pub fn own(&self, name: &str) -> i64 {
-        self.node(name).own.unwrap()
+    pub fn self_cost(&self, name: &str) -> i64 {
+        self.node(name).self_cost.unwrap()
     }
 
     pub fn inclusive(&self, name: &str) -> i64 {
@@ -106,7 +135,11 @@ impl<'a> Costs<'a> {
     }
 
     pub fn link(&self, caller: &str, callee: &str) -> Link {
-        *self.graph.callees(self.id(caller)).find(|link| link.callee == self.id(callee)).unwrap()
+        *self
+            .graph
+            .callees(self.id(caller))
+            .find(|link| link.callee == self.id(callee))
+            .unwrap()
     }
 }
 
@@ -115,7 +148,10 @@ pub struct Random(pub u64);
 
 impl Random {
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         (self.0 >> 33) as usize % bound
     }
 }

@@ -1,6 +1,8 @@
 //! The callgrind format, for KCachegrind and callgrind_annotate.
 
-use super::conversion::{Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, unit_symbol};
+use super::conversion::{
+    Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, unit_symbol,
+};
 use super::namesakes::{Identity, distinct_names};
 use super::{Converted, decimal, stacks};
 use hashbrown::HashSet;
@@ -21,7 +23,12 @@ struct Key {
 
 impl Key {
     fn at(function: FunctionId, callee: Option<FunctionId>, file: PathId, line: u32) -> Self {
-        Self { function, callee, file: if line == 0 { PathId::UNKNOWN } else { file }, line }
+        Self {
+            function,
+            callee,
+            file: if line == 0 { PathId::UNKNOWN } else { file },
+            line,
+        }
     }
 
     fn without_line(function: FunctionId, callee: Option<FunctionId>) -> Self {
@@ -56,13 +63,23 @@ impl Records {
         let profile = selection.profile;
         let events = 0..profile.events.len();
         for part in selection.chosen_parts() {
-            for (row, &function) in part.own.ids().iter().enumerate() {
-                let costs = events.clone().map(|event| part.own.get(row, event));
+            for (row, &function) in part.self_cost.ids().iter().enumerate() {
+                let costs = events.clone().map(|event| part.self_cost.get(row, event));
                 self.add(Key::without_line(FunctionId(function), None), 0, costs);
             }
-            for (row, edge) in part.edges.ids().iter().map(|&edge| profile.edges[edge as usize]).enumerate() {
+            for (row, edge) in part
+                .edges
+                .ids()
+                .iter()
+                .map(|&edge| profile.edges[edge as usize])
+                .enumerate()
+            {
                 let costs = events.clone().map(|event| part.edges.get(row, 1 + event));
-                self.add(Key::without_line(edge.caller, Some(edge.callee)), part.edges.get(row, 0), costs);
+                self.add(
+                    Key::without_line(edge.caller, Some(edge.callee)),
+                    part.edges.get(row, 0),
+                    costs,
+                );
             }
         }
     }
@@ -74,13 +91,17 @@ impl Records {
                 |_| true,
                 |site, costs| {
                     let (callee, calls) = match site.kind {
-                        SiteKind::Own => (None, 0),
+                        SiteKind::SelfCost => (None, 0),
                         SiteKind::Call { callee, calls } => (Some(callee), calls),
                         SiteKind::Jump { .. } => return,
                     };
                     let whole = Key::without_line(site.function, callee);
                     if self.0.contains_key(&whole) {
-                        self.add(whole, calls.saturating_neg(), costs.iter().map(|cost| cost.saturating_neg()));
+                        self.add(
+                            whole,
+                            calls.saturating_neg(),
+                            costs.iter().map(|cost| cost.saturating_neg()),
+                        );
                         let key = Key::at(site.function, callee, site.place.file, site.place.line);
                         self.add(key, calls, costs.iter().copied());
                     }
@@ -96,8 +117,16 @@ impl Records {
         let frames = &profile.frames;
         let mut totals = stacks::frame_costs(selection, &all_events(profile));
         let (mut children, mut steps) = (vec![Vec::new(); frames.len()], Vec::new());
-        for (frame, own) in frames.iter().zip(&totals).filter(|(_, own)| !own.is_empty()) {
-            self.add(Key::at(frame.function, None, frame.file, frame.line), 0, own.iter().copied());
+        for (frame, self_cost) in frames
+            .iter()
+            .zip(&totals)
+            .filter(|(_, self_cost)| !self_cost.is_empty())
+        {
+            self.add(
+                Key::at(frame.function, None, frame.file, frame.line),
+                0,
+                self_cost.iter().copied(),
+            );
         }
         for (at, frame) in frames.iter().enumerate().rev() {
             let (above, rest) = totals.split_at_mut(at);
@@ -119,7 +148,12 @@ impl Records {
             }
             if let Some(caller) = frame.parent.map(|parent| frames[parent.index()]) {
                 let costs = if *levels == 0 { &totals[at][..] } else { &[] };
-                let key = Key::at(caller.function, Some(frame.function), caller.file, caller.line);
+                let key = Key::at(
+                    caller.function,
+                    Some(frame.function),
+                    caller.file,
+                    caller.line,
+                );
                 self.add(key, 1, costs.iter().copied());
             }
             if *levels > 0 {
@@ -135,34 +169,52 @@ impl Records {
 pub fn convert(selection: Selection) -> Converted {
     let profile = selection.profile;
     let (mut records, mut remarks) = (Records::default(), Remarks::about(selection));
-    match profile.traits.evidence {
+    match profile.capabilities.evidence {
         Evidence::Stacks => records.add_stacks(selection, &mut remarks),
         _ => records.add_rows(selection),
     }
     records.place_on_lines(selection);
-    let counts_calls = profile.traits.counts_calls;
-    records.0.retain(|_, record| record.calls != 0 || record.costs.iter().any(|&cost| cost != 0));
+    let counts_calls = profile.capabilities.counts_calls;
+    records
+        .0
+        .retain(|_, record| record.calls != 0 || record.costs.iter().any(|&cost| cost != 0));
     // callgrind_annotate takes the cost of `calls=0` for self cost.
-    for (_, record) in
-        records.0.iter_mut().filter(|(key, record)| key.callee.is_some() && (record.calls < 1 || !counts_calls))
+    for (_, record) in records
+        .0
+        .iter_mut()
+        .filter(|(key, record)| key.callee.is_some() && (record.calls < 1 || !counts_calls))
     {
         record.calls = 1;
         remarks.add("Calls that the profile does not count are written as one call.");
     }
-    if profile.traits.estimates_edges {
+    if profile.capabilities.estimates_edges {
         remarks.add("The costs of calls are estimates, as in the profile.");
     }
     let names = distinct_names(profile, Identity::NameFileAndObject, &mut remarks);
-    let mut writer =
-        Writer { profile, names, home_files: home_files(profile), text: String::new(), named: HashSet::new() };
-    writer.file(selection, &records, &mut remarks).expect("writing to memory cannot fail");
-    Converted { bytes: writer.text.into(), note: remarks.note() }
+    let mut writer = Writer {
+        profile,
+        names,
+        home_files: home_files(profile),
+        text: String::new(),
+        named: HashSet::new(),
+    };
+    writer
+        .file(selection, &records, &mut remarks)
+        .expect("writing to memory cannot fail");
+    Converted {
+        bytes: writer.text.into(),
+        note: remarks.note(),
+    }
 }
 
 /// What a cost of 1 stands for, such as `10ns`, `0.01s` or `bytes`.
 fn step_of(event: &Event) -> Option<String> {
     let unit = unit_symbol(event.unit)?;
-    Some(if event.decimals == 0 { unit } else { decimal(1, event.decimals) + &unit })
+    Some(if event.decimals == 0 {
+        unit
+    } else {
+        decimal(1, event.decimals) + &unit
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -181,15 +233,25 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn file(&mut self, selection: Selection, records: &Records, remarks: &mut Remarks) -> fmt::Result {
-        let mut own = Vec::new();
+    fn file(
+        &mut self,
+        selection: Selection,
+        records: &Records,
+        remarks: &mut Remarks,
+    ) -> fmt::Result {
+        let mut self_cost = Vec::new();
         for (_, record) in records.0.iter().filter(|(key, _)| key.callee.is_none()) {
-            add_costs(&mut own, record.costs.iter().copied());
+            add_costs(&mut self_cost, record.costs.iter().copied());
         }
-        own.resize(self.profile.events.len(), 0);
-        let stated = all_events(self.profile).into_iter().map(|measure| selection.measured_in(&measure).total());
-        let unassigned: Vec<_> = stated.zip(&own).map(|(total, &own)| total.saturating_sub(own).max(0)).collect();
-        let mut totals = own;
+        self_cost.resize(self.profile.events.len(), 0);
+        let stated = all_events(self.profile)
+            .into_iter()
+            .map(|measure| selection.measured_in(&measure).total());
+        let unassigned: Vec<_> = stated
+            .zip(&self_cost)
+            .map(|(total, &self_cost)| total.saturating_sub(self_cost).max(0))
+            .collect();
+        let mut totals = self_cost;
         add_costs(&mut totals, unassigned.iter().copied());
         self.header(remarks)?;
         self.costs("summary:", &totals)?;
@@ -201,7 +263,11 @@ impl Writer<'_> {
                 self.function(["ob", "fl", "fn"], key.function)?;
                 current = Some((key.function, home));
             }
-            let file = if key.file == PathId::UNKNOWN { home } else { key.file };
+            let file = if key.file == PathId::UNKNOWN {
+                home
+            } else {
+                key.file
+            };
             if current.replace((key.function, file)) != Some((key.function, file)) {
                 self.name("fi", Table::Files, file.0)?;
             }
@@ -209,7 +275,14 @@ impl Writer<'_> {
                 self.function(["cob", "cfi", "cfn"], callee)?;
                 writeln!(self.text, "calls={} 0", record.calls)?;
             }
-            self.costs(key.line, if record.costs.is_empty() { &[0] } else { &record.costs })?;
+            self.costs(
+                key.line,
+                if record.costs.is_empty() {
+                    &[0]
+                } else {
+                    &record.costs
+                },
+            )?;
         }
         if unassigned.iter().any(|&cost| cost != 0) {
             self.text.push('\n');
@@ -222,7 +295,10 @@ impl Writer<'_> {
     }
 
     fn header(&mut self, remarks: &mut Remarks) -> fmt::Result {
-        writeln!(self.text, "# callgrind format\nversion: 1\ncreator: profscope\npositions: line")?;
+        writeln!(
+            self.text,
+            "# callgrind format\nversion: 1\ncreator: profscope\npositions: line"
+        )?;
         let mut names: Vec<String> = Vec::new();
         for event in &self.profile.events {
             let is_syntax = |letter: char| letter.is_whitespace() || ":=".contains(letter);
@@ -234,7 +310,11 @@ impl Writer<'_> {
             // callgrind_annotate shows only `desc:` lines.
             match step_of(event) {
                 Some(step) => {
-                    let long_name = if event.long_name.is_empty() { &event.name } else { &event.long_name };
+                    let long_name = if event.long_name.is_empty() {
+                        &event.name
+                    } else {
+                        &event.long_name
+                    };
                     writeln!(self.text, "event: {name} : {} ({step})", plain(long_name))?;
                     writeln!(self.text, "desc: Unit of {name}: {step}")?;
                 }
@@ -245,7 +325,10 @@ impl Writer<'_> {
             }
             names.push(name);
         }
-        remarks.0.iter().try_for_each(|remark| writeln!(self.text, "desc: Note: {remark}"))?;
+        remarks
+            .0
+            .iter()
+            .try_for_each(|remark| writeln!(self.text, "desc: Note: {remark}"))?;
         writeln!(self.text, "events: {}", names.join(" "))
     }
 
@@ -271,7 +354,9 @@ impl Writer<'_> {
 
     fn costs(&mut self, start: impl fmt::Display, costs: &[i64]) -> fmt::Result {
         write!(self.text, "{start}")?;
-        costs.iter().try_for_each(|cost| write!(self.text, " {cost}"))?;
+        costs
+            .iter()
+            .try_for_each(|cost| write!(self.text, " {cost}"))?;
         writeln!(self.text)
     }
 }

@@ -18,13 +18,21 @@ impl Remarks {
         if profile.notes.is_incomplete() {
             remarks.add(Notes::INCOMPLETE_EXPORT);
         }
-        if selection.chosen_parts().any(|part| !part.unrecorded.is_empty()) {
+        if selection
+            .chosen_parts()
+            .any(|part| !part.unrecorded.is_empty())
+        {
             remarks.add("A file that did not record an event counts as 0 in it.");
         }
-        if profile.traits.evidence == Evidence::Stated {
-            remarks.add("The profile's inclusive costs are left out: readers derive them from the calls.");
+        if profile.capabilities.evidence == Evidence::Stated {
+            remarks.add(
+                "The profile's inclusive costs are left out: readers derive them from the calls.",
+            );
         }
-        if selection.chosen_parts().any(|part| !part.iterations.is_empty()) {
+        if selection
+            .chosen_parts()
+            .any(|part| !part.iterations.is_empty())
+        {
             remarks.add("Loops become functions, without their iterations.");
         }
         remarks
@@ -42,7 +50,9 @@ impl Remarks {
 }
 
 pub(super) fn all_events(profile: &Profile) -> Vec<Measure> {
-    (0..profile.events.len()).map(|event| Measure::of_event(profile, event)).collect()
+    (0..profile.events.len())
+        .map(|event| Measure::of_event(profile, event))
+        .collect()
 }
 
 /// The size of one stored step, as in `10ns` or `bytes`. `None` for a plain count.
@@ -55,8 +65,14 @@ pub(super) fn unit_symbol(unit: Unit) -> Option<String> {
 
 /// An event's name without the unit that it may end in, as Xdebug's `Time_(10ns)` and pprof's `cpu(ms)` do.
 pub(super) fn name_without_unit(event: &Event) -> &str {
-    let stem = event.name.strip_suffix(')').and_then(|open| open.rsplit_once('(')).map(|(stem, _)| stem);
-    stem.map(|stem| stem.trim_end_matches('_')).filter(|stem| !stem.is_empty()).unwrap_or(&event.name)
+    let stem = event
+        .name
+        .strip_suffix(')')
+        .and_then(|open| open.rsplit_once('('))
+        .map(|(stem, _)| stem);
+    stem.map(|stem| stem.trim_end_matches('_'))
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or(&event.name)
 }
 
 /// For a format of whole numbers: the event's name, with the size of one step if that is a fraction.
@@ -75,22 +91,38 @@ pub(super) fn name_with_step(event: &Event, remarks: &mut Remarks) -> String {
 
 /// A name on one line.
 pub(super) fn plain(name: &str) -> String {
-    let name = name.replace(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'), " ");
-    if name.trim().is_empty() { "???".into() } else { name.trim().into() }
+    let name = name.replace(
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'),
+        " ",
+    );
+    if name.trim().is_empty() {
+        "???".into()
+    } else {
+        name.trim().into()
+    }
 }
 
 /// By function: its file or, where only its lines have one, that of the first.
 pub(super) fn home_files(profile: &Profile) -> Vec<PathId> {
-    let mut files: Vec<_> = profile.functions.iter().map(|function| function.file).collect();
+    let mut files: Vec<_> = profile
+        .functions
+        .iter()
+        .map(|function| function.file)
+        .collect();
     let mut offer = |function: usize, file| {
         if files[function] == PathId::UNKNOWN {
             files[function] = file;
         }
     };
-    profile.frames.iter().for_each(|frame| offer(frame.function.index(), frame.file));
+    profile
+        .frames
+        .iter()
+        .for_each(|frame| offer(frame.function.index(), frame.file));
     for part in &profile.parts {
         let is_homeless = |id| profile.function(id).file == PathId::UNKNOWN;
-        part.sites.visit(is_homeless, |site, _| offer(site.function.index(), site.place.file));
+        part.sites.visit(is_homeless, |site, _| {
+            offer(site.function.index(), site.place.file)
+        });
     }
     files
 }

@@ -11,25 +11,50 @@ use profscope_protocol::{TableKind, TableQuery};
 /// Programs read this, so its titles and names are the same for every unit and whatever the page shows.
 pub(super) fn for_file(scene: &Scene, query: &TableQuery) -> Converted {
     let unit = unit_symbol(scene.scale.unit).filter(|_| matches!(scene.scale.unit, Unit::Time(_)));
-    let sentences = [incomplete_note(scene), unit.map(|unit| format!("Times are in this unit: {unit}."))];
-    let note = sentences.into_iter().flatten().reduce(|note, sentence| format!("{note} {sentence}"));
-    Converted { bytes: write(scene, query, b',', Spelling::AsWritten), note }
+    let sentences = [
+        incomplete_note(scene),
+        unit.map(|unit| format!("Times are in this unit: {unit}.")),
+    ];
+    let note = sentences
+        .into_iter()
+        .flatten()
+        .reduce(|note, sentence| format!("{note} {sentence}"));
+    Converted {
+        bytes: write(scene, query, b',', Spelling::AsWritten),
+        note,
+    }
 }
 
 pub(super) fn for_clipboard(scene: &Scene, query: &TableQuery) -> Converted {
-    Converted { bytes: write(scene, query, b'\t', Spelling::ForPeople), note: incomplete_note(scene) }
+    Converted {
+        bytes: write(scene, query, b'\t', Spelling::ForPeople),
+        note: incomplete_note(scene),
+    }
 }
 
 fn incomplete_note(scene: &Scene) -> Option<String> {
-    scene.data.is_incomplete().then(|| "The table is of an incomplete profile, and has no place to say so.".into())
+    scene
+        .data
+        .is_incomplete()
+        .then(|| "The table is of an incomplete profile, and has no place to say so.".into())
 }
 
 fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -> Vec<u8> {
     let sheet = Sheet::new(scene, query);
     let is_tree = matches!(query.kind, TableKind::Tree { .. });
-    let titles: Vec<_> = sheet.fields.iter().map(|field| titles(scene, field, spelling)).collect();
-    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    let mut write = |record: Vec<String>| writer.write_record(record).expect("writing to memory cannot fail");
+    let titles: Vec<_> = sheet
+        .fields
+        .iter()
+        .map(|field| titles(scene, field, spelling))
+        .collect();
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(delimiter)
+        .from_writer(Vec::new());
+    let mut write = |record: Vec<String>| {
+        writer
+            .write_record(record)
+            .expect("writing to memory cannot fail")
+    };
     write(
         titles
             .iter()
@@ -46,7 +71,11 @@ fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -
             not_exact.extend((value.accuracy() != Accuracy::Exact).then_some(&*field.column.title));
             let mut cells = value.exported(scene, &field.scale, spelling);
             cells.resize(titles.len(), Default::default());
-            record.extend(cells.into_iter().map(|(cell, is_text)| if is_text { as_text(&cell) } else { cell }));
+            record.extend(
+                cells
+                    .into_iter()
+                    .map(|(cell, is_text)| if is_text { as_text(&cell) } else { cell }),
+            );
         }
         record.extend(is_tree.then(|| sheet.row(key).depth.to_string()));
         record.push(as_text(&not_exact.join(", ")));
@@ -57,7 +86,8 @@ fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -
 
 /// One for each cell that a value of this field is exported as.
 fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
-    let is_share = scene.lens.shares && scene.before.is_some() && field.scale != crate::figures::Scale::CALLS;
+    let is_share =
+        scene.lens.shares && scene.before.is_some() && field.scale != crate::figures::Scale::CALLS;
     let unit = unit_symbol(field.scale.unit).filter(|_| spelling == Spelling::ForPeople);
     let in_unit = |title: String, unit_of_shares: &str| match &unit {
         _ if is_share => format!("{title} ({unit_of_shares})"),
@@ -67,10 +97,13 @@ fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
     let title = &field.column.title;
     match (&*field.column.key, title.strip_prefix("Δ ")) {
         ("place", _) => vec!["File".into(), "Object".into()],
-        (_, Some(of)) => vec![in_unit(format!("Difference in {of}"), "pp"), format!("Ratio of {of}")],
-        (key, _) if key.ends_with("-both") => {
-            ["before", "after"].map(|side| in_unit(format!("{title} {side}"), "%")).into()
-        }
+        (_, Some(of)) => vec![
+            in_unit(format!("Difference in {of}"), "pp"),
+            format!("Ratio of {of}"),
+        ],
+        (key, _) if key.ends_with("-both") => ["before", "after"]
+            .map(|side| in_unit(format!("{title} {side}"), "%"))
+            .into(),
         _ => vec![in_unit(title.clone(), "%")],
     }
 }
@@ -78,5 +111,9 @@ fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 fn as_text(text: &str) -> String {
     let text = crate::printable(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text
+    }
 }

@@ -7,17 +7,32 @@ use std::fmt::Write;
 
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let pruned = Drawing::of(scene, query);
-    let (mark, shown, all) = (super::incomplete_mark(scene), pruned.nodes.len(), scene.functions().len());
+    let (mark, shown, all) = (
+        super::incomplete_mark(scene),
+        pruned.nodes.len(),
+        scene.functions().len(),
+    );
     let title = format!("{mark}{}: {shown} of {all} functions", scene.event().name);
     let mut dot = format!(
         "digraph profile {{\n  label=\"{}\";\n  node [shape=box, style=\"rounded,filled\", fontname=monospace];\n",
         escaped(&title)
     );
     for &id in &pruned.nodes {
-        let heat = scene.scale.share(scene.own_change(id).after.unwrap_or(0) as f64).clamp(0.0, 1.0).sqrt();
-        let (name, figures) = (escaped(&pruned.labels.of(id).to_string()), escaped(&node_figures(scene, id)));
+        let heat = scene
+            .scale
+            .share(scene.self_change(id).after.unwrap_or(0) as f64)
+            .clamp(0.0, 1.0)
+            .sqrt();
+        let (name, figures) = (
+            escaped(&pruned.labels.of(id).to_string()),
+            escaped(&node_figures(scene, id)),
+        );
         let whole_name = escaped(&scene.written_name(id));
-        let shape = if scene.is_loop(id) { ", shape=ellipse" } else { "" };
+        let shape = if scene.is_loop(id) {
+            ", shape=ellipse"
+        } else {
+            ""
+        };
         writeln!(
             dot,
             "  n{} [label=\"{name}\\n{figures}\", tooltip=\"{whole_name}\", fillcolor=\"{:.3} {:.3} 1\"{shape}];",
@@ -31,13 +46,21 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
         }
     }
     for edge in &pruned.edges {
-        let style = if edge.is_indirect() { ", style=dashed" } else { "" };
+        let style = if edge.is_indirect() {
+            ", style=dashed"
+        } else {
+            ""
+        };
         writeln!(
             dot,
             "  n{} -> n{} [label=\"{}\"{style}];",
             edge.caller.0,
             edge.callee.0,
-            EdgeText::new(scene, edge).lines().map(escaped).collect::<Vec<_>>().join("\\n")
+            EdgeText::new(scene, edge)
+                .lines()
+                .map(escaped)
+                .collect::<Vec<_>>()
+                .join("\\n")
         )
         .ok();
     }
@@ -46,5 +69,8 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
 
 /// Graphviz also expands HTML entities in a label.
 fn escaped(text: &str) -> String {
-    crate::printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    crate::printable(text)
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

@@ -6,7 +6,10 @@ use profscope_core::profile::{Event, FunctionKind, Unit, Warning, WarningKind};
 
 /// Assembled as text, since a JSON library would pass costs with decimals through floating point.
 pub(crate) fn object(fields: &[(&str, String)]) -> String {
-    let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{}:{value}", string(name))).collect();
+    let fields: Vec<_> = fields
+        .iter()
+        .map(|(name, value)| format!("{}:{value}", string(name)))
+        .collect();
     format!("{{{}}}", fields.join(","))
 }
 
@@ -28,23 +31,52 @@ pub fn convert<'a>(selection: Selection<'a>) -> Converted {
     let first = graph_of(0);
     // By event: the total, each function's self and inclusive cost, and each link's cost.
     let columns = |graph: &Graph| {
-        let costs: Vec<_> =
-            graph.nodes.iter().map(|node| (node.own, node.inclusive, node.accuracy, node.own_accuracy)).collect();
-        (graph.total, costs, graph.links.iter().map(|link| link.cost).collect::<Vec<_>>())
+        let costs: Vec<_> = graph
+            .nodes
+            .iter()
+            .map(|node| {
+                (
+                    node.self_cost,
+                    node.inclusive,
+                    node.accuracy,
+                    node.self_accuracy,
+                )
+            })
+            .collect();
+        (
+            graph.total,
+            costs,
+            graph.links.iter().map(|link| link.cost).collect::<Vec<_>>(),
+        )
     };
     let by_event: Vec<_> = std::iter::once(columns(&first))
         .chain((1..profile.events.len()).map(|event| columns(&graph_of(event))))
         .collect();
     let costs = |cost_of: &dyn Fn(usize) -> Option<i64>| {
         let field = |(index, event): (usize, &'a Event)| {
-            (&*event.name, or_null(cost_of(index).map(|cost| decimal(cost, event.decimals))))
+            (
+                &*event.name,
+                or_null(cost_of(index).map(|cost| decimal(cost, event.decimals))),
+            )
         };
         let is_known = (0..profile.events.len()).any(|event| cost_of(event).is_some());
-        or_null(is_known.then(|| object(&profile.events.iter().enumerate().map(field).collect::<Vec<_>>())))
+        or_null(is_known.then(|| {
+            object(
+                &profile
+                    .events
+                    .iter()
+                    .enumerate()
+                    .map(field)
+                    .collect::<Vec<_>>(),
+            )
+        }))
     };
 
     let mut numbers = vec![0; profile.functions.len()];
-    first.present().enumerate().for_each(|(number, id)| numbers[id.index()] = number);
+    first
+        .present()
+        .enumerate()
+        .for_each(|(number, id)| numbers[id.index()] = number);
     let iterations = profile.iterations(selection.parts);
     let functions = first.present().map(|id| {
         let (function, node) = (profile.function(id), first.node(id));
@@ -56,13 +88,29 @@ pub fn convert<'a>(selection: Selection<'a>) -> Converted {
             ("inclusive", costs(&|event| by_event[event].1[id.index()].1)),
             ("calls", or_null(node.calls)),
         ];
-        let accuracy = by_event.iter().map(|event| event.1[id.index()].2).max().unwrap_or_default();
+        let accuracy = by_event
+            .iter()
+            .map(|event| event.1[id.index()].2)
+            .max()
+            .unwrap_or_default();
         fields.extend(accuracy_name(accuracy).map(|name| ("inclusive_is", string(name))));
-        let accuracy = by_event.iter().map(|event| event.1[id.index()].3).max().unwrap_or_default();
+        let accuracy = by_event
+            .iter()
+            .map(|event| event.1[id.index()].3)
+            .max()
+            .unwrap_or_default();
         fields.extend(accuracy_name(accuracy).map(|name| ("self_is", string(name))));
-        fields.extend(profile.path(function.application).map(|path| ("application", string(path))));
+        fields.extend(
+            profile
+                .path(function.application)
+                .map(|path| ("application", string(path))),
+        );
         fields.extend((function.kind == FunctionKind::Loop).then(|| ("kind", string("loop"))));
-        fields.extend(iterations.get(&id).map(|count| ("iterations", count.to_string())));
+        fields.extend(
+            iterations
+                .get(&id)
+                .map(|count| ("iterations", count.to_string())),
+        );
         object(&fields)
     });
     let edges = first.links.iter().enumerate().map(|(index, link)| {
@@ -73,15 +121,23 @@ pub fn convert<'a>(selection: Selection<'a>) -> Converted {
             ("inclusive", costs(&|event| by_event[event].2[index])),
         ];
         fields.extend(
-            accuracy_name(link.accuracy).filter(|_| link.cost.is_some()).map(|name| ("inclusive_is", string(name))),
+            accuracy_name(link.accuracy)
+                .filter(|_| link.cost.is_some())
+                .map(|name| ("inclusive_is", string(name))),
         );
         object(&fields)
     });
-    let events = profile
-        .events
+    let events = profile.events.iter().map(|event| {
+        object(&[
+            ("name", string(&event.name)),
+            ("unit", string(&unit_name(event.unit))),
+        ])
+    });
+    let warnings = profile
+        .notes
+        .warnings
         .iter()
-        .map(|event| object(&[("name", string(&event.name)), ("unit", string(&unit_name(event.unit)))]));
-    let warnings = profile.notes.warnings.iter().map(|warning| object(&warning_fields(warning)));
+        .map(|warning| object(&warning_fields(warning)));
     let text = object(&[
         ("format", string(profile.format.name())),
         ("events", array(events)),
@@ -90,12 +146,20 @@ pub fn convert<'a>(selection: Selection<'a>) -> Converted {
         ("edges", array(edges)),
         ("warnings", array(warnings)),
     ]);
-    Converted { bytes: (text + "\n").into_bytes(), note: None }
+    Converted {
+        bytes: (text + "\n").into_bytes(),
+        note: None,
+    }
 }
 
 pub(super) fn warning_fields(warning: &Warning) -> Vec<(&'static str, String)> {
-    let mut fields = vec![("line", or_null(warning.line)), ("message", string(&warning.message))];
-    fields.extend((warning.kind == WarningKind::Incomplete).then(|| ("incomplete", true.to_string())));
+    let mut fields = vec![
+        ("line", or_null(warning.line)),
+        ("message", string(&warning.message)),
+    ];
+    fields.extend(
+        (warning.kind == WarningKind::Incomplete).then(|| ("incomplete", true.to_string())),
+    );
     fields
 }
 

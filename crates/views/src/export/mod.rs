@@ -41,33 +41,56 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
 
 /// Converts the chosen parts of the session's own profile, and says what of the screen that leaves out.
 fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted {
-    let run = scene.view.runs.of_profile();
+    let run = scene.projection.runs.of_profile();
     // A comparison may have put the measure into the baseline's finer unit.
     let measures = analysis::measures(&scene.data.profile);
-    let in_own_unit = measures.iter().find(|measure| measure.events().eq(run.measure.events()));
-    let measure = in_own_unit.filter(|_| scene.before.is_some()).unwrap_or(&run.measure);
+    let in_own_unit = measures
+        .iter()
+        .find(|measure| measure.events().eq(run.measure.events()));
+    let measure = in_own_unit
+        .filter(|_| scene.before.is_some())
+        .unwrap_or(&run.measure);
     let Converted { bytes, note } = convert(run.selection(scene.data).measured_in(measure));
     let left_out = [
-        scene.lens.is_narrowed().then_some("The export holds the profile as recorded, without hiding or focus."),
+        scene
+            .lens
+            .is_narrowed()
+            .then_some("The export holds the profile as recorded, without hiding or focus."),
         scene.before.map(|_| match scene.lens.swapped {
             true => "The export holds this tab's profile alone, which is now the earlier run.",
             false => "The export holds the later run alone.",
         }),
     ];
-    let sentences: Vec<_> = left_out.into_iter().flatten().chain(note.as_deref()).collect();
-    Converted { bytes, note: (!sentences.is_empty()).then(|| sentences.join(" ")) }
+    let sentences: Vec<_> = left_out
+        .into_iter()
+        .flatten()
+        .chain(note.as_deref())
+        .collect();
+    Converted {
+        bytes,
+        note: (!sentences.is_empty()).then(|| sentences.join(" ")),
+    }
 }
 
 /// Until the user selects a function, the page's selection is the hottest one.
 fn as_on_screen(scene: &Scene, query: &PictureQuery) -> PictureQuery {
     let is_around = matches!(query.kind, PictureKind::Graph { around: true, .. });
-    let selected = query.selected.or_else(|| scene.hottest().filter(|_| is_around).map(|id| id.0));
-    PictureQuery { selected, ..query.clone() }
+    let selected = query
+        .selected
+        .or_else(|| scene.hottest().filter(|_| is_around).map(|id| id.0));
+    PictureQuery {
+        selected,
+        ..query.clone()
+    }
 }
 
 /// For the caption of a picture, which will be seen without the page's warnings.
 fn incomplete_mark(scene: &Scene) -> &'static str {
-    if scene.data.is_incomplete() { "Incomplete profile · " } else { "" }
+    if scene.data.is_incomplete() {
+        "Incomplete profile · "
+    } else {
+        ""
+    }
 }
 
 /// A stored cost in the file's own unit, without rounding.
@@ -76,5 +99,9 @@ pub fn decimal(cost: impl Into<i128>, decimals: u8) -> String {
     let digits = format!("{:0>width$}", cost.unsigned_abs(), width = decimals + 1);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);
     let fraction = fraction.trim_end_matches('0');
-    format!("{}{whole}{}{fraction}", if cost < 0 { "-" } else { "" }, if fraction.is_empty() { "" } else { "." })
+    format!(
+        "{}{whole}{}{fraction}",
+        if cost < 0 { "-" } else { "" },
+        if fraction.is_empty() { "" } else { "." }
+    )
 }

@@ -14,15 +14,25 @@ pub(super) enum Identity {
 }
 
 /// By function: its name, followed by ` @` and what tells it from those that the format would take for the same.
-pub(super) fn distinct_names<'a>(profile: &'a Profile, identity: Identity, remarks: &mut Remarks) -> Vec<Cow<'a, str>> {
-    let mut names: Vec<Cow<str>> = profile.function_ids().map(|id| profile.name(id).into()).collect();
+pub(super) fn distinct_names<'a>(
+    profile: &'a Profile,
+    identity: Identity,
+    remarks: &mut Remarks,
+) -> Vec<Cow<'a, str>> {
+    let mut names: Vec<Cow<str>> = profile
+        .function_ids()
+        .map(|id| profile.name(id).into())
+        .collect();
     let function = |id| profile.function(id);
     let mut alike = vec![profile.function_ids().collect::<Vec<_>>()];
     match identity {
         Identity::Name => {
             alike = split(alike, |id| function(id).name);
             for &id in alike.iter().flatten() {
-                if let Some(place) = profile.path(function(id).file).or(profile.path(function(id).object)) {
+                if let Some(place) = profile
+                    .path(function(id).file)
+                    .or(profile.path(function(id).object))
+                {
                     names[id.index()] = format!("{} @{place}", profile.name(id)).into();
                 }
             }
@@ -30,7 +40,9 @@ pub(super) fn distinct_names<'a>(profile: &'a Profile, identity: Identity, remar
         }
         Identity::NameFileAndObject => {
             let files = home_files(profile);
-            alike = split(alike, |id| (function(id).name, files[id.index()], function(id).object));
+            alike = split(alike, |id| {
+                (function(id).name, files[id.index()], function(id).object)
+            });
         }
     }
     if alike.is_empty() {
@@ -46,7 +58,10 @@ pub(super) fn distinct_names<'a>(profile: &'a Profile, identity: Identity, remar
         &|id| function(id).address.map(|address| format!("{address:#x}")),
     ];
     for mark in marks {
-        for ids in alike.iter().filter(|ids| ids.iter().any(|&id| mark(id) != mark(ids[0]))) {
+        for ids in alike
+            .iter()
+            .filter(|ids| ids.iter().any(|&id| mark(id) != mark(ids[0])))
+        {
             for (id, mark) in ids.iter().filter_map(|&id| Some((id, mark(id)?))) {
                 names[id.index()] = format!("{} @{mark}", names[id.index()]).into();
             }
@@ -60,7 +75,10 @@ pub(super) fn distinct_names<'a>(profile: &'a Profile, identity: Identity, remar
 }
 
 /// Divides each set by a key, and keeps the sets of two or more.
-fn split<K: Eq + std::hash::Hash>(sets: Vec<Vec<FunctionId>>, key: impl Fn(FunctionId) -> K) -> Vec<Vec<FunctionId>> {
+fn split<K: Eq + std::hash::Hash>(
+    sets: Vec<Vec<FunctionId>>,
+    key: impl Fn(FunctionId) -> K,
+) -> Vec<Vec<FunctionId>> {
     let mut by_key: HashMap<(usize, K), Vec<FunctionId>> = HashMap::new();
     for (number, set) in sets.into_iter().enumerate() {
         for id in set {

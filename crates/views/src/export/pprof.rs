@@ -15,27 +15,46 @@ use std::io::Write;
 pub fn convert(selection: Selection) -> Converted {
     let profile = selection.profile;
     let mut remarks = Remarks::about(selection);
-    let mut file = File::new(profile, distinct_names(profile, Identity::NameFileAndObject, &mut remarks));
+    let mut file = File::new(
+        profile,
+        distinct_names(profile, Identity::NameFileAndObject, &mut remarks),
+    );
     let mut measures = all_events(profile);
     for measure in &mut measures {
         let is_shown = measure.terms == selection.measure.terms;
-        if matches!(measure.event.unit, Unit::Time(_)) && (measure.event.decimals > 0 || unit(&measure.event).is_none())
+        if matches!(measure.event.unit, Unit::Time(_))
+            && (measure.event.decimals > 0 || unit(&measure.event).is_none())
         {
             // The old unit must not stay in the name, where the next reader would take it for the true one.
             let name = name_without_unit(&measure.event).into();
-            *measure = measure.rescaled(&Event { name, unit: Unit::NANOSECONDS, decimals: 0, ..measure.event.clone() });
+            *measure = measure.rescaled(&Event {
+                name,
+                unit: Unit::NANOSECONDS,
+                decimals: 0,
+                ..measure.event.clone()
+            });
         }
         let name = file.text(&name_with_step(&measure.event, &mut remarks));
         let unit = file.text(unit(&measure.event).unwrap_or_default());
-        message::encode(field::SAMPLE_TYPE, &ValueType { name, unit }, &mut file.bytes);
+        message::encode(
+            field::SAMPLE_TYPE,
+            &ValueType { name, unit },
+            &mut file.bytes,
+        );
         if is_shown {
             uint64::encode(field::DEFAULT_SAMPLE_TYPE, &name, &mut file.bytes);
         }
     }
-    let mut unassigned: Vec<_> = measures.iter().map(|measure| selection.measured_in(measure).total()).collect();
+    let mut unassigned: Vec<_> = measures
+        .iter()
+        .map(|measure| selection.measured_in(measure).total())
+        .collect();
     stacks::visit(selection, &measures, &mut remarks, |stack, costs| {
         file.sample(stack, costs);
-        unassigned.iter_mut().zip(costs).for_each(|(rest, &cost)| *rest = rest.saturating_sub(cost));
+        unassigned
+            .iter_mut()
+            .zip(costs)
+            .for_each(|(rest, &cost)| *rest = rest.saturating_sub(cost));
     });
     if unassigned.iter().any(|&cost| cost != 0) {
         file.sample(&[], &unassigned);
@@ -45,8 +64,14 @@ pub fn convert(selection: Selection) -> Converted {
         uint64::encode(field::COMMENT, &comment, &mut file.bytes);
     }
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-    let bytes = packer.write_all(&file.bytes).and_then(|()| packer.finish()).expect("writing to memory cannot fail");
-    Converted { bytes, note: remarks.note() }
+    let bytes = packer
+        .write_all(&file.bytes)
+        .and_then(|()| packer.finish())
+        .expect("writing to memory cannot fail");
+    Converted {
+        bytes,
+        note: remarks.note(),
+    }
 }
 
 fn unit(event: &Event) -> Option<&'static str> {
@@ -77,7 +102,16 @@ impl<'a> File<'a> {
     fn new(profile: &'a Profile, names: Vec<Cow<'a, str>>) -> Self {
         let (bytes, texts, mappings, functions, locations) = Default::default();
         let home_files = home_files(profile);
-        let mut file = Self { profile, names, home_files, bytes, texts, mappings, functions, locations };
+        let mut file = Self {
+            profile,
+            names,
+            home_files,
+            bytes,
+            texts,
+            mappings,
+            functions,
+            locations,
+        };
         file.text("");
         file
     }
@@ -92,18 +126,41 @@ impl<'a> File<'a> {
 
     fn sample(&mut self, stack: &[Frame], costs: &[i64]) {
         let locations = stack.iter().map(|frame| self.location(frame)).collect();
-        message::encode(field::SAMPLE, &Sample { locations, values: costs.into() }, &mut self.bytes);
+        message::encode(
+            field::SAMPLE,
+            &Sample {
+                locations,
+                values: costs.into(),
+            },
+            &mut self.bytes,
+        );
     }
 
     fn location(&mut self, frame: &Frame) -> u64 {
         // pprof's lines have no file but their function's.
-        let line = if frame.file == self.home_files[frame.function.index()] { frame.line } else { 0 };
+        let line = if frame.file == self.home_files[frame.function.index()] {
+            frame.line
+        } else {
+            0
+        };
         let next = self.locations.len() as u64 + 1;
         let id = *self.locations.entry((frame.function, line)).or_insert(next);
         if id == next {
-            let lines = vec![Line { function: self.function(frame.function), line: line.into() }];
+            let lines = vec![Line {
+                function: self.function(frame.function),
+                line: line.into(),
+            }];
             let mapping = self.mapping(self.profile.function(frame.function).object);
-            message::encode(field::LOCATION, &Location { id, mapping, address: 0, lines }, &mut self.bytes);
+            message::encode(
+                field::LOCATION,
+                &Location {
+                    id,
+                    mapping,
+                    address: 0,
+                    lines,
+                },
+                &mut self.bytes,
+            );
         }
         id
     }
@@ -113,8 +170,21 @@ impl<'a> File<'a> {
         let id = *self.functions.entry(function).or_insert(next);
         if id == next {
             let name = self.text(&self.names[function.index()].clone());
-            let file = self.text(self.profile.path(self.home_files[function.index()]).unwrap_or_default());
-            message::encode(field::FUNCTION, &Function { id, name, system_name: 0, file }, &mut self.bytes);
+            let file = self.text(
+                self.profile
+                    .path(self.home_files[function.index()])
+                    .unwrap_or_default(),
+            );
+            message::encode(
+                field::FUNCTION,
+                &Function {
+                    id,
+                    name,
+                    system_name: 0,
+                    file,
+                },
+                &mut self.bytes,
+            );
         }
         id
     }
@@ -124,7 +194,15 @@ impl<'a> File<'a> {
         let id = *self.mappings.entry(object).or_insert(next);
         if id == next {
             let file = self.text(self.profile.path(object).unwrap_or_default());
-            message::encode(field::MAPPING, &Mapping { id, file, has_functions: true }, &mut self.bytes);
+            message::encode(
+                field::MAPPING,
+                &Mapping {
+                    id,
+                    file,
+                    has_functions: true,
+                },
+                &mut self.bytes,
+            );
         }
         id
     }

@@ -8,20 +8,38 @@ use std::io::{Read, Write};
 
 pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
     let no_sources = Vec::new();
-    let sources = if with_source { &data.sources } else { &no_sources };
+    let sources = if with_source {
+        &data.sources
+    } else {
+        &no_sources
+    };
     // Redacted names no longer tell what folds together or which package a function is in, so both are saved too.
-    let fields = (&data.profile, &data.folding, &data.baseline, data.packages(), &data.hidden_lists, sources);
+    let fields = (
+        &data.profile,
+        &data.folding,
+        &data.baseline,
+        data.packages(),
+        &data.hidden_lists,
+        sources,
+    );
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
     let mut packer = GzEncoder::new(Vec::new(), Compression::new(4));
-    packer.write_all(&bytes).and_then(|()| packer.finish()).expect("writing to memory cannot fail")
+    packer
+        .write_all(&bytes)
+        .and_then(|()| packer.finish())
+        .expect("writing to memory cannot fail")
 }
 
 pub(crate) fn read(packed: &[u8]) -> Result<Data> {
     let mut bytes = Vec::new();
-    let unpacked = flate2::bufread::GzDecoder::new(packed).read_to_end(&mut bytes).ok();
+    let unpacked = flate2::bufread::GzDecoder::new(packed)
+        .read_to_end(&mut bytes)
+        .ok();
     let fields = unpacked.and_then(|_| postcard::from_bytes(&bytes).ok());
     let (profile, folding, baseline, packages, hidden_lists, sources) =
-        fields.ok_or_else(|| Error::new("The profile in this report is damaged. Save the report again."))?;
+        fields.ok_or_else(|| {
+            Error::new("The profile in this report is damaged. Save the report again.")
+        })?;
     let mut data = Data::of_parts(profile, folding, baseline, Some(packages));
     (data.hidden_lists, data.sources) = (hidden_lists, sources);
     Ok(data)

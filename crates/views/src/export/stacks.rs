@@ -31,15 +31,17 @@ pub(super) fn visit(
     mut visit: impl FnMut(&[Frame], &[i64]),
 ) {
     let profile = selection.profile;
-    if profile.traits.counts_calls && !profile.edges.is_empty() {
+    if profile.capabilities.counts_calls && !profile.edges.is_empty() {
         remarks.add("Call counts are left out.");
     }
-    if profile.traits.evidence == Evidence::Stacks {
+    if profile.capabilities.evidence == Evidence::Stacks {
         let mut stack = Vec::new();
         for (leaf, costs) in profile.frames.iter().zip(frame_costs(selection, measures)) {
             if !costs.is_empty() {
                 stack.clear();
-                stack.extend(std::iter::successors(Some(*leaf), |frame| Some(profile.frames[frame.parent?.index()])));
+                stack.extend(std::iter::successors(Some(*leaf), |frame| {
+                    Some(profile.frames[frame.parent?.index()])
+                }));
                 visit(&stack, &costs);
             }
         }
@@ -47,8 +49,12 @@ pub(super) fn visit(
     }
     for (index, measure) in measures.iter().enumerate() {
         let graph = Graph::new(selection.measured_in(measure));
-        let is_tree = graph.present().all(|id| graph.callers(id).nth(1).is_none() && !graph.node(id).calls_itself);
-        if graph.has_call_costs() && (!is_tree || !graph.cycles.is_empty() || profile.traits.estimates_edges) {
+        let is_tree = graph
+            .present()
+            .all(|id| graph.callers(id).nth(1).is_none() && !graph.node(id).calls_itself);
+        if graph.has_call_costs()
+            && (!is_tree || !graph.cycles.is_empty() || profile.capabilities.estimates_edges)
+        {
             remarks.add(
                 "The profile holds calls, not stacks, so the stacks are estimates: \
                  each function's self cost is shared out among its callers, and recursion is left out.",
@@ -75,20 +81,39 @@ fn estimate(graph: &Graph, mut visit: impl FnMut(&[Frame], i64)) {
     };
     let main_caller = |function| {
         let callers = callers(function, i64::MAX);
-        let uncalled = callers.iter().fold(i64::MAX, |rest, caller| rest - caller.cost);
+        let uncalled = callers
+            .iter()
+            .fold(i64::MAX, |rest, caller| rest - caller.cost);
         callers
             .iter()
             .max_by_key(|caller| caller.cost)
             .filter(|caller| caller.cost >= uncalled)
             .map(|caller| caller.function)
     };
-    let main_callers: Vec<_> = (0..graph.nodes.len() as u32).map(FunctionId).map(main_caller).collect();
+    let main_callers: Vec<_> = (0..graph.nodes.len() as u32)
+        .map(FunctionId)
+        .map(main_caller)
+        .collect();
     let finest = (graph.total / FINEST_SHARE).max(1);
-    let own_costs = graph.present().filter_map(|id| Some((id, graph.node(id).own.filter(|&own| own != 0)?, 0)));
-    let (mut waiting, mut stack): (Vec<_>, _) = (own_costs.collect(), Vec::new());
+    let self_costs = graph.present().filter_map(|id| {
+        Some((
+            id,
+            graph
+                .node(id)
+                .self_cost
+                .filter(|&self_cost| self_cost != 0)?,
+            0,
+        ))
+    });
+    let (mut waiting, mut stack): (Vec<_>, _) = (self_costs.collect(), Vec::new());
     while let Some((function, cost, depth)) = waiting.pop() {
         stack.truncate(depth);
-        stack.push(Frame { parent: None, function, file: PathId::UNKNOWN, line: 0 });
+        stack.push(Frame {
+            parent: None,
+            function,
+            file: PathId::UNKNOWN,
+            line: 0,
+        });
         let main = main_callers[function.index()].filter(|_| stack.len() < DEEPEST_ESTIMATE);
         // The main caller takes what is too small for a stack of its own.
         let (mut to_main, mut ending) = (cost, 0);

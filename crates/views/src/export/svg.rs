@@ -11,10 +11,21 @@ const CAPTION_CHARACTER_WIDTH: f32 = 6.2;
 
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let picture = picture(scene, query);
-    let estimate = if picture.is_estimate { "Estimate · " } else { "" };
+    let estimate = if picture.is_estimate {
+        "Estimate · "
+    } else {
+        ""
+    };
     let event = crate::summary::event_title(scene.event());
-    let caption = format!("{event} · {}{estimate}{}", super::incomplete_mark(scene), picture.caption);
-    let width = picture.width.max(caption.chars().count() as f32 * CAPTION_CHARACTER_WIDTH + 16.0).ceil();
+    let caption = format!(
+        "{event} · {}{estimate}{}",
+        super::incomplete_mark(scene),
+        picture.caption
+    );
+    let width = picture
+        .width
+        .max(caption.chars().count() as f32 * CAPTION_CHARACTER_WIDTH + 16.0)
+        .ceil();
     let height = (picture.height + CAPTION_HEIGHT).ceil();
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
@@ -23,9 +34,24 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     );
     for item in &picture.items {
         let title: Vec<_> = item.tooltip.lines().map(escaped).collect();
-        write!(svg, "<g class=\"{}\"><title>{}</title>", item.class, title.join("\n")).ok();
-        for Element { tag, attributes, text, spans } in item.shapes.iter().map(|shape| shape.element()) {
-            let attributes: String = attributes.iter().map(|(name, value)| format!(" {name}=\"{value}\"")).collect();
+        write!(
+            svg,
+            "<g class=\"{}\"><title>{}</title>",
+            item.class,
+            title.join("\n")
+        )
+        .ok();
+        for Element {
+            tag,
+            attributes,
+            text,
+            spans,
+        } in item.shapes.iter().map(|shape| shape.element())
+        {
+            let attributes: String = attributes
+                .iter()
+                .map(|(name, value)| format!(" {name}=\"{value}\""))
+                .collect();
             let spans: String = spans
                 .iter()
                 .map(|(class, text)| format!("<tspan class=\"{class}\">{}</tspan>", escaped(text)))
@@ -34,7 +60,11 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
         }
         svg += "</g>\n";
     }
-    format!("{svg}<text class=\"axis\" x=\"8\" y=\"{}\">{}</text>\n</svg>\n", height - 9.0, escaped(&caption))
+    format!(
+        "{svg}<text class=\"axis\" x=\"8\" y=\"{}\">{}</text>\n</svg>\n",
+        height - 9.0,
+        escaped(&caption)
+    )
 }
 
 /// The style sheet with its light colours written out, since many programs that draw SVG know no CSS variables.
@@ -42,16 +72,22 @@ fn light_style() -> String {
     let (mut rules, mut colours) = (String::new(), Vec::new());
     for line in STYLE.lines().map(str::trim) {
         match line.split_once(": light-dark(") {
-            Some((name, both)) => {
-                colours.extend(both.split_once(", ").map(|(light, _)| (format!("var({name})"), light)))
-            }
+            Some((name, both)) => colours.extend(
+                both.split_once(", ")
+                    .map(|(light, _)| (format!("var({name})"), light)),
+            ),
             None if line.starts_with("color-scheme") || line.starts_with("/*") => {}
             None => rules += line,
         }
     }
-    colours.iter().fold(rules, |rules, (variable, colour)| rules.replace(variable, colour))
+    colours.iter().fold(rules, |rules, (variable, colour)| {
+        rules.replace(variable, colour)
+    })
 }
 
 fn escaped(text: &str) -> String {
-    crate::printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    crate::printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }

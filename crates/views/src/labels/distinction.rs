@@ -71,7 +71,11 @@ pub(super) fn tell_apart(mut namesakes: Vec<Namesake>) -> Vec<Namesake> {
             }
         }
         ties = split(ties, &mut words);
-        for (namesake, words) in namesakes.iter_mut().zip(words).filter(|(_, words)| !words.shown.is_empty()) {
+        for (namesake, words) in namesakes
+            .iter_mut()
+            .zip(words)
+            .filter(|(_, words)| !words.shown.is_empty())
+        {
             namesake.show(facet, &words);
         }
     }
@@ -83,7 +87,10 @@ fn split(mut waiting: Vec<Vec<usize>>, words: &mut [Words]) -> Vec<Vec<usize>> {
     let mut remaining = Vec::new();
     while let Some(mut tie) = waiting.pop() {
         let longest = tie.iter().map(|&at| words[at].all.len()).max().unwrap_or(0);
-        let differs = |&place: &usize| tie.iter().any(|&at| words[at].all.get(place) != words[tie[0]].all.get(place));
+        let differs = |&place: &usize| {
+            tie.iter()
+                .any(|&at| words[at].all.get(place) != words[tie[0]].all.get(place))
+        };
         let Some(place) = (0..longest).find(differs) else {
             remaining.push(tie);
             continue;
@@ -98,9 +105,15 @@ fn split(mut waiting: Vec<Vec<usize>>, words: &mut [Words]) -> Vec<Vec<usize>> {
 
 /// The types within brackets, without their namespaces: `vector`, `char const*`.
 fn type_words(text: &str) -> impl Iterator<Item = String> {
-    let pieces = text.split(['<', '>', '(', ')', '[', ']', ',']).map(str::trim).filter(|piece| !piece.is_empty());
+    let pieces = text
+        .split(['<', '>', '(', ')', '[', ']', ','])
+        .map(str::trim)
+        .filter(|piece| !piece.is_empty());
     pieces.map(|piece| {
-        let words: Vec<_> = piece.split(' ').map(|word| word.rsplit("::").next().unwrap_or(word)).collect();
+        let words: Vec<_> = piece
+            .split(' ')
+            .map(|word| word.rsplit("::").next().unwrap_or(word))
+            .collect();
         clipped(&words.join(" "), LONGEST_WORD_CHARS)
     })
 }
@@ -108,56 +121,107 @@ fn type_words(text: &str) -> impl Iterator<Item = String> {
 impl Namesake<'_> {
     /// The scopes outside the one that is shown anyway, innermost first, each with its separator.
     fn outer_scopes(&self) -> impl Iterator<Item = String> {
-        let outer = self.name.scopes[..self.name.innermost_scope().unwrap_or(0)].iter().rev();
-        outer.filter(|scope| !is_filler(scope.name)).map(|scope| [scope.name, scope.separator].concat())
+        let outer = self.name.scopes[..self.name.innermost_scope().unwrap_or(0)]
+            .iter()
+            .rev();
+        outer
+            .filter(|scope| !is_filler(scope.name))
+            .map(|scope| [scope.name, scope.separator].concat())
     }
 
     /// `number` is its place among those that it is still tied with.
     fn words(&self, facet: Facet, number: usize) -> Vec<String> {
         let name = &self.name;
         let (parameters, qualifiers) = name.parameters.rsplit_once(')').unwrap_or_default();
-        let from_end =
-            |path: &str| path.rsplit(['/', '\\']).filter(|step| !step.is_empty()).map(String::from).collect();
+        let from_end = |path: &str| {
+            path.rsplit(['/', '\\'])
+                .filter(|step| !step.is_empty())
+                .map(String::from)
+                .collect()
+        };
         match facet {
             Facet::OuterScopes => self.outer_scopes().collect(),
-            Facet::ScopeArguments => name.scopes.iter().rev().flat_map(|scope| type_words(scope.arguments)).collect(),
+            Facet::ScopeArguments => name
+                .scopes
+                .iter()
+                .rev()
+                .flat_map(|scope| type_words(scope.arguments))
+                .collect(),
             Facet::OwnArguments => type_words(name.own.arguments).collect(),
             Facet::Parameters => type_words(parameters).collect(),
             Facet::Marks => {
                 let marks = [qualifiers.trim().into(), name.suffix.trim().into()].into_iter();
-                marks.chain(type_words(name.implements)).chain(type_words(self.context)).collect()
+                marks
+                    .chain(type_words(name.implements))
+                    .chain(type_words(self.context))
+                    .collect()
             }
             Facet::File if name.file.is_empty() => from_end(self.file),
             Facet::File => from_end(name.file),
-            Facet::Object => [self.object, self.application].map(|path| names::base_name(path).into()).into(),
-            Facet::Address => self.address.map(|address| format!("{address:#x}")).into_iter().collect(),
+            Facet::Object => [self.object, self.application]
+                .map(|path| names::base_name(path).into())
+                .into(),
+            Facet::Address => self
+                .address
+                .map(|address| format!("{address:#x}"))
+                .into_iter()
+                .collect(),
             Facet::Number => vec![format!("#{}", number + 1)],
         }
     }
 
     fn show(&mut self, facet: Facet, words: &Words) {
         let (label, last) = (&mut self.label, words.shown.last().copied().unwrap_or(0));
-        let shown = words.shown.iter().filter_map(|&place| words.all.get(place)).filter(|word| !word.is_empty());
+        let shown = words
+            .shown
+            .iter()
+            .filter_map(|&place| words.all.get(place))
+            .filter(|word| !word.is_empty());
         match facet {
-            Facet::OuterScopes => words.all.iter().take(last + 1).for_each(|scope| label.scope.insert_str(0, scope)),
+            Facet::OuterScopes => words
+                .all
+                .iter()
+                .take(last + 1)
+                .for_each(|scope| label.scope.insert_str(0, scope)),
             Facet::ScopeArguments | Facet::OwnArguments if words.all.is_empty() => {}
             Facet::ScopeArguments => {
-                let separator = self.name.innermost_scope().map_or("", |at| self.name.scopes[at].separator);
-                label.scope.insert_str(label.scope.len() - separator.len(), &format!("<{}>", excerpt(words)));
+                let separator = self
+                    .name
+                    .innermost_scope()
+                    .map_or("", |at| self.name.scopes[at].separator);
+                label.scope.insert_str(
+                    label.scope.len() - separator.len(),
+                    &format!("<{}>", excerpt(words)),
+                );
             }
             Facet::OwnArguments => label.detail.insert_str(0, &format!("<{}>", excerpt(words))),
             Facet::Parameters if self.name.parameters.is_empty() => {}
             Facet::Parameters => label.detail.insert_str(0, &format!("({})", excerpt(words))),
             Facet::File => {
                 // A folder alone would not read as a place, so the file's name always follows.
-                let folders =
-                    words.shown.iter().rev().filter(|&&place| place > 0).filter_map(|&place| words.all.get(place));
-                let steps: Vec<_> = folders.chain(words.all.first()).map(String::as_str).collect();
-                label.detail += &if steps.is_empty() { String::new() } else { format!(" {}", steps.join("/")) };
+                let folders = words
+                    .shown
+                    .iter()
+                    .rev()
+                    .filter(|&&place| place > 0)
+                    .filter_map(|&place| words.all.get(place));
+                let steps: Vec<_> = folders
+                    .chain(words.all.first())
+                    .map(String::as_str)
+                    .collect();
+                label.detail += &if steps.is_empty() {
+                    String::new()
+                } else {
+                    format!(" {}", steps.join("/"))
+                };
             }
             Facet::Marks | Facet::Object | Facet::Address | Facet::Number => {
                 for word in shown {
-                    label.detail += if word.starts_with(['.', '@', '_']) && facet == Facet::Marks { "" } else { " " };
+                    label.detail += if word.starts_with(['.', '@', '_']) && facet == Facet::Marks {
+                        ""
+                    } else {
+                        " "
+                    };
                     label.detail += word;
                 }
             }
@@ -170,7 +234,11 @@ fn excerpt(words: &Words) -> String {
     let mut text = String::new();
     for (place, word) in words.all.iter().enumerate() {
         if words.shown.contains(&place) {
-            text += if text.is_empty() || text.ends_with('…') { "" } else { ", " };
+            text += if text.is_empty() || text.ends_with('…') {
+                ""
+            } else {
+                ", "
+            };
             text += word;
         } else if !text.ends_with('…') {
             text.push('…');

@@ -20,7 +20,10 @@ pub(crate) struct NameIndex {
 
 impl NameIndex {
     pub fn new(data: &Data) -> Self {
-        let (mut texts, mut entries) = (Strings::default(), vec![Entry::default(); data.function_count()]);
+        let (mut texts, mut entries) = (
+            Strings::default(),
+            vec![Entry::default(); data.function_count()],
+        );
         let mut text = String::new();
         for id in data.ids().filter(|&id| data.representative(id) == id) {
             let written = WrittenName::new(data, id, true);
@@ -34,8 +37,11 @@ impl NameIndex {
             );
             let start = text.len() as u32;
             text.extend(label.parts().map(|(_, part)| part));
-            entries[id.index()] =
-                Entry { text: texts.push(&text), label: start, own: start + label.scope.len() as u32 };
+            entries[id.index()] = Entry {
+                text: texts.push(&text),
+                label: start,
+                own: start + label.scope.len() as u32,
+            };
         }
         for id in data.ids() {
             entries[id.index()] = entries[data.representative(id).index()];

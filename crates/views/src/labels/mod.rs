@@ -27,8 +27,15 @@ pub(crate) struct WrittenName<'a> {
 impl<'a> WrittenName<'a> {
     pub fn new(data: &'a Data, id: FunctionId, fold: bool) -> Self {
         let name = data.raw_name(id);
-        let plain = if data.has_contexts() { names::without_context(name) } else { name };
-        Self { text: names::demangled(plain), context: if fold { "" } else { &name[plain.len()..] } }
+        let plain = if data.has_contexts() {
+            names::without_context(name)
+        } else {
+            name
+        };
+        Self {
+            text: names::demangled(plain),
+            context: if fold { "" } else { &name[plain.len()..] },
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -48,10 +55,21 @@ impl Labels {
         let mut seen = hashbrown::HashSet::new();
         let ids: Vec<_> = ids.into_iter().filter(|&id| seen.insert(id)).collect();
         if lens.full_names {
-            let whole = |id| (id, Label::plain(clipped(&data.full_name(id, lens.fold), LONGEST_FULL_NAME_CHARS)));
+            let whole = |id| {
+                (
+                    id,
+                    Label::plain(clipped(
+                        &data.full_name(id, lens.fold),
+                        LONGEST_FULL_NAME_CHARS,
+                    )),
+                )
+            };
             return Self(ids.into_iter().map(whole).collect());
         }
-        let written: Vec<_> = ids.iter().map(|&id| WrittenName::new(data, id, lens.fold)).collect();
+        let written: Vec<_> = ids
+            .iter()
+            .map(|&id| WrittenName::new(data, id, lens.fold))
+            .collect();
         let mut alike: HashMap<String, Vec<Namesake>> = HashMap::new();
         for (&id, written) in ids.iter().zip(&written) {
             let (name, function) = (written.parsed(), data.function(id));
@@ -68,13 +86,23 @@ impl Labels {
                 address: function.address,
                 label,
             };
-            alike.entry(namesake.label.to_string()).or_default().push(namesake);
+            alike
+                .entry(namesake.label.to_string())
+                .or_default()
+                .push(namesake);
         }
         let told_apart = alike.into_values().flat_map(distinction::tell_apart);
         let short = |part: &str| clipped(part, LONGEST_PART_CHARS);
-        let bounded =
-            |label: Label| Label { scope: short(&label.scope), name: short(&label.name), detail: short(&label.detail) };
-        Self(told_apart.map(|namesake| (namesake.id, bounded(namesake.label))).collect())
+        let bounded = |label: Label| Label {
+            scope: short(&label.scope),
+            name: short(&label.name),
+            detail: short(&label.detail),
+        };
+        Self(
+            told_apart
+                .map(|namesake| (namesake.id, bounded(namesake.label)))
+                .collect(),
+        )
     }
 
     /// `id` must be one of those that it was made for.
@@ -93,7 +121,8 @@ fn plain_label(data: &Data, id: FunctionId, name: &ParsedName, context: &str, fo
         detail += &format!(":{line}");
     }
     // A level is short. A caller is a whole name again, of which the own name will do.
-    for piece in names::context_pieces(context.strip_prefix('\'').unwrap_or_default()).filter(|piece| !piece.is_empty())
+    for piece in names::context_pieces(context.strip_prefix('\'').unwrap_or_default())
+        .filter(|piece| !piece.is_empty())
     {
         if names::is_depth(piece) {
             detail += &format!("'{piece}");
@@ -110,7 +139,10 @@ fn plain_label(data: &Data, id: FunctionId, name: &ParsedName, context: &str, fo
 
 /// Valgrind fills an address up to 16 digits.
 fn short_address(name: &str) -> Cow<'_, str> {
-    match name.strip_prefix("0x00").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+    match name
+        .strip_prefix("0x00")
+        .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    {
         Some(digits) => format!("0x{:0>1}", digits.trim_start_matches('0')).into(),
         None => name.into(),
     }
@@ -121,14 +153,24 @@ fn place_of_anonymous(data: &Data, id: FunctionId, name: &ParsedName, fold: bool
     let own_file = data.function(id).file;
     let (file, line) = match name.line {
         // Frames that are joined have many lines, and that of one would mislead.
-        Some(_) if fold && data.names_lines() && names::without_sampled_line(data.raw_name(id)).is_some() => {
+        Some(_)
+            if fold
+                && data.names_lines()
+                && names::without_sampled_line(data.raw_name(id)).is_some() =>
+        {
             (own_file, None)
         }
         Some(line) => (own_file, Some(line)),
         None if !name.file.is_empty() => (own_file, None),
-        None => data.first_line(id).map_or((own_file, None), |first| (first.file, Some(first.line))),
+        None => data
+            .first_line(id)
+            .map_or((own_file, None), |first| (first.file, Some(first.line))),
     };
-    let file = if name.file.is_empty() && file != PathId::UNKNOWN { data.path(file) } else { name.file };
+    let file = if name.file.is_empty() && file != PathId::UNKNOWN {
+        data.path(file)
+    } else {
+        name.file
+    };
     match (short_file(file), line) {
         ("", None) => String::new(),
         ("", Some(line)) => format!(" line {line}"),

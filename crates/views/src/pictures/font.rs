@@ -39,7 +39,9 @@ impl Font {
     /// `sample_width` is that of [`FONT_SAMPLE`] at 100 px.
     pub fn measured(sample_width: Option<u32>) -> Self {
         let scale = sample_width.map_or(WIDE_FONT, |width| width as f32 / 100.0 / ems(FONT_SAMPLE));
-        Self { scale: scale.clamp(0.7, 1.5) * SAFETY }
+        Self {
+            scale: scale.clamp(0.7, 1.5) * SAFETY,
+        }
     }
 
     pub fn bold_width(self, text: &str, size: f32) -> f32 {
@@ -51,7 +53,9 @@ impl Font {
     }
 
     pub fn label_width(self, label: &Label, size: f32) -> f32 {
-        self.width(&label.scope, size) + self.bold_width(&label.name, size) + self.width(&label.detail, size)
+        self.width(&label.scope, size)
+            + self.bold_width(&label.name, size)
+            + self.width(&label.detail, size)
     }
 
     /// As much of a label as fits. The scope goes first, then the detail, and the own name is cut last.
@@ -82,5 +86,9 @@ fn shortened(text: String, room: f32, width: impl Fn(&str) -> f32) -> String {
         return text;
     }
     let likely = (text.chars().count() as f32 * room / width(&text)) as usize;
-    (1..=likely).rev().map(|length| clipped(&text, length)).find(|short| width(short) <= room).unwrap_or_default()
+    (1..=likely)
+        .rev()
+        .map(|length| clipped(&text, length))
+        .find(|short| width(short) <= room)
+        .unwrap_or_default()
 }

@@ -33,12 +33,17 @@ pub(super) struct Tiles {
 
 /// The width for a line of text, `baseline` below the top, if there is enough to be of use.
 fn room(area: Area, baseline: f32) -> Option<f32> {
-    Some(area.width - 2.0 * PADDING).filter(|&room| room >= LEAST_ROOM && area.height >= baseline + 3.0)
+    Some(area.width - 2.0 * PADDING)
+        .filter(|&room| room >= LEAST_ROOM && area.height >= baseline + 3.0)
 }
 
 impl Tiles {
     pub fn new(font: Font) -> Self {
-        Self { font, items: Vec::new(), pending: Vec::new() }
+        Self {
+            font,
+            items: Vec::new(),
+            pending: Vec::new(),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -49,9 +54,22 @@ impl Tiles {
         self.items.push(item);
     }
 
-    pub fn push_function(&mut self, item: Item, function: FunctionId, area: Area, baseline: f32, lead: String) {
+    pub fn push_function(
+        &mut self,
+        item: Item,
+        function: FunctionId,
+        area: Area,
+        baseline: f32,
+        lead: String,
+    ) {
         if room(area, baseline).is_some() {
-            self.pending.push(Pending { item: self.items.len(), function, area, baseline, lead });
+            self.pending.push(Pending {
+                item: self.items.len(),
+                function,
+                area,
+                baseline,
+                lead,
+            });
         }
         self.items.push(item);
     }
@@ -68,16 +86,40 @@ impl Tiles {
     }
 
     /// Also gives the labels, which cover the functions that are shown `beside` the picture.
-    pub fn finish(mut self, scene: &Scene, beside: impl IntoIterator<Item = FunctionId>) -> (Vec<Item>, Labels) {
-        let labels = scene.labels(self.pending.iter().map(|pending| pending.function).chain(beside));
-        for Pending { item, function, mut area, baseline, lead } in std::mem::take(&mut self.pending) {
+    pub fn finish(
+        mut self,
+        scene: &Scene,
+        beside: impl IntoIterator<Item = FunctionId>,
+    ) -> (Vec<Item>, Labels) {
+        let labels = scene.labels(
+            self.pending
+                .iter()
+                .map(|pending| pending.function)
+                .chain(beside),
+        );
+        for Pending {
+            item,
+            function,
+            mut area,
+            baseline,
+            lead,
+        } in std::mem::take(&mut self.pending)
+        {
             let taken = self.font.width(&lead, FIGURE_SIZE);
-            let figure = Some(lead).filter(|lead| !lead.is_empty()).and_then(|lead| self.figure(area, baseline, lead));
+            let figure = Some(lead)
+                .filter(|lead| !lead.is_empty())
+                .and_then(|lead| self.figure(area, baseline, lead));
             if figure.is_some() {
-                area = Area { x: area.x + taken, width: area.width - taken, ..area };
+                area = Area {
+                    x: area.x + taken,
+                    width: area.width - taken,
+                    ..area
+                };
             }
             let name = self.name(area, baseline, labels.of(function).clone());
-            self.items[item].shapes.extend([figure, name].into_iter().flatten());
+            self.items[item]
+                .shapes
+                .extend([figure, name].into_iter().flatten());
         }
         (self.items, labels)
     }

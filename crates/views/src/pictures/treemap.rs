@@ -45,15 +45,28 @@ pub(super) fn draw(
         );
     }
     let size = |id| {
-        let own = scene.own_change(id);
-        own.after.max(own.before).unwrap_or(0) as f64
+        let self_cost = scene.self_change(id);
+        self_cost.after.max(self_cost.before).unwrap_or(0) as f64
     };
-    let mut members: Members = scene.functions().map(|id| (id, size(id))).filter(|member| member.1 > 0.0).collect();
+    let mut members: Members = scene
+        .functions()
+        .map(|id| (id, size(id)))
+        .filter(|member| member.1 > 0.0)
+        .collect();
     let dividing = |groupings: &[Grouping]| -> Vec<_> {
         let all = groupings.iter().map(|&grouping| scene.groups(grouping));
-        all.filter(|groups| members.windows(2).any(|pair| groups.of(pair[0].0) != groups.of(pair[1].0))).collect()
+        all.filter(|groups| {
+            members
+                .windows(2)
+                .any(|pair| groups.of(pair[0].0) != groups.of(pair[1].0))
+        })
+        .collect()
     };
-    let mut levels = dividing(grouping.as_ref().map_or(&[Grouping::Object, Grouping::File], std::slice::from_ref));
+    let mut levels = dividing(
+        grouping
+            .as_ref()
+            .map_or(&[Grouping::Object, Grouping::File], std::slice::from_ref),
+    );
     if levels.is_empty() && grouping.is_none() {
         levels = dividing(&[Grouping::Package]);
     }
@@ -64,15 +77,26 @@ pub(super) fn draw(
         }
         members.retain(|member| groups.of(member.0) == group);
         let (name, full_name) = groups.names(scene, group);
-        breadcrumbs.push(Breadcrumb { label: Label::plain(name), full_name });
+        breadcrumbs.push(Breadcrumb {
+            label: Label::plain(name),
+            full_name,
+        });
     }
     if members.is_empty() {
         return without_picture("No function has a self cost above 0 in this event.");
     }
-    let is_estimate = members.iter().any(|member| scene.node(member.0).own_accuracy != Accuracy::Exact);
-    let by: String =
-        levels.iter().map(|groups| format!("{}, ", crate::groups::title(groups.grouping).to_lowercase())).collect();
-    let size = if scene.before.is_some() { "the larger of both runs' self cost" } else { "self cost" };
+    let is_estimate = members
+        .iter()
+        .any(|member| scene.node(member.0).self_accuracy != Accuracy::Exact);
+    let by: String = levels
+        .iter()
+        .map(|groups| format!("{}, ", crate::groups::title(groups.grouping).to_lowercase()))
+        .collect();
+    let size = if scene.before.is_some() {
+        "the larger of both runs' self cost"
+    } else {
+        "self cost"
+    };
     let caption = format!("Area: {size}, by {by}function · {}", style.legend(scene));
     let mut painter = Painter {
         scene,
@@ -81,7 +105,16 @@ pub(super) fn draw(
         smallest_area: SMALLEST_TILE.max(width * height / MOST_TILES),
         tiles: Tiles::new(style.font),
     };
-    painter.fill(members, &zoom[..breadcrumbs.len()], Area { x: 0.0, y: 0.0, width, height });
+    painter.fill(
+        members,
+        &zoom[..breadcrumbs.len()],
+        Area {
+            x: 0.0,
+            y: 0.0,
+            width,
+            height,
+        },
+    );
     Picture {
         width,
         height,
@@ -109,10 +142,18 @@ fn cut_off_end(area: &mut Area, share: f32) -> Area {
     let whole = *area;
     if whole.width > whole.height {
         area.width *= 1.0 - share;
-        Area { x: whole.x + area.width, width: whole.width - area.width, ..whole }
+        Area {
+            x: whole.x + area.width,
+            width: whole.width - area.width,
+            ..whole
+        }
     } else {
         area.height *= 1.0 - share;
-        Area { y: whole.y + area.height, height: whole.height - area.height, ..whole }
+        Area {
+            y: whole.y + area.height,
+            height: whole.height - area.height,
+            ..whole
+        }
     }
 }
 
@@ -120,25 +161,45 @@ impl Painter<'_> {
     /// `path` has the group of each level above.
     fn fill(&mut self, mut members: Members, path: &[u32], area: Area) {
         let level = self.levels.get(path.len()).cloned();
-        let key = |member: &(FunctionId, f64)| level.as_ref().map_or(member.0.0, |groups| groups.of(member.0));
+        let key = |member: &(FunctionId, f64)| {
+            level
+                .as_ref()
+                .map_or(member.0.0, |groups| groups.of(member.0))
+        };
         members.order_by_key(key);
-        let sum = |members: &[(FunctionId, f64)]| members.iter().map(|member| member.1).sum::<f64>();
-        let mut pieces: Vec<_> =
-            members.chunk_by(|a, b| key(a) == key(b)).map(|members| (sum(members), members)).collect();
+        let sum =
+            |members: &[(FunctionId, f64)]| members.iter().map(|member| member.1).sum::<f64>();
+        let mut pieces: Vec<_> = members
+            .chunk_by(|a, b| key(a) == key(b))
+            .map(|members| (sum(members), members))
+            .collect();
         if level.is_some() && pieces.len() == 1 && !path.is_empty() {
             return self.fill(members.clone(), &[path, &[key(&members[0])]].concat(), area);
         }
         pieces.order_by(|a, b| b.0.total_cmp(&a.0));
         let smallest = sum(&members) * f64::from(self.smallest_area / (area.width * area.height));
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
-        let drawn = if drawn + 1 == pieces.len() { drawn + 1 } else { drawn };
-        let rest: Members = pieces[drawn..].iter().flat_map(|piece| piece.1).copied().collect();
-        let mut tiles: Vec<_> = pieces[..drawn].iter().map(|&(size, members)| (size, Some(members))).collect();
+        let drawn = if drawn + 1 == pieces.len() {
+            drawn + 1
+        } else {
+            drawn
+        };
+        let rest: Members = pieces[drawn..]
+            .iter()
+            .flat_map(|piece| piece.1)
+            .copied()
+            .collect();
+        let mut tiles: Vec<_> = pieces[..drawn]
+            .iter()
+            .map(|&(size, members)| (size, Some(members)))
+            .collect();
         // Coming last, the rest would squeeze smaller tiles into slivers. Nor should it lead, so then it gets the far end.
         let (size, mut area) = (sum(&rest), area);
         match tiles.partition_point(|tile| tile.0 >= size) {
             _ if rest.is_empty() => {}
-            0 if !tiles.is_empty() => self.rest(&rest, cut_off_end(&mut area, (size / sum(&members)) as f32)),
+            0 if !tiles.is_empty() => {
+                self.rest(&rest, cut_off_end(&mut area, (size / sum(&members)) as f32))
+            }
             place => tiles.insert(place, (size, None)),
         }
         let sizes: Vec<_> = tiles.iter().map(|tile| tile.0).collect();
@@ -154,7 +215,9 @@ impl Painter<'_> {
     }
 
     fn cost(&self, members: &[(FunctionId, f64)]) -> Change {
-        let changes = members.iter().map(|member| self.scene.own_change(member.0));
+        let changes = members
+            .iter()
+            .map(|member| self.scene.self_change(member.0));
         let add = |a: Option<i64>, b: Option<i64>| Some(a?.saturating_add(b?));
         let sum = changes.reduce(|a, b| Change {
             before: add(a.before, b.before),
@@ -180,25 +243,45 @@ impl Painter<'_> {
         let label = self.tiles.name(
             area,
             FIRST_LINE,
-            Label { name, detail: format!(" {}", self.figure(cost)), ..Label::default() },
+            Label {
+                name,
+                detail: format!(" {}", self.figure(cost)),
+                ..Label::default()
+            },
         );
         self.tiles.push(Item {
             class: "group".into(),
-            tooltip: format!("{whole}\nSelf: {}\n{}", explained(self.scene, cost), counted(members.len(), "function")),
+            tooltip: format!(
+                "{whole}\nSelf: {}\n{}",
+                explained(self.scene, cost),
+                counted(members.len(), "function")
+            ),
             function: None,
             target: Some(Target::Path(path.to_vec())),
-            shapes: [Some(area.shape("box", 3.0)), label].into_iter().flatten().collect(),
+            shapes: [Some(area.shape("box", 3.0)), label]
+                .into_iter()
+                .flatten()
+                .collect(),
         });
-        let inner =
-            inset(Area { y: area.y + HEADER_HEIGHT - 2.0, height: area.height - HEADER_HEIGHT + 2.0, ..area }, 2.0);
+        let inner = inset(
+            Area {
+                y: area.y + HEADER_HEIGHT - 2.0,
+                height: area.height - HEADER_HEIGHT + 2.0,
+                ..area
+            },
+            2.0,
+        );
         if inner.width >= 12.0 && inner.height >= 10.0 {
             self.fill(members.to_vec(), path, inner);
         }
     }
 
     fn function(&mut self, id: FunctionId, area: Area) {
-        let (scene, area, cost) = (self.scene, inset(area, 0.5), self.scene.own_change(id));
-        let shapes = [Some(area.shape("box", 2.0)), self.tiles.figure(area, SECOND_LINE, self.figure(cost))];
+        let (scene, area, cost) = (self.scene, inset(area, 0.5), self.scene.self_change(id));
+        let shapes = [
+            Some(area.shape("box", 2.0)),
+            self.tiles.figure(area, SECOND_LINE, self.figure(cost)),
+        ];
         let item = Item {
             class: format!("tile {}", self.style.classes(scene, id, cost)),
             tooltip: tooltip(scene, id, &[format!("Self: {}", explained(scene, cost))]),
@@ -206,7 +289,8 @@ impl Painter<'_> {
             target: None,
             shapes: shapes.into_iter().flatten().collect(),
         };
-        self.tiles.push_function(item, id, area, FIRST_LINE, String::new());
+        self.tiles
+            .push_function(item, id, area, FIRST_LINE, String::new());
     }
 
     fn rest(&mut self, members: &[(FunctionId, f64)], area: Area) {

@@ -39,14 +39,22 @@ pub(crate) struct CodeLine {
 
 impl SourceText {
     pub fn new(file: PathId, text: String) -> Self {
-        Self { file, text, lines: OnceCell::new() }
+        Self {
+            file,
+            text,
+            lines: OnceCell::new(),
+        }
     }
 
     /// `path` is the file's own, which tells its language. Lines count from 1.
     pub fn line(&self, path: &str, number: u32) -> Option<CodeLine> {
         let language = Language::of(path);
         let line = self.lines(language).get(number.checked_sub(1)? as usize)?;
-        Some(CodeLine { text: shown(&self.text[line.bytes.clone()]), language, open: line.open })
+        Some(CodeLine {
+            text: shown(&self.text[line.bytes.clone()]),
+            language,
+            open: line.open,
+        })
     }
 
     pub fn line_count(&self, path: &str) -> usize {
@@ -60,7 +68,10 @@ impl SourceText {
     fn find_lines(&self, language: Option<&Language>) -> Vec<Line> {
         let (mut lines, mut start, mut open) = (Vec::new(), 0, None);
         for line in self.text.split_inclusive('\n') {
-            lines.push(Line { bytes: start..start + line.trim_end().len(), open });
+            lines.push(Line {
+                bytes: start..start + line.trim_end().len(),
+                open,
+            });
             start += line.len();
             open = language.and_then(|language| language.scan(line, open, &mut |_, _| {}));
         }
@@ -75,7 +86,11 @@ fn shown(line: &str) -> String {
             text.push('…');
             break;
         }
-        let (character, count) = if character == '\t' { (' ', TAB_WIDTH - column % TAB_WIDTH) } else { (character, 1) };
+        let (character, count) = if character == '\t' {
+            (' ', TAB_WIDTH - column % TAB_WIDTH)
+        } else {
+            (character, 1)
+        };
         text.extend(std::iter::repeat_n(character, count));
         column += count;
     }
@@ -89,7 +104,9 @@ impl CodeLine {
 
     /// The spaces that it starts with; `None` for a blank line, and for a directive that stands at the margin.
     pub fn indent(&self) -> Option<usize> {
-        self.text.find(|c| c != ' ').filter(|_| !self.text.starts_with('#'))
+        self.text
+            .find(|c| c != ' ')
+            .filter(|_| !self.text.starts_with('#'))
     }
 
     /// Removes up to this many spaces from its start.
@@ -101,7 +118,10 @@ impl CodeLine {
         let mut tokens: Vec<Token> = Vec::new();
         let mut add = |kind, text: &str| match tokens.last_mut() {
             Some(last) if last.kind == kind => last.text += text,
-            _ => tokens.push(Token { kind, text: text.into() }),
+            _ => tokens.push(Token {
+                kind,
+                text: text.into(),
+            }),
         };
         match self.language {
             Some(language) => drop(language.scan(&self.text, self.open, &mut add)),

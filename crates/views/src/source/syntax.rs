@@ -33,10 +33,18 @@ pub(super) struct OpenSpan {
     kind: TokenKind,
 }
 
-const BLOCK_COMMENT: OpenSpan = OpenSpan { start: "/*", end: "*/", kind: TokenKind::Comment };
+const BLOCK_COMMENT: OpenSpan = OpenSpan {
+    start: "/*",
+    end: "*/",
+    kind: TokenKind::Comment,
+};
 
 const fn long_string(quotes: &'static str) -> OpenSpan {
-    OpenSpan { start: quotes, end: quotes, kind: TokenKind::Quoted }
+    OpenSpan {
+        start: quotes,
+        end: quotes,
+        kind: TokenKind::Quoted,
+    }
 }
 
 pub(super) struct Language {
@@ -58,10 +66,28 @@ const C: Language = Language {
 
 static LANGUAGES: [Language; 8] = [
     C,
-    Language { endings: "java kt cs swift scala", keywords: JAVA_KEYWORDS, ..C },
-    Language { endings: "rs", keywords: RUST_KEYWORDS, ..C },
-    Language { endings: "go", keywords: GO_KEYWORDS, spans: &[BLOCK_COMMENT, long_string("`")], ..C },
-    Language { endings: "js mjs cjs jsx ts tsx", keywords: JAVASCRIPT_KEYWORDS, has_single_quoted_strings: true, ..C },
+    Language {
+        endings: "java kt cs swift scala",
+        keywords: JAVA_KEYWORDS,
+        ..C
+    },
+    Language {
+        endings: "rs",
+        keywords: RUST_KEYWORDS,
+        ..C
+    },
+    Language {
+        endings: "go",
+        keywords: GO_KEYWORDS,
+        spans: &[BLOCK_COMMENT, long_string("`")],
+        ..C
+    },
+    Language {
+        endings: "js mjs cjs jsx ts tsx",
+        keywords: JAVASCRIPT_KEYWORDS,
+        has_single_quoted_strings: true,
+        ..C
+    },
     Language {
         endings: "php phtml",
         keywords: PHP_KEYWORDS,
@@ -92,7 +118,9 @@ fn has_word(words: &str, word: &str) -> bool {
 impl Language {
     pub fn of(path: &str) -> Option<&'static Self> {
         match profscope_core::names::base_name(path).rsplit_once('.') {
-            Some((_, ending)) => LANGUAGES.iter().find(|language| has_word(language.endings, &ending.to_lowercase())),
+            Some((_, ending)) => LANGUAGES
+                .iter()
+                .find(|language| has_word(language.endings, &ending.to_lowercase())),
             // The headers of C++'s own library have no ending.
             None => path.contains("/include/").then_some(&LANGUAGES[0]),
         }
@@ -114,8 +142,15 @@ impl Language {
                     (span.kind, end.unwrap_or(rest.len()))
                 }
                 None => {
-                    open = self.spans.iter().copied().find(|span| rest.starts_with(span.start));
-                    open.map_or_else(|| self.first_token(rest), |span| (span.kind, span.start.len()))
+                    open = self
+                        .spans
+                        .iter()
+                        .copied()
+                        .find(|span| rest.starts_with(span.start));
+                    open.map_or_else(
+                        || self.first_token(rest),
+                        |span| (span.kind, span.start.len()),
+                    )
                 }
             };
             token(kind, &rest[..length]);
@@ -128,16 +163,30 @@ impl Language {
         let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
         let word = &text[..text.find(|c| !is_in_word(c)).unwrap_or(text.len())];
         match text.chars().next().unwrap_or(' ') {
-            _ if self.line_comments.iter().any(|start| text.starts_with(start)) => (TokenKind::Comment, text.len()),
+            _ if self
+                .line_comments
+                .iter()
+                .any(|start| text.starts_with(start)) =>
+            {
+                (TokenKind::Comment, text.len())
+            }
             '0'..='9' => (TokenKind::Number, word.len()),
             first if is_in_word(first) => (
-                if word.len() > 1 && has_word(self.keywords, word) { TokenKind::Keyword } else { TokenKind::Plain },
+                if word.len() > 1 && has_word(self.keywords, word) {
+                    TokenKind::Keyword
+                } else {
+                    TokenKind::Plain
+                },
                 word.len(),
             ),
             quote @ ('"' | '\'') => {
-                let is_character = |&length: &usize| text[..length].chars().count() == 3 || text[1..].starts_with('\\');
+                let is_character = |&length: &usize| {
+                    text[..length].chars().count() == 3 || text[1..].starts_with('\\')
+                };
                 let length = quoted_length(text, quote);
-                match length.filter(|length| quote == '"' || self.has_single_quoted_strings || is_character(length)) {
+                match length.filter(|length| {
+                    quote == '"' || self.has_single_quoted_strings || is_character(length)
+                }) {
                     Some(length) => (TokenKind::Quoted, length),
                     None => (TokenKind::Plain, 1),
                 }

@@ -20,20 +20,41 @@ pub(super) struct Extra {
 impl Extra {
     /// `names` are those of measures or rates. A comparison has no room for any.
     pub fn chosen(scene: &Scene, names: &[String]) -> impl Iterator<Item = Self> {
-        names.iter().filter(|_| scene.before.is_none()).filter_map(|name| Self::named(scene, name))
+        names
+            .iter()
+            .filter(|_| scene.before.is_none())
+            .filter_map(|name| Self::named(scene, name))
     }
 
     fn named(scene: &Scene, name: &str) -> Option<Self> {
-        let selection = scene.view.runs.after.selection(scene.data);
+        let selection = scene.projection.runs.after.selection(scene.data);
         let profile = selection.profile;
-        let extra = |meaning, kind| Some(Self { key: format!("extra-{name}"), title: name.into(), meaning, kind });
-        if let Some(rate) = analysis::rates(profile).into_iter().find(|rate| rate.name == name) {
-            return extra(format!("{}, in its own code", rate.meaning), ExtraKind::Rate(rate));
+        let extra = |meaning, kind| {
+            Some(Self {
+                key: format!("extra-{name}"),
+                title: name.into(),
+                meaning,
+                kind,
+            })
+        };
+        if let Some(rate) = analysis::rates(profile)
+            .into_iter()
+            .find(|rate| rate.name == name)
+        {
+            return extra(
+                format!("{}, in its own code", rate.meaning),
+                ExtraKind::Rate(rate),
+            );
         }
-        let measure = analysis::measures(profile).into_iter().find(|measure| measure.event.name == name)?;
+        let measure = analysis::measures(profile)
+            .into_iter()
+            .find(|measure| measure.event.name == name)?;
         let total = selection.measured_in(&measure).total();
         let (meaning, scale) = (
-            format!("Self cost in {}", crate::summary::event_title(&measure.event)),
+            format!(
+                "Self cost in {}",
+                crate::summary::event_title(&measure.event)
+            ),
             Scale::new(&measure.event, total),
         );
         extra(meaning, ExtraKind::Event { measure, scale })

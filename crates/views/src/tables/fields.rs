@@ -16,12 +16,25 @@ pub(super) fn field<'a>(
     scale: Scale,
     value: impl Fn(u32) -> Value + 'a,
 ) -> Field<'a> {
-    let column =
-        Column { key: key.into(), title: title.into(), meaning: meaning.into(), kind, priority: Priority::Essential };
-    Field { column, scale, value: Box::new(value) }
+    let column = Column {
+        key: key.into(),
+        title: title.into(),
+        meaning: meaning.into(),
+        kind,
+        priority: Priority::Essential,
+    };
+    Field {
+        column,
+        scale,
+        value: Box::new(value),
+    }
 }
 
-pub(super) fn text<'a>(heading: Heading, kind: ColumnKind, value: impl Fn(u32) -> Value + 'a) -> Field<'a> {
+pub(super) fn text<'a>(
+    heading: Heading,
+    kind: ColumnKind,
+    value: impl Fn(u32) -> Value + 'a,
+) -> Field<'a> {
     field(heading, kind, Scale::CALLS, value)
 }
 
@@ -45,7 +58,7 @@ pub(super) fn wanted(mut field: Field) -> Field {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum FigureKind {
-    Own,
+    SelfCost,
     Inclusive,
     Calls,
 }
@@ -58,12 +71,24 @@ pub(super) fn figure<'a>(
     change: impl Fn(u32) -> Change + 'a,
 ) -> Vec<Field<'a>> {
     let (key, title, meaning) = heading;
-    let (kind, scale) =
-        if figure == FigureKind::Calls { (ColumnKind::Number, Scale::CALLS) } else { (ColumnKind::Cost, scene.scale) };
-    let change: Rc<dyn Fn(u32) -> Change + 'a> =
-        Rc::new(move |row| if figure == FigureKind::Calls { change(row).absolute() } else { change(row) });
+    let (kind, scale) = if figure == FigureKind::Calls {
+        (ColumnKind::Number, Scale::CALLS)
+    } else {
+        (ColumnKind::Cost, scene.scale)
+    };
+    let change: Rc<dyn Fn(u32) -> Change + 'a> = Rc::new(move |row| {
+        if figure == FigureKind::Calls {
+            change(row).absolute()
+        } else {
+            change(row)
+        }
+    });
     if scene.before.is_none() {
-        let tone = if figure == FigureKind::Own { Tone::Hot } else { Tone::Plain };
+        let tone = if figure == FigureKind::SelfCost {
+            Tone::Hot
+        } else {
+            Tone::Plain
+        };
         return vec![field(heading, kind, scale, move |row| {
             let change = change(row);
             Value::Amount(change.after, change.accuracy, tone)
@@ -71,7 +96,11 @@ pub(super) fn figure<'a>(
     }
     let both = change.clone();
     let both = field(
-        (&format!("{key}-both"), title, &format!("Before → after. {meaning}")),
+        (
+            &format!("{key}-both"),
+            title,
+            &format!("Before → after. {meaning}"),
+        ),
         ColumnKind::Number,
         scale,
         move |row| Value::Both(both(row)),
@@ -81,10 +110,22 @@ pub(super) fn figure<'a>(
         &*format!("Δ {}", title.to_lowercase()),
         "After less before, and their ratio. It sorts by the size of the change",
     );
-    let difference = field(heading, ColumnKind::Cost, scale, move |row| Value::Difference(change(row)));
-    vec![optional(both), if figure == FigureKind::Calls { wanted(difference) } else { difference }]
+    let difference = field(heading, ColumnKind::Cost, scale, move |row| {
+        Value::Difference(change(row))
+    });
+    vec![
+        optional(both),
+        if figure == FigureKind::Calls {
+            wanted(difference)
+        } else {
+            difference
+        },
+    ]
 }
 
 pub(super) fn by(column: &str) -> Option<Sort> {
-    Some(Sort { column: column.into(), descending: true })
+    Some(Sort {
+        column: column.into(),
+        descending: true,
+    })
 }

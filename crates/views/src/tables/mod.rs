@@ -55,37 +55,79 @@ pub(crate) struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn new(scene: &'a Scene<'a>, query: &TableQuery) -> Self {
-        let of_function = |id, make: &dyn Fn(_) -> Self| scene.function(id).map_or_else(Self::default, make);
+        let of_function =
+            |id, make: &dyn Fn(_) -> Self| scene.function(id).map_or_else(Self::default, make);
         let sort = query.sort.as_ref();
         let mut sheet = match &query.kind {
-            TableKind::Functions { grouping: Some(grouping), within: None, .. } => {
-                functions::groups(scene, *grouping, query.find)
-            }
-            TableKind::Functions { grouping, within, extras } => {
-                functions::functions(scene, grouping.zip(*within), extras, query.find)
-            }
+            TableKind::Functions {
+                grouping: Some(grouping),
+                within: None,
+                ..
+            } => functions::groups(scene, *grouping, query.find),
+            TableKind::Functions {
+                grouping,
+                within,
+                extras,
+            } => functions::functions(scene, grouping.zip(*within), extras, query.find),
             TableKind::Callers(id) => of_function(*id, &|id| neighbours::sheet(scene, id, true)),
             TableKind::Callees(id) => of_function(*id, &|id| neighbours::sheet(scene, id, false)),
-            TableKind::Tree { bottom_up, open, with_start_up } => {
-                let request =
-                    tree::Request { bottom_up: *bottom_up, open: open.as_deref(), with_start_up: *with_start_up };
+            TableKind::Tree {
+                bottom_up,
+                open,
+                with_start_up,
+            } => {
+                let request = tree::Request {
+                    bottom_up: *bottom_up,
+                    open: open.as_deref(),
+                    with_start_up: *with_start_up,
+                };
                 tree::sheet(scene, &request, query)
             }
-            TableKind::Lines { function, extras, wanted } => of_function(*function, &|function| {
-                code::sheet(scene, &code::Request { function, by_address: false, extras, wanted: *wanted, sort })
+            TableKind::Lines {
+                function,
+                extras,
+                wanted,
+            } => of_function(*function, &|function| {
+                code::sheet(
+                    scene,
+                    &code::Request {
+                        function,
+                        by_address: false,
+                        extras,
+                        wanted: *wanted,
+                        sort,
+                    },
+                )
             }),
             TableKind::Instructions { function, extras } => of_function(*function, &|function| {
-                code::sheet(scene, &code::Request { function, by_address: true, extras, wanted: None, sort })
+                code::sheet(
+                    scene,
+                    &code::Request {
+                        function,
+                        by_address: true,
+                        extras,
+                        wanted: None,
+                        sort,
+                    },
+                )
             }),
             TableKind::CostliestLines => code::costliest::sheet(scene),
         };
-        let is_known = |sort: &Sort| sheet.fields.iter().any(|field| field.column.key == sort.column);
+        let is_known = |sort: &Sort| {
+            sheet
+                .fields
+                .iter()
+                .any(|field| field.column.key == sort.column)
+        };
         sheet.sort = query.sort.clone().filter(is_known).or(sheet.sort);
         sheet
     }
 
     pub fn with_note(note: &str) -> Self {
-        Self { note: note.into(), ..Self::default() }
+        Self {
+            note: note.into(),
+            ..Self::default()
+        }
     }
 
     pub fn row(&self, key: u32) -> Row {
@@ -94,12 +136,18 @@ impl<'a> Sheet<'a> {
 
     /// By row, then by field: the values of these rows, and the labels of the functions among them.
     pub fn values(&self, scene: &Scene, keys: &[u32]) -> (Vec<Vec<Value>>, Labels) {
-        let values: Vec<Vec<_>> =
-            keys.iter().map(|&key| self.fields.iter().map(|field| (field.value)(key)).collect()).collect();
+        let values: Vec<Vec<_>> = keys
+            .iter()
+            .map(|&key| self.fields.iter().map(|field| (field.value)(key)).collect())
+            .collect();
         let functions = values.iter().flatten().filter_map(Value::function);
         // A list that is narrowed down takes the place of the leaders on the screen.
         let is_narrowed = self.is_listed.is_some() || self.within.is_some();
-        let labels = if is_narrowed { Labels::new(scene.data, scene.lens, functions) } else { scene.labels(functions) };
+        let labels = if is_narrowed {
+            Labels::new(scene.data, scene.lens, functions)
+        } else {
+            scene.labels(functions)
+        };
         (values, labels)
     }
 
@@ -109,11 +157,14 @@ impl<'a> Sheet<'a> {
             if lists_all_functions && sort.column == "name" {
                 return by_name(scene, sort.descending);
             }
-            let field = self.fields.iter().find(|field| field.column.key == sort.column);
-            let keys = self
-                .tie_break
-                .as_ref()
-                .map_or_else(|| self.keys.clone(), |by| value::sorted(scene, &self.keys, by, true));
+            let field = self
+                .fields
+                .iter()
+                .find(|field| field.column.key == sort.column);
+            let keys = self.tie_break.as_ref().map_or_else(
+                || self.keys.clone(),
+                |by| value::sorted(scene, &self.keys, by, true),
+            );
             match field {
                 Some(field) => value::sorted(scene, &keys, &field.value, sort.descending),
                 None => keys,
@@ -122,19 +173,29 @@ impl<'a> Sheet<'a> {
         let order = match (self.sort.as_ref().filter(|_| !self.is_sorted), kind) {
             (None, _) => Rc::new(self.keys.clone()),
             // Scrolling asks for the same order again and again.
-            (Some(sort), TableKind::Functions { .. }) => {
-                scene.view.derived.order.get((kind.clone(), sort.clone(), scene.lens.shares), || sorted(sort))
-            }
+            (Some(sort), TableKind::Functions { .. }) => scene
+                .projection
+                .derived
+                .order
+                .get((kind.clone(), sort.clone(), scene.lens.shares), || {
+                    sorted(sort)
+                }),
             (Some(sort), _) => Rc::new(sorted(sort)),
         };
-        self.is_listed
-            .as_ref()
-            .map_or(order.clone(), |is_listed| Rc::new(order.iter().copied().filter(|&key| is_listed(key)).collect()))
+        self.is_listed.as_ref().map_or(order.clone(), |is_listed| {
+            Rc::new(
+                order
+                    .iter()
+                    .copied()
+                    .filter(|&key| is_listed(key))
+                    .collect(),
+            )
+        })
     }
 }
 
 fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
-    let ranks = scene.groundwork.name_ranks(scene.data);
+    let ranks = scene.shared_caches.name_ranks(scene.data);
     let rank = |id: FunctionId| i64::from(ranks[id.index()]) * if descending { -1 } else { 1 };
     let mut ranked: Vec<_> = scene.functions().map(|id| (rank(id), id.0)).collect();
     sort_ranked(&mut ranked);
@@ -150,16 +211,31 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
     let keys = &keys[..keys.len().min(query.rows.min(MOST_ROWS_AT_ONCE) as usize)];
     let (values, labels) = sheet.values(scene, keys);
     let row = |(&key, values): (&u32, Vec<Value>)| {
-        let cells = sheet.fields.iter().zip(values).map(|(field, value)| value.cell(scene, field, &labels)).collect();
-        Row { cells, ..sheet.row(key) }
+        let cells = sheet
+            .fields
+            .iter()
+            .zip(values)
+            .map(|(field, value)| value.cell(scene, field, &labels))
+            .collect();
+        Row {
+            cells,
+            ..sheet.row(key)
+        }
     };
     Table {
-        columns: sheet.fields.iter().map(|field| field.column.clone()).collect(),
+        columns: sheet
+            .fields
+            .iter()
+            .map(|field| field.column.clone())
+            .collect(),
         sort: sheet.sort.clone(),
         row_count: order.len() as u32,
         first_row,
         rows: keys.iter().zip(values).map(row).collect(),
-        found: sheet.found.and_then(|found| order.iter().position(|&key| key == found)).map(|row| row as u32),
+        found: sheet
+            .found
+            .and_then(|found| order.iter().position(|&key| key == found))
+            .map(|row| row as u32),
         within: sheet.within.clone(),
         opened: sheet.opened.clone(),
         start_up_frames: sheet.start_up_frames as u32,

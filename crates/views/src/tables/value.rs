@@ -8,7 +8,9 @@ use crate::source::CodeLine;
 use profscope_core::analysis::Accuracy;
 use profscope_core::order::{sort_ranked, text_order};
 use profscope_core::profile::FunctionId;
-use profscope_protocol::{ArrowPiece, Cell, ColumnKind, Hue, Label, Markup, Token, TokenKind, Tone};
+use profscope_protocol::{
+    ArrowPiece, Cell, ColumnKind, Hue, Label, Markup, Token, TokenKind, Tone,
+};
 use std::borrow::Cow;
 
 const LONGEST_CELL_CHARS: usize = 400;
@@ -73,19 +75,33 @@ impl Value {
     }
 
     pub fn mean(sum: Option<i64>, count: Option<i64>, accuracy: Accuracy) -> Self {
-        Self::Mean(sum.zip(count.filter(|&count| count > 0)).map(|(sum, count)| sum as f64 / count as f64), accuracy)
+        Self::Mean(
+            sum.zip(count.filter(|&count| count > 0))
+                .map(|(sum, count)| sum as f64 / count as f64),
+            accuracy,
+        )
     }
 
     /// The function that it names.
     pub fn function(&self) -> Option<FunctionId> {
-        if let Self::Function(id) | Self::Call { callee: id, .. } = self { Some(*id) } else { None }
+        if let Self::Function(id) | Self::Call { callee: id, .. } = self {
+            Some(*id)
+        } else {
+            None
+        }
     }
 
     /// `labels` has that of its [function](Self::function).
     pub fn cell(self, scene: &Scene, field: &Field, labels: &Labels) -> Cell {
         let scale = &field.scale;
         let has_bar = field.column.kind == ColumnKind::Cost;
-        let bar = |share: f64| if has_bar { share.abs().min(1.0) as f32 } else { 0.0 };
+        let bar = |share: f64| {
+            if has_bar {
+                share.abs().min(1.0) as f32
+            } else {
+                0.0
+            }
+        };
         let plain = |text: &str, exact: &str| Cell {
             text: figures::clipped(text, LONGEST_CELL_CHARS),
             exact: figures::clipped(exact, LONGEST_TOOLTIP_CHARS),
@@ -93,7 +109,11 @@ impl Value {
         };
         let amount = |cost: i64, accuracy, tone| Cell {
             text: format!("{}{}", figures::mark(accuracy), scale.short(cost as f64)),
-            aside: if has_bar { scale.percent(cost) } else { String::new() },
+            aside: if has_bar {
+                scale.percent(cost)
+            } else {
+                String::new()
+            },
             exact: scale.explained(Some(cost), accuracy),
             bar: bar(scale.share(cost as f64)),
             tone,
@@ -103,52 +123,98 @@ impl Value {
             Self::Blank => Cell::default(),
             Self::Function(id) => {
                 let (label, place) = (labels.of(id).clone(), scene.data.place(id));
-                let whole = [&scene.data.full_name(id, scene.lens.fold), &*scene.data.whole_place(id)].join("\n");
+                let whole = [
+                    &scene.data.full_name(id, scene.lens.fold),
+                    &*scene.data.whole_place(id),
+                ]
+                .join("\n");
                 Cell {
                     text: label.to_string(),
-                    aside: if label.detail.contains(place) { String::new() } else { place.into() },
-                    markup: Markup::Name { label, hue: scene.data.packages().hue(scene.data.packages().of(id)) },
+                    aside: if label.detail.contains(place) {
+                        String::new()
+                    } else {
+                        place.into()
+                    },
+                    markup: Markup::Name {
+                        label,
+                        hue: scene.data.packages().hue(scene.data.packages().of(id)),
+                    },
                     ..plain("", whole.trim_end())
                 }
             }
             Self::Group { short, whole, hue } => {
                 let cell = plain(&short, &whole);
-                Cell { markup: Markup::Name { label: Label::plain(&cell.text), hue }, ..cell }
+                Cell {
+                    markup: Markup::Name {
+                        label: Label::plain(&cell.text),
+                        hue,
+                    },
+                    ..cell
+                }
             }
             Self::Code(place, line) => {
                 let text = format!("{place}{}", line.text());
-                let place = (!place.is_empty()).then_some(Token { kind: TokenKind::Comment, text: place });
-                Cell { text, markup: Markup::Code(place.into_iter().chain(line.tokens()).collect()), ..Cell::default() }
+                let place = (!place.is_empty()).then_some(Token {
+                    kind: TokenKind::Comment,
+                    text: place,
+                });
+                Cell {
+                    text,
+                    markup: Markup::Code(place.into_iter().chain(line.tokens()).collect()),
+                    ..Cell::default()
+                }
             }
-            Self::Call { indent, callee, count } => Cell {
+            Self::Call {
+                indent,
+                callee,
+                count,
+            } => Cell {
                 text: format!("→ {}", labels.of(callee)),
                 aside: count,
                 exact: scene.full_name(callee),
-                markup: Markup::Call { indent, callee: labels.of(callee).clone() },
+                markup: Markup::Call {
+                    indent,
+                    callee: labels.of(callee).clone(),
+                },
                 ..Cell::default()
             },
-            Self::Jumps { width, pieces, text } => {
-                Cell { markup: Markup::Arrows { width, pieces }, ..plain("", &text) }
-            }
+            Self::Jumps {
+                width,
+                pieces,
+                text,
+            } => Cell {
+                markup: Markup::Arrows { width, pieces },
+                ..plain("", &text)
+            },
             Self::Place(id) => plain(scene.data.place(id), &scene.data.whole_place(id)),
             Self::Text(short, whole) => plain(&short, &whole),
             Self::Position(_, text) => plain(&text, ""),
             Self::Amount(Some(cost), accuracy, tone) => amount(cost, accuracy, tone),
-            Self::Heat(cost, hottest) => {
-                Cell { bar: bar(cost as f64 / hottest.max(1) as f64), ..amount(cost, Accuracy::Exact, Tone::Hot) }
+            Self::Heat(cost, hottest) => Cell {
+                bar: bar(cost as f64 / hottest.max(1) as f64),
+                ..amount(cost, Accuracy::Exact, Tone::Hot)
+            },
+            Self::Mean(Some(mean), accuracy) => plain(
+                &format!("{}{}", figures::mark(accuracy), scale.short(mean)),
+                &exact_mean(mean, scale),
+            ),
+            Self::Share(Some(share)) => {
+                plain(&figures::percent(share), &format!("{:.4}%", share * 100.0))
             }
-            Self::Mean(Some(mean), accuracy) => {
-                plain(&format!("{}{}", figures::mark(accuracy), scale.short(mean)), &exact_mean(mean, scale))
+            Self::Amount(None, ..) | Self::Mean(None, _) | Self::Share(None) => {
+                plain(UNKNOWN, "Not in the file")
             }
-            Self::Share(Some(share)) => plain(&figures::percent(share), &format!("{:.4}%", share * 100.0)),
-            Self::Amount(None, ..) | Self::Mean(None, _) | Self::Share(None) => plain(UNKNOWN, "Not in the file"),
             Self::Both(change) => plain(&change.both(scale), &change.explained(scale)),
             Self::Difference(change) => Cell {
                 text: change.short(&scale.compact()),
                 aside: change.short_ratio(),
                 exact: change.explained(scale),
                 bar: bar(scale.share(change.amount())),
-                tone: if change.amount() > 0.0 { Tone::Worse } else { Tone::Better },
+                tone: if change.amount() > 0.0 {
+                    Tone::Worse
+                } else {
+                    Tone::Better
+                },
                 markup: Markup::Plain,
             },
         }
@@ -157,7 +223,12 @@ impl Value {
     /// Exact, in the file's unit, for a spreadsheet: one or more fields.
     /// `true` marks text that comes from the profile.
     pub fn exported(self, scene: &Scene, scale: &Scale, spelling: Spelling) -> Vec<(String, bool)> {
-        let number = |cost: Option<i64>| (cost.map_or_else(String::new, |cost| decimal(cost, scale.decimals)), false);
+        let number = |cost: Option<i64>| {
+            (
+                cost.map_or_else(String::new, |cost| decimal(cost, scale.decimals)),
+                false,
+            )
+        };
         let fraction = |value: Option<f64>| (value.map_or_else(String::new, fraction), false);
         let percent = |share: Option<f64>| fraction(share.map(|share| 100.0 * share));
         let name = |id| match spelling {
@@ -178,7 +249,9 @@ impl Value {
             Self::Position(_, text) => vec![(text, false)],
             Self::Amount(cost, ..) => vec![number(cost)],
             Self::Heat(cost, _) => vec![number(Some(cost))],
-            Self::Mean(mean, _) => vec![fraction(mean.map(|mean| mean / 10f64.powi(scale.decimals.into())))],
+            Self::Mean(mean, _) => vec![fraction(
+                mean.map(|mean| mean / 10f64.powi(scale.decimals.into())),
+            )],
             Self::Share(share) => vec![fraction(share)],
             Self::Both(change) => match change.shares() {
                 Some(shares) => vec![percent(shares.before), percent(shares.after)],
@@ -186,7 +259,12 @@ impl Value {
             },
             Self::Difference(change) => {
                 let difference = match change.shares() {
-                    Some(shares) => percent(shares.after.zip(shares.before).map(|(after, before)| after - before)),
+                    Some(shares) => percent(
+                        shares
+                            .after
+                            .zip(shares.before)
+                            .map(|(after, before)| after - before),
+                    ),
                     None => number(change.difference()),
                 };
                 vec![difference, fraction(change.ratio())]
@@ -204,15 +282,22 @@ impl Value {
 
     /// Integers keep all their digits, and fractions their order.
     fn rank(&self) -> Option<i64> {
-        let of_fraction =
-            |value: f64| if value < 0.0 { -(value.abs().to_bits() as i64) } else { value.abs().to_bits() as i64 };
+        let of_fraction = |value: f64| {
+            if value < 0.0 {
+                -(value.abs().to_bits() as i64)
+            } else {
+                value.abs().to_bits() as i64
+            }
+        };
         match *self {
             Self::Position(position, _) => Some((position ^ 1 << 63) as i64),
             Self::Amount(amount, ..) => amount,
             Self::Heat(cost, _) => Some(cost),
             Self::Mean(value, _) | Self::Share(value) => value.map(of_fraction),
             Self::Both(change) => change.after,
-            Self::Difference(change) => change.difference().map(|_| of_fraction(change.amount().abs())),
+            Self::Difference(change) => change
+                .difference()
+                .map(|_| of_fraction(change.amount().abs())),
             _ => None,
         }
     }
@@ -230,23 +315,42 @@ impl Value {
 
 /// To six decimals, or to as many more as show four digits: a call may take a nanosecond in a file of seconds.
 fn fraction(value: f64) -> String {
-    let leading_zeros = if value == 0.0 { 0.0 } else { -value.abs().log10().floor() - 1.0 };
+    let leading_zeros = if value == 0.0 {
+        0.0
+    } else {
+        -value.abs().log10().floor() - 1.0
+    };
     let decimals = (leading_zeros as usize + 4).max(6);
-    format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').into()
+    format!("{value:.decimals$}")
+        .trim_end_matches('0')
+        .trim_end_matches('.')
+        .into()
 }
 
 fn exact_mean(mean: f64, scale: &Scale) -> String {
-    let hundredths = Scale { decimals: scale.decimals + 2, ..*scale };
+    let hundredths = Scale {
+        decimals: scale.decimals + 2,
+        ..*scale
+    };
     if mean.abs() < 1e15 {
-        format!("{} on average", hundredths.exact((mean * 100.0).round() as i64))
+        format!(
+            "{} on average",
+            hundredths.exact((mean * 100.0).round() as i64)
+        )
     } else {
         scale.short(mean)
     }
 }
 
 /// Ties keep their order, and unknown values come last either way.
-pub(super) fn sorted(scene: &Scene, keys: &[u32], value: &dyn Fn(u32) -> Value, descending: bool) -> Vec<u32> {
-    let (mut numbers, mut texts, mut text_keys, mut unknown) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+pub(super) fn sorted(
+    scene: &Scene,
+    keys: &[u32],
+    value: &dyn Fn(u32) -> Value,
+    descending: bool,
+) -> Vec<u32> {
+    let (mut numbers, mut texts, mut text_keys, mut unknown) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, &key) in keys.iter().enumerate() {
         let value = value(key);
         match value.rank() {
@@ -262,5 +366,10 @@ pub(super) fn sorted(scene: &Scene, keys: &[u32], value: &dyn Fn(u32) -> Value, 
     }
     sort_ranked(&mut numbers);
     let by_text = text_order(&texts, descending).map(|index| text_keys[index]);
-    numbers.into_iter().map(|entry| keys[entry.1 as usize]).chain(by_text).chain(unknown).collect()
+    numbers
+        .into_iter()
+        .map(|entry| keys[entry.1 as usize])
+        .chain(by_text)
+        .chain(unknown)
+        .collect()
 }

@@ -28,33 +28,66 @@ pub fn compare(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> Session {
 
 /// Every fixture, with its path.
 pub fn fixtures() -> Vec<(PathBuf, Profile)> {
-    let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures")).unwrap();
+    let folders =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures")).unwrap();
     let paths = folders
-        .flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).into_iter().flatten())
+        .flat_map(|folder| {
+            std::fs::read_dir(folder.unwrap().path())
+                .into_iter()
+                .flatten()
+        })
         .map(|file| file.unwrap().path());
     let read = |path: PathBuf| {
-        let program = path.file_name().unwrap().to_str().unwrap().strip_suffix(".gmon.out");
-        let executable = program.map(|program| std::fs::read(path.with_file_name("src").join(program)).unwrap());
-        let profile = input::read(&std::fs::read(&path).unwrap()[..], executable.as_deref()).unwrap();
+        let program = path
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .strip_suffix(".gmon.out");
+        let executable =
+            program.map(|program| std::fs::read(path.with_file_name("src").join(program)).unwrap());
+        let profile =
+            input::read(&std::fs::read(&path).unwrap()[..], executable.as_deref()).unwrap();
         (path, profile)
     };
-    paths.filter(|path| path.is_file() && path.extension().is_none_or(|ending| ending != "md")).map(read).collect()
+    paths
+        .filter(|path| path.is_file() && path.extension().is_none_or(|ending| ending != "md"))
+        .map(read)
+        .collect()
 }
 
 pub fn functions() -> TableKind {
-    TableKind::Functions { grouping: None, within: None, extras: Vec::new() }
+    TableKind::Functions {
+        grouping: None,
+        within: None,
+        extras: Vec::new(),
+    }
 }
 
 pub fn lines(function: u32) -> TableKind {
-    TableKind::Lines { function, extras: Vec::new(), wanted: None }
+    TableKind::Lines {
+        function,
+        extras: Vec::new(),
+        wanted: None,
+    }
 }
 
 pub fn graph(detail: i32) -> PictureKind {
-    PictureKind::Graph { detail, around: false, revealed: Vec::new() }
+    PictureKind::Graph {
+        detail,
+        around: false,
+        revealed: Vec::new(),
+    }
 }
 
 pub fn filtered(text: &str) -> Lens {
-    Lens { filter: Pattern { text: text.into(), ..Pattern::default() }, ..Lens::default() }
+    Lens {
+        filter: Pattern {
+            text: text.into(),
+            ..Pattern::default()
+        },
+        ..Lens::default()
+    }
 }
 
 /// The chosen columns of all rows of a profile's table.
@@ -63,25 +96,44 @@ pub fn rows(text: &str, lens: &Lens, kind: TableKind, keys: &[&str]) -> Vec<Stri
 }
 
 pub fn all_rows(kind: TableKind) -> TableQuery {
-    TableQuery { kind, sort: None, first_row: 0, rows: 10_000, find: None }
+    TableQuery {
+        kind,
+        sort: None,
+        first_row: 0,
+        rows: 10_000,
+        find: None,
+    }
 }
 
 pub fn query(kind: PictureKind) -> PictureQuery {
-    PictureQuery { kind, width: 700, height: 700, selected: None, colouring: None, sample_width: None }
+    PictureQuery {
+        kind,
+        width: 700,
+        height: 700,
+        selected: None,
+        colouring: None,
+        sample_width: None,
+    }
 }
 
 pub fn table(session: &mut Session, lens: &Lens, query: TableQuery) -> Table {
-    let Answer::Table(table) = session.answer(lens, &Question::Table(query)) else { panic!("not a table") };
+    let Answer::Table(table) = session.answer(lens, &Question::Table(query)) else {
+        panic!("not a table")
+    };
     table
 }
 
 pub fn picture(session: &mut Session, lens: &Lens, query: PictureQuery) -> Picture {
-    let Answer::Picture(picture) = session.answer(lens, &Question::Picture(query)) else { panic!("not a picture") };
+    let Answer::Picture(picture) = session.answer(lens, &Question::Picture(query)) else {
+        panic!("not a picture")
+    };
     picture
 }
 
 pub fn overview(session: &mut Session, lens: &Lens) -> Overview {
-    let Answer::Overview(overview) = session.answer(lens, &Question::Overview) else { panic!("not an overview") };
+    let Answer::Overview(overview) = session.answer(lens, &Question::Overview) else {
+        panic!("not an overview")
+    };
     overview
 }
 
@@ -89,15 +141,32 @@ pub fn id(session: &Session, name: &str) -> u32 {
     session
         .named(name)
         .iter()
-        .find_map(|found| if let Hidden::Function(id) = found { Some(*id) } else { None })
+        .find_map(|found| {
+            if let Hidden::Function(id) = found {
+                Some(*id)
+            } else {
+                None
+            }
+        })
         .unwrap()
 }
 
 /// The text of the chosen columns, a row to a string.
 pub fn cells(table: &Table, keys: &[&str]) -> Vec<String> {
-    let index = |key: &&str| table.columns.iter().position(|column| column.key == *key).unwrap();
+    let index = |key: &&str| {
+        table
+            .columns
+            .iter()
+            .position(|column| column.key == *key)
+            .unwrap()
+    };
     let text = |row: &Row| {
-        keys.iter().map(|key| row.cells[index(key)].text.trim()).collect::<Vec<_>>().join(" ").trim().to_owned()
+        keys.iter()
+            .map(|key| row.cells[index(key)].text.trim())
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim()
+            .to_owned()
     };
     table.rows.iter().map(text).collect()
 }

@@ -20,7 +20,11 @@ pub(super) struct Aliases {
 impl Aliases {
     #[inline(always)]
     pub fn get(&self, id: u64) -> Option<u32> {
-        if id < DENSE_IDS { *self.dense.get(id as usize)? } else { self.get_sparse(id) }
+        if id < DENSE_IDS {
+            *self.dense.get(id as usize)?
+        } else {
+            self.get_sparse(id)
+        }
     }
 
     #[inline(never)]
@@ -30,7 +34,8 @@ impl Aliases {
 
     fn define(&mut self, id: u64, string: u32) {
         if id < DENSE_IDS {
-            self.dense.resize(self.dense.len().max(id as usize + 1), None);
+            self.dense
+                .resize(self.dense.len().max(id as usize + 1), None);
             self.dense[id as usize] = Some(string);
         } else {
             self.sparse.insert(id, string);
@@ -45,7 +50,9 @@ impl Body {
             NAME_TABLE => out.name(text).0,
             _ => out.path(if UNKNOWN.contains(&text) { "" } else { text }).0,
         };
-        let Some((id, text)) = split_id(value) else { return intern(value, out) };
+        let Some((id, text)) = split_id(value) else {
+            return intern(value, out);
+        };
         if text.is_empty() {
             return self.aliases[table].get(id).unwrap_or_else(|| {
                 out.warn_incomplete("A name is used by its number but never defined, so it is shown as unknown. The file may be incomplete.");
@@ -66,7 +73,8 @@ impl Body {
     fn expand(&self, text: &str, out: &Builder) -> String {
         let mut name = String::new();
         for (index, piece) in text.split('\'').enumerate() {
-            let id = split_id(piece).filter(|(_, rest)| rest.is_empty() && name.len() < LONGEST_NESTED_NAME);
+            let id = split_id(piece)
+                .filter(|(_, rest)| rest.is_empty() && name.len() < LONGEST_NESTED_NAME);
             let known = id.and_then(|(id, _)| self.aliases[NAME_TABLE].get(id));
             name.push_str(if index > 0 { "'" } else { "" });
             name.push_str(known.map_or(piece, |known| out.profile.names.get(known)));

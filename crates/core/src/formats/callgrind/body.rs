@@ -3,7 +3,9 @@
 use super::aliases::Aliases;
 use super::combine::Combiner;
 use super::events::Producer;
-use crate::profile::{Builder, Frame, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind};
+use crate::profile::{
+    Builder, Frame, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind,
+};
 
 /// The columns that `positions:` can name; one that it does not name stays 0.
 #[derive(Clone, Copy, Default)]
@@ -82,7 +84,11 @@ pub(super) struct Columns {
 
 impl Default for Columns {
     fn default() -> Self {
-        Self { address: false, block: false, line: true }
+        Self {
+            address: false,
+            block: false,
+            line: true,
+        }
     }
 }
 
@@ -115,7 +121,7 @@ pub(super) struct Cursor {
 
 /// How a function has appeared, which tells `repair` whether it is real.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sighting {
+pub(super) struct Mentions {
     pub has_lines: bool,
     pub file_given: bool,
     pub object_given: bool,
@@ -129,7 +135,7 @@ pub(super) struct Body {
     pub at: Cursor,
     /// The line's costs by column, as the parser leaves them.
     pub costs: Vec<i64>,
-    pub sightings: Vec<Sighting>,
+    pub mentions: Vec<Mentions>,
     pub saw_call_count: bool,
     /// Each column's event, if that is not its own number: parts may differ in their events.
     events: Option<Vec<usize>>,
@@ -177,34 +183,66 @@ impl Body {
     #[inline(always)]
     pub fn call(&mut self, calls: i64, out: &mut Builder) {
         let (object, file) = (self.at.callee_object.take(), self.at.callee_file.take());
-        let callee = self.resolve(self.at.callee, file.unwrap_or(self.at.file), object.unwrap_or(self.at.object), out);
-        let sighting = &mut self.sightings[callee.index()];
-        sighting.file_given |= file.is_some();
-        sighting.object_given |= object.is_some();
+        let callee = self.resolve(
+            self.at.callee,
+            file.unwrap_or(self.at.file),
+            object.unwrap_or(self.at.object),
+            out,
+        );
+        let mentions = &mut self.mentions[callee.index()];
+        mentions.file_given |= file.is_some();
+        mentions.object_given |= object.is_some();
         self.saw_call_count |= calls != 0;
         self.at.call = Some((callee, calls));
     }
 
     #[inline(always)]
-    fn resolve(&mut self, name: NameId, file: PathId, object: PathId, out: &mut Builder) -> FunctionId {
+    fn resolve(
+        &mut self,
+        name: NameId,
+        file: PathId,
+        object: PathId,
+        out: &mut Builder,
+    ) -> FunctionId {
         match self.by_name.get(name.index()) {
-            Some(&Some((known_file, known_object, id))) if known_file == file && known_object == object => id,
+            Some(&Some((known_file, known_object, id)))
+                if known_file == file && known_object == object =>
+            {
+                id
+            }
             _ => self.look_up(name, file, object, out),
         }
     }
 
     #[inline(never)]
-    fn look_up(&mut self, name: NameId, file: PathId, object: PathId, out: &mut Builder) -> FunctionId {
-        let shown = if name == NameId::default() { out.name("???") } else { name };
+    fn look_up(
+        &mut self,
+        name: NameId,
+        file: PathId,
+        object: PathId,
+        out: &mut Builder,
+    ) -> FunctionId {
+        let shown = if name == NameId::default() {
+            out.name("???")
+        } else {
+            name
+        };
         let known = self.by_name.get(name.index()).copied().flatten();
         let id = match known {
             // xtree gives each frame the file of its line, so inlining would split a function.
             Some((.., id)) if self.producer == Producer::Xtree => id,
-            _ => out.function(Function { name: shown, file, object, ..Function::default() }),
+            _ => out.function(Function {
+                name: shown,
+                file,
+                object,
+                ..Function::default()
+            }),
         };
-        self.by_name.resize(self.by_name.len().max(name.index() + 1), None);
+        self.by_name
+            .resize(self.by_name.len().max(name.index() + 1), None);
         self.by_name[name.index()] = Some((file, object, id));
-        self.sightings.resize(out.profile.functions.len(), Sighting::default());
+        self.mentions
+            .resize(out.profile.functions.len(), Mentions::default());
         id
     }
 
@@ -213,9 +251,12 @@ impl Body {
         if let Some(function) = self.at.function {
             return function;
         }
-        let (name, file, object) = self.at.named.unwrap_or((NameId::default(), self.at.file, self.at.object));
+        let (name, file, object) =
+            self.at
+                .named
+                .unwrap_or((NameId::default(), self.at.file, self.at.object));
         let function = self.resolve(name, file, object, out);
-        self.sightings[function.index()].has_lines = true;
+        self.mentions[function.index()].has_lines = true;
         *self.at.function.insert(function)
     }
 
@@ -228,8 +269,12 @@ impl Body {
     #[inline(always)]
     pub fn settled_place(&self) -> Option<(FunctionId, PathId)> {
         let is_waiting = self.at.call.is_some() || self.at.jump.is_some();
-        let is_usual = self.has_function() && self.events.is_none() && self.producer != Producer::Xtree;
-        Some((self.at.function.filter(|_| is_usual && !is_waiting)?, self.at.file))
+        let is_usual =
+            self.has_function() && self.events.is_none() && self.producer != Producer::Xtree;
+        Some((
+            self.at.function.filter(|_| is_usual && !is_waiting)?,
+            self.at.file,
+        ))
     }
 
     /// All that [`Body::cost_line`] does for a line of Xdebug's.
@@ -237,21 +282,48 @@ impl Body {
     pub fn recurring_cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
         let (function, call) = (self.function(out), self.at.call.take());
         self.at.position = position;
-        self.combiner.add_recurring(function, (self.at.file, position.line()), call, &self.costs[..used], out);
+        self.combiner.add_recurring(
+            function,
+            (self.at.file, position.line()),
+            call,
+            &self.costs[..used],
+            out,
+        );
     }
 
     /// Takes a cost line whose first `used` costs are in `self.costs`.
     #[inline(never)]
     pub fn cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
         let (function, call) = (self.function(out), self.at.call.take());
-        let place = Place { file: self.at.file, line: position.line(), address: position.address };
+        let place = Place {
+            file: self.at.file,
+            line: position.line(),
+            address: position.address,
+        };
         // By the specification a call's site becomes the base of relative positions; Callgrind's writer disagrees.
         if call.is_none() || !self.producer.is_callgrind() {
             self.at.position = position;
         }
-        if let Some(Jump { target, taken, executed }) = self.at.jump.take() {
-            let kind = SiteKind::Jump { to_line: target.line(), to_address: target.address, taken, executed };
-            out.add_site(&Site { function, place, kind }, &[]);
+        if let Some(Jump {
+            target,
+            taken,
+            executed,
+        }) = self.at.jump.take()
+        {
+            let kind = SiteKind::Jump {
+                to_line: target.line(),
+                to_address: target.address,
+                taken,
+                executed,
+            };
+            out.add_site(
+                &Site {
+                    function,
+                    place,
+                    kind,
+                },
+                &[],
+            );
             if used == 0 && call.is_none() {
                 return;
             }
@@ -261,12 +333,19 @@ impl Body {
             Some(events) => in_event_order(&self.costs[..used], events, &mut self.costs_by_event),
         };
         if self.producer == Producer::Xtree {
-            self.at.stack =
-                extend_stack(self.at.stack, function, place, call.is_some(), (used > 0).then_some(costs), out);
+            self.at.stack = extend_stack(
+                self.at.stack,
+                function,
+                place,
+                call.is_some(),
+                (used > 0).then_some(costs),
+                out,
+            );
         } else if self.producer.is_callgrind() || self.columns.address {
             self.combiner.add_single(function, place, call, costs, out);
         } else {
-            self.combiner.add_recurring(function, (place.file, place.line), call, costs, out);
+            self.combiner
+                .add_recurring(function, (place.file, place.line), call, costs, out);
         }
     }
 }
@@ -288,7 +367,12 @@ fn extend_stack(
     costs: Option<&[i64]>,
     out: &mut Builder,
 ) -> Option<FrameId> {
-    let frame = Frame { parent, function, file: place.file, line: place.line };
+    let frame = Frame {
+        parent,
+        function,
+        file: place.file,
+        line: place.line,
+    };
     match costs {
         _ if is_call => Some(out.frame(frame)),
         Some(costs) => {

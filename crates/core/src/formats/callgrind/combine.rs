@@ -47,7 +47,11 @@ impl Combiner {
     pub fn set_events(&mut self, events: usize) {
         let hasher = DefaultHashBuilder::default();
         let multipliers = [0, 1].map(|index| hasher.hash_one(index) | 1);
-        *self = Self { multipliers, running_costs: vec![0; events], ..Self::default() };
+        *self = Self {
+            multipliers,
+            running_costs: vec![0; events],
+            ..Self::default()
+        };
         self.resize(FEWEST_SLOTS);
     }
 
@@ -68,9 +72,14 @@ impl Combiner {
         let (callee, calls) = call.map_or((NO_CALLEE, 0), |(callee, calls)| (callee.0, calls));
         let pair = |high: u32, low: u32| (u64::from(high) << 32 | u64::from(low)) as i64;
         let key = [pair(function.0, callee), pair(file.0, line)];
-        let start = if self.has_key(self.next, key) { self.next } else { self.row_of(key, out) };
+        let start = if self.has_key(self.next, key) {
+            self.next
+        } else {
+            self.row_of(key, out)
+        };
         self.next = start + self.width();
-        let (count, sums) = self.table[start + KEY_VALUES..start + COSTS_START + costs.len()].split_at_mut(1);
+        let (count, sums) =
+            self.table[start + KEY_VALUES..start + COSTS_START + costs.len()].split_at_mut(1);
         add_to(count, &[calls], out);
         add_to(sums, costs, out);
     }
@@ -92,7 +101,14 @@ impl Combiner {
             self.running = Some(function);
         }
         add_to(&mut self.running_costs, costs, out);
-        out.add_site(&Site { function, place, kind: SiteKind::Own }, costs);
+        out.add_site(
+            &Site {
+                function,
+                place,
+                kind: SiteKind::SelfCost,
+            },
+            costs,
+        );
     }
 
     /// The self costs so far, by event, if the last single line was this function's.
@@ -103,7 +119,7 @@ impl Combiner {
 
     fn end_run(&mut self, out: &mut Builder) {
         if let Some(function) = self.running.take() {
-            out.add_own(function, &self.running_costs);
+            out.add_self_cost(function, &self.running_costs);
             self.running_costs.fill(0);
         }
     }
@@ -116,8 +132,8 @@ impl Combiner {
     /// The key's slot, or the vacant one that it would take.
     #[inline(always)]
     fn slot_of(&self, key: Key) -> usize {
-        let mixed =
-            (key[0] as u64).wrapping_mul(self.multipliers[0]) ^ (key[1] as u64).wrapping_mul(self.multipliers[1]);
+        let mixed = (key[0] as u64).wrapping_mul(self.multipliers[0])
+            ^ (key[1] as u64).wrapping_mul(self.multipliers[1]);
         let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
         loop {
             slot &= self.slots.len() - 1;
@@ -161,11 +177,25 @@ impl Combiner {
     pub fn flush(&mut self, out: &mut Builder) {
         self.end_run(out);
         for row in self.table.chunks(self.width()) {
-            let place = Place { file: PathId((row[1] >> 32) as u32), line: row[1] as u32, address: 0 };
-            let call = Some((FunctionId(row[0] as u32), row[KEY_VALUES])).filter(|(callee, _)| callee.0 != NO_CALLEE);
+            let place = Place {
+                file: PathId((row[1] >> 32) as u32),
+                line: row[1] as u32,
+                address: 0,
+            };
+            let call = Some((FunctionId(row[0] as u32), row[KEY_VALUES]))
+                .filter(|(callee, _)| callee.0 != NO_CALLEE);
             let costs = &row[COSTS_START..];
-            let used = costs.iter().rposition(|&cost| cost != 0).map_or(0, |last| last + 1);
-            record(FunctionId((row[0] >> 32) as u32), place, call, &costs[..used], out);
+            let used = costs
+                .iter()
+                .rposition(|&cost| cost != 0)
+                .map_or(0, |last| last + 1);
+            record(
+                FunctionId((row[0] >> 32) as u32),
+                place,
+                call,
+                &costs[..used],
+                out,
+            );
         }
         self.table.clear();
         self.resize(FEWEST_SLOTS);
@@ -173,16 +203,29 @@ impl Combiner {
 }
 
 /// Adds a cost line to its function or edge, and notes its place.
-fn record(function: FunctionId, place: Place, call: Option<(FunctionId, i64)>, costs: &[i64], out: &mut Builder) {
+fn record(
+    function: FunctionId,
+    place: Place,
+    call: Option<(FunctionId, i64)>,
+    costs: &[i64],
+    out: &mut Builder,
+) {
     let kind = match call {
         Some((callee, calls)) => {
             out.add_edge(function, callee, calls, Some(costs));
             SiteKind::Call { callee, calls }
         }
         None => {
-            out.add_own(function, costs);
-            SiteKind::Own
+            out.add_self_cost(function, costs);
+            SiteKind::SelfCost
         }
     };
-    out.add_site(&Site { function, place, kind }, costs);
+    out.add_site(
+        &Site {
+            function,
+            place,
+            kind,
+        },
+        costs,
+    );
 }

@@ -25,7 +25,10 @@ impl Producer {
             ("yappi", Self::Yappi),
             ("profscope", Self::Profscope),
         ];
-        known.into_iter().find(|(name, _)| creator.starts_with(name)).map_or(Self::Other, |(_, producer)| producer)
+        known
+            .into_iter()
+            .find(|(name, _)| creator.starts_with(name))
+            .map_or(Self::Other, |(_, producer)| producer)
     }
 
     pub fn is_callgrind(self) -> bool {
@@ -69,7 +72,11 @@ const KNOWN: [(&str, &str, Unit); 38] = [
     ("microseconds", "Time", Unit::MICROSECONDS),
     ("wall_time", "Wall time", Unit::MICROSECONDS),
     ("process_time", "Process time", Unit::MICROSECONDS),
-    ("usphit", "Microseconds per hit; its sums mean nothing", Unit::Count),
+    (
+        "usphit",
+        "Microseconds per hit; its sums mean nothing",
+        Unit::Count,
+    ),
     ("hits", "Lines run", Unit::Count),
     ("Hits", "Samples", Unit::Samples),
 ];
@@ -103,11 +110,15 @@ fn unit_in_brackets(text: &str) -> Option<Unit> {
     }
     // A step of time may be any multiple of a unit, as in `10ns` or `0.01s`.
     let (number, word) = step.split_at(step.find(char::is_alphabetic)?);
-    match units::parse(word).filter(|multiple| multiple.factor == 1)?.unit {
+    match units::parse(word)
+        .filter(|multiple| multiple.factor == 1)?
+        .unit
+    {
         unit if number.is_empty() => Some(unit),
         Unit::Time(nanoseconds) => {
             let step = real(number)? * nanoseconds as f64;
-            (step >= 1.0 && (step - step.round()).abs() < 1e-6).then(|| Unit::Time(step.round() as u64))
+            (step >= 1.0 && (step - step.round()).abs() < 1e-6)
+                .then(|| Unit::Time(step.round() as u64))
         }
         _ => None,
     }
@@ -116,7 +127,9 @@ fn unit_in_brackets(text: &str) -> Option<Unit> {
 /// Figures are shown with their unit, so a title need not end in it.
 pub(super) fn without_bare_unit(long_name: &str) -> &str {
     match long_name.rsplit_once(" (") {
-        Some((title, unit)) if !unit.contains(' ') && unit_of_long_name(long_name).is_some() => title,
+        Some((title, unit)) if !unit.contains(' ') && unit_of_long_name(long_name).is_some() => {
+            title
+        }
         _ => long_name,
     }
 }
@@ -125,11 +138,22 @@ pub(super) fn without_bare_unit(long_name: &str) -> &str {
 pub(super) fn terms(formula: &str) -> Option<Vec<(i64, String)>> {
     let formula = formula.replace('-', "+-");
     let term = |term: &str| {
-        let (sign, term) = term.strip_prefix('-').map_or((1, term), |term| (-1, term.trim()));
+        let (sign, term) = term
+            .strip_prefix('-')
+            .map_or((1, term), |term| (-1, term.trim()));
         let (factor, name) = term.split_at(term.bytes().take_while(u8::is_ascii_digit).count());
         let name = name.trim_start_matches([' ', '*']);
-        let factor: i64 = if factor.is_empty() { 1 } else { factor.parse().ok()? };
+        let factor: i64 = if factor.is_empty() {
+            1
+        } else {
+            factor.parse().ok()?
+        };
         (!name.is_empty() && !name.contains([' ', '*', '/'])).then(|| (sign * factor, name.into()))
     };
-    formula.split('+').map(str::trim).filter(|term| !term.is_empty()).map(term).collect()
+    formula
+        .split('+')
+        .map(str::trim)
+        .filter(|term| !term.is_empty())
+        .map(term)
+        .collect()
 }

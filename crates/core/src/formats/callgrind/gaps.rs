@@ -8,7 +8,7 @@ const NOTABLE_SHARE: i128 = 100;
 /// Whether calls with a notable cost lead to functions of which the file gives neither a cost nor a call.
 pub(super) fn has_calls_into_nothing(profile: &Profile) -> bool {
     let mut is_described = vec![false; profile.functions.len()];
-    for &function in profile.parts.iter().flat_map(|part| part.own.ids()) {
+    for &function in profile.parts.iter().flat_map(|part| part.self_cost.ids()) {
         is_described[function as usize] = true;
     }
     for edge in &profile.edges {
@@ -18,7 +18,10 @@ pub(super) fn has_calls_into_nothing(profile: &Profile) -> bool {
     for part in &profile.parts {
         total += i128::from(part.total(0));
         // The costs of the first event follow the column of calls.
-        let calls = part.edges.column(1).filter(|&(edge, _)| !is_described[profile.edges[edge].callee.index()]);
+        let calls = part
+            .edges
+            .column(1)
+            .filter(|&(edge, _)| !is_described[profile.edges[edge].callee.index()]);
         unexplained += calls.map(|(_, cost)| i128::from(cost)).sum::<i128>();
     }
     unexplained * NOTABLE_SHARE > total.abs()

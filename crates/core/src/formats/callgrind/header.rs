@@ -69,39 +69,71 @@ impl Header {
 
     /// Cachegrind does not name itself. Its header is a command and events that start with `Ir`, and it has no calls.
     fn is_from_cachegrind(&self, body: &Body, out: &Builder) -> bool {
-        let starts_with_instructions = out.profile.events.first().is_some_and(|event| event.name == "Ir");
-        self.has_command && !self.has_callgrind_keys && starts_with_instructions && !body.saw_call_count
+        let starts_with_instructions = out
+            .profile
+            .events
+            .first()
+            .is_some_and(|event| event.name == "Ir");
+        self.has_command
+            && !self.has_callgrind_keys
+            && starts_with_instructions
+            && !body.saw_call_count
     }
 
     pub fn conclude(&self, body: &Body, out: &mut Builder) {
         if self.is_from_cachegrind(body, out) {
             out.fact(Fact::CREATOR, Fact::CACHEGRIND);
         }
-        let ends_in_header = self.awaits_body && matches!(body.producer, Producer::Callgrind | Producer::Xdebug);
+        let ends_in_header =
+            self.awaits_body && matches!(body.producer, Producer::Callgrind | Producer::Xdebug);
         if self.is_cut || ends_in_header {
             out.warn_incomplete("The file is cut off. This shows what it holds up to there.");
         }
         let profile = &mut out.profile;
         for event in &mut profile.events {
-            let Some(long_name) = self.long_names.get(&event.name) else { continue };
+            let Some(long_name) = self.long_names.get(&event.name) else {
+                continue;
+            };
             event.unit = events::unit_of_long_name(long_name).unwrap_or(event.unit);
             if event.long_name.is_empty() {
                 event.long_name = events::without_bare_unit(long_name).into();
             }
         }
         // gperftools puts the number of samples where the number of calls belongs.
-        let counts_samples =
-            body.producer == Producer::Unknown && profile.events.iter().all(|event| event.name == "Hits");
-        profile.traits.evidence = if body.producer == Producer::Xtree { Evidence::Stacks } else { Evidence::Edges };
-        profile.traits.counts_calls = body.saw_call_count && !counts_samples;
-        profile.traits.context_suffixes = body.producer.is_callgrind();
-        profile.preferred_event = profile.events.iter().position(|event| event.name == "microseconds");
+        let counts_samples = body.producer == Producer::Unknown
+            && profile.events.iter().all(|event| event.name == "Hits");
+        profile.capabilities.evidence = if body.producer == Producer::Xtree {
+            Evidence::Stacks
+        } else {
+            Evidence::Edges
+        };
+        profile.capabilities.counts_calls = body.saw_call_count && !counts_samples;
+        profile.capabilities.context_suffixes = body.producer.is_callgrind();
+        profile.preferred_event = profile
+            .events
+            .iter()
+            .position(|event| event.name == "microseconds");
     }
 }
 
 impl Callgrind {
-    pub(super) fn header_item(&mut self, key: &str, value: &str, out: &mut Builder) -> Result<bool> {
-        if ["version", "creator", "part", "pid", "thread", "positions", "events"].contains(&key) {
+    pub(super) fn header_item(
+        &mut self,
+        key: &str,
+        value: &str,
+        out: &mut Builder,
+    ) -> Result<bool> {
+        if [
+            "version",
+            "creator",
+            "part",
+            "pid",
+            "thread",
+            "positions",
+            "events",
+        ]
+        .contains(&key)
+        {
             self.end_part(out);
             self.header.awaits_body = true;
             self.header.has_callgrind_keys |= key != "events";
@@ -113,7 +145,9 @@ impl Callgrind {
                 if !out.profile.parts.is_empty()
                     && (earlier == Producer::Xtree) != (self.body.producer == Producer::Xtree)
                 {
-                    return Err(Error::new("This file joins a memory report and a call graph. Open each by itself."));
+                    return Err(Error::new(
+                        "This file joins a memory report and a call graph. Open each by itself.",
+                    ));
                 }
                 out.fact(Fact::CREATOR, value);
             }
@@ -128,19 +162,29 @@ impl Callgrind {
             "positions" => self.body.columns = columns(value)?,
             "events" => self.events(value, out)?,
             "event" => self.event(value, out)?,
-            "summary" | "totals" | "total" if !self.body.costs.is_empty() => self.total(key, value, out),
+            "summary" | "totals" | "total" if !self.body.costs.is_empty() => {
+                self.total(key, value, out)
+            }
             _ => return Ok(false),
         }
         Ok(true)
     }
 
     fn description(&mut self, value: &str, out: &mut Builder) {
-        match value.split_once(':').map(|(label, text)| (label.trim(), text.trim())) {
+        match value
+            .split_once(':')
+            .map(|(label, text)| (label.trim(), text.trim()))
+        {
             Some(("Trigger", trigger)) => self.header.labels.trigger = Some(trigger.into()),
             Some(("Timerange", _)) => {}
-            Some((_, Notes::INCOMPLETE_EXPORT)) => out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT),
+            Some((_, Notes::INCOMPLETE_EXPORT)) => {
+                out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT)
+            }
             Some((label @ ("I1 cache" | "D1 cache" | "LL cache" | "L2 cache"), text)) => {
-                out.fact(label, &text.split_whitespace().collect::<Vec<_>>().join(" "));
+                out.fact(
+                    label,
+                    &text.split_whitespace().collect::<Vec<_>>().join(" "),
+                );
             }
             _ => out.private_fact("Description", value),
         }
@@ -149,20 +193,31 @@ impl Callgrind {
     fn events(&mut self, value: &str, out: &mut Builder) -> Result<()> {
         let names: Vec<_> = value.split_ascii_whitespace().collect();
         limits::EVENTS.check(names.len() as u64)?;
-        if names.is_empty() || (1..names.len()).any(|index| names[..index].contains(&names[index])) {
-            return Err(Error::new("The `events:` line must name one or more events, each once."));
+        if names.is_empty() || (1..names.len()).any(|index| names[..index].contains(&names[index]))
+        {
+            return Err(Error::new(
+                "The `events:` line must name one or more events, each once.",
+            ));
         }
-        let events = names.iter().map(|name| out.event(events::describe(name, self.body.producer))).collect();
+        let events = names
+            .iter()
+            .map(|name| out.event(events::describe(name, self.body.producer)))
+            .collect();
         self.body.set_events(events, out.profile.events.len());
         Ok(())
     }
 
     /// `event: NAME [= formula] [: long name]`
     fn event(&mut self, value: &str, out: &mut Builder) -> Result<()> {
-        let (definition, long_name) = value.split_once(':').map_or((value, ""), |(left, right)| (left, right.trim()));
+        let (definition, long_name) = value
+            .split_once(':')
+            .map_or((value, ""), |(left, right)| (left, right.trim()));
         match definition.split_once('=') {
             None => {
-                let earlier = self.header.long_names.insert(definition.trim().into(), long_name.into());
+                let earlier = self
+                    .header
+                    .long_names
+                    .insert(definition.trim().into(), long_name.into());
                 let unit = events::unit_of_long_name(long_name);
                 if earlier.is_some_and(|earlier| events::unit_of_long_name(&earlier) != unit) {
                     return Err(Error::new(
@@ -172,10 +227,17 @@ impl Callgrind {
             }
             Some((name, formula)) => match events::terms(formula) {
                 Some(terms) => {
-                    out.profile.formulas.retain(|known| known.name != name.trim());
-                    out.profile.formulas.push(Formula { name: name.trim().into(), long_name: long_name.into(), terms });
+                    out.profile
+                        .formulas
+                        .retain(|known| known.name != name.trim());
+                    out.profile.formulas.push(Formula {
+                        name: name.trim().into(),
+                        long_name: long_name.into(),
+                        terms,
+                    });
                 }
-                None => out.warn("This event's formula is not a sum of events, so the event is left out."),
+                None => out
+                    .warn("This event's formula is not a sum of events, so the event is left out."),
             },
         }
         limits::EVENTS.check(self.header.long_names.len().max(out.profile.formulas.len()) as u64)
@@ -191,7 +253,13 @@ impl Callgrind {
         if key != "summary" || is_cachegrind {
             self.begin_body(out);
             self.header.in_body = false;
-            self.header.total = Some((out.line, value.split_ascii_whitespace().map_while(plain::cost).collect()));
+            self.header.total = Some((
+                out.line,
+                value
+                    .split_ascii_whitespace()
+                    .map_while(plain::cost)
+                    .collect(),
+            ));
         }
     }
 
@@ -208,7 +276,9 @@ impl Callgrind {
         } else {
             out.part().label = format!("Parts {MOST_PARTS} and later");
         }
-        self.header.carried = (0..out.profile.events.len()).map(|event| out.part().total(event)).collect();
+        self.header.carried = (0..out.profile.events.len())
+            .map(|event| out.part().total(event))
+            .collect();
     }
 
     pub(super) fn end_part(&mut self, out: &mut Builder) {
@@ -229,14 +299,19 @@ impl Callgrind {
             _ if is_from_cachegrind => false,
             _ => header.total.is_none() && out.ends_mid_line && out.profile.events[0].name == "Ir",
         };
-        header.may_be_cut_unseen = header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
+        header.may_be_cut_unseen =
+            header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
         header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();
         if let Some((line, totals)) = header.total.take() {
-            let differs = totals.iter().take(self.body.costs.len()).enumerate().find_map(|(column, &stated)| {
-                let event = self.body.event_of_column(column);
-                let sum = out.part().total(event).wrapping_sub(header.carried[event]);
-                (sum != stated).then_some((stated, sum))
-            });
+            let differs = totals
+                .iter()
+                .take(self.body.costs.len())
+                .enumerate()
+                .find_map(|(column, &stated)| {
+                    let event = self.body.event_of_column(column);
+                    let sum = out.part().total(event).wrapping_sub(header.carried[event]);
+                    (sum != stated).then_some((stated, sum))
+                });
             if let Some((stated, sum)) = differs {
                 let message = format!(
                     "The file states a total of {stated}, but its costs add up to {sum}. It may be cut off, or lines may be missing."
@@ -244,19 +319,30 @@ impl Callgrind {
                 out.warn_incomplete_at(line, &message);
             }
         }
-        (header.in_body, header.has_summary, header.stray_line, header.labels) =
-            (false, false, None, Labels::default());
+        (
+            header.in_body,
+            header.has_summary,
+            header.stray_line,
+            header.labels,
+        ) = (false, false, None, Labels::default());
         self.body.at = Cursor::default();
     }
 }
 
 fn columns(value: &str) -> Result<Columns> {
     let mut names = value.split_ascii_whitespace().peekable();
-    let [address, block, line] = ["instr", "bb", "line"].map(|name| names.next_if_eq(&name).is_some());
+    let [address, block, line] =
+        ["instr", "bb", "line"].map(|name| names.next_if_eq(&name).is_some());
     if names.next().is_some() || !(address || block || line) {
-        return Err(Error::new("`positions:` must name one or more of instr, bb and line, in that order."));
+        return Err(Error::new(
+            "`positions:` must name one or more of instr, bb and line, in that order.",
+        ));
     }
-    Ok(Columns { address, block, line })
+    Ok(Columns {
+        address,
+        block,
+        line,
+    })
 }
 
 fn label(labels: &Labels, number: usize, producer: Producer) -> String {
@@ -266,7 +352,11 @@ fn label(labels: &Labels, number: usize, producer: Producer) -> String {
         (None, Some(dump)) if producer.is_callgrind() => format!("Dump {dump}"),
         _ => format!("Run {number}"),
     };
-    if let Some(trigger) = labels.trigger.as_ref().filter(|&trigger| trigger != "Program termination") {
+    if let Some(trigger) = labels
+        .trigger
+        .as_ref()
+        .filter(|&trigger| trigger != "Program termination")
+    {
         label += &format!(" ({trigger})");
     }
     label

@@ -31,17 +31,29 @@ use super::{Entry, Head, LineReader, Reader};
 use crate::Result;
 use crate::profile::{Builder, Format};
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Callgrind, probe, reader: Reader::Lines(|| Box::<Callgrind>::default()) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Callgrind,
+    probe,
+    reader: Reader::Lines(|| Box::<Callgrind>::default()),
+};
 
 /// `events:` is the one required line, but prose can have it too; something else of the format must be there.
 fn probe(head: &Head) -> bool {
-    const COMPANY: [&str; 7] = ["fn=", "fl=", "ob=", "# callgrind format", "creator: ", "positions: ", "summary: "];
+    const COMPANY: [&str; 7] = [
+        "fn=",
+        "fl=",
+        "ob=",
+        "# callgrind format",
+        "creator: ",
+        "positions: ",
+        "summary: ",
+    ];
     let lines = || head.text.lines().map(str::trim_start);
     // A thread or a function may be named `events:`. Then the rest of a sample, or of a stack, is on its line.
     let is_event_name = |word: &str| !word.ends_with(':') && !word.contains(';');
     let is_events = |line: &str| {
-        line.strip_prefix("events:").is_some_and(|names| names.split_ascii_whitespace().all(is_event_name))
+        line.strip_prefix("events:")
+            .is_some_and(|names| names.split_ascii_whitespace().all(is_event_name))
     };
     lines().any(is_events) && lines().any(|line| COMPANY.iter().any(|key| line.starts_with(key)))
 }
@@ -63,7 +75,9 @@ impl LineReader for Callgrind {
             if self.header.is_in_clean_body() && !out.ends_mid_line {
                 block = self.body.quick_lines(block, out);
             }
-            let Some(end) = memchr::memchr(b'\n', block) else { return Ok(()) };
+            let Some(end) = memchr::memchr(b'\n', block) else {
+                return Ok(());
+            };
             out.line += 1;
             self.line(block[..end].trim_ascii_end(), out)?;
             block = &block[end + 1..];
@@ -77,7 +91,9 @@ impl LineReader for Callgrind {
             repair::unite_callees(&self.body, out)?;
         }
         if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(&out.profile) {
-            out.warn_file_incomplete("Costly calls lead to functions that the file does not hold. It may be cut off.");
+            out.warn_file_incomplete(
+                "Costly calls lead to functions that the file does not hold. It may be cut off.",
+            );
         }
         Ok(())
     }

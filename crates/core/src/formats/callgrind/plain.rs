@@ -8,7 +8,10 @@ use crate::{Error, Result};
 impl Callgrind {
     pub(super) fn plain_line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         let text = String::from_utf8_lossy(line);
-        let word_end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(text.len());
+        let word_end = text
+            .bytes()
+            .position(|byte| !byte.is_ascii_alphanumeric())
+            .unwrap_or(text.len());
         let (word, rest) = text.split_at(word_end);
         let is_understood = match (line.first(), rest.as_bytes().first()) {
             (None | Some(b'#'), _) => {
@@ -27,7 +30,9 @@ impl Callgrind {
                 self.header.note_stray_line(out);
                 out.skip(&text);
             }
-            Err(_) if out.ends_mid_line && !["events", "creator"].contains(&word) => self.header.is_cut = true,
+            Err(_) if out.ends_mid_line && !["events", "creator"].contains(&word) => {
+                self.header.is_cut = true
+            }
             Err(error) => return Err(error),
         }
         Ok(())
@@ -35,23 +40,39 @@ impl Callgrind {
 
     /// Above the first function and below the last total, a number belongs to the page around the profile.
     fn plain_cost_line(&mut self, text: &str, out: &mut Builder) -> Result<bool> {
-        let is_numbers =
-            || text.split_ascii_whitespace().all(|token| token == "*" || cost(token.trim_start_matches('+')).is_some());
+        let is_numbers = || {
+            text.split_ascii_whitespace()
+                .all(|token| token == "*" || cost(token.trim_start_matches('+')).is_some())
+        };
         if !self.header.in_body || !self.body.has_function() {
             let has_costs = || text.split_ascii_whitespace().count() > self.body.columns.count();
-            if self.body.costs.is_empty() || self.header.is_closed() || !is_numbers() || !has_costs() {
+            if self.body.costs.is_empty()
+                || self.header.is_closed()
+                || !is_numbers()
+                || !has_costs()
+            {
                 return Ok(false);
             }
             self.begin_body(out);
-            out.warn_incomplete("A cost line comes before any function is named. Its cost is shown under ???.");
+            out.warn_incomplete(
+                "A cost line comes before any function is named. Its cost is shown under ???.",
+            );
         }
         let mut tokens = text.split_ascii_whitespace();
         let Some(position) = self.position(&mut tokens) else {
             // A signature's dashes or a list item are prose; a line of figures is a damaged cost line.
-            let looks_like_costs = text.split_ascii_whitespace().skip(1).any(|token| cost(token).is_some());
-            let has_words = text.split_ascii_whitespace().skip(1).any(|token| token.starts_with(char::is_alphabetic));
+            let looks_like_costs = text
+                .split_ascii_whitespace()
+                .skip(1)
+                .any(|token| cost(token).is_some());
+            let has_words = text
+                .split_ascii_whitespace()
+                .skip(1)
+                .any(|token| token.starts_with(char::is_alphabetic));
             return match looks_like_costs && !has_words || out.ends_mid_line && is_numbers() {
-                true => Err(Error::new("This cost line does not start with the position that `positions:` announces.")),
+                true => Err(Error::new(
+                    "This cost line does not start with the position that `positions:` announces.",
+                )),
                 false => Ok(false),
             };
         };
@@ -93,7 +114,10 @@ impl Callgrind {
         for (_, value) in values.into_iter().filter(|column| column.0) {
             let token = tokens.next()?;
             // Of a range, the start is enough.
-            let token = &token[..token.get(1..)?.find(['-', ':', '+']).map_or(token.len(), |end| end + 1)];
+            let token = &token[..token
+                .get(1..)?
+                .find(['-', ':', '+'])
+                .map_or(token.len(), |end| end + 1)];
             *value = match token.split_at(1) {
                 ("*", "") => *value,
                 ("+", offset) => value.wrapping_add(number(offset)?),
@@ -106,24 +130,40 @@ impl Callgrind {
 
     fn item(&mut self, word: &str, value: &str, out: &mut Builder) -> Result<bool> {
         let key = Key::parse(word.as_bytes());
-        let is_known = key.is_some() || ["calls", "rcalls", "jump", "jcnd", "bb", "ln", "rec"].contains(&word);
+        let is_known =
+            key.is_some() || ["calls", "rcalls", "jump", "jcnd", "bb", "ln", "rec"].contains(&word);
         if !is_known || self.body.costs.is_empty() && key.is_none() {
             return Ok(false);
         }
         if self.body.costs.is_empty() && key == Some(Key::Function) {
-            return Err(Error::new("A function is named before the `events:` line, which must come first."));
+            return Err(Error::new(
+                "A function is named before the `events:` line, which must come first.",
+            ));
         }
         if self.body.at.call.is_some() {
-            return Err(Error::new("The `calls=` line above must be followed by its cost line."));
+            return Err(Error::new(
+                "The `calls=` line above must be followed by its cost line.",
+            ));
         }
         if !self.body.costs.is_empty() {
             self.begin_body(out);
             self.header.confirm_body(out);
         }
-        let malformed = || Error::new(format!("`{word}=` must be followed by a count and a position."));
-        let mut tokens = value.split(|c: char| c.is_ascii_whitespace() || c == '/').filter(|token| !token.is_empty());
-        let mut count =
-            || tokens.next().and_then(number).and_then(|count| i64::try_from(count).ok()).ok_or_else(malformed);
+        let malformed = || {
+            Error::new(format!(
+                "`{word}=` must be followed by a count and a position."
+            ))
+        };
+        let mut tokens = value
+            .split(|c: char| c.is_ascii_whitespace() || c == '/')
+            .filter(|token| !token.is_empty());
+        let mut count = || {
+            tokens
+                .next()
+                .and_then(number)
+                .and_then(|count| i64::try_from(count).ok())
+                .ok_or_else(malformed)
+        };
         match (key, word) {
             (Some(_), _) if out.ends_mid_line => self.header.is_cut = true,
             (Some(key), _) => {
@@ -135,9 +175,17 @@ impl Callgrind {
                 let first = count()?;
                 let second = if word == "jcnd" { count()? } else { first };
                 // Callgrind writes TAKEN/EXECUTED; its manual has EXECUTED TAKEN.
-                let (taken, executed) = if value.contains('/') { (first, second) } else { (second, first) };
+                let (taken, executed) = if value.contains('/') {
+                    (first, second)
+                } else {
+                    (second, first)
+                };
                 let target = self.position(&mut tokens).ok_or_else(malformed)?;
-                self.body.at.jump = Some(Jump { target, taken, executed });
+                self.body.at.jump = Some(Jump {
+                    target,
+                    taken,
+                    executed,
+                });
             }
             _ => {}
         }
@@ -146,8 +194,12 @@ impl Callgrind {
 }
 
 fn number(token: &str) -> Option<u64> {
-    let (digits, radix) = token.strip_prefix("0x").map_or((token, 10), |digits| (digits, 16));
-    u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
+    let (digits, radix) = token
+        .strip_prefix("0x")
+        .map_or((token, 10), |digits| (digits, 16));
+    u64::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))
 }
 
 /// Values from 2^63 on are negative numbers that were printed unsigned.

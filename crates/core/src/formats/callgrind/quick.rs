@@ -16,9 +16,15 @@ impl Body {
             return block;
         }
         loop {
-            block = match (self.settled_place(), self.producer.is_callgrind(), block.first()) {
-                (Some(place), true, Some(b'*'..=b'9')) => self.own_cost_lines(place, block, out),
-                (Some(_), false, Some(b'\n' | b'c')) if !self.columns.address => self.xdebug_records(block, out),
+            block = match (
+                self.settled_place(),
+                self.producer.is_callgrind(),
+                block.first(),
+            ) {
+                (Some(place), true, Some(b'*'..=b'9')) => self.self_cost_lines(place, block, out),
+                (Some(_), false, Some(b'\n' | b'c')) if !self.columns.address => {
+                    self.xdebug_records(block, out)
+                }
                 _ => block,
             };
             out.line += 1;
@@ -50,15 +56,27 @@ impl Body {
         scanner.expect_text(text!("=("))?;
         let id = scanner.decimal()?;
         scanner.expect(b')')?;
-        let Some(length) = scanner.line_end() else { return self.quick_definition(key, bytes, word.len() + 1, out) };
+        let Some(length) = scanner.line_end() else {
+            return self.quick_definition(key, bytes, word.len() + 1, out);
+        };
         self.set(key, self.aliases[key.table()].get(id)?);
         Some(word.len() + length)
     }
 
     #[inline(never)]
-    fn quick_definition(&mut self, key: Key, bytes: &[u8], start: usize, out: &mut Builder) -> Option<usize> {
+    fn quick_definition(
+        &mut self,
+        key: Key,
+        bytes: &[u8],
+        start: usize,
+        out: &mut Builder,
+    ) -> Option<usize> {
         let end = memchr::memchr(b'\n', bytes)?;
-        let string = self.string(key.table(), str::from_utf8(bytes[start..end].trim_ascii_end()).ok()?, out);
+        let string = self.string(
+            key.table(),
+            str::from_utf8(bytes[start..end].trim_ascii_end()).ok()?,
+            out,
+        );
         self.set(key, string);
         Some(end + 1)
     }
@@ -92,12 +110,19 @@ impl Body {
         let is_conditional = scanner.eat_text(text!("jcnd="));
         (is_conditional || scanner.eat_text(text!("jump="))).then_some(())?;
         let taken = scanner.decimal()? as i64;
-        let executed =
-            if is_conditional { scanner.expect(b'/').and_then(|()| scanner.decimal())? as i64 } else { taken };
+        let executed = if is_conditional {
+            scanner.expect(b'/').and_then(|()| scanner.decimal())? as i64
+        } else {
+            taken
+        };
         scanner.expect(b' ')?;
         let target = scanner.position(&self.at.position, self.columns.address)?;
         let length = scanner.line_end()?;
-        self.at.jump = Some(Jump { target, taken, executed });
+        self.at.jump = Some(Jump {
+            target,
+            taken,
+            executed,
+        });
         Some(length)
     }
 }

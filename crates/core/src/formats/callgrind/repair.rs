@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 /// Joins each callee without cost lines to the only function that fits what its calls did give.
 pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
     let profile = &out.profile;
-    let is_real = |id: &FunctionId| body.sightings[id.index()].has_lines;
+    let is_real = |id: &FunctionId| body.mentions[id.index()].has_lines;
     if profile.function_ids().all(|id| is_real(&id)) {
         return Ok(());
     }
@@ -19,17 +19,32 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
         let function = profile.function(id);
         for file in [Some(function.file), None] {
             for object in [Some(function.object), None] {
-                fitting.entry((profile.name(id), file, object)).and_modify(|only| *only = None).or_insert(Some(id));
+                fitting
+                    .entry((profile.name(id), file, object))
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(id));
             }
         }
     }
     let real = |id: FunctionId| {
-        let (function, seen) = (profile.function(id), body.sightings[id.index()]);
+        let (function, seen) = (profile.function(id), body.mentions[id.index()]);
         let name = without_tree_suffix(profile.name(id));
-        *fitting.get(&(name, seen.file_given.then_some(function.file), seen.object_given.then_some(function.object)))?
+        *fitting.get(&(
+            name,
+            seen.file_given.then_some(function.file),
+            seen.object_given.then_some(function.object),
+        ))?
     };
-    let united: Vec<_> =
-        profile.function_ids().map(|id| if is_real(&id) { id } else { real(id).unwrap_or(id) }).collect();
+    let united: Vec<_> = profile
+        .function_ids()
+        .map(|id| {
+            if is_real(&id) {
+                id
+            } else {
+                real(id).unwrap_or(id)
+            }
+        })
+        .collect();
     drop(fitting);
     if !profile.function_ids().eq(united.iter().copied()) {
         let draft = std::mem::take(out).finish()?;
@@ -41,7 +56,16 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
 
 /// With `-call_tree`, pprof adds ` [1/2]` to callees only.
 fn without_tree_suffix(name: &str) -> &str {
-    let is_fraction = |text: &str| text.contains('/') && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'/');
-    let suffix = name.strip_suffix(']').and_then(|name| name.rsplit_once(" ["));
-    suffix.filter(|(_, fraction)| is_fraction(fraction)).map_or(name, |(name, _)| name)
+    let is_fraction = |text: &str| {
+        text.contains('/')
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'/')
+    };
+    let suffix = name
+        .strip_suffix(']')
+        .and_then(|name| name.rsplit_once(" ["));
+    suffix
+        .filter(|(_, fraction)| is_fraction(fraction))
+        .map_or(name, |(name, _)| name)
 }

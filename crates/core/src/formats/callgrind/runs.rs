@@ -9,21 +9,27 @@ use crate::profile::{Builder, FunctionId, PathId};
 impl Body {
     /// Valgrind's self costs, for as long as they go on in the function and file of the line before.
     #[inline(never)]
-    pub fn own_cost_lines<'a>(
+    pub fn self_cost_lines<'a>(
         &mut self,
         (function, file): (FunctionId, PathId),
         mut block: &'a [u8],
         out: &mut Builder,
     ) -> &'a [u8] {
-        let Some(sums) = self.combiner.running_costs(function) else { return block };
+        let Some(sums) = self.combiner.running_costs(function) else {
+            return block;
+        };
         let (mut position, has_address) = (self.at.position, self.columns.address);
         let (mut lines, mut fits) = (0, true);
-        out.add_own_sites(
+        out.add_self_cost_sites(
             (function, file),
             #[inline(always)]
             |records| {
-                while fits && let Some((at, costs, length)) = own_line(block, &position, has_address) {
-                    if costs.columns() > sums.len() || !records.takes(at.line(), at.address, costs.columns()) {
+                while fits
+                    && let Some((at, costs, length)) = self_cost_line(block, &position, has_address)
+                {
+                    if costs.columns() > sums.len()
+                        || !records.takes(at.line(), at.address, costs.columns())
+                    {
                         break;
                     }
                     let add = |column: usize, cost| {
@@ -66,7 +72,11 @@ impl Body {
         let is_call = scanner.eat_text(text!("cfl=("));
         (is_call || scanner.eat_text(text!("\nfl=("))).then_some(())?;
         let file = self.aliases[Key::File.table()].get(scanner.decimal()?)?;
-        scanner.expect_text(if is_call { text!(")\ncfn=(") } else { text!(")\nfn=(") })?;
+        scanner.expect_text(if is_call {
+            text!(")\ncfn=(")
+        } else {
+            text!(")\nfn=(")
+        })?;
         let name = self.aliases[Key::Function.table()].get(scanner.decimal()?)?;
         if is_call {
             scanner.expect_text(text!(")\ncalls="))?;
@@ -74,7 +84,10 @@ impl Body {
         } else {
             scanner.expect_text(text!(")\n"))?;
         }
-        let position = Position { line: scanner.decimal()?, ..Position::default() };
+        let position = Position {
+            line: scanner.decimal()?,
+            ..Position::default()
+        };
         let used = costs(&mut scanner, &mut self.costs)?;
         let length = scanner.line_end()?;
         out.line += 3;
@@ -94,7 +107,15 @@ impl Body {
 
 /// A cost line's position, costs and length.
 #[inline(always)]
-fn own_line<'a>(bytes: &'a [u8], base: &Position, has_address: bool) -> Option<(Position, SparseCosts<'a>, usize)> {
+fn self_cost_line<'a>(
+    bytes: &'a [u8],
+    base: &Position,
+    has_address: bool,
+) -> Option<(Position, SparseCosts<'a>, usize)> {
     let mut scanner = Scanner::new(bytes).filter(|scanner| scanner.peek() <= b'9')?;
-    Some((scanner.position(base, has_address)?, scanner.sparse_costs()?, scanner.line_end()?))
+    Some((
+        scanner.position(base, has_address)?,
+        scanner.sparse_costs()?,
+        scanner.line_end()?,
+    ))
 }

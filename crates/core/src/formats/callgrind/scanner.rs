@@ -30,7 +30,10 @@ impl<'a> Scanner<'a> {
     /// `None` near the end of a block.
     #[inline(always)]
     pub fn new(bytes: &'a [u8]) -> Option<Self> {
-        Some(Self { bytes: bytes.first_chunk()?, at: 0 })
+        Some(Self {
+            bytes: bytes.first_chunk()?,
+            at: 0,
+        })
     }
 
     #[inline(always)]
@@ -40,7 +43,9 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn word(&self) -> u64 {
-        self.bytes[self.at % REACH..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
+        self.bytes[self.at % REACH..]
+            .first_chunk()
+            .map_or(0, |&bytes| u64::from_le_bytes(bytes))
     }
 
     #[inline(always)]
@@ -130,7 +135,11 @@ impl<'a> Scanner<'a> {
         let is_back = self.eat(b'-');
         let origin = if is_back || self.eat(b'+') { base } else { 0 };
         let offset = self.decimal()?;
-        Some(if is_back { origin.wrapping_sub(offset) } else { origin.wrapping_add(offset) })
+        Some(if is_back {
+            origin.wrapping_sub(offset)
+        } else {
+            origin.wrapping_add(offset)
+        })
     }
 
     #[inline(always)]
@@ -140,7 +149,11 @@ impl<'a> Scanner<'a> {
             address = self.coordinate(base.address)?;
             self.expect(b' ')?;
         }
-        Some(Position { address, block: 0, line: self.coordinate(base.line)? })
+        Some(Position {
+            address,
+            block: 0,
+            line: self.coordinate(base.line)?,
+        })
     }
 
     #[inline(always)]
@@ -172,8 +185,14 @@ pub(super) struct Text {
 impl Text {
     pub const fn new(text: &str) -> Self {
         let mut bytes = [0; WORD_BYTES];
-        bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
-        Self { word: u64::from_le_bytes(bytes), length: text.len() }
+        bytes
+            .split_at_mut(text.len())
+            .0
+            .copy_from_slice(text.as_bytes());
+        Self {
+            word: u64::from_le_bytes(bytes),
+            length: text.len(),
+        }
     }
 }
 
@@ -200,8 +219,14 @@ static DIGIT_VALUES: [u8; 256] = {
 /// The value of the leading digits, and how many they are.
 #[inline(never)]
 fn leading_number(bytes: &[u8], radix: u8) -> (u64, usize) {
-    let digits = bytes.iter().map(|&byte| DIGIT_VALUES[usize::from(byte)]).take_while(|&digit| digit < radix);
+    let digits = bytes
+        .iter()
+        .map(|&byte| DIGIT_VALUES[usize::from(byte)])
+        .take_while(|&digit| digit < radix);
     digits.fold((0, 0), |(value, length), digit| {
-        (value.wrapping_mul(radix.into()).wrapping_add(digit.into()), length + 1)
+        (
+            value.wrapping_mul(radix.into()).wrapping_add(digit.into()),
+            length + 1,
+        )
     })
 }

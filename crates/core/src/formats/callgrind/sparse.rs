@@ -23,7 +23,11 @@ impl<'a> SparseCosts<'a> {
         let [mut spaces, mut digits, mut zeros] = map(bytes.first_chunk()?);
         if spaces | digits == u64::from(u32::MAX) {
             let more = map(bytes[32..].first_chunk()?);
-            (spaces, digits, zeros) = (spaces | more[0] << 32, digits | more[1] << 32, zeros | more[2] << 32);
+            (spaces, digits, zeros) = (
+                spaces | more[0] << 32,
+                digits | more[1] << 32,
+                zeros | more[2] << 32,
+            );
         }
         let length = (spaces | digits).trailing_ones() as usize;
         let within = 1u64.checked_shl(length as u32)? - 1;
@@ -32,7 +36,15 @@ impl<'a> SparseCosts<'a> {
         let fours = pairs & pairs >> 2;
         let nines = fours & fours >> 4 & digits >> 8;
         let is_usual = starts == digits & !(digits << 1) && nines == 0;
-        is_usual.then_some((Self { bytes, digits, starts, unread: starts & (pairs | !zeros) }, length))
+        is_usual.then_some((
+            Self {
+                bytes,
+                digits,
+                starts,
+                unread: starts & (pairs | !zeros),
+            },
+            length,
+        ))
     }
 
     /// Zeros included.
@@ -54,7 +66,10 @@ impl Iterator for SparseCosts<'_> {
         let column = (self.starts << (63 - start)).count_ones() - 1;
         self.unread &= self.unread - 1;
         let word = u64::from_le_bytes(*self.bytes[start as usize..].first_chunk()?);
-        Some((column as usize, value_of(word, (self.digits >> start).trailing_ones()) as i64))
+        Some((
+            column as usize,
+            value_of(word, (self.digits >> start).trailing_ones()) as i64,
+        ))
     }
 }
 
@@ -65,5 +80,13 @@ fn map(bytes: &[u8; 32]) -> [u64; 3] {
     let digits = bytes - u8x32::splat(b'0');
     let spaces = bytes.simd_eq(u8x32::splat(b' ')).to_bitmask();
     let zeros = digits.simd_eq(u8x32::splat(0)).to_bitmask();
-    [spaces.into(), digits.min(u8x32::splat(9)).simd_eq(digits).to_bitmask().into(), zeros.into()]
+    [
+        spaces.into(),
+        digits
+            .min(u8x32::splat(9))
+            .simd_eq(digits)
+            .to_bitmask()
+            .into(),
+        zeros.into(),
+    ]
 }

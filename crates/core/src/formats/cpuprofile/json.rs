@@ -60,7 +60,9 @@ pub(super) enum Child {
 }
 
 impl<'de> Deserialize<'de> for Child {
-    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: de::Deserializer<'de>>(
+        deserializer: D,
+    ) -> std::result::Result<Self, D::Error> {
         struct Either;
 
         impl<'de> de::Visitor<'de> for Either {
@@ -74,7 +76,10 @@ impl<'de> Deserialize<'de> for Child {
                 Ok(Child::Id(id))
             }
 
-            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> std::result::Result<Child, A::Error> {
+            fn visit_map<A: de::MapAccess<'de>>(
+                self,
+                map: A,
+            ) -> std::result::Result<Child, A::Error> {
                 Box::deserialize(MapAccessDeserializer::new(map)).map(Child::Nested)
             }
         }
@@ -85,13 +90,18 @@ impl<'de> Deserialize<'de> for Child {
 
 /// Where the first object with a key starts.
 pub(super) fn start(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr_iter(b'{', bytes).find(|&at| bytes[at + 1..].trim_ascii_start().starts_with(b"\""))
+    memchr::memchr_iter(b'{', bytes)
+        .find(|&at| bytes[at + 1..].trim_ascii_start().starts_with(b"\""))
 }
 
 /// Where `name` is a key. A function of that name is a value, which no colon follows.
 pub(super) fn find_key(bytes: &[u8], name: &str) -> Option<usize> {
     let quoted = format!("\"{name}\"");
-    memmem::find_iter(bytes, &quoted).find(|at| bytes[at + quoted.len()..].trim_ascii_start().starts_with(b":"))
+    memmem::find_iter(bytes, &quoted).find(|at| {
+        bytes[at + quoted.len()..]
+            .trim_ascii_start()
+            .starts_with(b":")
+    })
 }
 
 /// The text around the JSON is skipped.

@@ -14,8 +14,11 @@ use std::ops::Range;
 use sums::Sums;
 use syntax::{Weight, is_chained, names, probe, split_weight};
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Folded, probe, reader: Reader::Lines(|| Box::<Folded>::default()) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Folded,
+    probe,
+    reader: Reader::Lines(|| Box::<Folded>::default()),
+};
 
 /// No page has this many lines of furniture that end in a number.
 const MOST_DOUBTFUL: usize = 10_000;
@@ -59,7 +62,10 @@ impl LineReader for Folded {
                 self.body.get_or_insert(out.line..out.line).end = out.line + 1;
                 self.add(stack, weight, out)?;
             }
-            Some(_) => self.doubtful.push(Doubtful { line: out.line, text: whole.to_string() }),
+            Some(_) => self.doubtful.push(Doubtful {
+                line: out.line,
+                text: whole.to_string(),
+            }),
             None if text.is_empty() => {}
             None if text.starts_with('#') => out.skip(text),
             None => {
@@ -86,22 +92,36 @@ impl LineReader for Folded {
         let doubtful = std::mem::take(&mut self.doubtful);
         // Lines that touch the body, directly or through each other, belong to it.
         let mut block = body.clone();
-        doubtful.iter().rev().for_each(|next| block.start -= u64::from(next.line + 1 == block.start));
-        doubtful.iter().for_each(|next| block.end += u64::from(next.line == block.end));
+        doubtful
+            .iter()
+            .rev()
+            .for_each(|next| block.start -= u64::from(next.line + 1 == block.start));
+        doubtful
+            .iter()
+            .for_each(|next| block.end += u64::from(next.line == block.end));
         for Doubtful { line, text } in &doubtful {
-            let Some((stack, weight)) = split_weight(text) else { continue };
+            let Some((stack, weight)) = split_weight(text) else {
+                continue;
+            };
             out.line = *line;
             let is_known = self.frames.contains_key(&out.name(stack));
             let is_sure = is_known || !self.has_furniture || body.contains(line);
             if !is_sure && block.contains(line) {
-                out.warn("This line was read as a stack, but may belong to the text around the stacks.");
+                out.warn(
+                    "This line was read as a stack, but may belong to the text around the stacks.",
+                );
             }
             match is_sure || block.contains(line) {
-                true => self.add(stack, weight, out).map_err(|error| error.at(*line))?,
+                true => self
+                    .add(stack, weight, out)
+                    .map_err(|error| error.at(*line))?,
                 false => out.skip(text),
             }
         }
-        out.profile.notes.skipped.order_by_key(|skipped| skipped.first);
+        out.profile
+            .notes
+            .skipped
+            .order_by_key(|skipped| skipped.first);
         if !self.has_single_weight && self.body.is_some() {
             return Err(Error::new(
                 "Every stack ends in two numbers, as in the output of difffolded.pl. \
@@ -109,18 +129,31 @@ impl LineReader for Folded {
             ));
         }
         self.sums.write(out);
-        out.profile.traits.evidence = Evidence::Stacks;
+        out.profile.capabilities.evidence = Evidence::Stacks;
         Ok(())
     }
 }
 
 /// A name with a line stays a function of its own, as the file has it. Folding joins it to the function's other lines.
 fn new_frame(name: &str, out: &mut Builder) -> Frame {
-    let function = Function { name: out.name(name), ..Function::default() };
-    let mut frame = Frame { parent: None, function: out.distinct_function(function), file: PathId::UNKNOWN, line: 0 };
-    if let Some(PlacedName { file, line: Some(line), .. }) = sampled_line(name) {
+    let function = Function {
+        name: out.name(name),
+        ..Function::default()
+    };
+    let mut frame = Frame {
+        parent: None,
+        function: out.distinct_function(function),
+        file: PathId::UNKNOWN,
+        line: 0,
+    };
+    if let Some(PlacedName {
+        file,
+        line: Some(line),
+        ..
+    }) = sampled_line(name)
+    {
         (frame.file, frame.line) = (out.path(file), line);
-        out.profile.traits.names_lines = true;
+        out.profile.capabilities.names_lines = true;
     }
     frame
 }
@@ -165,9 +198,13 @@ impl Folded {
             match self.previous_frames.get_mut(depth) {
                 Some(known) if self.previous[known.0.clone()] == *name => known.0 = place,
                 _ => {
-                    let frame = *self.frames.entry(out.name(name)).or_insert_with(|| new_frame(name, out));
+                    let frame = *self
+                        .frames
+                        .entry(out.name(name))
+                        .or_insert_with(|| new_frame(name, out));
                     self.previous_frames.truncate(depth);
-                    self.previous_frames.push((place, out.frame(Frame { parent, ..frame })));
+                    self.previous_frames
+                        .push((place, out.frame(Frame { parent, ..frame })));
                 }
             }
             parent = Some(self.previous_frames[depth].1);

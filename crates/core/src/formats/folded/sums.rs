@@ -35,13 +35,22 @@ impl Sums {
 
     pub fn write(&self, out: &mut Builder) {
         let fits = |&decimals: &u8| {
-            self.stacks.iter().map(|&(_, sum)| rounded(sum, decimals)).sum::<i128>() <= i64::MAX.into()
+            self.stacks
+                .iter()
+                .map(|&(_, sum)| rounded(sum, decimals))
+                .sum::<i128>()
+                <= i64::MAX.into()
         };
         let decimals = (0..=self.decimals).rev().find(fits).unwrap_or(0);
         if decimals < self.decimals {
-            out.warn_file(&format!("The total is so large that the weights are rounded to {decimals} decimals."));
+            out.warn_file(&format!(
+                "The total is so large that the weights are rounded to {decimals} decimals."
+            ));
         }
-        out.event(Event { decimals, ..Event::new("samples", "Samples", Unit::Samples) });
+        out.event(Event {
+            decimals,
+            ..Event::new("samples", "Samples", Unit::Samples)
+        });
         for &(leaf, sum) in &self.stacks {
             // No one sum is more than the total, which fits.
             let cost = rounded(sum, decimals) as i64;

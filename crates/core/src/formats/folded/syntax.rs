@@ -15,7 +15,8 @@ pub(super) struct Weight {
 impl Weight {
     /// In units of the last decimal that can be kept.
     pub fn finest(self) -> i128 {
-        self.digits.saturating_mul(10i128.pow((MOST_DECIMALS - self.decimals).into()))
+        self.digits
+            .saturating_mul(10i128.pow((MOST_DECIMALS - self.decimals).into()))
     }
 
     /// `12`, `12.`, `12.5` or `1.25e+01`. One that is too large saturates, and is refused when it is added.
@@ -26,12 +27,16 @@ impl Weight {
         };
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         if whole.is_empty() && fraction.is_empty()
-            || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit())
+            || !whole
+                .bytes()
+                .chain(fraction.bytes())
+                .all(|byte| byte.is_ascii_digit())
         {
             return None;
         }
         let fraction = fraction[..fraction.len().min(18)].trim_end_matches('0');
-        let push = |sum: i128, digit: u8| sum.saturating_mul(10).saturating_add((digit - b'0').into());
+        let push =
+            |sum: i128, digit: u8| sum.saturating_mul(10).saturating_add((digit - b'0').into());
         let digits = whole.bytes().chain(fraction.bytes()).fold(0, push);
         let places = fraction.len() as i32 - exponent;
         let decimals = places.clamp(0, MOST_DECIMALS.into());
@@ -40,7 +45,10 @@ impl Weight {
             true => digits.saturating_mul(factor),
             false => digits.saturating_add(factor / 2) / factor,
         };
-        Some(Self { digits, decimals: decimals as u8 })
+        Some(Self {
+            digits,
+            decimals: decimals as u8,
+        })
     }
 }
 
@@ -68,7 +76,8 @@ fn name_length(stack: &str) -> usize {
         let (piece, after) = (&bytes[start..end], &bytes[end + 1..]);
         if after.starts_with(b" ") {
             for &byte in piece {
-                open_arrays = (open_arrays + usize::from(byte == b'[')).saturating_sub(usize::from(byte == b']'));
+                open_arrays = (open_arrays + usize::from(byte == b'['))
+                    .saturating_sub(usize::from(byte == b']'));
             }
         }
         // Rust's `[u8; 4]`.
@@ -88,7 +97,9 @@ fn name_length(stack: &str) -> usize {
 fn command_line_length(stack: &str) -> Option<usize> {
     let (id, command) = stack.strip_prefix("process ")?.split_once(":\"")?;
     id.parse::<u32>().ok()?;
-    let length = command.find("\";").or_else(|| command.strip_suffix('"').map(str::len))?;
+    let length = command
+        .find("\";")
+        .or_else(|| command.strip_suffix('"').map(str::len))?;
     Some(stack.len() - command.len() + length)
 }
 
@@ -104,23 +115,46 @@ fn rest_of_brackets(before: &[u8], after: &[u8]) -> Option<usize> {
 /// Whether a `;` joins two names, where prose would put a space after it.
 pub(super) fn is_chained(text: &str) -> bool {
     let bytes = text.as_bytes();
-    memchr::memchr_iter(b';', bytes).any(|at| at > 0 && bytes.get(at + 1).is_some_and(|next| !b" \t;".contains(next)))
+    memchr::memchr_iter(b';', bytes).any(|at| {
+        at > 0
+            && bytes
+                .get(at + 1)
+                .is_some_and(|next| !b" \t;".contains(next))
+    })
 }
 
 /// Whether the text holds a date or a time of day, as the lines of a log do.
 fn has_time_stamp(text: &str) -> bool {
     let fits = |shape: &[u8]| {
-        let agrees = |(byte, shape): (&u8, &u8)| byte == shape || *shape == b'0' && byte.is_ascii_digit();
-        text.as_bytes().windows(shape.len()).any(|window| window.iter().zip(shape).all(agrees))
+        let agrees =
+            |(byte, shape): (&u8, &u8)| byte == shape || *shape == b'0' && byte.is_ascii_digit();
+        text.as_bytes()
+            .windows(shape.len())
+            .any(|window| window.iter().zip(shape).all(agrees))
     };
-    [&b"00:00:00"[..], b"0000-00-00 ", b"0000-00-00;", b"0000-00-00T", b"00.00.0000", b"00/00/0000"]
-        .into_iter()
-        .any(fits)
+    [
+        &b"00:00:00"[..],
+        b"0000-00-00 ",
+        b"0000-00-00;",
+        b"0000-00-00T",
+        b"00.00.0000",
+        b"00/00/0000",
+    ]
+    .into_iter()
+    .any(fits)
 }
 
 pub(super) fn probe(head: &Head) -> bool {
-    let is_number = |line: &str| line.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    let lines: Vec<&str> = head.text.lines().map(str::trim_ascii).filter(|line| !is_number(line)).collect();
+    let is_number = |line: &str| {
+        line.bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    };
+    let lines: Vec<&str> = head
+        .text
+        .lines()
+        .map(str::trim_ascii)
+        .filter(|line| !is_number(line))
+        .collect();
     let mut stacks = Vec::new();
     let (mut others, mut others_chained, mut heading) = (0, 0, None);
     for (index, &line) in lines.iter().enumerate() {
@@ -132,15 +166,26 @@ pub(super) fn probe(head: &Head) -> bool {
             _ => {
                 others += 1;
                 others_chained += usize::from(is_chained(line));
-                heading = if stacks.is_empty() { Some(line) } else { heading };
+                heading = if stacks.is_empty() {
+                    Some(line)
+                } else {
+                    heading
+                };
             }
         }
     }
-    let Some(first) = stacks.first() else { return false };
+    let Some(first) = stacks.first() else {
+        return false;
+    };
     let columns = |line: &str| line.matches(';').count();
     let is_even = stacks.iter().all(|stack| columns(stack) == columns(first));
-    let has_figures = |stack: &&str| names(stack).skip(1).any(|name| Weight::parse(&name.replace(',', ".")).is_some());
-    let is_table = is_even && (heading.map(columns) == Some(columns(first)) || stacks.iter().all(has_figures));
+    let has_figures = |stack: &&str| {
+        names(stack)
+            .skip(1)
+            .any(|name| Weight::parse(&name.replace(',', ".")).is_some())
+    };
+    let is_table =
+        is_even && (heading.map(columns) == Some(columns(first)) || stacks.iter().all(has_figures));
     if is_table || others_chained >= stacks.len() {
         return false;
     }

@@ -17,7 +17,11 @@ pub(super) struct Machine {
 impl Machine {
     fn number(self, bytes: &[u8]) -> u64 {
         let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
-        if self.little_endian { bytes.iter().rev().fold(0, append) } else { bytes.iter().fold(0, append) }
+        if self.little_endian {
+            bytes.iter().rev().fold(0, append)
+        } else {
+            bytes.iter().fold(0, append)
+        }
     }
 }
 
@@ -34,7 +38,9 @@ pub(super) struct Histogram<'a> {
 
 impl Histogram<'_> {
     pub fn counts(&self) -> impl Iterator<Item = u64> {
-        self.counts.chunks_exact(2).map(|count| self.machine.number(count))
+        self.counts
+            .chunks_exact(2)
+            .map(|count| self.machine.number(count))
     }
 }
 
@@ -64,7 +70,8 @@ impl<'a> Input<'a> {
     }
 
     fn number(&mut self, length: usize) -> Option<u64> {
-        self.bytes(length as u64).map(|bytes| self.machine.number(bytes))
+        self.bytes(length as u64)
+            .map(|bytes| self.machine.number(bytes))
     }
 
     fn pointer(&mut self) -> Option<u64> {
@@ -77,7 +84,9 @@ impl<'a> Records<'a> {
         if gmon.get(4..8).map(|version| machine.number(version)) != Some(1) {
             return Err(super::mismatch("their byte orders differ"));
         }
-        let rest = gmon.get(HEADER_BYTES..).ok_or_else(|| Error::new("This gmon.out is cut off in its header."))?;
+        let rest = gmon
+            .get(HEADER_BYTES..)
+            .ok_or_else(|| Error::new("This gmon.out is cut off in its header."))?;
         let (mut input, mut records) = (Input { rest, machine }, Self::default());
         while let Some(tag) = input.number(1) {
             let read = match tag {
@@ -85,7 +94,10 @@ impl<'a> Records<'a> {
                 ARC => records.arc(&mut input),
                 BLOCK_COUNTS => {
                     let pair_bytes = 2 * machine.pointer_bytes as u64;
-                    input.number(4).and_then(|blocks| input.bytes(blocks * pair_bytes)).map(drop)
+                    input
+                        .number(4)
+                        .and_then(|blocks| input.bytes(blocks * pair_bytes))
+                        .map(drop)
                 }
                 _ => {
                     records.damage = Some(gmon.len() - input.rest.len() - 1);
@@ -101,17 +113,34 @@ impl<'a> Records<'a> {
     }
 
     fn histogram(&mut self, input: &mut Input<'a>) -> Option<()> {
-        let (low, high, bins, rate) = (input.pointer()?, input.pointer()?, input.number(4)?, input.number(4)?);
+        let (low, high, bins, rate) = (
+            input.pointer()?,
+            input.pointer()?,
+            input.number(4)?,
+            input.number(4)?,
+        );
         let name = &input.bytes(UNIT_NAME_BYTES as u64 + 1)?[..UNIT_NAME_BYTES];
         let unit = String::from_utf8_lossy(name.split(|&byte| byte == 0).next()?).into();
         let whole = input.bytes(bins * 2);
         let counts = whole.unwrap_or(input.rest);
-        self.histograms.push(Histogram { low, high, bins, rate, unit, counts, machine: input.machine });
+        self.histograms.push(Histogram {
+            low,
+            high,
+            bins,
+            rate,
+            unit,
+            counts,
+            machine: input.machine,
+        });
         whole.map(drop)
     }
 
     fn arc(&mut self, input: &mut Input) -> Option<()> {
-        self.arcs.push(Arc { from: input.pointer()?, to: input.pointer()?, calls: input.number(4)? });
+        self.arcs.push(Arc {
+            from: input.pointer()?,
+            to: input.pointer()?,
+            calls: input.number(4)?,
+        });
         Some(())
     }
 }

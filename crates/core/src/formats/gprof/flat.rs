@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 
 pub(super) struct Row {
     pub name: NameId,
-    pub own: i64,
+    pub self_cost: i64,
     pub calls: Option<i64>,
     /// Of its node in the call graph.
     pub index: Option<i64>,
@@ -26,11 +26,12 @@ pub(super) struct Flat {
 impl Flat {
     /// Whether the running sum starts anew.
     pub fn is_restarted_by(&self, line: &FlatLine) -> bool {
-        line.cumulative < self.cumulative || line.cumulative == line.own && self.cumulative > HUNDREDTH
+        line.cumulative < self.cumulative
+            || line.cumulative == line.self_cost && self.cumulative > HUNDREDTH
     }
 
     pub fn push(&mut self, line: &FlatLine, out: &mut Builder) -> Result<()> {
-        if (line.cumulative - line.own - self.cumulative).abs() > HUNDREDTH {
+        if (line.cumulative - line.self_cost - self.cumulative).abs() > HUNDREDTH {
             out.warn_incomplete(
                 "The cumulative time does not add up here: rows of the flat profile are missing or damaged.",
             );
@@ -39,7 +40,12 @@ impl Flat {
         self.percent_sum += line.percent;
         self.last_percent = line.percent;
         let name = out.name(&single_spaced(line.name));
-        self.rows.push(Row { name, own: line.own, calls: line.calls, index: line.index });
+        self.rows.push(Row {
+            name,
+            self_cost: line.self_cost,
+            calls: line.calls,
+            index: line.index,
+        });
         limits::FUNCTIONS.check(self.rows.len() as u64)
     }
 
@@ -52,19 +58,38 @@ impl Flat {
     pub fn join(&mut self, graph: &Graph) {
         let mut taken = HashSet::new();
         for row in &mut self.rows {
-            row.index = row.index.filter(|&index| graph.nodes.contains_key(&index) && taken.insert(index));
+            row.index = row
+                .index
+                .filter(|&index| graph.nodes.contains_key(&index) && taken.insert(index));
         }
         let calls_of = |node: &Node| node.entry.map_or(node.calls, |entry| entry.calls);
         for (by_calls, by_time) in [(true, true), (true, false), (false, false)] {
-            let key = |name, calls: Option<i64>, own: Option<i64>| {
-                (name, calls.filter(|&calls| by_calls && calls > 0), own.filter(|_| by_time))
+            let key = |name, calls: Option<i64>, self_cost: Option<i64>| {
+                (
+                    name,
+                    calls.filter(|&calls| by_calls && calls > 0),
+                    self_cost.filter(|_| by_time),
+                )
             };
             let mut free: HashMap<_, Vec<i64>> = HashMap::new();
-            for (&index, node) in graph.nodes.iter().rev().filter(|(index, _)| !taken.contains(*index)) {
-                free.entry(key(node.name, calls_of(node), node.entry.map(|entry| entry.own))).or_default().push(index);
+            for (&index, node) in graph
+                .nodes
+                .iter()
+                .rev()
+                .filter(|(index, _)| !taken.contains(*index))
+            {
+                free.entry(key(
+                    node.name,
+                    calls_of(node),
+                    node.entry.map(|entry| entry.self_cost),
+                ))
+                .or_default()
+                .push(index);
             }
             for row in self.rows.iter_mut().filter(|row| row.index.is_none()) {
-                row.index = free.get_mut(&key(row.name, row.calls, Some(row.own))).and_then(Vec::pop);
+                row.index = free
+                    .get_mut(&key(row.name, row.calls, Some(row.self_cost)))
+                    .and_then(Vec::pop);
                 taken.extend(row.index);
             }
         }

@@ -48,10 +48,28 @@ impl Graph {
         self.primaries.contains(&index)
     }
 
-    pub fn arc(&mut self, mention: Mention, calls: i64, share: Option<Share>, out: &mut Builder) -> Result<()> {
-        let Mention { name, index, hidden, in_cycle } = mention;
+    pub fn arc(
+        &mut self,
+        mention: Mention,
+        calls: i64,
+        share: Option<Share>,
+        out: &mut Builder,
+    ) -> Result<()> {
+        let Mention {
+            name,
+            index,
+            hidden,
+            in_cycle,
+        } = mention;
         if !is_whole_cycle(name) {
-            self.waiting.push(Arc { index, name: out.name(&single_spaced(name)), hidden, in_cycle, calls, share });
+            self.waiting.push(Arc {
+                index,
+                name: out.name(&single_spaced(name)),
+                hidden,
+                in_cycle,
+                calls,
+                share,
+            });
         }
         limits::FUNCTIONS.check(self.nodes.len().max(self.waiting.len()) as u64)?;
         limits::EDGES.check(self.arcs.len() as u64)
@@ -69,7 +87,15 @@ impl Graph {
         self.open = Some(mention.index);
         if !is_cycle {
             let name = out.name(&single_spaced(mention.name));
-            self.nodes.insert(mention.index, Node { name, entry: Some(entry), calls: None, expects_entry: true });
+            self.nodes.insert(
+                mention.index,
+                Node {
+                    name,
+                    entry: Some(entry),
+                    calls: None,
+                    expects_entry: true,
+                },
+            );
             for caller in callers {
                 self.node(caller);
                 self.link(caller.index, mention.index, caller);
@@ -119,11 +145,18 @@ impl Graph {
     }
 
     fn node(&mut self, arc: Arc) -> &mut Node {
-        self.nodes.entry(arc.index).or_insert(Node { name: arc.name, entry: None, calls: None, expects_entry: false })
+        self.nodes.entry(arc.index).or_insert(Node {
+            name: arc.name,
+            entry: None,
+            calls: None,
+            expects_entry: false,
+        })
     }
 
     fn link(&mut self, caller: i64, callee: i64, arc: Arc) {
-        self.arcs.entry((caller, callee)).or_insert((arc.calls, arc.share.map(|share| share.time)));
+        self.arcs
+            .entry((caller, callee))
+            .or_insert((arc.calls, arc.share.map(|share| share.time)));
     }
 
     /// Takes in the last lines, and tells whether the graph is whole.
@@ -134,6 +167,11 @@ impl Graph {
             self.waiting.clear();
         }
         self.close_entry();
-        !is_cut && !self.lost_entry && self.nodes.values().all(|node| node.entry.is_some() || !node.expects_entry)
+        !is_cut
+            && !self.lost_entry
+            && self
+                .nodes
+                .values()
+                .all(|node| node.entry.is_some() || !node.expects_entry)
     }
 }

@@ -9,47 +9,64 @@ pub(super) use report::describe;
 pub(super) use shapes::ONE;
 
 use super::fields::{
-    self, Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at,
+    self, Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
+    skip_at,
 };
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Format};
 use crate::{Error, Result};
 use report::Report;
-use shapes::{HUNDREDTH, Shape, shape};
+use shapes::{HUNDREDTH, Topology, shape};
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Gprof, probe, reader: Reader::Lines(|| Box::new(Gprof::default())) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Gprof,
+    probe,
+    reader: Reader::Lines(|| Box::new(Gprof::default())),
+};
 
 const ROWS_THAT_CONVINCE: usize = 3;
 
 fn probe(head: &Head) -> bool {
     let (mut cumulative, mut run, mut headed) = (0, 0, false);
-    head.text.lines().map(str::trim_ascii).filter(|text| !text.is_empty()).any(|text| match shape(text) {
-        Some(Shape::Primary(..)) => true,
-        Some(Shape::Flat(row)) => {
-            let adds_up = (row.cumulative - row.own - cumulative).abs() <= HUNDREDTH;
-            run = if adds_up && run > 0 { run + 1 } else { usize::from(row.own > 0 && row.percent > 0) };
-            cumulative = row.cumulative;
-            headed || run >= ROWS_THAT_CONVINCE
-        }
-        _ => {
-            run = 0;
-            headed = shapes::is_heading(text) && text.split_ascii_whitespace().count() >= 4;
-            text.starts_with("Each sample counts as ") && head.text.contains("Flat profile:")
-                || has_lost_its_lines(text)
-                || is_vtune_heading(text)
-        }
-    })
+    head.text
+        .lines()
+        .map(str::trim_ascii)
+        .filter(|text| !text.is_empty())
+        .any(|text| match shape(text) {
+            Some(Topology::Primary(..)) => true,
+            Some(Topology::Flat(row)) => {
+                let adds_up = (row.cumulative - row.self_cost - cumulative).abs() <= HUNDREDTH;
+                run = if adds_up && run > 0 {
+                    run + 1
+                } else {
+                    usize::from(row.self_cost > 0 && row.percent > 0)
+                };
+                cumulative = row.cumulative;
+                headed || run >= ROWS_THAT_CONVINCE
+            }
+            _ => {
+                run = 0;
+                headed = shapes::is_heading(text) && text.split_ascii_whitespace().count() >= 4;
+                text.starts_with("Each sample counts as ") && head.text.contains("Flat profile:")
+                    || has_lost_its_lines(text)
+                    || is_vtune_heading(text)
+            }
+        })
 }
 
 fn has_lost_its_lines(text: &str) -> bool {
-    text.contains("Each sample counts as ") && text.contains("cumulative") && text.contains("s/call")
+    text.contains("Each sample counts as ")
+        && text.contains("cumulative")
+        && text.contains("s/call")
 }
 
 /// `Index  % CPU Time:Total  CPU Time:Self  CPU Time:Children  Name  Index`, with blanks or as CSV. The entries below
 /// it look like gprof's, but their callers and callees do not.
 fn is_vtune_heading(text: &str) -> bool {
-    text.ends_with("Index") && [":Total", ":Self", ":Children"].iter().all(|column| text.contains(column))
+    text.ends_with("Index")
+        && [":Total", ":Self", ":Children"]
+            .iter()
+            .all(|column| text.contains(column))
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -87,22 +104,36 @@ impl LineReader for Gprof {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         let text = String::from_utf8_lossy(line);
         let text = text.trim_ascii();
-        let has_room = |held: &Held| held.wraps < MOST_WRAPS && held.text.len() < LONGEST_WRAPPED_ROW;
-        if let Some(held) = self.held.as_mut().filter(|held| has_room(held) && is_wrapped(&held.text, text)) {
+        let has_room =
+            |held: &Held| held.wraps < MOST_WRAPS && held.text.len() < LONGEST_WRAPPED_ROW;
+        if let Some(held) = self
+            .held
+            .as_mut()
+            .filter(|held| has_room(held) && is_wrapped(&held.text, text))
+        {
             held.text.extend([" ", text]);
             held.wraps += 1;
             return Ok(());
         }
         self.release(out)?;
-        self.held = (!text.is_empty()).then(|| Held { line: out.line, text: text.into(), wraps: 0 });
+        self.held = (!text.is_empty()).then(|| Held {
+            line: out.line,
+            text: text.into(),
+            wraps: 0,
+        });
         Ok(())
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
         self.release(out)?;
         self.skip_title(out);
-        if self.announced.is_some() && self.report.flat.cumulative > 0 && !self.report.graph.has_entries() {
-            out.warn_file_incomplete("The call graph has a heading but no entries. The report may be cut off.");
+        if self.announced.is_some()
+            && self.report.flat.cumulative > 0
+            && !self.report.graph.has_entries()
+        {
+            out.warn_file_incomplete(
+                "The call graph has a heading but no entries. The report may be cut off.",
+            );
         }
         std::mem::take(&mut self.report).build(out);
         Ok(())
@@ -111,23 +142,31 @@ impl LineReader for Gprof {
 
 /// Whether a mail program broke one row into these two lines.
 fn is_wrapped(row: &str, next: &str) -> bool {
-    let Some(word) = next.split_ascii_whitespace().next() else { return false };
+    let Some(word) = next.split_ascii_whitespace().next() else {
+        return false;
+    };
     if !row.starts_with(|c: char| c.is_ascii_digit() || c == '[') || fields::is_decoration(next) {
         return false;
     }
-    let is_own_line = || shape(next).is_some_and(|shape| !matches!(shape, Shape::Spontaneous));
+    let is_own_line = || shape(next).is_some_and(|shape| !matches!(shape, Topology::Spontaneous));
     match shape(row) {
         _ if is_own_line() => false,
-        Some(Shape::Flat(flat)) if flat.index.is_none() => {
-            let is_index = word.starts_with(['[', '(']) && next.len() == word.len() && word.ends_with([']', ')']);
+        Some(Topology::Flat(flat)) if flat.index.is_none() => {
+            let is_index = word.starts_with(['[', '('])
+                && next.len() == word.len()
+                && word.ends_with([']', ')']);
             fields::is_unfinished(flat.name) || fields::continues_name(word) || is_index
         }
         Some(_) => false,
         None if shape(&format!("{row} {next}")).is_some() => true,
-        None if shapes::starts_like_row(row) => !shapes::starts_like_row(next) && !shapes::is_heading(next),
+        None if shapes::starts_like_row(row) => {
+            !shapes::starts_like_row(next) && !shapes::is_heading(next)
+        }
         // A recursive arc starts with no more than a count, as does a gutter.
         None => {
-            let has_count = row.split_once([' ', '\t']).is_some_and(|(first, _)| fields::is_digits(first));
+            let has_count = row
+                .split_once([' ', '\t'])
+                .is_some_and(|(first, _)| fields::is_digits(first));
             has_count && (fields::is_unfinished(row) || fields::continues_name(word))
         }
     }
@@ -135,7 +174,9 @@ fn is_wrapped(row: &str, next: &str) -> bool {
 
 impl Gprof {
     fn release(&mut self, out: &mut Builder) -> Result<()> {
-        let Some(held) = self.held.take() else { return Ok(()) };
+        let Some(held) = self.held.take() else {
+            return Ok(());
+        };
         let line = std::mem::replace(&mut out.line, held.line);
         let result = self.whole_line(&held.text, out);
         out.line = line;
@@ -149,15 +190,21 @@ impl Gprof {
         }
         let in_graph = self.section == Section::Graph || self.announced.is_some();
         let shape = shape(text).filter(|shape| match shape {
-            Shape::Flat(_) | Shape::Primary(..) | Shape::Arc(_, _, Some(_)) => true,
+            Topology::Flat(_) | Topology::Primary(..) | Topology::Arc(_, _, Some(_)) => true,
             _ => in_graph || text == "<spontaneous>",
         });
-        let Some(shape) = shape else { return self.other_line(text, out) };
+        let Some(shape) = shape else {
+            return self.other_line(text, out);
+        };
         self.skip_title(out);
-        let section = if matches!(shape, Shape::Flat(_)) { Section::Flat } else { Section::Graph };
+        let section = if matches!(shape, Topology::Flat(_)) {
+            Section::Flat
+        } else {
+            Section::Graph
+        };
         let is_repeat = match &shape {
-            Shape::Flat(row) => self.flat_has_ended || self.report.flat.is_restarted_by(row),
-            Shape::Primary(mention, _) => self.report.graph.has_entry(mention.index),
+            Topology::Flat(row) => self.flat_has_ended || self.report.flat.is_restarted_by(row),
+            Topology::Primary(mention, _) => self.report.graph.has_entry(mention.index),
             _ => false,
         };
         if is_repeat {
@@ -168,28 +215,32 @@ impl Gprof {
         self.gap.close(self.section == section && follows_rows, out);
         self.section = section;
         match shape {
-            Shape::Flat(row) => {
+            Topology::Flat(row) => {
                 self.announced = None;
                 self.report.flat.push(&row, out)?;
             }
-            Shape::Primary(mention, entry) => {
+            Topology::Primary(mention, entry) => {
                 self.flat_has_ended = !self.report.flat.rows.is_empty();
-                self.report.graph_total = self.report.graph_total.or(self.announced.take().flatten());
+                self.report.graph_total =
+                    self.report.graph_total.or(self.announced.take().flatten());
                 self.report.graph.primary(mention, entry, out)?;
             }
-            Shape::Arc(mention, calls, share) => self.report.graph.arc(mention, calls, share, out)?,
-            Shape::Spontaneous => self.report.graph.close_entry(),
-            Shape::Rule => self.report.graph.rule(),
-            Shape::CycleMember => {}
+            Topology::Arc(mention, calls, share) => {
+                self.report.graph.arc(mention, calls, share, out)?
+            }
+            Topology::Spontaneous => self.report.graph.close_entry(),
+            Topology::Rule => self.report.graph.rule(),
+            Topology::CycleMember => {}
         }
         Ok(())
     }
 
     fn other_line(&mut self, text: &str, out: &mut Builder) -> Result<()> {
         if has_lost_its_lines(text) {
-            return Err(
-                Error::new("This gprof report has lost its line breaks. Copy it again from the raw file.").at(out.line)
-            );
+            return Err(Error::new(
+                "This gprof report has lost its line breaks. Copy it again from the raw file.",
+            )
+            .at(out.line));
         }
         if is_vtune_heading(text) {
             let message = "This is VTune's gprof-cc report, which Profscope does not read. \
@@ -198,7 +249,10 @@ impl Gprof {
         }
         let has_flat = !self.report.flat.rows.is_empty();
         let has_graph = self.report.graph.has_entries();
-        let below_title = self.title.as_ref().is_some_and(|(_, title)| title.ends_with(':'));
+        let below_title = self
+            .title
+            .as_ref()
+            .is_some_and(|(_, title)| title.ends_with(':'));
         let may_be_translated = below_title && !has_flat && shapes::granularity(text).is_none();
         if let Some((period, unit)) = shapes::sample_period(text, may_be_translated) {
             self.title = None;
@@ -246,8 +300,12 @@ impl Gprof {
     fn heading(&mut self, text: &str) {
         for word in text.split_ascii_whitespace() {
             match word {
-                "cycles" if self.section != Section::Explanation => self.report.unit = Some(word.into()),
-                "(K)" | "(M)" | "(G)" => _ = self.report.multiplier.get_or_insert(format!(" {word}")),
+                "cycles" if self.section != Section::Explanation => {
+                    self.report.unit = Some(word.into())
+                }
+                "(K)" | "(M)" | "(G)" => {
+                    _ = self.report.multiplier.get_or_insert(format!(" {word}"))
+                }
                 _ => {}
             }
         }

@@ -20,7 +20,7 @@ pub(super) struct Mention<'a> {
 pub(super) struct FlatLine<'a> {
     pub percent: i64,
     pub cumulative: i64,
-    pub own: i64,
+    pub self_cost: i64,
     pub calls: Option<i64>,
     pub name: &'a str,
     pub index: Option<i64>,
@@ -28,7 +28,7 @@ pub(super) struct FlatLine<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
-    pub own: i64,
+    pub self_cost: i64,
     pub children: i64,
     /// From other functions.
     pub calls: Option<i64>,
@@ -42,7 +42,7 @@ pub(super) struct Share {
     pub of_calls: i64,
 }
 
-pub(super) enum Shape<'a> {
+pub(super) enum Topology<'a> {
     Flat(FlatLine<'a>),
     Primary(Mention<'a>, Entry),
     /// A caller or a callee. Recursive calls have no share of time.
@@ -52,14 +52,18 @@ pub(super) enum Shape<'a> {
     Rule,
 }
 
-pub(super) fn shape(text: &str) -> Option<Shape<'_>> {
+pub(super) fn shape(text: &str) -> Option<Topology<'_>> {
     if is_rule(text) {
-        return Some(Shape::Rule);
+        return Some(Topology::Rule);
     }
-    if is_marker(text) && !text.contains(['/', '=']) && !["<pre>", "<code>", "<br>"].contains(&text) {
-        return Some(Shape::Spontaneous);
+    if is_marker(text) && !text.contains(['/', '=']) && !["<pre>", "<code>", "<br>"].contains(&text)
+    {
+        return Some(Topology::Spontaneous);
     }
-    flat(text).map(Shape::Flat).or_else(|| primary(text)).or_else(|| arc(text))
+    flat(text)
+        .map(Topology::Flat)
+        .or_else(|| primary(text))
+        .or_else(|| arc(text))
 }
 
 /// With a sampling rate of 0, gprof prints times that are not numbers.
@@ -76,7 +80,11 @@ fn decimal(word: &str) -> Option<i64> {
 
 fn flat(text: &str) -> Option<FlatLine<'_>> {
     let mut fields = Fields(text);
-    let (percent, cumulative, own) = (fields.take(decimal)?, fields.take(decimal)?, fields.take(decimal)?);
+    let (percent, cumulative, self_cost) = (
+        fields.take(decimal)?,
+        fields.take(decimal)?,
+        fields.take(decimal)?,
+    );
     let calls = fields.take(count);
     if calls.is_some() {
         fields.take(decimal).and(fields.take(decimal))?;
@@ -85,31 +93,53 @@ fn flat(text: &str) -> Option<FlatLine<'_>> {
         Some(mention) => (mention.name, Some(mention.index)),
         None => (fields.rest(), None),
     };
-    let is_row = is_name(name) && own <= cumulative && percent <= 200 * ONE;
-    is_row.then_some(FlatLine { percent, cumulative, own, calls, name, index })
+    let is_row = is_name(name) && self_cost <= cumulative && percent <= 200 * ONE;
+    is_row.then_some(FlatLine {
+        percent,
+        cumulative,
+        self_cost,
+        calls,
+        name,
+        index,
+    })
 }
 
-fn primary(text: &str) -> Option<Shape<'_>> {
+fn primary(text: &str) -> Option<Topology<'_>> {
     let mut fields = Fields(text);
     fields.take(leading_index)?;
-    let (_percent, own, children) = (fields.take(decimal)?, fields.take(decimal)?, fields.take(decimal)?);
+    let (_percent, self_cost, children) = (
+        fields.take(decimal)?,
+        fields.take(decimal)?,
+        fields.take(decimal)?,
+    );
     let calls = fields.take(calls_and_self_calls);
-    let entry =
-        Entry { own, children, calls: calls.map(|calls| calls.0), self_calls: calls.map_or(0, |calls| calls.1) };
-    Some(Shape::Primary(mention(fields.rest())?, entry))
+    let entry = Entry {
+        self_cost,
+        children,
+        calls: calls.map(|calls| calls.0),
+        self_calls: calls.map_or(0, |calls| calls.1),
+    };
+    Some(Topology::Primary(mention(fields.rest())?, entry))
 }
 
-fn arc(text: &str) -> Option<Shape<'_>> {
+fn arc(text: &str) -> Option<Topology<'_>> {
     let mut fields = Fields(text);
     if let Some(calls) = fields.take(count) {
-        return Some(Shape::Arc(mention(fields.rest())?, calls, None));
+        return Some(Topology::Arc(mention(fields.rest())?, calls, None));
     }
     let time = fields.take(decimal)? + fields.take(decimal)?;
     if fields.take(calls_and_self_calls).is_some() {
-        return mention(fields.rest()).map(|_| Shape::CycleMember);
+        return mention(fields.rest()).map(|_| Topology::CycleMember);
     }
     let (calls, of_calls) = fields.take(|word| word.split_once('/'))?;
-    Some(Shape::Arc(mention(fields.rest())?, count(calls)?, Some(Share { time, of_calls: count(of_calls)? })))
+    Some(Topology::Arc(
+        mention(fields.rest())?,
+        count(calls)?,
+        Some(Share {
+            time,
+            of_calls: count(of_calls)?,
+        }),
+    ))
 }
 
 /// Cut to six characters, so a large one has no closing bracket.
@@ -125,10 +155,23 @@ fn calls_and_self_calls(word: &str) -> Option<(i64, i64)> {
 fn mention(text: &str) -> Option<Mention<'_>> {
     let (name, index) = text.rsplit_once([' ', '\t'])?;
     let hidden = index.starts_with('(');
-    let index = count(index.strip_prefix(['[', '('])?.strip_suffix(if hidden { ')' } else { ']' })?)?;
+    let index =
+        count(
+            index
+                .strip_prefix(['[', '('])?
+                .strip_suffix(if hidden { ')' } else { ']' })?,
+        )?;
     let name = name.trim_ascii_end();
-    let member = name.rfind(" <").filter(|&at| is_membership(&name[at + 1..])).map(|at| name[..at].trim_ascii_end());
-    is_name(name).then_some(Mention { name: member.unwrap_or(name), index, hidden, in_cycle: member.is_some() })
+    let member = name
+        .rfind(" <")
+        .filter(|&at| is_membership(&name[at + 1..]))
+        .map(|at| name[..at].trim_ascii_end());
+    is_name(name).then_some(Mention {
+        name: member.unwrap_or(name),
+        index,
+        hidden,
+        in_cycle: member.is_some(),
+    })
 }
 
 /// What starts with a number is the remains of a column.
@@ -137,7 +180,9 @@ fn is_name(name: &str) -> bool {
 }
 
 fn is_marker(text: &str) -> bool {
-    let inside = text.strip_prefix('<').and_then(|text| text.strip_suffix('>'));
+    let inside = text
+        .strip_prefix('<')
+        .and_then(|text| text.strip_suffix('>'));
     inside.is_some_and(|inside| !inside.is_empty() && !inside.contains(['<', '>', ':']))
 }
 
@@ -147,7 +192,9 @@ fn is_membership(text: &str) -> bool {
 }
 
 pub(super) fn is_whole_cycle(name: &str) -> bool {
-    is_marker(name) && name.contains(|c: char| c.is_ascii_digit()) && name.contains(char::is_alphabetic)
+    is_marker(name)
+        && name.contains(|c: char| c.is_ascii_digit())
+        && name.contains(char::is_alphabetic)
 }
 
 /// Starts as a row does, whatever follows.
@@ -159,7 +206,12 @@ pub(super) fn starts_like_row(text: &str) -> bool {
 
 /// Has a row's columns, though not at its start.
 pub(super) fn has_columns(text: &str) -> bool {
-    text.split_ascii_whitespace().skip(1).take(2).filter_map(decimal).count() == 2
+    text.split_ascii_whitespace()
+        .skip(1)
+        .take(2)
+        .filter_map(decimal)
+        .count()
+        == 2
 }
 
 pub(super) fn is_name_index(text: &str) -> bool {
@@ -179,11 +231,13 @@ pub(super) fn is_heading(text: &str) -> bool {
                          called/total called+self parents descendants descendents (K) (M) (G)";
     let words = || text.split_ascii_whitespace();
     let is_per_call = |word: &str| word.get(..3).is_some_and(|unit| unit.ends_with("s/"));
-    let is_translated =
-        words().take(2).any(|word| word == "%") || words().filter(|word| is_per_call(word)).count() == 2;
+    let is_translated = words().take(2).any(|word| word == "%")
+        || words().filter(|word| is_per_call(word)).count() == 2;
     TITLES.iter().any(|title| title.split(' ').eq(words()))
         || words().all(|word| WORDS.split(' ').any(|known| known == word))
-        || is_translated && (5..=9).contains(&words().count()) && !text.contains(|c: char| c.is_ascii_digit())
+        || is_translated
+            && (5..=9).contains(&words().count())
+            && !text.contains(|c: char| c.is_ascii_digit())
 }
 
 /// gprof's explanations are in English in every translation.
@@ -195,16 +249,24 @@ pub(super) fn starts_explanation(text: &str) -> bool {
         "flat profile:",
         "Copyright (C)",
     ];
-    STARTS.iter().any(|start| start.split(' ').eq(text.split_ascii_whitespace().take(start.split(' ').count())))
+    STARTS.iter().any(|start| {
+        start
+            .split(' ')
+            .eq(text.split_ascii_whitespace().take(start.split(' ').count()))
+    })
 }
 
 /// The length and unit of a sample. A translated line is only known by the title above it.
 pub(super) fn sample_period(text: &str, below_title: bool) -> Option<(f64, &str)> {
     if let Some(rest) = text.strip_prefix("Each sample counts as") {
         let mut fields = Fields(rest);
-        return Some((real(fields.take(Some)?).unwrap_or(0.0), fields.rest().strip_suffix('.').unwrap_or("seconds")));
+        return Some((
+            real(fields.take(Some)?).unwrap_or(0.0),
+            fields.rest().strip_suffix('.').unwrap_or("seconds"),
+        ));
     }
-    let period = (below_title && text.contains(" seconds")).then(|| text.split_ascii_whitespace().find_map(real))??;
+    let period = (below_title && text.contains(" seconds"))
+        .then(|| text.split_ascii_whitespace().find_map(real))??;
     Some((period, "seconds"))
 }
 
@@ -217,5 +279,6 @@ pub(super) fn granularity(text: &str) -> Option<Option<i64>> {
         numbers.next().filter(|bytes| is_digits(bytes))?;
         decimal(numbers.next()?.strip_suffix('%')?).and(decimal(numbers.next()?))
     };
-    (words().next()?.ends_with("granularity:") || is_translated().is_some()).then(|| words().rev().find_map(decimal))
+    (words().next()?.ends_with("granularity:") || is_translated().is_some())
+        .then(|| words().rev().find_map(decimal))
 }

@@ -2,19 +2,28 @@
 
 mod shapes;
 
-use super::fields::{Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at};
+use super::fields::{
+    Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at,
+};
 use super::{Entry, Head, LineReader, Reader};
-use crate::profile::{Builder, Event, Evidence, Format, Function, FunctionId, FunctionKind, Traits, Unit};
+use crate::profile::{
+    Builder, Capabilities, Event, Evidence, Format, Function, FunctionId, FunctionKind, Unit,
+};
 use crate::{Error, Result};
 use hashbrown::HashMap;
-use shapes::{Figures, Node, Shape, shape, starts_with_number};
+use shapes::{Figures, Node, Topology, shape, starts_with_number};
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Loops, probe, reader: Reader::Lines(|| Box::new(Loops::default())) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Loops,
+    probe,
+    reader: Reader::Lines(|| Box::new(Loops::default())),
+};
 
 fn probe(head: &Head) -> bool {
-    let is_ours = |text: &str| matches!(shape(text), Some(Shape::Record(..) | Shape::Head(..)));
-    head.text.contains("***Loop Flat Profile***") || head.text.lines().map(str::trim_ascii).any(is_ours)
+    let is_ours =
+        |text: &str| matches!(shape(text), Some(Topology::Record(..) | Topology::Head(..)));
+    head.text.contains("***Loop Flat Profile***")
+        || head.text.lines().map(str::trim_ascii).any(is_ours)
 }
 
 fn has_lost_its_lines(text: &str) -> bool {
@@ -58,7 +67,9 @@ impl LineReader for Loops {
             self.skip_pieces(out);
             self.row(shape, out);
         } else if has_lost_its_lines(text) {
-            return Err(Error::new("This loop profile has lost its line breaks. Copy it again from the raw file."));
+            return Err(Error::new(
+                "This loop profile has lost its line breaks. Copy it again from the raw file.",
+            ));
         } else {
             self.piece(text, out);
         }
@@ -73,20 +84,36 @@ impl LineReader for Loops {
         }
         self.skip_pieces(out);
         self.close_record(out);
-        let has_whole_graph =
-            (self.head.is_none() || self.rule_length == 0) && (self.has_loop_blocks || self.ends_with_two_rules);
+        let has_whole_graph = (self.head.is_none() || self.rule_length == 0)
+            && (self.has_loop_blocks || self.ends_with_two_rules);
         if !has_whole_graph || self.ends_in_a_cut_rule {
-            out.warn_file_incomplete("The log is cut off before the end of its call graph. This shows what it holds.");
+            out.warn_file_incomplete(
+                "The log is cut off before the end of its call graph. This shows what it holds.",
+            );
         }
         out.event(Event::new("instructions", "Instructions", Unit::Count));
-        out.profile.traits = Traits { evidence: Evidence::Stated, absent_is_unknown: true, ..Traits::default() };
+        out.profile.capabilities = Capabilities {
+            evidence: Evidence::Stated,
+            absent_is_unknown: true,
+            ..Capabilities::default()
+        };
         for (id, figures) in (0..).map(FunctionId).zip(&self.figures) {
-            figures.own.inspect(|&own| out.add_own(id, &[own]));
-            figures.total.inspect(|&total| out.state_inclusive(id, &[total]));
-            figures.entries.inspect(|&entries| out.state_calls(id, entries));
-            figures.iterations.inspect(|&iterations| out.state_iterations(id, iterations));
+            figures
+                .self_cost
+                .inspect(|&self_cost| out.add_self_cost(id, &[self_cost]));
+            figures
+                .total
+                .inspect(|&total| out.state_inclusive(id, &[total]));
+            figures
+                .entries
+                .inspect(|&entries| out.state_calls(id, entries));
+            figures
+                .iterations
+                .inspect(|&iterations| out.state_iterations(id, iterations));
         }
-        let derived = self.largest_share.map(|(percent, count)| (count as f64 * 100.0 / percent).round() as i64);
+        let derived = self
+            .largest_share
+            .map(|(percent, count)| (count as f64 * 100.0 / percent).round() as i64);
         if self.total.is_none() {
             out.warn_file(match derived {
                 Some(_) => "The log states no total of instructions. It is worked out from the percentages.",
@@ -102,12 +129,20 @@ impl LineReader for Loops {
 
 impl Loops {
     fn piece(&mut self, text: &str, out: &mut Builder) {
-        if starts_with_number(text) || self.pieces.len() >= MOST_WRAPS || text.len() > LONGEST_WRAPPED_ROW {
+        if starts_with_number(text)
+            || self.pieces.len() >= MOST_WRAPS
+            || text.len() > LONGEST_WRAPPED_ROW
+        {
             self.skip_pieces(out);
         }
         self.pieces.push((out.line, text.into()));
         if text.ends_with(']') {
-            let row = self.pieces.iter().map(|piece| piece.1.as_str()).collect::<Vec<_>>().join(" ");
+            let row = self
+                .pieces
+                .iter()
+                .map(|piece| piece.1.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
             match shape(&row) {
                 Some(shape) => {
                     self.pieces.clear();
@@ -131,34 +166,38 @@ impl Loops {
         }
     }
 
-    fn row(&mut self, shape: Shape, out: &mut Builder) {
+    fn row(&mut self, shape: Topology, out: &mut Builder) {
         let is_repeat = match shape {
-            Shape::Total(_) => !self.figures.is_empty(),
-            Shape::Record(number, _) => number <= self.last_record || self.last_block > 0,
-            Shape::Head(number, _) => number <= self.last_block,
+            Topology::Total(_) => !self.figures.is_empty(),
+            Topology::Record(number, _) => number <= self.last_record || self.last_block > 0,
+            Topology::Head(number, _) => number <= self.last_block,
             _ => false,
         };
         if is_repeat {
             self.in_second_report = true;
             return out.warn_incomplete(SECOND_REPORT);
         }
-        let is_in_table = self.record.is_some() || self.head.is_some() || matches!(shape, Shape::Child(_));
+        let is_in_table =
+            self.record.is_some() || self.head.is_some() || matches!(shape, Topology::Child(_));
         self.gap.close(is_in_table, out);
-        if !matches!(shape, Shape::Field(..) | Shape::Other) {
+        if !matches!(shape, Topology::Field(..) | Topology::Other) {
             self.close_record(out);
         }
-        let after_rule = std::mem::replace(&mut self.after_rule, matches!(shape, Shape::Rule(_)));
+        let after_rule =
+            std::mem::replace(&mut self.after_rule, matches!(shape, Topology::Rule(_)));
         match shape {
-            Shape::Total(total) => self.total = Some(total),
-            Shape::Record(number, node) => {
+            Topology::Total(total) => self.total = Some(total),
+            Topology::Record(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_record, number) {
-                    out.warn_incomplete("The numbering jumps here: loops are missing from the flat profile.");
+                    out.warn_incomplete(
+                        "The numbering jumps here: loops are missing from the flat profile.",
+                    );
                 }
                 self.records += 1;
                 self.record = Some((self.node(&node, out), out.line));
             }
-            Shape::Field(label, count, percent) => self.field(label, count, percent, out),
-            Shape::LoopCount(count) => {
+            Topology::Field(label, count, percent) => self.field(label, count, percent, out),
+            Topology::LoopCount(count) => {
                 if !std::mem::replace(&mut self.has_loop_count, true) && count != self.records {
                     out.warn_incomplete(&format!(
                         "The log counts {count} loops, but it has records of {}.",
@@ -166,14 +205,16 @@ impl Loops {
                     ));
                 }
             }
-            Shape::Head(number, node) => {
+            Topology::Head(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_block, number) {
-                    out.warn_incomplete("The numbering jumps here: blocks are missing from the call graph.");
+                    out.warn_incomplete(
+                        "The numbering jumps here: blocks are missing from the call graph.",
+                    );
                 }
                 self.has_loop_blocks |= node.figures.is_some();
                 self.head = Some(self.node(&node, out));
             }
-            Shape::Child(node) => {
+            Topology::Child(node) => {
                 let child = self.node(&node, out);
                 match self.head {
                     Some(head) => out.add_edge(head, child, 0, None),
@@ -182,13 +223,13 @@ impl Loops {
                     ),
                 }
             }
-            Shape::Rule(length) => {
+            Topology::Rule(length) => {
                 self.ends_in_a_cut_rule = out.ends_mid_line && length < self.rule_length;
                 self.rule_length = length;
                 self.ends_with_two_rules = after_rule;
                 self.head = None;
             }
-            Shape::Other => {}
+            Topology::Other => {}
         }
     }
 
@@ -197,43 +238,76 @@ impl Loops {
         if out.ends_mid_line && percent.is_none() {
             return;
         }
-        let slot = self.record.map(|(id, _)| &mut self.figures[id.index()]).map(|figures| match label {
-            "entries" => &mut figures.entries,
-            "iterations" => &mut figures.iterations,
-            "self_ins" => &mut figures.own,
-            _ => &mut figures.total,
-        });
+        let slot = self
+            .record
+            .map(|(id, _)| &mut self.figures[id.index()])
+            .map(|figures| match label {
+                "entries" => &mut figures.entries,
+                "iterations" => &mut figures.iterations,
+                "self_ins" => &mut figures.self_cost,
+                _ => &mut figures.total,
+            });
         match slot {
             Some(slot @ None) => *slot = Some(count),
             _ => {
-                return out.warn_incomplete("This figure belongs to no loop: the first line of its record is missing.");
+                return out.warn_incomplete(
+                    "This figure belongs to no loop: the first line of its record is missing.",
+                );
             }
         }
-        if let Some(percent) = percent.filter(|&percent| percent > self.largest_share.map_or(0.0, |share| share.0)) {
+        if let Some(percent) =
+            percent.filter(|&percent| percent > self.largest_share.map_or(0.0, |share| share.0))
+        {
             self.largest_share = Some((percent, count));
         }
     }
 
     fn close_record(&mut self, out: &mut Builder) {
-        let Some((id, line)) = self.record.take() else { return };
-        let Figures { entries, iterations, own, total } = self.figures[id.index()];
-        if entries.and(iterations).and(own).and(total).is_none() {
+        let Some((id, line)) = self.record.take() else {
+            return;
+        };
+        let Figures {
+            entries,
+            iterations,
+            self_cost,
+            total,
+        } = self.figures[id.index()];
+        if entries.and(iterations).and(self_cost).and(total).is_none() {
             out.warn_incomplete_at(line, "The record of this loop is incomplete.");
         }
     }
 
     /// The address is the identity: two loops can share a line, and two functions a name.
     fn node(&mut self, node: &Node, out: &mut Builder) -> FunctionId {
-        let kind = if node.figures.is_some() { FunctionKind::Loop } else { FunctionKind::Function };
+        let kind = if node.figures.is_some() {
+            FunctionKind::Loop
+        } else {
+            FunctionKind::Function
+        };
         let id = *self.ids.entry((kind, node.address)).or_insert_with(|| {
-            let file = node.name.rsplit_once(':').filter(|&(file, _)| kind == FunctionKind::Loop && file != "??");
-            let (name, file) = (out.name(&single_spaced(node.name)), out.path(file.map_or("", |(file, _)| file)));
+            let file = node
+                .name
+                .rsplit_once(':')
+                .filter(|&(file, _)| kind == FunctionKind::Loop && file != "??");
+            let (name, file) = (
+                out.name(&single_spaced(node.name)),
+                out.path(file.map_or("", |(file, _)| file)),
+            );
             self.figures.push(Figures::default());
-            out.distinct_function(Function { name, file, kind, address: Some(node.address), ..Function::default() })
+            out.distinct_function(Function {
+                name,
+                file,
+                kind,
+                address: Some(node.address),
+                ..Function::default()
+            })
         });
-        let (known, printed) = (&mut self.figures[id.index()], node.figures.unwrap_or_default());
+        let (known, printed) = (
+            &mut self.figures[id.index()],
+            node.figures.unwrap_or_default(),
+        );
         known.iterations = known.iterations.or(printed.iterations);
-        known.own = known.own.or(printed.own);
+        known.self_cost = known.self_cost.or(printed.self_cost);
         known.total = known.total.or(printed.total);
         id
     }

@@ -6,7 +6,7 @@ use crate::formats::fields::{Fields, address, count, is_rule, real};
 pub(super) struct Figures {
     pub entries: Option<i64>,
     pub iterations: Option<i64>,
-    pub own: Option<i64>,
+    pub self_cost: Option<i64>,
     pub total: Option<i64>,
 }
 
@@ -17,7 +17,7 @@ pub(super) struct Node<'a> {
     pub figures: Option<Figures>,
 }
 
-pub(super) enum Shape<'a> {
+pub(super) enum Topology<'a> {
     Total(i64),
     /// The first line of a loop in the flat profile, with its number.
     Record(i64, Node<'a>),
@@ -33,50 +33,69 @@ pub(super) enum Shape<'a> {
     Other,
 }
 
-pub(super) fn shape(text: &str) -> Option<Shape<'_>> {
+pub(super) fn shape(text: &str) -> Option<Topology<'_>> {
     let after = |label: &str| {
         let mut fields = Fields(text);
-        label.split(' ').try_for_each(|expected| fields.take(|word| (word == expected).then_some(())))?;
+        label
+            .split(' ')
+            .try_for_each(|expected| fields.take(|word| (word == expected).then_some(())))?;
         Some(fields.rest())
     };
     if is_rule(text) {
-        Some(Shape::Rule(text.len()))
+        Some(Topology::Rule(text.len()))
     } else if let Some(rest) = after("total instructions:") {
-        count(rest).map(Shape::Total)
+        count(rest).map(Topology::Total)
     } else if let Some(rest) = after("note: loops in total :") {
-        count(rest).map(Shape::LoopCount)
+        count(rest).map(Topology::LoopCount)
     } else if let Some(rest) = after("->") {
         field(rest)
-    } else if is_banner(text) || after("index iteration").or(after("Done!generate")).is_some() {
-        Some(Shape::Other)
+    } else if is_banner(text)
+        || after("index iteration")
+            .or(after("Done!generate"))
+            .is_some()
+    {
+        Some(Topology::Other)
     } else {
         record(text).or_else(|| graph_line(text))
     }
 }
 
 pub(super) fn starts_with_number(text: &str) -> bool {
-    text.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    text.strip_prefix('[')
+        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn is_banner(text: &str) -> bool {
-    text.starts_with("****") && ["", "Loop Flat Profile", "Loop Call Graph"].contains(&text.trim_matches('*'))
+    text.starts_with("****")
+        && ["", "Loop Flat Profile", "Loop Call Graph"].contains(&text.trim_matches('*'))
 }
 
-fn record(text: &str) -> Option<Shape<'_>> {
+fn record(text: &str) -> Option<Topology<'_>> {
     let (number, rest) = text.strip_prefix('[')?.split_once(']')?;
-    let place = rest.trim_start_matches(['-', ' ']).strip_prefix("loop at:")?.trim_end_matches(['-', ' ']);
+    let place = rest
+        .trim_start_matches(['-', ' '])
+        .strip_prefix("loop at:")?
+        .trim_end_matches(['-', ' ']);
     let (name, head) = place.strip_suffix(')')?.rsplit_once('(')?;
-    let node = Node { address: address(head)?, name: name.trim_ascii(), figures: Some(Figures::default()) };
-    Some(Shape::Record(count(number)?, node))
+    let node = Node {
+        address: address(head)?,
+        name: name.trim_ascii(),
+        figures: Some(Figures::default()),
+    };
+    Some(Topology::Record(count(number)?, node))
 }
 
-fn field(text: &str) -> Option<Shape<'_>> {
+fn field(text: &str) -> Option<Topology<'_>> {
     let (label, rest) = text.split_once(':')?;
     let mut fields = Fields(rest);
     match label {
-        "loop_head" | "trip_count" => Some(Shape::Other),
-        "entries" | "iterations" => Some(Shape::Field(label, count(fields.rest())?, None)),
-        "self_ins" | "total_ins" => Some(Shape::Field(label, fields.take(count)?, fields.take(percentage)?)),
+        "loop_head" | "trip_count" => Some(Topology::Other),
+        "entries" | "iterations" => Some(Topology::Field(label, count(fields.rest())?, None)),
+        "self_ins" | "total_ins" => Some(Topology::Field(
+            label,
+            fields.take(count)?,
+            fields.take(percentage)?,
+        )),
         _ => None,
     }
 }
@@ -86,7 +105,7 @@ fn percentage(word: &str) -> Option<Option<f64>> {
     Some(real(word.strip_prefix('(')?.strip_suffix("%)")?))
 }
 
-fn graph_line(text: &str) -> Option<Shape<'_>> {
+fn graph_line(text: &str) -> Option<Topology<'_>> {
     let (rest, tag) = text.strip_suffix(']')?.rsplit_once('[')?;
     let (is_head, is_loop) = match tag {
         "caller" => (true, false),
@@ -103,14 +122,29 @@ fn graph_line(text: &str) -> Option<Shape<'_>> {
     let mut figures = None;
     if is_loop {
         let iterations = fields.take(count)?;
-        let mut instructions = || fields.take(count).filter(|_| fields.take(percentage).is_some());
-        let (own, total) = (instructions()?, instructions()?);
-        figures = Some(Figures { entries: None, iterations: Some(iterations), own: Some(own), total: Some(total) });
+        let mut instructions = || {
+            fields
+                .take(count)
+                .filter(|_| fields.take(percentage).is_some())
+        };
+        let (self_cost, total) = (instructions()?, instructions()?);
+        figures = Some(Figures {
+            entries: None,
+            iterations: Some(iterations),
+            self_cost: Some(self_cost),
+            total: Some(total),
+        });
     }
     let address = fields.take(address)?;
-    let node = Node { address, name: Some(fields.rest()).filter(|name| !name.is_empty()).unwrap_or("??"), figures };
+    let node = Node {
+        address,
+        name: Some(fields.rest())
+            .filter(|name| !name.is_empty())
+            .unwrap_or("??"),
+        figures,
+    };
     Some(match number {
-        Some(number) => Shape::Head(number, node),
-        None => Shape::Child(node),
+        Some(number) => Topology::Head(number, node),
+        None => Topology::Child(node),
     })
 }

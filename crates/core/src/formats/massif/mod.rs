@@ -8,13 +8,20 @@ use crate::profile::*;
 use crate::{Error, ErrorKind, Result};
 use places::Places;
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Massif, probe, reader: Reader::Lines(|| Box::<Massif>::default()) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Massif,
+    probe,
+    reader: Reader::Lines(|| Box::<Massif>::default()),
+};
 
 /// The key of each size of a snapshot, and its event's names. Only the first has a tree.
 const SIZES: [(&str, &str, &str); 3] = [
     ("mem_heap_B", "heap", "Useful heap bytes"),
-    ("mem_heap_extra_B", "heap_extra", "Allocator overhead and padding"),
+    (
+        "mem_heap_extra_B",
+        "heap_extra",
+        "Allocator overhead and padding",
+    ),
     ("mem_stacks_B", "stacks", "Stack bytes"),
 ];
 /// Massif lets its own peak be 1% too low, so a snapshot without a tree is worth a warning only if it is this much larger.
@@ -23,8 +30,13 @@ const NOTABLE_PERCENT: i128 = 2;
 const DEEPEST_TREE: usize = 2000;
 
 fn probe(head: &Head) -> bool {
-    let has =
-        |key| head.text.lines().any(|line| line.trim().strip_prefix(key).is_some_and(|value| !value.contains(' ')));
+    let has = |key| {
+        head.text.lines().any(|line| {
+            line.trim()
+                .strip_prefix(key)
+                .is_some_and(|value| !value.contains(' '))
+        })
+    };
     head.text.contains("mem_heap_B=") && has("snapshot=") && has("mem_heap_B=")
 }
 
@@ -77,9 +89,16 @@ impl LineReader for Massif {
         }
         if let Some((children, bytes, label)) = split_node(&line) {
             let is_cut = out.ends_mid_line && !label.ends_with([')', '?', '.']);
-            return if is_cut { Ok(()) } else { self.node(children, bytes, label, out) };
+            return if is_cut {
+                Ok(())
+            } else {
+                self.node(children, bytes, label, out)
+            };
         }
-        match line.split_once([':', '=']).map(|(key, value)| (key, value.trim())) {
+        match line
+            .split_once([':', '='])
+            .map(|(key, value)| (key, value.trim()))
+        {
             Some(("desc", "(none)")) => {}
             // Its six "snapshots" are six different measures of one moment.
             Some(("desc", "xtree.produce_report")) => {
@@ -108,14 +127,24 @@ impl LineReader for Massif {
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
-        self.end_snapshot("The file is cut off within its last snapshot. This shows what it holds up to there.", out);
-        if self.best.is_some_and(|best| self.largest_bytes * 100 > best.bytes * (100 + NOTABLE_PERCENT)) {
+        self.end_snapshot(
+            "The file is cut off within its last snapshot. This shows what it holds up to there.",
+            out,
+        );
+        if self
+            .best
+            .is_some_and(|best| self.largest_bytes * 100 > best.bytes * (100 + NOTABLE_PERCENT))
+        {
             out.warn_file(
                 "The largest snapshot has no tree, so a smaller one opens first. \
                  Record with --detailed-freq=1 to give every snapshot a tree.",
             );
         }
-        out.profile.traits = Traits { evidence: Evidence::Stacks, snapshots: true, ..Traits::default() };
+        out.profile.capabilities = Capabilities {
+            evidence: Evidence::Stacks,
+            snapshots: true,
+            ..Capabilities::default()
+        };
         out.profile.preferred_event = Some(0);
         Ok(())
     }
@@ -127,7 +156,9 @@ impl Massif {
         let required = |number: Option<i64>| match number {
             Some(number) => Ok(number),
             None if out.ends_mid_line => Ok(0),
-            None => Err(Error::new(format!("Massif writes a whole number after `{key}=`, but this is not one."))),
+            None => Err(Error::new(format!(
+                "Massif writes a whole number after `{key}=`, but this is not one."
+            ))),
         };
         let number = || required(count(value));
         let size = SIZES.iter().position(|size| size.0 == key);
@@ -136,23 +167,37 @@ impl Massif {
                 let number = number()?;
                 self.end_snapshot("The snapshot above this line is incomplete.", out);
                 if let Some(line) = self.first_stray_after_snapshot.take() {
-                    out.warn_incomplete_at(line, "This line is no part of a snapshot, and was left out.");
+                    out.warn_incomplete_at(
+                        line,
+                        "This line is no part of a snapshot, and was left out.",
+                    );
                 }
-                self.heading = Some(Heading { number, ..Heading::default() });
+                self.heading = Some(Heading {
+                    number,
+                    ..Heading::default()
+                });
             }
             ("time", _, Some(heading)) if self.has_times_in_seconds => {
-                heading.time = Some(required(real(value).map(|seconds| (seconds * 1000.0).round() as i64))?);
+                heading.time = Some(required(
+                    real(value).map(|seconds| (seconds * 1000.0).round() as i64),
+                )?);
             }
             ("time", _, Some(heading)) => heading.time = Some(number()?),
             (_, Some(size), Some(heading)) => heading.sizes[size] = Some(number()?),
-            ("heap_tree", ..) if ["empty", "detailed", "peak"].contains(&value) => self.start_snapshot(value, out)?,
+            ("heap_tree", ..) if ["empty", "detailed", "peak"].contains(&value) => {
+                self.start_snapshot(value, out)?
+            }
             _ => return Ok(false),
         }
         Ok(true)
     }
 
     fn start_snapshot(&mut self, tree: &str, out: &mut Builder) -> Result<()> {
-        let Some(Heading { number, time: time @ Some(_), sizes: [Some(heap), extra, stacks] }) = self.heading.take()
+        let Some(Heading {
+            number,
+            time: time @ Some(_),
+            sizes: [Some(heap), extra, stacks],
+        }) = self.heading.take()
         else {
             return Err(Error::new(
                 "The snapshot that ends here lacks its `snapshot=`, `time=` or `mem_heap_B=` line.",
@@ -165,13 +210,20 @@ impl Massif {
             out.event(Event::new(name, long_name, Unit::Bytes));
         }
         let sizes = [heap, extra.unwrap_or(0), stacks.unwrap_or(0)];
-        let part = out.start_part(format!("Snapshot {number}{}", if tree == "peak" { " (peak)" } else { "" }));
+        let part = out.start_part(format!(
+            "Snapshot {number}{}",
+            if tree == "peak" { " (peak)" } else { "" }
+        ));
         out.part().time = time;
         (self.sizes, self.expects_root) = (Some(sizes), tree != "empty");
         let bytes = sizes.into_iter().map(i128::from).sum();
         self.largest_bytes = self.largest_bytes.max(bytes);
         // With --heap=no a tree is a root without children, which shows nothing.
-        let claim = Some(Claim { has_tree: self.expects_root && heap > 0, bytes, is_marked_as_peak: tree == "peak" });
+        let claim = Some(Claim {
+            has_tree: self.expects_root && heap > 0,
+            bytes,
+            is_marked_as_peak: tree == "peak",
+        });
         if claim > self.best {
             (self.best, out.profile.preferred_part) = (claim, Some(part));
         }
@@ -195,7 +247,9 @@ impl Massif {
     fn node(&mut self, children: u64, bytes: i64, label: &str, out: &mut Builder) -> Result<()> {
         let place = match self.path.last_mut() {
             Some(parent) if parent.bytes < bytes => {
-                return Err(Error::new("This node holds more bytes than its parent has left. A line may be missing."));
+                return Err(Error::new(
+                    "This node holds more bytes than its parent has left. A line may be missing.",
+                ));
             }
             Some(parent) => {
                 parent.bytes -= bytes;
@@ -204,29 +258,46 @@ impl Massif {
             }
             None if std::mem::take(&mut self.expects_root) => {
                 if self.sizes.is_some_and(|sizes| sizes[0] != bytes) {
-                    out.warn_incomplete("The size of this tree differs from its snapshot's `mem_heap_B`.");
+                    out.warn_incomplete(
+                        "The size of this tree differs from its snapshot's `mem_heap_B`.",
+                    );
                 }
                 None
             }
             None => {
-                return Err(Error::new("This node belongs to no heap tree. A line above may be missing or doubled."));
+                return Err(Error::new(
+                    "This node belongs to no heap tree. A line above may be missing or doubled.",
+                ));
             }
         };
         if self.path.len() > DEEPEST_TREE {
             let message = "This input has a heap tree more than 2,000 calls deep, which is Profscope's limit.";
             return Err(Error::of_kind(ErrorKind::PastLimit, message));
         }
-        self.path.push(Node { place, children_to_come: children, bytes });
-        while self.path.last().is_some_and(|node| node.children_to_come == 0) {
+        self.path.push(Node {
+            place,
+            children_to_come: children,
+            bytes,
+        });
+        while self
+            .path
+            .last()
+            .is_some_and(|node| node.children_to_come == 0)
+        {
             self.leave_node(out);
         }
         Ok(())
     }
 
     fn leave_node(&mut self, out: &mut Builder) {
-        if let Some(&Node { bytes: bytes @ 1.., .. }) = self.path.last() {
+        if let Some(&Node {
+            bytes: bytes @ 1.., ..
+        }) = self.path.last()
+        {
             let places = self.path.iter().rev().filter_map(|node| node.place);
-            if let Some(leaf) = places.fold(None, |parent, place| Some(out.frame(Frame { parent, ..place }))) {
+            if let Some(leaf) = places.fold(None, |parent, place| {
+                Some(out.frame(Frame { parent, ..place }))
+            }) {
                 out.add_stack(leaf, &[bytes]);
             }
         }
@@ -247,5 +318,9 @@ fn clock(unit: &str) -> Event {
 fn split_node(line: &str) -> Option<(u64, i64, &str)> {
     let (children, rest) = line.strip_prefix('n')?.split_once(':')?;
     let (bytes, label) = rest.trim_start().split_once([' ', '\t'])?;
-    Some((children.parse().ok()?, bytes.parse().ok().filter(|&bytes| bytes >= 0)?, label.trim_start()))
+    Some((
+        children.parse().ok()?,
+        bytes.parse().ok().filter(|&bytes| bytes >= 0)?,
+        label.trim_start(),
+    ))
 }

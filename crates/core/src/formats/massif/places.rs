@@ -22,20 +22,48 @@ struct Label<'a> {
 impl<'a> Label<'a> {
     /// From `0xADDRESS: NAME (FILE:LINE)`, `0xADDRESS: NAME (in OBJECT)` or `in N places, all below …`.
     fn parse(label: &'a str) -> Self {
-        let (address, text) = match label.strip_prefix("0x").and_then(|rest| rest.split_once(": ")) {
-            Some((address, text)) => (u64::from_str_radix(address, 16).unwrap_or(0), text.trim_start()),
+        let (address, text) = match label
+            .strip_prefix("0x")
+            .and_then(|rest| rest.split_once(": "))
+        {
+            Some((address, text)) => (
+                u64::from_str_radix(address, 16).unwrap_or(0),
+                text.trim_start(),
+            ),
             None if label.starts_with("in ") && label.contains(" below ") => (0, BELOW_THRESHOLD),
             None => (0, label),
         };
-        let unplaced = Self { address, name: text, ..Self::default() };
-        let Some((name, place)) = split_place(text) else { return unplaced };
-        if let Some((file, Ok(line))) = place.rsplit_once(':').map(|(file, line)| (file, line.parse())) {
-            return Self { name, file, line, ..unplaced };
+        let unplaced = Self {
+            address,
+            name: text,
+            ..Self::default()
+        };
+        let Some((name, place)) = split_place(text) else {
+            return unplaced;
+        };
+        if let Some((file, Ok(line))) = place
+            .rsplit_once(':')
+            .map(|(file, line)| (file, line.parse()))
+        {
+            return Self {
+                name,
+                file,
+                line,
+                ..unplaced
+            };
         }
         match place.strip_prefix("in ").or(place.strip_prefix("within ")) {
-            Some(object) => Self { name, object, ..unplaced },
+            Some(object) => Self {
+                name,
+                object,
+                ..unplaced
+            },
             // heaptrack writes an object without `in`.
-            None if place.starts_with('/') => Self { name, object: place, ..unplaced },
+            None if place.starts_with('/') => Self {
+                name,
+                object: place,
+                ..unplaced
+            },
             None if place == "???" => Self { name, ..unplaced },
             None => unplaced,
         }
@@ -50,13 +78,21 @@ fn split_place(text: &str) -> Option<(&str, &str)> {
         if bracket == "(" && depth == 0 && text[..at].ends_with(' ') {
             start = Some(at);
         }
-        depth = if bracket == "(" { depth + 1 } else { depth.saturating_sub(1) };
+        depth = if bracket == "(" {
+            depth + 1
+        } else {
+            depth.saturating_sub(1)
+        };
     }
     start.map(|at| (text[..at].trim_end(), &text[at + 1..]))
 }
 
 fn is_compilation_unit(file: &str) -> bool {
-    file.rsplit_once('.').is_some_and(|(_, ending)| UNIT_ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+    file.rsplit_once('.').is_some_and(|(_, ending)| {
+        UNIT_ENDINGS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(ending))
+    })
 }
 
 /// One of the functions that share a name.
@@ -87,27 +123,50 @@ impl Places {
             PathId::UNKNOWN => out.function_named(label.name, "", label.object),
             _ => self.function_with_source(&label, file, out),
         };
-        Frame { parent: None, function, file, line: label.line }
+        Frame {
+            parent: None,
+            function,
+            file,
+            line: label.line,
+        }
     }
 
-    fn function_with_source(&mut self, label: &Label, file: PathId, out: &mut Builder) -> FunctionId {
+    fn function_with_source(
+        &mut self,
+        label: &Label,
+        file: PathId,
+        out: &mut Builder,
+    ) -> FunctionId {
         let name = out.name(label.name);
-        let known = self.by_unit.get(&(name, file)).or(self.by_address.get(&(name, file, label.address)));
+        let known =
+            self.by_unit
+                .get(&(name, file))
+                .or(self.by_address.get(&(name, file, label.address)));
         if let Some(&id) = known {
             return id;
         }
         let unit = is_compilation_unit(label.file).then_some(file);
         let namesakes = self.by_name.entry(name).or_default();
-        let fitting = namesakes.iter_mut().filter(|namesake| unit.is_none() || namesake.unit.is_none());
+        let fitting = namesakes
+            .iter_mut()
+            .filter(|namesake| unit.is_none() || namesake.unit.is_none());
         let id = match fitting.min_by_key(|namesake| namesake.address.abs_diff(label.address)) {
             Some(nearest) => {
                 nearest.unit = nearest.unit.or(unit);
                 nearest.id
             }
             None => {
-                let id = out.distinct_function(Function { name, file, ..Function::default() });
+                let id = out.distinct_function(Function {
+                    name,
+                    file,
+                    ..Function::default()
+                });
                 if namesakes.len() < MOST_NAMESAKES {
-                    namesakes.push(Namesake { id, address: label.address, unit });
+                    namesakes.push(Namesake {
+                        id,
+                        address: label.address,
+                        unit,
+                    });
                 }
                 id
             }

@@ -54,33 +54,58 @@ impl CallGraph {
         }
         let mut start = 0;
         for (index, &head) in heads.iter().enumerate() {
-            let end = heads.get(index + 1).map_or(rows.len(), |&next| head + 1 + count_callees(&rows[head + 1..next]));
-            self.block(&rows[start..head], &rows[head], &rows[head + 1..end], columns, out);
+            let end = heads.get(index + 1).map_or(rows.len(), |&next| {
+                head + 1 + count_callees(&rows[head + 1..next])
+            });
+            self.block(
+                &rows[start..head],
+                &rows[head],
+                &rows[head + 1..end],
+                columns,
+                out,
+            );
             start = end;
         }
     }
 
-    fn block(&mut self, callers: &[Row], head: &Row, callees: &[Row], columns: &mut Columns, out: &mut Builder) {
+    fn block(
+        &mut self,
+        callers: &[Row],
+        head: &Row,
+        callees: &[Row],
+        columns: &mut Columns,
+        out: &mut Builder,
+    ) {
         let mut id = self.function(head, out);
         if !self.have_blocks.insert(id) {
             let first = std::mem::replace(&mut id, out.distinct_function(head.function));
             self.twins.extend([(first, first), (id, first)]);
         }
-        columns.add_own(id, &head.numbers.counts, out);
+        columns.add_self_cost(id, &head.numbers.counts, out);
         columns.tally(&head.numbers);
         if head.place.line > 0 {
             columns.add_site(id, head.place, &head.numbers.counts, out);
         }
-        let arcs = callers.iter().map(|row| (row, true)).chain(callees.iter().map(|row| (row, false)));
+        let arcs = callers
+            .iter()
+            .map(|row| (row, true))
+            .chain(callees.iter().map(|row| (row, false)));
         for (row, is_caller) in arcs.filter(|(row, _)| !row.is_self) {
             let named = self.function(row, out);
             let ends = if is_caller { (named, id) } else { (id, named) };
-            self.arcs.push(Arc { ends, named, counts: row.numbers.counts.clone() });
+            self.arcs.push(Arc {
+                ends,
+                named,
+                counts: row.numbers.counts.clone(),
+            });
         }
     }
 
     fn function(&mut self, row: &Row, out: &mut Builder) -> FunctionId {
-        *self.ids.entry(identity(row)).or_insert_with(|| out.distinct_function(row.function))
+        *self
+            .ids
+            .entry(identity(row))
+            .or_insert_with(|| out.distinct_function(row.function))
     }
 
     /// Each edge is printed in two blocks. Where a name has twins, the twin's own block says which is meant.
@@ -90,12 +115,19 @@ impl CallGraph {
         }
         self.close(columns, out);
         let first_twin = |id| self.twins.get(&id).copied().unwrap_or(id);
-        let (vague, exact): (Vec<_>, Vec<_>) = self.arcs.iter().partition(|arc| self.twins.contains_key(&arc.named));
+        let (vague, exact): (Vec<_>, Vec<_>) = self
+            .arcs
+            .iter()
+            .partition(|arc| self.twins.contains_key(&arc.named));
         let mut seen = HashSet::new();
         let mut seen_by_name = HashSet::new();
-        for (arc, is_exact) in exact.into_iter().map(|arc| (arc, true)).chain(vague.into_iter().map(|arc| (arc, false)))
+        for (arc, is_exact) in exact
+            .into_iter()
+            .map(|arc| (arc, true))
+            .chain(vague.into_iter().map(|arc| (arc, false)))
         {
-            let is_new_by_name = seen_by_name.insert((first_twin(arc.ends.0), first_twin(arc.ends.1)));
+            let is_new_by_name =
+                seen_by_name.insert((first_twin(arc.ends.0), first_twin(arc.ends.1)));
             if (is_exact || is_new_by_name) && seen.insert(arc.ends) {
                 columns.add_edge(arc.ends.0, arc.ends.1, &arc.counts, out);
             }
@@ -107,14 +139,20 @@ impl CallGraph {
 fn find_heads(rows: &[Row], columns: &Columns) -> Vec<usize> {
     let mut heads = Vec::new();
     let mut start = 0;
-    for (at, own) in rows.iter().enumerate().filter(|(_, row)| row.is_self) {
+    for (at, self_row) in rows.iter().enumerate().filter(|(_, row)| row.is_self) {
         let alike = || {
-            let is_alike = |row: &Row| identity(row) == identity(own) && row.numbers.counts == own.numbers.counts;
-            (start..at).rev().filter(move |&index| is_alike(&rows[index]))
+            let is_alike = |row: &Row| {
+                identity(row) == identity(self_row) && row.numbers.counts == self_row.numbers.counts
+            };
+            (start..at)
+                .rev()
+                .filter(move |&index| is_alike(&rows[index]))
         };
         // A call to itself can have the same count, but then it has the percentage of the `[self]` too.
-        let outdented = alike().find(|&index| rows[index].indent.is_some() && rows[index].indent < own.indent);
-        let distinct = || alike().find(|&index| rows[index].numbers.percents != own.numbers.percents);
+        let outdented = alike()
+            .find(|&index| rows[index].indent.is_some() && rows[index].indent < self_row.indent);
+        let distinct =
+            || alike().find(|&index| rows[index].numbers.percents != self_row.numbers.percents);
         heads.extend(outdented.or_else(distinct).or_else(|| alike().next()));
         start = at + 1;
     }
@@ -122,22 +160,38 @@ fn find_heads(rows: &[Row], columns: &Columns) -> Vec<usize> {
         return heads;
     }
     let least = rows.iter().map(|row| row.indent).min().flatten();
-    let outdented: Vec<_> = (0..rows.len()).filter(|&index| rows[index].indent == least).collect();
+    let outdented: Vec<_> = (0..rows.len())
+        .filter(|&index| rows[index].indent == least)
+        .collect();
     if least.is_some() && outdented.len() == 1 && rows.len() > 1 {
         return outdented;
     }
     let after_callers = reaches_hundred(rows).filter(|&callers| callers < rows.len());
-    let by_share = || rows.iter().position(|row| columns.knows_total() && columns.has_room_for(&row.numbers));
+    let by_share = || {
+        rows.iter()
+            .position(|row| columns.knows_total() && columns.has_room_for(&row.numbers))
+    };
     after_callers.or_else(by_share).into_iter().collect()
 }
 
 /// Of the rows between two functions without dashes, how many are the first one's.
 fn count_callees(rows: &[Row]) -> usize {
-    let through_self = rows.iter().position(|row| row.is_self).map_or(0, |at| at + 1);
-    let Some(base) = rows.first().and_then(|largest| largest.numbers.base(0)) else { return through_self };
+    let through_self = rows
+        .iter()
+        .position(|row| row.is_self)
+        .map_or(0, |at| at + 1);
+    let Some(base) = rows.first().and_then(|largest| largest.numbers.base(0)) else {
+        return through_self;
+    };
     // A threshold leaves the callees short of 100%, but their percentages still share one base.
-    let of_one_base = rows.iter().take_while(|row| row.numbers.is_share_of(0, base)).count();
-    reaches_hundred(rows).unwrap_or(rows.len()).min(of_one_base).max(through_self)
+    let of_one_base = rows
+        .iter()
+        .take_while(|row| row.numbers.is_share_of(0, base))
+        .count();
+    reaches_hundred(rows)
+        .unwrap_or(rows.len())
+        .min(of_one_base)
+        .max(through_self)
 }
 
 /// After how many rows the percentages have added up to 100.

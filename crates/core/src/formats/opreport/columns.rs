@@ -19,7 +19,11 @@ pub(in crate::formats) fn warn_of_missing_rows(shown: i64, total: i64, out: &mut
 
 impl Columns {
     pub fn new(count: usize, are_parts: bool) -> Self {
-        Self { are_parts, sums: vec![0; count], bases: vec![None; count] }
+        Self {
+            are_parts,
+            sums: vec![0; count],
+            bases: vec![None; count],
+        }
     }
 
     fn spread(&self, counts: &[i64], out: &mut Builder, mut add: impl FnMut(&mut Builder, &[i64])) {
@@ -32,18 +36,33 @@ impl Columns {
         }
     }
 
-    pub fn add_own(&self, function: FunctionId, counts: &[i64], out: &mut Builder) {
-        self.spread(counts, out, |out, costs| out.add_own(function, costs));
+    pub fn add_self_cost(&self, function: FunctionId, counts: &[i64], out: &mut Builder) {
+        self.spread(counts, out, |out, costs| out.add_self_cost(function, costs));
     }
 
-    pub fn add_edge(&self, caller: FunctionId, callee: FunctionId, counts: &[i64], out: &mut Builder) {
-        self.spread(counts, out, |out, costs| out.add_edge(caller, callee, 0, Some(costs)));
+    pub fn add_edge(
+        &self,
+        caller: FunctionId,
+        callee: FunctionId,
+        counts: &[i64],
+        out: &mut Builder,
+    ) {
+        self.spread(counts, out, |out, costs| {
+            out.add_edge(caller, callee, 0, Some(costs))
+        });
     }
 
     pub fn add_site(&self, function: FunctionId, place: Place, counts: &[i64], out: &mut Builder) {
         self.spread(counts, out, |out, costs| {
             if costs.iter().any(|&cost| cost != 0) {
-                out.add_site(&Site { function, place, kind: SiteKind::Own }, costs);
+                out.add_site(
+                    &Site {
+                        function,
+                        place,
+                        kind: SiteKind::SelfCost,
+                    },
+                    costs,
+                );
             }
         });
     }
@@ -74,22 +93,30 @@ impl Columns {
     /// Makes the tallied rows the total, where what was added is only a breakdown of them.
     pub fn state_totals(&self, out: &mut Builder) {
         self.spread(&self.sums, out, |out, sums| {
-            sums.iter().enumerate().for_each(|(event, &sum)| out.state_total(event, sum))
+            sums.iter()
+                .enumerate()
+                .for_each(|(event, &sum)| out.state_total(event, sum))
         });
     }
 
     pub fn check_percentages(&self, out: &mut Builder) {
         let columns = || {
-            self.sums
-                .iter()
-                .zip(&self.bases)
-                .map(|(&sum, best)| (sum as f64, best.map_or((sum as f64, sum as f64), |best| best.1)))
+            self.sums.iter().zip(&self.bases).map(|(&sum, best)| {
+                (
+                    sum as f64,
+                    best.map_or((sum as f64, sum as f64), |best| best.1),
+                )
+            })
         };
         let is_short = |(sum, base): &(f64, (f64, f64))| *sum < base.0;
         if let Some(first) = columns().find(is_short) {
             let about = |(sum, base): (f64, (f64, f64))| (sum, (base.0 + base.1) / 2.0);
             let add = |all: (f64, f64), one: (f64, f64)| (all.0 + one.0, all.1 + one.1);
-            let (shown, total) = if self.are_parts { columns().map(about).fold((0.0, 0.0), add) } else { about(first) };
+            let (shown, total) = if self.are_parts {
+                columns().map(about).fold((0.0, 0.0), add)
+            } else {
+                about(first)
+            };
             warn_of_missing_rows(shown as i64, total.round() as i64, out);
         }
         if columns().any(|(sum, base)| sum > base.1) {

@@ -37,7 +37,10 @@ impl Layout {
     }
 
     fn of_symbols(words: &mut Words) -> Option<Self> {
-        let mut layout = Self { vma: words.eat("vma"), ..Self::default() };
+        let mut layout = Self {
+            vma: words.eat("vma"),
+            ..Self::default()
+        };
         while words.eat("samples") {
             layout.cumulative_samples = words.eat("cum. samples");
             words.eat("%").then_some(())?;
@@ -53,18 +56,29 @@ impl Layout {
 
     fn of_summary<'a>(words: &mut Words<'a>) -> Option<(Self, Vec<&'a str>)> {
         let mut titles = Vec::new();
-        while let Some(word) = words.take(|word| word.strip_suffix('|').filter(|word| *word != "samples")) {
+        while let Some(word) =
+            words.take(|word| word.strip_suffix('|').filter(|word| *word != "samples"))
+        {
             titles.extend(word.split('|'));
         }
         let groups = std::iter::from_fn(|| words.eat("samples| %|").then_some(())).count();
-        (groups > 0).then_some((Self { groups, summary: true, ..Self::default() }, titles))
+        (groups > 0).then_some((
+            Self {
+                groups,
+                summary: true,
+                ..Self::default()
+            },
+            titles,
+        ))
     }
 
     /// A cheap test for the first words of a heading.
     pub fn may_start(mut words: Words) -> bool {
         let word = words.peek();
         word.len() > 1 && word.ends_with('|')
-            || ["vma samples", "samples %", "samples cum."].iter().any(|start| words.eat(start))
+            || ["vma samples", "samples %", "samples cum."]
+                .iter()
+                .any(|start| words.eat(start))
     }
 
     /// Rows without a heading count only if their percentages fit their counts, or one of them is a `[self]`.
@@ -74,20 +88,28 @@ impl Layout {
             return None;
         }
         let forms = [(true, true), (true, false), (false, true), (false, false)];
-        let layout = forms.into_iter().find_map(|(vma, sums)| Self::of_numbers(words, vma, sums))?;
+        let layout = forms
+            .into_iter()
+            .find_map(|(vma, sums)| Self::of_numbers(words, vma, sums))?;
         *guesses += 1;
         let mut ahead = words;
         let rows = std::iter::from_fn(|| {
             ahead.take(|word| is_rule(word).then_some(()));
             let first = ahead;
             let numbers = Numbers::take(&mut ahead, layout)?;
-            let has_four_decimals = first.until(ahead).split_ascii_whitespace().any(row::is_printed_percentage);
-            (has_four_decimals || numbers.is_gone).then(|| (numbers, row::take_text(&mut ahead, layout, false, false)))
+            let has_four_decimals = first
+                .until(ahead)
+                .split_ascii_whitespace()
+                .any(row::is_printed_percentage);
+            (has_four_decimals || numbers.is_gone)
+                .then(|| (numbers, row::take_text(&mut ahead, layout, false, false)))
         });
         let (numbers, texts): (Vec<_>, Vec<_>) = rows.take(SAMPLE_ROWS).unzip();
         let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();
-        let fit =
-            |rows: &[Numbers]| rows.iter().all(|row| rows[0].base(0).is_some_and(|base| row.is_share_of(0, base)));
+        let fit = |rows: &[Numbers]| {
+            rows.iter()
+                .all(|row| rows[0].base(0).is_some_and(|base| row.is_share_of(0, base)))
+        };
         let is_sure = after_preamble && !texts.is_empty()
             || texts.iter().any(|text| text.ends_with("[self]"))
             || texts.len() >= ROWS_THAT_CONVINCE && numbers.windows(ROWS_THAT_CONVINCE).any(fit);
@@ -95,30 +117,65 @@ impl Layout {
     }
 
     fn of_numbers(words: Words, vma: bool, sums: bool) -> Option<Self> {
-        let mut layout = Self { vma, groups: 1, cumulative_samples: sums, cumulative_percent: sums, ..Self::default() };
+        let mut layout = Self {
+            vma,
+            groups: 1,
+            cumulative_samples: sums,
+            cumulative_percent: sums,
+            ..Self::default()
+        };
         let mut ahead = words;
         Numbers::take(&mut ahead, layout)?;
-        layout.diff = ahead.take(|word| word.strip_prefix(['+', '-']).filter(|_| !is_rule(word))).is_some();
-        let more = std::iter::from_fn(|| Numbers::take(&mut ahead, Self { vma: false, ..layout }));
-        Some(Self { groups: 1 + more.take(MOST_GROUPS_WITHOUT_HEADING).count(), ..layout })
+        layout.diff = ahead
+            .take(|word| word.strip_prefix(['+', '-']).filter(|_| !is_rule(word)))
+            .is_some();
+        let more = std::iter::from_fn(|| {
+            Numbers::take(
+                &mut ahead,
+                Self {
+                    vma: false,
+                    ..layout
+                },
+            )
+        });
+        Some(Self {
+            groups: 1 + more.take(MOST_GROUPS_WITHOUT_HEADING).count(),
+            ..layout
+        })
     }
 
     fn with_text_columns(mut self, texts: &[&str]) -> Self {
         let fits = |layout: Self| {
             let is_file = |name: &str| !name.contains(['(', '<', '*', '&']) && !name.contains("::");
             let plausible = |text: row::Text| {
-                [text.image, text.application].iter().all(|name| name.split(" (tgid:").take(1).all(is_file))
+                [text.image, text.application]
+                    .iter()
+                    .all(|name| name.split(" (tgid:").take(1).all(is_file))
             };
-            let is_whole =
-                |text: &row::Text| !text.name.is_empty() && !text.name.starts_with("(tgid:") && text.name != "[self]";
-            let split =
-                |text| row::split(text, layout).filter(|text| is_whole(text) || layout.vma && text.image.is_empty());
+            let is_whole = |text: &row::Text| {
+                !text.name.is_empty() && !text.name.starts_with("(tgid:") && text.name != "[self]"
+            };
+            let split = |text| {
+                row::split(text, layout)
+                    .filter(|text| is_whole(text) || layout.vma && text.image.is_empty())
+            };
             texts.iter().all(|text| split(text).is_some_and(plausible))
         };
-        self.location = fits(Self { location: true, ..self });
-        self.image = fits(Self { image: true, ..self });
-        self.application = self.image && fits(Self { application: true, ..self });
-        let is_image = |text: &&str| text.contains(".so") || text.contains("vmlinu") || text.ends_with(".ko");
+        self.location = fits(Self {
+            location: true,
+            ..self
+        });
+        self.image = fits(Self {
+            image: true,
+            ..self
+        });
+        self.application = self.image
+            && fits(Self {
+                application: true,
+                ..self
+            });
+        let is_image =
+            |text: &&str| text.contains(".so") || text.contains("vmlinu") || text.ends_with(".ko");
         self.summary = !self.vma && !self.location && !self.image && texts.iter().any(is_image);
         self
     }

@@ -14,7 +14,7 @@ pub(super) use preamble::{Counter, add_events};
 
 use super::fields::{Gap, SECOND_REPORT, UNREADABLE_ROW, is_digits, is_rule, real, single_spaced};
 use super::{Entry, Head, LineReader, Reader};
-use crate::profile::{Builder, Evidence, Format, Place, Traits};
+use crate::profile::{Builder, Capabilities, Evidence, Format, Place};
 use crate::{Result, limits};
 use callgraph::CallGraph;
 use columns::Columns;
@@ -25,22 +25,38 @@ use summary::Summary;
 use symbols::Symbols;
 use words::Words;
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Opreport, probe, reader: Reader::Lines(|| Box::new(Batches::default())) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Opreport,
+    probe,
+    reader: Reader::Lines(|| Box::new(Batches::default())),
+};
 
 /// How much text lies ahead of the word that is being read, unless the input has ended.
 const LOOKAHEAD_BYTES: usize = 1 << 18;
 const CALL_GRAPH_RULE: usize = 70;
 const NOTICES: [(&str, &str); 3] = [
-    ("warning: lost", "OProfile says that it lost samples while recording."),
-    ("throttl", "OProfile says that the kernel throttled the sampling, so samples are missing."),
-    ("overflow", "OProfile says that its buffer overflowed, so samples are missing."),
+    (
+        "warning: lost",
+        "OProfile says that it lost samples while recording.",
+    ),
+    (
+        "throttl",
+        "OProfile says that the kernel throttled the sampling, so samples are missing.",
+    ),
+    (
+        "overflow",
+        "OProfile says that its buffer overflowed, so samples are missing.",
+    ),
 ];
 
 pub(super) fn describe_traits(has_edges: bool, out: &mut Builder) {
     if has_edges {
-        out.profile.traits =
-            Traits { evidence: Evidence::Edges, estimates_edges: true, absent_is_unknown: true, ..Traits::default() };
+        out.profile.capabilities = Capabilities {
+            evidence: Evidence::Edges,
+            estimates_edges: true,
+            absent_is_unknown: true,
+            ..Capabilities::default()
+        };
     }
 }
 
@@ -72,9 +88,11 @@ fn probe(head: &Head) -> bool {
 
 /// Passes one word, and the rest of a broken heading or row, so that no word is tried again and again.
 fn pass_table_words(words: &mut Words) {
-    let is_heading = |word: &str| word.ends_with('|') || ["vma", "samples", "%", "cum.", "diff"].contains(&word);
-    let is_number =
-        |word: &str| word.starts_with(|c: char| c.is_ascii_digit() || c == '+' || c == '-') && !is_rule(word);
+    let is_heading =
+        |word: &str| word.ends_with('|') || ["vma", "samples", "%", "cum.", "diff"].contains(&word);
+    let is_number = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_digit() || c == '+' || c == '-') && !is_rule(word)
+    };
     let first = words.take(Some).unwrap_or("");
     while is_heading(first) && is_heading(words.peek())
         || is_number(first) && is_number(words.peek()) && !words.starts_line()
@@ -94,11 +112,15 @@ struct Batches {
 
 impl Batches {
     fn read(&mut self, reserve: usize, out: &mut Builder) -> Result<()> {
-        let mut words = self.position.map_or(Words::new(&self.text, 1), |position| position.moved_to(&self.text));
+        let mut words = self.position.map_or(Words::new(&self.text, 1), |position| {
+            position.moved_to(&self.text)
+        });
         let line = out.line;
         while words.rest().len() > reserve {
             out.line = words.line;
-            self.report.step(&mut words, out).map_err(|error| error.at(out.line))?;
+            self.report
+                .step(&mut words, out)
+                .map_err(|error| error.at(out.line))?;
             out.check()?;
         }
         out.line = line;
@@ -111,7 +133,11 @@ impl Batches {
 impl LineReader for Batches {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         self.text.extend([&String::from_utf8_lossy(line), "\n"]);
-        if self.text.len() > 4 * LOOKAHEAD_BYTES { self.read(LOOKAHEAD_BYTES, out) } else { Ok(()) }
+        if self.text.len() > 4 * LOOKAHEAD_BYTES {
+            self.read(LOOKAHEAD_BYTES, out)
+        } else {
+            Ok(())
+        }
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
@@ -172,7 +198,10 @@ impl Report {
             match &mut self.table {
                 Some((Table::Summary(summary), _)) if layout == self.layout => summary.heading(),
                 Some(_) => self.stop(out),
-                None => (self.layout, self.titles) = (layout, titles.into_iter().map(String::from).collect()),
+                None => {
+                    (self.layout, self.titles) =
+                        (layout, titles.into_iter().map(String::from).collect())
+                }
             }
         } else if self.preamble.take(words) {
             self.preamble.check_size()?;
@@ -193,7 +222,13 @@ impl Report {
         Numbers::take(words, self.layout)
     }
 
-    fn row(&mut self, start: Words, numbers: Numbers, words: &mut Words, out: &mut Builder) -> Result<()> {
+    fn row(
+        &mut self,
+        start: Words,
+        numbers: Numbers,
+        words: &mut Words,
+        out: &mut Builder,
+    ) -> Result<()> {
         let layout = self.layout;
         let (table, columns) = match &mut self.table {
             Some(table) => table,
@@ -208,15 +243,23 @@ impl Report {
         let is_cut = out.ends_mid_line && words.at_end() && super::fields::is_unfinished(text);
         match (table, parts.filter(|_| !is_cut)) {
             _ if numbers.is_gone => {}
-            (Table::Symbols(symbols), Some(parts)) if layout.vma && parts.name.is_empty() && parts.image.is_empty() => {
-                let place = Place { file: out.path(parts.file), line: parts.line, address: numbers.vma.unwrap_or(0) };
+            (Table::Symbols(symbols), Some(parts))
+                if layout.vma && parts.name.is_empty() && parts.image.is_empty() =>
+            {
+                let place = Place {
+                    file: out.path(parts.file),
+                    line: parts.line,
+                    address: numbers.vma.unwrap_or(0),
+                };
                 symbols.detail(start.line, place, &numbers, columns, out);
             }
             (table, Some(parts)) if !parts.name.is_empty() => {
                 let row = Row::new(start, numbers, &parts, out);
                 match table {
                     Table::Symbols(symbols) => symbols.symbol(row, columns, out),
-                    Table::Summary(summary) => summary.row(row, out.path(&single_spaced(parts.name)), columns, out),
+                    Table::Summary(summary) => {
+                        summary.row(row, out.path(&single_spaced(parts.name)), columns, out)
+                    }
                     Table::CallGraph(graph) => graph.row(row)?,
                 }
             }
@@ -229,12 +272,19 @@ impl Report {
     }
 
     fn start_table(&mut self, words: Words, out: &mut Builder) -> Result<(Table, Columns)> {
-        let are_parts = std::mem::take(&mut self.preamble).describe(self.layout.groups, &self.titles, out)?;
+        let are_parts =
+            std::mem::take(&mut self.preamble).describe(self.layout.groups, &self.titles, out)?;
         if self.layout.diff {
-            out.warn_file("This report compares two profiles. The samples of the second are shown.");
+            out.warn_file(
+                "This report compares two profiles. The samples of the second are shown.",
+            );
         }
         let ahead = &words.rest()[..words.rest().floor_char_boundary(LOOKAHEAD_BYTES)];
-        let end = ["CPU:", "symbol name"].iter().filter_map(|start| ahead.find(start)).min().unwrap_or(ahead.len());
+        let end = ["CPU:", "symbol name"]
+            .iter()
+            .filter_map(|start| ahead.find(start))
+            .min()
+            .unwrap_or(ahead.len());
         let table = if self.layout.summary {
             Table::Summary(Summary::default())
         } else if self.below_long_rule || ahead[..end].contains("[self]") {
@@ -249,7 +299,11 @@ impl Report {
     fn stray(&mut self, words: &mut Words, out: &mut Builder) {
         let start = *words;
         // Prose may quote a row, so rows are sought within a line only where they are known to flow.
-        let layout = if self.flows { self.layout } else { Layout::default() };
+        let layout = if self.flows {
+            self.layout
+        } else {
+            Layout::default()
+        };
         let may_resume = !self.in_second_report && (self.flows || self.table.is_none());
         pass_table_words(words);
         while !(words.starts_line() || may_resume && row::starts_something(*words, layout)) {
@@ -262,9 +316,14 @@ impl Report {
         }
         let lower_case = text.to_ascii_lowercase();
         let is_notice = lower_case.contains("warning") || lower_case.contains("kernel");
-        if let Some((_, notice)) = NOTICES.iter().find(|(phrase, _)| is_notice && lower_case.contains(phrase)) {
+        if let Some((_, notice)) = NOTICES
+            .iter()
+            .find(|(phrase, _)| is_notice && lower_case.contains(phrase))
+        {
             out.warn_incomplete(notice);
-        } else if self.layout.groups > 0 && is_damaged_row(text, self.flows || out.ends_mid_line && words.at_end()) {
+        } else if self.layout.groups > 0
+            && is_damaged_row(text, self.flows || out.ends_mid_line && words.at_end())
+        {
             out.warn_incomplete(UNREADABLE_ROW);
         } else if !lower_case.starts_with("warning") {
             self.gap.note(start.line, text);
@@ -283,7 +342,8 @@ fn is_damaged_row(text: &str, may_be_cut: bool) -> bool {
     match (words.next().unwrap_or(""), words.next()) {
         (first, None) => may_be_cut && is_digits(first),
         (first, Some(second)) => {
-            [first, second].into_iter().any(row::is_printed_percentage) || is_digits(first) && real(second).is_some()
+            [first, second].into_iter().any(row::is_printed_percentage)
+                || is_digits(first) && real(second).is_some()
         }
     }
 }

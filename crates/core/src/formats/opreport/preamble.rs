@@ -28,7 +28,10 @@ pub(in crate::formats) fn add_events(counters: &[Counter], out: &mut Builder) ->
     limits::EVENTS.check(counters.len() as u64)?;
     for (index, counter) in counters.iter().enumerate() {
         let mut name = counter.name.clone();
-        if counters.iter().any(|other| other.name == counter.name && other.mask != counter.mask) {
+        if counters
+            .iter()
+            .any(|other| other.name == counter.name && other.mask != counter.mask)
+        {
             name = format!("{name}:{}", counter.mask);
         }
         while out.profile.events.iter().any(|event| event.name == name) {
@@ -74,7 +77,10 @@ impl Preamble {
 
     fn statement(&mut self, words: &mut Words) -> Option<()> {
         if words.eat("CPU:") {
-            *self = Self { cpu: Some(take_cpu(words)?), ..Self::default() };
+            *self = Self {
+                cpu: Some(take_cpu(words)?),
+                ..Self::default()
+            };
         } else if words.eat("Counted") {
             self.counters.push(take_counter(words)?);
         } else if words.eat(TIMER) {
@@ -87,7 +93,9 @@ impl Preamble {
             let (.., label) = PARTS.iter().find(|(phrase, ..)| words.eat(phrase))?;
             self.parts.push(format!(
                 "{label} {}",
-                words.take(|word| count(word).map(|_| word).or((word == "all").then_some(word)))?
+                words.take(|word| count(word)
+                    .map(|_| word)
+                    .or((word == "all").then_some(word)))?
             ));
         }
         Some(())
@@ -102,7 +110,9 @@ impl Preamble {
     pub fn describe(mut self, groups: usize, titles: &[String], out: &mut Builder) -> Result<bool> {
         out.fact("CPU", self.cpu.as_deref().unwrap_or(""));
         let part_of = |title: &String| {
-            PARTS.iter().find_map(|(_, prefix, label)| Some(format!("{label} {}", title.strip_prefix(prefix)?)))
+            PARTS.iter().find_map(|(_, prefix, label)| {
+                Some(format!("{label} {}", title.strip_prefix(prefix)?))
+            })
         };
         if self.parts.is_empty() {
             self.parts = titles.iter().filter_map(part_of).collect();
@@ -114,13 +124,19 @@ impl Preamble {
             if events > 1 && titles.len() != events {
                 out.warn_file("The report does not say what each column counts, so the columns are kept apart.");
             }
-            let titled = |column: usize| titles.get(column).filter(|_| !are_parts)?.split(':').next();
-            let counter = |column| Counter { name: titled(column).unwrap_or("samples").into(), ..Counter::default() };
+            let titled =
+                |column: usize| titles.get(column).filter(|_| !are_parts)?.split(':').next();
+            let counter = |column| Counter {
+                name: titled(column).unwrap_or("samples").into(),
+                ..Counter::default()
+            };
             self.counters = (0..events).map(counter).collect();
         }
         add_events(&self.counters, out)?;
         if are_parts {
-            self.parts.into_iter().for_each(|label| _ = out.start_part(label));
+            self.parts
+                .into_iter()
+                .for_each(|label| _ = out.start_part(label));
         }
         out.check().map(|()| are_parts)
     }
@@ -129,9 +145,12 @@ impl Preamble {
 fn take_cpu(words: &mut Words) -> Option<String> {
     let first = *words;
     for _ in 0..LONGEST_STATEMENT {
-        let is_wrapped =
-            ["speed", "MHz", "(estimated)"].contains(&words.peek()) || first.until(*words).ends_with("speed");
-        if words.starts_line() && !is_wrapped || Preamble::may_start(*words) || Layout::may_start(*words) {
+        let is_wrapped = ["speed", "MHz", "(estimated)"].contains(&words.peek())
+            || first.until(*words).ends_with("speed");
+        if words.starts_line() && !is_wrapped
+            || Preamble::may_start(*words)
+            || Layout::may_start(*words)
+        {
             return Some(single_spaced(first.until(*words)));
         }
         words.pass();
@@ -141,7 +160,10 @@ fn take_cpu(words: &mut Words) -> Option<String> {
 
 /// `EVENT events (text) with a unit mask of 0x00 (text) count N`, where the texts can hold anything.
 fn take_counter(words: &mut Words) -> Option<Counter> {
-    let mut counter = Counter { name: words.take(Some)?.into(), ..Counter::default() };
+    let mut counter = Counter {
+        name: words.take(Some)?.into(),
+        ..Counter::default()
+    };
     words.eat("events").then_some(())?;
     let (first, mut description) = (*words, None);
     for _ in 0..LONGEST_STATEMENT {
@@ -150,17 +172,30 @@ fn take_counter(words: &mut Words) -> Option<Counter> {
         if ahead.eat("with a unit mask of") {
             description = Some(text);
             counter.mask = ahead.peek().into();
-        } else if (text.is_empty() || text.ends_with(')') || description.is_some() && text.ends_with(&counter.mask))
+        } else if (text.is_empty()
+            || text.ends_with(')')
+            || description.is_some() && text.ends_with(&counter.mask))
             && ahead.eat("count")
         {
             counter.period = ahead.take(count);
         }
         // Someone may have shortened the line.
-        if counter.period.is_some() || words.at_end() || Preamble::may_start(*words) || Layout::may_start(*words) {
+        if counter.period.is_some()
+            || words.at_end()
+            || Preamble::may_start(*words)
+            || Layout::may_start(*words)
+        {
             let text = description.unwrap_or(text);
-            counter.description =
-                single_spaced(text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(""));
-            *words = if counter.period.is_some() { ahead } else { *words };
+            counter.description = single_spaced(
+                text.strip_prefix('(')
+                    .and_then(|text| text.strip_suffix(')'))
+                    .unwrap_or(""),
+            );
+            *words = if counter.period.is_some() {
+                ahead
+            } else {
+                *words
+            };
             return Some(counter);
         }
         words.pass();

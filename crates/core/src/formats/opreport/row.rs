@@ -3,7 +3,9 @@
 use super::layout::Layout;
 use super::preamble::Preamble;
 use super::words::Words;
-use crate::formats::fields::{self, Fields, MOST_WRAPS, address, count, is_digits, is_rule, real, single_spaced};
+use crate::formats::fields::{
+    self, Fields, MOST_WRAPS, address, count, is_digits, is_rule, real, single_spaced,
+};
 use crate::profile::{Builder, Function, Place};
 
 const NO_LOCATION: [&str; 3] = ["(no", "location", "information)"];
@@ -33,18 +35,24 @@ impl Numbers {
             }
             let is_gone = layout.diff && ahead.eat("---");
             let is_percent = |word: &&str| !is_digits(word) || *word == "0" && samples == 0;
-            let percent =
-                if is_gone { 0.0 } else { ahead.take(|word| Some(word).filter(is_percent).and_then(real))? };
+            let percent = if is_gone {
+                0.0
+            } else {
+                ahead.take(|word| Some(word).filter(is_percent).and_then(real))?
+            };
             if layout.cumulative_percent {
                 ahead.take(real)?;
             }
             if layout.diff {
                 ahead.take(|word| {
-                    Some(word.trim_start_matches(['+', '-'])).filter(|rest| rest.is_empty() || real(rest).is_some())
+                    Some(word.trim_start_matches(['+', '-']))
+                        .filter(|rest| rest.is_empty() || real(rest).is_some())
                 })?;
             }
             numbers.counts.push(if is_gone { 0 } else { samples });
-            numbers.percents.push(Some(percent).filter(|&percent| percent <= 100.0)?);
+            numbers
+                .percents
+                .push(Some(percent).filter(|&percent| percent <= 100.0)?);
             numbers.is_gone |= is_gone;
         }
         numbers.is_gone &= numbers.counts.iter().all(|&count| count == 0);
@@ -54,18 +62,32 @@ impl Numbers {
 
     /// A test of the first columns alone, which keeps the search for rows linear.
     pub fn may_start(mut words: Words, layout: Layout) -> bool {
-        layout.groups > 0 && Self::take(&mut words, Layout { groups: 1, ..layout }).is_some()
+        layout.groups > 0
+            && Self::take(
+                &mut words,
+                Layout {
+                    groups: 1,
+                    ..layout
+                },
+            )
+            .is_some()
     }
 
     /// The least and the most that this row's percentage can be of, given its rounding.
     pub fn base(&self, column: usize) -> Option<(f64, f64)> {
         let (hundredfold, percent) = (self.counts[column] as f64 * 100.0, self.percents[column]);
         let error = rounding(percent);
-        (percent > 0.0).then(|| (hundredfold / (percent + error), hundredfold / (percent - error)))
+        (percent > 0.0).then(|| {
+            (
+                hundredfold / (percent + error),
+                hundredfold / (percent - error),
+            )
+        })
     }
 
     pub fn is_share_of(&self, column: usize, (least, most): (f64, f64)) -> bool {
-        self.base(column).is_none_or(|base| base.0 <= most && least <= base.1)
+        self.base(column)
+            .is_none_or(|base| base.0 <= most && least <= base.1)
     }
 }
 
@@ -79,19 +101,32 @@ fn rounding(percent: f64) -> f64 {
 
 /// `16.1327`, `100.000` or `6.4e-05`: forms that prose and other tables seldom have.
 pub(super) fn is_printed_percentage(word: &str) -> bool {
-    let has_form = |(_, fraction): (&str, &str)| fraction.len() == 4 || fraction.contains("e-") || word == "100.000";
+    let has_form = |(_, fraction): (&str, &str)| {
+        fraction.len() == 4 || fraction.contains("e-") || word == "100.000"
+    };
     word.split_once(['.', ',']).is_some_and(has_form) && real(word).is_some()
 }
 
 pub(super) fn starts_something(words: Words, layout: Layout) -> bool {
-    Numbers::may_start(words, layout) || is_rule(words.peek()) || Layout::may_start(words) || Preamble::may_start(words)
+    Numbers::may_start(words, layout)
+        || is_rule(words.peek())
+        || Layout::may_start(words)
+        || Preamble::may_start(words)
 }
 
 /// Takes what follows a row's numbers. `flows` is whether line ends have lost their meaning, and
 /// `may_lack_name` whether a row of `--details` is due.
-pub(super) fn take_text<'a>(words: &mut Words<'a>, layout: Layout, flows: bool, may_lack_name: bool) -> &'a str {
+pub(super) fn take_text<'a>(
+    words: &mut Words<'a>,
+    layout: Layout,
+    flows: bool,
+    may_lack_name: bool,
+) -> &'a str {
     let first = *words;
-    let columns = [layout.location, layout.image, layout.application].iter().filter(|&&present| present).count();
+    let columns = [layout.location, layout.image, layout.application]
+        .iter()
+        .filter(|&&present| present)
+        .count();
     let (mut taken, mut wraps) = (0, 0);
     while !words.at_end() && !starts_something(*words, layout) {
         if words.starts_line() {
@@ -115,7 +150,9 @@ fn starts_damaged_row(mut words: Words) -> bool {
     words.pass();
     is_digits(word)
         || is_printed_percentage(word)
-        || !words.starts_line() && is_printed_percentage(words.peek()) && word.starts_with(|c: char| c.is_ascii_digit())
+        || !words.starts_line()
+            && is_printed_percentage(words.peek())
+            && word.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_wrapped(text: &str, next: Words, layout: Layout, flows: bool, may_lack_name: bool) -> bool {
@@ -123,7 +160,9 @@ fn is_wrapped(text: &str, next: Words, layout: Layout, flows: bool, may_lack_nam
     if fields::is_decoration(word) || starts_damaged_row(next) {
         return false;
     }
-    let Some(Text { name, .. }) = split(text, layout) else { return true };
+    let Some(Text { name, .. }) = split(text, layout) else {
+        return true;
+    };
     let has_more_rows = || {
         let mut ahead = next;
         (0..MOST_WRAPS).any(|_| {
@@ -133,7 +172,9 @@ fn is_wrapped(text: &str, next: Words, layout: Layout, flows: bool, may_lack_nam
     };
     name.is_empty() && !may_lack_name
         || fields::is_unfinished(name)
-        || !name.is_empty() && SECTION_SYMBOL.starts_with(&single_spaced(name)) && name.starts_with("anonymous")
+        || !name.is_empty()
+            && SECTION_SYMBOL.starts_with(&single_spaced(name))
+            && name.starts_with("anonymous")
         || fields::continues_name(word)
         || word == "[self]"
         || word.starts_with("(tgid:")
@@ -153,13 +194,18 @@ pub(super) struct Text<'a> {
 /// `None` if the location is missing or malformed.
 pub(super) fn split(text: &str, layout: Layout) -> Option<Text<'_>> {
     let (mut fields, mut parts) = (Fields(text), Text::default());
-    if layout.location && !NO_LOCATION.iter().all(|&known| fields.take(|word| (word == known).then_some(())).is_some())
+    if layout.location
+        && !NO_LOCATION
+            .iter()
+            .all(|&known| fields.take(|word| (word == known).then_some(())).is_some())
     {
         // A file's name can hold spaces, so the location ends with the first word that ends in a line number.
         fields = Fields(text);
         let line = loop {
             let word = fields.take(Some)?;
-            if let Some((_, line)) = word.rsplit_once(':').filter(|(_, line)| is_digits(line) && !word.starts_with('('))
+            if let Some((_, line)) = word
+                .rsplit_once(':')
+                .filter(|(_, line)| is_digits(line) && !word.starts_with('('))
             {
                 break line;
             }
@@ -212,13 +258,27 @@ impl Row {
         let name = out.name(&single_spaced(own_name.unwrap_or(text.name)));
         let mut path = |path| out.path(&single_spaced(path));
         let (file, application) = (path(text.file), path(text.application));
-        let object = if text.image.is_empty() { application } else { path(text.image) };
+        let object = if text.image.is_empty() {
+            application
+        } else {
+            path(text.image)
+        };
         Self {
             line: start.line,
             indent: start.starts_line().then_some(start.indent),
-            place: Place { file, line: text.line, address: numbers.vma.unwrap_or(0) },
+            place: Place {
+                file,
+                line: text.line,
+                address: numbers.vma.unwrap_or(0),
+            },
             numbers,
-            function: Function { name, file, object, application, ..Function::default() },
+            function: Function {
+                name,
+                file,
+                object,
+                application,
+                ..Function::default()
+            },
             is_self: own_name.is_some(),
         }
     }

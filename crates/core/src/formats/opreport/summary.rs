@@ -15,21 +15,31 @@ struct Application {
 impl Application {
     fn is_base_of(&self, row: &Row) -> bool {
         let counts = self.row.numbers.counts.iter().map(|&count| count as f64);
-        counts.enumerate().all(|(column, count)| row.numbers.is_share_of(column, (count, count)))
+        counts
+            .enumerate()
+            .all(|(column, count)| row.numbers.is_share_of(column, (count, count)))
     }
 
     fn is_left_of(&self, row: &Row) -> bool {
         // Counts are aligned on their right.
         let edge = |row: &Row| Some(row.indent? + row.numbers.counts[0].to_string().len());
-        edge(&self.row).zip(edge(row)).is_some_and(|(outer, inner)| outer + 1 < inner && row.indent > Some(3))
+        edge(&self.row)
+            .zip(edge(row))
+            .is_some_and(|(outer, inner)| outer + 1 < inner && row.indent > Some(3))
     }
 
     /// A threshold can leave the images short of the application, so their sum alone does not show where they end.
     fn holds(&self, row: &Row, after_heading: bool, columns: &Columns) -> bool {
-        let fits = self.rest.iter().zip(&row.numbers.counts).all(|(rest, count)| count <= rest);
+        let fits = self
+            .rest
+            .iter()
+            .zip(&row.numbers.counts)
+            .all(|(rest, count)| count <= rest);
         fits && match &self.first_image {
             None => {
-                after_heading || self.is_left_of(row) || self.is_base_of(row) && !columns.has_room_for(&row.numbers)
+                after_heading
+                    || self.is_left_of(row)
+                    || self.is_base_of(row) && !columns.has_room_for(&row.numbers)
             }
             Some(first) if self.is_left_of(first) && row.indent.is_some() => self.is_left_of(row),
             Some(first) => self.is_base_of(row) || !self.is_base_of(first),
@@ -50,21 +60,42 @@ impl Summary {
 
     pub fn row(&mut self, row: Row, image: PathId, columns: &mut Columns, out: &mut Builder) {
         let after_heading = std::mem::take(&mut self.after_heading);
-        if let Some(application) = self.last.as_mut().filter(|last| last.holds(&row, after_heading, columns)) {
-            application.rest.iter_mut().zip(&row.numbers.counts).for_each(|(rest, count)| *rest -= count);
+        if let Some(application) = self
+            .last
+            .as_mut()
+            .filter(|last| last.holds(&row, after_heading, columns))
+        {
+            application
+                .rest
+                .iter_mut()
+                .zip(&row.numbers.counts)
+                .for_each(|(rest, count)| *rest -= count);
             add_image(&row, image, application.path, columns, out);
             application.first_image.get_or_insert(row);
         } else {
             self.close_application(columns, out);
             columns.tally(&row.numbers);
-            self.last = Some(Application { rest: row.numbers.counts.clone(), row, path: image, first_image: None });
+            self.last = Some(Application {
+                rest: row.numbers.counts.clone(),
+                row,
+                path: image,
+                first_image: None,
+            });
         }
     }
 
     fn close_application(&mut self, columns: &Columns, out: &mut Builder) {
-        let Some(application) = self.last.take() else { return };
+        let Some(application) = self.last.take() else {
+            return;
+        };
         if application.first_image.is_none() {
-            add_image(&application.row, application.path, application.path, columns, out);
+            add_image(
+                &application.row,
+                application.path,
+                application.path,
+                columns,
+                out,
+            );
         } else if application.rest.iter().any(|&count| count > 0) {
             out.warn_file_incomplete(
                 "The images under an application hold fewer samples than it does: rows are missing.",
@@ -82,6 +113,10 @@ impl Summary {
 }
 
 fn add_image(row: &Row, object: PathId, application: PathId, columns: &Columns, out: &mut Builder) {
-    let id = out.distinct_function(Function { object, application, ..row.function });
-    columns.add_own(id, &row.numbers.counts, out);
+    let id = out.distinct_function(Function {
+        object,
+        application,
+        ..row.function
+    });
+    columns.add_self_cost(id, &row.numbers.counts, out);
 }

@@ -16,14 +16,24 @@ pub(super) struct Words<'a> {
 impl<'a> Words<'a> {
     /// `text` starts at the start of `line`.
     pub fn new(text: &'a str, line: u64) -> Self {
-        let mut words = Self { rest: text, line, breaks: 1, indent: 0 };
+        let mut words = Self {
+            rest: text,
+            line,
+            breaks: 1,
+            indent: 0,
+        };
         words.pass_blanks();
         words
     }
 
     /// The same position in a copy of the rest, or in a longer one.
     pub fn moved_to(self, text: &str) -> Words<'_> {
-        let mut words = Words { rest: text, line: self.line, breaks: self.breaks, indent: self.indent };
+        let mut words = Words {
+            rest: text,
+            line: self.line,
+            breaks: self.breaks,
+            indent: self.indent,
+        };
         words.pass_blanks();
         words
     }
@@ -33,7 +43,11 @@ impl<'a> Words<'a> {
     }
 
     pub fn peek(self) -> &'a str {
-        &self.rest[..self.rest.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(self.rest.len())]
+        &self.rest[..self
+            .rest
+            .bytes()
+            .position(|byte| byte.is_ascii_whitespace())
+            .unwrap_or(self.rest.len())]
     }
 
     pub fn at_end(self) -> bool {
@@ -60,7 +74,11 @@ impl<'a> Words<'a> {
     /// Takes all of these words or none.
     pub fn eat(&mut self, phrase: &str) -> bool {
         let mut ahead = *self;
-        let found = phrase.split(' ').all(|expected| ahead.take(|word| (word == expected).then_some(())).is_some());
+        let found = phrase.split(' ').all(|expected| {
+            ahead
+                .take(|word| (word == expected).then_some(()))
+                .is_some()
+        });
         if found {
             *self = ahead;
         }
@@ -76,7 +94,9 @@ impl<'a> Words<'a> {
         let blanks = self.rest.len() - self.rest.trim_ascii_start().len();
         for byte in self.rest[..blanks].bytes() {
             match byte {
-                b'\n' => (self.line, self.breaks, self.indent) = (self.line + 1, self.breaks + 1, 0),
+                b'\n' => {
+                    (self.line, self.breaks, self.indent) = (self.line + 1, self.breaks + 1, 0)
+                }
                 b'\t' => self.indent += TAB_WIDTH,
                 _ => self.indent += 1,
             }

@@ -23,11 +23,11 @@ pub(super) struct Count {
     pub samples: i64,
 }
 
-/// Callers and callees hold the position of their function among the `Own` symbols.
+/// Callers and callees hold the position of their function among the `Itself` symbols.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Role {
     #[default]
-    Own,
+    Itself,
     Caller(usize),
     Callee(usize),
 }
@@ -84,7 +84,12 @@ pub(super) struct Document {
 fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     let attribute = tag.try_get_attribute(name).ok()??;
     // Older versions leave the `&` of a C++ name as it is.
-    Some(attribute.normalized_value(XmlVersion::Explicit1_0).unwrap_or(attribute.value.clone()).into())
+    Some(
+        attribute
+            .normalized_value(XmlVersion::Explicit1_0)
+            .unwrap_or(attribute.value.clone())
+            .into(),
+    )
 }
 
 fn number(tag: &BytesStart, name: &str) -> Option<u64> {
@@ -92,7 +97,8 @@ fn number(tag: &BytesStart, name: &str) -> Option<u64> {
 }
 
 fn required(tag: &BytesStart, name: &str) -> Result<u64> {
-    number(tag, name).ok_or_else(|| Error::new(format!("This element lacks a number as its `{name}`.")))
+    number(tag, name)
+        .ok_or_else(|| Error::new(format!("This element lacks a number as its `{name}`.")))
 }
 
 fn path(tag: &BytesStart, name: &str, out: &mut Builder) -> PathId {
@@ -102,8 +108,12 @@ fn path(tag: &BytesStart, name: &str, out: &mut Builder) -> PathId {
 fn place(tag: &BytesStart, address_name: &str, out: &mut Builder) -> Place {
     Place {
         file: path(tag, "file", out),
-        line: number(tag, "line").and_then(|line| line.try_into().ok()).unwrap_or(0),
-        address: attribute(tag, address_name).and_then(|hex| address(hex.trim_start_matches("0x"))).unwrap_or(0),
+        line: number(tag, "line")
+            .and_then(|line| line.try_into().ok())
+            .unwrap_or(0),
+        address: attribute(tag, address_name)
+            .and_then(|hex| address(hex.trim_start_matches("0x")))
+            .unwrap_or(0),
     }
 }
 
@@ -124,7 +134,9 @@ impl Document {
                 Ok(Event::Start(_)) if scopes.len() >= DEEPEST_NESTING => {
                     Err(Error::new("The XML is nested too deeply."))
                 }
-                Ok(Event::Start(tag)) => document.element(&tag, scope, out).map(|scope| scopes.push(scope)),
+                Ok(Event::Start(tag)) => document
+                    .element(&tag, scope, out)
+                    .map(|scope| scopes.push(scope)),
                 Ok(Event::Empty(tag)) => document.element(&tag, scope, out).map(drop),
                 Ok(Event::Text(content)) => document.text(content.into_inner().trim(), scope),
                 Ok(Event::End(_)) if scopes.pop().is_some() && scopes.is_empty() => {
@@ -135,8 +147,9 @@ impl Document {
                 Err(error) => Err(Error::new(format!("The XML is damaged: {error}."))),
             };
             let line_ends = |bytes| memchr::memchr_iter(b'\n', bytes).count() as u64;
-            result
-                .map_err(|error| error.at(out.line + line_ends(&read[..read.len() - read.trim_ascii_start().len()])))?;
+            result.map_err(|error| {
+                error.at(out.line + line_ends(&read[..read.len() - read.trim_ascii_start().len()]))
+            })?;
             out.check()?;
             out.line += line_ends(read);
             position = end;
@@ -147,20 +160,32 @@ impl Document {
     }
 
     fn element(&mut self, tag: &BytesStart, outer: Scope, out: &mut Builder) -> Result<Scope> {
-        let mut scope = Scope { counted: Counted::Nothing, class: None, ..outer };
+        let mut scope = Scope {
+            counted: Counted::Nothing,
+            class: None,
+            ..outer
+        };
         let text = |name| attribute(tag, name).unwrap_or_default();
         match tag.name().0 {
             "profile" => out.fact("CPU", &text("processor")),
             "eventsetup" | "timersetup" => {
                 let name = attribute(tag, "eventname").unwrap_or("TIMER".into());
                 let period = count(&text("setupcount"));
-                self.counters.push(Counter { name, mask: hexadecimal(text("unitmask")), period, ..Counter::default() });
+                self.counters.push(Counter {
+                    name,
+                    mask: hexadecimal(text("unitmask")),
+                    period,
+                    ..Counter::default()
+                });
             }
             "class" => {
-                let class = Class { event: self.event(tag)?, cpu: number(tag, "cpu") };
+                let class = Class {
+                    event: self.event(tag)?,
+                    cpu: number(tag, "cpu"),
+                };
                 self.classes.insert(text("name"), class);
             }
-            "binary" | "process" if outer.role == Role::Own => {
+            "binary" | "process" if outer.role == Role::Itself => {
                 scope.application = path(tag, "name", out);
                 (scope.object, scope.counted) = (scope.application, Counted::Total);
             }
@@ -168,27 +193,47 @@ impl Document {
             "module" | "binary" => scope.object = path(tag, "name", out),
             "callers" => scope.role = outer.owner.map_or(outer.role, Role::Caller),
             "callees" => scope.role = outer.owner.map_or(outer.role, Role::Callee),
-            "symbol" if outer.role == Role::Own || text("self") != "true" => {
-                let Scope { role, application, object, thread, .. } = scope;
+            "symbol" if outer.role == Role::Itself || text("self") != "true" => {
+                let Scope {
+                    role,
+                    application,
+                    object,
+                    thread,
+                    ..
+                } = scope;
                 let details = number(tag, "detaillo").zip(number(tag, "detailhi"));
                 let id = required(tag, "idref")?;
                 scope.counted = Counted::Symbol(self.symbols.len());
-                self.symbols.push(Symbol { id, role, application, object, thread, details, counts: Vec::new() });
-                if role == Role::Own {
+                self.symbols.push(Symbol {
+                    id,
+                    role,
+                    application,
+                    object,
+                    thread,
+                    details,
+                    counts: Vec::new(),
+                });
+                if role == Role::Itself {
                     scope.owner = Some(self.owners);
                     self.owners += 1;
                 }
             }
             "symboldata" => {
-                self.names.insert(required(tag, "id")?, (out.name(&text("name")), place(tag, "startingaddr", out)));
+                self.names.insert(
+                    required(tag, "id")?,
+                    (out.name(&text("name")), place(tag, "startingaddr", out)),
+                );
             }
             "symboldetails" => scope.detailed_symbol = required(tag, "id")?,
             "detaildata" => {
                 let key = (scope.detailed_symbol, required(tag, "id")?);
-                self.details.insert(key, (place(tag, "vmaoffset", out), Vec::new()));
+                self.details
+                    .insert(key, (place(tag, "vmaoffset", out), Vec::new()));
                 scope.counted = Counted::Detail(key);
             }
-            "count" => (scope.class, scope.counted) = (Some(self.class(&text("class"))?), outer.counted),
+            "count" => {
+                (scope.class, scope.counted) = (Some(self.class(&text("class"))?), outer.counted)
+            }
             _ => {}
         }
         limits::EVENTS.check(self.counters.len() as u64)?;
@@ -200,24 +245,34 @@ impl Document {
     fn event(&mut self, class: &BytesStart) -> Result<usize> {
         let setup = usize::try_from(number(class, "event").unwrap_or(0)).unwrap_or(usize::MAX);
         let counter = self.counters.get(setup).cloned();
-        let counter = counter.ok_or_else(|| Error::new("This class names an event that the setup lacks."))?;
-        let Some(mask) = attribute(class, "mask").map(hexadecimal) else { return Ok(setup) };
+        let counter =
+            counter.ok_or_else(|| Error::new("This class names an event that the setup lacks."))?;
+        let Some(mask) = attribute(class, "mask").map(hexadecimal) else {
+            return Ok(setup);
+        };
         let is_first = !self.masked_events.values().any(|&event| event == setup);
-        Ok(*self.masked_events.entry((setup, mask.clone())).or_insert_with(|| {
-            if is_first {
-                self.counters[setup].mask = mask;
-                return setup;
-            }
-            self.counters.push(Counter { mask, ..counter });
-            self.counters.len() - 1
-        }))
+        Ok(*self
+            .masked_events
+            .entry((setup, mask.clone()))
+            .or_insert_with(|| {
+                if is_first {
+                    self.counters[setup].mask = mask;
+                    return setup;
+                }
+                self.counters.push(Counter { mask, ..counter });
+                self.counters.len() - 1
+            }))
     }
 
     fn class(&mut self, name: &str) -> Result<Class> {
         if self.counters.is_empty() {
-            self.counters.push(Counter { name: "samples".into(), ..Counter::default() });
+            self.counters.push(Counter {
+                name: "samples".into(),
+                ..Counter::default()
+            });
         }
-        let only = (name.is_empty() || self.classes.is_empty() && self.counters.len() == 1).then(Class::default);
+        let only = (name.is_empty() || self.classes.is_empty() && self.counters.len() == 1)
+            .then(Class::default);
         self.classes
             .get(name)
             .copied()
@@ -226,13 +281,21 @@ impl Document {
     }
 
     fn text(&mut self, text: &str, scope: Scope) -> Result<()> {
-        let Some(class) = scope.class else { return Ok(()) };
-        let samples = count(text).ok_or_else(|| Error::new("This count is not a number of samples."))?;
+        let Some(class) = scope.class else {
+            return Ok(());
+        };
+        let samples =
+            count(text).ok_or_else(|| Error::new("This count is not a number of samples."))?;
         match scope.counted {
             Counted::Nothing => {}
             Counted::Total => self.total = self.total.saturating_add(samples),
             Counted::Symbol(index) => self.symbols[index].counts.push(Count { class, samples }),
-            Counted::Detail(key) => self.details.entry(key).or_default().1.push(Count { class, samples }),
+            Counted::Detail(key) => self
+                .details
+                .entry(key)
+                .or_default()
+                .1
+                .push(Count { class, samples }),
         }
         Ok(())
     }

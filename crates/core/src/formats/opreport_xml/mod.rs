@@ -9,8 +9,11 @@ use crate::{Result, limits};
 use document::{Count, Document, Role, Symbol};
 use hashbrown::{HashMap, HashSet};
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::Opreport, probe, reader: Reader::Lines(|| Box::new(Xml::default())) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Opreport,
+    probe,
+    reader: Reader::Lines(|| Box::new(Xml::default())),
+};
 
 fn probe(head: &Head) -> bool {
     root(head.text).is_some()
@@ -18,9 +21,15 @@ fn probe(head: &Head) -> bool {
 
 /// Where the document starts, after any messages of opreport's.
 fn root(text: &str) -> Option<usize> {
-    let is_ours =
-        |at: &usize| text[at + 1..].split(['<', '>']).next().is_some_and(|tag| tag.contains("schemaversion="));
-    text.match_indices("<profile").map(|(at, _)| at).find(is_ours)
+    let is_ours = |at: &usize| {
+        text[at + 1..]
+            .split(['<', '>'])
+            .next()
+            .is_some_and(|tag| tag.contains("schemaversion="))
+    };
+    text.match_indices("<profile")
+        .map(|(at, _)| at)
+        .find(is_ours)
 }
 
 #[derive(Default)]
@@ -48,7 +57,11 @@ impl LineReader for Xml {
         out.line = 0;
         add_events(&document.counters, out)?;
         let symbols = std::mem::take(&mut document.symbols);
-        Assembly { document, ..Assembly::default() }.build(&symbols, out);
+        Assembly {
+            document,
+            ..Assembly::default()
+        }
+        .build(&symbols, out);
         Ok(())
     }
 }
@@ -67,22 +80,31 @@ impl Assembly {
     fn build(mut self, symbols: &[Symbol], out: &mut Builder) {
         let mut shown = 0i64;
         let mut owners = Vec::new();
-        for symbol in symbols.iter().filter(|symbol| symbol.role == Role::Own) {
+        for symbol in symbols.iter().filter(|symbol| symbol.role == Role::Itself) {
             let function = self.function(symbol, out);
             owners.push(function);
             for count in &symbol.counts {
                 let costs = self.costs(symbol.thread, count, out);
-                out.add_own(function, &costs);
+                out.add_self_cost(function, &costs);
                 shown = shown.saturating_add(count.samples);
             }
             self.add_sites(function, symbol, out);
         }
         let mut seen = HashSet::new();
         for symbol in symbols {
-            let (Role::Caller(owner) | Role::Callee(owner)) = symbol.role else { continue };
+            let (Role::Caller(owner) | Role::Callee(owner)) = symbol.role else {
+                continue;
+            };
             let known = self.anywhere.get(&(symbol.application, symbol.id)).copied();
-            let (other, owner) = (known.unwrap_or_else(|| self.function(symbol, out)), owners[owner]);
-            let (caller, callee) = if matches!(symbol.role, Role::Caller(_)) { (other, owner) } else { (owner, other) };
+            let (other, owner) = (
+                known.unwrap_or_else(|| self.function(symbol, out)),
+                owners[owner],
+            );
+            let (caller, callee) = if matches!(symbol.role, Role::Caller(_)) {
+                (other, owner)
+            } else {
+                (owner, other)
+            };
             if seen.insert((caller, callee, symbol.thread)) {
                 for count in &symbol.counts {
                     let costs = self.costs(symbol.thread, count, out);
@@ -108,16 +130,24 @@ impl Assembly {
             let Symbol { object, application, .. } = *symbol;
             out.distinct_function(Function { name, file, object, application, ..Function::default() })
         });
-        self.anywhere.entry((symbol.application, symbol.id)).or_insert(id);
+        self.anywhere
+            .entry((symbol.application, symbol.id))
+            .or_insert(id);
         id
     }
 
     /// Makes the count's part the current one.
     fn costs(&mut self, thread: Option<u64>, count: &Count, out: &mut Builder) -> Vec<i64> {
-        let part = *self.parts.entry((thread, count.class.cpu)).or_insert_with(|| {
-            let labels = [thread.map(|id| format!("Thread {id}")), count.class.cpu.map(|id| format!("CPU {id}"))];
-            out.start_part(labels.into_iter().flatten().collect::<Vec<_>>().join(", "))
-        });
+        let part = *self
+            .parts
+            .entry((thread, count.class.cpu))
+            .or_insert_with(|| {
+                let labels = [
+                    thread.map(|id| format!("Thread {id}")),
+                    count.class.cpu.map(|id| format!("CPU {id}")),
+                ];
+                out.start_part(labels.into_iter().flatten().collect::<Vec<_>>().join(", "))
+            });
         out.resume_part(part);
         let mut costs = vec![0; count.class.event];
         costs.push(count.samples);
@@ -126,13 +156,29 @@ impl Assembly {
 
     /// Details are used only if they add up to the symbol's samples.
     fn add_sites(&mut self, function: FunctionId, symbol: &Symbol, out: &mut Builder) {
-        let start = self.document.names.get(&symbol.id).map_or(Place::default(), |named| named.1);
-        let range =
-            symbol.details.filter(|(low, high)| low <= high).map(|(low, high)| (symbol.id, low)..=(symbol.id, high));
-        let details = range.into_iter().flat_map(|range| self.document.details.range(range).map(|(&key, _)| key));
+        let start = self
+            .document
+            .names
+            .get(&symbol.id)
+            .map_or(Place::default(), |named| named.1);
+        let range = symbol
+            .details
+            .filter(|(low, high)| low <= high)
+            .map(|(low, high)| (symbol.id, low)..=(symbol.id, high));
+        let details = range
+            .into_iter()
+            .flat_map(|range| self.document.details.range(range).map(|(&key, _)| key));
         let keys: Vec<_> = details.collect();
-        let mut sites: Vec<_> = keys.iter().filter_map(|key| self.document.details.remove(key)).collect();
-        let sum = |counts: &[Count]| counts.iter().map(|count| i128::from(count.samples)).sum::<i128>();
+        let mut sites: Vec<_> = keys
+            .iter()
+            .filter_map(|key| self.document.details.remove(key))
+            .collect();
+        let sum = |counts: &[Count]| {
+            counts
+                .iter()
+                .map(|count| i128::from(count.samples))
+                .sum::<i128>()
+        };
         if sites.iter().map(|site| sum(&site.1)).sum::<i128>() != sum(&symbol.counts) {
             sites = Vec::from_iter((start.line > 0).then(|| (start, symbol.counts.clone())));
         }
@@ -146,7 +192,14 @@ impl Assembly {
             }
             for count in &counts {
                 let costs = self.costs(symbol.thread, count, out);
-                out.add_site(&Site { function, place, kind: SiteKind::Own }, &costs);
+                out.add_site(
+                    &Site {
+                        function,
+                        place,
+                        kind: SiteKind::SelfCost,
+                    },
+                    &costs,
+                );
             }
         }
     }

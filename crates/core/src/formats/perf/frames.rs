@@ -32,14 +32,23 @@ pub(super) fn padded_address(text: &[u8]) -> Option<usize> {
 
 /// Whether the line starts with an address in perf's padding, behind `indent`.
 pub(super) fn starts_with_address(line: &[u8], indent: u8) -> bool {
-    let first = words(line).next().filter(|word| word.end == 1 + ADDRESS_WIDTH);
+    let first = words(line)
+        .next()
+        .filter(|word| word.end == 1 + ADDRESS_WIDTH);
     line.first() == Some(&indent) && first.is_some_and(|word| hexadecimal(&line[word]).is_some())
 }
 
 /// Whether the line is a frame of a call chain whose tab was turned into four or eight blanks.
 pub(super) fn is_frame_behind_blanks(line: &[u8]) -> bool {
-    let is_aligned = words(line).next().is_some_and(|word| [4, 8].contains(&word.end.saturating_sub(ADDRESS_WIDTH)));
-    let has_name = |frame: FrameLine| frame.symbol.first().is_some_and(|first| !first.is_ascii_digit());
+    let is_aligned = words(line)
+        .next()
+        .is_some_and(|word| [4, 8].contains(&word.end.saturating_sub(ADDRESS_WIDTH)));
+    let has_name = |frame: FrameLine| {
+        frame
+            .symbol
+            .first()
+            .is_some_and(|first| !first.is_ascii_digit())
+    };
     line.starts_with(b"    ") && is_aligned && FrameLine::parse(line).is_some_and(has_name)
 }
 
@@ -62,7 +71,9 @@ fn bracketed_length(text: &[u8]) -> Option<usize> {
         depth += if text[at] == b'(' { 1 } else { -1 };
         depth <= 0 && text.get(at + 1).is_none_or(u8::is_ascii_whitespace)
     });
-    paired.or_else(|| memchr::memrchr(b')', text)).map(|at| at + 1)
+    paired
+        .or_else(|| memchr::memrchr(b')', text))
+        .map(|at| at + 1)
 }
 
 /// An object is a whole path, or a name such as `[vdso]`.
@@ -81,7 +92,12 @@ impl<'a> FrameLine<'a> {
             None => (rest, Home::Unstated),
         };
         let (written, symbol) = (symbol.trim_ascii(), without_offset(symbol.trim_ascii()));
-        Some(Self { address, symbol, has_offset: symbol.len() < written.len(), home })
+        Some(Self {
+            address,
+            symbol,
+            has_offset: symbol.len() < written.len(),
+            home,
+        })
     }
 
     /// Whether it ends as only perf's frames do.
@@ -98,7 +114,11 @@ fn split_brackets(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let text = text.strip_suffix(b")")?;
     let mut depth = 1usize;
     let paired = memchr::memchr2_iter(b'(', b')', text).rev().find(|&at| {
-        depth = if text[at] == b')' { depth + 1 } else { depth - 1 };
+        depth = if text[at] == b')' {
+            depth + 1
+        } else {
+            depth - 1
+        };
         depth == 0
     });
     let paired = paired.filter(|&open| text[..open].last().is_some_and(u8::is_ascii_whitespace));
@@ -110,8 +130,14 @@ fn split_brackets(text: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 fn without_offset(text: &[u8]) -> &[u8] {
-    let digits = text.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
-    text[..text.len() - digits].strip_suffix(b"+0x").unwrap_or(text)
+    let digits = text
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_hexdigit())
+        .count();
+    text[..text.len() - digits]
+        .strip_suffix(b"+0x")
+        .unwrap_or(text)
 }
 
 /// What `-F +srcline` prints below a frame.
@@ -125,18 +151,31 @@ pub(super) struct SourceLine<'a> {
 impl<'a> SourceLine<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let line = without_trailers(line);
-        let (text, inlined) = line.strip_suffix(b" (inlined)").map_or((line, false), |text| (text, true));
+        let (text, inlined) = line
+            .strip_suffix(b" (inlined)")
+            .map_or((line, false), |text| (text, true));
         let text = text.trim_ascii();
-        let unknown = Self { file: b"", line: 0, inlined };
+        let unknown = Self {
+            file: b"",
+            line: 0,
+            inlined,
+        };
         // Without a line, perf prints `OBJECT[ADDRESS]` or `SYMBOL+OFFSET`.
         if let Some(text) = text.strip_suffix(b"]") {
             return hexadecimal(&text[memchr::memrchr(b'[', text)? + 1..]).map(|_| unknown);
         }
         let mark = memchr::memrchr2(b':', b'+', text)?;
-        let (file, number) = (&text[..mark], u32::try_from(decimal(&text[mark + 1..])?).ok()?);
+        let (file, number) = (
+            &text[..mark],
+            u32::try_from(decimal(&text[mark + 1..])?).ok()?,
+        );
         let is_known = text[mark] == b':' && number > 0 && file != b"??";
         (line.starts_with(b" ") || !file.contains(&b' ')).then_some(if is_known {
-            Self { file, line: number, inlined }
+            Self {
+                file,
+                line: number,
+                inlined,
+            }
         } else {
             unknown
         })

@@ -33,10 +33,16 @@ struct Span {
 impl Header {
     /// Takes a comment without its `#`.
     pub fn comment(&mut self, comment: &str, out: &mut Builder) {
-        let Some((key, value)) = comment.split_once(':').map(|(key, value)| (key.trim(), value.trim())) else { return };
+        let Some((key, value)) = comment
+            .split_once(':')
+            .map(|(key, value)| (key.trim(), value.trim()))
+        else {
+            return;
+        };
         match key {
             "event" if let Some(event) = value.strip_prefix("name = ") => {
-                self.first_event.get_or_insert_with(|| event.split(", ").next().unwrap_or(event).into());
+                self.first_event
+                    .get_or_insert_with(|| event.split(", ").next().unwrap_or(event).into());
             }
             "time of first sample" => self.stated.first = microseconds(value),
             "time of last sample" => self.stated.last = microseconds(value),
@@ -57,12 +63,18 @@ impl Header {
 
     /// Samples that start later than the recording did were filtered or have another clock, and tell nothing.
     pub fn misses_last_samples(&self) -> bool {
-        self.seen.first.is_some() && self.seen.first == self.stated.first && self.seen.last < self.stated.last
+        self.seen.first.is_some()
+            && self.seen.first == self.stated.first
+            && self.seen.last < self.stated.last
     }
 }
 
 /// With `--ns`, a sample has more decimals than the header.
 fn microseconds(time: &str) -> Option<u64> {
     let (seconds, fraction) = time.split_once('.')?;
-    seconds.parse::<u64>().ok()?.checked_mul(1_000_000)?.checked_add(fraction.get(..6)?.parse().ok()?)
+    seconds
+        .parse::<u64>()
+        .ok()?
+        .checked_mul(1_000_000)?
+        .checked_add(fraction.get(..6)?.parse().ok()?)
 }

@@ -19,13 +19,17 @@ use samples::{SampleLine, has_padded_command};
 use tally::{Sample, Step, Tally};
 use trailers::is_trailer_line;
 
-pub(super) const ENTRY: Entry =
-    Entry { format: Format::PerfScript, probe, reader: Reader::Lines(|| Box::<Script>::default()) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::PerfScript,
+    probe,
+    reader: Reader::Lines(|| Box::<Script>::default()),
+};
 
 const DAMAGED: &str = "This line is neither a sample nor a frame, and was left out.";
 const ORPHANED: &str = "These frames have no sample line above them, and were left out.";
 const CUT_OFF: &str = "The file is cut off within this line. This shows what it holds up to there.";
-const ENDS_EARLY: &str = "The samples end before the header's last one: the file is cut off or filtered.";
+const ENDS_EARLY: &str =
+    "The samples end before the header's last one: the file is cut off or filtered.";
 const NO_OBJECT: &str = "perf names no object for some inlined functions, so costs by object are too low. \
                          `perf script --no-inline` names them all.";
 
@@ -82,7 +86,11 @@ impl LineReader for Script {
             self.after_blank = true;
             return Ok(());
         }
-        let step = if line[0] == b'\t' { self.tally.step(line, out) } else { None };
+        let step = if line[0] == b'\t' {
+            self.tally.step(line, out)
+        } else {
+            None
+        };
         match step {
             Some(step) => self.chain(step, line, out)?,
             None => match SampleLine::timed(line) {
@@ -115,7 +123,7 @@ impl LineReader for Script {
         }
         events::conclude(self.header.first_event.as_deref(), out);
         match self.has_chains {
-            true => out.profile.traits.evidence = Evidence::Stacks,
+            true => out.profile.capabilities.evidence = Evidence::Stacks,
             false => tally::flatten(out),
         }
         Ok(())
@@ -130,16 +138,29 @@ impl Script {
 
     /// What `-F +srccode` prints: `|`, a line number that is padded to eight places, and that line.
     fn is_source_text(&self, line: &[u8]) -> bool {
-        let [b'|', rest @ ..] = line.trim_ascii_start() else { return false };
+        let [b'|', rest @ ..] = line.trim_ascii_start() else {
+            return false;
+        };
         let is_padded = || words::is_digits(rest[..rest.len().min(9)].trim_ascii_end());
         rest.first().is_some_and(u8::is_ascii_digit) && (self.timed || is_padded())
     }
 
     /// Without a time stamp, the first line of a sample is known only by its thread until its frames come.
     fn ends_in_untimed_sample(&self, out: &Builder) -> bool {
-        let Some(stray) = self.stray.as_ref().filter(|_| !self.timed && self.has_chains) else { return false };
+        let Some(stray) = self
+            .stray
+            .as_ref()
+            .filter(|_| !self.timed && self.has_chains)
+        else {
+            return false;
+        };
         let command = SampleLine::untimed(&stray.text).command;
-        !command.is_empty() && out.profile.parts.iter().any(|part| part.label.as_bytes().starts_with(command))
+        !command.is_empty()
+            && out
+                .profile
+                .parts
+                .iter()
+                .any(|part| part.label.as_bytes().starts_with(command))
     }
 
     /// Warns if the text is cut off, and leaves out what the cut has maimed.
@@ -183,7 +204,11 @@ impl Script {
                 out.skip(&String::from_utf8_lossy(line));
                 return Ok(());
             } else {
-                let first = self.stray.take().map(|stray| stray.text).unwrap_or_default();
+                let first = self
+                    .stray
+                    .take()
+                    .map(|stray| stray.text)
+                    .unwrap_or_default();
                 self.double_spaced = self.after_blank && !first.is_empty();
                 self.open(&SampleLine::untimed_above(&first, line), out);
             }
@@ -240,7 +265,11 @@ impl Script {
             self.state = State::Between;
         }
         self.timed = true;
-        let kind = if sample.event.is_empty() { sample.rest.trim_ascii_start() } else { sample.event };
+        let kind = if sample.event.is_empty() {
+            sample.rest.trim_ascii_start()
+        } else {
+            sample.event
+        };
         if kind.starts_with(b"PERF_RECORD_") {
             return self.other_record(kind, out);
         }
@@ -257,7 +286,8 @@ impl Script {
     /// A frame of a call chain whose tab was turned into spaces, or lost.
     fn untabbed_step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
         // A command such as `dd` looks like an address too.
-        let frame = FrameLine::parse(line).filter(|_| padded_address(line).is_none_or(|start| start == 0))?;
+        let frame = FrameLine::parse(line)
+            .filter(|_| padded_address(line).is_none_or(|start| start == 0))?;
         let is_due = match self.state {
             State::Opened => true,
             State::Chain => !self.after_blank || self.double_spaced,
@@ -265,14 +295,20 @@ impl Script {
         };
         let is_own_sample = !self.timed && !self.has_chains && starts_with_address(line, b' ');
         let starts_untimed_chain = !self.timed && self.stray.is_some() && line.starts_with(b"    ");
-        let is_likely = frame.has_offset || !frame.symbol.is_empty() && (line[0] == b' ' || !self.names_objects);
-        let is_frame = is_due && is_likely || !is_own_sample && (frame.is_whole() || starts_untimed_chain && is_likely);
+        let is_likely = frame.has_offset
+            || !frame.symbol.is_empty() && (line[0] == b' ' || !self.names_objects);
+        let is_frame = is_due && is_likely
+            || !is_own_sample && (frame.is_whole() || starts_untimed_chain && is_likely);
         is_frame.then(|| self.tally.step(line, out))?
     }
 
     fn source_line(&mut self, line: &[u8], out: &mut Builder) -> bool {
         let is_due = self.state != State::Between && (!self.after_blank || self.double_spaced);
-        let (true, Some(step), Some(source)) = (is_due, self.sample.steps.last_mut(), SourceLine::parse(line)) else {
+        let (true, Some(step), Some(source)) = (
+            is_due,
+            self.sample.steps.last_mut(),
+            SourceLine::parse(line),
+        ) else {
             return false;
         };
         (step.file, step.line) = (out.path(&String::from_utf8_lossy(source.file)), source.line);
@@ -307,7 +343,10 @@ impl Script {
         self.has_frames |= !steps.is_empty();
         self.names_objects = self.names_objects || steps.iter().any(|step| step.object.is_some());
         if steps.iter().any(|step| self.lacks_object(step)) {
-            out.warn_incomplete_at(self.sample_line, "A frame of this sample names no object: it may be damaged.");
+            out.warn_incomplete_at(
+                self.sample_line,
+                "A frame of this sample names no object: it may be damaged.",
+            );
         }
         self.tally.count(&self.sample, out);
         self.sample.steps.clear();
@@ -319,7 +358,8 @@ impl Script {
     }
 
     fn hold_stray(&mut self, line: &[u8], out: &mut Builder) {
-        let is_within_chain = matches!(self.state, State::Opened | State::Chain) && !self.after_blank;
+        let is_within_chain =
+            matches!(self.state, State::Opened | State::Chain) && !self.after_blank;
         if out.ends_mid_line && self.state != State::Between && !line.starts_with(b"```") {
             out.warn_incomplete(CUT_OFF);
         }
@@ -327,12 +367,17 @@ impl Script {
             self.close(out);
         }
         self.skip_stray(out);
-        self.stray = Some(Stray { line: out.line, text: line.into() });
+        self.stray = Some(Stray {
+            line: out.line,
+            text: line.into(),
+        });
     }
 
     fn skip_stray(&mut self, out: &mut Builder) {
         if let Some(Stray { line, text }) = self.stray.take().filter(|stray| !stray.is_comment()) {
-            out.profile.notes.skip(line, &String::from_utf8_lossy(&text));
+            out.profile
+                .notes
+                .skip(line, &String::from_utf8_lossy(&text));
             if self.sample_line > 0 && line > self.sample_line {
                 self.first_stray_after_sample.get_or_insert(line);
             }

@@ -36,7 +36,8 @@ pub(super) struct SampleLine<'a> {
 fn time_decimals(word: &[u8]) -> Option<usize> {
     let number = word.strip_suffix(b":")?;
     let point = number.iter().position(|&byte| byte == b'.')?;
-    (is_digits(&number[..point]) && is_digits(&number[point + 1..])).then_some(number.len() - point - 1)
+    (is_digits(&number[..point]) && is_digits(&number[point + 1..]))
+        .then_some(number.len() - point - 1)
 }
 
 /// The name of a thread or of a function may hold a word such as `1.5:`. So a time with fewer decimals than perf's
@@ -51,7 +52,8 @@ fn find_time(line: &[u8]) -> Option<Range<usize>> {
         }
     }
     short.filter(|time| {
-        !SampleLine::of_thread(&line[..time.start]).thread.is_empty() && !starts_with_address(line, b'\t')
+        !SampleLine::of_thread(&line[..time.start]).thread.is_empty()
+            && !starts_with_address(line, b'\t')
     })
 }
 
@@ -82,19 +84,24 @@ fn is_processor(word: &[u8]) -> bool {
 
 /// `TID` or `PID/TID`; either is -1 once the thread has gone.
 fn is_thread(word: &[u8]) -> bool {
-    word.splitn(2, |&byte| byte == b'/').all(|id| is_digits(id.strip_prefix(b"-").unwrap_or(id)))
+    word.splitn(2, |&byte| byte == b'/')
+        .all(|id| is_digits(id.strip_prefix(b"-").unwrap_or(id)))
 }
 
 impl<'a> SampleLine<'a> {
     /// A line with a time stamp, which no other line resembles.
     pub fn timed(line: &'a [u8]) -> Option<Self> {
         let time = find_time(line)?;
-        let mut sample = Self { time: &line[time.start..time.end - 1], ..Self::of_thread(&line[..time.start]) };
+        let mut sample = Self {
+            time: &line[time.start..time.end - 1],
+            ..Self::of_thread(&line[..time.start])
+        };
         if line.starts_with(b"#") && sample.command.len() > COMMAND_WIDTH {
             // The header quotes the command line, which may hold anything.
             return None;
         }
-        let mut words = words(&line[time.end..]).map(|word| time.end + word.start..time.end + word.end);
+        let mut words =
+            words(&line[time.end..]).map(|word| time.end + word.start..time.end + word.end);
         let (mut end, mut word) = (time.end, words.next());
         if let Some(number) = word.clone().filter(|word| is_digits(&line[word.clone()])) {
             word = words.next();
@@ -128,17 +135,23 @@ impl<'a> SampleLine<'a> {
                     || FrameLine::parse(after).is_some_and(|frame| frame.is_whole())
             })
         };
-        let event = words(&line[..frame]).take(MOST_LEADING_WORDS).find(is_event);
+        let event = words(&line[..frame])
+            .take(MOST_LEADING_WORDS)
+            .find(is_event);
         let fields = &line[..event.as_ref().map_or(frame, |event| event.start)];
         let (before, last) = split_last_word(fields);
         let previous = split_last_word(before).1;
         let width = before.len() - before.trim_ascii_end().len() + last.len();
         // Without its width a period is told by the thread id before it, though a name can end in a number too.
         let is_padded = padded_address(frame_line).is_some();
-        let follows_thread = !is_padded && (is_processor(previous) || is_thread(previous) && previous.len() > 2);
+        let follows_thread =
+            !is_padded && (is_processor(previous) || is_thread(previous) && previous.len() > 2);
         let period = decimal(last).filter(|_| width >= PERIOD_WIDTH || follows_thread);
-        let mut sample =
-            Self { period, rest: &line[frame..], ..Self::of_thread(if period.is_some() { before } else { fields }) };
+        let mut sample = Self {
+            period,
+            rest: &line[frame..],
+            ..Self::of_thread(if period.is_some() { before } else { fields })
+        };
         if let Some(event) = event {
             (sample.event, sample.rest) = (&line[event.start..event.end - 1], &line[event.end..]);
         }
@@ -160,9 +173,16 @@ impl<'a> SampleLine<'a> {
         match split_last_word(fields) {
             (before, ids) if is_thread(ids) => {
                 let thread = ids.rsplit(|&byte| byte == b'/').next().unwrap_or(ids);
-                Self { command: before.trim_ascii(), thread, ..Self::default() }
+                Self {
+                    command: before.trim_ascii(),
+                    thread,
+                    ..Self::default()
+                }
             }
-            _ => Self { command: fields.trim_ascii(), ..Self::default() },
+            _ => Self {
+                command: fields.trim_ascii(),
+                ..Self::default()
+            },
         }
     }
 
@@ -170,7 +190,8 @@ impl<'a> SampleLine<'a> {
     pub fn untimed_frame(&self) -> Option<&'a [u8]> {
         let is_whole = |text: &&[u8]| FrameLine::parse(text).is_some_and(|frame| frame.is_whole());
         let is_padded = |text: &&[u8]| self.event.is_empty() || self.rest.len() > text.len() + 1;
-        self.frame().filter(|text| is_whole(text) || is_padded(text))
+        self.frame()
+            .filter(|text| is_whole(text) || is_padded(text))
     }
 
     /// The text of the frame that the line itself holds, where there is no call chain.

@@ -72,7 +72,10 @@ pub(super) struct Tally {
 impl Tally {
     #[inline]
     pub fn step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
-        self.cache.get(line).copied().or_else(|| self.new_step(line, out))
+        self.cache
+            .get(line)
+            .copied()
+            .or_else(|| self.new_step(line, out))
     }
 
     fn new_step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
@@ -80,7 +83,12 @@ impl Tally {
         if line.starts_with(b"\t") && SampleLine::timed(line).is_some() {
             return None;
         }
-        let FrameLine { address, symbol, home, .. } = FrameLine::parse(line)?;
+        let FrameLine {
+            address,
+            symbol,
+            home,
+            ..
+        } = FrameLine::parse(line)?;
         let name = match symbol {
             [] => out.name(&format!("{address:#x}")),
             _ => out.name(&String::from_utf8_lossy(symbol)),
@@ -91,7 +99,14 @@ impl Tally {
             Home::Inlined | Home::Unstated => None,
         };
         let symbol = self.symbol(name, object.unwrap_or_default());
-        let step = Step { symbol, address, object, inlined: home == Home::Inlined, file: PathId::UNKNOWN, line: 0 };
+        let step = Step {
+            symbol,
+            address,
+            object,
+            inlined: home == Home::Inlined,
+            file: PathId::UNKNOWN,
+            line: 0,
+        };
         self.cached_bytes += line.len() + CACHE_ENTRY_BYTES;
         if self.cached_bytes > CACHE_BYTES {
             self.cache.clear();
@@ -103,14 +118,28 @@ impl Tally {
 
     fn symbol(&mut self, name: NameId, object: PathId) -> u32 {
         *self.symbol_index.entry((name, object)).or_insert_with(|| {
-            self.symbols.push(Symbol { name, object, function: None });
+            self.symbols.push(Symbol {
+                name,
+                object,
+                function: None,
+            });
             self.symbols.len() as u32 - 1
         })
     }
 
     fn function(&mut self, symbol: u32, out: &mut Builder) -> FunctionId {
-        let Symbol { name, object, function } = &mut self.symbols[symbol as usize];
-        *function.get_or_insert_with(|| out.function(Function { name: *name, object: *object, ..Function::default() }))
+        let Symbol {
+            name,
+            object,
+            function,
+        } = &mut self.symbols[symbol as usize];
+        *function.get_or_insert_with(|| {
+            out.function(Function {
+                name: *name,
+                object: *object,
+                ..Function::default()
+            })
+        })
     }
 
     pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
@@ -141,7 +170,10 @@ impl Tally {
         if let Some(&part) = self.threads.get(thread) {
             out.resume_part(part);
         } else if self.threads.len() < MOST_THREADS {
-            self.threads.insert(thread.into(), out.start_part(String::from_utf8_lossy(thread.trim_ascii()).into()));
+            self.threads.insert(
+                thread.into(),
+                out.start_part(String::from_utf8_lossy(thread.trim_ascii()).into()),
+            );
         } else if out.profile.parts.len() == MOST_THREADS {
             out.start_part("All later threads".into());
         } else {
@@ -157,10 +189,9 @@ impl Tally {
     /// Whether a stack that was counted starts in the function of this step.
     pub fn is_known_root(&self, step: &Step, out: &Builder) -> bool {
         let name = self.symbols[step.symbol as usize].name;
-        out.profile
-            .frames
-            .iter()
-            .any(|frame| frame.parent.is_none() && out.profile.function(frame.function).name == name)
+        out.profile.frames.iter().any(|frame| {
+            frame.parent.is_none() && out.profile.function(frame.function).name == name
+        })
     }
 
     fn stack(&mut self, steps: &[Step], out: &mut Builder) -> Option<FrameId> {
@@ -168,21 +199,34 @@ impl Tally {
         for (depth, step) in steps.iter().rev().enumerate() {
             // An inlined frame names no object: it lies in that of the real frame at its address.
             let symbol = match host.filter(|host| step.inlined && host.address == step.address) {
-                Some(host) => self.symbol(self.symbols[step.symbol as usize].name, host.object.unwrap_or_default()),
+                Some(host) => self.symbol(
+                    self.symbols[step.symbol as usize].name,
+                    host.object.unwrap_or_default(),
+                ),
                 None => step.symbol,
             };
             if !step.inlined {
                 host = Some(step);
             }
-            let frame = Frame { parent, function: self.function(symbol, out), file: step.file, line: step.line };
-            if self.previous.get(depth).is_none_or(|known| known.0 != frame) {
+            let frame = Frame {
+                parent,
+                function: self.function(symbol, out),
+                file: step.file,
+                line: step.line,
+            };
+            if self
+                .previous
+                .get(depth)
+                .is_none_or(|known| known.0 != frame)
+            {
                 self.previous.truncate(depth);
                 self.previous.push((frame, out.frame(frame)));
             }
             parent = Some(self.previous[depth].1);
         }
         if let Some(leaf) = steps.first().filter(|leaf| leaf.inlined) {
-            self.samples_without_object += u64::from(host.is_none_or(|host| host.address != leaf.address));
+            self.samples_without_object +=
+                u64::from(host.is_none_or(|host| host.address != leaf.address));
         }
         parent
     }
@@ -196,11 +240,30 @@ pub(super) fn flatten(out: &mut Builder) {
         out.resume_part(part);
         let stacks = std::mem::take(&mut out.part().stacks);
         for (row, &frame) in stacks.ids().iter().enumerate() {
-            let Frame { function, file, line, .. } = frames[frame as usize];
-            costs.iter_mut().enumerate().for_each(|(event, cost)| *cost = stacks.get(row, event));
-            out.add_own(function, &costs);
+            let Frame {
+                function,
+                file,
+                line,
+                ..
+            } = frames[frame as usize];
+            costs
+                .iter_mut()
+                .enumerate()
+                .for_each(|(event, cost)| *cost = stacks.get(row, event));
+            out.add_self_cost(function, &costs);
             if line > 0 {
-                out.add_site(&Site { function, place: Place { file, line, address: 0 }, kind: SiteKind::Own }, &costs);
+                out.add_site(
+                    &Site {
+                        function,
+                        place: Place {
+                            file,
+                            line,
+                            address: 0,
+                        },
+                        kind: SiteKind::SelfCost,
+                    },
+                    &costs,
+                );
             }
         }
     }

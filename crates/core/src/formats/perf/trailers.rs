@@ -16,8 +16,13 @@ pub(super) fn without_trailers(text: &[u8]) -> &[u8] {
             return &text[..first.unwrap_or(previous_end)];
         }
         // A physical address has no blank before its padding, and so is narrower than any other.
-        let is_physical_address = range.end - previous_end == ADDRESS_WIDTH && hexadecimal(word).is_some();
-        first = if is_page_size(word) || is_physical_address { first.or(Some(previous_end)) } else { None };
+        let is_physical_address =
+            range.end - previous_end == ADDRESS_WIDTH && hexadecimal(word).is_some();
+        first = if is_page_size(word) || is_physical_address {
+            first.or(Some(previous_end))
+        } else {
+            None
+        };
         previous_end = range.end;
     }
     &text[..first.unwrap_or(text.len())]
@@ -32,19 +37,37 @@ pub(super) fn is_trailer_line(line: &[u8]) -> bool {
 pub(super) fn without_branch_target(text: &[u8]) -> &[u8] {
     let leads_to_address = |&at: &usize| {
         let target = &text[at + "=>".len()..];
-        words(target).next().is_some_and(|word| word.start > 0 && hexadecimal(&target[word]).is_some())
+        words(target)
+            .next()
+            .is_some_and(|word| word.start > 0 && hexadecimal(&target[word]).is_some())
     };
     let arrows = memchr::memchr_iter(b'=', text).filter(|&at| text[at..].starts_with(b"=>"));
-    let arrow = arrows.filter(|&at| at == 0 || text[at - 1] == b' ').find(leads_to_address);
+    let arrow = arrows
+        .filter(|&at| at == 0 || text[at - 1] == b' ')
+        .find(leads_to_address);
     arrow.map_or(text, |at| text[..at].trim_ascii_end())
 }
 
 /// `4K`, `2M` or `N/A`.
 fn is_page_size(word: &[u8]) -> bool {
-    word == b"N/A" || matches!(word, [number @ .., b'B' | b'K' | b'M' | b'G' | b'T'] if is_digits(number))
+    word == b"N/A"
+        || matches!(word, [number @ .., b'B' | b'K' | b'M' | b'G' | b'T'] if is_digits(number))
 }
 
 /// `FROM/TO/P/-/-/CYCLES`, where the three flags say: predicted or missed, in a transaction, aborted.
 fn is_branch_record(word: &[u8]) -> bool {
-    word.windows(7).any(|flags| matches!(flags, [b'/', b'P' | b'M' | b'-', b'/', b'X' | b'-', b'/', b'A' | b'-', b'/']))
+    word.windows(7).any(|flags| {
+        matches!(
+            flags,
+            [
+                b'/',
+                b'P' | b'M' | b'-',
+                b'/',
+                b'X' | b'-',
+                b'/',
+                b'A' | b'-',
+                b'/'
+            ]
+        )
+    })
 }

@@ -9,8 +9,14 @@ pub(super) const ADDRESS_WIDTH: usize = 16;
 pub(super) fn words(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + line[end..].iter().position(|byte| !byte.is_ascii_whitespace())?;
-        end = line[start..].iter().position(u8::is_ascii_whitespace).map_or(line.len(), |length| start + length);
+        let start = end
+            + line[end..]
+                .iter()
+                .position(|byte| !byte.is_ascii_whitespace())?;
+        end = line[start..]
+            .iter()
+            .position(u8::is_ascii_whitespace)
+            .map_or(line.len(), |length| start + length);
         Some(start..end)
     })
 }
@@ -29,12 +35,18 @@ pub(super) fn decimal(word: &[u8]) -> Option<i64> {
 #[inline]
 pub(super) fn hexadecimal(word: &[u8]) -> Option<u64> {
     let push = |sum: u64, &digit: &u8| Some(sum << 4 | u64::from(char::from(digit).to_digit(16)?));
-    (1..=ADDRESS_WIDTH).contains(&word.len()).then(|| word.iter().try_fold(0, push))?
+    (1..=ADDRESS_WIDTH)
+        .contains(&word.len())
+        .then(|| word.iter().try_fold(0, push))?
 }
 
 /// The text before the last word, with its padding, and that word.
 #[inline]
 pub(super) fn split_last_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_end();
-    text.split_at(text.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1))
+    text.split_at(
+        text.iter()
+            .rposition(u8::is_ascii_whitespace)
+            .map_or(0, |space| space + 1),
+    )
 }

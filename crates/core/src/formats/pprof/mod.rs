@@ -13,7 +13,11 @@ use prost::Message;
 use std::io::BufRead;
 use tables::{Fields, Tables, Value, broken, decode};
 
-pub(super) const ENTRY: Entry = Entry { format: Format::Pprof, probe, reader: Reader::Whole(read) };
+pub(super) const ENTRY: Entry = Entry {
+    format: Format::Pprof,
+    probe,
+    reader: Reader::Whole(read),
+};
 
 /// The sample types of Go's own profiles.
 const LONG_NAMES: [(&str, &str); 8] = [
@@ -33,7 +37,8 @@ fn probe(head: &Head) -> bool {
     for field in (Fields { rest: head.bytes }) {
         match field {
             (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
-                if !ValueType::decode(bytes).is_ok_and(|kind| kind.encoded_len() + 4 >= bytes.len()) {
+                if !ValueType::decode(bytes).is_ok_and(|kind| kind.encoded_len() + 4 >= bytes.len())
+                {
                     return false;
                 }
                 has_sample_type |= matches!(bytes, [0x08 | 0x10, ..]);
@@ -52,17 +57,30 @@ fn probe(head: &Head) -> bool {
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let bytes = input::read_all(input)?;
     let tables = Tables::read(&bytes)?;
-    out.profile.traits.evidence = Evidence::Stacks;
+    out.profile.capabilities.evidence = Evidence::Stacks;
     let factors = add_events(&tables, out)?;
-    let mut stacks = Stacks { tables: &tables, functions: HashMap::new(), frames: HashMap::new() };
+    let mut stacks = Stacks {
+        tables: &tables,
+        functions: HashMap::new(),
+        frames: HashMap::new(),
+    };
     let mut stackless = vec![0i64; tables.sample_types.len()];
     for field in (Fields { rest: &bytes }) {
-        let (field::SAMPLE, Value::Bytes(bytes)) = field else { continue };
+        let (field::SAMPLE, Value::Bytes(bytes)) = field else {
+            continue;
+        };
         let mut sample: Sample = decode(bytes)?;
         if sample.values.len() != stackless.len() {
-            return Err(broken("a sample does not have one value for each sample type"));
+            return Err(broken(
+                "a sample does not have one value for each sample type",
+            ));
         }
-        for (value, &factor) in sample.values.iter_mut().zip(&factors).filter(|(_, factor)| **factor != 1) {
+        for (value, &factor) in sample
+            .values
+            .iter_mut()
+            .zip(&factors)
+            .filter(|(_, factor)| **factor != 1)
+        {
             *value = value.checked_mul(factor).ok_or_else(limits::overflow)?;
         }
         let mut leaf = None;
@@ -79,9 +97,17 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         }
     }
     out.part().unassigned = stackless;
-    if let Some(counter) = out.profile.events.iter().position(|event| event.unit == Unit::Samples) {
+    if let Some(counter) = out
+        .profile
+        .events
+        .iter()
+        .position(|event| event.unit == Unit::Samples)
+    {
         let samples = u64::try_from(out.part().total(counter)).ok();
-        out.profile.events.iter_mut().for_each(|event| event.samples = samples);
+        out.profile
+            .events
+            .iter_mut()
+            .for_each(|event| event.samples = samples);
     }
     add_notes(&tables, out)
 }
@@ -90,28 +116,52 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
 fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
     let mut factors = Vec::new();
     for (index, kind) in tables.sample_types.iter().enumerate() {
-        let (mut name, unit_name) = (tables.text(kind.name)?.into_owned(), tables.text(kind.unit)?);
-        let multiple = match (name.as_str(), unit_name.to_ascii_lowercase().trim_end_matches('s')) {
-            (_, "sample") => Some(Multiple { unit: Unit::Samples, factor: 1 }),
+        let (mut name, unit_name) = (
+            tables.text(kind.name)?.into_owned(),
+            tables.text(kind.unit)?,
+        );
+        let multiple = match (
+            name.as_str(),
+            unit_name.to_ascii_lowercase().trim_end_matches('s'),
+        ) {
+            (_, "sample") => Some(Multiple {
+                unit: Unit::Samples,
+                factor: 1,
+            }),
             (name, counted) if counted == "count" || unit_name.is_empty() => {
-                let unit = if ["samples", "sample"].contains(&name) { Unit::Samples } else { Unit::Count };
+                let unit = if ["samples", "sample"].contains(&name) {
+                    Unit::Samples
+                } else {
+                    Unit::Count
+                };
                 Some(Multiple { unit, factor: 1 })
             }
             _ => units::parse(&unit_name),
         };
         let long_name = match multiple {
-            Some(_) => LONG_NAMES.iter().find(|known| known.0 == name).map_or("", |known| known.1).into(),
+            Some(_) => LONG_NAMES
+                .iter()
+                .find(|known| known.0 == name)
+                .map_or("", |known| known.1)
+                .into(),
             None => format!("{name} in {unit_name}"),
         };
         while name.is_empty() || out.profile.events.iter().any(|event| event.name == name) {
             name = format!("{name}#{}", index + 1);
         }
-        let Multiple { unit, factor } = multiple.unwrap_or(Multiple { unit: Unit::Count, factor: 1 });
+        let Multiple { unit, factor } = multiple.unwrap_or(Multiple {
+            unit: Unit::Count,
+            factor: 1,
+        });
         out.event(Event::new(&name, &long_name, unit));
         factors.push(factor);
     }
     let default = tables.text(tables.default_sample_type)?;
-    let named = out.profile.events.iter().position(|event| event.name == default);
+    let named = out
+        .profile
+        .events
+        .iter()
+        .position(|event| event.name == default);
     out.profile.preferred_event = named.or(out.profile.events.len().checked_sub(1));
     Ok(factors)
 }
@@ -119,10 +169,20 @@ fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
 fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
     if tables.duration_nanos > 0 {
         let milliseconds = tables.duration_nanos / 1_000_000;
-        out.fact("Duration", &format!("{}.{:03} s", milliseconds / 1000, milliseconds % 1000));
+        out.fact(
+            "Duration",
+            &format!("{}.{:03} s", milliseconds / 1000, milliseconds % 1000),
+        );
     }
     if tables.period > 0 {
-        out.fact("Sampling period", &format!("{} {}", tables.period, tables.text(tables.period_type.unit)?));
+        out.fact(
+            "Sampling period",
+            &format!(
+                "{} {}",
+                tables.period,
+                tables.text(tables.period_type.unit)?
+            ),
+        );
     }
     for &comment in &tables.comments {
         match &*tables.text(comment)? {
@@ -135,11 +195,17 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
             "The file asks viewers to hide some frames. They are shown here, so pprof's self costs can differ.",
         );
     }
-    if tables.locations.values().all(|location| location.lines.is_empty()) {
+    if tables
+        .locations
+        .values()
+        .all(|location| location.lines.is_empty())
+    {
         out.warn_file("The file holds addresses, not names. `pprof -proto PROGRAM FILE` writes a copy with names.");
     }
     if tables.is_cut_off {
-        out.warn_file_incomplete("The file is cut off or damaged. This shows what it holds up to there.");
+        out.warn_file_incomplete(
+            "The file is cut off or damaged. This shows what it holds up to there.",
+        );
     }
     Ok(())
 }
@@ -157,19 +223,40 @@ impl Stacks<'_> {
         if let Some(&frame) = self.frames.get(&(parent, id)) {
             return Ok(frame);
         }
-        let location = self.tables.locations.get(&id).ok_or_else(|| broken("some of its locations are missing"))?;
+        let location = self
+            .tables
+            .locations
+            .get(&id)
+            .ok_or_else(|| broken("some of its locations are missing"))?;
         let mut inner = None;
-        for line in location.lines.iter().rev().filter(|line| line.function != 0) {
+        for line in location
+            .lines
+            .iter()
+            .rev()
+            .filter(|line| line.function != 0)
+        {
             let function = self.function(line.function, location.mapping, out)?;
-            let (file, line) = (out.profile.function(function).file, line.line.try_into().unwrap_or(0));
-            inner = Some(out.frame(Frame { parent: inner.or(parent), function, file, line }));
+            let (file, line) = (
+                out.profile.function(function).file,
+                line.line.try_into().unwrap_or(0),
+            );
+            inner = Some(out.frame(Frame {
+                parent: inner.or(parent),
+                function,
+                file,
+                line,
+            }));
         }
         let frame = match inner {
             Some(frame) => frame,
             None => {
                 let object = self.object(location.mapping, out)?;
                 let name = out.name(&format!("{:#x}", location.address));
-                let function = out.function(Function { name, object, ..Function::default() });
+                let function = out.function(Function {
+                    name,
+                    object,
+                    ..Function::default()
+                });
                 out.frame_of(parent, function)
             }
         };
@@ -182,16 +269,40 @@ impl Stacks<'_> {
         if let Some(&function) = self.functions.get(&(id, mapping)) {
             return Ok(function);
         }
-        let stated = self.tables.functions.get(&id).ok_or_else(|| broken("some of its functions are missing"))?;
-        let names = [self.tables.text(stated.name)?, self.tables.text(stated.system_name)?];
-        let name = out.name(names.iter().find(|name| !name.is_empty()).map_or("[unknown]", |name| name));
-        let (file, object) = (out.path(&self.tables.text(stated.file)?), self.object(mapping, out)?);
-        let function = out.function(Function { name, file, object, ..Function::default() });
+        let stated = self
+            .tables
+            .functions
+            .get(&id)
+            .ok_or_else(|| broken("some of its functions are missing"))?;
+        let names = [
+            self.tables.text(stated.name)?,
+            self.tables.text(stated.system_name)?,
+        ];
+        let name = out.name(
+            names
+                .iter()
+                .find(|name| !name.is_empty())
+                .map_or("[unknown]", |name| name),
+        );
+        let (file, object) = (
+            out.path(&self.tables.text(stated.file)?),
+            self.object(mapping, out)?,
+        );
+        let function = out.function(Function {
+            name,
+            file,
+            object,
+            ..Function::default()
+        });
         self.functions.insert((id, mapping), function);
         Ok(function)
     }
 
     fn object(&self, mapping: u64, out: &mut Builder) -> Result<PathId> {
-        Ok(out.path(&self.tables.text(self.tables.mappings.get(&mapping).copied().unwrap_or(0))?))
+        Ok(out.path(
+            &self
+                .tables
+                .text(self.tables.mappings.get(&mapping).copied().unwrap_or(0))?,
+        ))
     }
 }

@@ -30,7 +30,9 @@ impl<'a> Iterator for Fields<'a> {
         let number = decode_varint(&mut rest).ok()?;
         let value = match kind {
             WireType::Varint => Value::Number(number),
-            WireType::LengthDelimited => Value::Bytes(rest.split_off(..usize::try_from(number).ok()?)?),
+            WireType::LengthDelimited => {
+                Value::Bytes(rest.split_off(..usize::try_from(number).ok()?)?)
+            }
             _ => return None,
         };
         self.rest = rest;
@@ -39,12 +41,15 @@ impl<'a> Iterator for Fields<'a> {
 }
 
 pub(super) fn broken(what: &str) -> Error {
-    Error::new(format!("This pprof file is cut off or damaged: {what}. Copy it again, as a binary file."))
+    Error::new(format!(
+        "This pprof file is cut off or damaged: {what}. Copy it again, as a binary file."
+    ))
 }
 
 pub(super) fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M> {
     if bytes.len() > LARGEST_MESSAGE {
-        let message = "This pprof file has a record of more than 8 MiB, which is Profscope's limit.";
+        let message =
+            "This pprof file has a record of more than 8 MiB, which is Profscope's limit.";
         return Err(Error::of_kind(ErrorKind::PastLimit, message));
     }
     M::decode(bytes).map_err(|_| broken("a record cannot be decoded"))
@@ -73,7 +78,9 @@ impl<'a> Tables<'a> {
         let (mut empty_strings, mut repeats_ids) = (0, false);
         for field in &mut fields {
             match field {
-                (field::SAMPLE_TYPE, Value::Bytes(bytes)) => tables.sample_types.push(decode(bytes)?),
+                (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
+                    tables.sample_types.push(decode(bytes)?)
+                }
                 (field::MAPPING, Value::Bytes(bytes)) => {
                     let mapping: Mapping = decode(bytes)?;
                     tables.mappings.insert(mapping.id, mapping.file);
@@ -97,20 +104,33 @@ impl<'a> Tables<'a> {
                 (field::PERIOD, Value::Number(period)) => tables.period = period,
                 (field::COMMENT, Value::Number(text)) => tables.comments.push(text),
                 (field::COMMENT, Value::Bytes(mut packed)) => {
-                    tables.comments.extend(std::iter::from_fn(|| decode_varint(&mut packed).ok()).take(MOST_COMMENTS));
+                    tables.comments.extend(
+                        std::iter::from_fn(|| decode_varint(&mut packed).ok()).take(MOST_COMMENTS),
+                    );
                 }
-                (field::DEFAULT_SAMPLE_TYPE, Value::Number(text)) => tables.default_sample_type = text,
+                (field::DEFAULT_SAMPLE_TYPE, Value::Number(text)) => {
+                    tables.default_sample_type = text
+                }
                 _ => {}
             }
             tables.comments.truncate(MOST_COMMENTS);
             limits::EVENTS.check(tables.sample_types.len() as u64)?;
             limits::FRAMES.check(lines)?;
             // A function has up to three texts of its own.
-            limits::FUNCTIONS
-                .check(tables.functions.len().max(tables.mappings.len()).max(tables.strings.len() / 4) as u64)?;
+            limits::FUNCTIONS.check(
+                tables
+                    .functions
+                    .len()
+                    .max(tables.mappings.len())
+                    .max(tables.strings.len() / 4) as u64,
+            )?;
         }
         // Each profile starts its strings with an empty one, and numbers its locations and names its types anew.
-        let repeats_types = tables.sample_types.iter().skip(1).any(|kind| tables.sample_types[0] == *kind);
+        let repeats_types = tables
+            .sample_types
+            .iter()
+            .skip(1)
+            .any(|kind| tables.sample_types[0] == *kind);
         if empty_strings > 1 && (repeats_ids || repeats_types) {
             return Err(Error::new(
                 "This file holds two pprof profiles or more, one after the other. \
@@ -122,7 +142,10 @@ impl<'a> Tables<'a> {
     }
 
     pub fn text(&self, index: u64) -> Result<Cow<'a, str>> {
-        let text = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
-        text.map(|text| String::from_utf8_lossy(text)).ok_or_else(|| broken("some of its names are missing"))
+        let text = usize::try_from(index)
+            .ok()
+            .and_then(|index| self.strings.get(index));
+        text.map(|text| String::from_utf8_lossy(text))
+            .ok_or_else(|| broken("some of its names are missing"))
     }
 }

@@ -53,12 +53,16 @@ impl Drawing {
     /// A query for another kind of picture gives the plain overview.
     pub fn of(scene: &Scene, query: &PictureQuery) -> Rc<Self> {
         let (detail, around, revealed) = match &query.kind {
-            PictureKind::Graph { detail, around, revealed } => ((*detail).clamp(-8, 16), *around, &revealed[..]),
+            PictureKind::Graph {
+                detail,
+                around,
+                revealed,
+            } => ((*detail).clamp(-8, 16), *around, &revealed[..]),
             _ => (0, false, &[][..]),
         };
         let selected = selection(scene, query);
-        let [width, height] =
-            [query.width, query.height].map(|side| (side.clamp(200, 4000) / ROOM_STEP * ROOM_STEP) as f32);
+        let [width, height] = [query.width, query.height]
+            .map(|side| (side.clamp(200, 4000) / ROOM_STEP * ROOM_STEP) as f32);
         let mut key = DrawingKey {
             room: (width / SMALLEST_GRAPH_SCALE, height / SMALLEST_GRAPH_SCALE),
             font: Font::measured(query.sample_width),
@@ -68,11 +72,19 @@ impl Drawing {
             full_names: scene.lens.full_names,
             shares: scene.lens.shares,
         };
-        let drawings = &scene.view.derived.drawing;
+        let drawings = &scene.projection.derived.drawing;
         let plain = drawings.get(key.clone(), || Self::choose(scene, &key));
         let mut nodes = Chosen(plain.nodes.clone());
-        let revealed = revealed.iter().filter_map(|&id| scene.function(id)).filter(|&id| scene.is_present(id));
-        nodes.add(revealed.filter(|_| !around).take(MOST_NODES).chain(selected));
+        let revealed = revealed
+            .iter()
+            .filter_map(|&id| scene.function(id))
+            .filter(|&id| scene.is_present(id));
+        nodes.add(
+            revealed
+                .filter(|_| !around)
+                .take(MOST_NODES)
+                .chain(selected),
+        );
         key.added = nodes.0[plain.nodes.len()..].to_vec();
         drawings.get(key.clone(), || Self {
             can_grow: plain.can_grow,
@@ -82,9 +94,14 @@ impl Drawing {
     }
 
     fn choose(scene: &Scene, key: &DrawingKey) -> Self {
-        let most = ((key.room.0 * key.room.1 / AREA_PER_NODE) as usize).clamp(FEWEST_TRIED, MOST_TRIED);
+        let most =
+            ((key.room.0 * key.room.1 / AREA_PER_NODE) as usize).clamp(FEWEST_TRIED, MOST_TRIED);
         let levels = match key.centre {
-            Some(centre) => Levels::around(scene, centre, if key.detail > 0 { MOST_NODES } else { most + 1 }),
+            Some(centre) => Levels::around(
+                scene,
+                centre,
+                if key.detail > 0 { MOST_NODES } else { most + 1 },
+            ),
             None if key.detail > 0 => Levels::overview(scene).with_all_others(),
             None => Levels::overview(scene),
         };
@@ -94,13 +111,22 @@ impl Drawing {
             (nodes, tops)
         };
         // The last of the first `count` levels that has at most this many functions.
-        let last_within =
-            |count: usize, most: usize| last_where(0, count.max(1) - 1, |level| functions(level).0.0.len() <= most);
+        let last_within = |count: usize, most: usize| {
+            last_where(0, count.max(1) - 1, |level| {
+                functions(level).0.0.len() <= most
+            })
+        };
         let draw = |level, key: &DrawingKey| {
             let (nodes, tops) = functions(level);
             Self::new(scene, key, nodes, tops)
         };
-        let (plain_key, mut fitting) = (DrawingKey { detail: 0, ..key.clone() }, None);
+        let (plain_key, mut fitting) = (
+            DrawingKey {
+                detail: 0,
+                ..key.clone()
+            },
+            None,
+        );
         let least = last_within(levels.unasked_count(), FEWEST_NODES);
         last_where(least, last_within(levels.unasked_count(), most), |level| {
             let drawing = draw(level, &plain_key);
@@ -110,12 +136,22 @@ impl Drawing {
         });
         let mut drawing = fitting.unwrap_or_else(|| draw(least, &plain_key));
         if key.detail != 0 {
-            let wanted = (drawing.nodes.len() as f64 * GROWTH_PER_STEP.powi(key.detail)).round() as usize;
-            drawing = draw(last_within(levels.count(), wanted.clamp(FEWEST_NODES, MOST_NODES)), key);
+            let wanted =
+                (drawing.nodes.len() as f64 * GROWTH_PER_STEP.powi(key.detail)).round() as usize;
+            drawing = draw(
+                last_within(levels.count(), wanted.clamp(FEWEST_NODES, MOST_NODES)),
+                key,
+            );
         }
-        let available = if key.centre.is_some() { levels.count() } else { scene.functions().len().min(MOST_NODES) };
-        (drawing.can_grow, drawing.can_shrink) =
-            (drawing.nodes.len() < available, drawing.nodes.len() > functions(least).0.0.len().max(FEWEST_NODES));
+        let available = if key.centre.is_some() {
+            levels.count()
+        } else {
+            scene.functions().len().min(MOST_NODES)
+        };
+        (drawing.can_grow, drawing.can_shrink) = (
+            drawing.nodes.len() < available,
+            drawing.nodes.len() > functions(least).0.0.len().max(FEWEST_NODES),
+        );
         drawing
     }
 
@@ -127,16 +163,29 @@ impl Drawing {
         };
         let mut shown = edges(scene, &nodes.0, &tops, density);
         // A function that runs outside all phases, such as the loader's, gets the root that it shares with them.
-        let floats = |id: &&FunctionId| !tops.contains(id) && shown.iter().all(|edge| edge.callee != **id);
-        let roots = nodes.0.iter().filter(floats).filter_map(|&id| way_up(scene, id).pop());
-        let roots: Vec<_> = roots.filter(|root| key.centre.is_none() && !nodes.0.contains(root)).collect();
+        let floats =
+            |id: &&FunctionId| !tops.contains(id) && shown.iter().all(|edge| edge.callee != **id);
+        let roots = nodes
+            .0
+            .iter()
+            .filter(floats)
+            .filter_map(|&id| way_up(scene, id).pop());
+        let roots: Vec<_> = roots
+            .filter(|root| key.centre.is_none() && !nodes.0.contains(root))
+            .collect();
         if !roots.is_empty() && nodes.0.len() > 1 {
             nodes.add(roots);
             shown = edges(scene, &nodes.0, &[], density);
         }
         let (nodes, labels) = (nodes.0.clone(), scene.labels(nodes.0));
-        let node_texts: Vec<_> = nodes.iter().map(|&id| NodeText::new(scene, key.font, id, labels.of(id))).collect();
-        let edge_texts: Vec<_> = shown.iter().map(|edge| EdgeText::new(scene, edge)).collect();
+        let node_texts: Vec<_> = nodes
+            .iter()
+            .map(|&id| NodeText::new(scene, key.font, id, labels.of(id)))
+            .collect();
+        let edge_texts: Vec<_> = shown
+            .iter()
+            .map(|edge| EdgeText::new(scene, edge))
+            .collect();
         let index = |id| nodes.iter().position(|&node| node == id).unwrap_or(0);
         let layout = lay_out(&LayoutRequest {
             boxes: node_texts.iter().map(|text| text.size).collect(),
@@ -147,7 +196,17 @@ impl Drawing {
                 .collect(),
             room: key.room,
         });
-        Self { nodes, edges: shown, labels, node_texts, edge_texts, layout, can_grow: false, can_shrink: false, tops }
+        Self {
+            nodes,
+            edges: shown,
+            labels,
+            node_texts,
+            edge_texts,
+            layout,
+            can_grow: false,
+            can_shrink: false,
+            tops,
+        }
     }
 }
 

@@ -52,18 +52,24 @@ fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<Show
         through: Vec::new(),
         weight: 0.0,
     };
-    for (side, graph) in scene.view.graphs.iter() {
+    for (side, graph) in scene.projection.graphs.iter() {
         let calls = nodes.iter().flat_map(|&id| graph.callees(id));
-        for link in calls.filter(|link| link.caller != link.callee && is_shown.contains(&link.callee)) {
-            let at = *index.entry((link.caller, link.callee)).or_insert(edges.len());
+        for link in
+            calls.filter(|link| link.caller != link.callee && is_shown.contains(&link.callee))
+        {
+            let at = *index
+                .entry((link.caller, link.callee))
+                .or_insert(edges.len());
             edges.resize(edges.len().max(at + 1), blank(link));
             edges[at].links.set(side, graph.counted_once(link));
         }
     }
     let mut chains: Vec<ShownEdge> = edges.clone();
-    for (side, graph) in scene.view.graphs.iter().filter(|_| with_chains) {
+    for (side, graph) in scene.projection.graphs.iter().filter(|_| with_chains) {
         for route in graph.routes(nodes) {
-            let at = *index.entry((route.link.caller, route.link.callee)).or_insert(chains.len());
+            let at = *index
+                .entry((route.link.caller, route.link.callee))
+                .or_insert(chains.len());
             chains.resize(chains.len().max(at + 1), blank(&route.link));
             chains[at].links.set(side, route.link);
             chains[at].through = route.through;
@@ -86,7 +92,12 @@ fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<Show
 }
 
 /// `nodes` has the most important first. Each keeps a way in from the top if it has one; other edges must earn their place.
-pub(super) fn edges(scene: &Scene, nodes: &[FunctionId], tops: &[FunctionId], density: Density) -> Vec<ShownEdge> {
+pub(super) fn edges(
+    scene: &Scene,
+    nodes: &[FunctionId],
+    tops: &[FunctionId],
+    density: Density,
+) -> Vec<ShownEdge> {
     let mut spare = all_edges(scene, nodes, !matches!(density, Density::Around(_)));
     spare.order_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut shown = ways_in(nodes, tops, &mut spare);
@@ -96,7 +107,9 @@ pub(super) fn edges(scene: &Scene, nodes: &[FunctionId], tops: &[FunctionId], de
         spare.order_by_key(|edge| edge.caller != centre && edge.callee != centre);
     }
     for edge in spare {
-        let inclusive = scene.scale.share(scene.node(edge.callee).inclusive.unwrap_or(0) as f64);
+        let inclusive = scene
+            .scale
+            .share(scene.node(edge.callee).inclusive.unwrap_or(0) as f64);
         let is_wanted = match density {
             _ if is_whole || scene.graph.total == 0 => true,
             Density::Around(centre) if edge.caller == centre || edge.callee == centre => true,
@@ -114,13 +127,24 @@ pub(super) fn edges(scene: &Scene, nodes: &[FunctionId], tops: &[FunctionId], de
 }
 
 /// Takes out of `edges`, which has the heaviest first, those of a heavy tree that reaches every function from the top.
-fn ways_in(nodes: &[FunctionId], tops: &[FunctionId], edges: &mut Vec<ShownEdge>) -> Vec<ShownEdge> {
+fn ways_in(
+    nodes: &[FunctionId],
+    tops: &[FunctionId],
+    edges: &mut Vec<ShownEdge>,
+) -> Vec<ShownEdge> {
     let is_uncalled = |id: &FunctionId| edges.iter().all(|edge| edge.callee != *id);
-    let mut reached: hashbrown::HashSet<_> =
-        nodes.iter().copied().filter(is_uncalled).chain(tops.first().copied()).collect();
+    let mut reached: hashbrown::HashSet<_> = nodes
+        .iter()
+        .copied()
+        .filter(is_uncalled)
+        .chain(tops.first().copied())
+        .collect();
     let mut taken = Vec::new();
     loop {
-        match edges.iter().position(|edge| reached.contains(&edge.caller) && !reached.contains(&edge.callee)) {
+        match edges
+            .iter()
+            .position(|edge| reached.contains(&edge.caller) && !reached.contains(&edge.callee))
+        {
             Some(at) => {
                 reached.insert(edges[at].callee);
                 taken.push(edges.remove(at));

@@ -45,28 +45,53 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         });
     }
     let layout = &drawing.layout;
-    let mut edges: Vec<_> = drawing.edges.iter().zip(&drawing.edge_texts).zip(&layout.routes).collect();
+    let mut edges: Vec<_> = drawing
+        .edges
+        .iter()
+        .zip(&drawing.edge_texts)
+        .zip(&layout.routes)
+        .collect();
     // The selection's edges are drawn over the others.
     edges.order_by_key(|((edge, _), _)| touches(edge, style.selected));
-    let edges =
-        edges.into_iter().map(|((edge, text), (points, anchor))| edge_item(scene, style, edge, text, points, *anchor));
-    let nodes = drawing.nodes.iter().zip(&drawing.node_texts).zip(&layout.centres);
-    let items = edges.chain(nodes.map(|((&id, text), &centre)| node_item(scene, style, id, text, centre))).collect();
+    let edges = edges.into_iter().map(|((edge, text), (points, anchor))| {
+        edge_item(scene, style, edge, text, points, *anchor)
+    });
+    let nodes = drawing
+        .nodes
+        .iter()
+        .zip(&drawing.node_texts)
+        .zip(&layout.centres);
+    let items = edges
+        .chain(nodes.map(|((&id, text), &centre)| node_item(scene, style, id, text, centre)))
+        .collect();
 
     let just_revealed = match &query.kind {
         PictureKind::Graph { revealed, .. } => revealed.last().and_then(|&id| scene.function(id)),
         _ => None,
     };
     let centre_of = |id| Some(layout.centres[drawing.nodes.iter().position(|&node| node == id)?]);
-    let top = layout.centres.iter().copied().min_by(|a, b| a.1.total_cmp(&b.1));
-    let selected = style.selected.filter(|&id| just_revealed.is_none() || Some(id) != scene.hottest());
+    let top = layout
+        .centres
+        .iter()
+        .copied()
+        .min_by(|a, b| a.1.total_cmp(&b.1));
+    let selected = style
+        .selected
+        .filter(|&id| just_revealed.is_none() || Some(id) != scene.hottest());
     Picture {
         width: layout.size.0,
         height: layout.size.1,
         items,
-        interest: selected.or(just_revealed).and_then(centre_of).or(top).unwrap_or_default(),
+        interest: selected
+            .or(just_revealed)
+            .and_then(centre_of)
+            .or(top)
+            .unwrap_or_default(),
         caption: caption(scene, style, &drawing),
-        is_estimate: scene.data.profiles().any(|profile| profile.traits.estimates_edges),
+        is_estimate: scene
+            .data
+            .profiles()
+            .any(|profile| profile.capabilities.estimates_edges),
         colouring: style.colouring,
         can_grow: drawing.can_grow,
         can_shrink: drawing.can_shrink,
@@ -81,33 +106,79 @@ fn touches(edge: &ShownEdge, function: Option<FunctionId>) -> bool {
 fn caption(scene: &Scene, style: Style, drawing: &Drawing) -> String {
     let has_loops = drawing.nodes.iter().any(|&id| scene.is_loop(id));
     let all = figures::count(scene.functions().len());
-    let kinds = if has_loops { "loops (round) and functions" } else { "functions" };
+    let kinds = if has_loops {
+        "loops (round) and functions"
+    } else {
+        "functions"
+    };
     let mut parts = vec![format!("{} of {all} {kinds}", drawing.nodes.len())];
     parts.extend((scene.graph.total != 0 && !has_loops).then(|| style.legend(scene).into()));
     parts.join(" · ")
 }
 
-fn node_item(scene: &Scene, style: Style, id: FunctionId, written: &NodeText, (x, y): Point) -> Item {
+fn node_item(
+    scene: &Scene,
+    style: Style,
+    id: FunctionId,
+    written: &NodeText,
+    (x, y): Point,
+) -> Item {
     let (width, height) = written.size;
-    let area = Area { x: x - width / 2.0, y: y - height / 2.0, width, height };
+    let area = Area {
+        x: x - width / 2.0,
+        y: y - height / 2.0,
+        width,
+        height,
+    };
     let lines_around = |text: &str| if text.is_empty() { 0.0 } else { 1.0 };
-    let name_line = y + BASELINE + (lines_around(&written.above) - lines_around(&written.figures)) * LINE_HEIGHT / 2.0;
+    let name_line = y
+        + BASELINE
+        + (lines_around(&written.above) - lines_around(&written.figures)) * LINE_HEIGHT / 2.0;
     let mut shapes = vec![area.shape("box", if scene.is_loop(id) { height / 2.0 } else { 6.0 })];
-    shapes
-        .extend((!written.above.is_empty()).then(|| text("scope", x, name_line - LINE_HEIGHT, written.above.clone())));
-    shapes.push(name("name", x, name_line, written.name.clone()));
     shapes.extend(
-        (!written.figures.is_empty()).then(|| text("figure", x, name_line + LINE_HEIGHT, written.figures.clone())),
+        (!written.above.is_empty())
+            .then(|| text("scope", x, name_line - LINE_HEIGHT, written.above.clone())),
     );
+    shapes.push(name("name", x, name_line, written.name.clone()));
+    shapes.extend((!written.figures.is_empty()).then(|| {
+        text(
+            "figure",
+            x,
+            name_line + LINE_HEIGHT,
+            written.figures.clone(),
+        )
+    }));
     let mut lines = vec![
-        format!("Self: {}", explained(scene, scene.own_change(id))),
-        format!("Inclusive: {}", explained(scene, scene.inclusive_change(id))),
+        format!("Self: {}", explained(scene, scene.self_change(id))),
+        format!(
+            "Inclusive: {}",
+            explained(scene, scene.inclusive_change(id))
+        ),
     ];
-    let counted = if scene.is_loop(id) { "Entries" } else { "Calls" };
-    lines.extend(scene.node(id).calls.map(|calls| format!("{counted}: {}", Scale::CALLS.exact(calls))));
-    lines.extend(scene.is_marked_recursive(id).then(|| "↻ It calls itself, directly or through others".into()));
+    let counted = if scene.is_loop(id) {
+        "Entries"
+    } else {
+        "Calls"
+    };
+    lines.extend(
+        scene
+            .node(id)
+            .calls
+            .map(|calls| format!("{counted}: {}", Scale::CALLS.exact(calls))),
+    );
+    lines.extend(
+        scene
+            .is_marked_recursive(id)
+            .then(|| "↻ It calls itself, directly or through others".into()),
+    );
     let class = format!("node {}", style.classes(scene, id, heat(scene, id)));
-    Item { class, tooltip: tooltip(scene, id, &lines), function: Some(id.0), target: None, shapes }
+    Item {
+        class,
+        tooltip: tooltip(scene, id, &lines),
+        function: Some(id.0),
+        target: None,
+        shapes,
+    }
 }
 
 fn edge_item(
@@ -122,13 +193,37 @@ fn edge_item(
     let largest = cost.before.max(cost.after).unwrap_or(0);
     let stroke_width = 1.0 + 3.0 * scene.scale.share(largest as f64).clamp(0.0, 1.0).sqrt() as f32;
     let (line, head) = arrow::arrow(points, stroke_width);
-    let mut shapes = vec![path("trail", line.clone(), 14.0), path("line", line, stroke_width), path("head", head, 0.0)];
-    let (width, height) = (written.width(style.font), written.lines().count() as f32 * LABEL_LINE_HEIGHT);
+    let mut shapes = vec![
+        path("trail", line.clone(), 14.0),
+        path("line", line, stroke_width),
+        path("head", head, 0.0),
+    ];
+    let (width, height) = (
+        written.width(style.font),
+        written.lines().count() as f32 * LABEL_LINE_HEIGHT,
+    );
     // A little above the middle, which leaves the head of the arrow its room.
     let top = y - height / 2.0 - 3.0;
-    shapes.extend((height > 0.0).then(|| Area { x: x - width / 2.0, y: top, width, height }.shape("ground", 5.0)));
-    for ((line, class), row) in written.lines().zip(["label", "label count"]).zip([0.5, 1.5]) {
-        shapes.push(text(class, x, top + row * LABEL_LINE_HEIGHT + BASELINE, line.into()));
+    shapes.extend((height > 0.0).then(|| {
+        Area {
+            x: x - width / 2.0,
+            y: top,
+            width,
+            height,
+        }
+        .shape("ground", 5.0)
+    }));
+    for ((line, class), row) in written
+        .lines()
+        .zip(["label", "label count"])
+        .zip([0.5, 1.5])
+    {
+        shapes.push(text(
+            class,
+            x,
+            top + row * LABEL_LINE_HEIGHT + BASELINE,
+            line.into(),
+        ));
     }
     let is_chain = !edge.through.is_empty();
     let classes = [
@@ -138,10 +233,22 @@ fn edge_item(
         (touches(edge, style.selected), " selected"),
     ];
     Item {
-        class: classes.iter().filter(|class| class.0).map(|class| class.1).collect(),
+        class: classes
+            .iter()
+            .filter(|class| class.0)
+            .map(|class| class.1)
+            .collect(),
         tooltip: edge_tooltip(scene, edge),
         function: None,
-        target: is_chain.then(|| Target::Chain(edge.through.iter().take(MOST_REVEALED).map(|id| id.0).collect())),
+        target: is_chain.then(|| {
+            Target::Chain(
+                edge.through
+                    .iter()
+                    .take(MOST_REVEALED)
+                    .map(|id| id.0)
+                    .collect(),
+            )
+        }),
         shapes,
     }
 }
@@ -149,13 +256,32 @@ fn edge_item(
 fn edge_tooltip(scene: &Scene, edge: &ShownEdge) -> String {
     let named = &edge.through[..edge.through.len().min(MOST_NAMED)];
     let labels = scene.labels([edge.caller, edge.callee].iter().chain(named).copied());
-    let (cost, calls) = (scene.link_cost_change(&edge.links), scene.link_calls_change(&edge.links));
-    let mut lines = vec![format!("{} → {}", labels.of(edge.caller), labels.of(edge.callee))];
-    lines.extend(cost.after.map(|_| format!("Cost: {}", explained(scene, cost))));
-    lines.extend(calls.after.map(|count| format!("Calls: {}", Scale::CALLS.explained(Some(count), calls.accuracy))));
+    let (cost, calls) = (
+        scene.link_cost_change(&edge.links),
+        scene.link_calls_change(&edge.links),
+    );
+    let mut lines = vec![format!(
+        "{} → {}",
+        labels.of(edge.caller),
+        labels.of(edge.callee)
+    )];
+    lines.extend(
+        cost.after
+            .map(|_| format!("Cost: {}", explained(scene, cost))),
+    );
+    lines.extend(calls.after.map(|count| {
+        format!(
+            "Calls: {}",
+            Scale::CALLS.explained(Some(count), calls.accuracy)
+        )
+    }));
     if !named.is_empty() {
         let names: Vec<_> = named.iter().map(|&id| labels.of(id).to_string()).collect();
-        let more = if named.len() < edge.through.len() { " → …" } else { "" };
+        let more = if named.len() < edge.through.len() {
+            " → …"
+        } else {
+            ""
+        };
         lines.push(format!(
             "The figures are of all paths between the two. The costliest is through {}{more}",
             names.join(" → ")

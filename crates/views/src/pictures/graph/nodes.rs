@@ -49,20 +49,45 @@ impl<'a> Levels<'a> {
     /// Where the cost divides, and where it ends.
     pub fn overview(scene: &'a Scene<'a>) -> Self {
         let outline = scene.outline();
-        let end = |&id: &FunctionId| (WORTH_OF_SELF_COST * outline.share(weight_of(scene, scene.own_change(id))), id);
-        let mut ends: Vec<_> = scene.leaders().iter().map(end).filter(|&(weight, _)| weight >= LEAST_WEIGHT).collect();
+        let end = |&id: &FunctionId| {
+            (
+                WORTH_OF_SELF_COST * outline.share(weight_of(scene, scene.self_change(id))),
+                id,
+            )
+        };
+        let mut ends: Vec<_> = scene
+            .leaders()
+            .iter()
+            .map(end)
+            .filter(|&(weight, _)| weight >= LEAST_WEIGHT)
+            .collect();
         ends.order_by(|a, b| b.0.total_cmp(&a.0));
-        let mut least_weights: Vec<_> =
-            outline.fork_prominences().into_iter().chain(ends.iter().map(|end| end.0)).collect();
+        let mut least_weights: Vec<_> = outline
+            .fork_prominences()
+            .into_iter()
+            .chain(ends.iter().map(|end| end.0))
+            .collect();
         least_weights.order_by(|a, b| b.total_cmp(a));
         least_weights.dedup();
-        let mut levels = Self { scene, outline, least_weights, ends, others: Vec::new(), unasked: 0 };
+        let mut levels = Self {
+            scene,
+            outline,
+            least_weights,
+            ends,
+            others: Vec::new(),
+            unasked: 0,
+        };
         let is_small = scene.functions().len() <= SMALL_PROFILE;
         if levels.outline.is_empty() {
-            levels.others = by_size(scene).into_iter().filter(|&id| !is_hook(scene, id)).collect();
+            levels.others = by_size(scene)
+                .into_iter()
+                .filter(|&id| !is_hook(scene, id))
+                .collect();
             levels.unasked = levels.others.len();
         } else if is_small {
-            let says_something = |&id: &FunctionId| scene.data.packages().is_program(id) && !only_passes_on(scene, id);
+            let says_something = |&id: &FunctionId| {
+                scene.data.packages().is_program(id) && !only_passes_on(scene, id)
+            };
             levels.others = by_size(scene).into_iter().filter(says_something).collect();
             levels.unasked = levels.others.len();
         }
@@ -86,19 +111,31 @@ impl<'a> Levels<'a> {
             is_caller: bool,
             nearness: f64,
         }
-        let start = |is_caller| Lead { weight: f64::MAX, function: centre, is_caller, nearness: 1.0 };
+        let start = |is_caller| Lead {
+            weight: f64::MAX,
+            function: centre,
+            is_caller,
+            nearness: 1.0,
+        };
         let (mut chosen, mut leads) = (Chosen::default(), vec![start(true), start(false)]);
         while chosen.0.len() < most
-            && let Some(best) = (0..leads.len()).max_by(|&a, &b| leads[a].weight.total_cmp(&leads[b].weight))
+            && let Some(best) =
+                (0..leads.len()).max_by(|&a, &b| leads[a].weight.total_cmp(&leads[b].weight))
         {
-            let Lead { function, is_caller, nearness, .. } = leads.swap_remove(best);
+            let Lead {
+                function,
+                is_caller,
+                nearness,
+                ..
+            } = leads.swap_remove(best);
             if function != centre && chosen.0.contains(&function) {
                 continue;
             }
             chosen.add([function]);
             let mut neighbours = scene.neighbours(function, is_caller);
             neighbours.retain(|(other, _)| *other != centre);
-            neighbours.order_by(|a, b| link_weight(scene, &b.1).total_cmp(&link_weight(scene, &a.1)));
+            neighbours
+                .order_by(|a, b| link_weight(scene, &b.1).total_cmp(&link_weight(scene, &a.1)));
             leads.extend(neighbours.iter().take(most).map(|(function, links)| Lead {
                 weight: link_weight(scene, links) * nearness,
                 function: *function,
@@ -107,7 +144,14 @@ impl<'a> Levels<'a> {
             }));
         }
         let (outline, unasked) = (Rc::default(), chosen.0.len());
-        Self { scene, outline, least_weights: Vec::new(), ends: Vec::new(), others: chosen.0, unasked }
+        Self {
+            scene,
+            outline,
+            least_weights: Vec::new(),
+            ends: Vec::new(),
+            others: chosen.0,
+            unasked,
+        }
     }
 
     /// How many levels there are to choose from by the size of the pane.
@@ -131,9 +175,18 @@ impl<'a> Levels<'a> {
                 next += 1;
             }
             chosen.add(phases.iter().map(|phase| phase.function));
-            chosen.add(self.ends.iter().take_while(|end| end.0 >= least_weight).map(|end| end.1));
+            chosen.add(
+                self.ends
+                    .iter()
+                    .take_while(|end| end.0 >= least_weight)
+                    .map(|end| end.1),
+            );
         }
-        for &id in self.others.iter().take((level + 1).saturating_sub(self.least_weights.len())) {
+        for &id in self
+            .others
+            .iter()
+            .take((level + 1).saturating_sub(self.least_weights.len()))
+        {
             chosen.add([id]);
             // A loop report gives no cost for functions, and the loops within them would float.
             if self.scene.is_loop(id) {
@@ -153,7 +206,8 @@ impl<'a> Levels<'a> {
 /// By inclusive cost, or by calls where nothing has a cost.
 fn by_size(scene: &Scene) -> Vec<FunctionId> {
     let size = |id| {
-        let cost = weight_of(scene, scene.inclusive_change(id)).max(weight_of(scene, scene.own_change(id)));
+        let cost = weight_of(scene, scene.inclusive_change(id))
+            .max(weight_of(scene, scene.self_change(id)));
         ((cost, scene.node(id).calls), id)
     };
     largest(scene.functions().map(size), MOST_NODES)
@@ -161,11 +215,11 @@ fn by_size(scene: &Scene) -> Vec<FunctionId> {
 
 /// What `-finstrument-functions` calls in every function.
 fn is_hook(scene: &Scene, id: FunctionId) -> bool {
-    scene.node(id).own.is_none() && scene.data.raw_name(id).starts_with("__cyg_profile_func_")
+    scene.node(id).self_cost.is_none() && scene.data.raw_name(id).starts_with("__cyg_profile_func_")
 }
 
 fn only_passes_on(scene: &Scene, id: FunctionId) -> bool {
-    let is_idle = scene.scale.share(weight_of(scene, scene.own_change(id))) < LEAST_WEIGHT;
+    let is_idle = scene.scale.share(weight_of(scene, scene.self_change(id))) < LEAST_WEIGHT;
     let calls_one = |graph: &Graph| graph.callees(id).filter(|link| link.callee != id).count() == 1;
     is_idle && scene.graphs().any(calls_one)
 }
@@ -185,7 +239,9 @@ pub(super) fn link_weight(scene: &Scene, links: &Pair<Link>) -> f64 {
 pub(super) fn way_up(scene: &Scene, id: FunctionId) -> Vec<FunctionId> {
     let mut way = Vec::new();
     while way.len() < LONGEST_WAY_UP {
-        let callers = scene.neighbours(way.last().copied().unwrap_or(id), true).into_iter();
+        let callers = scene
+            .neighbours(way.last().copied().unwrap_or(id), true)
+            .into_iter();
         let callers = callers.filter(|(caller, _)| *caller != id && !way.contains(caller));
         match callers.max_by(|a, b| link_weight(scene, &a.1).total_cmp(&link_weight(scene, &b.1))) {
             Some((caller, _)) => way.push(caller),

@@ -29,22 +29,47 @@ pub(super) struct NodeText {
 
 impl NodeText {
     pub fn new(scene: &Scene, font: Font, id: FunctionId, label: &Label) -> Self {
-        let mut name = Label { scope: String::new(), ..label.clone() };
-        let mut above = label.scope.trim_end_matches([':', '.', '\\', '/', '#']).trim_end_matches("->").to_owned();
+        let mut name = Label {
+            scope: String::new(),
+            ..label.clone()
+        };
+        let mut above = label
+            .scope
+            .trim_end_matches([':', '.', '\\', '/', '#'])
+            .trim_end_matches("->")
+            .to_owned();
         // A detail that starts with a space is a place or a caller, which reads as well on a line of its own.
-        if let Some((joined, apart)) = label.detail.split_once(' ').filter(|(joined, _)| !joined.contains(['(', '<'])) {
+        if let Some((joined, apart)) = label
+            .detail
+            .split_once(' ')
+            .filter(|(joined, _)| !joined.contains(['(', '<']))
+        {
             above = [&*above, apart].join(" ").trim().into();
             name.detail = joined.into();
         }
         let mut name = font.fitted(name, NAME_SIZE, WIDEST_NAME);
-        name.detail += if scene.is_marked_recursive(id) { " ↻" } else { "" };
+        name.detail += if scene.is_marked_recursive(id) {
+            " ↻"
+        } else {
+            ""
+        };
         let figures = node_figures(scene, id);
-        let width = font.label_width(&name, NAME_SIZE).max(font.width(&figures, SMALL_SIZE)).max(NARROWEST);
+        let width = font
+            .label_width(&name, NAME_SIZE)
+            .max(font.width(&figures, SMALL_SIZE))
+            .max(NARROWEST);
         let above = font.fitted_text(above, SMALL_SIZE, width.max(WIDEST_SCOPE));
         let lines = 1 + usize::from(!above.is_empty()) + usize::from(!figures.is_empty());
-        let size =
-            (width.max(font.width(&above, SMALL_SIZE)) + 2.0 * PADDING.0, lines as f32 * LINE_HEIGHT + 2.0 * PADDING.1);
-        Self { above, name, figures, size }
+        let size = (
+            width.max(font.width(&above, SMALL_SIZE)) + 2.0 * PADDING.0,
+            lines as f32 * LINE_HEIGHT + 2.0 * PADDING.1,
+        );
+        Self {
+            above,
+            name,
+            figures,
+            size,
+        }
     }
 }
 
@@ -52,7 +77,10 @@ impl NodeText {
 pub(crate) fn node_figures(scene: &Scene, id: FunctionId) -> String {
     let (node, scale) = (scene.node(id), &scene.scale);
     let share = |cost: Option<i64>, accuracy| cost.map(|cost| scale.marked_percent(cost, accuracy));
-    match (share(node.inclusive, node.accuracy), share(node.own, node.own_accuracy)) {
+    match (
+        share(node.inclusive, node.accuracy),
+        share(node.self_cost, node.self_accuracy),
+    ) {
         (None, None) => String::new(),
         _ if scene.before.is_some() => {
             let state = match scene.before.map(|before| before.node(id).present) {
@@ -60,18 +88,24 @@ pub(crate) fn node_figures(scene: &Scene, id: FunctionId) -> String {
                 _ if !scene.graph.node(id).present => "gone: ",
                 _ => "",
             };
-            let [inclusive, own] =
-                [scene.inclusive_change(id), scene.own_change(id)].map(|change| change.short(&scale.compact()));
-            format!("{state}{inclusive} · self {own}")
+            let [inclusive, self_cost] = [scene.inclusive_change(id), scene.self_change(id)]
+                .map(|change| change.short(&scale.compact()));
+            format!("{state}{inclusive} · self {self_cost}")
         }
-        _ if scale.total == 0 => {
-            node.calls.map_or_else(String::new, |calls| format!("{}×", Scale::CALLS.short(calls as f64)))
-        }
+        _ if scale.total == 0 => node.calls.map_or_else(String::new, |calls| {
+            format!("{}×", Scale::CALLS.short(calls as f64))
+        }),
         // A self cost too small to show would only make the box wider.
-        (Some(inclusive), Some(_)) if scale.share(node.own.unwrap_or(0) as f64).abs() < 0.0005 => inclusive,
-        (Some(_), Some(own)) if node.own == node.inclusive => format!("self {own}"),
-        (Some(inclusive), Some(own)) => format!("{inclusive} · self {own}"),
-        (inclusive, own) => inclusive.or(own).unwrap_or_default(),
+        (Some(inclusive), Some(_))
+            if scale.share(node.self_cost.unwrap_or(0) as f64).abs() < 0.0005 =>
+        {
+            inclusive
+        }
+        (Some(_), Some(self_cost)) if node.self_cost == node.inclusive => {
+            format!("self {self_cost}")
+        }
+        (Some(inclusive), Some(self_cost)) => format!("{inclusive} · self {self_cost}"),
+        (inclusive, self_cost) => inclusive.or(self_cost).unwrap_or_default(),
     }
 }
 
@@ -89,24 +123,47 @@ impl EdgeText {
         let calls = scene.link_calls_change(&edge.links);
         let cost_text = match cost.after {
             Some(_) if scene.before.is_some() => cost.short(&scene.scale.compact()),
-            Some(after) if scene.scale.total != 0 => scene.scale.marked_percent(after, cost.accuracy),
+            Some(after) if scene.scale.total != 0 => {
+                scene.scale.marked_percent(after, cost.accuracy)
+            }
             _ => String::new(),
         };
-        let count = calls.after.filter(|_| scene.before.is_none()).map_or_else(String::new, |count| {
-            format!("{}{}×", mark(calls.accuracy), Scale::CALLS.compact().short(count as f64))
-        });
+        let count =
+            calls
+                .after
+                .filter(|_| scene.before.is_none())
+                .map_or_else(String::new, |count| {
+                    format!(
+                        "{}{}×",
+                        mark(calls.accuracy),
+                        Scale::CALLS.compact().short(count as f64)
+                    )
+                });
         if edge.through.is_empty() {
-            return Self { first: cost_text, second: count };
+            return Self {
+                first: cost_text,
+                second: count,
+            };
         }
-        let figures: Vec<_> = [cost_text, count].into_iter().filter(|text| !text.is_empty()).collect();
-        Self { first: figures.join(" · "), second: format!("via {} calls", edge.through.len() + 1) }
+        let figures: Vec<_> = [cost_text, count]
+            .into_iter()
+            .filter(|text| !text.is_empty())
+            .collect();
+        Self {
+            first: figures.join(" · "),
+            second: format!("via {} calls", edge.through.len() + 1),
+        }
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        [&*self.first, &self.second].into_iter().filter(|line| !line.is_empty())
+        [&*self.first, &self.second]
+            .into_iter()
+            .filter(|line| !line.is_empty())
     }
 
     pub(super) fn width(&self, font: Font) -> f32 {
-        self.lines().map(|line| font.width(line, SMALL_SIZE) + 4.0).fold(0.0, f32::max)
+        self.lines()
+            .map(|line| font.width(line, SMALL_SIZE) + 4.0)
+            .fold(0.0, f32::max)
     }
 }

@@ -51,17 +51,29 @@ struct Slot {
 
 pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
     let ranks = ranks::ranks(request);
-    let as_slot =
-        |(rank, size): (&usize, &Point)| Slot { level: 2 * rank, width: size.0, is_box: true, ..Slot::default() };
+    let as_slot = |(rank, size): (&usize, &Point)| Slot {
+        level: 2 * rank,
+        width: size.0,
+        is_box: true,
+        ..Slot::default()
+    };
     let mut slots: Vec<_> = ranks.iter().zip(&request.boxes).map(as_slot).collect();
     let chain = |&(from, to, label_width): &(usize, usize, f32)| {
-        let (top, bottom) = if ranks[from] < ranks[to] { (from, to) } else { (to, from) };
+        let (top, bottom) = if ranks[from] < ranks[to] {
+            (from, to)
+        } else {
+            (to, from)
+        };
         let mut chain = vec![top];
         for level in 2 * ranks[top] + 1..2 * ranks[bottom] {
             chain.push(slots.len());
             slots.push(Slot {
                 level,
-                width: if level + 1 == 2 * ranks[bottom] { label_width } else { 0.0 },
+                width: if level + 1 == 2 * ranks[bottom] {
+                    label_width
+                } else {
+                    0.0
+                },
                 ..Slot::default()
             });
         }
@@ -75,9 +87,17 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
     let chains: Vec<_> = request.edges.iter().map(chain).collect();
     let levels = order::levels(&slots);
     let mut xs = place::positions(&slots, &levels);
-    let left = slots.iter().zip(&xs).map(|(slot, x)| x - slot.width / 2.0).fold(f32::MAX, f32::min);
+    let left = slots
+        .iter()
+        .zip(&xs)
+        .map(|(slot, x)| x - slot.width / 2.0)
+        .fold(f32::MAX, f32::min);
     xs.iter_mut().for_each(|x| *x += MARGIN - left);
-    let right = slots.iter().zip(&xs).map(|(slot, x)| x + slot.width / 2.0).fold(0.0, f32::max);
+    let right = slots
+        .iter()
+        .zip(&xs)
+        .map(|(slot, x)| x + slot.width / 2.0)
+        .fold(0.0, f32::max);
 
     // Where the width decides the scale, the height that is left over goes to the edges.
     let (width, tight) = (right + MARGIN, bands(request, &slots, &levels, &xs, 0.0));
@@ -85,7 +105,12 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
         - tight.last().map_or(0.0, |band| band.1)
         - 2.0 * MARGIN;
     let stretch = (spare / (levels.len() / 2).max(1) as f32).clamp(0.0, MOST_STRETCH);
-    let drawing = Drawing { bands: bands(request, &slots, &levels, &xs, stretch), request, slots, xs };
+    let drawing = Drawing {
+        bands: bands(request, &slots, &levels, &xs, stretch),
+        request,
+        slots,
+        xs,
+    };
     let route = |(chain, edge): (&Vec<usize>, &(usize, usize, f32))| {
         let mut points = drawing.route(chain);
         if chain[0] != edge.0 {
@@ -94,26 +119,46 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
         (points, drawing.centre(chain[chain.len() - 2]))
     };
     Layout {
-        size: (width, drawing.bands.last().map_or(0.0, |band| band.1) + MARGIN),
-        centres: (0..request.boxes.len()).map(|slot| drawing.centre(slot)).collect(),
+        size: (
+            width,
+            drawing.bands.last().map_or(0.0, |band| band.1) + MARGIN,
+        ),
+        centres: (0..request.boxes.len())
+            .map(|slot| drawing.centre(slot))
+            .collect(),
         routes: chains.iter().zip(&request.edges).map(route).collect(),
     }
 }
 
 /// The top and bottom of each level. The gaps between boxes grow by `stretch`.
-fn bands(request: &LayoutRequest, slots: &[Slot], levels: &[Vec<usize>], xs: &[f32], stretch: f32) -> Vec<Point> {
+fn bands(
+    request: &LayoutRequest,
+    slots: &[Slot],
+    levels: &[Vec<usize>],
+    xs: &[f32],
+    stretch: f32,
+) -> Vec<Point> {
     let mut bottom = MARGIN;
     let band = |(level, members): (usize, &Vec<usize>)| {
         let height = |&slot: &usize| match &slots[slot] {
             Slot { is_box: true, .. } => request.boxes[slot].1,
             _ if level % 2 == 0 => 0.0,
             Slot { above, below, .. } => {
-                let run = |end: usize| ((xs[end] - xs[slot]).abs() - slots[end].width / 2.0).max(0.0);
-                (SMALLEST_GAP + GAP_PER_RUN * (run(above[0]) + run(below[0]))).min(LARGEST_GAP) + stretch
+                let run =
+                    |end: usize| ((xs[end] - xs[slot]).abs() - slots[end].width / 2.0).max(0.0);
+                (SMALLEST_GAP + GAP_PER_RUN * (run(above[0]) + run(below[0]))).min(LARGEST_GAP)
+                    + stretch
             }
         };
         let top = bottom;
-        bottom += members.iter().map(height).fold(if level % 2 == 0 { 0.0 } else { SMALLEST_GAP / 2.0 }, f32::max);
+        bottom += members.iter().map(height).fold(
+            if level % 2 == 0 {
+                0.0
+            } else {
+                SMALLEST_GAP / 2.0
+            },
+            f32::max,
+        );
         (top, bottom)
     };
     levels.iter().enumerate().map(band).collect()
@@ -136,10 +181,16 @@ impl Drawing<'_> {
     fn port(&self, slot: usize, neighbour: usize, siblings: &[usize]) -> f32 {
         let reach = (self.slots[slot].width / 2.0 - 16.0).max(4.0);
         let spacing = PORT_SPACING.min(2.0 * reach / siblings.len() as f32);
-        let before = siblings.iter().filter(|&&other| self.xs[other] < self.xs[neighbour]).count() as f32;
+        let before = siblings
+            .iter()
+            .filter(|&&other| self.xs[other] < self.xs[neighbour])
+            .count() as f32;
         let after = (siblings.len() - 1) as f32 - before;
         let lean = (self.xs[neighbour] - self.xs[slot]) * 0.6 + (before - after) * spacing * 0.1;
-        self.xs[slot] + lean.max(-reach + before * spacing).min(reach - after * spacing)
+        self.xs[slot]
+            + lean
+                .max(-reach + before * spacing)
+                .min(reach - after * spacing)
     }
 
     /// From the top box to the bottom one.
@@ -205,7 +256,11 @@ mod tests {
     #[test]
     fn a_wide_fan_is_spread_over_several_rows() {
         let edges = (1..25).map(|callee| (0, callee, 0.0)).collect();
-        let layout = lay_out(&LayoutRequest { boxes: vec![(150.0, 42.0); 25], edges, room: (700.0, 700.0) });
+        let layout = lay_out(&LayoutRequest {
+            boxes: vec![(150.0, 42.0); 25],
+            edges,
+            room: (700.0, 700.0),
+        });
         assert!(layout.size.0 < 24.0 * 150.0 / 2.0, "{:?}", layout.size);
     }
 }

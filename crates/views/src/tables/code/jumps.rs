@@ -40,48 +40,99 @@ pub(super) struct Margin {
 impl Margin {
     /// `None` if no jump is taken from one row to another.
     pub fn new(entries: &[Entry], by_address: bool) -> Option<Self> {
-        let key = |place: Place| if by_address { Place { address: place.address, ..Place::default() } } else { place };
-        let costs = || entries.iter().enumerate().filter_map(|(row, entry)| Some((row, entry.cost()?)));
+        let key = |place: Place| {
+            if by_address {
+                Place {
+                    address: place.address,
+                    ..Place::default()
+                }
+            } else {
+                place
+            }
+        };
+        let costs = || {
+            entries
+                .iter()
+                .enumerate()
+                .filter_map(|(row, entry)| Some((row, entry.cost()?)))
+        };
         let rows: HashMap<_, _> = costs().map(|(row, cost)| (key(cost.place), row)).collect();
         let mut arrows = Vec::new();
         for (from, cost) in costs() {
             for jump in cost.jumps.iter().filter(|jump| jump.taken > 0) {
-                let target =
-                    Place { line: jump.to_line, address: if by_address { jump.to_address } else { 0 }, ..cost.place };
+                let target = Place {
+                    line: jump.to_line,
+                    address: if by_address { jump.to_address } else { 0 },
+                    ..cost.place
+                };
                 let to = rows.get(&key(target)).copied().filter(|&to| to != from);
-                arrows.extend(to.map(|to| Arrow { from, to, taken: jump.taken, lane: 0 }));
+                arrows.extend(to.map(|to| Arrow {
+                    from,
+                    to,
+                    taken: jump.taken,
+                    lane: 0,
+                }));
             }
         }
         let arrows = in_lanes(most_taken(arrows, entries.len()));
         let lanes = arrows.iter().map(|arrow| arrow.lane + 1).max()?;
-        Some(Self { arrows, width: HEAD_ROOM + lanes * LANE_WIDTH, by_address })
+        Some(Self {
+            arrows,
+            width: HEAD_ROOM + lanes * LANE_WIDTH,
+            by_address,
+        })
     }
 
     pub fn pieces(&self, row: usize) -> Vec<ArrowPiece> {
         let piece = |arrow: &Arrow| {
-            let (x, right) = (self.width - HEAD_ROOM - arrow.lane * LANE_WIDTH - 2, self.width - 1);
+            let (x, right) = (
+                self.width - HEAD_ROOM - arrow.lane * LANE_WIDTH - 2,
+                self.width - 1,
+            );
             let edge_towards = |other: usize| if other < row { 0 } else { CODE_ROW_HEIGHT };
             let outline = if row == arrow.from {
                 format!("M{right} {DEPARTURE}H{x}V{}", edge_towards(arrow.to))
             } else if row == arrow.to {
-                format!("M{x} {}V{ARRIVAL}H{right}m-4 -3l4 3l-4 3", edge_towards(arrow.from))
+                format!(
+                    "M{x} {}V{ARRIVAL}H{right}m-4 -3l4 3l-4 3",
+                    edge_towards(arrow.from)
+                )
             } else {
                 format!("M{x} 0V{CODE_ROW_HEIGHT}")
             };
-            ArrowPiece { outline, is_backward: arrow.to < arrow.from }
+            ArrowPiece {
+                outline,
+                is_backward: arrow.to < arrow.from,
+            }
         };
-        self.arrows.iter().filter(|arrow| arrow.rows().contains(&row)).map(piece).collect()
+        self.arrows
+            .iter()
+            .filter(|arrow| arrow.rows().contains(&row))
+            .map(piece)
+            .collect()
     }
 
     /// All jumps that a row makes, whether they have an arrow or not.
     pub fn described(&self, entry: &Entry) -> String {
-        let Some(cost) = entry.cost() else { return String::new() };
-        let sentence = |jump: &JumpCount| {
-            let target =
-                if self.by_address { format!("{:#x}", jump.to_address) } else { format!("line {}", jump.to_line) };
-            format!("To {target}, taken {} of {}", Scale::CALLS.exact(jump.taken), Scale::CALLS.exact(jump.executed))
+        let Some(cost) = entry.cost() else {
+            return String::new();
         };
-        let leaving = cost.jumps.iter().filter(|jump| self.by_address || jump.to_line != cost.place.line);
+        let sentence = |jump: &JumpCount| {
+            let target = if self.by_address {
+                format!("{:#x}", jump.to_address)
+            } else {
+                format!("line {}", jump.to_line)
+            };
+            format!(
+                "To {target}, taken {} of {}",
+                Scale::CALLS.exact(jump.taken),
+                Scale::CALLS.exact(jump.executed)
+            )
+        };
+        let leaving = cost
+            .jumps
+            .iter()
+            .filter(|jump| self.by_address || jump.to_line != cost.place.line);
         leaving.map(sentence).collect::<Vec<_>>().join("\n")
     }
 }
@@ -91,8 +142,12 @@ fn most_taken(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
     arrows.truncate(MOST_ARROWS);
     let mut abreast = vec![0; row_count];
     arrows.retain(|arrow| {
-        let has_room = abreast[arrow.rows()].iter().all(|&count| count < MOST_ABREAST);
-        abreast[arrow.rows()].iter_mut().for_each(|count| *count += u8::from(has_room));
+        let has_room = abreast[arrow.rows()]
+            .iter()
+            .all(|&count| count < MOST_ABREAST);
+        abreast[arrow.rows()]
+            .iter_mut()
+            .for_each(|count| *count += u8::from(has_room));
         has_room
     });
     arrows
@@ -103,11 +158,13 @@ fn in_lanes(mut arrows: Vec<Arrow>) -> Vec<Arrow> {
     for index in 0..arrows.len() {
         let rows = arrows[index].rows();
         let beside = || {
-            arrows[..index]
-                .iter()
-                .filter(|other| other.rows().start() <= rows.end() && rows.start() <= other.rows().end())
+            arrows[..index].iter().filter(|other| {
+                other.rows().start() <= rows.end() && rows.start() <= other.rows().end()
+            })
         };
-        arrows[index].lane = (0..).find(|&lane| beside().all(|other| other.lane != lane)).unwrap_or(0);
+        arrows[index].lane = (0..)
+            .find(|&lane| beside().all(|other| other.lane != lane))
+            .unwrap_or(0);
     }
     arrows
 }

@@ -15,18 +15,33 @@ pub(super) enum Entry {
     /// Lines are left out here.
     Gap,
     /// A line that is only context has no cost and makes no jump.
-    Code { cost: PlaceCost, text: Option<CodeLine> },
+    Code {
+        cost: PlaceCost,
+        text: Option<CodeLine>,
+    },
     /// `indent` is that of the line that makes it.
-    Call { place: Place, call: CallCost, indent: usize },
+    Call {
+        place: Place,
+        call: CallCost,
+        indent: usize,
+    },
 }
 
 impl Entry {
     pub fn cost(&self) -> Option<&PlaceCost> {
-        if let Self::Code { cost, .. } = self { Some(cost) } else { None }
+        if let Self::Code { cost, .. } = self {
+            Some(cost)
+        } else {
+            None
+        }
     }
 
     pub fn text(&self) -> Option<&CodeLine> {
-        if let Self::Code { text, .. } = self { text.as_ref() } else { None }
+        if let Self::Code { text, .. } = self {
+            text.as_ref()
+        } else {
+            None
+        }
     }
 }
 
@@ -35,11 +50,18 @@ pub(super) fn source_line(scene: &Scene, file: PathId, line: u32) -> Option<Code
 }
 
 fn push_place(entries: &mut Vec<Entry>, mut cost: PlaceCost, text: Option<CodeLine>) {
-    let (place, indent) = (cost.place, text.as_ref().and_then(CodeLine::indent).unwrap_or(0));
+    let (place, indent) = (
+        cost.place,
+        text.as_ref().and_then(CodeLine::indent).unwrap_or(0),
+    );
     let mut calls = std::mem::take(&mut cost.calls);
     calls.order_by_key(|call| std::cmp::Reverse(call.cost));
     entries.push(Entry::Code { cost, text });
-    entries.extend(calls.into_iter().map(|call| Entry::Call { place, call, indent }));
+    entries.extend(calls.into_iter().map(|call| Entry::Call {
+        place,
+        call,
+        indent,
+    }));
 }
 
 pub(super) fn by_instruction(scene: &Scene, places: Vec<PlaceCost>) -> Vec<Entry> {
@@ -59,7 +81,10 @@ pub(super) fn by_line(scene: &Scene, id: FunctionId, mut places: Vec<PlaceCost>)
     let mut entries = Vec::new();
     for places in places.chunk_by(|a, b| a.place.file == b.place.file) {
         let file = places[0].place.file;
-        entries.push(Entry::File { file, is_inlined: file != own_file && own_file != PathId::UNKNOWN });
+        entries.push(Entry::File {
+            file,
+            is_inlined: file != own_file && own_file != PathId::UNKNOWN,
+        });
         let mut lines = lines_of_file(scene, file, places);
         remove_common_indentation(&mut lines);
         entries.extend(lines);
@@ -69,12 +94,27 @@ pub(super) fn by_line(scene: &Scene, id: FunctionId, mut places: Vec<PlaceCost>)
 
 fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry> {
     let context = |line| {
-        let cost = PlaceCost { place: Place { file, line, address: 0 }, ..PlaceCost::default() };
-        Some(Entry::Code { cost, text: Some(source_line(scene, file, line)?) })
+        let cost = PlaceCost {
+            place: Place {
+                file,
+                line,
+                address: 0,
+            },
+            ..PlaceCost::default()
+        };
+        Some(Entry::Code {
+            cost,
+            text: Some(source_line(scene, file, line)?),
+        })
     };
     let (mut entries, mut last_shown) = (Vec::new(), 0u32);
     for (index, cost) in places.iter().enumerate() {
-        let (line, next) = (cost.place.line, places.get(index + 1).map_or(u32::MAX, |next| next.place.line));
+        let (line, next) = (
+            cost.place.line,
+            places
+                .get(index + 1)
+                .map_or(u32::MAX, |next| next.place.line),
+        );
         let mut first = line.saturating_sub(CONTEXT_LINES).max(last_shown + 1);
         // A gap takes a row itself, so it is not worth it for one line.
         if last_shown > 0 && first <= last_shown + 2 {
@@ -85,7 +125,11 @@ fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry
         entries.extend((first..line).map_while(context));
         push_place(&mut entries, cost.clone(), source_line(scene, file, line));
         if line > 0 {
-            last_shown = line.saturating_add(CONTEXT_LINES + 1).min(next).min(u32::MAX - 2) - 1;
+            last_shown = line
+                .saturating_add(CONTEXT_LINES + 1)
+                .min(next)
+                .min(u32::MAX - 2)
+                - 1;
             entries.extend((line.saturating_add(1)..=last_shown).map_while(context));
         }
     }
@@ -93,10 +137,16 @@ fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry
 }
 
 fn remove_common_indentation(entries: &mut [Entry]) {
-    let common = entries.iter().filter_map(|entry| entry.text()?.indent()).min().unwrap_or(0);
+    let common = entries
+        .iter()
+        .filter_map(|entry| entry.text()?.indent())
+        .min()
+        .unwrap_or(0);
     for entry in entries {
         match entry {
-            Entry::Code { text: Some(text), .. } => text.outdent(common),
+            Entry::Code {
+                text: Some(text), ..
+            } => text.outdent(common),
             Entry::Call { indent, .. } => *indent = indent.saturating_sub(common),
             _ => {}
         }

@@ -14,42 +14,60 @@ pub(crate) struct RunLines<'a> {
 
 impl<'a> RunLines<'a> {
     pub fn of_later_run(scene: &'a Scene<'a>) -> Self {
-        Self { scene, side: Side::After }
+        Self {
+            scene,
+            side: Side::After,
+        }
     }
 
     /// Of the run that has this function.
     pub fn of_function(scene: &'a Scene<'a>, id: FunctionId) -> Self {
-        Self { scene, side: scene.side_of(id) }
+        Self {
+            scene,
+            side: scene.side_of(id),
+        }
     }
 
     pub fn run(self) -> &'a Run {
-        self.scene.view.runs.get(self.side)
+        self.scene.projection.runs.get(self.side)
     }
 
     pub fn graph(self) -> &'a Graph {
-        self.scene.view.graphs.get(self.side)
+        self.scene.projection.graphs.get(self.side)
     }
 
     /// Shares are of this run's total.
     pub fn scale(self) -> Scale {
-        Scale { total: self.graph().total, ..self.scene.scale }
+        Scale {
+            total: self.graph().total,
+            ..self.scene.scale
+        }
     }
 
     /// How these figures differ from those of the other panes.
     pub fn note(self) -> Option<String> {
-        let run = if self.scene.before.is_some() { self.side.run_name() } else { "this profile" };
-        if self.scene.lens.is_narrowed() {
-            Some(format!("Lines show {run} as recorded, without hiding or focus."))
+        let run = if self.scene.before.is_some() {
+            self.side.run_name()
         } else {
-            self.scene.before.map(|_| format!("Lines show {run} alone."))
+            "this profile"
+        };
+        if self.scene.lens.is_narrowed() {
+            Some(format!(
+                "Lines show {run} as recorded, without hiding or focus."
+            ))
+        } else {
+            self.scene
+                .before
+                .map(|_| format!("Lines show {run} alone."))
         }
     }
 
     pub fn places(self, id: FunctionId, measure: &Measure, by_address: bool) -> Vec<PlaceCost> {
         let (data, fold, run) = (self.scene.data, self.scene.lens.fold, self.run());
         let selection = run.selection(data).measured_in(measure);
-        let is_wanted = |own| run.shared_id(data, own, fold) == id;
-        let mut places = analysis::place_costs(selection, run.folding(data, fold), is_wanted, by_address);
+        let is_wanted = |id_in_file| run.shared_id(data, id_in_file, fold) == id;
+        let mut places =
+            analysis::place_costs(selection, run.folding(data, fold), is_wanted, by_address);
         for found in &mut places {
             found.place.file = run.shared_path(data, found.place.file);
             for call in &mut found.calls {
@@ -67,6 +85,10 @@ impl<'a> RunLines<'a> {
             file: run.shared_path(data, line.file),
             ..*line
         };
-        analysis::line_costs(run.selection(data), run.folding(data, fold)).iter().take(count).map(shared).collect()
+        analysis::line_costs(run.selection(data), run.folding(data, fold))
+            .iter()
+            .take(count)
+            .map(shared)
+            .collect()
     }
 }

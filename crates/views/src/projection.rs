@@ -13,7 +13,7 @@ use crate::outline::Outline;
 use crate::pictures::{Drawing, DrawingKey};
 use crate::runs::{Choice, Chosen, PartMatch, Run, RunFile, Runs};
 use crate::transforms::{Transformed, Transforms, Unshown};
-use profscope_core::analysis::{Graph, LineCost, Selection, Shape};
+use profscope_core::analysis::{Graph, LineCost, Selection, Topology};
 use profscope_core::order::text_order;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Findings, Grouping, Lens, Sort, TableKind};
@@ -21,7 +21,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The graphs of one lens, with what was costly to derive from them.
-pub(crate) struct View {
+pub(crate) struct Projection {
     pub runs: Runs<Run>,
     pub part_match: PartMatch,
     /// Both have the same function ids.
@@ -37,14 +37,17 @@ pub(crate) struct View {
 
 /// The part of a lens that changes numbers.
 #[derive(PartialEq)]
-pub(crate) struct ViewKey {
+pub(crate) struct ProjectionKey {
     choice: Choice,
     transforms: Transforms,
 }
 
-impl ViewKey {
+impl ProjectionKey {
     pub fn of(lens: &Lens) -> Self {
-        Self { choice: Choice::of(lens), transforms: Transforms::of(lens) }
+        Self {
+            choice: Choice::of(lens),
+            transforms: Transforms::of(lens),
+        }
     }
 }
 
@@ -64,15 +67,15 @@ pub(crate) struct Derived {
 
 /// What is costly to find and the same for many lenses.
 #[derive(Default)]
-pub(crate) struct Groundwork {
+pub(crate) struct SharedCaches {
     /// Before any focus or hiding. The `bool` is whether they are folded.
     whole_graphs: Memo<(Choice, bool), Runs<Rc<Graph>>>,
     /// By parts, and whether they are folded.
-    shape: Memo<(Vec<usize>, bool), OnceCell<Rc<Shape>>>,
+    topology: Memo<(Vec<usize>, bool), OnceCell<Rc<Topology>>>,
     name_ranks: OnceCell<Vec<u32>>,
 }
 
-impl Groundwork {
+impl SharedCaches {
     pub fn has_name_ranks(&self) -> bool {
         self.name_ranks.get().is_some()
     }
@@ -81,24 +84,41 @@ impl Groundwork {
     pub fn name_ranks(&self, data: &Data) -> &[u32] {
         self.name_ranks.get_or_init(|| {
             let (index, mut ranks) = (data.name_index(), vec![0; data.function_count()]);
-            let ids: Vec<_> = data.ids().filter(|&id| data.representative(id) == id).collect();
+            let ids: Vec<_> = data
+                .ids()
+                .filter(|&id| data.representative(id) == id)
+                .collect();
             let names: Vec<_> = ids.iter().map(|&id| index.shown(id).into()).collect();
-            text_order(&names, false).zip(0..).for_each(|(at, rank)| ranks[ids[at].index()] = rank);
-            data.ids().map(|id| ranks[data.representative(id).index()]).collect()
+            text_order(&names, false)
+                .zip(0..)
+                .for_each(|(at, rank)| ranks[ids[at].index()] = rank);
+            data.ids()
+                .map(|id| ranks[data.representative(id).index()])
+                .collect()
         })
     }
 }
 
-impl View {
-    pub fn new(data: &Data, lens: &Lens, groundwork: &Groundwork) -> Self {
+impl Projection {
+    pub fn new(data: &Data, lens: &Lens, shared_caches: &SharedCaches) -> Self {
         let choice = Choice::of(lens);
         let Chosen { runs, part_match } = choice.resolve(data);
-        let maker = GraphMaker { data, lens, groundwork };
-        let whole = groundwork.whole_graphs.get((choice, lens.fold), || runs.map(|_, run| maker.whole(run)));
+        let maker = GraphMaker {
+            data,
+            lens,
+            shared_caches,
+        };
+        let whole = shared_caches
+            .whole_graphs
+            .get((choice, lens.fold), || runs.map(|_, run| maker.whole(run)));
         let shown = runs.map(|side, run| maker.transformed(run, whole.get(side).clone()));
         let graphs = shown.map(|_, shown| shown.graph.clone());
         let is_present = |&id: &FunctionId| {
-            graphs.after.node(id).present || graphs.before.as_ref().is_some_and(|before| before.node(id).present)
+            graphs.after.node(id).present
+                || graphs
+                    .before
+                    .as_ref()
+                    .is_some_and(|before| before.node(id).present)
         };
         Self {
             functions: data.ids().filter(is_present).collect(),
@@ -116,7 +136,7 @@ impl View {
 pub(crate) struct GraphMaker<'a> {
     pub data: &'a Data,
     pub lens: &'a Lens,
-    pub groundwork: &'a Groundwork,
+    pub shared_caches: &'a SharedCaches,
 }
 
 impl GraphMaker<'_> {
@@ -133,15 +153,22 @@ impl GraphMaker<'_> {
     fn whole_of(&self, run: &Run, selection: Selection) -> Rc<Graph> {
         let (data, fold) = (self.data, self.lens.fold);
         let folding = run.folding(data, fold);
-        let shape = match run.file {
-            RunFile::Profile => self.groundwork.shape.get((selection.parts.to_vec(), folding.is_some()), OnceCell::new),
+        let topology = match run.file {
+            RunFile::Profile => self
+                .shared_caches
+                .topology
+                .get((selection.parts.to_vec(), folding.is_some()), OnceCell::new),
             RunFile::Baseline => Rc::default(),
         };
-        let graph = Graph::with_folding(selection, folding, &shape);
+        let graph = Graph::with_folding(selection, folding, &topology);
         if run.file == RunFile::Profile && graph.nodes.len() == data.function_count() {
             return Rc::new(graph);
         }
-        let ids: Vec<_> = selection.profile.function_ids().map(|id| run.shared_id(data, id, fold)).collect();
+        let ids: Vec<_> = selection
+            .profile
+            .function_ids()
+            .map(|id| run.shared_id(data, id, fold))
+            .collect();
         Rc::new(graph.renumbered(&ids, data.function_count()))
     }
 
@@ -149,7 +176,8 @@ impl GraphMaker<'_> {
         let (transforms, selection) = (Transforms::of(self.lens), run.selection(self.data));
         let mut transformed = transforms.apply(self.data, whole);
         if !selection.is_all_recorded() {
-            let of_some_parts = |some: Selection| transforms.apply(self.data, self.whole_of(run, some)).graph;
+            let of_some_parts =
+                |some: Selection| transforms.apply(self.data, self.whole_of(run, some)).graph;
             Rc::make_mut(&mut transformed.graph).mark_unrecorded(selection, of_some_parts);
         }
         transformed
