@@ -1,6 +1,5 @@
 // Times Profscope. The clocks run inside the page, so the driver's delays do not count.
 
-import { setTimeout as sleep } from "node:timers/promises";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
@@ -8,8 +7,6 @@ const GRID = "[role=grid][aria-label=Functions]";
 const READY = "html[data-state=ready]";
 const IDLE = `${READY}:not([data-busy])`;
 const PICTURES = ["Flame graph", "Call tree", "Treemap", "Source", "Call graph"];
-/** About as long as it takes to reach for a file; the spare worker starts meanwhile. */
-const PAUSE_MS = 1000;
 
 /** @param {string} pane */
 const settled = (pane) => `section.${pane}:not([data-busy])`;
@@ -70,7 +67,6 @@ async function timed(page, until, action) {
 async function startScreen(page, url) {
   await page.goto(url);
   await page.waitForSelector("html[data-state=empty]");
-  await sleep(PAUSE_MS);
   return page.locator("input[type=file]").first();
 }
 

@@ -49,8 +49,6 @@ declare var relayedFiles: import("./relayed-files.js").RelayedFiles | null;
 declare const wasm_bindgen: {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
   initSync(options: { module: WebAssembly.Module }): unknown;
-  /** In the worker only. */
-  rehearse(): void;
 };
 
 // The build fills these in.

@@ -3,11 +3,8 @@
 import { canReadFiles, readerThroughPage } from "./file-relay.js";
 import { RelayedFiles } from "./relayed-files.js";
 
-const REHEARSALS = 8;
-
 /** @type {unknown[]} */
 const held = [];
-let hasWork = false;
 
 // Only an exception, not a rejection, becomes an error event in the page.
 self.addEventListener("unhandledrejection", (event) => {
@@ -25,19 +22,4 @@ self.onmessage = ({ data }) => {
   // Rust's `main` replaces this handler with its own.
   wasm_bindgen.initSync({ module: data.bootModule });
   for (const message of held.splice(0)) self.dispatchEvent(new MessageEvent("message", { data: message }));
-  if (data.rehearse) rehearse(REHEARSALS);
 };
-
-self.addEventListener("message", ({ data }) => {
-  hasWork ||= !data?.bootModule;
-});
-
-/**
- * Round by round, until the app has real work.
- * @param {number} rounds
- */
-function rehearse(rounds) {
-  if (hasWork || rounds === 0) return;
-  wasm_bindgen.rehearse();
-  setTimeout(() => rehearse(rounds - 1));
-}

@@ -12,12 +12,11 @@ export function workerSupply(assets) {
 
   function spawn() {
     const worker = new Worker(url, { name: "profscope" });
-    const isFirst = !compiled;
     compiled ??= assets.read("worker.wasm").then((bytes) => WebAssembly.compile(bytes));
     compiled
       .then((bootModule) => {
         const filePort = offerReads();
-        worker.postMessage({ bootModule, filePort, rehearse: isFirst }, [filePort]);
+        worker.postMessage({ bootModule, filePort }, [filePort]);
       })
       .catch((error) => {
         // The next worker tries again: the connection may be back by then.

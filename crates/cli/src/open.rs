@@ -180,10 +180,9 @@ fn narrow(session: &mut Session, narrowing: &Narrowing, lens: &mut Lens) -> Resu
     }
     // A comparison prints these itself.
     if !session.summary().is_comparison {
-        session
-            .notices(lens)
-            .iter()
-            .for_each(|notice| tell(&format!("note: {notice}")));
+        for notice in session.notices(lens) {
+            tell(&format!("note: {notice}"));
+        }
     }
     Ok(())
 }

@@ -1,33 +1,18 @@
 //! Turns a profile into what is shown: tables, pictures and exports. A [`Session`] is the way in.
+//!
+//! The folders are layers. Each uses only those before it in this list, which `tests/layers.rs` checks:
+//! `base`, `files`, `selection`, `figures`, `texts`, `tables`, `pictures`, `export`, `session`.
 
-mod baseline;
-mod change;
-mod data;
-mod details;
+mod base;
 pub mod export;
 mod figures;
-mod filter;
-mod findings;
-mod forest;
-mod groups;
-mod labels;
-mod memo;
-mod naming;
-mod outline;
-mod overview;
-mod packages;
+mod files;
 mod pictures;
-mod projection;
-mod runs;
-mod scene;
-mod sentence;
+mod selection;
 mod session;
-mod source;
-mod start_up;
-mod summary;
 mod tables;
-mod transforms;
+mod texts;
 
-pub use figures::printable;
+pub use base::numbers::printable;
 pub use session::Session;
-pub use summary::warning_text;
+pub use texts::summary::warning_text;

@@ -1,54 +1,74 @@
-use crate::data::{Data, HiddenList};
+use crate::base::memo::{MemoKey, Memos};
+use crate::base::numbers::Scale;
 use crate::export::{self, Converted};
-use crate::figures::Scale;
-use crate::filter::{Finder, Matches};
-use crate::forest::Forest;
-use crate::memo::Memo;
-use crate::projection::{Projection, ProjectionKey, SharedCaches};
-use crate::runs::Choice;
-use crate::scene::Scene;
-use crate::source::{self, SourceText};
-use crate::transforms::matching;
-use crate::{details, findings, naming, overview, pictures, summary, tables};
+use crate::figures::forest::Forest;
+use crate::figures::scene::Scene;
+use crate::files::catalog::Catalog;
+use crate::files::data::{Data, HiddenList};
+use crate::files::source::SourceText;
+use crate::files::source_files;
+use crate::pictures;
+use crate::selection::filter::{Finder, Matches};
+use crate::selection::naming;
+use crate::selection::projection::{Projection, ProjectionKey};
+use crate::selection::runs::Choice;
+use crate::selection::transforms::matching;
+use crate::tables;
+use crate::texts::details;
+use crate::texts::findings;
+use crate::texts::overview;
+use crate::texts::summary;
 use profscope_core::Result;
-use profscope_core::names::may_be_mangled;
 use profscope_core::profile::{PathId, Profile, Redaction};
 use profscope_protocol::{
     Answer, Details, Export, Focus, Hidden, Lens, Pattern, Question, Redact, Summary,
 };
 
-const MOST_SORTED_AHEAD: usize = 200_000;
+#[derive(Clone, PartialEq)]
+struct FilterKey {
+    pattern: Pattern,
+    fold: bool,
+}
 
-#[derive(Default)]
-struct Caches {
-    projection: Memo<ProjectionKey, Projection>,
+impl FilterKey {
+    fn of(lens: &Lens) -> Self {
+        Self {
+            pattern: lens.filter.clone(),
+            fold: lens.fold,
+        }
+    }
+}
+
+impl MemoKey for FilterKey {
+    type Value = Matches;
     /// Questions that heed no filter come without one, and must not push the last one out.
-    matches: Memo<(Pattern, bool), Matches, 2>,
-    /// The filter that is being worked on.
-    finder: Option<((Pattern, bool), Finder)>,
-    shared_caches: SharedCaches,
+    const KEPT: usize = 2;
 }
 
 /// One open profile, with its baseline and source files if it has them.
 pub struct Session {
     data: Data,
-    caches: Caches,
+    memos: Memos,
+    /// The filter that is being worked on.
+    finder: Option<(FilterKey, Finder)>,
 }
 
 impl Session {
     pub fn new(profile: Profile) -> Self {
+        Self::of(Data::new(Catalog::new(profile), None))
+    }
+
+    fn of(data: Data) -> Self {
         Self {
-            data: Data::new(profile),
-            caches: Caches::default(),
+            data,
+            memos: Memos::default(),
+            finder: None,
         }
     }
 
     /// From the bytes of [`Export::Report`].
     pub fn from_report(bytes: &[u8]) -> Result<Self> {
-        Ok(Self {
-            data: export::report::read(bytes)?,
-            caches: Caches::default(),
-        })
+        export::report::read(bytes).map(Self::of)
     }
 
     /// As it is before the user chooses anything.
@@ -61,15 +81,10 @@ impl Session {
         self.data.profile.to_snapshot()
     }
 
-    /// Fails, and changes nothing, if the two have no event in common.
+    /// Fails, and changes nothing, if the two cannot be compared.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
         self.data.set_baseline(baseline)?;
-        // The ids of files that only the baseline has now mean others.
-        let own_paths = self.data.profile.paths.count();
-        self.data
-            .sources
-            .retain(|source| source.file.index() < own_paths);
-        self.caches = Caches::default();
+        (self.memos, self.finder) = Default::default();
         Ok(())
     }
 
@@ -102,27 +117,14 @@ impl Session {
         self.with_scene(&Lens::default(), None, findings::findings);
     }
 
-    /// Does what a later question may need, unless that would keep the next one waiting.
-    pub fn use_spare_time(&self) {
-        let data = &self.data;
-        let is_quick = || {
-            data.function_count() <= MOST_SORTED_AHEAD
-                && !data.ids().any(|id| may_be_mangled(data.raw_name(id)))
-        };
-        if !self.caches.shared_caches.has_name_ranks() && is_quick() {
-            self.caches.shared_caches.name_ranks(data);
-        }
-    }
-
     /// Applies the lens's filter until that is done or `should_pause` says so, and tells whether it is done. The next
     /// call goes on from there. A host that must stay responsive calls this until it is, before it asks a question.
     pub fn advance_filter(&mut self, lens: &Lens, should_pause: &dyn Fn() -> bool) -> bool {
-        let key = (lens.filter.clone(), lens.fold);
-        if self.caches.matches.has(&key) {
+        let key = FilterKey::of(lens);
+        if self.memos.has(&key) {
             return true;
         }
         let begun = self
-            .caches
             .finder
             .take()
             .filter(|(begun, _)| *begun == key)
@@ -134,9 +136,9 @@ impl Session {
         };
         let is_done = finder.advance(&self.data, should_pause);
         if is_done {
-            self.caches.matches.get(key, || finder.finish(&self.data));
+            self.memos.get(key, || finder.finish(&self.data));
         } else {
-            self.caches.finder = Some((key, finder));
+            self.finder = Some((key, finder));
         }
         is_done
     }
@@ -145,7 +147,7 @@ impl Session {
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         self.with_scene(lens, None, |scene| match question {
             Question::Summary => Answer::Summary(summary::summary(scene.data, &Choice::of(lens))),
-            Question::SourceFiles => Answer::Files(source::files::all(scene.data)),
+            Question::SourceFiles => Answer::Files(source_files::all(scene.data)),
             Question::Overview => Answer::Overview(overview::overview(scene)),
             Question::Findings => Answer::Findings(findings::findings(scene)),
             Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
@@ -220,19 +222,17 @@ impl Session {
         work: impl FnOnce(&Scene) -> T,
     ) -> T {
         // The filter was typed for the real names, and ids stay the same under redaction.
-        let key = (lens.filter.clone(), lens.fold);
-        let matches = self
-            .caches
-            .matches
-            .get(key, || Matches::new(&self.data, &lens.filter, lens.fold));
+        let matches = self.memos.get(FilterKey::of(lens), || {
+            Matches::new(&self.data, &lens.filter, lens.fold)
+        });
         let mut lens = lens.clone();
-        let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Caches::default()));
-        let (data, caches) = redacted
+        let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Memos::default()));
+        let (data, memos) = redacted
             .as_ref()
-            .map_or((&self.data, &self.caches), |(data, caches)| (data, caches));
+            .map_or((&self.data, &self.memos), |(data, memos)| (data, memos));
         let lens = &lens;
-        let projection = caches.projection.get(ProjectionKey::of(lens), || {
-            Projection::new(data, lens, &caches.shared_caches)
+        let projection = memos.get(ProjectionKey::of(lens), || {
+            Projection::new(data, lens, memos)
         });
         work(&Scene {
             data,
@@ -245,7 +245,7 @@ impl Session {
                 projection.graphs.after.total,
             ),
             matches: &matches,
-            shared_caches: &caches.shared_caches,
+            session_memos: memos,
         })
     }
 }

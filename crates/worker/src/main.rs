@@ -1,10 +1,8 @@
 //! Holds one open profile and answers the page's requests, in the order in which they came.
 
 mod open;
-mod rehearsal;
 mod source;
 
-use gloo::timers::callback::Timeout;
 use js_sys::{Array, Date, Promise, Uint8Array, WebAssembly};
 use profscope_core::profile::{LeftOut, Merged, Profile};
 use profscope_core::{Error, ErrorKind};
@@ -21,8 +19,6 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
-/// After this long without a request, the page has drawn the last answer.
-const REST_MS: u32 = 100;
 const MS_BETWEEN_PAUSES: f64 = 50.0;
 
 #[derive(Serialize, Deserialize)]
@@ -41,7 +37,6 @@ struct Worker {
     withdrawn: RefCell<Vec<u32>>,
     is_busy: Cell<bool>,
     session: Cell<Option<Session>>,
-    rest: Cell<Option<Timeout>>,
 }
 
 fn main() {
@@ -101,12 +96,6 @@ impl Worker {
         }
         self.session.set(session);
         self.is_busy.set(false);
-        let worker = self.clone();
-        self.rest.set(Some(Timeout::new(REST_MS, move || {
-            worker
-                .session
-                .set(worker.session.take().inspect(Session::use_spare_time));
-        })));
     }
 
     /// A filter can take many seconds. It pauses now and then, to hear whether question `id` is still wanted.

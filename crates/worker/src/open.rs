@@ -7,11 +7,8 @@ use profscope_core::{Error, ErrorKind, Result, limits};
 use std::rc::Rc;
 use web_sys::File;
 
-/// Growing wasm memory is slow, however little it grows. Keeping this much free makes it grow seldom.
-const HEADROOM_BYTES: usize = 16 << 20;
-
 /// A file that can be read only together with another, and what it says when it has to go without.
-struct Half<'a> {
+struct Unpaired<'a> {
     file: &'a File,
     error: Error,
 }
@@ -29,10 +26,10 @@ pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<Merg
         bytes_before += file.size();
         match read_unchanged(file, None, &progress).await {
             Err(error) if error.kind == ErrorKind::NeedsExecutable => {
-                gmons.push(Half { file, error })
+                gmons.push(Unpaired { file, error })
             }
             Err(error) if error.kind == ErrorKind::NeedsGmon => {
-                executables.push(Half { file, error })
+                executables.push(Unpaired { file, error })
             }
             read => merger.add(file.name(), read),
         }
@@ -51,12 +48,12 @@ pub async fn open(files: &[File], report: impl Fn(f32) + 'static) -> Result<Merg
 
 /// A `gmon.out` does not name its program, so each executable is tried. Any failure leaves it in need of the right one.
 async fn read_gmon(
-    gmon: &Half<'_>,
-    executables: &[Half<'_>],
+    gmon: &Unpaired<'_>,
+    executables: &[Unpaired<'_>],
     progress: &Rc<Progress>,
 ) -> Result<Profile> {
     let (mut fitting, mut refusals) = (Vec::new(), Vec::new());
-    for Half { file, .. } in executables {
+    for Unpaired { file, .. } in executables {
         match read_with_executable(gmon.file, file, progress).await {
             Ok(profile) => fitting.push((file.name(), profile)),
             Err(error) => refusals.push(format!("It cannot be read with {}. {error}", file.name())),
@@ -107,9 +104,6 @@ async fn read(file: &File, executable: Option<&[u8]>, progress: &Rc<Progress>) -
     source.wait_for_bytes().await?;
     let mut loader = Loader::start(&source, executable)?;
     loop {
-        if file.size() > HEADROOM_BYTES as f64 {
-            std::hint::black_box(Vec::<u8>::with_capacity(HEADROOM_BYTES));
-        }
         source.wait_for_bytes().await?;
         if !loader.step()? {
             return loader.finish();

@@ -4,7 +4,8 @@ use super::conversion::{
     Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, unit_symbol,
 };
 use super::namesakes::{Identity, distinct_names};
-use super::{Converted, decimal, stacks};
+use super::{Converted, stacks};
+use crate::base::numbers::decimal;
 use hashbrown::HashSet;
 use profscope_core::analysis::Selection;
 use profscope_core::profile::{Event, Evidence, FunctionId, PathId, Profile, SiteKind};

@@ -1,6 +1,6 @@
 //! What the conversions to other profilers' formats share.
 
-use super::decimal;
+use crate::base::numbers::decimal;
 use profscope_core::analysis::{Measure, Selection};
 use profscope_core::profile::{Event, Evidence, Notes, PathId, Profile, Unit};
 
@@ -55,11 +55,25 @@ pub(super) fn all_events(profile: &Profile) -> Vec<Measure> {
         .collect()
 }
 
+/// As the JSON has it.
+pub(super) fn unit_name(unit: Unit) -> String {
+    match unit {
+        Unit::Count => "count".into(),
+        Unit::Samples => "samples".into(),
+        Unit::Bytes => "bytes".into(),
+        Unit::SECONDS => "s".into(),
+        Unit::MILLISECONDS => "ms".into(),
+        Unit::MICROSECONDS => "us".into(),
+        Unit::NANOSECONDS => "ns".into(),
+        Unit::Time(nanoseconds) => format!("{nanoseconds} ns"),
+    }
+}
+
 /// The size of one stored step, as in `10ns` or `bytes`. `None` for a plain count.
 pub(super) fn unit_symbol(unit: Unit) -> Option<String> {
     match unit {
         Unit::Count => None,
-        unit => Some(super::json::unit_name(unit).replace(' ', "")),
+        unit => Some(unit_name(unit).replace(' ', "")),
     }
 }
 
@@ -114,10 +128,9 @@ pub(super) fn home_files(profile: &Profile) -> Vec<PathId> {
             files[function] = file;
         }
     };
-    profile
-        .frames
-        .iter()
-        .for_each(|frame| offer(frame.function.index(), frame.file));
+    for frame in profile.frames.iter() {
+        offer(frame.function.index(), frame.file);
+    }
     for part in &profile.parts {
         let is_homeless = |id| profile.function(id).file == PathId::UNKNOWN;
         part.sites.visit(is_homeless, |site, _| {

@@ -2,8 +2,9 @@
 
 use super::Converted;
 use super::conversion::unit_symbol;
-use crate::scene::Scene;
-use crate::tables::{Field, Sheet, Spelling};
+use crate::base::numbers::{Scale, printable};
+use crate::figures::scene::Scene;
+use crate::tables::{ColumnId, Field, Form, SortedSheet, Spelling};
 use profscope_core::analysis::Accuracy;
 use profscope_core::profile::Unit;
 use profscope_protocol::{TableKind, TableQuery};
@@ -40,7 +41,7 @@ fn incomplete_note(scene: &Scene) -> Option<String> {
 }
 
 fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -> Vec<u8> {
-    let sheet = Sheet::new(scene, query);
+    let sheet = SortedSheet::new(scene, query);
     let is_tree = matches!(query.kind, TableKind::Tree { .. });
     let titles: Vec<_> = sheet
         .fields
@@ -64,10 +65,10 @@ fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -
             .chain(["Not exact".into()])
             .collect(),
     );
-    for &key in sheet.order(scene, &query.kind).iter() {
+    for &key in sheet.keys.iter() {
         let (mut record, mut not_exact) = (Vec::new(), Vec::new());
         for (field, titles) in sheet.fields.iter().zip(&titles) {
-            let value = (field.value)(key);
+            let value = sheet.value(key, field);
             not_exact.extend((value.accuracy() != Accuracy::Exact).then_some(&*field.column.title));
             let mut cells = value.exported(scene, &field.scale, spelling);
             cells.resize(titles.len(), Default::default());
@@ -86,8 +87,7 @@ fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -
 
 /// One for each cell that a value of this field is exported as.
 fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
-    let is_share =
-        scene.lens.shares && scene.before.is_some() && field.scale != crate::figures::Scale::CALLS;
+    let is_share = scene.lens.shares && scene.before.is_some() && field.scale != Scale::CALLS;
     let unit = unit_symbol(field.scale.unit).filter(|_| spelling == Spelling::ForPeople);
     let in_unit = |title: String, unit_of_shares: &str| match &unit {
         _ if is_share => format!("{title} ({unit_of_shares})"),
@@ -95,22 +95,22 @@ fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
         _ => title,
     };
     let title = &field.column.title;
-    match (&*field.column.key, title.strip_prefix("Δ ")) {
-        ("place", _) => vec!["File".into(), "Object".into()],
-        (_, Some(of)) => vec![
+    match &field.form {
+        Form::Single(_) if field.id == ColumnId::Place => vec!["File".into(), "Object".into()],
+        Form::Single(_) => vec![in_unit(title.clone(), "%")],
+        Form::Both => ["before", "after"]
+            .map(|side| in_unit(format!("{title} {side}"), "%"))
+            .into(),
+        Form::Difference { of } => vec![
             in_unit(format!("Difference in {of}"), "pp"),
             format!("Ratio of {of}"),
         ],
-        (key, _) if key.ends_with("-both") => ["before", "after"]
-            .map(|side| in_unit(format!("{title} {side}"), "%"))
-            .into(),
-        _ => vec![in_unit(title.clone(), "%")],
     }
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 fn as_text(text: &str) -> String {
-    let text = crate::printable(text);
+    let text = printable(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) {
         format!("'{text}")
     } else {

@@ -1,7 +1,7 @@
 //! The call graph, as pruned for the page, for Graphviz. A box has the short name, and the whole one as its tooltip.
 
+use crate::figures::scene::Scene;
 use crate::pictures::{Drawing, EdgeText, node_figures};
-use crate::scene::Scene;
 use profscope_protocol::PictureQuery;
 use std::fmt::Write;
 
@@ -28,7 +28,7 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
             escaped(&node_figures(scene, id)),
         );
         let whole_name = escaped(&scene.written_name(id));
-        let shape = if scene.is_loop(id) {
+        let shape = if scene.terms(id).is_round {
             ", shape=ellipse"
         } else {
             ""
@@ -69,7 +69,7 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
 
 /// Graphviz also expands HTML entities in a label.
 fn escaped(text: &str) -> String {
-    crate::printable(text)
+    crate::base::numbers::printable(text)
         .replace('\\', "\\\\")
         .replace('"', "\\\"")
         .replace('&', "&amp;")

@@ -2,7 +2,8 @@
 
 use super::conversion::{Remarks, UNASSIGNED, plain, unit_symbol};
 use super::namesakes::{Identity, distinct_names};
-use super::{Converted, decimal, stacks};
+use super::{Converted, stacks};
+use crate::base::numbers::decimal;
 use profscope_core::analysis::Selection;
 use profscope_core::profile::{Evidence, Unit};
 use std::collections::BTreeMap;

@@ -1,166 +1,197 @@
 //! The whole profile as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::{Converted, decimal};
+use super::Converted;
+use super::conversion::unit_name;
+use super::json_writer::{self, WarningJson};
 use profscope_core::analysis::{Accuracy, Graph, Measure, Selection};
-use profscope_core::profile::{Event, FunctionKind, Unit, Warning, WarningKind};
+use profscope_core::profile::{Event, FunctionId, FunctionKind};
+use serde::{Serialize, Serializer};
 
-/// Assembled as text, since a JSON library would pass costs with decimals through floating point.
-pub(crate) fn object(fields: &[(&str, String)]) -> String {
-    let fields: Vec<_> = fields
-        .iter()
-        .map(|(name, value)| format!("{}:{value}", string(name)))
-        .collect();
-    format!("{{{}}}", fields.join(","))
+#[derive(Serialize)]
+struct ProfileJson<'a> {
+    format: &'static str,
+    events: Vec<EventJson<'a>>,
+    totals: Option<ByEvent<'a>>,
+    functions: Vec<FunctionJson<'a>>,
+    edges: Vec<EdgeJson<'a>>,
+    warnings: Vec<WarningJson<'a>>,
 }
 
-pub(crate) fn array(items: impl Iterator<Item = String>) -> String {
-    format!("[\n{}\n]", items.collect::<Vec<_>>().join(",\n"))
+#[derive(Serialize)]
+struct EventJson<'a> {
+    name: &'a str,
+    unit: String,
 }
 
-pub(crate) fn string(text: &str) -> String {
-    serde_json::to_string(text).expect("any text is valid JSON")
+#[derive(Serialize)]
+struct FunctionJson<'a> {
+    name: &'a str,
+    file: Option<&'a str>,
+    object: Option<&'a str>,
+    #[serde(rename = "self")]
+    self_cost: Option<ByEvent<'a>>,
+    inclusive: Option<ByEvent<'a>>,
+    calls: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inclusive_is: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    self_is: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    application: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    iterations: Option<i64>,
 }
 
-pub(crate) fn or_null(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| "null".into(), |value| value.to_string())
+#[derive(Serialize)]
+struct EdgeJson<'a> {
+    /// Into the list of functions.
+    caller: usize,
+    callee: usize,
+    calls: Option<i64>,
+    inclusive: Option<ByEvent<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inclusive_is: Option<&'static str>,
 }
 
-pub fn convert<'a>(selection: Selection<'a>) -> Converted {
-    let profile = selection.profile;
-    let graph_of = |event| Graph::new(selection.measured_in(&Measure::of_event(profile, event)));
-    let first = graph_of(0);
-    // By event: the total, each function's self and inclusive cost, and each link's cost.
-    let columns = |graph: &Graph| {
-        let costs: Vec<_> = graph
-            .nodes
+/// An object with each event's name and a cost in it.
+struct ByEvent<'a> {
+    events: &'a [Event],
+    costs: Vec<Option<i64>>,
+}
+
+impl<'a> ByEvent<'a> {
+    /// `None` if no cost is known.
+    fn new(events: &'a [Event], costs: impl Iterator<Item = Option<i64>>) -> Option<Self> {
+        let costs: Vec<_> = costs.collect();
+        costs
             .iter()
-            .map(|node| {
-                (
-                    node.self_cost,
-                    node.inclusive,
-                    node.accuracy,
-                    node.self_accuracy,
-                )
-            })
-            .collect();
-        (
-            graph.total,
-            costs,
-            graph.links.iter().map(|link| link.cost).collect::<Vec<_>>(),
-        )
-    };
-    let by_event: Vec<_> = std::iter::once(columns(&first))
-        .chain((1..profile.events.len()).map(|event| columns(&graph_of(event))))
-        .collect();
-    let costs = |cost_of: &dyn Fn(usize) -> Option<i64>| {
-        let field = |(index, event): (usize, &'a Event)| {
+            .any(Option::is_some)
+            .then_some(Self { events, costs })
+    }
+}
+
+impl Serialize for ByEvent<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let costs = self.events.iter().zip(&self.costs);
+        serializer.collect_map(costs.map(|(event, cost)| {
             (
-                &*event.name,
-                or_null(cost_of(index).map(|cost| decimal(cost, event.decimals))),
-            )
-        };
-        let is_known = (0..profile.events.len()).any(|event| cost_of(event).is_some());
-        or_null(is_known.then(|| {
-            object(
-                &profile
-                    .events
-                    .iter()
-                    .enumerate()
-                    .map(field)
-                    .collect::<Vec<_>>(),
+                &event.name,
+                cost.map(|cost| json_writer::cost(cost, event.decimals)),
             )
         }))
-    };
+    }
+}
 
-    let mut numbers = vec![0; profile.functions.len()];
-    first
-        .present()
-        .enumerate()
-        .for_each(|(number, id)| numbers[id.index()] = number);
+/// What is kept of one event's graph. The graphs of all events together would take too much memory.
+struct EventCosts {
+    total: i64,
+    /// By function.
+    functions: Vec<FunctionCosts>,
+    /// By link, which are in the same order for every event.
+    links: Vec<Option<i64>>,
+}
+
+struct FunctionCosts {
+    self_cost: Option<i64>,
+    self_accuracy: Accuracy,
+    inclusive: Option<i64>,
+    accuracy: Accuracy,
+}
+
+impl EventCosts {
+    fn of(graph: &Graph) -> Self {
+        let functions = graph.nodes.iter().map(|node| FunctionCosts {
+            self_cost: node.self_cost,
+            self_accuracy: node.self_accuracy,
+            inclusive: node.inclusive,
+            accuracy: node.accuracy,
+        });
+        Self {
+            total: graph.total,
+            functions: functions.collect(),
+            links: graph.links.iter().map(|link| link.cost).collect(),
+        }
+    }
+}
+
+pub fn convert(selection: Selection) -> Converted {
+    let (profile, events) = (selection.profile, &selection.profile.events[..]);
+    let graph_of = |event| Graph::new(selection.measured_in(&Measure::of_event(profile, event)));
+    let graph = graph_of(0);
+    let mut by_event = vec![EventCosts::of(&graph)];
+    by_event.extend((1..events.len()).map(|event| EventCosts::of(&graph_of(event))));
+
     let iterations = profile.iterations(selection.parts);
-    let functions = first.present().map(|id| {
-        let (function, node) = (profile.function(id), first.node(id));
-        let mut fields = vec![
-            ("name", string(profile.name(id))),
-            ("file", or_null(profile.path(function.file).map(string))),
-            ("object", or_null(profile.path(function.object).map(string))),
-            ("self", costs(&|event| by_event[event].1[id.index()].0)),
-            ("inclusive", costs(&|event| by_event[event].1[id.index()].1)),
-            ("calls", or_null(node.calls)),
-        ];
-        let accuracy = by_event
-            .iter()
-            .map(|event| event.1[id.index()].2)
-            .max()
-            .unwrap_or_default();
-        fields.extend(accuracy_name(accuracy).map(|name| ("inclusive_is", string(name))));
-        let accuracy = by_event
-            .iter()
-            .map(|event| event.1[id.index()].3)
-            .max()
-            .unwrap_or_default();
-        fields.extend(accuracy_name(accuracy).map(|name| ("self_is", string(name))));
-        fields.extend(
-            profile
-                .path(function.application)
-                .map(|path| ("application", string(path))),
-        );
-        fields.extend((function.kind == FunctionKind::Loop).then(|| ("kind", string("loop"))));
-        fields.extend(
-            iterations
-                .get(&id)
-                .map(|count| ("iterations", count.to_string())),
-        );
-        object(&fields)
-    });
-    let edges = first.links.iter().enumerate().map(|(index, link)| {
-        let mut fields = vec![
-            ("caller", numbers[link.caller.index()].to_string()),
-            ("callee", numbers[link.callee.index()].to_string()),
-            ("calls", or_null(link.calls)),
-            ("inclusive", costs(&|event| by_event[event].2[index])),
-        ];
-        fields.extend(
-            accuracy_name(link.accuracy)
-                .filter(|_| link.cost.is_some())
-                .map(|name| ("inclusive_is", string(name))),
-        );
-        object(&fields)
-    });
-    let events = profile.events.iter().map(|event| {
-        object(&[
-            ("name", string(&event.name)),
-            ("unit", string(&unit_name(event.unit))),
-        ])
-    });
-    let warnings = profile
-        .notes
-        .warnings
+    let function_json = |id: FunctionId| {
+        let function = profile.function(id);
+        let costs = || by_event.iter().map(|event| &event.functions[id.index()]);
+        FunctionJson {
+            name: profile.name(id),
+            file: profile.path(function.file),
+            object: profile.path(function.object),
+            self_cost: ByEvent::new(events, costs().map(|costs| costs.self_cost)),
+            inclusive: ByEvent::new(events, costs().map(|costs| costs.inclusive)),
+            calls: graph.node(id).calls,
+            inclusive_is: costs()
+                .map(|costs| costs.accuracy)
+                .max()
+                .and_then(accuracy_name),
+            self_is: costs()
+                .map(|costs| costs.self_accuracy)
+                .max()
+                .and_then(accuracy_name),
+            application: profile.path(function.application),
+            kind: kind_name(function.kind),
+            iterations: iterations.get(&id).copied(),
+        }
+    };
+    let mut places_in_list = vec![0; profile.functions.len()];
+    for (place, id) in graph.present().enumerate() {
+        places_in_list[id.index()] = place;
+    }
+    let edges = graph
+        .links
         .iter()
-        .map(|warning| object(&warning_fields(warning)));
-    let text = object(&[
-        ("format", string(profile.format.name())),
-        ("events", array(events)),
-        ("totals", costs(&|event| Some(by_event[event].0))),
-        ("functions", array(functions)),
-        ("edges", array(edges)),
-        ("warnings", array(warnings)),
-    ]);
+        .enumerate()
+        .map(|(index, link)| EdgeJson {
+            caller: places_in_list[link.caller.index()],
+            callee: places_in_list[link.callee.index()],
+            calls: link.calls,
+            inclusive: ByEvent::new(events, by_event.iter().map(|event| event.links[index])),
+            inclusive_is: accuracy_name(link.accuracy).filter(|_| link.cost.is_some()),
+        });
+    let json = ProfileJson {
+        format: profile.format.name(),
+        events: events
+            .iter()
+            .map(|event| EventJson {
+                name: &event.name,
+                unit: unit_name(event.unit),
+            })
+            .collect(),
+        totals: ByEvent::new(events, by_event.iter().map(|event| Some(event.total))),
+        functions: graph.present().map(function_json).collect(),
+        edges: edges.collect(),
+        warnings: profile
+            .notes
+            .warnings
+            .iter()
+            .map(|warning| WarningJson::new(warning, None))
+            .collect(),
+    };
     Converted {
-        bytes: (text + "\n").into_bytes(),
+        bytes: json_writer::to_text(&json).into_bytes(),
         note: None,
     }
 }
 
-pub(super) fn warning_fields(warning: &Warning) -> Vec<(&'static str, String)> {
-    let mut fields = vec![
-        ("line", or_null(warning.line)),
-        ("message", string(&warning.message)),
-    ];
-    fields.extend(
-        (warning.kind == WarningKind::Incomplete).then(|| ("incomplete", true.to_string())),
-    );
-    fields
+fn kind_name(kind: FunctionKind) -> Option<&'static str> {
+    match kind {
+        FunctionKind::Function => None,
+        FunctionKind::Loop => Some("loop"),
+    }
 }
 
 fn accuracy_name(accuracy: Accuracy) -> Option<&'static str> {
@@ -169,18 +200,5 @@ fn accuracy_name(accuracy: Accuracy) -> Option<&'static str> {
         Accuracy::AtLeast => Some("lower bound"),
         Accuracy::Estimate => Some("estimate"),
         Accuracy::Nested => Some("nested"),
-    }
-}
-
-pub(crate) fn unit_name(unit: Unit) -> String {
-    match unit {
-        Unit::Count => "count".into(),
-        Unit::Samples => "samples".into(),
-        Unit::Bytes => "bytes".into(),
-        Unit::SECONDS => "s".into(),
-        Unit::MILLISECONDS => "ms".into(),
-        Unit::MICROSECONDS => "us".into(),
-        Unit::NANOSECONDS => "ns".into(),
-        Unit::Time(nanoseconds) => format!("{nanoseconds} ns"),
     }
 }

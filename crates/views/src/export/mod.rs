@@ -1,5 +1,6 @@
 //! A profile in other formats. Names are as the file wrote them.
 
+mod aligned;
 pub mod callgrind;
 mod conversion;
 mod csv;
@@ -7,6 +8,7 @@ pub mod diff;
 mod dot;
 pub mod folded;
 pub mod json;
+mod json_writer;
 mod namesakes;
 pub mod pprof;
 pub(crate) mod report;
@@ -14,7 +16,7 @@ mod stacks;
 mod svg;
 pub(crate) mod text;
 
-use crate::scene::Scene;
+use crate::figures::scene::Scene;
 use profscope_core::analysis::{self, Selection};
 use profscope_protocol::{Export, PictureKind, PictureQuery};
 
@@ -56,9 +58,12 @@ fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted 
             .lens
             .is_narrowed()
             .then_some("The export holds the profile as recorded, without hiding or focus."),
-        scene.before.map(|_| match scene.lens.swapped {
-            true => "The export holds this tab's profile alone, which is now the earlier run.",
-            false => "The export holds the later run alone.",
+        scene.before.map(|_| {
+            if scene.lens.swapped {
+                "The export holds this tab's profile alone, which is now the earlier run."
+            } else {
+                "The export holds the later run alone."
+            }
         }),
     ];
     let sentences: Vec<_> = left_out
@@ -91,17 +96,4 @@ fn incomplete_mark(scene: &Scene) -> &'static str {
     } else {
         ""
     }
-}
-
-/// A stored cost in the file's own unit, without rounding.
-pub fn decimal(cost: impl Into<i128>, decimals: u8) -> String {
-    let (cost, decimals) = (cost.into(), usize::from(decimals));
-    let digits = format!("{:0>width$}", cost.unsigned_abs(), width = decimals + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - decimals);
-    let fraction = fraction.trim_end_matches('0');
-    format!(
-        "{}{whole}{}{fraction}",
-        if cost < 0 { "-" } else { "" },
-        if fraction.is_empty() { "" } else { "." }
-    )
 }

@@ -51,10 +51,9 @@ pub fn convert(selection: Selection) -> Converted {
         .collect();
     stacks::visit(selection, &measures, &mut remarks, |stack, costs| {
         file.sample(stack, costs);
-        unassigned
-            .iter_mut()
-            .zip(costs)
-            .for_each(|(rest, &cost)| *rest = rest.saturating_sub(cost));
+        for (rest, &cost) in unassigned.iter_mut().zip(costs) {
+            *rest = rest.saturating_sub(cost);
+        }
     });
     if unassigned.iter().any(|&cost| cost != 0) {
         file.sample(&[], &unassigned);

@@ -1,6 +1,7 @@
 //! The payload of a saved report. The report holds the very viewer that wrote it, so the layout needs no version.
 
-use crate::data::Data;
+use crate::files::catalog::Catalog;
+use crate::files::data::Data;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use profscope_core::{Error, Result};
@@ -14,14 +15,8 @@ pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
         &no_sources
     };
     // Redacted names no longer tell what folds together or which package a function is in, so both are saved too.
-    let fields = (
-        &data.profile,
-        &data.folding,
-        &data.baseline,
-        data.packages(),
-        &data.hidden_lists,
-        sources,
-    );
+    let catalog: &Catalog = data;
+    let fields = (catalog, data.packages(), &data.hidden_lists, sources);
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
     let mut packer = GzEncoder::new(Vec::new(), Compression::new(4));
     packer
@@ -36,11 +31,10 @@ pub(crate) fn read(packed: &[u8]) -> Result<Data> {
         .read_to_end(&mut bytes)
         .ok();
     let fields = unpacked.and_then(|_| postcard::from_bytes(&bytes).ok());
-    let (profile, folding, baseline, packages, hidden_lists, sources) =
-        fields.ok_or_else(|| {
-            Error::new("The profile in this report is damaged. Save the report again.")
-        })?;
-    let mut data = Data::of_parts(profile, folding, baseline, Some(packages));
+    let (catalog, packages, hidden_lists, sources) = fields.ok_or_else(|| {
+        Error::new("The profile in this report is damaged. Save the report again.")
+    })?;
+    let mut data = Data::new(catalog, Some(packages));
     (data.hidden_lists, data.sources) = (hidden_lists, sources);
     Ok(data)
 }

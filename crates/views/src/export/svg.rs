@@ -1,7 +1,7 @@
 //! A picture as a file of its own.
 
+use crate::figures::scene::Scene;
 use crate::pictures::picture;
-use crate::scene::Scene;
 use profscope_protocol::{Element, PictureQuery};
 use std::fmt::Write;
 
@@ -16,7 +16,7 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     } else {
         ""
     };
-    let event = crate::summary::event_title(scene.event());
+    let event = crate::texts::summary::event_title(scene.event());
     let caption = format!(
         "{event} · {}{estimate}{}",
         super::incomplete_mark(scene),
@@ -86,7 +86,7 @@ fn light_style() -> String {
 }
 
 fn escaped(text: &str) -> String {
-    crate::printable(text)
+    crate::base::numbers::printable(text)
         .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")

@@ -1,18 +1,54 @@
 //! The findings and a table for a terminal: exact figures, with the names last, where their length does no harm.
 
-use crate::figures::{UNKNOWN, mark};
-use crate::findings::findings;
-use crate::printable;
-use crate::scene::Scene;
-use crate::tables::{Sheet, Value};
+use super::aligned::{self, Align, TextColumn};
+use crate::base::numbers::{UNKNOWN, count, mark, printable};
+use crate::figures::scene::Scene;
+use crate::tables::{SortedSheet, Value};
+use crate::texts::findings::findings;
+use crate::texts::summary::event_title;
 use profscope_core::order::Order;
 use profscope_core::profile::Unit;
 use profscope_protocol::{ColumnKind, Findings, TableQuery};
 
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
-    let sheet = Sheet::new(scene, query);
-    let order = sheet.order(scene, &query.kind);
-    let keys = &order[..order.len().min(query.rows as usize)];
+    let sheet = SortedSheet::new(scene, query);
+    let shown = sheet.keys.len().min(query.rows as usize);
+    let mut text = heading(scene) + &aligned::lines(&columns(scene, &sheet, &sheet.keys[..shown]));
+    if shown < sheet.keys.len() {
+        text += &format!("… and {} more\n", count(sheet.keys.len() - shown));
+    }
+    text
+}
+
+/// The total and the findings, each followed by an empty line.
+fn heading(scene: &Scene) -> String {
+    let (scale, total) = (&scene.scale, scene.graph.total);
+    let total = if matches!(scale.unit, Unit::Time(_)) {
+        scale.readable(total)
+    } else {
+        scale.exact(total)
+    };
+    let mut text = printable(&format!("{}: {total} in all", event_title(scene.event()))) + "\n\n";
+    let Findings {
+        sentences,
+        packages,
+    } = findings(scene);
+    let mut sentences: Vec<_> = sentences.iter().map(ToString::to_string).collect();
+    if !packages.is_empty() {
+        let shares: Vec<_> = packages
+            .iter()
+            .map(|package| format!("{} {}", package.name, package.percent))
+            .collect();
+        sentences.push(format!("By package: {}.", shares.join(", ")));
+    }
+    if !sentences.is_empty() {
+        text.extend(sentences.iter().map(|sentence| printable(sentence) + "\n"));
+        text += "\n";
+    }
+    text
+}
+
+fn columns(scene: &Scene, sheet: &SortedSheet, keys: &[u32]) -> Vec<TextColumn> {
     let (mut values, labels) = sheet.values(scene, keys);
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
     fields.order_by_key(|(_, field)| {
@@ -23,78 +59,38 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
     });
     let mut columns = Vec::new();
     for (index, field) in fields {
-        let is_figure = matches!(field.column.kind, ColumnKind::Number | ColumnKind::Cost);
-        let cell = |row: &mut Vec<Value>| match std::mem::replace(&mut row[index], Value::Blank) {
-            Value::Amount(Some(cost), accuracy, _) => (
-                format!("{}{}", mark(accuracy), field.scale.in_full(cost)),
-                field.scale.percent(cost),
-            ),
-            Value::Amount(None, ..) => (UNKNOWN.into(), String::new()),
-            value => {
-                let cell = value.cell(scene, field, &labels);
-                (cell.text, cell.aside)
-            }
-        };
-        let (texts, shares): (Vec<_>, Vec<_>) = values.iter_mut().map(cell).unzip();
-        columns.push((is_figure, field.column.title.clone(), texts));
-        if field.column.kind == ColumnKind::Cost {
-            columns.push((
-                true,
-                if scene.before.is_some() { "Ratio" } else { "%" }.into(),
-                shares,
-            ));
-        }
-    }
-    let mut lines = vec![String::new(); keys.len() + 1];
-    for (is_figure, title, cells) in columns {
-        let cells: Vec<_> = [title]
-            .iter()
-            .chain(&cells)
-            .map(|cell| printable(cell))
-            .collect();
-        let width = cells
-            .iter()
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0);
-        for (line, cell) in lines.iter_mut().zip(cells) {
-            *line += &if is_figure {
-                format!("{cell:>width$}  ")
-            } else {
-                format!("{cell:width$}  ")
+        let (kind, scale) = (field.column.kind, &field.scale);
+        let text_and_share =
+            |row: &mut Vec<Value>| match std::mem::replace(&mut row[index], Value::Blank) {
+                Value::Amount(Some(cost), accuracy, _) => (
+                    format!("{}{}", mark(accuracy), scale.in_full(cost)),
+                    scale.percent(cost),
+                ),
+                Value::Amount(None, ..) => (UNKNOWN.into(), String::new()),
+                value => {
+                    let cell = value.cell(scene, kind, scale, &labels);
+                    (cell.text, cell.aside)
+                }
             };
+        let (cells, shares) = values.iter_mut().map(text_and_share).unzip();
+        let align = if matches!(kind, ColumnKind::Number | ColumnKind::Cost) {
+            Align::Right
+        } else {
+            Align::Left
+        };
+        columns.push(TextColumn {
+            align,
+            title: field.column.title.clone(),
+            cells,
+        });
+        if kind == ColumnKind::Cost {
+            let title = if scene.before.is_some() { "Ratio" } else { "%" };
+            columns.push(TextColumn {
+                align: Align::Right,
+                title: title.into(),
+                cells: shares,
+            });
         }
     }
-    let title = crate::summary::event_title(scene.event());
-    let (scale, total) = (&scene.scale, scene.graph.total);
-    let total = if matches!(scale.unit, Unit::Time(_)) {
-        scale.readable(total)
-    } else {
-        scale.exact(total)
-    };
-    let mut text = printable(&format!("{title}: {total} in all")) + "\n\n";
-    let Findings {
-        sentences,
-        packages,
-    } = findings(scene);
-    let packages: Vec<_> = packages
-        .iter()
-        .map(|package| format!("{} {}", package.name, package.percent))
-        .collect();
-    let packages = (!packages.is_empty()).then(|| format!("By package: {}.", packages.join(", ")));
-    let sentences: Vec<_> = sentences
-        .iter()
-        .map(ToString::to_string)
-        .chain(packages)
-        .collect();
-    text.extend(sentences.iter().map(|sentence| printable(sentence) + "\n"));
-    text += if sentences.is_empty() { "" } else { "\n" };
-    text.extend(lines.iter().map(|line| format!("{}\n", line.trim_end())));
-    if keys.len() < order.len() {
-        text += &format!(
-            "… and {} more\n",
-            crate::figures::count(order.len() - keys.len())
-        );
-    }
-    text
+    columns
 }

@@ -2,10 +2,10 @@
 
 use super::tiles::Tiles;
 use super::{Area, Style, explained, tooltip, without_picture};
-use crate::figures::counted;
-use crate::forest::{CallNode, Forest, NO_CALL_COSTS};
-use crate::scene::Scene;
-use crate::start_up::start_up_paths;
+use crate::base::numbers::counted;
+use crate::figures::forest::{CallNode, Forest, NO_CALL_COSTS};
+use crate::figures::scene::Scene;
+use crate::figures::start_up::start_up_paths;
 use profscope_core::analysis::Accuracy;
 use profscope_protocol::{Breadcrumb, Item, Picture, Target};
 
@@ -31,7 +31,6 @@ struct Painter<'a> {
     is_estimate: bool,
 }
 
-#[inline(never)]
 pub(super) fn draw(
     scene: &Scene,
     bottom_up: bool,

@@ -1,7 +1,7 @@
 //! How wide a text will be. A worker cannot measure a font, so this adds up the usual proportions of letters, and
 //! scales them by one sample that the page has measured.
 
-use crate::figures::clipped;
+use crate::base::numbers::clipped;
 use profscope_protocol::{FONT_SAMPLE, Label};
 
 /// Covers the error of the proportions.

@@ -9,11 +9,11 @@ mod tiles;
 mod timeline;
 mod treemap;
 
-pub(crate) use graph::{Drawing, DrawingKey, EdgeText, node_figures};
+pub(crate) use graph::{Drawing, EdgeText, node_figures};
 
-use crate::change::Change;
-use crate::figures::clipped;
-use crate::scene::Scene;
+use crate::base::numbers::clipped;
+use crate::figures::change::Change;
+use crate::figures::scene::Scene;
 use font::Font;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Colouring, Geometry, Label, Picture, PictureKind, PictureQuery, Shape};
@@ -190,9 +190,9 @@ fn colour(scene: &Scene, change: Change) -> String {
     )
 }
 
-/// What colours a function. gzip's outer loop costs little itself, but it is the place to look.
+/// What colours a function.
 fn heat(scene: &Scene, id: FunctionId) -> Change {
-    if scene.is_loop(id) {
+    if scene.terms(id).is_coloured_by_inclusive {
         scene.inclusive_change(id)
     } else {
         scene.self_change(id)

@@ -3,8 +3,8 @@
 
 use super::font::Font;
 use super::{Area, name, text};
-use crate::labels::Labels;
-use crate::scene::Scene;
+use crate::figures::scene::Scene;
+use crate::files::labels::Labels;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{Item, Label, Shape};
 

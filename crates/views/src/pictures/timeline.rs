@@ -1,9 +1,9 @@
 //! A heap's size over time. Snapshots that hold stacks can be chosen.
 
 use super::{Area, path, text, without_picture};
-use crate::figures::Scale;
-use crate::runs::Side;
-use crate::scene::Scene;
+use crate::base::numbers::Scale;
+use crate::figures::scene::Scene;
+use crate::selection::runs::Side;
 use profscope_protocol::{Item, Picture, Target};
 
 const SIDE: f32 = 12.0;

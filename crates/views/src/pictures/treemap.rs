@@ -3,10 +3,10 @@
 use super::squarify::squarify;
 use super::tiles::Tiles;
 use super::{Area, Style, explained, tooltip, without_picture};
-use crate::change::Change;
-use crate::figures::counted;
-use crate::groups::Groups;
-use crate::scene::Scene;
+use crate::base::numbers::counted;
+use crate::figures::change::Change;
+use crate::figures::groups::Groups;
+use crate::figures::scene::Scene;
 use profscope_core::analysis::Accuracy;
 use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
@@ -31,7 +31,6 @@ struct Painter<'a> {
     tiles: Tiles,
 }
 
-#[inline(never)]
 pub(super) fn draw(
     scene: &Scene,
     grouping: Option<Grouping>,
@@ -39,10 +38,8 @@ pub(super) fn draw(
     (width, height): (f32, f32),
     style: Style,
 ) -> Picture {
-    if scene.functions().any(|id| scene.is_loop(id)) {
-        return without_picture(
-            "A loop's cost includes the functions that it calls, so these figures do not tile. See the call graph.",
-        );
+    if let Some(reason) = scene.terms_of_all(scene.functions()).why_no_treemap {
+        return without_picture(reason);
     }
     let size = |id| {
         let self_cost = scene.self_change(id);
@@ -54,7 +51,9 @@ pub(super) fn draw(
         .filter(|member| member.1 > 0.0)
         .collect();
     let dividing = |groupings: &[Grouping]| -> Vec<_> {
-        let all = groupings.iter().map(|&grouping| scene.groups(grouping));
+        let all = groupings
+            .iter()
+            .map(|&grouping| Groups::of_scene(scene, grouping));
         all.filter(|groups| {
             members
                 .windows(2)
@@ -90,7 +89,12 @@ pub(super) fn draw(
         .any(|member| scene.node(member.0).self_accuracy != Accuracy::Exact);
     let by: String = levels
         .iter()
-        .map(|groups| format!("{}, ", crate::groups::title(groups.grouping).to_lowercase()))
+        .map(|groups| {
+            format!(
+                "{}, ",
+                crate::figures::groups::title(groups.grouping).to_lowercase()
+            )
+        })
         .collect();
     let size = if scene.before.is_some() {
         "the larger of both runs' self cost"
@@ -295,7 +299,7 @@ impl Painter<'_> {
 
     fn rest(&mut self, members: &[(FunctionId, f64)], area: Area) {
         let (area, cost) = (inset(area, 0.5), self.cost(members));
-        let label = format!("{} more", crate::figures::count(members.len()));
+        let label = format!("{} more", crate::base::numbers::count(members.len()));
         let shapes = [
             Some(area.shape("box", 2.0)),
             self.tiles.figure(area, FIRST_LINE, label),

@@ -1,8 +1,10 @@
 //! The other events and miss rates that the user has added as columns.
 
-use crate::figures::Scale;
-use crate::scene::Scene;
+use super::columns::{ColumnId, Field};
+use crate::base::numbers::Scale;
+use crate::figures::scene::Scene;
 use profscope_core::analysis::{self, Measure, Rate};
+use profscope_protocol::ColumnKind;
 
 pub(super) enum ExtraKind {
     Event { measure: Measure, scale: Scale },
@@ -10,9 +12,8 @@ pub(super) enum ExtraKind {
 }
 
 pub(super) struct Extra {
-    /// Its column's.
-    pub key: String,
-    pub title: String,
+    /// That of its measure or rate.
+    name: String,
     pub meaning: String,
     pub kind: ExtraKind,
 }
@@ -26,13 +27,27 @@ impl Extra {
             .filter_map(|name| Self::named(scene, name))
     }
 
+    /// `index` is its place among the sheet's extras.
+    pub fn field(&self, index: usize, meaning: &str) -> Field {
+        let mut field = Field::new(
+            ColumnId::Extra(index),
+            ColumnKind::Number,
+            &self.name,
+            meaning,
+        );
+        field.column.key += &format!("-{}", self.name);
+        match self.kind {
+            ExtraKind::Event { scale, .. } => field.in_scale(scale),
+            ExtraKind::Rate(_) => field,
+        }
+    }
+
     fn named(scene: &Scene, name: &str) -> Option<Self> {
         let selection = scene.projection.runs.after.selection(scene.data);
         let profile = selection.profile;
         let extra = |meaning, kind| {
             Some(Self {
-                key: format!("extra-{name}"),
-                title: name.into(),
+                name: name.into(),
                 meaning,
                 kind,
             })
@@ -53,7 +68,7 @@ impl Extra {
         let (meaning, scale) = (
             format!(
                 "Self cost in {}",
-                crate::summary::event_title(&measure.event)
+                crate::texts::summary::event_title(&measure.event)
             ),
             Scale::new(&measure.event, total),
         );

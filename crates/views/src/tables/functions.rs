@@ -1,379 +1,408 @@
-//! The main table: functions, or groups of them.
+//! The main table: all functions, or those of one group. A row's key is its function's id.
 
+use super::columns::{ColumnId, Field, FigureKind};
 use super::extras::{Extra, ExtraKind};
-use super::fields::{FigureKind, by, field, figure, number, optional, text, wanted, with_priority};
-use super::{Field, Sheet, Value};
-use crate::change::Figure;
-use crate::groups;
-use crate::scene::Scene;
-use profscope_core::analysis::{Accuracy, GroupCost, Node};
-use profscope_core::profile::{FunctionId, FunctionKind, PathId};
-use profscope_protocol::{Badge, ColumnKind, Grouping, Priority, Row, Tone, Within};
+use super::sheet::{Sheet, Sorting, Surroundings};
+use super::value::{self, Value};
+use crate::base::kinds::KindTerms;
+use crate::base::memo::MemoKey;
+use crate::figures::badges;
+use crate::figures::change::Figure;
+use crate::figures::groups::Groups;
+use crate::figures::scene::Scene;
+use hashbrown::HashMap;
+use profscope_core::analysis::{Accuracy, Node};
+use profscope_core::order::sort_ranked;
+use profscope_core::profile::{Function, FunctionId, PathId};
+use profscope_protocol::{ColumnKind, Grouping, Priority, Row, Sort, Tone, Within};
+use std::rc::Rc;
 
-fn note(scene: &Scene, has_rows: bool) -> String {
-    if has_rows || !scene.matches.is_active() {
-        ""
-    } else {
-        "No function matches the filter."
-    }
-    .into()
+pub(super) const NO_MATCH: &str = "No function matches the filter.";
+
+/// The group whose functions are listed.
+struct OpenGroup {
+    groups: Rc<Groups>,
+    number: u32,
 }
 
-#[inline(never)]
-fn any_node(scene: &Scene, has: impl Fn(&Node) -> bool) -> bool {
-    scene
-        .graphs()
-        .any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
-}
-
-#[inline(never)]
-pub(super) fn functions<'a>(
+pub(super) struct FunctionSheet<'a> {
     scene: &'a Scene<'a>,
-    within: Option<(Grouping, Within)>,
-    extras: &[String],
-    find: Option<u32>,
-) -> Sheet<'a> {
-    let data = scene.data;
-    let within = within.map(|(grouping, within)| {
-        let groups = scene.groups(grouping);
-        let group = groups.number(scene, within);
-        (groups, group)
-    });
-    let is_listed = |&id: &FunctionId| {
-        within
-            .as_ref()
-            .is_none_or(|(groups, group)| groups.of(id) == *group)
-    };
-    let keys: Vec<_> = scene.functions().filter(is_listed).map(|id| id.0).collect();
-    let any_function = |has: &dyn Fn(&profscope_core::profile::Function) -> bool| {
-        data.profile.functions.iter().any(has)
-    };
-    let has_loops = any_function(&|function| function.kind == FunctionKind::Loop);
+    group: Option<OpenGroup>,
+    extras: Vec<Extra>,
+    /// By extra.
+    extra_figures: Vec<ExtraFigures>,
+    sought: Option<FunctionId>,
+    terms: &'static KindTerms,
+    iterations: HashMap<FunctionId, i64>,
+    has_inclusive: bool,
+    has_calls: bool,
+}
 
-    let name = (
-        "name",
-        if has_loops {
-            "Loop or function"
-        } else {
-            "Function"
-        },
-        "Its name; hover over it for the whole name",
-    );
-    // A comparison has no room for a column of places.
-    let has_place_column = scene.before.is_none();
-    let mut fields = vec![text(name, ColumnKind::Name, |id| {
-        Value::Function(FunctionId(id))
-    })];
-    // A loop's name is its place.
-    if has_place_column
-        && !has_loops
-        && any_function(&|function| {
-            function.file != PathId::UNKNOWN || function.object != PathId::UNKNOWN
-        })
-    {
-        let heading = (
-            "place",
-            "Place",
-            "Its source file, or else its library or executable",
-        );
-        let place = text(heading, ColumnKind::Text, |id| Value::Place(FunctionId(id)));
-        fields.push(with_priority(Priority::OnRequest, place));
-    }
-    if any_function(&|function| {
-        function.application != PathId::UNKNOWN && function.application != function.object
-    }) {
-        fields.push(optional(text(
-            ("application", "Application", "The program that was running"),
-            ColumnKind::Text,
-            |id| {
-                let application = data.function(FunctionId(id)).application;
-                Value::Text(
-                    data.short_path(application).into(),
-                    data.path(application).into(),
-                )
+/// The self costs by function that an added column is made of.
+enum ExtraFigures {
+    Event(Rc<Vec<Figure>>),
+    Rate {
+        misses: Rc<Vec<Figure>>,
+        accesses: Rc<Vec<Figure>>,
+    },
+}
+
+impl ExtraFigures {
+    fn new(scene: &Scene, extra: &Extra) -> Self {
+        match &extra.kind {
+            ExtraKind::Event { measure, .. } => Self::Event(scene.other_costs(measure)),
+            ExtraKind::Rate(rate) => Self::Rate {
+                misses: scene.other_costs(&rate.misses),
+                accesses: scene.other_costs(&rate.accesses),
             },
-        )));
-    }
-    let self_cost = (
-        "self",
-        "Self",
-        if has_loops {
-            "Cost of the loop's body and what it calls, without inner loops"
-        } else {
-            "Cost of its own code, without what it calls"
-        },
-    );
-    fields.extend(figure(scene, self_cost, FigureKind::SelfCost, |id| {
-        scene.self_change(FunctionId(id))
-    }));
-    let has_inclusive = any_node(scene, |node| node.inclusive.is_some());
-    if has_inclusive {
-        let heading = (
-            "inclusive",
-            "Inclusive",
-            "Its own cost and that of all it calls, each counted once. ≈ is an estimate, ≥ a lower bound",
-        );
-        fields.extend(
-            figure(scene, heading, FigureKind::Inclusive, |id| {
-                scene.inclusive_change(FunctionId(id))
-            })
-            .into_iter()
-            .map(wanted),
-        );
-    }
-    let has_calls = any_node(scene, |node| node.calls.is_some());
-    if has_calls {
-        let heading = if has_loops {
-            ("calls", "Entries", "How often the loop was entered")
-        } else {
-            (
-                "calls",
-                "Calls",
-                "How often it was called, recursive calls included",
-            )
-        };
-        let calls = |id| scene.calls_change(FunctionId(id));
-        fields.extend(
-            figure(scene, heading, FigureKind::Calls, calls)
-                .into_iter()
-                .map(wanted),
-        );
-    }
-    if scene.before.is_none() {
-        if has_loops {
-            fields.extend(loop_fields(scene));
-        } else if has_inclusive && has_calls && extras.is_empty() {
-            fields.push(optional(field(
-                ("per-call", "Per call", "Inclusive cost divided by calls"),
-                ColumnKind::Number,
-                scene.scale,
-                |id| {
-                    let node = scene.graph.node(FunctionId(id));
-                    Value::mean(
-                        node.inclusive,
-                        node.calls,
-                        node.accuracy.max(node.calls_accuracy),
-                    )
-                },
-            )));
         }
-        fields.extend(Extra::chosen(scene, extras).map(|extra| extra_field(scene, extra)));
     }
 
-    let row = |id| Row {
-        function: Some(id),
-        badges: scene.badges(FunctionId(id)),
-        ..Row::default()
-    };
-    let is_costless = scene.graphs().all(|graph| graph.total == 0);
-    Sheet {
-        note: note(
-            scene,
-            keys.iter().any(|&id| scene.matches.passes(FunctionId(id))),
-        ),
-        is_listed: scene
-            .matches
-            .is_active()
-            .then(|| Box::new(|id| scene.matches.passes(FunctionId(id))) as _),
-        keys,
-        fields,
-        row: Some(Box::new(row)),
-        // Of functions that did not change themselves, those whose callees did come first.
-        tie_break: scene
-            .before
-            .map(|_| Box::new(|id| Value::Difference(scene.inclusive_change(FunctionId(id)))) as _),
-        sort: by(if is_costless && has_calls {
-            "calls"
-        } else {
-            "self"
-        }),
-        found: find.and_then(|id| scene.function(id)).map(|id| id.0),
-        within: within.map(|(groups, group)| groups.described(scene, group)),
-        ..Sheet::default()
-    }
-}
-
-fn loop_fields<'a>(scene: &'a Scene<'a>) -> [Field<'a>; 3] {
-    let iterations = std::rc::Rc::new(
-        scene
-            .data
-            .profile
-            .iterations(&scene.projection.runs.after.parts),
-    );
-    let of = move |id| iterations.get(&FunctionId(id)).copied();
-    let also_of = of.clone();
-    let inside = |id| {
-        let outer: Vec<_> = scene
-            .graph
-            .callers(FunctionId(id))
-            .filter(|_| scene.is_loop(FunctionId(id)))
-            .map(|link| scene.name(link.caller))
-            .collect();
-        Value::Text(outer.join(", "), outer.join(", "))
-    };
-    [
-        number(
-            (
-                "iterations",
-                "Iterations",
-                "Passes through the loop's head, over all entries",
+    fn value(&self, id: FunctionId) -> Value {
+        match self {
+            Self::Event(costs) => Value::Amount(
+                costs[id.index()].value,
+                costs[id.index()].accuracy,
+                Tone::Hot,
             ),
-            move |id| Value::count(of(id)),
-        ),
-        optional(number(
-            ("per-entry", "Per entry", "Iterations divided by entries"),
-            move |id| {
-                Value::mean(
-                    also_of(id),
-                    scene.graph.node(FunctionId(id)).calls,
-                    Accuracy::Exact,
-                )
-            },
-        )),
-        optional(text(
-            ("inside", "Inside", "The function or loop that encloses it"),
-            ColumnKind::Text,
-            inside,
-        )),
-    ]
-}
-
-fn extra_field<'a>(scene: &'a Scene<'a>, extra: Extra) -> Field<'a> {
-    let heading = (&*extra.key, &*extra.title, &*extra.meaning);
-    match &extra.kind {
-        ExtraKind::Rate(rate) => {
-            let (misses, accesses) = (
-                scene.other_costs(&rate.misses),
-                scene.other_costs(&rate.accesses),
-            );
-            number(heading, move |id| {
-                let counts = misses[id as usize]
+            Self::Rate { misses, accesses } => {
+                let counts = misses[id.index()]
                     .value
-                    .zip(accesses[id as usize].value.filter(|&accesses| accesses > 0));
+                    .zip(accesses[id.index()].value.filter(|&accesses| accesses > 0));
                 Value::Share(counts.map(|(misses, accesses)| misses as f64 / accesses as f64))
-            })
-        }
-        ExtraKind::Event { measure, scale } => {
-            let costs = scene.other_costs(measure);
-            field(heading, ColumnKind::Number, *scale, move |id| {
-                Value::Amount(
-                    costs[id as usize].value,
-                    costs[id as usize].accuracy,
-                    Tone::Hot,
-                )
-            })
+            }
         }
     }
 }
 
-pub(super) fn groups<'a>(scene: &'a Scene<'a>, grouping: Grouping, find: Option<u32>) -> Sheet<'a> {
-    let groups = scene.groups(grouping);
-    let mut members = vec![0; groups.count];
-    let mut is_found = vec![false; groups.count];
-    for id in scene.functions() {
-        members[groups.of(id) as usize] += 1;
-        is_found[groups.of(id) as usize] |= scene.matches.passes(id);
-    }
-    let keys: Vec<_> = (0..groups.count as u32)
-        .filter(|&group| members[group as usize] > 0)
-        .collect();
-    let has = |figure: fn(&GroupCost) -> Option<i64>| {
-        groups
-            .costs(scene)
-            .iter()
-            .flat_map(|(_, costs)| costs)
-            .any(|cost| figure(cost).is_some())
-    };
-    let change = |figure: fn(&GroupCost) -> Figure| {
-        let groups = groups.clone();
-        move |group: u32| {
-            let in_run = |_, costs: &Vec<GroupCost>| {
-                Some(&costs[group as usize])
-                    .filter(|cost| cost.members > 0)
-                    .map(figure)
-            };
-            scene.change_of(groups.costs(scene).map(in_run).into())
-        }
-    };
-    let named = groups.clone();
-    let mut fields = vec![
-        text(
-            (
-                "name",
-                groups::title(grouping),
-                "Click a row to see its functions",
-            ),
-            ColumnKind::Name,
-            move |group| {
-                let (short, whole) = named.names(scene, group);
-                Value::Group {
-                    short,
-                    whole,
-                    hue: named.hue(scene, group),
-                }
-            },
-        ),
-        optional(number(
-            ("functions", "Functions", "How many functions it has"),
-            move |group| Value::count(Some(members[group as usize])),
-        )),
-    ];
-    fields.extend(figure(
-        scene,
-        ("self", "Self", "The self costs of its functions"),
-        FigureKind::SelfCost,
-        change(|cost| Figure::new(cost.self_cost, cost.self_accuracy)),
-    ));
-    if has(|cost| cost.inclusive) {
-        let heading = (
-            "inclusive",
-            "Inclusive",
-            "The cost while any of its functions is running or calling, counted once",
-        );
-        fields.extend(
-            figure(
-                scene,
-                heading,
-                FigureKind::Inclusive,
-                change(|cost| Figure::new(cost.inclusive, cost.accuracy)),
-            )
-            .into_iter()
-            .map(wanted),
-        );
-    }
-    if has(|cost| cost.calls) {
-        let calls = figure(
-            scene,
-            ("calls", "Calls", "Calls from outside the group"),
-            FigureKind::Calls,
-            change(|cost| Figure::new(cost.calls, cost.calls_accuracy)),
-        );
-        fields.extend(calls.into_iter().map(wanted));
-    }
-    Sheet {
-        note: note(scene, is_found.contains(&true)),
-        is_listed: Some(Box::new(move |group| is_found[group as usize])),
-        keys,
-        fields,
-        sort: by("self"),
-        found: find
-            .and_then(|id| scene.function(id))
-            .map(|id| groups.of(id)),
-        row: Some(Box::new(move |group| {
-            let runtime = || Badge {
-                text: "runtime".into(),
-                meaning: "It comes with the language or the system".into(),
-            };
-            Row {
-                group: Some(groups.described(scene, group)),
-                badges: groups
-                    .is_runtime(scene, group)
-                    .then(runtime)
-                    .into_iter()
-                    .collect(),
-                ..Row::default()
+/// Scrolling asks for the same order again and again.
+#[derive(PartialEq)]
+struct OrderKey {
+    group: Option<(Grouping, u32)>,
+    sort: Sort,
+    shares: bool,
+}
+
+impl MemoKey for OrderKey {
+    type Value = Vec<u32>;
+}
+
+impl<'a> FunctionSheet<'a> {
+    pub fn new(
+        scene: &'a Scene<'a>,
+        within: Option<(Grouping, Within)>,
+        extras: &[String],
+        find: Option<u32>,
+    ) -> Self {
+        let group = within.map(|(grouping, within)| {
+            let groups = Groups::of_scene(scene, grouping);
+            OpenGroup {
+                number: groups.number(scene, within),
+                groups,
             }
-        })),
-        ..Sheet::default()
+        });
+        let any_node = |has: fn(&Node) -> bool| {
+            scene
+                .graphs()
+                .any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
+        };
+        let extras: Vec<_> = Extra::chosen(scene, extras).collect();
+        let later_run = &scene.projection.runs.after;
+        Self {
+            scene,
+            group,
+            extra_figures: extras
+                .iter()
+                .map(|extra| ExtraFigures::new(scene, extra))
+                .collect(),
+            extras,
+            sought: find.and_then(|id| scene.function(id)),
+            terms: KindTerms::of_profile(&scene.data.profile),
+            iterations: later_run.profile(scene.data).iterations(&later_run.parts),
+            has_inclusive: any_node(|node| node.inclusive.is_some()),
+            has_calls: any_node(|node| node.calls.is_some()),
+        }
+    }
+
+    fn any_function(&self, has: impl Fn(&Function) -> bool) -> bool {
+        self.scene.data.profile.functions.iter().any(has)
+    }
+
+    /// The columns that say which function a row is.
+    fn identity_fields(&self) -> Vec<Field> {
+        let meaning = "Its name; hover over it for the whole name";
+        let mut fields = vec![Field::new(
+            ColumnId::Name,
+            ColumnKind::Name,
+            self.terms.column_title,
+            meaning,
+        )];
+        // A comparison has no room for a column of places.
+        let wants_places = self.scene.before.is_none() && !self.terms.is_named_by_place;
+        if wants_places
+            && self.any_function(|function| {
+                function.file != PathId::UNKNOWN || function.object != PathId::UNKNOWN
+            })
+        {
+            let meaning = "Its source file, or else its library or executable";
+            fields.push(
+                Field::new(ColumnId::Place, ColumnKind::Text, "Place", meaning)
+                    .with_priority(Priority::OnRequest),
+            );
+        }
+        if self.any_function(|function| {
+            function.application != PathId::UNKNOWN && function.application != function.object
+        }) {
+            let meaning = "The program that was running";
+            fields.push(
+                Field::new(
+                    ColumnId::Application,
+                    ColumnKind::Text,
+                    "Application",
+                    meaning,
+                )
+                .optional(),
+            );
+        }
+        fields
+    }
+
+    fn figure_fields(&self) -> Vec<Field> {
+        let (scene, terms) = (self.scene, self.terms);
+        let mut fields = Field::of_figure(
+            scene,
+            ColumnId::SelfCost,
+            FigureKind::SelfCost,
+            "Self",
+            terms.self_meaning,
+        );
+        let mut lesser = Vec::new();
+        if self.has_inclusive {
+            let meaning = "Its own cost and that of all it calls, each counted once. ≈ is an estimate, ≥ a lower bound";
+            lesser.extend(Field::of_figure(
+                scene,
+                ColumnId::Inclusive,
+                FigureKind::Inclusive,
+                "Inclusive",
+                meaning,
+            ));
+        }
+        if self.has_calls {
+            lesser.extend(Field::of_figure(
+                scene,
+                ColumnId::Calls,
+                FigureKind::Calls,
+                terms.calls_title,
+                terms.calls_meaning,
+            ));
+        }
+        fields.extend(lesser.into_iter().map(Field::at_most_wanted));
+        fields
+    }
+
+    /// The columns that a comparison has no room for.
+    fn fields_of_one_run(&self) -> Vec<Field> {
+        let mut fields = Vec::new();
+        if self.terms.iterates {
+            let number = |id, title, meaning| Field::new(id, ColumnKind::Number, title, meaning);
+            fields.extend([
+                number(
+                    ColumnId::Iterations,
+                    "Iterations",
+                    "Passes through the loop's head, over all entries",
+                ),
+                number(
+                    ColumnId::PerEntry,
+                    "Per entry",
+                    "Iterations divided by entries",
+                )
+                .optional(),
+                Field::new(
+                    ColumnId::Inside,
+                    ColumnKind::Text,
+                    "Inside",
+                    "The function or loop that encloses it",
+                )
+                .optional(),
+            ]);
+        } else if self.has_inclusive && self.has_calls && self.extras.is_empty() {
+            let per_call = Field::new(
+                ColumnId::PerCall,
+                ColumnKind::Number,
+                "Per call",
+                "Inclusive cost divided by calls",
+            );
+            fields.push(per_call.in_scale(self.scene.scale).optional());
+        }
+        fields.extend(
+            self.extras
+                .iter()
+                .enumerate()
+                .map(|(index, extra)| extra.field(index, &extra.meaning)),
+        );
+        fields
+    }
+
+    fn enclosing(&self, id: FunctionId) -> Value {
+        let callers = self
+            .scene
+            .graph
+            .callers(id)
+            .filter(|_| self.scene.terms(id).iterates);
+        let names = callers
+            .map(|link| self.scene.name(link.caller))
+            .collect::<Vec<_>>()
+            .join(", ");
+        Value::Text(names.clone(), names)
+    }
+
+    /// All keys, whatever the filter, so that typing in it never sorts again.
+    fn sorted(&self, sorting: &Sorting) -> Vec<u32> {
+        let scene = self.scene;
+        if sorting.field.id == ColumnId::Name && self.group.is_none() {
+            return by_name(scene, sorting.descending);
+        }
+        let mut keys = self.keys();
+        if scene.before.is_some() {
+            // Of functions that did not change themselves, those whose callees did come first.
+            keys = value::sorted(
+                scene,
+                &keys,
+                &|key| Value::Difference(scene.inclusive_change(FunctionId(key))),
+                true,
+            );
+        }
+        sorting.sorted(scene, self, &keys)
+    }
+}
+
+/// The ranks of names are the same under every lens, so they are worked out only once.
+fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
+    let ranks = scene.data.name_ranks();
+    let rank = |id: FunctionId| i64::from(ranks[id.index()]) * if descending { -1 } else { 1 };
+    let mut ranked: Vec<_> = scene.functions().map(|id| (rank(id), id.0)).collect();
+    sort_ranked(&mut ranked);
+    ranked.into_iter().map(|(_, id)| id).collect()
+}
+
+impl Sheet for FunctionSheet<'_> {
+    fn fields(&self) -> Vec<Field> {
+        let of_one_run = if self.scene.before.is_none() {
+            self.fields_of_one_run()
+        } else {
+            Vec::new()
+        };
+        [self.identity_fields(), self.figure_fields(), of_one_run].concat()
+    }
+
+    fn keys(&self) -> Vec<u32> {
+        let is_member = |&id: &FunctionId| {
+            self.group
+                .as_ref()
+                .is_none_or(|group| group.groups.of(id) == group.number)
+        };
+        self.scene
+            .functions()
+            .filter(is_member)
+            .map(|id| id.0)
+            .collect()
+    }
+
+    fn value(&self, key: u32, column: ColumnId) -> Value {
+        let (scene, id) = (self.scene, FunctionId(key));
+        let node = scene.graph.node(id);
+        match column {
+            ColumnId::Name => Value::Function(id),
+            ColumnId::Place => Value::Place(id),
+            ColumnId::Application => {
+                let application = scene.data.function(id).application;
+                Value::Text(
+                    scene.data.short_path(application).into(),
+                    scene.data.path(application).into(),
+                )
+            }
+            ColumnId::SelfCost => Value::Figure(scene.self_change(id)),
+            ColumnId::Inclusive => Value::Figure(scene.inclusive_change(id)),
+            ColumnId::Calls => Value::Figure(scene.calls_change(id)),
+            ColumnId::PerCall => Value::mean(
+                node.inclusive,
+                node.calls,
+                node.accuracy.max(node.calls_accuracy),
+            ),
+            ColumnId::Iterations => Value::count(self.iterations.get(&id).copied()),
+            ColumnId::PerEntry => Value::mean(
+                self.iterations.get(&id).copied(),
+                node.calls,
+                Accuracy::Exact,
+            ),
+            ColumnId::Inside => self.enclosing(id),
+            ColumnId::Extra(index) => self.extra_figures[index].value(id),
+            _ => Value::Blank,
+        }
+    }
+
+    fn row(&self, key: u32) -> Row {
+        Row {
+            function: Some(key),
+            badges: badges::of_function(self.scene, FunctionId(key)),
+            ..Row::default()
+        }
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        let matches = self.scene.matches;
+        let finds_nothing = matches.is_active()
+            && !self
+                .keys()
+                .into_iter()
+                .any(|key| matches.passes(FunctionId(key)));
+        Surroundings {
+            found: self.sought.map(|id| id.0),
+            within: self
+                .group
+                .as_ref()
+                .map(|group| group.groups.described(self.scene, group.number)),
+            note: if finds_nothing { NO_MATCH } else { "" }.into(),
+            ..Surroundings::default()
+        }
+    }
+
+    fn usual_sort(&self) -> Option<ColumnId> {
+        let is_costless = self.scene.graphs().all(|graph| graph.total == 0);
+        Some(if is_costless && self.has_calls {
+            ColumnId::Calls
+        } else {
+            ColumnId::SelfCost
+        })
+    }
+
+    fn order(&self, scene: &Scene, sorting: Option<&Sorting>) -> Rc<Vec<u32>> {
+        let Some(sorting) = sorting else {
+            return Rc::new(self.keys());
+        };
+        let group = self
+            .group
+            .as_ref()
+            .map(|group| (group.groups.grouping, group.number));
+        let key = OrderKey {
+            group,
+            sort: sorting.as_sort(),
+            shares: scene.lens.shares,
+        };
+        let order = scene.projection.memos.get(key, || self.sorted(sorting));
+        if !scene.matches.is_active() {
+            return order;
+        }
+        Rc::new(
+            order
+                .iter()
+                .copied()
+                .filter(|&key| scene.matches.passes(FunctionId(key)))
+                .collect(),
+        )
+    }
+
+    fn is_narrowed(&self) -> bool {
+        self.scene.matches.is_active() || self.group.is_some()
     }
 }

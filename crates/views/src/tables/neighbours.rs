@@ -1,98 +1,112 @@
-//! The callers or the callees of one function.
+//! The callers or the callees of one function. A row's key is its place among them.
 
-use super::fields::{FigureKind, by, figure, text};
-use super::{Sheet, Value};
-use crate::scene::Scene;
+use super::columns::{ColumnId, Field, FigureKind};
+use super::sheet::{Empty, Sheet, Surroundings};
+use super::value::Value;
+use crate::figures::badges;
+use crate::figures::scene::{Neighbour, NeighbourLinks, Scene};
 use profscope_core::analysis::Link;
 use profscope_core::profile::{Evidence, FunctionId};
-use profscope_protocol::{Badge, ColumnKind, Row};
-use std::rc::Rc;
+use profscope_protocol::{ColumnKind, Row};
 
-pub(super) fn sheet<'a>(scene: &'a Scene<'a>, id: FunctionId, callers: bool) -> Sheet<'a> {
+struct NeighbourSheet<'a> {
+    scene: &'a Scene<'a>,
+    function: FunctionId,
+    kind: Neighbour,
+    neighbours: Vec<NeighbourLinks>,
+    has_costs: bool,
+    has_counts: bool,
+}
+
+pub(super) fn sheet<'a>(
+    scene: &'a Scene<'a>,
+    function: FunctionId,
+    kind: Neighbour,
+) -> Box<dyn Sheet + 'a> {
     if scene.graphs().all(|graph| graph.evidence == Evidence::Flat) {
-        return Sheet::with_note("This file records no calls.");
+        return Box::new(Empty("This file records no calls."));
     }
-    let found = Rc::new(scene.neighbours(id, callers));
-    let has = |figure: fn(&Link) -> Option<i64>| {
-        scene
-            .graphs()
-            .any(|graph| graph.links.iter().any(|link| figure(link).is_some()))
-    };
-    let title = if callers { "Callers" } else { "Callees" };
-    let rows = found.clone();
-    let meaning = if callers {
-        "The functions that call it"
-    } else {
-        "The functions that it calls"
-    };
-    let mut fields = vec![text(
-        ("name", title, meaning),
-        ColumnKind::Name,
-        move |row| Value::Function(rows[row as usize].0),
-    )];
-    if has(|link| link.cost) {
-        let rows = found.clone();
-        let cost = move |row: u32| scene.link_cost_change(&rows[row as usize].1);
-        fields.extend(figure(
-            scene,
-            ("cost", "Cost", "The inclusive cost of these calls"),
-            FigureKind::Inclusive,
-            cost,
-        ));
-    }
-    if has(|link| link.calls) {
-        let rows = found.clone();
-        let calls = move |row: u32| scene.link_calls_change(&rows[row as usize].1);
-        fields.extend(figure(
-            scene,
-            ("calls", "Calls", "How many calls"),
-            FigureKind::Calls,
-            calls,
-        ));
-    }
-    let sort = by(if has(|link| link.cost) && scene.graph.total != 0 {
-        "cost"
-    } else {
-        "calls"
+    let any_link = |has: fn(&Link) -> bool| scene.graphs().any(|graph| graph.links.iter().any(has));
+    Box::new(NeighbourSheet {
+        scene,
+        function,
+        kind,
+        neighbours: scene.neighbours(function, kind),
+        has_costs: any_link(|link| link.cost.is_some()),
+        has_counts: any_link(|link| link.calls.is_some()),
     })
-    .filter(|_| fields.len() > 1);
-    let keys = (0..found.len() as u32).collect();
-    let note = if found.is_empty() {
-        format!("No {}.", title.to_lowercase())
-    } else {
-        String::new()
-    };
-    let row = move |row: u32| {
-        let (other, links) = &found[row as usize];
-        let badge = |text: &str, meaning: &str| Badge {
-            text: text.into(),
-            meaning: meaning.into(),
+}
+
+impl Sheet for NeighbourSheet<'_> {
+    fn fields(&self) -> Vec<Field> {
+        let (title, meaning) = match self.kind {
+            Neighbour::Caller => ("Callers", "The functions that call it"),
+            Neighbour::Callee => ("Callees", "The functions that it calls"),
         };
-        let mut badges = Vec::new();
-        badges.extend((*other == id).then(|| badge("↻", "It calls itself")));
-        badges.extend(
-            scene
-                .is_loop(*other)
-                .then(|| badge("loop", "A loop, not a function")),
-        );
-        badges.extend(
-            links
-                .values()
-                .any(|link| link.bridged)
-                .then(|| badge("indirect", "Through hidden functions")),
-        );
+        let mut fields = vec![Field::new(ColumnId::Name, ColumnKind::Name, title, meaning)];
+        if self.has_costs {
+            let meaning = "The inclusive cost of these calls";
+            fields.extend(Field::of_figure(
+                self.scene,
+                ColumnId::Cost,
+                FigureKind::Inclusive,
+                "Cost",
+                meaning,
+            ));
+        }
+        if self.has_counts {
+            fields.extend(Field::of_figure(
+                self.scene,
+                ColumnId::Calls,
+                FigureKind::Calls,
+                "Calls",
+                "How many calls",
+            ));
+        }
+        fields
+    }
+
+    fn keys(&self) -> Vec<u32> {
+        (0..self.neighbours.len() as u32).collect()
+    }
+
+    fn value(&self, key: u32, column: ColumnId) -> Value {
+        let NeighbourLinks { function, links } = &self.neighbours[key as usize];
+        match column {
+            ColumnId::Name => Value::Function(*function),
+            ColumnId::Cost => Value::Figure(self.scene.link_cost_change(links)),
+            ColumnId::Calls => Value::Figure(self.scene.link_calls_change(links)),
+            _ => Value::Blank,
+        }
+    }
+
+    fn row(&self, key: u32) -> Row {
+        let neighbour = &self.neighbours[key as usize];
+        let badges = badges::of_neighbour(self.scene, self.function, neighbour);
         Row {
-            function: Some(other.0),
+            function: Some(neighbour.function.0),
             badges,
             ..Row::default()
         }
-    };
-    Sheet {
-        keys,
-        fields,
-        row: Some(Box::new(row)),
-        sort,
-        note,
-        ..Sheet::default()
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        let note = match self.kind {
+            _ if !self.neighbours.is_empty() => "",
+            Neighbour::Caller => "No callers.",
+            Neighbour::Callee => "No callees.",
+        };
+        Surroundings {
+            note: note.into(),
+            ..Surroundings::default()
+        }
+    }
+
+    fn usual_sort(&self) -> Option<ColumnId> {
+        Some(if self.has_costs && self.scene.graph.total != 0 {
+            ColumnId::Cost
+        } else {
+            ColumnId::Calls
+        })
     }
 }

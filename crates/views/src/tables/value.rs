@@ -1,10 +1,8 @@
-use super::Field;
-use crate::change::Change;
-use crate::export::decimal;
-use crate::figures::{self, Scale, UNKNOWN};
-use crate::labels::Labels;
-use crate::scene::Scene;
-use crate::source::CodeLine;
+use crate::base::numbers::{self, Scale, UNKNOWN, decimal};
+use crate::figures::change::Change;
+use crate::figures::scene::Scene;
+use crate::files::labels::Labels;
+use crate::files::source::CodeLine;
 use profscope_core::analysis::Accuracy;
 use profscope_core::order::{sort_ranked, text_order};
 use profscope_core::profile::FunctionId;
@@ -61,7 +59,7 @@ pub(crate) enum Value {
     Mean(Option<f64>, Accuracy),
     Share(Option<f64>),
     /// Both runs' figures.
-    Both(Change),
+    Figure(Change),
     Difference(Change),
 }
 
@@ -92,9 +90,8 @@ impl Value {
     }
 
     /// `labels` has that of its [function](Self::function).
-    pub fn cell(self, scene: &Scene, field: &Field, labels: &Labels) -> Cell {
-        let scale = &field.scale;
-        let has_bar = field.column.kind == ColumnKind::Cost;
+    pub fn cell(self, scene: &Scene, kind: ColumnKind, scale: &Scale, labels: &Labels) -> Cell {
+        let has_bar = kind == ColumnKind::Cost;
         let bar = |share: f64| {
             if has_bar {
                 share.abs().min(1.0) as f32
@@ -103,12 +100,12 @@ impl Value {
             }
         };
         let plain = |text: &str, exact: &str| Cell {
-            text: figures::clipped(text, LONGEST_CELL_CHARS),
-            exact: figures::clipped(exact, LONGEST_TOOLTIP_CHARS),
+            text: numbers::clipped(text, LONGEST_CELL_CHARS),
+            exact: numbers::clipped(exact, LONGEST_TOOLTIP_CHARS),
             ..Cell::default()
         };
         let amount = |cost: i64, accuracy, tone| Cell {
-            text: format!("{}{}", figures::mark(accuracy), scale.short(cost as f64)),
+            text: format!("{}{}", numbers::mark(accuracy), scale.short(cost as f64)),
             aside: if has_bar {
                 scale.percent(cost)
             } else {
@@ -122,7 +119,7 @@ impl Value {
         match self {
             Self::Blank => Cell::default(),
             Self::Function(id) => {
-                let (label, place) = (labels.of(id).clone(), scene.data.place(id));
+                let label = labels.of(id).clone();
                 let whole = [
                     &scene.data.full_name(id, scene.lens.fold),
                     &*scene.data.whole_place(id),
@@ -130,11 +127,7 @@ impl Value {
                 .join("\n");
                 Cell {
                     text: label.to_string(),
-                    aside: if label.detail.contains(place) {
-                        String::new()
-                    } else {
-                        place.into()
-                    },
+                    aside: scene.place_beside(id, &label).into(),
                     markup: Markup::Name {
                         label,
                         hue: scene.data.packages().hue(scene.data.packages().of(id)),
@@ -195,16 +188,16 @@ impl Value {
                 ..amount(cost, Accuracy::Exact, Tone::Hot)
             },
             Self::Mean(Some(mean), accuracy) => plain(
-                &format!("{}{}", figures::mark(accuracy), scale.short(mean)),
+                &format!("{}{}", numbers::mark(accuracy), scale.short(mean)),
                 &exact_mean(mean, scale),
             ),
             Self::Share(Some(share)) => {
-                plain(&figures::percent(share), &format!("{:.4}%", share * 100.0))
+                plain(&numbers::percent(share), &format!("{:.4}%", share * 100.0))
             }
             Self::Amount(None, ..) | Self::Mean(None, _) | Self::Share(None) => {
                 plain(UNKNOWN, "Not in the file")
             }
-            Self::Both(change) => plain(&change.both(scale), &change.explained(scale)),
+            Self::Figure(change) => plain(&change.both(scale), &change.explained(scale)),
             Self::Difference(change) => Cell {
                 text: change.short(&scale.compact()),
                 aside: change.short_ratio(),
@@ -253,7 +246,7 @@ impl Value {
                 mean.map(|mean| mean / 10f64.powi(scale.decimals.into())),
             )],
             Self::Share(share) => vec![fraction(share)],
-            Self::Both(change) => match change.shares() {
+            Self::Figure(change) => match change.shares() {
                 Some(shares) => vec![percent(shares.before), percent(shares.after)],
                 None => vec![number(change.before), number(change.after)],
             },
@@ -294,7 +287,7 @@ impl Value {
             Self::Amount(amount, ..) => amount,
             Self::Heat(cost, _) => Some(cost),
             Self::Mean(value, _) | Self::Share(value) => value.map(of_fraction),
-            Self::Both(change) => change.after,
+            Self::Figure(change) => change.after,
             Self::Difference(change) => change
                 .difference()
                 .map(|_| of_fraction(change.amount().abs())),

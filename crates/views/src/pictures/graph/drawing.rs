@@ -3,11 +3,12 @@
 use super::edges::{Density, ShownEdge, edges};
 use super::nodes::{Chosen, Levels, MOST_NODES, way_up};
 use super::texts::{EdgeText, NodeText};
-use crate::labels::Labels;
+use crate::base::memo::MemoKey;
+use crate::figures::scene::Scene;
+use crate::files::labels::Labels;
 use crate::pictures::font::Font;
 use crate::pictures::layout::{Layout, LayoutRequest, Point, lay_out};
 use crate::pictures::selection;
-use crate::scene::Scene;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::{PictureKind, PictureQuery, SMALLEST_GRAPH_SCALE};
 use std::rc::Rc;
@@ -24,7 +25,7 @@ const ROOM_STEP: u32 = 16;
 
 /// All that a drawing depends on, besides the graphs.
 #[derive(Clone, PartialEq)]
-pub(crate) struct DrawingKey {
+struct DrawingKey {
     room: Point,
     font: Font,
     detail: i32,
@@ -33,6 +34,11 @@ pub(crate) struct DrawingKey {
     added: Vec<FunctionId>,
     full_names: bool,
     shares: bool,
+}
+
+impl MemoKey for DrawingKey {
+    type Value = Drawing;
+    const KEPT: usize = 4;
 }
 
 pub(crate) struct Drawing {
@@ -72,7 +78,7 @@ impl Drawing {
             full_names: scene.lens.full_names,
             shares: scene.lens.shares,
         };
-        let drawings = &scene.projection.derived.drawing;
+        let drawings = &scene.projection.memos;
         let plain = drawings.get(key.clone(), || Self::choose(scene, &key));
         let mut nodes = Chosen(plain.nodes.clone());
         let revealed = revealed

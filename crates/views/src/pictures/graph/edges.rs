@@ -1,8 +1,8 @@
 //! Which edges join the functions that a call graph shows.
 
 use super::nodes::link_weight;
-use crate::runs::Pair;
-use crate::scene::Scene;
+use crate::figures::scene::Scene;
+use crate::selection::runs::Pair;
 use profscope_core::analysis::Link;
 use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;

@@ -7,13 +7,13 @@ mod edges;
 mod nodes;
 mod texts;
 
-pub(crate) use drawing::{Drawing, DrawingKey};
+pub(crate) use drawing::Drawing;
 pub(crate) use texts::{EdgeText, node_figures};
 
 use super::layout::Point;
 use super::{Area, Style, explained, heat, name, path, text, tooltip, without_picture};
-use crate::figures::{self, Scale};
-use crate::scene::Scene;
+use crate::base::numbers::{self, Scale};
+use crate::figures::scene::Scene;
 use edges::ShownEdge;
 use profscope_core::order::Order;
 use profscope_core::profile::{Evidence, FunctionId};
@@ -27,7 +27,6 @@ const LABEL_LINE_HEIGHT: f32 = 13.0;
 const MOST_REVEALED: usize = 40;
 const MOST_NAMED: usize = 12;
 
-#[inline(never)]
 pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     if scene.graphs().all(|graph| graph.evidence == Evidence::Flat) {
         return without_picture(
@@ -104,15 +103,17 @@ fn touches(edge: &ShownEdge, function: Option<FunctionId>) -> bool {
 }
 
 fn caption(scene: &Scene, style: Style, drawing: &Drawing) -> String {
-    let has_loops = drawing.nodes.iter().any(|&id| scene.is_loop(id));
-    let all = figures::count(scene.functions().len());
-    let kinds = if has_loops {
-        "loops (round) and functions"
-    } else {
-        "functions"
-    };
-    let mut parts = vec![format!("{} of {all} {kinds}", drawing.nodes.len())];
-    parts.extend((scene.graph.total != 0 && !has_loops).then(|| style.legend(scene).into()));
+    let terms = scene.terms_of_all(drawing.nodes.iter().copied());
+    let all = numbers::count(scene.functions().len());
+    let mut parts = vec![format!(
+        "{} of {all} {}",
+        drawing.nodes.len(),
+        terms.plural_in_graph
+    )];
+    // The legend would be true of only some of the boxes.
+    if scene.graph.total != 0 && !terms.is_coloured_by_inclusive {
+        parts.push(style.legend(scene).into());
+    }
     parts.join(" · ")
 }
 
@@ -134,7 +135,14 @@ fn node_item(
     let name_line = y
         + BASELINE
         + (lines_around(&written.above) - lines_around(&written.figures)) * LINE_HEIGHT / 2.0;
-    let mut shapes = vec![area.shape("box", if scene.is_loop(id) { height / 2.0 } else { 6.0 })];
+    let mut shapes = vec![area.shape(
+        "box",
+        if scene.terms(id).is_round {
+            height / 2.0
+        } else {
+            6.0
+        },
+    )];
     shapes.extend(
         (!written.above.is_empty())
             .then(|| text("scope", x, name_line - LINE_HEIGHT, written.above.clone())),
@@ -155,11 +163,7 @@ fn node_item(
             explained(scene, scene.inclusive_change(id))
         ),
     ];
-    let counted = if scene.is_loop(id) {
-        "Entries"
-    } else {
-        "Calls"
-    };
+    let counted = scene.terms(id).calls_title;
     lines.extend(
         scene
             .node(id)

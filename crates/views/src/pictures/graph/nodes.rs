@@ -1,9 +1,9 @@
 //! Which functions a call graph shows. They come in levels, from the few that matter most to more and more, and the
 //! graph takes the last level that fits its pane.
 
-use crate::outline::{Outline, Phase, weight_of};
-use crate::runs::Pair;
-use crate::scene::{Scene, largest};
+use crate::figures::outline::{Outline, Phase, weight_of};
+use crate::figures::scene::{Neighbour, NeighbourLinks, Scene, largest};
+use crate::selection::runs::Pair;
 use profscope_core::analysis::{Graph, Link};
 use profscope_core::order::Order;
 use profscope_core::profile::FunctionId;
@@ -48,7 +48,7 @@ pub(super) struct Levels<'a> {
 impl<'a> Levels<'a> {
     /// Where the cost divides, and where it ends.
     pub fn overview(scene: &'a Scene<'a>) -> Self {
-        let outline = scene.outline();
+        let outline = Outline::of_scene(scene);
         let end = |&id: &FunctionId| {
             (
                 WORTH_OF_SELF_COST * outline.share(weight_of(scene, scene.self_change(id))),
@@ -108,23 +108,26 @@ impl<'a> Levels<'a> {
         struct Lead {
             weight: f64,
             function: FunctionId,
-            is_caller: bool,
+            kind: Neighbour,
             nearness: f64,
         }
-        let start = |is_caller| Lead {
+        let start = |kind| Lead {
             weight: f64::MAX,
             function: centre,
-            is_caller,
+            kind,
             nearness: 1.0,
         };
-        let (mut chosen, mut leads) = (Chosen::default(), vec![start(true), start(false)]);
+        let (mut chosen, mut leads) = (
+            Chosen::default(),
+            vec![start(Neighbour::Caller), start(Neighbour::Callee)],
+        );
         while chosen.0.len() < most
             && let Some(best) =
                 (0..leads.len()).max_by(|&a, &b| leads[a].weight.total_cmp(&leads[b].weight))
         {
             let Lead {
                 function,
-                is_caller,
+                kind,
                 nearness,
                 ..
             } = leads.swap_remove(best);
@@ -132,16 +135,22 @@ impl<'a> Levels<'a> {
                 continue;
             }
             chosen.add([function]);
-            let mut neighbours = scene.neighbours(function, is_caller);
-            neighbours.retain(|(other, _)| *other != centre);
-            neighbours
-                .order_by(|a, b| link_weight(scene, &b.1).total_cmp(&link_weight(scene, &a.1)));
-            leads.extend(neighbours.iter().take(most).map(|(function, links)| Lead {
-                weight: link_weight(scene, links) * nearness,
-                function: *function,
-                is_caller,
-                nearness: nearness * FADING_PER_STEP,
-            }));
+            let mut neighbours = scene.neighbours(function, kind);
+            neighbours.retain(|other| other.function != centre);
+            neighbours.order_by(|a, b| {
+                link_weight(scene, &b.links).total_cmp(&link_weight(scene, &a.links))
+            });
+            leads.extend(
+                neighbours
+                    .iter()
+                    .take(most)
+                    .map(|NeighbourLinks { function, links }| Lead {
+                        weight: link_weight(scene, links) * nearness,
+                        function: *function,
+                        kind,
+                        nearness: nearness * FADING_PER_STEP,
+                    }),
+            );
         }
         let (outline, unasked) = (Rc::default(), chosen.0.len());
         Self {
@@ -189,7 +198,7 @@ impl<'a> Levels<'a> {
         {
             chosen.add([id]);
             // A loop report gives no cost for functions, and the loops within them would float.
-            if self.scene.is_loop(id) {
+            if self.scene.terms(id).iterates {
                 chosen.add(
                     way_up(self.scene, id)
                         .into_iter()
@@ -240,11 +249,14 @@ pub(super) fn way_up(scene: &Scene, id: FunctionId) -> Vec<FunctionId> {
     let mut way = Vec::new();
     while way.len() < LONGEST_WAY_UP {
         let callers = scene
-            .neighbours(way.last().copied().unwrap_or(id), true)
+            .neighbours(way.last().copied().unwrap_or(id), Neighbour::Caller)
             .into_iter();
-        let callers = callers.filter(|(caller, _)| *caller != id && !way.contains(caller));
-        match callers.max_by(|a, b| link_weight(scene, &a.1).total_cmp(&link_weight(scene, &b.1))) {
-            Some((caller, _)) => way.push(caller),
+        let callers =
+            callers.filter(|caller| caller.function != id && !way.contains(&caller.function));
+        match callers
+            .max_by(|a, b| link_weight(scene, &a.links).total_cmp(&link_weight(scene, &b.links)))
+        {
+            Some(caller) => way.push(caller.function),
             None => break,
         }
     }

@@ -1,10 +1,10 @@
 //! What is written in the boxes and on the edges of a call graph, and the room that it needs.
 
 use super::edges::ShownEdge;
-use crate::figures::{Scale, mark};
+use crate::base::numbers::{Scale, mark};
+use crate::figures::scene::Scene;
 use crate::pictures::font::Font;
 use crate::pictures::layout::Point;
-use crate::scene::Scene;
 use profscope_core::profile::FunctionId;
 use profscope_protocol::Label;
 
@@ -83,11 +83,9 @@ pub(crate) fn node_figures(scene: &Scene, id: FunctionId) -> String {
     ) {
         (None, None) => String::new(),
         _ if scene.before.is_some() => {
-            let state = match scene.before.map(|before| before.node(id).present) {
-                Some(false) => "new: ",
-                _ if !scene.graph.node(id).present => "gone: ",
-                _ => "",
-            };
+            let state = scene
+                .run_state(id)
+                .map_or_else(String::new, |state| format!("{}: ", state.word()));
             let [inclusive, self_cost] = [scene.inclusive_change(id), scene.self_change(id)]
                 .map(|change| change.short(&scale.compact()));
             format!("{state}{inclusive} · self {self_cost}")

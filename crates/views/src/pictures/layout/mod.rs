@@ -92,7 +92,9 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
         .zip(&xs)
         .map(|(slot, x)| x - slot.width / 2.0)
         .fold(f32::MAX, f32::min);
-    xs.iter_mut().for_each(|x| *x += MARGIN - left);
+    for x in xs.iter_mut() {
+        *x += MARGIN - left;
+    }
     let right = slots
         .iter()
         .zip(&xs)

@@ -11,10 +11,9 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
     let count = request.boxes.len();
     let order = callers_first(request);
     let mut position = vec![0; count];
-    order
-        .iter()
-        .enumerate()
-        .for_each(|(index, &node)| position[node] = index);
+    for (index, &node) in order.iter().enumerate() {
+        position[node] = index;
+    }
     // A call that leads back is laid out as if it were reversed.
     let mut edges: Vec<_> = request
         .edges

@@ -1,11 +1,15 @@
-//! The costliest lines of the whole program.
+//! The costliest lines of the whole program. A row's key is its rank.
 
 use super::listing::source_line;
-use super::{NO_LINES_AT_ALL, RunLines};
-use crate::scene::Scene;
-use crate::source::{CodeLine, files};
-use crate::tables::fields::{by, field, text};
-use crate::tables::{Sheet, Value};
+use crate::base::memo::MemoKey;
+use crate::base::numbers::counted;
+use crate::figures::run_lines::RunLines;
+use crate::figures::scene::Scene;
+use crate::files::source::CodeLine;
+use crate::files::source_files;
+use crate::tables::columns::{ColumnId, Field};
+use crate::tables::sheet::{Empty, Sheet, Surroundings};
+use crate::tables::value::Value;
 use profscope_core::analysis::LineCost;
 use profscope_protocol::{ColumnKind, Row, SourceFile, SourceLine};
 use std::rc::Rc;
@@ -13,107 +17,150 @@ use std::rc::Rc;
 /// Each file among them is read from the user's disk, and few would look further down.
 const MOST_LINES: usize = 200;
 
-fn costliest<'a>(scene: &'a Scene<'a>) -> &'a [LineCost] {
-    scene
-        .projection
-        .derived
-        .line_costs
-        .get_or_init(|| RunLines::of_later_run(scene).costliest(MOST_LINES))
+#[derive(PartialEq)]
+struct CostliestKey;
+
+impl MemoKey for CostliestKey {
+    type Value = Vec<LineCost>;
+}
+
+fn costliest(scene: &Scene) -> Rc<Vec<LineCost>> {
+    scene.projection.memos.get(CostliestKey, || {
+        RunLines::of_later_run(scene).costliest(MOST_LINES)
+    })
 }
 
 pub(crate) fn costliest_files(scene: &Scene) -> Vec<SourceFile> {
-    files::describe(
+    source_files::describe(
         scene.data,
         costliest(scene).iter().map(|line| (line.file, line.line)),
     )
 }
 
-pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Sheet<'a> {
+struct CostliestSheet<'a> {
+    scene: &'a Scene<'a>,
+    /// Never empty.
+    lines: Rc<Vec<LineCost>>,
+    /// By line, where its file was given.
+    texts: Vec<Option<CodeLine>>,
+}
+
+pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Box<dyn Sheet + 'a> {
     let lines = costliest(scene);
-    let Some(first) = lines.first() else {
-        return Sheet::with_note(NO_LINES_AT_ALL);
-    };
-    let line = move |key: u32| lines[key as usize];
-    let place = move |key| {
-        let LineCost { file, line, .. } = line(key);
-        Value::Text(
-            format!("{}:{line}", scene.data.short_path(file)),
-            format!("{}:{line}", scene.data.path(file)),
-        )
-    };
+    if lines.is_empty() {
+        return Box::new(Empty("No line has a cost in this event."));
+    }
     let text_of = |line: &LineCost| {
         let mut text = source_line(scene, line.file, line.line)?;
         text.outdent(usize::MAX);
         Some(text)
     };
-    let texts: Rc<Vec<Option<CodeLine>>> = Rc::new(lines.iter().map(text_of).collect());
-    let code_width = texts
-        .iter()
-        .flatten()
-        .map(|text| text.text().chars().count())
-        .max();
-    let mut fields = vec![
-        field(
-            ("self", "Self", "The cost of this line"),
-            ColumnKind::Cost,
-            scene.scale,
-            move |key| Value::Heat(line(key).self_cost, first.self_cost),
-        ),
-        text(
-            (
-                "line",
+    Box::new(CostliestSheet {
+        scene,
+        texts: lines.iter().map(text_of).collect(),
+        lines,
+    })
+}
+
+impl Sheet for CostliestSheet<'_> {
+    fn fields(&self) -> Vec<Field> {
+        let mut fields = vec![
+            Field::new(
+                ColumnId::SelfCost,
+                ColumnKind::Cost,
+                "Self",
+                "The cost of this line",
+            )
+            .in_scale(self.scene.scale),
+            Field::new(
+                ColumnId::Line,
+                ColumnKind::Text,
                 "Line",
                 "Click a row to see the line within its function",
             ),
-            ColumnKind::Text,
-            place,
-        ),
-        text(
-            ("name", "Function", "The function that the line ran in"),
-            ColumnKind::Name,
-            move |key| Value::Function(line(key).function),
-        ),
-    ];
-    if code_width.is_some() {
-        let source = move |key: u32| {
-            texts[key as usize]
-                .clone()
-                .map_or(Value::Blank, |text| Value::Code(String::new(), text))
-        };
-        fields.push(text(
-            ("source", "Source", "The line itself"),
-            ColumnKind::Code,
-            source,
-        ));
+            Field::new(
+                ColumnId::Name,
+                ColumnKind::Name,
+                "Function",
+                "The function that the line ran in",
+            ),
+        ];
+        if self.texts.iter().any(Option::is_some) {
+            fields.push(Field::new(
+                ColumnId::Source,
+                ColumnKind::Code,
+                "Source",
+                "The line itself",
+            ));
+        }
+        fields
     }
-    let row = move |key| {
+
+    fn keys(&self) -> Vec<u32> {
+        (0..self.lines.len() as u32).collect()
+    }
+
+    fn value(&self, key: u32, column: ColumnId) -> Value {
+        let (
+            data,
+            LineCost {
+                function,
+                file,
+                line,
+                self_cost,
+            },
+        ) = (self.scene.data, self.lines[key as usize]);
+        match (column, &self.texts[key as usize]) {
+            (ColumnId::SelfCost, _) => Value::Heat(self_cost, self.lines[0].self_cost),
+            (ColumnId::Line, _) => Value::Text(
+                format!("{}:{line}", data.short_path(file)),
+                format!("{}:{line}", data.path(file)),
+            ),
+            (ColumnId::Name, _) => Value::Function(function),
+            (ColumnId::Source, Some(text)) => Value::Code(String::new(), text.clone()),
+            _ => Value::Blank,
+        }
+    }
+
+    fn row(&self, key: u32) -> Row {
         let LineCost {
             function,
             file,
             line,
             ..
-        } = line(key);
+        } = self.lines[key as usize];
         Row {
             function: Some(function.0),
             line: Some(SourceLine { file: file.0, line }),
             ..Row::default()
         }
-    };
-    let sum = lines
-        .iter()
-        .fold(0, |sum, line| line.self_cost.saturating_add(sum));
-    let extent = format!(
-        "These {} have {} of the cost.",
-        crate::figures::counted(lines.len(), "line"),
-        scene.scale.percent(sum)
-    );
-    Sheet {
-        keys: (0..lines.len() as u32).collect(),
-        fields,
-        row: Some(Box::new(row)),
-        sort: by("self"),
-        code_width: code_width.unwrap_or(0),
-        note: RunLines::of_later_run(scene).note().unwrap_or(extent),
-        ..Sheet::default()
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        let sum = self
+            .lines
+            .iter()
+            .map(|line| line.self_cost)
+            .fold(0, i64::saturating_add);
+        let extent = format!(
+            "These {} have {} of the cost.",
+            counted(self.lines.len(), "line"),
+            self.scene.scale.percent(sum)
+        );
+        Surroundings {
+            code_width: self
+                .texts
+                .iter()
+                .flatten()
+                .map(|text| text.text().chars().count())
+                .max()
+                .unwrap_or(0),
+            note: RunLines::of_later_run(self.scene).note().unwrap_or(extent),
+            ..Surroundings::default()
+        }
+    }
+
+    fn usual_sort(&self) -> Option<ColumnId> {
+        Some(ColumnId::SelfCost)
     }
 }

@@ -1,7 +1,7 @@
 //! Jumps as arrows in the margin. Each runs down or up a lane of its own, and short ones keep nearest to the code.
 
 use super::listing::Entry;
-use crate::figures::Scale;
+use crate::base::numbers::Scale;
 use hashbrown::HashMap;
 use profscope_core::analysis::JumpCount;
 use profscope_core::order::Order;
@@ -31,13 +31,13 @@ impl Arrow {
     }
 }
 
-pub(super) struct Margin {
+pub(super) struct JumpArrows {
     arrows: Vec<Arrow>,
     pub width: u32,
     by_address: bool,
 }
 
-impl Margin {
+impl JumpArrows {
     /// `None` if no jump is taken from one row to another.
     pub fn new(entries: &[Entry], by_address: bool) -> Option<Self> {
         let key = |place: Place| {
@@ -145,9 +145,9 @@ fn most_taken(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
         let has_room = abreast[arrow.rows()]
             .iter()
             .all(|&count| count < MOST_ABREAST);
-        abreast[arrow.rows()]
-            .iter_mut()
-            .for_each(|count| *count += u8::from(has_room));
+        for count in abreast[arrow.rows()].iter_mut() {
+            *count += u8::from(has_room);
+        }
         has_room
     });
     arrows

@@ -1,7 +1,7 @@
 //! The rows of the source view: one function's lines or instructions, with the calls that each makes below it.
 
-use crate::scene::Scene;
-use crate::source::CodeLine;
+use crate::figures::scene::Scene;
+use crate::files::source::CodeLine;
 use profscope_core::analysis::{CallCost, PlaceCost};
 use profscope_core::order::Order;
 use profscope_core::profile::{FunctionId, PathId, Place};
@@ -68,7 +68,9 @@ pub(super) fn by_instruction(scene: &Scene, places: Vec<PlaceCost>) -> Vec<Entry
     let mut entries = Vec::new();
     for cost in places {
         let mut text = source_line(scene, cost.place.file, cost.place.line);
-        text.iter_mut().for_each(|text| text.outdent(usize::MAX));
+        for text in text.iter_mut() {
+            text.outdent(usize::MAX);
+        }
         push_place(&mut entries, cost, text);
     }
     entries

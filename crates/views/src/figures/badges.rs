@@ -1,0 +1,79 @@
+//! The small labels that follow a name.
+
+use crate::figures::scene::{NeighbourLinks, RunState, Scene};
+use profscope_core::profile::FunctionId;
+use profscope_protocol::Badge;
+
+const RECURSION: &str = "↻";
+const CALLS_ITSELF: &str = "It calls itself";
+
+fn badge(text: &str, meaning: &str) -> Badge {
+    Badge {
+        text: text.into(),
+        meaning: meaning.into(),
+    }
+}
+
+pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
+    let state = scene.run_state(id);
+    let mut badges = Vec::new();
+    match state {
+        Some(RunState::New) => {
+            badges.push(badge(RunState::New.word(), "Only the later run has it"))
+        }
+        Some(RunState::Gone) => {
+            badges.push(badge(RunState::Gone.word(), "Only the earlier run has it"))
+        }
+        None => {}
+    }
+    if scene.is_noise(scene.self_change(id)) {
+        badges.push(badge(
+            "noise",
+            "The change in self cost is within sampling noise",
+        ));
+    }
+    badges.extend(of_kind(scene, id));
+    if scene.is_marked_recursive(id) {
+        let meaning = match scene.node(id).cycle {
+            // Cycles go by the later run's numbers.
+            Some(_) if state == Some(RunState::Gone) => {
+                "It was in a cycle of functions that call each other".into()
+            }
+            Some(cycle) => format!(
+                "It and the other members of cycle {} call each other",
+                cycle + 1
+            ),
+            None => CALLS_ITSELF.into(),
+        };
+        badges.push(badge(RECURSION, &meaning));
+    }
+    badges
+}
+
+/// For a caller or a callee of `centre`.
+pub(crate) fn of_neighbour(
+    scene: &Scene,
+    centre: FunctionId,
+    neighbour: &NeighbourLinks,
+) -> Vec<Badge> {
+    let mut badges = Vec::new();
+    if neighbour.function == centre {
+        badges.push(badge(RECURSION, CALLS_ITSELF));
+    }
+    badges.extend(of_kind(scene, neighbour.function));
+    if neighbour.links.values().any(|link| link.bridged) {
+        badges.push(badge("indirect", "Through hidden functions"));
+    }
+    badges
+}
+
+pub(crate) fn runtime() -> Badge {
+    badge("runtime", "It comes with the language or the system")
+}
+
+fn of_kind(scene: &Scene, id: FunctionId) -> Option<Badge> {
+    scene
+        .terms(id)
+        .badge
+        .map(|(text, meaning)| badge(text, meaning))
+}

@@ -1,0 +1,173 @@
+use crate::base::numbers::{self, Scale, UNKNOWN};
+use crate::selection::runs::{Pair, Runs, Side};
+use profscope_core::analysis::Accuracy;
+
+/// A cost or a count in one run. `None` is unknown.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Figure {
+    pub value: Option<i64>,
+    pub accuracy: Accuracy,
+}
+
+impl Figure {
+    pub fn new(value: Option<i64>, accuracy: Accuracy) -> Self {
+        Self { value, accuracy }
+    }
+}
+
+/// One figure in two runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Change {
+    pub before: Option<i64>,
+    pub after: Option<i64>,
+    pub accuracy: Accuracy,
+    /// The two totals, when shares of them are compared.
+    pub totals: Option<(i64, i64)>,
+}
+
+impl Change {
+    /// Of a figure that is exact in both runs. A profile that is shown alone is unchanged.
+    pub fn between(figures: &Runs<i64>) -> Self {
+        Self {
+            before: Some(*figures.get(Side::Before)),
+            after: Some(figures.after),
+            ..Self::default()
+        }
+    }
+
+    /// For figures that are no shares of the total, such as calls.
+    pub fn absolute(self) -> Self {
+        Self {
+            totals: None,
+            ..self
+        }
+    }
+
+    /// What the earlier run's costs are multiplied by to be comparable.
+    fn factor(&self) -> f64 {
+        self.totals
+            .filter(|totals| totals.0 != 0)
+            .map_or(1.0, |(before, after)| after as f64 / before as f64)
+    }
+
+    pub fn difference(&self) -> Option<i64> {
+        Some(self.after?.saturating_sub(self.before?))
+    }
+
+    /// In the later run's terms; 0 if either side is unknown.
+    pub fn amount(&self) -> f64 {
+        match (self.totals, self.before, self.after) {
+            (Some(_), Some(before), Some(after)) => after as f64 - before as f64 * self.factor(),
+            _ => self.difference().unwrap_or(0) as f64,
+        }
+    }
+
+    pub fn ratio(&self) -> Option<f64> {
+        Some(self.after? as f64 / (self.before? as f64 * self.factor()))
+            .filter(|ratio| ratio.is_finite())
+    }
+
+    /// Sample counts vary by their square root. A change of less than two such deviations may be chance.
+    pub fn is_noise(&self, sample_costs: &Runs<Option<f64>>) -> bool {
+        let (Some(Some(sample_before)), Some(sample_after)) =
+            (sample_costs.before, sample_costs.after)
+        else {
+            return false;
+        };
+        let variance = |cost: Option<i64>, sample: f64| (cost.unwrap_or(0) as f64 * sample).abs();
+        let deviation = (variance(self.before, sample_before) * self.factor().powi(2)
+            + variance(self.after, sample_after))
+        .sqrt();
+        self.amount() != 0.0 && self.amount().abs() < 2.0 * deviation
+    }
+
+    /// With its sign: a cost, or percentage points.
+    pub fn short(&self, scale: &Scale) -> String {
+        let amount = self.amount();
+        let text = match self.totals {
+            _ if self.difference().is_none() => return UNKNOWN.into(),
+            _ if amount == 0.0 => return "0".into(),
+            Some(_) => format!("{:.2} pp", 100.0 * scale.share(amount)).replace('-', "−"),
+            None => scale.short(amount),
+        };
+        format!("{}{}", self.mark(), numbers::signed(text, amount))
+    }
+
+    /// The difference of two lower bounds is no bound, so whatever is not exact is an estimate.
+    pub fn mark(&self) -> &'static str {
+        numbers::mark(if self.accuracy == Accuracy::Exact {
+            Accuracy::Exact
+        } else {
+            Accuracy::Estimate
+        })
+    }
+
+    /// Each run's figure as a share of its total, when shares are compared.
+    pub fn shares(&self) -> Option<Pair<f64>> {
+        let (total_before, total_after) = self.totals?;
+        let share = |cost: Option<i64>, total: i64| {
+            Some(cost? as f64 / total as f64).filter(|share| share.is_finite())
+        };
+        Some(Pair {
+            before: share(self.before, total_before),
+            after: share(self.after, total_after),
+        })
+    }
+
+    pub fn short_ratio(&self) -> String {
+        self.ratio().filter(|_| self.amount() != 0.0).map_or_else(
+            String::new,
+            |ratio| match ratio {
+                0.0..1000.0 => format!("×{ratio:.*}", if ratio < 10.0 { 2 } else { 0 }),
+                1000.0.. => "×>999".into(),
+                _ => String::new(),
+            },
+        )
+    }
+
+    /// "before → after", rounded.
+    pub fn both(&self, scale: &Scale) -> String {
+        let side = |cost: Option<i64>, total: Option<i64>| match (cost, total) {
+            (None, _) => UNKNOWN.into(),
+            (Some(cost), Some(total)) if total != 0 => numbers::percent(cost as f64 / total as f64),
+            (Some(cost), _) => scale.compact().short(cost as f64),
+        };
+        format!(
+            "{}{} → {}",
+            self.mark(),
+            side(self.before, self.totals.map(|totals| totals.0)),
+            side(self.after, self.totals.map(|totals| totals.1))
+        )
+    }
+
+    /// Both figures and their difference, with every digit.
+    pub fn explained(&self, scale: &Scale) -> String {
+        self.described(&|cost| scale.exact(cost))
+    }
+
+    /// The same with [readable](Scale::readable) figures.
+    pub fn summarised(&self, scale: &Scale) -> String {
+        self.described(&|cost| scale.readable(cost))
+    }
+
+    fn described(&self, figure: &dyn Fn(i64) -> String) -> String {
+        let side = |cost: Option<i64>| cost.map_or_else(|| UNKNOWN.into(), figure);
+        let difference = self.difference().map(|difference| {
+            format!(
+                " ({})",
+                numbers::signed(figure(difference), difference as f64)
+            )
+        });
+        let remark = if self.accuracy == Accuracy::Exact {
+            ""
+        } else {
+            ", an estimate"
+        };
+        format!(
+            "{} → {}{}{remark}",
+            side(self.before),
+            side(self.after),
+            difference.unwrap_or_default()
+        )
+    }
+}

@@ -1,0 +1,165 @@
+//! The call trees of both runs as one, for the flame graph and the call tree.
+
+use crate::figures::change::{Change, Figure};
+use crate::figures::scene::Scene;
+use crate::selection::runs::{Pair, Runs};
+use profscope_core::analysis::{Accuracy, Branch, Direction, Tree};
+use profscope_core::order::Order;
+use profscope_core::profile::FunctionId;
+
+pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
+    Record one with Callgrind, `perf record -g`, `opreport --callgraph` or the whole gprof report.";
+
+#[derive(Clone)]
+pub(crate) struct CallNode {
+    pub function: FunctionId,
+    branches: Pair<Branch>,
+}
+
+impl CallNode {
+    pub fn cost(&self) -> i64 {
+        self.branches.after.as_ref().map_or(0, |branch| branch.cost)
+    }
+
+    /// How much room it deserves. With both runs added up, children still fit their parent and vanished ones show.
+    pub fn size(&self) -> f64 {
+        self.branches
+            .values()
+            .map(|branch| branch.cost.max(0) as f64)
+            .sum()
+    }
+
+    pub fn accuracy(&self) -> Accuracy {
+        if self.branches.values().all(|branch| branch.is_exact) {
+            Accuracy::Exact
+        } else {
+            Accuracy::Estimate
+        }
+    }
+
+    pub fn change(&self, scene: &Scene) -> Change {
+        scene.change_of(
+            self.branches
+                .map(|branch| Figure::new(Some(branch.cost), self.accuracy())),
+        )
+    }
+}
+
+pub(crate) struct Forest<'a> {
+    trees: Runs<Tree<'a>>,
+}
+
+impl<'a> Forest<'a> {
+    /// `None` where calls have no costs.
+    pub fn new(scene: &Scene<'a>, bottom_up: bool) -> Option<Self> {
+        let direction = if bottom_up {
+            Direction::BottomUp
+        } else {
+            Direction::TopDown
+        };
+        let trees = || {
+            scene
+                .projection
+                .graphs
+                .map(|_, graph| Tree::new(graph, direction))
+        };
+        scene
+            .graphs()
+            .any(|graph| graph.has_call_costs())
+            .then(|| Self { trees: trees() })
+    }
+
+    /// Top-down, with the work of a recursive function in one place. `None` where calls have no costs.
+    pub fn without_recursion(scene: &Scene<'a>) -> Option<Self> {
+        let trees = || {
+            scene
+                .projection
+                .graphs
+                .map(|_, graph| Tree::without_recursion(graph))
+        };
+        scene
+            .graphs()
+            .any(|graph| graph.has_call_costs())
+            .then(|| Self { trees: trees() })
+    }
+
+    /// Top-down: tells whether a node is a wanted function in either run, or has one below it.
+    pub fn leads_to(
+        &self,
+        is_wanted: &dyn Fn(FunctionId) -> bool,
+    ) -> impl Fn(&CallNode) -> bool + use<> {
+        let tests = self.trees.map(|_, tree| tree.leads_to(is_wanted));
+        move |call_node| {
+            tests
+                .iter()
+                .any(|(side, leads)| call_node.branches.get(side).is_some_and(leads))
+        }
+    }
+
+    /// The largest first.
+    pub fn children(&self, parent: Option<&CallNode>) -> Vec<CallNode> {
+        let (mut call_nodes, mut index) = (Vec::new(), hashbrown::HashMap::new());
+        for (side, tree) in self.trees.iter() {
+            let branch = parent.and_then(|parent| parent.branches.get(side));
+            if parent.is_some() && branch.is_none() {
+                continue;
+            }
+            for child in tree.children(branch) {
+                let at = *index.entry(child.function).or_insert(call_nodes.len());
+                call_nodes.resize(
+                    call_nodes.len().max(at + 1),
+                    CallNode {
+                        function: child.function,
+                        branches: Pair::NEITHER,
+                    },
+                );
+                call_nodes[at].branches.set(side, child);
+            }
+        }
+        call_nodes.order_by(|a, b| b.size().total_cmp(&a.size()));
+        call_nodes
+    }
+
+    /// The nodes along a path of functions, as far as it exists.
+    pub fn follow(&self, path: &[u32]) -> Vec<CallNode> {
+        let mut call_nodes = Vec::new();
+        for &function in path {
+            match self
+                .children(call_nodes.last())
+                .into_iter()
+                .find(|call_node| call_node.function.0 == function)
+            {
+                Some(call_node) => call_nodes.push(call_node),
+                None => break,
+            }
+        }
+        call_nodes
+    }
+
+    /// Extends `from` by the largest child for as long as that holds a fair part of its parent.
+    pub fn hottest_path(&self, from: &[u32]) -> Vec<u32> {
+        const SMALLEST_SHARE: f64 = 0.1;
+        const DEEPEST: usize = 500;
+        let mut call_nodes = self.follow(from);
+        let start = call_nodes.len();
+        while let Some(child) = self
+            .children(call_nodes.last())
+            .into_iter()
+            .next()
+            .filter(|_| call_nodes.len() < DEEPEST)
+        {
+            if call_nodes.len() > start
+                && call_nodes
+                    .last()
+                    .is_some_and(|parent| child.size() < SMALLEST_SHARE * parent.size())
+            {
+                break;
+            }
+            call_nodes.push(child);
+        }
+        call_nodes
+            .iter()
+            .map(|call_node| call_node.function.0)
+            .collect()
+    }
+}

@@ -1,0 +1,199 @@
+use crate::base::memo::MemoKey;
+use crate::figures::scene::Scene;
+use crate::files::labels::WrittenName;
+use crate::selection::runs::Runs;
+use profscope_core::analysis::{GroupCost, group_costs};
+use profscope_core::names::{self, PackageKind};
+use profscope_core::profile::{FunctionId, PathId};
+use profscope_protocol::{Focus, Group, Grouping, Hidden, Hue, Within};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// Functions sorted into groups. An object's or a file's number is the id of its path.
+pub(crate) struct Groups {
+    pub grouping: Grouping,
+    group_of: Vec<u32>,
+    pub count: usize,
+    scopes: Vec<String>,
+    costs: OnceCell<Runs<Vec<GroupCost>>>,
+}
+
+#[derive(PartialEq)]
+struct GroupsKey(Grouping);
+
+impl MemoKey for GroupsKey {
+    type Value = Groups;
+    /// The treemap nests two groupings, beside that of the table.
+    const KEPT: usize = 3;
+}
+
+impl Groups {
+    pub fn of_scene(scene: &Scene, grouping: Grouping) -> Rc<Self> {
+        scene
+            .projection
+            .memos
+            .get(GroupsKey(grouping), || Self::new(scene, grouping))
+    }
+
+    fn new(scene: &Scene, grouping: Grouping) -> Self {
+        let data = scene.data;
+        let (mut scopes, mut numbers) = (
+            vec![String::new()],
+            hashbrown::HashMap::<String, u32>::new(),
+        );
+        let mut number_of_scope = |id| {
+            let name = WrittenName::new(data, id, true);
+            let Some(scope) = names::scope(name.text()).map(names::without_templates) else {
+                return 0;
+            };
+            *numbers.entry_ref(&*scope).or_insert_with(|| {
+                scopes.push(scope.to_string());
+                scopes.len() as u32 - 1
+            })
+        };
+        let outside_cycles = scene.graph.cycles.len() as u32;
+        let group_of = |id| match grouping {
+            Grouping::Package => data.packages().of(id),
+            Grouping::Object => data.function(id).object.0,
+            Grouping::File => data.function(id).file.0,
+            Grouping::Scope => number_of_scope(id),
+            Grouping::Cycle => scene.graph.node(id).cycle.unwrap_or(outside_cycles),
+        };
+        let group_of = data.ids().map(group_of).collect();
+        let count = match grouping {
+            Grouping::Package => data.packages().list().len(),
+            Grouping::Object | Grouping::File => data.path_count(),
+            Grouping::Scope => scopes.len(),
+            Grouping::Cycle => outside_cycles as usize + 1,
+        };
+        Self {
+            grouping,
+            group_of,
+            count,
+            scopes,
+            costs: OnceCell::new(),
+        }
+    }
+
+    pub fn of(&self, id: FunctionId) -> u32 {
+        self.group_of[id.index()]
+    }
+
+    /// The number of the group that the page means. It may be one that does not exist.
+    pub fn number(&self, scene: &Scene, within: Within) -> u32 {
+        match within {
+            Within::Group(number) => number,
+            Within::GroupOf(member) => scene.function(member).map_or(u32::MAX, |id| self.of(id)),
+        }
+    }
+
+    pub fn costs(&self, scene: &Scene) -> &Runs<Vec<GroupCost>> {
+        self.costs.get_or_init(|| {
+            scene
+                .projection
+                .graphs
+                .map(|_, graph| group_costs(graph, &self.group_of, self.count))
+        })
+    }
+
+    /// A short name and a whole one.
+    pub fn names(&self, scene: &Scene, group: u32) -> (String, String) {
+        let (short, whole) = match self.grouping {
+            Grouping::Package => (
+                scene.data.packages().name(group),
+                scene.data.packages().name(group),
+            ),
+            Grouping::Object | Grouping::File => (
+                scene.data.short_path(PathId(group)),
+                scene.data.path(PathId(group)),
+            ),
+            Grouping::Scope => self
+                .scopes
+                .get(group as usize)
+                .map_or(("", ""), |scope| (scope, scope)),
+            Grouping::Cycle if (group as usize) < self.count - 1 => {
+                return (
+                    format!("cycle {}", group + 1),
+                    self.cycle_members(scene, group),
+                );
+            }
+            Grouping::Cycle => ("", ""),
+        };
+        let rest = match self.grouping {
+            Grouping::Package => "(unknown package)",
+            Grouping::Object => "(unknown object)",
+            Grouping::File => "(unknown file)",
+            Grouping::Scope => "(no class or namespace)",
+            Grouping::Cycle => "(in no cycle)",
+        };
+        if whole.is_empty() {
+            (rest.into(), rest.into())
+        } else {
+            (short.into(), whole.into())
+        }
+    }
+
+    fn cycle_members(&self, scene: &Scene, cycle: u32) -> String {
+        let members = &scene.graph.cycles[cycle as usize].members;
+        let named = &members[..members.len().min(8)];
+        let labels = scene.labels(named.iter().copied());
+        let names: Vec<_> = named
+            .iter()
+            .map(|&member| labels.of(member).to_string())
+            .collect();
+        names.join(", ")
+            + if members.len() > names.len() {
+                ", …"
+            } else {
+                ""
+            }
+    }
+
+    pub fn hue(&self, scene: &Scene, group: u32) -> Option<Hue> {
+        scene
+            .data
+            .packages()
+            .hue(group)
+            .filter(|_| self.grouping == Grouping::Package)
+    }
+
+    /// Whether it is a package that comes with the language or the system.
+    pub fn is_runtime(&self, scene: &Scene, group: u32) -> bool {
+        self.grouping == Grouping::Package
+            && scene.data.packages().list()[group as usize].kind == PackageKind::Runtime
+    }
+
+    pub fn described(&self, scene: &Scene, group: u32) -> Group {
+        let hide = match self.grouping {
+            Grouping::Package => Some(Hidden::Package(group)),
+            Grouping::Object => Some(Hidden::Object(group)),
+            Grouping::File => Some(Hidden::File(group)),
+            Grouping::Scope | Grouping::Cycle => None,
+        };
+        let can_focus = self.grouping == Grouping::Package && scene.graph.has_call_costs();
+        let cycle = scene
+            .graph
+            .cycles
+            .get(group as usize)
+            .filter(|_| self.grouping == Grouping::Cycle);
+        let key = cycle.map_or(Within::Group(group), |cycle| {
+            Within::GroupOf(cycle.members[0].0)
+        });
+        Group {
+            key,
+            name: self.names(scene, group).0,
+            hide,
+            focus: can_focus.then_some(Focus::Package(group)),
+        }
+    }
+}
+
+pub(crate) fn title(grouping: Grouping) -> &'static str {
+    match grouping {
+        Grouping::Package => "Package",
+        Grouping::Object => "Object",
+        Grouping::File => "File",
+        Grouping::Scope => "Class or namespace",
+        Grouping::Cycle => "Cycle",
+    }
+}

@@ -1,0 +1,11 @@
+//! Figures and names under one lens, for both runs at once. Tables, pictures and texts are all made from these.
+
+pub(crate) mod badges;
+pub(crate) mod change;
+pub(crate) mod forest;
+pub(crate) mod groups;
+pub(crate) mod outline;
+pub(crate) mod run_lines;
+pub(crate) mod scene;
+pub(crate) mod sentence;
+pub(crate) mod start_up;

@@ -1,0 +1,94 @@
+//! The costs by line of one run, with the ids and paths that both runs share. Lines are never compared.
+
+use crate::base::numbers::Scale;
+use crate::figures::scene::Scene;
+use crate::selection::runs::{Run, Side};
+use profscope_core::analysis::{self, Graph, LineCost, Measure, PlaceCost};
+use profscope_core::profile::FunctionId;
+
+#[derive(Clone, Copy)]
+pub(crate) struct RunLines<'a> {
+    scene: &'a Scene<'a>,
+    side: Side,
+}
+
+impl<'a> RunLines<'a> {
+    pub fn of_later_run(scene: &'a Scene<'a>) -> Self {
+        Self {
+            scene,
+            side: Side::After,
+        }
+    }
+
+    /// Of the run that has this function.
+    pub fn of_function(scene: &'a Scene<'a>, id: FunctionId) -> Self {
+        Self {
+            scene,
+            side: scene.side_of(id),
+        }
+    }
+
+    pub fn run(self) -> &'a Run {
+        self.scene.projection.runs.get(self.side)
+    }
+
+    pub fn graph(self) -> &'a Graph {
+        self.scene.projection.graphs.get(self.side)
+    }
+
+    /// Shares are of this run's total.
+    pub fn scale(self) -> Scale {
+        Scale {
+            total: self.graph().total,
+            ..self.scene.scale
+        }
+    }
+
+    /// How these figures differ from those of the other panes.
+    pub fn note(self) -> Option<String> {
+        let run = if self.scene.before.is_some() {
+            self.side.run_name()
+        } else {
+            "this profile"
+        };
+        if self.scene.lens.is_narrowed() {
+            Some(format!(
+                "Lines show {run} as recorded, without hiding or focus."
+            ))
+        } else {
+            self.scene
+                .before
+                .map(|_| format!("Lines show {run} alone."))
+        }
+    }
+
+    pub fn places(self, id: FunctionId, measure: &Measure, by_address: bool) -> Vec<PlaceCost> {
+        let (data, fold, run) = (self.scene.data, self.scene.lens.fold, self.run());
+        let selection = run.selection(data).measured_in(measure);
+        let is_wanted = |id_in_file| run.shared_id(data, id_in_file, fold) == id;
+        let mut places =
+            analysis::place_costs(selection, run.folding(data, fold), is_wanted, by_address);
+        for found in &mut places {
+            found.place.file = run.shared_path(data, found.place.file);
+            for call in &mut found.calls {
+                call.callee = run.shared_id(data, call.callee, fold);
+            }
+        }
+        places
+    }
+
+    /// The costliest first.
+    pub fn costliest(self, count: usize) -> Vec<LineCost> {
+        let (data, fold, run) = (self.scene.data, self.scene.lens.fold, self.run());
+        let shared = |line: &LineCost| LineCost {
+            function: run.shared_id(data, line.function, fold),
+            file: run.shared_path(data, line.file),
+            ..*line
+        };
+        analysis::line_costs(run.selection(data), run.folding(data, fold))
+            .iter()
+            .take(count)
+            .map(shared)
+            .collect()
+    }
+}

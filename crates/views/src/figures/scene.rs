@@ -1,0 +1,360 @@
+//! A profile seen through a lens: what every table and picture is made from.
+
+use crate::base::kinds::KindTerms;
+use crate::base::memo::{MemoKey, Memos};
+use crate::base::numbers::{Scale, clipped};
+use crate::figures::change::{Change, Figure};
+use crate::files::data::Data;
+use crate::files::labels::{Labels, WrittenName};
+use crate::selection::filter::Matches;
+use crate::selection::projection::{GraphMaker, Projection};
+use crate::selection::runs::{Pair, Run, Side};
+use profscope_core::analysis::{Graph, Link, Measure, Node};
+use profscope_core::profile::{Event, FunctionId};
+use profscope_protocol::{Label, Lens, Mention};
+use std::borrow::Cow;
+use std::rc::Rc;
+
+/// About as many functions as the table shows on the first screen.
+const LEADERS: usize = 20;
+const LONGEST_HOVER_CHARS: usize = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Neighbour {
+    Caller,
+    Callee,
+}
+
+/// A caller or a callee of some function, with the call between the two in each run.
+pub(crate) struct NeighbourLinks {
+    pub function: FunctionId,
+    pub links: Pair<Link>,
+}
+
+/// In a comparison, that only one of the runs has a function.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum RunState {
+    New,
+    Gone,
+}
+
+impl RunState {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Gone => "gone",
+        }
+    }
+}
+
+#[derive(PartialEq)]
+struct LeadersKey {
+    shares: bool,
+}
+
+impl MemoKey for LeadersKey {
+    type Value = Vec<FunctionId>;
+}
+
+#[derive(PartialEq)]
+struct OtherCostsKey(Measure);
+
+impl MemoKey for OtherCostsKey {
+    type Value = Vec<Figure>;
+    const KEPT: usize = 16;
+}
+
+pub(crate) struct Scene<'a> {
+    pub data: &'a Data,
+    pub lens: &'a Lens,
+    pub projection: &'a Projection,
+    /// The projection's graph of the later run, or of the only one.
+    pub graph: &'a Graph,
+    pub before: Option<&'a Graph>,
+    pub scale: Scale,
+    pub matches: &'a Matches,
+    /// Those of the session, which outlast this lens.
+    pub session_memos: &'a Memos,
+}
+
+impl Scene<'_> {
+    /// The labels of functions that are shown together. They are also told apart from the leaders, which are on the
+    /// screen beside them, so that a function reads the same in every pane.
+    pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> Labels {
+        Labels::new(
+            self.data,
+            self.lens,
+            ids.into_iter().chain(self.leaders().iter().copied()),
+        )
+    }
+
+    /// The label of a function that is named by itself.
+    pub fn name(&self, id: FunctionId) -> String {
+        self.labels([id]).of(id).to_string()
+    }
+
+    /// For hover.
+    pub fn full_name(&self, id: FunctionId) -> String {
+        clipped(
+            &self.data.full_name(id, self.lens.fold),
+            LONGEST_HOVER_CHARS,
+        )
+    }
+
+    /// For an export: the file's own text, less what folding removed.
+    pub fn written_name(&self, id: FunctionId) -> Cow<'_, str> {
+        self.data.written_name(id, self.lens.fold)
+    }
+
+    pub fn mention(&self, id: FunctionId, labels: &Labels) -> Mention {
+        Mention {
+            function: id.0,
+            label: labels.of(id).clone(),
+            full_name: self.full_name(id),
+        }
+    }
+
+    /// The functions of most self cost, or in a comparison of most change in it. The first is the most.
+    pub fn leaders(&self) -> Rc<Vec<FunctionId>> {
+        self.projection.memos.get(
+            LeadersKey {
+                shares: self.lens.shares,
+            },
+            || {
+                let importance = |id| {
+                    let self_cost = self.self_change(id);
+                    (
+                        self.before.map(|_| self_cost.amount().abs() as i64),
+                        self_cost.after,
+                        self.node(id).calls,
+                    )
+                };
+                largest(self.functions().map(|id| (importance(id), id)), LEADERS)
+            },
+        )
+    }
+
+    /// The function to select first. A user can do little about the garbage collector or `memcpy` itself, so it is
+    /// one of the program's own if any of those leads too.
+    pub fn hottest(&self) -> Option<FunctionId> {
+        let leaders = self.leaders();
+        let is_of_program = |&&id: &&FunctionId| {
+            self.data.packages().is_program(id) && self.node(id).self_cost > Some(0)
+        };
+        leaders
+            .iter()
+            .find(is_of_program)
+            .filter(|_| self.before.is_none())
+            .or(leaders.first())
+            .copied()
+    }
+
+    /// What the figures measure. Two runs may call it differently, and go by the profile's name for it.
+    pub fn event(&self) -> &Event {
+        &self.projection.runs.of_profile().measure.event
+    }
+
+    /// The run to tell about a function: the later one, unless only the earlier has it.
+    pub fn side_of(&self, id: FunctionId) -> Side {
+        if self.run_state(id) == Some(RunState::Gone) {
+            Side::Before
+        } else {
+            Side::After
+        }
+    }
+
+    pub fn is_anonymous(&self, id: FunctionId) -> bool {
+        WrittenName::new(self.data, id, true)
+            .parsed()
+            .is_anonymous()
+    }
+
+    pub fn terms(&self, id: FunctionId) -> &'static KindTerms {
+        KindTerms::of(self.data.function(id).kind)
+    }
+
+    pub fn terms_of_all(&self, ids: impl Iterator<Item = FunctionId>) -> &'static KindTerms {
+        KindTerms::of_all(ids.map(|id| self.data.function(id).kind))
+    }
+
+    /// Its file or object, unless its label has that already.
+    pub fn place_beside(&self, id: FunctionId, label: &Label) -> &str {
+        Some(self.data.place(id))
+            .filter(|place| !label.detail.contains(place))
+            .unwrap_or_default()
+    }
+
+    /// `None` if both runs have the function, or nothing is compared.
+    pub fn run_state(&self, id: FunctionId) -> Option<RunState> {
+        match (self.before?.node(id).present, self.graph.node(id).present) {
+            (false, _) => Some(RunState::New),
+            (true, false) => Some(RunState::Gone),
+            (true, true) => None,
+        }
+    }
+
+    pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
+        [Some(self.graph), self.before].into_iter().flatten()
+    }
+
+    pub fn is_present(&self, id: FunctionId) -> bool {
+        self.graph.node(id).present || self.before.is_some_and(|before| before.node(id).present)
+    }
+
+    /// Those of either run.
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = FunctionId> {
+        self.projection.functions.iter().copied()
+    }
+
+    /// The function that stands here for an id from the page, if there is such a function.
+    pub fn function(&self, id: u32) -> Option<FunctionId> {
+        self.data.shown_function(id, self.lens.fold)
+    }
+
+    /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what
+    /// stacks can, so with stacks it is not marked.
+    pub fn is_marked_recursive(&self, id: FunctionId) -> bool {
+        let node = self.node(id);
+        self.graph.stacks.is_none() && (node.calls_itself || node.cycle.is_some())
+    }
+
+    /// A function's node in the run that has it, the later one first.
+    pub fn node(&self, id: FunctionId) -> &Node {
+        self.projection.graphs.get(self.side_of(id)).node(id)
+    }
+
+    /// A figure of a function in both runs. A run that lacks the function spent nothing on it.
+    pub fn change(&self, id: FunctionId, figure: impl Fn(&Node) -> Figure) -> Change {
+        let node = self.graph.node(id);
+        if self.before.is_none() && node.present {
+            let Figure {
+                value: after,
+                accuracy,
+            } = figure(node);
+            return Change {
+                before: after.map(|_| 0),
+                after,
+                accuracy,
+                totals: None,
+            };
+        }
+        let side = |graph: &Graph| {
+            Some(graph.node(id))
+                .filter(|node| node.present)
+                .map(&figure)
+        };
+        self.change_of(Pair {
+            before: self.before.and_then(side),
+            after: side(self.graph),
+        })
+    }
+
+    pub fn self_change(&self, id: FunctionId) -> Change {
+        self.change(id, |node| Figure::new(node.self_cost, node.self_accuracy))
+    }
+
+    pub fn inclusive_change(&self, id: FunctionId) -> Change {
+        self.change(id, |node| Figure::new(node.inclusive, node.accuracy))
+    }
+
+    pub fn calls_change(&self, id: FunctionId) -> Change {
+        self.change(id, |node| Figure::new(node.calls, node.calls_accuracy))
+            .absolute()
+    }
+
+    pub fn change_of(&self, figures: Pair<Figure>) -> Change {
+        let known = |side: Option<Figure>, other: Option<Figure>| match side {
+            Some(figure) => figure.value,
+            None => other.map_or(Some(0), |other| other.value.map(|_| 0)),
+        };
+        let totals = (
+            self.before.map_or(0, |before| before.total),
+            self.graph.total,
+        );
+        Change {
+            before: known(figures.before, figures.after),
+            after: known(figures.after, figures.before),
+            accuracy: figures
+                .values()
+                .map(|figure| figure.accuracy)
+                .max()
+                .unwrap_or_default(),
+            totals: self.lens.shares.then_some(totals),
+        }
+    }
+
+    /// In the order in which the graphs first name them.
+    pub fn neighbours(&self, id: FunctionId, kind: Neighbour) -> Vec<NeighbourLinks> {
+        let (mut found, mut index) = (Vec::new(), hashbrown::HashMap::new());
+        for (side, graph) in self.projection.graphs.iter() {
+            let ends: Vec<_> = match kind {
+                Neighbour::Caller => graph.callers(id).map(|link| (link.caller, link)).collect(),
+                Neighbour::Callee => graph.callees(id).map(|link| (link.callee, link)).collect(),
+            };
+            for (function, link) in ends {
+                let at = *index.entry(function).or_insert_with(|| {
+                    found.push(NeighbourLinks {
+                        function,
+                        links: Pair::NEITHER,
+                    });
+                    found.len() - 1
+                });
+                found[at].links.set(side, graph.counted_once(link));
+            }
+        }
+        found
+    }
+
+    pub fn link_cost_change(&self, links: &Pair<Link>) -> Change {
+        self.change_of(links.map(|link| Figure::new(link.cost, link.accuracy)))
+    }
+
+    pub fn link_calls_change(&self, links: &Pair<Link>) -> Change {
+        self.change_of(links.map(|link| Figure::new(link.calls, link.calls_accuracy)))
+            .absolute()
+    }
+
+    /// By function: the later run's self costs in another of its measures, through the same lens.
+    pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Figure>> {
+        self.projection
+            .memos
+            .get(OtherCostsKey(measure.clone()), || {
+                let run = Run {
+                    measure: measure.clone(),
+                    ..self.projection.runs.after.clone()
+                };
+                let graph = GraphMaker {
+                    data: self.data,
+                    lens: self.lens,
+                    memos: self.session_memos,
+                }
+                .shown(&run);
+                graph
+                    .nodes
+                    .iter()
+                    .map(|node| {
+                        Figure::new(node.self_cost.filter(|_| node.present), node.self_accuracy)
+                    })
+                    .collect()
+            })
+    }
+
+    pub fn is_noise(&self, change: Change) -> bool {
+        change.is_noise(&self.projection.sample_costs)
+    }
+}
+
+/// The functions of the `count` largest keys, the largest first. Of equals, the earlier comes first.
+pub(crate) fn largest<K: PartialOrd>(
+    keyed: impl Iterator<Item = (K, FunctionId)>,
+    count: usize,
+) -> Vec<FunctionId> {
+    let mut kept: Vec<(K, FunctionId)> = Vec::new();
+    for entry in keyed {
+        if kept.len() < count || kept.last().is_some_and(|last| entry.0 > last.0) {
+            kept.insert(kept.partition_point(|other| other.0 >= entry.0), entry);
+            kept.truncate(count);
+        }
+    }
+    kept.into_iter().map(|(_, id)| id).collect()
+}

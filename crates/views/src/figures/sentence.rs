@@ -1,0 +1,72 @@
+//! Sentences that name functions. The labels are filled in last, when it is known which functions stand together.
+
+use crate::figures::scene::Scene;
+use crate::files::labels::Labels;
+use profscope_core::profile::FunctionId;
+use profscope_protocol::{Phrase, Sentence};
+
+enum Piece {
+    Text(String),
+    Function(FunctionId),
+}
+
+#[derive(Default)]
+pub(crate) struct Draft(Vec<Piece>);
+
+impl<T: Into<String>> From<T> for Draft {
+    fn from(text: T) -> Self {
+        Self::default().text(text)
+    }
+}
+
+impl Draft {
+    pub fn function(id: FunctionId) -> Self {
+        Self(vec![Piece::Function(id)])
+    }
+
+    pub fn text(mut self, text: impl Into<String>) -> Self {
+        self.0.push(Piece::Text(text.into()));
+        self
+    }
+
+    pub fn then(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    /// Appends the items with commas between them, and `last_link` before the last.
+    pub fn joined(mut self, items: impl Iterator<Item = Self>, last_link: &str) -> Self {
+        let items: Vec<_> = items.collect();
+        let count = items.len();
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self = self.text(if index + 1 == count { last_link } else { ", " });
+            }
+            self = self.then(item);
+        }
+        self
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.0.iter().filter_map(|piece| {
+            if let Piece::Function(id) = piece {
+                Some(*id)
+            } else {
+                None
+            }
+        })
+    }
+
+    pub fn sentence(self, scene: &Scene) -> Sentence {
+        let labels = scene.labels(self.functions());
+        self.labelled(scene, &labels)
+    }
+
+    pub fn labelled(self, scene: &Scene, labels: &Labels) -> Sentence {
+        let phrase = |piece| match piece {
+            Piece::Text(text) => Phrase::Text(text),
+            Piece::Function(id) => Phrase::Function(scene.mention(id, labels)),
+        };
+        Sentence(self.0.into_iter().map(phrase).collect())
+    }
+}

@@ -1,0 +1,274 @@
+//! A profile and its baseline as one list of functions and one of paths.
+//!
+//! The profile's functions and paths keep their ids. Those that only the baseline has are numbered after them.
+
+use crate::files::baseline::Baseline;
+use profscope_core::analysis::{self, Folding, Measure, folded_name};
+use profscope_core::names;
+use profscope_core::profile::{Function, FunctionId, PathId, Place, Profile};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+/// One measure in each file. In a comparison, both are in the finer of their units.
+pub(crate) struct Measures {
+    pub profile: Measure,
+    pub baseline: Option<Measure>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Catalog {
+    pub profile: Profile,
+    pub folding: Option<Folding>,
+    pub baseline: Option<Baseline>,
+    /// By function of the profile.
+    #[serde(skip)]
+    first_lines: OnceCell<Vec<Option<Place>>>,
+}
+
+impl Catalog {
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            folding: Folding::new(&profile),
+            profile,
+            baseline: None,
+            first_lines: OnceCell::new(),
+        }
+    }
+
+    /// The first line with a cost that a function has in its own file.
+    pub fn first_line(&self, id: FunctionId) -> Option<Place> {
+        let all = self.first_lines.get_or_init(|| {
+            let may_be_anonymous = |id| names::may_be_anonymous(self.profile.name(id));
+            analysis::first_lines(
+                &self.profile,
+                &self
+                    .profile
+                    .function_ids()
+                    .map(may_be_anonymous)
+                    .collect::<Vec<_>>(),
+            )
+        });
+        all.get(id.index()).copied().flatten()
+    }
+
+    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
+        [
+            Some(&self.profile),
+            self.baseline.as_ref().map(|baseline| &baseline.profile),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// Whether either file lacks measurements.
+    pub fn is_incomplete(&self) -> bool {
+        self.profiles().any(|profile| profile.notes.is_incomplete())
+    }
+
+    pub fn has_contexts(&self) -> bool {
+        self.profiles()
+            .any(|profile| profile.capabilities.context_suffixes)
+    }
+
+    pub fn names_lines(&self) -> bool {
+        self.profiles()
+            .any(|profile| profile.capabilities.names_lines)
+    }
+
+    /// The function that stands for `id` when levels and lines are folded.
+    pub fn representative(&self, id: FunctionId) -> FunctionId {
+        match self.vanished(id) {
+            Some((baseline, own_id)) => baseline.folded_ids[own_id.index()],
+            None => analysis::representative(self.folding.as_ref(), id),
+        }
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.profile.functions.len()
+            + self
+                .baseline
+                .as_ref()
+                .map_or(0, |baseline| baseline.vanished.len())
+    }
+
+    pub fn path_count(&self) -> usize {
+        self.profile.paths.count()
+            + self
+                .baseline
+                .as_ref()
+                .map_or(0, |baseline| baseline.profile.paths.count())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.function_count() as u32).map(FunctionId)
+    }
+
+    /// Whether the profile has this path, and not only its baseline.
+    pub fn is_of_profile(&self, path: PathId) -> bool {
+        path.index() < self.profile.paths.count()
+    }
+
+    /// The function that stands for an id from the page, if there is such a function.
+    pub fn shown_function(&self, id: u32, fold: bool) -> Option<FunctionId> {
+        let id = Some(FunctionId(id)).filter(|id| id.index() < self.function_count())?;
+        Some(if fold { self.representative(id) } else { id })
+    }
+
+    fn vanished(&self, id: FunctionId) -> Option<(&Baseline, FunctionId)> {
+        let baseline = self.baseline.as_ref()?;
+        Some((
+            baseline,
+            baseline.vanished[id.index().checked_sub(self.profile.functions.len())?],
+        ))
+    }
+
+    /// As the file wrote it.
+    pub fn raw_name(&self, id: FunctionId) -> &str {
+        self.vanished(id).map_or_else(
+            || self.profile.name(id),
+            |(baseline, id)| baseline.profile.name(id),
+        )
+    }
+
+    /// As the file wrote it, less what folding removes.
+    pub fn written_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
+        let (profile, id) = self
+            .vanished(id)
+            .map_or((&self.profile, id), |(baseline, id)| {
+                (&baseline.profile, id)
+            });
+        if fold {
+            folded_name(profile, profile.name(id))
+        } else {
+            profile.name(id).into()
+        }
+    }
+
+    pub fn full_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
+        match self.written_name(id, fold) {
+            Cow::Borrowed(name) => names::demangled(name),
+            joined_lines => joined_lines,
+        }
+    }
+
+    /// Its `name` is of no use: see [`Catalog::raw_name`].
+    pub fn function(&self, id: FunctionId) -> Function {
+        let Some((baseline, id)) = self.vanished(id) else {
+            return *self.profile.function(id);
+        };
+        let (function, shared) = (baseline.profile.function(id), |path: PathId| {
+            baseline.paths[path.index()]
+        });
+        Function {
+            file: shared(function.file),
+            object: shared(function.object),
+            application: shared(function.application),
+            ..*function
+        }
+    }
+
+    /// Empty if unknown.
+    pub fn path(&self, id: PathId) -> &str {
+        match (
+            id.index().checked_sub(self.profile.paths.count()),
+            &self.baseline,
+        ) {
+            (None, _) => self.profile.paths.get(id.0),
+            (Some(index), Some(baseline)) if index < baseline.profile.paths.count() => {
+                baseline.profile.paths.get(index as u32)
+            }
+            _ => "",
+        }
+    }
+
+    /// The last part of a path; what only looks like one, such as `anon (range:…)`, stays whole.
+    pub fn short_path(&self, id: PathId) -> &str {
+        names::base_name(self.path(id))
+    }
+
+    /// The name of its file, or else of its object.
+    pub fn place(&self, id: FunctionId) -> &str {
+        let function = self.function(id);
+        match names::sampled_line(self.raw_name(id)).filter(|_| self.names_lines()) {
+            Some(placed) if placed.file == "(unknown)" => "",
+            Some(placed) => short_file(placed.file),
+            None => self.short_path(if function.file == PathId::UNKNOWN {
+                function.object
+            } else {
+                function.file
+            }),
+        }
+    }
+
+    pub fn whole_place(&self, id: FunctionId) -> String {
+        let function = self.function(id);
+        let paths = [function.file, function.object].map(|path| self.path(path));
+        paths
+            .into_iter()
+            .filter(|path| !path.is_empty())
+            .collect::<Vec<_>>()
+            .join(" · ")
+    }
+
+    /// All that can be shown: in a comparison, those that both files have.
+    pub fn measures(&self) -> Vec<Measures> {
+        let measures = analysis::measures(&self.profile).into_iter();
+        let Some(baseline) = &self.baseline else {
+            return measures
+                .map(|profile| Measures {
+                    profile,
+                    baseline: None,
+                })
+                .collect();
+        };
+        let theirs = analysis::measures(&baseline.profile);
+        let with_partner = |ours: Measure| {
+            let matching = || {
+                theirs
+                    .iter()
+                    .filter(|theirs| theirs.event.matches(&ours.event))
+            };
+            let theirs = matching()
+                .find(|theirs| theirs.event.name == ours.event.name)
+                .or_else(|| matching().next())?;
+            let finer = if theirs.event.step() < ours.event.step() {
+                &theirs.event
+            } else {
+                &ours.event
+            };
+            Some(Measures {
+                profile: ours.rescaled(finer),
+                baseline: Some(theirs.rescaled(finer)),
+            })
+        };
+        measures.filter_map(with_partner).collect()
+    }
+
+    /// The named measure, or else the most useful one.
+    pub fn measure(&self, name: Option<&str>) -> Measures {
+        let mut measures = self.measures();
+        let preferred = analysis::default_measure(&self.profile);
+        let named = measures
+            .iter()
+            .position(|each| Some(&*each.profile.event.name) == name);
+        let is_preferred =
+            |each: &Measures| !each.profile.is_derived && each.profile.terms[0].0 == preferred;
+        measures.swap_remove(
+            named
+                .or_else(|| measures.iter().position(is_preferred))
+                .unwrap_or(0),
+        )
+    }
+}
+
+/// A file's name, with its folder where every package has a file of that name.
+pub(crate) fn short_file(path: &str) -> &str {
+    let name = names::base_name(path);
+    let is_generic = ["__init__.py", "__main__.py", "index.js", "mod.rs"].contains(&name);
+    match path.rmatch_indices(['/', '\\']).nth(1) {
+        _ if !is_generic => name,
+        Some((at, _)) => &path[at + 1..],
+        None => path,
+    }
+}

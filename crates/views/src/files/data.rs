@@ -1,0 +1,115 @@
+//! All that a session holds whatever the lens, and so all that a saved report holds.
+
+use crate::files::baseline::Baseline;
+use crate::files::catalog::Catalog;
+use crate::files::labels::NameIndex;
+use crate::files::packages::Packages;
+use crate::files::source::SourceText;
+use profscope_core::Result;
+use profscope_core::names;
+use profscope_core::order::text_order;
+use profscope_core::profile::{FunctionId, PathId, Profile, Redaction, Redactor};
+use std::cell::OnceCell;
+use std::ops::Deref;
+
+/// The functions that a pattern found before redaction, for [`Hidden::List`](profscope_protocol::Hidden).
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct HiddenList {
+    pub number: u32,
+    pub functions: Vec<FunctionId>,
+}
+
+/// A [`Catalog`], with what the user has added to it and what is worked out from its names when first needed.
+pub(crate) struct Data {
+    catalog: Catalog,
+    pub sources: Vec<SourceText>,
+    pub hidden_lists: Vec<HiddenList>,
+    packages: OnceCell<Packages>,
+    name_index: OnceCell<NameIndex>,
+    name_ranks: OnceCell<Vec<u32>>,
+}
+
+impl Deref for Data {
+    type Target = Catalog;
+
+    fn deref(&self) -> &Catalog {
+        &self.catalog
+    }
+}
+
+impl Data {
+    /// Without `packages`, they are worked out from the names.
+    pub fn new(catalog: Catalog, packages: Option<Packages>) -> Self {
+        Self {
+            catalog,
+            sources: Vec::new(),
+            hidden_lists: Vec::new(),
+            packages: packages.map_or_else(OnceCell::new, OnceCell::from),
+            name_index: OnceCell::new(),
+            name_ranks: OnceCell::new(),
+        }
+    }
+
+    /// Fails, and changes nothing, if the two cannot be compared.
+    pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
+        let baseline =
+            baseline.map(|before| Baseline::new(before, &self.profile, self.folding.as_ref()));
+        self.catalog.baseline = baseline.transpose()?;
+        // The ids of what only the baseline has now mean something else.
+        self.sources
+            .retain(|source| self.catalog.is_of_profile(source.file));
+        (self.packages, self.name_index, self.name_ranks) = Default::default();
+        Ok(())
+    }
+
+    pub fn packages(&self) -> &Packages {
+        self.packages.get_or_init(|| Packages::new(self))
+    }
+
+    pub fn name_index(&self) -> &NameIndex {
+        self.name_index.get_or_init(|| NameIndex::new(self))
+    }
+
+    /// By function: its place from A to Z, as it is shown. Functions that fold into one share a place.
+    pub fn name_ranks(&self) -> &[u32] {
+        self.name_ranks.get_or_init(|| {
+            let ids: Vec<_> = self
+                .ids()
+                .filter(|&id| self.representative(id) == id)
+                .collect();
+            let names: Vec<_> = ids
+                .iter()
+                .map(|&id| self.name_index().shown(id).into())
+                .collect();
+            let mut ranks = vec![0; self.function_count()];
+            for (at, rank) in text_order(&names, false).zip(0..) {
+                ranks[ids[at].index()] = rank;
+            }
+            self.ids()
+                .map(|id| ranks[self.representative(id).index()])
+                .collect()
+        })
+    }
+
+    pub fn source(&self, file: PathId) -> Option<&SourceText> {
+        self.sources.iter().find(|source| source.file == file)
+    }
+
+    /// Without any source.
+    pub fn redacted(&self, level: Redaction) -> Self {
+        let mut packages = self.packages().clone();
+        match level {
+            Redaction::Names => packages.redact_names(),
+            Redaction::Paths => packages.redact_paths(names::without_process_ids),
+        }
+        let (mut catalog, mut redactor) = (self.catalog.clone(), Redactor::new(level));
+        redactor.redact(&mut catalog.profile);
+        if let Some(baseline) = &mut catalog.baseline {
+            redactor.redact(&mut baseline.profile);
+        }
+        Self {
+            hidden_lists: self.hidden_lists.clone(),
+            ..Self::new(catalog, Some(packages))
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Tells apart functions whose short names read alike.
+//!
+//! Each of the things that a short name leaves out is a facet, and a facet is a row of words. Namesakes are compared
+//! facet by facet, and all get the first word in which any of them differ. Those that are still alike go on to the next.
+
+use crate::base::numbers::clipped;
+use profscope_core::names::{self, ParsedName, is_filler};
+use profscope_core::order::Order;
+use profscope_core::profile::FunctionId;
+use profscope_protocol::Label;
+
+const LONGEST_WORD_CHARS: usize = 28;
+
+pub(super) struct Namesake<'a> {
+    pub id: FunctionId,
+    pub name: ParsedName<'a>,
+    pub context: &'a str,
+    pub file: &'a str,
+    pub object: &'a str,
+    pub application: &'a str,
+    pub address: Option<u64>,
+    pub label: Label,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Facet {
+    OuterScopes,
+    ScopeArguments,
+    OwnArguments,
+    Parameters,
+    /// Qualifiers such as `const`, the Rust trait, and what the compiler appended.
+    Marks,
+    File,
+    Object,
+    Address,
+    /// Nothing that can be put in a few words differs, so they are numbered.
+    Number,
+}
+
+/// What says most to a reader comes first.
+const FACETS: [Facet; 9] = [
+    Facet::OuterScopes,
+    Facet::ScopeArguments,
+    Facet::Parameters,
+    Facet::OwnArguments,
+    Facet::Marks,
+    Facet::File,
+    Facet::Object,
+    Facet::Address,
+    Facet::Number,
+];
+
+/// The words of one facet, and the places of those that are to be shown.
+#[derive(Default)]
+struct Words {
+    all: Vec<String>,
+    shown: Vec<usize>,
+}
+
+pub(super) fn tell_apart(mut namesakes: Vec<Namesake>) -> Vec<Namesake> {
+    if namesakes.len() == 1 {
+        return namesakes;
+    }
+    namesakes.order_by_key(|namesake| namesake.id);
+    let mut ties = vec![(0..namesakes.len()).collect::<Vec<_>>()];
+    for facet in FACETS {
+        let mut words: Vec<Words> = namesakes.iter().map(|_| Words::default()).collect();
+        for tie in &ties {
+            for (number, &at) in tie.iter().enumerate() {
+                words[at].all = namesakes[at].words(facet, number);
+            }
+        }
+        ties = split(ties, &mut words);
+        for (namesake, words) in namesakes
+            .iter_mut()
+            .zip(words)
+            .filter(|(_, words)| !words.shown.is_empty())
+        {
+            namesake.show(facet, &words);
+        }
+    }
+    namesakes
+}
+
+/// Divides each tie by its words, notes which words did so, and gives the ties that remain.
+fn split(mut waiting: Vec<Vec<usize>>, words: &mut [Words]) -> Vec<Vec<usize>> {
+    let mut remaining = Vec::new();
+    while let Some(mut tie) = waiting.pop() {
+        let longest = tie.iter().map(|&at| words[at].all.len()).max().unwrap_or(0);
+        let differs = |&place: &usize| {
+            tie.iter()
+                .any(|&at| words[at].all.get(place) != words[tie[0]].all.get(place))
+        };
+        let Some(place) = (0..longest).find(differs) else {
+            remaining.push(tie);
+            continue;
+        };
+        for &at in tie.iter() {
+            words[at].shown.push(place);
+        }
+        tie.order_by_key(|&at| words[at].all.get(place));
+        let alike = tie.chunk_by(|&a, &b| words[a].all.get(place) == words[b].all.get(place));
+        waiting.extend(alike.filter(|tie| tie.len() > 1).map(<[usize]>::to_vec));
+    }
+    remaining
+}
+
+/// The types within brackets, without their namespaces: `vector`, `char const*`.
+fn type_words(text: &str) -> impl Iterator<Item = String> {
+    let pieces = text
+        .split(['<', '>', '(', ')', '[', ']', ','])
+        .map(str::trim)
+        .filter(|piece| !piece.is_empty());
+    pieces.map(|piece| {
+        let words: Vec<_> = piece
+            .split(' ')
+            .map(|word| word.rsplit("::").next().unwrap_or(word))
+            .collect();
+        clipped(&words.join(" "), LONGEST_WORD_CHARS)
+    })
+}
+
+impl Namesake<'_> {
+    /// The scopes outside the one that is shown anyway, innermost first, each with its separator.
+    fn outer_scopes(&self) -> impl Iterator<Item = String> {
+        let outer = self.name.scopes[..self.name.innermost_scope().unwrap_or(0)]
+            .iter()
+            .rev();
+        outer
+            .filter(|scope| !is_filler(scope.name))
+            .map(|scope| [scope.name, scope.separator].concat())
+    }
+
+    /// `number` is its place among those that it is still tied with.
+    fn words(&self, facet: Facet, number: usize) -> Vec<String> {
+        let name = &self.name;
+        let (parameters, qualifiers) = name.parameters.rsplit_once(')').unwrap_or_default();
+        let from_end = |path: &str| {
+            path.rsplit(['/', '\\'])
+                .filter(|step| !step.is_empty())
+                .map(String::from)
+                .collect()
+        };
+        match facet {
+            Facet::OuterScopes => self.outer_scopes().collect(),
+            Facet::ScopeArguments => name
+                .scopes
+                .iter()
+                .rev()
+                .flat_map(|scope| type_words(scope.arguments))
+                .collect(),
+            Facet::OwnArguments => type_words(name.own.arguments).collect(),
+            Facet::Parameters => type_words(parameters).collect(),
+            Facet::Marks => {
+                let marks = [qualifiers.trim().into(), name.suffix.trim().into()].into_iter();
+                marks
+                    .chain(type_words(name.implements))
+                    .chain(type_words(self.context))
+                    .collect()
+            }
+            Facet::File if name.file.is_empty() => from_end(self.file),
+            Facet::File => from_end(name.file),
+            Facet::Object => [self.object, self.application]
+                .map(|path| names::base_name(path).into())
+                .into(),
+            Facet::Address => self
+                .address
+                .map(|address| format!("{address:#x}"))
+                .into_iter()
+                .collect(),
+            Facet::Number => vec![format!("#{}", number + 1)],
+        }
+    }
+
+    fn show(&mut self, facet: Facet, words: &Words) {
+        let (label, last) = (&mut self.label, words.shown.last().copied().unwrap_or(0));
+        let shown = words
+            .shown
+            .iter()
+            .filter_map(|&place| words.all.get(place))
+            .filter(|word| !word.is_empty());
+        match facet {
+            Facet::OuterScopes => words
+                .all
+                .iter()
+                .take(last + 1)
+                .for_each(|scope| label.scope.insert_str(0, scope)),
+            Facet::ScopeArguments | Facet::OwnArguments if words.all.is_empty() => {}
+            Facet::ScopeArguments => {
+                let separator = self
+                    .name
+                    .innermost_scope()
+                    .map_or("", |at| self.name.scopes[at].separator);
+                label.scope.insert_str(
+                    label.scope.len() - separator.len(),
+                    &format!("<{}>", excerpt(words)),
+                );
+            }
+            Facet::OwnArguments => label.detail.insert_str(0, &format!("<{}>", excerpt(words))),
+            Facet::Parameters if self.name.parameters.is_empty() => {}
+            Facet::Parameters => label.detail.insert_str(0, &format!("({})", excerpt(words))),
+            Facet::File => {
+                // A folder alone would not read as a place, so the file's name always follows.
+                let folders = words
+                    .shown
+                    .iter()
+                    .rev()
+                    .filter(|&&place| place > 0)
+                    .filter_map(|&place| words.all.get(place));
+                let steps: Vec<_> = folders
+                    .chain(words.all.first())
+                    .map(String::as_str)
+                    .collect();
+                label.detail += &if steps.is_empty() {
+                    String::new()
+                } else {
+                    format!(" {}", steps.join("/"))
+                };
+            }
+            Facet::Marks | Facet::Object | Facet::Address | Facet::Number => {
+                for word in shown {
+                    label.detail += if word.starts_with(['.', '@', '_']) && facet == Facet::Marks {
+                        ""
+                    } else {
+                        " "
+                    };
+                    label.detail += word;
+                }
+            }
+        }
+    }
+}
+
+/// The shown words, with `…` for those before, between and after them.
+fn excerpt(words: &Words) -> String {
+    let mut text = String::new();
+    for (place, word) in words.all.iter().enumerate() {
+        if words.shown.contains(&place) {
+            text += if text.is_empty() || text.ends_with('…') {
+                ""
+            } else {
+                ", "
+            };
+            text += word;
+        } else if !text.ends_with('…') {
+            text.push('…');
+        }
+    }
+    text
+}

@@ -1,0 +1,66 @@
+//! The names of all functions without their arguments and parameters, to filter and to sort by.
+
+use super::{WrittenName, plain_label};
+use crate::files::catalog::Catalog;
+use profscope_core::profile::{FunctionId, Strings};
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    text: u32,
+    /// Where the label starts within the text, and where the own name does.
+    label: u32,
+    own: u32,
+}
+
+/// Functions that fold into one share its entry.
+pub(crate) struct NameIndex {
+    texts: Strings,
+    entries: Vec<Entry>,
+}
+
+impl NameIndex {
+    pub fn new(catalog: &Catalog) -> Self {
+        let (mut texts, mut entries) = (
+            Strings::default(),
+            vec![Entry::default(); catalog.function_count()],
+        );
+        let mut text = String::new();
+        for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
+            let written = WrittenName::new(catalog, id, true);
+            let name = written.parsed();
+            let label = plain_label(catalog, id, &name, "", true);
+            text.clear();
+            text.extend(
+                name.scopes[..name.innermost_scope().unwrap_or(0)]
+                    .iter()
+                    .flat_map(|scope| [scope.name, scope.separator]),
+            );
+            let start = text.len() as u32;
+            text.extend(label.parts().map(|(_, part)| part));
+            entries[id.index()] = Entry {
+                text: texts.push(&text),
+                label: start,
+                own: start + label.scope.len() as u32,
+            };
+        }
+        for id in catalog.ids() {
+            entries[id.index()] = entries[catalog.representative(id).index()];
+        }
+        Self { texts, entries }
+    }
+
+    /// With all its scopes: `std::vector::push_back`.
+    pub fn qualified(&self, id: FunctionId) -> &str {
+        self.texts.get(self.entries[id.index()].text)
+    }
+
+    /// As it is shown where it has no namesake: `vector::push_back`.
+    pub fn shown(&self, id: FunctionId) -> &str {
+        &self.qualified(id)[self.entries[id.index()].label as usize..]
+    }
+
+    /// Without any scope: `push_back`.
+    pub fn own(&self, id: FunctionId) -> &str {
+        &self.qualified(id)[self.entries[id.index()].own as usize..]
+    }
+}

@@ -1,0 +1,9 @@
+//! The open files as they are, whatever the lens: their functions, names, packages and source text.
+
+pub(crate) mod baseline;
+pub(crate) mod catalog;
+pub(crate) mod data;
+pub(crate) mod labels;
+pub(crate) mod packages;
+pub(crate) mod source;
+pub(crate) mod source_files;

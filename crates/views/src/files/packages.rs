@@ -1,0 +1,244 @@
+//! The package of every function, and whether it is the program's own or serves it.
+
+use crate::files::catalog::Catalog;
+use crate::files::labels::WrittenName;
+use hashbrown::HashMap;
+use profscope_core::analysis::default_measure;
+use profscope_core::names::{self, Overhead, Package, PackageKind, ParsedName};
+use profscope_core::order::Order;
+use profscope_core::profile::{FunctionId, PathId};
+use profscope_protocol::Hue;
+use serde::{Deserialize, Serialize};
+
+/// What starts a process or a thread. They are known by name, since a profile may not give their library.
+const STARTERS: [&str; 7] = [
+    "_start",
+    "start_thread",
+    "thread_start",
+    "_pthread_start",
+    "clone3",
+    "__clone",
+    "__clone3",
+];
+const SCRIPT_ENDINGS: [&str; 7] = [".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    /// Code that the program's authors wrote or chose.
+    Program,
+    /// The program's `main`.
+    Main,
+    /// The runtime, and code without a name.
+    Support,
+    /// A frame that is no function, such as V8's `(program)` and `(idle)`.
+    Placeholder,
+    Overhead(Overhead),
+}
+
+/// It is worked out from the real names and kept through redaction, so that a redacted profile has the same groups.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Packages {
+    /// In the order of their first functions. Links hold these numbers.
+    list: Vec<Package>,
+    hues: Vec<Hue>,
+    /// By function.
+    numbers: Vec<u32>,
+    roles: Vec<Role>,
+}
+
+impl Packages {
+    pub fn new(catalog: &Catalog) -> Self {
+        let count = catalog.function_count();
+        let mut packages = Self {
+            numbers: vec![0; count],
+            roles: vec![Role::Program; count],
+            ..Self::default()
+        };
+        let (mut by_name, mut by_object) = (HashMap::new(), HashMap::<PathId, u32>::new());
+        let mut in_lone_scopes = Vec::new();
+        for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
+            let (written, function) = (WrittenName::new(catalog, id, true), catalog.function(id));
+            let (name, file, object) = (
+                written.parsed(),
+                catalog.path(function.file),
+                catalog.path(function.object),
+            );
+            let package = Package::of_function(&name, file, object)
+                .or_else(|| catalog.profile.package_of_builtin(id));
+            let number = match package {
+                Some(package) => packages.number(package, &mut by_name),
+                None => {
+                    in_lone_scopes.extend(
+                        name.scopes
+                            .first()
+                            .map(|scope| (id, scope.name.to_lowercase())),
+                    );
+                    *by_object.entry(function.object).or_insert_with(|| {
+                        packages.number(Package::of_object(object), &mut by_name)
+                    })
+                }
+            };
+            packages.numbers[id.index()] = number;
+            packages.roles[id.index()] = role(&name, file, packages.list[number as usize].kind);
+        }
+        // `Eigen::solve` might be a method, until `Eigen::Matrix::resize` shows that `Eigen` is a namespace.
+        for (id, scope) in in_lone_scopes {
+            if let Some(&number) = by_name.get(&scope) {
+                packages.numbers[id.index()] = number;
+            }
+        }
+        for id in catalog.ids() {
+            let representative = catalog.representative(id).index();
+            packages.numbers[id.index()] = packages.numbers[representative];
+            packages.roles[id.index()] = packages.roles[representative];
+        }
+        packages.hues = packages.hues_by_cost(catalog);
+        packages
+    }
+
+    /// PHP's namespace `CallNode` and its folder `call_node` are one package, so case does not matter.
+    fn number(&mut self, package: Package, by_name: &mut HashMap<String, u32>) -> u32 {
+        let is_folder = package.is_folder;
+        let number = *by_name
+            .entry(package.name.to_lowercase())
+            .or_insert_with(|| {
+                self.list.push(package);
+                self.list.len() as u32 - 1
+            });
+        self.list[number as usize].is_folder &= is_folder;
+        number
+    }
+
+    /// By the whole profile's first event, so that a package keeps its colour under every lens.
+    fn hues_by_cost(&self, catalog: &Catalog) -> Vec<Hue> {
+        let (profile, event) = (&catalog.profile, default_measure(&catalog.profile));
+        let mut costs = vec![0.0; self.list.len()];
+        for part in &profile.parts {
+            let in_stacks = part
+                .stacks
+                .column(event)
+                .map(|(frame, cost)| (profile.frames[frame].function.index(), cost));
+            for (function, cost) in part.self_cost.column(event).chain(in_stacks) {
+                costs[self.numbers[function] as usize] += cost as f64;
+            }
+        }
+        let is_kernel = |package: &Package| package.kind == PackageKind::Kernel;
+        let mut hues: Vec<_> = self
+            .list
+            .iter()
+            .map(|package| {
+                if is_kernel(package) {
+                    Hue::Kernel
+                } else {
+                    Hue::Other
+                }
+            })
+            .collect();
+        let mut ranked: Vec<_> = (0..self.list.len())
+            .filter(|&number| !is_kernel(&self.list[number]))
+            .collect();
+        ranked.order_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+        for (rank, number) in (0..Hue::RANKS).zip(ranked) {
+            hues[number] = Hue::Ranked(rank);
+        }
+        hues
+    }
+
+    pub fn list(&self) -> &[Package] {
+        &self.list
+    }
+
+    /// With only one, packages are not shown at all.
+    pub fn are_several(&self) -> bool {
+        self.list.len() > 1
+    }
+
+    pub fn of(&self, id: FunctionId) -> u32 {
+        self.numbers[id.index()]
+    }
+
+    /// `number` may come from a link.
+    pub fn name(&self, number: u32) -> &str {
+        self.list
+            .get(number as usize)
+            .map_or("?", |package| &package.name)
+    }
+
+    pub fn hue(&self, number: u32) -> Option<Hue> {
+        self.hues
+            .get(number as usize)
+            .copied()
+            .filter(|_| self.are_several())
+    }
+
+    pub fn role(&self, id: FunctionId) -> Role {
+        self.roles[id.index()]
+    }
+
+    pub fn is_program(&self, id: FunctionId) -> bool {
+        matches!(self.role(id), Role::Program | Role::Main)
+    }
+
+    /// Gives pseudonyms to the packages, and forgets which function is an allocator's or a lock's.
+    pub fn redact_names(&mut self) {
+        for (package, number) in self.list.iter_mut().zip(1..) {
+            package.name = format!("package{number}");
+        }
+        for role in self
+            .roles
+            .iter_mut()
+            .filter(|role| matches!(role, Role::Overhead(_)))
+        {
+            *role = Role::Support;
+        }
+    }
+
+    /// Gives pseudonyms to the packages that only a folder names. Others may be named after a library, whose name may
+    /// hold a process id.
+    pub fn redact_paths(&mut self, redacted: impl Fn(&str) -> String) {
+        for (package, number) in self.list.iter_mut().zip(1..) {
+            package.name = if package.is_folder {
+                format!("package{number}")
+            } else {
+                redacted(&package.name)
+            };
+        }
+    }
+}
+
+fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
+    let own = name.own.name;
+    let is_in_script = || {
+        [name.file, file]
+            .iter()
+            .any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)))
+    };
+    if kind == PackageKind::Kernel {
+        return Role::Overhead(Overhead::Kernel);
+    }
+    let mut qualified: String = name
+        .scopes
+        .iter()
+        .flat_map(|scope| [scope.name, scope.separator])
+        .collect();
+    qualified += own;
+    // A script may call its own function `free`.
+    if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script()) {
+        return Role::Overhead(overhead);
+    }
+    if ["(program)", "(idle)", "(root)"].contains(&own) {
+        return Role::Placeholder;
+    }
+    let is_nameless =
+        names::is_address(own) || own.starts_with(['(', '[', '?']) && !name.is_anonymous();
+    let is_starter = name.scopes.is_empty()
+        && name.file.is_empty()
+        && (STARTERS.contains(&own) || own.starts_with("__libc_start"));
+    if kind == PackageKind::Runtime || is_nameless || is_starter {
+        Role::Support
+    } else if ["main", "_main", "{main}"].contains(&own) && name.closure.is_empty() {
+        Role::Main
+    } else {
+        Role::Program
+    }
+}

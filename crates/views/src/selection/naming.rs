@@ -1,0 +1,137 @@
+//! What a name that was typed on the command line stands for.
+
+use crate::files::data::Data;
+use crate::selection::transforms::matching;
+use profscope_core::names::library_stem;
+use profscope_core::order::Order;
+use profscope_core::profile::PathId;
+use profscope_core::{Error, Result};
+use profscope_protocol::{Focus, Hidden, Pattern};
+
+/// The first of these meanings that fits anything is taken, so that a more exact name never finds more than it says.
+pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
+    let meanings = [written_so, packages, shown_so, wildcard];
+    meanings
+        .iter()
+        .map(|meaning| meaning(data, name))
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
+}
+
+/// A function of this name, or else a package.
+pub(crate) fn focus_named(data: &Data, name: &str, fold: bool) -> Result<Focus> {
+    const MOST_LISTED: usize = 5;
+    let functions = |found: Vec<Hidden>| {
+        let ids = found.into_iter().filter_map(|found| {
+            if let Hidden::Function(id) = found {
+                Some(id)
+            } else {
+                None
+            }
+        });
+        let mut ids: Vec<_> = ids.filter_map(|id| data.shown_function(id, fold)).collect();
+        ids.order_by(Ord::cmp);
+        ids.dedup();
+        ids
+    };
+    let exact = data
+        .ids()
+        .filter(|&id| data.raw_name(id) == name)
+        .map(|id| Hidden::Function(id.0))
+        .collect();
+    let mut found = [functions(exact), functions(written_so(data, name))]
+        .into_iter()
+        .find(|ids| !ids.is_empty());
+    if found.is_none() {
+        if let Some(number) = data
+            .packages()
+            .list()
+            .iter()
+            .position(|package| package.name == name)
+        {
+            return Ok(Focus::Package(number as u32));
+        }
+        found = Some(functions(shown_so(data, name)));
+    }
+    match &found.unwrap_or_default()[..] {
+        [] => Err(Error::new(format!(
+            "There is no function or package `{name}` to focus on."
+        ))),
+        [only] => Ok(Focus::Function(only.0)),
+        several => {
+            let described = |&id: &_| {
+                format!("{} {}", data.full_name(id, fold), data.place(id))
+                    .trim_end()
+                    .to_owned()
+            };
+            let listed: Vec<_> = several.iter().take(MOST_LISTED).map(described).collect();
+            Err(Error::new(format!(
+                "{} functions are called `{name}`. Give one's whole name: {}",
+                several.len(),
+                listed.join("; ")
+            )))
+        }
+    }
+}
+
+/// The functions, files and objects that have this name or path. A library may go without its version.
+fn written_so(data: &Data, name: &str) -> Vec<Hidden> {
+    let is_path = |id: PathId| {
+        id != PathId::UNKNOWN && (data.path(id) == name || data.short_path(id) == name)
+    };
+    let mut found = hashbrown::HashSet::new();
+    for (id, function) in data.ids().map(|id| (id, data.function(id))) {
+        let is_library = library_stem(data.path(function.object)) == name && !name.is_empty();
+        found.extend(
+            (data.raw_name(id) == name || data.full_name(id, true) == name)
+                .then_some(Hidden::Function(id.0)),
+        );
+        found.extend(is_path(function.file).then_some(Hidden::File(function.file.0)));
+        found.extend(
+            (is_path(function.object) || is_library).then_some(Hidden::Object(function.object.0)),
+        );
+    }
+    found.into_iter().collect()
+}
+
+/// A package with those that are named after it: `rayon` is also `rayon_core`, and `go` is `go/parser`.
+fn packages(data: &Data, name: &str) -> Vec<Hidden> {
+    let fits = |package: &str| {
+        package
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '-', '/', '.']))
+    };
+    let numbered = data.packages().list().iter().zip(0..);
+    numbered
+        .filter(|(package, _)| !name.is_empty() && fits(&package.name))
+        .map(|(_, number)| Hidden::Package(number))
+        .collect()
+}
+
+/// Functions by their short names, with all their scopes, the innermost or none.
+fn shown_so(data: &Data, name: &str) -> Vec<Hidden> {
+    let index = data.name_index();
+    let fits = |&id: &_| [index.qualified(id), index.shown(id), index.own(id)].contains(&name);
+    data.ids()
+        .filter(fits)
+        .map(|id| Hidden::Function(id.0))
+        .collect()
+}
+
+/// In a function's name, `*` stands for any text.
+fn wildcard(data: &Data, name: &str) -> Vec<Hidden> {
+    if !name.contains('*') {
+        return Vec::new();
+    }
+    let pieces: Vec<_> = name.split('*').map(regex_lite::escape).collect();
+    let pattern = Pattern {
+        text: format!("^{}$", pieces.join(".*")),
+        is_regex: true,
+        names_only: true,
+    };
+    if matching(data, &pattern, true).is_empty() {
+        Vec::new()
+    } else {
+        vec![Hidden::Matching(pattern)]
+    }
+}

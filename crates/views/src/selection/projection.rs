@@ -1,0 +1,162 @@
+//! From a profile and a lens to the graphs that are shown, in two stages that are each remembered.
+//!
+//! 1. The choice of event, parts and order gives the runs, and with folding their whole graphs.
+//! 2. Focus and hiding turn those into the graphs that are shown.
+//!
+//! The rest of a lens, such as its filter, changes only which figures are listed and how they are worded.
+
+use crate::base::memo::{MemoKey, Memos};
+use crate::files::data::Data;
+use crate::selection::runs::{Choice, Chosen, PartMatch, Run, RunFile, Runs};
+use crate::selection::transforms::{Transformed, Transforms, Unshown};
+use profscope_core::analysis::{Graph, Selection, Topology};
+use profscope_core::profile::FunctionId;
+use profscope_protocol::Lens;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// The graphs of one lens, with what was costly to derive from them.
+pub(crate) struct Projection {
+    pub runs: Runs<Run>,
+    pub part_match: PartMatch,
+    /// Both have the same function ids.
+    pub graphs: Runs<Rc<Graph>>,
+    /// Of the later run.
+    pub unshown: Unshown,
+    /// The cost of one sample, where costs were sampled.
+    pub sample_costs: Runs<Option<f64>>,
+    /// Those that are present in either run.
+    pub functions: Vec<FunctionId>,
+    /// For whatever is derived from these graphs. They go when the lens gives other numbers.
+    pub memos: Memos,
+}
+
+/// The part of a lens that changes numbers.
+#[derive(PartialEq)]
+pub(crate) struct ProjectionKey {
+    choice: Choice,
+    transforms: Transforms,
+}
+
+impl ProjectionKey {
+    pub fn of(lens: &Lens) -> Self {
+        Self {
+            choice: Choice::of(lens),
+            transforms: Transforms::of(lens),
+        }
+    }
+}
+
+impl MemoKey for ProjectionKey {
+    type Value = Projection;
+}
+
+/// The graphs before any focus or hiding.
+#[derive(PartialEq)]
+struct WholeGraphsKey {
+    choice: Choice,
+    fold: bool,
+}
+
+impl MemoKey for WholeGraphsKey {
+    type Value = Runs<Rc<Graph>>;
+}
+
+/// Who calls whom in the profile is the same for every measure.
+#[derive(PartialEq)]
+struct TopologyKey {
+    parts: Vec<usize>,
+    fold: bool,
+}
+
+impl MemoKey for TopologyKey {
+    type Value = OnceCell<Rc<Topology>>;
+}
+
+impl Projection {
+    pub fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
+        let choice = Choice::of(lens);
+        let Chosen { runs, part_match } = choice.resolve(data);
+        let maker = GraphMaker { data, lens, memos };
+        let whole = memos.get(
+            WholeGraphsKey {
+                choice,
+                fold: lens.fold,
+            },
+            || runs.map(|_, run| maker.whole(run)),
+        );
+        let shown = runs.map(|side, run| maker.transformed(run, whole.get(side).clone()));
+        let graphs = shown.map(|_, shown| shown.graph.clone());
+        let is_present = |&id: &FunctionId| {
+            graphs.after.node(id).present
+                || graphs
+                    .before
+                    .as_ref()
+                    .is_some_and(|before| before.node(id).present)
+        };
+        Self {
+            functions: data.ids().filter(is_present).collect(),
+            unshown: shown.after.unshown,
+            sample_costs: runs.map(|_, run| run.sample_cost(data)),
+            graphs,
+            runs,
+            part_match,
+            memos: Memos::default(),
+        }
+    }
+}
+
+/// Makes a run's graphs, with the function ids that both runs share.
+pub(crate) struct GraphMaker<'a> {
+    pub data: &'a Data,
+    pub lens: &'a Lens,
+    pub memos: &'a Memos,
+}
+
+impl GraphMaker<'_> {
+    /// The graph as the lens shows it.
+    pub fn shown(&self, run: &Run) -> Rc<Graph> {
+        self.transformed(run, self.whole(run)).graph
+    }
+
+    fn whole(&self, run: &Run) -> Rc<Graph> {
+        self.whole_of(run, run.selection(self.data))
+    }
+
+    /// `selection` is that of the run, or some of its parts.
+    fn whole_of(&self, run: &Run, selection: Selection) -> Rc<Graph> {
+        let (data, fold) = (self.data, self.lens.fold);
+        let folding = run.folding(data, fold);
+        let topology = match run.file {
+            RunFile::Profile => self.memos.get(
+                TopologyKey {
+                    parts: selection.parts.to_vec(),
+                    fold: folding.is_some(),
+                },
+                OnceCell::new,
+            ),
+            RunFile::Baseline => Rc::default(),
+        };
+        let graph = Graph::with_folding(selection, folding, &topology);
+        if run.file == RunFile::Profile && graph.nodes.len() == data.function_count() {
+            return Rc::new(graph);
+        }
+        let ids: Vec<_> = selection
+            .profile
+            .function_ids()
+            .map(|id| run.shared_id(data, id, fold))
+            .collect();
+        Rc::new(graph.renumbered(&ids, data.function_count()))
+    }
+
+    fn transformed(&self, run: &Run, whole: Rc<Graph>) -> Transformed {
+        let (transforms, selection) = (Transforms::of(self.lens), run.selection(self.data));
+        let mut transformed = transforms.apply(self.data, whole);
+        if !selection.is_all_recorded() {
+            let of_some_parts =
+                |some: Selection| transforms.apply(self.data, self.whole_of(run, some)).graph;
+            Rc::make_mut(&mut transformed.graph).mark_unrecorded(selection, of_some_parts);
+        }
+        transformed
+    }
+}

@@ -1,0 +1,165 @@
+//! Focusing and hiding, in that order: the part of a lens that turns one graph into another.
+
+use crate::files::data::Data;
+use crate::selection::filter::Matches;
+use profscope_core::analysis::{Accuracy, Graph};
+use profscope_core::profile::FunctionId;
+use profscope_protocol::{Focus, Hidden, Lens, Pattern};
+use std::rc::Rc;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Transforms {
+    focus: Option<Focus>,
+    hidden: Vec<Hidden>,
+    /// Whether an id stands for all levels and lines of its function.
+    fold: bool,
+}
+
+/// The parts of the total that no function on the screen has, by why that is so. None is counted twice.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Unshown {
+    /// The file gives it to no function. With a focus, it is part of what is outside.
+    pub unlisted: i64,
+    pub outside_focus: Amount,
+    /// It is in hidden functions that no visible one calls.
+    pub hidden: Amount,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Amount {
+    pub cost: i64,
+    pub accuracy: Accuracy,
+}
+
+pub(crate) struct Transformed {
+    pub graph: Rc<Graph>,
+    pub unshown: Unshown,
+}
+
+impl Transforms {
+    pub fn of(lens: &Lens) -> Self {
+        Self {
+            focus: lens.focus,
+            hidden: lens.hidden.clone(),
+            fold: lens.fold,
+        }
+    }
+
+    pub fn apply(&self, data: &Data, mut graph: Rc<Graph>) -> Transformed {
+        let mut unshown = Unshown::default();
+        match self.focused(data, &graph) {
+            Some(focused) => {
+                graph = Rc::new(focused);
+                unshown.outside_focus = self.outside_focus(data, &graph);
+            }
+            None => unshown.unlisted = graph.unassigned(),
+        }
+        if !self.hidden.is_empty() {
+            let is_hidden = self.hidden_functions(data);
+            let visible = graph.hiding(|id| is_hidden[id.index()]);
+            let cost = visible.unassigned().saturating_sub(graph.unassigned());
+            unshown.hidden = Amount {
+                cost,
+                accuracy: accuracy_of_self_costs(&graph).max(accuracy_of_self_costs(&visible)),
+            };
+            graph = Rc::new(visible);
+        }
+        Transformed { graph, unshown }
+    }
+
+    /// `None` without a focus, or where a link names one that the profile does not have.
+    fn focused(&self, data: &Data, graph: &Graph) -> Option<Graph> {
+        match self.focus? {
+            Focus::Function(id) => data
+                .shown_function(id, self.fold)
+                .map(|focus| graph.focused(|id| id == focus)),
+            Focus::Package(number) => {
+                data.packages().list().get(number as usize)?;
+                Some(graph.focused(|id| data.packages().of(id) == number))
+            }
+        }
+    }
+
+    fn outside_focus(&self, data: &Data, focused: &Graph) -> Amount {
+        let function = match self.focus {
+            Some(Focus::Function(id)) => data
+                .shown_function(id, self.fold)
+                .map(|id| focused.node(id)),
+            _ => None,
+        };
+        // The self costs within a function may be apportioned even where their sum, its inclusive cost, is known.
+        match function
+            .filter(|node| node.present)
+            .and_then(|node| Some((node.inclusive?, node.accuracy)))
+        {
+            Some((inclusive, accuracy)) => Amount {
+                cost: focused.total.saturating_sub(inclusive),
+                accuracy,
+            },
+            None => Amount {
+                cost: focused.unassigned(),
+                accuracy: accuracy_of_self_costs(focused),
+            },
+        }
+    }
+
+    /// By function.
+    fn hidden_functions(&self, data: &Data) -> Vec<bool> {
+        let mut is_hidden = vec![false; data.function_count()];
+        for id in self
+            .hidden
+            .iter()
+            .flat_map(|hidden| self.functions_of(data, hidden))
+        {
+            if let Some(shown) = data.shown_function(id.0, self.fold) {
+                is_hidden[shown.index()] = true;
+            }
+        }
+        is_hidden
+    }
+
+    /// An id from a link may be of no function.
+    fn functions_of(&self, data: &Data, hidden: &Hidden) -> Vec<FunctionId> {
+        match hidden {
+            Hidden::Function(id) => vec![FunctionId(*id)],
+            Hidden::File(file) => data
+                .ids()
+                .filter(|&id| data.function(id).file.0 == *file)
+                .collect(),
+            Hidden::Object(object) => data
+                .ids()
+                .filter(|&id| data.function(id).object.0 == *object)
+                .collect(),
+            Hidden::Package(number) => data
+                .ids()
+                .filter(|&id| data.packages().of(id) == *number)
+                .collect(),
+            Hidden::Matching(pattern) => matching(data, pattern, self.fold),
+            Hidden::List(number) => {
+                let lists = data
+                    .hidden_lists
+                    .iter()
+                    .filter(|list| list.number == *number);
+                lists
+                    .flat_map(|list| list.functions.iter().copied())
+                    .collect()
+            }
+        }
+    }
+}
+
+fn accuracy_of_self_costs(graph: &Graph) -> Accuracy {
+    graph
+        .present()
+        .map(|id| graph.node(id).self_accuracy)
+        .max()
+        .unwrap_or_default()
+}
+
+/// With `fold`, all levels and lines of each function that is found.
+pub(crate) fn matching(data: &Data, pattern: &Pattern, fold: bool) -> Vec<FunctionId> {
+    let matches = Matches::new(data, pattern, fold);
+    data.ids()
+        .filter(|&id| matches.finds(if fold { data.representative(id) } else { id }))
+        .collect()
+}

@@ -1,0 +1,116 @@
+//! Every table is a [`Sheet`]: rows by number, and a [`Value`] for a row and a column when asked. So only the rows on
+//! screen are ever formatted, and sorting, paging and export are written once.
+
+use super::columns::{ColumnId, Field};
+use super::value::{self, Value};
+use crate::figures::scene::Scene;
+use profscope_protocol::{Group, Row, Sort};
+use std::rc::Rc;
+
+pub(crate) trait Sheet {
+    fn fields(&self) -> Vec<Field>;
+
+    /// One number for each row, by which the other methods are asked. This is also the sheet's own order.
+    fn keys(&self) -> Vec<u32>;
+
+    /// `column` is that of one of its fields.
+    fn value(&self, key: u32, column: ColumnId) -> Value;
+
+    /// All of a row but its cells.
+    fn row(&self, key: u32) -> Row;
+
+    fn surroundings(&self) -> Surroundings;
+
+    /// The column that it is sorted by, from the largest down, until the user chooses one.
+    fn usual_sort(&self) -> Option<ColumnId> {
+        None
+    }
+
+    /// The keys of the rows to list, in order.
+    fn order(&self, scene: &Scene, sorting: Option<&Sorting>) -> Rc<Vec<u32>> {
+        Rc::new(match sorting {
+            Some(sorting) => sorting.sorted(scene, self, &self.keys()),
+            None => self.keys(),
+        })
+    }
+
+    /// Whether it lists only some functions, which then take the place of the leaders on the screen.
+    fn is_narrowed(&self) -> bool {
+        false
+    }
+}
+
+/// What a table has besides its rows. The fields are those of [`Table`](profscope_protocol::Table).
+#[derive(Default)]
+pub(crate) struct Surroundings {
+    /// The key of the row to show.
+    pub found: Option<u32>,
+    pub within: Option<Group>,
+    pub opened: Vec<Vec<u32>>,
+    pub start_up_frames: usize,
+    pub code_width: usize,
+    pub note: String,
+}
+
+pub(crate) struct Sorting {
+    pub field: Field,
+    pub descending: bool,
+}
+
+impl Sorting {
+    /// What the user asks for, if the sheet has that column, and else the sheet's usual order.
+    pub fn of(sheet: &dyn Sheet, wanted: Option<&Sort>) -> Option<Self> {
+        let fields = sheet.fields();
+        let by = |key: &str, descending| {
+            let field = fields.iter().find(|field| field.column.key == key)?.clone();
+            Some(Self { field, descending })
+        };
+        wanted
+            .and_then(|sort| by(&sort.column, sort.descending))
+            .or_else(|| by(sheet.usual_sort()?.key(), true))
+    }
+
+    pub fn as_sort(&self) -> Sort {
+        Sort {
+            column: self.field.column.key.clone(),
+            descending: self.descending,
+        }
+    }
+
+    pub fn sorted(&self, scene: &Scene, sheet: &(impl Sheet + ?Sized), keys: &[u32]) -> Vec<u32> {
+        value::sorted(
+            scene,
+            keys,
+            &|key| self.field.pick(sheet.value(key, self.field.id)),
+            self.descending,
+        )
+    }
+}
+
+/// A table without rows, and why it has none.
+pub(super) struct Empty(pub &'static str);
+
+impl Sheet for Empty {
+    fn fields(&self) -> Vec<Field> {
+        Vec::new()
+    }
+
+    fn keys(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    fn value(&self, _: u32, _: ColumnId) -> Value {
+        Value::Blank
+    }
+
+    fn row(&self, _: u32) -> Row {
+        Row::default()
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        Surroundings {
+            note: self.0.into(),
+            ..Surroundings::default()
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! All about one function, in figures that people can read.
+
+use crate::base::numbers::{Scale, counted};
+use crate::figures::badges;
+use crate::figures::change::{Change, Figure};
+use crate::figures::run_lines::RunLines;
+use crate::figures::scene::Scene;
+use crate::files::source_files;
+use crate::selection::runs::Run;
+use profscope_core::analysis::Accuracy;
+use profscope_core::profile::{FunctionId, PathId};
+use profscope_protocol::{Details, Hidden, PackageName, Within};
+
+pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
+    let (data, function, node) = (scene.data, scene.data.function(id), scene.node(id));
+    let text = |change: Change, scale: &Scale| match scene.before {
+        Some(_) => change
+            .after
+            .or(change.before)
+            .map(|_| change.summarised(scale)),
+        None => change
+            .after
+            .map(|after| scale.summarised(Some(after), change.accuracy)),
+    };
+    let cycle = node
+        .cycle
+        .and_then(|cycle| scene.graph.cycles.get(cycle as usize))
+        .filter(|_| scene.graph.node(id).present && scene.is_marked_recursive(id));
+    let figures = [
+        ("Self", text(scene.self_change(id), &scene.scale)),
+        ("Inclusive", text(scene.inclusive_change(id), &scene.scale)),
+        (
+            scene.terms(id).calls_title,
+            text(scene.calls_change(id), &Scale::CALLS),
+        ),
+        ("Iterations", text(iterations(scene, id), &Scale::CALLS)),
+        (
+            "Address",
+            function.address.map(|address| format!("{address:#x}")),
+        ),
+        (
+            "Whole cycle",
+            cycle.map(|cycle| {
+                format!(
+                    "{}, {}",
+                    scene
+                        .scale
+                        .summarised(Some(cycle.inclusive), Default::default()),
+                    counted(cycle.members.len(), "member")
+                )
+            }),
+        ),
+    ];
+    let figures = figures
+        .into_iter()
+        .filter_map(|(label, value)| Some((label.into(), value?)));
+    let (packages, label) = (data.packages(), scene.labels([id]).of(id).clone());
+    let group = packages.of(id);
+    let package = packages.hue(group).map(|hue| PackageName {
+        group,
+        name: packages.name(group).into(),
+        hue,
+    });
+    let mut hideable = vec![(Hidden::Function(id.0), label.to_string())];
+    hideable.extend(
+        package
+            .iter()
+            .map(|package| (Hidden::Package(group), package.name.clone())),
+    );
+    for (hidden, path) in [
+        (Hidden::File(function.file.0), function.file),
+        (Hidden::Object(function.object.0), function.object),
+    ] {
+        hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
+    }
+    let lines = RunLines::of_function(scene, id);
+    let places = lines.places(id, &lines.run().measure, false);
+    let is_present = scene.is_present(id);
+    Details {
+        label,
+        full_name: data.full_name(id, scene.lens.fold).into(),
+        package,
+        place: data.whole_place(id),
+        badges: if is_present {
+            badges::of_function(scene, id)
+        } else {
+            Vec::new()
+        },
+        figures: if is_present {
+            figures.collect()
+        } else {
+            vec![(
+                "Not shown".into(),
+                "hidden, out of focus, or not in the chosen parts".into(),
+            )]
+        },
+        hideable,
+        cycle: cycle.map(|_| Within::GroupOf(id.0)),
+        source_files: source_files::describe(
+            data,
+            places
+                .iter()
+                .map(|found| (found.place.file, found.place.line)),
+        ),
+    }
+}
+
+fn iterations(scene: &Scene, id: FunctionId) -> Change {
+    let in_run = |_, run: &Run| {
+        let mut all = run.profile(scene.data).iterations(&run.parts).into_iter();
+        let found = all.find(|&(id_in_file, _)| run.shared_id(scene.data, id_in_file, false) == id);
+        Some(Figure::new(found.map(|(_, count)| count), Accuracy::Exact))
+    };
+    scene
+        .change_of(scene.projection.runs.map(in_run).into())
+        .absolute()
+}

@@ -1,0 +1,395 @@
+//! What a stranger should know first: where the run divides, its costliest function, and any large overhead.
+//! Each figure is one that the tables show too, and a sentence with nothing to say is left out.
+
+use crate::base::memo::MemoKey;
+use crate::base::numbers::{Scale, mark};
+use crate::figures::outline::{Outline, Phase};
+use crate::figures::scene::{Scene, largest};
+use crate::figures::sentence::Draft;
+use crate::files::packages::Role;
+use profscope_core::analysis::{Accuracy, Cause, GroupCost, group_costs};
+use profscope_core::names::Overhead;
+use profscope_core::order::Order;
+use profscope_core::profile::FunctionId;
+use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
+
+/// Shares of the cost that is shown.
+const LEAST_PHASE: f64 = 0.07;
+const LEAST_OVERHEAD: f64 = 0.05;
+const LEAST_COSTLIEST: f64 = 0.01;
+const LEAST_PACKAGE: f64 = 0.01;
+/// A phase above this share says too little, and is replaced by those that it divides into...
+const LARGEST_PHASE: f64 = 0.6;
+/// ...provided that those have this share of it; a smaller one will do where there would else be no division at all.
+const LEAST_COVERED: f64 = 0.7;
+const LEAST_COVERED_AT_ALL: f64 = 0.5;
+/// Of the cost of the functions that are named as parts of the run, this share may lie within another of them.
+const MOST_OVERLAP: f64 = 0.05;
+const MOST_PHASES: usize = 4;
+const MOST_OVERHEADS: usize = 2;
+const MOST_PACKAGES: usize = 7;
+/// A cause is named if it accounts for this share of an overhead.
+const LEAST_CAUSE: f64 = 0.15;
+const MOST_CAUSES: usize = 2;
+
+#[derive(PartialEq)]
+struct FindingsKey {
+    full_names: bool,
+}
+
+impl MemoKey for FindingsKey {
+    type Value = Findings;
+}
+
+pub(crate) fn findings(scene: &Scene) -> Findings {
+    let find = || Findings {
+        sentences: sentences(scene),
+        packages: package_shares(scene),
+    };
+    Findings::clone(&scene.projection.memos.get(
+        FindingsKey {
+            full_names: scene.lens.full_names,
+        },
+        find,
+    ))
+}
+
+fn sentences(scene: &Scene) -> Vec<Sentence> {
+    let shown = scene.graph.total.saturating_sub(scene.graph.unassigned()) as f64;
+    if scene.before.is_some()
+        || scene.graph.total <= 0
+        || shown <= 0.0
+        || scene.functions().len() < 2
+    {
+        return Vec::new();
+    }
+    let drafts: Vec<_> = [
+        division(scene, shown),
+        costliest(scene, shown),
+        overheads(scene, shown),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let labels = scene.labels(drafts.iter().flat_map(Draft::functions));
+    drafts
+        .into_iter()
+        .map(|draft| draft.text(".").labelled(scene, &labels))
+        .collect()
+}
+
+fn division(scene: &Scene, shown: f64) -> Option<Draft> {
+    let outline = Outline::of_scene(scene);
+    let mut phases = outline.phases(scene, None, LEAST_PHASE);
+    let must_divide = |phase: &Phase, count: usize| count == 1 || phase.weight > LARGEST_PHASE;
+    while let Some(first) = phases
+        .first()
+        .filter(|first| must_divide(first, phases.len()))
+    {
+        let parts = outline.phases(scene, Some(first), LEAST_PHASE);
+        // What a function spends itself is in none of its parts, which must not leave most of the run unnamed.
+        if parts.iter().map(|part| part.weight).sum::<f64>()
+            < first.weight
+                * if phases.len() == 1 {
+                    LEAST_COVERED_AT_ALL
+                } else {
+                    LEAST_COVERED
+                }
+        {
+            break;
+        }
+        phases.splice(..1, parts);
+        phases.order_by(|a, b| b.weight.total_cmp(&a.weight));
+    }
+    let mut named = apart_from_each_other(scene, &phases, shown);
+    named.order_by_key(|&id| std::cmp::Reverse(scene.node(id).inclusive));
+    let share = |&id: &FunctionId| {
+        let node = scene.node(id);
+        Draft::function(id).text(format!(
+            " {}",
+            scene
+                .scale
+                .marked_percent(node.inclusive.unwrap_or(0), node.accuracy)
+        ))
+    };
+    let whole = if scene.lens.focus.is_some() {
+        "The focus"
+    } else {
+        "The run"
+    };
+    (named.len() > 1).then(|| {
+        Draft::from(format!("{whole} divides into ")).joined(named.iter().map(share), " and ")
+    })
+}
+
+/// The functions of the first few phases. One may also run within another phase, and is left out if their figures would
+/// then count too much twice.
+fn apart_from_each_other(scene: &Scene, phases: &[Phase], shown: f64) -> Vec<FunctionId> {
+    let (mut named, mut sum, mut in_phases) = (Vec::new(), 0.0, 0.0);
+    for phase in phases
+        .iter()
+        .filter(|phase| phase.is_distinct)
+        .take(MOST_PHASES)
+    {
+        let with_it = [&named[..], &[phase.function]].concat();
+        let new_sum = sum + scene.node(phase.function).inclusive.unwrap_or(0) as f64;
+        let is_apart = |once: f64| once >= (1.0 - MOST_OVERLAP) * new_sum;
+        if !named.contains(&phase.function)
+            && (is_apart(in_phases + phase.weight * shown)
+                || is_apart(cost_of_set(scene, &with_it).0 as f64))
+        {
+            (named, sum, in_phases) = (with_it, new_sum, in_phases + phase.weight * shown);
+        }
+    }
+    named
+}
+
+fn costliest(scene: &Scene, shown: f64) -> Option<Draft> {
+    let is_function = |&id: &FunctionId| {
+        let role = scene.data.packages().role(id);
+        role != Role::Placeholder
+            && (role != Role::Overhead(Overhead::GarbageCollection)
+                || !scene.data.raw_name(id).starts_with('('))
+    };
+    let id = scene.leaders().iter().copied().find(is_function)?;
+    let node = scene.node(id);
+    let self_cost = node
+        .self_cost
+        .filter(|&self_cost| self_cost as f64 >= LEAST_COSTLIEST * shown)?;
+    let mut draft = Draft::function(id).text(format!(
+        " is costliest: {} self",
+        scene.scale.marked_percent(self_cost, node.self_accuracy)
+    ));
+    if let Some(calls) = node
+        .calls
+        .filter(|&calls| calls > 1 && !scene.terms(id).iterates)
+    {
+        draft = draft.text(format!(
+            " ({}{} calls)",
+            mark(node.calls_accuracy),
+            Scale::CALLS.rounding_from(1e5).short(calls as f64)
+        ));
+    }
+    Some(draft.then(main_callers(scene, id).unwrap_or_default()))
+}
+
+/// Who asks for a function's self cost: the nearest of the program's own functions above it, or else any caller.
+fn main_callers(scene: &Scene, id: FunctionId) -> Option<Draft> {
+    let causes_among =
+        |answers: &dyn Fn(FunctionId) -> bool| scene.graph.causes_of_self(id, answers);
+    let mut causes = causes_among(&|other| scene.data.packages().is_program(other));
+    if causes.is_empty() {
+        causes = causes_among(&|_| true);
+    }
+    let sum = |count: usize| {
+        causes
+            .iter()
+            .take(count)
+            .map(|cause| cause.cost as f64)
+            .sum::<f64>()
+    };
+    // Some of its cost may have no such caller at all.
+    let whole = sum(usize::MAX).max(scene.node(id).self_cost? as f64);
+    let (how_much, count) = match (sum(1) / whole, sum(2) / whole) {
+        (0.999.., _) if causes.len() == 1 => ("all", 1),
+        (0.9.., _) => ("nearly all", 1),
+        (0.6.., _) => ("mostly", 1),
+        (_, 0.6..) => ("mostly", 2),
+        _ => return None,
+    };
+    let named = &causes[..count];
+    let is_estimate =
+        causes.len() > 1 && named.iter().any(|cause| cause.accuracy != Accuracy::Exact);
+    let draft = Draft::from(format!(", {how_much} from ")).joined(
+        named.iter().map(|cause| Draft::function(cause.function)),
+        " and ",
+    );
+    Some(draft.text(if is_estimate { " (estimated)" } else { "" }))
+}
+
+fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
+    let (graph, packages) = (scene.graph, scene.data.packages());
+    let mut members = Overhead::ALL.map(|_| Vec::new());
+    for id in scene.functions() {
+        if let Role::Overhead(overhead) = packages.role(id) {
+            members[overhead as usize].push(id);
+        }
+    }
+    let mut large = Vec::new();
+    for (overhead, members) in Overhead::ALL.into_iter().zip(members) {
+        // No set costs more than its members together, which spares most of them the exact sum.
+        let at_most: f64 = members
+            .iter()
+            .map(|&id| graph.node(id))
+            .filter_map(|node| node.inclusive.or(node.self_cost))
+            .map(|cost| cost as f64)
+            .sum();
+        if at_most >= LEAST_OVERHEAD * shown {
+            let (cost, accuracy) = cost_of_set(scene, &members);
+            large.extend(
+                (cost as f64 >= LEAST_OVERHEAD * shown).then_some((overhead, cost, accuracy)),
+            );
+        }
+    }
+    large.order_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
+    let mut draft = None;
+    for (overhead, cost, accuracy) in large.into_iter().take(MOST_OVERHEADS) {
+        let mut subject = subject(overhead).to_owned();
+        if draft.is_none() {
+            subject[..1].make_ascii_uppercase();
+        }
+        let start = draft.map_or_else(Draft::default, |draft: Draft| draft.text("; "));
+        let entries = if overhead == Overhead::Allocation {
+            entry_points(scene, overhead, cost)
+        } else {
+            Draft::default()
+        };
+        let clause = start.text(subject).then(entries).text(format!(
+            " is {}",
+            scene.scale.marked_percent(cost, accuracy)
+        ));
+        draft = Some(clause.then(causes(scene, overhead, cost)));
+    }
+    draft
+}
+
+fn subject(overhead: Overhead) -> &'static str {
+    match overhead {
+        Overhead::Allocation => "allocation",
+        Overhead::Copying => "copying memory",
+        Overhead::Locking => "locking",
+        Overhead::GarbageCollection => "garbage collection",
+        Overhead::Kernel => "the kernel",
+    }
+}
+
+/// " (malloc and free)": the functions through which most of an overhead is asked for.
+fn entry_points(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
+    let is_member = |id| scene.data.packages().role(id) == Role::Overhead(overhead);
+    let entering = |id| {
+        scene
+            .graph
+            .callers(id)
+            .filter(|link| !is_member(link.caller))
+            .filter_map(|link| link.cost)
+            .map(|cost| cost as f64)
+            .sum::<f64>()
+    };
+    let members = scene
+        .functions()
+        .filter(|&id| is_member(id))
+        .map(|id| (entering(id), id));
+    let named = largest(
+        members.filter(|(entering, _)| *entering >= LEAST_CAUSE * cost as f64),
+        MOST_CAUSES,
+    );
+    if named.is_empty() {
+        Draft::default()
+    } else {
+        Draft::from(" (")
+            .joined(named.into_iter().map(Draft::function), " and ")
+            .text(")")
+    }
+}
+
+/// The cost while any of them is running; in a flat profile, their self cost.
+fn cost_of_set(scene: &Scene, members: &[FunctionId]) -> (i64, Accuracy) {
+    let mut group_of = vec![0; scene.graph.nodes.len()];
+    for id in members.iter() {
+        group_of[id.index()] = 1;
+    }
+    let GroupCost {
+        self_cost,
+        self_accuracy,
+        inclusive,
+        accuracy,
+        ..
+    } = group_costs(scene.graph, &group_of, 2)[1];
+    inclusive.map_or((self_cost.unwrap_or(0), self_accuracy), |inclusive| {
+        (inclusive, accuracy)
+    })
+}
+
+/// The program's own functions that an overhead runs for.
+fn causes(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
+    let packages = scene.data.packages();
+    let causes = scene
+        .graph
+        .causes(&|id| packages.role(id) == Role::Overhead(overhead), &|id| {
+            packages.is_program(id)
+        });
+    let large = causes
+        .iter()
+        .take(MOST_CAUSES)
+        .filter(|cause| cause.cost as f64 >= LEAST_CAUSE * cost as f64);
+    let share = |cause: &Cause| {
+        Draft::function(cause.function).text(format!(
+            " {}",
+            scene.scale.marked_percent(cause.cost, cause.accuracy)
+        ))
+    };
+    let named: Vec<_> = large.map(share).collect();
+    if named.is_empty() {
+        Draft::default()
+    } else {
+        Draft::from(", from ").joined(named.into_iter(), " and ")
+    }
+}
+
+/// Self cost by package. The small ones come last, as one.
+fn package_shares(scene: &Scene) -> Vec<PackageShare> {
+    let packages = scene.data.packages();
+    let mut costs = vec![(0i64, Accuracy::Exact); packages.list().len()];
+    for id in scene.functions() {
+        let (node, (cost, accuracy)) = (scene.node(id), &mut costs[packages.of(id) as usize]);
+        (*cost, *accuracy) = (
+            cost.saturating_add(node.self_cost.unwrap_or(0)),
+            node.self_accuracy.max(*accuracy),
+        );
+    }
+    let mut ranked: Vec<_> = (0..)
+        .zip(costs)
+        .filter(|(_, (cost, _))| *cost > 0)
+        .collect();
+    ranked.order_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
+    let whole: f64 = ranked.iter().map(|(_, (cost, _))| *cost as f64).sum();
+    if scene.before.is_some() || ranked.len() < 2 || scene.graph.total <= 0 {
+        return Vec::new();
+    }
+    let share =
+        |group: Option<u32>, name: String, (cost, accuracy): (i64, Accuracy)| PackageShare {
+            group,
+            name,
+            percent: scene.scale.marked_percent(cost, accuracy),
+            width: (cost as f64 / whole) as f32,
+            hue: group
+                .and_then(|group| packages.hue(group))
+                .unwrap_or(Hue::Other),
+        };
+    let large = ranked
+        .iter()
+        .take(MOST_PACKAGES)
+        .take_while(|(_, (cost, _))| *cost as f64 >= LEAST_PACKAGE * whole)
+        .count();
+    let (large, small) = ranked.split_at(if large + 1 == ranked.len() {
+        ranked.len()
+    } else {
+        large
+    });
+    let rest = small
+        .iter()
+        .map(|(_, cost)| *cost)
+        .reduce(|a, b| (a.0.saturating_add(b.0), a.1.max(b.1)));
+    let large = large
+        .iter()
+        .map(|&(group, cost)| share(Some(group), packages.name(group).into(), cost));
+    large
+        .chain(rest.map(|cost| {
+            share(
+                None,
+                format!("{} others", crate::base::numbers::count(small.len())),
+                cost,
+            )
+        }))
+        .collect()
+}

@@ -1,0 +1,6 @@
+//! The answers that are sentences and lists of facts, rather than rows or shapes.
+
+pub(crate) mod details;
+pub(crate) mod findings;
+pub(crate) mod overview;
+pub(crate) mod summary;

@@ -1,0 +1,332 @@
+//! What a profile is, with the totals of the run and the parts that are shown. It needs no graph.
+
+use crate::base::kinds::KindTerms;
+use crate::base::numbers::{self, Scale};
+use crate::files::catalog::Measures;
+use crate::files::data::Data;
+use crate::selection::runs::{Choice, Run, RunFile, Runs, Side};
+use profscope_core::analysis;
+use profscope_core::names::{self, ParsedName};
+use profscope_core::order::Order;
+use profscope_core::profile::{Event, Evidence, Fact, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
+
+/// Whether names have scopes is judged by this many, since the first screen waits for the answer.
+const SAMPLED_NAMES: usize = 2000;
+/// A longer title would push the total out of the event picker; the short name stands in for it.
+const LONGEST_EVENT_LABEL: usize = 42;
+const LONGEST_LONG_NAME: usize = 48;
+
+pub(crate) fn event_title(event: &Event) -> String {
+    let (name, long_name) = (&event.name, &event.long_name);
+    let says_the_same = name.to_lowercase().starts_with(&long_name.to_lowercase());
+    if long_name.is_empty() {
+        name.clone()
+    } else if says_the_same {
+        long_name.clone()
+    } else {
+        format!(
+            "{} ({name})",
+            numbers::clipped(long_name, LONGEST_LONG_NAME)
+        )
+    }
+}
+
+pub fn warning_text(warning: &Warning) -> String {
+    warning.line.map_or_else(
+        || warning.message.clone(),
+        |line| format!("Line {line}: {}", warning.message),
+    )
+}
+
+fn fact<'a>(profile: &'a Profile, label: &str) -> Option<&'a str> {
+    profile
+        .notes
+        .facts
+        .iter()
+        .find(|fact| fact.label == label)
+        .map(|fact| &*fact.value)
+}
+
+/// Of both runs, those about missing measurements first.
+pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> {
+    let mut warnings = Vec::new();
+    for (side, run) in runs.iter() {
+        let prefix = match side {
+            _ if runs.before.is_none() => "",
+            Side::Before => "Before: ",
+            Side::After => "After: ",
+        };
+        warnings.extend(
+            run.profile(data)
+                .notes
+                .warnings
+                .iter()
+                .map(|warning| protocol::Warning {
+                    text: format!("{prefix}{}", warning_text(warning)),
+                    is_incomplete: warning.kind == WarningKind::Incomplete,
+                }),
+        );
+    }
+    warnings.order_by_key(|warning| !warning.is_incomplete);
+    warnings
+}
+
+pub(crate) fn part_label(profile: &Profile, part: usize) -> String {
+    let label = &profile.parts[part].label;
+    if label.is_empty() {
+        format!("Part {}", part + 1)
+    } else {
+        label.clone()
+    }
+}
+
+/// What the later run cost in one measure, in all of the chosen parts.
+struct EventTotal {
+    /// Under the profile's name for it.
+    event: Event,
+    is_derived: bool,
+    total: i64,
+    /// Those that the total rests on. A file gives that number only for all its parts together.
+    samples: Option<u64>,
+}
+
+fn event_totals(data: &Data, run: &Run) -> Vec<EventTotal> {
+    let profile = run.profile(data);
+    let event_total = |measures: Measures| {
+        let in_run = measures
+            .baseline
+            .as_ref()
+            .filter(|_| run.file == RunFile::Baseline)
+            .unwrap_or(&measures.profile);
+        EventTotal {
+            total: run.selection(data).measured_in(in_run).total(),
+            samples: in_run
+                .event
+                .samples
+                .filter(|_| run.parts.len() == profile.parts.len()),
+            is_derived: in_run.is_derived,
+            event: measures.profile.event,
+        }
+    };
+    data.measures().into_iter().map(event_total).collect()
+}
+
+impl EventTotal {
+    fn fact(&self) -> (String, String) {
+        let samples = self.samples.filter(|_| self.event.unit != Unit::Samples);
+        let samples = samples
+            .map(|samples| format!(", from {}", numbers::counted(samples as usize, "sample")));
+        (
+            event_title(&self.event),
+            Scale::new(&self.event, 0).exact(self.total) + &samples.unwrap_or_default(),
+        )
+    }
+
+    fn short_title(&self) -> String {
+        let title = Some(event_title(&self.event))
+            .filter(|title| title.chars().count() <= LONGEST_EVENT_LABEL);
+        title.unwrap_or_else(|| self.event.name.clone())
+    }
+
+    fn choice(&self) -> EventChoice {
+        let label = format!(
+            "{} · {}",
+            self.short_title(),
+            Scale::new(&self.event, 0).short(self.total as f64)
+        );
+        EventChoice {
+            name: self.event.name.clone(),
+            label,
+            is_derived: self.is_derived,
+        }
+    }
+}
+
+fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)> {
+    let profile = run.profile(data);
+    let mut facts = vec![("Format".into(), profile.format_title().into())];
+    facts.extend(
+        profile
+            .notes
+            .facts
+            .iter()
+            .map(|fact| (fact.label.clone(), fact.value.clone())),
+    );
+    facts.push(("Functions".into(), numbers::count(profile.functions.len())));
+    if run.parts.len() < profile.parts.len() {
+        facts.push(("Totals are of".into(), parts_text(profile, &run.parts)));
+    }
+    facts.extend(
+        totals
+            .iter()
+            .filter(|total| !total.is_derived)
+            .map(EventTotal::fact),
+    );
+    facts
+}
+
+/// The label of one part, or how many there are.
+pub(crate) fn parts_text(profile: &Profile, parts: &[usize]) -> String {
+    match *parts {
+        [only] => part_label(profile, only),
+        _ => format!("{} of {} parts", parts.len(), profile.parts.len()),
+    }
+}
+
+pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
+    let runs = choice.resolve(data).runs;
+    // Facts and totals are about the run that the views show. What can be chosen depends on the session's own profile.
+    let (profile, shown) = (&data.profile, runs.after.profile(data));
+    let (notes, totals) = (&shown.notes, event_totals(data, &runs.after));
+    let other_events = totals
+        .iter()
+        .filter(|_| totals.len() > 1)
+        .map(|total| (total.event.name.clone(), total.short_title()));
+    let rates = analysis::rates(profile)
+        .into_iter()
+        .map(|rate| (rate.name.into(), rate.name.into()));
+    let program = fact(profile, "Command")
+        .filter(|_| profile.capabilities.context_suffixes)
+        .and_then(|command| command.split_whitespace().next());
+    let part_choice = |part: usize| PartChoice {
+        label: part_label(profile, part),
+        lacks_stacks: profile.capabilities.snapshots && profile.parts[part].stacks.is_empty(),
+    };
+    let lines = |first, last| {
+        if first == last {
+            format!("{first}")
+        } else {
+            format!("{first}–{last}")
+        }
+    };
+    let creator = fact(shown, Fact::CREATOR).unwrap_or(shown.format_title());
+    Summary {
+        format: shown.format_title().into(),
+        headline: [Some(creator), fact(shown, "Command")]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · "),
+        family: format!(
+            "{} {} {}",
+            profile.format.name(),
+            profile.events[0].name,
+            program.map_or("", names::base_name)
+        ),
+        names_program: program.is_some(),
+        extra_columns: other_events
+            .chain(rates)
+            .filter(|_| data.baseline.is_none())
+            .collect(),
+        default_event: data.measure(None).profile.event.name,
+        events: totals.iter().map(EventTotal::choice).collect(),
+        parts: (0..profile.parts.len()).map(part_choice).collect(),
+        snapshot: profile
+            .capabilities
+            .snapshots
+            .then(|| profile.default_parts()[0] as u32),
+        groupings: groupings(data),
+        has_graph: data
+            .profiles()
+            .any(|profile| profile.capabilities.evidence != Evidence::Flat),
+        has_lines: data.profiles().any(has_lines),
+        has_addresses: data
+            .profiles()
+            .flat_map(|profile| &profile.parts)
+            .any(|part| part.sites.has_addresses),
+        foldable: foldable(data).map(String::from),
+        has_long_names: sampled_names(profile).any(|name| is_long(&ParsedName::new(&name))),
+        is_comparison: data.baseline.is_some(),
+        facts: facts(data, &runs.after, &totals),
+        warnings: warnings(data, &runs),
+        skipped: notes
+            .skipped
+            .iter()
+            .map(|run| {
+                (
+                    lines(run.first, run.last),
+                    if run.first == run.last {
+                        run.text.clone()
+                    } else {
+                        "(line numbers)".into()
+                    },
+                )
+            })
+            .collect(),
+        skipped_lines: notes.skipped_lines.try_into().unwrap_or(u32::MAX),
+    }
+}
+
+fn has_lines(profile: &Profile) -> bool {
+    profile.parts.iter().any(|part| part.sites.has_lines)
+        || profile.frames.iter().any(|frame| frame.line > 0)
+}
+
+fn sampled_names(profile: &Profile) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+    profile
+        .function_ids()
+        .step_by(profile.functions.len() / SAMPLED_NAMES + 1)
+        .map(|id| names::demangled(profile.name(id)))
+}
+
+fn is_long(name: &ParsedName) -> bool {
+    let has_arguments = name
+        .scopes
+        .iter()
+        .chain([&name.own])
+        .any(|segment| !segment.arguments.is_empty());
+    has_arguments
+        || name.scopes.len() > 1
+        || [name.parameters, name.suffix, name.file]
+            .iter()
+            .any(|part| !part.is_empty())
+}
+
+fn foldable(data: &Data) -> Option<&'static str> {
+    let baseline_folding = data
+        .baseline
+        .as_ref()
+        .and_then(|baseline| baseline.folding.as_ref());
+    data.folding.as_ref().or(baseline_folding)?;
+    let has_caller = |name| {
+        names::context_pieces(name)
+            .skip(1)
+            .any(|piece| !names::is_depth(piece))
+    };
+    Some(if data.names_lines() {
+        "the lines of each function"
+    } else if data.profile.names.iter().any(has_caller) {
+        "recursion levels and caller chains"
+    } else {
+        "recursion levels"
+    })
+}
+
+fn groupings(data: &Data) -> Vec<Grouping> {
+    let profile = &data.profile;
+    let functions = || profile.functions.iter();
+    let has_calls =
+        profile.capabilities.evidence != Evidence::Flat && !KindTerms::of_profile(profile).iterates;
+    let offered = [
+        (Grouping::Package, data.packages().are_several()),
+        (
+            Grouping::Object,
+            functions().any(|function| function.object != PathId::UNKNOWN),
+        ),
+        (
+            Grouping::File,
+            functions().any(|function| function.file != PathId::UNKNOWN),
+        ),
+        (
+            Grouping::Scope,
+            sampled_names(profile).any(|name| names::scope(&name).is_some()),
+        ),
+        (Grouping::Cycle, has_calls),
+    ];
+    offered
+        .into_iter()
+        .filter(|offer| offer.1)
+        .map(|offer| offer.0)
+        .collect()
+}
