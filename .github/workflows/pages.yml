@@ -24,7 +24,17 @@ jobs:
         with:
           path: .tools
           key: tools-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'tools/setup.sh') }}
-      - run: ./dev package
+      - uses: Swatinem/rust-cache@v2
+        with:
+          workspaces: |
+            .
+            fuzz
+      - name: Install what needs root
+        run: >-
+          sudo apt-get update -qq &&
+          sudo apt-get install -y -qq --no-install-recommends webkit2gtk-driver xvfb golang-go graphviz valgrind
+      # Nothing is deployed unless every test passes, and what is deployed is the dist/ that was tested.
+      - run: ./dev test
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

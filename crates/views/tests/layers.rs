@@ -43,7 +43,7 @@ fn module<'a>(mut steps: impl Iterator<Item = &'a str>) -> (usize, String) {
     )
 }
 
-/// For each module, those that it names by a path from the crate's root.
+/// For each module, those that it names.
 fn imports() -> BTreeMap<(usize, String), BTreeSet<(usize, String)>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut imports: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
@@ -53,11 +53,13 @@ fn imports() -> BTreeMap<(usize, String), BTreeSet<(usize, String)>> {
     {
         let name = path.strip_prefix(&root).unwrap().with_extension("");
         let importer = module(name.iter().map(|step| step.to_str().unwrap()));
-        for rest in std::fs::read_to_string(path)
-            .unwrap()
-            .split("crate::")
-            .skip(1)
-        {
+        let mut text = std::fs::read_to_string(path).unwrap();
+        // At the top of a module, `super` is its layer.
+        let steps: Vec<_> = name.iter().filter(|step| *step != "mod").collect();
+        if let [layer, _] = steps[..] {
+            text = text.replace("super::", &format!("crate::{}::", layer.to_str().unwrap()));
+        }
+        for rest in text.split("crate::").skip(1) {
             let named = rest
                 .split(|c: char| !c.is_alphanumeric() && !"_:".contains(c))
                 .next()
