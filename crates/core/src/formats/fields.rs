@@ -85,10 +85,6 @@ pub(super) fn continues_name(word: &str) -> bool {
         || ["const", "[clone"].contains(&word)
 }
 
-pub(super) fn skip_at(out: &mut Builder, line: u64, text: &str) {
-    out.profile.notes.skip(line, text);
-}
-
 /// Tells a damaged row from the prose after a table: only the first has more rows below it.
 #[derive(Default)]
 pub(super) struct Gap(Option<u64>);

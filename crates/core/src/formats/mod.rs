@@ -1,4 +1,7 @@
-//! One module for each format. Each feeds the [`Builder`] and knows no other format.
+//! One module for each format. Each feeds the [`Builder`] and knows no other format, except where two are forms of
+//! one profiler's output: `gmon` uses `gprof`, and `opreport_xml` uses `opreport`.
+//!
+//! To add a format, write a module with an [`Entry`], list that in [`FORMATS`], and give [`Format`] a variant.
 
 mod callgrind;
 mod cpuprofile;
@@ -15,6 +18,7 @@ pub(crate) mod pprof;
 mod units;
 
 use crate::Result;
+use crate::order::Order;
 use crate::profile::{Builder, Format};
 use std::io::BufRead;
 
@@ -46,18 +50,24 @@ pub(crate) struct Head<'a> {
 }
 
 pub(crate) enum Reader {
+    /// Gets the input a block of lines at a time, so the input is never held whole.
     Lines(fn() -> Box<dyn LineReader>),
+    /// Takes the input as it likes, in one call.
     Whole(fn(&mut dyn BufRead, &mut Builder) -> Result<()>),
 }
 
+/// All that the rest of the crate knows of a format.
 pub(crate) struct Entry {
     pub format: Format,
+    /// How the message about an unknown file lists it. Empty for a second form of a format that is listed already.
+    pub listed_as: &'static [&'static str],
+    /// Whether an input that starts like this is in the format. [`detect`] asks each probe in turn.
     pub probe: fn(&Head) -> bool,
     pub reader: Reader,
 }
 
 /// The first whose probe agrees reads the input, so the least distinctive formats come last.
-pub(crate) const FORMATS: [Entry; 10] = [
+const FORMATS: &[Entry] = &[
     pprof::ENTRY,
     cpuprofile::ENTRY,
     opreport_xml::ENTRY,
@@ -69,3 +79,19 @@ pub(crate) const FORMATS: [Entry; 10] = [
     perf::ENTRY,
     folded::ENTRY,
 ];
+
+/// The format of an input that starts with `head`.
+pub(crate) fn detect(head: &Head) -> Option<&'static Entry> {
+    FORMATS.iter().find(|entry| (entry.probe)(head))
+}
+
+/// The names of all formats for a message, in the order of [`Format`].
+pub(crate) fn listed_names() -> Vec<&'static str> {
+    let mut entries: Vec<_> = FORMATS.iter().collect();
+    entries.order_by_key(|entry| entry.format as usize);
+    entries
+        .iter()
+        .flat_map(|entry| entry.listed_as)
+        .copied()
+        .collect()
+}

@@ -1,10 +1,8 @@
 //! Says what an input that is no profile seems to be, and what to do.
 
-use crate::formats::gmon;
+use crate::formats::{self, gmon};
 use crate::{Error, ErrorKind};
 
-const KNOWN_FORMATS: &str = "Profscope reads callgrind, Xdebug, gprof, opreport, loop profiler, perf script, \
-                             folded stacks, pprof, .cpuprofile and Massif output.";
 const PICTURE: &str =
     "This is a picture. Open the file that the profiler wrote, not a picture of it.";
 const ARCHIVE: &str =
@@ -140,7 +138,10 @@ pub(super) fn explain(head: &[u8]) -> Error {
         }
         return Error::of_kind(
             ErrorKind::OtherFile,
-            format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"),
+            format!(
+                "This is binary data of an unknown kind. {}",
+                known_formats()
+            ),
         );
     }
     let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
@@ -150,7 +151,7 @@ pub(super) fn explain(head: &[u8]) -> Error {
         .iter()
         .find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
     let other_text =
-        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {KNOWN_FORMATS}"));
+        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {}", known_formats()));
     match known {
         Some((_, advice)) => advised(advice),
         None if is_page => Error::new(
@@ -179,4 +180,22 @@ fn advised(advice: &str) -> Error {
         },
         advice,
     )
+}
+
+fn known_formats() -> String {
+    let mut names = formats::listed_names();
+    let last = names.pop().unwrap_or_default();
+    format!("Profscope reads {} and {last} output.", names.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_known_formats_make_a_sentence() {
+        let sentence = super::known_formats();
+        let start = "Profscope reads callgrind, Xdebug, gprof, opreport, loop profiler, perf script, \
+                     folded stacks, pprof, .cpuprofile";
+        assert!(sentence.starts_with(start), "{sentence}");
+        assert!(sentence.contains(" and ") && sentence.ends_with(" output."));
+    }
 }

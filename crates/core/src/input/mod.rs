@@ -6,7 +6,7 @@ mod members;
 mod unpack;
 mod zstd;
 
-use crate::formats::{self, Entry, FORMATS, Head, LineReader, Reader};
+use crate::formats::{self, Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Format, Profile};
 use crate::{Error, Result, limits};
 use margin::Margin;
@@ -199,7 +199,7 @@ fn format_of(bytes: &[u8], text: &[u8]) -> Option<&'static Entry> {
         bytes,
         text: &String::from_utf8_lossy(text),
     };
-    FORMATS.iter().find(|entry| (entry.probe)(&head))
+    formats::detect(&head)
 }
 
 fn unpacked_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {

@@ -46,12 +46,14 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
                 samples: None,
                 ..event.clone()
             };
-            match matching(&out.profile.events, profile, &event) {
-                Some(known) if event.step() < out.profile.events[known].step() => {
-                    out.profile.events[known] = event
+            match matching(&out.profile().events, profile, &event) {
+                Some(known) if event.step() < out.profile().events[known].step() => {
+                    out.replace_event(known, event);
                 }
                 Some(_) => {}
-                None => drop(out.new_event(event)),
+                None => {
+                    out.new_event(event);
+                }
             }
         }
     }
@@ -75,21 +77,23 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
             );
         }
     }
-    out.profile.capabilities.counts_calls &= counts_calls;
+    let mut capabilities = out.profile().capabilities;
+    capabilities.counts_calls &= counts_calls;
+    out.set_capabilities(capabilities);
     warn_of_unrecorded(&mut out);
     out.finish()
 }
 
 fn warn_of_unrecorded(out: &mut Builder) {
     let is_lacked = |event: &usize| {
-        out.profile
+        out.profile()
             .parts
             .iter()
             .any(|part| part.unrecorded.contains(event))
     };
-    let lacked: Vec<_> = (0..out.profile.events.len())
+    let lacked: Vec<_> = (0..out.profile().events.len())
         .filter(is_lacked)
-        .map(|at| &*out.profile.events[at].name)
+        .map(|at| &*out.profile().events[at].name)
         .collect();
     if !lacked.is_empty() {
         let events = lacked.join(", ");
@@ -141,14 +145,15 @@ pub(crate) fn absorb(
     }
     let parts = profile.default_parts();
     for part in parts.iter().map(|&part| &profile.parts[part]) {
-        out.start_part(match file {
-            Some(file) if parts.len() > 1 || part.label.starts_with("Thread") => {
-                format!("{file}: {}", part.label)
-            }
+        // One numbered thread is only a share of a run, which the name of its file need not tell.
+        let needs_own_label = parts.len() > 1 || part.kind == PartKind::NumberedThread;
+        let label = match file {
+            Some(file) if needs_own_label => format!("{file}: {}", part.label),
             Some(file) => file.into(),
             None => part.label.clone(),
-        });
-        out.part().unrecorded = costs.unrecorded_in(part);
+        };
+        out.start_part(part.kind, label);
+        out.set_unrecorded(costs.unrecorded_in(part));
         let rows = |rows: &Rows| {
             rows.ids()
                 .iter()
@@ -169,18 +174,16 @@ pub(crate) fn absorb(
             out.add_stack(frames[id], costs);
         }
         for (row, id) in rows(&part.edges) {
-            let (edge, costs) = (
-                profile.edges[id],
-                costs.convert(out, |event| part.edges.get(row, event + 1)),
-            );
-            let (caller, callee) = (
-                functions[edge.caller.index()],
-                functions[edge.callee.index()],
-            );
+            let edge = profile.edges[id];
+            let costs = costs.convert(out, |event| {
+                part.edges.get(row, Part::FIRST_EDGE_COST + event)
+            });
+            let caller = functions[edge.caller.index()];
+            let callee = functions[edge.callee.index()];
             out.add_edge(
                 caller,
                 callee,
-                part.edges.get(row, 0),
+                part.edges.get(row, Part::EDGE_CALLS),
                 edge.has_cost.then_some(costs),
             );
         }
@@ -190,11 +193,10 @@ pub(crate) fn absorb(
         for (row, id) in rows(&part.iterations) {
             out.state_iterations(functions[id], part.iterations.get(row, 0));
         }
-        out.part().unassigned = costs
-            .convert(out, |event| {
-                part.unassigned.get(event).copied().unwrap_or(0)
-            })
-            .to_vec();
+        let unassigned = costs.convert(out, |event| {
+            part.unassigned.get(event).copied().unwrap_or(0)
+        });
+        out.set_unassigned(unassigned);
         part.sites.visit(
             |_| true,
             |site, site_costs| {
@@ -214,8 +216,8 @@ pub(crate) fn absorb(
 }
 
 fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
-    let merged = &mut out.profile;
-    let (capabilities, more) = (&mut merged.capabilities, profile.capabilities);
+    let mut capabilities = out.profile().capabilities;
+    let more = profile.capabilities;
     if capabilities.evidence == Evidence::Flat {
         capabilities.evidence = more.evidence;
     }
@@ -224,26 +226,16 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     capabilities.absent_is_unknown |= more.absent_is_unknown;
     capabilities.context_suffixes |= more.context_suffixes;
     capabilities.names_lines |= more.names_lines;
-    merged.preferred_event = merged
-        .preferred_event
-        .or(profile.preferred_event.map(|event| costs.targets[event].0));
+    out.set_capabilities(capabilities);
+    if out.profile().preferred_event.is_none()
+        && let Some(event) = profile.preferred_event
+    {
+        out.prefer_event(costs.targets[event].event);
+    }
     for formula in &profile.formulas {
-        if !merged.formulas.contains(formula) {
-            merged.formulas.push(formula.clone());
-        }
+        out.add_formula(formula.clone());
     }
-    for fact in &profile.notes.facts {
-        merged.notes.fact(&fact.label, &fact.value, fact.private);
-    }
-    for warning in &profile.notes.warnings {
-        merged
-            .notes
-            .warn(warning.kind, warning.line, &warning.message);
-    }
-    if merged.notes.skipped.is_empty() {
-        merged.notes.skipped.clone_from(&profile.notes.skipped);
-    }
-    merged.notes.skipped_lines += profile.notes.skipped_lines;
+    out.add_notes(&profile.notes);
 }
 
 /// Functions that look alike, as static ones can, stay apart: the second joins the second of other files.
@@ -283,37 +275,44 @@ fn absorb_functions(
         .collect()
 }
 
+/// Where the costs of one of a profile's events go.
+struct Target {
+    /// Among the merged events.
+    event: usize,
+    /// The merged event has the finest scale of all files, so costs are only ever multiplied.
+    factor: i64,
+}
+
 /// Puts a profile's costs into the merged events and their scales.
 struct CostMap {
-    targets: Vec<(usize, i64)>,
+    /// By event of the profile.
+    targets: Vec<Target>,
+    /// By merged event: the result of the last conversion.
     converted: Vec<i64>,
 }
 
 impl CostMap {
     fn new(out: &mut Builder, profile: &Profile) -> Self {
         let target = |event: &Event| {
-            let known = matching(&out.profile.events, profile, event);
+            let known = matching(&out.profile().events, profile, event);
             let index = known.unwrap_or_else(|| {
                 out.new_event(Event {
                     samples: None,
                     ..event.clone()
                 })
             });
-            let merged = &mut out.profile.events[index];
-            merged.samples = event
-                .samples
-                .map(|samples| samples.saturating_add(merged.samples.unwrap_or(0)))
-                .or(merged.samples);
-            (
-                index,
-                (event.step() / merged.step())
-                    .try_into()
-                    .unwrap_or(i64::MAX),
-            )
+            if let Some(samples) = event.samples {
+                out.add_samples(index, samples);
+            }
+            let factor = event.step() / out.profile().events[index].step();
+            Target {
+                event: index,
+                factor: factor.try_into().unwrap_or(i64::MAX),
+            }
         };
         Self {
             targets: profile.events.iter().map(target).collect(),
-            converted: vec![0; out.profile.events.len()],
+            converted: vec![0; out.profile().events.len()],
         }
     }
 
@@ -322,7 +321,7 @@ impl CostMap {
         let source_of = |merged: usize| {
             self.targets
                 .iter()
-                .position(|&(target, _)| target == merged)
+                .position(|target| target.event == merged)
         };
         let is_unrecorded = |&merged: &usize| {
             source_of(merged).is_none_or(|event| part.unrecorded.contains(&event))
@@ -331,16 +330,13 @@ impl CostMap {
     }
 
     fn convert(&mut self, out: &mut Builder, cost_of: impl Fn(usize) -> i64) -> &[i64] {
-        for (event, &(target, factor)) in self.targets.iter().enumerate() {
-            match cost_of(event).checked_mul(factor) {
-                Some(cost) => self.converted[target] = cost,
+        for (event, target) in self.targets.iter().enumerate() {
+            match cost_of(event).checked_mul(target.factor) {
+                Some(cost) => self.converted[target.event] = cost,
                 None => out.fail(limits::overflow()),
             }
         }
-        &self.converted[..self
-            .converted
-            .iter()
-            .rposition(|&cost| cost != 0)
-            .map_or(0, |last| last + 1)]
+        let last_cost = self.converted.iter().rposition(|&cost| cost != 0);
+        &self.converted[..last_cost.map_or(0, |last| last + 1)]
     }
 }

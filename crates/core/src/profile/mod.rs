@@ -2,6 +2,7 @@
 
 mod builder;
 mod event;
+mod format;
 mod merge;
 mod merger;
 mod notes;
@@ -10,15 +11,17 @@ mod rows;
 mod sites;
 mod snapshot;
 mod strings;
+mod validate;
 mod varint;
 
 pub(crate) use builder::Builder;
 pub use event::{Event, Formula, Unit};
+pub use format::Format;
 pub(crate) use merge::absorb;
 use merge::can_merge;
 pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
-pub use notes::{Fact, Notes, Skipped, Warning, WarningKind};
+pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
 pub use redact::{Redaction, Redactor};
 pub use rows::Rows;
 pub(crate) use rows::add_cost;
@@ -56,39 +59,6 @@ ids! {
 
 impl PathId {
     pub const UNKNOWN: Self = Self(0);
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Format {
-    #[default]
-    Callgrind,
-    Gprof,
-    Opreport,
-    Loops,
-    Folded,
-    PerfScript,
-    Pprof,
-    Cpuprofile,
-    Massif,
-    Gmon,
-}
-
-impl Format {
-    /// For programs: the command line's JSON holds it. People get [`Profile::format_title`].
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Callgrind => "callgrind",
-            Self::Gprof => "gprof",
-            Self::Opreport => "opreport",
-            Self::Loops => "loops",
-            Self::Folded => "folded",
-            Self::PerfScript => "perf-script",
-            Self::Pprof => "pprof",
-            Self::Cpuprofile => "cpuprofile",
-            Self::Massif => "massif",
-            Self::Gmon => "gmon",
-        }
-    }
 }
 
 /// What a file says about inclusive cost. Views ask this, never the format.
@@ -158,15 +128,34 @@ pub struct Frame {
     pub line: u32,
 }
 
+/// What a [`Part`] stands for. Code asks this, and leaves the label to people.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PartKind {
+    /// One run of a program, or all that a file holds.
+    #[default]
+    Run,
+    /// A thread that is known by its number. Callgrind writes a file for each.
+    NumberedThread,
+    /// A thread that is known by its name and id, as perf's are.
+    NamedThread,
+    Process,
+    Cpu,
+    /// One of the stretches of a run that Callgrind was told to write out.
+    Dump,
+    /// The heap at one moment.
+    Snapshot,
+}
+
 /// The measurements of one thread, dump, run or snapshot. Unless noted, a column is an event.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Part {
+    pub kind: PartKind,
     pub label: String,
     /// When a snapshot was taken, in the unit of [`Profile::clock`].
     pub time: Option<i64>,
     /// Self cost by function. Empty where there are stacks.
     pub self_cost: Rows,
-    /// By edge: column 0 is the number of calls, and the events follow.
+    /// By edge: the number of calls in column [`Part::EDGE_CALLS`], and the events from [`Part::FIRST_EDGE_COST`] on.
     pub edges: Rows,
     /// Self cost by frame.
     pub stacks: Rows,
@@ -184,6 +173,11 @@ pub struct Part {
 }
 
 impl Part {
+    /// The column of [`Part::edges`] that holds the number of calls.
+    pub const EDGE_CALLS: usize = 0;
+    /// The column of [`Part::edges`] that holds the cost in the first event.
+    pub const FIRST_EDGE_COST: usize = 1;
+
     pub fn total(&self, event: usize) -> i64 {
         let assigned = self
             .self_cost
@@ -215,29 +209,14 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// What people call this kind of file. Several tools write Callgrind's format, and their users know it by the
-    /// tool's name.
-    pub fn format_title(&self) -> &'static str {
-        let creator = self
-            .notes
-            .facts
-            .iter()
-            .find(|fact| fact.label == Fact::CREATOR)
-            .map_or("", |fact| &fact.value);
-        match self.format {
-            Format::Callgrind if creator == Fact::CACHEGRIND => Fact::CACHEGRIND,
-            Format::Callgrind if creator.starts_with("xdebug") => "Xdebug",
-            Format::Callgrind => "Callgrind",
-            Format::Gprof => "gprof",
-            Format::Opreport => "opreport",
-            Format::Loops => "loop profiler",
-            Format::Folded => "folded stacks",
-            Format::PerfScript => "perf script",
-            Format::Pprof => "pprof",
-            Format::Cpuprofile => ".cpuprofile",
-            Format::Massif => "Massif",
-            Format::Gmon => "gmon.out",
-        }
+    /// The command line of the program that was measured, if the file gives it and it is not redacted.
+    pub fn command(&self) -> Option<&str> {
+        self.notes.value_of(FactKey::Command)
+    }
+
+    /// The program that wrote the file, if that is known.
+    pub fn creator(&self) -> Option<&str> {
+        self.notes.value_of(FactKey::Creator)
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {

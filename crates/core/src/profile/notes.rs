@@ -6,8 +6,36 @@ const MOST_SKIPPED: usize = 500;
 const EXCERPT_CHARS: usize = 160;
 const FACT_CHARS: usize = 2000;
 
+/// The facts that code looks up. It goes by this key, so a label can be reworded freely.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FactKey {
+    /// The command line of the program that was measured.
+    Command,
+    /// The program that wrote the file.
+    Creator,
+}
+
+impl FactKey {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Command => "Command",
+            Self::Creator => "Creator",
+        }
+    }
+
+    pub(super) fn is_private(self) -> bool {
+        match self {
+            Self::Command => true,
+            Self::Creator => false,
+        }
+    }
+}
+
+/// Something that a file says about its run, ready to be shown.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fact {
+    /// `None` for a fact that is only shown.
+    pub key: Option<FactKey>,
     pub label: String,
     pub value: String,
     /// Redaction removes it.
@@ -16,7 +44,7 @@ pub struct Fact {
 
 impl Fact {
     /// The label of the fact that names the program that wrote the file.
-    pub const CREATOR: &str = "Creator";
+    pub const CREATOR: &str = FactKey::Creator.label();
     /// The creator of Cachegrind's files, which name none themselves.
     pub(crate) const CACHEGRIND: &str = "Cachegrind";
 }
@@ -58,7 +86,13 @@ impl Notes {
     /// An export of an incomplete profile holds this sentence, and a reader that finds it warns again.
     pub const INCOMPLETE_EXPORT: &str = "The profile is incomplete, so its costs may be too low.";
 
-    pub(crate) fn fact(&mut self, label: &str, value: &str, private: bool) {
+    /// The value of the first fact with this key.
+    pub fn value_of(&self, key: FactKey) -> Option<&str> {
+        let fact = self.facts.iter().find(|fact| fact.key == Some(key))?;
+        Some(&fact.value)
+    }
+
+    pub(super) fn fact(&mut self, key: Option<FactKey>, label: &str, value: &str, private: bool) {
         let (label, value) = (excerpt(label, EXCERPT_CHARS), excerpt(value, FACT_CHARS));
         let is_new = || {
             !self
@@ -68,6 +102,7 @@ impl Notes {
         };
         if !value.is_empty() && self.facts.len() < MOST_FACTS && is_new() {
             self.facts.push(Fact {
+                key,
                 label,
                 value,
                 private,
@@ -82,7 +117,7 @@ impl Notes {
     }
 
     /// A message that was given before is not repeated. A full list still takes the first sign of missing data.
-    pub(crate) fn warn(&mut self, kind: WarningKind, line: Option<u64>, message: &str) {
+    pub(super) fn warn(&mut self, kind: WarningKind, line: Option<u64>, message: &str) {
         let is_first_loss = kind == WarningKind::Incomplete && !self.is_incomplete();
         let has_room = self.warnings.len() < MOST_WARNINGS || is_first_loss;
         if has_room
@@ -99,7 +134,7 @@ impl Notes {
         }
     }
 
-    pub(crate) fn skip(&mut self, line: u64, text: &str) {
+    pub(super) fn skip(&mut self, line: u64, text: &str) {
         let text = text.trim();
         if text.is_empty() {
             return;

@@ -41,6 +41,16 @@ impl Rows {
         self.columns.get(column).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether any column from this one on holds something other than 0.
+    pub(super) fn has_values_from(&self, column: usize) -> bool {
+        self.columns
+            .iter()
+            .skip(column)
+            .flatten()
+            .any(|&value| value != 0)
+    }
+
+    /// The sum of a column without its signs, which no sum of some of its rows can exceed.
     pub(super) fn magnitude(&self, column: usize) -> u128 {
         self.values(column)
             .iter()

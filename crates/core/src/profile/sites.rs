@@ -117,6 +117,11 @@ impl SelfCostRecords<'_> {
 }
 
 impl Sites {
+    /// The function of each run.
+    pub(super) fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.runs.iter().map(|run| run.function)
+    }
+
     /// Drops the unwritten end of the last chunk.
     pub(super) fn seal(&mut self, writer: &SiteWriter) {
         if let Some(chunk) = self.chunks.last_mut() {

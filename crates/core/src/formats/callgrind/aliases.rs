@@ -77,7 +77,7 @@ impl Body {
                 .filter(|(_, rest)| rest.is_empty() && name.len() < LONGEST_NESTED_NAME);
             let known = id.and_then(|(id, _)| self.aliases[NAME_TABLE].get(id));
             name.push_str(if index > 0 { "'" } else { "" });
-            name.push_str(known.map_or(piece, |known| out.profile.names.get(known)));
+            name.push_str(known.map_or(piece, |known| out.profile().names.get(known)));
         }
         name
     }

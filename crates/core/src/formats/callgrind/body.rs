@@ -242,7 +242,7 @@ impl Body {
             .resize(self.by_name.len().max(name.index() + 1), None);
         self.by_name[name.index()] = Some((file, object, id));
         self.mentions
-            .resize(out.profile.functions.len(), Mentions::default());
+            .resize(out.profile().functions.len(), Mentions::default());
         id
     }
 

@@ -1,6 +1,6 @@
 //! Many writers of this format state no closing total. A cut in their files still shows in what the rest refers to.
 
-use crate::profile::Profile;
+use crate::profile::{Part, Profile};
 
 /// Rounding cannot explain calls to unknown functions that cost more than one part in this many of the total.
 const NOTABLE_SHARE: i128 = 100;
@@ -17,10 +17,10 @@ pub(super) fn has_calls_into_nothing(profile: &Profile) -> bool {
     let (mut total, mut unexplained) = (0, 0);
     for part in &profile.parts {
         total += i128::from(part.total(0));
-        // The costs of the first event follow the column of calls.
+
         let calls = part
             .edges
-            .column(1)
+            .column(Part::FIRST_EDGE_COST)
             .filter(|&(edge, _)| !is_described[profile.edges[edge].callee.index()]);
         unexplained += calls.map(|(_, cost)| i128::from(cost)).sum::<i128>();
     }

@@ -3,7 +3,7 @@
 use super::body::{Body, Columns, Cursor};
 use super::events::{self, Producer};
 use super::{Callgrind, plain};
-use crate::profile::{Builder, Evidence, Fact, Formula, Notes};
+use crate::profile::{Builder, Capabilities, Evidence, Fact, FactKey, Formula, Notes, PartKind};
 use crate::{Error, Result, limits};
 use hashbrown::HashMap;
 
@@ -70,7 +70,7 @@ impl Header {
     /// Cachegrind does not name itself. Its header is a command and events that start with `Ir`, and it has no calls.
     fn is_from_cachegrind(&self, body: &Body, out: &Builder) -> bool {
         let starts_with_instructions = out
-            .profile
+            .profile()
             .events
             .first()
             .is_some_and(|event| event.name == "Ir");
@@ -82,37 +82,46 @@ impl Header {
 
     pub fn conclude(&self, body: &Body, out: &mut Builder) {
         if self.is_from_cachegrind(body, out) {
-            out.fact(Fact::CREATOR, Fact::CACHEGRIND);
+            out.keyed_fact(FactKey::Creator, Fact::CACHEGRIND);
         }
         let ends_in_header =
             self.awaits_body && matches!(body.producer, Producer::Callgrind | Producer::Xdebug);
         if self.is_cut || ends_in_header {
             out.warn_incomplete("The file is cut off. This shows what it holds up to there.");
         }
-        let profile = &mut out.profile;
-        for event in &mut profile.events {
-            let Some(long_name) = self.long_names.get(&event.name) else {
+        self.apply_long_names(out);
+        let events = &out.profile().events;
+        // gperftools puts the number of samples where the number of calls belongs.
+        let counts_samples =
+            body.producer == Producer::Unknown && events.iter().all(|event| event.name == "Hits");
+        if let Some(time) = events.iter().position(|event| event.name == "microseconds") {
+            out.prefer_event(time);
+        }
+        out.set_capabilities(Capabilities {
+            evidence: if body.producer == Producer::Xtree {
+                Evidence::Stacks
+            } else {
+                Evidence::Edges
+            },
+            counts_calls: body.saw_call_count && !counts_samples,
+            context_suffixes: body.producer.is_callgrind(),
+            ..Capabilities::default()
+        });
+    }
+
+    /// An `event:` line may come before or after the `events:` line, so its long name is used only at the end.
+    fn apply_long_names(&self, out: &mut Builder) {
+        for event in 0..out.profile().events.len() {
+            let Some(long_name) = self.long_names.get(&out.profile().events[event].name) else {
                 continue;
             };
-            event.unit = events::unit_of_long_name(long_name).unwrap_or(event.unit);
-            if event.long_name.is_empty() {
-                event.long_name = events::without_bare_unit(long_name).into();
+            if let Some(unit) = events::unit_of_long_name(long_name) {
+                out.set_unit(event, unit);
+            }
+            if out.profile().events[event].long_name.is_empty() {
+                out.set_long_name(event, events::without_bare_unit(long_name));
             }
         }
-        // gperftools puts the number of samples where the number of calls belongs.
-        let counts_samples = body.producer == Producer::Unknown
-            && profile.events.iter().all(|event| event.name == "Hits");
-        profile.capabilities.evidence = if body.producer == Producer::Xtree {
-            Evidence::Stacks
-        } else {
-            Evidence::Edges
-        };
-        profile.capabilities.counts_calls = body.saw_call_count && !counts_samples;
-        profile.capabilities.context_suffixes = body.producer.is_callgrind();
-        profile.preferred_event = profile
-            .events
-            .iter()
-            .position(|event| event.name == "microseconds");
     }
 }
 
@@ -142,18 +151,18 @@ impl Callgrind {
             "version" => {}
             "creator" => {
                 let earlier = std::mem::replace(&mut self.body.producer, Producer::of(value));
-                if !out.profile.parts.is_empty()
+                if !out.profile().parts.is_empty()
                     && (earlier == Producer::Xtree) != (self.body.producer == Producer::Xtree)
                 {
                     return Err(Error::new(
                         "This file joins a memory report and a call graph. Open each by itself.",
                     ));
                 }
-                out.fact(Fact::CREATOR, value);
+                out.keyed_fact(FactKey::Creator, value);
             }
             "cmd" => {
                 self.header.has_command = true;
-                out.private_fact("Command", value);
+                out.keyed_fact(FactKey::Command, value);
             }
             "pid" => out.private_fact("Process", value),
             "part" => self.header.labels.dump = Some(value.into()),
@@ -203,7 +212,7 @@ impl Callgrind {
             .iter()
             .map(|name| out.event(events::describe(name, self.body.producer)))
             .collect();
-        self.body.set_events(events, out.profile.events.len());
+        self.body.set_events(events, out.profile().events.len());
         Ok(())
     }
 
@@ -227,10 +236,7 @@ impl Callgrind {
             }
             Some((name, formula)) => match events::terms(formula) {
                 Some(terms) => {
-                    out.profile
-                        .formulas
-                        .retain(|known| known.name != name.trim());
-                    out.profile.formulas.push(Formula {
+                    out.redefine_formula(Formula {
                         name: name.trim().into(),
                         long_name: long_name.into(),
                         terms,
@@ -240,14 +246,19 @@ impl Callgrind {
                     .warn("This event's formula is not a sum of events, so the event is left out."),
             },
         }
-        limits::EVENTS.check(self.header.long_names.len().max(out.profile.formulas.len()) as u64)
+        limits::EVENTS.check(
+            self.header
+                .long_names
+                .len()
+                .max(out.profile().formulas.len()) as u64,
+        )
     }
 
     /// `totals:` closes a part and is exact. `summary:` is only a note, except where it ends a Cachegrind file.
     fn total(&mut self, key: &str, value: &str, out: &mut Builder) {
         let is_cachegrind = self.body.producer == Producer::Unknown
             && self.header.in_body
-            && out.profile.events[self.body.event_of_column(0)].name == "Ir";
+            && out.profile().events[self.body.event_of_column(0)].name == "Ir";
         self.header.has_summary |= key == "summary";
         self.header.has_callgrind_keys |= key == "summary" && !self.header.has_part;
         if key != "summary" || is_cachegrind {
@@ -270,14 +281,15 @@ impl Callgrind {
         if std::mem::replace(&mut self.header.has_part, true) {
             return;
         }
-        let number = out.profile.parts.len() + 1;
+        let number = out.profile().parts.len() + 1;
         if number <= MOST_PARTS {
-            out.start_part(label(&self.header.labels, number, self.body.producer));
+            let (kind, label) = describe_part(&self.header.labels, number, self.body.producer);
+            out.start_part(kind, label);
         } else {
-            out.part().label = format!("Parts {MOST_PARTS} and later");
+            out.relabel_part(format!("Parts {MOST_PARTS} and later"));
         }
-        self.header.carried = (0..out.profile.events.len())
-            .map(|event| out.part().total(event))
+        self.header.carried = (0..out.profile().events.len())
+            .map(|event| out.part_total(event))
             .collect();
     }
 
@@ -297,7 +309,9 @@ impl Callgrind {
             Producer::Callgrind | Producer::Xtree | Producer::Profscope => header.total.is_none(),
             Producer::Xdebug => !header.has_summary,
             _ if is_from_cachegrind => false,
-            _ => header.total.is_none() && out.ends_mid_line && out.profile.events[0].name == "Ir",
+            _ => {
+                header.total.is_none() && out.ends_mid_line && out.profile().events[0].name == "Ir"
+            }
         };
         header.may_be_cut_unseen =
             header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
@@ -309,7 +323,7 @@ impl Callgrind {
                 .enumerate()
                 .find_map(|(column, &stated)| {
                     let event = self.body.event_of_column(column);
-                    let sum = out.part().total(event).wrapping_sub(header.carried[event]);
+                    let sum = out.part_total(event).wrapping_sub(header.carried[event]);
                     (sum != stated).then_some((stated, sum))
                 });
             if let Some((stated, sum)) = differs {
@@ -345,12 +359,15 @@ fn columns(value: &str) -> Result<Columns> {
     })
 }
 
-fn label(labels: &Labels, number: usize, producer: Producer) -> String {
-    let mut label = match (&labels.thread, &labels.dump) {
-        (Some(thread), Some(dump)) if dump != "1" => format!("Thread {thread}, dump {dump}"),
-        (Some(thread), _) => format!("Thread {thread}"),
-        (None, Some(dump)) if producer.is_callgrind() => format!("Dump {dump}"),
-        _ => format!("Run {number}"),
+fn describe_part(labels: &Labels, number: usize, producer: Producer) -> (PartKind, String) {
+    let (kind, mut label) = match (&labels.thread, &labels.dump) {
+        (Some(thread), Some(dump)) if dump != "1" => (
+            PartKind::NumberedThread,
+            format!("Thread {thread}, dump {dump}"),
+        ),
+        (Some(thread), _) => (PartKind::NumberedThread, format!("Thread {thread}")),
+        (None, Some(dump)) if producer.is_callgrind() => (PartKind::Dump, format!("Dump {dump}")),
+        _ => (PartKind::Run, format!("Run {number}")),
     };
     if let Some(trigger) = labels
         .trigger
@@ -359,5 +376,5 @@ fn label(labels: &Labels, number: usize, producer: Producer) -> String {
     {
         label += &format!(" ({trigger})");
     }
-    label
+    (kind, label)
 }

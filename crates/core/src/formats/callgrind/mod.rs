@@ -33,6 +33,7 @@ use crate::profile::{Builder, Format};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Callgrind,
+    listed_as: &["callgrind", "Xdebug"],
     probe,
     reader: Reader::Lines(|| Box::<Callgrind>::default()),
 };
@@ -90,7 +91,7 @@ impl LineReader for Callgrind {
         if !self.body.producer.is_callgrind() {
             repair::unite_callees(&self.body, out)?;
         }
-        if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(&out.profile) {
+        if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(out.profile()) {
             out.warn_file_incomplete(
                 "Costly calls lead to functions that the file does not hold. It may be cut off.",
             );

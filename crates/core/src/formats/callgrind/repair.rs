@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 /// Joins each callee without cost lines to the only function that fits what its calls did give.
 pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
-    let profile = &out.profile;
+    let profile = out.profile();
     let is_real = |id: &FunctionId| body.mentions[id.index()].has_lines;
     if profile.function_ids().all(|id| is_real(&id)) {
         return Ok(());

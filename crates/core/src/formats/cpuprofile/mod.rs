@@ -14,6 +14,7 @@ use timing::{Cost, share};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Cpuprofile,
+    listed_as: &[".cpuprofile"],
     probe,
     reader: Reader::Whole(read),
 };
@@ -46,12 +47,12 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     if index.len() < nodes.len() {
         return Err(damaged("two nodes have the same id"));
     }
-    out.profile.capabilities.evidence = Evidence::Stacks;
+    out.set_evidence(Evidence::Stacks);
     out.event(Event::new("samples", "Samples", Unit::Samples));
     let frames = add_frames(nodes, &index, out)?;
     let timing::Costs { by_node, idle_time } = timing::costs(&recording, &index, out)?;
     let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
-    if samples == 0 && out.profile.functions.is_empty() {
+    if samples == 0 && out.profile().functions.is_empty() {
         return Err(Error::new(
             "This .cpuprofile holds no samples. The program may have ended before any were taken.",
         ));
@@ -82,9 +83,11 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             samples: Some(samples as u64),
             ..Event::new("microseconds", "Time", Unit::MICROSECONDS)
         };
-        out.profile.preferred_event = Some(out.event(event));
+        let time = out.event(event);
+        out.prefer_event(time);
     }
-    out.part().unassigned = [outside.samples, outside.time][..out.profile.events.len()].into();
+    let event_count = out.profile().events.len();
+    out.set_unassigned(&[outside.samples, outside.time][..event_count]);
     Ok(())
 }
 
@@ -205,8 +208,8 @@ fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mu
     {
         return;
     }
-    let function = out.profile.frames[frame.index()].function;
-    let (file, mut counted) = (out.profile.function(function).file, 0);
+    let function = out.profile().frames[frame.index()].function;
+    let (file, mut counted) = (out.profile().function(function).file, 0);
     for line in &node.position_ticks {
         let ticks = i64::from(line.ticks);
         let time = share(time, counted + ticks, samples) - share(time, counted, samples);

@@ -3,10 +3,9 @@
 mod sums;
 mod syntax;
 
-use super::fields::skip_at;
 use super::{Entry, LineReader, Reader};
 use crate::names::{PlacedName, sampled_line};
-use crate::order::Order;
+
 use crate::profile::*;
 use crate::{Error, Result};
 use hashbrown::HashMap;
@@ -16,6 +15,7 @@ use syntax::{Weight, is_chained, names, probe, split_weight};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Folded,
+    listed_as: &["folded stacks"],
     probe,
     reader: Reader::Lines(|| Box::<Folded>::default()),
 };
@@ -118,10 +118,7 @@ impl LineReader for Folded {
                 false => out.skip(text),
             }
         }
-        out.profile
-            .notes
-            .skipped
-            .order_by_key(|skipped| skipped.first);
+        out.sort_skipped();
         if !self.has_single_weight && self.body.is_some() {
             return Err(Error::new(
                 "Every stack ends in two numbers, as in the output of difffolded.pl. \
@@ -129,7 +126,7 @@ impl LineReader for Folded {
             ));
         }
         self.sums.write(out);
-        out.profile.capabilities.evidence = Evidence::Stacks;
+        out.set_evidence(Evidence::Stacks);
         Ok(())
     }
 }
@@ -153,7 +150,10 @@ fn new_frame(name: &str, out: &mut Builder) -> Frame {
     }) = sampled_line(name)
     {
         (frame.file, frame.line) = (out.path(file), line);
-        out.profile.capabilities.names_lines = true;
+        out.set_capabilities(Capabilities {
+            names_lines: true,
+            ..out.profile().capabilities
+        });
     }
     frame
 }
@@ -172,7 +172,7 @@ impl Folded {
     /// The first number of a gutter was in doubt until the second came.
     fn skip_gutter(&mut self, text: &str, out: &mut Builder) {
         if let Some(first) = self.doubtful.pop_if(|first| first.line + 1 == out.line) {
-            skip_at(out, first.line, &first.text);
+            out.skip_at(first.line, &first.text);
         }
         self.has_furniture = true;
         out.skip(text);

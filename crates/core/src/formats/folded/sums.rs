@@ -56,7 +56,7 @@ impl Sums {
             let cost = rounded(sum, decimals) as i64;
             match leaf {
                 Some(leaf) => out.add_stack(leaf, &[cost]),
-                None => out.part().unassigned = vec![cost],
+                None => out.set_unassigned(&[cost]),
             }
         }
     }

@@ -88,7 +88,7 @@ pub(crate) fn read(gmon: &[u8], executable: &[u8], out: &mut Builder) -> Result<
         !calls.is_empty(),
         out,
     );
-    out.profile.events[0].samples = period.map(|_| samples.saturating_sub(overhead));
+    out.set_samples(0, period.map(|_| samples.saturating_sub(overhead)));
     add_functions(&executable, &self_cost, &calls, period.unwrap_or(0.0), out);
     Ok(())
 }

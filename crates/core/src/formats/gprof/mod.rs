@@ -10,7 +10,6 @@ pub(super) use shapes::ONE;
 
 use super::fields::{
     self, Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
-    skip_at,
 };
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Format};
@@ -20,6 +19,7 @@ use shapes::{HUNDREDTH, Topology, shape};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Gprof,
+    listed_as: &["gprof"],
     probe,
     reader: Reader::Lines(|| Box::new(Gprof::default())),
 };
@@ -320,7 +320,7 @@ impl Gprof {
 
     fn skip_title(&mut self, out: &mut Builder) {
         if let Some((line, text)) = self.title.take() {
-            skip_at(out, line, &text);
+            out.skip_at(line, &text);
         }
     }
 

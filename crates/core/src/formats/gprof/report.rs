@@ -19,7 +19,7 @@ pub(super) struct Report {
     pub multiplier: Option<String>,
 }
 
-/// Sets the event and the traits that a report and a `gmon.out` share.
+/// Sets the event and the capabilities that a report and a `gmon.out` share.
 pub(in crate::formats) fn describe(
     unit: Option<&str>,
     period: Option<f64>,
@@ -39,7 +39,7 @@ pub(in crate::formats) fn describe(
             &format!("{period} {}", unit.unwrap_or("s")),
         );
     }
-    out.profile.capabilities = Capabilities {
+    out.set_capabilities(Capabilities {
         evidence: if has_graph {
             Evidence::Stated
         } else {
@@ -49,7 +49,7 @@ pub(in crate::formats) fn describe(
         estimates_edges: has_graph,
         absent_is_unknown: true,
         ..Capabilities::default()
-    };
+    });
 }
 
 impl Report {
@@ -83,10 +83,10 @@ impl Report {
             false if self.flat.is_cut() => self.graph_total.max(Some(self.flat.cumulative)),
             false => Some(self.flat.cumulative),
         };
-        let total = stated.unwrap_or_else(|| out.part().total(0));
+        let total = stated.unwrap_or_else(|| out.part_total(0));
         out.state_total(0, total);
-        out.profile.events[0].samples =
-            period.map(|period| (total as f64 / ONE as f64 / period).round() as u64);
+        let samples = period.map(|period| (total as f64 / ONE as f64 / period).round() as u64);
+        out.set_samples(0, samples);
     }
 
     fn add_functions(&self, out: &mut Builder) {

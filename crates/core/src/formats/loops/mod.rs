@@ -3,7 +3,7 @@
 mod shapes;
 
 use super::fields::{
-    Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at,
+    Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
 };
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{
@@ -15,6 +15,7 @@ use shapes::{Figures, Node, Topology, shape, starts_with_number};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Loops,
+    listed_as: &["loop profiler"],
     probe,
     reader: Reader::Lines(|| Box::new(Loops::default())),
 };
@@ -92,11 +93,11 @@ impl LineReader for Loops {
             );
         }
         out.event(Event::new("instructions", "Instructions", Unit::Count));
-        out.profile.capabilities = Capabilities {
+        out.set_capabilities(Capabilities {
             evidence: Evidence::Stated,
             absent_is_unknown: true,
             ..Capabilities::default()
-        };
+        });
         for (id, figures) in (0..).map(FunctionId).zip(&self.figures) {
             figures
                 .self_cost
@@ -155,7 +156,7 @@ impl Loops {
 
     fn skip_pieces(&mut self, out: &mut Builder) {
         for (line, text) in self.pieces.drain(..) {
-            skip_at(out, line, &text);
+            out.skip_at(line, &text);
             // Dots stand for blocks that someone left out, which the numbering reveals.
             if !text.trim_matches('.').is_empty() {
                 self.gap.note(line, &text);

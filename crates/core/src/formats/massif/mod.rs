@@ -10,6 +10,7 @@ use places::Places;
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Massif,
+    listed_as: &["Massif"],
     probe,
     reader: Reader::Lines(|| Box::<Massif>::default()),
 };
@@ -108,10 +109,10 @@ impl LineReader for Massif {
                 ));
             }
             Some(("desc", options)) => out.private_fact("Options", options),
-            Some(("cmd", command)) => out.private_fact("Command", command),
+            Some(("cmd", command)) => out.keyed_fact(FactKey::Command, command),
             Some(("time_unit", unit)) => {
                 self.has_times_in_seconds = unit == "s";
-                out.profile.clock = Some(clock(unit));
+                out.set_clock(clock(unit));
             }
             Some((key, value)) if self.field(key, value, out)? => {}
             _ => {
@@ -140,12 +141,14 @@ impl LineReader for Massif {
                  Record with --detailed-freq=1 to give every snapshot a tree.",
             );
         }
-        out.profile.capabilities = Capabilities {
+        out.set_capabilities(Capabilities {
             evidence: Evidence::Stacks,
             snapshots: true,
             ..Capabilities::default()
-        };
-        out.profile.preferred_event = Some(0);
+        });
+        if !out.profile().events.is_empty() {
+            out.prefer_event(0);
+        }
         Ok(())
     }
 }
@@ -195,7 +198,7 @@ impl Massif {
     fn start_snapshot(&mut self, tree: &str, out: &mut Builder) -> Result<()> {
         let Some(Heading {
             number,
-            time: time @ Some(_),
+            time: Some(time),
             sizes: [Some(heap), extra, stacks],
         }) = self.heading.take()
         else {
@@ -210,11 +213,14 @@ impl Massif {
             out.event(Event::new(name, long_name, Unit::Bytes));
         }
         let sizes = [heap, extra.unwrap_or(0), stacks.unwrap_or(0)];
-        let part = out.start_part(format!(
-            "Snapshot {number}{}",
-            if tree == "peak" { " (peak)" } else { "" }
-        ));
-        out.part().time = time;
+        let part = out.start_part(
+            PartKind::Snapshot,
+            format!(
+                "Snapshot {number}{}",
+                if tree == "peak" { " (peak)" } else { "" }
+            ),
+        );
+        out.set_part_time(time);
         (self.sizes, self.expects_root) = (Some(sizes), tree != "empty");
         let bytes = sizes.into_iter().map(i128::from).sum();
         self.largest_bytes = self.largest_bytes.max(bytes);
@@ -225,7 +231,8 @@ impl Massif {
             is_marked_as_peak: tree == "peak",
         });
         if claim > self.best {
-            (self.best, out.profile.preferred_part) = (claim, Some(part));
+            self.best = claim;
+            out.prefer_part(part);
         }
         Ok(())
     }

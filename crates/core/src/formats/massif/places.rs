@@ -172,7 +172,7 @@ impl Places {
             }
         };
         if unit.is_some() {
-            out.profile.functions[id.index()].file = file;
+            out.set_function_file(id, file);
             self.by_unit.insert((name, file), id);
         } else {
             self.by_address.insert((name, file, label.address), id);

@@ -27,6 +27,7 @@ use words::Words;
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Opreport,
+    listed_as: &["opreport"],
     probe,
     reader: Reader::Lines(|| Box::new(Batches::default())),
 };
@@ -49,14 +50,14 @@ const NOTICES: [(&str, &str); 3] = [
     ),
 ];
 
-pub(super) fn describe_traits(has_edges: bool, out: &mut Builder) {
+pub(super) fn describe_capabilities(has_edges: bool, out: &mut Builder) {
     if has_edges {
-        out.profile.capabilities = Capabilities {
+        out.set_capabilities(Capabilities {
             evidence: Evidence::Edges,
             estimates_edges: true,
             absent_is_unknown: true,
             ..Capabilities::default()
-        };
+        });
     }
 }
 
@@ -149,7 +150,7 @@ impl LineReader for Batches {
                 Table::CallGraph(graph) => graph.finish(columns, out),
             }
             columns.check_percentages(out);
-            describe_traits(!out.profile.edges.is_empty(), out);
+            describe_capabilities(!out.profile().edges.is_empty(), out);
         }
         Ok(())
     }

@@ -3,16 +3,56 @@
 use super::layout::Layout;
 use super::words::Words;
 use crate::formats::fields::{count, single_spaced};
-use crate::profile::{Builder, Event, Unit};
+use crate::profile::{Builder, Event, PartKind, Unit};
 use crate::{Result, limits};
 
 const TIMER: &str = "Profiling through timer interrupt";
-const PARTS: [(&str, &str, &str); 3] = [
-    ("Samples on CPU", "cpu:", "CPU"),
-    ("Processes with a thread ID of", "tid:", "Thread"),
-    ("Processes with a thread group ID of", "tgid:", "Process"),
+/// The ways in which a report gives each thread, process or processor a column of its own.
+const SEPARATIONS: [Separation; 3] = [
+    Separation {
+        phrase: "Samples on CPU",
+        title_prefix: "cpu:",
+        noun: "CPU",
+        kind: PartKind::Cpu,
+    },
+    Separation {
+        phrase: "Processes with a thread ID of",
+        title_prefix: "tid:",
+        noun: "Thread",
+        kind: PartKind::NumberedThread,
+    },
+    Separation {
+        phrase: "Processes with a thread group ID of",
+        title_prefix: "tgid:",
+        noun: "Process",
+        kind: PartKind::Process,
+    },
 ];
 const LONGEST_STATEMENT: usize = 200;
+
+struct Separation {
+    /// Comes before the id in a line above the table.
+    phrase: &'static str,
+    /// Comes before the id in the title of a summary's column.
+    title_prefix: &'static str,
+    noun: &'static str,
+    kind: PartKind,
+}
+
+impl Separation {
+    fn part(&self, id: &str) -> ColumnPart {
+        ColumnPart {
+            kind: self.kind,
+            label: format!("{} {id}", self.noun),
+        }
+    }
+}
+
+/// The part that a column of the table becomes.
+struct ColumnPart {
+    kind: PartKind,
+    label: String,
+}
 
 #[derive(Clone, Default)]
 pub(in crate::formats) struct Counter {
@@ -34,7 +74,7 @@ pub(in crate::formats) fn add_events(counters: &[Counter], out: &mut Builder) ->
         {
             name = format!("{name}:{}", counter.mask);
         }
-        while out.profile.events.iter().any(|event| event.name == name) {
+        while out.profile().events.iter().any(|event| event.name == name) {
             name = format!("{name} {}", index + 1);
         }
         out.event(Event::new(&name, &counter.description, Unit::Samples));
@@ -49,7 +89,7 @@ pub(in crate::formats) fn add_events(counters: &[Counter], out: &mut Builder) ->
 pub(super) struct Preamble {
     cpu: Option<String>,
     counters: Vec<Counter>,
-    parts: Vec<String>,
+    parts: Vec<ColumnPart>,
 }
 
 impl Preamble {
@@ -57,7 +97,7 @@ impl Preamble {
         match words.peek() {
             "CPU:" => true,
             "Counted" => words.eat("Counted") && words.take(Some).is_some() && words.eat("events"),
-            _ => words.eat(TIMER) || PARTS.iter().any(|(phrase, ..)| words.eat(phrase)),
+            _ => words.eat(TIMER) || SEPARATIONS.iter().any(|known| words.eat(known.phrase)),
         }
     }
 
@@ -90,13 +130,9 @@ impl Preamble {
                 ..Counter::default()
             });
         } else {
-            let (.., label) = PARTS.iter().find(|(phrase, ..)| words.eat(phrase))?;
-            self.parts.push(format!(
-                "{label} {}",
-                words.take(|word| count(word)
-                    .map(|_| word)
-                    .or((word == "all").then_some(word)))?
-            ));
+            let separation = SEPARATIONS.iter().find(|known| words.eat(known.phrase))?;
+            let id = words.take(|word| (count(word).is_some() || word == "all").then_some(word))?;
+            self.parts.push(separation.part(id));
         }
         Some(())
     }
@@ -110,9 +146,9 @@ impl Preamble {
     pub fn describe(mut self, groups: usize, titles: &[String], out: &mut Builder) -> Result<bool> {
         out.fact("CPU", self.cpu.as_deref().unwrap_or(""));
         let part_of = |title: &String| {
-            PARTS.iter().find_map(|(_, prefix, label)| {
-                Some(format!("{label} {}", title.strip_prefix(prefix)?))
-            })
+            SEPARATIONS
+                .iter()
+                .find_map(|known| Some(known.part(title.strip_prefix(known.title_prefix)?)))
         };
         if self.parts.is_empty() {
             self.parts = titles.iter().filter_map(part_of).collect();
@@ -134,9 +170,9 @@ impl Preamble {
         }
         add_events(&self.counters, out)?;
         if are_parts {
-            self.parts
-                .into_iter()
-                .for_each(|label| _ = out.start_part(label));
+            for part in self.parts {
+                out.start_part(part.kind, part.label);
+            }
         }
         out.check().map(|()| are_parts)
     }

@@ -2,15 +2,18 @@
 
 mod document;
 
-use super::opreport::{add_events, describe_traits, warn_of_missing_rows};
+use super::opreport::{add_events, describe_capabilities, warn_of_missing_rows};
 use super::{Entry, Head, LineReader, Reader};
-use crate::profile::{Builder, Format, Function, FunctionId, PathId, Place, Site, SiteKind};
+use crate::profile::{
+    Builder, Format, Function, FunctionId, PartKind, PathId, Place, Site, SiteKind,
+};
 use crate::{Result, limits};
 use document::{Count, Document, Role, Symbol};
 use hashbrown::{HashMap, HashSet};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Opreport,
+    listed_as: &[],
     probe,
     reader: Reader::Lines(|| Box::new(Xml::default())),
 };
@@ -112,7 +115,7 @@ impl Assembly {
                 }
             }
         }
-        describe_traits(!seen.is_empty(), out);
+        describe_capabilities(!seen.is_empty(), out);
         if self.document.total > shown {
             warn_of_missing_rows(shown, self.document.total, out);
         }
@@ -146,7 +149,15 @@ impl Assembly {
                     thread.map(|id| format!("Thread {id}")),
                     count.class.cpu.map(|id| format!("CPU {id}")),
                 ];
-                out.start_part(labels.into_iter().flatten().collect::<Vec<_>>().join(", "))
+                let kind = match (thread, count.class.cpu) {
+                    (Some(_), _) => PartKind::NumberedThread,
+                    (None, Some(_)) => PartKind::Cpu,
+                    (None, None) => PartKind::Run,
+                };
+                out.start_part(
+                    kind,
+                    labels.into_iter().flatten().collect::<Vec<_>>().join(", "),
+                )
             });
         out.resume_part(part);
         let mut costs = vec![0; count.class.event];

@@ -43,19 +43,20 @@ fn name_on_all_cores(name: &str) -> Option<String> {
 /// Adds the sums over all kinds of core, and chooses the event to open on: the one that was recorded first, or,
 /// where no header tells, the one with the most samples.
 pub(super) fn conclude(recorded_first: Option<&str>, out: &mut Builder) {
-    if let [samples, _, _, ..] = &mut out.profile.events[..] {
-        samples.long_name = "Samples of all events together".into();
+    // The first event counts the samples of all the recorded ones, which follow it.
+    if let [_samples, _, _, ..] = &out.profile().events[..] {
+        out.set_long_name(0, "Samples of all events together");
     }
     let mut candidates = join_core_kinds(out);
     candidates
-        .order_by_key(|candidate| std::cmp::Reverse(out.profile.events[candidate.event].samples));
+        .order_by_key(|candidate| std::cmp::Reverse(out.profile().events[candidate.event].samples));
     let first = recorded_first.map(|name| name_on_all_cores(name).unwrap_or(name.into()));
     let named = candidates
         .iter()
         .find(|candidate| Some(&candidate.name) == first.as_ref());
-    out.profile.preferred_event = named
-        .or(candidates.first())
-        .map(|candidate| candidate.event);
+    if let Some(candidate) = named.or(candidates.first()) {
+        out.prefer_event(candidate.event);
+    }
 }
 
 /// An event as the user asked for it.
@@ -66,7 +67,7 @@ struct Candidate {
 
 /// A run that stayed on one kind of core gets the sum too, so that it can be compared with one that did not.
 fn join_core_kinds(out: &mut Builder) -> Vec<Candidate> {
-    let events = out.profile.events.clone();
+    let events = out.profile().events.clone();
     let joint_names: Vec<_> = events
         .iter()
         .map(|event| name_on_all_cores(&event.name))

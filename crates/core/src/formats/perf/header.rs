@@ -1,18 +1,20 @@
 //! The comments that `perf script --header` prints before the samples.
 
-use crate::profile::Builder;
+use crate::profile::{Builder, FactKey};
 
-/// A key, its label, and whether it is private.
-const FACTS: [(&str, &str, bool); 9] = [
-    ("cmdline", "Command", true),
-    ("hostname", "Host", true),
-    ("captured on", "Recorded", true),
-    ("os release", "Kernel", true),
-    ("perf version", "perf version", false),
-    ("arch", "Architecture", false),
-    ("cpudesc", "Processor", false),
-    ("nrcpus online", "Processors", false),
-    ("sample duration", "Duration", false),
+/// The header's keys that redaction removes, each with its label.
+const PRIVATE_FACTS: [(&str, &str); 3] = [
+    ("hostname", "Host"),
+    ("captured on", "Recorded"),
+    ("os release", "Kernel"),
+];
+/// Those that it keeps.
+const PUBLIC_FACTS: [(&str, &str); 5] = [
+    ("perf version", "perf version"),
+    ("arch", "Architecture"),
+    ("cpudesc", "Processor"),
+    ("nrcpus online", "Processors"),
+    ("sample duration", "Duration"),
 ];
 
 #[derive(Default)]
@@ -46,10 +48,10 @@ impl Header {
             }
             "time of first sample" => self.stated.first = microseconds(value),
             "time of last sample" => self.stated.last = microseconds(value),
+            "cmdline" => out.keyed_fact(FactKey::Command, value),
+            _ if let Some(label) = label_of(key, &PRIVATE_FACTS) => out.private_fact(label, value),
+            _ if let Some(label) = label_of(key, &PUBLIC_FACTS) => out.fact(label, value),
             _ => {}
-        }
-        if let Some(&(_, label, private)) = FACTS.iter().find(|fact| fact.0 == key) {
-            out.profile.notes.fact(label, value, private);
         }
     }
 
@@ -67,6 +69,11 @@ impl Header {
             && self.seen.first == self.stated.first
             && self.seen.last < self.stated.last
     }
+}
+
+fn label_of(key: &str, facts: &[(&str, &'static str)]) -> Option<&'static str> {
+    let (_, label) = facts.iter().find(|(known, _)| *known == key)?;
+    Some(label)
 }
 
 /// With `--ns`, a sample has more decimals than the header.

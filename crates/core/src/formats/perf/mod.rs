@@ -21,6 +21,7 @@ use trailers::is_trailer_line;
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::PerfScript,
+    listed_as: &["perf script"],
     probe,
     reader: Reader::Lines(|| Box::<Script>::default()),
 };
@@ -112,7 +113,7 @@ impl LineReader for Script {
         self.check_ending(out);
         self.close(out);
         self.skip_stray(out);
-        if !self.has_frames && !out.profile.events.is_empty() {
+        if !self.has_frames && !out.profile().events.is_empty() {
             return Err(Error::new(
                 "This is perf script output, but its samples name no functions. \
                  Record with `perf record -g`, and print with `perf script -F +ip,+sym,+dso`.",
@@ -122,9 +123,11 @@ impl LineReader for Script {
             out.warn_file(NO_OBJECT);
         }
         events::conclude(self.header.first_event.as_deref(), out);
-        match self.has_chains {
-            true => out.profile.capabilities.evidence = Evidence::Stacks,
-            false => tally::flatten(out),
+        if self.has_chains {
+            out.set_evidence(Evidence::Stacks);
+        } else {
+            // Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
+            out.flatten_stacks();
         }
         Ok(())
     }
@@ -157,7 +160,7 @@ impl Script {
         let command = SampleLine::untimed(&stray.text).command;
         !command.is_empty()
             && out
-                .profile
+                .profile()
                 .parts
                 .iter()
                 .any(|part| part.label.as_bytes().starts_with(command))
@@ -375,9 +378,7 @@ impl Script {
 
     fn skip_stray(&mut self, out: &mut Builder) {
         if let Some(Stray { line, text }) = self.stray.take().filter(|stray| !stray.is_comment()) {
-            out.profile
-                .notes
-                .skip(line, &String::from_utf8_lossy(&text));
+            out.skip_at(line, &String::from_utf8_lossy(&text));
             if self.sample_line > 0 && line > self.sample_line {
                 self.first_stray_after_sample.get_or_insert(line);
             }

@@ -145,7 +145,7 @@ impl Tally {
     pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
         self.samples += 1;
         self.enter_thread(&sample.thread, out);
-        if out.profile.events.is_empty() {
+        if out.profile().events.is_empty() {
             out.event(Event::new("samples", "Samples", Unit::Samples));
         }
         self.costs.clear();
@@ -155,7 +155,7 @@ impl Tally {
                 .events
                 .entry_ref(&sample.event[..])
                 .or_insert_with(|| out.event(events::describe(&sample.event, sample.period)));
-            *out.profile.events[event].samples.get_or_insert(0) += 1;
+            out.add_samples(event, 1);
             self.costs.resize(event + 1, 0);
             self.costs[event] = sample.period.unwrap_or(1);
         }
@@ -172,10 +172,13 @@ impl Tally {
         } else if self.threads.len() < MOST_THREADS {
             self.threads.insert(
                 thread.into(),
-                out.start_part(String::from_utf8_lossy(thread.trim_ascii()).into()),
+                out.start_part(
+                    PartKind::NamedThread,
+                    String::from_utf8_lossy(thread.trim_ascii()).into(),
+                ),
             );
-        } else if out.profile.parts.len() == MOST_THREADS {
-            out.start_part("All later threads".into());
+        } else if out.profile().parts.len() == MOST_THREADS {
+            out.start_part(PartKind::NamedThread, "All later threads".into());
         } else {
             out.resume_part(MOST_THREADS);
         }
@@ -189,8 +192,8 @@ impl Tally {
     /// Whether a stack that was counted starts in the function of this step.
     pub fn is_known_root(&self, step: &Step, out: &Builder) -> bool {
         let name = self.symbols[step.symbol as usize].name;
-        out.profile.frames.iter().any(|frame| {
-            frame.parent.is_none() && out.profile.function(frame.function).name == name
+        out.profile().frames.iter().any(|frame| {
+            frame.parent.is_none() && out.profile().function(frame.function).name == name
         })
     }
 
@@ -229,42 +232,5 @@ impl Tally {
                 u64::from(host.is_none_or(|host| host.address != leaf.address));
         }
         parent
-    }
-}
-
-/// Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
-pub(super) fn flatten(out: &mut Builder) {
-    let frames = std::mem::take(&mut out.profile.frames);
-    let mut costs = vec![0; out.profile.events.len()];
-    for part in 0..out.profile.parts.len() {
-        out.resume_part(part);
-        let stacks = std::mem::take(&mut out.part().stacks);
-        for (row, &frame) in stacks.ids().iter().enumerate() {
-            let Frame {
-                function,
-                file,
-                line,
-                ..
-            } = frames[frame as usize];
-            costs
-                .iter_mut()
-                .enumerate()
-                .for_each(|(event, cost)| *cost = stacks.get(row, event));
-            out.add_self_cost(function, &costs);
-            if line > 0 {
-                out.add_site(
-                    &Site {
-                        function,
-                        place: Place {
-                            file,
-                            line,
-                            address: 0,
-                        },
-                        kind: SiteKind::SelfCost,
-                    },
-                    &costs,
-                );
-            }
-        }
     }
 }

@@ -15,6 +15,7 @@ use tables::{Fields, Tables, Value, broken, decode};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Pprof,
+    listed_as: &["pprof"],
     probe,
     reader: Reader::Whole(read),
 };
@@ -57,7 +58,7 @@ fn probe(head: &Head) -> bool {
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let bytes = input::read_all(input)?;
     let tables = Tables::read(&bytes)?;
-    out.profile.capabilities.evidence = Evidence::Stacks;
+    out.set_evidence(Evidence::Stacks);
     let factors = add_events(&tables, out)?;
     let mut stacks = Stacks {
         tables: &tables,
@@ -96,18 +97,17 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             }
         }
     }
-    out.part().unassigned = stackless;
+    out.set_unassigned(&stackless);
     if let Some(counter) = out
-        .profile
+        .profile()
         .events
         .iter()
         .position(|event| event.unit == Unit::Samples)
     {
-        let samples = u64::try_from(out.part().total(counter)).ok();
-        out.profile
-            .events
-            .iter_mut()
-            .for_each(|event| event.samples = samples);
+        let samples = u64::try_from(out.part_total(counter)).ok();
+        for event in 0..out.profile().events.len() {
+            out.set_samples(event, samples);
+        }
     }
     add_notes(&tables, out)
 }
@@ -146,7 +146,7 @@ fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
                 .into(),
             None => format!("{name} in {unit_name}"),
         };
-        while name.is_empty() || out.profile.events.iter().any(|event| event.name == name) {
+        while name.is_empty() || out.profile().events.iter().any(|event| event.name == name) {
             name = format!("{name}#{}", index + 1);
         }
         let Multiple { unit, factor } = multiple.unwrap_or(Multiple {
@@ -158,11 +158,13 @@ fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
     }
     let default = tables.text(tables.default_sample_type)?;
     let named = out
-        .profile
+        .profile()
         .events
         .iter()
         .position(|event| event.name == default);
-    out.profile.preferred_event = named.or(out.profile.events.len().checked_sub(1));
+    if let Some(event) = named.or(out.profile().events.len().checked_sub(1)) {
+        out.prefer_event(event);
+    }
     Ok(factors)
 }
 
@@ -237,7 +239,7 @@ impl Stacks<'_> {
         {
             let function = self.function(line.function, location.mapping, out)?;
             let (file, line) = (
-                out.profile.function(function).file,
+                out.profile().function(function).file,
                 line.line.try_into().unwrap_or(0),
             );
             inner = Some(out.frame(Frame {

@@ -1,0 +1,169 @@
+//! The measurements, which go to the current part. Costs are slices by event, and trailing zeros may be left out.
+
+use super::Builder;
+use crate::limits;
+use crate::profile::rows::RowIndex;
+use crate::profile::sites::SelfCostRecords;
+use crate::profile::{Edge, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind};
+
+impl Builder {
+    #[inline]
+    pub fn add_self_cost(&mut self, function: FunctionId, costs: &[i64]) {
+        let (part, index) = self.indexed_part();
+        let sum = index
+            .self_cost
+            .add(&mut part.self_cost, function.0, 0, costs);
+        self.must_fit(sum);
+    }
+
+    /// `costs` is the inclusive cost of the calls, or `None` where the file gives none.
+    pub fn add_edge(
+        &mut self,
+        caller: FunctionId,
+        callee: FunctionId,
+        calls: i64,
+        costs: Option<&[i64]>,
+    ) {
+        if !self.has_room(limits::EDGES, self.profile.edges.len()) {
+            return;
+        }
+        let edges = &mut self.profile.edges;
+        let id = *self.edge_index.entry((caller, callee)).or_insert_with(|| {
+            edges.push(Edge {
+                caller,
+                callee,
+                has_cost: false,
+            });
+            edges.len() as u32 - 1
+        });
+        edges[id as usize].has_cost |= costs.is_some();
+        let (part, index) = self.indexed_part();
+        let counted = index
+            .edges
+            .add(&mut part.edges, id, Part::EDGE_CALLS, &[calls]);
+        let sum = counted.and(index.edges.add(
+            &mut part.edges,
+            id,
+            Part::FIRST_EDGE_COST,
+            costs.unwrap_or(&[]),
+        ));
+        self.must_fit(sum);
+    }
+
+    /// Adds the cost of the stack that ends in `leaf`. Self costs, edges and line costs all follow from it.
+    #[inline]
+    pub fn add_stack(&mut self, leaf: FrameId, costs: &[i64]) {
+        let (part, index) = self.indexed_part();
+        let sum = index.stacks.add(&mut part.stacks, leaf.0, 0, costs);
+        self.must_fit(sum);
+    }
+
+    /// Notes where within a function a cost arose. It adds to no total.
+    pub fn add_site(&mut self, site: &Site, costs: &[i64]) {
+        let (part, index) = self.indexed_part();
+        part.sites.push(&mut index.sites, site, costs);
+    }
+
+    /// The quick way to add many sites of self cost, if the last site was in this function and file.
+    #[inline(always)]
+    pub fn add_self_cost_sites(
+        &mut self,
+        place: (FunctionId, PathId),
+        add: impl FnOnce(&mut SelfCostRecords),
+    ) {
+        if let (Some(part), Some(index)) = (
+            self.profile.parts.get_mut(self.part),
+            self.part_indexes.get_mut(self.part),
+        ) {
+            part.sites.extend_run(&mut index.sites, place, add);
+        }
+    }
+
+    pub fn state_inclusive(&mut self, function: FunctionId, costs: &[i64]) {
+        let (part, index) = self.indexed_part();
+        let sum = index
+            .inclusive
+            .add(&mut part.inclusive, function.0, 0, costs);
+        self.must_fit(sum);
+    }
+
+    /// All calls to a function, recursive ones included, or a loop's entries. It takes the place of the edges' sum.
+    pub fn state_calls(&mut self, function: FunctionId, calls: i64) {
+        let (part, index) = self.indexed_part();
+        let sum = index.calls.add(&mut part.calls, function.0, 0, &[calls]);
+        self.must_fit(sum);
+    }
+
+    pub fn state_iterations(&mut self, function: FunctionId, iterations: i64) {
+        let (part, index) = self.indexed_part();
+        let sum = index
+            .iterations
+            .add(&mut part.iterations, function.0, 0, &[iterations]);
+        self.must_fit(sum);
+    }
+
+    /// Sets the current part's total. Call it after the last self cost: the difference belongs to no function.
+    pub fn state_total(&mut self, event: usize, total: i64) {
+        let part = self.part();
+        let missing = total.checked_sub(part.total(event));
+        part.unassigned
+            .resize(part.unassigned.len().max(event + 1), 0);
+        let rest = &mut part.unassigned[event];
+        let sum = missing
+            .and_then(|missing| rest.checked_add(missing))
+            .map(|sum| *rest = sum);
+        self.must_fit(sum);
+    }
+
+    /// Sets the current part's costs that belong to no function, such as those of samples without a stack.
+    pub fn set_unassigned(&mut self, costs: &[i64]) {
+        self.part().unassigned = costs.to_vec();
+    }
+
+    /// Says which events the current part's file did not record.
+    pub(in crate::profile) fn set_unrecorded(&mut self, events: Vec<usize>) {
+        self.part().unrecorded = events;
+    }
+
+    /// The current part's total so far.
+    pub fn part_total(&self, event: usize) -> i64 {
+        self.profile
+            .parts
+            .get(self.part)
+            .map_or(0, |part| part.total(event))
+    }
+
+    /// Turns each stack into a self cost of its innermost frame. It is for a file that turns out to have recorded no
+    /// callers, once all of its stacks are added.
+    pub fn flatten_stacks(&mut self) {
+        let frames = std::mem::take(&mut self.profile.frames);
+        self.frame_index.clear();
+        self.frame_depths.clear();
+        let mut costs = vec![0; self.profile.events.len()];
+        for part in 0..self.profile.parts.len() {
+            self.resume_part(part);
+            let stacks = std::mem::take(&mut self.part().stacks);
+            self.part_indexes[part].stacks = RowIndex::default();
+            for (row, &frame) in stacks.ids().iter().enumerate() {
+                let frame = frames[frame as usize];
+                for (event, cost) in costs.iter_mut().enumerate() {
+                    *cost = stacks.get(row, event);
+                }
+                self.add_self_cost(frame.function, &costs);
+                if frame.line > 0 {
+                    let place = Place {
+                        file: frame.file,
+                        line: frame.line,
+                        address: 0,
+                    };
+                    let site = Site {
+                        function: frame.function,
+                        place,
+                        kind: SiteKind::SelfCost,
+                    };
+                    self.add_site(&site, &costs);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What was measured. An event is known by its index, which is also its place in a slice of costs.
+
+use super::Builder;
+use crate::limits;
+use crate::profile::{Event, Formula, Unit};
+
+impl Builder {
+    /// The index of the event of this name, which is added if it is new.
+    pub fn event(&mut self, event: Event) -> usize {
+        let known = self
+            .profile
+            .events
+            .iter()
+            .position(|known| known.name == event.name);
+        known.unwrap_or_else(|| self.new_event(event))
+    }
+
+    /// Adds an event, even if another has its name.
+    pub(in crate::profile) fn new_event(&mut self, event: Event) -> usize {
+        if self.has_room(limits::EVENTS, self.profile.events.len() + 1) {
+            self.profile.events.push(event);
+        }
+        self.profile.events.len() - 1
+    }
+
+    /// Adds an event that is the sum of others, and gives its index. It is for stacks, once all of them are added.
+    pub fn sum_of_events(&mut self, event: Event, terms: &[usize]) -> usize {
+        let sum = self.new_event(event);
+        let fits = self
+            .profile
+            .parts
+            .iter_mut()
+            .try_for_each(|part| part.stacks.set_to_sum(sum, terms));
+        self.must_fit(fits);
+        sum
+    }
+
+    /// Costs are not converted, so this is for an event that has none yet.
+    pub(in crate::profile) fn replace_event(&mut self, index: usize, event: Event) {
+        self.profile.events[index] = event;
+    }
+
+    /// Says what the file's numbers stand for. It changes none of them.
+    pub fn set_unit(&mut self, event: usize, unit: Unit) {
+        self.profile.events[event].unit = unit;
+    }
+
+    pub fn set_long_name(&mut self, event: usize, long_name: &str) {
+        self.profile.events[event].long_name = long_name.into();
+    }
+
+    /// Says how many samples the event's total rests on.
+    pub fn set_samples(&mut self, event: usize, samples: Option<u64>) {
+        self.profile.events[event].samples = samples;
+    }
+
+    /// Says that the event's total rests on this many more samples.
+    pub fn add_samples(&mut self, event: usize, samples: u64) {
+        let sum = self.profile.events[event].samples.get_or_insert(0);
+        *sum = sum.saturating_add(samples);
+    }
+
+    /// Chooses the event to show first.
+    pub fn prefer_event(&mut self, event: usize) {
+        self.profile.preferred_event = Some(event);
+    }
+
+    /// Adds a formula, unless the very same is known.
+    pub fn add_formula(&mut self, formula: Formula) {
+        if !self.profile.formulas.contains(&formula) {
+            self.profile.formulas.push(formula);
+        }
+    }
+
+    /// Adds a formula in place of any of its name.
+    pub fn redefine_formula(&mut self, formula: Formula) {
+        self.profile
+            .formulas
+            .retain(|known| known.name != formula.name);
+        self.add_formula(formula);
+    }
+}
