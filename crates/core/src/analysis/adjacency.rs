@@ -9,7 +9,11 @@ impl Adjacency {
     /// `keys` gives the key of item 0, item 1 and so on; each is below `key_count`.
     pub fn new(key_count: usize, keys: &[u32]) -> Self {
         let mut starts = vec![0u32; key_count + 2];
-        keys.iter().for_each(|&key| starts[key as usize + 2] += 1);
+        // A counting sort. Counts go two places up, so that after summing, `starts[key + 1]` is where the key's items
+        // start. Filling them in moves it to their end, which is the next key's start.
+        for &key in keys {
+            starts[key as usize + 2] += 1;
+        }
         for key in 2..starts.len() {
             starts[key] += starts[key - 1];
         }

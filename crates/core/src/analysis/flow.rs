@@ -10,8 +10,11 @@ use std::collections::BinaryHeap;
 use std::ops::Deref;
 use std::rc::Rc;
 
-/// Producers that round make a function's callers miss a little of its cost. Less than this share is no root.
+/// Producers that round make a function's callers miss a little of its cost. Less than one part in this many of
+/// the total does not make it a root.
 const ROUNDING_SHARE: i64 = 200;
+/// Nor is less than one part in this many of the cost of the function, or of its cycle.
+const LEAST_ROOTED_SHARE: i64 = 4;
 
 pub(super) struct Flow<'a> {
     pub graph: &'a Graph,
@@ -190,7 +193,8 @@ impl Weights {
         let head = self.order[start];
         let uncalled = inclusive_after_hiding(graph, head).unwrap_or(whole) - entered;
         if uncalled > 0
-            && (entered == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4)
+            && (entered == 0
+                || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / LEAST_ROOTED_SHARE)
         {
             self.rooted[head.index()] = uncalled;
         }

@@ -94,8 +94,8 @@ impl Graph {
                     Accuracy::Estimate
                 };
                 let is_leaf = node.self_cost == node.inclusive;
-                (node.self_cost, node.inclusive) =
-                    (scaled(id, node.self_cost), scaled(id, node.inclusive));
+                node.self_cost = scaled(id, node.self_cost);
+                node.inclusive = scaled(id, node.inclusive);
                 node.calls = graph
                     .callers(id)
                     .map(|link| link.calls)
@@ -106,23 +106,21 @@ impl Graph {
                 } else {
                     Accuracy::Estimate
                 };
-                (node.self_accuracy, node.accuracy) = (
-                    if is_leaf {
-                        accuracy
-                    } else {
-                        Accuracy::Estimate
-                    },
-                    accuracy,
-                );
+                node.self_accuracy = if is_leaf {
+                    accuracy
+                } else {
+                    Accuracy::Estimate
+                };
+                node.accuracy = accuracy;
             }
             graph.nodes[id.index()] = node;
         }
         let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
-        focused
-            .nodes
-            .iter_mut()
-            .filter(|node| !node.present)
-            .for_each(|node| node.self_cost = None);
+        for node in &mut focused.nodes {
+            if !node.present {
+                node.self_cost = None;
+            }
+        }
         focused.root = root;
         focused
     }

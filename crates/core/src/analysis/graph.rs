@@ -186,9 +186,10 @@ impl Graph {
         mut nodes: Vec<Node>,
         links: Vec<Link>,
     ) -> Self {
-        nodes
-            .iter_mut()
-            .for_each(|node| (node.cycle, node.calls_itself) = (None, false));
+        for node in &mut nodes {
+            node.cycle = None;
+            node.calls_itself = false;
+        }
         for link in links.iter().filter(|link| link.caller == link.callee) {
             nodes[link.caller.index()].calls_itself = true;
         }
@@ -222,22 +223,20 @@ impl Graph {
         self.cycles
             .order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
         for (number, cycle) in self.cycles.iter().enumerate() {
-            cycle
-                .members
-                .iter()
-                .for_each(|member| self.nodes[member.index()].cycle = Some(number as u32));
+            for member in &cycle.members {
+                self.nodes[member.index()].cycle = Some(number as u32);
+            }
         }
     }
 
     pub(super) fn count_calls(&mut self, uncalled_is_zero: bool) {
         let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
-        self.links
-            .iter()
-            .for_each(|link| add(&mut counted[link.callee.index()], link.calls));
-        self.nodes
-            .iter_mut()
-            .zip(counted)
-            .for_each(|(node, counted)| node.calls = node.calls.or(counted));
+        for link in &self.links {
+            add(&mut counted[link.callee.index()], link.calls);
+        }
+        for (node, counted) in self.nodes.iter_mut().zip(counted) {
+            node.calls = node.calls.or(counted);
+        }
     }
 
     /// Self cost plus calls to others. Within a cycle that counts nested calls again, so there it is used only for
@@ -401,8 +400,9 @@ impl Graph {
     /// The same graph among `count` functions, with `ids` giving each present function its new and distinct id.
     pub fn renumbered(&self, ids: &[FunctionId], count: usize) -> Self {
         let mut nodes = vec![Node::default(); count];
-        self.present()
-            .for_each(|id| nodes[ids[id.index()].index()] = *self.node(id));
+        for id in self.present() {
+            nodes[ids[id.index()].index()] = *self.node(id);
+        }
         let links = self.links.iter().map(|link| Link {
             caller: ids[link.caller.index()],
             callee: ids[link.callee.index()],

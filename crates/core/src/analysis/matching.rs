@@ -9,11 +9,49 @@ use crate::profile::{FunctionId, PathId, Profile};
 use hashbrown::HashMap;
 use std::hash::Hash;
 
+/// One of the two runs.
 struct Side<'a> {
     profile: &'a Profile,
     unmatched: Vec<FunctionId>,
 }
 
+impl<'a> Side<'a> {
+    fn new(profile: &'a Profile) -> Self {
+        Self {
+            profile,
+            unmatched: profile.twins_in_stable_order(),
+        }
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = Candidate<'a>> {
+        let profile = self.profile;
+        self.unmatched
+            .iter()
+            .map(move |&id| Candidate { profile, id })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Run {
+    Before,
+    After,
+}
+
+/// A candidate in one pass. Those with equal keys have equal numbers.
+struct Keyed<'a> {
+    key_number: usize,
+    run: Run,
+    candidate: Candidate<'a>,
+}
+
+/// Where a function's code lies, without what changes from one build to the next.
+#[derive(PartialEq, Eq, Hash)]
+struct Library<'a> {
+    object: &'a str,
+    application: &'a str,
+}
+
+/// A function that has no partner yet.
 #[derive(Clone, Copy)]
 struct Candidate<'a> {
     profile: &'a Profile,
@@ -50,16 +88,16 @@ impl<'a> Candidate<'a> {
     }
 
     /// An address means the same code only within the same version of an object.
-    fn library(self) -> (&'a str, &'a str) {
+    fn library(self) -> Library<'a> {
         let library = if names::is_address(self.name()) {
             names::base_name
         } else {
             names::library_stem
         };
-        (
-            library(self.object()),
-            names::library_stem(self.application()),
-        )
+        Library {
+            object: library(self.object()),
+            application: names::library_stem(self.application()),
+        }
     }
 
     fn line_in_name(self) -> Option<u64> {
@@ -72,6 +110,7 @@ impl<'a> Candidate<'a> {
     }
 }
 
+/// What a pass does where several functions of one run have the same key.
 #[derive(Clone, Copy, PartialEq)]
 enum Ties {
     Refuse,
@@ -82,18 +121,17 @@ enum Ties {
 }
 
 struct Matcher<'a> {
-    sides: [Side<'a>; 2],
+    before: Side<'a>,
+    after: Side<'a>,
+    /// By function of `before`.
     partners: Vec<Option<FunctionId>>,
 }
 
 /// For each function of `before`, the same function in `after`. No two get the same.
 pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<FunctionId>> {
-    let sides = [before, after].map(|profile| Side {
-        profile,
-        unmatched: profile.twins_in_stable_order(),
-    });
     let mut matcher = Matcher {
-        sides,
+        before: Side::new(before),
+        after: Side::new(after),
         partners: vec![None; before.functions.len()],
     };
     let always = |_, _| true;
@@ -160,65 +198,62 @@ impl<'a> Matcher<'a> {
         key: impl Fn(Candidate<'a>) -> K,
         agree: impl Fn(Candidate<'a>, Candidate<'a>) -> bool,
     ) {
-        if self.sides.iter().any(|side| side.unmatched.is_empty()) {
+        if self.before.unmatched.is_empty() || self.after.unmatched.is_empty() {
             return;
         }
         let mut numbers = HashMap::new();
         let mut keyed = Vec::new();
-        for (index, side) in self.sides.iter().enumerate() {
-            for candidate in side.unmatched.iter().map(|&id| Candidate {
-                profile: side.profile,
-                id,
-            }) {
+        for (run, side) in [(Run::Before, &self.before), (Run::After, &self.after)] {
+            for candidate in side.candidates() {
                 let next = numbers.len();
-                keyed.push((
-                    *numbers.entry(key(candidate)).or_insert(next),
-                    index,
+                let key_number = *numbers.entry(key(candidate)).or_insert(next);
+                keyed.push(Keyed {
+                    key_number,
+                    run,
                     candidate,
-                ));
+                });
             }
         }
         self.pair(keyed, ties, &agree);
     }
 
-    /// Takes each candidate with the number of its key and its side.
     fn pair(
         &mut self,
-        mut keyed: Vec<(usize, usize, Candidate<'a>)>,
+        mut keyed: Vec<Keyed<'a>>,
         ties: Ties,
         agree: &dyn Fn(Candidate<'a>, Candidate<'a>) -> bool,
     ) {
-        keyed.order_by_key(|&(key, side, candidate)| {
-            (
-                key,
-                side,
-                if ties == Ties::ByLine {
-                    candidate.line_in_name()
-                } else {
-                    None
-                },
-            )
+        keyed.order_by_key(|entry| {
+            let line = if ties == Ties::ByLine {
+                entry.candidate.line_in_name()
+            } else {
+                None
+            };
+            (entry.key_number, entry.run, line)
         });
-        let mut is_taken = vec![false; self.sides[1].profile.functions.len()];
-        for bucket in keyed.chunk_by(|a, b| a.0 == b.0) {
-            let (before, after) = bucket.split_at(bucket.partition_point(|entry| entry.1 == 0));
+        let mut is_taken = vec![false; self.after.profile.functions.len()];
+        for bucket in keyed.chunk_by(|a, b| a.key_number == b.key_number) {
+            let (before, after) =
+                bucket.split_at(bucket.partition_point(|entry| entry.run == Run::Before));
             let is_clear = match ties {
                 Ties::Refuse => before.len() == 1 && after.len() == 1,
                 Ties::ByLine => before.len() == after.len(),
                 Ties::InOrder => true,
             };
-            for (before, after) in before
-                .iter()
-                .zip(after)
-                .filter(|(before, after)| is_clear && agree(before.2, after.2))
-            {
-                self.partners[before.2.id.index()] = Some(after.2.id);
-                is_taken[after.2.id.index()] = true;
+            if !is_clear {
+                continue;
+            }
+            for (before, after) in before.iter().zip(after) {
+                let (before, after) = (before.candidate, after.candidate);
+                if agree(before, after) {
+                    self.partners[before.id.index()] = Some(after.id);
+                    is_taken[after.id.index()] = true;
+                }
             }
         }
-        self.sides[0]
+        self.before
             .unmatched
             .retain(|id| self.partners[id.index()].is_none());
-        self.sides[1].unmatched.retain(|id| !is_taken[id.index()]);
+        self.after.unmatched.retain(|id| !is_taken[id.index()]);
     }
 }

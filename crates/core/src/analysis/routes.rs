@@ -32,7 +32,9 @@ impl Graph {
     /// Pairs that only a direct call joins have no route.
     pub fn routes(&self, chosen: &[FunctionId]) -> Vec<Route> {
         let mut is_chosen = vec![false; self.nodes.len()];
-        chosen.iter().for_each(|id| is_chosen[id.index()] = true);
+        for id in chosen {
+            is_chosen[id.index()] = true;
+        }
         match &self.stacks {
             Some(stacks) => stack_routes(stacks, |id| is_chosen[id.index()]),
             None => call_routes(self, chosen, is_chosen),

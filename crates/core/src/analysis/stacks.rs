@@ -133,7 +133,12 @@ impl StackTree {
             let parent = node.parent.and_then(|parent| new_nodes[parent as usize]);
             new_nodes.push(match keep(node.function, parent.is_some()) {
                 Some(function) => Some(tree.add(parent, function, node.self_cost)),
-                None => parent.inspect(|&parent| tree.charge(parent, node.self_cost)),
+                None => {
+                    if let Some(parent) = parent {
+                        tree.charge(parent, node.self_cost);
+                    }
+                    parent
+                }
             });
         }
         tree.finish()
@@ -145,26 +150,30 @@ impl StackTree {
         key_count: usize,
         key_of: impl Fn(usize) -> Option<usize>,
     ) -> Vec<i64> {
-        let (mut costs, mut on_stack) = (vec![0i64; key_count], vec![0u32; key_count]);
-        let mut steps: Vec<_> = self
-            .children(None)
-            .iter()
-            .map(|&root| (root, true))
-            .collect();
-        while let Some((at, is_entering)) = steps.pop() {
-            if let Some(key) = key_of(at as usize) {
-                if is_entering && on_stack[key] == 0 {
-                    costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
+        /// A step of a depth-first walk.
+        enum Visit {
+            Enter(u32),
+            LeaveKey(usize),
+        }
+
+        let mut costs = vec![0i64; key_count];
+        // By key: how often it occurs between the root and the current node.
+        let mut on_stack = vec![0u32; key_count];
+        let enter_children = |parent| self.children(parent).iter().copied().map(Visit::Enter);
+        let mut waiting: Vec<_> = enter_children(None).collect();
+        while let Some(visit) = waiting.pop() {
+            match visit {
+                Visit::Enter(at) => {
+                    if let Some(key) = key_of(at as usize) {
+                        if on_stack[key] == 0 {
+                            costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
+                        }
+                        on_stack[key] += 1;
+                        waiting.push(Visit::LeaveKey(key));
+                    }
+                    waiting.extend(enter_children(Some(at)));
                 }
-                on_stack[key] = if is_entering {
-                    on_stack[key] + 1
-                } else {
-                    on_stack[key] - 1
-                };
-            }
-            if is_entering {
-                steps.push((at, false));
-                steps.extend(self.children(Some(at)).iter().map(|&child| (child, true)));
+                Visit::LeaveKey(key) => on_stack[key] -= 1,
             }
         }
         costs
@@ -202,10 +211,9 @@ impl StackTree {
             );
         }
         let costs = self.cost_by_key(links.len(), |at| link_of_node[at]);
-        links
-            .iter_mut()
-            .zip(costs)
-            .for_each(|(link, cost)| link.cost = Some(cost));
+        for (link, cost) in links.iter_mut().zip(costs) {
+            link.cost = Some(cost);
+        }
         let mut graph = Graph::indexed(Evidence::Stacks, total, nodes, links);
         graph.stacks = Some(self);
         graph

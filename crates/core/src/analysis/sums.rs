@@ -40,22 +40,20 @@ impl Graph {
         folding: Option<&Folding>,
         topology: &OnceCell<Rc<Topology>>,
     ) -> Self {
-        let (
-            Selection {
-                profile,
-                parts,
-                measure,
-            },
-            total,
-        ) = (selection, selection.total());
+        let Selection {
+            profile,
+            parts,
+            measure,
+        } = selection;
+        let total = selection.total();
         let capabilities = profile.capabilities;
         if capabilities.evidence == Evidence::Stacks {
             return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
         }
         let mut sums = Sums::new(profile, folding);
-        selection
-            .chosen_parts()
-            .for_each(|part| sums.add_part(part, measure));
+        for part in selection.chosen_parts() {
+            sums.add_part(part, measure);
+        }
         let Sums {
             mut nodes,
             links,
@@ -64,9 +62,9 @@ impl Graph {
             ..
         } = sums;
         if parts.len() == profile.parts.len() {
-            profile
-                .function_ids()
-                .for_each(|id| nodes[representative(folding, id).index()].present = true);
+            for id in profile.function_ids() {
+                nodes[representative(folding, id).index()].present = true;
+            }
         }
         let topology = topology
             .get_or_init(|| Topology::new(nodes.len(), &links))
@@ -171,12 +169,12 @@ impl<'a> Sums<'a> {
             );
         }
         let counts_calls = self.profile.capabilities.counts_calls;
-        for (row, (number, cost)) in measure.rows(&part.edges, 1).enumerate() {
+        for (row, (number, cost)) in measure.rows(&part.edges, Part::FIRST_EDGE_COST).enumerate() {
             let edge = self.profile.edges[number];
             let link = self.link(number);
             add(
                 &mut link.calls,
-                counts_calls.then(|| part.edges.get(row, 0)),
+                counts_calls.then(|| part.edges.get(row, Part::EDGE_CALLS)),
             );
             add(&mut link.cost, edge.has_cost.then_some(cost));
             if let Some(sum) = self.first_level(edge.caller) {

@@ -8,6 +8,17 @@ const PICTURE: &str =
 const ARCHIVE: &str =
     "This is an archive that Profscope cannot unpack. Unpack it, and open the profile inside.";
 
+/// This much of the start tells text from binary data.
+const TEXT_SAMPLE_BYTES: usize = 1024;
+/// Text has at most one control character in this many bytes.
+const BYTES_PER_CONTROL: usize = 32;
+/// It starts a terminal's colour codes, so it is at home in text.
+const ESCAPE: u8 = 0x1b;
+/// The phrases of [`TEXT`] are sought in this much of the start.
+const SEARCHED_BYTES: usize = 1 << 16;
+/// Blank space or a single line is worth a message of its own from this size on.
+const HUGE_BYTES: usize = 1 << 20;
+
 /// Offset, magic bytes, advice.
 const BINARY: [(usize, &[u8], &str); 11] = [
     (
@@ -73,13 +84,15 @@ const TEXT: [(&str, &str); 9] = [
 ];
 
 pub(super) fn is_text(head: &[u8]) -> bool {
-    let start = &head[..head.len().min(1024)];
+    let start = &head[..head.len().min(TEXT_SAMPLE_BYTES)];
     let is_control =
-        |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
+        |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != ESCAPE;
     // Some magic bytes are letters, which a name may hold too: `ustar` is in "mustard".
     match start.iter().filter(is_control).count() {
         0 => true,
-        controls => controls * 32 <= start.len() && advice_for_binary(head).is_none(),
+        controls => {
+            controls * BYTES_PER_CONTROL <= start.len() && advice_for_binary(head).is_none()
+        }
     }
 }
 
@@ -90,16 +103,15 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
             head.get(*offset..)
                 .is_some_and(|rest| rest.starts_with(magic))
         })
-        .map(|known| known.2)
+        .map(|&(_, _, advice)| advice)
 }
 
 pub(super) fn explain(head: &[u8]) -> Error {
     if head.trim_ascii().is_empty() {
-        let message = match head.len() > 1 << 20 {
-            true => "This file starts with megabytes of blank space, which no profile does.",
-            false => {
-                "The file is empty. A profiler writes its output when the program exits normally."
-            }
+        let message = if head.len() > HUGE_BYTES {
+            "This file starts with megabytes of blank space, which no profile does."
+        } else {
+            "The file is empty. A profiler writes its output when the program exits normally."
         };
         return Error::of_kind(ErrorKind::OtherFile, message);
     }
@@ -144,7 +156,7 @@ pub(super) fn explain(head: &[u8]) -> Error {
             ),
         );
     }
-    let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
+    let text = String::from_utf8_lossy(&head[..head.len().min(SEARCHED_BYTES)]);
     let start = text.trim_start().to_ascii_lowercase();
     let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
     let known = TEXT
@@ -163,7 +175,7 @@ pub(super) fn explain(head: &[u8]) -> Error {
         None if text.lines().any(|line| line.starts_with("fn=")) => Error::new(
             "This looks like part of a callgrind file, but its header with the `events:` line is missing.",
         ),
-        None if head.len() > 1 << 20 && !head.contains(&b'\n') => {
+        None if head.len() > HUGE_BYTES && !head.contains(&b'\n') => {
             other_text("This is one line of text, megabytes long, in no known format.")
         }
         None => other_text("This is text, but not the output of a known profiler."),

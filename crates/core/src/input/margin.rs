@@ -18,8 +18,7 @@ pub(super) struct Margin {
     carriage_returns_only: bool,
     /// The number that the gutter shows next, while there is one beside or between the lines.
     gutter: Option<u64>,
-    /// Each number of the gutter has a line to itself.
-    interleaved: bool,
+    gutter_style: GutterStyle,
     tidied: Vec<u8>,
 }
 
@@ -65,9 +64,9 @@ impl Margin {
             .split(|&byte| byte == b'\n')
             .map(<[u8]>::trim_ascii)
             .collect();
-        if let Some(interleaved) = find_gutter(&lines) {
+        if let Some(style) = find_gutter(&lines) {
             self.gutter = Some(1);
-            self.interleaved = interleaved;
+            self.gutter_style = style;
         }
         self
     }
@@ -123,7 +122,7 @@ impl Margin {
     fn without_gutter<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
         let Some(next) = self.gutter else { return line };
         match after_number(line, next)
-            .filter(|rest| !self.interleaved || rest.trim_ascii().is_empty())
+            .filter(|rest| self.gutter_style == GutterStyle::Beside || rest.trim_ascii().is_empty())
         {
             Some(rest) => {
                 self.gutter = Some(next + 1);
@@ -191,6 +190,15 @@ fn with_plain_spaces<'a>(line: &[u8], spaced: &'a mut Vec<u8>) -> &'a [u8] {
     spaced
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum GutterStyle {
+    /// Each line starts with its number.
+    #[default]
+    Beside,
+    /// Each number has a line to itself, above the line that it counts.
+    Between,
+}
+
 /// What follows `number` and its separator, if the line starts with them.
 fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
     let line = line.trim_ascii_start();
@@ -206,9 +214,9 @@ fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
     }
 }
 
-/// Whether the lines are numbered from 1, and if so whether each number has a line to itself.
+/// Whether the lines are numbered from 1, and if so how.
 /// A gutter that stands whole above the text is not meant: readers skip it like any other page furniture.
-fn find_gutter(lines: &[&[u8]]) -> Option<bool> {
+fn find_gutter(lines: &[&[u8]]) -> Option<GutterStyle> {
     let is_bare = |line: &[u8], number| after_number(line, number).is_some_and(<[u8]>::is_empty);
     let starts = lines
         .iter()
@@ -235,16 +243,20 @@ fn find_gutter(lines: &[&[u8]]) -> Option<bool> {
             })
             .count();
         if beside.len() >= SHORTEST_GUTTER && worded >= 2 {
-            return Some(false);
+            return Some(GutterStyle::Beside);
         }
-        let (mut numbers, mut texts, mut after_number) = (0, 0, false);
+        let (mut numbers, mut texts, mut follows_number) = (0, 0, false);
         for line in lines() {
-            match is_bare(line, numbers as u64 + 1) {
-                true => (numbers, after_number) = (numbers + 1, true),
-                false if after_number => (texts, after_number) = (texts + 1, false),
-                false => break,
+            if is_bare(line, numbers + 1) {
+                numbers += 1;
+                follows_number = true;
+            } else if follows_number {
+                texts += 1;
+                follows_number = false;
+            } else {
+                break;
             }
         }
-        (texts >= SHORTEST_GUTTER).then_some(true)
+        (texts >= SHORTEST_GUTTER).then_some(GutterStyle::Between)
     })
 }

@@ -18,6 +18,8 @@ use unpack::Unpacked;
 const HEAD_SIZES: [usize; 2] = [1 << 16, 8 << 20];
 /// Small enough to stay in the processor's cache while it is read.
 const BLOCK_BYTES: usize = 1 << 17;
+/// For a reader that takes the whole input.
+const WHOLE_BUFFER_BYTES: usize = 1 << 16;
 
 /// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs. Either may be compressed.
 pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
@@ -171,8 +173,10 @@ impl<'a> Loader<'a> {
         &mut self,
         read: impl FnOnce(&mut dyn BufRead, &mut Builder) -> Result<()>,
     ) -> Result<()> {
-        let mut whole =
-            BufReader::with_capacity(1 << 16, self.buffer[..self.filled].chain(&mut self.input));
+        let mut whole = BufReader::with_capacity(
+            WHOLE_BUFFER_BYTES,
+            self.buffer[..self.filled].chain(&mut self.input),
+        );
         read(&mut whole, &mut self.out)
     }
 

@@ -64,7 +64,7 @@ impl<R: BufRead> Zstd<R> {
             _ => self
                 .frame
                 .decode_blocks(&mut self.input, BlockDecodingStrategy::UptoBlocks(1))
-                .map(drop),
+                .map(|_is_finished| ()),
         };
         self.state = match decoded {
             Ok(()) => State::Blocks,

@@ -68,10 +68,9 @@ impl<'a> ParsedName<'a> {
             Some(signature) => {
                 (parsed.return_type, parsed.parameters) =
                     (signature.return_type, signature.parameters);
-                signature
-                    .segments
-                    .into_iter()
-                    .for_each(|segment| parsed.push_scope(segment));
+                for segment in signature.segments {
+                    parsed.push_scope(segment);
+                }
                 parsed.take_own_name();
             }
             None => parsed.own.name = text,

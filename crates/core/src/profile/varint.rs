@@ -49,7 +49,9 @@ impl Output<'_> {
 #[inline(never)]
 fn put_each(bytes: &mut [u8], at: usize, values: [u64; 3]) -> usize {
     let mut output = Output(bytes, at);
-    values.into_iter().for_each(|value| output.put(value));
+    for value in values {
+        output.put(value);
+    }
     output.1
 }
 

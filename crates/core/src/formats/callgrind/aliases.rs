@@ -61,9 +61,10 @@ impl Body {
                 unknown
             });
         }
-        let string = match table == NAME_TABLE && split_id(text).is_some() {
-            true => intern(&self.expand(text, out), out),
-            false => intern(text, out),
+        let string = if table == NAME_TABLE && split_id(text).is_some() {
+            intern(&self.expand(text, out), out)
+        } else {
+            intern(text, out)
         };
         self.aliases[table].define(id, string);
         string

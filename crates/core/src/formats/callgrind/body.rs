@@ -59,13 +59,15 @@ impl Key {
     pub fn table(self) -> usize {
         match self {
             Self::Function | Self::Callee | Self::JumpFunction => NAME_TABLE,
-            Self::Object | Self::CalleeObject => 1,
-            Self::File | Self::InlinedFile | Self::CalleeFile | Self::JumpFile => 2,
+            Self::Object | Self::CalleeObject => OBJECT_TABLE,
+            Self::File | Self::InlinedFile | Self::CalleeFile | Self::JumpFile => FILE_TABLE,
         }
     }
 }
 
 pub(super) const NAME_TABLE: usize = 0;
+const OBJECT_TABLE: usize = 1;
+const FILE_TABLE: usize = 2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Jump {

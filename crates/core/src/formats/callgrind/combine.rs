@@ -16,6 +16,8 @@ const NO_CALLEE: u32 = u32::MAX;
 const KEY_VALUES: usize = 2;
 const COSTS_START: usize = KEY_VALUES + 1;
 const VACANT: u32 = u32::MAX;
+/// 2^64 divided by the golden ratio. Multiplying by it spreads any change of a key over the high bits.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 type Key = [i64; KEY_VALUES];
 
@@ -134,7 +136,7 @@ impl Combiner {
     fn slot_of(&self, key: Key) -> usize {
         let mixed = (key[0] as u64).wrapping_mul(self.multipliers[0])
             ^ (key[1] as u64).wrapping_mul(self.multipliers[1]);
-        let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+        let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO) >> 40) as usize;
         loop {
             slot &= self.slots.len() - 1;
             if self.slots[slot] == VACANT || self.has_key(self.slots[slot] as usize, key) {

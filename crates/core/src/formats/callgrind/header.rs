@@ -20,8 +20,8 @@ pub(super) struct Header {
     /// The current part has begun, so the next header line starts another.
     has_part: bool,
     labels: Labels,
-    /// The current part's closing total, with its line.
-    total: Option<(u64, Vec<i64>)>,
+    /// It closes the current part.
+    total: Option<StatedTotal>,
     has_summary: bool,
     /// A part's header has begun, and its body is still to come.
     awaits_body: bool,
@@ -35,6 +35,14 @@ pub(super) struct Header {
     long_names: HashMap<String, String>,
 }
 
+/// A `totals:` line, or the `summary:` line that ends a Cachegrind file.
+struct StatedTotal {
+    line: u64,
+    /// By column.
+    costs: Vec<i64>,
+}
+
+/// What the header has said of the part to come.
 #[derive(Default)]
 struct Labels {
     thread: Option<String>,
@@ -264,13 +272,13 @@ impl Callgrind {
         if key != "summary" || is_cachegrind {
             self.begin_body(out);
             self.header.in_body = false;
-            self.header.total = Some((
-                out.line,
-                value
+            self.header.total = Some(StatedTotal {
+                line: out.line,
+                costs: value
                     .split_ascii_whitespace()
                     .map_while(plain::cost)
                     .collect(),
-            ));
+            });
         }
     }
 
@@ -316,8 +324,8 @@ impl Callgrind {
         header.may_be_cut_unseen =
             header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
         header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();
-        if let Some((line, totals)) = header.total.take() {
-            let differs = totals
+        if let Some(StatedTotal { line, costs }) = header.total.take() {
+            let differs = costs
                 .iter()
                 .take(self.body.costs.len())
                 .enumerate()
@@ -333,12 +341,10 @@ impl Callgrind {
                 out.warn_incomplete_at(line, &message);
             }
         }
-        (
-            header.in_body,
-            header.has_summary,
-            header.stray_line,
-            header.labels,
-        ) = (false, false, None, Labels::default());
+        header.in_body = false;
+        header.has_summary = false;
+        header.stray_line = None;
+        header.labels = Labels::default();
         self.body.at = Cursor::default();
     }
 }

@@ -69,12 +69,12 @@ impl Callgrind {
                 .split_ascii_whitespace()
                 .skip(1)
                 .any(|token| token.starts_with(char::is_alphabetic));
-            return match looks_like_costs && !has_words || out.ends_mid_line && is_numbers() {
-                true => Err(Error::new(
+            if looks_like_costs && !has_words || out.ends_mid_line && is_numbers() {
+                return Err(Error::new(
                     "This cost line does not start with the position that `positions:` announces.",
-                )),
-                false => Ok(false),
-            };
+                ));
+            }
+            return Ok(false);
         };
         let mut used = 0;
         for token in tokens {

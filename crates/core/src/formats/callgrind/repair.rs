@@ -45,6 +45,7 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
             }
         })
         .collect();
+    // The map borrows the names, and is large.
     drop(fitting);
     if !profile.function_ids().eq(united.iter().copied()) {
         let draft = std::mem::take(out).finish()?;

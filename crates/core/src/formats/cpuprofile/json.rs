@@ -126,12 +126,12 @@ pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> 
         result => result,
     }
     .map_err(|error| {
-        let message = match error.to_string().starts_with("recursion limit") {
-            true => {
-                "This .cpuprofile is in the old, nested form, which Profscope reads only to a depth of 60 calls.".into()
-            }
-            false => format!("This .cpuprofile is damaged at column {}. Save or copy it again.", error.column()),
-        };
+        // serde_json has no code for this error, only its text.
+        let message = if error.to_string().starts_with("recursion limit") {
+"This .cpuprofile is in the old, nested form, which Profscope reads only to a depth of 60 calls.".into()
+} else {
+let column = error.column();
+format!("This .cpuprofile is damaged at column {column}. Save or copy it again.") };
         Error::new(message).at(out.line + (error.line() as u64).saturating_sub(1))
     })?;
     let (json, after) = bytes[start..].split_at(length);

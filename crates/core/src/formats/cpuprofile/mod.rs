@@ -19,6 +19,8 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Whole(read),
 };
 
+const MICROSECONDS_PER_SECOND: f64 = 1e6;
+
 fn probe(head: &Head) -> bool {
     let Some(start) = json::start(head.text.as_bytes()) else {
         return false;
@@ -96,8 +98,8 @@ fn unnest(recording: &mut Recording) {
     let Some(head) = recording.head.take() else {
         return;
     };
-    recording.start_time *= 1e6;
-    recording.end_time *= 1e6;
+    recording.start_time *= MICROSECONDS_PER_SECOND;
+    recording.end_time *= MICROSECONDS_PER_SECOND;
     let mut waiting = vec![head];
     while let Some(mut node) = waiting.pop() {
         if recording.samples.is_empty() {

@@ -60,20 +60,21 @@ pub(super) fn costs(
         .map(find)
         .collect::<Result<Vec<_>>>()?;
     let mut by_node = vec![Cost::default(); recording.nodes.len()];
-    sampled.iter().for_each(|&node| by_node[node].samples += 1);
+    for &node in &sampled {
+        by_node[node].samples += 1;
+    }
     if sampled.is_empty() {
-        by_node
-            .iter_mut()
-            .zip(&recording.nodes)
-            .for_each(|(cost, node)| cost.samples = node.hit_count.into());
+        for (cost, node) in by_node.iter_mut().zip(&recording.nodes) {
+            cost.samples = node.hit_count.into();
+        }
     }
     let duration = (recording.end_time - recording.start_time).round().max(0.0) as i64;
     let starts = starts(recording);
     if sampled.is_empty() || starts.len() < sampled.len() {
         let count = by_node.iter().map(|cost| cost.samples).sum();
-        by_node
-            .iter_mut()
-            .for_each(|cost| cost.time = share(duration, cost.samples, count));
+        for cost in &mut by_node {
+            cost.time = share(duration, cost.samples, count);
+        }
         if duration > 0 {
             out.warn_file("The samples have no times, so microseconds are estimates: the duration, shared out evenly.");
         }

@@ -92,13 +92,16 @@ impl LineReader for Folded {
         let doubtful = std::mem::take(&mut self.doubtful);
         // Lines that touch the body, directly or through each other, belong to it.
         let mut block = body.clone();
-        doubtful
-            .iter()
-            .rev()
-            .for_each(|next| block.start -= u64::from(next.line + 1 == block.start));
-        doubtful
-            .iter()
-            .for_each(|next| block.end += u64::from(next.line == block.end));
+        for above in doubtful.iter().rev() {
+            if above.line + 1 == block.start {
+                block.start -= 1;
+            }
+        }
+        for below in &doubtful {
+            if below.line == block.end {
+                block.end += 1;
+            }
+        }
         for Doubtful { line, text } in &doubtful {
             let Some((stack, weight)) = split_weight(text) else {
                 continue;
@@ -111,11 +114,11 @@ impl LineReader for Folded {
                     "This line was read as a stack, but may belong to the text around the stacks.",
                 );
             }
-            match is_sure || block.contains(line) {
-                true => self
-                    .add(stack, weight, out)
-                    .map_err(|error| error.at(*line))?,
-                false => out.skip(text),
+            if is_sure || block.contains(line) {
+                self.add(stack, weight, out)
+                    .map_err(|error| error.at(*line))?;
+            } else {
+                out.skip(text);
             }
         }
         out.sort_skipped();

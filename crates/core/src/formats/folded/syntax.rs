@@ -41,9 +41,10 @@ impl Weight {
         let places = fraction.len() as i32 - exponent;
         let decimals = places.clamp(0, MOST_DECIMALS.into());
         let factor = 10i128.saturating_pow(places.abs_diff(decimals));
-        let digits = match places < decimals {
-            true => digits.saturating_mul(factor),
-            false => digits.saturating_add(factor / 2) / factor,
+        let digits = if places < decimals {
+            digits.saturating_mul(factor)
+        } else {
+            digits.saturating_add(factor / 2) / factor
         };
         Some(Self {
             digits,

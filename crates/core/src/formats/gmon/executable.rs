@@ -38,11 +38,13 @@ pub(super) struct Executable<'a> {
 
 impl<'a> Executable<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
-        let elf = object::File::parse(bytes).map_err(|error| match bytes.starts_with(b"\x7fELF") {
-            true => Error::new(format!("The executable is damaged or cut off: {error}.")),
-            false => {
-                Error::new("The executable is not an ELF file. Open the report of `gprof PROGRAM gmon.out` instead.")
+        let elf = object::File::parse(bytes).map_err(|error| {
+            if bytes.starts_with(b"\x7fELF") {
+                return Error::new(format!("The executable is damaged or cut off: {error}."));
             }
+            let message = "The executable is not an ELF file. \
+                           Open the report of `gprof PROGRAM gmon.out` instead.";
+            Error::new(message)
         })?;
         let symbols = functions(&elf);
         limits::FUNCTIONS.check(symbols.len() as u64)?;

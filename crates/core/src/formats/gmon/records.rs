@@ -97,7 +97,7 @@ impl<'a> Records<'a> {
                     input
                         .number(4)
                         .and_then(|blocks| input.bytes(blocks * pair_bytes))
-                        .map(drop)
+                        .map(|_skipped| ())
                 }
                 _ => {
                     records.damage = Some(gmon.len() - input.rest.len() - 1);
@@ -132,7 +132,7 @@ impl<'a> Records<'a> {
             counts,
             machine: input.machine,
         });
-        whole.map(drop)
+        whole.is_some().then_some(())
     }
 
     fn arc(&mut self, input: &mut Input) -> Option<()> {

@@ -25,11 +25,18 @@ struct Arc {
     share: Option<Share>,
 }
 
+/// What the report says of the calls from one function to another.
+pub(super) struct ArcFigures {
+    pub calls: i64,
+    /// gprof gives none for calls within a cycle.
+    pub time: Option<i64>,
+}
+
 #[derive(Default)]
 pub(super) struct Graph {
     pub nodes: BTreeMap<i64, Node>,
-    /// Calls and time, by the indexes of caller and callee. Most arcs are printed twice.
-    pub arcs: BTreeMap<(i64, i64), (i64, Option<i64>)>,
+    /// By the indexes of caller and callee. Most arcs are printed twice.
+    pub arcs: BTreeMap<(i64, i64), ArcFigures>,
     primaries: BTreeSet<i64>,
     /// The entry that no line of dashes has closed yet.
     open: Option<i64>,
@@ -154,9 +161,10 @@ impl Graph {
     }
 
     fn link(&mut self, caller: i64, callee: i64, arc: Arc) {
-        self.arcs
-            .entry((caller, callee))
-            .or_insert((arc.calls, arc.share.map(|share| share.time)));
+        self.arcs.entry((caller, callee)).or_insert(ArcFigures {
+            calls: arc.calls,
+            time: arc.share.map(|share| share.time),
+        });
     }
 
     /// Takes in the last lines, and tells whether the graph is whole.

@@ -1,7 +1,7 @@
 //! Makes one profile of a report's two tables.
 
 use super::flat::{Flat, Row};
-use super::graph::Graph;
+use super::graph::{ArcFigures, Graph};
 use super::shapes::{DECIMALS, HUNDREDTH, ONE};
 use crate::profile::{Builder, Capabilities, Event, Evidence, Function, FunctionId, Unit};
 use hashbrown::HashMap;
@@ -78,10 +78,12 @@ impl Report {
         self.flat.join(&self.graph);
         self.add_functions(out);
 
-        let stated = match self.flat.rows.is_empty() {
-            true => self.graph_total,
-            false if self.flat.is_cut() => self.graph_total.max(Some(self.flat.cumulative)),
-            false => Some(self.flat.cumulative),
+        let stated = if self.flat.rows.is_empty() {
+            self.graph_total
+        } else if self.flat.is_cut() {
+            self.graph_total.max(Some(self.flat.cumulative))
+        } else {
+            Some(self.flat.cumulative)
         };
         let total = stated.unwrap_or_else(|| out.part_total(0));
         out.state_total(0, total);
@@ -109,7 +111,7 @@ impl Report {
                 id
             });
         }
-        for (&(caller, callee), &(calls, time)) in &self.graph.arcs {
+        for (&(caller, callee), &ArcFigures { calls, time }) in &self.graph.arcs {
             out.add_edge(
                 ids[&caller],
                 ids[&callee],
@@ -148,7 +150,7 @@ impl Report {
         if let Some(calls) = from_others.or(node.and_then(|node| node.calls)) {
             let self_arc = index
                 .and_then(|index| self.graph.arcs.get(&(index, index)))
-                .map_or(0, |arc| arc.0);
+                .map_or(0, |arc| arc.calls);
             out.state_calls(id, calls);
             out.state_calls(id, entry.map_or(self_arc, |entry| entry.self_calls));
         }

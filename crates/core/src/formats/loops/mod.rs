@@ -99,18 +99,18 @@ impl LineReader for Loops {
             ..Capabilities::default()
         });
         for (id, figures) in (0..).map(FunctionId).zip(&self.figures) {
-            figures
-                .self_cost
-                .inspect(|&self_cost| out.add_self_cost(id, &[self_cost]));
-            figures
-                .total
-                .inspect(|&total| out.state_inclusive(id, &[total]));
-            figures
-                .entries
-                .inspect(|&entries| out.state_calls(id, entries));
-            figures
-                .iterations
-                .inspect(|&iterations| out.state_iterations(id, iterations));
+            if let Some(self_cost) = figures.self_cost {
+                out.add_self_cost(id, &[self_cost]);
+            }
+            if let Some(total) = figures.total {
+                out.state_inclusive(id, &[total]);
+            }
+            if let Some(entries) = figures.entries {
+                out.state_calls(id, entries);
+            }
+            if let Some(iterations) = figures.iterations {
+                out.state_iterations(id, iterations);
+            }
         }
         let derived = self
             .largest_share

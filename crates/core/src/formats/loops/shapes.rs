@@ -115,9 +115,10 @@ fn graph_line(text: &str) -> Option<Topology<'_>> {
         _ => return None,
     };
     let mut fields = Fields(rest);
-    let number = match is_head {
-        true => Some(fields.take(|word| count(word.strip_prefix('[')?.strip_suffix(']')?))?),
-        false => None,
+    let number = if is_head {
+        Some(fields.take(|word| count(word.strip_prefix('[')?.strip_suffix(']')?))?)
+    } else {
+        None
     };
     let mut figures = None;
     if is_loop {

@@ -93,9 +93,9 @@ impl Columns {
     /// Makes the tallied rows the total, where what was added is only a breakdown of them.
     pub fn state_totals(&self, out: &mut Builder) {
         self.spread(&self.sums, out, |out, sums| {
-            sums.iter()
-                .enumerate()
-                .for_each(|(event, &sum)| out.state_total(event, sum))
+            for (event, &sum) in sums.iter().enumerate() {
+                out.state_total(event, sum);
+            }
         });
     }
 

@@ -28,9 +28,10 @@ impl Layout {
     /// Takes a heading, and gives the titles that a summary has above its columns.
     pub fn from_heading<'a>(words: &mut Words<'a>) -> Option<(Self, Vec<&'a str>)> {
         let mut ahead = *words;
-        let heading = match words.peek().ends_with('|') {
-            true => Self::of_summary(&mut ahead)?,
-            false => (Self::of_symbols(&mut ahead)?, Vec::new()),
+        let heading = if words.peek().ends_with('|') {
+            Self::of_summary(&mut ahead)?
+        } else {
+            (Self::of_symbols(&mut ahead)?, Vec::new())
         };
         *words = ahead;
         Some(heading)

@@ -65,11 +65,9 @@ impl Summary {
             .as_mut()
             .filter(|last| last.holds(&row, after_heading, columns))
         {
-            application
-                .rest
-                .iter_mut()
-                .zip(&row.numbers.counts)
-                .for_each(|(rest, count)| *rest -= count);
+            for (rest, count) in application.rest.iter_mut().zip(&row.numbers.counts) {
+                *rest -= count;
+            }
             add_image(&row, image, application.path, columns, out);
             application.first_image.get_or_insert(row);
         } else {

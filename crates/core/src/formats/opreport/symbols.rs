@@ -57,11 +57,9 @@ impl Symbols {
         let Some(symbol) = self.last.as_mut().filter(fits) else {
             return out.warn_incomplete_at(line, UNREADABLE_ROW);
         };
-        symbol
-            .rest
-            .iter_mut()
-            .zip(&numbers.counts)
-            .for_each(|(rest, count)| *rest -= count);
+        for (rest, count) in symbol.rest.iter_mut().zip(&numbers.counts) {
+            *rest -= count;
+        }
         columns.add_site(symbol.id, place, &numbers.counts, out);
         self.has_details = true;
     }

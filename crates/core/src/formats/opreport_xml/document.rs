@@ -137,7 +137,7 @@ impl Document {
                 Ok(Event::Start(tag)) => document
                     .element(&tag, scope, out)
                     .map(|scope| scopes.push(scope)),
-                Ok(Event::Empty(tag)) => document.element(&tag, scope, out).map(drop),
+                Ok(Event::Empty(tag)) => document.element(&tag, scope, out).map(|_scope| ()),
                 Ok(Event::Text(content)) => document.text(content.into_inner().trim(), scope),
                 Ok(Event::End(_)) if scopes.pop().is_some() && scopes.is_empty() => {
                     skip_epilogue(&String::from_utf8_lossy(rest), out);

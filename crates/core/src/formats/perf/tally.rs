@@ -11,6 +11,8 @@ const CACHE_BYTES: usize = 16 << 20;
 const CACHE_ENTRY_BYTES: usize = 64;
 /// A recording of a whole system can see any number of short processes. Later ones share a part, which bounds memory.
 const MOST_THREADS: usize = 100_000;
+/// Samples without an object are worth a warning if they are more than one in this many.
+const NOTABLE_SHARE: u64 = 100;
 
 /// One frame of a sample.
 #[derive(Clone, Copy, PartialEq)]
@@ -186,7 +188,7 @@ impl Tally {
 
     /// Nearly every recording with DWARF has a few such samples, which are not worth a warning.
     pub fn lacks_many_objects(&self) -> bool {
-        self.samples_without_object * 100 > self.samples
+        self.samples_without_object * NOTABLE_SHARE > self.samples
     }
 
     /// Whether a stack that was counted starts in the function of this step.

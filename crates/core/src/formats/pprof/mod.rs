@@ -32,6 +32,11 @@ const LONG_NAMES: [(&str, &str); 8] = [
     ("delay", "Time blocked"),
 ];
 
+/// The probe lets fields up to this number pass, since later versions of the format may add some.
+const HIGHEST_FUTURE_FIELD: u32 = 20;
+/// This many well-formed fields in a row are no accident, even without a sample type among them.
+const FEWEST_FIELDS_WITHOUT_TYPE: usize = 100;
+
 /// The format has no magic number, so every field must be of its kind, and one must be a sample type.
 fn probe(head: &Head) -> bool {
     let (mut fields, mut has_sample_type) = (0, false);
@@ -46,13 +51,13 @@ fn probe(head: &Head) -> bool {
             }
             (field::SAMPLE..=field::STRING | field::PERIOD_TYPE, Value::Bytes(_)) => {}
             (field::DROP_FRAMES..=field::DURATION_NANOS | field::PERIOD, Value::Number(_)) => {}
-            (field::COMMENT..=20, _) => {}
+            (field::COMMENT..=HIGHEST_FUTURE_FIELD, _) => {}
             _ => return false,
         }
         fields += 1;
     }
     // A large file may state its sample types after the head.
-    has_sample_type && fields >= 2 || head.text.is_empty() && fields >= 100
+    has_sample_type && fields >= 2 || head.text.is_empty() && fields >= FEWEST_FIELDS_WITHOUT_TYPE
 }
 
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {

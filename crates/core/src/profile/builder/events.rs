@@ -26,12 +26,10 @@ impl Builder {
     /// Adds an event that is the sum of others, and gives its index. It is for stacks, once all of them are added.
     pub fn sum_of_events(&mut self, event: Event, terms: &[usize]) -> usize {
         let sum = self.new_event(event);
-        let fits = self
-            .profile
-            .parts
-            .iter_mut()
-            .try_for_each(|part| part.stacks.set_to_sum(sum, terms));
-        self.must_fit(fits);
+        for part in 0..self.profile.parts.len() {
+            let fits = self.profile.parts[part].stacks.set_to_sum(sum, terms);
+            self.must_fit(fits);
+        }
         sum
     }
 
