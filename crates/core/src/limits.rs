@@ -4,6 +4,7 @@ use crate::{Error, ErrorKind};
 
 const MIB: u64 = 1 << 20;
 
+/// A bound on memory or time, with the words that tell the user which one an input has passed.
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub most: u64,
@@ -43,12 +44,12 @@ pub const PARTS: Limit = Limit {
     most: 1_000_000,
     excess: "more than 1,000,000 threads, dumps or snapshots",
 };
-pub const UNPACKED_BYTES: Limit = Limit {
+pub const DECOMPRESSED_BYTES: Limit = Limit {
     most: 16 * 1024 * MIB,
     excess: "more than 16 GiB once unpacked",
 };
 /// For zstd and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000 times.
-pub const PACKING_RATIO: Limit = Limit {
+pub const COMPRESSION_RATIO: Limit = Limit {
     most: 8_000,
     excess: "a compression ratio of more than 8,000 to 1",
 };
@@ -57,8 +58,8 @@ pub const GZIP_RATIO: Limit = Limit {
     most: 800,
     excess: "a compression ratio of more than 800 to 1",
 };
-/// The ratios apply once this much is unpacked.
-pub const PACKING_RATIO_FROM: u64 = 128 * MIB;
+/// The ratios apply once this much is decompressed.
+pub const COMPRESSION_RATIO_FROM: u64 = 128 * MIB;
 /// For formats that must be held whole before they can be understood.
 pub const WHOLE_FILE_BYTES: Limit = Limit {
     most: 1024 * MIB,

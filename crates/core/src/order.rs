@@ -29,7 +29,6 @@ impl<T> Order<T> for [T] {
     }
 }
 
-#[inline(never)]
 fn sorted_indexes(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut indexes: Vec<_> = (0..count).collect();
     indexes.sort_by(|&a, &b| compare(a, b));
@@ -37,7 +36,6 @@ fn sorted_indexes(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> V
 }
 
 /// The quick way for many rows: each is a rank and an index.
-#[inline(never)]
 pub fn sort_ranked(entries: &mut [(i64, u32)]) {
     entries.sort_unstable();
 }
@@ -61,7 +59,6 @@ pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = 
 }
 
 /// Orders entries that are alike up to `offset` by their next word that differs, and lists those that still tie.
-#[inline(never)]
 fn settle(
     entries: &mut [(i64, u32)],
     first: usize,
@@ -91,7 +88,6 @@ fn settle(
 }
 
 /// Skips the words from `offset` on that all the texts have in common.
-#[inline(never)]
 fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> usize {
     let words = |entry: &(i64, u32)| {
         texts[entry.1 as usize]
@@ -118,7 +114,6 @@ fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> u
 }
 
 /// Tells whether any of the texts goes on after the word at `offset`.
-#[inline(never)]
 fn rank_by_word(
     entries: &mut [(i64, u32)],
     texts: &[Cow<str>],
@@ -138,7 +133,6 @@ fn rank_by_word(
 }
 
 /// The first eight bytes as one number, filled up with zeros.
-#[inline(always)]
 fn lower_case_word(text: &[u8]) -> u64 {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
     let short = || {

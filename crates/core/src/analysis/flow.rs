@@ -1,8 +1,19 @@
 //! A call graph without its cycles, through which cost can be apportioned in one pass.
 //!
-//! The members of a cycle are put in order, heaviest call first, and calls that lead back are dropped. The file's
-//! costs of calls within a cycle count nested levels again, so they serve only as proportions: each such call
-//! carries its share of what lies below its callee.
+//! ```text
+//!                     110
+//! main --90--> even ------> odd --40--> log
+//! self 10      self 20 <--- self 30     self 40
+//!                       40
+//! ```
+//!
+//! The total is 100, yet the calls from `even` to `odd` cost 110, because a file counts each nested level again. The
+//! flow puts the functions in the order `main`, `even`, `odd`, `log`, and drops the call from `odd` back to `even`. The
+//! call from `even` to `odd` then carries what lies below it: 30 + 40 = 70. Each function now passes on exactly what it
+//! receives, less its self cost. `main` has no caller, so its 100 are called rooted.
+//!
+//! A cycle starts at the member that gets the most cost from outside, and goes on by the heaviest call first. Where
+//! several calls within a cycle lead to one function, the file's costs for them serve as proportions.
 
 use super::{Accuracy, Graph, Link};
 use crate::profile::FunctionId;
@@ -16,11 +27,15 @@ const ROUNDING_SHARE: i64 = 200;
 /// Nor is less than one part in this many of the cost of the function, or of its cycle.
 const LEAST_ROOTED_SHARE: i64 = 4;
 
+/// A graph seen without the calls that lead back. Every call that is left goes from an earlier function in
+/// [`Weights::order`] to a later one, so one pass in that order, or against it, reaches each function after all that it
+/// depends on.
 pub(super) struct Flow<'a> {
     pub graph: &'a Graph,
     weights: Rc<Weights>,
 }
 
+/// The figures of a [`Flow`]. They borrow nothing, so the graph can keep them for the next flow.
 #[derive(Debug)]
 pub(super) struct Weights {
     /// Callers first.

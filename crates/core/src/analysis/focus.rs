@@ -1,4 +1,21 @@
 //! Focusing keeps only the cost that arises within one function, or within any of several.
+//!
+//! ```text
+//! read  --30--+
+//! self 10     +--> copy --24--> check
+//! write --10--+    self 16      self 24
+//! self 20
+//! ```
+//!
+//! Focusing on `read` drops `write`, and keeps the three quarters of `copy` that `read` causes:
+//!
+//! ```text
+//! read --30--> copy --18--> check
+//! self 10      self 12      self 18
+//! ```
+//!
+//! The inclusive cost of `copy`, 30, is exact, because the file measured that call. How it divides into 12 and 18 is an
+//! estimate, except with whole stacks. The total stays 70, so percentages mean what they did before.
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, Link};

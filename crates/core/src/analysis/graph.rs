@@ -19,7 +19,7 @@ pub enum Accuracy {
     Nested,
 }
 
-/// `None` is unknown, which is not 0.
+/// The figures of one function. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Node {
     /// It occurs in the chosen parts, and is not hidden, folded away or out of focus.
@@ -38,6 +38,7 @@ pub struct Node {
     pub calls_itself: bool,
 }
 
+/// All calls from one function to another. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Link {
     pub caller: FunctionId,
@@ -74,6 +75,11 @@ pub struct Cycle {
     pub inclusive: i64,
 }
 
+/// The call graph of one selection, with one cost for each function and call. Tables and pictures are made from it,
+/// whatever the file's evidence.
+///
+/// It has a node for every function of the profile, present or not, so a [`FunctionId`] means the same before and after
+/// folding, hiding and focusing. No two links join the same caller and callee.
 #[derive(Debug, Clone, Default)]
 pub struct Graph {
     pub evidence: Evidence,
@@ -105,7 +111,6 @@ pub struct Topology {
 }
 
 impl Topology {
-    #[inline(never)]
     pub(super) fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
         let (callers, callees): (Vec<_>, Vec<_>) = links
             .iter()
@@ -142,14 +147,14 @@ pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
 }
 
 /// Adds up the links that join the same two functions.
-pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
-    let (mut index, mut united) = (HashMap::new(), Vec::<Link>::new());
+pub(super) fn merged_links(links: impl Iterator<Item = Link>) -> Vec<Link> {
+    let (mut index, mut merged) = (HashMap::new(), Vec::<Link>::new());
     for link in links {
         let at = *index
             .entry((link.caller, link.callee))
-            .or_insert(united.len());
-        match united.get_mut(at) {
-            None => united.push(link),
+            .or_insert(merged.len());
+        match merged.get_mut(at) {
+            None => merged.push(link),
             Some(known) => {
                 add(&mut known.calls, link.calls);
                 add(&mut known.cost, link.cost);
@@ -159,7 +164,7 @@ pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
             }
         }
     }
-    united
+    merged
 }
 
 impl Graph {

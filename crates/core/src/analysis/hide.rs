@@ -1,7 +1,28 @@
 //! Hiding gives a function's self cost to its callers, and joins them to its callees.
+//!
+//! ```text
+//! read  --30--+
+//! self 10     +--> copy --24--> check
+//! write --10--+    self 16      self 24
+//! self 20
+//! ```
+//!
+//! `read` causes three quarters of the cost of `copy`, and `write` one quarter. Hiding `copy` divides its self cost of
+//! 16 and its call of 24 in that proportion:
+//!
+//! ```text
+//! read  --18--+
+//! self 22     +--> check
+//! write ---6--+    self 24
+//! self 24
+//! ```
+//!
+//! The total stays 70, and every inclusive cost stays too. The new calls are called bridges. They and the new self
+//! costs are estimates, since the file does not say for which caller `copy` called `check`. With one caller, or with
+//! whole stacks, they are exact.
 
 use super::flow::{Flow, apportion};
-use super::graph::{add, united};
+use super::graph::{add, merged_links};
 use super::{Accuracy, Graph, Link};
 use crate::order::Order;
 use crate::profile::FunctionId;
@@ -13,6 +34,7 @@ const FEWEST_BRIDGES: usize = 64;
 /// How many more joins all hidden functions together may make.
 const SPARE_JOINS: usize = 1_000_000;
 
+/// Bounds the bridges of one hiding, and remembers whether any had to be dropped.
 struct Budget {
     spare_joins: usize,
     is_exceeded: bool,
@@ -110,7 +132,12 @@ impl Graph {
                     (link.accuracy.max(Accuracy::Estimate), Accuracy::Estimate);
             }
         }
-        let graph = Self::indexed(self.evidence, self.total, nodes, united(links.into_iter()));
+        let graph = Self::indexed(
+            self.evidence,
+            self.total,
+            nodes,
+            merged_links(links.into_iter()),
+        );
         Self {
             lacks_links: budget.is_exceeded,
             root: self.root,
@@ -193,7 +220,7 @@ impl Graph {
 
 impl Handover {
     fn divided(self, callers: Vec<(&Link, i64)>, budget: &mut Budget) -> Vec<(FunctionId, Self)> {
-        let mut bridges = united(self.bridges.into_iter().map(|link| Link {
+        let mut bridges = merged_links(self.bridges.into_iter().map(|link| Link {
             caller: FunctionId::default(),
             ..link
         }));

@@ -134,7 +134,8 @@ struct Spread {
     is_incomplete: bool,
 }
 
-struct Setting<'a> {
+/// What the spreads of all chosen functions share.
+struct Context<'a> {
     flow: Flow<'a>,
     is_chosen: Vec<bool>,
     leads_to_chosen: Vec<bool>,
@@ -149,7 +150,7 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
         .map(|&id| graph.likely_inclusive(id))
         .min()
         .filter(|_| graph.has_call_costs());
-    let mut setting = Setting {
+    let mut context = Context {
         flow: Flow::of(graph),
         leads_to_chosen: graph.reached(chosen.iter().copied(), |id| {
             graph.callers(id).map(|link| link.caller)
@@ -160,13 +161,13 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
     };
     let spreads: Vec<_> = chosen
         .iter()
-        .map(|&origin| Spread::new(origin, &mut setting))
+        .map(|&origin| Spread::new(origin, &mut context))
         .collect();
     let mut routes = Vec::new();
     for &callee in chosen {
         let has_only_known_callers = graph
             .callers(callee)
-            .all(|link| setting.is_accounted_for[link.caller.index()]);
+            .all(|link| context.is_accounted_for[link.caller.index()]);
         let first = routes.len();
         routes.extend(
             spreads
@@ -175,7 +176,7 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
         );
         // What comes back from further down has been in the callee before, and adds nothing to its cost.
         let is_earlier =
-            |id: FunctionId| setting.flow.rank[id.index()] < setting.flow.rank[callee.index()];
+            |id: FunctionId| context.flow.rank[id.index()] < context.flow.rank[callee.index()];
         let from_above = spreads.iter().filter(|spread| is_earlier(spread.origin));
         let arrived: f64 = from_above
             .filter_map(|spread| Some(spread.arrivals.get(&callee)?.cost))
@@ -184,24 +185,24 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
             .iter_mut()
             .map(|route| &mut route.link)
             .filter(|link| is_earlier(link.caller));
-        make_up(
+        add_missing_cost(
             graph,
             links.collect(),
-            least_from_chosen(&setting.flow, chosen, callee) as f64 - arrived,
+            least_from_chosen(&context.flow, chosen, callee) as f64 - arrived,
         );
     }
     for spread in spreads
         .iter()
         .filter(|spread| graph.node(spread.origin).cycle.is_none())
     {
-        keep_within(graph, spread.origin, chosen, &mut routes);
+        limit_to_caller(graph, spread.origin, chosen, &mut routes);
     }
     routes
 }
 
 /// The ways out of a function that is in no cycle exclude each other, so they cannot have more than it passes on.
 /// The smaller estimates give way.
-fn keep_within(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
+fn limit_to_caller(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
     let mut links: Vec<_> = routes
         .iter_mut()
         .map(|route| &mut route.link)
@@ -254,7 +255,7 @@ fn least_from_chosen(flow: &Flow, chosen: &[FunctionId], callee: FunctionId) -> 
 }
 
 /// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the links that are estimates.
-fn make_up(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
+fn add_missing_cost(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
     estimates.retain(|link| link.accuracy == Accuracy::Estimate);
     let sum: f64 = estimates
         .iter()
@@ -276,38 +277,38 @@ fn bounded(graph: &Graph, link: &Link, estimate: f64) -> i64 {
 }
 
 impl Spread {
-    fn new(origin: FunctionId, setting: &mut Setting) -> Self {
+    fn new(origin: FunctionId, context: &mut Context) -> Self {
         let mut spread = Self {
             origin,
             arrivals: HashMap::new(),
             is_incomplete: false,
         };
-        let graph = setting.flow.graph;
+        let graph = context.flow.graph;
         // Callers come first, so that outside cycles a function is visited once, when all has arrived.
         let mut queue = BinaryHeap::new();
-        spread.pass_on(origin, None, setting, &mut queue);
+        spread.pass_on(origin, None, context, &mut queue);
         while let Some((_, id)) = queue.pop() {
             let arrivals = spread.arrivals.entry(id).or_default();
             let waiting = std::mem::take(&mut arrivals.waiting);
             (arrivals.is_queued, arrivals.rounds) = (false, arrivals.rounds.saturating_add(1));
             let is_whole = arrivals.rounds == 1
                 && !arrivals.is_apportioned
-                && setting.flow.rooted[id.index()] == 0
+                && context.flow.rooted[id.index()] == 0
                 && graph
                     .callers(id)
                     .filter(|link| link.caller != id)
                     .nth(arrivals.links)
                     .is_none();
             if is_whole {
-                setting.is_accounted_for[id.index()] = true;
-                spread.pass_on(id, None, setting, &mut queue);
-            } else if waiting >= setting.least_followed && arrivals.rounds <= MOST_ROUNDS {
-                let whole = setting.flow.incoming[id.index()]
-                    .saturating_add(setting.flow.rooted[id.index()]);
+                context.is_accounted_for[id.index()] = true;
+                spread.pass_on(id, None, context, &mut queue);
+            } else if waiting >= context.least_followed && arrivals.rounds <= MOST_ROUNDS {
+                let whole = context.flow.incoming[id.index()]
+                    .saturating_add(context.flow.rooted[id.index()]);
                 spread.pass_on(
                     id,
                     Some((waiting / whole.max(1) as f64).min(1.0)),
-                    setting,
+                    context,
                     &mut queue,
                 );
             } else {
@@ -322,13 +323,13 @@ impl Spread {
         &mut self,
         id: FunctionId,
         share: Option<f64>,
-        setting: &Setting,
+        context: &Context,
         queue: &mut BinaryHeap<(Reverse<u32>, FunctionId)>,
     ) {
-        let graph = setting.flow.graph;
+        let graph = context.flow.graph;
         for link in graph
             .callees(id)
-            .filter(|link| link.callee != id && setting.leads_to_chosen[link.callee.index()])
+            .filter(|link| link.callee != id && context.leads_to_chosen[link.callee.index()])
         {
             let link = if share.is_none() || link.cost.is_none() {
                 graph.counted_once(link)
@@ -338,7 +339,7 @@ impl Spread {
             let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
             let (arrivals, is_chosen) = (
                 self.arrivals.entry(link.callee).or_default(),
-                setting.is_chosen[link.callee.index()],
+                context.is_chosen[link.callee.index()],
             );
             arrivals.links += 1;
             arrivals.cost += cost;
@@ -352,7 +353,7 @@ impl Spread {
                 arrivals.mainly_by = Some((id, cost));
             }
             if !is_chosen && !std::mem::replace(&mut arrivals.is_queued, true) {
-                queue.push((Reverse(setting.flow.rank[link.callee.index()]), link.callee));
+                queue.push((Reverse(context.flow.rank[link.callee.index()]), link.callee));
             }
         }
     }

@@ -6,6 +6,7 @@ use super::{Accuracy, Folding, Graph, Link, Node, Selection};
 use crate::profile::{Evidence, FunctionId};
 use hashbrown::HashMap;
 
+/// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct StackNode {
     pub parent: Option<u32>,
@@ -22,13 +23,14 @@ pub struct StackTree {
     children: Adjacency,
 }
 
+/// Keeps siblings distinct while nodes are added, and works out the totals at the end.
 #[derive(Default)]
-struct Grower {
+struct TreeBuilder {
     nodes: Vec<StackNode>,
     index: HashMap<(Option<u32>, FunctionId), u32>,
 }
 
-impl Grower {
+impl TreeBuilder {
     fn add(&mut self, parent: Option<u32>, function: FunctionId, self_cost: i64) -> u32 {
         let at = *self.index.entry((parent, function)).or_insert_with(|| {
             self.nodes.push(StackNode {
@@ -70,7 +72,8 @@ impl Grower {
 impl StackTree {
     pub(super) fn new(selection: Selection, folding: Option<&Folding>) -> Self {
         let frames = &selection.profile.frames;
-        let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(frames.len()));
+        let (mut tree, mut node_of_frame) =
+            (TreeBuilder::default(), Vec::with_capacity(frames.len()));
         for (frame, cost) in frames.iter().zip(selection.frame_costs()) {
             let parent = frame
                 .parent
@@ -90,12 +93,12 @@ impl StackTree {
 
     /// Renames functions. One that becomes `None` leaves its self cost and its callees to its caller.
     pub(super) fn mapped(&self, map: impl Fn(FunctionId) -> Option<FunctionId>) -> Self {
-        self.regrown(|function, _| map(function))
+        self.rebuilt(|function, _| map(function))
     }
 
     /// Only what runs within the focus, from its outermost call on.
     pub(super) fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
-        self.regrown(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
+        self.rebuilt(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
     }
 
     /// Where a function is called again further down its own stack, the stack goes on from its first call. The work of
@@ -104,7 +107,7 @@ impl StackTree {
         /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
         const LONGEST_ROUND: usize = 256;
         let (mut tree, mut new_nodes) = (
-            Grower::default(),
+            TreeBuilder::default(),
             Vec::<u32>::with_capacity(self.nodes.len()),
         );
         for node in &self.nodes {
@@ -124,9 +127,9 @@ impl StackTree {
         tree.finish()
     }
 
-    fn regrown(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
+    fn rebuilt(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
         let (mut tree, mut new_nodes) = (
-            Grower::default(),
+            TreeBuilder::default(),
             Vec::<Option<u32>>::with_capacity(self.nodes.len()),
         );
         for node in &self.nodes {

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 const NO_LINK: u32 = u32::MAX;
 
+/// The nodes and links of a graph while parts are added to them.
 struct Sums<'a> {
     profile: &'a Profile,
     folding: Option<&'a Folding>,

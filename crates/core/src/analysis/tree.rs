@@ -14,6 +14,7 @@ pub enum Direction {
     BottomUp,
 }
 
+/// A node of a [`Tree`]. It holds all that is needed to find its children, so the tree itself stores no nodes.
 #[derive(Debug, Clone, Default)]
 pub struct Branch {
     pub function: FunctionId,
@@ -31,6 +32,7 @@ enum Source<'a> {
     Flow(Flow<'a>),
 }
 
+/// Gives the children of any branch on demand, from stacks where there are some and else from the graph's flow.
 pub struct Tree<'a> {
     source: Source<'a>,
     direction: Direction,

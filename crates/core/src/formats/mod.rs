@@ -42,10 +42,10 @@ pub(crate) trait LineReader {
     fn finish(&mut self, out: &mut Builder) -> Result<()>;
 }
 
-/// The start of an input, by which its format is told. Both forms may end anywhere, even within a line.
+/// The start of an input, by which its format is detected. Both forms may end anywhere, even within a line.
 pub(crate) struct Head<'a> {
     pub bytes: &'a [u8],
-    /// Tidied as a [`LineReader`] would get it; empty if the input is not text.
+    /// Cleaned up as a [`LineReader`] would get it; empty if the input is not text.
     pub text: &'a str,
 }
 

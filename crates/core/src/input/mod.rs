@@ -1,18 +1,18 @@
-//! From bytes as people have them to a profile: unpack, decode, tidy, tell the format, and feed its reader.
+//! From bytes as people have them to a profile: decompress, decode, clean, detect the format, and feed its reader.
 
+mod cleanup;
+mod decompress;
 mod diagnose;
-mod margin;
 mod members;
-mod unpack;
 mod zstd;
 
 use crate::formats::{self, Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Format, Profile};
 use crate::{Error, Result, limits};
-use margin::Margin;
+use cleanup::Cleanup;
+use decompress::Decompressed;
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
-use unpack::Unpacked;
 
 /// The format is sought in this much of the input, and then in more: a web page's gutter can be very long.
 const HEAD_SIZES: [usize; 2] = [1 << 16, 8 << 20];
@@ -30,31 +30,30 @@ pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
 
 /// Reads in steps, so that a host can wait for more bytes between them.
 pub struct Loader<'a> {
-    input: Unpacked<'a>,
+    input: Decompressed<'a>,
     /// `buffer[..filled]` is input that no reader has seen; it starts at the start of a line.
     buffer: Vec<u8>,
     filled: usize,
     /// How much of that is known to hold no line end.
     searched: usize,
-    margin: Margin,
+    cleanup: Cleanup,
     reader: Option<Box<dyn LineReader>>,
     out: Builder,
 }
 
 impl<'a> Loader<'a> {
-    /// Tells the format. A format without lines is read to its end at once.
-    #[inline(never)]
+    /// Detects the format. A format without lines is read to its end at once.
     pub fn start(input: impl Read + 'a, executable: Option<&[u8]>) -> Result<Self> {
         let mut loader = Self {
-            input: Unpacked::open(input)?,
+            input: Decompressed::open(input)?,
             buffer: Vec::new(),
             filled: 0,
             searched: 0,
-            margin: Margin::default(),
+            cleanup: Cleanup::default(),
             reader: None,
             out: Builder::default(),
         };
-        match (loader.recognise()?, executable) {
+        match (loader.detect_format()?, executable) {
             (Some(entry), _) => {
                 loader.out = Builder::new(entry.format);
                 match entry.reader {
@@ -64,7 +63,7 @@ impl<'a> Loader<'a> {
             }
             (None, Some(executable)) if formats::gmon::is_gmon(loader.unread()) => {
                 loader.out = Builder::new(Format::Gmon);
-                let executable = unpacked_executable(executable)?;
+                let executable = decompressed_executable(executable)?;
                 loader.read_whole(|input, out| {
                     formats::gmon::read(&read_all(input)?, &executable, out)
                 })?;
@@ -80,7 +79,6 @@ impl<'a> Loader<'a> {
     }
 
     /// Takes what one read of the input gives. `false` means that it is time to [`Loader::finish`].
-    #[inline(never)]
     pub fn step(&mut self) -> Result<bool> {
         if self.reader.is_none() {
             return Ok(false);
@@ -93,14 +91,13 @@ impl<'a> Loader<'a> {
         Ok(!self.input.has_ended)
     }
 
-    #[inline(never)]
     pub fn finish(mut self) -> Result<Profile> {
         // The last line of a broken archive is certainly cut; any other may just lack its line end.
         if self.reader.is_some() && !self.input.is_cut_off && !self.unread().trim_ascii().is_empty()
         {
             self.out.ends_mid_line = true;
             self.buffer.truncate(self.filled);
-            self.buffer.push(self.margin.line_end());
+            self.buffer.push(self.cleanup.line_end());
             self.filled += 1;
             self.feed_whole_lines()?;
         }
@@ -145,20 +142,19 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn recognise(&mut self) -> Result<Option<&'static Entry>> {
+    fn detect_format(&mut self) -> Result<Option<&'static Entry>> {
         for size in HEAD_SIZES {
             while self.filled < size && !self.input.has_ended {
                 self.fill(size - self.filled)?;
             }
             let bytes = &self.buffer[..self.filled];
             let is_text = diagnose::is_text(bytes);
-            for margin in
-                Margin::candidates(bytes, |text| is_text && format_of(text, text).is_some())
+            for cleanup in
+                Cleanup::candidates(bytes, |text| is_text && detect(text, text).is_some())
             {
-                let mut trial = margin.clone();
-                if let Some(entry) = format_of(bytes, if is_text { trial.tidy(bytes) } else { &[] })
-                {
-                    self.margin = margin;
+                let mut trial = cleanup.clone();
+                if let Some(entry) = detect(bytes, if is_text { trial.clean(bytes) } else { &[] }) {
+                    self.cleanup = cleanup;
                     return Ok(Some(entry));
                 }
             }
@@ -183,11 +179,11 @@ impl<'a> Loader<'a> {
     fn feed_whole_lines(&mut self) -> Result<()> {
         let fresh = &self.buffer[self.searched..self.filled];
         if let (Some(last), Some(reader)) = (
-            memchr::memrchr(self.margin.line_end(), fresh),
+            memchr::memrchr(self.cleanup.line_end(), fresh),
             &mut self.reader,
         ) {
             let end = self.searched + last + 1;
-            let result = reader.lines(self.margin.tidy(&self.buffer[..end]), &mut self.out);
+            let result = reader.lines(self.cleanup.clean(&self.buffer[..end]), &mut self.out);
             self.out.check()?;
             result.map_err(|error| error.at(self.out.line))?;
             self.buffer.copy_within(end..self.filled, 0);
@@ -198,7 +194,7 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn format_of(bytes: &[u8], text: &[u8]) -> Option<&'static Entry> {
+fn detect(bytes: &[u8], text: &[u8]) -> Option<&'static Entry> {
     let head = Head {
         bytes,
         text: &String::from_utf8_lossy(text),
@@ -206,18 +202,18 @@ fn format_of(bytes: &[u8], text: &[u8]) -> Option<&'static Entry> {
     formats::detect(&head)
 }
 
-fn unpacked_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
-    if !unpack::is_compressed(bytes) {
+fn decompressed_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !decompress::is_compressed(bytes) {
         return Ok(Cow::Borrowed(bytes));
     }
-    let mut input = Unpacked::open(bytes)?;
-    let unpacked = read_all(&mut input)?;
+    let mut input = Decompressed::open(bytes)?;
+    let decompressed = read_all(&mut input)?;
     if input.is_cut_off {
         return Err(Error::new(
             "The compressed executable is cut off. Copy it again.",
         ));
     }
-    Ok(Cow::Owned(unpacked))
+    Ok(Cow::Owned(decompressed))
 }
 
 /// For a format that must be held whole before it can be understood.

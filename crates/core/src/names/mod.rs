@@ -40,7 +40,6 @@ pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
     memchr::memchr2_iter(first, first.to_ascii_uppercase(), text.as_bytes()).any(is_at)
 }
 
-#[inline]
 pub fn may_be_mangled(name: &str) -> bool {
     // Darwin adds an underscore.
     matches!(
@@ -50,7 +49,6 @@ pub fn may_be_mangled(name: &str) -> bool {
 }
 
 /// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
-#[inline]
 pub fn demangled(name: &str) -> Cow<'_, str> {
     if may_be_mangled(name) {
         demangled_symbol(name)
@@ -59,7 +57,6 @@ pub fn demangled(name: &str) -> Cow<'_, str> {
     }
 }
 
-#[inline(never)]
 fn demangled_symbol(name: &str) -> Cow<'_, str> {
     let symbol = if name.starts_with("__") {
         &name[1..]

@@ -75,6 +75,7 @@ pub enum Evidence {
     Stacks,
 }
 
+/// What a profile's figures can be used for. Views ask this, so that they need not know any format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
     pub evidence: Evidence,
@@ -99,6 +100,8 @@ pub enum FunctionKind {
     Loop,
 }
 
+/// What a cost can belong to. Two may be equal in every field, as static functions of one name can be, so only the
+/// [`FunctionId`] tells them apart.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub name: NameId,
@@ -111,10 +114,12 @@ pub struct Function {
     pub address: Option<u64>,
 }
 
+/// A caller and a callee, listed once for the whole profile. Each [`Part`] has the count and the cost of the calls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
     pub caller: FunctionId,
     pub callee: FunctionId,
+    /// The file gives a cost for these calls, and not only a count.
     pub has_cost: bool,
 }
 
@@ -187,6 +192,11 @@ impl Part {
     }
 }
 
+/// All that one file, or a merge of several, has measured.
+///
+/// Its tables refer to each other by index, which keeps it compact and lets it be copied to another worker as bytes.
+/// Only the builder makes one, and it has checked that every index is in range and that self costs cannot overflow. The
+/// tables say what exists, and the [`Part`]s say what it cost.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub format: Format,

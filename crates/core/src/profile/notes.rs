@@ -57,6 +57,7 @@ pub enum WarningKind {
     Caution,
 }
 
+/// Something that the user should know before trusting the numbers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
     pub kind: WarningKind,

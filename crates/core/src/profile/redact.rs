@@ -44,8 +44,8 @@ impl Redactor {
         }
         let has_suffixes = profile.capabilities.context_suffixes;
         if self.level == Redaction::Paths {
-            profile.names = kept_apart(&profile.names, names::name_without_private_parts);
-            profile.paths = kept_apart(&profile.paths, names::path_without_private_parts);
+            profile.names = map_keeping_distinct(&profile.names, names::name_without_private_parts);
+            profile.paths = map_keeping_distinct(&profile.paths, names::path_without_private_parts);
             return;
         }
         profile.names = profile
@@ -100,7 +100,7 @@ impl Redactor {
 }
 
 /// Texts that differed still differ, since an export tells functions apart by their texts.
-fn kept_apart(strings: &Strings, change: impl Fn(&str) -> String) -> Strings {
+fn map_keeping_distinct(strings: &Strings, change: impl Fn(&str) -> String) -> Strings {
     let mut uses = HashMap::new();
     strings.map(|text| {
         let changed = change(text);

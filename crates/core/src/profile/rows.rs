@@ -73,17 +73,19 @@ impl Rows {
     }
 }
 
-/// Tells whether the sum fits. Unlike `checked_add` it has no branch.
+/// Adds `cost` to `sum`, and tells whether the result fits. Unlike `checked_add` it has no branch.
 #[inline(always)]
 pub(crate) fn add_cost(sum: &mut i64, cost: i64) -> bool {
     let old = std::mem::replace(sum, sum.wrapping_add(cost));
     (old ^ *sum) & (cost ^ *sum) >= 0
 }
 
+const MOST_SPARE_ROWS: usize = 63;
+
 /// Makes room for `row` and some more.
 #[inline(never)]
 fn grow(column: &mut Vec<i64>, row: usize) {
-    column.resize(row + 1 + row.min(63), 0);
+    column.resize(row + 1 + row.min(MOST_SPARE_ROWS), 0);
 }
 
 /// Finds an id's row. It is needed only while a profile is built.
@@ -112,7 +114,8 @@ impl RowIndex {
                 .resize_with(first_column + values.len(), Vec::new);
         }
         let mut fits = true;
-        // Whether a value is 0 cannot be predicted, so only a column that has no other is passed over.
+        // A column that has only ever had zeros stays empty, which saves its memory. Any other is added to even if the
+        // value is 0, since a branch on the value could not be predicted.
         for (column, &value) in rows.columns[first_column..].iter_mut().zip(values) {
             if column.len() <= row && !column.is_empty() | (value != 0) {
                 grow(column, row);

@@ -1,5 +1,13 @@
 //! Costs by line and instruction. A large profile has millions, mostly of small numbers, and only one function's are
 //! ever shown at a time; so they are packed as varints, in the order they came, and added up when asked for.
+//!
+//! A record is these numbers:
+//!
+//! 1. a head, with the kind of site in bits 0 and 1, [`NEW_FILE`] in bit 2, and above that the number of costs;
+//! 2. the file, if it is new;
+//! 3. the line and the address, each as its distance from the record before;
+//! 4. for a call, the callee and the count; for a jump, its target and its two counts;
+//! 5. the costs, by event.
 
 use super::varint::{LONGEST_VARINT, Output, take, take_signed, zigzag};
 use super::{FunctionId, PathId};
@@ -40,6 +48,7 @@ pub enum SiteKind {
     },
 }
 
+/// Where in a function something happened: a cost arose, a call was made, or a jump.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Site {
     pub function: FunctionId,
@@ -56,6 +65,8 @@ struct Run {
     records: u32,
 }
 
+/// The log of one part's sites. It only breaks costs down: totals come from the part's rows. No run crosses from one
+/// chunk into the next.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sites {
     chunks: Vec<Vec<u8>>,
@@ -72,24 +83,31 @@ pub(super) struct SiteWriter {
     used: usize,
 }
 
-/// Goes on with the last run. It writes what [`Sites::push`] would.
+/// Appends self costs to the last run, for the Callgrind reader's tightest loop. It writes the same bytes as
+/// [`Sites::push`], but never starts a chunk or a run and never changes the file.
 pub(crate) struct SelfCostRecords<'a> {
     bytes: Output<'a>,
     last: Place,
     records: u32,
-    /// All ones while there are no lines, and no addresses.
-    lacks: [u64; 2],
+    /// All ones while the log has no line yet, and else 0. Masking a line with it tells, without a branch, whether that
+    /// line would be the first.
+    first_line_mask: u64,
+    /// The same for addresses.
+    first_address_mask: u64,
 }
 
 impl SelfCostRecords<'_> {
-    /// It takes no record that does not fit, and none that would be the first with a line or an address.
+    /// Whether [`Self::push`] can write this record. If not, it is for [`Sites::push`]: either the chunk is full, or the
+    /// record is the first with a line or an address, which [`Sites`] has to note.
     #[inline(always)]
     pub fn takes(&self, line: u32, address: u64, columns: usize) -> bool {
-        let is_first = u64::from(line) & self.lacks[0] | address & self.lacks[1] != 0;
-        self.bytes.1 + most_bytes(columns) <= self.bytes.0.len() && !is_first
+        let is_first =
+            u64::from(line) & self.first_line_mask | address & self.first_address_mask != 0;
+        self.bytes.used + most_bytes(columns) <= self.bytes.buffer.len() && !is_first
     }
 
-    /// `costs` gives those that are not 0, each after its column, and `on_cost` sees them pass.
+    /// Writes a record of `columns` costs. `costs` gives the column and the value of each that is not 0, in order.
+    /// `on_cost` is called with each too, so that the caller can add them up in the same pass.
     #[inline(always)]
     pub fn push(
         &mut self,
@@ -129,6 +147,7 @@ impl Sites {
         }
     }
 
+    /// Calls `add` only if the last record is in this function and file.
     #[inline(always)]
     pub(super) fn extend_run(
         &mut self,
@@ -143,18 +162,20 @@ impl Sites {
         let (Some(run), Some(chunk)) = (run, self.chunks.last_mut()) else {
             return;
         };
-        let lacks = [
-            u64::from(self.has_lines).wrapping_sub(1),
-            u64::from(self.has_addresses).wrapping_sub(1),
-        ];
+        let mask_unless = |has_any: bool| if has_any { 0 } else { u64::MAX };
         let mut records = SelfCostRecords {
-            bytes: Output(chunk, writer.used),
+            bytes: Output {
+                buffer: chunk,
+                used: writer.used,
+            },
             last: writer.last,
             records: run.records,
-            lacks,
+            first_line_mask: mask_unless(self.has_lines),
+            first_address_mask: mask_unless(self.has_addresses),
         };
         add(&mut records);
-        (writer.used, writer.last, run.records) = (records.bytes.1, records.last, records.records);
+        (writer.used, writer.last, run.records) =
+            (records.bytes.used, records.last, records.records);
     }
 
     #[inline(always)]
@@ -173,7 +194,10 @@ impl Sites {
             writer.used = 0;
         }
         let (chunk, last) = (self.chunks.len() - 1, &mut writer.last);
-        let bytes = &mut Output(&mut self.chunks[chunk], writer.used);
+        let bytes = &mut Output {
+            buffer: &mut self.chunks[chunk],
+            used: writer.used,
+        };
         match self.runs.last_mut() {
             Some(run) if fits && run.function == site.function => run.records += 1,
             _ => {
@@ -227,7 +251,7 @@ impl Sites {
         for &cost in costs {
             bytes.put_signed(cost);
         }
-        (*last, writer.used) = (place, bytes.1);
+        (*last, writer.used) = (place, bytes.used);
     }
 
     /// Gives each record of the wanted functions, with its costs by event. Trailing costs of 0 may be missing.
@@ -271,6 +295,7 @@ impl Sites {
     }
 }
 
+/// The room that any record with this many costs fits in.
 #[inline(always)]
 fn most_bytes(cost_count: usize) -> usize {
     (MOST_FIELDS_BEFORE_COSTS + cost_count) * LONGEST_VARINT

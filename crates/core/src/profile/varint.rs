@@ -1,26 +1,30 @@
-//! Numbers in one to nine bytes. The first byte has a low 1 for each further one, so writing needs no branch on the
-//! length, which could not be predicted.
+//! Numbers in one to nine bytes. The number of 1 bits at the low end of the first byte says how many more bytes follow.
+//! Unlike LEB128, this lets a number be written as one word, with no branch on its length, which a processor could not
+//! predict.
 
 pub(super) const LONGEST_VARINT: usize = 9;
 
 /// Bytes that start out as zeros, and how many are written. The caller keeps room for the longest number.
-pub(super) struct Output<'a>(pub &'a mut [u8], pub usize);
+pub(super) struct Output<'a> {
+    pub buffer: &'a mut [u8],
+    pub used: usize,
+}
 
 impl Output<'_> {
     #[inline(always)]
     fn put_word(&mut self, word: u64, length: usize) {
-        self.0[self.1..][..8].copy_from_slice(&word.to_le_bytes());
-        self.1 += length;
+        self.buffer[self.used..][..8].copy_from_slice(&word.to_le_bytes());
+        self.used += length;
     }
 
     #[inline(always)]
     pub fn put(&mut self, value: u64) {
         if value >> 56 != 0 {
-            self.0[self.1] = u8::MAX;
-            self.1 += 1;
+            self.buffer[self.used] = u8::MAX;
+            self.used += 1;
             return self.put_word(value, 8);
         }
-        // Divides by 7.
+        // Each byte holds seven bits of the value. For numbers this small, times 37 over 256 divides by 7.
         let further = ((value | 1).ilog2() * 37) >> 8;
         self.put_word(((value << 1 | 1) << further) - 1, further as usize + 1);
     }
@@ -36,23 +40,27 @@ impl Output<'_> {
         if first | second | third < 0x80 {
             self.put_word(first << 1 | second << 9 | third << 17, 3);
         } else {
-            self.1 = put_each(self.0, self.1, [first, second, third]);
+            self.used = put_each(self.buffer, self.used, [first, second, third]);
         }
     }
 
+    /// Writes this many zeros. A 0 is one byte of 0, which the buffer holds already.
     #[inline(always)]
     pub fn skip_zeros(&mut self, count: usize) {
-        self.1 += count;
+        self.used += count;
     }
 }
 
 #[inline(never)]
 fn put_each(bytes: &mut [u8], at: usize, values: [u64; 3]) -> usize {
-    let mut output = Output(bytes, at);
+    let mut output = Output {
+        buffer: bytes,
+        used: at,
+    };
     for value in values {
         output.put(value);
     }
-    output.1
+    output.used
 }
 
 /// Makes small negative numbers small.
@@ -94,9 +102,12 @@ mod tests {
         for bits in 1..=64 {
             for value in [1 << (bits - 1), u64::MAX >> (64 - bits)] {
                 let mut bytes = [0; 4 * LONGEST_VARINT];
-                let mut output = Output(&mut bytes, 0);
+                let mut output = Output {
+                    buffer: &mut bytes,
+                    used: 0,
+                };
                 output.put(value);
-                assert_eq!(output.1, usize::div_ceil(bits, 7).min(9));
+                assert_eq!(output.used, usize::div_ceil(bits, 7).min(9));
                 output.put_three([0, value, 5]);
                 let bytes = &mut &bytes[..];
                 assert_eq!([(); 4].map(|()| take(bytes)), [value, 0, value, 5]);

@@ -32,7 +32,7 @@ pub(super) enum Key {
     CalleeObject,
     CalleeFile,
     Callee,
-    /// Of no use but for the ids that they may define.
+    /// This and the next say where a jump leads. They are read only because they may define an id.
     JumpFile,
     JumpFunction,
 }
@@ -129,6 +129,7 @@ pub(super) struct Mentions {
     pub object_given: bool,
 }
 
+/// The state that cost lines depend on. The plain and the tuned ways of reading share it, and can take turns at any line.
 #[derive(Default)]
 pub(super) struct Body {
     pub producer: Producer,
@@ -267,7 +268,8 @@ impl Body {
         self.at.named.is_some()
     }
 
-    /// The current function and file, if a cost line would be no more than a self cost there, in the events' order.
+    /// The current function and file, if the next cost line would be a plain self cost: it ends no call or jump, is no
+    /// part of an xtree stack, and has its columns in the order of the profile's events.
     #[inline(always)]
     pub fn settled_place(&self) -> Option<(FunctionId, PathId)> {
         let is_waiting = self.at.call.is_some() || self.at.jump.is_some();

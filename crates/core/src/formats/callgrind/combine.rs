@@ -21,6 +21,7 @@ const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 type Key = [i64; KEY_VALUES];
 
+/// Holds sums that the builder has not seen yet, so it must be flushed before a part ends.
 #[derive(Default)]
 pub(super) struct Combiner {
     /// Rows, in the order in which they first came.

@@ -13,6 +13,11 @@
 //!
 //! `plain` reads any line. `quick` and `runs` read the few shapes that make up nearly all of a large file, and all
 //! drive the same state in `body`.
+//!
+//! The `#[inline]` attributes in these modules, and in what they call in `profile`, are for the browser. Its build
+//! optimises for size, so the steps of a line are marked `always` to keep calls out of the loop. And it runs a wasm
+//! function unoptimised until it has compiled it a second time, which takes long for a large one, so each loop and each
+//! rare path is marked `never` to stay a small function of its own.
 
 mod aliases;
 mod body;
@@ -40,7 +45,7 @@ pub(super) const ENTRY: Entry = Entry {
 
 /// `events:` is the one required line, but prose can have it too; something else of the format must be there.
 fn probe(head: &Head) -> bool {
-    const COMPANY: [&str; 7] = [
+    const OTHER_KEYS: [&str; 7] = [
         "fn=",
         "fl=",
         "ob=",
@@ -56,7 +61,7 @@ fn probe(head: &Head) -> bool {
         line.strip_prefix("events:")
             .is_some_and(|names| names.split_ascii_whitespace().all(is_event_name))
     };
-    lines().any(is_events) && lines().any(|line| COMPANY.iter().any(|key| line.starts_with(key)))
+    lines().any(is_events) && lines().any(|line| OTHER_KEYS.iter().any(|key| line.starts_with(key)))
 }
 
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! The usual lines, read in one pass over their bytes. They average a dozen bytes, so finding each line's end first
 //! would cost as much as reading it. Anything unusual is left, untouched, to `plain`.
 //!
-//! Each kind of line has a small function of its own. Browsers run wasm unoptimised until they have compiled it a second
-//! time, and for one large function that takes as long as reading 50 MB.
+//! Each kind of line has a small function of its own. A browser takes as long to optimise one large function as to read
+//! 50 MB.
 
 use super::body::{Body, Jump, Key};
 use super::scanner::{Scanner, text};

@@ -33,7 +33,7 @@ impl Body {
                         break;
                     }
                     let add = |column: usize, cost| {
-                        // No cost here is negative.
+                        // No cost here is negative, so a sum that gets smaller has overflowed.
                         let sum = sums[column].wrapping_add(cost);
                         fits &= sum >= std::mem::replace(&mut sums[column], sum);
                     };

@@ -1,23 +1,38 @@
-//! The costs of a line in which most are 0, found from a map of its bytes. With all the numbers' places known
-//! beforehand, the processor reads several at once and the zeros cost nothing.
+//! Reads the costs of a line, most of which are 0, without a loop over its bytes.
+//!
+//! SIMD comparisons give masks with one bit for each byte. A few shifts then tell where the numbers start and which
+//! of them are a lone `0`, so that only the others are parsed. Here the first byte, which is the lowest bit, is on the
+//! left, and `_` is a space:
+//!
+//! ```text
+//! bytes    _12_0_0_305
+//! digits   01101010111
+//! starts   01001010100    four columns
+//! unread   01000000100    12 in column 0, and 305 in column 3
+//! ```
 
 use super::scanner::value_of;
 use wide::u8x32;
 
-/// A line with more is left to the general way.
+/// Costs that take this many bytes or more are left to the general way.
 const MAPPED_BYTES: usize = 64;
+/// A number is loaded as eight bytes, which may reach past the mapped ones.
 pub(super) const WINDOW_BYTES: usize = MAPPED_BYTES + 8;
 
-/// Gives each cost that is not 0, after its column. The maps have a bit for each byte.
+/// An iterator over the column and the value of each cost that is not 0.
 pub(super) struct SparseCosts<'a> {
     bytes: &'a [u8; WINDOW_BYTES],
+    /// A bit for each digit.
     digits: u64,
+    /// A bit for the first digit of each number.
     starts: u64,
+    /// Those of `starts` whose number is no lone `0` and has not been given yet.
     unread: u64,
 }
 
 impl<'a> SparseCosts<'a> {
-    /// Takes numbers of up to eight digits, each after one space, and gives their length too.
+    /// `bytes` start after a line's position. Gives the costs and how many bytes they take, or `None` unless each is one
+    /// space and then one to eight digits.
     #[inline(always)]
     pub fn new(bytes: &'a [u8; WINDOW_BYTES]) -> Option<(Self, usize)> {
         let [mut spaces, mut digits, mut zeros] = map(bytes.first_chunk()?);
@@ -32,9 +47,11 @@ impl<'a> SparseCosts<'a> {
         let length = (spaces | digits).trailing_ones() as usize;
         let within = 1u64.checked_shl(length as u32)? - 1;
         let (starts, digits) = ((spaces & within) << 1, digits & within);
+        // A bit is set in these where two, four or nine digits in a row begin.
         let pairs = digits & digits >> 1;
         let fours = pairs & pairs >> 2;
         let nines = fours & fours >> 4 & digits >> 8;
+        // Each space must be followed by a number, and each number must follow a space.
         let is_usual = starts == digits & !(digits << 1) && nines == 0;
         is_usual.then_some((
             Self {
@@ -47,7 +64,7 @@ impl<'a> SparseCosts<'a> {
         ))
     }
 
-    /// Zeros included.
+    /// How many costs the line has, zeros included.
     #[inline(always)]
     pub fn columns(&self) -> usize {
         self.starts.count_ones() as usize
@@ -63,6 +80,7 @@ impl Iterator for SparseCosts<'_> {
             return None;
         }
         let start = self.unread.trailing_zeros();
+        // The column is the number of starts before this one.
         let column = (self.starts << (63 - start)).count_ones() - 1;
         self.unread &= self.unread - 1;
         let word = u64::from_le_bytes(*self.bytes[start as usize..].first_chunk()?);
@@ -73,7 +91,7 @@ impl Iterator for SparseCosts<'_> {
     }
 }
 
-/// Where the spaces, the digits and the zeros are.
+/// Three masks with a bit for each byte: the spaces, the digits, and the digits that are `0`.
 #[inline(always)]
 fn map(bytes: &[u8; 32]) -> [u64; 3] {
     let bytes = u8x32::from_array(*bytes);

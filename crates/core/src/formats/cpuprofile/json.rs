@@ -63,9 +63,9 @@ impl<'de> Deserialize<'de> for Child {
     fn deserialize<D: de::Deserializer<'de>>(
         deserializer: D,
     ) -> std::result::Result<Self, D::Error> {
-        struct Either;
+        struct ChildVisitor;
 
-        impl<'de> de::Visitor<'de> for Either {
+        impl<'de> de::Visitor<'de> for ChildVisitor {
             type Value = Child;
 
             fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -84,7 +84,7 @@ impl<'de> Deserialize<'de> for Child {
             }
         }
 
-        deserializer.deserialize_any(Either)
+        deserializer.deserialize_any(ChildVisitor)
     }
 }
 

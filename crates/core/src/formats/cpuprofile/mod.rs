@@ -1,4 +1,7 @@
 //! V8's `.cpuprofile`, from Node or Chrome: a tree of calls, and for each sample the node that was running.
+//!
+//! It is the `Profile` type of the DevTools protocol:
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Profiler/#type-Profile>
 
 mod json;
 mod timing;

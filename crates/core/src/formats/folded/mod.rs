@@ -1,4 +1,6 @@
 //! Folded stacks, as flame graph tools exchange them: `outer;inner;leaf WEIGHT`.
+//!
+//! There is no specification. The format is what `flamegraph.pl` reads: <https://github.com/brendangregg/FlameGraph>
 
 mod sums;
 mod syntax;

@@ -1,4 +1,7 @@
 //! A raw `gmon.out` with its ELF executable, which gives the numbers that gprof would print.
+//!
+//! The layout is in `gprof/gmon_out.h` of GNU binutils, and the manual's chapter "Details of Profiling" describes it:
+//! <https://sourceware.org/binutils/docs/gprof/>
 
 mod executable;
 mod records;

@@ -1,4 +1,7 @@
 //! gprof's text report: GNU's and BSD's layout, in any language.
+//!
+//! `gprof/hist.c` and `gprof/cg_print.c` of GNU binutils print it, and the manual explains its columns:
+//! <https://sourceware.org/binutils/docs/gprof/>
 
 mod flat;
 mod graph;
@@ -15,7 +18,7 @@ use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{Builder, Format};
 use crate::{Error, Result};
 use report::Report;
-use shapes::{HUNDREDTH, Topology, shape};
+use shapes::{HUNDREDTH, LineShape, shape};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Gprof,
@@ -33,8 +36,8 @@ fn probe(head: &Head) -> bool {
         .map(str::trim_ascii)
         .filter(|text| !text.is_empty())
         .any(|text| match shape(text) {
-            Some(Topology::Primary(..)) => true,
-            Some(Topology::Flat(row)) => {
+            Some(LineShape::Primary(..)) => true,
+            Some(LineShape::Flat(row)) => {
                 let adds_up = (row.cumulative - row.self_cost - cumulative).abs() <= HUNDREDTH;
                 run = if adds_up && run > 0 {
                     run + 1
@@ -148,10 +151,10 @@ fn is_wrapped(row: &str, next: &str) -> bool {
     if !row.starts_with(|c: char| c.is_ascii_digit() || c == '[') || fields::is_decoration(next) {
         return false;
     }
-    let is_own_line = || shape(next).is_some_and(|shape| !matches!(shape, Topology::Spontaneous));
+    let is_own_line = || shape(next).is_some_and(|shape| !matches!(shape, LineShape::Spontaneous));
     match shape(row) {
         _ if is_own_line() => false,
-        Some(Topology::Flat(flat)) if flat.index.is_none() => {
+        Some(LineShape::Flat(flat)) if flat.index.is_none() => {
             let is_index = word.starts_with(['[', '('])
                 && next.len() == word.len()
                 && word.ends_with([']', ')']);
@@ -190,21 +193,21 @@ impl Gprof {
         }
         let in_graph = self.section == Section::Graph || self.announced.is_some();
         let shape = shape(text).filter(|shape| match shape {
-            Topology::Flat(_) | Topology::Primary(..) | Topology::Arc(_, _, Some(_)) => true,
+            LineShape::Flat(_) | LineShape::Primary(..) | LineShape::Arc(_, _, Some(_)) => true,
             _ => in_graph || text == "<spontaneous>",
         });
         let Some(shape) = shape else {
             return self.other_line(text, out);
         };
         self.skip_title(out);
-        let section = if matches!(shape, Topology::Flat(_)) {
+        let section = if matches!(shape, LineShape::Flat(_)) {
             Section::Flat
         } else {
             Section::Graph
         };
         let is_repeat = match &shape {
-            Topology::Flat(row) => self.flat_has_ended || self.report.flat.is_restarted_by(row),
-            Topology::Primary(mention, _) => self.report.graph.has_entry(mention.index),
+            LineShape::Flat(row) => self.flat_has_ended || self.report.flat.is_restarted_by(row),
+            LineShape::Primary(mention, _) => self.report.graph.has_entry(mention.index),
             _ => false,
         };
         if is_repeat {
@@ -215,22 +218,22 @@ impl Gprof {
         self.gap.close(self.section == section && follows_rows, out);
         self.section = section;
         match shape {
-            Topology::Flat(row) => {
+            LineShape::Flat(row) => {
                 self.announced = None;
                 self.report.flat.push(&row, out)?;
             }
-            Topology::Primary(mention, entry) => {
+            LineShape::Primary(mention, entry) => {
                 self.flat_has_ended = !self.report.flat.rows.is_empty();
                 self.report.graph_total =
                     self.report.graph_total.or(self.announced.take().flatten());
                 self.report.graph.primary(mention, entry, out)?;
             }
-            Topology::Arc(mention, calls, share) => {
+            LineShape::Arc(mention, calls, share) => {
                 self.report.graph.arc(mention, calls, share, out)?
             }
-            Topology::Spontaneous => self.report.graph.close_entry(),
-            Topology::Rule => self.report.graph.rule(),
-            Topology::CycleMember => {}
+            LineShape::Spontaneous => self.report.graph.close_entry(),
+            LineShape::Rule => self.report.graph.rule(),
+            LineShape::CycleMember => {}
         }
         Ok(())
     }

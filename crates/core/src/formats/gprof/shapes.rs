@@ -42,7 +42,7 @@ pub(super) struct Share {
     pub of_calls: i64,
 }
 
-pub(super) enum Topology<'a> {
+pub(super) enum LineShape<'a> {
     Flat(FlatLine<'a>),
     Primary(Mention<'a>, Entry),
     /// A caller or a callee. Recursive calls have no share of time.
@@ -52,16 +52,16 @@ pub(super) enum Topology<'a> {
     Rule,
 }
 
-pub(super) fn shape(text: &str) -> Option<Topology<'_>> {
+pub(super) fn shape(text: &str) -> Option<LineShape<'_>> {
     if is_rule(text) {
-        return Some(Topology::Rule);
+        return Some(LineShape::Rule);
     }
     if is_marker(text) && !text.contains(['/', '=']) && !["<pre>", "<code>", "<br>"].contains(&text)
     {
-        return Some(Topology::Spontaneous);
+        return Some(LineShape::Spontaneous);
     }
     flat(text)
-        .map(Topology::Flat)
+        .map(LineShape::Flat)
         .or_else(|| primary(text))
         .or_else(|| arc(text))
 }
@@ -104,7 +104,7 @@ fn flat(text: &str) -> Option<FlatLine<'_>> {
     })
 }
 
-fn primary(text: &str) -> Option<Topology<'_>> {
+fn primary(text: &str) -> Option<LineShape<'_>> {
     let mut fields = Fields(text);
     fields.take(leading_index)?;
     let (_percent, self_cost, children) = (
@@ -119,20 +119,20 @@ fn primary(text: &str) -> Option<Topology<'_>> {
         calls: calls.map(|calls| calls.0),
         self_calls: calls.map_or(0, |calls| calls.1),
     };
-    Some(Topology::Primary(mention(fields.rest())?, entry))
+    Some(LineShape::Primary(mention(fields.rest())?, entry))
 }
 
-fn arc(text: &str) -> Option<Topology<'_>> {
+fn arc(text: &str) -> Option<LineShape<'_>> {
     let mut fields = Fields(text);
     if let Some(calls) = fields.take(count) {
-        return Some(Topology::Arc(mention(fields.rest())?, calls, None));
+        return Some(LineShape::Arc(mention(fields.rest())?, calls, None));
     }
     let time = fields.take(decimal)? + fields.take(decimal)?;
     if fields.take(calls_and_self_calls).is_some() {
-        return mention(fields.rest()).map(|_| Topology::CycleMember);
+        return mention(fields.rest()).map(|_| LineShape::CycleMember);
     }
     let (calls, of_calls) = fields.take(|word| word.split_once('/'))?;
-    Some(Topology::Arc(
+    Some(LineShape::Arc(
         mention(fields.rest())?,
         count(calls)?,
         Some(Share {

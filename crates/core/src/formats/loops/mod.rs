@@ -1,4 +1,6 @@
 //! The log of Func-Loop-Profiler: a record for each loop, then a graph of functions and loops without weights.
+//!
+//! There is no specification. `LoopProfv3.4.cpp` prints it: <https://github.com/meton-robean/Func-Loop-Profiler>
 
 mod shapes;
 
@@ -11,7 +13,7 @@ use crate::profile::{
 };
 use crate::{Error, Result};
 use hashbrown::HashMap;
-use shapes::{Figures, Node, Topology, shape, starts_with_number};
+use shapes::{Figures, LineShape, Node, shape, starts_with_number};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Loops,
@@ -21,8 +23,12 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn probe(head: &Head) -> bool {
-    let is_ours =
-        |text: &str| matches!(shape(text), Some(Topology::Record(..) | Topology::Head(..)));
+    let is_ours = |text: &str| {
+        matches!(
+            shape(text),
+            Some(LineShape::Record(..) | LineShape::Head(..))
+        )
+    };
     head.text.contains("***Loop Flat Profile***")
         || head.text.lines().map(str::trim_ascii).any(is_ours)
 }
@@ -167,11 +173,11 @@ impl Loops {
         }
     }
 
-    fn row(&mut self, shape: Topology, out: &mut Builder) {
+    fn row(&mut self, shape: LineShape, out: &mut Builder) {
         let is_repeat = match shape {
-            Topology::Total(_) => !self.figures.is_empty(),
-            Topology::Record(number, _) => number <= self.last_record || self.last_block > 0,
-            Topology::Head(number, _) => number <= self.last_block,
+            LineShape::Total(_) => !self.figures.is_empty(),
+            LineShape::Record(number, _) => number <= self.last_record || self.last_block > 0,
+            LineShape::Head(number, _) => number <= self.last_block,
             _ => false,
         };
         if is_repeat {
@@ -179,16 +185,16 @@ impl Loops {
             return out.warn_incomplete(SECOND_REPORT);
         }
         let is_in_table =
-            self.record.is_some() || self.head.is_some() || matches!(shape, Topology::Child(_));
+            self.record.is_some() || self.head.is_some() || matches!(shape, LineShape::Child(_));
         self.gap.close(is_in_table, out);
-        if !matches!(shape, Topology::Field(..) | Topology::Other) {
+        if !matches!(shape, LineShape::Field(..) | LineShape::Other) {
             self.close_record(out);
         }
         let after_rule =
-            std::mem::replace(&mut self.after_rule, matches!(shape, Topology::Rule(_)));
+            std::mem::replace(&mut self.after_rule, matches!(shape, LineShape::Rule(_)));
         match shape {
-            Topology::Total(total) => self.total = Some(total),
-            Topology::Record(number, node) => {
+            LineShape::Total(total) => self.total = Some(total),
+            LineShape::Record(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_record, number) {
                     out.warn_incomplete(
                         "The numbering jumps here: loops are missing from the flat profile.",
@@ -197,8 +203,8 @@ impl Loops {
                 self.records += 1;
                 self.record = Some((self.node(&node, out), out.line));
             }
-            Topology::Field(label, count, percent) => self.field(label, count, percent, out),
-            Topology::LoopCount(count) => {
+            LineShape::Field(label, count, percent) => self.field(label, count, percent, out),
+            LineShape::LoopCount(count) => {
                 if !std::mem::replace(&mut self.has_loop_count, true) && count != self.records {
                     out.warn_incomplete(&format!(
                         "The log counts {count} loops, but it has records of {}.",
@@ -206,7 +212,7 @@ impl Loops {
                     ));
                 }
             }
-            Topology::Head(number, node) => {
+            LineShape::Head(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_block, number) {
                     out.warn_incomplete(
                         "The numbering jumps here: blocks are missing from the call graph.",
@@ -215,7 +221,7 @@ impl Loops {
                 self.has_loop_blocks |= node.figures.is_some();
                 self.head = Some(self.node(&node, out));
             }
-            Topology::Child(node) => {
+            LineShape::Child(node) => {
                 let child = self.node(&node, out);
                 match self.head {
                     Some(head) => out.add_edge(head, child, 0, None),
@@ -224,13 +230,13 @@ impl Loops {
                     ),
                 }
             }
-            Topology::Rule(length) => {
+            LineShape::Rule(length) => {
                 self.ends_in_a_cut_rule = out.ends_mid_line && length < self.rule_length;
                 self.rule_length = length;
                 self.ends_with_two_rules = after_rule;
                 self.head = None;
             }
-            Topology::Other => {}
+            LineShape::Other => {}
         }
     }
 

@@ -17,7 +17,7 @@ pub(super) struct Node<'a> {
     pub figures: Option<Figures>,
 }
 
-pub(super) enum Topology<'a> {
+pub(super) enum LineShape<'a> {
     Total(i64),
     /// The first line of a loop in the flat profile, with its number.
     Record(i64, Node<'a>),
@@ -33,7 +33,7 @@ pub(super) enum Topology<'a> {
     Other,
 }
 
-pub(super) fn shape(text: &str) -> Option<Topology<'_>> {
+pub(super) fn shape(text: &str) -> Option<LineShape<'_>> {
     let after = |label: &str| {
         let mut fields = Fields(text);
         label
@@ -42,11 +42,11 @@ pub(super) fn shape(text: &str) -> Option<Topology<'_>> {
         Some(fields.rest())
     };
     if is_rule(text) {
-        Some(Topology::Rule(text.len()))
+        Some(LineShape::Rule(text.len()))
     } else if let Some(rest) = after("total instructions:") {
-        count(rest).map(Topology::Total)
+        count(rest).map(LineShape::Total)
     } else if let Some(rest) = after("note: loops in total :") {
-        count(rest).map(Topology::LoopCount)
+        count(rest).map(LineShape::LoopCount)
     } else if let Some(rest) = after("->") {
         field(rest)
     } else if is_banner(text)
@@ -54,7 +54,7 @@ pub(super) fn shape(text: &str) -> Option<Topology<'_>> {
             .or(after("Done!generate"))
             .is_some()
     {
-        Some(Topology::Other)
+        Some(LineShape::Other)
     } else {
         record(text).or_else(|| graph_line(text))
     }
@@ -70,7 +70,7 @@ fn is_banner(text: &str) -> bool {
         && ["", "Loop Flat Profile", "Loop Call Graph"].contains(&text.trim_matches('*'))
 }
 
-fn record(text: &str) -> Option<Topology<'_>> {
+fn record(text: &str) -> Option<LineShape<'_>> {
     let (number, rest) = text.strip_prefix('[')?.split_once(']')?;
     let place = rest
         .trim_start_matches(['-', ' '])
@@ -82,16 +82,16 @@ fn record(text: &str) -> Option<Topology<'_>> {
         name: name.trim_ascii(),
         figures: Some(Figures::default()),
     };
-    Some(Topology::Record(count(number)?, node))
+    Some(LineShape::Record(count(number)?, node))
 }
 
-fn field(text: &str) -> Option<Topology<'_>> {
+fn field(text: &str) -> Option<LineShape<'_>> {
     let (label, rest) = text.split_once(':')?;
     let mut fields = Fields(rest);
     match label {
-        "loop_head" | "trip_count" => Some(Topology::Other),
-        "entries" | "iterations" => Some(Topology::Field(label, count(fields.rest())?, None)),
-        "self_ins" | "total_ins" => Some(Topology::Field(
+        "loop_head" | "trip_count" => Some(LineShape::Other),
+        "entries" | "iterations" => Some(LineShape::Field(label, count(fields.rest())?, None)),
+        "self_ins" | "total_ins" => Some(LineShape::Field(
             label,
             fields.take(count)?,
             fields.take(percentage)?,
@@ -105,7 +105,7 @@ fn percentage(word: &str) -> Option<Option<f64>> {
     Some(real(word.strip_prefix('(')?.strip_suffix("%)")?))
 }
 
-fn graph_line(text: &str) -> Option<Topology<'_>> {
+fn graph_line(text: &str) -> Option<LineShape<'_>> {
     let (rest, tag) = text.strip_suffix(']')?.rsplit_once('[')?;
     let (is_head, is_loop) = match tag {
         "caller" => (true, false),
@@ -145,7 +145,7 @@ fn graph_line(text: &str) -> Option<Topology<'_>> {
         figures,
     };
     Some(match number {
-        Some(number) => Topology::Head(number, node),
-        None => Topology::Child(node),
+        Some(number) => LineShape::Head(number, node),
+        None => LineShape::Child(node),
     })
 }

@@ -1,4 +1,7 @@
 //! Valgrind's Massif: snapshots of the heap, some with a tree that leads from each allocation out to its callers.
+//!
+//! `massif/ms_main.c` of Valgrind writes it. The manual explains snapshots and trees, but not the file's syntax:
+//! <https://valgrind.org/docs/manual/ms-manual.html>
 
 mod places;
 
@@ -49,10 +52,10 @@ struct Heading {
     sizes: [Option<i64>; 3],
 }
 
-/// A snapshot's claim to open first; earlier fields weigh more. Massif marks a peak only when memory is freed, so in
-/// a program that leaks, later snapshots are far larger than the "peak".
+/// The snapshot with the highest opens first; earlier fields weigh more. Massif marks a peak only when memory is
+/// freed, so in a program that leaks, later snapshots are far larger than the "peak".
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Claim {
+struct Priority {
     has_tree: bool,
     bytes: i128,
     is_marked_as_peak: bool,
@@ -75,7 +78,7 @@ struct Massif {
     expects_root: bool,
     path: Vec<Node>,
     places: Places,
-    best: Option<Claim>,
+    best: Option<Priority>,
     largest_bytes: i128,
     /// heaptrack writes seconds with a fraction, which are kept as milliseconds.
     has_times_in_seconds: bool,
@@ -225,13 +228,13 @@ impl Massif {
         let bytes = sizes.into_iter().map(i128::from).sum();
         self.largest_bytes = self.largest_bytes.max(bytes);
         // With --heap=no a tree is a root without children, which shows nothing.
-        let claim = Some(Claim {
+        let priority = Some(Priority {
             has_tree: self.expects_root && heap > 0,
             bytes,
             is_marked_as_peak: tree == "peak",
         });
-        if claim > self.best {
-            self.best = claim;
+        if priority > self.best {
+            self.best = priority;
             out.prefer_part(part);
         }
         Ok(())

@@ -1,4 +1,7 @@
 //! OProfile's `opreport` text. It is read word by word, so a copy whose lines were joined or wrapped reads the same.
+//!
+//! There is no specification. `pp/opreport.cpp` and `libpp/format_output.cpp` of OProfile print it:
+//! <https://oprofile.sourceforge.io/>
 
 mod callgraph;
 mod columns;

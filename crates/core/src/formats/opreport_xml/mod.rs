@@ -1,4 +1,6 @@
 //! `opreport --xml`. Names come after the counts, so the document is read whole before anything is built.
+//!
+//! The schema is `doc/opreport.xsd` of OProfile: <https://oprofile.sourceforge.io/>
 
 mod document;
 
@@ -60,9 +62,9 @@ impl LineReader for Xml {
         out.line = 0;
         add_events(&document.counters, out)?;
         let symbols = std::mem::take(&mut document.symbols);
-        Assembly {
+        Converter {
             document,
-            ..Assembly::default()
+            ..Converter::default()
         }
         .build(&symbols, out);
         Ok(())
@@ -70,7 +72,7 @@ impl LineReader for Xml {
 }
 
 #[derive(Default)]
-struct Assembly {
+struct Converter {
     document: Document,
     /// By application, image and symbol.
     functions: HashMap<(PathId, PathId, u64), FunctionId>,
@@ -79,7 +81,7 @@ struct Assembly {
     parts: HashMap<(Option<u64>, Option<u64>), usize>,
 }
 
-impl Assembly {
+impl Converter {
     fn build(mut self, symbols: &[Symbol], out: &mut Builder) {
         let mut shown = 0i64;
         let mut owners = Vec::new();

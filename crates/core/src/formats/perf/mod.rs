@@ -1,4 +1,10 @@
 //! The text that `perf script` prints: for each sample a line, and below it the call chain if there is one.
+//!
+//! Which fields a line has depends on `-F`, and nothing in the text says so. The source is the only specification:
+//! <https://github.com/torvalds/linux/blob/master/tools/perf/builtin-script.c>
+//!
+//! What runs once for each line is marked `#[inline]`, since the browser's build optimises for size and is reluctant to
+//! inline by itself.
 
 mod events;
 mod frames;

@@ -55,6 +55,7 @@ struct Symbol {
     function: Option<FunctionId>,
 }
 
+/// Adds samples to the builder, through caches of the frames, threads and events that it has seen.
 #[derive(Default)]
 pub(super) struct Tally {
     cache: HashMap<Box<[u8]>, Step>,

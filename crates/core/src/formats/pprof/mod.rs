@@ -1,4 +1,6 @@
 //! pprof's protocol buffer, as Go and many other profilers write it.
+//!
+//! The specification is <https://github.com/google/pprof/blob/main/proto/profile.proto>.
 
 pub mod messages;
 mod tables;

@@ -108,7 +108,7 @@ impl Builder {
     }
 
     #[cold]
-    #[inline(never)]
+
     pub fn overflowed(&mut self) {
         self.fail(limits::overflow());
     }

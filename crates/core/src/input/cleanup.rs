@@ -11,19 +11,21 @@ const GUTTER_SAMPLE: usize = 60;
 /// Page furniture above the gutter may hold a 1 of its own, such as a count of stars.
 const MOST_FALSE_STARTS: usize = 8;
 
+/// Undoes those changes, so that no reader has to know of them. It keeps the number of lines, so that a warning's line
+/// is the one that the user sees.
 #[derive(Clone, Default)]
-pub(super) struct Margin {
+pub(super) struct Cleanup {
     quoted: bool,
     coloured: bool,
     carriage_returns_only: bool,
     /// The number that the gutter shows next, while there is one beside or between the lines.
     gutter: Option<u64>,
     gutter_style: GutterStyle,
-    tidied: Vec<u8>,
+    cleaned: Vec<u8>,
 }
 
-impl Margin {
-    /// The ways to tidy this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
+impl Cleanup {
+    /// The ways to clean this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
     /// a text is no quotation if its other lines are a profile by themselves.
     pub fn candidates(head: &[u8], is_profile: impl Fn(&[u8]) -> bool) -> Vec<Self> {
         let carriage_returns_only =
@@ -45,7 +47,8 @@ impl Margin {
             .filter(|line| !is_marked(line))
             .collect::<Vec<_>>()
             .concat();
-        let is_quotation = lines().any(looks_quoted) && !is_profile(unquoted.clone().tidy(&others));
+        let is_quotation =
+            lines().any(looks_quoted) && !is_profile(unquoted.clone().clean(&others));
         [is_quotation, !is_quotation]
             .map(|quoted| {
                 Self {
@@ -60,7 +63,7 @@ impl Margin {
     fn with_gutter_of(mut self, head: &[u8]) -> Self {
         let mut trial = self.clone();
         let lines: Vec<&[u8]> = trial
-            .tidy(head)
+            .clean(head)
             .split(|&byte| byte == b'\n')
             .map(<[u8]>::trim_ascii)
             .collect();
@@ -80,7 +83,7 @@ impl Margin {
     }
 
     /// The same lines, and as many, as the profiler wrote them. A clean block is not copied.
-    pub fn tidy<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
+    pub fn clean<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
         let has_no_break_spaces = memchr::memchr(NO_BREAK_SPACE[1], block).is_some();
         if !self.quoted
             && !self.coloured
@@ -92,7 +95,7 @@ impl Margin {
         }
         let line_end = self.line_end();
         let (mut spaced, mut uncoloured) = (Vec::new(), Vec::new());
-        self.tidied.clear();
+        self.cleaned.clear();
         for line in block.split_inclusive(|&byte| byte == line_end) {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);
             let text = if self.coloured {
@@ -111,12 +114,12 @@ impl Margin {
                 text
             };
             let text = self.without_gutter(text);
-            self.tidied.extend_from_slice(text);
+            self.cleaned.extend_from_slice(text);
             if line.ends_with(&[line_end]) {
-                self.tidied.push(b'\n');
+                self.cleaned.push(b'\n');
             }
         }
-        &self.tidied
+        &self.cleaned
     }
 
     fn without_gutter<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::rc::Rc;
 
-const PACKED_BUFFER_BYTES: usize = 1 << 18;
+const COMPRESSED_BUFFER_BYTES: usize = 1 << 18;
 const MAGIC_BYTES: u64 = 6;
 
 enum Compression {
@@ -34,30 +34,34 @@ pub(super) fn is_compressed(start: &[u8]) -> bool {
     Compression::of(start).is_some()
 }
 
-/// The input, unpacked and as UTF-8. A compressed file that is cut off simply ends there, and
-/// [`Unpacked::is_cut_off`] says so.
-pub(super) struct Unpacked<'a> {
+/// The input, decompressed and as UTF-8. A compressed file that is cut off simply ends there, and
+/// [`Decompressed::is_cut_off`] says so.
+pub(super) struct Decompressed<'a> {
     input: Box<dyn Read + 'a>,
     pub has_ended: bool,
     pub is_cut_off: bool,
 }
 
-impl<'a> Unpacked<'a> {
+impl<'a> Decompressed<'a> {
     pub fn open(mut input: impl Read + 'a) -> io::Result<Self> {
         let mut magic = Vec::new();
         input.by_ref().take(MAGIC_BYTES).read_to_end(&mut magic)?;
         let compression = Compression::of(&magic);
         let input = Cursor::new(magic).chain(input);
-        let unpacked: Box<dyn Read> = match compression {
-            Some(Compression::Gzip) => guarded::<_, Gzip<_>>(input, limits::GZIP_RATIO),
-            Some(Compression::Bzip2) => guarded::<_, Bzip2<_>>(input, limits::PACKING_RATIO),
-            Some(Compression::Zstd) => guarded::<_, Zstd<_>>(input, limits::PACKING_RATIO),
+        let decompressed: Box<dyn Read> = match compression {
+            Some(Compression::Gzip) => within_limits::<_, Gzip<_>>(input, limits::GZIP_RATIO),
+            Some(Compression::Bzip2) => {
+                within_limits::<_, Bzip2<_>>(input, limits::COMPRESSION_RATIO)
+            }
+            Some(Compression::Zstd) => {
+                within_limits::<_, Zstd<_>>(input, limits::COMPRESSION_RATIO)
+            }
             None => Box::new(input),
         };
         let decoded = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(unpacked);
+            .build(decompressed);
         Ok(Self {
             input: Box::new(decoded),
             has_ended: false,
@@ -66,7 +70,7 @@ impl<'a> Unpacked<'a> {
     }
 }
 
-impl Read for Unpacked<'_> {
+impl Read for Decompressed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.has_ended || buffer.is_empty() {
             return Ok(0);
@@ -83,31 +87,31 @@ impl Read for Unpacked<'_> {
     }
 }
 
-/// Unpacks within the limits that stop a compression bomb.
-fn guarded<'a, R: Read, M: Member<Input = Packed<R>> + 'a>(
+/// Decompresses within the limits that stop a compression bomb.
+fn within_limits<'a, R: Read, M: Member<Input = Compressed<R>> + 'a>(
     input: R,
     ratio: Limit,
 ) -> Box<dyn Read + 'a> {
-    let packed_bytes = Rc::new(Cell::new(0));
-    let packed = Packed {
-        input: BufReader::with_capacity(PACKED_BUFFER_BYTES, input),
-        used: packed_bytes.clone(),
+    let compressed_bytes = Rc::new(Cell::new(0));
+    let compressed = Compressed {
+        input: BufReader::with_capacity(COMPRESSED_BUFFER_BYTES, input),
+        used: compressed_bytes.clone(),
     };
-    Box::new(Guarded {
-        input: Members::<M>::new(packed),
-        packed_bytes,
-        unpacked_bytes: 0,
+    Box::new(Limited {
+        input: Members::<M>::new(compressed),
+        compressed_bytes,
+        decompressed_bytes: 0,
         ratio,
     })
 }
 
 /// Counts the bytes that a decoder has used, which are fewer than those that were read ahead.
-struct Packed<R> {
+struct Compressed<R> {
     input: BufReader<R>,
     used: Rc<Cell<u64>>,
 }
 
-impl<R: Read> Read for Packed<R> {
+impl<R: Read> Read for Compressed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.fill_buf()?.read(buffer)?;
         self.consume(count);
@@ -115,7 +119,7 @@ impl<R: Read> Read for Packed<R> {
     }
 }
 
-impl<R: Read> BufRead for Packed<R> {
+impl<R: Read> BufRead for Compressed<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         // As Profscope's own error, a fault of the disk is not mistaken for one that the decoder found.
         self.input.fill_buf().map_err(|error| match error.kind() {
@@ -130,23 +134,24 @@ impl<R: Read> BufRead for Packed<R> {
     }
 }
 
-struct Guarded<R> {
+/// Fails once the output is too large, by itself or beside the input that gave it.
+struct Limited<R> {
     input: R,
-    packed_bytes: Rc<Cell<u64>>,
-    unpacked_bytes: u64,
+    compressed_bytes: Rc<Cell<u64>>,
+    decompressed_bytes: u64,
     ratio: Limit,
 }
 
-impl<R: Read> Read for Guarded<R> {
+impl<R: Read> Read for Limited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer).map_err(as_damage)?;
-        self.unpacked_bytes += count as u64;
-        limits::UNPACKED_BYTES
-            .check(self.unpacked_bytes)
+        self.decompressed_bytes += count as u64;
+        limits::DECOMPRESSED_BYTES
+            .check(self.decompressed_bytes)
             .map_err(io::Error::other)?;
-        if self.unpacked_bytes > limits::PACKING_RATIO_FROM {
+        if self.decompressed_bytes > limits::COMPRESSION_RATIO_FROM {
             self.ratio
-                .check(self.unpacked_bytes / self.packed_bytes.get().max(1))
+                .check(self.decompressed_bytes / self.compressed_bytes.get().max(1))
                 .map_err(io::Error::other)?;
         }
         Ok(count)
