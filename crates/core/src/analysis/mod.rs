@@ -16,6 +16,7 @@ mod formulas;
 mod graph;
 mod groups;
 mod hide;
+mod inclusive;
 mod lines;
 mod matching;
 mod measure;

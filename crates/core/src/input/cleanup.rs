@@ -1,15 +1,12 @@
 //! What copying does to lines: a mail's quote marks, a listing's line numbers, no-break spaces, a terminal's
 //! colours, other line ends.
 
+use super::gutter::{GutterStyle, after_number, find_gutter};
+
 /// perf pads the name of a thread on its left, to this width.
 const THREAD_NAME_WIDTH: usize = 16;
 const ESCAPE: &[u8] = b"\x1b[";
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
-/// Numbers that count up for this many lines are a gutter.
-const SHORTEST_GUTTER: usize = 4;
-const GUTTER_SAMPLE: usize = 60;
-/// Page furniture above the gutter may hold a 1 of its own, such as a count of stars.
-const MOST_FALSE_STARTS: usize = 8;
 
 /// Undoes those changes, so that no reader has to know of them. It keeps the number of lines, so that a warning's line
 /// is the one that the user sees.
@@ -191,75 +188,4 @@ fn with_plain_spaces<'a>(line: &[u8], spaced: &'a mut Vec<u8>) -> &'a [u8] {
     }
     spaced.extend_from_slice(&line[start..]);
     spaced
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum GutterStyle {
-    /// Each line starts with its number.
-    #[default]
-    Beside,
-    /// Each number has a line to itself, above the line that it counts.
-    Between,
-}
-
-/// What follows `number` and its separator, if the line starts with them.
-fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
-    let line = line.trim_ascii_start();
-    let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    if std::str::from_utf8(&line[..digits]).ok()?.parse() != Ok(number) {
-        return None;
-    }
-    match &line[digits..] {
-        [] | [b'.'] | [b'.', b'\r'] => Some(&[]),
-        [b' ', b'|', b' ', rest @ ..] | [b':' | b'.' | b'|', b' ' | b'\t', rest @ ..] => Some(rest),
-        [b':' | b'|' | b' ' | b'\t' | b'\r', rest @ ..] => Some(rest),
-        _ => None,
-    }
-}
-
-/// Whether the lines are numbered from 1, and if so how.
-/// A gutter that stands whole above the text is not meant: readers skip it like any other page furniture.
-fn find_gutter(lines: &[&[u8]]) -> Option<GutterStyle> {
-    let is_bare = |line: &[u8], number| after_number(line, number).is_some_and(<[u8]>::is_empty);
-    let starts = lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| after_number(line, 1).is_some());
-    starts.take(MOST_FALSE_STARTS).find_map(|(first, _)| {
-        let lines = || {
-            lines[first..]
-                .iter()
-                .filter(|line| !line.is_empty())
-                .take(GUTTER_SAMPLE)
-        };
-        // Cost lines can count up too, but no word follows their numbers.
-        let beside: Vec<_> = lines()
-            .zip(1..)
-            .map_while(|(line, number)| after_number(line, number))
-            .collect();
-        let worded = beside
-            .iter()
-            .filter(|rest| {
-                rest.trim_ascii()
-                    .first()
-                    .is_some_and(u8::is_ascii_alphabetic)
-            })
-            .count();
-        if beside.len() >= SHORTEST_GUTTER && worded >= 2 {
-            return Some(GutterStyle::Beside);
-        }
-        let (mut numbers, mut texts, mut follows_number) = (0, 0, false);
-        for line in lines() {
-            if is_bare(line, numbers + 1) {
-                numbers += 1;
-                follows_number = true;
-            } else if follows_number {
-                texts += 1;
-                follows_number = false;
-            } else {
-                break;
-            }
-        }
-        (texts >= SHORTEST_GUTTER).then_some(GutterStyle::Between)
-    })
 }

@@ -3,6 +3,7 @@
 mod cleanup;
 mod decompress;
 mod diagnose;
+mod gutter;
 mod members;
 mod zstd;
 

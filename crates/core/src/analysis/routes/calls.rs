@@ -1,13 +1,9 @@
-//! What passes between a few chosen functions by way of all the others.
-//!
-//! If `main` calls `load`, which calls `read`, which calls `copy`, and only `main` and `copy` are chosen, there is one
-//! route: from `main` to `copy`, through `load` and `read`. Its cost is that of the calls to `copy` whose nearest chosen
-//! caller is `main`. From stacks that is exact. In a call graph it is exact if nothing else calls `load` or `read`;
-//! otherwise the part of their cost that came from `main` is taken to divide as their whole cost does.
+//! Routes from a call graph, found by following each chosen function's cost down its calls.
 
-use super::flow::Flow;
-use super::graph::{add, sum_of_costs};
-use super::{Accuracy, Graph, Link, StackTree};
+use super::Route;
+use crate::analysis::flow::Flow;
+use crate::analysis::graph::{add, sum_of_costs};
+use crate::analysis::{Accuracy, Graph, Link};
 use crate::order::Order;
 use crate::profile::FunctionId;
 use hashbrown::HashMap;
@@ -18,96 +14,6 @@ use std::collections::BinaryHeap;
 const LEAST_FOLLOWED: f64 = 0.01;
 /// Cost that goes round a cycle comes back smaller each time, and is followed through a function this often.
 const MOST_ROUNDS: u8 = 3;
-
-/// All paths from one chosen function to another that pass no third, a direct call among them if there is one.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Route {
-    /// Its `calls` are those that arrive at the callee, and are given only where they are exact.
-    pub link: Link,
-    /// The functions on the costliest path that is no direct call, outermost first. It is never empty.
-    pub through: Vec<FunctionId>,
-}
-
-impl Graph {
-    /// Pairs that only a direct call joins have no route.
-    pub fn routes(&self, chosen: &[FunctionId]) -> Vec<Route> {
-        let mut is_chosen = vec![false; self.nodes.len()];
-        for id in chosen {
-            is_chosen[id.index()] = true;
-        }
-        match &self.stacks {
-            Some(stacks) => stack_routes(stacks, |id| is_chosen[id.index()]),
-            None => call_routes(self, chosen, is_chosen),
-        }
-    }
-}
-
-fn stack_routes(stacks: &StackTree, is_chosen: impl Fn(FunctionId) -> bool) -> Vec<Route> {
-    struct Pair {
-        caller: FunctionId,
-        callee: FunctionId,
-        /// The costliest node at which a path ends that is no direct call.
-        costliest: Option<usize>,
-    }
-    let nodes = &stacks.nodes;
-    let (mut pairs, mut numbers) = (Vec::new(), HashMap::new());
-    // By node: the nearest chosen function at or above it, and the pair that ends at it.
-    let (mut nearest, mut pair_of) = (Vec::with_capacity(nodes.len()), vec![None; nodes.len()]);
-    for (at, node) in nodes.iter().enumerate() {
-        let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
-        let callee = Some(node.function).filter(|&id| is_chosen(id));
-        nearest.push(callee.or(above));
-        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent) else {
-            continue;
-        };
-        let number = *numbers.entry((caller, callee)).or_insert_with(|| {
-            pairs.push(Pair {
-                caller,
-                callee,
-                costliest: None,
-            });
-            pairs.len() - 1
-        });
-        pair_of[at] = Some(number);
-        let is_direct = nodes[parent as usize].function == caller;
-        if !is_direct
-            && pairs[number]
-                .costliest
-                .is_none_or(|other| nodes[other].total < node.total)
-        {
-            pairs[number].costliest = Some(at);
-        }
-    }
-    let costs = stacks.cost_by_key(pairs.len(), |at| pair_of[at]);
-    let route = |(
-        Pair {
-            caller,
-            callee,
-            costliest,
-        },
-        cost,
-    ): (Pair, i64)| {
-        let above =
-            std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
-        let mut through: Vec<_> = above
-            .map(|at| nodes[at as usize].function)
-            .take_while(|&id| id != caller)
-            .collect();
-        through.reverse();
-        let link = Link {
-            cost: Some(cost),
-            bridged: true,
-            ..Link::between(caller, callee, Accuracy::Exact)
-        };
-        Some(Route { link, through })
-    };
-    pairs
-        .into_iter()
-        .zip(costs)
-        .filter(|(pair, _)| pair.caller != pair.callee)
-        .filter_map(route)
-        .collect()
-}
 
 /// What has come to one function from the chosen function that is being followed.
 #[derive(Default)]
@@ -144,7 +50,11 @@ struct Context<'a> {
     is_accounted_for: Vec<bool>,
 }
 
-fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Vec<Route> {
+pub(super) fn call_routes(
+    graph: &Graph,
+    chosen: &[FunctionId],
+    is_chosen: Vec<bool>,
+) -> Vec<Route> {
     let least_cost = chosen
         .iter()
         .map(|&id| graph.likely_inclusive(id))

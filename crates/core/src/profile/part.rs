@@ -1,0 +1,63 @@
+//! A profile's costs are kept apart by thread, dump, run or snapshot, so that the user can choose among them.
+
+use super::{Rows, Sites};
+use serde::{Deserialize, Serialize};
+
+/// What a [`Part`] stands for. Code asks this, and leaves the label to people.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PartKind {
+    /// One run of a program, or all that a file holds.
+    #[default]
+    Run,
+    /// A thread that is known by its number. Callgrind writes a file for each.
+    NumberedThread,
+    /// A thread that is known by its name and id, as perf's are.
+    NamedThread,
+    Process,
+    Cpu,
+    /// One of the stretches of a run that Callgrind was told to write out.
+    Dump,
+    /// The heap at one moment.
+    Snapshot,
+}
+
+/// The measurements of one thread, dump, run or snapshot. Unless noted, a column is an event.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub kind: PartKind,
+    pub label: String,
+    /// When a snapshot was taken, in the unit of [`Profile::clock`](super::Profile::clock).
+    pub time: Option<i64>,
+    /// Self cost by function. Empty where there are stacks.
+    pub self_cost: Rows,
+    /// By edge: the number of calls in column [`Part::EDGE_CALLS`], and the events from [`Part::FIRST_EDGE_COST`] on.
+    pub edges: Rows,
+    /// Self cost by frame.
+    pub stacks: Rows,
+    /// Inclusive cost by function, as the file states it.
+    pub inclusive: Rows,
+    /// By function, one column: all its calls, as the file states them.
+    pub calls: Rows,
+    /// By loop, one column.
+    pub iterations: Rows,
+    /// By event: what the file's total has beyond the self costs.
+    pub unassigned: Vec<i64>,
+    /// The events that this part's file did not record. Its costs in them are unknown, not 0.
+    pub unrecorded: Vec<usize>,
+    pub sites: Sites,
+}
+
+impl Part {
+    /// The column of [`Part::edges`] that holds the number of calls.
+    pub const EDGE_CALLS: usize = 0;
+    /// The column of [`Part::edges`] that holds the cost in the first event.
+    pub const FIRST_EDGE_COST: usize = 1;
+
+    pub fn total(&self, event: usize) -> i64 {
+        let assigned = self
+            .self_cost
+            .sum(event)
+            .saturating_add(self.stacks.sum(event));
+        assigned.saturating_add(self.unassigned.get(event).copied().unwrap_or(0))
+    }
+}
