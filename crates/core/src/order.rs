@@ -99,7 +99,8 @@ fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> u
     };
     let mut shared = entries.first().map_or(&[][..], words);
     for entry in entries.iter().skip(1) {
-        let (other, mut count) = (words(entry), 0);
+        let other = words(entry);
+        let mut count = 0;
         while count < shared.len().min(other.len())
             && u64::from_le_bytes(shared[count]) == u64::from_le_bytes(other[count])
         {

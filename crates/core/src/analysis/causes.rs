@@ -55,8 +55,8 @@ impl Graph {
             }
             return causes;
         };
-        let (mut causes, mut nearest) =
-            (self.blank_causes(), Vec::with_capacity(stacks.nodes.len()));
+        let mut causes = self.blank_causes();
+        let mut nearest = Vec::with_capacity(stacks.nodes.len());
         for node in &stacks.nodes {
             let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
             if let Some(cause) = above
@@ -91,15 +91,12 @@ impl Graph {
     ) {
         let mut charge = |id: FunctionId, cost: i64, accuracy: Accuracy| {
             let cause = &mut causes[id.index()];
-            (cause.cost, cause.accuracy) = (
-                cause.cost.saturating_add(cost),
-                cause.accuracy.max(accuracy),
-            );
+            cause.cost = cause.cost.saturating_add(cost);
+            cause.accuracy = cause.accuracy.max(accuracy);
             *cause
         };
-        let (flow, members) = (Flow::of(self), || {
-            self.present().filter(|&id| is_member(id))
-        });
+        let flow = Flow::of(self);
+        let members = || self.present().filter(|&id| is_member(id));
         // What a member calls may call a member again, and that cost is counted already.
         let may_be_within = self.reached(members(), |id| self.callees(id).map(|link| link.callee));
         let shares_within = std::cell::LazyCell::new(|| flow.shares_within(is_member));

@@ -26,7 +26,8 @@ pub fn components<I: Iterator<Item = usize>>(
         count: 0,
     };
     let mut discovered = vec![NONE; node_count];
-    let (mut open, mut path) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut path = Vec::new();
     let mut clock = 0;
     for root in 0..node_count {
         let mut next = Some(root).filter(|&root| discovered[root] == NONE);
@@ -34,10 +35,14 @@ pub fn components<I: Iterator<Item = usize>>(
             if let Some(node) = next.take() {
                 discovered[node] = clock;
                 open.push(node);
-                path.push((node, clock, successors(node)));
+                path.push(Visit {
+                    node,
+                    lowest: clock,
+                    rest: successors(node),
+                });
                 clock += 1;
             }
-            let Some((node, lowest, rest)) = path.last_mut() else {
+            let Some(Visit { node, lowest, rest }) = path.last_mut() else {
                 break;
             };
             match rest.next() {
@@ -47,7 +52,8 @@ pub fn components<I: Iterator<Item = usize>>(
                 }
                 Some(_) => {}
                 None => {
-                    let (node, lowest) = (*node, *lowest);
+                    let node = *node;
+                    let lowest = *lowest;
                     path.pop();
                     if lowest == discovered[node] {
                         while let Some(member) = open.pop_if(|member| discovered[*member] >= lowest)
@@ -56,11 +62,20 @@ pub fn components<I: Iterator<Item = usize>>(
                         }
                         found.count += 1;
                     } else if let Some(parent) = path.last_mut() {
-                        parent.1 = parent.1.min(lowest);
+                        parent.lowest = parent.lowest.min(lowest);
                     }
                 }
             }
         }
     }
     found
+}
+
+/// A node on the path of the depth-first search.
+struct Visit<I> {
+    node: usize,
+    /// When the earliest open node that it is known to reach was discovered.
+    lowest: u32,
+    /// The successors that are still to be looked at.
+    rest: I,
 }

@@ -66,7 +66,8 @@ pub(super) fn apportion(amount: i64, weights: &[i64]) -> impl Iterator<Item = i6
     let sum: i128 = weights.iter().map(|&weight| i128::from(weight)).sum();
     // Keeps the product below within 128 bits.
     let shift = (128 - sum.leading_zeros()).saturating_sub(63);
-    let (mut reached, mut given) = (0, 0);
+    let mut reached = 0;
+    let mut given = 0;
     weights.iter().map(move |&weight| {
         reached += if sum == 0 { 1 } else { i128::from(weight) };
         let whole = if sum == 0 { weights.len() as i128 } else { sum };
@@ -164,7 +165,8 @@ impl Weights {
 
     /// Weighs the component that starts at `start` in the order, callees first.
     fn weigh(&mut self, graph: &Graph, start: usize) {
-        let (mut whole, mut entered) = (0i64, 0i64);
+        let mut whole = 0i64;
+        let mut entered = 0i64;
         for at in (start..self.order.len()).rev() {
             let id = self.order[at];
             let mut weight = positive(graph.node(id).self_cost);
@@ -287,7 +289,9 @@ impl<'a> Flow<'a> {
     pub fn shares_from(&self, known: impl Fn(FunctionId) -> Option<f64>) -> Vec<Option<f64>> {
         let mut shares = vec![None; self.rank.len()];
         for &id in &self.order {
-            let (mut all, mut inside, mut reached) = (self.rooted[id.index()] as f64, 0.0, None);
+            let mut all = self.rooted[id.index()] as f64;
+            let mut inside = 0.0;
+            let mut reached = None;
             if let Some(share) = known(id) {
                 shares[id.index()] = Some(share);
                 continue;

@@ -39,10 +39,13 @@ impl Folding {
         if !has_contexts && !profile.capabilities.names_lines {
             return None;
         }
-        let (mut numbers, mut leaders, mut group_of, mut is_inner) =
-            (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = HashMap::new();
+        let mut leaders = Vec::new();
+        let mut group_of = Vec::new();
+        let mut is_inner = Vec::new();
         for id in profile.function_ids() {
-            let (name, function) = (profile.name(id), profile.function(id));
+            let name = profile.name(id);
+            let function = profile.function(id);
             let folded = folded_name(profile, name);
             let is_plain = folded.len() == name.len();
             is_inner.push(

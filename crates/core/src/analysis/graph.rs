@@ -118,10 +118,8 @@ impl Topology {
             .iter()
             .map(|link| (link.caller.0, link.callee.0))
             .unzip();
-        let (outgoing, incoming) = (
-            Adjacency::new(node_count, &callers),
-            Adjacency::new(node_count, &callees),
-        );
+        let outgoing = Adjacency::new(node_count, &callers);
+        let incoming = Adjacency::new(node_count, &callees);
         let components = components(node_count, |node| {
             outgoing
                 .of(node)
@@ -150,7 +148,8 @@ pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
 
 /// Adds up the links that join the same two functions.
 pub(super) fn merged_links(links: impl Iterator<Item = Link>) -> Vec<Link> {
-    let (mut index, mut merged) = (HashMap::new(), Vec::<Link>::new());
+    let mut index = HashMap::new();
+    let mut merged = Vec::<Link>::new();
     for link in links {
         let at = *index
             .entry((link.caller, link.callee))
@@ -247,7 +246,8 @@ impl Graph {
         starts: impl IntoIterator<Item = FunctionId>,
         next: impl Fn(FunctionId) -> I,
     ) -> Vec<bool> {
-        let (mut reached, mut waiting) = (vec![false; self.nodes.len()], Vec::from_iter(starts));
+        let mut reached = vec![false; self.nodes.len()];
+        let mut waiting = Vec::from_iter(starts);
         while let Some(id) = waiting.pop() {
             if !std::mem::replace(&mut reached[id.index()], true) {
                 waiting.extend(next(id));

@@ -29,7 +29,8 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     let of = |id: FunctionId| group_of[id.index()] as usize;
     let mut groups = vec![GroupCost::default(); count];
     for id in graph.present() {
-        let (node, group) = (graph.node(id), &mut groups[of(id)]);
+        let node = graph.node(id);
+        let group = &mut groups[of(id)];
         group.members += 1;
         add(&mut group.self_cost, node.self_cost);
         group.self_accuracy = group.self_accuracy.max(node.self_accuracy);
@@ -37,8 +38,8 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     if let Some(stacks) = &graph.stacks {
         let costs = stacks.cost_by_key(count, |at| Some(of(stacks.nodes[at].function)));
         for (group, cost) in groups.iter_mut().zip(costs) {
-            (group.inclusive, group.accuracy) =
-                (group.self_cost.map(|_| cost), group.self_accuracy);
+            group.inclusive = group.self_cost.map(|_| cost);
+            group.accuracy = group.self_accuracy;
         }
         return groups;
     }
@@ -51,15 +52,17 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         Accuracy::Exact
     };
     for group in &mut groups {
-        (group.inclusive, group.accuracy, group.calls_accuracy) =
-            (group.self_cost, group.self_accuracy.max(of_links), of_links);
+        group.inclusive = group.self_cost;
+        group.accuracy = group.self_accuracy.max(of_links);
+        group.calls_accuracy = of_links;
     }
     for id in graph
         .present()
         .filter(|&id| graph.node(id).has_unsure_links)
     {
         let group = &mut groups[of(id)];
-        (group.accuracy, group.calls_accuracy) = (Accuracy::Estimate, Accuracy::Estimate);
+        group.accuracy = Accuracy::Estimate;
+        group.calls_accuracy = Accuracy::Estimate;
     }
     let crossing: Vec<_> = graph
         .links
@@ -136,7 +139,8 @@ fn settle_reentered(
         }
         // What enters from callers that are not themselves running within the group.
         let shares = flow.shares_within(|id| of(id) == index);
-        let (mut inclusive, mut is_exact) = (0.0, group.accuracy == Accuracy::Exact);
+        let mut inclusive = 0.0;
+        let mut is_exact = group.accuracy == Accuracy::Exact;
         for id in graph.present().filter(|&id| of(id) == index) {
             inclusive += flow.rooted[id.index()] as f64;
             is_exact &= graph.node(id).cycle.is_none();

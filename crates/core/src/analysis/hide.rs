@@ -128,8 +128,8 @@ impl Graph {
                 .iter_mut()
                 .filter(|link| link.bridged && nodes[link.caller.index()].has_unsure_links)
             {
-                (link.accuracy, link.calls_accuracy) =
-                    (link.accuracy.max(Accuracy::Estimate), Accuracy::Estimate);
+                link.accuracy = link.accuracy.max(Accuracy::Estimate);
+                link.calls_accuracy = Accuracy::Estimate;
             }
         }
         let graph = Self::indexed(

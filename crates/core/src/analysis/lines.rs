@@ -66,10 +66,8 @@ impl Places {
                     },
                 );
                 let call = &mut found.calls[call];
-                (call.calls, call.cost) = (
-                    call.calls.saturating_add(calls),
-                    call.cost.saturating_add(cost),
-                );
+                call.calls = call.calls.saturating_add(calls);
+                call.cost = call.cost.saturating_add(cost);
             }
             SiteKind::Jump {
                 to_line,
@@ -96,10 +94,8 @@ impl Places {
                     },
                 );
                 let jump = &mut found.jumps[jump];
-                (jump.taken, jump.executed) = (
-                    jump.taken.saturating_add(taken),
-                    jump.executed.saturating_add(executed),
-                );
+                jump.taken = jump.taken.saturating_add(taken);
+                jump.executed = jump.executed.saturating_add(executed);
             }
         }
     }
@@ -169,7 +165,8 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
     let Selection {
         profile, measure, ..
     } = selection;
-    let (mut lines, mut index) = (Vec::<LineCost>::new(), HashMap::new());
+    let mut lines = Vec::<LineCost>::new();
+    let mut index = HashMap::new();
     let mut add = |function, file, line, self_cost: i64| {
         if line == 0 || self_cost == 0 {
             return;
@@ -212,7 +209,8 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
 pub fn first_lines(profile: &Profile, is_wanted: &[bool]) -> Vec<Option<Place>> {
     let mut firsts: Vec<Option<Place>> = vec![None; profile.functions.len()];
     let mut offer = |id: FunctionId, file, line| {
-        let (own_file, first) = (profile.function(id).file, &mut firsts[id.index()]);
+        let own_file = profile.function(id).file;
+        let first = &mut firsts[id.index()];
         if line > 0
             && (file == own_file || own_file == PathId::UNKNOWN)
             && first.is_none_or(|first| line < first.line)
@@ -260,7 +258,7 @@ fn add_frames(
     }
     // A call counts once for each stack, so it is skipped where the same call is already further up.
     // `nearest` leads from a frame to the closest wanted call above it that was counted.
-    let mut counted: Vec<((Place, FunctionId), Option<usize>)> = Vec::new();
+    let mut counted: Vec<CountedCall> = Vec::new();
     let mut nearest = vec![None; profile.frames.len()];
     for (at, frame) in profile
         .frames
@@ -275,21 +273,27 @@ fn add_frames(
             continue;
         };
         nearest[at] = nearest[parent];
-        let call = (place(parent), representative(folding, frame.function));
-        let mut above = std::iter::successors(nearest[at], |&outer: &usize| counted[outer].1);
+        let from = place(parent);
+        let callee = representative(folding, frame.function);
+        let mut above = std::iter::successors(nearest[at], |&outer: &usize| counted[outer].outer);
         if is_wanted(profile.frames[parent].function)
-            && !above.any(|outer| counted[outer].0 == call)
+            && !above.any(|outer| counted[outer].from == from && counted[outer].callee == callee)
         {
-            found.add(
-                call.0,
-                SiteKind::Call {
-                    callee: call.1,
-                    calls: 0,
-                },
-                totals[at],
-            );
-            counted.push((call, nearest[at]));
+            found.add(from, SiteKind::Call { callee, calls: 0 }, totals[at]);
+            counted.push(CountedCall {
+                from,
+                callee,
+                outer: nearest[at],
+            });
             nearest[at] = Some(counted.len() - 1);
         }
     }
+}
+
+/// A call on a stack whose cost has been added to its place.
+struct CountedCall {
+    from: Place,
+    callee: FunctionId,
+    /// The index of the next such call towards the root.
+    outer: Option<usize>,
 }

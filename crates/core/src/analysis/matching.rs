@@ -244,7 +244,8 @@ impl<'a> Matcher<'a> {
                 continue;
             }
             for (before, after) in before.iter().zip(after) {
-                let (before, after) = (before.candidate, after.candidate);
+                let before = before.candidate;
+                let after = after.candidate;
                 if agree(before, after) {
                     self.partners[before.id.index()] = Some(after.id);
                     is_taken[after.id.index()] = true;

@@ -72,8 +72,8 @@ impl TreeBuilder {
 impl StackTree {
     pub(super) fn new(selection: Selection, folding: Option<&Folding>) -> Self {
         let frames = &selection.profile.frames;
-        let (mut tree, mut node_of_frame) =
-            (TreeBuilder::default(), Vec::with_capacity(frames.len()));
+        let mut tree = TreeBuilder::default();
+        let mut node_of_frame = Vec::with_capacity(frames.len());
         for (frame, cost) in frames.iter().zip(selection.frame_costs()) {
             let parent = frame
                 .parent
@@ -106,10 +106,8 @@ impl StackTree {
     pub(super) fn without_recursion(&self) -> Self {
         /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
         const LONGEST_ROUND: usize = 256;
-        let (mut tree, mut new_nodes) = (
-            TreeBuilder::default(),
-            Vec::<u32>::with_capacity(self.nodes.len()),
-        );
+        let mut tree = TreeBuilder::default();
+        let mut new_nodes = Vec::<u32>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let parent = node.parent.map(|parent| new_nodes[parent as usize]);
             let mut above = std::iter::successors(parent, |&at| tree.nodes[at as usize].parent)
@@ -128,10 +126,8 @@ impl StackTree {
     }
 
     fn rebuilt(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
-        let (mut tree, mut new_nodes) = (
-            TreeBuilder::default(),
-            Vec::<Option<u32>>::with_capacity(self.nodes.len()),
-        );
+        let mut tree = TreeBuilder::default();
+        let mut new_nodes = Vec::<Option<u32>>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let parent = node.parent.and_then(|parent| new_nodes[parent as usize]);
             new_nodes.push(match keep(node.function, parent.is_some()) {
@@ -193,11 +189,9 @@ impl StackTree {
                 ..Node::default()
             })
             .collect();
-        let (mut links, mut link_index, mut link_of_node) = (
-            Vec::new(),
-            HashMap::new(),
-            Vec::with_capacity(self.nodes.len()),
-        );
+        let mut links = Vec::new();
+        let mut link_index = HashMap::new();
+        let mut link_of_node = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let callee = node.function;
             nodes[callee.index()].present = true;

@@ -106,8 +106,8 @@ impl Graph {
         for (node, &first_level) in self.nodes.iter_mut().zip(first_levels) {
             // A dump in the middle of a run may hold a deeper level without the first.
             if node.accuracy == Accuracy::AtLeast && first_level >= node.inclusive {
-                (node.inclusive, node.accuracy) =
-                    (first_level.min(Some(self.total)), Accuracy::Exact);
+                node.inclusive = first_level.min(Some(self.total));
+                node.accuracy = Accuracy::Exact;
             }
         }
     }
@@ -192,10 +192,8 @@ impl<'a> Sums<'a> {
         if self.link_of_edge[number] == NO_LINK {
             self.link_of_edge[number] = self.links.len() as u32;
             let edge = self.profile.edges[number];
-            let (caller, callee) = (
-                representative(self.folding, edge.caller),
-                representative(self.folding, edge.callee),
-            );
+            let caller = representative(self.folding, edge.caller);
+            let callee = representative(self.folding, edge.callee);
             self.nodes[caller.index()].present = true;
             self.nodes[callee.index()].present = true;
             self.links

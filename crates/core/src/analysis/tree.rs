@@ -22,8 +22,15 @@ pub struct Branch {
     pub cost: i64,
     /// The file holds this very figure, or holds stacks.
     pub is_exact: bool,
-    /// The nodes of a stack tree that it stands for, each with the cost that comes through it.
-    stack_nodes: Vec<(u32, i64)>,
+    /// The nodes of a stack tree that it stands for.
+    stack_nodes: Vec<Passage>,
+}
+
+/// The cost of a branch that comes through one node of a stack tree.
+#[derive(Debug, Clone, Copy)]
+struct Passage {
+    node: u32,
+    cost: i64,
 }
 
 enum Source<'a> {
@@ -88,7 +95,7 @@ impl<'a> Tree<'a> {
             leads[branch
                 .stack_nodes
                 .first()
-                .map_or(branch.function.index(), |&(node, _)| node as usize)]
+                .map_or(branch.function.index(), |passage| passage.node as usize)]
         }
     }
 
@@ -107,7 +114,7 @@ impl<'a> Tree<'a> {
         let node = |at: u32| &stacks.nodes[at as usize];
         let reached: Vec<(u32, i64)> = match (self.direction, parent) {
             (Direction::TopDown, _) => stacks
-                .children(parent.map(|parent| parent.stack_nodes[0].0))
+                .children(parent.map(|parent| parent.stack_nodes[0].node))
                 .iter()
                 .map(|&at| (at, node(at).total))
                 .collect(),
@@ -119,10 +126,11 @@ impl<'a> Tree<'a> {
             (Direction::BottomUp, Some(parent)) => parent
                 .stack_nodes
                 .iter()
-                .filter_map(|&(at, cost)| Some((node(at).parent?, cost)))
+                .filter_map(|passage| Some((node(passage.node).parent?, passage.cost)))
                 .collect(),
         };
-        let (mut branches, mut index) = (Vec::new(), HashMap::new());
+        let mut branches = Vec::new();
+        let mut index = HashMap::new();
         for (at, cost) in reached {
             let function = node(at).function;
             let branch = *index.entry(function).or_insert_with(|| {
@@ -134,7 +142,9 @@ impl<'a> Tree<'a> {
                 branches.len() - 1
             });
             branches[branch].cost = branches[branch].cost.saturating_add(cost);
-            branches[branch].stack_nodes.push((at, cost));
+            branches[branch]
+                .stack_nodes
+                .push(Passage { node: at, cost });
         }
         branches
     }

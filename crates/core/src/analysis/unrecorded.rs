@@ -33,7 +33,8 @@ impl Graph {
             node.self_accuracy = node.self_accuracy.max(Accuracy::AtLeast);
             node.accuracy = node.accuracy.max(Accuracy::AtLeast);
             if !recorded.node(id).present {
-                (node.self_cost, node.inclusive) = (None, None);
+                node.self_cost = None;
+                node.inclusive = None;
             }
         }
     }
@@ -46,7 +47,8 @@ impl Graph {
                 .map(|link| (link.caller, link.callee))
                 .collect::<HashSet<_>>()
         };
-        let (recorded, unrecorded) = (calls(recorded), calls(unrecorded));
+        let recorded = calls(recorded);
+        let unrecorded = calls(unrecorded);
         for link in self
             .links
             .iter_mut()

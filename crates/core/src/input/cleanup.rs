@@ -91,7 +91,8 @@ impl Cleanup {
             return block;
         }
         let line_end = self.line_end();
-        let (mut spaced, mut uncoloured) = (Vec::new(), Vec::new());
+        let mut spaced = Vec::new();
+        let mut uncoloured = Vec::new();
         self.cleaned.clear();
         for line in block.split_inclusive(|&byte| byte == line_end) {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);

@@ -61,7 +61,9 @@ pub(super) fn find_gutter(lines: &[&[u8]]) -> Option<GutterStyle> {
         if beside.len() >= SHORTEST_GUTTER && worded >= 2 {
             return Some(GutterStyle::Beside);
         }
-        let (mut numbers, mut texts, mut follows_number) = (0, 0, false);
+        let mut numbers = 0;
+        let mut texts = 0;
+        let mut follows_number = false;
         for line in lines() {
             if is_bare(line, numbers + 1) {
                 numbers += 1;

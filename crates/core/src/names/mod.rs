@@ -96,7 +96,8 @@ impl Write for Bounded {
 /// Each character of a name with its offset and the number of brackets around it. A bracket counts as outside its own
 /// pair, and those of `operator<<` or `->` do not count.
 fn nesting(name: &str) -> impl Iterator<Item = (usize, char, usize)> {
-    let (mut depth, mut in_operator) = (0usize, false);
+    let mut depth = 0usize;
+    let mut in_operator = false;
     name.char_indices().map(move |(at, c)| {
         in_operator = "<>=-".contains(c) && (in_operator || name[..at].ends_with("operator"));
         let is_arrow = c == '>' && name[..at].ends_with('-');
@@ -120,7 +121,8 @@ pub fn without_templates(name: &str) -> Cow<'_, str> {
     if !name.contains('<') {
         return name.into();
     }
-    let (mut short, mut hidden_below) = (String::new(), None);
+    let mut short = String::new();
+    let mut hidden_below = None;
     let mut characters = nesting(name).peekable();
     while let Some((_, c, depth)) = characters.next() {
         if hidden_below.is_some_and(|outside| depth > outside) {
@@ -146,7 +148,9 @@ pub fn without_templates(name: &str) -> Cow<'_, str> {
 /// The whole scope of a demangled name, as one text. Links number the groups by class after it, so it must keep
 /// drawing the same distinctions; [`ParsedName`] is free to improve.
 pub fn scope(name: &str) -> Option<&str> {
-    let (mut start, mut end, mut dot) = (0, None, None);
+    let mut start = 0;
+    let mut end = None;
+    let mut dot = None;
     for (at, c, _) in nesting(name).filter(|&(.., depth)| depth == 0) {
         let rest = &name[at..];
         let follows_name = name[..at].ends_with(|c: char| c.is_alphanumeric() || "_>".contains(c));

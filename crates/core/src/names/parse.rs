@@ -58,7 +58,9 @@ impl<'a> ParsedName<'a> {
         }
         let mut text = parsed.take_suffix(name);
         if let Some(placed) = placed(text) {
-            (text, parsed.file, parsed.line) = (placed.function, placed.file, placed.line);
+            text = placed.function;
+            parsed.file = placed.file;
+            parsed.line = placed.line;
         }
         text = parsed.take_ruby_block(text.strip_suffix(" [c function]").unwrap_or(text));
         let is_verbatim = is_address(text)
@@ -66,8 +68,8 @@ impl<'a> ParsedName<'a> {
             || text.starts_with("RegExp:");
         match signature(text).filter(|_| !is_verbatim && !is_file_and_line(text)) {
             Some(signature) => {
-                (parsed.return_type, parsed.parameters) =
-                    (signature.return_type, signature.parameters);
+                parsed.return_type = signature.return_type;
+                parsed.parameters = signature.parameters;
                 for segment in signature.segments {
                     parsed.push_scope(segment);
                 }

@@ -55,7 +55,8 @@ pub fn without_sampled_line(name: &str) -> Option<String> {
     };
     let placed = sampled_line(name)
         .filter(|placed| placed.line.is_some() && !is_expression(placed.function))?;
-    let (function, file) = (placed.function, placed.file);
+    let function = placed.function;
+    let file = placed.file;
     Some(if name.ends_with(')') {
         format!("{function} ({file})")
     } else {

@@ -47,9 +47,11 @@ pub(super) fn after_bracket(text: &str, open: usize) -> Option<usize> {
         b'[' => (b'[', b']'),
         _ => (b'{', b'}'),
     };
-    let (mut depth, mut at) = (0usize, open);
+    let mut depth = 0usize;
+    let mut at = open;
     while let Some(offset) = memchr::memchr3(opening, closing, b'(', &bytes[at..]) {
-        let (before, byte) = (&text[..at + offset], bytes[at + offset]);
+        let before = &text[..at + offset];
+        let byte = bytes[at + offset];
         at += offset + 1;
         let is_operator = || byte == b'>' && before.ends_with('-') || is_within_operator(before);
         if byte != opening && byte != closing {
@@ -110,7 +112,8 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
             {
                 return None;
             }
-            (found.return_type, at) = (&text[..at], at + 1);
+            found.return_type = &text[..at];
+            at = at + 1;
             found.segments.clear();
             continue;
         }
@@ -122,7 +125,8 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
                 return None;
             }
             at = text.len() - after_marks.len();
-            (found.return_type, at) = (&text[..at], at + 1);
+            found.return_type = &text[..at];
+            at = at + 1;
             found.segments.clear();
             continue;
         }

@@ -155,11 +155,9 @@ fn absorb_functions(
         .filter(|&id| same_as(id) == id)
     {
         let old = profile.function(id);
-        let (file, object, application) = (
-            paths[old.file.index()],
-            paths[old.object.index()],
-            paths[old.application.index()],
-        );
+        let file = paths[old.file.index()];
+        let object = paths[old.object.index()];
+        let application = paths[old.application.index()];
         let function = Function {
             name: out.name(profile.name(id)),
             file,

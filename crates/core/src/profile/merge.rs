@@ -14,7 +14,8 @@ pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
         evidence => evidence,
     };
     if kind(first) != kind(other) || first.capabilities.snapshots != other.capabilities.snapshots {
-        let (first, other) = (first.format_title(), other.format_title());
+        let first = first.format_title();
+        let other = other.format_title();
         return Err(Error::new(format!(
             "This {other} file records calls in another way than the first ({first}), so they cannot be added up."
         )));

@@ -202,10 +202,8 @@ impl Profile {
         if self.capabilities.absent_is_unknown {
             let mut first_caller = vec![None; self.functions.len()];
             for edge in &self.edges {
-                let (known, name) = (
-                    &mut first_caller[edge.callee.index()],
-                    self.name(edge.caller),
-                );
+                let known = &mut first_caller[edge.callee.index()];
+                let name = self.name(edge.caller);
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
             ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));

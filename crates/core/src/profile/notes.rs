@@ -94,7 +94,8 @@ impl Notes {
     }
 
     pub(super) fn fact(&mut self, key: Option<FactKey>, label: &str, value: &str, private: bool) {
-        let (label, value) = (excerpt(label, EXCERPT_CHARS), excerpt(value, FACT_CHARS));
+        let label = excerpt(label, EXCERPT_CHARS);
+        let value = excerpt(value, FACT_CHARS);
         let is_new = || {
             !self
                 .facts

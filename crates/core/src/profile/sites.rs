@@ -117,11 +117,13 @@ impl SelfCostRecords<'_> {
         costs: impl Iterator<Item = (usize, i64)>,
         mut on_cost: impl FnMut(usize, i64),
     ) {
-        let (bytes, last) = (&mut self.bytes, &mut self.last);
+        let bytes = &mut self.bytes;
+        let last = &mut self.last;
         let head = SELF_COST | (columns as u64) << COST_COUNT_SHIFT;
         let [line_step, address_step] = steps(line, address, last);
         bytes.put_three([head, line_step, address_step]);
-        (last.line, last.address) = (line, address);
+        last.line = line;
+        last.address = address;
         self.records += 1;
         let mut written = 0;
         for (column, cost) in costs {
@@ -174,8 +176,9 @@ impl Sites {
             first_address_mask: mask_unless(self.has_addresses),
         };
         add(&mut records);
-        (writer.used, writer.last, run.records) =
-            (records.bytes.used, records.last, records.records);
+        writer.used = records.bytes.used;
+        writer.last = records.last;
+        run.records = records.records;
     }
 
     #[inline(always)]
@@ -193,7 +196,8 @@ impl Sites {
             ]);
             writer.used = 0;
         }
-        let (chunk, last) = (self.chunks.len() - 1, &mut writer.last);
+        let chunk = self.chunks.len() - 1;
+        let last = &mut writer.last;
         let bytes = &mut Output {
             buffer: &mut self.chunks[chunk],
             used: writer.used,
@@ -251,7 +255,8 @@ impl Sites {
         for &cost in costs {
             bytes.put_signed(cost);
         }
-        (*last, writer.used) = (place, bytes.used);
+        *last = place;
+        writer.used = bytes.used;
     }
 
     /// Gives each record of the wanted functions, with its costs by event. Trailing costs of 0 may be missing.

@@ -200,7 +200,8 @@ impl Spread {
         while let Some((_, id)) = queue.pop() {
             let arrivals = spread.arrivals.entry(id).or_default();
             let waiting = std::mem::take(&mut arrivals.waiting);
-            (arrivals.is_queued, arrivals.rounds) = (false, arrivals.rounds.saturating_add(1));
+            arrivals.is_queued = false;
+            arrivals.rounds = arrivals.rounds.saturating_add(1);
             let is_whole = arrivals.rounds == 1
                 && !arrivals.is_apportioned
                 && context.flow.rooted[id.index()] == 0
@@ -247,10 +248,8 @@ impl Spread {
                 *link
             };
             let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
-            let (arrivals, is_chosen) = (
-                self.arrivals.entry(link.callee).or_default(),
-                context.is_chosen[link.callee.index()],
-            );
+            let arrivals = self.arrivals.entry(link.callee).or_default();
+            let is_chosen = context.is_chosen[link.callee.index()];
             arrivals.links += 1;
             arrivals.cost += cost;
             arrivals.waiting += cost;
@@ -274,12 +273,11 @@ impl Spread {
         callee: FunctionId,
         has_only_known_callers: bool,
     ) -> Option<Route> {
-        let (caller, arrivals) = (
-            self.origin,
-            self.arrivals
-                .get(&callee)
-                .filter(|_| callee != self.origin)?,
-        );
+        let caller = self.origin;
+        let arrivals = self
+            .arrivals
+            .get(&callee)
+            .filter(|_| callee != self.origin)?;
         let way_in =
             |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
         let mut through: Vec<_> = std::iter::successors(Some(way_in(&callee)?), way_in).collect();
@@ -295,7 +293,8 @@ impl Spread {
         let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
         if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {
             link.cost = link.cost.map(|_| bounded(graph, &link, arrivals.cost));
-            (link.calls, link.accuracy) = (None, Accuracy::Estimate);
+            link.calls = None;
+            link.accuracy = Accuracy::Estimate;
         }
         Some(Route { link, through })
     }

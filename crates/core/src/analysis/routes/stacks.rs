@@ -16,9 +16,11 @@ pub(super) fn stack_routes(
         costliest: Option<usize>,
     }
     let nodes = &stacks.nodes;
-    let (mut pairs, mut numbers) = (Vec::new(), HashMap::new());
+    let mut pairs = Vec::new();
+    let mut numbers = HashMap::new();
     // By node: the nearest chosen function at or above it, and the pair that ends at it.
-    let (mut nearest, mut pair_of) = (Vec::with_capacity(nodes.len()), vec![None; nodes.len()]);
+    let mut nearest = Vec::with_capacity(nodes.len());
+    let mut pair_of = vec![None; nodes.len()];
     for (at, node) in nodes.iter().enumerate() {
         let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
         let callee = Some(node.function).filter(|&id| is_chosen(id));

@@ -166,14 +166,16 @@ impl Body {
 
     #[inline(always)]
     pub fn set(&mut self, key: Key, string: u32) {
-        let (at, path) = (&mut self.at, PathId(string));
+        let at = &mut self.at;
+        let path = PathId(string);
         match key {
             Key::Object => at.object = path,
             Key::File => (at.function_file, at.file) = (path, path),
             Key::InlinedFile => at.file = path,
             Key::Function => {
                 at.named = Some((NameId(string), at.function_file, at.object));
-                (at.function, at.file) = (None, at.function_file);
+                at.function = None;
+                at.file = at.function_file;
             }
             Key::CalleeObject => at.callee_object = Some(path),
             Key::CalleeFile => at.callee_file = Some(path),
@@ -185,7 +187,8 @@ impl Body {
     /// `cob=` and `cfi=` last for one call. Without them the callee is in the current file, even an inlined one.
     #[inline(always)]
     pub fn call(&mut self, calls: i64, out: &mut Builder) {
-        let (object, file) = (self.at.callee_object.take(), self.at.callee_file.take());
+        let object = self.at.callee_object.take();
+        let file = self.at.callee_file.take();
         let callee = self.resolve(
             self.at.callee,
             file.unwrap_or(self.at.file),
@@ -284,7 +287,8 @@ impl Body {
     /// All that [`Body::cost_line`] does for a line of Xdebug's.
     #[inline(always)]
     pub fn recurring_cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
-        let (function, call) = (self.function(out), self.at.call.take());
+        let function = self.function(out);
+        let call = self.at.call.take();
         self.at.position = position;
         self.combiner.add_recurring(
             function,
@@ -298,7 +302,8 @@ impl Body {
     /// Takes a cost line whose first `used` costs are in `self.costs`.
     #[inline(never)]
     pub fn cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
-        let (function, call) = (self.function(out), self.at.call.take());
+        let function = self.function(out);
+        let call = self.at.call.take();
         let place = Place {
             file: self.at.file,
             line: position.line(),

@@ -162,7 +162,8 @@ impl Combiner {
         } else if 2 * self.table.len() >= self.slots.len() * self.width() {
             self.resize(2 * self.slots.len());
         }
-        let (slot, start) = (self.slot_of(key), self.table.len());
+        let slot = self.slot_of(key);
+        let start = self.table.len();
         self.slots[slot] = start as u32;
         self.table.extend(key);
         self.table.resize(start + self.width(), 0);

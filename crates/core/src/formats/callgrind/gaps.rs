@@ -14,7 +14,8 @@ pub(super) fn has_calls_into_nothing(profile: &Profile) -> bool {
     for edge in &profile.edges {
         is_described[edge.caller.index()] = true;
     }
-    let (mut total, mut unexplained) = (0, 0);
+    let mut total = 0;
+    let mut unexplained = 0;
     for part in &profile.parts {
         total += i128::from(part.total(0));
 

@@ -52,7 +52,8 @@ impl Body {
     #[inline(never)]
     fn quick_name(&mut self, bytes: &[u8], out: &mut Builder) -> Option<usize> {
         let word = &bytes[..if *bytes.get(2)? == b'=' { 2 } else { 3 }];
-        let (key, mut scanner) = (Key::parse(word)?, Scanner::new(&bytes[word.len()..])?);
+        let key = Key::parse(word)?;
+        let mut scanner = Scanner::new(&bytes[word.len()..])?;
         scanner.expect_text(text!("=("))?;
         let id = scanner.decimal()?;
         scanner.expect(b')')?;

@@ -27,7 +27,8 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
         }
     }
     let real = |id: FunctionId| {
-        let (function, seen) = (profile.function(id), body.mentions[id.index()]);
+        let function = profile.function(id);
+        let seen = body.mentions[id.index()];
         let name = without_tree_suffix(profile.name(id));
         *fitting.get(&(
             name,

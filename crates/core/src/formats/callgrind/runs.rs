@@ -18,8 +18,10 @@ impl Body {
         let Some(sums) = self.combiner.running_costs(function) else {
             return block;
         };
-        let (mut position, has_address) = (self.at.position, self.columns.address);
-        let (mut lines, mut fits) = (0, true);
+        let mut position = self.at.position;
+        let has_address = self.columns.address;
+        let mut lines = 0;
+        let mut fits = true;
         out.add_self_cost_sites(
             (function, file),
             #[inline(always)]
@@ -38,7 +40,9 @@ impl Body {
                         fits &= sum >= std::mem::replace(&mut sums[column], sum);
                     };
                     records.push(at.line(), at.address, costs.columns(), costs, add);
-                    (block, position, lines) = (&block[length..], at, lines + 1);
+                    block = &block[length..];
+                    position = at;
+                    lines = lines + 1;
                 }
             },
         );

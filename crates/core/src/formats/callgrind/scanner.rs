@@ -208,7 +208,8 @@ pub(super) fn value_of(word: u64, count: u32) -> u64 {
 
 /// By byte. Telling letters from digits by a branch would mispredict.
 static DIGIT_VALUES: [u8; 256] = {
-    let (mut values, mut digit) = ([u8::MAX; 256], 0);
+    let mut values = [u8::MAX; 256];
+    let mut digit = 0;
     while digit < 16 {
         values[b"0123456789abcdef"[digit] as usize] = digit as u8;
         digit += 1;

@@ -150,11 +150,9 @@ fn add_frames(
         }
     }
     let mut functions = HashMap::new();
-    let (mut frames, mut done, mut waiting) = (
-        vec![None; nodes.len()],
-        vec![false; nodes.len()],
-        Vec::new(),
-    );
+    let mut frames = vec![None; nodes.len()];
+    let mut done = vec![false; nodes.len()];
+    let mut waiting = Vec::new();
     for first in 0..nodes.len() {
         let ancestors = std::iter::successors(Some(first), |&node| parents[node]);
         waiting.extend(
@@ -214,7 +212,8 @@ fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mu
         return;
     }
     let function = out.profile().frames[frame.index()].function;
-    let (file, mut counted) = (out.profile().function(function).file, 0);
+    let file = out.profile().function(function).file;
+    let mut counted = 0;
     for line in &node.position_ticks {
         let ticks = i64::from(line.ticks);
         let time = share(time, counted + ticks, samples) - share(time, counted, samples);

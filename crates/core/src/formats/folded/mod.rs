@@ -154,7 +154,8 @@ fn new_frame(name: &str, out: &mut Builder) -> Frame {
         ..
     }) = sampled_line(name)
     {
-        (frame.file, frame.line) = (out.path(file), line);
+        frame.file = out.path(file);
+        frame.line = line;
         out.set_capabilities(Capabilities {
             names_lines: true,
             ..out.profile().capabilities
@@ -196,7 +197,8 @@ impl Folded {
     }
 
     fn stack(&mut self, stack: &str, out: &mut Builder) -> Option<FrameId> {
-        let (mut parent, mut depth) = (None, 0);
+        let mut parent = None;
+        let mut depth = 0;
         for name in names(stack) {
             let start = name.as_ptr().addr() - stack.as_ptr().addr();
             let place = start..start + name.len();

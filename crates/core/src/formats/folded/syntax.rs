@@ -72,9 +72,11 @@ pub(super) fn names(mut stack: &str) -> impl Iterator<Item = &str> {
 /// The length of the first name. The format has no way to escape a `;`, so those within names are told by their place.
 fn name_length(stack: &str) -> usize {
     let bytes = stack.as_bytes();
-    let (mut start, mut open_arrays) = (command_line_length(stack).unwrap_or(0), 0usize);
+    let mut start = command_line_length(stack).unwrap_or(0);
+    let mut open_arrays = 0usize;
     while let Some(end) = memchr::memchr(b';', &bytes[start..]).map(|length| start + length) {
-        let (piece, after) = (&bytes[start..end], &bytes[end + 1..]);
+        let piece = &bytes[start..end];
+        let after = &bytes[end + 1..];
         if after.starts_with(b" ") {
             for &byte in piece {
                 open_arrays = (open_arrays + usize::from(byte == b'['))
@@ -157,7 +159,9 @@ pub(super) fn probe(head: &Head) -> bool {
         .filter(|line| !is_number(line))
         .collect();
     let mut stacks = Vec::new();
-    let (mut others, mut others_chained, mut heading) = (0, 0, None);
+    let mut others = 0;
+    let mut others_chained = 0;
+    let mut heading = None;
     for (index, &line) in lines.iter().enumerate() {
         let may_be_cut = index + 1 == lines.len() && index > 0 && !head.text.ends_with('\n');
         match split_weight(line) {

@@ -122,7 +122,8 @@ fn add_functions(
     let propagation = times::propagate(self_cost, calls);
     let mut is_shown: Vec<_> = self_cost.iter().map(|&self_cost| self_cost > 0.0).collect();
     for &(caller, callee) in calls.keys() {
-        (is_shown[caller], is_shown[callee]) = (true, true);
+        is_shown[caller] = true;
+        is_shown[callee] = true;
     }
     let mut ids = vec![Default::default(); self_cost.len()];
     for (index, symbol) in executable
@@ -131,10 +132,8 @@ fn add_functions(
         .enumerate()
         .filter(|&(index, _)| is_shown[index])
     {
-        let (name, file) = (
-            out.name(&String::from_utf8_lossy(symbol.name)),
-            out.path(&String::from_utf8_lossy(symbol.file)),
-        );
+        let name = out.name(&String::from_utf8_lossy(symbol.name));
+        let file = out.path(&String::from_utf8_lossy(symbol.file));
         ids[index] = out.distinct_function(Function {
             name,
             file,

@@ -87,7 +87,8 @@ impl<'a> Records<'a> {
         let rest = gmon
             .get(HEADER_BYTES..)
             .ok_or_else(|| Error::new("This gmon.out is cut off in its header."))?;
-        let (mut input, mut records) = (Input { rest, machine }, Self::default());
+        let mut input = Input { rest, machine };
+        let mut records = Self::default();
         while let Some(tag) = input.number(1) {
             let read = match tag {
                 HISTOGRAM => records.histogram(&mut input),
@@ -113,12 +114,10 @@ impl<'a> Records<'a> {
     }
 
     fn histogram(&mut self, input: &mut Input<'a>) -> Option<()> {
-        let (low, high, bins, rate) = (
-            input.pointer()?,
-            input.pointer()?,
-            input.number(4)?,
-            input.number(4)?,
-        );
+        let low = input.pointer()?;
+        let high = input.pointer()?;
+        let bins = input.number(4)?;
+        let rate = input.number(4)?;
         let name = &input.bytes(UNIT_NAME_BYTES as u64 + 1)?[..UNIT_NAME_BYTES];
         let unit = String::from_utf8_lossy(name.split(|&byte| byte == 0).next()?).into();
         let whole = input.bytes(bins * 2);

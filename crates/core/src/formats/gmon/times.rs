@@ -28,7 +28,8 @@ pub(super) fn assign_samples(
         .zip(histogram.counts())
         .filter(|&(_, count)| count > 0 && width > 0.0)
     {
-        let (start, end) = (edge(bin), edge(bin + 1));
+        let start = edge(bin);
+        let end = edge(bin + 1);
         let first = symbols.partition_point(|symbol| symbol.range.end / UNIT_BYTES <= start);
         let touched = symbols[first..]
             .iter()
@@ -54,6 +55,14 @@ pub(super) struct Propagation {
     pub arcs: BTreeMap<(usize, usize), Time>,
 }
 
+/// A cycle, or a function that is in none.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    time: Time,
+    /// From outside the group.
+    calls: f64,
+}
+
 /// Every call into a function, or into a cycle as a whole, is taken to cost the same.
 pub(super) fn propagate(self_cost: &[f64], calls: &Calls) -> Propagation {
     let callees = |caller: usize| {
@@ -63,16 +72,16 @@ pub(super) fn propagate(self_cost: &[f64], calls: &Calls) -> Propagation {
     };
     let cycles = components(self_cost.len(), callees);
     let group = |symbol: usize| cycles.of[symbol] as usize;
-    let mut groups = vec![(Time::default(), 0.0); cycles.count];
+    let mut groups = vec![Group::default(); cycles.count];
     for (symbol, self_cost) in self_cost.iter().enumerate() {
-        groups[group(symbol)].0.self_cost += self_cost;
+        groups[group(symbol)].time.self_cost += self_cost;
     }
     let mut crossings: Vec<_> = calls
         .iter()
         .filter(|((caller, callee), _)| group(*caller) != group(*callee))
         .collect();
     for &(&(_, callee), &count) in &crossings {
-        groups[group(callee)].1 += count as f64;
+        groups[group(callee)].calls += count as f64;
     }
     crossings.order_by_key(|((caller, _), _)| group(*caller));
 
@@ -85,14 +94,17 @@ pub(super) fn propagate(self_cost: &[f64], calls: &Calls) -> Propagation {
         .collect();
     let mut arcs = BTreeMap::new();
     for (&(caller, callee), &count) in crossings {
-        let (time, all_calls) = groups[group(callee)];
+        let Group {
+            time,
+            calls: all_calls,
+        } = groups[group(callee)];
         let share = count as f64 / f64::max(all_calls, 1.0);
         let time = Time {
             self_cost: time.self_cost * share,
             children: time.children * share,
         };
         functions[caller].children += time.self_cost + time.children;
-        groups[group(caller)].0.children += time.self_cost + time.children;
+        groups[group(caller)].time.children += time.self_cost + time.children;
         arcs.insert((caller, callee), time);
     }
     Propagation { functions, arcs }

@@ -63,7 +63,13 @@ impl Flat {
                 .filter(|&index| graph.nodes.contains_key(&index) && taken.insert(index));
         }
         let calls_of = |node: &Node| node.entry.map_or(node.calls, |entry| entry.calls);
-        for (by_calls, by_time) in [(true, true), (true, false), (false, false)] {
+        for likeness in [
+            Likeness::NameCallsAndTime,
+            Likeness::NameAndCalls,
+            Likeness::Name,
+        ] {
+            let by_calls = likeness != Likeness::Name;
+            let by_time = likeness == Likeness::NameCallsAndTime;
             let key = |name, calls: Option<i64>, self_cost: Option<i64>| {
                 (
                     name,
@@ -94,4 +100,12 @@ impl Flat {
             }
         }
     }
+}
+
+/// What a row and a node must have in common to be joined.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    NameCallsAndTime,
+    NameAndCalls,
+    Name,
 }

@@ -30,7 +30,9 @@ pub(super) const ENTRY: Entry = Entry {
 const ROWS_THAT_CONVINCE: usize = 3;
 
 fn probe(head: &Head) -> bool {
-    let (mut cumulative, mut run, mut headed) = (0, 0, false);
+    let mut cumulative = 0;
+    let mut run = 0;
+    let mut headed = false;
     head.text
         .lines()
         .map(str::trim_ascii)

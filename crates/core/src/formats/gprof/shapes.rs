@@ -80,11 +80,9 @@ fn decimal(word: &str) -> Option<i64> {
 
 fn flat(text: &str) -> Option<FlatLine<'_>> {
     let mut fields = Fields(text);
-    let (percent, cumulative, self_cost) = (
-        fields.take(decimal)?,
-        fields.take(decimal)?,
-        fields.take(decimal)?,
-    );
+    let percent = fields.take(decimal)?;
+    let cumulative = fields.take(decimal)?;
+    let self_cost = fields.take(decimal)?;
     let calls = fields.take(count);
     if calls.is_some() {
         fields.take(decimal).and(fields.take(decimal))?;
@@ -107,11 +105,9 @@ fn flat(text: &str) -> Option<FlatLine<'_>> {
 fn primary(text: &str) -> Option<LineShape<'_>> {
     let mut fields = Fields(text);
     fields.take(leading_index)?;
-    let (_percent, self_cost, children) = (
-        fields.take(decimal)?,
-        fields.take(decimal)?,
-        fields.take(decimal)?,
-    );
+    let _percent = fields.take(decimal)?;
+    let self_cost = fields.take(decimal)?;
+    let children = fields.take(decimal)?;
     let calls = fields.take(calls_and_self_calls);
     let entry = Entry {
         self_cost,

@@ -296,10 +296,8 @@ impl Loops {
                 .name
                 .rsplit_once(':')
                 .filter(|&(file, _)| kind == FunctionKind::Loop && file != "??");
-            let (name, file) = (
-                out.name(&single_spaced(node.name)),
-                out.path(file.map_or("", |(file, _)| file)),
-            );
+            let name = out.name(&single_spaced(node.name));
+            let file = out.path(file.map_or("", |(file, _)| file));
             self.figures.push(Figures::default());
             out.distinct_function(Function {
                 name,
@@ -309,10 +307,8 @@ impl Loops {
                 ..Function::default()
             })
         });
-        let (known, printed) = (
-            &mut self.figures[id.index()],
-            node.figures.unwrap_or_default(),
-        );
+        let known = &mut self.figures[id.index()];
+        let printed = node.figures.unwrap_or_default();
         known.iterations = known.iterations.or(printed.iterations);
         known.self_cost = known.self_cost.or(printed.self_cost);
         known.total = known.total.or(printed.total);

@@ -107,13 +107,11 @@ fn percentage(word: &str) -> Option<Option<f64>> {
 
 fn graph_line(text: &str) -> Option<LineShape<'_>> {
     let (rest, tag) = text.strip_suffix(']')?.rsplit_once('[')?;
-    let (is_head, is_loop) = match tag {
-        "caller" => (true, false),
-        "top_level_loop" => (true, true),
-        "callee" => (false, false),
-        "sub_loop" => (false, true),
-        _ => return None,
-    };
+    let is_head = matches!(tag, "caller" | "top_level_loop");
+    let is_loop = matches!(tag, "top_level_loop" | "sub_loop");
+    if !is_head && !is_loop && tag != "callee" {
+        return None;
+    }
     let mut fields = Fields(rest);
     let number = if is_head {
         Some(fields.take(|word| count(word.strip_prefix('[')?.strip_suffix(']')?))?)
@@ -128,7 +126,8 @@ fn graph_line(text: &str) -> Option<LineShape<'_>> {
                 .take(count)
                 .filter(|_| fields.take(percentage).is_some())
         };
-        let (self_cost, total) = (instructions()?, instructions()?);
+        let self_cost = instructions()?;
+        let total = instructions()?;
         figures = Some(Figures {
             entries: None,
             iterations: Some(iterations),

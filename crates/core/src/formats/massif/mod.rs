@@ -224,7 +224,8 @@ impl Massif {
             ),
         );
         out.set_part_time(time);
-        (self.sizes, self.expects_root) = (Some(sizes), tree != "empty");
+        self.sizes = Some(sizes);
+        self.expects_root = tree != "empty";
         let bytes = sizes.into_iter().map(i128::from).sum();
         self.largest_bytes = self.largest_bytes.max(bytes);
         // With --heap=no a tree is a root without children, which shows nothing.

@@ -73,7 +73,8 @@ impl<'a> Label<'a> {
 /// Splits `NAME (PLACE)`. Both may hold brackets, but only those of a name are sure to be in pairs.
 fn split_place(text: &str) -> Option<(&str, &str)> {
     let text = text.strip_suffix(')')?;
-    let (mut depth, mut start) = (0usize, None);
+    let mut depth = 0usize;
+    let mut start = None;
     for (at, bracket) in text.match_indices(['(', ')']) {
         if bracket == "(" && depth == 0 && text[..at].ends_with(' ') {
             start = Some(at);

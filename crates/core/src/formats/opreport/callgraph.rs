@@ -13,7 +13,8 @@ fn identity(row: &Row) -> Identity {
 }
 
 struct Arc {
-    ends: (FunctionId, FunctionId),
+    caller: FunctionId,
+    callee: FunctionId,
     /// The end that is known only by its name, not by its block.
     named: FunctionId,
     counts: Vec<i64>,
@@ -86,15 +87,20 @@ impl CallGraph {
         if head.place.line > 0 {
             columns.add_site(id, head.place, &head.numbers.counts, out);
         }
-        let arcs = callers
-            .iter()
-            .map(|row| (row, true))
-            .chain(callees.iter().map(|row| (row, false)));
-        for (row, is_caller) in arcs.filter(|(row, _)| !row.is_self) {
+        for row in callers.iter().filter(|row| !row.is_self) {
             let named = self.function(row, out);
-            let ends = if is_caller { (named, id) } else { (id, named) };
             self.arcs.push(Arc {
-                ends,
+                caller: named,
+                callee: id,
+                named,
+                counts: row.numbers.counts.clone(),
+            });
+        }
+        for row in callees.iter().filter(|row| !row.is_self) {
+            let named = self.function(row, out);
+            self.arcs.push(Arc {
+                caller: id,
+                callee: named,
                 named,
                 counts: row.numbers.counts.clone(),
             });
@@ -115,21 +121,15 @@ impl CallGraph {
         }
         self.close(columns, out);
         let first_twin = |id| self.twins.get(&id).copied().unwrap_or(id);
-        let (vague, exact): (Vec<_>, Vec<_>) = self
-            .arcs
-            .iter()
-            .partition(|arc| self.twins.contains_key(&arc.named));
+        let is_exact = |arc: &Arc| !self.twins.contains_key(&arc.named);
+        let (exact, vague): (Vec<_>, Vec<_>) = self.arcs.iter().partition(|arc| is_exact(arc));
         let mut seen = HashSet::new();
         let mut seen_by_name = HashSet::new();
-        for (arc, is_exact) in exact
-            .into_iter()
-            .map(|arc| (arc, true))
-            .chain(vague.into_iter().map(|arc| (arc, false)))
-        {
+        for arc in exact.into_iter().chain(vague) {
             let is_new_by_name =
-                seen_by_name.insert((first_twin(arc.ends.0), first_twin(arc.ends.1)));
-            if (is_exact || is_new_by_name) && seen.insert(arc.ends) {
-                columns.add_edge(arc.ends.0, arc.ends.1, &arc.counts, out);
+                seen_by_name.insert((first_twin(arc.caller), first_twin(arc.callee)));
+            if (is_exact(arc) || is_new_by_name) && seen.insert((arc.caller, arc.callee)) {
+                columns.add_edge(arc.caller, arc.callee, &arc.counts, out);
             }
         }
     }

@@ -1,14 +1,21 @@
 //! Puts a row's counts where they belong: columns are events, or parts of one event.
 
-use super::row::Numbers;
+use super::row::{Bounds, Numbers};
 use crate::profile::{Builder, FunctionId, Place, Site, SiteKind};
 
 pub(super) struct Columns {
     are_parts: bool,
     /// By column, of the rows that make up the total.
     sums: Vec<i64>,
-    /// By column: the largest percentage, and the least and the most total that it allows.
-    bases: Vec<Option<(f64, (f64, f64))>>,
+    /// By column.
+    bases: Vec<Option<LargestRow>>,
+}
+
+/// The row with the largest percentage, which tells the total most exactly.
+#[derive(Clone, Copy)]
+struct LargestRow {
+    percent: f64,
+    total: Bounds,
 }
 
 pub(in crate::formats) fn warn_of_missing_rows(shown: i64, total: i64, out: &mut Builder) {
@@ -72,8 +79,10 @@ impl Columns {
         for (column, (sum, best)) in self.sums.iter_mut().zip(&mut self.bases).enumerate() {
             *sum = sum.saturating_add(numbers.counts[column]);
             let percent = numbers.percents[column];
-            if best.is_none_or(|(largest, _)| percent > largest) {
-                *best = numbers.base(column).map(|base| (percent, base));
+            if best.is_none_or(|largest| percent > largest.percent) {
+                *best = numbers
+                    .base(column)
+                    .map(|total| LargestRow { percent, total });
             }
         }
     }
@@ -82,7 +91,7 @@ impl Columns {
     pub fn has_room_for(&self, numbers: &Numbers) -> bool {
         self.bases.iter().enumerate().all(|(column, best)| {
             let sum = self.sums[column] as f64 + numbers.counts[column] as f64;
-            best.is_none_or(|(_, base)| numbers.is_share_of(column, base) && sum <= base.1)
+            best.is_none_or(|row| numbers.is_share_of(column, row.total) && sum <= row.total.most)
         })
     }
 
@@ -101,25 +110,31 @@ impl Columns {
 
     pub fn check_percentages(&self, out: &mut Builder) {
         let columns = || {
-            self.sums.iter().zip(&self.bases).map(|(&sum, best)| {
-                (
-                    sum as f64,
-                    best.map_or((sum as f64, sum as f64), |best| best.1),
-                )
+            self.sums.iter().zip(&self.bases).map(|(&sum, largest)| {
+                let sum = sum as f64;
+                let exactly = Bounds {
+                    least: sum,
+                    most: sum,
+                };
+                (sum, largest.map_or(exactly, |row| row.total))
             })
         };
-        let is_short = |(sum, base): &(f64, (f64, f64))| *sum < base.0;
-        if let Some(first) = columns().find(is_short) {
-            let about = |(sum, base): (f64, (f64, f64))| (sum, (base.0 + base.1) / 2.0);
-            let add = |all: (f64, f64), one: (f64, f64)| (all.0 + one.0, all.1 + one.1);
-            let (shown, total) = if self.are_parts {
-                columns().map(about).fold((0.0, 0.0), add)
+        if let Some(first_short) = columns().find(|(sum, total)| *sum < total.least) {
+            // Parts add up, but events do not.
+            let counted = if self.are_parts {
+                columns().collect()
             } else {
-                about(first)
+                vec![first_short]
             };
+            let mut shown = 0.0;
+            let mut total = 0.0;
+            for (sum, bounds) in counted {
+                shown += sum;
+                total += (bounds.least + bounds.most) / 2.0;
+            }
             warn_of_missing_rows(shown as i64, total.round() as i64, out);
         }
-        if columns().any(|(sum, base)| sum > base.1) {
+        if columns().any(|(sum, total)| sum > total.most) {
             out.warn_file_incomplete(
                 "The rows add up to more than their percentages allow: some are repeated or damaged.",
             );

@@ -102,8 +102,12 @@ impl Layout {
                 .until(ahead)
                 .split_ascii_whitespace()
                 .any(row::is_printed_percentage);
-            (has_four_decimals || numbers.is_gone)
-                .then(|| (numbers, row::take_text(&mut ahead, layout, false, false)))
+            (has_four_decimals || numbers.is_gone).then(|| {
+                (
+                    numbers,
+                    row::take_text(&mut ahead, layout, row::Wrapping::default()),
+                )
+            })
         });
         let (numbers, texts): (Vec<_>, Vec<_>) = rows.take(SAMPLE_ROWS).unzip();
         let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();

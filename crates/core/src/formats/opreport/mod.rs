@@ -53,6 +53,7 @@ const NOTICES: [(&str, &str); 3] = [
     ),
 ];
 
+/// A report without a call graph is flat, which is the default.
 pub(super) fn describe_capabilities(has_edges: bool, out: &mut Builder) {
     if has_edges {
         out.set_capabilities(Capabilities {
@@ -65,7 +66,8 @@ pub(super) fn describe_capabilities(has_edges: bool, out: &mut Builder) {
 }
 
 fn probe(head: &Head) -> bool {
-    let (mut words, mut guesses) = (Words::new(head.text, 1), 0);
+    let mut words = Words::new(head.text, 1);
+    let mut guesses = 0;
     while !words.at_end() {
         let mut ahead = words;
         let is_counter = words.peek() == "Counted"
@@ -242,7 +244,11 @@ impl Report {
             }
         };
         let expects_detail = matches!(table, Table::Symbols(symbols) if symbols.expects_detail());
-        let text = row::take_text(words, layout, self.flows, expects_detail);
+        let wrapping = row::Wrapping {
+            flows: self.flows,
+            may_lack_name: expects_detail,
+        };
+        let text = row::take_text(words, layout, wrapping);
         let parts = row::split(text, layout);
         let is_cut = out.ends_mid_line && words.at_end() && super::fields::is_unfinished(text);
         match (table, parts.filter(|_| !is_cut)) {

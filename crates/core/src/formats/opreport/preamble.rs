@@ -201,7 +201,8 @@ fn take_counter(words: &mut Words) -> Option<Counter> {
         ..Counter::default()
     };
     words.eat("events").then_some(())?;
-    let (first, mut description) = (*words, None);
+    let first = *words;
+    let mut description = None;
     for _ in 0..LONGEST_STATEMENT {
         let text = first.until(*words);
         let mut ahead = *words;

@@ -12,6 +12,22 @@ const NO_LOCATION: [&str; 3] = ["(no", "location", "information)"];
 const SECTION_SYMBOL: &str = "anonymous symbol from section";
 const IMAGE_WIDTH: usize = 25;
 
+/// A total that is known only from a rounded percentage.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub least: f64,
+    pub most: f64,
+}
+
+/// What the rows before have shown, which decides whether the next line still belongs to a row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wrapping {
+    /// Line ends have lost their meaning.
+    pub flows: bool,
+    /// A row of `--details` is due.
+    pub may_lack_name: bool,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Numbers {
     pub vma: Option<u64>,
@@ -24,7 +40,8 @@ pub(super) struct Numbers {
 
 impl Numbers {
     pub fn take(words: &mut Words, layout: Layout) -> Option<Self> {
-        let (mut ahead, mut numbers) = (*words, Self::default());
+        let mut ahead = *words;
+        let mut numbers = Self::default();
         if layout.vma {
             numbers.vma = Some(ahead.take(|word| address(word).filter(|_| word.len() >= 8))?);
         }
@@ -74,20 +91,19 @@ impl Numbers {
     }
 
     /// The least and the most that this row's percentage can be of, given its rounding.
-    pub fn base(&self, column: usize) -> Option<(f64, f64)> {
-        let (hundredfold, percent) = (self.counts[column] as f64 * 100.0, self.percents[column]);
+    pub fn base(&self, column: usize) -> Option<Bounds> {
+        let hundredfold = self.counts[column] as f64 * 100.0;
+        let percent = self.percents[column];
         let error = rounding(percent);
-        (percent > 0.0).then(|| {
-            (
-                hundredfold / (percent + error),
-                hundredfold / (percent - error),
-            )
+        (percent > 0.0).then(|| Bounds {
+            least: hundredfold / (percent + error),
+            most: hundredfold / (percent - error),
         })
     }
 
-    pub fn is_share_of(&self, column: usize, (least, most): (f64, f64)) -> bool {
+    pub fn is_share_of(&self, column: usize, total: Bounds) -> bool {
         self.base(column)
-            .is_none_or(|base| base.0 <= most && least <= base.1)
+            .is_none_or(|base| base.least <= total.most && total.least <= base.most)
     }
 }
 
@@ -114,24 +130,19 @@ pub(super) fn starts_something(words: Words, layout: Layout) -> bool {
         || Preamble::may_start(words)
 }
 
-/// Takes what follows a row's numbers. `flows` is whether line ends have lost their meaning, and
-/// `may_lack_name` whether a row of `--details` is due.
-pub(super) fn take_text<'a>(
-    words: &mut Words<'a>,
-    layout: Layout,
-    flows: bool,
-    may_lack_name: bool,
-) -> &'a str {
+/// Takes what follows a row's numbers.
+pub(super) fn take_text<'a>(words: &mut Words<'a>, layout: Layout, wrapping: Wrapping) -> &'a str {
     let first = *words;
     let columns = [layout.location, layout.image, layout.application]
         .iter()
         .filter(|&&present| present)
         .count();
-    let (mut taken, mut wraps) = (0, 0);
+    let mut taken = 0;
+    let mut wraps = 0;
     while !words.at_end() && !starts_something(*words, layout) {
         if words.starts_line() {
             wraps += 1;
-            let goes_on = || is_wrapped(first.until(*words), *words, layout, flows, may_lack_name);
+            let goes_on = || is_wrapped(first.until(*words), *words, layout, wrapping);
             if wraps > MOST_WRAPS || words.breaks > 1 || !goes_on() {
                 break;
             }
@@ -155,7 +166,11 @@ fn starts_damaged_row(mut words: Words) -> bool {
             && word.starts_with(|c: char| c.is_ascii_digit())
 }
 
-fn is_wrapped(text: &str, next: Words, layout: Layout, flows: bool, may_lack_name: bool) -> bool {
+fn is_wrapped(text: &str, next: Words, layout: Layout, wrapping: Wrapping) -> bool {
+    let Wrapping {
+        flows,
+        may_lack_name,
+    } = wrapping;
     let word = next.peek();
     if fields::is_decoration(word) || starts_damaged_row(next) {
         return false;
@@ -193,7 +208,8 @@ pub(super) struct Text<'a> {
 
 /// `None` if the location is missing or malformed.
 pub(super) fn split(text: &str, layout: Layout) -> Option<Text<'_>> {
-    let (mut fields, mut parts) = (Fields(text), Text::default());
+    let mut fields = Fields(text);
+    let mut parts = Text::default();
     if layout.location
         && !NO_LOCATION
             .iter()
@@ -257,7 +273,8 @@ impl Row {
         let own_name = text.name.strip_suffix("[self]");
         let name = out.name(&single_spaced(own_name.unwrap_or(text.name)));
         let mut path = |path| out.path(&single_spaced(path));
-        let (file, application) = (path(text.file), path(text.application));
+        let file = path(text.file);
+        let application = path(text.application);
         let object = if text.image.is_empty() {
             application
         } else {

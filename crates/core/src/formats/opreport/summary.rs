@@ -1,7 +1,7 @@
 //! The summary by image. An application's row includes the rows of its images, which stand indented below it.
 
 use super::columns::Columns;
-use super::row::Row;
+use super::row::{Bounds, Row};
 use crate::profile::{Builder, Function, PathId};
 
 struct Application {
@@ -15,9 +15,15 @@ struct Application {
 impl Application {
     fn is_base_of(&self, row: &Row) -> bool {
         let counts = self.row.numbers.counts.iter().map(|&count| count as f64);
-        counts
-            .enumerate()
-            .all(|(column, count)| row.numbers.is_share_of(column, (count, count)))
+        counts.enumerate().all(|(column, count)| {
+            row.numbers.is_share_of(
+                column,
+                Bounds {
+                    least: count,
+                    most: count,
+                },
+            )
+        })
     }
 
     fn is_left_of(&self, row: &Row) -> bool {

@@ -62,7 +62,9 @@ impl<'a> Words<'a> {
     pub fn take<T>(&mut self, parse: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         let word = Some(self.peek()).filter(|word| !word.is_empty())?;
         let value = parse(word)?;
-        (self.rest, self.breaks, self.indent) = (&self.rest[word.len()..], 0, 0);
+        self.rest = &self.rest[word.len()..];
+        self.breaks = 0;
+        self.indent = 0;
         self.pass_blanks();
         Some(value)
     }

@@ -120,7 +120,8 @@ fn place(tag: &BytesStart, address_name: &str, out: &mut Builder) -> Place {
 impl Document {
     /// `text` starts with the root element, on line `out.line`.
     pub fn read(text: &str, out: &mut Builder) -> Result<Self> {
-        let (mut document, mut scopes) = (Self::default(), Vec::<Scope>::new());
+        let mut document = Self::default();
+        let mut scopes = Vec::<Scope>::new();
         let mut reader = quick_xml::Reader::from_str(text);
         let mut position = 0;
         loop {
@@ -187,7 +188,8 @@ impl Document {
             }
             "binary" | "process" if outer.role == Role::Itself => {
                 scope.application = path(tag, "name", out);
-                (scope.object, scope.counted) = (scope.application, Counted::Total);
+                scope.object = scope.application;
+                scope.counted = Counted::Total;
             }
             "thread" => scope.thread = number(tag, "tid"),
             "module" | "binary" => scope.object = path(tag, "name", out),

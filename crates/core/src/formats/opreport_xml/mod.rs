@@ -101,10 +101,8 @@ impl Converter {
                 continue;
             };
             let known = self.anywhere.get(&(symbol.application, symbol.id)).copied();
-            let (other, owner) = (
-                known.unwrap_or_else(|| self.function(symbol, out)),
-                owners[owner],
-            );
+            let other = known.unwrap_or_else(|| self.function(symbol, out));
+            let owner = owners[owner];
             let (caller, callee) = if matches!(symbol.role, Role::Caller(_)) {
                 (other, owner)
             } else {

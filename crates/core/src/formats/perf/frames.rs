@@ -20,7 +20,8 @@ pub(super) struct FrameLine<'a> {
 
 /// Where the padding of the last address starts. A data address or a weight may come before it, padded alike.
 pub(super) fn padded_address(text: &[u8]) -> Option<usize> {
-    let (mut found, mut start) = (None, 0);
+    let mut found = None;
+    let mut start = 0;
     for word in words(text) {
         if word.end - start > ADDRESS_WIDTH && hexadecimal(&text[word.clone()]).is_some() {
             found = Some(start);
@@ -91,7 +92,8 @@ impl<'a> FrameLine<'a> {
             Some((symbol, object)) => (symbol, Home::Object(without_offset(object))),
             None => (rest, Home::Unstated),
         };
-        let (written, symbol) = (symbol.trim_ascii(), without_offset(symbol.trim_ascii()));
+        let written = symbol.trim_ascii();
+        let symbol = without_offset(symbol.trim_ascii());
         Some(Self {
             address,
             symbol,
@@ -165,10 +167,8 @@ impl<'a> SourceLine<'a> {
             return hexadecimal(&text[memchr::memrchr(b'[', text)? + 1..]).map(|_| unknown);
         }
         let mark = memchr::memrchr2(b':', b'+', text)?;
-        let (file, number) = (
-            &text[..mark],
-            u32::try_from(decimal(&text[mark + 1..])?).ok()?,
-        );
+        let file = &text[..mark];
+        let number = u32::try_from(decimal(&text[mark + 1..])?).ok()?;
         let is_known = text[mark] == b':' && number > 0 && file != b"??";
         (line.starts_with(b" ") || !file.contains(&b' ')).then_some(if is_known {
             Self {

@@ -313,14 +313,15 @@ impl Script {
 
     fn source_line(&mut self, line: &[u8], out: &mut Builder) -> bool {
         let is_due = self.state != State::Between && (!self.after_blank || self.double_spaced);
-        let (true, Some(step), Some(source)) = (
-            is_due,
-            self.sample.steps.last_mut(),
-            SourceLine::parse(line),
-        ) else {
+        if !is_due {
+            return false;
+        }
+        let (Some(step), Some(source)) = (self.sample.steps.last_mut(), SourceLine::parse(line))
+        else {
             return false;
         };
-        (step.file, step.line) = (out.path(&String::from_utf8_lossy(source.file)), source.line);
+        step.file = out.path(&String::from_utf8_lossy(source.file));
+        step.line = source.line;
         step.inlined |= source.inlined;
         true
     }
@@ -338,7 +339,8 @@ impl Script {
             out.warn_incomplete_at(line, DAMAGED);
         }
         self.sample.start(sample);
-        (self.state, self.sample_line) = (State::Opened, out.line);
+        self.state = State::Opened;
+        self.sample_line = out.line;
         self.is_chainless = false;
     }
 

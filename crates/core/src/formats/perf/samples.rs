@@ -102,7 +102,8 @@ impl<'a> SampleLine<'a> {
         }
         let mut words =
             words(&line[time.end..]).map(|word| time.end + word.start..time.end + word.end);
-        let (mut end, mut word) = (time.end, words.next());
+        let mut end = time.end;
+        let mut word = words.next();
         if let Some(number) = word.clone().filter(|word| is_digits(&line[word.clone()])) {
             word = words.next();
             let is_address = number.end - time.end > ADDRESS_WIDTH;

@@ -201,7 +201,8 @@ impl Tally {
     }
 
     fn stack(&mut self, steps: &[Step], out: &mut Builder) -> Option<FrameId> {
-        let (mut parent, mut host) = (None, None::<&Step>);
+        let mut parent = None;
+        let mut host = None::<&Step>;
         for (depth, step) in steps.iter().rev().enumerate() {
             // An inlined frame names no object: it lies in that of the real frame at its address.
             let symbol = match host.filter(|host| step.inlined && host.address == step.address) {

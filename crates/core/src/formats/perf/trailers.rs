@@ -9,7 +9,8 @@ const KEYWORDS: [&[u8]; 4] = [b"ABI:", b"ilen:", b"insn:", b"IPC:"];
 /// The text before the trailing fields.
 pub(super) fn without_trailers(text: &[u8]) -> &[u8] {
     // A name may hold a word such as `4K`, so those count only where nothing but trailers follows them.
-    let (mut first, mut previous_end) = (None, 0);
+    let mut first = None;
+    let mut previous_end = 0;
     for range in words(text) {
         let word = &text[range.clone()];
         if KEYWORDS.iter().any(|keyword| word.starts_with(keyword)) || is_branch_record(word) {

@@ -41,7 +41,8 @@ const FEWEST_FIELDS_WITHOUT_TYPE: usize = 100;
 
 /// The format has no magic number, so every field must be of its kind, and one must be a sample type.
 fn probe(head: &Head) -> bool {
-    let (mut fields, mut has_sample_type) = (0, false);
+    let mut fields = 0;
+    let mut has_sample_type = false;
     for field in (Fields { rest: head.bytes }) {
         match field {
             (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
@@ -123,10 +124,8 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
 fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
     let mut factors = Vec::new();
     for (index, kind) in tables.sample_types.iter().enumerate() {
-        let (mut name, unit_name) = (
-            tables.text(kind.name)?.into_owned(),
-            tables.text(kind.unit)?,
-        );
+        let mut name = tables.text(kind.name)?.into_owned();
+        let unit_name = tables.text(kind.unit)?;
         let multiple = match (
             name.as_str(),
             unit_name.to_ascii_lowercase().trim_end_matches('s'),
@@ -245,10 +244,8 @@ impl Stacks<'_> {
             .filter(|line| line.function != 0)
         {
             let function = self.function(line.function, location.mapping, out)?;
-            let (file, line) = (
-                out.profile().function(function).file,
-                line.line.try_into().unwrap_or(0),
-            );
+            let file = out.profile().function(function).file;
+            let line = line.line.try_into().unwrap_or(0);
             inner = Some(out.frame(Frame {
                 parent: inner.or(parent),
                 function,
@@ -293,10 +290,8 @@ impl Stacks<'_> {
                 .find(|name| !name.is_empty())
                 .map_or("[unknown]", |name| name),
         );
-        let (file, object) = (
-            out.path(&self.tables.text(stated.file)?),
-            self.object(mapping, out)?,
-        );
+        let file = out.path(&self.tables.text(stated.file)?);
+        let object = self.object(mapping, out)?;
         let function = out.function(Function {
             name,
             file,

@@ -74,8 +74,11 @@ pub(super) struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
-        let (mut tables, mut fields, mut lines) = (Self::default(), Fields { rest: bytes }, 0);
-        let (mut empty_strings, mut repeats_ids) = (0, false);
+        let mut tables = Self::default();
+        let mut fields = Fields { rest: bytes };
+        let mut lines = 0;
+        let mut empty_strings = 0;
+        let mut repeats_ids = false;
         for field in &mut fields {
             match field {
                 (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {

@@ -108,7 +108,6 @@ impl Builder {
     }
 
     #[cold]
-
     pub fn overflowed(&mut self) {
         self.fail(limits::overflow());
     }
@@ -220,7 +219,9 @@ impl Builder {
 
     /// [`Builder::function`] from texts, any of which may be empty.
     pub fn function_named(&mut self, name: &str, file: &str, object: &str) -> FunctionId {
-        let (name, file, object) = (self.name(name), self.path(file), self.path(object));
+        let name = self.name(name);
+        let file = self.path(file);
+        let object = self.path(object);
         self.function(Function {
             name,
             file,
