@@ -1,8 +1,19 @@
 //! A call graph without its cycles, through which cost can be apportioned in one pass.
 //!
-//! The members of a cycle are put in order, heaviest call first, and calls that lead back are dropped. The file's
-//! costs of calls within a cycle count nested levels again, so they serve only as proportions: each such call
-//! carries its share of what lies below its callee.
+//! ```text
+//!                     110
+//! main --90--> even ------> odd --40--> log
+//! self 10      self 20 <--- self 30     self 40
+//!                       40
+//! ```
+//!
+//! The total is 100, yet the calls from `even` to `odd` cost 110, because a file counts each nested level again. The
+//! flow puts the functions in the order `main`, `even`, `odd`, `log`, and drops the call from `odd` back to `even`. The
+//! call from `even` to `odd` then carries what lies below it: 30 + 40 = 70. Each function now passes on exactly what it
+//! receives, less its self cost. `main` has no caller, so its 100 are called rooted.
+//!
+//! A cycle starts at the member that gets the most cost from outside, and goes on by the heaviest call first. Where
+//! several calls within a cycle lead to one function, the file's costs for them serve as proportions.
 
 use super::{Accuracy, Graph, Link};
 use crate::profile::FunctionId;
@@ -10,14 +21,21 @@ use std::collections::BinaryHeap;
 use std::ops::Deref;
 use std::rc::Rc;
 
-/// Producers that round make a function's callers miss a little of its cost. Less than this share is no root.
+/// Producers that round make a function's callers miss a little of its cost. Less than one part in this many of
+/// the total does not make it a root.
 const ROUNDING_SHARE: i64 = 200;
+/// Nor is less than one part in this many of the cost of the function, or of its cycle.
+const LEAST_ROOTED_SHARE: i64 = 4;
 
+/// A graph seen without the calls that lead back. Every call that is left goes from an earlier function in
+/// [`Weights::order`] to a later one, so one pass in that order, or against it, reaches each function after all that it
+/// depends on.
 pub(super) struct Flow<'a> {
     pub graph: &'a Graph,
     weights: Rc<Weights>,
 }
 
+/// The figures of a [`Flow`]. They borrow nothing, so the graph can keep them for the next flow.
 #[derive(Debug)]
 pub(super) struct Weights {
     /// Callers first.
@@ -48,7 +66,8 @@ pub(super) fn apportion(amount: i64, weights: &[i64]) -> impl Iterator<Item = i6
     let sum: i128 = weights.iter().map(|&weight| i128::from(weight)).sum();
     // Keeps the product below within 128 bits.
     let shift = (128 - sum.leading_zeros()).saturating_sub(63);
-    let (mut reached, mut given) = (0, 0);
+    let mut reached = 0;
+    let mut given = 0;
     weights.iter().map(move |&weight| {
         reached += if sum == 0 { 1 } else { i128::from(weight) };
         let whole = if sum == 0 { weights.len() as i128 } else { sum };
@@ -146,7 +165,8 @@ impl Weights {
 
     /// Weighs the component that starts at `start` in the order, callees first.
     fn weigh(&mut self, graph: &Graph, start: usize) {
-        let (mut whole, mut entered) = (0i64, 0i64);
+        let mut whole = 0i64;
+        let mut entered = 0i64;
         for at in (start..self.order.len()).rev() {
             let id = self.order[at];
             let mut weight = positive(graph.node(id).self_cost);
@@ -190,7 +210,8 @@ impl Weights {
         let head = self.order[start];
         let uncalled = inclusive_after_hiding(graph, head).unwrap_or(whole) - entered;
         if uncalled > 0
-            && (entered == 0 || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / 4)
+            && (entered == 0
+                || uncalled > graph.total / ROUNDING_SHARE && uncalled > whole / LEAST_ROOTED_SHARE)
         {
             self.rooted[head.index()] = uncalled;
         }
@@ -268,7 +289,9 @@ impl<'a> Flow<'a> {
     pub fn shares_from(&self, known: impl Fn(FunctionId) -> Option<f64>) -> Vec<Option<f64>> {
         let mut shares = vec![None; self.rank.len()];
         for &id in &self.order {
-            let (mut all, mut inside, mut reached) = (self.rooted[id.index()] as f64, 0.0, None);
+            let mut all = self.rooted[id.index()] as f64;
+            let mut inside = 0.0;
+            let mut reached = None;
             if let Some(share) = known(id) {
                 shares[id.index()] = Some(share);
                 continue;

@@ -1,4 +1,21 @@
 //! Focusing keeps only the cost that arises within one function, or within any of several.
+//!
+//! ```text
+//! read  --30--+
+//! self 10     +--> copy --24--> check
+//! write --10--+    self 16      self 24
+//! self 20
+//! ```
+//!
+//! Focusing on `read` drops `write`, and keeps the three quarters of `copy` that `read` causes:
+//!
+//! ```text
+//! read --30--> copy --18--> check
+//! self 10      self 12      self 18
+//! ```
+//!
+//! The inclusive cost of `copy`, 30, is exact, because the file measured that call. How it divides into 12 and 18 is an
+//! estimate, except with whole stacks. The total stays 70, so percentages mean what they did before.
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, Link};
@@ -94,8 +111,8 @@ impl Graph {
                     Accuracy::Estimate
                 };
                 let is_leaf = node.self_cost == node.inclusive;
-                (node.self_cost, node.inclusive) =
-                    (scaled(id, node.self_cost), scaled(id, node.inclusive));
+                node.self_cost = scaled(id, node.self_cost);
+                node.inclusive = scaled(id, node.inclusive);
                 node.calls = graph
                     .callers(id)
                     .map(|link| link.calls)
@@ -106,23 +123,21 @@ impl Graph {
                 } else {
                     Accuracy::Estimate
                 };
-                (node.self_accuracy, node.accuracy) = (
-                    if is_leaf {
-                        accuracy
-                    } else {
-                        Accuracy::Estimate
-                    },
-                    accuracy,
-                );
+                node.self_accuracy = if is_leaf {
+                    accuracy
+                } else {
+                    Accuracy::Estimate
+                };
+                node.accuracy = accuracy;
             }
             graph.nodes[id.index()] = node;
         }
         let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
-        focused
-            .nodes
-            .iter_mut()
-            .filter(|node| !node.present)
-            .for_each(|node| node.self_cost = None);
+        for node in &mut focused.nodes {
+            if !node.present {
+                node.self_cost = None;
+            }
+        }
         focused.root = root;
         focused
     }

@@ -1,3 +1,5 @@
+//! The call graph: its nodes and links, its cycles, and the ways to walk it.
+
 use super::adjacency::Adjacency;
 use super::flow::Weights;
 use super::{Components, StackTree, components};
@@ -19,7 +21,7 @@ pub enum Accuracy {
     Nested,
 }
 
-/// `None` is unknown, which is not 0.
+/// The figures of one function. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Node {
     /// It occurs in the chosen parts, and is not hidden, folded away or out of focus.
@@ -38,6 +40,7 @@ pub struct Node {
     pub calls_itself: bool,
 }
 
+/// All calls from one function to another. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Link {
     pub caller: FunctionId,
@@ -74,6 +77,11 @@ pub struct Cycle {
     pub inclusive: i64,
 }
 
+/// The call graph of one selection, with one cost for each function and call. Tables and pictures are made from it,
+/// whatever the file's evidence.
+///
+/// It has a node for every function of the profile, present or not, so a [`FunctionId`] means the same before and after
+/// folding, hiding and focusing. No two links join the same caller and callee.
 #[derive(Debug, Clone, Default)]
 pub struct Graph {
     pub evidence: Evidence,
@@ -105,16 +113,13 @@ pub struct Topology {
 }
 
 impl Topology {
-    #[inline(never)]
     pub(super) fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
         let (callers, callees): (Vec<_>, Vec<_>) = links
             .iter()
             .map(|link| (link.caller.0, link.callee.0))
             .unzip();
-        let (outgoing, incoming) = (
-            Adjacency::new(node_count, &callers),
-            Adjacency::new(node_count, &callees),
-        );
+        let outgoing = Adjacency::new(node_count, &callers);
+        let incoming = Adjacency::new(node_count, &callees);
         let components = components(node_count, |node| {
             outgoing
                 .of(node)
@@ -142,14 +147,15 @@ pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
 }
 
 /// Adds up the links that join the same two functions.
-pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
-    let (mut index, mut united) = (HashMap::new(), Vec::<Link>::new());
+pub(super) fn merged_links(links: impl Iterator<Item = Link>) -> Vec<Link> {
+    let mut index = HashMap::new();
+    let mut merged = Vec::<Link>::new();
     for link in links {
         let at = *index
             .entry((link.caller, link.callee))
-            .or_insert(united.len());
-        match united.get_mut(at) {
-            None => united.push(link),
+            .or_insert(merged.len());
+        match merged.get_mut(at) {
+            None => merged.push(link),
             Some(known) => {
                 add(&mut known.calls, link.calls);
                 add(&mut known.cost, link.cost);
@@ -159,7 +165,7 @@ pub(super) fn united(links: impl Iterator<Item = Link>) -> Vec<Link> {
             }
         }
     }
-    united
+    merged
 }
 
 impl Graph {
@@ -186,9 +192,10 @@ impl Graph {
         mut nodes: Vec<Node>,
         links: Vec<Link>,
     ) -> Self {
-        nodes
-            .iter_mut()
-            .for_each(|node| (node.cycle, node.calls_itself) = (None, false));
+        for node in &mut nodes {
+            node.cycle = None;
+            node.calls_itself = false;
+        }
         for link in links.iter().filter(|link| link.caller == link.callee) {
             nodes[link.caller.index()].calls_itself = true;
         }
@@ -222,102 +229,9 @@ impl Graph {
         self.cycles
             .order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
         for (number, cycle) in self.cycles.iter().enumerate() {
-            cycle
-                .members
-                .iter()
-                .for_each(|member| self.nodes[member.index()].cycle = Some(number as u32));
-        }
-    }
-
-    pub(super) fn count_calls(&mut self, uncalled_is_zero: bool) {
-        let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
-        self.links
-            .iter()
-            .for_each(|link| add(&mut counted[link.callee.index()], link.calls));
-        self.nodes
-            .iter_mut()
-            .zip(counted)
-            .for_each(|(node, counted)| node.calls = node.calls.or(counted));
-    }
-
-    /// Self cost plus calls to others. Within a cycle that counts nested calls again, so there it is used only for
-    /// functions that `never_nests`; the others get the most that is certain.
-    pub(super) fn derive_inclusive(&mut self, never_nests: impl Fn(FunctionId) -> bool) {
-        let mut nests = vec![true; self.nodes.len()];
-        for id in (0..self.nodes.len() as u32).map(FunctionId) {
-            let node = self.nodes[id.index()];
-            let to_others = || self.callees(id).filter(|link| link.callee != id);
-            let whole = node
-                .self_cost
-                .unwrap_or(0)
-                .saturating_add(sum_of_costs(to_others()));
-            let estimates = to_others().any(|link| link.accuracy == Accuracy::Estimate)
-                || node.self_accuracy == Accuracy::Estimate;
-            let (inclusive, accuracy) = match node
-                .cycle
-                .map(|cycle| self.cycles[cycle as usize].inclusive)
-            {
-                None => (whole, Accuracy::Exact),
-                Some(of_cycle) if never_nests(id) && !node.calls_itself => {
-                    nests[id.index()] = false;
-                    (
-                        if of_cycle > 0 {
-                            whole.min(of_cycle)
-                        } else {
-                            whole
-                        },
-                        Accuracy::Exact,
-                    )
-                }
-                Some(of_cycle) => {
-                    let entering =
-                        sum_of_costs(self.callers(id).filter(|link| !self.is_recursive(link)));
-                    let certain = self.self_and_leaving(id).max(entering.min(of_cycle));
-                    (
-                        certain,
-                        if certain == of_cycle {
-                            Accuracy::Exact
-                        } else {
-                            Accuracy::AtLeast
-                        },
-                    )
-                }
-            };
-            let node = &mut self.nodes[id.index()];
-            node.inclusive = node.self_cost.map(|_| {
-                if estimates && self.total > 0 {
-                    inclusive.min(self.total)
-                } else {
-                    inclusive
-                }
-            });
-            node.accuracy = if estimates {
-                Accuracy::Estimate
-            } else {
-                accuracy
-            };
-        }
-        for at in 0..self.links.len() {
-            let link = self.links[at];
-            if self.is_recursive(&link) && nests[link.caller.index()] && nests[link.callee.index()]
-            {
-                self.links[at].accuracy = Accuracy::Nested;
+            for member in &cycle.members {
+                self.nodes[member.index()].cycle = Some(number as u32);
             }
-        }
-    }
-
-    /// gprof apportions its callees' time, and leaves out what a member of a cycle spends in the other members.
-    pub(super) fn qualify_stated(&mut self, accuracy: Accuracy) {
-        for node in self
-            .nodes
-            .iter_mut()
-            .filter(|node| accuracy != Accuracy::Exact && node.inclusive.is_some())
-        {
-            node.accuracy = match node.cycle {
-                _ if node.inclusive != node.self_cost => accuracy,
-                Some(_) => Accuracy::AtLeast,
-                None => Accuracy::Exact,
-            };
         }
     }
 
@@ -332,7 +246,8 @@ impl Graph {
         starts: impl IntoIterator<Item = FunctionId>,
         next: impl Fn(FunctionId) -> I,
     ) -> Vec<bool> {
-        let (mut reached, mut waiting) = (vec![false; self.nodes.len()], Vec::from_iter(starts));
+        let mut reached = vec![false; self.nodes.len()];
+        let mut waiting = Vec::from_iter(starts);
         while let Some(id) = waiting.pop() {
             if !std::mem::replace(&mut reached[id.index()], true) {
                 waiting.extend(next(id));
@@ -401,8 +316,9 @@ impl Graph {
     /// The same graph among `count` functions, with `ids` giving each present function its new and distinct id.
     pub fn renumbered(&self, ids: &[FunctionId], count: usize) -> Self {
         let mut nodes = vec![Node::default(); count];
-        self.present()
-            .for_each(|id| nodes[ids[id.index()].index()] = *self.node(id));
+        for id in self.present() {
+            nodes[ids[id.index()].index()] = *self.node(id);
+        }
         let links = self.links.iter().map(|link| Link {
             caller: ids[link.caller.index()],
             callee: ids[link.callee.index()],

@@ -2,6 +2,9 @@
 //!
 //! All starts with the [`Graph`] of a [`Selection`], folded or not. Hiding and focusing turn a graph into another
 //! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
+//!
+//! The few accessors that run once for each call edge are marked `#[inline]`. The browser's build optimises for size,
+//! and is reluctant to inline by itself.
 
 mod adjacency;
 mod causes;
@@ -9,13 +12,16 @@ mod components;
 mod flow;
 mod focus;
 mod fold;
+mod formulas;
 mod graph;
 mod groups;
 mod hide;
+mod inclusive;
 mod lines;
 mod matching;
 mod measure;
 mod part_matching;
+mod rates;
 mod recursion;
 mod routes;
 mod selection;
@@ -27,12 +33,14 @@ mod unrecorded;
 pub use causes::Cause;
 pub use components::{Components, components};
 pub use fold::{Folding, folded_name, representative};
+pub use formulas::measures;
 pub use graph::{Accuracy, Cycle, Graph, Link, Node, Topology};
 pub use groups::{GroupCost, group_costs};
 pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_costs, place_costs};
 pub use matching::match_functions;
-pub use measure::{Measure, Rate, default_measure, measures, rates};
+pub use measure::{Measure, default_measure};
 pub use part_matching::match_parts;
+pub use rates::{Rate, rates};
 pub use routes::Route;
 pub use selection::Selection;
 pub use stacks::{StackNode, StackTree};

@@ -6,6 +6,7 @@ use super::{Accuracy, Folding, Graph, Link, Node, Selection};
 use crate::profile::{Evidence, FunctionId};
 use hashbrown::HashMap;
 
+/// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct StackNode {
     pub parent: Option<u32>,
@@ -22,13 +23,14 @@ pub struct StackTree {
     children: Adjacency,
 }
 
+/// Keeps siblings distinct while nodes are added, and works out the totals at the end.
 #[derive(Default)]
-struct Grower {
+struct TreeBuilder {
     nodes: Vec<StackNode>,
     index: HashMap<(Option<u32>, FunctionId), u32>,
 }
 
-impl Grower {
+impl TreeBuilder {
     fn add(&mut self, parent: Option<u32>, function: FunctionId, self_cost: i64) -> u32 {
         let at = *self.index.entry((parent, function)).or_insert_with(|| {
             self.nodes.push(StackNode {
@@ -70,7 +72,8 @@ impl Grower {
 impl StackTree {
     pub(super) fn new(selection: Selection, folding: Option<&Folding>) -> Self {
         let frames = &selection.profile.frames;
-        let (mut tree, mut node_of_frame) = (Grower::default(), Vec::with_capacity(frames.len()));
+        let mut tree = TreeBuilder::default();
+        let mut node_of_frame = Vec::with_capacity(frames.len());
         for (frame, cost) in frames.iter().zip(selection.frame_costs()) {
             let parent = frame
                 .parent
@@ -90,12 +93,12 @@ impl StackTree {
 
     /// Renames functions. One that becomes `None` leaves its self cost and its callees to its caller.
     pub(super) fn mapped(&self, map: impl Fn(FunctionId) -> Option<FunctionId>) -> Self {
-        self.regrown(|function, _| map(function))
+        self.rebuilt(|function, _| map(function))
     }
 
     /// Only what runs within the focus, from its outermost call on.
     pub(super) fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
-        self.regrown(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
+        self.rebuilt(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
     }
 
     /// Where a function is called again further down its own stack, the stack goes on from its first call. The work of
@@ -103,10 +106,8 @@ impl StackTree {
     pub(super) fn without_recursion(&self) -> Self {
         /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
         const LONGEST_ROUND: usize = 256;
-        let (mut tree, mut new_nodes) = (
-            Grower::default(),
-            Vec::<u32>::with_capacity(self.nodes.len()),
-        );
+        let mut tree = TreeBuilder::default();
+        let mut new_nodes = Vec::<u32>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let parent = node.parent.map(|parent| new_nodes[parent as usize]);
             let mut above = std::iter::successors(parent, |&at| tree.nodes[at as usize].parent)
@@ -124,16 +125,19 @@ impl StackTree {
         tree.finish()
     }
 
-    fn regrown(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
-        let (mut tree, mut new_nodes) = (
-            Grower::default(),
-            Vec::<Option<u32>>::with_capacity(self.nodes.len()),
-        );
+    fn rebuilt(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
+        let mut tree = TreeBuilder::default();
+        let mut new_nodes = Vec::<Option<u32>>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let parent = node.parent.and_then(|parent| new_nodes[parent as usize]);
             new_nodes.push(match keep(node.function, parent.is_some()) {
                 Some(function) => Some(tree.add(parent, function, node.self_cost)),
-                None => parent.inspect(|&parent| tree.charge(parent, node.self_cost)),
+                None => {
+                    if let Some(parent) = parent {
+                        tree.charge(parent, node.self_cost);
+                    }
+                    parent
+                }
             });
         }
         tree.finish()
@@ -145,26 +149,30 @@ impl StackTree {
         key_count: usize,
         key_of: impl Fn(usize) -> Option<usize>,
     ) -> Vec<i64> {
-        let (mut costs, mut on_stack) = (vec![0i64; key_count], vec![0u32; key_count]);
-        let mut steps: Vec<_> = self
-            .children(None)
-            .iter()
-            .map(|&root| (root, true))
-            .collect();
-        while let Some((at, is_entering)) = steps.pop() {
-            if let Some(key) = key_of(at as usize) {
-                if is_entering && on_stack[key] == 0 {
-                    costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
+        /// A step of a depth-first walk.
+        enum Visit {
+            Enter(u32),
+            LeaveKey(usize),
+        }
+
+        let mut costs = vec![0i64; key_count];
+        // By key: how often it occurs between the root and the current node.
+        let mut on_stack = vec![0u32; key_count];
+        let enter_children = |parent| self.children(parent).iter().copied().map(Visit::Enter);
+        let mut waiting: Vec<_> = enter_children(None).collect();
+        while let Some(visit) = waiting.pop() {
+            match visit {
+                Visit::Enter(at) => {
+                    if let Some(key) = key_of(at as usize) {
+                        if on_stack[key] == 0 {
+                            costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
+                        }
+                        on_stack[key] += 1;
+                        waiting.push(Visit::LeaveKey(key));
+                    }
+                    waiting.extend(enter_children(Some(at)));
                 }
-                on_stack[key] = if is_entering {
-                    on_stack[key] + 1
-                } else {
-                    on_stack[key] - 1
-                };
-            }
-            if is_entering {
-                steps.push((at, false));
-                steps.extend(self.children(Some(at)).iter().map(|&child| (child, true)));
+                Visit::LeaveKey(key) => on_stack[key] -= 1,
             }
         }
         costs
@@ -181,11 +189,9 @@ impl StackTree {
                 ..Node::default()
             })
             .collect();
-        let (mut links, mut link_index, mut link_of_node) = (
-            Vec::new(),
-            HashMap::new(),
-            Vec::with_capacity(self.nodes.len()),
-        );
+        let mut links = Vec::new();
+        let mut link_index = HashMap::new();
+        let mut link_of_node = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let callee = node.function;
             nodes[callee.index()].present = true;
@@ -202,10 +208,9 @@ impl StackTree {
             );
         }
         let costs = self.cost_by_key(links.len(), |at| link_of_node[at]);
-        links
-            .iter_mut()
-            .zip(costs)
-            .for_each(|(link, cost)| link.cost = Some(cost));
+        for (link, cost) in links.iter_mut().zip(costs) {
+            link.cost = Some(cost);
+        }
         let mut graph = Graph::indexed(Evidence::Stacks, total, nodes, links);
         graph.stacks = Some(self);
         graph

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 const NO_LINK: u32 = u32::MAX;
 
+/// The nodes and links of a graph while parts are added to them.
 struct Sums<'a> {
     profile: &'a Profile,
     folding: Option<&'a Folding>,
@@ -40,22 +41,20 @@ impl Graph {
         folding: Option<&Folding>,
         topology: &OnceCell<Rc<Topology>>,
     ) -> Self {
-        let (
-            Selection {
-                profile,
-                parts,
-                measure,
-            },
-            total,
-        ) = (selection, selection.total());
+        let Selection {
+            profile,
+            parts,
+            measure,
+        } = selection;
+        let total = selection.total();
         let capabilities = profile.capabilities;
         if capabilities.evidence == Evidence::Stacks {
             return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
         }
         let mut sums = Sums::new(profile, folding);
-        selection
-            .chosen_parts()
-            .for_each(|part| sums.add_part(part, measure));
+        for part in selection.chosen_parts() {
+            sums.add_part(part, measure);
+        }
         let Sums {
             mut nodes,
             links,
@@ -64,9 +63,9 @@ impl Graph {
             ..
         } = sums;
         if parts.len() == profile.parts.len() {
-            profile
-                .function_ids()
-                .for_each(|id| nodes[representative(folding, id).index()].present = true);
+            for id in profile.function_ids() {
+                nodes[representative(folding, id).index()].present = true;
+            }
         }
         let topology = topology
             .get_or_init(|| Topology::new(nodes.len(), &links))
@@ -107,8 +106,8 @@ impl Graph {
         for (node, &first_level) in self.nodes.iter_mut().zip(first_levels) {
             // A dump in the middle of a run may hold a deeper level without the first.
             if node.accuracy == Accuracy::AtLeast && first_level >= node.inclusive {
-                (node.inclusive, node.accuracy) =
-                    (first_level.min(Some(self.total)), Accuracy::Exact);
+                node.inclusive = first_level.min(Some(self.total));
+                node.accuracy = Accuracy::Exact;
             }
         }
     }
@@ -171,12 +170,12 @@ impl<'a> Sums<'a> {
             );
         }
         let counts_calls = self.profile.capabilities.counts_calls;
-        for (row, (number, cost)) in measure.rows(&part.edges, 1).enumerate() {
+        for (row, (number, cost)) in measure.rows(&part.edges, Part::FIRST_EDGE_COST).enumerate() {
             let edge = self.profile.edges[number];
             let link = self.link(number);
             add(
                 &mut link.calls,
-                counts_calls.then(|| part.edges.get(row, 0)),
+                counts_calls.then(|| part.edges.get(row, Part::EDGE_CALLS)),
             );
             add(&mut link.cost, edge.has_cost.then_some(cost));
             if let Some(sum) = self.first_level(edge.caller) {
@@ -193,10 +192,8 @@ impl<'a> Sums<'a> {
         if self.link_of_edge[number] == NO_LINK {
             self.link_of_edge[number] = self.links.len() as u32;
             let edge = self.profile.edges[number];
-            let (caller, callee) = (
-                representative(self.folding, edge.caller),
-                representative(self.folding, edge.callee),
-            );
+            let caller = representative(self.folding, edge.caller);
+            let callee = representative(self.folding, edge.callee);
             self.nodes[caller.index()].present = true;
             self.nodes[callee.index()].present = true;
             self.links

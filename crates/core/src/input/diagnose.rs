@@ -1,14 +1,23 @@
 //! Says what an input that is no profile seems to be, and what to do.
 
-use crate::formats::gmon;
+use crate::formats::{self, gmon};
 use crate::{Error, ErrorKind};
 
-const KNOWN_FORMATS: &str = "Profscope reads callgrind, Xdebug, gprof, opreport, loop profiler, perf script, \
-                             folded stacks, pprof, .cpuprofile and Massif output.";
 const PICTURE: &str =
     "This is a picture. Open the file that the profiler wrote, not a picture of it.";
 const ARCHIVE: &str =
     "This is an archive that Profscope cannot unpack. Unpack it, and open the profile inside.";
+
+/// This much of the start tells text from binary data.
+const TEXT_SAMPLE_BYTES: usize = 1024;
+/// Text has at most one control character in this many bytes.
+const BYTES_PER_CONTROL: usize = 32;
+/// It starts a terminal's colour codes, so it is at home in text.
+const ESCAPE: u8 = 0x1b;
+/// The phrases of [`TEXT`] are sought in this much of the start.
+const SEARCHED_BYTES: usize = 1 << 16;
+/// Blank space or a single line is worth a message of its own from this size on.
+const HUGE_BYTES: usize = 1 << 20;
 
 /// Offset, magic bytes, advice.
 const BINARY: [(usize, &[u8], &str); 11] = [
@@ -75,13 +84,15 @@ const TEXT: [(&str, &str); 9] = [
 ];
 
 pub(super) fn is_text(head: &[u8]) -> bool {
-    let start = &head[..head.len().min(1024)];
+    let start = &head[..head.len().min(TEXT_SAMPLE_BYTES)];
     let is_control =
-        |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
+        |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != ESCAPE;
     // Some magic bytes are letters, which a name may hold too: `ustar` is in "mustard".
     match start.iter().filter(is_control).count() {
         0 => true,
-        controls => controls * 32 <= start.len() && advice_for_binary(head).is_none(),
+        controls => {
+            controls * BYTES_PER_CONTROL <= start.len() && advice_for_binary(head).is_none()
+        }
     }
 }
 
@@ -92,16 +103,15 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
             head.get(*offset..)
                 .is_some_and(|rest| rest.starts_with(magic))
         })
-        .map(|known| known.2)
+        .map(|&(_, _, advice)| advice)
 }
 
 pub(super) fn explain(head: &[u8]) -> Error {
     if head.trim_ascii().is_empty() {
-        let message = match head.len() > 1 << 20 {
-            true => "This file starts with megabytes of blank space, which no profile does.",
-            false => {
-                "The file is empty. A profiler writes its output when the program exits normally."
-            }
+        let message = if head.len() > HUGE_BYTES {
+            "This file starts with megabytes of blank space, which no profile does."
+        } else {
+            "The file is empty. A profiler writes its output when the program exits normally."
         };
         return Error::of_kind(ErrorKind::OtherFile, message);
     }
@@ -140,17 +150,20 @@ pub(super) fn explain(head: &[u8]) -> Error {
         }
         return Error::of_kind(
             ErrorKind::OtherFile,
-            format!("This is binary data of an unknown kind. {KNOWN_FORMATS}"),
+            format!(
+                "This is binary data of an unknown kind. {}",
+                known_formats()
+            ),
         );
     }
-    let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
+    let text = String::from_utf8_lossy(&head[..head.len().min(SEARCHED_BYTES)]);
     let start = text.trim_start().to_ascii_lowercase();
     let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
     let known = TEXT
         .iter()
         .find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
     let other_text =
-        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {KNOWN_FORMATS}"));
+        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {}", known_formats()));
     match known {
         Some((_, advice)) => advised(advice),
         None if is_page => Error::new(
@@ -162,7 +175,7 @@ pub(super) fn explain(head: &[u8]) -> Error {
         None if text.lines().any(|line| line.starts_with("fn=")) => Error::new(
             "This looks like part of a callgrind file, but its header with the `events:` line is missing.",
         ),
-        None if head.len() > 1 << 20 && !head.contains(&b'\n') => {
+        None if head.len() > HUGE_BYTES && !head.contains(&b'\n') => {
             other_text("This is one line of text, megabytes long, in no known format.")
         }
         None => other_text("This is text, but not the output of a known profiler."),
@@ -179,4 +192,22 @@ fn advised(advice: &str) -> Error {
         },
         advice,
     )
+}
+
+fn known_formats() -> String {
+    let mut names = formats::listed_names();
+    let last = names.pop().unwrap_or_default();
+    format!("Profscope reads {} and {last} output.", names.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_known_formats_make_a_sentence() {
+        let sentence = super::known_formats();
+        let start = "Profscope reads callgrind, Xdebug, gprof, opreport, loop profiler, perf script, \
+                     folded stacks, pprof, .cpuprofile";
+        assert!(sentence.starts_with(start), "{sentence}");
+        assert!(sentence.contains(" and ") && sentence.ends_with(" output."));
+    }
 }

@@ -1,7 +1,8 @@
 //! Adds profiles up. Each keeps its parts, so any of them can still be chosen.
 
+use super::absorb::matching_event;
 use super::*;
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 use hashbrown::HashMap;
 
 pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
@@ -13,7 +14,8 @@ pub(super) fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
         evidence => evidence,
     };
     if kind(first) != kind(other) || first.capabilities.snapshots != other.capabilities.snapshots {
-        let (first, other) = (first.format_title(), other.format_title());
+        let first = first.format_title();
+        let other = other.format_title();
         return Err(Error::new(format!(
             "This {other} file records calls in another way than the first ({first}), so they cannot be added up."
         )));
@@ -46,12 +48,14 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
                 samples: None,
                 ..event.clone()
             };
-            match matching(&out.profile.events, profile, &event) {
-                Some(known) if event.step() < out.profile.events[known].step() => {
-                    out.profile.events[known] = event
+            match matching_event(&out.profile().events, profile, &event) {
+                Some(known) if event.step() < out.profile().events[known].step() => {
+                    out.replace_event(known, event);
                 }
                 Some(_) => {}
-                None => drop(out.new_event(event)),
+                None => {
+                    out.new_event(event);
+                }
             }
         }
     }
@@ -75,272 +79,28 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
             );
         }
     }
-    out.profile.capabilities.counts_calls &= counts_calls;
+    let mut capabilities = out.profile().capabilities;
+    capabilities.counts_calls &= counts_calls;
+    out.set_capabilities(capabilities);
     warn_of_unrecorded(&mut out);
     out.finish()
 }
 
 fn warn_of_unrecorded(out: &mut Builder) {
     let is_lacked = |event: &usize| {
-        out.profile
+        out.profile()
             .parts
             .iter()
             .any(|part| part.unrecorded.contains(event))
     };
-    let lacked: Vec<_> = (0..out.profile.events.len())
+    let lacked: Vec<_> = (0..out.profile().events.len())
         .filter(is_lacked)
-        .map(|at| &*out.profile.events[at].name)
+        .map(|at| &*out.profile().events[at].name)
         .collect();
     if !lacked.is_empty() {
         let events = lacked.join(", ");
         out.warn_file(&format!(
             "Not every file records {events}. Totals there are those of the files that do."
         ));
-    }
-}
-
-/// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
-fn matching(events: &[Event], profile: &Profile, event: &Event) -> Option<usize> {
-    let same_name = events
-        .iter()
-        .position(|known| known.name == event.name && known.matches(event));
-    let is_taken = |known: &Event| profile.events.iter().any(|other| other.name == known.name);
-    let is_alone = profile
-        .events
-        .iter()
-        .filter(|other| other.matches(event))
-        .count()
-        == 1;
-    same_name.or_else(|| {
-        events
-            .iter()
-            .position(|known| is_alone && known.matches(event) && !is_taken(known))
-    })
-}
-
-/// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
-pub(crate) fn absorb(
-    out: &mut Builder,
-    profile: &Profile,
-    file: Option<&str>,
-    same_as: impl Fn(FunctionId) -> FunctionId,
-) {
-    let mut costs = CostMap::new(out, profile);
-    absorb_description(out, profile, &costs);
-    let paths: Vec<_> = profile.paths.iter().map(|path| out.path(path)).collect();
-    let functions = absorb_functions(out, profile, &paths, same_as);
-    let mut frames: Vec<FrameId> = Vec::with_capacity(profile.frames.len());
-    for frame in &profile.frames {
-        let parent = frame.parent.map(|parent| frames[parent.index()]);
-        frames.push(out.frame(Frame {
-            parent,
-            function: functions[frame.function.index()],
-            file: paths[frame.file.index()],
-            ..*frame
-        }));
-    }
-    let parts = profile.default_parts();
-    for part in parts.iter().map(|&part| &profile.parts[part]) {
-        out.start_part(match file {
-            Some(file) if parts.len() > 1 || part.label.starts_with("Thread") => {
-                format!("{file}: {}", part.label)
-            }
-            Some(file) => file.into(),
-            None => part.label.clone(),
-        });
-        out.part().unrecorded = costs.unrecorded_in(part);
-        let rows = |rows: &Rows| {
-            rows.ids()
-                .iter()
-                .map(|&id| id as usize)
-                .enumerate()
-                .collect::<Vec<_>>()
-        };
-        for (row, id) in rows(&part.self_cost) {
-            let costs = costs.convert(out, |event| part.self_cost.get(row, event));
-            out.add_self_cost(functions[id], costs);
-        }
-        for (row, id) in rows(&part.inclusive) {
-            let costs = costs.convert(out, |event| part.inclusive.get(row, event));
-            out.state_inclusive(functions[id], costs);
-        }
-        for (row, id) in rows(&part.stacks) {
-            let costs = costs.convert(out, |event| part.stacks.get(row, event));
-            out.add_stack(frames[id], costs);
-        }
-        for (row, id) in rows(&part.edges) {
-            let (edge, costs) = (
-                profile.edges[id],
-                costs.convert(out, |event| part.edges.get(row, event + 1)),
-            );
-            let (caller, callee) = (
-                functions[edge.caller.index()],
-                functions[edge.callee.index()],
-            );
-            out.add_edge(
-                caller,
-                callee,
-                part.edges.get(row, 0),
-                edge.has_cost.then_some(costs),
-            );
-        }
-        for (row, id) in rows(&part.calls) {
-            out.state_calls(functions[id], part.calls.get(row, 0));
-        }
-        for (row, id) in rows(&part.iterations) {
-            out.state_iterations(functions[id], part.iterations.get(row, 0));
-        }
-        out.part().unassigned = costs
-            .convert(out, |event| {
-                part.unassigned.get(event).copied().unwrap_or(0)
-            })
-            .to_vec();
-        part.sites.visit(
-            |_| true,
-            |site, site_costs| {
-                let mut site = Site {
-                    function: functions[site.function.index()],
-                    ..*site
-                };
-                site.place.file = paths[site.place.file.index()];
-                if let SiteKind::Call { callee, .. } = &mut site.kind {
-                    *callee = functions[callee.index()];
-                }
-                let costs = costs.convert(out, |event| site_costs.get(event).copied().unwrap_or(0));
-                out.add_site(&site, costs);
-            },
-        );
-    }
-}
-
-fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
-    let merged = &mut out.profile;
-    let (capabilities, more) = (&mut merged.capabilities, profile.capabilities);
-    if capabilities.evidence == Evidence::Flat {
-        capabilities.evidence = more.evidence;
-    }
-    capabilities.counts_calls |= more.counts_calls;
-    capabilities.estimates_edges |= more.estimates_edges;
-    capabilities.absent_is_unknown |= more.absent_is_unknown;
-    capabilities.context_suffixes |= more.context_suffixes;
-    capabilities.names_lines |= more.names_lines;
-    merged.preferred_event = merged
-        .preferred_event
-        .or(profile.preferred_event.map(|event| costs.targets[event].0));
-    for formula in &profile.formulas {
-        if !merged.formulas.contains(formula) {
-            merged.formulas.push(formula.clone());
-        }
-    }
-    for fact in &profile.notes.facts {
-        merged.notes.fact(&fact.label, &fact.value, fact.private);
-    }
-    for warning in &profile.notes.warnings {
-        merged
-            .notes
-            .warn(warning.kind, warning.line, &warning.message);
-    }
-    if merged.notes.skipped.is_empty() {
-        merged.notes.skipped.clone_from(&profile.notes.skipped);
-    }
-    merged.notes.skipped_lines += profile.notes.skipped_lines;
-}
-
-/// Functions that look alike, as static ones can, stay apart: the second joins the second of other files.
-fn absorb_functions(
-    out: &mut Builder,
-    profile: &Profile,
-    paths: &[PathId],
-    same_as: impl Fn(FunctionId) -> FunctionId,
-) -> Vec<FunctionId> {
-    let mut seen = HashMap::new();
-    let mut ids = vec![FunctionId::default(); profile.functions.len()];
-    for id in profile
-        .twins_in_stable_order()
-        .into_iter()
-        .filter(|&id| same_as(id) == id)
-    {
-        let old = profile.function(id);
-        let (file, object, application) = (
-            paths[old.file.index()],
-            paths[old.object.index()],
-            paths[old.application.index()],
-        );
-        let function = Function {
-            name: out.name(profile.name(id)),
-            file,
-            object,
-            application,
-            ..*old
-        };
-        let twins = seen.entry(function).or_insert(0);
-        ids[id.index()] = out.twin(function, *twins);
-        *twins += 1;
-    }
-    profile
-        .function_ids()
-        .map(|id| ids[same_as(id).index()])
-        .collect()
-}
-
-/// Puts a profile's costs into the merged events and their scales.
-struct CostMap {
-    targets: Vec<(usize, i64)>,
-    converted: Vec<i64>,
-}
-
-impl CostMap {
-    fn new(out: &mut Builder, profile: &Profile) -> Self {
-        let target = |event: &Event| {
-            let known = matching(&out.profile.events, profile, event);
-            let index = known.unwrap_or_else(|| {
-                out.new_event(Event {
-                    samples: None,
-                    ..event.clone()
-                })
-            });
-            let merged = &mut out.profile.events[index];
-            merged.samples = event
-                .samples
-                .map(|samples| samples.saturating_add(merged.samples.unwrap_or(0)))
-                .or(merged.samples);
-            (
-                index,
-                (event.step() / merged.step())
-                    .try_into()
-                    .unwrap_or(i64::MAX),
-            )
-        };
-        Self {
-            targets: profile.events.iter().map(target).collect(),
-            converted: vec![0; out.profile.events.len()],
-        }
-    }
-
-    /// The merged events that a part of the profile has no figures for.
-    fn unrecorded_in(&self, part: &Part) -> Vec<usize> {
-        let source_of = |merged: usize| {
-            self.targets
-                .iter()
-                .position(|&(target, _)| target == merged)
-        };
-        let is_unrecorded = |&merged: &usize| {
-            source_of(merged).is_none_or(|event| part.unrecorded.contains(&event))
-        };
-        (0..self.converted.len()).filter(is_unrecorded).collect()
-    }
-
-    fn convert(&mut self, out: &mut Builder, cost_of: impl Fn(usize) -> i64) -> &[i64] {
-        for (event, &(target, factor)) in self.targets.iter().enumerate() {
-            match cost_of(event).checked_mul(factor) {
-                Some(cost) => self.converted[target] = cost,
-                None => out.fail(limits::overflow()),
-            }
-        }
-        &self.converted[..self
-            .converted
-            .iter()
-            .rposition(|&cost| cost != 0)
-            .map_or(0, |last| last + 1)]
     }
 }

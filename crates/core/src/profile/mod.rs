@@ -1,24 +1,30 @@
 //! What every format is read into. A profile holds what the file states; `analysis` derives the rest.
 
+mod absorb;
 mod builder;
 mod event;
+mod format;
 mod merge;
 mod merger;
 mod notes;
+mod part;
 mod redact;
 mod rows;
 mod sites;
 mod snapshot;
 mod strings;
+mod validate;
 mod varint;
 
+pub(crate) use absorb::absorb;
 pub(crate) use builder::Builder;
 pub use event::{Event, Formula, Unit};
-pub(crate) use merge::absorb;
+pub use format::Format;
 use merge::can_merge;
 pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
-pub use notes::{Fact, Notes, Skipped, Warning, WarningKind};
+pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
+pub use part::{Part, PartKind};
 pub use redact::{Redaction, Redactor};
 pub use rows::Rows;
 pub(crate) use rows::add_cost;
@@ -58,39 +64,6 @@ impl PathId {
     pub const UNKNOWN: Self = Self(0);
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Format {
-    #[default]
-    Callgrind,
-    Gprof,
-    Opreport,
-    Loops,
-    Folded,
-    PerfScript,
-    Pprof,
-    Cpuprofile,
-    Massif,
-    Gmon,
-}
-
-impl Format {
-    /// For programs: the command line's JSON holds it. People get [`Profile::format_title`].
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Callgrind => "callgrind",
-            Self::Gprof => "gprof",
-            Self::Opreport => "opreport",
-            Self::Loops => "loops",
-            Self::Folded => "folded",
-            Self::PerfScript => "perf-script",
-            Self::Pprof => "pprof",
-            Self::Cpuprofile => "cpuprofile",
-            Self::Massif => "massif",
-            Self::Gmon => "gmon",
-        }
-    }
-}
-
 /// What a file says about inclusive cost. Views ask this, never the format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Evidence {
@@ -105,6 +78,7 @@ pub enum Evidence {
     Stacks,
 }
 
+/// What a profile's figures can be used for. Views ask this, so that they need not know any format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
     pub evidence: Evidence,
@@ -129,6 +103,8 @@ pub enum FunctionKind {
     Loop,
 }
 
+/// What a cost can belong to. Two may be equal in every field, as static functions of one name can be, so only the
+/// [`FunctionId`] tells them apart.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub name: NameId,
@@ -141,10 +117,12 @@ pub struct Function {
     pub address: Option<u64>,
 }
 
+/// A caller and a callee, listed once for the whole profile. Each [`Part`] has the count and the cost of the calls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
     pub caller: FunctionId,
     pub callee: FunctionId,
+    /// The file gives a cost for these calls, and not only a count.
     pub has_cost: bool,
 }
 
@@ -158,41 +136,11 @@ pub struct Frame {
     pub line: u32,
 }
 
-/// The measurements of one thread, dump, run or snapshot. Unless noted, a column is an event.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    pub label: String,
-    /// When a snapshot was taken, in the unit of [`Profile::clock`].
-    pub time: Option<i64>,
-    /// Self cost by function. Empty where there are stacks.
-    pub self_cost: Rows,
-    /// By edge: column 0 is the number of calls, and the events follow.
-    pub edges: Rows,
-    /// Self cost by frame.
-    pub stacks: Rows,
-    /// Inclusive cost by function, as the file states it.
-    pub inclusive: Rows,
-    /// By function, one column: all its calls, as the file states them.
-    pub calls: Rows,
-    /// By loop, one column.
-    pub iterations: Rows,
-    /// By event: what the file's total has beyond the self costs.
-    pub unassigned: Vec<i64>,
-    /// The events that this part's file did not record. Its costs in them are unknown, not 0.
-    pub unrecorded: Vec<usize>,
-    pub sites: Sites,
-}
-
-impl Part {
-    pub fn total(&self, event: usize) -> i64 {
-        let assigned = self
-            .self_cost
-            .sum(event)
-            .saturating_add(self.stacks.sum(event));
-        assigned.saturating_add(self.unassigned.get(event).copied().unwrap_or(0))
-    }
-}
-
+/// All that one file, or a merge of several, has measured.
+///
+/// Its tables refer to each other by index, which keeps it compact and lets it be copied to another worker as bytes.
+/// Only the builder makes one, and it has checked that every index is in range and that self costs cannot overflow. The
+/// tables say what exists, and the [`Part`]s say what it cost.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub format: Format,
@@ -215,29 +163,14 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// What people call this kind of file. Several tools write Callgrind's format, and their users know it by the
-    /// tool's name.
-    pub fn format_title(&self) -> &'static str {
-        let creator = self
-            .notes
-            .facts
-            .iter()
-            .find(|fact| fact.label == Fact::CREATOR)
-            .map_or("", |fact| &fact.value);
-        match self.format {
-            Format::Callgrind if creator == Fact::CACHEGRIND => Fact::CACHEGRIND,
-            Format::Callgrind if creator.starts_with("xdebug") => "Xdebug",
-            Format::Callgrind => "Callgrind",
-            Format::Gprof => "gprof",
-            Format::Opreport => "opreport",
-            Format::Loops => "loop profiler",
-            Format::Folded => "folded stacks",
-            Format::PerfScript => "perf script",
-            Format::Pprof => "pprof",
-            Format::Cpuprofile => ".cpuprofile",
-            Format::Massif => "Massif",
-            Format::Gmon => "gmon.out",
-        }
+    /// The command line of the program that was measured, if the file gives it and it is not redacted.
+    pub fn command(&self) -> Option<&str> {
+        self.notes.value_of(FactKey::Command)
+    }
+
+    /// The program that wrote the file, if that is known.
+    pub fn creator(&self) -> Option<&str> {
+        self.notes.value_of(FactKey::Creator)
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {
@@ -269,10 +202,8 @@ impl Profile {
         if self.capabilities.absent_is_unknown {
             let mut first_caller = vec![None; self.functions.len()];
             for edge in &self.edges {
-                let (known, name) = (
-                    &mut first_caller[edge.callee.index()],
-                    self.name(edge.caller),
-                );
+                let known = &mut first_caller[edge.callee.index()];
+                let name = self.name(edge.caller);
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
             ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));

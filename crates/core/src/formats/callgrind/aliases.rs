@@ -61,9 +61,10 @@ impl Body {
                 unknown
             });
         }
-        let string = match table == NAME_TABLE && split_id(text).is_some() {
-            true => intern(&self.expand(text, out), out),
-            false => intern(text, out),
+        let string = if table == NAME_TABLE && split_id(text).is_some() {
+            intern(&self.expand(text, out), out)
+        } else {
+            intern(text, out)
         };
         self.aliases[table].define(id, string);
         string
@@ -77,7 +78,7 @@ impl Body {
                 .filter(|(_, rest)| rest.is_empty() && name.len() < LONGEST_NESTED_NAME);
             let known = id.and_then(|(id, _)| self.aliases[NAME_TABLE].get(id));
             name.push_str(if index > 0 { "'" } else { "" });
-            name.push_str(known.map_or(piece, |known| out.profile.names.get(known)));
+            name.push_str(known.map_or(piece, |known| out.profile().names.get(known)));
         }
         name
     }

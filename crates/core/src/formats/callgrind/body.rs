@@ -32,7 +32,7 @@ pub(super) enum Key {
     CalleeObject,
     CalleeFile,
     Callee,
-    /// Of no use but for the ids that they may define.
+    /// This and the next say where a jump leads. They are read only because they may define an id.
     JumpFile,
     JumpFunction,
 }
@@ -59,13 +59,15 @@ impl Key {
     pub fn table(self) -> usize {
         match self {
             Self::Function | Self::Callee | Self::JumpFunction => NAME_TABLE,
-            Self::Object | Self::CalleeObject => 1,
-            Self::File | Self::InlinedFile | Self::CalleeFile | Self::JumpFile => 2,
+            Self::Object | Self::CalleeObject => OBJECT_TABLE,
+            Self::File | Self::InlinedFile | Self::CalleeFile | Self::JumpFile => FILE_TABLE,
         }
     }
 }
 
 pub(super) const NAME_TABLE: usize = 0;
+const OBJECT_TABLE: usize = 1;
+const FILE_TABLE: usize = 2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Jump {
@@ -127,6 +129,7 @@ pub(super) struct Mentions {
     pub object_given: bool,
 }
 
+/// The state that cost lines depend on. The plain and the tuned ways of reading share it, and can take turns at any line.
 #[derive(Default)]
 pub(super) struct Body {
     pub producer: Producer,
@@ -163,14 +166,16 @@ impl Body {
 
     #[inline(always)]
     pub fn set(&mut self, key: Key, string: u32) {
-        let (at, path) = (&mut self.at, PathId(string));
+        let at = &mut self.at;
+        let path = PathId(string);
         match key {
             Key::Object => at.object = path,
             Key::File => (at.function_file, at.file) = (path, path),
             Key::InlinedFile => at.file = path,
             Key::Function => {
                 at.named = Some((NameId(string), at.function_file, at.object));
-                (at.function, at.file) = (None, at.function_file);
+                at.function = None;
+                at.file = at.function_file;
             }
             Key::CalleeObject => at.callee_object = Some(path),
             Key::CalleeFile => at.callee_file = Some(path),
@@ -182,7 +187,8 @@ impl Body {
     /// `cob=` and `cfi=` last for one call. Without them the callee is in the current file, even an inlined one.
     #[inline(always)]
     pub fn call(&mut self, calls: i64, out: &mut Builder) {
-        let (object, file) = (self.at.callee_object.take(), self.at.callee_file.take());
+        let object = self.at.callee_object.take();
+        let file = self.at.callee_file.take();
         let callee = self.resolve(
             self.at.callee,
             file.unwrap_or(self.at.file),
@@ -242,7 +248,7 @@ impl Body {
             .resize(self.by_name.len().max(name.index() + 1), None);
         self.by_name[name.index()] = Some((file, object, id));
         self.mentions
-            .resize(out.profile.functions.len(), Mentions::default());
+            .resize(out.profile().functions.len(), Mentions::default());
         id
     }
 
@@ -265,7 +271,8 @@ impl Body {
         self.at.named.is_some()
     }
 
-    /// The current function and file, if a cost line would be no more than a self cost there, in the events' order.
+    /// The current function and file, if the next cost line would be a plain self cost: it ends no call or jump, is no
+    /// part of an xtree stack, and has its columns in the order of the profile's events.
     #[inline(always)]
     pub fn settled_place(&self) -> Option<(FunctionId, PathId)> {
         let is_waiting = self.at.call.is_some() || self.at.jump.is_some();
@@ -280,7 +287,8 @@ impl Body {
     /// All that [`Body::cost_line`] does for a line of Xdebug's.
     #[inline(always)]
     pub fn recurring_cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
-        let (function, call) = (self.function(out), self.at.call.take());
+        let function = self.function(out);
+        let call = self.at.call.take();
         self.at.position = position;
         self.combiner.add_recurring(
             function,
@@ -294,7 +302,8 @@ impl Body {
     /// Takes a cost line whose first `used` costs are in `self.costs`.
     #[inline(never)]
     pub fn cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
-        let (function, call) = (self.function(out), self.at.call.take());
+        let function = self.function(out);
+        let call = self.at.call.take();
         let place = Place {
             file: self.at.file,
             line: position.line(),

@@ -16,9 +16,12 @@ const NO_CALLEE: u32 = u32::MAX;
 const KEY_VALUES: usize = 2;
 const COSTS_START: usize = KEY_VALUES + 1;
 const VACANT: u32 = u32::MAX;
+/// 2^64 divided by the golden ratio. Multiplying by it spreads any change of a key over the high bits.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 type Key = [i64; KEY_VALUES];
 
+/// Holds sums that the builder has not seen yet, so it must be flushed before a part ends.
 #[derive(Default)]
 pub(super) struct Combiner {
     /// Rows, in the order in which they first came.
@@ -134,7 +137,7 @@ impl Combiner {
     fn slot_of(&self, key: Key) -> usize {
         let mixed = (key[0] as u64).wrapping_mul(self.multipliers[0])
             ^ (key[1] as u64).wrapping_mul(self.multipliers[1]);
-        let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+        let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO) >> 40) as usize;
         loop {
             slot &= self.slots.len() - 1;
             if self.slots[slot] == VACANT || self.has_key(self.slots[slot] as usize, key) {
@@ -159,7 +162,8 @@ impl Combiner {
         } else if 2 * self.table.len() >= self.slots.len() * self.width() {
             self.resize(2 * self.slots.len());
         }
-        let (slot, start) = (self.slot_of(key), self.table.len());
+        let slot = self.slot_of(key);
+        let start = self.table.len();
         self.slots[slot] = start as u32;
         self.table.extend(key);
         self.table.resize(start + self.width(), 0);

@@ -13,6 +13,11 @@
 //!
 //! `plain` reads any line. `quick` and `runs` read the few shapes that make up nearly all of a large file, and all
 //! drive the same state in `body`.
+//!
+//! The `#[inline]` attributes in these modules, and in what they call in `profile`, are for the browser. Its build
+//! optimises for size, so the steps of a line are marked `always` to keep calls out of the loop. And it runs a wasm
+//! function unoptimised until it has compiled it a second time, which takes long for a large one, so each loop and each
+//! rare path is marked `never` to stay a small function of its own.
 
 mod aliases;
 mod body;
@@ -33,13 +38,14 @@ use crate::profile::{Builder, Format};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Callgrind,
+    listed_as: &["callgrind", "Xdebug"],
     probe,
     reader: Reader::Lines(|| Box::<Callgrind>::default()),
 };
 
 /// `events:` is the one required line, but prose can have it too; something else of the format must be there.
 fn probe(head: &Head) -> bool {
-    const COMPANY: [&str; 7] = [
+    const OTHER_KEYS: [&str; 7] = [
         "fn=",
         "fl=",
         "ob=",
@@ -55,7 +61,7 @@ fn probe(head: &Head) -> bool {
         line.strip_prefix("events:")
             .is_some_and(|names| names.split_ascii_whitespace().all(is_event_name))
     };
-    lines().any(is_events) && lines().any(|line| COMPANY.iter().any(|key| line.starts_with(key)))
+    lines().any(is_events) && lines().any(|line| OTHER_KEYS.iter().any(|key| line.starts_with(key)))
 }
 
 #[derive(Default)]
@@ -90,7 +96,7 @@ impl LineReader for Callgrind {
         if !self.body.producer.is_callgrind() {
             repair::unite_callees(&self.body, out)?;
         }
-        if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(&out.profile) {
+        if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(out.profile()) {
             out.warn_file_incomplete(
                 "Costly calls lead to functions that the file does not hold. It may be cut off.",
             );

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 /// Joins each callee without cost lines to the only function that fits what its calls did give.
 pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
-    let profile = &out.profile;
+    let profile = out.profile();
     let is_real = |id: &FunctionId| body.mentions[id.index()].has_lines;
     if profile.function_ids().all(|id| is_real(&id)) {
         return Ok(());
@@ -27,7 +27,8 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
         }
     }
     let real = |id: FunctionId| {
-        let (function, seen) = (profile.function(id), body.mentions[id.index()]);
+        let function = profile.function(id);
+        let seen = body.mentions[id.index()];
         let name = without_tree_suffix(profile.name(id));
         *fitting.get(&(
             name,
@@ -45,6 +46,7 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
             }
         })
         .collect();
+    // The map borrows the names, and is large.
     drop(fitting);
     if !profile.function_ids().eq(united.iter().copied()) {
         let draft = std::mem::take(out).finish()?;

@@ -1,4 +1,7 @@
 //! V8's `.cpuprofile`, from Node or Chrome: a tree of calls, and for each sample the node that was running.
+//!
+//! It is the `Profile` type of the DevTools protocol:
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Profiler/#type-Profile>
 
 mod json;
 mod timing;
@@ -14,9 +17,12 @@ use timing::{Cost, share};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Cpuprofile,
+    listed_as: &[".cpuprofile"],
     probe,
     reader: Reader::Whole(read),
 };
+
+const MICROSECONDS_PER_SECOND: f64 = 1e6;
 
 fn probe(head: &Head) -> bool {
     let Some(start) = json::start(head.text.as_bytes()) else {
@@ -46,12 +52,12 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     if index.len() < nodes.len() {
         return Err(damaged("two nodes have the same id"));
     }
-    out.profile.capabilities.evidence = Evidence::Stacks;
+    out.set_evidence(Evidence::Stacks);
     out.event(Event::new("samples", "Samples", Unit::Samples));
     let frames = add_frames(nodes, &index, out)?;
     let timing::Costs { by_node, idle_time } = timing::costs(&recording, &index, out)?;
     let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
-    if samples == 0 && out.profile.functions.is_empty() {
+    if samples == 0 && out.profile().functions.is_empty() {
         return Err(Error::new(
             "This .cpuprofile holds no samples. The program may have ended before any were taken.",
         ));
@@ -82,9 +88,11 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             samples: Some(samples as u64),
             ..Event::new("microseconds", "Time", Unit::MICROSECONDS)
         };
-        out.profile.preferred_event = Some(out.event(event));
+        let time = out.event(event);
+        out.prefer_event(time);
     }
-    out.part().unassigned = [outside.samples, outside.time][..out.profile.events.len()].into();
+    let event_count = out.profile().events.len();
+    out.set_unassigned(&[outside.samples, outside.time][..event_count]);
     Ok(())
 }
 
@@ -93,8 +101,8 @@ fn unnest(recording: &mut Recording) {
     let Some(head) = recording.head.take() else {
         return;
     };
-    recording.start_time *= 1e6;
-    recording.end_time *= 1e6;
+    recording.start_time *= MICROSECONDS_PER_SECOND;
+    recording.end_time *= MICROSECONDS_PER_SECOND;
     let mut waiting = vec![head];
     while let Some(mut node) = waiting.pop() {
         if recording.samples.is_empty() {
@@ -142,11 +150,9 @@ fn add_frames(
         }
     }
     let mut functions = HashMap::new();
-    let (mut frames, mut done, mut waiting) = (
-        vec![None; nodes.len()],
-        vec![false; nodes.len()],
-        Vec::new(),
-    );
+    let mut frames = vec![None; nodes.len()];
+    let mut done = vec![false; nodes.len()];
+    let mut waiting = Vec::new();
     for first in 0..nodes.len() {
         let ancestors = std::iter::successors(Some(first), |&node| parents[node]);
         waiting.extend(
@@ -205,8 +211,9 @@ fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mu
     {
         return;
     }
-    let function = out.profile.frames[frame.index()].function;
-    let (file, mut counted) = (out.profile.function(function).file, 0);
+    let function = out.profile().frames[frame.index()].function;
+    let file = out.profile().function(function).file;
+    let mut counted = 0;
     for line in &node.position_ticks {
         let ticks = i64::from(line.ticks);
         let time = share(time, counted + ticks, samples) - share(time, counted, samples);

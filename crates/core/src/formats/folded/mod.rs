@@ -1,12 +1,13 @@
 //! Folded stacks, as flame graph tools exchange them: `outer;inner;leaf WEIGHT`.
+//!
+//! There is no specification. The format is what `flamegraph.pl` reads: <https://github.com/brendangregg/FlameGraph>
 
 mod sums;
 mod syntax;
 
-use super::fields::skip_at;
 use super::{Entry, LineReader, Reader};
 use crate::names::{PlacedName, sampled_line};
-use crate::order::Order;
+
 use crate::profile::*;
 use crate::{Error, Result};
 use hashbrown::HashMap;
@@ -16,6 +17,7 @@ use syntax::{Weight, is_chained, names, probe, split_weight};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Folded,
+    listed_as: &["folded stacks"],
     probe,
     reader: Reader::Lines(|| Box::<Folded>::default()),
 };
@@ -92,13 +94,16 @@ impl LineReader for Folded {
         let doubtful = std::mem::take(&mut self.doubtful);
         // Lines that touch the body, directly or through each other, belong to it.
         let mut block = body.clone();
-        doubtful
-            .iter()
-            .rev()
-            .for_each(|next| block.start -= u64::from(next.line + 1 == block.start));
-        doubtful
-            .iter()
-            .for_each(|next| block.end += u64::from(next.line == block.end));
+        for above in doubtful.iter().rev() {
+            if above.line + 1 == block.start {
+                block.start -= 1;
+            }
+        }
+        for below in &doubtful {
+            if below.line == block.end {
+                block.end += 1;
+            }
+        }
         for Doubtful { line, text } in &doubtful {
             let Some((stack, weight)) = split_weight(text) else {
                 continue;
@@ -111,17 +116,14 @@ impl LineReader for Folded {
                     "This line was read as a stack, but may belong to the text around the stacks.",
                 );
             }
-            match is_sure || block.contains(line) {
-                true => self
-                    .add(stack, weight, out)
-                    .map_err(|error| error.at(*line))?,
-                false => out.skip(text),
+            if is_sure || block.contains(line) {
+                self.add(stack, weight, out)
+                    .map_err(|error| error.at(*line))?;
+            } else {
+                out.skip(text);
             }
         }
-        out.profile
-            .notes
-            .skipped
-            .order_by_key(|skipped| skipped.first);
+        out.sort_skipped();
         if !self.has_single_weight && self.body.is_some() {
             return Err(Error::new(
                 "Every stack ends in two numbers, as in the output of difffolded.pl. \
@@ -129,7 +131,7 @@ impl LineReader for Folded {
             ));
         }
         self.sums.write(out);
-        out.profile.capabilities.evidence = Evidence::Stacks;
+        out.set_evidence(Evidence::Stacks);
         Ok(())
     }
 }
@@ -152,8 +154,12 @@ fn new_frame(name: &str, out: &mut Builder) -> Frame {
         ..
     }) = sampled_line(name)
     {
-        (frame.file, frame.line) = (out.path(file), line);
-        out.profile.capabilities.names_lines = true;
+        frame.file = out.path(file);
+        frame.line = line;
+        out.set_capabilities(Capabilities {
+            names_lines: true,
+            ..out.profile().capabilities
+        });
     }
     frame
 }
@@ -172,7 +178,7 @@ impl Folded {
     /// The first number of a gutter was in doubt until the second came.
     fn skip_gutter(&mut self, text: &str, out: &mut Builder) {
         if let Some(first) = self.doubtful.pop_if(|first| first.line + 1 == out.line) {
-            skip_at(out, first.line, &first.text);
+            out.skip_at(first.line, &first.text);
         }
         self.has_furniture = true;
         out.skip(text);
@@ -191,7 +197,8 @@ impl Folded {
     }
 
     fn stack(&mut self, stack: &str, out: &mut Builder) -> Option<FrameId> {
-        let (mut parent, mut depth) = (None, 0);
+        let mut parent = None;
+        let mut depth = 0;
         for name in names(stack) {
             let start = name.as_ptr().addr() - stack.as_ptr().addr();
             let place = start..start + name.len();

@@ -1,4 +1,7 @@
 //! A raw `gmon.out` with its ELF executable, which gives the numbers that gprof would print.
+//!
+//! The layout is in `gprof/gmon_out.h` of GNU binutils, and the manual's chapter "Details of Profiling" describes it:
+//! <https://sourceware.org/binutils/docs/gprof/>
 
 mod executable;
 mod records;
@@ -88,7 +91,7 @@ pub(crate) fn read(gmon: &[u8], executable: &[u8], out: &mut Builder) -> Result<
         !calls.is_empty(),
         out,
     );
-    out.profile.events[0].samples = period.map(|_| samples.saturating_sub(overhead));
+    out.set_samples(0, period.map(|_| samples.saturating_sub(overhead)));
     add_functions(&executable, &self_cost, &calls, period.unwrap_or(0.0), out);
     Ok(())
 }
@@ -119,7 +122,8 @@ fn add_functions(
     let propagation = times::propagate(self_cost, calls);
     let mut is_shown: Vec<_> = self_cost.iter().map(|&self_cost| self_cost > 0.0).collect();
     for &(caller, callee) in calls.keys() {
-        (is_shown[caller], is_shown[callee]) = (true, true);
+        is_shown[caller] = true;
+        is_shown[callee] = true;
     }
     let mut ids = vec![Default::default(); self_cost.len()];
     for (index, symbol) in executable
@@ -128,10 +132,8 @@ fn add_functions(
         .enumerate()
         .filter(|&(index, _)| is_shown[index])
     {
-        let (name, file) = (
-            out.name(&String::from_utf8_lossy(symbol.name)),
-            out.path(&String::from_utf8_lossy(symbol.file)),
-        );
+        let name = out.name(&String::from_utf8_lossy(symbol.name));
+        let file = out.path(&String::from_utf8_lossy(symbol.file));
         ids[index] = out.distinct_function(Function {
             name,
             file,

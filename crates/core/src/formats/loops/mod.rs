@@ -1,9 +1,11 @@
 //! The log of Func-Loop-Profiler: a record for each loop, then a graph of functions and loops without weights.
+//!
+//! There is no specification. `LoopProfv3.4.cpp` prints it: <https://github.com/meton-robean/Func-Loop-Profiler>
 
 mod shapes;
 
 use super::fields::{
-    Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced, skip_at,
+    Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
 };
 use super::{Entry, Head, LineReader, Reader};
 use crate::profile::{
@@ -11,17 +13,22 @@ use crate::profile::{
 };
 use crate::{Error, Result};
 use hashbrown::HashMap;
-use shapes::{Figures, Node, Topology, shape, starts_with_number};
+use shapes::{Figures, LineShape, Node, shape, starts_with_number};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Loops,
+    listed_as: &["loop profiler"],
     probe,
     reader: Reader::Lines(|| Box::new(Loops::default())),
 };
 
 fn probe(head: &Head) -> bool {
-    let is_ours =
-        |text: &str| matches!(shape(text), Some(Topology::Record(..) | Topology::Head(..)));
+    let is_ours = |text: &str| {
+        matches!(
+            shape(text),
+            Some(LineShape::Record(..) | LineShape::Head(..))
+        )
+    };
     head.text.contains("***Loop Flat Profile***")
         || head.text.lines().map(str::trim_ascii).any(is_ours)
 }
@@ -92,24 +99,24 @@ impl LineReader for Loops {
             );
         }
         out.event(Event::new("instructions", "Instructions", Unit::Count));
-        out.profile.capabilities = Capabilities {
+        out.set_capabilities(Capabilities {
             evidence: Evidence::Stated,
             absent_is_unknown: true,
             ..Capabilities::default()
-        };
+        });
         for (id, figures) in (0..).map(FunctionId).zip(&self.figures) {
-            figures
-                .self_cost
-                .inspect(|&self_cost| out.add_self_cost(id, &[self_cost]));
-            figures
-                .total
-                .inspect(|&total| out.state_inclusive(id, &[total]));
-            figures
-                .entries
-                .inspect(|&entries| out.state_calls(id, entries));
-            figures
-                .iterations
-                .inspect(|&iterations| out.state_iterations(id, iterations));
+            if let Some(self_cost) = figures.self_cost {
+                out.add_self_cost(id, &[self_cost]);
+            }
+            if let Some(total) = figures.total {
+                out.state_inclusive(id, &[total]);
+            }
+            if let Some(entries) = figures.entries {
+                out.state_calls(id, entries);
+            }
+            if let Some(iterations) = figures.iterations {
+                out.state_iterations(id, iterations);
+            }
         }
         let derived = self
             .largest_share
@@ -155,7 +162,7 @@ impl Loops {
 
     fn skip_pieces(&mut self, out: &mut Builder) {
         for (line, text) in self.pieces.drain(..) {
-            skip_at(out, line, &text);
+            out.skip_at(line, &text);
             // Dots stand for blocks that someone left out, which the numbering reveals.
             if !text.trim_matches('.').is_empty() {
                 self.gap.note(line, &text);
@@ -166,11 +173,11 @@ impl Loops {
         }
     }
 
-    fn row(&mut self, shape: Topology, out: &mut Builder) {
+    fn row(&mut self, shape: LineShape, out: &mut Builder) {
         let is_repeat = match shape {
-            Topology::Total(_) => !self.figures.is_empty(),
-            Topology::Record(number, _) => number <= self.last_record || self.last_block > 0,
-            Topology::Head(number, _) => number <= self.last_block,
+            LineShape::Total(_) => !self.figures.is_empty(),
+            LineShape::Record(number, _) => number <= self.last_record || self.last_block > 0,
+            LineShape::Head(number, _) => number <= self.last_block,
             _ => false,
         };
         if is_repeat {
@@ -178,16 +185,16 @@ impl Loops {
             return out.warn_incomplete(SECOND_REPORT);
         }
         let is_in_table =
-            self.record.is_some() || self.head.is_some() || matches!(shape, Topology::Child(_));
+            self.record.is_some() || self.head.is_some() || matches!(shape, LineShape::Child(_));
         self.gap.close(is_in_table, out);
-        if !matches!(shape, Topology::Field(..) | Topology::Other) {
+        if !matches!(shape, LineShape::Field(..) | LineShape::Other) {
             self.close_record(out);
         }
         let after_rule =
-            std::mem::replace(&mut self.after_rule, matches!(shape, Topology::Rule(_)));
+            std::mem::replace(&mut self.after_rule, matches!(shape, LineShape::Rule(_)));
         match shape {
-            Topology::Total(total) => self.total = Some(total),
-            Topology::Record(number, node) => {
+            LineShape::Total(total) => self.total = Some(total),
+            LineShape::Record(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_record, number) {
                     out.warn_incomplete(
                         "The numbering jumps here: loops are missing from the flat profile.",
@@ -196,8 +203,8 @@ impl Loops {
                 self.records += 1;
                 self.record = Some((self.node(&node, out), out.line));
             }
-            Topology::Field(label, count, percent) => self.field(label, count, percent, out),
-            Topology::LoopCount(count) => {
+            LineShape::Field(label, count, percent) => self.field(label, count, percent, out),
+            LineShape::LoopCount(count) => {
                 if !std::mem::replace(&mut self.has_loop_count, true) && count != self.records {
                     out.warn_incomplete(&format!(
                         "The log counts {count} loops, but it has records of {}.",
@@ -205,7 +212,7 @@ impl Loops {
                     ));
                 }
             }
-            Topology::Head(number, node) => {
+            LineShape::Head(number, node) => {
                 if number - 1 != std::mem::replace(&mut self.last_block, number) {
                     out.warn_incomplete(
                         "The numbering jumps here: blocks are missing from the call graph.",
@@ -214,7 +221,7 @@ impl Loops {
                 self.has_loop_blocks |= node.figures.is_some();
                 self.head = Some(self.node(&node, out));
             }
-            Topology::Child(node) => {
+            LineShape::Child(node) => {
                 let child = self.node(&node, out);
                 match self.head {
                     Some(head) => out.add_edge(head, child, 0, None),
@@ -223,13 +230,13 @@ impl Loops {
                     ),
                 }
             }
-            Topology::Rule(length) => {
+            LineShape::Rule(length) => {
                 self.ends_in_a_cut_rule = out.ends_mid_line && length < self.rule_length;
                 self.rule_length = length;
                 self.ends_with_two_rules = after_rule;
                 self.head = None;
             }
-            Topology::Other => {}
+            LineShape::Other => {}
         }
     }
 
@@ -289,10 +296,8 @@ impl Loops {
                 .name
                 .rsplit_once(':')
                 .filter(|&(file, _)| kind == FunctionKind::Loop && file != "??");
-            let (name, file) = (
-                out.name(&single_spaced(node.name)),
-                out.path(file.map_or("", |(file, _)| file)),
-            );
+            let name = out.name(&single_spaced(node.name));
+            let file = out.path(file.map_or("", |(file, _)| file));
             self.figures.push(Figures::default());
             out.distinct_function(Function {
                 name,
@@ -302,10 +307,8 @@ impl Loops {
                 ..Function::default()
             })
         });
-        let (known, printed) = (
-            &mut self.figures[id.index()],
-            node.figures.unwrap_or_default(),
-        );
+        let known = &mut self.figures[id.index()];
+        let printed = node.figures.unwrap_or_default();
         known.iterations = known.iterations.or(printed.iterations);
         known.self_cost = known.self_cost.or(printed.self_cost);
         known.total = known.total.or(printed.total);

@@ -1,4 +1,7 @@
 //! Valgrind's Massif: snapshots of the heap, some with a tree that leads from each allocation out to its callers.
+//!
+//! `massif/ms_main.c` of Valgrind writes it. The manual explains snapshots and trees, but not the file's syntax:
+//! <https://valgrind.org/docs/manual/ms-manual.html>
 
 mod places;
 
@@ -10,6 +13,7 @@ use places::Places;
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Massif,
+    listed_as: &["Massif"],
     probe,
     reader: Reader::Lines(|| Box::<Massif>::default()),
 };
@@ -48,10 +52,10 @@ struct Heading {
     sizes: [Option<i64>; 3],
 }
 
-/// A snapshot's claim to open first; earlier fields weigh more. Massif marks a peak only when memory is freed, so in
-/// a program that leaks, later snapshots are far larger than the "peak".
+/// The snapshot with the highest opens first; earlier fields weigh more. Massif marks a peak only when memory is
+/// freed, so in a program that leaks, later snapshots are far larger than the "peak".
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Claim {
+struct Priority {
     has_tree: bool,
     bytes: i128,
     is_marked_as_peak: bool,
@@ -74,7 +78,7 @@ struct Massif {
     expects_root: bool,
     path: Vec<Node>,
     places: Places,
-    best: Option<Claim>,
+    best: Option<Priority>,
     largest_bytes: i128,
     /// heaptrack writes seconds with a fraction, which are kept as milliseconds.
     has_times_in_seconds: bool,
@@ -108,10 +112,10 @@ impl LineReader for Massif {
                 ));
             }
             Some(("desc", options)) => out.private_fact("Options", options),
-            Some(("cmd", command)) => out.private_fact("Command", command),
+            Some(("cmd", command)) => out.keyed_fact(FactKey::Command, command),
             Some(("time_unit", unit)) => {
                 self.has_times_in_seconds = unit == "s";
-                out.profile.clock = Some(clock(unit));
+                out.set_clock(clock(unit));
             }
             Some((key, value)) if self.field(key, value, out)? => {}
             _ => {
@@ -140,12 +144,14 @@ impl LineReader for Massif {
                  Record with --detailed-freq=1 to give every snapshot a tree.",
             );
         }
-        out.profile.capabilities = Capabilities {
+        out.set_capabilities(Capabilities {
             evidence: Evidence::Stacks,
             snapshots: true,
             ..Capabilities::default()
-        };
-        out.profile.preferred_event = Some(0);
+        });
+        if !out.profile().events.is_empty() {
+            out.prefer_event(0);
+        }
         Ok(())
     }
 }
@@ -195,7 +201,7 @@ impl Massif {
     fn start_snapshot(&mut self, tree: &str, out: &mut Builder) -> Result<()> {
         let Some(Heading {
             number,
-            time: time @ Some(_),
+            time: Some(time),
             sizes: [Some(heap), extra, stacks],
         }) = self.heading.take()
         else {
@@ -210,22 +216,27 @@ impl Massif {
             out.event(Event::new(name, long_name, Unit::Bytes));
         }
         let sizes = [heap, extra.unwrap_or(0), stacks.unwrap_or(0)];
-        let part = out.start_part(format!(
-            "Snapshot {number}{}",
-            if tree == "peak" { " (peak)" } else { "" }
-        ));
-        out.part().time = time;
-        (self.sizes, self.expects_root) = (Some(sizes), tree != "empty");
+        let part = out.start_part(
+            PartKind::Snapshot,
+            format!(
+                "Snapshot {number}{}",
+                if tree == "peak" { " (peak)" } else { "" }
+            ),
+        );
+        out.set_part_time(time);
+        self.sizes = Some(sizes);
+        self.expects_root = tree != "empty";
         let bytes = sizes.into_iter().map(i128::from).sum();
         self.largest_bytes = self.largest_bytes.max(bytes);
         // With --heap=no a tree is a root without children, which shows nothing.
-        let claim = Some(Claim {
+        let priority = Some(Priority {
             has_tree: self.expects_root && heap > 0,
             bytes,
             is_marked_as_peak: tree == "peak",
         });
-        if claim > self.best {
-            (self.best, out.profile.preferred_part) = (claim, Some(part));
+        if priority > self.best {
+            self.best = priority;
+            out.prefer_part(part);
         }
         Ok(())
     }

@@ -73,7 +73,8 @@ impl<'a> Label<'a> {
 /// Splits `NAME (PLACE)`. Both may hold brackets, but only those of a name are sure to be in pairs.
 fn split_place(text: &str) -> Option<(&str, &str)> {
     let text = text.strip_suffix(')')?;
-    let (mut depth, mut start) = (0usize, None);
+    let mut depth = 0usize;
+    let mut start = None;
     for (at, bracket) in text.match_indices(['(', ')']) {
         if bracket == "(" && depth == 0 && text[..at].ends_with(' ') {
             start = Some(at);
@@ -172,7 +173,7 @@ impl Places {
             }
         };
         if unit.is_some() {
-            out.profile.functions[id.index()].file = file;
+            out.set_function_file(id, file);
             self.by_unit.insert((name, file), id);
         } else {
             self.by_address.insert((name, file, label.address), id);

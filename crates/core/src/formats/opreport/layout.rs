@@ -28,9 +28,10 @@ impl Layout {
     /// Takes a heading, and gives the titles that a summary has above its columns.
     pub fn from_heading<'a>(words: &mut Words<'a>) -> Option<(Self, Vec<&'a str>)> {
         let mut ahead = *words;
-        let heading = match words.peek().ends_with('|') {
-            true => Self::of_summary(&mut ahead)?,
-            false => (Self::of_symbols(&mut ahead)?, Vec::new()),
+        let heading = if words.peek().ends_with('|') {
+            Self::of_summary(&mut ahead)?
+        } else {
+            (Self::of_symbols(&mut ahead)?, Vec::new())
         };
         *words = ahead;
         Some(heading)
@@ -101,8 +102,12 @@ impl Layout {
                 .until(ahead)
                 .split_ascii_whitespace()
                 .any(row::is_printed_percentage);
-            (has_four_decimals || numbers.is_gone)
-                .then(|| (numbers, row::take_text(&mut ahead, layout, false, false)))
+            (has_four_decimals || numbers.is_gone).then(|| {
+                (
+                    numbers,
+                    row::take_text(&mut ahead, layout, row::Wrapping::default()),
+                )
+            })
         });
         let (numbers, texts): (Vec<_>, Vec<_>) = rows.take(SAMPLE_ROWS).unzip();
         let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();

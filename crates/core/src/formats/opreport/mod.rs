@@ -1,4 +1,7 @@
 //! OProfile's `opreport` text. It is read word by word, so a copy whose lines were joined or wrapped reads the same.
+//!
+//! There is no specification. `pp/opreport.cpp` and `libpp/format_output.cpp` of OProfile print it:
+//! <https://oprofile.sourceforge.io/>
 
 mod callgraph;
 mod columns;
@@ -27,6 +30,7 @@ use words::Words;
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Opreport,
+    listed_as: &["opreport"],
     probe,
     reader: Reader::Lines(|| Box::new(Batches::default())),
 };
@@ -49,19 +53,21 @@ const NOTICES: [(&str, &str); 3] = [
     ),
 ];
 
-pub(super) fn describe_traits(has_edges: bool, out: &mut Builder) {
+/// A report without a call graph is flat, which is the default.
+pub(super) fn describe_capabilities(has_edges: bool, out: &mut Builder) {
     if has_edges {
-        out.profile.capabilities = Capabilities {
+        out.set_capabilities(Capabilities {
             evidence: Evidence::Edges,
             estimates_edges: true,
             absent_is_unknown: true,
             ..Capabilities::default()
-        };
+        });
     }
 }
 
 fn probe(head: &Head) -> bool {
-    let (mut words, mut guesses) = (Words::new(head.text, 1), 0);
+    let mut words = Words::new(head.text, 1);
+    let mut guesses = 0;
     while !words.at_end() {
         let mut ahead = words;
         let is_counter = words.peek() == "Counted"
@@ -149,7 +155,7 @@ impl LineReader for Batches {
                 Table::CallGraph(graph) => graph.finish(columns, out),
             }
             columns.check_percentages(out);
-            describe_traits(!out.profile.edges.is_empty(), out);
+            describe_capabilities(!out.profile().edges.is_empty(), out);
         }
         Ok(())
     }
@@ -238,7 +244,11 @@ impl Report {
             }
         };
         let expects_detail = matches!(table, Table::Symbols(symbols) if symbols.expects_detail());
-        let text = row::take_text(words, layout, self.flows, expects_detail);
+        let wrapping = row::Wrapping {
+            flows: self.flows,
+            may_lack_name: expects_detail,
+        };
+        let text = row::take_text(words, layout, wrapping);
         let parts = row::split(text, layout);
         let is_cut = out.ends_mid_line && words.at_end() && super::fields::is_unfinished(text);
         match (table, parts.filter(|_| !is_cut)) {

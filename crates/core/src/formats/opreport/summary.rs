@@ -1,7 +1,7 @@
 //! The summary by image. An application's row includes the rows of its images, which stand indented below it.
 
 use super::columns::Columns;
-use super::row::Row;
+use super::row::{Bounds, Row};
 use crate::profile::{Builder, Function, PathId};
 
 struct Application {
@@ -15,9 +15,15 @@ struct Application {
 impl Application {
     fn is_base_of(&self, row: &Row) -> bool {
         let counts = self.row.numbers.counts.iter().map(|&count| count as f64);
-        counts
-            .enumerate()
-            .all(|(column, count)| row.numbers.is_share_of(column, (count, count)))
+        counts.enumerate().all(|(column, count)| {
+            row.numbers.is_share_of(
+                column,
+                Bounds {
+                    least: count,
+                    most: count,
+                },
+            )
+        })
     }
 
     fn is_left_of(&self, row: &Row) -> bool {
@@ -65,11 +71,9 @@ impl Summary {
             .as_mut()
             .filter(|last| last.holds(&row, after_heading, columns))
         {
-            application
-                .rest
-                .iter_mut()
-                .zip(&row.numbers.counts)
-                .for_each(|(rest, count)| *rest -= count);
+            for (rest, count) in application.rest.iter_mut().zip(&row.numbers.counts) {
+                *rest -= count;
+            }
             add_image(&row, image, application.path, columns, out);
             application.first_image.get_or_insert(row);
         } else {

@@ -1,16 +1,21 @@
 //! `opreport --xml`. Names come after the counts, so the document is read whole before anything is built.
+//!
+//! The schema is `doc/opreport.xsd` of OProfile: <https://oprofile.sourceforge.io/>
 
 mod document;
 
-use super::opreport::{add_events, describe_traits, warn_of_missing_rows};
+use super::opreport::{add_events, describe_capabilities, warn_of_missing_rows};
 use super::{Entry, Head, LineReader, Reader};
-use crate::profile::{Builder, Format, Function, FunctionId, PathId, Place, Site, SiteKind};
+use crate::profile::{
+    Builder, Format, Function, FunctionId, PartKind, PathId, Place, Site, SiteKind,
+};
 use crate::{Result, limits};
 use document::{Count, Document, Role, Symbol};
 use hashbrown::{HashMap, HashSet};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Opreport,
+    listed_as: &[],
     probe,
     reader: Reader::Lines(|| Box::new(Xml::default())),
 };
@@ -57,9 +62,9 @@ impl LineReader for Xml {
         out.line = 0;
         add_events(&document.counters, out)?;
         let symbols = std::mem::take(&mut document.symbols);
-        Assembly {
+        Converter {
             document,
-            ..Assembly::default()
+            ..Converter::default()
         }
         .build(&symbols, out);
         Ok(())
@@ -67,7 +72,7 @@ impl LineReader for Xml {
 }
 
 #[derive(Default)]
-struct Assembly {
+struct Converter {
     document: Document,
     /// By application, image and symbol.
     functions: HashMap<(PathId, PathId, u64), FunctionId>,
@@ -76,7 +81,7 @@ struct Assembly {
     parts: HashMap<(Option<u64>, Option<u64>), usize>,
 }
 
-impl Assembly {
+impl Converter {
     fn build(mut self, symbols: &[Symbol], out: &mut Builder) {
         let mut shown = 0i64;
         let mut owners = Vec::new();
@@ -96,10 +101,8 @@ impl Assembly {
                 continue;
             };
             let known = self.anywhere.get(&(symbol.application, symbol.id)).copied();
-            let (other, owner) = (
-                known.unwrap_or_else(|| self.function(symbol, out)),
-                owners[owner],
-            );
+            let other = known.unwrap_or_else(|| self.function(symbol, out));
+            let owner = owners[owner];
             let (caller, callee) = if matches!(symbol.role, Role::Caller(_)) {
                 (other, owner)
             } else {
@@ -112,7 +115,7 @@ impl Assembly {
                 }
             }
         }
-        describe_traits(!seen.is_empty(), out);
+        describe_capabilities(!seen.is_empty(), out);
         if self.document.total > shown {
             warn_of_missing_rows(shown, self.document.total, out);
         }
@@ -146,7 +149,15 @@ impl Assembly {
                     thread.map(|id| format!("Thread {id}")),
                     count.class.cpu.map(|id| format!("CPU {id}")),
                 ];
-                out.start_part(labels.into_iter().flatten().collect::<Vec<_>>().join(", "))
+                let kind = match (thread, count.class.cpu) {
+                    (Some(_), _) => PartKind::NumberedThread,
+                    (None, Some(_)) => PartKind::Cpu,
+                    (None, None) => PartKind::Run,
+                };
+                out.start_part(
+                    kind,
+                    labels.into_iter().flatten().collect::<Vec<_>>().join(", "),
+                )
             });
         out.resume_part(part);
         let mut costs = vec![0; count.class.event];

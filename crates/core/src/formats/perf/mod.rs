@@ -1,4 +1,10 @@
 //! The text that `perf script` prints: for each sample a line, and below it the call chain if there is one.
+//!
+//! Which fields a line has depends on `-F`, and nothing in the text says so. The source is the only specification:
+//! <https://github.com/torvalds/linux/blob/master/tools/perf/builtin-script.c>
+//!
+//! What runs once for each line is marked `#[inline]`, since the browser's build optimises for size and is reluctant to
+//! inline by itself.
 
 mod events;
 mod frames;
@@ -21,6 +27,7 @@ use trailers::is_trailer_line;
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::PerfScript,
+    listed_as: &["perf script"],
     probe,
     reader: Reader::Lines(|| Box::<Script>::default()),
 };
@@ -112,7 +119,7 @@ impl LineReader for Script {
         self.check_ending(out);
         self.close(out);
         self.skip_stray(out);
-        if !self.has_frames && !out.profile.events.is_empty() {
+        if !self.has_frames && !out.profile().events.is_empty() {
             return Err(Error::new(
                 "This is perf script output, but its samples name no functions. \
                  Record with `perf record -g`, and print with `perf script -F +ip,+sym,+dso`.",
@@ -122,9 +129,11 @@ impl LineReader for Script {
             out.warn_file(NO_OBJECT);
         }
         events::conclude(self.header.first_event.as_deref(), out);
-        match self.has_chains {
-            true => out.profile.capabilities.evidence = Evidence::Stacks,
-            false => tally::flatten(out),
+        if self.has_chains {
+            out.set_evidence(Evidence::Stacks);
+        } else {
+            // Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
+            out.flatten_stacks();
         }
         Ok(())
     }
@@ -157,7 +166,7 @@ impl Script {
         let command = SampleLine::untimed(&stray.text).command;
         !command.is_empty()
             && out
-                .profile
+                .profile()
                 .parts
                 .iter()
                 .any(|part| part.label.as_bytes().starts_with(command))
@@ -304,14 +313,15 @@ impl Script {
 
     fn source_line(&mut self, line: &[u8], out: &mut Builder) -> bool {
         let is_due = self.state != State::Between && (!self.after_blank || self.double_spaced);
-        let (true, Some(step), Some(source)) = (
-            is_due,
-            self.sample.steps.last_mut(),
-            SourceLine::parse(line),
-        ) else {
+        if !is_due {
+            return false;
+        }
+        let (Some(step), Some(source)) = (self.sample.steps.last_mut(), SourceLine::parse(line))
+        else {
             return false;
         };
-        (step.file, step.line) = (out.path(&String::from_utf8_lossy(source.file)), source.line);
+        step.file = out.path(&String::from_utf8_lossy(source.file));
+        step.line = source.line;
         step.inlined |= source.inlined;
         true
     }
@@ -329,7 +339,8 @@ impl Script {
             out.warn_incomplete_at(line, DAMAGED);
         }
         self.sample.start(sample);
-        (self.state, self.sample_line) = (State::Opened, out.line);
+        self.state = State::Opened;
+        self.sample_line = out.line;
         self.is_chainless = false;
     }
 
@@ -375,9 +386,7 @@ impl Script {
 
     fn skip_stray(&mut self, out: &mut Builder) {
         if let Some(Stray { line, text }) = self.stray.take().filter(|stray| !stray.is_comment()) {
-            out.profile
-                .notes
-                .skip(line, &String::from_utf8_lossy(&text));
+            out.skip_at(line, &String::from_utf8_lossy(&text));
             if self.sample_line > 0 && line > self.sample_line {
                 self.first_stray_after_sample.get_or_insert(line);
             }

@@ -11,6 +11,8 @@ const CACHE_BYTES: usize = 16 << 20;
 const CACHE_ENTRY_BYTES: usize = 64;
 /// A recording of a whole system can see any number of short processes. Later ones share a part, which bounds memory.
 const MOST_THREADS: usize = 100_000;
+/// Samples without an object are worth a warning if they are more than one in this many.
+const NOTABLE_SHARE: u64 = 100;
 
 /// One frame of a sample.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +55,7 @@ struct Symbol {
     function: Option<FunctionId>,
 }
 
+/// Adds samples to the builder, through caches of the frames, threads and events that it has seen.
 #[derive(Default)]
 pub(super) struct Tally {
     cache: HashMap<Box<[u8]>, Step>,
@@ -145,7 +148,7 @@ impl Tally {
     pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
         self.samples += 1;
         self.enter_thread(&sample.thread, out);
-        if out.profile.events.is_empty() {
+        if out.profile().events.is_empty() {
             out.event(Event::new("samples", "Samples", Unit::Samples));
         }
         self.costs.clear();
@@ -155,7 +158,7 @@ impl Tally {
                 .events
                 .entry_ref(&sample.event[..])
                 .or_insert_with(|| out.event(events::describe(&sample.event, sample.period)));
-            *out.profile.events[event].samples.get_or_insert(0) += 1;
+            out.add_samples(event, 1);
             self.costs.resize(event + 1, 0);
             self.costs[event] = sample.period.unwrap_or(1);
         }
@@ -172,10 +175,13 @@ impl Tally {
         } else if self.threads.len() < MOST_THREADS {
             self.threads.insert(
                 thread.into(),
-                out.start_part(String::from_utf8_lossy(thread.trim_ascii()).into()),
+                out.start_part(
+                    PartKind::NamedThread,
+                    String::from_utf8_lossy(thread.trim_ascii()).into(),
+                ),
             );
-        } else if out.profile.parts.len() == MOST_THREADS {
-            out.start_part("All later threads".into());
+        } else if out.profile().parts.len() == MOST_THREADS {
+            out.start_part(PartKind::NamedThread, "All later threads".into());
         } else {
             out.resume_part(MOST_THREADS);
         }
@@ -183,19 +189,20 @@ impl Tally {
 
     /// Nearly every recording with DWARF has a few such samples, which are not worth a warning.
     pub fn lacks_many_objects(&self) -> bool {
-        self.samples_without_object * 100 > self.samples
+        self.samples_without_object * NOTABLE_SHARE > self.samples
     }
 
     /// Whether a stack that was counted starts in the function of this step.
     pub fn is_known_root(&self, step: &Step, out: &Builder) -> bool {
         let name = self.symbols[step.symbol as usize].name;
-        out.profile.frames.iter().any(|frame| {
-            frame.parent.is_none() && out.profile.function(frame.function).name == name
+        out.profile().frames.iter().any(|frame| {
+            frame.parent.is_none() && out.profile().function(frame.function).name == name
         })
     }
 
     fn stack(&mut self, steps: &[Step], out: &mut Builder) -> Option<FrameId> {
-        let (mut parent, mut host) = (None, None::<&Step>);
+        let mut parent = None;
+        let mut host = None::<&Step>;
         for (depth, step) in steps.iter().rev().enumerate() {
             // An inlined frame names no object: it lies in that of the real frame at its address.
             let symbol = match host.filter(|host| step.inlined && host.address == step.address) {
@@ -229,42 +236,5 @@ impl Tally {
                 u64::from(host.is_none_or(|host| host.address != leaf.address));
         }
         parent
-    }
-}
-
-/// Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
-pub(super) fn flatten(out: &mut Builder) {
-    let frames = std::mem::take(&mut out.profile.frames);
-    let mut costs = vec![0; out.profile.events.len()];
-    for part in 0..out.profile.parts.len() {
-        out.resume_part(part);
-        let stacks = std::mem::take(&mut out.part().stacks);
-        for (row, &frame) in stacks.ids().iter().enumerate() {
-            let Frame {
-                function,
-                file,
-                line,
-                ..
-            } = frames[frame as usize];
-            costs
-                .iter_mut()
-                .enumerate()
-                .for_each(|(event, cost)| *cost = stacks.get(row, event));
-            out.add_self_cost(function, &costs);
-            if line > 0 {
-                out.add_site(
-                    &Site {
-                        function,
-                        place: Place {
-                            file,
-                            line,
-                            address: 0,
-                        },
-                        kind: SiteKind::SelfCost,
-                    },
-                    &costs,
-                );
-            }
-        }
     }
 }

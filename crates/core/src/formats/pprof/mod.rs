@@ -1,4 +1,6 @@
 //! pprof's protocol buffer, as Go and many other profilers write it.
+//!
+//! The specification is <https://github.com/google/pprof/blob/main/proto/profile.proto>.
 
 pub mod messages;
 mod tables;
@@ -15,6 +17,7 @@ use tables::{Fields, Tables, Value, broken, decode};
 
 pub(super) const ENTRY: Entry = Entry {
     format: Format::Pprof,
+    listed_as: &["pprof"],
     probe,
     reader: Reader::Whole(read),
 };
@@ -31,9 +34,15 @@ const LONG_NAMES: [(&str, &str); 8] = [
     ("delay", "Time blocked"),
 ];
 
+/// The probe lets fields up to this number pass, since later versions of the format may add some.
+const HIGHEST_FUTURE_FIELD: u32 = 20;
+/// This many well-formed fields in a row are no accident, even without a sample type among them.
+const FEWEST_FIELDS_WITHOUT_TYPE: usize = 100;
+
 /// The format has no magic number, so every field must be of its kind, and one must be a sample type.
 fn probe(head: &Head) -> bool {
-    let (mut fields, mut has_sample_type) = (0, false);
+    let mut fields = 0;
+    let mut has_sample_type = false;
     for field in (Fields { rest: head.bytes }) {
         match field {
             (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
@@ -45,19 +54,19 @@ fn probe(head: &Head) -> bool {
             }
             (field::SAMPLE..=field::STRING | field::PERIOD_TYPE, Value::Bytes(_)) => {}
             (field::DROP_FRAMES..=field::DURATION_NANOS | field::PERIOD, Value::Number(_)) => {}
-            (field::COMMENT..=20, _) => {}
+            (field::COMMENT..=HIGHEST_FUTURE_FIELD, _) => {}
             _ => return false,
         }
         fields += 1;
     }
     // A large file may state its sample types after the head.
-    has_sample_type && fields >= 2 || head.text.is_empty() && fields >= 100
+    has_sample_type && fields >= 2 || head.text.is_empty() && fields >= FEWEST_FIELDS_WITHOUT_TYPE
 }
 
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let bytes = input::read_all(input)?;
     let tables = Tables::read(&bytes)?;
-    out.profile.capabilities.evidence = Evidence::Stacks;
+    out.set_evidence(Evidence::Stacks);
     let factors = add_events(&tables, out)?;
     let mut stacks = Stacks {
         tables: &tables,
@@ -96,18 +105,17 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             }
         }
     }
-    out.part().unassigned = stackless;
+    out.set_unassigned(&stackless);
     if let Some(counter) = out
-        .profile
+        .profile()
         .events
         .iter()
         .position(|event| event.unit == Unit::Samples)
     {
-        let samples = u64::try_from(out.part().total(counter)).ok();
-        out.profile
-            .events
-            .iter_mut()
-            .for_each(|event| event.samples = samples);
+        let samples = u64::try_from(out.part_total(counter)).ok();
+        for event in 0..out.profile().events.len() {
+            out.set_samples(event, samples);
+        }
     }
     add_notes(&tables, out)
 }
@@ -116,10 +124,8 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
 fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
     let mut factors = Vec::new();
     for (index, kind) in tables.sample_types.iter().enumerate() {
-        let (mut name, unit_name) = (
-            tables.text(kind.name)?.into_owned(),
-            tables.text(kind.unit)?,
-        );
+        let mut name = tables.text(kind.name)?.into_owned();
+        let unit_name = tables.text(kind.unit)?;
         let multiple = match (
             name.as_str(),
             unit_name.to_ascii_lowercase().trim_end_matches('s'),
@@ -146,7 +152,7 @@ fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
                 .into(),
             None => format!("{name} in {unit_name}"),
         };
-        while name.is_empty() || out.profile.events.iter().any(|event| event.name == name) {
+        while name.is_empty() || out.profile().events.iter().any(|event| event.name == name) {
             name = format!("{name}#{}", index + 1);
         }
         let Multiple { unit, factor } = multiple.unwrap_or(Multiple {
@@ -158,11 +164,13 @@ fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
     }
     let default = tables.text(tables.default_sample_type)?;
     let named = out
-        .profile
+        .profile()
         .events
         .iter()
         .position(|event| event.name == default);
-    out.profile.preferred_event = named.or(out.profile.events.len().checked_sub(1));
+    if let Some(event) = named.or(out.profile().events.len().checked_sub(1)) {
+        out.prefer_event(event);
+    }
     Ok(factors)
 }
 
@@ -236,10 +244,8 @@ impl Stacks<'_> {
             .filter(|line| line.function != 0)
         {
             let function = self.function(line.function, location.mapping, out)?;
-            let (file, line) = (
-                out.profile.function(function).file,
-                line.line.try_into().unwrap_or(0),
-            );
+            let file = out.profile().function(function).file;
+            let line = line.line.try_into().unwrap_or(0);
             inner = Some(out.frame(Frame {
                 parent: inner.or(parent),
                 function,
@@ -284,10 +290,8 @@ impl Stacks<'_> {
                 .find(|name| !name.is_empty())
                 .map_or("[unknown]", |name| name),
         );
-        let (file, object) = (
-            out.path(&self.tables.text(stated.file)?),
-            self.object(mapping, out)?,
-        );
+        let file = out.path(&self.tables.text(stated.file)?);
+        let object = self.object(mapping, out)?;
         let function = out.function(Function {
             name,
             file,

@@ -1,30 +1,28 @@
 //! What copying does to lines: a mail's quote marks, a listing's line numbers, no-break spaces, a terminal's
 //! colours, other line ends.
 
+use super::gutter::{GutterStyle, after_number, find_gutter};
+
 /// perf pads the name of a thread on its left, to this width.
 const THREAD_NAME_WIDTH: usize = 16;
 const ESCAPE: &[u8] = b"\x1b[";
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
-/// Numbers that count up for this many lines are a gutter.
-const SHORTEST_GUTTER: usize = 4;
-const GUTTER_SAMPLE: usize = 60;
-/// Page furniture above the gutter may hold a 1 of its own, such as a count of stars.
-const MOST_FALSE_STARTS: usize = 8;
 
+/// Undoes those changes, so that no reader has to know of them. It keeps the number of lines, so that a warning's line
+/// is the one that the user sees.
 #[derive(Clone, Default)]
-pub(super) struct Margin {
+pub(super) struct Cleanup {
     quoted: bool,
     coloured: bool,
     carriage_returns_only: bool,
     /// The number that the gutter shows next, while there is one beside or between the lines.
     gutter: Option<u64>,
-    /// Each number of the gutter has a line to itself.
-    interleaved: bool,
-    tidied: Vec<u8>,
+    gutter_style: GutterStyle,
+    cleaned: Vec<u8>,
 }
 
-impl Margin {
-    /// The ways to tidy this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
+impl Cleanup {
+    /// The ways to clean this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
     /// a text is no quotation if its other lines are a profile by themselves.
     pub fn candidates(head: &[u8], is_profile: impl Fn(&[u8]) -> bool) -> Vec<Self> {
         let carriage_returns_only =
@@ -46,7 +44,8 @@ impl Margin {
             .filter(|line| !is_marked(line))
             .collect::<Vec<_>>()
             .concat();
-        let is_quotation = lines().any(looks_quoted) && !is_profile(unquoted.clone().tidy(&others));
+        let is_quotation =
+            lines().any(looks_quoted) && !is_profile(unquoted.clone().clean(&others));
         [is_quotation, !is_quotation]
             .map(|quoted| {
                 Self {
@@ -61,13 +60,13 @@ impl Margin {
     fn with_gutter_of(mut self, head: &[u8]) -> Self {
         let mut trial = self.clone();
         let lines: Vec<&[u8]> = trial
-            .tidy(head)
+            .clean(head)
             .split(|&byte| byte == b'\n')
             .map(<[u8]>::trim_ascii)
             .collect();
-        if let Some(interleaved) = find_gutter(&lines) {
+        if let Some(style) = find_gutter(&lines) {
             self.gutter = Some(1);
-            self.interleaved = interleaved;
+            self.gutter_style = style;
         }
         self
     }
@@ -81,7 +80,7 @@ impl Margin {
     }
 
     /// The same lines, and as many, as the profiler wrote them. A clean block is not copied.
-    pub fn tidy<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
+    pub fn clean<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
         let has_no_break_spaces = memchr::memchr(NO_BREAK_SPACE[1], block).is_some();
         if !self.quoted
             && !self.coloured
@@ -92,8 +91,9 @@ impl Margin {
             return block;
         }
         let line_end = self.line_end();
-        let (mut spaced, mut uncoloured) = (Vec::new(), Vec::new());
-        self.tidied.clear();
+        let mut spaced = Vec::new();
+        let mut uncoloured = Vec::new();
+        self.cleaned.clear();
         for line in block.split_inclusive(|&byte| byte == line_end) {
             let text = line.strip_suffix(&[line_end]).unwrap_or(line);
             let text = if self.coloured {
@@ -112,18 +112,18 @@ impl Margin {
                 text
             };
             let text = self.without_gutter(text);
-            self.tidied.extend_from_slice(text);
+            self.cleaned.extend_from_slice(text);
             if line.ends_with(&[line_end]) {
-                self.tidied.push(b'\n');
+                self.cleaned.push(b'\n');
             }
         }
-        &self.tidied
+        &self.cleaned
     }
 
     fn without_gutter<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
         let Some(next) = self.gutter else { return line };
         match after_number(line, next)
-            .filter(|rest| !self.interleaved || rest.trim_ascii().is_empty())
+            .filter(|rest| self.gutter_style == GutterStyle::Beside || rest.trim_ascii().is_empty())
         {
             Some(rest) => {
                 self.gutter = Some(next + 1);
@@ -189,62 +189,4 @@ fn with_plain_spaces<'a>(line: &[u8], spaced: &'a mut Vec<u8>) -> &'a [u8] {
     }
     spaced.extend_from_slice(&line[start..]);
     spaced
-}
-
-/// What follows `number` and its separator, if the line starts with them.
-fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
-    let line = line.trim_ascii_start();
-    let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    if std::str::from_utf8(&line[..digits]).ok()?.parse() != Ok(number) {
-        return None;
-    }
-    match &line[digits..] {
-        [] | [b'.'] | [b'.', b'\r'] => Some(&[]),
-        [b' ', b'|', b' ', rest @ ..] | [b':' | b'.' | b'|', b' ' | b'\t', rest @ ..] => Some(rest),
-        [b':' | b'|' | b' ' | b'\t' | b'\r', rest @ ..] => Some(rest),
-        _ => None,
-    }
-}
-
-/// Whether the lines are numbered from 1, and if so whether each number has a line to itself.
-/// A gutter that stands whole above the text is not meant: readers skip it like any other page furniture.
-fn find_gutter(lines: &[&[u8]]) -> Option<bool> {
-    let is_bare = |line: &[u8], number| after_number(line, number).is_some_and(<[u8]>::is_empty);
-    let starts = lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| after_number(line, 1).is_some());
-    starts.take(MOST_FALSE_STARTS).find_map(|(first, _)| {
-        let lines = || {
-            lines[first..]
-                .iter()
-                .filter(|line| !line.is_empty())
-                .take(GUTTER_SAMPLE)
-        };
-        // Cost lines can count up too, but no word follows their numbers.
-        let beside: Vec<_> = lines()
-            .zip(1..)
-            .map_while(|(line, number)| after_number(line, number))
-            .collect();
-        let worded = beside
-            .iter()
-            .filter(|rest| {
-                rest.trim_ascii()
-                    .first()
-                    .is_some_and(u8::is_ascii_alphabetic)
-            })
-            .count();
-        if beside.len() >= SHORTEST_GUTTER && worded >= 2 {
-            return Some(false);
-        }
-        let (mut numbers, mut texts, mut after_number) = (0, 0, false);
-        for line in lines() {
-            match is_bare(line, numbers as u64 + 1) {
-                true => (numbers, after_number) = (numbers + 1, true),
-                false if after_number => (texts, after_number) = (texts + 1, false),
-                false => break,
-            }
-        }
-        (texts >= SHORTEST_GUTTER).then_some(true)
-    })
 }

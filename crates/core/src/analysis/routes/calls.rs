@@ -1,13 +1,9 @@
-//! What passes between a few chosen functions by way of all the others.
-//!
-//! If `main` calls `load`, which calls `read`, which calls `copy`, and only `main` and `copy` are chosen, there is one
-//! route: from `main` to `copy`, through `load` and `read`. Its cost is that of the calls to `copy` whose nearest chosen
-//! caller is `main`. From stacks that is exact. In a call graph it is exact if nothing else calls `load` or `read`;
-//! otherwise the part of their cost that came from `main` is taken to divide as their whole cost does.
+//! Routes from a call graph, found by following each chosen function's cost down its calls.
 
-use super::flow::Flow;
-use super::graph::{add, sum_of_costs};
-use super::{Accuracy, Graph, Link, StackTree};
+use super::Route;
+use crate::analysis::flow::Flow;
+use crate::analysis::graph::{add, sum_of_costs};
+use crate::analysis::{Accuracy, Graph, Link};
 use crate::order::Order;
 use crate::profile::FunctionId;
 use hashbrown::HashMap;
@@ -18,94 +14,6 @@ use std::collections::BinaryHeap;
 const LEAST_FOLLOWED: f64 = 0.01;
 /// Cost that goes round a cycle comes back smaller each time, and is followed through a function this often.
 const MOST_ROUNDS: u8 = 3;
-
-/// All paths from one chosen function to another that pass no third, a direct call among them if there is one.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Route {
-    /// Its `calls` are those that arrive at the callee, and are given only where they are exact.
-    pub link: Link,
-    /// The functions on the costliest path that is no direct call, outermost first. It is never empty.
-    pub through: Vec<FunctionId>,
-}
-
-impl Graph {
-    /// Pairs that only a direct call joins have no route.
-    pub fn routes(&self, chosen: &[FunctionId]) -> Vec<Route> {
-        let mut is_chosen = vec![false; self.nodes.len()];
-        chosen.iter().for_each(|id| is_chosen[id.index()] = true);
-        match &self.stacks {
-            Some(stacks) => stack_routes(stacks, |id| is_chosen[id.index()]),
-            None => call_routes(self, chosen, is_chosen),
-        }
-    }
-}
-
-fn stack_routes(stacks: &StackTree, is_chosen: impl Fn(FunctionId) -> bool) -> Vec<Route> {
-    struct Pair {
-        caller: FunctionId,
-        callee: FunctionId,
-        /// The costliest node at which a path ends that is no direct call.
-        costliest: Option<usize>,
-    }
-    let nodes = &stacks.nodes;
-    let (mut pairs, mut numbers) = (Vec::new(), HashMap::new());
-    // By node: the nearest chosen function at or above it, and the pair that ends at it.
-    let (mut nearest, mut pair_of) = (Vec::with_capacity(nodes.len()), vec![None; nodes.len()]);
-    for (at, node) in nodes.iter().enumerate() {
-        let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
-        let callee = Some(node.function).filter(|&id| is_chosen(id));
-        nearest.push(callee.or(above));
-        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent) else {
-            continue;
-        };
-        let number = *numbers.entry((caller, callee)).or_insert_with(|| {
-            pairs.push(Pair {
-                caller,
-                callee,
-                costliest: None,
-            });
-            pairs.len() - 1
-        });
-        pair_of[at] = Some(number);
-        let is_direct = nodes[parent as usize].function == caller;
-        if !is_direct
-            && pairs[number]
-                .costliest
-                .is_none_or(|other| nodes[other].total < node.total)
-        {
-            pairs[number].costliest = Some(at);
-        }
-    }
-    let costs = stacks.cost_by_key(pairs.len(), |at| pair_of[at]);
-    let route = |(
-        Pair {
-            caller,
-            callee,
-            costliest,
-        },
-        cost,
-    ): (Pair, i64)| {
-        let above =
-            std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
-        let mut through: Vec<_> = above
-            .map(|at| nodes[at as usize].function)
-            .take_while(|&id| id != caller)
-            .collect();
-        through.reverse();
-        let link = Link {
-            cost: Some(cost),
-            bridged: true,
-            ..Link::between(caller, callee, Accuracy::Exact)
-        };
-        Some(Route { link, through })
-    };
-    pairs
-        .into_iter()
-        .zip(costs)
-        .filter(|(pair, _)| pair.caller != pair.callee)
-        .filter_map(route)
-        .collect()
-}
 
 /// What has come to one function from the chosen function that is being followed.
 #[derive(Default)]
@@ -132,7 +40,8 @@ struct Spread {
     is_incomplete: bool,
 }
 
-struct Setting<'a> {
+/// What the spreads of all chosen functions share.
+struct Context<'a> {
     flow: Flow<'a>,
     is_chosen: Vec<bool>,
     leads_to_chosen: Vec<bool>,
@@ -141,13 +50,17 @@ struct Setting<'a> {
     is_accounted_for: Vec<bool>,
 }
 
-fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Vec<Route> {
+pub(super) fn call_routes(
+    graph: &Graph,
+    chosen: &[FunctionId],
+    is_chosen: Vec<bool>,
+) -> Vec<Route> {
     let least_cost = chosen
         .iter()
         .map(|&id| graph.likely_inclusive(id))
         .min()
         .filter(|_| graph.has_call_costs());
-    let mut setting = Setting {
+    let mut context = Context {
         flow: Flow::of(graph),
         leads_to_chosen: graph.reached(chosen.iter().copied(), |id| {
             graph.callers(id).map(|link| link.caller)
@@ -158,13 +71,13 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
     };
     let spreads: Vec<_> = chosen
         .iter()
-        .map(|&origin| Spread::new(origin, &mut setting))
+        .map(|&origin| Spread::new(origin, &mut context))
         .collect();
     let mut routes = Vec::new();
     for &callee in chosen {
         let has_only_known_callers = graph
             .callers(callee)
-            .all(|link| setting.is_accounted_for[link.caller.index()]);
+            .all(|link| context.is_accounted_for[link.caller.index()]);
         let first = routes.len();
         routes.extend(
             spreads
@@ -173,7 +86,7 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
         );
         // What comes back from further down has been in the callee before, and adds nothing to its cost.
         let is_earlier =
-            |id: FunctionId| setting.flow.rank[id.index()] < setting.flow.rank[callee.index()];
+            |id: FunctionId| context.flow.rank[id.index()] < context.flow.rank[callee.index()];
         let from_above = spreads.iter().filter(|spread| is_earlier(spread.origin));
         let arrived: f64 = from_above
             .filter_map(|spread| Some(spread.arrivals.get(&callee)?.cost))
@@ -182,24 +95,24 @@ fn call_routes(graph: &Graph, chosen: &[FunctionId], is_chosen: Vec<bool>) -> Ve
             .iter_mut()
             .map(|route| &mut route.link)
             .filter(|link| is_earlier(link.caller));
-        make_up(
+        add_missing_cost(
             graph,
             links.collect(),
-            least_from_chosen(&setting.flow, chosen, callee) as f64 - arrived,
+            least_from_chosen(&context.flow, chosen, callee) as f64 - arrived,
         );
     }
     for spread in spreads
         .iter()
         .filter(|spread| graph.node(spread.origin).cycle.is_none())
     {
-        keep_within(graph, spread.origin, chosen, &mut routes);
+        limit_to_caller(graph, spread.origin, chosen, &mut routes);
     }
     routes
 }
 
 /// The ways out of a function that is in no cycle exclude each other, so they cannot have more than it passes on.
 /// The smaller estimates give way.
-fn keep_within(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
+fn limit_to_caller(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
     let mut links: Vec<_> = routes
         .iter_mut()
         .map(|route| &mut route.link)
@@ -252,7 +165,7 @@ fn least_from_chosen(flow: &Flow, chosen: &[FunctionId], callee: FunctionId) -> 
 }
 
 /// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the links that are estimates.
-fn make_up(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
+fn add_missing_cost(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
     estimates.retain(|link| link.accuracy == Accuracy::Estimate);
     let sum: f64 = estimates
         .iter()
@@ -274,38 +187,39 @@ fn bounded(graph: &Graph, link: &Link, estimate: f64) -> i64 {
 }
 
 impl Spread {
-    fn new(origin: FunctionId, setting: &mut Setting) -> Self {
+    fn new(origin: FunctionId, context: &mut Context) -> Self {
         let mut spread = Self {
             origin,
             arrivals: HashMap::new(),
             is_incomplete: false,
         };
-        let graph = setting.flow.graph;
+        let graph = context.flow.graph;
         // Callers come first, so that outside cycles a function is visited once, when all has arrived.
         let mut queue = BinaryHeap::new();
-        spread.pass_on(origin, None, setting, &mut queue);
+        spread.pass_on(origin, None, context, &mut queue);
         while let Some((_, id)) = queue.pop() {
             let arrivals = spread.arrivals.entry(id).or_default();
             let waiting = std::mem::take(&mut arrivals.waiting);
-            (arrivals.is_queued, arrivals.rounds) = (false, arrivals.rounds.saturating_add(1));
+            arrivals.is_queued = false;
+            arrivals.rounds = arrivals.rounds.saturating_add(1);
             let is_whole = arrivals.rounds == 1
                 && !arrivals.is_apportioned
-                && setting.flow.rooted[id.index()] == 0
+                && context.flow.rooted[id.index()] == 0
                 && graph
                     .callers(id)
                     .filter(|link| link.caller != id)
                     .nth(arrivals.links)
                     .is_none();
             if is_whole {
-                setting.is_accounted_for[id.index()] = true;
-                spread.pass_on(id, None, setting, &mut queue);
-            } else if waiting >= setting.least_followed && arrivals.rounds <= MOST_ROUNDS {
-                let whole = setting.flow.incoming[id.index()]
-                    .saturating_add(setting.flow.rooted[id.index()]);
+                context.is_accounted_for[id.index()] = true;
+                spread.pass_on(id, None, context, &mut queue);
+            } else if waiting >= context.least_followed && arrivals.rounds <= MOST_ROUNDS {
+                let whole = context.flow.incoming[id.index()]
+                    .saturating_add(context.flow.rooted[id.index()]);
                 spread.pass_on(
                     id,
                     Some((waiting / whole.max(1) as f64).min(1.0)),
-                    setting,
+                    context,
                     &mut queue,
                 );
             } else {
@@ -320,13 +234,13 @@ impl Spread {
         &mut self,
         id: FunctionId,
         share: Option<f64>,
-        setting: &Setting,
+        context: &Context,
         queue: &mut BinaryHeap<(Reverse<u32>, FunctionId)>,
     ) {
-        let graph = setting.flow.graph;
+        let graph = context.flow.graph;
         for link in graph
             .callees(id)
-            .filter(|link| link.callee != id && setting.leads_to_chosen[link.callee.index()])
+            .filter(|link| link.callee != id && context.leads_to_chosen[link.callee.index()])
         {
             let link = if share.is_none() || link.cost.is_none() {
                 graph.counted_once(link)
@@ -334,10 +248,8 @@ impl Spread {
                 *link
             };
             let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
-            let (arrivals, is_chosen) = (
-                self.arrivals.entry(link.callee).or_default(),
-                setting.is_chosen[link.callee.index()],
-            );
+            let arrivals = self.arrivals.entry(link.callee).or_default();
+            let is_chosen = context.is_chosen[link.callee.index()];
             arrivals.links += 1;
             arrivals.cost += cost;
             arrivals.waiting += cost;
@@ -350,7 +262,7 @@ impl Spread {
                 arrivals.mainly_by = Some((id, cost));
             }
             if !is_chosen && !std::mem::replace(&mut arrivals.is_queued, true) {
-                queue.push((Reverse(setting.flow.rank[link.callee.index()]), link.callee));
+                queue.push((Reverse(context.flow.rank[link.callee.index()]), link.callee));
             }
         }
     }
@@ -361,12 +273,11 @@ impl Spread {
         callee: FunctionId,
         has_only_known_callers: bool,
     ) -> Option<Route> {
-        let (caller, arrivals) = (
-            self.origin,
-            self.arrivals
-                .get(&callee)
-                .filter(|_| callee != self.origin)?,
-        );
+        let caller = self.origin;
+        let arrivals = self
+            .arrivals
+            .get(&callee)
+            .filter(|_| callee != self.origin)?;
         let way_in =
             |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
         let mut through: Vec<_> = std::iter::successors(Some(way_in(&callee)?), way_in).collect();
@@ -382,7 +293,8 @@ impl Spread {
         let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
         if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {
             link.cost = link.cost.map(|_| bounded(graph, &link, arrivals.cost));
-            (link.calls, link.accuracy) = (None, Accuracy::Estimate);
+            link.calls = None;
+            link.accuracy = Accuracy::Estimate;
         }
         Some(Route { link, through })
     }
