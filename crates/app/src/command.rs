@@ -1,8 +1,8 @@
 //! All that the user can ask of the workspace.
 
 use crate::host::DroppedFile;
-use crate::settings::{Room, Settings};
-use crate::view::Change;
+use crate::settings::{PaneLayout, Settings};
+use crate::view_state::ViewChange;
 use profscope_protocol::{Export, Redact, SourceFile, TableQuery};
 use std::rc::Rc;
 use yew::Callback;
@@ -12,9 +12,9 @@ pub type Dispatch = Callback<Command>;
 /// A menu or a dialog. One is open at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Panel {
-    View,
-    Compare,
-    Export,
+    ViewMenu,
+    CompareMenu,
+    ExportMenu,
     /// The ways to hide the selected function.
     Hide,
     Facts,
@@ -45,13 +45,13 @@ pub enum Command {
     DismissMessage(usize),
     Fail(String),
 
-    Change(Change),
+    ChangeView(ViewChange),
     /// A change that the user did not ask for, and so no step of its own.
-    Correct(Change),
+    Correct(ViewChange),
     /// Selects a function as a step of its own. Moving through a table makes one step of many selections.
     Visit(u32),
     /// The same, with another change in the same step.
-    VisitAnd(u32, Change),
+    VisitAnd(u32, ViewChange),
     /// Returns to the step of this number.
     Retrace(usize),
     OpenHottestPath,
@@ -75,11 +75,11 @@ pub enum Command {
 
     Panel(Option<Panel>),
     Settings(Settings),
-    Room(Room),
+    PaneLayout(PaneLayout),
 }
 
-impl From<Change> for Command {
-    fn from(change: Change) -> Self {
-        Self::Change(change)
+impl From<ViewChange> for Command {
+    fn from(change: ViewChange) -> Self {
+        Self::ChangeView(change)
     }
 }

@@ -7,7 +7,7 @@ use web_sys::{Blob, DataTransfer, File, Worker};
 
 /// What a saved report holds.
 pub struct SavedReport {
-    pub view: String,
+    pub view_state: String,
     pub profiles: Vec<Uint8Array>,
 }
 
@@ -80,7 +80,7 @@ pub fn hosted() -> bool {
 pub fn report() -> Option<SavedReport> {
     let report = js::HOST.with(js::Host::report)?;
     Some(SavedReport {
-        view: report.view(),
+        view_state: report.view(),
         profiles: report
             .profiles()
             .iter()

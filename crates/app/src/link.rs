@@ -1,6 +1,6 @@
 //! A view as readable parameters, for links and saved reports.
 
-use crate::view::{Grid, Listing, Tab, View};
+use crate::view_state::{Listing, TableId, ViewState, ViewTab};
 use profscope_protocol::{Colouring, Focus, Grouping, Hidden, Pattern, Sort, SourceLine, Within};
 
 const VERSION: &str = "1";
@@ -86,13 +86,13 @@ impl Parameters {
         );
     }
 
-    pub fn add_view(&mut self, view: &View) {
-        let lens = &view.lens;
+    pub fn add_view(&mut self, view_state: &ViewState) {
+        let lens = &view_state.lens;
         self.add("v", VERSION);
-        self.add("view", view.tab.map_or("", Tab::key));
+        self.add("view", view_state.tab.map_or("", ViewTab::key));
         self.add("event", lens.event.as_deref().unwrap_or_default());
         self.add("filter", &lens.filter.text);
-        self.add_numbers("select", view.selected.as_slice());
+        self.add_numbers("select", view_state.selected.as_slice());
         match lens.focus {
             Some(Focus::Function(id)) => self.add_numbers("focus", &[id]),
             Some(Focus::Package(id)) => self.add_numbers("focus-package", &[id]),
@@ -112,141 +112,144 @@ impl Parameters {
                 ),
             }
         }
-        for grid in Grid::ALL {
-            if let Some(sort) = &view.sorts[grid as usize] {
-                self.add(&sort_key(grid, sort.descending), &sort.column);
+        for table_id in TableId::ALL {
+            if let Some(sort) = &view_state.sorts[table_id as usize] {
+                self.add(&sort_key(table_id, sort.descending), &sort.column);
             }
         }
         self.add(
             "group",
             GROUPINGS
                 .iter()
-                .find(|each| Some(each.0) == view.grouping)
+                .find(|each| Some(each.0) == view_state.grouping)
                 .map_or("", |each| each.1),
         );
-        match view.within {
+        match view_state.within {
             Some(Within::Group(number)) => self.add_numbers("within", &[number]),
             Some(Within::GroupOf(member)) => self.add_numbers("within-that-of", &[member]),
             None => {}
         }
-        if let Some(SourceLine { file, line }) = view.line {
+        if let Some(SourceLine { file, line }) = view_state.line {
             self.add_numbers("line", &[file, line]);
         }
-        view.extras.iter().for_each(|key| self.add("column", key));
-        if view.detail != 0 {
-            self.add("detail", &view.detail.to_string());
+        view_state
+            .extras
+            .iter()
+            .for_each(|key| self.add("column", key));
+        if view_state.detail != 0 {
+            self.add("detail", &view_state.detail.to_string());
         }
-        self.add_numbers("flame-zoom", &view.flame_zoom);
-        self.add_numbers("treemap-zoom", &view.treemap_zoom);
-        self.add_numbers("reveal", &view.revealed);
+        self.add_numbers("flame-zoom", &view_state.flame_zoom);
+        self.add_numbers("treemap-zoom", &view_state.treemap_zoom);
+        self.add_numbers("reveal", &view_state.revealed);
         self.add(
             "colour",
             COLOURINGS
                 .iter()
-                .find(|each| Some(each.0) == view.colouring)
+                .find(|each| Some(each.0) == view_state.colouring)
                 .map_or("", |each| each.1),
         );
-        match view.expanded.as_deref() {
+        match view_state.expanded.as_deref() {
             Some([]) => self.add("open", "none"),
             open => open
                 .unwrap_or_default()
                 .iter()
                 .for_each(|path| self.add_numbers("open", path)),
         }
-        if view.with_start_up != view.expanded.is_some() {
-            self.add("start-up", if view.with_start_up { "1" } else { "0" });
+        if view_state.with_start_up != view_state.expanded.is_some() {
+            self.add("start-up", if view_state.with_start_up { "1" } else { "0" });
         }
-        if let Some((_, key)) = LISTINGS.iter().find(|each| each.0 == view.listing) {
+        if let Some((_, key)) = LISTINGS.iter().find(|each| each.0 == view_state.listing) {
             self.add(key, "1");
         }
-        for (key, flag) in flags(&mut view.clone()) {
+        for (key, flag) in flags(&mut view_state.clone()) {
             self.add(key, if *flag { "1" } else { "" });
         }
     }
 
     /// What is unknown, malformed or of another version is left out.
-    pub fn view(&self) -> View {
-        let mut view = View::default();
+    pub fn view_state(&self) -> ViewState {
+        let mut view_state = ViewState::default();
         if self.get("v").is_some_and(|version| version != VERSION) {
-            return view;
+            return view_state;
         }
         for (key, value) in &self.0 {
             let number = value.parse::<u32>().ok();
             let numbers: Option<Vec<u32>> =
                 value.split('.').map(|each| each.parse().ok()).collect();
             match key.as_str() {
-                "view" => view.tab = Tab::ALL.into_iter().find(|tab| tab.key() == value),
-                "event" => view.lens.event = Some(value.clone()),
-                "filter" => view.lens.filter.text = value.clone(),
-                "select" => view.selected = number,
-                "focus" => view.lens.focus = number.map(Focus::Function),
-                "focus-package" => view.lens.focus = number.map(Focus::Package),
-                "parts" => view.lens.parts = numbers,
-                "hide" => view.lens.hidden.extend(number.map(Hidden::Function)),
-                "hide-file" => view.lens.hidden.extend(number.map(Hidden::File)),
-                "hide-object" => view.lens.hidden.extend(number.map(Hidden::Object)),
-                "hide-package" => view.lens.hidden.extend(number.map(Hidden::Package)),
-                "hide-list" => view.lens.hidden.extend(number.map(Hidden::List)),
-                "reveal" => view.revealed = numbers.unwrap_or_default(),
+                "view" => view_state.tab = ViewTab::ALL.into_iter().find(|tab| tab.key() == value),
+                "event" => view_state.lens.event = Some(value.clone()),
+                "filter" => view_state.lens.filter.text = value.clone(),
+                "select" => view_state.selected = number,
+                "focus" => view_state.lens.focus = number.map(Focus::Function),
+                "focus-package" => view_state.lens.focus = number.map(Focus::Package),
+                "parts" => view_state.lens.parts = numbers,
+                "hide" => view_state.lens.hidden.extend(number.map(Hidden::Function)),
+                "hide-file" => view_state.lens.hidden.extend(number.map(Hidden::File)),
+                "hide-object" => view_state.lens.hidden.extend(number.map(Hidden::Object)),
+                "hide-package" => view_state.lens.hidden.extend(number.map(Hidden::Package)),
+                "hide-list" => view_state.lens.hidden.extend(number.map(Hidden::List)),
+                "reveal" => view_state.revealed = numbers.unwrap_or_default(),
                 "colour" => {
-                    view.colouring = COLOURINGS
+                    view_state.colouring = COLOURINGS
                         .iter()
                         .find(|each| each.1 == value)
                         .map(|each| each.0)
                 }
                 "group" => {
-                    view.grouping = GROUPINGS
+                    view_state.grouping = GROUPINGS
                         .iter()
                         .find(|each| each.1 == value)
                         .map(|each| each.0)
                 }
-                "within" => view.within = number.map(Within::Group),
-                "within-that-of" => view.within = number.map(Within::GroupOf),
-                "line" => view.line = numbers.and_then(|numbers| source_line(&numbers)),
-                "column" => view.extras.push(value.clone()),
-                "detail" => view.detail = value.parse::<i8>().map_or(0, i32::from),
-                "flame-zoom" => view.flame_zoom = numbers.unwrap_or_default(),
-                "treemap-zoom" => view.treemap_zoom = numbers.unwrap_or_default(),
-                "open" => view.expanded.get_or_insert_default().extend(numbers),
-                _ => view
+                "within" => view_state.within = number.map(Within::Group),
+                "within-that-of" => view_state.within = number.map(Within::GroupOf),
+                "line" => view_state.line = numbers.and_then(|numbers| source_line(&numbers)),
+                "column" => view_state.extras.push(value.clone()),
+                "detail" => view_state.detail = value.parse::<i8>().map_or(0, i32::from),
+                "flame-zoom" => view_state.flame_zoom = numbers.unwrap_or_default(),
+                "treemap-zoom" => view_state.treemap_zoom = numbers.unwrap_or_default(),
+                "open" => view_state.expanded.get_or_insert_default().extend(numbers),
+                _ => view_state
                     .lens
                     .hidden
                     .extend(hidden_pattern(key, value).map(Hidden::Matching)),
             }
         }
-        for grid in Grid::ALL {
+        for table_id in TableId::ALL {
             let sort = |descending| {
                 Some(Sort {
-                    column: self.get(&sort_key(grid, descending))?.into(),
+                    column: self.get(&sort_key(table_id, descending))?.into(),
                     descending,
                 })
             };
-            view.sorts[grid as usize] = sort(true).or_else(|| sort(false));
+            view_state.sorts[table_id as usize] = sort(true).or_else(|| sort(false));
         }
-        for (key, flag) in flags(&mut view) {
+        for (key, flag) in flags(&mut view_state) {
             *flag = self.get(key) == Some("1");
         }
-        view.lens.fold |=
+        view_state.lens.fold |=
             self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
         // Rows are opened from the roots down, so a link that opens some shows the start-up frames unless it says otherwise.
-        view.with_start_up = self
+        view_state.with_start_up = self
             .get("start-up")
-            .map_or(view.expanded.is_some(), |value| value == "1");
-        view.listing = LISTINGS
+            .map_or(view_state.expanded.is_some(), |value| value == "1");
+        view_state.listing = LISTINGS
             .iter()
             .find(|each| self.get(each.1) == Some("1"))
             .map_or(Listing::Lines, |each| each.0);
-        view
+        view_state
     }
 }
 
 /// `sort` and `sort-up` for the function table, and `sort-callers`, `sort-up-callers` and so on for the others.
-fn sort_key(grid: Grid, descending: bool) -> String {
+fn sort_key(table_id: TableId, descending: bool) -> String {
     let key = if descending { "sort" } else { "sort-up" };
-    if grid == Grid::Functions {
+    if table_id == TableId::Functions {
         key.into()
     } else {
-        format!("{key}-{}", grid.key())
+        format!("{key}-{}", table_id.key())
     }
 }
 
@@ -280,22 +283,22 @@ fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
     })
 }
 
-fn flags(view: &mut View) -> [(&'static str, &mut bool); 7] {
+fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 7] {
     [
-        ("regex", &mut view.lens.filter.is_regex),
-        ("names-only", &mut view.lens.filter.names_only),
-        ("fold", &mut view.lens.fold),
-        ("shares", &mut view.lens.shares),
-        ("swap", &mut view.lens.swapped),
-        ("around", &mut view.around),
-        ("bottom-up", &mut view.bottom_up),
+        ("regex", &mut view_state.lens.filter.is_regex),
+        ("names-only", &mut view_state.lens.filter.names_only),
+        ("fold", &mut view_state.lens.fold),
+        ("shares", &mut view_state.lens.shares),
+        ("swap", &mut view_state.lens.swapped),
+        ("around", &mut view_state.around),
+        ("bottom-up", &mut view_state.bottom_up),
     ]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::view::Change;
+    use crate::view_state::ViewChange;
 
     fn parameters(pairs: &[(&str, &str)]) -> Parameters {
         Parameters(
@@ -308,65 +311,65 @@ mod tests {
 
     #[test]
     fn a_view_survives_its_parameters() {
-        let mut view = View::default();
+        let mut view_state = ViewState::default();
         for change in [
-            Change::Event("D1mr".into()),
-            Change::Filter("a&b".into()),
-            Change::Regex(true),
-            Change::Hide(Hidden::Object(2)),
-            Change::Hide(Hidden::Function(7)),
-            Change::Parts(Some(vec![0, 2])),
-            Change::Group(Some(Grouping::File), Some(Within::Group(3))),
-            Change::Group(Some(Grouping::Cycle), Some(Within::GroupOf(4))),
-            Change::Sort(
-                Grid::Callees,
+            ViewChange::Event("D1mr".into()),
+            ViewChange::Filter("a&b".into()),
+            ViewChange::Regex(true),
+            ViewChange::Hide(Hidden::Object(2)),
+            ViewChange::Hide(Hidden::Function(7)),
+            ViewChange::Parts(Some(vec![0, 2])),
+            ViewChange::Group(Some(Grouping::File), Some(Within::Group(3))),
+            ViewChange::Group(Some(Grouping::Cycle), Some(Within::GroupOf(4))),
+            ViewChange::Sort(
+                TableId::Callees,
                 Sort {
                     column: "calls".into(),
                     descending: true,
                 },
             ),
-            Change::Sort(
-                Grid::CostliestLines,
+            ViewChange::Sort(
+                TableId::CostliestLines,
                 Sort {
                     column: "line".into(),
                     descending: false,
                 },
             ),
-            Change::Line(SourceLine { file: 2, line: 40 }),
-            Change::Sort(
-                Grid::Functions,
+            ViewChange::Line(SourceLine { file: 2, line: 40 }),
+            ViewChange::Sort(
+                TableId::Functions,
                 Sort {
                     column: "calls".into(),
                     descending: false,
                 },
             ),
-            Change::Detail(-2),
-            Change::BottomUp(true),
-            Change::Zoom(vec![4, 1]),
-            Change::OpenPath(vec![1, 5, 9]),
-            Change::Swap,
-            Change::NamesOnly(true),
-            Change::HideMatches,
-            Change::Hide(Hidden::Package(3)),
-            Change::Focus(Some(Focus::Package(1))),
-            Change::Reveal(vec![8, 2]),
-            Change::Colouring(Colouring::Package),
-            Change::StartUp(true),
-            Change::OpenRows(Vec::new()),
-            Change::StartUp(false),
-            Change::Listing(Listing::CostliestLines),
-            Change::Fold(false),
+            ViewChange::Detail(-2),
+            ViewChange::BottomUp(true),
+            ViewChange::Zoom(vec![4, 1]),
+            ViewChange::OpenPath(vec![1, 5, 9]),
+            ViewChange::Swap,
+            ViewChange::NamesOnly(true),
+            ViewChange::HideMatches,
+            ViewChange::Hide(Hidden::Package(3)),
+            ViewChange::Focus(Some(Focus::Package(1))),
+            ViewChange::Reveal(vec![8, 2]),
+            ViewChange::Colouring(Colouring::Package),
+            ViewChange::StartUp(true),
+            ViewChange::OpenRows(Vec::new()),
+            ViewChange::StartUp(false),
+            ViewChange::Listing(Listing::CostliestLines),
+            ViewChange::Fold(false),
         ] {
-            view.apply(change);
+            view_state.apply(change);
             let mut written = Parameters::default();
-            written.add_view(&view);
-            assert_eq!(written.view(), view);
+            written.add_view(&view_state);
+            assert_eq!(written.view_state(), view_state);
         }
     }
 
     #[test]
     fn a_copied_link_is_folded_only_if_it_says_so() {
-        let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view().lens.fold;
+        let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view_state().lens.fold;
         assert!(
             is_folded(&[("profile", "a.out"), ("view", "flame")])
                 && is_folded(&[("v", "1"), ("fold", "1")])
@@ -386,17 +389,17 @@ mod tests {
             ("parts", "1.x"),
             ("colour", "red"),
         ])
-        .view();
-        let mut expected = View {
-            tab: Some(Tab::Flame),
-            ..View::default()
+        .view_state();
+        let mut expected = ViewState {
+            tab: Some(ViewTab::Flame),
+            ..ViewState::default()
         };
         // The link has `select`, and so is folded only if it says so.
         expected.lens.fold = false;
         assert_eq!(read, expected);
         assert_eq!(
-            parameters(&[("v", "2"), ("view", "flame")]).view(),
-            View::default()
+            parameters(&[("v", "2"), ("view", "flame")]).view_state(),
+            ViewState::default()
         );
     }
 }

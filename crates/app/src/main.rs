@@ -1,20 +1,20 @@
 //! The page. `workspace` holds the state and changes it; `components` draw it.
 
-mod bridge;
 mod command;
 mod components;
 mod dom;
 mod font;
 mod history;
 mod host;
-mod inquiry;
 mod link;
 mod listeners;
 mod positions;
 mod settings;
 mod sources;
 mod status;
-mod view;
+mod subscription;
+mod view_state;
+mod worker_client;
 mod workspace;
 
 fn main() {

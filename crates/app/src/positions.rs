@@ -2,13 +2,13 @@
 //! as for another tab, and finds it again when it returns.
 
 use crate::components::Camera;
-use crate::view::Grid;
+use crate::view_state::TableId;
 use profscope_protocol::{Pattern, PictureQuery, TableQuery};
 use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Positions {
-    pub tables: HashMap<Grid, TablePosition>,
+    pub tables: HashMap<TableId, TablePosition>,
     /// By the picture's label.
     pub pictures: HashMap<&'static str, PicturePosition>,
 }

@@ -14,12 +14,12 @@ pub const THEMES: [(&str, &str); 3] = [("", "System"), ("light", "Light"), ("dar
 pub struct Settings {
     pub theme: &'static str,
     pub full_names: bool,
-    pub room: Room,
+    pub pane_layout: PaneLayout,
 }
 
 /// How the window is shared among the panes.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Room {
+pub struct PaneLayout {
     /// In percent: the width of the tables, and the height of the details. `None` is the usual size.
     pub tables_width: Option<u8>,
     pub details_height: Option<u8>,
@@ -33,7 +33,7 @@ const PANES: [(Pane, &str); 3] = [
     (Pane::Picture, "picture"),
 ];
 
-impl Room {
+impl PaneLayout {
     /// The sizes in percent at which both sides of a divider stay usable.
     pub const SIZES: std::ops::RangeInclusive<u8> = 15..=85;
 
@@ -65,13 +65,13 @@ impl Settings {
                 .get(key)?
                 .parse()
                 .ok()
-                .filter(|size| Room::SIZES.contains(size))
+                .filter(|size| PaneLayout::SIZES.contains(size))
         };
         let maximised = PANES
             .iter()
             .find(|pane| Some(pane.1) == stored.get("maximised"))
             .map(|pane| pane.0);
-        let room = Room {
+        let pane_layout = PaneLayout {
             tables_width: size("tables-width"),
             details_height: size("details-height"),
             maximised,
@@ -79,7 +79,7 @@ impl Settings {
         let settings = Self {
             theme,
             full_names: stored.get("names") == Some("full"),
-            room,
+            pane_layout,
         };
         settings.show_theme();
         settings
@@ -91,12 +91,15 @@ impl Settings {
         stored.add("theme", self.theme);
         stored.add("names", if self.full_names { "full" } else { "" });
         for (key, size) in [
-            ("tables-width", self.room.tables_width),
-            ("details-height", self.room.details_height),
+            ("tables-width", self.pane_layout.tables_width),
+            ("details-height", self.pane_layout.details_height),
         ] {
             stored.add(key, &size.map(|size| size.to_string()).unwrap_or_default());
         }
-        stored.add("maximised", self.room.maximised_name().unwrap_or_default());
+        stored.add(
+            "maximised",
+            self.pane_layout.maximised_name().unwrap_or_default(),
+        );
         // Where storage is blocked, the settings last until the page closes.
         let _ = storage().map(|storage| storage.set_item(KEY, &stored.text()));
     }

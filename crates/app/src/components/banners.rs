@@ -3,7 +3,7 @@
 use super::controls::{block, button, clipped, prose, span, when};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::counted;
-use crate::workspace::{Offer, Profile, Stage, Workspace};
+use crate::workspace::{Offer, OpenProfile, Stage, Workspace};
 use yew::prelude::*;
 
 pub fn banners(workspace: &Workspace) -> Html {
@@ -61,7 +61,7 @@ fn offer(
     )
 }
 
-pub fn progress(profile: &Profile, dispatch: &Dispatch) -> Html {
+pub fn progress(profile: &OpenProfile, dispatch: &Dispatch) -> Html {
     let (doing, share) = match profile.stage {
         Stage::Reading(_, share) => ("Reading", Some(((share * 100.0) as u32).to_string())),
         Stage::Queued => ("Waiting to read", None),
@@ -86,7 +86,7 @@ pub fn progress(profile: &Profile, dispatch: &Dispatch) -> Html {
     )
 }
 
-pub fn death(profile: &Profile, cause: &str, dispatch: &Dispatch) -> Html {
+pub fn death(profile: &OpenProfile, cause: &str, dispatch: &Dispatch) -> Html {
     html! {
         <div class="interlude">
             <p role="alert">{ format!("{}: its worker stopped again. {cause}", profile.name) }</p>
@@ -103,7 +103,7 @@ pub fn status_bar(workspace: &Workspace) -> Html {
             .sends(dispatch, Command::Panel(Some(panel)))
     };
     let mut items = Vec::new();
-    match workspace.current().and_then(Profile::summary) {
+    match workspace.current().and_then(OpenProfile::summary) {
         Some(summary) => {
             let headline = if summary.headline.is_empty() {
                 &summary.format

@@ -2,31 +2,33 @@
 
 use super::controls::{block, button, label, pairs, sender, span, swatch, when};
 use super::menus::dropdown;
-use super::profile::{Scene, SceneProps};
-use super::room::maximise_button;
+use super::pane_layout::maximise_button;
+use super::profile::{PaneProps, ScreenState};
 use super::rows::badges;
 use super::table::TableView;
 use crate::command::{Command, Panel};
-use crate::inquiry::Inquiry;
 use crate::status::Pane;
-use crate::view::{Change, Grid};
+use crate::subscription::Subscription;
+use crate::view_state::{TableId, ViewChange};
 use profscope_protocol::{Answer, Details, Focus, Grouping, Hidden, Question, Within};
 use yew::prelude::*;
 
 /// The details of the selection, for the panes that need them.
-pub struct DetailsInquiry(Inquiry);
+pub struct DetailsSubscription(Subscription);
 
-impl DetailsInquiry {
+impl DetailsSubscription {
     pub fn new(pane: Pane, on_reply: Callback<()>) -> Self {
-        Self(Inquiry::new(pane, on_reply))
+        Self(Subscription::new(pane, on_reply))
     }
 
-    pub fn ask(&self, scene: &Scene) {
-        match scene.selected {
-            None if scene.is_settled => self.0.rest(),
+    pub fn ask(&self, screen: &ScreenState) {
+        match screen.selected {
+            None if screen.is_settled => self.0.rest(),
             selected => self.0.ask(
-                &scene.subject,
-                selected.filter(|_| scene.is_settled).map(Question::Details),
+                &screen.question_context,
+                selected
+                    .filter(|_| screen.is_settled)
+                    .map(Question::Details),
             ),
         }
     }
@@ -44,63 +46,65 @@ impl DetailsInquiry {
     }
 }
 
-pub struct DetailsPane(DetailsInquiry);
+pub struct DetailsPane(DetailsSubscription);
 
 impl Component for DetailsPane {
     type Message = ();
-    type Properties = SceneProps;
+    type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        Self(DetailsInquiry::new(
+        Self(DetailsSubscription::new(
             Pane::Details,
             context.link().callback(|()| ()),
         ))
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let scene = &context.props().scene;
-        self.0.ask(scene);
-        let tables = [Grid::Callers, Grid::Callees]
-            .map(|grid| html! { <TableView scene={scene.clone()} {grid} /> });
+        let screen = &context.props().screen;
+        self.0.ask(screen);
+        let tables = [TableId::Callers, TableId::Callees]
+            .map(|table_id| html! { <TableView screen={screen.clone()} {table_id} /> });
         // Taking their room at once spares the table above a second size.
         let has_neighbours =
-            scene.summary.has_graph && (scene.selected.is_some() || !scene.is_settled);
+            screen.summary.has_graph && (screen.selected.is_some() || !screen.is_settled);
         html! {
             <section class="details" aria-label="Details">
-                { self.0.get().map_or_else(|| empty_heading(scene), |details| heading(scene, &details)) }
+                { self.0.get().map_or_else(|| empty_heading(screen), |details| heading(screen, &details)) }
                 { when(has_neighbours, || block("neighbours", tables.into())) }
             </section>
         }
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let scene = &context.props().scene;
+        let screen = &context.props().screen;
         // A link may select a function that the profile does not have.
-        if scene.view.selected.is_some()
+        if screen.view_state.selected.is_some()
             && self.0.0.is_fresh()
             && self.0.get() == Some(Details::default())
         {
-            scene.dispatch.emit(Command::Correct(Change::Select(None)));
+            screen
+                .dispatch
+                .emit(Command::Correct(ViewChange::Select(None)));
         }
         self.0.drawn();
     }
 }
 
 /// A maximised pane keeps its way back even when there is nothing to select.
-fn empty_heading(scene: &Scene) -> Html {
-    when(scene.room.maximised == Some(Pane::Details), || {
-        block("selection", vec![maximise_button(scene, Pane::Details)])
+fn empty_heading(screen: &ScreenState) -> Html {
+    when(screen.pane_layout.maximised == Some(Pane::Details), || {
+        block("selection", vec![maximise_button(screen, Pane::Details)])
     })
 }
 
-fn heading(scene: &Scene, details: &Details) -> Html {
+fn heading(screen: &ScreenState, details: &Details) -> Html {
     let (dispatch, is_shortened) = (
-        &scene.dispatch,
+        &screen.dispatch,
         details.label.to_string() != details.full_name,
     );
     let package = details.package.as_ref().map(|package| {
         let onclick =
-            sender(dispatch, Change::Group(Some(Grouping::Package), Some(Within::Group(package.group))).into());
+            sender(dispatch, ViewChange::Group(Some(Grouping::Package), Some(Within::Group(package.group))).into());
         html! {
             <button type="button" class="link package" title="List the functions of its package" {onclick}>
                 { swatch(package.hue) }{ &package.name }
@@ -112,7 +116,7 @@ fn heading(scene: &Scene, details: &Details) -> Html {
             <div class="selection-name">
                 <h2 title={details.full_name.clone()}>{ label("", &details.label) }</h2>
                 { badges(&details.badges) }
-                { block("actions", actions(scene, details)) }
+                { block("actions", actions(screen, details)) }
             </div>
             { when(is_shortened, || html! { <p class="full-name" title={details.full_name.clone()}>{ &details.full_name }</p> }) }
             <div class="whereabouts">
@@ -124,8 +128,8 @@ fn heading(scene: &Scene, details: &Details) -> Html {
     }
 }
 
-fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
-    let dispatch = &scene.dispatch;
+fn actions(screen: &ScreenState, details: &Details) -> Vec<Html> {
+    let dispatch = &screen.dispatch;
     let action = |text: &str, title: &str, command: Command| {
         button(text)
             .class("quiet action")
@@ -133,18 +137,20 @@ fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
             .sends(dispatch, command)
     };
     let mut actions = Vec::new();
-    if scene.summary.has_graph {
-        let focus = Change::Focus(scene.selected.map(Focus::Function));
+    if screen.summary.has_graph {
+        let focus = ViewChange::Focus(screen.selected.map(Focus::Function));
         actions.push(action(
             "Focus",
             "Keep only what runs within this function (f)",
             focus.into(),
         ));
     }
-    if let (Some(cycle), Some(function)) = (details.cycle, scene.selected) {
+    if let (Some(cycle), Some(function)) = (details.cycle, screen.selected) {
         // The selection may only be the hottest function, and another event would then move it out of the cycle.
-        let members =
-            Command::VisitAnd(function, Change::Group(Some(Grouping::Cycle), Some(cycle)));
+        let members = Command::VisitAnd(
+            function,
+            ViewChange::Group(Some(Grouping::Cycle), Some(cycle)),
+        );
         actions.push(action(
             "Show cycle",
             "List the members of its cycle",
@@ -164,7 +170,7 @@ fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
         block(
             "explained",
             vec![
-                item.sends(dispatch, Change::Hide(hidden.clone())),
+                item.sends(dispatch, ViewChange::Hide(hidden.clone())),
                 span("hint clipped", name),
             ],
         )
@@ -172,7 +178,7 @@ fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
     actions.push(dropdown(
         dispatch,
         Panel::Hide,
-        scene.is_hide_menu_open,
+        screen.is_hide_menu_open,
         "Hide",
         &|| details.hideable.iter().map(hide).collect(),
     ));
@@ -181,6 +187,6 @@ fn actions(scene: &Scene, details: &Details) -> Vec<Html> {
         "Copy its whole name",
         Command::CopyName(details.full_name.clone()),
     ));
-    actions.push(maximise_button(scene, Pane::Details));
+    actions.push(maximise_button(screen, Pane::Details));
     actions
 }

@@ -3,7 +3,7 @@
 use super::controls::{button, notice, pairs, when};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{counted, find};
-use crate::workspace::{Profile, Workspace};
+use crate::workspace::{OpenProfile, Workspace};
 use profscope_protocol::Summary;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlDialogElement;
@@ -50,7 +50,7 @@ const SHORTCUTS: [(&str, &str); 14] = [
 pub fn dialog(workspace: &Workspace) -> Html {
     let (title, content) = match (
         workspace.panel,
-        workspace.current().and_then(Profile::summary),
+        workspace.current().and_then(OpenProfile::summary),
     ) {
         (Some(Panel::Facts), Some(summary)) => ("About this profile", facts(summary)),
         (Some(Panel::Shortcuts), _) => (

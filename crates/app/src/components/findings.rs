@@ -1,35 +1,37 @@
 //! What stands above the table: the findings, and the bar of packages.
 
 use super::controls::{sender, sentence, when};
-use super::profile::{Scene, SceneProps};
-use crate::inquiry::Inquiry;
+use super::profile::{PaneProps, ScreenState};
 use crate::status::Pane;
-use crate::view::Change;
+use crate::subscription::Subscription;
+use crate::view_state::ViewChange;
 use profscope_protocol::{Answer, Findings, Grouping, PackageShare, Question, Within};
 use yew::prelude::*;
 
-pub struct FindingsView(Inquiry);
+pub struct FindingsView(Subscription);
 
 impl Component for FindingsView {
     type Message = ();
-    type Properties = SceneProps;
+    type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        Self(Inquiry::new(
+        Self(Subscription::new(
             Pane::Findings,
             context.link().callback(|()| ()),
         ))
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (scene, reply) = (&context.props().scene, self.0.reply());
+        let (screen, reply) = (&context.props().screen, self.0.reply());
         // The first findings come before the table, which they would push down. Later ones let the table go first.
-        let may_ask = scene.is_read && (reply.is_none() || scene.is_settled);
-        self.0
-            .ask(&scene.subject, may_ask.then_some(Question::Findings));
+        let may_ask = reply.is_none() || screen.is_settled;
+        self.0.ask(
+            &screen.question_context,
+            may_ask.then_some(Question::Findings),
+        );
         match reply.as_ref().map(|reply| &reply.answer) {
             Some(Answer::Findings(findings)) if *findings != Findings::default() => {
-                drawn(scene, findings)
+                drawn(screen, findings)
             }
             _ => Html::default(),
         }
@@ -40,15 +42,15 @@ impl Component for FindingsView {
     }
 }
 
-fn drawn(scene: &Scene, findings: &Findings) -> Html {
+fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
     let sentences = findings
         .sentences
         .iter()
-        .map(|finding| html! { <p>{ sentence(&scene.dispatch, finding) }</p> });
+        .map(|finding| html! { <p>{ sentence(&screen.dispatch, finding) }</p> });
     let packages = findings
         .packages
         .iter()
-        .map(|package| segment(scene, package));
+        .map(|package| segment(screen, package));
     let bar = when(!findings.packages.is_empty(), || {
         html! { <div class="packages" role="group" aria-label="Self cost by package">{ Html::from_iter(packages) }</div> }
     });
@@ -56,13 +58,14 @@ fn drawn(scene: &Scene, findings: &Findings) -> Html {
 }
 
 /// A click lists the package's functions, and a second one all functions again.
-fn segment(scene: &Scene, package: &PackageShare) -> Html {
+fn segment(screen: &ScreenState, package: &PackageShare) -> Html {
     let within = package.group.map(Within::Group);
-    let is_open = scene.view.grouping == Some(Grouping::Package) && scene.view.within == within;
+    let is_open =
+        screen.view_state.grouping == Some(Grouping::Package) && screen.view_state.within == within;
     let change = if is_open {
-        Change::Group(None, None)
+        ViewChange::Group(None, None)
     } else {
-        Change::Group(Some(Grouping::Package), within)
+        ViewChange::Group(Some(Grouping::Package), within)
     };
     let text = format!("{} {}", package.name, package.percent);
     // An import path says most at its end.
@@ -74,7 +77,7 @@ fn segment(scene: &Scene, package: &PackageShare) -> Html {
     html! {
         <button type="button" class={classes!(package.hue.class(), is_open.then_some("open"))}
             style={format!("flex-grow:{}", (package.width * 1000.0) as u32)} title={text}
-            onclick={sender(&scene.dispatch, change.into())}>
+            onclick={sender(&screen.dispatch, change.into())}>
             <span>{ short_name }</span>{ " " }<span>{ &package.percent }</span>
         </button>
     }

@@ -4,12 +4,12 @@ use super::controls::{
     Choice, block, button, clipped, handler, notice, option, select, span, when,
 };
 use super::findings::FindingsView;
-use super::profile::{Scene, pass_to_table};
-use super::room::maximise_button;
+use super::pane_layout::maximise_button;
+use super::profile::{ScreenState, pass_to_table};
 use super::table::TableView;
 use crate::dom::focus;
 use crate::status::Pane;
-use crate::view::{Change, Grid};
+use crate::view_state::{TableId, ViewChange};
 use profscope_protocol::{Grouping, Overview};
 use std::rc::Rc;
 use web_sys::HtmlInputElement;
@@ -18,8 +18,8 @@ use yew::prelude::*;
 /// The rest are one click away, in the facts.
 const MOST_WARNINGS_SHOWN: usize = 2;
 
-pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) -> Html {
-    let warnings = scene
+pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<&str>) -> Html {
+    let warnings = screen
         .summary
         .warnings
         .iter()
@@ -32,22 +32,22 @@ pub fn pane(scene: &Rc<Scene>, overview: &Overview, filter_error: Option<&str>) 
         filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
     html! {
         <section class="functions" aria-label="Function list">
-            <FindingsView scene={scene.clone()} />
-            { block("bar", vec![filter(scene, overview, filter_error.is_some()), grouping(scene), maximise_button(scene, Pane::Functions)]) }
-            <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(scene)) }</div>
-            { block("chips", chips(scene, overview)) }
+            <FindingsView screen={screen.clone()} />
+            { block("bar", vec![filter(screen, overview, filter_error.is_some()), grouping(screen), maximise_button(screen, Pane::Functions)]) }
+            <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(screen)) }</div>
+            { block("chips", chips(screen, overview)) }
             { block("notices", notices.map(|text| notice(text)).collect()) }
-            <TableView scene={scene.clone()} grid={Grid::Functions} />
+            <TableView screen={screen.clone()} table_id={TableId::Functions} />
         </section>
     }
 }
 
-fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
-    let lens = &scene.view.lens;
-    let oninput = scene.dispatch.reform(|event: InputEvent| {
-        Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into()
+fn filter(screen: &ScreenState, overview: &Overview, is_invalid: bool) -> Html {
+    let lens = &screen.view_state.lens;
+    let oninput = screen.dispatch.reform(|event: InputEvent| {
+        ViewChange::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into()
     });
-    let onkeydown = handler(&scene.dispatch, |event: KeyboardEvent| {
+    let onkeydown = handler(&screen.dispatch, |event: KeyboardEvent| {
         let key = event.key();
         if key == "ArrowDown" || key == "Enter" {
             event.prevent_default();
@@ -55,7 +55,7 @@ fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
         }
         (key == "Escape").then(|| {
             focus(".functions .grid");
-            Change::Filter(String::new()).into()
+            ViewChange::Filter(String::new()).into()
         })
     });
     let placeholder = format!("Filter {}", overview.function_count);
@@ -68,21 +68,21 @@ fn filter(scene: &Scene, overview: &Overview, is_invalid: bool) -> Html {
             <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.text.clone()}
                 spellcheck="false" autocomplete="off"
                 aria-invalid={is_invalid.then_some("true")} {oninput} {onkeydown} />
-            { regex.sends(&scene.dispatch, Change::Regex(!lens.filter.is_regex)) }
+            { regex.sends(&screen.dispatch, ViewChange::Regex(!lens.filter.is_regex)) }
         </div>
     }
 }
 
 /// They show once there is something to apply them to.
-fn filter_tools(scene: &Scene) -> Html {
-    let (dispatch, filter) = (&scene.dispatch, &scene.view.lens.filter);
+fn filter_tools(screen: &ScreenState) -> Html {
+    let (dispatch, filter) = (&screen.dispatch, &screen.view_state.lens.filter);
     when(!filter.text.trim().is_empty(), || {
         let names_only = option(
             dispatch,
             None,
             "Match names only",
             filter.names_only,
-            Change::NamesOnly(!filter.names_only).into(),
+            ViewChange::NamesOnly(!filter.names_only).into(),
         );
         let hide = button("Hide these functions")
             .class("quiet action")
@@ -92,16 +92,16 @@ fn filter_tools(scene: &Scene) -> Html {
             vec![
                 names_only,
                 span("spacer", ""),
-                hide.sends(dispatch, Change::HideMatches),
+                hide.sends(dispatch, ViewChange::HideMatches),
             ],
         )
     })
 }
 
-fn grouping(scene: &Scene) -> Html {
+fn grouping(screen: &ScreenState) -> Html {
     let offered = [None]
         .into_iter()
-        .chain(scene.summary.groupings.iter().copied().map(Some));
+        .chain(screen.summary.groupings.iter().copied().map(Some));
     let choices = offered.map(|grouping| {
         let (value, text) = match grouping {
             None => ("none", "No grouping"),
@@ -111,39 +111,44 @@ fn grouping(scene: &Scene) -> Html {
             Some(Grouping::Scope) => ("scope", "By class or namespace"),
             Some(Grouping::Cycle) => ("cycle", "By cycle"),
         };
-        let command = Change::Group(grouping, None).into();
+        let command = ViewChange::Group(grouping, None).into();
         Choice {
             value: value.into(),
             text: text.into(),
-            chosen: grouping == scene.view.grouping,
+            chosen: grouping == screen.view_state.grouping,
             command,
         }
     });
-    when(!scene.summary.groupings.is_empty(), || {
-        select(&scene.dispatch, "Group", choices.collect())
+    when(!screen.summary.groupings.is_empty(), || {
+        select(&screen.dispatch, "Group", choices.collect())
     })
 }
 
-fn chips(scene: &Scene, overview: &Overview) -> Vec<Html> {
-    let lens = &scene.view.lens;
+fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
+    let lens = &screen.view_state.lens;
     let hidden = lens.hidden.iter().zip(&overview.hidden);
     let mut chips: Vec<_> = hidden
-        .map(|(hidden, name)| (format!("Hidden: {name}"), Change::Unhide(hidden.clone())))
+        .map(|(hidden, name)| {
+            (
+                format!("Hidden: {name}"),
+                ViewChange::Unhide(hidden.clone()),
+            )
+        })
         .collect();
     if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
-        chips.push((format!("Focus: {name}"), Change::Focus(None)));
+        chips.push((format!("Focus: {name}"), ViewChange::Focus(None)));
     }
-    if let Some(what) = scene.summary.foldable.as_ref().filter(|_| !lens.fold) {
-        chips.push((format!("Apart: {what}"), Change::Fold(true)));
+    if let Some(what) = screen.summary.foldable.as_ref().filter(|_| !lens.fold) {
+        chips.push((format!("Apart: {what}"), ViewChange::Fold(true)));
     }
     if let (Some(_), Some(parts)) = (&lens.parts, &overview.parts) {
-        chips.push((parts.clone(), Change::Parts(None)));
+        chips.push((parts.clone(), ViewChange::Parts(None)));
     }
-    let chip = |(text, undo): (String, Change)| {
+    let chip = |(text, undo): (String, ViewChange)| {
         let remove = button("×")
             .class("close")
             .label(&format!("Remove {text}"))
-            .sends(&scene.dispatch, undo);
+            .sends(&screen.dispatch, undo);
         block("chip", vec![clipped("", &text), remove])
     };
     chips.into_iter().map(chip).collect()

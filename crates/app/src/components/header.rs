@@ -4,8 +4,8 @@ use super::controls::{Choice, block, button, handler, select, sender, when};
 use super::menus;
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{find, listed_files};
-use crate::view::Change;
-use crate::workspace::{Profile, Stage, Workspace};
+use crate::view_state::ViewChange;
+use crate::workspace::{OpenProfile, Stage, Workspace};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -69,7 +69,7 @@ pub fn reveal_current_tab() {
     row.scroll_by_with_x_and_y(shift, 0.0);
 }
 
-fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {
+fn tab(profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
     let close = button("×")
         .class("close")
         .label(&format!("Close {}", profile.name));
@@ -88,12 +88,12 @@ fn tab(profile: &Profile, is_current: bool, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn tools(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
+fn tools(workspace: &Workspace, profile: &OpenProfile) -> Vec<Html> {
     let Some(summary) = profile.summary() else {
         return Vec::new();
     };
     let chosen = profile
-        .view
+        .view_state
         .lens
         .event
         .as_ref()
@@ -102,17 +102,17 @@ fn tools(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
         value: event.name.clone(),
         text: event.label.clone(),
         chosen: event.name == *chosen,
-        command: Change::Event(event.name.clone()).into(),
+        command: ViewChange::Event(event.name.clone()).into(),
     });
     vec![
         select(&workspace.dispatch, "Event", events.collect()),
-        menus::menu(workspace, Panel::View, "View", &|| {
+        menus::menu(workspace, Panel::ViewMenu, "View", &|| {
             menus::view(workspace, profile, summary)
         }),
-        menus::menu(workspace, Panel::Compare, "Compare", &|| {
+        menus::menu(workspace, Panel::CompareMenu, "Compare", &|| {
             menus::compare(workspace, profile)
         }),
-        menus::menu(workspace, Panel::Export, "Export", &|| {
+        menus::menu(workspace, Panel::ExportMenu, "Export", &|| {
             menus::export(workspace, profile, summary)
         }),
     ]

@@ -7,8 +7,8 @@ use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{aria, find};
 use crate::font;
 use crate::settings::{Settings, THEMES};
-use crate::view::{Change, Grid, View, toggle};
-use crate::workspace::{Profile, Workspace};
+use crate::view_state::{TableId, ViewChange, ViewState, toggle};
+use crate::workspace::{OpenProfile, Workspace};
 use profscope_protocol::{Export, PartChoice, PictureKind, PictureQuery, Redact, Summary};
 use yew::prelude::*;
 
@@ -57,15 +57,16 @@ fn item(dispatch: &Dispatch, text: &str, command: Command) -> Html {
     button(text).class("item").sends(dispatch, command)
 }
 
-pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
-    let (dispatch, view, settings) = (&workspace.dispatch, &profile.view, workspace.settings);
+pub fn view(workspace: &Workspace, profile: &OpenProfile, summary: &Summary) -> Vec<Html> {
+    let (dispatch, view_state, settings) =
+        (&workspace.dispatch, &profile.view_state, workspace.settings);
     let columns = summary.extra_columns.iter().map(|(key, title)| {
         option(
             dispatch,
             None,
             title,
-            view.extras.contains(key),
-            Change::ToggleExtra(key.clone()).into(),
+            view_state.extras.contains(key),
+            ViewChange::ToggleExtra(key.clone()).into(),
         )
     });
     let mut names = Vec::new();
@@ -74,8 +75,8 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
             dispatch,
             None,
             &format!("Join {what}"),
-            view.lens.fold,
-            Change::Fold(!view.lens.fold).into(),
+            view_state.lens.fold,
+            ViewChange::Fold(!view_state.lens.fold).into(),
         ));
     }
     if summary.has_long_names {
@@ -108,7 +109,7 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
             } else {
                 "Threads and dumps"
             },
-            parts(dispatch, view, summary),
+            parts(dispatch, view_state, summary),
         ),
         group("More columns", columns.collect()),
         group("Theme", vec![block("inline", themes.collect())]),
@@ -120,7 +121,7 @@ pub fn view(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<
     ]
 }
 
-fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
+fn parts(dispatch: &Dispatch, view_state: &ViewState, summary: &Summary) -> Vec<Html> {
     let count = summary.parts.len();
     let label = |part: &PartChoice| {
         format!(
@@ -138,7 +139,7 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
         return Vec::new();
     }
     if summary.snapshot.is_some() || count > MOST_PART_BOXES {
-        let current = view
+        let current = view_state
             .lens
             .parts
             .as_ref()
@@ -148,7 +149,7 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
             value: text.into(),
             text: text.into(),
             chosen: part == current,
-            command: Change::Parts(part.map(|part| vec![part])).into(),
+            command: ViewChange::Parts(part.map(|part| vec![part])).into(),
         };
         let all = summary.snapshot.is_none().then(|| choice(None, "All"));
         let choices = all
@@ -164,7 +165,7 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
             choices.collect(),
         )];
     }
-    let chosen = view
+    let chosen = view_state
         .lens
         .parts
         .clone()
@@ -181,7 +182,7 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
                 None,
                 &label,
                 chosen.contains(&part),
-                Change::Parts(toggled).into(),
+                ViewChange::Parts(toggled).into(),
             )
         };
         let only = button("only")
@@ -189,23 +190,26 @@ fn parts(dispatch: &Dispatch, view: &View, summary: &Summary) -> Vec<Html> {
             .label(&format!("Only {label}"));
         block(
             "inline",
-            vec![tick, only.sends(dispatch, Change::Parts(Some(vec![part])))],
+            vec![
+                tick,
+                only.sends(dispatch, ViewChange::Parts(Some(vec![part]))),
+            ],
         )
     });
     boxes.collect()
 }
 
 /// The controls of a comparison, which stand beside its verdict.
-pub fn comparison_controls(dispatch: &Dispatch, id: u32, view: &View) -> Vec<Html> {
+pub fn comparison_controls(dispatch: &Dispatch, id: u32, view_state: &ViewState) -> Vec<Html> {
     vec![
         button("Swap")
             .title("Exchange before and after")
-            .sends(dispatch, Change::Swap),
+            .sends(dispatch, ViewChange::Swap),
         switch(
             dispatch,
             ["Absolute", "Shares"],
-            view.lens.shares,
-            |shares| Change::Shares(shares).into(),
+            view_state.lens.shares,
+            |shares| ViewChange::Shares(shares).into(),
         ),
         button("Stop comparing").sends(
             dispatch,
@@ -217,7 +221,7 @@ pub fn comparison_controls(dispatch: &Dispatch, id: u32, view: &View) -> Vec<Htm
     ]
 }
 
-pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
+pub fn compare(workspace: &Workspace, profile: &OpenProfile) -> Vec<Html> {
     let dispatch = &workspace.dispatch;
     let others = workspace
         .profiles
@@ -248,7 +252,7 @@ pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
             item(dispatch, "Open another profile…", Command::PickProfiles),
         ];
     }
-    let mergeable: Vec<&Profile> = workspace
+    let mergeable: Vec<&OpenProfile> = workspace
         .profiles
         .iter()
         .filter(|each| each.can_merge())
@@ -279,8 +283,8 @@ pub fn compare(workspace: &Workspace, profile: &Profile) -> Vec<Html> {
     ]
 }
 
-pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Vec<Html> {
-    let (dispatch, view) = (&workspace.dispatch, &profile.view);
+pub fn export(workspace: &Workspace, profile: &OpenProfile, summary: &Summary) -> Vec<Html> {
+    let (dispatch, view_state) = (&workspace.dispatch, &profile.view_state);
     let room = find("[role=tabpanel] .canvas")
         .map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
     let (width, height) = room.unwrap_or((1200, 800));
@@ -288,13 +292,13 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
         kind,
         width,
         height,
-        selected: view.selected,
-        colouring: view.colouring,
+        selected: view_state.selected,
+        colouring: view_state.colouring,
         sample_width: Some(font::sample_width()),
     };
-    let picture = view
-        .picture(view.tab(summary))
-        .or_else(|| view.picture(View::default().tab(summary)));
+    let picture = view_state
+        .picture(view_state.tab(summary))
+        .or_else(|| view_state.picture(ViewState::default().tab(summary)));
     let download = |(text, purpose, export, ending): (&str, &str, Option<Export>, &str)| {
         let save = item(dispatch, text, Command::Save(export?, ending.into()));
         Some(block("explained", vec![save, span("hint", purpose)]))
@@ -303,7 +307,7 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
         (
             "CSV",
             "The function table",
-            Some(Export::Csv(view.table(Grid::Functions, 0))),
+            Some(Export::Csv(view_state.table(TableId::Functions, 0))),
             "csv",
         ),
         (
@@ -315,7 +319,9 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
         (
             "DOT",
             "For Graphviz",
-            summary.has_graph.then(|| Export::Dot(query(view.graph()))),
+            summary
+                .has_graph
+                .then(|| Export::Dot(query(view_state.graph()))),
             "dot",
         ),
     ];
@@ -335,7 +341,7 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
         ),
         ("pprof", "For go tool pprof", Some(Export::Pprof), "pb.gz"),
     ];
-    let conversions = left_out_of_conversions(view, summary)
+    let conversions = left_out_of_conversions(view_state, summary)
         .into_iter()
         .chain(conversions.into_iter().filter_map(download));
     let redactions = [
@@ -384,8 +390,8 @@ pub fn export(workspace: &Workspace, profile: &Profile, summary: &Summary) -> Ve
 }
 
 /// What the screen has and a conversion has not, if anything.
-fn left_out_of_conversions(view: &View, summary: &Summary) -> Option<Html> {
-    let lens = &view.lens;
+fn left_out_of_conversions(view_state: &ViewState, summary: &Summary) -> Option<Html> {
+    let lens = &view_state.lens;
     let changes = [
         (!lens.hidden.is_empty(), "hiding"),
         (lens.focus.is_some(), "the focus"),

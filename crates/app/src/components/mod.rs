@@ -9,9 +9,9 @@ mod findings;
 mod functions;
 mod header;
 mod menus;
+mod pane_layout;
 mod picture;
 mod profile;
-mod room;
 mod rows;
 mod scrolling;
 mod shapes;
@@ -66,19 +66,18 @@ impl Component for App {
 
     fn view(&self, _: &Context<Self>) -> Html {
         let workspace = &self.workspace;
-        let current = workspace.current();
-        let shown = current.and_then(|profile| profile::Shown::new(workspace, profile));
-        let stand_in = match current {
-            _ if shown.as_ref().is_some_and(|shown| shown.is_read) => Html::default(),
-            Some(profile) => match &profile.stage {
+        let profile = workspace.current();
+        let current = profile.and_then(|profile| profile::CurrentProfile::new(workspace, profile));
+        let content = match (profile, current) {
+            (Some(profile), Some(current)) => {
+                html! { <ProfileScreen key={profile.id} {current} /> }
+            }
+            (Some(profile), None) => match &profile.stage {
                 Stage::Dead(cause) => banners::death(profile, cause, &workspace.dispatch),
                 _ => banners::progress(profile, &workspace.dispatch),
             },
-            None => start::screen(&workspace.dispatch),
+            (None, _) => start::screen(&workspace.dispatch),
         };
-        let screen = current
-            .zip(shown)
-            .map(|(profile, shown)| html! { <ProfileScreen key={profile.id} {shown} /> });
         let hint = if workspace.shows_source() {
             "Drop source files or profiles"
         } else {
@@ -89,8 +88,7 @@ impl Component for App {
                 { header::header(workspace) }
                 <main>
                     { banners::banners(workspace) }
-                    { stand_in }
-                    { screen.unwrap_or_default() }
+                    { content }
                 </main>
                 { banners::status_bar(workspace) }
                 { dialogs::dialog(workspace) }

@@ -2,15 +2,15 @@
 
 use super::camera::{Camera, Gesture, Point, distance};
 use super::controls::{block, button, label, nothing, sender, span, when};
-use super::profile::Scene;
+use super::profile::ScreenState;
 use super::shapes::{batch_count, batches};
 use crate::command::Command;
 use crate::dom::{SizeWatch, listen, number_around};
 use crate::font;
-use crate::inquiry::{Inquiry, Reply};
 use crate::positions::{Framing, PicturePosition};
 use crate::status::Pane;
-use crate::view::Change;
+use crate::subscription::{Reply, Subscription};
+use crate::view_state::ViewChange;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::document_element;
@@ -39,7 +39,7 @@ const EVENTS: [&str; 9] = [
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub scene: Rc<Scene>,
+    pub screen: Rc<ScreenState>,
     pub kind: PictureKind,
     pub label: &'static str,
 }
@@ -59,7 +59,7 @@ pub enum Message {
 }
 
 pub struct PictureView {
-    inquiry: Inquiry,
+    subscription: Subscription,
     drawn: Option<Rc<Reply>>,
     /// How many batches of its shapes are on the page.
     batches: usize,
@@ -126,7 +126,7 @@ impl PictureView {
             height = framing.query.height;
         }
         let selected = props
-            .scene
+            .screen
             .selected
             .filter(|_| props.kind != PictureKind::Timeline);
         Some(PictureQuery {
@@ -134,13 +134,13 @@ impl PictureView {
             width,
             height,
             selected,
-            colouring: props.scene.view.colouring,
+            colouring: props.screen.view_state.colouring,
             sample_width: Some(font::sample_width()),
         })
     }
 
     fn take_reply(&mut self, props: &Props) {
-        self.drawn = self.inquiry.reply();
+        self.drawn = self.subscription.reply();
         self.show_tooltip(None);
         let Some((query, picture)) = self.drawn.as_deref().and_then(picture_of) else {
             return;
@@ -247,11 +247,11 @@ impl PictureView {
             return;
         };
         let change = item.target.clone().map(|target| match target {
-            Target::Path(path) => Change::Zoom(path),
-            Target::Chain(functions) => Change::Reveal(functions),
-            Target::Snapshot { part, .. } => Change::Parts(Some(vec![part])),
+            Target::Path(path) => ViewChange::Zoom(path),
+            Target::Chain(functions) => ViewChange::Reveal(functions),
+            Target::Snapshot { part, .. } => ViewChange::Parts(Some(vec![part])),
         });
-        props.scene.dispatch.emit(match (item.function, change) {
+        props.screen.dispatch.emit(match (item.function, change) {
             (Some(function), Some(change)) => Command::VisitAnd(function, change),
             (Some(function), None) => Command::Visit(function),
             (None, Some(change)) => change.into(),
@@ -328,8 +328,8 @@ impl PictureView {
             full_name: "All".into(),
         };
         let steps = [&all].into_iter().chain(names).enumerate().map(|(depth, step)| {
-            let back = Change::Zoom(zoom.iter().copied().take(depth).collect());
-            let onclick = sender(&props.scene.dispatch, back.into());
+            let back = ViewChange::Zoom(zoom.iter().copied().take(depth).collect());
+            let onclick = sender(&props.screen.dispatch, back.into());
             html! { <button type="button" class="quiet clipped" title={step.full_name.clone()} {onclick}>{ label("", &step.label) }</button> }
         });
         let hint = when(names.is_empty(), || {
@@ -341,7 +341,7 @@ impl PictureView {
     fn footer(&self, context: &Context<Self>) -> Html {
         let props = context.props();
         let (dispatch, picture) = (
-            &props.scene.dispatch,
+            &props.screen.dispatch,
             self.picture().filter(|picture| !picture.items.is_empty()),
         );
         let mut tools = Vec::new();
@@ -353,26 +353,26 @@ impl PictureView {
         {
             tools.extend(
                 (!revealed.is_empty())
-                    .then(|| button("Close chains").sends(dispatch, Change::CloseChains)),
+                    .then(|| button("Close chains").sends(dispatch, ViewChange::CloseChains)),
             );
             let near = button("Around selection")
                 .title("Show only the selection's neighbourhood")
                 .pressed(around);
             let can = |ability: fn(&Picture) -> bool| picture.is_some_and(ability);
             tools.extend([
-                near.sends(dispatch, Change::Around(!around)),
+                near.sends(dispatch, ViewChange::Around(!around)),
                 button("Fewer")
                     .enabled(can(|picture| picture.can_shrink))
-                    .sends(dispatch, Change::Detail(-1)),
+                    .sends(dispatch, ViewChange::Detail(-1)),
                 button("More")
                     .enabled(can(|picture| picture.can_grow))
-                    .sends(dispatch, Change::Detail(1)),
+                    .sends(dispatch, ViewChange::Detail(1)),
                 button("Fit").calls(context.link().callback(|_| Message::Fit)),
             ]);
         }
         if let Some(colouring) = picture.and_then(|picture| picture.colouring) {
             let by_package = colouring == Colouring::Package;
-            let other = Change::Colouring(if by_package {
+            let other = ViewChange::Colouring(if by_package {
                 Colouring::SelfCost
             } else {
                 Colouring::Package
@@ -416,14 +416,14 @@ impl Component for PictureView {
     fn create(context: &Context<Self>) -> Self {
         let props = context.props();
         let position = props
-            .scene
+            .screen
             .positions
             .borrow_mut()
             .pictures
             .remove(props.label);
         let scroll_top = position.as_ref().map(|position| position.scroll_top);
         Self {
-            inquiry: Inquiry::new(
+            subscription: Subscription::new(
                 Pane::Picture,
                 context.link().callback(|()| Message::Replied),
             ),
@@ -466,7 +466,7 @@ impl Component for PictureView {
                 scroll_top: *scroll_top,
             };
             props
-                .scene
+                .screen
                 .positions
                 .borrow_mut()
                 .pictures
@@ -499,10 +499,10 @@ impl Component for PictureView {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let props = context.props();
-        self.inquiry.ask(
-            &props.scene.subject,
+        self.subscription.ask(
+            &props.screen.question_context,
             self.query(props)
-                .filter(|_| props.scene.is_settled)
+                .filter(|_| props.screen.is_settled)
                 .map(Question::Picture),
         );
         let content = self
@@ -584,7 +584,7 @@ impl Component for PictureView {
                 link.send_message(Message::DrawMore)
             }));
         } else {
-            self.inquiry.drawn();
+            self.subscription.drawn();
         }
     }
 }

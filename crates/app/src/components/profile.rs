@@ -2,19 +2,19 @@
 
 use super::controls::{block, clipped, sentence, when};
 use super::details::DetailsPane;
-use super::room::{Edge, divider};
+use super::pane_layout::{Edge, divider};
 use super::{functions, menus, views};
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{around, find, focus, listen};
 use crate::host::DroppedFile;
-use crate::inquiry::{Inquiry, Subject};
 use crate::listeners::shortcut;
 use crate::positions::Positions;
-use crate::settings::Room;
+use crate::settings::PaneLayout;
 use crate::sources::SourceChoices;
 use crate::status::Pane;
-use crate::view::{Change, Tab, View};
-use crate::workspace::{Profile, Stage, Workspace};
+use crate::subscription::{QuestionContext, Subscription};
+use crate::view_state::{ViewChange, ViewState, ViewTab};
+use crate::workspace::{OpenProfile, Stage, Workspace};
 use gloo::events::EventListener;
 use gloo::utils::document;
 use profscope_protocol::{Answer, Focus, Hidden, Overview, Question, Summary};
@@ -26,48 +26,37 @@ use yew::prelude::*;
 
 /// The part of the workspace that concerns the current profile.
 #[derive(Clone)]
-pub struct Shown {
-    pub subject: Subject,
-    /// Until then `summary` is made up.
-    pub is_read: bool,
+pub struct CurrentProfile {
+    pub question_context: QuestionContext,
+
     pub summary: Rc<Summary>,
-    pub view: Rc<View>,
+    pub view_state: Rc<ViewState>,
     pub sources: Rc<Vec<Rc<DroppedFile>>>,
     pub source_choices: Rc<SourceChoices>,
     pub positions: Rc<RefCell<Positions>>,
     pub dispatch: Dispatch,
-    pub room: Room,
+    pub pane_layout: PaneLayout,
     pub is_hide_menu_open: bool,
     id: u32,
     /// The names of the baseline and of the profile.
     compared: Option<[String; 2]>,
 }
 
-impl Shown {
-    /// During a long read the panes are laid out unseen, so that less is left to do when it ends.
-    pub fn new(workspace: &Workspace, profile: &Profile) -> Option<Self> {
-        let (bridge, summary) = match &profile.stage {
-            _ if profile.comparing.is_some() => return None,
-            Stage::Ready(bridge, summary) => (bridge, summary.clone()),
-            Stage::Reading(bridge, share) if *share > 0.0 => (
-                bridge,
-                Rc::new(Summary {
-                    has_graph: true,
-                    ..Summary::default()
-                }),
-            ),
-            _ => return None,
+impl CurrentProfile {
+    /// `None` until the profile is read, and compared if that was asked for.
+    pub fn new(workspace: &Workspace, profile: &OpenProfile) -> Option<Self> {
+        let (Stage::Ready(worker, summary), None) = (&profile.stage, &profile.comparing) else {
+            return None;
         };
         Some(Self {
-            subject: workspace.subject_of(profile, bridge),
-            is_read: !profile.is_loading(),
-            summary,
-            view: profile.view.clone(),
+            question_context: workspace.question_context_of(profile, worker),
+            summary: summary.clone(),
+            view_state: profile.view_state.clone(),
             sources: workspace.sources.clone(),
             source_choices: profile.source_choices.clone(),
             positions: profile.positions.clone(),
             dispatch: workspace.dispatch.clone(),
-            room: workspace.settings.room,
+            pane_layout: workspace.settings.pane_layout,
             is_hide_menu_open: workspace.panel == Some(Panel::Hide),
             id: profile.id,
             compared: workspace
@@ -77,45 +66,45 @@ impl Shown {
     }
 }
 
-impl PartialEq for Shown {
+impl PartialEq for CurrentProfile {
     fn eq(&self, other: &Self) -> bool {
-        self.subject == other.subject
-            && self.is_read == other.is_read
-            && (self.room, self.is_hide_menu_open) == (other.room, other.is_hide_menu_open)
-            && Rc::ptr_eq(&self.view, &other.view)
+        self.question_context == other.question_context
+            && (self.pane_layout, self.is_hide_menu_open)
+                == (other.pane_layout, other.is_hide_menu_open)
+            && Rc::ptr_eq(&self.view_state, &other.view_state)
             && Rc::ptr_eq(&self.sources, &other.sources)
             && Rc::ptr_eq(&self.source_choices, &other.source_choices)
             && self.compared == other.compared
-            && (!self.is_read || Rc::ptr_eq(&self.summary, &other.summary))
+            && Rc::ptr_eq(&self.summary, &other.summary)
     }
 }
 
 /// What every pane is given.
 #[derive(Clone, PartialEq)]
-pub struct Scene {
-    shown: Shown,
+pub struct ScreenState {
+    current: CurrentProfile,
     /// The user's choice, or else the hottest function.
     pub selected: Option<u32>,
     /// Until then `selected` may be about to change, and nothing that depends on it is asked.
     pub is_settled: bool,
 }
 
-impl Deref for Scene {
-    type Target = Shown;
+impl Deref for ScreenState {
+    type Target = CurrentProfile;
 
-    fn deref(&self) -> &Shown {
-        &self.shown
+    fn deref(&self) -> &CurrentProfile {
+        &self.current
     }
 }
 
 #[derive(PartialEq, Properties)]
-pub struct SceneProps {
-    pub scene: Rc<Scene>,
+pub struct PaneProps {
+    pub screen: Rc<ScreenState>,
 }
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub shown: Shown,
+    pub current: CurrentProfile,
 }
 
 pub enum Message {
@@ -125,14 +114,15 @@ pub enum Message {
 }
 
 pub struct ProfileScreen {
-    overview: Inquiry,
-    filter_check: Inquiry,
+    overview: Subscription,
+    filter_check: Subscription,
     _keys: EventListener,
 }
 
 impl ProfileScreen {
-    fn selected(&self, view: &View) -> Option<u32> {
-        view.selected
+    fn selected(&self, view_state: &ViewState) -> Option<u32> {
+        view_state
+            .selected
             .or_else(|| match &self.overview.reply()?.answer {
                 Answer::Overview(overview) => overview.hottest,
                 _ => None,
@@ -143,48 +133,59 @@ impl ProfileScreen {
         &self,
         key: &str,
         pane: Option<Pane>,
-        Shown {
-            view,
+        CurrentProfile {
+            view_state,
             summary,
-            room,
+            pane_layout,
             ..
-        }: &Shown,
+        }: &CurrentProfile,
     ) -> Option<Command> {
-        let tab = view.tab(summary);
-        let zoom = if tab == Tab::Flame {
-            &view.flame_zoom
+        let tab = view_state.tab(summary);
+        let zoom = if tab == ViewTab::Flame {
+            &view_state.flame_zoom
         } else {
-            &view.treemap_zoom
+            &view_state.treemap_zoom
         };
-        let maximise = |maximised| Some(Command::Room(Room { maximised, ..*room }));
+        let maximise = |maximised| {
+            Some(Command::PaneLayout(PaneLayout {
+                maximised,
+                ..*pane_layout
+            }))
+        };
         let change = match key {
             // The views gain most from more room.
             "m" => {
                 return maximise(
-                    room.maximised
+                    pane_layout
+                        .maximised
                         .is_none()
                         .then_some(pane.unwrap_or(Pane::Picture)),
                 );
             }
             // A table of groups need not list the selected function, so the key is for the row at its cursor.
             "x" | "f"
-                if view.grouping.is_some() && pane.is_none_or(|pane| pane == Pane::Functions) =>
+                if view_state.grouping.is_some()
+                    && pane.is_none_or(|pane| pane == Pane::Functions) =>
             {
                 pass_to_table(key);
                 return None;
             }
             "h" => return Some(Command::OpenHottestPath),
-            "x" => Change::Hide(Hidden::Function(self.selected(view)?)),
-            "f" => view.toggling_focus(Focus::Function(self.selected(view)?)),
-            "Escape" if !view.lens.filter.text.is_empty() => Change::Filter(String::new()),
-            "Escape" if matches!(tab, Tab::Flame | Tab::Treemap) && !zoom.is_empty() => {
-                Change::Zoom(Vec::new())
+            "x" => ViewChange::Hide(Hidden::Function(self.selected(view_state)?)),
+            "f" => view_state.toggling_focus(Focus::Function(self.selected(view_state)?)),
+            "Escape" if !view_state.lens.filter.text.is_empty() => {
+                ViewChange::Filter(String::new())
             }
-            "Escape" if tab == Tab::Graph && !view.revealed.is_empty() => Change::CloseChains,
-            "Escape" if room.maximised.is_some() => return maximise(None),
-            "Escape" if view.within.is_some() => Change::Group(view.grouping, None),
-            "Escape" => view.lens.focus.map(|_| Change::Focus(None))?,
-            _ => Change::Tab(*Tab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?)?),
+            "Escape" if matches!(tab, ViewTab::Flame | ViewTab::Treemap) && !zoom.is_empty() => {
+                ViewChange::Zoom(Vec::new())
+            }
+            "Escape" if tab == ViewTab::Graph && !view_state.revealed.is_empty() => {
+                ViewChange::CloseChains
+            }
+            "Escape" if pane_layout.maximised.is_some() => return maximise(None),
+            "Escape" if view_state.within.is_some() => ViewChange::Group(view_state.grouping, None),
+            "Escape" => view_state.lens.focus.map(|_| ViewChange::Focus(None))?,
+            _ => ViewChange::Tab(*ViewTab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?)?),
         };
         Some(change.into())
     }
@@ -208,13 +209,13 @@ pub fn pass_to_table(key: &str) {
     options.set_key(key);
     options.set_bubbles(true);
     options.set_cancelable(true);
-    if let (Some(grid), Ok(event)) = (
+    if let (Some(table), Ok(event)) = (
         find(".functions .grid"),
         KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options),
     ) {
         wasm_bindgen_futures::spawn_local(async move {
-            let _ = grid.focus();
-            let _ = grid.dispatch_event(&event);
+            let _ = table.focus();
+            let _ = table.dispatch_event(&event);
         });
     }
 }
@@ -242,15 +243,15 @@ impl Component for ProfileScreen {
                 None => {}
             }
         });
-        let inquiry = || {
-            Inquiry::new(
+        let subscription = || {
+            Subscription::new(
                 Pane::Functions,
                 context.link().callback(|()| Message::Replied),
             )
         };
         Self {
-            overview: inquiry(),
-            filter_check: inquiry(),
+            overview: subscription(),
+            filter_check: subscription(),
             _keys: keys,
         }
     }
@@ -259,61 +260,58 @@ impl Component for ProfileScreen {
         let Message::Key(key, pane) = message else {
             return true;
         };
-        let shown = &context.props().shown;
-        self.command_for(&key, pane, shown)
-            .filter(|_| shown.is_read)
-            .into_iter()
-            .for_each(|command| shown.dispatch.emit(command));
+        let current = &context.props().current;
+        if let Some(command) = self.command_for(&key, pane, current) {
+            current.dispatch.emit(command);
+        }
         false
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let shown = &context.props().shown;
+        let current = &context.props().current;
         self.overview
-            .ask(&shown.subject, shown.is_read.then_some(Question::Overview));
+            .ask(&current.question_context, Some(Question::Overview));
         let (reply, nothing) = (self.overview.reply(), Overview::default());
         let overview = match reply.as_ref().map(|reply| &reply.answer) {
             Some(Answer::Overview(overview)) => overview,
             _ => &nothing,
         };
-        match shown.is_read && shown.view.lens.filter.is_regex {
-            true => self
-                .filter_check
-                .ask(&shown.subject, Some(Question::FilterError)),
-            false => self.filter_check.rest(),
+        if current.view_state.lens.filter.is_regex {
+            self.filter_check
+                .ask(&current.question_context, Some(Question::FilterError));
+        } else {
+            self.filter_check.rest();
         }
         let check = self.filter_check.reply();
         let filter_error = match check.as_ref().map(|reply| &reply.answer) {
             Some(Answer::FilterError(error)) => error.as_deref(),
             _ => None,
         };
-        let is_settled =
-            shown.is_read && (shown.view.selected.is_some() || self.overview.is_fresh());
-        let scene = Rc::new(Scene {
-            shown: shown.clone(),
-            selected: self.selected(&shown.view),
+        let is_settled = current.view_state.selected.is_some() || self.overview.is_fresh();
+        let screen = Rc::new(ScreenState {
+            current: current.clone(),
+            selected: self.selected(&current.view_state),
             is_settled,
         });
         let class = classes!(
             "profile",
-            shown.summary.is_comparison.then_some("comparison"),
-            (!shown.is_read).then_some("unseen")
+            current.summary.is_comparison.then_some("comparison")
         );
-        let room = shown.room;
+        let pane_layout = current.pane_layout;
         let style = format!(
             "--tables-width:{}%;--details-height:{}%",
-            Edge::TablesWidth.size(room),
-            Edge::DetailsHeight.size(room)
+            Edge::TablesWidth.size(pane_layout),
+            Edge::DetailsHeight.size(pane_layout)
         );
         html! {
             <div {class}>
-                { when(shown.summary.is_comparison, || verdict(shown, overview)) }
-                <div class="panes" {style} data-maximised={room.maximised_name()}>
-                    { functions::pane(&scene, overview, filter_error) }
-                    { when(shown.summary.has_graph, || divider(&shown.dispatch, room, Edge::DetailsHeight)) }
-                    <DetailsPane scene={scene.clone()} />
-                    { divider(&shown.dispatch, room, Edge::TablesWidth) }
-                    { views::pane(&scene) }
+                { when(current.summary.is_comparison, || verdict(current, overview)) }
+                <div class="panes" {style} data-maximised={pane_layout.maximised_name()}>
+                    { functions::pane(&screen, overview, filter_error) }
+                    { when(current.summary.has_graph, || divider(&current.dispatch, pane_layout, Edge::DetailsHeight)) }
+                    <DetailsPane screen={screen.clone()} />
+                    { divider(&current.dispatch, pane_layout, Edge::TablesWidth) }
+                    { views::pane(&screen) }
                 </div>
             </div>
         }
@@ -325,18 +323,18 @@ impl Component for ProfileScreen {
     }
 }
 
-fn verdict(shown: &Shown, overview: &Overview) -> Html {
-    let names = shown.compared.as_ref().map(|[baseline, own]| {
-        let (before, after) = if shown.view.lens.swapped {
+fn verdict(current: &CurrentProfile, overview: &Overview) -> Html {
+    let names = current.compared.as_ref().map(|[baseline, own]| {
+        let (before, after) = if current.view_state.lens.swapped {
             (own, baseline)
         } else {
             (baseline, own)
         };
         clipped("hint", &format!("Before: {before} · After: {after}"))
     });
-    let verdict = html! { <p class="verdict">{ overview.verdict.as_ref().map(|verdict| sentence(&shown.dispatch, verdict)) }</p> };
+    let verdict = html! { <p class="verdict">{ overview.verdict.as_ref().map(|verdict| sentence(&current.dispatch, verdict)) }</p> };
     let text = vec![verdict, names.unwrap_or_default()];
-    let controls = menus::comparison_controls(&shown.dispatch, shown.id, &shown.view);
+    let controls = menus::comparison_controls(&current.dispatch, current.id, &current.view_state);
     block(
         "verdict-bar",
         vec![block("verdict-text", text), block("inline", controls)],

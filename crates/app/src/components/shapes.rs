@@ -1,6 +1,6 @@
 //! A picture's items as SVG elements, in batches: making a thousand at once would block the page.
 
-use crate::inquiry::Reply;
+use crate::subscription::Reply;
 use profscope_protocol::{Answer, Element, Item};
 use std::rc::Rc;
 use yew::prelude::*;

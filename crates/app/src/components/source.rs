@@ -1,16 +1,16 @@
 //! Cost by line or instruction, and the matching of the user's source files to the profile's.
 
 use super::controls::{block, button, span, when};
-use super::details::DetailsInquiry;
-use super::profile::{Scene, SceneProps};
+use super::details::DetailsSubscription;
+use super::profile::{PaneProps, ScreenState};
 use super::table::TableView;
 use crate::command::Command;
 use crate::dom::counted;
 use crate::host::DroppedFile;
-use crate::inquiry::Inquiry;
 use crate::sources::Resolution;
 use crate::status::Pane;
-use crate::view::{Change, Grid, Listing};
+use crate::subscription::Subscription;
+use crate::view_state::{Listing, TableId, ViewChange};
 use profscope_protocol::{Answer, Question, SourceFile};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -24,21 +24,21 @@ pub enum Message {
 }
 
 pub struct SourceView {
-    details: DetailsInquiry,
-    costliest_files: Inquiry,
+    details: DetailsSubscription,
+    costliest_files: Subscription,
     jumps: u32,
 }
 
 /// Asks which file is meant where that is in doubt. The question stays, so that the answer can be changed.
-fn question(scene: &Scene, wanted: &SourceFile) -> Option<Html> {
-    let Resolution { source, candidates } = scene.source_choices.resolve(wanted, &scene.sources);
+fn question(screen: &ScreenState, wanted: &SourceFile) -> Option<Html> {
+    let Resolution { source, candidates } = screen.source_choices.resolve(wanted, &screen.sources);
     candidates.first()?;
     let answer = |text: &str, candidate: Option<&Rc<DroppedFile>>| {
         let is_chosen = candidate
             .zip(source.as_ref())
             .is_some_and(|(candidate, source)| Rc::ptr_eq(candidate, source));
         button(text).pressed(is_chosen).sends(
-            &scene.dispatch,
+            &screen.dispatch,
             Command::ChooseSource(wanted.clone(), candidate.cloned()),
         )
     };
@@ -68,26 +68,26 @@ fn too_short(file: &SourceFile) -> Html {
 }
 
 /// What is listed, of what the profile has.
-fn listing(scene: &Scene) -> Listing {
-    match scene.view.listing {
-        Listing::Instructions if !scene.summary.has_addresses => Listing::Lines,
-        Listing::CostliestLines if !scene.summary.has_lines => Listing::Lines,
+fn listing(screen: &ScreenState) -> Listing {
+    match screen.view_state.listing {
+        Listing::Instructions if !screen.summary.has_addresses => Listing::Lines,
+        Listing::CostliestLines if !screen.summary.has_lines => Listing::Lines,
         listing => listing,
     }
 }
 
-fn listing_switch(scene: &Scene) -> Html {
+fn listing_switch(screen: &ScreenState) -> Html {
     let offered = [
         (Listing::Lines, "Lines", true),
         (
             Listing::Instructions,
             "Instructions",
-            scene.summary.has_addresses,
+            screen.summary.has_addresses,
         ),
         (
             Listing::CostliestLines,
             "Costliest lines",
-            scene.summary.has_lines,
+            screen.summary.has_lines,
         ),
     ];
     let sides = offered.into_iter().filter(|offer| offer.2);
@@ -96,8 +96,8 @@ fn listing_switch(scene: &Scene) -> Html {
         sides
             .map(|(kind, text, _)| {
                 button(text)
-                    .pressed(listing(scene) == kind)
-                    .sends(&scene.dispatch, Change::Listing(kind))
+                    .pressed(listing(screen) == kind)
+                    .sends(&screen.dispatch, ViewChange::Listing(kind))
             })
             .collect(),
     )
@@ -105,8 +105,8 @@ fn listing_switch(scene: &Scene) -> Html {
 
 impl SourceView {
     /// The files whose text the table would show.
-    fn files(&self, scene: &Scene) -> Vec<SourceFile> {
-        if listing(scene) != Listing::CostliestLines {
+    fn files(&self, screen: &ScreenState) -> Vec<SourceFile> {
+        if listing(screen) != Listing::CostliestLines {
             return self
                 .details
                 .get()
@@ -127,14 +127,14 @@ impl SourceView {
 
 impl Component for SourceView {
     type Message = Message;
-    type Properties = SceneProps;
+    type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let details = DetailsInquiry::new(
+        let details = DetailsSubscription::new(
             Pane::Picture,
             context.link().callback(|()| Message::Replied),
         );
-        let costliest_files = Inquiry::new(
+        let costliest_files = Subscription::new(
             Pane::Picture,
             context.link().callback(|()| Message::Replied),
         );
@@ -146,12 +146,12 @@ impl Component for SourceView {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let scene = &context.props().scene;
+        let screen = &context.props().screen;
         match message {
             // Choosing the function anew forgets the line that was asked for, and the table then finds the hottest.
-            Message::ShowHottest if scene.view.line.is_some() => {
-                scene.dispatch.emit(Change::Select(scene.selected).into())
-            }
+            Message::ShowHottest if screen.view_state.line.is_some() => screen
+                .dispatch
+                .emit(ViewChange::Select(screen.selected).into()),
             Message::ShowHottest => self.jumps += 1,
             Message::Replied => {}
         }
@@ -159,31 +159,29 @@ impl Component for SourceView {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let scene = &context.props().scene;
-        let dispatch = &scene.dispatch;
-        self.details.ask(scene);
-        let grid = match listing(scene) {
-            Listing::Lines => Grid::Lines,
-            Listing::Instructions => Grid::Instructions,
-            Listing::CostliestLines => Grid::CostliestLines,
+        let screen = &context.props().screen;
+        let dispatch = &screen.dispatch;
+        self.details.ask(screen);
+        let table_id = match listing(screen) {
+            Listing::Lines => TableId::Lines,
+            Listing::Instructions => TableId::Instructions,
+            Listing::CostliestLines => TableId::CostliestLines,
         };
-        if grid == Grid::CostliestLines {
-            self.costliest_files.ask(
-                &scene.subject,
-                scene.is_read.then_some(Question::CostliestFiles),
-            );
+        if table_id == TableId::CostliestLines {
+            self.costliest_files
+                .ask(&screen.question_context, Some(Question::CostliestFiles));
         } else {
             self.costliest_files.rest();
         }
-        let files = self.files(scene);
+        let files = self.files(screen);
         let add = |text, folder| {
             button(text)
                 .title("Source is read on this device only")
                 .sends(dispatch, Command::PickSources { folder })
         };
         let tools = vec![
-            listing_switch(scene),
-            when(grid != Grid::CostliestLines, || {
+            listing_switch(screen),
+            when(table_id != TableId::CostliestLines, || {
                 let hottest = button("Hottest").title("Go to the hottest row of this function");
                 hottest.calls(context.link().callback(|_| Message::ShowHottest))
             }),
@@ -193,7 +191,7 @@ impl Component for SourceView {
         ];
         let mut notices: Vec<Html> = files
             .iter()
-            .filter_map(|file| question(scene, file))
+            .filter_map(|file| question(screen, file))
             .take(MOST_QUESTIONS)
             .collect();
         notices.extend(
@@ -205,34 +203,34 @@ impl Component for SourceView {
         );
         let is_unmatched = |file: &SourceFile| {
             let Resolution { source, candidates } =
-                scene.source_choices.resolve(file, &scene.sources);
+                screen.source_choices.resolve(file, &screen.sources);
             !file.has_text && source.is_none() && candidates.is_empty()
         };
         if let Some(first) = files
             .first()
-            .filter(|_| !scene.sources.is_empty() && files.iter().all(is_unmatched))
+            .filter(|_| !screen.sources.is_empty() && files.iter().all(is_unmatched))
         {
             let text = format!(
                 "{} is not among the {} added.",
                 first.path,
-                counted(scene.sources.len(), "source file")
+                counted(screen.sources.len(), "source file")
             );
             notices.push(span("notice", &text));
         }
         html! {
             <>
-                { when(scene.summary.has_lines || scene.summary.has_addresses, || block("bar wrapping", tools)) }
+                { when(screen.summary.has_lines || screen.summary.has_addresses, || block("bar wrapping", tools)) }
                 { block("notices", notices) }
-                <TableView key={grid.key()} scene={scene.clone()} {grid} jumps={self.jumps} />
+                <TableView key={table_id.key()} screen={screen.clone()} {table_id} jumps={self.jumps} />
             </>
         }
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let scene = &context.props().scene;
-        for wanted in self.files(scene) {
-            if let Some(source) = scene.source_choices.to_give(&wanted, &scene.sources) {
-                scene.dispatch.emit(Command::GiveSource(wanted, source));
+        let screen = &context.props().screen;
+        for wanted in self.files(screen) {
+            if let Some(source) = screen.source_choices.to_give(&wanted, &screen.sources) {
+                screen.dispatch.emit(Command::GiveSource(wanted, source));
             }
         }
         self.details.drawn();

@@ -1,17 +1,17 @@
 //! Every table of the page. It holds only the rows in view, and asks the worker for others as it scrolls.
 
 use super::controls::{block, button, clipped, nothing, span, when};
-use super::profile::Scene;
+use super::profile::ScreenState;
 use super::rows::{self, RowState};
 use super::scrolling::{ROW_HEIGHT, Scroll};
 use super::widths::{Indentation, Layout, Widths};
 use crate::command::Command;
 use crate::dom::{SizeWatch, around, counted, number_around};
-use crate::inquiry::Inquiry;
 use crate::listeners::shortcut;
 use crate::positions::TablePosition;
 use crate::status::Pane;
-use crate::view::{Change, Grid, View, toggle};
+use crate::subscription::Subscription;
+use crate::view_state::{TableId, ViewChange, ViewState, toggle};
 use profscope_protocol::{
     Answer, CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Question, Row, Sort, Table,
     TableQuery,
@@ -22,8 +22,8 @@ use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub scene: Rc<Scene>,
-    pub grid: Grid,
+    pub screen: Rc<ScreenState>,
+    pub table_id: TableId,
     /// Each increase scrolls to the row that the worker has found.
     #[prop_or_default]
     pub jumps: u32,
@@ -31,28 +31,28 @@ pub struct Props {
 
 impl Props {
     fn query(&self) -> TableQuery {
-        self.scene
-            .view
-            .table(self.grid, self.scene.selected.unwrap_or_default())
+        self.screen
+            .view_state
+            .table(self.table_id, self.screen.selected.unwrap_or_default())
     }
 
     /// Whether its rows are about the selection, and do not hold it.
     fn is_of_selection(&self) -> bool {
         !matches!(
-            self.grid,
-            Grid::Functions | Grid::Tree | Grid::CostliestLines
+            self.table_id,
+            TableId::Functions | TableId::Tree | TableId::CostliestLines
         )
     }
 
     /// Whether moving to a row selects its function.
     fn holds_selection(&self) -> bool {
-        matches!(self.grid, Grid::Functions | Grid::Tree)
+        matches!(self.table_id, TableId::Functions | TableId::Tree)
     }
 
     /// Callers and callees share their pane by how many rows each has, so an answer can enlarge its own table.
     /// Asking for this much from the start saves a second question.
     fn least_room(&self) -> f64 {
-        if matches!(self.grid, Grid::Callers | Grid::Callees) {
+        if matches!(self.table_id, TableId::Callers | TableId::Callees) {
             8.0 * ROW_HEIGHT
         } else {
             0.0
@@ -61,7 +61,7 @@ impl Props {
 
     /// Whether it lists the code of the selected function.
     fn is_listing(&self) -> bool {
-        matches!(self.grid, Grid::Lines | Grid::Instructions)
+        matches!(self.table_id, TableId::Lines | TableId::Instructions)
     }
 }
 
@@ -74,7 +74,7 @@ pub enum Message {
 }
 
 pub struct TableView {
-    inquiry: Inquiry,
+    subscription: Subscription,
     table: Table,
     widths: Widths,
     scroll: Scroll,
@@ -121,12 +121,12 @@ impl TableView {
             .cursor
             .and_then(|cursor| self.row(cursor))
             .and_then(|row| row.function);
-        props.holds_selection() && at_cursor.is_some() && at_cursor == props.scene.selected
+        props.holds_selection() && at_cursor.is_some() && at_cursor == props.screen.selected
     }
 
     fn question(&self, props: &Props) -> Question {
         let (first_row, rows) = self.scroll.window();
-        let find = props.scene.selected.filter(|_| props.holds_selection());
+        let find = props.screen.selected.filter(|_| props.holds_selection());
         let finding = |find| {
             Question::Table(TableQuery {
                 first_row,
@@ -137,9 +137,9 @@ impl TableView {
         };
         // A row that was chosen here need not be looked for.
         let reply = self
-            .inquiry
+            .subscription
             .reply()
-            .filter(|reply| reply.request.subject == props.scene.subject);
+            .filter(|reply| reply.request.question_context == props.screen.question_context);
         match reply.as_ref().map(|reply| &reply.request.question) {
             Some(last @ Question::Table(query))
                 if self.is_on_selection(props) && *last == finding(query.find) =>
@@ -159,12 +159,12 @@ impl TableView {
         let Some(element) = self.element.cast::<Element>() else {
             return false;
         };
-        let layout = |view: &Self| {
+        let layout = |table: &Self| {
             (
-                view.scroll.window(),
-                view.scroll.offset(0),
-                view.width,
-                view.scroll.room == 0.0,
+                table.scroll.window(),
+                table.scroll.offset(0),
+                table.width,
+                table.scroll.room == 0.0,
             )
         };
         let before = layout(self);
@@ -179,7 +179,7 @@ impl TableView {
     }
 
     fn take_reply(&mut self, props: &Props) {
-        let Some(reply) = self.inquiry.reply() else {
+        let Some(reply) = self.subscription.reply() else {
             return;
         };
         let Answer::Table(table) = &reply.answer else {
@@ -197,7 +197,7 @@ impl TableView {
         let is_on_selection = self.is_on_selection(props);
         if let Some(found) = table
             .found
-            .filter(|_| !is_on_selection && (self.reveal || props.grid == Grid::Functions))
+            .filter(|_| !is_on_selection && (self.reveal || props.table_id == TableId::Functions))
         {
             self.cursor = Some(found);
             if self.reveal {
@@ -222,7 +222,10 @@ impl TableView {
         };
         self.select_cursor = false;
         if function.is_some() {
-            props.scene.dispatch.emit(Change::Select(function).into());
+            props
+                .screen
+                .dispatch
+                .emit(ViewChange::Select(function).into());
         }
     }
 
@@ -272,7 +275,7 @@ impl TableView {
     }
 
     /// Hides with `x`, or focuses with `f`, what the cursor is on. Without a cursor that is the group that is open.
-    fn narrowing(&self, props: &Props, key: &str) -> Option<Change> {
+    fn narrowing(&self, props: &Props, key: &str) -> Option<ViewChange> {
         let row = self.cursor.and_then(|cursor| self.row(cursor));
         let (hide, focus) = match row.and_then(|row| row.function) {
             Some(function) => (
@@ -285,33 +288,34 @@ impl TableView {
             }
         };
         if key == "x" {
-            hide.map(Change::Hide)
+            hide.map(ViewChange::Hide)
         } else {
-            focus.map(|focus| props.scene.view.toggling_focus(focus))
+            focus.map(|focus| props.screen.view_state.toggling_focus(focus))
         }
     }
 
     /// Goes back to where the table was when it was last on the page, if it has the same rows.
     fn restore(&mut self, props: &Props, position: TablePosition) {
         self.all_columns = position.all_columns;
-        if position.query == props.query() && position.filter == props.scene.view.lens.filter {
+        if position.query == props.query() && position.filter == props.screen.view_state.lens.filter
+        {
             (self.scroll.rows, self.scroll.scroll_top) = (position.row_count, position.scroll_top);
             (self.scroll_left, self.cursor) = (position.scroll_left, position.cursor);
             self.must_scroll = true;
-            self.reveal &= position.selected != props.scene.view.selected;
+            self.reveal &= position.selected != props.screen.view_state.selected;
         }
     }
 
     /// Opens a closed row of the tree, or closes an open one.
     fn toggled(&self, props: &Props, row: &Row) -> Command {
         let mut open = props
-            .scene
-            .view
+            .screen
+            .view_state
             .expanded
             .clone()
             .unwrap_or_else(|| self.table.opened.clone());
         toggle(&mut open, row.path.clone());
-        Change::OpenRows(open).into()
+        ViewChange::OpenRows(open).into()
     }
 
     fn click(&mut self, props: &Props, event: &MouseEvent) -> Option<Command> {
@@ -327,8 +331,8 @@ impl TableView {
                 None => matches!(column.kind, ColumnKind::Number | ColumnKind::Cost),
             };
             return Some(
-                Change::Sort(
-                    props.grid,
+                ViewChange::Sort(
+                    props.table_id,
                     Sort {
                         column: column.key.clone(),
                         descending,
@@ -352,12 +356,12 @@ impl TableView {
             .zip(&self.table.rows)
             .map(|(index, row)| {
                 let is_cursor = self.cursor == Some(index);
-                let is_selected = match props.grid {
-                    Grid::Functions | Grid::Tree => {
-                        row.function.is_some() && row.function == props.scene.selected
+                let is_selected = match props.table_id {
+                    TableId::Functions | TableId::Tree => {
+                        row.function.is_some() && row.function == props.screen.selected
                     }
-                    Grid::Lines | Grid::Instructions | Grid::CostliestLines => is_cursor,
-                    Grid::Callers | Grid::Callees => false,
+                    TableId::Lines | TableId::Instructions | TableId::CostliestLines => is_cursor,
+                    TableId::Callers | TableId::Callees => false,
                 };
                 let state = RowState {
                     index,
@@ -390,10 +394,10 @@ impl TableView {
                 .class("quiet")
                 .calls(context.link().callback(|_| Message::ToggleColumns))
         };
-        let (dispatch, query) = (&props.scene.dispatch, props.query());
+        let (dispatch, query) = (&props.screen.dispatch, props.query());
         let save = Command::Save(
             Export::Csv(query.clone()),
-            format!("{}.csv", props.grid.key()),
+            format!("{}.csv", props.table_id.key()),
         );
         let items = vec![
             span(
@@ -405,7 +409,7 @@ impl TableView {
                 },
             ),
             when(self.table.start_up_frames > 0, || {
-                let is_on = props.scene.view.with_start_up;
+                let is_on = props.screen.view_state.with_start_up;
                 let frames = button(&counted(
                     self.table.start_up_frames as usize,
                     "start-up frame",
@@ -414,7 +418,7 @@ impl TableView {
                 .pressed(is_on);
                 frames
                     .title("List the frames that only lead to the program")
-                    .sends(dispatch, Change::StartUp(!is_on))
+                    .sends(dispatch, ViewChange::StartUp(!is_on))
             }),
             when(left_out > 0 || self.all_columns, toggle),
             button("Copy")
@@ -432,17 +436,19 @@ impl TableView {
 
 fn activation(props: &Props, row: &Row) -> Option<Command> {
     match (&row.group, row.line) {
-        (Some(group), _) => Some(Change::Group(props.scene.view.grouping, Some(group.key)).into()),
+        (Some(group), _) => {
+            Some(ViewChange::Group(props.screen.view_state.grouping, Some(group.key)).into())
+        }
         (None, Some(line)) => row
             .function
-            .map(|function| Command::VisitAnd(function, Change::Line(line))),
+            .map(|function| Command::VisitAnd(function, ViewChange::Line(line))),
         (None, None) => row.function.map(Command::Visit),
     }
 }
 
 /// The way back from a group that was drilled into, and what can be done with it.
-fn group_bar(scene: &Scene, group: &Group) -> Html {
-    let dispatch = &scene.dispatch;
+fn group_bar(screen: &ScreenState, group: &Group) -> Html {
+    let dispatch = &screen.dispatch;
     let action = |text, title: &str, change| {
         button(text)
             .class("quiet action")
@@ -453,19 +459,20 @@ fn group_bar(scene: &Scene, group: &Group) -> Html {
         action(
             "Focus",
             "Keep only what runs within this group",
-            Change::Focus(Some(focus)),
+            ViewChange::Focus(Some(focus)),
         )
     });
     let hide = group.hide.clone().map(|hidden| {
         action(
             "Hide group",
             "Its cost goes to its callers",
-            Change::Hide(hidden),
+            ViewChange::Hide(hidden),
         )
     });
-    let back = button("‹ All groups")
-        .class("quiet")
-        .sends(dispatch, Change::Group(scene.view.grouping, None));
+    let back = button("‹ All groups").class("quiet").sends(
+        dispatch,
+        ViewChange::Group(screen.view_state.grouping, None),
+    );
     let actions = block("actions", [focus, hide].into_iter().flatten().collect());
     block(
         "crumbs",
@@ -479,18 +486,20 @@ impl Component for TableView {
 
     fn create(context: &Context<Self>) -> Self {
         let props = context.props();
-        let pane = match props.grid {
-            Grid::Functions => Pane::Functions,
-            Grid::Callers | Grid::Callees => Pane::Details,
-            Grid::Tree | Grid::Lines | Grid::Instructions | Grid::CostliestLines => Pane::Picture,
+        let pane = match props.table_id {
+            TableId::Functions => Pane::Functions,
+            TableId::Callers | TableId::Callees => Pane::Details,
+            TableId::Tree | TableId::Lines | TableId::Instructions | TableId::CostliestLines => {
+                Pane::Picture
+            }
         };
-        let row_height = if props.grid.is_code() {
+        let row_height = if props.table_id.is_code() {
             CODE_ROW_HEIGHT.into()
         } else {
             ROW_HEIGHT
         };
         let mut table = Self {
-            inquiry: Inquiry::new(pane, context.link().callback(|()| Message::Replied)),
+            subscription: Subscription::new(pane, context.link().callback(|()| Message::Replied)),
             table: Table::default(),
             widths: Widths::default(),
             scroll: Scroll {
@@ -502,18 +511,18 @@ impl Component for TableView {
             all_columns: false,
             cursor: None,
             select_cursor: false,
-            reveal: props.is_listing() || props.scene.view.selected.is_some(),
+            reveal: props.is_listing() || props.screen.view_state.selected.is_some(),
             must_scroll: false,
             must_refit: false,
             element: NodeRef::default(),
             watch: None,
         };
         if let Some(position) = props
-            .scene
+            .screen
             .positions
             .borrow_mut()
             .tables
-            .remove(&props.grid)
+            .remove(&props.table_id)
         {
             table.restore(props, position);
         }
@@ -524,8 +533,8 @@ impl Component for TableView {
         let props = context.props();
         let position = TablePosition {
             query: props.query(),
-            filter: props.scene.view.lens.filter.clone(),
-            selected: props.scene.view.selected,
+            filter: props.screen.view_state.lens.filter.clone(),
+            selected: props.screen.view_state.selected,
             row_count: self.scroll.rows,
             scroll_top: self.scroll.scroll_top,
             scroll_left: self.scroll_left,
@@ -533,24 +542,28 @@ impl Component for TableView {
             all_columns: self.all_columns,
         };
         props
-            .scene
+            .screen
             .positions
             .borrow_mut()
             .tables
-            .insert(props.grid, position);
+            .insert(props.table_id, position);
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
         let props = context.props();
-        let (view, old_view) = (&props.scene.view, &old.scene.view);
+        let (view_state, old_view) = (&props.screen.view_state, &old.screen.view_state);
         let (query, old_query) = (props.query(), old.query());
-        let other_rows = match props.grid {
-            Grid::Functions => {
-                (view.grouping, view.within, &view.lens.filter)
-                    != (old_view.grouping, old_view.within, &old_view.lens.filter)
+        let other_rows = match props.table_id {
+            TableId::Functions => {
+                (
+                    view_state.grouping,
+                    view_state.within,
+                    &view_state.lens.filter,
+                ) != (old_view.grouping, old_view.within, &old_view.lens.filter)
             }
-            Grid::Tree => {
-                (view.bottom_up, &view.lens.filter) != (old_view.bottom_up, &old_view.lens.filter)
+            TableId::Tree => {
+                (view_state.bottom_up, &view_state.lens.filter)
+                    != (old_view.bottom_up, &old_view.lens.filter)
             }
             _ => query.kind != old_query.kind,
         };
@@ -559,20 +572,27 @@ impl Component for TableView {
             self.scroll_to(0.0);
         }
         // What other rows needed says nothing about these, and there is no reason to ask for more than are in view.
-        if other_rows || query.sort != old_query.sort || props.scene.subject != old.scene.subject {
+        if other_rows
+            || query.sort != old_query.sort
+            || props.screen.question_context != old.screen.question_context
+        {
             self.must_refit = true;
             self.scroll.largest_room = self.scroll.room.max(props.least_room());
         }
         if props.is_listing() {
-            self.reveal |= other_rows || props.scene.subject != old.scene.subject;
+            self.reveal |=
+                other_rows || props.screen.question_context != old.screen.question_context;
         } else {
-            let open_rows = |view: &View| {
-                view.expanded
+            let open_rows = |view_state: &ViewState| {
+                view_state
+                    .expanded
                     .as_ref()
                     .map_or(self.table.opened.len(), Vec::len)
             };
-            let opened_path = props.grid == Grid::Tree && open_rows(view) > open_rows(old_view) + 1;
-            let is_chosen = view.selected.is_some() && view.selected != old_view.selected;
+            let opened_path =
+                props.table_id == TableId::Tree && open_rows(view_state) > open_rows(old_view) + 1;
+            let is_chosen =
+                view_state.selected.is_some() && view_state.selected != old_view.selected;
             self.reveal |= opened_path || is_chosen && !self.is_on_selection(props);
         }
         if let Some(found) = self.table.found.filter(|_| props.jumps != old.jumps) {
@@ -599,22 +619,24 @@ impl Component for TableView {
         };
         command
             .into_iter()
-            .for_each(|command| props.scene.dispatch.emit(command));
+            .for_each(|command| props.screen.dispatch.emit(command));
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link, table) = (context.props(), context.link(), &self.table);
-        let scene = &props.scene;
-        if !scene.is_settled || self.scroll.room == 0.0 {
-            self.inquiry.ask(&scene.subject, None);
-        } else if props.is_of_selection() && scene.selected.is_none() {
-            self.inquiry.rest();
+        let screen = &props.screen;
+        if !screen.is_settled || self.scroll.room == 0.0 {
+            self.subscription.ask(&screen.question_context, None);
+        } else if props.is_of_selection() && screen.selected.is_none() {
+            self.subscription.rest();
         } else {
-            self.inquiry.ask(&scene.subject, Some(self.question(props)));
+            self.subscription
+                .ask(&screen.question_context, Some(self.question(props)));
         }
-        let is_tree = props.grid == Grid::Tree;
-        let is_grouped = props.grid == Grid::Functions && scene.view.grouping.is_some();
+        let is_tree = props.table_id == TableId::Tree;
+        let is_grouped =
+            props.table_id == TableId::Functions && screen.view_state.grouping.is_some();
         let onkeydown = link.batch_callback(move |event: KeyboardEvent| {
             let key = event.key();
             let is_ours = match key.as_str() {
@@ -634,7 +656,7 @@ impl Component for TableView {
             &layout.shown,
             format!("{};--rows:{}", layout.style, table.row_count),
         );
-        let cursor_id = format!("{}-cursor", props.grid.key());
+        let cursor_id = format!("{}-cursor", props.table_id.key());
         let active = self
             .cursor
             .and_then(|cursor| self.row(cursor))
@@ -642,13 +664,13 @@ impl Component for TableView {
         let way_back = table
             .within
             .as_ref()
-            .filter(|_| scene.view.within.is_some())
-            .map(|group| group_bar(scene, group));
+            .filter(|_| screen.view_state.within.is_some())
+            .map(|group| group_bar(screen, group));
         html! {
-            <div class={classes!("table", props.grid.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"))} {style}>
+            <div class={classes!("table", props.table_id.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"))} {style}>
                 { way_back }
                 <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0"
-                    aria-label={props.grid.title()} aria-rowcount={(table.row_count + 1).to_string()}
+                    aria-label={props.table_id.title()} aria-rowcount={(table.row_count + 1).to_string()}
                     aria-activedescendant={active} {onkeydown} onclick={link.callback(Message::Click)}
                     onscroll={link.callback(|_| Message::Moved)}>
                     { when(!shown.is_empty(), || rows::header(table, shown)) }
@@ -665,7 +687,7 @@ impl Component for TableView {
             return;
         };
         // Until it has rows and columns, the element is too small to be scrolled.
-        if self.inquiry.reply().is_some() && std::mem::take(&mut self.must_scroll) {
+        if self.subscription.reply().is_some() && std::mem::take(&mut self.must_scroll) {
             element.set_scroll_top(self.scroll.scroll_top as i32);
             element.set_scroll_left(self.scroll_left);
         }
@@ -675,6 +697,6 @@ impl Component for TableView {
                 context.link().callback(|()| Message::Moved),
             ));
         }
-        self.inquiry.drawn();
+        self.subscription.drawn();
     }
 }

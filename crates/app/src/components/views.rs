@@ -1,25 +1,25 @@
 //! The pane of the five views.
 
 use super::controls::{block, button, handler, sender, switch, when};
+use super::pane_layout::maximise_button;
 use super::picture::PictureView;
-use super::profile::Scene;
-use super::room::maximise_button;
+use super::profile::ScreenState;
 use super::source::SourceView;
 use super::table::TableView;
 use crate::command::Command;
 use crate::dom::{aria, focus};
 use crate::status::Pane;
-use crate::view::{Change, Grid, Tab};
+use crate::view_state::{TableId, ViewChange, ViewTab};
 use profscope_protocol::PictureKind;
 use std::rc::Rc;
 use yew::prelude::*;
 
-pub fn pane(scene: &Rc<Scene>) -> Html {
-    let (dispatch, current) = (&scene.dispatch, scene.view.tab(&scene.summary));
-    let tabs = Tab::ALL.map(|tab| {
+pub fn pane(screen: &Rc<ScreenState>) -> Html {
+    let (dispatch, current) = (&screen.dispatch, screen.view_state.tab(&screen.summary));
+    let tabs = ViewTab::ALL.map(|tab| {
         html! {
             <button type="button" role="tab" id={format!("tab-{}", tab.key())} aria-selected={aria(tab == current)}
-                tabindex={if tab == current { "0" } else { "-1" }} onclick={sender(dispatch, Change::Tab(tab).into())}>
+                tabindex={if tab == current { "0" } else { "-1" }} onclick={sender(dispatch, ViewChange::Tab(tab).into())}>
                 { tab.title() }
             </button>
         }
@@ -27,49 +27,49 @@ pub fn pane(scene: &Rc<Scene>) -> Html {
     let onkeydown = handler(dispatch, move |event: KeyboardEvent| {
         let step = match event.key().as_str() {
             "ArrowRight" => 1,
-            "ArrowLeft" => Tab::ALL.len() - 1,
+            "ArrowLeft" => ViewTab::ALL.len() - 1,
             _ => return None,
         };
-        let next = Tab::ALL[(current as usize + step) % Tab::ALL.len()];
+        let next = ViewTab::ALL[(current as usize + step) % ViewTab::ALL.len()];
         focus(&format!("#tab-{}", next.key()));
-        Some(Change::Tab(next).into())
+        Some(ViewChange::Tab(next).into())
     });
     let direction = || {
         switch(
             dispatch,
             ["Top-down", "Bottom-up"],
-            scene.view.bottom_up,
-            |up| Change::BottomUp(up).into(),
+            screen.view_state.bottom_up,
+            |up| ViewChange::BottomUp(up).into(),
         )
     };
-    let content = match scene.view.picture(current) {
+    let content = match screen.view_state.picture(current) {
         Some(kind) => html! {
-            <PictureView key={current.key()} scene={scene.clone()} {kind} label={current.title()} />
+            <PictureView key={current.key()} screen={screen.clone()} {kind} label={current.title()} />
         },
-        None if current == Tab::Tree => {
-            html! { <TableView scene={scene.clone()} grid={Grid::Tree} /> }
+        None if current == ViewTab::Tree => {
+            html! { <TableView screen={screen.clone()} table_id={TableId::Tree} /> }
         }
-        None => html! { <SourceView scene={scene.clone()} /> },
+        None => html! { <SourceView screen={screen.clone()} /> },
     };
     let mut tools = Vec::new();
-    if current == Tab::Tree && scene.summary.has_graph {
+    if current == ViewTab::Tree && screen.summary.has_graph {
         let hottest = button("Hottest path").title("Open the costliest chain of calls (h)");
         tools.push(hottest.sends(dispatch, Command::OpenHottestPath));
     }
-    if matches!(current, Tab::Flame | Tab::Tree) && scene.summary.has_graph {
+    if matches!(current, ViewTab::Flame | ViewTab::Tree) && screen.summary.has_graph {
         tools.push(direction());
     }
     html! {
         <section class="picture" aria-label="Views">
-            { when(scene.summary.snapshot.is_some(), || html! {
+            { when(screen.summary.snapshot.is_some(), || html! {
                 <div class="timeline">
-                    <PictureView scene={scene.clone()} kind={PictureKind::Timeline} label="Heap over time" />
+                    <PictureView screen={screen.clone()} kind={PictureKind::Timeline} label="Heap over time" />
                 </div>
             }) }
             <div class="view-bar">
                 <div role="tablist" aria-label="View" {onkeydown}>{ Html::from_iter(tabs) }</div>
                 { block("inline", tools) }
-                { maximise_button(scene, Pane::Picture) }
+                { maximise_button(screen, Pane::Picture) }
             </div>
             <div role="tabpanel" aria-labelledby={format!("tab-{}", current.key())}>{ content }</div>
         </section>

@@ -1,6 +1,6 @@
 //! The files that came last, and what is left to settle once each of them has been looked at.
 
-use super::{Origin, Profile, Workspace};
+use super::{OpenProfile, Origin, Workspace};
 use crate::dom::counted;
 use web_sys::File;
 
@@ -24,7 +24,7 @@ pub struct Stray {
 }
 
 /// A `gmon.out` or an executable that waits for the other.
-pub struct Half {
+pub struct UnpairedFile {
     file: File,
     batch: u32,
     /// What to tell the user, until that is done.
@@ -32,9 +32,9 @@ pub struct Half {
 }
 
 #[derive(Default)]
-pub struct Halves {
-    gmons: Vec<Half>,
-    executables: Vec<Half>,
+pub struct UnpairedFiles {
+    gmons: Vec<UnpairedFile>,
+    executables: Vec<UnpairedFile>,
 }
 
 pub struct Offer {
@@ -47,9 +47,9 @@ pub struct Offer {
 }
 
 /// Files that come take the place of those that waited from an earlier batch.
-fn wait(halves: &mut Vec<Half>, half: Half) {
-    halves.retain(|other| other.batch == half.batch);
-    halves.push(half);
+fn wait(unpaired: &mut Vec<UnpairedFile>, waiting: UnpairedFile) {
+    unpaired.retain(|other| other.batch == waiting.batch);
+    unpaired.push(waiting);
 }
 
 impl Workspace {
@@ -62,7 +62,7 @@ impl Workspace {
         self.panel = None;
     }
 
-    pub(super) fn batch_profiles(&self) -> impl Iterator<Item = &Profile> {
+    pub(super) fn batch_profiles(&self) -> impl Iterator<Item = &OpenProfile> {
         self.profiles
             .iter()
             .filter(|profile| profile.batch == self.batch.number)
@@ -108,8 +108,8 @@ impl Workspace {
 
     pub(super) fn wait_for_executable(&mut self, gmon: File, request: String) {
         wait(
-            &mut self.halves.gmons,
-            Half {
+            &mut self.unpaired.gmons,
+            UnpairedFile {
                 file: gmon,
                 batch: self.batch.number,
                 request: Some(request),
@@ -120,8 +120,8 @@ impl Workspace {
 
     pub(super) fn wait_for_gmon(&mut self, executable: File, request: String) {
         wait(
-            &mut self.halves.executables,
-            Half {
+            &mut self.unpaired.executables,
+            UnpairedFile {
                 file: executable,
                 batch: self.batch.number,
                 request: Some(request),
@@ -132,28 +132,28 @@ impl Workspace {
 
     /// To be called when no profile is loading.
     pub(super) fn settle_batch(&mut self) {
-        if !self.halves.gmons.is_empty() && !self.halves.executables.is_empty() {
-            return self.pair_halves();
+        if !self.unpaired.gmons.is_empty() && !self.unpaired.executables.is_empty() {
+            return self.pair_files();
         }
         if self.batch.is_folder {
             // A folder's programs are not worth a request for a gmon.out.
-            let stray = |half: Half| {
+            let stray = |waiting: UnpairedFile| {
                 Some(Stray {
-                    name: half.file.name(),
-                    message: half.request?,
+                    name: waiting.file.name(),
+                    message: waiting.request?,
                 })
             };
             self.batch
                 .strays
-                .extend(self.halves.executables.drain(..).filter_map(stray));
+                .extend(self.unpaired.executables.drain(..).filter_map(stray));
         }
-        let halves = self
-            .halves
+        let unpaired = self
+            .unpaired
             .gmons
             .iter_mut()
-            .chain(&mut self.halves.executables);
-        for request in halves
-            .filter_map(|half| half.request.take())
+            .chain(&mut self.unpaired.executables);
+        for request in unpaired
+            .filter_map(|waiting| waiting.request.take())
             .collect::<Vec<_>>()
         {
             self.fail(request);
@@ -162,15 +162,21 @@ impl Workspace {
     }
 
     /// The worker tries each executable. A `gmon.out` that fits none comes back to wait for the right one.
-    fn pair_halves(&mut self) {
-        let Halves { gmons, executables } = std::mem::take(&mut self.halves);
-        let names: Vec<_> = executables.iter().map(|half| half.file.name()).collect();
+    fn pair_files(&mut self) {
+        let UnpairedFiles { gmons, executables } = std::mem::take(&mut self.unpaired);
+        let names: Vec<_> = executables
+            .iter()
+            .map(|waiting| waiting.file.name())
+            .collect();
         for gmon in gmons {
             let name = gmon.file.name();
             let is_reunion = executables
                 .iter()
                 .any(|executable| executable.batch != gmon.batch);
-            let executables = executables.iter().map(|half| half.file.clone()).collect();
+            let executables = executables
+                .iter()
+                .map(|waiting| waiting.file.clone())
+                .collect();
             let profile = self.add(
                 name.clone(),
                 name.clone(),
@@ -186,7 +192,7 @@ impl Workspace {
 
     fn report_strays(&mut self) {
         let strays = std::mem::take(&mut self.batch.strays);
-        let has_profile = self.batch_profiles().next().is_some() || !self.halves.gmons.is_empty();
+        let has_profile = self.batch_profiles().next().is_some() || !self.unpaired.gmons.is_empty();
         let is_chance = self.batch.is_folder || has_profile && strays.len() > 1;
         if !is_chance {
             return strays

@@ -9,16 +9,16 @@ mod steps;
 
 pub use batch::Offer;
 
-use crate::bridge::Bridge;
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom;
 use crate::host::DroppedFile;
-use crate::inquiry::Subject;
 use crate::positions::Positions;
 use crate::settings::Settings;
 use crate::sources::SourceChoices;
 use crate::status::Phase;
-use crate::view::{Change, View};
+use crate::subscription::QuestionContext;
+use crate::view_state::{ViewChange, ViewState};
+use crate::worker_client::WorkerClient;
 use gloo::events::EventListener;
 use js_sys::Uint8Array;
 use profscope_protocol::{Answer, Lens, Question, Redact, Summary};
@@ -59,8 +59,8 @@ impl Origin {
 pub enum Stage {
     Fetching,
     Queued,
-    Reading(Bridge, f32),
-    Ready(Bridge, Rc<Summary>),
+    Reading(WorkerClient, f32),
+    Ready(WorkerClient, Rc<Summary>),
     Dead(String),
 }
 
@@ -78,12 +78,12 @@ pub enum Comparing {
     Running,
 }
 
-pub struct Profile {
+pub struct OpenProfile {
     pub id: u32,
     /// As on its tab. No two open profiles have the same.
     pub name: String,
     pub stage: Stage,
-    pub view: Rc<View>,
+    pub view_state: Rc<ViewState>,
     pub baseline: Option<Baseline>,
     pub comparing: Option<Comparing>,
     pub is_pasted: bool,
@@ -110,7 +110,7 @@ pub struct Profile {
     maybe_source: bool,
 }
 
-impl Profile {
+impl OpenProfile {
     pub fn summary(&self) -> Option<&Rc<Summary>> {
         if let Stage::Ready(_, summary) = &self.stage {
             Some(summary)
@@ -119,9 +119,9 @@ impl Profile {
         }
     }
 
-    pub fn bridge(&self) -> Option<&Bridge> {
-        if let Stage::Ready(bridge, _) | Stage::Reading(bridge, _) = &self.stage {
-            Some(bridge)
+    pub fn worker(&self) -> Option<&WorkerClient> {
+        if let Stage::Ready(worker, _) | Stage::Reading(worker, _) = &self.stage {
+            Some(worker)
         } else {
             None
         }
@@ -146,7 +146,7 @@ pub struct Message {
 
 pub struct Workspace {
     pub dispatch: Dispatch,
-    pub profiles: Vec<Profile>,
+    pub profiles: Vec<OpenProfile>,
     pub messages: Vec<Message>,
     pub panel: Option<Panel>,
     pub settings: Settings,
@@ -160,7 +160,7 @@ pub struct Workspace {
     shown: Vec<u32>,
     last_id: u32,
     batch: batch::Batch,
-    halves: batch::Halves,
+    unpaired: batch::UnpairedFiles,
     steps: Steps,
     running_tasks: u32,
     toast_timer: Option<gloo::timers::callback::Timeout>,
@@ -186,7 +186,7 @@ impl Workspace {
             shown: Vec::new(),
             last_id: 0,
             batch: batch::Batch::default(),
-            halves: batch::Halves::default(),
+            unpaired: batch::UnpairedFiles::default(),
             steps: Steps::default(),
             running_tasks: 0,
             toast_timer: None,
@@ -197,21 +197,21 @@ impl Workspace {
         workspace
     }
 
-    pub fn get(&self, id: u32) -> Option<&Profile> {
+    pub fn get(&self, id: u32) -> Option<&OpenProfile> {
         self.profiles.iter().find(|profile| profile.id == id)
     }
 
-    fn get_mut(&mut self, id: u32) -> Option<&mut Profile> {
+    fn get_mut(&mut self, id: u32) -> Option<&mut OpenProfile> {
         self.profiles.iter_mut().find(|profile| profile.id == id)
     }
 
-    pub fn current(&self) -> Option<&Profile> {
+    pub fn current(&self) -> Option<&OpenProfile> {
         let shown = self.shown.last().and_then(|id| self.get(*id));
         shown.or(self.profiles.first())
     }
 
     /// The baseline's tab may have been renamed since, or closed.
-    pub fn baseline_name<'a>(&'a self, profile: &'a Profile) -> Option<&'a str> {
+    pub fn baseline_name<'a>(&'a self, profile: &'a OpenProfile) -> Option<&'a str> {
         let baseline = profile.baseline.as_ref()?;
         Some(
             baseline
@@ -221,21 +221,25 @@ impl Workspace {
         )
     }
 
-    pub fn subject(&self) -> Option<Subject> {
+    pub fn question_context(&self) -> Option<QuestionContext> {
         let profile = self.current()?;
-        let Stage::Ready(bridge, _) = &profile.stage else {
+        let Stage::Ready(worker, _) = &profile.stage else {
             return None;
         };
-        Some(self.subject_of(profile, bridge))
+        Some(self.question_context_of(profile, worker))
     }
 
-    pub fn subject_of(&self, profile: &Profile, bridge: &Bridge) -> Subject {
+    pub fn question_context_of(
+        &self,
+        profile: &OpenProfile,
+        worker: &WorkerClient,
+    ) -> QuestionContext {
         let lens = Lens {
             full_names: self.settings.full_names,
-            ..profile.view.lens.clone()
+            ..profile.view_state.lens.clone()
         };
-        Subject {
-            bridge: bridge.clone(),
+        QuestionContext {
+            worker: worker.clone(),
             lens,
             revision: profile.revision,
         }
@@ -244,7 +248,7 @@ impl Workspace {
     pub fn phase(&self) -> Phase {
         match self.current() {
             Some(profile) if profile.is_loading() || profile.comparing.is_some() => Phase::Loading,
-            Some(Profile {
+            Some(OpenProfile {
                 stage: Stage::Dead(_),
                 ..
             }) => Phase::Error,
@@ -255,7 +259,7 @@ impl Workspace {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.running_tasks > 0 || self.profiles.iter().any(Profile::is_loading)
+        self.running_tasks > 0 || self.profiles.iter().any(OpenProfile::is_loading)
     }
 
     fn run(&mut self, command: Command) {
@@ -289,11 +293,13 @@ impl Workspace {
             Command::DismissOffer => self.batch.offered = false,
             Command::DismissMessage(index) => self.dismiss(index),
             Command::Fail(text) => self.fail(text),
-            Command::Change(change) => self.act(Action::of(&change), [change]),
+            Command::ChangeView(change) => self.act(Action::of(&change), [change]),
             Command::Correct(change) => self.change(change),
-            Command::Visit(function) => self.act(Action::Single, [Change::Select(Some(function))]),
+            Command::Visit(function) => {
+                self.act(Action::Single, [ViewChange::Select(Some(function))])
+            }
             Command::VisitAnd(function, change) => {
-                self.act(Action::Single, [Change::Select(Some(function)), change])
+                self.act(Action::Single, [ViewChange::Select(Some(function)), change])
             }
             Command::Retrace(step) => self.retrace(step),
             Command::OpenHottestPath => self.open_hottest_path(),
@@ -313,8 +319,8 @@ impl Workspace {
                 settings.save();
                 self.settings = settings;
             }
-            Command::Room(room) => self.run(Command::Settings(Settings {
-                room,
+            Command::PaneLayout(pane_layout) => self.run(Command::Settings(Settings {
+                pane_layout,
                 ..self.settings
             })),
         }
@@ -341,9 +347,9 @@ impl Workspace {
     /// The profile that was seen before it takes its place.
     fn close(&mut self, id: u32) {
         self.get(id)
-            .and_then(Profile::bridge)
+            .and_then(OpenProfile::worker)
             .into_iter()
-            .for_each(Bridge::end);
+            .for_each(WorkerClient::end);
         self.profiles.retain(|profile| profile.id != id);
         self.shown.retain(|other| *other != id);
     }
@@ -358,12 +364,12 @@ impl Workspace {
         }
     }
 
-    fn current_mut(&mut self) -> Option<&mut Profile> {
+    fn current_mut(&mut self) -> Option<&mut OpenProfile> {
         self.get_mut(self.current()?.id)
     }
 
     /// Changes the view as one step of Back.
-    fn act<const N: usize>(&mut self, action: Action, changes: [Change; N]) {
+    fn act<const N: usize>(&mut self, action: Action, changes: [ViewChange; N]) {
         self.batch.failed = false;
         self.panel.take_if(|panel| *panel == Panel::Hide);
         self.steps.begin(action);
@@ -372,29 +378,30 @@ impl Workspace {
         }
     }
 
-    fn change(&mut self, change: Change) {
+    fn change(&mut self, change: ViewChange) {
         if let Some(profile) = self.current_mut() {
-            Rc::make_mut(&mut profile.view).apply(change);
+            Rc::make_mut(&mut profile.view_state).apply(change);
         }
     }
 
     fn open_hottest_path(&mut self) {
-        let (Some(profile), Some(Subject { bridge, lens, .. })) = (self.current(), self.subject())
+        let (Some(profile), Some(QuestionContext { worker, lens, .. })) =
+            (self.current(), self.question_context())
         else {
             return;
         };
         let (id, question) = (
             profile.id,
             Question::HottestPath {
-                bottom_up: profile.view.bottom_up,
+                bottom_up: profile.view_state.bottom_up,
                 from: Vec::new(),
             },
         );
         self.spawn(Box::pin(async move {
-            let answer = bridge.ask(lens, question).await;
+            let answer = worker.ask(lens, question).await;
             task(move |workspace| {
                 if let (Ok(Answer::Path(path)), Some(profile)) = (answer, workspace.get_mut(id)) {
-                    Rc::make_mut(&mut profile.view).apply(Change::OpenPath(path));
+                    Rc::make_mut(&mut profile.view_state).apply(ViewChange::OpenPath(path));
                     workspace.steps.begin(Action::Single);
                 }
             })

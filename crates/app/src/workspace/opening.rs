@@ -1,11 +1,11 @@
 //! The ways in which profiles come in: files, text, examples, links, reports and merges.
 
 use super::steps::Action;
-use super::{Baseline, Comparing, Origin, Profile, Stage, Workspace, task};
+use super::{Baseline, Comparing, OpenProfile, Origin, Stage, Workspace, task};
 use crate::host::{self, DroppedFile};
 use crate::link::Parameters;
 use crate::sources::is_plainly_source;
-use crate::view::View;
+use crate::view_state::ViewState;
 use gloo::utils::window;
 use js_sys::Array;
 use std::rc::Rc;
@@ -16,18 +16,23 @@ const MOST_TABS_AT_ONCE: usize = 12;
 
 impl Workspace {
     /// The first of a batch is shown.
-    pub(super) fn add(&mut self, file_name: String, path: String, origin: Origin) -> &mut Profile {
+    pub(super) fn add(
+        &mut self,
+        file_name: String,
+        path: String,
+        origin: Origin,
+    ) -> &mut OpenProfile {
         self.last_id += 1;
         if self.batch_profiles().next().is_none() {
             self.steps.begin(Action::Single);
             self.show(self.last_id);
         }
         let name = self.distinct_name(self.last_id, &file_name, &path);
-        self.profiles.push_mut(Profile {
+        self.profiles.push_mut(OpenProfile {
             id: self.last_id,
             name,
             stage: Stage::Queued,
-            view: Rc::default(),
+            view_state: Rc::default(),
             baseline: None,
             comparing: None,
             is_pasted: false,
@@ -73,7 +78,7 @@ impl Workspace {
             .unwrap_or_default()
     }
 
-    fn add_merge(&mut self, files: Vec<File>) -> &mut Profile {
+    fn add_merge(&mut self, files: Vec<File>) -> &mut OpenProfile {
         let name = name_of_merge(&files.iter().map(File::name).collect::<Vec<_>>());
         self.add(name.clone(), name, Origin::Files(files))
     }
@@ -133,18 +138,18 @@ impl Workspace {
         self.begin_batch();
         let id = self.fetch_example(name);
         let baseline = baseline.map(|name| self.fetch_example(name));
-        self.prepare(id, View::default(), baseline);
+        self.prepare(id, ViewState::default(), baseline);
     }
 
     pub(super) fn open_at_start(&mut self) {
         let Some(report) = host::report() else {
             return self.follow_link();
         };
-        let parameters = Parameters::parse(&report.view);
+        let parameters = Parameters::parse(&report.view_state);
         for bytes in report.profiles {
             let name = parameters.get("name").unwrap_or("Saved report");
             let profile = self.add(name.into(), name.into(), Origin::Report(bytes));
-            profile.view = Rc::new(parameters.view());
+            profile.view_state = Rc::new(parameters.view_state());
             profile.baseline = parameters.get("baseline-name").map(|name| Baseline {
                 id: None,
                 name: name.into(),
@@ -168,13 +173,13 @@ impl Workspace {
             }
         });
         self.show(id);
-        self.prepare(id, parameters.view(), baseline);
+        self.prepare(id, parameters.view_state(), baseline);
     }
 
-    fn prepare(&mut self, id: u32, view: View, baseline: Option<u32>) {
+    fn prepare(&mut self, id: u32, view_state: ViewState, baseline: Option<u32>) {
         if let Some(profile) = self.get_mut(id) {
             profile.comparing = baseline.map(|baseline| Comparing::Wanted(Some(baseline)));
-            profile.view = Rc::new(view);
+            profile.view_state = Rc::new(view_state);
         }
     }
 
@@ -206,7 +211,7 @@ impl Workspace {
         else {
             return;
         };
-        let is_older = |other: &Profile| other.id < id && other.link == self.profiles[new].link;
+        let is_older = |other: &OpenProfile| other.id < id && other.link == self.profiles[new].link;
         let Some(old) = self.profiles.iter().position(is_older) else {
             return;
         };
@@ -235,7 +240,7 @@ impl Workspace {
                 baseline.id = Some(id);
             } else {
                 profile.comparing = Some(Comparing::Wanted(Some(id)));
-                profile.view = Rc::new(profile.view.for_other_baseline());
+                profile.view_state = Rc::new(profile.view_state.for_other_baseline());
             }
         }
         self.name_after_file(id);
@@ -265,7 +270,7 @@ impl Workspace {
     }
 
     pub(super) fn name_after_file(&mut self, id: u32) {
-        let Some(Profile {
+        let Some(OpenProfile {
             file_name, path, ..
         }) = self.get(id)
         else {

@@ -3,10 +3,10 @@
 use super::batch::Stray;
 use super::opening::name_of_merge;
 use super::steps::Action;
-use super::{Baseline, Comparing, Origin, Profile, Stage, Workspace, task};
-use crate::bridge::{Bridge, Failure, FailureKind, Input, Notice, Opened, Rejected};
+use super::{Baseline, Comparing, OpenProfile, Origin, Stage, Workspace, task};
 use crate::dom::counted;
-use crate::inquiry::Subject;
+use crate::subscription::QuestionContext;
+use crate::worker_client::{Failure, FailureKind, Input, Notice, Opened, Rejected, WorkerClient};
 use profscope_protocol::{Answer, Question, Summary};
 use std::rc::Rc;
 
@@ -27,10 +27,10 @@ pub struct Contents {
     facts: Vec<(String, String)>,
 }
 
-impl Profile {
+impl OpenProfile {
     /// Its worker has a new profile or a new baseline.
-    fn take_new_summary(&mut self, bridge: Bridge, summary: Summary) {
-        self.stage = Stage::Ready(bridge, Rc::new(summary));
+    fn take_new_summary(&mut self, worker: WorkerClient, summary: Summary) {
+        self.stage = Stage::Ready(worker, Rc::new(summary));
         self.summarised = Summarised::default();
         self.revision += 1;
         Rc::make_mut(&mut self.source_choices).forget_given();
@@ -40,7 +40,7 @@ impl Profile {
 impl Workspace {
     /// Starts whatever can start now.
     pub fn advance(&mut self) {
-        if !self.profiles.iter().any(Profile::is_loading) {
+        if !self.profiles.iter().any(OpenProfile::is_loading) {
             self.settle_batch();
         }
         for index in 0..self.profiles.len() {
@@ -52,8 +52,8 @@ impl Workspace {
             let profile = &self.profiles[index];
             match (&profile.stage, &profile.comparing) {
                 (Stage::Queued, _) if reading < MOST_READS_AT_ONCE => self.read(index),
-                (Stage::Ready(bridge, _), Some(Comparing::Wanted(baseline))) => {
-                    self.start_comparing(index, bridge.clone(), *baseline);
+                (Stage::Ready(worker, _), Some(Comparing::Wanted(baseline))) => {
+                    self.start_comparing(index, worker.clone(), *baseline);
                 }
                 _ => {}
             }
@@ -65,21 +65,21 @@ impl Workspace {
     fn read(&mut self, index: usize) {
         let profile = &mut self.profiles[index];
         let (id, deaths) = (profile.id, profile.deaths);
-        let bridge = Bridge::start(
+        let worker = WorkerClient::start(
             self.post
                 .reform(move |notice| task(move |workspace| workspace.notice(id, deaths, notice))),
         );
-        profile.stage = Stage::Reading(bridge.clone(), 0.0);
+        profile.stage = Stage::Reading(worker.clone(), 0.0);
         let input = match &profile.origin {
             Origin::Report(bytes) => Input::Report(bytes.clone()),
             origin => Input::Files(origin.files()),
         };
         self.spawn(Box::pin(async move {
-            let outcome = bridge.open(input).await;
+            let outcome = worker.open(input).await;
             task(move |workspace| match outcome {
                 // The profile may have been closed meanwhile.
-                _ if workspace.get(id).and_then(Profile::bridge) != Some(&bridge) => {}
-                Ok(opened) => workspace.opened(id, bridge, opened),
+                _ if workspace.get(id).and_then(OpenProfile::worker) != Some(&worker) => {}
+                Ok(opened) => workspace.opened(id, worker, opened),
                 Err(Failure {
                     kind: FailureKind::Died,
                     message,
@@ -92,7 +92,7 @@ impl Workspace {
     fn opened(
         &mut self,
         id: u32,
-        bridge: Bridge,
+        worker: WorkerClient,
         Opened {
             summary,
             names,
@@ -103,14 +103,14 @@ impl Workspace {
             return;
         };
         if profile.comparing.is_none() {
-            Rc::make_mut(&mut profile.view).keep_to(&summary);
+            Rc::make_mut(&mut profile.view_state).keep_to(&summary);
         }
         let bytes = profile.origin.files().iter().map(|file| file.size()).sum();
         profile.contents = Some(Contents {
             bytes,
             facts: summary.facts.clone(),
         });
-        profile.take_new_summary(bridge, summary);
+        profile.take_new_summary(worker, summary);
         let is_merge = matches!(&profile.origin, Origin::Files(files) if files.len() > 1);
         if let Some(remark) = profile.remark.take() {
             self.tell(remark);
@@ -179,30 +179,31 @@ impl Workspace {
 
     /// The totals in the header and the facts are those of the parts and the run that are shown.
     fn update_summary(&mut self) {
-        let Some(Subject { bridge, lens, .. }) = self.subject() else {
+        let Some(QuestionContext { worker, lens, .. }) = self.question_context() else {
             return;
         };
         let wanted = Summarised {
             parts: lens.parts.clone(),
             swapped: lens.swapped,
         };
-        let is_outdated =
-            |profile: &&mut Profile| profile.comparing.is_none() && profile.summarised != wanted;
+        let is_outdated = |profile: &&mut OpenProfile| {
+            profile.comparing.is_none() && profile.summarised != wanted
+        };
         let Some(profile) = self.current_mut().filter(is_outdated) else {
             return;
         };
         profile.summarised = wanted.clone();
         let id = profile.id;
         self.spawn(Box::pin(async move {
-            let answer = bridge.ask(lens, Question::Summary).await;
+            let answer = worker.ask(lens, Question::Summary).await;
             task(move |workspace| {
-                let is_unchanged = |each: &&mut Profile| {
-                    each.bridge() == Some(&bridge) && each.summarised == wanted
+                let is_unchanged = |each: &&mut OpenProfile| {
+                    each.worker() == Some(&worker) && each.summarised == wanted
                 };
                 if let (Ok(Answer::Summary(summary)), Some(profile)) =
                     (answer, workspace.get_mut(id).filter(is_unchanged))
                 {
-                    profile.stage = Stage::Ready(bridge, Rc::new(summary));
+                    profile.stage = Stage::Ready(worker, Rc::new(summary));
                 }
             })
         }));
@@ -240,18 +241,18 @@ impl Workspace {
         self.show(id);
         if let Some(profile) = self.get_mut(id) {
             profile.comparing = Some(Comparing::Wanted(baseline));
-            profile.view = Rc::new(profile.view.for_other_baseline());
+            profile.view_state = Rc::new(profile.view_state.for_other_baseline());
         }
     }
 
-    fn start_comparing(&mut self, index: usize, bridge: Bridge, baseline: Option<u32>) {
+    fn start_comparing(&mut self, index: usize, worker: WorkerClient, baseline: Option<u32>) {
         let other = baseline.and_then(|id| self.get(id));
-        if other.is_some_and(Profile::is_loading) {
+        if other.is_some_and(OpenProfile::is_loading) {
             return;
         }
         // A baseline that could not be read has been reported already, and leaves the profile as it is alone.
-        let other_bridge = other.and_then(Profile::bridge).cloned();
-        let baseline = other.filter(|_| other_bridge.is_some());
+        let other_worker = other.and_then(OpenProfile::worker).cloned();
+        let baseline = other.filter(|_| other_worker.is_some());
         let baseline = baseline.map(|other| Baseline {
             id: Some(other.id),
             name: other.name.clone(),
@@ -260,11 +261,11 @@ impl Workspace {
         let id = self.profiles[index].id;
         self.profiles[index].comparing = Some(Comparing::Running);
         self.spawn(Box::pin(async move {
-            let outcome = bridge.compare_with(other_bridge.as_ref()).await;
+            let outcome = worker.compare_with(other_worker.as_ref()).await;
             task(move |workspace| {
                 let Some(profile) = workspace
                     .get_mut(id)
-                    .filter(|each| each.bridge() == Some(&bridge))
+                    .filter(|each| each.worker() == Some(&worker))
                 else {
                     return;
                 };
@@ -273,8 +274,8 @@ impl Workspace {
                     .take_if(|comparing| matches!(comparing, Comparing::Running));
                 match outcome {
                     Ok(summary) => {
-                        Rc::make_mut(&mut profile.view).keep_to(&summary);
-                        profile.take_new_summary(bridge, summary);
+                        Rc::make_mut(&mut profile.view_state).keep_to(&summary);
+                        profile.take_new_summary(worker, summary);
                         profile.baseline = baseline;
                     }
                     Err(Failure { message, .. }) => {

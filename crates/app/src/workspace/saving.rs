@@ -4,7 +4,7 @@ use super::sourcing::send_all_sources;
 use super::{Workspace, task};
 use crate::host;
 use crate::link::Parameters;
-use crate::view::View;
+use crate::view_state::ViewState;
 use gloo::timers::callback::Timeout;
 use gloo::utils::window;
 use js_sys::{Array, Uint8Array};
@@ -15,7 +15,7 @@ const TOAST_MS: u32 = 2500;
 
 enum Destination {
     Download(String),
-    Report { name: String, view: String },
+    Report { name: String, view_state: String },
     Clipboard,
 }
 
@@ -42,10 +42,10 @@ impl Workspace {
             return;
         };
         let mut parameters = Parameters::default();
-        let mut view = View::clone(&profile.view);
+        let mut view_state = ViewState::clone(&profile.view_state);
         if self.redact.is_some() {
-            view.lens.filter.text.clear();
-            view.lens.replace_patterns_by_lists();
+            view_state.lens.filter.text.clear();
+            view_state.lens.replace_patterns_by_lists();
         } else {
             parameters.add("name", &profile.name);
             parameters.add(
@@ -53,10 +53,10 @@ impl Workspace {
                 self.baseline_name(profile).unwrap_or_default(),
             );
         }
-        parameters.add_view(&view);
+        parameters.add_view(&view_state);
         let destination = Destination::Report {
             name: self.file_name("html"),
-            view: parameters.text(),
+            view_state: parameters.text(),
         };
         self.export(
             Export::Report {
@@ -67,7 +67,8 @@ impl Workspace {
     }
 
     fn export(&mut self, export: Export, destination: Destination) {
-        let (Some(subject), Some(profile)) = (self.subject(), self.current()) else {
+        let (Some(question_context), Some(profile)) = (self.question_context(), self.current())
+        else {
             return;
         };
         let (redact, choices, sources) = (
@@ -79,11 +80,15 @@ impl Workspace {
         self.spawn(Box::pin(async move {
             let mut faults = Vec::new();
             if export == (Export::Report { with_source: true }) {
-                faults = send_all_sources(&subject, &choices, &sources).await;
+                faults = send_all_sources(&question_context, &choices, &sources).await;
             }
             let unread = (!faults.is_empty())
                 .then(|| format!("The report lacks some source. {}", faults.join(" ")));
-            let outcome = match subject.bridge.export(subject.lens, export, redact).await {
+            let outcome = match question_context
+                .worker
+                .export(question_context.lens, export, redact)
+                .await
+            {
                 Ok((bytes, note)) => deliver(bytes, &destination).await.map(|()| note.or(unread)),
                 Err(failure) => Err(failure.message),
             };
@@ -138,7 +143,7 @@ impl Workspace {
         if let Some(baseline) = &profile.baseline {
             parameters.add("baseline", baseline.link.as_ref()?);
         }
-        parameters.add_view(&profile.view);
+        parameters.add_view(&profile.view_state);
         let address = window().location().href().ok()?;
         Some(format!(
             "{}#{}",
@@ -168,8 +173,8 @@ async fn deliver(bytes: Uint8Array, destination: &Destination) -> Result<(), Str
                 &blob.map_err(|_| "The export is too large for this browser.")?,
             );
         }
-        Destination::Report { name, view } => {
-            host::download(name, &host::assemble_report(view, &[bytes]).await?)
+        Destination::Report { name, view_state } => {
+            host::download(name, &host::assemble_report(view_state, &[bytes]).await?)
         }
         Destination::Clipboard => {
             host::copy_text(&String::from_utf8_lossy(&bytes.to_vec())).await?

@@ -1,13 +1,13 @@
 //! The user's source files. Only handles are kept; a file is read when the Source view needs it.
 
 use super::{Workspace, task};
-use crate::bridge::Bridge;
 use crate::command::Command;
 use crate::dom::{listed_files, listen};
 use crate::host::DroppedFile;
-use crate::inquiry::Subject;
 use crate::sources::{SourceChoices, is_plainly_source};
-use crate::view::Tab;
+use crate::subscription::QuestionContext;
+use crate::view_state::ViewTab;
+use crate::worker_client::WorkerClient;
 use gloo::utils::document;
 use profscope_protocol::{Answer, Question, SourceFile};
 use std::collections::HashMap;
@@ -21,7 +21,7 @@ const MOST_SOURCE_BYTES: f64 = 32e6;
 impl Workspace {
     pub fn shows_source(&self) -> bool {
         self.current().is_some_and(|profile| {
-            profile.summary().is_some() && profile.view.tab == Some(Tab::Source)
+            profile.summary().is_some() && profile.view_state.tab == Some(ViewTab::Source)
         })
     }
 
@@ -107,14 +107,15 @@ impl Workspace {
     }
 
     pub(super) fn give_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
-        let (Some(Subject { bridge, .. }), Some(profile)) = (self.subject(), self.current_mut())
+        let (Some(QuestionContext { worker, .. }), Some(profile)) =
+            (self.question_context(), self.current_mut())
         else {
             return;
         };
         Rc::make_mut(&mut profile.source_choices).note_given(wanted, source.clone());
         let (id, file) = (profile.id, wanted.id);
         self.spawn(Box::pin(async move {
-            let outcome = send_source(&bridge, file, source.as_deref()).await;
+            let outcome = send_source(&worker, file, source.as_deref()).await;
             task(move |workspace| match outcome {
                 Ok(()) => workspace
                     .get_mut(id)
@@ -129,13 +130,13 @@ impl Workspace {
 /// Gives the worker the text of every file that is known to be one of the profile's, whether or not it has been shown.
 /// Tells what could not be read.
 pub(super) async fn send_all_sources(
-    subject: &Subject,
+    question_context: &QuestionContext,
     choices: &SourceChoices,
     sources: &[Rc<DroppedFile>],
 ) -> Vec<String> {
-    let Ok(Answer::Files(files)) = subject
-        .bridge
-        .ask(subject.lens.clone(), Question::SourceFiles)
+    let Ok(Answer::Files(files)) = question_context
+        .worker
+        .ask(question_context.lens.clone(), Question::SourceFiles)
         .await
     else {
         return Vec::new();
@@ -144,7 +145,7 @@ pub(super) async fn send_all_sources(
     for wanted in files {
         if let Some(source) = choices.to_give(&wanted, sources) {
             faults.extend(
-                send_source(&subject.bridge, wanted.id, Some(&source))
+                send_source(&question_context.worker, wanted.id, Some(&source))
                     .await
                     .err(),
             );
@@ -154,7 +155,7 @@ pub(super) async fn send_all_sources(
 }
 
 async fn send_source(
-    bridge: &Bridge,
+    worker: &WorkerClient,
     file: u32,
     source: Option<&DroppedFile>,
 ) -> Result<(), String> {
@@ -162,7 +163,7 @@ async fn send_source(
         Some(source) => Some(text_of(&source.file).await?),
         None => None,
     };
-    bridge
+    worker
         .set_source(file, text)
         .await
         .map_err(|failure| failure.message)

@@ -5,14 +5,14 @@
 
 use super::{Baseline, Comparing, Stage, Workspace};
 use crate::history;
-use crate::view::{Change, View};
+use crate::view_state::{ViewChange, ViewState};
 use std::rc::Rc;
 
 #[derive(Clone, PartialEq)]
 struct Step {
     profile: u32,
     baseline: Option<Baseline>,
-    view: Rc<View>,
+    view_state: Rc<ViewState>,
 }
 
 /// What the user did. Of several in a row, the kinds other than `Single` make one step.
@@ -24,10 +24,10 @@ pub enum Action {
 }
 
 impl Action {
-    pub fn of(change: &Change) -> Self {
+    pub fn of(change: &ViewChange) -> Self {
         match change {
-            Change::Filter(text) if !text.is_empty() => Self::Typing,
-            Change::Select(_) => Self::MovingInTable,
+            ViewChange::Filter(text) if !text.is_empty() => Self::Typing,
+            ViewChange::Select(_) => Self::MovingInTable,
             _ => Self::Single,
         }
     }
@@ -102,13 +102,14 @@ impl Steps {
 
 impl Workspace {
     pub(super) fn record_step(&mut self) {
-        let is_shown =
-            |profile: &&super::Profile| profile.summary().is_some() && profile.comparing.is_none();
+        let is_shown = |profile: &&super::OpenProfile| {
+            profile.summary().is_some() && profile.comparing.is_none()
+        };
         if let Some(profile) = self.current().filter(is_shown) {
             let step = Step {
                 profile: profile.id,
                 baseline: profile.baseline.clone(),
-                view: profile.view.clone(),
+                view_state: profile.view_state.clone(),
             };
             self.steps.record(step);
         }
@@ -134,7 +135,7 @@ impl Workspace {
         let Some(profile) = self.get_mut(step.profile) else {
             return;
         };
-        profile.view = step.view;
+        profile.view_state = step.view_state;
         match step.baseline {
             baseline if baseline == profile.baseline && profile.comparing.is_none() => {}
             // Only the saved report itself has its baseline.

@@ -1,17 +1,17 @@
 //! The controls that share the window among the panes: the dividers, and each pane's button to fill it.
 
 use super::controls::{button, handler};
-use super::profile::Shown;
+use super::profile::CurrentProfile;
 use crate::command::{Command, Dispatch};
-use crate::settings::Room;
+use crate::settings::PaneLayout;
 use crate::status::Pane;
 use web_sys::Element;
 use yew::prelude::*;
 
 const KEY_STEP: u8 = 2;
 
-pub fn maximise_button(shown: &Shown, pane: Pane) -> Html {
-    let is_maximised = shown.room.maximised == Some(pane);
+pub fn maximise_button(current: &CurrentProfile, pane: Pane) -> Html {
+    let is_maximised = current.pane_layout.maximised == Some(pane);
     let name = match pane {
         Pane::Functions | Pane::Findings => "the table",
         Pane::Details => "the details",
@@ -22,9 +22,9 @@ pub fn maximise_button(shown: &Shown, pane: Pane) -> Html {
     } else {
         format!("Maximise {name}")
     };
-    let room = Room {
+    let pane_layout = PaneLayout {
         maximised: (!is_maximised).then_some(pane),
-        ..shown.room
+        ..current.pane_layout
     };
     let class = if is_maximised {
         "quiet maximise restore"
@@ -35,7 +35,7 @@ pub fn maximise_button(shown: &Shown, pane: Pane) -> Html {
         .class(class)
         .label(&label)
         .title(&format!("{label} (m)"))
-        .sends(&shown.dispatch, Command::Room(room))
+        .sends(&current.dispatch, Command::PaneLayout(pane_layout))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,23 +48,24 @@ pub enum Edge {
 
 impl Edge {
     /// In percent.
-    pub fn size(self, room: Room) -> u8 {
+    pub fn size(self, pane_layout: PaneLayout) -> u8 {
         match self {
-            Self::TablesWidth => room.tables_width.unwrap_or(46),
-            Self::DetailsHeight => room.details_height.unwrap_or(33),
+            Self::TablesWidth => pane_layout.tables_width.unwrap_or(46),
+            Self::DetailsHeight => pane_layout.details_height.unwrap_or(33),
         }
     }
 
-    pub fn resized(self, room: Room, size: Option<u8>) -> Room {
-        let size = size.map(|size| size.clamp(*Room::SIZES.start(), *Room::SIZES.end()));
+    pub fn resized(self, pane_layout: PaneLayout, size: Option<u8>) -> PaneLayout {
+        let size =
+            size.map(|size| size.clamp(*PaneLayout::SIZES.start(), *PaneLayout::SIZES.end()));
         match self {
-            Self::TablesWidth => Room {
+            Self::TablesWidth => PaneLayout {
                 tables_width: size,
-                ..room
+                ..pane_layout
             },
-            Self::DetailsHeight => Room {
+            Self::DetailsHeight => PaneLayout {
                 details_height: size,
-                ..room
+                ..pane_layout
             },
         }
     }
@@ -83,7 +84,7 @@ impl Edge {
 }
 
 /// It follows a drag and the arrow keys, and a double click puts it back.
-pub fn divider(dispatch: &Dispatch, room: Room, edge: Edge) -> Html {
+pub fn divider(dispatch: &Dispatch, pane_layout: PaneLayout, edge: Edge) -> Html {
     let (class, label, orientation, [less, more]) = match edge {
         Edge::TablesWidth => (
             "divider upright",
@@ -98,8 +99,8 @@ pub fn divider(dispatch: &Dispatch, room: Room, edge: Edge) -> Html {
             ["ArrowDown", "ArrowUp"],
         ),
     };
-    let size = edge.size(room);
-    let resize = move |size| Command::Room(edge.resized(room, size));
+    let size = edge.size(pane_layout);
+    let resize = move |size| Command::PaneLayout(edge.resized(pane_layout, size));
     let onpointerdown = Callback::from(|event: PointerEvent| {
         let _ = event
             .target_unchecked_into::<Element>()
@@ -124,8 +125,8 @@ pub fn divider(dispatch: &Dispatch, room: Room, edge: Edge) -> Html {
     });
     html! {
         <div {class} role="separator" tabindex="0" aria-label={label} aria-orientation={orientation}
-            aria-valuenow={size.to_string()} aria-valuemin={Room::SIZES.start().to_string()}
-            aria-valuemax={Room::SIZES.end().to_string()} {onpointerdown} {onpointermove} {onkeydown}
+            aria-valuenow={size.to_string()} aria-valuemin={PaneLayout::SIZES.start().to_string()}
+            aria-valuemax={PaneLayout::SIZES.end().to_string()} {onpointerdown} {onpointermove} {onkeydown}
             ondblclick={dispatch.reform(move |_| resize(None))} />
     }
 }

@@ -6,7 +6,7 @@ use profscope_protocol::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tab {
+pub enum ViewTab {
     Graph,
     Flame,
     Tree,
@@ -14,7 +14,7 @@ pub enum Tab {
     Source,
 }
 
-impl Tab {
+impl ViewTab {
     pub const ALL: [Self; 5] = [
         Self::Graph,
         Self::Flame,
@@ -40,7 +40,7 @@ impl Tab {
 
 /// The tables of the page. Each has its own order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Grid {
+pub enum TableId {
     Functions,
     Callers,
     Callees,
@@ -59,7 +59,7 @@ pub enum Listing {
     CostliestLines,
 }
 
-impl Grid {
+impl TableId {
     pub const ALL: [Self; 7] = [
         Self::Functions,
         Self::Callers,
@@ -104,10 +104,10 @@ impl Grid {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct View {
+pub struct ViewState {
     pub lens: Lens,
     /// `None` is the first picture that the profile can fill.
-    pub tab: Option<Tab>,
+    pub tab: Option<ViewTab>,
     /// `None` is the hottest function.
     pub selected: Option<u32>,
     pub sorts: [Option<Sort>; 7],
@@ -132,10 +132,10 @@ pub struct View {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Change {
-    Tab(Tab),
+pub enum ViewChange {
+    Tab(ViewTab),
     Select(Option<u32>),
-    Sort(Grid, Sort),
+    Sort(TableId, Sort),
     Event(String),
     Parts(Option<Vec<u32>>),
     Filter(String),
@@ -174,25 +174,25 @@ pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
     }
 }
 
-impl View {
-    pub fn apply(&mut self, change: Change) {
+impl ViewState {
+    pub fn apply(&mut self, change: ViewChange) {
         let changes_functions = matches!(
             change,
-            Change::Hide(_)
-                | Change::HideMatches
-                | Change::Unhide(_)
-                | Change::Focus(_)
-                | Change::Fold(_)
+            ViewChange::Hide(_)
+                | ViewChange::HideMatches
+                | ViewChange::Unhide(_)
+                | ViewChange::Focus(_)
+                | ViewChange::Fold(_)
         );
         let changes_filter = matches!(
             change,
-            Change::Filter(_) | Change::Regex(_) | Change::NamesOnly(_)
+            ViewChange::Filter(_) | ViewChange::Regex(_) | ViewChange::NamesOnly(_)
         );
-        let changes_direction = matches!(change, Change::BottomUp(_));
+        let changes_direction = matches!(change, ViewChange::BottomUp(_));
         if changes_functions {
             self.revealed.clear();
         }
-        if changes_functions || matches!(change, Change::Group(..)) {
+        if changes_functions || matches!(change, ViewChange::Group(..)) {
             self.treemap_zoom.clear();
         }
         if changes_functions || changes_direction {
@@ -203,54 +203,59 @@ impl View {
         }
         // Cycles are numbered by cost, so a number means another one once costs change.
         let changes_costs = changes_functions
-            || matches!(change, Change::Event(_) | Change::Parts(_) | Change::Swap);
+            || matches!(
+                change,
+                ViewChange::Event(_) | ViewChange::Parts(_) | ViewChange::Swap
+            );
         if changes_costs && self.grouping == Some(Grouping::Cycle) {
             self.treemap_zoom.clear();
             self.within
                 .take_if(|within| matches!(within, Within::Group(_)));
         }
         match change {
-            Change::Tab(tab) => self.tab = Some(tab),
-            Change::Select(function) => (self.selected, self.line) = (function, None),
-            Change::Sort(grid, sort) => self.sorts[grid as usize] = Some(sort),
-            Change::Event(name) => self.lens.event = Some(name),
-            Change::Parts(parts) => self.lens.parts = parts,
-            Change::Filter(text) => self.lens.filter.text = text,
-            Change::Group(grouping, within) => (self.grouping, self.within) = (grouping, within),
-            Change::Hide(hidden) => self.hide(hidden),
-            Change::HideMatches => {
+            ViewChange::Tab(tab) => self.tab = Some(tab),
+            ViewChange::Select(function) => (self.selected, self.line) = (function, None),
+            ViewChange::Sort(table_id, sort) => self.sorts[table_id as usize] = Some(sort),
+            ViewChange::Event(name) => self.lens.event = Some(name),
+            ViewChange::Parts(parts) => self.lens.parts = parts,
+            ViewChange::Filter(text) => self.lens.filter.text = text,
+            ViewChange::Group(grouping, within) => {
+                (self.grouping, self.within) = (grouping, within)
+            }
+            ViewChange::Hide(hidden) => self.hide(hidden),
+            ViewChange::HideMatches => {
                 self.hide(Hidden::Matching(self.lens.filter.clone()));
                 self.lens.filter.text.clear();
             }
-            Change::Unhide(hidden) => self.lens.hidden.retain(|each| *each != hidden),
-            Change::Focus(focus) => self.set_focus(focus),
-            Change::Fold(fold) => self.lens.fold = fold,
-            Change::Regex(regex) => self.lens.filter.is_regex = regex,
-            Change::NamesOnly(names_only) => self.lens.filter.names_only = names_only,
-            Change::Shares(shares) => self.lens.shares = shares,
-            Change::Swap => self.lens.swapped ^= true,
-            Change::ToggleExtra(key) => toggle(&mut self.extras, key),
-            Change::Detail(step) => self.detail = self.detail.saturating_add(step),
-            Change::Around(around) => self.around = around,
-            Change::Reveal(chain) => self.revealed.extend(chain),
-            Change::CloseChains => self.revealed.clear(),
-            Change::Colouring(colouring) => self.colouring = Some(colouring),
-            Change::BottomUp(bottom_up) => self.bottom_up = bottom_up,
-            Change::Zoom(path) if self.tab == Some(Tab::Flame) => self.flame_zoom = path,
-            Change::Zoom(path) => self.treemap_zoom = path,
-            Change::OpenRows(paths) => self.expanded = Some(paths),
-            Change::StartUp(with_start_up) => self.with_start_up = with_start_up,
-            Change::OpenPath(path) => {
+            ViewChange::Unhide(hidden) => self.lens.hidden.retain(|each| *each != hidden),
+            ViewChange::Focus(focus) => self.set_focus(focus),
+            ViewChange::Fold(fold) => self.lens.fold = fold,
+            ViewChange::Regex(regex) => self.lens.filter.is_regex = regex,
+            ViewChange::NamesOnly(names_only) => self.lens.filter.names_only = names_only,
+            ViewChange::Shares(shares) => self.lens.shares = shares,
+            ViewChange::Swap => self.lens.swapped ^= true,
+            ViewChange::ToggleExtra(key) => toggle(&mut self.extras, key),
+            ViewChange::Detail(step) => self.detail = self.detail.saturating_add(step),
+            ViewChange::Around(around) => self.around = around,
+            ViewChange::Reveal(chain) => self.revealed.extend(chain),
+            ViewChange::CloseChains => self.revealed.clear(),
+            ViewChange::Colouring(colouring) => self.colouring = Some(colouring),
+            ViewChange::BottomUp(bottom_up) => self.bottom_up = bottom_up,
+            ViewChange::Zoom(path) if self.tab == Some(ViewTab::Flame) => self.flame_zoom = path,
+            ViewChange::Zoom(path) => self.treemap_zoom = path,
+            ViewChange::OpenRows(paths) => self.expanded = Some(paths),
+            ViewChange::StartUp(with_start_up) => self.with_start_up = with_start_up,
+            ViewChange::OpenPath(path) => {
                 self.expanded = Some(
                     (1..path.len())
                         .map(|depth| path[..depth].to_vec())
                         .collect(),
                 );
                 self.selected = path.last().copied().or(self.selected);
-                self.tab = Some(Tab::Tree);
+                self.tab = Some(ViewTab::Tree);
             }
-            Change::Listing(listing) => self.listing = listing,
-            Change::Line(line) => (self.listing, self.line) = (Listing::Lines, Some(line)),
+            ViewChange::Listing(listing) => self.listing = listing,
+            ViewChange::Line(line) => (self.listing, self.line) = (Listing::Lines, Some(line)),
         }
     }
 
@@ -284,8 +289,8 @@ impl View {
     }
 
     /// The change that sets this focus, or ends it if it is set.
-    pub fn toggling_focus(&self, focus: Focus) -> Change {
-        Change::Focus(Some(focus).filter(|_| self.lens.focus != Some(focus)))
+    pub fn toggling_focus(&self, focus: Focus) -> ViewChange {
+        ViewChange::Focus(Some(focus).filter(|_| self.lens.focus != Some(focus)))
     }
 
     /// A comparison has other columns and other functions; only what does not name them is kept.
@@ -326,11 +331,11 @@ impl View {
         self.within = self.grouping.and(self.within);
     }
 
-    pub fn tab(&self, summary: &Summary) -> Tab {
+    pub fn tab(&self, summary: &Summary) -> ViewTab {
         self.tab.unwrap_or(if summary.has_graph {
-            Tab::Graph
+            ViewTab::Graph
         } else {
-            Tab::Treemap
+            ViewTab::Treemap
         })
     }
 
@@ -342,50 +347,50 @@ impl View {
         }
     }
 
-    pub fn picture(&self, tab: Tab) -> Option<PictureKind> {
+    pub fn picture(&self, tab: ViewTab) -> Option<PictureKind> {
         match tab {
-            Tab::Graph => Some(self.graph()),
-            Tab::Flame => Some(PictureKind::Flame {
+            ViewTab::Graph => Some(self.graph()),
+            ViewTab::Flame => Some(PictureKind::Flame {
                 bottom_up: self.bottom_up,
                 zoom: self.flame_zoom.clone(),
             }),
-            Tab::Treemap => Some(PictureKind::Treemap {
+            ViewTab::Treemap => Some(PictureKind::Treemap {
                 grouping: self.grouping,
                 zoom: self.treemap_zoom.clone(),
             }),
-            Tab::Tree | Tab::Source => None,
+            ViewTab::Tree | ViewTab::Source => None,
         }
     }
 
     /// The query for a table, as yet for no rows. `function` is the one whose callers, callees or lines are meant.
-    pub fn table(&self, grid: Grid, function: u32) -> TableQuery {
-        let kind = match grid {
-            Grid::Functions => TableKind::Functions {
+    pub fn table(&self, table_id: TableId, function: u32) -> TableQuery {
+        let kind = match table_id {
+            TableId::Functions => TableKind::Functions {
                 grouping: self.grouping,
                 within: self.within,
                 extras: self.extras.clone(),
             },
-            Grid::Callers => TableKind::Callers(function),
-            Grid::Callees => TableKind::Callees(function),
-            Grid::Tree => TableKind::Tree {
+            TableId::Callers => TableKind::Callers(function),
+            TableId::Callees => TableKind::Callees(function),
+            TableId::Tree => TableKind::Tree {
                 bottom_up: self.bottom_up,
                 open: self.expanded.clone(),
                 with_start_up: self.with_start_up,
             },
-            Grid::Lines => TableKind::Lines {
+            TableId::Lines => TableKind::Lines {
                 function,
                 extras: self.extras.clone(),
                 wanted: self.line,
             },
-            Grid::Instructions => TableKind::Instructions {
+            TableId::Instructions => TableKind::Instructions {
                 function,
                 extras: self.extras.clone(),
             },
-            Grid::CostliestLines => TableKind::CostliestLines,
+            TableId::CostliestLines => TableKind::CostliestLines,
         };
         TableQuery {
             kind,
-            sort: self.sorts[grid as usize].clone(),
+            sort: self.sorts[table_id as usize].clone(),
             first_row: 0,
             rows: 0,
             find: None,

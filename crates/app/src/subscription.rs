@@ -1,7 +1,7 @@
 //! A component's standing question to the worker. One is in flight at a time, and stale answers are dropped.
 
-use crate::bridge::{Bridge, FailureKind};
 use crate::status::{Busy, Pane};
+use crate::worker_client::{FailureKind, WorkerClient};
 use profscope_protocol::{Answer, Lens, Question};
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -10,8 +10,8 @@ use yew::Callback;
 
 /// All that an answer depends on, besides the question.
 #[derive(Clone, PartialEq)]
-pub struct Subject {
-    pub bridge: Bridge,
+pub struct QuestionContext {
+    pub worker: WorkerClient,
     pub lens: Lens,
     /// Grows when the worker gets a baseline or a source file.
     pub revision: u32,
@@ -19,7 +19,7 @@ pub struct Subject {
 
 #[derive(Clone, PartialEq)]
 pub struct Request {
-    pub subject: Subject,
+    pub question_context: QuestionContext,
     pub question: Question,
 }
 
@@ -45,12 +45,12 @@ impl State {
     }
 }
 
-pub struct Inquiry(Rc<RefCell<State>>);
+pub struct Subscription(Rc<RefCell<State>>);
 
 type Unsent = Vec<(Pane, Weak<RefCell<State>>)>;
 thread_local!(static UNSENT: RefCell<Unsent> = RefCell::default());
 
-impl Inquiry {
+impl Subscription {
     pub fn new(pane: Pane, on_reply: Callback<()>) -> Self {
         let busy = Some(Busy::new(pane));
         Self(Rc::new(RefCell::new(State {
@@ -64,17 +64,22 @@ impl Inquiry {
     }
 
     /// Without a question it waits, as for a size or a selection that is not yet known.
-    pub fn ask(&self, subject: &Subject, question: Option<Question>) {
+    pub fn ask(&self, question_context: &QuestionContext, question: Option<Question>) {
         let mut state = self.0.borrow_mut();
         let wanted = question.map(|question| {
-            let mut subject = subject.clone();
+            let mut question_context = question_context.clone();
             if !question.heeds_filter() {
-                subject.lens.filter = Default::default();
+                question_context.lens.filter = Default::default();
             }
-            Request { subject, question }
+            Request {
+                question_context,
+                question,
+            }
         });
         if state.wanted != wanted || wanted.is_none() {
-            subject.bridge.keep_to_filter(&subject.lens.filter);
+            question_context
+                .worker
+                .keep_to_filter(&question_context.lens.filter);
             state.wanted = wanted;
             state.busy = Some(Busy::new(state.pane));
             enqueue(state.pane, Rc::downgrade(&self.0));
@@ -126,9 +131,12 @@ fn send(weak: Weak<RefCell<State>>) {
     state.in_flight = true;
     spawn_local(async move {
         let answer = request
-            .subject
-            .bridge
-            .ask(request.subject.lens.clone(), request.question.clone())
+            .question_context
+            .worker
+            .ask(
+                request.question_context.lens.clone(),
+                request.question.clone(),
+            )
             .await;
         let Some(shared) = weak.upgrade() else { return };
         let mut state = shared.borrow_mut();

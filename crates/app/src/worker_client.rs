@@ -34,7 +34,7 @@ pub enum Notice {
 
 /// Clones share the worker, which ends with the last of them.
 #[derive(Clone)]
-pub struct Bridge(Rc<Link>);
+pub struct WorkerClient(Rc<Connection>);
 
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
@@ -47,7 +47,7 @@ struct Call {
     outcome: Rc<Cell<Option<(Response, JsValue)>>>,
 }
 
-struct Link {
+struct Connection {
     worker: Worker,
     notify: Callback<Notice>,
     last_id: Cell<u32>,
@@ -57,28 +57,35 @@ struct Link {
     _listeners: [EventListener; 2],
 }
 
-impl PartialEq for Bridge {
+impl PartialEq for WorkerClient {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Bridge {
+impl WorkerClient {
     pub fn start(notify: Callback<Notice>) -> Self {
         let worker = host::start_worker();
-        Self(Rc::new_cyclic(|link: &Weak<Link>| {
-            let listen = |name: &'static str, handle: fn(&Link, &Event)| {
-                let (link, options) =
-                    (link.clone(), EventListenerOptions::enable_prevent_default());
+        Self(Rc::new_cyclic(|connection: &Weak<Connection>| {
+            let listen = |name: &'static str, handle: fn(&Connection, &Event)| {
+                let (connection, options) = (
+                    connection.clone(),
+                    EventListenerOptions::enable_prevent_default(),
+                );
                 EventListener::new_with_options(&worker, name, options, move |event| {
-                    if let Some(link) = link.upgrade().filter(|link| link.death.borrow().is_none())
+                    if let Some(connection) = connection
+                        .upgrade()
+                        .filter(|connection| connection.death.borrow().is_none())
                     {
-                        handle(&link, event);
+                        handle(&connection, event);
                     }
                 })
             };
-            Link {
-                _listeners: [listen("message", Link::receive), listen("error", Link::die)],
+            Connection {
+                _listeners: [
+                    listen("message", Connection::receive),
+                    listen("error", Connection::die),
+                ],
                 worker,
                 notify,
                 last_id: Cell::new(0),
@@ -129,7 +136,7 @@ impl Bridge {
         }
     }
 
-    pub async fn compare_with(&self, baseline: Option<&Bridge>) -> Result<Summary, Failure> {
+    pub async fn compare_with(&self, baseline: Option<&WorkerClient>) -> Result<Summary, Failure> {
         let mut bytes = JsValue::NULL;
         if let Some(baseline) = baseline {
             // The baseline's death is not this worker's.
@@ -171,18 +178,18 @@ impl Bridge {
         request: Request,
         payload: JsValue,
     ) -> Result<(Response, JsValue), Failure> {
-        let link = &self.0;
-        link.check_alive()?;
-        let id = link.last_id.get().wrapping_add(1);
-        link.last_id.set(id);
-        link.post(id, &request, payload)?;
+        let connection = &self.0;
+        connection.check_alive()?;
+        let id = connection.last_id.get().wrapping_add(1);
+        connection.last_id.set(id);
+        connection.post(id, &request, payload)?;
         let mut filter = match request {
             Request::Ask(lens, _) if !lens.filter.text.is_empty() => Some(lens.filter),
             _ => None,
         };
         let outcome = Rc::new(Cell::new(None));
         let mut wait = |wake, _| {
-            link.pending.borrow_mut().push_back(Call {
+            connection.pending.borrow_mut().push_back(Call {
                 id,
                 filter: filter.take(),
                 wake,
@@ -190,7 +197,7 @@ impl Bridge {
             })
         };
         JsFuture::from(Promise::new(&mut wait)).await.ok();
-        link.check_alive()?;
+        connection.check_alive()?;
         match outcome.take().ok_or_else(unexpected)? {
             (Response::Failed(failure), _) => Err(failure),
             outcome => Ok(outcome),
@@ -198,7 +205,7 @@ impl Bridge {
     }
 }
 
-impl Link {
+impl Connection {
     /// Bytes in `payload` are transferred.
     fn post(&self, id: u32, request: &Request, payload: JsValue) -> Result<(), Failure> {
         let transferred: Array = payload
@@ -272,7 +279,7 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for Connection {
     fn drop(&mut self) {
         self.worker.terminate();
     }
