@@ -1,6 +1,6 @@
 //! All that the user can ask of the workspace.
 
-use crate::host::DroppedFile;
+use crate::files::{DroppedFile, FileHandle};
 use crate::settings::{PaneLayout, Settings};
 use crate::view_state::ViewChange;
 use profscope_protocol::{Export, Redact, SourceFile, TableQuery};
@@ -22,6 +22,12 @@ pub enum Panel {
     Licences,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SourcePicker {
+    Files,
+    Folder,
+}
+
 /// Profiles are named by their ids; where none is named, the current one is meant.
 #[derive(Clone)]
 pub enum Command {
@@ -29,10 +35,12 @@ pub enum Command {
     OpenFiles(Vec<DroppedFile>),
     /// Profiles, or source files while the Source view is shown.
     Dropped(Vec<DroppedFile>),
-    OpenText(String),
+    /// Pasted text, made into a file.
+    OpenPasted(FileHandle),
     /// An example, and the one that is its baseline.
     OpenExample(&'static str, Option<&'static str>),
-    FollowLink,
+    /// With the part of the address from `#` on.
+    FollowLink(String),
     Show(u32),
     Close(u32),
     ReadAgain(u32),
@@ -55,9 +63,7 @@ pub enum Command {
     /// Returns to the step of this number.
     Retrace(usize),
     OpenHottestPath,
-    PickSources {
-        folder: bool,
-    },
+    PickSources(SourcePicker),
     AddSources(Vec<DroppedFile>),
     /// Shows the user's file as this one of the profile's.
     GiveSource(SourceFile, Rc<DroppedFile>),

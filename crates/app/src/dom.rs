@@ -1,11 +1,12 @@
 //! Small conveniences over the browser's own interfaces.
 
-use crate::host::DroppedFile;
+use crate::files::{DroppedFile, FileHandle};
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::{document, document_element};
-use js_sys::Reflect;
+use gloo::utils::{document, document_element, window};
+use js_sys::{Array, Reflect};
+use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, EventTarget, FileList, HtmlElement, ResizeObserver};
+use web_sys::{Element, Event, EventTarget, File, FileList, HtmlElement, ResizeObserver};
 use yew::Callback;
 
 pub fn find(selector: &str) -> Option<HtmlElement> {
@@ -16,17 +17,19 @@ pub fn find(selector: &str) -> Option<HtmlElement> {
 }
 
 pub fn focus(selector: &str) {
-    let _ = find(selector).map(|element| element.focus());
+    if let Some(element) = find(selector) {
+        let _ = element.focus();
+    }
 }
 
 pub fn set_root_attribute(name: &str, value: Option<&str>) {
     let root = document_element();
     // Writing an equal value would still make the browser work out styles again.
     if root.get_attribute(name).as_deref() != value {
-        let _ = value.map_or_else(
-            || root.remove_attribute(name),
-            |value| root.set_attribute(name, value),
-        );
+        let _ = match value {
+            Some(value) => root.set_attribute(name, value),
+            None => root.remove_attribute(name),
+        };
     }
 }
 
@@ -63,6 +66,32 @@ pub fn listen(
     )
 }
 
+pub fn file_handle(file: File) -> FileHandle {
+    FileHandle {
+        name: file.name(),
+        size: file.size() as u64,
+        last_modified: file.last_modified() as i64,
+        opaque: Rc::new(file),
+    }
+}
+
+pub fn browser_file(handle: &FileHandle) -> &File {
+    handle
+        .opaque
+        .downcast_ref()
+        .expect("in the browser every handle is made by `file_handle`")
+}
+
+pub fn pasted_file(text: &str) -> Option<FileHandle> {
+    let file = File::new_with_str_sequence(&Array::of1(&text.into()), "Pasted text").ok()?;
+    Some(file_handle(file))
+}
+
+/// The part of the page's address from `#` on.
+pub fn address_fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
 pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
     let Some(list) = list else { return Vec::new() };
     let files = (0..list.length()).filter_map(|index| list.get(index));
@@ -75,7 +104,7 @@ pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
                 path: path
                     .filter(|path| !path.is_empty())
                     .unwrap_or_else(|| file.name()),
-                file,
+                file: file_handle(file),
             }
         })
         .collect()
@@ -83,10 +112,6 @@ pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
 
 pub fn aria(state: bool) -> &'static str {
     if state { "true" } else { "false" }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Calls back in an element's first frame, and whenever it changes its size.
@@ -99,9 +124,9 @@ impl SizeWatch {
     pub fn new(element: &Element, on_resize: Callback<()>) -> Self {
         let handler = Closure::<dyn Fn()>::new(move || on_resize.emit(()));
         let observer = ResizeObserver::new(handler.as_ref().unchecked_ref()).ok();
-        observer
-            .iter()
-            .for_each(|observer| observer.observe(element));
+        if let Some(observer) = &observer {
+            observer.observe(element);
+        }
         Self {
             observer,
             _handler: handler,
@@ -111,6 +136,8 @@ impl SizeWatch {
 
 impl Drop for SizeWatch {
     fn drop(&mut self) {
-        self.observer.iter().for_each(ResizeObserver::disconnect);
+        if let Some(observer) = &self.observer {
+            observer.disconnect();
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! The host object of `www/js/types.d.ts`. An error is a sentence for the user.
 
+use crate::dom::file_handle;
+use crate::files::DroppedFile;
 use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -7,21 +9,9 @@ use web_sys::{Blob, DataTransfer, File, Worker};
 
 /// What a saved report holds.
 pub struct SavedReport {
-    pub view_state: String,
+    /// Those of a link, which say how it opens.
+    pub parameters: String,
     pub profiles: Vec<Uint8Array>,
-}
-
-#[derive(Clone)]
-pub struct DroppedFile {
-    pub file: File,
-    /// Inside the dropped folder, with that folder's name; else just the file's name.
-    pub path: String,
-}
-
-impl DroppedFile {
-    pub fn is_in_folder(&self) -> bool {
-        self.path.contains('/')
-    }
 }
 
 mod js {
@@ -80,7 +70,7 @@ pub fn hosted() -> bool {
 pub fn report() -> Option<SavedReport> {
     let report = js::HOST.with(js::Host::report)?;
     Some(SavedReport {
-        view_state: report.view(),
+        parameters: report.view(),
         profiles: report
             .profiles()
             .iter()
@@ -122,7 +112,7 @@ pub fn dropped_files(
         let found = found.iter().map(JsCast::unchecked_into::<js::Dropped>);
         Ok(found
             .map(|dropped| DroppedFile {
-                file: dropped.file(),
+                file: file_handle(dropped.file()),
                 path: dropped.path(),
             })
             .collect())
@@ -140,11 +130,10 @@ pub async fn notices() -> Result<String, String> {
 }
 
 pub async fn copy_text(text: &str) -> Result<(), String> {
-    let refusal = |_| "The browser did not let Profscope use the clipboard.".into();
-    settled(js::write_text(text))
-        .await
-        .map(drop)
-        .map_err(refusal)
+    match settled(js::write_text(text)).await {
+        Ok(_) => Ok(()),
+        Err(_) => Err("The browser did not let Profscope use the clipboard.".into()),
+    }
 }
 
 async fn settled(promise: Result<Promise, JsValue>) -> Result<JsValue, String> {

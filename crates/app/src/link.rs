@@ -1,8 +1,21 @@
 //! A view as readable parameters, for links and saved reports.
 
 use crate::view_state::{Listing, TableId, ViewState, ViewTab};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use profscope_protocol::{Colouring, Focus, Grouping, Hidden, Pattern, Sort, SourceLine, Within};
 
+/// What JavaScript's `encodeURIComponent` escapes, but for `/`, which paths are easier to read with.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')')
+    .remove(b'/');
 const VERSION: &str = "1";
 const GROUPINGS: [(Grouping, &str); 5] = [
     (Grouping::Package, "package"),
@@ -38,9 +51,6 @@ pub struct Parameters(Vec<(String, String)>);
 impl Parameters {
     /// Unlike in a form's data, `+` stands for itself: file names have it.
     pub fn parse(text: &str) -> Self {
-        let decode = |value: &str| {
-            js_sys::decode_uri_component(value).map_or_else(|_| value.into(), String::from)
-        };
         let pairs = text
             .trim_start_matches('#')
             .split('&')
@@ -53,11 +63,9 @@ impl Parameters {
     }
 
     pub fn text(&self) -> String {
-        let encode =
-            |value: &str| String::from(js_sys::encode_uri_component(value)).replace("%2F", "/");
         self.0
             .iter()
-            .map(|(key, value)| format!("{key}={}", encode(value)))
+            .map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, ESCAPED)))
             .collect::<Vec<_>>()
             .join("&")
     }
@@ -132,10 +140,9 @@ impl Parameters {
         if let Some(SourceLine { file, line }) = view_state.line {
             self.add_numbers("line", &[file, line]);
         }
-        view_state
-            .extras
-            .iter()
-            .for_each(|key| self.add("column", key));
+        for key in &view_state.extras {
+            self.add("column", key);
+        }
         if view_state.detail != 0 {
             self.add("detail", &view_state.detail.to_string());
         }
@@ -151,10 +158,12 @@ impl Parameters {
         );
         match view_state.expanded.as_deref() {
             Some([]) => self.add("open", "none"),
-            open => open
-                .unwrap_or_default()
-                .iter()
-                .for_each(|path| self.add_numbers("open", path)),
+            Some(paths) => {
+                for path in paths {
+                    self.add_numbers("open", path);
+                }
+            }
+            None => {}
         }
         if view_state.with_start_up != view_state.expanded.is_some() {
             self.add("start-up", if view_state.with_start_up { "1" } else { "0" });
@@ -240,6 +249,17 @@ impl Parameters {
             .find(|each| self.get(each.1) == Some("1"))
             .map_or(Listing::Lines, |each| each.0);
         view_state
+    }
+}
+
+/// A value that JavaScript's `decodeURIComponent` would refuse is taken as it stands.
+fn decode(value: &str) -> String {
+    let starts_with_byte =
+        |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    let is_well_formed = value.split('%').skip(1).all(starts_with_byte);
+    match percent_decode_str(value).decode_utf8() {
+        Ok(decoded) if is_well_formed => decoded.into(),
+        _ => value.into(),
     }
 }
 

@@ -1,7 +1,9 @@
 //! What the whole window reacts to: drops, pastes, history and the keys that need no profile.
 
 use crate::command::{Command, Dispatch, Panel};
-use crate::dom::{around, find, focus, listed_files, listen, set_root_attribute};
+use crate::dom::{
+    address_fragment, around, find, focus, listed_files, listen, pasted_file, set_root_attribute,
+};
 use crate::{history, host};
 use gloo::events::EventListener;
 use gloo::utils::window;
@@ -24,7 +26,10 @@ pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
         // Following a link within the page also comes as this event, even if the link is the present address.
         ("popstate", |event, _| {
             let step = history::read(&event.unchecked_ref::<PopStateEvent>().state());
-            Some(step.map_or(Command::FollowLink, Command::Retrace))
+            Some(match step {
+                Some(step) => Command::Retrace(step),
+                None => Command::FollowLink(address_fragment()),
+            })
         }),
     ];
     let attach = |(name, handler): (&'static str, Handler)| {
@@ -90,7 +95,9 @@ fn drag_leave(_: &Event, _: &Dispatch) -> Option<Command> {
 fn dropped(event: &Event, dispatch: &Dispatch) -> Option<Command> {
     set_root_attribute("data-dragging", None);
     let transfer = event.unchecked_ref::<DragEvent>().data_transfer()?;
-    transfer.files().filter(|files| files.length() > 0)?;
+    if transfer.files()?.length() == 0 {
+        return None;
+    }
     event.prevent_default();
     let (files, dispatch) = (host::dropped_files(&transfer), dispatch.clone());
     spawn_local(
@@ -103,15 +110,11 @@ fn pasted(event: &Event, _: &Dispatch) -> Option<Command> {
     let clipboard = event.unchecked_ref::<ClipboardEvent>().clipboard_data()?;
     let files = listed_files(clipboard.files());
     let command = if files.is_empty() {
-        around(event, "input[type=search]")
-            .is_none()
-            .then_some(())?;
-        Command::OpenText(
-            clipboard
-                .get_data("text/plain")
-                .ok()
-                .filter(|text| !text.is_empty())?,
-        )
+        let text = clipboard.get_data("text/plain").ok()?;
+        if text.is_empty() || around(event, "input[type=search]").is_some() {
+            return None;
+        }
+        Command::OpenPasted(pasted_file(&text)?)
     } else {
         Command::Dropped(files)
     };

@@ -1,18 +1,24 @@
 //! The page. `workspace` holds the state and changes it; `components` draw it.
 
+mod camera;
 mod command;
 mod components;
 mod dom;
+mod files;
 mod font;
 mod history;
 mod host;
 mod link;
 mod listeners;
+mod pane;
 mod positions;
+mod question;
+mod runner;
 mod settings;
 mod sources;
 mod status;
 mod subscription;
+mod text;
 mod view_state;
 mod worker_client;
 mod workspace;

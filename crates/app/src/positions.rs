@@ -1,7 +1,7 @@
 //! How far each pane of a profile is scrolled or moved. A pane leaves its position here when it is taken off the page,
 //! as for another tab, and finds it again when it returns.
 
-use crate::components::Camera;
+use crate::camera::Camera;
 use crate::view_state::TableId;
 use profscope_protocol::{Pattern, PictureQuery, TableQuery};
 use std::collections::HashMap;

@@ -1,16 +1,13 @@
 //! The only things that are stored.
 
-use crate::dom::set_root_attribute;
 use crate::link::Parameters;
-use crate::status::Pane;
-use gloo::utils::window;
-use web_sys::Storage;
+use crate::pane::Pane;
 
-const KEY: &str = "profscope.settings.1";
+pub const STORAGE_KEY: &str = "profscope.settings.1";
 /// Value and label. Without a value the system decides.
 pub const THEMES: [(&str, &str); 3] = [("", "System"), ("light", "Light"), ("dark", "Dark")];
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Settings {
     pub theme: &'static str,
     pub full_names: bool,
@@ -45,17 +42,10 @@ impl PaneLayout {
     }
 }
 
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
-}
-
 impl Settings {
-    pub fn load() -> Self {
-        let stored = Parameters::parse(
-            &storage()
-                .and_then(|storage| storage.get_item(KEY).ok()?)
-                .unwrap_or_default(),
-        );
+    /// What is unknown or malformed is left as it is by default.
+    pub fn parse(text: &str) -> Self {
+        let stored = Parameters::parse(text);
         let theme = THEMES
             .iter()
             .find(|theme| Some(theme.0) == stored.get("theme"))
@@ -76,17 +66,14 @@ impl Settings {
             details_height: size("details-height"),
             maximised,
         };
-        let settings = Self {
+        Self {
             theme,
             full_names: stored.get("names") == Some("full"),
             pane_layout,
-        };
-        settings.show_theme();
-        settings
+        }
     }
 
-    pub fn save(self) {
-        self.show_theme();
+    pub fn text(self) -> String {
         let mut stored = Parameters::default();
         stored.add("theme", self.theme);
         stored.add("names", if self.full_names { "full" } else { "" });
@@ -100,14 +87,6 @@ impl Settings {
             "maximised",
             self.pane_layout.maximised_name().unwrap_or_default(),
         );
-        // Where storage is blocked, the settings last until the page closes.
-        let _ = storage().map(|storage| storage.set_item(KEY, &stored.text()));
-    }
-
-    fn show_theme(self) {
-        set_root_attribute(
-            "data-theme",
-            Some(self.theme).filter(|theme| !theme.is_empty()),
-        );
+        stored.text()
     }
 }

@@ -1,6 +1,6 @@
 //! Which of the user's files is the source file that a profile names.
 
-use crate::host::DroppedFile;
+use crate::files::DroppedFile;
 use profscope_protocol::SourceFile;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -87,7 +87,7 @@ fn fit(wanted: &SourceFile, paths: &[&str]) -> Fit {
 }
 
 /// For one profile: the user's answers, and what its worker has been given.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct SourceChoices {
     /// By the profile's path. `None` is the answer that it is none of the user's files.
     answers: HashMap<String, Option<Rc<DroppedFile>>>,

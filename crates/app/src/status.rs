@@ -1,34 +1,17 @@
 //! Keeps `data-state` and `data-busy` up to date, for tests and benchmarks.
 
 use crate::dom::{find, set_root_attribute};
+use crate::pane::Pane;
+use crate::workspace::Phase;
 use gloo::utils::document_element;
 use std::cell::RefCell;
-
-/// In the order in which their questions go to the worker.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pane {
-    Functions,
-    Details,
-    Findings,
-    Picture,
-    /// Work that belongs to no pane.
-    Page,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Phase {
-    #[default]
-    Empty,
-    Loading,
-    /// The id of the profile that is shown.
-    Showing(u32),
-    Error,
-}
 
 #[derive(Default)]
 struct Status {
     phase: Phase,
+    /// Whether the table and the picture have been drawn in this phase.
     drawn: bool,
+    /// How many [`Busy`] marks each [`Pane`] has.
     waiting: [u32; 5],
 }
 
@@ -56,8 +39,9 @@ impl Status {
         .iter()
         .zip(self.waiting)
         {
-            let _ = find(selector)
-                .map(|pane| pane.toggle_attribute_with_force("data-busy", waiting > 0));
+            if let Some(pane) = find(selector) {
+                let _ = pane.toggle_attribute_with_force("data-busy", waiting > 0);
+            }
         }
     }
 }

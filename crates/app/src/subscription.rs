@@ -1,8 +1,13 @@
 //! A component's standing question to the worker. One is in flight at a time, and stale answers are dropped.
+//!
+//! A component says what it wants whenever its properties or its state have changed, draws the last answer in `view`,
+//! and calls [`Subscription::drawn`] from `rendered`. Its pane counts as busy until then.
 
-use crate::status::{Busy, Pane};
-use crate::worker_client::{FailureKind, WorkerClient};
-use profscope_protocol::{Answer, Lens, Question};
+use crate::pane::Pane;
+use crate::question::TypedQuestion;
+use crate::status::Busy;
+use crate::worker_client::WorkerClient;
+use profscope_protocol::{FailureKind, Lens, Pattern};
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 use wasm_bindgen_futures::spawn_local;
@@ -18,85 +23,89 @@ pub struct QuestionContext {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Request {
-    pub question_context: QuestionContext,
-    pub question: Question,
+pub struct Asked<Q> {
+    pub context: QuestionContext,
+    pub question: Q,
 }
 
-pub struct Reply {
-    pub request: Request,
-    pub answer: Answer,
+pub struct Reply<Q: TypedQuestion> {
+    pub asked: Asked<Q>,
+    pub answer: Q::Answer,
 }
 
-struct State {
+struct State<Q: TypedQuestion> {
     pane: Pane,
     on_reply: Callback<()>,
-    wanted: Option<Request>,
-    reply: Option<Rc<Reply>>,
+    wanted: Option<Asked<Q>>,
+    reply: Option<Rc<Reply<Q>>>,
     in_flight: bool,
     busy: Option<Busy>,
 }
 
-impl State {
+impl<Q: TypedQuestion> State<Q> {
     fn is_fresh(&self) -> bool {
         self.reply
             .as_ref()
-            .is_some_and(|reply| Some(&reply.request) == self.wanted.as_ref())
+            .is_some_and(|reply| Some(&reply.asked) == self.wanted.as_ref())
     }
 }
 
-pub struct Subscription(Rc<RefCell<State>>);
+pub struct Subscription<Q: TypedQuestion>(Rc<RefCell<State<Q>>>);
 
-type Unsent = Vec<(Pane, Weak<RefCell<State>>)>;
-thread_local!(static UNSENT: RefCell<Unsent> = RefCell::default());
-
-impl Subscription {
+impl<Q: TypedQuestion> Subscription<Q> {
     pub fn new(pane: Pane, on_reply: Callback<()>) -> Self {
-        let busy = Some(Busy::new(pane));
         Self(Rc::new(RefCell::new(State {
             pane,
             on_reply,
             wanted: None,
             reply: None,
             in_flight: false,
-            busy,
+            busy: Some(Busy::new(pane)),
         })))
     }
 
-    /// Without a question it waits, as for a size or a selection that is not yet known.
-    pub fn ask(&self, question_context: &QuestionContext, question: Option<Question>) {
-        let mut state = self.0.borrow_mut();
-        let wanted = question.map(|question| {
-            let mut question_context = question_context.clone();
-            if !question.heeds_filter() {
-                question_context.lens.filter = Default::default();
-            }
-            Request {
-                question_context,
-                question,
-            }
-        });
-        if state.wanted != wanted || wanted.is_none() {
-            question_context
-                .worker
-                .keep_to_filter(&question_context.lens.filter);
-            state.wanted = wanted;
-            state.busy = Some(Busy::new(state.pane));
-            enqueue(state.pane, Rc::downgrade(&self.0));
+    /// Asking the same again costs nothing.
+    pub fn ask(&self, context: &QuestionContext, question: Q) {
+        let mut asked = Asked {
+            context: context.clone(),
+            question,
+        };
+        if !asked.question.untyped().heeds_filter() {
+            asked.context.lens.filter = Pattern::default();
+        }
+        if self.0.borrow().wanted.as_ref() != Some(&asked) {
+            self.want(context, Some(asked));
+            let pane = self.0.borrow().pane;
+            enqueue(pane, Rc::downgrade(&self.0));
         }
     }
 
-    /// There is nothing to ask, and nothing to wait for.
-    pub fn rest(&self) {
+    /// The question depends on a size or a selection that is not yet known. The pane stays busy.
+    pub fn wait(&self, context: &QuestionContext) {
+        self.want(context, None);
+    }
+
+    fn want(&self, context: &QuestionContext, wanted: Option<Asked<Q>>) {
+        context.worker.keep_to_filter(&context.lens.filter);
         let mut state = self.0.borrow_mut();
-        (state.wanted, state.reply, state.busy) = (None, None, None);
+        state.wanted = wanted;
+        state.busy = Some(Busy::new(state.pane));
+    }
+
+    /// There is nothing to ask, and nothing to wait for.
+    pub fn clear(&self) {
+        let mut state = self.0.borrow_mut();
+        state.wanted = None;
+        state.reply = None;
+        state.busy = None;
     }
 
     /// The last answer, which stays on screen until the next one comes.
-    pub fn reply(&self) -> Option<Rc<Reply>> {
+    pub fn reply(&self) -> Option<Rc<Reply<Q>>> {
         self.0.borrow().reply.clone()
     }
 
+    /// Whether the last answer is to the question that is wanted now.
     pub fn is_fresh(&self) -> bool {
         self.0.borrow().is_fresh()
     }
@@ -109,35 +118,42 @@ impl Subscription {
     }
 }
 
-/// Sending waits until all components have rendered, so that it can go pane by pane.
-fn enqueue(pane: Pane, state: Weak<RefCell<State>>) {
-    UNSENT.with_borrow_mut(|unsent| {
-        let place = unsent.partition_point(|other| other.0 as u8 <= pane as u8);
-        unsent.insert(place, (pane, state));
-    });
-    spawn_local(async { UNSENT.take().into_iter().for_each(|(_, state)| send(state)) });
+struct Unsent {
+    pane: Pane,
+    send: Box<dyn FnOnce()>,
 }
 
-fn send(weak: Weak<RefCell<State>>) {
+thread_local!(static UNSENT: RefCell<Vec<Unsent>> = RefCell::default());
+
+/// Sending waits until all components have rendered, so that it can go pane by pane.
+fn enqueue<Q: TypedQuestion>(pane: Pane, state: Weak<RefCell<State<Q>>>) {
+    let send = Box::new(move || send(state));
+    UNSENT.with_borrow_mut(|queue| {
+        let place = queue.partition_point(|other| other.pane <= pane);
+        queue.insert(place, Unsent { pane, send });
+    });
+    spawn_local(send_all());
+}
+
+async fn send_all() {
+    for unsent in UNSENT.take() {
+        (unsent.send)();
+    }
+}
+
+fn send<Q: TypedQuestion>(weak: Weak<RefCell<State<Q>>>) {
     let Some(shared) = weak.upgrade() else { return };
     let mut state = shared.borrow_mut();
-    let Some(request) = state
-        .wanted
-        .clone()
-        .filter(|_| !state.in_flight && !state.is_fresh())
-    else {
+    if state.in_flight || state.is_fresh() {
+        return;
+    }
+    let Some(asked) = state.wanted.clone() else {
         return;
     };
     state.in_flight = true;
     spawn_local(async move {
-        let answer = request
-            .question_context
-            .worker
-            .ask(
-                request.question_context.lens.clone(),
-                request.question.clone(),
-            )
-            .await;
+        let QuestionContext { worker, lens, .. } = &asked.context;
+        let answer = worker.ask(lens.clone(), &asked.question).await;
         let Some(shared) = weak.upgrade() else { return };
         let mut state = shared.borrow_mut();
         state.in_flight = false;
@@ -145,13 +161,14 @@ fn send(weak: Weak<RefCell<State>>) {
         let is_withdrawn = answer
             .as_ref()
             .is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
-        if is_withdrawn || state.wanted.as_ref() != Some(&request) {
+        if is_withdrawn || state.wanted.as_ref() != Some(&asked) {
             return enqueue(state.pane, weak);
         }
         // Else a question fails only with its worker, and the workspace hears of that by itself.
         let Ok(answer) = answer else { return };
-        state.reply = Some(Rc::new(Reply { request, answer }));
+        state.reply = Some(Rc::new(Reply { asked, answer }));
         let on_reply = state.on_reply.clone();
+        // The component may use its subscription at once.
         drop(state);
         on_reply.emit(());
     });

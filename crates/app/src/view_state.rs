@@ -169,7 +169,9 @@ pub enum ViewChange {
 
 pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
     match items.iter().position(|each| *each == item) {
-        Some(index) => drop(items.remove(index)),
+        Some(index) => {
+            items.remove(index);
+        }
         None => items.push(item),
     }
 }
@@ -233,7 +235,7 @@ impl ViewState {
             ViewChange::Regex(regex) => self.lens.filter.is_regex = regex,
             ViewChange::NamesOnly(names_only) => self.lens.filter.names_only = names_only,
             ViewChange::Shares(shares) => self.lens.shares = shares,
-            ViewChange::Swap => self.lens.swapped ^= true,
+            ViewChange::Swap => self.lens.swapped = !self.lens.swapped,
             ViewChange::ToggleExtra(key) => toggle(&mut self.extras, key),
             ViewChange::Detail(step) => self.detail = self.detail.saturating_add(step),
             ViewChange::Around(around) => self.around = around,

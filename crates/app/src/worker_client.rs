@@ -1,13 +1,14 @@
 //! The page's end of one worker: each request is a future.
 
 use crate::host;
+use crate::question::TypedQuestion;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Answer, Envelope, Export, Lens, PANIC_MARK, Pattern, Question, Redact, Request, Response,
-    Summary, decode, encode,
+    Envelope, Export, Failure, FailureKind, Lens, Opened, PANIC_MARK, Pattern, Redact, Request,
+    Response, Summary, decode, encode,
 };
-pub use profscope_protocol::{Failure, FailureKind, Opened, Rejected};
+
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -20,7 +21,7 @@ use yew::Callback;
 const OUT_OF_MEMORY: &str = "This profile most likely needs more memory than the browser gives it: the limit is 4 GiB, \
                              and less on a small device. The command-line tool has no such limit.";
 
-pub enum Input {
+pub enum ReadInput {
     /// Several are merged; a `gmon.out` and its executable count as one.
     Files(Vec<File>),
     Report(Uint8Array),
@@ -100,11 +101,13 @@ impl WorkerClient {
         self.0.end("The profile was closed.");
     }
 
-    pub async fn open(&self, input: Input) -> Result<Opened, Failure> {
+    pub async fn open(&self, input: ReadInput) -> Result<Opened, Failure> {
         let (request, payload) = match input {
-            Input::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
+            ReadInput::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
             // A copy is sent, so that the report can be opened again.
-            Input::Report(bytes) => (Request::OpenReport, bytes.slice(0, bytes.length()).into()),
+            ReadInput::Report(bytes) => {
+                (Request::OpenReport, bytes.slice(0, bytes.length()).into())
+            }
         };
         let (Response::Opened(opened), _) = self.call(request, payload).await? else {
             return Err(unexpected());
@@ -112,7 +115,12 @@ impl WorkerClient {
         Ok(opened)
     }
 
-    pub async fn ask(&self, mut lens: Lens, question: Question) -> Result<Answer, Failure> {
+    pub async fn ask<Q: TypedQuestion>(
+        &self,
+        mut lens: Lens,
+        question: &Q,
+    ) -> Result<Q::Answer, Failure> {
+        let question = question.untyped();
         if !question.heeds_filter() {
             lens.filter = Pattern::default();
         }
@@ -120,7 +128,7 @@ impl WorkerClient {
             .call(Request::Ask(lens, question), JsValue::NULL)
             .await?
         {
-            (Response::Answer(answer), _) => Ok(answer),
+            (Response::Answer(answer), _) => Q::typed(answer).ok_or_else(unexpected),
             _ => Err(unexpected()),
         }
     }
@@ -153,8 +161,8 @@ impl WorkerClient {
 
     pub async fn set_source(&self, file: u32, text: Option<String>) -> Result<(), Failure> {
         self.call(Request::SetSource(file, text), JsValue::NULL)
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 
     /// The bytes, and a note if figures had to be estimated or left out.
@@ -287,18 +295,18 @@ impl Drop for Connection {
 
 /// A failed allocation is no panic: it runs straight into wasm's `unreachable`.
 fn cause_of_death(error: &str) -> String {
+    // Browsers differ in whether these words begin with a capital.
     let signs = [
         "nreachable",
         "capacity overflow",
         "ut of memory",
         "llocation",
     ];
+    if signs.iter().any(|sign| error.contains(sign)) && !error.contains("entered unreachable code")
+    {
+        return OUT_OF_MEMORY.into();
+    }
     match error.split_once(PANIC_MARK) {
-        _ if signs.iter().any(|sign| error.contains(sign))
-            && !error.contains("entered unreachable code") =>
-        {
-            OUT_OF_MEMORY.into()
-        }
         Some((_, panic)) => {
             format!("Work on this profile stopped because of a bug in Profscope ({panic}).")
         }

@@ -1,14 +1,15 @@
 //! The files that came last, and what is left to settle once each of them has been looked at.
 
 use super::{OpenProfile, Origin, Workspace};
-use crate::dom::counted;
-use web_sys::File;
+use crate::files::FileHandle;
+use crate::text::counted;
 
 const MOST_STRAYS_NAMED: usize = 6;
 
 #[derive(Default)]
 pub struct Batch {
     pub number: u32,
+    /// Whether a file could not be opened, until the user has moved on.
     pub failed: bool,
     /// Whether to offer comparing or merging them.
     pub offered: bool,
@@ -25,7 +26,7 @@ pub struct Stray {
 
 /// A `gmon.out` or an executable that waits for the other.
 pub struct UnpairedFile {
-    file: File,
+    file: FileHandle,
     batch: u32,
     /// What to tell the user, until that is done.
     request: Option<String>,
@@ -37,13 +38,21 @@ pub struct UnpairedFiles {
     executables: Vec<UnpairedFile>,
 }
 
+/// What can be done with the profiles that came together.
 pub struct Offer {
-    /// The baseline, and the profile to compare with it.
-    pub pair: Option<(u32, u32)>,
+    /// Offered where exactly two profiles came.
+    pub pair: Option<Pair>,
     /// Those that can be merged: none, or at least two.
     pub family: Vec<u32>,
     /// Whether those name the same program.
     pub is_one_program: bool,
+}
+
+/// Two profiles to compare.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pair {
+    pub before: u32,
+    pub after: u32,
 }
 
 /// Files that come take the place of those that waited from an earlier batch.
@@ -58,14 +67,14 @@ impl Workspace {
             number: self.batch.number + 1,
             ..Batch::default()
         };
-        self.messages.clear();
-        self.panel = None;
+        self.overlays.messages.clear();
+        self.overlays.panel = None;
     }
 
     pub(super) fn batch_profiles(&self) -> impl Iterator<Item = &OpenProfile> {
         self.profiles
             .iter()
-            .filter(|profile| profile.batch == self.batch.number)
+            .filter(|profile| profile.arrival.batch == self.batch.number)
     }
 
     pub(super) fn last_open_failed(&self) -> bool {
@@ -95,7 +104,7 @@ impl Workspace {
             .max_by_key(Vec::len)
             .unwrap_or_default();
         let pair = if let [(before, _), (after, _)] = summaries[..] {
-            Some((before, after))
+            Some(Pair { before, after })
         } else {
             None
         };
@@ -106,7 +115,7 @@ impl Workspace {
         })
     }
 
-    pub(super) fn wait_for_executable(&mut self, gmon: File, request: String) {
+    pub(super) fn wait_for_executable(&mut self, gmon: FileHandle, request: String) {
         wait(
             &mut self.unpaired.gmons,
             UnpairedFile {
@@ -118,7 +127,7 @@ impl Workspace {
         self.batch.failed = true;
     }
 
-    pub(super) fn wait_for_gmon(&mut self, executable: File, request: String) {
+    pub(super) fn wait_for_gmon(&mut self, executable: FileHandle, request: String) {
         wait(
             &mut self.unpaired.executables,
             UnpairedFile {
@@ -139,7 +148,7 @@ impl Workspace {
             // A folder's programs are not worth a request for a gmon.out.
             let stray = |waiting: UnpairedFile| {
                 Some(Stray {
-                    name: waiting.file.name(),
+                    name: waiting.file.name.clone(),
                     message: waiting.request?,
                 })
             };
@@ -166,11 +175,11 @@ impl Workspace {
         let UnpairedFiles { gmons, executables } = std::mem::take(&mut self.unpaired);
         let names: Vec<_> = executables
             .iter()
-            .map(|waiting| waiting.file.name())
+            .map(|waiting| waiting.file.name.clone())
             .collect();
         for gmon in gmons {
-            let name = gmon.file.name();
-            let is_reunion = executables
+            let name = gmon.file.name.clone();
+            let came_apart = executables
                 .iter()
                 .any(|executable| executable.batch != gmon.batch);
             let executables = executables
@@ -185,33 +194,39 @@ impl Workspace {
                     executables,
                 },
             );
-            profile.remark =
-                is_reunion.then(|| format!("{name} was read with {}.", names.join(" or ")));
+            profile.arrival.remark =
+                came_apart.then(|| format!("{name} was read with {}.", names.join(" or ")));
         }
     }
 
     fn report_strays(&mut self) {
         let strays = std::mem::take(&mut self.batch.strays);
         let has_profile = self.batch_profiles().next().is_some() || !self.unpaired.gmons.is_empty();
-        let is_chance = self.batch.is_folder || has_profile && strays.len() > 1;
-        if !is_chance {
-            return strays
-                .into_iter()
-                .for_each(|stray| self.fail(stray.message));
+        // Files that merely lay beside the profiles get one message for all.
+        let came_by_chance = self.batch.is_folder || (has_profile && strays.len() > 1);
+        if !came_by_chance {
+            for stray in strays {
+                self.fail(stray.message);
+            }
+            return;
+        }
+        if strays.is_empty() {
+            return;
         }
         let mut names: Vec<_> = strays
             .iter()
             .take(MOST_STRAYS_NAMED)
             .map(|stray| stray.name.as_str())
             .collect();
-        names.extend((strays.len() > names.len()).then_some("…"));
-        match (names.join(", "), has_profile) {
-            _ if strays.is_empty() => {}
-            (names, true) => self.tell(format!(
-                "Left out {} without a profile: {names}",
-                counted(strays.len(), "file")
-            )),
-            (names, false) => self.fail(format!("No profile is among these files: {names}")),
+        if strays.len() > names.len() {
+            names.push("…");
+        }
+        let names = names.join(", ");
+        if has_profile {
+            let count = counted(strays.len(), "file");
+            self.tell(format!("Left out {count} without a profile: {names}"));
+        } else {
+            self.fail(format!("No profile is among these files: {names}"));
         }
     }
 }

@@ -1,142 +1,43 @@
 //! The open profiles and all else that the page remembers.
+//!
+//! [`Workspace::update`] is the only way to change it. It takes an [`Event`] and returns the [`Effect`]s to carry out,
+//! and touches no browser itself, so it is tested natively. The runner does the work and reports back with events.
 
 mod batch;
+mod effect;
 mod opening;
+mod profile;
 mod reading;
 mod saving;
-mod sourcing;
+mod source_files;
 mod steps;
+#[cfg(test)]
+mod tests;
 
-pub use batch::Offer;
+pub use batch::{Offer, Pair};
+pub use effect::{
+    BaselineWorker, CopyKind, Destination, Effect, Event, ExportJob, RemoteFile, WorkerId,
+};
+pub use opening::Start;
+pub use profile::{Baseline, Comparing, OpenProfile, Origin, Stage, SummaryKey};
 
-use crate::command::{Command, Dispatch, Panel};
-use crate::dom;
-use crate::host::DroppedFile;
-use crate::positions::Positions;
+use crate::command::{Command, Panel};
+use crate::files::DroppedFile;
 use crate::settings::Settings;
-use crate::sources::SourceChoices;
-use crate::status::Phase;
-use crate::subscription::QuestionContext;
-use crate::view_state::{ViewChange, ViewState};
-use crate::worker_client::WorkerClient;
-use gloo::events::EventListener;
-use js_sys::Uint8Array;
-use profscope_protocol::{Answer, Lens, Question, Redact, Summary};
-use std::cell::RefCell;
-use std::pin::Pin;
+use crate::view_state::ViewChange;
+use profscope_protocol::{Lens, Redact};
 use std::rc::Rc;
 use steps::{Action, Steps};
-use web_sys::File;
-use yew::Callback;
 
-/// A change to the workspace that comes from outside: a command, or the end of some work.
-pub type Task = Box<dyn FnOnce(&mut Workspace)>;
-
-/// Kept so that the profile can be read again.
-#[derive(Clone)]
-pub enum Origin {
-    Files(Vec<File>),
-    /// One of the executables may have written it.
-    Gmon {
-        gmon: File,
-        executables: Vec<File>,
-    },
-    Report(Uint8Array),
-}
-
-impl Origin {
-    pub fn files(&self) -> Vec<File> {
-        match self {
-            Self::Files(files) => files.clone(),
-            Self::Gmon { gmon, executables } => {
-                [gmon].into_iter().chain(executables).cloned().collect()
-            }
-            Self::Report(_) => Vec::new(),
-        }
-    }
-}
-
-pub enum Stage {
-    Fetching,
-    Queued,
-    Reading(WorkerClient, f32),
-    Ready(WorkerClient, Rc<Summary>),
-    Dead(String),
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Baseline {
-    /// `None` for the baseline within a saved report, which has no tab.
-    pub id: Option<u32>,
-    pub name: String,
-    pub link: Option<String>,
-}
-
-pub enum Comparing {
-    /// Starts once both are read.
-    Wanted(Option<u32>),
-    Running,
-}
-
-pub struct OpenProfile {
-    pub id: u32,
-    /// As on its tab. No two open profiles have the same.
-    pub name: String,
-    pub stage: Stage,
-    pub view_state: Rc<ViewState>,
-    pub baseline: Option<Baseline>,
-    pub comparing: Option<Comparing>,
-    pub is_pasted: bool,
-    pub positions: Rc<RefCell<Positions>>,
-    pub source_choices: Rc<SourceChoices>,
-    origin: Origin,
-    /// The file's own name, and that with the folders that are known. The latter tells it from a namesake.
-    file_name: String,
-    path: String,
-    /// What to tell the user once it is open.
-    remark: Option<String>,
-    /// Once it is read: enough to tell whether a link gives the same file again.
-    contents: Option<reading::Contents>,
-    /// What the summary's facts and totals are of.
-    summarised: reading::Summarised,
-    /// Its path on this host.
-    link: Option<String>,
-    /// Files that came together share it.
-    batch: u32,
-    revision: u32,
-    /// How many of its workers have died.
-    deaths: u32,
-    /// If it turns out to be no profile, it is source with an unusual name.
-    maybe_source: bool,
-}
-
-impl OpenProfile {
-    pub fn summary(&self) -> Option<&Rc<Summary>> {
-        if let Stage::Ready(_, summary) = &self.stage {
-            Some(summary)
-        } else {
-            None
-        }
-    }
-
-    pub fn worker(&self) -> Option<&WorkerClient> {
-        if let Stage::Ready(worker, _) | Stage::Reading(worker, _) = &self.stage {
-            Some(worker)
-        } else {
-            None
-        }
-    }
-
-    pub fn is_loading(&self) -> bool {
-        matches!(
-            self.stage,
-            Stage::Fetching | Stage::Queued | Stage::Reading(..)
-        )
-    }
-
-    pub fn can_merge(&self) -> bool {
-        self.summary().is_some() && !matches!(self.origin, Origin::Report(_))
-    }
+/// What the page as a whole is doing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Empty,
+    Loading,
+    /// The id of the profile that is shown.
+    Showing(u32),
+    Error,
 }
 
 pub struct Message {
@@ -144,57 +45,111 @@ pub struct Message {
     pub is_error: bool,
 }
 
-pub struct Workspace {
-    pub dispatch: Dispatch,
-    pub profiles: Vec<OpenProfile>,
-    pub messages: Vec<Message>,
-    pub panel: Option<Panel>,
-    pub settings: Settings,
+/// What the Export menu has been told to leave out or put in.
+#[derive(Default)]
+pub struct ExportOptions {
     pub redact: Option<Redact>,
     pub include_source: bool,
-    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+}
+
+/// What lies above or over the panes.
+#[derive(Default)]
+pub struct Overlays {
+    pub messages: Vec<Message>,
+    pub panel: Option<Panel>,
     pub toast: Option<String>,
+    /// Empty until their dialog is first opened.
     pub licences: String,
-    post: Callback<Task>,
+}
+
+#[derive(Default)]
+struct LastIds {
+    profile: u32,
+    worker: u32,
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    /// In the order of their tabs.
+    pub profiles: Vec<OpenProfile>,
+    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub settings: Settings,
+    pub export_options: ExportOptions,
+    pub overlays: Overlays,
     /// The profiles that have been shown, the current one last.
     shown: Vec<u32>,
-    last_id: u32,
+    last_ids: LastIds,
     batch: batch::Batch,
     unpaired: batch::UnpairedFiles,
     steps: Steps,
-    running_tasks: u32,
-    toast_timer: Option<gloo::timers::callback::Timeout>,
-    source_picker: Option<EventListener>,
+    /// Those of the present update. Empty between updates.
+    effects: Vec<Effect>,
 }
 
 impl Workspace {
-    pub fn new(post: Callback<Task>) -> Self {
-        let dispatch =
-            post.reform(|command| Box::new(|workspace: &mut Self| workspace.run(command)) as Task);
+    pub fn new(settings: Settings, start: Start) -> (Self, Vec<Effect>) {
         let mut workspace = Self {
-            dispatch,
-            profiles: Vec::new(),
-            messages: Vec::new(),
-            panel: None,
-            settings: Settings::load(),
-            redact: None,
-            include_source: false,
-            sources: Rc::default(),
-            toast: None,
-            licences: String::new(),
-            post,
-            shown: Vec::new(),
-            last_id: 0,
-            batch: batch::Batch::default(),
-            unpaired: batch::UnpairedFiles::default(),
-            steps: Steps::default(),
-            running_tasks: 0,
-            toast_timer: None,
-            source_picker: None,
+            settings,
+            ..Self::default()
         };
-        workspace.open_at_start();
-        workspace.advance();
-        workspace
+        workspace.open_at_start(start);
+        let effects = workspace.finish_update();
+        (workspace, effects)
+    }
+
+    #[must_use]
+    pub fn update(&mut self, event: Event) -> Vec<Effect> {
+        match event {
+            Event::Command(command) => self.run(command),
+            Event::Fetched { profile, outcome } => self.fetched(profile, outcome),
+            Event::Licences(text) => self.overlays.licences = text,
+            Event::Progress { worker, share } => self.progressed(worker, share),
+            Event::Read { worker, outcome } => self.finish_reading(worker, outcome),
+            Event::WorkerDied { worker, cause } => self.worker_died(worker, cause),
+            Event::Compared {
+                worker,
+                baseline,
+                outcome,
+            } => self.compared(worker, baseline, outcome),
+            Event::Summarised {
+                worker,
+                key,
+                outcome,
+            } => {
+                if let Ok(summary) = outcome {
+                    self.summarised(worker, &key, summary);
+                }
+            }
+            Event::HottestPath { worker, outcome } => {
+                if let Ok(path) = outcome {
+                    self.open_path(worker, path);
+                }
+            }
+            Event::SourceSent { worker, outcome } => self.source_sent(worker, outcome),
+            Event::Exported {
+                destination,
+                outcome,
+            } => self.exported(&destination, outcome),
+            Event::Copied {
+                kind,
+                text,
+                outcome,
+            } => self.copied(kind, &text, outcome),
+            Event::ToastExpired => self.overlays.toast = None,
+            Event::HistoryPushed { is_accepted } => self.steps.finish_push(is_accepted),
+        }
+        self.finish_update()
+    }
+
+    /// Starts whatever has become possible, so that no handler of an event has to.
+    fn finish_update(&mut self) -> Vec<Effect> {
+        if !self.is_loading() {
+            self.settle_batch();
+        }
+        self.start_reading_and_comparing();
+        self.update_summary();
+        self.record_step();
+        std::mem::take(&mut self.effects)
     }
 
     pub fn get(&self, id: u32) -> Option<&OpenProfile> {
@@ -221,27 +176,25 @@ impl Workspace {
         )
     }
 
-    pub fn question_context(&self) -> Option<QuestionContext> {
-        let profile = self.current()?;
-        let Stage::Ready(worker, _) = &profile.stage else {
-            return None;
-        };
-        Some(self.question_context_of(profile, worker))
+    fn profile_of(&mut self, worker: WorkerId) -> Option<&mut OpenProfile> {
+        self.profiles
+            .iter_mut()
+            .find(|profile| profile.worker() == Some(worker))
     }
 
-    pub fn question_context_of(
-        &self,
-        profile: &OpenProfile,
-        worker: &WorkerClient,
-    ) -> QuestionContext {
-        let lens = Lens {
+    /// The worker of the current profile, once that is read.
+    fn current_worker(&self) -> Option<WorkerId> {
+        match self.current()?.stage {
+            Stage::Ready { worker, .. } => Some(worker),
+            _ => None,
+        }
+    }
+
+    /// The profile's lens, with the settings that all profiles share.
+    pub fn lens(&self, profile: &OpenProfile) -> Lens {
+        Lens {
             full_names: self.settings.full_names,
             ..profile.view_state.lens.clone()
-        };
-        QuestionContext {
-            worker: worker.clone(),
-            lens,
-            revision: profile.revision,
         }
     }
 
@@ -258,22 +211,26 @@ impl Workspace {
         }
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.running_tasks > 0 || self.profiles.iter().any(OpenProfile::is_loading)
+    pub fn is_loading(&self) -> bool {
+        self.profiles.iter().any(OpenProfile::is_loading)
+    }
+
+    pub fn has_pasted_profile(&self) -> bool {
+        self.profiles
+            .iter()
+            .any(|profile| profile.arrival.is_pasted)
     }
 
     fn run(&mut self, command: Command) {
         match command {
-            Command::PickProfiles => dom::find("input[type=file]")
-                .iter()
-                .for_each(|input| input.click()),
+            Command::PickProfiles => self.effects.push(Effect::PickProfiles),
             Command::OpenFiles(files) => self.open_files(files),
             Command::Dropped(files) => self.take_drop(files),
-            Command::OpenText(text) => self.open_text(&text),
+            Command::OpenPasted(file) => self.open_pasted(file),
             Command::OpenExample(name, baseline) => self.open_example(name, baseline),
-            Command::FollowLink => {
+            Command::FollowLink(fragment) => {
                 self.steps.arrive_at_new_entry();
-                self.follow_link();
+                self.follow_link(&fragment);
             }
             Command::Show(id) => {
                 self.batch.failed = false;
@@ -284,10 +241,7 @@ impl Workspace {
                 self.batch.failed = false;
                 self.close(id);
             }
-            Command::ReadAgain(id) => self
-                .get_mut(id)
-                .into_iter()
-                .for_each(|profile| profile.stage = Stage::Queued),
+            Command::ReadAgain(id) => self.read_again(id),
             Command::Merge(ids) => self.merge(&ids),
             Command::Compare { profile, baseline } => self.compare(profile, baseline),
             Command::DismissOffer => self.batch.offered = false,
@@ -302,8 +256,8 @@ impl Workspace {
                 self.act(Action::Single, [ViewChange::Select(Some(function)), change])
             }
             Command::Retrace(step) => self.retrace(step),
-            Command::OpenHottestPath => self.open_hottest_path(),
-            Command::PickSources { folder } => self.pick_sources(folder),
+            Command::OpenHottestPath => self.find_hottest_path(),
+            Command::PickSources(picker) => self.effects.push(Effect::PickSources(picker)),
             Command::AddSources(files) => self.add_sources(files),
             Command::GiveSource(wanted, source) => self.give_source(&wanted, Some(source)),
             Command::ChooseSource(wanted, source) => self.choose_source(&wanted, source),
@@ -311,32 +265,16 @@ impl Workspace {
             Command::SaveReport => self.save_report(),
             Command::CopyTable(query) => self.copy_table(query),
             Command::CopyLink => self.copy_link(),
-            Command::CopyName(name) => self.copy_name(name),
-            Command::Redact(redact) => self.redact = redact,
-            Command::IncludeSource(include) => self.include_source = include,
+            Command::CopyName(name) => self.effects.push(Effect::CopyName(name)),
+            Command::Redact(redact) => self.export_options.redact = redact,
+            Command::IncludeSource(include) => self.export_options.include_source = include,
             Command::Panel(panel) => self.open_panel(panel),
-            Command::Settings(settings) => {
-                settings.save();
-                self.settings = settings;
-            }
-            Command::PaneLayout(pane_layout) => self.run(Command::Settings(Settings {
+            Command::Settings(settings) => self.set_settings(settings),
+            Command::PaneLayout(pane_layout) => self.set_settings(Settings {
                 pane_layout,
                 ..self.settings
-            })),
+            }),
         }
-    }
-
-    /// Runs `work` while the page counts as busy, and then the task that it gives.
-    fn spawn(&mut self, work: Pin<Box<dyn Future<Output = Task>>>) {
-        self.running_tasks += 1;
-        let post = self.post.clone();
-        wasm_bindgen_futures::spawn_local(async move {
-            let finish = work.await;
-            post.emit(Box::new(|workspace| {
-                workspace.running_tasks -= 1;
-                finish(workspace);
-            }));
-        });
     }
 
     fn show(&mut self, id: u32) {
@@ -346,10 +284,9 @@ impl Workspace {
 
     /// The profile that was seen before it takes its place.
     fn close(&mut self, id: u32) {
-        self.get(id)
-            .and_then(OpenProfile::worker)
-            .into_iter()
-            .for_each(WorkerClient::end);
+        if let Some(worker) = self.get(id).and_then(OpenProfile::worker) {
+            self.effects.push(Effect::EndWorker(worker));
+        }
         self.profiles.retain(|profile| profile.id != id);
         self.shown.retain(|other| *other != id);
     }
@@ -359,7 +296,7 @@ impl Workspace {
         let was_current = self.shown.last() == Some(&id);
         self.close(id);
         let next = self.batch_profiles().next().map(|profile| profile.id);
-        if let Some(next) = next.filter(|_| was_current) {
+        if was_current && let Some(next) = next {
             self.show(next);
         }
     }
@@ -371,7 +308,7 @@ impl Workspace {
     /// Changes the view as one step of Back.
     fn act<const N: usize>(&mut self, action: Action, changes: [ViewChange; N]) {
         self.batch.failed = false;
-        self.panel.take_if(|panel| *panel == Panel::Hide);
+        self.overlays.panel.take_if(|panel| *panel == Panel::Hide);
         self.steps.begin(action);
         for change in changes {
             self.change(change);
@@ -384,65 +321,56 @@ impl Workspace {
         }
     }
 
-    fn open_hottest_path(&mut self) {
-        let (Some(profile), Some(QuestionContext { worker, lens, .. })) =
-            (self.current(), self.question_context())
-        else {
-            return;
-        };
-        let (id, question) = (
-            profile.id,
-            Question::HottestPath {
+    fn set_settings(&mut self, settings: Settings) {
+        self.settings = settings;
+        self.effects.push(Effect::SaveSettings(settings));
+    }
+
+    fn find_hottest_path(&mut self) {
+        if let (Some(profile), Some(worker)) = (self.current(), self.current_worker()) {
+            self.effects.push(Effect::FindHottestPath {
+                worker,
+                lens: self.lens(profile),
                 bottom_up: profile.view_state.bottom_up,
-                from: Vec::new(),
-            },
-        );
-        self.spawn(Box::pin(async move {
-            let answer = worker.ask(lens, question).await;
-            task(move |workspace| {
-                if let (Ok(Answer::Path(path)), Some(profile)) = (answer, workspace.get_mut(id)) {
-                    Rc::make_mut(&mut profile.view_state).apply(ViewChange::OpenPath(path));
-                    workspace.steps.begin(Action::Single);
-                }
-            })
-        }));
+            });
+        }
+    }
+
+    fn open_path(&mut self, worker: WorkerId, path: Vec<u32>) {
+        if let Some(profile) = self.profile_of(worker) {
+            Rc::make_mut(&mut profile.view_state).apply(ViewChange::OpenPath(path));
+            self.steps.begin(Action::Single);
+        }
     }
 
     fn open_panel(&mut self, panel: Option<Panel>) {
-        self.panel = panel;
-        if panel == Some(Panel::Licences) && self.licences.is_empty() {
-            self.spawn(Box::pin(async {
-                let text = crate::host::notices()
-                    .await
-                    .unwrap_or_else(|message| message);
-                task(|workspace| workspace.licences = text)
-            }));
+        self.overlays.panel = panel;
+        if panel == Some(Panel::Licences) && self.overlays.licences.is_empty() {
+            self.effects.push(Effect::FetchLicences);
         }
     }
 
     fn fail(&mut self, text: String) {
-        self.messages.push(Message {
+        self.overlays.messages.push(Message {
             text,
             is_error: true,
         });
     }
 
     fn tell(&mut self, text: String) {
-        self.messages.retain(|message| message.text != text);
-        self.messages.push(Message {
+        self.overlays
+            .messages
+            .retain(|message| message.text != text);
+        self.overlays.messages.push(Message {
             text,
             is_error: false,
         });
     }
 
     fn dismiss(&mut self, index: usize) {
-        if index < self.messages.len() {
-            self.messages.remove(index);
+        if index < self.overlays.messages.len() {
+            self.overlays.messages.remove(index);
         }
-        self.batch.failed &= !self.messages.is_empty();
+        self.batch.failed &= !self.overlays.messages.is_empty();
     }
-}
-
-fn task(change: impl FnOnce(&mut Workspace) + 'static) -> Task {
-    Box::new(change)
 }

@@ -1,18 +1,26 @@
 //! The ways in which profiles come in: files, text, examples, links, reports and merges.
 
+use super::profile::Arrival;
 use super::steps::Action;
-use super::{Baseline, Comparing, OpenProfile, Origin, Stage, Workspace, task};
-use crate::host::{self, DroppedFile};
+use super::{Baseline, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Workspace};
+use crate::files::{DroppedFile, FileHandle};
 use crate::link::Parameters;
 use crate::sources::is_plainly_source;
 use crate::view_state::ViewState;
-use gloo::utils::window;
-use js_sys::Array;
 use std::rc::Rc;
-use web_sys::File;
 
 /// More files than this are opened as one merged profile.
 const MOST_TABS_AT_ONCE: usize = 12;
+
+/// What the page has to open when it is loaded.
+pub enum Start {
+    /// The part of the address from `#` on, which may be empty.
+    Link(String),
+    Report {
+        parameters: String,
+        profile_count: usize,
+    },
+}
 
 impl Workspace {
     /// The first of a batch is shown.
@@ -22,34 +30,24 @@ impl Workspace {
         path: String,
         origin: Origin,
     ) -> &mut OpenProfile {
-        self.last_id += 1;
+        self.last_ids.profile += 1;
+        let id = self.last_ids.profile;
         if self.batch_profiles().next().is_none() {
             self.steps.begin(Action::Single);
-            self.show(self.last_id);
+            self.show(id);
         }
-        let name = self.distinct_name(self.last_id, &file_name, &path);
-        self.profiles.push_mut(OpenProfile {
-            id: self.last_id,
-            name,
-            stage: Stage::Queued,
-            view_state: Rc::default(),
-            baseline: None,
-            comparing: None,
-            is_pasted: false,
-            positions: Rc::default(),
-            source_choices: Rc::default(),
+        let name = self.distinct_name(id, &file_name, &path);
+        let arrival = Arrival {
             origin,
             file_name,
             path,
-            remark: None,
-            contents: None,
-            summarised: Default::default(),
             link: None,
             batch: self.batch.number,
-            revision: 0,
-            deaths: 0,
+            is_pasted: false,
             maybe_source: false,
-        })
+            remark: None,
+        };
+        self.profiles.push_mut(OpenProfile::new(id, name, arrival))
     }
 
     /// The name for the tab of profile `id`. Namesakes all go by their paths, and where those are alike too, by numbers.
@@ -58,11 +56,11 @@ impl Workspace {
         for other in self
             .profiles
             .iter_mut()
-            .filter(|other| other.id != id && other.file_name == file_name)
+            .filter(|other| other.id != id && other.arrival.file_name == file_name)
         {
             name = path;
-            if other.name == other.file_name && other.path != path {
-                other.name.clone_from(&other.path);
+            if other.name == other.arrival.file_name && other.arrival.path != path {
+                other.name.clone_from(&other.arrival.path);
             }
         }
         let is_free = |name: &String| {
@@ -78,8 +76,13 @@ impl Workspace {
             .unwrap_or_default()
     }
 
-    fn add_merge(&mut self, files: Vec<File>) -> &mut OpenProfile {
-        let name = name_of_merge(&files.iter().map(File::name).collect::<Vec<_>>());
+    fn add_merge(&mut self, files: Vec<FileHandle>) -> &mut OpenProfile {
+        let name = name_of_merge(
+            &files
+                .iter()
+                .map(|file| file.name.clone())
+                .collect::<Vec<_>>(),
+        );
         self.add(name.clone(), name, Origin::Files(files))
     }
 
@@ -88,7 +91,7 @@ impl Workspace {
         self.batch.is_folder = files.iter().any(DroppedFile::is_in_folder);
         let is_many = files.len() > MOST_TABS_AT_ONCE;
         let is_source = |each: &DroppedFile| {
-            (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name())
+            (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name)
         };
         let (sources, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
         if files.is_empty() {
@@ -103,35 +106,33 @@ impl Workspace {
         }
         self.batch.offered = true;
         for DroppedFile { file, path } in files {
-            self.add(file.name(), path, Origin::Files(vec![file]));
+            self.add(file.name.clone(), path, Origin::Files(vec![file]));
         }
     }
 
-    pub(super) fn open_text(&mut self, text: &str) {
-        let Ok(file) = File::new_with_str_sequence(&Array::of1(&text.into()), "Pasted text") else {
-            return;
-        };
+    pub(super) fn open_pasted(&mut self, file: FileHandle) {
         self.begin_batch();
-        self.add(file.name(), file.name(), Origin::Files(vec![file]))
-            .is_pasted = true;
+        let profile = self.add(
+            file.name.clone(),
+            file.name.clone(),
+            Origin::Files(vec![file]),
+        );
+        profile.arrival.is_pasted = true;
     }
 
     pub(super) fn merge(&mut self, ids: &[u32]) {
         let (mut files, mut is_pasted) = (Vec::new(), false);
         for profile in ids.iter().filter_map(|id| self.get(*id)) {
             // A file that is in two of them, as after an earlier merge, counts once.
-            files.extend(
-                profile
-                    .origin
-                    .files()
-                    .into_iter()
-                    .filter(|file| !files.contains(file))
-                    .collect::<Vec<_>>(),
-            );
-            is_pasted |= profile.is_pasted;
+            for file in profile.arrival.origin.files() {
+                if !files.contains(&file) {
+                    files.push(file);
+                }
+            }
+            is_pasted |= profile.arrival.is_pasted;
         }
         self.begin_batch();
-        self.add_merge(files).is_pasted = is_pasted;
+        self.add_merge(files).arrival.is_pasted = is_pasted;
     }
 
     pub(super) fn open_example(&mut self, name: &str, baseline: Option<&str>) {
@@ -141,14 +142,20 @@ impl Workspace {
         self.prepare(id, ViewState::default(), baseline);
     }
 
-    pub(super) fn open_at_start(&mut self) {
-        let Some(report) = host::report() else {
-            return self.follow_link();
-        };
-        let parameters = Parameters::parse(&report.view_state);
-        for bytes in report.profiles {
+    pub(super) fn open_at_start(&mut self, start: Start) {
+        match start {
+            Start::Link(fragment) => self.follow_link(&fragment),
+            Start::Report {
+                parameters,
+                profile_count,
+            } => self.open_report(&Parameters::parse(&parameters), profile_count),
+        }
+    }
+
+    fn open_report(&mut self, parameters: &Parameters, profile_count: usize) {
+        for index in 0..profile_count {
             let name = parameters.get("name").unwrap_or("Saved report");
-            let profile = self.add(name.into(), name.into(), Origin::Report(bytes));
+            let profile = self.add(name.into(), name.into(), Origin::Report(index));
             profile.view_state = Rc::new(parameters.view_state());
             profile.baseline = parameters.get("baseline-name").map(|name| Baseline {
                 id: None,
@@ -158,8 +165,8 @@ impl Workspace {
         }
     }
 
-    pub(super) fn follow_link(&mut self) {
-        let parameters = Parameters::parse(&window().location().hash().unwrap_or_default());
+    pub(super) fn follow_link(&mut self, fragment: &str) {
+        let parameters = Parameters::parse(fragment);
         let Some(path) = parameters.get("profile") else {
             return;
         };
@@ -184,22 +191,14 @@ impl Workspace {
     }
 
     fn fetch_example(&mut self, name: &str) -> u32 {
-        let (id, name) = (
-            self.add(name.into(), name.into(), Origin::Files(Vec::new()))
-                .id,
-            name.to_owned(),
-        );
-        self.fetch(id, async move { host::example(&name).await });
-        id
+        self.fetch(name, RemoteFile::Example(name.into())).id
     }
 
     /// The file may have changed since it was last opened, so it is always fetched. An older tab of it stays until then.
     fn fetch_link(&mut self, path: &str) -> u32 {
-        let profile = self.add(path.into(), path.into(), Origin::Files(Vec::new()));
-        profile.link = Some(path.into());
-        let (id, path) = (profile.id, path.to_owned());
-        self.fetch(id, async move { host::fetch_profile(&path).await });
-        id
+        let profile = self.fetch(path, RemoteFile::Link(path.into()));
+        profile.arrival.link = Some(path.into());
+        profile.id
     }
 
     /// A link's profile has been read, and takes the place of an older tab of that link.
@@ -207,18 +206,18 @@ impl Workspace {
         let Some(new) = self
             .profiles
             .iter()
-            .position(|profile| profile.id == id && profile.link.is_some())
+            .position(|profile| profile.id == id && profile.arrival.link.is_some())
         else {
             return;
         };
-        let is_older = |other: &OpenProfile| other.id < id && other.link == self.profiles[new].link;
+        let is_older = |other: &OpenProfile| {
+            other.id < id && other.arrival.link == self.profiles[new].arrival.link
+        };
         let Some(old) = self.profiles.iter().position(is_older) else {
             return;
         };
-        let (old_id, is_unchanged) = (
-            self.profiles[old].id,
-            self.profiles[old].contents == self.profiles[new].contents,
-        );
+        let old_id = self.profiles[old].id;
+        let is_unchanged = self.profiles[old].fingerprint == self.profiles[new].fingerprint;
         self.profiles.swap(old, new);
         for shown in self.shown.iter_mut().filter(|shown| **shown == old_id) {
             *shown = id;
@@ -246,37 +245,39 @@ impl Workspace {
         self.name_after_file(id);
     }
 
-    fn fetch(&mut self, id: u32, file: impl Future<Output = Result<File, String>> + 'static) {
+    /// Adds a tab that waits for its file.
+    fn fetch(&mut self, name: &str, file: RemoteFile) -> &mut OpenProfile {
+        let id = self
+            .add(name.into(), name.into(), Origin::Files(Vec::new()))
+            .id;
+        self.effects.push(Effect::Fetch { profile: id, file });
+        let profile = self.profiles.last_mut().expect("it was just added");
+        profile.stage = Stage::Fetching;
+        profile
+    }
+
+    pub(super) fn fetched(&mut self, id: u32, outcome: Result<FileHandle, String>) {
         let Some(profile) = self.get_mut(id) else {
             return;
         };
-        profile.stage = Stage::Fetching;
-        self.spawn(Box::pin(async move {
-            let file = file.await;
-            task(move |workspace| match file {
-                _ if workspace.get(id).is_none() => {}
-                Ok(file) => workspace.fetched(id, file),
-                Err(message) => workspace.give_up(id, message),
-            })
-        }));
-    }
-
-    fn fetched(&mut self, id: u32, file: File) {
-        if let Some(profile) = self.get_mut(id) {
-            profile.file_name = file.name();
-            (profile.origin, profile.stage) = (Origin::Files(vec![file]), Stage::Queued);
+        match outcome {
+            Ok(file) => {
+                profile.arrival.file_name = file.name.clone();
+                profile.arrival.origin = Origin::Files(vec![file]);
+                profile.stage = Stage::Queued;
+                self.name_after_file(id);
+            }
+            Err(message) => self.give_up(id, message),
         }
-        self.name_after_file(id);
     }
 
     pub(super) fn name_after_file(&mut self, id: u32) {
-        let Some(OpenProfile {
-            file_name, path, ..
-        }) = self.get(id)
-        else {
-            return;
-        };
-        let name = self.distinct_name(id, &file_name.clone(), &path.clone());
+        let Some(profile) = self.get(id) else { return };
+        let (file_name, path) = (
+            profile.arrival.file_name.clone(),
+            profile.arrival.path.clone(),
+        );
+        let name = self.distinct_name(id, &file_name, &path);
         if let Some(profile) = self.get_mut(id) {
             profile.name = name;
         }

@@ -2,117 +2,106 @@
 
 use super::batch::Stray;
 use super::opening::name_of_merge;
+use super::profile::Fingerprint;
 use super::steps::Action;
-use super::{Baseline, Comparing, OpenProfile, Origin, Stage, Workspace, task};
-use crate::dom::counted;
-use crate::subscription::QuestionContext;
-use crate::worker_client::{Failure, FailureKind, Input, Notice, Opened, Rejected, WorkerClient};
-use profscope_protocol::{Answer, Question, Summary};
+use super::{
+    Baseline, BaselineWorker, Comparing, Effect, OpenProfile, Origin, Stage, SummaryKey, WorkerId,
+    Workspace,
+};
+use crate::text::counted;
+use profscope_protocol::{Failure, FailureKind, Opened, Rejected, Summary};
 use std::rc::Rc;
 
 const MOST_READS_AT_ONCE: usize = 2;
 const MOST_REJECTED_EXPLAINED: usize = 20;
 
-/// The choices that a profile's summary depends on.
-#[derive(Clone, Default, PartialEq)]
-pub struct Summarised {
-    parts: Option<Vec<u32>>,
-    swapped: bool,
-}
-
-#[derive(PartialEq)]
-pub struct Contents {
-    bytes: f64,
-    /// They include the number of functions and every total.
-    facts: Vec<(String, String)>,
-}
-
-impl OpenProfile {
-    /// Its worker has a new profile or a new baseline.
-    fn take_new_summary(&mut self, worker: WorkerClient, summary: Summary) {
-        self.stage = Stage::Ready(worker, Rc::new(summary));
-        self.summarised = Summarised::default();
-        self.revision += 1;
-        Rc::make_mut(&mut self.source_choices).forget_given();
-    }
-}
-
 impl Workspace {
-    /// Starts whatever can start now.
-    pub fn advance(&mut self) {
-        if !self.profiles.iter().any(OpenProfile::is_loading) {
-            self.settle_batch();
-        }
+    pub(super) fn start_reading_and_comparing(&mut self) {
         for index in 0..self.profiles.len() {
             let reading = self
                 .profiles
                 .iter()
-                .filter(|profile| matches!(profile.stage, Stage::Reading(..)))
+                .filter(|profile| matches!(profile.stage, Stage::Reading { .. }))
                 .count();
             let profile = &self.profiles[index];
             match (&profile.stage, &profile.comparing) {
                 (Stage::Queued, _) if reading < MOST_READS_AT_ONCE => self.read(index),
-                (Stage::Ready(worker, _), Some(Comparing::Wanted(baseline))) => {
-                    self.start_comparing(index, worker.clone(), *baseline);
+                (Stage::Ready { worker, .. }, Some(Comparing::Wanted(baseline))) => {
+                    self.start_comparing(index, *worker, *baseline);
                 }
                 _ => {}
             }
         }
-        self.update_summary();
-        self.record_step();
     }
 
     fn read(&mut self, index: usize) {
+        self.last_ids.worker += 1;
+        let worker = WorkerId(self.last_ids.worker);
         let profile = &mut self.profiles[index];
-        let (id, deaths) = (profile.id, profile.deaths);
-        let worker = WorkerClient::start(
-            self.post
-                .reform(move |notice| task(move |workspace| workspace.notice(id, deaths, notice))),
-        );
-        profile.stage = Stage::Reading(worker.clone(), 0.0);
-        let input = match &profile.origin {
-            Origin::Report(bytes) => Input::Report(bytes.clone()),
-            origin => Input::Files(origin.files()),
-        };
-        self.spawn(Box::pin(async move {
-            let outcome = worker.open(input).await;
-            task(move |workspace| match outcome {
-                // The profile may have been closed meanwhile.
-                _ if workspace.get(id).and_then(OpenProfile::worker) != Some(&worker) => {}
-                Ok(opened) => workspace.opened(id, worker, opened),
-                Err(Failure {
-                    kind: FailureKind::Died,
-                    message,
-                }) => workspace.notice(id, deaths, Notice::Died(message)),
-                Err(failure) => workspace.refused(id, failure),
-            })
-        }));
+        profile.stage = Stage::Reading { worker, share: 0.0 };
+        self.effects.push(Effect::Read {
+            worker,
+            origin: profile.arrival.origin.clone(),
+        });
     }
 
-    fn opened(
-        &mut self,
-        id: u32,
-        worker: WorkerClient,
-        Opened {
+    /// Ends the profile's worker, if it has one, and queues it for a new one.
+    pub(super) fn read_again(&mut self, id: u32) {
+        let Some(profile) = self.get_mut(id) else {
+            return;
+        };
+        let worker = profile.worker();
+        profile.stage = Stage::Queued;
+        self.effects.extend(worker.map(Effect::EndWorker));
+    }
+
+    pub(super) fn progressed(&mut self, worker: WorkerId, new_share: f32) {
+        if let Some(profile) = self.profile_of(worker)
+            && let Stage::Reading { share, .. } = &mut profile.stage
+        {
+            *share = new_share;
+        }
+    }
+
+    pub(super) fn finish_reading(&mut self, worker: WorkerId, outcome: Result<Opened, Failure>) {
+        let Some(id) = self.profile_of(worker).map(|profile| profile.id) else {
+            return;
+        };
+        match outcome {
+            Ok(opened) => self.opened(id, worker, opened),
+            Err(failure) if failure.kind == FailureKind::Died => {
+                self.worker_died(worker, failure.message)
+            }
+            Err(failure) => self.refused(id, failure),
+        }
+    }
+
+    fn opened(&mut self, id: u32, worker: WorkerId, opened: Opened) {
+        let Opened {
             summary,
             names,
             rejected,
-        }: Opened,
-    ) {
+        } = opened;
         let Some(profile) = self.get_mut(id) else {
             return;
         };
         if profile.comparing.is_none() {
             Rc::make_mut(&mut profile.view_state).keep_to(&summary);
         }
-        let bytes = profile.origin.files().iter().map(|file| file.size()).sum();
-        profile.contents = Some(Contents {
+        let bytes = profile
+            .arrival
+            .origin
+            .files()
+            .iter()
+            .map(|file| file.size)
+            .sum();
+        profile.fingerprint = Some(Fingerprint {
             bytes,
             facts: summary.facts.clone(),
         });
         profile.take_new_summary(worker, summary);
-        let is_merge = matches!(&profile.origin, Origin::Files(files) if files.len() > 1);
-        if let Some(remark) = profile.remark.take() {
+        let is_merge = matches!(&profile.arrival.origin, Origin::Files(files) if files.len() > 1);
+        if let Some(remark) = profile.arrival.remark.take() {
             self.tell(remark);
         }
         if is_merge {
@@ -125,7 +114,8 @@ impl Workspace {
     /// Only now is it known which of the files were profiles.
     fn name_after_its_files(&mut self, id: u32, names: &[String]) {
         if let Some(profile) = self.get_mut(id) {
-            (profile.file_name, profile.path) = (name_of_merge(names), name_of_merge(names));
+            profile.arrival.file_name = name_of_merge(names);
+            profile.arrival.path = name_of_merge(names);
         }
         self.name_after_file(id);
     }
@@ -157,9 +147,9 @@ impl Workspace {
 
     fn refused(&mut self, id: u32, Failure { kind, message }: Failure) {
         let Some(profile) = self.get(id) else { return };
-        let (name, maybe_source) = (profile.name.clone(), profile.maybe_source);
+        let (name, maybe_source) = (profile.name.clone(), profile.arrival.maybe_source);
         let message = format!("{name}: {message}");
-        let file = match &profile.origin {
+        let file = match &profile.arrival.origin {
             Origin::Files(files) if files.len() == 1 => files[0].clone(),
             Origin::Gmon { gmon, .. } => gmon.clone(),
             _ => return self.give_up(id, message),
@@ -178,65 +168,58 @@ impl Workspace {
     }
 
     /// The totals in the header and the facts are those of the parts and the run that are shown.
-    fn update_summary(&mut self) {
-        let Some(QuestionContext { worker, lens, .. }) = self.question_context() else {
+    pub(super) fn update_summary(&mut self) {
+        let (Some(profile), Some(worker)) = (self.current(), self.current_worker()) else {
             return;
         };
-        let wanted = Summarised {
-            parts: lens.parts.clone(),
-            swapped: lens.swapped,
-        };
-        let is_outdated = |profile: &&mut OpenProfile| {
-            profile.comparing.is_none() && profile.summarised != wanted
-        };
-        let Some(profile) = self.current_mut().filter(is_outdated) else {
-            return;
-        };
-        profile.summarised = wanted.clone();
-        let id = profile.id;
-        self.spawn(Box::pin(async move {
-            let answer = worker.ask(lens, Question::Summary).await;
-            task(move |workspace| {
-                let is_unchanged = |each: &&mut OpenProfile| {
-                    each.worker() == Some(&worker) && each.summarised == wanted
-                };
-                if let (Ok(Answer::Summary(summary)), Some(profile)) =
-                    (answer, workspace.get_mut(id).filter(is_unchanged))
-                {
-                    profile.stage = Stage::Ready(worker, Rc::new(summary));
-                }
-            })
-        }));
-    }
-
-    /// `deaths` tells which of the profile's workers speaks.
-    fn notice(&mut self, id: u32, deaths: u32, notice: Notice) {
-        let Some(profile) = self.get_mut(id).filter(|profile| profile.deaths == deaths) else {
-            return;
-        };
-        match (notice, &mut profile.stage) {
-            (Notice::Progress(share), Stage::Reading(_, progress)) => *progress = share,
-            (Notice::Progress(_), _) => {}
-            (Notice::Died(cause), _) => {
-                profile.deaths += 1;
-                let in_other_tab = profile.baseline.take_if(|baseline| baseline.id.is_some());
-                profile.comparing = in_other_tab.map(|baseline| Comparing::Wanted(baseline.id));
-                if deaths == 0 {
-                    profile.stage = Stage::Queued;
-                    let text = format!(
-                        "{}: its worker stopped, so it is read again in a new one. {cause}",
-                        profile.name
-                    );
-                    self.fail(text);
-                } else {
-                    (profile.stage, profile.comparing) = (Stage::Dead(cause), None);
-                }
-            }
+        let lens = self.lens(profile);
+        let key = SummaryKey::of(&lens);
+        if let Some(profile) = self.current_mut()
+            && profile.comparing.is_none()
+            && profile.summary_key != key
+        {
+            profile.summary_key = key;
+            self.effects.push(Effect::Summarise { worker, lens });
         }
     }
 
+    pub(super) fn summarised(&mut self, worker: WorkerId, key: &SummaryKey, summary: Summary) {
+        if let Some(profile) = self.profile_of(worker)
+            && profile.summary_key == *key
+        {
+            profile.stage = Stage::Ready {
+                worker,
+                summary: Rc::new(summary),
+            };
+        }
+    }
+
+    /// After its first death a profile is read again unasked. After a later one the user decides.
+    pub(super) fn worker_died(&mut self, worker: WorkerId, cause: String) {
+        let Some(profile) = self.profile_of(worker) else {
+            return;
+        };
+        // The baseline within a saved report comes back with the report. One in another tab must be given again.
+        let in_other_tab = profile.baseline.take_if(|baseline| baseline.id.is_some());
+        if profile.has_lost_a_worker {
+            profile.stage = Stage::Dead(cause);
+            profile.comparing = None;
+        } else {
+            profile.has_lost_a_worker = true;
+            profile.stage = Stage::Queued;
+            profile.comparing = in_other_tab.map(|baseline| Comparing::Wanted(baseline.id));
+            let name = &profile.name;
+            let text =
+                format!("{name}: its worker stopped, so it is read again in a new one. {cause}");
+            self.fail(text);
+        }
+        self.effects.push(Effect::EndWorker(worker));
+    }
+
     pub(super) fn compare(&mut self, id: u32, baseline: Option<u32>) {
-        (self.batch.offered, self.batch.failed, self.panel) = (false, false, None);
+        self.batch.offered = false;
+        self.batch.failed = false;
+        self.overlays.panel = None;
         self.steps.begin(Action::Single);
         self.show(id);
         if let Some(profile) = self.get_mut(id) {
@@ -245,49 +228,53 @@ impl Workspace {
         }
     }
 
-    fn start_comparing(&mut self, index: usize, worker: WorkerClient, baseline: Option<u32>) {
+    fn start_comparing(&mut self, index: usize, worker: WorkerId, baseline: Option<u32>) {
         let other = baseline.and_then(|id| self.get(id));
         if other.is_some_and(OpenProfile::is_loading) {
             return;
         }
         // A baseline that could not be read has been reported already, and leaves the profile as it is alone.
-        let other_worker = other.and_then(OpenProfile::worker).cloned();
-        let baseline = other.filter(|_| other_worker.is_some());
-        let baseline = baseline.map(|other| Baseline {
-            id: Some(other.id),
-            name: other.name.clone(),
-            link: other.link.clone(),
-        });
-        let id = self.profiles[index].id;
-        self.profiles[index].comparing = Some(Comparing::Running);
-        self.spawn(Box::pin(async move {
-            let outcome = worker.compare_with(other_worker.as_ref()).await;
-            task(move |workspace| {
-                let Some(profile) = workspace
-                    .get_mut(id)
-                    .filter(|each| each.worker() == Some(&worker))
-                else {
-                    return;
-                };
-                profile
-                    .comparing
-                    .take_if(|comparing| matches!(comparing, Comparing::Running));
-                match outcome {
-                    Ok(summary) => {
-                        Rc::make_mut(&mut profile.view_state).keep_to(&summary);
-                        profile.take_new_summary(worker, summary);
-                        profile.baseline = baseline;
-                    }
-                    Err(Failure { message, .. }) => {
-                        let other = baseline.map(|baseline| baseline.name).unwrap_or_default();
-                        let text = format!(
-                            "{} cannot be compared with {other}. {message}",
-                            profile.name
-                        );
-                        workspace.fail(text);
-                    }
-                }
+        let baseline = other.and_then(|other| {
+            Some(BaselineWorker {
+                worker: other.worker()?,
+                baseline: Baseline {
+                    id: Some(other.id),
+                    name: other.name.clone(),
+                    link: other.arrival.link.clone(),
+                },
             })
-        }));
+        });
+        self.profiles[index].comparing = Some(Comparing::Running);
+        self.effects.push(Effect::Compare { worker, baseline });
+    }
+
+    pub(super) fn compared(
+        &mut self,
+        worker: WorkerId,
+        baseline: Option<Baseline>,
+        outcome: Result<Summary, Failure>,
+    ) {
+        let Some(profile) = self.profile_of(worker) else {
+            return;
+        };
+        // Another comparison may have been asked for meanwhile, and is still wanted.
+        if matches!(profile.comparing, Some(Comparing::Running)) {
+            profile.comparing = None;
+        }
+        match outcome {
+            Ok(summary) => {
+                Rc::make_mut(&mut profile.view_state).keep_to(&summary);
+                profile.take_new_summary(worker, summary);
+                profile.baseline = baseline;
+            }
+            Err(Failure { message, .. }) => {
+                let other = baseline.map(|baseline| baseline.name).unwrap_or_default();
+                let text = format!(
+                    "{} cannot be compared with {other}. {message}",
+                    profile.name
+                );
+                self.fail(text);
+            }
+        }
     }
 }

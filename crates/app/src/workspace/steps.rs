@@ -1,10 +1,9 @@
 //! Every change of what is shown is a step that Back undoes and Forward redoes.
 //!
-//! No command records a step itself. After each task the workspace compares what it shows with the present step, so a
+//! No command records a step itself. After each event the workspace compares what it shows with the present step, so a
 //! new kind of change is undone without any code of its own.
 
-use super::{Baseline, Comparing, Stage, Workspace};
-use crate::history;
+use super::{Baseline, Comparing, Effect, Workspace};
 use crate::view_state::{ViewChange, ViewState};
 use std::rc::Rc;
 
@@ -44,6 +43,8 @@ pub struct Steps {
     pending: Option<Action>,
     /// What made the present step, unless the user has come back to it.
     last_action: Option<Action>,
+    /// A step for which the browser has been asked to add an entry, until it has answered.
+    pushed: Option<Step>,
 }
 
 impl Steps {
@@ -58,38 +59,49 @@ impl Steps {
     /// Gives the steps of one profile to another that has the same file.
     pub fn renumber(&mut self, old: u32, new: u32) {
         for step in &mut self.list {
-            let baseline = step
-                .baseline
-                .as_mut()
-                .and_then(|baseline| baseline.id.as_mut());
-            for id in [&mut step.profile]
-                .into_iter()
-                .chain(baseline)
-                .filter(|id| **id == old)
+            if step.profile == old {
+                step.profile = new;
+            }
+            if let Some(baseline) = &mut step.baseline
+                && baseline.id == Some(old)
             {
-                *id = new;
+                baseline.id = Some(new);
             }
         }
     }
 
-    fn record(&mut self, step: Step) {
+    fn record(&mut self, step: Step) -> Option<Effect> {
         let action = self.pending.take();
         if std::mem::take(&mut self.is_at_new_entry) || self.list.is_empty() {
             self.append(step);
             self.last_action = None;
-            return history::replace(self.present);
+            return Some(Effect::ReplaceHistory(self.present));
         }
         if self.list[self.present] == step {
-            return;
+            return None;
         }
         let is_new = action
             .is_some_and(|action| action == Action::Single || Some(action) != self.last_action);
-        if is_new && history::push(self.present + 1) {
+        self.last_action = action.or(self.last_action);
+        if is_new {
+            self.pushed = Some(step);
+            Some(Effect::PushHistory(self.present + 1))
+        } else {
+            self.list[self.present] = step;
+            None
+        }
+    }
+
+    /// A step that got no entry of its own amends the present one.
+    pub fn finish_push(&mut self, is_accepted: bool) {
+        let Some(step) = self.pushed.take() else {
+            return;
+        };
+        if is_accepted {
             self.append(step);
         } else {
             self.list[self.present] = step;
         }
-        self.last_action = action.or(self.last_action);
     }
 
     /// The steps that were undone are dropped, as the browser drops their entries.
@@ -102,16 +114,16 @@ impl Steps {
 
 impl Workspace {
     pub(super) fn record_step(&mut self) {
-        let is_shown = |profile: &&super::OpenProfile| {
-            profile.summary().is_some() && profile.comparing.is_none()
-        };
-        if let Some(profile) = self.current().filter(is_shown) {
+        if let Some(profile) = self.current()
+            && profile.summary().is_some()
+            && profile.comparing.is_none()
+        {
             let step = Step {
                 profile: profile.id,
                 baseline: profile.baseline.clone(),
                 view_state: profile.view_state.clone(),
             };
-            self.steps.record(step);
+            self.effects.extend(self.steps.record(step));
         }
     }
 
@@ -126,7 +138,7 @@ impl Workspace {
             present: number,
             ..Steps::default()
         };
-        self.panel = None;
+        self.overlays.panel = None;
         self.batch.failed = false;
         if !self.can_show(&step) {
             return self.pass_over(number, is_backward);
@@ -140,7 +152,8 @@ impl Workspace {
             baseline if baseline == profile.baseline && profile.comparing.is_none() => {}
             // Only the saved report itself has its baseline.
             Some(baseline) if baseline.id.is_none() => {
-                (profile.stage, profile.baseline) = (Stage::Queued, Some(baseline))
+                profile.baseline = Some(baseline);
+                self.read_again(step.profile);
             }
             baseline => {
                 profile.comparing =
@@ -159,7 +172,7 @@ impl Workspace {
     }
 
     /// Goes on to the nearest step that can be shown. If there is none, this one becomes what is on the screen.
-    fn pass_over(&self, number: usize, is_backward: bool) {
+    fn pass_over(&mut self, number: usize, is_backward: bool) {
         let can_show = |&other: &usize| self.can_show(&self.steps.list[other]);
         let nearest = if is_backward {
             (0..number).rfind(can_show)
@@ -167,7 +180,8 @@ impl Workspace {
             (number + 1..self.steps.list.len()).find(can_show)
         };
         if let Some(nearest) = nearest {
-            history::go(nearest as i32 - number as i32);
+            self.effects
+                .push(Effect::MoveInHistory(nearest as i32 - number as i32));
         }
     }
 }

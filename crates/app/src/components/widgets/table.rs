@@ -1,20 +1,20 @@
 //! Every table of the page. It holds only the rows in view, and asks the worker for others as it scrolls.
 
-use super::controls::{block, button, clipped, nothing, span, when};
-use super::profile::ScreenState;
 use super::rows::{self, RowState};
 use super::scrolling::{ROW_HEIGHT, Scroll};
 use super::widths::{Indentation, Layout, Widths};
 use crate::command::Command;
-use crate::dom::{SizeWatch, around, counted, number_around};
+use crate::components::basics::controls::{block, button, clipped, nothing, span, when};
+use crate::components::basics::screen_state::ScreenState;
+use crate::dom::{SizeWatch, around, number_around};
 use crate::listeners::shortcut;
+use crate::pane::Pane;
 use crate::positions::TablePosition;
-use crate::status::Pane;
 use crate::subscription::Subscription;
+use crate::text::counted;
 use crate::view_state::{TableId, ViewChange, ViewState, toggle};
 use profscope_protocol::{
-    Answer, CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Question, Row, Sort, Table,
-    TableQuery,
+    CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Row, Sort, Table, TableQuery,
 };
 use std::rc::Rc;
 use web_sys::Element;
@@ -74,7 +74,7 @@ pub enum Message {
 }
 
 pub struct TableView {
-    subscription: Subscription,
+    subscription: Subscription<TableQuery>,
     table: Table,
     widths: Widths,
     scroll: Scroll,
@@ -124,29 +124,35 @@ impl TableView {
         props.holds_selection() && at_cursor.is_some() && at_cursor == props.screen.selected
     }
 
-    fn question(&self, props: &Props) -> Question {
+    fn question(&self, props: &Props) -> TableQuery {
         let (first_row, rows) = self.scroll.window();
         let find = props.screen.selected.filter(|_| props.holds_selection());
-        let finding = |find| {
-            Question::Table(TableQuery {
-                first_row,
-                rows,
-                find,
-                ..props.query()
-            })
+        let finding = |find| TableQuery {
+            first_row,
+            rows,
+            find,
+            ..props.query()
         };
-        // A row that was chosen here need not be looked for.
-        let reply = self
-            .subscription
-            .reply()
-            .filter(|reply| reply.request.question_context == props.screen.question_context);
-        match reply.as_ref().map(|reply| &reply.request.question) {
-            Some(last @ Question::Table(query))
-                if self.is_on_selection(props) && *last == finding(query.find) =>
-            {
-                last.clone()
-            }
-            _ => finding(find),
+        // A row that was chosen here need not be looked for, so the last question still serves.
+        if let Some(reply) = self.subscription.reply()
+            && reply.asked.context == props.screen.question_context
+            && self.is_on_selection(props)
+            && reply.asked.question == finding(reply.asked.question.find)
+        {
+            return reply.asked.question.clone();
+        }
+        finding(find)
+    }
+
+    fn ask(&self, props: &Props) {
+        let screen = &props.screen;
+        if !screen.is_settled || self.scroll.room == 0.0 {
+            self.subscription.wait(&screen.question_context);
+        } else if props.is_of_selection() && screen.selected.is_none() {
+            self.subscription.clear();
+        } else {
+            self.subscription
+                .ask(&screen.question_context, self.question(props));
         }
     }
 
@@ -155,6 +161,7 @@ impl TableView {
         self.scroll.scroll_top = scroll_top;
     }
 
+    /// Tells whether the table has to be drawn again.
     fn measure(&mut self) -> bool {
         let Some(element) = self.element.cast::<Element>() else {
             return false;
@@ -182,9 +189,7 @@ impl TableView {
         let Some(reply) = self.subscription.reply() else {
             return;
         };
-        let Answer::Table(table) = &reply.answer else {
-            return;
-        };
+        let table = &reply.answer;
         self.table = table.clone();
         if std::mem::take(&mut self.must_refit) {
             self.widths = Widths::default();
@@ -526,6 +531,7 @@ impl Component for TableView {
         {
             table.restore(props, position);
         }
+        table.ask(props);
         table
     }
 
@@ -599,6 +605,7 @@ impl Component for TableView {
             self.cursor = Some(found);
             self.scroll_to(self.scroll.centring(found));
         }
+        self.ask(props);
         true
     }
 
@@ -613,27 +620,25 @@ impl Component for TableView {
                 self.all_columns ^= true;
                 None
             }
-            Message::Moved => return self.measure(),
+            Message::Moved => {
+                if !self.measure() {
+                    return false;
+                }
+                None
+            }
             Message::Click(event) => self.click(props, &event),
             Message::Key(key) => self.press(props, &key),
         };
-        command
-            .into_iter()
-            .for_each(|command| props.screen.dispatch.emit(command));
+        if let Some(command) = command {
+            props.screen.dispatch.emit(command);
+        }
+        self.ask(props);
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link, table) = (context.props(), context.link(), &self.table);
         let screen = &props.screen;
-        if !screen.is_settled || self.scroll.room == 0.0 {
-            self.subscription.ask(&screen.question_context, None);
-        } else if props.is_of_selection() && screen.selected.is_none() {
-            self.subscription.rest();
-        } else {
-            self.subscription
-                .ask(&screen.question_context, Some(self.question(props)));
-        }
         let is_tree = props.table_id == TableId::Tree;
         let is_grouped =
             props.table_id == TableId::Functions && screen.view_state.grouping.is_some();
@@ -645,9 +650,11 @@ impl Component for TableView {
                 "x" | "f" => is_grouped && shortcut(&event).is_some(),
                 key => KEYS.contains(&key),
             };
-            is_ours
-                .then(|| event.prevent_default())
-                .map(|()| Message::Key(key))
+            if !is_ours {
+                return None;
+            }
+            event.prevent_default();
+            Some(Message::Key(key))
         });
         let layout = self
             .widths

@@ -1,7 +1,7 @@
 //! Draws the header, the rows and the cells of a table.
 
-use super::controls::{label, span, swatch, when};
 use super::widths::{Indentation, Layout, has_percent};
+use crate::components::basics::controls::{label, span, swatch, when};
 use crate::dom::aria;
 use profscope_protocol::{
     ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Row, Table, Token, TokenKind,

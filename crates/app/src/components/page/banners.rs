@@ -1,14 +1,13 @@
 //! What the page has to say: messages, offers, progress and the status bar.
 
-use super::controls::{block, button, clipped, prose, span, when};
 use crate::command::{Command, Dispatch, Panel};
-use crate::dom::counted;
-use crate::workspace::{Offer, OpenProfile, Stage, Workspace};
+use crate::components::basics::controls::{block, button, clipped, prose, span, when};
+use crate::text::counted;
+use crate::workspace::{Offer, OpenProfile, Pair, Stage, Workspace};
 use yew::prelude::*;
 
-pub fn banners(workspace: &Workspace) -> Html {
-    let dispatch = &workspace.dispatch;
-    let messages = workspace.messages.iter().enumerate().map(|(index, message)| {
+pub fn banners(workspace: &Workspace, dispatch: &Dispatch) -> Html {
+    let messages = workspace.overlays.messages.iter().enumerate().map(|(index, message)| {
         html! {
             <div class={if message.is_error { "banner error" } else { "banner" }}>
                 <p role={if message.is_error { "alert" } else { "status" }} tabindex="0">{ prose(&message.text) }</p>
@@ -37,7 +36,7 @@ fn offer(
         Some(_) => "Two profiles were opened together.",
         None => "Several of these profiles can be added up.",
     };
-    let compare = pair.map(|(before, after)| {
+    let compare = pair.map(|Pair { before, after }| {
         let command = Command::Compare {
             profile: after,
             baseline: Some(before),
@@ -63,18 +62,18 @@ fn offer(
 
 pub fn progress(profile: &OpenProfile, dispatch: &Dispatch) -> Html {
     let (doing, share) = match profile.stage {
-        Stage::Reading(_, share) => ("Reading", Some(((share * 100.0) as u32).to_string())),
+        Stage::Reading { share, .. } => ("Reading", Some(((share * 100.0) as u32).to_string())),
         Stage::Queued => ("Waiting to read", None),
-        Stage::Ready(..) => ("Comparing", None),
+        Stage::Ready { .. } => ("Comparing", None),
         Stage::Fetching | Stage::Dead(_) => ("Loading", None),
     };
     // The `value` of `html!` is meant for fields, and would not set this attribute.
     let mut bar = yew::virtual_dom::VTag::new("progress");
     bar.add_attribute("aria-label", doing);
     bar.add_attribute("max", "100");
-    share
-        .into_iter()
-        .for_each(|share| bar.add_attribute("value", share));
+    if let Some(share) = share {
+        bar.add_attribute("value", share);
+    }
     let cancel = button("Cancel").sends(dispatch, Command::Close(profile.id));
     block(
         "interlude waiting",
@@ -95,8 +94,7 @@ pub fn death(profile: &OpenProfile, cause: &str, dispatch: &Dispatch) -> Html {
     }
 }
 
-pub fn status_bar(workspace: &Workspace) -> Html {
-    let dispatch = &workspace.dispatch;
+pub fn status_bar(workspace: &Workspace, dispatch: &Dispatch) -> Html {
     let link = |text: &str, class, panel| {
         button(text)
             .class(class)
@@ -138,7 +136,7 @@ pub fn status_bar(workspace: &Workspace) -> Html {
     html! {
         <footer class="status">
             { Html::from_iter(items) }
-            <div class="toast" aria-live="polite">{ workspace.toast.as_deref().map(|text| span("", text)) }</div>
+            <div class="toast" aria-live="polite">{ workspace.overlays.toast.as_deref().map(|text| span("", text)) }</div>
         </footer>
     }
 }

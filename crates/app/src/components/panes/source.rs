@@ -1,17 +1,18 @@
 //! Cost by line or instruction, and the matching of the user's source files to the profile's.
 
-use super::controls::{block, button, span, when};
-use super::details::DetailsSubscription;
-use super::profile::{PaneProps, ScreenState};
-use super::table::TableView;
-use crate::command::Command;
-use crate::dom::counted;
-use crate::host::DroppedFile;
+use crate::components::basics::controls::{block, button, span, when};
+
+use crate::command::{Command, SourcePicker};
+use crate::components::basics::screen_state::{PaneProps, ScreenState};
+use crate::components::widgets::table::TableView;
+use crate::files::DroppedFile;
+use crate::pane::Pane;
+use crate::question::{GetCostliestFiles, GetDetails};
 use crate::sources::Resolution;
-use crate::status::Pane;
 use crate::subscription::Subscription;
+use crate::text::counted;
 use crate::view_state::{Listing, TableId, ViewChange};
-use profscope_protocol::{Answer, Question, SourceFile};
+use profscope_protocol::SourceFile;
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -24,15 +25,17 @@ pub enum Message {
 }
 
 pub struct SourceView {
-    details: DetailsSubscription,
-    costliest_files: Subscription,
+    details: Subscription<GetDetails>,
+    costliest_files: Subscription<GetCostliestFiles>,
     jumps: u32,
 }
 
 /// Asks which file is meant where that is in doubt. The question stays, so that the answer can be changed.
 fn question(screen: &ScreenState, wanted: &SourceFile) -> Option<Html> {
     let Resolution { source, candidates } = screen.source_choices.resolve(wanted, &screen.sources);
-    candidates.first()?;
+    if candidates.is_empty() {
+        return None;
+    }
     let answer = |text: &str, candidate: Option<&Rc<DroppedFile>>| {
         let is_chosen = candidate
             .zip(source.as_ref())
@@ -77,24 +80,18 @@ fn listing(screen: &ScreenState) -> Listing {
 }
 
 fn listing_switch(screen: &ScreenState) -> Html {
-    let offered = [
-        (Listing::Lines, "Lines", true),
-        (
-            Listing::Instructions,
-            "Instructions",
-            screen.summary.has_addresses,
-        ),
-        (
-            Listing::CostliestLines,
-            "Costliest lines",
-            screen.summary.has_lines,
-        ),
-    ];
-    let sides = offered.into_iter().filter(|offer| offer.2);
+    let mut offered = vec![(Listing::Lines, "Lines")];
+    if screen.summary.has_addresses {
+        offered.push((Listing::Instructions, "Instructions"));
+    }
+    if screen.summary.has_lines {
+        offered.push((Listing::CostliestLines, "Costliest lines"));
+    }
     block(
         "switch",
-        sides
-            .map(|(kind, text, _)| {
+        offered
+            .into_iter()
+            .map(|(kind, text)| {
                 button(text)
                     .pressed(listing(screen) == kind)
                     .sends(&screen.dispatch, ViewChange::Listing(kind))
@@ -106,21 +103,25 @@ fn listing_switch(screen: &ScreenState) -> Html {
 impl SourceView {
     /// The files whose text the table would show.
     fn files(&self, screen: &ScreenState) -> Vec<SourceFile> {
-        if listing(screen) != Listing::CostliestLines {
-            return self
-                .details
-                .get()
-                .map(|details| details.source_files)
-                .unwrap_or_default();
-        }
-        match self
-            .costliest_files
-            .reply()
-            .as_ref()
-            .map(|reply| &reply.answer)
-        {
-            Some(Answer::Files(files)) => files.clone(),
-            _ => Vec::new(),
+        let files = if listing(screen) == Listing::CostliestLines {
+            self.costliest_files
+                .reply()
+                .map(|reply| reply.answer.clone())
+        } else {
+            self.details
+                .reply()
+                .map(|reply| reply.answer.source_files.clone())
+        };
+        files.unwrap_or_default()
+    }
+
+    fn ask(&self, screen: &ScreenState) {
+        screen.ask_for_details(&self.details);
+        if listing(screen) == Listing::CostliestLines {
+            self.costliest_files
+                .ask(&screen.question_context, GetCostliestFiles);
+        } else {
+            self.costliest_files.clear();
         }
     }
 }
@@ -130,7 +131,7 @@ impl Component for SourceView {
     type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let details = DetailsSubscription::new(
+        let details = Subscription::new(
             Pane::Picture,
             context.link().callback(|()| Message::Replied),
         );
@@ -138,11 +139,18 @@ impl Component for SourceView {
             Pane::Picture,
             context.link().callback(|()| Message::Replied),
         );
-        Self {
+        let component = Self {
             details,
             costliest_files,
             jumps: 0,
-        }
+        };
+        component.ask(&context.props().screen);
+        component
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &PaneProps) -> bool {
+        self.ask(&context.props().screen);
+        true
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -161,23 +169,18 @@ impl Component for SourceView {
     fn view(&self, context: &Context<Self>) -> Html {
         let screen = &context.props().screen;
         let dispatch = &screen.dispatch;
-        self.details.ask(screen);
+
         let table_id = match listing(screen) {
             Listing::Lines => TableId::Lines,
             Listing::Instructions => TableId::Instructions,
             Listing::CostliestLines => TableId::CostliestLines,
         };
-        if table_id == TableId::CostliestLines {
-            self.costliest_files
-                .ask(&screen.question_context, Some(Question::CostliestFiles));
-        } else {
-            self.costliest_files.rest();
-        }
+
         let files = self.files(screen);
-        let add = |text, folder| {
+        let add = |text, picker| {
             button(text)
                 .title("Source is read on this device only")
-                .sends(dispatch, Command::PickSources { folder })
+                .sends(dispatch, Command::PickSources(picker))
         };
         let tools = vec![
             listing_switch(screen),
@@ -186,8 +189,8 @@ impl Component for SourceView {
                 hottest.calls(context.link().callback(|_| Message::ShowHottest))
             }),
             span("spacer", ""),
-            add("Add source files", false),
-            add("Add a folder", true),
+            add("Add source files", SourcePicker::Files),
+            add("Add a folder", SourcePicker::Folder),
         ];
         let mut notices: Vec<Html> = files
             .iter()

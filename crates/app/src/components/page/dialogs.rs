@@ -1,11 +1,12 @@
 //! The profile's facts, the shortcuts and the licences.
 
-use super::controls::{button, notice, pairs, when};
 use crate::command::{Command, Dispatch, Panel};
-use crate::dom::{counted, find};
+use crate::components::basics::controls::{button, notice, pairs, when};
+
+use crate::text::counted;
 use crate::workspace::{OpenProfile, Workspace};
 use profscope_protocol::Summary;
-use wasm_bindgen::JsCast;
+
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
@@ -47,9 +48,9 @@ const SHORTCUTS: [(&str, &str); 14] = [
     ("?", "Show this list"),
 ];
 
-pub fn dialog(workspace: &Workspace) -> Html {
+pub fn dialog(workspace: &Workspace, dispatch: &Dispatch) -> Html {
     let (title, content) = match (
-        workspace.panel,
+        workspace.overlays.panel,
         workspace.current().and_then(OpenProfile::summary),
     ) {
         (Some(Panel::Facts), Some(summary)) => ("About this profile", facts(summary)),
@@ -60,10 +61,13 @@ pub fn dialog(workspace: &Workspace) -> Html {
                 &SHORTCUTS.map(|(key, effect)| (key.into(), effect.into())),
             ),
         ),
-        (Some(Panel::Licences), _) => ("Licences", html! { <pre>{ &workspace.licences }</pre> }),
+        (Some(Panel::Licences), _) => (
+            "Licences",
+            html! { <pre>{ &workspace.overlays.licences }</pre> },
+        ),
         _ => return Html::default(),
     };
-    html! { <Dialog {title} {content} dispatch={workspace.dispatch.clone()} /> }
+    html! { <Dialog {title} {content} dispatch={dispatch.clone()} /> }
 }
 
 fn facts(summary: &Summary) -> Html {
@@ -91,10 +95,8 @@ struct Props {
     dispatch: Dispatch,
 }
 
-struct Dialog;
-
-fn element() -> Option<HtmlDialogElement> {
-    find("dialog").map(JsCast::unchecked_into)
+struct Dialog {
+    element: NodeRef,
 }
 
 impl Component for Dialog {
@@ -102,7 +104,9 @@ impl Component for Dialog {
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
-        Self
+        Self {
+            element: NodeRef::default(),
+        }
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -112,9 +116,14 @@ impl Component for Dialog {
             dispatch,
         } = context.props();
         // Closing it the browser's way gives the focus back to where it was.
-        let close = Callback::from(|_| element().iter().for_each(HtmlDialogElement::close));
+        let element = self.element.clone();
+        let close = Callback::from(move |_| {
+            if let Some(dialog) = element.cast::<HtmlDialogElement>() {
+                dialog.close();
+            }
+        });
         html! {
-            <dialog aria-label={*title} closedby="any" onclose={dispatch.reform(|_| Command::Panel(None))}>
+            <dialog ref={&self.element} aria-label={*title} closedby="any" onclose={dispatch.reform(|_| Command::Panel(None))}>
                 <div class="dialog-title">
                     <h2>{ *title }</h2>
                     { button("×").class("close").label("Close").calls(close) }
@@ -125,8 +134,8 @@ impl Component for Dialog {
     }
 
     fn rendered(&mut self, _: &Context<Self>, is_first: bool) {
-        let _ = element()
-            .filter(|_| is_first)
-            .map(|dialog| dialog.show_modal());
+        if is_first && let Some(dialog) = self.element.cast::<HtmlDialogElement>() {
+            let _ = dialog.show_modal();
+        }
     }
 }

@@ -1,106 +1,23 @@
 //! The screen of one open profile, and the shortcuts that act on it.
 
-use super::controls::{block, clipped, sentence, when};
-use super::details::DetailsPane;
-use super::pane_layout::{Edge, divider};
-use super::{functions, menus, views};
-use crate::command::{Command, Dispatch, Panel};
+use crate::command::{Command, Dispatch};
+use crate::components::basics::controls::{block, button, clipped, sentence, switch, when};
+use crate::components::basics::pane_layout::{Edge, divider};
+use crate::components::basics::screen_state::{ComparedNames, CurrentProfile, ScreenState};
+use crate::components::panes::details::DetailsPane;
+use crate::components::panes::{functions, views};
 use crate::dom::{around, find, focus, listen};
-use crate::host::DroppedFile;
 use crate::listeners::shortcut;
-use crate::positions::Positions;
+use crate::pane::Pane;
+use crate::question::{GetFilterError, GetOverview};
 use crate::settings::PaneLayout;
-use crate::sources::SourceChoices;
-use crate::status::Pane;
-use crate::subscription::{QuestionContext, Subscription};
+use crate::subscription::Subscription;
 use crate::view_state::{ViewChange, ViewState, ViewTab};
-use crate::workspace::{OpenProfile, Stage, Workspace};
 use gloo::events::EventListener;
 use gloo::utils::document;
-use profscope_protocol::{Answer, Focus, Hidden, Overview, Question, Summary};
-use std::cell::RefCell;
-use std::ops::Deref;
+use profscope_protocol::{Focus, Hidden, Overview};
 use std::rc::Rc;
-use web_sys::KeyboardEventInit;
 use yew::prelude::*;
-
-/// The part of the workspace that concerns the current profile.
-#[derive(Clone)]
-pub struct CurrentProfile {
-    pub question_context: QuestionContext,
-
-    pub summary: Rc<Summary>,
-    pub view_state: Rc<ViewState>,
-    pub sources: Rc<Vec<Rc<DroppedFile>>>,
-    pub source_choices: Rc<SourceChoices>,
-    pub positions: Rc<RefCell<Positions>>,
-    pub dispatch: Dispatch,
-    pub pane_layout: PaneLayout,
-    pub is_hide_menu_open: bool,
-    id: u32,
-    /// The names of the baseline and of the profile.
-    compared: Option<[String; 2]>,
-}
-
-impl CurrentProfile {
-    /// `None` until the profile is read, and compared if that was asked for.
-    pub fn new(workspace: &Workspace, profile: &OpenProfile) -> Option<Self> {
-        let (Stage::Ready(worker, summary), None) = (&profile.stage, &profile.comparing) else {
-            return None;
-        };
-        Some(Self {
-            question_context: workspace.question_context_of(profile, worker),
-            summary: summary.clone(),
-            view_state: profile.view_state.clone(),
-            sources: workspace.sources.clone(),
-            source_choices: profile.source_choices.clone(),
-            positions: profile.positions.clone(),
-            dispatch: workspace.dispatch.clone(),
-            pane_layout: workspace.settings.pane_layout,
-            is_hide_menu_open: workspace.panel == Some(Panel::Hide),
-            id: profile.id,
-            compared: workspace
-                .baseline_name(profile)
-                .map(|baseline| [baseline.into(), profile.name.clone()]),
-        })
-    }
-}
-
-impl PartialEq for CurrentProfile {
-    fn eq(&self, other: &Self) -> bool {
-        self.question_context == other.question_context
-            && (self.pane_layout, self.is_hide_menu_open)
-                == (other.pane_layout, other.is_hide_menu_open)
-            && Rc::ptr_eq(&self.view_state, &other.view_state)
-            && Rc::ptr_eq(&self.sources, &other.sources)
-            && Rc::ptr_eq(&self.source_choices, &other.source_choices)
-            && self.compared == other.compared
-            && Rc::ptr_eq(&self.summary, &other.summary)
-    }
-}
-
-/// What every pane is given.
-#[derive(Clone, PartialEq)]
-pub struct ScreenState {
-    current: CurrentProfile,
-    /// The user's choice, or else the hottest function.
-    pub selected: Option<u32>,
-    /// Until then `selected` may be about to change, and nothing that depends on it is asked.
-    pub is_settled: bool,
-}
-
-impl Deref for ScreenState {
-    type Target = CurrentProfile;
-
-    fn deref(&self) -> &CurrentProfile {
-        &self.current
-    }
-}
-
-#[derive(PartialEq, Properties)]
-pub struct PaneProps {
-    pub screen: Rc<ScreenState>,
-}
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -114,8 +31,8 @@ pub enum Message {
 }
 
 pub struct ProfileScreen {
-    overview: Subscription,
-    filter_check: Subscription,
+    overview: Subscription<GetOverview>,
+    filter_check: Subscription<GetFilterError>,
     _keys: EventListener,
 }
 
@@ -123,10 +40,17 @@ impl ProfileScreen {
     fn selected(&self, view_state: &ViewState) -> Option<u32> {
         view_state
             .selected
-            .or_else(|| match &self.overview.reply()?.answer {
-                Answer::Overview(overview) => overview.hottest,
-                _ => None,
-            })
+            .or_else(|| self.overview.reply()?.answer.hottest)
+    }
+
+    fn ask(&self, current: &CurrentProfile) {
+        self.overview.ask(&current.question_context, GetOverview);
+        if current.view_state.lens.filter.is_regex {
+            self.filter_check
+                .ask(&current.question_context, GetFilterError);
+        } else {
+            self.filter_check.clear();
+        }
     }
 
     fn command_for(
@@ -167,7 +91,7 @@ impl ProfileScreen {
                 if view_state.grouping.is_some()
                     && pane.is_none_or(|pane| pane == Pane::Functions) =>
             {
-                pass_to_table(key);
+                functions::pass_to_table(key);
                 return None;
             }
             "h" => return Some(Command::OpenHottestPath),
@@ -203,23 +127,6 @@ fn pane_of(event: &Event) -> Option<Pane> {
         .map(|(_, pane)| pane)
 }
 
-/// Moves the focus to the function table, which takes the key once the present event is over.
-pub fn pass_to_table(key: &str) {
-    let options = KeyboardEventInit::new();
-    options.set_key(key);
-    options.set_bubbles(true);
-    options.set_cancelable(true);
-    if let (Some(table), Ok(event)) = (
-        find(".functions .grid"),
-        KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options),
-    ) {
-        wasm_bindgen_futures::spawn_local(async move {
-            let _ = table.focus();
-            let _ = table.dispatch_event(&event);
-        });
-    }
-}
-
 impl Component for ProfileScreen {
     type Message = Message;
     type Properties = Props;
@@ -236,24 +143,26 @@ impl Component for ProfileScreen {
                     if around(event, ".menu, .grid").is_none() =>
                 {
                     event.prevent_default();
-                    pass_to_table(key);
+                    functions::pass_to_table(key);
                 }
                 Some("Escape") if find(".menu-items").is_some() => {}
                 Some(key) => link.send_message(Message::Key(key.into(), pane_of(event))),
                 None => {}
             }
         });
-        let subscription = || {
-            Subscription::new(
-                Pane::Functions,
-                context.link().callback(|()| Message::Replied),
-            )
-        };
-        Self {
-            overview: subscription(),
-            filter_check: subscription(),
+        let on_reply = context.link().callback(|()| Message::Replied);
+        let component = Self {
+            overview: Subscription::new(Pane::Functions, on_reply.clone()),
+            filter_check: Subscription::new(Pane::Functions, on_reply),
             _keys: keys,
-        }
+        };
+        component.ask(&context.props().current);
+        component
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &Props) -> bool {
+        self.ask(&context.props().current);
+        true
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -269,24 +178,10 @@ impl Component for ProfileScreen {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let current = &context.props().current;
-        self.overview
-            .ask(&current.question_context, Some(Question::Overview));
         let (reply, nothing) = (self.overview.reply(), Overview::default());
-        let overview = match reply.as_ref().map(|reply| &reply.answer) {
-            Some(Answer::Overview(overview)) => overview,
-            _ => &nothing,
-        };
-        if current.view_state.lens.filter.is_regex {
-            self.filter_check
-                .ask(&current.question_context, Some(Question::FilterError));
-        } else {
-            self.filter_check.rest();
-        }
+        let overview = reply.as_ref().map_or(&nothing, |reply| &reply.answer);
         let check = self.filter_check.reply();
-        let filter_error = match check.as_ref().map(|reply| &reply.answer) {
-            Some(Answer::FilterError(error)) => error.as_deref(),
-            _ => None,
-        };
+        let filter_error = check.as_ref().and_then(|reply| reply.answer.as_deref());
         let is_settled = current.view_state.selected.is_some() || self.overview.is_fresh();
         let screen = Rc::new(ScreenState {
             current: current.clone(),
@@ -324,19 +219,44 @@ impl Component for ProfileScreen {
 }
 
 fn verdict(current: &CurrentProfile, overview: &Overview) -> Html {
-    let names = current.compared.as_ref().map(|[baseline, own]| {
-        let (before, after) = if current.view_state.lens.swapped {
-            (own, baseline)
-        } else {
-            (baseline, own)
-        };
-        clipped("hint", &format!("Before: {before} · After: {after}"))
-    });
+    let names = current
+        .compared
+        .as_ref()
+        .map(|ComparedNames { baseline, own }| {
+            let (before, after) = if current.view_state.lens.swapped {
+                (own, baseline)
+            } else {
+                (baseline, own)
+            };
+            clipped("hint", &format!("Before: {before} · After: {after}"))
+        });
     let verdict = html! { <p class="verdict">{ overview.verdict.as_ref().map(|verdict| sentence(&current.dispatch, verdict)) }</p> };
     let text = vec![verdict, names.unwrap_or_default()];
-    let controls = menus::comparison_controls(&current.dispatch, current.id, &current.view_state);
+    let controls = comparison_controls(&current.dispatch, current.id, &current.view_state);
     block(
         "verdict-bar",
         vec![block("verdict-text", text), block("inline", controls)],
     )
+}
+
+/// The controls of a comparison, which stand beside its verdict.
+fn comparison_controls(dispatch: &Dispatch, id: u32, view_state: &ViewState) -> Vec<Html> {
+    vec![
+        button("Swap")
+            .title("Exchange before and after")
+            .sends(dispatch, ViewChange::Swap),
+        switch(
+            dispatch,
+            ["Absolute", "Shares"],
+            view_state.lens.shares,
+            |shares| ViewChange::Shares(shares).into(),
+        ),
+        button("Stop comparing").sends(
+            dispatch,
+            Command::Compare {
+                profile: id,
+                baseline: None,
+            },
+        ),
+    ]
 }

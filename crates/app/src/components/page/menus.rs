@@ -1,10 +1,10 @@
 //! The View, Compare and Export menus.
 
-use super::controls::{
-    Choice, block, button, fixed_option, option, select, sender, span, switch, when,
-};
 use crate::command::{Command, Dispatch, Panel};
-use crate::dom::{aria, find};
+use crate::components::basics::controls::{
+    Choice, block, button, dropdown, fixed_option, option, select, span, when,
+};
+use crate::dom::find;
 use crate::font;
 use crate::settings::{Settings, THEMES};
 use crate::view_state::{TableId, ViewChange, ViewState, toggle};
@@ -17,33 +17,18 @@ const MOST_PART_BOXES: usize = 64;
 
 pub fn menu(
     workspace: &Workspace,
+    dispatch: &Dispatch,
     panel: Panel,
     title: &'static str,
     items: &dyn Fn() -> Vec<Html>,
 ) -> Html {
     dropdown(
-        &workspace.dispatch,
+        dispatch,
         panel,
-        workspace.panel == Some(panel),
+        workspace.overlays.panel == Some(panel),
         title,
         items,
     )
-}
-
-pub fn dropdown(
-    dispatch: &Dispatch,
-    panel: Panel,
-    is_open: bool,
-    title: &'static str,
-    items: &dyn Fn() -> Vec<Html>,
-) -> Html {
-    let onclick = sender(dispatch, Command::Panel((!is_open).then_some(panel)));
-    html! {
-        <div class="menu">
-            <button type="button" aria-expanded={aria(is_open)} {onclick}>{ title }</button>
-            { when(is_open, || block("menu-items", items())) }
-        </div>
-    }
 }
 
 fn group(title: &'static str, items: Vec<Html>) -> Html {
@@ -57,9 +42,13 @@ fn item(dispatch: &Dispatch, text: &str, command: Command) -> Html {
     button(text).class("item").sends(dispatch, command)
 }
 
-pub fn view(workspace: &Workspace, profile: &OpenProfile, summary: &Summary) -> Vec<Html> {
-    let (dispatch, view_state, settings) =
-        (&workspace.dispatch, &profile.view_state, workspace.settings);
+pub fn view(
+    workspace: &Workspace,
+    dispatch: &Dispatch,
+    profile: &OpenProfile,
+    summary: &Summary,
+) -> Vec<Html> {
+    let (view_state, settings) = (&profile.view_state, workspace.settings);
     let columns = summary.extra_columns.iter().map(|(key, title)| {
         option(
             dispatch,
@@ -199,30 +188,7 @@ fn parts(dispatch: &Dispatch, view_state: &ViewState, summary: &Summary) -> Vec<
     boxes.collect()
 }
 
-/// The controls of a comparison, which stand beside its verdict.
-pub fn comparison_controls(dispatch: &Dispatch, id: u32, view_state: &ViewState) -> Vec<Html> {
-    vec![
-        button("Swap")
-            .title("Exchange before and after")
-            .sends(dispatch, ViewChange::Swap),
-        switch(
-            dispatch,
-            ["Absolute", "Shares"],
-            view_state.lens.shares,
-            |shares| ViewChange::Shares(shares).into(),
-        ),
-        button("Stop comparing").sends(
-            dispatch,
-            Command::Compare {
-                profile: id,
-                baseline: None,
-            },
-        ),
-    ]
-}
-
-pub fn compare(workspace: &Workspace, profile: &OpenProfile) -> Vec<Html> {
-    let dispatch = &workspace.dispatch;
+pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
     let others = workspace
         .profiles
         .iter()
@@ -283,8 +249,13 @@ pub fn compare(workspace: &Workspace, profile: &OpenProfile) -> Vec<Html> {
     ]
 }
 
-pub fn export(workspace: &Workspace, profile: &OpenProfile, summary: &Summary) -> Vec<Html> {
-    let (dispatch, view_state) = (&workspace.dispatch, &profile.view_state);
+pub fn export(
+    workspace: &Workspace,
+    dispatch: &Dispatch,
+    profile: &OpenProfile,
+    summary: &Summary,
+) -> Vec<Html> {
+    let view_state = &profile.view_state;
     let room = find("[role=tabpanel] .canvas")
         .map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
     let (width, height) = room.unwrap_or((1200, 800));
@@ -354,11 +325,11 @@ pub fn export(workspace: &Workspace, profile: &OpenProfile, summary: &Summary) -
             dispatch,
             Some("redact"),
             text,
-            workspace.redact == redact,
+            workspace.export_options.redact == redact,
             Command::Redact(redact),
         )
     });
-    let include = Command::IncludeSource(!workspace.include_source);
+    let include = Command::IncludeSource(!workspace.export_options.include_source);
     let share = vec![
         block(
             "explained",
@@ -367,12 +338,12 @@ pub fn export(workspace: &Workspace, profile: &OpenProfile, summary: &Summary) -
                 span("hint", "One HTML file"),
             ],
         ),
-        when(workspace.redact.is_none(), || {
+        when(workspace.export_options.redact.is_none(), || {
             option(
                 dispatch,
                 None,
                 "Include source",
-                workspace.include_source,
+                workspace.export_options.include_source,
                 include,
             )
         }),

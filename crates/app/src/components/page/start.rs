@@ -1,7 +1,8 @@
 //! The screen before any profile is open.
 
-use super::controls::{block, button, handler, pairs, sender, span, when};
 use crate::command::{Command, Dispatch};
+use crate::components::basics::controls::{block, button, handler, pairs, sender, span, when};
+use crate::dom::pasted_file;
 use crate::host;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
@@ -114,7 +115,10 @@ pub fn screen(dispatch: &Dispatch) -> Html {
     // A paste is caught for the whole window; this serves touch keyboards, which insert the text instead.
     let oninput = handler(dispatch, |event: InputEvent| {
         let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
-        is_inserted_at_once(&event).then_some(Command::OpenText(text))
+        if !is_inserted_at_once(&event) {
+            return None;
+        }
+        pasted_file(&text).map(Command::OpenPasted)
     });
     html! {
         <div class="start">

@@ -1,10 +1,10 @@
 //! The controls that share the window among the panes: the dividers, and each pane's button to fill it.
 
 use super::controls::{button, handler};
-use super::profile::CurrentProfile;
+use super::screen_state::CurrentProfile;
 use crate::command::{Command, Dispatch};
+use crate::pane::Pane;
 use crate::settings::PaneLayout;
-use crate::status::Pane;
 use web_sys::Element;
 use yew::prelude::*;
 

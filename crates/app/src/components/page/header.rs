@@ -1,16 +1,16 @@
 //! The bar on top: open profiles, the event and the menus.
 
-use super::controls::{Choice, block, button, handler, select, sender, when};
 use super::menus;
 use crate::command::{Command, Dispatch, Panel};
+use crate::components::basics::controls::{Choice, block, button, handler, select, sender, when};
 use crate::dom::{find, listed_files};
 use crate::view_state::ViewChange;
 use crate::workspace::{OpenProfile, Stage, Workspace};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-pub fn header(workspace: &Workspace) -> Html {
-    let dispatch = &workspace.dispatch;
+/// `picker` becomes the `<input>` that opens profiles.
+pub fn header(workspace: &Workspace, dispatch: &Dispatch, picker: &NodeRef) -> Html {
     let onchange = handler(dispatch, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let files = listed_files(input.files());
@@ -32,7 +32,7 @@ pub fn header(workspace: &Workspace) -> Html {
             .sends(dispatch, Command::PickProfiles)
     };
     let mut tools = current
-        .map(|profile| tools(workspace, profile))
+        .map(|profile| tools(workspace, dispatch, profile))
         .unwrap_or_default();
     tools.push(
         button("?")
@@ -41,7 +41,7 @@ pub fn header(workspace: &Workspace) -> Html {
     );
     html! {
         <header class="top">
-            <input type="file" multiple=true hidden=true aria-label="Profiles" {onchange} />
+            <input ref={picker} type="file" multiple=true hidden=true aria-label="Profiles" {onchange} />
             <h1>{ "Profscope" }</h1>
             <nav aria-label="Open profiles">
                 { block("profile-tabs", tabs.collect()) }
@@ -74,7 +74,7 @@ fn tab(profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
         .class("close")
         .label(&format!("Close {}", profile.name));
     let progress = match profile.stage {
-        Stage::Reading(_, share) => Some(format!("--progress:{}%", (share * 100.0) as u32)),
+        Stage::Reading { share, .. } => Some(format!("--progress:{}%", (share * 100.0) as u32)),
         _ => None,
     };
     html! {
@@ -88,7 +88,7 @@ fn tab(profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn tools(workspace: &Workspace, profile: &OpenProfile) -> Vec<Html> {
+fn tools(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
     let Some(summary) = profile.summary() else {
         return Vec::new();
     };
@@ -105,15 +105,15 @@ fn tools(workspace: &Workspace, profile: &OpenProfile) -> Vec<Html> {
         command: ViewChange::Event(event.name.clone()).into(),
     });
     vec![
-        select(&workspace.dispatch, "Event", events.collect()),
-        menus::menu(workspace, Panel::ViewMenu, "View", &|| {
-            menus::view(workspace, profile, summary)
+        select(dispatch, "Event", events.collect()),
+        menus::menu(workspace, dispatch, Panel::ViewMenu, "View", &|| {
+            menus::view(workspace, dispatch, profile, summary)
         }),
-        menus::menu(workspace, Panel::CompareMenu, "Compare", &|| {
-            menus::compare(workspace, profile)
+        menus::menu(workspace, dispatch, Panel::CompareMenu, "Compare", &|| {
+            menus::compare(workspace, dispatch, profile)
         }),
-        menus::menu(workspace, Panel::ExportMenu, "Export", &|| {
-            menus::export(workspace, profile, summary)
+        menus::menu(workspace, dispatch, Panel::ExportMenu, "Export", &|| {
+            menus::export(workspace, dispatch, profile, summary)
         }),
     ]
 }

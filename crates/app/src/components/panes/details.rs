@@ -1,67 +1,46 @@
 //! The selected function: its whole name, figures, callers and callees.
 
-use super::controls::{block, button, label, pairs, sender, span, swatch, when};
-use super::menus::dropdown;
-use super::pane_layout::maximise_button;
-use super::profile::{PaneProps, ScreenState};
-use super::rows::badges;
-use super::table::TableView;
+use crate::components::basics::controls::{
+    block, button, dropdown, label, pairs, sender, span, swatch, when,
+};
+
 use crate::command::{Command, Panel};
-use crate::status::Pane;
+use crate::components::basics::pane_layout::maximise_button;
+use crate::components::basics::screen_state::{PaneProps, ScreenState};
+use crate::components::widgets::rows::badges;
+use crate::components::widgets::table::TableView;
+use crate::pane::Pane;
+use crate::question::GetDetails;
 use crate::subscription::Subscription;
 use crate::view_state::{TableId, ViewChange};
-use profscope_protocol::{Answer, Details, Focus, Grouping, Hidden, Question, Within};
+use profscope_protocol::{Details, Focus, Grouping, Hidden, Within};
 use yew::prelude::*;
 
-/// The details of the selection, for the panes that need them.
-pub struct DetailsSubscription(Subscription);
-
-impl DetailsSubscription {
-    pub fn new(pane: Pane, on_reply: Callback<()>) -> Self {
-        Self(Subscription::new(pane, on_reply))
-    }
-
-    pub fn ask(&self, screen: &ScreenState) {
-        match screen.selected {
-            None if screen.is_settled => self.0.rest(),
-            selected => self.0.ask(
-                &screen.question_context,
-                selected
-                    .filter(|_| screen.is_settled)
-                    .map(Question::Details),
-            ),
-        }
-    }
-
-    pub fn get(&self) -> Option<Details> {
-        if let Answer::Details(details) = &self.0.reply()?.answer {
-            Some(details.clone())
-        } else {
-            None
-        }
-    }
-
-    pub fn drawn(&self) {
-        self.0.drawn();
-    }
+pub struct DetailsPane {
+    details: Subscription<GetDetails>,
 }
-
-pub struct DetailsPane(DetailsSubscription);
 
 impl Component for DetailsPane {
     type Message = ();
     type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        Self(DetailsSubscription::new(
-            Pane::Details,
-            context.link().callback(|()| ()),
-        ))
+        let details = Subscription::new(Pane::Details, context.link().callback(|()| ()));
+        context.props().screen.ask_for_details(&details);
+        Self { details }
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &PaneProps) -> bool {
+        context.props().screen.ask_for_details(&self.details);
+        true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let screen = &context.props().screen;
-        self.0.ask(screen);
+        let heading = match self.details.reply() {
+            Some(reply) => heading(screen, &reply.answer),
+            None => empty_heading(screen),
+        };
         let tables = [TableId::Callers, TableId::Callees]
             .map(|table_id| html! { <TableView screen={screen.clone()} {table_id} /> });
         // Taking their room at once spares the table above a second size.
@@ -69,7 +48,7 @@ impl Component for DetailsPane {
             screen.summary.has_graph && (screen.selected.is_some() || !screen.is_settled);
         html! {
             <section class="details" aria-label="Details">
-                { self.0.get().map_or_else(|| empty_heading(screen), |details| heading(screen, &details)) }
+                { heading }
                 { when(has_neighbours, || block("neighbours", tables.into())) }
             </section>
         }
@@ -79,14 +58,17 @@ impl Component for DetailsPane {
         let screen = &context.props().screen;
         // A link may select a function that the profile does not have.
         if screen.view_state.selected.is_some()
-            && self.0.0.is_fresh()
-            && self.0.get() == Some(Details::default())
+            && self.details.is_fresh()
+            && self
+                .details
+                .reply()
+                .is_some_and(|reply| reply.answer == Details::default())
         {
             screen
                 .dispatch
                 .emit(Command::Correct(ViewChange::Select(None)));
         }
-        self.0.drawn();
+        self.details.drawn();
     }
 }
 

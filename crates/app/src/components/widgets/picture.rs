@@ -1,22 +1,21 @@
 //! Every picture of the page. The worker lays it out; this draws the shapes and follows the pointer.
 
-use super::camera::{Camera, Gesture, Point, distance};
-use super::controls::{block, button, label, nothing, sender, span, when};
-use super::profile::ScreenState;
 use super::shapes::{batch_count, batches};
+use crate::camera::{Camera, Gesture, Point, distance};
 use crate::command::Command;
+use crate::components::basics::controls::{block, button, label, nothing, sender, span, when};
+use crate::components::basics::screen_state::ScreenState;
 use crate::dom::{SizeWatch, listen, number_around};
 use crate::font;
+use crate::pane::Pane;
 use crate::positions::{Framing, PicturePosition};
-use crate::status::Pane;
 use crate::subscription::{Reply, Subscription};
 use crate::view_state::ViewChange;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::document_element;
 use profscope_protocol::{
-    Answer, Breadcrumb, Colouring, Export, Item, Label, Picture, PictureKind, PictureQuery,
-    Question, Target,
+    Breadcrumb, Colouring, Export, Item, Label, Picture, PictureKind, PictureQuery, Target,
 };
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -59,8 +58,8 @@ pub enum Message {
 }
 
 pub struct PictureView {
-    subscription: Subscription,
-    drawn: Option<Rc<Reply>>,
+    subscription: Subscription<PictureQuery>,
+    drawn: Option<Rc<Reply<PictureQuery>>>,
     /// How many batches of its shapes are on the page.
     batches: usize,
     next_batch: Option<Timeout>,
@@ -82,13 +81,6 @@ pub struct PictureView {
     listeners: Vec<EventListener>,
 }
 
-fn picture_of(reply: &Reply) -> Option<(&PictureQuery, &Picture)> {
-    match (&reply.request.question, &reply.answer) {
-        (Question::Picture(query), Answer::Picture(picture)) => Some((query, picture)),
-        _ => None,
-    }
-}
-
 fn key_move(key: &str) -> Option<(Point, f32)> {
     Some(match key {
         "ArrowLeft" => ((KEY_STEP, 0.0), 1.0),
@@ -103,7 +95,7 @@ fn key_move(key: &str) -> Option<(Point, f32)> {
 
 impl PictureView {
     fn picture(&self) -> Option<&Picture> {
-        picture_of(self.drawn.as_ref()?).map(|(_, picture)| picture)
+        self.drawn.as_ref().map(|reply| &reply.answer)
     }
 
     fn batch_count(&self) -> usize {
@@ -139,12 +131,21 @@ impl PictureView {
         })
     }
 
+    fn ask(&self, props: &Props) {
+        let screen = &props.screen;
+        match self.query(props) {
+            Some(query) if screen.is_settled => {
+                self.subscription.ask(&screen.question_context, query)
+            }
+            _ => self.subscription.wait(&screen.question_context),
+        }
+    }
+
     fn take_reply(&mut self, props: &Props) {
         self.drawn = self.subscription.reply();
         self.show_tooltip(None);
-        let Some((query, picture)) = self.drawn.as_deref().and_then(picture_of) else {
-            return;
-        };
+        let Some(reply) = &self.drawn else { return };
+        let (query, picture) = (&reply.asked.question, &reply.answer);
         let size = (picture.width, picture.height);
         let old = self
             .framing
@@ -166,8 +167,8 @@ impl PictureView {
             Some(old) if old.query.selected == query.selected => {}
             Some(_) => self.camera = self.camera.showing(picture.interest, size, self.room()),
             None => {
-                (self.camera, self.is_moved) =
-                    (Camera::opening(size, self.room(), picture.interest), false)
+                self.camera = Camera::opening(size, self.room(), picture.interest);
+                self.is_moved = false;
             }
         }
     }
@@ -175,10 +176,9 @@ impl PictureView {
     /// Moving the view and the tooltip goes past Yew, which would compare every shape each time.
     fn look(&mut self, camera: Camera) {
         self.camera = camera;
-        let _ = self
-            .stage
-            .cast::<Element>()
-            .map(|stage| stage.set_attribute("transform", &camera.transform()));
+        if let Some(stage) = self.stage.cast::<Element>() {
+            let _ = stage.set_attribute("transform", &camera.transform());
+        }
     }
 
     fn move_camera(&mut self, camera: Camera) {
@@ -422,7 +422,7 @@ impl Component for PictureView {
             .pictures
             .remove(props.label);
         let scroll_top = position.as_ref().map(|position| position.scroll_top);
-        Self {
+        let component = Self {
             subscription: Subscription::new(
                 Pane::Picture,
                 context.link().callback(|()| Message::Replied),
@@ -445,25 +445,24 @@ impl Component for PictureView {
             tooltip: NodeRef::default(),
             watch: None,
             listeners: Vec::new(),
-        }
+        };
+        component.ask(props);
+        component
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &Props) -> bool {
+        self.ask(context.props());
+        true
     }
 
     fn destroy(&mut self, context: &Context<Self>) {
         if let Some(framing) = self.framing.take() {
-            let (
-                props,
-                Self {
-                    camera,
-                    is_moved,
-                    scroll_top,
-                    ..
-                },
-            ) = (context.props(), &*self);
+            let props = context.props();
             let position = PicturePosition {
                 framing,
-                camera: *camera,
-                is_moved: *is_moved,
-                scroll_top: *scroll_top,
+                camera: self.camera,
+                is_moved: self.is_moved,
+                scroll_top: self.scroll_top,
             };
             props
                 .screen
@@ -479,6 +478,7 @@ impl Component for PictureView {
             Message::Replied => {
                 self.take_reply(context.props());
                 self.batches = self.batches.max(1).min(self.batch_count());
+                self.ask(context.props());
                 return true;
             }
             Message::DrawMore => {
@@ -489,7 +489,11 @@ impl Component for PictureView {
                 let canvas = self.canvas.cast::<Element>();
                 let room = canvas
                     .map(|canvas| (canvas.client_width() as u32, canvas.client_height() as u32));
-                return std::mem::replace(&mut self.room, room) != room;
+                if self.room != room {
+                    self.room = room;
+                    self.ask(context.props());
+                    return true;
+                }
             }
             Message::Fit => self.fit(),
             Message::Input(event) => self.handle(context.props(), &event),
@@ -499,12 +503,7 @@ impl Component for PictureView {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let props = context.props();
-        self.subscription.ask(
-            &props.screen.question_context,
-            self.query(props)
-                .filter(|_| props.screen.is_settled)
-                .map(Question::Picture),
-        );
+
         let content = self
             .drawn
             .as_ref()
@@ -547,7 +546,7 @@ impl Component for PictureView {
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         let (link, is_graph) = (context.link(), context.props().is_graph());
-        if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
+        if is_first && let Some(canvas) = self.canvas.cast::<Element>() {
             self.watch = Some(SizeWatch::new(
                 &canvas,
                 link.callback(|()| Message::Resized),

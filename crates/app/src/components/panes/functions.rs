@@ -1,18 +1,18 @@
 //! The pane of the function table: findings, filter, grouping, chips and notices.
 
-use super::controls::{
+use super::findings::FindingsView;
+use crate::components::basics::controls::{
     Choice, block, button, clipped, handler, notice, option, select, span, when,
 };
-use super::findings::FindingsView;
-use super::pane_layout::maximise_button;
-use super::profile::{ScreenState, pass_to_table};
-use super::table::TableView;
-use crate::dom::focus;
-use crate::status::Pane;
+use crate::components::basics::pane_layout::maximise_button;
+use crate::components::basics::screen_state::ScreenState;
+use crate::components::widgets::table::TableView;
+use crate::dom::{find, focus};
+use crate::pane::Pane;
 use crate::view_state::{TableId, ViewChange};
 use profscope_protocol::{Grouping, Overview};
 use std::rc::Rc;
-use web_sys::HtmlInputElement;
+use web_sys::{HtmlInputElement, KeyboardEventInit};
 use yew::prelude::*;
 
 /// The rest are one click away, in the facts.
@@ -53,10 +53,11 @@ fn filter(screen: &ScreenState, overview: &Overview, is_invalid: bool) -> Html {
             event.prevent_default();
             pass_to_table("Home");
         }
-        (key == "Escape").then(|| {
-            focus(".functions .grid");
-            ViewChange::Filter(String::new()).into()
-        })
+        if key != "Escape" {
+            return None;
+        }
+        focus(".functions .grid");
+        Some(ViewChange::Filter(String::new()).into())
     });
     let placeholder = format!("Filter {}", overview.function_count);
     let regex = button(".*")
@@ -152,4 +153,21 @@ fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
         block("chip", vec![clipped("", &text), remove])
     };
     chips.into_iter().map(chip).collect()
+}
+
+/// Moves the focus to the function table, which takes the key once the present event is over.
+pub fn pass_to_table(key: &str) {
+    let options = KeyboardEventInit::new();
+    options.set_key(key);
+    options.set_bubbles(true);
+    options.set_cancelable(true);
+    if let (Some(table), Ok(event)) = (
+        find(".functions .grid"),
+        KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options),
+    ) {
+        wasm_bindgen_futures::spawn_local(async move {
+            let _ = table.focus();
+            let _ = table.dispatch_event(&event);
+        });
+    }
 }

@@ -1,14 +1,14 @@
 //! The pane of the five views.
 
-use super::controls::{block, button, handler, sender, switch, when};
-use super::pane_layout::maximise_button;
-use super::picture::PictureView;
-use super::profile::ScreenState;
 use super::source::SourceView;
-use super::table::TableView;
 use crate::command::Command;
+use crate::components::basics::controls::{block, button, handler, sender, switch, when};
+use crate::components::basics::pane_layout::maximise_button;
+use crate::components::basics::screen_state::ScreenState;
+use crate::components::widgets::picture::PictureView;
+use crate::components::widgets::table::TableView;
 use crate::dom::{aria, focus};
-use crate::status::Pane;
+use crate::pane::Pane;
 use crate::view_state::{TableId, ViewChange, ViewTab};
 use profscope_protocol::PictureKind;
 use std::rc::Rc;

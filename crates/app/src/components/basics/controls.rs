@@ -1,6 +1,6 @@
 //! Buttons and fields that send a command.
 
-use crate::command::{Command, Dispatch};
+use crate::command::{Command, Dispatch, Panel};
 use crate::dom::aria;
 use profscope_protocol::{Hue, Label, Phrase, Sentence};
 use web_sys::HtmlSelectElement;
@@ -93,9 +93,9 @@ pub fn handler<E: 'static>(
 ) -> Callback<E> {
     let dispatch = dispatch.clone();
     Callback::from(move |event| {
-        command(event)
-            .into_iter()
-            .for_each(|command| dispatch.emit(command))
+        if let Some(command) = command(event) {
+            dispatch.emit(command);
+        }
     })
 }
 
@@ -135,20 +135,10 @@ pub struct Choice {
 
 pub fn select(dispatch: &Dispatch, label: &'static str, choices: Vec<Choice>) -> Html {
     // An option that the user has touched no longer follows its attribute, so the key makes it anew.
-    let options = choices.iter().enumerate().map(
-        |(
-            index,
-            Choice {
-                value,
-                text,
-                chosen,
-                ..
-            },
-        )| {
-            let key = 2 * index + usize::from(*chosen);
-            html! { <option {key} value={value.clone()} selected={*chosen}>{ text }</option> }
-        },
-    );
+    let options = choices.iter().enumerate().map(|(index, choice)| {
+let key = 2 * index + usize::from(choice.chosen);
+html! { <option {key} value={choice.value.clone()} selected={choice.chosen}>{ &choice.text }</option> }
+});
     let options: Html = options.collect();
     let onchange = handler(dispatch, move |event: Event| {
         let index = usize::try_from(
@@ -253,4 +243,21 @@ pub fn pairs(class: &'static str, pairs: &[(String, String)]) -> Html {
         .iter()
         .map(|(label, value)| html! { <div><dt>{ label }</dt><dd>{ value }</dd></div> });
     html! { <dl {class}>{ Html::from_iter(pairs) }</dl> }
+}
+
+/// A button that opens a menu. The items are made only while it is open.
+pub fn dropdown(
+    dispatch: &Dispatch,
+    panel: Panel,
+    is_open: bool,
+    title: &'static str,
+    items: &dyn Fn() -> Vec<Html>,
+) -> Html {
+    let onclick = sender(dispatch, Command::Panel((!is_open).then_some(panel)));
+    html! {
+        <div class="menu">
+            <button type="button" aria-expanded={aria(is_open)} {onclick}>{ title }</button>
+            { when(is_open, || block("menu-items", items())) }
+        </div>
+    }
 }

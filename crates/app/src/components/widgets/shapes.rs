@@ -1,26 +1,18 @@
 //! A picture's items as SVG elements, in batches: making a thousand at once would block the page.
 
 use crate::subscription::Reply;
-use profscope_protocol::{Answer, Element, Item};
+use profscope_protocol::{Element, Item, PictureQuery};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 
 const BATCH_ITEMS: usize = 150;
 
-fn items(reply: &Reply) -> &[Item] {
-    if let Answer::Picture(picture) = &reply.answer {
-        &picture.items
-    } else {
-        &[]
-    }
+pub fn batch_count(reply: &Reply<PictureQuery>) -> usize {
+    reply.answer.items.len().div_ceil(BATCH_ITEMS)
 }
 
-pub fn batch_count(reply: &Reply) -> usize {
-    items(reply).len().div_ceil(BATCH_ITEMS)
-}
-
-pub fn batches(reply: &Rc<Reply>, count: usize) -> Html {
+pub fn batches(reply: &Rc<Reply<PictureQuery>>, count: usize) -> Html {
     (0..count)
         .map(|batch| html! { <Shapes key={batch} reply={reply.clone()} {batch} /> })
         .collect()
@@ -28,7 +20,7 @@ pub fn batches(reply: &Rc<Reply>, count: usize) -> Html {
 
 #[derive(Properties)]
 struct ShapesProps {
-    reply: Rc<Reply>,
+    reply: Rc<Reply<PictureQuery>>,
     batch: usize,
 }
 
@@ -53,9 +45,9 @@ fn Shapes(props: &ShapesProps) -> Html {
                 spans,
             } = shape.element();
             let mut element = VTag::new(tag);
-            attributes
-                .into_iter()
-                .for_each(|(name, value)| element.add_attribute(name, value));
+            for (name, value) in attributes {
+                element.add_attribute(name, value);
+            }
             if !text.is_empty() {
                 element.add_child(text.into());
             }
@@ -69,7 +61,10 @@ fn Shapes(props: &ShapesProps) -> Html {
         }));
         Html::from(group)
     };
-    items(&props.reply)
+    props
+        .reply
+        .answer
+        .items
         .iter()
         .enumerate()
         .skip(props.batch * BATCH_ITEMS)

@@ -1,44 +1,61 @@
 //! What stands above the table: the findings, and the bar of packages.
 
-use super::controls::{sender, sentence, when};
-use super::profile::{PaneProps, ScreenState};
-use crate::status::Pane;
+use crate::components::basics::controls::{sender, sentence, when};
+use crate::components::basics::screen_state::{PaneProps, ScreenState};
+use crate::pane::Pane;
+use crate::question::GetFindings;
 use crate::subscription::Subscription;
 use crate::view_state::ViewChange;
-use profscope_protocol::{Answer, Findings, Grouping, PackageShare, Question, Within};
+use profscope_protocol::{Findings, Grouping, PackageShare, Within};
 use yew::prelude::*;
 
-pub struct FindingsView(Subscription);
+pub struct FindingsView {
+    findings: Subscription<GetFindings>,
+}
+
+impl FindingsView {
+    /// The first findings come before the table, which they would push down. Later ones let the table go first.
+    fn ask(&self, screen: &ScreenState) {
+        if self.findings.reply().is_none() || screen.is_settled {
+            self.findings.ask(&screen.question_context, GetFindings);
+        } else {
+            self.findings.wait(&screen.question_context);
+        }
+    }
+}
 
 impl Component for FindingsView {
     type Message = ();
     type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
-        Self(Subscription::new(
-            Pane::Findings,
-            context.link().callback(|()| ()),
-        ))
+        let findings = Subscription::new(Pane::Findings, context.link().callback(|()| ()));
+        let component = Self { findings };
+        component.ask(&context.props().screen);
+        component
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &PaneProps) -> bool {
+        self.ask(&context.props().screen);
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, (): ()) -> bool {
+        self.ask(&context.props().screen);
+        true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (screen, reply) = (&context.props().screen, self.0.reply());
-        // The first findings come before the table, which they would push down. Later ones let the table go first.
-        let may_ask = reply.is_none() || screen.is_settled;
-        self.0.ask(
-            &screen.question_context,
-            may_ask.then_some(Question::Findings),
-        );
-        match reply.as_ref().map(|reply| &reply.answer) {
-            Some(Answer::Findings(findings)) if *findings != Findings::default() => {
-                drawn(screen, findings)
+        match self.findings.reply() {
+            Some(reply) if reply.answer != Findings::default() => {
+                drawn(&context.props().screen, &reply.answer)
             }
             _ => Html::default(),
         }
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        self.0.drawn();
+        self.findings.drawn();
     }
 }
 

@@ -1,0 +1,5 @@
+//! Controls and the state that every pane is given.
+
+pub mod controls;
+pub mod pane_layout;
+pub mod screen_state;

@@ -1,0 +1,121 @@
+//! What the panes of a profile are given to draw from.
+
+use crate::command::{Dispatch, Panel};
+use crate::files::DroppedFile;
+use crate::positions::Positions;
+use crate::question::GetDetails;
+use crate::runner::Runner;
+use crate::settings::PaneLayout;
+use crate::sources::SourceChoices;
+use crate::subscription::{QuestionContext, Subscription};
+use crate::view_state::ViewState;
+use crate::workspace::{OpenProfile, Stage};
+use profscope_protocol::Summary;
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::rc::Rc;
+use yew::prelude::*;
+
+/// The names of the two profiles of a comparison.
+#[derive(Clone, PartialEq)]
+pub struct ComparedNames {
+    pub baseline: String,
+    pub own: String,
+}
+
+/// The part of the workspace that concerns the current profile.
+#[derive(Clone)]
+pub struct CurrentProfile {
+    pub question_context: QuestionContext,
+
+    pub summary: Rc<Summary>,
+    pub view_state: Rc<ViewState>,
+    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub source_choices: Rc<SourceChoices>,
+    pub positions: Rc<RefCell<Positions>>,
+    pub dispatch: Dispatch,
+    pub pane_layout: PaneLayout,
+    pub is_hide_menu_open: bool,
+    pub id: u32,
+
+    pub compared: Option<ComparedNames>,
+}
+
+impl CurrentProfile {
+    /// `None` until the profile is read, and compared if that was asked for.
+    pub fn new(runner: &Runner, profile: &OpenProfile) -> Option<Self> {
+        let workspace = runner.workspace();
+        let (Stage::Ready { worker, summary }, None) = (&profile.stage, &profile.comparing) else {
+            return None;
+        };
+        Some(Self {
+            question_context: QuestionContext {
+                worker: runner.worker(*worker),
+                lens: workspace.lens(profile),
+                revision: profile.revision,
+            },
+            summary: summary.clone(),
+            view_state: profile.view_state.clone(),
+            sources: workspace.sources.clone(),
+            source_choices: profile.source_choices.clone(),
+            positions: profile.positions.clone(),
+            dispatch: runner.dispatch().clone(),
+            pane_layout: workspace.settings.pane_layout,
+            is_hide_menu_open: workspace.overlays.panel == Some(Panel::Hide),
+            id: profile.id,
+            compared: workspace
+                .baseline_name(profile)
+                .map(|baseline| ComparedNames {
+                    baseline: baseline.into(),
+                    own: profile.name.clone(),
+                }),
+        })
+    }
+}
+
+impl PartialEq for CurrentProfile {
+    fn eq(&self, other: &Self) -> bool {
+        self.question_context == other.question_context
+            && (self.pane_layout, self.is_hide_menu_open)
+                == (other.pane_layout, other.is_hide_menu_open)
+            && Rc::ptr_eq(&self.view_state, &other.view_state)
+            && Rc::ptr_eq(&self.sources, &other.sources)
+            && Rc::ptr_eq(&self.source_choices, &other.source_choices)
+            && self.compared == other.compared
+            && Rc::ptr_eq(&self.summary, &other.summary)
+    }
+}
+
+/// What every pane is given.
+#[derive(Clone, PartialEq)]
+pub struct ScreenState {
+    pub current: CurrentProfile,
+    /// The user's choice, or else the hottest function.
+    pub selected: Option<u32>,
+    /// Until then `selected` may be about to change, and nothing that depends on it is asked.
+    pub is_settled: bool,
+}
+
+impl ScreenState {
+    /// Asks for the details of the selected function, once it is known which that is.
+    pub fn ask_for_details(&self, details: &Subscription<GetDetails>) {
+        match self.selected {
+            _ if !self.is_settled => details.wait(&self.question_context),
+            Some(function) => details.ask(&self.question_context, GetDetails { function }),
+            None => details.clear(),
+        }
+    }
+}
+
+impl Deref for ScreenState {
+    type Target = CurrentProfile;
+
+    fn deref(&self) -> &CurrentProfile {
+        &self.current
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct PaneProps {
+    pub screen: Rc<ScreenState>,
+}

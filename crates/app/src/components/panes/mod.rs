@@ -1,0 +1,7 @@
+//! The panes of one profile.
+
+pub mod details;
+mod findings;
+pub mod functions;
+mod source;
+pub mod views;

@@ -1,0 +1,301 @@
+//! Carries out the workspace's effects in the browser, and feeds their outcomes back as events. It decides nothing.
+
+mod exports;
+mod source_text;
+
+use crate::command::{Command, Dispatch, SourcePicker};
+use crate::dom::{self, browser_file, file_handle, listed_files, listen};
+use crate::question::{GetHottestPath, GetSummary};
+use crate::settings::{STORAGE_KEY, Settings};
+use crate::worker_client::{Notice, ReadInput, WorkerClient};
+use crate::workspace::{
+    CopyKind, Effect, Event, Origin, RemoteFile, Start, SummaryKey, WorkerId, Workspace,
+};
+use crate::{history, host};
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use js_sys::Uint8Array;
+use std::collections::HashMap;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlInputElement, Storage};
+use yew::{Callback, NodeRef};
+
+const TOAST_MS: u32 = 2500;
+
+/// An event on its way to the workspace.
+pub struct Input {
+    event: Event,
+    /// Whether it is the outcome of a task that has kept the page busy.
+    ends_task: bool,
+}
+
+pub struct Runner {
+    workspace: Workspace,
+    send: Callback<Input>,
+    dispatch: Dispatch,
+    workers: HashMap<WorkerId, WorkerClient>,
+    /// Those of the saved report that this page is, if it is one.
+    report_profiles: Vec<Uint8Array>,
+    running_tasks: u32,
+    toast_timer: Option<Timeout>,
+    source_picker: Option<EventListener>,
+    /// The `<input>` that opens profiles.
+    pub profile_picker: NodeRef,
+}
+
+impl Runner {
+    /// What is given to `send` must come back to [`Runner::handle`].
+    pub fn start(send: Callback<Input>) -> Self {
+        let settings = load_settings();
+        show_theme(settings);
+        let (start, report_profiles) = match host::report() {
+            Some(report) => (
+                Start::Report {
+                    parameters: report.parameters,
+                    profile_count: report.profiles.len(),
+                },
+                report.profiles,
+            ),
+            None => (Start::Link(dom::address_fragment()), Vec::new()),
+        };
+        let (workspace, effects) = Workspace::new(settings, start);
+        let mut runner = Self {
+            workspace,
+            dispatch: send.reform(|command| Input {
+                event: Event::Command(command),
+                ends_task: false,
+            }),
+            send,
+            workers: HashMap::new(),
+            report_profiles,
+            running_tasks: 0,
+            toast_timer: None,
+            source_picker: None,
+            profile_picker: NodeRef::default(),
+        };
+        for effect in effects {
+            runner.carry_out(effect);
+        }
+        runner
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn dispatch(&self) -> &Dispatch {
+        &self.dispatch
+    }
+
+    /// A worker is here from [`Effect::Read`] until [`Effect::EndWorker`], and the workspace names no other.
+    pub fn worker(&self, id: WorkerId) -> WorkerClient {
+        self.workers[&id].clone()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running_tasks > 0 || self.workspace.is_loading()
+    }
+
+    pub fn handle(&mut self, input: Input) {
+        if input.ends_task {
+            self.running_tasks -= 1;
+        }
+        self.update(input.event);
+    }
+
+    fn update(&mut self, event: Event) {
+        for effect in self.workspace.update(event) {
+            self.carry_out(effect);
+        }
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::PickProfiles => {
+                if let Some(input) = self.profile_picker.cast::<HtmlInputElement>() {
+                    input.click();
+                }
+            }
+            Effect::PickSources(picker) => self.pick_sources(picker),
+            Effect::Fetch { profile, file } => self.spawn(async move {
+                let file = match file {
+                    RemoteFile::Example(name) => host::example(&name).await,
+                    RemoteFile::Link(path) => host::fetch_profile(&path).await,
+                };
+                Event::Fetched {
+                    profile,
+                    outcome: file.map(file_handle),
+                }
+            }),
+            Effect::FetchLicences => self.spawn(async {
+                Event::Licences(host::notices().await.unwrap_or_else(|message| message))
+            }),
+            Effect::Read { worker, origin } => self.read(worker, &origin),
+            Effect::EndWorker(worker) => {
+                if let Some(client) = self.workers.remove(&worker) {
+                    client.end();
+                }
+            }
+            Effect::Compare { worker, baseline } => {
+                let client = self.worker(worker);
+                let other = baseline.as_ref().map(|other| self.worker(other.worker));
+                self.spawn(async move {
+                    Event::Compared {
+                        worker,
+                        baseline: baseline.map(|other| other.baseline),
+                        outcome: client.compare_with(other.as_ref()).await,
+                    }
+                });
+            }
+            Effect::Summarise { worker, lens } => {
+                let client = self.worker(worker);
+                self.spawn(async move {
+                    Event::Summarised {
+                        worker,
+                        key: SummaryKey::of(&lens),
+                        outcome: client.ask(lens, &GetSummary).await,
+                    }
+                });
+            }
+            Effect::FindHottestPath {
+                worker,
+                lens,
+                bottom_up,
+            } => {
+                let client = self.worker(worker);
+                self.spawn(async move {
+                    let outcome = client.ask(lens, &GetHottestPath { bottom_up }).await;
+                    Event::HottestPath { worker, outcome }
+                });
+            }
+            Effect::SendSource {
+                worker,
+                file,
+                source,
+            } => {
+                let client = self.worker(worker);
+                self.spawn(async move {
+                    let outcome = source_text::send_source(&client, file, source.as_ref()).await;
+                    Event::SourceSent { worker, outcome }
+                });
+            }
+            Effect::Export(job) => {
+                let client = self.worker(job.worker);
+                self.spawn(async move {
+                    let outcome = exports::export(&client, &job).await;
+                    Event::Exported {
+                        destination: job.destination,
+                        outcome,
+                    }
+                });
+            }
+            Effect::CopyName(name) => self.copy(CopyKind::Name, name),
+            Effect::CopyLink(parameters) => {
+                let address = window().location().href().unwrap_or_default();
+                let page = address.split('#').next().unwrap_or_default();
+                self.copy(CopyKind::Link, format!("{page}#{parameters}"));
+            }
+            Effect::StartToastTimer => {
+                let send = self.event_sender();
+                self.toast_timer = Some(Timeout::new(TOAST_MS, move || {
+                    send.emit(Event::ToastExpired)
+                }));
+            }
+            Effect::SaveSettings(settings) => {
+                show_theme(settings);
+                save_settings(settings);
+            }
+            Effect::ReplaceHistory(step) => history::replace(step),
+            Effect::PushHistory(step) => self.update(Event::HistoryPushed {
+                is_accepted: history::push(step),
+            }),
+            Effect::MoveInHistory(entries) => history::go(entries),
+        }
+    }
+
+    /// For events that the page does not wait for.
+    fn event_sender(&self) -> Callback<Event> {
+        self.send.reform(|event| Input {
+            event,
+            ends_task: false,
+        })
+    }
+
+    /// The page counts as busy until the task's event has been handled.
+    fn spawn(&mut self, task: impl Future<Output = Event> + 'static) {
+        self.running_tasks += 1;
+        let send = self.send.clone();
+        wasm_bindgen_futures::spawn_local(async move {
+            let event = task.await;
+            send.emit(Input {
+                event,
+                ends_task: true,
+            });
+        });
+    }
+
+    fn read(&mut self, worker: WorkerId, origin: &Origin) {
+        let notify = self.event_sender().reform(move |notice| match notice {
+            Notice::Progress(share) => Event::Progress { worker, share },
+            Notice::Died(cause) => Event::WorkerDied { worker, cause },
+        });
+        let client = WorkerClient::start(notify);
+        self.workers.insert(worker, client.clone());
+        let input = match origin {
+            Origin::Report(index) => ReadInput::Report(self.report_profiles[*index].clone()),
+            _ => ReadInput::Files(origin.files().iter().map(browser_file).cloned().collect()),
+        };
+        self.spawn(async move {
+            let outcome = client.open(input).await;
+            Event::Read { worker, outcome }
+        });
+    }
+
+    fn copy(&mut self, kind: CopyKind, text: String) {
+        self.spawn(async move {
+            let outcome = host::copy_text(&text).await;
+            Event::Copied {
+                kind,
+                text,
+                outcome,
+            }
+        });
+    }
+
+    fn pick_sources(&mut self, picker: SourcePicker) {
+        let Ok(input) = document().create_element("input") else {
+            return;
+        };
+        let input: HtmlInputElement = input.unchecked_into();
+        input.set_type("file");
+        input.set_multiple(true);
+        input.set_webkitdirectory(picker == SourcePicker::Folder);
+        let (element, dispatch) = (input.clone(), self.dispatch.clone());
+        self.source_picker = Some(listen(&input, "change", move |_| {
+            dispatch.emit(Command::AddSources(listed_files(element.files())));
+        }));
+        input.click();
+    }
+}
+
+fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+fn load_settings() -> Settings {
+    let stored = storage().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?);
+    Settings::parse(&stored.unwrap_or_default())
+}
+
+/// Where storage is blocked, the settings last until the page closes.
+fn save_settings(settings: Settings) {
+    if let Some(storage) = storage() {
+        let _ = storage.set_item(STORAGE_KEY, &settings.text());
+    }
+}
+
+fn show_theme(settings: Settings) {
+    let theme = Some(settings.theme).filter(|theme| !theme.is_empty());
+    dom::set_root_attribute("data-theme", theme);
+}

@@ -1,0 +1,175 @@
+//! What goes into the workspace, and what comes out. An effect that has an outcome names the event that reports it.
+
+use super::{Baseline, Origin, SummaryKey};
+use crate::command::{Command, SourcePicker};
+use crate::files::{DroppedFile, FileHandle};
+use crate::settings::Settings;
+use crate::sources::SourceChoices;
+use profscope_protocol::{Export, Failure, Lens, Opened, Redact, Summary};
+use std::rc::Rc;
+
+/// No id is used twice, so the events of a worker that has ended match no profile and are ignored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct WorkerId(pub(super) u32);
+
+/// Work for the runner.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    PickProfiles,
+    PickSources(SourcePicker),
+    /// Gives [`Event::Fetched`].
+    Fetch {
+        profile: u32,
+        file: RemoteFile,
+    },
+    /// Gives [`Event::Licences`].
+    FetchLicences,
+
+    /// Starts a worker that reads a profile. Gives [`Event::Progress`], then [`Event::Read`].
+    Read {
+        worker: WorkerId,
+        origin: Origin,
+    },
+    EndWorker(WorkerId),
+    /// Gives [`Event::Compared`]. Without a baseline it ends the comparison.
+    Compare {
+        worker: WorkerId,
+        baseline: Option<BaselineWorker>,
+    },
+    /// Gives [`Event::Summarised`].
+    Summarise {
+        worker: WorkerId,
+        lens: Lens,
+    },
+    /// Gives [`Event::HottestPath`].
+    FindHottestPath {
+        worker: WorkerId,
+        lens: Lens,
+        bottom_up: bool,
+    },
+    /// Gives the worker the text of one of the profile's files, or takes it away. Gives [`Event::SourceSent`].
+    SendSource {
+        worker: WorkerId,
+        file: u32,
+        source: Option<FileHandle>,
+    },
+    /// Gives [`Event::Exported`].
+    Export(Box<ExportJob>),
+
+    /// Gives [`Event::Copied`].
+    CopyName(String),
+    /// Copies the page's address with these parameters. Gives [`Event::Copied`].
+    CopyLink(String),
+    /// Gives [`Event::ToastExpired`], unless it is started again before that.
+    StartToastTimer,
+    SaveSettings(Settings),
+
+    /// Makes the browser's present history entry that of this step.
+    ReplaceHistory(usize),
+    /// Adds an entry for this step. Gives [`Event::HistoryPushed`] before any other event.
+    PushHistory(usize),
+    /// Goes forward by so many entries, or back. The browser then sends [`Command::Retrace`].
+    MoveInHistory(i32),
+}
+
+pub enum Event {
+    Command(Command),
+    Fetched {
+        profile: u32,
+        outcome: Result<FileHandle, String>,
+    },
+    Licences(String),
+
+    /// `share` is from 0 to 1.
+    Progress {
+        worker: WorkerId,
+        share: f32,
+    },
+    Read {
+        worker: WorkerId,
+        outcome: Result<Opened, Failure>,
+    },
+    /// May come at any time.
+    WorkerDied {
+        worker: WorkerId,
+        cause: String,
+    },
+    Compared {
+        worker: WorkerId,
+        baseline: Option<Baseline>,
+        outcome: Result<Summary, Failure>,
+    },
+    Summarised {
+        worker: WorkerId,
+        key: SummaryKey,
+        outcome: Result<Summary, Failure>,
+    },
+    HottestPath {
+        worker: WorkerId,
+        outcome: Result<Vec<u32>, Failure>,
+    },
+    SourceSent {
+        worker: WorkerId,
+        outcome: Result<(), String>,
+    },
+    /// A success may come with a note on what was estimated or left out.
+    Exported {
+        destination: Destination,
+        outcome: Result<Option<String>, String>,
+    },
+
+    Copied {
+        kind: CopyKind,
+        text: String,
+        outcome: Result<(), String>,
+    },
+    ToastExpired,
+    /// Browsers refuse entries that come too fast.
+    HistoryPushed {
+        is_accepted: bool,
+    },
+}
+
+#[derive(Debug, PartialEq)]
+pub enum RemoteFile {
+    Example(String),
+    /// By its path on this host.
+    Link(String),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct BaselineWorker {
+    pub worker: WorkerId,
+    pub baseline: Baseline,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ExportJob {
+    pub worker: WorkerId,
+    pub lens: Lens,
+    pub export: Export,
+    pub redact: Option<Redact>,
+    pub destination: Destination,
+    /// For a report that includes source.
+    pub source_choices: Rc<SourceChoices>,
+    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Destination {
+    Download {
+        name: String,
+    },
+    /// `parameters` are those of a link, and say how the report opens.
+    Report {
+        name: String,
+        parameters: String,
+    },
+    Clipboard,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum CopyKind {
+    Link,
+    Name,
+}

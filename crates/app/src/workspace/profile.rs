@@ -1,0 +1,183 @@
+//! One open profile: where it came from, how far it is read, and how it is looked at.
+
+use super::WorkerId;
+use crate::files::FileHandle;
+use crate::positions::Positions;
+use crate::sources::SourceChoices;
+use crate::view_state::ViewState;
+use profscope_protocol::{Lens, Summary};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Kept so that the profile can be read again.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Origin {
+    /// Several are merged.
+    Files(Vec<FileHandle>),
+    /// One of the executables may have written it.
+    Gmon {
+        gmon: FileHandle,
+        executables: Vec<FileHandle>,
+    },
+    /// By its index among the profiles of the saved report that this page is.
+    Report(usize),
+}
+
+impl Origin {
+    pub fn files(&self) -> Vec<FileHandle> {
+        match self {
+            Self::Files(files) => files.clone(),
+            Self::Gmon { gmon, executables } => {
+                [gmon].into_iter().chain(executables).cloned().collect()
+            }
+            Self::Report(_) => Vec::new(),
+        }
+    }
+}
+
+pub enum Stage {
+    Fetching,
+    Queued,
+    /// `share` is from 0 to 1.
+    Reading {
+        worker: WorkerId,
+        share: f32,
+    },
+    Ready {
+        worker: WorkerId,
+        summary: Rc<Summary>,
+    },
+    /// Its worker has died more than once, for this cause.
+    Dead(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Baseline {
+    /// `None` for the baseline within a saved report, which has no tab.
+    pub id: Option<u32>,
+    pub name: String,
+    pub link: Option<String>,
+}
+
+pub enum Comparing {
+    /// With the baseline of this id, or with none. Starts once both profiles are read.
+    Wanted(Option<u32>),
+    Running,
+}
+
+/// The choices that a profile's summary depends on.
+#[derive(Clone, Default, PartialEq)]
+pub struct SummaryKey {
+    parts: Option<Vec<u32>>,
+    swapped: bool,
+}
+
+impl SummaryKey {
+    pub fn of(lens: &Lens) -> Self {
+        Self {
+            parts: lens.parts.clone(),
+            swapped: lens.swapped,
+        }
+    }
+}
+
+/// Enough to tell whether a link gives the same file again.
+#[derive(PartialEq)]
+pub(super) struct Fingerprint {
+    pub bytes: u64,
+    /// They include the number of functions and every total.
+    pub facts: Vec<(String, String)>,
+}
+
+/// How a profile came into the workspace.
+pub(super) struct Arrival {
+    pub origin: Origin,
+    pub file_name: String,
+    /// The file's name with the folders that are known, which tell it from a namesake.
+    pub path: String,
+    /// Its path on this host, if a link opened it.
+    pub link: Option<String>,
+    /// Files that came together share it.
+    pub batch: u32,
+    pub is_pasted: bool,
+    /// If it turns out to be no profile, it is source with an unusual name.
+    pub maybe_source: bool,
+    /// What to tell the user once it is open.
+    pub remark: Option<String>,
+}
+
+pub struct OpenProfile {
+    pub id: u32,
+    /// As on its tab. No two open profiles have the same.
+    pub name: String,
+    pub stage: Stage,
+    pub view_state: Rc<ViewState>,
+    pub baseline: Option<Baseline>,
+    pub comparing: Option<Comparing>,
+    pub positions: Rc<RefCell<Positions>>,
+    pub source_choices: Rc<SourceChoices>,
+    /// Grows when its worker gets a profile, a baseline or a source file, so that the panes ask again.
+    pub revision: u32,
+    pub(super) arrival: Arrival,
+    /// Known once it is read.
+    pub(super) fingerprint: Option<Fingerprint>,
+    /// What the summary was last asked for.
+    pub(super) summary_key: SummaryKey,
+    pub(super) has_lost_a_worker: bool,
+}
+
+impl OpenProfile {
+    pub(super) fn new(id: u32, name: String, arrival: Arrival) -> Self {
+        Self {
+            id,
+            name,
+            stage: Stage::Queued,
+            view_state: Rc::default(),
+            baseline: None,
+            comparing: None,
+            positions: Rc::default(),
+            source_choices: Rc::default(),
+            revision: 0,
+            arrival,
+            fingerprint: None,
+            summary_key: SummaryKey::default(),
+            has_lost_a_worker: false,
+        }
+    }
+
+    pub fn summary(&self) -> Option<&Rc<Summary>> {
+        match &self.stage {
+            Stage::Ready { summary, .. } => Some(summary),
+            _ => None,
+        }
+    }
+
+    pub fn worker(&self) -> Option<WorkerId> {
+        match self.stage {
+            Stage::Reading { worker, .. } | Stage::Ready { worker, .. } => Some(worker),
+            _ => None,
+        }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        matches!(
+            self.stage,
+            Stage::Fetching | Stage::Queued | Stage::Reading { .. }
+        )
+    }
+
+    pub fn can_merge(&self) -> bool {
+        self.summary().is_some() && !matches!(self.arrival.origin, Origin::Report(_))
+    }
+
+    /// Its worker has a new profile or a new baseline.
+    pub(super) fn take_new_summary(&mut self, worker: WorkerId, summary: Summary) {
+        self.stage = Stage::Ready {
+            worker,
+            summary: Rc::new(summary),
+        };
+        self.summary_key = SummaryKey::default();
+        self.revision += 1;
+        Rc::make_mut(&mut self.source_choices).forget_given();
+    }
+}

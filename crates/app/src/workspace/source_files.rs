@@ -1,0 +1,104 @@
+//! The user's source files. Only handles are kept; a file is read when the Source view needs it.
+
+use super::{Effect, WorkerId, Workspace};
+use crate::files::{DroppedFile, FileHandle};
+use crate::sources::is_plainly_source;
+use crate::view_state::ViewTab;
+use profscope_protocol::SourceFile;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+impl Workspace {
+    pub fn shows_source(&self) -> bool {
+        self.current().is_some_and(|profile| {
+            profile.summary().is_some() && profile.view_state.tab == Some(ViewTab::Source)
+        })
+    }
+
+    pub(super) fn take_drop(&mut self, dropped: Vec<DroppedFile>) {
+        if !self.shows_source() {
+            return self.open_files(dropped);
+        }
+        let is_source_tree = dropped
+            .iter()
+            .any(|each| each.is_in_folder() && is_plainly_source(&each.path));
+        let is_source = |each: &DroppedFile| {
+            is_source_tree && each.is_in_folder() || is_plainly_source(&each.file.name)
+        };
+        let (sources, others): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_source);
+        self.add_sources(sources);
+        if !others.is_empty() {
+            let first_new = self.profiles.len();
+            self.open_files(others);
+            for profile in &mut self.profiles[first_new..] {
+                profile.arrival.maybe_source = true;
+            }
+        }
+    }
+
+    /// A file of a folder takes the place of an earlier one with its path. Of a loose file only the name is known, and
+    /// an earlier one of that name may be another file.
+    pub(super) fn add_sources(&mut self, files: Vec<DroppedFile>) {
+        let by_path: HashMap<&str, &DroppedFile> = files
+            .iter()
+            .map(|each| (each.path.as_str(), each))
+            .collect();
+        let seems_same = |new: &FileHandle, old: &FileHandle| {
+            new.size == old.size && new.last_modified == old.last_modified
+        };
+        let is_replaced = |old: &DroppedFile| {
+            by_path
+                .get(old.path.as_str())
+                .is_some_and(|new| new.is_in_folder() || seems_same(&new.file, &old.file))
+        };
+        let kept: Vec<_> = self
+            .sources
+            .iter()
+            .filter(|old| !is_replaced(old))
+            .cloned()
+            .collect();
+        self.sources = Rc::new(
+            kept.into_iter()
+                .chain(files.into_iter().map(Rc::new))
+                .collect(),
+        );
+    }
+
+    pub(super) fn add_loose_source(&mut self, file: FileHandle) {
+        self.tell(format!(
+            "{} is not a profile, so it was taken as a source file.",
+            file.name
+        ));
+        self.add_sources(vec![DroppedFile {
+            path: file.name.clone(),
+            file,
+        }]);
+    }
+
+    pub(super) fn choose_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+        if let Some(profile) = self.current_mut() {
+            Rc::make_mut(&mut profile.source_choices).note_answer(wanted, source.clone());
+        }
+        self.give_source(wanted, source);
+    }
+
+    pub(super) fn give_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+        let (Some(worker), Some(profile)) = (self.current_worker(), self.current_mut()) else {
+            return;
+        };
+        Rc::make_mut(&mut profile.source_choices).note_given(wanted, source.clone());
+        self.effects.push(Effect::SendSource {
+            worker,
+            file: wanted.id,
+            source: source.map(|source| source.file.clone()),
+        });
+    }
+
+    pub(super) fn source_sent(&mut self, worker: WorkerId, outcome: Result<(), String>) {
+        if let Err(message) = outcome {
+            self.fail(message);
+        } else if let Some(profile) = self.profile_of(worker) {
+            profile.revision += 1;
+        }
+    }
+}
