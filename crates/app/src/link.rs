@@ -422,4 +422,95 @@ mod tests {
             ViewState::default()
         );
     }
+
+    /// Links and saved reports of the first release hold such texts, so they must never be edited to suit the code.
+    #[test]
+    fn a_link_of_the_first_release_opens_the_same_view() {
+        let text = "profile=runs/a%20b+c.out&baseline=old.out&v=1&view=flame&event=D1mr&filter=a%26b&select=7&focus=3\
+                    &parts=0.2&hide=4&hide-file=5&hide-object=6&sort-up=calls&group=file&within=8&column=Dr\
+                    &column=Dw&detail=-2&flame-zoom=4.1&treemap-zoom=9&open=1&open=1.5&regex=1&fold=1&shares=1\
+                    &swap=1&around=1&bottom-up=1&instructions=1";
+        let parameters = Parameters::parse(&format!("#{text}"));
+        assert_eq!(parameters.get("profile"), Some("runs/a b+c.out"));
+        assert_eq!(parameters.get("baseline"), Some("old.out"));
+        let mut expected = ViewState {
+            lens: profscope_protocol::Lens {
+                event: Some("D1mr".into()),
+                parts: Some(vec![0, 2]),
+                hidden: vec![Hidden::Function(4), Hidden::File(5), Hidden::Object(6)],
+                focus: Some(Focus::Function(3)),
+                fold: true,
+                full_names: false,
+                filter: Pattern {
+                    text: "a&b".into(),
+                    is_regex: true,
+                    names_only: false,
+                },
+                shares: true,
+                swapped: true,
+            },
+            tab: Some(ViewTab::Flame),
+            selected: Some(7),
+            grouping: Some(Grouping::File),
+            within: Some(Within::Group(8)),
+            extras: vec!["Dr".into(), "Dw".into()],
+            detail: -2,
+            around: true,
+            bottom_up: true,
+            flame_zoom: vec![4, 1],
+            treemap_zoom: vec![9],
+            expanded: Some(vec![vec![1], vec![1, 5]]),
+            with_start_up: true,
+            listing: Listing::Instructions,
+            ..ViewState::default()
+        };
+        expected.sorts[TableId::Functions as usize] = Some(Sort {
+            column: "calls".into(),
+            descending: false,
+        });
+        assert_eq!(parameters.view_state(), expected);
+    }
+
+    #[test]
+    fn the_words_of_the_first_release_keep_their_meanings() {
+        let read = |text: &str| Parameters::parse(text).view_state();
+        for (text, tab) in [
+            ("view=graph", ViewTab::Graph),
+            ("view=tree", ViewTab::Tree),
+            ("view=treemap", ViewTab::Treemap),
+            ("view=source", ViewTab::Source),
+        ] {
+            assert_eq!(read(text).tab, Some(tab));
+        }
+        for (text, grouping) in [
+            ("group=object", Grouping::Object),
+            ("group=scope", Grouping::Scope),
+            ("group=cycle", Grouping::Cycle),
+        ] {
+            assert_eq!(read(text).grouping, Some(grouping));
+        }
+        let sort = Sort {
+            column: "self".into(),
+            descending: true,
+        };
+        assert_eq!(
+            read("sort=self").sorts[TableId::Functions as usize],
+            Some(sort)
+        );
+    }
+
+    #[test]
+    fn values_are_escaped_as_in_javascript_but_for_the_slash() {
+        let value = "a/b c+&=#%?:,;@$\"<>[]\\^`{|}-_.!~*'()é😀";
+        let text = "k=a/b%20c%2B%26%3D%23%25%3F%3A%2C%3B%40%24%22%3C%3E%5B%5D%5C%5E%60%7B%7C%7D-_.!~*'()%C3%A9%F0%9F%98%80";
+        assert_eq!(parameters(&[("k", value)]).text(), text);
+        assert_eq!(Parameters::parse(text).get("k"), Some(value));
+    }
+
+    #[test]
+    fn a_value_with_a_bad_escape_is_taken_as_it_stands() {
+        for value in ["100%", "a%20b%2", "%20%zz", "%20%FF", "%é"] {
+            assert_eq!(decode(value), value);
+        }
+    }
 }

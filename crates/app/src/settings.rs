@@ -90,3 +90,46 @@ impl Settings {
         stored.text()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Browsers hold such texts, so they must never be edited to suit the code.
+    #[test]
+    fn settings_of_the_first_release_are_read_and_written_alike() {
+        assert_eq!(STORAGE_KEY, "profscope.settings.1");
+        for (text, theme, full_names) in [
+            ("", "", false),
+            ("theme=light", "light", false),
+            ("names=full", "", true),
+            ("theme=dark&names=full", "dark", true),
+        ] {
+            let settings = Settings {
+                theme,
+                full_names,
+                pane_layout: PaneLayout::default(),
+            };
+            assert_eq!(Settings::parse(text), settings);
+            assert_eq!(settings.text(), text);
+        }
+    }
+
+    #[test]
+    fn the_layout_of_the_panes_is_stored() {
+        let text = "tables-width=30&details-height=85&maximised=details";
+        let expected = PaneLayout {
+            tables_width: Some(30),
+            details_height: Some(85),
+            maximised: Some(Pane::Details),
+        };
+        assert_eq!(Settings::parse(text).pane_layout, expected);
+        assert_eq!(Settings::parse(text).text(), text);
+    }
+
+    #[test]
+    fn bad_settings_are_ignored() {
+        let text = "theme=pink&tables-width=99&details-height=x&maximised=page";
+        assert_eq!(Settings::parse(text), Settings::default());
+    }
+}

@@ -1,1 +1,409 @@
+//! Plays the runner's part: gives the workspace events, and looks at its state and its effects.
 
+use super::*;
+use crate::files::FileHandle;
+use crate::view_state::ViewTab;
+use profscope_protocol::{Failure, FailureKind, Opened, Summary};
+
+fn file(path: &str) -> DroppedFile {
+    let name = path.rsplit('/').next().unwrap().into();
+    DroppedFile {
+        file: FileHandle {
+            name,
+            size: 100,
+            last_modified: 0,
+            opaque: Rc::new(()),
+        },
+        path: path.into(),
+    }
+}
+
+struct Page {
+    workspace: Workspace,
+    /// Those of the last event.
+    effects: Vec<Effect>,
+    accepts_history: bool,
+}
+
+impl Page {
+    fn start(start: Start) -> Self {
+        let (workspace, effects) = Workspace::new(Settings::default(), start);
+        Self {
+            workspace,
+            effects,
+            accepts_history: true,
+        }
+    }
+
+    fn given(paths: &[&str]) -> Self {
+        let mut page = Self::start(Start::Link(String::new()));
+        page.open(paths);
+        page
+    }
+
+    /// The profiles have the ids 1, 2 and so on.
+    fn showing(paths: &[&str]) -> Self {
+        let mut page = Self::given(paths);
+        for id in 1..=paths.len() {
+            page.read(id as u32);
+        }
+        page
+    }
+
+    fn send(&mut self, event: Event) {
+        self.effects = self.workspace.update(event);
+        if matches!(self.effects.last(), Some(Effect::PushHistory(_))) {
+            let is_accepted = self.accepts_history;
+            assert_eq!(
+                self.workspace.update(Event::HistoryPushed { is_accepted }),
+                []
+            );
+        }
+    }
+
+    fn run(&mut self, command: impl Into<Command>) {
+        self.send(Event::Command(command.into()));
+    }
+
+    fn open(&mut self, paths: &[&str]) {
+        self.run(Command::OpenFiles(
+            paths.iter().map(|path| file(path)).collect(),
+        ));
+    }
+
+    fn profile(&self, id: u32) -> &OpenProfile {
+        self.workspace.get(id).unwrap()
+    }
+
+    fn worker(&self, id: u32) -> WorkerId {
+        self.profile(id).worker().unwrap()
+    }
+
+    fn read(&mut self, id: u32) {
+        let opened = Opened {
+            summary: Summary::default(),
+            names: Vec::new(),
+            rejected: Vec::new(),
+        };
+        self.send(Event::Read {
+            worker: self.worker(id),
+            outcome: Ok(opened),
+        });
+    }
+
+    fn refuse(&mut self, id: u32, kind: FailureKind) {
+        let failure = Failure {
+            kind,
+            message: "No.".into(),
+        };
+        self.send(Event::Read {
+            worker: self.worker(id),
+            outcome: Err(failure),
+        });
+    }
+
+    fn fetch_and_read(&mut self, profile: u32, size: u64) {
+        self.send(Event::Fetched {
+            profile,
+            outcome: Ok(FileHandle {
+                size,
+                ..file("a.out").file
+            }),
+        });
+        self.read(profile);
+    }
+
+    fn kill(&mut self, worker: WorkerId) {
+        self.send(Event::WorkerDied {
+            worker,
+            cause: "Bug.".into(),
+        });
+    }
+
+    fn compare(&mut self, profile: u32, baseline: u32) {
+        self.run(Command::Compare {
+            profile,
+            baseline: Some(baseline),
+        });
+    }
+
+    /// Answers the comparison that the last event asked for.
+    fn finish_comparing(&mut self, outcome: Result<Summary, Failure>) {
+        let asked = self.effects.drain(..).find_map(|effect| match effect {
+            Effect::Compare { worker, baseline } => Some((worker, baseline)),
+            _ => None,
+        });
+        let (worker, other) = asked.expect("a comparison was asked for");
+        self.send(Event::Compared {
+            worker,
+            baseline: other.map(|other| other.baseline),
+            outcome,
+        });
+    }
+
+    fn baseline_of(&self, id: u32) -> Option<&str> {
+        self.workspace.baseline_name(self.profile(id))
+    }
+
+    fn tabs(&self) -> Vec<&str> {
+        self.workspace
+            .profiles
+            .iter()
+            .map(|profile| profile.name.as_str())
+            .collect()
+    }
+
+    fn messages(&self) -> Vec<&str> {
+        self.workspace
+            .overlays
+            .messages
+            .iter()
+            .map(|message| message.text.as_str())
+            .collect()
+    }
+
+    fn view_tab(&self) -> Option<ViewTab> {
+        self.workspace.current().unwrap().view_state.tab
+    }
+}
+
+#[test]
+fn a_file_is_read_in_a_worker_that_ends_with_its_tab() {
+    let mut page = Page::start(Start::Link(String::new()));
+    let dropped = file("a.out");
+    page.run(Command::Dropped(vec![dropped.clone()]));
+    let worker = page.worker(1);
+    assert_eq!(
+        page.effects,
+        [Effect::Read {
+            worker,
+            origin: Origin::Files(vec![dropped.file])
+        }]
+    );
+    assert_eq!(page.workspace.phase(), Phase::Loading);
+    page.read(1);
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+    page.run(Command::Close(1));
+    assert_eq!(page.effects, [Effect::EndWorker(worker)]);
+    page.kill(worker);
+    assert_eq!(page.workspace.phase(), Phase::Empty);
+    assert!(page.messages().is_empty());
+}
+
+#[test]
+fn two_files_are_read_at_once_and_many_are_merged() {
+    let mut page = Page::given(&["a", "b", "c"]);
+    assert!(matches!(page.profile(3).stage, Stage::Queued));
+    page.read(2);
+    assert!(matches!(page.profile(3).stage, Stage::Reading { .. }));
+    assert_eq!(Page::given(&["a"; 13]).tabs(), ["a + 12 more"]);
+}
+
+#[test]
+fn a_refused_file_leaves_an_error_and_no_tab() {
+    let mut page = Page::given(&["a.out"]);
+    let worker = page.worker(1);
+    page.refuse(1, FailureKind::Invalid);
+    assert_eq!(page.effects, [Effect::EndWorker(worker)]);
+    assert_eq!(page.messages(), ["a.out: No."]);
+    assert_eq!(page.workspace.phase(), Phase::Error);
+    page.run(Command::DismissMessage(0));
+    assert_eq!(page.workspace.phase(), Phase::Empty);
+}
+
+#[test]
+fn a_gmon_out_waits_for_its_executable() {
+    let mut page = Page::given(&["gmon.out"]);
+    page.refuse(1, FailureKind::NeedsExecutable);
+    assert_eq!(page.messages(), ["gmon.out: No."]);
+    page.open(&["program"]);
+    page.refuse(2, FailureKind::NeedsGmon);
+    let Some(Effect::Read {
+        origin: Origin::Gmon { gmon, executables },
+        ..
+    }) = page.effects.last()
+    else {
+        panic!("the pair is not read: {:?}", page.effects);
+    };
+    assert_eq!([&gmon.name, &executables[0].name], ["gmon.out", "program"]);
+    page.read(3);
+    assert_eq!(page.tabs(), ["gmon.out"]);
+    assert_eq!(page.messages(), ["gmon.out was read with program."]);
+    assert_eq!(page.workspace.phase(), Phase::Showing(3));
+}
+
+#[test]
+fn a_folder_gives_profiles_sources_and_one_note_on_the_rest() {
+    let mut page = Page::given(&["p/logo.png", "p/main.c", "p/program", "p/a.out"]);
+    page.refuse(1, FailureKind::OtherFile);
+    page.refuse(2, FailureKind::NeedsGmon);
+    page.read(3);
+    assert_eq!(page.tabs(), ["a.out"]);
+    assert_eq!(page.workspace.sources[0].path, "p/main.c");
+    assert_eq!(
+        page.messages(),
+        ["Left out 2 files without a profile: logo.png, program"]
+    );
+    assert_eq!(page.workspace.phase(), Phase::Showing(3));
+}
+
+#[test]
+fn an_unknown_text_dropped_on_the_source_view_is_source() {
+    let mut page = Page::showing(&["a.out"]);
+    page.run(ViewChange::Tab(ViewTab::Source));
+    page.run(Command::Dropped(vec![file("script")]));
+    page.refuse(2, FailureKind::OtherText);
+    assert_eq!(page.workspace.sources[0].path, "script");
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+}
+
+#[test]
+fn two_profiles_that_came_together_can_be_compared() {
+    let mut page = Page::showing(&["old", "new"]);
+    assert_eq!(
+        page.workspace.offer().unwrap().pair,
+        Some(Pair {
+            before: 1,
+            after: 2
+        })
+    );
+    page.compare(2, 1);
+    assert_eq!(page.workspace.phase(), Phase::Loading);
+    page.finish_comparing(Ok(Summary::default()));
+    assert_eq!(page.workspace.phase(), Phase::Showing(2));
+    assert_eq!(page.baseline_of(2), Some("old"));
+    assert!(page.workspace.offer().is_none());
+}
+
+#[test]
+fn a_comparison_that_fails_leaves_the_profile_as_it_was() {
+    let mut page = Page::showing(&["old", "new"]);
+    page.compare(2, 1);
+    page.finish_comparing(Err(Failure::invalid("No.")));
+    assert_eq!(page.messages(), ["new cannot be compared with old. No."]);
+    assert_eq!(page.baseline_of(2), None);
+    assert_eq!(page.workspace.phase(), Phase::Showing(2));
+}
+
+#[test]
+fn only_the_first_death_of_a_worker_is_mended_unasked() {
+    let mut page = Page::showing(&["a.out"]);
+    let first = page.worker(1);
+    page.kill(first);
+    assert_ne!(page.worker(1), first);
+    // A death is also reported by each call that was waiting.
+    page.kill(first);
+    assert_eq!(
+        page.messages(),
+        ["a.out: its worker stopped, so it is read again in a new one. Bug."]
+    );
+    page.kill(page.worker(1));
+    assert_eq!(page.workspace.phase(), Phase::Error);
+    page.run(Command::ReadAgain(1));
+    page.read(1);
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+}
+
+#[test]
+fn a_comparison_outlives_its_worker() {
+    let mut page = Page::showing(&["old", "new"]);
+    page.compare(2, 1);
+    page.finish_comparing(Ok(Summary::default()));
+    page.kill(page.worker(2));
+    page.read(2);
+    page.finish_comparing(Ok(Summary::default()));
+    assert_eq!(page.baseline_of(2), Some("old"));
+}
+
+#[test]
+fn namesakes_go_by_their_paths_and_then_by_numbers() {
+    let page = Page::given(&["x/a.out", "y/a.out", "x/b.out"]);
+    assert_eq!(page.tabs(), ["x/a.out", "y/a.out", "b.out"]);
+    let page = Page::given(&["a.out", "a.out", "a.out"]);
+    assert_eq!(page.tabs(), ["a.out", "a.out (2)", "a.out (3)"]);
+}
+
+/// Follows a link to a file of 100 bytes, and then again when it has this size.
+fn link_followed_again(size: u64) -> Page {
+    let mut page = Page::start(Start::Link("#profile=runs/a.out&view=flame".into()));
+    assert_eq!(
+        page.effects,
+        [Effect::Fetch {
+            profile: 1,
+            file: RemoteFile::Link("runs/a.out".into())
+        }]
+    );
+    page.fetch_and_read(1, 100);
+    page.run(Command::FollowLink("#profile=runs/a.out&view=tree".into()));
+    assert_eq!(page.tabs().len(), 2);
+    page.fetch_and_read(2, size);
+    assert_eq!(page.tabs(), ["a.out"]);
+    assert_eq!(page.view_tab(), Some(ViewTab::Tree));
+    page
+}
+
+#[test]
+fn a_link_followed_again_keeps_its_steps_only_if_the_file_is_the_same() {
+    let mut same = link_followed_again(100);
+    same.run(Command::Retrace(0));
+    assert_eq!(same.view_tab(), Some(ViewTab::Flame));
+    let mut changed = link_followed_again(200);
+    changed.run(Command::Retrace(0));
+    assert_eq!(changed.view_tab(), Some(ViewTab::Tree));
+}
+
+#[test]
+fn a_saved_report_opens_as_it_was_saved() {
+    let mut page = Page::start(Start::Report {
+        parameters: "name=new&baseline-name=old&v=1&view=flame".into(),
+        profile_count: 1,
+    });
+    page.read(1);
+    assert_eq!(page.tabs(), ["new"]);
+    assert_eq!(page.baseline_of(1), Some("old"));
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
+}
+
+#[test]
+fn back_undoes_a_change_and_forward_redoes_it() {
+    let mut page = Page::showing(&["a.out"]);
+    assert_eq!(page.effects, [Effect::ReplaceHistory(0)]);
+    page.run(ViewChange::Tab(ViewTab::Flame));
+    assert_eq!(page.effects, [Effect::PushHistory(1)]);
+    page.run(Command::Retrace(0));
+    assert_eq!(page.view_tab(), None);
+    page.run(Command::Retrace(1));
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
+    assert_eq!(page.effects, []);
+}
+
+#[test]
+fn typing_is_one_step() {
+    let mut page = Page::showing(&["a.out"]);
+    page.run(ViewChange::Filter("m".into()));
+    assert_eq!(page.effects, [Effect::PushHistory(1)]);
+    page.run(ViewChange::Filter("ma".into()));
+    assert_eq!(page.effects, []);
+}
+
+#[test]
+fn a_step_that_the_browser_refuses_amends_the_present_one() {
+    let mut page = Page::showing(&["a.out"]);
+    page.accepts_history = false;
+    page.run(ViewChange::Tab(ViewTab::Flame));
+    page.accepts_history = true;
+    page.run(ViewChange::Tab(ViewTab::Tree));
+    assert_eq!(page.effects, [Effect::PushHistory(1)]);
+    page.run(Command::Retrace(0));
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
+}
+
+#[test]
+fn back_passes_over_the_steps_of_a_closed_profile() {
+    let mut page = Page::showing(&["a", "b"]);
+    page.run(Command::Show(2));
+    page.run(Command::Show(1));
+    page.run(Command::Close(2));
+    page.run(Command::Retrace(1));
+    assert_eq!(page.effects, [Effect::MoveInHistory(-1)]);
+}
