@@ -1,8 +1,8 @@
 //! All that the user can ask of the workspace.
 
-use crate::host::DroppedFile;
-use crate::settings::{Room, Settings};
-use crate::view::Change;
+use crate::files::{DroppedFile, FileHandle};
+use crate::settings::{PaneLayout, Settings};
+use crate::view_state::ViewChange;
 use profscope_protocol::{Export, Redact, SourceFile, TableQuery};
 use std::rc::Rc;
 use yew::Callback;
@@ -12,14 +12,20 @@ pub type Dispatch = Callback<Command>;
 /// A menu or a dialog. One is open at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Panel {
-    View,
-    Compare,
-    Export,
+    ViewMenu,
+    CompareMenu,
+    ExportMenu,
     /// The ways to hide the selected function.
     Hide,
     Facts,
     Shortcuts,
     Licences,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SourcePicker {
+    Files,
+    Folder,
 }
 
 /// Profiles are named by their ids; where none is named, the current one is meant.
@@ -29,10 +35,12 @@ pub enum Command {
     OpenFiles(Vec<DroppedFile>),
     /// Profiles, or source files while the Source view is shown.
     Dropped(Vec<DroppedFile>),
-    OpenText(String),
+    /// Pasted text, made into a file.
+    OpenPasted(FileHandle),
     /// An example, and the one that is its baseline.
     OpenExample(&'static str, Option<&'static str>),
-    FollowLink,
+    /// With the part of the address from `#` on.
+    FollowLink(String),
     Show(u32),
     Close(u32),
     ReadAgain(u32),
@@ -45,19 +53,17 @@ pub enum Command {
     DismissMessage(usize),
     Fail(String),
 
-    Change(Change),
+    ChangeView(ViewChange),
     /// A change that the user did not ask for, and so no step of its own.
-    Correct(Change),
+    Correct(ViewChange),
     /// Selects a function as a step of its own. Moving through a table makes one step of many selections.
     Visit(u32),
     /// The same, with another change in the same step.
-    VisitAnd(u32, Change),
+    VisitAnd(u32, ViewChange),
     /// Returns to the step of this number.
     Retrace(usize),
     OpenHottestPath,
-    PickSources {
-        folder: bool,
-    },
+    PickSources(SourcePicker),
     AddSources(Vec<DroppedFile>),
     /// Shows the user's file as this one of the profile's.
     GiveSource(SourceFile, Rc<DroppedFile>),
@@ -75,11 +81,11 @@ pub enum Command {
 
     Panel(Option<Panel>),
     Settings(Settings),
-    Room(Room),
+    PaneLayout(PaneLayout),
 }
 
-impl From<Change> for Command {
-    fn from(change: Change) -> Self {
-        Self::Change(change)
+impl From<ViewChange> for Command {
+    fn from(change: ViewChange) -> Self {
+        Self::ChangeView(change)
     }
 }

@@ -1,20 +1,26 @@
 //! The page. `workspace` holds the state and changes it; `components` draw it.
 
-mod bridge;
+mod camera;
 mod command;
 mod components;
 mod dom;
+mod files;
 mod font;
 mod history;
 mod host;
-mod inquiry;
 mod link;
 mod listeners;
+mod pane;
 mod positions;
+mod question;
+mod runner;
 mod settings;
 mod sources;
 mod status;
-mod view;
+mod subscription;
+mod text;
+mod view_state;
+mod worker_client;
 mod workspace;
 
 fn main() {

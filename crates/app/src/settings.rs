@@ -1,25 +1,22 @@
 //! The only things that are stored.
 
-use crate::dom::set_root_attribute;
 use crate::link::Parameters;
-use crate::status::Pane;
-use gloo::utils::window;
-use web_sys::Storage;
+use crate::pane::Pane;
 
-const KEY: &str = "profscope.settings.1";
+pub const STORAGE_KEY: &str = "profscope.settings.1";
 /// Value and label. Without a value the system decides.
 pub const THEMES: [(&str, &str); 3] = [("", "System"), ("light", "Light"), ("dark", "Dark")];
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Settings {
     pub theme: &'static str,
     pub full_names: bool,
-    pub room: Room,
+    pub pane_layout: PaneLayout,
 }
 
 /// How the window is shared among the panes.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Room {
+pub struct PaneLayout {
     /// In percent: the width of the tables, and the height of the details. `None` is the usual size.
     pub tables_width: Option<u8>,
     pub details_height: Option<u8>,
@@ -33,7 +30,7 @@ const PANES: [(Pane, &str); 3] = [
     (Pane::Picture, "picture"),
 ];
 
-impl Room {
+impl PaneLayout {
     /// The sizes in percent at which both sides of a divider stay usable.
     pub const SIZES: std::ops::RangeInclusive<u8> = 15..=85;
 
@@ -45,17 +42,10 @@ impl Room {
     }
 }
 
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
-}
-
 impl Settings {
-    pub fn load() -> Self {
-        let stored = Parameters::parse(
-            &storage()
-                .and_then(|storage| storage.get_item(KEY).ok()?)
-                .unwrap_or_default(),
-        );
+    /// What is unknown or malformed is left as it is by default.
+    pub fn parse(text: &str) -> Self {
+        let stored = Parameters::parse(text);
         let theme = THEMES
             .iter()
             .find(|theme| Some(theme.0) == stored.get("theme"))
@@ -65,46 +55,81 @@ impl Settings {
                 .get(key)?
                 .parse()
                 .ok()
-                .filter(|size| Room::SIZES.contains(size))
+                .filter(|size| PaneLayout::SIZES.contains(size))
         };
         let maximised = PANES
             .iter()
             .find(|pane| Some(pane.1) == stored.get("maximised"))
             .map(|pane| pane.0);
-        let room = Room {
+        let pane_layout = PaneLayout {
             tables_width: size("tables-width"),
             details_height: size("details-height"),
             maximised,
         };
-        let settings = Self {
+        Self {
             theme,
             full_names: stored.get("names") == Some("full"),
-            room,
-        };
-        settings.show_theme();
-        settings
+            pane_layout,
+        }
     }
 
-    pub fn save(self) {
-        self.show_theme();
+    pub fn text(self) -> String {
         let mut stored = Parameters::default();
         stored.add("theme", self.theme);
         stored.add("names", if self.full_names { "full" } else { "" });
         for (key, size) in [
-            ("tables-width", self.room.tables_width),
-            ("details-height", self.room.details_height),
+            ("tables-width", self.pane_layout.tables_width),
+            ("details-height", self.pane_layout.details_height),
         ] {
             stored.add(key, &size.map(|size| size.to_string()).unwrap_or_default());
         }
-        stored.add("maximised", self.room.maximised_name().unwrap_or_default());
-        // Where storage is blocked, the settings last until the page closes.
-        let _ = storage().map(|storage| storage.set_item(KEY, &stored.text()));
+        stored.add(
+            "maximised",
+            self.pane_layout.maximised_name().unwrap_or_default(),
+        );
+        stored.text()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Browsers hold such texts, so they must never be edited to suit the code.
+    #[test]
+    fn settings_of_the_first_release_are_read_and_written_alike() {
+        assert_eq!(STORAGE_KEY, "profscope.settings.1");
+        for (text, theme, full_names) in [
+            ("", "", false),
+            ("theme=light", "light", false),
+            ("names=full", "", true),
+            ("theme=dark&names=full", "dark", true),
+        ] {
+            let settings = Settings {
+                theme,
+                full_names,
+                pane_layout: PaneLayout::default(),
+            };
+            assert_eq!(Settings::parse(text), settings);
+            assert_eq!(settings.text(), text);
+        }
     }
 
-    fn show_theme(self) {
-        set_root_attribute(
-            "data-theme",
-            Some(self.theme).filter(|theme| !theme.is_empty()),
-        );
+    #[test]
+    fn the_layout_of_the_panes_is_stored() {
+        let text = "tables-width=30&details-height=85&maximised=details";
+        let expected = PaneLayout {
+            tables_width: Some(30),
+            details_height: Some(85),
+            maximised: Some(Pane::Details),
+        };
+        assert_eq!(Settings::parse(text).pane_layout, expected);
+        assert_eq!(Settings::parse(text).text(), text);
+    }
+
+    #[test]
+    fn bad_settings_are_ignored() {
+        let text = "theme=pink&tables-width=99&details-height=x&maximised=page";
+        assert_eq!(Settings::parse(text), Settings::default());
     }
 }

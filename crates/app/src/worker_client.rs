@@ -1,13 +1,14 @@
 //! The page's end of one worker: each request is a future.
 
 use crate::host;
+use crate::question::TypedQuestion;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Answer, Envelope, Export, Lens, PANIC_MARK, Pattern, Question, Redact, Request, Response,
-    Summary, decode, encode,
+    Envelope, Export, Failure, FailureKind, Lens, Opened, PANIC_MARK, Pattern, Redact, Request,
+    Response, Summary, decode, encode,
 };
-pub use profscope_protocol::{Failure, FailureKind, Opened, Rejected};
+
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -20,7 +21,7 @@ use yew::Callback;
 const OUT_OF_MEMORY: &str = "This profile most likely needs more memory than the browser gives it: the limit is 4 GiB, \
                              and less on a small device. The command-line tool has no such limit.";
 
-pub enum Input {
+pub enum ReadInput {
     /// Several are merged; a `gmon.out` and its executable count as one.
     Files(Vec<File>),
     Report(Uint8Array),
@@ -34,7 +35,7 @@ pub enum Notice {
 
 /// Clones share the worker, which ends with the last of them.
 #[derive(Clone)]
-pub struct Bridge(Rc<Link>);
+pub struct WorkerClient(Rc<Connection>);
 
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
@@ -47,7 +48,7 @@ struct Call {
     outcome: Rc<Cell<Option<(Response, JsValue)>>>,
 }
 
-struct Link {
+struct Connection {
     worker: Worker,
     notify: Callback<Notice>,
     last_id: Cell<u32>,
@@ -57,28 +58,35 @@ struct Link {
     _listeners: [EventListener; 2],
 }
 
-impl PartialEq for Bridge {
+impl PartialEq for WorkerClient {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Bridge {
+impl WorkerClient {
     pub fn start(notify: Callback<Notice>) -> Self {
         let worker = host::start_worker();
-        Self(Rc::new_cyclic(|link: &Weak<Link>| {
-            let listen = |name: &'static str, handle: fn(&Link, &Event)| {
-                let (link, options) =
-                    (link.clone(), EventListenerOptions::enable_prevent_default());
+        Self(Rc::new_cyclic(|connection: &Weak<Connection>| {
+            let listen = |name: &'static str, handle: fn(&Connection, &Event)| {
+                let (connection, options) = (
+                    connection.clone(),
+                    EventListenerOptions::enable_prevent_default(),
+                );
                 EventListener::new_with_options(&worker, name, options, move |event| {
-                    if let Some(link) = link.upgrade().filter(|link| link.death.borrow().is_none())
+                    if let Some(connection) = connection
+                        .upgrade()
+                        .filter(|connection| connection.death.borrow().is_none())
                     {
-                        handle(&link, event);
+                        handle(&connection, event);
                     }
                 })
             };
-            Link {
-                _listeners: [listen("message", Link::receive), listen("error", Link::die)],
+            Connection {
+                _listeners: [
+                    listen("message", Connection::receive),
+                    listen("error", Connection::die),
+                ],
                 worker,
                 notify,
                 last_id: Cell::new(0),
@@ -93,11 +101,13 @@ impl Bridge {
         self.0.end("The profile was closed.");
     }
 
-    pub async fn open(&self, input: Input) -> Result<Opened, Failure> {
+    pub async fn open(&self, input: ReadInput) -> Result<Opened, Failure> {
         let (request, payload) = match input {
-            Input::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
+            ReadInput::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
             // A copy is sent, so that the report can be opened again.
-            Input::Report(bytes) => (Request::OpenReport, bytes.slice(0, bytes.length()).into()),
+            ReadInput::Report(bytes) => {
+                (Request::OpenReport, bytes.slice(0, bytes.length()).into())
+            }
         };
         let (Response::Opened(opened), _) = self.call(request, payload).await? else {
             return Err(unexpected());
@@ -105,7 +115,12 @@ impl Bridge {
         Ok(opened)
     }
 
-    pub async fn ask(&self, mut lens: Lens, question: Question) -> Result<Answer, Failure> {
+    pub async fn ask<Q: TypedQuestion>(
+        &self,
+        mut lens: Lens,
+        question: &Q,
+    ) -> Result<Q::Answer, Failure> {
+        let question = question.untyped();
         if !question.heeds_filter() {
             lens.filter = Pattern::default();
         }
@@ -113,7 +128,7 @@ impl Bridge {
             .call(Request::Ask(lens, question), JsValue::NULL)
             .await?
         {
-            (Response::Answer(answer), _) => Ok(answer),
+            (Response::Answer(answer), _) => Q::typed(answer).ok_or_else(unexpected),
             _ => Err(unexpected()),
         }
     }
@@ -129,7 +144,7 @@ impl Bridge {
         }
     }
 
-    pub async fn compare_with(&self, baseline: Option<&Bridge>) -> Result<Summary, Failure> {
+    pub async fn compare_with(&self, baseline: Option<&WorkerClient>) -> Result<Summary, Failure> {
         let mut bytes = JsValue::NULL;
         if let Some(baseline) = baseline {
             // The baseline's death is not this worker's.
@@ -146,8 +161,8 @@ impl Bridge {
 
     pub async fn set_source(&self, file: u32, text: Option<String>) -> Result<(), Failure> {
         self.call(Request::SetSource(file, text), JsValue::NULL)
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 
     /// The bytes, and a note if figures had to be estimated or left out.
@@ -171,18 +186,18 @@ impl Bridge {
         request: Request,
         payload: JsValue,
     ) -> Result<(Response, JsValue), Failure> {
-        let link = &self.0;
-        link.check_alive()?;
-        let id = link.last_id.get().wrapping_add(1);
-        link.last_id.set(id);
-        link.post(id, &request, payload)?;
+        let connection = &self.0;
+        connection.check_alive()?;
+        let id = connection.last_id.get().wrapping_add(1);
+        connection.last_id.set(id);
+        connection.post(id, &request, payload)?;
         let mut filter = match request {
             Request::Ask(lens, _) if !lens.filter.text.is_empty() => Some(lens.filter),
             _ => None,
         };
         let outcome = Rc::new(Cell::new(None));
         let mut wait = |wake, _| {
-            link.pending.borrow_mut().push_back(Call {
+            connection.pending.borrow_mut().push_back(Call {
                 id,
                 filter: filter.take(),
                 wake,
@@ -190,7 +205,7 @@ impl Bridge {
             })
         };
         JsFuture::from(Promise::new(&mut wait)).await.ok();
-        link.check_alive()?;
+        connection.check_alive()?;
         match outcome.take().ok_or_else(unexpected)? {
             (Response::Failed(failure), _) => Err(failure),
             outcome => Ok(outcome),
@@ -198,7 +213,7 @@ impl Bridge {
     }
 }
 
-impl Link {
+impl Connection {
     /// Bytes in `payload` are transferred.
     fn post(&self, id: u32, request: &Request, payload: JsValue) -> Result<(), Failure> {
         let transferred: Array = payload
@@ -272,7 +287,7 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for Connection {
     fn drop(&mut self) {
         self.worker.terminate();
     }
@@ -280,18 +295,18 @@ impl Drop for Link {
 
 /// A failed allocation is no panic: it runs straight into wasm's `unreachable`.
 fn cause_of_death(error: &str) -> String {
+    // Browsers differ in whether these words begin with a capital.
     let signs = [
         "nreachable",
         "capacity overflow",
         "ut of memory",
         "llocation",
     ];
+    if signs.iter().any(|sign| error.contains(sign)) && !error.contains("entered unreachable code")
+    {
+        return OUT_OF_MEMORY.into();
+    }
     match error.split_once(PANIC_MARK) {
-        _ if signs.iter().any(|sign| error.contains(sign))
-            && !error.contains("entered unreachable code") =>
-        {
-            OUT_OF_MEMORY.into()
-        }
         Some((_, panic)) => {
             format!("Work on this profile stopped because of a bug in Profscope ({panic}).")
         }

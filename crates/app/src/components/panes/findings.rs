@@ -1,0 +1,101 @@
+//! What stands above the table: the findings, and the bar of packages.
+
+use crate::components::basics::controls::{sender, sentence, when};
+use crate::components::basics::screen_state::{PaneProps, ScreenState};
+use crate::pane::Pane;
+use crate::question::GetFindings;
+use crate::subscription::Subscription;
+use crate::view_state::ViewChange;
+use profscope_protocol::{Findings, Grouping, PackageShare, Within};
+use yew::prelude::*;
+
+pub struct FindingsView {
+    findings: Subscription<GetFindings>,
+}
+
+impl FindingsView {
+    /// The first findings come before the table, which they would push down. Later ones let the table go first.
+    fn ask(&self, screen: &ScreenState) {
+        if self.findings.reply().is_none() || screen.is_settled {
+            self.findings.ask(&screen.question_context, GetFindings);
+        } else {
+            self.findings.wait(&screen.question_context);
+        }
+    }
+}
+
+impl Component for FindingsView {
+    type Message = ();
+    type Properties = PaneProps;
+
+    fn create(context: &Context<Self>) -> Self {
+        let findings = Subscription::new(Pane::Findings, context.link().callback(|()| ()));
+        let component = Self { findings };
+        component.ask(&context.props().screen);
+        component
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &PaneProps) -> bool {
+        self.ask(&context.props().screen);
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, (): ()) -> bool {
+        self.ask(&context.props().screen);
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        match self.findings.reply() {
+            Some(reply) if reply.answer != Findings::default() => {
+                drawn(&context.props().screen, &reply.answer)
+            }
+            _ => Html::default(),
+        }
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        self.findings.drawn();
+    }
+}
+
+fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
+    let sentences = findings
+        .sentences
+        .iter()
+        .map(|finding| html! { <p>{ sentence(&screen.dispatch, finding) }</p> });
+    let packages = findings
+        .packages
+        .iter()
+        .map(|package| segment(screen, package));
+    let bar = when(!findings.packages.is_empty(), || {
+        html! { <div class="packages" role="group" aria-label="Self cost by package">{ Html::from_iter(packages) }</div> }
+    });
+    html! { <div class="findings" role="group" aria-label="Summary">{ Html::from_iter(sentences) }{ bar }</div> }
+}
+
+/// A click lists the package's functions, and a second one all functions again.
+fn segment(screen: &ScreenState, package: &PackageShare) -> Html {
+    let within = package.group.map(Within::Group);
+    let is_open =
+        screen.view_state.grouping == Some(Grouping::Package) && screen.view_state.within == within;
+    let change = if is_open {
+        ViewChange::Group(None, None)
+    } else {
+        ViewChange::Group(Some(Grouping::Package), within)
+    };
+    let text = format!("{} {}", package.name, package.percent);
+    // An import path says most at its end.
+    let short_name = package
+        .name
+        .rmatch_indices('/')
+        .nth(1)
+        .map_or(&*package.name, |(at, _)| &package.name[at + 1..]);
+    html! {
+        <button type="button" class={classes!(package.hue.class(), is_open.then_some("open"))}
+            style={format!("flex-grow:{}", (package.width * 1000.0) as u32)} title={text}
+            onclick={sender(&screen.dispatch, change.into())}>
+            <span>{ short_name }</span>{ " " }<span>{ &package.percent }</span>
+        </button>
+    }
+}

@@ -1,0 +1,173 @@
+//! The pane of the function table: findings, filter, grouping, chips and notices.
+
+use super::findings::FindingsView;
+use crate::components::basics::controls::{
+    Choice, block, button, clipped, handler, notice, option, select, span, when,
+};
+use crate::components::basics::pane_layout::maximise_button;
+use crate::components::basics::screen_state::ScreenState;
+use crate::components::widgets::table::TableView;
+use crate::dom::{find, focus};
+use crate::pane::Pane;
+use crate::view_state::{TableId, ViewChange};
+use profscope_protocol::{Grouping, Overview};
+use std::rc::Rc;
+use web_sys::{HtmlInputElement, KeyboardEventInit};
+use yew::prelude::*;
+
+/// The rest are one click away, in the facts.
+const MOST_WARNINGS_SHOWN: usize = 2;
+
+pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<&str>) -> Html {
+    let warnings = screen
+        .summary
+        .warnings
+        .iter()
+        .take(MOST_WARNINGS_SHOWN)
+        .map(|warning| &warning.text);
+    let notices = warnings
+        .filter(|warning| !overview.notices.contains(warning))
+        .chain(&overview.notices);
+    let error =
+        filter_error.map(|error| html! { <p class="notice error" role="alert">{ error }</p> });
+    html! {
+        <section class="functions" aria-label="Function list">
+            <FindingsView screen={screen.clone()} />
+            { block("bar", vec![filter(screen, overview, filter_error.is_some()), grouping(screen), maximise_button(screen, Pane::Functions)]) }
+            <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(screen)) }</div>
+            { block("chips", chips(screen, overview)) }
+            { block("notices", notices.map(|text| notice(text)).collect()) }
+            <TableView screen={screen.clone()} table_id={TableId::Functions} />
+        </section>
+    }
+}
+
+fn filter(screen: &ScreenState, overview: &Overview, is_invalid: bool) -> Html {
+    let lens = &screen.view_state.lens;
+    let oninput = screen.dispatch.reform(|event: InputEvent| {
+        ViewChange::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into()
+    });
+    let onkeydown = handler(&screen.dispatch, |event: KeyboardEvent| {
+        let key = event.key();
+        if key == "ArrowDown" || key == "Enter" {
+            event.prevent_default();
+            pass_to_table("Home");
+        }
+        if key != "Escape" {
+            return None;
+        }
+        focus(".functions .grid");
+        Some(ViewChange::Filter(String::new()).into())
+    });
+    let placeholder = format!("Filter {}", overview.function_count);
+    let regex = button(".*")
+        .class("quiet")
+        .label("Regular expression")
+        .pressed(lens.filter.is_regex);
+    html! {
+        <div class="filter">
+            <input type="search" aria-label="Filter functions" {placeholder} value={lens.filter.text.clone()}
+                spellcheck="false" autocomplete="off"
+                aria-invalid={is_invalid.then_some("true")} {oninput} {onkeydown} />
+            { regex.sends(&screen.dispatch, ViewChange::Regex(!lens.filter.is_regex)) }
+        </div>
+    }
+}
+
+/// They show once there is something to apply them to.
+fn filter_tools(screen: &ScreenState) -> Html {
+    let (dispatch, filter) = (&screen.dispatch, &screen.view_state.lens.filter);
+    when(!filter.text.trim().is_empty(), || {
+        let names_only = option(
+            dispatch,
+            None,
+            "Match names only",
+            filter.names_only,
+            ViewChange::NamesOnly(!filter.names_only).into(),
+        );
+        let hide = button("Hide these functions")
+            .class("quiet action")
+            .title("Their cost goes to their callers");
+        block(
+            "inline",
+            vec![
+                names_only,
+                span("spacer", ""),
+                hide.sends(dispatch, ViewChange::HideMatches),
+            ],
+        )
+    })
+}
+
+fn grouping(screen: &ScreenState) -> Html {
+    let offered = [None]
+        .into_iter()
+        .chain(screen.summary.groupings.iter().copied().map(Some));
+    let choices = offered.map(|grouping| {
+        let (value, text) = match grouping {
+            None => ("none", "No grouping"),
+            Some(Grouping::Package) => ("package", "By package"),
+            Some(Grouping::Object) => ("object", "By object"),
+            Some(Grouping::File) => ("file", "By file"),
+            Some(Grouping::Scope) => ("scope", "By class or namespace"),
+            Some(Grouping::Cycle) => ("cycle", "By cycle"),
+        };
+        let command = ViewChange::Group(grouping, None).into();
+        Choice {
+            value: value.into(),
+            text: text.into(),
+            chosen: grouping == screen.view_state.grouping,
+            command,
+        }
+    });
+    when(!screen.summary.groupings.is_empty(), || {
+        select(&screen.dispatch, "Group", choices.collect())
+    })
+}
+
+fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
+    let lens = &screen.view_state.lens;
+    let hidden = lens.hidden.iter().zip(&overview.hidden);
+    let mut chips: Vec<_> = hidden
+        .map(|(hidden, name)| {
+            (
+                format!("Hidden: {name}"),
+                ViewChange::Unhide(hidden.clone()),
+            )
+        })
+        .collect();
+    if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
+        chips.push((format!("Focus: {name}"), ViewChange::Focus(None)));
+    }
+    if let Some(what) = screen.summary.foldable.as_ref().filter(|_| !lens.fold) {
+        chips.push((format!("Apart: {what}"), ViewChange::Fold(true)));
+    }
+    if let (Some(_), Some(parts)) = (&lens.parts, &overview.parts) {
+        chips.push((parts.clone(), ViewChange::Parts(None)));
+    }
+    let chip = |(text, undo): (String, ViewChange)| {
+        let remove = button("×")
+            .class("close")
+            .label(&format!("Remove {text}"))
+            .sends(&screen.dispatch, undo);
+        block("chip", vec![clipped("", &text), remove])
+    };
+    chips.into_iter().map(chip).collect()
+}
+
+/// Moves the focus to the function table, which takes the key once the present event is over.
+pub fn pass_to_table(key: &str) {
+    let options = KeyboardEventInit::new();
+    options.set_key(key);
+    options.set_bubbles(true);
+    options.set_cancelable(true);
+    if let (Some(table), Ok(event)) = (
+        find(".functions .grid"),
+        KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options),
+    ) {
+        wasm_bindgen_futures::spawn_local(async move {
+            let _ = table.focus();
+            let _ = table.dispatch_event(&event);
+        });
+    }
+}

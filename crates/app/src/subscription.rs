@@ -1,0 +1,175 @@
+//! A component's standing question to the worker. One is in flight at a time, and stale answers are dropped.
+//!
+//! A component says what it wants whenever its properties or its state have changed, draws the last answer in `view`,
+//! and calls [`Subscription::drawn`] from `rendered`. Its pane counts as busy until then.
+
+use crate::pane::Pane;
+use crate::question::TypedQuestion;
+use crate::status::Busy;
+use crate::worker_client::WorkerClient;
+use profscope_protocol::{FailureKind, Lens, Pattern};
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+use wasm_bindgen_futures::spawn_local;
+use yew::Callback;
+
+/// All that an answer depends on, besides the question.
+#[derive(Clone, PartialEq)]
+pub struct QuestionContext {
+    pub worker: WorkerClient,
+    pub lens: Lens,
+    /// Grows when the worker gets a baseline or a source file.
+    pub revision: u32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Asked<Q> {
+    pub context: QuestionContext,
+    pub question: Q,
+}
+
+pub struct Reply<Q: TypedQuestion> {
+    pub asked: Asked<Q>,
+    pub answer: Q::Answer,
+}
+
+struct State<Q: TypedQuestion> {
+    pane: Pane,
+    on_reply: Callback<()>,
+    wanted: Option<Asked<Q>>,
+    reply: Option<Rc<Reply<Q>>>,
+    in_flight: bool,
+    busy: Option<Busy>,
+}
+
+impl<Q: TypedQuestion> State<Q> {
+    fn is_fresh(&self) -> bool {
+        self.reply
+            .as_ref()
+            .is_some_and(|reply| Some(&reply.asked) == self.wanted.as_ref())
+    }
+}
+
+pub struct Subscription<Q: TypedQuestion>(Rc<RefCell<State<Q>>>);
+
+impl<Q: TypedQuestion> Subscription<Q> {
+    pub fn new(pane: Pane, on_reply: Callback<()>) -> Self {
+        Self(Rc::new(RefCell::new(State {
+            pane,
+            on_reply,
+            wanted: None,
+            reply: None,
+            in_flight: false,
+            busy: Some(Busy::new(pane)),
+        })))
+    }
+
+    /// Asking the same again costs nothing.
+    pub fn ask(&self, context: &QuestionContext, question: Q) {
+        let mut asked = Asked {
+            context: context.clone(),
+            question,
+        };
+        if !asked.question.untyped().heeds_filter() {
+            asked.context.lens.filter = Pattern::default();
+        }
+        if self.0.borrow().wanted.as_ref() != Some(&asked) {
+            self.want(context, Some(asked));
+            let pane = self.0.borrow().pane;
+            enqueue(pane, Rc::downgrade(&self.0));
+        }
+    }
+
+    /// The question depends on a size or a selection that is not yet known. The pane stays busy.
+    pub fn wait(&self, context: &QuestionContext) {
+        self.want(context, None);
+    }
+
+    fn want(&self, context: &QuestionContext, wanted: Option<Asked<Q>>) {
+        context.worker.keep_to_filter(&context.lens.filter);
+        let mut state = self.0.borrow_mut();
+        state.wanted = wanted;
+        state.busy = Some(Busy::new(state.pane));
+    }
+
+    /// There is nothing to ask, and nothing to wait for.
+    pub fn clear(&self) {
+        let mut state = self.0.borrow_mut();
+        state.wanted = None;
+        state.reply = None;
+        state.busy = None;
+    }
+
+    /// The last answer, which stays on screen until the next one comes.
+    pub fn reply(&self) -> Option<Rc<Reply<Q>>> {
+        self.0.borrow().reply.clone()
+    }
+
+    /// Whether the last answer is to the question that is wanted now.
+    pub fn is_fresh(&self) -> bool {
+        self.0.borrow().is_fresh()
+    }
+
+    /// To be called when the component has drawn.
+    pub fn drawn(&self) {
+        if self.is_fresh() {
+            self.0.borrow_mut().busy = None;
+        }
+    }
+}
+
+struct Unsent {
+    pane: Pane,
+    send: Box<dyn FnOnce()>,
+}
+
+thread_local!(static UNSENT: RefCell<Vec<Unsent>> = RefCell::default());
+
+/// Sending waits until all components have rendered, so that it can go pane by pane.
+fn enqueue<Q: TypedQuestion>(pane: Pane, state: Weak<RefCell<State<Q>>>) {
+    let send = Box::new(move || send(state));
+    UNSENT.with_borrow_mut(|queue| {
+        let place = queue.partition_point(|other| other.pane <= pane);
+        queue.insert(place, Unsent { pane, send });
+    });
+    spawn_local(send_all());
+}
+
+async fn send_all() {
+    for unsent in UNSENT.take() {
+        (unsent.send)();
+    }
+}
+
+fn send<Q: TypedQuestion>(weak: Weak<RefCell<State<Q>>>) {
+    let Some(shared) = weak.upgrade() else { return };
+    let mut state = shared.borrow_mut();
+    if state.in_flight || state.is_fresh() {
+        return;
+    }
+    let Some(asked) = state.wanted.clone() else {
+        return;
+    };
+    state.in_flight = true;
+    spawn_local(async move {
+        let QuestionContext { worker, lens, .. } = &asked.context;
+        let answer = worker.ask(lens.clone(), &asked.question).await;
+        let Some(shared) = weak.upgrade() else { return };
+        let mut state = shared.borrow_mut();
+        state.in_flight = false;
+        // The user may have typed on and then come back to the filter of a question that was withdrawn.
+        let is_withdrawn = answer
+            .as_ref()
+            .is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
+        if is_withdrawn || state.wanted.as_ref() != Some(&asked) {
+            return enqueue(state.pane, weak);
+        }
+        // Else a question fails only with its worker, and the workspace hears of that by itself.
+        let Ok(answer) = answer else { return };
+        state.reply = Some(Rc::new(Reply { asked, answer }));
+        let on_reply = state.on_reply.clone();
+        // The component may use its subscription at once.
+        drop(state);
+        on_reply.emit(());
+    });
+}
