@@ -14,6 +14,13 @@ import { hostedPage, shellPage } from "./pages.js";
 const staging = process.env.TRUNK_STAGING_DIR ?? "";
 if (!staging) throw new Error("Trunk runs this script; use ./dev build");
 
+/** Each module that runs in a worker, and the Rust program that it is. index.html tells Trunk to build these. */
+const WORKER_MODULES = {
+  "worker.wasm": "worker-module",
+  "readers.wasm": "readers-module",
+  "report.wasm": "report-module",
+};
+
 /** Later sheets override earlier ones. Any that is not named here comes after these. */
 const STYLE_ORDER = ["theme.css", "layout.css", "table.css", "panes.css", "findings.css", "details.css"];
 
@@ -46,12 +53,20 @@ function bundle(entry, constants = {}) {
 
 /**
  * The syntax is old enough for a browser without WebAssembly to get as far as saying so.
- * @param {string} binary
+ * @param {string} glue
  * @param {string} script
  */
-function withGlue(binary, script) {
-  const source = `${takeFromTrunk(`${binary}.js`)}\n${script}`;
+function withGlue(glue, script) {
+  const source = `${glue}\n${script}`;
   return transformSync(source, { minify: true, format: "iife", target: "es2017", supported: { bigint: true } }).code;
+}
+
+/** The constant `GLUE` of www/js/types.d.ts. */
+function glueOfWorkerModules() {
+  const entries = Object.entries(WORKER_MODULES).map(
+    ([name, binary]) => `"${name}"() {\n${takeFromTrunk(`${binary}.js`)}\nreturn wasm_bindgen;\n}`,
+  );
+  return `const GLUE = {${entries.join(",\n")}};`;
 }
 
 function stylesheet() {
@@ -87,15 +102,17 @@ const style = stylesheet();
 /** What both builds need. @type {Files} */
 const assets = {
   "app.wasm": takeFromTrunk("profscope-app_bg.wasm"),
-  "worker.wasm": takeFromTrunk("profscope-worker_bg.wasm"),
+  ...Object.fromEntries(
+    Object.entries(WORKER_MODULES).map(([name, binary]) => [name, takeFromTrunk(`${binary}_bg.wasm`)]),
+  ),
   "notices.txt": notices(),
   ...filesOf("www/examples", "examples/"),
 };
 const script = withGlue(
-  "profscope-app",
+  takeFromTrunk("profscope-app.js").toString(),
   bundle("boot.js", {
-    ASSET_NAMES: [...Object.keys(assets), SHELL],
-    WORKER_SOURCE: withGlue("profscope-worker", bundle("worker.js")),
+    EXAMPLE_NAMES: Object.keys(filesOf("www/examples")),
+    WORKER_SOURCE: withGlue(glueOfWorkerModules(), bundle("worker.js")),
   }),
 );
 assets[SHELL] = shellPage(template, { script, style, icon: icons["icon.svg"].toString() });

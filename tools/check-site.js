@@ -1,35 +1,67 @@
-// Checks dist/: the first load is small, and neither wasm nor notices hold a path of the machine that built it.
+// Checks dist/: the downloads are within their budgets, each reader is in its own module and no other, and no file
+// holds a path of the machine that built it.
 
-import { readFileSync, readdirSync, statSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-const FIRST_LOAD_LIMIT_KB = 1300;
-const machinePaths = [process.cwd(), homedir(), process.env.CARGO_HOME].flatMap((path) => (path ? [`${path}/`] : []));
+const [release] = readdirSync("dist/app");
+/** @param {string} name */
+const inRelease = (name) => `dist/app/${release}/${name}`;
 
-// All else is either precached by the service worker or loaded before it.
-const firstLoad = readdirSync("dist", { recursive: true, encoding: "utf8" })
-  .filter((name) => statSync(join("dist", name)).isFile())
-  .filter((name) => name !== "profscope.html" && !name.includes("/examples/"));
+// tests/modules.spec.js checks that a browser asks for no more than these.
+const startScreen = [
+  "dist/index.html",
+  ...["style.css", "boot.js", "app.wasm", "icon.svg", "manifest.webmanifest"].map(inRelease),
+];
+const BUDGETS = [
+  { title: "until the start screen", mostKb: 300, paths: startScreen },
+  { title: "until the first Callgrind profile", mostKb: 1000, paths: [...startScreen, inRelease("worker.wasm")] },
+  { title: "the single file", mostKb: 4000, paths: ["dist/profscope.html"] },
+];
 
-let totalKb = 0;
-for (const name of firstLoad.sort()) {
-  const content = readFileSync(join("dist", name));
-  const kb = gzipSync(content, { level: 9 }).length / 1000;
-  totalKb += kb;
-  console.log(`${kb.toFixed(1).padStart(7)} kB  ${name}`);
-  // A path starts a string or follows another; "crates/app/src" must not count as the folder "/app/".
-  const text = content.toString("latin1").replaceAll("crates/", "crates ");
-  for (const path of name.endsWith(".wasm") || name.endsWith("notices.txt") ? machinePaths : []) {
-    if (!text.includes(path)) continue;
-    console.error(`${name} holds the path ${path}`);
-    process.exitCode = 1;
-  }
+const MODULES = ["app.wasm", "worker.wasm", "readers.wasm", "report.wasm"];
+/** A message of a reader, by which it is found in a module. */
+const READERS = [
+  { message: "A cost line comes before any function is named", module: "worker.wasm" },
+  { message: "This line is neither a sample nor a frame", module: "readers.wasm" },
+  { message: "This gmon.out was not written by this executable", module: "readers.wasm" },
+];
+
+/** @param {string} problem */
+function fail(problem) {
+  console.error(problem);
+  process.exitCode = 1;
 }
 
-console.log(`${totalKb.toFixed(1).padStart(7)} kB  first load, gzipped (limit: ${FIRST_LOAD_LIMIT_KB} kB)`);
-if (totalKb > FIRST_LOAD_LIMIT_KB) {
-  console.error("The first load is over its limit.");
-  process.exitCode = 1;
+/** @param {string[]} paths */
+function gzippedKb(paths) {
+  return paths.reduce((sum, path) => sum + gzipSync(readFileSync(path), { level: 9 }).length / 1000, 0);
+}
+
+/**
+ * @param {number} kb
+ * @param {string} title
+ */
+function print(kb, title) {
+  console.log(`${kb.toFixed(1).padStart(7)} kB  ${title}`);
+}
+
+for (const name of MODULES) print(gzippedKb([inRelease(name)]), name);
+for (const { title, mostKb, paths } of BUDGETS) {
+  const kb = gzippedKb(paths);
+  print(kb, `${title}, gzipped (budget: ${mostKb} kB)`);
+  if (kb > mostKb) fail(`Over budget: ${title}.`);
+}
+
+for (const { message, module } of READERS) {
+  const holders = MODULES.filter((name) => readFileSync(inRelease(name)).includes(message)).join(", ");
+  if (holders !== module) fail(`The reader that says "${message}" belongs in ${module}, but is in [${holders}].`);
+}
+
+const machinePaths = [process.cwd(), homedir(), process.env.CARGO_HOME].flatMap((path) => (path ? [`${path}/`] : []));
+for (const name of [...MODULES, "notices.txt"]) {
+  // A path starts a string or follows another; "crates/app/src" must not count as the folder "/app/".
+  const text = readFileSync(inRelease(name), "latin1").replaceAll("crates/", "crates ");
+  for (const path of machinePaths.filter((path) => text.includes(path))) fail(`${name} holds the path ${path}`);
 }

@@ -17,7 +17,7 @@ function cargo(...args) {
 
 /** @returns {Crate[]} */
 export function linkedCrates() {
-  const roots = ["-p", "profscope-app", "-p", "profscope-worker"];
+  const roots = ["-p", "profscope-app", "-p", "profscope-web-readers"];
   const tree = cargo("tree", ...roots, "--target", TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none");
   const linked = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
   /** @type {Crate[]} */

@@ -2,18 +2,19 @@
 
 mod views;
 
-use profscope_core::analysis::*;
-use profscope_core::profile::{Format, FunctionId, Profile, Redaction, Redactor, merge};
-use profscope_core::{input, names};
+use profscope_analysis::*;
+use profscope_model::profile::{FunctionId, Profile, Redaction, Redactor, merge};
+use profscope_readers::{input};
+use profscope_model::{names};
 
 /// Sums of derived measures may saturate; below this they cannot.
 const MODEST: u64 = 1 << 40;
 
-pub fn exercise(format: Format, bytes: &[u8], executable: Option<&[u8]>) {
+pub fn exercise(format: &str, bytes: &[u8], executable: Option<&[u8]>) {
     let Ok(profile) = input::read(bytes, executable) else {
         return;
     };
-    if profile.format != format {
+    if profile.format.name() != format {
         return;
     }
     // The input also decides what is looked at.

@@ -1,6 +1,6 @@
 //! Asks a session for one view under one lens. The input chooses both, so each view gets its share of the runs.
 
-use profscope_core::profile::{Profile, Redaction, Redactor};
+use profscope_model::profile::{Profile, Redaction, Redactor};
 use profscope_protocol::*;
 use profscope_views::Session;
 

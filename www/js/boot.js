@@ -4,7 +4,7 @@ import { download } from "./download.js";
 import { droppedFiles } from "./dropped-files.js";
 import { fetchProfile, refuseLink } from "./fetch-profile.js";
 import { hostedAssets } from "./hosted-assets.js";
-import { DATA_BLOCK_ID, assemble, readDataBlock } from "./single-file.js";
+import { DATA_BLOCK_ID, assembleReport, readDataBlock } from "./single-file.js";
 import { missingFeature } from "./support.js";
 import { workerSupply } from "./workers.js";
 
@@ -19,6 +19,14 @@ function giveUp(sentence) {
   root.appendChild(paragraph);
 }
 
+/** The service worker fetches every module and example, which must not hold up what the user waits for. */
+function storeForOfflineUse() {
+  // Safari has no idle callbacks.
+  const whenIdle = globalThis.requestIdleCallback ?? setTimeout;
+  // Absent over plain HTTP and refused in some private windows; the page works without it.
+  whenIdle(() => navigator.serviceWorker?.register("sw.js").catch(() => {}));
+}
+
 /** @param {HTMLScriptElement} script the element of this very script */
 async function start(script) {
   const block = document.getElementById(DATA_BLOCK_ID);
@@ -27,7 +35,7 @@ async function start(script) {
     ? readDataBlock(block.textContent)
     : { assets: hostedAssets(new URL(".", script.src)), report: null };
   block?.remove();
-  const workers = workerSupply(assets);
+  const workers = workerSupply(assets, report ? "report.wasm" : "worker.wasm");
 
   globalThis.profscope = {
     hosted,
@@ -37,13 +45,12 @@ async function start(script) {
     droppedFiles,
     download,
     async example(name) {
-      if (!ASSET_NAMES.includes(`examples/${name}`)) throw new Error(`There is no example named ${name}.`);
+      if (!EXAMPLE_NAMES.includes(name)) throw new Error(`There is no example named ${name}.`);
       return new File([await assets.read(`examples/${name}`)], name);
     },
     assembleReport(view, profiles) {
       // The arrays may be views of wasm memory, which can move while the assets load.
-      const report = { view, profiles: profiles.map((bytes) => bytes.slice()) };
-      return assets.packAll().then((packed) => assemble(packed, report));
+      return assembleReport(assets, { view, profiles: profiles.map((bytes) => bytes.slice()) });
     },
     notices: async () => new TextDecoder().decode(await assets.read("notices.txt")),
   };
@@ -51,10 +58,9 @@ async function start(script) {
   await wasm_bindgen({ module_or_path: await assets.read("app.wasm") });
 
   // The start screen is painted first.
-  setTimeout(() => {
-    workers.warmUp();
-    // Absent over plain HTTP and refused in some private windows; the page works without it.
-    if (hosted) navigator.serviceWorker?.register("sw.js").catch(() => {});
+  setTimeout(async () => {
+    await workers.keepSpare();
+    if (hosted) storeForOfflineUse();
   });
 }
 

@@ -15,10 +15,5 @@ export function hostedAssets(folder) {
     return response.arrayBuffer();
   }
 
-  async function packAll() {
-    const entries = ASSET_NAMES.map(async (name) => [name, await pack(await read(name))]);
-    return Object.fromEntries(await Promise.all(entries));
-  }
-
-  return { read, packAll };
+  return { read, packed: async (name) => pack(await read(name)) };
 }

@@ -5,6 +5,8 @@ import { fromBase64, toBase64, unpack } from "./packing.js";
 
 /** Not named .html: some hosts rewrite such files, which would break the script's hash. */
 export const SHELL = "shell.txt";
+/** A saved report shows its own profile and no other, so it needs no readers and no examples. */
+const REPORT_ASSETS = [SHELL, "app.wasm", "report.wasm", "notices.txt"];
 export const DATA_BLOCK_ID = "profscope-data";
 export const DATA_BLOCK_TAG = `<script id="${DATA_BLOCK_ID}" type="application/json">`;
 
@@ -23,6 +25,15 @@ export async function assemble(assets, report) {
 }
 
 /**
+ * @param {Assets} assets
+ * @param {SavedReport} report
+ */
+export async function assembleReport(assets, report) {
+  const entries = await Promise.all(REPORT_ASSETS.map(async (name) => [name, await assets.packed(name)]));
+  return assemble(Object.fromEntries(entries), report);
+}
+
+/**
  * @param {string} json the text of the data block
  * @returns {{assets: Assets, report: SavedReport | null}}
  */
@@ -30,7 +41,7 @@ export function readDataBlock(json) {
   /** @type {DataBlock} */
   const { assets, report } = JSON.parse(json);
   return {
-    assets: { read: async (name) => unpack(assets[name]), packAll: async () => assets },
+    assets: { read: async (name) => unpack(assets[name]), packed: async (name) => assets[name] },
     report: report && { view: report.view, profiles: report.profiles.map(fromBase64) },
   };
 }

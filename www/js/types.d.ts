@@ -13,8 +13,8 @@ interface DataBlock {
 /** The app's own files, wherever this build keeps them. */
 interface Assets {
   read(name: string): Promise<ArrayBuffer>;
-  /** All of them, in the form that the data block holds. */
-  packAll(): Promise<Record<string, string>>;
+  /** In the form that the data block holds. */
+  packed(name: string): Promise<string>;
 }
 
 interface DroppedFile {
@@ -42,16 +42,38 @@ interface Host {
 
 declare var profscope: Host;
 
+/** What a worker's Rust side imports as `globalThis.profscopeWorker`. */
+interface WorkerHost {
+  /** Has readers.wasm read a file, and gives the encoded outcome. `onRead` hears how far it has come, in bytes. */
+  readInModule(file: File, executable: File | undefined, onRead: (position: number) => void): Promise<Uint8Array>;
+  /** Frees the memory of readers.wasm. */
+  dropReaders(): void;
+  /** The memory of the worker's own module, and the most that readers.wasm has had. */
+  wasmBytes(): number;
+}
+
+declare var profscopeWorker: WorkerHost;
+
 /** What the worker's Rust side reads files through. It is null where the worker can read them itself. */
 declare var relayedFiles: import("./relayed-files.js").RelayedFiles | null;
 
-/** Defined by wasm-bindgen's glue, which the build puts before the boot script and the worker's. */
-declare const wasm_bindgen: {
+/** The modules that run in a worker. */
+type ModuleName = "worker.wasm" | "readers.wasm" | "report.wasm";
+
+/** What wasm-bindgen writes for a module. */
+interface Glue {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
-  initSync(options: { module: WebAssembly.Module }): unknown;
-};
+  initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
+  /** Only that of readers.wasm has it. */
+  readFile: WorkerHost["readInModule"];
+}
+
+/** The glue of app.wasm, which the build puts before the boot script. */
+declare const wasm_bindgen: Glue;
 
 // The build fills these in.
-declare const ASSET_NAMES: string[];
+declare const EXAMPLE_NAMES: string[];
+/** Each call gives new glue, which serves one instance of that module. */
+declare const GLUE: Record<ModuleName, () => Glue>;
 declare const WORKER_SOURCE: string;
 declare const RELEASE: { folder: string; files: string[]; page: string };

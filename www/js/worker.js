@@ -1,10 +1,12 @@
 // Runs in each worker: holds the app's messages until the compiled module has arrived and started.
 
 import { canReadFiles, readerThroughPage } from "./file-relay.js";
+import { ReadersModule } from "./readers-module.js";
 import { RelayedFiles } from "./relayed-files.js";
 
 /** @type {unknown[]} */
 const held = [];
+const readers = new ReadersModule();
 
 // Only an exception, not a rejection, becomes an error event in the page.
 self.addEventListener("unhandledrejection", (event) => {
@@ -13,13 +15,17 @@ self.addEventListener("unhandledrejection", (event) => {
 });
 
 self.onmessage = ({ data }) => {
-  if (data?.bootFailure) throw new Error(data.bootFailure);
   if (!data?.bootModule) {
     held.push(data);
     return;
   }
   globalThis.relayedFiles = canReadFiles() ? null : new RelayedFiles(readerThroughPage(data.filePort));
   // Rust's `main` replaces this handler with its own.
-  wasm_bindgen.initSync({ module: data.bootModule });
+  const { memory } = GLUE[/** @type {ModuleName} */ (data.bootName)]().initSync({ module: data.bootModule });
+  globalThis.profscopeWorker = {
+    readInModule: (file, executable, onRead) => readers.read(file, executable, onRead),
+    dropReaders: () => readers.drop(),
+    wasmBytes: () => memory.buffer.byteLength + readers.peakBytes,
+  };
   for (const message of held.splice(0)) self.dispatchEvent(new MessageEvent("message", { data: message }));
 };

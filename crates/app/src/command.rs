@@ -44,6 +44,8 @@ pub enum Command {
     Show(u32),
     Close(u32),
     ReadAgain(u32),
+    /// Fetches again the modules that could not be had.
+    RetryModules,
     Merge(Vec<u32>),
     Compare {
         profile: u32,

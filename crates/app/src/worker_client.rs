@@ -54,8 +54,8 @@ struct Connection {
     last_id: Cell<u32>,
     pending: RefCell<VecDeque<Call>>,
     /// Why the worker is gone, once it is.
-    death: RefCell<Option<String>>,
-    _listeners: [EventListener; 2],
+    death: RefCell<Option<Failure>>,
+    _listeners: [EventListener; 3],
 }
 
 impl PartialEq for WorkerClient {
@@ -86,6 +86,7 @@ impl WorkerClient {
                 _listeners: [
                     listen("message", Connection::receive),
                     listen("error", Connection::die),
+                    listen("modulemissing", Connection::lack_module),
                 ],
                 worker,
                 notify,
@@ -98,7 +99,7 @@ impl WorkerClient {
 
     /// Frees the worker's memory. Every pending and later call fails with [`FailureKind::Died`].
     pub fn end(&self) {
-        self.0.end("The profile was closed.");
+        self.0.end(FailureKind::Died, "The profile was closed.");
     }
 
     pub async fn open(&self, input: ReadInput) -> Result<Opened, Failure> {
@@ -265,12 +266,18 @@ impl Connection {
             .ok()
             .and_then(|message| message.as_string());
         let cause = cause_of_death(&error.unwrap_or_default());
-        self.end(&cause);
+        self.end(FailureKind::Died, &cause);
         self.notify.emit(Notice::Died(cause));
     }
 
-    fn end(&self, cause: &str) {
-        self.death.borrow_mut().get_or_insert_with(|| cause.into());
+    /// The event comes from `www/js/workers.js`. Modules are needed only for opening, so that call is what fails.
+    fn lack_module(&self, event: &Event) {
+        let detail = Reflect::get(event, &"detail".into()).unwrap_or_default();
+        self.end(FailureKind::ModuleMissing, &detail.as_string().unwrap_or_default());
+    }
+
+    fn end(&self, kind: FailureKind, cause: &str) {
+        self.death.borrow_mut().get_or_insert_with(|| Failure { message: cause.into(), kind });
         self.worker.terminate();
         for call in self.pending.take() {
             call.wake.call0(&JsValue::NULL).ok();
@@ -278,12 +285,7 @@ impl Connection {
     }
 
     fn check_alive(&self) -> Result<(), Failure> {
-        self.death.borrow().clone().map_or(Ok(()), |message| {
-            Err(Failure {
-                message,
-                kind: FailureKind::Died,
-            })
-        })
+        self.death.borrow().clone().map_or(Ok(()), Err)
     }
 }
 

@@ -1,13 +1,14 @@
 //! The command line: a thin layer over the same views that the page shows.
 
 mod arguments;
-mod open;
+mod files;
+mod lens;
 mod output;
 
 use anyhow::{Context, Result, bail, ensure};
 use arguments::{Arguments, Command, DiffFormat, Group, Reading, SortBy, Target};
 use clap::{Parser, ValueEnum};
-use open::Audience;
+use lens::Audience;
 use profscope_protocol::{
     Answer, Export, Grouping, PictureKind, PictureQuery, Question, Redact, Sort, TableKind,
     TableQuery,
@@ -70,8 +71,8 @@ fn function_table(grouping: Option<Grouping>, sort: Option<Sort>, rows: u32) -> 
 }
 
 fn top(arguments: &arguments::Top) -> Result<()> {
-    let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
-    let lens = open::lens(
+    let mut session = Session::new(files::profile(&arguments.files, &arguments.reading)?);
+    let lens = lens::lens(
         &mut session,
         &arguments.reading,
         Some(&arguments.narrowing),
@@ -132,13 +133,13 @@ fn export(arguments: &arguments::Export) -> Result<()> {
             .map(PathBuf::as_path);
         output::check_is_no_input(path, inputs).with_context(|| path.display().to_string())?;
     }
-    let mut session = Session::new(open::profile(&arguments.files, &arguments.reading)?);
+    let mut session = Session::new(files::profile(&arguments.files, &arguments.reading)?);
     let audience = if matches!(arguments.to, Target::Dot | Target::Svg) {
         Audience::People
     } else {
         Audience::Programs
     };
-    let lens = open::lens(&mut session, &arguments.reading, None, audience)?;
+    let lens = lens::lens(&mut session, &arguments.reading, None, audience)?;
     let picture = |kind| PictureQuery {
         kind,
         width: PICTURE_SIZE.0,
@@ -178,7 +179,7 @@ fn export(arguments: &arguments::Export) -> Result<()> {
 }
 
 fn diff(arguments: &arguments::Diff) -> Result<ExitCode> {
-    let read = |path| open::profile(std::slice::from_ref(path), &arguments.reading);
+    let read = |path| files::profile(std::slice::from_ref(path), &arguments.reading);
     let before = read(&arguments.before)?;
     let mut session = Session::new(read(&arguments.after)?);
     session.set_baseline(Some(before))?;
@@ -187,7 +188,7 @@ fn diff(arguments: &arguments::Diff) -> Result<ExitCode> {
     } else {
         Audience::People
     };
-    let lens = open::lens(
+    let lens = lens::lens(
         &mut session,
         &arguments.reading,
         Some(&arguments.narrowing),

@@ -88,6 +88,8 @@ pub enum FailureKind {
     Withdrawn,
     /// The worker is gone, and its profile with it.
     Died,
+    /// A module that the worker needs could not be fetched. Another try may succeed.
+    ModuleMissing,
 }
 
 impl Failure {

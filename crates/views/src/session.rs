@@ -18,8 +18,8 @@ use crate::texts::details;
 use crate::texts::findings;
 use crate::texts::overview;
 use crate::texts::summary;
-use profscope_core::Result;
-use profscope_core::profile::{PathId, Profile, Redaction};
+use profscope_model::Result;
+use profscope_model::profile::{PathId, Profile, Redaction};
 use profscope_protocol::{
     Answer, Details, Export, Focus, Hidden, Lens, Pattern, Question, Redact, Summary,
 };

@@ -3,7 +3,7 @@
 
 mod support;
 
-use profscope_core::profile::{Profile, merge};
+use profscope_model::profile::{Profile, merge};
 use profscope_protocol::*;
 use profscope_views::Session;
 use profscope_views::export::diff::Style;

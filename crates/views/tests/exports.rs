@@ -1,6 +1,6 @@
 mod support;
 
-use profscope_core::profile::Profile;
+use profscope_model::profile::Profile;
 use profscope_protocol::*;
 use profscope_views::Session;
 use serde_json::Value;

@@ -2,7 +2,7 @@
 
 mod support;
 
-use profscope_core::profile::merge;
+use profscope_model::profile::merge;
 use profscope_protocol::*;
 use profscope_views::Session;
 use profscope_views::export::diff::Style;

@@ -2,7 +2,7 @@
 
 mod support;
 
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::*;
 use profscope_views::export::diff::Style;
 use support::*;

@@ -1,5 +1,4 @@
 #![no_main]
 
-use profscope_core::profile::Format;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise(Format::Loops, bytes, None));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise("loops", bytes, None));

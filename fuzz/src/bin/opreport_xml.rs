@@ -1,5 +1,4 @@
 #![no_main]
 
-use profscope_core::profile::Format;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise(Format::Opreport, bytes, None));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise("opreport", bytes, None));

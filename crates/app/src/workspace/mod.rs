@@ -76,6 +76,8 @@ pub struct Workspace {
     pub settings: Settings,
     pub export_options: ExportOptions,
     pub overlays: Overlays,
+    /// A saved report has no readers, so it opens no other profile.
+    pub is_report: bool,
     /// The profiles that have been shown, the current one last.
     shown: Vec<u32>,
     last_ids: LastIds,
@@ -90,6 +92,7 @@ impl Workspace {
     pub fn new(settings: Settings, start: Start) -> (Self, Vec<Effect>) {
         let mut workspace = Self {
             settings,
+            is_report: matches!(start, Start::Report { .. }),
             ..Self::default()
         };
         workspace.open_at_start(start);
@@ -200,6 +203,7 @@ impl Workspace {
 
     pub fn phase(&self) -> Phase {
         match self.current() {
+            Some(profile) if self.waits_for_module(profile).is_some() => Phase::Error,
             Some(profile) if profile.is_loading() || profile.comparing.is_some() => Phase::Loading,
             Some(OpenProfile {
                 stage: Stage::Dead(_),
@@ -209,6 +213,15 @@ impl Workspace {
             Some(profile) => Phase::Showing(profile.id),
             None => Phase::Empty,
         }
+    }
+
+    /// The profile that lacks a module, if this one cannot be shown for that: itself, or the baseline that it waits for.
+    pub fn waits_for_module<'a>(&'a self, profile: &'a OpenProfile) -> Option<&'a OpenProfile> {
+        let baseline = match profile.comparing {
+            Some(Comparing::Wanted(Some(id))) => self.get(id),
+            _ => None,
+        };
+        [profile].into_iter().chain(baseline).find(|each| each.missing_module().is_some())
     }
 
     pub fn is_loading(&self) -> bool {
@@ -223,6 +236,7 @@ impl Workspace {
 
     fn run(&mut self, command: Command) {
         match command {
+            Command::PickProfiles | Command::OpenFiles(_) | Command::OpenPasted(_) if self.is_report => self.refuse_in_report(),
             Command::PickProfiles => self.effects.push(Effect::PickProfiles),
             Command::OpenFiles(files) => self.open_files(files),
             Command::Dropped(files) => self.take_drop(files),
@@ -242,6 +256,7 @@ impl Workspace {
                 self.close(id);
             }
             Command::ReadAgain(id) => self.read_again(id),
+            Command::RetryModules => self.retry_modules(),
             Command::Merge(ids) => self.merge(&ids),
             Command::Compare { profile, baseline } => self.compare(profile, baseline),
             Command::DismissOffer => self.batch.offered = false,

@@ -110,6 +110,15 @@ impl Workspace {
         }
     }
 
+    pub(super) fn refuse_in_report(&mut self) {
+        self.overlays.messages.clear();
+        self.fail(
+            "This is a saved report, which shows only its own profile. Open others in Profscope itself. \
+             Source files can be dropped on the Source view."
+                .into(),
+        );
+    }
+
     pub(super) fn open_pasted(&mut self, file: FileHandle) {
         self.begin_batch();
         let profile = self.add(

@@ -49,6 +49,8 @@ pub enum Stage {
     },
     /// Its worker has died more than once, for this cause.
     Dead(String),
+    /// A module that is needed to read it could not be fetched. The text tells the user so.
+    LacksModule(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -164,6 +166,13 @@ impl OpenProfile {
             self.stage,
             Stage::Fetching | Stage::Queued | Stage::Reading { .. }
         )
+    }
+
+    pub fn missing_module(&self) -> Option<&str> {
+        match &self.stage {
+            Stage::LacksModule(message) => Some(message),
+            _ => None,
+        }
     }
 
     pub fn can_merge(&self) -> bool {

@@ -55,6 +55,15 @@ impl Workspace {
         self.effects.extend(worker.map(Effect::EndWorker));
     }
 
+    /// Every profile that lacked a module gets a new worker, which fetches it again.
+    pub(super) fn retry_modules(&mut self) {
+        for profile in &mut self.profiles {
+            if profile.missing_module().is_some() {
+                profile.stage = Stage::Queued;
+            }
+        }
+    }
+
     pub(super) fn progressed(&mut self, worker: WorkerId, new_share: f32) {
         if let Some(profile) = self.profile_of(worker)
             && let Stage::Reading { share, .. } = &mut profile.stage
@@ -71,6 +80,12 @@ impl Workspace {
             Ok(opened) => self.opened(id, worker, opened),
             Err(failure) if failure.kind == FailureKind::Died => {
                 self.worker_died(worker, failure.message)
+            }
+            Err(failure) if failure.kind == FailureKind::ModuleMissing => {
+                self.effects.push(Effect::EndWorker(worker));
+                if let Some(profile) = self.get_mut(id) {
+                    profile.stage = Stage::LacksModule(failure.message);
+                }
             }
             Err(failure) => self.refused(id, failure),
         }
@@ -230,7 +245,7 @@ impl Workspace {
 
     fn start_comparing(&mut self, index: usize, worker: WorkerId, baseline: Option<u32>) {
         let other = baseline.and_then(|id| self.get(id));
-        if other.is_some_and(OpenProfile::is_loading) {
+        if other.is_some_and(|other| other.is_loading() || other.missing_module().is_some()) {
             return;
         }
         // A baseline that could not be read has been reported already, and leaves the profile as it is alone.

@@ -1,6 +1,6 @@
 //! What differs between a function and a loop on the screen, as data. No table or picture asks which kind it has.
 
-use profscope_core::profile::{FunctionKind, Profile};
+use profscope_model::profile::{FunctionKind, Profile};
 
 pub(crate) struct KindTerms {
     /// For a table that lists this kind, perhaps beside functions.

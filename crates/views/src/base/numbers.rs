@@ -1,7 +1,7 @@
 //! Numbers as people read them.
 
-use profscope_core::analysis::Accuracy;
-use profscope_core::profile::{Event, Unit};
+use profscope_analysis::Accuracy;
+use profscope_model::profile::{Event, Unit};
 
 pub(crate) const UNKNOWN: &str = "–";
 

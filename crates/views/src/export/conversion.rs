@@ -1,8 +1,8 @@
 //! What the conversions to other profilers' formats share.
 
 use crate::base::numbers::decimal;
-use profscope_core::analysis::{Measure, Selection};
-use profscope_core::profile::{Event, Evidence, Notes, PathId, Profile, Unit};
+use profscope_analysis::{Measure, Selection};
+use profscope_model::profile::{Event, Evidence, Notes, PathId, Profile, Unit};
 
 /// The name for cost that belongs to no function, in a format whose total is the sum of its functions.
 pub(super) const UNASSIGNED: &str = "(unassigned)";

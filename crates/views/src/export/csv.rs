@@ -5,8 +5,8 @@ use super::conversion::unit_symbol;
 use crate::base::numbers::{Scale, printable};
 use crate::figures::scene::Scene;
 use crate::tables::{ColumnId, Field, Form, SortedSheet, Spelling};
-use profscope_core::analysis::Accuracy;
-use profscope_core::profile::Unit;
+use profscope_analysis::Accuracy;
+use profscope_model::profile::Unit;
 use profscope_protocol::{TableKind, TableQuery};
 
 /// Programs read this, so its titles and names are the same for every unit and whatever the page shows.

@@ -4,8 +4,8 @@ use super::conversion::{Remarks, UNASSIGNED, plain, unit_symbol};
 use super::namesakes::{Identity, distinct_names};
 use super::{Converted, stacks};
 use crate::base::numbers::decimal;
-use profscope_core::analysis::Selection;
-use profscope_core::profile::{Evidence, Unit};
+use profscope_analysis::Selection;
+use profscope_model::profile::{Evidence, Unit};
 use std::collections::BTreeMap;
 
 pub fn convert(selection: Selection) -> Converted {

@@ -3,8 +3,8 @@
 use super::Converted;
 use super::conversion::unit_name;
 use super::json_writer::{self, WarningJson};
-use profscope_core::analysis::{Accuracy, Graph, Measure, Selection};
-use profscope_core::profile::{Event, FunctionId, FunctionKind};
+use profscope_analysis::{Accuracy, Graph, Measure, Selection};
+use profscope_model::profile::{Event, FunctionId, FunctionKind};
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]

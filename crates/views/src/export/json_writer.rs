@@ -1,7 +1,7 @@
 //! What the two kinds of JSON share: exact numbers, warnings, and a layout with one list item to a line.
 
 use crate::base::numbers::decimal;
-use profscope_core::profile::{Warning, WarningKind};
+use profscope_model::profile::{Warning, WarningKind};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use serde_json::value::RawValue;

@@ -2,8 +2,8 @@
 
 use super::conversion::{Remarks, home_files};
 use hashbrown::HashMap;
-use profscope_core::analysis::first_lines;
-use profscope_core::profile::{FunctionId, PathId, Profile};
+use profscope_analysis::first_lines;
+use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::borrow::Cow;
 
 /// What a format keeps of a function.

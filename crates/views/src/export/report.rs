@@ -4,7 +4,7 @@ use crate::files::catalog::Catalog;
 use crate::files::data::Data;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use profscope_core::{Error, Result};
+use profscope_model::{Error, Result};
 use std::io::{Read, Write};
 
 pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {

@@ -1,8 +1,8 @@
 //! Whole stacks for the formats that need them, from whatever a profile holds.
 
 use super::conversion::Remarks;
-use profscope_core::analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
-use profscope_core::profile::{Evidence, Frame, FunctionId, PathId};
+use profscope_analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
+use profscope_model::profile::{Evidence, Frame, FunctionId, PathId};
 
 /// A graph can have more paths than memory, so none is split off for less than one part in this many of the total.
 const FINEST_SHARE: i64 = 50_000;

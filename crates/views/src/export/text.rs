@@ -6,8 +6,8 @@ use crate::figures::scene::Scene;
 use crate::tables::{SortedSheet, Value};
 use crate::texts::findings::findings;
 use crate::texts::summary::event_title;
-use profscope_core::order::Order;
-use profscope_core::profile::Unit;
+use profscope_model::order::Order;
+use profscope_model::profile::Unit;
 use profscope_protocol::{ColumnKind, Findings, TableQuery};
 
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {

@@ -1,7 +1,7 @@
 //! The small labels that follow a name.
 
 use crate::figures::scene::{NeighbourLinks, RunState, Scene};
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::Badge;
 
 const RECURSION: &str = "↻";

@@ -1,6 +1,6 @@
 use crate::base::numbers::{self, Scale, UNKNOWN};
 use crate::selection::runs::{Pair, Runs, Side};
-use profscope_core::analysis::Accuracy;
+use profscope_analysis::Accuracy;
 
 /// A cost or a count in one run. `None` is unknown.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -3,9 +3,9 @@
 use crate::figures::change::{Change, Figure};
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Pair, Runs};
-use profscope_core::analysis::{Accuracy, Branch, Direction, Tree};
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_analysis::{Accuracy, Branch, Direction, Tree};
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 
 pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
     Record one with Callgrind, `perf record -g`, `opreport --callgraph` or the whole gprof report.";

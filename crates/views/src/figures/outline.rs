@@ -10,8 +10,8 @@ use crate::figures::change::Change;
 use crate::figures::forest::{CallNode, Forest};
 use crate::figures::scene::Scene;
 use crate::files::packages::Role;
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 

@@ -3,8 +3,8 @@
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Run, Side};
-use profscope_core::analysis::{self, Graph, LineCost, Measure, PlaceCost};
-use profscope_core::profile::FunctionId;
+use profscope_analysis::{self, Graph, LineCost, Measure, PlaceCost};
+use profscope_model::profile::FunctionId;
 
 #[derive(Clone, Copy)]
 pub(crate) struct RunLines<'a> {

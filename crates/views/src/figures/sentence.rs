@@ -2,7 +2,7 @@
 
 use crate::figures::scene::Scene;
 use crate::files::labels::Labels;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Phrase, Sentence};
 
 enum Piece {

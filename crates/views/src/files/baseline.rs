@@ -1,9 +1,9 @@
 //! The other run of a comparison, and which of its functions and paths are those of the profile.
 
 use hashbrown::{HashMap, HashSet};
-use profscope_core::analysis::{self, Folding, folded_name, representative};
-use profscope_core::profile::{Event, FunctionId, PathId, Profile};
-use profscope_core::{Error, Result};
+use profscope_analysis::{self, Folding, folded_name, representative};
+use profscope_model::profile::{Event, FunctionId, PathId, Profile};
+use profscope_model::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -5,10 +5,10 @@ use crate::files::catalog::Catalog;
 use crate::files::labels::NameIndex;
 use crate::files::packages::Packages;
 use crate::files::source::SourceText;
-use profscope_core::Result;
-use profscope_core::names;
-use profscope_core::order::text_order;
-use profscope_core::profile::{FunctionId, PathId, Profile, Redaction, Redactor};
+use profscope_model::Result;
+use profscope_model::names;
+use profscope_model::order::text_order;
+use profscope_model::profile::{FunctionId, PathId, Profile, Redaction, Redactor};
 use std::cell::OnceCell;
 use std::ops::Deref;
 

@@ -3,10 +3,10 @@
 use crate::files::catalog::Catalog;
 use crate::files::labels::WrittenName;
 use hashbrown::HashMap;
-use profscope_core::analysis::default_measure;
-use profscope_core::names::{self, Overhead, Package, PackageKind, ParsedName};
-use profscope_core::order::Order;
-use profscope_core::profile::{FunctionId, PathId};
+use profscope_analysis::default_measure;
+use profscope_model::names::{self, Overhead, Package, PackageKind, ParsedName};
+use profscope_model::order::Order;
+use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Hue;
 use serde::{Deserialize, Serialize};
 

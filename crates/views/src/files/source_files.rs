@@ -2,7 +2,7 @@
 
 use crate::files::data::Data;
 use hashbrown::{HashMap, HashSet};
-use profscope_core::profile::{PathId, Profile};
+use profscope_model::profile::{PathId, Profile};
 use profscope_protocol::SourceFile;
 
 /// More would only be generated code, and would not change which file fits best.

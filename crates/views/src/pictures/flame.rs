@@ -6,7 +6,7 @@ use crate::base::numbers::counted;
 use crate::figures::forest::{CallNode, Forest, NO_CALL_COSTS};
 use crate::figures::scene::Scene;
 use crate::figures::start_up::start_up_paths;
-use profscope_core::analysis::Accuracy;
+use profscope_analysis::Accuracy;
 use profscope_protocol::{Breadcrumb, Item, Picture, Target};
 
 const ROW_HEIGHT: f32 = 24.0;

@@ -15,7 +15,7 @@ use crate::base::numbers::clipped;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use font::Font;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Colouring, Geometry, Label, Picture, PictureKind, PictureQuery, Shape};
 
 const LONGEST_TOOLTIP_NAME: usize = 300;

@@ -5,7 +5,7 @@ use super::font::Font;
 use super::{Area, name, text};
 use crate::figures::scene::Scene;
 use crate::files::labels::Labels;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Item, Label, Shape};
 
 /// As in `picture.css`.

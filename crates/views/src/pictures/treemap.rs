@@ -7,9 +7,9 @@ use crate::base::numbers::counted;
 use crate::figures::change::Change;
 use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
-use profscope_core::analysis::Accuracy;
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_analysis::Accuracy;
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Breadcrumb, Grouping, Item, Label, Picture, Target};
 use std::rc::Rc;
 

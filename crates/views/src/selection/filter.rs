@@ -1,6 +1,6 @@
 use crate::files::data::Data;
-use profscope_core::names::contains_ignoring_case;
-use profscope_core::profile::{FunctionId, PathId};
+use profscope_model::names::contains_ignoring_case;
+use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Pattern;
 use regex_lite::{Regex, RegexBuilder};
 use std::cell::OnceCell;

@@ -2,10 +2,10 @@
 
 use crate::files::data::Data;
 use crate::selection::transforms::matching;
-use profscope_core::names::library_stem;
-use profscope_core::order::Order;
-use profscope_core::profile::PathId;
-use profscope_core::{Error, Result};
+use profscope_model::names::library_stem;
+use profscope_model::order::Order;
+use profscope_model::profile::PathId;
+use profscope_model::{Error, Result};
 use profscope_protocol::{Focus, Hidden, Pattern};
 
 /// The first of these meanings that fits anything is taken, so that a more exact name never finds more than it says.

@@ -5,9 +5,9 @@
 
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
-use profscope_core::analysis::{Folding, Measure, Selection};
-use profscope_core::order::Order;
-use profscope_core::profile::{FunctionId, PathId, Profile, Unit};
+use profscope_analysis::{Folding, Measure, Selection};
+use profscope_model::order::Order;
+use profscope_model::profile::{FunctionId, PathId, Profile, Unit};
 use profscope_protocol::Lens;
 
 /// Something of each run. A profile that is shown alone is `after`.

@@ -2,8 +2,8 @@
 
 use crate::files::data::Data;
 use crate::selection::filter::Matches;
-use profscope_core::analysis::{Accuracy, Graph};
-use profscope_core::profile::FunctionId;
+use profscope_analysis::{Accuracy, Graph};
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Focus, Hidden, Lens, Pattern};
 use std::rc::Rc;
 

@@ -11,9 +11,9 @@ use crate::figures::change::Figure;
 use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
 use hashbrown::HashMap;
-use profscope_core::analysis::{Accuracy, Node};
-use profscope_core::order::sort_ranked;
-use profscope_core::profile::{Function, FunctionId, PathId};
+use profscope_analysis::{Accuracy, Node};
+use profscope_model::order::sort_ranked;
+use profscope_model::profile::{Function, FunctionId, PathId};
 use profscope_protocol::{ColumnKind, Grouping, Priority, Row, Sort, Tone, Within};
 use std::rc::Rc;
 

@@ -8,7 +8,7 @@ use crate::figures::badges;
 use crate::figures::change::{Change, Figure};
 use crate::figures::groups::{self, Groups};
 use crate::figures::scene::Scene;
-use profscope_core::analysis::GroupCost;
+use profscope_analysis::GroupCost;
 use profscope_protocol::{ColumnKind, Grouping, Row};
 use std::rc::Rc;
 

@@ -17,7 +17,7 @@ pub(crate) use value::{Spelling, Value};
 use crate::figures::scene::{Neighbour, Scene};
 use crate::files::labels::Labels;
 use code::Positions;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Row, Table, TableKind, TableQuery};
 use sheet::{Empty, Sheet, Sorting};
 use std::rc::Rc;

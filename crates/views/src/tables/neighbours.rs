@@ -5,8 +5,8 @@ use super::sheet::{Empty, Sheet, Surroundings};
 use super::value::Value;
 use crate::figures::badges;
 use crate::figures::scene::{Neighbour, NeighbourLinks, Scene};
-use profscope_core::analysis::Link;
-use profscope_core::profile::{Evidence, FunctionId};
+use profscope_analysis::Link;
+use profscope_model::profile::{Evidence, FunctionId};
 use profscope_protocol::{ColumnKind, Row};
 
 struct NeighbourSheet<'a> {

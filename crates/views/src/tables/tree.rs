@@ -9,7 +9,7 @@ use crate::figures::forest::{CallNode, Forest, NO_CALL_COSTS};
 use crate::figures::scene::Scene;
 use crate::figures::start_up::start_up_paths;
 use hashbrown::HashSet;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{ColumnKind, Row, TableQuery};
 use std::rc::Rc;
 

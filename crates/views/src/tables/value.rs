@@ -3,9 +3,9 @@ use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::files::labels::Labels;
 use crate::files::source::CodeLine;
-use profscope_core::analysis::Accuracy;
-use profscope_core::order::{sort_ranked, text_order};
-use profscope_core::profile::FunctionId;
+use profscope_analysis::Accuracy;
+use profscope_model::order::{sort_ranked, text_order};
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{
     ArrowPiece, Cell, ColumnKind, Hue, Label, Markup, Token, TokenKind, Tone,
 };

@@ -7,8 +7,8 @@ use crate::figures::run_lines::RunLines;
 use crate::figures::scene::Scene;
 use crate::files::source_files;
 use crate::selection::runs::Run;
-use profscope_core::analysis::Accuracy;
-use profscope_core::profile::{FunctionId, PathId};
+use profscope_analysis::Accuracy;
+use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Details, Hidden, PackageName, Within};
 
 pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {

@@ -7,10 +7,10 @@ use crate::figures::outline::{Outline, Phase};
 use crate::figures::scene::{Scene, largest};
 use crate::figures::sentence::Draft;
 use crate::files::packages::Role;
-use profscope_core::analysis::{Accuracy, Cause, GroupCost, group_costs};
-use profscope_core::names::Overhead;
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_analysis::{Accuracy, Cause, GroupCost, group_costs};
+use profscope_model::names::Overhead;
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
 
 /// Shares of the cost that is shown.

@@ -7,10 +7,10 @@ use crate::figures::sentence::Draft;
 use crate::selection::runs::{Choice, PartMatch, Runs, Side};
 use crate::selection::transforms::Amount;
 use crate::texts::summary;
-use profscope_core::analysis::Accuracy;
-use profscope_core::names;
-use profscope_core::order::Order;
-use profscope_core::profile::{FunctionId, PathId};
+use profscope_analysis::Accuracy;
+use profscope_model::names;
+use profscope_model::order::Order;
+use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Focus, Hidden, Overview, Sentence};
 
 /// With fewer samples, even a share of a tenth is uncertain by more than half of itself.

@@ -5,10 +5,10 @@ use crate::base::numbers::{self, Scale};
 use crate::files::catalog::Measures;
 use crate::files::data::Data;
 use crate::selection::runs::{Choice, Run, RunFile, Runs, Side};
-use profscope_core::analysis;
-use profscope_core::names::{self, ParsedName};
-use profscope_core::order::Order;
-use profscope_core::profile::{Event, Evidence, Fact, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_analysis;
+use profscope_model::names::{self, ParsedName};
+use profscope_model::order::Order;
+use profscope_model::profile::{Event, Evidence, Fact, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.

@@ -1,7 +1,7 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
-use profscope_core::input;
-use profscope_core::profile::Profile;
+use profscope_readers::input;
+use profscope_model::profile::Profile;
 use profscope_protocol::*;
 use profscope_views::Session;
 use std::path::PathBuf;

@@ -49,20 +49,24 @@ impl Component for App {
         let dispatch = self.runner.dispatch();
         let profile = workspace.current();
         let current = profile.and_then(|profile| CurrentProfile::new(&self.runner, profile));
+        let lacking = profile.and_then(|profile| workspace.waits_for_module(profile));
         let content = match (profile, current) {
+            _ if let Some(lacking) = lacking => banners::missing_module(lacking, dispatch),
             (Some(profile), Some(current)) => {
                 html! { <ProfileScreen key={profile.id} {current} /> }
             }
             (Some(profile), None) => match &profile.stage {
                 Stage::Dead(cause) => banners::death(profile, cause, dispatch),
-                _ => banners::progress(profile, dispatch),
+                _ => banners::progress(workspace, profile, dispatch),
             },
+            (None, _) if workspace.is_report => Html::default(),
             (None, _) => start::screen(dispatch),
         };
-        let hint = if workspace.shows_source() {
-            "Drop source files or profiles"
-        } else {
-            "Drop profiles to open them"
+        let hint = match (workspace.shows_source(), workspace.is_report) {
+            (true, true) => "Drop source files",
+            (true, false) => "Drop source files or profiles",
+            (false, true) => "A saved report opens no other profiles",
+            (false, false) => "Drop profiles to open them",
         };
         html! {
             <div class="page" data-drop-hint={hint}>

@@ -60,12 +60,12 @@ fn offer(
     )
 }
 
-pub fn progress(profile: &OpenProfile, dispatch: &Dispatch) -> Html {
+pub fn progress(workspace: &Workspace, profile: &OpenProfile, dispatch: &Dispatch) -> Html {
     let (doing, share) = match profile.stage {
         Stage::Reading { share, .. } => ("Reading", Some(((share * 100.0) as u32).to_string())),
         Stage::Queued => ("Waiting to read", None),
         Stage::Ready { .. } => ("Comparing", None),
-        Stage::Fetching | Stage::Dead(_) => ("Loading", None),
+        Stage::Fetching | Stage::Dead(_) | Stage::LacksModule(_) => ("Loading", None),
     };
     // The `value` of `html!` is meant for fields, and would not set this attribute.
     let mut bar = yew::virtual_dom::VTag::new("progress");
@@ -74,7 +74,7 @@ pub fn progress(profile: &OpenProfile, dispatch: &Dispatch) -> Html {
     if let Some(share) = share {
         bar.add_attribute("value", share);
     }
-    let cancel = button("Cancel").sends(dispatch, Command::Close(profile.id));
+    let cancel = when(!workspace.is_report, || button("Cancel").sends(dispatch, Command::Close(profile.id)));
     block(
         "interlude waiting",
         vec![
@@ -90,6 +90,16 @@ pub fn death(profile: &OpenProfile, cause: &str, dispatch: &Dispatch) -> Html {
         <div class="interlude">
             <p role="alert">{ format!("{}: its worker stopped again. {cause}", profile.name) }</p>
             { button("Read it again").class("primary").sends(dispatch, Command::ReadAgain(profile.id)) }
+        </div>
+    }
+}
+
+pub fn missing_module(profile: &OpenProfile, dispatch: &Dispatch) -> Html {
+    let cause = profile.missing_module().unwrap_or_default();
+    html! {
+        <div class="interlude">
+            <p role="alert">{ format!("{} is not open yet. {cause}", profile.name) }</p>
+            { button("Try again").class("primary").sends(dispatch, Command::RetryModules) }
         </div>
     }
 }

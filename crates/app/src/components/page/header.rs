@@ -21,6 +21,7 @@ pub fn header(workspace: &Workspace, dispatch: &Dispatch, picker: &NodeRef) -> H
     let current = workspace.current();
     let tabs = workspace.profiles.iter().map(|each| {
         tab(
+            workspace,
             each,
             current.is_some_and(|shown| shown.id == each.id),
             dispatch,
@@ -45,7 +46,7 @@ pub fn header(workspace: &Workspace, dispatch: &Dispatch, picker: &NodeRef) -> H
             <h1>{ "Profscope" }</h1>
             <nav aria-label="Open profiles">
                 { block("profile-tabs", tabs.collect()) }
-                { when(current.is_some(), open) }
+                { when(current.is_some() && !workspace.is_report, open) }
             </nav>
             { block("tools", tools) }
         </header>
@@ -69,7 +70,7 @@ pub fn reveal_current_tab() {
     row.scroll_by_with_x_and_y(shift, 0.0);
 }
 
-fn tab(profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
+fn tab(workspace: &Workspace, profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
     let close = button("×")
         .class("close")
         .label(&format!("Close {}", profile.name));
@@ -83,7 +84,7 @@ fn tab(profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
                 aria-current={is_current.then_some("true")} onclick={sender(dispatch, Command::Show(profile.id))}>
                 { &profile.name }
             </button>
-            { close.sends(dispatch, Command::Close(profile.id)) }
+            { when(!workspace.is_report, || close.sends(dispatch, Command::Close(profile.id))) }
         </div>
     }
 }
@@ -109,8 +110,10 @@ fn tools(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> V
         menus::menu(workspace, dispatch, Panel::ViewMenu, "View", &|| {
             menus::view(workspace, dispatch, profile, summary)
         }),
-        menus::menu(workspace, dispatch, Panel::CompareMenu, "Compare", &|| {
-            menus::compare(workspace, dispatch, profile)
+        when(!workspace.is_report, || {
+            menus::menu(workspace, dispatch, Panel::CompareMenu, "Compare", &|| {
+                menus::compare(workspace, dispatch, profile)
+            })
         }),
         menus::menu(workspace, dispatch, Panel::ExportMenu, "Export", &|| {
             menus::export(workspace, dispatch, profile, summary)

@@ -7,7 +7,7 @@ use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Runs, Side};
 use crate::texts::overview::unmatched_costs;
-use profscope_core::analysis::Accuracy;
+use profscope_analysis::Accuracy;
 use serde::Serialize;
 use std::borrow::Cow;
 

@@ -5,8 +5,8 @@ mod prose;
 
 use crate::figures::change::Change;
 use crate::figures::scene::{RunState, Scene};
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {

@@ -4,9 +4,9 @@
 //! facet by facet, and all get the first word in which any of them differ. Those that are still alike go on to the next.
 
 use crate::base::numbers::clipped;
-use profscope_core::names::{self, ParsedName, is_filler};
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_model::names::{self, ParsedName, is_filler};
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::Label;
 
 const LONGEST_WORD_CHARS: usize = 28;

@@ -2,7 +2,7 @@
 
 use super::{WrittenName, plain_label};
 use crate::files::catalog::Catalog;
-use profscope_core::profile::{FunctionId, Strings};
+use profscope_model::profile::{FunctionId, Strings};
 
 #[derive(Clone, Copy, Default)]
 struct Entry {

@@ -9,8 +9,8 @@ use crate::base::numbers::clipped;
 use crate::files::catalog::{Catalog, short_file};
 use distinction::Namesake;
 use hashbrown::HashMap;
-use profscope_core::names::{self, ParsedName};
-use profscope_core::profile::{FunctionId, PathId};
+use profscope_model::names::{self, ParsedName};
+use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Label, Lens};
 use std::borrow::Cow;
 

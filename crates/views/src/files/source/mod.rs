@@ -2,7 +2,7 @@
 
 mod syntax;
 
-use profscope_core::profile::PathId;
+use profscope_model::profile::PathId;
 use profscope_protocol::{Token, TokenKind};
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;

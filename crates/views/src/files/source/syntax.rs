@@ -117,7 +117,7 @@ fn has_word(words: &str, word: &str) -> bool {
 
 impl Language {
     pub fn of(path: &str) -> Option<&'static Self> {
-        match profscope_core::names::base_name(path).rsplit_once('.') {
+        match profscope_model::names::base_name(path).rsplit_once('.') {
             Some((_, ending)) => LANGUAGES
                 .iter()
                 .find(|language| has_word(language.endings, &ending.to_lowercase())),

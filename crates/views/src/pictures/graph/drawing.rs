@@ -9,7 +9,7 @@ use crate::files::labels::Labels;
 use crate::pictures::font::Font;
 use crate::pictures::layout::{Layout, LayoutRequest, Point, lay_out};
 use crate::pictures::selection;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{PictureKind, PictureQuery, SMALLEST_GRAPH_SCALE};
 use std::rc::Rc;
 

@@ -3,9 +3,9 @@
 use super::nodes::link_weight;
 use crate::figures::scene::Scene;
 use crate::selection::runs::Pair;
-use profscope_core::analysis::Link;
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_analysis::Link;
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 
 const MOST_EDGES: usize = 300;
 /// Beside each function's way in, an edge is drawn if it has this share of the whole, and that of its callee.

@@ -15,8 +15,8 @@ use super::{Area, Style, explained, heat, name, path, text, tooltip, without_pic
 use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use edges::ShownEdge;
-use profscope_core::order::Order;
-use profscope_core::profile::{Evidence, FunctionId};
+use profscope_model::order::Order;
+use profscope_model::profile::{Evidence, FunctionId};
 use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
 use texts::{LINE_HEIGHT, NodeText};
 

@@ -4,9 +4,9 @@
 use crate::figures::outline::{Outline, Phase, weight_of};
 use crate::figures::scene::{Neighbour, NeighbourLinks, Scene, largest};
 use crate::selection::runs::Pair;
-use profscope_core::analysis::{Graph, Link};
-use profscope_core::order::Order;
-use profscope_core::profile::FunctionId;
+use profscope_analysis::{Graph, Link};
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
 use std::rc::Rc;
 
 pub(super) const MOST_NODES: usize = 200;

@@ -5,7 +5,7 @@ use crate::base::numbers::{Scale, mark};
 use crate::figures::scene::Scene;
 use crate::pictures::font::Font;
 use crate::pictures::layout::Point;
-use profscope_core::profile::FunctionId;
+use profscope_model::profile::FunctionId;
 use profscope_protocol::Label;
 
 /// As in `picture.css`.

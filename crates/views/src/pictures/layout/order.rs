@@ -1,7 +1,7 @@
 //! The order within each level, chosen for few crossings.
 
 use super::Slot;
-use profscope_core::order::Order;
+use profscope_model::order::Order;
 
 const SWEEPS: usize = 16;
 const SWAP_ROUNDS: usize = 4;

@@ -1,7 +1,7 @@
 //! The row of each box.
 
 use super::LayoutRequest;
-use profscope_core::order::Order;
+use profscope_model::order::Order;
 
 /// What a box takes up with the gap below it, by which the height of a graph is guessed.
 const ROW_HEIGHT: f32 = 105.0;

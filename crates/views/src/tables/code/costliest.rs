@@ -10,7 +10,7 @@ use crate::files::source_files;
 use crate::tables::columns::{ColumnId, Field};
 use crate::tables::sheet::{Empty, Sheet, Surroundings};
 use crate::tables::value::Value;
-use profscope_core::analysis::LineCost;
+use profscope_analysis::LineCost;
 use profscope_protocol::{ColumnKind, Row, SourceFile, SourceLine};
 use std::rc::Rc;
 

@@ -4,8 +4,8 @@ use crate::tables::columns::Field;
 use crate::tables::extras::{Extra, ExtraKind};
 use crate::tables::value::Value;
 use hashbrown::HashMap;
-use profscope_core::analysis::{Measure, PlaceCost};
-use profscope_core::profile::{FunctionId, Place};
+use profscope_analysis::{Measure, PlaceCost};
+use profscope_model::profile::{FunctionId, Place};
 
 type ByPlace = HashMap<Place, PlaceCost>;
 

@@ -3,9 +3,9 @@
 use super::listing::Entry;
 use crate::base::numbers::Scale;
 use hashbrown::HashMap;
-use profscope_core::analysis::JumpCount;
-use profscope_core::order::Order;
-use profscope_core::profile::Place;
+use profscope_analysis::JumpCount;
+use profscope_model::order::Order;
+use profscope_model::profile::Place;
 use profscope_protocol::{ArrowPiece, CODE_ROW_HEIGHT};
 use std::ops::RangeInclusive;
 

@@ -2,9 +2,9 @@
 
 use crate::figures::scene::Scene;
 use crate::files::source::CodeLine;
-use profscope_core::analysis::{CallCost, PlaceCost};
-use profscope_core::order::Order;
-use profscope_core::profile::{FunctionId, PathId, Place};
+use profscope_analysis::{CallCost, PlaceCost};
+use profscope_model::order::Order;
+use profscope_model::profile::{FunctionId, PathId, Place};
 
 /// Source lines without cost are shown this far around those with cost.
 const CONTEXT_LINES: u32 = 4;

@@ -15,8 +15,8 @@ use crate::figures::scene::Scene;
 use extra_costs::ExtraCosts;
 use jumps::JumpArrows;
 use listing::Entry;
-use profscope_core::analysis::{Accuracy, CallCost};
-use profscope_core::profile::{FunctionId, PathId, Place};
+use profscope_analysis::{Accuracy, CallCost};
+use profscope_model::profile::{FunctionId, PathId, Place};
 use profscope_protocol::{ColumnKind, Priority, Row, Sort, SourceLine, Tone};
 
 const NO_LINES: &str = "This file has no costs by line for this function. Build with -g and record with Callgrind, Xdebug, \

@@ -1,0 +1,155 @@
+//! Focusing keeps only the cost that arises within one function, or within any of several.
+//!
+//! ```text
+//! read  --30--+
+//! self 10     +--> copy --24--> check
+//! write --10--+    self 16      self 24
+//! self 20
+//! ```
+//!
+//! Focusing on `read` drops `write`, and keeps the three quarters of `copy` that `read` causes:
+//!
+//! ```text
+//! read --30--> copy --18--> check
+//! self 10      self 12      self 18
+//! ```
+//!
+//! The inclusive cost of `copy`, 30, is exact, because the file measured that call. How it divides into 12 and 18 is an
+//! estimate, except with whole stacks. The total stays 70, so percentages mean what they did before.
+
+use super::flow::Flow;
+use super::{Accuracy, Graph, Link};
+use profscope_model::profile::FunctionId;
+
+impl Graph {
+    /// A call graph does not say which of a shared callee's own calls were made for whom, so those are apportioned.
+    pub fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
+        if let Some(stacks) = &self.stacks {
+            return stacks
+                .focused(is_focus)
+                .into_graph(self.nodes.len(), self.total);
+        }
+        let members: Vec<_> = self.present().filter(|&id| is_focus(id)).collect();
+        let flow = Flow::led_by(
+            self,
+            members
+                .iter()
+                .copied()
+                .max_by_key(|&id| self.node(id).inclusive),
+        );
+        let root = if let [only] = members[..] {
+            Some(only)
+        } else {
+            None
+        };
+        let within_cycle = root.and_then(|root| self.share_of_cycle_within(root));
+        let shares = flow.shares_from(|id| match within_cycle {
+            _ if is_focus(id) => Some(1.0),
+            Some((cycle, share)) if self.node(id).cycle == Some(cycle) => Some(share),
+            _ => None,
+        });
+        // The flow drops calls within cycles, so what is certain must come from the whole graph.
+        let callees = |id| {
+            self.callees(id)
+                .map(|link| link.callee)
+                .filter(|&callee| !is_focus(callee))
+        };
+        let may_be_inside = self.reached(members, callees);
+        let is_entry = |&id: &FunctionId| {
+            !is_focus(id) && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0)
+        };
+        let may_be_outside = self.reached(self.present().filter(is_entry), callees);
+        let is_whole = |id: FunctionId| !may_be_outside[id.index()];
+        // A function that only a dropped call leads to is still listed, with an estimate of nothing.
+        let share_of =
+            |id: FunctionId| shares[id.index()].or(may_be_inside[id.index()].then_some(0.0));
+        let scaled = |id: FunctionId, value: Option<i64>| match share_of(id) {
+            Some(share) if share < 1.0 => value.map(|value| (value as f64 * share).round() as i64),
+            _ => value,
+        };
+        let is_inside = |id: FunctionId| share_of(id).is_some();
+        let scaled_link = |link: &Link| {
+            let of_division = if is_whole(link.caller) {
+                Accuracy::Exact
+            } else {
+                Accuracy::Estimate
+            };
+            Link {
+                calls: scaled(link.caller, link.calls),
+                cost: scaled(link.caller, link.cost),
+                accuracy: link.accuracy.max(of_division),
+                calls_accuracy: of_division,
+                ..*link
+            }
+        };
+        let links = self
+            .links
+            .iter()
+            .filter(|link| is_inside(link.caller) && is_inside(link.callee))
+            .map(scaled_link);
+        let mut graph = Self::indexed(
+            self.evidence,
+            self.total,
+            self.nodes.clone(),
+            links.collect(),
+        );
+        for id in self.present() {
+            let mut node = *graph.node(id);
+            node.present = is_inside(id);
+            if node.present && !is_whole(id) && self.has_call_costs() {
+                let from_inside = || {
+                    self.callers(id)
+                        .filter(|link| may_be_inside[link.caller.index()])
+                };
+                // Calls that come whole from within the focus were measured, even if the callee has other callers.
+                let is_measured = self.node(id).cycle.is_none()
+                    && from_inside()
+                        .all(|link| link.accuracy == Accuracy::Exact && is_whole(link.caller));
+                let accuracy = if is_measured {
+                    node.accuracy
+                } else {
+                    Accuracy::Estimate
+                };
+                let is_leaf = node.self_cost == node.inclusive;
+                node.self_cost = scaled(id, node.self_cost);
+                node.inclusive = scaled(id, node.inclusive);
+                node.calls = graph
+                    .callers(id)
+                    .map(|link| link.calls)
+                    .reduce(|sum, calls| Some(sum?.saturating_add(calls?)))
+                    .flatten();
+                node.calls_accuracy = if from_inside().all(|link| is_whole(link.caller)) {
+                    Accuracy::Exact
+                } else {
+                    Accuracy::Estimate
+                };
+                node.self_accuracy = if is_leaf {
+                    accuracy
+                } else {
+                    Accuracy::Estimate
+                };
+                node.accuracy = accuracy;
+            }
+            graph.nodes[id.index()] = node;
+        }
+        let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
+        for node in &mut focused.nodes {
+            if !node.present {
+                node.self_cost = None;
+            }
+        }
+        focused.root = root;
+        focused
+    }
+
+    /// For a member of a cycle whose inclusive cost is known: the cycle, and the share of the other members' cost that
+    /// arises within this one. It is what the inclusive cost has beyond the member's self cost and calls that leave.
+    fn share_of_cycle_within(&self, id: FunctionId) -> Option<(u32, f64)> {
+        let node = self.node(id);
+        let cycle = node.cycle.filter(|_| node.accuracy == Accuracy::Exact)?;
+        let direct = self.self_and_leaving(id) as f64;
+        let of_others = self.cycles[cycle as usize].inclusive as f64 - direct;
+        let share = (node.inclusive? as f64 - direct) / of_others;
+        (of_others > 0.0).then_some((cycle, share.clamp(0.0, 1.0)))
+    }
+}

@@ -1,0 +1,115 @@
+//! Folding joins what a profiler writes as several functions into the one that the programmer wrote: Valgrind's
+//! recursion levels and caller chains (`f'2`, `f'caller`), and the name for each line that py-spy and rbspy write.
+
+use profscope_model::names;
+use profscope_model::profile::{FunctionId, Profile};
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// Which functions of a profile are joined. It holds no text, so it stays right when names are redacted.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Folding {
+    /// By function: the one that stands for it. That is the one without a suffix, or else the first.
+    representatives: Vec<FunctionId>,
+    /// By function: whether it is a recursion level past the first.
+    is_inner: Vec<bool>,
+    /// By representative: whether any of its functions is such a level.
+    recurses: Vec<bool>,
+    /// By edge: the first edge that joins the same two representatives.
+    edges: Vec<u32>,
+}
+
+/// What the functions that fold into one have in common.
+pub fn folded_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
+    if profile.capabilities.context_suffixes {
+        names::without_context(name).into()
+    } else if profile.capabilities.names_lines {
+        names::without_sampled_line(name).map_or(name.into(), Cow::from)
+    } else {
+        name.into()
+    }
+}
+
+impl Folding {
+    /// `None` if folding would change nothing.
+    pub fn new(profile: &Profile) -> Option<Self> {
+        let has_contexts = profile.capabilities.context_suffixes
+            && profile.names.iter().any(|name| name.contains('\''));
+        if !has_contexts && !profile.capabilities.names_lines {
+            return None;
+        }
+        let mut numbers = HashMap::new();
+        let mut leaders = Vec::new();
+        let mut group_of = Vec::new();
+        let mut is_inner = Vec::new();
+        for id in profile.function_ids() {
+            let name = profile.name(id);
+            let function = profile.function(id);
+            let folded = folded_name(profile, name);
+            let is_plain = folded.len() == name.len();
+            is_inner.push(
+                has_contexts
+                    && name[folded.len()..]
+                        .split('\'')
+                        .nth(1)
+                        .is_some_and(names::is_depth),
+            );
+            let group = *numbers
+                .entry((folded, function.file, function.object))
+                .or_insert(leaders.len());
+            if group == leaders.len() {
+                leaders.push(id);
+            } else if is_plain {
+                leaders[group] = id;
+            }
+            group_of.push(group);
+        }
+        let representatives: Vec<_> = group_of.into_iter().map(|group| leaders[group]).collect();
+        let mut recurses = vec![false; representatives.len()];
+        for (representative, &is_inner) in representatives.iter().zip(&is_inner) {
+            recurses[representative.index()] |= is_inner;
+        }
+        let mut first_edges = HashMap::with_capacity(profile.edges.len() / 2);
+        let edges = profile.edges.iter().zip(0..).map(|(edge, number)| {
+            let ends = (
+                representatives[edge.caller.index()],
+                representatives[edge.callee.index()],
+            );
+            *first_edges.entry(ends).or_insert(number)
+        });
+        Some(Self {
+            edges: edges.collect(),
+            representatives,
+            is_inner,
+            recurses,
+        })
+    }
+
+    pub fn representative(&self, id: FunctionId) -> FunctionId {
+        self.representatives[id.index()]
+    }
+
+    pub(super) fn edge(&self, edge: usize) -> usize {
+        self.edges[edge] as usize
+    }
+
+    pub(super) fn is_inner(&self, id: FunctionId) -> bool {
+        self.is_inner[id.index()]
+    }
+
+    pub(super) fn recurses(&self, representative: FunctionId) -> bool {
+        self.recurses[representative.index()]
+    }
+
+    /// Whether the profiler told recursion levels apart. Then a first level is never on a stack twice.
+    pub(super) fn has_levels(&self) -> bool {
+        self.recurses.contains(&true)
+    }
+}
+
+/// The function that stands for `id`, which is `id` itself where nothing is folded.
+#[inline]
+pub fn representative(folding: Option<&Folding>, id: FunctionId) -> FunctionId {
+    folding.map_or(id, |folding| folding.representative(id))
+}

@@ -1,0 +1,341 @@
+//! The call graph: its nodes and links, its cycles, and the ways to walk it.
+
+use super::adjacency::Adjacency;
+use super::flow::Weights;
+use super::StackTree;
+use profscope_model::components::{Components, components};
+use profscope_model::order::Order;
+use profscope_model::profile::{Evidence, FunctionId};
+use hashbrown::HashMap;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// How far a figure can be trusted, from most to least.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Accuracy {
+    #[default]
+    Exact,
+    /// The file does not hold the true figure, which is this or more.
+    AtLeast,
+    Estimate,
+    /// The cost of recursive calls, in which each level counts those below it again.
+    Nested,
+}
+
+/// The figures of one function. `None` is unknown, which is not 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Node {
+    /// It occurs in the chosen parts, and is not hidden, folded away or out of focus.
+    pub present: bool,
+    pub self_cost: Option<i64>,
+    pub inclusive: Option<i64>,
+    /// Recursive calls included; for a loop, its entries.
+    pub calls: Option<i64>,
+    pub self_accuracy: Accuracy,
+    pub accuracy: Accuracy,
+    pub calls_accuracy: Accuracy,
+    /// Calls to or from it pass through a hidden part of a cycle, so its links may lack some or hold others'.
+    pub has_unsure_links: bool,
+    /// Into [`Graph::cycles`].
+    pub cycle: Option<u32>,
+    pub calls_itself: bool,
+}
+
+/// All calls from one function to another. `None` is unknown, which is not 0.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Link {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    pub calls: Option<i64>,
+    pub cost: Option<i64>,
+    pub accuracy: Accuracy,
+    /// A count is measured even where the cost of the calls is not, unless hiding or focusing has divided it up.
+    pub calls_accuracy: Accuracy,
+    /// It stands for calls that pass through hidden functions.
+    pub bridged: bool,
+}
+
+impl Link {
+    /// A direct call, as yet without a count or a cost.
+    pub fn between(caller: FunctionId, callee: FunctionId, accuracy: Accuracy) -> Self {
+        Self {
+            caller,
+            callee,
+            calls: None,
+            cost: None,
+            accuracy,
+            calls_accuracy: Accuracy::Exact,
+            bridged: false,
+        }
+    }
+}
+
+/// Two or more functions that reach each other.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Cycle {
+    pub members: Vec<FunctionId>,
+    /// The members' self costs and the calls that leave the cycle.
+    pub inclusive: i64,
+}
+
+/// The call graph of one selection, with one cost for each function and call. Tables and pictures are made from it,
+/// whatever the file's evidence.
+///
+/// It has a node for every function of the profile, present or not, so a [`FunctionId`] means the same before and after
+/// folding, hiding and focusing. No two links join the same caller and callee.
+#[derive(Debug, Clone, Default)]
+pub struct Graph {
+    pub evidence: Evidence,
+    /// What is 100%. It stays when functions are hidden or out of focus.
+    pub total: i64,
+    /// By function.
+    pub nodes: Vec<Node>,
+    pub links: Vec<Link>,
+    /// The costliest first.
+    pub cycles: Vec<Cycle>,
+    pub stacks: Option<StackTree>,
+    /// There were too many calls through hidden functions to keep them all, so sums of links are lower bounds.
+    pub lacks_links: bool,
+    /// The function in focus. All cost arises within it, even if it is in a cycle.
+    pub(super) root: Option<FunctionId>,
+    pub(super) topology: Rc<Topology>,
+    /// Those of its flow, once something has asked for them. A graph does not change after that.
+    pub(super) weights: OnceCell<Rc<Weights>>,
+}
+
+/// Who calls whom, whatever the costs.
+#[derive(Debug, Default)]
+pub struct Topology {
+    pub(super) components: Components,
+    outgoing: Adjacency,
+    incoming: Adjacency,
+    /// By function, for the members of cycles.
+    pub(super) first_levels: OnceCell<Vec<bool>>,
+}
+
+impl Topology {
+    pub(super) fn members_of_components(&self) -> Adjacency {
+        Adjacency::new(self.components.count, &self.components.of)
+    }
+
+    pub(super) fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
+        let (callers, callees): (Vec<_>, Vec<_>) = links
+            .iter()
+            .map(|link| (link.caller.0, link.callee.0))
+            .unzip();
+        let outgoing = Adjacency::new(node_count, &callers);
+        let incoming = Adjacency::new(node_count, &callees);
+        let components = components(node_count, |node| {
+            outgoing
+                .of(node)
+                .iter()
+                .map(|&link| callees[link as usize] as usize)
+        });
+        Rc::new(Self {
+            components,
+            outgoing,
+            incoming,
+            first_levels: OnceCell::new(),
+        })
+    }
+}
+
+#[inline(always)]
+pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
+    *sum = more
+        .map(|more| more.saturating_add(sum.unwrap_or(0)))
+        .or(*sum);
+}
+
+pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
+    links.fold(0, |sum, link| sum.saturating_add(link.cost.unwrap_or(0)))
+}
+
+/// Adds up the links that join the same two functions.
+pub(super) fn merged_links(links: impl Iterator<Item = Link>) -> Vec<Link> {
+    let mut index = HashMap::new();
+    let mut merged = Vec::<Link>::new();
+    for link in links {
+        let at = *index
+            .entry((link.caller, link.callee))
+            .or_insert(merged.len());
+        match merged.get_mut(at) {
+            None => merged.push(link),
+            Some(known) => {
+                add(&mut known.calls, link.calls);
+                add(&mut known.cost, link.cost);
+                known.accuracy = known.accuracy.max(link.accuracy);
+                known.calls_accuracy = known.calls_accuracy.max(link.calls_accuracy);
+                known.bridged &= link.bridged;
+            }
+        }
+    }
+    merged
+}
+
+impl Graph {
+    /// Finds neighbours and cycles. It changes no cost.
+    pub(super) fn indexed(
+        evidence: Evidence,
+        total: i64,
+        nodes: Vec<Node>,
+        links: Vec<Link>,
+    ) -> Self {
+        Self::with_topology(
+            Topology::new(nodes.len(), &links),
+            evidence,
+            total,
+            nodes,
+            links,
+        )
+    }
+
+    pub(super) fn with_topology(
+        topology: Rc<Topology>,
+        evidence: Evidence,
+        total: i64,
+        mut nodes: Vec<Node>,
+        links: Vec<Link>,
+    ) -> Self {
+        for node in &mut nodes {
+            node.cycle = None;
+            node.calls_itself = false;
+        }
+        for link in links.iter().filter(|link| link.caller == link.callee) {
+            nodes[link.caller.index()].calls_itself = true;
+        }
+        let mut graph = Self {
+            evidence,
+            total,
+            nodes,
+            links,
+            topology,
+            ..Self::default()
+        };
+        graph.find_cycles();
+        graph
+    }
+
+    fn find_cycles(&mut self) {
+        if self.topology.components.count == self.nodes.len() {
+            return;
+        }
+        let members = self.topology.members_of_components();
+        for members in (0..self.topology.components.count)
+            .map(|component| members.of(component))
+            .filter(|members| members.len() > 1)
+        {
+            let members: Vec<_> = members.iter().map(|&member| FunctionId(member)).collect();
+            let inclusive = members.iter().fold(0, |sum, &member| {
+                self.self_and_leaving(member).saturating_add(sum)
+            });
+            self.cycles.push(Cycle { members, inclusive });
+        }
+        self.cycles
+            .order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
+        for (number, cycle) in self.cycles.iter().enumerate() {
+            for member in &cycle.members {
+                self.nodes[member.index()].cycle = Some(number as u32);
+            }
+        }
+    }
+
+    pub(super) fn self_and_leaving(&self, id: FunctionId) -> i64 {
+        let leaving = sum_of_costs(self.callees(id).filter(|link| !self.is_recursive(link)));
+        leaving.saturating_add(self.node(id).self_cost.unwrap_or(0))
+    }
+
+    /// By function: whether it is one of `starts`, or `next` leads to it from one.
+    pub(super) fn reached<I: Iterator<Item = FunctionId>>(
+        &self,
+        starts: impl IntoIterator<Item = FunctionId>,
+        next: impl Fn(FunctionId) -> I,
+    ) -> Vec<bool> {
+        let mut reached = vec![false; self.nodes.len()];
+        let mut waiting = Vec::from_iter(starts);
+        while let Some(id) = waiting.pop() {
+            if !std::mem::replace(&mut reached[id.index()], true) {
+                waiting.extend(next(id));
+            }
+        }
+        reached
+    }
+
+    /// Whether the callee leads back to the caller.
+    #[inline(always)]
+    pub fn is_recursive(&self, link: &Link) -> bool {
+        self.topology.components.of[link.caller.index()]
+            == self.topology.components.of[link.callee.index()]
+    }
+
+    #[inline(always)]
+    pub fn node(&self, id: FunctionId) -> &Node {
+        &self.nodes[id.index()]
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = FunctionId> {
+        self.nodes
+            .iter()
+            .zip(0..)
+            .filter(|(node, _)| node.present)
+            .map(|(_, id)| FunctionId(id))
+    }
+
+    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
+        self.links_from(id)
+            .iter()
+            .map(|&link| &self.links[link as usize])
+    }
+
+    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
+        self.links_to(id)
+            .iter()
+            .map(|&link| &self.links[link as usize])
+    }
+
+    #[inline(always)]
+    pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
+        self.topology.outgoing.of(id.index())
+    }
+
+    #[inline(always)]
+    pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
+        self.topology.incoming.of(id.index())
+    }
+
+    /// The part of the total that no present function has as self cost.
+    pub fn unassigned(&self) -> i64 {
+        self.nodes
+            .iter()
+            .filter(|node| node.present)
+            .fold(self.total, |rest, node| {
+                rest.saturating_sub(node.self_cost.unwrap_or(0))
+            })
+    }
+
+    /// Whether cost can be followed from caller to callee, as a tree or a flame graph needs.
+    pub fn has_call_costs(&self) -> bool {
+        self.stacks.is_some() || self.links.iter().any(|link| link.cost.is_some())
+    }
+
+    /// The same graph among `count` functions, with `ids` giving each present function its new and distinct id.
+    pub fn renumbered(&self, ids: &[FunctionId], count: usize) -> Self {
+        let mut nodes = vec![Node::default(); count];
+        for id in self.present() {
+            nodes[ids[id.index()].index()] = *self.node(id);
+        }
+        let links = self.links.iter().map(|link| Link {
+            caller: ids[link.caller.index()],
+            callee: ids[link.callee.index()],
+            ..*link
+        });
+        let stacks = self
+            .stacks
+            .as_ref()
+            .map(|stacks| stacks.mapped(|id| Some(ids[id.index()])));
+        Self {
+            stacks,
+            ..Self::indexed(self.evidence, self.total, nodes, links.collect())
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The cost of sets of functions, counting nothing twice.
+
+use super::adjacency::Adjacency;
+use super::flow::Flow;
+use super::graph::add;
+use super::{Accuracy, Graph};
+use profscope_model::components::components;
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
+
+/// A group that is left and entered again takes a pass over the graph. The largest get one until this many steps
+/// are spent; the others get a lower bound.
+const STEP_BUDGET: usize = 12_000_000;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct GroupCost {
+    pub members: u32,
+    pub self_cost: Option<i64>,
+    pub self_accuracy: Accuracy,
+    /// The cost while any member is running or waiting for a call.
+    pub inclusive: Option<i64>,
+    pub accuracy: Accuracy,
+    /// From outside the group.
+    pub calls: Option<i64>,
+    pub calls_accuracy: Accuracy,
+}
+
+/// `group_of` is by function, and each of its values is below `count`.
+pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCost> {
+    let of = |id: FunctionId| group_of[id.index()] as usize;
+    let mut groups = vec![GroupCost::default(); count];
+    for id in graph.present() {
+        let node = graph.node(id);
+        let group = &mut groups[of(id)];
+        group.members += 1;
+        add(&mut group.self_cost, node.self_cost);
+        group.self_accuracy = group.self_accuracy.max(node.self_accuracy);
+    }
+    if let Some(stacks) = &graph.stacks {
+        let costs = stacks.cost_by_key(count, |at| Some(of(stacks.nodes[at].function)));
+        for (group, cost) in groups.iter_mut().zip(costs) {
+            group.inclusive = group.self_cost.map(|_| cost);
+            group.accuracy = group.self_accuracy;
+        }
+        return groups;
+    }
+    if !graph.has_call_costs() {
+        return groups;
+    }
+    let of_links = if graph.lacks_links {
+        Accuracy::AtLeast
+    } else {
+        Accuracy::Exact
+    };
+    for group in &mut groups {
+        group.inclusive = group.self_cost;
+        group.accuracy = group.self_accuracy.max(of_links);
+        group.calls_accuracy = of_links;
+    }
+    for id in graph
+        .present()
+        .filter(|&id| graph.node(id).has_unsure_links)
+    {
+        let group = &mut groups[of(id)];
+        group.accuracy = Accuracy::Estimate;
+        group.calls_accuracy = Accuracy::Estimate;
+    }
+    let crossing: Vec<_> = graph
+        .links
+        .iter()
+        .filter(|link| of(link.caller) != of(link.callee))
+        .collect();
+    for link in &crossing {
+        let callee = &mut groups[of(link.callee)];
+        add(&mut callee.calls, link.calls);
+        callee.calls_accuracy = callee.calls_accuracy.max(link.calls_accuracy);
+        let caller = &mut groups[of(link.caller)];
+        add(&mut caller.inclusive, link.cost);
+        caller.accuracy = caller.accuracy.max(link.accuracy).min(Accuracy::Estimate);
+    }
+    // Self cost plus the calls that leave is right unless one of those calls comes back.
+    let leaving = Adjacency::new(
+        count,
+        &Vec::from_iter(crossing.iter().map(|link| of(link.caller) as u32)),
+    );
+    let component = components(count, |group| {
+        leaving
+            .of(group)
+            .iter()
+            .map(|&link| of(crossing[link as usize].callee))
+    })
+    .of;
+    let mut reentered: Vec<_> = crossing
+        .iter()
+        .filter(|link| component[of(link.caller)] == component[of(link.callee)])
+        .map(|link| of(link.caller))
+        .collect();
+    reentered.order_by(Ord::cmp);
+    reentered.dedup();
+    if !reentered.is_empty() {
+        settle_reentered(graph, &of, reentered, &mut groups);
+    }
+    for group in groups
+        .iter_mut()
+        .filter(|group| group.accuracy != Accuracy::Exact && graph.total > 0)
+    {
+        group.inclusive = group.inclusive.min(Some(graph.total));
+    }
+    groups
+}
+
+fn settle_reentered(
+    graph: &Graph,
+    of: &impl Fn(FunctionId) -> usize,
+    mut reentered: Vec<usize>,
+    groups: &mut [GroupCost],
+) {
+    let mut at_least: Vec<_> = groups.iter().map(|group| group.self_cost).collect();
+    for id in graph.present() {
+        at_least[of(id)] = at_least[of(id)].max(graph.node(id).inclusive);
+    }
+    reentered.order_by_key(|&group| std::cmp::Reverse(at_least[group]));
+    let flow = Flow::of(graph);
+    let passes = STEP_BUDGET / (graph.nodes.len() + graph.links.len());
+    for (rank, index) in reentered.into_iter().enumerate() {
+        let group = &mut groups[index];
+        if at_least[index] >= group.inclusive
+            || at_least[index] >= Some(graph.total)
+            || rank >= passes
+        {
+            let is_certain =
+                !graph.lacks_links && at_least[index] >= group.inclusive.min(Some(graph.total));
+            group.accuracy = if is_certain {
+                group.self_accuracy
+            } else {
+                Accuracy::AtLeast
+            };
+            group.inclusive = at_least[index];
+            continue;
+        }
+        // What enters from callers that are not themselves running within the group.
+        let shares = flow.shares_within(|id| of(id) == index);
+        let mut inclusive = 0.0;
+        let mut is_exact = group.accuracy == Accuracy::Exact;
+        for id in graph.present().filter(|&id| of(id) == index) {
+            inclusive += flow.rooted[id.index()] as f64;
+            is_exact &= graph.node(id).cycle.is_none();
+            for (link, cost) in flow.callers(id) {
+                let share = shares[link.caller.index()].unwrap_or(0.0);
+                inclusive += cost as f64 * (1.0 - share);
+                is_exact &=
+                    (share == 0.0 || share == 1.0) && graph.node(link.caller).cycle.is_none();
+            }
+        }
+        group.inclusive = Some(inclusive.round() as i64).max(at_least[index]);
+        group.accuracy = if is_exact {
+            Accuracy::Exact
+        } else {
+            Accuracy::Estimate
+        };
+    }
+}

@@ -1,0 +1,281 @@
+//! Hiding gives a function's self cost to its callers, and joins them to its callees.
+//!
+//! ```text
+//! read  --30--+
+//! self 10     +--> copy --24--> check
+//! write --10--+    self 16      self 24
+//! self 20
+//! ```
+//!
+//! `read` causes three quarters of the cost of `copy`, and `write` one quarter. Hiding `copy` divides its self cost of
+//! 16 and its call of 24 in that proportion:
+//!
+//! ```text
+//! read  --18--+
+//! self 22     +--> check
+//! write ---6--+    self 24
+//! self 24
+//! ```
+//!
+//! The total stays 70, and every inclusive cost stays too. The new calls are called bridges. They and the new self
+//! costs are estimates, since the file does not say for which caller `copy` called `check`. With one caller, or with
+//! whole stacks, they are exact.
+
+use super::flow::{Flow, apportion};
+use super::graph::{add, merged_links};
+use super::{Accuracy, Graph, Link};
+use profscope_model::order::Order;
+use profscope_model::profile::FunctionId;
+use hashbrown::HashMap;
+
+/// A hidden function joins each of its callers to each of its callees, which can come to more than memory holds.
+/// It may always do so for this many callees, the costliest.
+const FEWEST_BRIDGES: usize = 64;
+/// How many more joins all hidden functions together may make.
+const SPARE_JOINS: usize = 1_000_000;
+
+/// Bounds the bridges of one hiding, and remembers whether any had to be dropped.
+struct Budget {
+    spare_joins: usize,
+    is_exceeded: bool,
+}
+
+impl Budget {
+    /// Drops the cheapest bridges, if joining all to so many callers would take more than is left.
+    fn limit(&mut self, bridges: &mut Vec<Link>, callers: usize) {
+        let joins = bridges
+            .len()
+            .saturating_sub(FEWEST_BRIDGES)
+            .saturating_mul(callers);
+        if joins <= self.spare_joins {
+            self.spare_joins -= joins;
+        } else {
+            bridges.truncate(FEWEST_BRIDGES);
+            self.is_exceeded = true;
+        }
+    }
+}
+
+/// What a hidden function has to hand to its callers.
+#[derive(Default)]
+struct Handover {
+    cost: Option<i64>,
+    accuracy: Accuracy,
+    /// Calls to visible functions. Their caller is still to be filled in.
+    bridges: Vec<Link>,
+}
+
+impl Graph {
+    /// The cost of a hidden function without a visible caller becomes [`Graph::unassigned`].
+    pub fn hiding(&self, is_hidden: impl Fn(FunctionId) -> bool) -> Self {
+        if let Some(stacks) = &self.stacks {
+            return stacks
+                .mapped(|id| (!is_hidden(id)).then_some(id))
+                .into_graph(self.nodes.len(), self.total);
+        }
+        let flow = Flow::of(self);
+        let mut nodes = self.nodes.clone();
+        let mut links: Vec<_> = self
+            .links
+            .iter()
+            .filter(|link| !is_hidden(link.caller) && !is_hidden(link.callee))
+            .copied()
+            .collect();
+        let mut handovers: HashMap<FunctionId, Handover> = HashMap::new();
+        let mut budget = Budget {
+            spare_joins: SPARE_JOINS,
+            is_exceeded: false,
+        };
+        for &id in flow
+            .order
+            .iter()
+            .rev()
+            .filter(|&&id| is_hidden(id) && self.node(id).present)
+        {
+            nodes[id.index()].present = false;
+            let mut handover = handovers.remove(&id).unwrap_or_default();
+            add(&mut handover.cost, self.node(id).self_cost);
+            handover.accuracy = handover.accuracy.max(self.node(id).self_accuracy);
+            handover
+                .bridges
+                .extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
+            for (recipient, share) in handover.divided(flow.callers(id).collect(), &mut budget) {
+                if is_hidden(recipient) {
+                    let received = handovers.entry(recipient).or_default();
+                    add(&mut received.cost, share.cost);
+                    received.accuracy = received.accuracy.max(share.accuracy);
+                    received.bridges.extend(share.bridges);
+                } else {
+                    let node = &mut nodes[recipient.index()];
+                    add(&mut node.self_cost, share.cost);
+                    node.self_accuracy = node.self_accuracy.max(share.accuracy);
+                    links.extend(share.bridges);
+                }
+            }
+        }
+        if !self.cycles.is_empty() {
+            for (node, _) in nodes
+                .iter_mut()
+                .zip(self.unsure_recipients(&flow, &is_hidden))
+                .filter(|(_, unsure)| *unsure)
+            {
+                node.self_accuracy = Accuracy::Estimate;
+            }
+            for id in self.unsure_neighbours(&flow, &is_hidden) {
+                nodes[id.index()].has_unsure_links = true;
+            }
+            for link in links
+                .iter_mut()
+                .filter(|link| link.bridged && nodes[link.caller.index()].has_unsure_links)
+            {
+                link.accuracy = link.accuracy.max(Accuracy::Estimate);
+                link.calls_accuracy = Accuracy::Estimate;
+            }
+        }
+        let graph = Self::indexed(
+            self.evidence,
+            self.total,
+            nodes,
+            merged_links(links.into_iter()),
+        );
+        Self {
+            lacks_links: budget.is_exceeded,
+            root: self.root,
+            ..graph
+        }
+    }
+
+    /// By function. The flow drops a cycle's calls that lead back, so their callers receive too little and the others
+    /// too much, unless all of it goes to one visible function anyway.
+    fn unsure_recipients(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<bool> {
+        let hidden_callees = |id| {
+            self.callees(id)
+                .map(|link| link.callee)
+                .filter(|&callee| is_hidden(callee))
+        };
+        // Two recipients of each hidden function are enough to tell one from several.
+        let mut recipients = vec![[None; 2]; self.nodes.len()];
+        // A hidden function that runs without a caller stands for the cost that goes to nobody.
+        for recipient in self
+            .present()
+            .filter(|&id| !is_hidden(id) || flow.rooted[id.index()] > 0)
+        {
+            let mut waiting: Vec<_> = if is_hidden(recipient) {
+                vec![recipient]
+            } else {
+                hidden_callees(recipient).collect()
+            };
+            while let Some(id) = waiting.pop() {
+                let known = &mut recipients[id.index()];
+                if !known.contains(&Some(recipient)) && known[1].is_none() {
+                    known[usize::from(known[0].is_some())] = Some(recipient);
+                    waiting.extend(hidden_callees(id));
+                }
+            }
+        }
+        let disputed = self
+            .present()
+            .filter(|&id| recipients[id.index()][1].is_some() && flow.lost_a_caller(id));
+        self.reached(disputed, |id| {
+            self.callers(id)
+                .map(|link| link.caller)
+                .filter(move |_| is_hidden(id))
+        })
+    }
+
+    /// The visible callers and callees of the hidden functions to which the flow has dropped a call. Nothing is joined
+    /// across such a call.
+    fn unsure_neighbours(
+        &self,
+        flow: &Flow,
+        is_hidden: &impl Fn(FunctionId) -> bool,
+    ) -> Vec<FunctionId> {
+        let disputed = || {
+            self.present()
+                .filter(|&id| is_hidden(id) && flow.lost_a_caller(id))
+        };
+        let above = self.reached(disputed(), |id| {
+            self.callers(id)
+                .map(|link| link.caller)
+                .filter(move |_| is_hidden(id))
+        });
+        let below = self.reached(disputed(), |id| {
+            self.callees(id)
+                .map(|link| link.callee)
+                .filter(move |_| is_hidden(id))
+        });
+        let visible = |reached: Vec<bool>| {
+            self.present()
+                .filter(move |&id| reached[id.index()] && !is_hidden(id))
+        };
+        let callees: Vec<_> = visible(below).collect();
+        // Without a visible callee, there is nothing to join.
+        if callees.is_empty() {
+            callees
+        } else {
+            visible(above).chain(callees).collect()
+        }
+    }
+}
+
+impl Handover {
+    fn divided(self, callers: Vec<(&Link, i64)>, budget: &mut Budget) -> Vec<(FunctionId, Self)> {
+        let mut bridges = merged_links(self.bridges.into_iter().map(|link| Link {
+            caller: FunctionId::default(),
+            ..link
+        }));
+        bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
+        budget.limit(&mut bridges, callers.len());
+        let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
+        // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.
+        let measured = callers.iter().try_fold(0i64, |sum, &(link, cost)| {
+            sum.checked_add(cost)
+                .filter(|_| link.accuracy == Accuracy::Exact && link.cost == Some(cost))
+        });
+        let accuracy = match callers.len() {
+            _ if self.cost.is_none() || bridges.is_empty() && measured == self.cost => {
+                Accuracy::Exact
+            }
+            1 => self.accuracy,
+            _ => Accuracy::Estimate,
+        };
+        let share = |(&(link, _), cost): (&(&Link, i64), i64)| {
+            (
+                link.caller,
+                Self {
+                    cost: self.cost.map(|_| cost),
+                    accuracy,
+                    bridges: Vec::new(),
+                },
+            )
+        };
+        let mut shares: Vec<_> = callers
+            .iter()
+            .zip(apportion(self.cost.unwrap_or(0), &weights))
+            .map(share)
+            .collect();
+        for bridge in bridges {
+            let amounts = apportion(bridge.cost.unwrap_or(0), &weights)
+                .zip(apportion(bridge.calls.unwrap_or(0), &weights));
+            for ((caller, share), (cost, calls)) in shares.iter_mut().zip(amounts) {
+                if cost != 0 || calls != 0 || bridge.cost.is_none() {
+                    let of_division = if weights.len() > 1 {
+                        Accuracy::Estimate
+                    } else {
+                        Accuracy::Exact
+                    };
+                    share.bridges.push(Link {
+                        caller: *caller,
+                        callee: bridge.callee,
+                        calls: bridge.calls.map(|_| calls),
+                        cost: bridge.cost.map(|_| cost),
+                        accuracy: bridge.accuracy.max(of_division),
+                        calls_accuracy: bridge.calls_accuracy.max(of_division),
+                        bridged: true,
+                    });
+                }
+            }
+        }
+        shares
+    }
+}

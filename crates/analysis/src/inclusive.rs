@@ -1,0 +1,98 @@
+//! Completes a graph that was added up from edges: each function's calls and inclusive cost, and how exact they are.
+
+use super::graph::{add, sum_of_costs};
+use super::{Accuracy, Graph};
+use profscope_model::profile::FunctionId;
+
+impl Graph {
+    pub(super) fn count_calls(&mut self, uncalled_is_zero: bool) {
+        let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
+        for link in &self.links {
+            add(&mut counted[link.callee.index()], link.calls);
+        }
+        for (node, counted) in self.nodes.iter_mut().zip(counted) {
+            node.calls = node.calls.or(counted);
+        }
+    }
+
+    /// Self cost plus calls to others. Within a cycle that counts nested calls again, so there it is used only for
+    /// functions that `never_nests`; the others get the most that is certain.
+    pub(super) fn derive_inclusive(&mut self, never_nests: impl Fn(FunctionId) -> bool) {
+        let mut nests = vec![true; self.nodes.len()];
+        for id in (0..self.nodes.len() as u32).map(FunctionId) {
+            let node = self.nodes[id.index()];
+            let to_others = || self.callees(id).filter(|link| link.callee != id);
+            let whole = node
+                .self_cost
+                .unwrap_or(0)
+                .saturating_add(sum_of_costs(to_others()));
+            let estimates = to_others().any(|link| link.accuracy == Accuracy::Estimate)
+                || node.self_accuracy == Accuracy::Estimate;
+            let (inclusive, accuracy) = match node
+                .cycle
+                .map(|cycle| self.cycles[cycle as usize].inclusive)
+            {
+                None => (whole, Accuracy::Exact),
+                Some(of_cycle) if never_nests(id) && !node.calls_itself => {
+                    nests[id.index()] = false;
+                    (
+                        if of_cycle > 0 {
+                            whole.min(of_cycle)
+                        } else {
+                            whole
+                        },
+                        Accuracy::Exact,
+                    )
+                }
+                Some(of_cycle) => {
+                    let entering =
+                        sum_of_costs(self.callers(id).filter(|link| !self.is_recursive(link)));
+                    let certain = self.self_and_leaving(id).max(entering.min(of_cycle));
+                    (
+                        certain,
+                        if certain == of_cycle {
+                            Accuracy::Exact
+                        } else {
+                            Accuracy::AtLeast
+                        },
+                    )
+                }
+            };
+            let node = &mut self.nodes[id.index()];
+            node.inclusive = node.self_cost.map(|_| {
+                if estimates && self.total > 0 {
+                    inclusive.min(self.total)
+                } else {
+                    inclusive
+                }
+            });
+            node.accuracy = if estimates {
+                Accuracy::Estimate
+            } else {
+                accuracy
+            };
+        }
+        for at in 0..self.links.len() {
+            let link = self.links[at];
+            if self.is_recursive(&link) && nests[link.caller.index()] && nests[link.callee.index()]
+            {
+                self.links[at].accuracy = Accuracy::Nested;
+            }
+        }
+    }
+
+    /// gprof apportions its callees' time, and leaves out what a member of a cycle spends in the other members.
+    pub(super) fn qualify_stated(&mut self, accuracy: Accuracy) {
+        for node in self
+            .nodes
+            .iter_mut()
+            .filter(|node| accuracy != Accuracy::Exact && node.inclusive.is_some())
+        {
+            node.accuracy = match node.cycle {
+                _ if node.inclusive != node.self_cost => accuracy,
+                Some(_) => Accuracy::AtLeast,
+                None => Accuracy::Exact,
+            };
+        }
+    }
+}

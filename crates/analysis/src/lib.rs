@@ -1,0 +1,45 @@
+//! The numbers that follow from a profile. `docs/numbers.md` explains each for users.
+//!
+//! All starts with the [`Graph`] of a [`Selection`], folded or not. Hiding and focusing turn a graph into another
+//! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
+//!
+//! The few accessors that run once for each call edge are marked `#[inline]`. The browser's build optimises for size,
+//! and is reluctant to inline by itself.
+
+mod adjacency;
+mod causes;
+mod flow;
+mod focus;
+mod fold;
+mod formulas;
+mod graph;
+mod groups;
+mod hide;
+mod inclusive;
+mod lines;
+mod matching;
+mod measure;
+mod part_matching;
+mod rates;
+mod recursion;
+mod routes;
+mod selection;
+mod stacks;
+mod sums;
+mod tree;
+mod unrecorded;
+
+pub use causes::Cause;
+pub use fold::{Folding, folded_name, representative};
+pub use formulas::measures;
+pub use graph::{Accuracy, Cycle, Graph, Link, Node, Topology};
+pub use groups::{GroupCost, group_costs};
+pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_costs, place_costs};
+pub use matching::match_functions;
+pub use measure::{Measure, default_measure};
+pub use part_matching::match_parts;
+pub use rates::{Rate, rates};
+pub use routes::Route;
+pub use selection::Selection;
+pub use stacks::{StackNode, StackTree};
+pub use tree::{Branch, Direction, Tree};

@@ -1,0 +1,260 @@
+//! Which function of one run is which of another, across a rebuild.
+//!
+//! Keys get looser with each pass. A loose key pairs functions only when it leaves no choice, so two static
+//! functions of one name are never confused: at worst they stay unmatched.
+
+use profscope_model::names;
+use profscope_model::order::Order;
+use profscope_model::profile::{FunctionId, PathId, Profile};
+use hashbrown::HashMap;
+use std::hash::Hash;
+
+/// One of the two runs.
+struct Side<'a> {
+    profile: &'a Profile,
+    unmatched: Vec<FunctionId>,
+}
+
+impl<'a> Side<'a> {
+    fn new(profile: &'a Profile) -> Self {
+        Self {
+            profile,
+            unmatched: profile.twins_in_stable_order(),
+        }
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = Candidate<'a>> {
+        let profile = self.profile;
+        self.unmatched
+            .iter()
+            .map(move |&id| Candidate { profile, id })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Run {
+    Before,
+    After,
+}
+
+/// A candidate in one pass. Those with equal keys have equal numbers.
+struct Keyed<'a> {
+    key_number: usize,
+    run: Run,
+    candidate: Candidate<'a>,
+}
+
+/// Where a function's code lies, without what changes from one build to the next.
+#[derive(PartialEq, Eq, Hash)]
+struct Library<'a> {
+    object: &'a str,
+    application: &'a str,
+}
+
+/// A function that has no partner yet.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    profile: &'a Profile,
+    id: FunctionId,
+}
+
+impl<'a> Candidate<'a> {
+    fn name(self) -> &'a str {
+        self.profile.name(self.id)
+    }
+
+    fn path(self, id: PathId) -> &'a str {
+        self.profile.paths.get(id.0)
+    }
+
+    fn file(self) -> &'a str {
+        self.path(self.profile.function(self.id).file)
+    }
+
+    fn object(self) -> &'a str {
+        self.path(self.profile.function(self.id).object)
+    }
+
+    fn application(self) -> &'a str {
+        self.path(self.profile.function(self.id).application)
+    }
+
+    /// The last `count` parts of its file's path.
+    fn file_end(self, count: usize) -> &'a str {
+        let file = self.file();
+        file.rmatch_indices(['/', '\\'])
+            .nth(count - 1)
+            .map_or(file, |(at, _)| &file[at + 1..])
+    }
+
+    /// An address means the same code only within the same version of an object.
+    fn library(self) -> Library<'a> {
+        let library = if names::is_address(self.name()) {
+            names::base_name
+        } else {
+            names::library_stem
+        };
+        Library {
+            object: library(self.object()),
+            application: names::library_stem(self.application()),
+        }
+    }
+
+    fn line_in_name(self) -> Option<u64> {
+        let after_colon = self.name().rsplit_once(':')?.1;
+        after_colon
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    }
+}
+
+/// What a pass does where several functions of one run have the same key.
+#[derive(Clone, Copy, PartialEq)]
+enum Ties {
+    Refuse,
+    /// Rows that the files themselves cannot tell apart.
+    InOrder,
+    /// Loops and closures, which are named by their lines.
+    ByLine,
+}
+
+struct Matcher<'a> {
+    before: Side<'a>,
+    after: Side<'a>,
+    /// By function of `before`.
+    partners: Vec<Option<FunctionId>>,
+}
+
+/// For each function of `before`, the same function in `after`. No two get the same.
+pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<FunctionId>> {
+    let mut matcher = Matcher {
+        before: Side::new(before),
+        after: Side::new(after),
+        partners: vec![None; before.functions.len()],
+    };
+    let always = |_, _| true;
+    let stable = |function: Candidate| names::stable_name(function.name());
+    matcher.pass(
+        Ties::InOrder,
+        |f| (f.name(), f.file(), f.object(), f.application()),
+        always,
+    );
+    for depth in [4, 3, 2, 1] {
+        matcher.pass(
+            Ties::Refuse,
+            |f| (f.name(), f.file_end(depth), f.library()),
+            always,
+        );
+    }
+    for depth in [3, 2, 1] {
+        matcher.pass(
+            Ties::Refuse,
+            |f| (stable(f), f.file_end(depth), f.library()),
+            always,
+        );
+    }
+    matcher.pass(
+        Ties::ByLine,
+        |f| {
+            (
+                names::without_line_numbers(&stable(f)),
+                f.file_end(1),
+                f.library(),
+            )
+        },
+        |f, _| f.line_in_name().is_some(),
+    );
+    let is_named = |function: Candidate| {
+        !names::is_address(function.name()) && !function.name().starts_with(['?', '(', '['])
+    };
+    let is_library = |function: Candidate| {
+        function.object().contains(".so") || function.object().ends_with(".dylib")
+    };
+    // The executable may have been renamed.
+    let may_share_object =
+        |f: Candidate, g: Candidate| f.library() == g.library() || !is_library(f) && !is_library(g);
+    matcher.pass(
+        Ties::Refuse,
+        |f| (stable(f), f.file_end(1)),
+        |f, g| is_named(f) && (may_share_object(f, g) || !f.file().is_empty()),
+    );
+    // One build may lack debug information.
+    let lacks_file =
+        |f: Candidate, g: Candidate| is_named(f) && (f.file().is_empty() || g.file().is_empty());
+    matcher.pass(Ties::Refuse, |f| (stable(f), f.library()), lacks_file);
+    let lacks_object = |f: Candidate, g: Candidate| f.object().is_empty() || g.object().is_empty();
+    matcher.pass(Ties::Refuse, stable, |f, g| {
+        lacks_file(f, g) && (may_share_object(f, g) || lacks_object(f, g))
+    });
+    matcher.partners
+}
+
+impl<'a> Matcher<'a> {
+    fn pass<K: Hash + Eq>(
+        &mut self,
+        ties: Ties,
+        key: impl Fn(Candidate<'a>) -> K,
+        agree: impl Fn(Candidate<'a>, Candidate<'a>) -> bool,
+    ) {
+        if self.before.unmatched.is_empty() || self.after.unmatched.is_empty() {
+            return;
+        }
+        let mut numbers = HashMap::new();
+        let mut keyed = Vec::new();
+        for (run, side) in [(Run::Before, &self.before), (Run::After, &self.after)] {
+            for candidate in side.candidates() {
+                let next = numbers.len();
+                let key_number = *numbers.entry(key(candidate)).or_insert(next);
+                keyed.push(Keyed {
+                    key_number,
+                    run,
+                    candidate,
+                });
+            }
+        }
+        self.pair(keyed, ties, &agree);
+    }
+
+    fn pair(
+        &mut self,
+        mut keyed: Vec<Keyed<'a>>,
+        ties: Ties,
+        agree: &dyn Fn(Candidate<'a>, Candidate<'a>) -> bool,
+    ) {
+        keyed.order_by_key(|entry| {
+            let line = if ties == Ties::ByLine {
+                entry.candidate.line_in_name()
+            } else {
+                None
+            };
+            (entry.key_number, entry.run, line)
+        });
+        let mut is_taken = vec![false; self.after.profile.functions.len()];
+        for bucket in keyed.chunk_by(|a, b| a.key_number == b.key_number) {
+            let (before, after) =
+                bucket.split_at(bucket.partition_point(|entry| entry.run == Run::Before));
+            let is_clear = match ties {
+                Ties::Refuse => before.len() == 1 && after.len() == 1,
+                Ties::ByLine => before.len() == after.len(),
+                Ties::InOrder => true,
+            };
+            if !is_clear {
+                continue;
+            }
+            for (before, after) in before.iter().zip(after) {
+                let before = before.candidate;
+                let after = after.candidate;
+                if agree(before, after) {
+                    self.partners[before.id.index()] = Some(after.id);
+                    is_taken[after.id.index()] = true;
+                }
+            }
+        }
+        self.before
+            .unmatched
+            .retain(|id| self.partners[id.index()].is_none());
+        self.after.unmatched.retain(|id| !is_taken[id.index()]);
+    }
+}

@@ -1,0 +1,65 @@
+//! What every figure is a figure of.
+
+use super::Measure;
+use super::graph::add;
+use profscope_model::profile::{Part, Profile};
+
+/// Some parts of a profile, in one measure. Totals, graphs and lines all come from the same selection, so they agree.
+#[derive(Debug, Clone, Copy)]
+pub struct Selection<'a> {
+    pub profile: &'a Profile,
+    /// Into [`Profile::parts`], each at most once.
+    pub parts: &'a [usize],
+    pub measure: &'a Measure,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(profile: &'a Profile, parts: &'a [usize], measure: &'a Measure) -> Self {
+        Self {
+            profile,
+            parts,
+            measure,
+        }
+    }
+
+    /// The same parts in another measure.
+    pub fn measured_in(self, measure: &'a Measure) -> Self {
+        Self { measure, ..self }
+    }
+
+    pub fn chosen_parts(self) -> impl Iterator<Item = &'a Part> {
+        self.parts
+            .iter()
+            .map(move |&part| &self.profile.parts[part])
+    }
+
+    /// What is 100%.
+    pub fn total(self) -> i64 {
+        self.chosen_parts()
+            .map(|part| self.measure.total(part))
+            .fold(0, i64::saturating_add)
+    }
+
+    /// Whether every chosen part has figures for the measure. Files that were added up may differ in their events.
+    pub fn is_all_recorded(self) -> bool {
+        self.chosen_parts()
+            .all(|part| self.measure.is_recorded_in(part))
+    }
+
+    /// By frame: the cost of the stack that ends in it. `None` for a frame that is on no stack of these parts.
+    pub(super) fn frame_costs(self) -> Vec<Option<i64>> {
+        let mut costs = vec![None; self.profile.frames.len()];
+        for (frame, cost) in self
+            .chosen_parts()
+            .flat_map(|part| self.measure.rows(&part.stacks, 0))
+        {
+            add(&mut costs[frame], Some(cost));
+        }
+        for (at, frame) in self.profile.frames.iter().enumerate().rev() {
+            if let Some(parent) = frame.parent.filter(|_| costs[at].is_some()) {
+                costs[parent.index()].get_or_insert(0);
+            }
+        }
+        costs
+    }
+}

@@ -1,0 +1,204 @@
+//! Adds up the chosen parts of a profile into the nodes and links of a [`Graph`].
+
+use super::fold::representative;
+use super::graph::add;
+use super::{Accuracy, Folding, Graph, Link, Measure, Node, Selection, StackTree, Topology};
+use profscope_model::names;
+use profscope_model::profile::{Evidence, FunctionId, Part, Profile};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+const NO_LINK: u32 = u32::MAX;
+
+/// The nodes and links of a graph while parts are added to them.
+struct Sums<'a> {
+    profile: &'a Profile,
+    folding: Option<&'a Folding>,
+    link_accuracy: Accuracy,
+    nodes: Vec<Node>,
+    links: Vec<Link>,
+    link_of_edge: Vec<u32>,
+    /// By function, when folding: the inclusive cost of its first recursion level, which contains that of the others.
+    /// `None` where even that level calls itself.
+    first_levels: Vec<Option<i64>>,
+}
+
+impl Graph {
+    /// The links are the same, and in the same order, for every measure of the same parts.
+    pub fn new(selection: Selection) -> Self {
+        let make = |selection: Selection| Self::with_folding(selection, None, &OnceCell::new());
+        let mut graph = make(selection);
+        if !selection.is_all_recorded() {
+            graph.mark_unrecorded(selection, |selection| Rc::new(make(selection)));
+        }
+        graph
+    }
+
+    /// Passing the `topology` that has served for the same parts and folding before spares the work of finding it.
+    /// It is left to the caller to [mark what is unrecorded](Self::mark_unrecorded), after any hiding and focusing.
+    pub fn with_folding(
+        selection: Selection,
+        folding: Option<&Folding>,
+        topology: &OnceCell<Rc<Topology>>,
+    ) -> Self {
+        let Selection {
+            profile,
+            parts,
+            measure,
+        } = selection;
+        let total = selection.total();
+        let capabilities = profile.capabilities;
+        if capabilities.evidence == Evidence::Stacks {
+            return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
+        }
+        let mut sums = Sums::new(profile, folding);
+        for part in selection.chosen_parts() {
+            sums.add_part(part, measure);
+        }
+        let Sums {
+            mut nodes,
+            links,
+            link_accuracy,
+            first_levels,
+            ..
+        } = sums;
+        if parts.len() == profile.parts.len() {
+            for id in profile.function_ids() {
+                nodes[representative(folding, id).index()].present = true;
+            }
+        }
+        let topology = topology
+            .get_or_init(|| Topology::new(nodes.len(), &links))
+            .clone();
+        let mut graph =
+            Self::with_topology(topology.clone(), capabilities.evidence, total, nodes, links);
+        graph.count_calls(capabilities.counts_calls && !capabilities.absent_is_unknown);
+        match folding.filter(|folding| folding.has_levels()) {
+            _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),
+            Some(folding) => {
+                graph.derive_inclusive(|id| !folding.recurses(id));
+                graph.take_first_levels(&first_levels);
+            }
+            None if folding.is_some() => graph.derive_inclusive(|_| false),
+            None => {
+                let first_levels = topology
+                    .first_levels
+                    .get_or_init(|| graph.first_levels(profile));
+                graph.derive_inclusive(|id| first_levels.get(id.index()) == Some(&true));
+            }
+        }
+        graph
+    }
+
+    /// Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
+    fn first_levels(&self, profile: &Profile) -> Vec<bool> {
+        let may_separate = profile.capabilities.context_suffixes && !self.cycles.is_empty();
+        if !may_separate || !profile.names.iter().any(names::is_recursion_level) {
+            return Vec::new();
+        }
+        let is_first =
+            |id| self.node(id).cycle.is_some() && !names::is_recursion_level(profile.name(id));
+        profile.function_ids().map(is_first).collect()
+    }
+
+    /// Replaces the lower bounds of a cycle's members by the costs of their first levels.
+    fn take_first_levels(&mut self, first_levels: &[Option<i64>]) {
+        for (node, &first_level) in self.nodes.iter_mut().zip(first_levels) {
+            // A dump in the middle of a run may hold a deeper level without the first.
+            if node.accuracy == Accuracy::AtLeast && first_level >= node.inclusive {
+                node.inclusive = first_level.min(Some(self.total));
+                node.accuracy = Accuracy::Exact;
+            }
+        }
+    }
+}
+
+impl<'a> Sums<'a> {
+    fn new(profile: &'a Profile, folding: Option<&'a Folding>) -> Self {
+        let blank = Node {
+            self_cost: (!profile.capabilities.absent_is_unknown).then_some(0),
+            ..Node::default()
+        };
+        Self {
+            profile,
+            folding,
+            link_accuracy: if profile.capabilities.estimates_edges {
+                Accuracy::Estimate
+            } else {
+                Accuracy::Exact
+            },
+            nodes: vec![blank; profile.functions.len()],
+            links: Vec::with_capacity(if folding.is_some() {
+                0
+            } else {
+                profile.edges.len()
+            }),
+            link_of_edge: vec![NO_LINK; profile.edges.len()],
+            first_levels: vec![Some(0); folding.map_or(0, |_| profile.functions.len())],
+        }
+    }
+
+    /// The node that takes a function's figures, which is then present.
+    #[inline]
+    fn node(&mut self, function: usize) -> &mut Node {
+        let node =
+            &mut self.nodes[representative(self.folding, FunctionId(function as u32)).index()];
+        node.present = true;
+        node
+    }
+
+    #[inline]
+    fn first_level(&mut self, id: FunctionId) -> Option<&mut Option<i64>> {
+        let folding = self.folding.filter(|folding| !folding.is_inner(id))?;
+        Some(&mut self.first_levels[folding.representative(id).index()])
+    }
+
+    fn add_part(&mut self, part: &Part, measure: &Measure) {
+        for (function, cost) in measure.rows(&part.self_cost, 0) {
+            add(&mut self.node(function).self_cost, Some(cost));
+            if let Some(Some(sum)) = self.first_level(FunctionId(function as u32)) {
+                *sum = sum.saturating_add(cost);
+            }
+        }
+        for (function, cost) in measure.rows(&part.inclusive, 0) {
+            add(&mut self.node(function).inclusive, Some(cost));
+        }
+        for (row, &function) in part.calls.ids().iter().enumerate() {
+            add(
+                &mut self.node(function as usize).calls,
+                Some(part.calls.get(row, 0)),
+            );
+        }
+        let counts_calls = self.profile.capabilities.counts_calls;
+        for (row, (number, cost)) in measure.rows(&part.edges, Part::FIRST_EDGE_COST).enumerate() {
+            let edge = self.profile.edges[number];
+            let link = self.link(number);
+            add(
+                &mut link.calls,
+                counts_calls.then(|| part.edges.get(row, Part::EDGE_CALLS)),
+            );
+            add(&mut link.cost, edge.has_cost.then_some(cost));
+            if let Some(sum) = self.first_level(edge.caller) {
+                *sum = sum
+                    .filter(|_| edge.caller != edge.callee)
+                    .map(|sum| sum.saturating_add(cost));
+            }
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, edge: usize) -> &mut Link {
+        let number = self.folding.map_or(edge, |folding| folding.edge(edge));
+        if self.link_of_edge[number] == NO_LINK {
+            self.link_of_edge[number] = self.links.len() as u32;
+            let edge = self.profile.edges[number];
+            let caller = representative(self.folding, edge.caller);
+            let callee = representative(self.folding, edge.callee);
+            self.nodes[caller.index()].present = true;
+            self.nodes[callee.index()].present = true;
+            self.links
+                .push(Link::between(caller, callee, self.link_accuracy));
+        }
+        &mut self.links[self.link_of_edge[number] as usize]
+    }
+}

@@ -1,0 +1,231 @@
+//! A call tree that is grown only as far as it is looked at: a graph can have more paths than memory.
+
+use super::flow::{Flow, apportion};
+use super::{Accuracy, Graph, Link, StackTree};
+use profscope_model::profile::FunctionId;
+use hashbrown::HashMap;
+use std::borrow::Cow;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// From the roots to their callees.
+    TopDown,
+    /// From each function's self cost to its callers.
+    BottomUp,
+}
+
+/// A node of a [`Tree`]. It holds all that is needed to find its children, so the tree itself stores no nodes.
+#[derive(Debug, Clone, Default)]
+pub struct Branch {
+    pub function: FunctionId,
+    /// With all its children. What they do not hold ends here: top-down, that is self cost.
+    pub cost: i64,
+    /// The file holds this very figure, or holds stacks.
+    pub is_exact: bool,
+    /// The nodes of a stack tree that it stands for.
+    stack_nodes: Vec<Passage>,
+}
+
+/// The cost of a branch that comes through one node of a stack tree.
+#[derive(Debug, Clone, Copy)]
+struct Passage {
+    node: u32,
+    cost: i64,
+}
+
+enum Source<'a> {
+    Stacks(Cow<'a, StackTree>),
+    /// Each function's calls are assumed to cost the same whoever called it.
+    Flow(Flow<'a>),
+}
+
+/// Gives the children of any branch on demand, from stacks where there are some and else from the graph's flow.
+pub struct Tree<'a> {
+    source: Source<'a>,
+    direction: Direction,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(graph: &'a Graph, direction: Direction) -> Self {
+        let source = match &graph.stacks {
+            Some(stacks) => Source::Stacks(Cow::Borrowed(stacks)),
+            None => Source::Flow(Flow::of(graph)),
+        };
+        Self { source, direction }
+    }
+
+    /// Top-down, with each function on a path only once. That is so anyway in the tree of a call graph.
+    pub fn without_recursion(graph: &'a Graph) -> Self {
+        match &graph.stacks {
+            Some(stacks) => Self {
+                source: Source::Stacks(Cow::Owned(stacks.without_recursion())),
+                direction: Direction::TopDown,
+            },
+            None => Self::new(graph, Direction::TopDown),
+        }
+    }
+
+    /// For a top-down tree: tells whether a branch is a wanted function, or has one below it.
+    pub fn leads_to(
+        &self,
+        is_wanted: &dyn Fn(FunctionId) -> bool,
+    ) -> impl Fn(&Branch) -> bool + use<> {
+        let mut leads;
+        match &self.source {
+            Source::Stacks(stacks) => {
+                leads = vec![false; stacks.nodes.len()];
+                for (at, node) in stacks.nodes.iter().enumerate().rev() {
+                    leads[at] |= is_wanted(node.function) && node.total != 0;
+                    if let Some(parent) = node.parent {
+                        leads[parent as usize] |= leads[at];
+                    }
+                }
+            }
+            Source::Flow(flow) => {
+                leads = vec![false; flow.graph.nodes.len()];
+                for &id in flow.order.iter().rev() {
+                    let leads_on = flow
+                        .callees(id)
+                        .any(|(link, cost)| cost > 0 && leads[link.callee.index()]);
+                    leads[id.index()] = leads_on || is_wanted(id);
+                }
+            }
+        }
+        move |branch| {
+            leads[branch
+                .stack_nodes
+                .first()
+                .map_or(branch.function.index(), |passage| passage.node as usize)]
+        }
+    }
+
+    /// The children of a branch, or the roots. Those without cost are left out.
+    pub fn children(&self, parent: Option<&Branch>) -> Vec<Branch> {
+        let mut children = match (&self.source, parent) {
+            (Source::Stacks(stacks), _) => self.stack_children(stacks, parent),
+            (Source::Flow(flow), None) => self.flow_roots(flow),
+            (Source::Flow(flow), Some(parent)) => self.flow_children(flow, parent),
+        };
+        children.retain(|child| child.cost != 0);
+        children
+    }
+
+    fn stack_children(&self, stacks: &StackTree, parent: Option<&Branch>) -> Vec<Branch> {
+        let node = |at: u32| &stacks.nodes[at as usize];
+        let reached: Vec<(u32, i64)> = match (self.direction, parent) {
+            (Direction::TopDown, _) => stacks
+                .children(parent.map(|parent| parent.stack_nodes[0].node))
+                .iter()
+                .map(|&at| (at, node(at).total))
+                .collect(),
+            (Direction::BottomUp, None) => (0..)
+                .zip(&stacks.nodes)
+                .map(|(at, node)| (at, node.self_cost))
+                .filter(|&(_, self_cost)| self_cost != 0)
+                .collect(),
+            (Direction::BottomUp, Some(parent)) => parent
+                .stack_nodes
+                .iter()
+                .filter_map(|passage| Some((node(passage.node).parent?, passage.cost)))
+                .collect(),
+        };
+        let mut branches = Vec::new();
+        let mut index = HashMap::new();
+        for (at, cost) in reached {
+            let function = node(at).function;
+            let branch = *index.entry(function).or_insert_with(|| {
+                branches.push(Branch {
+                    function,
+                    is_exact: true,
+                    ..Branch::default()
+                });
+                branches.len() - 1
+            });
+            branches[branch].cost = branches[branch].cost.saturating_add(cost);
+            branches[branch]
+                .stack_nodes
+                .push(Passage { node: at, cost });
+        }
+        branches
+    }
+
+    fn flow_roots(&self, flow: &Flow) -> Vec<Branch> {
+        let root = |function: FunctionId| {
+            let node = flow.graph.node(function);
+            let (cost, is_exact) = match self.direction {
+                Direction::TopDown => (
+                    flow.rooted[function.index()],
+                    is_exact_root(flow.graph, function),
+                ),
+                Direction::BottomUp => (
+                    node.self_cost.unwrap_or(0).max(0),
+                    node.self_accuracy == Accuracy::Exact,
+                ),
+            };
+            Branch {
+                function,
+                cost,
+                is_exact,
+                ..Branch::default()
+            }
+        };
+        flow.graph.present().map(root).collect()
+    }
+
+    fn flow_children(&self, flow: &Flow, parent: &Branch) -> Vec<Branch> {
+        let id = parent.function;
+        let (links, ending): (Vec<_>, _) = match self.direction {
+            Direction::TopDown => (
+                flow.callees(id).collect(),
+                flow.graph.node(id).self_cost.unwrap_or(0).max(0),
+            ),
+            Direction::BottomUp => (flow.callers(id).collect(), flow.rooted[id.index()]),
+        };
+        let weights: Vec<_> = links
+            .iter()
+            .map(|&(_, cost)| cost)
+            .chain([ending])
+            .collect();
+        if weights.iter().all(|&weight| weight == 0) {
+            return Vec::new();
+        }
+        let child = |(&(link, _), cost): (&(&Link, i64), i64)| {
+            let is_measured = link.cost == Some(cost) && link.accuracy == Accuracy::Exact;
+            let is_only_caller =
+                self.direction == Direction::BottomUp && links.len() == 1 && cost == parent.cost;
+            let function = if self.direction == Direction::TopDown {
+                link.callee
+            } else {
+                link.caller
+            };
+            let is_exact = parent.is_exact
+                && (is_measured || is_only_caller)
+                && !flow.graph.is_recursive(link);
+            Branch {
+                function,
+                cost,
+                is_exact,
+                ..Branch::default()
+            }
+        };
+        links
+            .iter()
+            .zip(apportion(parent.cost, &weights))
+            .map(child)
+            .collect()
+    }
+}
+
+/// What a function has without a caller is its inclusive cost less the calls to it, so all of those must be exact. The
+/// first member of a cycle stands for the whole cycle, whichever member was really uncalled.
+fn is_exact_root(graph: &Graph, id: FunctionId) -> bool {
+    let node = graph.node(id);
+    let has_exact_calls = || {
+        !node.has_unsure_links
+            && graph
+                .callers(id)
+                .all(|link| link.caller == id || link.accuracy == Accuracy::Exact)
+    };
+    node.accuracy == Accuracy::Exact
+        && (graph.root == Some(id) || node.cycle.is_none() && has_exact_calls())
+}

@@ -1,0 +1,167 @@
+//! From the files that a command names to one profile.
+
+use crate::arguments::Reading;
+use crate::tell;
+use anyhow::{Context, Result};
+use profscope_model::profile::{LeftOut, Merged, Profile, Warning};
+use profscope_model::{Error, ErrorKind};
+use profscope_readers::given::{self, GivenFile};
+use profscope_readers::input;
+use profscope_views::warning_text;
+use std::cell::RefCell;
+use std::fs::{File, Metadata};
+use std::path::{Path, PathBuf};
+
+/// A file on the command line.
+struct NamedFile<'a> {
+    path: &'a Path,
+    /// The bytes of `--executable`.
+    executable: Option<&'a [u8]>,
+    /// The warnings of single files that have been printed, which their sum need not repeat.
+    told: &'a RefCell<Vec<Warning>>,
+}
+
+impl NamedFile<'_> {
+    fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+}
+
+impl GivenFile for NamedFile<'_> {
+    fn name(&self) -> String {
+        if self.is_stdin() {
+            "standard input".into()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+
+    async fn read(&self, executable: Option<&Self>) -> profscope_model::Result<Profile> {
+        let among_files = executable.map(|file| read_all(file.path)).transpose()?;
+        let executable = among_files.as_deref().or(self.executable);
+        let read = if self.is_stdin() {
+            input::read(std::io::stdin(), executable)
+        } else {
+            let file = File::open(self.path)?;
+            unless_changed(&file, || input::read(&file, executable))
+        };
+        let profile = read.map_err(with_advice)?;
+        tell_notes(&self.name(), &profile);
+        self.told.borrow_mut().extend_from_slice(&profile.notes.warnings);
+        Ok(profile)
+    }
+}
+
+/// Reads the files and adds them up.
+pub fn profile(paths: &[PathBuf], reading: &Reading) -> Result<Profile> {
+    let executable = reading
+        .executable
+        .as_ref()
+        .map(|path| read_all(path).with_context(|| path.display().to_string()))
+        .transpose()?;
+    let told = RefCell::default();
+    let files: Vec<_> = paths
+        .iter()
+        .map(|path| NamedFile {
+            path,
+            executable: executable.as_deref(),
+            told: &told,
+        })
+        .collect();
+    // A name that is mistyped ends the command, even among several.
+    for file in files.iter().filter(|file| !file.is_stdin()) {
+        file.path.metadata().with_context(|| file.name())?;
+    }
+    let opened = pollster::block_on(given::open(&files));
+    let Merged {
+        profile, left_out, ..
+    } = match &files[..] {
+        [only] => opened.with_context(|| only.name())?,
+        _ => opened?,
+    };
+    for LeftOut { name, error } in left_out {
+        tell(&format!("warning: {name} was left out. {error}"));
+    }
+    for warning in &profile.notes.warnings {
+        if !told.borrow().contains(warning) {
+            tell(&format!("warning: {}", warning_text(warning)));
+        }
+    }
+    Ok(profile)
+}
+
+fn read_all(path: &Path) -> profscope_model::Result<Vec<u8>> {
+    input::read_all(&mut File::open(path)?)
+}
+
+/// A profiler that starts again empties its file, and what was read until then would pass for a short run.
+fn unless_changed<T>(
+    file: &File,
+    read: impl FnOnce() -> profscope_model::Result<T>,
+) -> profscope_model::Result<T> {
+    let state = || {
+        file.metadata()
+            .ok()
+            .filter(Metadata::is_file)
+            .map(|file| (file.len(), file.modified().ok()))
+    };
+    let at_start = state();
+    let outcome = read();
+    if state() != at_start {
+        return Err(Error::new(
+            "The file changed while it was read. Wait until the profiler has finished writing it.",
+        ));
+    }
+    outcome
+}
+
+fn tell_notes(name: &str, profile: &Profile) {
+    for warning in &profile.notes.warnings {
+        tell(&format!("warning: {name}: {}", warning_text(warning)));
+    }
+    if let Some(first) = profile.notes.skipped.first() {
+        let (count, line) = (profile.notes.skipped_lines, first.first);
+        tell(&format!(
+            "note: {name}: skipped {count} line(s) that are no part of the profile, from line {line} on."
+        ));
+    }
+}
+
+fn with_advice(error: Error) -> Error {
+    let advice = match error.kind {
+        ErrorKind::NeedsExecutable => " Name it with --executable FILE.",
+        ErrorKind::NeedsGmon => " Give the gmon.out as the file, and this with --executable.",
+        _ => "",
+    };
+    Error {
+        message: error.message + advice,
+        ..error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Write;
+
+    #[test]
+    fn a_file_that_is_emptied_or_grows_while_it_is_read_is_refused() {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(b"main;work 5\n").unwrap();
+        let read_while = |change: &dyn Fn(&File)| {
+            unless_changed(&file, || {
+                change(&file);
+                Ok(())
+            })
+        };
+        assert_eq!(read_while(&|_| {}), Ok(()));
+        for length in [100, 0] {
+            assert!(
+                read_while(&|file| file.set_len(length).unwrap())
+                    .unwrap_err()
+                    .message
+                    .contains("changed")
+            );
+        }
+    }
+}

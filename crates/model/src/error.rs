@@ -1,0 +1,73 @@
+use serde::{Deserialize, Serialize};
+use std::{fmt, io};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why an input gave no profile. The message says what the input seems to be and what to do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub line: Option<u64>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ErrorKind {
+    Invalid,
+    PastLimit,
+    /// A `gmon.out`, which holds addresses only.
+    NeedsExecutable,
+    /// An ELF executable, which holds no measurements.
+    NeedsGmon,
+    /// Text that shows no sign of any profiler, such as source code or a Makefile.
+    OtherText,
+    /// A picture, an object file, an empty file or the like.
+    OtherFile,
+    /// The format is known, but its reader is in a module that the browser loads only when it is needed.
+    NeedsReadersModule,
+}
+
+impl ErrorKind {
+    /// Whether the input seems to hold measurements, which the user then goes without.
+    pub fn is_about_a_profile(self) -> bool {
+        !matches!(self, Self::NeedsGmon | Self::OtherText | Self::OtherFile)
+    }
+}
+
+impl Error {
+    pub fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            line: None,
+            message: message.into(),
+        }
+    }
+
+    pub fn new(message: impl Into<String>) -> Self {
+        Self::of_kind(ErrorKind::Invalid, message)
+    }
+
+    pub fn at(mut self, line: u64) -> Self {
+        self.line = self.line.or(Some(line).filter(|&line| line > 0));
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "Line {line}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self::new(format!("The file could not be read: {error}.")))
+    }
+}

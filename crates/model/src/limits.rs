@@ -1,0 +1,89 @@
+//! The most that one profile may hold. `docs/limits.md` lists these for users.
+
+use crate::{Error, ErrorKind};
+
+const MIB: u64 = 1 << 20;
+
+/// A bound on memory or time, with the words that tell the user which one an input has passed.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: u64,
+    /// Completes "This input has …".
+    excess: &'static str,
+}
+
+pub const LINE_BYTES: Limit = Limit {
+    most: 64 * MIB,
+    excess: "a line of more than 64 MiB",
+};
+pub const NAME_BYTES: Limit = Limit {
+    most: 512 * MIB,
+    excess: "more than 512 MiB of distinct names",
+};
+pub const FUNCTIONS: Limit = Limit {
+    most: 4_000_000,
+    excess: "more than 4,000,000 functions",
+};
+pub const EDGES: Limit = Limit {
+    most: 16_000_000,
+    excess: "more than 16,000,000 pairs of caller and callee",
+};
+pub const EVENTS: Limit = Limit {
+    most: 256,
+    excess: "more than 256 events",
+};
+pub const FRAMES: Limit = Limit {
+    most: 16_000_000,
+    excess: "more than 16,000,000 distinct stack frames",
+};
+pub const STACK_DEPTH: Limit = Limit {
+    most: 1_000_000,
+    excess: "a stack more than 1,000,000 frames deep",
+};
+pub const PARTS: Limit = Limit {
+    most: 1_000_000,
+    excess: "more than 1,000,000 threads, dumps or snapshots",
+};
+pub const DECOMPRESSED_BYTES: Limit = Limit {
+    most: 16 * 1024 * MIB,
+    excess: "more than 16 GiB once unpacked",
+};
+/// For zstd and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000 times.
+pub const COMPRESSION_RATIO: Limit = Limit {
+    most: 8_000,
+    excess: "a compression ratio of more than 8,000 to 1",
+};
+/// gzip cannot do better than 1,032 to 1, and reaches about 130 on that text.
+pub const GZIP_RATIO: Limit = Limit {
+    most: 800,
+    excess: "a compression ratio of more than 800 to 1",
+};
+/// The ratios apply once this much is decompressed.
+pub const COMPRESSION_RATIO_FROM: u64 = 128 * MIB;
+/// For formats that must be held whole before they can be understood.
+pub const WHOLE_FILE_BYTES: Limit = Limit {
+    most: 1024 * MIB,
+    excess: "more than 1 GiB in a format that must be held whole",
+};
+
+impl Limit {
+    pub fn check(self, amount: u64) -> Result<(), Error> {
+        if amount <= self.most {
+            return Ok(());
+        }
+        Err(Error::of_kind(
+            ErrorKind::PastLimit,
+            format!(
+                "This input has {}, which is Profscope's limit.",
+                self.excess
+            ),
+        ))
+    }
+}
+
+pub fn overflow() -> Error {
+    Error::of_kind(
+        ErrorKind::PastLimit,
+        "The costs overflow: they add up to more than 2^63 - 1, which is Profscope's limit.",
+    )
+}

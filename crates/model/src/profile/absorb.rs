@@ -1,0 +1,242 @@
+//! Copies a whole profile into a builder, whose ids and scales may differ. Merging is built on it, and so is the
+//! Callgrind reader's repair of callees.
+
+use super::*;
+use crate::limits;
+use hashbrown::HashMap;
+
+/// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
+pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event) -> Option<usize> {
+    let same_name = events
+        .iter()
+        .position(|known| known.name == event.name && known.matches(event));
+    let is_taken = |known: &Event| profile.events.iter().any(|other| other.name == known.name);
+    let is_alone = profile
+        .events
+        .iter()
+        .filter(|other| other.matches(event))
+        .count()
+        == 1;
+    same_name.or_else(|| {
+        events
+            .iter()
+            .position(|known| is_alone && known.matches(event) && !is_taken(known))
+    })
+}
+
+/// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
+pub fn absorb(
+    out: &mut Builder,
+    profile: &Profile,
+    file: Option<&str>,
+    same_as: impl Fn(FunctionId) -> FunctionId,
+) {
+    let mut costs = CostMap::new(out, profile);
+    absorb_description(out, profile, &costs);
+    let paths: Vec<_> = profile.paths.iter().map(|path| out.path(path)).collect();
+    let functions = absorb_functions(out, profile, &paths, same_as);
+    let mut frames: Vec<FrameId> = Vec::with_capacity(profile.frames.len());
+    for frame in &profile.frames {
+        let parent = frame.parent.map(|parent| frames[parent.index()]);
+        frames.push(out.frame(Frame {
+            parent,
+            function: functions[frame.function.index()],
+            file: paths[frame.file.index()],
+            ..*frame
+        }));
+    }
+    let parts = profile.default_parts();
+    for part in parts.iter().map(|&part| &profile.parts[part]) {
+        // One numbered thread is only a share of a run, which the name of its file need not tell.
+        let needs_own_label = parts.len() > 1 || part.kind == PartKind::NumberedThread;
+        let label = match file {
+            Some(file) if needs_own_label => format!("{file}: {}", part.label),
+            Some(file) => file.into(),
+            None => part.label.clone(),
+        };
+        out.start_part(part.kind, label);
+        out.set_unrecorded(costs.unrecorded_in(part));
+        let rows = |rows: &Rows| {
+            rows.ids()
+                .iter()
+                .map(|&id| id as usize)
+                .enumerate()
+                .collect::<Vec<_>>()
+        };
+        for (row, id) in rows(&part.self_cost) {
+            let costs = costs.convert(out, |event| part.self_cost.get(row, event));
+            out.add_self_cost(functions[id], costs);
+        }
+        for (row, id) in rows(&part.inclusive) {
+            let costs = costs.convert(out, |event| part.inclusive.get(row, event));
+            out.state_inclusive(functions[id], costs);
+        }
+        for (row, id) in rows(&part.stacks) {
+            let costs = costs.convert(out, |event| part.stacks.get(row, event));
+            out.add_stack(frames[id], costs);
+        }
+        for (row, id) in rows(&part.edges) {
+            let edge = profile.edges[id];
+            let costs = costs.convert(out, |event| {
+                part.edges.get(row, Part::FIRST_EDGE_COST + event)
+            });
+            let caller = functions[edge.caller.index()];
+            let callee = functions[edge.callee.index()];
+            out.add_edge(
+                caller,
+                callee,
+                part.edges.get(row, Part::EDGE_CALLS),
+                edge.has_cost.then_some(costs),
+            );
+        }
+        for (row, id) in rows(&part.calls) {
+            out.state_calls(functions[id], part.calls.get(row, 0));
+        }
+        for (row, id) in rows(&part.iterations) {
+            out.state_iterations(functions[id], part.iterations.get(row, 0));
+        }
+        let unassigned = costs.convert(out, |event| {
+            part.unassigned.get(event).copied().unwrap_or(0)
+        });
+        out.set_unassigned(unassigned);
+        part.sites.visit(
+            |_| true,
+            |site, site_costs| {
+                let mut site = Site {
+                    function: functions[site.function.index()],
+                    ..*site
+                };
+                site.place.file = paths[site.place.file.index()];
+                if let SiteKind::Call { callee, .. } = &mut site.kind {
+                    *callee = functions[callee.index()];
+                }
+                let costs = costs.convert(out, |event| site_costs.get(event).copied().unwrap_or(0));
+                out.add_site(&site, costs);
+            },
+        );
+    }
+}
+
+fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
+    let mut capabilities = out.profile().capabilities;
+    let more = profile.capabilities;
+    if capabilities.evidence == Evidence::Flat {
+        capabilities.evidence = more.evidence;
+    }
+    capabilities.counts_calls |= more.counts_calls;
+    capabilities.estimates_edges |= more.estimates_edges;
+    capabilities.absent_is_unknown |= more.absent_is_unknown;
+    capabilities.context_suffixes |= more.context_suffixes;
+    capabilities.names_lines |= more.names_lines;
+    out.set_capabilities(capabilities);
+    if out.profile().preferred_event.is_none()
+        && let Some(event) = profile.preferred_event
+    {
+        out.prefer_event(costs.targets[event].event);
+    }
+    for formula in &profile.formulas {
+        out.add_formula(formula.clone());
+    }
+    out.add_notes(&profile.notes);
+}
+
+/// Functions that look alike, as static ones can, stay apart: the second joins the second of other files.
+fn absorb_functions(
+    out: &mut Builder,
+    profile: &Profile,
+    paths: &[PathId],
+    same_as: impl Fn(FunctionId) -> FunctionId,
+) -> Vec<FunctionId> {
+    let mut seen = HashMap::new();
+    let mut ids = vec![FunctionId::default(); profile.functions.len()];
+    for id in profile
+        .twins_in_stable_order()
+        .into_iter()
+        .filter(|&id| same_as(id) == id)
+    {
+        let old = profile.function(id);
+        let file = paths[old.file.index()];
+        let object = paths[old.object.index()];
+        let application = paths[old.application.index()];
+        let function = Function {
+            name: out.name(profile.name(id)),
+            file,
+            object,
+            application,
+            ..*old
+        };
+        let twins = seen.entry(function).or_insert(0);
+        ids[id.index()] = out.twin(function, *twins);
+        *twins += 1;
+    }
+    profile
+        .function_ids()
+        .map(|id| ids[same_as(id).index()])
+        .collect()
+}
+
+/// Where the costs of one of a profile's events go.
+struct Target {
+    /// Among the merged events.
+    event: usize,
+    /// The merged event has the finest scale of all files, so costs are only ever multiplied.
+    factor: i64,
+}
+
+/// Puts a profile's costs into the merged events and their scales.
+struct CostMap {
+    /// By event of the profile.
+    targets: Vec<Target>,
+    /// By merged event: the result of the last conversion.
+    converted: Vec<i64>,
+}
+
+impl CostMap {
+    fn new(out: &mut Builder, profile: &Profile) -> Self {
+        let target = |event: &Event| {
+            let known = matching_event(&out.profile().events, profile, event);
+            let index = known.unwrap_or_else(|| {
+                out.new_event(Event {
+                    samples: None,
+                    ..event.clone()
+                })
+            });
+            if let Some(samples) = event.samples {
+                out.add_samples(index, samples);
+            }
+            let factor = event.step() / out.profile().events[index].step();
+            Target {
+                event: index,
+                factor: factor.try_into().unwrap_or(i64::MAX),
+            }
+        };
+        Self {
+            targets: profile.events.iter().map(target).collect(),
+            converted: vec![0; out.profile().events.len()],
+        }
+    }
+
+    /// The merged events that a part of the profile has no figures for.
+    fn unrecorded_in(&self, part: &Part) -> Vec<usize> {
+        let source_of = |merged: usize| {
+            self.targets
+                .iter()
+                .position(|target| target.event == merged)
+        };
+        let is_unrecorded = |&merged: &usize| {
+            source_of(merged).is_none_or(|event| part.unrecorded.contains(&event))
+        };
+        (0..self.converted.len()).filter(is_unrecorded).collect()
+    }
+
+    fn convert(&mut self, out: &mut Builder, cost_of: impl Fn(usize) -> i64) -> &[i64] {
+        for (event, target) in self.targets.iter().enumerate() {
+            match cost_of(event).checked_mul(target.factor) {
+                Some(cost) => self.converted[target.event] = cost,
+                None => out.fail(limits::overflow()),
+            }
+        }
+        let last_cost = self.converted.iter().rposition(|&cost| cost != 0);
+        &self.converted[..last_cost.map_or(0, |last| last + 1)]
+    }
+}

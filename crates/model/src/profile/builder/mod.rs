@@ -1,0 +1,294 @@
+//! The one way in which a profile is made. A reader says what its file states through the methods of [`Builder`], and
+//! may look at the profile so far, but cannot change it in any other way.
+//!
+//! This file has the parts, names, functions and frames. `events` says what was measured, `costs` adds the
+//! measurements, and `notes` has the facts and warnings.
+
+mod costs;
+mod events;
+mod notes;
+
+use super::rows::RowIndex;
+use super::sites::SiteWriter;
+use super::strings::StringIndex;
+use super::*;
+use crate::limits::{self, Limit};
+use crate::{Error, Result};
+use hashbrown::HashMap;
+
+/// Finds the rows of one [`Part`] by their ids, while costs are added to them.
+#[derive(Default)]
+struct PartIndex {
+    self_cost: RowIndex,
+    edges: RowIndex,
+    stacks: RowIndex,
+    inclusive: RowIndex,
+    calls: RowIndex,
+    iterations: RowIndex,
+    sites: SiteWriter,
+}
+
+/// A profile under construction, with the indexes that keep its names, functions, edges and frames distinct.
+///
+/// No method fails, so that a reader's loop over lines needs no error path. The first passed limit or overflow is kept
+/// with its line, and reading stops at the next [`Builder::check`].
+#[derive(Default)]
+pub struct Builder {
+    profile: Profile,
+    /// The line that is being read, from 1; 0 where the format has no lines.
+    pub line: u64,
+    /// The input's last line has no line end, so it may have been cut.
+    pub ends_mid_line: bool,
+    /// The part that costs are added to.
+    part: usize,
+    part_indexes: Vec<PartIndex>,
+    name_index: StringIndex,
+    path_index: StringIndex,
+    /// By name. Few names have a second function, and only those are in `function_index`.
+    first_functions: Vec<Option<FunctionId>>,
+    function_index: HashMap<Function, FunctionId>,
+    twin_index: HashMap<(Function, u32), FunctionId>,
+    edge_index: HashMap<(FunctionId, FunctionId), u32>,
+    frame_index: HashMap<Frame, FrameId>,
+    frame_depths: Vec<u32>,
+    fault: Option<Error>,
+}
+
+impl Builder {
+    pub fn new(format: Format) -> Self {
+        Self {
+            profile: Profile {
+                format,
+                ..Profile::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    /// What has been added so far.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
+        self.profile.capabilities = capabilities;
+    }
+
+    /// Leaves the other capabilities as they are.
+    pub fn set_evidence(&mut self, evidence: Evidence) {
+        self.profile.capabilities.evidence = evidence;
+    }
+
+    /// Gives the first failure, if there was one.
+    pub fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.fault.get_or_insert(error.at(self.line));
+    }
+
+    #[inline(always)]
+    fn has_room(&mut self, limit: Limit, amount: usize) -> bool {
+        if amount as u64 <= limit.most {
+            return true;
+        }
+        if let Err(error) = limit.check(amount as u64) {
+            self.fail(error);
+        }
+        false
+    }
+
+    #[inline]
+    fn must_fit(&mut self, sum: Option<()>) {
+        if sum.is_none() {
+            self.overflowed();
+        }
+    }
+
+    #[cold]
+    pub fn overflowed(&mut self) {
+        self.fail(limits::overflow());
+    }
+
+    /// Adds a part, makes it the current one and gives its index. A file of one part need not call this.
+    pub fn start_part(&mut self, kind: PartKind, label: String) -> usize {
+        if self.has_room(limits::PARTS, self.profile.parts.len() + 1) {
+            self.profile.parts.push(Part {
+                kind,
+                label,
+                ..Part::default()
+            });
+            self.part_indexes.push(PartIndex::default());
+        }
+        self.part = self.profile.parts.len() - 1;
+        self.part
+    }
+
+    /// Makes an earlier part the current one again.
+    pub fn resume_part(&mut self, part: usize) {
+        self.part = part;
+    }
+
+    pub fn relabel_part(&mut self, label: String) {
+        self.part().label = label;
+    }
+
+    /// Says when the current part, a snapshot, was taken.
+    pub fn set_part_time(&mut self, time: i64) {
+        self.part().time = Some(time);
+    }
+
+    /// Says what the times of snapshots count.
+    pub fn set_clock(&mut self, clock: Event) {
+        self.profile.clock = Some(clock);
+    }
+
+    /// Chooses the snapshot to show first.
+    pub fn prefer_part(&mut self, part: usize) {
+        self.profile.preferred_part = Some(part);
+    }
+
+    fn part(&mut self) -> &mut Part {
+        self.indexed_part().0
+    }
+
+    #[inline(always)]
+    fn indexed_part(&mut self) -> (&mut Part, &mut PartIndex) {
+        if self.part_indexes.is_empty() {
+            self.start_part(PartKind::Run, String::new());
+        }
+        (
+            &mut self.profile.parts[self.part],
+            &mut self.part_indexes[self.part],
+        )
+    }
+
+    pub fn name(&mut self, name: &str) -> NameId {
+        let fits = self.has_room(limits::NAME_BYTES, self.profile.names.bytes());
+        NameId(
+            self.name_index
+                .intern(&mut self.profile.names, if fits { name } else { "" }),
+        )
+    }
+
+    /// A file, object or application. The empty path means unknown.
+    pub fn path(&mut self, path: &str) -> PathId {
+        let fits = self.has_room(limits::NAME_BYTES, self.profile.paths.bytes());
+        PathId(
+            self.path_index
+                .intern(&mut self.profile.paths, if fits { path } else { "" }),
+        )
+    }
+
+    /// The one function that equals this in every field.
+    pub fn function(&mut self, function: Function) -> FunctionId {
+        let name = function.name.index();
+        self.first_functions
+            .resize(self.first_functions.len().max(name + 1), None);
+        let Some(first) = self.first_functions[name] else {
+            let id = self.distinct_function(function);
+            return *self.first_functions[name].insert(id);
+        };
+        if self.profile.functions[first.index()] == function {
+            return first;
+        }
+        let id = self
+            .function_index
+            .get(&function)
+            .copied()
+            .unwrap_or_else(|| self.distinct_function(function));
+        self.function_index.insert(function, id);
+        id
+    }
+
+    /// One of several functions that are equal in every field, by its number among them.
+    pub(in crate::profile) fn twin(&mut self, function: Function, number: u32) -> FunctionId {
+        if number == 0 {
+            return self.function(function);
+        }
+        let id = self
+            .twin_index
+            .get(&(function, number))
+            .copied()
+            .unwrap_or_else(|| self.distinct_function(function));
+        self.twin_index.insert((function, number), id);
+        id
+    }
+
+    /// [`Builder::function`] from texts, any of which may be empty.
+    pub fn function_named(&mut self, name: &str, file: &str, object: &str) -> FunctionId {
+        let name = self.name(name);
+        let file = self.path(file);
+        let object = self.path(object);
+        self.function(Function {
+            name,
+            file,
+            object,
+            ..Function::default()
+        })
+    }
+
+    /// A new function, even if another looks the same: for readers that decide identity themselves.
+    pub fn distinct_function(&mut self, function: Function) -> FunctionId {
+        if self.has_room(limits::FUNCTIONS, self.profile.functions.len() + 1) {
+            self.profile.functions.push(function);
+        }
+        FunctionId(self.profile.functions.len() as u32 - 1)
+    }
+
+    /// For a function that came from [`Builder::distinct_function`], when a later line tells its file.
+    pub fn set_function_file(&mut self, function: FunctionId, file: PathId) {
+        self.profile.functions[function.index()].file = file;
+    }
+
+    /// The one frame that equals this in every field.
+    pub fn frame(&mut self, frame: Frame) -> FrameId {
+        if let Some(&id) = self.frame_index.get(&frame) {
+            return id;
+        }
+        let depth = 1 + frame
+            .parent
+            .map_or(0, |parent| self.frame_depths[parent.index()]);
+        let id = FrameId(self.profile.frames.len() as u32);
+        if !self.has_room(limits::FRAMES, id.index() + 1)
+            || !self.has_room(limits::STACK_DEPTH, depth as usize)
+        {
+            return FrameId(0);
+        }
+        self.profile.frames.push(frame);
+        self.frame_depths.push(depth);
+        self.frame_index.insert(frame, id);
+        id
+    }
+
+    /// [`Builder::frame`] where the file gives no line.
+    pub fn frame_of(&mut self, parent: Option<FrameId>, function: FunctionId) -> FrameId {
+        self.frame(Frame {
+            parent,
+            function,
+            file: PathId::UNKNOWN,
+            line: 0,
+        })
+    }
+
+    /// Checks the whole, so that no later code has to: the [structure](super::validate) is sound, and no sum of self
+    /// costs can overflow, whichever parts and functions it takes.
+    pub fn finish(mut self) -> Result<Profile> {
+        self.check()?;
+        if self.profile.parts.is_empty() {
+            self.start_part(PartKind::Run, String::new());
+        }
+        let mut profile = self.profile;
+        for (part, index) in profile.parts.iter_mut().zip(&self.part_indexes) {
+            part.sites.seal(&index.sites);
+        }
+        if profile.capabilities.evidence == Evidence::Edges && profile.edges.is_empty() {
+            profile.capabilities.evidence = Evidence::Flat;
+        }
+        validate::sums_fit(&profile)?;
+        validate::structure(&profile)?;
+        Ok(profile)
+    }
+}

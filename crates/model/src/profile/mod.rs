@@ -1,0 +1,233 @@
+//! What every format is read into. A profile holds what the file states; `analysis` derives the rest.
+
+mod absorb;
+mod builder;
+mod event;
+mod format;
+mod merge;
+mod merger;
+mod notes;
+mod part;
+mod redact;
+mod rows;
+mod sites;
+mod snapshot;
+mod strings;
+mod validate;
+mod varint;
+
+pub use absorb::absorb;
+pub use builder::Builder;
+pub use event::{Event, Formula, Unit};
+pub use format::Format;
+use merge::can_merge;
+pub use merge::merge;
+pub use merger::{LeftOut, Merged, Merger};
+pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
+pub use part::{Part, PartKind};
+pub use redact::{Redaction, Redactor};
+pub use rows::Rows;
+pub use rows::add_cost;
+pub use sites::{Place, Site, SiteKind, Sites};
+pub use strings::Strings;
+
+use crate::names::Package;
+use crate::order::Order;
+use serde::{Deserialize, Serialize};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// Into [`Profile::functions`].
+    FunctionId,
+    /// Into [`Profile::frames`].
+    FrameId,
+    /// Into [`Profile::names`].
+    NameId,
+    /// Into [`Profile::paths`]. The default is the empty path, which means unknown.
+    PathId
+}
+
+impl PathId {
+    pub const UNKNOWN: Self = Self(0);
+}
+
+/// What a file says about inclusive cost. Views ask this, never the format.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Evidence {
+    /// Self costs only.
+    #[default]
+    Flat,
+    /// Each edge has the inclusive cost of its calls.
+    Edges,
+    /// The file states each function's inclusive cost; edges may have costs.
+    Stated,
+    /// Whole stacks, from which all else is exact.
+    Stacks,
+}
+
+/// What a profile's figures can be used for. Views ask this, so that they need not know any format.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capabilities {
+    pub evidence: Evidence,
+    /// Edges carry call counts.
+    pub counts_calls: bool,
+    /// Edge costs, and so inclusive costs, were apportioned or come from cut stacks.
+    pub estimates_edges: bool,
+    /// A function without a row of self cost has an unknown cost, not 0.
+    pub absent_is_unknown: bool,
+    /// Names may end in Valgrind's `'2` and `'caller` suffixes.
+    pub context_suffixes: bool,
+    /// Names may hold the line that was running, as py-spy's and rbspy's do.
+    pub names_lines: bool,
+    /// Parts are moments in time: one is shown, and they never add up.
+    pub snapshots: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum FunctionKind {
+    #[default]
+    Function,
+    Loop,
+}
+
+/// What a cost can belong to. Two may be equal in every field, as static functions of one name can be, so only the
+/// [`FunctionId`] tells them apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Function {
+    pub name: NameId,
+    pub file: PathId,
+    pub object: PathId,
+    /// The program that was running, in a profile of a whole system.
+    pub application: PathId,
+    pub kind: FunctionKind,
+    /// Only where the address is what tells one row from another.
+    pub address: Option<u64>,
+}
+
+/// A caller and a callee, listed once for the whole profile. Each [`Part`] has the count and the cost of the calls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edge {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    /// The file gives a cost for these calls, and not only a count.
+    pub has_cost: bool,
+}
+
+/// A node of the prefix tree of stacks. Parents come before their children.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Frame {
+    pub parent: Option<FrameId>,
+    pub function: FunctionId,
+    /// Where this frame was executing: its call to the next frame, or the sampled line. Line 0 is unknown.
+    pub file: PathId,
+    pub line: u32,
+}
+
+/// All that one file, or a merge of several, has measured.
+///
+/// Its tables refer to each other by index, which keeps it compact and lets it be copied to another worker as bytes.
+/// Only the builder makes one, and it has checked that every index is in range and that self costs cannot overflow. The
+/// tables say what exists, and the [`Part`]s say what it cost.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub format: Format,
+    pub capabilities: Capabilities,
+    pub events: Vec<Event>,
+    /// The event that the file or its producer puts first.
+    pub preferred_event: Option<usize>,
+    pub formulas: Vec<Formula>,
+    pub names: Strings,
+    pub paths: Strings,
+    pub functions: Vec<Function>,
+    pub edges: Vec<Edge>,
+    pub frames: Vec<Frame>,
+    pub parts: Vec<Part>,
+    /// What the time of a snapshot counts.
+    pub clock: Option<Event>,
+    /// The snapshot to show first.
+    pub preferred_part: Option<usize>,
+    pub notes: Notes,
+}
+
+impl Profile {
+    /// The command line of the program that was measured, if the file gives it and it is not redacted.
+    pub fn command(&self) -> Option<&str> {
+        self.notes.value_of(FactKey::Command)
+    }
+
+    /// The program that wrote the file, if that is known.
+    pub fn creator(&self) -> Option<&str> {
+        self.notes.value_of(FactKey::Creator)
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    pub fn name(&self, id: FunctionId) -> &str {
+        self.names.get(self.function(id).name.0)
+    }
+
+    pub fn path(&self, id: PathId) -> Option<&str> {
+        Some(self.paths.get(id.0)).filter(|path| !path.is_empty())
+    }
+
+    /// V8 gives no script for its own frames and built-in functions.
+    pub fn package_of_builtin(&self, id: FunctionId) -> Option<Package> {
+        let has_no_file = self.functions.get(id.index())?.file == PathId::UNKNOWN;
+        (self.format == Format::CPUPROFILE && has_no_file).then(|| Package::runtime("V8"))
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// All functions, with those of one name in an order that another run is likely to repeat: by a caller's name.
+    /// A report orders them by cost, which may change.
+    pub fn twins_in_stable_order(&self) -> Vec<FunctionId> {
+        let mut ids: Vec<_> = self.function_ids().collect();
+        if self.capabilities.absent_is_unknown {
+            let mut first_caller = vec![None; self.functions.len()];
+            for edge in &self.edges {
+                let known = &mut first_caller[edge.callee.index()];
+                let name = self.name(edge.caller);
+                *known = Some(known.map_or(name, |known: &str| known.min(name)));
+            }
+            ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
+        }
+        ids
+    }
+
+    /// How often each loop went round in these parts.
+    pub fn iterations(&self, parts: &[usize]) -> hashbrown::HashMap<FunctionId, i64> {
+        let mut sums = hashbrown::HashMap::new();
+        for rows in parts.iter().map(|&part| &self.parts[part].iterations) {
+            for (row, &id) in rows.ids().iter().enumerate() {
+                let sum: &mut i64 = sums.entry(FunctionId(id)).or_default();
+                *sum = sum.saturating_add(rows.get(row, 0));
+            }
+        }
+        sums
+    }
+
+    /// The parts that are shown until the user chooses: all of them, or one snapshot.
+    pub fn default_parts(&self) -> Vec<usize> {
+        match self.preferred_part {
+            Some(part) if self.capabilities.snapshots => vec![part],
+            _ => (0..self.parts.len()).collect(),
+        }
+    }
+}

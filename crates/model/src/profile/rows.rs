@@ -1,0 +1,146 @@
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+/// A sparse table of integers, keyed by the id of a function, edge or frame.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    ids: Vec<u32>,
+    /// A column may be missing, stop short or go on past the last row: all that is 0.
+    columns: Vec<Vec<i64>>,
+}
+
+impl Rows {
+    pub fn ids(&self) -> &[u32] {
+        &self.ids
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    pub fn get(&self, row: usize, column: usize) -> i64 {
+        self.values(column).get(row).copied().unwrap_or(0)
+    }
+
+    /// Ids with their values. Rows that hold 0 may be left out.
+    pub fn column(&self, column: usize) -> impl Iterator<Item = (usize, i64)> {
+        self.ids
+            .iter()
+            .zip(self.values(column))
+            .map(|(&id, &value)| (id as usize, value))
+    }
+
+    /// It may wrap, but not for self costs: `Builder::finish` has found that those fit.
+    pub fn sum(&self, column: usize) -> i64 {
+        self.values(column)
+            .iter()
+            .fold(0, |sum, &value| value.wrapping_add(sum))
+    }
+
+    fn values(&self, column: usize) -> &[i64] {
+        self.columns.get(column).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether any column from this one on holds something other than 0.
+    pub(super) fn has_values_from(&self, column: usize) -> bool {
+        self.columns
+            .iter()
+            .skip(column)
+            .flatten()
+            .any(|&value| value != 0)
+    }
+
+    /// The sum of a column without its signs, which no sum of some of its rows can exceed.
+    pub(super) fn magnitude(&self, column: usize) -> u128 {
+        self.values(column)
+            .iter()
+            .map(|value| u128::from(value.unsigned_abs()))
+            .sum()
+    }
+
+    /// Fills `column` with the sums of others. Gives `None` on overflow.
+    pub(super) fn set_to_sum(&mut self, column: usize, terms: &[usize]) -> Option<()> {
+        let sum = |row| {
+            terms
+                .iter()
+                .try_fold(0i64, |sum, &term| sum.checked_add(self.get(row, term)))
+        };
+        let sums = (0..self.ids.len()).map(sum).collect::<Option<_>>()?;
+        self.columns
+            .resize_with(self.columns.len().max(column + 1), Vec::new);
+        self.columns[column] = sums;
+        Some(())
+    }
+}
+
+/// Adds `cost` to `sum`, and tells whether the result fits. Unlike `checked_add` it has no branch.
+#[inline(always)]
+pub fn add_cost(sum: &mut i64, cost: i64) -> bool {
+    let old = std::mem::replace(sum, sum.wrapping_add(cost));
+    (old ^ *sum) & (cost ^ *sum) >= 0
+}
+
+const MOST_SPARE_ROWS: usize = 63;
+
+/// Makes room for `row` and some more.
+#[inline(never)]
+fn grow(column: &mut Vec<i64>, row: usize) {
+    column.resize(row + 1 + row.min(MOST_SPARE_ROWS), 0);
+}
+
+/// Finds an id's row. It is needed only while a profile is built.
+#[derive(Default)]
+pub(super) struct RowIndex {
+    rows: HashMap<u32, u32>,
+    /// Most lines of a file add to the same row as the line before.
+    last: Option<(u32, u32)>,
+}
+
+impl RowIndex {
+    /// Adds `values` to the row of `id`, from `first_column` on. Gives `None` on overflow.
+    pub fn add(
+        &mut self,
+        rows: &mut Rows,
+        id: u32,
+        first_column: usize,
+        values: &[i64],
+    ) -> Option<()> {
+        let row = match self.last {
+            Some((last, row)) if last == id => row,
+            _ => self.find(rows, id),
+        } as usize;
+        if rows.columns.len() < first_column + values.len() {
+            rows.columns
+                .resize_with(first_column + values.len(), Vec::new);
+        }
+        let mut fits = true;
+        // A column that has only ever had zeros stays empty, which saves its memory. Any other is added to even if the
+        // value is 0, since a branch on the value could not be predicted.
+        for (column, &value) in rows.columns[first_column..].iter_mut().zip(values) {
+            if column.len() <= row && !column.is_empty() | (value != 0) {
+                grow(column, row);
+            }
+            if let Some(sum) = column.get_mut(row) {
+                fits &= add_cost(sum, value);
+            }
+        }
+        fits.then_some(())
+    }
+
+    fn find(&mut self, rows: &mut Rows, id: u32) -> u32 {
+        // While ids arrive as 0, 1, 2, … each is its own row, and no map is needed.
+        let row = if rows.ids.get(id as usize) == Some(&id) {
+            id
+        } else if id as usize == rows.ids.len() && self.rows.is_empty() {
+            rows.ids.push(id);
+            id
+        } else {
+            *self.rows.entry(id).or_insert_with(|| {
+                rows.ids.push(id);
+                rows.ids.len() as u32 - 1
+            })
+        };
+        self.last = Some((id, row));
+        row
+    }
+}

@@ -1,0 +1,242 @@
+//! V8's `.cpuprofile`, from Node or Chrome: a tree of calls, and for each sample the node that was running.
+//!
+//! It is the `Profile` type of the DevTools protocol:
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Profiler/#type-Profile>
+
+mod json;
+mod timing;
+mod url;
+
+use super::{Entry, Head, Reader};
+use profscope_model::profile::*;
+use profscope_model::{Error, Result};
+use crate::{input};
+use hashbrown::HashMap;
+use json::{Child, Node, Recording};
+use std::io::BufRead;
+use timing::{Cost, share};
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::CPUPROFILE,
+    listed_as: &[".cpuprofile"],
+    probe,
+    reader: Reader::Whole(read),
+};
+
+const MICROSECONDS_PER_SECOND: f64 = 1e6;
+
+fn probe(head: &Head) -> bool {
+    let Some(start) = json::start(head.text.as_bytes()) else {
+        return false;
+    };
+    let has = |key| json::find_key(&head.text.as_bytes()[start..], key).is_some();
+    // Chrome's traces and V8's heap profiles hold call frames too.
+    let is_kin = || has("traceEvents") || has("ph") || has("selfSize");
+    (has("nodes") || has("head"))
+        && (has("functionName") || has("samples") && has("startTime"))
+        && !is_kin()
+}
+
+fn damaged(what: &str) -> Error {
+    Error::new(format!("This .cpuprofile is damaged: {what}."))
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let mut recording = json::parse(input::read_all(input)?, out)?;
+    unnest(&mut recording);
+    let nodes = &recording.nodes;
+    let index: HashMap<u64, usize> = nodes
+        .iter()
+        .enumerate()
+        .map(|(index, node)| (node.id, index))
+        .collect();
+    if index.len() < nodes.len() {
+        return Err(damaged("two nodes have the same id"));
+    }
+    out.set_evidence(Evidence::Stacks);
+    out.event(Event::new("samples", "Samples", Unit::Samples));
+    let frames = add_frames(nodes, &index, out)?;
+    let timing::Costs { by_node, idle_time } = timing::costs(&recording, &index, out)?;
+    let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
+    if samples == 0 && out.profile().functions.is_empty() {
+        return Err(Error::new(
+            "This .cpuprofile holds no samples. The program may have ended before any were taken.",
+        ));
+    }
+    let mut outside = Cost {
+        samples: 0,
+        time: idle_time,
+    };
+    for ((node, frame), &cost) in nodes
+        .iter()
+        .zip(frames)
+        .zip(&by_node)
+        .filter(|(_, cost)| cost.samples > 0)
+    {
+        match frame {
+            Some(frame) => {
+                out.add_stack(frame, &cost.by_event());
+                add_lines(node, frame, cost, out);
+            }
+            None => {
+                outside.samples += cost.samples;
+                outside.time = outside.time.saturating_add(cost.time);
+            }
+        }
+    }
+    if by_node.iter().any(|cost| cost.time > 0) {
+        let event = Event {
+            samples: Some(samples as u64),
+            ..Event::new("microseconds", "Time", Unit::MICROSECONDS)
+        };
+        let time = out.event(event);
+        out.prefer_event(time);
+    }
+    let event_count = out.profile().events.len();
+    out.set_unassigned(&[outside.samples, outside.time][..event_count]);
+    Ok(())
+}
+
+/// Brings the nested form, and its units, to today's.
+fn unnest(recording: &mut Recording) {
+    let Some(head) = recording.head.take() else {
+        return;
+    };
+    recording.start_time *= MICROSECONDS_PER_SECOND;
+    recording.end_time *= MICROSECONDS_PER_SECOND;
+    let mut waiting = vec![head];
+    while let Some(mut node) = waiting.pop() {
+        if recording.samples.is_empty() {
+            node.id = recording.nodes.len() as u64;
+        }
+        for child in std::mem::take(&mut node.children) {
+            if let Child::Nested(child) = child {
+                waiting.push(Node {
+                    parent: Some(node.id),
+                    ..*child
+                });
+            }
+        }
+        recording.nodes.push(node);
+    }
+}
+
+/// The frame of each node; `(root)` has none.
+fn add_frames(
+    nodes: &[Node],
+    index: &HashMap<u64, usize>,
+    out: &mut Builder,
+) -> Result<Vec<Option<FrameId>>> {
+    let find = |id: &u64| {
+        index
+            .get(id)
+            .copied()
+            .ok_or_else(|| damaged("a node refers to one that is missing"))
+    };
+    let mut parents = nodes
+        .iter()
+        .map(|node| node.parent.as_ref().map(find).transpose())
+        .collect::<Result<Vec<_>>>()?;
+    for (parent, node) in nodes.iter().enumerate() {
+        for child in &node.children {
+            let Child::Id(child) = child else {
+                return Err(damaged("its nodes are both listed and nested"));
+            };
+            if parents[find(child)?]
+                .replace(parent)
+                .is_some_and(|other| other != parent)
+            {
+                return Err(damaged("a node has two parents"));
+            }
+        }
+    }
+    let mut functions = HashMap::new();
+    let mut frames = vec![None; nodes.len()];
+    let mut done = vec![false; nodes.len()];
+    let mut waiting = Vec::new();
+    for first in 0..nodes.len() {
+        let ancestors = std::iter::successors(Some(first), |&node| parents[node]);
+        waiting.extend(
+            ancestors
+                .take_while(|&node| !done[node])
+                .take(nodes.len() + 1),
+        );
+        if waiting.len() > nodes.len() {
+            return Err(damaged("a node is its own ancestor"));
+        }
+        while let Some(at) = waiting.pop() {
+            done[at] = true;
+            let (call, first_line) = nodes[at]
+                .call_frame
+                .as_deref()
+                .map_or((&nodes[at], 0), |call| (call, 1));
+            if parents[at].is_some() || call.function_name != "(root)" {
+                let position = [call.line_number, call.column_number]
+                    .map(|at| at.map_or(0, |at| i64::from(at) + first_line));
+                let key = (call.function_name.as_str(), call.url.as_str(), position);
+                let function = *functions
+                    .entry(key)
+                    .or_insert_with(|| new_function(call, position, out));
+                frames[at] =
+                    Some(out.frame_of(parents[at].and_then(|parent| frames[parent]), function));
+            }
+        }
+        out.check()?;
+    }
+    Ok(frames)
+}
+
+/// `line` and `column` count from 1.
+fn new_function(call: &Node, [line, column]: [i64; 2], out: &mut Builder) -> FunctionId {
+    let name = match call.function_name.as_str() {
+        "" if line > 0 => out.name(&format!("(anonymous {line}:{column})")),
+        "" => out.name("(anonymous)"),
+        name => out.name(name),
+    };
+    let file = out.path(&url::to_path(&call.url));
+    out.distinct_function(Function {
+        name,
+        file,
+        ..Function::default()
+    })
+}
+
+/// V8 counts samples by line but does not time them, so each gets an even share of its node's time.
+fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mut Builder) {
+    if node
+        .position_ticks
+        .iter()
+        .map(|line| i64::from(line.ticks))
+        .sum::<i64>()
+        > samples
+    {
+        return;
+    }
+    let function = out.profile().frames[frame.index()].function;
+    let file = out.profile().function(function).file;
+    let mut counted = 0;
+    for line in &node.position_ticks {
+        let ticks = i64::from(line.ticks);
+        let time = share(time, counted + ticks, samples) - share(time, counted, samples);
+        counted += ticks;
+        if let Ok(line @ 1..) = u32::try_from(line.line) {
+            let site = Site {
+                function,
+                place: Place {
+                    file,
+                    line,
+                    address: 0,
+                },
+                kind: SiteKind::SelfCost,
+            };
+            out.add_site(
+                &site,
+                &Cost {
+                    samples: ticks,
+                    time,
+                }
+                .by_event(),
+            );
+        }
+    }
+}

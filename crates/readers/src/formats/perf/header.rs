@@ -1,0 +1,87 @@
+//! The comments that `perf script --header` prints before the samples.
+
+use profscope_model::profile::{Builder, FactKey};
+
+/// The header's keys that redaction removes, each with its label.
+const PRIVATE_FACTS: [(&str, &str); 3] = [
+    ("hostname", "Host"),
+    ("captured on", "Recorded"),
+    ("os release", "Kernel"),
+];
+/// Those that it keeps.
+const PUBLIC_FACTS: [(&str, &str); 5] = [
+    ("perf version", "perf version"),
+    ("arch", "Architecture"),
+    ("cpudesc", "Processor"),
+    ("nrcpus online", "Processors"),
+    ("sample duration", "Duration"),
+];
+
+#[derive(Default)]
+pub(super) struct Header {
+    pub first_event: Option<String>,
+    stated: Span,
+    /// It is kept only if there is a stated one to compare it with.
+    seen: Span,
+}
+
+/// The times of the first and the last sample, in microseconds.
+#[derive(Default)]
+struct Span {
+    first: Option<u64>,
+    last: Option<u64>,
+}
+
+impl Header {
+    /// Takes a comment without its `#`.
+    pub fn comment(&mut self, comment: &str, out: &mut Builder) {
+        let Some((key, value)) = comment
+            .split_once(':')
+            .map(|(key, value)| (key.trim(), value.trim()))
+        else {
+            return;
+        };
+        match key {
+            "event" if let Some(event) = value.strip_prefix("name = ") => {
+                self.first_event
+                    .get_or_insert_with(|| event.split(", ").next().unwrap_or(event).into());
+            }
+            "time of first sample" => self.stated.first = microseconds(value),
+            "time of last sample" => self.stated.last = microseconds(value),
+            "cmdline" => out.keyed_fact(FactKey::Command, value),
+            _ if let Some(label) = label_of(key, &PRIVATE_FACTS) => out.private_fact(label, value),
+            _ if let Some(label) = label_of(key, &PUBLIC_FACTS) => out.fact(label, value),
+            _ => {}
+        }
+    }
+
+    pub fn note_sample(&mut self, time: &[u8]) {
+        if self.stated.last.is_some() {
+            let time = str::from_utf8(time).ok().and_then(microseconds);
+            self.seen.first = self.seen.first.or(time);
+            self.seen.last = self.seen.last.max(time);
+        }
+    }
+
+    /// Samples that start later than the recording did were filtered or have another clock, and tell nothing.
+    pub fn misses_last_samples(&self) -> bool {
+        self.seen.first.is_some()
+            && self.seen.first == self.stated.first
+            && self.seen.last < self.stated.last
+    }
+}
+
+fn label_of(key: &str, facts: &[(&str, &'static str)]) -> Option<&'static str> {
+    let (_, label) = facts.iter().find(|(known, _)| *known == key)?;
+    Some(label)
+}
+
+/// With `--ns`, a sample has more decimals than the header.
+fn microseconds(time: &str) -> Option<u64> {
+    let (seconds, fraction) = time.split_once('.')?;
+    seconds
+        .parse::<u64>()
+        .ok()?
+        .checked_mul(1_000_000)?
+        .checked_add(fraction.get(..6)?.parse().ok()?)
+}

@@ -1,0 +1,312 @@
+//! pprof's protocol buffer, as Go and many other profilers write it.
+//!
+//! The specification is <https://github.com/google/pprof/blob/main/proto/profile.proto>.
+
+mod tables;
+
+use super::units::{self, Multiple};
+use super::{Entry, Head, Reader};
+use profscope_model::profile::*;
+use profscope_model::{Result, limits};
+use crate::{input};
+use hashbrown::HashMap;
+use profscope_pprof_messages::{Sample, ValueType, field};
+use prost::Message;
+use std::io::BufRead;
+use tables::{Fields, Tables, Value, broken, decode};
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::new("pprof", "pprof"),
+    listed_as: &["pprof"],
+    probe,
+    reader: Reader::Whole(read),
+};
+
+/// The sample types of Go's own profiles.
+const LONG_NAMES: [(&str, &str); 8] = [
+    ("samples", "Samples"),
+    ("cpu", "CPU time"),
+    ("alloc_objects", "Allocated objects"),
+    ("alloc_space", "Allocated bytes"),
+    ("inuse_objects", "Live objects"),
+    ("inuse_space", "Live bytes"),
+    ("contentions", "Times blocked"),
+    ("delay", "Time blocked"),
+];
+
+/// The probe lets fields up to this number pass, since later versions of the format may add some.
+const HIGHEST_FUTURE_FIELD: u32 = 20;
+/// This many well-formed fields in a row are no accident, even without a sample type among them.
+const FEWEST_FIELDS_WITHOUT_TYPE: usize = 100;
+
+/// The format has no magic number, so every field must be of its kind, and one must be a sample type.
+fn probe(head: &Head) -> bool {
+    let mut fields = 0;
+    let mut has_sample_type = false;
+    for field in (Fields { rest: head.bytes }) {
+        match field {
+            (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
+                if !ValueType::decode(bytes).is_ok_and(|kind| kind.encoded_len() + 4 >= bytes.len())
+                {
+                    return false;
+                }
+                has_sample_type |= matches!(bytes, [0x08 | 0x10, ..]);
+            }
+            (field::SAMPLE..=field::STRING | field::PERIOD_TYPE, Value::Bytes(_)) => {}
+            (field::DROP_FRAMES..=field::DURATION_NANOS | field::PERIOD, Value::Number(_)) => {}
+            (field::COMMENT..=HIGHEST_FUTURE_FIELD, _) => {}
+            _ => return false,
+        }
+        fields += 1;
+    }
+    // A large file may state its sample types after the head.
+    has_sample_type && fields >= 2 || head.text.is_empty() && fields >= FEWEST_FIELDS_WITHOUT_TYPE
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let bytes = input::read_all(input)?;
+    let tables = Tables::read(&bytes)?;
+    out.set_evidence(Evidence::Stacks);
+    let factors = add_events(&tables, out)?;
+    let mut stacks = Stacks {
+        tables: &tables,
+        functions: HashMap::new(),
+        frames: HashMap::new(),
+    };
+    let mut stackless = vec![0i64; tables.sample_types.len()];
+    for field in (Fields { rest: &bytes }) {
+        let (field::SAMPLE, Value::Bytes(bytes)) = field else {
+            continue;
+        };
+        let mut sample: Sample = decode(bytes)?;
+        if sample.values.len() != stackless.len() {
+            return Err(broken(
+                "a sample does not have one value for each sample type",
+            ));
+        }
+        for (value, &factor) in sample
+            .values
+            .iter_mut()
+            .zip(&factors)
+            .filter(|(_, factor)| **factor != 1)
+        {
+            *value = value.checked_mul(factor).ok_or_else(limits::overflow)?;
+        }
+        let mut leaf = None;
+        for &location in sample.locations.iter().rev() {
+            leaf = Some(stacks.enter(leaf, location, out)?);
+        }
+        match leaf {
+            Some(leaf) => out.add_stack(leaf, &sample.values),
+            None => {
+                for (sum, &value) in stackless.iter_mut().zip(&sample.values) {
+                    *sum = sum.checked_add(value).ok_or_else(limits::overflow)?;
+                }
+            }
+        }
+    }
+    out.set_unassigned(&stackless);
+    if let Some(counter) = out
+        .profile()
+        .events
+        .iter()
+        .position(|event| event.unit == Unit::Samples)
+    {
+        let samples = u64::try_from(out.part_total(counter)).ok();
+        for event in 0..out.profile().events.len() {
+            out.set_samples(event, samples);
+        }
+    }
+    add_notes(&tables, out)
+}
+
+/// Gives for each event what its values must be multiplied by: kilobytes are stored as bytes, hours as seconds.
+fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
+    let mut factors = Vec::new();
+    for (index, kind) in tables.sample_types.iter().enumerate() {
+        let mut name = tables.text(kind.name)?.into_owned();
+        let unit_name = tables.text(kind.unit)?;
+        let multiple = match (
+            name.as_str(),
+            unit_name.to_ascii_lowercase().trim_end_matches('s'),
+        ) {
+            (_, "sample") => Some(Multiple {
+                unit: Unit::Samples,
+                factor: 1,
+            }),
+            (name, counted) if counted == "count" || unit_name.is_empty() => {
+                let unit = if ["samples", "sample"].contains(&name) {
+                    Unit::Samples
+                } else {
+                    Unit::Count
+                };
+                Some(Multiple { unit, factor: 1 })
+            }
+            _ => units::parse(&unit_name),
+        };
+        let long_name = match multiple {
+            Some(_) => LONG_NAMES
+                .iter()
+                .find(|known| known.0 == name)
+                .map_or("", |known| known.1)
+                .into(),
+            None => format!("{name} in {unit_name}"),
+        };
+        while name.is_empty() || out.profile().events.iter().any(|event| event.name == name) {
+            name = format!("{name}#{}", index + 1);
+        }
+        let Multiple { unit, factor } = multiple.unwrap_or(Multiple {
+            unit: Unit::Count,
+            factor: 1,
+        });
+        out.event(Event::new(&name, &long_name, unit));
+        factors.push(factor);
+    }
+    let default = tables.text(tables.default_sample_type)?;
+    let named = out
+        .profile()
+        .events
+        .iter()
+        .position(|event| event.name == default);
+    if let Some(event) = named.or(out.profile().events.len().checked_sub(1)) {
+        out.prefer_event(event);
+    }
+    Ok(factors)
+}
+
+fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
+    if tables.duration_nanos > 0 {
+        let milliseconds = tables.duration_nanos / 1_000_000;
+        out.fact(
+            "Duration",
+            &format!("{}.{:03} s", milliseconds / 1000, milliseconds % 1000),
+        );
+    }
+    if tables.period > 0 {
+        out.fact(
+            "Sampling period",
+            &format!(
+                "{} {}",
+                tables.period,
+                tables.text(tables.period_type.unit)?
+            ),
+        );
+    }
+    for &comment in &tables.comments {
+        match &*tables.text(comment)? {
+            Notes::INCOMPLETE_EXPORT => out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT),
+            comment => out.private_fact("Comment", comment),
+        }
+    }
+    if !tables.text(tables.drop_frames)?.is_empty() {
+        out.warn_file(
+            "The file asks viewers to hide some frames. They are shown here, so pprof's self costs can differ.",
+        );
+    }
+    if tables
+        .locations
+        .values()
+        .all(|location| location.lines.is_empty())
+    {
+        out.warn_file("The file holds addresses, not names. `pprof -proto PROGRAM FILE` writes a copy with names.");
+    }
+    if tables.is_cut_off {
+        out.warn_file_incomplete(
+            "The file is cut off or damaged. This shows what it holds up to there.",
+        );
+    }
+    Ok(())
+}
+
+struct Stacks<'a> {
+    tables: &'a Tables<'a>,
+    /// By the file's ids of function and mapping.
+    functions: HashMap<(u64, u64), FunctionId>,
+    /// The innermost frame of a location that was entered from a frame.
+    frames: HashMap<(Option<FrameId>, u64), FrameId>,
+}
+
+impl Stacks<'_> {
+    fn enter(&mut self, parent: Option<FrameId>, id: u64, out: &mut Builder) -> Result<FrameId> {
+        if let Some(&frame) = self.frames.get(&(parent, id)) {
+            return Ok(frame);
+        }
+        let location = self
+            .tables
+            .locations
+            .get(&id)
+            .ok_or_else(|| broken("some of its locations are missing"))?;
+        let mut inner = None;
+        for line in location
+            .lines
+            .iter()
+            .rev()
+            .filter(|line| line.function != 0)
+        {
+            let function = self.function(line.function, location.mapping, out)?;
+            let file = out.profile().function(function).file;
+            let line = line.line.try_into().unwrap_or(0);
+            inner = Some(out.frame(Frame {
+                parent: inner.or(parent),
+                function,
+                file,
+                line,
+            }));
+        }
+        let frame = match inner {
+            Some(frame) => frame,
+            None => {
+                let object = self.object(location.mapping, out)?;
+                let name = out.name(&format!("{:#x}", location.address));
+                let function = out.function(Function {
+                    name,
+                    object,
+                    ..Function::default()
+                });
+                out.frame_of(parent, function)
+            }
+        };
+        self.frames.insert((parent, id), frame);
+        limits::FRAMES.check(self.frames.len() as u64)?;
+        out.check().map(|()| frame)
+    }
+
+    fn function(&mut self, id: u64, mapping: u64, out: &mut Builder) -> Result<FunctionId> {
+        if let Some(&function) = self.functions.get(&(id, mapping)) {
+            return Ok(function);
+        }
+        let stated = self
+            .tables
+            .functions
+            .get(&id)
+            .ok_or_else(|| broken("some of its functions are missing"))?;
+        let names = [
+            self.tables.text(stated.name)?,
+            self.tables.text(stated.system_name)?,
+        ];
+        let name = out.name(
+            names
+                .iter()
+                .find(|name| !name.is_empty())
+                .map_or("[unknown]", |name| name),
+        );
+        let file = out.path(&self.tables.text(stated.file)?);
+        let object = self.object(mapping, out)?;
+        let function = out.function(Function {
+            name,
+            file,
+            object,
+            ..Function::default()
+        });
+        self.functions.insert((id, mapping), function);
+        Ok(function)
+    }
+
+    fn object(&self, mapping: u64, out: &mut Builder) -> Result<PathId> {
+        Ok(out.path(
+            &self
+                .tables
+                .text(self.tables.mappings.get(&mapping).copied().unwrap_or(0))?,
+        ))
+    }
+}

@@ -1,0 +1,214 @@
+//! Says what an input that is no profile seems to be, and what to do.
+
+use crate::Formats;
+use profscope_model::{Error, ErrorKind};
+
+const PICTURE: &str =
+    "This is a picture. Open the file that the profiler wrote, not a picture of it.";
+const ARCHIVE: &str =
+    "This is an archive that Profscope cannot unpack. Unpack it, and open the profile inside.";
+
+/// This much of the start tells text from binary data.
+const TEXT_SAMPLE_BYTES: usize = 1024;
+/// Text has at most one control character in this many bytes.
+const BYTES_PER_CONTROL: usize = 32;
+/// It starts a terminal's colour codes, so it is at home in text.
+const ESCAPE: u8 = 0x1b;
+/// The phrases of [`TEXT`] are sought in this much of the start.
+const SEARCHED_BYTES: usize = 1 << 16;
+/// Blank space or a single line is worth a message of its own from this size on.
+const HUGE_BYTES: usize = 1 << 20;
+
+/// Offset, magic bytes, advice.
+const BINARY: [(usize, &[u8], &str); 11] = [
+    (
+        0,
+        b"PERFILE2",
+        "This is a raw perf.data file. Run `perf script > perf.txt` beside it, and open perf.txt.",
+    ),
+    (0, b"\x89PNG", PICTURE),
+    (0, b"\xff\xd8\xff", PICTURE),
+    (0, b"GIF8", PICTURE),
+    (8, b"WEBP", PICTURE),
+    (
+        0,
+        b"%PDF",
+        "This is a PDF document. Open the file that the profiler wrote, or paste its text.",
+    ),
+    (0, b"PK\x03\x04", ARCHIVE),
+    (0, b"\xfd7zXZ", ARCHIVE),
+    (0, b"7z\xbc\xaf", ARCHIVE),
+    (257, b"ustar", ARCHIVE),
+    (
+        0,
+        b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0",
+        "This is a raw gperftools profile. Run `pprof --proto PROGRAM FILE`, and open its output.",
+    ),
+];
+
+/// A phrase near the start of a text, and advice.
+const TEXT: [(&str, &str); 9] = [
+    (
+        "<title>Profscope",
+        "This is Profscope itself, or a saved report. Open it in the browser as a page of its own.",
+    ),
+    ("<svg", PICTURE),
+    (
+        "BlackfireProbe",
+        "This is a Blackfire profile, which Profscope does not read.",
+    ),
+    (
+        "0%-\\0%",
+        "This is the loop profiler's log.out, which has no names or counts. Open the text log that it printed.",
+    ),
+    (
+        "TRACE START",
+        "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile.",
+    ),
+    (
+        "# Overhead",
+        "This is the output of perf report. Run `perf script > perf.txt`, and open perf.txt.",
+    ),
+    (
+        "PROGRAM TOTALS",
+        "This is an annotated report. Open the callgrind.out or cachegrind.out file that it was made from.",
+    ),
+    (
+        "ms_print arguments",
+        "This is the output of ms_print. Open the massif.out file that it was made from.",
+    ),
+    (
+        "traceEvents",
+        "This is a Chrome trace. Record a .cpuprofile instead, for example with `node --cpu-prof`.",
+    ),
+];
+
+pub(super) fn is_text(head: &[u8]) -> bool {
+    let start = &head[..head.len().min(TEXT_SAMPLE_BYTES)];
+    let is_control =
+        |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != ESCAPE;
+    // Some magic bytes are letters, which a name may hold too: `ustar` is in "mustard".
+    match start.iter().filter(is_control).count() {
+        0 => true,
+        controls => {
+            controls * BYTES_PER_CONTROL <= start.len() && advice_for_binary(head).is_none()
+        }
+    }
+}
+
+fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
+    BINARY
+        .iter()
+        .find(|(offset, magic, _)| {
+            head.get(*offset..)
+                .is_some_and(|rest| rest.starts_with(magic))
+        })
+        .map(|&(_, _, advice)| advice)
+}
+
+pub(super) fn explain(head: &[u8], formats: &Formats) -> Error {
+    if head.trim_ascii().is_empty() {
+        let message = if head.len() > HUGE_BYTES {
+            "This file starts with megabytes of blank space, which no profile does."
+        } else {
+            "The file is empty. A profiler writes its output when the program exits normally."
+        };
+        return Error::of_kind(ErrorKind::OtherFile, message);
+    }
+    if head.starts_with(b"\x7fELF") {
+        // The type of an object file is 1, in either byte order.
+        if matches!(head.get(16..18), Some([1, 0] | [0, 1])) {
+            return Error::of_kind(
+                ErrorKind::OtherFile,
+                "This is an object file, which is no program and no profile.",
+            );
+        }
+        let message = "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg).";
+        return Error::of_kind(ErrorKind::NeedsGmon, message);
+    }
+    if let Some(advice) = advice_for_binary(head) {
+        return advised(advice);
+    }
+    if !is_text(head) {
+        let is_wide = head.len() >= 8
+            && (0..2).any(|odd| {
+                head.iter()
+                    .skip(odd)
+                    .step_by(2)
+                    .take(32)
+                    .all(|&byte| byte == 0)
+            });
+        if is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
+            return Error::new(
+                "This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.",
+            );
+        }
+        return Error::of_kind(
+            ErrorKind::OtherFile,
+            format!(
+                "This is binary data of an unknown kind. {}",
+                known_formats(formats)
+            ),
+        );
+    }
+    let text = String::from_utf8_lossy(&head[..head.len().min(SEARCHED_BYTES)]);
+    let start = text.trim_start().to_ascii_lowercase();
+    let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
+    let known = TEXT
+        .iter()
+        .find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
+    let other_text =
+        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {}", known_formats(formats)));
+    match known {
+        Some((_, advice)) => advised(advice),
+        None if is_page => Error::new(
+            "This is a web page. Download the raw file, or copy the page's text and paste it here.",
+        ),
+        None if text.contains("events:") && text.contains("fn=") => Error::new(
+            "This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.",
+        ),
+        None if text.lines().any(|line| line.starts_with("fn=")) => Error::new(
+            "This looks like part of a callgrind file, but its header with the `events:` line is missing.",
+        ),
+        None if head.len() > HUGE_BYTES && !head.contains(&b'\n') => {
+            other_text("This is one line of text, megabytes long, in no known format.")
+        }
+        None => other_text("This is text, but not the output of a known profiler."),
+    }
+}
+
+/// Any known kind of file but a picture may hold measurements.
+fn advised(advice: &str) -> Error {
+    Error::of_kind(
+        if advice == PICTURE {
+            ErrorKind::OtherFile
+        } else {
+            ErrorKind::Invalid
+        },
+        advice,
+    )
+}
+
+pub(super) fn needs_executable() -> Error {
+    let message = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \
+                   or open the report of `gprof PROGRAM gmon.out`.";
+    Error::of_kind(ErrorKind::NeedsExecutable, message)
+}
+
+fn known_formats(formats: &Formats) -> String {
+    let mut names = formats.listed_names();
+    let last = names.pop().unwrap_or_default();
+    format!("Profscope reads {} and {last} output.", names.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_known_formats_make_a_sentence() {
+        assert_eq!(
+            super::known_formats(&crate::Formats::ALL),
+            "Profscope reads callgrind, .cpuprofile, folded stacks, gprof, loop profiler, Massif, opreport, \
+             perf script, pprof and Xdebug output."
+        );
+    }
+}

@@ -1,0 +1,7 @@
+//! Bytes in, a profile out. Nothing here touches a browser, a file system or a clock.
+
+mod formats;
+pub mod given;
+pub mod input;
+
+pub use formats::Formats;

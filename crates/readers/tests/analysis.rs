@@ -1,0 +1,600 @@
+//! The analyses against random runs whose whole call tree is known, and against small cases done by arithmetic.
+
+mod support;
+
+use profscope_analysis::*;
+use profscope_model::names::is_recursion_level;
+use profscope_model::profile::{FunctionId, Profile, merge};
+use std::collections::BTreeMap;
+use support::*;
+
+const FUNCTIONS: usize = 7;
+
+/// Each call of a run: the stack from `f0` down to it, and its self cost.
+struct Run(Vec<(Vec<usize>, i64)>);
+
+impl Run {
+    fn random(seed: u64, recurses: bool) -> Self {
+        let (mut random, mut calls) = (Random(seed), vec![(vec![0], 1)]);
+        for _ in 0..3 + random.below(16) {
+            let mut stack = calls[random.below(calls.len())].0.clone();
+            let callee = 1 + random.below(FUNCTIONS - 1);
+            let is_new =
+                |stack: &[usize]| calls.iter().all(|call: &(Vec<usize>, i64)| call.0 != stack);
+            let may_call = recurses || callee > stack[stack.len() - 1];
+            stack.push(callee);
+            if may_call && is_new(&stack) {
+                calls.push((stack, 1 + random.below(1000) as i64));
+            }
+        }
+        Self(calls)
+    }
+
+    fn cost_where(&self, is_counted: impl Fn(&[usize]) -> bool) -> i64 {
+        self.0
+            .iter()
+            .filter(|call| is_counted(&call.0))
+            .map(|call| call.1)
+            .sum()
+    }
+
+    fn total(&self) -> i64 {
+        self.cost_where(|_| true)
+    }
+
+    /// With `levels`, as Callgrind writes it: a function that is already on the stack gets `'2`.
+    fn callgrind(&self, levels: bool) -> Profile {
+        let name = |stack: &[usize]| {
+            let (function, outer) = stack.split_last().unwrap();
+            format!(
+                "f{function}{}",
+                if levels && outer.contains(function) {
+                    "'2"
+                } else {
+                    ""
+                }
+            )
+        };
+        let mut text = format!(
+            "creator: {}\nevents: A\n",
+            if levels { "callgrind-3" } else { "other" }
+        );
+        for (stack, self_cost) in &self.0 {
+            text += &format!("fn={}\n1 {self_cost}\n", name(stack));
+            if stack.len() > 1 {
+                let (caller, cost) = (
+                    name(&stack[..stack.len() - 1]),
+                    self.cost_where(|inner| inner.starts_with(stack)),
+                );
+                text += &format!("fn={caller}\ncfn={}\ncalls=1 1\n1 {cost}\n", name(stack));
+            }
+        }
+        read(text)
+    }
+
+    fn folded(&self) -> Profile {
+        let line = |(stack, self_cost): &(Vec<usize>, i64)| {
+            format!(
+                "{} {self_cost}\n",
+                stack
+                    .iter()
+                    .map(|function| format!("f{function}"))
+                    .collect::<Vec<_>>()
+                    .join(";")
+            )
+        };
+        read(self.0.iter().map(line).collect::<String>() + "f0;f1 0\nf0;f2 0\n")
+    }
+}
+
+fn graph_of(profile: &Profile) -> Graph {
+    Costs::of(profile, &profile.events[0].name).graph
+}
+
+fn number(profile: &Profile, id: FunctionId) -> usize {
+    profile.name(id)[1..2].parse().unwrap()
+}
+
+/// Random runs, each as a call graph, as one with recursion levels that are folded again, and as stacks.
+fn for_each_form(check: impl Fn(&Run, &Profile, &Graph, &str)) {
+    for seed in 0..1000 {
+        let run = Run::random(seed, seed % 2 == 1);
+        for (form, profile) in [
+            ("edges", run.callgrind(false)),
+            ("levels", run.callgrind(true)),
+            ("stacks", run.folded()),
+        ] {
+            let graph = if form == "levels" {
+                support::folded_graph(&profile)
+            } else {
+                graph_of(&profile)
+            };
+            check(
+                &run,
+                &profile,
+                &graph,
+                &format!("seed {seed}, {form}: {:?}", run.0),
+            );
+        }
+    }
+}
+
+/// A figure keeps the promise of its accuracy.
+#[track_caller]
+fn assert_honest(figure: Option<i64>, accuracy: Accuracy, truth: i64, total: i64, case: &str) {
+    let allowed = match accuracy {
+        Accuracy::Exact => truth..=truth,
+        Accuracy::AtLeast => 0..=truth,
+        Accuracy::Estimate => 0..=total,
+        Accuracy::Nested => truth..=i64::MAX,
+    };
+    assert!(
+        allowed.contains(&figure.unwrap()),
+        "{figure:?} is called {accuracy:?}, but {truth} is true; {case}"
+    );
+}
+
+#[test]
+fn inclusive_costs_are_as_accurate_as_they_claim_and_never_above_the_total() {
+    for_each_form(|run, profile, graph, case| {
+        assert_eq!(
+            (graph.total, graph.unassigned()),
+            (run.total(), 0),
+            "{case}"
+        );
+        for id in graph.present() {
+            let (node, truth) = (
+                graph.node(id),
+                run.cost_where(|stack| stack.contains(&number(profile, id))),
+            );
+            assert_honest(node.inclusive, node.accuracy, truth, graph.total, case);
+            let is_knowable = graph.stacks.is_some()
+                || node.cycle.is_none()
+                || profile.names.iter().any(is_recursion_level);
+            assert!(node.accuracy == Accuracy::Exact || !is_knowable, "{case}");
+        }
+    });
+}
+
+#[test]
+fn groups_conserve_the_total_and_count_nothing_twice() {
+    for_each_form(|run, profile, graph, case| {
+        let group_of: Vec<_> = profile
+            .function_ids()
+            .map(|id| number(profile, id) as u32 % 3)
+            .collect();
+        let groups = group_costs(graph, &group_of, 3);
+        assert_eq!(
+            groups
+                .iter()
+                .filter_map(|group| group.self_cost)
+                .sum::<i64>(),
+            run.total(),
+            "{case}"
+        );
+        for (index, group) in groups
+            .iter()
+            .enumerate()
+            .filter(|(_, group)| group.members > 0 && graph.has_call_costs())
+        {
+            let truth = run.cost_where(|stack| stack.iter().any(|function| function % 3 == index));
+            assert_honest(
+                group.inclusive,
+                group.accuracy,
+                truth,
+                graph.total,
+                &format!("group {index}, {case}"),
+            );
+        }
+    });
+}
+
+#[test]
+fn hiding_conserves_the_total_and_charges_the_nearest_visible_caller() {
+    for_each_form(|run, profile, graph, case| {
+        let is_hidden = |function: usize| function % 2 == 1 || function == 4;
+        let hidden = graph.hiding(|id| is_hidden(number(profile, id)));
+        assert_eq!(
+            (hidden.total, hidden.unassigned()),
+            (run.total(), 0),
+            "{case}"
+        );
+        for id in hidden.present() {
+            let recipient = |stack: &[usize]| {
+                stack
+                    .iter()
+                    .copied()
+                    .rfind(|&function| !is_hidden(function))
+            };
+            let (node, truth) = (
+                hidden.node(id),
+                run.cost_where(|stack| recipient(stack) == Some(number(profile, id))),
+            );
+            assert_honest(
+                node.self_cost,
+                node.self_accuracy,
+                truth,
+                graph.total,
+                &format!("{}, {case}", profile.name(id)),
+            );
+        }
+    });
+}
+
+#[test]
+fn focusing_keeps_what_runs_within_the_function() {
+    for_each_form(|run, profile, graph, case| {
+        let Some(focus) = graph.present().find(|&id| number(profile, id) == 2) else {
+            return;
+        };
+        let focused = graph.focused(|id| id == focus);
+        for id in focused.present() {
+            let (node, function) = (focused.node(id), number(profile, id));
+            let self_cost =
+                run.cost_where(|stack| stack.contains(&2) && stack.last() == Some(&function));
+            let all = run.cost_where(|stack| {
+                stack
+                    .iter()
+                    .skip_while(|&&outer| outer != 2)
+                    .any(|&inner| inner == function)
+            });
+            let case = format!("f{function}, {case}");
+            assert_honest(
+                node.self_cost,
+                node.self_accuracy,
+                self_cost,
+                graph.total,
+                &case,
+            );
+            assert_honest(node.inclusive, node.accuracy, all, graph.total, &case);
+        }
+    });
+}
+
+#[test]
+fn focusing_on_several_functions_keeps_what_runs_within_any() {
+    for_each_form(|run, profile, graph, case| {
+        let is_focus = |function: &usize| [2, 3].contains(function);
+        let focused = graph.focused(|id| is_focus(&number(profile, id)));
+        for id in focused.present() {
+            let (node, function) = (focused.node(id), number(profile, id));
+            let self_cost = run
+                .cost_where(|stack| stack.iter().any(is_focus) && stack.last() == Some(&function));
+            assert_honest(
+                node.self_cost,
+                node.self_accuracy,
+                self_cost,
+                graph.total,
+                &format!("f{function}, {case}"),
+            );
+        }
+    });
+}
+
+/// Whether `callee` follows `caller` directly somewhere among these functions.
+fn has_call(stack: impl Iterator<Item = usize> + Clone, caller: usize, callee: usize) -> bool {
+    stack
+        .clone()
+        .zip(stack.skip(1))
+        .any(|call| call == (caller, callee))
+}
+
+#[test]
+fn a_call_is_shown_with_no_more_than_the_total_and_exact_only_if_it_is() {
+    for_each_form(|run, profile, graph, case| {
+        for link in graph
+            .links
+            .iter()
+            .filter(|link| link.caller != link.callee)
+            .map(|link| graph.counted_once(link))
+        {
+            let truth = run.cost_where(|stack| {
+                has_call(
+                    stack.iter().copied(),
+                    number(profile, link.caller),
+                    number(profile, link.callee),
+                )
+            });
+            assert_ne!(link.accuracy, Accuracy::Nested, "{case}");
+            assert_honest(
+                link.cost,
+                link.accuracy,
+                truth,
+                graph.total,
+                &format!("{link:?}, {case}"),
+            );
+        }
+    });
+}
+
+#[test]
+fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
+    let exact_routes = std::cell::Cell::new(0);
+    for_each_form(|run, profile, graph, case| {
+        let is_chosen = |function: &usize| [0, 3, 5].contains(function);
+        let chosen: Vec<_> = graph
+            .present()
+            .filter(|&id| is_chosen(&number(profile, id)))
+            .collect();
+        let routes = graph.routes(&chosen);
+        for &id in chosen.iter().filter(|&&id| graph.node(id).cycle.is_none()) {
+            let leaving = routes
+                .iter()
+                .filter(|route| route.link.caller == id)
+                .filter_map(|route| route.link.cost);
+            assert!(
+                leaving.sum::<i64>() <= graph.node(id).inclusive.unwrap(),
+                "{routes:?}, {case}"
+            );
+        }
+        for route in routes {
+            let (caller, callee) = (route.link.caller, route.link.callee);
+            let truth = run.cost_where(|stack| {
+                has_call(
+                    stack.iter().copied().filter(is_chosen),
+                    number(profile, caller),
+                    number(profile, callee),
+                )
+            });
+            assert_honest(
+                route.link.cost,
+                route.link.accuracy,
+                truth,
+                graph.total,
+                &format!("{route:?}, {case}"),
+            );
+            let way = [&[caller], &route.through[..], &[callee]].concat();
+            assert!(
+                way.windows(2)
+                    .all(|call| graph.callees(call[0]).any(|link| link.callee == call[1])),
+                "{route:?}, {case}"
+            );
+            assert!(
+                route.through.iter().all(|id| !chosen.contains(id)),
+                "{route:?}, {case}"
+            );
+            exact_routes.set(
+                exact_routes.get()
+                    + usize::from(graph.stacks.is_none() && route.link.accuracy == Accuracy::Exact),
+            );
+        }
+    });
+    assert!(exact_routes.get() > 100);
+}
+
+#[test]
+fn cost_that_must_have_passed_through_a_cycle_is_not_lost_on_its_route() {
+    // `a` and `b` call each other a hundred levels deep, and the innermost `b` calls `end`, which has all the cost.
+    let profile = read(
+        "events: Ir\nfn=main\ncfn=a\ncalls=1 1\n1 1000\nfn=a\ncfn=b\ncalls=100 1\n1 100000\n\
+        fn=b\ncfn=a\ncalls=99 1\n1 99000\ncfn=end\ncalls=1 1\n1 1000\nfn=end\n1 1000\n",
+    );
+    let costs = Costs::of(&profile, "Ir");
+    let link = costs.graph.routes(&[costs.id("main"), costs.id("end")])[0].link;
+    assert_eq!((link.cost, link.accuracy), (Some(1000), Accuracy::Estimate));
+}
+
+#[test]
+fn a_cause_has_what_a_set_costs_on_its_behalf() {
+    for_each_form(|run, profile, graph, case| {
+        let (is_member, answers) = (
+            |function: usize| function == 4,
+            |function: usize| function < 2,
+        );
+        for cause in graph.causes(&|id| is_member(number(profile, id)), &|id| {
+            answers(number(profile, id))
+        }) {
+            let nearest = |stack: &[usize]| {
+                stack[..stack.iter().position(|&function| is_member(function))?]
+                    .iter()
+                    .copied()
+                    .rfind(|&function| answers(function))
+            };
+            let truth =
+                run.cost_where(|stack| nearest(stack) == Some(number(profile, cause.function)));
+            assert_honest(
+                Some(cause.cost),
+                cause.accuracy,
+                truth,
+                graph.total,
+                &format!("{cause:?}, {case}"),
+            );
+        }
+    });
+}
+
+#[test]
+fn a_cause_of_self_cost_has_the_stacks_that_end_in_the_function() {
+    for_each_form(|run, profile, graph, case| {
+        let Some(end) = graph.present().find(|&id| number(profile, id) == 4) else {
+            return;
+        };
+        for cause in graph.causes_of_self(end, &|id| number(profile, id) < 2) {
+            let nearest = |stack: &[usize]| stack.iter().copied().rfind(|&function| function < 2);
+            let truth = run.cost_where(|stack| {
+                stack.ends_with(&[4]) && nearest(stack) == Some(number(profile, cause.function))
+            });
+            assert_honest(
+                Some(cause.cost),
+                cause.accuracy,
+                truth,
+                graph.total,
+                &format!("{cause:?}, {case}"),
+            );
+        }
+    });
+}
+
+#[test]
+fn a_trees_roots_hold_the_total_and_no_children_more_than_their_parent() {
+    for_each_form(|run, _, graph, case| {
+        for direction in [Direction::TopDown, Direction::BottomUp] {
+            let (tree, sum) = (Tree::new(graph, direction), |branches: &[Branch]| {
+                branches.iter().map(|b| b.cost).sum::<i64>()
+            });
+            let mut waiting = tree.children(None);
+            assert_eq!(sum(&waiting), run.total(), "{case}");
+            while let Some(branch) = waiting.pop() {
+                let children = tree.children(Some(&branch));
+                assert!(sum(&children) <= branch.cost, "{case}");
+                waiting.extend(children);
+            }
+        }
+    });
+}
+
+#[test]
+fn merging_adds_up_in_any_order() {
+    for seed in 0..60 {
+        let runs = [0, 1, 2].map(|run| Run::random(3 * seed + run, false));
+        let runs = runs
+            .iter()
+            .filter(|run| run.0.len() > 1)
+            .collect::<Vec<_>>();
+        let mut truth = BTreeMap::new();
+        for (stack, self_cost) in runs.iter().flat_map(|run| &run.0) {
+            stack
+                .iter()
+                .for_each(|function| truth.entry(*function).or_insert((0, 0)).1 += self_cost);
+            truth.entry(stack[stack.len() - 1]).or_default().0 += self_cost;
+        }
+        for form in [|run: &Run| run.callgrind(false), Run::folded] {
+            let mut files: Vec<_> = runs.iter().map(|run| (String::new(), form(run))).collect();
+            for _ in 0..3 {
+                files.rotate_left(1);
+                let merged = merge(files.clone()).unwrap();
+                let graph = graph_of(&merged);
+                let costs = |id| {
+                    (
+                        number(&merged, id),
+                        (
+                            graph.node(id).self_cost.unwrap(),
+                            graph.node(id).inclusive.unwrap(),
+                        ),
+                    )
+                };
+                let found: BTreeMap<_, _> = graph
+                    .present()
+                    .map(costs)
+                    .filter(|row| row.1.1 != 0)
+                    .collect();
+                assert_eq!(
+                    (&found, merged.parts.len()),
+                    (&truth, runs.len()),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn merging_matches_events_by_unit_and_refuses_strangers() {
+    let file = |event: &str| (String::new(), read(format!("events: {event}\nfn=f\n1 3\n")));
+    for order in [["Time", "Time_(10ns)"], ["Time_(10ns)", "Time"]] {
+        assert_eq!(
+            Costs::of(&merge(order.map(file).into()).unwrap(), "Time_(10ns)").self_cost("f"),
+            303
+        );
+    }
+    assert!(
+        merge(vec![file("Ir"), file("Time")])
+            .unwrap_err()
+            .message
+            .contains("no event in common")
+    );
+}
+
+/// Takes functions as `object file name`, and gives each of `before` its place in `after`.
+fn partners(before: &[&str], after: &[&str]) -> Vec<Option<u32>> {
+    let block = |function: &&str| {
+        let fields: Vec<_> = function.splitn(3, ' ').collect();
+        format!(
+            "ob={}\nfl={}\nfn={}\n1 1\n",
+            fields[0], fields[1], fields[2]
+        )
+    };
+    let [before, after] = [before, after].map(|side| {
+        read(format!(
+            "events: A\n{}",
+            side.iter().map(block).collect::<String>()
+        ))
+    });
+    match_functions(&before, &after)
+        .into_iter()
+        .map(|partner| partner.map(|id| id.0))
+        .collect()
+}
+
+#[test]
+fn matching_survives_a_rebuild() {
+    for (before, after) in [
+        ("/old/app /old/src/a.c f", "/new/app /new/src/a.c f"),
+        (
+            "/lib/libc-2.20.so ??? malloc",
+            "/usr/lib/libc.so.6 malloc.c malloc",
+        ),
+        (
+            "libc.so.6 a.c fopen@@GLIBC_2.2.5",
+            "libc.so.6 a.c fopen@@GLIBC_2.34",
+        ),
+        (
+            "app a.rs app::run::h0123456789abcdef",
+            "app a.rs app::run::hfedcba9876543210",
+        ),
+        (
+            "app a.rs _ZN3app3run17h0123456789abcdefE",
+            "app a.rs _ZN3app3run17hfedcba9876543210E",
+        ),
+        ("app a.c scan.isra.0", "app a.c scan.constprop.1"),
+        ("app a.cc scan(int) [clone .isra.0]", "app a.cc scan(int)"),
+        (
+            "??? /a/s.php {closure:/a/s.php:6-8}",
+            "??? /b/s.php {closure:/b/s.php:9-11}",
+        ),
+    ] {
+        assert_eq!(
+            partners(&[before], &["app z.c other", after]),
+            [Some(1)],
+            "{before}"
+        );
+    }
+}
+
+#[test]
+fn matching_does_not_guess() {
+    let statics = ["/old/app /old/x/u.c f", "/old/app /old/y/u.c f"];
+    assert_eq!(
+        partners(
+            &statics,
+            &["/new/app /new/y/u.c f", "/new/app /new/x/u.c f"]
+        ),
+        [Some(1), Some(0)]
+    );
+    assert_eq!(partners(&statics, &["/new/app ??? f"]), [None, None]);
+    assert_eq!(partners(&["app a.c f"], &["app b.c f"]), [None]);
+    assert_eq!(
+        partners(
+            &["libc-2.20.so ??? 0x0000f20"],
+            &["libc.so.6 ??? 0x0000f20"]
+        ),
+        [None]
+    );
+
+    let [before, after] =
+        ["basic", "basic-after"].map(|name| read(fixture(&format!("callgrind/{name}.callgrind"))));
+    for (id, partner) in before.function_ids().zip(match_functions(&before, &after)) {
+        let file = |profile: &Profile, id| {
+            profile
+                .paths
+                .get(profile.function(id).file.0)
+                .replace("vm-next", "vm")
+        };
+        if !before.name(id).starts_with("0x") {
+            assert_eq!(
+                partner.map(|id| (after.name(id), file(&after, id))),
+                Some((before.name(id), file(&before, id)))
+            );
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Formats are told by their structure. Whatever a function or a thread is called, its file reads back.
+
+mod support;
+
+use profscope_readers::input;
+use serde_json::json;
+use support::*;
+
+/// Words that mean something in some format, or to the code that undoes copying. None is longer than a thread's name.
+const SHORT_NAMES: [&str; 33] = [
+    "ph",
+    "selfSize",
+    "traceEvents",
+    "samples",
+    "nodes",
+    "head",
+    "events: Ir",
+    "fn=main",
+    "summary: 5",
+    "snapshot=1",
+    "mem_heap_B=1",
+    "> quote",
+    ">>=",
+    ">",
+    "#1",
+    "1.5: x",
+    "HTTP 1.1: (a)",
+    "beef",
+    "dead beef",
+    "12 34 x",
+    "[1]",
+    "x [003] y",
+    "ilen: 3",
+    "4K",
+    "a => b",
+    "BZh9",
+    "GIF8",
+    "%PDF",
+    "decoder_WEBP",
+    "<profile>",
+    "Flat profile:",
+    "samples % name",
+    "(below main)",
+];
+const LONG_NAMES: [&str; 5] = [
+    r#"{"nodes":[],"head":1}"#,
+    "Profiling through timer interrupt",
+    "Each sample counts as 0.01 seconds.",
+    "samples % symbol name",
+    "RegExp:a ([b]) 2.5: c",
+];
+
+/// Each file has the functions `name` and `leaf`, and a total of 6 in its first event.
+fn files(name: &str) -> Vec<(Format, String)> {
+    let node = |id: u32, name: &str, children: &[u32]| json!({"id": id, "callFrame": {"functionName": name}, "children": children});
+    let nodes = [
+        node(1, "(root)", &[2]),
+        node(2, name, &[3]),
+        node(3, "leaf", &[]),
+    ];
+    let chain = format!(
+        "a 1 1.000000:          1 e: \n\t{:>16} leaf+0x1 (/a)\n\t{:>16} {name}+0x2 (/a)\n\n",
+        10, 20
+    );
+    let flat = |name| {
+        format!(
+            "{:>16} 1 1.000000:          1 e:  {:>16} {name}+0x2 (/a)\n",
+            "a", 20
+        )
+    };
+    let heap = format!(
+        "snapshot=0\ntime=0\nmem_heap_B=6\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=peak\n\
+         n1: 6 malloc\n n1: 6 0x1: leaf (a.c:1)\n  n0: 6 0x2: {name} (a.c:2)\n"
+    );
+    vec![
+        (
+            "folded",
+            format!("{name};leaf 2\n{name};leaf 3\nleaf;leaf 1\n"),
+        ),
+        (
+            "callgrind",
+            format!("events: Ir\nfn=(1) {name}\n1 2\nfn=(2) leaf\n1 4\n"),
+        ),
+        (
+            "cpuprofile",
+            json!({"nodes": nodes, "samples": [3, 3, 3, 3, 2, 2]}).to_string(),
+        ),
+        ("perf-script", chain.repeat(6)),
+        ("perf-script", (flat(name) + &flat("leaf")).repeat(3)),
+        ("massif", heap),
+    ]
+}
+
+#[test]
+fn any_function_name_reads_back() {
+    let mut misread = Vec::new();
+    for name in SHORT_NAMES.into_iter().chain(LONG_NAMES) {
+        for (format, text) in files(name) {
+            let reads_back = input::read(text.as_bytes(), None).is_ok_and(|profile| {
+                let found = names(&profile);
+                let is_whole = profile.parts[0].total(0) == 6 && profile.notes.warnings.is_empty();
+                profile.format.name() == format && is_whole && found.len() == 2 && found.contains(&name)
+            });
+            if !reads_back {
+                misread.push(format!("{name} in {format:?}"));
+            }
+        }
+    }
+    assert!(misread.is_empty(), "{misread:#?}");
+}
+
+#[test]
+fn a_magic_word_at_its_offset_within_a_name_is_text() {
+    let profile = read(format!("{};mustard 1\n", "x".repeat(255)));
+    assert_eq!(names(&profile)[1], "mustard");
+}
+
+#[test]
+fn names_that_together_look_like_a_header_are_still_names() {
+    assert_eq!(
+        read("events:loop;poll 2\nfn=main;run 3\nfn=main;wait 1\n").format.name(),
+        "folded"
+    );
+    assert_eq!(
+        read("events: 1 1.0: 5 e:\n\t10 f (/a)\n\nfn=x 2 2.0: 5 e:\n\t10 f (/a)\n\n").format.name(),
+        "perf-script"
+    );
+    assert_eq!(
+        read("events: Ir 2\nfn=main\n1 5 7\n").format.name(),
+        "callgrind"
+    );
+}
+
+#[test]
+fn any_thread_name_reads_back() {
+    let mut misread = Vec::new();
+    for name in SHORT_NAMES
+        .into_iter()
+        .chain(["# job", "pool 123", "1234", "|1", "a: b"])
+    {
+        for time in ["  9.000001:", ""] {
+            let frame = |name| format!("{:>16} {name}+0x1 (/a)\n", 401000);
+            let chain = format!(
+                "{name}  4711{time} cycles: \n\t{}\t{}\n",
+                frame("leaf"),
+                frame("main")
+            );
+            let flat = format!("{name:>16}  4711{time} cycles:  {}", frame("leaf"));
+            for sample in [chain, flat] {
+                let reads_back =
+                    input::read(sample.repeat(4).as_bytes(), None).is_ok_and(|profile| {
+                        let parts: Vec<_> = profile
+                            .parts
+                            .iter()
+                            .map(|part| (part.label.clone(), part.total(1)))
+                            .collect();
+                        parts == [(format!("{name} 4711"), 4)] && profile.notes.warnings.is_empty()
+                    });
+                if !reads_back {
+                    misread.push(sample);
+                }
+            }
+        }
+    }
+    assert!(misread.is_empty(), "{misread:#?}");
+}
+
+#[test]
+fn any_path_of_a_perf_object_reads_back() {
+    for path in [
+        "/a (copy)/b",
+        "/a (b/c",
+        "/a)/b",
+        "/a b/c (deleted)",
+        "[vdso]",
+    ] {
+        let frame = format!("{:>16} f(int)+0x1 ({path})", 401000);
+        for sample in [
+            format!("a 1 1.0: 5 e:\n\t{frame}\n\n"),
+            format!("a 1 1.0: 5 e:  {frame} 4K\n"),
+        ] {
+            let profile = read(&sample);
+            assert_eq!(
+                (names(&profile), profile.path(profile.functions[0].object)),
+                (vec!["f(int)"], Some(path))
+            );
+        }
+    }
+}

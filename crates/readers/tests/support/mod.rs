@@ -1,0 +1,158 @@
+#![allow(dead_code)] // Each test file uses its own few of these.
+
+use profscope_analysis::{Folding, Graph, Link, Measure, Node, Selection, measures};
+use profscope_model::profile::{FunctionId, Profile};
+use profscope_model::{Error};
+use profscope_readers::{input};
+use std::io::{Read, Write};
+use std::path::PathBuf;
+
+pub fn fixture_path(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../../tests/fixtures")
+        .join(path)
+}
+
+pub fn fixture(path: &str) -> Vec<u8> {
+    std::fs::read(fixture_path(path)).unwrap()
+}
+
+/// Every file directly in a format's folder, unpacked. A `gmon.out` is no profile by itself.
+pub fn fixtures() -> Vec<(String, Vec<u8>)> {
+    let children = |folder| {
+        std::fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    let folders =
+        children(fixture_path("")).filter(|path| path.is_dir() && !path.ends_with("gmon"));
+    let mut found = Vec::new();
+    for path in folders.flat_map(children).filter(|path| path.is_file()) {
+        let mut bytes = std::fs::read(&path).unwrap();
+        if bytes.starts_with(b"\x1f\x8b") {
+            flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..])
+                .read_to_end(&mut bytes)
+                .unwrap();
+        }
+        found.push((
+            path.strip_prefix(fixture_path(""))
+                .unwrap()
+                .display()
+                .to_string(),
+            bytes,
+        ));
+    }
+    found.sort();
+    assert!(found.len() > 30);
+    found
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
+}
+
+pub fn read(bytes: impl AsRef<[u8]>) -> Profile {
+    input::read(bytes.as_ref(), None).unwrap()
+}
+
+pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
+    input::read(bytes.as_ref(), None).unwrap_err()
+}
+
+pub fn warns(profile: &Profile, phrase: &str) -> bool {
+    profile
+        .notes
+        .warnings
+        .iter()
+        .any(|warning| warning.message.contains(phrase))
+}
+
+/// The names of all functions, in the order in which the file first has them.
+pub fn names(profile: &Profile) -> Vec<&str> {
+    profile.function_ids().map(|id| profile.name(id)).collect()
+}
+
+/// The first event, with recursion levels, caller chains and lines joined.
+pub fn folded_graph(profile: &Profile) -> Graph {
+    let (measure, folding) = (Measure::of_event(profile, 0), Folding::new(profile));
+    Graph::with_folding(
+        Selection::new(profile, &profile.default_parts(), &measure),
+        folding.as_ref(),
+        &Default::default(),
+    )
+}
+
+/// One event of a profile's default parts, looked up by name.
+pub struct Costs<'a> {
+    pub profile: &'a Profile,
+    pub graph: Graph,
+}
+
+impl<'a> Costs<'a> {
+    pub fn of(profile: &'a Profile, event: &str) -> Self {
+        let measure = measures(profile)
+            .into_iter()
+            .find(|measure| measure.event.name == event)
+            .unwrap();
+        Self {
+            profile,
+            graph: Graph::new(Selection::new(profile, &profile.default_parts(), &measure)),
+        }
+    }
+
+    /// Panics unless exactly one function has the name.
+    pub fn id(&self, name: &str) -> FunctionId {
+        let named: Vec<_> = self
+            .profile
+            .function_ids()
+            .filter(|&id| self.profile.name(id) == name)
+            .collect();
+        assert_eq!(named.len(), 1, "functions named {name}");
+        named[0]
+    }
+
+    pub fn node(&self, name: &str) -> Node {
+        *self.graph.node(self.id(name))
+    }
+
+    pub fn self_cost(&self, name: &str) -> i64 {
+        self.node(name).self_cost.unwrap()
+    }
+
+    pub fn inclusive(&self, name: &str) -> i64 {
+        self.node(name).inclusive.unwrap()
+    }
+
+    pub fn link(&self, caller: &str, callee: &str) -> Link {
+        *self
+            .graph
+            .callees(self.id(caller))
+            .find(|link| link.callee == self.id(callee))
+            .unwrap()
+    }
+}
+
+/// Seeded numbers for property tests (a linear congruential generator with Knuth's constants).
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % bound
+    }
+}

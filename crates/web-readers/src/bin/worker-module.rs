@@ -1,0 +1,110 @@
+//! `worker.wasm`: holds one open profile. It tells every format and reads Callgrind's, whose files are the largest, so
+//! that those are never copied. Any other file goes on to `readers.wasm`.
+
+use js_sys::{Date, Promise, Uint8Array};
+use profscope_model::profile::{Merged, Profile};
+use profscope_model::{Error, ErrorKind, Result};
+use profscope_readers::Formats;
+use profscope_readers::given::{self, GivenFile};
+use profscope_web_readers::{read_file, reading};
+use profscope_worker::OnProgress;
+use std::cell::Cell;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::File;
+
+const PROGRESS_INTERVAL_MS: f64 = 150.0;
+
+// `www/js/types.d.ts` explains these.
+#[wasm_bindgen(js_namespace = profscopeWorker)]
+extern "C" {
+    #[wasm_bindgen(js_name = readInModule)]
+    fn js_read_in_module(file: &File, executable: Option<&File>, on_read: &Closure<dyn Fn(f64)>) -> Promise;
+    #[wasm_bindgen(js_name = dropReaders)]
+    fn drop_readers();
+}
+
+fn main() {
+    profscope_worker::serve(|files, on_progress| Box::pin(open(files, on_progress)));
+}
+
+async fn open(files: Vec<File>, on_progress: OnProgress) -> Result<Merged> {
+    let progress = Rc::new(Progress {
+        total_bytes: files.iter().map(|file| file.size()).sum(),
+        told_at: Cell::new(Date::now()),
+        on_progress,
+    });
+    let mut given = Vec::new();
+    let mut bytes_before = 0.0;
+    for file in &files {
+        given.push(BrowserFile {
+            file: file.clone(),
+            bytes_before,
+            progress: progress.clone(),
+        });
+        bytes_before += file.size();
+    }
+    let merged = reading(&files, async || given::open(&given).await).await;
+    drop_readers();
+    merged
+}
+
+/// Tells the page what share of all files has been read, a few times a second.
+struct Progress {
+    total_bytes: f64,
+    told_at: Cell<f64>,
+    on_progress: OnProgress,
+}
+
+impl Progress {
+    fn go_to(&self, bytes: f64) {
+        let now = Date::now();
+        if now - self.told_at.get() >= PROGRESS_INTERVAL_MS {
+            self.told_at.set(now);
+            (self.on_progress)((bytes / self.total_bytes.max(1.0)).min(1.0) as f32);
+        }
+    }
+}
+
+struct BrowserFile {
+    file: File,
+    /// The size of the files that are read before this one.
+    bytes_before: f64,
+    progress: Rc<Progress>,
+}
+
+impl GivenFile for BrowserFile {
+    fn name(&self) -> String {
+        self.file.name()
+    }
+
+    async fn read(&self, executable: Option<&Self>) -> Result<Profile> {
+        let progress = self.progress.clone();
+        let bytes_before = self.bytes_before;
+        let on_read = move |position| progress.go_to(bytes_before + position);
+        let executable = executable.map(|executable| &executable.file);
+        // The executable is left out, since no reader of this module has a use for one.
+        match read_file(&self.file, None, &Formats::OF_WORKER_MODULE, &on_read).await {
+            Err(error) if error.kind == ErrorKind::NeedsReadersModule => {
+                read_in_module(&self.file, executable, Closure::new(on_read)).await
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+async fn read_in_module(
+    file: &File,
+    executable: Option<&File>,
+    on_read: Closure<dyn Fn(f64)>,
+) -> Result<Profile> {
+    let bytes = JsFuture::from(js_read_in_module(file, executable, &on_read))
+        .await
+        // Such as a lack of memory. It ends the worker, as it would in this module.
+        .unwrap_or_else(|exception| wasm_bindgen::throw_val(exception))
+        .unchecked_into::<Uint8Array>()
+        .to_vec();
+    profscope_protocol::decode(&bytes)
+        .unwrap_or_else(|| Err(Error::new("The profile did not arrive whole. Open it again.")))
+}

@@ -1,0 +1,265 @@
+//! Holds one open profile and answers the page's requests, in the order in which they came.
+//!
+//! It knows no reader. Each module that runs it says how files are opened.
+
+use js_sys::{Array, Date, Promise, Uint8Array};
+use profscope_model::profile::{LeftOut, Merged, Profile};
+use profscope_model::{Error, ErrorKind};
+use profscope_protocol::{
+    Envelope, Failure, FailureKind, Lens, Opened, PANIC_MARK, Rejected, Request, Response, decode,
+    encode,
+};
+use profscope_views::Session;
+use serde::{Deserialize, Serialize};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+
+const MS_BETWEEN_PAUSES: f64 = 50.0;
+
+#[wasm_bindgen]
+extern "C" {
+    /// The memory of all the modules that this worker has run. See `www/js/worker.js`.
+    #[wasm_bindgen(js_namespace = profscopeWorker, js_name = wasmBytes)]
+    fn wasm_bytes() -> f64;
+}
+
+#[derive(Serialize, Deserialize)]
+struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
+
+struct Job {
+    id: u32,
+    request: Request,
+    payload: JsValue,
+}
+
+/// Hears what share of the files has been read, from 0 to 1.
+pub type OnProgress = Box<dyn Fn(f32)>;
+
+/// Makes one profile of the files that the user gave.
+pub type OpenFiles = fn(Vec<File>, OnProgress) -> Pin<Box<dyn Future<Output = Result<Merged, Error>>>>;
+
+struct Worker {
+    open_files: OpenFiles,
+    waiting: RefCell<VecDeque<Job>>,
+    /// The ids of questions that the page no longer wants answered.
+    withdrawn: RefCell<Vec<u32>>,
+    is_busy: Cell<bool>,
+    session: Cell<Option<Session>>,
+}
+
+/// The exception reaches the page as the worker's error event.
+pub fn throw_on_panic() {
+    std::panic::set_hook(Box::new(|panic| {
+        wasm_bindgen::throw_str(&format!("{PANIC_MARK}{panic}"))
+    }));
+}
+
+/// Takes over the worker's messages.
+pub fn serve(open_files: OpenFiles) {
+    throw_on_panic();
+    let worker = Rc::new(Worker {
+        open_files,
+        waiting: RefCell::default(),
+        withdrawn: RefCell::default(),
+        is_busy: Cell::new(false),
+        session: Cell::new(None),
+    });
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        let Envelope::<AsIs> {
+            id,
+            message,
+            payload,
+            ..
+        } = serde_wasm_bindgen::from_value(event.data()).unwrap_throw();
+        match decode(&bytes(message.0)).unwrap_throw() {
+            Request::Withdraw(question) => return worker.withdrawn.borrow_mut().push(question),
+            request => worker.waiting.borrow_mut().push_back(Job {
+                id,
+                request,
+                payload: payload.0,
+            }),
+        }
+        if !worker.is_busy.replace(true) {
+            wasm_bindgen_futures::spawn_local(worker.clone().work());
+        }
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+}
+
+impl Worker {
+    async fn work(self: Rc<Self>) {
+        let mut session = self.session.take();
+        let next = || self.waiting.borrow_mut().pop_front();
+        while let Some(Job {
+            id,
+            request,
+            payload,
+        }) = next()
+        {
+            if let (Request::Ask(lens, _), Some(session)) = (&request, &mut session)
+                && let Err(withdrawn) = self.apply_filter(session, lens, id).await
+            {
+                post(id, &Response::Failed(withdrawn), &[]);
+                continue;
+            }
+            match handle(self.open_files, &mut session, id, request, payload).await {
+                Ok((response, payload)) => {
+                    post(id, &response, &payload);
+                    // The page is busy with the summary for a while before it asks its first question.
+                    if let (Response::Opened(_), Some(session)) = (response, &session) {
+                        session.prepare();
+                    }
+                }
+                Err(error) => post(id, &Response::Failed(failure(&error)), &[]),
+            }
+        }
+        self.session.set(session);
+        self.is_busy.set(false);
+    }
+
+    /// A filter can take many seconds. It pauses now and then, to hear whether question `id` is still wanted.
+    async fn apply_filter(
+        &self,
+        session: &mut Session,
+        lens: &Lens,
+        id: u32,
+    ) -> Result<(), Failure> {
+        self.withdrawn
+            .borrow_mut()
+            .retain(|&question| question >= id);
+        while !self.withdrawn.borrow().contains(&id) {
+            let pause_at = Date::now() + MS_BETWEEN_PAUSES;
+            if session.advance_filter(lens, &|| Date::now() > pause_at) {
+                return Ok(());
+            }
+            let mut wake_after_messages = |wake, _| drop(scope().set_timeout_with_callback(&wake));
+            JsFuture::from(Promise::new(&mut wake_after_messages))
+                .await
+                .ok();
+        }
+        Err(Failure {
+            message: "The question was withdrawn.".into(),
+            kind: FailureKind::Withdrawn,
+        })
+    }
+}
+
+async fn handle(
+    open_files: OpenFiles,
+    session: &mut Option<Session>,
+    id: u32,
+    request: Request,
+    payload: JsValue,
+) -> Result<(Response, Vec<u8>), Error> {
+    let opened = |session: &Session, names, rejected| {
+        Response::Opened(Opened {
+            summary: session.summary(),
+            names,
+            rejected,
+        })
+    };
+    let response = match (request, session) {
+        (Request::OpenFiles, session) => {
+            *session = None;
+            let files: Vec<File> = payload
+                .unchecked_into::<Array>()
+                .iter()
+                .map(JsCast::unchecked_into)
+                .collect();
+            let report = move |share| post(id, &Response::Progress(share), &[]);
+            let Merged {
+                profile,
+                names,
+                left_out,
+            } = open_files(files, Box::new(report)).await?;
+            let rejected = |LeftOut { name, error }| Rejected {
+                name,
+                failure: failure(&error),
+            };
+            opened(
+                session.insert(Session::new(profile)),
+                names,
+                left_out.into_iter().map(rejected).collect(),
+            )
+        }
+        (Request::OpenReport, session) => opened(
+            session.insert(Session::from_report(&bytes(payload))?),
+            Vec::new(),
+            Vec::new(),
+        ),
+        (Request::Withdraw(_), _) => unreachable!("it is never queued"),
+        (_, None) => return Err(Error::new("No profile is open.")),
+        (Request::Ask(lens, question), Some(session)) => {
+            Response::Answer(session.answer(&lens, &question))
+        }
+        (Request::AsBaseline, Some(session)) => {
+            return Ok((Response::Bytes { note: None }, session.as_baseline()));
+        }
+        (Request::SetBaseline, Some(session)) => {
+            let baseline = payload
+                .is_object()
+                .then(|| Profile::from_snapshot(&bytes(payload)));
+            session.set_baseline(baseline.transpose()?)?;
+            Response::Summary(session.summary())
+        }
+        (Request::SetSource(file, text), Some(session)) => {
+            session.set_source(file, text);
+            Response::Done
+        }
+        (Request::Export(lens, export, redact), Some(session)) => {
+            let converted = session.export(&lens, &export, redact);
+            return Ok((
+                Response::Bytes {
+                    note: converted.note,
+                },
+                converted.bytes,
+            ));
+        }
+    };
+    Ok((response, Vec::new()))
+}
+
+fn failure(error: &Error) -> Failure {
+    let kind = match error.kind {
+        ErrorKind::Invalid | ErrorKind::PastLimit | ErrorKind::NeedsReadersModule => FailureKind::Invalid,
+        ErrorKind::NeedsExecutable => FailureKind::NeedsExecutable,
+        ErrorKind::NeedsGmon => FailureKind::NeedsGmon,
+        ErrorKind::OtherText => FailureKind::OtherText,
+        ErrorKind::OtherFile => FailureKind::OtherFile,
+    };
+    Failure {
+        message: error.to_string(),
+        kind,
+    }
+}
+
+fn post(id: u32, response: &Response, payload: &[u8]) {
+    let (message, payload) = (
+        Uint8Array::from(&encode(response)[..]),
+        Uint8Array::from(payload),
+    );
+    let transferred = Array::of2(&message.buffer(), &payload.buffer());
+    let envelope = Envelope {
+        id,
+        message: AsIs(message.into()),
+        payload: AsIs(payload.into()),
+        wasm_bytes: Some(wasm_bytes()),
+    };
+    let envelope = serde_wasm_bindgen::to_value(&envelope).unwrap_throw();
+    scope()
+        .post_message_with_transfer(&envelope, &transferred)
+        .unwrap_throw();
+}
+
+fn bytes(array: JsValue) -> Vec<u8> {
+    array.unchecked_into::<Uint8Array>().to_vec()
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}

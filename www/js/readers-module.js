@@ -1,0 +1,39 @@
+// In a worker: runs readers.wasm beside the worker's own module, for as long as files are being read.
+
+/** @typedef {{glue: Glue, memory: WebAssembly.Memory}} Instance */
+
+export class ReadersModule {
+  constructor() {
+    /** @type {Instance | null} */
+    this.instance = null;
+    /** The most memory that it has had. */
+    this.peakBytes = 0;
+    /** @type {Promise<WebAssembly.Module>} */
+    this.compiled = new Promise((resolve) => {
+      self.addEventListener("message", (event) => {
+        if (!event.data?.readersModule) return;
+        event.stopImmediatePropagation();
+        resolve(event.data.readersModule);
+      });
+    });
+  }
+
+  /** @type {WorkerHost["readInModule"]} */
+  async read(file, executable, onRead) {
+    if (!this.instance) {
+      // If the page cannot fetch the module, it ends this worker.
+      self.postMessage({ wantsReaders: true });
+      const glue = GLUE["readers.wasm"]();
+      this.instance = { glue, memory: glue.initSync({ module: await this.compiled }).memory };
+    }
+    const { glue, memory } = this.instance;
+    const outcome = await glue.readFile(file, executable, onRead);
+    this.peakBytes = Math.max(this.peakBytes, memory.buffer.byteLength);
+    return outcome;
+  }
+
+  /** WebAssembly's memory never shrinks. It is freed only with the instance. */
+  drop() {
+    this.instance = null;
+  }
+}
