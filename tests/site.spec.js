@@ -161,16 +161,6 @@ test("a missing app file is named", async ({ page, site }) => {
   await expect(page.getByRole("alert")).toContainText("app.wasm could not be loaded");
 });
 
-test("a worker whose module is damaged gets an error event", async ({ page, site }) => {
-  const [hash] = await readdir(join(DIST, "app"));
-  site.extra.set(`app/${hash}/worker.wasm`, "damaged");
-  await visit(page, site.url);
-  const message = await page.evaluate(
-    () => new Promise((resolve) => (profscope.startWorker().onerror = (event) => resolve(event.message))),
-  );
-  expect(message).toContain("WebAssembly");
-});
-
 test("a worker that cannot use a file's stream starts none, which WebKit would load whole", async ({ page, site }) => {
   await visit(page, site.url);
   const worker = await runningWorker(page);

@@ -328,3 +328,18 @@ fn a_write_that_fails_leaves_the_old_output_whole() {
         (Some(2), "the old export")
     );
 }
+
+#[test]
+fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
+    let [gmon, fitting, other] = ["pie.gmon.out", "src/pie", "src/no-pie"].map(|name| {
+        let root = env!("CARGO_MANIFEST_DIR");
+        format!("{root}/../../tests/fixtures/gmon/{name}")
+    });
+    let with_option = run(&["top", &gmon, "--executable", &fitting], "");
+    assert_eq!(with_option.0, 0);
+    assert_eq!(run(&["top", &other, &gmon, &fitting], ""), with_option);
+
+    let (code, _, error) = run(&["top", &gmon, &other], "");
+    assert_eq!(code, 2);
+    assert!(error.contains("not written by this executable"), "{error}");
+}

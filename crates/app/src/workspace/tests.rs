@@ -407,3 +407,45 @@ fn back_passes_over_the_steps_of_a_closed_profile() {
     page.run(Command::Retrace(1));
     assert_eq!(page.effects, [Effect::MoveInHistory(-1)]);
 }
+
+#[test]
+fn a_file_whose_module_is_missing_keeps_its_tab_until_the_retry() {
+    let mut page = Page::given(&["a.out"]);
+    let first = page.worker(1);
+    page.refuse(1, FailureKind::ModuleMissing);
+    assert_eq!(page.effects, [Effect::EndWorker(first)]);
+    assert_eq!(page.tabs(), ["a.out"]);
+    assert_eq!(page.profile(1).missing_module(), Some("No."));
+
+    page.run(Command::RetryModules);
+    assert_ne!(page.worker(1), first);
+    page.read(1);
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+}
+
+#[test]
+fn a_comparison_waits_for_the_module_of_its_baseline() {
+    let mut page = Page::given(&["old.out", "new.out"]);
+    page.refuse(1, FailureKind::ModuleMissing);
+    page.read(2);
+    page.compare(2, 1);
+    let waited_for = page.workspace.waits_for_module(page.profile(2));
+    assert_eq!(waited_for.map(|profile| profile.id), Some(1));
+
+    page.run(Command::RetryModules);
+    page.read(1);
+    page.finish_comparing(Ok(Summary::default()));
+    assert_eq!(page.baseline_of(2), Some("old.out"));
+}
+
+#[test]
+fn a_saved_report_opens_no_other_profile() {
+    let mut page = Page::start(Start::Report {
+        parameters: "name=saved&v=1".into(),
+        profile_count: 1,
+    });
+    page.read(1);
+    page.run(Command::Dropped(vec![file("other.out")]));
+    assert_eq!(page.tabs(), ["saved"]);
+    assert_eq!(page.messages().len(), 1);
+}

@@ -43,8 +43,6 @@ pub struct Fact {
 }
 
 impl Fact {
-    /// The label of the fact that names the program that wrote the file.
-    pub const CREATOR: &str = FactKey::Creator.label();
     /// The creator of Cachegrind's files, which name none themselves.
     pub const CACHEGRIND: &str = "Cachegrind";
 }

@@ -39,14 +39,7 @@ pub fn warning_text(warning: &Warning) -> String {
     )
 }
 
-fn fact<'a>(profile: &'a Profile, label: &str) -> Option<&'a str> {
-    profile
-        .notes
-        .facts
-        .iter()
-        .find(|fact| fact.label == label)
-        .map(|fact| &*fact.value)
-}
+
 
 /// Of both runs, those about missing measurements first.
 pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> {
@@ -200,10 +193,10 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
             format!("{first}–{last}")
         }
     };
-    let creator = fact(shown, Fact::CREATOR).unwrap_or(shown.format_title());
+    let creator = shown.creator().unwrap_or(shown.format_title());
     Summary {
         format: shown.format_title().into(),
-        headline: [Some(creator), fact(shown, "Command")]
+        headline: [Some(creator), shown.command()]
             .into_iter()
             .flatten()
             .collect::<Vec<_>>()

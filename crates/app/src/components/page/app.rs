@@ -50,17 +50,17 @@ impl Component for App {
         let profile = workspace.current();
         let current = profile.and_then(|profile| CurrentProfile::new(&self.runner, profile));
         let lacking = profile.and_then(|profile| workspace.waits_for_module(profile));
-        let content = match (profile, current) {
-            _ if let Some(lacking) = lacking => banners::missing_module(lacking, dispatch),
-            (Some(profile), Some(current)) => {
+        let content = match (profile, current, lacking) {
+            (_, _, Some(lacking)) => banners::missing_module(lacking, dispatch),
+            (Some(profile), Some(current), None) => {
                 html! { <ProfileScreen key={profile.id} {current} /> }
             }
-            (Some(profile), None) => match &profile.stage {
+            (Some(profile), None, None) => match &profile.stage {
                 Stage::Dead(cause) => banners::death(profile, cause, dispatch),
                 _ => banners::progress(workspace, profile, dispatch),
             },
-            (None, _) if workspace.is_report => Html::default(),
-            (None, _) => start::screen(dispatch),
+            (None, ..) if workspace.is_report => Html::default(),
+            (None, ..) => start::screen(dispatch),
         };
         let hint = match (workspace.shows_source(), workspace.is_report) {
             (true, true) => "Drop source files",

@@ -10,6 +10,7 @@ use profscope_protocol::Summary;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
+const OPEN_SHORTCUT: (&str, &str) = ("o", "Open profiles");
 const SHORTCUTS: [(&str, &str); 14] = [
     (
         "1 to 5",
@@ -44,7 +45,7 @@ const SHORTCUTS: [(&str, &str); 14] = [
         "Esc",
         "Close a menu, or undo the filter, zoom, opened chains, maximising, group or focus",
     ),
-    ("o", "Open profiles"),
+    OPEN_SHORTCUT,
     ("?", "Show this list"),
 ];
 
@@ -54,13 +55,7 @@ pub fn dialog(workspace: &Workspace, dispatch: &Dispatch) -> Html {
         workspace.current().and_then(OpenProfile::summary),
     ) {
         (Some(Panel::Facts), Some(summary)) => ("About this profile", facts(summary)),
-        (Some(Panel::Shortcuts), _) => (
-            "Keyboard shortcuts",
-            pairs(
-                "facts keys",
-                &SHORTCUTS.map(|(key, effect)| (key.into(), effect.into())),
-            ),
-        ),
+        (Some(Panel::Shortcuts), _) => ("Keyboard shortcuts", shortcuts(workspace)),
         (Some(Panel::Licences), _) => (
             "Licences",
             html! { <pre>{ &workspace.overlays.licences }</pre> },
@@ -68,6 +63,15 @@ pub fn dialog(workspace: &Workspace, dispatch: &Dispatch) -> Html {
         _ => return Html::default(),
     };
     html! { <Dialog {title} {content} dispatch={dispatch.clone()} /> }
+}
+
+fn shortcuts(workspace: &Workspace) -> Html {
+    let rows: Vec<_> = SHORTCUTS
+        .into_iter()
+        .filter(|&shortcut| !(workspace.is_report && shortcut == OPEN_SHORTCUT))
+        .map(|(key, effect)| (key.into(), effect.into()))
+        .collect();
+    pairs("facts keys", &rows)
 }
 
 fn facts(summary: &Summary) -> Html {

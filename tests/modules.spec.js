@@ -1,0 +1,118 @@
+// The WebAssembly modules: which of them a visit fetches, and what happens when one cannot be had.
+
+import { readFile, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { DIST, SINGLE_FILE, drop, expect, installed, pick, ready, started, test, visit } from "./support/index.js";
+import { PROSE, SHOP_SELF, STACKS, shop } from "./support/profiles.js";
+import { button, expectColumn, exported, open, profileTabs } from "./support/viewer.js";
+
+const [RELEASE] = await readdir(join(DIST, "app"));
+const STACKS_SELF = { malloc: 150 };
+
+/** @param {string} name */
+const inRelease = (name) => `app/${RELEASE}/${name}`;
+
+test.describe("without the service worker, which stores everything", () => {
+  test.use({ serviceWorkers: "block" });
+
+  test("a Callgrind profile needs only the files of its budget, and another format adds the readers", async ({
+    page,
+    site,
+  }) => {
+    const budgeted = ["style.css", "boot.js", "app.wasm", "icon.svg", "manifest.webmanifest", "worker.wasm"];
+    const others = () => site.requests.filter((path) => !["index.html", ...budgeted.map(inRelease)].includes(path));
+    await open(page, site.url, shop());
+    await expectColumn(page, "Self", SHOP_SELF);
+    await pick(page, PROSE);
+    await expect(page.getByRole("alert")).toContainText("letter.txt");
+    expect(others()).toEqual([]);
+
+    for (const name of ["first.folded", "second.folded"]) {
+      await pick(page, { ...STACKS, name });
+      await expectColumn(page, "Self", STACKS_SELF);
+    }
+    expect(others()).toEqual([inRelease("readers.wasm")]);
+  });
+
+  test("the start screen does not wait for the worker's module", async ({ page, site }) => {
+    site.extra.set(inRelease("worker.wasm"), () => {});
+    await visit(page, site.url);
+    await expect(page.locator("html[data-state=empty]")).toBeAttached();
+  });
+
+  for (const [name, input, expected] of /** @type {const} */ ([
+    ["worker.wasm", shop(), SHOP_SELF],
+    ["readers.wasm", STACKS, STACKS_SELF],
+  ])) {
+    for (const [fault, answer] of Object.entries({ missing: { status: 503 }, damaged: "no module" })) {
+      test(`a ${fault} ${name} is named, and the file opens on a retry`, async ({ page, site }) => {
+        site.extra.set(inRelease(name), answer);
+        await visit(page, site.url);
+        await pick(page, input);
+        await expect(page.getByRole("alert")).toContainText(`${input.name} is not open yet`);
+        await expect(page.getByRole("alert")).toContainText(name);
+        await expect(page.locator("html[data-state=error]")).toBeAttached();
+
+        const asked = site.requests.length;
+        await button(page, "Try again").click();
+        await expect.poll(() => site.requests.slice(asked)).toContain(inRelease(name));
+        await expect(page.getByRole("alert")).toContainText(name);
+
+        site.extra.clear();
+        await button(page, "Try again").click();
+        await expectColumn(page, "Self", expected);
+        await expect(page.getByRole("alert")).toHaveCount(0);
+      });
+    }
+  }
+
+  test("missing readers take nothing from a profile that is open", async ({ page, site }) => {
+    site.extra.set(inRelease("readers.wasm"), { status: 404 });
+    await open(page, site.url, shop());
+    await pick(page, STACKS);
+    await expect(button(page, "Try again")).toBeVisible();
+    await profileTabs(page).first().click();
+    await expectColumn(page, "Self", SHOP_SELF);
+  });
+
+  test("a linked comparison is made after the retry", async ({ page, site }) => {
+    site.extra.set("new.folded", STACKS.content.replace("malloc 150", "malloc 250"));
+    site.extra.set("old.folded", STACKS.content);
+    site.extra.set(inRelease("readers.wasm"), { status: 404 });
+    await visit(page, `${site.url}#profile=new.folded&baseline=old.folded`);
+    await expect(page.getByRole("alert")).toContainText("readers.wasm");
+    site.extra.delete(inRelease("readers.wasm"));
+    await button(page, "Try again").click();
+    await expectColumn(page, "Δ self", { malloc: "150 → 250 (+100)" });
+  });
+});
+
+test("after a visit that opened nothing, the readers work with the server stopped", async ({ page, site }) => {
+  await visit(page, site.url);
+  await installed(page);
+  await site.stop();
+  await page.reload();
+  await started(page);
+  await pick(page, STACKS);
+  await expectColumn(page, "Self", STACKS_SELF);
+});
+
+for (const build of ["hosted", "single file"]) {
+  test(`a report from the ${build} build holds no readers and no examples, and says so on a drop`, async ({
+    page,
+    site,
+  }) => {
+    await open(page, build === "hosted" ? site.url : SINGLE_FILE, STACKS);
+    const path = await exported(page, "Save report");
+    const [, block] = (await readFile(path, "utf8")).match(/type="application\/json">(\{.*?)<\/script>/) ?? [];
+    expect(Object.keys(JSON.parse(block).assets)).toEqual(["shell.txt", "app.wasm", "report.wasm", "notices.txt"]);
+
+    await visit(page, pathToFileURL(path).href);
+    await ready(page);
+    await drop(page, shop());
+    await expect(page.locator(".banner")).toContainText("saved report");
+    await expect(profileTabs(page)).toHaveCount(1);
+    await expectColumn(page, "Self", STACKS_SELF);
+  });
+}
