@@ -3,9 +3,9 @@
 mod views;
 
 use profscope_analysis::*;
+use profscope_model::names;
 use profscope_model::profile::{FunctionId, Profile, Redaction, Redactor, merge};
-use profscope_readers::{input};
-use profscope_model::{names};
+use profscope_readers::input;
 
 /// Sums of derived measures may saturate; below this they cannot.
 const MODEST: u64 = 1 << 40;

@@ -1,9 +1,9 @@
 //! Folding joins what a profiler writes as several functions into the one that the programmer wrote: Valgrind's
 //! recursion levels and caller chains (`f'2`, `f'caller`), and the name for each line that py-spy and rbspy write.
 
+use hashbrown::HashMap;
 use profscope_model::names;
 use profscope_model::profile::{FunctionId, Profile};
-use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 

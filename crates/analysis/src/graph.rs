@@ -1,12 +1,12 @@
 //! The call graph: its nodes and links, its cycles, and the ways to walk it.
 
+use super::StackTree;
 use super::adjacency::Adjacency;
 use super::flow::Weights;
-use super::StackTree;
+use hashbrown::HashMap;
 use profscope_model::components::{Components, components};
 use profscope_model::order::Order;
 use profscope_model::profile::{Evidence, FunctionId};
-use hashbrown::HashMap;
 use std::cell::OnceCell;
 use std::rc::Rc;
 

@@ -24,9 +24,9 @@
 use super::flow::{Flow, apportion};
 use super::graph::{add, merged_links};
 use super::{Accuracy, Graph, Link};
+use hashbrown::HashMap;
 use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
-use hashbrown::HashMap;
 
 /// A hidden function joins each of its callers to each of its callees, which can come to more than memory holds.
 /// It may always do so for this many callees, the costliest.

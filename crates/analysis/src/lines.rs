@@ -2,9 +2,9 @@
 
 use super::fold::representative;
 use super::{Folding, Selection};
+use hashbrown::HashMap;
 use profscope_model::order::Order;
 use profscope_model::profile::{FunctionId, PathId, Place, Profile, SiteKind};
-use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CallCost {

@@ -3,10 +3,10 @@
 //! Keys get looser with each pass. A loose key pairs functions only when it leaves no choice, so two static
 //! functions of one name are never confused: at worst they stay unmatched.
 
+use hashbrown::HashMap;
 use profscope_model::names;
 use profscope_model::order::Order;
 use profscope_model::profile::{FunctionId, PathId, Profile};
-use hashbrown::HashMap;
 use std::hash::Hash;
 
 /// One of the two runs.

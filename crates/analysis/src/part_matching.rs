@@ -1,7 +1,7 @@
 //! Which thread, dump, file or snapshot of one run is which of another.
 
-use profscope_model::profile::{Part, Profile};
 use hashbrown::HashMap;
+use profscope_model::profile::{Part, Profile};
 
 /// Threads and dumps are counted from 1. A number of more digits than this is taken for the id of a process or thread.
 const MOST_DIGITS_OF_A_COUNT: usize = 2;

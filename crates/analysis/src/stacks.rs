@@ -3,8 +3,8 @@
 use super::adjacency::Adjacency;
 use super::fold::representative;
 use super::{Accuracy, Folding, Graph, Link, Node, Selection};
-use profscope_model::profile::{Evidence, FunctionId};
 use hashbrown::HashMap;
+use profscope_model::profile::{Evidence, FunctionId};
 
 /// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
 #[derive(Debug, Clone, Copy, PartialEq)]

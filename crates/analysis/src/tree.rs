@@ -2,8 +2,8 @@
 
 use super::flow::{Flow, apportion};
 use super::{Accuracy, Graph, Link, StackTree};
-use profscope_model::profile::FunctionId;
 use hashbrown::HashMap;
+use profscope_model::profile::FunctionId;
 use std::borrow::Cow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

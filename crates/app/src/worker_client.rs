@@ -273,11 +273,17 @@ impl Connection {
     /// The event comes from `www/js/workers.js`. Modules are needed only for opening, so that call is what fails.
     fn lack_module(&self, event: &Event) {
         let detail = Reflect::get(event, &"detail".into()).unwrap_or_default();
-        self.end(FailureKind::ModuleMissing, &detail.as_string().unwrap_or_default());
+        self.end(
+            FailureKind::ModuleMissing,
+            &detail.as_string().unwrap_or_default(),
+        );
     }
 
     fn end(&self, kind: FailureKind, cause: &str) {
-        self.death.borrow_mut().get_or_insert_with(|| Failure { message: cause.into(), kind });
+        self.death.borrow_mut().get_or_insert_with(|| Failure {
+            message: cause.into(),
+            kind,
+        });
         self.worker.terminate();
         for call in self.pending.take() {
             call.wake.call0(&JsValue::NULL).ok();

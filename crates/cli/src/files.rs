@@ -47,7 +47,9 @@ impl GivenFile for NamedFile<'_> {
         };
         let profile = read.map_err(with_advice)?;
         tell_notes(&self.name(), &profile);
-        self.told.borrow_mut().extend_from_slice(&profile.notes.warnings);
+        self.told
+            .borrow_mut()
+            .extend_from_slice(&profile.notes.warnings);
         Ok(profile)
     }
 }

@@ -51,7 +51,7 @@ const LONG_NAMES: [&str; 5] = [
 ];
 
 /// Each file has the functions `name` and `leaf`, and a total of 6 in its first event.
-fn files(name: &str) -> Vec<(Format, String)> {
+fn files(name: &str) -> Vec<(&'static str, String)> {
     let node = |id: u32, name: &str, children: &[u32]| json!({"id": id, "callFrame": {"functionName": name}, "children": children});
     let nodes = [
         node(1, "(root)", &[2]),
@@ -99,7 +99,10 @@ fn any_function_name_reads_back() {
             let reads_back = input::read(text.as_bytes(), None).is_ok_and(|profile| {
                 let found = names(&profile);
                 let is_whole = profile.parts[0].total(0) == 6 && profile.notes.warnings.is_empty();
-                profile.format.name() == format && is_whole && found.len() == 2 && found.contains(&name)
+                profile.format.name() == format
+                    && is_whole
+                    && found.len() == 2
+                    && found.contains(&name)
             });
             if !reads_back {
                 misread.push(format!("{name} in {format:?}"));
@@ -118,11 +121,15 @@ fn a_magic_word_at_its_offset_within_a_name_is_text() {
 #[test]
 fn names_that_together_look_like_a_header_are_still_names() {
     assert_eq!(
-        read("events:loop;poll 2\nfn=main;run 3\nfn=main;wait 1\n").format.name(),
+        read("events:loop;poll 2\nfn=main;run 3\nfn=main;wait 1\n")
+            .format
+            .name(),
         "folded"
     );
     assert_eq!(
-        read("events: 1 1.0: 5 e:\n\t10 f (/a)\n\nfn=x 2 2.0: 5 e:\n\t10 f (/a)\n\n").format.name(),
+        read("events: 1 1.0: 5 e:\n\t10 f (/a)\n\nfn=x 2 2.0: 5 e:\n\t10 f (/a)\n\n")
+            .format
+            .name(),
         "perf-script"
     );
     assert_eq!(

@@ -2,8 +2,8 @@
 
 mod support;
 
+use profscope_model::profile::Profile;
 use profscope_readers::input;
-use profscope_model::profile::{Profile};
 use support::*;
 
 const CUTS_PER_FILE: usize = 25;

@@ -1,8 +1,8 @@
 mod support;
 
-use profscope_model::profile::{Profile};
-use profscope_model::{Result};
-use profscope_readers::{input};
+use profscope_model::Result;
+use profscope_model::profile::Profile;
+use profscope_readers::input;
 use support::*;
 
 fn read_pair(gmon: &[u8], executable: &[u8]) -> Result<Profile> {

@@ -5,7 +5,7 @@ mod support;
 
 use profscope_model::profile::{Notes, Profile};
 use profscope_model::{ErrorKind, Result};
-use profscope_readers::{input};
+use profscope_readers::input;
 use std::io::Read;
 use support::*;
 
@@ -109,7 +109,7 @@ fn chunk_boundaries_change_nothing() {
 fn no_truncation_panics_or_invents_a_format() {
     let mut random = Random(4);
     for (name, bytes) in fixtures() {
-        let format = read(&bytes).format.name();
+        let format = read(&bytes).format;
         let ends: Vec<_> = (0..40)
             .map(|_| random.below(bytes.len().min(20_000)))
             .collect();
@@ -119,7 +119,7 @@ fn no_truncation_panics_or_invents_a_format() {
             .chain(bytes.len() - 8..bytes.len())
         {
             match input::read(&bytes[..end], None) {
-                Ok(profile) => assert_eq!(profile.format.name(), format, "{name} cut at {end}"),
+                Ok(profile) => assert_eq!(profile.format, format, "{name} cut at {end}"),
                 Err(error) => {
                     let is_refusal = matches!(
                         error.kind,

@@ -4,9 +4,9 @@
 mod support;
 
 use profscope_analysis::{Direction, Tree, group_costs};
+use profscope_model::ErrorKind;
 use profscope_model::profile::{FunctionId, merge};
-use profscope_model::{ErrorKind};
-use profscope_readers::{input};
+use profscope_readers::input;
 use std::io::{Read, Write};
 use support::*;
 

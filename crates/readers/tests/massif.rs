@@ -1,6 +1,6 @@
 mod support;
 
-use profscope_model::profile::{Unit};
+use profscope_model::profile::Unit;
 use support::{Costs, fixture, names, read, refusal, warns};
 
 fn thumbs() -> String {

@@ -1,8 +1,8 @@
 mod support;
 
 use profscope_analysis::default_measure;
+use profscope_model::profile::Unit;
 use profscope_pprof_messages::{Function, Line, Location, Mapping, Sample, ValueType, field};
-use profscope_model::profile::{Unit};
 use prost::encoding::{message, string, uint64};
 use support::{Costs, fixture, gzip, read, refusal, warns};
 

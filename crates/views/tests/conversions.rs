@@ -1,8 +1,8 @@
 //! Each conversion is read back, and must keep the total and every self cost.
 
 use profscope_analysis::{Graph, Measure, Selection, default_measure};
-use profscope_readers::input;
 use profscope_model::profile::{Evidence, Profile, Unit};
+use profscope_readers::input;
 use profscope_views::export::{Converted, callgrind, folded, pprof};
 use std::collections::BTreeMap;
 

@@ -25,7 +25,11 @@ pub async fn read_file(
     slice(file, 0.0, 1.0).and(profile)
 }
 
-async fn load(source: &Source<'_>, executable: Option<&[u8]>, formats: &Formats) -> Result<Profile> {
+async fn load(
+    source: &Source<'_>,
+    executable: Option<&[u8]>,
+    formats: &Formats,
+) -> Result<Profile> {
     source.wait_for_bytes().await?;
     let mut loader = Loader::start(source, executable, formats)?;
     loop {

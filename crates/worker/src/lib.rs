@@ -41,7 +41,8 @@ struct Job {
 pub type OnProgress = Box<dyn Fn(f32)>;
 
 /// Makes one profile of the files that the user gave.
-pub type OpenFiles = fn(Vec<File>, OnProgress) -> Pin<Box<dyn Future<Output = Result<Merged, Error>>>>;
+pub type OpenFiles =
+    fn(Vec<File>, OnProgress) -> Pin<Box<dyn Future<Output = Result<Merged, Error>>>>;
 
 struct Worker {
     open_files: OpenFiles,
@@ -226,7 +227,9 @@ async fn handle(
 
 fn failure(error: &Error) -> Failure {
     let kind = match error.kind {
-        ErrorKind::Invalid | ErrorKind::PastLimit | ErrorKind::NeedsReadersModule => FailureKind::Invalid,
+        ErrorKind::Invalid | ErrorKind::PastLimit | ErrorKind::NeedsReadersModule => {
+            FailureKind::Invalid
+        }
         ErrorKind::NeedsExecutable => FailureKind::NeedsExecutable,
         ErrorKind::NeedsGmon => FailureKind::NeedsGmon,
         ErrorKind::OtherText => FailureKind::OtherText,

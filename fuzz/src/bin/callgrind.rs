@@ -1,8 +1,3 @@
 #![no_main]
 
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise(
-    "callgrind",
-    bytes,
-    None
-));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise("callgrind", bytes, None));

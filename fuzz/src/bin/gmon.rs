@@ -1,7 +1,6 @@
 //! An input is a `gmon.out` followed by its executable. Without one, a fixture's executable is taken.
 #![no_main]
 
-
 const EXECUTABLE: &[u8] = include_bytes!("../../../tests/fixtures/gmon/src/pie");
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

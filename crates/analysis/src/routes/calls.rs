@@ -4,9 +4,9 @@ use super::Route;
 use crate::flow::Flow;
 use crate::graph::{add, sum_of_costs};
 use crate::{Accuracy, Graph, Link};
+use hashbrown::HashMap;
 use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
-use hashbrown::HashMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

@@ -9,8 +9,8 @@ mod calls;
 mod stacks;
 
 use super::{Graph, Link};
-use profscope_model::profile::FunctionId;
 use calls::call_routes;
+use profscope_model::profile::FunctionId;
 use stacks::stack_routes;
 
 /// All paths from one chosen function to another that pass no third, a direct call among them if there is one.

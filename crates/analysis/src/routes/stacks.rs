@@ -2,8 +2,8 @@
 
 use super::Route;
 use crate::{Accuracy, Link, StackTree};
-use profscope_model::profile::FunctionId;
 use hashbrown::HashMap;
+use profscope_model::profile::FunctionId;
 
 pub(super) fn stack_routes(
     stacks: &StackTree,

@@ -221,7 +221,10 @@ impl Workspace {
             Some(Comparing::Wanted(Some(id))) => self.get(id),
             _ => None,
         };
-        [profile].into_iter().chain(baseline).find(|each| each.missing_module().is_some())
+        [profile]
+            .into_iter()
+            .chain(baseline)
+            .find(|each| each.missing_module().is_some())
     }
 
     pub fn is_loading(&self) -> bool {
@@ -236,7 +239,11 @@ impl Workspace {
 
     fn run(&mut self, command: Command) {
         match command {
-            Command::PickProfiles | Command::OpenFiles(_) | Command::OpenPasted(_) if self.is_report => self.refuse_in_report(),
+            Command::PickProfiles | Command::OpenFiles(_) | Command::OpenPasted(_)
+                if self.is_report =>
+            {
+                self.refuse_in_report()
+            }
             Command::PickProfiles => self.effects.push(Effect::PickProfiles),
             Command::OpenFiles(files) => self.open_files(files),
             Command::Dropped(files) => self.take_drop(files),

@@ -5,8 +5,7 @@ use super::opening::name_of_merge;
 use super::profile::Fingerprint;
 use super::steps::Action;
 use super::{
-    Baseline, BaselineWorker, Comparing, Effect, OpenProfile, Origin, Stage, SummaryKey, WorkerId,
-    Workspace,
+    Baseline, BaselineWorker, Comparing, Effect, Origin, Stage, SummaryKey, WorkerId, Workspace,
 };
 use crate::text::counted;
 use profscope_protocol::{Failure, FailureKind, Opened, Rejected, Summary};

@@ -18,7 +18,11 @@ impl Workspace {
     pub(super) fn take_drop(&mut self, dropped: Vec<DroppedFile>) {
         if self.is_report {
             // Without readers, nothing tells a profile from source code but where it was dropped.
-            return if self.shows_source() { self.add_sources(dropped) } else { self.refuse_in_report() };
+            return if self.shows_source() {
+                self.add_sources(dropped)
+            } else {
+                self.refuse_in_report()
+            };
         }
         if !self.shows_source() {
             return self.open_files(dropped);

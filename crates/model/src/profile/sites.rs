@@ -85,7 +85,7 @@ pub(super) struct SiteWriter {
 
 /// Appends self costs to the last run, for the Callgrind reader's tightest loop. It writes the same bytes as
 /// [`Sites::push`], but never starts a chunk or a run and never changes the file.
-pub(crate) struct SelfCostRecords<'a> {
+pub struct SelfCostRecords<'a> {
     bytes: Output<'a>,
     last: Place,
     records: u32,

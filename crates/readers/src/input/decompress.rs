@@ -2,8 +2,8 @@
 
 use super::members::{Bzip2, Gzip, Member, Members};
 use super::zstd::Zstd;
-use profscope_model::limits::{self, Limit};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use profscope_model::limits::{self, Limit};
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::rc::Rc;

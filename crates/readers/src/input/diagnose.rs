@@ -157,8 +157,12 @@ pub(super) fn explain(head: &[u8], formats: &Formats) -> Error {
     let known = TEXT
         .iter()
         .find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
-    let other_text =
-        |what: &str| Error::of_kind(ErrorKind::OtherText, format!("{what} {}", known_formats(formats)));
+    let other_text = |what: &str| {
+        Error::of_kind(
+            ErrorKind::OtherText,
+            format!("{what} {}", known_formats(formats)),
+        )
+    };
     match known {
         Some((_, advice)) => advised(advice),
         None if is_page => Error::new(

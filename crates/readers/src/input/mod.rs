@@ -8,10 +8,10 @@ mod members;
 mod zstd;
 
 use crate::formats::{Formats, Head, Known, LineReader, Reader};
-use profscope_model::profile::{Builder, Profile};
-use profscope_model::{Error, ErrorKind, Result, limits};
 use cleanup::Cleanup;
 use decompress::Decompressed;
+use profscope_model::profile::{Builder, Profile};
+use profscope_model::{Error, ErrorKind, Result, limits};
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -44,7 +44,11 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     /// Detects the format. A format without lines is read to its end at once.
-    pub fn start(input: impl Read + 'a, executable: Option<&[u8]>, formats: &Formats) -> Result<Self> {
+    pub fn start(
+        input: impl Read + 'a,
+        executable: Option<&[u8]>,
+        formats: &Formats,
+    ) -> Result<Self> {
         let mut loader = Self {
             input: Decompressed::open(input)?,
             buffer: Vec::new(),

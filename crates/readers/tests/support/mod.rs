@@ -1,9 +1,9 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
 use profscope_analysis::{Folding, Graph, Link, Measure, Node, Selection, measures};
+use profscope_model::Error;
 use profscope_model::profile::{FunctionId, Profile};
-use profscope_model::{Error};
-use profscope_readers::{input};
+use profscope_readers::input;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]
 struct ProfileJson<'a> {
-    format: &'static str,
+    format: &'a str,
     events: Vec<EventJson<'a>>,
     totals: Option<ByEvent<'a>>,
     functions: Vec<FunctionJson<'a>>,

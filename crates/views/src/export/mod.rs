@@ -17,7 +17,7 @@ mod svg;
 pub(crate) mod text;
 
 use crate::figures::scene::Scene;
-use profscope_analysis::{self, Selection};
+use profscope_analysis::{self as analysis, Selection};
 use profscope_protocol::{Export, PictureKind, PictureQuery};
 
 pub struct Converted {

@@ -3,7 +3,7 @@
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Run, Side};
-use profscope_analysis::{self, Graph, LineCost, Measure, PlaceCost};
+use profscope_analysis::{self as analysis, Graph, LineCost, Measure, PlaceCost};
 use profscope_model::profile::FunctionId;
 
 #[derive(Clone, Copy)]

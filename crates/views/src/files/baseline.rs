@@ -1,7 +1,7 @@
 //! The other run of a comparison, and which of its functions and paths are those of the profile.
 
 use hashbrown::{HashMap, HashSet};
-use profscope_analysis::{self, Folding, folded_name, representative};
+use profscope_analysis::{self as analysis, Folding, folded_name, representative};
 use profscope_model::profile::{Event, FunctionId, PathId, Profile};
 use profscope_model::{Error, Result};
 use serde::{Deserialize, Serialize};

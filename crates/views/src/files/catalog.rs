@@ -3,7 +3,7 @@
 //! The profile's functions and paths keep their ids. Those that only the baseline has are numbered after them.
 
 use crate::files::baseline::Baseline;
-use profscope_analysis::{self, Folding, Measure, folded_name};
+use profscope_analysis::{self as analysis, Folding, Measure, folded_name};
 use profscope_model::names;
 use profscope_model::profile::{Function, FunctionId, PathId, Place, Profile};
 use serde::{Deserialize, Serialize};

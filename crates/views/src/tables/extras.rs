@@ -3,7 +3,7 @@
 use super::columns::{ColumnId, Field};
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
-use profscope_analysis::{self, Measure, Rate};
+use profscope_analysis::{self as analysis, Measure, Rate};
 use profscope_protocol::ColumnKind;
 
 pub(super) enum ExtraKind {

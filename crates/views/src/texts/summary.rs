@@ -5,10 +5,10 @@ use crate::base::numbers::{self, Scale};
 use crate::files::catalog::Measures;
 use crate::files::data::Data;
 use crate::selection::runs::{Choice, Run, RunFile, Runs, Side};
-use profscope_analysis;
+use profscope_analysis as analysis;
 use profscope_model::names::{self, ParsedName};
 use profscope_model::order::Order;
-use profscope_model::profile::{Event, Evidence, Fact, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_model::profile::{Event, Evidence, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
@@ -38,8 +38,6 @@ pub fn warning_text(warning: &Warning) -> String {
         |line| format!("Line {line}: {}", warning.message),
     )
 }
-
-
 
 /// Of both runs, those about missing measurements first.
 pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> {
@@ -179,7 +177,8 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
     let rates = analysis::rates(profile)
         .into_iter()
         .map(|rate| (rate.name.into(), rate.name.into()));
-    let program = fact(profile, "Command")
+    let program = profile
+        .command()
         .filter(|_| profile.capabilities.context_suffixes)
         .and_then(|command| command.split_whitespace().next());
     let part_choice = |part: usize| PartChoice {

@@ -1,8 +1,8 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
-use profscope_readers::input;
 use profscope_model::profile::Profile;
 use profscope_protocol::*;
+use profscope_readers::input;
 use profscope_views::Session;
 use std::path::PathBuf;
 

@@ -14,6 +14,7 @@ fn main() {
 pub async fn read_file(file: File, executable: Option<File>, on_read: Function) -> Uint8Array {
     let on_read = |position: f64| drop(on_read.call1(&JsValue::NULL, &position.into()));
     let formats = &Formats::OF_READERS_MODULE;
-    let outcome = profscope_web_readers::read_file(&file, executable.as_ref(), formats, &on_read).await;
+    let outcome =
+        profscope_web_readers::read_file(&file, executable.as_ref(), formats, &on_read).await;
     Uint8Array::from(&profscope_protocol::encode(&outcome)[..])
 }

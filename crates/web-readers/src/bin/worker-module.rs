@@ -20,7 +20,11 @@ const PROGRESS_INTERVAL_MS: f64 = 150.0;
 #[wasm_bindgen(js_namespace = profscopeWorker)]
 extern "C" {
     #[wasm_bindgen(js_name = readInModule)]
-    fn js_read_in_module(file: &File, executable: Option<&File>, on_read: &Closure<dyn Fn(f64)>) -> Promise;
+    fn js_read_in_module(
+        file: &File,
+        executable: Option<&File>,
+        on_read: &Closure<dyn Fn(f64)>,
+    ) -> Promise;
     #[wasm_bindgen(js_name = dropReaders)]
     fn drop_readers();
 }
@@ -105,6 +109,9 @@ async fn read_in_module(
         .unwrap_or_else(|exception| wasm_bindgen::throw_val(exception))
         .unchecked_into::<Uint8Array>()
         .to_vec();
-    profscope_protocol::decode(&bytes)
-        .unwrap_or_else(|| Err(Error::new("The profile did not arrive whole. Open it again.")))
+    profscope_protocol::decode(&bytes).unwrap_or_else(|| {
+        Err(Error::new(
+            "The profile did not arrive whole. Open it again.",
+        ))
+    })
 }

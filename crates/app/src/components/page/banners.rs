@@ -74,7 +74,9 @@ pub fn progress(workspace: &Workspace, profile: &OpenProfile, dispatch: &Dispatc
     if let Some(share) = share {
         bar.add_attribute("value", share);
     }
-    let cancel = when(!workspace.is_report, || button("Cancel").sends(dispatch, Command::Close(profile.id)));
+    let cancel = when(!workspace.is_report, || {
+        button("Cancel").sends(dispatch, Command::Close(profile.id))
+    });
     block(
         "interlude waiting",
         vec![

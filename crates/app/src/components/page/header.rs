@@ -70,7 +70,12 @@ pub fn reveal_current_tab() {
     row.scroll_by_with_x_and_y(shift, 0.0);
 }
 
-fn tab(workspace: &Workspace, profile: &OpenProfile, is_current: bool, dispatch: &Dispatch) -> Html {
+fn tab(
+    workspace: &Workspace,
+    profile: &OpenProfile,
+    is_current: bool,
+    dispatch: &Dispatch,
+) -> Html {
     let close = button("×")
         .class("close")
         .label(&format!("Close {}", profile.name));

@@ -1,8 +1,8 @@
 //! Names and paths, and the numbers that stand for them.
 
 use super::body::{Body, NAME_TABLE};
-use profscope_model::profile::Builder;
 use hashbrown::HashMap;
+use profscope_model::profile::Builder;
 
 const UNKNOWN: [&str; 3] = ["???", "UnknownFile???", "UnknownFn???"];
 /// Bounds a name that is made of other names, which could otherwise double with every line.

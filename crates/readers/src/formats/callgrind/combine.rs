@@ -4,8 +4,8 @@
 //! Their sums are kept in that order, which spares most cache misses and keeps memory from growing with the file.
 //! Callgrind writes each line or instruction once, so of those lines only the function's self cost is added up here.
 
-use profscope_model::profile::{Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost};
 use hashbrown::DefaultHashBuilder;
+use profscope_model::profile::{Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost};
 use std::hash::BuildHasher;
 
 /// A table of this many values is handed on, not grown, which bounds its memory.

@@ -2,9 +2,9 @@
 //! its name, with the calls but without the cost.
 
 use super::body::Body;
+use hashbrown::HashMap;
 use profscope_model::Result;
 use profscope_model::profile::{Builder, FunctionId, absorb};
-use hashbrown::HashMap;
 
 /// Joins each callee without cost lines to the only function that fits what its calls did give.
 pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The JSON of a `.cpuprofile`: the DevTools protocol's `Profiler.Profile`, or the nested form before 2016.
 
+use memchr::memmem;
 use profscope_model::profile::Builder;
 use profscope_model::{Error, Result};
-use memchr::memmem;
 use serde::Deserialize;
 use serde::de::{self, value::MapAccessDeserializer};
 

@@ -8,11 +8,11 @@ mod timing;
 mod url;
 
 use super::{Entry, Head, Reader};
-use profscope_model::profile::*;
-use profscope_model::{Error, Result};
-use crate::{input};
+use crate::input;
 use hashbrown::HashMap;
 use json::{Child, Node, Recording};
+use profscope_model::profile::*;
+use profscope_model::{Error, Result};
 use std::io::BufRead;
 use timing::{Cost, share};
 

@@ -2,10 +2,10 @@
 
 use super::damaged;
 use super::json::Recording;
+use hashbrown::HashMap;
 use profscope_model::order::Order;
 use profscope_model::profile::Builder;
 use profscope_model::{Result, limits};
-use hashbrown::HashMap;
 
 /// Bun takes no samples while the program waits, so the last function to run would get all of the wait. A gap is
 /// a wait if it passes both of these. On a busy machine, V8's sampler is late by up to 30 intervals, or 50 ms.

@@ -8,9 +8,9 @@ mod syntax;
 use super::{Entry, LineReader, Reader};
 use profscope_model::names::{PlacedName, sampled_line};
 
+use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
-use hashbrown::HashMap;
 use std::ops::Range;
 use sums::Sums;
 use syntax::{Weight, is_chained, names, probe, split_weight};

@@ -1,9 +1,9 @@
 //! Adds up the weights of each stack. Only their total tells how many decimals a 64-bit cost has room for.
 
 use super::syntax::{MOST_DECIMALS, Weight};
+use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Event, FrameId, Unit};
 use profscope_model::{Result, limits};
-use hashbrown::HashMap;
 
 const LARGEST_TOTAL: i128 = i64::MAX as i128 * 10i128.pow(MOST_DECIMALS as u32);
 

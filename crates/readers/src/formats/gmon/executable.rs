@@ -2,11 +2,11 @@
 
 use super::mismatch;
 use super::records::{Machine, Records};
-use profscope_model::order::Order;
-use profscope_model::{Error, Result, limits};
 use object::{
     Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind, SymbolKind,
 };
+use profscope_model::order::Order;
+use profscope_model::{Error, Result, limits};
 use std::ops::Range;
 
 const PAGE_BYTES: u64 = 4096;

@@ -7,11 +7,11 @@ mod executable;
 mod records;
 mod times;
 
-use super::{Entry, Head, Reader};
 use super::gprof::{ONE, describe};
+use super::{Entry, Head, Reader};
+use executable::Executable;
 use profscope_model::profile::{Builder, Format, Function};
 use profscope_model::{Error, Result, limits};
-use executable::Executable;
 use records::Records;
 use times::{Calls, Time};
 

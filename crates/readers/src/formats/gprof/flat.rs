@@ -3,9 +3,9 @@
 use super::graph::{Graph, Node};
 use super::shapes::{FlatLine, HUNDREDTH, ONE};
 use crate::formats::fields::single_spaced;
+use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{Builder, NameId};
 use profscope_model::{Result, limits};
-use hashbrown::{HashMap, HashSet};
 
 pub(super) struct Row {
     pub name: NameId,

@@ -3,8 +3,10 @@
 use super::flat::{Flat, Row};
 use super::graph::{ArcFigures, Graph};
 use super::shapes::{DECIMALS, HUNDREDTH, ONE};
-use profscope_model::profile::{Builder, Capabilities, Event, Evidence, Function, FunctionId, Unit};
 use hashbrown::HashMap;
+use profscope_model::profile::{
+    Builder, Capabilities, Event, Evidence, Function, FunctionId, Unit,
+};
 
 #[derive(Default)]
 pub(super) struct Report {

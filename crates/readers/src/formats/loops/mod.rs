@@ -8,11 +8,11 @@ use super::fields::{
     Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
 };
 use super::{Entry, Head, LineReader, Reader};
+use hashbrown::HashMap;
 use profscope_model::profile::{
     Builder, Capabilities, Event, Evidence, Format, Function, FunctionId, FunctionKind, Unit,
 };
 use profscope_model::{Error, Result};
-use hashbrown::HashMap;
 use shapes::{Figures, LineShape, Node, shape, starts_with_number};
 
 pub(super) const ENTRY: Entry = Entry {

@@ -7,9 +7,9 @@ mod places;
 
 use super::fields::{count, real};
 use super::{Entry, Head, LineReader, Reader};
+use places::Places;
 use profscope_model::profile::*;
 use profscope_model::{Error, ErrorKind, Result};
-use places::Places;
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("massif", "Massif"),

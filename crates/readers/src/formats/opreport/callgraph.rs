@@ -2,9 +2,9 @@
 
 use super::columns::Columns;
 use super::row::Row;
+use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{Builder, Function, FunctionId, Place};
 use profscope_model::{Result, limits};
-use hashbrown::{HashMap, HashSet};
 
 type Identity = (Function, Place);
 

@@ -17,12 +17,12 @@ pub(super) use preamble::{Counter, add_events};
 
 use super::fields::{Gap, SECOND_REPORT, UNREADABLE_ROW, is_digits, is_rule, real, single_spaced};
 use super::{Entry, Head, LineReader, Reader};
-use profscope_model::profile::{Builder, Capabilities, Evidence, Format, Place};
-use profscope_model::{Result, limits};
 use callgraph::CallGraph;
 use columns::Columns;
 use layout::Layout;
 use preamble::Preamble;
+use profscope_model::profile::{Builder, Capabilities, Evidence, Format, Place};
+use profscope_model::{Result, limits};
 use row::{Numbers, Row};
 use summary::Summary;
 use symbols::Symbols;

@@ -2,9 +2,9 @@
 
 use crate::formats::fields::{SECOND_REPORT, address, count};
 use crate::formats::opreport::Counter;
+use hashbrown::HashMap;
 use profscope_model::profile::{Builder, NameId, PathId, Place};
 use profscope_model::{Error, Result, limits};
-use hashbrown::HashMap;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::BTreeMap;

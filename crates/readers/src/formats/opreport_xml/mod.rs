@@ -6,12 +6,12 @@ mod document;
 
 use super::opreport::{add_events, describe_capabilities, warn_of_missing_rows};
 use super::{Entry, Head, LineReader, Reader};
-use profscope_model::profile::{
-    Builder, Format, Function, FunctionId, PartKind, PathId, Place, Site, SiteKind,
-};
-use profscope_model::{Result, limits};
 use document::{Count, Document, Role, Symbol};
 use hashbrown::{HashMap, HashSet};
+use profscope_model::profile::{
+    Builder, Function, FunctionId, PartKind, PathId, Place, Site, SiteKind,
+};
+use profscope_model::{Result, limits};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &super::opreport::FORMAT,

@@ -16,11 +16,11 @@ mod trailers;
 mod words;
 
 use super::{Entry, LineReader, Reader};
-use profscope_model::profile::{Builder, Evidence, Format};
-use profscope_model::{Error, Result, limits};
 use frames::{FrameLine, SourceLine, padded_address, starts_with_address};
 use header::Header;
 use probe::probe;
+use profscope_model::profile::{Builder, Evidence, Format};
+use profscope_model::{Error, Result, limits};
 use samples::{SampleLine, has_padded_command};
 use tally::{Sample, Step, Tally};
 use trailers::is_trailer_line;

@@ -3,8 +3,8 @@
 use super::events;
 use super::frames::{FrameLine, Home};
 use super::samples::SampleLine;
-use profscope_model::profile::*;
 use hashbrown::HashMap;
+use profscope_model::profile::*;
 
 /// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
 const CACHE_BYTES: usize = 16 << 20;

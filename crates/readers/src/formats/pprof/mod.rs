@@ -6,10 +6,10 @@ mod tables;
 
 use super::units::{self, Multiple};
 use super::{Entry, Head, Reader};
+use crate::input;
+use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Result, limits};
-use crate::{input};
-use hashbrown::HashMap;
 use profscope_pprof_messages::{Sample, ValueType, field};
 use prost::Message;
 use std::io::BufRead;

@@ -1,8 +1,8 @@
 //! All of a pprof file but its samples, which refer to these tables wherever in the file they stand.
 
-use profscope_pprof_messages::{Function, Location, Mapping, ValueType, field};
-use profscope_model::{Error, ErrorKind, Result, limits};
 use hashbrown::HashMap;
+use profscope_model::{Error, ErrorKind, Result, limits};
+use profscope_pprof_messages::{Function, Location, Mapping, ValueType, field};
 use prost::Message;
 use prost::encoding::{WireType, decode_key, decode_varint};
 use std::borrow::Cow;

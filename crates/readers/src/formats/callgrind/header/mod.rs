@@ -5,9 +5,9 @@ mod parts;
 use super::body::{Body, Columns};
 use super::events::{self, Producer};
 use super::{Callgrind, plain};
+use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Capabilities, Evidence, Fact, FactKey, Formula, Notes};
 use profscope_model::{Error, Result, limits};
-use hashbrown::HashMap;
 
 #[derive(Default)]
 pub(super) struct Header {
