@@ -113,7 +113,7 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
                 return None;
             }
             found.return_type = &text[..at];
-            at = at + 1;
+            at += 1;
             found.segments.clear();
             continue;
         }
@@ -126,7 +126,7 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
             }
             at = text.len() - after_marks.len();
             found.return_type = &text[..at];
-            at = at + 1;
+            at += 1;
             found.segments.clear();
             continue;
         }

@@ -42,7 +42,7 @@ impl Body {
                     records.push(at.line(), at.address, costs.columns(), costs, add);
                     block = &block[length..];
                     position = at;
-                    lines = lines + 1;
+                    lines += 1;
                 }
             },
         );

@@ -38,9 +38,9 @@ impl<'a> SparseCosts<'a> {
         let [mut spaces, mut digits, mut zeros] = map(bytes.first_chunk()?);
         if spaces | digits == u64::from(u32::MAX) {
             let more = map(bytes[32..].first_chunk()?);
-            spaces = spaces | more[0] << 32;
-            digits = digits | more[1] << 32;
-            zeros = zeros | more[2] << 32;
+            spaces |= more[0] << 32;
+            digits |= more[1] << 32;
+            zeros |= more[2] << 32;
         }
         let length = (spaces | digits).trailing_ones() as usize;
         let within = 1u64.checked_shl(length as u32)? - 1;
