@@ -2,7 +2,6 @@
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, StackTree};
-use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -168,7 +167,7 @@ impl Graph {
 
 fn ranked(mut causes: Vec<Cause>, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<Cause> {
     causes.retain(|cause| cause.cost > 0 && is_wanted(cause.function));
-    causes.order_by_key(|cause| std::cmp::Reverse(cause.cost));
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.cost));
     causes
 }
 

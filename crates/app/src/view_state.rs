@@ -24,17 +24,24 @@ impl ViewTab {
     ];
 
     pub fn title(self) -> &'static str {
-        [
-            "Call graph",
-            "Flame graph",
-            "Call tree",
-            "Treemap",
-            "Source",
-        ][self as usize]
+        match self {
+            Self::Graph => "Call graph",
+            Self::Flame => "Flame graph",
+            Self::Tree => "Call tree",
+            Self::Treemap => "Treemap",
+            Self::Source => "Source",
+        }
     }
 
+    /// Its name in links, which may never change.
     pub fn key(self) -> &'static str {
-        ["graph", "flame", "tree", "treemap", "source"][self as usize]
+        match self {
+            Self::Graph => "graph",
+            Self::Flame => "flame",
+            Self::Tree => "tree",
+            Self::Treemap => "treemap",
+            Self::Source => "source",
+        }
     }
 }
 
@@ -79,27 +86,28 @@ impl TableId {
     }
 
     pub fn title(self) -> &'static str {
-        [
-            "Functions",
-            "Callers",
-            "Callees",
-            "Call tree",
-            "Lines",
-            "Instructions",
-            "Costliest lines",
-        ][self as usize]
+        match self {
+            Self::Functions => "Functions",
+            Self::Callers => "Callers",
+            Self::Callees => "Callees",
+            Self::Tree => "Call tree",
+            Self::Lines => "Lines",
+            Self::Instructions => "Instructions",
+            Self::CostliestLines => "Costliest lines",
+        }
     }
 
+    /// Its name in links, which may never change.
     pub fn key(self) -> &'static str {
-        [
-            "functions",
-            "callers",
-            "callees",
-            "tree",
-            "lines",
-            "instructions",
-            "costliest-lines",
-        ][self as usize]
+        match self {
+            Self::Functions => "functions",
+            Self::Callers => "callers",
+            Self::Callees => "callees",
+            Self::Tree => "tree",
+            Self::Lines => "lines",
+            Self::Instructions => "instructions",
+            Self::CostliestLines => "costliest-lines",
+        }
     }
 }
 

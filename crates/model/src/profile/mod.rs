@@ -32,7 +32,6 @@ pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
 
 use crate::names::Package;
-use crate::order::Order;
 use serde::{Deserialize, Serialize};
 
 macro_rules! ids {
@@ -206,7 +205,7 @@ impl Profile {
                 let name = self.name(edge.caller);
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
-            ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
+            ids.sort_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
         }
         ids
     }

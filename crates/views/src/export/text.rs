@@ -6,7 +6,6 @@ use crate::figures::scene::Scene;
 use crate::tables::{SortedSheet, Value};
 use crate::texts::findings::findings;
 use crate::texts::summary::event_title;
-use profscope_model::order::Order;
 use profscope_model::profile::Unit;
 use profscope_protocol::{ColumnKind, Findings, TableQuery};
 
@@ -51,7 +50,7 @@ fn heading(scene: &Scene) -> String {
 fn columns(scene: &Scene, sheet: &SortedSheet, keys: &[u32]) -> Vec<TextColumn> {
     let (mut values, labels) = sheet.values(scene, keys);
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
-    fields.order_by_key(|(_, field)| {
+    fields.sort_by_key(|(_, field)| {
         (
             field.column.kind == ColumnKind::Name,
             field.column.kind == ColumnKind::Text,

@@ -4,7 +4,6 @@ use crate::figures::change::{Change, Figure};
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Pair, Runs};
 use profscope_analysis::{Accuracy, Branch, Direction, Tree};
-use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
 
 pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
@@ -116,7 +115,7 @@ impl<'a> Forest<'a> {
                 call_nodes[at].branches.set(side, child);
             }
         }
-        call_nodes.order_by(|a, b| b.size().total_cmp(&a.size()));
+        call_nodes.sort_by(|a, b| b.size().total_cmp(&a.size()));
         call_nodes
     }
 

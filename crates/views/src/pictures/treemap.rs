@@ -8,7 +8,6 @@ use crate::figures::change::Change;
 use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
 use profscope_analysis::Accuracy;
-use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Breadcrumb, Grouping, Item, Label, Picture, Target};
 use std::rc::Rc;
@@ -170,7 +169,7 @@ impl Painter<'_> {
                 .as_ref()
                 .map_or(member.0.0, |groups| groups.of(member.0))
         };
-        members.order_by_key(key);
+        members.sort_by_key(key);
         let sum =
             |members: &[(FunctionId, f64)]| members.iter().map(|member| member.1).sum::<f64>();
         let mut pieces: Vec<_> = members
@@ -180,7 +179,7 @@ impl Painter<'_> {
         if level.is_some() && pieces.len() == 1 && !path.is_empty() {
             return self.fill(members.clone(), &[path, &[key(&members[0])]].concat(), area);
         }
-        pieces.order_by(|a, b| b.0.total_cmp(&a.0));
+        pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
         let smallest = sum(&members) * f64::from(self.smallest_area / (area.width * area.height));
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
         let drawn = if drawn + 1 == pieces.len() {

@@ -6,7 +6,6 @@
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
 use profscope_analysis::{Folding, Measure, Selection};
-use profscope_model::order::Order;
 use profscope_model::profile::{FunctionId, PathId, Profile, Unit};
 use profscope_protocol::Lens;
 
@@ -280,7 +279,7 @@ impl Choice {
     pub fn known_parts(&self, profile: &Profile) -> Vec<usize> {
         let chosen = self.parts.iter().flatten().map(|&part| part as usize);
         let mut parts: Vec<_> = chosen.filter(|&part| part < profile.parts.len()).collect();
-        parts.order_by(Ord::cmp);
+        parts.sort();
         parts.dedup();
         if profile.capabilities.snapshots {
             parts.truncate(1);

@@ -9,7 +9,6 @@ use crate::figures::sentence::Draft;
 use crate::files::packages::Role;
 use profscope_analysis::{Accuracy, Cause, GroupCost, group_costs};
 use profscope_model::names::Overhead;
-use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
 
@@ -99,10 +98,10 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
             break;
         }
         phases.splice(..1, parts);
-        phases.order_by(|a, b| b.weight.total_cmp(&a.weight));
+        phases.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     }
     let mut named = apart_from_each_other(scene, &phases, shown);
-    named.order_by_key(|&id| std::cmp::Reverse(scene.node(id).inclusive));
+    named.sort_by_key(|&id| std::cmp::Reverse(scene.node(id).inclusive));
     let share = |&id: &FunctionId| {
         let node = scene.node(id);
         Draft::function(id).text(format!(
@@ -231,7 +230,7 @@ fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
             );
         }
     }
-    large.order_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
+    large.sort_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
     let mut draft = None;
     for (overhead, cost, accuracy) in large.into_iter().take(MOST_OVERHEADS) {
         let mut subject = subject(overhead).to_owned();
@@ -351,7 +350,7 @@ fn package_shares(scene: &Scene) -> Vec<PackageShare> {
         .zip(costs)
         .filter(|(_, (cost, _))| *cost > 0)
         .collect();
-    ranked.order_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
+    ranked.sort_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
     let whole: f64 = ranked.iter().map(|(_, (cost, _))| *cost as f64).sum();
     if scene.before.is_some() || ranked.len() < 2 || scene.graph.total <= 0 {
         return Vec::new();

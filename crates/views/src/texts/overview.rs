@@ -9,7 +9,6 @@ use crate::selection::transforms::Amount;
 use crate::texts::summary;
 use profscope_analysis::Accuracy;
 use profscope_model::names;
-use profscope_model::order::Order;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Focus, Hidden, Overview, Sentence};
 
@@ -265,7 +264,7 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
         .map(|id| (id, scene.self_change(id)))
         .filter(|(_, change)| change.amount() != 0.0)
         .collect();
-    changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
+    changes.sort_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
     let Some(largest) = changes.first().map(|(_, change)| change.amount().abs()) else {
         return Some(Draft::from(text + " No function changed.").sentence(scene));
     };

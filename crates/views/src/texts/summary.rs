@@ -7,7 +7,6 @@ use crate::files::data::Data;
 use crate::selection::runs::{Choice, Run, RunFile, Runs, Side};
 use profscope_analysis as analysis;
 use profscope_model::names::{self, ParsedName};
-use profscope_model::order::Order;
 use profscope_model::profile::{Event, Evidence, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
 
@@ -59,7 +58,7 @@ pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> 
                 }),
         );
     }
-    warnings.order_by_key(|warning| !warning.is_incomplete);
+    warnings.sort_by_key(|warning| !warning.is_incomplete);
     warnings
 }
 

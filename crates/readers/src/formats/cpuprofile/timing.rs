@@ -3,7 +3,6 @@
 use super::damaged;
 use super::json::Recording;
 use hashbrown::HashMap;
-use profscope_model::order::Order;
 use profscope_model::profile::Builder;
 use profscope_model::{Result, limits};
 
@@ -128,7 +127,7 @@ fn starts(recording: &Recording) -> Vec<i64> {
 fn timeline(nodes: Vec<usize>, starts: Vec<i64>, duration: i64) -> Result<Vec<Sample>> {
     let mut samples: Vec<_> = starts.into_iter().zip(nodes).collect();
     // V8 can record samples out of order, which shows as a negative delta.
-    samples.order_by_key(|&(start, _)| start);
+    samples.sort_by_key(|&(start, _)| start);
     let sample = |(at, &(start, node)): (usize, &(i64, usize))| {
         let end = samples
             .get(at + 1)
@@ -148,7 +147,7 @@ fn usual_interval(timeline: &[Sample]) -> i64 {
         .map(|sample| sample.length)
         .filter(|&length| length > 0)
         .collect();
-    lengths.order_by_key(|&length| length);
+    lengths.sort_by_key(|&length| length);
     lengths
         .get(lengths.len().saturating_sub(1) / 2)
         .copied()

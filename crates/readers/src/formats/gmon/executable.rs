@@ -5,7 +5,6 @@ use super::records::{Machine, Records};
 use object::{
     Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind, SymbolKind,
 };
-use profscope_model::order::Order;
 use profscope_model::{Error, Result, limits};
 use std::ops::Range;
 
@@ -202,7 +201,7 @@ fn functions<'a>(elf: &object::File<'a>) -> Vec<Symbol<'a>> {
             _ => {}
         }
     }
-    ranked.order_by_key(|(rank, _)| *rank);
+    ranked.sort_by_key(|(rank, _)| *rank);
     ranked.dedup_by_key(|(rank, _)| rank.0);
     let mut symbols: Vec<_> = ranked.into_iter().map(|(_, symbol)| symbol).collect();
     for next in 1..symbols.len() {

@@ -3,7 +3,6 @@
 use super::executable::Symbol;
 use super::records::Histogram;
 use profscope_model::components::components;
-use profscope_model::order::Order;
 use std::collections::BTreeMap;
 
 /// gprof measures addresses in units of this size.
@@ -83,7 +82,7 @@ pub(super) fn propagate(self_cost: &[f64], calls: &Calls) -> Propagation {
     for &(&(_, callee), &count) in &crossings {
         groups[group(callee)].calls += count as f64;
     }
-    crossings.order_by_key(|((caller, _), _)| group(*caller));
+    crossings.sort_by_key(|((caller, _), _)| group(*caller));
 
     let mut functions: Vec<_> = self_cost
         .iter()

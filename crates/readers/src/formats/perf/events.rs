@@ -1,6 +1,5 @@
 //! What perf's events measure, and which of them opens first.
 
-use profscope_model::order::Order;
 use profscope_model::profile::{Builder, Event, Unit};
 
 /// How the counters of one kind of core are named on a processor that has several kinds: Intel's, Arm's and Apple's.
@@ -49,7 +48,7 @@ pub(super) fn conclude(recorded_first: Option<&str>, out: &mut Builder) {
     }
     let mut candidates = join_core_kinds(out);
     candidates
-        .order_by_key(|candidate| std::cmp::Reverse(out.profile().events[candidate.event].samples));
+        .sort_by_key(|candidate| std::cmp::Reverse(out.profile().events[candidate.event].samples));
     let first = recorded_first.map(|name| name_on_all_cores(name).unwrap_or(name.into()));
     let named = candidates
         .iter()

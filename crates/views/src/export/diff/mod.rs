@@ -5,7 +5,6 @@ mod prose;
 
 use crate::figures::change::Change;
 use crate::figures::scene::{RunState, Scene};
-use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,7 +63,7 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
     let mut changed: Vec<_> = listed
         .filter(|function| function.sizes() != [0.0; 3] || function.note.is_some())
         .collect();
-    changed.order_by(|a, b| {
+    changed.sort_by(|a, b| {
         b.sizes()
             .partial_cmp(&a.sizes())
             .unwrap_or(std::cmp::Ordering::Equal)

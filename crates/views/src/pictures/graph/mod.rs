@@ -15,7 +15,6 @@ use super::{Area, Style, explained, heat, name, path, text, tooltip, without_pic
 use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use edges::ShownEdge;
-use profscope_model::order::Order;
 use profscope_model::profile::{Evidence, FunctionId};
 use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
 use texts::{LINE_HEIGHT, NodeText};
@@ -51,7 +50,7 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         .zip(&layout.routes)
         .collect();
     // The selection's edges are drawn over the others.
-    edges.order_by_key(|((edge, _), _)| touches(edge, style.selected));
+    edges.sort_by_key(|((edge, _), _)| touches(edge, style.selected));
     let edges = edges.into_iter().map(|((edge, text), (points, anchor))| {
         edge_item(scene, style, edge, text, points, *anchor)
     });

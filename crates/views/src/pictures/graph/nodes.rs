@@ -5,7 +5,6 @@ use crate::figures::outline::{Outline, Phase, weight_of};
 use crate::figures::scene::{Neighbour, NeighbourLinks, Scene, largest};
 use crate::selection::runs::Pair;
 use profscope_analysis::{Graph, Link};
-use profscope_model::order::Order;
 use profscope_model::profile::FunctionId;
 use std::rc::Rc;
 
@@ -61,13 +60,13 @@ impl<'a> Levels<'a> {
             .map(end)
             .filter(|&(weight, _)| weight >= LEAST_WEIGHT)
             .collect();
-        ends.order_by(|a, b| b.0.total_cmp(&a.0));
+        ends.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut least_weights: Vec<_> = outline
             .fork_prominences()
             .into_iter()
             .chain(ends.iter().map(|end| end.0))
             .collect();
-        least_weights.order_by(|a, b| b.total_cmp(a));
+        least_weights.sort_by(|a, b| b.total_cmp(a));
         least_weights.dedup();
         let mut levels = Self {
             scene,
@@ -137,7 +136,7 @@ impl<'a> Levels<'a> {
             chosen.add([function]);
             let mut neighbours = scene.neighbours(function, kind);
             neighbours.retain(|other| other.function != centre);
-            neighbours.order_by(|a, b| {
+            neighbours.sort_by(|a, b| {
                 link_weight(scene, &b.links).total_cmp(&link_weight(scene, &a.links))
             });
             leads.extend(

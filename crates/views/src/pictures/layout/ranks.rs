@@ -1,7 +1,6 @@
 //! The row of each box.
 
 use super::LayoutRequest;
-use profscope_model::order::Order;
 
 /// What a box takes up with the gap below it, by which the height of a graph is guessed.
 const ROW_HEIGHT: f32 = 105.0;
@@ -26,7 +25,7 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
             }
         })
         .collect();
-    edges.order_by_key(|edge| position[edge.0]);
+    edges.sort_by_key(|edge| position[edge.0]);
     let push_down = |ranks: &mut [usize]| {
         edges
             .iter()
