@@ -146,6 +146,16 @@ fn names_stay_text() {
     );
 }
 
+/// Many programs that draw SVG know neither CSS variables nor `light-dark()`, and would paint such a shape black.
+#[test]
+fn an_svg_has_every_colour_written_out() {
+    let svg = exported(&mut open(PRIVATE), Export::Svg(query(GRAPH)), None);
+    assert!(svg.contains("fill: #"));
+    for unresolved in ["var(", "light-dark("] {
+        assert!(!svg.contains(unresolved), "{unresolved} is left in {svg}");
+    }
+}
+
 #[test]
 fn costs_past_53_bits_are_exact() {
     let mut session = open("events: Ir\nfn=a\n1 9007199254740993\n");
