@@ -1,6 +1,5 @@
 // Times Profscope. The clocks run inside the page, so the driver's delays do not count.
 
-
 /** @typedef {import("@playwright/test").Page} Page */
 
 const GRID = "[role=grid][aria-label=Functions]";

@@ -3,18 +3,19 @@
 import { chromium } from "@playwright/test";
 import { statSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { serve } from "../tests/support/server.js";
 import { chromiumPath } from "../tools/browsers.js";
 import { inputs } from "./inputs.js";
 import { kcachegrind, readingAlone, speedscope } from "./peers.js";
 import { compare, interact, open, scrollToEnd } from "./profscope.js";
-import { table } from "./table.js";
+import { BASELINE, table } from "./table.js";
 
 /** @typedef {Record<string, number>} Figures */
 /** @typedef {import("@playwright/test").Page} Page */
 /** @typedef {() => Promise<string>} Input */
+/** @typedef {() => Promise<Figures>} Measurement */
 
 const RUN_LIMIT_MS = 600_000;
 
@@ -23,11 +24,13 @@ const { values: options } = parseArgs({
     only: { type: "string" },
     runs: { type: "string" },
     inputs: { type: "string" },
+    baseline: { type: "string" },
     help: { type: "boolean" },
   },
 });
 const files = inputs(join(import.meta.dirname, "../target/bench"), options.inputs);
 const site = await serve();
+const baselineSite = options.baseline ? await serve(resolve(options.baseline)) : undefined;
 let browserVersion = "";
 
 /**
@@ -48,37 +51,51 @@ const inBrowser = (input, measure) => async () => {
   }
 };
 
-/** @type {(page: Page, file: string) => Promise<Figures>} */
-const opening = async (page, file) => ({ ...(await open(page, site.url, file)), fileBytes: statSync(file).size });
+/**
+ * @param {string} url Where a build of Profscope is served.
+ * @returns {Record<string, Measurement>}
+ */
+function ofProfscope(url) {
+  /** @type {(page: Page, file: string) => Promise<Figures>} */
+  const opening = async (page, file) => ({ ...(await open(page, url, file)), fileBytes: statSync(file).size });
+  return {
+    xdebug: inBrowser(files.xdebug, opening),
+    compiler: inBrowser(files.compiler, opening),
+    actions: inBrowser(files.compiler, (page, file) => opening(page, file).then(() => interact(page))),
+    compare: inBrowser(files.compiler, async (page, file) => compare(page, url, [file, await files.compilerCopy()])),
+    gzip: inBrowser(files.gzip, opening),
+    tenfold: inBrowser(files.tenfold, opening),
+    huge: inBrowser(files.huge, opening),
+    million: inBrowser(files.million, async (page, file) => ({
+      ...(await opening(page, file)),
+      rows: await scrollToEnd(page),
+    })),
+    perf: inBrowser(files.perf, opening),
+  };
+}
 
-/** @type {Record<string, () => Promise<Figures>>} */
+const { xdebug, compiler, ...others } = ofProfscope(site.url);
+
+/** Those that are compared follow each other, so that they meet the same machine. @type {Record<string, Measurement>} */
 const measurements = {
-  xdebug: inBrowser(files.xdebug, opening),
+  xdebug,
   "reading-xdebug": inBrowser(files.xdebug, readingAlone),
   "kcachegrind-xdebug": async () => kcachegrind(await files.xdebug()),
   "speedscope-xdebug": inBrowser(files.xdebug, speedscope),
-  compiler: inBrowser(files.compiler, opening),
+  compiler,
   "reading-compiler": inBrowser(files.compiler, readingAlone),
   "kcachegrind-compiler": async () => kcachegrind(await files.compiler()),
-  actions: inBrowser(files.compiler, (page, file) => opening(page, file).then(() => interact(page))),
-  compare: inBrowser(files.compiler, async (page, file) => compare(page, site.url, [file, await files.compilerCopy()])),
-  gzip: inBrowser(files.gzip, opening),
-  tenfold: inBrowser(files.tenfold, opening),
-  huge: inBrowser(files.huge, opening),
-  million: inBrowser(files.million, async (page, file) => ({
-    ...(await opening(page, file)),
-    rows: await scrollToEnd(page),
-  })),
-  perf: inBrowser(files.perf, opening),
+  ...others,
   "reading-perf": inBrowser(files.perf, readingAlone),
   "speedscope-perf": inBrowser(files.perf, speedscope),
 };
 
-const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR]
+const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [--baseline DIR]
 
   --only NAME,...  some of: ${Object.keys(measurements).join(" ")}
   --runs N         runs of each measurement (default: 5; speedscope: 1)
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
+  --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
 The inputs take 9 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
@@ -100,22 +117,38 @@ const listed = (figures) =>
     .join(", ");
 
 /**
- * Round by round, so that a machine whose speed drifts treats all alike.
+ * The measurements of these names, each of Profscope followed by the same of the baseline.
  * @param {string[]} names
  */
-async function measureAll(names) {
+function plan(names) {
+  const ofBaseline = baselineSite ? ofProfscope(baselineSite.url) : {};
+  /** @type {Map<string, Measurement>} */
+  const planned = new Map();
+  for (const name of names) {
+    planned.set(name, measurements[name]);
+    if (name in ofBaseline) planned.set(BASELINE + name, ofBaseline[name]);
+  }
+  return planned;
+}
+
+/**
+ * Round by round, so that a machine whose speed drifts treats all alike.
+ * @param {Map<string, Measurement>} planned
+ */
+async function measureAll(planned) {
+  const names = [...planned.keys()];
   const count = (/** @type {string} */ name) => Number(options.runs ?? (name.startsWith("speedscope") ? 1 : 5));
-  const runs = new Map(names.map((name) => [name, /** @type {Figures[]} */ ([])]));
+  const runs = Object.fromEntries(names.map((name) => [name, /** @type {Figures[]} */ ([])]));
   /** @type {import("./table.js").Results} */
   const results = new Map();
   for (let round = 1; round <= Math.max(...names.map(count)); round++) {
-    for (const [name, done] of runs) {
+    for (const [name, measure] of planned) {
       if (round > count(name) || results.get(name) instanceof Error) continue;
-      const figures = await measurements[name]().catch((/** @type {Error} */ error) => error);
+      const figures = await measure().catch((/** @type {Error} */ error) => error);
       if (figures instanceof Error) process.exitCode = 1;
-      else done.push(figures);
+      else runs[name].push(figures);
       console.error(`${name} ${round}/${count(name)}: ${figures instanceof Error ? figures.message : listed(figures)}`);
-      results.set(name, figures instanceof Error ? figures : medians(done));
+      results.set(name, figures instanceof Error ? figures : medians(runs[name]));
     }
   }
   return results;
@@ -128,8 +161,9 @@ if (options.help) {
   console.error(usage);
   process.exitCode = 2;
 } else {
-  const results = await measureAll(chosen);
+  const results = await measureAll(plan(chosen));
   const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`${table(results)}\n\nMedians. ${machine}${browserVersion}.`);
 }
 await site.stop();
+await baselineSite?.stop();

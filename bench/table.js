@@ -5,6 +5,9 @@ import { MANY_FUNCTIONS } from "./inputs.js";
 /** Medians by measurement and figure, or why a measurement failed. @typedef {Map<string, Record<string, number> | Error>} Results */
 /** @typedef {{text: string, met: (value: number) => boolean}} Target */
 
+/** Starts the name of a measurement that is taken of the site given with `--baseline`. */
+export const BASELINE = "baseline-";
+
 const TABLE_ACTIONS = ["sort", "filter", "select", "switch event"];
 
 /** @type {(limit: number, unit: string) => Target} */
@@ -38,6 +41,12 @@ export function table(results) {
     const value = get(name, "longestTask");
     row(`${label}: longest main-thread task`, value, value ? `${value.toFixed(0)} ms` : "under 50 ms", target);
   };
+  /** @type {(label: string, name: string, figure?: string) => void} */
+  const againstBaseline = (label, name, figure) => {
+    const theirs = get(BASELINE + name, figure);
+    ms(`${label}: the baseline`, theirs);
+    ratio(`${label}: time over the baseline's`, get(name, figure) / theirs);
+  };
   /** @type {(label: string, name: string, targets?: {memory?: Target, task?: Target}) => void} */
   const opening = (label, name, targets = {}) => {
     const size = get(name, "fileBytes");
@@ -45,6 +54,7 @@ export function table(results) {
     megabytes(`${label}: wasm memory`, get(name, "megabytes"), targets.memory);
     longestTask(label, name, targets.task);
     seconds(`${label}: reading alone`, get(`reading-${name}`));
+    againstBaseline(label, name);
   };
   /** @type {(label: string, name: string, peer: string, target?: Target) => void} */
   const against = (label, name, peer, target) => {
@@ -65,9 +75,11 @@ export function table(results) {
   ratio("compiler.out: less memory than KCachegrind", memoryRatio, atLeast(3));
   for (const action of Object.keys(results.get("actions") ?? {}).filter((name) => name !== "longestTask")) {
     ms(`compiler.out: ${action}`, get("actions", action), atMost(TABLE_ACTIONS.includes(action) ? 100 : 400, " ms"));
+    againstBaseline(`compiler.out: ${action}`, "actions", action);
   }
   longestTask("compiler.out, in those actions", "actions", task);
   seconds("compiler.out: open twice and compare", get("compare"));
+  againstBaseline("compiler.out: open twice and compare", "compare");
   ratio("compiler.out: comparing over opening", get("compare") / get("compiler"), atMost(2.5, "×"));
 
   opening("xdebug.out gzipped", "gzip");
