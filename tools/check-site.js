@@ -1,4 +1,4 @@
-// Checks dist/: the downloads are within their budgets, each reader is in its own module and no other, and no file
+// Checks dist/: the downloads are within their budgets, each reader is in the right modules, and no file
 // holds a path of the machine that built it.
 
 import { readFileSync, readdirSync } from "node:fs";
@@ -21,11 +21,12 @@ const BUDGETS = [
 ];
 
 const MODULES = ["app.wasm", "worker.wasm", "readers.wasm", "report.wasm"];
-/** A message of a reader, by which it is found in a module. */
+/** A text of a reader or a decoder, by which it is found in a module. */
 const READERS = [
-  { message: "A cost line comes before any function is named", module: "worker.wasm" },
-  { message: "This line is neither a sample nor a frame", module: "readers.wasm" },
-  { message: "This gmon.out was not written by this executable", module: "readers.wasm" },
+  { message: "A cost line comes before any function is named", modules: "worker.wasm, readers.wasm" },
+  { message: "This line is neither a sample nor a frame", modules: "readers.wasm" },
+  { message: "This gmon.out was not written by this executable", modules: "readers.wasm" },
+  { message: "x-user-defined", modules: "readers.wasm" },
 ];
 
 /** @param {string} problem */
@@ -54,9 +55,9 @@ for (const { title, mostKb, paths } of BUDGETS) {
   if (kb > mostKb) fail(`Over budget: ${title}.`);
 }
 
-for (const { message, module } of READERS) {
+for (const { message, modules } of READERS) {
   const holders = MODULES.filter((name) => readFileSync(inRelease(name)).includes(message)).join(", ");
-  if (holders !== module) fail(`The reader that says "${message}" belongs in ${module}, but is in [${holders}].`);
+  if (holders !== modules) fail(`The code that says "${message}" belongs in ${modules}, but is in [${holders}].`);
 }
 
 const machinePaths = [process.cwd(), homedir(), process.env.CARGO_HOME].flatMap((path) => (path ? [`${path}/`] : []));

@@ -3,5 +3,3 @@
 mod formats;
 pub mod given;
 pub mod input;
-
-pub use formats::Formats;

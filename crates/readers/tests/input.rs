@@ -5,7 +5,7 @@ mod support;
 
 use profscope_model::profile::{Notes, Profile};
 use profscope_model::{ErrorKind, Result};
-use profscope_readers::input;
+use profscope_readers::input::{self, Loader, ReaderSet};
 use std::io::Read;
 use support::*;
 
@@ -167,6 +167,36 @@ fn line_ends_and_encodings_change_nothing() {
         utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes)
     });
     assert_harmless(texts(), |text| gzip(&utf16(text, u16::to_be_bytes)));
+}
+
+#[test]
+fn the_worker_module_reads_callgrind_as_it_is_written_and_hands_all_else_on() {
+    let in_worker = |bytes: &[u8]| {
+        let mut loader = Loader::start(bytes, None, &ReaderSet::OF_WORKER_MODULE)?;
+        while loader.step()? {}
+        loader.finish()
+    };
+    let text = "events: Ir\nfn=main\n1 5\n";
+    for bytes in [text.into(), gzip(text.as_bytes())] {
+        assert_eq!(in_worker(&bytes), Ok(read(text)));
+    }
+    let with_mark = format!("\u{feff}{text}");
+    let others = [
+        bzip2(text.as_bytes()),
+        zstd(text.as_bytes()),
+        gzip(with_mark.as_bytes()),
+        with_mark.into_bytes(),
+        utf16(text, u16::to_le_bytes),
+        gzip(&utf16(text, u16::to_be_bytes)),
+        gzip(text.as_bytes())[..11].to_vec(),
+        "main;work 5\n".into(),
+    ];
+    for bytes in others {
+        assert_eq!(
+            in_worker(&bytes).unwrap_err().kind,
+            ErrorKind::NeedsReadersModule
+        );
+    }
 }
 
 #[test]

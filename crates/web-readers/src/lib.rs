@@ -6,8 +6,7 @@ pub use source::reading;
 
 use profscope_model::profile::Profile;
 use profscope_model::{Result, limits};
-use profscope_readers::Formats;
-use profscope_readers::input::Loader;
+use profscope_readers::input::{Loader, ReaderSet};
 use source::{Source, slice};
 use web_sys::File;
 
@@ -15,12 +14,12 @@ use web_sys::File;
 pub async fn read_file(
     file: &File,
     executable: Option<&File>,
-    formats: &Formats,
+    reader_set: &ReaderSet,
     on_read: &dyn Fn(f64),
 ) -> Result<Profile> {
     let executable = executable.map(read_all).transpose()?;
     let source = Source::new(file.clone(), on_read);
-    let profile = load(&source, executable.as_deref(), formats).await;
+    let profile = load(&source, executable.as_deref(), reader_set).await;
     // A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.
     slice(file, 0.0, 1.0).and(profile)
 }
@@ -28,10 +27,10 @@ pub async fn read_file(
 async fn load(
     source: &Source<'_>,
     executable: Option<&[u8]>,
-    formats: &Formats,
+    reader_set: &ReaderSet,
 ) -> Result<Profile> {
     source.wait_for_bytes().await?;
-    let mut loader = Loader::start(source, executable, formats)?;
+    let mut loader = Loader::start(source, executable, reader_set)?;
     loop {
         source.wait_for_bytes().await?;
         if !loader.step()? {

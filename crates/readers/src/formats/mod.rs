@@ -68,12 +68,12 @@ pub(crate) struct Entry {
     pub reader: Reader,
 }
 
-/// Which of the browser's WebAssembly modules holds a reader.
+/// The first of the browser's WebAssembly modules that holds a reader.
 #[derive(Clone, Copy)]
 enum Module {
     /// `worker.wasm`, which every visit loads.
     Worker,
-    /// `readers.wasm`, which is loaded when a file needs it.
+    /// `readers.wasm`, which is loaded when a file needs it, and has every reader.
     Readers,
 }
 
@@ -106,14 +106,13 @@ pub(crate) struct Known {
 ///
 /// Each set is worked out by the compiler. A program therefore never mentions a reader that its set lacks, and the
 /// linker leaves that reader out. `tools/check-site.js` checks that it does.
-pub struct Formats([Known; FORMATS.len()]);
+pub(crate) struct Formats([Known; FORMATS.len()]);
 
 impl Formats {
-    pub const ALL: Self = Self::with_readers_of(None);
-    pub const OF_WORKER_MODULE: Self = Self::with_readers_of(Some(Module::Worker));
-    pub const OF_READERS_MODULE: Self = Self::with_readers_of(Some(Module::Readers));
+    pub const ALL: Self = Self::of(Module::Readers);
+    pub const OF_WORKER_MODULE: Self = Self::of(Module::Worker);
 
-    const fn with_readers_of(wanted: Option<Module>) -> Self {
+    const fn of(wanted: Module) -> Self {
         let mut known = [Self::known(0, wanted); FORMATS.len()];
         // A `const fn` cannot use iterators.
         let mut index = 1;
@@ -124,14 +123,14 @@ impl Formats {
         Self(known)
     }
 
-    const fn known(index: usize, wanted: Option<Module>) -> Known {
+    const fn known(index: usize, wanted: Module) -> Known {
         let (entry, module) = FORMATS[index];
         Known {
             format: entry.format,
             listed_as: entry.listed_as,
             probe: entry.probe,
-            reader: match wanted {
-                Some(wanted) if wanted as u8 != module as u8 => None,
+            reader: match (wanted, module) {
+                (Module::Worker, Module::Readers) => None,
                 _ => Some(entry.reader),
             },
         }

@@ -1,8 +1,10 @@
 //! Compression and text encodings, each told by its first bytes and undone by its library.
 
+use super::diagnose::needs_readers_module;
 use super::members::{Bzip2, Gzip, Member, Members};
 use super::zstd::Zstd;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use profscope_model::Result;
 use profscope_model::limits::{self, Limit};
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -42,13 +44,21 @@ pub(super) struct Decompressed<'a> {
     pub is_cut_off: bool,
 }
 
+/// A way to open an input: [`Decompressed::open`] or [`Decompressed::open_plain_or_gzip`].
+pub(super) type Open = for<'a> fn(Box<dyn Read + 'a>) -> Result<Decompressed<'a>>;
+
 impl<'a> Decompressed<'a> {
-    pub fn open(mut input: impl Read + 'a) -> io::Result<Self> {
-        let mut magic = Vec::new();
-        input.by_ref().take(MAGIC_BYTES).read_to_end(&mut magic)?;
-        let compression = Compression::of(&magic);
-        let input = Cursor::new(magic).chain(input);
-        let decompressed: Box<dyn Read> = match compression {
+    fn new(input: impl Read + 'a) -> Self {
+        Self {
+            input: Box::new(input),
+            has_ended: false,
+            is_cut_off: false,
+        }
+    }
+
+    pub fn open(input: Box<dyn Read + 'a>) -> Result<Self> {
+        let (start, input) = peek(input)?;
+        let decompressed = match Compression::of(&start) {
             Some(Compression::Gzip) => within_limits::<_, Gzip<_>>(input, limits::GZIP_RATIO),
             Some(Compression::Bzip2) => {
                 within_limits::<_, Bzip2<_>>(input, limits::COMPRESSION_RATIO)
@@ -56,18 +66,36 @@ impl<'a> Decompressed<'a> {
             Some(Compression::Zstd) => {
                 within_limits::<_, Zstd<_>>(input, limits::COMPRESSION_RATIO)
             }
-            None => Box::new(input),
+            None => input,
         };
         let decoded = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
             .build(decompressed);
-        Ok(Self {
-            input: Box::new(decoded),
-            has_ended: false,
-            is_cut_off: false,
-        })
+        Ok(Self::new(decoded))
     }
+
+    /// Opens only what profilers write themselves, and leaves all else to `readers.wasm`. The other decoders are a
+    /// seventh of the first download, most of it the text decoder's tables.
+    pub fn open_plain_or_gzip(input: Box<dyn Read + 'a>) -> Result<Self> {
+        let (start, input) = peek(input)?;
+        let decompressed = match Compression::of(&start) {
+            Some(Compression::Gzip) => within_limits::<_, Gzip<_>>(input, limits::GZIP_RATIO),
+            Some(_) => return Err(needs_readers_module()),
+            None => input,
+        };
+        match peek(decompressed) {
+            Ok((start, input)) if start.is_ascii() => Ok(Self::new(input)),
+            _ => Err(needs_readers_module()),
+        }
+    }
+}
+
+/// The first bytes of the input, and all of it.
+fn peek<'a>(mut input: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut start = Vec::new();
+    input.by_ref().take(MAGIC_BYTES).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
 }
 
 impl Read for Decompressed<'_> {

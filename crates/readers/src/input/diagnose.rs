@@ -1,6 +1,6 @@
 //! Says what an input that is no profile seems to be, and what to do.
 
-use crate::Formats;
+use crate::formats::Formats;
 use profscope_model::{Error, ErrorKind};
 
 const PICTURE: &str =
@@ -199,6 +199,14 @@ pub(super) fn needs_executable() -> Error {
     Error::of_kind(ErrorKind::NeedsExecutable, message)
 }
 
+/// No user sees this: the browser's worker answers it by reading the file again.
+pub(super) fn needs_readers_module() -> Error {
+    Error::of_kind(
+        ErrorKind::NeedsReadersModule,
+        "This is read by another module.",
+    )
+}
+
 fn known_formats(formats: &Formats) -> String {
     let mut names = formats.listed_names();
     let last = names.pop().unwrap_or_default();
@@ -210,7 +218,7 @@ mod tests {
     #[test]
     fn the_known_formats_make_a_sentence() {
         assert_eq!(
-            super::known_formats(&crate::Formats::ALL),
+            super::known_formats(&super::Formats::ALL),
             "Profscope reads callgrind, .cpuprofile, folded stacks, gprof, loop profiler, Massif, opreport, \
              perf script, pprof and Xdebug output."
         );

@@ -9,9 +9,9 @@ mod zstd;
 
 use crate::formats::{Formats, Head, Known, LineReader, Reader};
 use cleanup::Cleanup;
-use decompress::Decompressed;
+use decompress::{Decompressed, Open};
 use profscope_model::profile::{Builder, Profile};
-use profscope_model::{Error, ErrorKind, Result, limits};
+use profscope_model::{Error, Result, limits};
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -22,9 +22,27 @@ const BLOCK_BYTES: usize = 1 << 17;
 /// For a reader that takes the whole input.
 const WHOLE_BUFFER_BYTES: usize = 1 << 16;
 
+/// The formats and the decoders that one program has. The linker leaves out those that it does not name.
+pub struct ReaderSet {
+    formats: Formats,
+    open: Open,
+}
+
+impl ReaderSet {
+    pub const ALL: Self = Self {
+        formats: Formats::ALL,
+        open: |input| Decompressed::open(input),
+    };
+    /// What it cannot read fails with `ErrorKind::NeedsReadersModule`.
+    pub const OF_WORKER_MODULE: Self = Self {
+        formats: Formats::OF_WORKER_MODULE,
+        open: |input| Decompressed::open_plain_or_gzip(input),
+    };
+}
+
 /// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs. Either may be compressed.
 pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
-    let mut loader = Loader::start(input, executable, &Formats::ALL)?;
+    let mut loader = Loader::start(input, executable, &ReaderSet::ALL)?;
     while loader.step()? {}
     loader.finish()
 }
@@ -47,10 +65,11 @@ impl<'a> Loader<'a> {
     pub fn start(
         input: impl Read + 'a,
         executable: Option<&[u8]>,
-        formats: &Formats,
+        reader_set: &ReaderSet,
     ) -> Result<Self> {
+        let ReaderSet { formats, open } = reader_set;
         let mut loader = Self {
-            input: Decompressed::open(input)?,
+            input: open(Box::new(input))?,
             buffer: Vec::new(),
             filled: 0,
             searched: 0,
@@ -73,15 +92,10 @@ impl<'a> Loader<'a> {
             Some(Reader::Whole(read)) => loader.read_whole(read)?,
             Some(Reader::WithExecutable(read)) => {
                 let executable = executable.ok_or_else(diagnose::needs_executable)?;
-                let executable = decompressed_executable(executable)?;
+                let executable = decompressed_executable(executable, *open)?;
                 loader.read_whole(|input, out| read(&read_all(input)?, &executable, out))?;
             }
-            None => {
-                return Err(Error::of_kind(
-                    ErrorKind::NeedsReadersModule,
-                    "The reader of this format is in another module.",
-                ));
-            }
+            None => return Err(diagnose::needs_readers_module()),
         }
         Ok(loader)
     }
@@ -206,11 +220,11 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn decompressed_executable(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+fn decompressed_executable(bytes: &[u8], open: Open) -> Result<Cow<'_, [u8]>> {
     if !decompress::is_compressed(bytes) {
         return Ok(Cow::Borrowed(bytes));
     }
-    let mut input = Decompressed::open(bytes)?;
+    let mut input = open(Box::new(bytes))?;
     let decompressed = read_all(&mut input)?;
     if input.is_cut_off {
         return Err(Error::new(

@@ -1,11 +1,11 @@
 //! `worker.wasm`: holds one open profile. It tells every format and reads Callgrind's, whose files are the largest, so
-//! that those are never copied. Any other file goes on to `readers.wasm`.
+//! that those are never copied. Any other file goes on to `readers.wasm`, as does one that is not plain or gzipped.
 
 use js_sys::{Date, Promise, Uint8Array};
 use profscope_model::profile::{Merged, Profile};
 use profscope_model::{Error, ErrorKind, Result};
-use profscope_readers::Formats;
 use profscope_readers::given::{self, GivenFile};
+use profscope_readers::input::ReaderSet;
 use profscope_web_readers::{read_file, reading};
 use profscope_worker::OnProgress;
 use std::cell::Cell;
@@ -89,7 +89,7 @@ impl GivenFile for BrowserFile {
         let on_read = move |position| progress.go_to(bytes_before + position);
         let executable = executable.map(|executable| &executable.file);
         // The executable is left out, since no reader of this module has a use for one.
-        match read_file(&self.file, None, &Formats::OF_WORKER_MODULE, &on_read).await {
+        match read_file(&self.file, None, &ReaderSet::OF_WORKER_MODULE, &on_read).await {
             Err(error) if error.kind == ErrorKind::NeedsReadersModule => {
                 read_in_module(&self.file, executable, Closure::new(on_read)).await
             }
