@@ -67,6 +67,24 @@ test.describe("without the service worker, which stores everything", () => {
     }
   }
 
+  test("a module that stops arriving is given up, and the file opens on a retry", async ({ page, site }) => {
+    await page.clock.install();
+    site.extra.set(inRelease("readers.wasm"), (response) => response.writeHead(200).write("\0asm"));
+    await visit(page, site.url);
+    const answered = page.waitForResponse(/readers\.wasm$/);
+    await pick(page, STACKS);
+    await answered;
+    await expect(page.getByRole("alert")).toHaveCount(0);
+    await expect(async () => {
+      await page.clock.fastForward(30_000);
+      await expect(page.getByRole("alert")).toContainText("readers.wasm", { timeout: 500 });
+    }).toPass();
+
+    site.extra.clear();
+    await button(page, "Try again").click();
+    await expectColumn(page, "Self", STACKS_SELF);
+  });
+
   test("missing readers take nothing from a profile that is open", async ({ page, site }) => {
     site.extra.set(inRelease("readers.wasm"), { status: 404 });
     await open(page, site.url, shop());
