@@ -1,7 +1,13 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const filledInByTheBuild = { EXAMPLE_NAMES: false, GLUE: false, WORKER_SOURCE: false, RELEASE: false, wasm_bindgen: false };
+const filledInByTheBuild = {
+  EXAMPLE_NAMES: false,
+  GLUE: false,
+  WORKER_SOURCE: false,
+  RELEASE: false,
+  wasm_bindgen: false,
+};
 
 export default [
   { ignores: [".tools", "dist", "target", "fuzz", "test-results"] },

@@ -25,6 +25,11 @@ impl NamedFile<'_> {
     fn is_stdin(&self) -> bool {
         self.path == Path::new("-")
     }
+
+    /// A pipe gives its bytes only once.
+    fn can_be_read_again(&self) -> bool {
+        !self.is_stdin() && self.path.is_file()
+    }
 }
 
 impl GivenFile for NamedFile<'_> {
@@ -37,6 +42,11 @@ impl GivenFile for NamedFile<'_> {
     }
 
     async fn read(&self, executable: Option<&Self>) -> profscope_model::Result<Profile> {
+        if executable.is_some_and(|file| !file.can_be_read_again() || !self.can_be_read_again()) {
+            return Err(Error::new(
+                "A pipe can be read only once, so name the executable with --executable FILE.",
+            ));
+        }
         let among_files = executable.map(|file| read_all(file.path)).transpose()?;
         let executable = among_files.as_deref().or(self.executable);
         let read = if self.is_stdin() {
@@ -70,9 +80,12 @@ pub fn profile(paths: &[PathBuf], reading: &Reading) -> Result<Profile> {
             told: &told,
         })
         .collect();
-    // A name that is mistyped ends the command, even among several.
+    // A file that cannot be opened ends the command, even among several. A pipe must not be opened twice.
     for file in files.iter().filter(|file| !file.is_stdin()) {
         file.path.metadata().with_context(|| file.name())?;
+        if file.can_be_read_again() {
+            File::open(file.path).with_context(|| file.name())?;
+        }
     }
     let opened = pollster::block_on(given::open(&files));
     let Merged {

@@ -342,4 +342,11 @@ fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
     let (code, _, error) = run(&["top", &gmon, &other], "");
     assert_eq!(code, 2);
     assert!(error.contains("not written by this executable"), "{error}");
+
+    let mut piped = start(&["top", "-", &fitting]);
+    let bytes = std::fs::read(&gmon).unwrap();
+    piped.stdin.as_mut().unwrap().write_all(&bytes).unwrap();
+    let (code, _, error) = finish(piped, "");
+    assert_eq!(code, 2);
+    assert!(error.contains("A pipe can be read only once"), "{error}");
 }

@@ -76,9 +76,9 @@ impl Session {
         summary::summary(&self.data, &Choice::default())
     }
 
-    /// This profile as bytes for [`Profile::from_snapshot`], to be the baseline of another session.
+    /// This profile as bytes for [`Profile::from_bytes`], to be the baseline of another session.
     pub fn as_baseline(&self) -> Vec<u8> {
-        self.data.profile.to_snapshot()
+        self.data.profile.to_bytes()
     }
 
     /// Fails, and changes nothing, if the two cannot be compared.
@@ -109,7 +109,7 @@ impl Session {
     pub fn names_part_of_function(&self, name: &str) -> bool {
         self.data
             .ids()
-            .any(|id| self.data.raw_name(id) == name && self.data.written_name(id, true) != name)
+            .any(|id| self.data.raw_name(id) == name && self.data.folded_name(id) != name)
     }
 
     /// Does ahead of time what the first question will need.

@@ -204,7 +204,7 @@ async fn handle(
         (Request::SetBaseline, Some(session)) => {
             let baseline = payload
                 .is_object()
-                .then(|| Profile::from_snapshot(&bytes(payload)));
+                .then(|| Profile::from_bytes(&bytes(payload)));
             session.set_baseline(baseline.transpose()?)?;
             Response::Summary(session.summary())
         }

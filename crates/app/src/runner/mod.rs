@@ -9,7 +9,7 @@ use crate::question::{GetHottestPath, GetSummary};
 use crate::settings::{STORAGE_KEY, Settings};
 use crate::worker_client::{Notice, ReadInput, WorkerClient};
 use crate::workspace::{
-    CopyKind, Effect, Event, Origin, RemoteFile, Start, SummaryKey, WorkerId, Workspace,
+    CopyKind, Effect, Origin, PageEvent, RemoteFile, Start, SummaryKey, WorkerId, Workspace,
 };
 use crate::{history, host};
 use gloo::events::EventListener;
@@ -25,7 +25,7 @@ const TOAST_MS: u32 = 2500;
 
 /// An event on its way to the workspace.
 pub struct Input {
-    event: Event,
+    event: PageEvent,
     /// Whether it is the outcome of a task that has kept the page busy.
     ends_task: bool,
 }
@@ -63,7 +63,7 @@ impl Runner {
         let mut runner = Self {
             workspace,
             dispatch: send.reform(|command| Input {
-                event: Event::Command(command),
+                event: PageEvent::Command(command),
                 ends_task: false,
             }),
             send,
@@ -104,7 +104,7 @@ impl Runner {
         self.update(input.event);
     }
 
-    fn update(&mut self, event: Event) {
+    fn update(&mut self, event: PageEvent) {
         for effect in self.workspace.update(event) {
             self.carry_out(effect);
         }
@@ -123,13 +123,13 @@ impl Runner {
                     RemoteFile::Example(name) => host::example(&name).await,
                     RemoteFile::Link(path) => host::fetch_profile(&path).await,
                 };
-                Event::Fetched {
+                PageEvent::Fetched {
                     profile,
                     outcome: file.map(file_handle),
                 }
             }),
             Effect::FetchLicences => self.spawn(async {
-                Event::Licences(host::notices().await.unwrap_or_else(|message| message))
+                PageEvent::Licences(host::notices().await.unwrap_or_else(|message| message))
             }),
             Effect::Read { worker, origin } => self.read(worker, &origin),
             Effect::EndWorker(worker) => {
@@ -141,7 +141,7 @@ impl Runner {
                 let client = self.worker(worker);
                 let other = baseline.as_ref().map(|other| self.worker(other.worker));
                 self.spawn(async move {
-                    Event::Compared {
+                    PageEvent::Compared {
                         worker,
                         baseline: baseline.map(|other| other.baseline),
                         outcome: client.compare_with(other.as_ref()).await,
@@ -151,7 +151,7 @@ impl Runner {
             Effect::Summarise { worker, lens } => {
                 let client = self.worker(worker);
                 self.spawn(async move {
-                    Event::Summarised {
+                    PageEvent::Summarised {
                         worker,
                         key: SummaryKey::of(&lens),
                         outcome: client.ask(lens, &GetSummary).await,
@@ -166,7 +166,7 @@ impl Runner {
                 let client = self.worker(worker);
                 self.spawn(async move {
                     let outcome = client.ask(lens, &GetHottestPath { bottom_up }).await;
-                    Event::HottestPath { worker, outcome }
+                    PageEvent::HottestPath { worker, outcome }
                 });
             }
             Effect::SendSource {
@@ -177,14 +177,14 @@ impl Runner {
                 let client = self.worker(worker);
                 self.spawn(async move {
                     let outcome = source_text::send_source(&client, file, source.as_ref()).await;
-                    Event::SourceSent { worker, outcome }
+                    PageEvent::SourceSent { worker, outcome }
                 });
             }
             Effect::Export(job) => {
                 let client = self.worker(job.worker);
                 self.spawn(async move {
                     let outcome = exports::export(&client, &job).await;
-                    Event::Exported {
+                    PageEvent::Exported {
                         destination: job.destination,
                         outcome,
                     }
@@ -199,7 +199,7 @@ impl Runner {
             Effect::StartToastTimer => {
                 let send = self.event_sender();
                 self.toast_timer = Some(Timeout::new(TOAST_MS, move || {
-                    send.emit(Event::ToastExpired)
+                    send.emit(PageEvent::ToastExpired)
                 }));
             }
             Effect::SaveSettings(settings) => {
@@ -207,7 +207,7 @@ impl Runner {
                 save_settings(settings);
             }
             Effect::ReplaceHistory(step) => history::replace(step),
-            Effect::PushHistory(step) => self.update(Event::HistoryPushed {
+            Effect::PushHistory(step) => self.update(PageEvent::HistoryPushed {
                 is_accepted: history::push(step),
             }),
             Effect::MoveInHistory(entries) => history::go(entries),
@@ -215,7 +215,7 @@ impl Runner {
     }
 
     /// For events that the page does not wait for.
-    fn event_sender(&self) -> Callback<Event> {
+    fn event_sender(&self) -> Callback<PageEvent> {
         self.send.reform(|event| Input {
             event,
             ends_task: false,
@@ -223,7 +223,7 @@ impl Runner {
     }
 
     /// The page counts as busy until the task's event has been handled.
-    fn spawn(&mut self, task: impl Future<Output = Event> + 'static) {
+    fn spawn(&mut self, task: impl Future<Output = PageEvent> + 'static) {
         self.running_tasks += 1;
         let send = self.send.clone();
         wasm_bindgen_futures::spawn_local(async move {
@@ -237,8 +237,8 @@ impl Runner {
 
     fn read(&mut self, worker: WorkerId, origin: &Origin) {
         let notify = self.event_sender().reform(move |notice| match notice {
-            Notice::Progress(share) => Event::Progress { worker, share },
-            Notice::Died(cause) => Event::WorkerDied { worker, cause },
+            Notice::Progress(share) => PageEvent::Progress { worker, share },
+            Notice::Died(cause) => PageEvent::WorkerDied { worker, cause },
         });
         let client = WorkerClient::start(notify);
         self.workers.insert(worker, client.clone());
@@ -248,14 +248,14 @@ impl Runner {
         };
         self.spawn(async move {
             let outcome = client.open(input).await;
-            Event::Read { worker, outcome }
+            PageEvent::Read { worker, outcome }
         });
     }
 
     fn copy(&mut self, kind: CopyKind, text: String) {
         self.spawn(async move {
             let outcome = host::copy_text(&text).await;
-            Event::Copied {
+            PageEvent::Copied {
                 kind,
                 text,
                 outcome,

@@ -17,62 +17,62 @@ pub struct WorkerId(pub(super) u32);
 pub enum Effect {
     PickProfiles,
     PickSources(SourcePicker),
-    /// Gives [`Event::Fetched`].
+    /// Gives [`PageEvent::Fetched`].
     Fetch {
         profile: u32,
         file: RemoteFile,
     },
-    /// Gives [`Event::Licences`].
+    /// Gives [`PageEvent::Licences`].
     FetchLicences,
 
-    /// Starts a worker that reads a profile. Gives [`Event::Progress`], then [`Event::Read`].
+    /// Starts a worker that reads a profile. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
     Read {
         worker: WorkerId,
         origin: Origin,
     },
     EndWorker(WorkerId),
-    /// Gives [`Event::Compared`]. Without a baseline it ends the comparison.
+    /// Gives [`PageEvent::Compared`]. Without a baseline it ends the comparison.
     Compare {
         worker: WorkerId,
         baseline: Option<BaselineWorker>,
     },
-    /// Gives [`Event::Summarised`].
+    /// Gives [`PageEvent::Summarised`].
     Summarise {
         worker: WorkerId,
         lens: Lens,
     },
-    /// Gives [`Event::HottestPath`].
+    /// Gives [`PageEvent::HottestPath`].
     FindHottestPath {
         worker: WorkerId,
         lens: Lens,
         bottom_up: bool,
     },
-    /// Gives the worker the text of one of the profile's files, or takes it away. Gives [`Event::SourceSent`].
+    /// Gives the worker the text of one of the profile's files, or takes it away. Gives [`PageEvent::SourceSent`].
     SendSource {
         worker: WorkerId,
         file: u32,
         source: Option<FileHandle>,
     },
-    /// Gives [`Event::Exported`].
+    /// Gives [`PageEvent::Exported`].
     Export(Box<ExportJob>),
 
-    /// Gives [`Event::Copied`].
+    /// Gives [`PageEvent::Copied`].
     CopyName(String),
-    /// Copies the page's address with these parameters. Gives [`Event::Copied`].
+    /// Copies the page's address with these parameters. Gives [`PageEvent::Copied`].
     CopyLink(String),
-    /// Gives [`Event::ToastExpired`], unless it is started again before that.
+    /// Gives [`PageEvent::ToastExpired`], unless it is started again before that.
     StartToastTimer,
     SaveSettings(Settings),
 
     /// Makes the browser's present history entry that of this step.
     ReplaceHistory(usize),
-    /// Adds an entry for this step. Gives [`Event::HistoryPushed`] before any other event.
+    /// Adds an entry for this step. Gives [`PageEvent::HistoryPushed`] before any other event.
     PushHistory(usize),
     /// Goes forward by so many entries, or back. The browser then sends [`Command::Retrace`].
     MoveInHistory(i32),
 }
 
-pub enum Event {
+pub enum PageEvent {
     Command(Command),
     Fetched {
         profile: u32,

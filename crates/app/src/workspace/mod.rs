@@ -1,7 +1,8 @@
 //! The open profiles and all else that the page remembers.
 //!
-//! [`Workspace::update`] is the only way to change it. It takes an [`Event`] and returns the [`Effect`]s to carry out,
-//! and touches no browser itself, so it is tested natively. The runner does the work and reports back with events.
+//! [`Workspace::update`] takes a [`PageEvent`] and returns the [`Effect`]s to carry out. It touches no browser itself,
+//! so it is tested natively. The runner does the work and reports back with events. Nothing else changes the workspace,
+//! except that panes note their scroll positions, which must cause no rendering.
 
 mod batch;
 mod effect;
@@ -16,7 +17,7 @@ mod tests;
 
 pub use batch::{Offer, Pair};
 pub use effect::{
-    BaselineWorker, CopyKind, Destination, Effect, Event, ExportJob, RemoteFile, WorkerId,
+    BaselineWorker, CopyKind, Destination, Effect, ExportJob, PageEvent, RemoteFile, WorkerId,
 };
 pub use opening::Start;
 pub use profile::{Baseline, Comparing, OpenProfile, Origin, Stage, SummaryKey};
@@ -101,20 +102,20 @@ impl Workspace {
     }
 
     #[must_use]
-    pub fn update(&mut self, event: Event) -> Vec<Effect> {
+    pub fn update(&mut self, event: PageEvent) -> Vec<Effect> {
         match event {
-            Event::Command(command) => self.run(command),
-            Event::Fetched { profile, outcome } => self.fetched(profile, outcome),
-            Event::Licences(text) => self.overlays.licences = text,
-            Event::Progress { worker, share } => self.progressed(worker, share),
-            Event::Read { worker, outcome } => self.finish_reading(worker, outcome),
-            Event::WorkerDied { worker, cause } => self.worker_died(worker, cause),
-            Event::Compared {
+            PageEvent::Command(command) => self.run(command),
+            PageEvent::Fetched { profile, outcome } => self.fetched(profile, outcome),
+            PageEvent::Licences(text) => self.overlays.licences = text,
+            PageEvent::Progress { worker, share } => self.progressed(worker, share),
+            PageEvent::Read { worker, outcome } => self.finish_reading(worker, outcome),
+            PageEvent::WorkerDied { worker, cause } => self.worker_died(worker, cause),
+            PageEvent::Compared {
                 worker,
                 baseline,
                 outcome,
             } => self.compared(worker, baseline, outcome),
-            Event::Summarised {
+            PageEvent::Summarised {
                 worker,
                 key,
                 outcome,
@@ -123,30 +124,34 @@ impl Workspace {
                     self.summarised(worker, &key, summary);
                 }
             }
-            Event::HottestPath { worker, outcome } => {
+            PageEvent::HottestPath { worker, outcome } => {
                 if let Ok(path) = outcome {
                     self.open_path(worker, path);
                 }
             }
-            Event::SourceSent { worker, outcome } => self.source_sent(worker, outcome),
-            Event::Exported {
+            PageEvent::SourceSent { worker, outcome } => self.source_sent(worker, outcome),
+            PageEvent::Exported {
                 destination,
                 outcome,
             } => self.exported(&destination, outcome),
-            Event::Copied {
+            PageEvent::Copied {
                 kind,
                 text,
                 outcome,
             } => self.copied(kind, &text, outcome),
-            Event::ToastExpired => self.overlays.toast = None,
-            Event::HistoryPushed { is_accepted } => self.steps.finish_push(is_accepted),
+            PageEvent::ToastExpired => self.overlays.toast = None,
+            PageEvent::HistoryPushed { is_accepted } => self.steps.finish_push(is_accepted),
         }
         self.finish_update()
     }
 
     /// Starts whatever has become possible, so that no handler of an event has to.
     fn finish_update(&mut self) -> Vec<Effect> {
-        if !self.is_loading() {
+        // A file that lacks its module may yet turn out to be the gmon.out that an executable waits for.
+        let lacks_module = self
+            .batch_profiles()
+            .any(|profile| profile.missing_module().is_some());
+        if !self.is_loading() && !lacks_module {
             self.settle_batch();
         }
         self.start_reading_and_comparing();

@@ -50,19 +50,20 @@ impl Page {
         page
     }
 
-    fn send(&mut self, event: Event) {
+    fn send(&mut self, event: PageEvent) {
         self.effects = self.workspace.update(event);
         if matches!(self.effects.last(), Some(Effect::PushHistory(_))) {
             let is_accepted = self.accepts_history;
             assert_eq!(
-                self.workspace.update(Event::HistoryPushed { is_accepted }),
+                self.workspace
+                    .update(PageEvent::HistoryPushed { is_accepted }),
                 []
             );
         }
     }
 
     fn run(&mut self, command: impl Into<Command>) {
-        self.send(Event::Command(command.into()));
+        self.send(PageEvent::Command(command.into()));
     }
 
     fn open(&mut self, paths: &[&str]) {
@@ -85,7 +86,7 @@ impl Page {
             names: Vec::new(),
             rejected: Vec::new(),
         };
-        self.send(Event::Read {
+        self.send(PageEvent::Read {
             worker: self.worker(id),
             outcome: Ok(opened),
         });
@@ -96,14 +97,14 @@ impl Page {
             kind,
             message: "No.".into(),
         };
-        self.send(Event::Read {
+        self.send(PageEvent::Read {
             worker: self.worker(id),
             outcome: Err(failure),
         });
     }
 
     fn fetch_and_read(&mut self, profile: u32, size: u64) {
-        self.send(Event::Fetched {
+        self.send(PageEvent::Fetched {
             profile,
             outcome: Ok(FileHandle {
                 size,
@@ -114,7 +115,7 @@ impl Page {
     }
 
     fn kill(&mut self, worker: WorkerId) {
-        self.send(Event::WorkerDied {
+        self.send(PageEvent::WorkerDied {
             worker,
             cause: "Bug.".into(),
         });
@@ -134,7 +135,7 @@ impl Page {
             _ => None,
         });
         let (worker, other) = asked.expect("a comparison was asked for");
-        self.send(Event::Compared {
+        self.send(PageEvent::Compared {
             worker,
             baseline: other.map(|other| other.baseline),
             outcome,
@@ -436,6 +437,22 @@ fn a_comparison_waits_for_the_module_of_its_baseline() {
     page.read(1);
     page.finish_comparing(Ok(Summary::default()));
     assert_eq!(page.baseline_of(2), Some("old.out"));
+}
+
+#[test]
+fn an_executable_waits_for_a_gmon_out_whose_module_is_missing() {
+    let mut page = Page::given(&["gmon.out", "program"]);
+    page.refuse(1, FailureKind::ModuleMissing);
+    page.refuse(2, FailureKind::NeedsGmon);
+    assert_eq!(page.messages().len(), 0);
+
+    page.run(Command::RetryModules);
+    page.refuse(1, FailureKind::NeedsExecutable);
+    assert!(matches!(
+        page.profile(3).arrival.origin,
+        Origin::Gmon { .. }
+    ));
+    assert_eq!(page.messages().len(), 0);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod absorb;
 mod builder;
+mod bytes;
 mod event;
 mod format;
 mod merge;
@@ -11,7 +12,6 @@ mod part;
 mod redact;
 mod rows;
 mod sites;
-mod snapshot;
 mod strings;
 mod validate;
 mod varint;
@@ -138,7 +138,7 @@ pub struct Frame {
 /// All that one file, or a merge of several, has measured.
 ///
 /// Its tables refer to each other by index, which keeps it compact and lets it be copied to another worker as bytes.
-/// Only the builder makes one, and it has checked that every index is in range and that self costs cannot overflow. The
+/// Only the builder makes one, and it has checked the indices of its tables and that self costs cannot overflow. The
 /// tables say what exists, and the [`Part`]s say what it cost.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {

@@ -56,21 +56,21 @@ pub struct Site {
     pub kind: SiteKind,
 }
 
-/// Consecutive records of one function. Each place is stored relative to the one before it in the run.
+/// Consecutive records of one function. Each place is stored relative to the one before it in the segment.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Run {
+struct Segment {
     function: FunctionId,
     chunk: u32,
     start: u32,
     records: u32,
 }
 
-/// The log of one part's sites. It only breaks costs down: totals come from the part's rows. No run crosses from one
+/// The log of one part's sites. It only breaks costs down: totals come from the part's rows. No segment crosses from one
 /// chunk into the next.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sites {
     chunks: Vec<Vec<u8>>,
-    runs: Vec<Run>,
+    segments: Vec<Segment>,
     pub has_lines: bool,
     pub has_addresses: bool,
 }
@@ -83,8 +83,8 @@ pub(super) struct SiteWriter {
     used: usize,
 }
 
-/// Appends self costs to the last run, for the Callgrind reader's tightest loop. It writes the same bytes as
-/// [`Sites::push`], but never starts a chunk or a run and never changes the file.
+/// Appends self costs to the last segment, for the Callgrind reader's tightest loop. It writes the same bytes as
+/// [`Sites::push`], but never starts a chunk or a segment and never changes the file.
 pub struct SelfCostRecords<'a> {
     bytes: Output<'a>,
     last: Place,
@@ -137,9 +137,9 @@ impl SelfCostRecords<'_> {
 }
 
 impl Sites {
-    /// The function of each run.
+    /// The function of each segment.
     pub(super) fn functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.runs.iter().map(|run| run.function)
+        self.segments.iter().map(|segment| segment.function)
     }
 
     /// Drops the unwritten end of the last chunk.
@@ -151,17 +151,17 @@ impl Sites {
 
     /// Calls `add` only if the last record is in this function and file.
     #[inline(always)]
-    pub(super) fn extend_run(
+    pub(super) fn extend_segment(
         &mut self,
         writer: &mut SiteWriter,
         (function, file): (FunctionId, PathId),
         add: impl FnOnce(&mut SelfCostRecords),
     ) {
-        let run = self
-            .runs
+        let segment = self
+            .segments
             .last_mut()
-            .filter(|run| run.function == function && writer.last.file == file);
-        let (Some(run), Some(chunk)) = (run, self.chunks.last_mut()) else {
+            .filter(|segment| segment.function == function && writer.last.file == file);
+        let (Some(segment), Some(chunk)) = (segment, self.chunks.last_mut()) else {
             return;
         };
         let mask_unless = |has_any: bool| if has_any { 0 } else { u64::MAX };
@@ -171,14 +171,14 @@ impl Sites {
                 used: writer.used,
             },
             last: writer.last,
-            records: run.records,
+            records: segment.records,
             first_line_mask: mask_unless(self.has_lines),
             first_address_mask: mask_unless(self.has_addresses),
         };
         add(&mut records);
         writer.used = records.bytes.used;
         writer.last = records.last;
-        run.records = records.records;
+        segment.records = records.records;
     }
 
     #[inline(always)]
@@ -202,10 +202,10 @@ impl Sites {
             buffer: &mut self.chunks[chunk],
             used: writer.used,
         };
-        match self.runs.last_mut() {
-            Some(run) if fits && run.function == site.function => run.records += 1,
+        match self.segments.last_mut() {
+            Some(segment) if fits && segment.function == site.function => segment.records += 1,
             _ => {
-                self.runs.push(Run {
+                self.segments.push(Segment {
                     function: site.function,
                     chunk: chunk as u32,
                     start: writer.used as u32,
@@ -262,10 +262,14 @@ impl Sites {
     /// Gives each record of the wanted functions, with its costs by event. Trailing costs of 0 may be missing.
     pub fn visit(&self, wanted: impl Fn(FunctionId) -> bool, mut visit: impl FnMut(&Site, &[i64])) {
         let mut costs = Vec::new();
-        for run in self.runs.iter().filter(|run| wanted(run.function)) {
-            let bytes = &mut &self.chunks[run.chunk as usize][run.start as usize..];
+        for segment in self
+            .segments
+            .iter()
+            .filter(|segment| wanted(segment.function))
+        {
+            let bytes = &mut &self.chunks[segment.chunk as usize][segment.start as usize..];
             let mut place = Place::default();
-            for _ in 0..run.records {
+            for _ in 0..segment.records {
                 let head = take(bytes);
                 if head & NEW_FILE != 0 {
                     place.file = PathId(take(bytes) as u32);
@@ -289,7 +293,7 @@ impl Sites {
                 costs.extend((0..head >> COST_COUNT_SHIFT).map(|_| take_signed(bytes)));
                 visit(
                     &Site {
-                        function: run.function,
+                        function: segment.function,
                         place,
                         kind,
                     },

@@ -3,8 +3,9 @@
 use super::conversion::{
     Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, unit_symbol,
 };
+use super::converted::Converted;
 use super::namesakes::{Identity, distinct_names};
-use super::{Converted, stacks};
+use super::stacks;
 use crate::base::numbers::decimal;
 use hashbrown::HashSet;
 use profscope_analysis::Selection;

@@ -1,7 +1,7 @@
 //! Any table with exact figures, in the file's own unit.
 
-use super::Converted;
 use super::conversion::unit_symbol;
+use super::converted::Converted;
 use crate::base::numbers::{Scale, printable};
 use crate::figures::scene::Scene;
 use crate::tables::{ColumnId, Field, Form, SortedSheet, Spelling};

@@ -1,5 +1,6 @@
 //! The call graph, as pruned for the page, for Graphviz. A box has the short name, and the whole one as its tooltip.
 
+use super::converted::incomplete_mark;
 use crate::figures::scene::Scene;
 use crate::pictures::{Drawing, EdgeText, node_figures};
 use profscope_protocol::PictureQuery;
@@ -8,7 +9,7 @@ use std::fmt::Write;
 pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let pruned = Drawing::of(scene, query);
     let (mark, shown, all) = (
-        super::incomplete_mark(scene),
+        incomplete_mark(scene),
         pruned.nodes.len(),
         scene.functions().len(),
     );

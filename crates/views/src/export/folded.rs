@@ -1,8 +1,9 @@
 //! Folded stacks, for flamegraph.pl and its kin.
 
 use super::conversion::{Remarks, UNASSIGNED, plain, unit_symbol};
+use super::converted::Converted;
 use super::namesakes::{Identity, distinct_names};
-use super::{Converted, stacks};
+use super::stacks;
 use crate::base::numbers::decimal;
 use profscope_analysis::Selection;
 use profscope_model::profile::{Evidence, Unit};

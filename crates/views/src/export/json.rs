@@ -1,7 +1,7 @@
 //! The whole profile as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::Converted;
 use super::conversion::unit_name;
+use super::converted::Converted;
 use super::json_writer::{self, WarningJson};
 use profscope_analysis::{Accuracy, Graph, Measure, Selection};
 use profscope_model::profile::{Event, FunctionId, FunctionKind};

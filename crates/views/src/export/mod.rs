@@ -3,6 +3,7 @@
 mod aligned;
 pub mod callgrind;
 mod conversion;
+mod converted;
 mod csv;
 pub mod diff;
 mod dot;
@@ -16,15 +17,11 @@ mod stacks;
 mod svg;
 pub(crate) mod text;
 
+pub use converted::Converted;
+
 use crate::figures::scene::Scene;
 use profscope_analysis::{self as analysis, Selection};
 use profscope_protocol::{Export, PictureKind, PictureQuery};
-
-pub struct Converted {
-    pub bytes: Vec<u8>,
-    /// A sentence for the user, if figures had to be estimated or left out.
-    pub note: Option<String>,
-}
 
 pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
     let plain = |bytes| Converted { bytes, note: None };
@@ -86,14 +83,5 @@ fn as_on_screen(scene: &Scene, query: &PictureQuery) -> PictureQuery {
     PictureQuery {
         selected,
         ..query.clone()
-    }
-}
-
-/// For the caption of a picture, which will be seen without the page's warnings.
-fn incomplete_mark(scene: &Scene) -> &'static str {
-    if scene.data.is_incomplete() {
-        "Incomplete profile · "
-    } else {
-        ""
     }
 }

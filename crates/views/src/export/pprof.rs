@@ -1,8 +1,9 @@
 //! pprof's gzipped protocol buffer.
 
 use super::conversion::{Remarks, all_events, home_files, name_with_step, name_without_unit};
+use super::converted::Converted;
 use super::namesakes::{Identity, distinct_names};
-use super::{Converted, stacks};
+use super::stacks;
 use flate2::{Compression, write::GzEncoder};
 use hashbrown::HashMap;
 use profscope_analysis::Selection;

@@ -1,5 +1,6 @@
 //! A picture as a file of its own.
 
+use super::converted::incomplete_mark;
 use crate::figures::scene::Scene;
 use crate::pictures::picture;
 use profscope_protocol::{Element, PictureQuery};
@@ -19,7 +20,7 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     let event = crate::texts::summary::event_title(scene.event());
     let caption = format!(
         "{event} · {}{estimate}{}",
-        super::incomplete_mark(scene),
+        incomplete_mark(scene),
         picture.caption
     );
     let width = picture

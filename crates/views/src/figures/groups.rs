@@ -42,7 +42,7 @@ impl Groups {
             hashbrown::HashMap::<String, u32>::new(),
         );
         let mut number_of_scope = |id| {
-            let name = WrittenName::new(data, id, true);
+            let name = WrittenName::folded(data, id);
             let Some(scope) = names::scope(name.text()).map(names::without_templates) else {
                 return 0;
             };

@@ -6,6 +6,13 @@ use crate::selection::runs::{Run, Side};
 use profscope_analysis::{self as analysis, Graph, LineCost, Measure, PlaceCost};
 use profscope_model::profile::FunctionId;
 
+/// By what a function's cost is broken down.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Positions {
+    Lines,
+    Addresses,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct RunLines<'a> {
     scene: &'a Scene<'a>,
@@ -62,7 +69,8 @@ impl<'a> RunLines<'a> {
         }
     }
 
-    pub fn places(self, id: FunctionId, measure: &Measure, by_address: bool) -> Vec<PlaceCost> {
+    pub fn places(self, id: FunctionId, measure: &Measure, positions: Positions) -> Vec<PlaceCost> {
+        let by_address = positions == Positions::Addresses;
         let (data, fold, run) = (self.scene.data, self.scene.lens.fold, self.run());
         let selection = run.selection(data).measured_in(measure);
         let is_wanted = |id_in_file| run.shared_id(data, id_in_file, fold) == id;

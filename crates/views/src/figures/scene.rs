@@ -164,9 +164,7 @@ impl Scene<'_> {
     }
 
     pub fn is_anonymous(&self, id: FunctionId) -> bool {
-        WrittenName::new(self.data, id, true)
-            .parsed()
-            .is_anonymous()
+        WrittenName::folded(self.data, id).parsed().is_anonymous()
     }
 
     pub fn terms(&self, id: FunctionId) -> &'static KindTerms {

@@ -145,6 +145,15 @@ impl Catalog {
         }
     }
 
+    pub fn folded_name(&self, id: FunctionId) -> Cow<'_, str> {
+        self.written_name(id, true)
+    }
+
+    pub fn folded_full_name(&self, id: FunctionId) -> Cow<'_, str> {
+        self.full_name(id, true)
+    }
+
+    /// The written name, demangled.
     pub fn full_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
         match self.written_name(id, fold) {
             Cow::Borrowed(name) => names::demangled(name),

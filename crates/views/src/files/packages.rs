@@ -56,7 +56,7 @@ impl Packages {
         let (mut by_name, mut by_object) = (HashMap::new(), HashMap::<PathId, u32>::new());
         let mut in_lone_scopes = Vec::new();
         for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
-            let (written, function) = (WrittenName::new(catalog, id, true), catalog.function(id));
+            let (written, function) = (WrittenName::folded(catalog, id), catalog.function(id));
             let (name, file, object) = (
                 written.parsed(),
                 catalog.path(function.file),

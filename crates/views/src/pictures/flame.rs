@@ -1,7 +1,9 @@
 //! The flame graph, with its roots on top. The widest boxes are placed first, so any limit drops only the smallest.
 
+use super::shapes::{Area, without_picture};
+use super::style::Style;
 use super::tiles::Tiles;
-use super::{Area, Style, explained, tooltip, without_picture};
+use super::tooltip::{explained, tooltip};
 use crate::base::numbers::counted;
 use crate::figures::forest::{CallNode, Forest, NO_CALL_COSTS};
 use crate::figures::scene::Scene;

@@ -1,4 +1,4 @@
-use super::Area;
+use super::shapes::Area;
 
 /// Divides `area` in proportion to `sizes`, which are above 0 and largest first, into shapes close to squares
 /// (Bruls, Huizing and van Wijk).

@@ -2,7 +2,7 @@
 //! one, since only those need to be told apart.
 
 use super::font::Font;
-use super::{Area, name, text};
+use super::shapes::{Area, name, text};
 use crate::figures::scene::Scene;
 use crate::files::labels::Labels;
 use profscope_model::profile::FunctionId;

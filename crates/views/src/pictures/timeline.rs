@@ -1,6 +1,6 @@
 //! A heap's size over time. Snapshots that hold stacks can be chosen.
 
-use super::{Area, path, text, without_picture};
+use super::shapes::{Area, path, text, without_picture};
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::selection::runs::Side;

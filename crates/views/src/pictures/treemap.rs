@@ -1,8 +1,10 @@
 //! Self cost as area: functions within files within objects.
 
+use super::shapes::{Area, without_picture};
 use super::squarify::squarify;
+use super::style::Style;
 use super::tiles::Tiles;
-use super::{Area, Style, explained, tooltip, without_picture};
+use super::tooltip::{explained, tooltip};
 use crate::base::numbers::counted;
 use crate::figures::change::Change;
 use crate::figures::groups::Groups;
@@ -19,8 +21,12 @@ const SECOND_LINE: f32 = 28.0;
 const MOST_TILES: f32 = 1400.0;
 const SMALLEST_TILE: f32 = 200.0;
 
-/// Functions with their sizes.
-type Members = Vec<(FunctionId, f64)>;
+/// A function, and the self cost that its tile stands for.
+#[derive(Clone, Copy)]
+struct Member {
+    id: FunctionId,
+    size: f64,
+}
 
 struct Painter<'a> {
     scene: &'a Scene<'a>,
@@ -44,10 +50,10 @@ pub(super) fn draw(
         let self_cost = scene.self_change(id);
         self_cost.after.max(self_cost.before).unwrap_or(0) as f64
     };
-    let mut members: Members = scene
+    let mut members: Vec<Member> = scene
         .functions()
-        .map(|id| (id, size(id)))
-        .filter(|member| member.1 > 0.0)
+        .map(|id| Member { id, size: size(id) })
+        .filter(|member| member.size > 0.0)
         .collect();
     let dividing = |groupings: &[Grouping]| -> Vec<_> {
         let all = groupings
@@ -56,7 +62,7 @@ pub(super) fn draw(
         all.filter(|groups| {
             members
                 .windows(2)
-                .any(|pair| groups.of(pair[0].0) != groups.of(pair[1].0))
+                .any(|pair| groups.of(pair[0].id) != groups.of(pair[1].id))
         })
         .collect()
     };
@@ -70,10 +76,10 @@ pub(super) fn draw(
     }
     let mut breadcrumbs = Vec::new();
     for (groups, &group) in levels.iter().zip(zoom) {
-        if !members.iter().any(|member| groups.of(member.0) == group) {
+        if !members.iter().any(|member| groups.of(member.id) == group) {
             break;
         }
-        members.retain(|member| groups.of(member.0) == group);
+        members.retain(|member| groups.of(member.id) == group);
         let (name, full_name) = groups.names(scene, group);
         breadcrumbs.push(Breadcrumb {
             label: Label::plain(name),
@@ -85,7 +91,7 @@ pub(super) fn draw(
     }
     let is_estimate = members
         .iter()
-        .any(|member| scene.node(member.0).self_accuracy != Accuracy::Exact);
+        .any(|member| scene.node(member.id).self_accuracy != Accuracy::Exact);
     let by: String = levels
         .iter()
         .map(|groups| {
@@ -162,16 +168,15 @@ fn cut_off_end(area: &mut Area, share: f32) -> Area {
 
 impl Painter<'_> {
     /// `path` has the group of each level above.
-    fn fill(&mut self, mut members: Members, path: &[u32], area: Area) {
+    fn fill(&mut self, mut members: Vec<Member>, path: &[u32], area: Area) {
         let level = self.levels.get(path.len()).cloned();
-        let key = |member: &(FunctionId, f64)| {
+        let key = |member: &Member| {
             level
                 .as_ref()
-                .map_or(member.0.0, |groups| groups.of(member.0))
+                .map_or(member.id.0, |groups| groups.of(member.id))
         };
         members.sort_by_key(key);
-        let sum =
-            |members: &[(FunctionId, f64)]| members.iter().map(|member| member.1).sum::<f64>();
+        let sum = |members: &[Member]| members.iter().map(|member| member.size).sum::<f64>();
         let mut pieces: Vec<_> = members
             .chunk_by(|a, b| key(a) == key(b))
             .map(|members| (sum(members), members))
@@ -187,7 +192,7 @@ impl Painter<'_> {
         } else {
             drawn
         };
-        let rest: Members = pieces[drawn..]
+        let rest: Vec<Member> = pieces[drawn..]
             .iter()
             .flat_map(|piece| piece.1)
             .copied()
@@ -211,16 +216,16 @@ impl Painter<'_> {
                 (Some(members), Some(groups)) => {
                     self.group(groups, members, &[path, &[key(&members[0])]].concat(), tile)
                 }
-                (Some(members), None) => self.function(members[0].0, tile),
+                (Some(members), None) => self.function(members[0].id, tile),
                 (None, _) => self.rest(&rest, tile),
             }
         }
     }
 
-    fn cost(&self, members: &[(FunctionId, f64)]) -> Change {
+    fn cost(&self, members: &[Member]) -> Change {
         let changes = members
             .iter()
-            .map(|member| self.scene.self_change(member.0));
+            .map(|member| self.scene.self_change(member.id));
         let add = |a: Option<i64>, b: Option<i64>| Some(a?.saturating_add(b?));
         let sum = changes.reduce(|a, b| Change {
             before: add(a.before, b.before),
@@ -240,9 +245,9 @@ impl Painter<'_> {
         }
     }
 
-    fn group(&mut self, groups: &Groups, members: &[(FunctionId, f64)], path: &[u32], area: Area) {
+    fn group(&mut self, groups: &Groups, members: &[Member], path: &[u32], area: Area) {
         let (area, cost) = (inset(area, 1.0), self.cost(members));
-        let (name, whole) = groups.names(self.scene, groups.of(members[0].0));
+        let (name, whole) = groups.names(self.scene, groups.of(members[0].id));
         let label = self.tiles.name(
             area,
             FIRST_LINE,
@@ -296,7 +301,7 @@ impl Painter<'_> {
             .push_function(item, id, area, FIRST_LINE, String::new());
     }
 
-    fn rest(&mut self, members: &[(FunctionId, f64)], area: Area) {
+    fn rest(&mut self, members: &[Member], area: Area) {
         let (area, cost) = (inset(area, 0.5), self.cost(members));
         let label = format!("{} more", crate::base::numbers::count(members.len()));
         let shapes = [

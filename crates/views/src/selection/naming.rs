@@ -82,7 +82,7 @@ fn written_so(data: &Data, name: &str) -> Vec<Hidden> {
     for (id, function) in data.ids().map(|id| (id, data.function(id))) {
         let is_library = library_stem(data.path(function.object)) == name && !name.is_empty();
         found.extend(
-            (data.raw_name(id) == name || data.full_name(id, true) == name)
+            (data.raw_name(id) == name || data.folded_full_name(id) == name)
                 .then_some(Hidden::Function(id.0)),
         );
         found.extend(is_path(function.file).then_some(Hidden::File(function.file.0)));

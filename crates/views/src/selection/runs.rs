@@ -157,6 +157,10 @@ impl Run {
             .map_or(id, |baseline| baseline.shared_ids(fold)[id.index()])
     }
 
+    pub fn unfolded_shared_id(&self, data: &Data, id: FunctionId) -> FunctionId {
+        self.shared_id(data, id, false)
+    }
+
     pub fn shared_path(&self, data: &Data, path: PathId) -> PathId {
         self.baseline(data)
             .map_or(path, |baseline| baseline.paths[path.index()])

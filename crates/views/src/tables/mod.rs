@@ -14,9 +14,9 @@ pub(crate) use code::costliest::costliest_files;
 pub(crate) use columns::{ColumnId, Field, Form};
 pub(crate) use value::{Spelling, Value};
 
+use crate::figures::run_lines::Positions;
 use crate::figures::scene::{Neighbour, Scene};
 use crate::files::labels::Labels;
-use code::Positions;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Row, Table, TableKind, TableQuery};
 use sheet::{Empty, Sheet, Sorting};

@@ -3,7 +3,7 @@
 use crate::base::numbers::{Scale, counted};
 use crate::figures::badges;
 use crate::figures::change::{Change, Figure};
-use crate::figures::run_lines::RunLines;
+use crate::figures::run_lines::{Positions, RunLines};
 use crate::figures::scene::Scene;
 use crate::files::source_files;
 use crate::selection::runs::Run;
@@ -74,7 +74,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
     }
     let lines = RunLines::of_function(scene, id);
-    let places = lines.places(id, &lines.run().measure, false);
+    let places = lines.places(id, &lines.run().measure, Positions::Lines);
     let is_present = scene.is_present(id);
     Details {
         label,
@@ -108,7 +108,8 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
 fn iterations(scene: &Scene, id: FunctionId) -> Change {
     let in_run = |_, run: &Run| {
         let mut all = run.profile(scene.data).iterations(&run.parts).into_iter();
-        let found = all.find(|&(id_in_file, _)| run.shared_id(scene.data, id_in_file, false) == id);
+        let found =
+            all.find(|&(id_in_file, _)| run.unfolded_shared_id(scene.data, id_in_file) == id);
         Some(Figure::new(found.map(|(_, count)| count), Accuracy::Exact))
     };
     scene

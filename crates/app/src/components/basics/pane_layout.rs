@@ -39,14 +39,14 @@ pub fn maximise_button(current: &CurrentProfile, pane: Pane) -> Html {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Edge {
+pub enum Divider {
     /// Between the tables and the views.
     TablesWidth,
     /// Between the function table and the details.
     DetailsHeight,
 }
 
-impl Edge {
+impl Divider {
     /// In percent.
     pub fn size(self, pane_layout: PaneLayout) -> u8 {
         match self {
@@ -84,15 +84,15 @@ impl Edge {
 }
 
 /// It follows a drag and the arrow keys, and a double click puts it back.
-pub fn divider(dispatch: &Dispatch, pane_layout: PaneLayout, edge: Edge) -> Html {
+pub fn divider(dispatch: &Dispatch, pane_layout: PaneLayout, edge: Divider) -> Html {
     let (class, label, orientation, [less, more]) = match edge {
-        Edge::TablesWidth => (
+        Divider::TablesWidth => (
             "divider upright",
             "Width of the tables",
             "vertical",
             ["ArrowLeft", "ArrowRight"],
         ),
-        Edge::DetailsHeight => (
+        Divider::DetailsHeight => (
             "divider level",
             "Height of the details",
             "horizontal",

@@ -2,7 +2,7 @@
 
 use crate::command::{Command, Dispatch};
 use crate::components::basics::controls::{block, button, clipped, sentence, switch, when};
-use crate::components::basics::pane_layout::{Edge, divider};
+use crate::components::basics::pane_layout::{Divider, divider};
 use crate::components::basics::screen_state::{ComparedNames, CurrentProfile, ScreenState};
 use crate::components::panes::details::DetailsPane;
 use crate::components::panes::{functions, views};
@@ -195,17 +195,17 @@ impl Component for ProfileScreen {
         let pane_layout = current.pane_layout;
         let style = format!(
             "--tables-width:{}%;--details-height:{}%",
-            Edge::TablesWidth.size(pane_layout),
-            Edge::DetailsHeight.size(pane_layout)
+            Divider::TablesWidth.size(pane_layout),
+            Divider::DetailsHeight.size(pane_layout)
         );
         html! {
             <div {class}>
                 { when(current.summary.is_comparison, || verdict(current, overview)) }
                 <div class="panes" {style} data-maximised={pane_layout.maximised_name()}>
                     { functions::pane(&screen, overview, filter_error) }
-                    { when(current.summary.has_graph, || divider(&current.dispatch, pane_layout, Edge::DetailsHeight)) }
+                    { when(current.summary.has_graph, || divider(&current.dispatch, pane_layout, Divider::DetailsHeight)) }
                     <DetailsPane screen={screen.clone()} />
-                    { divider(&current.dispatch, pane_layout, Edge::TablesWidth) }
+                    { divider(&current.dispatch, pane_layout, Divider::TablesWidth) }
                     { views::pane(&screen) }
                 </div>
             </div>

@@ -30,7 +30,8 @@ pub fn pane(screen: &Rc<ScreenState>) -> Html {
             "ArrowLeft" => ViewTab::ALL.len() - 1,
             _ => return None,
         };
-        let next = ViewTab::ALL[(current as usize + step) % ViewTab::ALL.len()];
+        let index = ViewTab::ALL.iter().position(|tab| *tab == current)?;
+        let next = ViewTab::ALL[(index + step) % ViewTab::ALL.len()];
         focus(&format!("#tab-{}", next.key()));
         Some(ViewChange::Tab(next).into())
     });

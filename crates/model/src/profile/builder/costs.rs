@@ -75,7 +75,7 @@ impl Builder {
             self.profile.parts.get_mut(self.part),
             self.part_indexes.get_mut(self.part),
         ) {
-            part.sites.extend_run(&mut index.sites, place, add);
+            part.sites.extend_segment(&mut index.sites, place, add);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A comparison as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::Changed;
+use super::changed::Changed;
 use crate::export::conversion::unit_name;
 use crate::export::json_writer::{self, Number, WarningJson};
 use crate::figures::change::Change;

@@ -1,11 +1,11 @@
 //! A comparison for a terminal, a pull request or a program.
 
+mod changed;
 mod json;
 mod prose;
 
-use crate::figures::change::Change;
-use crate::figures::scene::{RunState, Scene};
-use profscope_model::profile::FunctionId;
+use crate::figures::scene::Scene;
+use changed::Changed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -21,38 +21,6 @@ pub struct Differences {
     pub total_after: i64,
     /// One of the runs lacks measurements, so the totals prove nothing.
     pub is_incomplete: bool,
-}
-
-/// How one function differs between the runs.
-struct Changed {
-    id: FunctionId,
-    self_cost: Change,
-    inclusive: Change,
-    calls: Change,
-    /// "new", "gone" or "noise".
-    note: Option<&'static str>,
-}
-
-impl Changed {
-    fn of(scene: &Scene, id: FunctionId) -> Self {
-        let self_cost = scene.self_change(id);
-        let note = scene
-            .run_state(id)
-            .map(RunState::word)
-            .or(scene.is_noise(self_cost).then_some("noise"));
-        Self {
-            id,
-            self_cost,
-            inclusive: scene.inclusive_change(id),
-            calls: scene.calls_change(id),
-            note,
-        }
-    }
-
-    /// What the list is sorted by, the most telling first.
-    fn sizes(&self) -> [f64; 3] {
-        [self.self_cost, self.inclusive, self.calls].map(|change| change.amount().abs())
-    }
 }
 
 pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differences {

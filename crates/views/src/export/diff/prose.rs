@@ -1,6 +1,6 @@
 //! A comparison for people: its verdict and warnings, and then a table.
 
-use super::Changed;
+use super::changed::Changed;
 use crate::base::numbers::{Scale, count, printable};
 use crate::export::aligned::{self, Align, TextColumn};
 use crate::figures::scene::Scene;

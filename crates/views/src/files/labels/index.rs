@@ -1,6 +1,6 @@
 //! The names of all functions without their arguments and parameters, to filter and to sort by.
 
-use super::{WrittenName, plain_label};
+use super::written::{WrittenName, plain_label};
 use crate::files::catalog::Catalog;
 use profscope_model::profile::{FunctionId, Strings};
 
@@ -26,7 +26,7 @@ impl NameIndex {
         );
         let mut text = String::new();
         for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
-            let written = WrittenName::new(catalog, id, true);
+            let written = WrittenName::folded(catalog, id);
             let name = written.parsed();
             let label = plain_label(catalog, id, &name, "", true);
             text.clear();

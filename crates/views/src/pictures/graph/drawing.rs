@@ -7,8 +7,8 @@ use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
 use crate::files::labels::Labels;
 use crate::pictures::font::Font;
-use crate::pictures::layout::{Layout, LayoutRequest, Point, lay_out};
-use crate::pictures::selection;
+use crate::pictures::layout::{Connection, Layout, LayoutRequest, Size, lay_out};
+use crate::pictures::style::selection;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{PictureKind, PictureQuery, SMALLEST_GRAPH_SCALE};
 use std::rc::Rc;
@@ -26,7 +26,7 @@ const ROOM_STEP: u32 = 16;
 /// All that a drawing depends on, besides the graphs.
 #[derive(Clone, PartialEq)]
 struct DrawingKey {
-    room: Point,
+    room: Size,
     font: Font,
     detail: i32,
     centre: Option<FunctionId>,
@@ -70,7 +70,10 @@ impl Drawing {
         let [width, height] = [query.width, query.height]
             .map(|side| (side.clamp(200, 4000) / ROOM_STEP * ROOM_STEP) as f32);
         let mut key = DrawingKey {
-            room: (width / SMALLEST_GRAPH_SCALE, height / SMALLEST_GRAPH_SCALE),
+            room: Size {
+                width: width / SMALLEST_GRAPH_SCALE,
+                height: height / SMALLEST_GRAPH_SCALE,
+            },
             font: Font::measured(query.sample_width),
             detail,
             centre: selected.filter(|_| around),
@@ -80,7 +83,9 @@ impl Drawing {
         };
         let drawings = &scene.projection.memos;
         let plain = drawings.get(key.clone(), || Self::choose(scene, &key));
-        let mut nodes = Chosen(plain.nodes.clone());
+        let mut nodes = Chosen {
+            ids: plain.nodes.clone(),
+        };
         let revealed = revealed
             .iter()
             .filter_map(|&id| scene.function(id))
@@ -91,7 +96,7 @@ impl Drawing {
                 .take(MOST_NODES)
                 .chain(selected),
         );
-        key.added = nodes.0[plain.nodes.len()..].to_vec();
+        key.added = nodes.ids[plain.nodes.len()..].to_vec();
         drawings.get(key.clone(), || Self {
             can_grow: plain.can_grow,
             can_shrink: plain.can_shrink,
@@ -100,8 +105,8 @@ impl Drawing {
     }
 
     fn choose(scene: &Scene, key: &DrawingKey) -> Self {
-        let most =
-            ((key.room.0 * key.room.1 / AREA_PER_NODE) as usize).clamp(FEWEST_TRIED, MOST_TRIED);
+        let most = ((key.room.width * key.room.height / AREA_PER_NODE) as usize)
+            .clamp(FEWEST_TRIED, MOST_TRIED);
         let levels = match key.centre {
             Some(centre) => Levels::around(
                 scene,
@@ -116,11 +121,13 @@ impl Drawing {
             nodes.add(scene.hottest().filter(|_| key.centre.is_none()));
             (nodes, tops)
         };
+        let function_count = |level| {
+            let (nodes, _) = functions(level);
+            nodes.ids.len()
+        };
         // The last of the first `count` levels that has at most this many functions.
         let last_within = |count: usize, most: usize| {
-            last_where(0, count.max(1) - 1, |level| {
-                functions(level).0.0.len() <= most
-            })
+            last_where(0, count.max(1) - 1, |level| function_count(level) <= most)
         };
         let draw = |level, key: &DrawingKey| {
             let (nodes, tops) = functions(level);
@@ -136,7 +143,8 @@ impl Drawing {
         let least = last_within(levels.unasked_count(), FEWEST_NODES);
         last_where(least, last_within(levels.unasked_count(), most), |level| {
             let drawing = draw(level, &plain_key);
-            let fits = drawing.layout.size.0 <= key.room.0 && drawing.layout.size.1 <= key.room.1;
+            let fits = drawing.layout.size.width <= key.room.width
+                && drawing.layout.size.height <= key.room.height;
             fitting = if fits { Some(drawing) } else { fitting.take() };
             fits
         });
@@ -156,7 +164,7 @@ impl Drawing {
         };
         (drawing.can_grow, drawing.can_shrink) = (
             drawing.nodes.len() < available,
-            drawing.nodes.len() > functions(least).0.0.len().max(FEWEST_NODES),
+            drawing.nodes.len() > function_count(least).max(FEWEST_NODES),
         );
         drawing
     }
@@ -167,23 +175,23 @@ impl Drawing {
             None if key.detail > 0 => Density::Dense,
             None => Density::Sparse,
         };
-        let mut shown = edges(scene, &nodes.0, &tops, density);
+        let mut shown = edges(scene, &nodes.ids, &tops, density);
         // A function that runs outside all phases, such as the loader's, gets the root that it shares with them.
         let floats =
             |id: &&FunctionId| !tops.contains(id) && shown.iter().all(|edge| edge.callee != **id);
         let roots = nodes
-            .0
+            .ids
             .iter()
             .filter(floats)
             .filter_map(|&id| way_up(scene, id).pop());
         let roots: Vec<_> = roots
-            .filter(|root| key.centre.is_none() && !nodes.0.contains(root))
+            .filter(|root| key.centre.is_none() && !nodes.ids.contains(root))
             .collect();
-        if !roots.is_empty() && nodes.0.len() > 1 {
+        if !roots.is_empty() && nodes.ids.len() > 1 {
             nodes.add(roots);
-            shown = edges(scene, &nodes.0, &[], density);
+            shown = edges(scene, &nodes.ids, &[], density);
         }
-        let (nodes, labels) = (nodes.0.clone(), scene.labels(nodes.0));
+        let (nodes, labels) = (nodes.ids.clone(), scene.labels(nodes.ids));
         let node_texts: Vec<_> = nodes
             .iter()
             .map(|&id| NodeText::new(scene, key.font, id, labels.of(id)))
@@ -198,7 +206,11 @@ impl Drawing {
             edges: shown
                 .iter()
                 .zip(&edge_texts)
-                .map(|(edge, text)| (index(edge.caller), index(edge.callee), text.width(key.font)))
+                .map(|(edge, text)| Connection {
+                    from: index(edge.caller),
+                    to: index(edge.callee),
+                    label_width: text.width(key.font),
+                })
                 .collect(),
             room: key.room,
         });

@@ -10,8 +10,10 @@ mod texts;
 pub(crate) use drawing::Drawing;
 pub(crate) use texts::{EdgeText, node_figures};
 
-use super::layout::Point;
-use super::{Area, Style, explained, heat, name, path, text, tooltip, without_picture};
+use super::layout::{Point, Size};
+use super::shapes::{Area, name, path, text, without_picture};
+use super::style::{Style, heat};
+use super::tooltip::{explained, tooltip};
 use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use edges::ShownEdge;
@@ -51,8 +53,8 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         .collect();
     // The selection's edges are drawn over the others.
     edges.sort_by_key(|((edge, _), _)| touches(edge, style.selected));
-    let edges = edges.into_iter().map(|((edge, text), (points, anchor))| {
-        edge_item(scene, style, edge, text, points, *anchor)
+    let edges = edges.into_iter().map(|((edge, text), route)| {
+        edge_item(scene, style, edge, text, &route.points, route.label_centre)
     });
     let nodes = drawing
         .nodes
@@ -77,8 +79,8 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         .selected
         .filter(|&id| just_revealed.is_none() || Some(id) != scene.hottest());
     Picture {
-        width: layout.size.0,
-        height: layout.size.1,
+        width: layout.size.width,
+        height: layout.size.height,
         items,
         interest: selected
             .or(just_revealed)
@@ -123,7 +125,7 @@ fn node_item(
     written: &NodeText,
     (x, y): Point,
 ) -> Item {
-    let (width, height) = written.size;
+    let Size { width, height } = written.size;
     let area = Area {
         x: x - width / 2.0,
         y: y - height / 2.0,

@@ -19,13 +19,15 @@ const LONGEST_WAY_UP: usize = 200;
 
 /// The functions of one graph, the most important first.
 #[derive(Default, Clone)]
-pub(super) struct Chosen(pub Vec<FunctionId>);
+pub(super) struct Chosen {
+    pub ids: Vec<FunctionId>,
+}
 
 impl Chosen {
     pub fn add(&mut self, ids: impl IntoIterator<Item = FunctionId>) {
         for id in ids {
-            if !self.0.contains(&id) {
-                self.0.push(id);
+            if !self.ids.contains(&id) {
+                self.ids.push(id);
             }
         }
     }
@@ -95,9 +97,9 @@ impl<'a> Levels<'a> {
 
     /// Adds all else, the largest first, for those who ask for more.
     pub fn with_all_others(mut self) -> Self {
-        let mut others = Chosen(self.others);
+        let mut others = Chosen { ids: self.others };
         others.add(by_size(self.scene));
-        self.others = others.0;
+        self.others = others.ids;
         self
     }
 
@@ -120,7 +122,7 @@ impl<'a> Levels<'a> {
             Chosen::default(),
             vec![start(Neighbour::Caller), start(Neighbour::Callee)],
         );
-        while chosen.0.len() < most
+        while chosen.ids.len() < most
             && let Some(best) =
                 (0..leads.len()).max_by(|&a, &b| leads[a].weight.total_cmp(&leads[b].weight))
         {
@@ -130,7 +132,7 @@ impl<'a> Levels<'a> {
                 nearness,
                 ..
             } = leads.swap_remove(best);
-            if function != centre && chosen.0.contains(&function) {
+            if function != centre && chosen.ids.contains(&function) {
                 continue;
             }
             chosen.add([function]);
@@ -151,13 +153,13 @@ impl<'a> Levels<'a> {
                     }),
             );
         }
-        let (outline, unasked) = (Rc::default(), chosen.0.len());
+        let (outline, unasked) = (Rc::default(), chosen.ids.len());
         Self {
             scene,
             outline,
             least_weights: Vec::new(),
             ends: Vec::new(),
-            others: chosen.0,
+            others: chosen.ids,
             unasked,
         }
     }
@@ -206,7 +208,7 @@ impl<'a> Levels<'a> {
                 );
             }
         }
-        chosen.0.truncate(MOST_NODES);
+        chosen.ids.truncate(MOST_NODES);
         (chosen, tops)
     }
 }

@@ -4,7 +4,7 @@ use super::edges::ShownEdge;
 use crate::base::numbers::{Scale, mark};
 use crate::figures::scene::Scene;
 use crate::pictures::font::Font;
-use crate::pictures::layout::Point;
+use crate::pictures::layout::{Point, Size};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::Label;
 
@@ -24,7 +24,7 @@ pub(super) struct NodeText {
     pub name: Label,
     /// May be empty.
     pub figures: String,
-    pub size: Point,
+    pub size: Size,
 }
 
 impl NodeText {
@@ -60,10 +60,10 @@ impl NodeText {
             .max(NARROWEST);
         let above = font.fitted_text(above, SMALL_SIZE, width.max(WIDEST_SCOPE));
         let lines = 1 + usize::from(!above.is_empty()) + usize::from(!figures.is_empty());
-        let size = (
-            width.max(font.width(&above, SMALL_SIZE)) + 2.0 * PADDING.0,
-            lines as f32 * LINE_HEIGHT + 2.0 * PADDING.1,
-        );
+        let size = Size {
+            width: width.max(font.width(&above, SMALL_SIZE)) + 2.0 * PADDING.0,
+            height: lines as f32 * LINE_HEIGHT + 2.0 * PADDING.1,
+        };
         Self {
             above,
             name,

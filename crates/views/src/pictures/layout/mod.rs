@@ -7,7 +7,14 @@
 mod order;
 mod place;
 mod ranks;
+mod request;
+mod slot;
 
+pub(crate) use request::{Connection, LayoutRequest, Size};
+
+use slot::Slot;
+
+/// X and y.
 pub(crate) type Point = (f32, f32);
 
 const MARGIN: f32 = 8.0;
@@ -21,44 +28,41 @@ const MOST_STRETCH: f32 = 28.0;
 const LEAST_FILLING: f32 = 0.75;
 const PORT_SPACING: f32 = 11.0;
 
-#[derive(PartialEq, Clone)]
-pub(crate) struct LayoutRequest {
-    /// Width and height, the most important first.
-    pub boxes: Vec<Point>,
-    /// From, to, and the width of the label. The two ends differ.
-    pub edges: Vec<(usize, usize, f32)>,
-    /// The pane that the graph should suit.
-    pub room: Point,
-}
-
 #[derive(Default)]
 pub(crate) struct Layout {
-    pub size: Point,
+    pub size: Size,
     pub centres: Vec<Point>,
-    /// Each edge's points, and the centre of its label.
-    pub routes: Vec<(Vec<Point>, Point)>,
+    /// By edge.
+    pub routes: Vec<Route>,
 }
 
-/// A box, or an edge's passage through a level. The boxes come first.
-#[derive(Default, Clone)]
-struct Slot {
-    level: usize,
-    width: f32,
-    is_box: bool,
-    above: Vec<usize>,
-    below: Vec<usize>,
+pub(crate) struct Route {
+    pub points: Vec<Point>,
+    pub label_centre: Point,
+}
+
+/// The stretch of the picture's height that one level takes.
+#[derive(Clone, Copy)]
+struct Band {
+    top: f32,
+    bottom: f32,
 }
 
 pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
     let ranks = ranks::ranks(request);
-    let as_slot = |(rank, size): (&usize, &Point)| Slot {
+    let as_slot = |(rank, size): (&usize, &Size)| Slot {
         level: 2 * rank,
-        width: size.0,
+        width: size.width,
         is_box: true,
         ..Slot::default()
     };
     let mut slots: Vec<_> = ranks.iter().zip(&request.boxes).map(as_slot).collect();
-    let chain = |&(from, to, label_width): &(usize, usize, f32)| {
+    let chain = |edge: &Connection| {
+        let Connection {
+            from,
+            to,
+            label_width,
+        } = *edge;
         let (top, bottom) = if ranks[from] < ranks[to] {
             (from, to)
         } else {
@@ -103,8 +107,8 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
 
     // Where the width decides the scale, the height that is left over goes to the edges.
     let (width, tight) = (right + MARGIN, bands(request, &slots, &levels, &xs, 0.0));
-    let spare = request.room.1 * (width / request.room.0).clamp(LEAST_FILLING, 1.0)
-        - tight.last().map_or(0.0, |band| band.1)
+    let spare = request.room.height * (width / request.room.width).clamp(LEAST_FILLING, 1.0)
+        - tight.last().map_or(0.0, |band| band.bottom)
         - 2.0 * MARGIN;
     let stretch = (spare / (levels.len() / 2).max(1) as f32).clamp(0.0, MOST_STRETCH);
     let drawing = Drawing {
@@ -113,18 +117,21 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
         slots,
         xs,
     };
-    let route = |(chain, edge): (&Vec<usize>, &(usize, usize, f32))| {
+    let route = |(chain, edge): (&Vec<usize>, &Connection)| {
         let mut points = drawing.route(chain);
-        if chain[0] != edge.0 {
+        if chain[0] != edge.from {
             points.reverse();
         }
-        (points, drawing.centre(chain[chain.len() - 2]))
+        Route {
+            points,
+            label_centre: drawing.centre(chain[chain.len() - 2]),
+        }
     };
     Layout {
-        size: (
+        size: Size {
             width,
-            drawing.bands.last().map_or(0.0, |band| band.1) + MARGIN,
-        ),
+            height: drawing.bands.last().map_or(0.0, |band| band.bottom) + MARGIN,
+        },
         centres: (0..request.boxes.len())
             .map(|slot| drawing.centre(slot))
             .collect(),
@@ -132,18 +139,18 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
     }
 }
 
-/// The top and bottom of each level. The gaps between boxes grow by `stretch`.
+/// By level. The gaps between boxes grow by `stretch`.
 fn bands(
     request: &LayoutRequest,
     slots: &[Slot],
     levels: &[Vec<usize>],
     xs: &[f32],
     stretch: f32,
-) -> Vec<Point> {
+) -> Vec<Band> {
     let mut bottom = MARGIN;
     let band = |(level, members): (usize, &Vec<usize>)| {
         let height = |&slot: &usize| match &slots[slot] {
-            Slot { is_box: true, .. } => request.boxes[slot].1,
+            Slot { is_box: true, .. } => request.boxes[slot].height,
             _ if level % 2 == 0 => 0.0,
             Slot { above, below, .. } => {
                 let run =
@@ -161,7 +168,7 @@ fn bands(
             },
             f32::max,
         );
-        (top, bottom)
+        Band { top, bottom }
     };
     levels.iter().enumerate().map(band).collect()
 }
@@ -170,12 +177,12 @@ struct Drawing<'a> {
     request: &'a LayoutRequest,
     slots: Vec<Slot>,
     xs: Vec<f32>,
-    bands: Vec<Point>,
+    bands: Vec<Band>,
 }
 
 impl Drawing<'_> {
     fn centre(&self, slot: usize) -> Point {
-        let (top, bottom) = self.bands[self.slots[slot].level];
+        let Band { top, bottom } = self.bands[self.slots[slot].level];
         (self.xs[slot], (top + bottom) / 2.0)
     }
 
@@ -200,8 +207,8 @@ impl Drawing<'_> {
         let mut points = Vec::new();
         for (index, &at) in chain.iter().enumerate() {
             let (slot, (x, y)) = (&self.slots[at], self.centre(at));
-            let (top, bottom) = self.bands[slot.level];
-            let half = || self.request.boxes[at].1 / 2.0;
+            let Band { top, bottom } = self.bands[slot.level];
+            let half = || self.request.boxes[at].height / 2.0;
             match (slot.is_box, index) {
                 (true, 0) => {
                     let x = self.port(at, chain[1], &slot.below);
@@ -226,6 +233,11 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
+    const ROOM: Size = Size {
+        width: 700.0,
+        height: 700.0,
+    };
+
     proptest! {
         #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -234,19 +246,19 @@ mod tests {
             widths in prop::collection::vec(40f32..220.0, 1..24),
             ends in prop::collection::vec((0usize..24, 0usize..24), 0..40),
         ) {
-            let edges = ends.iter().map(|end| (end.0 % widths.len(), end.1 % widths.len(), 30.0)).filter(|edge| edge.0 != edge.1);
-            let request = LayoutRequest { boxes: widths.iter().map(|&width| (width, 42.0)).collect(), edges: edges.collect(), room: (700.0, 700.0) };
+            let edges = ends.iter().map(|end| Connection { from: end.0 % widths.len(), to: end.1 % widths.len(), label_width: 30.0 }).filter(|edge| edge.from != edge.to);
+            let request = LayoutRequest { boxes: widths.iter().map(|&width| Size { width, height: 42.0 }).collect(), edges: edges.collect(), room: ROOM };
             let layout = lay_out(&request);
             let is_within = |at: usize, point: Point, margin: Point| {
                 let centre = layout.centres[at];
                 (point.0 - centre.0).abs() < widths[at] / 2.0 + margin.0 && (point.1 - centre.1).abs() < 21.0 + margin.1
             };
             for (at, &centre) in layout.centres.iter().enumerate() {
-                prop_assert!(centre.0 >= widths[at] / 2.0 && centre.0 + widths[at] / 2.0 <= layout.size.0);
+                prop_assert!(centre.0 >= widths[at] / 2.0 && centre.0 + widths[at] / 2.0 <= layout.size.width);
                 prop_assert!((0..at).all(|other| !is_within(other, centre, (widths[at] / 2.0, 21.0))));
             }
-            for ((points, _), edge) in layout.routes.iter().zip(&request.edges) {
-                prop_assert!(is_within(edge.0, points[0], (0.1, 0.1)) && is_within(edge.1, points[points.len() - 1], (0.1, 0.1)));
+            for (Route { points, .. }, edge) in layout.routes.iter().zip(&request.edges) {
+                prop_assert!(is_within(edge.from, points[0], (0.1, 0.1)) && is_within(edge.to, points[points.len() - 1], (0.1, 0.1)));
                 let between = |pair: &[Point], share: f32| (pair[0].0 + (pair[1].0 - pair[0].0) * share, pair[0].1 + (pair[1].1 - pair[0].1) * share);
                 for point in points.windows(2).flat_map(|pair| [0.1, 0.5, 0.9].map(|share| between(pair, share))) {
                     prop_assert!((0..widths.len()).all(|at| !is_within(at, point, (-0.1, -0.1))));
@@ -257,12 +269,24 @@ mod tests {
 
     #[test]
     fn a_wide_fan_is_spread_over_several_rows() {
-        let edges = (1..25).map(|callee| (0, callee, 0.0)).collect();
+        let edges = (1..25)
+            .map(|to| Connection {
+                from: 0,
+                to,
+                label_width: 0.0,
+            })
+            .collect();
         let layout = lay_out(&LayoutRequest {
-            boxes: vec![(150.0, 42.0); 25],
+            boxes: vec![
+                Size {
+                    width: 150.0,
+                    height: 42.0
+                };
+                25
+            ],
             edges,
-            room: (700.0, 700.0),
+            room: ROOM,
         });
-        assert!(layout.size.0 < 24.0 * 150.0 / 2.0, "{:?}", layout.size);
+        assert!(layout.size.width < 24.0 * 150.0 / 2.0, "{:?}", layout.size);
     }
 }

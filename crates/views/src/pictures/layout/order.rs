@@ -1,6 +1,6 @@
 //! The order within each level, chosen for few crossings.
 
-use super::Slot;
+use super::slot::Slot;
 
 const SWEEPS: usize = 16;
 const SWAP_ROUNDS: usize = 4;

@@ -1,6 +1,6 @@
 //! The horizontal position of each slot: as near to its neighbours as the order of its level allows.
 
-use super::Slot;
+use super::slot::Slot;
 
 const SWEEPS: usize = 120;
 const BOX_GAP: f32 = 16.0;

@@ -1,6 +1,6 @@
 //! The row of each box.
 
-use super::LayoutRequest;
+use super::request::{Connection, LayoutRequest};
 
 /// What a box takes up with the gap below it, by which the height of a graph is guessed.
 const ROW_HEIGHT: f32 = 105.0;
@@ -17,19 +17,23 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
     let mut edges: Vec<_> = request
         .edges
         .iter()
-        .map(|&(a, b, _)| {
-            if position[a] < position[b] {
-                (a, b)
+        .map(|&edge| {
+            if position[edge.from] < position[edge.to] {
+                edge
             } else {
-                (b, a)
+                Connection {
+                    from: edge.to,
+                    to: edge.from,
+                    ..edge
+                }
             }
         })
         .collect();
-    edges.sort_by_key(|edge| position[edge.0]);
+    edges.sort_by_key(|edge| position[edge.from]);
     let push_down = |ranks: &mut [usize]| {
-        edges
-            .iter()
-            .for_each(|&(above, below)| ranks[below] = ranks[below].max(ranks[above] + 1))
+        for edge in &edges {
+            ranks[edge.to] = ranks[edge.to].max(ranks[edge.from] + 1);
+        }
     };
     let mut ranks = vec![0; count];
     push_down(&mut ranks);
@@ -37,31 +41,31 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
         let callees = || {
             edges
                 .iter()
-                .filter(|edge| edge.0 == node)
-                .map(|edge| ranks[edge.1])
+                .filter(|edge| edge.from == node)
+                .map(|edge| ranks[edge.to])
         };
-        let callers = edges.iter().filter(|edge| edge.1 == node).count();
+        let callers = edges.iter().filter(|edge| edge.to == node).count();
         if let Some(nearest) = callees().min().filter(|_| callees().count() > callers) {
             ranks[node] = nearest - 1;
         }
     }
 
     // A row that is too wide for the pane's shape hands its lesser boxes, leaves first, to the next.
-    let width = |node: usize| request.boxes[node].0 + BOX_GAP;
+    let width = |node: usize| request.boxes[node].width + BOX_GAP;
     let (aspect, rows) = (
-        request.room.0 / request.room.1,
+        request.room.width / request.room.height,
         ranks.iter().max().map_or(1, |last| last + 1),
     );
     let when_even = ((0..count).map(width).sum::<f32>() * ROW_HEIGHT * aspect).sqrt() * 1.15;
     let widest = when_even
-        .max(request.room.0 * 0.9)
+        .max(request.room.width * 0.9)
         .max(rows as f32 * ROW_HEIGHT * aspect * 0.8);
     let mut rank = 0;
     while ranks.iter().any(|&other| other >= rank) {
         let row = || (0..count).filter(|&node| ranks[node] == rank);
         let is_crowded = row().count() > 2 && row().map(width).sum::<f32>() > widest;
         match row()
-            .max_by_key(|&node| edges.iter().all(|edge| edge.0 != node))
+            .max_by_key(|&node| edges.iter().all(|edge| edge.from != node))
             .filter(|_| is_crowded)
         {
             Some(node) => {
@@ -77,7 +81,7 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
 /// Reverse postorder from the roots, so that only the calls that close a cycle lead backwards.
 fn callers_first(request: &LayoutRequest) -> Vec<usize> {
     let count = request.boxes.len();
-    let roots = (0..count).filter(|&node| request.edges.iter().all(|edge| edge.1 != node));
+    let roots = (0..count).filter(|&node| request.edges.iter().all(|edge| edge.to != node));
     let (mut is_seen, mut finished) = (vec![false; count], Vec::new());
     for start in roots.chain(0..count) {
         let mut path =
@@ -86,11 +90,11 @@ fn callers_first(request: &LayoutRequest) -> Vec<usize> {
             match request
                 .edges
                 .iter()
-                .find(|edge| edge.0 == node && !is_seen[edge.1])
+                .find(|edge| edge.from == node && !is_seen[edge.to])
             {
                 Some(edge) => {
-                    is_seen[edge.1] = true;
-                    path.push(edge.1);
+                    is_seen[edge.to] = true;
+                    path.push(edge.to);
                 }
                 None => finished.extend(path.pop()),
             }

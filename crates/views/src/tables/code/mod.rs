@@ -10,7 +10,7 @@ use super::extras::Extra;
 use super::sheet::{Empty, Sheet, Surroundings};
 use super::value::Value;
 use crate::base::numbers::Scale;
-use crate::figures::run_lines::RunLines;
+use crate::figures::run_lines::{Positions, RunLines};
 use crate::figures::scene::Scene;
 use extra_costs::ExtraCosts;
 use jumps::JumpArrows;
@@ -25,12 +25,6 @@ const NO_ADDRESSES: &str = "This file has no costs by instruction for this funct
                             `valgrind --tool=callgrind --dump-instr=yes --collect-jumps=yes`.";
 /// What a call's row is allowed beyond its indentation, in characters.
 const CALL_WIDTH: usize = 40;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Positions {
-    Lines,
-    Addresses,
-}
 
 /// What is asked of one function's listing.
 pub(super) struct Request<'q> {
@@ -60,7 +54,7 @@ struct CodeSheet<'a> {
 pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Sheet + 'a> {
     let (function, by_address) = (request.function, request.positions == Positions::Addresses);
     let lines = RunLines::of_function(scene, function);
-    let places = lines.places(function, &lines.run().measure, by_address);
+    let places = lines.places(function, &lines.run().measure, request.positions);
     let entries = match request.positions {
         Positions::Lines if places.iter().all(|found| found.place.line == 0) => {
             return Box::new(Empty(NO_LINES));
@@ -74,8 +68,11 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
     let is_in_order = request
         .sort
         .is_none_or(|sort| sort.column == ColumnId::Position.key() && !sort.descending);
-    let with_costs =
-        |extra| ExtraCosts::new(extra, |measure| lines.places(function, measure, by_address));
+    let with_costs = |extra| {
+        ExtraCosts::new(extra, |measure| {
+            lines.places(function, measure, request.positions)
+        })
+    };
     Box::new(CodeSheet {
         scene,
         lines,

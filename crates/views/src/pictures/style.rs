@@ -1,0 +1,103 @@
+//! Which colour and which marks a function gets, in every picture.
+
+use super::font::Font;
+use crate::figures::change::Change;
+use crate::figures::scene::Scene;
+use profscope_model::profile::FunctionId;
+use profscope_protocol::{Colouring, PictureKind, PictureQuery};
+
+pub(super) fn selection(scene: &Scene, query: &PictureQuery) -> Option<FunctionId> {
+    query
+        .selected
+        .and_then(|id| scene.function(id))
+        .filter(|&id| scene.is_present(id))
+}
+
+/// How the functions of a picture look, whatever their shapes.
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    pub font: Font,
+    pub selected: Option<FunctionId>,
+    /// `None` where there is no choice: in a comparison, and with only one package.
+    pub colouring: Option<Colouring>,
+}
+
+impl Style {
+    pub fn new(scene: &Scene, query: &PictureQuery) -> Self {
+        // Where size already shows cost, colour is free to show packages.
+        let usual = if matches!(query.kind, PictureKind::Graph { .. }) {
+            Colouring::SelfCost
+        } else {
+            Colouring::Package
+        };
+        let has_choice = scene.before.is_none() && scene.data.packages().are_several();
+        Self {
+            font: Font::measured(query.sample_width),
+            selected: selection(scene, query),
+            colouring: has_choice.then(|| query.colouring.unwrap_or(usual)),
+        }
+    }
+
+    /// Its colour, by its package or by `cost`, and whether it is selected or found by the filter.
+    pub fn classes(&self, scene: &Scene, id: FunctionId, cost: Change) -> String {
+        let packages = scene.data.packages();
+        let hue = packages
+            .hue(packages.of(id))
+            .filter(|_| self.colouring == Some(Colouring::Package));
+        let colour = hue.map_or_else(|| colour(scene, cost), |hue| hue.class());
+        format!(
+            "{colour}{}{}",
+            if Some(id) == self.selected {
+                " selected"
+            } else {
+                ""
+            },
+            scene.matches.class(id)
+        )
+    }
+
+    pub fn legend(&self, scene: &Scene) -> &'static str {
+        match self.colouring {
+            _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
+            Some(Colouring::Package) => "colour: package",
+            _ => "warmer: more self cost",
+        }
+    }
+}
+
+/// The colour of a cost, or in a comparison of its change.
+fn colour(scene: &Scene, change: Change) -> String {
+    let step =
+        |share: f64, bounds: &[f64]| bounds.iter().filter(|&&bound| share.abs() >= bound).count();
+    if scene.before.is_some() {
+        let amount = if scene.is_noise(change) {
+            0.0
+        } else {
+            change.amount()
+        };
+        let whole = scene
+            .graphs()
+            .map(|graph| graph.total.unsigned_abs())
+            .max()
+            .unwrap_or(0)
+            .max(1) as f64;
+        return match step(amount / whole, &[0.0005, 0.01, 0.04, 0.12]) {
+            0 => "same".into(),
+            step => format!("{}{step}", if amount > 0.0 { "worse" } else { "better" }),
+        };
+    }
+    let bounds = [0.005, 0.015, 0.035, 0.06, 0.1, 0.16, 0.3];
+    change.after.map_or_else(
+        || "unknown".into(),
+        |cost| format!("heat{}", step(scene.scale.share(cost as f64), &bounds)),
+    )
+}
+
+/// What colours a function.
+pub(super) fn heat(scene: &Scene, id: FunctionId) -> Change {
+    if scene.terms(id).is_coloured_by_inclusive {
+        scene.inclusive_change(id)
+    } else {
+        scene.self_change(id)
+    }
+}
