@@ -55,13 +55,21 @@ for (const place of ["a host", "disk"]) {
       expect((await viewer.texts(".verdict")).join()).toContain("grew by 20.0%");
     });
 
-    test("a saved report shows its profile, and opens other files", async ({ viewer }) => {
+    test("a saved report shows its profile, and says that it has no readers for others", async ({ viewer }) => {
       await viewer.pick(shop());
       await viewer.expectColumn("Self", SHOP_SELF);
       await viewer.visit(await viewer.saveReport());
       await viewer.expectColumn("Self", SHOP_SELF);
+      await viewer.drop(shop({ renderCost: 500 }));
+      await viewer.expectText("alert", "This is a saved report");
+      await viewer.expectColumn("Self", SHOP_SELF);
+    });
+
+    test("Callgrind's format opens gzipped, and as UTF-16 through the other module", async ({ viewer }) => {
       await viewer.pick({ name: "other.gz", content: gzipSync(shop({ renderCost: 500 }).content) });
       await viewer.expectColumn("Self", { render: 500 });
+      await viewer.pick({ name: "wide.out", content: Buffer.from(`\ufeff${shop().content}`, "utf16le") });
+      await viewer.expectColumn("Self", SHOP_SELF);
     });
 
     test("pasted text opens", async ({ viewer }) => {

@@ -102,7 +102,7 @@ test.describe("without the service worker, which stores everything", () => {
     await expect(page.getByRole("alert")).toContainText("readers.wasm");
     site.extra.delete(inRelease("readers.wasm"));
     await button(page, "Try again").click();
-    await expectColumn(page, "Δ self", { malloc: "150 → 250 (+100)" });
+    await expectColumn(page, "Δ self", { malloc: "150 samples → 250 samples (+100 samples)" });
   });
 });
 
