@@ -25,7 +25,6 @@ impl Adjacency {
         Self { starts, items }
     }
 
-    #[inline(always)]
     pub fn of(&self, key: usize) -> &[u32] {
         &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
     }

@@ -109,7 +109,6 @@ impl Folding {
 }
 
 /// The function that stands for `id`, which is `id` itself where nothing is folded.
-#[inline]
 pub fn representative(folding: Option<&Folding>, id: FunctionId) -> FunctionId {
     folding.map_or(id, |folding| folding.representative(id))
 }

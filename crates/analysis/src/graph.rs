@@ -139,7 +139,6 @@ impl Topology {
     }
 }
 
-#[inline(always)]
 pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
     *sum = more
         .map(|more| more.saturating_add(sum.unwrap_or(0)))
@@ -261,13 +260,11 @@ impl Graph {
     }
 
     /// Whether the callee leads back to the caller.
-    #[inline(always)]
     pub fn is_recursive(&self, link: &Link) -> bool {
         self.topology.components.of[link.caller.index()]
             == self.topology.components.of[link.callee.index()]
     }
 
-    #[inline(always)]
     pub fn node(&self, id: FunctionId) -> &Node {
         &self.nodes[id.index()]
     }
@@ -292,12 +289,10 @@ impl Graph {
             .map(|&link| &self.links[link as usize])
     }
 
-    #[inline(always)]
     pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
         self.topology.outgoing.of(id.index())
     }
 
-    #[inline(always)]
     pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
         self.topology.incoming.of(id.index())
     }

@@ -2,9 +2,6 @@
 //!
 //! All starts with the [`Graph`] of a [`Selection`], folded or not. Hiding and focusing turn a graph into another
 //! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
-//!
-//! The few accessors that run once for each call edge are marked `#[inline(always)]`. The browser's build optimises for size,
-//! and is reluctant to inline by itself.
 
 mod adjacency;
 mod causes;

@@ -139,7 +139,6 @@ impl<'a> Sums<'a> {
     }
 
     /// The node that takes a function's figures, which is then present.
-    #[inline]
     fn node(&mut self, function: usize) -> &mut Node {
         let node =
             &mut self.nodes[representative(self.folding, FunctionId(function as u32)).index()];
@@ -147,7 +146,6 @@ impl<'a> Sums<'a> {
         node
     }
 
-    #[inline]
     fn first_level(&mut self, id: FunctionId) -> Option<&mut Option<i64>> {
         let folding = self.folding.filter(|folding| !folding.is_inner(id))?;
         Some(&mut self.first_levels[folding.representative(id).index()])
@@ -186,7 +184,6 @@ impl<'a> Sums<'a> {
         }
     }
 
-    #[inline]
     fn link(&mut self, edge: usize) -> &mut Link {
         let number = self.folding.map_or(edge, |folding| folding.edge(edge));
         if self.link_of_edge[number] == NO_LINK {

@@ -17,7 +17,7 @@
 //! The `#[inline]` attributes in these modules, and in what they call in `profile`, are for the browser. Its build
 //! optimises for size, so the steps of a line are marked `always` to keep calls out of the loop. And it runs a wasm
 //! function unoptimised until it has compiled it a second time, which takes long for a large one, so each loop and each
-//! rare path is marked `never` to stay a small function of its own.
+//! rare path is marked `never` to stay a small function of its own. `docs/performance.md` gives what they gain.
 
 mod aliases;
 mod body;

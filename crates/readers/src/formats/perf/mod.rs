@@ -2,9 +2,6 @@
 //!
 //! Which fields a line has depends on `-F`, and nothing in the text says so. The source is the only specification:
 //! <https://github.com/torvalds/linux/blob/master/tools/perf/builtin-script.c>
-//!
-//! What runs once for each line is marked `#[inline]`, since the browser's build optimises for size and is reluctant to
-//! inline by itself.
 
 mod events;
 mod frames;
@@ -87,7 +84,6 @@ struct Script {
 }
 
 impl LineReader for Script {
-    #[inline]
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         if line.is_empty() {
             self.after_blank = true;
@@ -198,7 +194,6 @@ impl Script {
         }
     }
 
-    #[inline]
     fn chain(&mut self, step: Step, line: &[u8], out: &mut Builder) -> Result<()> {
         if self.state != State::Chain || self.after_blank && !self.double_spaced {
             if self.state == State::Opened {

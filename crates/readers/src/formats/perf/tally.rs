@@ -73,7 +73,6 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    #[inline]
     pub fn step(&mut self, line: &[u8], out: &mut Builder) -> Option<Step> {
         self.cache
             .get(line)
