@@ -148,7 +148,7 @@ fn matches_itself(profile: &Profile) {
 }
 
 fn survives_a_snapshot(mut profile: Profile) {
-    let copy = Profile::from_snapshot(&profile.to_snapshot());
+    let copy = Profile::from_bytes(&profile.to_bytes());
     profile
         .parts
         .iter_mut()
