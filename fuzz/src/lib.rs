@@ -33,7 +33,7 @@ pub fn exercise(format: &str, bytes: &[u8], executable: Option<&[u8]>) {
     match choice % 5 {
         0 => matches_itself(&profile),
         1 => doubles_when_merged(&profile),
-        2 => survives_a_snapshot(profile.clone()),
+        2 => survives_as_bytes(&profile),
         _ => keeps_numbers_when_redacted(
             &profile,
             if choice % 5 == 3 {
@@ -57,8 +57,9 @@ fn self_sum(graph: &Graph) -> i128 {
 fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize) {
     let selection = Selection::new(profile, parts, measure);
     let graph = Graph::new(selection);
-    let owns = || graph.nodes.iter().filter_map(|node| node.self_cost);
-    let adds_up = !measure.is_derived || owns().all(|self_cost| self_cost.unsigned_abs() < MODEST);
+    let self_costs = || graph.nodes.iter().filter_map(|node| node.self_cost);
+    let adds_up =
+        !measure.is_derived || self_costs().all(|self_cost| self_cost.unsigned_abs() < MODEST);
     let chosen = FunctionId((choice % profile.functions.len()) as u32);
     if !measure.is_derived {
         let unassigned = parts
@@ -74,7 +75,7 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     let hidden = graph.hiding(is_hidden);
     assert_eq!(hidden.total, graph.total);
     assert!(!hidden.present().any(is_hidden));
-    if adds_up && owns().all(|self_cost| self_cost >= 0) {
+    if adds_up && self_costs().all(|self_cost| self_cost >= 0) {
         // Only a hidden function without a visible caller takes its cost along.
         let visible = graph
             .present()
@@ -147,13 +148,9 @@ fn matches_itself(profile: &Profile) {
     );
 }
 
-fn survives_a_snapshot(mut profile: Profile) {
+fn survives_as_bytes(profile: &Profile) {
     let copy = Profile::from_bytes(&profile.to_bytes());
-    profile
-        .parts
-        .iter_mut()
-        .for_each(|part| part.sites = Default::default());
-    assert_eq!(copy, Ok(profile));
+    assert_eq!(copy.as_ref(), Ok(profile));
 }
 
 fn doubles_when_merged(profile: &Profile) {
