@@ -4,6 +4,7 @@
 /** How long the server may take to send the page, and the files of a new release, before the stored app runs. */
 const PAGE_PATIENCE_MS = 3000;
 const RELEASE_PATIENCE_MS = 10_000;
+const UPDATE_FOUND_PATIENCE_MS = 1000;
 /** How a page of the viewer names its release; see tools/pages.js. */
 const BOOT_SCRIPT = /\b(app\/\w+\/)boot\.js\b/;
 
@@ -89,9 +90,22 @@ async function canStart(response) {
 
 /** Ends when the server's newest service worker has stored its files, or has failed to. */
 async function installUpdate() {
-  await worker.registration.update();
-  const { installing } = worker.registration;
-  if (installing) await new Promise((resolve) => installing.addEventListener("statechange", resolve));
+  const { registration } = worker;
+  const updateFound = nextEvent(registration, "updatefound");
+  await registration.update();
+  // WebKit may end `update` a moment before it tells this worker of the one that it installs.
+  if (!registration.installing) await within(UPDATE_FOUND_PATIENCE_MS, updateFound);
+  const { installing } = registration;
+  while (installing && ["parsed", "installing"].includes(installing.state)) await nextEvent(installing, "statechange");
+}
+
+/**
+ * @param {EventTarget} target
+ * @param {string} type
+ * @returns {Promise<Event>}
+ */
+function nextEvent(target, type) {
+  return new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
 }
 
 /**
