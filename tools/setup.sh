@@ -129,5 +129,5 @@ need_export_readers() {
 }
 
 need_cargo_fuzz() {
-  have cargo-fuzz || cargo_install cargo-fuzz
+  have cargo-fuzz || cargo_install cargo-fuzz --locked
 }
