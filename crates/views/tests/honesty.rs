@@ -382,7 +382,8 @@ fn a_slow_filter_can_be_paused_and_gives_the_same_matches() {
     let pauses = (0..)
         .take_while(|_| !session.advance_filter(&lens("^f.7$"), &|| true))
         .count();
-    assert!(pauses > 1);
+    // An expression can be interrupted between any two of the 1,000 functions.
+    assert_eq!(pauses, 999);
     assert_eq!(
         table(&mut session, &lens("^f.7$"), all_rows(functions())).row_count,
         9

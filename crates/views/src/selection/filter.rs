@@ -6,8 +6,6 @@ use regex_lite::{Regex, RegexBuilder};
 use std::cell::OnceCell;
 
 const LARGEST_REGEX_BYTES: usize = 1 << 18;
-/// Asking the time costs about as much as a plain search of a few names.
-const FUNCTIONS_BETWEEN_PAUSES: usize = 64;
 
 /// Which functions a pattern finds, by short name, full name, file or object. Case does not matter.
 #[derive(Default)]
@@ -41,6 +39,15 @@ impl Search {
         {
             Ok(regex) => Ok(Self::Regex(regex)),
             Err(error) => Err(format!("Not a valid regular expression: {error}.")),
+        }
+    }
+
+    /// Asking the time costs about as much as a plain search of a few names, but an expression can take a large part of
+    /// a second on a single long name.
+    fn functions_between_pauses(&self) -> usize {
+        match self {
+            Self::AnyOf(_) => 64,
+            Self::Regex(_) => 1,
         }
     }
 
@@ -149,10 +156,11 @@ impl Finder {
 
     /// Goes on until all functions are looked at, or `should_pause` says so. Tells whether it is done.
     pub fn advance(&mut self, data: &Data, should_pause: &dyn Fn() -> bool) -> bool {
+        let between_pauses = self.search.functions_between_pauses();
         for id in data.ids().skip(self.found.len()) {
             let is_shown = !self.fold || data.representative(id) == id;
             self.found.push(is_shown && self.finds(data, id));
-            if self.found.len().is_multiple_of(FUNCTIONS_BETWEEN_PAUSES) && should_pause() {
+            if self.found.len().is_multiple_of(between_pauses) && should_pause() {
                 break;
             }
         }
