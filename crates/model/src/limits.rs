@@ -44,6 +44,12 @@ pub const PARTS: Limit = Limit {
     most: 1_000_000,
     excess: "more than 1,000,000 threads, dumps or snapshots",
 };
+pub const LABELS: Limit = Limit {
+    most: 4_000_000,
+    excess: "more than 4,000,000 distinct labels",
+};
+/// Past this many samples and waits, no input is refused: its time gets coarser.
+pub const TIMED_SAMPLES: usize = 8_000_000;
 pub const DECOMPRESSED_BYTES: Limit = Limit {
     most: 16 * 1024 * MIB,
     excess: "more than 16 GiB once unpacked",

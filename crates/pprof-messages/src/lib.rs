@@ -12,6 +12,7 @@ pub mod field {
     pub const FUNCTION: u32 = 5;
     pub const STRING: u32 = 6;
     pub const DROP_FRAMES: u32 = 7;
+    pub const KEEP_FRAMES: u32 = 8;
     pub const DURATION_NANOS: u32 = 10;
     pub const PERIOD_TYPE: u32 = 11;
     pub const PERIOD: u32 = 12;
@@ -34,6 +35,21 @@ pub struct Sample {
     pub locations: Vec<u64>,
     #[prost(int64, repeated, tag = "2")]
     pub values: Vec<i64>,
+    #[prost(message, repeated, tag = "3")]
+    pub labels: Vec<Label>,
+}
+
+/// It has either a text or a number.
+#[derive(Message)]
+pub struct Label {
+    #[prost(uint64, tag = "1")]
+    pub key: u64,
+    #[prost(uint64, tag = "2")]
+    pub text: u64,
+    #[prost(int64, tag = "3")]
+    pub number: i64,
+    #[prost(uint64, tag = "4")]
+    pub unit: u64,
 }
 
 #[derive(Message)]

@@ -1,7 +1,7 @@
 mod support;
 
 use profscope_analysis::default_measure;
-use profscope_model::profile::Unit;
+use profscope_model::profile::{Profile, Unit};
 use profscope_pprof_messages::{Function, Line, Location, Mapping, Sample, ValueType, field};
 use prost::encoding::{message, string, uint64};
 use support::{Costs, fixture, gzip, read, refusal, warns};
@@ -152,6 +152,7 @@ fn file_in(unit: &str, samples: &[(&[u64], &[i64])]) -> Vec<u8> {
             &Sample {
                 locations: locations.into(),
                 values: values.into(),
+                labels: Vec::new(),
             },
             &mut bytes,
         );
@@ -211,11 +212,49 @@ fn a_cut_or_damaged_file_says_so() {
     }
 }
 
+/// Location 3 is `inner` by itself. The expressions become the strings 8 and 9.
+fn dropping(drop: &str, keep: &str) -> Profile {
+    let mut bytes = file(&[
+        (&[1, 2], &[1000, 1]),
+        (&[1], &[100, 1]),
+        (&[2, 3, 2], &[10, 1]),
+        (&[3], &[1, 1]),
+    ]);
+    let location = Location {
+        id: 3,
+        mapping: 9,
+        address: 32,
+        lines: vec![Line {
+            function: 1,
+            line: 3,
+        }],
+    };
+    message::encode(field::LOCATION, &location, &mut bytes);
+    for (field, number, text) in [(field::DROP_FRAMES, 8, drop), (field::KEEP_FRAMES, 9, keep)] {
+        string::encode(field::STRING, &text.into(), &mut bytes);
+        uint64::encode(field, &number, &mut bytes);
+    }
+    read(bytes)
+}
+
 #[test]
-fn frames_that_pprof_would_drop_bring_a_warning() {
-    let mut bytes = file(&[(&[1], &[10, 1])]);
-    uint64::encode(field::DROP_FRAMES, &5, &mut bytes);
-    assert!(warns(&read(bytes), "hide some frames"));
+fn dropped_frames_give_their_cost_to_their_caller() {
+    let self_costs = |drop, keep| {
+        let profile = dropping(drop, keep);
+        let costs = Costs::of(&profile, "space");
+        assert_eq!(costs.graph.total, 1111);
+        ["0xff", "outer", "inner"].map(|name| costs.self_cost(name))
+    };
+    // A stack that would lose all its frames keeps them, which is where the 1 stays.
+    assert_eq!(self_costs("inn.*", ""), [10, 1100, 1]);
+    assert_eq!(self_costs("inn.*", "inner"), [10, 0, 1101]);
+    // The expression must match the whole name.
+    assert_eq!(self_costs("inn", ""), [10, 0, 1101]);
+}
+
+#[test]
+fn an_expression_that_cannot_be_read_brings_a_warning() {
+    assert!(warns(&dropping("inner(", ""), "hide some frames"));
 }
 
 #[test]

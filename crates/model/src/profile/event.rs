@@ -30,6 +30,8 @@ pub struct Event {
     /// How many samples the total rests on. `None` where costs were counted, not sampled.
     /// [`Unit::Samples`] without decimals needs no figure: its total is that number.
     pub samples: Option<u64>,
+    /// The total was measured, but some of the stacks that it is shared among are guesses.
+    pub has_estimated_stacks: bool,
 }
 
 impl Event {

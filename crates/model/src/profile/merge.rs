@@ -59,6 +59,14 @@ pub fn merge(mut profiles: Vec<(String, Profile)>) -> Result<Profile> {
             }
         }
     }
+    let timed = profiles
+        .iter()
+        .filter(|(_, profile)| profile.timeline.is_some());
+    if (1..profiles.len()).contains(&timed.count()) {
+        out.warn_file(
+            "Not every file says when its samples were taken, so the sum has no timeline.",
+        );
+    }
     let mut counts_calls = true;
     let mut uses = HashMap::new();
     for (name, profile) in profiles {

@@ -4,7 +4,9 @@ mod absorb;
 mod builder;
 mod bytes;
 mod event;
+mod excerpt;
 mod format;
+mod labels;
 mod merge;
 mod merger;
 mod notes;
@@ -13,23 +15,27 @@ mod redact;
 mod rows;
 mod sites;
 mod strings;
+mod timeline;
 mod validate;
 mod varint;
 
 pub use absorb::absorb;
 pub use builder::Builder;
 pub use event::{Event, Formula, Unit};
+pub use excerpt::{Excerpt, Keep};
 pub use format::Format;
+pub use labels::{Label, LabelFilter, LabelledStack, Labels};
 use merge::can_merge;
 pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
-pub use part::{Part, PartKind};
+pub use part::{Part, PartKind, Thread};
 pub use redact::{Redaction, Redactor};
 pub use rows::Rows;
 pub use rows::add_cost;
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
+pub use timeline::{Basis, Contribution, Sample, SampleKind, TimeRange, Timeline, Track};
 
 use crate::names::Package;
 use serde::{Deserialize, Serialize};
@@ -56,7 +62,19 @@ ids! {
     /// Into [`Profile::names`].
     NameId,
     /// Into [`Profile::paths`]. The default is the empty path, which means unknown.
-    PathId
+    PathId,
+    /// Into [`Profile::threads`].
+    ThreadId,
+    /// Into [`Profile::processes`].
+    ProcessId,
+    /// Into [`Labels::list`].
+    LabelId,
+    /// Into [`Labels::sets`].
+    LabelSetId,
+    /// Into [`Timeline::kinds`].
+    SampleKindId,
+    /// A [`Track`] while it is built.
+    TrackId
 }
 
 impl PathId {
@@ -154,6 +172,12 @@ pub struct Profile {
     pub edges: Vec<Edge>,
     pub frames: Vec<Frame>,
     pub parts: Vec<Part>,
+    pub threads: Vec<Thread>,
+    /// The name and id of each process whose threads are known. In a sum of files, the name of the file comes first.
+    pub processes: Vec<String>,
+    /// `None` unless the file says when each of its samples was taken.
+    pub timeline: Option<Timeline>,
+    pub labels: Labels,
     /// What the time of a snapshot counts.
     pub clock: Option<Event>,
     /// The snapshot to show first.
@@ -182,6 +206,16 @@ impl Profile {
 
     pub fn path(&self, id: PathId) -> Option<&str> {
         Some(self.paths.get(id.0)).filter(|path| !path.is_empty())
+    }
+
+    /// What the leaves of samples refer to. In a profile without stacks, each is a function and a line alone.
+    pub fn sampled_frames(&self) -> &[Frame] {
+        match &self.timeline {
+            Some(timeline) if self.capabilities.evidence != Evidence::Stacks => {
+                &timeline.lone_frames
+            }
+            _ => &self.frames,
+        }
     }
 
     /// V8 gives no script for its own frames and built-in functions.

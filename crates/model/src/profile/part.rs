@@ -1,6 +1,6 @@
 //! A profile's costs are kept apart by thread, dump, run or snapshot, so that the user can choose among them.
 
-use super::{Rows, Sites};
+use super::{ProcessId, Rows, Sites, ThreadId};
 use serde::{Deserialize, Serialize};
 
 /// What a [`Part`] stands for. Code asks this, and leaves the label to people.
@@ -21,11 +21,21 @@ pub enum PartKind {
     Snapshot,
 }
 
+/// A thread that is known by its name or id. It has a part for each name under which it was sampled.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Thread {
+    /// The last that it had. A thread starts with its parent's name, and often takes its own soon after.
+    pub name: String,
+    pub id: Option<i64>,
+    pub process: Option<ProcessId>,
+}
+
 /// The measurements of one thread, dump, run or snapshot. Unless noted, a column is an event.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub kind: PartKind,
     pub label: String,
+    pub thread: Option<ThreadId>,
     /// When a snapshot was taken, in the unit of [`Profile::clock`](super::Profile::clock).
     pub time: Option<i64>,
     /// Self cost by function. Empty where there are stacks.
@@ -34,6 +44,8 @@ pub struct Part {
     pub edges: Rows,
     /// Self cost by frame.
     pub stacks: Rows,
+    /// By [`LabelledStack`](super::LabelledStack): those shares of the stacks' costs that have labels.
+    pub labelled: Rows,
     /// Inclusive cost by function, as the file states it.
     pub inclusive: Rows,
     /// By function, one column: all its calls, as the file states them.

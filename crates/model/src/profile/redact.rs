@@ -1,14 +1,15 @@
 //! Changes texts only. Ids stay, so every number and all structure do too.
 
-use super::{Profile, Strings};
+use super::{Label, Profile, Strings, Thread};
 use crate::names;
 use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Redaction {
-    /// Removes directories, the queries of addresses, command lines, process ids and skipped text.
+    /// Removes directories, the queries of addresses, command lines, process ids, the names of threads, the values of
+    /// labels and skipped text.
     Paths,
-    /// Also replaces the names of functions, files and objects by pseudonyms.
+    /// Also replaces the names of functions, files and objects, and the keys of labels, by pseudonyms.
     Names,
 }
 
@@ -29,37 +30,72 @@ impl Redactor {
     }
 
     pub fn redact(&mut self, profile: &mut Profile) {
-        profile.notes.facts.retain(|fact| !fact.private);
-        profile.notes.skipped.clear();
-        let kind = if profile.capabilities.snapshots {
-            "Snapshot"
-        } else {
-            "Part"
-        };
-        for (index, part) in profile.parts.iter_mut().enumerate() {
-            part.label = format!(
-                "{kind} {}",
-                index + usize::from(!profile.capabilities.snapshots)
-            );
+        // Every field is named, so that a new one does not compile until it is decided whether it is private.
+        let Profile {
+            names,
+            paths,
+            functions,
+            parts,
+            threads,
+            processes,
+            labels,
+            notes,
+            capabilities,
+            format: _,
+            events: _,
+            preferred_event: _,
+            formulas: _,
+            edges: _,
+            frames: _,
+            timeline: _,
+            clock: _,
+            preferred_part: _,
+        } = profile;
+        notes.facts.retain(|fact| !fact.private);
+        notes.skipped.clear();
+        for (index, part) in parts.iter_mut().enumerate() {
+            part.label = if capabilities.snapshots {
+                format!("Snapshot {index}")
+            } else {
+                format!("Part {}", index + 1)
+            };
         }
-        let has_suffixes = profile.capabilities.context_suffixes;
+        for (thread, number) in threads.iter_mut().zip(1..) {
+            *thread = Thread {
+                name: format!("Thread {number}"),
+                id: None,
+                process: thread.process,
+            };
+        }
+        for (process, number) in processes.iter_mut().zip(1..) {
+            *process = format!("Process {number}");
+        }
+        for label in &mut labels.list {
+            self.redact_label(label);
+        }
         if self.level == Redaction::Paths {
-            profile.names = map_keeping_distinct(&profile.names, names::name_without_private_parts);
-            profile.paths = map_keeping_distinct(&profile.paths, names::path_without_private_parts);
+            *names = map_keeping_distinct(names, names::name_without_private_parts);
+            *paths = map_keeping_distinct(paths, names::path_without_private_parts);
             return;
         }
-        profile.names = profile
-            .names
-            .map(|name| self.function_pseudonym(name, has_suffixes));
-        let mut kinds = vec!["file"; profile.paths.count()];
-        for function in &profile.functions {
+        *names = names.map(|name| self.function_pseudonym(name, capabilities.context_suffixes));
+        let mut kinds = vec!["file"; paths.count()];
+        for function in functions {
             kinds[function.object.index()] = "object";
             kinds[function.application.index()] = "object";
         }
         let mut kinds = kinds.into_iter().skip(1);
-        profile.paths = profile
-            .paths
-            .map(|path| self.pseudonym(kinds.next().unwrap_or("file"), path));
+        *paths = paths.map(|path| self.pseudonym(kinds.next().unwrap_or("file"), path));
+    }
+
+    /// A value is data, such as a customer or an address. A key is written in the program, as a function's name is.
+    fn redact_label(&mut self, Label { key, value }: &mut Label) {
+        if !value.is_empty() {
+            *value = self.pseudonym("value", value);
+        }
+        if self.level == Redaction::Names {
+            *key = self.pseudonym("key", key);
+        }
     }
 
     fn pseudonym(&mut self, kind: &'static str, text: &str) -> String {

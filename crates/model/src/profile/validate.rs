@@ -6,7 +6,7 @@
 //!
 //! [`Sites`]: super::Sites
 
-use super::{Evidence, FunctionId, Part, PathId, Profile, Rows};
+use super::{Evidence, FunctionId, LabelledStack, Labels, Part, PathId, Profile, Rows};
 use crate::{Error, limits};
 
 /// A broken invariant. Most name a thing, and what it refers to that does not exist.
@@ -30,6 +30,10 @@ pub(super) enum Flaw {
     SumsBesideStacks,
     InclusiveWithoutEvidence,
     EdgeCostsWithoutEvidence,
+    Thread,
+    Sample,
+    Label,
+    TimeBesideLabels,
 }
 
 impl Flaw {
@@ -53,6 +57,10 @@ impl Flaw {
             Self::SumsBesideStacks => "it has self costs or calls beside its stacks",
             Self::InclusiveWithoutEvidence => "it states inclusive costs but does not say so",
             Self::EdgeCostsWithoutEvidence => "it has costs of calls but is said to be flat",
+            Self::Thread => "a thread or its process is unknown",
+            Self::Sample => "a sample has an unknown part, frame or event",
+            Self::Label => "a labelled cost has an unknown label or frame",
+            Self::TimeBesideLabels => "it has both times and labels, which cannot be combined",
         }
     }
 }
@@ -78,7 +86,55 @@ pub(super) fn structure(profile: &Profile) -> Result<(), Flaw> {
         row_ids(profile, part)?;
         events(profile, part)?;
     }
+    threads(profile)?;
+    samples(profile)?;
+    labels(profile)?;
     evidence(profile)
+}
+
+fn threads(profile: &Profile) -> Result<(), Flaw> {
+    let mut threads = profile.parts.iter().filter_map(|part| part.thread);
+    let mut processes = profile.threads.iter().filter_map(|thread| thread.process);
+    require(
+        threads.all(|id| id.index() < profile.threads.len())
+            && processes.all(|id| id.index() < profile.processes.len()),
+        Flaw::Thread,
+    )
+}
+
+fn samples(profile: &Profile) -> Result<(), Flaw> {
+    let Some(timeline) = &profile.timeline else {
+        return Ok(());
+    };
+    let frames = profile.sampled_frames().len();
+    for track in &timeline.tracks {
+        let has_frames = track.highest_leaf.is_none_or(|leaf| leaf.index() < frames);
+        require(has_frames && track.part < profile.parts.len(), Flaw::Sample)?;
+    }
+    let mut contributions = timeline.kinds.iter().flat_map(|kind| &kind.contributions);
+    require(
+        contributions.all(|contribution| contribution.event < profile.events.len()),
+        Flaw::Sample,
+    )?;
+    // A timed sample holds no labels, so a range of one label could not be added up.
+    require(profile.labels.list.is_empty(), Flaw::TimeBesideLabels)
+}
+
+fn labels(profile: &Profile) -> Result<(), Flaw> {
+    let Labels { list, sets, stacks } = &profile.labels;
+    let is_sound = |stack: &LabelledStack| {
+        let has_frame = stack
+            .leaf
+            .is_none_or(|leaf| leaf.index() < profile.frames.len());
+        has_frame && stack.set.index() < sets.len()
+    };
+    let mut rows = profile.parts.iter().flat_map(|part| part.labelled.ids());
+    require(
+        sets.iter().flatten().all(|id| id.index() < list.len())
+            && stacks.iter().all(is_sound)
+            && rows.all(|&id| (id as usize) < stacks.len()),
+        Flaw::Label,
+    )
 }
 
 fn tables(profile: &Profile) -> Result<(), Flaw> {

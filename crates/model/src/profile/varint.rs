@@ -70,7 +70,20 @@ pub(super) fn zigzag(value: i64) -> u64 {
 }
 
 /// Past the end it reads zeros.
+#[inline]
 pub(super) fn take(bytes: &mut &[u8]) -> u64 {
+    if let Some(word) = bytes.first_chunk().filter(|word| word[0] != u8::MAX) {
+        let word = u64::from_le_bytes(*word);
+        let length = word.trailing_ones() + 1;
+        *bytes = &bytes[length as usize..];
+        let beyond = u64::BITS - 8 * length;
+        return word << beyond >> (beyond + length);
+    }
+    take_bytewise(bytes)
+}
+
+/// For the longest numbers, and for the last few bytes.
+fn take_bytewise(bytes: &mut &[u8]) -> u64 {
     let length = bytes
         .first()
         .map_or(0, |first| first.trailing_ones() as usize + 1);

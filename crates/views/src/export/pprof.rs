@@ -131,6 +131,7 @@ impl<'a> File<'a> {
             &Sample {
                 locations,
                 values: costs.into(),
+                labels: Vec::new(),
             },
             &mut self.bytes,
         );

@@ -1,10 +1,10 @@
 //! The measurements, which go to the current part. Costs are slices by event, and trailing zeros may be left out.
 
-use super::Builder;
+use super::{Builder, PartIndex};
 use crate::limits;
 use crate::profile::rows::RowIndex;
 use crate::profile::sites::SelfCostRecords;
-use crate::profile::{Edge, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind};
+use crate::profile::{Edge, Frame, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind};
 
 impl Builder {
     #[inline]
@@ -139,31 +139,49 @@ impl Builder {
         let frames = std::mem::take(&mut self.profile.frames);
         self.frame_index.clear();
         self.frame_depths.clear();
-        let mut costs = vec![0; self.profile.events.len()];
         for part in 0..self.profile.parts.len() {
-            self.resume_part(part);
-            let stacks = std::mem::take(&mut self.part().stacks);
-            self.part_indexes[part].stacks = RowIndex::default();
-            for (row, &frame) in stacks.ids().iter().enumerate() {
-                let frame = frames[frame as usize];
-                for (event, cost) in costs.iter_mut().enumerate() {
-                    *cost = stacks.get(row, event);
-                }
-                self.add_self_cost(frame.function, &costs);
-                if frame.line > 0 {
-                    let place = Place {
-                        file: frame.file,
-                        line: frame.line,
-                        address: 0,
-                    };
-                    let site = Site {
-                        function: frame.function,
-                        place,
-                        kind: SiteKind::SelfCost,
-                    };
-                    self.add_site(&site, &costs);
-                }
-            }
+            let fits = flatten(
+                &mut self.profile.parts[part],
+                &mut self.part_indexes[part],
+                &frames,
+                self.profile.events.len(),
+            );
+            self.must_fit(fits);
+        }
+        self.recorder.timeline.lone_frames = frames;
+    }
+}
+
+/// [`Builder::flatten_stacks`] for one part. Gives `None` on overflow.
+pub(in crate::profile) fn flatten(
+    part: &mut Part,
+    index: &mut PartIndex,
+    frames: &[Frame],
+    event_count: usize,
+) -> Option<()> {
+    let stacks = std::mem::take(&mut part.stacks);
+    index.stacks = RowIndex::default();
+    let mut costs = vec![0; event_count];
+    for (row, &frame) in stacks.ids().iter().enumerate() {
+        let frame = frames[frame as usize];
+        for (event, cost) in costs.iter_mut().enumerate() {
+            *cost = stacks.get(row, event);
+        }
+        index
+            .self_cost
+            .add(&mut part.self_cost, frame.function.0, 0, &costs)?;
+        if frame.line > 0 {
+            let site = Site {
+                function: frame.function,
+                place: Place {
+                    file: frame.file,
+                    line: frame.line,
+                    address: 0,
+                },
+                kind: SiteKind::SelfCost,
+            };
+            part.sites.push(&mut index.sites, &site, &costs);
         }
     }
+    Some(())
 }

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::limits;
-use crate::profile::{Event, Formula, Unit};
+use crate::profile::{Contribution, Event, Formula, Unit};
 
 impl Builder {
     /// The index of the event of this name, which is added if it is new.
@@ -30,6 +30,16 @@ impl Builder {
             let fits = self.profile.parts[part].stacks.set_to_sum(sum, terms);
             self.must_fit(fits);
         }
+        for kind in &mut self.recorder.timeline.kinds {
+            let of_terms = kind
+                .contributions
+                .iter()
+                .filter(|contribution| terms.contains(&contribution.event));
+            let to_sum: Vec<_> = of_terms
+                .map(|&term| Contribution { event: sum, ..term })
+                .collect();
+            kind.contributions.extend(to_sum);
+        }
         sum
     }
 
@@ -56,6 +66,11 @@ impl Builder {
     pub fn add_samples(&mut self, event: usize, samples: u64) {
         let sum = self.profile.events[event].samples.get_or_insert(0);
         *sum = sum.saturating_add(samples);
+    }
+
+    /// Says that some of the event's stacks are guesses.
+    pub fn mark_stacks_as_estimated(&mut self, event: usize) {
+        self.profile.events[event].has_estimated_stacks = true;
     }
 
     /// Chooses the event to show first.

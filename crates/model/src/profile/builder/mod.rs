@@ -2,30 +2,37 @@
 //! may look at the profile so far, but cannot change it in any other way.
 //!
 //! This file has the parts, names, functions and frames. `events` says what was measured, `costs` adds the
-//! measurements, and `notes` has the facts and warnings.
+//! measurements, `time` and `labels` say more about each sample, and `notes` has the facts and warnings.
 
 mod costs;
 mod events;
+mod labels;
 mod notes;
+mod time;
+
+pub(super) use costs::flatten;
 
 use super::rows::RowIndex;
 use super::sites::SiteWriter;
 use super::strings::StringIndex;
+use super::timeline::Recorder;
 use super::*;
 use crate::limits::{self, Limit};
 use crate::{Error, Result};
 use hashbrown::HashMap;
+use labels::LabelIndex;
 
 /// Finds the rows of one [`Part`] by their ids, while costs are added to them.
 #[derive(Default)]
-struct PartIndex {
+pub(super) struct PartIndex {
     self_cost: RowIndex,
     edges: RowIndex,
-    stacks: RowIndex,
+    pub stacks: RowIndex,
+    labelled: RowIndex,
     inclusive: RowIndex,
     calls: RowIndex,
     iterations: RowIndex,
-    sites: SiteWriter,
+    pub sites: SiteWriter,
 }
 
 /// A profile under construction, with the indexes that keep its names, functions, edges and frames distinct.
@@ -51,6 +58,10 @@ pub struct Builder {
     edge_index: HashMap<(FunctionId, FunctionId), u32>,
     frame_index: HashMap<Frame, FrameId>,
     frame_depths: Vec<u32>,
+    label_index: LabelIndex,
+    recorder: Recorder,
+    /// The coarsest time step among the profiles that were merged in.
+    rounded_step: Option<i64>,
     fault: Option<Error>,
 }
 
@@ -133,6 +144,21 @@ impl Builder {
 
     pub fn relabel_part(&mut self, label: String) {
         self.part().label = label;
+    }
+
+    pub fn add_process(&mut self, title: String) -> ProcessId {
+        self.profile.processes.push(title);
+        ProcessId(self.profile.processes.len() as u32 - 1)
+    }
+
+    pub fn add_thread(&mut self, thread: Thread) -> ThreadId {
+        self.profile.threads.push(thread);
+        ThreadId(self.profile.threads.len() as u32 - 1)
+    }
+
+    /// Says whose costs the current part holds.
+    pub fn set_part_thread(&mut self, thread: ThreadId) {
+        self.part().thread = Some(thread);
     }
 
     /// Says when the current part, a snapshot, was taken.
@@ -280,6 +306,7 @@ impl Builder {
         if self.profile.parts.is_empty() {
             self.start_part(PartKind::Run, String::new());
         }
+        self.finish_timeline();
         let mut profile = self.profile;
         for (part, index) in profile.parts.iter_mut().zip(&self.part_indexes) {
             part.sites.seal(&index.sites);

@@ -14,7 +14,7 @@ use json::{Child, Node, Recording};
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
 use std::io::BufRead;
-use timing::{Cost, share};
+use timing::{Cost, TimedSample, share};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::CPUPROFILE,
@@ -24,6 +24,7 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 const MICROSECONDS_PER_SECOND: f64 = 1e6;
+const NANOSECONDS_PER_MICROSECOND: i64 = 1000;
 
 fn probe(head: &Head) -> bool {
     let Some(start) = json::start(head.text.as_bytes()) else {
@@ -56,7 +57,11 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     out.set_evidence(Evidence::Stacks);
     out.event(Event::new("samples", "Samples", Unit::Samples));
     let frames = add_frames(nodes, &index, out)?;
-    let timing::Costs { by_node, idle_time } = timing::costs(&recording, &index, out)?;
+    let timing::Costs {
+        by_node,
+        idle_time,
+        samples: timed,
+    } = timing::costs(&recording, &index, out)?;
     let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
     if samples == 0 && out.profile().functions.is_empty() {
         return Err(Error::new(
@@ -69,7 +74,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     };
     for ((node, frame), &cost) in nodes
         .iter()
-        .zip(frames)
+        .zip(frames.iter().copied())
         .zip(&by_node)
         .filter(|(_, cost)| cost.samples > 0)
     {
@@ -91,10 +96,51 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         };
         let time = out.event(event);
         out.prefer_event(time);
+        add_times(&timed, &frames, time, out);
     }
     let event_count = out.profile().events.len();
     out.set_unassigned(&[outside.samples, outside.time][..event_count]);
     Ok(())
+}
+
+/// `frames` are by node, and `time_event` is the event of the samples' lengths.
+fn add_times(
+    samples: &[TimedSample],
+    frames: &[Option<FrameId>],
+    time_event: usize,
+    out: &mut Builder,
+) {
+    let lasting = Contribution::new(time_event, Basis::Weight);
+    let running = out.add_sample_kind(SampleKind {
+        contributions: vec![Contribution::new(0, Basis::Count), lasting],
+        wait_unit: None,
+    });
+    let waiting = out.add_sample_kind(SampleKind {
+        contributions: vec![lasting],
+        wait_unit: Some(NANOSECONDS_PER_MICROSECOND),
+    });
+    let track = out.start_track();
+    let nanoseconds = |microseconds: i64| microseconds.saturating_mul(NANOSECONDS_PER_MICROSECOND);
+    for timed in samples {
+        let sample = Sample {
+            time: nanoseconds(timed.start),
+            leaf: frames[timed.node],
+            kind: running,
+            count: 1,
+            weight: timed.length,
+        };
+        out.add_sample(track, sample);
+        if timed.idle > 0 {
+            let wait = Sample {
+                time: nanoseconds(timed.start + timed.length),
+                leaf: None,
+                kind: waiting,
+                count: 1,
+                weight: timed.idle,
+            };
+            out.add_sample(track, wait);
+        }
+    }
 }
 
 /// Brings the nested form, and its units, to today's.

@@ -33,12 +33,17 @@ pub(super) struct Costs {
     pub by_node: Vec<Cost>,
     /// The microseconds in which nothing was sampled.
     pub idle_time: i64,
+    /// In the order of time. Empty if the file does not say when they were taken.
+    pub samples: Vec<TimedSample>,
 }
 
-struct Sample {
-    node: usize,
-    /// In microseconds.
-    length: i64,
+/// All times are in microseconds.
+pub(super) struct TimedSample {
+    pub node: usize,
+    pub start: i64,
+    pub length: i64,
+    /// The wait that follows it.
+    pub idle: i64,
 }
 
 /// `index` gives the place of each id among the nodes.
@@ -80,30 +85,38 @@ pub(super) fn costs(
         return Ok(Costs {
             by_node,
             idle_time: 0,
+            samples: Vec::new(),
         });
     }
 
-    let timeline = timeline(sampled, starts, duration)?;
-    let interval = usual_interval(&timeline);
+    let mut samples = in_order(sampled, starts, duration)?;
+    let interval = usual_interval(&samples);
     let longest = interval
         .saturating_mul(SHORTEST_WAIT_INTERVALS)
         .max(SHORTEST_WAIT_MICROSECONDS);
     let mut idle_time = 0i64;
-    for Sample { node, length } in timeline {
+    for sample in &mut samples {
+        let TimedSample { node, length, .. } = *sample;
         let is_wait = length > longest && recording.nodes[node].call().function_name != "(idle)";
         let running = if is_wait { interval } else { length };
+        sample.length = running;
+        sample.idle = length - running;
         by_node[node].time = by_node[node]
             .time
             .checked_add(running)
             .ok_or_else(limits::overflow)?;
         idle_time = idle_time
-            .checked_add(length - running)
+            .checked_add(sample.idle)
             .ok_or_else(limits::overflow)?;
     }
     if idle_time > 0 {
         out.warn_file("The samples have long gaps, in which the program was idle. That time is in no function.");
     }
-    Ok(Costs { by_node, idle_time })
+    Ok(Costs {
+        by_node,
+        idle_time,
+        samples,
+    })
 }
 
 /// When each sample was taken, in microseconds since the recording started.
@@ -124,7 +137,7 @@ fn starts(recording: &Recording) -> Vec<i64> {
 }
 
 /// A sample lasts until the next in time, and the last until the recording ends.
-fn timeline(nodes: Vec<usize>, starts: Vec<i64>, duration: i64) -> Result<Vec<Sample>> {
+fn in_order(nodes: Vec<usize>, starts: Vec<i64>, duration: i64) -> Result<Vec<TimedSample>> {
     let mut samples: Vec<_> = starts.into_iter().zip(nodes).collect();
     // V8 can record samples out of order, which shows as a negative delta.
     samples.sort_by_key(|&(start, _)| start);
@@ -132,8 +145,10 @@ fn timeline(nodes: Vec<usize>, starts: Vec<i64>, duration: i64) -> Result<Vec<Sa
         let end = samples
             .get(at + 1)
             .map_or(duration.max(start), |&(next, _)| next);
-        Ok(Sample {
+        Ok(TimedSample {
             node,
+            start,
+            idle: 0,
             length: end.checked_sub(start).ok_or_else(limits::overflow)?,
         })
     };
@@ -141,8 +156,8 @@ fn timeline(nodes: Vec<usize>, starts: Vec<i64>, duration: i64) -> Result<Vec<Sa
 }
 
 /// The file does not state its sampling interval. The median length of a sample stands in for it.
-fn usual_interval(timeline: &[Sample]) -> i64 {
-    let mut lengths: Vec<_> = timeline
+fn usual_interval(samples: &[TimedSample]) -> i64 {
+    let mut lengths: Vec<_> = samples
         .iter()
         .map(|sample| sample.length)
         .filter(|&length| length > 0)

@@ -26,6 +26,15 @@ pub(super) fn describe(name: &[u8], period: Option<i64>) -> Event {
     }
 }
 
+/// Whether its samples are taken as a thread leaves the CPU.
+pub(super) fn is_switch(event: &Event) -> bool {
+    let mut words = event.name.split([':', '/']);
+    match words.next() {
+        Some("sched") => words.next() == Some("sched_switch"),
+        first => matches!(first, Some("context-switches" | "cs")),
+    }
+}
+
 /// `cycles:P` for `cpu_core/cycles/P`: what the user asked for, before perf made an event for each kind of core.
 fn name_on_all_cores(name: &str) -> Option<String> {
     let (counter, rest) = name.split_once('/')?;
@@ -40,13 +49,18 @@ fn name_on_all_cores(name: &str) -> Option<String> {
 }
 
 /// Adds the sums over all kinds of core, and chooses the event to open on: the one that was recorded first, or,
-/// where no header tells, the one with the most samples.
-pub(super) fn conclude(recorded_first: Option<&str>, out: &mut Builder) {
+/// where no header tells, the one with the most samples. An event that `is_auxiliary` serves another, and is not chosen.
+pub(super) fn conclude(
+    recorded_first: Option<&str>,
+    is_auxiliary: impl Fn(&Event) -> bool,
+    out: &mut Builder,
+) {
     // The first event counts the samples of all the recorded ones, which follow it.
     if let [_samples, _, _, ..] = &out.profile().events[..] {
         out.set_long_name(0, "Samples of all events together");
     }
     let mut candidates = join_core_kinds(out);
+    candidates.retain(|candidate| !is_auxiliary(&out.profile().events[candidate.event]));
     candidates
         .sort_by_key(|candidate| std::cmp::Reverse(out.profile().events[candidate.event].samples));
     let first = recorded_first.map(|name| name_on_all_cores(name).unwrap_or(name.into()));

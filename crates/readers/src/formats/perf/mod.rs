@@ -3,12 +3,15 @@
 //! Which fields a line has depends on `-F`, and nothing in the text says so. The source is the only specification:
 //! <https://github.com/torvalds/linux/blob/master/tools/perf/builtin-script.c>
 
+mod clock;
 mod events;
 mod frames;
 mod header;
 mod probe;
 mod samples;
+mod switches;
 mod tally;
+mod threads;
 mod trailers;
 mod words;
 
@@ -19,6 +22,7 @@ use probe::probe;
 use profscope_model::profile::{Builder, Evidence, Format};
 use profscope_model::{Error, Result, limits};
 use samples::{SampleLine, has_padded_command};
+use switches::Switch;
 use tally::{Sample, Step, Tally};
 use trailers::is_trailer_line;
 
@@ -124,7 +128,7 @@ impl LineReader for Script {
         if self.names_objects && self.tally.lacks_many_objects() {
             out.warn_file(NO_OBJECT);
         }
-        events::conclude(self.header.first_event.as_deref(), out);
+        self.tally.finish(self.header.first_event.as_deref(), out);
         if self.has_chains {
             out.set_evidence(Evidence::Stacks);
         } else {
@@ -275,7 +279,11 @@ impl Script {
             sample.event
         };
         if kind.starts_with(b"PERF_RECORD_") {
-            return self.other_record(kind, out);
+            self.other_record(kind, out);
+            if let Some(switch) = Switch::parse(kind) {
+                self.tally.switch(sample, switch, out);
+            }
+            return;
         }
         self.header.note_sample(sample.time);
         match sample.frame() {

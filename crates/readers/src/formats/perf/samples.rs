@@ -23,6 +23,8 @@ const MOST_LEADING_WORDS: usize = 16;
 #[derive(Default)]
 pub(super) struct SampleLine<'a> {
     pub command: &'a [u8],
+    /// Empty unless `-F +pid` was given.
+    pub process: &'a [u8],
     pub thread: &'a [u8],
     /// `SECONDS.FRACTION`, or empty.
     pub time: &'a [u8],
@@ -173,10 +175,11 @@ impl<'a> SampleLine<'a> {
         }
         match split_last_word(fields) {
             (before, ids) if is_thread(ids) => {
-                let thread = ids.rsplit(|&byte| byte == b'/').next().unwrap_or(ids);
+                let mut ids = ids.rsplit(|&byte| byte == b'/');
                 Self {
                     command: before.trim_ascii(),
-                    thread,
+                    thread: ids.next().unwrap_or_default(),
+                    process: ids.next().unwrap_or_default(),
                     ..Self::default()
                 }
             }

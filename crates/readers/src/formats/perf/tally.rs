@@ -1,16 +1,17 @@
 //! Turns the samples of `perf script` into events, threads and stacks.
 
+use super::clock::{Clock, nanoseconds};
 use super::events;
 use super::frames::{FrameLine, Home};
 use super::samples::SampleLine;
+use super::switches::{Switch, Switches};
+use super::threads::{Runner, Threads};
 use hashbrown::HashMap;
-use profscope_model::profile::*;
+use profscope_model::profile::{self, *};
 
 /// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
 const CACHE_BYTES: usize = 16 << 20;
 const CACHE_ENTRY_BYTES: usize = 64;
-/// A recording of a whole system can see any number of short processes. Later ones share a part, which bounds memory.
-const MOST_THREADS: usize = 100_000;
 /// Samples without an object are worth a warning if they are more than one in this many.
 const NOTABLE_SHARE: u64 = 100;
 
@@ -29,7 +30,9 @@ pub(super) struct Step {
 /// The fields of a sample's first line, in buffers that are used again.
 #[derive(Default)]
 pub(super) struct Sample {
-    thread: Vec<u8>,
+    runner: Runner,
+    /// In nanoseconds.
+    time: Option<i64>,
     event: Vec<u8>,
     period: Option<i64>,
     /// Innermost first.
@@ -38,10 +41,8 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn start(&mut self, line: &SampleLine) {
-        self.thread.clear();
-        for piece in [line.command, b" ", line.thread] {
-            self.thread.extend_from_slice(piece);
-        }
+        self.runner.read(line);
+        self.time = nanoseconds(line.time);
         line.event.clone_into(&mut self.event);
         self.period = line.period;
         self.steps.clear();
@@ -55,6 +56,30 @@ struct Symbol {
     function: Option<FunctionId>,
 }
 
+/// What the samples of one of perf's events add to.
+#[derive(Clone, Copy)]
+struct SampledEvent {
+    /// The event that gets the periods. The first event of the profile counts all samples.
+    event: Option<usize>,
+    kind: SampleKindId,
+    is_switch: bool,
+}
+
+impl SampledEvent {
+    fn new(event: Option<usize>, out: &mut Builder) -> Self {
+        let of_period = event.map(|event| Contribution::new(event, Basis::Weight));
+        let contributions = [Some(Contribution::new(0, Basis::Count)), of_period];
+        Self {
+            event,
+            kind: out.add_sample_kind(SampleKind {
+                contributions: contributions.into_iter().flatten().collect(),
+                wait_unit: None,
+            }),
+            is_switch: event.is_some_and(|event| events::is_switch(&out.profile().events[event])),
+        }
+    }
+}
+
 /// Adds samples to the builder, through caches of the frames, threads and events that it has seen.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -62,8 +87,16 @@ pub(super) struct Tally {
     cached_bytes: usize,
     symbols: Vec<Symbol>,
     symbol_index: HashMap<(NameId, PathId), u32>,
-    threads: HashMap<Vec<u8>, usize>,
-    events: HashMap<Vec<u8>, usize>,
+    threads: Threads,
+    switches: Switches,
+    /// That of the last switch record.
+    switching: Runner,
+    clock: Clock,
+    lacks_times: bool,
+    /// By the name that the line gives the event.
+    events: HashMap<Vec<u8>, SampledEvent>,
+    /// For lines with neither an event nor a period.
+    unnamed_event: Option<SampledEvent>,
     costs: Vec<i64>,
     /// The stack before, outermost first: the next one mostly starts alike.
     previous: Vec<(Frame, FrameId)>,
@@ -146,44 +179,81 @@ impl Tally {
 
     pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
         self.samples += 1;
-        self.enter_thread(&sample.thread, out);
-        if out.profile().events.is_empty() {
-            out.event(Event::new("samples", "Samples", Unit::Samples));
-        }
+        let destination = self.threads.enter(&sample.runner, out);
+        let sampled = self.event(sample, out);
+        let weight = sample.period.unwrap_or(1);
         self.costs.clear();
         self.costs.push(1);
-        if !sample.event.is_empty() || sample.period.is_some() {
-            let event = *self
-                .events
-                .entry_ref(&sample.event[..])
-                .or_insert_with(|| out.event(events::describe(&sample.event, sample.period)));
+        if let Some(event) = sampled.event {
             out.add_samples(event, 1);
             self.costs.resize(event + 1, 0);
-            self.costs[event] = sample.period.unwrap_or(1);
+            self.costs[event] = weight;
         }
         let leaf = self.stack(&sample.steps, out).unwrap_or_else(|| {
             let unknown = out.function_named("[unknown]", "", "");
             out.frame_of(None, unknown)
         });
         out.add_stack(leaf, &self.costs);
+        let Some(time) = sample.time else {
+            if !std::mem::replace(&mut self.lacks_times, true) {
+                out.give_up_time();
+            }
+            return;
+        };
+        self.clock.note(time);
+        let timed = profile::Sample {
+            time,
+            leaf: Some(leaf),
+            kind: sampled.kind,
+            count: 1,
+            weight,
+        };
+        out.add_sample(destination.track, timed);
+        if let Some(thread) = destination.thread {
+            self.switches.note_sample(thread, leaf, sampled.is_switch);
+        }
     }
 
-    fn enter_thread(&mut self, thread: &[u8], out: &mut Builder) {
-        if let Some(&part) = self.threads.get(thread) {
-            out.resume_part(part);
-        } else if self.threads.len() < MOST_THREADS {
-            self.threads.insert(
-                thread.into(),
-                out.start_part(
-                    PartKind::NamedThread,
-                    String::from_utf8_lossy(thread.trim_ascii()).into(),
-                ),
-            );
-        } else if out.profile().parts.len() == MOST_THREADS {
-            out.start_part(PartKind::NamedThread, "All later threads".into());
-        } else {
-            out.resume_part(MOST_THREADS);
+    fn event(&mut self, sample: &Sample, out: &mut Builder) -> SampledEvent {
+        if out.profile().events.is_empty() {
+            out.event(Event::new("samples", "Samples", Unit::Samples));
         }
+        if sample.event.is_empty() && sample.period.is_none() {
+            return *self
+                .unnamed_event
+                .get_or_insert_with(|| SampledEvent::new(None, out));
+        }
+        *self.events.entry_ref(&sample.event[..]).or_insert_with(|| {
+            let event = out.event(events::describe(&sample.event, sample.period));
+            SampledEvent::new(Some(event), out)
+        })
+    }
+
+    pub fn switch(&mut self, line: &SampleLine, switch: Switch, out: &mut Builder) {
+        self.switching.read(line);
+        // Thread 0 is what an idle CPU runs, on all of them at once.
+        let (Some(time), Some(1..)) = (nanoseconds(line.time), self.switching.id()) else {
+            return;
+        };
+        match self.threads.number_of(&self.switching) {
+            Some(thread) => self.switches.switch(thread, switch, time, out),
+            None => out.warn_file("The waits of threads after the first 100,000 are left out."),
+        }
+    }
+
+    /// Completes the events and the threads. `first_event` is the one that the header names first.
+    pub fn finish(&mut self, first_event: Option<&str>, out: &mut Builder) {
+        self.clock.finish(out);
+        let has_waits = self.switches.has_waits() && self.samples > 0 && !self.clock.is_erratic();
+        events::conclude(
+            first_event,
+            |event| has_waits && events::is_switch(event),
+            out,
+        );
+        if has_waits {
+            self.switches.finish(&mut self.threads, out);
+        }
+        self.threads.finish(out);
     }
 
     /// Nearly every recording with DWARF has a few such samples, which are not worth a warning.

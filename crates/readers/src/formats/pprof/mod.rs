@@ -2,15 +2,17 @@
 //!
 //! The specification is <https://github.com/google/pprof/blob/main/proto/profile.proto>.
 
+mod dropping;
 mod tables;
 
 use super::units::{self, Multiple};
 use super::{Entry, Head, Reader};
 use crate::input;
+use dropping::Dropping;
 use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Result, limits};
-use profscope_pprof_messages::{Sample, ValueType, field};
+use profscope_pprof_messages::{self as messages, Sample, ValueType, field};
 use prost::Message;
 use std::io::BufRead;
 use tables::{Fields, Tables, Value, broken, decode};
@@ -73,6 +75,8 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         functions: HashMap::new(),
         frames: HashMap::new(),
     };
+    let dropping = Dropping::new(&tables, out)?;
+    let mut stack = Vec::new();
     let mut stackless = vec![0i64; tables.sample_types.len()];
     for field in (Fields { rest: &bytes }) {
         let (field::SAMPLE, Value::Bytes(bytes)) = field else {
@@ -92,9 +96,14 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         {
             *value = value.checked_mul(factor).ok_or_else(limits::overflow)?;
         }
-        let mut leaf = None;
+        stack.clear();
         for &location in sample.locations.iter().rev() {
-            leaf = Some(stacks.enter(leaf, location, out)?);
+            let parent = stack.last().map(|&(_, frame)| frame);
+            stack.push((location, stacks.enter(parent, location, out)?));
+        }
+        let leaf = dropping.leaf(&stack, out);
+        if let Some(set) = label_set(&sample.labels, &tables, out)? {
+            out.add_labelled(LabelledStack { leaf, set }, &sample.values);
         }
         match leaf {
             Some(leaf) => out.add_stack(leaf, &sample.values),
@@ -118,6 +127,28 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         }
     }
     add_notes(&tables, out)
+}
+
+/// `None` for a sample without labels. A number becomes its text, with its unit if it has one.
+fn label_set(
+    labels: &[messages::Label],
+    tables: &Tables,
+    out: &mut Builder,
+) -> Result<Option<LabelSetId>> {
+    let mut ids = Vec::new();
+    for label in labels {
+        let value = match (label.text, label.number, label.unit) {
+            (0, 0, 0) => continue,
+            (0, number, unit) => format!("{number} {}", tables.text(unit)?).trim_end().into(),
+            (text, ..) => tables.text(text)?.into_owned(),
+        };
+        if !value.is_empty() {
+            let key = tables.text(label.key)?.into_owned();
+            ids.push(out.label(Label { key, value }));
+        }
+    }
+    out.check()?;
+    Ok((!ids.is_empty()).then(|| out.label_set(ids)))
 }
 
 /// Gives for each event what its values must be multiplied by: kilobytes are stored as bytes, hours as seconds.
@@ -197,11 +228,6 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
             Notes::INCOMPLETE_EXPORT => out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT),
             comment => out.private_fact("Comment", comment),
         }
-    }
-    if !tables.text(tables.drop_frames)?.is_empty() {
-        out.warn_file(
-            "The file asks viewers to hide some frames. They are shown here, so pprof's self costs can differ.",
-        );
     }
     if tables
         .locations

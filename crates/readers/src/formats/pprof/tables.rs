@@ -69,6 +69,7 @@ pub(super) struct Tables<'a> {
     pub duration_nanos: u64,
     pub default_sample_type: u64,
     pub drop_frames: u64,
+    pub keep_frames: u64,
     pub is_cut_off: bool,
 }
 
@@ -102,6 +103,7 @@ impl<'a> Tables<'a> {
                     tables.strings.push(bytes);
                 }
                 (field::DROP_FRAMES, Value::Number(text)) => tables.drop_frames = text,
+                (field::KEEP_FRAMES, Value::Number(text)) => tables.keep_frames = text,
                 (field::DURATION_NANOS, Value::Number(nanos)) => tables.duration_nanos = nanos,
                 (field::PERIOD_TYPE, Value::Bytes(bytes)) => tables.period_type = decode(bytes)?,
                 (field::PERIOD, Value::Number(period)) => tables.period = period,

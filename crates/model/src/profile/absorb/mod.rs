@@ -1,9 +1,12 @@
 //! Copies a whole profile into a builder, whose ids and scales may differ. Merging is built on it, and so is the
 //! Callgrind reader's repair of callees.
 
+mod samples;
+
 use super::*;
 use crate::limits;
 use hashbrown::HashMap;
+use samples::SampleMap;
 
 /// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
 pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event) -> Option<usize> {
@@ -45,8 +48,15 @@ pub fn absorb(
             ..*frame
         }));
     }
+    let samples = SampleMap::new(out, profile, &costs, &frames, |frame| Frame {
+        function: functions[frame.function.index()],
+        file: paths[frame.file.index()],
+        ..frame
+    });
+    let threads = absorb_threads(out, profile, file);
     let parts = profile.default_parts();
-    for part in parts.iter().map(|&part| &profile.parts[part]) {
+    for &number in &parts {
+        let part = &profile.parts[number];
         // One numbered thread is only a share of a run, which the name of its file need not tell.
         let needs_own_label = parts.len() > 1 || part.kind == PartKind::NumberedThread;
         let label = match file {
@@ -56,6 +66,10 @@ pub fn absorb(
         };
         out.start_part(part.kind, label);
         out.set_unrecorded(costs.unrecorded_in(part));
+        if let Some(thread) = part.thread {
+            out.set_part_thread(threads[thread.index()]);
+        }
+        samples.absorb_part(out, number, &mut costs);
         let rows = |rows: &Rows| {
             rows.ids()
                 .iter()
@@ -115,6 +129,32 @@ pub fn absorb(
             },
         );
     }
+}
+
+/// Threads of different files stay apart, even if they have one id. Those of no known process stand under their file.
+fn absorb_threads(out: &mut Builder, profile: &Profile, file: Option<&str>) -> Vec<ThreadId> {
+    let in_file =
+        |title: &String| file.map_or_else(|| title.clone(), |file| format!("{file}: {title}"));
+    let processes: Vec<_> = profile
+        .processes
+        .iter()
+        .map(|title| out.add_process(in_file(title)))
+        .collect();
+    let of_file = file
+        .filter(|_| {
+            profile
+                .threads
+                .iter()
+                .any(|thread| thread.process.is_none())
+        })
+        .map(|file| out.add_process(file.into()));
+    let absorb = |thread: &Thread| {
+        out.add_thread(Thread {
+            process: thread.process.map(|id| processes[id.index()]).or(of_file),
+            ..thread.clone()
+        })
+    };
+    profile.threads.iter().map(absorb).collect()
 }
 
 fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
@@ -203,6 +243,9 @@ impl CostMap {
             });
             if let Some(samples) = event.samples {
                 out.add_samples(index, samples);
+            }
+            if event.has_estimated_stacks {
+                out.mark_stacks_as_estimated(index);
             }
             let factor = event.step() / out.profile().events[index].step();
             Target {

@@ -1,0 +1,193 @@
+//! When each sample was taken. The parts hold the sums, which most views need; this is read only to draw time and to
+//! add up a range of it.
+
+mod coarsen;
+mod recorder;
+mod track;
+
+pub(super) use recorder::Recorder;
+pub use track::Track;
+
+use super::{Frame, FrameId, SampleKindId};
+use serde::{Deserialize, Serialize};
+
+/// In nanoseconds since the first sample. `from` is inside, and `to` is not.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TimeRange {
+    pub from: i64,
+    pub to: i64,
+}
+
+impl TimeRange {
+    pub const ALWAYS: Self = Self {
+        from: i64::MIN,
+        to: i64::MAX,
+    };
+
+    pub fn length(self) -> i64 {
+        self.to.saturating_sub(self.from).max(0)
+    }
+
+    pub fn contains(self, time: i64) -> bool {
+        self.from <= time && time < self.to
+    }
+
+    /// The time that is in both. Its length is 0 if there is none.
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            from: self.from.max(other.from),
+            to: self.to.min(other.to),
+        }
+    }
+
+    /// The time before it, and the time after it.
+    pub fn rest(self) -> [Self; 2] {
+        [
+            Self {
+                to: self.from,
+                ..Self::ALWAYS
+            },
+            Self {
+                from: self.to.max(self.from),
+                ..Self::ALWAYS
+            },
+        ]
+    }
+}
+
+/// One sample, or one wait. Where time was made coarser, it stands for all that were alike in one step of time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sample {
+    /// In nanoseconds.
+    pub time: i64,
+    /// The innermost frame, in [`Profile::sampled_frames`](super::Profile::sampled_frames). Without one, the cost belongs
+    /// to no function.
+    pub leaf: Option<FrameId>,
+    pub kind: SampleKindId,
+    /// How many samples it stands for.
+    pub count: i64,
+    /// What they weigh together, such as perf's period.
+    pub weight: i64,
+}
+
+/// Which of a sample's two numbers a cost comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    Count,
+    Weight,
+}
+
+/// What a sample adds to one event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contribution {
+    pub event: usize,
+    pub basis: Basis,
+    pub factor: i64,
+}
+
+impl Contribution {
+    pub fn new(event: usize, basis: Basis) -> Self {
+        Self {
+            event,
+            basis,
+            factor: 1,
+        }
+    }
+
+    pub fn of(self, sample: &Sample) -> i64 {
+        let amount = match self.basis {
+            Basis::Count => sample.count,
+            Basis::Weight => sample.weight,
+        };
+        // A checked 64-bit product is a slow library call in wasm.
+        if self.factor == 1 {
+            amount
+        } else {
+            amount.saturating_mul(self.factor)
+        }
+    }
+}
+
+/// What samples of one kind cost. With this a sample needs two numbers, however many events there are.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SampleKind {
+    pub contributions: Vec<Contribution>,
+    /// For a wait, whose weight is its length: the nanoseconds that one unit of weight lasts. A range gets the part of a
+    /// wait that it covers, whereas a sample is in a range whole or not at all.
+    pub wait_unit: Option<i64>,
+}
+
+impl SampleKind {
+    /// The first nanosecond after the sample.
+    pub fn end_of(&self, sample: &Sample) -> i64 {
+        let length = self
+            .wait_unit
+            .map_or(1, |unit| sample.weight.saturating_mul(unit));
+        sample.time.saturating_add(length)
+    }
+
+    /// As much of the sample as lies in the range. What adjoining ranges get adds up to the whole.
+    pub fn cut(&self, sample: Sample, range: TimeRange) -> Option<Sample> {
+        let Some(unit) = self.wait_unit else {
+            return range.contains(sample.time).then_some(sample);
+        };
+        let passed_at =
+            |time: i64| (time.saturating_sub(sample.time).max(0) / unit).min(sample.weight);
+        let weight = passed_at(range.to) - passed_at(range.from);
+        (weight > 0).then_some(Sample {
+            time: sample.time.max(range.from),
+            weight,
+            ..sample
+        })
+    }
+}
+
+/// The samples of a profile. They add up to the costs of its parts.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// In the order of their parts.
+    pub(super) tracks: Vec<Track>,
+    pub kinds: Vec<SampleKind>,
+    /// What the samples of a profile without stacks point to. None has a parent.
+    pub(super) lone_frames: Vec<Frame>,
+    /// The time of the first sample, on the clock of the tracks.
+    origin: i64,
+    /// All the time that there is. It starts below 0 where a thread waited before the first sample.
+    pub span: TimeRange,
+    /// Where there were too many samples to keep apart: the nanoseconds that times were rounded down to.
+    pub step: Option<i64>,
+}
+
+impl Timeline {
+    pub fn kind(&self, sample: &Sample) -> &SampleKind {
+        &self.kinds[sample.kind.index()]
+    }
+
+    /// A part has one track of samples, and perhaps another of waits.
+    pub fn tracks_of(&self, part: usize) -> &[Track] {
+        let start = self.tracks.partition_point(|track| track.part < part);
+        let end = self.tracks.partition_point(|track| track.part <= part);
+        &self.tracks[start..end]
+    }
+
+    /// Gives the samples of a track that lie in the range, in the order of the file, with waits cut to the range.
+    pub fn visit(&self, track: &Track, range: TimeRange, mut visit: impl FnMut(Sample)) {
+        let on_clock = TimeRange {
+            from: range.from.saturating_add(self.origin),
+            to: range.to.saturating_add(self.origin),
+        };
+        track.visit_near(on_clock, |mut sample| {
+            sample.time -= self.origin;
+            if let Some(sample) = self.kind(&sample).cut(sample, range) {
+                visit(sample);
+            }
+        });
+    }
+
+    /// [`Timeline::visit`] for all tracks of a part.
+    pub fn visit_part(&self, part: usize, range: TimeRange, mut visit: impl FnMut(Sample)) {
+        for track in self.tracks_of(part) {
+            self.visit(track, range, &mut visit);
+        }
+    }
+}

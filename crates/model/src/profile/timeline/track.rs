@@ -1,0 +1,139 @@
+//! The samples of one thread, packed into about eight bytes each.
+//!
+//! A record is a row of varints: the time since the record before, the leaf, and a head that holds the kind and says
+//! whether a weight and a count follow. The weight is written only where it changes, and the count where it is not 1.
+
+use super::{Sample, TimeRange};
+use crate::profile::varint::{LONGEST_VARINT, Output, take, take_signed};
+use crate::profile::{FrameId, SampleKindId};
+use serde::{Deserialize, Serialize};
+
+/// A range unpacks whole blocks, so this bounds the work that is wasted at each of its ends.
+const BLOCK_BYTES: usize = 4096;
+const LONGEST_RECORD: usize = 5 * LONGEST_VARINT;
+const HAS_WEIGHT: u64 = 1;
+const HAS_COUNT: u64 = 2;
+const KIND_SHIFT: u32 = 2;
+
+/// Records that can be unpacked without those before them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Block {
+    /// It holds all their times. A file's samples need not be in order.
+    span: TimeRange,
+    bytes: Vec<u8>,
+}
+
+/// What the next record of a block is written against.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Previous {
+    time: i64,
+    weight: i64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Track {
+    /// Into [`Profile::parts`](crate::profile::Profile::parts).
+    pub(in crate::profile) part: usize,
+    /// The highest of its leaves, so that they can be checked without being unpacked.
+    pub(in crate::profile) highest_leaf: Option<FrameId>,
+    blocks: Vec<Block>,
+    previous: Previous,
+}
+
+impl Track {
+    pub(super) fn of_part(part: usize) -> Self {
+        Self {
+            part,
+            ..Self::default()
+        }
+    }
+
+    /// The sample lasts until `end`.
+    pub(super) fn push(&mut self, sample: &Sample, end: i64) {
+        let is_full = |block: &Block| block.bytes.len() + LONGEST_RECORD > BLOCK_BYTES;
+        if self.blocks.last().is_none_or(is_full) {
+            self.start_block(sample.time);
+        }
+        let has_weight = sample.weight != self.previous.weight;
+        let has_count = sample.count != 1;
+        let mut record = Output {
+            buffer: &mut [0; LONGEST_RECORD],
+            used: 0,
+        };
+        record.put_signed(sample.time - self.previous.time);
+        record.put(sample.leaf.map_or(0, |leaf| u64::from(leaf.0) + 1));
+        record.put(
+            u64::from(sample.kind.0) << KIND_SHIFT
+                | (u64::from(has_weight) * HAS_WEIGHT)
+                | (u64::from(has_count) * HAS_COUNT),
+        );
+        if has_weight {
+            record.put_signed(sample.weight);
+        }
+        if has_count {
+            record.put_signed(sample.count);
+        }
+        if let Some(block) = self.blocks.last_mut() {
+            block.bytes.extend(&record.buffer[..record.used]);
+            block.span.from = block.span.from.min(sample.time);
+            block.span.to = block.span.to.max(end);
+        }
+        self.highest_leaf = self.highest_leaf.max(sample.leaf);
+        self.previous = Previous {
+            time: sample.time,
+            weight: sample.weight,
+        };
+    }
+
+    fn start_block(&mut self, time: i64) {
+        // Most threads of a whole system have only a few samples, so the first block starts small.
+        let capacity = if self.blocks.is_empty() {
+            0
+        } else {
+            BLOCK_BYTES
+        };
+        if let Some(full) = self.blocks.last_mut() {
+            full.bytes.shrink_to(BLOCK_BYTES);
+        }
+        self.blocks.push(Block {
+            span: TimeRange {
+                from: time,
+                to: time,
+            },
+            bytes: Vec::with_capacity(capacity),
+        });
+        self.previous = Previous::default();
+    }
+
+    /// The times of each block.
+    pub(super) fn spans(&self) -> impl Iterator<Item = TimeRange> {
+        self.blocks.iter().map(|block| block.span)
+    }
+
+    /// Gives the samples of every block that reaches into the range.
+    pub(super) fn visit_near(&self, range: TimeRange, mut visit: impl FnMut(Sample)) {
+        for block in &self.blocks {
+            if block.span.intersection(range).length() == 0 {
+                continue;
+            }
+            let bytes = &mut &block.bytes[..];
+            let mut previous = Previous::default();
+            while !bytes.is_empty() {
+                previous.time += take_signed(bytes);
+                let leaf = take(bytes).checked_sub(1);
+                let head = take(bytes);
+                if head & HAS_WEIGHT != 0 {
+                    previous.weight = take_signed(bytes);
+                }
+                let has_count = head & HAS_COUNT != 0;
+                visit(Sample {
+                    time: previous.time,
+                    leaf: leaf.map(|leaf| FrameId(leaf as u32)),
+                    kind: SampleKindId((head >> KIND_SHIFT) as u32),
+                    count: if has_count { take_signed(bytes) } else { 1 },
+                    weight: previous.weight,
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The time that threads spent off the CPU, from the records of `perf record --switch-events`.
+//!
+//! A wait lasts from a thread's `PERF_RECORD_SWITCH OUT` to its next `IN`. The records have no call chain. If the event
+//! `sched:sched_switch` or `context-switches` was sampled too, its sample comes just before and has the very stack.
+//! Otherwise the thread's last sample stands in for it.
+
+use super::threads::Threads;
+use super::words::words;
+use hashbrown::HashMap;
+use profscope_model::profile::*;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Reason {
+    /// The thread had to wait for something, or chose to sleep.
+    Blocked,
+    /// It could have run on, but its CPU was given to another.
+    Preempted,
+}
+
+impl Reason {
+    const ALL: [Self; 2] = [Self::Blocked, Self::Preempted];
+
+    fn event(self) -> Event {
+        match self {
+            Self::Blocked => Event::new("blocked", "Time blocked", Unit::NANOSECONDS),
+            Self::Preempted => Event::new("preempted", "Time preempted", Unit::NANOSECONDS),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Switch {
+    Out(Reason),
+    In,
+}
+
+impl Switch {
+    /// From the text that starts at `PERF_RECORD_`.
+    pub fn parse(record: &[u8]) -> Option<Self> {
+        let mut words = words(record).map(|word| &record[word]);
+        words
+            .next()
+            .filter(|kind| kind.starts_with(b"PERF_RECORD_SWITCH"))?;
+        match (words.next()?, words.next()) {
+            (b"IN", _) => Some(Self::In),
+            (b"OUT", Some(b"preempt")) => Some(Self::Out(Reason::Preempted)),
+            (b"OUT", _) => Some(Self::Out(Reason::Blocked)),
+            _ => None,
+        }
+    }
+}
+
+/// A thread's last sample.
+#[derive(Clone, Copy, Default)]
+struct LastStack {
+    leaf: Option<FrameId>,
+    /// It was taken as the thread left the CPU, and the thread has not run since.
+    is_at_switch: bool,
+}
+
+#[derive(Clone, Copy)]
+struct OpenWait {
+    since: i64,
+    reason: Reason,
+}
+
+/// The waits of one thread under one stack.
+struct WaitSum {
+    leaf: Option<FrameId>,
+    /// In nanoseconds, by [`Reason`].
+    lengths: [i64; 2],
+}
+
+#[derive(Default)]
+struct ThreadWaits {
+    last_stack: LastStack,
+    open: Option<OpenWait>,
+    track: Option<TrackId>,
+    sums: Vec<WaitSum>,
+}
+
+/// The events of waits are added last, so that the recorded events keep their places. Until then their sums are here.
+#[derive(Default)]
+pub(super) struct Switches {
+    /// By the number of a thread among the [`Threads`].
+    threads: Vec<ThreadWaits>,
+    /// For a thread and a leaf, its place in that thread's sums.
+    places: HashMap<(usize, Option<FrameId>), usize>,
+    /// By [`Reason`].
+    kinds: Option<[SampleKindId; 2]>,
+    /// By [`Reason`].
+    has_guessed: [bool; 2],
+}
+
+impl Switches {
+    fn thread(&mut self, thread: usize) -> &mut ThreadWaits {
+        if self.threads.len() <= thread {
+            self.threads.resize_with(thread + 1, ThreadWaits::default);
+        }
+        &mut self.threads[thread]
+    }
+
+    pub fn has_waits(&self) -> bool {
+        self.kinds.is_some()
+    }
+
+    pub fn note_sample(&mut self, thread: usize, leaf: FrameId, is_at_switch: bool) {
+        let waits = self.thread(thread);
+        waits.last_stack = LastStack {
+            leaf: Some(leaf),
+            is_at_switch,
+        };
+        // It runs, so the record of its return was lost, and with it the length of that wait.
+        waits.open = None;
+    }
+
+    pub fn switch(&mut self, thread: usize, switch: Switch, time: i64, out: &mut Builder) {
+        let waits = self.thread(thread);
+        match switch {
+            Switch::Out(reason) => {
+                waits.open = Some(OpenWait {
+                    since: time,
+                    reason,
+                })
+            }
+            Switch::In => {
+                let stack = waits.last_stack;
+                waits.last_stack.is_at_switch = false;
+                if let Some(wait) = waits.open.take().filter(|wait| wait.since < time) {
+                    self.add_wait(thread, stack, wait, time - wait.since, out);
+                }
+            }
+        }
+    }
+
+    fn add_wait(
+        &mut self,
+        thread: usize,
+        stack: LastStack,
+        wait: OpenWait,
+        length: i64,
+        out: &mut Builder,
+    ) {
+        let reason = wait.reason as usize;
+        self.has_guessed[reason] |= stack.leaf.is_some() && !stack.is_at_switch;
+        let kinds = self
+            .kinds
+            .get_or_insert_with(|| Reason::ALL.map(|_| out.add_sample_kind(wait_kind(Vec::new()))));
+        let waits = &mut self.threads[thread];
+        let place = *self.places.entry((thread, stack.leaf)).or_insert_with(|| {
+            waits.sums.push(WaitSum {
+                leaf: stack.leaf,
+                lengths: [0; 2],
+            });
+            waits.sums.len() - 1
+        });
+        if !add_cost(&mut waits.sums[place].lengths[reason], length) {
+            out.overflowed();
+        }
+        let track = *waits.track.get_or_insert_with(|| out.start_track());
+        let sample = Sample {
+            time: wait.since,
+            leaf: stack.leaf,
+            kind: kinds[reason],
+            count: 1,
+            weight: length,
+        };
+        out.add_sample(track, sample);
+    }
+
+    /// Adds the events and their costs.
+    pub fn finish(&self, threads: &mut Threads, out: &mut Builder) {
+        let Some(kinds) = self.kinds else {
+            return;
+        };
+        let events = Reason::ALL.map(|reason| {
+            let event = out.event(reason.event());
+            let contributions = vec![Contribution::new(event, Basis::Weight)];
+            out.redefine_sample_kind(kinds[reason as usize], wait_kind(contributions));
+            if self.has_guessed[reason as usize] {
+                out.mark_stacks_as_estimated(event);
+            }
+            event
+        });
+        let mut costs = vec![0; out.profile().events.len()];
+        for (thread, waits) in self.threads.iter().enumerate() {
+            let Some(track) = waits.track else {
+                continue;
+            };
+            threads.enter_last_part(thread, out);
+            out.take_over_track(track);
+            for sum in &waits.sums {
+                for (event, length) in events.into_iter().zip(sum.lengths) {
+                    costs[event] = length;
+                }
+                match sum.leaf {
+                    Some(leaf) => out.add_stack(leaf, &costs),
+                    None => out.set_unassigned(&costs),
+                }
+            }
+        }
+    }
+}
+
+fn wait_kind(contributions: Vec<Contribution>) -> SampleKind {
+    SampleKind {
+        contributions,
+        wait_unit: Some(1),
+    }
+}
