@@ -19,6 +19,7 @@ import { createGzip } from "node:zlib";
 export const MANY_FUNCTIONS = 1_000_000;
 const XDEBUG_BYTES = 314e6;
 const PERF_BYTES = 200e6;
+export const MANY_SAMPLES = 1_000_000;
 
 /** @param {string} path */
 function recordXdebug(path) {
@@ -74,13 +75,16 @@ function* manyFunctions() {
   yield `totals: ${inclusive[0]}\n`;
 }
 
-/** `perf script` text: seeded walks through 5,000 functions, most of them along a few hot paths. */
-function* perfScript() {
+/**
+ * `perf script` text: seeded walks through 5,000 functions, most of them along a few hot paths.
+ * @param {(samples: number, bytes: number) => boolean} isLongEnough
+ */
+function* perfScript(isLongEnough) {
   let state = 1;
   const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   const frame = (/** @type {number} */ index) =>
     `\t    ${(0x55d0c0000000 + index * 256 + 26).toString(16)} shop::Stage${index}::run+0x1a (/opt/shop/lib/libpart${index % 12}.so)\n`;
-  for (let sample = 0, bytes = 0; bytes < PERF_BYTES; sample++) {
+  for (let sample = 0, bytes = 0; !isLongEnough(sample, bytes); sample++) {
     let chain = "\t    55d0bfff1040 main+0x40 (/opt/shop/bin/shop)\n";
     for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
       index = (index * 7 + 1 + Math.floor(random() ** 8 * 3)) % 5000;
@@ -156,6 +160,17 @@ export function inputs(root, readyMade) {
       xdebug,
     ),
     million: input("million/million.out", (path) => write(path, manyFunctions())),
-    perf: input("perf/perf.txt", (path) => write(path, perfScript())),
+    perf: input("perf/perf.txt", (path) =>
+      write(
+        path,
+        perfScript((_, bytes) => bytes >= PERF_BYTES),
+      ),
+    ),
+    samples: input("samples/perf.txt", (path) =>
+      write(
+        path,
+        perfScript((samples) => samples >= MANY_SAMPLES),
+      ),
+    ),
   };
 }

@@ -4,7 +4,7 @@
 
 const GRID = "[role=grid][aria-label=Functions]";
 const READY = "html[data-state=ready]";
-const IDLE = `${READY}:not([data-busy])`;
+export const IDLE = `${READY}:not([data-busy])`;
 const PICTURES = ["Flame graph", "Call tree", "Treemap", "Source", "Call graph"];
 
 /** @param {string} pane */
@@ -17,7 +17,7 @@ const settled = (pane) => `section.${pane}:not([data-busy])`;
  * @param {{trigger: string, goal: string}} until
  * @param {() => Promise<unknown>} action
  */
-async function timed(page, until, action) {
+export async function timed(page, until, action) {
   const watch = await page.evaluateHandle(({ trigger, goal }) => {
     /** @type {number[]} */
     const tasks = [0];

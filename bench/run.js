@@ -11,6 +11,7 @@ import { inputs } from "./inputs.js";
 import { kcachegrind, readingAlone, speedscope } from "./peers.js";
 import { compare, interact, open, scrollToEnd } from "./profscope.js";
 import { BASELINE, table } from "./table.js";
+import { moveInTime } from "./time.js";
 
 /** @typedef {Record<string, number>} Figures */
 /** @typedef {import("@playwright/test").Page} Page */
@@ -71,6 +72,7 @@ function ofProfscope(url) {
       rows: await scrollToEnd(page),
     })),
     perf: inBrowser(files.perf, opening),
+    samples: inBrowser(files.samples, opening),
   };
 }
 
@@ -86,6 +88,7 @@ const measurements = {
   "reading-compiler": inBrowser(files.compiler, readingAlone),
   "kcachegrind-compiler": async () => kcachegrind(await files.compiler()),
   ...others,
+  time: inBrowser(files.samples, (page, file) => open(page, site.url, file).then(() => moveInTime(page))),
   "reading-perf": inBrowser(files.perf, readingAlone),
   "speedscope-perf": inBrowser(files.perf, speedscope),
 };
@@ -97,7 +100,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [-
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
-The inputs take 9 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
+The inputs take 11 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 
 /** @param {number[]} values */

@@ -1,6 +1,6 @@
 // The measurements as a Markdown table, each beside its target.
 
-import { MANY_FUNCTIONS } from "./inputs.js";
+import { MANY_FUNCTIONS, MANY_SAMPLES } from "./inputs.js";
 
 /** Medians by measurement and figure, or why a measurement failed. @typedef {Map<string, Record<string, number> | Error>} Results */
 /** @typedef {{text: string, met: (value: number) => boolean}} Target */
@@ -98,6 +98,14 @@ export function table(results) {
 
   opening("perf script", "perf");
   against("perf script", "perf", "speedscope", atLeast(5));
+
+  opening("1,000,000 samples", "samples");
+  const moreBytes = (get("samples", "megabytes") - get(`${BASELINE}samples`, "megabytes")) * 1e6;
+  rowOf(1, " B")("1,000,000 samples: memory over the baseline's, for each", moreBytes / MANY_SAMPLES, atMost(16, " B"));
+  for (const action of Object.keys(results.get("time") ?? {})) {
+    const limit = action.includes("a frame") ? 16 : action.includes("a range") ? 100 : 400;
+    ms(`1,000,000 samples: ${action}`, get("time", action), atMost(limit, " ms"));
+  }
 
   for (const [name, result] of results) {
     if (result instanceof Error) lines.push(`| ${name} | failed: ${result.message.split("\n")[0]} | | |`);

@@ -14,9 +14,23 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     };
     // One past the last, since an id may come from a link.
     let [function, other] = [(); 2].map(|()| pick(profile.functions.len() + 1) as u32);
+    let [slice, other_slice] = [(); 2].map(|()| Slice {
+        parts: (pick(4) == 0).then(|| vec![pick(profile.parts.len() + 1) as u32]),
+        range: (pick(3) == 0).then(|| TimeRange {
+            from: (1 << pick(40)) - 2,
+            to: 1 << pick(63),
+        }),
+        labels: LabelChoice {
+            chosen: (0..pick(2)).map(|_| pick(4) as u32).collect(),
+            excluded: (0..pick(2)).map(|_| pick(4) as u32).collect(),
+        },
+    });
     let lens = Lens {
         event: Some(event.into()),
-        parts: (pick(4) == 0).then(|| vec![pick(profile.parts.len() + 1) as u32]),
+        slice,
+        against: [Against::Rest, Against::Slice(other_slice)]
+            .get(pick(8))
+            .cloned(),
         hidden: [
             Hidden::Function(other),
             Hidden::File(1),
@@ -85,16 +99,34 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         TableKind::Instructions { function, extras },
         TableKind::CostliestLines,
     ];
+    let charts = [
+        ChartKind::Flame {
+            bottom_up,
+            zoom: Vec::new(),
+        },
+        ChartKind::Sandwich(Some(function)),
+        ChartKind::TimeOrder {
+            part: Some(pick(3) as u32),
+        },
+    ];
+    let view = ChartView {
+        kind: charts[pick(3)].clone(),
+        collapses_recursion: pick(2) == 0,
+        detail: [
+            Stretch::WHOLE,
+            Stretch {
+                start: 0.5,
+                end: 0.5001,
+            },
+        ][pick(2)],
+    };
     let pictures = [
         PictureKind::Graph {
             detail: pick(3) as i32 - 2,
             around: bottom_up,
             revealed: vec![other],
         },
-        PictureKind::Flame {
-            bottom_up,
-            zoom: Vec::new(),
-        },
+        PictureKind::Chart(view.clone()),
         PictureKind::Treemap {
             grouping,
             zoom: Vec::new(),
@@ -116,7 +148,21 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         colouring: None,
         sample_width: None,
     };
-    let question = match pick(9) {
+    let question = match pick(11) {
+        9 => Question::Chart(ChartQuery {
+            view,
+            width: 600,
+            selected: Some(function),
+            colouring: None,
+        }),
+        10 => Question::Lanes(LanesQuery {
+            width: 600,
+            zoom: lens.slice.range,
+            first_row: 0,
+            rows: 20,
+            selected: Some(function),
+            toggled: vec![0],
+        }),
         0 => Question::Overview,
         8 => Question::Findings,
         1 => Question::Details(function),

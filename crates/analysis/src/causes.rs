@@ -2,6 +2,7 @@
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, StackTree};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -77,7 +78,10 @@ impl Graph {
         let blank = |id| Cause {
             function: FunctionId(id),
             cost: 0,
-            accuracy: Accuracy::Exact,
+            accuracy: self
+                .stacks
+                .as_ref()
+                .map_or(Accuracy::Exact, |stacks| stacks.accuracy),
         };
         (0..self.nodes.len() as u32).map(blank).collect()
     }
@@ -167,7 +171,7 @@ impl Graph {
 
 fn ranked(mut causes: Vec<Cause>, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<Cause> {
     causes.retain(|cause| cause.cost > 0 && is_wanted(cause.function));
-    causes.sort_by_key(|cause| std::cmp::Reverse(cause.cost));
+    causes.order_by_key(|cause| std::cmp::Reverse(cause.cost));
     causes
 }
 

@@ -5,6 +5,7 @@ use super::adjacency::Adjacency;
 use super::flow::Weights;
 use hashbrown::HashMap;
 use profscope_model::components::{Components, components};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{Evidence, FunctionId};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -230,7 +231,7 @@ impl Graph {
             self.cycles.push(Cycle { members, inclusive });
         }
         self.cycles
-            .sort_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
+            .order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
         for (number, cycle) in self.cycles.iter().enumerate() {
             for member in &cycle.members {
                 self.nodes[member.index()].cycle = Some(number as u32);

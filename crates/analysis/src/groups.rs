@@ -5,6 +5,7 @@ use super::flow::Flow;
 use super::graph::add;
 use super::{Accuracy, Graph};
 use profscope_model::components::components;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 /// A group that is left and entered again takes a pass over the graph. The largest get one until this many steps
@@ -94,7 +95,7 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         .filter(|link| component[of(link.caller)] == component[of(link.callee)])
         .map(|link| of(link.caller))
         .collect();
-    reentered.sort();
+    reentered.order_by(Ord::cmp);
     reentered.dedup();
     if !reentered.is_empty() {
         settle_reentered(graph, &of, reentered, &mut groups);
@@ -118,7 +119,7 @@ fn settle_reentered(
     for id in graph.present() {
         at_least[of(id)] = at_least[of(id)].max(graph.node(id).inclusive);
     }
-    reentered.sort_by_key(|&group| std::cmp::Reverse(at_least[group]));
+    reentered.order_by_key(|&group| std::cmp::Reverse(at_least[group]));
     let flow = Flow::of(graph);
     let passes = STEP_BUDGET / (graph.nodes.len() + graph.links.len());
     for (rank, index) in reentered.into_iter().enumerate() {

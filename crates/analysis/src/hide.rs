@@ -25,6 +25,7 @@ use super::flow::{Flow, apportion};
 use super::graph::{add, merged_links};
 use super::{Accuracy, Graph, Link};
 use hashbrown::HashMap;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 /// A hidden function joins each of its callers to each of its callees, which can come to more than memory holds.
@@ -223,7 +224,7 @@ impl Handover {
             caller: FunctionId::default(),
             ..link
         }));
-        bridges.sort_by_key(|link| std::cmp::Reverse(link.cost));
+        bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
         budget.limit(&mut bridges, callers.len());
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
         // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.

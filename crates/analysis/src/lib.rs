@@ -38,5 +38,5 @@ pub use part_matching::match_parts;
 pub use rates::{Rate, rates};
 pub use routes::Route;
 pub use selection::Selection;
-pub use stacks::{StackNode, StackTree};
+pub use stacks::{FrameTree, Recursion, StackNode, StackTree};
 pub use tree::{Branch, Direction, Tree};

@@ -3,6 +3,7 @@
 use super::fold::representative;
 use super::{Folding, Selection};
 use hashbrown::HashMap;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId, Place, Profile, SiteKind};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -146,7 +147,7 @@ pub fn place_costs(
     }
     found
         .places
-        .sort_by_key(|found| (found.place.address, found.place.file, found.place.line));
+        .order_by_key(|found| (found.place.address, found.place.file, found.place.line));
     found.places
 }
 
@@ -200,7 +201,7 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
             add(frame.function, frame.file, frame.line, cost.unwrap_or(0));
         }
     }
-    lines.sort_by_key(|line| std::cmp::Reverse(line.self_cost));
+    lines.order_by_key(|line| std::cmp::Reverse(line.self_cost));
     lines
 }
 

@@ -5,6 +5,7 @@
 
 use hashbrown::HashMap;
 use profscope_model::names;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::hash::Hash;
 
@@ -222,7 +223,7 @@ impl<'a> Matcher<'a> {
         ties: Ties,
         agree: &dyn Fn(Candidate<'a>, Candidate<'a>) -> bool,
     ) {
-        keyed.sort_by_key(|entry| {
+        keyed.order_by_key(|entry| {
             let line = if ties == Ties::ByLine {
                 entry.candidate.line_in_name()
             } else {

@@ -1,8 +1,8 @@
 //! What every figure is a figure of.
 
-use super::Measure;
 use super::graph::add;
-use profscope_model::profile::{Part, Profile};
+use super::{Accuracy, Measure};
+use profscope_model::profile::{Excerpt, Part, Profile};
 
 /// Some parts of a profile, in one measure. Totals, graphs and lines all come from the same selection, so they agree.
 #[derive(Debug, Clone, Copy)]
@@ -11,6 +11,8 @@ pub struct Selection<'a> {
     /// Into [`Profile::parts`], each at most once.
     pub parts: &'a [usize],
     pub measure: &'a Measure,
+    /// Where only some samples count, their sums. They take the place of the profile's parts.
+    pub excerpt: Option<&'a Excerpt>,
 }
 
 impl<'a> Selection<'a> {
@@ -19,6 +21,7 @@ impl<'a> Selection<'a> {
             profile,
             parts,
             measure,
+            excerpt: None,
         }
     }
 
@@ -28,9 +31,28 @@ impl<'a> Selection<'a> {
     }
 
     pub fn chosen_parts(self) -> impl Iterator<Item = &'a Part> {
-        self.parts
-            .iter()
-            .map(move |&part| &self.profile.parts[part])
+        self.parts.iter().map(move |&part| self.part(part))
+    }
+
+    /// As much of one of the chosen parts as counts.
+    pub fn part(self, index: usize) -> &'a Part {
+        self.excerpt
+            .map_or(&self.profile.parts[index], |excerpt| excerpt.part(index))
+    }
+
+    /// Whether no part and no sample is left out.
+    pub fn is_whole(self) -> bool {
+        self.excerpt.is_none() && self.parts.len() == self.profile.parts.len()
+    }
+
+    /// That of every figure that depends on which stack a cost belongs to.
+    pub fn accuracy_of_stacks(self) -> Accuracy {
+        let mut events = self.measure.events();
+        if events.any(|event| self.profile.events[event].has_estimated_stacks) {
+            Accuracy::Estimate
+        } else {
+            Accuracy::Exact
+        }
     }
 
     /// What is 100%.

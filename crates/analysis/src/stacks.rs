@@ -1,10 +1,11 @@
-//! Whole stacks as a tree of functions. Every figure that comes from it is exact.
+//! Whole stacks as a tree of functions. Every figure that comes from it is as exact as the stacks are.
 
 use super::adjacency::Adjacency;
 use super::fold::representative;
 use super::{Accuracy, Folding, Graph, Link, Node, Selection};
 use hashbrown::HashMap;
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_model::profile::{Evidence, Frame, FunctionId};
+use std::cell::OnceCell;
 
 /// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,8 +20,19 @@ pub struct StackNode {
 #[derive(Debug, Clone, Default)]
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
+    pub accuracy: Accuracy,
     /// The key after the last node has the roots.
     children: Adjacency,
+    without_recursion: OnceCell<Box<Self>>,
+}
+
+/// What becomes of a function that is called again further down its own stack.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Recursion {
+    Kept,
+    /// The stack goes on from its first call. The work of a recursive function is then in one place, however deep it
+    /// ran. The tree of a call graph is always so.
+    Collapsed,
 }
 
 /// Keeps siblings distinct while nodes are added, and works out the totals at the end.
@@ -45,12 +57,29 @@ impl TreeBuilder {
         at
     }
 
+    /// Like [`Self::add`], unless the function is on the stack already. Then that node takes the cost.
+    fn add_once(&mut self, parent: Option<u32>, function: FunctionId, self_cost: i64) -> u32 {
+        /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
+        const LONGEST_ROUND: usize = 256;
+        let above = std::iter::successors(parent, |&at| self.nodes[at as usize].parent);
+        let first = above
+            .take(LONGEST_ROUND)
+            .find(|&at| self.nodes[at as usize].function == function);
+        match first {
+            Some(first) => {
+                self.charge(first, self_cost);
+                first
+            }
+            None => self.add(parent, function, self_cost),
+        }
+    }
+
     fn charge(&mut self, at: u32, cost: i64) {
         let node = &mut self.nodes[at as usize];
         node.self_cost = node.self_cost.saturating_add(cost);
     }
 
-    fn finish(self) -> StackTree {
+    fn finish(self, accuracy: Accuracy) -> StackTree {
         let mut nodes = self.nodes;
         for at in (0..nodes.len()).rev() {
             nodes[at].total = nodes[at].total.saturating_add(nodes[at].self_cost);
@@ -65,6 +94,37 @@ impl TreeBuilder {
         StackTree {
             children: Adjacency::new(nodes.len() + 1, &parents),
             nodes,
+            accuracy,
+            without_recursion: OnceCell::new(),
+        }
+    }
+}
+
+/// The tree of a profile's frames, without costs, for looking at single samples.
+pub struct FrameTree {
+    pub tree: StackTree,
+    /// By frame: the node that a sample in it belongs to.
+    pub nodes_of_frames: Vec<Option<u32>>,
+}
+
+impl FrameTree {
+    /// `shown` is by frame. A frame that is shown as no function leaves its samples to its caller.
+    pub fn new(frames: &[Frame], shown: &[Option<FunctionId>], recursion: Recursion) -> Self {
+        let mut tree = TreeBuilder::default();
+        let mut nodes_of_frames = Vec::<Option<u32>>::with_capacity(frames.len());
+        for (frame, function) in frames.iter().zip(shown) {
+            let parent = frame
+                .parent
+                .and_then(|parent| nodes_of_frames[parent.index()]);
+            let node = function.map(|function| match recursion {
+                Recursion::Kept => tree.add(parent, function, 0),
+                Recursion::Collapsed => tree.add_once(parent, function, 0),
+            });
+            nodes_of_frames.push(node.or(parent));
+        }
+        Self {
+            tree: tree.finish(Accuracy::Exact),
+            nodes_of_frames,
         }
     }
 }
@@ -82,7 +142,7 @@ impl StackTree {
                 cost.map(|cost| tree.add(parent, representative(folding, frame.function), cost)),
             );
         }
-        tree.finish()
+        tree.finish(selection.accuracy_of_stacks())
     }
 
     /// The children of a node, or the roots.
@@ -101,28 +161,39 @@ impl StackTree {
         self.rebuilt(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
     }
 
-    /// Where a function is called again further down its own stack, the stack goes on from its first call. The work of
-    /// a recursive function is then in one place, however deep it ran.
-    pub(super) fn without_recursion(&self) -> Self {
-        /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
-        const LONGEST_ROUND: usize = 256;
+    /// See [`Recursion::Collapsed`].
+    pub(super) fn without_recursion(&self) -> &Self {
+        self.without_recursion
+            .get_or_init(|| Box::new(self.collapsed()))
+    }
+
+    /// Whether some function is on one stack twice.
+    pub fn has_recursion(&self) -> bool {
+        self.without_recursion().nodes.len() < self.nodes.len()
+    }
+
+    /// The nodes of a function that have none of the same above them.
+    pub(super) fn outermost(&self, function: FunctionId) -> Vec<u32> {
+        let mut found = Vec::new();
+        let mut is_within = Vec::<bool>::with_capacity(self.nodes.len());
+        for (node, at) in self.nodes.iter().zip(0..) {
+            let is_below = node.parent.is_some_and(|parent| is_within[parent as usize]);
+            if node.function == function && !is_below {
+                found.push(at);
+            }
+            is_within.push(is_below || node.function == function);
+        }
+        found
+    }
+
+    fn collapsed(&self) -> Self {
         let mut tree = TreeBuilder::default();
         let mut new_nodes = Vec::<u32>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let parent = node.parent.map(|parent| new_nodes[parent as usize]);
-            let mut above = std::iter::successors(parent, |&at| tree.nodes[at as usize].parent)
-                .take(LONGEST_ROUND);
-            new_nodes.push(
-                match above.find(|&at| tree.nodes[at as usize].function == node.function) {
-                    Some(first) => {
-                        tree.charge(first, node.self_cost);
-                        first
-                    }
-                    None => tree.add(parent, node.function, node.self_cost),
-                },
-            );
+            new_nodes.push(tree.add_once(parent, node.function, node.self_cost));
         }
-        tree.finish()
+        tree.finish(self.accuracy)
     }
 
     fn rebuilt(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
@@ -140,7 +211,7 @@ impl StackTree {
                 }
             });
         }
-        tree.finish()
+        tree.finish(self.accuracy)
     }
 
     /// For each key, the cost of the stacks on which it occurs, however often. `key_of` takes a node's index.
@@ -186,6 +257,8 @@ impl StackTree {
             .map(|cost| Node {
                 self_cost: Some(0),
                 inclusive: Some(cost),
+                self_accuracy: self.accuracy,
+                accuracy: self.accuracy,
                 ..Node::default()
             })
             .collect();
@@ -201,7 +274,7 @@ impl StackTree {
                     .map(|parent| self.nodes[parent as usize].function)
                     .map(|caller| {
                         *link_index.entry((caller, callee)).or_insert_with(|| {
-                            links.push(Link::between(caller, callee, Accuracy::Exact));
+                            links.push(Link::between(caller, callee, self.accuracy));
                             links.len() - 1
                         })
                     }),

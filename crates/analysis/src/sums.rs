@@ -42,16 +42,14 @@ impl Graph {
         topology: &OnceCell<Rc<Topology>>,
     ) -> Self {
         let Selection {
-            profile,
-            parts,
-            measure,
+            profile, measure, ..
         } = selection;
         let total = selection.total();
         let capabilities = profile.capabilities;
         if capabilities.evidence == Evidence::Stacks {
             return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
         }
-        let mut sums = Sums::new(profile, folding);
+        let mut sums = Sums::new(selection, folding);
         for part in selection.chosen_parts() {
             sums.add_part(part, measure);
         }
@@ -62,7 +60,7 @@ impl Graph {
             first_levels,
             ..
         } = sums;
-        if parts.len() == profile.parts.len() {
+        if selection.is_whole() {
             for id in profile.function_ids() {
                 nodes[representative(folding, id).index()].present = true;
             }
@@ -114,9 +112,11 @@ impl Graph {
 }
 
 impl<'a> Sums<'a> {
-    fn new(profile: &'a Profile, folding: Option<&'a Folding>) -> Self {
+    fn new(selection: Selection<'a>, folding: Option<&'a Folding>) -> Self {
+        let profile = selection.profile;
         let blank = Node {
             self_cost: (!profile.capabilities.absent_is_unknown).then_some(0),
+            self_accuracy: selection.accuracy_of_stacks(),
             ..Node::default()
         };
         Self {

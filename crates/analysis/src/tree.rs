@@ -1,10 +1,9 @@
 //! A call tree that is grown only as far as it is looked at: a graph can have more paths than memory.
 
 use super::flow::{Flow, apportion};
-use super::{Accuracy, Graph, Link, StackTree};
+use super::{Accuracy, Graph, Link, Recursion, StackTree};
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
-use std::borrow::Cow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -34,7 +33,7 @@ struct Passage {
 }
 
 enum Source<'a> {
-    Stacks(Cow<'a, StackTree>),
+    Stacks(&'a StackTree),
     /// Each function's calls are assumed to cost the same whoever called it.
     Flow(Flow<'a>),
 }
@@ -47,21 +46,47 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(graph: &'a Graph, direction: Direction) -> Self {
-        let source = match &graph.stacks {
-            Some(stacks) => Source::Stacks(Cow::Borrowed(stacks)),
-            None => Source::Flow(Flow::of(graph)),
+        Self::with_recursion(graph, direction, Recursion::Kept)
+    }
+
+    pub fn with_recursion(graph: &'a Graph, direction: Direction, recursion: Recursion) -> Self {
+        let source = match (&graph.stacks, recursion) {
+            (Some(stacks), Recursion::Kept) => Source::Stacks(stacks),
+            (Some(stacks), Recursion::Collapsed) => Source::Stacks(stacks.without_recursion()),
+            (None, _) => Source::Flow(Flow::of(graph)),
         };
         Self { source, direction }
     }
 
-    /// Top-down, with each function on a path only once. That is so anyway in the tree of a call graph.
-    pub fn without_recursion(graph: &'a Graph) -> Self {
-        match &graph.stacks {
-            Some(stacks) => Self {
-                source: Source::Stacks(Cow::Owned(stacks.without_recursion())),
-                direction: Direction::TopDown,
+    /// All that a function costs, wherever it was called. Its children are its callees, or bottom-up its callers.
+    pub fn branch_of(&self, function: FunctionId) -> Branch {
+        match &self.source {
+            Source::Stacks(stacks) => {
+                let passage = |node: u32| Passage {
+                    node,
+                    cost: stacks.nodes[node as usize].total,
+                };
+                let stack_nodes: Vec<_> = stacks
+                    .outermost(function)
+                    .into_iter()
+                    .map(passage)
+                    .collect();
+                Branch {
+                    function,
+                    cost: stack_nodes
+                        .iter()
+                        .map(|passage| passage.cost)
+                        .fold(0, i64::saturating_add),
+                    is_exact: stacks.accuracy == Accuracy::Exact,
+                    stack_nodes,
+                }
+            }
+            Source::Flow(flow) => Branch {
+                function,
+                cost: flow.graph.likely_inclusive(function),
+                is_exact: flow.graph.node(function).accuracy == Accuracy::Exact,
+                ..Branch::default()
             },
-            None => Self::new(graph, Direction::TopDown),
         }
     }
 
@@ -91,11 +116,9 @@ impl<'a> Tree<'a> {
                 }
             }
         }
-        move |branch| {
-            leads[branch
-                .stack_nodes
-                .first()
-                .map_or(branch.function.index(), |passage| passage.node as usize)]
+        move |branch| match &branch.stack_nodes[..] {
+            [] => leads[branch.function.index()],
+            passages => passages.iter().any(|passage| leads[passage.node as usize]),
         }
     }
 
@@ -112,11 +135,14 @@ impl<'a> Tree<'a> {
 
     fn stack_children(&self, stacks: &StackTree, parent: Option<&Branch>) -> Vec<Branch> {
         let node = |at: u32| &stacks.nodes[at as usize];
+        let with_total = |&at: &u32| (at, node(at).total);
         let reached: Vec<(u32, i64)> = match (self.direction, parent) {
-            (Direction::TopDown, _) => stacks
-                .children(parent.map(|parent| parent.stack_nodes[0].node))
+            (Direction::TopDown, None) => stacks.children(None).iter().map(with_total).collect(),
+            (Direction::TopDown, Some(parent)) => parent
+                .stack_nodes
                 .iter()
-                .map(|&at| (at, node(at).total))
+                .flat_map(|passage| stacks.children(Some(passage.node)))
+                .map(with_total)
                 .collect(),
             (Direction::BottomUp, None) => (0..)
                 .zip(&stacks.nodes)
@@ -136,7 +162,7 @@ impl<'a> Tree<'a> {
             let branch = *index.entry(function).or_insert_with(|| {
                 branches.push(Branch {
                     function,
-                    is_exact: true,
+                    is_exact: stacks.accuracy == Accuracy::Exact,
                     ..Branch::default()
                 });
                 branches.len() - 1

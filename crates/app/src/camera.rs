@@ -1,14 +1,9 @@
 //! Which part of the call graph is in view.
 
+use crate::gesture::{Motion, Point};
 use profscope_protocol::SMALLEST_GRAPH_SCALE;
 
-pub type Point = (f32, f32);
-
 const LARGEST_FIT: f32 = 1.15;
-
-pub fn distance(a: Point, b: Point) -> f32 {
-    (a.0 - b.0).hypot(a.1 - b.1)
-}
 
 /// A point of the picture is drawn at `point * scale + shift`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,7 +74,7 @@ impl Camera {
         }
     }
 
-    pub fn panned(self, by: Point) -> Self {
+    fn panned(self, by: Point) -> Self {
         Self {
             shift: (self.shift.0 + by.0, self.shift.1 + by.1),
             ..self
@@ -87,12 +82,19 @@ impl Camera {
     }
 
     /// What is under `pivot` stays there.
-    pub fn zoomed(self, factor: f32, pivot: Point) -> Self {
+    fn zoomed(self, factor: f32, pivot: Point) -> Self {
         let scale = (self.scale * factor).clamp(0.02, 4.0);
         let shift = |shift: f32, pivot: f32| pivot - (pivot - shift) * scale / self.scale;
         Self {
             scale,
             shift: (shift(self.shift.0, pivot.0), shift(self.shift.1, pivot.1)),
+        }
+    }
+
+    pub fn moved(self, motion: Motion) -> Self {
+        match motion {
+            Motion::Pan(by) => self.panned(by),
+            Motion::Zoom { factor, pivot } => self.zoomed(factor, pivot),
         }
     }
 
@@ -104,51 +106,10 @@ impl Camera {
     }
 }
 
-/// The pointers that are down: one drags, two pinch.
-#[derive(Default)]
-pub struct Gesture {
-    pointers: Vec<(i32, Point)>,
-    travelled: f32,
-}
-
-impl Gesture {
-    pub fn press(&mut self, pointer: i32, at: Point) {
-        self.release(pointer);
-        if self.pointers.is_empty() {
-            self.travelled = 0.0;
-        }
-        self.pointers.push((pointer, at));
-    }
-
-    pub fn release(&mut self, pointer: i32) {
-        self.pointers.retain(|each| each.0 != pointer);
-    }
-
-    /// Whether the last press has become more than a click.
-    pub fn is_drag(&self) -> bool {
-        self.travelled > 4.0
-    }
-
-    /// `None` if that pointer is not down.
-    pub fn drag(&mut self, pointer: i32, to: Point, camera: Camera) -> Option<Camera> {
-        let from = std::mem::replace(
-            &mut self.pointers.iter_mut().find(|each| each.0 == pointer)?.1,
-            to,
-        );
-        self.travelled += distance(from, to);
-        Some(match self.pointers.iter().find(|each| each.0 != pointer) {
-            Some(&(_, other)) => camera.zoomed(
-                distance(to, other).max(1.0) / distance(from, other).max(1.0),
-                other,
-            ),
-            None => camera.panned((to.0 - from.0, to.1 - from.1)),
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gesture::Gesture;
 
     const ROOM: Point = (800.0, 600.0);
 
@@ -181,7 +142,9 @@ mod tests {
         let mut gesture = Gesture::default();
         gesture.press(1, (100.0, 100.0));
         gesture.press(2, (200.0, 100.0));
-        let camera = gesture.drag(2, (300.0, 100.0), Camera::default());
+        let camera = gesture
+            .drag(2, (300.0, 100.0))
+            .map(|motion| Camera::default().moved(motion));
         assert_eq!(
             camera,
             Some(Camera {

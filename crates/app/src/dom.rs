@@ -1,12 +1,15 @@
 //! Small conveniences over the browser's own interfaces.
 
 use crate::files::{DroppedFile, FileHandle};
+use crate::gesture::Point;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, document_element, window};
 use js_sys::{Array, Reflect};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, EventTarget, File, FileList, HtmlElement, ResizeObserver};
+use web_sys::{
+    Element, Event, EventTarget, File, FileList, HtmlElement, MouseEvent, ResizeObserver,
+};
 use yew::Callback;
 
 pub fn find(selector: &str) -> Option<HtmlElement> {
@@ -49,6 +52,15 @@ pub fn number_around(event: &Event, attribute: &str) -> Option<u32> {
         .get_attribute(attribute)?
         .parse()
         .ok()
+}
+
+/// In pixels from the element's top left corner.
+pub fn pointer_within(element: &Element, event: &MouseEvent) -> Point {
+    let frame = element.get_bounding_client_rect();
+    (
+        event.client_x() as f32 - frame.left() as f32,
+        event.client_y() as f32 - frame.top() as f32,
+    )
 }
 
 /// A listener that may prevent the default action.

@@ -8,7 +8,8 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 /// The fonts of `theme.css`.
 const REGULAR: &str = "13px system-ui, sans-serif";
 const BOLD: &str = "600 13px system-ui, sans-serif";
-const SIZE: f64 = 13.0;
+pub const FAMILY: &str = "system-ui, sans-serif";
+pub const SIZE: f64 = 13.0;
 /// In ems, where the browser will not measure: that of a wide font.
 const USUAL_ADVANCE: f64 = 0.66;
 
@@ -61,6 +62,17 @@ pub fn width(text: &str) -> f64 {
 
 pub fn bold_width(text: &str) -> f64 {
     BOLD_RULER.with(|ruler| ruler.width(text))
+}
+
+/// The start of a bold text and an ellipsis, in no more than so many pixels.
+pub fn bold_cut_to(text: &str, room: f64) -> String {
+    let likely = (text.chars().count() as f64 * room / bold_width(text)) as usize;
+    let cut = |length| text.chars().take(length).chain(['…']).collect::<String>();
+    (1..likely)
+        .rev()
+        .map(cut)
+        .find(|short| bold_width(short) <= room)
+        .unwrap_or_default()
 }
 
 /// Tables give all digits the width of a 0, which a canvas cannot be told to do.

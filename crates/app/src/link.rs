@@ -2,7 +2,10 @@
 
 use crate::view_state::{Listing, TableId, ViewState, ViewTab};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use profscope_protocol::{Colouring, Focus, Grouping, Hidden, Pattern, Sort, SourceLine, Within};
+use profscope_protocol::{
+    Against, Colouring, Focus, Grouping, Hidden, Pattern, Slice, Sort, SourceLine, TimeRange,
+    Within,
+};
 
 /// What JavaScript's `encodeURIComponent` escapes, but for `/`, which paths are easier to read with.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -17,6 +20,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b')')
     .remove(b'/');
 const VERSION: &str = "1";
+/// Starts the keys of the samples that a profile is compared with.
+const OF_BASELINE: &str = "against-";
 const GROUPINGS: [(Grouping, &str); 5] = [
     (Grouping::Package, "package"),
     (Grouping::Object, "object"),
@@ -94,6 +99,40 @@ impl Parameters {
         );
     }
 
+    fn add_range(&mut self, key: &str, range: Option<TimeRange>) {
+        self.add(
+            key,
+            &range
+                .map(|range| range.ends().join(","))
+                .unwrap_or_default(),
+        );
+    }
+
+    /// Each key starts with `prefix`.
+    fn add_slice(&mut self, prefix: &str, slice: &Slice) {
+        let key = |name| format!("{prefix}{name}");
+        self.add_numbers(&key("parts"), slice.parts.as_deref().unwrap_or_default());
+        self.add_range(&key("time"), slice.range);
+        self.add_numbers(&key("labels"), &slice.labels.chosen);
+        self.add_numbers(&key("without-labels"), &slice.labels.excluded);
+    }
+
+    fn slice(&self, prefix: &str) -> Slice {
+        let mut slice = Slice::default();
+        for (key, value) in &self.0 {
+            match key.strip_prefix(prefix) {
+                Some("parts") => slice.parts = numbers(value),
+                Some("time") => slice.range = TimeRange::parse(value),
+                Some("labels") => slice.labels.chosen = numbers(value).unwrap_or_default(),
+                Some("without-labels") => {
+                    slice.labels.excluded = numbers(value).unwrap_or_default()
+                }
+                _ => {}
+            }
+        }
+        slice
+    }
+
     pub fn add_view(&mut self, view_state: &ViewState) {
         let lens = &view_state.lens;
         self.add("v", VERSION);
@@ -106,7 +145,23 @@ impl Parameters {
             Some(Focus::Package(id)) => self.add_numbers("focus-package", &[id]),
             None => {}
         }
-        self.add_numbers("parts", lens.parts.as_deref().unwrap_or_default());
+        self.add_slice("", &lens.slice);
+        match &lens.against {
+            Some(Against::Rest) => self.add("against", "rest"),
+            Some(Against::Slice(slice)) => {
+                self.add("against", "chosen");
+                self.add_slice(OF_BASELINE, slice);
+            }
+            None => {}
+        }
+        self.add_range("time-zoom", view_state.time_zoom);
+        self.add_numbers("thread-in-order", view_state.ordered_part.as_slice());
+        if view_state.keeps_recursion == view_state.flame_zoom.is_empty() {
+            self.add(
+                "recursion",
+                if view_state.keeps_recursion { "1" } else { "0" },
+            );
+        }
         for hidden in &lens.hidden {
             match *hidden {
                 Hidden::Function(id) => self.add_numbers("hide", &[id]),
@@ -184,8 +239,7 @@ impl Parameters {
         }
         for (key, value) in &self.0 {
             let number = value.parse::<u32>().ok();
-            let numbers: Option<Vec<u32>> =
-                value.split('.').map(|each| each.parse().ok()).collect();
+            let numbers = numbers(value);
             match key.as_str() {
                 "view" => view_state.tab = ViewTab::ALL.into_iter().find(|tab| tab.key() == value),
                 "event" => view_state.lens.event = Some(value.clone()),
@@ -193,7 +247,12 @@ impl Parameters {
                 "select" => view_state.selected = number,
                 "focus" => view_state.lens.focus = number.map(Focus::Function),
                 "focus-package" => view_state.lens.focus = number.map(Focus::Package),
-                "parts" => view_state.lens.parts = numbers,
+                "against" if value == "rest" => view_state.lens.against = Some(Against::Rest),
+                "against" if value == "chosen" => {
+                    view_state.lens.against = Some(Against::Slice(self.slice(OF_BASELINE)))
+                }
+                "time-zoom" => view_state.time_zoom = TimeRange::parse(value),
+                "thread-in-order" => view_state.ordered_part = number,
                 "hide" => view_state.lens.hidden.extend(number.map(Hidden::Function)),
                 "hide-file" => view_state.lens.hidden.extend(number.map(Hidden::File)),
                 "hide-object" => view_state.lens.hidden.extend(number.map(Hidden::Object)),
@@ -235,6 +294,11 @@ impl Parameters {
             };
             view_state.sorts[table_id as usize] = sort(true).or_else(|| sort(false));
         }
+        view_state.lens.slice = self.slice("");
+        // A path to zoom to may go through every level of a recursion, unless the link says otherwise.
+        view_state.keeps_recursion = self
+            .get("recursion")
+            .map_or(!view_state.flame_zoom.is_empty(), |value| value == "1");
         for (key, flag) in flags(&mut view_state) {
             *flag = self.get(key) == Some("1");
         }
@@ -250,6 +314,10 @@ impl Parameters {
             .map_or(Listing::Lines, |each| each.0);
         view_state
     }
+}
+
+fn numbers(value: &str) -> Option<Vec<u32>> {
+    value.split('.').map(|each| each.parse().ok()).collect()
 }
 
 /// A value that JavaScript's `decodeURIComponent` would refuse is taken as it stands.
@@ -303,7 +371,7 @@ fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
     })
 }
 
-fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 7] {
+fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 8] {
     [
         ("regex", &mut view_state.lens.filter.is_regex),
         ("names-only", &mut view_state.lens.filter.names_only),
@@ -312,6 +380,7 @@ fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 7] {
         ("swap", &mut view_state.lens.swapped),
         ("around", &mut view_state.around),
         ("bottom-up", &mut view_state.bottom_up),
+        ("sandwich", &mut view_state.sandwich),
     ]
 }
 
@@ -319,6 +388,7 @@ fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 7] {
 mod tests {
     use super::*;
     use crate::view_state::ViewChange;
+    use profscope_protocol::LabelChoice;
 
     fn parameters(pairs: &[(&str, &str)]) -> Parameters {
         Parameters(
@@ -379,6 +449,35 @@ mod tests {
             ViewChange::StartUp(false),
             ViewChange::Listing(Listing::CostliestLines),
             ViewChange::Fold(false),
+            ViewChange::Range(TimeRange::parse("-0.5,2.000000001")),
+            ViewChange::CompareWithin {
+                against: Against::Rest,
+                shares: true,
+            },
+            ViewChange::Labels(LabelChoice {
+                chosen: vec![1, 2],
+                excluded: vec![5],
+            }),
+            ViewChange::CompareWithin {
+                against: Against::Slice(Slice::default()),
+                shares: false,
+            },
+            ViewChange::CompareWithin {
+                against: Against::Slice(Slice {
+                    parts: Some(vec![1]),
+                    range: TimeRange::parse(",1"),
+                    ..Slice::default()
+                }),
+                shares: true,
+            },
+            ViewChange::TimeZoom(TimeRange::parse("1,2")),
+            ViewChange::OrderThread(2),
+            ViewChange::Tab(ViewTab::Flame),
+            ViewChange::Zoom(vec![3]),
+            ViewChange::KeepRecursion(true),
+            ViewChange::Zoom(vec![3, 3]),
+            ViewChange::Sandwich,
+            ViewChange::Tab(ViewTab::TimeOrder),
         ] {
             view_state.apply(change);
             let mut written = Parameters::default();
@@ -436,7 +535,11 @@ mod tests {
         let mut expected = ViewState {
             lens: profscope_protocol::Lens {
                 event: Some("D1mr".into()),
-                parts: Some(vec![0, 2]),
+                slice: Slice {
+                    parts: Some(vec![0, 2]),
+                    ..Slice::default()
+                },
+                against: None,
                 hidden: vec![Hidden::Function(4), Hidden::File(5), Hidden::Object(6)],
                 focus: Some(Focus::Function(3)),
                 fold: true,
@@ -457,6 +560,7 @@ mod tests {
             detail: -2,
             around: true,
             bottom_up: true,
+            keeps_recursion: true,
             flame_zoom: vec![4, 1],
             treemap_zoom: vec![9],
             expanded: Some(vec![vec![1], vec![1, 5]]),

@@ -11,7 +11,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{ClipboardEvent, DragEvent, Event, KeyboardEvent, PopStateEvent};
 
-const TEXT_FIELDS: &str = "textarea, input[type=search]";
+/// What is pasted into these is no profile.
+const LINE_FIELDS: &str = "input[type=search], input[type=text]";
 
 type Handler = fn(&Event, &Dispatch) -> Option<Command>;
 
@@ -53,7 +54,7 @@ pub fn shortcut(event: &Event) -> Option<String> {
     let event = event.dyn_ref::<KeyboardEvent>()?;
     let taken =
         event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented();
-    (!taken && around(event, &format!("{TEXT_FIELDS}, select, dialog")).is_none())
+    (!taken && around(event, &format!("{LINE_FIELDS}, textarea, select, dialog")).is_none())
         .then(|| event.key())
 }
 
@@ -111,7 +112,7 @@ fn pasted(event: &Event, _: &Dispatch) -> Option<Command> {
     let files = listed_files(clipboard.files());
     let command = if files.is_empty() {
         let text = clipboard.get_data("text/plain").ok()?;
-        if text.is_empty() || around(event, "input[type=search]").is_some() {
+        if text.is_empty() || around(event, LINE_FIELDS).is_some() {
             return None;
         }
         Command::OpenPasted(pasted_file(&text)?)

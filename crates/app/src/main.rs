@@ -6,6 +6,7 @@ mod components;
 mod dom;
 mod files;
 mod font;
+mod gesture;
 mod history;
 mod host;
 mod link;
@@ -20,6 +21,7 @@ mod status;
 mod subscription;
 mod text;
 mod view_state;
+mod viewport;
 mod worker_client;
 mod workspace;
 

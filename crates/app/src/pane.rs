@@ -7,6 +7,7 @@ pub enum Pane {
     Details,
     Findings,
     Picture,
+    Lanes,
     /// Work that belongs to no pane.
     Page,
 }

@@ -3,7 +3,8 @@
 
 use crate::camera::Camera;
 use crate::view_state::TableId;
-use profscope_protocol::{Pattern, PictureQuery, TableQuery};
+use crate::viewport::Viewport;
+use profscope_protocol::{ChartView, Lens, Pattern, PictureQuery, TableQuery};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -11,6 +12,22 @@ pub struct Positions {
     pub tables: HashMap<TableId, TablePosition>,
     /// By the picture's label.
     pub pictures: HashMap<&'static str, PicturePosition>,
+    pub charts: Vec<ChartPosition>,
+}
+
+/// What a chart is of. Where it is the same, so are the places of all boxes.
+#[derive(Clone, PartialEq)]
+pub struct ChartSubject {
+    pub view: ChartView,
+    /// Without its filter.
+    pub lens: Lens,
+}
+
+pub struct ChartPosition {
+    pub label: &'static str,
+    pub subject: ChartSubject,
+    pub viewport: Viewport,
+    pub selected: Option<u32>,
 }
 
 pub struct TablePosition {
@@ -37,5 +54,4 @@ pub struct PicturePosition {
     pub camera: Camera,
     /// Whether the user has moved the camera.
     pub is_moved: bool,
-    pub scroll_top: f32,
 }

@@ -2,8 +2,8 @@
 //! [`Answer`].
 
 use profscope_protocol::{
-    Answer, Details, Findings, Overview, Picture, PictureQuery, Question, SourceFile, Summary,
-    Table, TableQuery,
+    Answer, BoxQuery, Chart, ChartQuery, Details, Findings, Lanes, LanesQuery, Overview, Picture,
+    PictureQuery, Question, SourceFile, Summary, Table, TableQuery,
 };
 
 pub trait TypedQuestion: Clone + PartialEq + 'static {
@@ -78,3 +78,9 @@ typed_question!(GetHottestPath => Path(Vec<u32>), |question| Question::HottestPa
 typed_question!(TableQuery => Table(Table), |query| Question::Table(query.clone()));
 
 typed_question!(PictureQuery => Picture(Picture), |query| Question::Picture(query.clone()));
+
+typed_question!(ChartQuery => Chart(Chart), |query| Question::Chart(query.clone()));
+
+typed_question!(BoxQuery => Tooltip(String), |query| Question::Tooltip(query.clone()));
+
+typed_question!(LanesQuery => Lanes(Lanes), |query| Question::Lanes(query.clone()));

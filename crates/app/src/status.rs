@@ -12,14 +12,14 @@ struct Status {
     /// Whether the table and the picture have been drawn in this phase.
     drawn: bool,
     /// How many [`Busy`] marks each [`Pane`] has.
-    waiting: [u32; 5],
+    waiting: [u32; 6],
 }
 
 thread_local!(static STATUS: RefCell<Status> = RefCell::default());
 
 impl Status {
     fn publish(&mut self) {
-        self.drawn |= [Pane::Functions, Pane::Findings, Pane::Picture]
+        self.drawn |= [Pane::Functions, Pane::Findings, Pane::Picture, Pane::Lanes]
             .iter()
             .all(|&pane| self.waiting[pane as usize] == 0);
         let state = match self.phase {
@@ -29,12 +29,13 @@ impl Status {
             Phase::Error => "error",
         };
         set_root_attribute("data-state", Some(state));
-        let _ = document_element().toggle_attribute_with_force("data-busy", self.waiting != [0; 5]);
+        let _ = document_element().toggle_attribute_with_force("data-busy", self.waiting != [0; 6]);
         for (selector, waiting) in [
             "section.functions",
             "section.details",
             ".findings",
             "section.picture",
+            "section.strip",
         ]
         .iter()
         .zip(self.waiting)

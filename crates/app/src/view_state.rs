@@ -1,8 +1,9 @@
 //! How one profile is being looked at, and the ways in which that changes.
 
 use profscope_protocol::{
-    Colouring, Focus, Grouping, Hidden, Lens, PictureKind, Sort, SourceLine, Summary, TableKind,
-    TableQuery, Within,
+    Against, ChartKind, ChartView, Colouring, Focus, Grouping, Hidden, LabelChoice, Lens,
+    PictureKind, Slice, Sort, SourceLine, Stretch, Summary, TableKind, TableQuery, TimeRange,
+    Within,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,16 +13,28 @@ pub enum ViewTab {
     Tree,
     Treemap,
     Source,
+    TimeOrder,
 }
 
 impl ViewTab {
-    pub const ALL: [Self; 5] = [
+    /// In the order of their keys, from 1 on.
+    pub const ALL: [Self; 6] = [
         Self::Graph,
         Self::Flame,
         Self::Tree,
         Self::Treemap,
         Self::Source,
+        Self::TimeOrder,
     ];
+
+    /// In the order of their tabs.
+    pub fn offered(summary: &Summary) -> Vec<Self> {
+        let time_order = summary.time.map(|_| Self::TimeOrder);
+        let first = [Self::Graph, Self::Flame].into_iter().chain(time_order);
+        first
+            .chain([Self::Tree, Self::Treemap, Self::Source])
+            .collect()
+    }
 
     pub fn title(self) -> &'static str {
         match self {
@@ -30,6 +43,7 @@ impl ViewTab {
             Self::Tree => "Call tree",
             Self::Treemap => "Treemap",
             Self::Source => "Source",
+            Self::TimeOrder => "Time order",
         }
     }
 
@@ -41,6 +55,7 @@ impl ViewTab {
             Self::Tree => "tree",
             Self::Treemap => "treemap",
             Self::Source => "source",
+            Self::TimeOrder => "time",
         }
     }
 }
@@ -129,6 +144,14 @@ pub struct ViewState {
     /// `None` is what suits each picture.
     pub colouring: Option<Colouring>,
     pub bottom_up: bool,
+    /// The flame graph shows the selected function's callers and callees.
+    pub sandwich: bool,
+    /// The charts show every level of recursion.
+    pub keeps_recursion: bool,
+    /// A part of the thread that the time order shows. `None` is the busiest.
+    pub ordered_part: Option<u32>,
+    /// The time that the lanes show. `None` is all.
+    pub time_zoom: Option<TimeRange>,
     pub flame_zoom: Vec<u32>,
     pub treemap_zoom: Vec<u32>,
     /// The call tree's open rows. `None` leaves the choice to the tree.
@@ -146,6 +169,20 @@ pub enum ViewChange {
     Sort(TableId, Sort),
     Event(String),
     Parts(Option<Vec<u32>>),
+    Range(Option<TimeRange>),
+    /// Moves an end of the range by a key. Several in a row make one step.
+    NudgeRange(TimeRange),
+    Labels(LabelChoice),
+    /// Compares the profile with other samples of its own, by shares or by absolute costs.
+    CompareWithin {
+        against: Against,
+        shares: bool,
+    },
+    StopComparingWithin,
+    TimeZoom(Option<TimeRange>),
+    OrderThread(u32),
+    Sandwich,
+    KeepRecursion(bool),
     Filter(String),
     Group(Option<Grouping>, Option<Within>),
     Hide(Hidden),
@@ -184,6 +221,18 @@ pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
     }
 }
 
+fn keep_slice_to(slice: &mut Slice, summary: &Summary) {
+    slice.parts.take_if(|parts| {
+        parts
+            .iter()
+            .any(|&part| part as usize >= summary.parts.len())
+    });
+    slice.range.take_if(|_| summary.time.is_none());
+    for labels in [&mut slice.labels.chosen, &mut slice.labels.excluded] {
+        labels.retain(|&label| label < summary.label_count);
+    }
+}
+
 impl ViewState {
     pub fn apply(&mut self, change: ViewChange) {
         let changes_functions = matches!(
@@ -205,7 +254,10 @@ impl ViewState {
         if changes_functions || matches!(change, ViewChange::Group(..)) {
             self.treemap_zoom.clear();
         }
-        if changes_functions || changes_direction {
+        if changes_functions
+            || changes_direction
+            || matches!(change, ViewChange::KeepRecursion(_) | ViewChange::Sandwich)
+        {
             self.flame_zoom.clear();
         }
         if changes_functions || changes_direction || changes_filter {
@@ -215,7 +267,12 @@ impl ViewState {
         let changes_costs = changes_functions
             || matches!(
                 change,
-                ViewChange::Event(_) | ViewChange::Parts(_) | ViewChange::Swap
+                ViewChange::Event(_)
+                    | ViewChange::Parts(_)
+                    | ViewChange::Range(_)
+                    | ViewChange::NudgeRange(_)
+                    | ViewChange::Labels(_)
+                    | ViewChange::Swap
             );
         if changes_costs && self.grouping == Some(Grouping::Cycle) {
             self.treemap_zoom.clear();
@@ -227,7 +284,18 @@ impl ViewState {
             ViewChange::Select(function) => (self.selected, self.line) = (function, None),
             ViewChange::Sort(table_id, sort) => self.sorts[table_id as usize] = Some(sort),
             ViewChange::Event(name) => self.lens.event = Some(name),
-            ViewChange::Parts(parts) => self.lens.parts = parts,
+            ViewChange::Parts(parts) => self.lens.slice.parts = parts,
+            ViewChange::Range(range) => self.lens.slice.range = range,
+            ViewChange::NudgeRange(range) => self.lens.slice.range = Some(range),
+            ViewChange::Labels(labels) => self.lens.slice.labels = labels,
+            ViewChange::CompareWithin { against, shares } => {
+                self.compare_within(Some(against), shares)
+            }
+            ViewChange::StopComparingWithin => self.compare_within(None, false),
+            ViewChange::TimeZoom(zoom) => self.time_zoom = zoom,
+            ViewChange::OrderThread(part) => self.ordered_part = Some(part),
+            ViewChange::Sandwich => self.sandwich = true,
+            ViewChange::KeepRecursion(keeps) => self.keeps_recursion = keeps,
             ViewChange::Filter(text) => self.lens.filter.text = text,
             ViewChange::Group(grouping, within) => {
                 (self.grouping, self.within) = (grouping, within)
@@ -250,7 +318,7 @@ impl ViewState {
             ViewChange::Reveal(chain) => self.revealed.extend(chain),
             ViewChange::CloseChains => self.revealed.clear(),
             ViewChange::Colouring(colouring) => self.colouring = Some(colouring),
-            ViewChange::BottomUp(bottom_up) => self.bottom_up = bottom_up,
+            ViewChange::BottomUp(bottom_up) => (self.bottom_up, self.sandwich) = (bottom_up, false),
             ViewChange::Zoom(path) if self.tab == Some(ViewTab::Flame) => self.flame_zoom = path,
             ViewChange::Zoom(path) => self.treemap_zoom = path,
             ViewChange::OpenRows(paths) => self.expanded = Some(paths),
@@ -267,6 +335,16 @@ impl ViewState {
             ViewChange::Listing(listing) => self.listing = listing,
             ViewChange::Line(line) => (self.listing, self.line) = (Listing::Lines, Some(line)),
         }
+        // The whole profile leaves no rest to compare with.
+        if self.lens.against == Some(Against::Rest) && self.lens.slice == Slice::default() {
+            self.compare_within(None, false);
+        }
+    }
+
+    /// A comparison has other columns, and other functions lead in it.
+    fn compare_within(&mut self, against: Option<Against>, shares: bool) {
+        (self.lens.against, self.lens.shares, self.lens.swapped) = (against, shares, false);
+        (self.sorts, self.extras, self.selected, self.line) = Default::default();
     }
 
     fn hide(&mut self, hidden: Hidden) {
@@ -322,6 +400,7 @@ impl ViewState {
             tab: self.tab,
             grouping: self.grouping,
             bottom_up: self.bottom_up,
+            keeps_recursion: self.keeps_recursion,
             ..Self::default()
         }
     }
@@ -331,11 +410,12 @@ impl ViewState {
         self.lens
             .event
             .take_if(|name| !summary.events.iter().any(|event| event.name == *name));
-        self.lens.parts.take_if(|parts| {
-            parts
-                .iter()
-                .any(|part| *part as usize >= summary.parts.len())
-        });
+        keep_slice_to(&mut self.lens.slice, summary);
+        if let Some(Against::Slice(slice)) = &mut self.lens.against {
+            keep_slice_to(slice, summary);
+        }
+        self.tab
+            .take_if(|tab| !ViewTab::offered(summary).contains(tab));
         self.grouping
             .take_if(|grouping| !summary.groupings.contains(grouping));
         self.within = self.grouping.and(self.within);
@@ -357,12 +437,24 @@ impl ViewState {
         }
     }
 
-    pub fn picture(&self, tab: ViewTab) -> Option<PictureKind> {
+    /// `selected` is the function that a sandwich is of.
+    pub fn picture(&self, tab: ViewTab, selected: Option<u32>) -> Option<PictureKind> {
+        let chart = |kind| {
+            Some(PictureKind::Chart(ChartView {
+                kind,
+                collapses_recursion: !self.keeps_recursion,
+                detail: Stretch::WHOLE,
+            }))
+        };
         match tab {
             ViewTab::Graph => Some(self.graph()),
-            ViewTab::Flame => Some(PictureKind::Flame {
+            ViewTab::Flame if self.sandwich => chart(ChartKind::Sandwich(selected)),
+            ViewTab::Flame => chart(ChartKind::Flame {
                 bottom_up: self.bottom_up,
                 zoom: self.flame_zoom.clone(),
+            }),
+            ViewTab::TimeOrder => chart(ChartKind::TimeOrder {
+                part: self.ordered_part,
             }),
             ViewTab::Treemap => Some(PictureKind::Treemap {
                 grouping: self.grouping,

@@ -1,4 +1,5 @@
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use profscope_protocol::TimeRange;
 use std::path::PathBuf;
 
 /// Prints, compares and converts profiler output.
@@ -27,12 +28,28 @@ pub struct Reading {
     /// The event to show [default: the most useful one]
     #[arg(long)]
     pub event: Option<String>,
+    /// Keep only the samples of this time, in seconds since the first; FROM is inside, TO is not, and either may be empty
+    #[arg(long, value_name = "FROM,TO", value_parser = range, allow_hyphen_values = true)]
+    pub time: Option<TimeRange>,
+    /// Keep only the threads of this name or id; may be repeated
+    #[arg(long, value_name = "NAME|ID")]
+    pub thread: Vec<String>,
+    /// Keep only the samples with this label; may be repeated, for any of a key's values and all of the keys
+    #[arg(long, value_name = "KEY=VALUE", value_parser = label)]
+    pub label: Vec<Label>,
     /// The program that wrote a gmon.out
     #[arg(long, value_name = "FILE")]
     pub executable: Option<PathBuf>,
     /// Remove what is private from the output
     #[arg(long, value_enum)]
     pub redact: Option<Redact>,
+}
+
+#[derive(Clone)]
+pub struct Label {
+    pub key: String,
+    /// Empty for the samples that lack the key.
+    pub value: String,
 }
 
 #[derive(Args)]
@@ -175,4 +192,19 @@ fn percent(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|value: &f64| value.is_finite())
         .ok_or_else(|| "a number is expected".into())
+}
+
+fn range(text: &str) -> Result<TimeRange, &'static str> {
+    TimeRange::parse(text)
+        .ok_or("two times in seconds are expected, the earlier first, such as 2.1,3")
+}
+
+fn label(text: &str) -> Result<Label, &'static str> {
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("a key, = and a value are expected")?;
+    Ok(Label {
+        key: key.into(),
+        value: value.into(),
+    })
 }

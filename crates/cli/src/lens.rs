@@ -3,7 +3,7 @@
 use crate::arguments::{Narrowing, Reading};
 use crate::tell;
 use anyhow::{Result, bail, ensure};
-use profscope_protocol::{Answer, Lens, Pattern, Question};
+use profscope_protocol::{Answer, Lens, Pattern, Question, Slice};
 use profscope_views::Session;
 
 /// People get a function's levels and lines joined. Programs get the functions as the file has them.
@@ -38,13 +38,50 @@ pub fn lens(
     }
     let mut lens = Lens {
         event: reading.event.clone(),
+        slice: slice(session, reading)?,
         fold: audience == Audience::People,
         ..Lens::default()
     };
     if let Some(narrowing) = narrowing {
         narrow(session, narrowing, &mut lens)?;
     }
+    if lens.slice != Slice::default()
+        && let Some(lacking) = session.lacking_in_baseline(&lens)
+    {
+        bail!("The baseline has {lacking}, so the same samples cannot be chosen in both runs.");
+    }
     Ok(lens)
+}
+
+fn slice(session: &Session, reading: &Reading) -> Result<Slice> {
+    let mut slice = Slice {
+        range: reading.time,
+        ..Slice::default()
+    };
+    if let Some(range) = slice.range {
+        let Some(all) = session.summary().time else {
+            bail!(
+                "This profile does not say when its samples were taken, so --time cannot be applied."
+            );
+        };
+        ensure!(
+            range.from < all.to && all.from < range.to,
+            "Nothing was recorded from {range}. This profile lasts from {all}."
+        );
+    }
+    for name in &reading.thread {
+        slice
+            .parts
+            .get_or_insert_default()
+            .extend(session.parts_of_thread(name)?);
+    }
+    for label in &reading.label {
+        slice
+            .labels
+            .chosen
+            .push(session.label(&label.key, &label.value)?);
+    }
+    Ok(slice)
 }
 
 fn narrow(session: &mut Session, narrowing: &Narrowing, lens: &mut Lens) -> Result<()> {

@@ -350,3 +350,78 @@ fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
     assert_eq!(code, 2);
     assert!(error.contains("A pipe can be read only once"), "{error}");
 }
+
+const TIMED: &str = "app 7 10.000: 1 cycles:\n\t1 parse (app)\n\t2 main (app)\n\n\
+                     pool 8 10.500: 20 cycles:\n\t3 work (app)\n\t2 main (app)\n\n\
+                     pool 9 11.000: 300 cycles:\n\t3 work (app)\n\t2 main (app)\n\n";
+
+#[test]
+fn time_and_threads_choose_the_samples_of_every_command() {
+    let path = file("timed.perf", TIMED);
+    let folded = |options: &[&str]| {
+        run(
+            &[&["export", &path, "--to", "folded"], options].concat(),
+            "",
+        )
+        .1
+    };
+    assert_eq!(folded(&["--time", "0.5,1"]), "main;work 20");
+    assert_eq!(
+        folded(&["--time", "-1,", "--thread", "pool"]),
+        "main;work 320"
+    );
+    assert_eq!(
+        folded(&["--thread", "9", "--thread", "app"]),
+        "main;parse 1 main;work 300"
+    );
+    assert!(
+        run(&["top", &path, "--time", ",1"], "")
+            .1
+            .contains("the start to 1 s: 21 in all")
+    );
+    assert!(
+        run(&["diff", &path, &path, "--thread", "8"], "")
+            .1
+            .contains("unchanged at 20.")
+    );
+}
+
+#[test]
+fn samples_that_cannot_be_chosen_are_an_error_that_says_why() {
+    let (timed, untimed) = (
+        file("timed-errors.perf", TIMED),
+        file("untimed.folded", "main;work 5\n"),
+    );
+    for (arguments, message) in [
+        (&["top", &timed, "--time", "2,1"][..], "the earlier first"),
+        (
+            &["top", &timed, "--time", "10,11"],
+            "This profile lasts from 0 s to 1.000000001 s",
+        ),
+        (
+            &["top", &timed, "--thread", "poo"],
+            "Choose one of: app 7, pool 8, pool 9.",
+        ),
+        (&["top", &timed, "--label", "a=b"], "has no labels"),
+        (&["top", &timed, "--label", "a"], "a key, = and a value"),
+        (&["top", &untimed, "--time", "0,1"], "does not say when"),
+        (
+            &["top", &untimed, "--thread", "1"],
+            "does not tell threads apart",
+        ),
+        (
+            &["diff", &untimed, &timed, "--time", "0,1"],
+            "The baseline has no times",
+        ),
+        (
+            &["diff", &untimed, &timed, "--thread", "app"],
+            "The baseline has no such threads",
+        ),
+    ] {
+        let (code, _, error) = run(arguments, "");
+        assert!(
+            code == 2 && error.contains(message),
+            "{arguments:?}: {error}"
+        );
+    }
+}

@@ -1,4 +1,6 @@
-use crate::{Badge, Grouping, Hidden, Hue, Label, Picture, Sentence, Table, Within};
+use crate::{
+    Badge, Chart, Grouping, Hidden, Hue, Label, Lanes, Picture, Sentence, Table, TimeRange, Within,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -11,6 +13,10 @@ pub enum Answer {
     Details(Details),
     Table(Table),
     Picture(Picture),
+    Chart(Chart),
+    /// A name and then figures, one to a line.
+    Tooltip(String),
+    Lanes(Lanes),
     Path(Vec<u32>),
     Files(Vec<SourceFile>),
 }
@@ -38,7 +44,7 @@ pub struct PartChoice {
 }
 
 /// What a profile is and which views it can fill. Its facts and totals are those of the run that the views show, so it
-/// changes with the baseline, the chosen parts and a swap.
+/// changes with the baseline, the slice and a swap.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub format: String,
@@ -56,6 +62,13 @@ pub struct Summary {
     pub parts: Vec<PartChoice>,
     /// Parts are snapshots: exactly one is chosen, and there is a timeline.
     pub snapshot: Option<u32>,
+    /// All the time that there is, if the file says when each sample was taken.
+    pub time: Option<TimeRange>,
+    /// Their ids are below this.
+    pub label_count: u32,
+    /// How many lanes show at first, so that their room is kept while they are drawn. 0 where there are no times,
+    /// parts or labels to choose among.
+    pub lane_count: u32,
     pub groupings: Vec<Grouping>,
     /// Without it the treemap is the first picture.
     pub has_graph: bool,
@@ -87,6 +100,11 @@ pub struct Overview {
     pub focus: Option<String>,
     /// For a chip: the chosen parts, if the lens chooses any.
     pub parts: Option<String>,
+    /// For chips: each of the chosen and the excluded labels.
+    pub chosen_labels: Vec<String>,
+    pub excluded_labels: Vec<String>,
+    /// Where a profile is compared with itself: what the two sides are, such as "Before: the rest · After: worker-1".
+    pub sides: Option<String>,
     /// In a comparison: what happened to the total, and which functions account for it.
     pub verdict: Option<Sentence>,
     /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.

@@ -4,15 +4,23 @@
 //! the same under every [`Lens`] and each time the same file is read.
 
 mod answer;
+mod chart;
+mod lanes;
 mod message;
 mod picture;
 mod query;
+mod slice;
 mod table;
 mod text;
+mod time;
 
 pub use answer::*;
+pub use chart::*;
+pub use lanes::*;
 pub use message::*;
 pub use picture::*;
 pub use query::*;
+pub use slice::*;
 pub use table::*;
 pub use text::*;
+pub use time::*;

@@ -149,12 +149,11 @@ pub struct Breadcrumb {
 /// Its `<svg>` has the class `picture`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
-    /// A graph has its natural size. A flame graph has the width asked for and the height it needs; others fill the room.
+    /// A graph has its natural size. A chart has the width asked for and the height it needs; others fill the room.
     pub width: f32,
     pub height: f32,
     pub items: Vec<Item>,
-    /// Where to look if not all fits. In a call graph that is the centre of the selected function, or else of the top
-    /// edge. Other pictures are scrolled down to it.
+    /// Where to look if a call graph does not fit: the centre of the selected function, or else of the top edge.
     pub interest: (f32, f32),
     /// What is shown and what is left out. Without items, why there is no picture and how to record one.
     pub caption: String,

@@ -1,3 +1,4 @@
+use crate::{Against, BoxQuery, ChartQuery, ChartView, LanesQuery, Slice};
 use serde::{Deserialize, Serialize};
 
 /// How a profile is looked at. All views share one.
@@ -5,8 +6,9 @@ use serde::{Deserialize, Serialize};
 pub struct Lens {
     /// An [`EventChoice::name`](crate::EventChoice); `None` is the most useful one.
     pub event: Option<String>,
-    /// `None` is all parts, or the peak snapshot.
-    pub parts: Option<Vec<u32>>,
+    pub slice: Slice,
+    /// A baseline from another file takes its place.
+    pub against: Option<Against>,
     pub hidden: Vec<Hidden>,
     pub focus: Option<Focus>,
     /// Joins `f'2`, `f'caller` and the names for the lines of `f` into `f`.
@@ -25,7 +27,8 @@ impl Default for Lens {
     fn default() -> Self {
         Self {
             event: None,
-            parts: None,
+            slice: Slice::default(),
+            against: None,
             hidden: Vec::new(),
             focus: None,
             fold: true,
@@ -177,9 +180,9 @@ pub enum PictureKind {
         around: bool,
         revealed: Vec<u32>,
     },
-    /// `zoom` is a [`Target::Path`](crate::Target), here and in the treemap.
-    Flame { bottom_up: bool, zoom: Vec<u32> },
-    /// With no `grouping`: by object, then file, then function.
+    /// The page draws a chart by itself, and needs this only to save one. It shows the stretch that is in detail.
+    Chart(ChartView),
+    /// With no `grouping`: by object, then file, then function. `zoom` is a [`Target::Path`](crate::Target).
     Treemap {
         grouping: Option<Grouping>,
         zoom: Vec<u32>,
@@ -218,6 +221,9 @@ pub enum Question {
     Details(u32),
     Table(TableQuery),
     Picture(PictureQuery),
+    Chart(ChartQuery),
+    Tooltip(BoxQuery),
+    Lanes(LanesQuery),
     /// The path down the costliest children, from the row at `from` or from the top.
     HottestPath {
         bottom_up: bool,
@@ -238,11 +244,13 @@ impl Question {
                 query.kind,
                 TableKind::Functions { .. } | TableKind::Tree { .. }
             ),
-            Self::Picture(_) | Self::FilterError => true,
+            Self::Picture(_) | Self::Chart(_) | Self::FilterError => true,
             Self::Summary
             | Self::Overview
             | Self::Findings
             | Self::Details(_)
+            | Self::Tooltip(_)
+            | Self::Lanes(_)
             | Self::HottestPath { .. }
             | Self::CostliestFiles
             | Self::SourceFiles => false,
@@ -256,7 +264,7 @@ pub enum Redact {
     Names,
 }
 
-/// The first four hold the chosen parts of the profile as it was recorded. The others follow the lens.
+/// The first four hold the slice of the profile as it was recorded. The others follow the lens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Export {
     Json,

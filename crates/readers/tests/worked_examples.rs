@@ -21,6 +21,7 @@ fn=check\n1 24
 fn open(text: &str) -> (Profile, Graph) {
     let profile = input::read(text.as_bytes(), None).unwrap();
     let graph = Graph::new(Selection {
+        excerpt: None,
         profile: &profile,
         parts: &[0],
         measure: &Measure::of_event(&profile, 0),

@@ -8,10 +8,11 @@ use crate::files::data::{Data, HiddenList};
 use crate::files::source::SourceText;
 use crate::files::source_files;
 use crate::pictures;
+use crate::selection::choice::Choice;
 use crate::selection::filter::{Finder, Matches};
 use crate::selection::naming;
 use crate::selection::projection::{Projection, ProjectionKey};
-use crate::selection::runs::Choice;
+use crate::selection::slice_naming;
 use crate::selection::transforms::matching;
 use crate::tables;
 use crate::texts::details;
@@ -73,7 +74,11 @@ impl Session {
 
     /// As it is before the user chooses anything.
     pub fn summary(&self) -> Summary {
-        summary::summary(&self.data, &Choice::default())
+        summary::summary(
+            &self.data,
+            &Choice::default().resolve(&self.data, &self.memos).runs,
+            &self.memos,
+        )
     }
 
     /// This profile as bytes for [`Profile::from_bytes`], to be the baseline of another session.
@@ -103,6 +108,24 @@ impl Session {
     /// The one function or package of this name. The error lists the candidates where there are several.
     pub fn focus_named(&self, name: &str, fold: bool) -> Result<Focus> {
         naming::focus_named(&self.data, name, fold)
+    }
+
+    /// The parts of the threads that have this name or id. The error lists the threads that there are.
+    pub fn parts_of_thread(&self, name: &str) -> Result<Vec<u32>> {
+        slice_naming::parts_of_thread(&self.data, name)
+    }
+
+    /// The id of a label. The error lists the labels that there are.
+    pub fn label(&self, key: &str, value: &str) -> Result<u32> {
+        slice_naming::label(&self.data, key, value)
+    }
+
+    /// What keeps the lens's slice from being applied to the baseline, such as "no times".
+    pub fn lacking_in_baseline(&self, lens: &Lens) -> Option<&'static str> {
+        Choice::of(lens)
+            .resolve(&self.data, &self.memos)
+            .misfit
+            .lacking()
     }
 
     /// Whether this is the name of one level, caller chain or line of a function, which folding would join to the rest.
@@ -145,25 +168,52 @@ impl Session {
 
     /// Ids, parts and events that the profile does not have are ignored.
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
-        self.with_scene(lens, None, |scene| match question {
-            Question::Summary => Answer::Summary(summary::summary(scene.data, &Choice::of(lens))),
-            Question::SourceFiles => Answer::Files(source_files::all(scene.data)),
-            Question::Overview => Answer::Overview(overview::overview(scene)),
-            Question::Findings => Answer::Findings(findings::findings(scene)),
-            Question::FilterError => Answer::FilterError(scene.matches.error.clone()),
-            Question::Details(id) => Answer::Details(
-                scene
-                    .function(*id)
-                    .map_or_else(Details::default, |id| details::details(scene, id)),
-            ),
-            Question::Table(query) => Answer::Table(tables::table(scene, query)),
-            Question::Picture(query) => Answer::Picture(pictures::picture(scene, query)),
-            Question::CostliestFiles => Answer::Files(tables::costliest_files(scene)),
-            Question::HottestPath { bottom_up, from } => Answer::Path(
-                Forest::new(scene, *bottom_up)
-                    .map_or_else(Vec::new, |forest| forest.hottest_path(from)),
-            ),
-        })
+        let in_scene = |answer: &dyn Fn(&Scene) -> Answer| self.with_scene(lens, None, answer);
+        match question {
+            // The lanes show the whole run whatever the slice, so they need no graph.
+            Question::Lanes(query) => {
+                Answer::Lanes(pictures::lanes(&self.data, lens, &self.memos, query))
+            }
+            Question::SourceFiles => Answer::Files(source_files::all(&self.data)),
+            Question::Summary => in_scene(&|scene| {
+                Answer::Summary(summary::summary(
+                    scene.data,
+                    &scene.projection.runs,
+                    scene.session_memos,
+                ))
+            }),
+            Question::Overview => in_scene(&|scene| Answer::Overview(overview::overview(scene))),
+            Question::Findings => in_scene(&|scene| Answer::Findings(findings::findings(scene))),
+            Question::FilterError => {
+                in_scene(&|scene| Answer::FilterError(scene.matches.error.clone()))
+            }
+            Question::Details(id) => in_scene(&|scene| {
+                Answer::Details(
+                    scene
+                        .function(*id)
+                        .map_or_else(Details::default, |id| details::details(scene, id)),
+                )
+            }),
+            Question::Table(query) => in_scene(&|scene| Answer::Table(tables::table(scene, query))),
+            Question::Picture(query) => {
+                in_scene(&|scene| Answer::Picture(pictures::picture(scene, query)))
+            }
+            Question::Chart(query) => {
+                in_scene(&|scene| Answer::Chart(pictures::chart(scene, query)))
+            }
+            Question::Tooltip(query) => {
+                in_scene(&|scene| Answer::Tooltip(pictures::tooltip_of_box(scene, query)))
+            }
+            Question::CostliestFiles => {
+                in_scene(&|scene| Answer::Files(tables::costliest_files(scene)))
+            }
+            Question::HottestPath { bottom_up, from } => in_scene(&|scene| {
+                Answer::Path(
+                    Forest::new(scene, *bottom_up)
+                        .map_or_else(Vec::new, |forest| forest.hottest_path(from)),
+                )
+            }),
+        }
     }
 
     pub fn export(&mut self, lens: &Lens, export: &Export, redact: Option<Redact>) -> Converted {

@@ -234,7 +234,10 @@ fn id_of(session: &Session, function: usize) -> Option<u32> {
 fn lens(choices: &Choices, session: &Session) -> Lens {
     Lens {
         event: (choices.form != Form::Stacks).then(|| EVENTS[choices.event].into()),
-        parts: choices.threads.clone(),
+        slice: Slice {
+            parts: choices.threads.clone(),
+            ..Slice::default()
+        },
         hidden: choices
             .hidden
             .iter()

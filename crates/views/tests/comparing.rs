@@ -90,14 +90,7 @@ fn the_largest_change_leads_and_vanished_functions_stay() {
         verdict,
         "The total grew by 50.0%, 1,000 → 1,500. Most of the change: grown +700, old −300, fresh +100."
     );
-    let flame = picture(
-        &mut session,
-        &Lens::default(),
-        query(PictureKind::Flame {
-            bottom_up: false,
-            zoom: vec![],
-        }),
-    );
+    let flame = picture(&mut session, &Lens::default(), query(flame(false)));
     assert!(
         flame
             .items

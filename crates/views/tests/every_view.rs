@@ -160,10 +160,7 @@ fn the_bottom_up_tree_and_flame_graph_start_from_self_costs() {
         };
         assert_eq!(case.figures(tree, "Cost"), self_costs, "{}", case.name());
 
-        let flame = case.picture(PictureKind::Flame {
-            bottom_up: true,
-            zoom: Vec::new(),
-        });
+        let flame = case.picture(flame(true));
         let share = self_costs[0] / self_costs.iter().sum::<f64>();
         assert_close(
             size(&flame.items[0]).0,
@@ -293,10 +290,6 @@ fn compared_with_itself_a_fixture_shows_no_change_in_any_view() {
                 .ends_with("No function changed."),
             "{path:?}"
         );
-        let flame = |bottom_up| PictureKind::Flame {
-            bottom_up,
-            zoom: Vec::new(),
-        };
         for kind in [
             graph(0),
             flame(false),

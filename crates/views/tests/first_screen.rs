@@ -349,21 +349,15 @@ fn the_tree_opens_on_its_hot_path_below_the_start_up_frames() {
 
 #[test]
 fn the_flame_graph_opens_below_a_long_start_up() {
-    let top = |text: &str| {
-        let flame = query(PictureKind::Flame {
-            bottom_up: false,
-            zoom: Vec::new(),
-        });
-        picture(&mut open(text), &Lens::default(), flame).interest.1
-    };
-    assert_eq!(top(STACKS), 0.0);
-    // Twelve frames come before `main`. The last stays in view, and a row is 24 px high.
+    let top = |text: &str| chart(&mut open(text), &Lens::default(), flame_view(false)).first_row;
+    assert_eq!(top(STACKS), 0);
+    // Twelve frames come before `main`. The last stays in view.
     let loader: String = (0..10)
         .map(|level| format!("std::rt::start{level};"))
         .collect();
     assert_eq!(
         top(&STACKS.replace(";main;", &format!(";{loader}main;"))),
-        11.0 * 24.0
+        11
     );
 }
 

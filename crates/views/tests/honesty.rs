@@ -30,10 +30,10 @@ fn grouped(grouping: Grouping, within: Option<Within>) -> TableKind {
 }
 
 fn with_parts(parts: &[u32]) -> Lens {
-    Lens {
+    sliced(Slice {
         parts: Some(parts.into()),
-        ..Lens::default()
-    }
+        ..Slice::default()
+    })
 }
 
 fn details(session: &mut Session, lens: &Lens, name: &str) -> Details {

@@ -9,10 +9,6 @@ const GRAPH: PictureKind = PictureKind::Graph {
     around: false,
     revealed: Vec::new(),
 };
-const FLAME: PictureKind = PictureKind::Flame {
-    bottom_up: false,
-    zoom: Vec::new(),
-};
 
 fn names(picture: &Picture) -> Vec<&str> {
     picture
@@ -67,7 +63,7 @@ fn a_flame_graph_is_exact_only_from_stacks() {
     let exact = picture(
         &mut open("a;b 300\na;c 100\n"),
         &Lens::default(),
-        query(FLAME),
+        query(flame(false)),
     );
     assert!(!exact.is_estimate);
     assert_eq!(
@@ -78,7 +74,7 @@ fn a_flame_graph_is_exact_only_from_stacks() {
             .collect::<Vec<_>>(),
         [700.0, 525.0, 175.0]
     );
-    assert!(picture(&mut open(SMALL), &Lens::default(), query(FLAME)).is_estimate);
+    assert!(picture(&mut open(SMALL), &Lens::default(), query(flame(false))).is_estimate);
 }
 
 #[test]
@@ -87,7 +83,7 @@ fn what_is_too_small_to_draw_has_a_box_of_its_own() {
         .map(|index| format!("a;f{index} 1\n"))
         .chain(["a 500\n".into()])
         .collect();
-    let flame = picture(&mut open(text), &Lens::default(), query(FLAME));
+    let flame = picture(&mut open(text), &Lens::default(), query(flame(false)));
     assert_eq!(
         flame.items[1].tooltip,
         "500 functions too small to draw\n500 samples (50.00%)"
@@ -110,7 +106,7 @@ fn a_flame_graph_of_very_many_paths_stays_bounded() {
     let flame = picture(
         &mut open(text + "fn=a60\n1 1000000\nfn=b60\n1 1000000\n"),
         &Lens::default(),
-        query(FLAME),
+        query(flame(false)),
     );
     assert!((100..2000).contains(&flame.items.len()));
 }

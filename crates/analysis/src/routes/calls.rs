@@ -5,6 +5,7 @@ use crate::flow::Flow;
 use crate::graph::{add, sum_of_costs};
 use crate::{Accuracy, Graph, Link};
 use hashbrown::HashMap;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -127,7 +128,7 @@ fn limit_to_caller(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], rou
         .likely_inclusive(caller)
         .saturating_sub(graph.node(caller).self_cost.unwrap_or(0))
         .saturating_sub(direct);
-    links.sort_by_key(|link| (link.accuracy != Accuracy::Exact, Reverse(link.cost)));
+    links.order_by_key(|link| (link.accuracy != Accuracy::Exact, Reverse(link.cost)));
     for link in links {
         if link.accuracy == Accuracy::Estimate {
             link.cost = link.cost.map(|cost| cost.min(left.max(0)));

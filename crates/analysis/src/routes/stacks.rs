@@ -1,7 +1,7 @@
-//! Routes from whole stacks, which are exact.
+//! Routes from whole stacks.
 
 use super::Route;
-use crate::{Accuracy, Link, StackTree};
+use crate::{Link, StackTree};
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 
@@ -65,7 +65,7 @@ pub(super) fn stack_routes(
         let link = Link {
             cost: Some(cost),
             bridged: true,
-            ..Link::between(caller, callee, Accuracy::Exact)
+            ..Link::between(caller, callee, stacks.accuracy)
         };
         Some(Route { link, through })
     };

@@ -5,7 +5,7 @@ use crate::files::FileHandle;
 use crate::positions::Positions;
 use crate::sources::SourceChoices;
 use crate::view_state::ViewState;
-use profscope_protocol::{Lens, Summary};
+use profscope_protocol::{Against, Lens, Slice, Summary};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -70,14 +70,16 @@ pub enum Comparing {
 /// The choices that a profile's summary depends on.
 #[derive(Clone, Default, PartialEq)]
 pub struct SummaryKey {
-    parts: Option<Vec<u32>>,
+    slice: Slice,
+    against: Option<Against>,
     swapped: bool,
 }
 
 impl SummaryKey {
     pub fn of(lens: &Lens) -> Self {
         Self {
-            parts: lens.parts.clone(),
+            slice: lens.slice.clone(),
+            against: lens.against.clone(),
             swapped: lens.swapped,
         }
     }

@@ -20,6 +20,7 @@ pub enum Action {
     Single,
     Typing,
     MovingInTable,
+    NudgingRange,
 }
 
 impl Action {
@@ -27,6 +28,7 @@ impl Action {
         match change {
             ViewChange::Filter(text) if !text.is_empty() => Self::Typing,
             ViewChange::Select(_) => Self::MovingInTable,
+            ViewChange::NudgeRange(_) => Self::NudgingRange,
             _ => Self::Single,
         }
     }

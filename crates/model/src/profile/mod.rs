@@ -19,6 +19,7 @@ mod timeline;
 mod validate;
 mod varint;
 
+use crate::order::SharedSort;
 pub use absorb::absorb;
 pub use builder::Builder;
 pub use event::{Event, Formula, Unit};
@@ -239,7 +240,7 @@ impl Profile {
                 let name = self.name(edge.caller);
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
-            ids.sort_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
+            ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
         }
         ids
     }

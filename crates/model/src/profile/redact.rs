@@ -56,6 +56,8 @@ impl Redactor {
         for (index, part) in parts.iter_mut().enumerate() {
             part.label = if capabilities.snapshots {
                 format!("Snapshot {index}")
+            } else if let Some(thread) = part.thread {
+                format!("Thread {}", thread.index() + 1)
             } else {
                 format!("Part {}", index + 1)
             };

@@ -18,6 +18,7 @@ mod pprof;
 mod units;
 
 use profscope_model::Result;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Format};
 use std::io::BufRead;
 
@@ -145,7 +146,7 @@ impl Formats {
     pub(crate) fn listed_names(&self) -> Vec<&'static str> {
         let listed = self.0.iter().flat_map(|known| known.listed_as);
         let mut names: Vec<_> = listed.copied().collect();
-        names.sort_by_key(|name| name.trim_start_matches('.').to_ascii_lowercase());
+        names.order_by_key(|name| name.trim_start_matches('.').to_ascii_lowercase());
         names
     }
 }

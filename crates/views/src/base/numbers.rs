@@ -23,6 +23,12 @@ impl Scale {
         in_full_below: 1e9,
     };
 
+    /// For lengths of time that are no costs.
+    pub const NANOSECONDS: Self = Self {
+        unit: Unit::NANOSECONDS,
+        ..Self::CALLS
+    };
+
     pub fn new(event: &Event, total: i64) -> Self {
         Self {
             unit: event.unit,
@@ -113,6 +119,16 @@ impl Scale {
             self.short(cost as f64)
         } else {
             self.exact(cost)
+        }
+    }
+
+    /// `None` unless costs are times.
+    pub fn nanoseconds(&self, cost: f64) -> Option<f64> {
+        match self.unit {
+            Unit::Time(nanoseconds) => {
+                Some(cost * nanoseconds as f64 / 10f64.powi(self.decimals.into()))
+            }
+            _ => None,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the conversions to other profilers' formats share.
 
 use crate::base::numbers::decimal;
-use profscope_analysis::{Measure, Selection};
+use profscope_analysis::{Accuracy, Measure, Selection};
 use profscope_model::profile::{Event, Evidence, Notes, PathId, Profile, Unit};
 
 /// The name for cost that belongs to no function, in a format whose total is the sum of its functions.
@@ -34,6 +34,12 @@ impl Remarks {
             .any(|part| !part.iterations.is_empty())
         {
             remarks.add("Loops become functions, without their iterations.");
+        }
+        if !profile.labels.list.is_empty() {
+            remarks.add("Labels are left out.");
+        }
+        if selection.accuracy_of_stacks() != Accuracy::Exact {
+            remarks.add("The stacks of waits are estimates.");
         }
         remarks
     }

@@ -20,6 +20,7 @@ pub(crate) mod text;
 pub use converted::Converted;
 
 use crate::figures::scene::Scene;
+use crate::selection::runs::Side;
 use profscope_analysis::{self as analysis, Selection};
 use profscope_protocol::{Export, PictureKind, PictureQuery};
 
@@ -38,7 +39,7 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
     }
 }
 
-/// Converts the chosen parts of the session's own profile, and says what of the screen that leaves out.
+/// Converts the slice of the session's own profile, and says what of the screen that leaves out.
 fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted {
     let run = scene.projection.runs.of_profile();
     // A comparison may have put the measure into the baseline's finer unit.
@@ -50,24 +51,21 @@ fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted 
         .filter(|_| scene.before.is_some())
         .unwrap_or(&run.measure);
     let Converted { bytes, note } = convert(run.selection(scene.data).measured_in(measure));
+    let side = scene.own_side();
     let left_out = [
         scene
             .lens
             .is_narrowed()
-            .then_some("The export holds the profile as recorded, without hiding or focus."),
-        scene.before.map(|_| {
-            if scene.lens.swapped {
-                "The export holds this tab's profile alone, which is now the earlier run."
-            } else {
-                "The export holds the later run alone."
+            .then(|| "The export holds the profile as recorded, without hiding or focus.".into()),
+        scene.before.map(|_| match side {
+            Side::Before if scene.data.baseline.is_some() => {
+                "The export holds this tab's profile alone, which is now the earlier run.".into()
             }
+            _ => format!("The export holds {} alone.", scene.run_name(side)),
         }),
+        note,
     ];
-    let sentences: Vec<_> = left_out
-        .into_iter()
-        .flatten()
-        .chain(note.as_deref())
-        .collect();
+    let sentences: Vec<String> = left_out.into_iter().flatten().collect();
     Converted {
         bytes,
         note: (!sentences.is_empty()).then(|| sentences.join(" ")),

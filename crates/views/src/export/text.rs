@@ -5,7 +5,8 @@ use crate::base::numbers::{UNKNOWN, count, mark, printable};
 use crate::figures::scene::Scene;
 use crate::tables::{SortedSheet, Value};
 use crate::texts::findings::findings;
-use crate::texts::summary::event_title;
+use crate::texts::summary::subject;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::Unit;
 use profscope_protocol::{ColumnKind, Findings, TableQuery};
 
@@ -27,7 +28,7 @@ fn heading(scene: &Scene) -> String {
     } else {
         scale.exact(total)
     };
-    let mut text = printable(&format!("{}: {total} in all", event_title(scene.event()))) + "\n\n";
+    let mut text = printable(&format!("{}: {total} in all", subject(scene))) + "\n\n";
     let Findings {
         sentences,
         packages,
@@ -50,7 +51,7 @@ fn heading(scene: &Scene) -> String {
 fn columns(scene: &Scene, sheet: &SortedSheet, keys: &[u32]) -> Vec<TextColumn> {
     let (mut values, labels) = sheet.values(scene, keys);
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
-    fields.sort_by_key(|(_, field)| {
+    fields.order_by_key(|(_, field)| {
         (
             field.column.kind == ColumnKind::Name,
             field.column.kind == ColumnKind::Text,

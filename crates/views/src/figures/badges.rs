@@ -17,14 +17,9 @@ fn badge(text: &str, meaning: &str) -> Badge {
 pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     let state = scene.run_state(id);
     let mut badges = Vec::new();
-    match state {
-        Some(RunState::New) => {
-            badges.push(badge(RunState::New.word(), "Only the later run has it"))
-        }
-        Some(RunState::Gone) => {
-            badges.push(badge(RunState::Gone.word(), "Only the earlier run has it"))
-        }
-        None => {}
+    if let Some(state) = state {
+        let meaning = format!("Only {} has it", scene.run_name(scene.side_of(id)));
+        badges.push(badge(state.word(), &meaning));
     }
     if scene.is_noise(scene.self_change(id)) {
         badges.push(badge(

@@ -3,7 +3,8 @@
 use crate::figures::change::{Change, Figure};
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Pair, Runs};
-use profscope_analysis::{Accuracy, Branch, Direction, Tree};
+use profscope_analysis::{Accuracy, Branch, Direction, Recursion, Tree};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
@@ -13,6 +14,8 @@ pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call co
 pub(crate) struct CallNode {
     pub function: FunctionId,
     branches: Pair<Branch>,
+    /// What the earlier run's cost is multiplied by in its size.
+    weight_before: f64,
 }
 
 impl CallNode {
@@ -22,10 +25,12 @@ impl CallNode {
 
     /// How much room it deserves. With both runs added up, children still fit their parent and vanished ones show.
     pub fn size(&self) -> f64 {
-        self.branches
-            .values()
-            .map(|branch| branch.cost.max(0) as f64)
-            .sum()
+        let cost = |branch: &Option<Branch>| {
+            branch
+                .as_ref()
+                .map_or(0.0, |branch| branch.cost.max(0) as f64)
+        };
+        cost(&self.branches.before) * self.weight_before + cost(&self.branches.after)
     }
 
     pub fn accuracy(&self) -> Accuracy {
@@ -44,42 +49,63 @@ impl CallNode {
     }
 }
 
+pub(crate) fn direction(bottom_up: bool) -> Direction {
+    if bottom_up {
+        Direction::BottomUp
+    } else {
+        Direction::TopDown
+    }
+}
+
 pub(crate) struct Forest<'a> {
     trees: Runs<Tree<'a>>,
+    /// Where shares are compared, both runs weigh the same. Else a short range would vanish beside the rest of its run.
+    weight_before: f64,
 }
 
 impl<'a> Forest<'a> {
     /// `None` where calls have no costs.
     pub fn new(scene: &Scene<'a>, bottom_up: bool) -> Option<Self> {
-        let direction = if bottom_up {
-            Direction::BottomUp
-        } else {
-            Direction::TopDown
-        };
-        let trees = || {
-            scene
-                .projection
-                .graphs
-                .map(|_, graph| Tree::new(graph, direction))
-        };
-        scene
-            .graphs()
-            .any(|graph| graph.has_call_costs())
-            .then(|| Self { trees: trees() })
+        Self::with_recursion(scene, direction(bottom_up), Recursion::Kept)
     }
 
-    /// Top-down, with the work of a recursive function in one place. `None` where calls have no costs.
-    pub fn without_recursion(scene: &Scene<'a>) -> Option<Self> {
+    /// `None` where calls have no costs.
+    pub fn with_recursion(
+        scene: &Scene<'a>,
+        direction: Direction,
+        recursion: Recursion,
+    ) -> Option<Self> {
         let trees = || {
             scene
                 .projection
                 .graphs
-                .map(|_, graph| Tree::without_recursion(graph))
+                .map(|_, graph| Tree::with_recursion(graph, direction, recursion))
+        };
+        let weight_before = match scene.before {
+            Some(before) if scene.lens.shares && before.total > 0 && scene.graph.total > 0 => {
+                scene.graph.total as f64 / before.total as f64
+            }
+            _ => 1.0,
         };
         scene
             .graphs()
             .any(|graph| graph.has_call_costs())
-            .then(|| Self { trees: trees() })
+            .then(|| Self {
+                trees: trees(),
+                weight_before,
+            })
+    }
+
+    /// All that a function costs, wherever it was called.
+    pub fn node_of(&self, function: FunctionId) -> CallNode {
+        let branches = self
+            .trees
+            .map(|_, tree| Some(tree.branch_of(function)).filter(|branch| branch.cost != 0));
+        CallNode {
+            function,
+            branches: branches.into(),
+            weight_before: self.weight_before,
+        }
     }
 
     /// Top-down: tells whether a node is a wanted function in either run, or has one below it.
@@ -110,12 +136,13 @@ impl<'a> Forest<'a> {
                     CallNode {
                         function: child.function,
                         branches: Pair::NEITHER,
+                        weight_before: self.weight_before,
                     },
                 );
                 call_nodes[at].branches.set(side, child);
             }
         }
-        call_nodes.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        call_nodes.order_by(|a, b| b.size().total_cmp(&a.size()));
         call_nodes
     }
 

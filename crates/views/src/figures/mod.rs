@@ -4,6 +4,7 @@ pub(crate) mod badges;
 pub(crate) mod change;
 pub(crate) mod forest;
 pub(crate) mod groups;
+pub(crate) mod lanes;
 pub(crate) mod outline;
 pub(crate) mod run_lines;
 pub(crate) mod scene;

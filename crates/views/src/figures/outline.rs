@@ -10,6 +10,8 @@ use crate::figures::change::Change;
 use crate::figures::forest::{CallNode, Forest};
 use crate::figures::scene::Scene;
 use crate::files::packages::Role;
+use profscope_analysis::{Direction, Recursion};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -88,7 +90,8 @@ impl Outline {
     }
 
     fn new(scene: &Scene) -> Self {
-        let Some(forest) = Forest::without_recursion(scene) else {
+        let Some(forest) = Forest::with_recursion(scene, Direction::TopDown, Recursion::Collapsed)
+        else {
             return Self::default();
         };
         let roots = forest.children(None);
@@ -158,7 +161,7 @@ impl Outline {
                 None => kept.push(child),
             }
         }
-        kept.sort_by(|&a, &b| self.steps[b].weight.total_cmp(&self.steps[a].weight));
+        kept.order_by(|&a, &b| self.steps[b].weight.total_cmp(&self.steps[a].weight));
         self.steps[parent].children = kept;
     }
 

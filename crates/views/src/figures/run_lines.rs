@@ -4,7 +4,7 @@ use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Run, Side};
 use profscope_analysis::{self as analysis, Graph, LineCost, Measure, PlaceCost};
-use profscope_model::profile::FunctionId;
+use profscope_model::profile::{Evidence, FunctionId};
 
 /// By what a function's cost is broken down.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,11 +54,13 @@ impl<'a> RunLines<'a> {
     /// How these figures differ from those of the other panes.
     pub fn note(self) -> Option<String> {
         let run = if self.scene.before.is_some() {
-            self.side.run_name()
+            self.scene.run_name(self.side)
         } else {
-            "this profile"
+            "this profile".into()
         };
-        if self.scene.lens.is_narrowed() {
+        if self.lacks_times_of_lines() {
+            Some("This file does not say when each line ran, so only the whole run has costs by line.".into())
+        } else if self.scene.lens.is_narrowed() {
             Some(format!(
                 "Lines show {run} as recorded, without hiding or focus."
             ))
@@ -67,6 +69,14 @@ impl<'a> RunLines<'a> {
                 .before
                 .map(|_| format!("Lines show {run} alone."))
         }
+    }
+
+    /// V8 counts the samples of each line, but gives times only for stacks.
+    fn lacks_times_of_lines(self) -> bool {
+        let (run, profile) = (self.run(), self.run().profile(self.scene.data));
+        run.cut.is_some()
+            && profile.capabilities.evidence == Evidence::Stacks
+            && profile.parts.iter().any(|part| part.sites.has_lines)
     }
 
     pub fn places(self, id: FunctionId, measure: &Measure, positions: Positions) -> Vec<PlaceCost> {

@@ -9,7 +9,9 @@ use crate::files::labels::{Labels, WrittenName};
 use crate::selection::filter::Matches;
 use crate::selection::projection::{GraphMaker, Projection};
 use crate::selection::runs::{Pair, Run, Side};
-use profscope_analysis::{Graph, Link, Measure, Node};
+use crate::selection::transforms::Amount;
+use crate::selection::wording;
+use profscope_analysis::{Graph, Link, Measure, Node, group_costs};
 use profscope_model::profile::{Event, FunctionId};
 use profscope_protocol::{Label, Lens, Mention};
 use std::borrow::Cow;
@@ -152,6 +154,39 @@ impl Scene<'_> {
     /// What the figures measure. Two runs may call it differently, and go by the profile's name for it.
     pub fn event(&self) -> &Event {
         &self.projection.runs.of_profile().measure.event
+    }
+
+    /// One side of a comparison, as it reads within a sentence.
+    pub fn run_name(&self, side: Side) -> String {
+        wording::run_name(self.data, &self.projection.runs, side)
+    }
+
+    /// The side of a comparison that the session's own profile and the lens's slice are on.
+    pub fn own_side(&self) -> Side {
+        if self.lens.swapped && self.before.is_some() {
+            Side::Before
+        } else {
+            Side::After
+        }
+    }
+
+    /// The cost while any of them is running in the later run; in a flat profile, their self cost.
+    pub fn cost_of_set(&self, members: &[FunctionId]) -> Amount {
+        let mut group_of = vec![0; self.graph.nodes.len()];
+        for id in members {
+            group_of[id.index()] = 1;
+        }
+        let group = group_costs(self.graph, &group_of, 2)[1];
+        match group.inclusive {
+            Some(cost) => Amount {
+                cost,
+                accuracy: group.accuracy,
+            },
+            None => Amount {
+                cost: group.self_cost.unwrap_or(0),
+                accuracy: group.self_accuracy,
+            },
+        }
     }
 
     /// The run to tell about a function: the later one, unless only the earlier has it.

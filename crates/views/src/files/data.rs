@@ -5,6 +5,7 @@ use crate::files::catalog::Catalog;
 use crate::files::labels::NameIndex;
 use crate::files::packages::Packages;
 use crate::files::source::SourceText;
+use crate::files::threads::Threads;
 use profscope_model::Result;
 use profscope_model::names;
 use profscope_model::order::text_order;
@@ -27,6 +28,7 @@ pub(crate) struct Data {
     packages: OnceCell<Packages>,
     name_index: OnceCell<NameIndex>,
     name_ranks: OnceCell<Vec<u32>>,
+    threads: OnceCell<Threads>,
 }
 
 impl Deref for Data {
@@ -47,6 +49,7 @@ impl Data {
             packages: packages.map_or_else(OnceCell::new, OnceCell::from),
             name_index: OnceCell::new(),
             name_ranks: OnceCell::new(),
+            threads: OnceCell::new(),
         }
     }
 
@@ -64,6 +67,11 @@ impl Data {
 
     pub fn packages(&self) -> &Packages {
         self.packages.get_or_init(|| Packages::new(self))
+    }
+
+    /// Those of the profile, and not of its baseline.
+    pub fn threads(&self) -> &Threads {
+        self.threads.get_or_init(|| Threads::new(&self.profile))
     }
 
     pub fn name_index(&self) -> &NameIndex {

@@ -7,3 +7,4 @@ pub(crate) mod labels;
 pub(crate) mod packages;
 pub(crate) mod source;
 pub(crate) mod source_files;
+pub(crate) mod threads;

@@ -5,6 +5,7 @@ use crate::files::labels::WrittenName;
 use hashbrown::HashMap;
 use profscope_analysis::default_measure;
 use profscope_model::names::{self, Overhead, Package, PackageKind, ParsedName};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Hue;
 use serde::{Deserialize, Serialize};
@@ -136,7 +137,7 @@ impl Packages {
         let mut ranked: Vec<_> = (0..self.list.len())
             .filter(|&number| !is_kernel(&self.list[number]))
             .collect();
-        ranked.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+        ranked.order_by(|&a, &b| costs[b].total_cmp(&costs[a]));
         for (rank, number) in (0..Hue::RANKS).zip(ranked) {
             hues[number] = Hue::Ranked(rank);
         }

@@ -1,9 +1,11 @@
 //! Pictures as plain shapes with classes. `picture.css` gives them their colours, in the page and in exports.
 
-mod flame;
+mod chart;
 mod font;
 mod graph;
+mod lanes;
 mod layout;
+mod samples;
 mod shapes;
 mod squarify;
 mod style;
@@ -12,23 +14,21 @@ mod timeline;
 mod tooltip;
 mod treemap;
 
+pub(crate) use chart::{chart, tooltip_of_box};
 pub(crate) use graph::{Drawing, EdgeText, node_figures};
+pub(crate) use lanes::lanes;
 
 use crate::figures::scene::Scene;
 use profscope_protocol::{Picture, PictureKind, PictureQuery};
+use shapes::{LARGEST_SIDE, SMALLEST_SIDE};
 use style::Style;
-
-const SMALLEST_SIDE: u32 = 120;
-const LARGEST_SIDE: u32 = 8000;
 
 pub(crate) fn picture(scene: &Scene, query: &PictureQuery) -> Picture {
     let [width, height] =
         [query.width, query.height].map(|side| side.clamp(SMALLEST_SIDE, LARGEST_SIDE) as f32);
     match &query.kind {
         PictureKind::Graph { .. } => graph::draw(scene, query),
-        PictureKind::Flame { bottom_up, zoom } => {
-            flame::draw(scene, *bottom_up, zoom, width, Style::new(scene, query))
-        }
+        PictureKind::Chart(view) => chart::draw(scene, view, width, Style::new(scene, query)),
         PictureKind::Treemap { grouping, zoom } => treemap::draw(
             scene,
             *grouping,

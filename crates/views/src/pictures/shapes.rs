@@ -2,6 +2,10 @@
 
 use profscope_protocol::{Geometry, Label, Picture, Shape};
 
+/// In pixels: the room that a picture is drawn for, whatever is asked.
+pub(super) const SMALLEST_SIDE: u32 = 120;
+pub(super) const LARGEST_SIDE: u32 = 8000;
+
 pub(super) fn without_picture(reason: &str) -> Picture {
     Picture {
         caption: reason.into(),

@@ -30,38 +30,57 @@ impl Style {
         } else {
             Colouring::Package
         };
-        let has_choice = scene.before.is_none() && scene.data.packages().are_several();
         Self {
             font: Font::measured(query.sample_width),
             selected: selection(scene, query),
-            colouring: has_choice.then(|| query.colouring.unwrap_or(usual)),
+            colouring: colouring(scene, query.colouring.unwrap_or(usual)),
         }
     }
 
     /// Its colour, by its package or by `cost`, and whether it is selected or found by the filter.
     pub fn classes(&self, scene: &Scene, id: FunctionId, cost: Change) -> String {
-        let packages = scene.data.packages();
-        let hue = packages
-            .hue(packages.of(id))
-            .filter(|_| self.colouring == Some(Colouring::Package));
-        let colour = hue.map_or_else(|| colour(scene, cost), |hue| hue.class());
-        format!(
-            "{colour}{}{}",
-            if Some(id) == self.selected {
-                " selected"
-            } else {
-                ""
-            },
-            scene.matches.class(id)
-        )
+        colour_class(scene, self.colouring, id, cost) + &self.marks(scene, id)
+    }
+
+    /// The classes, each after a blank, for being selected or found by the filter.
+    pub fn marks(&self, scene: &Scene, id: FunctionId) -> String {
+        let selected = if Some(id) == self.selected {
+            " selected"
+        } else {
+            ""
+        };
+        format!("{selected}{}", scene.matches.class(id))
     }
 
     pub fn legend(&self, scene: &Scene) -> &'static str {
-        match self.colouring {
-            _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
-            Some(Colouring::Package) => "colour: package",
-            _ => "warmer: more self cost",
-        }
+        legend(scene, self.colouring)
+    }
+}
+
+/// The wanted one, or `None` where there is no choice.
+pub(super) fn colouring(scene: &Scene, wanted: Colouring) -> Option<Colouring> {
+    (scene.before.is_none() && scene.data.packages().are_several()).then_some(wanted)
+}
+
+/// By the function's package or by `cost`.
+pub(super) fn colour_class(
+    scene: &Scene,
+    colouring: Option<Colouring>,
+    id: FunctionId,
+    cost: Change,
+) -> String {
+    let packages = scene.data.packages();
+    let hue = packages
+        .hue(packages.of(id))
+        .filter(|_| colouring == Some(Colouring::Package));
+    hue.map_or_else(|| colour(scene, cost), |hue| hue.class())
+}
+
+pub(super) fn legend(scene: &Scene, colouring: Option<Colouring>) -> &'static str {
+    match colouring {
+        _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
+        Some(Colouring::Package) => "colour: package",
+        _ => "warmer: more self cost",
     }
 }
 
@@ -75,8 +94,9 @@ fn colour(scene: &Scene, change: Change) -> String {
         } else {
             change.amount()
         };
-        let whole = scene
-            .graphs()
+        // A change of shares is given in the later run's terms, and a short range is far less than the rest of its run.
+        let totals = scene.graphs().take(if scene.lens.shares { 1 } else { 2 });
+        let whole = totals
             .map(|graph| graph.total.unsigned_abs())
             .max()
             .unwrap_or(0)

@@ -46,10 +46,6 @@ impl Tiles {
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.items.len()
-    }
-
     pub fn push(&mut self, item: Item) {
         self.items.push(item);
     }

@@ -3,7 +3,6 @@
 use super::shapes::{Area, path, text, without_picture};
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
-use crate::selection::runs::Side;
 use profscope_protocol::{Item, Picture, Target};
 
 const SIDE: f32 = 12.0;
@@ -110,14 +109,12 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
             shapes,
         });
     }
-    let side = if scene.lens.swapped {
-        Side::Before
-    } else {
-        Side::After
-    };
     let of_run = scene
-        .before
-        .map_or_else(String::new, |_| format!(" in {}", side.run_name()));
+        .data
+        .baseline
+        .as_ref()
+        .map(|_| format!(" in {}", scene.run_name(scene.own_side())));
+    let of_run = of_run.unwrap_or_default();
     let advice = if items.len() > 1 {
         " · choose a dot to see its stacks"
     } else {

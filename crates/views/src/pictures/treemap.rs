@@ -10,6 +10,7 @@ use crate::figures::change::Change;
 use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
 use profscope_analysis::Accuracy;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Breadcrumb, Grouping, Item, Label, Picture, Target};
 use std::rc::Rc;
@@ -175,7 +176,7 @@ impl Painter<'_> {
                 .as_ref()
                 .map_or(member.id.0, |groups| groups.of(member.id))
         };
-        members.sort_by_key(key);
+        members.order_by_key(key);
         let sum = |members: &[Member]| members.iter().map(|member| member.size).sum::<f64>();
         let mut pieces: Vec<_> = members
             .chunk_by(|a, b| key(a) == key(b))
@@ -184,7 +185,7 @@ impl Painter<'_> {
         if level.is_some() && pieces.len() == 1 && !path.is_empty() {
             return self.fill(members.clone(), &[path, &[key(&members[0])]].concat(), area);
         }
-        pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pieces.order_by(|a, b| b.0.total_cmp(&a.0));
         let smallest = sum(&members) * f64::from(self.smallest_area / (area.width * area.height));
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
         let drawn = if drawn + 1 == pieces.len() {

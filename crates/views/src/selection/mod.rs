@@ -1,7 +1,11 @@
 //! What a lens selects: the runs, the functions that it names, and the graphs that follow.
 
+pub(crate) mod choice;
+pub(crate) mod cut;
 pub(crate) mod filter;
 pub(crate) mod naming;
 pub(crate) mod projection;
 pub(crate) mod runs;
+pub(crate) mod slice_naming;
 pub(crate) mod transforms;
+pub(crate) mod wording;

@@ -3,6 +3,7 @@
 use crate::files::data::Data;
 use crate::selection::transforms::matching;
 use profscope_model::names::library_stem;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::PathId;
 use profscope_model::{Error, Result};
 use profscope_protocol::{Focus, Hidden, Pattern};
@@ -29,7 +30,7 @@ pub(crate) fn focus_named(data: &Data, name: &str, fold: bool) -> Result<Focus> 
             }
         });
         let mut ids: Vec<_> = ids.filter_map(|id| data.shown_function(id, fold)).collect();
-        ids.sort();
+        ids.order_by(Ord::cmp);
         ids.dedup();
         ids
     };

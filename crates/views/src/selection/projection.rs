@@ -1,13 +1,14 @@
 //! From a profile and a lens to the graphs that are shown, in two stages that are each remembered.
 //!
-//! 1. The choice of event, parts and order gives the runs, and with folding their whole graphs.
+//! 1. The choice of event, samples and order gives the runs, and with folding their whole graphs.
 //! 2. Focus and hiding turn those into the graphs that are shown.
 //!
 //! The rest of a lens, such as its filter, changes only which figures are listed and how they are worded.
 
 use crate::base::memo::{MemoKey, Memos};
 use crate::files::data::Data;
-use crate::selection::runs::{Choice, Chosen, PartMatch, Run, RunFile, Runs};
+use crate::selection::choice::{Choice, Chosen, Misfit};
+use crate::selection::runs::{Origin, Run, Runs};
 use crate::selection::transforms::{Transformed, Transforms, Unshown};
 use profscope_analysis::{Graph, Selection, Topology};
 use profscope_model::profile::FunctionId;
@@ -18,7 +19,7 @@ use std::rc::Rc;
 /// The graphs of one lens, with what was costly to derive from them.
 pub(crate) struct Projection {
     pub runs: Runs<Run>,
-    pub part_match: PartMatch,
+    pub misfit: Misfit,
     /// Both have the same function ids.
     pub graphs: Runs<Rc<Graph>>,
     /// Of the later run.
@@ -76,7 +77,7 @@ impl MemoKey for TopologyKey {
 impl Projection {
     pub fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
         let choice = Choice::of(lens);
-        let Chosen { runs, part_match } = choice.resolve(data);
+        let Chosen { runs, misfit } = choice.resolve(data, memos);
         let maker = GraphMaker { data, lens, memos };
         let whole = memos.get(
             WholeGraphsKey {
@@ -100,7 +101,7 @@ impl Projection {
             sample_costs: runs.map(|_, run| run.sample_cost(data)),
             graphs,
             runs,
-            part_match,
+            misfit,
             memos: Memos::default(),
         }
     }
@@ -127,18 +128,18 @@ impl GraphMaker<'_> {
     fn whole_of(&self, run: &Run, selection: Selection) -> Rc<Graph> {
         let (data, fold) = (self.data, self.lens.fold);
         let folding = run.folding(data, fold);
-        let topology = match run.file {
-            RunFile::Profile => self.memos.get(
+        let topology = match run.origin {
+            Origin::Profile if run.cut.is_none() => self.memos.get(
                 TopologyKey {
                     parts: selection.parts.to_vec(),
                     fold: folding.is_some(),
                 },
                 OnceCell::new,
             ),
-            RunFile::Baseline => Rc::default(),
+            _ => Rc::default(),
         };
         let graph = Graph::with_folding(selection, folding, &topology);
-        if run.file == RunFile::Profile && graph.nodes.len() == data.function_count() {
+        if run.origin != Origin::Baseline && graph.nodes.len() == data.function_count() {
             return Rc::new(graph);
         }
         let ids: Vec<_> = selection

@@ -1,13 +1,13 @@
 //! The one or two runs that are shown, and what of each is measured.
 //!
-//! The user's choice of event, parts and order is resolved here and nowhere else. A swap exchanges whole [`Run`]s, so a
-//! run's total, graph, lines and facts cannot come apart.
+//! A swap exchanges whole [`Run`]s, so a run's total, graph, lines and facts cannot come apart.
 
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
+use crate::selection::cut::Cut;
 use profscope_analysis::{Folding, Measure, Selection};
-use profscope_model::profile::{FunctionId, PathId, Profile, Unit};
-use profscope_protocol::Lens;
+use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, Unit};
+use std::rc::Rc;
 
 /// Something of each run. A profile that is shown alone is `after`.
 #[derive(Debug, Clone)]
@@ -51,14 +51,6 @@ impl Side {
         match self {
             Self::Before => Self::After,
             Self::After => Self::Before,
-        }
-    }
-
-    /// As it reads within a sentence.
-    pub fn run_name(self) -> &'static str {
-        match self {
-            Self::Before => "the earlier run",
-            Self::After => "the later run",
         }
     }
 }
@@ -111,27 +103,33 @@ impl<T> From<Runs<Option<T>>> for Pair<T> {
     }
 }
 
-/// Which of a session's two files a run is. Unless they are swapped, the baseline is the earlier run.
+/// Where a run's samples come from. Unless they are swapped, that of the profile is the later run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum RunFile {
+pub(crate) enum Origin {
     Profile,
+    /// The other file of a comparison.
     Baseline,
+    /// The profile again, where it is compared with itself.
+    OtherSamples,
 }
 
 /// What is measured of one run.
 #[derive(Debug, Clone)]
 pub(crate) struct Run {
-    pub file: RunFile,
+    pub origin: Origin,
     pub parts: Vec<usize>,
     pub measure: Measure,
+    /// Where only some samples of the parts count: which, and their sums.
+    pub cut: Option<Cut>,
+    pub excerpt: Option<Rc<Excerpt>>,
 }
 
 impl Run {
-    /// `None` for the run of the profile itself.
+    /// `None` for a run of the profile itself.
     fn baseline<'a>(&self, data: &'a Data) -> Option<&'a Baseline> {
         data.baseline
             .as_ref()
-            .filter(|_| self.file == RunFile::Baseline)
+            .filter(|_| self.origin == Origin::Baseline)
     }
 
     pub fn profile<'a>(&self, data: &'a Data) -> &'a Profile {
@@ -140,7 +138,10 @@ impl Run {
     }
 
     pub fn selection<'a>(&'a self, data: &'a Data) -> Selection<'a> {
-        Selection::new(self.profile(data), &self.parts, &self.measure)
+        Selection {
+            excerpt: self.excerpt.as_deref(),
+            ..Selection::new(self.profile(data), &self.parts, &self.measure)
+        }
     }
 
     /// `None` unless `fold` is set and there is something to fold.
@@ -177,6 +178,17 @@ impl Run {
         sizes.max().unwrap_or_else(|| self.selection(data).total())
     }
 
+    /// For a run of the profile: its cost in each of [`Data::threads`].
+    pub fn costs_of_threads(&self, data: &Data) -> Vec<i64> {
+        let (threads, selection) = (data.threads(), self.selection(data));
+        let mut costs = vec![0i64; threads.list.len()];
+        for &part in &self.parts {
+            let sum = &mut costs[threads.place_of(part)];
+            *sum = sum.saturating_add(self.measure.total(selection.part(part)));
+        }
+        costs
+    }
+
     /// The cost of one sample, where costs were sampled.
     pub fn sample_cost(&self, data: &Data) -> Option<f64> {
         let event = &self.measure.event;
@@ -193,115 +205,18 @@ impl Run {
     }
 }
 
-/// The part of a lens that says what is measured.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Choice {
-    pub event: Option<String>,
-    /// Parts of the profile, whichever run that is.
-    parts: Option<Vec<u32>>,
-    swapped: bool,
-}
-
-/// How far the chosen parts of the profile were found in its baseline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum PartMatch {
-    /// Also where nothing is chosen, or nothing compared.
-    All,
-    /// So many were not. They count as having cost nothing in the baseline.
-    Lacking(usize),
-    /// There would be nothing to compare with, so the choice is not applied.
-    None,
-}
-
-pub(crate) struct Chosen {
-    pub runs: Runs<Run>,
-    pub part_match: PartMatch,
-}
-
-impl Choice {
-    pub fn of(lens: &Lens) -> Self {
-        Self {
-            event: lens.event.clone(),
-            parts: lens.parts.clone(),
-            swapped: lens.swapped,
-        }
-    }
-
-    /// Parts and events that the profile does not have are ignored.
-    pub fn resolve(&self, data: &Data) -> Chosen {
-        let measures = data.measure(self.event.as_deref());
-        let mut of_profile = Run {
-            file: RunFile::Profile,
-            parts: self.known_parts(&data.profile),
-            measure: measures.profile,
-        };
-        let (Some(baseline), Some(measure)) = (&data.baseline, measures.baseline) else {
-            return Chosen {
-                runs: Runs {
-                    before: None,
-                    after: of_profile,
-                },
-                part_match: PartMatch::All,
-            };
-        };
-        let mut of_baseline = Run {
-            file: RunFile::Baseline,
-            parts: baseline.profile.default_parts(),
-            measure,
-        };
-        let mut part_match = PartMatch::All;
-        if of_profile.parts != data.profile.default_parts() {
-            let partners: Vec<_> = of_profile
-                .parts
-                .iter()
-                .filter_map(|&part| baseline.partners_of_parts[part])
-                .collect();
-            if partners.is_empty() {
-                (of_profile.parts, part_match) = (data.profile.default_parts(), PartMatch::None);
-            } else {
-                if partners.len() < of_profile.parts.len() {
-                    part_match = PartMatch::Lacking(of_profile.parts.len() - partners.len());
-                }
-                of_baseline.parts = partners;
-            }
-        }
-        let (before, after) = if self.swapped {
-            (of_profile, of_baseline)
-        } else {
-            (of_baseline, of_profile)
-        };
-        Chosen {
-            runs: Runs {
-                before: Some(before),
-                after,
-            },
-            part_match,
-        }
-    }
-
-    /// In order, and never none.
-    pub fn known_parts(&self, profile: &Profile) -> Vec<usize> {
-        let chosen = self.parts.iter().flatten().map(|&part| part as usize);
-        let mut parts: Vec<_> = chosen.filter(|&part| part < profile.parts.len()).collect();
-        parts.sort();
-        parts.dedup();
-        if profile.capabilities.snapshots {
-            parts.truncate(1);
-        }
-        if parts.is_empty() {
-            profile.default_parts()
-        } else {
-            parts
-        }
-    }
-}
-
 impl Runs<Run> {
+    /// Whether both are samples of one profile.
+    pub fn compare_within_profile(&self) -> bool {
+        self.iter()
+            .any(|(_, run)| run.origin == Origin::OtherSamples)
+    }
+
     /// The run of the session's own profile, which is the earlier one after a swap.
     pub fn of_profile(&self) -> &Run {
         self.before
             .as_ref()
-            .filter(|before| before.file == RunFile::Profile)
+            .filter(|before| before.origin == Origin::Profile)
             .unwrap_or(&self.after)
     }
 }

@@ -3,7 +3,7 @@
 use crate::files::data::Data;
 use crate::selection::filter::Matches;
 use profscope_analysis::{Accuracy, Graph};
-use profscope_model::profile::FunctionId;
+use profscope_model::profile::{Frame, FunctionId};
 use profscope_protocol::{Focus, Hidden, Lens, Pattern};
 use std::rc::Rc;
 
@@ -47,9 +47,9 @@ impl Transforms {
 
     pub fn apply(&self, data: &Data, mut graph: Rc<Graph>) -> Transformed {
         let mut unshown = Unshown::default();
-        match self.focused(data, &graph) {
-            Some(focused) => {
-                graph = Rc::new(focused);
+        match self.focus_test(data) {
+            Some(is_focus) => {
+                graph = Rc::new(graph.focused(is_focus));
                 unshown.outside_focus = self.outside_focus(data, &graph);
             }
             None => unshown.unlisted = graph.unassigned(),
@@ -67,17 +67,34 @@ impl Transforms {
         Transformed { graph, unshown }
     }
 
+    /// By sampled frame of the profile: the function that it is shown as. `None` if it is hidden or out of focus.
+    pub fn shown_frames(&self, data: &Data) -> Vec<Option<FunctionId>> {
+        let (is_hidden, is_focus) = (self.hidden_functions(data), self.focus_test(data));
+        let mut is_within = Vec::<bool>::new();
+        let shown = |frame: &Frame| {
+            let function = data.shown_function(frame.function.0, self.fold);
+            let is_in_focus = frame.parent.is_some_and(|parent| is_within[parent.index()])
+                || is_focus
+                    .as_ref()
+                    .is_none_or(|is_focus| function.is_some_and(is_focus));
+            is_within.push(is_in_focus);
+            function.filter(|function| is_in_focus && !is_hidden[function.index()])
+        };
+        data.profile.sampled_frames().iter().map(shown).collect()
+    }
+
     /// `None` without a focus, or where a link names one that the profile does not have.
-    fn focused(&self, data: &Data, graph: &Graph) -> Option<Graph> {
-        match self.focus? {
-            Focus::Function(id) => data
-                .shown_function(id, self.fold)
-                .map(|focus| graph.focused(|id| id == focus)),
+    fn focus_test<'a>(&self, data: &'a Data) -> Option<Box<dyn Fn(FunctionId) -> bool + 'a>> {
+        Some(match self.focus? {
+            Focus::Function(id) => {
+                let focus = data.shown_function(id, self.fold)?;
+                Box::new(move |id| id == focus)
+            }
             Focus::Package(number) => {
                 data.packages().list().get(number as usize)?;
-                Some(graph.focused(|id| data.packages().of(id) == number))
+                Box::new(move |id| data.packages().of(id) == number)
             }
-        }
+        })
     }
 
     fn outside_focus(&self, data: &Data, focused: &Graph) -> Amount {

@@ -7,8 +7,11 @@ use crate::figures::outline::{Outline, Phase};
 use crate::figures::scene::{Scene, largest};
 use crate::figures::sentence::Draft;
 use crate::files::packages::Role;
-use profscope_analysis::{Accuracy, Cause, GroupCost, group_costs};
+use crate::selection::transforms::Amount;
+use crate::texts::range_finding::range_finding;
+use profscope_analysis::{Accuracy, Cause};
 use profscope_model::names::Overhead;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
 
@@ -63,7 +66,7 @@ fn sentences(scene: &Scene) -> Vec<Sentence> {
         return Vec::new();
     }
     let drafts: Vec<_> = [
-        division(scene, shown),
+        range_finding(scene).or_else(|| division(scene, shown)),
         costliest(scene, shown),
         overheads(scene, shown),
     ]
@@ -98,10 +101,10 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
             break;
         }
         phases.splice(..1, parts);
-        phases.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        phases.order_by(|a, b| b.weight.total_cmp(&a.weight));
     }
     let mut named = apart_from_each_other(scene, &phases, shown);
-    named.sort_by_key(|&id| std::cmp::Reverse(scene.node(id).inclusive));
+    named.order_by_key(|&id| std::cmp::Reverse(scene.node(id).inclusive));
     let share = |&id: &FunctionId| {
         let node = scene.node(id);
         Draft::function(id).text(format!(
@@ -113,6 +116,12 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
     };
     let whole = if scene.lens.focus.is_some() {
         "The focus"
+    } else if let Some(cut) = &scene.projection.runs.after.cut {
+        if cut.range().is_some() {
+            "This range"
+        } else {
+            "Their cost"
+        }
     } else {
         "The run"
     };
@@ -135,7 +144,7 @@ fn apart_from_each_other(scene: &Scene, phases: &[Phase], shown: f64) -> Vec<Fun
         let is_apart = |once: f64| once >= (1.0 - MOST_OVERLAP) * new_sum;
         if !named.contains(&phase.function)
             && (is_apart(in_phases + phase.weight * shown)
-                || is_apart(cost_of_set(scene, &with_it).0 as f64))
+                || is_apart(scene.cost_of_set(&with_it).cost as f64))
         {
             (named, sum, in_phases) = (with_it, new_sum, in_phases + phase.weight * shown);
         }
@@ -224,13 +233,13 @@ fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
             .map(|cost| cost as f64)
             .sum();
         if at_most >= LEAST_OVERHEAD * shown {
-            let (cost, accuracy) = cost_of_set(scene, &members);
+            let Amount { cost, accuracy } = scene.cost_of_set(&members);
             large.extend(
                 (cost as f64 >= LEAST_OVERHEAD * shown).then_some((overhead, cost, accuracy)),
             );
         }
     }
-    large.sort_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
+    large.order_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
     let mut draft = None;
     for (overhead, cost, accuracy) in large.into_iter().take(MOST_OVERHEADS) {
         let mut subject = subject(overhead).to_owned();
@@ -291,24 +300,6 @@ fn entry_points(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
     }
 }
 
-/// The cost while any of them is running; in a flat profile, their self cost.
-fn cost_of_set(scene: &Scene, members: &[FunctionId]) -> (i64, Accuracy) {
-    let mut group_of = vec![0; scene.graph.nodes.len()];
-    for id in members.iter() {
-        group_of[id.index()] = 1;
-    }
-    let GroupCost {
-        self_cost,
-        self_accuracy,
-        inclusive,
-        accuracy,
-        ..
-    } = group_costs(scene.graph, &group_of, 2)[1];
-    inclusive.map_or((self_cost.unwrap_or(0), self_accuracy), |inclusive| {
-        (inclusive, accuracy)
-    })
-}
-
 /// The program's own functions that an overhead runs for.
 fn causes(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
     let packages = scene.data.packages();
@@ -350,7 +341,7 @@ fn package_shares(scene: &Scene) -> Vec<PackageShare> {
         .zip(costs)
         .filter(|(_, (cost, _))| *cost > 0)
         .collect();
-    ranked.sort_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
+    ranked.order_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
     let whole: f64 = ranked.iter().map(|(_, (cost, _))| *cost as f64).sum();
     if scene.before.is_some() || ranked.len() < 2 || scene.graph.total <= 0 {
         return Vec::new();

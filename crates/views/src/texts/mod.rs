@@ -3,4 +3,6 @@
 pub(crate) mod details;
 pub(crate) mod findings;
 pub(crate) mod overview;
+mod range_finding;
 pub(crate) mod summary;
+pub(crate) mod verdict;

@@ -1,20 +1,20 @@
-//! What stands above the table: the verdict of a comparison, and what limits the figures.
+//! What stands above the table: the names for its chips, and what limits the figures.
 
 use crate::base::numbers;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
-use crate::figures::sentence::Draft;
-use crate::selection::runs::{Choice, PartMatch, Runs, Side};
+use crate::selection::choice::{PartMatch, known_parts};
+use crate::selection::runs::{Runs, Side};
 use crate::selection::transforms::Amount;
-use crate::texts::summary;
+use crate::selection::wording::{cut_text, label_text, parts_text};
+use crate::texts::verdict::verdict;
 use profscope_analysis::Accuracy;
 use profscope_model::names;
 use profscope_model::profile::{FunctionId, PathId};
-use profscope_protocol::{Focus, Hidden, Overview, Sentence};
+use profscope_protocol::{Focus, Hidden, Overview};
 
 /// With fewer samples, even a share of a tenth is uncertain by more than half of itself.
 const FEW_SAMPLES: f64 = 100.0;
-const NAMED_IN_VERDICT: usize = 3;
 
 pub(crate) fn overview(scene: &Scene) -> Overview {
     let name = |id| {
@@ -41,19 +41,39 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         Focus::Function(id) => name(id),
         Focus::Package(number) => package(number),
     });
+    let (slice, misfit) = (&scene.lens.slice, &scene.projection.misfit);
+    let chip = |text: String, is_misfit: bool| {
+        if is_misfit {
+            format!("Not applied: {text}")
+        } else {
+            text
+        }
+    };
+    let label_chips = |ids: &[u32], start: &str| {
+        let text = |&id: &u32| {
+            let label = scene.data.profile.labels.list.get(id as usize);
+            chip(
+                start.to_owned() + &label.map_or_else(|| "?".into(), label_text),
+                misfit.cut.is_some(),
+            )
+        };
+        ids.iter().map(text).collect()
+    };
     Overview {
         function_count: numbers::counted(scene.functions().len(), "function"),
         hottest: scene.hottest().map(|id| id.0),
         hidden: hidden.collect(),
         focus,
-        parts: scene
-            .lens
+        parts: slice
             .parts
             .as_ref()
-            .map(|_| match scene.projection.part_match {
-                PartMatch::None => format!("Not applied: {}", chosen_parts(scene)),
-                _ => chosen_parts(scene),
-            }),
+            .map(|_| chip(chosen_parts(scene), misfit.part_match == PartMatch::None)),
+        chosen_labels: label_chips(&slice.labels.chosen, ""),
+        excluded_labels: label_chips(&slice.labels.excluded, "Excluded: "),
+        sides: scene.projection.runs.compare_within_profile().then(|| {
+            let [before, after] = [Side::Before, Side::After].map(|side| scene.run_name(side));
+            format!("Before: {before} · After: {after}")
+        }),
         verdict: verdict(scene),
         notices: notices(scene),
     }
@@ -62,8 +82,10 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
 pub(crate) fn notices(scene: &Scene) -> Vec<String> {
     let first = [
         unmatched_parts(scene),
+        unmatched_cut(scene),
         larger_snapshots(scene),
         few_samples(scene),
+        estimated_stacks(scene),
     ]
     .into_iter()
     .flatten();
@@ -76,7 +98,13 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
 
 fn few_samples(scene: &Scene) -> Option<String> {
     let samples = (scene.graph.total as f64 / scene.projection.sample_costs.after?).round();
+    let is_cut = scene.projection.runs.after.cut.is_some();
     match samples {
+        _ if is_cut && scene.graph.total == 0 => Some("No sample is among those chosen.".into()),
+        ..FEW_SAMPLES if is_cut => Some(format!(
+            "Only {} chosen: too few to trust the shares.",
+            numbers::counted(samples as usize, "sample")
+        )),
         _ if scene.graph.total == 0 => Some(
             "No samples were taken: the run was too short. Only call counts mean anything.".into(),
         ),
@@ -86,6 +114,14 @@ fn few_samples(scene: &Scene) -> Option<String> {
         )),
         _ => None,
     }
+}
+
+fn estimated_stacks(scene: &Scene) -> Option<String> {
+    let text = "The total is measured, but the stacks are estimates: a wait gets that of its thread's last sample. \
+                For exact ones, add `-e context-switches/period=1/` to the events of `perf record`.";
+    let mut runs = scene.projection.runs.iter();
+    runs.any(|(_, run)| run.selection(scene.data).accuracy_of_stacks() != Accuracy::Exact)
+        .then(|| text.into())
 }
 
 /// Each part of the total that no function on the screen has, under its own name.
@@ -130,23 +166,29 @@ fn lost_links(scene: &Scene) -> Option<String> {
 
 /// The parts that the user chose, whether or not they could be applied.
 fn chosen_parts(scene: &Scene) -> String {
-    let profile = &scene.data.profile;
-    summary::parts_text(profile, &Choice::of(scene.lens).known_parts(profile))
+    parts_text(
+        scene.data,
+        &known_parts(&scene.lens.slice, &scene.data.profile),
+    )
+}
+
+fn unmatched_cut(scene: &Scene) -> Option<String> {
+    let misfit = &scene.projection.misfit;
+    let (cut, lacking) = (cut_text(misfit.cut.as_ref()?), misfit.lacking()?);
+    let other = scene.run_name(scene.own_side().other());
+    Some(format!(
+        "There are {lacking} in {other}, so {cut} is not applied."
+    ))
 }
 
 fn unmatched_parts(scene: &Scene) -> Option<String> {
-    let other = if scene.lens.swapped {
-        Side::After
-    } else {
-        Side::Before
-    }
-    .run_name();
+    let other = scene.run_name(scene.own_side().other());
     let shown = if scene.data.profile.capabilities.snapshots {
         "the two peaks"
     } else {
         "the whole runs"
     };
-    match scene.projection.part_match {
+    match scene.projection.misfit.part_match {
         PartMatch::All => None,
         PartMatch::Lacking(count) => Some(format!(
             "Of the chosen parts, {other} lacks {count}. Their cost counts as change."
@@ -159,6 +201,7 @@ fn unmatched_parts(scene: &Scene) -> Option<String> {
 }
 
 fn larger_snapshots(scene: &Scene) -> Option<String> {
+    scene.data.baseline.as_ref()?;
     let largest = scene
         .projection
         .runs
@@ -177,21 +220,7 @@ fn larger_snapshots(scene: &Scene) -> Option<String> {
             change.both(&scene.scale)
         )
     };
-    (scene.lens.parts.is_none() && !are_shown).then(text)
-}
-
-/// Says which runs lack measurements, since that alone can look like a change.
-fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
-    let is_incomplete = scene
-        .projection
-        .runs
-        .map(|_, run| run.profile(scene.data).notes.is_incomplete());
-    match (is_incomplete.before?, is_incomplete.after) {
-        (false, false) => None,
-        (true, false) => Some("The earlier run is incomplete, so this may mislead. "),
-        (false, true) => Some("The later run is incomplete, so this may mislead. "),
-        (true, true) => Some("Both runs are incomplete, so this may mislead. "),
-    }
+    (scene.lens.slice.parts.is_none() && !are_shown).then(text)
 }
 
 /// In each run, the self cost of the functions that the other lacks and that `is_counted`.
@@ -208,7 +237,8 @@ pub(crate) fn unmatched_costs(scene: &Scene, is_counted: impl Fn(FunctionId) -> 
 }
 
 fn unmatched(scene: &Scene) -> Option<String> {
-    scene.before?;
+    // Within one profile every function is itself, so nothing can be left unmatched.
+    scene.data.baseline.as_ref()?;
     let shares = |costs: Runs<i64>| {
         let share = |side| {
             numbers::percent(
@@ -228,56 +258,4 @@ fn unmatched(scene: &Scene) -> Option<String> {
         text += &format!(" Code known only by address: {gone} and {new}.");
     }
     Some(text)
-}
-
-pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
-    let scale = scene.scale.compact();
-    let total = Change {
-        before: Some(scene.before?.total),
-        after: Some(scene.graph.total),
-        ..Change::default()
-    };
-    let mut text = match (total.amount(), total.ratio()) {
-        (0.0, _) => format!(
-            "The total is unchanged at {}",
-            scale.short(scene.graph.total as f64)
-        ),
-        (amount, ratio) => {
-            let by = ratio.map_or_else(String::new, |ratio| {
-                format!(" by {}", numbers::percent((ratio - 1.0).abs()))
-            });
-            format!(
-                "The total {}{by}, {}",
-                if amount > 0.0 { "grew" } else { "fell" },
-                total.both(&scale)
-            )
-        }
-    };
-    text.insert_str(0, incomplete_runs(scene).unwrap_or_default());
-    text += if scene.is_noise(total) {
-        ", within sampling noise."
-    } else {
-        "."
-    };
-    let mut changes: Vec<_> = scene
-        .functions()
-        .map(|id| (id, scene.self_change(id)))
-        .filter(|(_, change)| change.amount() != 0.0)
-        .collect();
-    changes.sort_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
-    let Some(largest) = changes.first().map(|(_, change)| change.amount().abs()) else {
-        return Some(Draft::from(text + " No function changed.").sentence(scene));
-    };
-    let named = changes
-        .iter()
-        .take(NAMED_IN_VERDICT)
-        .filter(|(_, change)| change.amount().abs() * 20.0 >= largest);
-    let named =
-        named.map(|&(id, change)| Draft::function(id).text(format!(" {}", change.short(&scale))));
-    Some(
-        Draft::from(text + " Most of the change: ")
-            .joined(named, ", ")
-            .text(".")
-            .sentence(scene),
-    )
 }

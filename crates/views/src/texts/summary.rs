@@ -1,14 +1,21 @@
-//! What a profile is, with the totals of the run and the parts that are shown. It needs no graph.
+//! What a profile is, with the totals of the run and the samples that are shown. It needs no graph.
 
 use crate::base::kinds::KindTerms;
+use crate::base::memo::Memos;
 use crate::base::numbers::{self, Scale};
+use crate::figures::lanes::LaneList;
+use crate::figures::scene::Scene;
 use crate::files::catalog::Measures;
 use crate::files::data::Data;
-use crate::selection::runs::{Choice, Run, RunFile, Runs, Side};
+use crate::files::threads::part_label;
+use crate::selection::cut::time_of;
+use crate::selection::runs::{Origin, Run, Runs, Side};
+use crate::selection::wording::slice_text;
 use profscope_analysis as analysis;
 use profscope_model::names::{self, ParsedName};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{Event, Evidence, PathId, Profile, Unit, Warning, WarningKind};
-use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Summary};
+use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Slice, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
 const SAMPLED_NAMES: usize = 2000;
@@ -31,6 +38,19 @@ pub(crate) fn event_title(event: &Event) -> String {
     }
 }
 
+/// What the figures are of, for a text or a picture that is seen without the page: the event, and the chosen samples.
+pub(crate) fn subject(scene: &Scene) -> String {
+    let (title, runs) = (event_title(scene.event()), &scene.projection.runs);
+    if runs.compare_within_profile() {
+        let [before, after] = [Side::Before, Side::After].map(|side| scene.run_name(side));
+        return format!("{title}, {after} against {before}");
+    }
+    // A heap is always shown at one snapshot, which is no choice of the user's unless the lens says so.
+    let slice =
+        slice_text(scene.data, runs.of_profile()).filter(|_| scene.lens.slice != Slice::default());
+    slice.map_or_else(|| title.clone(), |slice| format!("{title}, {slice}"))
+}
+
 pub fn warning_text(warning: &Warning) -> String {
     warning.line.map_or_else(
         || warning.message.clone(),
@@ -43,7 +63,8 @@ pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> 
     let mut warnings = Vec::new();
     for (side, run) in runs.iter() {
         let prefix = match side {
-            _ if runs.before.is_none() => "",
+            Side::Before if runs.compare_within_profile() => continue,
+            _ if data.baseline.is_none() => "",
             Side::Before => "Before: ",
             Side::After => "After: ",
         };
@@ -58,17 +79,8 @@ pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> 
                 }),
         );
     }
-    warnings.sort_by_key(|warning| !warning.is_incomplete);
+    warnings.order_by_key(|warning| !warning.is_incomplete);
     warnings
-}
-
-pub(crate) fn part_label(profile: &Profile, part: usize) -> String {
-    let label = &profile.parts[part].label;
-    if label.is_empty() {
-        format!("Part {}", part + 1)
-    } else {
-        label.clone()
-    }
 }
 
 /// What the later run cost in one measure, in all of the chosen parts.
@@ -77,24 +89,28 @@ struct EventTotal {
     event: Event,
     is_derived: bool,
     total: i64,
+    /// Where a range or labels leave samples out: the total with them.
+    uncut_total: Option<i64>,
     /// Those that the total rests on. A file gives that number only for all its parts together.
     samples: Option<u64>,
 }
 
 fn event_totals(data: &Data, run: &Run) -> Vec<EventTotal> {
-    let profile = run.profile(data);
     let event_total = |measures: Measures| {
         let in_run = measures
             .baseline
             .as_ref()
-            .filter(|_| run.file == RunFile::Baseline)
+            .filter(|_| run.origin == Origin::Baseline)
             .unwrap_or(&measures.profile);
+        let selection = run.selection(data).measured_in(in_run);
+        let uncut = analysis::Selection {
+            excerpt: None,
+            ..selection
+        };
         EventTotal {
-            total: run.selection(data).measured_in(in_run).total(),
-            samples: in_run
-                .event
-                .samples
-                .filter(|_| run.parts.len() == profile.parts.len()),
+            total: selection.total(),
+            uncut_total: run.cut.as_ref().map(|_| uncut.total()),
+            samples: in_run.event.samples.filter(|_| selection.is_whole()),
             is_derived: in_run.is_derived,
             event: measures.profile.event,
         }
@@ -120,10 +136,15 @@ impl EventTotal {
     }
 
     fn choice(&self) -> EventChoice {
+        let short = |cost: i64| Scale::new(&self.event, 0).short(cost as f64);
+        let of_all = self
+            .uncut_total
+            .map(|total| format!(" of {}", short(total)));
         let label = format!(
-            "{} · {}",
+            "{} · {}{}",
             self.short_title(),
-            Scale::new(&self.event, 0).short(self.total as f64)
+            short(self.total),
+            of_all.unwrap_or_default()
         );
         EventChoice {
             name: self.event.name.clone(),
@@ -144,9 +165,7 @@ fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)>
             .map(|fact| (fact.label.clone(), fact.value.clone())),
     );
     facts.push(("Functions".into(), numbers::count(profile.functions.len())));
-    if run.parts.len() < profile.parts.len() {
-        facts.push(("Totals are of".into(), parts_text(profile, &run.parts)));
-    }
+    facts.extend(slice_text(data, run).map(|text| ("Totals are of".into(), text)));
     facts.extend(
         totals
             .iter()
@@ -156,16 +175,7 @@ fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)>
     facts
 }
 
-/// The label of one part, or how many there are.
-pub(crate) fn parts_text(profile: &Profile, parts: &[usize]) -> String {
-    match *parts {
-        [only] => part_label(profile, only),
-        _ => format!("{} of {} parts", parts.len(), profile.parts.len()),
-    }
-}
-
-pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
-    let runs = choice.resolve(data).runs;
+pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
     // Facts and totals are about the run that the views show. What can be chosen depends on the session's own profile.
     let (profile, shown) = (&data.profile, runs.after.profile(data));
     let (notes, totals) = (&shown.notes, event_totals(data, &runs.after));
@@ -208,7 +218,7 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
         names_program: program.is_some(),
         extra_columns: other_events
             .chain(rates)
-            .filter(|_| data.baseline.is_none())
+            .filter(|_| runs.before.is_none())
             .collect(),
         default_event: data.measure(None).profile.event.name,
         events: totals.iter().map(EventTotal::choice).collect(),
@@ -217,6 +227,11 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
             .capabilities
             .snapshots
             .then(|| profile.default_parts()[0] as u32),
+        time: time_of(profile),
+        label_count: profile.labels.list.len() as u32,
+        lane_count: LaneList::of(data, &runs.of_profile().measure, memos)
+            .rows(&[])
+            .len() as u32,
         groupings: groupings(data),
         has_graph: data
             .profiles()
@@ -228,9 +243,9 @@ pub(crate) fn summary(data: &Data, choice: &Choice) -> Summary {
             .any(|part| part.sites.has_addresses),
         foldable: foldable(data).map(String::from),
         has_long_names: sampled_names(profile).any(|name| is_long(&ParsedName::new(&name))),
-        is_comparison: data.baseline.is_some(),
+        is_comparison: runs.before.is_some(),
         facts: facts(data, &runs.after, &totals),
-        warnings: warnings(data, &runs),
+        warnings: warnings(data, runs),
         skipped: notes
             .skipped
             .iter()

@@ -80,6 +80,157 @@ pub fn graph(detail: i32) -> PictureKind {
     }
 }
 
+pub fn view(kind: ChartKind) -> ChartView {
+    ChartView {
+        kind,
+        collapses_recursion: false,
+        detail: Stretch::WHOLE,
+    }
+}
+
+pub fn flame_view(bottom_up: bool) -> ChartView {
+    view(ChartKind::Flame {
+        bottom_up,
+        zoom: Vec::new(),
+    })
+}
+
+pub fn flame(bottom_up: bool) -> PictureKind {
+    PictureKind::Chart(flame_view(bottom_up))
+}
+
+pub fn chart_query(view: ChartView) -> ChartQuery {
+    ChartQuery {
+        view,
+        width: 1000,
+        selected: None,
+        colouring: None,
+    }
+}
+
+pub fn chart(session: &mut Session, lens: &Lens, view: ChartView) -> Chart {
+    asked_chart(session, lens, chart_query(view))
+}
+
+pub fn asked_chart(session: &mut Session, lens: &Lens, query: ChartQuery) -> Chart {
+    let Answer::Chart(chart) = session.answer(lens, &Question::Chart(query)) else {
+        panic!("not a chart")
+    };
+    chart
+}
+
+pub fn sliced(slice: Slice) -> Lens {
+    Lens {
+        slice,
+        ..Lens::default()
+    }
+}
+
+/// `FROM,TO` in seconds.
+pub fn during(range: &str) -> Lens {
+    sliced(Slice {
+        range: Some(TimeRange::parse(range).unwrap()),
+        ..Slice::default()
+    })
+}
+
+/// What perf prints for a sample of 1 ms. `who` is a name and ids, and the stack starts at its root.
+pub fn perf_sample(who: &str, milliseconds: u32, stack: &str) -> String {
+    let frames: String = stack
+        .rsplit(';')
+        .map(|name| format!("\t  401000 {name}+0x1 (/bin/app)\n"))
+        .collect();
+    format!(
+        "{who} {}: 1000000 cpu-clock:\n{frames}\n",
+        perf_time(milliseconds)
+    )
+}
+
+/// `switch` is such as `OUT preempt`.
+pub fn perf_switch(who: &str, milliseconds: u32, switch: &str) -> String {
+    format!(
+        "{who} {}: PERF_RECORD_SWITCH {switch}\n",
+        perf_time(milliseconds)
+    )
+}
+
+/// perf's clock does not start with the program.
+fn perf_time(milliseconds: u32) -> String {
+    format!(
+        "{}.{:03}000",
+        500 + milliseconds / 1000,
+        milliseconds % 1000
+    )
+}
+
+/// A sample for each millisecond from `times`.
+pub fn perf_run(who: &str, times: std::ops::Range<u32>, stack: &str) -> String {
+    times.map(|time| perf_sample(who, time, stack)).collect()
+}
+
+/// A pprof file in which the function `work` has these samples: a count, and labels such as `tenant=a route=b`.
+pub fn labelled(samples: &[(i64, &str)]) -> Vec<u8> {
+    use profscope_pprof_messages::{Function, Label, Line, Location, Sample, ValueType, field};
+    use prost::encoding::{message, string};
+    let mut texts = ["", "samples", "count", "work"].map(String::from).to_vec();
+    let mut bytes = Vec::new();
+    message::encode(
+        field::SAMPLE_TYPE,
+        &ValueType { name: 1, unit: 2 },
+        &mut bytes,
+    );
+    message::encode(
+        field::FUNCTION,
+        &Function {
+            id: 1,
+            name: 3,
+            system_name: 0,
+            file: 0,
+        },
+        &mut bytes,
+    );
+    let lines = vec![Line {
+        function: 1,
+        line: 1,
+    }];
+    message::encode(
+        field::LOCATION,
+        &Location {
+            id: 1,
+            mapping: 0,
+            address: 1,
+            lines,
+        },
+        &mut bytes,
+    );
+    for &(count, labels) in samples {
+        let label = |label: &str| {
+            texts.extend(label.split('=').map(String::from));
+            let text = texts.len() as u64 - 1;
+            Label {
+                key: text - 1,
+                text,
+                number: 0,
+                unit: 0,
+            }
+        };
+        let labels = labels.split_whitespace().map(label).collect();
+        message::encode(
+            field::SAMPLE,
+            &Sample {
+                locations: vec![1],
+                values: vec![count],
+                labels,
+            },
+            &mut bytes,
+        );
+    }
+    for text in &texts {
+        string::encode(field::STRING, text, &mut bytes);
+    }
+    bytes
+}
+
 pub fn filtered(text: &str) -> Lens {
     Lens {
         filter: Pattern {

@@ -116,16 +116,6 @@ pub fn option(
     }
 }
 
-/// A checkbox that has to stay ticked.
-pub fn fixed_option(text: &str, reason: &'static str) -> Html {
-    html! {
-        <label class="option" title={reason}>
-            <input type="checkbox" checked=true disabled=true />
-            <span>{ text }</span>
-        </label>
-    }
-}
-
 pub struct Choice {
     pub value: String,
     pub text: String,

@@ -15,7 +15,7 @@ pub fn maximise_button(current: &CurrentProfile, pane: Pane) -> Html {
     let name = match pane {
         Pane::Functions | Pane::Findings => "the table",
         Pane::Details => "the details",
-        Pane::Picture | Pane::Page => "this view",
+        Pane::Picture | Pane::Lanes | Pane::Page => "this view",
     };
     let label = if is_maximised {
         "Show all panes".into()

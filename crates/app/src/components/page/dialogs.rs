@@ -11,10 +11,10 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 const OPEN_SHORTCUT: (&str, &str) = ("o", "Open profiles");
-const SHORTCUTS: [(&str, &str); 14] = [
+const SHORTCUTS: [(&str, &str); 18] = [
     (
-        "1 to 5",
-        "Call graph, flame graph, call tree, treemap, source",
+        "1 to 6",
+        "Call graph, flame graph, call tree, treemap, source, time order",
     ),
     ("/", "Filter the functions"),
     (
@@ -36,14 +36,33 @@ const SHORTCUTS: [(&str, &str); 14] = [
         "m",
         "Maximise the pane that has the focus, or show all panes again",
     ),
-    ("+ − 0", "Zoom or fit the call graph, which the arrows move"),
+    (
+        "+ − 0",
+        "Zoom or fit the call graph, which the arrows move, or a chart",
+    ),
+    (
+        "Arrows",
+        "In the flame graph and the time order: go from box to box, or with Shift move the view",
+    ),
+    (
+        "Enter, z",
+        "Select that box's function, or zoom into the box",
+    ),
+    (
+        "n, N",
+        "Go to the next or the previous match of the filter in a chart",
+    ),
+    (
+        "[ ]",
+        "Go to the start or the end of the range of time, which ← → then move",
+    ),
     (
         "Back",
         "Undo the last change of the view; Forward redoes it",
     ),
     (
         "Esc",
-        "Close a menu, or undo the filter, zoom, opened chains, maximising, group or focus",
+        "Close a menu, or undo the filter, zoom, opened chains, maximising, group, focus or range",
     ),
     OPEN_SHORTCUT,
     ("?", "Show this list"),

@@ -1,19 +1,14 @@
 //! The View, Compare and Export menus.
 
 use crate::command::{Command, Dispatch, Panel};
-use crate::components::basics::controls::{
-    Choice, block, button, dropdown, fixed_option, option, select, span, when,
-};
+use crate::components::basics::controls::{block, button, dropdown, option, span, when};
 use crate::dom::find;
 use crate::font;
 use crate::settings::{Settings, THEMES};
-use crate::view_state::{TableId, ViewChange, ViewState, toggle};
+use crate::view_state::{TableId, ViewChange, ViewState};
 use crate::workspace::{OpenProfile, Workspace};
-use profscope_protocol::{Export, PartChoice, PictureKind, PictureQuery, Redact, Summary};
+use profscope_protocol::{Export, PictureKind, PictureQuery, Redact, Slice, Summary};
 use yew::prelude::*;
-
-/// More threads or dumps than this are chosen one at a time.
-const MOST_PART_BOXES: usize = 64;
 
 pub fn menu(
     workspace: &Workspace,
@@ -92,14 +87,6 @@ pub fn view(
     });
     vec![
         group("Names", names),
-        group(
-            if summary.snapshot.is_some() {
-                "Snapshot"
-            } else {
-                "Threads and dumps"
-            },
-            parts(dispatch, view_state, summary),
-        ),
         group("More columns", columns.collect()),
         group("Theme", vec![block("inline", themes.collect())]),
         item(
@@ -108,84 +95,6 @@ pub fn view(
             Command::Panel(Some(Panel::Facts)),
         ),
     ]
-}
-
-fn parts(dispatch: &Dispatch, view_state: &ViewState, summary: &Summary) -> Vec<Html> {
-    let count = summary.parts.len();
-    let label = |part: &PartChoice| {
-        format!(
-            "{}{}",
-            part.label,
-            if part.lacks_stacks {
-                " · size only"
-            } else {
-                ""
-            }
-        )
-    };
-    let labels = (0..).zip(summary.parts.iter().map(label));
-    if count < 2 {
-        return Vec::new();
-    }
-    if summary.snapshot.is_some() || count > MOST_PART_BOXES {
-        let current = view_state
-            .lens
-            .parts
-            .as_ref()
-            .and_then(|parts| parts.first().copied())
-            .or(summary.snapshot);
-        let choice = |part: Option<u32>, text: &str| Choice {
-            value: text.into(),
-            text: text.into(),
-            chosen: part == current,
-            command: ViewChange::Parts(part.map(|part| vec![part])).into(),
-        };
-        let all = summary.snapshot.is_none().then(|| choice(None, "All"));
-        let choices = all
-            .into_iter()
-            .chain(labels.map(|(part, label)| choice(Some(part), &label)));
-        return vec![select(
-            dispatch,
-            if summary.snapshot.is_some() {
-                "Snapshot"
-            } else {
-                "Part"
-            },
-            choices.collect(),
-        )];
-    }
-    let chosen = view_state
-        .lens
-        .parts
-        .clone()
-        .unwrap_or_else(|| (0..count as u32).collect());
-    let boxes = labels.map(|(part, label)| {
-        let mut toggled = chosen.clone();
-        toggle(&mut toggled, part);
-        let tick = if toggled.is_empty() {
-            fixed_option(&label, "At least one part is always shown")
-        } else {
-            let toggled = Some(toggled).filter(|parts| parts.len() < count);
-            option(
-                dispatch,
-                None,
-                &label,
-                chosen.contains(&part),
-                ViewChange::Parts(toggled).into(),
-            )
-        };
-        let only = button("only")
-            .class("quiet")
-            .label(&format!("Only {label}"));
-        block(
-            "inline",
-            vec![
-                tick,
-                only.sends(dispatch, ViewChange::Parts(Some(vec![part]))),
-            ],
-        )
-    });
-    boxes.collect()
 }
 
 pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
@@ -268,8 +177,8 @@ pub fn export(
         sample_width: Some(font::sample_width()),
     };
     let picture = view_state
-        .picture(view_state.tab(summary))
-        .or_else(|| view_state.picture(ViewState::default().tab(summary)));
+        .picture(view_state.tab(summary), view_state.selected)
+        .or_else(|| view_state.picture(ViewState::default().tab(summary), None));
     let download = |(text, purpose, export, ending): (&str, &str, Option<Export>, &str)| {
         let save = item(dispatch, text, Command::Save(export?, ending.into()));
         Some(block("explained", vec![save, span("hint", purpose)]))
@@ -356,7 +265,14 @@ pub fn export(
             "Download what is shown",
             views.into_iter().filter_map(download).collect(),
         ),
-        group("Download the profile as recorded", conversions.collect()),
+        group(
+            if view_state.lens.slice == Slice::default() {
+                "Download the profile as recorded"
+            } else {
+                "Download the chosen samples"
+            },
+            conversions.collect(),
+        ),
     ]
 }
 

@@ -1,11 +1,11 @@
 //! The screen of one open profile, and the shortcuts that act on it.
 
-use crate::command::{Command, Dispatch};
+use crate::command::Command;
 use crate::components::basics::controls::{block, button, clipped, sentence, switch, when};
 use crate::components::basics::pane_layout::{Divider, divider};
 use crate::components::basics::screen_state::{ComparedNames, CurrentProfile, ScreenState};
 use crate::components::panes::details::DetailsPane;
-use crate::components::panes::{functions, views};
+use crate::components::panes::{functions, strip, views};
 use crate::dom::{around, find, focus, listen};
 use crate::listeners::shortcut;
 use crate::pane::Pane;
@@ -108,8 +108,16 @@ impl ProfileScreen {
             }
             "Escape" if pane_layout.maximised.is_some() => return maximise(None),
             "Escape" if view_state.within.is_some() => ViewChange::Group(view_state.grouping, None),
-            "Escape" => view_state.lens.focus.map(|_| ViewChange::Focus(None))?,
-            _ => ViewChange::Tab(*ViewTab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?)?),
+            "Escape" if view_state.lens.focus.is_some() => ViewChange::Focus(None),
+            "Escape" => view_state
+                .lens
+                .slice
+                .range
+                .map(|_| ViewChange::Range(None))?,
+            _ => {
+                let tab = ViewTab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?);
+                ViewChange::Tab(*tab.filter(|tab| ViewTab::offered(summary).contains(tab))?)
+            }
         };
         Some(change.into())
     }
@@ -145,6 +153,8 @@ impl Component for ProfileScreen {
                     event.prevent_default();
                     functions::pass_to_table(key);
                 }
+                Some("[") => focus(".handle.from"),
+                Some("]") => focus(".handle.to"),
                 Some("Escape") if find(".menu-items").is_some() => {}
                 Some(key) => link.send_message(Message::Key(key.into(), pane_of(event))),
                 None => {}
@@ -200,6 +210,7 @@ impl Component for ProfileScreen {
         );
         html! {
             <div {class}>
+                { strip::pane(&screen) }
                 { when(current.summary.is_comparison, || verdict(current, overview)) }
                 <div class="panes" {style} data-maximised={pane_layout.maximised_name()}>
                     { functions::pane(&screen, overview, filter_error) }
@@ -228,11 +239,15 @@ fn verdict(current: &CurrentProfile, overview: &Overview) -> Html {
             } else {
                 (baseline, own)
             };
-            clipped("hint", &format!("Before: {before} · After: {after}"))
+            format!("Before: {before} · After: {after}")
         });
+    let names = names
+        .as_ref()
+        .or(overview.sides.as_ref())
+        .map(|names| clipped("hint", names));
     let verdict = html! { <p class="verdict">{ overview.verdict.as_ref().map(|verdict| sentence(&current.dispatch, verdict)) }</p> };
     let text = vec![verdict, names.unwrap_or_default()];
-    let controls = comparison_controls(&current.dispatch, current.id, &current.view_state);
+    let controls = comparison_controls(current);
     block(
         "verdict-bar",
         vec![block("verdict-text", text), block("inline", controls)],
@@ -240,7 +255,15 @@ fn verdict(current: &CurrentProfile, overview: &Overview) -> Html {
 }
 
 /// The controls of a comparison, which stand beside its verdict.
-fn comparison_controls(dispatch: &Dispatch, id: u32, view_state: &ViewState) -> Vec<Html> {
+fn comparison_controls(current: &CurrentProfile) -> Vec<Html> {
+    let (dispatch, view_state) = (&current.dispatch, &current.view_state);
+    let stop = match current.compared {
+        Some(_) => Command::Compare {
+            profile: current.id,
+            baseline: None,
+        },
+        None => ViewChange::StopComparingWithin.into(),
+    };
     vec![
         button("Swap")
             .title("Exchange before and after")
@@ -251,12 +274,6 @@ fn comparison_controls(dispatch: &Dispatch, id: u32, view_state: &ViewState) -> 
             view_state.lens.shares,
             |shares| ViewChange::Shares(shares).into(),
         ),
-        button("Stop comparing").sends(
-            dispatch,
-            Command::Compare {
-                profile: id,
-                baseline: None,
-            },
-        ),
+        button("Stop comparing").sends(dispatch, stop),
     ]
 }

@@ -63,7 +63,7 @@ const EXAMPLES: [(&str, &str, &str, Option<&str>); 12] = [
     ),
 ];
 
-const RECIPES: [(&str, &str); 14] = [
+const RECIPES: [(&str, &str); 15] = [
     ("Callgrind", "valgrind --tool=callgrind ./program"),
     (
         "Cachegrind",
@@ -72,6 +72,11 @@ const RECIPES: [(&str, &str); 14] = [
     ("Massif", "valgrind --tool=massif ./program"),
     ("Valgrind xtree", "valgrind --xtree-memory=full ./program"),
     ("perf", "perf record -g ./program\nperf script > perf.txt"),
+    (
+        "perf, with waits",
+        "perf record -g --switch-events -e cpu-clock -e context-switches/period=1/ ./program\n\
+         perf script -F +pid --show-switch-events > perf.txt",
+    ),
     (
         "Folded stacks",
         "perf script | stackcollapse-perf.pl > stacks.folded",

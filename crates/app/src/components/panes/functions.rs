@@ -142,8 +142,18 @@ fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
     if let Some(what) = screen.summary.foldable.as_ref().filter(|_| !lens.fold) {
         chips.push((format!("Apart: {what}"), ViewChange::Fold(true)));
     }
-    if let (Some(_), Some(parts)) = (&lens.parts, &overview.parts) {
+    if let (Some(_), Some(parts)) = (&lens.slice.parts, &overview.parts) {
         chips.push((parts.clone(), ViewChange::Parts(None)));
+    }
+    let labels = &lens.slice.labels;
+    let ids = labels.chosen.iter().chain(&labels.excluded);
+    for (&id, name) in ids.zip(
+        overview
+            .chosen_labels
+            .iter()
+            .chain(&overview.excluded_labels),
+    ) {
+        chips.push((name.clone(), ViewChange::Labels(labels.without(&[id]))));
     }
     let chip = |(text, undo): (String, ViewChange)| {
         let remove = button("×")

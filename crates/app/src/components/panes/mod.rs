@@ -4,4 +4,5 @@ pub mod details;
 mod findings;
 pub mod functions;
 mod source;
+pub mod strip;
 pub mod views;

@@ -1,10 +1,11 @@
-//! The pane of the five views.
+//! The pane of the views.
 
 use super::source::SourceView;
 use crate::command::Command;
-use crate::components::basics::controls::{block, button, handler, sender, switch, when};
+use crate::components::basics::controls::{block, button, handler, sender, when};
 use crate::components::basics::pane_layout::maximise_button;
 use crate::components::basics::screen_state::ScreenState;
+use crate::components::widgets::chart::ChartCanvas;
 use crate::components::widgets::picture::PictureView;
 use crate::components::widgets::table::TableView;
 use crate::dom::{aria, focus};
@@ -16,7 +17,8 @@ use yew::prelude::*;
 
 pub fn pane(screen: &Rc<ScreenState>) -> Html {
     let (dispatch, current) = (&screen.dispatch, screen.view_state.tab(&screen.summary));
-    let tabs = ViewTab::ALL.map(|tab| {
+    let offered = ViewTab::offered(&screen.summary);
+    let tabs = offered.clone().into_iter().map(|tab| {
         html! {
             <button type="button" role="tab" id={format!("tab-{}", tab.key())} aria-selected={aria(tab == current)}
                 tabindex={if tab == current { "0" } else { "-1" }} onclick={sender(dispatch, ViewChange::Tab(tab).into())}>
@@ -27,23 +29,19 @@ pub fn pane(screen: &Rc<ScreenState>) -> Html {
     let onkeydown = handler(dispatch, move |event: KeyboardEvent| {
         let step = match event.key().as_str() {
             "ArrowRight" => 1,
-            "ArrowLeft" => ViewTab::ALL.len() - 1,
+            "ArrowLeft" => offered.len() - 1,
             _ => return None,
         };
-        let index = ViewTab::ALL.iter().position(|tab| *tab == current)?;
-        let next = ViewTab::ALL[(index + step) % ViewTab::ALL.len()];
+        let index = offered.iter().position(|tab| *tab == current)?;
+        let next = offered[(index + step) % offered.len()];
         focus(&format!("#tab-{}", next.key()));
         Some(ViewChange::Tab(next).into())
     });
-    let direction = || {
-        switch(
-            dispatch,
-            ["Top-down", "Bottom-up"],
-            screen.view_state.bottom_up,
-            |up| ViewChange::BottomUp(up).into(),
-        )
-    };
-    let content = match screen.view_state.picture(current) {
+    let content = match screen.view_state.picture(current, screen.selected) {
+        Some(PictureKind::Chart(view)) => html! {
+            <ChartCanvas key={current.key()} screen={screen.clone()} {view} label={current.title()}
+                tools={when(current == ViewTab::Flame && screen.summary.has_graph, || directions(screen, current))} />
+        },
         Some(kind) => html! {
             <PictureView key={current.key()} screen={screen.clone()} {kind} label={current.title()} />
         },
@@ -56,17 +54,10 @@ pub fn pane(screen: &Rc<ScreenState>) -> Html {
     if current == ViewTab::Tree && screen.summary.has_graph {
         let hottest = button("Hottest path").title("Open the costliest chain of calls (h)");
         tools.push(hottest.sends(dispatch, Command::OpenHottestPath));
-    }
-    if matches!(current, ViewTab::Flame | ViewTab::Tree) && screen.summary.has_graph {
-        tools.push(direction());
+        tools.push(directions(screen, current));
     }
     html! {
         <section class="picture" aria-label="Views">
-            { when(screen.summary.snapshot.is_some(), || html! {
-                <div class="timeline">
-                    <PictureView screen={screen.clone()} kind={PictureKind::Timeline} label="Heap over time" />
-                </div>
-            }) }
             <div class="view-bar">
                 <div role="tablist" aria-label="View" {onkeydown}>{ Html::from_iter(tabs) }</div>
                 { block("inline", tools) }
@@ -75,4 +66,26 @@ pub fn pane(screen: &Rc<ScreenState>) -> Html {
             <div role="tabpanel" aria-labelledby={format!("tab-{}", current.key())}>{ content }</div>
         </section>
     }
+}
+
+/// Only the flame graph has a sandwich.
+fn directions(screen: &ScreenState, tab: ViewTab) -> Html {
+    let (view_state, dispatch) = (&screen.view_state, &screen.dispatch);
+    let is_sandwich = tab == ViewTab::Flame && view_state.sandwich;
+    let direction = |text, bottom_up| {
+        button(text)
+            .pressed(!is_sandwich && view_state.bottom_up == bottom_up)
+            .sends(dispatch, ViewChange::BottomUp(bottom_up))
+    };
+    let mut buttons = vec![direction("Top-down", false), direction("Bottom-up", true)];
+    if tab == ViewTab::Flame {
+        let sandwich = button("Sandwich")
+            .title("The selected function, with its callers above and its callees below");
+        buttons.push(
+            sandwich
+                .pressed(is_sandwich)
+                .sends(dispatch, ViewChange::Sandwich),
+        );
+    }
+    block("switch", buttons)
 }

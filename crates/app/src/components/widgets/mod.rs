@@ -1,8 +1,10 @@
-//! The table and the picture, which draw whatever the worker answers.
+//! The table, the picture and the chart, which draw whatever the worker answers.
 
+pub mod chart;
+mod figure;
 pub mod picture;
 pub mod rows;
 mod scrolling;
-mod shapes;
+pub mod shapes;
 pub mod table;
 mod widths;

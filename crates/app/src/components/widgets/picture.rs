@@ -1,30 +1,28 @@
-//! Every picture of the page. The worker lays it out; this draws the shapes and follows the pointer.
+//! The call graph, the treemap and the heap's chart. The worker lays them out; this draws the shapes and follows the
+//! pointer.
 
+use super::figure::{Footer, breadcrumbs, show_tooltip};
 use super::shapes::{batch_count, batches};
-use crate::camera::{Camera, Gesture, Point, distance};
+use crate::camera::Camera;
 use crate::command::Command;
-use crate::components::basics::controls::{block, button, label, nothing, sender, span, when};
+use crate::components::basics::controls::{block, button, nothing, span, when};
 use crate::components::basics::screen_state::ScreenState;
-use crate::dom::{SizeWatch, listen, number_around};
+use crate::dom::{SizeWatch, listen, number_around, pointer_within};
 use crate::font;
+use crate::gesture::{Gesture, Motion, Point, distance};
 use crate::pane::Pane;
 use crate::positions::{Framing, PicturePosition};
 use crate::subscription::{Reply, Subscription};
 use crate::view_state::ViewChange;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use gloo::utils::document_element;
-use profscope_protocol::{
-    Breadcrumb, Colouring, Export, Item, Label, Picture, PictureKind, PictureQuery, Target,
-};
+use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-const KEY_STEP: f32 = 60.0;
-const KEY_ZOOM: f32 = 1.25;
-const EVENTS: [&str; 9] = [
+const EVENTS: [&str; 8] = [
     "pointerdown",
     "pointermove",
     "pointerup",
@@ -33,7 +31,6 @@ const EVENTS: [&str; 9] = [
     "click",
     "wheel",
     "keydown",
-    "scroll",
 ];
 
 #[derive(PartialEq, Properties)]
@@ -41,6 +38,9 @@ pub struct Props {
     pub screen: Rc<ScreenState>,
     pub kind: PictureKind,
     pub label: &'static str,
+    /// Controls for the footer, besides the picture's own.
+    #[prop_or_default]
+    pub tools: Html,
 }
 
 impl Props {
@@ -70,27 +70,12 @@ pub struct PictureView {
     camera: Camera,
     /// Whether the user has moved the camera since it was last set for them.
     is_moved: bool,
-    scroll_top: f32,
     gesture: Gesture,
-    /// Where to scroll once the new picture is on the page.
-    scroll_to: Option<f32>,
     canvas: NodeRef,
     stage: NodeRef,
     tooltip: NodeRef,
     watch: Option<SizeWatch>,
     listeners: Vec<EventListener>,
-}
-
-fn key_move(key: &str) -> Option<(Point, f32)> {
-    Some(match key {
-        "ArrowLeft" => ((KEY_STEP, 0.0), 1.0),
-        "ArrowRight" => ((-KEY_STEP, 0.0), 1.0),
-        "ArrowUp" => ((0.0, KEY_STEP), 1.0),
-        "ArrowDown" => ((0.0, -KEY_STEP), 1.0),
-        "+" | "=" => ((0.0, 0.0), KEY_ZOOM),
-        "-" => ((0.0, 0.0), 1.0 / KEY_ZOOM),
-        _ => return None,
-    })
 }
 
 impl PictureView {
@@ -155,9 +140,6 @@ impl PictureView {
             })
             .filter(|old| old.query.kind == query.kind);
         if !props.is_graph() {
-            if old.is_none() {
-                self.scroll_to = Some(picture.interest.1);
-            }
             return;
         }
         let is_alike = |old: &Framing| {
@@ -173,7 +155,7 @@ impl PictureView {
         }
     }
 
-    /// Moving the view and the tooltip goes past Yew, which would compare every shape each time.
+    /// Moving the view goes past Yew, which would compare every shape each time.
     fn look(&mut self, camera: Camera) {
         self.camera = camera;
         if let Some(stage) = self.stage.cast::<Element>() {
@@ -208,38 +190,20 @@ impl PictureView {
         };
         let mut dots = items.iter().filter_map(centre).peekable();
         dots.peek()?;
-        let frame = self
-            .stage
-            .cast::<Element>()?
-            .parent_element()?
-            .get_bounding_client_rect();
-        let pointer = event.dyn_ref::<MouseEvent>()?;
-        let at = (
-            pointer.client_x() as f32 - frame.left() as f32,
-            pointer.client_y() as f32 - frame.top() as f32,
+        let at = pointer_within(
+            &self.stage.cast::<Element>()?.parent_element()?,
+            event.dyn_ref()?,
         );
         dots.min_by(|a, b| distance(a.0, at).total_cmp(&distance(b.0, at)))
             .map(|(_, item)| item)
     }
 
     fn show_tooltip(&self, at: Option<&MouseEvent>) {
-        let Some(tooltip) = self.tooltip.cast::<Element>() else {
-            return;
-        };
         let text = at
             .and_then(|event| self.item_at(event))
             .map_or("", |item| &item.tooltip);
-        tooltip.set_text_content(Some(text));
-        let Some(event) = at.filter(|_| !text.is_empty()) else {
-            return;
-        };
-        let (page, height) = (document_element(), tooltip.client_height());
-        let left = (event.client_x() + 14)
-            .min(page.client_width() - tooltip.client_width() - 8)
-            .max(4);
-        let fits_below = event.client_y() + height + 24 < page.client_height();
-        let top = event.client_y() + if fits_below { 18 } else { -height - 12 };
-        let _ = tooltip.set_attribute("style", &format!("translate:{left}px {top}px"));
+        let point = at.map(|event| (event.client_x(), event.client_y()));
+        show_tooltip(&self.tooltip, text, point.unwrap_or_default());
     }
 
     fn click(&self, props: &Props, event: &Event) {
@@ -264,24 +228,17 @@ impl PictureView {
             return;
         };
         let pointer = event.unchecked_ref::<PointerEvent>();
-        let at = || {
-            let frame = canvas.get_bounding_client_rect();
-            (
-                pointer.client_x() as f32 - frame.left() as f32,
-                pointer.client_y() as f32 - frame.top() as f32,
-            )
-        };
+        let at = || pointer_within(&canvas, pointer);
         match event.type_().as_str() {
             "click" => self.click(props, event),
-            "scroll" => self.scroll_top = canvas.scroll_top() as f32,
             "pointerdown" if props.is_graph() && pointer.button() == 0 => {
                 self.gesture.press(pointer.pointer_id(), at())
             }
-            "pointermove" => match self.gesture.drag(pointer.pointer_id(), at(), self.camera) {
-                Some(camera) if self.gesture.is_drag() => {
+            "pointermove" => match self.gesture.drag(pointer.pointer_id(), at()) {
+                Some(motion) if self.gesture.is_drag() => {
                     let _ = canvas.set_pointer_capture(pointer.pointer_id());
                     self.show_tooltip(None);
-                    self.move_camera(camera);
+                    self.move_camera(self.camera.moved(motion));
                 }
                 _ => self.show_tooltip(Some(pointer)),
             },
@@ -291,22 +248,17 @@ impl PictureView {
                 self.show_tooltip(None);
             }
             "wheel" if props.is_graph() => {
-                // A pinch on a touchpad comes as small turns with Ctrl held.
-                let turn = event.unchecked_ref::<WheelEvent>().delta_y() as f32
-                    * if pointer.ctrl_key() { 5.0 } else { 1.0 };
-                self.move_camera(
-                    self.camera
-                        .zoomed((-turn.clamp(-150.0, 150.0) / 500.0).exp(), at()),
-                );
+                let turn = event.unchecked_ref::<WheelEvent>().delta_y();
+                self.move_camera(self.camera.moved(Motion::of_wheel(
+                    turn,
+                    pointer.ctrl_key(),
+                    at(),
+                )));
             }
             "keydown" if props.is_graph() => {
                 let (key, room) = (event.unchecked_ref::<KeyboardEvent>().key(), self.room());
-                match key_move(&key) {
-                    Some((by, factor)) => self.move_camera(
-                        self.camera
-                            .panned(by)
-                            .zoomed(factor, (room.0 / 2.0, room.1 / 2.0)),
-                    ),
+                match Motion::of_key(&key, (room.0 / 2.0, room.1 / 2.0)) {
+                    Some(motion) => self.move_camera(self.camera.moved(motion)),
                     None if key == "0" => self.fit(),
                     None => {}
                 }
@@ -316,26 +268,17 @@ impl PictureView {
     }
 
     fn breadcrumbs(&self, props: &Props) -> Html {
-        let (PictureKind::Flame { zoom, .. } | PictureKind::Treemap { zoom, .. }) = &props.kind
-        else {
+        let PictureKind::Treemap { zoom, .. } = &props.kind else {
             return Html::default();
         };
         let names = self
             .picture()
             .map_or(&[][..], |picture| &picture.breadcrumbs);
-        let all = Breadcrumb {
-            label: Label::plain("All"),
-            full_name: "All".into(),
-        };
-        let steps = [&all].into_iter().chain(names).enumerate().map(|(depth, step)| {
-            let back = ViewChange::Zoom(zoom.iter().copied().take(depth).collect());
-            let onclick = sender(&props.screen.dispatch, back.into());
-            html! { <button type="button" class="quiet clipped" title={step.full_name.clone()} {onclick}>{ label("", &step.label) }</button> }
-        });
-        let hint = when(names.is_empty(), || {
+        let mut steps = breadcrumbs(&props.screen.dispatch, zoom, names);
+        steps.push(when(names.is_empty(), || {
             span("hint", "Click a box to select it and zoom in")
-        });
-        block("crumbs", steps.chain([hint]).collect())
+        }));
+        block("crumbs", steps)
     }
 
     fn footer(&self, context: &Context<Self>) -> Html {
@@ -344,7 +287,7 @@ impl PictureView {
             &props.screen.dispatch,
             self.picture().filter(|picture| !picture.items.is_empty()),
         );
-        let mut tools = Vec::new();
+        let mut tools = vec![props.tools.clone()];
         if let PictureKind::Graph {
             around,
             ref revealed,
@@ -370,42 +313,14 @@ impl PictureView {
                 button("Fit").calls(context.link().callback(|_| Message::Fit)),
             ]);
         }
-        if let Some(colouring) = picture.and_then(|picture| picture.colouring) {
-            let by_package = colouring == Colouring::Package;
-            let other = ViewChange::Colouring(if by_package {
-                Colouring::SelfCost
-            } else {
-                Colouring::Package
-            });
-            tools.push(
-                button("")
-                    .class("colours")
-                    .label("Colour by package")
-                    .pressed(by_package)
-                    .sends(dispatch, other),
-            );
-        }
-        let ending = format!("{}.svg", props.label.to_ascii_lowercase().replace(' ', "-"));
-        let save = self.query(props).map_or(Command::Panel(None), |query| {
-            Command::Save(Export::Svg(query), ending)
-        });
-        tools.push(
-            button("SVG")
-                .class("quiet")
-                .title("Download this picture")
-                .enabled(picture.is_some())
-                .sends(dispatch, save),
-        );
-        let caption = picture.map_or("", |picture| &picture.caption);
-        html! {
-            <div class="picture-foot">
-                <p class="caption" title={caption.to_string()}>
-                    { when(picture.is_some_and(|picture| picture.is_estimate), || span("badge", "Estimate")) }
-                    { caption }
-                </p>
-                { block("inline", tools) }
-            </div>
-        }
+        let footer = Footer {
+            caption: picture.map_or("", |picture| &picture.caption),
+            is_estimate: picture.is_some_and(|picture| picture.is_estimate),
+            tools,
+            colouring: picture.and_then(|picture| picture.colouring),
+            query: picture.and(self.query(props)),
+        };
+        footer.view(dispatch, props.label)
     }
 }
 
@@ -421,7 +336,6 @@ impl Component for PictureView {
             .borrow_mut()
             .pictures
             .remove(props.label);
-        let scroll_top = position.as_ref().map(|position| position.scroll_top);
         let component = Self {
             subscription: Subscription::new(
                 Pane::Picture,
@@ -437,9 +351,7 @@ impl Component for PictureView {
                 .unwrap_or_default(),
             is_moved: position.as_ref().is_some_and(|position| position.is_moved),
             framing: position.map(|position| position.framing),
-            scroll_top: scroll_top.unwrap_or(0.0),
             gesture: Gesture::default(),
-            scroll_to: scroll_top,
             canvas: NodeRef::default(),
             stage: NodeRef::default(),
             tooltip: NodeRef::default(),
@@ -462,7 +374,6 @@ impl Component for PictureView {
                 framing,
                 camera: self.camera,
                 is_moved: self.is_moved,
-                scroll_top: self.scroll_top,
             };
             props
                 .screen
@@ -526,10 +437,10 @@ impl Component for PictureView {
                     </svg>
                 }
             });
-        let class = match props.kind {
-            PictureKind::Graph { .. } => "canvas movable",
-            PictureKind::Flame { .. } => "canvas tall",
-            _ => "canvas",
+        let class = if props.is_graph() {
+            "canvas movable"
+        } else {
+            "canvas"
         };
         let is_blank = self
             .picture()
@@ -560,7 +471,9 @@ impl Component for PictureView {
                     }
                     if is_graph
                         && (name == "wheel"
-                            || key.is_some_and(|key| key_move(&key.key()).is_some()))
+                            || key.is_some_and(|key| {
+                                Motion::of_key(&key.key(), Point::default()).is_some()
+                            }))
                     {
                         event.prevent_default();
                     }
@@ -570,13 +483,6 @@ impl Component for PictureView {
             self.listeners = EVENTS.map(attach).into();
         }
         self.look(self.camera);
-        if let Some((canvas, top)) = self
-            .canvas
-            .cast::<Element>()
-            .zip(self.scroll_to.take_if(|_| self.drawn.is_some()))
-        {
-            canvas.set_scroll_top(top as i32);
-        }
         if self.batches < self.batch_count() {
             let link = link.clone();
             self.next_batch = Some(Timeout::new(0, move || {

@@ -1,7 +1,7 @@
 //! A picture's items as SVG elements, in batches: making a thousand at once would block the page.
 
 use crate::subscription::Reply;
-use profscope_protocol::{Element, Item, PictureQuery};
+use profscope_protocol::{Element, Item, PictureQuery, Shape};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
@@ -37,28 +37,7 @@ fn Shapes(props: &ShapesProps) -> Html {
         let mut group = VTag::new("g");
         group.add_attribute("class", item.class.clone());
         group.add_attribute("data-item", index.to_string());
-        group.add_children(item.shapes.iter().map(|shape| {
-            let Element {
-                tag,
-                attributes,
-                text,
-                spans,
-            } = shape.element();
-            let mut element = VTag::new(tag);
-            for (name, value) in attributes {
-                element.add_attribute(name, value);
-            }
-            if !text.is_empty() {
-                element.add_child(text.into());
-            }
-            element.add_children(spans.into_iter().map(|(class, text)| {
-                let mut span = VTag::new("tspan");
-                span.add_attribute("class", class);
-                span.add_child(text.into());
-                span.into()
-            }));
-            element.into()
-        }));
+        group.add_children(item.shapes.iter().map(element));
         Html::from(group)
     };
     props
@@ -71,4 +50,27 @@ fn Shapes(props: &ShapesProps) -> Html {
         .take(BATCH_ITEMS)
         .map(group)
         .collect()
+}
+
+pub fn element(shape: &Shape) -> Html {
+    let Element {
+        tag,
+        attributes,
+        text,
+        spans,
+    } = shape.element();
+    let mut element = VTag::new(tag);
+    for (name, value) in attributes {
+        element.add_attribute(name, value);
+    }
+    if !text.is_empty() {
+        element.add_child(text.into());
+    }
+    element.add_children(spans.into_iter().map(|(class, text)| {
+        let mut span = VTag::new("tspan");
+        span.add_attribute("class", class);
+        span.add_child(text.into());
+        span.into()
+    }));
+    element.into()
 }

@@ -163,6 +163,14 @@ impl Timeline {
         &self.kinds[sample.kind.index()]
     }
 
+    /// Whether the event's costs are waits and nothing else.
+    pub fn measures_waiting(&self, event: usize) -> bool {
+        let adds_to_it =
+            |kind: &&SampleKind| kind.contributions.iter().any(|each| each.event == event);
+        let mut kinds = self.kinds.iter().filter(adds_to_it).peekable();
+        kinds.peek().is_some() && kinds.all(|kind| kind.wait_unit.is_some())
+    }
+
     /// A part has one track of samples, and perhaps another of waits.
     pub fn tracks_of(&self, part: usize) -> &[Track] {
         let start = self.tracks.partition_point(|track| track.part < part);

@@ -6,6 +6,7 @@ mod prose;
 
 use crate::figures::scene::Scene;
 use changed::Changed;
+use profscope_model::order::SharedSort;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -31,7 +32,7 @@ pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differen
     let mut changed: Vec<_> = listed
         .filter(|function| function.sizes() != [0.0; 3] || function.note.is_some())
         .collect();
-    changed.sort_by(|a, b| {
+    changed.order_by(|a, b| {
         b.sizes()
             .partial_cmp(&a.sizes())
             .unwrap_or(std::cmp::Ordering::Equal)

@@ -5,8 +5,9 @@ use crate::base::numbers::{Scale, count, printable};
 use crate::export::aligned::{self, Align, TextColumn};
 use crate::figures::scene::Scene;
 use crate::files::labels::Labels;
-use crate::texts::overview::{notices, verdict};
-use crate::texts::summary::{event_title, warnings};
+use crate::texts::overview::notices;
+use crate::texts::summary::{subject, warnings};
+use crate::texts::verdict::verdict;
 
 const COLUMNS: usize = 8;
 const TITLES: [&str; COLUMNS] = [
@@ -72,8 +73,7 @@ fn document(
 }
 
 fn sentences(scene: &Scene) -> impl Iterator<Item = String> {
-    let verdict =
-        verdict(scene).map(|verdict| format!("{}: {verdict}", event_title(scene.event())));
+    let verdict = verdict(scene).map(|verdict| format!("{}: {verdict}", subject(scene)));
     let warnings = warnings(scene.data, &scene.projection.runs)
         .into_iter()
         .map(|warning| warning.text);

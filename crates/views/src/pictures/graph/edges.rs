@@ -4,6 +4,7 @@ use super::nodes::link_weight;
 use crate::figures::scene::Scene;
 use crate::selection::runs::Pair;
 use profscope_analysis::Link;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 const MOST_EDGES: usize = 300;
@@ -98,12 +99,12 @@ pub(super) fn edges(
     density: Density,
 ) -> Vec<ShownEdge> {
     let mut spare = all_edges(scene, nodes, !matches!(density, Density::Around(_)));
-    spare.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    spare.order_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut shown = ways_in(nodes, tops, &mut spare);
     let most = (nodes.len() * 7 / 4).clamp(12, MOST_EDGES);
     let is_whole = scene.functions().len() == nodes.len();
     if let Density::Around(centre) = density {
-        spare.sort_by_key(|edge| edge.caller != centre && edge.callee != centre);
+        spare.order_by_key(|edge| edge.caller != centre && edge.callee != centre);
     }
     for edge in spare {
         let inclusive = scene

@@ -17,6 +17,7 @@ use super::tooltip::{explained, tooltip};
 use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use edges::ShownEdge;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{Evidence, FunctionId};
 use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
 use texts::{LINE_HEIGHT, NodeText};
@@ -52,7 +53,7 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         .zip(&layout.routes)
         .collect();
     // The selection's edges are drawn over the others.
-    edges.sort_by_key(|((edge, _), _)| touches(edge, style.selected));
+    edges.order_by_key(|((edge, _), _)| touches(edge, style.selected));
     let edges = edges.into_iter().map(|((edge, text), route)| {
         edge_item(scene, style, edge, text, &route.points, route.label_centre)
     });

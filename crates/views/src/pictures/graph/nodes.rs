@@ -5,6 +5,7 @@ use crate::figures::outline::{Outline, Phase, weight_of};
 use crate::figures::scene::{Neighbour, NeighbourLinks, Scene, largest};
 use crate::selection::runs::Pair;
 use profscope_analysis::{Graph, Link};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use std::rc::Rc;
 
@@ -62,13 +63,13 @@ impl<'a> Levels<'a> {
             .map(end)
             .filter(|&(weight, _)| weight >= LEAST_WEIGHT)
             .collect();
-        ends.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ends.order_by(|a, b| b.0.total_cmp(&a.0));
         let mut least_weights: Vec<_> = outline
             .fork_prominences()
             .into_iter()
             .chain(ends.iter().map(|end| end.0))
             .collect();
-        least_weights.sort_by(|a, b| b.total_cmp(a));
+        least_weights.order_by(|a, b| b.total_cmp(a));
         least_weights.dedup();
         let mut levels = Self {
             scene,
@@ -138,7 +139,7 @@ impl<'a> Levels<'a> {
             chosen.add([function]);
             let mut neighbours = scene.neighbours(function, kind);
             neighbours.retain(|other| other.function != centre);
-            neighbours.sort_by(|a, b| {
+            neighbours.order_by(|a, b| {
                 link_weight(scene, &b.links).total_cmp(&link_weight(scene, &a.links))
             });
             leads.extend(

@@ -4,6 +4,7 @@ use super::listing::Entry;
 use crate::base::numbers::Scale;
 use hashbrown::HashMap;
 use profscope_analysis::JumpCount;
+use profscope_model::order::SharedSort;
 use profscope_model::profile::Place;
 use profscope_protocol::{ArrowPiece, CODE_ROW_HEIGHT};
 use std::ops::RangeInclusive;
@@ -137,7 +138,7 @@ impl JumpArrows {
 }
 
 fn most_taken(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
-    arrows.sort_by_key(|arrow| std::cmp::Reverse(arrow.taken));
+    arrows.order_by_key(|arrow| std::cmp::Reverse(arrow.taken));
     arrows.truncate(MOST_ARROWS);
     let mut abreast = vec![0; row_count];
     arrows.retain(|arrow| {
@@ -153,7 +154,7 @@ fn most_taken(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
 }
 
 fn in_lanes(mut arrows: Vec<Arrow>) -> Vec<Arrow> {
-    arrows.sort_by_key(|arrow| arrow.from.abs_diff(arrow.to));
+    arrows.order_by_key(|arrow| arrow.from.abs_diff(arrow.to));
     for index in 0..arrows.len() {
         let rows = arrows[index].rows();
         let beside = || {

@@ -1,0 +1,378 @@
+//! The lanes, of which only those in view are asked for, and the bar below them.
+
+use super::baseline_button;
+use super::choosing::Chooser;
+use super::range::{Axis, Drag, End};
+use super::range_fields::RangeFields;
+use crate::command::Command;
+use crate::components::basics::controls::{block, button, handler, span, when};
+use crate::components::basics::screen_state::{PaneProps, ScreenState};
+use crate::components::widgets::shapes::element;
+use crate::dom::{SizeWatch, aria, around, pointer_within};
+use crate::gesture::Gesture;
+use crate::pane::Pane;
+use crate::subscription::Subscription;
+use crate::view_state::{ViewChange, toggle};
+use profscope_protocol::{
+    Against, LANE_HEIGHT, Lane, LaneContent, Lanes, LanesQuery, LegendEntry, Lens, Slice, TimeRange,
+};
+use std::rc::Rc;
+use web_sys::Element;
+use yew::prelude::*;
+
+/// Lanes are asked for in steps of this many: those that the strip has room for, and some to spare on each side.
+const STEP: u32 = 4;
+const LANES_ASKED_FOR: u32 = 5 * STEP;
+
+pub enum Message {
+    Replied,
+    Measured,
+    Fold,
+    ToggleSection(u32),
+    Press(PointerEvent),
+    Move(PointerEvent),
+    Release(PointerEvent),
+}
+
+pub struct LanesView {
+    subscription: Subscription<LanesQuery>,
+    /// Of the axis, in pixels. Unknown until the first frame.
+    width: Option<u32>,
+    first_row: u32,
+    /// The user has put all lanes away.
+    is_folded: bool,
+    toggled: Vec<u32>,
+    gesture: Gesture,
+    drag: Option<Drag>,
+    /// Where the range is while it is dragged. It counts once the pointer lets go.
+    dragged: Option<TimeRange>,
+    scroller: NodeRef,
+    axis: NodeRef,
+    watch: Option<SizeWatch>,
+}
+
+impl LanesView {
+    /// The lanes show the whole run, so they need not be asked for again when other times or threads are chosen.
+    fn ask(&self, screen: &ScreenState) {
+        let mut context = screen.question_context.clone();
+        let Some(width) = self.width else {
+            return self.subscription.wait(&context);
+        };
+        let slice = Slice {
+            labels: context.lens.slice.labels.clone(),
+            ..Slice::default()
+        };
+        context.lens = Lens {
+            slice,
+            against: None,
+            shares: false,
+            swapped: false,
+            ..context.lens
+        };
+        let query = LanesQuery {
+            width,
+            zoom: screen.view_state.time_zoom,
+            first_row: self.first_row,
+            rows: if self.is_folded { 0 } else { LANES_ASKED_FOR },
+            selected: screen
+                .view_state
+                .selected
+                .filter(|_| screen.summary.time.is_some()),
+            toggled: self.toggled.clone(),
+        };
+        self.subscription.ask(&context, query);
+    }
+
+    /// `None` for a profile without time.
+    fn axis(&self, screen: &ScreenState) -> Option<Axis> {
+        let all = screen.summary.time?;
+        let zoom = screen.view_state.time_zoom.map(|zoom| zoom.within(all));
+        Some(Axis {
+            time: zoom.filter(|zoom| zoom.from < zoom.to).unwrap_or(all),
+            width: self.width.unwrap_or(1).into(),
+        })
+    }
+
+    fn press(&mut self, screen: &ScreenState, event: &PointerEvent) -> Option<()> {
+        around(event, ".track, .overlay").filter(|_| event.button() == 0)?;
+        let (axis, at) = (
+            self.axis(screen)?,
+            pointer_within(&self.axis.cast()?, event),
+        );
+        let all = axis.rounded(screen.summary.time?);
+        let range = screen
+            .view_state
+            .lens
+            .slice
+            .range
+            .map(|range| range.within(all));
+        self.gesture.press(event.pointer_id(), at);
+        self.drag = Some(match range {
+            Some(range) if around(event, ".handle.from").is_some() => {
+                Drag::Stretching { anchor: range.to }
+            }
+            Some(range) if around(event, ".handle.to").is_some() => {
+                Drag::Stretching { anchor: range.from }
+            }
+            Some(range) if around(event, ".grip").is_some() => Drag::Moving {
+                range,
+                grabbed_at: axis.time_at(at.0),
+            },
+            _ => Drag::Stretching {
+                anchor: axis.time_at(at.0),
+            },
+        });
+        self.scroller
+            .cast::<Element>()?
+            .set_pointer_capture(event.pointer_id())
+            .ok()
+    }
+
+    fn drag(&mut self, screen: &ScreenState, event: &PointerEvent) -> Option<()> {
+        let (drag, axis) = (self.drag?, self.axis(screen)?);
+        let at = pointer_within(&self.axis.cast()?, event);
+        self.gesture
+            .drag(event.pointer_id(), at)
+            .filter(|_| self.gesture.is_drag())?;
+        self.dragged = drag.range_at(axis.time_at(at.0), axis.rounded(screen.summary.time?));
+        Some(())
+    }
+
+    fn release(&mut self, screen: &ScreenState, event: &PointerEvent) {
+        self.gesture.release(event.pointer_id());
+        self.drag = None;
+        // A touch that has become a scroll is cancelled.
+        if let Some(range) = self.dragged.take().filter(|_| event.type_() == "pointerup") {
+            screen.dispatch.emit(ViewChange::Range(Some(range)).into());
+        }
+    }
+
+    fn lane(&self, context: &Context<Self>, chooser: &Chooser, lane: &Lane, row: u32) -> Html {
+        let screen = &context.props().screen;
+        let content = Rc::new(lane.content.clone());
+        let choose = |change: fn(Chooser, &LaneContent) -> Option<ViewChange>| {
+            let (screen, content) = (screen.clone(), content.clone());
+            handler(&screen.dispatch.clone(), move |_: MouseEvent| {
+                change(
+                    Chooser::new(&screen.view_state.lens.slice, screen.summary.parts.len()),
+                    &content,
+                )
+                .map(Command::from)
+            })
+        };
+        let toggle = |id| context.link().callback(move |_| Message::ToggleSection(id));
+        let expander = lane.section.map(|section| html! {
+            <button type="button" class="expander" aria-label={format!("Lanes of {}", lane.name)}
+                aria-expanded={aria(section.is_open)} onclick={toggle(section.id)} />
+        });
+        let can_choose = match lane.content {
+            LaneContent::Parts(ref parts) => parts.len() < screen.summary.parts.len(),
+            LaneContent::Label { .. } => true,
+            LaneContent::Key => false,
+        };
+        let checked = chooser.is_ticked(&lane.content);
+        let choice = if can_choose {
+            html! {
+                <>
+                    <input type="checkbox" aria-label={lane.name.clone()} {checked} onclick={choose(|chooser, content| chooser.toggled(content))} />
+                    <button type="button" class="clipped" aria-label={format!("Only {}", lane.name)}
+                        onclick={choose(|chooser, content| chooser.alone(content))}>{ &lane.name }</button>
+                </>
+            }
+        } else {
+            span("clipped", &lane.name)
+        };
+        let class = classes!(
+            "lane",
+            lane.is_indented.then_some("indented"),
+            (!checked).then_some("off")
+        );
+        html! {
+            <div key={row} {class} style={format!("top:{}px", (row + 1) * LANE_HEIGHT)}>
+                <div class="lane-name" title={lane.description.clone()}>{ expander }{ choice }{ span("hint", &lane.cost) }</div>
+                <svg class="track" aria-hidden="true">{ Html::from_iter(lane.shapes.iter().map(element)) }</svg>
+            </div>
+        }
+    }
+
+    fn overlay(&self, screen: &ScreenState) -> Option<Html> {
+        let (axis, lens) = (self.axis(screen)?, &screen.view_state.lens);
+        let (all, range) = (
+            axis.rounded(screen.summary.time?),
+            self.dragged.or(lens.slice.range),
+        );
+        let baseline = match &lens.against {
+            Some(Against::Slice(slice)) => slice.range,
+            _ => None,
+        };
+        let handles = [End::From, End::To]
+            .map(|end| axis.handle(&screen.dispatch, end, range.unwrap_or(all).within(all), all));
+        Some(html! {
+            <div class={classes!("overlay", range.is_none().then_some("unset"))}>
+                { baseline.map(|baseline| axis.band("band baseline", baseline)) }
+                { range.map(|range| axis.band("band", range)) }
+                { Html::from_iter(handles) }
+            </div>
+        })
+    }
+
+    /// What can be done with the choice.
+    fn bar(&self, screen: &ScreenState, legend: &[LegendEntry]) -> Html {
+        let (view_state, dispatch) = (&screen.view_state, &screen.dispatch);
+        let (slice, mut items) = (&view_state.lens.slice, Vec::new());
+        if let Some((axis, all)) = self.axis(screen).zip(screen.summary.time) {
+            let range = self.dragged.or(slice.range);
+            items.push(html! { <RangeFields {range} all={axis.rounded(all)} dispatch={dispatch.clone()} /> });
+            items.push(match slice.range {
+                Some(_) => button("×")
+                    .class("close")
+                    .label("Remove the range")
+                    .sends(dispatch, ViewChange::Range(None)),
+                None => when(*slice == Slice::default(), || {
+                    span("hint", "Drag across the lanes to choose a range")
+                }),
+            });
+        }
+        if *slice != Slice::default()
+            && screen.compared.is_none()
+            && view_state.lens.against.is_none()
+        {
+            let text = if slice.range.is_some() {
+                "Compare with the rest of the run"
+            } else {
+                "Compare with the rest"
+            };
+            let change = ViewChange::CompareWithin {
+                against: Against::Rest,
+                shares: true,
+            };
+            items.push(button(text).class("primary").sends(dispatch, change));
+            items.push(baseline_button(screen, slice.clone()));
+        }
+        if slice.range.is_some() && slice.range != view_state.time_zoom {
+            items.push(button("Zoom to range").sends(dispatch, ViewChange::TimeZoom(slice.range)));
+        }
+        if view_state.time_zoom.is_some() {
+            items.push(button("Show all time").sends(dispatch, ViewChange::TimeZoom(None)));
+        }
+        let entry = |LegendEntry { name, paint }: &LegendEntry| {
+            html! { <span title={name.clone()}><span class={classes!("swatch", paint.class())} />{ span("clipped", name) }</span> }
+        };
+        items.extend(
+            (!legend.is_empty()).then(|| block("legend", legend.iter().map(entry).collect())),
+        );
+        when(!items.is_empty(), || block("slice-bar", items))
+    }
+}
+
+impl Component for LanesView {
+    type Message = Message;
+    type Properties = PaneProps;
+
+    fn create(context: &Context<Self>) -> Self {
+        Self {
+            subscription: Subscription::new(
+                Pane::Lanes,
+                context.link().callback(|()| Message::Replied),
+            ),
+            width: None,
+            first_row: 0,
+            is_folded: false,
+            toggled: Vec::new(),
+            gesture: Gesture::default(),
+            drag: None,
+            dragged: None,
+            scroller: NodeRef::default(),
+            axis: NodeRef::default(),
+            watch: None,
+        }
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &PaneProps) -> bool {
+        self.ask(&context.props().screen);
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let screen = &context.props().screen;
+        match message {
+            Message::Replied => {}
+            Message::Measured => {
+                let scrolled = self
+                    .scroller
+                    .cast::<Element>()
+                    .map_or(0, |scroller| scroller.scroll_top());
+                let first_row =
+                    (scrolled.max(0) as u32 / LANE_HEIGHT / STEP).saturating_sub(1) * STEP;
+                let width = self
+                    .axis
+                    .cast::<Element>()
+                    .map(|axis| axis.client_width() as u32);
+                if (width, first_row) == (self.width, self.first_row) {
+                    return false;
+                }
+                (self.width, self.first_row) = (width, first_row);
+            }
+            Message::Fold => self.is_folded = !self.is_folded,
+            Message::ToggleSection(id) => toggle(&mut self.toggled, id),
+            Message::Press(event) => return self.press(screen, &event).is_some(),
+            Message::Move(event) => return self.drag(screen, &event).is_some(),
+            Message::Release(event) => self.release(screen, &event),
+        }
+        self.ask(screen);
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let (screen, link) = (&context.props().screen, context.link());
+        let reply = self.subscription.reply();
+        let awaited = Lanes {
+            title: "Lanes".into(),
+            row_count: screen.summary.lane_count,
+            ..Lanes::default()
+        };
+        let lanes = reply.as_ref().map_or(&awaited, |reply| &reply.answer);
+        let chooser = Chooser::new(&screen.view_state.lens.slice, screen.summary.parts.len());
+        let rows = lanes
+            .rows
+            .iter()
+            .zip(lanes.first_row..)
+            .filter(|_| !self.is_folded);
+        let rows = rows.map(|(lane, row)| self.lane(context, &chooser, lane, row));
+        let height = (1 + if self.is_folded { 0 } else { lanes.row_count }) * LANE_HEIGHT;
+        let axis = self.axis(screen);
+        let label = if axis.is_some() {
+            "Timeline"
+        } else {
+            "Threads and labels"
+        };
+        html! {
+            <section class={classes!("strip", axis.map(|_| "timed"))} aria-label={label}>
+                <div ref={&self.scroller} class="lanes" onscroll={link.callback(|_| Message::Measured)}
+                    onpointerdown={link.callback(Message::Press)} onpointermove={link.callback(Message::Move)}
+                    onpointerup={link.callback(Message::Release)} onpointercancel={link.callback(Message::Release)}>
+                    <div style={format!("height:{height}px")}>
+                        <div class="lane of-axis">
+                            <button type="button" class="lane-name expander" aria-expanded={aria(!self.is_folded)}
+                                onclick={link.callback(|_| Message::Fold)}>{ &lanes.title }</button>
+                            <div ref={&self.axis} class="track" aria-hidden="true">{ axis.map(Axis::ticks) }</div>
+                        </div>
+                        <div>{ Html::from_iter(rows) }</div>
+                        { self.overlay(screen) }
+                    </div>
+                </div>
+                { self.bar(screen, &lanes.legend) }
+            </section>
+        }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if is_first && let Some(axis) = self.axis.cast::<Element>() {
+            self.watch = Some(SizeWatch::new(
+                &axis,
+                context.link().callback(|()| Message::Measured),
+            ));
+        }
+        self.subscription.drawn();
+    }
+}

@@ -1,0 +1,76 @@
+//! The strip above the panes, in which samples are chosen: by time, by thread or label, or a heap's snapshot.
+
+mod choosing;
+mod lanes;
+mod range;
+mod range_fields;
+
+use crate::components::basics::controls::{Choice, button, select, when};
+use crate::components::basics::screen_state::ScreenState;
+use crate::components::widgets::picture::PictureView;
+use crate::view_state::ViewChange;
+use lanes::LanesView;
+use profscope_protocol::{Against, PartChoice, PictureKind, Slice};
+use std::rc::Rc;
+use yew::prelude::*;
+
+pub fn pane(screen: &Rc<ScreenState>) -> Html {
+    match screen.summary.snapshot {
+        Some(peak) => html! {
+            <section class="strip timeline" aria-label="Snapshots">
+                <PictureView screen={screen.clone()} kind={PictureKind::Timeline} label="Heap over time"
+                    tools={snapshot_tools(screen, peak)} />
+            </section>
+        },
+        None => when(
+            screen.summary.lane_count > 0,
+            || html! { <LanesView screen={screen.clone()} /> },
+        ),
+    }
+}
+
+fn snapshot_tools(screen: &ScreenState, peak: u32) -> Html {
+    let chosen = screen
+        .view_state
+        .lens
+        .slice
+        .parts
+        .as_ref()
+        .and_then(|parts| parts.first().copied());
+    let shown = chosen.unwrap_or(peak);
+    let choice = |(part, snapshot): (u32, &PartChoice)| {
+        let text = snapshot.label.clone()
+            + if snapshot.lacks_stacks {
+                " · size only"
+            } else {
+                ""
+            };
+        Choice {
+            value: text.clone(),
+            text,
+            chosen: part == shown,
+            command: ViewChange::Parts(Some(vec![part])).into(),
+        }
+    };
+    let snapshots = (0..).zip(&screen.summary.parts).map(choice).collect();
+    let slice = Slice {
+        parts: Some(vec![shown]),
+        ..Slice::default()
+    };
+    let tools = [
+        select(&screen.dispatch, "Snapshot", snapshots),
+        when(screen.compared.is_none(), || baseline_button(screen, slice)),
+    ];
+    when(screen.summary.parts.len() > 1, || Html::from_iter(tools))
+}
+
+/// The sizes of two heaps mean something, whereas two ranges or threads are as large as the user made them.
+fn baseline_button(screen: &ScreenState, slice: Slice) -> Html {
+    let change = ViewChange::CompareWithin {
+        against: Against::Slice(slice),
+        shares: screen.summary.snapshot.is_none(),
+    };
+    button("Use as baseline")
+        .title("Compare whatever you choose next with this")
+        .sends(&screen.dispatch, change)
+}

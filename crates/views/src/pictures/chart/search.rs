@@ -1,0 +1,126 @@
+//! Where in a chart the selected function and the filter's matches are, even if they are too narrow to be drawn.
+
+use super::flame::Flame;
+use super::kinds::{lay_out, recursion};
+use super::time_order::TimeOrder;
+use crate::base::memo::MemoKey;
+use crate::figures::scene::Scene;
+use profscope_analysis::Direction;
+use profscope_model::order::SharedSort;
+use profscope_model::profile::FunctionId;
+use profscope_protocol::{ChartKind, ChartMatches, ChartView, Pattern, Spot, Stretch};
+
+const MOST_SPOTS: usize = 1000;
+/// Paths to callers cannot be told from their start to lead anywhere, so they are searched as if drawn this wide.
+const SEARCH_WIDTH: f32 = 4000.0;
+
+#[derive(PartialEq)]
+struct MatchesKey {
+    view: ChartView,
+    pattern: Pattern,
+    shares: bool,
+}
+
+impl MemoKey for MatchesKey {
+    type Value = ChartMatches;
+}
+
+#[derive(PartialEq)]
+struct SelectionKey {
+    view: ChartView,
+    function: FunctionId,
+    shares: bool,
+}
+
+impl MemoKey for SelectionKey {
+    type Value = Option<Spot>;
+}
+
+/// What is found does not depend on where the user looks.
+fn whole(view: &ChartView) -> ChartView {
+    ChartView {
+        detail: Stretch::WHOLE,
+        ..view.clone()
+    }
+}
+
+/// The places, and whether they are all.
+fn search(
+    scene: &Scene,
+    view: &ChartView,
+    is_wanted: &dyn Fn(FunctionId) -> bool,
+) -> (Vec<Spot>, bool) {
+    match &view.kind {
+        ChartKind::Flame {
+            bottom_up: false,
+            zoom,
+        } => Flame::new(scene, Direction::TopDown, recursion(view))
+            .map(|flame| flame.search(zoom, is_wanted))
+            .unwrap_or_default(),
+        ChartKind::TimeOrder { part } => {
+            let order = TimeOrder::new(scene, *part, recursion(view));
+            (
+                order
+                    .map(|order| order.search(is_wanted))
+                    .unwrap_or_default(),
+                true,
+            )
+        }
+        ChartKind::Flame { .. } | ChartKind::Sandwich(_) => {
+            let layout = lay_out(scene, &whole(view), SEARCH_WIDTH);
+            let found = layout
+                .boxes()
+                .filter(|(_, placed)| placed.function().is_some_and(is_wanted));
+            (found.map(|(spot, _)| spot).collect(), true)
+        }
+    }
+}
+
+pub(super) fn widest_place(scene: &Scene, view: &ChartView, function: FunctionId) -> Option<Spot> {
+    let key = SelectionKey {
+        view: whole(view),
+        function,
+        shares: scene.lens.shares,
+    };
+    let find = || widest(search(scene, view, &|id| id == function).0.into_iter());
+    *scene.projection.memos.get(key, find)
+}
+
+/// Of equals, the first.
+pub(super) fn widest(spots: impl Iterator<Item = Spot>) -> Option<Spot> {
+    spots.reduce(|widest, spot| {
+        if spot.stretch.length() > widest.stretch.length() {
+            spot
+        } else {
+            widest
+        }
+    })
+}
+
+pub(super) fn matches(scene: &Scene, view: &ChartView) -> ChartMatches {
+    let key = MatchesKey {
+        view: whole(view),
+        pattern: scene.lens.filter.clone(),
+        shares: scene.lens.shares,
+    };
+    let find = || {
+        let (mut spots, is_all) = search(scene, view, &|id| scene.matches.finds(id));
+        let are_more = !is_all || spots.len() > MOST_SPOTS;
+        if !matches!(view.kind, ChartKind::TimeOrder { .. }) {
+            spots.order_by(|a, b| b.stretch.length().total_cmp(&a.stretch.length()));
+        }
+        spots.truncate(MOST_SPOTS);
+        let found: Vec<_> = scene
+            .functions()
+            .filter(|&id| scene.matches.finds(id))
+            .collect();
+        let amount = scene.cost_of_set(&found);
+        let share = scene.scale.marked_percent(amount.cost, amount.accuracy);
+        ChartMatches {
+            share: format!("{share} of the total"),
+            spots,
+            are_more,
+        }
+    };
+    ChartMatches::clone(&scene.projection.memos.get(key, find))
+}

@@ -1,0 +1,331 @@
+//! Lays out the stacks of one thread along time.
+//!
+//! Samples are first gathered by the pixel that they fall in, so the rest of the work does not grow with their number.
+//! The frames that all samples of a pixel share are drawn as they are, and those below as a blur.
+
+use super::layout::{Content, Layout, Placed, Resolution, has_room};
+use crate::base::memo::MemoKey;
+use crate::figures::scene::Scene;
+use crate::pictures::samples::Samples;
+use crate::selection::cut::time_of;
+use crate::selection::transforms::Transforms;
+use profscope_analysis::{Accuracy, FrameTree, Recursion, StackNode};
+use profscope_model::order::SharedSort;
+use profscope_model::profile::FunctionId;
+use profscope_protocol::{Spot, Stretch, ThreadChoice, TimeRange};
+use std::rc::Rc;
+
+const NO_TIME: &str = "This file does not say when each sample was taken. Record one with `perf record -g` or `node --cpu-prof`.";
+const MOST_THREADS_OFFERED: usize = 100;
+/// A search tells places apart that are one part in so many of the width apart.
+const SEARCH_PIXELS: f64 = 20_000.0;
+
+#[derive(PartialEq)]
+struct StacksKey {
+    transforms: Transforms,
+    recursion: Recursion,
+}
+
+impl MemoKey for StacksKey {
+    type Value = Stacks;
+}
+
+/// The stacks as the lens shows them.
+struct Stacks {
+    frames: FrameTree,
+    /// By node: its place in a walk that finishes each branch before the next. What the first and the last of some
+    /// nodes in that walk have above them, all of them have.
+    ranks: Vec<u32>,
+}
+
+impl Stacks {
+    fn new(frames: FrameTree) -> Self {
+        let mut ranks = vec![0; frames.tree.nodes.len()];
+        let (mut waiting, mut rank) = (frames.tree.children(None).to_vec(), 0);
+        while let Some(node) = waiting.pop() {
+            ranks[node as usize] = rank;
+            rank += 1;
+            waiting.extend(frames.tree.children(Some(node)));
+        }
+        Self { frames, ranks }
+    }
+
+    fn node(&self, node: u32) -> &StackNode {
+        &self.frames.tree.nodes[node as usize]
+    }
+
+    /// From the root to the node.
+    fn path(&self, node: u32) -> Vec<u32> {
+        let mut path: Vec<_> =
+            std::iter::successors(Some(node), |&node| self.node(node).parent).collect();
+        path.reverse();
+        path
+    }
+}
+
+/// The samples of one pixel.
+#[derive(Clone, Copy)]
+struct Gathered {
+    time: TimeRange,
+    /// A sample that comes this soon after them follows them without a gap.
+    patience: i64,
+    /// Of their nodes, the first and the last by rank.
+    bounds: [u32; 2],
+    /// The node of one of them.
+    example: u32,
+}
+
+/// A time in which a thread was at or below one node.
+struct Span {
+    stretch: Stretch,
+    gathered: Gathered,
+}
+
+pub(super) struct TimeOrder<'a> {
+    scene: &'a Scene<'a>,
+    samples: Samples<'a>,
+    stacks: Rc<Stacks>,
+    time: TimeRange,
+    parts: Vec<usize>,
+    threads: Vec<ThreadChoice>,
+}
+
+impl<'a> TimeOrder<'a> {
+    /// `None` for a profile without time.
+    pub fn new(scene: &'a Scene<'a>, part: Option<u32>, recursion: Recursion) -> Option<Self> {
+        let (data, run) = (scene.data, scene.projection.runs.of_profile());
+        let all = time_of(&data.profile)?;
+        let transforms = Transforms::of(scene.lens);
+        let key = StacksKey {
+            transforms: transforms.clone(),
+            recursion,
+        };
+        let stacks = || {
+            Stacks::new(FrameTree::new(
+                data.profile.sampled_frames(),
+                &transforms.shown_frames(data),
+                recursion,
+            ))
+        };
+        let (parts, threads) = choose_thread(scene, part);
+        Some(Self {
+            scene,
+            samples: Samples::new(&data.profile, run.measure.clone())?,
+            stacks: scene.session_memos.get(key, stacks),
+            time: run
+                .cut
+                .as_ref()
+                .and_then(|cut| cut.range())
+                .map_or(all, |range| range.within(all)),
+            parts,
+            threads,
+        })
+    }
+
+    /// In the order of time. `node_of` gives the node that a sample in a node counts for, if any.
+    fn spans(&self, resolution: Resolution, node_of: &dyn Fn(u32) -> Option<u32>) -> Vec<Span> {
+        let Resolution {
+            fine_stretch,
+            fine,
+            coarse,
+        } = resolution;
+        let pixel_at = |at: f64| {
+            let within = (at - fine_stretch.start).clamp(0.0, fine_stretch.length());
+            ((at - within) / coarse + within / fine) as usize
+        };
+        let mut pixels = vec![None::<Gathered>; pixel_at(1.0) + 2];
+        let (stacks, last_pixel) = (&self.stacks, pixels.len() - 1);
+        let interval = self.samples.pace(self.scene.session_memos).interval as i64;
+        self.samples.visit(&self.parts, self.time, &mut |sample| {
+            let Some(node) = sample
+                .leaf
+                .and_then(|leaf| node_of(stacks.frames.nodes_of_frames[leaf.index()]?))
+            else {
+                return;
+            };
+            let length = self
+                .scene
+                .scale
+                .nanoseconds(sample.cost)
+                .map_or(interval, |length| length as i64);
+            let time = TimeRange {
+                from: sample.time,
+                to: sample
+                    .wait_end
+                    .unwrap_or(sample.time.saturating_add(length)),
+            };
+            let patience = if sample.wait_end.is_some() {
+                0
+            } else {
+                interval / 2
+            };
+            let pixel = &mut pixels[pixel_at(self.time.fraction_at(sample.time)).min(last_pixel)];
+            let known = pixel.get_or_insert(Gathered {
+                time,
+                patience,
+                bounds: [node; 2],
+                example: node,
+            });
+            known.time = TimeRange {
+                from: known.time.from.min(time.from),
+                to: known.time.to.max(time.to),
+            };
+            let rank = |node: &u32| stacks.ranks[*node as usize];
+            known.bounds = [
+                std::cmp::min_by_key(known.bounds[0], node, rank),
+                std::cmp::max_by_key(known.bounds[1], node, rank),
+            ];
+        });
+        let mut gathered = pixels.into_iter().flatten().peekable();
+        let mut spans = Vec::new();
+        while let Some(each) = gathered.next() {
+            let next = gathered.peek().map(|next| next.time.from);
+            let end = next
+                .filter(|&next| next <= each.time.to.saturating_add(each.patience))
+                .unwrap_or(each.time.to);
+            let [start, end] =
+                [each.time.from, end].map(|time| self.time.fraction_at(time).min(1.0));
+            spans.push(Span {
+                stretch: Stretch { start, end },
+                gathered: each,
+            });
+        }
+        spans
+    }
+
+    pub fn lay_out(self, resolution: Resolution) -> Layout {
+        let mut layout = Layout::default();
+        // By row: the node of its last box, unless that is a blur.
+        let (mut last_nodes, mut box_count) = (Vec::<Option<u32>>::new(), 0);
+        let packages = self.scene.data.packages();
+        for Span { stretch, gathered } in self.spans(resolution, &Some) {
+            let [first, last] = gathered.bounds.map(|node| self.stacks.path(node));
+            let shared = first.iter().zip(&last).take_while(|(a, b)| a == b).count();
+            for (depth, node) in self.stacks.path(gathered.example).into_iter().enumerate() {
+                if depth == layout.rows.len() {
+                    if !has_room(depth, box_count) {
+                        layout.is_cut = true;
+                        break;
+                    }
+                    layout.rows.push(Vec::new());
+                    last_nodes.push(None);
+                }
+                let (function, exact_node) = (
+                    self.stacks.node(node).function,
+                    (depth < shared).then_some(node),
+                );
+                let row = &mut layout.rows[depth];
+                let continues = |last: &&mut Placed| {
+                    last.stretch.end == stretch.start
+                        && match last.content {
+                            Content::Blur(other) => {
+                                exact_node.is_none() && packages.of(other) == packages.of(function)
+                            }
+                            _ => last_nodes[depth] == exact_node,
+                        }
+                };
+                match row.last_mut().filter(continues) {
+                    Some(last) => last.stretch.end = stretch.end,
+                    None => {
+                        let content = if exact_node.is_some() {
+                            Content::Stay(function)
+                        } else {
+                            Content::Blur(function)
+                        };
+                        row.push(Placed { stretch, content });
+                        box_count += 1;
+                    }
+                }
+                last_nodes[depth] = exact_node;
+            }
+        }
+        let run = self.scene.projection.runs.of_profile();
+        layout.is_estimate = run.selection(self.scene.data).accuracy_of_stacks() != Accuracy::Exact;
+        layout.caption = if layout.rows.is_empty() {
+            "This thread has no samples here."
+        } else if self.samples.are_waits() {
+            "Each wait at its time"
+        } else {
+            "Each sample at its time; what ran between two is not known"
+        }
+        .into();
+        Layout {
+            time: Some(self.time),
+            threads: self.threads,
+            ..layout
+        }
+    }
+
+    /// The outermost places of the wanted functions, in the order of time.
+    pub fn search(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Spot> {
+        let mut outermost = Vec::<Option<u32>>::new();
+        for (node, number) in self.stacks.frames.tree.nodes.iter().zip(0..) {
+            let above = node.parent.and_then(|parent| outermost[parent as usize]);
+            outermost.push(above.or(is_wanted(node.function).then_some(number)));
+        }
+        let step = 1.0 / SEARCH_PIXELS;
+        let resolution = Resolution {
+            fine_stretch: Stretch::WHOLE,
+            fine: step,
+            coarse: step,
+        };
+        let (mut spots, mut last_node) = (Vec::<Spot>::new(), None);
+        for Span { stretch, gathered } in self.spans(resolution, &|node| outermost[node as usize]) {
+            let is_same = last_node.replace(gathered.example) == Some(gathered.example);
+            match spots
+                .last_mut()
+                .filter(|last| is_same && last.stretch.end == stretch.start)
+            {
+                Some(last) => last.stretch.end = stretch.end,
+                None => spots.push(Spot {
+                    row: self.stacks.path(gathered.example).len() as u32 - 1,
+                    stretch,
+                }),
+            }
+        }
+        spots
+    }
+}
+
+pub(super) fn time_order(
+    scene: &Scene,
+    part: Option<u32>,
+    recursion: Recursion,
+    resolution: Resolution,
+) -> Layout {
+    TimeOrder::new(scene, part, recursion).map_or_else(
+        || Layout::nothing(NO_TIME),
+        |order| order.lay_out(resolution),
+    )
+}
+
+/// The parts of the thread to show, and the busiest of the chosen threads to offer.
+fn choose_thread(scene: &Scene, wanted: Option<u32>) -> (Vec<usize>, Vec<ThreadChoice>) {
+    let (threads, run) = (scene.data.threads(), scene.projection.runs.of_profile());
+    let costs = run.costs_of_threads(scene.data);
+    let mut busiest: Vec<_> = (0..costs.len()).filter(|&place| costs[place] > 0).collect();
+    busiest.order_by_key(|&place| std::cmp::Reverse(costs[place]));
+    busiest.truncate(MOST_THREADS_OFFERED);
+    let wanted = wanted
+        .map(|part| part as usize)
+        .filter(|part| run.parts.contains(part));
+    let shown = wanted
+        .map(|part| threads.place_of(part))
+        .or(busiest.first().copied());
+    busiest.extend(shown.filter(|shown| !busiest.contains(shown)));
+    let choice = |&place: &usize| ThreadChoice {
+        part: threads.list[place].parts[0] as u32,
+        name: format!(
+            "{} · {}",
+            threads.list[place].title(),
+            scene.scale.compact().short(costs[place] as f64)
+        ),
+        is_shown: Some(place) == shown,
+    };
+    let parts = run
+        .parts
+        .iter()
+        .copied()
+        .filter(|&part| Some(threads.place_of(part)) == shown);
+    (parts.collect(), busiest.iter().map(choice).collect())
+}

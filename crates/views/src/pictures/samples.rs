@@ -1,0 +1,158 @@
+//! Single samples in one measure, for the pictures that show time.
+
+use crate::base::memo::{MemoKey, Memos};
+use crate::base::numbers::Scale;
+use crate::selection::cut::in_profile;
+use profscope_analysis::Measure;
+use profscope_model::order::SharedSort;
+use profscope_model::profile::{Basis, FrameId, Profile, Sample, SampleKind, Timeline};
+use profscope_protocol::TimeRange;
+
+/// The pace of sampling is judged by so many samples.
+const SAMPLES_FOR_PACE: usize = 2000;
+
+/// A sample that has a cost in the measure.
+#[derive(Clone, Copy)]
+pub(super) struct TimedCost {
+    pub time: i64,
+    pub leaf: Option<FrameId>,
+    pub cost: f64,
+    /// For a wait: the time at which it ends.
+    pub wait_end: Option<i64>,
+}
+
+/// How samples follow each other while a thread runs without a break.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    /// In nanoseconds.
+    pub interval: f64,
+    pub cost_per_nanosecond: f64,
+}
+
+#[derive(PartialEq)]
+struct PaceKey(Measure);
+
+impl MemoKey for PaceKey {
+    type Value = Pace;
+}
+
+/// What a kind of sample costs for each of its two numbers.
+#[derive(Clone, Copy, Default)]
+struct Price {
+    per_count: f64,
+    per_weight: f64,
+}
+
+impl Price {
+    fn new(kind: &SampleKind, measure: &Measure) -> Self {
+        let mut price = Self::default();
+        for contribution in &kind.contributions {
+            let amount = measure.apply(|event| {
+                if event == contribution.event {
+                    contribution.factor
+                } else {
+                    0
+                }
+            });
+            match contribution.basis {
+                Basis::Count => price.per_count += amount as f64,
+                Basis::Weight => price.per_weight += amount as f64,
+            }
+        }
+        price
+    }
+
+    fn of(self, sample: &Sample) -> f64 {
+        sample.count as f64 * self.per_count + sample.weight as f64 * self.per_weight
+    }
+}
+
+pub(super) struct Samples<'a> {
+    profile: &'a Profile,
+    timeline: &'a Timeline,
+    measure: Measure,
+    /// By kind of sample.
+    prices: Vec<Price>,
+}
+
+impl<'a> Samples<'a> {
+    /// `None` for a profile without time.
+    pub fn new(profile: &'a Profile, measure: Measure) -> Option<Self> {
+        let timeline = profile.timeline.as_ref()?;
+        Some(Self {
+            profile,
+            timeline,
+            prices: timeline
+                .kinds
+                .iter()
+                .map(|kind| Price::new(kind, &measure))
+                .collect(),
+            measure,
+        })
+    }
+
+    pub fn are_waits(&self) -> bool {
+        self.measure
+            .events()
+            .all(|event| self.timeline.measures_waiting(event))
+    }
+
+    /// They come in no particular order.
+    pub fn visit(&self, parts: &[usize], range: TimeRange, visit: &mut dyn FnMut(TimedCost)) {
+        for &part in parts {
+            self.timeline.visit_part(part, in_profile(range), |sample| {
+                let cost = self.prices[sample.kind.index()].of(&sample);
+                if cost > 0.0 {
+                    let kind = self.timeline.kind(&sample);
+                    visit(TimedCost {
+                        time: sample.time,
+                        leaf: sample.leaf,
+                        cost,
+                        wait_end: kind.wait_unit.map(|_| kind.end_of(&sample)),
+                    });
+                }
+            });
+        }
+    }
+
+    pub fn pace(&self, memos: &Memos) -> Pace {
+        *memos.get(PaceKey(self.measure.clone()), || self.measured_pace())
+    }
+
+    /// Files do not state it, so it is read from the busiest thread. A cost in time says how long its sample lasted.
+    fn measured_pace(&self) -> Pace {
+        let parts = &self.profile.parts;
+        let busiest = (0..parts.len()).max_by_key(|&part| self.measure.total(&parts[part]));
+        let (mut gaps, mut costs, mut last) = (Vec::new(), Vec::new(), None);
+        let always = TimeRange {
+            from: TimeRange::START,
+            to: TimeRange::END,
+        };
+        self.visit(busiest.as_slice(), always, &mut |sample| {
+            if costs.len() < SAMPLES_FOR_PACE && sample.wait_end.is_none() {
+                costs.push(sample.cost as i64);
+                let gap = last
+                    .replace(sample.time)
+                    .map(|last| sample.time.saturating_sub(last));
+                gaps.extend(gap.filter(|&gap| gap > 0));
+            }
+        });
+        let [gap, cost] = [gaps, costs].map(|mut values| {
+            values.order_by(Ord::cmp);
+            values
+                .get(values.len() / 2)
+                .map_or(1.0, |&median| median.max(1) as f64)
+        });
+        let step = self.timeline.step.unwrap_or(1) as f64;
+        match Scale::new(&self.measure.event, 0).nanoseconds(1.0) {
+            Some(unit) => Pace {
+                interval: (cost * unit).max(step),
+                cost_per_nanosecond: 1.0 / unit,
+            },
+            None => Pace {
+                interval: gap.max(step),
+                cost_per_nanosecond: cost / gap,
+            },
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The user's choice of event, samples and order is resolved into runs here and nowhere else.
+
+use crate::base::memo::{MemoKey, Memos};
+use crate::files::baseline::Baseline;
+use crate::files::data::Data;
+use crate::selection::cut::{Criterion, Cut};
+use crate::selection::runs::{Origin, Run, Runs};
+use hashbrown::HashSet;
+use profscope_analysis::Measure;
+use profscope_model::order::SharedSort;
+use profscope_model::profile::{Excerpt, Keep, Profile};
+use profscope_protocol::{Against, Lens, Slice};
+
+/// The part of a lens that says what is measured.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Choice {
+    event: Option<String>,
+    /// By the ids of the profile, whichever run that is.
+    slice: Slice,
+    against: Option<Against>,
+    swapped: bool,
+}
+
+/// How far the chosen parts of the profile were found in its baseline.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum PartMatch {
+    /// Also where nothing is chosen, or nothing compared.
+    #[default]
+    All,
+    /// So many were not. They count as having cost nothing in the baseline.
+    Lacking(usize),
+    /// There would be nothing to compare with, so the choice is not applied.
+    None,
+}
+
+/// What of the choice does not fit the baseline.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Misfit {
+    pub part_match: PartMatch,
+    /// The baseline lacks times or these labels, so it is applied to neither run.
+    pub cut: Option<Cut>,
+}
+
+impl Misfit {
+    /// Why the cut is not applied, or else the parts.
+    pub fn lacking(&self) -> Option<&'static str> {
+        match self.cut.as_ref().map(|cut| &cut.criterion) {
+            Some(Criterion::Range(_)) => Some("no times"),
+            Some(Criterion::Labels(_)) => Some("no such labels"),
+            None => (self.part_match == PartMatch::None).then_some("no such threads"),
+        }
+    }
+}
+
+pub(crate) struct Chosen {
+    pub runs: Runs<Run>,
+    pub misfit: Misfit,
+}
+
+/// An excerpt holds every event, so it outlasts a change of event.
+#[derive(PartialEq)]
+struct ExcerptKey {
+    is_of_baseline: bool,
+    parts: Vec<usize>,
+    cut: Cut,
+}
+
+impl MemoKey for ExcerptKey {
+    type Value = Excerpt;
+    const KEPT: usize = 2;
+}
+
+impl Choice {
+    pub fn of(lens: &Lens) -> Self {
+        Self {
+            event: lens.event.clone(),
+            slice: lens.slice.clone(),
+            against: lens.against.clone(),
+            swapped: lens.swapped,
+        }
+    }
+
+    /// Parts, events, times and labels that the profile does not have are ignored.
+    pub fn resolve(&self, data: &Data, memos: &Memos) -> Chosen {
+        let measures = data.measure(self.event.as_deref());
+        let mut own = run_of(&self.slice, &data.profile, measures.profile);
+        let mut misfit = Misfit::default();
+        let other = match (&data.baseline, measures.baseline) {
+            (Some(baseline), Some(measure)) => {
+                misfit.cut = own.cut.take_if(|cut| !cut.fits(&baseline.profile));
+                let (parts, part_match) = partners(&data.profile, &own.parts, baseline);
+                if part_match == PartMatch::None {
+                    own.parts = data.profile.default_parts();
+                }
+                misfit.part_match = part_match;
+                Some(Run {
+                    origin: Origin::Baseline,
+                    parts,
+                    measure,
+                    ..own.clone()
+                })
+            }
+            _ => self.other_samples(&data.profile, &own),
+        };
+        let (before, after) = match other {
+            Some(other) if self.swapped => (Some(own), other),
+            other => (other, own),
+        };
+        let runs = Runs { before, after }.map(|_, run| with_excerpt(run, data, memos));
+        Chosen { runs, misfit }
+    }
+
+    /// `None` unless the profile is to be compared with itself, and there is something to compare with.
+    fn other_samples(&self, profile: &Profile, own: &Run) -> Option<Run> {
+        let mut other = own.clone();
+        match (self.against.as_ref()?, &mut other.cut) {
+            (Against::Slice(slice), _) => other = run_of(slice, profile, other.measure),
+            (Against::Rest, Some(cut)) => cut.keep = Keep::Rest,
+            (Against::Rest, None) if profile.capabilities.snapshots => return None,
+            (Against::Rest, None) => {
+                let is_other = |part: &usize| own.parts.binary_search(part).is_err();
+                other.parts = (0..profile.parts.len()).filter(is_other).collect();
+            }
+        }
+        other.origin = Origin::OtherSamples;
+        Some(other).filter(|other| !other.parts.is_empty())
+    }
+}
+
+fn run_of(slice: &Slice, profile: &Profile, measure: Measure) -> Run {
+    Run {
+        origin: Origin::Profile,
+        parts: known_parts(slice, profile),
+        measure,
+        cut: Cut::of(slice, profile),
+        excerpt: None,
+    }
+}
+
+fn with_excerpt(run: &Run, data: &Data, memos: &Memos) -> Run {
+    let excerpt = run.cut.as_ref().map(|cut| {
+        let key = ExcerptKey {
+            is_of_baseline: run.origin == Origin::Baseline,
+            parts: run.parts.clone(),
+            cut: cut.clone(),
+        };
+        memos.get(key, || cut.apply(run.profile(data), &run.parts))
+    });
+    Run {
+        excerpt,
+        ..run.clone()
+    }
+}
+
+/// In order, and never none.
+pub(crate) fn known_parts(slice: &Slice, profile: &Profile) -> Vec<usize> {
+    let chosen = slice.parts.iter().flatten().map(|&part| part as usize);
+    let mut parts: Vec<_> = chosen.filter(|&part| part < profile.parts.len()).collect();
+    parts.order_by(Ord::cmp);
+    parts.dedup();
+    if profile.capabilities.snapshots {
+        parts.truncate(1);
+    }
+    if parts.is_empty() {
+        profile.default_parts()
+    } else {
+        parts
+    }
+}
+
+/// The baseline's parts that correspond to the chosen ones.
+fn partners(profile: &Profile, chosen: &[usize], baseline: &Baseline) -> (Vec<usize>, PartMatch) {
+    if chosen == profile.default_parts() {
+        return (baseline.profile.default_parts(), PartMatch::All);
+    }
+    if let Some(namesakes) = threads_of_same_names(profile, chosen, &baseline.profile) {
+        return (namesakes, PartMatch::All);
+    }
+    let partners = chosen
+        .iter()
+        .filter_map(|&part| baseline.partners_of_parts[part]);
+    let partners: Vec<_> = partners.collect();
+    match chosen.len() - partners.len() {
+        0 => (partners, PartMatch::All),
+        _ if partners.is_empty() => (baseline.profile.default_parts(), PartMatch::None),
+        lacking => (partners, PartMatch::Lacking(lacking)),
+    }
+}
+
+/// Where all threads of some names are chosen, the other run's threads of those names, however many its pools have.
+fn threads_of_same_names(
+    profile: &Profile,
+    chosen: &[usize],
+    other: &Profile,
+) -> Option<Vec<usize>> {
+    fn name(profile: &Profile, part: usize) -> Option<&str> {
+        Some(&profile.threads[profile.parts[part].thread?.index()].name)
+    }
+    let names_of = |profile, parts: &[usize]| -> Option<HashSet<_>> {
+        parts.iter().map(|&part| name(profile, part)).collect()
+    };
+    let names = names_of(profile, chosen)?;
+    let parts_named = |profile: &Profile| -> Vec<_> {
+        let is_named = |&part: &usize| name(profile, part).is_some_and(|name| names.contains(name));
+        (0..profile.parts.len()).filter(is_named).collect()
+    };
+    let theirs = parts_named(other);
+    (parts_named(profile) == chosen && names_of(other, &theirs)? == names).then_some(theirs)
+}

@@ -1,0 +1,78 @@
+//! Which samples of a run's parts count: those of a range of time or with some labels, or all the others.
+
+use profscope_model::profile::{Excerpt, Keep, Label, LabelFilter, Profile, TimeRange};
+use profscope_protocol::{self as protocol, Slice};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Cut {
+    pub criterion: Criterion,
+    pub keep: Keep,
+}
+
+/// No profile has both time and labels.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Criterion {
+    Range(protocol::TimeRange),
+    Labels(LabelFilter),
+}
+
+impl Cut {
+    /// `None` if the slice has no range and no label that the profile knows of.
+    pub fn of(slice: &Slice, profile: &Profile) -> Option<Self> {
+        let known = |ids: &[u32]| -> Vec<Label> {
+            let labels = ids.iter().map(|&id| profile.labels.list.get(id as usize));
+            labels.flatten().cloned().collect()
+        };
+        let filter = LabelFilter {
+            chosen: known(&slice.labels.chosen),
+            excluded: known(&slice.labels.excluded),
+        };
+        let criterion = match slice.range.filter(|_| profile.timeline.is_some()) {
+            Some(range) => Criterion::Range(range),
+            None if filter == LabelFilter::default() => return None,
+            None => Criterion::Labels(filter),
+        };
+        Some(Self {
+            criterion,
+            keep: Keep::Found,
+        })
+    }
+
+    /// Whether another profile has what it takes to tell its samples apart in the same way.
+    pub fn fits(&self, profile: &Profile) -> bool {
+        match &self.criterion {
+            Criterion::Range(_) => profile.timeline.is_some(),
+            Criterion::Labels(filter) => filter
+                .labels()
+                .all(|label| profile.labels.has_key(&label.key)),
+        }
+    }
+
+    /// The range whose samples it keeps.
+    pub fn range(&self) -> Option<protocol::TimeRange> {
+        match (&self.criterion, self.keep) {
+            (Criterion::Range(range), Keep::Found) => Some(*range),
+            _ => None,
+        }
+    }
+
+    pub fn apply(&self, profile: &Profile, parts: &[usize]) -> Excerpt {
+        match &self.criterion {
+            Criterion::Range(range) => {
+                Excerpt::of_range(profile, parts, in_profile(*range), self.keep)
+            }
+            Criterion::Labels(filter) => Excerpt::of_labels(profile, parts, filter, self.keep),
+        }
+    }
+}
+
+/// The page is built without the model, so each has a type of its own for a range.
+pub(crate) fn in_profile(protocol::TimeRange { from, to }: protocol::TimeRange) -> TimeRange {
+    TimeRange { from, to }
+}
+
+/// All the time that a profile has, if it has any.
+pub(crate) fn time_of(profile: &Profile) -> Option<protocol::TimeRange> {
+    let TimeRange { from, to } = profile.timeline.as_ref()?.span;
+    Some(protocol::TimeRange { from, to })
+}

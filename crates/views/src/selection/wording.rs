@@ -1,0 +1,84 @@
+//! What to call the samples that are chosen. Each text reads within a sentence.
+
+use crate::base::numbers::count;
+use crate::files::data::Data;
+use crate::files::threads::part_label;
+use crate::selection::cut::{Criterion, Cut};
+use crate::selection::runs::{Origin, Run, Runs, Side};
+use profscope_model::profile::{Keep, Label, Profile};
+
+/// The name of one thread or part of the session's profile, or how many there are.
+pub(crate) fn parts_text(data: &Data, parts: &[usize]) -> String {
+    let threads = data.threads();
+    match &threads.having(parts)[..] {
+        _ if parts.len() == 1 || data.profile.threads.is_empty() => {
+            plain_parts_text(&data.profile, parts)
+        }
+        [only] => only.title(),
+        several => format!(
+            "{} of {} threads",
+            count(several.len()),
+            count(threads.list.len())
+        ),
+    }
+}
+
+fn plain_parts_text(profile: &Profile, parts: &[usize]) -> String {
+    match *parts {
+        [only] => part_label(profile, only),
+        _ => format!("{} of {} parts", parts.len(), profile.parts.len()),
+    }
+}
+
+pub(crate) fn label_text(Label { key, value }: &Label) -> String {
+    if value.is_empty() {
+        format!("no {key}")
+    } else {
+        format!("{key}={value}")
+    }
+}
+
+pub(crate) fn cut_text(cut: &Cut) -> String {
+    match (&cut.criterion, cut.keep) {
+        (Criterion::Range(_), Keep::Rest) => "the rest of the run".into(),
+        (Criterion::Labels(_), Keep::Rest) => "the other samples".into(),
+        (Criterion::Range(range), Keep::Found) => range.to_string(),
+        (Criterion::Labels(filter), Keep::Found) => {
+            let excluded = filter
+                .excluded
+                .iter()
+                .map(|label| format!("all but {}", label_text(label)));
+            let texts: Vec<_> = filter
+                .chosen
+                .iter()
+                .map(label_text)
+                .chain(excluded)
+                .collect();
+            texts.join(", ")
+        }
+    }
+}
+
+/// What of its file a run holds. `None` if that is all.
+pub(crate) fn slice_text(data: &Data, run: &Run) -> Option<String> {
+    let profile = run.profile(data);
+    let parts = (run.parts.len() < profile.parts.len()).then(|| match run.origin {
+        Origin::Baseline => plain_parts_text(profile, &run.parts),
+        Origin::Profile | Origin::OtherSamples => parts_text(data, &run.parts),
+    });
+    match (run.cut.as_ref().map(cut_text), parts) {
+        (Some(cut), Some(parts)) => Some(format!("{cut} in {parts}")),
+        (cut, parts) => cut.or(parts),
+    }
+}
+
+/// One side of a comparison.
+pub(crate) fn run_name(data: &Data, runs: &Runs<Run>, side: Side) -> String {
+    match side {
+        _ if runs.compare_within_profile() => {
+            slice_text(data, runs.get(side)).unwrap_or_else(|| "the whole run".into())
+        }
+        Side::Before => "the earlier run".into(),
+        Side::After => "the later run".into(),
+    }
+}

@@ -1,0 +1,193 @@
+mod support;
+
+use profscope_protocol::*;
+use profscope_views::Session;
+use support::*;
+
+fn all_lanes() -> LanesQuery {
+    LanesQuery {
+        width: 400,
+        zoom: None,
+        first_row: 0,
+        rows: 50,
+        selected: None,
+        toggled: Vec::new(),
+    }
+}
+
+fn lanes(session: &mut Session, query: LanesQuery) -> Lanes {
+    let Answer::Lanes(lanes) = session.answer(&Lens::default(), &Question::Lanes(query)) else {
+        panic!("not lanes")
+    };
+    lanes
+}
+
+fn listed(lanes: &Lanes) -> Vec<String> {
+    let line = |lane: &Lane| {
+        format!(
+            "{}{}: {}",
+            if lane.is_indented { "  " } else { "" },
+            lane.name,
+            lane.cost
+        )
+    };
+    lanes.rows.iter().map(line).collect()
+}
+
+/// The pixels from the left edge of the first bar of this class to the right edge of the last.
+fn extent(lane: &Lane, class: &str) -> Option<(u32, u32)> {
+    let Geometry::Path {
+        outline,
+        stroke_width,
+    } = &lane
+        .shapes
+        .iter()
+        .find(|shape| shape.class == class)?
+        .geometry
+    else {
+        panic!("not a path")
+    };
+    let middles: Vec<u32> = outline
+        .split('M')
+        .skip(1)
+        .map(|bar| bar.split(' ').next().unwrap().parse().unwrap())
+        .collect();
+    let half = *stroke_width as u32 / 2;
+    Some((middles.first()? - half, middles.last()? + half))
+}
+
+#[test]
+fn a_profile_without_times_parts_or_labels_has_no_lanes() {
+    for text in [SMALL, "main;work 5\n"] {
+        let summary = open(text).summary();
+        assert_eq!((summary.lane_count, summary.time), (0, None));
+    }
+}
+
+#[test]
+fn threads_stand_under_their_process_by_their_last_name_and_idle_ones_are_folded() {
+    let text = [
+        perf_run("app 1/1", 0..200, "main"),
+        perf_run("app 1/2", 200..201, "main"),
+        perf_run("pool 1/2", 201..300, "main"),
+        perf_run("db 5/5", 300..350, "main"),
+        perf_run("cron 6/6", 350..351, "main"),
+        perf_run("log 1/3", 351..352, "main"),
+    ];
+    let mut session = open(text.concat());
+    let shown = [
+        "app 1: 300 ms",
+        "  app: 200 ms",
+        "  pool: 100 ms",
+        "db: 50 ms",
+        "2 idle threads: 2 ms",
+    ];
+    assert_eq!(listed(&lanes(&mut session, all_lanes())), shown);
+    assert_eq!(session.summary().lane_count, 5);
+    let toggled = lanes(
+        &mut session,
+        LanesQuery {
+            toggled: vec![0, 2],
+            ..all_lanes()
+        },
+    );
+    assert_eq!(
+        listed(&toggled),
+        [
+            "app 1: 300 ms",
+            "db: 50 ms",
+            "2 idle threads: 2 ms",
+            "  log: 1 ms",
+            "  cron: 1 ms"
+        ]
+    );
+}
+
+#[test]
+fn of_thousands_of_threads_the_costliest_come_first_and_only_those_asked_for_are_drawn() {
+    let many: String = (0..5000)
+        .map(|id| perf_sample(&format!("pool {}", id + 10), id, "main"))
+        .collect();
+    let mut session = open(many + &perf_run("busy 1", 5000..5009, "main"));
+    let found = lanes(
+        &mut session,
+        LanesQuery {
+            rows: 2,
+            ..all_lanes()
+        },
+    );
+    assert_eq!((&*found.title, found.row_count), ("5,001 threads", 5001));
+    assert_eq!(listed(&found), ["busy: 9 ms", "pool 10: 1 ms"]);
+}
+
+#[test]
+fn activity_waits_and_the_selection_are_drawn_at_their_times() {
+    // The run lasts 400 ms, so a millisecond is a pixel.
+    let text = [
+        perf_run("app 1", 0..100, "main;parse;read"),
+        perf_switch("app 1", 100, "OUT"),
+        perf_switch("app 1", 200, "IN"),
+        perf_switch("app 1", 200, "OUT preempt"),
+        perf_switch("app 1", 300, "IN"),
+        perf_run("app 1", 300..401, "main;draw"),
+    ];
+    let mut session = open(text.concat());
+    let selected = Some(id(&session, "parse"));
+    let found = lanes(
+        &mut session,
+        LanesQuery {
+            selected,
+            ..all_lanes()
+        },
+    );
+    for (class, from, to) in [
+        ("lit", 0, 100),
+        ("wait0", 100, 200),
+        ("wait1", 200, 300),
+        ("hue0", 300, 400),
+    ] {
+        let (left, right) = extent(&found.rows[0], class).unwrap();
+        assert!(
+            left.abs_diff(from) <= 4 && right.abs_diff(to) <= 4,
+            "{class}: {left} to {right}"
+        );
+    }
+    let legend: Vec<_> = found.legend.iter().map(|entry| &*entry.name).collect();
+    assert_eq!(legend, ["parse", "blocked", "preempted"]);
+    let zoomed = lanes(
+        &mut session,
+        LanesQuery {
+            zoom: TimeRange::parse("0.1,0.3"),
+            ..all_lanes()
+        },
+    );
+    assert_eq!(
+        [
+            extent(&zoomed.rows[0], "wait1"),
+            extent(&zoomed.rows[0], "hue0")
+        ],
+        [Some((200, 400)), None]
+    );
+}
+
+#[test]
+fn labels_are_listed_under_their_keys_with_their_costs() {
+    let mut session = open(labelled(&[
+        (1, "tenant=a route=x"),
+        (20, "tenant=b route=x"),
+        (300, "tenant=a"),
+        (4000, ""),
+    ]));
+    assert_eq!(
+        listed(&lanes(&mut session, all_lanes())),
+        [
+            "tenant: 321",
+            "  a: 301",
+            "  b: 20",
+            "  (none): 4,000",
+            "route: 21",
+            "  x: 21",
+            "  (none): 4,300"
+        ]
+    );
+}
