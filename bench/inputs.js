@@ -78,13 +78,15 @@ function* manyFunctions() {
 /**
  * `perf script` text: seeded walks through 5,000 functions, most of them along a few hot paths.
  * @param {(samples: number, bytes: number) => boolean} isLongEnough
+ * @param {number} period The walks start again after so many samples, as the stacks of a server's loop do.
  */
-function* perfScript(isLongEnough) {
+function* perfScript(isLongEnough, period = Infinity) {
   let state = 1;
   const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   const frame = (/** @type {number} */ index) =>
     `\t    ${(0x55d0c0000000 + index * 256 + 26).toString(16)} shop::Stage${index}::run+0x1a (/opt/shop/lib/libpart${index % 12}.so)\n`;
   for (let sample = 0, bytes = 0; !isLongEnough(sample, bytes); sample++) {
+    if (sample % period === 0) state = 1;
     let chain = "\t    55d0bfff1040 main+0x40 (/opt/shop/bin/shop)\n";
     for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
       index = (index * 7 + 1 + Math.floor(random() ** 8 * 3)) % 5000;
@@ -164,6 +166,12 @@ export function inputs(root, readyMade) {
       write(
         path,
         perfScript((_, bytes) => bytes >= PERF_BYTES),
+      ),
+    ),
+    looping: input("looping/perf.txt", (path) =>
+      write(
+        path,
+        perfScript((samples) => samples >= MANY_SAMPLES, 20_000),
       ),
     ),
     samples: input("samples/perf.txt", (path) =>

@@ -73,10 +73,14 @@ function ofProfscope(url) {
     })),
     perf: inBrowser(files.perf, opening),
     samples: inBrowser(files.samples, opening),
+    looping: inBrowser(files.looping, opening),
   };
 }
 
 const { xdebug, compiler, ...others } = ofProfscope(site.url);
+
+/** @type {(page: Page, file: string) => Promise<Figures>} */
+const inTime = (page, file) => open(page, site.url, file).then(() => moveInTime(page));
 
 /** Those that are compared follow each other, so that they meet the same machine. @type {Record<string, Measurement>} */
 const measurements = {
@@ -88,7 +92,8 @@ const measurements = {
   "reading-compiler": inBrowser(files.compiler, readingAlone),
   "kcachegrind-compiler": async () => kcachegrind(await files.compiler()),
   ...others,
-  time: inBrowser(files.samples, (page, file) => open(page, site.url, file).then(() => moveInTime(page))),
+  "time-samples": inBrowser(files.samples, inTime),
+  "time-looping": inBrowser(files.looping, inTime),
   "reading-perf": inBrowser(files.perf, readingAlone),
   "speedscope-perf": inBrowser(files.perf, speedscope),
 };
@@ -100,7 +105,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [-
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
-The inputs take 11 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
+The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 
 /** @param {number[]} values */

@@ -99,12 +99,17 @@ export function table(results) {
   opening("perf script", "perf");
   against("perf script", "perf", "speedscope", atLeast(5));
 
-  opening("1,000,000 samples", "samples");
-  const moreBytes = (get("samples", "megabytes") - get(`${BASELINE}samples`, "megabytes")) * 1e6;
-  rowOf(1, " B")("1,000,000 samples: memory over the baseline's, for each", moreBytes / MANY_SAMPLES, atMost(16, " B"));
-  for (const action of Object.keys(results.get("time") ?? {})) {
-    const limit = action.includes("a frame") ? 16 : action.includes("a range") ? 100 : 400;
-    ms(`1,000,000 samples: ${action}`, get("time", action), atMost(limit, " ms"));
+  for (const [label, name] of [
+    ["1,000,000 samples", "samples"],
+    ["1,000,000 samples in a loop", "looping"],
+  ]) {
+    opening(label, name);
+    const moreBytes = (get(name, "megabytes") - get(BASELINE + name, "megabytes")) * 1e6;
+    rowOf(1, " B")(`${label}: memory over the baseline's, for each`, moreBytes / MANY_SAMPLES);
+    for (const action of Object.keys(results.get(`time-${name}`) ?? {})) {
+      const limit = action.includes("a frame") ? 16 : action.includes("a range") ? 100 : 400;
+      ms(`${label}: ${action}`, get(`time-${name}`, action), atMost(limit, " ms"));
+    }
   }
 
   for (const [name, result] of results) {

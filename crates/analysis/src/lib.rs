@@ -17,6 +17,7 @@ mod lines;
 mod matching;
 mod measure;
 mod part_matching;
+mod paths;
 mod rates;
 mod recursion;
 mod routes;
@@ -35,8 +36,9 @@ pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_cost
 pub use matching::match_functions;
 pub use measure::{Measure, default_measure};
 pub use part_matching::match_parts;
+pub use paths::{Paths, Recursion};
 pub use rates::{Rate, rates};
 pub use routes::Route;
 pub use selection::Selection;
-pub use stacks::{FrameTree, Recursion, StackNode, StackTree};
+pub use stacks::{StackNode, StackTree};
 pub use tree::{Branch, Direction, Tree};

@@ -1,10 +1,8 @@
 //! Whole stacks as a tree of functions. Every figure that comes from it is as exact as the stacks are.
 
-use super::adjacency::Adjacency;
-use super::fold::representative;
-use super::{Accuracy, Folding, Graph, Link, Node, Selection};
+use super::{Accuracy, Graph, Link, Node, Paths, Recursion, Selection};
 use hashbrown::HashMap;
-use profscope_model::profile::{Evidence, Frame, FunctionId};
+use profscope_model::profile::{Evidence, FunctionId};
 use std::cell::OnceCell;
 
 /// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
@@ -14,157 +12,121 @@ pub struct StackNode {
     pub function: FunctionId,
     pub self_cost: i64,
     pub total: i64,
+    /// The first node after it that is not below it.
+    end: u32,
 }
 
-/// Parents come before their children, and siblings are different functions.
+/// Each node is followed by all that are below it, and siblings are different functions.
 #[derive(Debug, Clone, Default)]
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
     pub accuracy: Accuracy,
-    /// The key after the last node has the roots.
-    children: Adjacency,
     without_recursion: OnceCell<Box<Self>>,
 }
 
-/// What becomes of a function that is called again further down its own stack.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Recursion {
-    Kept,
-    /// The stack goes on from its first call. The work of a recursive function is then in one place, however deep it
-    /// ran. The tree of a call graph is always so.
-    Collapsed,
-}
-
-/// Keeps siblings distinct while nodes are added, and works out the totals at the end.
-#[derive(Default)]
-struct TreeBuilder {
-    nodes: Vec<StackNode>,
-    index: HashMap<(Option<u32>, FunctionId), u32>,
-}
-
-impl TreeBuilder {
-    fn add(&mut self, parent: Option<u32>, function: FunctionId, self_cost: i64) -> u32 {
-        let at = *self.index.entry((parent, function)).or_insert_with(|| {
-            self.nodes.push(StackNode {
-                parent,
-                function,
-                self_cost: 0,
-                total: 0,
-            });
-            self.nodes.len() as u32 - 1
-        });
-        self.charge(at, self_cost);
-        at
+impl StackTree {
+    /// `paths` are those of the profile's frames.
+    pub(super) fn new(selection: Selection, paths: &Paths) -> Self {
+        let costs = selection
+            .chosen_parts()
+            .flat_map(|part| selection.measure.rows(&part.stacks, 0));
+        Self::with_costs(
+            paths,
+            &costs.collect::<Vec<_>>(),
+            selection.accuracy_of_stacks(),
+        )
     }
 
-    /// Like [`Self::add`], unless the function is on the stack already. Then that node takes the cost.
-    fn add_once(&mut self, parent: Option<u32>, function: FunctionId, self_cost: i64) -> u32 {
-        /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
-        const LONGEST_ROUND: usize = 256;
-        let above = std::iter::successors(parent, |&at| self.nodes[at as usize].parent);
-        let first = above
-            .take(LONGEST_ROUND)
-            .find(|&at| self.nodes[at as usize].function == function);
-        match first {
-            Some(first) => {
-                self.charge(first, self_cost);
-                first
-            }
-            None => self.add(parent, function, self_cost),
+    /// Those of the paths that lead to a cost. Each cost comes with a node of the paths' source.
+    fn with_costs(paths: &Paths, costs: &[(usize, i64)], accuracy: Accuracy) -> Self {
+        const UNREACHED: u32 = 0;
+        let targeted = || {
+            costs
+                .iter()
+                .filter_map(|&(source, cost)| Some((paths.targets[source]? as usize, cost)))
+        };
+        // By node of the paths: first only whether it is reached, and then its place among those that are.
+        let mut places = vec![UNREACHED; paths.nodes.len()];
+        for (target, _) in targeted() {
+            places[target] = !UNREACHED;
         }
-    }
-
-    fn charge(&mut self, at: u32, cost: i64) {
-        let node = &mut self.nodes[at as usize];
-        node.self_cost = node.self_cost.saturating_add(cost);
-    }
-
-    fn finish(self, accuracy: Accuracy) -> StackTree {
-        let mut nodes = self.nodes;
+        let mut count = 0;
+        for (at, node) in paths.nodes.iter().enumerate().rev() {
+            if places[at] != UNREACHED {
+                count += 1;
+                places[node.parent.map_or(at, |parent| parent as usize)] = !UNREACHED;
+            }
+        }
+        let mut nodes = Vec::with_capacity(count);
+        for (at, node) in paths.nodes.iter().enumerate() {
+            if places[at] != UNREACHED {
+                places[at] = nodes.len() as u32;
+                nodes.push(StackNode {
+                    parent: node.parent.map(|parent| places[parent as usize]),
+                    function: node.function,
+                    self_cost: 0,
+                    total: 0,
+                    end: places[at] + 1,
+                });
+            }
+        }
+        for (target, cost) in targeted() {
+            let node = &mut nodes[places[target] as usize];
+            node.self_cost = node.self_cost.saturating_add(cost);
+        }
         for at in (0..nodes.len()).rev() {
             nodes[at].total = nodes[at].total.saturating_add(nodes[at].self_cost);
-            if let Some(parent) = nodes[at].parent.map(|parent| parent as usize) {
-                nodes[parent].total = nodes[parent].total.saturating_add(nodes[at].total);
+            let StackNode {
+                parent, total, end, ..
+            } = nodes[at];
+            if let Some(parent) = parent.map(|parent| &mut nodes[parent as usize]) {
+                parent.total = parent.total.saturating_add(total);
+                parent.end = parent.end.max(end);
             }
         }
-        let parents: Vec<_> = nodes
-            .iter()
-            .map(|node| node.parent.unwrap_or(nodes.len() as u32))
-            .collect();
-        StackTree {
-            children: Adjacency::new(nodes.len() + 1, &parents),
+        Self {
             nodes,
             accuracy,
             without_recursion: OnceCell::new(),
         }
     }
-}
-
-/// The tree of a profile's frames, without costs, for looking at single samples.
-pub struct FrameTree {
-    pub tree: StackTree,
-    /// By frame: the node that a sample in it belongs to.
-    pub nodes_of_frames: Vec<Option<u32>>,
-}
-
-impl FrameTree {
-    /// `shown` is by frame. A frame that is shown as no function leaves its samples to its caller.
-    pub fn new(frames: &[Frame], shown: &[Option<FunctionId>], recursion: Recursion) -> Self {
-        let mut tree = TreeBuilder::default();
-        let mut nodes_of_frames = Vec::<Option<u32>>::with_capacity(frames.len());
-        for (frame, function) in frames.iter().zip(shown) {
-            let parent = frame
-                .parent
-                .and_then(|parent| nodes_of_frames[parent.index()]);
-            let node = function.map(|function| match recursion {
-                Recursion::Kept => tree.add(parent, function, 0),
-                Recursion::Collapsed => tree.add_once(parent, function, 0),
-            });
-            nodes_of_frames.push(node.or(parent));
-        }
-        Self {
-            tree: tree.finish(Accuracy::Exact),
-            nodes_of_frames,
-        }
-    }
-}
-
-impl StackTree {
-    pub(super) fn new(selection: Selection, folding: Option<&Folding>) -> Self {
-        let frames = &selection.profile.frames;
-        let mut tree = TreeBuilder::default();
-        let mut node_of_frame = Vec::with_capacity(frames.len());
-        for (frame, cost) in frames.iter().zip(selection.frame_costs()) {
-            let parent = frame
-                .parent
-                .and_then(|parent| node_of_frame[parent.index()]);
-            node_of_frame.push(
-                cost.map(|cost| tree.add(parent, representative(folding, frame.function), cost)),
-            );
-        }
-        tree.finish(selection.accuracy_of_stacks())
-    }
 
     /// The children of a node, or the roots.
-    pub fn children(&self, parent: Option<u32>) -> &[u32] {
-        self.children
-            .of(parent.map_or(self.nodes.len(), |parent| parent as usize))
+    pub fn children(&self, parent: Option<u32>) -> impl Iterator<Item = u32> {
+        let (first, end) = parent.map_or((0, self.nodes.len() as u32), |parent| {
+            (parent + 1, self.nodes[parent as usize].end)
+        });
+        let siblings = std::iter::successors(Some(first), |&child| {
+            Some(self.nodes.get(child as usize)?.end)
+        });
+        siblings.take_while(move |&child| child < end)
     }
 
     /// Renames functions. One that becomes `None` leaves its self cost and its callees to its caller.
     pub(super) fn mapped(&self, map: impl Fn(FunctionId) -> Option<FunctionId>) -> Self {
-        self.rebuilt(|function, _| map(function))
+        self.rebuilt(
+            self.nodes.iter().map(|node| map(node.function)),
+            Recursion::Kept,
+        )
     }
 
     /// Only what runs within the focus, from its outermost call on.
     pub(super) fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
-        self.rebuilt(|function, has_parent| (has_parent || is_focus(function)).then_some(function))
+        let mut end_of_focus = 0;
+        let shown = self.nodes.iter().zip(0..).map(|(node, at)| {
+            if at >= end_of_focus && is_focus(node.function) {
+                end_of_focus = node.end;
+            }
+            (at < end_of_focus).then_some(node.function)
+        });
+        self.rebuilt(shown, Recursion::Kept)
     }
 
     /// See [`Recursion::Collapsed`].
     pub(super) fn without_recursion(&self) -> &Self {
+        let shown = self.nodes.iter().map(|node| Some(node.function));
         self.without_recursion
-            .get_or_init(|| Box::new(self.collapsed()))
+            .get_or_init(|| Box::new(self.rebuilt(shown, Recursion::Collapsed)))
     }
 
     /// Whether some function is on one stack twice.
@@ -174,44 +136,35 @@ impl StackTree {
 
     /// The nodes of a function that have none of the same above them.
     pub(super) fn outermost(&self, function: FunctionId) -> Vec<u32> {
-        let mut found = Vec::new();
-        let mut is_within = Vec::<bool>::with_capacity(self.nodes.len());
-        for (node, at) in self.nodes.iter().zip(0..) {
-            let is_below = node.parent.is_some_and(|parent| is_within[parent as usize]);
-            if node.function == function && !is_below {
+        let (mut found, mut at) = (Vec::new(), 0);
+        while let Some(node) = self.nodes.get(at as usize) {
+            if node.function == function {
                 found.push(at);
+                at = node.end;
+            } else {
+                at += 1;
             }
-            is_within.push(is_below || node.function == function);
         }
         found
     }
 
-    fn collapsed(&self) -> Self {
-        let mut tree = TreeBuilder::default();
-        let mut new_nodes = Vec::<u32>::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let parent = node.parent.map(|parent| new_nodes[parent as usize]);
-            new_nodes.push(tree.add_once(parent, node.function, node.self_cost));
-        }
-        tree.finish(self.accuracy)
-    }
-
-    fn rebuilt(&self, keep: impl Fn(FunctionId, bool) -> Option<FunctionId>) -> Self {
-        let mut tree = TreeBuilder::default();
-        let mut new_nodes = Vec::<Option<u32>>::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let parent = node.parent.and_then(|parent| new_nodes[parent as usize]);
-            new_nodes.push(match keep(node.function, parent.is_some()) {
-                Some(function) => Some(tree.add(parent, function, node.self_cost)),
-                None => {
-                    if let Some(parent) = parent {
-                        tree.charge(parent, node.self_cost);
-                    }
-                    parent
-                }
-            });
-        }
-        tree.finish(self.accuracy)
+    /// `shown` is by node.
+    fn rebuilt(
+        &self,
+        shown: impl Iterator<Item = Option<FunctionId>>,
+        recursion: Recursion,
+    ) -> Self {
+        let paths = Paths::new(
+            &mut self.nodes.iter().map(|node| node.parent).zip(shown),
+            recursion,
+        );
+        let costs: Vec<_> = self
+            .nodes
+            .iter()
+            .map(|node| node.self_cost)
+            .enumerate()
+            .collect();
+        Self::with_costs(&paths, &costs, self.accuracy)
     }
 
     /// For each key, the cost of the stacks on which it occurs, however often. `key_of` takes a node's index.
@@ -220,30 +173,13 @@ impl StackTree {
         key_count: usize,
         key_of: impl Fn(usize) -> Option<usize>,
     ) -> Vec<i64> {
-        /// A step of a depth-first walk.
-        enum Visit {
-            Enter(u32),
-            LeaveKey(usize),
-        }
-
         let mut costs = vec![0i64; key_count];
-        // By key: how often it occurs between the root and the current node.
-        let mut on_stack = vec![0u32; key_count];
-        let enter_children = |parent| self.children(parent).iter().copied().map(Visit::Enter);
-        let mut waiting: Vec<_> = enter_children(None).collect();
-        while let Some(visit) = waiting.pop() {
-            match visit {
-                Visit::Enter(at) => {
-                    if let Some(key) = key_of(at as usize) {
-                        if on_stack[key] == 0 {
-                            costs[key] = costs[key].saturating_add(self.nodes[at as usize].total);
-                        }
-                        on_stack[key] += 1;
-                        waiting.push(Visit::LeaveKey(key));
-                    }
-                    waiting.extend(enter_children(Some(at)));
-                }
-                Visit::LeaveKey(key) => on_stack[key] -= 1,
+        // By key: the end of the last node that was counted for it. A node before that end is below that one.
+        let mut counted_until = vec![0; key_count];
+        for (at, node) in self.nodes.iter().enumerate() {
+            if let Some(key) = key_of(at).filter(|&key| at >= counted_until[key]) {
+                costs[key] = costs[key].saturating_add(node.total);
+                counted_until[key] = node.end as usize;
             }
         }
         costs

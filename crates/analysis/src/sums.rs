@@ -2,7 +2,7 @@
 
 use super::fold::representative;
 use super::graph::add;
-use super::{Accuracy, Folding, Graph, Link, Measure, Node, Selection, StackTree, Topology};
+use super::{Accuracy, Folding, Graph, Link, Measure, Node, Paths, Selection, StackTree, Topology};
 use profscope_model::names;
 use profscope_model::profile::{Evidence, FunctionId, Part, Profile};
 use std::cell::OnceCell;
@@ -34,6 +34,12 @@ impl Graph {
         graph
     }
 
+    /// For a profile with stacks, whose `paths` can serve every selection.
+    pub fn of_stacks(selection: Selection, paths: &Paths) -> Self {
+        StackTree::new(selection, paths)
+            .into_graph(selection.profile.functions.len(), selection.total())
+    }
+
     /// Passing the `topology` that has served for the same parts and folding before spares the work of finding it.
     /// It is left to the caller to [mark what is unrecorded](Self::mark_unrecorded), after any hiding and focusing.
     pub fn with_folding(
@@ -44,10 +50,9 @@ impl Graph {
         let Selection {
             profile, measure, ..
         } = selection;
-        let total = selection.total();
         let capabilities = profile.capabilities;
         if capabilities.evidence == Evidence::Stacks {
-            return StackTree::new(selection, folding).into_graph(profile.functions.len(), total);
+            return Self::of_stacks(selection, &Paths::of_frames(&profile.frames, folding));
         }
         let mut sums = Sums::new(selection, folding);
         for part in selection.chosen_parts() {
@@ -68,8 +73,13 @@ impl Graph {
         let topology = topology
             .get_or_init(|| Topology::new(nodes.len(), &links))
             .clone();
-        let mut graph =
-            Self::with_topology(topology.clone(), capabilities.evidence, total, nodes, links);
+        let mut graph = Self::with_topology(
+            topology.clone(),
+            capabilities.evidence,
+            selection.total(),
+            nodes,
+            links,
+        );
         graph.count_calls(capabilities.counts_calls && !capabilities.absent_is_unknown);
         match folding.filter(|folding| folding.has_levels()) {
             _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),

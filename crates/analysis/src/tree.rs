@@ -135,9 +135,9 @@ impl<'a> Tree<'a> {
 
     fn stack_children(&self, stacks: &StackTree, parent: Option<&Branch>) -> Vec<Branch> {
         let node = |at: u32| &stacks.nodes[at as usize];
-        let with_total = |&at: &u32| (at, node(at).total);
+        let with_total = |at: u32| (at, node(at).total);
         let reached: Vec<(u32, i64)> = match (self.direction, parent) {
-            (Direction::TopDown, None) => stacks.children(None).iter().map(with_total).collect(),
+            (Direction::TopDown, None) => stacks.children(None).map(with_total).collect(),
             (Direction::TopDown, Some(parent)) => parent
                 .stack_nodes
                 .iter()

@@ -10,8 +10,8 @@ use crate::files::data::Data;
 use crate::selection::choice::{Choice, Chosen, Misfit};
 use crate::selection::runs::{Origin, Run, Runs};
 use crate::selection::transforms::{Transformed, Transforms, Unshown};
-use profscope_analysis::{Graph, Selection, Topology};
-use profscope_model::profile::FunctionId;
+use profscope_analysis::{Graph, Paths, Selection, Topology};
+use profscope_model::profile::{Evidence, FunctionId};
 use profscope_protocol::Lens;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -74,6 +74,18 @@ impl MemoKey for TopologyKey {
     type Value = OnceCell<Rc<Topology>>;
 }
 
+/// Which stacks a file has is the same for every measure and every slice.
+#[derive(PartialEq)]
+struct PathsKey {
+    is_of_baseline: bool,
+    fold: bool,
+}
+
+impl MemoKey for PathsKey {
+    type Value = Paths;
+    const KEPT: usize = 2;
+}
+
 impl Projection {
     pub fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
         let choice = Choice::of(lens);
@@ -128,17 +140,24 @@ impl GraphMaker<'_> {
     fn whole_of(&self, run: &Run, selection: Selection) -> Rc<Graph> {
         let (data, fold) = (self.data, self.lens.fold);
         let folding = run.folding(data, fold);
-        let topology = match run.origin {
-            Origin::Profile if run.cut.is_none() => self.memos.get(
-                TopologyKey {
-                    parts: selection.parts.to_vec(),
-                    fold: folding.is_some(),
-                },
-                OnceCell::new,
-            ),
-            _ => Rc::default(),
+        let graph = if selection.profile.capabilities.evidence == Evidence::Stacks {
+            let key = PathsKey {
+                is_of_baseline: run.origin == Origin::Baseline,
+                fold: folding.is_some(),
+            };
+            let paths = self
+                .memos
+                .get(key, || Paths::of_frames(&selection.profile.frames, folding));
+            Graph::of_stacks(selection, &paths)
+        } else if run.origin == Origin::Profile && run.cut.is_none() {
+            let key = TopologyKey {
+                parts: selection.parts.to_vec(),
+                fold: folding.is_some(),
+            };
+            Graph::with_folding(selection, folding, &self.memos.get(key, OnceCell::new))
+        } else {
+            Graph::with_folding(selection, folding, &OnceCell::new())
         };
-        let graph = Graph::with_folding(selection, folding, &topology);
         if run.origin != Origin::Baseline && graph.nodes.len() == data.function_count() {
             return Rc::new(graph);
         }

@@ -7,6 +7,7 @@ use crate::figures::run_lines::{Positions, RunLines};
 use crate::figures::scene::Scene;
 use crate::files::source_files;
 use crate::selection::runs::Run;
+use crate::texts::summary::has_lines;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Details, Hidden, PackageName, Within};
@@ -74,7 +75,10 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
     }
     let lines = RunLines::of_function(scene, id);
-    let places = lines.places(id, &lines.run().measure, Positions::Lines);
+    // Finding them takes a pass over all stacks.
+    let places = has_lines(lines.run().profile(data))
+        .then(|| lines.places(id, &lines.run().measure, Positions::Lines));
+    let places = places.unwrap_or_default();
     let is_present = scene.is_present(id);
     Details {
         label,

@@ -264,7 +264,7 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
     }
 }
 
-fn has_lines(profile: &Profile) -> bool {
+pub(super) fn has_lines(profile: &Profile) -> bool {
     profile.parts.iter().any(|part| part.sites.has_lines)
         || profile.frames.iter().any(|frame| frame.line > 0)
 }

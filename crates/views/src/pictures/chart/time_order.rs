@@ -9,7 +9,7 @@ use crate::figures::scene::Scene;
 use crate::pictures::samples::Samples;
 use crate::selection::cut::time_of;
 use crate::selection::transforms::Transforms;
-use profscope_analysis::{Accuracy, FrameTree, Recursion, StackNode};
+use profscope_analysis::{Accuracy, Paths, Recursion};
 use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Spot, Stretch, ThreadChoice, TimeRange};
@@ -27,40 +27,8 @@ struct StacksKey {
 }
 
 impl MemoKey for StacksKey {
-    type Value = Stacks;
-}
-
-/// The stacks as the lens shows them.
-struct Stacks {
-    frames: FrameTree,
-    /// By node: its place in a walk that finishes each branch before the next. What the first and the last of some
-    /// nodes in that walk have above them, all of them have.
-    ranks: Vec<u32>,
-}
-
-impl Stacks {
-    fn new(frames: FrameTree) -> Self {
-        let mut ranks = vec![0; frames.tree.nodes.len()];
-        let (mut waiting, mut rank) = (frames.tree.children(None).to_vec(), 0);
-        while let Some(node) = waiting.pop() {
-            ranks[node as usize] = rank;
-            rank += 1;
-            waiting.extend(frames.tree.children(Some(node)));
-        }
-        Self { frames, ranks }
-    }
-
-    fn node(&self, node: u32) -> &StackNode {
-        &self.frames.tree.nodes[node as usize]
-    }
-
-    /// From the root to the node.
-    fn path(&self, node: u32) -> Vec<u32> {
-        let mut path: Vec<_> =
-            std::iter::successors(Some(node), |&node| self.node(node).parent).collect();
-        path.reverse();
-        path
-    }
+    /// The stacks as the lens shows them.
+    type Value = Paths;
 }
 
 /// The samples of one pixel.
@@ -69,7 +37,7 @@ struct Gathered {
     time: TimeRange,
     /// A sample that comes this soon after them follows them without a gap.
     patience: i64,
-    /// Of their nodes, the first and the last by rank.
+    /// The first and the last of their nodes. What these two have above them, all have.
     bounds: [u32; 2],
     /// The node of one of them.
     example: u32,
@@ -84,7 +52,7 @@ struct Span {
 pub(super) struct TimeOrder<'a> {
     scene: &'a Scene<'a>,
     samples: Samples<'a>,
-    stacks: Rc<Stacks>,
+    stacks: Rc<Paths>,
     time: TimeRange,
     parts: Vec<usize>,
     threads: Vec<ThreadChoice>,
@@ -101,11 +69,8 @@ impl<'a> TimeOrder<'a> {
             recursion,
         };
         let stacks = || {
-            Stacks::new(FrameTree::new(
-                data.profile.sampled_frames(),
-                &transforms.shown_frames(data),
-                recursion,
-            ))
+            let shown = transforms.shown_frames(data).into_iter();
+            Paths::of_shown_frames(data.profile.sampled_frames(), shown, recursion)
         };
         let (parts, threads) = choose_thread(scene, part);
         Some(Self {
@@ -120,6 +85,15 @@ impl<'a> TimeOrder<'a> {
             parts,
             threads,
         })
+    }
+
+    /// From the root to the node.
+    fn path(&self, node: u32) -> Vec<u32> {
+        let mut path: Vec<_> =
+            std::iter::successors(Some(node), |&node| self.stacks.nodes[node as usize].parent)
+                .collect();
+        path.reverse();
+        path
     }
 
     /// In the order of time. `node_of` gives the node that a sample in a node counts for, if any.
@@ -139,7 +113,7 @@ impl<'a> TimeOrder<'a> {
         self.samples.visit(&self.parts, self.time, &mut |sample| {
             let Some(node) = sample
                 .leaf
-                .and_then(|leaf| node_of(stacks.frames.nodes_of_frames[leaf.index()]?))
+                .and_then(|leaf| node_of(stacks.targets[leaf.index()]?))
             else {
                 return;
             };
@@ -170,11 +144,7 @@ impl<'a> TimeOrder<'a> {
                 from: known.time.from.min(time.from),
                 to: known.time.to.max(time.to),
             };
-            let rank = |node: &u32| stacks.ranks[*node as usize];
-            known.bounds = [
-                std::cmp::min_by_key(known.bounds[0], node, rank),
-                std::cmp::max_by_key(known.bounds[1], node, rank),
-            ];
+            known.bounds = [known.bounds[0].min(node), known.bounds[1].max(node)];
         });
         let mut gathered = pixels.into_iter().flatten().peekable();
         let mut spans = Vec::new();
@@ -199,9 +169,9 @@ impl<'a> TimeOrder<'a> {
         let (mut last_nodes, mut box_count) = (Vec::<Option<u32>>::new(), 0);
         let packages = self.scene.data.packages();
         for Span { stretch, gathered } in self.spans(resolution, &Some) {
-            let [first, last] = gathered.bounds.map(|node| self.stacks.path(node));
+            let [first, last] = gathered.bounds.map(|node| self.path(node));
             let shared = first.iter().zip(&last).take_while(|(a, b)| a == b).count();
-            for (depth, node) in self.stacks.path(gathered.example).into_iter().enumerate() {
+            for (depth, node) in self.path(gathered.example).into_iter().enumerate() {
                 if depth == layout.rows.len() {
                     if !has_room(depth, box_count) {
                         layout.is_cut = true;
@@ -211,7 +181,7 @@ impl<'a> TimeOrder<'a> {
                     last_nodes.push(None);
                 }
                 let (function, exact_node) = (
-                    self.stacks.node(node).function,
+                    self.stacks.nodes[node as usize].function,
                     (depth < shared).then_some(node),
                 );
                 let row = &mut layout.rows[depth];
@@ -259,7 +229,7 @@ impl<'a> TimeOrder<'a> {
     /// The outermost places of the wanted functions, in the order of time.
     pub fn search(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Spot> {
         let mut outermost = Vec::<Option<u32>>::new();
-        for (node, number) in self.stacks.frames.tree.nodes.iter().zip(0..) {
+        for (node, number) in self.stacks.nodes.iter().zip(0..) {
             let above = node.parent.and_then(|parent| outermost[parent as usize]);
             outermost.push(above.or(is_wanted(node.function).then_some(number)));
         }
@@ -278,7 +248,7 @@ impl<'a> TimeOrder<'a> {
             {
                 Some(last) => last.stretch.end = stretch.end,
                 None => spots.push(Spot {
-                    row: self.stacks.path(gathered.example).len() as u32 - 1,
+                    row: self.path(gathered.example).len() as u32 - 1,
                     stretch,
                 }),
             }

@@ -1,0 +1,163 @@
+//! The shape of a tree of stacks, without costs. It is the same for every event and range, so it can be found once.
+
+use super::Folding;
+use super::fold::representative;
+use hashbrown::HashMap;
+use profscope_model::profile::{Frame, FunctionId};
+
+/// What becomes of a function that is called again further down its own stack.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Recursion {
+    Kept,
+    /// The stack goes on from its first call. The work of a recursive function is then in one place, however deep it
+    /// ran. The tree of a call graph is always so.
+    Collapsed,
+}
+
+/// One function at the end of one path from a root.
+#[derive(Debug, Clone, Copy)]
+pub struct PathNode {
+    pub parent: Option<u32>,
+    pub function: FunctionId,
+}
+
+/// A tree that is made from another, its source, by renaming and leaving out functions.
+#[derive(Debug, Default)]
+pub struct Paths {
+    /// Each is followed by all that are below it, so a pass over them goes through memory in order. Siblings are
+    /// different functions.
+    pub nodes: Vec<PathNode>,
+    /// By node of the source: the one that takes its cost.
+    pub targets: Vec<Option<u32>>,
+}
+
+impl Paths {
+    pub fn of_frames(frames: &[Frame], folding: Option<&Folding>) -> Self {
+        let shown = frames
+            .iter()
+            .map(|frame| Some(representative(folding, frame.function)));
+        Self::of_shown_frames(frames, shown, Recursion::Kept)
+    }
+
+    /// `shown` is by frame. A frame that is shown as no function leaves its cost and its callees to its caller.
+    pub fn of_shown_frames(
+        frames: &[Frame],
+        shown: impl Iterator<Item = Option<FunctionId>>,
+        recursion: Recursion,
+    ) -> Self {
+        let parents = frames
+            .iter()
+            .map(|frame| frame.parent.map(|parent| parent.0));
+        Self::new(&mut parents.zip(shown), recursion)
+    }
+
+    /// `source` gives each node's parent, which came before it, and the function that it is shown as.
+    pub(super) fn new(
+        source: &mut dyn Iterator<Item = (Option<u32>, Option<FunctionId>)>,
+        recursion: Recursion,
+    ) -> Self {
+        let mut builder = Builder::default();
+        let mut targets = Vec::<Option<u32>>::with_capacity(source.size_hint().0);
+        builder.nodes.reserve(targets.capacity());
+        for (parent, function) in source {
+            let parent = parent.and_then(|parent| targets[parent as usize]);
+            let node = function.map(|function| match recursion {
+                Recursion::Kept => builder.child(parent, function),
+                Recursion::Collapsed => builder
+                    .on_stack(parent, function)
+                    .unwrap_or_else(|| builder.child(parent, function)),
+            });
+            targets.push(node.or(parent));
+        }
+        builder.finish(targets)
+    }
+}
+
+const NO_NODE: u32 = u32::MAX;
+/// Most nodes have one child or two, which a list finds faster than a hash table does. Further ones go into the table.
+const MOST_LISTED_CHILDREN: usize = 6;
+
+/// Keeps siblings distinct while nodes are added.
+#[derive(Default)]
+struct Builder {
+    nodes: Vec<ListedNode>,
+    /// Roots, and the children that their parent's list has no room for.
+    unlisted: HashMap<(Option<u32>, FunctionId), u32>,
+}
+
+struct ListedNode {
+    node: PathNode,
+    last_child: u32,
+    sibling_before: u32,
+}
+
+impl Builder {
+    fn child(&mut self, parent: Option<u32>, function: FunctionId) -> u32 {
+        let new = self.nodes.len() as u32;
+        let last_child = parent.map_or(NO_NODE, |parent| self.nodes[parent as usize].last_child);
+        let (mut sibling, mut listed) = (last_child, 0);
+        while let Some(known) = self.nodes.get(sibling as usize) {
+            if known.node.function == function {
+                return sibling;
+            }
+            (sibling, listed) = (known.sibling_before, listed + 1);
+        }
+        match parent.filter(|_| listed < MOST_LISTED_CHILDREN) {
+            Some(parent) => self.nodes[parent as usize].last_child = new,
+            None => match *self.unlisted.entry((parent, function)).or_insert(new) {
+                known if known != new => return known,
+                _ => {}
+            },
+        }
+        self.nodes.push(ListedNode {
+            node: PathNode { parent, function },
+            last_child: NO_NODE,
+            sibling_before: last_child,
+        });
+        new
+    }
+
+    fn on_stack(&self, innermost: Option<u32>, function: FunctionId) -> Option<u32> {
+        /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
+        const LONGEST_ROUND: usize = 256;
+        let stack = std::iter::successors(innermost, |&at| self.nodes[at as usize].node.parent);
+        stack
+            .take(LONGEST_ROUND)
+            .find(|&at| self.nodes[at as usize].node.function == function)
+    }
+
+    /// Puts the nodes in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
+    fn finish(self, mut targets: Vec<Option<u32>>) -> Paths {
+        let added = self.nodes;
+        // By node: first how many it and those below it are, and once it has its place, that of its next child.
+        let mut counts = vec![1u32; added.len()];
+        for (at, listed) in added.iter().enumerate().rev() {
+            if let Some(parent) = listed.node.parent {
+                counts[parent as usize] += counts[at];
+            }
+        }
+        let mut nodes = vec![
+            PathNode {
+                parent: None,
+                function: FunctionId(0)
+            };
+            added.len()
+        ];
+        let (mut places, mut next_root) = (Vec::<u32>::with_capacity(added.len()), 0);
+        for (at, ListedNode { node, .. }) in added.into_iter().enumerate() {
+            let size = counts[at];
+            let next = node
+                .parent
+                .map_or(&mut next_root, |parent| &mut counts[parent as usize]);
+            let place = std::mem::replace(next, *next + size);
+            counts[at] = place + 1;
+            let parent = node.parent.map(|parent| places[parent as usize]);
+            nodes[place as usize] = PathNode { parent, ..node };
+            places.push(place);
+        }
+        for target in targets.iter_mut().flatten() {
+            *target = places[*target as usize];
+        }
+        Paths { nodes, targets }
+    }
+}
