@@ -105,7 +105,7 @@ export function table(results) {
   ]) {
     opening(label, name);
     const moreBytes = (get(name, "megabytes") - get(BASELINE + name, "megabytes")) * 1e6;
-    rowOf(1, " B")(`${label}: memory over the baseline's, for each`, moreBytes / MANY_SAMPLES);
+    rowOf(1, " B")(`${label}: memory over the baseline's, for each`, moreBytes / MANY_SAMPLES, atMost(16, " B"));
     for (const action of Object.keys(results.get(`time-${name}`) ?? {})) {
       const limit = action.includes("a frame") ? 16 : action.includes("a range") ? 100 : 400;
       ms(`${label}: ${action}`, get(`time-${name}`, action), atMost(limit, " ms"));

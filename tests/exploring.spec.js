@@ -3,16 +3,18 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { drop, expect, fixture, scratchFolder, test } from "./support/index.js";
+import { drop, expect, fixture, ready, scratchFolder, test } from "./support/index.js";
 import { SHOP_SELF, shop } from "./support/profiles.js";
 import {
   box,
   button,
+  chartBoxes,
   choose,
   expectColumn,
   exported,
   filterBox,
   hide,
+  inChart,
   names,
   open,
   row,
@@ -88,12 +90,14 @@ test.describe("a small profile", () => {
   test("the flame graph zooms in and out", async ({ page }) => {
     await showView(page, "Flame graph");
     await expect(page.locator(".caption")).toContainText("Estimate");
-    await box(page, "parse").click();
-    await expect(page.locator(".crumbs button")).toHaveText(["All", "main", "parse"]);
-    await expect(box(page, "render")).toHaveCount(0);
+    // `main` has the first row, `render` the left of the second and `parse` what follows.
+    await page.mouse.dblclick(...(await inChart(page, 0.8, 1)));
+    await expect(page.locator(".crumbs > button")).toHaveText(["All", "main", "parse"]);
+    await expect(chartBoxes(page).filter({ hasText: "render" })).toHaveCount(0);
     await expect(selection(page)).toHaveText("parse");
     await button(page, "All").click();
-    await box(page, "render").hover();
+    await ready(page);
+    await page.mouse.move(...(await inChart(page, 0.3, 1)));
     await expect(page.getByRole("tooltip")).toContainText("730");
   });
 

@@ -2,8 +2,8 @@
 
 import axe from "axe-core";
 import { drop, expect, fixture, ready, test, visit } from "./support/index.js";
-import { PROSE } from "./support/profiles.js";
-import { VIEWS, button, showView } from "./support/viewer.js";
+import { PROSE, stalling } from "./support/profiles.js";
+import { VIEWS, button, dragRange, showView } from "./support/viewer.js";
 
 /**
  * @param {import("@playwright/test").Page} page
@@ -45,6 +45,12 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
         await button(page, "Export").click();
         await expect(page.locator(".menu-items")).toBeInViewport({ ratio: 1 });
         await inspect(page, "the Export menu");
+
+        await page.keyboard.press("Escape");
+        await drop(page, stalling());
+        await showView(page, "Time order");
+        await dragRange(page, 0.3, 0.6);
+        await inspect(page, "a range of time");
       });
     });
   }

@@ -89,7 +89,6 @@ test("each of several close dots of the heap's chart opens its own snapshot", as
     await expect(page.locator(".chip")).toContainText(`Snapshot ${dot + 1}`);
     await expect(eventLabel(page)).toContainText(`· ${bytes} B`);
   }
-  await button(page, "View").click();
   await expect(page.getByLabel("Snapshot", { exact: true }).locator("option")).toHaveText([
     /size only$/,
     /1$/,

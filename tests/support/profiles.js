@@ -74,3 +74,20 @@ _start;till::main;till::save;json::Writer::write 400
 };
 
 export const PROSE = { name: "letter.txt", content: "Dear reader,\n\nthis is a letter and not a profile.\n" };
+
+/**
+ * Text of `perf script` with a sample for each millisecond of a second. Two workers `serve` for 400 ms each; in the
+ * 200 ms between, `keeper` runs `compress` for 100.
+ */
+export function stalling() {
+  const run = (who, from, to, stack) =>
+    Array.from({ length: to - from }, (_, index) => {
+      const frames = stack.toReversed().map((name) => `\t401000 ${name}+0x1 (/bin/app)\n`);
+      return `${who} ${(50 + (from + index) / 1000).toFixed(6)}: 1000000 cpu-clock:\n${frames.join("")}\n`;
+    }).join("");
+  const content =
+    run("early 8", 0, 400, ["main", "serve"]) +
+    run("keeper 7", 400, 500, ["main", "save", "compress"]) +
+    run("late 9", 600, 1000, ["main", "serve", "reply"]);
+  return { name: "perf.txt", content };
+}

@@ -54,6 +54,30 @@ export const filterBox = (page) => page.getByRole("searchbox");
 export const box = (page, name) =>
   page.locator("[role=tabpanel] [data-item]", { has: page.getByText(name, { exact: true }) });
 
+/** What a screen reader is told of a chart's boxes. @type {(page: Page) => Locator} */
+export const chartBoxes = (page) => page.locator(".chart li");
+
+/**
+ * The point of the window at a share of the chart's width, in a row that counts from 0.
+ * @type {(page: Page, share: number, row: number) => Promise<[number, number]>}
+ */
+export async function inChart(page, share, row) {
+  const frame = await page.locator(".chart .rows").boundingBox();
+  if (!frame) throw new Error("There is no chart");
+  return [frame.x + share * frame.width, frame.y + 20 * row + 10];
+}
+
+/** Drags from one share of the lanes' width to another. @type {(page: Page, from: number, to: number) => Promise<void>} */
+export async function dragRange(page, from, to) {
+  const track = await page.locator(".lane svg.track").first().boundingBox();
+  if (!track) throw new Error("There are no lanes");
+  await page.mouse.move(track.x + from * track.width, track.y + 5);
+  await page.mouse.down();
+  await page.mouse.move(track.x + to * track.width, track.y + 5, { steps: 4 });
+  await page.mouse.up();
+  await ready(page);
+}
+
 /** @type {(page: Page, name: string) => Promise<void>} */
 export async function showView(page, name) {
   await page.getByRole("tab", { name }).click();

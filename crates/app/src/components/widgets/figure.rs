@@ -31,20 +31,24 @@ pub fn breadcrumbs(dispatch: &Dispatch, zoom: &[u32], names: &[Breadcrumb]) -> V
         .collect()
 }
 
-#[derive(Default)]
+/// `title` names the file.
+pub fn saving(query: PictureQuery, title: &str) -> Command {
+    let ending = format!("{}.svg", title.to_ascii_lowercase().replace(' ', "-"));
+    Command::Save(Export::Svg(query), ending)
+}
+
 pub struct Footer<'a> {
     pub caption: &'a str,
     pub is_estimate: bool,
     /// The figure's own buttons, which come first.
     pub tools: Vec<Html>,
     pub colouring: Option<Colouring>,
-    /// What to save as SVG. `None` while there is nothing.
-    pub query: Option<PictureQuery>,
+    /// What the button "SVG" calls. `None` while there is nothing to save.
+    pub save: Option<Callback<MouseEvent>>,
 }
 
 impl Footer<'_> {
-    /// `title` names the saved file.
-    pub fn view(mut self, dispatch: &Dispatch, title: &str) -> Html {
+    pub fn view(mut self, dispatch: &Dispatch) -> Html {
         if let Some(colouring) = self.colouring {
             let by_package = colouring == Colouring::Package;
             let other = if by_package {
@@ -59,15 +63,11 @@ impl Footer<'_> {
                     .sends(dispatch, ViewChange::Colouring(other)),
             );
         }
-        let ending = format!("{}.svg", title.to_ascii_lowercase().replace(' ', "-"));
         let save = button("SVG")
             .class("quiet")
             .title("Download this picture")
-            .enabled(self.query.is_some());
-        let command = self.query.map_or(Command::Panel(None), |query| {
-            Command::Save(Export::Svg(query), ending)
-        });
-        self.tools.push(save.sends(dispatch, command));
+            .enabled(self.save.is_some());
+        self.tools.push(save.calls(self.save.unwrap_or_default()));
         html! {
             <div class="picture-foot">
                 <p class="caption" title={self.caption.to_string()}>

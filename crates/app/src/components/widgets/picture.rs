@@ -1,11 +1,11 @@
 //! The call graph, the treemap and the heap's chart. The worker lays them out; this draws the shapes and follows the
 //! pointer.
 
-use super::figure::{Footer, breadcrumbs, show_tooltip};
+use super::figure::{Footer, breadcrumbs, saving, show_tooltip};
 use super::shapes::{batch_count, batches};
 use crate::camera::Camera;
 use crate::command::Command;
-use crate::components::basics::controls::{block, button, nothing, span, when};
+use crate::components::basics::controls::{block, button, nothing, sender, span, when};
 use crate::components::basics::screen_state::ScreenState;
 use crate::dom::{SizeWatch, listen, number_around, pointer_within};
 use crate::font;
@@ -318,9 +318,11 @@ impl PictureView {
             is_estimate: picture.is_some_and(|picture| picture.is_estimate),
             tools,
             colouring: picture.and_then(|picture| picture.colouring),
-            query: picture.and(self.query(props)),
+            save: picture
+                .and(self.query(props))
+                .map(|query| sender(dispatch, saving(query, props.label))),
         };
-        footer.view(dispatch, props.label)
+        footer.view(dispatch)
     }
 }
 

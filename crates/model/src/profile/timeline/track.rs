@@ -1,7 +1,8 @@
-//! The samples of one thread, packed into about eight bytes each.
+//! The samples of one thread, packed into about five bytes each.
 //!
-//! A record is a row of varints: the time since the record before, the leaf, and a head that holds the kind and says
-//! whether a weight and a count follow. The weight is written only where it changes, and the count where it is not 1.
+//! A record is a row of varints. Most have only two: the leaf, and the microseconds since the record before. A record
+//! that needs more sets the lowest bit of the leaf. A head then follows the leaf, which holds the kind and says what
+//! else there is.
 
 use super::{Sample, TimeRange};
 use crate::profile::varint::{LONGEST_VARINT, Output, take, take_signed};
@@ -11,9 +12,12 @@ use serde::{Deserialize, Serialize};
 /// A range unpacks whole blocks, so this bounds the work that is wasted at each of its ends.
 const BLOCK_BYTES: usize = 4096;
 const LONGEST_RECORD: usize = 5 * LONGEST_VARINT;
+const MICROSECOND: i64 = 1000;
+/// The bits of a head. A weight is written only where it changes, and a count where it is not 1.
 const HAS_WEIGHT: u64 = 1;
 const HAS_COUNT: u64 = 2;
-const KIND_SHIFT: u32 = 2;
+const HAS_NANOSECONDS: u64 = 4;
+const KIND_SHIFT: u32 = 3;
 
 /// Records that can be unpacked without those before them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +32,14 @@ struct Block {
 struct Previous {
     time: i64,
     weight: i64,
+    kind: SampleKindId,
+}
+
+impl Previous {
+    /// The head that goes without saying.
+    fn usual_head(self) -> u64 {
+        u64::from(self.kind.0) << KIND_SHIFT
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,13 +72,22 @@ impl Track {
             buffer: &mut [0; LONGEST_RECORD],
             used: 0,
         };
-        record.put_signed(sample.time - self.previous.time);
-        record.put(sample.leaf.map_or(0, |leaf| u64::from(leaf.0) + 1));
-        record.put(
-            u64::from(sample.kind.0) << KIND_SHIFT
-                | (u64::from(has_weight) * HAS_WEIGHT)
-                | (u64::from(has_count) * HAS_COUNT),
-        );
+        let gap = sample.time - self.previous.time;
+        let has_nanoseconds = gap % MICROSECOND != 0;
+        let head = u64::from(sample.kind.0) << KIND_SHIFT
+            | (u64::from(has_weight) * HAS_WEIGHT)
+            | (u64::from(has_count) * HAS_COUNT)
+            | (u64::from(has_nanoseconds) * HAS_NANOSECONDS);
+        let has_head = head != self.previous.usual_head();
+        record.put(sample.leaf.map_or(0, |leaf| u64::from(leaf.0) + 1) << 1 | u64::from(has_head));
+        if has_head {
+            record.put(head);
+        }
+        record.put_signed(if has_nanoseconds {
+            gap
+        } else {
+            gap / MICROSECOND
+        });
         if has_weight {
             record.put_signed(sample.weight);
         }
@@ -82,6 +103,7 @@ impl Track {
         self.previous = Previous {
             time: sample.time,
             weight: sample.weight,
+            kind: sample.kind,
         };
     }
 
@@ -119,9 +141,20 @@ impl Track {
             let bytes = &mut &block.bytes[..];
             let mut previous = Previous::default();
             while !bytes.is_empty() {
-                previous.time += take_signed(bytes);
-                let leaf = take(bytes).checked_sub(1);
-                let head = take(bytes);
+                let first = take(bytes);
+                let leaf = (first >> 1).checked_sub(1);
+                let head = if first & 1 != 0 {
+                    take(bytes)
+                } else {
+                    previous.usual_head()
+                };
+                previous.kind = SampleKindId((head >> KIND_SHIFT) as u32);
+                previous.time += take_signed(bytes)
+                    * if head & HAS_NANOSECONDS != 0 {
+                        1
+                    } else {
+                        MICROSECOND
+                    };
                 if head & HAS_WEIGHT != 0 {
                     previous.weight = take_signed(bytes);
                 }
@@ -129,7 +162,7 @@ impl Track {
                 visit(Sample {
                     time: previous.time,
                     leaf: leaf.map(|leaf| FrameId(leaf as u32)),
-                    kind: SampleKindId((head >> KIND_SHIFT) as u32),
+                    kind: previous.kind,
                     count: if has_count { take_signed(bytes) } else { 1 },
                     weight: previous.weight,
                 });

@@ -1,8 +1,8 @@
 //! The bars above and below a chart, and what a screen reader gets in place of its canvas.
 
-use super::{ChartCanvas, Message};
+use super::{ChartCanvas, Message, Props};
 use crate::components::basics::controls::{Choice, block, button, select, span, when};
-use crate::components::widgets::figure::{Footer, breadcrumbs};
+use crate::components::widgets::figure::{Footer, breadcrumbs, saving};
 use crate::font;
 use crate::view_state::ViewChange;
 use profscope_protocol::{Chart, ChartKind, ChartMatches, ChartView, PictureKind, PictureQuery};
@@ -91,19 +91,25 @@ impl ChartCanvas {
             is_estimate: chart.is_estimate,
             tools,
             colouring: chart.colouring,
-            query: has_rows.then(|| PictureQuery {
-                kind: PictureKind::Chart(ChartView {
-                    detail: self.viewport.stretch,
-                    ..props.view.clone()
-                }),
-                width: self.room().width as u32,
-                height: self.room().height as u32,
-                selected: props.screen.selected,
-                colouring: props.screen.view_state.colouring,
-                sample_width: Some(font::sample_width()),
-            }),
+            save: has_rows.then(|| context.link().callback(|_| Message::Save)),
         };
-        footer.view(dispatch, props.label)
+        footer.view(dispatch)
+    }
+
+    /// Saves what is in view as SVG.
+    pub(super) fn save(&self, props: &Props) {
+        let query = PictureQuery {
+            kind: PictureKind::Chart(ChartView {
+                detail: self.viewport.stretch,
+                ..props.view.clone()
+            }),
+            width: self.room().width as u32,
+            height: self.room().height as u32,
+            selected: props.screen.selected,
+            colouring: props.screen.view_state.colouring,
+            sample_width: Some(font::sample_width()),
+        };
+        props.screen.dispatch.emit(saving(query, props.label));
     }
 }
 

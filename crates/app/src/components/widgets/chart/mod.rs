@@ -17,7 +17,6 @@ use crate::subscription::{Reply, Subscription};
 use crate::viewport::{Room, Viewport};
 use boxes::{BoxId, within};
 use gloo::events::EventListener;
-use gloo::timers::callback::Timeout;
 use paint::{AXIS_HEIGHT, Painter, Palette};
 use profscope_protocol::{
     BoxQuery, CHART_ROW_HEIGHT, Chart, ChartFunction, ChartKind, ChartQuery, ChartView, Lens,
@@ -29,8 +28,6 @@ use yew::prelude::*;
 
 /// In pixels, as in `chart.css`.
 const MINIMAP_HEIGHT: f32 = 32.0;
-/// The buttons learn of a new view once it has stood still for so many milliseconds.
-const SETTLING_TIME: u32 = 50;
 const KEYS_HINT: &str =
     "The arrow keys go from box to box, Enter selects, z zooms in and 0 shows all";
 
@@ -60,7 +57,7 @@ pub enum Message {
     Replied,
     TooltipReplied,
     Resized,
-    Settled,
+    Save,
     Fit,
     /// To the next match, or with -1 to the previous.
     Step(isize),
@@ -89,7 +86,6 @@ pub struct ChartCanvas {
     /// The selection that was last brought into view.
     shown_selection: Option<u32>,
     match_number: Option<usize>,
-    settling: Option<Timeout>,
     frame: NodeRef,
     canvas: NodeRef,
     minimap: NodeRef,
@@ -334,7 +330,6 @@ impl Component for ChartCanvas {
             tooltip_point: (0, 0),
             shown_selection: position.and_then(|position| position.selected),
             match_number: None,
-            settling: None,
             frame: NodeRef::default(),
             canvas: NodeRef::default(),
             minimap: NodeRef::default(),
@@ -367,7 +362,7 @@ impl Component for ChartCanvas {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let (props, before) = (context.props(), (self.viewport, self.match_number));
+        let (props, match_number) = (context.props(), self.match_number);
         match message {
             Message::Replied => {
                 self.take_reply(props);
@@ -388,19 +383,13 @@ impl Component for ChartCanvas {
                 }
                 self.ask(props);
             }
-            Message::Settled => return true,
+            Message::Save => self.save(props),
             Message::TooltipReplied => self.show_tooltip(),
             Message::Fit => self.fit(props),
             Message::Step(step) => self.step_through_matches(props, step).unwrap_or_default(),
             Message::Input(event) => self.handle(props, &event).unwrap_or_default(),
         }
-        if self.viewport != before.0 {
-            let link = context.link().clone();
-            self.settling = Some(Timeout::new(SETTLING_TIME, move || {
-                link.send_message(Message::Settled)
-            }));
-        }
-        self.match_number != before.1
+        self.match_number != match_number
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
