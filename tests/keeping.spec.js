@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { drop, expect, fixture, pick, ready, scratchFolder, test, visit } from "./support/index.js";
 import { PROSE, SHOP_SELF, STACKS, numbered, shop } from "./support/profiles.js";
 import {
-  box,
   button,
   choose,
   expectColumn,
   filterBox,
   hide,
+  inChart,
   names,
   open,
   profileTabs,
@@ -44,7 +44,7 @@ test("every change of the view is a step of Back and Forward", async ({ page, si
     () => button(page, "Focus").click(),
     () => page.keyboard.press("Escape"),
     () => showView(page, "Flame graph"),
-    () => box(page, "render").click(),
+    async () => page.mouse.click(...(await inChart(page, 0.3, 1))),
     () => button(table(page), "Inclusive").click(),
     () => filterBox(page).pressSequentially("rend"),
     () => page.keyboard.press("Escape"),

@@ -21,11 +21,11 @@ async function compare(page, site, before, after) {
 test("the header, the facts and the baseline follow the chosen thread", async ({ page, site }) => {
   await compare(page, site, THREADS, THREADS);
   await expect(eventLabel(page)).toContainText("· 1,000");
-  await button(page, "View").click();
   await page.getByRole("checkbox", { name: "Thread 1" }).uncheck();
   await expect(eventLabel(page)).toContainText("· 300");
   await expect(page.locator(".verdict")).toContainText("The total is unchanged at 300.");
   await expect(page.getByRole("checkbox", { name: "Thread 2" })).toBeDisabled();
+  await button(page, "View").click();
   await button(page.locator(".menu-items"), "About this profile").click();
   await expect(page.getByRole("dialog")).toContainText("Totals are ofThread 2Instructions (Ir)300");
 });

@@ -3,7 +3,17 @@
 import { gzipSync } from "node:zlib";
 import { drop, expect, fixture, pick, ready, test, visit } from "./support/index.js";
 import { PROSE, SHOP_SELF, shop } from "./support/profiles.js";
-import { VIEWS, button, expectColumn, names, open, profileTabs, selection, showView } from "./support/viewer.js";
+import {
+  VIEWS,
+  button,
+  expectColumn,
+  names,
+  inChart,
+  open,
+  profileTabs,
+  selection,
+  showView,
+} from "./support/viewer.js";
 
 test("a dropped file shows its table and graph", async ({ page, site }) => {
   await visit(page, site.url);
@@ -97,7 +107,12 @@ test("markup in a name stays text in every view", async ({ page, site }) => {
     if (view === "Call tree") await button(page, "Hottest path").click();
     if (view === "Source") await drop(page, { name: "text.c", content: `{\n${markup}\n}\n` });
     const name = page.getByRole("tabpanel").getByText(/<img src=x/);
-    await name.first().hover({ force: true });
+    if (view === "Flame graph") {
+      await page.mouse.move(...(await inChart(page, 0.3, 1)));
+      await expect(page.getByRole("tooltip")).toContainText(markup);
+    } else {
+      await name.first().hover({ force: true });
+    }
     await expect(page.locator("img")).toHaveCount(0);
   }
   await page.getByTitle("About this profile").click();

@@ -47,7 +47,9 @@ test.describe("a run with a stall", () => {
 
   test("a range is typed, moved by keys in one step, and adjusted by its handle", async ({ page }) => {
     await from(page).pressSequentially("0.35");
-    await to(page).pressSequentially("0.2\n");
+    await page.keyboard.press("Tab");
+    await ready(page);
+    await page.keyboard.type("0.2\n");
     await expect(page.getByRole("alert")).toContainText("the earlier first");
     await to(page).fill("0.45");
     await to(page).press("Enter");

@@ -102,6 +102,14 @@ impl Viewport {
 
     /// Moves and zooms no more than it takes to show the spot.
     pub fn showing(self, spot: Spot, room: Room) -> Self {
+        // The rows of a narrow spot are laid out only once it is in view.
+        let full_height = room
+            .full_height
+            .max((spot.row + 1) as f32 * CHART_ROW_HEIGHT);
+        let room = Room {
+            full_height,
+            ..room
+        };
         let top = if self.shows_row(spot.row, room) {
             self.top
         } else {

@@ -75,6 +75,30 @@ fn a_sandwich_has_the_callers_above_and_the_callees_below_and_counts_recursion_o
     assert!(found.is_estimate);
 }
 
+#[test]
+fn collapsing_takes_nothing_from_the_function_in_the_middle_of_a_sandwich() {
+    let mut session = open(RECURSIVE);
+    let sandwich = view(ChartKind::Sandwich(Some(id(&session, "split"))));
+    let found = chart(
+        &mut session,
+        &Lens::default(),
+        ChartView {
+            collapses_recursion: true,
+            ..sandwich
+        },
+    );
+    assert_eq!(
+        drawn(&found),
+        [
+            "main 0-100",
+            "join 0-100",
+            "split 0-100",
+            "join 0-100",
+            "work 0-100"
+        ]
+    );
+}
+
 /// `main` calls 20,000 functions that cost 1 each.
 fn wide() -> String {
     (0..20_000)

@@ -3,9 +3,10 @@
 use crate::figures::change::{Change, Figure};
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Pair, Runs};
-use profscope_analysis::{Accuracy, Branch, Direction, Recursion, Tree};
+use profscope_analysis::{Accuracy, Branch, Direction, Graph, Recursion, Tree};
 use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
+use std::rc::Rc;
 
 pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
     Record one with Callgrind, `perf record -g`, `opreport --callgraph` or the whole gprof report.";
@@ -75,12 +76,17 @@ impl<'a> Forest<'a> {
         direction: Direction,
         recursion: Recursion,
     ) -> Option<Self> {
-        let trees = || {
-            scene
-                .projection
-                .graphs
-                .map(|_, graph| Tree::with_recursion(graph, direction, recursion))
-        };
+        Self::of_graphs(scene, &scene.projection.graphs, direction, recursion)
+    }
+
+    /// `graphs` are the scene's, or made from them. `None` where calls have no costs.
+    pub fn of_graphs(
+        scene: &Scene,
+        graphs: &'a Runs<Rc<Graph>>,
+        direction: Direction,
+        recursion: Recursion,
+    ) -> Option<Self> {
+        let trees = || graphs.map(|_, graph| Tree::with_recursion(graph, direction, recursion));
         let weight_before = match scene.before {
             Some(before) if scene.lens.shares && before.total > 0 && scene.graph.total > 0 => {
                 scene.graph.total as f64 / before.total as f64

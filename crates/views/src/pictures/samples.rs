@@ -17,8 +17,9 @@ pub(super) struct TimedCost {
     pub time: i64,
     pub leaf: Option<FrameId>,
     pub cost: f64,
-    /// For a wait: the time at which it ends.
-    pub wait_end: Option<i64>,
+    /// In nanoseconds. It is known for a wait, and for a cost that is a time.
+    pub length: Option<i64>,
+    pub is_wait: bool,
 }
 
 /// How samples follow each other while a thread runs without a break.
@@ -73,6 +74,8 @@ pub(super) struct Samples<'a> {
     measure: Measure,
     /// By kind of sample.
     prices: Vec<Price>,
+    /// `None` unless costs are times.
+    nanoseconds_per_cost: Option<f64>,
 }
 
 impl<'a> Samples<'a> {
@@ -82,6 +85,7 @@ impl<'a> Samples<'a> {
         Some(Self {
             profile,
             timeline,
+            nanoseconds_per_cost: Scale::new(&measure.event, 0).nanoseconds(1.0),
             prices: timeline
                 .kinds
                 .iter()
@@ -108,7 +112,11 @@ impl<'a> Samples<'a> {
                         time: sample.time,
                         leaf: sample.leaf,
                         cost,
-                        wait_end: kind.wait_unit.map(|_| kind.end_of(&sample)),
+                        length: match kind.wait_unit {
+                            Some(_) => Some(kind.end_of(&sample) - sample.time),
+                            None => self.nanoseconds_per_cost.map(|unit| (cost * unit) as i64),
+                        },
+                        is_wait: kind.wait_unit.is_some(),
                     });
                 }
             });
@@ -129,7 +137,7 @@ impl<'a> Samples<'a> {
             to: TimeRange::END,
         };
         self.visit(busiest.as_slice(), always, &mut |sample| {
-            if costs.len() < SAMPLES_FOR_PACE && sample.wait_end.is_none() {
+            if costs.len() < SAMPLES_FOR_PACE && !sample.is_wait {
                 costs.push(sample.cost as i64);
                 let gap = last
                     .replace(sample.time)
@@ -144,7 +152,7 @@ impl<'a> Samples<'a> {
                 .map_or(1.0, |&median| median.max(1) as f64)
         });
         let step = self.timeline.step.unwrap_or(1) as f64;
-        match Scale::new(&self.measure.event, 0).nanoseconds(1.0) {
+        match self.nanoseconds_per_cost {
             Some(unit) => Pace {
                 interval: (cost * unit).max(step),
                 cost_per_nanosecond: 1.0 / unit,

@@ -8,6 +8,7 @@ use crate::selection::transforms::Amount;
 use profscope_analysis::{Accuracy, Direction, Recursion};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Spot, Stretch};
+use std::rc::Rc;
 
 const NO_COST: &str = "Nothing here has a cost above 0 in this event.";
 /// With more start-up frames than this, the chart opens below them.
@@ -207,30 +208,44 @@ pub(super) fn sandwich(
     recursion: Recursion,
     resolution: Resolution,
 ) -> Layout {
-    let half = |direction| {
-        let flame = Flame::new(scene, direction, recursion).ok_or(NO_CALL_COSTS)?;
-        let function = function.ok_or("Select a function to see its callers and callees.")?;
-        let top = Some(flame.forest.node_of(function)).filter(|top| top.size() > 0.0);
-        Ok(flame.lay_out(
-            Some(top.ok_or("The selected function has no cost here.")?),
-            resolution,
-        ))
+    let Some(function) = function else {
+        return Layout::nothing("Select a function to see its callers and callees.");
     };
-    match half(Direction::BottomUp).and_then(|callers| Ok((callers, half(Direction::TopDown)?))) {
-        Ok((mut layout, callees)) => {
-            layout.rows.reverse();
-            layout.rows.pop();
-            layout.first_row = layout.rows.len();
-            layout.rows.extend(callees.rows);
-            layout.is_cut |= callees.is_cut;
-            described(
-                layout,
-                scene,
-                "the selection's cost, callers above and callees below",
-            )
-        }
-        Err(reason) => Layout::nothing(reason),
-    }
+    // Collapsing whole stacks would take cost from a function that lies between two levels of another. So only what
+    // runs within it is collapsed.
+    let within = scene
+        .projection
+        .graphs
+        .map(|_, graph| match (&graph.stacks, recursion) {
+            (Some(_), Recursion::Collapsed) => Rc::new(graph.focused(|id| id == function)),
+            _ => graph.clone(),
+        });
+    let half = |forest: Forest| {
+        let top = Some(forest.node_of(function)).filter(|top| top.size() > 0.0)?;
+        Some(Flame { scene, forest }.lay_out(Some(top), resolution))
+    };
+    let callers = Forest::with_recursion(scene, Direction::BottomUp, Recursion::Kept);
+    let Some((callers, callees)) = callers.zip(Forest::of_graphs(
+        scene,
+        &within,
+        Direction::TopDown,
+        recursion,
+    )) else {
+        return Layout::nothing(NO_CALL_COSTS);
+    };
+    let Some((mut layout, callees)) = half(callers).zip(half(callees)) else {
+        return Layout::nothing("The selected function has no cost here.");
+    };
+    layout.rows.reverse();
+    layout.rows.pop();
+    layout.first_row = layout.rows.len();
+    layout.rows.extend(callees.rows);
+    layout.is_cut |= callees.is_cut;
+    described(
+        layout,
+        scene,
+        "the selection's cost, callers above and callees below",
+    )
 }
 
 fn described(layout: Layout, scene: &Scene, widths: &str) -> Layout {

@@ -117,22 +117,13 @@ impl<'a> TimeOrder<'a> {
             else {
                 return;
             };
-            let length = self
-                .scene
-                .scale
-                .nanoseconds(sample.cost)
-                .map_or(interval, |length| length as i64);
             let time = TimeRange {
                 from: sample.time,
                 to: sample
-                    .wait_end
-                    .unwrap_or(sample.time.saturating_add(length)),
+                    .time
+                    .saturating_add(sample.length.unwrap_or(interval)),
             };
-            let patience = if sample.wait_end.is_some() {
-                0
-            } else {
-                interval / 2
-            };
+            let patience = if sample.is_wait { 0 } else { interval / 2 };
             let pixel = &mut pixels[pixel_at(self.time.fraction_at(sample.time)).min(last_pixel)];
             let known = pixel.get_or_insert(Gathered {
                 time,

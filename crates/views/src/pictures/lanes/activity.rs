@@ -116,7 +116,7 @@ impl<'a> Activity<'a> {
         self.samples.visit(parts, self.time, &mut |sample| {
             let paint = match sample.leaf {
                 Some(leaf) => self.frame_paints[leaf.index()].map(usize::from),
-                None => (sample.wait_end.is_none() || are_waits).then_some(other),
+                None => (!sample.is_wait || are_waits).then_some(other),
             };
             if let Some(paint) = paint {
                 self.add(&mut bars, paint, sample, sample.cost / full);
@@ -130,24 +130,27 @@ impl<'a> Activity<'a> {
         for ((_, waits), number) in self.waits.iter().zip(0..).filter(|_| is_one_thread) {
             let paint = place_of(&self.paints, LanePaint::Wait(number));
             waits.visit(parts, self.time, &mut |wait| {
-                let length = wait.wait_end.map_or(0, |end| end - wait.time) as f64;
+                let length = wait.length.unwrap_or(0) as f64;
                 self.add(&mut bars, paint, wait, scale * length / self.bar_length);
             });
         }
         self.shapes(&bars, scale)
     }
 
-    /// A wait is spread over the bars that it covers.
+    /// What has a length is spread over the bars that it covers.
     fn add(&self, bars: &mut [f64], paint: usize, sample: TimedCost, height: f64) {
-        let position = |time: i64| (time - self.time.from) as f64 / self.bar_length;
-        let start = position(sample.time);
+        let start = (sample.time - self.time.from) as f64 / self.bar_length;
         let mut add = |bar: usize, share: f64| {
             bars[bar.min(self.bar_count - 1) * self.paints.len() + paint] += height * share;
         };
-        match sample.wait_end.map(position).filter(|&end| end > start) {
+        match sample
+            .length
+            .map(|length| start + length as f64 / self.bar_length)
+            .filter(|&end| end > start)
+        {
             None => add(start as usize, 1.0),
             Some(end) => {
-                for bar in start as usize..=(end as usize).min(self.bar_count) {
+                for bar in start as usize..=(end as usize).min(self.bar_count - 1) {
                     let covered = end.min(bar as f64 + 1.0) - start.max(bar as f64);
                     add(bar, covered / (end - start));
                 }

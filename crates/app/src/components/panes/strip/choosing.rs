@@ -31,9 +31,7 @@ impl<'a> Chooser<'a> {
     pub fn is_ticked(&self, content: &LaneContent) -> bool {
         let labels = &self.slice.labels;
         match content {
-            LaneContent::Parts(parts) => parts
-                .iter()
-                .any(|&part| self.is_chosen.get(part as usize) == Some(&true)),
+            LaneContent::Parts(parts) => parts.iter().any(|&part| self.has_part(part)),
             LaneContent::Label { id, of_same_key } if self.has_chosen_value(of_same_key) => {
                 labels.chosen.contains(id)
             }
@@ -42,7 +40,20 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// Taking away the last tick brings all back.
+    /// Whether it has all the parts that are chosen. At least one is always shown.
+    pub fn is_last(&self, content: &LaneContent) -> bool {
+        match (content, &self.slice.parts) {
+            (LaneContent::Parts(parts), Some(chosen)) => {
+                parts.iter().filter(|&&part| self.has_part(part)).count() == chosen.len()
+            }
+            _ => false,
+        }
+    }
+
+    fn has_part(&self, part: u32) -> bool {
+        self.is_chosen.get(part as usize) == Some(&true)
+    }
+
     pub fn toggled(mut self, content: &LaneContent) -> Option<ViewChange> {
         let was_ticked = self.is_ticked(content);
         match content {
@@ -116,10 +127,6 @@ mod tests {
         );
         assert_eq!(
             toggled(Some(vec![0, 2]), vec![1, 3]),
-            Some(ViewChange::Parts(None))
-        );
-        assert_eq!(
-            toggled(Some(vec![2]), vec![2]),
             Some(ViewChange::Parts(None))
         );
     }

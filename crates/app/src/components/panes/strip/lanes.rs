@@ -1,11 +1,10 @@
-//! The lanes, of which only those in view are asked for, and the bar below them.
+//! The lanes, of which only those in view are asked for.
 
-use super::baseline_button;
+use super::bar::bar;
 use super::choosing::Chooser;
 use super::range::{Axis, Drag, End};
-use super::range_fields::RangeFields;
 use crate::command::Command;
-use crate::components::basics::controls::{block, button, handler, span, when};
+use crate::components::basics::controls::{handler, span};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
 use crate::components::widgets::shapes::element;
 use crate::dom::{SizeWatch, aria, around, pointer_within};
@@ -14,7 +13,7 @@ use crate::pane::Pane;
 use crate::subscription::Subscription;
 use crate::view_state::{ViewChange, toggle};
 use profscope_protocol::{
-    Against, LANE_HEIGHT, Lane, LaneContent, Lanes, LanesQuery, LegendEntry, Lens, Slice, TimeRange,
+    Against, LANE_HEIGHT, Lane, LaneContent, Lanes, LanesQuery, Lens, Slice, TimeRange,
 };
 use std::rc::Rc;
 use web_sys::Element;
@@ -174,7 +173,8 @@ impl LanesView {
         let choice = if can_choose {
             html! {
                 <>
-                    <input type="checkbox" aria-label={lane.name.clone()} {checked} onclick={choose(|chooser, content| chooser.toggled(content))} />
+                    <input type="checkbox" aria-label={lane.name.clone()} {checked}
+                        disabled={chooser.is_last(&lane.content)} onclick={choose(|chooser, content| chooser.toggled(content))} />
                     <button type="button" class="clipped" aria-label={format!("Only {}", lane.name)}
                         onclick={choose(|chooser, content| chooser.alone(content))}>{ &lane.name }</button>
                 </>
@@ -214,54 +214,6 @@ impl LanesView {
                 { Html::from_iter(handles) }
             </div>
         })
-    }
-
-    /// What can be done with the choice.
-    fn bar(&self, screen: &ScreenState, legend: &[LegendEntry]) -> Html {
-        let (view_state, dispatch) = (&screen.view_state, &screen.dispatch);
-        let (slice, mut items) = (&view_state.lens.slice, Vec::new());
-        if let Some((axis, all)) = self.axis(screen).zip(screen.summary.time) {
-            let range = self.dragged.or(slice.range);
-            items.push(html! { <RangeFields {range} all={axis.rounded(all)} dispatch={dispatch.clone()} /> });
-            items.push(match slice.range {
-                Some(_) => button("×")
-                    .class("close")
-                    .label("Remove the range")
-                    .sends(dispatch, ViewChange::Range(None)),
-                None => when(*slice == Slice::default(), || {
-                    span("hint", "Drag across the lanes to choose a range")
-                }),
-            });
-        }
-        if *slice != Slice::default()
-            && screen.compared.is_none()
-            && view_state.lens.against.is_none()
-        {
-            let text = if slice.range.is_some() {
-                "Compare with the rest of the run"
-            } else {
-                "Compare with the rest"
-            };
-            let change = ViewChange::CompareWithin {
-                against: Against::Rest,
-                shares: true,
-            };
-            items.push(button(text).class("primary").sends(dispatch, change));
-            items.push(baseline_button(screen, slice.clone()));
-        }
-        if slice.range.is_some() && slice.range != view_state.time_zoom {
-            items.push(button("Zoom to range").sends(dispatch, ViewChange::TimeZoom(slice.range)));
-        }
-        if view_state.time_zoom.is_some() {
-            items.push(button("Show all time").sends(dispatch, ViewChange::TimeZoom(None)));
-        }
-        let entry = |LegendEntry { name, paint }: &LegendEntry| {
-            html! { <span title={name.clone()}><span class={classes!("swatch", paint.class())} />{ span("clipped", name) }</span> }
-        };
-        items.extend(
-            (!legend.is_empty()).then(|| block("legend", legend.iter().map(entry).collect())),
-        );
-        when(!items.is_empty(), || block("slice-bar", items))
     }
 }
 
@@ -361,7 +313,7 @@ impl Component for LanesView {
                         { self.overlay(screen) }
                     </div>
                 </div>
-                { self.bar(screen, &lanes.legend) }
+                { bar(screen, axis, self.dragged, &lanes.legend) }
             </section>
         }
     }

@@ -1,16 +1,18 @@
 //! The strip above the panes, in which samples are chosen: by time, by thread or label, or a heap's snapshot.
 
+mod bar;
 mod choosing;
 mod lanes;
 mod range;
 mod range_fields;
 
-use crate::components::basics::controls::{Choice, button, select, when};
+use crate::components::basics::controls::{Choice, select, when};
 use crate::components::basics::screen_state::ScreenState;
 use crate::components::widgets::picture::PictureView;
 use crate::view_state::ViewChange;
+use bar::baseline_button;
 use lanes::LanesView;
-use profscope_protocol::{Against, PartChoice, PictureKind, Slice};
+use profscope_protocol::{PartChoice, PictureKind, Slice};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -62,15 +64,4 @@ fn snapshot_tools(screen: &ScreenState, peak: u32) -> Html {
         when(screen.compared.is_none(), || baseline_button(screen, slice)),
     ];
     when(screen.summary.parts.len() > 1, || Html::from_iter(tools))
-}
-
-/// The sizes of two heaps mean something, whereas two ranges or threads are as large as the user made them.
-fn baseline_button(screen: &ScreenState, slice: Slice) -> Html {
-    let change = ViewChange::CompareWithin {
-        against: Against::Slice(slice),
-        shares: screen.summary.snapshot.is_none(),
-    };
-    button("Use as baseline")
-        .title("Compare whatever you choose next with this")
-        .sends(&screen.dispatch, change)
 }

@@ -20,7 +20,7 @@ use gloo::events::EventListener;
 use paint::{AXIS_HEIGHT, Painter, Palette};
 use profscope_protocol::{
     BoxQuery, CHART_ROW_HEIGHT, Chart, ChartFunction, ChartKind, ChartQuery, ChartView, Lens,
-    Pattern, Spot,
+    Pattern, Spot, Stretch,
 };
 use std::rc::Rc;
 use web_sys::Element;
@@ -168,6 +168,10 @@ impl ChartCanvas {
             self.bring_into_view(chart, chart.selection, &|function| {
                 Some(function.id) == selected
             });
+        }
+        // A time order opens on all of its time, where the selection is seen wherever it ran.
+        if is_new && chart.time.is_some() {
+            self.viewport.stretch = Stretch::WHOLE;
         }
         if is_new
             || old
