@@ -27,7 +27,7 @@ async function drag(page, [from, to]) {
 /**
  * The median of the milliseconds from a turn of the wheel until its frame is painted, with a turn in every frame.
  * @param {Page} page
- * @param {WheelEventInit} turn
+ * @param {{deltaX?: number, deltaY?: number}} turn
  */
 function frameTime(page, turn) {
   return page.locator(".chart .rows").evaluate(

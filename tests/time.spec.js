@@ -100,7 +100,7 @@ test.describe("a run with a stall", () => {
     const reader = await context.newPage();
     await visit(reader, pathToFileURL(await exported(page, "Save report", "Paths")).href);
     await expect(event(reader)).toHaveText(/· 30 ms of 900 ms$/);
-    await expect(reader.locator(".lane button.clipped")).toHaveText([/^Thread \d$/, /^Thread \d$/, /^Thread \d$/]);
+    await expect(reader.locator(".lane button.clipped")).toHaveText([/^thread\d$/, /^thread\d$/, /^thread\d$/]);
   });
 });
 

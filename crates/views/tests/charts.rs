@@ -249,13 +249,13 @@ fn the_time_order_shows_one_thread_with_its_gaps() {
         drawn(&chart(&mut session, &lens, order.clone())),
         ["wrap 20-50", "draw 20-50"]
     );
+    // That is 41 of the thread's 71 samples.
+    let matches = chart(&mut session, &filtered("parse"), order)
+        .matches
+        .unwrap();
     assert_eq!(
-        chart(&mut session, &filtered("parse"), order)
-            .matches
-            .unwrap()
-            .spots
-            .len(),
-        2
+        (matches.spots.len(), &*matches.share),
+        (2, "57.7% of this thread")
     );
 }
 

@@ -191,3 +191,23 @@ fn labels_are_listed_under_their_keys_with_their_costs() {
         ]
     );
 }
+
+#[test]
+fn a_thread_that_always_runs_fills_its_lane_however_long_its_samples_are() {
+    let sample = |time: u32, length: u32| {
+        perf_sample("app 1", time, "main").replace("1000000 cpu", &format!("{length}000000 cpu"))
+    };
+    let text = [
+        perf_run("app 1", 0..100, "main"),
+        sample(100, 200),
+        perf_run("app 1", 300..401, "main"),
+    ];
+    let found = lanes(&mut open(text.concat()), all_lanes());
+    let Geometry::Path { outline, .. } = &found.rows[0].shapes[0].geometry else {
+        panic!("not a path")
+    };
+    assert_eq!(
+        outline.matches(&format!("v{}", LANE_HEIGHT - 3)).count(),
+        100
+    );
+}

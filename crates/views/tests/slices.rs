@@ -5,6 +5,7 @@ mod support;
 use profscope_model::profile::merge;
 use profscope_protocol::*;
 use profscope_views::Session;
+use profscope_views::export::diff::Style;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -233,6 +234,72 @@ fn a_difference_that_few_samples_may_give_by_chance_is_marked() {
             .ends_with("a +5.00 pp, b −5.00 pp, within sampling noise."),
         "{verdict}"
     );
+}
+
+#[test]
+fn a_short_range_may_lack_a_rare_function_by_chance() {
+    // At a share of 4%, 20 samples have none of it 44 times in 100.
+    let text = perf_run("app 1", 0..980, "main;usual") + &perf_run("app 1", 980..1020, "main;rare");
+    let table = table(
+        &mut open(text),
+        &against_rest(during(",0.02")),
+        all_rows(functions()),
+    );
+    let rare = &table.rows[cells(&table, &["name"])
+        .iter()
+        .position(|name| name == "rare")
+        .unwrap()];
+    assert_eq!(
+        rare.badges
+            .iter()
+            .map(|badge| &*badge.text)
+            .collect::<Vec<_>>(),
+        ["noise"]
+    );
+}
+
+#[test]
+fn redaction_pairs_the_same_threads_whatever_their_order() {
+    let before =
+        perf_run("keeper 1", 0..40, "main;save") + &perf_run("worker 2", 40..45, "main;serve");
+    let session = compare(before, stalling());
+    let lens = sliced(of_threads(&session, &["keeper"]));
+    for redact in [None, Some(Redact::Paths), Some(Redact::Names)] {
+        let found = session.differences(&lens, Style::Text, 1, redact);
+        assert_eq!(
+            (found.total_before, found.total_after),
+            (40_000_000, 100_000_000)
+        );
+    }
+}
+
+#[test]
+fn a_range_past_the_end_of_the_baseline_brings_a_notice() {
+    let mut session = compare(perf_run("worker 1", 0..501, "main;serve"), stalling());
+    let mut notices = |range| overview(&mut session, &during(range)).notices.concat();
+    assert!(
+        notices("0.1,0.8").contains("The range goes past the end of the earlier run, at 500 ms.")
+    );
+    assert!(!notices("0.1,0.5").contains("past the end"));
+}
+
+#[test]
+fn a_range_of_a_cpuprofile_says_why_it_has_no_lines() {
+    let timed = fixtures()
+        .into_iter()
+        .filter(|(_, profile)| profile.format.name() == "cpuprofile" && profile.timeline.is_some());
+    let mut session = timed
+        .map(|(_, profile)| Session::new(profile))
+        .find(|session| session.summary().has_lines)
+        .unwrap();
+    let hottest = overview(&mut session, &during("0,")).hottest.unwrap();
+    for kind in [lines(hottest), TableKind::CostliestLines] {
+        assert!(
+            table(&mut session, &during("0,"), all_rows(kind))
+                .note
+                .contains("Remove the range")
+        );
+    }
 }
 
 #[test]

@@ -53,20 +53,19 @@ impl Redactor {
         } = profile;
         notes.facts.retain(|fact| !fact.private);
         notes.skipped.clear();
-        for (index, part) in parts.iter_mut().enumerate() {
-            part.label = if capabilities.snapshots {
-                format!("Snapshot {index}")
-            } else if let Some(thread) = part.thread {
-                format!("Thread {}", thread.index() + 1)
-            } else {
-                format!("Part {}", index + 1)
-            };
-        }
+        // Threads of two runs are paired by their names, so namesakes must stay namesakes, and no others become so.
         for (thread, number) in threads.iter_mut().zip(1..) {
             *thread = Thread {
-                name: format!("Thread {number}"),
-                id: None,
+                name: self.pseudonym("thread", &thread.name),
+                id: Some(number),
                 process: thread.process,
+            };
+        }
+        for (index, part) in parts.iter_mut().enumerate() {
+            part.label = match part.thread.map(|thread| thread.index()) {
+                _ if capabilities.snapshots => format!("Snapshot {index}"),
+                Some(thread) => format!("{} {}", threads[thread].name, thread + 1),
+                None => format!("Part {}", index + 1),
             };
         }
         for (process, number) in processes.iter_mut().zip(1..) {

@@ -1,6 +1,7 @@
 //! The small labels that follow a name.
 
-use crate::figures::scene::{NeighbourLinks, RunState, Scene};
+use crate::figures::scene::{NeighbourLinks, Scene};
+use crate::selection::runs::Side;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::Badge;
 
@@ -15,9 +16,8 @@ fn badge(text: &str, meaning: &str) -> Badge {
 }
 
 pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
-    let state = scene.run_state(id);
     let mut badges = Vec::new();
-    if let Some(state) = state {
+    if let Some(state) = scene.run_state(id) {
         let meaning = format!("Only {} has it", scene.run_name(scene.side_of(id)));
         badges.push(badge(state.word(), &meaning));
     }
@@ -31,7 +31,7 @@ pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     if scene.is_marked_recursive(id) {
         let meaning = match scene.node(id).cycle {
             // Cycles go by the later run's numbers.
-            Some(_) if state == Some(RunState::Gone) => {
+            Some(_) if scene.side_of(id) == Side::Before => {
                 "It was in a cycle of functions that call each other".into()
             }
             Some(cycle) => format!(

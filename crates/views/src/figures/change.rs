@@ -75,9 +75,26 @@ impl Change {
             return false;
         };
         let variance = |cost: Option<i64>, sample: f64| (cost.unwrap_or(0) as f64 * sample).abs();
-        let deviation = (variance(self.before, sample_before) * self.factor().powi(2)
-            + variance(self.after, sample_after))
-        .sqrt();
+        let apart = variance(self.before, sample_before) * self.factor().powi(2)
+            + variance(self.after, sample_after);
+        // A side with few samples may by chance have none of a function, so the share in both together counts too.
+        let pooled = self.totals.map_or(0.0, |(total_before, total_after)| {
+            let samples = |cost: i64, sample: f64| cost as f64 / sample;
+            let (count_before, count_after) = (
+                samples(total_before, sample_before),
+                samples(total_after, sample_after),
+            );
+            let found = samples(self.before.unwrap_or(0), sample_before)
+                + samples(self.after.unwrap_or(0), sample_after);
+            let share = found / (count_before + count_after);
+            share
+                * (1.0 - share)
+                * (1.0 / count_before + 1.0 / count_after)
+                * (total_after as f64).powi(2)
+        });
+        let deviation = apart
+            .max(if pooled.is_finite() { pooled } else { 0.0 })
+            .sqrt();
         self.amount() != 0.0 && self.amount().abs() < 2.0 * deviation
     }
 

@@ -250,20 +250,24 @@ fn key_sections(profile: &Profile, measure: &Measure, total: i64) -> Vec<Section
     for (id, label) in labels.list.iter().enumerate() {
         keys.entry(&label.key).or_default().push(id);
     }
-    let lacking = |id: &LabelId| keys[&*labels.get(*id).key][0];
+    // By label: that one of its key.
+    let lacking: Vec<_> = labels
+        .list
+        .iter()
+        .map(|label| keys[&*label.key][0])
+        .collect();
     let mut costs: Vec<_> = labels
         .list
         .iter()
         .map(|label| if label.value.is_empty() { total } else { 0 })
         .collect();
-    for (set, cost) in labels.sets.iter().zip(set_costs) {
-        for (place, id) in set.iter().enumerate() {
-            costs[id.index()] = costs[id.index()].saturating_add(cost);
-            if set[..place]
-                .iter()
-                .all(|other| lacking(other) != lacking(id))
-            {
-                costs[lacking(id)] = costs[lacking(id)].saturating_sub(cost);
+    // A set may have several values of one key, and is taken from those that lack the key only once.
+    let mut last_set_of_key = vec![None; labels.list.len()];
+    for (number, (set, cost)) in labels.sets.iter().zip(set_costs).enumerate() {
+        for id in set.iter().map(|id| id.index()) {
+            costs[id] = costs[id].saturating_add(cost);
+            if last_set_of_key[lacking[id]].replace(number) != Some(number) {
+                costs[lacking[id]] = costs[lacking[id]].saturating_sub(cost);
             }
         }
     }

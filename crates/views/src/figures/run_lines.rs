@@ -58,9 +58,7 @@ impl<'a> RunLines<'a> {
         } else {
             "this profile".into()
         };
-        if self.lacks_times_of_lines() {
-            Some("This file does not say when each line ran, so only the whole run has costs by line.".into())
-        } else if self.scene.lens.is_narrowed() {
+        if self.scene.lens.is_narrowed() {
             Some(format!(
                 "Lines show {run} as recorded, without hiding or focus."
             ))
@@ -71,12 +69,15 @@ impl<'a> RunLines<'a> {
         }
     }
 
-    /// V8 counts the samples of each line, but gives times only for stacks.
-    fn lacks_times_of_lines(self) -> bool {
+    /// Why there are no lines, if the range is to blame: V8 counts the samples of each line, but times only stacks.
+    pub fn lost_to_range(self) -> Option<&'static str> {
         let (run, profile) = (self.run(), self.run().profile(self.scene.data));
-        run.cut.is_some()
+        let is_lost = run.cut.is_some()
             && profile.capabilities.evidence == Evidence::Stacks
-            && profile.parts.iter().any(|part| part.sites.has_lines)
+            && profile.parts.iter().any(|part| part.sites.has_lines);
+        is_lost.then_some(
+            "This file does not say when each line ran. Remove the range to see costs by line.",
+        )
     }
 
     pub fn places(self, id: FunctionId, measure: &Measure, positions: Positions) -> Vec<PlaceCost> {

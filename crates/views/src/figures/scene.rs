@@ -191,7 +191,8 @@ impl Scene<'_> {
 
     /// The run to tell about a function: the later one, unless only the earlier has it.
     pub fn side_of(&self, id: FunctionId) -> Side {
-        if self.run_state(id) == Some(RunState::Gone) {
+        if self.before.is_some_and(|before| before.node(id).present) && !self.graph.node(id).present
+        {
             Side::Before
         } else {
             Side::After
@@ -217,8 +218,9 @@ impl Scene<'_> {
             .unwrap_or_default()
     }
 
-    /// `None` if both runs have the function, or nothing is compared.
+    /// `None` if both runs have the function, or nothing is compared. Within one profile, none is new or gone.
     pub fn run_state(&self, id: FunctionId) -> Option<RunState> {
+        self.data.baseline.as_ref()?;
         match (self.before?.node(id).present, self.graph.node(id).present) {
             (false, _) => Some(RunState::New),
             (true, false) => Some(RunState::Gone),

@@ -4,7 +4,7 @@ use super::font::Font;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Colouring, PictureKind, PictureQuery};
+use profscope_protocol::{ChartKind, ChartView, Colouring, PictureKind, PictureQuery};
 
 pub(super) fn selection(scene: &Scene, query: &PictureQuery) -> Option<FunctionId> {
     query
@@ -18,7 +18,7 @@ pub(super) fn selection(scene: &Scene, query: &PictureQuery) -> Option<FunctionI
 pub(super) struct Style {
     pub font: Font,
     pub selected: Option<FunctionId>,
-    /// `None` where there is no choice: in a comparison, and with only one package.
+    /// `None` where there is no choice.
     pub colouring: Option<Colouring>,
 }
 
@@ -30,10 +30,14 @@ impl Style {
         } else {
             Colouring::Package
         };
+        let chart = match &query.kind {
+            PictureKind::Chart(view) => Some(view),
+            _ => None,
+        };
         Self {
             font: Font::measured(query.sample_width),
             selected: selection(scene, query),
-            colouring: colouring(scene, query.colouring.unwrap_or(usual)),
+            colouring: colouring(scene, chart, query.colouring.unwrap_or(usual)),
         }
     }
 
@@ -57,9 +61,16 @@ impl Style {
     }
 }
 
-/// The wanted one, or `None` where there is no choice.
-pub(super) fn colouring(scene: &Scene, wanted: Colouring) -> Option<Colouring> {
-    (scene.before.is_none() && scene.data.packages().are_several()).then_some(wanted)
+/// The wanted one, or `None` where there is no choice. A comparison has the colours of change, unless the picture
+/// shows only one of its runs.
+pub(super) fn colouring(
+    scene: &Scene,
+    chart: Option<&ChartView>,
+    wanted: Colouring,
+) -> Option<Colouring> {
+    let shows_one_run = scene.before.is_none()
+        || chart.is_some_and(|view| matches!(view.kind, ChartKind::TimeOrder { .. }));
+    (shows_one_run && scene.data.packages().are_several()).then_some(wanted)
 }
 
 /// By the function's package or by `cost`.
@@ -78,8 +89,8 @@ pub(super) fn colour_class(
 
 pub(super) fn legend(scene: &Scene, colouring: Option<Colouring>) -> &'static str {
     match colouring {
-        _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
         Some(Colouring::Package) => "colour: package",
+        _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
         _ => "warmer: more self cost",
     }
 }

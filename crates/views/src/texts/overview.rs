@@ -1,9 +1,10 @@
 //! What stands above the table: the names for its chips, and what limits the figures.
 
-use crate::base::numbers;
+use crate::base::numbers::{self, Scale};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::selection::choice::{PartMatch, known_parts};
+use crate::selection::cut::time_of;
 use crate::selection::runs::{Runs, Side};
 use crate::selection::transforms::Amount;
 use crate::selection::wording::{cut_text, label_text, parts_text};
@@ -83,6 +84,7 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
     let first = [
         unmatched_parts(scene),
         unmatched_cut(scene),
+        short_baseline(scene),
         larger_snapshots(scene),
         few_samples(scene),
         estimated_stacks(scene),
@@ -179,6 +181,16 @@ fn unmatched_cut(scene: &Scene) -> Option<String> {
     Some(format!(
         "There are {lacking} in {other}, so {cut} is not applied."
     ))
+}
+
+/// What a run lacks of the range would look like a change.
+fn short_baseline(scene: &Scene) -> Option<String> {
+    let baseline = time_of(&scene.data.baseline.as_ref()?.profile)?;
+    let range = scene.projection.runs.after.cut.as_ref()?.range()?;
+    let end = Scale::NANOSECONDS.short(baseline.to as f64);
+    let other = scene.run_name(scene.own_side().other());
+    let is_short = baseline.to < range.within(time_of(&scene.data.profile)?).to;
+    is_short.then(|| format!("The range goes past the end of {other}, at {end}."))
 }
 
 fn unmatched_parts(scene: &Scene) -> Option<String> {

@@ -69,7 +69,11 @@ pub(crate) fn tooltip_of_box(scene: &Scene, query: &BoxQuery) -> String {
 
 pub(crate) fn chart(scene: &Scene, query: &ChartQuery) -> Chart {
     let (view, layout) = (&query.view, remembered_layout(scene, query));
-    let colouring = style::colouring(scene, query.colouring.unwrap_or(Colouring::Package));
+    let colouring = style::colouring(
+        scene,
+        Some(view),
+        query.colouring.unwrap_or(Colouring::Package),
+    );
     let narrowest_named = NARROWEST_NAMED * Resolution::new(view, width_of(query) as f32).fine;
     let is_named = |placed: &Placed| placed.stretch.length() >= narrowest_named;
 

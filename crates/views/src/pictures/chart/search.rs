@@ -110,17 +110,31 @@ pub(super) fn matches(scene: &Scene, view: &ChartView) -> ChartMatches {
             spots.order_by(|a, b| b.stretch.length().total_cmp(&a.stretch.length()));
         }
         spots.truncate(MOST_SPOTS);
-        let found: Vec<_> = scene
-            .functions()
-            .filter(|&id| scene.matches.finds(id))
-            .collect();
-        let amount = scene.cost_of_set(&found);
-        let share = scene.scale.marked_percent(amount.cost, amount.accuracy);
         ChartMatches {
-            share: format!("{share} of the total"),
+            share: matched_share(scene, view),
             spots,
             are_more,
         }
     };
     ChartMatches::clone(&scene.projection.memos.get(key, find))
+}
+
+fn matched_share(scene: &Scene, view: &ChartView) -> String {
+    if let ChartKind::TimeOrder { part } = view.kind
+        && let Some(order) = TimeOrder::new(scene, part, recursion(view))
+    {
+        return format!(
+            "{} of this thread",
+            order.share_of(&|id| scene.matches.finds(id))
+        );
+    }
+    let found: Vec<_> = scene
+        .functions()
+        .filter(|&id| scene.matches.finds(id))
+        .collect();
+    let amount = scene.cost_of_set(&found);
+    format!(
+        "{} of the total",
+        scene.scale.marked_percent(amount.cost, amount.accuracy)
+    )
 }

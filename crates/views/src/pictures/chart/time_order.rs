@@ -5,6 +5,7 @@
 
 use super::layout::{Content, Layout, Placed, Resolution, has_room};
 use crate::base::memo::MemoKey;
+use crate::base::numbers::{mark, percent};
 use crate::figures::scene::Scene;
 use crate::pictures::samples::Samples;
 use crate::selection::cut::time_of;
@@ -200,8 +201,7 @@ impl<'a> TimeOrder<'a> {
                 last_nodes[depth] = exact_node;
             }
         }
-        let run = self.scene.projection.runs.of_profile();
-        layout.is_estimate = run.selection(self.scene.data).accuracy_of_stacks() != Accuracy::Exact;
+        layout.is_estimate = self.accuracy() != Accuracy::Exact;
         layout.caption = if layout.rows.is_empty() {
             "This thread has no samples here."
         } else if self.samples.are_waits() {
@@ -217,13 +217,47 @@ impl<'a> TimeOrder<'a> {
         }
     }
 
-    /// The outermost places of the wanted functions, in the order of time.
-    pub fn search(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Spot> {
+    /// By node: the outermost one at or above it that is of a wanted function.
+    fn outermost(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Option<u32>> {
         let mut outermost = Vec::<Option<u32>>::new();
         for (node, number) in self.stacks.nodes.iter().zip(0..) {
             let above = node.parent.and_then(|parent| outermost[parent as usize]);
             outermost.push(above.or(is_wanted(node.function).then_some(number)));
         }
+        outermost
+    }
+
+    /// The share of the thread's cost, in the time that is shown, that arose within the wanted functions.
+    pub fn share_of(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> String {
+        let (outermost, mut within, mut all) = (self.outermost(is_wanted), 0.0, 0.0);
+        self.samples.visit(&self.parts, self.time, &mut |sample| {
+            all += sample.cost;
+            let node = sample
+                .leaf
+                .and_then(|leaf| self.stacks.targets[leaf.index()]);
+            if node.is_some_and(|node| outermost[node as usize].is_some()) {
+                within += sample.cost;
+            }
+        });
+        format!(
+            "{}{}",
+            mark(self.accuracy()),
+            percent(within / f64::max(all, 1.0))
+        )
+    }
+
+    fn accuracy(&self) -> Accuracy {
+        self.scene
+            .projection
+            .runs
+            .of_profile()
+            .selection(self.scene.data)
+            .accuracy_of_stacks()
+    }
+
+    /// The outermost places of the wanted functions, in the order of time.
+    pub fn search(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Spot> {
+        let outermost = self.outermost(is_wanted);
         let step = 1.0 / SEARCH_PIXELS;
         let resolution = Resolution {
             fine_stretch: Stretch::WHOLE,

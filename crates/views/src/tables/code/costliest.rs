@@ -48,7 +48,8 @@ struct CostliestSheet<'a> {
 pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Box<dyn Sheet + 'a> {
     let lines = costliest(scene);
     if lines.is_empty() {
-        return Box::new(Empty("No line has a cost in this event."));
+        let lost = RunLines::of_later_run(scene).lost_to_range();
+        return Box::new(Empty(lost.unwrap_or("No line has a cost in this event.")));
     }
     let text_of = |line: &LineCost| {
         let mut text = source_line(scene, line.file, line.line)?;

@@ -57,7 +57,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
     let places = lines.places(function, &lines.run().measure, request.positions);
     let entries = match request.positions {
         Positions::Lines if places.iter().all(|found| found.place.line == 0) => {
-            return Box::new(Empty(NO_LINES));
+            return Box::new(Empty(lines.lost_to_range().unwrap_or(NO_LINES)));
         }
         Positions::Lines => listing::by_line(scene, function, places),
         Positions::Addresses if places.iter().all(|found| found.place.address == 0) => {

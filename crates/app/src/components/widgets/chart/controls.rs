@@ -47,6 +47,9 @@ impl ChartCanvas {
     fn stepper(&self, context: &Context<Self>, matches: &ChartMatches) -> Html {
         let more = if matches.are_more { "+" } else { "" };
         let text = match (self.match_number, matches.spots.len()) {
+            (_, 0) if matches!(context.props().view.kind, ChartKind::TimeOrder { .. }) => {
+                "No match in this thread".into()
+            }
             (_, 0) => "No match here".into(),
             (Some(number), count) => {
                 format!("Match {} of {count}{more} · {}", number + 1, matches.share)
