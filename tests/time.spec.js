@@ -54,7 +54,7 @@ test.describe("a run with a stall", () => {
     await to(page).fill("0.45");
     await to(page).press("Enter");
     await expect(event(page)).toHaveText(/· 100 ms of 900 ms$/);
-    await expectColumn(page, "Self", { serve: "50 ms", compress: "50 ms" });
+    await expectColumn(page, "Self", { serve: "50 ms (50.00%)", compress: "50 ms (50.00%)" });
 
     await to(page).blur();
     for (const key of ["]", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
