@@ -209,10 +209,10 @@ impl Component for ProfileScreen {
             Divider::DetailsHeight.size(pane_layout)
         );
         html! {
-            <div {class}>
+            <div {class} {style}>
                 { strip::pane(&screen) }
                 { when(current.summary.is_comparison, || verdict(current, overview)) }
-                <div class="panes" {style} data-maximised={pane_layout.maximised_name()}>
+                <div class="panes" data-maximised={pane_layout.maximised_name()}>
                     { functions::pane(&screen, overview, filter_error) }
                     { when(current.summary.has_graph, || divider(&current.dispatch, pane_layout, Divider::DetailsHeight)) }
                     <DetailsPane screen={screen.clone()} />
