@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync
 import { dirname, join } from "node:path";
 import { pack } from "../www/js/packing.js";
 import { SHELL, assemble } from "../www/js/single-file.js";
-import { notices } from "./notices.js";
+import { VIEWER, notices } from "./notices.js";
 import { hostedPage, shellPage } from "./pages.js";
 
 /** @typedef {Record<string, string | Buffer<ArrayBuffer>>} Files */
@@ -105,7 +105,7 @@ const assets = {
   ...Object.fromEntries(
     Object.entries(WORKER_MODULES).map(([name, binary]) => [name, takeFromTrunk(`${binary}_bg.wasm`)]),
   ),
-  "notices.txt": notices(),
+  "notices.txt": notices([VIEWER]),
   ...filesOf("www/examples", "examples/"),
 };
 const script = withGlue(

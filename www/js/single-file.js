@@ -1,5 +1,6 @@
 // The single file is a prebuilt shell page with one data block filled in. The shell is itself among
 // the assets in that block, so every copy can write another. Runs in the browser and in the build.
+// crates/cli/src/viewer/single_file.rs writes the same reports, and expects the assets first in the block.
 
 import { fromBase64, toBase64, unpack } from "./packing.js";
 

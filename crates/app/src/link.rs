@@ -1,27 +1,9 @@
-//! A view as readable parameters, for links and saved reports.
+//! The page's view among the parameters of a link or a saved report.
 
 use crate::view_state::{Listing, TableId, ViewState, ViewTab};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use profscope_protocol::{
-    Against, Colouring, Focus, Grouping, Hidden, Pattern, Slice, Sort, SourceLine, TimeRange,
-    Within,
-};
+use profscope_protocol::link::{Parameters, numbers};
+use profscope_protocol::{Colouring, Grouping, Sort, SourceLine, TimeRange, Within};
 
-/// What JavaScript's `encodeURIComponent` escapes, but for `/`, which paths are easier to read with.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'!')
-    .remove(b'~')
-    .remove(b'*')
-    .remove(b'\'')
-    .remove(b'(')
-    .remove(b')')
-    .remove(b'/');
-const VERSION: &str = "1";
-/// Starts the keys of the samples that a profile is compared with.
-const OF_BASELINE: &str = "against-";
 const GROUPINGS: [(Grouping, &str); 5] = [
     (Grouping::Package, "package"),
     (Grouping::Object, "object"),
@@ -38,122 +20,19 @@ const LISTINGS: [(Listing, &str); 2] = [
     (Listing::Instructions, "instructions"),
     (Listing::CostliestLines, "costliest-lines"),
 ];
-/// A link with any of these was copied from a view, or numbers the functions as the file has them. It is folded only
-/// if it says so. Any other link opens as a file does.
-const OF_A_GIVEN_VIEW: [&str; 7] = [
-    "v",
-    "select",
-    "focus",
-    "hide",
-    "within",
-    "open",
-    "flame-zoom",
-];
 
-#[derive(Debug, Default, PartialEq)]
-pub struct Parameters(Vec<(String, String)>);
+pub trait ViewParameters {
+    fn add_view(&mut self, view_state: &ViewState);
 
-impl Parameters {
-    /// Unlike in a form's data, `+` stands for itself: file names have it.
-    pub fn parse(text: &str) -> Self {
-        let pairs = text
-            .trim_start_matches('#')
-            .split('&')
-            .filter_map(|pair| pair.split_once('='));
-        Self(
-            pairs
-                .map(|(key, value)| (key.into(), decode(value)))
-                .collect(),
-        )
-    }
+    /// What is unknown, malformed or of another version is left out.
+    fn view_state(&self) -> ViewState;
+}
 
-    pub fn text(&self) -> String {
-        self.0
-            .iter()
-            .map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, ESCAPED)))
-            .collect::<Vec<_>>()
-            .join("&")
-    }
-
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.0
-            .iter()
-            .find(|pair| pair.0 == key && !pair.1.is_empty())
-            .map(|pair| pair.1.as_str())
-    }
-
-    pub fn add(&mut self, key: &str, value: &str) {
-        if !value.is_empty() {
-            self.0.push((key.into(), value.into()));
-        }
-    }
-
-    fn add_numbers(&mut self, key: &str, numbers: &[u32]) {
-        self.add(
-            key,
-            &numbers
-                .iter()
-                .map(u32::to_string)
-                .collect::<Vec<_>>()
-                .join("."),
-        );
-    }
-
-    fn add_range(&mut self, key: &str, range: Option<TimeRange>) {
-        self.add(
-            key,
-            &range
-                .map(|range| range.ends().join(","))
-                .unwrap_or_default(),
-        );
-    }
-
-    /// Each key starts with `prefix`.
-    fn add_slice(&mut self, prefix: &str, slice: &Slice) {
-        let key = |name| format!("{prefix}{name}");
-        self.add_numbers(&key("parts"), slice.parts.as_deref().unwrap_or_default());
-        self.add_range(&key("time"), slice.range);
-        self.add_numbers(&key("labels"), &slice.labels.chosen);
-        self.add_numbers(&key("without-labels"), &slice.labels.excluded);
-    }
-
-    fn slice(&self, prefix: &str) -> Slice {
-        let mut slice = Slice::default();
-        for (key, value) in &self.0 {
-            match key.strip_prefix(prefix) {
-                Some("parts") => slice.parts = numbers(value),
-                Some("time") => slice.range = TimeRange::parse(value),
-                Some("labels") => slice.labels.chosen = numbers(value).unwrap_or_default(),
-                Some("without-labels") => {
-                    slice.labels.excluded = numbers(value).unwrap_or_default()
-                }
-                _ => {}
-            }
-        }
-        slice
-    }
-
-    pub fn add_view(&mut self, view_state: &ViewState) {
-        let lens = &view_state.lens;
-        self.add("v", VERSION);
+impl ViewParameters for Parameters {
+    fn add_view(&mut self, view_state: &ViewState) {
+        self.add_lens(&view_state.lens);
         self.add("view", view_state.tab.map_or("", ViewTab::key));
-        self.add("event", lens.event.as_deref().unwrap_or_default());
-        self.add("filter", &lens.filter.text);
         self.add_numbers("select", view_state.selected.as_slice());
-        match lens.focus {
-            Some(Focus::Function(id)) => self.add_numbers("focus", &[id]),
-            Some(Focus::Package(id)) => self.add_numbers("focus-package", &[id]),
-            None => {}
-        }
-        self.add_slice("", &lens.slice);
-        match &lens.against {
-            Some(Against::Rest) => self.add("against", "rest"),
-            Some(Against::Slice(slice)) => {
-                self.add("against", "chosen");
-                self.add_slice(OF_BASELINE, slice);
-            }
-            None => {}
-        }
         self.add_range("time-zoom", view_state.time_zoom);
         self.add_numbers("thread-in-order", view_state.ordered_part.as_slice());
         if view_state.keeps_recursion == view_state.flame_zoom.is_empty() {
@@ -161,19 +40,6 @@ impl Parameters {
                 "recursion",
                 if view_state.keeps_recursion { "1" } else { "0" },
             );
-        }
-        for hidden in &lens.hidden {
-            match *hidden {
-                Hidden::Function(id) => self.add_numbers("hide", &[id]),
-                Hidden::File(id) => self.add_numbers("hide-file", &[id]),
-                Hidden::Object(id) => self.add_numbers("hide-object", &[id]),
-                Hidden::Package(id) => self.add_numbers("hide-package", &[id]),
-                Hidden::List(id) => self.add_numbers("hide-list", &[id]),
-                Hidden::Matching(ref pattern) => self.add(
-                    pattern_key(pattern.is_regex, pattern.names_only),
-                    &pattern.text,
-                ),
-            }
         }
         for table_id in TableId::ALL {
             if let Some(sort) = &view_state.sorts[table_id as usize] {
@@ -231,33 +97,20 @@ impl Parameters {
         }
     }
 
-    /// What is unknown, malformed or of another version is left out.
-    pub fn view_state(&self) -> ViewState {
+    fn view_state(&self) -> ViewState {
         let mut view_state = ViewState::default();
-        if self.get("v").is_some_and(|version| version != VERSION) {
+        if self.is_of_other_version() {
             return view_state;
         }
-        for (key, value) in &self.0 {
+        view_state.lens = self.lens();
+        for (key, value) in self.pairs() {
             let number = value.parse::<u32>().ok();
             let numbers = numbers(value);
-            match key.as_str() {
+            match key {
                 "view" => view_state.tab = ViewTab::ALL.into_iter().find(|tab| tab.key() == value),
-                "event" => view_state.lens.event = Some(value.clone()),
-                "filter" => view_state.lens.filter.text = value.clone(),
                 "select" => view_state.selected = number,
-                "focus" => view_state.lens.focus = number.map(Focus::Function),
-                "focus-package" => view_state.lens.focus = number.map(Focus::Package),
-                "against" if value == "rest" => view_state.lens.against = Some(Against::Rest),
-                "against" if value == "chosen" => {
-                    view_state.lens.against = Some(Against::Slice(self.slice(OF_BASELINE)))
-                }
                 "time-zoom" => view_state.time_zoom = TimeRange::parse(value),
                 "thread-in-order" => view_state.ordered_part = number,
-                "hide" => view_state.lens.hidden.extend(number.map(Hidden::Function)),
-                "hide-file" => view_state.lens.hidden.extend(number.map(Hidden::File)),
-                "hide-object" => view_state.lens.hidden.extend(number.map(Hidden::Object)),
-                "hide-package" => view_state.lens.hidden.extend(number.map(Hidden::Package)),
-                "hide-list" => view_state.lens.hidden.extend(number.map(Hidden::List)),
                 "reveal" => view_state.revealed = numbers.unwrap_or_default(),
                 "colour" => {
                     view_state.colouring = COLOURINGS
@@ -274,15 +127,12 @@ impl Parameters {
                 "within" => view_state.within = number.map(Within::Group),
                 "within-that-of" => view_state.within = number.map(Within::GroupOf),
                 "line" => view_state.line = numbers.and_then(|numbers| source_line(&numbers)),
-                "column" => view_state.extras.push(value.clone()),
+                "column" => view_state.extras.push(value.into()),
                 "detail" => view_state.detail = value.parse::<i8>().map_or(0, i32::from),
                 "flame-zoom" => view_state.flame_zoom = numbers.unwrap_or_default(),
                 "treemap-zoom" => view_state.treemap_zoom = numbers.unwrap_or_default(),
                 "open" => view_state.expanded.get_or_insert_default().extend(numbers),
-                _ => view_state
-                    .lens
-                    .hidden
-                    .extend(hidden_pattern(key, value).map(Hidden::Matching)),
+                _ => {}
             }
         }
         for table_id in TableId::ALL {
@@ -294,7 +144,6 @@ impl Parameters {
             };
             view_state.sorts[table_id as usize] = sort(true).or_else(|| sort(false));
         }
-        view_state.lens.slice = self.slice("");
         // A path to zoom to may go through every level of a recursion, unless the link says otherwise.
         view_state.keeps_recursion = self
             .get("recursion")
@@ -302,8 +151,6 @@ impl Parameters {
         for (key, flag) in flags(&mut view_state) {
             *flag = self.get(key) == Some("1");
         }
-        view_state.lens.fold |=
-            self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
         // Rows are opened from the roots down, so a link that opens some shows the start-up frames unless it says otherwise.
         view_state.with_start_up = self
             .get("start-up")
@@ -313,21 +160,6 @@ impl Parameters {
             .find(|each| self.get(each.1) == Some("1"))
             .map_or(Listing::Lines, |each| each.0);
         view_state
-    }
-}
-
-fn numbers(value: &str) -> Option<Vec<u32>> {
-    value.split('.').map(|each| each.parse().ok()).collect()
-}
-
-/// A value that JavaScript's `decodeURIComponent` would refuse is taken as it stands.
-fn decode(value: &str) -> String {
-    let starts_with_byte =
-        |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-    let is_well_formed = value.split('%').skip(1).all(starts_with_byte);
-    match percent_decode_str(value).decode_utf8() {
-        Ok(decoded) if is_well_formed => decoded.into(),
-        _ => value.into(),
     }
 }
 
@@ -349,35 +181,8 @@ fn source_line(numbers: &[u32]) -> Option<SourceLine> {
     }
 }
 
-fn pattern_key(is_regex: bool, names_only: bool) -> &'static str {
-    match (is_regex, names_only) {
-        (false, false) => "hide-text",
-        (true, false) => "hide-regex",
-        (false, true) => "hide-name",
-        (true, true) => "hide-name-regex",
-    }
-}
-
-fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
-    let mut kinds = [false, true]
-        .into_iter()
-        .flat_map(|is_regex| [(is_regex, false), (is_regex, true)]);
-    let (is_regex, names_only) =
-        kinds.find(|&(is_regex, names_only)| pattern_key(is_regex, names_only) == key)?;
-    Some(Pattern {
-        text: text.into(),
-        is_regex,
-        names_only,
-    })
-}
-
-fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 8] {
+fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 3] {
     [
-        ("regex", &mut view_state.lens.filter.is_regex),
-        ("names-only", &mut view_state.lens.filter.names_only),
-        ("fold", &mut view_state.lens.fold),
-        ("shares", &mut view_state.lens.shares),
-        ("swap", &mut view_state.lens.swapped),
         ("around", &mut view_state.around),
         ("bottom-up", &mut view_state.bottom_up),
         ("sandwich", &mut view_state.sandwich),
@@ -388,15 +193,14 @@ fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 8] {
 mod tests {
     use super::*;
     use crate::view_state::ViewChange;
-    use profscope_protocol::LabelChoice;
+    use profscope_protocol::{Against, Focus, Hidden, LabelChoice, Pattern, Slice};
 
     fn parameters(pairs: &[(&str, &str)]) -> Parameters {
-        Parameters(
-            pairs
-                .iter()
-                .map(|(key, value)| (key.to_string(), value.to_string()))
-                .collect(),
-        )
+        let mut parameters = Parameters::default();
+        for (key, value) in pairs {
+            parameters.add(key, value);
+        }
+        parameters
     }
 
     #[test]
@@ -601,20 +405,5 @@ mod tests {
             read("sort=self").sorts[TableId::Functions as usize],
             Some(sort)
         );
-    }
-
-    #[test]
-    fn values_are_escaped_as_in_javascript_but_for_the_slash() {
-        let value = "a/b c+&=#%?:,;@$\"<>[]\\^`{|}-_.!~*'()é😀";
-        let text = "k=a/b%20c%2B%26%3D%23%25%3F%3A%2C%3B%40%24%22%3C%3E%5B%5D%5C%5E%60%7B%7C%7D-_.!~*'()%C3%A9%F0%9F%98%80";
-        assert_eq!(parameters(&[("k", value)]).text(), text);
-        assert_eq!(Parameters::parse(text).get("k"), Some(value));
-    }
-
-    #[test]
-    fn a_value_with_a_bad_escape_is_taken_as_it_stands() {
-        for value in ["100%", "a%20b%2", "%20%zz", "%20%FF", "%é"] {
-            assert_eq!(decode(value), value);
-        }
     }
 }

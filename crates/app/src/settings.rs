@@ -1,7 +1,7 @@
 //! The only things that are stored.
 
-use crate::link::Parameters;
 use crate::pane::Pane;
+use profscope_protocol::link::Parameters;
 
 pub const STORAGE_KEY: &str = "profscope.settings.1";
 /// Value and label. Without a value the system decides.

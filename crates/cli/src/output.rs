@@ -1,10 +1,36 @@
-//! Writes an export to a file without ever destroying what was there.
+//! Writes an export or a report without ever destroying what was there.
 
-use anyhow::{Result, ensure};
+use crate::terminal;
+use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// A file, or else standard output.
+pub struct Output<'a>(Option<&'a Path>);
+
+impl<'a> Output<'a> {
+    /// Fails if the file is one of the inputs.
+    pub fn new<'b>(
+        path: Option<&'a Path>,
+        inputs: impl Iterator<Item = &'b PathBuf>,
+    ) -> Result<Self> {
+        let path = path.filter(|path| path.as_os_str() != "-");
+        if let Some(path) = path {
+            check_is_no_input(path, inputs.map(PathBuf::as_path))
+                .with_context(|| path.display().to_string())?;
+        }
+        Ok(Self(path.filter(|path| !is_standard_output(path))))
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        match self.0 {
+            Some(path) => replace(path, bytes).with_context(|| path.display().to_string()),
+            None => terminal::print_bytes(bytes),
+        }
+    }
+}
 
 /// Only of a plain file: opening a pipe to look at it would wait for its other end.
 fn handle(path: &Path) -> Option<Handle> {
@@ -13,14 +39,13 @@ fn handle(path: &Path) -> Option<Handle> {
         .flatten()
 }
 
-/// Whether this is `-`, or the file that standard output goes to, as `/dev/stdout` may be.
-pub fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-")
-        || handle(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file))
+/// Whether this is the file that standard output goes to, as `/dev/stdout` may be.
+fn is_standard_output(path: &Path) -> bool {
+    handle(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file))
 }
 
 /// Refuses an output that is one of the inputs under any name: by another path, a link, or as standard input.
-pub fn check_is_no_input<'a>(output: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
+fn check_is_no_input<'a>(output: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
     let Some(existing) = handle(output) else {
         return Ok(());
     };
@@ -39,7 +64,7 @@ pub fn check_is_no_input<'a>(output: &Path, inputs: impl Iterator<Item = &'a Pat
 }
 
 /// Writes beside the file and then renames, so that a failure leaves the old file whole.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let old = path.metadata().ok();
     // A device, a pipe or a link that leads nowhere yet has nothing to lose, and must not be replaced.
     if old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {

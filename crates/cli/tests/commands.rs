@@ -1,46 +1,9 @@
+mod support;
+
 use serde_json::Value;
 use std::io::Write;
-use std::process::{Child, Command, Stdio};
-
-const BEFORE: &str = "events: Ir Dr\nob=app\nfn=main\n1 20 1\ncob=libc.so.6\ncfn=work\ncalls=4 1\n1 80 9\nob=libc.so.6\nfn=work\n1 80 9\n";
-const AFTER: &str = "events: Ir Dr\nob=app\nfn=main\n1 20 1\ncob=libc.so.6\ncfn=work\ncalls=4 1\n1 90 9\nob=libc.so.6\nfn=work\n1 90 9\n";
-
-fn file(name: &str, text: &str) -> String {
-    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
-    std::fs::write(&path, text).unwrap();
-    path
-}
-
-fn start(arguments: &[&str]) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_profscope"));
-    command
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
-}
-
-/// The exit code, standard output with its spacing collapsed, and standard error.
-fn finish(mut child: Child, input: &str) -> (i32, String, String) {
-    child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
-    let output = child.wait_with_output().unwrap();
-    let words = String::from_utf8(output.stdout)
-        .unwrap()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    (
-        output.status.code().unwrap(),
-        words,
-        String::from_utf8(output.stderr).unwrap(),
-    )
-}
-
-fn run(arguments: &[&str], input: &str) -> (i32, String, String) {
-    finish(start(arguments), input)
-}
+use std::process::Command;
+use support::*;
 
 #[test]
 fn top_sorts_limits_hides_and_groups() {

@@ -6,6 +6,7 @@
 mod answer;
 mod chart;
 mod lanes;
+pub mod link;
 mod message;
 mod picture;
 mod query;

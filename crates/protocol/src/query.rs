@@ -46,6 +46,12 @@ impl Lens {
         !self.hidden.is_empty() || self.focus.is_some()
     }
 
+    /// Takes out all that was typed, for a redacted report.
+    pub fn redact(&mut self) {
+        self.filter.text.clear();
+        self.replace_patterns_by_lists();
+    }
+
     /// A pattern was typed for the real names, so in a redacted profile it would give them away and find nothing.
     /// This puts a [`Hidden::List`] in the place of each hidden one, and gives the patterns with their lists' numbers.
     pub fn replace_patterns_by_lists(&mut self) -> Vec<(u32, Pattern)> {

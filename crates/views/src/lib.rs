@@ -1,9 +1,10 @@
 //! Turns a profile into what is shown: tables, pictures and exports. A [`Session`] is the way in.
 //!
 //! The folders are layers. Each uses only those before it in this list, which `tests/layers.rs` checks:
-//! `base`, `files`, `selection`, `figures`, `texts`, `tables`, `pictures`, `export`, `session`.
+//! `base`, `files`, `selection`, `figures`, `texts`, `tables`, `pictures`, `export`, `session`, `commands`.
 
 mod base;
+mod commands;
 pub mod export;
 mod figures;
 mod files;

@@ -10,9 +10,7 @@ use crate::files::source_files;
 use crate::pictures;
 use crate::selection::choice::Choice;
 use crate::selection::filter::{Finder, Matches};
-use crate::selection::naming;
 use crate::selection::projection::{Projection, ProjectionKey};
-use crate::selection::slice_naming;
 use crate::selection::transforms::matching;
 use crate::tables;
 use crate::texts::details;
@@ -21,9 +19,7 @@ use crate::texts::overview;
 use crate::texts::summary;
 use profscope_model::Result;
 use profscope_model::profile::{PathId, Profile, Redaction};
-use profscope_protocol::{
-    Answer, Details, Export, Focus, Hidden, Lens, Pattern, Question, Redact, Summary,
-};
+use profscope_protocol::{Answer, Details, Export, Lens, Pattern, Question, Redact, Summary};
 
 #[derive(Clone, PartialEq)]
 struct FilterKey {
@@ -48,8 +44,8 @@ impl MemoKey for FilterKey {
 
 /// One open profile, with its baseline and source files if it has them.
 pub struct Session {
-    data: Data,
-    memos: Memos,
+    pub(crate) data: Data,
+    pub(crate) memos: Memos,
     /// The filter that is being worked on.
     finder: Option<(FilterKey, Finder)>,
 }
@@ -98,41 +94,6 @@ impl Session {
         self.data
             .sources
             .extend(text.map(|text| SourceText::new(PathId(file), text)));
-    }
-
-    /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
-    pub fn named(&self, name: &str) -> Vec<Hidden> {
-        naming::named(&self.data, name)
-    }
-
-    /// The one function or package of this name. The error lists the candidates where there are several.
-    pub fn focus_named(&self, name: &str, fold: bool) -> Result<Focus> {
-        naming::focus_named(&self.data, name, fold)
-    }
-
-    /// The parts of the threads that have this name or id. The error lists the threads that there are.
-    pub fn parts_of_thread(&self, name: &str) -> Result<Vec<u32>> {
-        slice_naming::parts_of_thread(&self.data, name)
-    }
-
-    /// The id of a label. The error lists the labels that there are.
-    pub fn label(&self, key: &str, value: &str) -> Result<u32> {
-        slice_naming::label(&self.data, key, value)
-    }
-
-    /// What keeps the lens's slice from being applied to the baseline, such as "no times".
-    pub fn lacking_in_baseline(&self, lens: &Lens) -> Option<&'static str> {
-        Choice::of(lens)
-            .resolve(&self.data, &self.memos)
-            .misfit
-            .lacking()
-    }
-
-    /// Whether this is the name of one level, caller chain or line of a function, which folding would join to the rest.
-    pub fn names_part_of_function(&self, name: &str) -> bool {
-        self.data
-            .ids()
-            .any(|id| self.data.raw_name(id) == name && self.data.folded_name(id) != name)
     }
 
     /// Does ahead of time what the first question will need.
@@ -220,34 +181,6 @@ impl Session {
         self.with_scene(lens, redact, |scene| export::export(scene, export))
     }
 
-    /// What limits the figures, as the page says it above the table.
-    pub fn notices(&self, lens: &Lens) -> Vec<String> {
-        self.with_scene(lens, None, overview::notices)
-    }
-
-    /// The findings and a table as aligned text, for a terminal.
-    pub fn text_table(
-        &self,
-        lens: &Lens,
-        query: &profscope_protocol::TableQuery,
-        redact: Option<Redact>,
-    ) -> String {
-        self.with_scene(lens, redact, |scene| export::text::table(scene, query))
-    }
-
-    /// What changed against the baseline, for the `limit` functions that changed most.
-    pub fn differences(
-        &self,
-        lens: &Lens,
-        style: export::diff::Style,
-        limit: usize,
-        redact: Option<Redact>,
-    ) -> export::diff::Differences {
-        self.with_scene(lens, redact, |scene| {
-            export::diff::differences(scene, style, limit)
-        })
-    }
-
     /// Also changes the lens so that it hides the same functions in the redacted profile.
     fn redacted(&self, redact: Redact, lens: &mut Lens) -> Data {
         let mut data = self.data.redacted(if redact == Redact::Names {
@@ -265,7 +198,7 @@ impl Session {
         data
     }
 
-    fn with_scene<T>(
+    pub(crate) fn with_scene<T>(
         &self,
         lens: &Lens,
         redact: Option<Redact>,

@@ -6,7 +6,7 @@ mod support;
 use profscope_model::profile::{Profile, merge};
 use profscope_protocol::*;
 use profscope_views::Session;
-use profscope_views::export::diff::Style;
+use profscope_views::export::diff::{Request, Style};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use support::*;
@@ -411,7 +411,7 @@ proptest! {
         session.set_baseline(Some(run.profile(choices.form))).unwrap();
         let lens = Lens { swapped, shares, ..lens(&choices, &session) };
         for redact in [None, Some(Redact::Paths), Some(Redact::Names)] {
-            let text = session.differences(&lens, Style::Text, usize::MAX, redact).text;
+            let text = session.differences(&lens, &Request::new(Style::Text, usize::MAX), redact).printout.to_string();
             prop_assert!(text.contains("The total is unchanged") && !text.contains("Δ"), "{}", text);
         }
         let classes = table(&mut session, &lens, all_rows(by_class()));

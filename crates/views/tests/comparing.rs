@@ -2,7 +2,7 @@ mod support;
 
 use profscope_protocol::*;
 use profscope_views::Session;
-use profscope_views::export::diff::Style;
+use profscope_views::export::diff::{Request, Style};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -12,8 +12,9 @@ use support::*;
 fn differences(session: &Session, lens: &Lens) -> Value {
     serde_json::from_str(
         &session
-            .differences(lens, Style::Json, usize::MAX, None)
-            .text,
+            .differences(lens, &Request::new(Style::Json, usize::MAX), None)
+            .printout
+            .to_string(),
     )
     .unwrap()
 }

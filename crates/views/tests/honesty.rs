@@ -5,7 +5,7 @@ mod support;
 use profscope_model::profile::merge;
 use profscope_protocol::*;
 use profscope_views::Session;
-use profscope_views::export::diff::Style;
+use profscope_views::export::diff::{Limits, Request, Style};
 use serde_json::{Value, json};
 use support::*;
 
@@ -295,10 +295,15 @@ fn a_cut_run_is_named_in_every_output_of_a_comparison() {
         (compare(&whole, cut), "after", "After: "),
         (compare(cut, &whole), "before", "Before: "),
     ] {
-        let differences =
-            |style| session.differences(&Lens::default(), style, 20, Some(Redact::Names));
+        let differences = |style| {
+            session.differences(
+                &Lens::default(),
+                &Request::new(style, 20),
+                Some(Redact::Names),
+            )
+        };
         for style in [Style::Text, Style::Markdown] {
-            let text = differences(style).text;
+            let text = differences(style).printout.to_string();
             assert!(
                 text.contains("run is incomplete")
                     && text.contains(label)
@@ -307,7 +312,8 @@ fn a_cut_run_is_named_in_every_output_of_a_comparison() {
             );
         }
         let warning =
-            &serde_json::from_str::<Value>(&differences(Style::Json).text).unwrap()["warnings"][0];
+            &serde_json::from_str::<Value>(&differences(Style::Json).printout.to_string()).unwrap()
+                ["warnings"][0];
         assert_eq!(
             (&warning["run"], &warning["incomplete"]),
             (&run.into(), &true.into())
@@ -319,7 +325,7 @@ fn a_cut_run_is_named_in_every_output_of_a_comparison() {
     }
     assert!(
         !compare(&whole, &whole)
-            .differences(&Lens::default(), Style::Text, 20, None)
+            .differences(&Lens::default(), &Request::new(Style::Text, 20), None)
             .is_incomplete
     );
 }
@@ -339,8 +345,13 @@ fn estimates_are_marked_in_every_output_of_a_comparison() {
         hidden: vec![Hidden::Function(id(&session, "shared"))],
         ..Lens::default()
     };
-    let found: Value =
-        serde_json::from_str(&session.differences(&lens, Style::Json, 20, None).text).unwrap();
+    let found: Value = serde_json::from_str(
+        &session
+            .differences(&lens, &Request::new(Style::Json, 20), None)
+            .printout
+            .to_string(),
+    )
+    .unwrap();
     let mark = |name: &str| {
         found["functions"]
             .as_array()
@@ -356,8 +367,9 @@ fn estimates_are_marked_in_every_output_of_a_comparison() {
     );
     assert!(
         session
-            .differences(&lens, Style::Markdown, 20, None)
-            .text
+            .differences(&lens, &Request::new(Style::Markdown, 20), None)
+            .printout
+            .to_string()
             .contains("| ≈10 | ≈16 | ≈+6 |")
     );
 }
@@ -401,12 +413,24 @@ fn a_heap_is_judged_by_its_largest_snapshot_even_if_that_has_no_stacks() {
             sizes(last)
         )
     };
-    let found = compare(heap(0), heap(900)).differences(&Lens::default(), Style::Text, 20, None);
-    assert_eq!((found.total_before, found.total_after), (100, 900));
+    let with_limit = |percent| {
+        let request = Request {
+            limits: Limits {
+                total: Some(percent),
+                ..Limits::default()
+            },
+            ..Request::new(Style::Text, 20)
+        };
+        compare(heap(0), heap(900)).differences(&Lens::default(), &request, None)
+    };
+    assert_eq!(
+        [799.9, 800.0].map(|percent| with_limit(percent).breaches.len()),
+        [1, 0]
+    );
+    let text = with_limit(0.0).printout.to_string();
     assert!(
-        found.text.contains("with or without stacks: 100 B → 900 B"),
-        "{}",
-        found.text
+        text.contains("with or without stacks: 100 B → 900 B"),
+        "{text}"
     );
 }
 

@@ -3,7 +3,7 @@
 #[path = "../../../tests/support/imports.rs"]
 mod imports;
 
-const LAYERS: [&str; 9] = [
+const LAYERS: [&str; 10] = [
     "base",
     "files",
     "selection",
@@ -13,6 +13,7 @@ const LAYERS: [&str; 9] = [
     "pictures",
     "export",
     "session",
+    "commands",
 ];
 
 /// Each file is a unit of its own.

@@ -301,8 +301,8 @@ fn a_redacted_report_keeps_its_joins_packages_and_hidden_patterns_but_none_of_th
         )
         .bytes;
     let mut payload = Vec::new();
-    std::io::Read::read_to_end(&mut flate2::read::GzDecoder::new(&report[..]), &mut payload)
-        .unwrap();
+    let packed = &report[profscope_views::export::REPORT_SCHEMA.len()..];
+    std::io::Read::read_to_end(&mut flate2::read::GzDecoder::new(packed), &mut payload).unwrap();
     for secret in ["shop", "Cart", "json", "dumps"] {
         assert!(
             !String::from_utf8_lossy(&payload).contains(secret),

@@ -4,7 +4,7 @@ mod support;
 
 use profscope_model::profile::FunctionId;
 use profscope_protocol::*;
-use profscope_views::export::diff::Style;
+use profscope_views::export::diff::{Request, Style};
 use support::*;
 
 const BEFORE: &str = "events: Ir\nob=app\nfl=a.c\nfn=main\n1 20\ncfn=Grid::fill\ncalls=4 1\n2 80\nfn=Grid::fill\n1 80\ntotals: 100\n";
@@ -42,8 +42,13 @@ fn the_json_of_a_comparison_keeps_its_fields() {
 ]"#;
     let after = BEFORE.replace(" 80", " 90").replace("100", "110");
     let text = compare(BEFORE, after)
-        .differences(&Lens::default(), Style::Json, usize::MAX, None)
-        .text;
+        .differences(
+            &Lens::default(),
+            &Request::new(Style::Json, usize::MAX),
+            None,
+        )
+        .printout
+        .to_string();
     // Fields that came later follow these.
     assert!(text.starts_with(released), "{text}");
 }

@@ -5,7 +5,7 @@ mod support;
 use profscope_model::profile::merge;
 use profscope_protocol::*;
 use profscope_views::Session;
-use profscope_views::export::diff::Style;
+use profscope_views::export::diff::{Request, Style};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -265,10 +265,11 @@ fn redaction_pairs_the_same_threads_whatever_their_order() {
     let session = compare(before, stalling());
     let lens = sliced(of_threads(&session, &["keeper"]));
     for redact in [None, Some(Redact::Paths), Some(Redact::Names)] {
-        let found = session.differences(&lens, Style::Text, 1, redact);
+        let found = session.differences(&lens, &Request::new(Style::Json, 1), redact);
+        let found: serde_json::Value = serde_json::from_str(&found.printout.to_string()).unwrap();
         assert_eq!(
-            (found.total_before, found.total_after),
-            (40_000_000, 100_000_000)
+            [&found["total"]["before"], &found["total"]["after"]],
+            [40_000_000, 100_000_000]
         );
     }
 }

@@ -4,9 +4,10 @@ use super::profile::Arrival;
 use super::steps::Action;
 use super::{Baseline, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Workspace};
 use crate::files::{DroppedFile, FileHandle};
-use crate::link::Parameters;
+use crate::link::ViewParameters;
 use crate::sources::is_plainly_source;
 use crate::view_state::ViewState;
+use profscope_protocol::link::{self, Parameters};
 use std::rc::Rc;
 
 /// More files than this are opened as one merged profile.
@@ -77,7 +78,7 @@ impl Workspace {
     }
 
     fn add_merge(&mut self, files: Vec<FileHandle>) -> &mut OpenProfile {
-        let name = name_of_merge(
+        let name = link::name_of_sum(
             &files
                 .iter()
                 .map(|file| file.name.clone())
@@ -163,10 +164,10 @@ impl Workspace {
 
     fn open_report(&mut self, parameters: &Parameters, profile_count: usize) {
         for index in 0..profile_count {
-            let name = parameters.get("name").unwrap_or("Saved report");
+            let name = parameters.get(link::NAME).unwrap_or("Saved report");
             let profile = self.add(name.into(), name.into(), Origin::Report(index));
             profile.view_state = Rc::new(parameters.view_state());
-            profile.baseline = parameters.get("baseline-name").map(|name| Baseline {
+            profile.baseline = parameters.get(link::BASELINE_NAME).map(|name| Baseline {
                 id: None,
                 name: name.into(),
                 link: None,
@@ -296,12 +297,5 @@ impl Workspace {
         self.batch.failed = true;
         self.discard(id);
         self.fail(message);
-    }
-}
-
-pub(super) fn name_of_merge(names: &[String]) -> String {
-    match names {
-        [first, rest @ ..] if !rest.is_empty() => format!("{first} + {} more", rest.len()),
-        _ => names.concat(),
     }
 }

@@ -1,13 +1,13 @@
 //! Gives each profile a worker, and sees to what follows: pairing, comparing, and reading again after a death.
 
 use super::batch::Stray;
-use super::opening::name_of_merge;
 use super::profile::Fingerprint;
 use super::steps::Action;
 use super::{
     Baseline, BaselineWorker, Comparing, Effect, Origin, Stage, SummaryKey, WorkerId, Workspace,
 };
 use crate::text::counted;
+use profscope_protocol::link::name_of_sum;
 use profscope_protocol::{Failure, FailureKind, Opened, Rejected, Summary};
 use std::rc::Rc;
 
@@ -128,8 +128,8 @@ impl Workspace {
     /// Only now is it known which of the files were profiles.
     fn name_after_its_files(&mut self, id: u32, names: &[String]) {
         if let Some(profile) = self.get_mut(id) {
-            profile.arrival.file_name = name_of_merge(names);
-            profile.arrival.path = name_of_merge(names);
+            profile.arrival.file_name = name_of_sum(names);
+            profile.arrival.path = name_of_sum(names);
         }
         self.name_after_file(id);
     }

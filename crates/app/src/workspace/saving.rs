@@ -1,8 +1,9 @@
 //! The ways out: downloads, reports and the clipboard.
 
 use super::{CopyKind, Destination, Effect, ExportJob, Workspace};
-use crate::link::Parameters;
+use crate::link::ViewParameters;
 use crate::view_state::ViewState;
+use profscope_protocol::link::{self, Parameters};
 use profscope_protocol::{Export, TableQuery};
 
 impl Workspace {
@@ -35,12 +36,11 @@ impl Workspace {
         let mut parameters = Parameters::default();
         let mut view_state = ViewState::clone(&profile.view_state);
         if self.export_options.redact.is_some() {
-            view_state.lens.filter.text.clear();
-            view_state.lens.replace_patterns_by_lists();
+            view_state.lens.redact();
         } else {
-            parameters.add("name", &profile.name);
+            parameters.add(link::NAME, &profile.name);
             parameters.add(
-                "baseline-name",
+                link::BASELINE_NAME,
                 self.baseline_name(profile).unwrap_or_default(),
             );
         }

@@ -19,11 +19,13 @@ const SEARCHED_BYTES: usize = 1 << 16;
 /// Blank space or a single line is worth a message of its own from this size on.
 const HUGE_BYTES: usize = 1 << 20;
 
+pub(super) const PERF_DATA: &[u8] = b"PERFILE2";
+
 /// Offset, magic bytes, advice.
 const BINARY: [(usize, &[u8], &str); 11] = [
     (
         0,
-        b"PERFILE2",
+        PERF_DATA,
         "This is a raw perf.data file. Run `perf script > perf.txt` beside it, and open perf.txt.",
     ),
     (0, b"\x89PNG", PICTURE),
@@ -50,7 +52,7 @@ const BINARY: [(usize, &[u8], &str); 11] = [
 const TEXT: [(&str, &str); 9] = [
     (
         "<title>Profscope",
-        "This is Profscope itself, or a saved report. Open it in the browser as a page of its own.",
+        "This is a saved report, or Profscope itself. Open this file itself in the browser, for example with a double click.",
     ),
     ("<svg", PICTURE),
     (

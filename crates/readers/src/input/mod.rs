@@ -47,6 +47,14 @@ pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
     loader.finish()
 }
 
+/// Whether an input starts as a profiler's output does. Only that start is read, so reading it all may still fail.
+pub fn is_profile(input: impl Read) -> bool {
+    Loader::open(input, &ReaderSet::ALL).is_ok_and(|mut loader| {
+        let format = loader.detect_format(&Formats::ALL);
+        matches!(format, Ok(Some(_))) || loader.unread().starts_with(diagnose::PERF_DATA)
+    })
+}
+
 /// Reads in steps, so that a host can wait for more bytes between them.
 pub struct Loader<'a> {
     input: Decompressed<'a>,
@@ -61,6 +69,18 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
+    fn open(input: impl Read + 'a, reader_set: &ReaderSet) -> Result<Self> {
+        Ok(Self {
+            input: (reader_set.open)(Box::new(input))?,
+            buffer: Vec::new(),
+            filled: 0,
+            searched: 0,
+            cleanup: Cleanup::default(),
+            reader: None,
+            out: Builder::default(),
+        })
+    }
+
     /// Detects the format. A format without lines is read to its end at once.
     pub fn start(
         input: impl Read + 'a,
@@ -68,15 +88,7 @@ impl<'a> Loader<'a> {
         reader_set: &ReaderSet,
     ) -> Result<Self> {
         let ReaderSet { formats, open } = reader_set;
-        let mut loader = Self {
-            input: open(Box::new(input))?,
-            buffer: Vec::new(),
-            filled: 0,
-            searched: 0,
-            cleanup: Cleanup::default(),
-            reader: None,
-            out: Builder::default(),
-        };
+        let mut loader = Self::open(input, reader_set)?;
         let Some(known) = loader.detect_format(formats)? else {
             return Err(if loader.input.is_cut_off {
                 Error::new(

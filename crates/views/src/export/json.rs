@@ -1,11 +1,13 @@
 //! The whole profile as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::conversion::unit_name;
+use super::all_events::AllEvents;
+use super::conversion::{all_events, unit_name};
 use super::converted::Converted;
-use super::json_writer::{self, WarningJson};
-use profscope_analysis::{Accuracy, Graph, Measure, Selection};
+use super::json_writer::{self, WarningJson, accuracy_name};
+use profscope_analysis::{Graph, Selection};
 use profscope_model::profile::{Event, FunctionId, FunctionKind};
 use serde::{Serialize, Serializer};
+use std::borrow::Cow;
 
 #[derive(Serialize)]
 struct ProfileJson<'a> {
@@ -25,7 +27,7 @@ struct EventJson<'a> {
 
 #[derive(Serialize)]
 struct FunctionJson<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     file: Option<&'a str>,
     object: Option<&'a str>,
     #[serde(rename = "self")]
@@ -84,56 +86,32 @@ impl Serialize for ByEvent<'_> {
     }
 }
 
-/// What is kept of one event's graph. The graphs of all events together would take too much memory.
-struct EventCosts {
-    total: i64,
-    /// By function.
-    functions: Vec<FunctionCosts>,
-    /// By link, which are in the same order for every event.
-    links: Vec<Option<i64>>,
-}
-
-struct FunctionCosts {
-    self_cost: Option<i64>,
-    self_accuracy: Accuracy,
-    inclusive: Option<i64>,
-    accuracy: Accuracy,
-}
-
-impl EventCosts {
-    fn of(graph: &Graph) -> Self {
-        let functions = graph.nodes.iter().map(|node| FunctionCosts {
-            self_cost: node.self_cost,
-            self_accuracy: node.self_accuracy,
-            inclusive: node.inclusive,
-            accuracy: node.accuracy,
-        });
-        Self {
-            total: graph.total,
-            functions: functions.collect(),
-            links: graph.links.iter().map(|link| link.cost).collect(),
-        }
-    }
-}
-
 pub fn convert(selection: Selection) -> Converted {
-    let (profile, events) = (selection.profile, &selection.profile.events[..]);
-    let graph_of = |event| Graph::new(selection.measured_in(&Measure::of_event(profile, event)));
-    let graph = graph_of(0);
-    let mut by_event = vec![EventCosts::of(&graph)];
-    by_event.extend((1..events.len()).map(|event| EventCosts::of(&graph_of(event))));
+    let (profile, mut figures) = (selection.profile, AllEvents::default());
+    for measure in all_events(profile) {
+        figures.add(&Graph::new(selection.measured_in(&measure)));
+    }
+    write(selection, &figures, &|id| profile.name(id).into())
+}
 
+/// The figures are those of the selection, narrowed or not.
+pub(super) fn write<'a>(
+    selection: Selection<'a>,
+    figures: &AllEvents,
+    name: &dyn Fn(FunctionId) -> Cow<'a, str>,
+) -> Converted {
+    let (profile, events) = (selection.profile, &selection.profile.events[..]);
     let iterations = profile.iterations(selection.parts);
     let function_json = |id: FunctionId| {
         let function = profile.function(id);
-        let costs = || by_event.iter().map(|event| &event.functions[id.index()]);
+        let costs = || figures.costs_of_function(id);
         FunctionJson {
-            name: profile.name(id),
+            name: name(id),
             file: profile.path(function.file),
             object: profile.path(function.object),
             self_cost: ByEvent::new(events, costs().map(|costs| costs.self_cost)),
             inclusive: ByEvent::new(events, costs().map(|costs| costs.inclusive)),
-            calls: graph.node(id).calls,
+            calls: figures.calls[id.index()],
             inclusive_is: costs()
                 .map(|costs| costs.accuracy)
                 .max()
@@ -148,10 +126,10 @@ pub fn convert(selection: Selection) -> Converted {
         }
     };
     let mut places_in_list = vec![0; profile.functions.len()];
-    for (place, id) in graph.present().enumerate() {
+    for (place, id) in figures.functions().enumerate() {
         places_in_list[id.index()] = place;
     }
-    let edges = graph
+    let edges = figures
         .links
         .iter()
         .enumerate()
@@ -159,7 +137,7 @@ pub fn convert(selection: Selection) -> Converted {
             caller: places_in_list[link.caller.index()],
             callee: places_in_list[link.callee.index()],
             calls: link.calls,
-            inclusive: ByEvent::new(events, by_event.iter().map(|event| event.links[index])),
+            inclusive: ByEvent::new(events, figures.costs_of_link(index)),
             inclusive_is: accuracy_name(link.accuracy).filter(|_| link.cost.is_some()),
         });
     let json = ProfileJson {
@@ -171,8 +149,11 @@ pub fn convert(selection: Selection) -> Converted {
                 unit: unit_name(event.unit),
             })
             .collect(),
-        totals: ByEvent::new(events, by_event.iter().map(|event| Some(event.total))),
-        functions: graph.present().map(function_json).collect(),
+        totals: ByEvent::new(
+            events,
+            figures.by_event.iter().map(|event| Some(event.total)),
+        ),
+        functions: figures.functions().map(function_json).collect(),
         edges: edges.collect(),
         warnings: profile
             .notes
@@ -191,14 +172,5 @@ fn kind_name(kind: FunctionKind) -> Option<&'static str> {
     match kind {
         FunctionKind::Function => None,
         FunctionKind::Loop => Some("loop"),
-    }
-}
-
-fn accuracy_name(accuracy: Accuracy) -> Option<&'static str> {
-    match accuracy {
-        Accuracy::Exact => None,
-        Accuracy::AtLeast => Some("lower bound"),
-        Accuracy::Estimate => Some("estimate"),
-        Accuracy::Nested => Some("nested"),
     }
 }

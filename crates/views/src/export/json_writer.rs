@@ -1,10 +1,13 @@
-//! What the two kinds of JSON share: exact numbers, warnings, and a layout with one list item to a line.
+//! What all JSON shares: exact numbers, names, warnings, and a layout with one list item to a line.
 
 use crate::base::numbers::decimal;
-use profscope_model::profile::{Warning, WarningKind};
+use crate::figures::scene::Scene;
+use profscope_analysis::Accuracy;
+use profscope_model::profile::{FunctionId, Warning, WarningKind};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use serde_json::value::RawValue;
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 /// A number that is written digit for digit. As a float, a large cost or one with decimals would lose some.
@@ -16,6 +19,36 @@ pub(super) fn number(digits: impl ToString) -> Number {
 
 pub(super) fn cost(cost: i64, decimals: u8) -> Number {
     number(decimal(cost, decimals))
+}
+
+/// `None` for an exact figure.
+pub(super) fn accuracy_name(accuracy: Accuracy) -> Option<&'static str> {
+    match accuracy {
+        Accuracy::Exact => None,
+        Accuracy::AtLeast => Some("lower bound"),
+        Accuracy::Estimate => Some("estimate"),
+        Accuracy::Nested => Some("nested"),
+    }
+}
+
+/// The fields that say which function is meant.
+#[derive(Serialize)]
+pub(super) struct NameJson<'a> {
+    name: Cow<'a, str>,
+    file: Option<&'a str>,
+    object: Option<&'a str>,
+}
+
+impl<'a> NameJson<'a> {
+    pub fn new(scene: &'a Scene, id: FunctionId) -> Self {
+        let function = scene.data.function(id);
+        let path = |id| Some(scene.data.path(id)).filter(|path| !path.is_empty());
+        Self {
+            name: scene.written_name(id),
+            file: path(function.file),
+            object: path(function.object),
+        }
+    }
 }
 
 #[derive(Serialize)]

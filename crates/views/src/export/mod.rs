@@ -1,16 +1,19 @@
 //! A profile in other formats. Names are as the file wrote them.
 
-mod aligned;
+mod all_events;
 pub mod callgrind;
 mod conversion;
 mod converted;
 mod csv;
 pub mod diff;
+pub mod document;
 mod dot;
 pub mod folded;
+pub mod function;
 pub mod json;
 mod json_writer;
 mod namesakes;
+mod narrowed;
 pub mod pprof;
 pub(crate) mod report;
 mod stacks;
@@ -18,10 +21,12 @@ mod svg;
 pub(crate) mod text;
 
 pub use converted::Converted;
+pub use report::SCHEMA as REPORT_SCHEMA;
 
 use crate::figures::scene::Scene;
 use crate::selection::runs::Side;
 use profscope_analysis::{self as analysis, Selection};
+use profscope_model::Result;
 use profscope_protocol::{Export, PictureKind, PictureQuery};
 
 pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
@@ -36,6 +41,18 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
         Export::Svg(query) => plain(svg::write(scene, &as_on_screen(scene, query)).into_bytes()),
         Export::Dot(query) => plain(dot::write(scene, &as_on_screen(scene, query)).into_bytes()),
         Export::Report { with_source } => plain(report::write(scene.data, *with_source)),
+    }
+}
+
+/// Unlike [`export`], this applies folding, focus and hiding to every format.
+pub(crate) fn export_narrowed(scene: &Scene, wanted: &Export) -> Result<Converted> {
+    let is_changed = scene.lens.is_narrowed() || scene.lens.fold && scene.data.folding.is_some();
+    match wanted {
+        Export::Json if is_changed => Ok(narrowed::to_json(scene)),
+        Export::Callgrind if is_changed => narrowed::convert(scene, callgrind::convert),
+        Export::Folded if is_changed => narrowed::convert(scene, folded::convert),
+        Export::Pprof if is_changed => narrowed::convert(scene, pprof::convert),
+        _ => Ok(export(scene, wanted)),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The payload of a saved report. The report holds the very viewer that wrote it, so the layout needs no version.
+//! The payload of a saved report. A report holds a viewer of the same layout, so no layout is ever migrated.
 
 use crate::files::catalog::Catalog;
 use crate::files::data::Data;
@@ -6,6 +6,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use profscope_model::{Error, Result};
 use std::io::{Read, Write};
+
+/// It starts every payload. The command line looks for this text in a viewer, to tell whether that can read its reports.
+pub const SCHEMA: &str = concat!("Profscope report ", env!("REPORT_LAYOUT"));
 
 pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
     let no_sources = Vec::new();
@@ -18,14 +21,19 @@ pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
     let catalog: &Catalog = data;
     let fields = (catalog, data.packages(), &data.hidden_lists, sources);
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
-    let mut packer = GzEncoder::new(Vec::new(), Compression::new(4));
+    let mut packer = GzEncoder::new(Vec::from(SCHEMA), Compression::new(4));
     packer
         .write_all(&bytes)
         .and_then(|()| packer.finish())
         .expect("writing to memory cannot fail")
 }
 
-pub(crate) fn read(packed: &[u8]) -> Result<Data> {
+pub(crate) fn read(payload: &[u8]) -> Result<Data> {
+    let packed = payload.strip_prefix(SCHEMA.as_bytes()).ok_or_else(|| {
+        Error::new(format!(
+            "The profile in this report is damaged, or was not written for this viewer ({SCHEMA}). Save the report again."
+        ))
+    })?;
     let mut bytes = Vec::new();
     let unpacked = flate2::bufread::GzDecoder::new(packed)
         .read_to_end(&mut bytes)

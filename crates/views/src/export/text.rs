@@ -1,34 +1,25 @@
-//! The findings and a table for a terminal: exact figures, with the names last, where their length does no harm.
+//! The findings and tables for a terminal: exact figures, with the names last, where their length does no harm.
 
-use super::aligned::{self, Align, TextColumn};
-use crate::base::numbers::{UNKNOWN, count, mark, printable};
+use super::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
+use crate::base::numbers::{UNKNOWN, mark};
 use crate::figures::scene::Scene;
-use crate::tables::{SortedSheet, Value};
+use crate::files::labels::Labels;
+use crate::tables::{ColumnId, Field, SortedSheet, Value};
 use crate::texts::findings::findings;
 use crate::texts::summary::subject;
+use profscope_analysis::Accuracy;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::Unit;
-use profscope_protocol::{ColumnKind, Findings, TableQuery};
+use profscope_protocol::{ColumnKind, Findings, Priority, TableQuery, Tone};
 
-pub(crate) fn table(scene: &Scene, query: &TableQuery) -> String {
-    let sheet = SortedSheet::new(scene, query);
-    let shown = sheet.keys.len().min(query.rows as usize);
-    let mut text = heading(scene) + &aligned::lines(&columns(scene, &sheet, &sheet.keys[..shown]));
-    if shown < sheet.keys.len() {
-        text += &format!("… and {} more\n", count(sheet.keys.len() - shown));
-    }
-    text
-}
+/// A self cost stands out from this share of the total on, and a line from this share of the hottest line.
+const HOT_SHARE: f64 = 0.05;
+const HOT_LINE_SHARE: f64 = 0.25;
 
-/// The total and the findings, each followed by an empty line.
-fn heading(scene: &Scene) -> String {
-    let (scale, total) = (&scene.scale, scene.graph.total);
-    let total = if matches!(scale.unit, Unit::Time(_)) {
-        scale.readable(total)
-    } else {
-        scale.exact(total)
-    };
-    let mut text = printable(&format!("{}: {total} in all", subject(scene))) + "\n\n";
+/// The total, the findings and a table of functions or groups.
+pub(crate) fn top(scene: &Scene, query: &TableQuery) -> Document {
+    let mut document = Document::default();
+    document.add_lines([total(scene)]);
     let Findings {
         sentences,
         packages,
@@ -41,56 +32,156 @@ fn heading(scene: &Scene) -> String {
             .collect();
         sentences.push(format!("By package: {}.", shares.join(", ")));
     }
-    if !sentences.is_empty() {
-        text.extend(sentences.iter().map(|sentence| printable(sentence) + "\n"));
-        text += "\n";
-    }
-    text
+    document.add_lines(sentences.iter().map(|sentence| Span::plain(sentence)));
+    document.0.push(table(scene, query));
+    document
 }
 
-fn columns(scene: &Scene, sheet: &SortedSheet, keys: &[u32]) -> Vec<TextColumn> {
+pub(super) fn total(scene: &Scene) -> Span {
+    let (scale, total) = (&scene.scale, scene.graph.total);
+    let total = if matches!(scale.unit, Unit::Time(_)) {
+        scale.readable(total)
+    } else {
+        scale.exact(total)
+    };
+    Span::new(
+        &format!("{}: {total} in all", subject(scene)),
+        Emphasis::Strong,
+    )
+}
+
+/// A table, or why it has no rows.
+pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
+    let sheet = SortedSheet::new(scene, query);
+    if sheet.keys.is_empty() {
+        return Block::Lines(vec![Span::plain(&sheet.note())]);
+    }
+    let keys = &sheet.keys[..sheet.keys.len().min(query.rows as usize)];
     let (mut values, labels) = sheet.values(scene, keys);
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
-    fields.order_by_key(|(_, field)| {
-        (
-            field.column.kind == ColumnKind::Name,
-            field.column.kind == ColumnKind::Text,
-        )
+    fields.retain(|(_, field)| field.column.kind != ColumnKind::Jumps);
+    fields.order_by_key(|(_, field)| match field.column.kind {
+        ColumnKind::Name | ColumnKind::Code => 2,
+        ColumnKind::Text => 1,
+        _ => 0,
     });
+    let has_places = sheet.fields.iter().any(|field| field.id == ColumnId::Place);
     let mut columns = Vec::new();
     for (index, field) in fields {
-        let (kind, scale) = (field.column.kind, &field.scale);
-        let text_and_share =
-            |row: &mut Vec<Value>| match std::mem::replace(&mut row[index], Value::Blank) {
-                Value::Amount(Some(cost), accuracy, _) => (
-                    format!("{}{}", mark(accuracy), scale.in_full(cost)),
-                    scale.percent(cost),
-                ),
-                Value::Amount(None, ..) => (UNKNOWN.into(), String::new()),
-                value => {
-                    let cell = value.cell(scene, kind, scale, &labels);
-                    (cell.text, cell.aside)
-                }
-            };
-        let (cells, shares) = values.iter_mut().map(text_and_share).unzip();
-        let align = if matches!(kind, ColumnKind::Number | ColumnKind::Cost) {
-            Align::Right
-        } else {
-            Align::Left
+        let cell = |row: &mut Vec<Value>| {
+            let value = std::mem::replace(&mut row[index], Value::Blank);
+            TextCell::of(scene, field, value, &labels)
         };
-        columns.push(TextColumn {
-            align,
+        let cells: Vec<_> = values.iter_mut().map(cell).collect();
+        let (main, asides) = cells
+            .into_iter()
+            .map(|cell| (cell.main, cell.aside))
+            .unzip();
+        let column = TextColumn {
+            content: content(scene, field),
+            priority: priority(&sheet, field),
             title: field.column.title.clone(),
-            cells,
-        });
-        if kind == ColumnKind::Cost {
-            let title = if scene.before.is_some() { "Ratio" } else { "%" };
-            columns.push(TextColumn {
-                align: Align::Right,
-                title: title.into(),
-                cells: shares,
-            });
+            cells: main,
+        };
+        let beside = |content, priority, title: &str| TextColumn {
+            content,
+            priority,
+            title: title.into(),
+            cells: asides,
+        };
+        match field.column.kind {
+            ColumnKind::Cost => {
+                let shares = beside(Content::Figures, column.priority, "%");
+                columns.extend([column, shares]);
+            }
+            ColumnKind::Name if !has_places => {
+                let places = beside(Content::Names, Priority::Optional, "Place");
+                let has_any = places.cells.iter().any(|place| !place.text.is_empty());
+                columns.extend(has_any.then_some(places).into_iter().chain([column]));
+            }
+            _ => columns.push(column),
         }
     }
-    columns
+    Block::Table(TextTable::new(columns, sheet.keys.len() - keys.len()))
+}
+
+fn content(scene: &Scene, field: &Field) -> Content {
+    match field.column.kind {
+        ColumnKind::Number | ColumnKind::Cost => Content::Figures,
+        ColumnKind::Code | ColumnKind::Jumps => Content::Code,
+        ColumnKind::Name if scene.lens.full_names => Content::WholeNames,
+        ColumnKind::Name | ColumnKind::Text => Content::Names,
+    }
+}
+
+/// A narrow terminal keeps the column that gives the order, even if it has to do without the other figures.
+fn priority(sheet: &SortedSheet, field: &Field) -> Priority {
+    match field.id {
+        ColumnId::Name | ColumnId::Source | ColumnId::Position => Priority::Essential,
+        id if id == sheet.sorted_by().unwrap_or(ColumnId::SelfCost) => Priority::Essential,
+        _ => field.column.priority.min(Priority::Wanted),
+    }
+}
+
+struct TextCell {
+    main: Span,
+    /// The share of a cost, or the place of a function.
+    aside: Span,
+}
+
+impl TextCell {
+    fn of(scene: &Scene, field: &Field, value: Value, labels: &Labels) -> Self {
+        let scale = &field.scale;
+        let amount = |cost: i64, accuracy, is_hot: bool| {
+            let emphasis = if is_hot {
+                Emphasis::Hot
+            } else {
+                Emphasis::Plain
+            };
+            Self {
+                main: Span::new(
+                    &format!("{}{}", mark(accuracy), scale.in_full(cost)),
+                    emphasis,
+                ),
+                aside: Span::new(&scale.percent(cost), emphasis),
+            }
+        };
+        let alone = |text: &str, emphasis| Self {
+            main: Span::new(text, emphasis),
+            aside: Span::default(),
+        };
+        match value {
+            Value::Amount(Some(cost), accuracy, tone) => amount(
+                cost,
+                accuracy,
+                tone == Tone::Hot && scale.share(cost as f64) >= HOT_SHARE,
+            ),
+            Value::Heat(cost, hottest) => amount(
+                cost,
+                Accuracy::Exact,
+                cost as f64 >= HOT_LINE_SHARE * hottest as f64,
+            ),
+            Value::Amount(None, ..) => alone(UNKNOWN, Emphasis::Quiet),
+            Value::Call { indent, callee, .. } => {
+                let indent = " ".repeat(indent as usize);
+                alone(&format!("{indent}→ {}", labels.of(callee)), Emphasis::Quiet)
+            }
+            Value::Text(heading, _) if field.id == ColumnId::Source => {
+                alone(&heading, Emphasis::Strong)
+            }
+            value => {
+                let cell = value.cell(scene, field.column.kind, scale, labels);
+                let is_aside = matches!(field.id, ColumnId::Place | ColumnId::Position);
+                let emphasis = if is_aside {
+                    Emphasis::Quiet
+                } else {
+                    Emphasis::Plain
+                };
+                Self {
+                    main: Span::new(&cell.text, emphasis),
+                    aside: Span::new(&cell.aside, Emphasis::Quiet),
+                }
+            }
+        }
+    }
 }

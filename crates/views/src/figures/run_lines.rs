@@ -3,7 +3,7 @@
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Run, Side};
-use profscope_analysis::{self as analysis, Graph, LineCost, Measure, PlaceCost};
+use profscope_analysis::{self as analysis, Accuracy, Graph, LineCost, Measure, PlaceCost};
 use profscope_model::profile::{Evidence, FunctionId};
 
 /// By what a function's cost is broken down.
@@ -78,6 +78,12 @@ impl<'a> RunLines<'a> {
         is_lost.then_some(
             "This file does not say when each line ran. Remove the range to see costs by line.",
         )
+    }
+
+    /// Calls that lead back count nested levels again, and can come to more than the whole run.
+    pub fn is_nested(self, caller: FunctionId, callee: FunctionId) -> bool {
+        let mut links = self.graph().callees(caller);
+        links.any(|link| link.callee == callee && link.accuracy == Accuracy::Nested)
     }
 
     pub fn places(self, id: FunctionId, measure: &Measure, positions: Positions) -> Vec<PlaceCost> {

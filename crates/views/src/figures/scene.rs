@@ -349,6 +349,15 @@ impl Scene<'_> {
             .absolute()
     }
 
+    /// Makes the graphs of other runs, through the same lens.
+    pub fn graph_maker(&self) -> GraphMaker<'_> {
+        GraphMaker {
+            data: self.data,
+            lens: self.lens,
+            memos: self.session_memos,
+        }
+    }
+
     /// By function: the later run's self costs in another of its measures, through the same lens.
     pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Figure>> {
         self.projection
@@ -358,12 +367,7 @@ impl Scene<'_> {
                     measure: measure.clone(),
                     ..self.projection.runs.after.clone()
                 };
-                let graph = GraphMaker {
-                    data: self.data,
-                    lens: self.lens,
-                    memos: self.session_memos,
-                }
-                .shown(&run);
+                let graph = self.graph_maker().shown(&run);
                 graph
                     .nodes
                     .iter()

@@ -129,7 +129,11 @@ pub(crate) struct GraphMaker<'a> {
 impl GraphMaker<'_> {
     /// The graph as the lens shows it.
     pub fn shown(&self, run: &Run) -> Rc<Graph> {
-        self.transformed(run, self.whole(run)).graph
+        self.shown_and_unshown(run).graph
+    }
+
+    pub fn shown_and_unshown(&self, run: &Run) -> Transformed {
+        self.transformed(run, self.whole(run))
     }
 
     fn whole(&self, run: &Run) -> Rc<Graph> {

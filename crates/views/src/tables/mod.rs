@@ -48,6 +48,15 @@ impl<'a> SortedSheet<'a> {
         self.sheet.row(key)
     }
 
+    pub fn sorted_by(&self) -> Option<ColumnId> {
+        self.sorting.as_ref().map(|sorting| sorting.field.id)
+    }
+
+    /// Why there are no rows, or what to know about them. May be empty.
+    pub fn note(&self) -> String {
+        self.sheet.surroundings().note
+    }
+
     pub fn value(&self, key: u32, field: &Field) -> Value {
         field.pick(self.sheet.value(key, field.id))
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod details;
 pub(crate) mod findings;
+pub(crate) mod function_naming;
 pub(crate) mod overview;
 mod range_finding;
 pub(crate) mod summary;

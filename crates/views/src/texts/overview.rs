@@ -98,6 +98,17 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
         .collect()
 }
 
+/// Those that still hold where each side is a sum of repeated runs, whose amounts are not those that are shown.
+pub(crate) fn notices_about_sums(scene: &Scene) -> Vec<String> {
+    let notices = [
+        unmatched_parts(scene),
+        few_samples(scene),
+        estimated_stacks(scene),
+        unmatched(scene),
+    ];
+    notices.into_iter().flatten().collect()
+}
+
 fn few_samples(scene: &Scene) -> Option<String> {
     let samples = (scene.graph.total as f64 / scene.projection.sample_costs.after?).round();
     let is_cut = scene.projection.runs.after.cut.is_some();

@@ -6,11 +6,19 @@ use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::runs::Side;
 use profscope_model::order::SharedSort;
+use profscope_model::profile::{FunctionId, Unit};
 use profscope_protocol::Sentence;
 
 const NAMED_IN_VERDICT: usize = 3;
 /// A function is named only if its change is this share of the largest.
 const LEAST_NAMED: f64 = 0.05;
+/// A share that moves by less than these counts as the same. Between two identical runs of the TypeScript compiler,
+/// self shares moved by up to 1.6 points, and inclusive ones by up to 3.8.
+const SAME_SELF_SHARE_WITHIN: f64 = 0.02;
+const SAME_INCLUSIVE_SHARE_WITHIN: f64 = 0.05;
+
+pub(crate) const SAME_SHARES: &str =
+    " All shares stayed about the same, as they do when only the machine's speed differs.";
 
 pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     let total = Change {
@@ -21,9 +29,15 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     let draft = if scene.projection.runs.compare_within_profile() {
         within_profile(scene, total)
     } else {
-        let text =
-            incomplete_runs(scene).unwrap_or_default().to_owned() + &change_of_total(scene, total);
+        let end = if scene.is_noise(total) {
+            ", within sampling noise."
+        } else {
+            "."
+        };
+        let incomplete = incomplete_runs(scene).unwrap_or_default();
+        let text = format!("{incomplete}The {}{end}", change_of_total(scene, total));
         match largest_changes(scene) {
+            Some(_) if only_speed_differs(scene) => Draft::from(text + SAME_SHARES),
             Some(named) => Draft::from(text + " Most of the change: ").then(named),
             None => Draft::from(text + " No function changed."),
         }
@@ -57,33 +71,74 @@ fn within_profile(scene: &Scene, total: Change) -> Draft {
     }
 }
 
-fn change_of_total(scene: &Scene, total: Change) -> String {
+/// Whether the figures depend on how fast the machine happened to be, unlike counts of instructions or bytes.
+pub(crate) fn is_timed(scene: &Scene) -> bool {
+    match scene.scale.unit {
+        Unit::Time(_) => true,
+        Unit::Bytes => false,
+        Unit::Count | Unit::Samples => scene.projection.sample_costs.after.is_some(),
+    }
+}
+
+/// Whether a timed total changed although no function has most of that change, and none's share moved. To name the
+/// largest changes would then only blame the costliest functions.
+pub(crate) fn only_speed_differs(scene: &Scene) -> bool {
+    let (before, after) = (
+        scene.projection.graphs.get(Side::Before).total,
+        scene.graph.total,
+    );
+    let growth = (after as f64 - before as f64).abs();
+    let has_same_share = |change: Change, tolerance: f64| {
+        let of_shares = Change {
+            totals: Some((before, after)),
+            ..change
+        };
+        // A change of the total that is smaller than the tolerance could hide in it.
+        of_shares.amount().abs() < (tolerance * after as f64).min(growth / 2.0)
+    };
+    let is_blameless = |id| {
+        let self_cost = scene.self_change(id).absolute();
+        self_cost.amount().abs() < growth / 2.0
+            && has_same_share(self_cost, SAME_SELF_SHARE_WITHIN)
+            && has_same_share(scene.inclusive_change(id), SAME_INCLUSIVE_SHARE_WITHIN)
+    };
+    is_timed(scene)
+        && !scene.lens.is_narrowed()
+        && growth > 0.0
+        && scene.functions().all(is_blameless)
+}
+
+/// Such as "total grew by 10.0%, 100 → 110".
+pub(crate) fn change_of_total(scene: &Scene, total: Change) -> String {
     let scale = scene.scale.compact();
-    let text = match (total.amount(), total.ratio()) {
+    match (total.amount(), total.ratio()) {
         (0.0, _) => format!(
-            "The total is unchanged at {}",
-            scale.short(scene.graph.total as f64)
+            "total is unchanged at {}",
+            scale.short(total.after.unwrap_or(0) as f64)
         ),
         (amount, ratio) => {
             let by = ratio.map_or_else(String::new, |ratio| {
                 format!(" by {}", numbers::percent((ratio - 1.0).abs()))
             });
             let verb = if amount > 0.0 { "grew" } else { "fell" };
-            format!("The total {verb}{by}, {}", total.both(&scale))
+            format!("total {verb}{by}, {}", total.both(&scale))
         }
-    };
-    text + if scene.is_noise(total) {
-        ", within sampling noise."
-    } else {
-        "."
     }
 }
 
-/// The end of a sentence. `None` if no function changed.
 fn largest_changes(scene: &Scene) -> Option<Draft> {
-    let mut changes: Vec<_> = scene
-        .functions()
-        .map(|id| (id, scene.self_change(id)))
+    largest_of(
+        scene,
+        scene.functions().map(|id| (id, scene.self_change(id))),
+    )
+}
+
+/// The end of a sentence. `None` if no function changed.
+pub(crate) fn largest_of(
+    scene: &Scene,
+    changes: impl Iterator<Item = (FunctionId, Change)>,
+) -> Option<Draft> {
+    let mut changes: Vec<_> = changes
         .filter(|(_, change)| change.amount() != 0.0)
         .collect();
     changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
@@ -105,7 +160,7 @@ fn largest_changes(scene: &Scene) -> Option<Draft> {
 }
 
 /// Says which runs lack measurements, since that alone can look like a change.
-fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
+pub(crate) fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
     let is_incomplete = scene
         .projection
         .runs

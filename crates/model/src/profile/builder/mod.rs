@@ -76,6 +76,16 @@ impl Builder {
         }
     }
 
+    /// Starts with the format, events and notes of `profile`, and with none of its functions or costs.
+    pub fn describing(profile: &Profile) -> Self {
+        let mut builder = Self::new(profile.format.clone());
+        builder.profile.events = profile.events.clone();
+        builder.profile.preferred_event = profile.preferred_event;
+        builder.profile.formulas = profile.formulas.clone();
+        builder.profile.notes = profile.notes.clone();
+        builder
+    }
+
     /// What has been added so far.
     pub fn profile(&self) -> &Profile {
         &self.profile

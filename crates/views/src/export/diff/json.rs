@@ -1,20 +1,20 @@
 //! A comparison as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::changed::Changed;
+use super::comparison::{Changed, Comparison, Judged};
 use crate::export::conversion::unit_name;
-use crate::export::json_writer::{self, Number, WarningJson};
+use crate::export::json_writer::{self, NameJson, Number, WarningJson};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Runs, Side};
-use crate::texts::overview::unmatched_costs;
 use profscope_analysis::Accuracy;
 use serde::Serialize;
-use std::borrow::Cow;
 
 #[derive(Serialize)]
 struct ComparisonJson<'a> {
     event: &'a str,
     unit: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    runs: Option<SidesJson<usize>>,
     total: ChangeJson,
     unassigned: ChangeJson,
     unmatched: ChangeJson,
@@ -24,9 +24,8 @@ struct ComparisonJson<'a> {
 
 #[derive(Serialize)]
 struct FunctionJson<'a> {
-    name: Cow<'a, str>,
-    file: Option<&'a str>,
-    object: Option<&'a str>,
+    #[serde(flatten)]
+    name: NameJson<'a>,
     note: Option<&'static str>,
     #[serde(rename = "self")]
     self_cost: ChangeJson,
@@ -46,6 +45,30 @@ struct ChangeJson {
     after: Option<Number>,
     difference: Option<Number>,
     ratio: Option<Number>,
+    #[serde(flatten)]
+    spread: Option<SpreadJson>,
+}
+
+#[derive(Serialize)]
+struct SpreadJson {
+    low: SidesJson<Number>,
+    high: SidesJson<Number>,
+    beyond_spread: bool,
+}
+
+#[derive(Serialize)]
+struct SidesJson<T> {
+    before: T,
+    after: T,
+}
+
+impl<T> SidesJson<T> {
+    fn new<U>(sides: &Runs<U>, make: impl Fn(&U) -> T) -> Self {
+        Self {
+            before: make(sides.get(Side::Before)),
+            after: make(&sides.after),
+        }
+    }
 }
 
 impl ChangeJson {
@@ -56,31 +79,40 @@ impl ChangeJson {
             after: cost(change.after),
             difference: cost(change.difference()),
             ratio: change.absolute().ratio().map(json_writer::number),
+            spread: None,
+        }
+    }
+
+    fn with_spread(judged: &Judged, decimals: u8) -> Self {
+        let spread = judged.spreads.as_ref().map(|spreads| SpreadJson {
+            low: SidesJson::new(spreads, |spread| json_writer::cost(spread.low, decimals)),
+            high: SidesJson::new(spreads, |spread| json_writer::cost(spread.high, decimals)),
+            beyond_spread: !judged.is_noise && judged.change.amount() != 0.0,
+        });
+        Self {
+            spread,
+            ..Self::new(judged.change, decimals)
         }
     }
 }
 
 fn function_json<'a>(scene: &'a Scene, changed: &Changed) -> FunctionJson<'a> {
-    let (function, decimals) = (scene.data.function(changed.id), scene.event().decimals);
-    let path = |id| Some(scene.data.path(id)).filter(|path| !path.is_empty());
+    let decimals = scene.event().decimals;
     let mark = |change: Change| (change.accuracy != Accuracy::Exact).then_some("estimate");
     FunctionJson {
-        name: scene.written_name(changed.id),
-        file: path(function.file),
-        object: path(function.object),
-        note: changed.note,
-        self_cost: ChangeJson::new(changed.self_cost, decimals),
-        inclusive: ChangeJson::new(changed.inclusive, decimals),
+        name: NameJson::new(scene, changed.id),
+        note: changed.note(scene),
+        self_cost: ChangeJson::with_spread(&changed.self_cost, decimals),
+        inclusive: ChangeJson::with_spread(&changed.inclusive, decimals),
         calls: ChangeJson::new(changed.calls, 0),
-        self_is: mark(changed.self_cost),
-        inclusive_is: mark(changed.inclusive),
+        self_is: mark(changed.self_cost.change),
+        inclusive_is: mark(changed.inclusive.change),
         calls_is: mark(changed.calls),
     }
 }
 
-pub(super) fn write(scene: &Scene, changed: &[Changed]) -> String {
-    let (event, graphs) = (scene.event(), &scene.projection.graphs);
-    let costs = |costs: Runs<i64>| ChangeJson::new(Change::between(&costs), event.decimals);
+pub(super) fn write(scene: &Scene, comparison: &Comparison, rows: usize) -> String {
+    let event = scene.event();
     let mut warnings = Vec::new();
     for (side, run) in scene.projection.runs.iter() {
         let name = if side == Side::Before {
@@ -99,11 +131,17 @@ pub(super) fn write(scene: &Scene, changed: &[Changed]) -> String {
     json_writer::to_text(&ComparisonJson {
         event: &event.name,
         unit: unit_name(event.unit),
-        total: costs(graphs.map(|_, graph| graph.total)),
-        unassigned: costs(graphs.map(|_, graph| graph.unassigned())),
-        unmatched: costs(unmatched_costs(scene, |_| true)),
-        functions: changed
+        runs: comparison
+            .run_counts
+            .as_ref()
+            .map(|counts| SidesJson::new(counts, |&count| count)),
+        total: ChangeJson::with_spread(&comparison.total, event.decimals),
+        unassigned: ChangeJson::new(comparison.unassigned, event.decimals),
+        unmatched: ChangeJson::new(comparison.unmatched, event.decimals),
+        functions: comparison
+            .listed(scene)
             .iter()
+            .take(rows)
             .map(|changed| function_json(scene, changed))
             .collect(),
         warnings,

@@ -1,12 +1,19 @@
 //! A comparison for a terminal, a pull request or a program.
 
-mod changed;
+mod comparison;
+mod gate;
 mod json;
+mod markdown;
 mod prose;
+mod repeats;
+mod spread;
 
+pub use gate::Limits;
+pub use repeats::Repeats;
+
+use super::document::Printout;
 use crate::figures::scene::Scene;
-use changed::Changed;
-use profscope_model::order::SharedSort;
+use comparison::Comparison;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -15,43 +22,56 @@ pub enum Style {
     Json,
 }
 
+pub struct Request {
+    pub style: Style,
+    /// How many functions to list at most.
+    pub rows: usize,
+    /// `None` where each side is one run.
+    pub repeats: Option<Repeats>,
+    pub limits: Limits,
+}
+
+impl Request {
+    /// For one run a side, without limits.
+    pub fn new(style: Style, rows: usize) -> Self {
+        Self {
+            style,
+            rows,
+            repeats: None,
+            limits: Limits::default(),
+        }
+    }
+}
+
 pub struct Differences {
-    pub text: String,
-    /// In the same unit. Those of heaps are of their largest snapshots.
-    pub total_before: i64,
-    pub total_after: i64,
+    pub printout: Printout,
+    /// A sentence for each limit that is passed.
+    pub breaches: Vec<String>,
     /// One of the runs lacks measurements, so the totals prove nothing.
     pub is_incomplete: bool,
 }
 
-pub(crate) fn differences(scene: &Scene, style: Style, limit: usize) -> Differences {
-    let listed = scene
-        .functions()
-        .filter(|&id| scene.matches.passes(id))
-        .map(|id| Changed::of(scene, id));
-    let mut changed: Vec<_> = listed
-        .filter(|function| function.sizes() != [0.0; 3] || function.note.is_some())
-        .collect();
-    changed.order_by(|a, b| {
-        b.sizes()
-            .partial_cmp(&a.sizes())
-            .unwrap_or(std::cmp::Ordering::Equal)
-    });
-    let left_out = changed.len().saturating_sub(limit);
-    changed.truncate(limit);
-    let text = match style {
-        Style::Text => prose::text(scene, &changed, left_out),
-        Style::Markdown => prose::markdown(scene, &changed, left_out),
-        Style::Json => json::write(scene, &changed),
+pub(crate) fn differences(scene: &Scene, request: &Request) -> Differences {
+    let comparison = match &request.repeats {
+        Some(repeats) => repeats.compare(scene),
+        None => Comparison::of_single_runs(scene),
     };
-    let totals = scene
-        .projection
-        .runs
-        .map(|_, run| run.largest_total(scene.data));
+    let is_incomplete = scene.data.is_incomplete();
+    let breaches = if is_incomplete {
+        Vec::new()
+    } else {
+        request.limits.breaches(scene, &comparison)
+    };
+    let printout = match request.style {
+        Style::Text => Printout::Document(prose::document(scene, &comparison, request.rows)),
+        Style::Markdown => {
+            Printout::Verbatim(markdown::write(scene, &comparison, request.rows, &breaches))
+        }
+        Style::Json => Printout::Verbatim(json::write(scene, &comparison, request.rows)),
+    };
     Differences {
-        text,
-        total_before: totals.before.unwrap_or(0),
-        total_after: totals.after,
-        is_incomplete: scene.data.is_incomplete(),
+        printout,
+        breaches,
+        is_incomplete,
     }
 }

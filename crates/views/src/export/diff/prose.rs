@@ -1,141 +1,212 @@
 //! A comparison for people: its verdict and warnings, and then a table.
 
-use super::changed::Changed;
-use crate::base::numbers::{Scale, count, printable};
-use crate::export::aligned::{self, Align, TextColumn};
+use super::comparison::{Changed, Comparison, Judged};
+use crate::base::numbers::{Scale, UNKNOWN, counted};
+use crate::export::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
+use crate::figures::change::Change;
 use crate::figures::scene::Scene;
-use crate::files::labels::Labels;
-use crate::texts::overview::notices;
+use crate::figures::sentence::Draft;
+use crate::selection::runs::{Runs, Side};
+use crate::texts::overview::{notices, notices_about_sums};
 use crate::texts::summary::{subject, warnings};
-use crate::texts::verdict::verdict;
+use crate::texts::verdict::{self, verdict};
+use profscope_protocol::{Priority, Sentence};
 
-const COLUMNS: usize = 8;
-const TITLES: [&str; COLUMNS] = [
-    "Self before",
-    "Self after",
-    "Δ self",
-    "Ratio",
-    "Δ inclusive",
-    "Δ calls",
-    "Note",
-    "Function",
-];
-const MARKDOWN_ALIGNMENTS: [&str; COLUMNS] =
-    ["---:", "---:", "---:", "---:", "---:", "---:", "---", "---"];
+const NOTE: &str = "Note";
+/// With fewer timed runs a side, the spread is often too narrow by chance.
+const ENOUGH_RUNS: usize = 5;
+/// Among thousands of functions some pass their spread by chance. Only a change of this share of the total is named.
+const LEAST_NAMED_SHARE: f64 = 0.01;
 
-pub(super) fn text(scene: &Scene, changed: &[Changed], left_out: usize) -> String {
-    let rows = rows(scene, changed, printable);
-    let column = |(index, title): (usize, &&str)| TextColumn {
-        align: if index + 1 == COLUMNS {
-            Align::Left
-        } else {
-            Align::Right
-        },
-        title: title.to_string(),
-        cells: rows.iter().map(|row| row[index].clone()).collect(),
-    };
-    let table = (!rows.is_empty())
-        .then(|| aligned::lines(&TITLES.iter().enumerate().map(column).collect::<Vec<_>>()));
-    document(
-        sentences(scene).map(|sentence| printable(&sentence)),
-        table,
-        left_out,
-    )
-}
-
-pub(super) fn markdown(scene: &Scene, changed: &[Changed], left_out: usize) -> String {
-    let head = [TITLES, MARKDOWN_ALIGNMENTS].map(|row| row.map(String::from));
-    let lines = head
-        .into_iter()
-        .chain(rows(scene, changed, escaped))
-        .map(|row| format!("| {} |\n", row.join(" | ")));
-    let table = (!changed.is_empty()).then(|| lines.collect());
-    document(
-        sentences(scene).map(|sentence| escaped(&sentence)),
-        table,
-        left_out,
-    )
-}
-
-fn document(
-    sentences: impl Iterator<Item = String>,
-    table: Option<String>,
-    left_out: usize,
-) -> String {
-    let mut paragraphs: Vec<_> = sentences
-        .map(|sentence| sentence + "\n")
-        .chain(table)
-        .collect();
-    if left_out > 0 {
-        paragraphs.push(format!("… and {} more\n", count(left_out)));
+pub(super) fn document(scene: &Scene, comparison: &Comparison, rows: usize) -> Document {
+    let mut document = Document::default();
+    document.add_lines([Span::new(
+        &headline(scene, comparison).to_string(),
+        Emphasis::Strong,
+    )]);
+    document.add_lines(
+        remarks(scene, comparison)
+            .iter()
+            .map(|remark| Span::plain(remark)),
+    );
+    let listed = comparison.listed(scene);
+    let shown = &listed[..listed.len().min(rows)];
+    if !shown.is_empty() {
+        let table = TextTable::new(columns(scene, shown), listed.len() - shown.len());
+        document.0.push(Block::Table(table));
     }
-    paragraphs.join("\n")
+    document
 }
 
-fn sentences(scene: &Scene) -> impl Iterator<Item = String> {
-    let verdict = verdict(scene).map(|verdict| format!("{}: {verdict}", subject(scene)));
-    let warnings = warnings(scene.data, &scene.projection.runs)
-        .into_iter()
-        .map(|warning| warning.text);
-    verdict.into_iter().chain(warnings).chain(notices(scene))
+pub(super) fn headline(scene: &Scene, comparison: &Comparison) -> Sentence {
+    let mut headline = Draft::from(subject(scene) + ": ").sentence(scene);
+    let verdict = match comparison.run_counts {
+        Some(_) => verdict_on_medians(scene, comparison).sentence(scene),
+        None => verdict(scene).unwrap_or_default(),
+    };
+    headline.0.extend(verdict.0);
+    headline
 }
 
-/// `make_safe` is applied to what comes from the profile.
-fn rows(
-    scene: &Scene,
-    changed: &[Changed],
-    make_safe: fn(&str) -> String,
-) -> Vec<[String; COLUMNS]> {
+fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
+    let total = &comparison.total;
+    let end = match total.is_noise {
+        _ if total.change.amount() == 0.0 => ".",
+        true => ", within the spread of the runs.",
+        false => ", beyond the spread of the runs.",
+    };
+    let incomplete = verdict::incomplete_runs(scene)
+        .map_or("", |_| "A run is incomplete, so this may mislead. ");
+    let start = format!(
+        "{incomplete}The median {}{end}",
+        verdict::change_of_total(scene, total.change)
+    );
+    if !total.is_noise && verdict::only_speed_differs(scene) {
+        return Draft::from(start + verdict::SAME_SHARES);
+    }
+    let has_moved = total.change.amount() != 0.0 && !total.is_noise;
+    let least = if has_moved {
+        0.0
+    } else {
+        LEAST_NAMED_SHARE * total.change.after.unwrap_or(0) as f64
+    };
+    let real = comparison.functions.iter().filter(|function| {
+        !function.self_cost.is_noise && function.self_cost.change.amount().abs() >= least
+    });
+    match verdict::largest_of(
+        scene,
+        real.map(|function| (function.id, function.self_cost.change)),
+    ) {
+        Some(named) => Draft::from(start + " Beyond their own spread: ").then(named),
+        None => Draft::from(start),
+    }
+}
+
+/// What to know before trusting the headline.
+pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
+    let mut remarks = Vec::new();
+    let is_timed = verdict::is_timed(scene);
+    if let (Some(counts), Some(spreads)) = (&comparison.run_counts, &comparison.total.spreads) {
+        let side = |side| {
+            let (spread, runs) = (spreads.get(side), counted(*counts.get(side), "run"));
+            match spread.width() {
+                0 => format!("{runs} at {}", scene.scale.in_full(spread.low)),
+                _ => format!(
+                    "{runs} from {} to {}",
+                    scene.scale.in_full(spread.low),
+                    scene.scale.in_full(spread.high)
+                ),
+            }
+        };
+        remarks.push(format!(
+            "Before: {}. After: {}.",
+            side(Side::Before),
+            side(Side::After)
+        ));
+    }
+    let fewest_runs = |counts: &Runs<usize>| counts.after.min(*counts.get(Side::Before));
+    match comparison.run_counts.as_ref().map(fewest_runs) {
+        _ if !is_timed || comparison.total.change.amount() == 0.0 => {}
+        None => remarks.push(
+            "Each side is one timed run, so the difference may be noise. To tell, compare two folders of repeated runs.".into(),
+        ),
+        Some(..ENOUGH_RUNS) => remarks.push(format!(
+            "With fewer than {ENOUGH_RUNS} timed runs a side, even a change beyond the spread may be noise."
+        )),
+        Some(_) => {}
+    }
+    let warnings = warnings(scene.data, &scene.projection.runs);
+    remarks.extend(warnings.into_iter().map(|warning| warning.text));
+    remarks.extend(match comparison.run_counts {
+        Some(_) => notices_about_sums(scene),
+        None => notices(scene),
+    });
+    remarks
+}
+
+/// A column of figures in which no row has any is left out.
+pub(super) fn columns(scene: &Scene, functions: &[&Changed]) -> Vec<TextColumn> {
     let (labels, scale) = (
-        scene.labels(changed.iter().map(|function| function.id)),
+        scene.labels(functions.iter().map(|function| function.id)),
         &scene.scale,
     );
-    let row = |function: &Changed| {
-        let Changed {
-            self_cost,
-            inclusive,
-            calls,
-            note,
-            ..
-        } = function;
-        let side = |cost: Option<i64>| {
-            cost.map_or_else(String::new, |cost| {
-                format!("{}{}", self_cost.mark(), scale.in_full(cost))
-            })
-        };
-        [
-            side(self_cost.before),
-            side(self_cost.after),
-            self_cost.short(scale),
-            self_cost.short_ratio(),
-            inclusive.short(scale),
-            calls.short(&Scale::CALLS),
-            note.unwrap_or_default().into(),
-            make_safe(&name_and_place(scene, &labels, function)),
-        ]
+    let column = |title: &str, content, priority, cell: &dyn Fn(&Changed) -> Span| TextColumn {
+        content,
+        priority,
+        title: title.into(),
+        cells: functions.iter().map(|function| cell(function)).collect(),
     };
-    changed.iter().map(row).collect()
+    let figures = |title, priority, cell: &dyn Fn(&Changed) -> Span| {
+        column(title, Content::Figures, priority, cell)
+    };
+    let side = |change: Change, cost: Option<i64>| {
+        Span::plain(&cost.map_or_else(String::new, |cost| {
+            format!("{}{}", change.mark(), scale.in_full(cost))
+        }))
+    };
+    let difference = |judged: &Judged| Span::new(&judged.change.short(scale), emphasis(judged));
+    let names = if scene.lens.full_names {
+        Content::WholeNames
+    } else {
+        Content::Names
+    };
+    let mut columns = vec![
+        figures("Self before", Priority::Wanted, &|row| {
+            side(row.self_cost.change, row.self_cost.change.before)
+        }),
+        figures("Self after", Priority::Wanted, &|row| {
+            side(row.self_cost.change, row.self_cost.change.after)
+        }),
+        figures("Δ self", Priority::Essential, &|row| {
+            difference(&row.self_cost)
+        }),
+        figures("Spread", Priority::Essential, &|row| {
+            Span::plain(&widest_spread(&row.self_cost, scale))
+        }),
+        figures("Ratio", Priority::Optional, &|row| {
+            Span::plain(&row.self_cost.change.short_ratio())
+        }),
+        figures("Δ inclusive", Priority::Optional, &|row| {
+            difference(&row.inclusive)
+        }),
+        figures("Δ calls", Priority::Optional, &|row| {
+            Span::plain(&row.calls.short(&Scale::CALLS))
+        }),
+        figures(NOTE, Priority::Essential, &|row| {
+            Span::new(row.note(scene).unwrap_or_default(), Emphasis::Quiet)
+        }),
+        column("Function", names, Priority::Essential, &|row| {
+            let label = labels.of(row.id);
+            Span::plain(format!("{label}  {}", scene.place_beside(row.id, label)).trim_end())
+        }),
+    ];
+    let says_something = |column: &TextColumn| {
+        column
+            .cells
+            .iter()
+            .any(|cell| !["", UNKNOWN].contains(&&*cell.text))
+    };
+    columns.retain(|column| {
+        column.title == NOTE || column.content != Content::Figures || says_something(column)
+    });
+    columns
 }
 
-fn name_and_place(scene: &Scene, labels: &Labels, function: &Changed) -> String {
-    let label = labels.of(function.id);
-    format!("{label}  {}", scene.place_beside(function.id, label))
-        .trim_end()
-        .into()
+fn emphasis(judged: &Judged) -> Emphasis {
+    match judged.change.amount() {
+        amount if judged.is_noise || amount == 0.0 => Emphasis::Plain,
+        0.0.. => Emphasis::Worse,
+        _ => Emphasis::Better,
+    }
 }
 
-/// Escapes whatever could start markup, a link or a mention.
-fn escaped(text: &str) -> String {
-    let escape = |c: char| match c {
-        '@' => "@&#8203;".into(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '#' | '$' | '!' => {
-            format!("\\{c}")
-        }
-        _ => c.to_string(),
-    };
-    printable(text)
-        .chars()
-        .map(escape)
-        .collect::<String>()
-        .replace("://", "\\://")
+/// What a change must pass to count. Empty for single runs.
+fn widest_spread(judged: &Judged, scale: &Scale) -> String {
+    let widths = judged
+        .spreads
+        .iter()
+        .flat_map(|spreads| spreads.iter().map(|(_, spread)| spread.width()));
+    widths
+        .max()
+        .map_or_else(String::new, |width| scale.short(width as f64))
 }

@@ -56,6 +56,14 @@ impl SourceText {
         })
     }
 
+    /// The same line as the file has it.
+    pub fn written_line(&self, path: &str, number: u32) -> Option<&str> {
+        let line = self
+            .lines(Language::of(path))
+            .get(number.checked_sub(1)? as usize)?;
+        Some(&self.text[line.bytes.clone()])
+    }
+
     pub fn line_count(&self, path: &str) -> usize {
         self.lines(Language::of(path)).len()
     }

@@ -112,12 +112,8 @@ impl CodeSheet<'_> {
             .counts_calls
     }
 
-    /// Calls that lead back count nested levels again, and can come to more than the whole run.
     fn is_nested(&self, callee: FunctionId) -> bool {
-        self.lines
-            .graph()
-            .callees(self.function)
-            .any(|link| link.callee == callee && link.accuracy == Accuracy::Nested)
+        self.lines.is_nested(self.function, callee)
     }
 
     /// The wanted line, or else the hottest. Where no line has a cost itself, the costliest call.

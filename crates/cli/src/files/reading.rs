@@ -1,8 +1,8 @@
 //! From the files that a command names to one profile.
 
-use crate::arguments::Reading;
-use crate::tell;
-use anyhow::{Context, Result};
+use crate::options::Reading;
+use crate::terminal::{self, progress::WithProgress};
+use anyhow::{Context, Result, ensure};
 use profscope_model::profile::{LeftOut, Merged, Profile, Warning};
 use profscope_model::{Error, ErrorKind};
 use profscope_readers::given::{self, GivenFile};
@@ -50,10 +50,18 @@ impl GivenFile for NamedFile<'_> {
         let among_files = executable.map(|file| read_all(file.path)).transpose()?;
         let executable = among_files.as_deref().or(self.executable);
         let read = if self.is_stdin() {
-            input::read(std::io::stdin(), executable)
+            input::read(
+                WithProgress::new(std::io::stdin(), &self.name(), None),
+                executable,
+            )
         } else {
             let file = File::open(self.path)?;
-            unless_changed(&file, || input::read(&file, executable))
+            let size = Some(file.metadata()?)
+                .filter(Metadata::is_file)
+                .map(|file| file.len());
+            unless_changed(&file, || {
+                input::read(WithProgress::new(&file, &self.name(), size), executable)
+            })
         };
         let profile = read.map_err(with_advice)?;
         tell_notes(&self.name(), &profile);
@@ -64,8 +72,12 @@ impl GivenFile for NamedFile<'_> {
     }
 }
 
-/// Reads the files and adds them up.
 pub fn profile(paths: &[PathBuf], reading: &Reading) -> Result<Profile> {
+    Ok(sum(paths, reading)?.profile)
+}
+
+/// Reads the files and adds them up.
+pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Merged> {
     let executable = reading
         .executable
         .as_ref()
@@ -82,27 +94,30 @@ pub fn profile(paths: &[PathBuf], reading: &Reading) -> Result<Profile> {
         .collect();
     // A file that cannot be opened ends the command, even among several. A pipe must not be opened twice.
     for file in files.iter().filter(|file| !file.is_stdin()) {
-        file.path.metadata().with_context(|| file.name())?;
+        let metadata = file.path.metadata().with_context(|| file.name())?;
+        ensure!(
+            !metadata.is_dir(),
+            "{}: This is a folder. Name the profiles in it.",
+            file.name()
+        );
         if file.can_be_read_again() {
             File::open(file.path).with_context(|| file.name())?;
         }
     }
     let opened = pollster::block_on(given::open(&files));
-    let Merged {
-        profile, left_out, ..
-    } = match &files[..] {
+    let merged = match &files[..] {
         [only] => opened.with_context(|| only.name())?,
         _ => opened?,
     };
-    for LeftOut { name, error } in left_out {
-        tell(&format!("warning: {name} was left out. {error}"));
+    for LeftOut { name, error } in &merged.left_out {
+        terminal::warn(&format!("{name} was left out. {error}"));
     }
-    for warning in &profile.notes.warnings {
+    for warning in &merged.profile.notes.warnings {
         if !told.borrow().contains(warning) {
-            tell(&format!("warning: {}", warning_text(warning)));
+            terminal::warn(&warning_text(warning));
         }
     }
-    Ok(profile)
+    Ok(merged)
 }
 
 fn read_all(path: &Path) -> profscope_model::Result<Vec<u8>> {
@@ -132,12 +147,12 @@ fn unless_changed<T>(
 
 fn tell_notes(name: &str, profile: &Profile) {
     for warning in &profile.notes.warnings {
-        tell(&format!("warning: {name}: {}", warning_text(warning)));
+        terminal::warn(&format!("{name}: {}", warning_text(warning)));
     }
     if let Some(first) = profile.notes.skipped.first() {
         let (count, line) = (profile.notes.skipped_lines, first.first);
-        tell(&format!(
-            "note: {name}: skipped {count} line(s) that are no part of the profile, from line {line} on."
+        terminal::note(&format!(
+            "{name}: skipped {count} line(s) that are no part of the profile, from line {line} on."
         ));
     }
 }

@@ -1,0 +1,154 @@
+use crate::files::{self, Side};
+use crate::lens::{Audience, Wishes};
+use crate::options::{self, Filtering, Naming, Narrowing, Reading};
+use crate::terminal;
+use anyhow::{Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use profscope_protocol::Lens;
+use profscope_views::Session;
+use profscope_views::export::diff::{Limits, Repeats, Request, Style};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The baseline: a profile, a folder of repeated runs, or - for standard input
+    before: PathBuf,
+    /// What to judge: a profile, a folder of repeated runs, or - for standard input
+    after: PathBuf,
+    /// Text for a terminal, JSON for programs, or Markdown for a pull request
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Exit with 1 if the total grew by more than this; with repeated runs, also by more than their spread
+    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
+    fail_above: Option<f64>,
+    /// Exit with 1 if the self cost of any one function grew by more than this share of the baseline's total
+    #[arg(long, value_name = "PERCENT", value_parser = growth)]
+    fail_function_above: Option<f64>,
+    /// Exit with 1 if the inclusive cost of this function grew by more than this share of what it was; may be repeated
+    #[arg(long, value_name = "NAME=PERCENT", value_parser = named_limit)]
+    fail_named_above: Vec<NamedLimit>,
+    /// How many functions to list; 0 lists all [default: 20, or all in JSON]
+    #[arg(long)]
+    limit: Option<u32>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    #[command(flatten)]
+    naming: Naming,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone)]
+struct NamedLimit {
+    name: String,
+    percent: f64,
+}
+
+#[derive(PartialEq)]
+pub enum Verdict {
+    WithinLimits,
+    LimitExceeded,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let read = |path| files::side(path, &arguments.reading);
+    let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
+    let repeats = repeats(&before, &after);
+    let mut session = Session::new(after.sum);
+    session.set_baseline(Some(before.sum))?;
+    let (style, audience, usual_limit) = match arguments.format {
+        Format::Text => (Style::Text, Audience::People, 20),
+        Format::Markdown => (Style::Markdown, Audience::People, 20),
+        Format::Json => (Style::Json, Audience::Programs, 0),
+    };
+    let wishes = Wishes {
+        filtering: Some(&arguments.filtering),
+        naming: Some(&arguments.naming),
+        functions: arguments
+            .fail_named_above
+            .iter()
+            .map(|limit| &*limit.name)
+            .collect(),
+        ..Wishes::new(&arguments.reading, &arguments.narrowing, audience)
+    };
+    let lens = wishes.lens(&mut session)?;
+    if let Some(lacking) = repeats
+        .as_ref()
+        .and_then(|repeats| session.lacking_in_a_run(&lens, repeats))
+    {
+        bail!("Not every run has {lacking}, so the runs cannot be compared.");
+    }
+    let request = Request {
+        style,
+        rows: options::rows(arguments.limit.unwrap_or(usual_limit)) as usize,
+        repeats,
+        limits: limits(arguments, &session, &lens)?,
+    };
+    let differences = session.differences(&lens, &request, arguments.reading.redaction());
+    terminal::print(differences.printout)?;
+    ensure!(
+        request.limits.is_empty() || !differences.is_incomplete,
+        "A run is incomplete, so a limit cannot judge it."
+    );
+    for breach in &differences.breaches {
+        terminal::tell(breach);
+    }
+    Ok(if differences.breaches.is_empty() {
+        Verdict::WithinLimits
+    } else {
+        Verdict::LimitExceeded
+    })
+}
+
+fn repeats(before: &Side, after: &Side) -> Option<Repeats> {
+    (before.part_counts.len() > 1 || after.part_counts.len() > 1).then(|| Repeats {
+        before: before.part_counts.clone(),
+        after: after.part_counts.clone(),
+    })
+}
+
+fn limits(arguments: &Arguments, session: &Session, lens: &Lens) -> Result<Limits> {
+    let named = arguments.fail_named_above.iter();
+    let named = named.map(|limit| Ok((session.function_named(lens, &limit.name)?, limit.percent)));
+    Ok(Limits {
+        total: arguments.fail_above,
+        any_function: arguments.fail_function_above,
+        named: named.collect::<Result<_>>()?,
+    })
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .ok_or_else(|| "a number is expected".into())
+}
+
+fn growth(text: &str) -> Result<f64, String> {
+    let percent = percent(text)?;
+    if percent < 0.0 {
+        return Err("a number of 0 or more is expected".into());
+    }
+    Ok(percent)
+}
+
+fn named_limit(text: &str) -> Result<NamedLimit, String> {
+    // A name may hold a = itself, as `operator==` does.
+    let (name, percent) = text
+        .rsplit_once('=')
+        .ok_or("a name, = and a number are expected")?;
+    Ok(NamedLimit {
+        name: name.into(),
+        percent: growth(percent)?,
+    })
+}

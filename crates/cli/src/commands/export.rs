@@ -1,0 +1,107 @@
+use crate::lens::{self, Audience, Wishes};
+use crate::options::{Narrowing, Reading};
+use crate::output::Output;
+use crate::{files, terminal};
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use profscope_protocol::{ChartKind, ChartView, Export, PictureKind, PictureQuery, Stretch};
+use profscope_views::Session;
+use std::path::PathBuf;
+
+const PICTURE_WIDTH: u32 = 1200;
+const PICTURE_HEIGHT: u32 = 800;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Profiles to add up, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The format to write
+    #[arg(long, value_enum)]
+    to: Target,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    narrowing: Narrowing,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Target {
+    Json,
+    Csv,
+    Dot,
+    /// The call graph, or the treemap of a flat profile
+    Svg,
+    /// The flame graph, as SVG
+    Flame,
+    Callgrind,
+    Folded,
+    Pprof,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let inputs = arguments.files.iter().chain(&arguments.reading.executable);
+    let output = Output::new(arguments.output.as_deref(), inputs)?;
+    let mut session = Session::new(files::profile(&arguments.files, &arguments.reading)?);
+    let audience = match arguments.to {
+        Target::Dot | Target::Svg | Target::Flame => Audience::People,
+        _ => Audience::Programs,
+    };
+    let lens =
+        Wishes::new(&arguments.reading, &arguments.narrowing, audience).lens(&mut session)?;
+    if lens.is_narrowed() {
+        lens::tell_notices(&session, &lens);
+    }
+    let export = export(arguments.to, &session)?;
+    let converted = session.export_narrowed(&lens, &export, arguments.reading.redaction())?;
+    if let Some(note) = converted.note {
+        terminal::note(&note);
+    }
+    output.write(&converted.bytes)
+}
+
+fn export(target: Target, session: &Session) -> Result<Export> {
+    let picture = |kind| PictureQuery {
+        kind,
+        width: PICTURE_WIDTH,
+        height: PICTURE_HEIGHT,
+        selected: None,
+        colouring: None,
+        sample_width: None,
+    };
+    let graph = picture(PictureKind::Graph {
+        detail: 0,
+        around: false,
+        revealed: Vec::new(),
+    });
+    Ok(match target {
+        Target::Json => Export::Json,
+        Target::Csv => Export::Csv(lens::function_table(None, u32::MAX)),
+        Target::Dot => Export::Dot(graph),
+        Target::Svg if session.summary().has_graph => Export::Svg(graph),
+        Target::Svg => Export::Svg(picture(PictureKind::Treemap {
+            grouping: None,
+            zoom: Vec::new(),
+        })),
+        Target::Flame => {
+            ensure!(
+                session.summary().has_graph,
+                "This profile records no calls, so it has no flame graph. `--to svg` draws its treemap."
+            );
+            Export::Svg(picture(PictureKind::Chart(ChartView {
+                kind: ChartKind::Flame {
+                    bottom_up: false,
+                    zoom: Vec::new(),
+                },
+                collapses_recursion: true,
+                detail: Stretch::WHOLE,
+            })))
+        }
+        Target::Callgrind => Export::Callgrind,
+        Target::Folded => Export::Folded,
+        Target::Pprof => Export::Pprof,
+    })
+}

@@ -1,0 +1,135 @@
+//! `calls` and `annotate`, which both look at one function.
+
+use crate::lens::{self, Audience, Wishes};
+use crate::options::{self, Folding, Naming, Narrowing, Reading, SourceFolders};
+use crate::sources::Roots;
+use crate::{files, terminal};
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use profscope_model::profile::FunctionId;
+use profscope_protocol::{Answer, Lens, Question};
+use profscope_views::Session;
+use profscope_views::export::function::{Breakdown, Style};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct CallsArguments {
+    #[command(flatten)]
+    subject: Subject,
+    /// How many callers and how many callees to list; 0 lists all [default: 20, or all in JSON]
+    #[arg(long)]
+    limit: Option<u32>,
+    #[command(flatten)]
+    narrowing: Narrowing,
+}
+
+#[derive(Args)]
+pub struct AnnotateArguments {
+    #[command(flatten)]
+    subject: Subject,
+    /// List instructions in place of lines
+    #[arg(long)]
+    instructions: bool,
+    #[command(flatten)]
+    folders: SourceFolders,
+    #[command(flatten)]
+    folding: Folding,
+}
+
+#[derive(Args)]
+struct Subject {
+    /// The profile, or - for standard input
+    file: PathBuf,
+    /// A short or a whole name; NAME#2 is the second costliest function of that name
+    function: String,
+    /// Text for people, or JSON for programs
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    naming: Naming,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+struct Found {
+    session: Session,
+    lens: Lens,
+    function: FunctionId,
+}
+
+impl Subject {
+    fn find(&self, narrowing: &Narrowing) -> Result<Found> {
+        let mut session = Session::new(files::profile(
+            std::slice::from_ref(&self.file),
+            &self.reading,
+        )?);
+        let wishes = Wishes {
+            naming: Some(&self.naming),
+            functions: vec![&self.function],
+            ..Wishes::new(&self.reading, narrowing, Audience::People)
+        };
+        let lens = wishes.lens(&mut session)?;
+        let function = session.function_named(&lens, &self.function)?;
+        lens::tell_notices(&session, &lens);
+        Ok(Found {
+            session,
+            lens,
+            function,
+        })
+    }
+
+    fn print(&self, found: &Found, breakdown: Breakdown) -> Result<()> {
+        let style = match self.format {
+            Format::Text => Style::Text,
+            Format::Json => Style::Json,
+        };
+        let redact = self.reading.redaction();
+        terminal::print(found.session.describe(
+            &found.lens,
+            found.function,
+            breakdown,
+            style,
+            redact,
+        )?)
+    }
+}
+
+pub fn calls(arguments: &CallsArguments) -> Result<()> {
+    let subject = &arguments.subject;
+    let usual_limit = match subject.format {
+        Format::Text => 20,
+        Format::Json => 0,
+    };
+    let limit = options::rows(arguments.limit.unwrap_or(usual_limit));
+    subject.print(
+        &subject.find(&arguments.narrowing)?,
+        Breakdown::Calls { limit },
+    )
+}
+
+pub fn annotate(arguments: &AnnotateArguments) -> Result<()> {
+    let (subject, roots) = (&arguments.subject, Roots::new(&arguments.folders)?);
+    let mut found = subject.find(&Narrowing {
+        folding: arguments.folding,
+        ..Narrowing::default()
+    })?;
+    if subject.reading.redact.is_none()
+        && let Answer::Details(details) = found
+            .session
+            .answer(&found.lens, &Question::Details(found.function.0))
+    {
+        roots.add_some_to(&mut found.session, &details.source_files);
+    }
+    let breakdown = if arguments.instructions {
+        Breakdown::Instructions
+    } else {
+        Breakdown::Lines
+    };
+    subject.print(&found, breakdown)
+}

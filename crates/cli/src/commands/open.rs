@@ -1,0 +1,50 @@
+use crate::viewer::report::{Contents, WithSource};
+use crate::viewer::{browser, server::Server};
+use crate::{files, terminal};
+use anyhow::Result;
+use clap::Args;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Profiles to add up, or - for standard input [default: the newest profile in the current folder]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Start no browser, but listen on 127.0.0.1 and print the address [default over ssh]
+    #[arg(long)]
+    serve: bool,
+    /// Listen on this port; implies --serve [default: any that is free]
+    #[arg(long)]
+    port: Option<u16>,
+    #[command(flatten)]
+    contents: Contents,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let is_over_ssh = ["SSH_CONNECTION", "SSH_TTY"]
+        .into_iter()
+        .any(terminal::has_variable);
+    // A taken port is better heard of before a long read than after it.
+    let server = (arguments.serve || arguments.port.is_some() || is_over_ssh)
+        .then(|| Server::listen(arguments.port))
+        .transpose()?;
+    let mut files = arguments.files.clone();
+    if files.is_empty() {
+        let newest = files::newest_profile(arguments.contents.other_inputs())?;
+        terminal::tell(&format!(
+            "Opening {}, the newest profile here.",
+            newest.display()
+        ));
+        files.push(newest);
+    }
+    let with_source = if arguments.contents.reading.redact.is_some() {
+        WithSource::No
+    } else {
+        WithSource::Yes
+    };
+    let page = arguments.contents.report(&files, with_source)?.page;
+    match server {
+        Some(server) => server.serve(page),
+        None => browser::show(page),
+    }
+}

@@ -1,0 +1,43 @@
+use crate::output::Output;
+use crate::terminal;
+use crate::viewer::report::{Contents, WithSource};
+use anyhow::{Result, ensure};
+use clap::Args;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Profiles to add up, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Put the profile's source files into the report, as far as they lie under the current folder or --source
+    #[arg(long, conflicts_with = "redact")]
+    include_source: bool,
+    #[command(flatten)]
+    contents: Contents,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let contents = &arguments.contents;
+    ensure!(
+        arguments.include_source || contents.folders.source.is_empty(),
+        "--source only says where to look. Add --include-source to put the files into the report."
+    );
+    let output = Output::new(
+        Some(&arguments.output),
+        arguments.files.iter().chain(contents.other_inputs()),
+    )?;
+    let with_source = if arguments.include_source {
+        WithSource::Yes
+    } else {
+        WithSource::No
+    };
+    let report = contents.report(&arguments.files, with_source)?;
+    if report.holds_more_than_shown {
+        terminal::note("The report opens narrowed, but holds the whole profile.");
+    }
+    output.write(report.page.as_bytes())
+}

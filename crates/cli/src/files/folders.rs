@@ -1,0 +1,100 @@
+//! Profiles that are named by their folder: the newest, or each as one of repeated runs.
+
+use super::reading;
+use crate::options::Reading;
+use crate::terminal;
+use anyhow::{Context, Result, anyhow, ensure};
+use profscope_model::Error;
+use profscope_model::profile::{Profile, merge};
+use profscope_readers::input;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+/// One side of a comparison.
+pub struct Side {
+    pub sum: Profile,
+    /// By run: how many of the sum's parts are its.
+    pub part_counts: Vec<usize>,
+}
+
+/// The plain files that are not hidden, by name.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder
+        .read_dir()
+        .with_context(|| folder.display().to_string())?
+    {
+        let entry = entry?;
+        if entry.path().is_file() && !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// In the current folder. `taken` are files that have another role, such as the baseline.
+pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<PathBuf> {
+    let taken: Vec<_> = taken.filter_map(|path| path.canonicalize().ok()).collect();
+    let mut files = files_in(Path::new("."))?;
+    files.retain(|path| path.canonicalize().is_ok_and(|path| !taken.contains(&path)));
+    files.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
+    let newest = files
+        .iter()
+        .rev()
+        .find(|path| File::open(path).is_ok_and(input::is_profile));
+    let name = newest.and_then(|path| path.file_name());
+    Ok(name
+        .context(
+            "There is no profile in the current folder. Name one, as in `profscope open FILE`.",
+        )?
+        .into())
+}
+
+/// A profile, or a folder with one for each run.
+pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
+    let read = |path: &Path| reading::profile(&[path.into()], reading);
+    let mut runs = Vec::new();
+    if path.is_dir() {
+        for file in files_in(path)? {
+            match read(&file) {
+                Ok(profile) => runs.push((
+                    file.file_name().unwrap_or_default().display().to_string(),
+                    profile,
+                )),
+                // An empty file is what a profiler leaves when its program crashes, so it is a run that failed.
+                Err(error) if is_no_profile(&error) && file.metadata()?.len() > 0 => {
+                    terminal::note(&format!(
+                        "{} is no profile, and is left out.",
+                        file.display()
+                    ));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        ensure!(
+            !runs.is_empty(),
+            "{}: This folder holds no profile.",
+            path.display()
+        );
+    } else {
+        runs.push((String::new(), read(path)?));
+    }
+    let part_counts = runs
+        .iter()
+        .map(|(_, run)| run.default_parts().len())
+        .collect();
+    let sum = merge(runs).map_err(|error| {
+        anyhow!(
+            "{}: These are not runs of one kind. {error}",
+            path.display()
+        )
+    })?;
+    Ok(Side { sum, part_counts })
+}
+
+fn is_no_profile(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<Error>()
+        .is_some_and(|error| !error.kind.is_about_a_profile())
+}

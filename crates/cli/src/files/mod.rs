@@ -1,0 +1,7 @@
+//! The profiles that a command names: files, standard input, or those in a folder.
+
+mod folders;
+mod reading;
+
+pub use folders::{Side, newest_profile, side};
+pub use reading::{profile, sum};

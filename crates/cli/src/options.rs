@@ -1,0 +1,121 @@
+//! The options that several commands share.
+
+use clap::{Args, ValueEnum};
+use profscope_protocol::{self as protocol, TimeRange};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Reading {
+    /// The event to show [default: the most useful one]
+    #[arg(long)]
+    pub event: Option<String>,
+    /// Keep only the samples of this time, in seconds since the first; FROM is inside, TO is not, and either may be empty
+    #[arg(long, value_name = "FROM,TO", value_parser = range, allow_hyphen_values = true)]
+    pub time: Option<TimeRange>,
+    /// Keep only the threads of this name or id; may be repeated
+    #[arg(long, value_name = "NAME|ID")]
+    pub thread: Vec<String>,
+    /// Keep only the samples with this label; may be repeated, for any of a key's values and all of the keys
+    #[arg(long, value_name = "KEY=VALUE", value_parser = label)]
+    pub label: Vec<Label>,
+    /// The program that wrote a gmon.out
+    #[arg(long, value_name = "FILE")]
+    pub executable: Option<PathBuf>,
+    /// Remove what is private from the output
+    #[arg(long, value_enum)]
+    pub redact: Option<Redact>,
+}
+
+#[derive(Clone)]
+pub struct Label {
+    pub key: String,
+    /// Empty for the samples that lack the key.
+    pub value: String,
+}
+
+impl Reading {
+    pub fn redaction(&self) -> Option<protocol::Redact> {
+        self.redact.map(|redact| match redact {
+            Redact::Paths => protocol::Redact::Paths,
+            Redact::Names => protocol::Redact::Names,
+        })
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Redact {
+    /// Directories, the command line, process ids and skipped text
+    Paths,
+    /// Those, and all names
+    Names,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Narrowing {
+    /// Give the cost of a function, file, library or package to its callers; * stands for any text; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub hide: Vec<String>,
+    /// Keep only the cost that arises within a function or package
+    #[arg(long, value_name = "NAME")]
+    pub focus: Option<String>,
+    #[command(flatten)]
+    pub folding: Folding,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Folding {
+    /// Join Valgrind's f'2 and f'caller, and py-spy's and rbspy's lines of f, into f [default, except in diff's JSON and
+    /// in exports that are no pictures]
+    #[arg(long)]
+    pub fold: bool,
+    /// Keep those apart, as the file has them
+    #[arg(long, conflicts_with = "fold")]
+    pub no_fold: bool,
+}
+
+#[derive(Args)]
+pub struct Filtering {
+    /// List only functions with this text in their name, file or object
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Take the filter as a regular expression
+    #[arg(long, requires = "filter")]
+    pub regex: bool,
+    /// Match the filter against names only, without paths, parameters and template arguments
+    #[arg(long, requires = "filter")]
+    pub names_only: bool,
+}
+
+#[derive(Args)]
+pub struct Naming {
+    /// Print whole names, with their scopes, template arguments and parameters
+    #[arg(long)]
+    pub full_names: bool,
+}
+
+#[derive(Args)]
+pub struct SourceFolders {
+    /// Look for source files under this folder, and not only under the current one; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub source: Vec<PathBuf>,
+}
+
+/// For a limit of which 0 means none.
+pub fn rows(limit: u32) -> u32 {
+    if limit == 0 { u32::MAX } else { limit }
+}
+
+fn range(text: &str) -> Result<TimeRange, &'static str> {
+    TimeRange::parse(text)
+        .ok_or("two times in seconds are expected, the earlier first, such as 2.1,3")
+}
+
+fn label(text: &str) -> Result<Label, &'static str> {
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("a key, = and a value are expected")?;
+    Ok(Label {
+        key: key.into(),
+        value: value.into(),
+    })
+}

@@ -1,0 +1,246 @@
+//! Which file under the permitted folders a path in a profile means. In doubt none does: lines from the wrong file would
+//! look just like the right ones.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+/// The search through a folder ends after so many entries, so that a home folder costs no more than a moment.
+const MOST_ENTRIES_SEARCHED: usize = 100_000;
+/// Only a path that is made up has more folders than this.
+const MOST_STEPS: usize = 64;
+
+/// By a path of the profile: the file here.
+type Located<'a> = HashMap<&'a str, PathBuf>;
+
+/// `roots` have all links resolved, and so has every file that is found.
+pub(super) fn locate<'a>(roots: &[PathBuf], paths: &[&'a str]) -> Located<'a> {
+    let mut located = Located::new();
+    // A path that exists on this machine means that file, whether or not it may be read.
+    let (here, elsewhere): (Vec<&str>, Vec<&str>) = paths
+        .iter()
+        .partition(|path| is_absolute(path) && Path::new(path).exists());
+    located.extend(
+        here.iter()
+            .filter_map(|&path| Some((path, permitted(roots, Path::new(path))?))),
+    );
+    let (absolute, relative): (Vec<&str>, Vec<&str>) =
+        elsewhere.iter().partition(|path| is_absolute(path));
+    for root in roots {
+        let was_built_here = here
+            .iter()
+            .any(|path| located.get(path).is_some_and(|file| file.starts_with(root)));
+        let moved = if was_built_here {
+            Located::new()
+        } else {
+            built_elsewhere(roots, root, &absolute)
+        };
+        let lacking: Vec<_> = relative
+            .iter()
+            .copied()
+            .filter(|path| !located.contains_key(path))
+            .collect();
+        for (path, file) in moved
+            .into_iter()
+            .chain(by_their_ends(roots, root, &lacking))
+        {
+            located.entry(path).or_insert(file);
+        }
+    }
+    located
+}
+
+/// On the machine that made the profile, which may be of another kind.
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\'])
+        || path
+            .get(1..3)
+            .is_some_and(|start| [":/", ":\\"].contains(&start))
+}
+
+fn steps(path: &str) -> Vec<&str> {
+    path.split(['/', '\\'])
+        .filter(|step| !["", "."].contains(step))
+        .collect()
+}
+
+fn permitted(roots: &[PathBuf], path: &Path) -> Option<PathBuf> {
+    let file = path.canonicalize().ok()?;
+    (file.is_file() && roots.iter().any(|root| file.starts_with(root))).then_some(file)
+}
+
+/// Takes `root` for the one folder of the other machine that explains the most paths. Any other fit is chance, as when
+/// a library has a `src/lib.rs` too.
+fn built_elsewhere<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Located<'a> {
+    let mut by_folder: HashMap<Vec<&str>, Located> = HashMap::new();
+    for &path in paths {
+        let steps = steps(path);
+        // Of the ways in which one path fits, the one that agrees in the most folders counts.
+        let fit = (steps.len().saturating_sub(MOST_STEPS)..steps.len()).find_map(|start| {
+            Some((
+                start,
+                permitted(
+                    roots,
+                    &root.join(steps[start..].iter().collect::<PathBuf>()),
+                )?,
+            ))
+        });
+        if let Some((start, file)) = fit {
+            by_folder
+                .entry(steps[..start].to_vec())
+                .or_default()
+                .insert(path, file);
+        }
+    }
+    let most = by_folder.values().map(HashMap::len).max();
+    let mut best: Vec<_> = by_folder
+        .into_values()
+        .filter(|located| Some(located.len()) == most)
+        .collect();
+    best.pop().filter(|_| best.is_empty()).unwrap_or_default()
+}
+
+/// A relative path starts in `root`, or else is the end of exactly one path below it: perf gives bare names.
+fn by_their_ends<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Located<'a> {
+    let mut located: Located = paths
+        .iter()
+        .filter_map(|&path| Some((path, permitted(roots, &root.join(path))?)))
+        .collect();
+    let sought: Vec<_> = paths
+        .iter()
+        .filter(|path| !located.contains_key(*path))
+        .collect();
+    let names: HashSet<_> = sought.iter().filter_map(|path| steps(path).pop()).collect();
+    if names.is_empty() {
+        return located;
+    }
+    let by_name = files_named(root, &names);
+    for &path in sought {
+        let mut steps = steps(path);
+        // A build folder beside the sources gives paths such as `../src/a.c`.
+        steps.drain(..steps.iter().take_while(|&&step| step == "..").count());
+        let end: PathBuf = steps.iter().collect();
+        let namesakes = steps
+            .last()
+            .and_then(|name| by_name.get(name))
+            .into_iter()
+            .flatten();
+        if let [only] = namesakes
+            .filter(|file| file.ends_with(&end))
+            .collect::<Vec<_>>()[..]
+        {
+            located.extend(permitted(roots, only).map(|file| (path, file)));
+        }
+    }
+    located
+}
+
+/// Gives none if the folder is too large to search, since a file that seems to be the only one of its name may not be.
+fn files_named<'a>(root: &Path, names: &HashSet<&'a str>) -> HashMap<&'a str, Vec<PathBuf>> {
+    let is_searched = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_generated = entry.file_type().is_dir()
+            && (name == "node_modules" || entry.path().join("CACHEDIR.TAG").exists());
+        entry.depth() == 0 || !(name.starts_with('.') || is_generated)
+    };
+    let mut entries = WalkDir::new(root)
+        .into_iter()
+        .filter_entry(is_searched)
+        .flatten();
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    for entry in entries.by_ref().take(MOST_ENTRIES_SEARCHED) {
+        if let Some(&name) = entry.file_name().to_str().and_then(|name| names.get(name)) {
+            by_name.entry(name).or_default().push(entry.into_path());
+        }
+    }
+    if entries.next().is_some() {
+        by_name.clear();
+    }
+    by_name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For each path, the file that is found for it among these, below the folder `project`.
+    fn found(files: &[&str], paths: &[&str]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let outside = folder.path().canonicalize().unwrap();
+        let root = outside.join("project");
+        for file in files.iter().map(|file| root.join(file)) {
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(file, "").unwrap();
+        }
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(outside.join("secret.c"), root.join("link.c")).unwrap();
+        let paths: Vec<_> = paths
+            .iter()
+            .map(|path| path.replace("OUTSIDE", outside.to_str().unwrap()))
+            .collect();
+        let paths: Vec<_> = paths.iter().map(String::as_str).collect();
+        let located = locate(std::slice::from_ref(&root), &paths);
+        let below_root = |file: &PathBuf| file.strip_prefix(&root).unwrap().display().to_string();
+        paths
+            .iter()
+            .map(|path| located.get(path).map(below_root).unwrap_or_default())
+            .collect()
+    }
+
+    #[test]
+    fn no_path_leads_out_of_the_folder() {
+        let paths = [
+            "OUTSIDE/secret.c",
+            "../secret.c",
+            "src/../../secret.c",
+            "link.c",
+            "OUTSIDE/project/link.c",
+            "/gone/../secret.c",
+            "src",
+        ];
+        assert_eq!(found(&["src/a.c", "../secret.c"], &paths), [""; 7]);
+    }
+
+    #[test]
+    fn a_file_that_exists_outside_is_not_taken_for_its_namesake() {
+        assert_eq!(found(&["a.c", "../lib/a.c"], &["OUTSIDE/lib/a.c"]), [""]);
+    }
+
+    #[test]
+    fn the_folder_that_explains_most_paths_is_the_one_that_was_built() {
+        let files = ["src/lib.rs", "src/a.rs", "src/b.rs"];
+        let paths = [
+            "/ci/app/src/a.rs",
+            r"/ci/app\src\b.rs",
+            "/rustc/core/src/lib.rs",
+        ];
+        assert_eq!(found(&files, &paths), ["src/a.rs", "src/b.rs", ""]);
+        assert_eq!(
+            found(&files, &["/one/src/lib.rs", "/other/src/lib.rs"]),
+            ["", ""]
+        );
+        assert_eq!(
+            found(
+                &files,
+                &["OUTSIDE/project/src/a.rs", "/rustc/core/src/lib.rs"]
+            ),
+            ["src/a.rs", ""]
+        );
+    }
+
+    #[test]
+    fn a_relative_path_must_be_the_end_of_exactly_one() {
+        let files = [
+            "a/util.c",
+            "b/util.c",
+            "b/parse.c",
+            "lib/src/x.c",
+            ".git/parse.c",
+        ];
+        let paths = ["util.c", "./b/util.c", "parse.c", "../src/x.c", "./elf/x.c"];
+        assert_eq!(
+            found(&files, &paths),
+            ["", "b/util.c", "b/parse.c", "lib/src/x.c", ""]
+        );
+    }
+}

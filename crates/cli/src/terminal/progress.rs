@@ -1,0 +1,48 @@
+//! A bar on standard error while a long read lasts. It shows only on a terminal.
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use profscope_views::printable;
+use std::io::{self, Read};
+use std::time::Duration;
+
+/// A bar that is gone again sooner would only flicker.
+const DELAY: Duration = Duration::from_millis(400);
+
+/// It clears its bar when it is dropped.
+pub struct WithProgress<R> {
+    input: R,
+    bar: ProgressBar,
+    is_due: bool,
+}
+
+impl<R> WithProgress<R> {
+    /// `size` is unknown for a pipe.
+    pub fn new(input: R, name: &str, size: Option<u64>) -> Self {
+        let template = match size {
+            Some(_) => "Reading {msg:24!} {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
+            None => "Reading {msg:24!} {decimal_bytes}",
+        };
+        let name = name.rsplit(std::path::is_separator).next().unwrap_or(name);
+        let bar = ProgressBar::with_draw_target(size, ProgressDrawTarget::hidden())
+            .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+            .with_message(printable(name))
+            .with_finish(ProgressFinish::AndClear);
+        Self {
+            input,
+            bar,
+            is_due: false,
+        }
+    }
+}
+
+impl<R: Read> Read for WithProgress<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        if !self.is_due && self.bar.elapsed() > DELAY {
+            self.is_due = true;
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(count as u64);
+        Ok(count)
+    }
+}

@@ -1,0 +1,119 @@
+//! From files and options to the page that Save report would write for them.
+
+use super::single_file::Viewer;
+use crate::files;
+use crate::lens::{Audience, Wishes};
+use crate::options::{Filtering, Narrowing, Reading, SourceFolders};
+use crate::sources::Roots;
+use anyhow::Result;
+use clap::Args;
+use profscope_protocol::link::{self, Parameters};
+use profscope_protocol::{Export, Slice};
+use profscope_views::Session;
+use std::path::{Path, PathBuf};
+
+/// The options that `open` and `report` share.
+#[derive(Args)]
+pub struct Contents {
+    /// The earlier run to compare with
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub folders: SourceFolders,
+    /// The viewer as one file, profscope.html, for a tool that has none built in
+    #[arg(long, value_name = "FILE")]
+    viewer: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+    #[command(flatten)]
+    narrowing: Narrowing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WithSource {
+    Yes,
+    No,
+}
+
+pub struct Report {
+    pub page: String,
+    /// The options leave something out of the view, which whoever gets the report can bring back.
+    pub holds_more_than_shown: bool,
+}
+
+impl Contents {
+    /// The files that are read besides the profiles.
+    pub fn other_inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.baseline, &self.viewer, &self.reading.executable]
+            .into_iter()
+            .flatten()
+    }
+
+    pub fn report(&self, paths: &[PathBuf], with_source: WithSource) -> Result<Report> {
+        let (viewer, roots) = (
+            Viewer::load(self.viewer.as_deref())?,
+            Roots::new(&self.folders)?,
+        );
+        let sum = files::sum(paths, &self.reading)?;
+        let mut session = Session::new(sum.profile);
+        if let Some(path) = &self.baseline {
+            session.set_baseline(Some(files::profile(
+                std::slice::from_ref(path),
+                &self.reading,
+            )?))?;
+        }
+        let wishes = Wishes {
+            filtering: Some(&self.filtering),
+            ..Wishes::new(&self.reading, &self.narrowing, Audience::People)
+        };
+        let mut lens = wishes.lens(&mut session)?;
+        let holds_more_than_shown =
+            lens.is_narrowed() || lens.slice != Slice::default() || !lens.filter.text.is_empty();
+        let with_source = with_source == WithSource::Yes;
+        if with_source {
+            roots.add_all_to(&mut session);
+        }
+        let payload = session
+            .export(
+                &lens,
+                &Export::Report { with_source },
+                self.reading.redaction(),
+            )
+            .bytes;
+
+        let mut parameters = Parameters::default();
+        if self.reading.redact.is_some() {
+            lens.redact();
+        } else {
+            let names: Vec<_> = sum
+                .names
+                .iter()
+                .map(|name| file_name(Path::new(name)))
+                .collect();
+            let name = link::name_of_sum(&names);
+            parameters.add(link::NAME, &name);
+            if let Some(path) = &self.baseline {
+                // Runs are often files of one name in two folders.
+                let baseline = Some(file_name(path)).filter(|baseline| *baseline != name);
+                parameters.add(
+                    link::BASELINE_NAME,
+                    &baseline.unwrap_or_else(|| path.display().to_string()),
+                );
+            }
+        }
+        parameters.add_lens(&lens);
+        Ok(Report {
+            page: viewer.report(&parameters.text(), &payload)?,
+            holds_more_than_shown,
+        })
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .display()
+        .to_string()
+}

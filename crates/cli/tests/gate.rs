@@ -1,0 +1,300 @@
+//! `diff` as a gate: repeated runs, limits and the comment.
+
+mod support;
+
+use serde_json::json;
+use support::*;
+
+/// A folder with one run for each pair of the self costs of `parse` and `draw`.
+fn runs(name: &str, costs: &[(u32, u32)]) -> String {
+    let run = |(index, (parse, draw)): (usize, &(u32, u32))| {
+        (
+            format!("{index}.out"),
+            format!("events: Ir\nfn=parse\n1 {parse}\nfn=draw\n1 {draw}\n"),
+        )
+    };
+    let files: Vec<_> = costs.iter().enumerate().map(run).collect();
+    folder(
+        name,
+        &files
+            .iter()
+            .map(|(path, text)| (&**path, &**text))
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn diff(before: &str, after: &str, options: &[&str]) -> (i32, String, String) {
+    run(&[&["diff", before, after], options].concat(), "")
+}
+
+#[test]
+fn repeated_runs_are_compared_by_their_medians() {
+    let before = runs("medians-before", &[(100, 900), (130, 900), (110, 900)]);
+    let after = runs(
+        "medians-after",
+        &[(300, 890), (320, 910), (310, 930), (330, 950)],
+    );
+    let found = json(&["diff", &before, &after, "--format", "json"]);
+    assert_eq!(found["runs"], json!({"before": 3, "after": 4}));
+    let total = &found["total"];
+    assert_eq!([&total["before"], &total["after"]], [1010, 1235]);
+    assert_eq!(total["low"], json!({"before": 1000, "after": 1190}));
+    assert_eq!(total["high"], json!({"before": 1030, "after": 1280}));
+    let row = |at: usize| {
+        let function = &found["functions"][at];
+        json!([
+            function["name"],
+            function["self"]["difference"],
+            function["self"]["beyond_spread"],
+            function["note"]
+        ])
+    };
+    assert_eq!(
+        [row(0), row(1)],
+        [
+            json!(["parse", 205, true, null]),
+            json!(["draw", 20, false, "noise"])
+        ]
+    );
+
+    let (code, text, _) = diff(&before, &after, &["--fail-above", "22"]);
+    assert_eq!(
+        [code, diff(&before, &after, &["--fail-above", "23"]).0],
+        [1, 0]
+    );
+    for part in [
+        "grew by 22.3%, 1,010 → 1,235, beyond the spread of the runs. Beyond their own spread: parse +205. ",
+        "Before: 3 runs from 1,000 to 1,030. After: 4 runs from 1,190 to 1,280.",
+        "110 315 +205 30 ",
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+}
+
+#[test]
+fn a_change_within_the_spread_passes_every_limit_and_blames_nothing() {
+    let before = runs("spread-before", &[(100, 0), (200, 0), (150, 0)]);
+    let limits = [
+        "--fail-above",
+        "0",
+        "--fail-function-above",
+        "0",
+        "--fail-named-above",
+        "parse=0",
+    ];
+    let (code, text, _) = diff(&before, &runs("spread-within", &[(250, 0); 3]), &limits);
+    assert!(
+        code == 0 && text.contains("within the spread of the runs. Before:"),
+        "{text}"
+    );
+    let (code, _, errors) = diff(&before, &runs("spread-beyond", &[(251, 0); 3]), &limits);
+    assert_eq!((code, errors.lines().count()), (1, 3), "{errors}");
+}
+
+#[test]
+fn a_folder_is_compared_with_one_file_and_a_missing_function_counts_as_nothing() {
+    let run_with = |more: &str| format!("main;a 500\n{more}");
+    let before = folder(
+        "absent",
+        &[
+            ("1", &run_with("main;b 900\n")),
+            ("2", &run_with("")),
+            ("3", &run_with("")),
+        ],
+    );
+    let found = json(&[
+        "diff",
+        &before,
+        &file("absent-after", &run_with("main;b 7\n")),
+        "--format",
+        "json",
+    ]);
+    assert_eq!(found["runs"], json!({"before": 3, "after": 1}));
+    assert_eq!(
+        [
+            &found["functions"][0]["self"]["before"],
+            &found["functions"][0]["self"]["after"]
+        ],
+        [0, 7]
+    );
+}
+
+#[test]
+fn each_run_is_narrowed_by_itself() {
+    let recording = |id: u32, cost: u32| {
+        format!(
+            "app {id} 10.000: 1000 cycles:\n\t1 idle (app)\n\t2 main (app)\n\n\
+             pool 9{id} 10.500: {cost} cycles:\n\t3 memcpy (libc.so)\n\t4 work (app)\n\n\
+             pool 9{id} 12.000: 5000 cycles:\n\t4 work (app)\n\n"
+        )
+    };
+    let before = folder(
+        "narrow-before",
+        &[
+            ("1", &recording(101, 10)),
+            ("2", &recording(102, 20)),
+            ("3", &recording(103, 90)),
+        ],
+    );
+    let after = folder(
+        "narrow-after",
+        &[("1", &recording(104, 300)), ("2", &recording(105, 320))],
+    );
+    let options = [
+        "--thread", "pool", "--time", ",1", "--hide", "libc", "--format", "json",
+    ];
+    let found = json(&[&["diff", &before, &after][..], &options].concat());
+    let work = &found["functions"][0];
+    assert_eq!(
+        json!([work["name"], work["self"]["before"], work["self"]["after"]]),
+        json!(["work", 20, 310])
+    );
+    let (code, _, errors) = diff(&before, &after, &["--thread", "9104"]);
+    assert!(code == 2 && errors.contains("threads"), "{errors}");
+}
+
+#[test]
+fn a_folder_may_hold_a_log_but_no_run_that_failed() {
+    let with = |name, other: &str| {
+        let side = folder(
+            name,
+            &[
+                ("1", BEFORE),
+                ("2", BEFORE),
+                ("other", other),
+                (".hidden", ""),
+            ],
+        );
+        let (code, _, errors) = diff(&side, &side, &["--fail-above", "1", "--event", "Dr"]);
+        (code, errors)
+    };
+    let (code, errors) = with("with-log", "Starting the benchmark.\n");
+    assert!(
+        code == 0 && errors.contains("other is no profile"),
+        "{errors}"
+    );
+    for (name, other, message) in [
+        ("with-empty", "", "empty"),
+        ("with-bad", "events: Ir\nfn=a\n1 2x\n", "Line 3"),
+        (
+            "with-cut",
+            &BEFORE[..BEFORE.rfind("fn=").unwrap() + 2],
+            "cannot judge",
+        ),
+        ("with-stacks", "main;work 5\n", "not runs of one kind"),
+        (
+            "with-other-events",
+            "events: Ir\nfn=main\n1 20\n",
+            "Not every run has this event",
+        ),
+    ] {
+        let (code, errors) = with(name, other);
+        assert!(code == 2 && errors.contains(message), "{name}: {errors}");
+    }
+    assert!(
+        diff(&folder("no-runs", &[]), "-", &[])
+            .2
+            .contains("holds no profile")
+    );
+}
+
+#[test]
+fn a_function_can_fail_while_the_total_stays() {
+    let (before, after) = (
+        runs("shift-before", &[(100, 900)]),
+        runs("shift-after", &[(150, 850)]),
+    );
+    let code = |options: &[&str]| diff(&before, &after, options).0;
+    assert_eq!(
+        ["5", "4.9"].map(|limit| code(&["--fail-function-above", limit])),
+        [0, 1]
+    );
+    assert_eq!(
+        ["parse=50", "parse=49", "draw=0", "typo=1"]
+            .map(|limit| code(&["--fail-named-above", limit])),
+        [0, 1, 0, 2]
+    );
+    assert_eq!(
+        code(&[
+            "--fail-above",
+            "0",
+            "--fail-function-above",
+            "1",
+            "--filter",
+            "draw"
+        ]),
+        0
+    );
+    let comment = diff(
+        &before,
+        &after,
+        &["--fail-function-above", "1", "--format", "markdown"],
+    )
+    .1;
+    assert!(comment.starts_with(
+        "**Failed:** The self cost of parse grew by more than 1% of the total, 100 → 150."
+    ));
+}
+
+#[test]
+fn one_timed_run_a_side_may_be_noise_and_equal_shares_blame_nothing() {
+    let stacks = |name, costs: [u32; 4]| {
+        let lines = costs
+            .iter()
+            .enumerate()
+            .map(|(index, cost)| format!("main;f{index} {cost}\n"));
+        file(name, &lines.collect::<String>())
+    };
+    let before = stacks("timed-before", [10_000; 4]);
+    let (code, slower, _) = diff(
+        &before,
+        &stacks("timed-slower", [11_000; 4]),
+        &["--fail-above", "5"],
+    );
+    assert!(
+        code == 1 && slower.contains("may be noise") && slower.contains("All shares stayed"),
+        "{slower}"
+    );
+    assert!(!slower.contains("Most of the change"));
+    for costs in [
+        [14_000, 10_000, 10_000, 10_000],
+        [10_100, 10_000, 10_000, 10_000],
+    ] {
+        let text = diff(&before, &stacks("timed-culprit", costs), &[]).1;
+        assert!(
+            text.contains("Most of the change: f0") && text.contains("may be noise"),
+            "{text}"
+        );
+    }
+    let counted = diff(
+        &file("counted-before", BEFORE),
+        &file("counted-after", AFTER),
+        &[],
+    )
+    .1;
+    assert!(!counted.contains("noise"), "{counted}");
+}
+
+#[test]
+fn a_comment_stays_short_however_much_has_changed() {
+    let many = |name, cost: u32| {
+        let function = |index| format!("fn=f{index}_{}\n1 {}\n", "long_".repeat(60), cost + index);
+        file(
+            name,
+            &format!(
+                "events: Ir\n{}",
+                (0..2000).map(function).collect::<String>()
+            ),
+        )
+    };
+    let (before, after) = (many("many-before", 1), many("many-after", 9));
+    let comment = printed(&mut tool(&[
+        "diff", &before, &after, "--format", "markdown", "--limit", "0",
+    ]));
+    let (open, folded) = comment.split_once("<details>").unwrap();
+    let rows = |text: &str| text.lines().filter(|line| line.contains("| +8 |")).count();
+    assert_eq!(rows(open), 10);
+    assert!(comment.len() < 65_536 && comment.ends_with("more\n\n</details>\n"));
+    assert!(folded.contains(&format!("<summary>{} more functions", rows(folded))));
+    assert!(comment.lines().all(|line| line.chars().count() < 400));
+}

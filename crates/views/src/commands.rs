@@ -1,0 +1,105 @@
+//! What only the command line asks of a [`Session`]: what its words stand for, and text to print.
+
+use crate::export::diff::{self, Differences, Repeats};
+use crate::export::document::{Document, Printout};
+use crate::export::function::{self, Breakdown};
+use crate::export::{self, Converted};
+use crate::selection::choice::Choice;
+use crate::selection::{naming, slice_naming};
+use crate::session::Session;
+use crate::texts::{function_naming, overview};
+use profscope_model::Result;
+use profscope_model::profile::FunctionId;
+use profscope_protocol::{Export, Focus, Hidden, Lens, Redact, TableQuery};
+
+impl Session {
+    /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
+    pub fn named(&self, name: &str) -> Vec<Hidden> {
+        naming::named(&self.data, name)
+    }
+
+    /// The one function or package of this name. The error lists the candidates where there are several.
+    pub fn focus_named(&self, name: &str, fold: bool) -> Result<Focus> {
+        naming::focus_named(&self.data, name, fold)
+    }
+
+    /// The parts of the threads that have this name or id. The error lists the threads that there are.
+    pub fn parts_of_thread(&self, name: &str) -> Result<Vec<u32>> {
+        slice_naming::parts_of_thread(&self.data, name)
+    }
+
+    /// The id of a label. The error lists the labels that there are.
+    pub fn label(&self, key: &str, value: &str) -> Result<u32> {
+        slice_naming::label(&self.data, key, value)
+    }
+
+    /// What keeps the lens's slice from being applied to the baseline, such as "no times".
+    pub fn lacking_in_baseline(&self, lens: &Lens) -> Option<&'static str> {
+        Choice::of(lens)
+            .resolve(&self.data, &self.memos)
+            .misfit
+            .lacking()
+    }
+
+    /// Whether this is the name of one level, caller chain or line of a function, which folding would join to the rest.
+    pub fn names_part_of_function(&self, name: &str) -> bool {
+        self.data
+            .ids()
+            .any(|id| self.data.raw_name(id) == name && self.data.folded_name(id) != name)
+    }
+
+    /// The one function of this name that the lens shows. The error lists the candidates, one to a line.
+    pub fn function_named(&self, lens: &Lens, name: &str) -> Result<FunctionId> {
+        self.with_scene(lens, None, |scene| {
+            function_naming::function_named(scene, name)
+        })
+    }
+
+    /// What one of the repeated runs lacks of the lens's choice, such as "this event".
+    pub fn lacking_in_a_run(&self, lens: &Lens, repeats: &Repeats) -> Option<&'static str> {
+        self.with_scene(lens, None, |scene| repeats.lacking(scene))
+    }
+
+    /// What limits the figures, as the page says it above the table.
+    pub fn notices(&self, lens: &Lens) -> Vec<String> {
+        self.with_scene(lens, None, overview::notices)
+    }
+
+    /// The findings and a table of functions or groups.
+    pub fn top(&self, lens: &Lens, query: &TableQuery, redact: Option<Redact>) -> Document {
+        self.with_scene(lens, redact, |scene| export::text::top(scene, query))
+    }
+
+    pub fn describe(
+        &self,
+        lens: &Lens,
+        id: FunctionId,
+        breakdown: Breakdown,
+        style: function::Style,
+        redact: Option<Redact>,
+    ) -> Result<Printout> {
+        self.with_scene(lens, redact, |scene| {
+            function::describe(scene, id, breakdown, style)
+        })
+    }
+
+    /// What changed against the baseline.
+    pub fn differences(
+        &self,
+        lens: &Lens,
+        request: &diff::Request,
+        redact: Option<Redact>,
+    ) -> Differences {
+        self.with_scene(lens, redact, |scene| diff::differences(scene, request))
+    }
+
+    /// Unlike [`Session::export`], this applies folding, focus and hiding to every format. There must be no baseline.
+    pub fn export_narrowed(
+        &self,
+        lens: &Lens,
+        export: &Export,
+        redact: Option<Redact>,
+    ) -> Result<Converted> {
+        self.with_scene(lens, redact, |scene| export::export_narrowed(scene, export))
+    }
+}

@@ -1,0 +1,94 @@
+//! The figures of a comparison: those of two runs, or the medians of repeated ones.
+
+use super::spread::Spread;
+use crate::figures::change::Change;
+use crate::figures::scene::{RunState, Scene};
+use crate::selection::runs::Runs;
+use crate::texts::overview::unmatched_costs;
+use profscope_model::order::SharedSort;
+use profscope_model::profile::FunctionId;
+
+pub(super) struct Comparison {
+    /// How many runs each side has, where either is a folder of them.
+    pub run_counts: Option<Runs<usize>>,
+    pub total: Judged,
+    /// What a limit is set on. It differs from `total` for heaps, whose largest snapshots may have no stacks to show.
+    pub largest_total: Change,
+    pub unassigned: Change,
+    pub unmatched: Change,
+    /// Every function of either side.
+    pub functions: Vec<Changed>,
+}
+
+/// A change, and what tells whether it is more than chance.
+#[derive(Clone)]
+pub(super) struct Judged {
+    pub change: Change,
+    /// Only of repeated runs.
+    pub spreads: Option<Runs<Spread>>,
+    /// It is within the spread of repeated runs, or else within the noise of sampling.
+    pub is_noise: bool,
+}
+
+/// How one function differs between the sides.
+pub(super) struct Changed {
+    pub id: FunctionId,
+    pub self_cost: Judged,
+    pub inclusive: Judged,
+    pub calls: Change,
+}
+
+impl Comparison {
+    pub fn of_single_runs(scene: &Scene) -> Self {
+        let judged = |change| Judged {
+            change,
+            spreads: None,
+            is_noise: scene.is_noise(change),
+        };
+        let changed = |id| Changed {
+            id,
+            self_cost: judged(scene.self_change(id)),
+            inclusive: judged(scene.inclusive_change(id)),
+            calls: scene.calls_change(id),
+        };
+        let (runs, graphs) = (&scene.projection.runs, &scene.projection.graphs);
+        Self {
+            run_counts: None,
+            total: judged(Change::between(&graphs.map(|_, graph| graph.total))),
+            largest_total: Change::between(&runs.map(|_, run| run.largest_total(scene.data))),
+            unassigned: Change::between(&graphs.map(|_, graph| graph.unassigned())),
+            unmatched: Change::between(&unmatched_costs(scene, |_| true)),
+            functions: scene.functions().map(changed).collect(),
+        }
+    }
+
+    /// Those that pass the filter and have changed, the largest change first.
+    pub fn listed(&self, scene: &Scene) -> Vec<&Changed> {
+        let has_changed =
+            |function: &Changed| function.sizes() != [0.0; 3] || function.note(scene).is_some();
+        let functions = self.functions.iter();
+        let mut listed: Vec<_> = functions
+            .filter(|function| scene.matches.passes(function.id) && has_changed(function))
+            .collect();
+        listed.order_by(|a, b| {
+            b.sizes()
+                .partial_cmp(&a.sizes())
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
+        listed
+    }
+}
+
+impl Changed {
+    /// "new", "gone" or "noise".
+    pub fn note(&self, scene: &Scene) -> Option<&'static str> {
+        let state = scene.run_state(self.id).map(RunState::word);
+        state.or(self.self_cost.is_noise.then_some("noise"))
+    }
+
+    /// What the list is sorted by, the most telling first.
+    fn sizes(&self) -> [f64; 3] {
+        [self.self_cost.change, self.inclusive.change, self.calls]
+            .map(|change| change.amount().abs())
+    }
+}

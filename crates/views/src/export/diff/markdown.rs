@@ -1,0 +1,112 @@
+//! A comparison as a comment on a pull request: the verdict and a few rows, with the rest folded away.
+
+use super::comparison::Comparison;
+use super::prose;
+use crate::base::numbers::{clipped, counted, printable};
+use crate::export::document::{Content, TextColumn, and_more};
+use crate::figures::scene::Scene;
+use profscope_protocol::Phrase;
+
+/// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a job adds, such as a link.
+const MOST_BYTES: usize = 60_000;
+/// Even the shortest rows would fill a comment from this many on.
+const MOST_ROWS: usize = 3000;
+const OPEN_ROWS: usize = 10;
+const MOST_REMARKS: usize = 10;
+const LONGEST_REMARK_CHARS: usize = 400;
+const LONGEST_NAME_CHARS: usize = 70;
+
+pub(super) fn write(
+    scene: &Scene,
+    comparison: &Comparison,
+    rows: usize,
+    breaches: &[String],
+) -> String {
+    let mut paragraphs: Vec<_> = breaches
+        .iter()
+        .map(|breach| format!("**Failed:** {}", escaped(breach)))
+        .collect();
+    let phrases = prose::headline(scene, comparison)
+        .0
+        .into_iter()
+        .map(|phrase| match phrase {
+            Phrase::Text(text) => text,
+            Phrase::Function(mention) => clipped(&mention.label.to_string(), LONGEST_NAME_CHARS),
+        });
+    paragraphs.push(escaped(&phrases.collect::<String>()));
+    let remarks = prose::remarks(scene, comparison);
+    let shown_remarks = remarks.iter().take(MOST_REMARKS);
+    paragraphs.extend(shown_remarks.map(|remark| escaped(&clipped(remark, LONGEST_REMARK_CHARS))));
+    paragraphs
+        .extend((remarks.len() > MOST_REMARKS).then(|| and_more(remarks.len() - MOST_REMARKS)));
+
+    let listed = comparison.listed(scene);
+    let wanted = &listed[..listed.len().min(rows).min(MOST_ROWS)];
+    let columns = prose::columns(scene, wanted);
+    let mut size: usize = paragraphs.iter().map(String::len).sum();
+    let fits = |line: &String| {
+        size += line.len() + 1;
+        size <= MOST_BYTES
+    };
+    let lines: Vec<_> = (0..wanted.len())
+        .map(|row| row_line(&columns, row))
+        .take_while(fits)
+        .collect();
+    let (open, folded) = lines.split_at(lines.len().min(OPEN_ROWS));
+    if !open.is_empty() {
+        paragraphs.push(table(&columns, open));
+    }
+    let more = (lines.len() < listed.len()).then(|| and_more(listed.len() - lines.len()));
+    if folded.is_empty() {
+        paragraphs.extend(more);
+    } else {
+        paragraphs.push(format!(
+            "<details><summary>{}</summary>",
+            counted(folded.len(), "more function")
+        ));
+        paragraphs.push(table(&columns, folded));
+        paragraphs.extend(more);
+        paragraphs.push("</details>".into());
+    }
+    paragraphs.join("\n\n") + "\n"
+}
+
+fn table(columns: &[TextColumn], rows: &[String]) -> String {
+    let titles = line(columns.iter().map(|column| column.title.clone()));
+    let alignments = line(columns.iter().map(|column| match column.content {
+        Content::Figures => "---:".into(),
+        _ => "---".into(),
+    }));
+    [titles, alignments, rows.join("\n")].join("\n")
+}
+
+fn row_line(columns: &[TextColumn], row: usize) -> String {
+    line(columns.iter().map(|column| {
+        let text = &column.cells[row].text;
+        match column.content {
+            Content::Figures => text.clone(),
+            Content::WholeNames => escaped(text),
+            Content::Names | Content::Code => escaped(&clipped(text, LONGEST_NAME_CHARS)),
+        }
+    }))
+}
+
+fn line(cells: impl Iterator<Item = String>) -> String {
+    format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
+}
+
+/// Escapes whatever could start markup, a link or a mention.
+fn escaped(text: &str) -> String {
+    let escape = |c: char| match c {
+        '@' => "@&#8203;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '#' | '$' | '!' => {
+            format!("\\{c}")
+        }
+        _ => c.to_string(),
+    };
+    printable(text)
+        .chars()
+        .map(escape)
+        .collect::<String>()
+        .replace("://", "\\://")
+}

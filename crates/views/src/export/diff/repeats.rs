@@ -1,0 +1,143 @@
+//! Compares repeated runs by their medians.
+//!
+//! The runs of a side are added up into one profile, in which each keeps its parts. So functions are matched, hidden and
+//! redacted once for all runs, and a run's own figures are those of its parts.
+
+use super::comparison::{Changed, Comparison, Judged};
+use super::spread::Spread;
+use crate::figures::change::Change;
+use crate::figures::scene::Scene;
+use crate::selection::runs::{Run, Runs, Side};
+use profscope_analysis::Node;
+use profscope_model::profile::FunctionId;
+
+/// How many parts each run has in the sum of its side, in their order.
+pub struct Repeats {
+    pub before: Vec<usize>,
+    pub after: Vec<usize>,
+}
+
+/// What is kept of one run's graph.
+struct RunFigures {
+    total: i64,
+    unassigned: i64,
+    unmatched: i64,
+    /// By function.
+    nodes: Vec<Node>,
+}
+
+impl Repeats {
+    /// Each run of a side, with those of its parts that the lens chooses.
+    fn runs(&self, scene: &Scene, side: Side) -> Vec<Run> {
+        let sum = scene.projection.runs.get(side);
+        let part_counts = match side {
+            Side::Before => &self.before,
+            Side::After => &self.after,
+        };
+        if part_counts.len() == 1 {
+            return vec![sum.clone()];
+        }
+        let mut end = 0;
+        let run = |count: &usize| {
+            let own = end..end + count;
+            end = own.end;
+            Run {
+                parts: sum
+                    .parts
+                    .iter()
+                    .copied()
+                    .filter(|part| own.contains(part))
+                    .collect(),
+                ..sum.clone()
+            }
+        };
+        part_counts.iter().map(run).collect()
+    }
+
+    /// A run without the chosen event or threads would pass for one that cost nothing.
+    pub(crate) fn lacking(&self, scene: &Scene) -> Option<&'static str> {
+        let mut runs = [Side::Before, Side::After]
+            .into_iter()
+            .flat_map(|side| self.runs(scene, side));
+        runs.find_map(|run| {
+            if run.parts.is_empty() {
+                Some("these threads")
+            } else {
+                (!run.selection(scene.data).is_all_recorded()).then_some("this event")
+            }
+        })
+    }
+
+    pub(super) fn compare(&self, scene: &Scene) -> Comparison {
+        let sides = scene.projection.runs.map(|side, _| {
+            let runs = self.runs(scene, side);
+            runs.iter()
+                .map(|run| figures_of(scene, side, run))
+                .collect::<Vec<_>>()
+        });
+        let of_runs = |figure: &dyn Fn(&RunFigures) -> i64| {
+            judged(sides.map(|_, runs| Spread::of(runs.iter().map(figure))))
+        };
+        // The sums say whether a figure is known at all, and how exact it is.
+        let of_function = |id: FunctionId, of_sums: Change, figure: fn(&Node) -> Option<i64>| {
+            let in_run = |run: &RunFigures| {
+                Some(&run.nodes[id.index()])
+                    .filter(|node| node.present)
+                    .and_then(figure)
+            };
+            let medians = of_runs(&|run| in_run(run).unwrap_or(0));
+            let is_known = of_sums.difference().is_some();
+            Judged {
+                change: Change {
+                    before: of_sums.before.and(medians.change.before),
+                    after: of_sums.after.and(medians.change.after),
+                    ..of_sums
+                },
+                spreads: medians.spreads.filter(|_| is_known),
+                is_noise: medians.is_noise && is_known,
+            }
+        };
+        let changed = |id| Changed {
+            id,
+            self_cost: of_function(id, scene.self_change(id), |node| node.self_cost),
+            inclusive: of_function(id, scene.inclusive_change(id), |node| node.inclusive),
+            calls: of_function(id, scene.calls_change(id), |node| node.calls).change,
+        };
+        let total = of_runs(&|run| run.total);
+        Comparison {
+            run_counts: Some(sides.map(|_, runs| runs.len())),
+            largest_total: total.change,
+            total,
+            unassigned: of_runs(&|run| run.unassigned).change,
+            unmatched: of_runs(&|run| run.unmatched).change,
+            functions: scene.functions().map(changed).collect(),
+        }
+    }
+}
+
+fn figures_of(scene: &Scene, side: Side, run: &Run) -> RunFigures {
+    let (graph, other) = (
+        scene.graph_maker().shown(run),
+        scene.projection.graphs.get(side.other()),
+    );
+    let unmatched = graph.present().filter(|&id| !other.node(id).present);
+    RunFigures {
+        total: graph.total,
+        unassigned: graph.unassigned(),
+        unmatched: unmatched
+            .filter_map(|id| graph.node(id).self_cost)
+            .fold(0, i64::saturating_add),
+        nodes: graph.nodes.clone(),
+    }
+}
+
+/// Medians differ by more than chance only if they are further apart than the runs of either side are.
+fn judged(spreads: Runs<Spread>) -> Judged {
+    let (before, after) = (*spreads.get(Side::Before), spreads.after);
+    let distance = after.median.abs_diff(before.median);
+    Judged {
+        change: Change::between(&spreads.map(|_, spread| spread.median)),
+        is_noise: distance != 0 && distance <= before.width().max(after.width()),
+        spreads: Some(spreads),
+    }
+}

@@ -1,0 +1,183 @@
+//! Text for a terminal, in the pieces that the command line fits to its width and colours.
+
+use crate::base::numbers::{count, printable};
+use profscope_protocol::Priority;
+use std::fmt;
+use unicode_width::UnicodeWidthStr;
+
+/// What stands between two columns.
+pub const COLUMN_GAP: &str = "  ";
+
+/// What a command prints.
+pub enum Printout {
+    Document(Document),
+    /// JSON or Markdown, which no terminal may change.
+    Verbatim(String),
+}
+
+/// An empty line parts its blocks.
+#[derive(Default)]
+pub struct Document(pub Vec<Block>);
+
+pub enum Block {
+    Lines(Vec<Span>),
+    Table(TextTable),
+}
+
+#[derive(Clone, Default)]
+pub struct Span {
+    pub text: String,
+    pub emphasis: Emphasis,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Emphasis {
+    #[default]
+    Plain,
+    Strong,
+    Quiet,
+    Hot,
+    Worse,
+    Better,
+}
+
+pub struct TextTable {
+    /// All have equally many cells. The last says what a row is about.
+    pub columns: Vec<TextColumn>,
+    /// Lines that follow the rows.
+    pub remarks: Vec<Span>,
+}
+
+pub struct TextColumn {
+    pub content: Content,
+    pub priority: Priority,
+    pub title: String,
+    pub cells: Vec<Span>,
+}
+
+/// It decides how a column is aligned, and where it may be cut.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Figures,
+    /// Short names and paths, which say least in their middle.
+    Names,
+    /// The user has asked to see all of them.
+    WholeNames,
+    Code,
+}
+
+impl Span {
+    pub fn new(text: &str, emphasis: Emphasis) -> Self {
+        Self {
+            text: printable(text),
+            emphasis,
+        }
+    }
+
+    pub fn plain(text: &str) -> Self {
+        Self::new(text, Emphasis::Plain)
+    }
+}
+
+impl TextColumn {
+    /// In the cells of a terminal, of which some characters take two and some none.
+    pub fn width(&self) -> usize {
+        let cells = self.cells.iter().map(|cell| cell.text.width());
+        cells.fold(self.title.width(), usize::max)
+    }
+}
+
+impl TextTable {
+    /// `left_out` is the number of rows that are not listed.
+    pub(super) fn new(columns: Vec<TextColumn>, left_out: usize) -> Self {
+        let more = (left_out > 0).then(|| Span::new(&and_more(left_out), Emphasis::Quiet));
+        Self {
+            columns,
+            remarks: more.into_iter().collect(),
+        }
+    }
+
+    fn lines(&self, paint: Paint) -> Vec<String> {
+        let row_count = self.columns.first().map_or(0, |column| column.cells.len());
+        let mut lines = vec![String::new(); row_count + 1];
+        for column in &self.columns {
+            let (width, title) = (column.width(), Span::new(&column.title, Emphasis::Strong));
+            for (line, cell) in lines
+                .iter_mut()
+                .zip([&title].into_iter().chain(&column.cells))
+            {
+                let padding = " ".repeat(width.saturating_sub(cell.text.width()));
+                let text = paint(cell);
+                line.extend(match column.content {
+                    Content::Figures => [&padding, &text, COLUMN_GAP],
+                    _ => [&text, &padding, COLUMN_GAP],
+                });
+            }
+        }
+        lines.extend(self.remarks.iter().map(paint));
+        lines
+    }
+}
+
+pub(super) fn and_more(left_out: usize) -> String {
+    format!("… and {} more", count(left_out))
+}
+
+/// Gives a span's text with whatever shows its emphasis.
+pub type Paint = fn(&Span) -> String;
+
+impl Document {
+    pub(super) fn add_lines(&mut self, lines: impl IntoIterator<Item = Span>) {
+        let lines: Vec<_> = lines.into_iter().collect();
+        if !lines.is_empty() {
+            self.0.push(Block::Lines(lines));
+        }
+    }
+
+    pub fn text(&self, paint: Paint) -> String {
+        let block_text = |block: &Block| -> String {
+            let lines = match block {
+                Block::Lines(lines) => lines.iter().map(paint).collect(),
+                Block::Table(table) => table.lines(paint),
+            };
+            lines
+                .iter()
+                .flat_map(|line| [line.trim_end(), "\n"])
+                .collect()
+        };
+        self.0.iter().map(block_text).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl fmt::Display for Printout {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Document(document) => out.write_str(&document.text(|span| span.text.clone())),
+            Self::Verbatim(text) => out.write_str(text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_characters_take_two_cells() {
+        let column = |content, cells: [&str; 2]| TextColumn {
+            content,
+            priority: Priority::Essential,
+            title: "T".into(),
+            cells: cells.map(Span::plain).into(),
+        };
+        let columns = vec![
+            column(Content::Names, ["描画", "abc"]),
+            column(Content::Figures, ["1", "20"]),
+        ];
+        let document = Document(vec![Block::Table(TextTable::new(columns, 0))]);
+        assert_eq!(
+            Printout::Document(document).to_string(),
+            "T      T\n描画   1\nabc   20\n"
+        );
+    }
+}

@@ -1,0 +1,122 @@
+//! Which one function a name that was typed on the command line stands for.
+
+use crate::base::numbers::{clipped, count, printable};
+use crate::figures::scene::Scene;
+use profscope_model::order::SharedSort;
+use profscope_model::profile::FunctionId;
+use profscope_model::{Error, Result};
+
+const MOST_LISTED: usize = 10;
+const LONGEST_LISTED_CHARS: usize = 80;
+/// Working out labels is slow, so only so many of the costliest candidates are tried by theirs.
+const MOST_LABELS_TRIED: usize = 200;
+
+/// `NAME#2` is the second costliest of the functions that `NAME` stands for.
+pub(crate) fn function_named(scene: &Scene, typed: &str) -> Result<FunctionId> {
+    let found = candidates(scene, typed);
+    if found.is_empty()
+        && let Some((name, number)) = typed.rsplit_once('#')
+        && let Ok(number @ 1..) = number.parse::<usize>()
+        && let found @ [_, ..] = &candidates(scene, name)[..]
+    {
+        return found
+            .get(number - 1)
+            .copied()
+            .ok_or_else(|| ambiguous(scene, name, found));
+    }
+    match found[..] {
+        [] => Err(unknown(scene, typed)),
+        [only] => Ok(only),
+        _ => Err(ambiguous(scene, typed, &found)),
+    }
+}
+
+/// Those of the first meaning that fits any, so that a more exact name never finds more than it says.
+fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
+    let (data, index) = (scene.data, scene.data.name_index());
+    let meanings: [&dyn Fn() -> Vec<FunctionId>; 4] = [
+        &|| by_cost(scene, |id| data.raw_name(id) == name),
+        &|| by_cost(scene, |id| data.folded_full_name(id) == name),
+        &|| {
+            by_cost(scene, |id| {
+                [index.qualified(id), index.shown(id), index.own(id)].contains(&name)
+            })
+        },
+        &|| labelled_so(scene, name),
+    ];
+    let mut found = meanings.iter().map(|meaning| meaning());
+    found.find(|ids| !ids.is_empty()).unwrap_or_default()
+}
+
+/// By what a table prints, which may include what tells a function from its namesakes.
+fn labelled_so(scene: &Scene, label: &str) -> Vec<FunctionId> {
+    let mut ids = by_cost(scene, |id| label.contains(scene.data.name_index().own(id)));
+    ids.truncate(MOST_LABELS_TRIED);
+    let together = scene.labels(ids.iter().copied());
+    ids.retain(|&id| together.of(id).to_string() == label || scene.name(id) == label);
+    ids
+}
+
+fn cost(scene: &Scene, id: FunctionId) -> i64 {
+    let node = scene.node(id);
+    node.inclusive.or(node.self_cost).unwrap_or(0)
+}
+
+/// The shown functions that stand for any that `fits`, the costliest first.
+fn by_cost(scene: &Scene, fits: impl Fn(FunctionId) -> bool) -> Vec<FunctionId> {
+    let fitting = scene.data.ids().filter(|&id| fits(id));
+    let shown = fitting.filter_map(|id| scene.function(id.0));
+    let mut ids: Vec<_> = shown.filter(|&id| scene.is_present(id)).collect();
+    ids.order_by_key(|&id| (std::cmp::Reverse(cost(scene, id)), id));
+    ids.dedup();
+    ids
+}
+
+fn ambiguous(scene: &Scene, name: &str, found: &[FunctionId]) -> Error {
+    let list = list(scene, found, |place| format!("#{:<3}", place + 1));
+    let (count, name) = (count(found.len()), printable(name));
+    Error::new(format!(
+        "`{name}` fits {count} of the functions. Add the number of one, as in `{name}#1`:{list}"
+    ))
+}
+
+fn unknown(scene: &Scene, name: &str) -> Error {
+    let sought = name.to_lowercase();
+    let similar = by_cost(scene, |id| {
+        scene
+            .data
+            .name_index()
+            .qualified(id)
+            .to_lowercase()
+            .contains(&sought)
+    });
+    let advice = if similar.is_empty() {
+        " `profscope top` lists those that there are.".into()
+    } else {
+        format!(
+            " These names contain it:{}",
+            list(scene, &similar, |_| String::new())
+        )
+    };
+    Error::new(format!(
+        "There is no function `{}`.{advice}",
+        printable(name)
+    ))
+}
+
+/// Each on a line of its own, after what `lead` gives for its place in the list.
+fn list(scene: &Scene, ids: &[FunctionId], lead: impl Fn(usize) -> String) -> String {
+    let listed = &ids[..ids.len().min(MOST_LISTED)];
+    let labels = scene.labels(listed.iter().copied());
+    let mut text = String::new();
+    for (place, &id) in listed.iter().enumerate() {
+        let (share, label) = (scene.scale.percent(cost(scene, id)), labels.of(id));
+        let described = format!("{label}  {}", scene.place_beside(id, label));
+        let described = printable(&clipped(described.trim_end(), LONGEST_LISTED_CHARS));
+        text += &format!("\n  {}{share:>6}  {described}", lead(place));
+    }
+    if listed.len() < ids.len() {
+        text += &format!("\n  … and {} more", count(ids.len() - listed.len()));
+    }
+    text
+}
