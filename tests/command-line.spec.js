@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { DIST, SINGLE_FILE, drop, expect, ready, visit } from "./support/index.js";
+import { payloadText } from "./support/payload.js";
 import { TOOL_FROM_GIT, test } from "./support/tool.js";
 import { choose, expectColumn, exported, filterBox, names, open, profileTabs, showView } from "./support/viewer.js";
 
@@ -20,11 +21,7 @@ const profile = (cost, file = "/ci/app/src/app.c") =>
 const BLOCK = /(<script id="profscope-data" type="application\/json">)(.*?)(<\/script>)/s;
 const dataBlock = (html) => JSON.parse(BLOCK.exec(html)[2]);
 
-/** A report's payload is the name of its layout, and then gzip. */
-function payloadText(html) {
-  const payload = Buffer.from(dataBlock(html).report.profiles[0], "base64");
-  return gunzipSync(payload.subarray(payload.indexOf(0x1f))).toString("latin1");
-}
+const profileText = (html) => payloadText(dataBlock(html).report.profiles[0]);
 
 async function show(page, path) {
   await visit(page, pathToFileURL(path).href);
@@ -96,7 +93,7 @@ test("report writes the very file that Save report does", async ({ page, machine
   expect(written.replace(BLOCK, "")).toBe(saved.replace(BLOCK, ""));
   expect(dataBlock(written).assets).toEqual(dataBlock(saved).assets);
   expect(dataBlock(written).report.view).toBe(dataBlock(saved).report.view);
-  expect(payloadText(written)).toBe(payloadText(saved));
+  expect(profileText(written)).toBe(profileText(saved));
 
   await visit(page, site.url);
   await drop(page, machine.path("project/report.html"));
@@ -118,7 +115,7 @@ test("a report opens as it was narrowed, and redaction leaves no name in it", as
 
   const redacted = await report("--hide", "crun*", "--filter", "crun", "--redact", "names");
   await expect(names(page)).toHaveCount(1);
-  expect(dataBlock(redacted).report.view + payloadText(redacted)).not.toMatch(/crun|secret|app\.c/);
+  expect(dataBlock(redacted).report.view + profileText(redacted)).not.toMatch(/crun|secret|app\.c/);
 });
 
 test("a report holds source only on request, and only from permitted folders", async ({ page, machine }) => {
@@ -128,7 +125,7 @@ test("a report holds source only on request, and only from permitted folders", a
   const others = [secret, "../elsewhere/key.c", "link.c"].map((file, index) => `fl=${file}\nfn=f${index}\n4 1\n`);
   machine.write("project/run.out", profile(80, "src/app.c") + others.join(""));
   const payload = async (...options) =>
-    payloadText((await machine.run(["report", "run.out", "-o", "-", ...options])).output);
+    profileText((await machine.run(["report", "run.out", "-o", "-", ...options])).output);
   expect(await payload()).not.toContain("the hot line");
   expect(await payload("--include-source")).not.toContain("THE SECRET");
   expect(await payload("--include-source", "--source", "../elsewhere")).toContain("THE SECRET");

@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { SINGLE_FILE, drop, expect, installed, pick, ready, started, test, visit } from "./support/index.js";
+import { payloadText } from "./support/payload.js";
 import { SHOP_SELF, shop } from "./support/profiles.js";
 import {
   VIEWS,
@@ -44,7 +45,7 @@ async function contents(path) {
   const text = bytes.toString();
   if (!path.endsWith(".html")) return text;
   const profiles = JSON.parse(/"profiles":(\[".*?"\])/.exec(text)?.[1] ?? "");
-  return text + profiles.map((/** @type {string} */ packed) => gunzipSync(Buffer.from(packed, "base64")));
+  return text + profiles.map(payloadText);
 }
 
 for (const build of ["hosted", "single file"]) {
