@@ -155,22 +155,17 @@ fn each_run_is_narrowed_by_itself() {
 
 #[test]
 fn a_folder_may_hold_a_log_but_no_run_that_failed() {
-    let with = |name, other: &str| {
+    let with = |name, file, other: &str| {
         let side = folder(
             name,
-            &[
-                ("1", BEFORE),
-                ("2", BEFORE),
-                ("other", other),
-                (".hidden", ""),
-            ],
+            &[("1", BEFORE), ("2", BEFORE), (file, other), (".hidden", "")],
         );
         let (code, _, errors) = diff(&side, &side, &["--fail-above", "1", "--event", "Dr"]);
         (code, errors)
     };
-    let (code, errors) = with("with-log", "Starting the benchmark.\n");
+    let (code, errors) = with("with-log", "run.log", "Starting the benchmark.\n");
     assert!(
-        code == 0 && errors.contains("other is no profile"),
+        code == 0 && errors.contains("run.log is no profile"),
         "{errors}"
     );
     for (name, other, message) in [
@@ -188,7 +183,7 @@ fn a_folder_may_hold_a_log_but_no_run_that_failed() {
             "Not every run has this event",
         ),
     ] {
-        let (code, errors) = with(name, other);
+        let (code, errors) = with(name, "3", other);
         assert!(code == 2 && errors.contains(message), "{name}: {errors}");
     }
     assert!(
@@ -297,4 +292,50 @@ fn a_comment_stays_short_however_much_has_changed() {
     assert!(comment.len() < 65_536 && comment.ends_with("more\n\n</details>\n"));
     assert!(folded.contains(&format!("<summary>{} more functions", rows(folded))));
     assert!(comment.lines().all(|line| line.chars().count() < 400));
+}
+
+#[test]
+fn an_extra_run_is_not_taken_for_a_slower_machine() {
+    let timed = |name, count: usize, work: u32| {
+        let text = format!("main;work {work}\nmain;rest 9000\n");
+        let names: Vec<_> = (0..count).map(|run| format!("{run}.folded")).collect();
+        folder(
+            name,
+            &names
+                .iter()
+                .map(|name| (&**name, &*text))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let (_, text, _) = diff(&timed("five", 5, 10_000), &timed("six", 6, 10_300), &[]);
+    assert!(
+        text.contains("work +300") && !text.contains("All shares"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_gate_that_could_judge_the_wrong_thing_is_refused() {
+    let good = "events: Ir\nfn=parse\n1 5\n";
+    let with_log = folder(
+        "with-log",
+        &[("1.out", good), ("2.out", good), ("errors.log", "")],
+    );
+    assert_eq!(diff(&with_log, &with_log, &["--fail-above", "1"]).0, 0);
+
+    let broken = folder("broken-run", &[("1.out", good), ("2.out", "\0\0\0")]);
+    let thread = |number| format!("pid: 7\nthread: {number}\n{good}");
+    let threads = folder("threads", &[("out-01", &thread(1)), ("out-02", &thread(2))]);
+    for (after, options, phrase) in [
+        (&broken, &[][..], "2.out"),
+        (&threads, &[], "not repeated runs"),
+        (
+            &with_log,
+            &["--fail-function-above", "1", "--filter", "pasre"],
+            "passes the filter",
+        ),
+    ] {
+        let (code, _, errors) = diff(&with_log, after, options);
+        assert!(code == 2 && errors.contains(phrase), "{errors}");
+    }
 }

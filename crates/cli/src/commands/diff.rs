@@ -1,10 +1,10 @@
 use crate::files::{self, Side};
-use crate::lens::{Audience, Wishes};
+use crate::lens::{Audience, Wishes, function_table};
 use crate::options::{self, Filtering, Naming, Narrowing, Reading};
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use profscope_protocol::Lens;
+use profscope_protocol::{Answer, Lens, Question};
 use profscope_views::Session;
 use profscope_views::export::diff::{Limits, Repeats, Request, Style};
 use std::path::PathBuf;
@@ -60,6 +60,12 @@ pub enum Verdict {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    ensure!(
+        [&arguments.before, &arguments.after]
+            .iter()
+            .any(|path| path.as_os_str() != "-"),
+        "Standard input can be read only once. Name a file for one of the sides."
+    );
     let read = |path| files::side(path, &arguments.reading);
     let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
     let repeats = repeats(&before, &after);
@@ -86,6 +92,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         .and_then(|repeats| session.lacking_in_a_run(&lens, repeats))
     {
         bail!("Not every run has {lacking}, so the runs cannot be compared.");
+    }
+    if arguments.fail_function_above.is_some()
+        && !lens.filter.text.is_empty()
+        && let Answer::Table(table) =
+            session.answer(&lens, &Question::Table(function_table(None, 0)))
+    {
+        ensure!(
+            table.row_count > 0,
+            "No function passes the filter, so --fail-function-above would judge none."
+        );
     }
     let request = Request {
         style,

@@ -5,8 +5,9 @@ use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Context, Result, anyhow, ensure};
 use profscope_model::Error;
-use profscope_model::profile::{Profile, merge};
+use profscope_model::profile::{PartKind, Profile, merge};
 use profscope_readers::input;
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -53,33 +54,11 @@ pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<Pa
 
 /// A profile, or a folder with one for each run.
 pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
-    let read = |path: &Path| reading::profile(&[path.into()], reading);
-    let mut runs = Vec::new();
-    if path.is_dir() {
-        for file in files_in(path)? {
-            match read(&file) {
-                Ok(profile) => runs.push((
-                    file.file_name().unwrap_or_default().display().to_string(),
-                    profile,
-                )),
-                // An empty file is what a profiler leaves when its program crashes, so it is a run that failed.
-                Err(error) if is_no_profile(&error) && file.metadata()?.len() > 0 => {
-                    terminal::note(&format!(
-                        "{} is no profile, and is left out.",
-                        file.display()
-                    ));
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        ensure!(
-            !runs.is_empty(),
-            "{}: This folder holds no profile.",
-            path.display()
-        );
+    let runs = if path.is_dir() {
+        runs_in(path, reading)?
     } else {
-        runs.push((String::new(), read(path)?));
-    }
+        vec![(String::new(), reading::profile(&[path.into()], reading)?)]
+    };
     let part_counts = runs
         .iter()
         .map(|(_, run)| run.default_parts().len())
@@ -91,6 +70,55 @@ pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
         )
     })?;
     Ok(Side { sum, part_counts })
+}
+
+/// Each with the name of its file.
+fn runs_in(folder: &Path, reading: &Reading) -> Result<Vec<(String, Profile)>> {
+    let (mut runs, mut others) = (Vec::new(), Vec::new());
+    for file in files_in(folder)? {
+        let name = file.file_name().unwrap_or_default().display().to_string();
+        match reading::profile(&[file], reading) {
+            Ok(profile) => runs.push((name, profile)),
+            Err(error) if is_no_profile(&error) => others.push((name, error)),
+            Err(error) => return Err(error),
+        }
+    }
+    // A program that crashes leaves an empty or broken file, which only its name tells from a log.
+    let without_numbers = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    for (name, error) in others {
+        if runs
+            .iter()
+            .any(|(run, _)| without_numbers(run) == without_numbers(&name))
+        {
+            return Err(error);
+        }
+        terminal::note(&format!(
+            "{} is no profile, and is left out.",
+            folder.join(name).display()
+        ));
+    }
+    ensure!(
+        !runs.is_empty(),
+        "{}: This folder holds no profile.",
+        folder.display()
+    );
+    let share_of_a_run = |(_, run): &(String, Profile)| match &run.parts[..] {
+        [part] if [PartKind::NumberedThread, PartKind::Dump].contains(&part.kind) => {
+            Some(part.label.clone())
+        }
+        _ => None,
+    };
+    ensure!(
+        runs.iter()
+            .filter_map(share_of_a_run)
+            .collect::<HashSet<_>>()
+            .len()
+            < 2,
+        "{}: These files are threads or dumps of a run, and not repeated runs. Add up those of each run with \
+         `profscope export FILE… --to callgrind`.",
+        folder.display()
+    );
+    Ok(runs)
 }
 
 fn is_no_profile(error: &anyhow::Error) -> bool {

@@ -2,6 +2,7 @@
 //! look just like the right ones.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -51,7 +52,7 @@ pub(super) fn locate<'a>(roots: &[PathBuf], paths: &[&'a str]) -> Located<'a> {
 }
 
 /// On the machine that made the profile, which may be of another kind.
-fn is_absolute(path: &str) -> bool {
+pub(super) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\'])
         || path
             .get(1..3)
@@ -64,9 +65,15 @@ fn steps(path: &str) -> Vec<&str> {
         .collect()
 }
 
+/// Hidden files and folders, such as `.env` and `.git`, hold secrets more often than source.
 fn permitted(roots: &[PathBuf], path: &Path) -> Option<PathBuf> {
     let file = path.canonicalize().ok()?;
-    (file.is_file() && roots.iter().any(|root| file.starts_with(root))).then_some(file)
+    let is_hidden = |step: &OsStr| step.as_encoded_bytes().starts_with(b".");
+    let lies_openly_in = |root| {
+        file.strip_prefix(root)
+            .is_ok_and(|below| !below.iter().any(is_hidden))
+    };
+    (file.is_file() && roots.iter().any(lies_openly_in)).then_some(file)
 }
 
 /// Takes `root` for the one folder of the other machine that explains the most paths. Any other fit is chance, as when
@@ -199,6 +206,15 @@ mod tests {
             "src",
         ];
         assert_eq!(found(&["src/a.c", "../secret.c"], &paths), [""; 7]);
+    }
+
+    #[test]
+    fn hidden_files_are_never_taken() {
+        let files = [".env", ".git/config", "a.c"];
+        assert_eq!(
+            found(&files, &[".env", "OUTSIDE/project/.git/config", "a.c"]),
+            ["", "", "a.c"]
+        );
     }
 
     #[test]

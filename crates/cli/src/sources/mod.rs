@@ -73,6 +73,17 @@ impl Roots {
         let all = source_files(session);
         let paths: Vec<_> = all.iter().map(|file| &*file.path).collect();
         let located = locating::locate(&self.0, &paths);
+        let is_moved = |(path, _): &(&&str, &PathBuf)| {
+            locating::is_absolute(path) && !Path::new(path).exists()
+        };
+        if let [(path, file)] = located.iter().filter(is_moved).collect::<Vec<_>>()[..]
+            && wanted.iter().any(|wanted| wanted.path == *path)
+        {
+            terminal::warn(&format!(
+                "Taking {} for {path}, by its name alone.",
+                file.display()
+            ));
+        }
         let (mut lacking, mut unusable, mut room) = (Vec::new(), Vec::new(), MOST_BYTES_IN_ALL);
         for file in wanted {
             match located.get(&*file.path).map(|path| read(path, &mut room)) {

@@ -40,7 +40,7 @@ pub fn show(page: String) -> Result<()> {
     outcome.unwrap_or(Ok(())).map_err(|error| {
         anyhow!(
             "No browser could be started: {error}.\n\
-             Name one in BROWSER, add --serve to get an address, or write a file with `profscope report`."
+             Name a program in BROWSER, without arguments, add --serve to get an address, or write a file with `profscope report`."
         )
     })
 }

@@ -81,6 +81,15 @@ fn ambiguous(scene: &Scene, name: &str, found: &[FunctionId]) -> Error {
 }
 
 fn unknown(scene: &Scene, name: &str) -> Error {
+    let index = scene.data.name_index();
+    let is_named =
+        |id| [scene.data.raw_name(id), index.qualified(id), index.own(id)].contains(&name);
+    if scene.data.ids().any(is_named) {
+        return Error::new(format!(
+            "`{}` is hidden, outside the focus, or in none of the chosen samples.",
+            printable(name)
+        ));
+    }
     let sought = name.to_lowercase();
     let similar = by_cost(scene, |id| {
         scene

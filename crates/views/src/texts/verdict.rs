@@ -36,8 +36,14 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
         };
         let incomplete = incomplete_runs(scene).unwrap_or_default();
         let text = format!("{incomplete}The {}{end}", change_of_total(scene, total));
+        let functions = scene.functions().map(|id| FunctionChange {
+            self_cost: scene.self_change(id),
+            inclusive: scene.inclusive_change(id),
+        });
         match largest_changes(scene) {
-            Some(_) if only_speed_differs(scene) => Draft::from(text + SAME_SHARES),
+            Some(_) if only_speed_differs(scene, total, functions) => {
+                Draft::from(text + SAME_SHARES)
+            }
             Some(named) => Draft::from(text + " Most of the change: ").then(named),
             None => Draft::from(text + " No function changed."),
         }
@@ -80,13 +86,19 @@ pub(crate) fn is_timed(scene: &Scene) -> bool {
     }
 }
 
+pub(crate) struct FunctionChange {
+    pub self_cost: Change,
+    pub inclusive: Change,
+}
+
 /// Whether a timed total changed although no function has most of that change, and none's share moved. To name the
 /// largest changes would then only blame the costliest functions.
-pub(crate) fn only_speed_differs(scene: &Scene) -> bool {
-    let (before, after) = (
-        scene.projection.graphs.get(Side::Before).total,
-        scene.graph.total,
-    );
+pub(crate) fn only_speed_differs(
+    scene: &Scene,
+    total: Change,
+    mut functions: impl Iterator<Item = FunctionChange>,
+) -> bool {
+    let (before, after) = (total.before.unwrap_or(0), total.after.unwrap_or(0));
     let growth = (after as f64 - before as f64).abs();
     let has_same_share = |change: Change, tolerance: f64| {
         let of_shares = Change {
@@ -96,16 +108,15 @@ pub(crate) fn only_speed_differs(scene: &Scene) -> bool {
         // A change of the total that is smaller than the tolerance could hide in it.
         of_shares.amount().abs() < (tolerance * after as f64).min(growth / 2.0)
     };
-    let is_blameless = |id| {
-        let self_cost = scene.self_change(id).absolute();
-        self_cost.amount().abs() < growth / 2.0
+    let is_blameless = |FunctionChange {
+                            self_cost,
+                            inclusive,
+                        }| {
+        self_cost.absolute().amount().abs() < growth / 2.0
             && has_same_share(self_cost, SAME_SELF_SHARE_WITHIN)
-            && has_same_share(scene.inclusive_change(id), SAME_INCLUSIVE_SHARE_WITHIN)
+            && has_same_share(inclusive, SAME_INCLUSIVE_SHARE_WITHIN)
     };
-    is_timed(scene)
-        && !scene.lens.is_narrowed()
-        && growth > 0.0
-        && scene.functions().all(is_blameless)
+    is_timed(scene) && !scene.lens.is_narrowed() && growth > 0.0 && functions.all(is_blameless)
 }
 
 /// Such as "total grew by 10.0%, 100 → 110".

@@ -4,6 +4,7 @@ use super::comparison::{Changed, Comparison};
 use crate::base::numbers::{clipped, count};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
+use crate::texts::verdict::is_timed;
 use profscope_model::profile::FunctionId;
 
 const MOST_NAMED: usize = 10;
@@ -42,11 +43,15 @@ impl Limits {
                 limit,
             )
         });
-        total
-            .into_iter()
-            .chain(any_function.into_iter().flatten())
-            .chain(named)
-            .collect()
+        let mut breaches = Vec::from_iter(total);
+        breaches.extend(any_function.into_iter().flatten().chain(named));
+        if let Some(last) = breaches.last_mut()
+            && comparison.run_counts.is_none()
+            && is_timed(scene)
+        {
+            *last += " With one timed run a side, that may be noise.";
+        }
+        breaches
     }
 }
 

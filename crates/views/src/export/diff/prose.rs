@@ -61,7 +61,14 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
         "{incomplete}The median {}{end}",
         verdict::change_of_total(scene, total.change)
     );
-    if !total.is_noise && verdict::only_speed_differs(scene) {
+    let functions = comparison
+        .functions
+        .iter()
+        .map(|function| verdict::FunctionChange {
+            self_cost: function.self_cost.change,
+            inclusive: function.inclusive.change,
+        });
+    if !total.is_noise && verdict::only_speed_differs(scene, total.change, functions) {
         return Draft::from(start + verdict::SAME_SHARES);
     }
     let has_moved = total.change.amount() != 0.0 && !total.is_noise;
@@ -114,6 +121,9 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
             "With fewer than {ENOUGH_RUNS} timed runs a side, even a change beyond the spread may be noise."
         )),
         Some(_) => {}
+    }
+    if comparison.run_counts.is_some() && scene.lens.focus.is_some() {
+        remarks.push("The total is that of the whole runs, and not of the focus.".into());
     }
     let warnings = warnings(scene.data, &scene.projection.runs);
     remarks.extend(warnings.into_iter().map(|warning| warning.text));

@@ -131,13 +131,11 @@ fn figures_of(scene: &Scene, side: Side, run: &Run) -> RunFigures {
     }
 }
 
-/// Medians differ by more than chance only if they are further apart than the runs of either side are.
 fn judged(spreads: Runs<Spread>) -> Judged {
     let (before, after) = (*spreads.get(Side::Before), spreads.after);
-    let distance = after.median.abs_diff(before.median);
     Judged {
         change: Change::between(&spreads.map(|_, spread| spread.median)),
-        is_noise: distance != 0 && distance <= before.width().max(after.width()),
+        is_noise: before.median != after.median && !before.is_apart_from(after),
         spreads: Some(spreads),
     }
 }

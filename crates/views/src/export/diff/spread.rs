@@ -11,6 +11,7 @@ pub(super) struct Spread {
     pub low: i64,
     pub median: i64,
     pub high: i64,
+    runs: usize,
 }
 
 impl Spread {
@@ -23,11 +24,25 @@ impl Spread {
             low: figures[outliers],
             median: figures[last / 2].midpoint(figures[last.div_ceil(2)]),
             high: figures[last - outliers],
+            runs: figures.len(),
         }
     }
 
     pub fn width(self) -> u64 {
         self.high.abs_diff(self.low)
+    }
+
+    /// Whether they differ by more than chance: the medians by more than the wider spread, or the nearest runs by more
+    /// than the spread of the cheaper side. Without the second test, one very slow run would hide any regression.
+    pub fn is_apart_from(self, other: Self) -> bool {
+        let (cheaper, costlier) = if self.median < other.median {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        let gap = costlier.low.saturating_sub(cheaper.high).max(0) as u64;
+        self.median.abs_diff(other.median) > self.width().max(other.width())
+            || cheaper.runs > 1 && gap > cheaper.width()
     }
 }
 
@@ -45,5 +60,16 @@ mod tests {
         assert_eq!(spread(&[30, 10]), [10, 20, 30]);
         assert_eq!(spread(&[900, 1, 2, 3, 4, 5, 6]), [1, 4, 900]);
         assert_eq!(spread(&[900, 1, 2, 3, 4, 6, 7, 8]), [2, 5, 8]);
+    }
+
+    #[test]
+    fn one_slow_run_hides_no_change_and_makes_none() {
+        let are_apart = |a: &[i64], b: &[i64]| {
+            Spread::of(a.iter().copied()).is_apart_from(Spread::of(b.iter().copied()))
+        };
+        assert!(are_apart(&[20, 21, 22], &[210, 211, 460]));
+        assert!(!are_apart(&[20, 21, 22], &[21, 23, 460]));
+        // One run has no spread to judge by.
+        assert!(!are_apart(&[20], &[21, 22, 25]));
     }
 }
