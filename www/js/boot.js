@@ -1,5 +1,6 @@
 // Gives the Rust app its host object and starts it, or says why it cannot start.
 
+import { unpackArchive } from "./archives.js";
 import { download } from "./download.js";
 import { droppedFiles } from "./dropped-files.js";
 import { fetchProfile, refuseLink } from "./fetch-profile.js";
@@ -43,6 +44,7 @@ async function start(script) {
     startWorker: workers.start,
     fetchProfile: hosted ? fetchProfile : refuseLink,
     droppedFiles,
+    unpack: (archive) => unpackArchive(archive, workers.start()),
     download,
     async example(name) {
       if (!EXAMPLE_NAMES.includes(name)) throw new Error(`There is no example named ${name}.`);

@@ -18,15 +18,35 @@ export class ReadersModule {
     });
   }
 
-  /** @type {WorkerHost["readInModule"]} */
-  async read(file, executable, onRead) {
+  /** @private */
+  async started() {
     if (!this.instance) {
       // If the page cannot fetch the module, it ends this worker.
       self.postMessage({ wantsReaders: true });
       const glue = GLUE["readers.wasm"]();
       this.instance = { glue, memory: glue.initSync({ module: await this.compiled }).memory };
     }
-    const { glue, memory } = this.instance;
+    return this.instance;
+  }
+
+  /**
+   * Tells the page which files an archive holds, or why that cannot be said.
+   * @param {File} archive
+   */
+  async unpack(archive) {
+    const { glue } = await this.started();
+    try {
+      const files = await glue.unpackFile(archive);
+      self.postMessage({ files }, { transfer: files.map(([, bytes]) => bytes.buffer) });
+    } catch (refusal) {
+      if (typeof refusal !== "string") throw refusal;
+      self.postMessage({ refusal });
+    }
+  }
+
+  /** @type {WorkerHost["readInModule"]} */
+  async read(file, executable, onRead) {
+    const { glue, memory } = await this.started();
     const outcome = await glue.readFile(file, executable, onRead);
     this.peakBytes = Math.max(this.peakBytes, memory.buffer.byteLength);
     return outcome;

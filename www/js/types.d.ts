@@ -22,6 +22,9 @@ interface DroppedFile {
   path: string;
 }
 
+/** A file in an archive: its path, and its bytes. */
+type PackedFile = [string, Uint8Array<ArrayBuffer>];
+
 interface DataTransferItem {
   /** Only in Chromium. */
   getAsFileSystemHandle?(): Promise<FileSystemHandle>;
@@ -36,6 +39,7 @@ interface Host {
   assembleReport(view: string, profiles: Uint8Array[]): Promise<Blob>;
   fetchProfile(path: string): Promise<File>;
   droppedFiles(dataTransfer: DataTransfer): Promise<DroppedFile[]>;
+  unpack(archive: File): Promise<DroppedFile[]>;
   download(name: string, data: Blob): void;
   notices(): Promise<string>;
 }
@@ -64,8 +68,10 @@ type ModuleName = "worker.wasm" | "readers.wasm" | "report.wasm";
 interface Glue {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
   initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
-  /** Only that of readers.wasm has it. */
+  /** Only that of readers.wasm has these. */
   readFile: WorkerHost["readInModule"];
+  /** It rejects with a sentence for the user. */
+  unpackFile(archive: File): Promise<PackedFile[]>;
 }
 
 /** The glue of app.wasm, which the build puts before the boot script. */

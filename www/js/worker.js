@@ -14,6 +14,13 @@ self.addEventListener("unhandledrejection", (event) => {
   throw event.reason;
 });
 
+// Until the worker has started, this message is held like any other.
+self.addEventListener("message", (event) => {
+  if (!event.data?.archive || !globalThis.profscopeWorker) return;
+  event.stopImmediatePropagation();
+  readers.unpack(event.data.archive);
+});
+
 self.onmessage = ({ data }) => {
   if (!data?.bootModule) {
     held.push(data);

@@ -4,7 +4,7 @@
 import { offerReads } from "./file-relay.js";
 
 /** The event by which a worker's owner hears that it waits for a module in vain. Its `detail` is a sentence. */
-const MODULE_MISSING = "modulemissing";
+export const MODULE_MISSING = "modulemissing";
 
 /**
  * @param {Assets} assets

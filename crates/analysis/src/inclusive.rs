@@ -2,15 +2,20 @@
 
 use super::graph::{add, sum_of_costs};
 use super::{Accuracy, Graph};
-use profscope_model::profile::FunctionId;
+use profscope_model::profile::{Capabilities, FunctionId};
 
 impl Graph {
-    pub(super) fn count_calls(&mut self, uncalled_is_zero: bool) {
+    pub(super) fn count_calls(&mut self, capabilities: Capabilities) {
+        let uncalled_is_zero = capabilities.counts_calls && !capabilities.absent_is_unknown;
         let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
         for link in &self.links {
             add(&mut counted[link.callee.index()], link.calls);
         }
         for (node, counted) in self.nodes.iter_mut().zip(counted) {
+            // A function that the file omits may have made further calls.
+            if capabilities.omits_functions && node.calls.is_none() && counted.is_some() {
+                node.calls_accuracy = Accuracy::AtLeast;
+            }
             node.calls = node.calls.or(counted);
         }
     }

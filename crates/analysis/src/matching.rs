@@ -135,6 +135,14 @@ pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<Function
         partners: vec![None; before.functions.len()],
     };
     let always = |_, _| true;
+    let line = |function: Candidate| function.profile.function(function.id).line;
+    if before.functions.iter().any(|function| function.line > 0) {
+        matcher.pass(
+            Ties::Refuse,
+            |f| (f.name(), f.file(), line(f)),
+            |f, _| line(f) > 0,
+        );
+    }
     let stable = |function: Candidate| names::stable_name(function.name());
     matcher.pass(
         Ties::InOrder,

@@ -2,7 +2,7 @@
 
 use super::{Accuracy, Graph, Link, Node, Paths, Recursion, Selection};
 use hashbrown::HashMap;
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_model::profile::{Evidence, FunctionId, Part};
 use std::cell::OnceCell;
 
 /// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
@@ -21,6 +21,8 @@ pub struct StackNode {
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
     pub accuracy: Accuracy,
+    /// By node: how often it was entered. Empty unless the file counts calls.
+    calls: Vec<i64>,
     without_recursion: OnceCell<Box<Self>>,
 }
 
@@ -30,24 +32,32 @@ impl StackTree {
         let costs = selection
             .chosen_parts()
             .flat_map(|part| selection.measure.rows(&part.stacks, 0));
+        // A sum of files has counts only if all of them do.
+        let is_counted = |part: &Part| !part.stack_calls.is_empty() || part.stacks.is_empty();
+        let has_counts = selection.chosen_parts().all(is_counted);
+        let counted_parts = selection.chosen_parts().filter(|_| has_counts);
+        let calls = counted_parts.flat_map(|part| part.stack_calls.column(0));
         Self::with_costs(
             paths,
             &costs.collect::<Vec<_>>(),
+            &calls.collect::<Vec<_>>(),
             selection.accuracy_of_stacks(),
         )
     }
 
-    /// Those of the paths that lead to a cost. Each cost comes with a node of the paths' source.
-    fn with_costs(paths: &Paths, costs: &[(usize, i64)], accuracy: Accuracy) -> Self {
+    /// Those of the paths that lead to a cost or a call. Each of these comes with a node of the paths' source.
+    fn with_costs(
+        paths: &Paths,
+        costs: &[(usize, i64)],
+        calls: &[(usize, i64)],
+        accuracy: Accuracy,
+    ) -> Self {
         const UNREACHED: u32 = 0;
-        let targeted = || {
-            costs
-                .iter()
-                .filter_map(|&(source, cost)| Some((paths.targets[source]? as usize, cost)))
-        };
+        let targeted =
+            |&(source, amount): &(usize, i64)| Some((paths.targets[source]? as usize, amount));
         // By node of the paths: first only whether it is reached, and then its place among those that are.
         let mut places = vec![UNREACHED; paths.nodes.len()];
-        for (target, _) in targeted() {
+        for (target, _) in costs.iter().chain(calls).filter_map(targeted) {
             places[target] = !UNREACHED;
         }
         let mut count = 0;
@@ -70,9 +80,14 @@ impl StackTree {
                 });
             }
         }
-        for (target, cost) in targeted() {
+        for (target, cost) in costs.iter().filter_map(targeted) {
             let node = &mut nodes[places[target] as usize];
             node.self_cost = node.self_cost.saturating_add(cost);
+        }
+        let mut calls_of_nodes = vec![0i64; if calls.is_empty() { 0 } else { count }];
+        for (target, calls) in calls.iter().filter_map(targeted) {
+            let sum = &mut calls_of_nodes[places[target] as usize];
+            *sum = sum.saturating_add(calls);
         }
         for at in (0..nodes.len()).rev() {
             nodes[at].total = nodes[at].total.saturating_add(nodes[at].self_cost);
@@ -87,6 +102,7 @@ impl StackTree {
         Self {
             nodes,
             accuracy,
+            calls: calls_of_nodes,
             without_recursion: OnceCell::new(),
         }
     }
@@ -154,6 +170,12 @@ impl StackTree {
         shown: impl Iterator<Item = Option<FunctionId>>,
         recursion: Recursion,
     ) -> Self {
+        // The calls of a node that is not shown are no calls of its caller.
+        let mut calls = Vec::new();
+        let shown = shown.enumerate().map(|(at, function)| {
+            calls.extend(function.and(self.calls.get(at)).map(|&count| (at, count)));
+            function
+        });
         let paths = Paths::new(
             &mut self.nodes.iter().map(|node| node.parent).zip(shown),
             recursion,
@@ -164,7 +186,7 @@ impl StackTree {
             .map(|node| node.self_cost)
             .enumerate()
             .collect();
-        Self::with_costs(&paths, &costs, self.accuracy)
+        Self::with_costs(&paths, &costs, &calls, self.accuracy)
     }
 
     /// For each key, the cost of the stacks on which it occurs, however often. `key_of` takes a node's index.
@@ -215,6 +237,12 @@ impl StackTree {
                         })
                     }),
             );
+        }
+        for ((node, link), &calls) in self.nodes.iter().zip(&link_of_node).zip(&self.calls) {
+            super::graph::add(&mut nodes[node.function.index()].calls, Some(calls));
+            if let Some(link) = *link {
+                super::graph::add(&mut links[link].calls, Some(calls));
+            }
         }
         let costs = self.cost_by_key(links.len(), |at| link_of_node[at]);
         for (link, cost) in links.iter_mut().zip(costs) {

@@ -80,7 +80,7 @@ impl Graph {
             nodes,
             links,
         );
-        graph.count_calls(capabilities.counts_calls && !capabilities.absent_is_unknown);
+        graph.count_calls(capabilities);
         match folding.filter(|folding| folding.has_levels()) {
             _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),
             Some(folding) => {
@@ -168,7 +168,10 @@ impl<'a> Sums<'a> {
                 *sum = sum.saturating_add(cost);
             }
         }
-        for (function, cost) in measure.rows(&part.inclusive, 0) {
+        let has_call_costs = !measure
+            .events()
+            .any(|event| self.profile.events[event].has_self_costs_only);
+        for (function, cost) in measure.rows(&part.inclusive, 0).filter(|_| has_call_costs) {
             add(&mut self.node(function).inclusive, Some(cost));
         }
         for (row, &function) in part.calls.ids().iter().enumerate() {
@@ -185,7 +188,10 @@ impl<'a> Sums<'a> {
                 &mut link.calls,
                 counts_calls.then(|| part.edges.get(row, Part::EDGE_CALLS)),
             );
-            add(&mut link.cost, edge.has_cost.then_some(cost));
+            add(
+                &mut link.cost,
+                (edge.has_cost && has_call_costs).then_some(cost),
+            );
             if let Some(sum) = self.first_level(edge.caller) {
                 *sum = sum
                     .filter(|_| edge.caller != edge.callee)

@@ -40,6 +40,8 @@ mod js {
         pub fn fetch_profile(host: &Host, path: &str) -> Result<Promise, JsValue>;
         #[wasm_bindgen(method, catch, js_name = droppedFiles)]
         pub fn dropped_files(host: &Host, transfer: &DataTransfer) -> Result<Promise, JsValue>;
+        #[wasm_bindgen(method, catch)]
+        pub fn unpack(host: &Host, archive: &File) -> Result<Promise, JsValue>;
         #[wasm_bindgen(method)]
         pub fn download(host: &Host, name: &str, data: &Blob);
         #[wasm_bindgen(method, catch)]
@@ -106,17 +108,23 @@ pub async fn fetch_profile(path: &str) -> Result<File, String> {
 pub fn dropped_files(
     transfer: &DataTransfer,
 ) -> impl Future<Output = Result<Vec<DroppedFile>, String>> + use<> {
-    let promise = js::HOST.with(|host| host.dropped_files(transfer));
-    async {
-        let found: Array = settled(promise).await?.unchecked_into();
-        let found = found.iter().map(JsCast::unchecked_into::<js::Dropped>);
-        Ok(found
-            .map(|dropped| DroppedFile {
-                file: file_handle(dropped.file()),
-                path: dropped.path(),
-            })
-            .collect())
-    }
+    listed_files(js::HOST.with(|host| host.dropped_files(transfer)))
+}
+
+/// The files in a zip or tar file.
+pub async fn unpack(archive: &File) -> Result<Vec<DroppedFile>, String> {
+    listed_files(js::HOST.with(|host| host.unpack(archive))).await
+}
+
+async fn listed_files(promise: Result<Promise, JsValue>) -> Result<Vec<DroppedFile>, String> {
+    let found: Array = settled(promise).await?.unchecked_into();
+    let found = found.iter().map(JsCast::unchecked_into::<js::Dropped>);
+    Ok(found
+        .map(|dropped| DroppedFile {
+            file: file_handle(dropped.file()),
+            path: dropped.path(),
+        })
+        .collect())
 }
 
 pub fn download(name: &str, data: &Blob) {

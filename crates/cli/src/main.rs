@@ -18,8 +18,8 @@ const FAILED: u8 = 2;
 
 /// Shows, compares and converts profiler output.
 ///
-/// It reads callgrind, Xdebug, gprof, gmon.out, opreport, loop profiler, perf script, folded stacks, pprof,
-/// .cpuprofile and Massif files, plain or compressed, and tells the format from the content.
+/// It reads the files and the printed reports of Valgrind, perf, pprof, gprof, cProfile, Java Flight Recorder, V8 and
+/// many more, plain, compressed or in an archive, and tells the format from the content.
 ///
 /// The exit code is 0, or 1 if a comparison exceeded a limit, or 2 for bad input or options.
 #[derive(Parser)]

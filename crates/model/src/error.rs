@@ -23,6 +23,8 @@ pub enum ErrorKind {
     OtherText,
     /// A picture, an object file, an empty file or the like.
     OtherFile,
+    /// A zip or tar file, which has to be unpacked first.
+    Archive,
     /// The format is known, but its reader is in a module that the browser loads only when it is needed.
     NeedsReadersModule,
 }

@@ -54,7 +54,7 @@ pub const DECOMPRESSED_BYTES: Limit = Limit {
     most: 16 * 1024 * MIB,
     excess: "more than 16 GiB once unpacked",
 };
-/// For zstd and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000 times.
+/// For zstd, xz and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000 times.
 pub const COMPRESSION_RATIO: Limit = Limit {
     most: 8_000,
     excess: "a compression ratio of more than 8,000 to 1",
@@ -70,6 +70,20 @@ pub const COMPRESSION_RATIO_FROM: u64 = 128 * MIB;
 pub const WHOLE_FILE_BYTES: Limit = Limit {
     most: 1024 * MIB,
     excess: "more than 1 GiB in a format that must be held whole",
+};
+/// Of JSON that is streamed, one value at a time is held, such as an event or a stack.
+pub const JSON_VALUE_BYTES: Limit = Limit {
+    most: 256 * MIB,
+    excess: "a single value of more than 256 MiB in its JSON",
+};
+/// The files of an archive are held in memory.
+pub const ARCHIVE_BYTES: Limit = Limit {
+    most: 1024 * MIB,
+    excess: "more than 1 GiB of files in an archive",
+};
+pub const ARCHIVE_ENTRIES: Limit = Limit {
+    most: 100_000,
+    excess: "more than 100,000 files in an archive",
 };
 
 impl Limit {

@@ -84,6 +84,8 @@ pub enum FailureKind {
     OtherText,
     /// A picture, an object file or the like.
     OtherFile,
+    /// A zip or tar file, which the page has unpacked and then opens like a folder.
+    Archive,
     /// The page withdrew the question before it was answered.
     Withdrawn,
     /// The worker is gone, and its profile with it.

@@ -52,6 +52,10 @@ fn could_be_whole(format: &str, kept: &str, lost: &str) -> bool {
                 .any(|line| line.starts_with("#--"))
                 || lost.starts_with("#--")
         }
+        // Nothing closes the last stack's count.
+        "stack-counts" => {
+            last_line.ends_with(|c: char| c.is_ascii_digit()) && !last_line.contains(['x', '+'])
+        }
         // Each part has its own closing line.
         "callgrind" => kept
             .rsplit_once("totals:")
@@ -118,7 +122,7 @@ fn a_lost_row_is_noticed_where_the_format_states_a_total() {
 fn any_harm_to_a_compressed_file_is_noticed() {
     let bytes = &fixture("folded/rays.folded")[..];
     let (whole, mut random) = (read(bytes), Random(13));
-    for packed in [gzip(bytes), bzip2(bytes), zstd(bytes)] {
+    for packed in [gzip(bytes), bzip2(bytes), zstd(bytes), xz(bytes)] {
         for _ in 0..150 {
             let at = random.below(packed.len());
             assert!(passing_as_whole(&packed[..at]).is_none(), "cut at {at}");

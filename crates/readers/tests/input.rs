@@ -9,17 +9,25 @@ use profscope_readers::input::{self, Loader, ReaderSet};
 use std::io::Read;
 use support::*;
 
+fn is_in(fixture: &str, folders: &[&str]) -> bool {
+    fixture
+        .split_once('/')
+        .is_some_and(|(folder, _)| folders.contains(&folder))
+}
+
 fn texts() -> impl Iterator<Item = (String, String)> {
     let texts = fixtures()
         .into_iter()
-        .filter(|(name, _)| !name.starts_with("pprof"));
+        .filter(|(name, _)| !is_in(name, &["pprof", "pstats", "jfr"]));
     texts.map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap()))
 }
 
 /// The formats that people copy from a terminal, a mail or a web page.
 fn reports() -> impl Iterator<Item = (String, String)> {
     texts().filter(|(name, text)| {
-        !name.starts_with("cpuprofile") && !name.ends_with(".xml") && text.lines().count() > 4
+        !is_in(name, &["cpuprofile", "dhat", "flame_graph"])
+            && !name.ends_with(".xml")
+            && text.lines().count() > 4
     })
 }
 
@@ -150,7 +158,7 @@ fn a_cut_callgrind_file_shows_a_part_and_says_so() {
 
 #[test]
 fn compression_changes_nothing_even_in_two_members() {
-    for pack in [gzip, bzip2, zstd] {
+    for pack in [gzip, bzip2, zstd, xz] {
         assert_harmless(fixtures(), |bytes| {
             let (first, second) = bytes.split_at(bytes.len() / 3);
             [pack(first), pack(second)].concat()
@@ -233,10 +241,37 @@ fn numbered_lines_change_nothing() {
 fn collapsed_spaces_change_nothing() {
     // Without times and objects, only the tabs show that a text is from perf.
     let is_bare = |name: &str| name == "perf/few-fields.txt";
-    assert_harmless(reports().filter(|report| !is_bare(&report.0)), |text| {
-        copies::collapsed(text)
-    });
+    let keeps_meaning = |name: &str| !is_bare(name) && !TREES.contains(&name);
+    assert_harmless(
+        reports().filter(|report| keeps_meaning(&report.0)),
+        |text| copies::collapsed(text),
+    );
     refusal(copies::collapsed(&copies::text("perf/few-fields.txt")));
+}
+
+/// In these, only the indentation says who calls whom.
+const TREES: [&str; 3] = [
+    "sample/editor.txt",
+    "perf_report/trees.txt",
+    "v8_ticks/sheet.txt",
+];
+
+#[test]
+fn a_tree_without_its_indentation_names_the_cause() {
+    let [only_a_tree, with_a_table @ ..] = TREES;
+    assert!(
+        refusal(copies::collapsed(&copies::text(only_a_tree)))
+            .message
+            .contains("lost the spaces")
+    );
+    for path in with_a_table {
+        let (clean, copy) = (
+            read(fixture(path)),
+            read(copies::collapsed(&copies::text(path))),
+        );
+        assert!(warns(&copy, "indentation"), "{path}");
+        assert_eq!(copy.parts[0].total(0), clean.parts[0].total(0), "{path}");
+    }
 }
 
 #[test]
@@ -248,7 +283,7 @@ fn no_break_spaces_change_nothing() {
 fn what_is_no_profile_is_named() {
     let tar = [&[0; 257][..], b"ustar"].concat();
     let unmarked = &utf16("events: Ir\nfn=main\n1 1\n", u16::to_le_bytes)[2..];
-    let cases: [(&[u8], &str); 19] = [
+    let cases: [(&[u8], &str); 23] = [
         (b"", "empty"),
         (b" \r\n\n", "empty"),
         (&gzip(b""), "empty"),
@@ -270,9 +305,19 @@ fn what_is_no_profile_is_named() {
         (b"events: Ir fn=main 1 5 fn=work 2 7", "line breaks"),
         (b"fn=main\n1 5\n", "header"),
         (b"# callgrind format\nevents: Ir\n", "no measurements"),
+        (&fixture("massif/src/thumbs.ms_print"), "ms_print"),
         (
-            &fixture("callgrind/src/basic.annotated"),
-            "annotated report",
+            b" Performance counter stats for './app':\n\n   12.50 msec task-clock\n",
+            "perf stat",
+        ),
+        (b"sample.interval=20000\n\"fit\" \"main\"\n", "Rprof"),
+        (
+            b"{\"name\": \"shop\", \"threads\": 4, \"profiles\": [\"dev\"]}",
+            "not the output of a known profiler",
+        ),
+        (
+            b"12:00:01 INFO 45.00% of the disk is used\n12:00:02 INFO 46.00% of the disk is used\n",
+            "not the output of a known profiler",
         ),
     ];
     for (bytes, phrase) in cases {
@@ -301,7 +346,7 @@ fn a_stray_nul_does_not_make_a_text_binary() {
 #[test]
 fn padding_behind_a_compressed_file_changes_nothing() {
     let text = b"main;parse 100\nmain;draw 20\n";
-    for pack in [gzip, bzip2, zstd] {
+    for pack in [gzip, bzip2, zstd, xz] {
         for padding in [&[0; 700][..], b"\n"] {
             assert_eq!(read([&pack(text), padding].concat()), read(text));
             assert_eq!(

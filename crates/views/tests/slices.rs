@@ -30,8 +30,16 @@ fn total(session: &mut Session, lens: &Lens, event: &str) -> i64 {
     json(session, lens)["totals"][event].as_i64().unwrap()
 }
 
-/// Every cost that is not 0: the totals, and each function's own and inclusive one, in every event.
-fn costs(session: &mut Session, lens: &Lens) -> BTreeMap<String, i64> {
+/// Times may have up to nine decimals, and these must add up exactly too.
+fn billionths(cost: &serde_json::Value) -> i128 {
+    match cost.as_i64() {
+        Some(whole) => i128::from(whole) * 1_000_000_000,
+        None => (cost.as_f64().unwrap() * 1e9).round() as i128,
+    }
+}
+
+/// Every cost that is not 0, in billionths: the totals, and each function's own and inclusive one, in every event.
+fn costs(session: &mut Session, lens: &Lens) -> BTreeMap<String, i128> {
     let (profile, mut costs) = (json(session, lens), BTreeMap::new());
     let functions = profile["functions"].as_array().unwrap().iter();
     let figures = functions.flat_map(|each| {
@@ -42,9 +50,9 @@ fn costs(session: &mut Session, lens: &Lens) -> BTreeMap<String, i64> {
             .as_object()
             .into_iter()
             .flatten()
-            .filter(|(_, cost)| **cost != 0)
+            .filter(|(_, cost)| billionths(cost) != 0)
         {
-            *costs.entry(format!("{name} {event}")).or_default() += cost.as_i64().unwrap();
+            *costs.entry(format!("{name} {event}")).or_default() += billionths(cost);
         }
     }
     costs

@@ -6,6 +6,7 @@ pub use source::reading;
 
 use profscope_model::profile::Profile;
 use profscope_model::{Result, limits};
+use profscope_readers::archive;
 use profscope_readers::input::{Loader, ReaderSet};
 use source::{Source, slice};
 use web_sys::File;
@@ -37,6 +38,11 @@ async fn load(
             return loader.finish();
         }
     }
+}
+
+/// Gives `take` the path and the bytes of each file in an archive. Must be called within [`reading`].
+pub fn unpack_file(file: &File, take: &mut dyn FnMut(String, Vec<u8>)) -> Result<()> {
+    archive::unpack(&Source::new(file.clone(), &drop), take)
 }
 
 fn read_all(file: &File) -> Result<Vec<u8>> {

@@ -232,6 +232,7 @@ fn failure(error: &Error) -> Failure {
         }
         ErrorKind::NeedsExecutable => FailureKind::NeedsExecutable,
         ErrorKind::NeedsGmon => FailureKind::NeedsGmon,
+        ErrorKind::Archive => FailureKind::Archive,
         ErrorKind::OtherText => FailureKind::OtherText,
         ErrorKind::OtherFile => FailureKind::OtherFile,
     };

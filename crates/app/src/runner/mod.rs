@@ -128,6 +128,10 @@ impl Runner {
                     outcome: file.map(file_handle),
                 }
             }),
+            Effect::Unpack { profile, archive } => self.spawn(async move {
+                let outcome = host::unpack(browser_file(&archive)).await;
+                PageEvent::Unpacked { profile, outcome }
+            }),
             Effect::FetchLicences => self.spawn(async {
                 PageEvent::Licences(host::notices().await.unwrap_or_else(|message| message))
             }),

@@ -22,6 +22,11 @@ pub enum Effect {
         profile: u32,
         file: RemoteFile,
     },
+    /// Gives [`PageEvent::Unpacked`].
+    Unpack {
+        profile: u32,
+        archive: FileHandle,
+    },
     /// Gives [`PageEvent::Licences`].
     FetchLicences,
 
@@ -77,6 +82,10 @@ pub enum PageEvent {
     Fetched {
         profile: u32,
         outcome: Result<FileHandle, String>,
+    },
+    Unpacked {
+        profile: u32,
+        outcome: Result<Vec<DroppedFile>, String>,
     },
     Licences(String),
 

@@ -105,6 +105,7 @@ impl Workspace {
     pub fn update(&mut self, event: PageEvent) -> Vec<Effect> {
         match event {
             PageEvent::Command(command) => self.run(command),
+            PageEvent::Unpacked { profile, outcome } => self.unpacked(profile, outcome),
             PageEvent::Fetched { profile, outcome } => self.fetched(profile, outcome),
             PageEvent::Licences(text) => self.overlays.licences = text,
             PageEvent::Progress { worker, share } => self.progressed(worker, share),

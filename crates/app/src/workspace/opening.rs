@@ -89,7 +89,49 @@ impl Workspace {
 
     pub(super) fn open_files(&mut self, files: Vec<DroppedFile>) {
         self.begin_batch();
-        self.batch.is_folder = files.iter().any(DroppedFile::is_in_folder);
+        self.add_files(files);
+    }
+
+    /// An archive's tab waits for its files.
+    pub(super) fn unpack(&mut self, id: u32, archive: FileHandle) {
+        let Some(profile) = self.get_mut(id) else {
+            return;
+        };
+        let worker = profile.worker();
+        profile.stage = Stage::Fetching;
+        self.effects.extend(worker.map(Effect::EndWorker));
+        self.effects.push(Effect::Unpack {
+            profile: id,
+            archive,
+        });
+    }
+
+    /// A single file takes the archive's place, so that a link to it keeps its view and its baseline.
+    pub(super) fn unpacked(&mut self, id: u32, outcome: Result<Vec<DroppedFile>, String>) {
+        let Some(name) = self.get(id).map(|profile| profile.name.clone()) else {
+            return;
+        };
+        match outcome {
+            Err(message) => self.give_up(id, format!("{name}: {message}")),
+            Ok(files) if files.is_empty() => {
+                self.give_up(id, format!("{name}: This archive holds no files."))
+            }
+            Ok(mut files) if files.len() == 1 => {
+                let DroppedFile { file, path } = files.remove(0);
+                if let Some(profile) = self.get_mut(id) {
+                    profile.arrival.path = path;
+                }
+                self.fetched(id, Ok(file));
+            }
+            Ok(files) => {
+                self.discard(id);
+                self.add_files(files);
+            }
+        }
+    }
+
+    fn add_files(&mut self, files: Vec<DroppedFile>) {
+        self.batch.is_folder |= files.iter().any(DroppedFile::is_in_folder);
         let is_many = files.len() > MOST_TABS_AT_ONCE;
         let is_source = |each: &DroppedFile| {
             (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name)

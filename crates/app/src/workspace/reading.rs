@@ -162,6 +162,8 @@ impl Workspace {
     fn refused(&mut self, id: u32, Failure { kind, message }: Failure) {
         let Some(profile) = self.get(id) else { return };
         let (name, maybe_source) = (profile.name.clone(), profile.arrival.maybe_source);
+        // A folder's archives are mostly its libraries.
+        let is_in_folder = profile.arrival.path.contains('/') && profile.arrival.link.is_none();
         let message = format!("{name}: {message}");
         let file = match &profile.arrival.origin {
             Origin::Files(files) if files.len() == 1 => files[0].clone(),
@@ -172,7 +174,8 @@ impl Workspace {
             FailureKind::NeedsExecutable => self.wait_for_executable(file, message),
             FailureKind::NeedsGmon => self.wait_for_gmon(file, message),
             FailureKind::OtherText if maybe_source => self.add_loose_source(file),
-            FailureKind::OtherText | FailureKind::OtherFile => {
+            FailureKind::Archive if !is_in_folder => return self.unpack(id, file),
+            FailureKind::OtherText | FailureKind::OtherFile | FailureKind::Archive => {
                 self.batch.failed = true;
                 self.batch.strays.push(Stray { name, message });
             }

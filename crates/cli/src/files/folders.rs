@@ -1,5 +1,6 @@
 //! Profiles that are named by their folder: the newest, or each as one of repeated runs.
 
+use super::archives::{Input, inputs_of, is_archive};
 use super::reading;
 use crate::options::Reading;
 use crate::terminal;
@@ -52,10 +53,16 @@ pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<Pa
         .into())
 }
 
-/// A profile, or a folder with one for each run.
+/// A profile, or a folder or an archive with one for each run.
 pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
     let runs = if path.is_dir() {
-        runs_in(path, reading)?
+        runs_in(
+            path,
+            files_in(path)?.into_iter().map(Input::on_disk).collect(),
+            reading,
+        )?
+    } else if is_archive(path) {
+        runs_in(path, inputs_of(path)?, reading)?
     } else {
         vec![(String::new(), reading::profile(&[path.into()], reading)?)]
     };
@@ -73,12 +80,17 @@ pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
 }
 
 /// Each with the name of its file.
-fn runs_in(folder: &Path, reading: &Reading) -> Result<Vec<(String, Profile)>> {
+fn runs_in(folder: &Path, files: Vec<Input>, reading: &Reading) -> Result<Vec<(String, Profile)>> {
     let (mut runs, mut others) = (Vec::new(), Vec::new());
-    for file in files_in(folder)? {
-        let name = file.file_name().unwrap_or_default().display().to_string();
-        match reading::profile(&[file], reading) {
-            Ok(profile) => runs.push((name, profile)),
+    for file in files {
+        let name = file
+            .path
+            .strip_prefix(folder)
+            .unwrap_or(&file.path)
+            .display()
+            .to_string();
+        match reading::sum_of_inputs(&[file], reading) {
+            Ok(sum) => runs.push((name, sum.profile)),
             Err(error) if is_no_profile(&error) => others.push((name, error)),
             Err(error) => return Err(error),
         }

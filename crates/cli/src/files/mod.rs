@@ -1,5 +1,6 @@
-//! The profiles that a command names: files, standard input, or those in a folder.
+//! The profiles that a command names: files, standard input, or those in a folder or an archive.
 
+mod archives;
 mod folders;
 mod reading;
 

@@ -1,5 +1,6 @@
 //! From the files that a command names to one profile.
 
+use super::archives::{Input, inputs_of};
 use crate::options::Reading;
 use crate::terminal::{self, progress::WithProgress};
 use anyhow::{Context, Result, ensure};
@@ -9,12 +10,15 @@ use profscope_readers::given::{self, GivenFile};
 use profscope_readers::input;
 use profscope_views::warning_text;
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 
 /// A file on the command line.
 struct NamedFile<'a> {
     path: &'a Path,
+    /// Its bytes, if it is from an archive.
+    unpacked: Option<&'a [u8]>,
     /// The bytes of `--executable`.
     executable: Option<&'a [u8]>,
     /// The warnings of single files that have been printed, which their sum need not repeat.
@@ -28,7 +32,12 @@ impl NamedFile<'_> {
 
     /// A pipe gives its bytes only once.
     fn can_be_read_again(&self) -> bool {
-        !self.is_stdin() && self.path.is_file()
+        self.unpacked.is_some() || !self.is_stdin() && self.path.is_file()
+    }
+
+    fn bytes(&self) -> profscope_model::Result<Vec<u8>> {
+        self.unpacked
+            .map_or_else(|| read_all(self.path), |bytes| Ok(bytes.into()))
     }
 }
 
@@ -47,9 +56,11 @@ impl GivenFile for NamedFile<'_> {
                 "A pipe can be read only once, so name the executable with --executable FILE.",
             ));
         }
-        let among_files = executable.map(|file| read_all(file.path)).transpose()?;
+        let among_files = executable.map(Self::bytes).transpose()?;
         let executable = among_files.as_deref().or(self.executable);
-        let read = if self.is_stdin() {
+        let read = if let Some(bytes) = self.unpacked {
+            input::read(bytes, executable)
+        } else if self.is_stdin() {
             input::read(
                 WithProgress::new(std::io::stdin(), &self.name(), None),
                 executable,
@@ -78,22 +89,34 @@ pub fn profile(paths: &[PathBuf], reading: &Reading) -> Result<Profile> {
 
 /// Reads the files and adds them up.
 pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Merged> {
+    let mut inputs = Vec::new();
+    for path in paths {
+        inputs.extend(inputs_of(path)?);
+    }
+    sum_of_inputs(&inputs, reading)
+}
+
+pub(super) fn sum_of_inputs(inputs: &[Input], reading: &Reading) -> Result<Merged> {
     let executable = reading
         .executable
         .as_ref()
         .map(|path| read_all(path).with_context(|| path.display().to_string()))
         .transpose()?;
     let told = RefCell::default();
-    let files: Vec<_> = paths
+    let files: Vec<_> = inputs
         .iter()
-        .map(|path| NamedFile {
-            path,
+        .map(|input| NamedFile {
+            path: &input.path,
+            unpacked: input.unpacked.as_deref(),
             executable: executable.as_deref(),
             told: &told,
         })
         .collect();
     // A file that cannot be opened ends the command, even among several. A pipe must not be opened twice.
-    for file in files.iter().filter(|file| !file.is_stdin()) {
+    for file in files
+        .iter()
+        .filter(|file| !file.is_stdin() && file.unpacked.is_none())
+    {
         let metadata = file.path.metadata().with_context(|| file.name())?;
         ensure!(
             !metadata.is_dir(),
@@ -109,7 +132,22 @@ pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Merged> {
         [only] => opened.with_context(|| only.name())?,
         _ => opened?,
     };
-    for LeftOut { name, error } in &merged.left_out {
+    // Nobody chose an archive's files one by one, so it is no fault that some are no profiles.
+    let unpacked: HashSet<_> = files
+        .iter()
+        .filter(|file| file.unpacked.is_some())
+        .map(GivenFile::name)
+        .collect();
+    let is_stray =
+        |file: &&LeftOut| !file.error.kind.is_about_a_profile() && unpacked.contains(&file.name);
+    let (strays, others): (Vec<_>, Vec<_>) = merged.left_out.iter().partition(is_stray);
+    if !strays.is_empty() {
+        terminal::note(&format!(
+            "Left out {} file(s) of the archive that are no profile.",
+            strays.len()
+        ));
+    }
+    for LeftOut { name, error } in others {
         terminal::warn(&format!("{name} was left out. {error}"));
     }
     for warning in &merged.profile.notes.warnings {

@@ -22,6 +22,14 @@ pub(super) fn is_clone_suffix(text: &str) -> bool {
 
 /// A name without directories, symbol versions, Rust's hash and the compiler's clone suffixes.
 pub fn stable_name(name: &str) -> String {
+    // cProfile's file has Python's built-in functions in angle brackets, and its table has them in braces.
+    if let Some(inner) = name
+        .strip_prefix('{')
+        .and_then(|rest| rest.strip_suffix('}'))
+        && (inner.starts_with("built-in ") || inner.starts_with("method "))
+    {
+        return stable_name(&["<", inner, ">"].concat());
+    }
     let name = demangled(name);
     let name = without_directories(&name);
     let stable_piece = |piece: &str| {

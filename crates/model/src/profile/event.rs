@@ -32,6 +32,8 @@ pub struct Event {
     pub samples: Option<u64>,
     /// The total was measured, but some of the stacks that it is shared among are guesses.
     pub has_estimated_stacks: bool,
+    /// The file states inclusive costs and those of calls in its other events, but not in this one.
+    pub has_self_costs_only: bool,
 }
 
 impl Event {

@@ -15,7 +15,6 @@ pub struct Format {
 
 impl Format {
     pub const CALLGRIND: Self = Self::new("callgrind", "Callgrind");
-    pub const CPUPROFILE: Self = Self::new("cpuprofile", ".cpuprofile");
 
     /// `name` is for programs, and may never change: the command line's JSON holds it. `title` is for people.
     pub const fn new(name: &'static str, title: &'static str) -> Self {

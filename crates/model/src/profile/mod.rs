@@ -36,7 +36,7 @@ pub use rows::Rows;
 pub use rows::add_cost;
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
-pub use timeline::{Basis, Contribution, Sample, SampleKind, TimeRange, Timeline, Track};
+pub use timeline::{Basis, Contribution, Extent, Sample, SampleKind, TimeRange, Timeline, Track};
 
 use crate::names::Package;
 use serde::{Deserialize, Serialize};
@@ -106,6 +106,10 @@ pub struct Capabilities {
     pub estimates_edges: bool,
     /// A function without a row of self cost has an unknown cost, not 0.
     pub absent_is_unknown: bool,
+    /// The file lists only some of the run's functions, so one that it lacks may still have had a cost.
+    pub omits_functions: bool,
+    /// A function without a file is one of V8's own, for which it gives no script.
+    pub has_v8_builtins: bool,
     /// Names may end in Valgrind's `'2` and `'caller` suffixes.
     pub context_suffixes: bool,
     /// Names may hold the line that was running, as py-spy's and rbspy's do.
@@ -131,6 +135,8 @@ pub struct Function {
     /// The program that was running, in a profile of a whole system.
     pub application: PathId,
     pub kind: FunctionKind,
+    /// The line that it starts in, where that tells it from its namesakes in one file. 0 is unknown.
+    pub line: u32,
     /// Only where the address is what tells one row from another.
     pub address: Option<u64>,
 }
@@ -219,17 +225,25 @@ impl Profile {
         }
     }
 
-    /// V8 gives no script for its own frames and built-in functions.
     pub fn package_of_builtin(&self, id: FunctionId) -> Option<Package> {
         let has_no_file = self.functions.get(id.index())?.file == PathId::UNKNOWN;
-        (self.format == Format::CPUPROFILE && has_no_file).then(|| Package::runtime("V8"))
+        (self.capabilities.has_v8_builtins && has_no_file).then(|| Package::runtime("V8"))
+    }
+
+    /// Whether it says who calls whom. A table may state inclusive costs without that.
+    pub fn records_calls(&self) -> bool {
+        match self.capabilities.evidence {
+            Evidence::Flat => false,
+            Evidence::Stated => !self.edges.is_empty(),
+            Evidence::Edges | Evidence::Stacks => true,
+        }
     }
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
-    /// All functions, with those of one name in an order that another run is likely to repeat: by a caller's name.
+    /// All functions, with those of one name in an order that another run is likely to repeat: by their lines, or by a caller's name.
     /// A report orders them by cost, which may change.
     pub fn twins_in_stable_order(&self) -> Vec<FunctionId> {
         let mut ids: Vec<_> = self.function_ids().collect();
@@ -240,7 +254,12 @@ impl Profile {
                 let name = self.name(edge.caller);
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
-            ids.order_by_key(|&id| (self.function(id).address, first_caller[id.index()]));
+            ids.order_by_key(|&id| {
+                let function = self.function(id);
+                (function.line, function.address, first_caller[id.index()])
+            });
+        } else if self.functions.iter().any(|function| function.line > 0) {
+            ids.order_by_key(|&id| self.function(id).line);
         }
         ids
     }

@@ -44,6 +44,8 @@ pub struct Part {
     pub edges: Rows,
     /// Self cost by frame.
     pub stacks: Rows,
+    /// By frame, one column: how often it was entered. Empty unless the file has every call, as a trace does.
+    pub stack_calls: Rows,
     /// By [`LabelledStack`](super::LabelledStack): those shares of the stacks' costs that have labels.
     pub labelled: Rows,
     /// Inclusive cost by function, as the file states it.

@@ -184,7 +184,8 @@ fn row_ids(profile: &Profile, part: &Part) -> Result<(), Flaw> {
     }
     require(are_below(&part.edges, profile.edges.len()), Flaw::RowEdge)?;
     require(
-        are_below(&part.stacks, profile.frames.len()),
+        are_below(&part.stacks, profile.frames.len())
+            && are_below(&part.stack_calls, profile.frames.len()),
         Flaw::RowFrame,
     )?;
     require(

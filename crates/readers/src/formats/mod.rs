@@ -1,20 +1,35 @@
 //! One module for each format. Each feeds the [`Builder`] and knows no other format, except where two are forms of
-//! one profiler's output: `gmon` uses `gprof`, and `opreport_xml` uses `opreport`.
+//! one profiler's output: `gmon` uses `gprof`, `opreport_xml` uses `opreport`, V8's other formats use `cpuprofile`,
+//! callgrind_annotate's report uses `callgrind`, and `flame_graph` uses `folded`.
 //!
 //! To add a format, write a module with an [`Entry`], and give that a line in [`FORMATS`].
 
 mod callgrind;
+mod chrome_trace;
 mod cpuprofile;
+mod dhat;
 mod fields;
+mod firefox;
+mod flame_graph;
 mod folded;
 mod gmon;
 mod gprof;
+mod heap;
+mod heapprofile;
+mod heaptrack;
+mod jfr;
+mod json;
 mod loops;
 mod massif;
 mod opreport;
 mod opreport_xml;
+mod pasted;
 mod perf;
 mod pprof;
+mod pstats;
+mod scalar;
+mod speedscope;
+mod threads;
 mod units;
 
 use profscope_model::Result;
@@ -80,15 +95,31 @@ enum Module {
 
 /// The first whose probe agrees reads the input, so the least distinctive formats come last.
 const FORMATS: &[(&Entry, Module)] = &[
+    (&jfr::ENTRY, Module::Readers),
+    (&pstats::ENTRY, Module::Readers),
     (&pprof::ENTRY, Module::Readers),
+    (&speedscope::ENTRY, Module::Readers),
+    (&firefox::ENTRY, Module::Readers),
+    (&dhat::ENTRY, Module::Readers),
+    (&chrome_trace::ENTRY, Module::Readers),
+    (&heapprofile::ENTRY, Module::Readers),
     (&cpuprofile::ENTRY, Module::Readers),
+    (&flame_graph::ENTRY, Module::Readers),
     (&opreport_xml::ENTRY, Module::Readers),
+    (&heaptrack::ENTRY, Module::Readers),
     (&massif::ENTRY, Module::Readers),
     (&callgrind::ENTRY, Module::Worker),
+    (&pasted::callgrind_annotate::ENTRY, Module::Readers),
+    (&pasted::perf_report::ENTRY, Module::Readers),
+    (&pasted::pstats_text::ENTRY, Module::Readers),
+    (&pasted::pprof_top::ENTRY, Module::Readers),
+    (&pasted::v8_ticks::ENTRY, Module::Readers),
+    (&pasted::sample::ENTRY, Module::Readers),
     (&loops::ENTRY, Module::Readers),
     (&gprof::ENTRY, Module::Readers),
     (&opreport::ENTRY, Module::Readers),
     (&perf::ENTRY, Module::Readers),
+    (&pasted::stack_counts::ENTRY, Module::Readers),
     (&folded::ENTRY, Module::Readers),
     (&gmon::ENTRY, Module::Readers),
 ];

@@ -44,3 +44,15 @@ pub(super) fn parse(word: &str) -> Option<Multiple> {
         .find(|(spellings, ..)| spellings.iter().any(is_meant))?;
     Some(Multiple { unit, factor })
 }
+
+/// Times further from 0 than this, 73 years, are cut to it, so that no difference of two overflows.
+const FARTHEST_NANOSECONDS: i64 = 1 << 61;
+
+/// So many units of `unit` nanoseconds. The fraction is scaled apart, since a time since 1970 has no digits to spare.
+pub(super) fn nanoseconds(amount: f64, unit: i64) -> i64 {
+    let fraction = (amount.fract() * unit as f64).round() as i64;
+    let nanoseconds = (amount as i64)
+        .saturating_mul(unit)
+        .saturating_add(fraction);
+    nanoseconds.clamp(-FARTHEST_NANOSECONDS, FARTHEST_NANOSECONDS)
+}

@@ -1,7 +1,7 @@
 //! Compression and text encodings, each told by its first bytes and undone by its library.
 
 use super::diagnose::needs_readers_module;
-use super::members::{Bzip2, Gzip, Member, Members};
+use super::members::{Bzip2, Gzip, Member, Members, Xz};
 use super::zstd::Zstd;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use profscope_model::Result;
@@ -17,6 +17,7 @@ enum Compression {
     Gzip,
     Bzip2,
     Zstd,
+    Xz,
 }
 
 impl Compression {
@@ -27,6 +28,7 @@ impl Compression {
             [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', ..]
             | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => Some(Self::Bzip2),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
             _ => None,
         }
     }
@@ -38,7 +40,7 @@ pub(super) fn is_compressed(start: &[u8]) -> bool {
 
 /// The input, decompressed and as UTF-8. A compressed file that is cut off simply ends there, and
 /// [`Decompressed::is_cut_off`] says so.
-pub(super) struct Decompressed<'a> {
+pub(crate) struct Decompressed<'a> {
     input: Box<dyn Read + 'a>,
     pub has_ended: bool,
     pub is_cut_off: bool,
@@ -66,6 +68,7 @@ impl<'a> Decompressed<'a> {
             Some(Compression::Zstd) => {
                 within_limits::<_, Zstd<_>>(input, limits::COMPRESSION_RATIO)
             }
+            Some(Compression::Xz) => within_limits::<_, Xz<_>>(input, limits::COMPRESSION_RATIO),
             None => input,
         };
         let decoded = DecodeReaderBytesBuilder::new()

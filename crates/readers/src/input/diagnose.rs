@@ -1,5 +1,7 @@
 //! Says what an input that is no profile seems to be, and what to do.
 
+use super::ReaderSet;
+use super::foreign::Foreign;
 use crate::formats::Formats;
 use profscope_model::{Error, ErrorKind};
 
@@ -22,7 +24,7 @@ const HUGE_BYTES: usize = 1 << 20;
 pub(super) const PERF_DATA: &[u8] = b"PERFILE2";
 
 /// Offset, magic bytes, advice.
-const BINARY: [(usize, &[u8], &str); 11] = [
+const BINARY: [(usize, &[u8], &str); 8] = [
     (
         0,
         PERF_DATA,
@@ -37,52 +39,17 @@ const BINARY: [(usize, &[u8], &str); 11] = [
         b"%PDF",
         "This is a PDF document. Open the file that the profiler wrote, or paste its text.",
     ),
-    (0, b"PK\x03\x04", ARCHIVE),
-    (0, b"\xfd7zXZ", ARCHIVE),
     (0, b"7z\xbc\xaf", ARCHIVE),
-    (257, b"ustar", ARCHIVE),
-    (
-        0,
-        b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0",
-        "This is a raw gperftools profile. Run `pprof --proto PROGRAM FILE`, and open its output.",
-    ),
+    (0, b"Rar!\x1a", ARCHIVE),
 ];
 
 /// A phrase near the start of a text, and advice.
-const TEXT: [(&str, &str); 9] = [
+const TEXT: [(&str, &str); 2] = [
     (
         "<title>Profscope",
         "This is a saved report, or Profscope itself. Open this file itself in the browser, for example with a double click.",
     ),
     ("<svg", PICTURE),
-    (
-        "BlackfireProbe",
-        "This is a Blackfire profile, which Profscope does not read.",
-    ),
-    (
-        "0%-\\0%",
-        "This is the loop profiler's log.out, which has no names or counts. Open the text log that it printed.",
-    ),
-    (
-        "TRACE START",
-        "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile.",
-    ),
-    (
-        "# Overhead",
-        "This is the output of perf report. Run `perf script > perf.txt`, and open perf.txt.",
-    ),
-    (
-        "PROGRAM TOTALS",
-        "This is an annotated report. Open the callgrind.out or cachegrind.out file that it was made from.",
-    ),
-    (
-        "ms_print arguments",
-        "This is the output of ms_print. Open the massif.out file that it was made from.",
-    ),
-    (
-        "traceEvents",
-        "This is a Chrome trace. Record a .cpuprofile instead, for example with `node --cpu-prof`.",
-    ),
 ];
 
 pub(super) fn is_text(head: &[u8]) -> bool {
@@ -93,7 +60,9 @@ pub(super) fn is_text(head: &[u8]) -> bool {
     match start.iter().filter(is_control).count() {
         0 => true,
         controls => {
-            controls * BYTES_PER_CONTROL <= start.len() && advice_for_binary(head).is_none()
+            controls * BYTES_PER_CONTROL <= start.len()
+                && advice_for_binary(head).is_none()
+                && Foreign::of_binary(head).is_none()
         }
     }
 }
@@ -108,7 +77,10 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
         .map(|&(_, _, advice)| advice)
 }
 
-pub(super) fn explain(head: &[u8], formats: &Formats) -> Error {
+pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
+    let ReaderSet {
+        formats, refuse, ..
+    } = reader_set;
     if head.trim_ascii().is_empty() {
         let message = if head.len() > HUGE_BYTES {
             "This file starts with megabytes of blank space, which no profile does."
@@ -132,6 +104,9 @@ pub(super) fn explain(head: &[u8], formats: &Formats) -> Error {
         return advised(advice);
     }
     if !is_text(head) {
+        if let Some(foreign) = Foreign::of_binary(head) {
+            return refuse(foreign);
+        }
         let is_wide = head.len() >= 8
             && (0..2).any(|odd| {
                 head.iter()
@@ -165,6 +140,9 @@ pub(super) fn explain(head: &[u8], formats: &Formats) -> Error {
             format!("{what} {}", known_formats(formats)),
         )
     };
+    if let Some(foreign) = Foreign::of_text(&text).filter(|_| known.is_none()) {
+        return refuse(foreign);
+    }
     match known {
         Some((_, advice)) => advised(advice),
         None if is_page => Error::new(
@@ -195,6 +173,14 @@ fn advised(advice: &str) -> Error {
     )
 }
 
+/// The page and the command line unpack it, so a user sees this only where they cannot.
+pub(super) fn archive() -> Error {
+    Error::of_kind(
+        ErrorKind::Archive,
+        "This is an archive. Open it by itself, as a file, to have it unpacked.",
+    )
+}
+
 pub(super) fn needs_executable() -> Error {
     let message = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \
                    or open the report of `gprof PROGRAM gmon.out`.";
@@ -221,8 +207,9 @@ mod tests {
     fn the_known_formats_make_a_sentence() {
         assert_eq!(
             super::known_formats(&super::Formats::ALL),
-            "Profscope reads callgrind, .cpuprofile, folded stacks, gprof, loop profiler, Massif, opreport, \
-             perf script, pprof and Xdebug output."
+            "Profscope reads bpftrace, callgrind, Chrome traces, cProfile, .cpuprofile, DHAT, DTrace, Firefox Profiler, \
+             folded stacks, gprof, .heapprofile, heaptrack, Java Flight Recorder, loop profiler, macOS sample, Massif, \
+             node --prof-process, opreport, perf report, perf script, pprof, speedscope, SVG flame graphs and Xdebug output."
         );
     }
 }

@@ -30,6 +30,12 @@ pub(super) fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
     }
 }
 
+/// A word, a comment, one of bpftrace's maps, or a row with a percentage.
+fn is_worded(text: &[u8]) -> bool {
+    let starts_word = |first: &u8| first.is_ascii_alphabetic() || b"#@".contains(first);
+    text.trim_ascii().first().is_some_and(starts_word) || text.contains(&b'%')
+}
+
 /// Whether the lines are numbered from 1, and if so how.
 /// A gutter that stands whole above the text is not meant: readers skip it like any other page furniture.
 pub(super) fn find_gutter(lines: &[&[u8]]) -> Option<GutterStyle> {
@@ -50,14 +56,7 @@ pub(super) fn find_gutter(lines: &[&[u8]]) -> Option<GutterStyle> {
             .zip(1..)
             .map_while(|(line, number)| after_number(line, number))
             .collect();
-        let worded = beside
-            .iter()
-            .filter(|rest| {
-                rest.trim_ascii()
-                    .first()
-                    .is_some_and(u8::is_ascii_alphabetic)
-            })
-            .count();
+        let worded = beside.iter().filter(|rest| is_worded(rest)).count();
         if beside.len() >= SHORTEST_GUTTER && worded >= 2 {
             return Some(GutterStyle::Beside);
         }

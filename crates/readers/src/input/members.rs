@@ -4,6 +4,10 @@ use std::io::{self, BufRead, Read};
 
 pub(super) type Gzip<R> = flate2::bufread::GzDecoder<R>;
 pub(super) type Bzip2<R> = bzip2::bufread::BzDecoder<R>;
+pub(super) type Xz<R> = lzma_rust2::XzReader<R>;
+
+/// A file says how large a dictionary it needs. `xz -9` asks for 64 MiB.
+const MOST_XZ_KIBIBYTES: u32 = 512 << 10;
 
 /// The decoder of one member. It ends only after the checksum has agreed.
 pub(super) trait Member: Read {
@@ -41,6 +45,22 @@ impl<R: BufRead> Member for Bzip2<R> {
 
     fn input(&mut self) -> &mut R {
         self.get_mut()
+    }
+
+    fn close(self) -> R {
+        self.into_inner()
+    }
+}
+
+impl<R: BufRead> Member for Xz<R> {
+    type Input = R;
+
+    fn open(input: R) -> Self {
+        Self::new_mem_limit(input, false, MOST_XZ_KIBIBYTES)
+    }
+
+    fn input(&mut self) -> &mut R {
+        self.inner_mut()
     }
 
     fn close(self) -> R {

@@ -1,12 +1,14 @@
 //! From bytes as people have them to a profile: decompress, decode, clean, detect the format, and feed its reader.
 
 mod cleanup;
-mod decompress;
+pub(crate) mod decompress;
 mod diagnose;
+pub(crate) mod foreign;
 mod gutter;
 mod members;
 mod zstd;
 
+use crate::archive;
 use crate::formats::{Formats, Head, Known, LineReader, Reader};
 use cleanup::Cleanup;
 use decompress::{Decompressed, Open};
@@ -26,17 +28,21 @@ const WHOLE_BUFFER_BYTES: usize = 1 << 16;
 pub struct ReaderSet {
     formats: Formats,
     open: Open,
+    /// The advice is long and seldom needed, so the worker's module leaves it to the other.
+    refuse: fn(foreign::Foreign) -> Error,
 }
 
 impl ReaderSet {
     pub const ALL: Self = Self {
         formats: Formats::ALL,
         open: |input| Decompressed::open(input),
+        refuse: foreign::Foreign::refusal,
     };
     /// What it cannot read fails with `ErrorKind::NeedsReadersModule`.
     pub const OF_WORKER_MODULE: Self = Self {
         formats: Formats::OF_WORKER_MODULE,
         open: |input| Decompressed::open_plain_or_gzip(input),
+        refuse: |_| diagnose::needs_readers_module(),
     };
 }
 
@@ -87,7 +93,7 @@ impl<'a> Loader<'a> {
         executable: Option<&[u8]>,
         reader_set: &ReaderSet,
     ) -> Result<Self> {
-        let ReaderSet { formats, open } = reader_set;
+        let ReaderSet { formats, open, .. } = reader_set;
         let mut loader = Self::open(input, reader_set)?;
         let Some(known) = loader.detect_format(formats)? else {
             return Err(if loader.input.is_cut_off {
@@ -95,7 +101,7 @@ impl<'a> Loader<'a> {
                     "The compressed file is cut off before any profile shows. Copy it again.",
                 )
             } else {
-                diagnose::explain(loader.unread(), formats)
+                diagnose::explain(loader.unread(), reader_set)
             });
         };
         loader.out = Builder::new(known.format.clone());
@@ -186,6 +192,9 @@ impl<'a> Loader<'a> {
                 self.fill(size - self.filled)?;
             }
             let bytes = &self.buffer[..self.filled];
+            if archive::is_start(bytes) {
+                return Err(diagnose::archive());
+            }
             let is_text = diagnose::is_text(bytes);
             for cleanup in
                 Cleanup::candidates(bytes, |text| is_text && detect(text, text).is_some())

@@ -1,6 +1,6 @@
 //! The small labels that follow a name.
 
-use crate::figures::scene::{NeighbourLinks, Scene};
+use crate::figures::scene::{NeighbourLinks, RunState, Scene};
 use crate::selection::runs::Side;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::Badge;
@@ -18,7 +18,13 @@ fn badge(text: &str, meaning: &str) -> Badge {
 pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     let mut badges = Vec::new();
     if let Some(state) = scene.run_state(id) {
-        let meaning = format!("Only {} has it", scene.run_name(scene.side_of(id)));
+        let run = scene.run_name(scene.side_of(id));
+        let meaning = match state {
+            RunState::Unlisted => format!(
+                "Only {run} lists it. The other lists only its top functions, and counts as 0"
+            ),
+            RunState::New | RunState::Gone => format!("Only {run} has it"),
+        };
         badges.push(badge(state.word(), &meaning));
     }
     if scene.is_noise(scene.self_change(id)) {

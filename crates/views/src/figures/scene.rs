@@ -11,7 +11,7 @@ use crate::selection::projection::{GraphMaker, Projection};
 use crate::selection::runs::{Pair, Run, Side};
 use crate::selection::transforms::Amount;
 use crate::selection::wording;
-use profscope_analysis::{Graph, Link, Measure, Node, group_costs};
+use profscope_analysis::{Accuracy, Graph, Link, Measure, Node, group_costs};
 use profscope_model::profile::{Event, FunctionId};
 use profscope_protocol::{Label, Lens, Mention};
 use std::borrow::Cow;
@@ -38,6 +38,8 @@ pub(crate) struct NeighbourLinks {
 pub(crate) enum RunState {
     New,
     Gone,
+    /// The other run's file lists only some functions, so it may just have left this one out.
+    Unlisted,
 }
 
 impl RunState {
@@ -45,6 +47,7 @@ impl RunState {
         match self {
             Self::New => "new",
             Self::Gone => "gone",
+            Self::Unlisted => "unlisted",
         }
     }
 }
@@ -222,14 +225,30 @@ impl Scene<'_> {
     pub fn run_state(&self, id: FunctionId) -> Option<RunState> {
         self.data.baseline.as_ref()?;
         match (self.before?.node(id).present, self.graph.node(id).present) {
+            (true, true) => None,
+            _ if self.omits_functions(self.side_of(id).other()) => Some(RunState::Unlisted),
             (false, _) => Some(RunState::New),
             (true, false) => Some(RunState::Gone),
-            (true, true) => None,
         }
+    }
+
+    /// Whether that run's file lists only its costliest functions.
+    pub fn omits_functions(&self, side: Side) -> bool {
+        self.projection
+            .runs
+            .get(side)
+            .profile(self.data)
+            .capabilities
+            .omits_functions
     }
 
     pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
         [Some(self.graph), self.before].into_iter().flatten()
+    }
+
+    /// Whether either run says who calls whom.
+    pub fn records_calls(&self) -> bool {
+        self.data.profiles().any(|profile| profile.records_calls())
     }
 
     pub fn is_present(&self, id: FunctionId) -> bool {
@@ -306,12 +325,21 @@ impl Scene<'_> {
             self.before.map_or(0, |before| before.total),
             self.graph.total,
         );
+        // What a partial list leaves out is small, but it need not be 0.
+        let is_unlisted = |side| {
+            figures.get(side).is_none() && self.before.is_some() && self.omits_functions(side)
+        };
+        let of_unlisted = [Side::Before, Side::After]
+            .into_iter()
+            .any(is_unlisted)
+            .then_some(Accuracy::Estimate);
         Change {
             before: known(figures.before, figures.after),
             after: known(figures.after, figures.before),
             accuracy: figures
                 .values()
                 .map(|figure| figure.accuracy)
+                .chain(of_unlisted)
                 .max()
                 .unwrap_or_default(),
             totals: self.lens.shares.then_some(totals),

@@ -5,7 +5,7 @@ use crate::base::numbers::Scale;
 use crate::selection::cut::in_profile;
 use profscope_analysis::Measure;
 use profscope_model::order::SharedSort;
-use profscope_model::profile::{Basis, FrameId, Profile, Sample, SampleKind, Timeline};
+use profscope_model::profile::{Basis, Extent, FrameId, Profile, Sample, SampleKind, Timeline};
 use profscope_protocol::TimeRange;
 
 /// The pace of sampling is judged by so many samples.
@@ -17,9 +17,9 @@ pub(super) struct TimedCost {
     pub time: i64,
     pub leaf: Option<FrameId>,
     pub cost: f64,
-    /// In nanoseconds. It is known for a wait, and for a cost that is a time.
+    /// In nanoseconds. It is known for a stretch of time, and for a cost that is a time.
     pub length: Option<i64>,
-    pub is_wait: bool,
+    pub extent: Extent,
 }
 
 /// How samples follow each other while a thread runs without a break.
@@ -101,6 +101,14 @@ impl<'a> Samples<'a> {
             .all(|event| self.timeline.measures_waiting(event))
     }
 
+    /// Whether the file says what ran at every moment, and not only when a sample was taken.
+    pub fn are_stretches(&self) -> bool {
+        self.timeline
+            .kinds
+            .iter()
+            .all(|kind| kind.extent != Extent::Instant)
+    }
+
     /// They come in no particular order.
     pub fn visit(&self, parts: &[usize], range: TimeRange, visit: &mut dyn FnMut(TimedCost)) {
         for &part in parts {
@@ -112,11 +120,11 @@ impl<'a> Samples<'a> {
                         time: sample.time,
                         leaf: sample.leaf,
                         cost,
-                        length: match kind.wait_unit {
+                        length: match kind.extent.unit() {
                             Some(_) => Some(kind.end_of(&sample) - sample.time),
                             None => self.nanoseconds_per_cost.map(|unit| (cost * unit) as i64),
                         },
-                        is_wait: kind.wait_unit.is_some(),
+                        extent: kind.extent,
                     });
                 }
             });
@@ -137,7 +145,7 @@ impl<'a> Samples<'a> {
             to: TimeRange::END,
         };
         self.visit(busiest.as_slice(), always, &mut |sample| {
-            if costs.len() < SAMPLES_FOR_PACE && !sample.is_wait {
+            if costs.len() < SAMPLES_FOR_PACE && !sample.extent.is_wait() {
                 costs.push(sample.cost as i64);
                 let gap = last
                     .replace(sample.time)

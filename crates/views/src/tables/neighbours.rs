@@ -6,7 +6,7 @@ use super::value::Value;
 use crate::figures::badges;
 use crate::figures::scene::{Neighbour, NeighbourLinks, Scene};
 use profscope_analysis::Link;
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{ColumnKind, Row};
 
 struct NeighbourSheet<'a> {
@@ -23,7 +23,7 @@ pub(super) fn sheet<'a>(
     function: FunctionId,
     kind: Neighbour,
 ) -> Box<dyn Sheet + 'a> {
-    if scene.graphs().all(|graph| graph.evidence == Evidence::Flat) {
+    if !scene.records_calls() {
         return Box::new(Empty("This file records no calls."));
     }
     let any_link = |has: fn(&Link) -> bool| scene.graphs().any(|graph| graph.links.iter().any(has));

@@ -274,6 +274,11 @@ fn unmatched(scene: &Scene) -> Option<String> {
             .then(|| [Side::Before, Side::After].map(share))
     };
     let [gone, new] = shares(unmatched_costs(scene, |_| true))?;
+    if scene.omits_functions(Side::Before) || scene.omits_functions(Side::After) {
+        return Some(format!(
+            "Listed on one side only: {gone} of the cost before, {new} after. On the other side it counts as 0, so its change is an estimate."
+        ));
+    }
     let mut text = format!("Unmatched: {gone} of the cost before (gone), {new} after (new).");
     if let Some([gone, new]) = shares(unmatched_costs(scene, |id| {
         names::is_address(scene.data.raw_name(id))

@@ -14,7 +14,7 @@ use crate::selection::wording::slice_text;
 use profscope_analysis as analysis;
 use profscope_model::names::{self, ParsedName};
 use profscope_model::order::SharedSort;
-use profscope_model::profile::{Event, Evidence, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_model::profile::{Event, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Slice, Summary};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
@@ -233,9 +233,7 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
             .rows(&[])
             .len() as u32,
         groupings: groupings(data),
-        has_graph: data
-            .profiles()
-            .any(|profile| profile.capabilities.evidence != Evidence::Flat),
+        has_graph: data.profiles().any(Profile::records_calls),
         has_lines: data.profiles().any(has_lines),
         has_addresses: data
             .profiles()
@@ -312,8 +310,7 @@ fn foldable(data: &Data) -> Option<&'static str> {
 fn groupings(data: &Data) -> Vec<Grouping> {
     let profile = &data.profile;
     let functions = || profile.functions.iter();
-    let has_calls =
-        profile.capabilities.evidence != Evidence::Flat && !KindTerms::of_profile(profile).iterates;
+    let has_calls = profile.records_calls() && !KindTerms::of_profile(profile).iterates;
     let offered = [
         (Grouping::Package, data.packages().are_several()),
         (

@@ -1,6 +1,6 @@
 //! `readers.wasm`: every reader and decoder. It reads a file and hands the profile over as bytes.
 
-use js_sys::{Function, Uint8Array};
+use js_sys::{Array, Function, Uint8Array};
 use profscope_readers::input::ReaderSet;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
@@ -17,4 +17,18 @@ pub async fn read_file(file: File, executable: Option<File>, on_read: Function) 
         profscope_web_readers::read_file(&file, executable.as_ref(), &ReaderSet::ALL, &on_read)
             .await;
     Uint8Array::from(&profscope_protocol::encode(&outcome)[..])
+}
+
+/// Gives a list with the path and the bytes of each file in an archive, or throws a message.
+#[wasm_bindgen(js_name = unpackFile)]
+pub async fn unpack_file(file: File) -> Result<Array, String> {
+    let attempt = async || {
+        let files = Array::new();
+        profscope_web_readers::unpack_file(&file, &mut |path, bytes| {
+            files.push(&Array::of2(&path.into(), &Uint8Array::from(&bytes[..])));
+        })?;
+        Ok(files)
+    };
+    let unpacked = profscope_web_readers::reading(std::slice::from_ref(&file), attempt).await;
+    unpacked.map_err(|error| error.to_string())
 }

@@ -89,6 +89,9 @@ pub fn absorb(
             let costs = costs.convert(out, |event| part.stacks.get(row, event));
             out.add_stack(frames[id], costs);
         }
+        for (row, id) in rows(&part.stack_calls) {
+            out.count_stack_calls(frames[id], part.stack_calls.get(row, 0));
+        }
         for (row, id) in rows(&part.edges) {
             let edge = profile.edges[id];
             let costs = costs.convert(out, |event| {
@@ -166,6 +169,8 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     capabilities.counts_calls |= more.counts_calls;
     capabilities.estimates_edges |= more.estimates_edges;
     capabilities.absent_is_unknown |= more.absent_is_unknown;
+    capabilities.omits_functions |= more.omits_functions;
+    capabilities.has_v8_builtins |= more.has_v8_builtins;
     capabilities.context_suffixes |= more.context_suffixes;
     capabilities.names_lines |= more.names_lines;
     out.set_capabilities(capabilities);

@@ -47,7 +47,7 @@ impl<'a> SampleMap<'a> {
         for kind in &timeline.kinds {
             map.kinds.push(out.add_sample_kind(SampleKind {
                 contributions: kind.contributions.iter().map(converted).collect(),
-                wait_unit: kind.wait_unit,
+                extent: kind.extent,
             }));
         }
         map

@@ -4,7 +4,9 @@ use super::{Builder, PartIndex};
 use crate::limits;
 use crate::profile::rows::RowIndex;
 use crate::profile::sites::SelfCostRecords;
-use crate::profile::{Edge, Frame, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind};
+use crate::profile::{
+    Edge, Frame, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind, add_cost,
+};
 
 impl Builder {
     #[inline]
@@ -55,6 +57,39 @@ impl Builder {
     pub fn add_stack(&mut self, leaf: FrameId, costs: &[i64]) {
         let (part, index) = self.indexed_part();
         let sum = index.stacks.add(&mut part.stacks, leaf.0, 0, costs);
+        self.must_fit(sum);
+    }
+
+    /// [`Builder::add_stack`], where a cost without a stack belongs to no function.
+    pub fn add_to_leaf(&mut self, leaf: Option<FrameId>, costs: &[i64]) {
+        self.add_from_event(0, leaf, costs);
+    }
+
+    /// [`Builder::add_to_leaf`] for a cost in one event.
+    pub fn add_to_leaf_in(&mut self, event: usize, leaf: Option<FrameId>, cost: i64) {
+        self.add_from_event(event, leaf, &[cost]);
+    }
+
+    fn add_from_event(&mut self, first: usize, leaf: Option<FrameId>, costs: &[i64]) {
+        let (part, index) = self.indexed_part();
+        let sum = match leaf {
+            Some(leaf) => index.stacks.add(&mut part.stacks, leaf.0, first, costs),
+            None => {
+                part.unassigned
+                    .resize(part.unassigned.len().max(first + costs.len()), 0);
+                let mut sums = part.unassigned[first..].iter_mut().zip(costs);
+                sums.all(|(sum, &cost)| add_cost(sum, cost)).then_some(())
+            }
+        };
+        self.must_fit(sum);
+    }
+
+    /// Says that the frame was entered this many more times.
+    pub fn count_stack_calls(&mut self, frame: FrameId, calls: i64) {
+        let (part, index) = self.indexed_part();
+        let sum = index
+            .stack_calls
+            .add(&mut part.stack_calls, frame.0, 0, &[calls]);
         self.must_fit(sum);
     }
 

@@ -28,6 +28,7 @@ pub(super) struct PartIndex {
     self_cost: RowIndex,
     edges: RowIndex,
     pub stacks: RowIndex,
+    stack_calls: RowIndex,
     labelled: RowIndex,
     inclusive: RowIndex,
     calls: RowIndex,

@@ -112,23 +112,56 @@ impl Contribution {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SampleKind {
     pub contributions: Vec<Contribution>,
-    /// For a wait, whose weight is its length: the nanoseconds that one unit of weight lasts. A range gets the part of a
-    /// wait that it covers, whereas a sample is in a range whole or not at all.
-    pub wait_unit: Option<i64>,
+    pub extent: Extent,
+}
+
+/// Whether a sample is a moment or a stretch of time. A range has a moment whole or not at all, and of a stretch the
+/// part that it covers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Extent {
+    #[default]
+    Instant,
+    /// Its weight is its length, of which one unit lasts so many nanoseconds.
+    Running(i64),
+    /// The same, for a time in which the thread did not run.
+    Waiting(i64),
+}
+
+impl Extent {
+    /// The nanoseconds that one unit of weight lasts.
+    pub fn unit(self) -> Option<i64> {
+        match self {
+            Self::Instant => None,
+            Self::Running(unit) | Self::Waiting(unit) => Some(unit),
+        }
+    }
+
+    pub fn is_wait(self) -> bool {
+        matches!(self, Self::Waiting(_))
+    }
 }
 
 impl SampleKind {
+    /// For samples whose weight is their cost in one event.
+    pub fn of_weight(event: usize, extent: Extent) -> Self {
+        Self {
+            contributions: vec![Contribution::new(event, Basis::Weight)],
+            extent,
+        }
+    }
+
     /// The first nanosecond after the sample.
     pub fn end_of(&self, sample: &Sample) -> i64 {
         let length = self
-            .wait_unit
+            .extent
+            .unit()
             .map_or(1, |unit| sample.weight.saturating_mul(unit));
         sample.time.saturating_add(length)
     }
 
     /// As much of the sample as lies in the range. What adjoining ranges get adds up to the whole.
     pub fn cut(&self, sample: Sample, range: TimeRange) -> Option<Sample> {
-        let Some(unit) = self.wait_unit else {
+        let Some(unit) = self.extent.unit() else {
             return range.contains(sample.time).then_some(sample);
         };
         let passed_at =
@@ -168,7 +201,7 @@ impl Timeline {
         let adds_to_it =
             |kind: &&SampleKind| kind.contributions.iter().any(|each| each.event == event);
         let mut kinds = self.kinds.iter().filter(adds_to_it).peekable();
-        kinds.peek().is_some() && kinds.all(|kind| kind.wait_unit.is_some())
+        kinds.peek().is_some() && kinds.all(|kind| kind.extent.is_wait())
     }
 
     /// A part has one track of samples, and perhaps another of waits.

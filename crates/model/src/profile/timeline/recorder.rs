@@ -56,7 +56,7 @@ impl Recorder {
             sample.time = self.grid(step).round_down(sample.time);
         }
         let kind = &self.timeline.kinds[sample.kind.index()];
-        if kind.wait_unit.is_none() && self.first_sample.is_none_or(|first| sample.time < first) {
+        if !kind.extent.is_wait() && self.first_sample.is_none_or(|first| sample.time < first) {
             self.first_sample = Some(sample.time);
         }
         self.timeline.tracks[track.index()].push(&sample, kind.end_of(&sample));

@@ -64,6 +64,11 @@ fn probe(head: &Head) -> bool {
     lines().any(is_events) && lines().any(|line| OTHER_KEYS.iter().any(|key| line.starts_with(key)))
 }
 
+/// One of Valgrind's events, with its title and its unit.
+pub(super) fn event_named(name: &str) -> profscope_model::profile::Event {
+    events::describe(name, events::Producer::Callgrind)
+}
+
 #[derive(Default)]
 struct Callgrind {
     header: header::Header,

@@ -1,5 +1,6 @@
 //! The JSON of a `.cpuprofile`: the DevTools protocol's `Profiler.Profile`, or the nested form before 2016.
 
+use crate::formats::json::find_key;
 use memchr::memmem;
 use profscope_model::profile::Builder;
 use profscope_model::{Error, Result};
@@ -11,7 +12,7 @@ const MOST_OPEN_OBJECTS: usize = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Recording {
+pub(in crate::formats) struct Recording {
     pub nodes: Vec<Node>,
     /// The root of the nested form, whose start and end are in seconds.
     pub head: Option<Node>,
@@ -28,7 +29,7 @@ pub(super) struct Recording {
 /// The nested form has the fields of a call frame in the node itself, so one type serves for both.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Node {
+pub(in crate::formats) struct Node {
     pub id: u64,
     pub parent: Option<u64>,
     pub children: Vec<Child>,
@@ -49,12 +50,12 @@ impl Node {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Ticks {
+pub(in crate::formats) struct Ticks {
     pub line: i32,
     pub ticks: u32,
 }
 
-pub(super) enum Child {
+pub(in crate::formats) enum Child {
     Id(u64),
     Nested(Box<Node>),
 }
@@ -92,16 +93,6 @@ impl<'de> Deserialize<'de> for Child {
 pub(super) fn start(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'{', bytes)
         .find(|&at| bytes[at + 1..].trim_ascii_start().starts_with(b"\""))
-}
-
-/// Where `name` is a key. A function of that name is a value, which no colon follows.
-pub(super) fn find_key(bytes: &[u8], name: &str) -> Option<usize> {
-    let quoted = format!("\"{name}\"");
-    memmem::find_iter(bytes, &quoted).find(|at| {
-        bytes[at + quoted.len()..]
-            .trim_ascii_start()
-            .starts_with(b":")
-    })
 }
 
 /// The text around the JSON is skipped.

@@ -3,21 +3,25 @@
 //! It is the `Profile` type of the DevTools protocol:
 //! <https://chromedevtools.github.io/devtools-protocol/tot/Profiler/#type-Profile>
 
+mod functions;
 mod json;
 mod timing;
-mod url;
+pub(super) mod url;
+
+pub(super) use functions::Functions;
+pub(super) use json::{Node, Recording};
 
 use super::{Entry, Head, Reader};
 use crate::input;
 use hashbrown::HashMap;
-use json::{Child, Node, Recording};
+use json::Child;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
 use std::io::BufRead;
 use timing::{Cost, TimedSample, share};
 
 pub(super) const ENTRY: Entry = Entry {
-    format: &Format::CPUPROFILE,
+    format: &Format::new("cpuprofile", ".cpuprofile"),
     listed_as: &[".cpuprofile"],
     probe,
     reader: Reader::Whole(read),
@@ -30,7 +34,7 @@ fn probe(head: &Head) -> bool {
     let Some(start) = json::start(head.text.as_bytes()) else {
         return false;
     };
-    let has = |key| json::find_key(&head.text.as_bytes()[start..], key).is_some();
+    let has = |key| super::json::find_key(&head.text.as_bytes()[start..], key).is_some();
     // Chrome's traces and V8's heap profiles hold call frames too.
     let is_kin = || has("traceEvents") || has("ph") || has("selfSize");
     (has("nodes") || has("head"))
@@ -39,12 +43,31 @@ fn probe(head: &Head) -> bool {
 }
 
 fn damaged(what: &str) -> Error {
-    Error::new(format!("This .cpuprofile is damaged: {what}."))
+    Error::new(format!("This profile of V8 is damaged: {what}."))
 }
 
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let mut recording = json::parse(input::read_all(input)?, out)?;
     unnest(&mut recording);
+    let track = out.start_track();
+    add_recording(&recording, &mut Functions::default(), track, out)
+}
+
+/// For a file of several recordings, not all of which need to have times.
+pub(super) fn add_both_events(out: &mut Builder) -> usize {
+    out.event(Event::new("samples", "Samples", Unit::Samples));
+    let time = out.event(Event::new("microseconds", "Time", Unit::MICROSECONDS));
+    out.prefer_event(time);
+    time
+}
+
+/// Adds it to the current part, whose track is given.
+pub(super) fn add_recording(
+    recording: &Recording,
+    functions: &mut Functions,
+    track: TrackId,
+    out: &mut Builder,
+) -> Result<()> {
     let nodes = &recording.nodes;
     let index: HashMap<u64, usize> = nodes
         .iter()
@@ -54,14 +77,18 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     if index.len() < nodes.len() {
         return Err(damaged("two nodes have the same id"));
     }
-    out.set_evidence(Evidence::Stacks);
+    out.set_capabilities(Capabilities {
+        evidence: Evidence::Stacks,
+        has_v8_builtins: true,
+        ..Capabilities::default()
+    });
     out.event(Event::new("samples", "Samples", Unit::Samples));
-    let frames = add_frames(nodes, &index, out)?;
+    let frames = add_frames(nodes, &index, functions, out)?;
     let timing::Costs {
         by_node,
         idle_time,
         samples: timed,
-    } = timing::costs(&recording, &index, out)?;
+    } = timing::costs(recording, &index, out)?;
     let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
     if samples == 0 && out.profile().functions.is_empty() {
         return Err(Error::new(
@@ -89,38 +116,43 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             }
         }
     }
-    if by_node.iter().any(|cost| cost.time > 0) {
-        let event = Event {
-            samples: Some(samples as u64),
-            ..Event::new("microseconds", "Time", Unit::MICROSECONDS)
-        };
-        let time = out.event(event);
-        out.prefer_event(time);
-        add_times(&timed, &frames, time, out);
+    if by_node.iter().any(|cost| cost.time > 0) || out.profile().events.len() > 1 {
+        let time = add_both_events(out);
+        out.add_samples(time, samples as u64);
+        let start = super::units::nanoseconds(recording.start_time, NANOSECONDS_PER_MICROSECOND);
+        add_times(&timed, &frames, time, track, start, out);
+    }
+    if timed.is_empty() {
+        out.give_up_time();
     }
     let event_count = out.profile().events.len();
     out.set_unassigned(&[outside.samples, outside.time][..event_count]);
     Ok(())
 }
 
-/// `frames` are by node, and `time_event` is the event of the samples' lengths.
+/// `frames` are by node, and `time_event` is the event of the samples' lengths. `start` is in nanoseconds.
 fn add_times(
     samples: &[TimedSample],
     frames: &[Option<FrameId>],
     time_event: usize,
+    track: TrackId,
+    start: i64,
     out: &mut Builder,
 ) {
     let lasting = Contribution::new(time_event, Basis::Weight);
     let running = out.add_sample_kind(SampleKind {
         contributions: vec![Contribution::new(0, Basis::Count), lasting],
-        wait_unit: None,
+        extent: Extent::Instant,
     });
     let waiting = out.add_sample_kind(SampleKind {
         contributions: vec![lasting],
-        wait_unit: Some(NANOSECONDS_PER_MICROSECOND),
+        extent: Extent::Waiting(NANOSECONDS_PER_MICROSECOND),
     });
-    let track = out.start_track();
-    let nanoseconds = |microseconds: i64| microseconds.saturating_mul(NANOSECONDS_PER_MICROSECOND);
+    let nanoseconds = |microseconds: i64| {
+        microseconds
+            .saturating_mul(NANOSECONDS_PER_MICROSECOND)
+            .saturating_add(start)
+    };
     for timed in samples {
         let sample = Sample {
             time: nanoseconds(timed.start),
@@ -171,6 +203,7 @@ fn unnest(recording: &mut Recording) {
 fn add_frames(
     nodes: &[Node],
     index: &HashMap<u64, usize>,
+    functions: &mut Functions,
     out: &mut Builder,
 ) -> Result<Vec<Option<FrameId>>> {
     let find = |id: &u64| {
@@ -196,7 +229,6 @@ fn add_frames(
             }
         }
     }
-    let mut functions = HashMap::new();
     let mut frames = vec![None; nodes.len()];
     let mut done = vec![false; nodes.len()];
     let mut waiting = Vec::new();
@@ -212,17 +244,8 @@ fn add_frames(
         }
         while let Some(at) = waiting.pop() {
             done[at] = true;
-            let (call, first_line) = nodes[at]
-                .call_frame
-                .as_deref()
-                .map_or((&nodes[at], 0), |call| (call, 1));
-            if parents[at].is_some() || call.function_name != "(root)" {
-                let position = [call.line_number, call.column_number]
-                    .map(|at| at.map_or(0, |at| i64::from(at) + first_line));
-                let key = (call.function_name.as_str(), call.url.as_str(), position);
-                let function = *functions
-                    .entry(key)
-                    .or_insert_with(|| new_function(call, position, out));
+            if parents[at].is_some() || nodes[at].call().function_name != "(root)" {
+                let function = functions.of(&nodes[at], out);
                 frames[at] =
                     Some(out.frame_of(parents[at].and_then(|parent| frames[parent]), function));
             }
@@ -230,21 +253,6 @@ fn add_frames(
         out.check()?;
     }
     Ok(frames)
-}
-
-/// `line` and `column` count from 1.
-fn new_function(call: &Node, [line, column]: [i64; 2], out: &mut Builder) -> FunctionId {
-    let name = match call.function_name.as_str() {
-        "" if line > 0 => out.name(&format!("(anonymous {line}:{column})")),
-        "" => out.name("(anonymous)"),
-        name => out.name(name),
-    };
-    let file = out.path(&url::to_path(&call.url));
-    out.distinct_function(Function {
-        name,
-        file,
-        ..Function::default()
-    })
 }
 
 /// V8 counts samples by line but does not time them, so each gets an even share of its node's time.

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 /// The path of a `file:` URL, as the system that it is from writes it. Any other text stays as it is.
-pub(super) fn to_path(url: &str) -> String {
+pub(in crate::formats) fn to_path(url: &str) -> String {
     let Some(location) = url.strip_prefix("file://") else {
         return url.into();
     };

@@ -137,7 +137,7 @@ impl LineReader for Folded {
 }
 
 /// A name with a line stays a function of its own, as the file has it. Folding joins it to the function's other lines.
-fn new_frame(name: &str, out: &mut Builder) -> Frame {
+pub(super) fn named_frame(name: &str, out: &mut Builder) -> Frame {
     let function = Function {
         name: out.name(name),
         ..Function::default()
@@ -208,7 +208,7 @@ impl Folded {
                     let frame = *self
                         .frames
                         .entry(out.name(name))
-                        .or_insert_with(|| new_frame(name, out));
+                        .or_insert_with(|| named_frame(name, out));
                     self.previous_frames.truncate(depth);
                     self.previous_frames
                         .push((place, out.frame(Frame { parent, ..frame })));

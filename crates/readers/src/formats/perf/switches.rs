@@ -205,6 +205,6 @@ impl Switches {
 fn wait_kind(contributions: Vec<Contribution>) -> SampleKind {
     SampleKind {
         contributions,
-        wait_unit: Some(1),
+        extent: Extent::Waiting(1),
     }
 }

@@ -73,7 +73,7 @@ impl SampledEvent {
             event,
             kind: out.add_sample_kind(SampleKind {
                 contributions: contributions.into_iter().flatten().collect(),
-                wait_unit: None,
+                extent: Extent::Instant,
             }),
             is_switch: event.is_some_and(|event| events::is_switch(&out.profile().events[event])),
         }

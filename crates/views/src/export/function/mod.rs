@@ -8,7 +8,7 @@ use crate::figures::run_lines::Positions;
 use crate::figures::scene::Scene;
 use crate::tables::SortedSheet;
 use crate::texts::details::details;
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_model::profile::FunctionId;
 use profscope_model::{Error, Result};
 use profscope_protocol::{TableKind, TableQuery};
 
@@ -91,7 +91,7 @@ fn document(scene: &Scene, id: FunctionId, tables: &[TableQuery]) -> Document {
         .0
         .extend(tables.iter().map(|query| text::table(scene, query)));
     // Without any calls in the file, both tables of them say just that.
-    if tables.len() > 1 && scene.graph.evidence == Evidence::Flat {
+    if tables.len() > 1 && !scene.records_calls() {
         document.0.pop();
     }
     document

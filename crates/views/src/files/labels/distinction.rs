@@ -18,6 +18,7 @@ pub(super) struct Namesake<'a> {
     pub file: &'a str,
     pub object: &'a str,
     pub application: &'a str,
+    pub line: u32,
     pub address: Option<u64>,
     pub label: Label,
 }
@@ -32,13 +33,14 @@ enum Facet {
     Marks,
     File,
     Object,
+    Line,
     Address,
     /// Nothing that can be put in a few words differs, so they are numbered.
     Number,
 }
 
 /// What says most to a reader comes first.
-const FACETS: [Facet; 9] = [
+const FACETS: [Facet; 10] = [
     Facet::OuterScopes,
     Facet::ScopeArguments,
     Facet::Parameters,
@@ -46,6 +48,7 @@ const FACETS: [Facet; 9] = [
     Facet::Marks,
     Facet::File,
     Facet::Object,
+    Facet::Line,
     Facet::Address,
     Facet::Number,
 ];
@@ -163,6 +166,7 @@ impl Namesake<'_> {
             Facet::Object => [self.object, self.application]
                 .map(|path| names::base_name(path).into())
                 .into(),
+            Facet::Line => Vec::from_iter((self.line > 0).then(|| format!("line {}", self.line))),
             Facet::Address => self
                 .address
                 .map(|address| format!("{address:#x}"))
@@ -217,7 +221,7 @@ impl Namesake<'_> {
                     format!(" {}", steps.join("/"))
                 };
             }
-            Facet::Marks | Facet::Object | Facet::Address | Facet::Number => {
+            Facet::Marks | Facet::Object | Facet::Line | Facet::Address | Facet::Number => {
                 for word in shown {
                     label.detail += if word.starts_with(['.', '@', '_']) && facet == Facet::Marks {
                         ""

@@ -55,6 +55,7 @@ impl Labels {
                 file,
                 object,
                 application,
+                line: function.line,
                 address: function.address,
                 label,
             };

@@ -124,7 +124,7 @@ impl<'a> TimeOrder<'a> {
                     .time
                     .saturating_add(sample.length.unwrap_or(interval)),
             };
-            let patience = if sample.is_wait { 0 } else { interval / 2 };
+            let patience = sample.extent.unit().map_or(interval / 2, |_| 0);
             let pixel = &mut pixels[pixel_at(self.time.fraction_at(sample.time)).min(last_pixel)];
             let known = pixel.get_or_insert(Gathered {
                 time,
@@ -206,6 +206,8 @@ impl<'a> TimeOrder<'a> {
             "This thread has no samples here."
         } else if self.samples.are_waits() {
             "Each wait at its time"
+        } else if self.samples.are_stretches() {
+            "Each stack at its time"
         } else {
             "Each sample at its time; what ran between two is not known"
         }

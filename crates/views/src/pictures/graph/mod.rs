@@ -18,7 +18,7 @@ use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use edges::ShownEdge;
 use profscope_model::order::SharedSort;
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
 use texts::{LINE_HEIGHT, NodeText};
 
@@ -30,7 +30,7 @@ const MOST_REVEALED: usize = 40;
 const MOST_NAMED: usize = 12;
 
 pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
-    if scene.graphs().all(|graph| graph.evidence == Evidence::Flat) {
+    if !scene.records_calls() {
         return without_picture(
             "This is a flat profile: it records no calls. For a call graph, record with Callgrind, `perf record -g`, \
              `operf --callgraph`, or open the whole gprof report.",

@@ -116,7 +116,7 @@ impl<'a> Activity<'a> {
         self.samples.visit(parts, self.time, &mut |sample| {
             let paint = match sample.leaf {
                 Some(leaf) => self.frame_paints[leaf.index()].map(usize::from),
-                None => (!sample.is_wait || are_waits).then_some(other),
+                None => (!sample.extent.is_wait() || are_waits).then_some(other),
             };
             if let Some(paint) = paint {
                 self.add(&mut bars, paint, sample, sample.cost / full);

@@ -1,0 +1,114 @@
+//! The Trace Event Format, which DevTools, VizTracer, uftrace, `clang -ftime-trace` and many others write. Of all that a
+//! trace may hold, one thing is read: V8's samples if it has any, else its own samples, else its spans.
+
+mod event;
+mod samples;
+mod spans;
+mod v8;
+
+use super::json::{self, Stream};
+use super::scalar::Scalar;
+use super::{Entry, Reader};
+use event::{Threads, TraceEvent};
+use profscope_model::Result;
+use profscope_model::profile::{Builder, Evidence, Format};
+use samples::Samples;
+use spans::Spans;
+use std::io::BufRead;
+use v8::V8Profiles;
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::new("chrome-trace", "Chrome trace"),
+    listed_as: &["Chrome traces"],
+    probe: |head| {
+        json::has_keys(head, &["traceEvents"])
+            || json::has_keys(head, &["ph", "ts"]) && is_list(head.text)
+    },
+    reader: Reader::Whole(read),
+};
+
+/// Other JSON may have such keys too, but its objects are not a bare list whose phases are single letters.
+fn is_list(text: &str) -> bool {
+    let phase = json::find_key(text.as_bytes(), "ph").and_then(|at| text[at..].split('"').nth(3));
+    phase.is_some_and(|phase| phase.len() == 1)
+        && text.find('[') < text.find('{')
+        && text.contains('[')
+}
+
+#[derive(Default)]
+struct Trace {
+    threads: Threads,
+    spans: Spans,
+    v8_profiles: V8Profiles,
+    samples: Samples,
+}
+
+impl Trace {
+    fn read_event(&mut self, stream: &mut Stream) -> Result<()> {
+        let mut event: TraceEvent = stream.value()?;
+        let Scalar::Text(phase) = std::mem::take(&mut event.phase) else {
+            return Ok(());
+        };
+        match (&*phase, &event.name) {
+            ("X" | "B" | "E", _) => self.spans.take(&phase, event)?,
+            ("M", _) => self.threads.take_metadata(&event),
+            ("P" | "I" | "i", Scalar::Text(name))
+                if ["Profile", "ProfileChunk", "CpuProfile"].contains(&&**name) =>
+            {
+                self.v8_profiles.take(name, &event)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, stream: &mut Stream) -> Result<()> {
+        if stream.peek()? == Some(b'[') {
+            stream.enter_array()?;
+            // A bare list may lack its end, so that a program that crashes still leaves a trace.
+            while stream.peek()?.is_some() && stream.has_element()? {
+                self.read_event(stream)?;
+            }
+            return Ok(());
+        }
+        stream.each_member(|stream, key| match key {
+            "traceEvents" => stream.each_element(|stream| self.read_event(stream)),
+            "samples" => self.samples.read_samples(stream),
+            "stackFrames" => self.samples.read_frames(stream),
+            _ => stream.skip(),
+        })
+    }
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let (mut stream, mut trace) = (Stream::open(input, "Chrome trace", out)?, Trace::default());
+    match trace.read(&mut stream) {
+        Err(_) if stream.is_cut_off => {
+            out.warn_file_incomplete("The file is cut off. This shows what it holds up to there.")
+        }
+        outcome => outcome.and_then(|()| stream.finish(out))?,
+    }
+    out.set_evidence(Evidence::Stacks);
+    let Trace {
+        mut threads,
+        spans,
+        v8_profiles,
+        samples,
+    } = trace;
+    if v8_profiles.has_samples() {
+        drop(spans);
+        out.fact(
+            "Read from the trace",
+            "the samples of JavaScript, and not the browser's spans",
+        );
+        v8_profiles.write(&mut threads, out)
+    } else if !samples.is_empty() {
+        samples.write(&mut threads, out)
+    } else {
+        out.fact(
+            "Read from the trace",
+            "its spans, whose time includes waiting",
+        );
+        spans.write(&mut threads, out)
+    }
+}

@@ -1,0 +1,172 @@
+//! The JSON of Valgrind's DHAT, which Rust's `dhat` crate writes too. The comments in Valgrind's `dhat/dh_main.c`
+//! describe it.
+
+use super::heap::{self, Allocated};
+use super::json::{self, Stream};
+use super::{Entry, Reader};
+use profscope_model::profile::{Builder, Event, Evidence, FactKey, Format, Frame, PathId, Unit};
+use profscope_model::{Error, Result};
+use serde::Deserialize;
+use std::io::BufRead;
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::new("dhat", "DHAT"),
+    listed_as: &["DHAT"],
+    probe: |head| json::has_keys(head, &["dhatFileVersion"]),
+    reader: Reader::Whole(read),
+};
+
+/// The depth at which Valgrind cuts stacks, unless it is given `--num-callers`.
+const USUAL_DEPTH: usize = 12;
+
+/// A "program point": a stack, and what was allocated from it.
+#[derive(Deserialize)]
+struct Point {
+    #[serde(rename = "tb")]
+    bytes: i64,
+    #[serde(rename = "tbk")]
+    blocks: i64,
+    #[serde(rename = "gb")]
+    peak_bytes: Option<i64>,
+    #[serde(rename = "eb")]
+    bytes_at_exit: Option<i64>,
+    /// Into the table of frames, the innermost first.
+    #[serde(rename = "fs")]
+    frames: Vec<usize>,
+}
+
+/// `0x10942C: shelves(int) (shop.cpp:33)`. The last bracket may be `(in OBJECT)`, or absent.
+#[derive(Default)]
+struct Code<'a> {
+    name: &'a str,
+    file: &'a str,
+    line: u32,
+    object: &'a str,
+}
+
+impl<'a> Code<'a> {
+    fn parse(text: &'a str) -> Self {
+        let (address, rest) = text
+            .split_once(": ")
+            .filter(|(address, _)| address.starts_with("0x"))
+            .unwrap_or(("", text));
+        let mut code = Self {
+            name: rest,
+            ..Self::default()
+        };
+        let bracketed = rest.strip_suffix(')').unwrap_or_default();
+        if let Some((name, object)) = bracketed.split_once(" (in ") {
+            (code.name, code.object) = (name, object);
+        } else if let Some((name, mut place)) = bracketed.rsplit_once(" (") {
+            // Rust's crate adds a column.
+            while let Some((start, Ok(number))) = place
+                .rsplit_once(':')
+                .map(|(start, number)| (start, number.parse()))
+            {
+                (code.name, code.file, code.line, place) = (name, start, number, start);
+            }
+        }
+        if code.name == "???" && !address.is_empty() {
+            code.name = address;
+        }
+        code
+    }
+
+    /// Valgrind's own `malloc` and `operator new` end every stack, and would have all of the self cost.
+    fn is_allocator(&self) -> bool {
+        self.object.contains("vgpreload_") || self.file.starts_with("vg_replace_")
+    }
+
+    fn frame(&self, out: &mut Builder) -> Frame {
+        Frame {
+            parent: None,
+            function: out.function_named(self.name, self.file, self.object),
+            file: if self.line > 0 {
+                out.path(self.file)
+            } else {
+                PathId::UNKNOWN
+            },
+            line: self.line,
+        }
+    }
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let mut stream = Stream::open(input, "DHAT file", out)?;
+    let (mut points, mut texts, mut mode) =
+        (Vec::<Point>::new(), Vec::<String>::new(), String::new());
+    stream.each_member(|stream, key| match key {
+        "pps" => stream.each_element(|stream| stream.value().map(|point| points.push(point))),
+        "ftbl" => stream.each_element(|stream| stream.value().map(|text| texts.push(text))),
+        "mode" => stream.value().map(|text| mode = text),
+        "cmd" => stream
+            .value()
+            .map(|command: String| out.keyed_fact(FactKey::Command, &command)),
+        "aps" => Err(Error::new(
+            "This is from DHAT before Valgrind 3.17, whose files Profscope does not read.",
+        )),
+        _ => stream.skip(),
+    })?;
+    stream.finish(out)?;
+
+    let is_heap = mode.ends_with("heap");
+    if is_heap {
+        heap::add_events(out);
+    } else {
+        add_other_events(&mode, out);
+    }
+    let codes: Vec<_> = texts.iter().map(|text| Code::parse(text)).collect();
+    let mut frames = vec![None; codes.len()];
+    for point in &points {
+        if point.frames.iter().any(|&index| index >= codes.len()) {
+            return Err(Error::new(
+                "This DHAT file is damaged: a stack names a frame that is missing.",
+            ));
+        }
+        let has_allocator =
+            matches!(point.frames[..], [innermost, _, ..] if codes[innermost].is_allocator());
+        let mut leaf = None;
+        for &index in point.frames[usize::from(has_allocator)..].iter().rev() {
+            let frame = *frames[index].get_or_insert_with(|| codes[index].frame(out));
+            leaf = Some(out.frame(Frame {
+                parent: leaf,
+                ..frame
+            }));
+        }
+        if is_heap {
+            let allocated = Allocated {
+                allocations: point.blocks,
+                bytes: point.bytes,
+                peak_bytes: point.peak_bytes.unwrap_or(0),
+                leaked_bytes: point.bytes_at_exit.unwrap_or(0),
+            };
+            allocated.add_to(leaf, out);
+        } else {
+            out.add_to_leaf(leaf, &[point.blocks, point.bytes]);
+        }
+        out.check()?;
+    }
+    if points.iter().map(|point| point.frames.len()).max() == Some(USUAL_DEPTH) {
+        out.warn_file("Stacks are cut at 12 frames, so outer functions may cost more than is shown. Add --num-callers=100.");
+    }
+    Ok(())
+}
+
+/// DHAT can also count what is copied, or whatever the program tells it.
+fn add_other_events(mode: &str, out: &mut Builder) {
+    let [count, amount] = if mode == "copy" {
+        [
+            Event::new("copies", "Copies", Unit::Count),
+            Event::new("copied_bytes", "Copied", Unit::Bytes),
+        ]
+    } else {
+        [
+            Event::new("events", "Events", Unit::Count),
+            Event::new("units", "Units", Unit::Count),
+        ]
+    };
+    out.event(count);
+    let amount = out.event(amount);
+    out.prefer_event(amount);
+    out.set_evidence(Evidence::Stacks);
+}

@@ -1,0 +1,185 @@
+//! The JSON of the Firefox Profiler, which samply writes too, and Firefox's own raw form. The profiler's
+//! `src/types/profile.ts` defines it, and its `docs-developer/CHANGELOG-formats.md` lists the versions. A table is sought
+//! wherever any version has it, so the version's number decides nothing.
+
+mod stacks;
+mod tables;
+
+use super::json::{self, Stream};
+use super::scalar::Scalar;
+use super::threads::ThreadParts;
+use super::{Entry, Reader, units};
+use profscope_model::profile::*;
+use profscope_model::{Error, Result, limits};
+use serde::Deserialize;
+use stacks::Stacks;
+use std::io::BufRead;
+use tables::{FileThread, Tables};
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::new("firefox", "Firefox Profiler"),
+    listed_as: &["Firefox Profiler"],
+    probe: |head| {
+        let keys: [&[_]; 3] = [
+            &["preprocessedProfileVersion"],
+            &["stackTable", "frameTable"],
+            &["meta", "interval", "stackwalk"],
+        ];
+        keys.iter().any(|keys| json::has_keys(head, keys))
+    },
+    reader: Reader::Whole(read),
+};
+
+/// The last version whose changes are known to touch nothing that is read here.
+const NEWEST_VERSION: f64 = 80.0;
+const MILLISECOND: i64 = 1_000_000;
+/// In the raw form, each process holds those that it started.
+const MOST_NESTED_PROCESSES: usize = 8;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Meta {
+    preprocessed_profile_version: Option<f64>,
+    /// In milliseconds since 1970.
+    start_time: Option<f64>,
+    product: Scalar,
+    symbolicated: Option<bool>,
+}
+
+/// A processed profile, or one process of a raw one.
+#[derive(Default)]
+struct Process {
+    meta: Meta,
+    shared: Tables,
+    threads: Vec<FileThread>,
+}
+
+/// Adds the process and all within it to `processes`, the outermost last.
+fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>) -> Result<()> {
+    let mut process = Process::default();
+    stream.each_member(|stream, key| match key {
+        "meta" => stream.value().map(|meta| process.meta = meta),
+        "shared" => stream.each_member(|stream, key| process.shared.read_member(stream, key)),
+        "threads" => stream.each_element(|stream| {
+            if stream.peek()? == Some(b'"') {
+                return Err(Error::new(
+                    "This is from a very old Firefox. Open it in the Firefox Profiler, and download it from there.",
+                ));
+            }
+            process.threads.push(FileThread::read(stream)?);
+            limits::PARTS.check(process.threads.len() as u64)
+        }),
+        "processes" if depth < MOST_NESTED_PROCESSES => stream.each_element(|stream| read_process(stream, depth + 1, processes)),
+        _ => stream.skip(),
+    })?;
+    processes.push(process);
+    limits::PARTS.check(processes.len() as u64)
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let (mut stream, mut processes) = (Stream::open(input, "Firefox profile", out)?, Vec::new());
+    read_process(&mut stream, 0, &mut processes)?;
+    stream.finish(out)?;
+    processes.rotate_right(1);
+    describe(&processes[0].meta, out);
+    let mut threads = ThreadParts::default();
+    for Process {
+        meta,
+        shared,
+        threads: listed,
+    } in &processes
+    {
+        let later_by = meta.start_time.unwrap_or(0.0) - processes[0].meta.start_time.unwrap_or(0.0);
+        let mut shared_stacks = shared
+            .stacks
+            .as_ref()
+            .map(|stacks| Stacks::new(shared, stacks, shared));
+        for thread in listed
+            .iter()
+            .filter(|thread| thread.samples.column("stack").length() > 0)
+        {
+            let mut own_stacks = thread
+                .tables
+                .stacks
+                .as_ref()
+                .map(|stacks| Stacks::new(&thread.tables, stacks, shared));
+            let stacks = own_stacks.as_mut().or(shared_stacks.as_mut());
+            let stacks = stacks.ok_or_else(|| {
+                Error::new("This Firefox profile is damaged: it has no table of stacks.")
+            })?;
+            add_samples(thread, later_by, stacks, &mut threads, out)?;
+        }
+    }
+    Ok(())
+}
+
+fn describe(meta: &Meta, out: &mut Builder) {
+    out.set_evidence(Evidence::Stacks);
+    out.private_fact("Program", &meta.product.text());
+    if meta.preprocessed_profile_version > Some(NEWEST_VERSION) {
+        out.warn_file("This version of the format is newer than those that Profscope knows. Check a figure in the Firefox Profiler.");
+    }
+    if meta.symbolicated == Some(false) {
+        out.warn_file(
+            "Native code has only addresses here. For names, view it with `samply load`, and download the profile from that page.",
+        );
+    }
+}
+
+/// `later_by` is how many milliseconds after the first process this thread's clock starts.
+fn add_samples(
+    thread: &FileThread,
+    later_by: f64,
+    stacks: &mut Stacks,
+    threads: &mut ThreadParts,
+    out: &mut Builder,
+) -> Result<()> {
+    let samples = &thread.samples;
+    let event = match &*samples.weight_type {
+        "tracing-ms" => Event {
+            decimals: 6,
+            ..Event::new("milliseconds", "Time", Unit::MILLISECONDS)
+        },
+        "bytes" => Event::new("bytes", "Bytes", Unit::Bytes),
+        _ => Event::new("samples", "Samples", Unit::Samples),
+    };
+    let (factor, event) = (10i64.pow(event.decimals.into()), out.event(event));
+    let kind = out.add_sample_kind(SampleKind::of_weight(event, Extent::Instant));
+    let process = format!("{} {}", thread.process_name, thread.process_id.text());
+    let part = threads.start(
+        &thread.name,
+        thread.id.number().map(|id| id as i64),
+        process.trim(),
+        out,
+    );
+    let [stack_rows, times, gaps, weights] =
+        ["stack", "time", "timeDeltas", "weight"].map(|name| samples.column(name));
+    let mut clock = 0.0;
+    for row in 0..stack_rows.length().max(times.length()) {
+        match times
+            .number(row)
+            .or(gaps.number(row).map(|gap| clock + gap))
+        {
+            Some(time) => clock = time,
+            None => out.give_up_time(),
+        }
+        let weight = weights.number(row).unwrap_or(1.0);
+        if factor == 1 && weight.fract() != 0.0 {
+            out.warn_file("Some weights are not whole numbers, and are rounded.");
+        }
+        let sample = Sample {
+            time: units::nanoseconds(clock + later_by, MILLISECOND),
+            leaf: stack_rows
+                .index(row)
+                .map(|stack| stacks.leaf(stack, out))
+                .transpose()?
+                .flatten(),
+            kind,
+            count: 1,
+            weight: units::nanoseconds(weight, factor),
+        };
+        part.add(sample, event, out);
+        out.check()?;
+    }
+    Ok(())
+}

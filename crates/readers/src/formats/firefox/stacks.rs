@@ -1,0 +1,151 @@
+//! From a row of the stack table to a frame, by way of the tables of frames, functions, resources and strings.
+
+use super::tables::{Column, Table, Tables};
+use crate::formats::cpuprofile::url;
+use profscope_model::profile::{Builder, Frame, FrameId, PathId};
+use profscope_model::{Error, Result};
+
+/// The bits of a function's `flags`, which say from version 73 on which of its cells mean anything.
+const HAS_RESOURCE: usize = 1 << 2;
+const HAS_SOURCE: usize = 1 << 3;
+/// The type of a resource that is an executable or a library.
+const LIBRARY: usize = 1;
+
+fn damaged() -> Error {
+    Error::new(
+        "This Firefox profile is damaged: one of its tables refers to a row that is missing.",
+    )
+}
+
+pub(super) struct Stacks<'a> {
+    tables: &'a Tables,
+    strings: &'a [String],
+    sources: &'a Table,
+    frame_rows: Column<'a>,
+    prefixes: Column<'a>,
+    /// From version 66 on: how many rows above a stack its parent is.
+    prefix_offsets: Column<'a>,
+    /// By row, as far as a sample has needed them.
+    leaves: Vec<Option<FrameId>>,
+    frames: Vec<Option<Frame>>,
+}
+
+impl<'a> Stacks<'a> {
+    /// `tables` hold the stack table, and may be those that are `shared`.
+    pub fn new(tables: &'a Tables, stacks: &'a Table, shared: &'a Tables) -> Self {
+        let frame_count = ["func", "location"].map(|name| tables.frames.column(name).length());
+        Self {
+            tables,
+            strings: tables
+                .strings
+                .as_deref()
+                .or(shared.strings.as_deref())
+                .unwrap_or_default(),
+            sources: &shared.sources,
+            frame_rows: stacks.column("frame"),
+            prefixes: stacks.column("prefix"),
+            prefix_offsets: stacks.column("prefixOffset"),
+            leaves: vec![None; stacks.column("frame").length()],
+            frames: vec![None; frame_count[0].max(frame_count[1])],
+        }
+    }
+
+    fn parent(&self, row: usize) -> Result<Option<usize>> {
+        let parent = match self.prefix_offsets.index(row) {
+            Some(0) => None,
+            Some(offset) => Some(row.checked_sub(offset).ok_or_else(damaged)?),
+            None => self.prefixes.index(row),
+        };
+        if parent >= Some(row) {
+            Err(damaged())
+        } else {
+            Ok(parent)
+        }
+    }
+
+    pub fn leaf(&mut self, row: usize, out: &mut Builder) -> Result<Option<FrameId>> {
+        let (mut new, mut next, mut leaf) = (Vec::new(), Some(row), None);
+        while let Some(row) = next {
+            leaf = *self.leaves.get(row).ok_or_else(damaged)?;
+            if leaf.is_some() {
+                break;
+            }
+            new.push(row);
+            next = self.parent(row)?;
+        }
+        for row in new.into_iter().rev() {
+            let frame = self
+                .frame_rows
+                .index(row)
+                .and_then(|frame| self.frame(frame, out))
+                .ok_or_else(damaged)?;
+            leaf = Some(out.frame(Frame {
+                parent: leaf,
+                ..frame
+            }));
+            self.leaves[row] = leaf;
+        }
+        Ok(leaf)
+    }
+
+    fn frame(&mut self, row: usize, out: &mut Builder) -> Option<Frame> {
+        if self.frames.get(row)?.is_none() {
+            self.frames[row] = Some(self.new_frame(row, out)?);
+        }
+        self.frames[row]
+    }
+
+    fn new_frame(&self, row: usize, out: &mut Builder) -> Option<Frame> {
+        let Tables {
+            frames,
+            functions,
+            resources,
+            ..
+        } = self.tables;
+        let text = |table: &Table, column, row| {
+            self.strings
+                .get(table.column(column).index(row)?)
+                .map(String::as_str)
+        };
+        let (name, file, object) = match frames.column("func").index(row) {
+            Some(function) => {
+                let flags = functions
+                    .column("flags")
+                    .index(function)
+                    .unwrap_or(usize::MAX);
+                let cell = |column, flag| {
+                    functions
+                        .column(column)
+                        .index(function)
+                        .filter(|_| flags & flag != 0)
+                };
+                let source = cell("source", HAS_SOURCE)
+                    .and_then(|source| text(self.sources, "filename", source));
+                let library = cell("resource", HAS_RESOURCE)
+                    .filter(|&row| resources.column("type").index(row) == Some(LIBRARY));
+                (
+                    text(functions, "name", function)?,
+                    source.or(text(functions, "fileName", function)),
+                    library.and_then(|library| text(resources, "name", library)),
+                )
+            }
+            None => (text(frames, "location", row)?, None, None),
+        };
+        let file = url::to_path(file.unwrap_or_default());
+        let line = frames
+            .column("line")
+            .index(row)
+            .filter(|_| !file.is_empty())
+            .unwrap_or(0) as u32;
+        Some(Frame {
+            parent: None,
+            function: out.function_named(name, &file, object.unwrap_or_default()),
+            file: if line > 0 {
+                out.path(&file)
+            } else {
+                PathId::UNKNOWN
+            },
+            line,
+        })
+    }
+}

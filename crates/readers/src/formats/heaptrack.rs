@@ -1,0 +1,239 @@
+//! heaptrack's log of every allocation, as its `src/analyze/accumulatedtracedata.cpp` reads it. Each line is a letter and
+//! hexadecimal numbers, most of which count earlier lines of some kind.
+
+use super::fields::{Fields, address};
+use super::heap::{self, Allocated};
+use super::{Entry, Head, LineReader, Reader};
+use profscope_model::profile::{Builder, FactKey, Format, Frame, FrameId};
+use profscope_model::{Error, Result, limits};
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::new("heaptrack", "heaptrack"),
+    listed_as: &["heaptrack"],
+    probe,
+    reader: Reader::Lines(|| Box::<Heaptrack>::default()),
+};
+
+/// From this version of the file on, a string starts with its length.
+const SIZED_STRINGS: u64 = 3;
+
+fn probe(head: &Head) -> bool {
+    let is_version = |line: &str| {
+        line.strip_prefix("v ")
+            .is_some_and(|rest| rest.split(' ').all(|word| address(word).is_some()))
+    };
+    let lines = head.text.lines().map(str::trim_ascii);
+    let mut pairs = lines.clone().zip(lines.skip(1));
+    pairs.any(|(line, next)| {
+        is_version(line) && ["X ", "x ", "I "].iter().any(|kind| next.starts_with(kind))
+    })
+}
+
+/// What was allocated from one stack so far.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// Its `leaked_bytes` are those that are live now.
+    allocated: Allocated,
+    /// How many peaks the program had reached when this last changed.
+    peaks_seen: u64,
+}
+
+impl Tally {
+    /// If the program has reached a new peak since this last changed, it had then what it has now.
+    fn catch_up(&mut self, peaks: u64) {
+        if std::mem::replace(&mut self.peaks_seen, peaks) != peaks {
+            self.allocated.peak_bytes = self.allocated.leaked_bytes;
+        }
+    }
+}
+
+/// Allocations of one size from one stack.
+#[derive(Clone, Copy)]
+struct Kind {
+    size: i64,
+    trace: usize,
+}
+
+#[derive(Default)]
+struct Heaptrack {
+    version: Option<u64>,
+    strings: Vec<String>,
+    /// For each address, its frames from the outermost to the one that is inlined deepest.
+    addresses: Vec<Vec<Frame>>,
+    /// Like strings and addresses, traces count from 1, and 0 is none.
+    traces: Vec<FrameId>,
+    /// By trace, from 0.
+    tallies: Vec<Tally>,
+    kinds: Vec<Kind>,
+    live_bytes: i64,
+    peak_bytes: i64,
+    peaks: u64,
+    has_trailer: bool,
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = Option<u64>> {
+    text.split_ascii_whitespace().map(address)
+}
+
+/// The item that a number counts from 1. The outer `None` is a number that is too high, the inner one is 0.
+fn counted<T>(items: &[T], number: u64) -> Option<Option<&T>> {
+    match number.checked_sub(1) {
+        None => Some(None),
+        Some(index) => items.get(usize::try_from(index).ok()?).map(Some),
+    }
+}
+
+impl Heaptrack {
+    /// The address, its object, and a name, a file and a line for each level of inlining. Later fields may be absent.
+    fn add_address(&mut self, text: &str, out: &mut Builder) -> Option<()> {
+        let numbers: Vec<_> = numbers(text).collect::<Option<_>>()?;
+        let [address, object, ref levels @ ..] = numbers[..] else {
+            return None;
+        };
+        let string =
+            |number| counted(&self.strings, number).map(|text| text.map_or("", String::as_str));
+        let mut frames = Vec::new();
+        for level in if levels.is_empty() { &[0] } else { levels }
+            .chunks(3)
+            .rev()
+        {
+            let field = |index| level.get(index).copied().unwrap_or(0);
+            let (unnamed, file) = (format!("{address:#x}"), string(field(1))?);
+            let name = Some(string(field(0))?)
+                .filter(|name| !name.is_empty())
+                .unwrap_or(&unnamed);
+            frames.push(Frame {
+                parent: None,
+                function: out.function_named(name, file, string(object)?),
+                file: out.path(file),
+                line: field(2).try_into().ok()?,
+            });
+        }
+        self.addresses.push(frames);
+        Some(())
+    }
+
+    fn add_trace(&mut self, address: u64, parent: u64, out: &mut Builder) -> Option<()> {
+        let mut leaf = counted(&self.traces, parent)?.copied();
+        for &frame in counted(&self.addresses, address)?? {
+            leaf = Some(out.frame(Frame {
+                parent: leaf,
+                ..frame
+            }));
+        }
+        self.traces.push(leaf?);
+        Some(())
+    }
+
+    /// `sign` is 1 for an allocation and -1 for freeing one.
+    fn change(&mut self, kind: u64, sign: i64) -> Option<()> {
+        let Kind { size, trace } = *self.kinds.get(usize::try_from(kind).ok()?)?;
+        let tally = &mut self.tallies[trace];
+        tally.catch_up(self.peaks);
+        let allocated = &mut tally.allocated;
+        allocated.leaked_bytes = allocated
+            .leaked_bytes
+            .checked_add(sign * size)
+            .filter(|&live| live >= 0)?;
+        self.live_bytes = self.live_bytes.checked_add(sign * size)?;
+        if sign > 0 {
+            allocated.allocations += 1;
+            allocated.bytes = allocated.bytes.checked_add(size)?;
+        }
+        if self.live_bytes > self.peak_bytes {
+            self.peak_bytes = self.live_bytes;
+            self.peaks += 1;
+        }
+        Some(())
+    }
+
+    /// `None` if the line is damaged.
+    fn take(&mut self, kind: &str, rest: &str, out: &mut Builder) -> Option<()> {
+        let mut numbers = numbers(rest);
+        match kind {
+            "+" => self.change(numbers.next()??, 1)?,
+            "-" => self.change(numbers.next()??, -1)?,
+            "s" => {
+                let mut fields = Fields(rest);
+                if self.version >= Some(SIZED_STRINGS) {
+                    fields.take(address)?;
+                }
+                self.strings.push(fields.rest().into());
+            }
+            "i" => self.add_address(rest, out)?,
+            "t" => self.add_trace(numbers.next()??, numbers.next()??, out)?,
+            "a" => {
+                let size = numbers.next()??.try_into().ok()?;
+                let trace = usize::try_from(numbers.next()??)
+                    .ok()
+                    .filter(|&trace| trace <= self.traces.len())?;
+                self.tallies.resize(self.traces.len() + 1, Tally::default());
+                self.kinds.push(Kind { size, trace });
+            }
+            "X" => out.keyed_fact(FactKey::Command, rest),
+            "#" => self.has_trailer |= rest.starts_with("strings:"),
+            // The clock, the resident memory, the system, attaching, and suppressions.
+            "c" | "R" | "I" | "A" | "S" | "" => {}
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+impl LineReader for Heaptrack {
+    fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
+        let text = String::from_utf8_lossy(line);
+        let (kind, rest) = text.split_once(' ').unwrap_or((&text, ""));
+        match kind {
+            "v" if self.version.is_none() => {
+                self.version = numbers(rest)
+                    .nth(1)
+                    .flatten()
+                    .filter(|&version| version > 0);
+                if self.version.is_none() {
+                    return Err(Error::new(
+                        "This is from heaptrack before 1.0, whose files Profscope does not read.",
+                    ));
+                }
+            }
+            "v" => out.warn_incomplete("A second recording starts here, and is left out."),
+            _ if self.version.is_none() || self.has_trailer && kind != "#" => out.skip(&text),
+            "x" | "m" => {
+                return Err(Error::new(
+                    "This is a raw heaptrack file, which has no names. Run `heaptrack --interpret FILE` where it was recorded.",
+                ));
+            }
+            // The last line of a file that is cut off may have lost digits.
+            _ if out.ends_mid_line && kind != "#" => {}
+            _ => self
+                .take(kind, rest, out)
+                .ok_or_else(|| Error::new("This line of the heaptrack file is damaged."))?,
+        }
+        limits::FRAMES.check(
+            self.traces
+                .len()
+                .max(self.kinds.len())
+                .max(self.addresses.len())
+                .max(self.strings.len()) as u64,
+        )
+    }
+
+    fn finish(&mut self, out: &mut Builder) -> Result<()> {
+        heap::add_events(out);
+        for (trace, tally) in self
+            .tallies
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, tally)| tally.allocated.allocations > 0)
+        {
+            tally.catch_up(self.peaks);
+            tally
+                .allocated
+                .add_to(trace.checked_sub(1).map(|index| self.traces[index]), out);
+        }
+        if !self.has_trailer {
+            out.warn_file_incomplete("The file is cut off. This shows what it holds up to there, so what seems leaked may have been freed later.");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,260 @@
+//! JSON that is too large to hold. A reader walks its outer objects and arrays here, and has serde parse one inner value
+//! at a time.
+
+use super::Head;
+use memchr::memmem;
+use profscope_model::profile::Builder;
+use profscope_model::{Error, Result, limits};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use std::io::{BufRead, Read};
+
+const CHUNK_BYTES: usize = 1 << 20;
+/// A value that is skipped is walked to this depth, so that only its small parts are ever held.
+const WALKED_DEPTH: usize = 4;
+
+/// Where the first line starts that opens an object or a list of objects, behind any marks of a mail.
+fn start(bytes: &[u8]) -> Option<usize> {
+    let line_starts = [0]
+        .into_iter()
+        .chain(memchr::memchr2_iter(b'\n', b'\r', bytes).map(|end| end + 1));
+    let past_marks = |at: usize| {
+        at + bytes[at..]
+            .iter()
+            .take_while(|byte| b"> \t".contains(byte))
+            .count()
+    };
+    line_starts.map(past_marks).find(|&at| match &bytes[at..] {
+        [b'{', rest @ ..] => rest.trim_ascii_start().starts_with(b"\""),
+        [b'[', rest @ ..] => rest.trim_ascii_start().starts_with(b"{"),
+        _ => false,
+    })
+}
+
+/// Where `name` is a key. A function of that name is a value, which no colon follows.
+pub(super) fn find_key(bytes: &[u8], name: &str) -> Option<usize> {
+    let quoted = format!("\"{name}\"");
+    memmem::find_iter(bytes, &quoted).find(|at| {
+        bytes[at + quoted.len()..]
+            .trim_ascii_start()
+            .starts_with(b":")
+    })
+}
+
+/// For a probe: whether the input is JSON that has all of these keys, at any depth.
+pub(super) fn has_keys(head: &Head, keys: &[&str]) -> bool {
+    let bytes = head.text.as_bytes();
+    start(bytes).is_some_and(|start| {
+        keys.iter()
+            .all(|key| find_key(&bytes[start..], key).is_some())
+    })
+}
+
+pub(super) struct Stream<'a> {
+    input: &'a mut dyn BufRead,
+    /// What messages call the file.
+    title: &'static str,
+    buffer: Vec<u8>,
+    at: usize,
+    /// The line that the buffer starts in.
+    line: u64,
+    has_ended: bool,
+    /// The input ended within a value, which is then the error that was given.
+    pub is_cut_off: bool,
+}
+
+impl<'a> Stream<'a> {
+    /// Skips the text before the JSON.
+    pub fn open(
+        input: &'a mut dyn BufRead,
+        title: &'static str,
+        out: &mut Builder,
+    ) -> Result<Self> {
+        let mut stream = Self {
+            input,
+            title,
+            buffer: Vec::new(),
+            at: 0,
+            line: 1,
+            has_ended: false,
+            is_cut_off: false,
+        };
+        stream.fill()?;
+        let start = start(&stream.buffer)
+            .ok_or_else(|| stream.damaged("it does not start as JSON does"))?;
+        stream.skip_text(start, out);
+        Ok(stream)
+    }
+
+    /// Skips the text behind the JSON.
+    pub fn finish(mut self, out: &mut Builder) -> Result<()> {
+        self.fill()?;
+        if start(&self.buffer).is_some() {
+            out.warn_file_incomplete("More JSON follows the profile, and was left out.");
+        }
+        self.skip_text(self.buffer.len(), out);
+        Ok(())
+    }
+
+    fn skip_text(&mut self, end: usize, out: &mut Builder) {
+        for (text, line) in self.buffer[..end]
+            .split(|&byte| byte == b'\n')
+            .zip(self.line..)
+        {
+            out.skip_at(
+                line,
+                String::from_utf8_lossy(text).trim_start_matches(['>', ' ']),
+            );
+        }
+        self.at = end;
+    }
+
+    fn current_line(&self) -> u64 {
+        self.line + memchr::memchr_iter(b'\n', &self.buffer[..self.at]).count() as u64
+    }
+
+    /// Forgets what has been used, and reads at least as much again as is left.
+    fn fill(&mut self) -> Result<()> {
+        self.line = self.current_line();
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        limits::JSON_VALUE_BYTES.check(self.buffer.len() as u64)?;
+        let wanted = self.buffer.len().max(CHUNK_BYTES);
+        self.buffer.reserve_exact(wanted);
+        self.has_ended = self
+            .input
+            .take(wanted as u64)
+            .read_to_end(&mut self.buffer)?
+            < wanted;
+        Ok(())
+    }
+
+    /// `what` completes "This file is damaged: …".
+    pub fn damaged(&self, what: &str) -> Error {
+        Error::new(format!("This {} is damaged: {what}.", self.title)).at(self.current_line())
+    }
+
+    fn cut_off(&mut self) -> Error {
+        self.is_cut_off = true;
+        Error::new(format!(
+            "This {} is cut off. Save or copy it again.",
+            self.title
+        ))
+    }
+
+    /// The next byte that is no white space and no comma. Writers of traces leave commas where JSON allows none.
+    pub fn peek(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.buffer.get(self.at) {
+                Some(b' ' | b'\n' | b'\r' | b'\t' | b',') => self.at += 1,
+                Some(&byte) => return Ok(Some(byte)),
+                None if self.has_ended => return Ok(None),
+                None => self.fill()?,
+            }
+        }
+    }
+
+    /// Passes `byte` if it comes next.
+    fn eat(&mut self, byte: u8) -> Result<bool> {
+        let is_next = self.peek()?.ok_or_else(|| self.cut_off())? == byte;
+        self.at += usize::from(is_next);
+        Ok(is_next)
+    }
+
+    fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.eat(byte)? {
+            Ok(())
+        } else {
+            Err(self.damaged(&format!("`{}` is expected here", char::from(byte))))
+        }
+    }
+
+    pub fn enter_object(&mut self) -> Result<()> {
+        self.expect(b'{')
+    }
+
+    pub fn enter_array(&mut self) -> Result<()> {
+        self.expect(b'[')
+    }
+
+    /// The key of the next value, or `None` once the object is left.
+    pub fn next_key(&mut self) -> Result<Option<String>> {
+        if self.eat(b'}')? {
+            return Ok(None);
+        }
+        let key = self.value()?;
+        self.expect(b':')?;
+        Ok(Some(key))
+    }
+
+    /// `false` once the array is left.
+    pub fn has_element(&mut self) -> Result<bool> {
+        Ok(!self.eat(b']')?)
+    }
+
+    /// Has `read` take each element of an array. `null` has none.
+    pub fn each_element(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.peek()? == Some(b'n') {
+            return self.value();
+        }
+        self.enter_array()?;
+        while self.has_element()? {
+            read(self)?;
+        }
+        Ok(())
+    }
+
+    /// Has `read` take the value of each key of an object. `null` has none.
+    pub fn each_member(
+        &mut self,
+        mut read: impl FnMut(&mut Self, &str) -> Result<()>,
+    ) -> Result<()> {
+        if self.peek()? == Some(b'n') {
+            return self.value();
+        }
+        self.enter_object()?;
+        while let Some(key) = self.next_key()? {
+            read(self, &key)?;
+        }
+        Ok(())
+    }
+
+    pub fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
+        self.peek()?;
+        loop {
+            let rest = &self.buffer[self.at..];
+            let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+            match values.next() {
+                // A number at the end of the buffer may have more digits.
+                Some(Ok(value)) if values.byte_offset() < rest.len() || self.has_ended => {
+                    self.at += values.byte_offset();
+                    return Ok(value);
+                }
+                Some(Err(error)) if !error.is_eof() => {
+                    let line = self.current_line() + (error.line() as u64).saturating_sub(1);
+                    let what = if error.is_data() {
+                        "a value is missing or of the wrong kind"
+                    } else {
+                        "it is no valid JSON"
+                    };
+                    return Err(Error {
+                        line: Some(line),
+                        ..self.damaged(what)
+                    });
+                }
+                _ if self.has_ended => return Err(self.cut_off()),
+                _ => self.fill()?,
+            }
+        }
+    }
+
+    pub fn skip(&mut self) -> Result<()> {
+        self.skip_walking(WALKED_DEPTH)
+    }
+
+    fn skip_walking(&mut self, depth: usize) -> Result<()> {
+        match self.peek()? {
+            Some(b'[') if depth > 0 => self.each_element(|stream| stream.skip_walking(depth - 1)),
+            Some(b'{') if depth > 0 => self.each_member(|stream, _| stream.skip_walking(depth - 1)),
+            _ => self.value::<IgnoredAny>().map(drop),
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Stacks with their counts, as bpftrace and DTrace print a map: a frame to a line with the innermost first, and then the
+//! count. bpftrace puts each stack between `@name[` and `]: count`, and DTrace has the count alone on a line.
+
+use super::{Fit, Layout, TableReader, indentation};
+use crate::formats::fields::{address, count, is_digits, single_spaced};
+use crate::formats::{Entry, Head, Reader};
+use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
+use profscope_model::{Error, Result, limits};
+
+pub(in crate::formats) const ENTRY: Entry = Entry {
+    format: &Format::new("stack-counts", "stack counts"),
+    listed_as: &["bpftrace", "DTrace"],
+    probe,
+    reader: Reader::Lines(|| Box::<TableReader<StackCounts>>::default()),
+};
+
+/// DTrace indents its counts, and a web page's line numbers are not indented so far.
+const COUNT_INDENTATION: usize = 8;
+const SHORTEST_ADDRESS: usize = 6;
+
+fn probe(head: &Head) -> bool {
+    let (mut is_in_map, mut frames) = (false, 0);
+    head.text.lines().map(str::trim_ascii).any(|line| {
+        let is_end = if is_in_map {
+            closing_count(line).is_some() && opened_map(line).is_none()
+        } else {
+            frames > 1 && is_digits(line)
+        };
+        is_in_map = opened_map(line).map_or(is_in_map, |_| closing_count(line).is_none());
+        frames = if is_dtrace_frame(line) {
+            frames + usize::from(line.contains('`'))
+        } else {
+            0
+        };
+        is_end
+    })
+}
+
+/// The map's name and what follows the bracket.
+fn opened_map(line: &str) -> Option<(&str, &str)> {
+    let (name, keys) = line.strip_prefix('@')?.split_once('[')?;
+    name.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        .then_some((name, keys))
+}
+
+fn closing_count(line: &str) -> Option<&str> {
+    Some(line.rsplit_once("]: ")?.1).filter(|count| is_digits(count))
+}
+
+/// ``object`name+0x1c``, or an address.
+fn is_dtrace_frame(line: &str) -> bool {
+    match line.split_once('`') {
+        Some((object, name)) => {
+            !object.is_empty()
+                && !name.is_empty()
+                && !name.contains('`')
+                && !object.contains([';', ':', ' '])
+        }
+        None => line.starts_with("0x") && !line.contains(' '),
+    }
+}
+
+/// A line that may be a frame. Whether it is one shows only when the count comes.
+struct Waiting {
+    line: u64,
+    indentation: usize,
+    text: String,
+}
+
+#[derive(Default)]
+struct StackCounts {
+    waiting: Vec<Waiting>,
+    /// Within an entry of bpftrace's: the name of its map.
+    open_map: Option<String>,
+    /// Each map is an event.
+    maps: Vec<String>,
+    has_dtrace_stack: bool,
+}
+
+/// The name and the object.
+fn parse_frame(text: &str) -> (&str, &str) {
+    let (mut object, mut name) = text.split_once('`').unwrap_or(("", text));
+    // In its `perf` mode, bpftrace writes "ADDRESS name+12 (object)".
+    if let Some((first, rest)) = name.split_once(' ')
+        && first.len() >= SHORTEST_ADDRESS
+        && address(first).is_some()
+    {
+        (name, object) = rest
+            .strip_suffix(')')
+            .and_then(|open| open.rsplit_once(" ("))
+            .unwrap_or((rest, ""));
+    }
+    let is_offset = |offset: &str| {
+        offset
+            .strip_prefix("0x")
+            .map_or(is_digits(offset), |digits| address(digits).is_some())
+    };
+    let without_offset = name
+        .rsplit_once('+')
+        .filter(|(name, offset)| !name.is_empty() && is_offset(offset));
+    (without_offset.map_or(name, |(name, _)| name), object)
+}
+
+impl StackCounts {
+    /// Takes all waiting lines as its frames.
+    fn add_stack(&mut self, map: &str, count: i64, out: &mut Builder) -> Result<Fit> {
+        let event = self
+            .maps
+            .iter()
+            .position(|known| known == map)
+            .unwrap_or(self.maps.len());
+        if event == self.maps.len() {
+            limits::EVENTS.check(event as u64 + 1)?;
+            self.maps.push(map.into());
+        }
+        let mut leaf = None;
+        for frame in self.waiting.drain(..).rev() {
+            let (name, object) = parse_frame(&frame.text);
+            let function = out.function_named(name, "", object);
+            leaf = Some(out.frame_of(leaf, function));
+        }
+        let mut costs = vec![0; event + 1];
+        costs[event] = count;
+        out.add_to_leaf(leaf, &costs);
+        Ok(Fit::Row)
+    }
+
+    /// DTrace prints a key that follows the stack, such as the program's name, on the line of the count.
+    fn count_after_key(&self, line: &str) -> Option<i64> {
+        let (key, last_word) = line.rsplit_once(' ')?;
+        let ends_stack = match self.waiting.last() {
+            Some(above) => is_dtrace_frame(&above.text),
+            // Only its padding tells the line of an empty stack from other text.
+            None => {
+                self.has_dtrace_stack && key.len() - key.trim_ascii_end().len() >= COUNT_INDENTATION
+            }
+        };
+        count(last_word).filter(|_| ends_stack && self.open_map.is_none() && !key.contains('`'))
+    }
+
+    /// Sets aside the first so many waiting lines.
+    fn skip(&mut self, count: usize, out: &mut Builder) {
+        for stray in self.waiting.drain(..count) {
+            out.skip_at(stray.line, &stray.text);
+        }
+    }
+
+    /// Lines above the first sure frame belong to the stack if they are indented as it is, as Java's frames are.
+    fn take_dtrace_count(&mut self, text: &str, count: i64, out: &mut Builder) -> Result<Fit> {
+        let Some(first) = self
+            .waiting
+            .iter()
+            .position(|line| is_dtrace_frame(&line.text))
+        else {
+            let is_empty_stack = self.waiting.is_empty()
+                && (self.has_dtrace_stack || indentation(text) >= COUNT_INDENTATION);
+            let is_indented = |line: &Waiting| line.indentation >= COUNT_INDENTATION;
+            if is_empty_stack || self.has_dtrace_stack && self.waiting.iter().all(is_indented) {
+                return self.add_stack("", count, out);
+            }
+            self.skip(self.waiting.len(), out);
+            return Ok(Fit::Stray);
+        };
+        let usual = self.waiting[first].indentation;
+        let above = self.waiting[..first].iter().rev();
+        self.skip(
+            first
+                - above
+                    .take_while(|line| usual > 0 && line.indentation == usual)
+                    .count(),
+            out,
+        );
+        self.has_dtrace_stack = true;
+        self.add_stack("", count, out)
+    }
+}
+
+impl Layout for StackCounts {
+    fn name_in<'a>(&self, _: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    fn take(&mut self, text: &str, out: &mut Builder) -> Result<Fit> {
+        let (line, closing) = (text.trim_ascii_start(), closing_count(text).and_then(count));
+        if let Some((map, keys)) = opened_map(line) {
+            if self.open_map.take().is_some() {
+                out.warn_incomplete("The stack above this line has no count, so it is left out.");
+            }
+            self.skip(self.waiting.len(), out);
+            let has_empty_stack = keys.starts_with([']', ',']) || keys.contains(", ]");
+            match closing {
+                Some(count) if has_empty_stack => return self.add_stack(map, count, out),
+                Some(_) => out.skip(text),
+                None => self.open_map = Some(map.into()),
+            }
+        } else if let Some(count) = closing
+            && let Some(map) = self.open_map.take()
+        {
+            return self.add_stack(&map, count, out);
+        } else if let Some(count) = count(line).filter(|_| self.open_map.is_none()) {
+            return self.take_dtrace_count(text, count, out);
+        } else if let Some(count) = self.count_after_key(line) {
+            return self.take_dtrace_count(text, count, out);
+        } else if line.starts_with("value") && line.contains("- Distribution -") {
+            return Err(Error::new(
+                "This text has a histogram for each stack. Have DTrace print `count()` or `sum()` instead of `quantize()`.",
+            ));
+        } else if !line.is_empty() && !line.starts_with(',') {
+            limits::STACK_DEPTH.check(self.waiting.len() as u64)?;
+            self.waiting.push(Waiting {
+                line: out.line,
+                indentation: indentation(text),
+                text: single_spaced(line),
+            });
+        }
+        Ok(Fit::Furniture)
+    }
+
+    fn finish(&mut self, out: &mut Builder) -> Result<()> {
+        let is_of_stack = |line: &Waiting| is_dtrace_frame(&line.text) || line.text == "@";
+        if self.open_map.is_some() || self.waiting.iter().any(is_of_stack) {
+            out.warn_file_incomplete(
+                "The text is cut off within a stack. This shows what it holds up to there.",
+            );
+        }
+        self.skip(self.waiting.len(), out);
+        out.event(Event::new("samples", "Samples", Unit::Samples));
+        // Redaction keeps the names of events, so those of the maps go elsewhere.
+        for number in 2..=self.maps.len() {
+            out.event(Event::new(&format!("map{number}"), "", Unit::Count));
+        }
+        if self.maps.iter().any(|map| !map.is_empty()) {
+            out.private_fact("Maps", &format!("@{}", self.maps.join(", @")));
+        }
+        out.set_evidence(Evidence::Stacks);
+        out.fact(
+            "Samples",
+            "whatever the script added up, which the text does not say",
+        );
+        Ok(())
+    }
+}

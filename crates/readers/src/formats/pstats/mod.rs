@@ -1,0 +1,124 @@
+//! The `.prof` file of Python's cProfile: one marshalled dict, which `Lib/pstats.py` in CPython reads. It has each
+//! function's times and calls, and those of each of its callers, but no stacks.
+
+mod marshal;
+
+use super::{Entry, Head, Reader, units};
+use crate::input;
+use marshal::{Decoder, Value};
+use profscope_model::profile::*;
+use profscope_model::{Error, Result};
+use std::io::BufRead;
+
+pub(super) const ENTRY: Entry = Entry {
+    format: &Format::new("pstats", "cProfile"),
+    listed_as: &["cProfile"],
+    probe,
+    reader: Reader::Whole(read),
+};
+
+const SECOND: i64 = 1_000_000_000;
+/// A key can be repeated in five bytes, so a very long one could make a small file very slow.
+const LONGEST_KEY_BYTES: usize = 1 << 14;
+/// The file of a built-in function.
+const NO_FILE: &str = "~";
+
+/// It has no magic, but it starts a dict whose first key is a tuple of three.
+fn probe(head: &Head) -> bool {
+    matches!(
+        head.bytes,
+        [b'{' | 0xfb, b')' | 0xa9, 3, ..] | [b'{' | 0xfb, b'(' | 0xa8, 3, 0, 0, 0, ..]
+    )
+}
+
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let bytes = input::read_all(input)?;
+    let mut decoder = Decoder::new(&bytes);
+    let damaged =
+        || Error::new("This cProfile file is damaged or cut off. Copy it again, as a binary file.");
+    let Some(Value::Dict(entries)) = decoder.value(0) else {
+        return Err(damaged());
+    };
+    if !decoder.rest.trim_ascii().is_empty() {
+        out.warn_file_incomplete("More data follows the profile, and was left out.");
+    }
+    out.event(Event {
+        decimals: 9,
+        ..Event::new("seconds", "Time", Unit::SECONDS)
+    });
+    out.set_capabilities(Capabilities {
+        evidence: Evidence::Stated,
+        counts_calls: true,
+        ..Capabilities::default()
+    });
+    for (key, figures) in entries.iter() {
+        add_function(key, figures, out).ok_or_else(damaged)?;
+        out.check()?;
+    }
+    Ok(())
+}
+
+/// A key is the file, the first line and the name.
+fn function(key: &Value, out: &mut Builder) -> Option<FunctionId> {
+    let Value::Tuple(key) = key else { return None };
+    let [Value::Text(file), Value::Integer(line), Value::Text(name)] = &key[..] else {
+        return None;
+    };
+    (file.len() + name.len() <= LONGEST_KEY_BYTES).then_some(())?;
+    let function = Function {
+        name: out.name(name),
+        file: out.path(if &**file == NO_FILE { "" } else { file }),
+        line: (*line).try_into().unwrap_or(0),
+        ..Function::default()
+    };
+    Some(out.function(function))
+}
+
+fn nanoseconds(seconds: &Value) -> Option<i64> {
+    match *seconds {
+        Value::Real(seconds) if seconds.is_finite() => Some(units::nanoseconds(seconds, SECOND)),
+        Value::Integer(seconds) => seconds.checked_mul(SECOND),
+        _ => None,
+    }
+}
+
+fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
+    let Value::Tuple(figures) = figures else {
+        return None;
+    };
+    let [
+        _,
+        Value::Integer(calls),
+        self_time,
+        inclusive_time,
+        Value::Dict(callers),
+    ] = &figures[..]
+    else {
+        return None;
+    };
+    let callee = function(key, out)?;
+    out.add_self_cost(callee, &[nanoseconds(self_time)?]);
+    out.state_inclusive(callee, &[nanoseconds(inclusive_time)?]);
+    out.state_calls(callee, *calls);
+    for (caller, figures) in callers.iter() {
+        let caller = function(caller, out)?;
+        match figures {
+            // The older module `profile` has only a count.
+            Value::Integer(calls) => out.add_edge(caller, callee, *calls, None),
+            // Here all calls come first, where a function's own figures start with those that are not recursive.
+            Value::Tuple(figures) => {
+                let [Value::Integer(calls), _, _, inclusive_time] = &figures[..] else {
+                    return None;
+                };
+                out.add_edge(
+                    caller,
+                    callee,
+                    *calls,
+                    Some(&[nanoseconds(inclusive_time)?]),
+                );
+            }
+            _ => return None,
+        }
+    }
+    Some(())
+}

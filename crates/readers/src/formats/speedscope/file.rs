@@ -1,0 +1,172 @@
+//! A speedscope file, read into compact tables. The frames may come last, so stacks are first kept by their numbers.
+
+use crate::formats::json::Stream;
+use hashbrown::HashMap;
+use profscope_model::{Result, limits};
+use serde::Deserialize;
+
+/// A stack, by its place among [`File::stacks`]. 0 is the empty stack.
+pub(super) type StackId = u32;
+
+/// A frame on top of a shorter stack.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Stack {
+    pub below: StackId,
+    pub frame: u32,
+}
+
+#[derive(Deserialize)]
+pub(super) struct FileFrame {
+    pub name: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<f64>,
+}
+
+/// One of the file's profiles, which is usually a thread.
+#[derive(Default)]
+pub(super) struct Recording {
+    pub name: String,
+    pub unit: String,
+    pub start: f64,
+    pub is_evented: bool,
+    /// Each sample, or what is open after each event.
+    pub stacks: Vec<StackId>,
+    /// The weight of each sample, or the time of each event.
+    pub numbers: Vec<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct File {
+    pub exporter: String,
+    pub frames: Vec<FileFrame>,
+    pub stacks: Vec<Stack>,
+    pub recordings: Vec<Recording>,
+}
+
+#[derive(Deserialize)]
+struct FrameEvent {
+    #[serde(rename = "type")]
+    change: Change,
+    at: f64,
+    frame: u32,
+}
+
+#[derive(Deserialize)]
+enum Change {
+    #[serde(rename = "O")]
+    Open,
+    #[serde(rename = "C")]
+    Close,
+}
+
+struct Stacks {
+    list: Vec<Stack>,
+    ids: HashMap<Stack, StackId>,
+    /// The sample before, from its root: samples in a row mostly start alike.
+    previous: Vec<StackId>,
+}
+
+impl Stacks {
+    fn push(&mut self, below: StackId, frame: u32) -> Result<StackId> {
+        limits::FRAMES.check(self.list.len() as u64)?;
+        Ok(*self
+            .ids
+            .entry(Stack { below, frame })
+            .or_insert_with_key(|&stack| {
+                self.list.push(stack);
+                self.list.len() as u32 - 1
+            }))
+    }
+
+    fn of_sample(&mut self, frames: &[u32]) -> Result<StackId> {
+        let pairs = self.previous.iter().zip(frames);
+        let shared = pairs
+            .take_while(|&(&id, &frame)| self.list[id as usize].frame == frame)
+            .count();
+        self.previous.truncate(shared);
+        let mut stack = self.previous.last().copied().unwrap_or(0);
+        for &frame in &frames[shared..] {
+            stack = self.push(stack, frame)?;
+            self.previous.push(stack);
+        }
+        Ok(stack)
+    }
+}
+
+impl Recording {
+    fn read(stream: &mut Stream, stacks: &mut Stacks) -> Result<Self> {
+        let mut recording = Self::default();
+        stream.each_member(|stream, key| match key {
+            "name" => stream
+                .value()
+                .map(|name: Option<_>| recording.name = name.unwrap_or_default()),
+            "unit" => stream.value().map(|unit| recording.unit = unit),
+            "startValue" => stream
+                .value()
+                .map(|start: Option<_>| recording.start = start.unwrap_or_default()),
+            "samples" => stream.each_element(|stream| {
+                recording
+                    .stacks
+                    .push(stacks.of_sample(&stream.value::<Vec<u32>>()?)?);
+                Ok(())
+            }),
+            "weights" => stream
+                .each_element(|stream| stream.value().map(|weight| recording.numbers.push(weight))),
+            "events" => stream.each_element(|stream| recording.read_event(stream, stacks)),
+            _ => stream.skip(),
+        })?;
+        if recording.stacks.len() != recording.numbers.len() {
+            return Err(stream.damaged("a profile has not as many weights as samples"));
+        }
+        recording.stacks.shrink_to_fit();
+        recording.numbers.shrink_to_fit();
+        Ok(recording)
+    }
+
+    fn read_event(&mut self, stream: &mut Stream, stacks: &mut Stacks) -> Result<()> {
+        let event: FrameEvent = stream.value()?;
+        let open = self.stacks.last().copied().unwrap_or(0);
+        let top = stacks.list[open as usize];
+        if self.numbers.last().is_some_and(|&last| last > event.at) {
+            return Err(stream.damaged("its events are not in the order of time"));
+        }
+        self.stacks.push(match event.change {
+            Change::Open => stacks.push(open, event.frame)?,
+            Change::Close if open != 0 && top.frame == event.frame => top.below,
+            Change::Close => {
+                return Err(stream.damaged("a frame is closed that is not the innermost open one"));
+            }
+        });
+        self.numbers.push(event.at);
+        self.is_evented = true;
+        Ok(())
+    }
+}
+
+impl File {
+    pub fn read(stream: &mut Stream) -> Result<Self> {
+        let mut file = Self::default();
+        let mut stacks = Stacks {
+            list: vec![Stack::default()],
+            ids: HashMap::new(),
+            previous: Vec::new(),
+        };
+        stream.each_member(|stream, key| match key {
+            "exporter" => stream
+                .value()
+                .map(|exporter: Option<_>| file.exporter = exporter.unwrap_or_default()),
+            "shared" => stream.each_member(|stream, key| match key {
+                "frames" => stream
+                    .each_element(|stream| stream.value().map(|frame| file.frames.push(frame))),
+                _ => stream.skip(),
+            }),
+            "profiles" => stream.each_element(|stream| {
+                file.recordings.push(Recording::read(stream, &mut stacks)?);
+                limits::PARTS.check(file.recordings.len() as u64)
+            }),
+            _ => stream.skip(),
+        })?;
+        file.stacks = stacks.list;
+        Ok(file)
+    }
+}

@@ -1,0 +1,157 @@
+//! Well-known files that Profscope does not read, each with the way to one that it does.
+
+use profscope_model::Error;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Foreign {
+    Blackfire,
+    DotNetTrace,
+    Etl,
+    Ghc,
+    GhcJson,
+    GoTrace,
+    Gperftools,
+    HeapSnapshot,
+    Instruments,
+    LoopLog,
+    Memray,
+    MsPrint,
+    Perfetto,
+    PerfStat,
+    Rprof,
+    Stackprof,
+    V8Log,
+    VTune,
+    XdebugTrace,
+}
+
+/// A log's header names its own file within so many bytes.
+const ETL_HEADER_BYTES: usize = 4096;
+/// A few records of a fitting shape may be chance.
+const FEWEST_PERFETTO_PACKETS: usize = 3;
+
+/// The bytes that a file starts with.
+const MAGIC: [(&[u8], Foreign); 5] = [
+    (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", Foreign::Gperftools),
+    (b"\0\0\0\0\x03\0\0\0\0\0\0\0", Foreign::Gperftools),
+    (b"Nettrace", Foreign::DotNetTrace),
+    (b"go 1.", Foreign::GoTrace),
+    (b"memray\0", Foreign::Memray),
+];
+
+/// A phrase near the start of a text.
+const PHRASES: [(&str, Foreign); 19] = [
+    ("BlackfireProbe", Foreign::Blackfire),
+    ("0%-\\0%", Foreign::LoopLog),
+    ("TRACE START", Foreign::XdebugTrace),
+    ("ms_print arguments", Foreign::MsPrint),
+    ("Performance counter stats for", Foreign::PerfStat),
+    ("heap profile: ", Foreign::Gperftools),
+    ("--- contention", Foreign::Gperftools),
+    ("--- symbol\nbinary=", Foreign::Gperftools),
+    ("sample.interval=", Foreign::Rprof),
+    ("Time and Allocation Profiling Report", Foreign::Ghc),
+    ("\"cost_centres\"", Foreign::GhcJson),
+    ("Self Weight\t", Foreign::Instruments),
+    ("Running Time\tSelf", Foreign::Instruments),
+    ("<trace-query-result", Foreign::Instruments),
+    ("CPU Time:Effective Time", Foreign::VTune),
+    ("vtune: ", Foreign::VTune),
+    ("v8-version,", Foreign::V8Log),
+    ("\"node_fields\"", Foreign::HeapSnapshot),
+    ("\"raw_timestamp_deltas\"", Foreign::Stackprof),
+];
+
+impl Foreign {
+    pub(super) fn of_binary(head: &[u8]) -> Option<Self> {
+        let contains = |part: &[u8], within: usize| {
+            memchr::memmem::find(&head[..head.len().min(within)], part).is_some()
+        };
+        match MAGIC.iter().find(|(magic, _)| head.starts_with(magic)) {
+            Some(&(_, foreign)) => Some(foreign),
+            None if head.starts_with(b"bplist") && contains(b"com.apple.xray", usize::MAX) => {
+                Some(Self::Instruments)
+            }
+            None if contains(b".\0e\0t\0l\0", ETL_HEADER_BYTES) => Some(Self::Etl),
+            None => is_perfetto(head).then_some(Self::Perfetto),
+        }
+    }
+
+    pub(super) fn of_text(text: &str) -> Option<Self> {
+        PHRASES
+            .iter()
+            .find(|(phrase, _)| text.contains(phrase))
+            .map(|&(_, foreign)| foreign)
+    }
+
+    pub fn refusal(self) -> Error {
+        Error::new(match self {
+            Self::Blackfire => "This is a Blackfire profile, which Profscope does not read.",
+            Self::DotNetTrace => {
+                "This is a .NET trace. Run `dotnet-trace convert --format speedscope FILE`, and open its output."
+            }
+            Self::Etl => {
+                "This is a Windows event trace (ETL). Run `samply import FILE --save-only` on Windows, and open its output."
+            }
+            Self::Ghc => {
+                "This is a GHC profile. Run `ghc-prof-flamegraph FILE`, and open the SVG that it writes."
+            }
+            Self::GhcJson => {
+                "This is a GHC profile as JSON. Record one with `+RTS -p`, run `ghc-prof-flamegraph FILE`, and open its SVG."
+            }
+            Self::GoTrace => {
+                "This is a Go execution trace. Run `go tool trace -pprof=sched FILE > sched.pb.gz`, or record a CPU profile."
+            }
+            Self::Gperftools => {
+                "This is a raw gperftools profile. Run `pprof --proto PROGRAM FILE`, and open its output."
+            }
+            Self::HeapSnapshot => {
+                "This is a heap snapshot, which has objects but no calls. Record with `node --heap-prof` instead."
+            }
+            Self::Instruments => {
+                "This is from Apple's Instruments, which Profscope does not read. Record with `samply record` or `sample`, and open that."
+            }
+            Self::LoopLog => {
+                "This is the loop profiler's log.out, which has no names or counts. Open the text log that it printed."
+            }
+            Self::Memray => {
+                "This is a Memray capture, which Profscope does not read. View it with `memray flamegraph FILE`."
+            }
+            Self::MsPrint => {
+                "This is the output of ms_print. Open the massif.out file that it was made from."
+            }
+            Self::Perfetto => {
+                "This is a Perfetto trace. Run `traceconv json FILE trace.json`, or `traceconv profile` for its samples, and open the output."
+            }
+            Self::PerfStat => {
+                "This is the output of perf stat, which has totals but no functions. Run `perf record -g`, and then `perf script`."
+            }
+            Self::Rprof => {
+                "This is from R's Rprof. In R, run `profile::write_pprof(profile::read_rprof(\"Rprof.out\"), \"r.pb.gz\")`, and open r.pb.gz."
+            }
+            Self::Stackprof => {
+                "This is from stackprof. Run `stackprof --stackcollapse FILE > stacks.folded`, and open that."
+            }
+            Self::V8Log => {
+                "This is V8's raw log. Run `node --prof-process FILE > ticks.txt`, and open ticks.txt."
+            }
+            Self::VTune => {
+                "This is from Intel VTune, which Profscope does not read. Record with `perf record -g` or `samply record`."
+            }
+            Self::XdebugTrace => {
+                "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile."
+            }
+        })
+    }
+}
+
+/// It has no magic. It is a protobuf message of nothing but packets, each in field 1.
+fn is_perfetto(mut head: &[u8]) -> bool {
+    (0..FEWEST_PERFETTO_PACKETS).all(|_| {
+        let length = head
+            .split_off_first()
+            .filter(|&&tag| tag == 0x0a)
+            .and_then(|_| prost::decode_length_delimiter(&mut head).ok());
+        length.and_then(|length| head.split_off(..length)).is_some()
+    })
+}

@@ -1,0 +1,308 @@
+//! Printed reports. Every expected value stands in the fixture, or in the file that it was printed from.
+
+mod copies;
+mod support;
+
+use copies::text;
+use support::*;
+
+#[test]
+fn perf_report_adds_up_a_function_s_rows_of_all_commands() {
+    let profile = read(fixture("perf_report/flat.txt"));
+    assert_eq!(
+        Costs::of(&profile, "percent").self_cost("nearest_hit"),
+        4490 + 2653
+    );
+    let samples = Costs::of(&profile, "samples");
+    assert_eq!(
+        (samples.self_cost("nearest_hit"), samples.graph.total),
+        (22 + 13, 49)
+    );
+    assert_eq!(profile.notes.warnings, []);
+}
+
+#[test]
+fn perf_report_makes_no_counts_from_percentages() {
+    let profile = read(fixture("perf_report/trees.txt"));
+    let events: Vec<_> = profile
+        .events
+        .iter()
+        .map(|event| event.name.as_str())
+        .collect();
+    assert_eq!(events, ["percent"]);
+    assert_eq!(Costs::of(&profile, "percent").graph.total, 100 * 100);
+    assert!(warns(&profile, "lists only the top"));
+}
+
+#[test]
+fn perf_report_s_rows_alone_are_enough() {
+    let profile = read(
+        "    60.00%  app  app  [.] parse\n    40.00%  app  [kernel.kallsyms]  [k] clear_page\n",
+    );
+    let costs = Costs::of(&profile, "percent");
+    assert_eq!(
+        (costs.self_cost("parse"), costs.self_cost("clear_page")),
+        (6000, 4000)
+    );
+}
+
+#[test]
+fn cprofile_s_table_keeps_its_stated_total() {
+    let whole = read(fixture("pstats_text/whole.txt"));
+    let costs = Costs::of(&whole, "seconds");
+    assert_eq!(
+        (costs.self_cost("is_prime"), costs.inclusive("is_prime")),
+        (55_000, 207_000)
+    );
+    assert_eq!(whole.notes.warnings, []);
+
+    let top = read(fixture("pstats_text/top.txt"));
+    assert_eq!(Costs::of(&top, "seconds").graph.total, 231_000);
+    assert!(warns(&top, "the top 5 of 11 functions"));
+}
+
+#[test]
+fn pprof_s_table_agrees_with_its_protobuf() {
+    let (table, file) = (
+        read(fixture("pprof_top/cpu.txt")),
+        read(fixture("pprof/cpu.pb.gz")),
+    );
+    let (printed, exact) = (Costs::of(&table, "cpu"), Costs::of(&file, "cpu"));
+    assert_eq!(
+        (printed.graph.total, table.functions.len()),
+        (620_000_000, 12)
+    );
+    for name in names(&table) {
+        assert_eq!(
+            (printed.self_cost(name), printed.inclusive(name)),
+            (exact.self_cost(name), exact.inclusive(name)),
+            "{name}"
+        );
+    }
+    assert!(warns(&table, "the top 12 of 94 functions"));
+}
+
+#[test]
+fn pprof_s_kilobyte_is_1024_bytes() {
+    let profile = read(fixture("pprof_top/heap.txt"));
+    let bytes = (2571.14f64 * 1024.0).round() as i64;
+    assert_eq!(
+        Costs::of(&profile, "alloc_space").self_cost("main.search"),
+        bytes
+    );
+}
+
+#[test]
+fn callgrind_annotate_agrees_with_the_file_that_it_printed() {
+    let file = read(fixture("callgrind_annotate/src/thumbs.callgrind"));
+    let exact = Costs::of(&file, "Ir");
+    for path in [
+        "callgrind_annotate/thumbs.txt",
+        "callgrind_annotate/tree.txt",
+    ] {
+        let profile = read(fixture(path));
+        let printed = Costs::of(&profile, "Ir");
+        assert_eq!(
+            (printed.graph.total, printed.self_cost("decode")),
+            (4_077_778, 3_220_882)
+        );
+        assert_eq!(printed.self_cost("shrink"), exact.self_cost("shrink"));
+    }
+    let tree = read(fixture("callgrind_annotate/tree.txt"));
+    assert_eq!(
+        Costs::of(&tree, "Ir").inclusive("decode"),
+        exact.inclusive("decode")
+    );
+}
+
+#[test]
+fn the_source_that_callgrind_annotate_lists_adds_no_cost() {
+    let (report, file) = (
+        read(fixture("callgrind/src/basic.annotated")),
+        read(fixture("callgrind/basic.callgrind")),
+    );
+    assert_eq!(report.parts[0].total(0), file.parts[0].total(0));
+}
+
+#[test]
+fn v8_s_tiers_are_one_function() {
+    let profile = read(fixture("v8_ticks/sheet.txt"));
+    let costs = Costs::of(&profile, "ticks");
+    assert_eq!(
+        (costs.self_cost("parseSum"), costs.graph.total),
+        (23 + 1, 508)
+    );
+    // The list of entry points has it again, with 19.
+    assert_eq!(costs.self_cost("_IO_fwrite@@GLIBC_2.2.5"), 20);
+}
+
+#[test]
+fn sample_s_self_cost_is_what_the_children_leave() {
+    let profile = read(fixture("sample/editor.txt"));
+    let costs = Costs::of(&profile, "samples");
+    assert_eq!((costs.graph.total, profile.parts.len()), (200, 2));
+    assert_eq!(
+        (
+            costs.self_cost("layout(Box&)"),
+            costs.inclusive("layout(Box&)")
+        ),
+        (20, 70)
+    );
+    assert_eq!(costs.self_cost("measure(Text const&)"), 30 + 20);
+}
+
+#[test]
+fn dtrace_s_stacks_start_at_the_leaf() {
+    let profile = read(fixture("stack_counts/dtrace.txt"));
+    let costs = Costs::of(&profile, "samples");
+    assert_eq!(
+        (
+            costs.self_cost("measure"),
+            costs.inclusive("layout"),
+            costs.inclusive("main")
+        ),
+        (37, 37, 40)
+    );
+}
+
+#[test]
+fn bpftrace_s_total_is_the_sum_of_its_counts() {
+    let text = text("stack_counts/bpftrace.txt");
+    let counts = text.lines().filter_map(|line| line.split_once("]: "));
+    let sum: i64 = counts.map(|(_, count)| count.parse::<i64>().unwrap()).sum();
+    assert_eq!(read(&text).parts[0].total(0), sum);
+}
+
+#[test]
+fn a_second_report_is_left_out_with_a_warning() {
+    for path in [
+        "perf_report/flat.txt",
+        "pstats_text/whole.txt",
+        "pprof_top/cpu.txt",
+        "callgrind_annotate/thumbs.txt",
+    ] {
+        let (once, twice) = (read(text(path)), read(text(path).repeat(2)));
+        assert_eq!(once.parts, twice.parts, "{path}");
+        assert!(warns(&twice, "Another report"), "{path}");
+    }
+}
+
+#[test]
+fn prose_and_other_tables_are_refused() {
+    for text in [
+        "12:00 progress 120/400 (30%) https://example.com/a\n12:01 progress 240/400 (60%) https://example.com/a\n",
+        "Requests\n1,204 (60.2%) api:login\n  796 (39.8%) api:logout\n",
+        "Sales\n120 40% 38% 300 25% North\n180 60% 62% 900 75% South\n",
+        "Children may use the Command line after lunch.\n12.50% of them did so.\n",
+        "Look at `config\nand at the user`s file\n3\n",
+    ] {
+        assert!(
+            refusal(text)
+                .message
+                .contains("not the output of a known profiler"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_lambda_in_gprof_s_table_is_not_one_of_python_s_built_ins() {
+    let text = text("gprof/flat.txt").replace("leaf", "main::{lambda()#1}")
+        + " 0.00 9.99 0.00 1 0.00 0.00 f::{lambda()#2}\n";
+    assert_eq!(read(text).format.name(), "gprof");
+}
+
+#[test]
+fn perf_s_columns_may_come_in_any_order() {
+    let profile = read(
+        "# Overhead  Children  Symbol\n  80.00%  80.00%  [.] leaf\n  20.00%  100.00%  [.] main\n",
+    );
+    let costs = Costs::of(&profile, "percent");
+    assert_eq!(
+        (costs.self_cost("main"), costs.inclusive("main")),
+        (2000, 10_000)
+    );
+
+    let profile = read(
+        "# Overhead  Symbol  Command\n  60.00%  [.] leaf  first\n  40.00%  [.] leaf  second\n",
+    );
+    assert_eq!(Costs::of(&profile, "percent").self_cost("leaf"), 10_000);
+
+    let profile = read(
+        "# Overhead  Command  Shared Object  Symbol\n  100.00%  app  /bin/app  0x1170  B [.] leaf\n",
+    );
+    assert_eq!(profile.path(profile.functions[0].object), Some("/bin/app"));
+}
+
+#[test]
+fn perf_s_tables_without_self_costs_by_function_are_refused() {
+    let nested = "# Overhead  Command / Symbol\n  100.00%  app\n     100.00%  [.] leaf\n";
+    assert!(refusal(nested).message.contains("--hierarchy"));
+    assert!(
+        refusal("# Children  Symbol\n  100.00%  [.] main\n")
+            .message
+            .contains("Self")
+    );
+}
+
+#[test]
+fn an_excerpt_that_hides_the_direction_of_its_trees_says_so() {
+    let excerpt = "    78.54%     0.00%  app  app  [.] top\n            |\n            ---top\n               main\n";
+    assert!(warns(&read(excerpt), "which way"));
+    assert!(!warns(&read(fixture("perf_report/trees.txt")), "which way"));
+}
+
+#[test]
+fn pprof_s_tree_gives_its_rows() {
+    let rule = "------------------+------\n";
+    let entry = |name, sum| {
+        format!("{rule}        10ms 100% |   main.main\n10ms 50% {sum}% 10ms 50%   | {name}\n")
+    };
+    let heading = "Showing nodes accounting for 20ms, 100% of 20ms total\nflat flat% sum% cum cum% calls calls% + context\n";
+    let profile = read(
+        [
+            heading.into(),
+            entry("main.parse", 50),
+            entry("main.draw", 100),
+        ]
+        .concat(),
+    );
+    assert_eq!(names(&profile), ["main.parse", "main.draw"]);
+    assert!(!profile.notes.is_incomplete());
+}
+
+#[test]
+fn a_key_after_a_dtrace_stack_is_no_frame() {
+    let stack = |leaf| format!("\n          libc.so.1`{leaf}+0x1\n          db`main+0x9\n");
+    let profile = read(format!(
+        "{}  db             40\n{}             80\n",
+        stack("read"),
+        stack("write")
+    ));
+    let costs = Costs::of(&profile, "samples");
+    assert_eq!(
+        (
+            costs.self_cost("read"),
+            costs.self_cost("write"),
+            profile.functions.len()
+        ),
+        (40, 80, 3)
+    );
+
+    let histogram = format!(
+        "{}   value  ---- Distribution ---- count\n{}   80\n",
+        stack("read"),
+        stack("write")
+    );
+    assert!(refusal(histogram).message.contains("histogram"));
+}
+
+#[test]
+fn bpftrace_s_maps_are_events_without_their_names() {
+    let profile =
+        read("@bytes[\n  load+1\n  main+3\n]: 4096\n@secret[\n  load+1\n  main+3\n]: 4\n");
+    assert_eq!(
+        ["samples", "map2"].map(|event| Costs::of(&profile, event).self_cost("load")),
+        [4096, 4]
+    );
+}

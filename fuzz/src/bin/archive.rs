@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // Any error is fine here. A panic, a hang or a huge allocation is not.
+    profscope_readers::archive::unpack(bytes, &mut |_, _| {}).ok();
+});

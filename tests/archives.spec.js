@@ -1,0 +1,40 @@
+// An archive opens like a dropped folder.
+
+import { execFileSync } from "node:child_process";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { SINGLE_FILE, drop, expect, pick, scratchFolder, test, visit } from "./support/index.js";
+import { SHOP_SELF, shop } from "./support/profiles.js";
+import { button, expectColumn, open } from "./support/viewer.js";
+
+/** Two runs and a log, as a CI job might leave them. */
+async function artifact() {
+  const [root, { content }] = [await scratchFolder(), shop()];
+  for (const [path, text] of Object.entries({ "1/shop.out": content, "2/shop.out": content, "build.log": "Done.\n" })) {
+    await mkdir(dirname(join(root, "runs", path)), { recursive: true });
+    await writeFile(join(root, "runs", path), text);
+  }
+  execFileSync("tar", ["-czf", "runs.tar.gz", "runs"], { cwd: root });
+  return join(root, "runs.tar.gz");
+}
+
+for (const build of ["hosted", "single file"]) {
+  for (const [way, give] of Object.entries({ dropped: drop, chosen: pick })) {
+    test(`the profiles of a ${way} archive open as those of a folder do (${build})`, async ({ page, site }) => {
+      await visit(page, build === "hosted" ? site.url : SINGLE_FILE);
+      await give(page, await artifact());
+      await expect(page.getByText("Left out 1 file without a profile: build.log")).toBeVisible();
+      await button(page, "Merge these 2").click();
+      await expectColumn(page, "Self", { render: 2 * 690, main: 2 * 10 });
+      await expect(page.getByRole("alert")).toHaveCount(0);
+    });
+  }
+}
+
+test("an archive that is cut off is refused, and what is open stays", async ({ page, site }) => {
+  await open(page, site.url, shop());
+  const whole = await readFile(await artifact());
+  await drop(page, { name: "runs.tar.gz", content: whole.subarray(0, whole.length - 30) });
+  await expect(page.getByRole("alert")).toContainText("damaged or cut off");
+  await expectColumn(page, "Self", SHOP_SELF);
+});
