@@ -78,6 +78,7 @@ for (const place of ["a host", "disk"]) {
     });
 
     test("an example opens", async ({ viewer }) => {
+      await viewer.press("More");
       await viewer.openExample("OProfile");
       await viewer.expectColumn("Self", { resample_row: 48_210, decode_mcu: 31_877 });
     });

@@ -40,17 +40,25 @@ test("pasted text opens", async ({ page, context, site }) => {
 
 test("every example shows a table and a picture", async ({ page, site }) => {
   await visit(page, site.url);
-  const examples = await page.locator(".example").all();
-  expect(examples.length).toBeGreaterThan(4);
-  for (const example of examples) {
-    await test.step(await example.innerText(), async () => {
-      await example.click();
-      await ready(page);
-      await expect(names(page).nth(2)).toBeVisible();
-      await expect(page.locator("[role=tabpanel] [data-item]").nth(2)).toBeAttached();
-      await expect(page.getByRole("alert")).toHaveCount(0);
-      await visit(page, site.url);
-    });
+  const languages = await page.getByRole("group", { name: "Language" }).getByRole("button").all();
+  expect(languages.length).toBeGreaterThan(4);
+  for (const language of languages) {
+    await language.click();
+    await expect(language).toHaveAttribute("aria-pressed", "true");
+    await expect(page.locator(".recipes dd").first()).toBeVisible();
+    const examples = await page.locator(".example").all();
+    expect(examples.length).toBeGreaterThan(0);
+    for (const example of examples) {
+      await language.click();
+      await test.step(await example.innerText(), async () => {
+        await example.click();
+        await ready(page);
+        await expect(names(page).nth(2)).toBeVisible();
+        await expect(page.locator("[role=tabpanel] [data-item]").nth(2)).toBeAttached();
+        await expect(page.getByRole("alert")).toHaveCount(0);
+        await visit(page, site.url);
+      });
+    }
   }
 });
 

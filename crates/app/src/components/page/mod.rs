@@ -4,6 +4,7 @@ pub mod app;
 mod banners;
 mod dialogs;
 mod header;
+mod languages;
 mod menus;
 mod profile;
 mod start;
