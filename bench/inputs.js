@@ -15,6 +15,7 @@ import { copyFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { chromeTraceJson, speedscopeJson } from "./traces.js";
 
 export const MANY_FUNCTIONS = 1_000_000;
 const XDEBUG_BYTES = 314e6;
@@ -168,6 +169,8 @@ export function inputs(root, readyMade) {
         perfScript((_, bytes) => bytes >= PERF_BYTES),
       ),
     ),
+    sampled: input("sampled/speedscope.json", (path) => write(path, speedscopeJson())),
+    spans: input("spans/trace.json", (path) => write(path, chromeTraceJson())),
     looping: input("looping/perf.txt", (path) =>
       write(
         path,

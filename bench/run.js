@@ -72,6 +72,8 @@ function ofProfscope(url) {
       rows: await scrollToEnd(page),
     })),
     perf: inBrowser(files.perf, opening),
+    sampled: inBrowser(files.sampled, opening),
+    spans: inBrowser(files.spans, opening),
     samples: inBrowser(files.samples, opening),
     looping: inBrowser(files.looping, opening),
   };
@@ -96,6 +98,8 @@ const measurements = {
   "time-looping": inBrowser(files.looping, inTime),
   "reading-perf": inBrowser(files.perf, readingAlone),
   "speedscope-perf": inBrowser(files.perf, speedscope),
+  "speedscope-sampled": inBrowser(files.sampled, speedscope),
+  "speedscope-spans": inBrowser(files.spans, speedscope),
 };
 
 const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [--baseline DIR]

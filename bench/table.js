@@ -100,6 +100,14 @@ export function table(results) {
   against("perf script", "perf", "speedscope", atLeast(5));
 
   for (const [label, name] of [
+    ["speedscope JSON", "sampled"],
+    ["Chrome trace", "spans"],
+  ]) {
+    opening(label, name, { memory: atMost(Math.floor(get(name, "fileBytes") / 1e6), " MB") });
+    against(label, name, "speedscope", atLeast(3));
+  }
+
+  for (const [label, name] of [
     ["1,000,000 samples", "samples"],
     ["1,000,000 samples in a loop", "looping"],
   ]) {

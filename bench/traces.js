@@ -1,0 +1,58 @@
+// Large JSON in the formats of speedscope and Chrome: seeded walks through 5,000 functions, most along a few hot paths.
+
+const FUNCTIONS = 5000;
+const JSON_BYTES = 200e6;
+
+/** Endless stacks, each from its root. */
+function* stacks() {
+  let state = 1;
+  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  for (;;) {
+    const stack = [0];
+    for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
+      index = (index * 7 + 1 + Math.floor(random() ** 8 * 3)) % FUNCTIONS;
+      stack.push(index);
+    }
+    yield stack;
+  }
+}
+
+/** One thread's samples, as py-spy writes them. */
+export function* speedscopeJson() {
+  yield '{"$schema":"https://www.speedscope.app/file-format-schema.json",';
+  yield '"profiles":[{"type":"sampled","name":"main","unit":"seconds","startValue":0,"samples":[';
+  const weight = "0.01,";
+  let [count, bytes] = [0, 0];
+  for (const stack of stacks()) {
+    const text = `${count++ ? "," : ""}[${stack}]`;
+    yield text;
+    bytes += text.length + weight.length;
+    if (bytes >= JSON_BYTES) break;
+  }
+  yield `],"endValue":${count / 100},"weights":[${weight.repeat(count).slice(0, -1)}]}],`;
+  const frames = Array.from({ length: FUNCTIONS }, (_, index) => ({
+    name: `stage_${index}`,
+    file: `part${index % 12}.py`,
+    line: index + 1,
+  }));
+  yield `"shared":${JSON.stringify({ frames })}}`;
+}
+
+/** One thread's spans, children first, as VizTracer writes them. */
+export function* chromeTraceJson() {
+  yield '{"traceEvents":[{"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":"main"}}';
+  let [start, bytes] = [0, 0];
+  for (const stack of stacks()) {
+    const length = 2 * stack.length + 5;
+    const spans = stack.map((index, depth) => {
+      const name = `stage_${index} (part${index % 12}.py:${index + 1})`;
+      return `,${JSON.stringify({ pid: 1, tid: 1, ts: start + depth, ph: "X", dur: length - 2 * depth, name })}`;
+    });
+    const text = spans.reverse().join("");
+    yield text;
+    start += length + 1;
+    bytes += text.length;
+    if (bytes >= JSON_BYTES) break;
+  }
+  yield "]}";
+}
