@@ -14,4 +14,6 @@ git -C "$repository" init --quiet
 git -C "$repository" add --all
 git -C "$repository" -c user.name=Profscope -c user.email= -c commit.gpgsign=false \
   commit --quiet --allow-empty --message "The working tree"
+# Cargo takes crates that it has built from an earlier commit of this repository for current.
+rm -rf "$folder/build"
 cargo install --quiet --debug --locked --force --git "file://$repository" --root "$folder" --target-dir "$folder/build" profscope
