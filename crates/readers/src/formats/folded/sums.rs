@@ -54,10 +54,7 @@ impl Sums {
         for &(leaf, sum) in &self.stacks {
             // No one sum is more than the total, which fits.
             let cost = rounded(sum, decimals) as i64;
-            match leaf {
-                Some(leaf) => out.add_stack(leaf, &[cost]),
-                None => out.set_unassigned(&[cost]),
-            }
+            out.add_to_leaf(leaf, &[cost]);
         }
     }
 }

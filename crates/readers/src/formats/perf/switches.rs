@@ -193,10 +193,7 @@ impl Switches {
                 for (event, length) in events.into_iter().zip(sum.lengths) {
                     costs[event] = length;
                 }
-                match sum.leaf {
-                    Some(leaf) => out.add_stack(leaf, &costs),
-                    None => out.set_unassigned(&costs),
-                }
+                out.add_to_leaf(sum.leaf, &costs);
             }
         }
     }
