@@ -1,7 +1,7 @@
 mod support;
 
 use profscope_model::ErrorKind;
-use support::{Costs, fixture, names, read, refusal, warns};
+use support::{Costs, assert_is_unknown_text, fixture, names, read, refusal, warns};
 
 #[test]
 fn agrees_with_perf_report_and_counts_recursion_once() {
@@ -65,12 +65,7 @@ fn other_text_is_never_taken_for_stacks() {
         "a;b;1\na;c;2\n",
         "int main() {\n  for(i=0;i<n;i++) x += 1\n}\n",
     ] {
-        assert!(
-            refusal(text)
-                .message
-                .contains("not the output of a known profiler"),
-            "{text}"
-        );
+        assert_is_unknown_text(text);
     }
 }
 

@@ -196,12 +196,7 @@ fn prose_and_other_tables_are_refused() {
         "Children may use the Command line after lunch.\n12.50% of them did so.\n",
         "Look at `config\nand at the user`s file\n3\n",
     ] {
-        assert!(
-            refusal(text)
-                .message
-                .contains("not the output of a known profiler"),
-            "{text}"
-        );
+        assert_is_unknown_text(text);
     }
 }
 

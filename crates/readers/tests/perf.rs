@@ -2,7 +2,7 @@ mod support;
 
 use profscope_analysis::{Measure, Selection, default_measure, place_costs};
 use profscope_model::profile::{Evidence, Profile, Unit};
-use support::{Costs, fixture, names, read, refusal, warns};
+use support::{Costs, assert_is_unknown_text, fixture, names, read, refusal, warns};
 
 fn text(name: &str) -> String {
     String::from_utf8(fixture(&format!("perf/{name}"))).unwrap()
@@ -468,9 +468,5 @@ fn a_last_chain_that_lacks_only_its_blank_line_is_whole() {
 #[test]
 fn a_log_with_numbers_and_colons_is_not_taken_for_samples() {
     let log = "httpd 311 error:  404 not found\nhttpd 311 error:  500 failed\n";
-    assert!(
-        refusal(log)
-            .message
-            .contains("not the output of a known profiler")
-    );
+    assert_is_unknown_text(log);
 }

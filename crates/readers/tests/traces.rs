@@ -7,6 +7,10 @@ use support::*;
 
 const MILLISECOND: i64 = 1_000_000;
 
+fn span(name: &str, start: u32, length: u32) -> serde_json::Value {
+    json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start, "dur": length})
+}
+
 #[test]
 fn speedscope_gives_the_time_between_two_events_to_the_open_stack() {
     let event = |kind: &str, at: u32, frame: u32| json!({"type": kind, "at": at, "frame": frame});
@@ -42,7 +46,6 @@ fn py_spy_s_lines_are_one_function() {
 
 #[test]
 fn spans_nest_in_any_order_and_either_form() {
-    let span = |name: &str, start: u32, length: u32| json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start, "dur": length});
     let edge = |phase: &str, name: &str, at: u32| json!({"ph": phase, "pid": 1, "tid": 1, "name": name, "ts": at});
     let whole = json!([
         span("parse", 10, 30),
@@ -131,7 +134,6 @@ fn py_spy_s_flame_graph_hangs_from_the_top() {
 
 #[test]
 fn of_spans_with_the_same_times_the_parent_comes_where_the_file_has_other_parents() {
-    let span = |name: &str, start: u32, length: u32| json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start, "dur": length});
     let mut spans = [
         span("main", 0, 100),
         span("optimise", 10, 90),

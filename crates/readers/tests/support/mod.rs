@@ -78,6 +78,15 @@ pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
     input::read(bytes.as_ref(), None).unwrap_err()
 }
 
+#[track_caller]
+pub fn assert_is_unknown_text(text: &str) {
+    let message = refusal(text).message;
+    assert!(
+        message.contains("not the output of a known profiler"),
+        "{text}"
+    );
+}
+
 pub fn warns(profile: &Profile, phrase: &str) -> bool {
     profile
         .notes
