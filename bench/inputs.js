@@ -170,6 +170,7 @@ export function inputs(root, readyMade) {
       ),
     ),
     sampled: input("sampled/speedscope.json", (path) => write(path, speedscopeJson())),
+    repeating: input("repeating/speedscope.json", (path) => write(path, speedscopeJson(20_000))),
     spans: input("spans/trace.json", (path) => write(path, chromeTraceJson())),
     looping: input("looping/perf.txt", (path) =>
       write(

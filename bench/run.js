@@ -73,6 +73,7 @@ function ofProfscope(url) {
     })),
     perf: inBrowser(files.perf, opening),
     sampled: inBrowser(files.sampled, opening),
+    repeating: inBrowser(files.repeating, opening),
     spans: inBrowser(files.spans, opening),
     samples: inBrowser(files.samples, opening),
     looping: inBrowser(files.looping, opening),
@@ -99,6 +100,7 @@ const measurements = {
   "reading-perf": inBrowser(files.perf, readingAlone),
   "speedscope-perf": inBrowser(files.perf, speedscope),
   "speedscope-sampled": inBrowser(files.sampled, speedscope),
+  "speedscope-repeating": inBrowser(files.repeating, speedscope),
   "speedscope-spans": inBrowser(files.spans, speedscope),
 };
 

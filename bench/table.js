@@ -101,6 +101,7 @@ export function table(results) {
 
   for (const [label, name] of [
     ["speedscope JSON", "sampled"],
+    ["speedscope JSON of a loop", "repeating"],
     ["Chrome trace", "spans"],
   ]) {
     opening(label, name, { memory: atMost(Math.floor(get(name, "fileBytes") / 1e6), " MB") });

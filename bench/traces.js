@@ -3,27 +3,34 @@
 const FUNCTIONS = 5000;
 const JSON_BYTES = 200e6;
 
-/** Endless stacks, each from its root. */
-function* stacks() {
+/**
+ * Endless stacks, each from its root.
+ * @param {number} period They start over after so many, as those of a program in a loop do.
+ */
+function* stacks(period = Infinity) {
   let state = 1;
   const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-  for (;;) {
+  for (let count = 1; ; count++) {
     const stack = [0];
     for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
       index = (index * 7 + 1 + Math.floor(random() ** 8 * 3)) % FUNCTIONS;
       stack.push(index);
     }
     yield stack;
+    if (count % period === 0) state = 1;
   }
 }
 
-/** One thread's samples, as py-spy writes them. */
-export function* speedscopeJson() {
+/**
+ * One thread's samples, as py-spy writes them.
+ * @param {number} [period]
+ */
+export function* speedscopeJson(period) {
   yield '{"$schema":"https://www.speedscope.app/file-format-schema.json",';
   yield '"profiles":[{"type":"sampled","name":"main","unit":"seconds","startValue":0,"samples":[';
   const weight = "0.01,";
   let [count, bytes] = [0, 0];
-  for (const stack of stacks()) {
+  for (const stack of stacks(period)) {
     const text = `${count++ ? "," : ""}[${stack}]`;
     yield text;
     bytes += text.length + weight.length;

@@ -147,7 +147,12 @@ impl StackTree {
 
     /// Whether some function is on one stack twice.
     pub fn has_recursion(&self) -> bool {
-        self.without_recursion().nodes.len() < self.nodes.len()
+        // By function: the end of its last node. A node before that end is below that one.
+        let mut ends = Vec::new();
+        self.nodes.iter().zip(0..).any(|(node, at)| {
+            ends.resize(ends.len().max(node.function.index() + 1), 0);
+            at < std::mem::replace(&mut ends[node.function.index()], node.end)
+        })
     }
 
     /// The nodes of a function that have none of the same above them.
@@ -208,6 +213,7 @@ impl StackTree {
     }
 
     pub(super) fn into_graph(self, function_count: usize, total: i64) -> Graph {
+        const NO_LINK: u32 = u32::MAX;
         let inclusive =
             self.cost_by_key(function_count, |at| Some(self.nodes[at].function.index()));
         let mut nodes: Vec<_> = inclusive
@@ -227,24 +233,25 @@ impl StackTree {
             let callee = node.function;
             nodes[callee.index()].present = true;
             super::graph::add(&mut nodes[callee.index()].self_cost, Some(node.self_cost));
-            link_of_node.push(
-                node.parent
-                    .map(|parent| self.nodes[parent as usize].function)
-                    .map(|caller| {
-                        *link_index.entry((caller, callee)).or_insert_with(|| {
-                            links.push(Link::between(caller, callee, self.accuracy));
-                            links.len() - 1
-                        })
-                    }),
-            );
+            let caller = node
+                .parent
+                .map(|parent| self.nodes[parent as usize].function);
+            link_of_node.push(caller.map_or(NO_LINK, |caller| {
+                *link_index.entry((caller, callee)).or_insert_with(|| {
+                    links.push(Link::between(caller, callee, self.accuracy));
+                    links.len() as u32 - 1
+                })
+            }));
         }
-        for ((node, link), &calls) in self.nodes.iter().zip(&link_of_node).zip(&self.calls) {
+        let link_of =
+            |at: usize| (link_of_node[at] != NO_LINK).then_some(link_of_node[at] as usize);
+        for (at, (node, &calls)) in self.nodes.iter().zip(&self.calls).enumerate() {
             super::graph::add(&mut nodes[node.function.index()].calls, Some(calls));
-            if let Some(link) = *link {
+            if let Some(link) = link_of(at) {
                 super::graph::add(&mut links[link].calls, Some(calls));
             }
         }
-        let costs = self.cost_by_key(links.len(), |at| link_of_node[at]);
+        let costs = self.cost_by_key(links.len(), link_of);
         for (link, cost) in links.iter_mut().zip(costs) {
             link.cost = Some(cost);
         }

@@ -6,6 +6,7 @@ mod error;
 pub mod limits;
 pub mod names;
 pub mod order;
+pub mod prefix_tree;
 pub mod profile;
 
 pub use error::{Error, ErrorKind, Result};

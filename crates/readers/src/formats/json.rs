@@ -49,6 +49,32 @@ pub(super) fn has_keys(head: &Head, keys: &[&str]) -> bool {
     })
 }
 
+/// Reads an array such as `[1,20,3]` and gives its length in bytes. Such stacks are nearly all of a sampled file, and
+/// serde takes several times as long for them. Any other spelling gives `None`.
+fn plain_indexes(bytes: &[u8], list: &mut Vec<u32>) -> Option<usize> {
+    /// More might not fit.
+    const MOST_DIGITS: u32 = 9;
+    list.clear();
+    let (mut number, mut digits) = (0, 0);
+    for (at, &byte) in bytes.strip_prefix(b"[")?.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' if digits < MOST_DIGITS => {
+                (number, digits) = (number * 10 + u32::from(byte - b'0'), digits + 1)
+            }
+            b',' | b']' if digits > 0 => {
+                list.push(number);
+                (number, digits) = (0, 0);
+                if byte == b']' {
+                    return Some(at + "[]".len());
+                }
+            }
+            b' ' if digits == 0 => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
 pub(super) struct Stream<'a> {
     input: &'a mut dyn BufRead,
     /// What messages call the file.
@@ -244,6 +270,16 @@ impl<'a> Stream<'a> {
                 _ => self.fill()?,
             }
         }
+    }
+
+    /// Reads an array of indexes into `list`, in place of what that held.
+    pub fn indexes(&mut self, list: &mut Vec<u32>) -> Result<()> {
+        self.peek()?;
+        match plain_indexes(&self.buffer[self.at..], list) {
+            Some(length) => self.at += length,
+            None => *list = self.value()?,
+        }
+        Ok(())
     }
 
     pub fn skip(&mut self) -> Result<()> {

@@ -172,7 +172,7 @@ impl Builder {
     /// callers, once all of its stacks are added.
     pub fn flatten_stacks(&mut self) {
         let frames = std::mem::take(&mut self.profile.frames);
-        self.frame_index.clear();
+        self.frame_index = Default::default();
         self.frame_depths.clear();
         for part in 0..self.profile.parts.len() {
             let fits = flatten(

@@ -18,6 +18,7 @@ use super::strings::StringIndex;
 use super::timeline::Recorder;
 use super::*;
 use crate::limits::{self, Limit};
+use crate::prefix_tree::NodeIndex;
 use crate::{Error, Result};
 use hashbrown::HashMap;
 use labels::LabelIndex;
@@ -57,7 +58,7 @@ pub struct Builder {
     function_index: HashMap<Function, FunctionId>,
     twin_index: HashMap<(Function, u32), FunctionId>,
     edge_index: HashMap<(FunctionId, FunctionId), u32>,
-    frame_index: HashMap<Frame, FrameId>,
+    frame_index: NodeIndex,
     frame_depths: Vec<u32>,
     label_index: LabelIndex,
     recorder: Recorder,
@@ -282,22 +283,28 @@ impl Builder {
 
     /// The one frame that equals this in every field.
     pub fn frame(&mut self, frame: Frame) -> FrameId {
-        if let Some(&id) = self.frame_index.get(&frame) {
-            return id;
-        }
-        let depth = 1 + frame
-            .parent
-            .map_or(0, |parent| self.frame_depths[parent.index()]);
-        let id = FrameId(self.profile.frames.len() as u32);
-        if !self.has_room(limits::FRAMES, id.index() + 1)
-            || !self.has_room(limits::STACK_DEPTH, depth as usize)
-        {
+        // Past a limit the tree stops growing, so that a reader that checks only later does not run out of memory.
+        if self.fault.is_some() && !self.profile.frames.is_empty() {
             return FrameId(0);
         }
-        self.profile.frames.push(frame);
-        self.frame_depths.push(depth);
-        self.frame_index.insert(frame, id);
+        let parent = frame.parent.map(|parent| parent.0);
+        let id = FrameId(
+            self.frame_index
+                .find_or_add(&mut self.profile.frames, parent, frame),
+        );
+        if id.index() == self.frame_depths.len() {
+            let depth = 1 + parent.map_or(0, |parent| self.frame_depths[parent as usize]);
+            self.frame_depths.push(depth);
+            self.has_room(limits::FRAMES, id.index() + 1);
+            self.has_room(limits::STACK_DEPTH, depth as usize);
+        }
         id
+    }
+
+    /// For a reader that knows how many frames are to come. A list that grows by itself takes up to twice the memory.
+    pub fn expect_frames(&mut self, count: usize) {
+        self.profile.frames.reserve_exact(count);
+        self.frame_depths.reserve_exact(count);
     }
 
     /// [`Builder::frame`] where the file gives no line.

@@ -1,7 +1,7 @@
 //! A speedscope file, read into compact tables. The frames may come last, so stacks are first kept by their numbers.
 
 use crate::formats::json::Stream;
-use hashbrown::HashMap;
+use profscope_model::prefix_tree::NodeIndex;
 use profscope_model::{Result, limits};
 use serde::Deserialize;
 
@@ -28,6 +28,7 @@ pub(super) struct Recording {
     pub name: String,
     pub unit: String,
     pub start: f64,
+    pub end: Option<f64>,
     pub is_evented: bool,
     /// Each sample, or what is open after each event.
     pub stacks: Vec<StackId>,
@@ -61,41 +62,24 @@ enum Change {
 
 struct Stacks {
     list: Vec<Stack>,
-    ids: HashMap<Stack, StackId>,
-    /// The sample before, from its root: samples in a row mostly start alike.
-    previous: Vec<StackId>,
+    index: NodeIndex,
 }
 
 impl Stacks {
-    fn push(&mut self, below: StackId, frame: u32) -> Result<StackId> {
+    fn push(&mut self, below: StackId, frames: &[u32]) -> Result<StackId> {
         limits::FRAMES.check(self.list.len() as u64)?;
-        Ok(*self
-            .ids
-            .entry(Stack { below, frame })
-            .or_insert_with_key(|&stack| {
-                self.list.push(stack);
-                self.list.len() as u32 - 1
-            }))
-    }
-
-    fn of_sample(&mut self, frames: &[u32]) -> Result<StackId> {
-        let pairs = self.previous.iter().zip(frames);
-        let shared = pairs
-            .take_while(|&(&id, &frame)| self.list[id as usize].frame == frame)
-            .count();
-        self.previous.truncate(shared);
-        let mut stack = self.previous.last().copied().unwrap_or(0);
-        for &frame in &frames[shared..] {
-            stack = self.push(stack, frame)?;
-            self.previous.push(stack);
-        }
-        Ok(stack)
+        limits::STACK_DEPTH.check(frames.len() as u64)?;
+        let push = |below, &frame| {
+            self.index
+                .find_or_add(&mut self.list, Some(below), Stack { below, frame })
+        };
+        Ok(frames.iter().fold(below, push))
     }
 }
 
 impl Recording {
     fn read(stream: &mut Stream, stacks: &mut Stacks) -> Result<Self> {
-        let mut recording = Self::default();
+        let (mut recording, mut frames) = (Self::default(), Vec::new());
         stream.each_member(|stream, key| match key {
             "name" => stream
                 .value()
@@ -104,14 +88,19 @@ impl Recording {
             "startValue" => stream
                 .value()
                 .map(|start: Option<_>| recording.start = start.unwrap_or_default()),
+            "endValue" => stream.value().map(|end| recording.end = end),
             "samples" => stream.each_element(|stream| {
-                recording
-                    .stacks
-                    .push(stacks.of_sample(&stream.value::<Vec<u32>>()?)?);
+                stream.indexes(&mut frames)?;
+                recording.stacks.push(stacks.push(0, &frames)?);
                 Ok(())
             }),
-            "weights" => stream
-                .each_element(|stream| stream.value().map(|weight| recording.numbers.push(weight))),
+            "weights" => {
+                recording.stacks.shrink_to_fit();
+                recording.numbers.reserve_exact(recording.stacks.len());
+                stream.each_element(|stream| {
+                    stream.value().map(|weight| recording.numbers.push(weight))
+                })
+            }
             "events" => stream.each_element(|stream| recording.read_event(stream, stacks)),
             _ => stream.skip(),
         })?;
@@ -131,7 +120,7 @@ impl Recording {
             return Err(stream.damaged("its events are not in the order of time"));
         }
         self.stacks.push(match event.change {
-            Change::Open => stacks.push(open, event.frame)?,
+            Change::Open => stacks.push(open, &[event.frame])?,
             Change::Close if open != 0 && top.frame == event.frame => top.below,
             Change::Close => {
                 return Err(stream.damaged("a frame is closed that is not the innermost open one"));
@@ -148,8 +137,7 @@ impl File {
         let mut file = Self::default();
         let mut stacks = Stacks {
             list: vec![Stack::default()],
-            ids: HashMap::new(),
-            previous: Vec::new(),
+            index: NodeIndex::default(),
         };
         stream.each_member(|stream, key| match key {
             "exporter" => stream
@@ -167,6 +155,7 @@ impl File {
             _ => stream.skip(),
         })?;
         file.stacks = stacks.list;
+        file.stacks.shrink_to_fit();
         Ok(file)
     }
 }

@@ -34,11 +34,11 @@ fn probe(head: &Head) -> bool {
 
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let mut stream = Stream::open(input, "speedscope file", out)?;
-    let file = File::read(&mut stream)?;
+    let mut file = File::read(&mut stream)?;
     stream.finish(out)?;
     out.keyed_fact(FactKey::Creator, &file.exporter);
     out.set_evidence(Evidence::Stacks);
-    let leaves = add_stacks(&file, out)?;
+    let leaves = add_stacks(&mut file, out)?;
     let is_fraction = |number: &f64| number.fract() != 0.0;
     let mut untimed = file
         .recordings
@@ -76,7 +76,7 @@ fn thread_of(title: &str) -> (&str, Option<i64>) {
 }
 
 /// The innermost frame of each of the file's stacks.
-fn add_stacks(file: &File, out: &mut Builder) -> Result<Vec<Option<FrameId>>> {
+fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>> {
     let has_lines = LINE_SAMPLERS
         .iter()
         .any(|sampler| file.exporter.starts_with(sampler));
@@ -94,8 +94,14 @@ fn add_stacks(file: &File, out: &mut Builder) -> Result<Vec<Option<FrameId>>> {
             line,
         }
     };
-    let (mut frames, mut leaves) = (vec![None; file.frames.len()], vec![None]);
-    for stack in &file.stacks[1..] {
+    let stacks = std::mem::take(&mut file.stacks);
+    let (mut frames, mut leaves) = (
+        vec![None; file.frames.len()],
+        Vec::with_capacity(stacks.len()),
+    );
+    leaves.push(None);
+    out.expect_frames(stacks.len());
+    for stack in &stacks[1..] {
         let index = stack.frame as usize;
         let known = frames.get_mut(index);
         let known = known.ok_or_else(|| {
@@ -181,9 +187,11 @@ fn add_recording(
             _ if leaf.is_none() => continue,
             Some(&next) => (scale.apply(number), scale.apply(next) - scale.apply(number)),
             None => {
-                return out.warn_file_incomplete(
+                out.warn_file_incomplete(
                     "Some frames are never closed, so the recording may be cut off.",
                 );
+                let end = recording.end.unwrap_or(number).max(number);
+                (scale.apply(number), scale.apply(end) - scale.apply(number))
             }
         };
         if weight < 0 {
