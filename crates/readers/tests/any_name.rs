@@ -72,7 +72,30 @@ fn files(name: &str) -> Vec<(&'static str, String)> {
         "snapshot=0\ntime=0\nmem_heap_B=6\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=peak\n\
          n1: 6 malloc\n n1: 6 0x1: leaf (a.c:1)\n  n0: 6 0x2: {name} (a.c:2)\n"
     );
+    let speedscope = json!({
+        "$schema": "https://www.speedscope.app/file-format-schema.json",
+        "shared": {"frames": [{"name": name}, {"name": "leaf"}]},
+        "profiles": [{"type": "sampled", "name": name, "unit": "none", "samples": [[0, 1], [0]], "weights": [4, 2]}],
+    });
+    let span =
+        |name, length| json!({"name": name, "ph": "X", "ts": 0, "dur": length, "pid": 1, "tid": 1});
+    let allocation = |name, size, children| json!({"callFrame": {"functionName": name}, "selfSize": size, "children": children});
+    let heap_root = allocation(
+        "(root)",
+        0,
+        json!([allocation(
+            name,
+            2,
+            json!([allocation("leaf", 4, json!([]))])
+        )]),
+    );
     vec![
+        ("speedscope", speedscope.to_string()),
+        (
+            "chrome-trace",
+            json!([span(name, 0.006), span("leaf", 0.004)]).to_string(),
+        ),
+        ("heapprofile", json!({"head": heap_root}).to_string()),
         (
             "folded",
             format!("{name};leaf 2\n{name};leaf 3\nleaf;leaf 1\n"),
@@ -98,7 +121,10 @@ fn any_function_name_reads_back() {
         for (format, text) in files(name) {
             let reads_back = input::read(text.as_bytes(), None).is_ok_and(|profile| {
                 let found = names(&profile);
-                let is_whole = profile.parts[0].total(0) == 6 && profile.notes.warnings.is_empty();
+                // A .heapprofile always says that its bytes are estimates.
+                let has_no_new_warning =
+                    profile.notes.warnings.len() == usize::from(format == "heapprofile");
+                let is_whole = profile.parts[0].total(0) == 6 && has_no_new_warning;
                 profile.format.name() == format
                     && is_whole
                     && found.len() == 2

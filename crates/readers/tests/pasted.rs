@@ -301,3 +301,15 @@ fn bpftrace_s_maps_are_events_without_their_names() {
         [4096, 4]
     );
 }
+
+#[test]
+fn under_dtrace_s_heading_one_frame_is_enough_and_rust_s_names_are_readable() {
+    let profile = read(
+        "CPU     ID   FUNCTION:NAME\n  1   7   :tick-1s\n\n\
+         \tapp`_$LT$shop..Cart$LT$T$GT$$GT$::sum::h0123456789abcdef (.llvm.42)+0x1c\n\t  5\n",
+    );
+    assert_eq!(
+        Costs::of(&profile, "samples").self_cost("<shop::Cart<T>>::sum"),
+        5
+    );
+}

@@ -41,3 +41,13 @@ fn every_function_of_the_file_matches_one_of_its_table() {
             .all(Option::is_some)
     );
 }
+
+#[test]
+fn pyinstrument_s_counts_of_minus_one_are_unknown() {
+    // {("a.py", 1, "f"): (-1, -1, 2, 2, {})}
+    let integer = |number: i32| [&b"i"[..], &number.to_le_bytes()].concat();
+    let key = [&b")\x03z\x04a.py"[..], &integer(1), b"z\x01f"].concat();
+    let figures = [-1, -1, 2, 2].map(integer).concat();
+    let profile = read([&b"{"[..], &key, b")\x05", &figures, b"{00"].concat());
+    assert_eq!(Costs::of(&profile, "seconds").node("f").calls, None);
+}

@@ -34,6 +34,29 @@ fn speedscope_gives_the_time_between_two_events_to_the_open_stack() {
 }
 
 #[test]
+fn speedscope_reads_a_stack_however_it_is_spaced() {
+    let file = |samples: &str| {
+        format!(
+            r#"{{"shared": {{"frames": [{{"name": "main"}}, {{"name": "parse"}}]}},
+                "profiles": [{{"unit": "none", "startValue": 0, "samples": [{samples}], "weights": [1, 2, 4, 8]}}]}}"#
+        )
+    };
+    let profile = read(file("[0,1], [0, 1], [ 0 ,\n 1 ], []"));
+    let costs = Costs::of(&profile, "none");
+    assert_eq!(
+        (costs.self_cost("parse"), profile.parts[0].total(0)),
+        (7, 15)
+    );
+    for damaged in ["[0 1]", "[0,,1]", "[0,-1]", "[0,4294967297]"] {
+        let text = file(&format!("{damaged}, [0], [0], [0]"));
+        assert!(
+            profscope_readers::input::read(text.as_bytes(), None).is_err(),
+            "{damaged}"
+        );
+    }
+}
+
+#[test]
 fn py_spy_s_lines_are_one_function() {
     let profile = read(fixture("speedscope/py-spy.json"));
     let costs = Costs::of(&profile, "seconds");
@@ -148,4 +171,123 @@ fn of_spans_with_the_same_times_the_parent_comes_where_the_file_has_other_parent
         );
         spans.reverse();
     }
+}
+
+/// From words such as `B main 0` and `E - 10`, where `-` is no name.
+fn marks(text: &str) -> profscope_model::profile::Profile {
+    let mark = |words: &str| {
+        let [phase, name, time] = words.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{words}")
+        };
+        json!({"ph": phase, "pid": 1, "tid": 1, "name": name.trim_matches('-'), "ts": time.parse::<u32>().unwrap()})
+    };
+    read(json!(text.split(", ").map(mark).collect::<Vec<_>>()).to_string())
+}
+
+#[test]
+fn an_end_closes_only_its_own_span() {
+    for (text, self_costs, warning) in [
+        ("B a 0, E b 4, B b 4, E a 20", [20, 0], None),
+        (
+            "B a 0, B b 3, E b 15, E a 20, E c 7",
+            [8, 12],
+            Some("without having begun"),
+        ),
+        ("B b 6, E - 30, B a 1, E - 6", [5, 24], None),
+        ("B a 0, B b 2, E done 9, E a 10", [3, 7], None),
+        (
+            "B a 0, B b 2, E a 9, E b 10",
+            [2, 7],
+            Some("overlap without nesting"),
+        ),
+    ] {
+        let profile = marks(text);
+        let costs = Costs::of(&profile, "microseconds");
+        assert_eq!(
+            ["a", "b"].map(|name| costs.self_cost(name) / 1000),
+            self_costs,
+            "{text}"
+        );
+        assert!(
+            warning.map_or(profile.notes.warnings.is_empty(), |phrase| warns(
+                &profile, phrase
+            )),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_span_is_in_the_file_of_its_arguments_or_its_name() {
+    let mut spans = [
+        span("load", 0, 1),
+        span("load", 1, 1),
+        span("run (c.py:3)", 2, 1),
+    ];
+    spans[0]["args"] = json!({"url": "a.js"});
+    spans[1]["args"] = json!({"filename": "b.py", "line": 7});
+    let profile = read(json!(spans).to_string());
+    let files: Vec<_> = profile
+        .functions
+        .iter()
+        .map(|function| profile.path(function.file))
+        .collect();
+    assert_eq!(files, ["a.js", "b.py", "c.py"].map(Some));
+}
+
+#[test]
+fn a_frame_that_speedscope_never_closes_lasts_to_the_end() {
+    let recording = json!({"unit": "none", "startValue": 0, "endValue": 30, "events": [{"type": "O", "at": 5, "frame": 0}]});
+    let profile = read(
+        json!({"shared": {"frames": [{"name": "main"}]}, "profiles": [recording]}).to_string(),
+    );
+    assert_eq!(Costs::of(&profile, "none").self_cost("main"), 25);
+    assert!(profile.notes.is_incomplete());
+}
+
+#[test]
+fn firefox_s_raw_locations_name_functions_even_within_a_devtools_recording() {
+    let locations = [
+        "draw (a.js:3:9)",
+        "draw (a.js:3:9)[2]",
+        "draw (a.js:40)",
+        "copy (in libz.so) + 4",
+        "copy (in libz.so) + 8",
+    ];
+    let rows: Vec<_> = (0..locations.len()).map(|row| [row]).collect();
+    let table = |column: &str| json!({"schema": {column: 0}, "data": rows});
+    let thread = json!({"stringTable": locations, "frameTable": table("location"), "stackTable": table("frame"), "samples": table("stack")});
+    let raw = json!({"meta": {"startTime": 1}, "threads": [thread]});
+    for file in [raw.clone(), json!({"label": "run", "profile": raw})] {
+        let profile = read(file.to_string());
+        let found = profile.functions.iter().map(|function| {
+            (
+                profile.path(function.file),
+                function.line,
+                profile.path(function.object),
+            )
+        });
+        assert_eq!(names(&profile), ["draw", "draw", "copy"]);
+        assert_eq!(
+            found.collect::<Vec<_>>(),
+            [
+                (Some("a.js"), 3, None),
+                (Some("a.js"), 40, None),
+                (None, 0, Some("libz.so"))
+            ]
+        );
+    }
+}
+
+#[test]
+fn times_in_different_units_can_be_added_up() {
+    let runs = ["speedscope/py-spy.json", "chrome_trace/viztracer.json"]
+        .map(|path| (path.to_owned(), read(fixture(path))));
+    assert_eq!(
+        profscope_model::profile::merge(runs.into())
+            .unwrap()
+            .events
+            .len(),
+        1
+    );
 }

@@ -280,7 +280,7 @@ fn redacting_paths_removes_the_secrets_of_addresses_and_command_lines() {
     });
     let scripts = serde_json::json!({"nodes": nodes.collect::<Vec<_>>()}).to_string();
     let stacks = "process 4471:\"python run.py --key secret\";thread (4472): MainThread;run (run.py:3) 5\n\
-                  process 4480:\"python -c import a; a.log_in('secret')\";thread (0x7F4472);f https://secret.test/a.js?key=secret:12:5 7\n\
+                  process 4480:\"python -c import a; a.log_in('secret')\";thread (0x7F4472);thread (7): secret;f https://secret.test/a.js?key=secret:12:5 7\n\
                   main;g app.js?key=secret [x];h app.js#key=secret;i (b.js?key=secret:10);List#name=;empty? 1\n";
     for (text, kept) in [
         (&*scripts, &["app.js", "page.html", "App.vue"][..]),

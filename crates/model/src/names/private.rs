@@ -8,6 +8,13 @@ pub fn name_without_private_parts(name: &str) -> String {
     if is_python_process(name) {
         return "process N".into();
     }
+    // With `--threads`, py-spy starts each stack with `thread (41): name`. Only the name that Python gives stays.
+    let thread = name
+        .split_once("): ")
+        .filter(|(start, _)| start.starts_with("thread ("));
+    if thread.is_some_and(|(_, name)| name != "MainThread") {
+        return "thread (N)".into();
+    }
     let words: Vec<_> = name.split(' ').map(word_without_address).collect();
     without_process_ids(&without_directories(&words.join(" ")))
 }

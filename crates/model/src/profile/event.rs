@@ -67,7 +67,11 @@ impl Event {
         };
         let same_kind = std::mem::discriminant(&self.unit) == std::mem::discriminant(&other.unit);
         let has_scale = matches!(self.unit, Unit::Time(_) | Unit::Bytes);
-        same_kind && (self.name == other.name || has_scale && stem(&self.name) == stem(&other.name))
+        // Such events are named after their units, as `seconds` and `microseconds` are.
+        let is_plain_time = |event: &Self| event.long_name == "Time";
+        let is_rescaled =
+            stem(&self.name) == stem(&other.name) || is_plain_time(self) && is_plain_time(other);
+        same_kind && (self.name == other.name || has_scale && is_rescaled)
     }
 }
 

@@ -25,6 +25,7 @@ mod opreport;
 mod opreport_xml;
 mod pasted;
 mod perf;
+mod pile;
 mod pprof;
 mod pstats;
 mod scalar;

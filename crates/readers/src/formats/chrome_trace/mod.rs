@@ -2,6 +2,7 @@
 //! trace may hold, one thing is read: V8's samples if it has any, else its own samples, else its spans.
 
 mod event;
+mod pairing;
 mod samples;
 mod spans;
 mod v8;

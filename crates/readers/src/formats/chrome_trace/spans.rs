@@ -1,46 +1,46 @@
 //! The spans of a trace: `X` events, and `B` with `E`. Each is one call, within the spans of its thread that hold it.
 
 use super::event::{ByThread, Threads, TraceEvent, nanoseconds};
+use super::pairing::{Mark, Span, ThreadSpans, UNNAMED};
+use crate::formats::cpuprofile::url;
 use crate::formats::scalar::Scalar;
 use crate::formats::threads::ThreadPart;
 use hashbrown::HashMap;
 use profscope_model::profile::*;
-use profscope_model::{Result, limits};
+use profscope_model::{Result, limits, names};
+use serde::Deserialize;
 use std::cmp::Reverse;
 
 /// Writers round a start and a duration apart, so a span may seem to outlast its parent by a microsecond or two.
 const ROUNDING_NANOSECONDS: i64 = 2000;
-/// An end that names another span than the innermost is matched among so many.
-const MOST_SEARCHED: usize = 64;
-/// The number of the empty name.
-const UNNAMED: u32 = 0;
 
-#[derive(Clone, Copy)]
-struct Span {
-    start: i64,
-    end: i64,
-    name: u32,
+/// Where py-spy and Hermes say which file a span's function is in.
+#[derive(Deserialize)]
+struct Origin {
+    #[serde(alias = "url")]
+    filename: String,
 }
 
-/// A `B` or an `E`.
-#[derive(Clone, Copy)]
-struct Mark {
-    time: i64,
-    name: u32,
-    is_begin: bool,
+#[derive(PartialEq, Eq, Hash)]
+struct SpanName {
+    name: String,
+    file: String,
 }
 
-#[derive(Default)]
-struct ThreadSpans {
-    spans: Vec<Span>,
-    marks: Vec<Mark>,
+impl SpanName {
+    fn function(&self, out: &mut Builder) -> FunctionId {
+        // VizTracer writes `parse (json/decoder.py:12)`.
+        let in_name = names::sampled_line(&self.name).filter(|_| self.file.is_empty());
+        let file = url::to_path(in_name.map_or(&self.file, |placed| placed.file));
+        out.function_named(&self.name, &file, "")
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Spans {
     threads: ByThread<ThreadSpans>,
     /// Each with its number, from 1.
-    names: HashMap<String, u32>,
+    names: HashMap<SpanName, u32>,
     has_untimed: bool,
     has_totals: bool,
 }
@@ -57,21 +57,29 @@ impl Spans {
             self.has_untimed = true;
             return Ok(());
         };
+        let mentions = |key| {
+            event
+                .args
+                .as_ref()
+                .is_some_and(|args| args.get().contains(key))
+        };
+        let is_total = mentions("\"avg ms\"");
+        let origin =
+            (mentions("\"filename\"") || mentions("\"url\"")).then(|| event.args::<Origin>());
         let name = match event.name {
             // clang repeats its spans as sums, each on a thread of its own.
-            Scalar::Text(name)
-                if name.starts_with("Total ")
-                    && event
-                        .args
-                        .is_some_and(|args| args.get().contains("\"avg ms\"")) =>
-            {
+            Scalar::Text(name) if is_total && name.starts_with("Total ") => {
                 self.has_totals = true;
                 return Ok(());
             }
             Scalar::Text(name) if !name.is_empty() => {
                 let next = self.names.len() as u32 + 1;
                 limits::FUNCTIONS.check(next.into())?;
-                *self.names.entry(name).or_insert(next)
+                let file = origin
+                    .flatten()
+                    .map(|origin| origin.filename)
+                    .unwrap_or_default();
+                *self.names.entry(SpanName { name, file }).or_insert(next)
             }
             _ => UNNAMED,
         };
@@ -105,14 +113,26 @@ impl Spans {
                 "clang's \"Total\" rows, which repeat the other spans",
             );
         }
-        let mut names = vec!["(unnamed)"; self.names.len() + 1];
+        let unnamed = SpanName {
+            name: "(unnamed)".into(),
+            file: String::new(),
+        };
+        let mut names = vec![&unnamed; self.names.len() + 1];
         for (name, &number) in &self.names {
             names[number as usize] = name;
         }
         let mut functions = vec![None; names.len()];
         let kind = out.add_sample_kind(SampleKind::of_weight(event, Extent::Running(1)));
         for (key, thread) in self.threads.list {
-            let mut spans = thread.into_spans(out);
+            let rounding = if thread.spans.is_empty() {
+                0
+            } else {
+                ROUNDING_NANOSECONDS
+            };
+            let mut spans = thread.into_spans(
+                |begun, ended| names[begun as usize].name == names[ended as usize].name,
+                out,
+            );
             if spans.is_empty() {
                 continue;
             }
@@ -122,68 +142,17 @@ impl Spans {
                 kind,
                 open: Vec::new(),
                 clock: i64::MIN,
+                rounding,
             };
             for span in spans {
                 let name = span.name as usize;
-                let function =
-                    *functions[name].get_or_insert_with(|| out.function_named(names[name], "", ""));
+                let function = *functions[name].get_or_insert_with(|| names[name].function(out));
                 nesting.begin(span, function, out);
                 out.check()?;
             }
             nesting.run_until(i64::MAX, out);
         }
         Ok(())
-    }
-}
-
-impl ThreadSpans {
-    /// Pairs each end with a beginning.
-    fn into_spans(mut self, out: &mut Builder) -> Vec<Span> {
-        // Of two spans with the same times, the first is taken for the parent. But clang and VizTracer write a span
-        // when it ends, and so after its children.
-        let holds_previous =
-            |pair: &[Span]| pair[1].start < pair[0].start && pair[1].end >= pair[0].end;
-        if self.spans.windows(2).any(holds_previous) {
-            self.spans.reverse();
-        }
-        // A file need not be in the order of time.
-        if !self.marks.is_sorted_by_key(|mark| mark.time) {
-            self.marks.sort_by_key(|mark| mark.time);
-        }
-        let ends = self.spans.iter().map(|span| span.end);
-        let last_time = ends
-            .chain(self.marks.last().map(|mark| mark.time))
-            .max()
-            .unwrap_or(0);
-        let mut open = Vec::<usize>::new();
-        for Mark {
-            time,
-            name,
-            is_begin,
-        } in self.marks
-        {
-            if is_begin {
-                open.push(self.spans.len());
-                self.spans.push(Span {
-                    start: time,
-                    end: last_time,
-                    name,
-                });
-            } else if open.is_empty() {
-                out.warn_file("Some spans began before the recording, and are left out.");
-            } else {
-                let mut innermost = open.iter().rev().take(MOST_SEARCHED);
-                let depth =
-                    innermost.position(|&span| name == UNNAMED || self.spans[span].name == name);
-                self.spans[open.remove(open.len() - 1 - depth.unwrap_or(0))].end = time;
-            }
-        }
-        if !open.is_empty() {
-            out.warn_file_incomplete(
-                "Some spans never end. They count until their thread's last event.",
-            );
-        }
-        self.spans
     }
 }
 
@@ -194,6 +163,8 @@ struct Nesting {
     /// Each open span's end, and its frame.
     open: Vec<(i64, FrameId)>,
     clock: i64,
+    /// By how much a span may outlast its parent without a warning.
+    rounding: i64,
 }
 
 impl Nesting {
@@ -223,7 +194,7 @@ impl Nesting {
         self.run_until(span.start, out);
         let parent = self.open.last().copied();
         let end = parent.map_or(span.end, |(end, _)| end.min(span.end));
-        if span.end - end > ROUNDING_NANOSECONDS {
+        if span.end - end > self.rounding {
             out.warn_file("Some spans of one thread overlap without nesting. Each is cut where the earlier one ends.");
         }
         let frame = out.frame_of(parent.map(|(_, frame)| frame), function);

@@ -2,6 +2,7 @@
 //! `src/types/profile.ts` defines it, and its `docs-developer/CHANGELOG-formats.md` lists the versions. A table is sought
 //! wherever any version has it, so the version's number decides nothing.
 
+mod location;
 mod stacks;
 mod tables;
 
@@ -69,10 +70,18 @@ fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>)
             process.threads.push(FileThread::read(stream)?);
             limits::PARTS.check(process.threads.len() as u64)
         }),
+        // The older DevTools wrap the profile.
+        "profile" if depth == 0 && stream.peek()? == Some(b'{') => read_process(stream, 1, processes),
         "processes" if depth < MOST_NESTED_PROCESSES => stream.each_element(|stream| read_process(stream, depth + 1, processes)),
         _ => stream.skip(),
     })?;
-    processes.push(process);
+    if depth > 0
+        || processes.is_empty()
+        || process.meta.start_time.is_some()
+        || !process.threads.is_empty()
+    {
+        processes.push(process);
+    }
     limits::PARTS.check(processes.len() as u64)
 }
 

@@ -1,8 +1,9 @@
 //! From a row of the stack table to a frame, by way of the tables of frames, functions, resources and strings.
 
+use super::location::Location;
 use super::tables::{Column, Table, Tables};
 use crate::formats::cpuprofile::url;
-use profscope_model::profile::{Builder, Frame, FrameId, PathId};
+use profscope_model::profile::{Builder, Frame, FrameId, Function, PathId};
 use profscope_model::{Error, Result};
 
 /// The bits of a function's `flags`, which say from version 73 on which of its cells mean anything.
@@ -107,7 +108,12 @@ impl<'a> Stacks<'a> {
                 .get(table.column(column).index(row)?)
                 .map(String::as_str)
         };
-        let (name, file, object) = match frames.column("func").index(row) {
+        let Location {
+            name,
+            file,
+            first_line,
+            library,
+        } = match frames.column("func").index(row) {
             Some(function) => {
                 let flags = functions
                     .column("flags")
@@ -123,15 +129,27 @@ impl<'a> Stacks<'a> {
                     .and_then(|source| text(self.sources, "filename", source));
                 let library = cell("resource", HAS_RESOURCE)
                     .filter(|&row| resources.column("type").index(row) == Some(LIBRARY));
-                (
-                    text(functions, "name", function)?,
-                    source.or(text(functions, "fileName", function)),
-                    library.and_then(|library| text(resources, "name", library)),
-                )
+                Location {
+                    name: text(functions, "name", function)?,
+                    file: source
+                        .or(text(functions, "fileName", function))
+                        .unwrap_or_default(),
+                    first_line: functions.column("lineNumber").index(function).unwrap_or(0) as u32,
+                    library: library
+                        .and_then(|library| text(resources, "name", library))
+                        .unwrap_or_default(),
+                }
             }
-            None => (text(frames, "location", row)?, None, None),
+            None => Location::parse(text(frames, "location", row)?),
         };
-        let file = url::to_path(file.unwrap_or_default());
+        let file = url::to_path(file);
+        let function = Function {
+            name: out.name(name),
+            file: out.path(&file),
+            object: out.path(library),
+            line: first_line,
+            ..Function::default()
+        };
         let line = frames
             .column("line")
             .index(row)
@@ -139,7 +157,7 @@ impl<'a> Stacks<'a> {
             .unwrap_or(0) as u32;
         Some(Frame {
             parent: None,
-            function: out.function_named(name, &file, object.unwrap_or_default()),
+            function: out.function(function),
             file: if line > 0 {
                 out.path(&file)
             } else {

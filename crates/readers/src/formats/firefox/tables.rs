@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use profscope_model::Result;
 
 /// Those that are read, of any table.
-const COLUMNS: [&str; 17] = [
+const COLUMNS: [&str; 18] = [
     "stack",
     "time",
     "timeDeltas",
@@ -17,6 +17,7 @@ const COLUMNS: [&str; 17] = [
     "frame",
     "func",
     "line",
+    "lineNumber",
     "location",
     "name",
     "flags",

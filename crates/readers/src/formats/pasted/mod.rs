@@ -9,6 +9,7 @@ pub(super) mod pprof_top;
 pub(super) mod pstats_text;
 pub(super) mod sample;
 pub(super) mod stack_counts;
+mod symbols;
 pub(super) mod v8_ticks;
 
 use super::fields::{

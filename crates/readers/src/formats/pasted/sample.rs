@@ -103,7 +103,7 @@ fn frame(subject: &str, parent: Option<FrameId>, out: &mut Builder) -> Result<Fr
         Some((file, Ok(line @ 1..))) => (out.path(file), line),
         _ => (PathId::UNKNOWN, 0),
     };
-    let function = out.function_named(&single_spaced(name), "", object);
+    let function = out.function_named(&super::symbols::readable(&single_spaced(name)), "", object);
     Ok(out.frame(Frame {
         parent,
         function,

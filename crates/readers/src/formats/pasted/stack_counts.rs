@@ -1,7 +1,7 @@
 //! Stacks with their counts, as bpftrace and DTrace print a map: a frame to a line with the innermost first, and then the
 //! count. bpftrace puts each stack between `@name[` and `]: count`, and DTrace has the count alone on a line.
 
-use super::{Fit, Layout, TableReader, indentation};
+use super::{Fit, Layout, TableReader, indentation, starts_with_words, symbols};
 use crate::formats::fields::{address, count, is_digits, single_spaced};
 use crate::formats::{Entry, Head, Reader};
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
@@ -17,14 +17,20 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
 /// DTrace indents its counts, and a web page's line numbers are not indented so far.
 const COUNT_INDENTATION: usize = 8;
 const SHORTEST_ADDRESS: usize = 6;
+const DTRACE_HEADING: &str = "CPU ID FUNCTION:NAME";
 
 fn probe(head: &Head) -> bool {
     let (mut is_in_map, mut frames) = (false, 0);
+    let has_heading = head
+        .text
+        .lines()
+        .any(|line| starts_with_words(line, DTRACE_HEADING));
+    let fewest_frames = if has_heading { 1 } else { 2 };
     head.text.lines().map(str::trim_ascii).any(|line| {
         let is_end = if is_in_map {
             closing_count(line).is_some() && opened_map(line).is_none()
         } else {
-            frames > 1 && is_digits(line)
+            frames >= fewest_frames && is_digits(line)
         };
         is_in_map = opened_map(line).map_or(is_in_map, |_| closing_count(line).is_none());
         frames = if is_dtrace_frame(line) {
@@ -117,7 +123,7 @@ impl StackCounts {
         let mut leaf = None;
         for frame in self.waiting.drain(..).rev() {
             let (name, object) = parse_frame(&frame.text);
-            let function = out.function_named(name, "", object);
+            let function = out.function_named(&symbols::readable(name), "", object);
             leaf = Some(out.frame_of(leaf, function));
         }
         let mut costs = vec![0; event + 1];

@@ -99,12 +99,20 @@ fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
     let callee = function(key, out)?;
     out.add_self_cost(callee, &[nanoseconds(self_time)?]);
     out.state_inclusive(callee, &[nanoseconds(inclusive_time)?]);
-    out.state_calls(callee, *calls);
+    // pyinstrument samples, and writes -1 for every count.
+    if *calls < 0 {
+        out.set_capabilities(Capabilities {
+            counts_calls: false,
+            ..out.profile().capabilities
+        });
+    } else {
+        out.state_calls(callee, *calls);
+    }
     for (caller, figures) in callers.iter() {
         let caller = function(caller, out)?;
         match figures {
             // The older module `profile` has only a count.
-            Value::Integer(calls) => out.add_edge(caller, callee, *calls, None),
+            Value::Integer(calls) => out.add_edge(caller, callee, (*calls).max(0), None),
             // Here all calls come first, where a function's own figures start with those that are not recursive.
             Value::Tuple(figures) => {
                 let [Value::Integer(calls), _, _, inclusive_time] = &figures[..] else {
@@ -113,7 +121,7 @@ fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
                 out.add_edge(
                     caller,
                     callee,
-                    *calls,
+                    (*calls).max(0),
                     Some(&[nanoseconds(inclusive_time)?]),
                 );
             }
