@@ -173,7 +173,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         3 | 4 => Question::Table(table),
         5 | 6 => Question::Picture(picture),
         _ => {
-            let report = Export::Report { with_source: false };
+            let report = Export::Report { with_source: false, with_disassembly: false };
             let exports = [
                 Export::Json,
                 Export::Callgrind,

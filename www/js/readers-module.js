@@ -45,9 +45,9 @@ export class ReadersModule {
   }
 
   /** @type {WorkerHost["readInModule"]} */
-  async read(file, executable, onRead) {
+  async read(...request) {
     const { glue, memory } = await this.started();
-    const outcome = await glue.readFile(file, executable, onRead);
+    const outcome = await glue.readFile(...request);
     this.peakBytes = Math.max(this.peakBytes, memory.buffer.byteLength);
     return outcome;
   }

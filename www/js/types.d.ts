@@ -49,7 +49,13 @@ declare var profscope: Host;
 /** What a worker's Rust side imports as `globalThis.profscopeWorker`. */
 interface WorkerHost {
   /** Has readers.wasm read a file, and gives the encoded outcome. `onRead` hears how far it has come, in bytes. */
-  readInModule(file: File, executable: File | undefined, onRead: (position: number) => void): Promise<Uint8Array>;
+  readInModule(
+    file: File,
+    executable: File | undefined,
+    companions: File[],
+    inlining: Uint8Array,
+    onRead: (position: number) => void,
+  ): Promise<Uint8Array>;
   /** Frees the memory of readers.wasm. */
   dropReaders(): void;
   /** The memory of the worker's own module, and the most that readers.wasm has had. */

@@ -30,7 +30,7 @@ self.onmessage = ({ data }) => {
   // Rust's `main` replaces this handler with its own.
   const { memory } = GLUE[/** @type {ModuleName} */ (data.bootName)]().initSync({ module: data.bootModule });
   globalThis.profscopeWorker = {
-    readInModule: (file, executable, onRead) => readers.read(file, executable, onRead),
+    readInModule: (...request) => readers.read(...request),
     dropReaders: () => readers.drop(),
     wasmBytes: () => memory.buffer.byteLength + readers.peakBytes,
   };

@@ -40,7 +40,7 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         let costs = stacks.cost_by_key(count, |at| Some(of(stacks.nodes[at].function)));
         for (group, cost) in groups.iter_mut().zip(costs) {
             group.inclusive = group.self_cost.map(|_| cost);
-            group.accuracy = group.self_accuracy;
+            group.accuracy = group.self_accuracy.max(stacks.inclusive_accuracy());
         }
         return groups;
     }

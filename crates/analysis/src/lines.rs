@@ -4,7 +4,7 @@ use super::fold::representative;
 use super::{Folding, Selection};
 use hashbrown::HashMap;
 use profscope_model::order::SharedSort;
-use profscope_model::profile::{FunctionId, PathId, Place, Profile, SiteKind};
+use profscope_model::profile::{FunctionId, Instruction, PathId, Place, Profile, SiteKind};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CallCost {
@@ -27,6 +27,8 @@ pub struct PlaceCost {
     pub self_cost: i64,
     pub calls: Vec<CallCost>,
     pub jumps: Vec<JumpCount>,
+    /// The wanted function was inlined here, so the instructions around this one are its host's.
+    pub is_in_host: bool,
 }
 
 struct Places {
@@ -38,10 +40,37 @@ struct Places {
 }
 
 impl Places {
-    fn add(&mut self, mut place: Place, kind: SiteKind, cost: i64) {
+    /// A caller's address lies anywhere within its call, and the disassembly knows where that starts.
+    fn key(&self, profile: &Profile, function: FunctionId, place: Place) -> Place {
         if !self.by_address {
-            place.address = 0;
+            return Place {
+                address: 0,
+                ..place
+            };
         }
+        let disassembly = profile.disassembly(profile.function(function).object);
+        let routine = disassembly.and_then(|disassembly| disassembly.routine_at(place.address));
+        match routine.and_then(|routine| {
+            routine
+                .instructions
+                .get(routine.instruction_at(place.address)?)
+        }) {
+            Some(&Instruction {
+                address,
+                file,
+                line: line @ 1..,
+                ..
+            }) => Place {
+                file,
+                line,
+                address,
+            },
+            Some(&Instruction { address, .. }) => Place { address, ..place },
+            None => place,
+        }
+    }
+
+    fn add(&mut self, place: Place, kind: SiteKind, cost: i64) -> &mut PlaceCost {
         let at = *self.index.entry(place).or_insert_with(|| {
             self.places.push(PlaceCost {
                 place,
@@ -98,11 +127,12 @@ impl Places {
                 jump.executed = jump.executed.saturating_add(executed);
             }
         }
+        found
     }
 }
 
 /// The places of the wanted functions, by address or else by file and line. With `folding`, both the wanted functions
-/// and the callees are representatives.
+/// and the callees are representatives. An instruction is a place of every function that it lies in, inlined or not.
 pub fn place_costs(
     selection: Selection,
     folding: Option<&Folding>,
@@ -130,13 +160,13 @@ pub fn place_costs(
                 kind => kind,
             };
             found.add(
-                site.place,
+                found.key(profile, site.function, site.place),
                 kind,
                 measure.apply(|event| costs.get(event).copied().unwrap_or(0)),
             );
         });
     }
-    if found.places.is_empty() && !by_address {
+    if found.places.is_empty() {
         add_frames(
             profile,
             selection.frame_costs(),
@@ -245,10 +275,30 @@ fn add_frames(
     is_wanted: &impl Fn(FunctionId) -> bool,
     found: &mut Places,
 ) {
-    let place = |at: usize| Place {
-        file: profile.frames[at].file,
-        line: profile.frames[at].line,
-        address: 0,
+    let place = |at: usize, found: &Places| {
+        let frame = &profile.frames[at];
+        let place = Place {
+            file: frame.file,
+            line: frame.line,
+            address: frame.code.address(),
+        };
+        found.key(profile, frame.function, place)
+    };
+    let by_address = found.by_address;
+    let shares_instruction = |at: usize| by_address && profile.frames[at].code.is_inlined();
+    // The outermost of the wanted frames that have the same place as this one.
+    let wanted_at = |at: usize| {
+        let host = |&at: &usize| {
+            Some(
+                profile.frames[at]
+                    .parent
+                    .filter(|_| shares_instruction(at))?
+                    .index(),
+            )
+        };
+        let wanted = std::iter::successors(Some(at), host)
+            .filter(|&at| is_wanted(profile.frames[at].function));
+        wanted.last()
     };
     let mut totals: Vec<_> = self_cost.iter().map(|cost| cost.unwrap_or(0)).collect();
     for (at, frame) in profile.frames.iter().enumerate().rev() {
@@ -266,19 +316,25 @@ fn add_frames(
         .enumerate()
         .filter(|&(at, _)| self_cost[at].is_some())
     {
-        if is_wanted(frame.function) {
-            found.add(place(at), SiteKind::SelfCost, self_cost[at].unwrap_or(0));
+        if let Some(wanted) = wanted_at(at) {
+            let own = found.add(
+                place(at, found),
+                SiteKind::SelfCost,
+                self_cost[at].unwrap_or(0),
+            );
+            own.is_in_host |= shares_instruction(wanted);
         }
         let Some(parent) = frame.parent.map(|parent| parent.index()) else {
             continue;
         };
         nearest[at] = nearest[parent];
-        let from = place(parent);
+        if shares_instruction(at) || wanted_at(parent).is_none() {
+            continue;
+        }
+        let from = place(parent, found);
         let callee = representative(folding, frame.function);
         let mut above = std::iter::successors(nearest[at], |&outer: &usize| counted[outer].outer);
-        if is_wanted(profile.frames[parent].function)
-            && !above.any(|outer| counted[outer].from == from && counted[outer].callee == callee)
-        {
+        if !above.any(|outer| counted[outer].from == from && counted[outer].callee == callee) {
             found.add(from, SiteKind::Call { callee, calls: 0 }, totals[at]);
             counted.push(CountedCall {
                 from,

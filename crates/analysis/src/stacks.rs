@@ -20,7 +20,12 @@ pub struct StackNode {
 #[derive(Debug, Clone, Default)]
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
+    /// That of the stacks as far as they go.
     pub accuracy: Accuracy,
+    /// Some stacks lack their outer frames, so all totals are lower bounds.
+    pub is_cut: bool,
+    /// Functions were hidden or left out of focus. In a cut stack, that can leave a self cost without its owner.
+    is_rebuilt: bool,
     /// By node: how often it was entered. Empty unless the file counts calls.
     calls: Vec<i64>,
     without_recursion: OnceCell<Box<Self>>,
@@ -37,21 +42,28 @@ impl StackTree {
         let has_counts = selection.chosen_parts().all(is_counted);
         let counted_parts = selection.chosen_parts().filter(|_| has_counts);
         let calls = counted_parts.flat_map(|part| part.stack_calls.column(0));
-        Self::with_costs(
-            paths,
-            &costs.collect::<Vec<_>>(),
-            &calls.collect::<Vec<_>>(),
-            selection.accuracy_of_stacks(),
-        )
+        Self {
+            accuracy: selection.accuracy_of_stacks(),
+            is_cut: selection.profile.capabilities.has_cut_stacks,
+            ..Self::with_costs(
+                paths,
+                &costs.collect::<Vec<_>>(),
+                &calls.collect::<Vec<_>>(),
+            )
+        }
+    }
+
+    /// That of every figure that counts what runs below a function.
+    pub fn inclusive_accuracy(&self) -> Accuracy {
+        self.accuracy.max(if self.is_cut {
+            Accuracy::AtLeast
+        } else {
+            Accuracy::Exact
+        })
     }
 
     /// Those of the paths that lead to a cost or a call. Each of these comes with a node of the paths' source.
-    fn with_costs(
-        paths: &Paths,
-        costs: &[(usize, i64)],
-        calls: &[(usize, i64)],
-        accuracy: Accuracy,
-    ) -> Self {
+    fn with_costs(paths: &Paths, costs: &[(usize, i64)], calls: &[(usize, i64)]) -> Self {
         const UNREACHED: u32 = 0;
         let targeted =
             |&(source, amount): &(usize, i64)| Some((paths.targets[source]? as usize, amount));
@@ -101,9 +113,8 @@ impl StackTree {
         }
         Self {
             nodes,
-            accuracy,
             calls: calls_of_nodes,
-            without_recursion: OnceCell::new(),
+            ..Self::default()
         }
     }
 
@@ -191,7 +202,12 @@ impl StackTree {
             .map(|node| node.self_cost)
             .enumerate()
             .collect();
-        Self::with_costs(&paths, &costs, &calls, self.accuracy)
+        Self {
+            accuracy: self.accuracy,
+            is_cut: self.is_cut,
+            is_rebuilt: true,
+            ..Self::with_costs(&paths, &costs, &calls)
+        }
     }
 
     /// For each key, the cost of the stacks on which it occurs, however often. `key_of` takes a node's index.
@@ -216,13 +232,18 @@ impl StackTree {
         const NO_LINK: u32 = u32::MAX;
         let inclusive =
             self.cost_by_key(function_count, |at| Some(self.nodes[at].function.index()));
+        let accuracy = self.inclusive_accuracy();
         let mut nodes: Vec<_> = inclusive
             .into_iter()
             .map(|cost| Node {
                 self_cost: Some(0),
                 inclusive: Some(cost),
-                self_accuracy: self.accuracy,
-                accuracy: self.accuracy,
+                self_accuracy: if self.is_rebuilt {
+                    accuracy
+                } else {
+                    self.accuracy
+                },
+                accuracy,
                 ..Node::default()
             })
             .collect();
@@ -238,7 +259,7 @@ impl StackTree {
                 .map(|parent| self.nodes[parent as usize].function);
             link_of_node.push(caller.map_or(NO_LINK, |caller| {
                 *link_index.entry((caller, callee)).or_insert_with(|| {
-                    links.push(Link::between(caller, callee, self.accuracy));
+                    links.push(Link::between(caller, callee, accuracy));
                     links.len() as u32 - 1
                 })
             }));

@@ -21,6 +21,8 @@ pub struct Branch {
     pub cost: i64,
     /// The file holds this very figure, or holds stacks.
     pub is_exact: bool,
+    /// Some stacks that belong here may lack the frames that would show it.
+    pub is_lower_bound: bool,
     /// The nodes of a stack tree that it stands for.
     stack_nodes: Vec<Passage>,
 }
@@ -78,6 +80,7 @@ impl<'a> Tree<'a> {
                         .map(|passage| passage.cost)
                         .fold(0, i64::saturating_add),
                     is_exact: stacks.accuracy == Accuracy::Exact,
+                    is_lower_bound: stacks.is_cut,
                     stack_nodes,
                 }
             }
@@ -163,6 +166,7 @@ impl<'a> Tree<'a> {
                 branches.push(Branch {
                     function,
                     is_exact: stacks.accuracy == Accuracy::Exact,
+                    is_lower_bound: stacks.is_cut,
                     ..Branch::default()
                 });
                 branches.len() - 1

@@ -3,7 +3,7 @@
 use crate::files::{DroppedFile, FileHandle};
 use crate::settings::{PaneLayout, Settings};
 use crate::view_state::ViewChange;
-use profscope_protocol::{Export, Redact, SourceFile, TableQuery};
+use profscope_protocol::{Export, Inlining, Redact, SourceFile, Syntax, TableQuery};
 use std::rc::Rc;
 use yew::Callback;
 
@@ -66,6 +66,12 @@ pub enum Command {
     Retrace(usize),
     OpenHottestPath,
     PickSources(SourcePicker),
+    PickCompanionFolder,
+    /// All files of a folder, among which the profile finds its executables.
+    AddCompanionFolder(Vec<DroppedFile>),
+    DismissWantedFiles,
+    Inlining(Inlining),
+    Syntax(Syntax),
     AddSources(Vec<DroppedFile>),
     /// Shows the user's file as this one of the profile's.
     GiveSource(SourceFile, Rc<DroppedFile>),
@@ -80,6 +86,7 @@ pub enum Command {
     CopyName(String),
     Redact(Option<Redact>),
     IncludeSource(bool),
+    IncludeDisassembly(bool),
 
     Panel(Option<Panel>),
     Settings(Settings),

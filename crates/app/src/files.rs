@@ -14,6 +14,13 @@ pub struct FileHandle {
     pub opaque: Rc<dyn Any>,
 }
 
+impl FileHandle {
+    /// As far as can be told without reading either.
+    pub fn seems_same(&self, other: &Self) -> bool {
+        self.size == other.size && self.last_modified == other.last_modified
+    }
+}
+
 impl PartialEq for FileHandle {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.opaque, &other.opaque)

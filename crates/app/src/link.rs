@@ -338,6 +338,7 @@ mod tests {
         assert_eq!(parameters.get("baseline"), Some("old.out"));
         let mut expected = ViewState {
             lens: profscope_protocol::Lens {
+                syntax: Default::default(),
                 event: Some("D1mr".into()),
                 slice: Slice {
                     parts: Some(vec![0, 2]),

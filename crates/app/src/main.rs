@@ -14,6 +14,7 @@ mod listeners;
 mod pane;
 mod positions;
 mod question;
+mod renumbering;
 mod runner;
 mod settings;
 mod sources;

@@ -1,6 +1,7 @@
 //! The only things that are stored.
 
 use crate::pane::Pane;
+use profscope_protocol::Syntax;
 use profscope_protocol::link::Parameters;
 
 pub const STORAGE_KEY: &str = "profscope.settings.1";
@@ -11,6 +12,7 @@ pub const THEMES: [(&str, &str); 3] = [("", "System"), ("light", "Light"), ("dar
 pub struct Settings {
     pub theme: &'static str,
     pub full_names: bool,
+    pub syntax: Syntax,
     pub pane_layout: PaneLayout,
 }
 
@@ -69,6 +71,11 @@ impl Settings {
         Self {
             theme,
             full_names: stored.get("names") == Some("full"),
+            syntax: if stored.get("syntax") == Some("intel") {
+                Syntax::Intel
+            } else {
+                Syntax::Att
+            },
             pane_layout,
         }
     }
@@ -77,6 +84,14 @@ impl Settings {
         let mut stored = Parameters::default();
         stored.add("theme", self.theme);
         stored.add("names", if self.full_names { "full" } else { "" });
+        stored.add(
+            "syntax",
+            if self.syntax == Syntax::Intel {
+                "intel"
+            } else {
+                ""
+            },
+        );
         for (key, size) in [
             ("tables-width", self.pane_layout.tables_width),
             ("details-height", self.pane_layout.details_height),
@@ -108,7 +123,7 @@ mod tests {
             let settings = Settings {
                 theme,
                 full_names,
-                pane_layout: PaneLayout::default(),
+                ..Settings::default()
             };
             assert_eq!(Settings::parse(text), settings);
             assert_eq!(settings.text(), text);
@@ -125,6 +140,12 @@ mod tests {
         };
         assert_eq!(Settings::parse(text).pane_layout, expected);
         assert_eq!(Settings::parse(text).text(), text);
+    }
+
+    #[test]
+    fn the_syntax_of_instructions_is_stored() {
+        assert_eq!(Settings::parse("syntax=intel").syntax, Syntax::Intel);
+        assert_eq!(Settings::parse("syntax=intel").text(), "syntax=intel");
     }
 
     #[test]

@@ -5,8 +5,8 @@ use crate::question::TypedQuestion;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Envelope, Export, Failure, FailureKind, Lens, Opened, PANIC_MARK, Pattern, Redact, Request,
-    Response, Summary, decode, encode,
+    Envelope, Export, Failure, FailureKind, Lens, Opened, Opening, PANIC_MARK, Pattern, Redact,
+    Request, Response, Summary, decode, encode,
 };
 
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ const OUT_OF_MEMORY: &str = "This profile most likely needs more memory than the
 
 pub enum ReadInput {
     /// Several are merged; a `gmon.out` and its executable count as one.
-    Files(Vec<File>),
+    Files(Vec<File>, Opening),
     Report(Uint8Array),
 }
 
@@ -104,7 +104,10 @@ impl WorkerClient {
 
     pub async fn open(&self, input: ReadInput) -> Result<Opened, Failure> {
         let (request, payload) = match input {
-            ReadInput::Files(files) => (Request::OpenFiles, files.iter().collect::<Array>().into()),
+            ReadInput::Files(files, opening) => (
+                Request::OpenFiles(opening),
+                files.iter().collect::<Array>().into(),
+            ),
             // A copy is sent, so that the report can be opened again.
             ReadInput::Report(bytes) => {
                 (Request::OpenReport, bytes.slice(0, bytes.length()).into())

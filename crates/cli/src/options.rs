@@ -1,10 +1,11 @@
 //! The options that several commands share.
 
 use clap::{Args, ValueEnum};
+use profscope_model::profile::InlinedCode;
 use profscope_protocol::{self as protocol, TimeRange};
 use std::path::PathBuf;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Reading {
     /// The event to show [default: the most useful one]
     #[arg(long)]
@@ -18,9 +19,19 @@ pub struct Reading {
     /// Keep only the samples with this label; may be repeated, for any of a key's values and all of the keys
     #[arg(long, value_name = "KEY=VALUE", value_parser = label)]
     pub label: Vec<Label>,
-    /// The program that wrote a gmon.out
+    /// An executable, library, debug file, perf map, kallsyms or source map of the profile, or a folder or an archive
+    /// of them; may be repeated
     #[arg(long, value_name = "FILE")]
-    pub executable: Option<PathBuf>,
+    pub executable: Vec<PathBuf>,
+    /// Show inlined code under its own name [default, except for perf without --call-graph dwarf]
+    #[arg(long)]
+    inline: bool,
+    /// Show inlined code under the name of the function that holds it
+    #[arg(long, conflicts_with = "inline")]
+    no_inline: bool,
+    /// Most commands show no instruction, and need no time spent on disassembly.
+    #[arg(skip)]
+    pub most_instructions: usize,
     /// Remove what is private from the output
     #[arg(long, value_enum)]
     pub redact: Option<Redact>,
@@ -34,6 +45,18 @@ pub struct Label {
 }
 
 impl Reading {
+    pub fn disassembling(&self, most_instructions: usize) -> Self {
+        Self {
+            most_instructions,
+            ..self.clone()
+        }
+    }
+
+    pub fn inlined_code(&self) -> Option<InlinedCode> {
+        let own_name = self.inline.then_some(InlinedCode::OwnName);
+        own_name.or(self.no_inline.then_some(InlinedCode::HostName))
+    }
+
     pub fn redaction(&self) -> Option<protocol::Redact> {
         self.redact.map(|redact| match redact {
             Redact::Paths => protocol::Redact::Paths,

@@ -17,8 +17,10 @@ pub enum ErrorKind {
     PastLimit,
     /// A `gmon.out`, which holds addresses only.
     NeedsExecutable,
-    /// An ELF executable, which holds no measurements.
-    NeedsGmon,
+    /// An executable or another companion, which holds no measurements.
+    NeedsProfile,
+    /// A companion that is damaged, or of another build or processor than the profile's.
+    UnfitCompanion,
     /// Text that shows no sign of any profiler, such as source code or a Makefile.
     OtherText,
     /// A picture, an object file, an empty file or the like.
@@ -32,7 +34,10 @@ pub enum ErrorKind {
 impl ErrorKind {
     /// Whether the input seems to hold measurements, which the user then goes without.
     pub fn is_about_a_profile(self) -> bool {
-        !matches!(self, Self::NeedsGmon | Self::OtherText | Self::OtherFile)
+        !matches!(
+            self,
+            Self::NeedsProfile | Self::UnfitCompanion | Self::OtherText | Self::OtherFile
+        )
     }
 }
 

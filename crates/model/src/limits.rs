@@ -85,6 +85,18 @@ pub const ARCHIVE_ENTRIES: Limit = Limit {
     most: 100_000,
     excess: "more than 100,000 files in an archive",
 };
+/// Of an executable, one section at a time is held whole, such as its debug information.
+pub const SECTION_BYTES: Limit = Limit {
+    most: 1024 * MIB,
+    excess: "a section of more than 1 GiB",
+};
+/// What the processes of a `perf.data` have mapped. A process that changes what it inherited counts that again.
+pub const MAPPINGS: Limit = Limit {
+    most: 16_000_000,
+    excess: "more than 16,000,000 mappings of code",
+};
+/// Past this many instructions no input is refused: its cheaper functions get no disassembly.
+pub const INSTRUCTIONS: usize = 300_000;
 
 impl Limit {
     pub fn check(self, amount: u64) -> Result<(), Error> {

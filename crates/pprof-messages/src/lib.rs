@@ -56,8 +56,18 @@ pub struct Label {
 pub struct Mapping {
     #[prost(uint64, tag = "1")]
     pub id: u64,
+    /// The addresses from here up to `limit` are the bytes of the file from `offset` on.
+    #[prost(uint64, tag = "2")]
+    pub start: u64,
+    #[prost(uint64, tag = "3")]
+    pub limit: u64,
+    #[prost(uint64, tag = "4")]
+    pub offset: u64,
     #[prost(uint64, tag = "5")]
     pub file: u64,
+    /// Its text is hexadecimal.
+    #[prost(uint64, tag = "6")]
+    pub build_id: u64,
     /// Keeps pprof from looking for the file, to name the functions itself.
     #[prost(bool, tag = "7")]
     pub has_functions: bool,

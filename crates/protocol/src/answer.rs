@@ -1,5 +1,6 @@
 use crate::{
-    Badge, Chart, Grouping, Hidden, Hue, Label, Lanes, Picture, Sentence, Table, TimeRange, Within,
+    Badge, Chart, CompanionSummary, Grouping, Hidden, Hue, Label, Lanes, Picture, Sentence, Table,
+    TimeRange, Within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +75,7 @@ pub struct Summary {
     pub has_graph: bool,
     pub has_lines: bool,
     pub has_addresses: bool,
+    pub companions: CompanionSummary,
     /// What [`Lens::fold`](crate::Lens) joins in this profile, such as "recursion levels".
     pub foldable: Option<String>,
     /// Whether some short names leave something out.

@@ -5,6 +5,7 @@
 
 mod answer;
 mod chart;
+mod companions;
 mod lanes;
 pub mod link;
 mod message;
@@ -17,6 +18,7 @@ mod time;
 
 pub use answer::*;
 pub use chart::*;
+pub use companions::*;
 pub use lanes::*;
 pub use message::*;
 pub use picture::*;

@@ -1,6 +1,6 @@
 //! What is posted between the page and a worker. The typed part travels as postcard bytes, which takes little code.
 
-use crate::{Answer, Export, Lens, Question, Redact, Summary};
+use crate::{Answer, Export, Lens, Opening, Question, Redact, Renumbering, Summary};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +22,8 @@ pub struct Envelope<J> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// The payload is an array of files.
-    OpenFiles,
+    /// The payload is an array of files. A profile that is open stays so, unless they can be read.
+    OpenFiles(Opening),
     /// The payload is the bytes of [`Export::Report`].
     OpenReport,
     Ask(Lens, Question),
@@ -58,6 +58,8 @@ pub struct Opened {
     /// The files that the profile is the sum of.
     pub names: Vec<String>,
     pub rejected: Vec<Rejected>,
+    /// If it takes the place of a profile that the worker had.
+    pub renumbering: Option<Renumbering>,
 }
 
 /// A file that was left out of a merge.
@@ -78,8 +80,8 @@ pub enum FailureKind {
     Invalid,
     /// A `gmon.out` came without the executable that wrote it.
     NeedsExecutable,
-    /// An executable came without its `gmon.out`.
-    NeedsGmon,
+    /// An executable or another companion came without a profile that has a use for it.
+    NeedsProfile,
     /// Text that shows no sign of any profiler, and may be source code.
     OtherText,
     /// A picture, an object file or the like.

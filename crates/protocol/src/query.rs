@@ -1,4 +1,4 @@
-use crate::{Against, BoxQuery, ChartQuery, ChartView, LanesQuery, Slice};
+use crate::{Against, BoxQuery, ChartQuery, ChartView, LanesQuery, Slice, Syntax};
 use serde::{Deserialize, Serialize};
 
 /// How a profile is looked at. All views share one.
@@ -15,6 +15,7 @@ pub struct Lens {
     pub fold: bool,
     /// Shows whole names in place of short ones.
     pub full_names: bool,
+    pub syntax: Syntax,
     /// Narrows the function table, and highlights matches in pictures.
     pub filter: Pattern,
     /// Compares shares of each total, not absolute costs.
@@ -33,6 +34,7 @@ impl Default for Lens {
             focus: None,
             fold: true,
             full_names: false,
+            syntax: Syntax::default(),
             filter: Pattern::default(),
             shares: false,
             swapped: false,
@@ -284,8 +286,9 @@ pub enum Export {
     Svg(PictureQuery),
     /// The query must be for a graph.
     Dot(PictureQuery),
-    /// The payload of a saved report, with the baseline if there is one. Redaction leaves source out.
+    /// The payload of a saved report, with the baseline if there is one. Redaction leaves source and disassembly out.
     Report {
         with_source: bool,
+        with_disassembly: bool,
     },
 }

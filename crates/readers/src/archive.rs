@@ -112,7 +112,12 @@ impl Unpacker<'_> {
             let is_file = entry.header().entry_type().is_file();
             self.count_entry()?;
             // It stands for an earlier file, whose bytes have been given away by now.
-            if entry.header().entry_type().is_hard_link() && !is_hidden(&path) {
+            // In what `perf archive` writes, that is one binary under two paths, and is found by its build id.
+            if entry.header().entry_type().is_hard_link()
+                && !is_hidden(&path)
+                && !path.ends_with("/elf")
+                && !path.ends_with("/debug")
+            {
                 return Err(Error::new(
                     "This tar file holds hard links. Unpack it, and open what is inside.",
                 ));

@@ -4,3 +4,5 @@ pub mod archive;
 mod formats;
 pub mod given;
 pub mod input;
+
+pub use profscope_binaries as binaries;

@@ -5,7 +5,8 @@ mod support;
 
 use profscope_model::profile::{Notes, Profile};
 use profscope_model::{ErrorKind, Result};
-use profscope_readers::input::{self, Loader, ReaderSet};
+use profscope_readers::binaries::Companions;
+use profscope_readers::input::{self, Aids, Loader, ReaderSet};
 use std::io::Read;
 use support::*;
 
@@ -179,8 +180,9 @@ fn line_ends_and_encodings_change_nothing() {
 
 #[test]
 fn the_worker_module_reads_callgrind_as_it_is_written_and_hands_all_else_on() {
+    let none = Companions::default();
     let in_worker = |bytes: &[u8]| {
-        let mut loader = Loader::start(bytes, None, &ReaderSet::OF_WORKER_MODULE)?;
+        let mut loader = Loader::start(bytes, Aids::new(&none), &ReaderSet::OF_WORKER_MODULE)?;
         while loader.step()? {}
         loader.finish()
     };
@@ -328,7 +330,10 @@ fn what_is_no_profile_is_named() {
         refusal(fixture("gmon/pie.gmon.out")).kind,
         ErrorKind::NeedsExecutable
     );
-    assert_eq!(refusal(fixture("gmon/src/pie")).kind, ErrorKind::NeedsGmon);
+    assert_eq!(
+        refusal(fixture("gmon/src/pie")).kind,
+        ErrorKind::NeedsProfile
+    );
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn file_in(unit: &str, samples: &[(&[u64], &[i64])]) -> Vec<u8> {
         &Mapping {
             id: 9,
             file: 7,
-            has_functions: false,
+            ..Mapping::default()
         },
         &mut bytes,
     );

@@ -16,4 +16,5 @@ mod texts;
 
 pub use base::numbers::printable;
 pub use session::Session;
+pub use texts::companions::wanted_files;
 pub use texts::summary::warning_text;

@@ -5,6 +5,7 @@ use crate::figures::forest::Forest;
 use crate::figures::scene::Scene;
 use crate::files::catalog::Catalog;
 use crate::files::data::{Data, HiddenList};
+use crate::files::renumbering::renumbering;
 use crate::files::source::SourceText;
 use crate::files::source_files;
 use crate::pictures;
@@ -19,7 +20,9 @@ use crate::texts::overview;
 use crate::texts::summary;
 use profscope_model::Result;
 use profscope_model::profile::{PathId, Profile, Redaction};
-use profscope_protocol::{Answer, Details, Export, Lens, Pattern, Question, Redact, Summary};
+use profscope_protocol::{
+    Answer, Details, Export, Lens, Pattern, Question, Redact, Renumbering, Summary,
+};
 
 #[derive(Clone, PartialEq)]
 struct FilterKey {
@@ -75,6 +78,11 @@ impl Session {
             &Choice::default().resolve(&self.data, &self.memos).runs,
             &self.memos,
         )
+    }
+
+    /// For a session that takes the place of `old`, whose files were read again.
+    pub fn renumbering_from(&self, old: &Self) -> Renumbering {
+        renumbering(&old.data, &self.data)
     }
 
     /// This profile as bytes for [`Profile::from_bytes`], to be the baseline of another session.

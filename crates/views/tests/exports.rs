@@ -22,7 +22,10 @@ fn every_export(session: &mut Session, redact: Redact) -> String {
         Export::Callgrind,
         Export::Folded,
         Export::Pprof,
-        Export::Report { with_source: true },
+        Export::Report {
+            with_source: true,
+            with_disassembly: false,
+        },
     ];
     let views = [
         Export::Csv(all_rows(functions())),
@@ -93,7 +96,10 @@ fn redaction_and_reports_keep_every_number() {
             &session
                 .export(
                     &Lens::default(),
-                    &Export::Report { with_source: false },
+                    &Export::Report {
+                        with_source: false,
+                        with_disassembly: false,
+                    },
                     None,
                 )
                 .bytes,
@@ -117,7 +123,14 @@ fn source_enters_a_report_only_when_asked() {
     for with_source in [false, true] {
         let mut reopened = Session::from_report(
             &session
-                .export(&Lens::default(), &Export::Report { with_source }, None)
+                .export(
+                    &Lens::default(),
+                    &Export::Report {
+                        with_source,
+                        with_disassembly: false,
+                    },
+                    None,
+                )
                 .bytes,
         )
         .unwrap();

@@ -296,7 +296,10 @@ fn a_redacted_report_keeps_its_joins_packages_and_hidden_patterns_but_none_of_th
     let report = open(PYTHON)
         .export(
             &lens,
-            &Export::Report { with_source: false },
+            &Export::Report {
+                with_source: false,
+                with_disassembly: false,
+            },
             Some(Redact::Names),
         )
         .bytes;
@@ -351,7 +354,10 @@ fn redacting_paths_hides_packages_that_only_a_folder_names() {
     let report = open(text)
         .export(
             &Lens::default(),
-            &Export::Report { with_source: false },
+            &Export::Report {
+                with_source: false,
+                with_disassembly: false,
+            },
             Some(Redact::Paths),
         )
         .bytes;

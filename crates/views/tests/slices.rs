@@ -470,7 +470,10 @@ fn redaction_leaves_no_name_of_a_thread_and_no_value_of_a_label() {
         let report = session
             .export(
                 &Lens::default(),
-                &Export::Report { with_source: false },
+                &Export::Report {
+                    with_source: false,
+                    with_disassembly: false,
+                },
                 redact,
             )
             .bytes;

@@ -183,7 +183,7 @@ fn not_relayed(error: JsValue) -> Error {
 }
 
 /// Browsers do not say reliably which it was.
-fn unreadable(_: JsValue) -> Error {
+pub fn unreadable(_: JsValue) -> Error {
     Error::new(
         "The file could not be read: it was changed, moved or deleted after it was chosen, or may not be read. \
          If the profiler is still writing it, wait until it has finished. Then open it again.",

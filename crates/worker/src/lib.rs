@@ -6,8 +6,8 @@ use js_sys::{Array, Date, Promise, Uint8Array};
 use profscope_model::profile::{LeftOut, Merged, Profile};
 use profscope_model::{Error, ErrorKind};
 use profscope_protocol::{
-    Envelope, Failure, FailureKind, Lens, Opened, PANIC_MARK, Rejected, Request, Response, decode,
-    encode,
+    Envelope, Failure, FailureKind, Lens, Opened, Opening, PANIC_MARK, Rejected, Request, Response,
+    decode, encode,
 };
 use profscope_views::Session;
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ pub type OnProgress = Box<dyn Fn(f32)>;
 
 /// Makes one profile of the files that the user gave.
 pub type OpenFiles =
-    fn(Vec<File>, OnProgress) -> Pin<Box<dyn Future<Output = Result<Merged, Error>>>>;
+    fn(Vec<File>, Opening, OnProgress) -> Pin<Box<dyn Future<Output = Result<Merged, Error>>>>;
 
 struct Worker {
     open_files: OpenFiles,
@@ -157,16 +157,8 @@ async fn handle(
     request: Request,
     payload: JsValue,
 ) -> Result<(Response, Vec<u8>), Error> {
-    let opened = |session: &Session, names, rejected| {
-        Response::Opened(Opened {
-            summary: session.summary(),
-            names,
-            rejected,
-        })
-    };
     let response = match (request, session) {
-        (Request::OpenFiles, session) => {
-            *session = None;
+        (Request::OpenFiles(opening), session) => {
             let files: Vec<File> = payload
                 .unchecked_into::<Array>()
                 .iter()
@@ -177,22 +169,28 @@ async fn handle(
                 profile,
                 names,
                 left_out,
-            } = open_files(files, Box::new(report)).await?;
+            } = open_files(files, opening, Box::new(report)).await?;
             let rejected = |LeftOut { name, error }| Rejected {
                 name,
                 failure: failure(&error),
             };
-            opened(
-                session.insert(Session::new(profile)),
+            let old = session.take();
+            let new = session.insert(Session::new(profile));
+            Response::Opened(Opened {
+                summary: new.summary(),
                 names,
-                left_out.into_iter().map(rejected).collect(),
-            )
+                rejected: left_out.into_iter().map(rejected).collect(),
+                renumbering: old.map(|old| new.renumbering_from(&old)),
+            })
         }
-        (Request::OpenReport, session) => opened(
-            session.insert(Session::from_report(&bytes(payload))?),
-            Vec::new(),
-            Vec::new(),
-        ),
+        (Request::OpenReport, session) => Response::Opened(Opened {
+            summary: session
+                .insert(Session::from_report(&bytes(payload))?)
+                .summary(),
+            names: Vec::new(),
+            rejected: Vec::new(),
+            renumbering: None,
+        }),
         (Request::Withdraw(_), _) => unreachable!("it is never queued"),
         (_, None) => return Err(Error::new("No profile is open.")),
         (Request::Ask(lens, question), Some(session)) => {
@@ -227,11 +225,12 @@ async fn handle(
 
 fn failure(error: &Error) -> Failure {
     let kind = match error.kind {
-        ErrorKind::Invalid | ErrorKind::PastLimit | ErrorKind::NeedsReadersModule => {
-            FailureKind::Invalid
-        }
+        ErrorKind::Invalid
+        | ErrorKind::PastLimit
+        | ErrorKind::UnfitCompanion
+        | ErrorKind::NeedsReadersModule => FailureKind::Invalid,
         ErrorKind::NeedsExecutable => FailureKind::NeedsExecutable,
-        ErrorKind::NeedsGmon => FailureKind::NeedsGmon,
+        ErrorKind::NeedsProfile => FailureKind::NeedsProfile,
         ErrorKind::Archive => FailureKind::Archive,
         ErrorKind::OtherText => FailureKind::OtherText,
         ErrorKind::OtherFile => FailureKind::OtherFile,

@@ -11,7 +11,13 @@ use web_sys::Blob;
 /// A success may come with a note on what was estimated or left out.
 pub async fn export(worker: &WorkerClient, job: &ExportJob) -> Result<Option<String>, String> {
     let mut unread = Vec::new();
-    if job.export == (Export::Report { with_source: true }) {
+    if matches!(
+        job.export,
+        Export::Report {
+            with_source: true,
+            ..
+        }
+    ) {
         unread = send_all_sources(worker, job).await;
     }
     let exported = worker

@@ -5,17 +5,20 @@ mod source_text;
 
 use crate::command::{Command, Dispatch, SourcePicker};
 use crate::dom::{self, browser_file, file_handle, listed_files, listen};
+use crate::files::DroppedFile;
 use crate::question::{GetHottestPath, GetSummary};
 use crate::settings::{STORAGE_KEY, Settings};
 use crate::worker_client::{Notice, ReadInput, WorkerClient};
 use crate::workspace::{
-    CopyKind, Effect, Origin, PageEvent, RemoteFile, Start, SummaryKey, WorkerId, Workspace,
+    Companions, CopyKind, Effect, Origin, PageEvent, RemoteFile, Start, SummaryKey, WorkerId,
+    Workspace,
 };
 use crate::{history, host};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use js_sys::Uint8Array;
+use profscope_protocol::Opening;
 use std::collections::HashMap;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, Storage};
@@ -39,7 +42,7 @@ pub struct Runner {
     report_profiles: Vec<Uint8Array>,
     running_tasks: u32,
     toast_timer: Option<Timeout>,
-    source_picker: Option<EventListener>,
+    file_picker: Option<EventListener>,
     /// The `<input>` that opens profiles.
     pub profile_picker: NodeRef,
 }
@@ -71,7 +74,7 @@ impl Runner {
             report_profiles,
             running_tasks: 0,
             toast_timer: None,
-            source_picker: None,
+            file_picker: None,
             profile_picker: NodeRef::default(),
         };
         for effect in effects {
@@ -117,7 +120,10 @@ impl Runner {
                     input.click();
                 }
             }
-            Effect::PickSources(picker) => self.pick_sources(picker),
+            Effect::PickSources(picker) => self.pick_files(picker, Command::AddSources),
+            Effect::PickCompanionFolder => {
+                self.pick_files(SourcePicker::Folder, Command::AddCompanionFolder)
+            }
             Effect::Fetch { profile, file } => self.spawn(async move {
                 let file = match file {
                     RemoteFile::Example(name) => host::example(&name).await,
@@ -135,7 +141,11 @@ impl Runner {
             Effect::FetchLicences => self.spawn(async {
                 PageEvent::Licences(host::notices().await.unwrap_or_else(|message| message))
             }),
-            Effect::Read { worker, origin } => self.read(worker, &origin),
+            Effect::Read {
+                worker,
+                origin,
+                companions,
+            } => self.read(worker, &origin, &companions),
             Effect::EndWorker(worker) => {
                 if let Some(client) = self.workers.remove(&worker) {
                     client.end();
@@ -239,16 +249,32 @@ impl Runner {
         });
     }
 
-    fn read(&mut self, worker: WorkerId, origin: &Origin) {
+    fn read(&mut self, worker: WorkerId, origin: &Origin, companions: &Companions) {
         let notify = self.event_sender().reform(move |notice| match notice {
             Notice::Progress(share) => PageEvent::Progress { worker, share },
             Notice::Died(cause) => PageEvent::WorkerDied { worker, cause },
         });
-        let client = WorkerClient::start(notify);
-        self.workers.insert(worker, client.clone());
+        let client = self
+            .workers
+            .entry(worker)
+            .or_insert_with(|| WorkerClient::start(notify))
+            .clone();
+        let opening = Opening {
+            added_count: companions.files.len() as u32,
+            inlining: companions.inlining,
+        };
         let input = match origin {
             Origin::Report(index) => ReadInput::Report(self.report_profiles[*index].clone()),
-            _ => ReadInput::Files(origin.files().iter().map(browser_file).cloned().collect()),
+            _ => ReadInput::Files(
+                origin
+                    .files()
+                    .iter()
+                    .chain(&companions.files)
+                    .map(browser_file)
+                    .cloned()
+                    .collect(),
+                opening,
+            ),
         };
         self.spawn(async move {
             let outcome = client.open(input).await;
@@ -267,7 +293,7 @@ impl Runner {
         });
     }
 
-    fn pick_sources(&mut self, picker: SourcePicker) {
+    fn pick_files(&mut self, picker: SourcePicker, command: fn(Vec<DroppedFile>) -> Command) {
         let Ok(input) = document().create_element("input") else {
             return;
         };
@@ -276,8 +302,8 @@ impl Runner {
         input.set_multiple(true);
         input.set_webkitdirectory(picker == SourcePicker::Folder);
         let (element, dispatch) = (input.clone(), self.dispatch.clone());
-        self.source_picker = Some(listen(&input, "change", move |_| {
-            dispatch.emit(Command::AddSources(listed_files(element.files())));
+        self.file_picker = Some(listen(&input, "change", move |_| {
+            dispatch.emit(command(listed_files(element.files())));
         }));
         input.click();
     }

@@ -24,18 +24,20 @@ pub struct Stray {
     pub message: String,
 }
 
-/// A `gmon.out` or an executable that waits for the other.
+/// A `gmon.out` that waits for its executable, or a companion that waits for its profile.
 pub struct UnpairedFile {
     file: FileHandle,
     batch: u32,
     /// What to tell the user, until that is done.
     request: Option<String>,
+    /// A profile has taken it as a companion. A `gmon.out` may still come for it.
+    is_taken: bool,
 }
 
 #[derive(Default)]
 pub struct UnpairedFiles {
     gmons: Vec<UnpairedFile>,
-    executables: Vec<UnpairedFile>,
+    companions: Vec<UnpairedFile>,
 }
 
 /// What can be done with the profiles that came together.
@@ -55,10 +57,16 @@ pub struct Pair {
     pub after: u32,
 }
 
-/// Files that come take the place of those that waited from an earlier batch.
-fn wait(unpaired: &mut Vec<UnpairedFile>, waiting: UnpairedFile) {
-    unpaired.retain(|other| other.batch == waiting.batch);
-    unpaired.push(waiting);
+/// Files that come take the place of those that waited from an earlier batch. One request stands for all of them.
+fn wait(unpaired: &mut Vec<UnpairedFile>, files: Vec<FileHandle>, batch: u32, request: String) {
+    unpaired.retain(|other| other.batch == batch);
+    let mut request = Some(request);
+    unpaired.extend(files.into_iter().map(|file| UnpairedFile {
+        file,
+        batch,
+        request: request.take(),
+        is_taken: false,
+    }));
 }
 
 impl Workspace {
@@ -118,32 +126,72 @@ impl Workspace {
     pub(super) fn wait_for_executable(&mut self, gmon: FileHandle, request: String) {
         wait(
             &mut self.unpaired.gmons,
-            UnpairedFile {
-                file: gmon,
-                batch: self.batch.number,
-                request: Some(request),
-            },
+            vec![gmon],
+            self.batch.number,
+            request,
         );
         self.batch.failed = true;
     }
 
-    pub(super) fn wait_for_gmon(&mut self, executable: FileHandle, request: String) {
+    pub(super) fn wait_for_profile(&mut self, companions: Vec<FileHandle>, request: String) {
         wait(
-            &mut self.unpaired.executables,
-            UnpairedFile {
-                file: executable,
-                batch: self.batch.number,
-                request: Some(request),
-            },
+            &mut self.unpaired.companions,
+            companions,
+            self.batch.number,
+            request,
         );
         self.batch.failed = true;
+    }
+
+    /// Companions are for the profiles that came with them or next after them. If none did, they are for the current one.
+    fn give_companions(&mut self) {
+        let waiting = || {
+            self.unpaired
+                .companions
+                .iter()
+                .filter(|each| !each.is_taken)
+        };
+        let came_alone = self.batch_profiles().next().is_none()
+            && waiting().any(|each| each.batch == self.batch.number);
+        let candidates = self
+            .batch_profiles()
+            .chain(self.current().filter(|_| came_alone));
+        let takers: Vec<_> = candidates
+            .filter(|profile| profile.takes_companions())
+            .map(|profile| profile.id)
+            .collect();
+        let files: Vec<_> = waiting().map(|each| each.file.clone()).collect();
+        if takers.is_empty() || files.is_empty() {
+            return;
+        }
+        for each in &mut self.unpaired.companions {
+            (each.request, each.is_taken) = (None, true);
+        }
+        self.batch.failed = false;
+        if came_alone && self.batch.is_folder {
+            self.batch.strays.clear();
+        }
+        for id in takers {
+            self.add_companions(id, files.clone());
+        }
     }
 
     /// To be called when no profile is loading.
     pub(super) fn settle_batch(&mut self) {
-        if !self.unpaired.gmons.is_empty() && !self.unpaired.executables.is_empty() {
+        let has_new_gmon = self
+            .unpaired
+            .gmons
+            .iter()
+            .any(|gmon| gmon.batch == self.batch.number);
+        // A gmon.out that was left waiting must not take the executables of a profile that was opened since.
+        if !has_new_gmon && self.current().is_some_and(OpenProfile::wants_files) {
+            self.give_companions();
+        }
+        let is_free = |companion: &UnpairedFile| has_new_gmon || !companion.is_taken;
+        if !self.unpaired.gmons.is_empty() && self.unpaired.companions.iter().any(is_free) {
             return self.pair_files();
         }
+        self.give_companions();
         if self.batch.is_folder {
             // A folder's programs are not worth a request for a gmon.out.
             let stray = |waiting: UnpairedFile| {
@@ -154,13 +202,13 @@ impl Workspace {
             };
             self.batch
                 .strays
-                .extend(self.unpaired.executables.drain(..).filter_map(stray));
+                .extend(self.unpaired.companions.drain(..).filter_map(stray));
         }
         let unpaired = self
             .unpaired
             .gmons
             .iter_mut()
-            .chain(&mut self.unpaired.executables);
+            .chain(&mut self.unpaired.companions);
         for request in unpaired
             .filter_map(|waiting| waiting.request.take())
             .collect::<Vec<_>>()
@@ -172,7 +220,10 @@ impl Workspace {
 
     /// The worker tries each executable. A `gmon.out` that fits none comes back to wait for the right one.
     fn pair_files(&mut self) {
-        let UnpairedFiles { gmons, executables } = std::mem::take(&mut self.unpaired);
+        let UnpairedFiles {
+            gmons,
+            companions: executables,
+        } = std::mem::take(&mut self.unpaired);
         let names: Vec<_> = executables
             .iter()
             .map(|waiting| waiting.file.name.clone())

@@ -1,6 +1,6 @@
 //! What goes into the workspace, and what comes out. An effect that has an outcome names the event that reports it.
 
-use super::{Baseline, Origin, SummaryKey};
+use super::{Baseline, Companions, Origin, SummaryKey};
 use crate::command::{Command, SourcePicker};
 use crate::files::{DroppedFile, FileHandle};
 use crate::settings::Settings;
@@ -17,6 +17,7 @@ pub struct WorkerId(pub(super) u32);
 pub enum Effect {
     PickProfiles,
     PickSources(SourcePicker),
+    PickCompanionFolder,
     /// Gives [`PageEvent::Fetched`].
     Fetch {
         profile: u32,
@@ -30,10 +31,11 @@ pub enum Effect {
     /// Gives [`PageEvent::Licences`].
     FetchLicences,
 
-    /// Starts a worker that reads a profile. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
+    /// Has the worker read a profile, and starts it first if it is new. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
     Read {
         worker: WorkerId,
         origin: Origin,
+        companions: Companions,
     },
     EndWorker(WorkerId),
     /// Gives [`PageEvent::Compared`]. Without a baseline it ends the comparison.

@@ -5,6 +5,7 @@
 //! except that panes note their scroll positions, which must cause no rendering.
 
 mod batch;
+mod companions;
 mod effect;
 mod opening;
 mod profile;
@@ -16,6 +17,7 @@ mod steps;
 mod tests;
 
 pub use batch::{Offer, Pair};
+pub use companions::Companions;
 pub use effect::{
     BaselineWorker, CopyKind, Destination, Effect, ExportJob, PageEvent, RemoteFile, WorkerId,
 };
@@ -51,6 +53,7 @@ pub struct Message {
 pub struct ExportOptions {
     pub redact: Option<Redact>,
     pub include_source: bool,
+    pub include_disassembly: bool,
 }
 
 /// What lies above or over the panes.
@@ -203,6 +206,7 @@ impl Workspace {
     pub fn lens(&self, profile: &OpenProfile) -> Lens {
         Lens {
             full_names: self.settings.full_names,
+            syntax: self.settings.syntax,
             ..profile.view_state.lens.clone()
         }
     }
@@ -286,6 +290,18 @@ impl Workspace {
             Command::Retrace(step) => self.retrace(step),
             Command::OpenHottestPath => self.find_hottest_path(),
             Command::PickSources(picker) => self.effects.push(Effect::PickSources(picker)),
+            Command::PickCompanionFolder => self.effects.push(Effect::PickCompanionFolder),
+            Command::AddCompanionFolder(files) => self.add_companion_folder(files),
+            Command::DismissWantedFiles => {
+                if let Some(profile) = self.current_mut() {
+                    profile.hides_wanted_files = true;
+                }
+            }
+            Command::Inlining(inlining) => self.set_inlining(inlining),
+            Command::Syntax(syntax) => self.set_settings(Settings {
+                syntax,
+                ..self.settings
+            }),
             Command::AddSources(files) => self.add_sources(files),
             Command::GiveSource(wanted, source) => self.give_source(&wanted, Some(source)),
             Command::ChooseSource(wanted, source) => self.choose_source(&wanted, source),
@@ -296,6 +312,9 @@ impl Workspace {
             Command::CopyName(name) => self.effects.push(Effect::CopyName(name)),
             Command::Redact(redact) => self.export_options.redact = redact,
             Command::IncludeSource(include) => self.export_options.include_source = include,
+            Command::IncludeDisassembly(include) => {
+                self.export_options.include_disassembly = include
+            }
             Command::Panel(panel) => self.open_panel(panel),
             Command::Settings(settings) => self.set_settings(settings),
             Command::PaneLayout(pane_layout) => self.set_settings(Settings {

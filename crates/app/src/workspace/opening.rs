@@ -2,7 +2,9 @@
 
 use super::profile::Arrival;
 use super::steps::Action;
-use super::{Baseline, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Workspace};
+use super::{
+    Baseline, Companions, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Workspace,
+};
 use crate::files::{DroppedFile, FileHandle};
 use crate::link::ViewParameters;
 use crate::sources::is_plainly_source;
@@ -88,6 +90,9 @@ impl Workspace {
     }
 
     pub(super) fn open_files(&mut self, files: Vec<DroppedFile>) {
+        if self.is_folder_of_current(&files) {
+            return self.add_companion_folder(files);
+        }
         self.begin_batch();
         self.add_files(files);
     }
@@ -173,7 +178,7 @@ impl Workspace {
     }
 
     pub(super) fn merge(&mut self, ids: &[u32]) {
-        let (mut files, mut is_pasted) = (Vec::new(), false);
+        let (mut files, mut is_pasted, mut companions) = (Vec::new(), false, Companions::default());
         for profile in ids.iter().filter_map(|id| self.get(*id)) {
             // A file that is in two of them, as after an earlier merge, counts once.
             for file in profile.arrival.origin.files() {
@@ -182,9 +187,14 @@ impl Workspace {
                 }
             }
             is_pasted |= profile.arrival.is_pasted;
+            companions
+                .files
+                .extend_from_slice(&profile.companions.files);
+            companions.inlining = companions.inlining.or(profile.companions.inlining);
         }
         self.begin_batch();
-        self.add_merge(files).arrival.is_pasted = is_pasted;
+        let sum = self.add_merge(files);
+        (sum.arrival.is_pasted, sum.companions) = (is_pasted, companions);
     }
 
     pub(super) fn open_example(&mut self, name: &str, baseline: Option<&str>) {

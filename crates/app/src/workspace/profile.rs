@@ -1,6 +1,7 @@
 //! One open profile: where it came from, how far it is read, and how it is looked at.
 
 use super::WorkerId;
+use super::companions::{Companions, Earlier};
 use crate::files::FileHandle;
 use crate::positions::Positions;
 use crate::sources::SourceChoices;
@@ -122,7 +123,12 @@ pub struct OpenProfile {
     pub source_choices: Rc<SourceChoices>,
     /// Grows when its worker gets a profile, a baseline or a source file, so that the panes ask again.
     pub revision: u32,
+    /// The user has dismissed the list of the files that it wants.
+    pub hides_wanted_files: bool,
     pub(super) arrival: Arrival,
+    pub(super) companions: Companions,
+    /// Only while it is read with new companions.
+    pub(super) earlier: Option<Earlier>,
     /// Known once it is read.
     pub(super) fingerprint: Option<Fingerprint>,
     /// What the summary was last asked for.
@@ -142,7 +148,10 @@ impl OpenProfile {
             positions: Rc::default(),
             source_choices: Rc::default(),
             revision: 0,
+            hides_wanted_files: false,
             arrival,
+            companions: Companions::default(),
+            earlier: None,
             fingerprint: None,
             summary_key: SummaryKey::default(),
             has_lost_a_worker: false,

@@ -38,10 +38,7 @@ impl Workspace {
         let worker = WorkerId(self.last_ids.worker);
         let profile = &mut self.profiles[index];
         profile.stage = Stage::Reading { worker, share: 0.0 };
-        self.effects.push(Effect::Read {
-            worker,
-            origin: profile.arrival.origin.clone(),
-        });
+        self.effects.push(profile.reading_in(worker));
     }
 
     /// Ends the profile's worker, if it has one, and queues it for a new one.
@@ -86,6 +83,7 @@ impl Workspace {
                     profile.stage = Stage::LacksModule(failure.message);
                 }
             }
+            Err(failure) if self.restore(id, worker, &failure.message) => {}
             Err(failure) => self.refused(id, failure),
         }
     }
@@ -95,6 +93,7 @@ impl Workspace {
             summary,
             names,
             rejected,
+            renumbering,
         } = opened;
         let Some(profile) = self.get_mut(id) else {
             return;
@@ -114,6 +113,9 @@ impl Workspace {
             facts: summary.facts.clone(),
         });
         profile.take_new_summary(worker, summary);
+        if let Some(earlier) = profile.earlier.take() {
+            return self.carry_on(id, &earlier, renumbering, rejected);
+        }
         let is_merge = matches!(&profile.arrival.origin, Origin::Files(files) if files.len() > 1);
         if let Some(remark) = profile.arrival.remark.take() {
             self.tell(remark);
@@ -138,7 +140,7 @@ impl Workspace {
         let is_stray = |file: &Rejected| {
             matches!(
                 file.failure.kind,
-                FailureKind::OtherText | FailureKind::OtherFile | FailureKind::NeedsGmon
+                FailureKind::OtherText | FailureKind::OtherFile | FailureKind::NeedsProfile
             )
         };
         let (strays, faulty): (Vec<_>, Vec<_>) = rejected.into_iter().partition(is_stray);
@@ -168,11 +170,15 @@ impl Workspace {
         let file = match &profile.arrival.origin {
             Origin::Files(files) if files.len() == 1 => files[0].clone(),
             Origin::Gmon { gmon, .. } => gmon.clone(),
+            Origin::Files(files) if kind == FailureKind::NeedsProfile => {
+                self.wait_for_profile(files.clone(), message);
+                return self.discard(id);
+            }
             _ => return self.give_up(id, message),
         };
         match kind {
             FailureKind::NeedsExecutable => self.wait_for_executable(file, message),
-            FailureKind::NeedsGmon => self.wait_for_gmon(file, message),
+            FailureKind::NeedsProfile => self.wait_for_profile(vec![file], message),
             FailureKind::OtherText if maybe_source => self.add_loose_source(file),
             FailureKind::Archive if !is_in_folder => return self.unpack(id, file),
             FailureKind::OtherText | FailureKind::OtherFile | FailureKind::Archive => {
@@ -216,6 +222,7 @@ impl Workspace {
         let Some(profile) = self.profile_of(worker) else {
             return;
         };
+        profile.give_up_new_companions();
         // The baseline within a saved report comes back with the report. One in another tab must be given again.
         let in_other_tab = profile.baseline.take_if(|baseline| baseline.id.is_some());
         if profile.has_lost_a_worker {

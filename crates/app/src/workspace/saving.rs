@@ -53,6 +53,7 @@ impl Workspace {
             Export::Report {
                 with_source: self.export_options.include_source
                     && self.export_options.redact.is_none(),
+                with_disassembly: self.export_options.include_disassembly,
             },
             destination,
         );

@@ -1,6 +1,6 @@
 //! The user's source files. Only handles are kept; a file is read when the Source view needs it.
 
-use super::{Effect, WorkerId, Workspace};
+use super::{Effect, OpenProfile, WorkerId, Workspace};
 use crate::files::{DroppedFile, FileHandle};
 use crate::sources::is_plainly_source;
 use crate::view_state::ViewTab;
@@ -30,6 +30,9 @@ impl Workspace {
         let is_source_tree = dropped
             .iter()
             .any(|each| each.is_in_folder() && is_plainly_source(&each.path));
+        if is_source_tree && self.current().is_some_and(OpenProfile::wants_files) {
+            return self.add_companion_folder(dropped);
+        }
         let is_source = |each: &DroppedFile| {
             is_source_tree && each.is_in_folder() || is_plainly_source(&each.file.name)
         };
@@ -51,13 +54,10 @@ impl Workspace {
             .iter()
             .map(|each| (each.path.as_str(), each))
             .collect();
-        let seems_same = |new: &FileHandle, old: &FileHandle| {
-            new.size == old.size && new.last_modified == old.last_modified
-        };
         let is_replaced = |old: &DroppedFile| {
             by_path
                 .get(old.path.as_str())
-                .is_some_and(|new| new.is_in_folder() || seems_same(&new.file, &old.file))
+                .is_some_and(|new| new.is_in_folder() || new.file.seems_same(&old.file))
         };
         let kept: Vec<_> = self
             .sources

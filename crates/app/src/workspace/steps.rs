@@ -5,6 +5,7 @@
 
 use super::{Baseline, Comparing, Effect, Workspace};
 use crate::view_state::{ViewChange, ViewState};
+use profscope_protocol::Renumbering;
 use std::rc::Rc;
 
 #[derive(Clone, PartialEq)]
@@ -69,6 +70,13 @@ impl Steps {
             {
                 baseline.id = Some(new);
             }
+        }
+    }
+
+    /// The profile was read again, and has other ids.
+    pub fn renumber_views(&mut self, profile: u32, renumbering: &Renumbering) {
+        for step in self.list.iter_mut().filter(|step| step.profile == profile) {
+            Rc::make_mut(&mut step.view_state).renumber(renumbering);
         }
     }
 

@@ -85,6 +85,7 @@ impl Page {
             summary: Summary::default(),
             names: Vec::new(),
             rejected: Vec::new(),
+            renumbering: None,
         };
         self.send(PageEvent::Read {
             worker: self.worker(id),
@@ -178,7 +179,8 @@ fn a_file_is_read_in_a_worker_that_ends_with_its_tab() {
         page.effects,
         [Effect::Read {
             worker,
-            origin: Origin::Files(vec![dropped.file])
+            origin: Origin::Files(vec![dropped.file]),
+            companions: Companions::default(),
         }]
     );
     assert_eq!(page.workspace.phase(), Phase::Loading);
@@ -218,7 +220,7 @@ fn a_gmon_out_waits_for_its_executable() {
     page.refuse(1, FailureKind::NeedsExecutable);
     assert_eq!(page.messages(), ["gmon.out: No."]);
     page.open(&["program"]);
-    page.refuse(2, FailureKind::NeedsGmon);
+    page.refuse(2, FailureKind::NeedsProfile);
     let Some(Effect::Read {
         origin: Origin::Gmon { gmon, executables },
         ..
@@ -237,7 +239,7 @@ fn a_gmon_out_waits_for_its_executable() {
 fn a_folder_gives_profiles_sources_and_one_note_on_the_rest() {
     let mut page = Page::given(&["p/logo.png", "p/main.c", "p/program", "p/a.out"]);
     page.refuse(1, FailureKind::OtherFile);
-    page.refuse(2, FailureKind::NeedsGmon);
+    page.refuse(2, FailureKind::NeedsProfile);
     page.read(3);
     assert_eq!(page.tabs(), ["a.out"]);
     assert_eq!(page.workspace.sources[0].path, "p/main.c");
@@ -443,7 +445,7 @@ fn a_comparison_waits_for_the_module_of_its_baseline() {
 fn an_executable_waits_for_a_gmon_out_whose_module_is_missing() {
     let mut page = Page::given(&["gmon.out", "program"]);
     page.refuse(1, FailureKind::ModuleMissing);
-    page.refuse(2, FailureKind::NeedsGmon);
+    page.refuse(2, FailureKind::NeedsProfile);
     assert_eq!(page.messages().len(), 0);
 
     page.run(Command::RetryModules);

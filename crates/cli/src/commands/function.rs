@@ -7,7 +7,7 @@ use crate::{files, terminal};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Answer, Lens, Question};
+use profscope_protocol::{self as protocol, Answer, Lens, Question};
 use profscope_views::Session;
 use profscope_views::export::function::{Breakdown, Style};
 use std::path::PathBuf;
@@ -30,6 +30,9 @@ pub struct AnnotateArguments {
     /// List instructions in place of lines
     #[arg(long)]
     instructions: bool,
+    /// How to write x86 instructions
+    #[arg(long, value_enum, default_value_t = Syntax::Att, requires = "instructions")]
+    syntax: Syntax,
     #[command(flatten)]
     folders: SourceFolders,
     #[command(flatten)]
@@ -57,6 +60,12 @@ enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Syntax {
+    Att,
+    Intel,
+}
+
 struct Found {
     session: Session,
     lens: Lens,
@@ -64,11 +73,8 @@ struct Found {
 }
 
 impl Subject {
-    fn find(&self, narrowing: &Narrowing) -> Result<Found> {
-        let mut session = Session::new(files::profile(
-            std::slice::from_ref(&self.file),
-            &self.reading,
-        )?);
+    fn find(&self, reading: &Reading, narrowing: &Narrowing) -> Result<Found> {
+        let mut session = Session::new(files::profile(std::slice::from_ref(&self.file), reading)?);
         let wishes = Wishes {
             naming: Some(&self.naming),
             functions: vec![&self.function],
@@ -108,17 +114,25 @@ pub fn calls(arguments: &CallsArguments) -> Result<()> {
     };
     let limit = options::rows(arguments.limit.unwrap_or(usual_limit));
     subject.print(
-        &subject.find(&arguments.narrowing)?,
+        &subject.find(&subject.reading, &arguments.narrowing)?,
         Breakdown::Calls { limit },
     )
 }
 
 pub fn annotate(arguments: &AnnotateArguments) -> Result<()> {
     let (subject, roots) = (&arguments.subject, Roots::new(&arguments.folders)?);
-    let mut found = subject.find(&Narrowing {
-        folding: arguments.folding,
-        ..Narrowing::default()
-    })?;
+    let reading = subject.reading.disassembling(if arguments.instructions {
+        usize::MAX
+    } else {
+        0
+    });
+    let mut found = subject.find(
+        &reading,
+        &Narrowing {
+            folding: arguments.folding,
+            ..Narrowing::default()
+        },
+    )?;
     if subject.reading.redact.is_none()
         && let Answer::Details(details) = found
             .session
@@ -126,6 +140,10 @@ pub fn annotate(arguments: &AnnotateArguments) -> Result<()> {
     {
         roots.add_some_to(&mut found.session, &details.source_files);
     }
+    found.lens.syntax = match arguments.syntax {
+        Syntax::Att => protocol::Syntax::Att,
+        Syntax::Intel => protocol::Syntax::Intel,
+    };
     let breakdown = if arguments.instructions {
         Breakdown::Instructions
     } else {

@@ -1,4 +1,4 @@
-use crate::viewer::report::{Contents, WithSource};
+use crate::viewer::report::{Contents, Included};
 use crate::viewer::{browser, server::Server};
 use crate::{files, terminal};
 use anyhow::Result;
@@ -37,12 +37,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ));
         files.push(newest);
     }
-    let with_source = if arguments.contents.reading.redact.is_some() {
-        WithSource::No
-    } else {
-        WithSource::Yes
+    let is_plain = arguments.contents.reading.redact.is_none();
+    let included = Included {
+        source: is_plain,
+        disassembly: is_plain,
     };
-    let page = arguments.contents.report(&files, with_source)?.page;
+    let page = arguments.contents.report(&files, included)?.page;
     match server {
         Some(server) => server.serve(page),
         None => browser::show(page),

@@ -1,6 +1,6 @@
 use crate::output::Output;
 use crate::terminal;
-use crate::viewer::report::{Contents, WithSource};
+use crate::viewer::report::{Contents, Included};
 use anyhow::{Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
@@ -16,6 +16,9 @@ pub struct Arguments {
     /// Put the profile's source files into the report, as far as they lie under the current folder or --source
     #[arg(long, conflicts_with = "redact")]
     include_source: bool,
+    /// Put the instructions of the functions that have a cost into the report, as far as their executables are known
+    #[arg(long, conflicts_with = "redact")]
+    include_disassembly: bool,
     #[command(flatten)]
     contents: Contents,
 }
@@ -30,12 +33,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Some(&arguments.output),
         arguments.files.iter().chain(contents.other_inputs()),
     )?;
-    let with_source = if arguments.include_source {
-        WithSource::Yes
-    } else {
-        WithSource::No
+    let included = Included {
+        source: arguments.include_source,
+        disassembly: arguments.include_disassembly,
     };
-    let report = contents.report(&arguments.files, with_source)?;
+    let report = contents.report(&arguments.files, included)?;
     if report.holds_more_than_shown {
         terminal::note("The report opens narrowed, but holds the whole profile.");
     }

@@ -4,12 +4,15 @@ use anyhow::{Context, Result, ensure};
 use profscope_readers::archive;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 /// A file to read: one on the disk, or one from an archive.
 pub(super) struct Input {
     /// For a file from an archive, the archive's path and then its own.
     pub path: PathBuf,
-    pub unpacked: Option<Vec<u8>>,
+    pub unpacked: Option<Rc<Vec<u8>>>,
+    /// The user named this very file, so it is worth a word if it is of no use.
+    pub is_chosen: bool,
 }
 
 impl Input {
@@ -17,6 +20,7 @@ impl Input {
         Self {
             path,
             unpacked: None,
+            is_chosen: true,
         }
     }
 }
@@ -35,7 +39,8 @@ pub(super) fn inputs_of(path: &Path) -> Result<Vec<Input>> {
     let mut take = |name: String, bytes| {
         inputs.push(Input {
             path: path.join(name.trim_start_matches('/')),
-            unpacked: Some(bytes),
+            unpacked: Some(Rc::new(bytes)),
+            is_chosen: false,
         });
     };
     archive::unpack(File::open(path)?, &mut take).with_context(|| path.display().to_string())?;

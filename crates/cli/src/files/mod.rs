@@ -1,8 +1,11 @@
 //! The profiles that a command names: files, standard input, or those in a folder or an archive.
 
 mod archives;
+mod executables;
+mod finder;
 mod folders;
 mod reading;
+mod slices;
 
 pub use folders::{Side, newest_profile, side};
 pub use reading::{profile, sum};

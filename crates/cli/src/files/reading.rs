@@ -1,31 +1,49 @@
 //! From the files that a command names to one profile.
 
 use super::archives::{Input, inputs_of};
+use super::executables::executables;
+use super::finder;
+use super::slices::on_disk;
 use crate::options::Reading;
 use crate::terminal::{self, progress::WithProgress};
 use anyhow::{Context, Result, ensure};
 use profscope_model::profile::{LeftOut, Merged, Profile, Warning};
 use profscope_model::{Error, ErrorKind};
+use profscope_readers::binaries::{Companion, Companions, Kind, Options, Source};
 use profscope_readers::given::{self, GivenFile};
-use profscope_readers::input;
-use profscope_views::warning_text;
+use profscope_readers::input::{self, Aids};
+use profscope_views::{wanted_files, warning_text};
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+const MOST_WANTED_NAMED: usize = 8;
 
 /// A file on the command line.
 struct NamedFile<'a> {
     path: &'a Path,
     /// Its bytes, if it is from an archive.
-    unpacked: Option<&'a [u8]>,
-    /// The bytes of `--executable`.
-    executable: Option<&'a [u8]>,
+    unpacked: Option<&'a Rc<Vec<u8>>>,
+    /// The one file of `--executable`, with which a `gmon.out` is read at once, as it may be a pipe.
+    executable: Option<&'a NamedFile<'a>>,
+    options: Options,
     /// The warnings of single files that have been printed, which their sum need not repeat.
     told: &'a RefCell<Vec<Warning>>,
 }
 
-impl NamedFile<'_> {
+impl<'a> NamedFile<'a> {
+    fn new(input: &'a Input, options: Options, told: &'a RefCell<Vec<Warning>>) -> Self {
+        Self {
+            path: &input.path,
+            unpacked: input.unpacked.as_ref(),
+            executable: None,
+            options,
+            told,
+        }
+    }
+
     fn is_stdin(&self) -> bool {
         self.path == Path::new("-")
     }
@@ -35,9 +53,13 @@ impl NamedFile<'_> {
         self.unpacked.is_some() || !self.is_stdin() && self.path.is_file()
     }
 
-    fn bytes(&self) -> profscope_model::Result<Vec<u8>> {
-        self.unpacked
-            .map_or_else(|| read_all(self.path), |bytes| Ok(bytes.into()))
+    /// `None` for a pipe.
+    fn source(&self) -> Option<Rc<dyn Source>> {
+        match self.unpacked {
+            Some(bytes) => Some(bytes.clone()),
+            None if self.is_stdin() => None,
+            None => on_disk(self.path),
+        }
     }
 }
 
@@ -50,20 +72,47 @@ impl GivenFile for NamedFile<'_> {
         }
     }
 
-    async fn read(&self, executable: Option<&Self>) -> profscope_model::Result<Profile> {
+    fn head(&self) -> Vec<u8> {
+        let head = self
+            .source()
+            .and_then(|source| source.head(Kind::HEAD_BYTES).ok());
+        head.unwrap_or_default()
+    }
+
+    async fn read(
+        &self,
+        executable: Option<&Self>,
+        companions: &[&Self],
+    ) -> profscope_model::Result<Profile> {
         if executable.is_some_and(|file| !file.can_be_read_again() || !self.can_be_read_again()) {
             return Err(Error::new(
                 "A pipe can be read only once, so name the executable with --executable FILE.",
             ));
         }
-        let among_files = executable.map(Self::bytes).transpose()?;
-        let executable = among_files.as_deref().or(self.executable);
+        let companion = |file: &&Self| {
+            Some(Companion {
+                name: file.name(),
+                source: file.source()?,
+            })
+        };
+        let (executable, own) = (
+            executable.or(self.executable).and_then(Self::source),
+            self.source(),
+        );
+        let aids = Aids {
+            executable: executable.as_deref(),
+            companions: &Companions::new(
+                companions.iter().filter_map(companion).collect(),
+                self.options,
+            ),
+            file: own.as_deref(),
+        };
         let read = if let Some(bytes) = self.unpacked {
-            input::read(bytes, executable)
+            input::read_with(bytes.as_slice(), aids)
         } else if self.is_stdin() {
-            input::read(
+            input::read_with(
                 WithProgress::new(std::io::stdin(), &self.name(), None),
-                executable,
+                aids,
             )
         } else {
             let file = File::open(self.path)?;
@@ -71,7 +120,7 @@ impl GivenFile for NamedFile<'_> {
                 .filter(Metadata::is_file)
                 .map(|file| file.len());
             unless_changed(&file, || {
-                input::read(WithProgress::new(&file, &self.name(), size), executable)
+                input::read_with(WithProgress::new(&file, &self.name(), size), aids)
             })
         };
         let profile = read.map_err(with_advice)?;
@@ -97,19 +146,24 @@ pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Merged> {
 }
 
 pub(super) fn sum_of_inputs(inputs: &[Input], reading: &Reading) -> Result<Merged> {
-    let executable = reading
-        .executable
-        .as_ref()
-        .map(|path| read_all(path).with_context(|| path.display().to_string()))
-        .transpose()?;
-    let told = RefCell::default();
+    let (executables, told) = (executables(&reading.executable)?, RefCell::default());
+    let options = Options {
+        inlined_code: reading.inlined_code(),
+        most_instructions: reading.most_instructions,
+        finder: Some(finder::find),
+    };
+    let added: Vec<_> = executables
+        .iter()
+        .map(|input| NamedFile::new(input, options, &told))
+        .collect();
+    let executable = added
+        .first()
+        .filter(|_| matches!(&executables[..], [only] if only.is_chosen));
     let files: Vec<_> = inputs
         .iter()
         .map(|input| NamedFile {
-            path: &input.path,
-            unpacked: input.unpacked.as_deref(),
-            executable: executable.as_deref(),
-            told: &told,
+            executable,
+            ..NamedFile::new(input, options, &told)
         })
         .collect();
     // A file that cannot be opened ends the command, even among several. A pipe must not be opened twice.
@@ -127,20 +181,39 @@ pub(super) fn sum_of_inputs(inputs: &[Input], reading: &Reading) -> Result<Merge
             File::open(file.path).with_context(|| file.name())?;
         }
     }
-    let opened = pollster::block_on(given::open(&files));
+    let opened = pollster::block_on(given::open(&files, &added));
     let merged = match &files[..] {
         [only] => opened.with_context(|| only.name())?,
         _ => opened?,
     };
-    // Nobody chose an archive's files one by one, so it is no fault that some are no profiles.
-    let unpacked: HashSet<_> = files
-        .iter()
-        .filter(|file| file.unpacked.is_some())
-        .map(GivenFile::name)
-        .collect();
-    let is_stray =
-        |file: &&LeftOut| !file.error.kind.is_about_a_profile() && unpacked.contains(&file.name);
-    let (strays, others): (Vec<_>, Vec<_>) = merged.left_out.iter().partition(is_stray);
+    tell_left_out(&merged.left_out, inputs, &executables);
+    for warning in &merged.profile.notes.warnings {
+        if !told.borrow().contains(warning) {
+            terminal::warn(&warning_text(warning));
+        }
+    }
+    if reading.redact.is_none() {
+        tell_companions(&merged.profile);
+    }
+    Ok(merged)
+}
+
+/// Nobody chose the files of an archive or a folder one by one, so it is no fault that some are of no use.
+fn tell_left_out(left_out: &[LeftOut], inputs: &[Input], executables: &[Input]) {
+    let by_chance = |inputs: &[Input]| -> HashSet<_> {
+        let not_chosen = inputs.iter().filter(|input| !input.is_chosen);
+        not_chosen
+            .map(|input| input.path.display().to_string())
+            .collect()
+    };
+    let (unpacked, in_folders) = (by_chance(inputs), by_chance(executables));
+    let is_stray = |file: &&LeftOut| {
+        let kind = file.error.kind;
+        !kind.is_about_a_profile()
+            && kind != ErrorKind::UnfitCompanion
+            && unpacked.contains(&file.name)
+    };
+    let (strays, others): (Vec<_>, Vec<_>) = left_out.iter().partition(is_stray);
     if !strays.is_empty() {
         terminal::note(&format!(
             "Left out {} file(s) of the archive that are no profile.",
@@ -148,18 +221,27 @@ pub(super) fn sum_of_inputs(inputs: &[Input], reading: &Reading) -> Result<Merge
         ));
     }
     for LeftOut { name, error } in others {
-        terminal::warn(&format!("{name} was left out. {error}"));
-    }
-    for warning in &merged.profile.notes.warnings {
-        if !told.borrow().contains(warning) {
-            terminal::warn(&warning_text(warning));
+        if error.kind != ErrorKind::NeedsProfile || !in_folders.contains(name) {
+            terminal::warn(&format!("{name} was left out. {error}"));
         }
     }
-    Ok(merged)
 }
 
-fn read_all(path: &Path) -> profscope_model::Result<Vec<u8>> {
-    input::read_all(&mut File::open(path)?)
+fn tell_companions(profile: &Profile) {
+    if let Some(matches) = profile.notes.companions.matches() {
+        terminal::note(&matches);
+    }
+    let mut wanted = wanted_files(profile);
+    if wanted.len() > MOST_WANTED_NAMED {
+        wanted.truncate(MOST_WANTED_NAMED);
+        wanted.push("and more".into());
+    }
+    if !wanted.is_empty() {
+        terminal::note(&format!(
+            "For more names, add with --executable: {}.",
+            wanted.join(", ")
+        ));
+    }
 }
 
 /// A profiler that starts again empties its file, and what was read until then would pass for a short run.
@@ -198,7 +280,7 @@ fn tell_notes(name: &str, profile: &Profile) {
 fn with_advice(error: Error) -> Error {
     let advice = match error.kind {
         ErrorKind::NeedsExecutable => " Name it with --executable FILE.",
-        ErrorKind::NeedsGmon => " Give the gmon.out as the file, and this with --executable.",
+        ErrorKind::NeedsProfile => " Give the profile as the file, and this with --executable.",
         _ => "",
     };
     Error {

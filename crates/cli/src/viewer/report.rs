@@ -7,6 +7,7 @@ use crate::options::{Filtering, Narrowing, Reading, SourceFolders};
 use crate::sources::Roots;
 use anyhow::Result;
 use clap::Args;
+use profscope_model::limits;
 use profscope_protocol::link::{self, Parameters};
 use profscope_protocol::{Export, Slice};
 use profscope_views::Session;
@@ -31,10 +32,11 @@ pub struct Contents {
     narrowing: Narrowing,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum WithSource {
-    Yes,
-    No,
+/// What a report holds besides the profile.
+#[derive(Clone, Copy)]
+pub struct Included {
+    pub source: bool,
+    pub disassembly: bool,
 }
 
 pub struct Report {
@@ -46,23 +48,26 @@ pub struct Report {
 impl Contents {
     /// The files that are read besides the profiles.
     pub fn other_inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.baseline, &self.viewer, &self.reading.executable]
+        [&self.baseline, &self.viewer]
             .into_iter()
             .flatten()
+            .chain(&self.reading.executable)
     }
 
-    pub fn report(&self, paths: &[PathBuf], with_source: WithSource) -> Result<Report> {
+    pub fn report(&self, paths: &[PathBuf], included: Included) -> Result<Report> {
         let (viewer, roots) = (
             Viewer::load(self.viewer.as_deref())?,
             Roots::new(&self.folders)?,
         );
-        let sum = files::sum(paths, &self.reading)?;
+        let reading = self.reading.disassembling(if included.disassembly {
+            limits::INSTRUCTIONS
+        } else {
+            0
+        });
+        let sum = files::sum(paths, &reading)?;
         let mut session = Session::new(sum.profile);
         if let Some(path) = &self.baseline {
-            session.set_baseline(Some(files::profile(
-                std::slice::from_ref(path),
-                &self.reading,
-            )?))?;
+            session.set_baseline(Some(files::profile(std::slice::from_ref(path), &reading)?))?;
         }
         let wishes = Wishes {
             filtering: Some(&self.filtering),
@@ -71,14 +76,16 @@ impl Contents {
         let mut lens = wishes.lens(&mut session)?;
         let holds_more_than_shown =
             lens.is_narrowed() || lens.slice != Slice::default() || !lens.filter.text.is_empty();
-        let with_source = with_source == WithSource::Yes;
-        if with_source {
+        if included.source {
             roots.add_all_to(&mut session);
         }
         let payload = session
             .export(
                 &lens,
-                &Export::Report { with_source },
+                &Export::Report {
+                    with_source: included.source,
+                    with_disassembly: included.disassembly,
+                },
                 self.reading.redaction(),
             )
             .bytes;

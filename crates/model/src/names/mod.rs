@@ -1,5 +1,6 @@
 //! What can be read from the text of a name or a path.
 
+mod brief;
 mod overhead;
 mod package;
 mod parse;
@@ -8,6 +9,7 @@ mod private;
 mod segments;
 mod stable;
 
+pub use brief::demangled_briefly;
 pub use overhead::Overhead;
 pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
@@ -51,13 +53,13 @@ pub fn may_be_mangled(name: &str) -> bool {
 /// The readable form of a C++ or Rust symbol. Other names, and a symbol's version or suffix, stay as they are.
 pub fn demangled(name: &str) -> Cow<'_, str> {
     if may_be_mangled(name) {
-        demangled_symbol(name)
+        demangled_symbol(name, write_whole_cpp)
     } else {
         name.into()
     }
 }
 
-fn demangled_symbol(name: &str) -> Cow<'_, str> {
+fn demangled_symbol(name: &str, write_cpp: fn(&str, &mut Bounded) -> Option<()>) -> Cow<'_, str> {
     let symbol = if name.starts_with("__") {
         &name[1..]
     } else {
@@ -68,16 +70,18 @@ fn demangled_symbol(name: &str) -> Cow<'_, str> {
     // Rust first: its older symbols are valid C++ too.
     let is_done = match rustc_demangle::try_demangle(symbol) {
         Ok(rust) => write!(text, "{rust:#}").is_ok(),
-        Err(_) => cpp_demangle::Symbol::new(symbol.as_bytes()).is_ok_and(|cpp| {
-            cpp.structured_demangle(&mut text, &Default::default())
-                .is_ok()
-        }),
+        Err(_) => write_cpp(symbol, &mut text).is_some(),
     };
     if is_done {
         (text.0 + suffix).into()
     } else {
         name.into()
     }
+}
+
+fn write_whole_cpp(symbol: &str, text: &mut Bounded) -> Option<()> {
+    let parsed = cpp_demangle::Symbol::new(symbol.as_bytes()).ok()?;
+    parsed.structured_demangle(text, &Default::default()).ok()
 }
 
 struct Bounded(String);

@@ -1,7 +1,7 @@
 //! Adds up the files that a user gave, where some may be bad.
 
 use super::{Profile, WarningKind, can_merge, merge};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A file that is no part of the sum, and why.
 pub struct LeftOut {
@@ -35,6 +35,13 @@ impl Merger {
         }
     }
 
+    /// Whether any of the good files has a use for companions.
+    pub fn takes_companions(&self) -> bool {
+        self.profiles
+            .iter()
+            .any(|(_, profile)| profile.capabilities.takes_companions)
+    }
+
     /// Fails only if no file is good, or their sum passes a limit.
     pub fn finish(self) -> Result<Merged> {
         let Self { profiles, left_out } = self;
@@ -52,7 +59,19 @@ impl Merger {
             return Err(if left_out.len() == 1 {
                 error.clone()
             } else {
-                Error::of_kind(error.kind, message)
+                // The page gives such files to the profile that is open, whatever else lies among them.
+                let has_companion = left_out
+                    .iter()
+                    .any(|file| file.error.kind == ErrorKind::NeedsProfile);
+                let is_for_gmon = error.kind == ErrorKind::NeedsExecutable;
+                Error::of_kind(
+                    if has_companion && !is_for_gmon {
+                        ErrorKind::NeedsProfile
+                    } else {
+                        error.kind
+                    },
+                    message,
+                )
             });
         }
         let names = profiles.iter().map(|(name, _)| name.clone()).collect();

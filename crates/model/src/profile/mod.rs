@@ -3,6 +3,8 @@
 mod absorb;
 mod builder;
 mod bytes;
+mod code;
+mod companions;
 mod event;
 mod excerpt;
 mod format;
@@ -22,6 +24,10 @@ mod varint;
 use crate::order::SharedSort;
 pub use absorb::absorb;
 pub use builder::Builder;
+pub use code::{Disassembly, FrameCode, Instruction, Routine};
+pub use companions::{
+    CompanionNotes, CompanionUse, InlinedCode, KERNEL_OBJECT, Lack, Verdict, WantedFile,
+};
 pub use event::{Event, Formula, Unit};
 pub use excerpt::{Excerpt, Keep};
 pub use format::Format;
@@ -116,6 +122,10 @@ pub struct Capabilities {
     pub names_lines: bool,
     /// Parts are moments in time: one is shown, and they never add up.
     pub snapshots: bool,
+    /// Some stacks lack their outer frames, so inclusive costs may be too low.
+    pub has_cut_stacks: bool,
+    /// An executable or another [companion](CompanionNotes) would add names, lines or instructions.
+    pub takes_companions: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -158,6 +168,7 @@ pub struct Frame {
     /// Where this frame was executing: its call to the next frame, or the sampled line. Line 0 is unknown.
     pub file: PathId,
     pub line: u32,
+    pub code: FrameCode,
 }
 
 /// All that one file, or a merge of several, has measured.
@@ -189,6 +200,8 @@ pub struct Profile {
     pub clock: Option<Event>,
     /// The snapshot to show first.
     pub preferred_part: Option<usize>,
+    /// One for each object whose code is known.
+    pub disassemblies: Vec<Disassembly>,
     pub notes: Notes,
 }
 
@@ -223,6 +236,10 @@ impl Profile {
             }
             _ => &self.frames,
         }
+    }
+
+    pub fn disassembly(&self, object: PathId) -> Option<&Disassembly> {
+        self.disassemblies.iter().find(|each| each.object == object)
     }
 
     pub fn package_of_builtin(&self, id: FunctionId) -> Option<Package> {

@@ -1,3 +1,4 @@
+use super::CompanionNotes;
 use serde::{Deserialize, Serialize};
 
 const MOST_FACTS: usize = 200;
@@ -79,6 +80,7 @@ pub struct Notes {
     pub warnings: Vec<Warning>,
     pub skipped: Vec<Skipped>,
     pub skipped_lines: u64,
+    pub companions: CompanionNotes,
 }
 
 impl Notes {

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Redaction {
     /// Removes directories, the queries of addresses, command lines, process ids, the names of threads, the values of
-    /// labels and skipped text.
+    /// labels, skipped text and disassembly.
     Paths,
     /// Also replaces the names of functions, files and objects, and the keys of labels, by pseudonyms.
     Names,
@@ -41,6 +41,7 @@ impl Redactor {
             labels,
             notes,
             capabilities,
+            disassemblies,
             format: _,
             events: _,
             preferred_event: _,
@@ -53,6 +54,8 @@ impl Redactor {
         } = profile;
         notes.facts.retain(|fact| !fact.private);
         notes.skipped.clear();
+        notes.companions = Default::default();
+        disassemblies.clear();
         // Threads of two runs are paired by their names, so namesakes must stay namesakes, and no others become so.
         for (thread, number) in threads.iter_mut().zip(1..) {
             *thread = Thread {

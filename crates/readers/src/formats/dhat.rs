@@ -4,7 +4,9 @@
 use super::heap::{self, Allocated};
 use super::json::{self, Stream};
 use super::{Entry, Reader};
-use profscope_model::profile::{Builder, Event, Evidence, FactKey, Format, Frame, PathId, Unit};
+use profscope_model::profile::{
+    Builder, Event, Evidence, FactKey, Format, Frame, FrameCode, PathId, Unit,
+};
 use profscope_model::{Error, Result};
 use serde::Deserialize;
 use std::io::BufRead;
@@ -87,6 +89,7 @@ impl<'a> Code<'a> {
                 PathId::UNKNOWN
             },
             line: self.line,
+            code: FrameCode::UNKNOWN,
         }
     }
 }

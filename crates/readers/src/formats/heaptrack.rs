@@ -4,7 +4,7 @@
 use super::fields::{Fields, address};
 use super::heap::{self, Allocated};
 use super::{Entry, Head, LineReader, Reader};
-use profscope_model::profile::{Builder, FactKey, Format, Frame, FrameId};
+use profscope_model::profile::{Builder, FactKey, Format, Frame, FrameCode, FrameId};
 use profscope_model::{Error, Result, limits};
 
 pub(super) const ENTRY: Entry = Entry {
@@ -107,6 +107,7 @@ impl Heaptrack {
                 function: out.function_named(name, file, string(object)?),
                 file: out.path(file),
                 line: field(2).try_into().ok()?,
+                code: FrameCode::UNKNOWN,
             });
         }
         self.addresses.push(frames);

@@ -33,6 +33,9 @@ mod speedscope;
 mod threads;
 mod units;
 
+pub(crate) use callgrind::locate_addresses;
+
+use crate::input::Aids;
 use profscope_model::Result;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Format};
@@ -69,8 +72,11 @@ pub(crate) struct Head<'a> {
 pub(crate) enum Reader {
     /// Gets the input a block of lines at a time, so the input is never held whole.
     Lines(fn() -> Box<dyn LineReader>),
+    /// The same, for a format whose addresses its companions can explain.
+    LinesWithAids(for<'a> fn(Aids<'a>) -> Box<dyn LineReader + 'a>),
     /// Takes the input as it likes, in one call.
     Whole(fn(&mut dyn BufRead, &mut Builder) -> Result<()>),
+    WholeWithAids(fn(&mut dyn BufRead, Aids, &mut Builder) -> Result<()>),
     /// Takes all of the input, and then all of the executable that wrote it.
     WithExecutable(fn(&[u8], &[u8], &mut Builder) -> Result<()>),
 }
@@ -96,6 +102,7 @@ enum Module {
 
 /// The first whose probe agrees reads the input, so the least distinctive formats come last.
 const FORMATS: &[(&Entry, Module)] = &[
+    (&perf::data::ENTRY, Module::Readers),
     (&jfr::ENTRY, Module::Readers),
     (&pstats::ENTRY, Module::Readers),
     (&pprof::ENTRY, Module::Readers),

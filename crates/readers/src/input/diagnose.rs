@@ -3,6 +3,7 @@
 use super::ReaderSet;
 use super::foreign::Foreign;
 use crate::formats::Formats;
+use profscope_binaries::Kind;
 use profscope_model::{Error, ErrorKind};
 
 const PICTURE: &str =
@@ -21,15 +22,8 @@ const SEARCHED_BYTES: usize = 1 << 16;
 /// Blank space or a single line is worth a message of its own from this size on.
 const HUGE_BYTES: usize = 1 << 20;
 
-pub(super) const PERF_DATA: &[u8] = b"PERFILE2";
-
 /// Offset, magic bytes, advice.
-const BINARY: [(usize, &[u8], &str); 8] = [
-    (
-        0,
-        PERF_DATA,
-        "This is a raw perf.data file. Run `perf script > perf.txt` beside it, and open perf.txt.",
-    ),
+const BINARY: [(usize, &[u8], &str); 7] = [
     (0, b"\x89PNG", PICTURE),
     (0, b"\xff\xd8\xff", PICTURE),
     (0, b"GIF8", PICTURE),
@@ -97,8 +91,9 @@ pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
                 "This is an object file, which is no program and no profile.",
             );
         }
-        let message = "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg).";
-        return Error::of_kind(ErrorKind::NeedsGmon, message);
+    }
+    if let Some(kind) = Kind::of("", head) {
+        return companion_alone(kind);
     }
     if let Some(advice) = advice_for_binary(head) {
         return advised(advice);
@@ -161,6 +156,27 @@ pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
     }
 }
 
+/// What a companion says where no profile has a use for it.
+pub(crate) fn companion_alone(kind: Kind) -> Error {
+    let message = match kind {
+        _ if let Some(refusal) = kind.refusal() => {
+            return Error::of_kind(ErrorKind::OtherFile, refusal);
+        }
+        Kind::KernelSymbols => {
+            "This is a list of the kernel's symbols, not a profile. Add the perf.data that it is for."
+        }
+        Kind::PerfMap(_) => "This is a perf map, not a profile. Add the perf.data that it is for.",
+        Kind::SourceMap => {
+            "This is a source map, not a profile. Add the profile of V8 that it is for."
+        }
+        _ => {
+            "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg), \
+              or its perf.data, Callgrind or pprof profile."
+        }
+    };
+    Error::of_kind(ErrorKind::NeedsProfile, message)
+}
+
 /// Any known kind of file but a picture may hold measurements.
 fn advised(advice: &str) -> Error {
     Error::of_kind(
@@ -209,7 +225,7 @@ mod tests {
             super::known_formats(&super::Formats::ALL),
             "Profscope reads bpftrace, callgrind, Chrome traces, cProfile, .cpuprofile, DHAT, DTrace, Firefox Profiler, \
              folded stacks, gprof, .heapprofile, heaptrack, Java Flight Recorder, loop profiler, macOS sample, Massif, \
-             node --prof-process, opreport, perf report, perf script, pprof, speedscope, SVG flame graphs and Xdebug output."
+             node --prof-process, opreport, perf report, perf script, perf.data, pprof, speedscope, SVG flame graphs and Xdebug output."
         );
     }
 }

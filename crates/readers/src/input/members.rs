@@ -10,7 +10,7 @@ pub(super) type Xz<R> = lzma_rust2::XzReader<R>;
 const MOST_XZ_KIBIBYTES: u32 = 512 << 10;
 
 /// The decoder of one member. It ends only after the checksum has agreed.
-pub(super) trait Member: Read {
+pub(crate) trait Member: Read {
     type Input: BufRead;
 
     fn open(input: Self::Input) -> Self;

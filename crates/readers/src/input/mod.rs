@@ -8,13 +8,17 @@ mod gutter;
 mod members;
 mod zstd;
 
+pub(crate) use diagnose::companion_alone;
+pub(crate) use members::Member;
+pub(crate) use zstd::Zstd;
+
 use crate::archive;
-use crate::formats::{Formats, Head, Known, LineReader, Reader};
+use crate::formats::{self, Formats, Head, Known, LineReader, Reader};
 use cleanup::Cleanup;
 use decompress::{Decompressed, Open};
-use profscope_model::profile::{Builder, Profile};
+use profscope_binaries::{Companions, Source};
+use profscope_model::profile::{Builder, Format, Profile};
 use profscope_model::{Error, Result, limits};
-use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 /// The format is sought in this much of the input, and then in more: a web page's gutter can be very long.
@@ -30,6 +34,8 @@ pub struct ReaderSet {
     open: Open,
     /// The advice is long and seldom needed, so the worker's module leaves it to the other.
     refuse: fn(foreign::Foreign) -> Error,
+    /// Adds what its companions know to a Callgrind profile, whose reader is in the worker's module too.
+    locate: fn(&Companions, &mut Builder),
 }
 
 impl ReaderSet {
@@ -37,28 +43,61 @@ impl ReaderSet {
         formats: Formats::ALL,
         open: |input| Decompressed::open(input),
         refuse: foreign::Foreign::refusal,
+        locate: formats::locate_addresses,
     };
     /// What it cannot read fails with `ErrorKind::NeedsReadersModule`.
     pub const OF_WORKER_MODULE: Self = Self {
         formats: Formats::OF_WORKER_MODULE,
         open: |input| Decompressed::open_plain_or_gzip(input),
         refuse: |_| diagnose::needs_readers_module(),
+        locate: |_, out| out.fail(diagnose::needs_readers_module()),
     };
 }
 
-/// Reads a whole input. `executable` is the ELF file that a `gmon.out` needs. Either may be compressed.
+/// What a reader may need besides its input.
+#[derive(Clone, Copy)]
+pub struct Aids<'a> {
+    /// The ELF file that a `gmon.out` needs. It may be compressed.
+    pub executable: Option<&'a dyn Source>,
+    pub companions: &'a Companions,
+    /// The input itself, unless it is a pipe.
+    pub file: Option<&'a dyn Source>,
+}
+
+impl<'a> Aids<'a> {
+    pub fn new(companions: &'a Companions) -> Self {
+        Self {
+            executable: None,
+            companions,
+            file: None,
+        }
+    }
+}
+
+/// Reads a whole input without companions. `executable` is the ELF file that a `gmon.out` needs.
 pub fn read(input: impl Read, executable: Option<&[u8]>) -> Result<Profile> {
-    let mut loader = Loader::start(input, executable, &ReaderSet::ALL)?;
+    let executable = executable.as_ref().map(|bytes| bytes as &dyn Source);
+    read_with(
+        input,
+        Aids {
+            executable,
+            ..Aids::new(&Companions::default())
+        },
+    )
+}
+
+/// Reads a whole input, which may be compressed.
+pub fn read_with(input: impl Read, aids: Aids) -> Result<Profile> {
+    let mut loader = Loader::start(input, aids, &ReaderSet::ALL)?;
     while loader.step()? {}
     loader.finish()
 }
 
 /// Whether an input starts as a profiler's output does. Only that start is read, so reading it all may still fail.
 pub fn is_profile(input: impl Read) -> bool {
-    Loader::open(input, &ReaderSet::ALL).is_ok_and(|mut loader| {
-        let format = loader.detect_format(&Formats::ALL);
-        matches!(format, Ok(Some(_))) || loader.unread().starts_with(diagnose::PERF_DATA)
-    })
+    let companions = Companions::default();
+    Loader::open(input, &companions, &ReaderSet::ALL)
+        .is_ok_and(|mut loader| matches!(loader.detect_format(&Formats::ALL), Ok(Some(_))))
 }
 
 /// Reads in steps, so that a host can wait for more bytes between them.
@@ -70,12 +109,18 @@ pub struct Loader<'a> {
     /// How much of that is known to hold no line end.
     searched: usize,
     cleanup: Cleanup,
-    reader: Option<Box<dyn LineReader>>,
+    reader: Option<Box<dyn LineReader + 'a>>,
+    companions: &'a Companions,
+    locate: fn(&Companions, &mut Builder),
     out: Builder,
 }
 
 impl<'a> Loader<'a> {
-    fn open(input: impl Read + 'a, reader_set: &ReaderSet) -> Result<Self> {
+    fn open(
+        input: impl Read + 'a,
+        companions: &'a Companions,
+        reader_set: &ReaderSet,
+    ) -> Result<Self> {
         Ok(Self {
             input: (reader_set.open)(Box::new(input))?,
             buffer: Vec::new(),
@@ -83,18 +128,16 @@ impl<'a> Loader<'a> {
             searched: 0,
             cleanup: Cleanup::default(),
             reader: None,
+            companions,
+            locate: reader_set.locate,
             out: Builder::default(),
         })
     }
 
     /// Detects the format. A format without lines is read to its end at once.
-    pub fn start(
-        input: impl Read + 'a,
-        executable: Option<&[u8]>,
-        reader_set: &ReaderSet,
-    ) -> Result<Self> {
+    pub fn start(input: impl Read + 'a, aids: Aids<'a>, reader_set: &ReaderSet) -> Result<Self> {
         let ReaderSet { formats, open, .. } = reader_set;
-        let mut loader = Self::open(input, reader_set)?;
+        let mut loader = Self::open(input, aids.companions, reader_set)?;
         let Some(known) = loader.detect_format(formats)? else {
             return Err(if loader.input.is_cut_off {
                 Error::new(
@@ -107,10 +150,14 @@ impl<'a> Loader<'a> {
         loader.out = Builder::new(known.format.clone());
         match known.reader {
             Some(Reader::Lines(start)) => loader.reader = Some(start()),
+            Some(Reader::LinesWithAids(start)) => loader.reader = Some(start(aids)),
             Some(Reader::Whole(read)) => loader.read_whole(read)?,
+            Some(Reader::WholeWithAids(read)) => {
+                loader.read_whole(|input, out| read(input, aids, out))?
+            }
             Some(Reader::WithExecutable(read)) => {
-                let executable = executable.ok_or_else(diagnose::needs_executable)?;
-                let executable = decompressed_executable(executable, *open)?;
+                let executable = aids.executable.ok_or_else(diagnose::needs_executable)?;
+                let executable = decompressed_executable(executable.whole()?, *open)?;
                 loader.read_whole(|input, out| read(&read_all(input)?, &executable, out))?;
             }
             None => return Err(diagnose::needs_readers_module()),
@@ -148,6 +195,13 @@ impl<'a> Loader<'a> {
         }
         if let Some(reader) = &mut self.reader {
             reader.finish(&mut self.out)?;
+        }
+        let profile = self.out.profile();
+        if profile.format == Format::CALLGRIND
+            && profile.capabilities.takes_companions
+            && !self.companions.is_empty()
+        {
+            (self.locate)(self.companions, &mut self.out);
         }
         let profile = self.out.finish()?;
         // Costs can belong to no function, as a heap profile's do where it has no tree.
@@ -241,18 +295,18 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn decompressed_executable(bytes: &[u8], open: Open) -> Result<Cow<'_, [u8]>> {
-    if !decompress::is_compressed(bytes) {
-        return Ok(Cow::Borrowed(bytes));
+fn decompressed_executable(bytes: Vec<u8>, open: Open) -> Result<Vec<u8>> {
+    if !decompress::is_compressed(&bytes) {
+        return Ok(bytes);
     }
-    let mut input = open(Box::new(bytes))?;
+    let mut input = open(Box::new(bytes.as_slice()))?;
     let decompressed = read_all(&mut input)?;
     if input.is_cut_off {
         return Err(Error::new(
             "The compressed executable is cut off. Copy it again.",
         ));
     }
-    Ok(Cow::Owned(decompressed))
+    Ok(decompressed)
 }
 
 /// For a format that must be held whole before it can be understood.

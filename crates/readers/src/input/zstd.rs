@@ -14,7 +14,7 @@ enum State {
     CutOff,
 }
 
-pub(super) struct Zstd<R> {
+pub(crate) struct Zstd<R> {
     input: R,
     frame: FrameDecoder,
     state: State,

@@ -41,6 +41,9 @@ impl Remarks {
         if selection.accuracy_of_stacks() != Accuracy::Exact {
             remarks.add("The stacks of waits are estimates.");
         }
+        if profile.capabilities.has_cut_stacks {
+            remarks.add("Some stacks lack their outer frames.");
+        }
         remarks
     }
 

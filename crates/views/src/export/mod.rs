@@ -40,7 +40,10 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
         Export::Tsv(query) => csv::for_clipboard(scene, query),
         Export::Svg(query) => plain(svg::write(scene, &as_on_screen(scene, query)).into_bytes()),
         Export::Dot(query) => plain(dot::write(scene, &as_on_screen(scene, query)).into_bytes()),
-        Export::Report { with_source } => plain(report::write(scene.data, *with_source)),
+        Export::Report {
+            with_source,
+            with_disassembly,
+        } => plain(report::write(scene.data, *with_source, *with_disassembly)),
     }
 }
 

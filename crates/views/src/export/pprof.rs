@@ -201,6 +201,7 @@ impl<'a> File<'a> {
                     id,
                     file,
                     has_functions: true,
+                    ..Mapping::default()
                 },
                 &mut self.bytes,
             );

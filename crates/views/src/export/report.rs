@@ -5,12 +5,13 @@ use crate::files::data::Data;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use profscope_model::{Error, Result};
+use std::borrow::Cow;
 use std::io::{Read, Write};
 
 /// It starts every payload. The command line looks for this text in a viewer, to tell whether that can read its reports.
 pub const SCHEMA: &str = concat!("Profscope report ", env!("REPORT_LAYOUT"));
 
-pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
+pub(crate) fn write(data: &Data, with_source: bool, with_disassembly: bool) -> Vec<u8> {
     let no_sources = Vec::new();
     let sources = if with_source {
         &data.sources
@@ -18,8 +19,11 @@ pub(crate) fn write(data: &Data, with_source: bool) -> Vec<u8> {
         &no_sources
     };
     // Redacted names no longer tell what folds together or which package a function is in, so both are saved too.
-    let catalog: &Catalog = data;
-    let fields = (catalog, data.packages(), &data.hidden_lists, sources);
+    let mut catalog = Cow::<Catalog>::Borrowed(data);
+    if !with_disassembly && data.has_disassembly() {
+        catalog.to_mut().remove_disassembly();
+    }
+    let fields = (&*catalog, data.packages(), &data.hidden_lists, sources);
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
     let mut packer = GzEncoder::new(Vec::from(SCHEMA), Compression::new(4));
     packer

@@ -2,7 +2,7 @@
 
 use super::conversion::Remarks;
 use profscope_analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
-use profscope_model::profile::{Evidence, Frame, FunctionId, PathId};
+use profscope_model::profile::{Evidence, Frame, FrameCode, FunctionId, PathId};
 
 /// A graph can have more paths than memory, so none is split off for less than one part in this many of the total.
 const FINEST_SHARE: i64 = 50_000;
@@ -113,6 +113,7 @@ fn estimate(graph: &Graph, mut visit: impl FnMut(&[Frame], i64)) {
             function,
             file: PathId::UNKNOWN,
             line: 0,
+            code: FrameCode::UNKNOWN,
         });
         let main = main_callers[function.index()].filter(|_| stack.len() < DEEPEST_ESTIMATE);
         // The main caller takes what is too small for a stack of its own.

@@ -35,10 +35,12 @@ impl CallNode {
     }
 
     pub fn accuracy(&self) -> Accuracy {
-        if self.branches.values().all(|branch| branch.is_exact) {
-            Accuracy::Exact
-        } else {
+        if !self.branches.values().all(|branch| branch.is_exact) {
             Accuracy::Estimate
+        } else if self.branches.values().any(|branch| branch.is_lower_bound) {
+            Accuracy::AtLeast
+        } else {
+            Accuracy::Exact
         }
     }
 

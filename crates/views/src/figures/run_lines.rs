@@ -4,7 +4,8 @@ use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Run, Side};
 use profscope_analysis::{self as analysis, Accuracy, Graph, LineCost, Measure, PlaceCost};
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_model::profile::{Disassembly, Evidence, FunctionId, Instruction, Place};
+use profscope_protocol::Syntax;
 
 /// By what a function's cost is broken down.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +101,30 @@ impl<'a> RunLines<'a> {
             }
         }
         places
+    }
+
+    /// That of the function's object. Its paths are those of the run's own profile.
+    pub fn disassembly(self, id: FunctionId) -> Option<&'a Disassembly> {
+        let (data, run) = (self.scene.data, self.run());
+        let mut all = run.profile(data).disassemblies.iter();
+        all.find(|each| run.shared_path(data, each.object) == data.function(id).object)
+    }
+
+    pub fn place_of(self, instruction: &Instruction) -> Place {
+        Place {
+            file: self.run().shared_path(self.scene.data, instruction.file),
+            line: instruction.line,
+            address: instruction.address,
+        }
+    }
+
+    /// In the syntax that the user has chosen.
+    pub fn text_of(self, instruction: &Instruction) -> &str {
+        if self.scene.lens.syntax == Syntax::Intel && !instruction.intel_text.is_empty() {
+            &instruction.intel_text
+        } else {
+            &instruction.text
+        }
     }
 
     /// The costliest first.

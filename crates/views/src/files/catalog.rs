@@ -66,6 +66,18 @@ impl Catalog {
         self.profiles().any(|profile| profile.notes.is_incomplete())
     }
 
+    pub fn has_disassembly(&self) -> bool {
+        self.profiles()
+            .any(|profile| !profile.disassemblies.is_empty())
+    }
+
+    pub fn remove_disassembly(&mut self) {
+        self.profile.disassemblies.clear();
+        if let Some(baseline) = &mut self.baseline {
+            baseline.profile.disassemblies.clear();
+        }
+    }
+
     pub fn has_contexts(&self) -> bool {
         self.profiles()
             .any(|profile| profile.capabilities.context_suffixes)

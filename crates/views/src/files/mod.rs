@@ -5,6 +5,7 @@ pub(crate) mod catalog;
 pub(crate) mod data;
 pub(crate) mod labels;
 pub(crate) mod packages;
+pub(crate) mod renumbering;
 pub(crate) mod source;
 pub(crate) mod source_files;
 pub(crate) mod threads;

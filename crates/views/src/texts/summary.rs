@@ -1,5 +1,6 @@
 //! What a profile is, with the totals of the run and the samples that are shown. It needs no graph.
 
+use super::companions;
 use crate::base::kinds::KindTerms;
 use crate::base::memo::Memos;
 use crate::base::numbers::{self, Scale};
@@ -164,6 +165,7 @@ fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)>
             .iter()
             .map(|fact| (fact.label.clone(), fact.value.clone())),
     );
+    facts.extend(companions::facts(profile));
     facts.push(("Functions".into(), numbers::count(profile.functions.len())));
     facts.extend(slice_text(data, run).map(|text| ("Totals are of".into(), text)));
     facts.extend(
@@ -235,10 +237,8 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
         groupings: groupings(data),
         has_graph: data.profiles().any(Profile::records_calls),
         has_lines: data.profiles().any(has_lines),
-        has_addresses: data
-            .profiles()
-            .flat_map(|profile| &profile.parts)
-            .any(|part| part.sites.has_addresses),
+        has_addresses: data.profiles().any(has_addresses),
+        companions: companions::summary(data),
         foldable: foldable(data).map(String::from),
         has_long_names: sampled_names(profile).any(|name| is_long(&ParsedName::new(&name))),
         is_comparison: runs.before.is_some(),
@@ -265,6 +265,11 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
 pub(super) fn has_lines(profile: &Profile) -> bool {
     profile.parts.iter().any(|part| part.sites.has_lines)
         || profile.frames.iter().any(|frame| frame.line > 0)
+}
+
+fn has_addresses(profile: &Profile) -> bool {
+    profile.parts.iter().any(|part| part.sites.has_addresses)
+        || profile.frames.iter().any(|frame| frame.code.address() != 0)
 }
 
 fn sampled_names(profile: &Profile) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {

@@ -9,12 +9,22 @@ fn main() {
     profscope_worker::throw_on_panic();
 }
 
-/// Gives an encoded `Result<Profile>`.
+/// `inlining` is an encoded `Option<Inlining>`. Gives an encoded `Result<Profile>`.
 #[wasm_bindgen(js_name = readFile)]
-pub async fn read_file(file: File, executable: Option<File>, on_read: Function) -> Uint8Array {
+pub async fn read_file(
+    file: File,
+    executable: Option<File>,
+    companions: Vec<File>,
+    inlining: Vec<u8>,
+    on_read: Function,
+) -> Uint8Array {
     let on_read = |position: f64| drop(on_read.call1(&JsValue::NULL, &position.into()));
+    let companions = profscope_web_readers::companions(
+        companions,
+        profscope_protocol::decode(&inlining).flatten(),
+    );
     let outcome =
-        profscope_web_readers::read_file(&file, executable.as_ref(), &ReaderSet::ALL, &on_read)
+        profscope_web_readers::read_file(&file, executable, &companions, &ReaderSet::ALL, &on_read)
             .await;
     Uint8Array::from(&profscope_protocol::encode(&outcome)[..])
 }

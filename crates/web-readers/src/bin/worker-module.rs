@@ -1,12 +1,15 @@
 //! `worker.wasm`: holds one open profile. It tells every format and reads Callgrind's, whose files are the largest, so
-//! that those are never copied. Any other file goes on to `readers.wasm`, as does one that is not plain or gzipped.
+//! that those are never copied. Any other file goes on to `readers.wasm`, as does one that is not plain or gzipped,
+//! or that has companions.
 
-use js_sys::{Date, Promise, Uint8Array};
+use js_sys::{Array, Date, Promise, Uint8Array};
 use profscope_model::profile::{Merged, Profile};
 use profscope_model::{Error, ErrorKind, Result};
+use profscope_protocol::{Inlining, Opening};
+use profscope_readers::binaries::Companions;
 use profscope_readers::given::{self, GivenFile};
 use profscope_readers::input::ReaderSet;
-use profscope_web_readers::{read_file, reading};
+use profscope_web_readers::{head, read_file, reading};
 use profscope_worker::OnProgress;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -23,6 +26,8 @@ extern "C" {
     fn js_read_in_module(
         file: &File,
         executable: Option<&File>,
+        companions: Array,
+        inlining: Uint8Array,
         on_read: &Closure<dyn Fn(f64)>,
     ) -> Promise;
     #[wasm_bindgen(js_name = dropReaders)]
@@ -30,12 +35,15 @@ extern "C" {
 }
 
 fn main() {
-    profscope_worker::serve(|files, on_progress| Box::pin(open(files, on_progress)));
+    profscope_worker::serve(|files, opening, on_progress| {
+        Box::pin(open(files, opening, on_progress))
+    });
 }
 
-async fn open(files: Vec<File>, on_progress: OnProgress) -> Result<Merged> {
+async fn open(files: Vec<File>, opening: Opening, on_progress: OnProgress) -> Result<Merged> {
+    let first_added = files.len().saturating_sub(opening.added_count as usize);
     let progress = Rc::new(Progress {
-        total_bytes: files.iter().map(|file| file.size()).sum(),
+        total_bytes: files[..first_added].iter().map(|file| file.size()).sum(),
         told_at: Cell::new(Date::now()),
         on_progress,
     });
@@ -44,12 +52,14 @@ async fn open(files: Vec<File>, on_progress: OnProgress) -> Result<Merged> {
     for file in &files {
         given.push(BrowserFile {
             file: file.clone(),
+            inlining: opening.inlining,
             bytes_before,
             progress: progress.clone(),
         });
         bytes_before += file.size();
     }
-    let merged = reading(&files, async || given::open(&given).await).await;
+    let (given, added) = given.split_at(first_added);
+    let merged = reading(&files, async || given::open(given, added).await).await;
     drop_readers();
     merged
 }
@@ -73,6 +83,7 @@ impl Progress {
 
 struct BrowserFile {
     file: File,
+    inlining: Option<Inlining>,
     /// The size of the files that are read before this one.
     bytes_before: f64,
     progress: Rc<Progress>,
@@ -83,27 +94,44 @@ impl GivenFile for BrowserFile {
         self.file.name()
     }
 
-    async fn read(&self, executable: Option<&Self>) -> Result<Profile> {
+    fn head(&self) -> Vec<u8> {
+        head(&self.file)
+    }
+
+    async fn read(&self, executable: Option<&Self>, companions: &[&Self]) -> Result<Profile> {
         let progress = self.progress.clone();
         let bytes_before = self.bytes_before;
         let on_read = move |position| progress.go_to(bytes_before + position);
-        let executable = executable.map(|executable| &executable.file);
-        // The executable is left out, since no reader of this module has a use for one.
-        match read_file(&self.file, None, &ReaderSet::OF_WORKER_MODULE, &on_read).await {
-            Err(error) if error.kind == ErrorKind::NeedsReadersModule => {
-                read_in_module(&self.file, executable, Closure::new(on_read)).await
+        // No reader of this module has a use for an executable, or for any other companion.
+        let none = Companions::default();
+        if companions.is_empty() {
+            match read_file(
+                &self.file,
+                None,
+                &none,
+                &ReaderSet::OF_WORKER_MODULE,
+                &on_read,
+            )
+            .await
+            {
+                Err(error) if error.kind == ErrorKind::NeedsReadersModule => {}
+                outcome => return outcome,
             }
-            outcome => outcome,
         }
+        let on_read = Closure::new(on_read);
+        decoded(js_read_in_module(
+            &self.file,
+            executable.map(|executable| &executable.file),
+            companions.iter().map(|companion| &companion.file).collect(),
+            Uint8Array::from(&profscope_protocol::encode(&self.inlining)[..]),
+            &on_read,
+        ))
+        .await
     }
 }
 
-async fn read_in_module(
-    file: &File,
-    executable: Option<&File>,
-    on_read: Closure<dyn Fn(f64)>,
-) -> Result<Profile> {
-    let bytes = JsFuture::from(js_read_in_module(file, executable, &on_read))
+async fn decoded(reading: Promise) -> Result<Profile> {
+    let bytes = JsFuture::from(reading)
         .await
         // Such as a lack of memory. It ends the worker, as it would in this module.
         .unwrap_or_else(|exception| wasm_bindgen::throw_val(exception))

@@ -3,7 +3,7 @@
 use profscope_model::Error;
 
 fn main() {
-    profscope_worker::serve(|_, _| {
+    profscope_worker::serve(|_, _, _| {
         Box::pin(async { Err(Error::new("A saved report cannot open other profiles.")) })
     });
 }

@@ -6,6 +6,8 @@ use crate::text::counted;
 use crate::workspace::{Offer, OpenProfile, Pair, Stage, Workspace};
 use yew::prelude::*;
 
+const MOST_WANTED_NAMED: usize = 3;
+
 pub fn banners(workspace: &Workspace, dispatch: &Dispatch) -> Html {
     let messages = workspace.overlays.messages.iter().enumerate().map(|(index, message)| {
         html! {
@@ -19,8 +21,40 @@ pub fn banners(workspace: &Workspace, dispatch: &Dispatch) -> Html {
         "banners",
         messages
             .chain(workspace.offer().map(|each| offer(each, dispatch)))
+            .chain(wanted_files(workspace, dispatch))
             .collect(),
     )
+}
+
+/// The About dialog has the whole list.
+fn wanted_files(workspace: &Workspace, dispatch: &Dispatch) -> Option<Html> {
+    let profile = workspace
+        .current()
+        .filter(|profile| !profile.hides_wanted_files && !workspace.is_report)?;
+    let wanted = Some(&profile.summary()?.companions.wanted).filter(|wanted| !wanted.is_empty())?;
+    let (named, rest) = wanted.split_at(wanted.len().min(MOST_WANTED_NAMED));
+    let end = if rest.is_empty() { "." } else { " and more." };
+    let privacy = "They are read on this device only, and never run";
+    let items = vec![
+        span(
+            "",
+            &format!("For more names, add {}{end}", named.join(", ")),
+        ),
+        button("Add files")
+            .title(privacy)
+            .sends(dispatch, Command::PickProfiles),
+        button("Add a folder")
+            .title(privacy)
+            .sends(dispatch, Command::PickCompanionFolder),
+        when(!rest.is_empty(), || {
+            button("List all").sends(dispatch, Command::Panel(Some(Panel::Facts)))
+        }),
+        button("×")
+            .class("close")
+            .label("Dismiss")
+            .sends(dispatch, Command::DismissWantedFiles),
+    ];
+    Some(block("banner offer wanted", items))
 }
 
 fn offer(

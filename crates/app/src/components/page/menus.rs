@@ -7,7 +7,7 @@ use crate::font;
 use crate::settings::{Settings, THEMES};
 use crate::view_state::{TableId, ViewChange, ViewState};
 use crate::workspace::{OpenProfile, Workspace};
-use profscope_protocol::{Export, PictureKind, PictureQuery, Redact, Slice, Summary};
+use profscope_protocol::{Export, Inlining, PictureKind, PictureQuery, Redact, Slice, Summary};
 use yew::prelude::*;
 
 pub fn menu(
@@ -61,6 +61,21 @@ pub fn view(
             &format!("Join {what}"),
             view_state.lens.fold,
             ViewChange::Fold(!view_state.lens.fold).into(),
+        ));
+    }
+    if let Some(inlining) = summary.companions.inlining.filter(|_| !workspace.is_report) {
+        let is_own = inlining == Inlining::OwnName;
+        let toggled = Command::Inlining(if is_own {
+            Inlining::HostName
+        } else {
+            Inlining::OwnName
+        });
+        names.push(option(
+            dispatch,
+            None,
+            "Inlined code under its own name",
+            is_own,
+            toggled,
         ));
     }
     if summary.has_long_names {
@@ -256,6 +271,19 @@ pub fn export(
                 include,
             )
         }),
+        when(
+            workspace.export_options.redact.is_none() && summary.companions.has_disassembly,
+            || {
+                let is_included = workspace.export_options.include_disassembly;
+                option(
+                    dispatch,
+                    None,
+                    "Include disassembly",
+                    is_included,
+                    Command::IncludeDisassembly(!is_included),
+                )
+            },
+        ),
         item(dispatch, "Copy link", Command::CopyLink),
     ];
     vec![

@@ -1,6 +1,6 @@
 //! Cost by line or instruction, and the matching of the user's source files to the profile's.
 
-use crate::components::basics::controls::{block, button, span, when};
+use crate::components::basics::controls::{block, button, span, switch, when};
 
 use crate::command::{Command, SourcePicker};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
@@ -12,7 +12,7 @@ use crate::sources::Resolution;
 use crate::subscription::Subscription;
 use crate::text::counted;
 use crate::view_state::{Listing, TableId, ViewChange};
-use profscope_protocol::SourceFile;
+use profscope_protocol::{SourceFile, Syntax};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -98,6 +98,13 @@ fn listing_switch(screen: &ScreenState) -> Html {
             })
             .collect(),
     )
+}
+
+fn syntax_switch(screen: &ScreenState) -> Html {
+    let is_intel = screen.question_context.lens.syntax == Syntax::Intel;
+    switch(&screen.dispatch, ["AT&T", "Intel"], is_intel, |intel| {
+        Command::Syntax(if intel { Syntax::Intel } else { Syntax::Att })
+    })
 }
 
 impl SourceView {
@@ -188,6 +195,10 @@ impl Component for SourceView {
                 let hottest = button("Hottest").title("Go to the hottest row of this function");
                 hottest.calls(context.link().callback(|_| Message::ShowHottest))
             }),
+            when(
+                table_id == TableId::Instructions && screen.summary.companions.has_both_syntaxes,
+                || syntax_switch(screen),
+            ),
             span("spacer", ""),
             add("Add source files", SourcePicker::Files),
             add("Add a folder", SourcePicker::Folder),

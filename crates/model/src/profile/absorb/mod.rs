@@ -53,6 +53,7 @@ pub fn absorb(
         file: paths[frame.file.index()],
         ..frame
     });
+    absorb_disassemblies(out, profile, &paths);
     let threads = absorb_threads(out, profile, file);
     let parts = profile.default_parts();
     for &number in &parts {
@@ -134,6 +135,18 @@ pub fn absorb(
     }
 }
 
+fn absorb_disassemblies(out: &mut Builder, profile: &Profile, paths: &[PathId]) {
+    for mut disassembly in profile.disassemblies.iter().cloned() {
+        disassembly.object = paths[disassembly.object.index()];
+        for routine in &mut disassembly.routines {
+            for instruction in &mut routine.instructions {
+                instruction.file = paths[instruction.file.index()];
+            }
+        }
+        out.add_disassembly(disassembly);
+    }
+}
+
 /// Threads of different files stay apart, even if they have one id. Those of no known process stand under their file.
 fn absorb_threads(out: &mut Builder, profile: &Profile, file: Option<&str>) -> Vec<ThreadId> {
     let in_file =
@@ -173,6 +186,8 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     capabilities.has_v8_builtins |= more.has_v8_builtins;
     capabilities.context_suffixes |= more.context_suffixes;
     capabilities.names_lines |= more.names_lines;
+    capabilities.has_cut_stacks |= more.has_cut_stacks;
+    capabilities.takes_companions |= more.takes_companions;
     out.set_capabilities(capabilities);
     if out.profile().preferred_event.is_none()
         && let Some(event) = profile.preferred_event

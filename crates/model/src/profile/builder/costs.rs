@@ -5,7 +5,7 @@ use crate::limits;
 use crate::profile::rows::RowIndex;
 use crate::profile::sites::SelfCostRecords;
 use crate::profile::{
-    Edge, Frame, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind, add_cost,
+    Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind, add_cost,
 };
 
 impl Builder {
@@ -205,13 +205,13 @@ pub(in crate::profile) fn flatten(
         index
             .self_cost
             .add(&mut part.self_cost, frame.function.0, 0, &costs)?;
-        if frame.line > 0 {
+        if frame.line > 0 || frame.code != FrameCode::UNKNOWN {
             let site = Site {
                 function: frame.function,
                 place: Place {
                     file: frame.file,
                     line: frame.line,
-                    address: 0,
+                    address: frame.code.address(),
                 },
                 kind: SiteKind::SelfCost,
             };

@@ -2,8 +2,10 @@
 //! may look at the profile so far, but cannot change it in any other way.
 //!
 //! This file has the parts, names, functions and frames. `events` says what was measured, `costs` adds the
-//! measurements, `time` and `labels` say more about each sample, and `notes` has the facts and warnings.
+//! measurements, `time` and `labels` say more about each sample, `code` adds what executables tell, and `notes` has the
+//! facts and warnings.
 
+mod code;
 mod costs;
 mod events;
 mod labels;
@@ -314,6 +316,7 @@ impl Builder {
             function,
             file: PathId::UNKNOWN,
             line: 0,
+            code: FrameCode::UNKNOWN,
         })
     }
 

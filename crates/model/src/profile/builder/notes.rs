@@ -92,5 +92,6 @@ impl Builder {
             notes.skipped.clone_from(&more.skipped);
         }
         notes.skipped_lines += more.skipped_lines;
+        notes.companions.absorb(&more.companions);
     }
 }

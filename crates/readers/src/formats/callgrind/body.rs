@@ -4,7 +4,7 @@ use super::aliases::Aliases;
 use super::combine::Combiner;
 use super::events::Producer;
 use profscope_model::profile::{
-    Builder, Frame, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind,
+    Builder, Frame, FrameCode, FrameId, Function, FunctionId, NameId, PathId, Place, Site, SiteKind,
 };
 
 /// The columns that `positions:` can name; one that it does not name stays 0.
@@ -381,6 +381,7 @@ fn extend_stack(
         function,
         file: place.file,
         line: place.line,
+        code: FrameCode::UNKNOWN,
     };
     match costs {
         _ if is_call => Some(out.frame(frame)),

@@ -25,12 +25,15 @@ mod combine;
 mod events;
 mod gaps;
 mod header;
+mod locating;
 mod plain;
 mod quick;
 mod repair;
 mod runs;
 mod scanner;
 mod sparse;
+
+pub(crate) use locating::locate_addresses;
 
 use super::{Entry, Head, LineReader, Reader};
 use profscope_model::Result;
@@ -100,6 +103,8 @@ impl LineReader for Callgrind {
         self.header.conclude(&self.body, out);
         if !self.body.producer.is_callgrind() {
             repair::unite_callees(&self.body, out)?;
+        } else if locating::has_addresses(out.profile()) {
+            out.take_companions();
         }
         if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(out.profile()) {
             out.warn_file_incomplete(

@@ -10,6 +10,7 @@ mod v8;
 use super::json::{self, Stream};
 use super::scalar::Scalar;
 use super::{Entry, Reader};
+use crate::input::Aids;
 use event::{Threads, TraceEvent};
 use profscope_model::Result;
 use profscope_model::profile::{Builder, Evidence, Format};
@@ -25,7 +26,7 @@ pub(super) const ENTRY: Entry = Entry {
         json::has_keys(head, &["traceEvents"])
             || json::has_keys(head, &["ph", "ts"]) && is_list(head.text)
     },
-    reader: Reader::Whole(read),
+    reader: Reader::WholeWithAids(read),
 };
 
 /// Other JSON may have such keys too, but its objects are not a bare list whose phases are single letters.
@@ -81,7 +82,7 @@ impl Trace {
     }
 }
 
-fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let (mut stream, mut trace) = (Stream::open(input, "Chrome trace", out)?, Trace::default());
     match trace.read(&mut stream) {
         Err(_) if stream.is_cut_off => {
@@ -102,7 +103,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             "Read from the trace",
             "the samples of JavaScript, and not the browser's spans",
         );
-        v8_profiles.write(&mut threads, out)
+        v8_profiles.write(&mut threads, aids.companions, out)
     } else if !samples.is_empty() {
         samples.write(&mut threads, out)
     } else {

@@ -4,6 +4,7 @@
 use super::event::{Id, ThreadKey, Threads, TraceEvent};
 use crate::formats::cpuprofile::{self, Functions, Recording};
 use hashbrown::HashMap;
+use profscope_binaries::Companions;
 use profscope_model::profile::Builder;
 use profscope_model::{Error, Result, limits};
 use serde::Deserialize;
@@ -71,9 +72,14 @@ impl V8Profiles {
         Ok(())
     }
 
-    pub fn write(self, threads: &mut Threads, out: &mut Builder) -> Result<()> {
+    pub fn write(
+        self,
+        threads: &mut Threads,
+        companions: &Companions,
+        out: &mut Builder,
+    ) -> Result<()> {
         cpuprofile::add_both_events(out);
-        let mut functions = Functions::default();
+        let mut functions = Functions::new(companions);
         for (thread, recording) in self
             .list
             .into_iter()

@@ -12,7 +12,7 @@ pub(super) use functions::Functions;
 pub(super) use json::{Node, Recording};
 
 use super::{Entry, Head, Reader};
-use crate::input;
+use crate::input::{self, Aids};
 use hashbrown::HashMap;
 use json::Child;
 use profscope_model::profile::*;
@@ -24,7 +24,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("cpuprofile", ".cpuprofile"),
     listed_as: &[".cpuprofile"],
     probe,
-    reader: Reader::Whole(read),
+    reader: Reader::WholeWithAids(read),
 };
 
 const MICROSECONDS_PER_SECOND: f64 = 1e6;
@@ -46,11 +46,11 @@ fn damaged(what: &str) -> Error {
     Error::new(format!("This profile of V8 is damaged: {what}."))
 }
 
-fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let mut recording = json::parse(input::read_all(input)?, out)?;
     unnest(&mut recording);
     let track = out.start_track();
-    add_recording(&recording, &mut Functions::default(), track, out)
+    add_recording(&recording, &mut Functions::new(aids.companions), track, out)
 }
 
 /// For a file of several recordings, not all of which need to have times.
@@ -80,7 +80,7 @@ pub(super) fn add_recording(
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stacks,
         has_v8_builtins: true,
-        ..Capabilities::default()
+        ..out.profile().capabilities
     });
     out.event(Event::new("samples", "Samples", Unit::Samples));
     let frames = add_frames(nodes, &index, functions, out)?;
@@ -108,7 +108,7 @@ pub(super) fn add_recording(
         match frame {
             Some(frame) => {
                 out.add_stack(frame, &cost.by_event());
-                add_lines(node, frame, cost, out);
+                add_lines(node, frame, cost, functions, out);
             }
             None => {
                 outside.samples += cost.samples;
@@ -256,7 +256,13 @@ fn add_frames(
 }
 
 /// V8 counts samples by line but does not time them, so each gets an even share of its node's time.
-fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mut Builder) {
+fn add_lines(
+    node: &Node,
+    frame: FrameId,
+    Cost { samples, time }: Cost,
+    functions: &mut Functions,
+    out: &mut Builder,
+) {
     if node
         .position_ticks
         .iter()
@@ -267,7 +273,6 @@ fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mu
         return;
     }
     let function = out.profile().frames[frame.index()].function;
-    let file = out.profile().function(function).file;
     let mut counted = 0;
     for line in &node.position_ticks {
         let ticks = i64::from(line.ticks);
@@ -276,11 +281,7 @@ fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mu
         if let Ok(line @ 1..) = u32::try_from(line.line) {
             let site = Site {
                 function,
-                place: Place {
-                    file,
-                    line,
-                    address: 0,
-                },
+                place: functions.place(node, function, line, out),
                 kind: SiteKind::SelfCost,
             };
             out.add_site(

@@ -2,6 +2,7 @@
 //! `src/types/profile.ts` defines it, and its `docs-developer/CHANGELOG-formats.md` lists the versions. A table is sought
 //! wherever any version has it, so the version's number decides nothing.
 
+mod libraries;
 mod location;
 mod stacks;
 mod tables;
@@ -10,6 +11,8 @@ use super::json::{self, Stream};
 use super::scalar::Scalar;
 use super::threads::ThreadParts;
 use super::{Entry, Reader, units};
+use crate::input::Aids;
+use libraries::{Libraries, Library};
 use profscope_model::profile::*;
 use profscope_model::{Error, Result, limits};
 use serde::Deserialize;
@@ -28,7 +31,7 @@ pub(super) const ENTRY: Entry = Entry {
         ];
         keys.iter().any(|keys| json::has_keys(head, keys))
     },
-    reader: Reader::Whole(read),
+    reader: Reader::WholeWithAids(read),
 };
 
 /// The last version whose changes are known to touch nothing that is read here.
@@ -51,6 +54,7 @@ struct Meta {
 #[derive(Default)]
 struct Process {
     meta: Meta,
+    libraries: Vec<Library>,
     shared: Tables,
     threads: Vec<FileThread>,
 }
@@ -60,6 +64,7 @@ fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>)
     let mut process = Process::default();
     stream.each_member(|stream, key| match key {
         "meta" => stream.value().map(|meta| process.meta = meta),
+        "libs" if stream.peek()? == Some(b'[') => stream.value().map(|list| process.libraries = list),
         "shared" => stream.each_member(|stream, key| process.shared.read_member(stream, key)),
         "threads" => stream.each_element(|stream| {
             if stream.peek()? == Some(b'"') {
@@ -85,19 +90,21 @@ fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>)
     limits::PARTS.check(processes.len() as u64)
 }
 
-fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let (mut stream, mut processes) = (Stream::open(input, "Firefox profile", out)?, Vec::new());
     read_process(&mut stream, 0, &mut processes)?;
     stream.finish(out)?;
     processes.rotate_right(1);
     describe(&processes[0].meta, out);
-    let mut threads = ThreadParts::default();
+    let (mut threads, mut libraries) = (ThreadParts::default(), Libraries::new(aids.companions));
     for Process {
         meta,
+        libraries: list,
         shared,
         threads: listed,
     } in &processes
     {
+        libraries.list = list;
         let later_by = meta.start_time.unwrap_or(0.0) - processes[0].meta.start_time.unwrap_or(0.0);
         let mut shared_stacks = shared
             .stacks
@@ -116,8 +123,16 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             let stacks = stacks.ok_or_else(|| {
                 Error::new("This Firefox profile is damaged: it has no table of stacks.")
             })?;
-            add_samples(thread, later_by, stacks, &mut threads, out)?;
+            add_samples(thread, later_by, stacks, &mut libraries, &mut threads, out)?;
         }
+    }
+    libraries.finish(out);
+    if processes[0].meta.symbolicated == Some(false)
+        && out.profile().notes.companions.matches().is_none()
+    {
+        out.warn_file(
+            "Native code has only addresses here. For names, add the executables, or view it with `samply load` and download the profile from that page.",
+        );
     }
     Ok(())
 }
@@ -128,11 +143,6 @@ fn describe(meta: &Meta, out: &mut Builder) {
     if meta.preprocessed_profile_version > Some(NEWEST_VERSION) {
         out.warn_file("This version of the format is newer than those that Profscope knows. Check a figure in the Firefox Profiler.");
     }
-    if meta.symbolicated == Some(false) {
-        out.warn_file(
-            "Native code has only addresses here. For names, view it with `samply load`, and download the profile from that page.",
-        );
-    }
 }
 
 /// `later_by` is how many milliseconds after the first process this thread's clock starts.
@@ -140,6 +150,7 @@ fn add_samples(
     thread: &FileThread,
     later_by: f64,
     stacks: &mut Stacks,
+    libraries: &mut Libraries,
     threads: &mut ThreadParts,
     out: &mut Builder,
 ) -> Result<()> {
@@ -180,7 +191,7 @@ fn add_samples(
             time: units::nanoseconds(clock + later_by, MILLISECOND),
             leaf: stack_rows
                 .index(row)
-                .map(|stack| stacks.leaf(stack, out))
+                .map(|stack| stacks.leaf(stack, libraries, out))
                 .transpose()?
                 .flatten(),
             kind,

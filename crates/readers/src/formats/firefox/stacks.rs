@@ -1,9 +1,11 @@
 //! From a row of the stack table to a frame, by way of the tables of frames, functions, resources and strings.
 
+use super::libraries::Libraries;
 use super::location::Location;
 use super::tables::{Column, Table, Tables};
 use crate::formats::cpuprofile::url;
-use profscope_model::profile::{Builder, Frame, FrameId, Function, PathId};
+use profscope_model::names::is_address;
+use profscope_model::profile::{Builder, Frame, FrameCode, FrameId, Function, PathId};
 use profscope_model::{Error, Result};
 
 /// The bits of a function's `flags`, which say from version 73 on which of its cells mean anything.
@@ -28,7 +30,8 @@ pub(super) struct Stacks<'a> {
     prefix_offsets: Column<'a>,
     /// By row, as far as a sample has needed them.
     leaves: Vec<Option<FrameId>>,
-    frames: Vec<Option<Frame>>,
+    /// A binary may tell that one row is several frames, the outermost first. Empty until it is needed.
+    frames: Vec<Vec<Frame>>,
 }
 
 impl<'a> Stacks<'a> {
@@ -47,7 +50,7 @@ impl<'a> Stacks<'a> {
             prefixes: stacks.column("prefix"),
             prefix_offsets: stacks.column("prefixOffset"),
             leaves: vec![None; stacks.column("frame").length()],
-            frames: vec![None; frame_count[0].max(frame_count[1])],
+            frames: vec![Vec::new(); frame_count[0].max(frame_count[1])],
         }
     }
 
@@ -64,7 +67,12 @@ impl<'a> Stacks<'a> {
         }
     }
 
-    pub fn leaf(&mut self, row: usize, out: &mut Builder) -> Result<Option<FrameId>> {
+    pub fn leaf(
+        &mut self,
+        row: usize,
+        libraries: &mut Libraries,
+        out: &mut Builder,
+    ) -> Result<Option<FrameId>> {
         let (mut new, mut next, mut leaf) = (Vec::new(), Some(row), None);
         while let Some(row) = next {
             leaf = *self.leaves.get(row).ok_or_else(damaged)?;
@@ -75,25 +83,60 @@ impl<'a> Stacks<'a> {
             next = self.parent(row)?;
         }
         for row in new.into_iter().rev() {
-            let frame = self
+            let frames = self
                 .frame_rows
                 .index(row)
-                .and_then(|frame| self.frame(frame, out))
-                .ok_or_else(damaged)?;
-            leaf = Some(out.frame(Frame {
-                parent: leaf,
-                ..frame
-            }));
+                .and_then(|frame| self.frames(frame, libraries, out));
+            for &frame in frames.ok_or_else(damaged)? {
+                leaf = Some(out.frame(Frame {
+                    parent: leaf,
+                    ..frame
+                }));
+            }
             self.leaves[row] = leaf;
         }
         Ok(leaf)
     }
 
-    fn frame(&mut self, row: usize, out: &mut Builder) -> Option<Frame> {
-        if self.frames.get(row)?.is_none() {
-            self.frames[row] = Some(self.new_frame(row, out)?);
+    fn frames(
+        &mut self,
+        row: usize,
+        libraries: &mut Libraries,
+        out: &mut Builder,
+    ) -> Option<&[Frame]> {
+        if self.frames.get(row)?.is_empty() {
+            self.frames[row] = match self.located(row, libraries, out) {
+                Some(frames) => frames,
+                None => vec![self.new_frame(row, out)?],
+            };
         }
-        self.frames[row]
+        Some(&self.frames[row])
+    }
+
+    /// For a row whose function is named by its address.
+    fn located(
+        &self,
+        row: usize,
+        libraries: &mut Libraries,
+        out: &mut Builder,
+    ) -> Option<Vec<Frame>> {
+        let Tables {
+            frames,
+            functions,
+            resources,
+            ..
+        } = self.tables;
+        let function = frames.column("func").index(row)?;
+        self.strings
+            .get(functions.column("name").index(function)?)
+            .filter(|name| is_address(name))?;
+        let of_resource = || {
+            resources
+                .column("lib")
+                .index(functions.column("resource").index(function)?)
+        };
+        let library = frames.column("lib").index(row).or_else(of_resource)?;
+        libraries.frames(library, frames.column("address").index(row)? as u64, out)
     }
 
     fn new_frame(&self, row: usize, out: &mut Builder) -> Option<Frame> {
@@ -164,6 +207,7 @@ impl<'a> Stacks<'a> {
                 PathId::UNKNOWN
             },
             line,
+            code: FrameCode::UNKNOWN,
         })
     }
 }

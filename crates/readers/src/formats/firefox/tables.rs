@@ -7,7 +7,9 @@ use hashbrown::HashMap;
 use profscope_model::Result;
 
 /// Those that are read, of any table.
-const COLUMNS: [&str; 18] = [
+const COLUMNS: [&str; 20] = [
+    "address",
+    "lib",
     "stack",
     "time",
     "timeDeltas",

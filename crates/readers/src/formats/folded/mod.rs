@@ -147,6 +147,7 @@ pub(super) fn named_frame(name: &str, out: &mut Builder) -> Frame {
         function: out.distinct_function(function),
         file: PathId::UNKNOWN,
         line: 0,
+        code: FrameCode::UNKNOWN,
     };
     if let Some(PlacedName {
         file,

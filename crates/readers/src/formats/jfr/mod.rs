@@ -264,6 +264,7 @@ impl Stacks {
                 function,
                 file,
                 line,
+                code: FrameCode::UNKNOWN,
             }));
         }
         self.leaves.insert(stack.key?, leaf);

@@ -1,7 +1,7 @@
 //! The label of a node in a heap tree, and which function it means.
 
 use hashbrown::HashMap;
-use profscope_model::profile::{Builder, Frame, Function, FunctionId, NameId, PathId};
+use profscope_model::profile::{Builder, Frame, FrameCode, Function, FunctionId, NameId, PathId};
 
 const BELOW_THRESHOLD: &str = "(below threshold)";
 /// The nearest function of a name is sought among this many, which bounds the time that a place takes.
@@ -129,6 +129,7 @@ impl Places {
             function,
             file,
             line: label.line,
+            code: FrameCode::UNKNOWN,
         }
     }
 

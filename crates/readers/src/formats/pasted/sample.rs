@@ -6,7 +6,9 @@ use super::{Fit, Layout, TableReader, has_shape, has_two_rows, starts_with_words
 use crate::formats::fields::{Fields, count, single_spaced};
 use crate::formats::threads::ThreadParts;
 use crate::formats::{Entry, Head, Reader};
-use profscope_model::profile::{Builder, Event, Evidence, Format, Frame, FrameId, PathId, Unit};
+use profscope_model::profile::{
+    Builder, Event, Evidence, Format, Frame, FrameCode, FrameId, PathId, Unit,
+};
 use profscope_model::{Error, Result};
 
 pub(in crate::formats) const ENTRY: Entry = Entry {
@@ -109,6 +111,7 @@ fn frame(subject: &str, parent: Option<FrameId>, out: &mut Builder) -> Result<Fr
         function,
         file,
         line,
+        code: FrameCode::UNKNOWN,
     }))
 }
 

@@ -14,7 +14,7 @@ pub(super) struct FrameLine<'a> {
     pub address: u64,
     /// Without its offset; empty if symbols were not printed.
     pub symbol: &'a [u8],
-    pub has_offset: bool,
+    pub offset: Option<u64>,
     pub home: Home<'a>,
 }
 
@@ -97,7 +97,9 @@ impl<'a> FrameLine<'a> {
         Some(Self {
             address,
             symbol,
-            has_offset: symbol.len() < written.len(),
+            offset: written[symbol.len()..]
+                .strip_prefix(b"+0x")
+                .and_then(hexadecimal),
             home,
         })
     }

@@ -48,10 +48,7 @@ impl Header {
             }
             "time of first sample" => self.stated.first = microseconds(value),
             "time of last sample" => self.stated.last = microseconds(value),
-            "cmdline" => out.keyed_fact(FactKey::Command, value),
-            _ if let Some(label) = label_of(key, &PRIVATE_FACTS) => out.private_fact(label, value),
-            _ if let Some(label) = label_of(key, &PUBLIC_FACTS) => out.fact(label, value),
-            _ => {}
+            _ => add_fact(key, value, out),
         }
     }
 
@@ -68,6 +65,16 @@ impl Header {
         self.seen.first.is_some()
             && self.seen.first == self.stated.first
             && self.seen.last < self.stated.last
+    }
+}
+
+/// By the key under which perf prints it. Any other is ignored.
+pub(super) fn add_fact(key: &str, value: &str, out: &mut Builder) {
+    match key {
+        "cmdline" => out.keyed_fact(FactKey::Command, value),
+        _ if let Some(label) = label_of(key, &PRIVATE_FACTS) => out.private_fact(label, value),
+        _ if let Some(label) = label_of(key, &PUBLIC_FACTS) => out.fact(label, value),
+        _ => {}
     }
 }
 

@@ -4,9 +4,11 @@
 //! <https://github.com/torvalds/linux/blob/master/tools/perf/builtin-script.c>
 
 mod clock;
+pub(super) mod data;
 mod events;
 mod frames;
 mod header;
+mod locating;
 mod probe;
 mod samples;
 mod switches;
@@ -18,19 +20,26 @@ mod words;
 use super::{Entry, LineReader, Reader};
 use frames::{FrameLine, SourceLine, padded_address, starts_with_address};
 use header::Header;
+use locating::Locating;
 use probe::probe;
 use profscope_model::profile::{Builder, Evidence, Format};
 use profscope_model::{Error, Result, limits};
 use samples::{SampleLine, has_padded_command};
 use switches::Switch;
 use tally::{Sample, Step, Tally};
+use threads::Runner;
 use trailers::is_trailer_line;
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("perf-script", "perf script"),
     listed_as: &["perf script"],
     probe,
-    reader: Reader::Lines(|| Box::<Script>::default()),
+    reader: Reader::LinesWithAids(|aids| {
+        Box::new(Script {
+            locating: (!aids.companions.is_empty()).then(|| Locating::new(aids.companions)),
+            ..Script::default()
+        })
+    }),
 };
 
 const DAMAGED: &str = "This line is neither a sample nor a frame, and was left out.";
@@ -38,6 +47,7 @@ const ORPHANED: &str = "These frames have no sample line above them, and were le
 const CUT_OFF: &str = "The file is cut off within this line. This shows what it holds up to there.";
 const ENDS_EARLY: &str =
     "The samples end before the header's last one: the file is cut off or filtered.";
+const LOST_SAMPLES: &str = "perf lost samples while it recorded, so the numbers are too low.";
 const NO_OBJECT: &str = "perf names no object for some inlined functions, so costs by object are too low. \
                          `perf script --no-inline` names them all.";
 
@@ -64,7 +74,8 @@ impl Stray {
 }
 
 #[derive(Default)]
-struct Script {
+struct Script<'a> {
+    locating: Option<Locating<'a>>,
     header: Header,
     tally: Tally,
     sample: Sample,
@@ -87,7 +98,7 @@ struct Script {
     names_objects: bool,
 }
 
-impl LineReader for Script {
+impl LineReader for Script<'_> {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         if line.is_empty() {
             self.after_blank = true;
@@ -135,11 +146,17 @@ impl LineReader for Script {
             // Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
             out.flatten_stacks();
         }
+        if self.names_objects {
+            out.take_companions();
+        }
+        if let Some(locating) = self.locating.take() {
+            locating.finish(out);
+        }
         Ok(())
     }
 }
 
-impl Script {
+impl Script<'_> {
     /// Elsewhere, a line that starts like a trailing field is a sample of a thread that has such a name.
     fn may_trail(&self) -> bool {
         self.timed || self.state == State::Chain && (!self.after_blank || self.double_spaced)
@@ -263,7 +280,7 @@ impl Script {
     fn other_record(&mut self, kind: &[u8], out: &mut Builder) {
         self.close(out);
         if kind.starts_with(b"PERF_RECORD_LOST") {
-            out.warn_incomplete("perf lost samples while it recorded, so the numbers are too low.");
+            out.warn_incomplete(LOST_SAMPLES);
         }
     }
 
@@ -281,7 +298,10 @@ impl Script {
         if kind.starts_with(b"PERF_RECORD_") {
             self.other_record(kind, out);
             if let Some(switch) = Switch::parse(kind) {
-                self.tally.switch(sample, switch, out);
+                let mut runner = Runner::default();
+                runner.read(sample);
+                self.tally
+                    .switch(&runner, clock::nanoseconds(sample.time), switch, out);
             }
             return;
         }
@@ -307,7 +327,7 @@ impl Script {
         };
         let is_own_sample = !self.timed && !self.has_chains && starts_with_address(line, b' ');
         let starts_untimed_chain = !self.timed && self.stray.is_some() && line.starts_with(b"    ");
-        let is_likely = frame.has_offset
+        let is_likely = frame.offset.is_some()
             || !frame.symbol.is_empty() && (line[0] == b' ' || !self.names_objects);
         let is_frame = is_due && is_likely
             || !is_own_sample && (frame.is_whole() || starts_untimed_chain && is_likely);
@@ -361,6 +381,9 @@ impl Script {
                 self.sample_line,
                 "A frame of this sample names no object: it may be damaged.",
             );
+        }
+        if let Some(locating) = &mut self.locating {
+            locating.locate(&mut self.sample.steps, &mut self.tally, out);
         }
         self.tally.count(&self.sample, out);
         self.sample.steps.clear();

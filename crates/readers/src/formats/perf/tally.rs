@@ -1,4 +1,4 @@
-//! Turns the samples of `perf script` into events, threads and stacks.
+//! Turns the samples of `perf script` or `perf.data` into events, threads and stacks.
 
 use super::clock::{Clock, nanoseconds};
 use super::events;
@@ -7,6 +7,7 @@ use super::samples::SampleLine;
 use super::switches::{Switch, Switches};
 use super::threads::{Runner, Threads};
 use hashbrown::HashMap;
+use profscope_binaries::Spot;
 use profscope_model::profile::{self, *};
 
 /// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
@@ -15,26 +16,33 @@ const CACHE_ENTRY_BYTES: usize = 64;
 /// Samples without an object are worth a warning if they are more than one in this many.
 const NOTABLE_SHARE: u64 = 100;
 
+/// What perf calls all the code of an object that has no symbol.
+pub(super) const UNKNOWN_NAME: &str = "[unknown]";
+
 /// One frame of a sample.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Step {
     symbol: u32,
-    address: u64,
+    /// As the line has it, with its distance from the start of the symbol.
+    pub address: u64,
+    pub offset: Option<u64>,
     /// `None` if the line names no object.
     pub object: Option<PathId>,
+    /// The line says so, and leaves its object to be found.
     pub inlined: bool,
     pub file: PathId,
     pub line: u32,
+    code: FrameCode,
 }
 
 /// The fields of a sample's first line, in buffers that are used again.
 #[derive(Default)]
 pub(super) struct Sample {
-    runner: Runner,
+    pub runner: Runner,
     /// In nanoseconds.
-    time: Option<i64>,
-    event: Vec<u8>,
-    period: Option<i64>,
+    pub time: Option<i64>,
+    pub event: Vec<u8>,
+    pub period: Option<i64>,
     /// Innermost first.
     pub steps: Vec<Step>,
 }
@@ -89,8 +97,6 @@ pub(super) struct Tally {
     symbol_index: HashMap<(NameId, PathId), u32>,
     threads: Threads,
     switches: Switches,
-    /// That of the last switch record.
-    switching: Runner,
     clock: Clock,
     lacks_times: bool,
     /// By the name that the line gives the event.
@@ -121,8 +127,8 @@ impl Tally {
         let FrameLine {
             address,
             symbol,
+            offset,
             home,
-            ..
         } = FrameLine::parse(line)?;
         let name = match symbol {
             [] => out.name(&format!("{address:#x}")),
@@ -137,10 +143,10 @@ impl Tally {
         let step = Step {
             symbol,
             address,
+            offset,
             object,
             inlined: home == Home::Inlined,
-            file: PathId::UNKNOWN,
-            line: 0,
+            ..Step::default()
         };
         self.cached_bytes += line.len() + CACHE_ENTRY_BYTES;
         if self.cached_bytes > CACHE_BYTES {
@@ -149,6 +155,29 @@ impl Tally {
         }
         self.cache.insert(line.into(), step);
         Some(step)
+    }
+
+    /// A frame of which no more is known than its name, if that.
+    pub fn named_step(&mut self, name: Option<NameId>, object: PathId, out: &mut Builder) -> Step {
+        let name = name.unwrap_or_else(|| out.name(UNKNOWN_NAME));
+        Step {
+            symbol: self.symbol(name, object),
+            object: Some(object),
+            ..Step::default()
+        }
+    }
+
+    pub fn located_step(&mut self, spot: Spot, object: PathId, out: &mut Builder) -> Step {
+        Step {
+            file: spot.file,
+            line: spot.line,
+            code: spot.code,
+            ..self.named_step(spot.name, object, out)
+        }
+    }
+
+    pub fn name_of(&self, step: &Step) -> NameId {
+        self.symbols[step.symbol as usize].name
     }
 
     fn symbol(&mut self, name: NameId, object: PathId) -> u32 {
@@ -190,7 +219,7 @@ impl Tally {
             self.costs[event] = weight;
         }
         let leaf = self.stack(&sample.steps, out).unwrap_or_else(|| {
-            let unknown = out.function_named("[unknown]", "", "");
+            let unknown = out.function_named(UNKNOWN_NAME, "", "");
             out.frame_of(None, unknown)
         });
         out.add_stack(leaf, &self.costs);
@@ -229,13 +258,18 @@ impl Tally {
         })
     }
 
-    pub fn switch(&mut self, line: &SampleLine, switch: Switch, out: &mut Builder) {
-        self.switching.read(line);
+    pub fn switch(
+        &mut self,
+        runner: &Runner,
+        time: Option<i64>,
+        switch: Switch,
+        out: &mut Builder,
+    ) {
         // Thread 0 is what an idle CPU runs, on all of them at once.
-        let (Some(time), Some(1..)) = (nanoseconds(line.time), self.switching.id()) else {
+        let (Some(time), Some(1..)) = (time, runner.id()) else {
             return;
         };
-        match self.threads.number_of(&self.switching) {
+        match self.threads.number_of(runner) {
             Some(thread) => self.switches.switch(thread, switch, time, out),
             None => out.warn_file("The waits of threads after the first 100,000 are left out."),
         }
@@ -263,7 +297,7 @@ impl Tally {
 
     /// Whether a stack that was counted starts in the function of this step.
     pub fn is_known_root(&self, step: &Step, out: &Builder) -> bool {
-        let name = self.symbols[step.symbol as usize].name;
+        let name = self.name_of(step);
         out.profile().frames.iter().any(|frame| {
             frame.parent.is_none() && out.profile().function(frame.function).name == name
         })
@@ -275,10 +309,7 @@ impl Tally {
         for (depth, step) in steps.iter().rev().enumerate() {
             // An inlined frame names no object: it lies in that of the real frame at its address.
             let symbol = match host.filter(|host| step.inlined && host.address == step.address) {
-                Some(host) => self.symbol(
-                    self.symbols[step.symbol as usize].name,
-                    host.object.unwrap_or_default(),
-                ),
+                Some(host) => self.symbol(self.name_of(step), host.object.unwrap_or_default()),
                 None => step.symbol,
             };
             if !step.inlined {
@@ -289,6 +320,7 @@ impl Tally {
                 function: self.function(symbol, out),
                 file: step.file,
                 line: step.line,
+                code: step.code,
             };
             if self
                 .previous

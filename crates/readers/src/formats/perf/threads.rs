@@ -4,6 +4,7 @@ use super::samples::SampleLine;
 use super::words::decimal;
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, PartKind, Thread, TrackId};
+use std::io::Write;
 
 /// A recording of a whole system can see any number of short processes. Later ones share a part, which bounds memory.
 const MOST_THREADS: usize = 100_000;
@@ -25,6 +26,13 @@ impl Runner {
         }
         self.name_length = line.command.len();
         self.process = decimal(line.process);
+    }
+
+    pub fn set(&mut self, name: &str, thread: i32, process: i32) {
+        self.label.clear();
+        write!(self.label, "{name} {thread}").expect("writing to memory cannot fail");
+        self.name_length = name.len();
+        self.process = (process >= 0).then_some(process.into());
     }
 
     fn name(&self) -> &[u8] {

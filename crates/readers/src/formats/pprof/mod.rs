@@ -3,17 +3,19 @@
 //! The specification is <https://github.com/google/pprof/blob/main/proto/profile.proto>.
 
 mod dropping;
+mod stacks;
 mod tables;
 
 use super::units::{self, Multiple};
 use super::{Entry, Head, Reader};
-use crate::input;
+use crate::input::{self, Aids};
 use dropping::Dropping;
-use hashbrown::HashMap;
+use profscope_model::names::is_address;
 use profscope_model::profile::*;
 use profscope_model::{Result, limits};
 use profscope_pprof_messages::{self as messages, Sample, ValueType, field};
 use prost::Message;
+use stacks::Stacks;
 use std::io::BufRead;
 use tables::{Fields, Tables, Value, broken, decode};
 
@@ -21,7 +23,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("pprof", "pprof"),
     listed_as: &["pprof"],
     probe,
-    reader: Reader::Whole(read),
+    reader: Reader::WholeWithAids(read),
 };
 
 /// The sample types of Go's own profiles.
@@ -65,16 +67,12 @@ fn probe(head: &Head) -> bool {
     has_sample_type && fields >= 2 || head.text.is_empty() && fields >= FEWEST_FIELDS_WITHOUT_TYPE
 }
 
-fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let bytes = input::read_all(input)?;
     let tables = Tables::read(&bytes)?;
     out.set_evidence(Evidence::Stacks);
     let factors = add_events(&tables, out)?;
-    let mut stacks = Stacks {
-        tables: &tables,
-        functions: HashMap::new(),
-        frames: HashMap::new(),
-    };
+    let mut stacks = Stacks::new(&tables, aids.companions);
     let dropping = Dropping::new(&tables, out)?;
     let mut stack = Vec::new();
     let mut stackless = vec![0i64; tables.sample_types.len()];
@@ -126,6 +124,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             out.set_samples(event, samples);
         }
     }
+    stacks.finish(out);
     add_notes(&tables, out)
 }
 
@@ -229,12 +228,12 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
             comment => out.private_fact("Comment", comment),
         }
     }
-    if tables
-        .locations
-        .values()
-        .all(|location| location.lines.is_empty())
+    if out
+        .profile()
+        .function_ids()
+        .all(|id| is_address(out.profile().name(id)))
     {
-        out.warn_file("The file holds addresses, not names. `pprof -proto PROGRAM FILE` writes a copy with names.");
+        out.warn_file("The file holds addresses, not names. Add its executable, or write a copy with names by `pprof -proto PROGRAM FILE`.");
     }
     if tables.is_cut_off {
         out.warn_file_incomplete(
@@ -242,97 +241,4 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
         );
     }
     Ok(())
-}
-
-struct Stacks<'a> {
-    tables: &'a Tables<'a>,
-    /// By the file's ids of function and mapping.
-    functions: HashMap<(u64, u64), FunctionId>,
-    /// The innermost frame of a location that was entered from a frame.
-    frames: HashMap<(Option<FrameId>, u64), FrameId>,
-}
-
-impl Stacks<'_> {
-    fn enter(&mut self, parent: Option<FrameId>, id: u64, out: &mut Builder) -> Result<FrameId> {
-        if let Some(&frame) = self.frames.get(&(parent, id)) {
-            return Ok(frame);
-        }
-        let location = self
-            .tables
-            .locations
-            .get(&id)
-            .ok_or_else(|| broken("some of its locations are missing"))?;
-        let mut inner = None;
-        for line in location
-            .lines
-            .iter()
-            .rev()
-            .filter(|line| line.function != 0)
-        {
-            let function = self.function(line.function, location.mapping, out)?;
-            let file = out.profile().function(function).file;
-            let line = line.line.try_into().unwrap_or(0);
-            inner = Some(out.frame(Frame {
-                parent: inner.or(parent),
-                function,
-                file,
-                line,
-            }));
-        }
-        let frame = match inner {
-            Some(frame) => frame,
-            None => {
-                let object = self.object(location.mapping, out)?;
-                let name = out.name(&format!("{:#x}", location.address));
-                let function = out.function(Function {
-                    name,
-                    object,
-                    ..Function::default()
-                });
-                out.frame_of(parent, function)
-            }
-        };
-        self.frames.insert((parent, id), frame);
-        limits::FRAMES.check(self.frames.len() as u64)?;
-        out.check().map(|()| frame)
-    }
-
-    fn function(&mut self, id: u64, mapping: u64, out: &mut Builder) -> Result<FunctionId> {
-        if let Some(&function) = self.functions.get(&(id, mapping)) {
-            return Ok(function);
-        }
-        let stated = self
-            .tables
-            .functions
-            .get(&id)
-            .ok_or_else(|| broken("some of its functions are missing"))?;
-        let names = [
-            self.tables.text(stated.name)?,
-            self.tables.text(stated.system_name)?,
-        ];
-        let name = out.name(
-            names
-                .iter()
-                .find(|name| !name.is_empty())
-                .map_or("[unknown]", |name| name),
-        );
-        let file = out.path(&self.tables.text(stated.file)?);
-        let object = self.object(mapping, out)?;
-        let function = out.function(Function {
-            name,
-            file,
-            object,
-            ..Function::default()
-        });
-        self.functions.insert((id, mapping), function);
-        Ok(function)
-    }
-
-    fn object(&self, mapping: u64, out: &mut Builder) -> Result<PathId> {
-        Ok(out.path(
-            &self
-                .tables
-                .text(self.tables.mappings.get(&mapping).copied().unwrap_or(0))?,
-        ))
-    }
 }

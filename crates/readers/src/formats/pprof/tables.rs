@@ -59,8 +59,7 @@ pub(super) fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M> {
 pub(super) struct Tables<'a> {
     strings: Vec<&'a [u8]>,
     pub sample_types: Vec<ValueType>,
-    /// The name of each mapping's file.
-    pub mappings: HashMap<u64, u64>,
+    pub mappings: HashMap<u64, Mapping>,
     pub locations: HashMap<u64, Location>,
     pub functions: HashMap<u64, Function>,
     pub comments: Vec<u64>,
@@ -87,7 +86,7 @@ impl<'a> Tables<'a> {
                 }
                 (field::MAPPING, Value::Bytes(bytes)) => {
                     let mapping: Mapping = decode(bytes)?;
-                    tables.mappings.insert(mapping.id, mapping.file);
+                    tables.mappings.insert(mapping.id, mapping);
                 }
                 (field::LOCATION, Value::Bytes(bytes)) => {
                     let location: Location = decode(bytes)?;

@@ -92,6 +92,7 @@ fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>
                 PathId::UNKNOWN
             },
             line,
+            code: FrameCode::UNKNOWN,
         }
     };
     let stacks = std::mem::take(&mut file.stacks);

@@ -61,6 +61,8 @@ struct LineJson<'a> {
     /// In hexadecimal: many readers of JSON would round so large a number.
     #[serde(skip_serializing_if = "Option::is_none")]
     address: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instruction: Option<&'a str>,
     #[serde(rename = "self")]
     self_cost: Number,
     source: Option<&'a str>,
@@ -129,12 +131,17 @@ pub(super) fn lines(scene: &Scene, id: FunctionId, positions: Positions) -> Stri
         inclusive_is: accuracy_name(Accuracy::Nested).filter(|_| lines.is_nested(id, call.callee)),
         calls_is: None,
     };
+    let instruction = |address| {
+        let routine = lines.disassembly(id)?.routine_at(address)?;
+        routine.instructions.get(routine.instruction_at(address)?)
+    };
     let line = |found: &PlaceCost| {
         let (place, path) = (found.place, data.path(found.place.file));
         LineJson {
             file: Some(path).filter(|path| !path.is_empty()),
             line: Some(place.line).filter(|&line| line > 0),
             address: (positions == Positions::Addresses).then(|| format!("{:#x}", place.address)),
+            instruction: instruction(place.address).map(|instruction| lines.text_of(instruction)),
             self_cost: cost(scene, found.self_cost),
             source: data
                 .source(place.file)

@@ -10,6 +10,7 @@ use std::ops::Range;
 use syntax::{Language, OpenSpan};
 
 const TAB_WIDTH: usize = 4;
+const MNEMONIC_WIDTH: usize = 7;
 /// Only generated code has longer lines, and the page would be slow to lay them out.
 const LONGEST_LINE_CHARS: usize = 2000;
 
@@ -105,6 +106,15 @@ fn shown(line: &str) -> String {
 }
 
 impl CodeLine {
+    /// An instruction, with its operands in a column.
+    pub fn of_instruction(text: &str) -> Self {
+        let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));
+        Self {
+            text: shown(format!("{mnemonic:MNEMONIC_WIDTH$} {operands}").trim_end()),
+            ..Self::default()
+        }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -254,13 +254,14 @@ fn described(layout: Layout, scene: &Scene, widths: &str) -> Layout {
     }
     let accuracy = scene
         .graphs()
-        .map(|graph| Some(graph.stacks.as_ref()?.accuracy))
+        .map(|graph| Some(graph.stacks.as_ref()?.inclusive_accuracy()))
         .try_fold(Accuracy::Exact, |worst, accuracy| {
             Some(worst.max(accuracy?))
         });
     let kind = match accuracy {
         None => "Apportioned from the call graph: the file holds no stacks",
         Some(Accuracy::Exact) => "Exact",
+        Some(Accuracy::AtLeast) => "Some stacks lack their outer frames",
         Some(_) => "Some stacks are guessed",
     };
     let widths = match scene.before {
@@ -270,7 +271,7 @@ fn described(layout: Layout, scene: &Scene, widths: &str) -> Layout {
     };
     Layout {
         caption: format!("{kind} · width: {widths}"),
-        is_estimate: accuracy != Some(Accuracy::Exact),
+        is_estimate: accuracy.is_none_or(|accuracy| accuracy > Accuracy::AtLeast),
         ..layout
     }
 }

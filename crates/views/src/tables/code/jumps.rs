@@ -21,7 +21,8 @@ const DEPARTURE: u32 = 13;
 struct Arrow {
     from: usize,
     to: usize,
-    taken: i64,
+    /// How often it was taken, or else how costly the rows are that it spans.
+    weight: i64,
     lane: u32,
 }
 
@@ -69,12 +70,21 @@ impl JumpArrows {
                 arrows.extend(to.map(|to| Arrow {
                     from,
                     to,
-                    taken: jump.taken,
+                    weight: jump.taken,
                     lane: 0,
                 }));
             }
         }
-        let arrows = in_lanes(most_taken(arrows, entries.len()));
+        if arrows.is_empty() {
+            arrows = uncounted(entries, |address| {
+                rows.get(&Place {
+                    address,
+                    ..Place::default()
+                })
+                .copied()
+            });
+        }
+        let arrows = in_lanes(weightiest(arrows, entries.len()));
         let lanes = arrows.iter().map(|arrow| arrow.lane + 1).max()?;
         Some(Self {
             arrows,
@@ -137,8 +147,36 @@ impl JumpArrows {
     }
 }
 
-fn most_taken(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
-    arrows.order_by_key(|arrow| std::cmp::Reverse(arrow.taken));
+/// A sampling profiler counts no jumps, but the disassembly has them. Those of the hottest loops weigh most.
+fn uncounted(entries: &[Entry], row_of: impl Fn(u64) -> Option<usize>) -> Vec<Arrow> {
+    let mut cost_before = vec![0i64];
+    for entry in entries {
+        let cost = entry.cost().map_or(0, |cost| cost.self_cost);
+        cost_before.push(cost_before[cost_before.len() - 1].saturating_add(cost));
+    }
+    let arrow = |(from, entry): (usize, &Entry)| {
+        let &Entry::Code {
+            target: Some(target),
+            ..
+        } = entry
+        else {
+            return None;
+        };
+        let to = row_of(target).filter(|&to| to != from)?;
+        let (first, last) = (from.min(to), from.max(to));
+        let cost = cost_before[last + 1].saturating_sub(cost_before[first]);
+        Some(Arrow {
+            from,
+            to,
+            weight: cost.saturating_mul(1024) / (last + 1 - first) as i64,
+            lane: 0,
+        })
+    };
+    entries.iter().enumerate().filter_map(arrow).collect()
+}
+
+fn weightiest(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
+    arrows.order_by_key(|arrow| std::cmp::Reverse(arrow.weight));
     arrows.truncate(MOST_ARROWS);
     let mut abreast = vec![0; row_count];
     arrows.retain(|arrow| {

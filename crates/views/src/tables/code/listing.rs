@@ -1,4 +1,4 @@
-//! The rows of the source view: one function's lines or instructions, with the calls that each makes below it.
+//! The rows of the source view: one function's lines, with the calls that each makes below it.
 
 use crate::figures::scene::Scene;
 use crate::files::source::CodeLine;
@@ -12,12 +12,18 @@ const CONTEXT_LINES: u32 = 4;
 pub(super) enum Entry {
     /// It heads the lines of a file, which `is_inlined` if it is not the function's own.
     File { file: PathId, is_inlined: bool },
+    /// It heads the instructions of a symbol.
+    Routine(String),
+    /// It heads the instructions that were compiled from this line.
+    Source { place: Place, text: CodeLine },
     /// Lines are left out here.
     Gap,
-    /// A line that is only context has no cost and makes no jump.
+    /// A line or an instruction. One that is only context has no cost.
     Code {
         cost: PlaceCost,
         text: Option<CodeLine>,
+        /// Where the instruction may jump to, whether or not the file says that it did.
+        target: Option<u64>,
     },
     /// `indent` is that of the line that makes it.
     Call {
@@ -49,31 +55,24 @@ pub(super) fn source_line(scene: &Scene, file: PathId, line: u32) -> Option<Code
     scene.data.source(file)?.line(scene.data.path(file), line)
 }
 
-fn push_place(entries: &mut Vec<Entry>, mut cost: PlaceCost, text: Option<CodeLine>) {
+pub(super) fn push_place(
+    entries: &mut Vec<Entry>,
+    mut cost: PlaceCost,
+    text: Option<CodeLine>,
+    target: Option<u64>,
+) {
     let (place, indent) = (
         cost.place,
         text.as_ref().and_then(CodeLine::indent).unwrap_or(0),
     );
     let mut calls = std::mem::take(&mut cost.calls);
     calls.order_by_key(|call| std::cmp::Reverse(call.cost));
-    entries.push(Entry::Code { cost, text });
+    entries.push(Entry::Code { cost, text, target });
     entries.extend(calls.into_iter().map(|call| Entry::Call {
         place,
         call,
         indent,
     }));
-}
-
-pub(super) fn by_instruction(scene: &Scene, places: Vec<PlaceCost>) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    for cost in places {
-        let mut text = source_line(scene, cost.place.file, cost.place.line);
-        for text in text.iter_mut() {
-            text.outdent(usize::MAX);
-        }
-        push_place(&mut entries, cost, text);
-    }
-    entries
 }
 
 /// The function's own file comes first, and then those that it has inlined code from.
@@ -107,6 +106,7 @@ fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry
         Some(Entry::Code {
             cost,
             text: Some(source_line(scene, file, line)?),
+            target: None,
         })
     };
     let (mut entries, mut last_shown) = (Vec::new(), 0u32);
@@ -125,7 +125,12 @@ fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry
             entries.push(Entry::Gap);
         }
         entries.extend((first..line).map_while(context));
-        push_place(&mut entries, cost.clone(), source_line(scene, file, line));
+        push_place(
+            &mut entries,
+            cost.clone(),
+            source_line(scene, file, line),
+            None,
+        );
         if line > 0 {
             last_shown = line
                 .saturating_add(CONTEXT_LINES + 1)

@@ -2,6 +2,7 @@
 
 pub(super) mod costliest;
 mod extra_costs;
+mod instructions;
 mod jumps;
 mod listing;
 
@@ -15,14 +16,16 @@ use crate::figures::scene::Scene;
 use extra_costs::ExtraCosts;
 use jumps::JumpArrows;
 use listing::Entry;
-use profscope_analysis::{Accuracy, CallCost};
+use profscope_analysis::{Accuracy, CallCost, PlaceCost};
 use profscope_model::profile::{FunctionId, PathId, Place};
 use profscope_protocol::{ColumnKind, Priority, Row, Sort, SourceLine, Tone};
 
-const NO_LINES: &str = "This file has no costs by line for this function. Build with -g and record with Callgrind, Xdebug, \
-                        pprof, py-spy, `opreport --details --debug-info` or `perf script -F +srcline`.";
-const NO_ADDRESSES: &str = "This file has no costs by instruction for this function. Record with \
-                            `valgrind --tool=callgrind --dump-instr=yes --collect-jumps=yes`.";
+const NO_LINES: &str = "This file has no costs by line for this function. Build with -g, and add the executable to a profile of perf, \
+                        or record with Callgrind, Xdebug, pprof, py-spy, `opreport --details --debug-info` or `perf script -F +srcline`.";
+const NO_ADDRESSES: &str = "This file has no costs by instruction for this function. Add the executable to a profile of perf or pprof, \
+                            or record with `valgrind --tool=callgrind --dump-instr=yes --collect-jumps=yes`.";
+const NO_BINARY: &str = "Add the executable or library to see the instructions themselves.";
+const TOO_CHEAP: &str = "Only the costliest functions are disassembled here. `profscope annotate --instructions` does any.";
 /// What a call's row is allowed beyond its indentation, in characters.
 const CALL_WIDTH: usize = 40;
 
@@ -41,12 +44,15 @@ struct CodeSheet<'a> {
     lines: RunLines<'a>,
     function: FunctionId,
     by_address: bool,
+    /// Where instructions are disassembled: the characters of the longest `file:line` before one.
+    place_width: Option<usize>,
     wanted: Option<SourceLine>,
     entries: Vec<Entry>,
     /// The self cost of the hottest row.
     hottest: i64,
     /// Only those in which the function has any cost.
     extras: Vec<ExtraCosts>,
+    is_in_order: bool,
     /// Arrows make sense only while the rows are in their own order.
     arrows: Option<JumpArrows>,
 }
@@ -55,6 +61,12 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
     let (function, by_address) = (request.function, request.positions == Positions::Addresses);
     let lines = RunLines::of_function(scene, function);
     let places = lines.places(function, &lines.run().measure, request.positions);
+    let disassembly = lines.disassembly(function).filter(|disassembly| {
+        by_address
+            && places
+                .iter()
+                .any(|found| disassembly.routine_at(found.place.address).is_some())
+    });
     let entries = match request.positions {
         Positions::Lines if places.iter().all(|found| found.place.line == 0) => {
             return Box::new(Empty(lines.lost_to_range().unwrap_or(NO_LINES)));
@@ -63,8 +75,15 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
         Positions::Addresses if places.iter().all(|found| found.place.address == 0) => {
             return Box::new(Empty(NO_ADDRESSES));
         }
-        Positions::Addresses => listing::by_instruction(scene, places),
+        Positions::Addresses => match disassembly {
+            Some(disassembly) => instructions::disassembled(scene, lines, disassembly, &places),
+            None => instructions::bare(scene, places),
+        },
     };
+    let place_widths = entries
+        .iter()
+        .filter_map(Entry::cost)
+        .map(|cost| instructions::place_text(scene, cost.place).chars().count());
     let is_in_order = request
         .sort
         .is_none_or(|sort| sort.column == ColumnId::Position.key() && !sort.descending);
@@ -78,6 +97,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
         lines,
         function,
         by_address,
+        place_width: disassembly.and_then(|_| place_widths.max()),
         wanted: request.wanted,
         hottest: entries
             .iter()
@@ -88,6 +108,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
         extras: Extra::chosen(scene, request.extras)
             .filter_map(with_costs)
             .collect(),
+        is_in_order,
         arrows: JumpArrows::new(&entries, by_address).filter(|_| is_in_order),
         entries,
     })
@@ -132,7 +153,7 @@ impl CodeSheet<'_> {
                 std::cmp::Reverse(row),
             )),
             Entry::Call { call, .. } => Some((false, 0, call.cost, std::cmp::Reverse(row))),
-            Entry::File { .. } | Entry::Gap => None,
+            _ => None,
         };
         self.entries
             .iter()
@@ -142,28 +163,77 @@ impl CodeSheet<'_> {
     }
 
     fn code_width(&self) -> usize {
-        let width = |entry: &Entry| match entry {
-            Entry::Code { cost, text } => {
-                self.place_before_text(cost.place).chars().count()
-                    + text.as_ref().map_or(0, |text| text.text().chars().count())
-            }
-            Entry::Call { indent, .. } => indent + CALL_WIDTH,
-            Entry::File { .. } | Entry::Gap => 0,
+        let width = |(row, entry): (usize, &Entry)| {
+            let own = match entry {
+                Entry::Code { text, .. } => {
+                    text.as_ref().map_or(0, |text| text.text().chars().count())
+                }
+                Entry::Source { text, .. } => text.text().chars().count(),
+                Entry::Call { indent, .. } => self.margin() + indent + CALL_WIDTH,
+                Entry::File { .. } | Entry::Routine(_) | Entry::Gap => 0,
+            };
+            self.place_before_text(row).chars().count() + own
         };
-        self.entries.iter().map(width).max().unwrap_or(0)
+        self.entries
+            .iter()
+            .enumerate()
+            .map(width)
+            .max()
+            .unwrap_or(0)
     }
 
-    /// An instruction's row says which line it is of.
-    fn place_before_text(&self, place: Place) -> String {
-        if self.by_address && place.line > 0 {
-            format!(
-                "{}:{}  ",
-                self.scene.data.short_path(place.file),
-                place.line
-            )
-        } else {
-            String::new()
+    /// The characters that stand before each instruction.
+    fn margin(&self) -> usize {
+        self.place_width
+            .filter(|&width| width > 0)
+            .map_or(0, |width| width + 2)
+    }
+
+    /// An instruction's row says which line it is of, unless the row above has said so.
+    fn place_before_text(&self, row: usize) -> String {
+        let line_of = |entry: &Entry| match entry {
+            Entry::Code {
+                cost: PlaceCost { place, .. },
+                ..
+            }
+            | Entry::Source { place, .. }
+            | Entry::Call { place, .. } => Some(Place {
+                address: 0,
+                ..*place
+            }),
+            _ => None,
+        };
+        let entry = &self.entries[row];
+        let Some(line) =
+            line_of(entry).filter(|_| self.by_address && !matches!(entry, Entry::Call { .. }))
+        else {
+            return String::new();
+        };
+        let is_repeated =
+            self.is_in_order && self.entries[..row].last().and_then(line_of) == Some(line);
+        match instructions::place_text(self.scene, line) {
+            text if self.place_width.is_some() => {
+                format!("{:1$}", if is_repeated { "" } else { &text }, self.margin())
+            }
+            text if text.is_empty() => text,
+            text => text + "  ",
         }
+    }
+
+    fn note(&self) -> String {
+        let can_add = self
+            .lines
+            .run()
+            .profile(self.scene.data)
+            .capabilities
+            .takes_companions;
+        let about_code = match self.lines.disassembly(self.function) {
+            _ if !self.by_address || self.place_width.is_some() => None,
+            Some(_) => Some(TOO_CHEAP.into()),
+            None => can_add.then(|| NO_BINARY.into()),
+        };
+        let sentences: Vec<_> = self.lines.note().into_iter().chain(about_code).collect();
+        sentences.join(" ")
     }
 
     fn position(&self, place: Place) -> Value {
@@ -187,9 +257,11 @@ impl CodeSheet<'_> {
         }
     }
 
-    fn source(&self, entry: &Entry) -> Value {
+    fn source(&self, row: usize) -> Value {
         let data = self.scene.data;
-        match entry {
+        match &self.entries[row] {
+            Entry::Routine(name) => Value::text(name),
+            Entry::Source { text, .. } => Value::Code(self.place_before_text(row), text.clone()),
             Entry::File { file, is_inlined } => {
                 let name = if *file == PathId::UNKNOWN {
                     "(unknown file)"
@@ -202,12 +274,12 @@ impl CodeSheet<'_> {
                 )
             }
             Entry::Gap => Value::text("⋯"),
-            Entry::Code { cost, text } => Value::Code(
-                self.place_before_text(cost.place),
+            Entry::Code { text, .. } => Value::Code(
+                self.place_before_text(row),
                 text.clone().unwrap_or_default(),
             ),
             Entry::Call { call, indent, .. } => Value::Call {
-                indent: *indent as u32,
+                indent: (self.margin() + indent) as u32,
                 callee: call.callee,
                 count: if self.counts_calls() {
                     format!("{}×", Scale::CALLS.exact(call.calls))
@@ -219,7 +291,9 @@ impl CodeSheet<'_> {
     }
 
     fn source_title(&self) -> &'static str {
-        if self.entries.iter().any(|entry| entry.text().is_some()) {
+        if self.place_width.is_some() {
+            "Instruction"
+        } else if self.entries.iter().any(|entry| entry.text().is_some()) {
             "Source"
         } else if self.calls().next().is_some() {
             "File and calls"
@@ -249,7 +323,11 @@ impl Sheet for CodeSheet<'_> {
             fields.push(cost(
                 ColumnId::SelfCost,
                 "Self",
-                "The cost of this place; the longest bar is the hottest",
+                if self.by_address {
+                    "The cost of this instruction, even if it is of an inlined function"
+                } else {
+                    "The cost of this place; the longest bar is the hottest"
+                },
             ));
         }
         if self.calls().any(|call| call.cost != 0) {
@@ -274,7 +352,7 @@ impl Sheet for CodeSheet<'_> {
                 .map(|(index, extra)| extra.field(index)),
         );
         if self.arrows.is_some() {
-            let meaning = "The jumps taken most often; those that lead back, as loops do, are warm";
+            let meaning = "The jumps that matter most; those that lead back, as loops do, are warm";
             fields.push(Field::new(
                 ColumnId::Jumps,
                 ColumnKind::Jumps,
@@ -322,7 +400,7 @@ impl Sheet for CodeSheet<'_> {
                         text: arrows.described(entry),
                     })
             }
-            (ColumnId::Source, _) => self.source(entry),
+            (ColumnId::Source, _) => self.source(key as usize),
             _ => Value::Blank,
         }
     }
@@ -334,7 +412,7 @@ impl Sheet for CodeSheet<'_> {
                 ..Row::default()
             },
             entry => Row {
-                heading: matches!(entry, Entry::File { .. } | Entry::Gap),
+                heading: entry.cost().is_none(),
                 ..Row::default()
             },
         }
@@ -344,7 +422,7 @@ impl Sheet for CodeSheet<'_> {
         Surroundings {
             found: self.row_to_show().map(|key| key as u32),
             code_width: self.code_width(),
-            note: self.lines.note().unwrap_or_default(),
+            note: self.note(),
             ..Surroundings::default()
         }
     }

@@ -1,0 +1,179 @@
+//! One executable or library, together with its debug file.
+
+use crate::elf::{Elf, Machine};
+use crate::lines::{Level, Line, Lines};
+use crate::linkage::{self, INDIRECT, Slot};
+use crate::symbols::{Symbol, SymbolTable};
+use crate::unwind::{UnwindRule, UnwindTables};
+use hashbrown::HashMap;
+use profscope_model::Error;
+use profscope_model::names::{demangled, demangled_briefly};
+use profscope_model::profile::{Builder, PathId};
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A file of a binary that turned out to be unusable.
+pub(crate) struct Fault {
+    pub file: String,
+    pub error: Error,
+}
+
+/// Addresses are those that objdump shows.
+pub struct Binary {
+    /// It is the debug file only where there is no other.
+    pub(crate) main: Rc<Elf>,
+    debug: Option<Rc<Elf>>,
+    symbols: SymbolTable,
+    stubs: SymbolTable,
+    slots: HashMap<u64, Slot>,
+    lines: Option<Lines>,
+    unwind_tables: OnceCell<UnwindTables>,
+    /// By the name that perf gives them: where symbols start.
+    starts: OnceCell<HashMap<String, Vec<u64>>>,
+}
+
+impl Binary {
+    pub(crate) fn load(main: Rc<Elf>, debug: Option<Rc<Elf>>) -> Result<Self, Fault> {
+        let in_file = |elf: &Elf| {
+            let file = elf.file.name.clone();
+            |error| Fault { file, error }
+        };
+        let files = || debug.iter().chain([&main]);
+        let mut symbols = SymbolTable::default();
+        for name in [".symtab", ".dynsym"] {
+            if let Some((elf, table)) = files().find_map(|elf| Some((elf, elf.section(name)?))) {
+                symbols.add_section(elf, table).map_err(in_file(elf))?;
+            }
+        }
+        let symbols = symbols.sealed();
+        let slots = linkage::slots(&main).map_err(in_file(&main))?;
+        let with_lines = files().find(|elf| Lines::are_in(elf));
+        Ok(Self {
+            stubs: linkage::stubs(&main, &slots, &symbols).map_err(in_file(&main))?,
+            lines: with_lines
+                .map(|elf| Lines::read(elf).map_err(in_file(elf)))
+                .transpose()?,
+            symbols,
+            slots,
+            unwind_tables: OnceCell::new(),
+            starts: OnceCell::new(),
+            main,
+            debug,
+        })
+    }
+
+    fn files(&self) -> impl Iterator<Item = &Elf> {
+        [&self.main]
+            .into_iter()
+            .chain(&self.debug)
+            .map(|elf| &**elf)
+    }
+
+    pub fn machine(&self) -> Machine {
+        self.main.machine
+    }
+
+    /// Only its exported functions have names.
+    pub(crate) fn is_stripped(&self) -> bool {
+        self.files().all(|elf| elf.section(".symtab").is_none())
+    }
+
+    /// A debug file alone cannot tell: its segments have other offsets.
+    pub(crate) fn address_at_offset(&self, offset: u64) -> Option<u64> {
+        self.main
+            .address_at_offset(offset)
+            .filter(|_| self.main.has_code())
+    }
+
+    /// For an address that perf printed, which is an offset in the file or, in later versions, where the code was loaded.
+    /// The latter tells something only for a program with a fixed place.
+    pub fn address_of_printed(&self, printed: u64) -> Option<u64> {
+        let as_loaded = self.code(&(printed..printed)).map(|_| printed);
+        self.address_at_offset(printed).or(as_loaded)
+    }
+
+    /// For a profiler that counts from the first segment.
+    pub fn address_at_distance(&self, distance: u64) -> Option<u64> {
+        self.main.base_address.checked_add(distance)
+    }
+
+    pub(crate) fn symbol_at(&self, address: u64) -> Option<Symbol<'_>> {
+        self.stubs.at(address).or_else(|| self.symbols.at(address))
+    }
+
+    /// As [`Binary::symbol_at`], except that perf has one name for all stubs that lead back into their own file.
+    pub(crate) fn name_at(&self, address: u64) -> Option<String> {
+        let name = self.symbol_at(address)?.name;
+        Some(if name.starts_with(INDIRECT) {
+            "@plt".into()
+        } else {
+            name.into()
+        })
+    }
+
+    /// The starts of the symbols that perf calls so. Static functions may share a name.
+    pub(crate) fn starts_of(&self, name: &str) -> &[u64] {
+        let starts = self.starts.get_or_init(|| {
+            let mut starts = HashMap::<_, Vec<_>>::new();
+            for symbol in self.symbols.iter().chain(self.stubs.iter()) {
+                let name = demangled_briefly(&symbol.name).into_owned();
+                starts.entry(name).or_default().push(symbol.addresses.start);
+            }
+            starts
+        });
+        starts.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The name of what a slot of the GOT leads to.
+    pub(crate) fn name_in_slot(&self, address: u64) -> Option<String> {
+        match self.slots.get(&address)? {
+            Slot::Symbol(name) => Some(demangled_briefly(name).into()),
+            Slot::Address(target) => Some(demangled_briefly(&self.symbol_at(*target)?.name).into()),
+        }
+    }
+
+    /// The whole function that holds the address, whether or not it has a name.
+    pub(crate) fn function_at(&self, address: u64) -> Option<Range<u64>> {
+        let symbol = self.symbol_at(address).map(|symbol| symbol.addresses);
+        symbol.or_else(|| self.unwind_tables().function_at(address))
+    }
+
+    pub(crate) fn code(&self, addresses: &Range<u64>) -> Option<Vec<u8>> {
+        self.main.has_code().then(|| self.main.code(addresses))?
+    }
+
+    pub(crate) fn line(&self, address: u64) -> Line<'_> {
+        self.lines
+            .as_ref()
+            .map(|lines| lines.line(address))
+            .unwrap_or_default()
+    }
+
+    /// In the innermost function, if it is known.
+    pub fn source_line(&self, address: u64, out: &mut Builder) -> Option<(PathId, u32)> {
+        let line = self.line(address);
+        (line.number > 0).then(|| (out.path(line.file), line.number))
+    }
+
+    /// That of the symbol that holds the address, with its parameters.
+    pub fn whole_name(&self, address: u64) -> Option<String> {
+        Some(demangled(&self.symbol_at(address)?.name).into())
+    }
+
+    pub(crate) fn levels(&self, address: u64) -> Vec<Level<'_>> {
+        self.lines
+            .as_ref()
+            .map(|lines| lines.levels(address))
+            .unwrap_or_default()
+    }
+
+    pub fn unwind_rule(&self, address: u64) -> Option<UnwindRule> {
+        self.unwind_tables().rule(address)
+    }
+
+    fn unwind_tables(&self) -> &UnwindTables {
+        self.unwind_tables
+            .get_or_init(|| UnwindTables::read(&self.files().collect::<Vec<_>>()))
+    }
+}

@@ -1,0 +1,66 @@
+//! Tells a companion from a profile, by its name and its first bytes.
+
+use profscope_model::names::base_name;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Elf,
+    /// An executable of macOS, which is not read.
+    MachO,
+    /// An executable of Windows, which is not read.
+    Pe,
+    /// A copy of `/proc/kallsyms`.
+    KernelSymbols,
+    /// The `perf-PID.map` in which a JIT compiler names its code, with that process id.
+    PerfMap(u32),
+    SourceMap,
+}
+
+impl Kind {
+    /// [`Kind::of`] needs no more of a file.
+    pub const HEAD_BYTES: u64 = 64;
+
+    pub fn of(path: &str, head: &[u8]) -> Option<Self> {
+        let stem = base_name(path).strip_suffix(".map");
+        let process = stem.and_then(|stem| stem.strip_prefix("perf-")?.parse().ok());
+        let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
+        match (head, text.trim_ascii_start()) {
+            // The type of an object file is 1, in either byte order.
+            ([0x7f, b'E', b'L', b'F', ..], _) => {
+                (!matches!(head.get(16..18), Some([1, 0] | [0, 1]))).then_some(Self::Elf)
+            }
+            ([0xce | 0xcf, 0xfa, 0xed, 0xfe, ..], _) => Some(Self::MachO),
+            // A Java class starts alike, but has its version where this has a small number of processors.
+            ([0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..=20, ..], _) => Some(Self::MachO),
+            ([b'M', b'Z', _, 0 | 1, ..], _) => Some(Self::Pe),
+            _ if process.is_some() => process.map(Self::PerfMap),
+            // A server may put `)]}'` before a map, so that it is no script.
+            (_, [b'{' | b')', ..]) if stem.is_some() => Some(Self::SourceMap),
+            _ => is_kernel_symbol(text).then_some(Self::KernelSymbols),
+        }
+    }
+
+    /// Why it is of no use, for a kind that is not read.
+    pub fn refusal(self) -> Option<&'static str> {
+        match self {
+            Self::MachO => Some(
+                "This is a Mach-O executable, as macOS has them. Profscope reads only ELF executables.",
+            ),
+            Self::Pe => Some(
+                "This is a PE executable, as Windows has them. Profscope reads only ELF executables.",
+            ),
+            _ => None,
+        }
+    }
+}
+
+/// As in `ffffffff81000000 T _text`. The first symbols of the list may lie at 0.
+fn is_kernel_symbol(line: &[u8]) -> bool {
+    let Some((address, [b' ', kind, b' ', name, ..])) = line.split_at_checked(16) else {
+        return false;
+    };
+    address.iter().all(u8::is_ascii_hexdigit)
+        && (address.starts_with(b"ff") || address.iter().all(|&digit| digit == b'0'))
+        && b"TtAaDd".contains(kind)
+        && (name.is_ascii_alphabetic() || *name == b'_')
+}

@@ -1,0 +1,157 @@
+//! Calls into other files go through a slot of the GOT, and often through a stub of the PLT. Neither has a symbol, so
+//! both are named after the relocation that fills the slot.
+
+use crate::elf::{Elf, Machine, Section, records, string_at};
+use crate::symbols::{Binding, SymbolTable};
+use hashbrown::HashMap;
+use object::LittleEndian as LE;
+use object::elf::{Rela64, Sym64};
+use profscope_model::{Result, limits};
+use std::ops::Range;
+
+const STUB_BYTES: u64 = 16;
+/// Starts the name of a stub that leads to whichever version of a function suits the processor.
+pub(crate) const INDIRECT: char = '*';
+
+/// What the loader puts into a slot.
+pub(crate) enum Slot {
+    Symbol(String),
+    /// A place in the same file.
+    Address(u64),
+}
+
+/// By the address of the slot.
+pub(crate) fn slots(elf: &Elf) -> Result<HashMap<u64, Slot>> {
+    let tables: Vec<_> = [".got", ".got.plt"]
+        .iter()
+        .filter_map(|name| elf.section(name))
+        .collect();
+    let mut slots = HashMap::new();
+    let Some(symbols) = elf.section(".dynsym") else {
+        return Ok(slots);
+    };
+    let (names, symbols) = (elf.bytes(elf.linked(symbols)?)?, elf.bytes(symbols)?);
+    let symbols = records::<Sym64<LE>>(&symbols)?;
+    let mut name_bytes = 0;
+    for section in [".rela.dyn", ".rela.plt"]
+        .iter()
+        .filter_map(|name| elf.section(name))
+    {
+        for relocation in records::<Rela64<LE>>(&elf.bytes(section)?)? {
+            let address = relocation.r_offset.get(LE);
+            if !tables
+                .iter()
+                .any(|table| table.addresses().contains(&address))
+            {
+                continue;
+            }
+            let slot = match symbols.get(relocation.r_sym(LE, false) as usize) {
+                Some(symbol) if symbol.st_name.get(LE) != 0 => {
+                    let name = string_at(&names, symbol.st_name.get(LE) as usize);
+                    name_bytes += name.len() as u64;
+                    limits::NAME_BYTES.check(name_bytes)?;
+                    Slot::Symbol(String::from_utf8_lossy(name).into())
+                }
+                _ => Slot::Address(relocation.r_addend.get(LE) as u64),
+            };
+            slots.insert(address, slot);
+        }
+    }
+    Ok(slots)
+}
+
+/// Each is called `NAME@plt`. `symbols` name the stubs that lead back into the same file.
+pub(crate) fn stubs(
+    elf: &Elf,
+    slots: &HashMap<u64, Slot>,
+    symbols: &SymbolTable,
+) -> Result<SymbolTable> {
+    let (mut stubs, mut name_bytes) = (SymbolTable::default(), 0);
+    for section in [".plt", ".plt.sec", ".plt.got"]
+        .iter()
+        .filter_map(|name| elf.section(name))
+    {
+        let code = elf.bytes(section)?;
+        let found = match elf.machine {
+            Machine::X86_64 => x86_stubs(section, &code),
+            Machine::Aarch64 => aarch64_stubs(section, &code),
+            Machine::Other => Vec::new(),
+        };
+        for Stub { addresses, slot } in found {
+            let name = match slots.get(&slot) {
+                Some(Slot::Symbol(name)) => Some(name.clone()),
+                Some(&Slot::Address(address)) => symbols
+                    .at(address)
+                    .map(|symbol| format!("{INDIRECT}{}", symbol.name)),
+                None => None,
+            };
+            if let Some(name) = name {
+                name_bytes += name.len() as u64;
+                limits::NAME_BYTES.check(name_bytes)?;
+                stubs.add(
+                    addresses,
+                    0,
+                    format!("{name}@plt").as_bytes(),
+                    Binding::Global,
+                );
+            }
+        }
+    }
+    Ok(stubs.sealed())
+}
+
+struct Stub {
+    addresses: Range<u64>,
+    slot: u64,
+}
+
+/// Each holds a `jmp *DISTANCE(%rip)`.
+fn x86_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
+    const JUMP: [u8; 2] = [0xff, 0x25];
+    const JUMP_BYTES: usize = 6;
+    let size = if section.header.sh_entsize.get(LE) == 8 {
+        8
+    } else {
+        STUB_BYTES
+    };
+    let stub = |(bytes, number): (&[u8], u64)| {
+        let start = section.addresses().start.checked_add(number * size)?;
+        let jump = memchr::memmem::find(bytes, &JUMP)?;
+        let distance = i32::from_le_bytes(*bytes[jump + JUMP.len()..].first_chunk()?);
+        let next = start.checked_add((jump + JUMP_BYTES) as u64)?;
+        Some(Stub {
+            addresses: start..start.checked_add(size)?,
+            slot: next.checked_add_signed(distance.into())?,
+        })
+    };
+    code.chunks(size as usize)
+        .zip(0..)
+        .filter_map(stub)
+        .collect()
+}
+
+/// Each starts with `adrp x16, PAGE` and `ldr x17, [x16, #OFFSET]`.
+fn aarch64_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
+    let words: Vec<_> = code
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(u32::from_le_bytes)
+        .collect();
+    let stub = |(pair, number): (&[u32], u64)| {
+        let (adrp, ldr) = (pair[0], pair[1]);
+        if adrp & 0x9f00_001f != 0x9000_0010 || ldr & 0xffc0_03ff != 0xf940_0211 {
+            return None;
+        }
+        let start = section.addresses().start.checked_add(number * 4)?;
+        // The signed count of pages has its low two bits at 29 and the others from 5 on.
+        let pages = i64::from((adrp << 8) as i32 >> 13) << 2 | i64::from(adrp >> 29 & 3);
+        let page = (start & !0xfff).checked_add_signed(pages << 12)?;
+        Some(Stub {
+            addresses: start..start.checked_add(STUB_BYTES)?,
+            slot: page + u64::from(ldr >> 10 & 0xfff) * 8 % 0x1000,
+        })
+    };
+    words.windows(2).zip(0..).filter_map(stub).collect()
+}

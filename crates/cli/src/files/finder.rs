@@ -1,0 +1,100 @@
+//! Looks for the files that a `perf.data` needs where perf does: in its cache, at their own paths, and among the system's
+//! debug files. Unlike perf, it asks no debuginfod server.
+
+use super::slices::companion_on_disk;
+use profscope_readers::binaries::{BuildId, Companion, KernelImage, Sought, build_id_in_notes};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+const DEBUG_FILES: &str = "/usr/lib/debug";
+const LIVE_SYMBOLS: &str = "/proc/kallsyms";
+
+pub(super) fn find(sought: &Sought) -> Vec<Companion> {
+    let paths = match *sought {
+        Sought::Binary { path, build_id } => cached(build_id, ["elf", "vdso"])
+            .chain([path.into()])
+            .collect(),
+        Sought::DebugFile {
+            path,
+            build_id,
+            link,
+        } => debug_paths(path, build_id, link),
+        Sought::PerfMap(process) => vec![format!("/tmp/perf-{process}.map").into()],
+        Sought::KernelSymbols(kernel) => return kernel_symbols(kernel),
+    };
+    // What is no whole path, such as `[vdso]`, is no file in the current folder either.
+    let whole_paths = paths.iter().filter(|path: &&PathBuf| path.is_absolute());
+    whole_paths
+        .filter_map(|path| companion_on_disk(path))
+        .collect()
+}
+
+/// Such as `.build-id/ab/cdef`.
+fn by_build_id(id: &BuildId) -> PathBuf {
+    let digits = id.to_string();
+    Path::new(".build-id").join(&digits[..2]).join(&digits[2..])
+}
+
+/// `perf record` keeps a copy of each file that it has sampled, so that a recording outlives the next build.
+fn cached<const N: usize>(
+    build_id: Option<&BuildId>,
+    names: [&str; N],
+) -> impl Iterator<Item = PathBuf> {
+    let chosen = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
+    let cache = chosen.or_else(|| Some(std::env::home_dir()?.join(".debug")));
+    let folder = cache
+        .zip(build_id)
+        .map(|(cache, id)| cache.join(by_build_id(id)));
+    // The folder is a link, whose target has the file's name in it.
+    let folder = folder.and_then(|folder| folder.canonicalize().ok());
+    folder
+        .into_iter()
+        .flat_map(move |folder| names.map(|name| folder.join(name)))
+}
+
+fn debug_paths(path: &str, build_id: Option<&BuildId>, link: Option<&str>) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = cached(build_id, ["debug"]).collect();
+    paths.extend(build_id.map(|id| {
+        Path::new(DEBUG_FILES)
+            .join(by_build_id(id))
+            .with_extension("debug")
+    }));
+    if let Some((folder, link)) = path.rsplit_once('/').map(|(folder, _)| folder).zip(link) {
+        let linked = [
+            format!("{folder}/{link}"),
+            format!("{folder}/.debug/{link}"),
+            format!("{DEBUG_FILES}{folder}/{link}"),
+        ];
+        paths.extend(linked.map(PathBuf::from));
+    }
+    paths.extend(
+        [
+            format!("{DEBUG_FILES}{path}.debug"),
+            format!("{DEBUG_FILES}{path}"),
+        ]
+        .map(PathBuf::from),
+    );
+    paths
+}
+
+/// The running kernel's list has the modules where they are now, so it goes before the copy.
+fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
+    let is_running = match &kernel.build_id {
+        Some(id) => std::fs::read("/sys/kernel/notes")
+            .ok()
+            .and_then(|notes| build_id_in_notes(&notes))
+            .is_some_and(|own| own.matches(id)),
+        None => std::fs::read_to_string("/proc/sys/kernel/osrelease")
+            .is_ok_and(|release| release.trim() == kernel.release),
+    };
+    let live = is_running
+        .then(|| std::fs::read(LIVE_SYMBOLS).ok())
+        .flatten();
+    let live = live.map(|text| Companion {
+        name: LIVE_SYMBOLS.into(),
+        source: Rc::new(text),
+    });
+    let copies =
+        cached(kernel.build_id.as_ref(), ["kallsyms"]).filter_map(|path| companion_on_disk(&path));
+    live.into_iter().chain(copies).collect()
+}

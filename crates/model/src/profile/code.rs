@@ -1,0 +1,104 @@
+//! The machine code that costs lie in, as far as the user gave the executables.
+
+use super::PathId;
+use serde::{Deserialize, Serialize};
+
+/// The instruction that a frame was executing, by its address in the frame's object.
+///
+/// A profile has millions of frames, so this is packed into four bytes. Code that lies 2 GiB or more into its object has
+/// no known instruction.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FrameCode(u32);
+
+impl FrameCode {
+    pub const UNKNOWN: Self = Self(0);
+
+    /// For a caller, `address` may be that of any byte of its call.
+    pub fn at(address: u64) -> Self {
+        Self(u32::try_from(address).map_or(0, |address| address.checked_mul(2).unwrap_or(0)))
+    }
+
+    /// The same instruction, for a frame whose function was inlined into that of its parent.
+    pub fn inlined(self) -> Self {
+        Self(self.0 | u32::from(self != Self::UNKNOWN))
+    }
+
+    /// 0 is unknown.
+    pub fn address(self) -> u64 {
+        (self.0 / 2).into()
+    }
+
+    pub fn is_inlined(self) -> bool {
+        self.0 % 2 == 1
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Instruction {
+    pub address: u64,
+    /// As objdump writes it, with single spaces.
+    pub text: String,
+    /// Empty for a processor that has only one syntax.
+    pub intel_text: String,
+    /// Where it leads, if it is a jump within its routine.
+    pub jump: Option<u64>,
+    /// The line that it was compiled from, which may be one of an inlined function. Line 0 is unknown.
+    pub file: PathId,
+    pub line: u32,
+}
+
+/// The instructions of one symbol, with all that was inlined into it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Routine {
+    pub name: String,
+    pub start: u64,
+    pub end: u64,
+    /// In the order of their addresses.
+    pub instructions: Vec<Instruction>,
+}
+
+impl Routine {
+    /// The place among its instructions of the one that holds this byte.
+    pub fn instruction_at(&self, address: u64) -> Option<usize> {
+        let after = self
+            .instructions
+            .partition_point(|instruction| instruction.address <= address);
+        after.checked_sub(1).filter(|_| address < self.end)
+    }
+}
+
+/// Those routines of one executable or library that have a cost.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Disassembly {
+    pub object: PathId,
+    /// Tells two builds of the object apart. `None` once two have met, whose addresses mean different code.
+    pub build: Option<String>,
+    /// In the order of their addresses.
+    pub routines: Vec<Routine>,
+}
+
+impl Disassembly {
+    pub fn routine_at(&self, address: u64) -> Option<&Routine> {
+        let after = self
+            .routines
+            .partition_point(|routine| routine.start <= address);
+        self.routines[..after]
+            .last()
+            .filter(|routine| address < routine.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_that_does_not_fit_is_unknown_and_never_another() {
+        let last = FrameCode::at((1 << 31) - 1).inlined();
+        assert_eq!((last.address(), last.is_inlined()), ((1 << 31) - 1, true));
+        assert!(!FrameCode::at(0x1250).is_inlined());
+        for address in [1 << 31, (1 << 32) + 5, u64::MAX] {
+            assert_eq!(FrameCode::at(address).inlined(), FrameCode::UNKNOWN);
+        }
+    }
+}

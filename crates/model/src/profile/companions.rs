@@ -1,0 +1,171 @@
+//! What a profile made of its companions, and which it still wants. A companion is a file that holds no measurements but
+//! explains a profile's addresses: an executable, a library, a debug file, a list of symbols or a source map.
+
+use super::{Profile, Rows};
+use crate::names::base_name;
+use crate::order::SharedSort;
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+/// What perf calls the kernel.
+pub const KERNEL_OBJECT: &str = "[kernel.kallsyms]";
+const MOST_MATCHES_NAMED: usize = 8;
+
+/// Under whose name the cost of inlined code goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum InlinedCode {
+    OwnName,
+    /// That of the function that it was inlined into.
+    HostName,
+}
+
+/// What is wrong with the companions of one object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lack {
+    Missing,
+    /// A file of its name has another build id, or is for another processor.
+    OtherBuild,
+    /// A file of its name was used, but the profile's addresses do not fit its code.
+    Misfit,
+    /// There is its debug file, which does not say how the code is laid out.
+    Code,
+    /// There is only a stripped file.
+    Symbols,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WantedFile {
+    /// As the profile's functions have it.
+    pub object: String,
+    pub lack: Lack,
+    /// How many stacks could not be followed beyond this object.
+    pub cut_stacks: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    MatchedByBuildId,
+    MatchedByName,
+    /// With the reason, as a sentence.
+    Refused(String),
+}
+
+/// What became of one companion.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CompanionUse {
+    pub name: String,
+    pub verdict: Verdict,
+}
+
+/// All of it names files, so redaction removes it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CompanionNotes {
+    pub uses: Vec<CompanionUse>,
+    pub wanted: Vec<WantedFile>,
+    /// `None` unless the companions show that some cost lies in inlined code.
+    pub inlined_code: Option<InlinedCode>,
+}
+
+impl CompanionNotes {
+    pub(super) fn note_use(&mut self, new: CompanionUse) {
+        // A file that was matched by its name may turn out not to fit.
+        if matches!(new.verdict, Verdict::Refused(_)) {
+            self.uses
+                .retain(|old| old.name != new.name || old.verdict != Verdict::MatchedByName);
+        }
+        if !self.uses.contains(&new) {
+            self.uses.push(new);
+        }
+    }
+
+    /// Adds to what other files of a sum have noted. A single file notes each object once.
+    pub(super) fn absorb(&mut self, more: &Self) {
+        for new in &more.uses {
+            self.note_use(new.clone());
+        }
+        let known_count = self.wanted.len();
+        for new in &more.wanted {
+            let mut known = self.wanted[..known_count].iter_mut();
+            match known.find(|known| known.object == new.object && known.lack == new.lack) {
+                Some(known) => known.cut_stacks = known.cut_stacks.saturating_add(new.cut_stacks),
+                None => self.wanted.push(new.clone()),
+            }
+        }
+        self.inlined_code = self.inlined_code.or(more.inlined_code);
+    }
+
+    /// Says which files were used, and how each was recognised.
+    pub fn matches(&self) -> Option<String> {
+        let sentence = |(verdict, start): (Verdict, &str)| {
+            let matched = self.uses.iter().filter(|each| each.verdict == verdict);
+            let mut names: Vec<_> = matched.map(|each| shown_name(&each.name)).collect();
+            // A library and its debug file are one name in perf's cache.
+            names.dedup();
+            let more = format!("{} more", names.len().saturating_sub(MOST_MATCHES_NAMED));
+            if names.len() > MOST_MATCHES_NAMED {
+                names.truncate(MOST_MATCHES_NAMED);
+                names.push(&more);
+            }
+            (!names.is_empty()).then(|| format!("{start}: {}.", names.join(", ")))
+        };
+        let kinds = [
+            (Verdict::MatchedByBuildId, "Matched by build id"),
+            (Verdict::MatchedByName, "Matched by name only"),
+        ];
+        let sentences: Vec<_> = kinds.into_iter().filter_map(sentence).collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+}
+
+/// perf keeps its copy of `/bin/app` as `bin/app/BUILD_ID/elf`.
+fn shown_name(path: &str) -> &str {
+    match base_name(path) {
+        name @ ("elf" | "debug" | "vdso") => path.rsplit('/').nth(2).unwrap_or(name),
+        name => name,
+    }
+}
+
+impl WantedFile {
+    /// What to look for.
+    pub fn title(&self) -> String {
+        let name = base_name(&self.object);
+        match self.lack {
+            _ if self.object == KERNEL_OBJECT => "a copy of /proc/kallsyms".into(),
+            Lack::Missing => name.into(),
+            Lack::OtherBuild | Lack::Misfit => format!("the recorded build of {name}"),
+            Lack::Code => format!("{name} itself, beside its debug file"),
+            Lack::Symbols => format!("the debug file of {name}"),
+        }
+    }
+}
+
+impl Profile {
+    /// The costliest first, each with its object's share of the self cost in the first event to show, from 0 to 1.
+    pub fn wanted_files(&self) -> Vec<(&WantedFile, f64)> {
+        let wanted = &self.notes.companions.wanted;
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let event = self.preferred_event.unwrap_or(0);
+        let mut costs = vec![0.0; self.paths.count()];
+        let mut add = |rows: &Rows, function_of: &dyn Fn(usize) -> usize| {
+            for (row, &id) in rows.ids().iter().enumerate() {
+                let object = self.functions[function_of(id as usize)].object;
+                costs[object.index()] += rows.get(row, event) as f64;
+            }
+        };
+        for part in &self.parts {
+            add(&part.self_cost, &|function| function);
+            add(&part.stacks, &|frame| self.frames[frame].function.index());
+        }
+        let total = costs.iter().sum::<f64>().max(1.0);
+        let by_path: HashMap<_, _> = self.paths.iter().zip(costs).collect();
+        let share = |file: &WantedFile| by_path.get(&*file.object).map_or(0.0, |cost| cost / total);
+        let mut files: Vec<_> = wanted.iter().map(|file| (file, share(file))).collect();
+        files.order_by(|a, b| {
+            let by_cost = b.1.total_cmp(&a.1);
+            by_cost.then(b.0.cut_stacks.cmp(&a.0.cut_stacks))
+        });
+        files
+    }
+}

@@ -1,0 +1,49 @@
+//! Executables and the other files that explain a profile's addresses, as the page deals with them.
+
+use serde::{Deserialize, Serialize};
+
+/// Under whose name the cost of inlined code goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Inlining {
+    OwnName,
+    HostName,
+}
+
+/// How x86 instructions are written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Syntax {
+    #[default]
+    Att,
+    Intel,
+}
+
+/// How the files of a request are to be read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Opening {
+    /// So many of the last files are companions, whatever they hold.
+    pub added_count: u32,
+    /// `None` is as the profile's own tools have it.
+    pub inlining: Option<Inlining>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CompanionSummary {
+    /// Whether one would add anything.
+    pub are_taken: bool,
+    /// Such as "libc.so.6 (31%)", the costliest first.
+    pub wanted: Vec<String>,
+    /// A sentence on which files were used, and how each was recognised.
+    pub matches: Option<String>,
+    /// `None` unless some cost is known to lie in inlined code.
+    pub inlining: Option<Inlining>,
+    pub has_disassembly: bool,
+    pub has_both_syntaxes: bool,
+}
+
+/// A profile that is read again with other companions has other ids. Each list has the new id at the place of the old.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Renumbering {
+    pub functions: Vec<Option<u32>>,
+    pub paths: Vec<Option<u32>>,
+    pub packages: Vec<Option<u32>>,
+}
