@@ -2,6 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import {
+  copyFileSync,
   createReadStream,
   createWriteStream,
   existsSync,
@@ -12,7 +13,7 @@ import {
   statSync,
 } from "node:fs";
 import { copyFile, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { chromeTraceJson, speedscopeJson } from "./traces.js";
@@ -41,6 +42,42 @@ function recordCompiler(path) {
     ...["--quiet", "--tool=callgrind", "--separate-callers=2", ...detail, `--callgrind-out-file=${path}`],
     ...[compiler, "-fpreprocessed", "-quiet", "-O2", unit, "-o", `${unit}.s`],
   ]);
+}
+
+/**
+ * Beside the recording go the program and the libraries that it has mapped, with their debug files if those are installed.
+ * @param {string} path
+ */
+function recordStacks(path) {
+  const cwd = dirname(path);
+  const run = (/** @type {string} */ command, /** @type {string[]} */ ...options) =>
+    execFileSync(command, options, { cwd, encoding: "utf8" });
+  run("g++", "-O2", "-g", join(import.meta.dirname, "orders.cpp"), "-o", "orders");
+  // A sample takes 8.4 kB, so 12,000 make 100 MB.
+  run(
+    "perf",
+    "record",
+    "--quiet",
+    "-e",
+    "cpu-clock:u",
+    "-F",
+    "4000",
+    "--call-graph",
+    "dwarf",
+    "--max-size",
+    "96M",
+    "-o",
+    path,
+    "./orders",
+    "10",
+  );
+  for (const line of run("perf", "buildid-list", "-i", path).trim().split("\n")) {
+    const [id, library] = line.split(" ");
+    const debugFile = `/usr/lib/debug/.build-id/${id.slice(0, 2)}/${id.slice(2)}.debug`;
+    for (const file of [library, debugFile].filter((file) => file.startsWith("/usr/") && existsSync(file))) {
+      copyFileSync(file, join(cwd, basename(file)));
+    }
+  }
 }
 
 /**
@@ -169,6 +206,7 @@ export function inputs(root, readyMade) {
         perfScript((_, bytes) => bytes >= PERF_BYTES),
       ),
     ),
+    dwarf: input("dwarf/perf.data", recordStacks),
     sampled: input("sampled/speedscope.json", (path) => write(path, speedscopeJson())),
     repeating: input("repeating/speedscope.json", (path) => write(path, speedscopeJson(20_000))),
     spans: input("spans/trace.json", (path) => write(path, chromeTraceJson())),

@@ -72,7 +72,7 @@ async function startScreen(page, url) {
 /**
  * @param {Page} page
  * @param {string} url
- * @param {string} file
+ * @param {string | string[]} file
  */
 export async function open(page, url, file) {
   const input = await startScreen(page, url);

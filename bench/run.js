@@ -1,13 +1,14 @@
 // ./dev bench: runs the chosen measurements and prints their medians.
 
 import { chromium } from "@playwright/test";
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { serve } from "../tests/support/server.js";
 import { chromiumPath } from "../tools/browsers.js";
 import { inputs } from "./inputs.js";
+import { TOOL, timeCommand } from "./native.js";
 import { kcachegrind, readingAlone, speedscope } from "./peers.js";
 import { compare, interact, open, scrollToEnd } from "./profscope.js";
 import { BASELINE, table } from "./table.js";
@@ -72,6 +73,16 @@ function ofProfscope(url) {
       rows: await scrollToEnd(page),
     })),
     perf: inBrowser(files.perf, opening),
+    dwarf: inBrowser(files.dwarf, async (page, file) => {
+      const beside = readdirSync(dirname(file)).filter((name) => !name.startsWith("."));
+      const time = await open(
+        page,
+        url,
+        beside.map((name) => join(dirname(file), name)),
+      );
+      if (await page.getByText(/add.* orders/).count()) throw new Error("The program was not used");
+      return { ...time, fileBytes: statSync(file).size };
+    }),
     sampled: inBrowser(files.sampled, opening),
     repeating: inBrowser(files.repeating, opening),
     spans: inBrowser(files.spans, opening),
@@ -95,6 +106,9 @@ const measurements = {
   "reading-compiler": inBrowser(files.compiler, readingAlone),
   "kcachegrind-compiler": async () => kcachegrind(await files.compiler()),
   ...others,
+  "script-dwarf": async () => timeCommand("perf", "script", "-i", await files.dwarf()),
+  "tool-dwarf": async () => timeCommand(TOOL, "top", await files.dwarf()),
+  "report-dwarf": async () => timeCommand("perf", "report", "--stdio", "--no-inline", "-i", await files.dwarf()),
   "time-samples": inBrowser(files.samples, inTime),
   "time-looping": inBrowser(files.looping, inTime),
   "reading-perf": inBrowser(files.perf, readingAlone),
@@ -111,7 +125,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [-
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
-The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind and g++.
+The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf and g++.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 
 /** @param {number[]} values */

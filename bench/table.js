@@ -99,6 +99,13 @@ export function table(results) {
   opening("perf script", "perf");
   against("perf script", "perf", "speedscope", atLeast(5));
 
+  opening("perf.data with its binaries", "dwarf");
+  seconds("perf.data: perf script", get("script-dwarf"));
+  ratio("perf.data: faster than perf script", get("script-dwarf") / get("dwarf"), atLeast(3));
+  seconds("perf.data: profscope top", get("tool-dwarf"));
+  seconds("perf.data: perf report --stdio --no-inline", get("report-dwarf"));
+  ratio("perf.data: the tool, faster than perf report", get("report-dwarf") / get("tool-dwarf"), atLeast(1));
+
   for (const [label, name] of [
     ["speedscope JSON", "sampled"],
     ["speedscope JSON of a loop", "repeating"],

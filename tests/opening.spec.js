@@ -94,7 +94,7 @@ test("what is no profile gets an error, and open profiles stay", async ({ page, 
   for (const { cause, ...file } of [
     { name: "a", content: "", cause: /empty/ },
     { name: "b", content: Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), cause: /picture|image/ },
-    { name: "c", content: `PERFILE2${"\0".repeat(100)}`, cause: /perf script/ },
+    { name: "c", content: `PERFILE2${"\0".repeat(100)}`, cause: /perf.data is damaged/ },
     { ...PROSE, cause: /profile/ },
   ]) {
     await drop(page, file);

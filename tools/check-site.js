@@ -26,6 +26,7 @@ const READERS = [
   { message: "A cost line comes before any function is named", modules: "worker.wasm, readers.wasm" },
   { message: "This line is neither a sample nor a frame", modules: "readers.wasm" },
   { message: "This gmon.out was not written by this executable", modules: "readers.wasm" },
+  { message: "The profile's addresses do not fit its code", modules: "readers.wasm" },
   { message: "encoding_rs-", modules: "readers.wasm" },
 ];
 

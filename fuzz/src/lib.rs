@@ -4,21 +4,54 @@ mod views;
 
 use profscope_analysis::*;
 use profscope_model::names;
-use profscope_model::profile::{FunctionId, Profile, Redaction, Redactor, merge};
-use profscope_readers::input;
+use profscope_model::profile::{FunctionId, InlinedCode, Profile, Redaction, Redactor, merge};
+use profscope_readers::binaries::{Companion, Companions, Options};
+use profscope_readers::input::{self, Aids};
+use std::rc::Rc;
 
 /// Sums of derived measures may saturate; below this they cannot.
 const MODEST: u64 = 1 << 40;
 
 pub fn exercise(format: &str, bytes: &[u8], executable: Option<&[u8]>) {
-    let Ok(profile) = input::read(bytes, executable) else {
-        return;
+    if let Ok(profile) = input::read(bytes, executable) {
+        examine(format, profile, byte_sum(bytes));
+    }
+}
+
+/// Each companion is a name and its bytes.
+pub fn exercise_with(format: &str, bytes: &[u8], companions: &[(&str, &[u8])]) {
+    let choice = byte_sum(bytes)
+        + companions
+            .iter()
+            .map(|(_, bytes)| byte_sum(bytes))
+            .sum::<usize>();
+    let companion = |&(name, bytes): &(&str, &[u8])| Companion {
+        name: name.into(),
+        source: Rc::new(bytes.to_vec()),
     };
+    let options = Options {
+        inlined_code: [
+            None,
+            Some(InlinedCode::OwnName),
+            Some(InlinedCode::HostName),
+        ][choice % 3],
+        ..Options::default()
+    };
+    let companions = Companions::new(companions.iter().map(companion).collect(), options);
+    if let Ok(profile) = input::read_with(bytes, Aids::new(&companions)) {
+        examine(format, profile, choice);
+    }
+}
+
+fn byte_sum(bytes: &[u8]) -> usize {
+    bytes.iter().map(|&byte| usize::from(byte)).sum()
+}
+
+/// `choice` comes from the input, which so also decides what is looked at.
+fn examine(format: &str, profile: Profile, choice: usize) {
     if profile.format.name() != format {
         return;
     }
-    // The input also decides what is looked at.
-    let choice = bytes.iter().map(|&byte| usize::from(byte)).sum::<usize>();
     let measures = measures(&profile);
     let chosen = &measures[choice % measures.len()];
     analyse(&profile, &profile.default_parts(), chosen, choice);

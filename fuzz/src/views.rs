@@ -173,7 +173,10 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         3 | 4 => Question::Table(table),
         5 | 6 => Question::Picture(picture),
         _ => {
-            let report = Export::Report { with_source: false, with_disassembly: false };
+            let report = Export::Report {
+                with_source: false,
+                with_disassembly: pick(2) == 0,
+            };
             let exports = [
                 Export::Json,
                 Export::Callgrind,

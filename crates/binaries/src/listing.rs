@@ -16,6 +16,43 @@ struct Costly {
     addresses: Range<u64>,
 }
 
+/// Gives a file of DWARF the id that the profile has for it, although a profiler may write `./a.c` as `././a.c`.
+struct SourceFiles {
+    by_plain_path: HashMap<String, PathId>,
+    by_path: HashMap<String, PathId>,
+}
+
+fn plain(path: &str) -> String {
+    path.split('/')
+        .filter(|&part| part != ".")
+        .collect::<Vec<_>>()
+        .join("/")
+}
+
+impl SourceFiles {
+    fn new(profile: &Profile) -> Self {
+        Self {
+            by_plain_path: profile
+                .paths
+                .iter()
+                .map(plain)
+                .zip((0..).map(PathId))
+                .collect(),
+            by_path: HashMap::from([(String::new(), PathId::UNKNOWN)]),
+        }
+    }
+
+    fn id(&mut self, path: &str, out: &mut Builder) -> PathId {
+        let find = || {
+            self.by_plain_path
+                .get(&plain(path))
+                .copied()
+                .unwrap_or_else(|| out.path(path))
+        };
+        *self.by_path.entry_ref(path).or_insert_with(find)
+    }
+}
+
 pub(crate) fn add_disassemblies(
     binaries: &[(PathId, Rc<Binary>)],
     most_instructions: usize,
@@ -31,12 +68,12 @@ pub(crate) fn add_disassemblies(
         out.warn_file("Only code for x86-64 and AArch64 is disassembled.");
     }
     let mut routines = vec![Vec::new(); binaries.len()];
-    let mut count = 0;
+    let (mut count, mut files) = (0, SourceFiles::new(out.profile()));
     for Costly { binary, addresses } in costliest_first(binaries, out.profile()) {
         if count >= most_instructions {
             break;
         }
-        if let Some(routine) = routine(&binaries[binary].1, &addresses, out) {
+        if let Some(routine) = routine(&binaries[binary].1, &addresses, &mut files, out) {
             count += routine.instructions.len();
             routines[binary].push(routine);
         }
@@ -120,7 +157,12 @@ fn costliest_first(binaries: &[(PathId, Rc<Binary>)], profile: &Profile) -> Vec<
         .collect()
 }
 
-fn routine(binary: &Binary, addresses: &Range<u64>, out: &mut Builder) -> Option<Routine> {
+fn routine(
+    binary: &Binary,
+    addresses: &Range<u64>,
+    files: &mut SourceFiles,
+    out: &mut Builder,
+) -> Option<Routine> {
     let decoded = decode::function(binary, addresses, Detail::Text)?;
     let end = decoded.last()?.addresses.end;
     let instruction = |decoded: Decoded| {
@@ -133,7 +175,7 @@ fn routine(binary: &Binary, addresses: &Range<u64>, out: &mut Builder) -> Option
             },
             text: decoded.text,
             intel_text: decoded.intel_text,
-            file: out.path(line.file),
+            file: files.id(line.file, out),
             line: line.number,
         }
     };

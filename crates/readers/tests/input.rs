@@ -19,7 +19,7 @@ fn is_in(fixture: &str, folders: &[&str]) -> bool {
 fn texts() -> impl Iterator<Item = (String, String)> {
     let texts = fixtures()
         .into_iter()
-        .filter(|(name, _)| !is_in(name, &["pprof", "pstats", "jfr"]));
+        .filter(|(name, _)| !is_in(name, &["pprof", "pstats", "jfr", "perf_data"]));
     texts.map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap()))
 }
 
@@ -294,7 +294,8 @@ fn what_is_no_profile_is_named() {
         (b"\xff\xd8\xff\xe0", "picture"),
         (b"<?xml version=\"1.0\"?>\n<svg></svg>", "picture"),
         (b"%PDF-1.7\n", "PDF"),
-        (b"PERFILE2\x68\0\0\0", "perf script"),
+        (b"PERFILE2\x68\0\0\0", "perf.data is damaged or cut off"),
+        (b"2ELIFREP\0\0\0\0\0\0\0\x68", "perf script"),
         (b"PK\x03\x04", "archive"),
         (&tar, "archive"),
         (b"\x01\x02\0\xff\x03", "binary data"),

@@ -2,10 +2,13 @@
 
 use profscope_analysis::{Folding, Graph, Link, Measure, Node, Selection, measures};
 use profscope_model::Error;
-use profscope_model::profile::{FunctionId, Profile};
-use profscope_readers::input;
+use profscope_model::profile::{FunctionId, InlinedCode, Lack, Profile};
+use profscope_readers::binaries::{Companion, Companions, Options};
+use profscope_readers::input::{self, Aids};
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 pub fn fixture_path(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR"))
@@ -171,4 +174,81 @@ impl Random {
             .wrapping_add(1442695040888963407);
         (self.0 >> 33) as usize % bound
     }
+}
+
+/// A file of `tests/fixtures/perf_data/src`, unpacked.
+pub fn kiln_file(name: &str) -> Vec<u8> {
+    let (bytes, mut unpacked) = (fixture(&format!("perf_data/src/{name}")), Vec::new());
+    match flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut unpacked) {
+        Ok(_) => unpacked,
+        Err(_) => bytes,
+    }
+}
+
+pub fn companion(name: &str, bytes: Vec<u8>) -> Companion {
+    Companion {
+        name: name.into(),
+        source: Rc::new(bytes),
+    }
+}
+
+/// Those files of `tests/fixtures/perf_data/src`.
+pub fn kiln_companions(names: &[&str]) -> Vec<Companion> {
+    names
+        .iter()
+        .map(|name| companion(name, kiln_file(name)))
+        .collect()
+}
+
+pub fn read_with(
+    bytes: impl AsRef<[u8]>,
+    files: Vec<Companion>,
+    inlined_code: Option<InlinedCode>,
+) -> Profile {
+    let companions = Companions::new(
+        files,
+        Options {
+            inlined_code,
+            ..Options::default()
+        },
+    );
+    input::read_with(bytes.as_ref(), Aids::new(&companions)).unwrap()
+}
+
+/// The cost of each stack in one event, as `THREAD;OUTERMOST OBJECT;…;INNERMOST OBJECT`.
+pub fn stacks(profile: &Profile, event: usize) -> BTreeMap<String, i64> {
+    let title = |id| {
+        format!(
+            "{} {}",
+            profile.name(id),
+            profile.paths.get(profile.function(id).object.0)
+        )
+    };
+    let mut stacks = BTreeMap::new();
+    for part in &profile.parts {
+        let flat = part
+            .self_cost
+            .column(event)
+            .map(|(id, cost)| (vec![title(FunctionId(id as u32))], cost));
+        let stacked = part.stacks.column(event).map(|(leaf, cost)| {
+            let frames = std::iter::successors(Some(profile.frames[leaf]), |frame| {
+                Some(profile.frames[frame.parent?.index()])
+            });
+            (frames.map(|frame| title(frame.function)).collect(), cost)
+        });
+        for (mut titles, cost) in flat.chain(stacked).filter(|(_, cost)| *cost != 0) {
+            titles.push(part.label.clone());
+            titles.reverse();
+            *stacks.entry(titles.join(";")).or_default() += cost;
+        }
+    }
+    stacks
+}
+
+pub fn wanted(profile: &Profile) -> Vec<(&str, Lack)> {
+    profile
+        .wanted_files()
+        .into_iter()
+        .map(|(file, _)| (&*file.object, file.lack))
+        .collect()
 }

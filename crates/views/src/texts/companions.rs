@@ -16,7 +16,7 @@ pub fn wanted_files(profile: &Profile) -> Vec<String> {
         let cost = (share > 0.0).then(|| numbers::percent(share));
         let cuts = (file.cut_stacks > 0).then(|| {
             format!(
-                "ends {}",
+                "cuts {}",
                 numbers::counted(file.cut_stacks as usize, "stack")
             )
         });

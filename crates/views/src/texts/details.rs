@@ -80,6 +80,12 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         .then(|| lines.places(id, &lines.run().measure, Positions::Lines));
     let places = places.unwrap_or_default();
     let is_present = scene.is_present(id);
+    // An instruction that was inlined may be of a file in which the function has no line itself.
+    let code = RunLines::of_function(scene, id);
+    let instructions = match code.disassembly(id) {
+        Some(_) => code.places(id, &code.run().measure, Positions::Addresses),
+        None => Vec::new(),
+    };
     Details {
         label,
         full_name: data.full_name(id, scene.lens.fold).into(),
@@ -104,6 +110,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
             data,
             places
                 .iter()
+                .chain(&instructions)
                 .map(|found| (found.place.file, found.place.line)),
         ),
     }

@@ -41,7 +41,10 @@ const LANGUAGES: [Language; 8] = [
     Language {
         name: "C and C++",
         recipes: &[
-            recipe("perf", "perf record -g ./program\nperf script > perf.txt"),
+            recipe(
+                "perf",
+                "perf record -g ./program\n# open perf.data together with the program",
+            ),
             recipe("Callgrind", "valgrind --tool=callgrind ./program"),
             recipe("Memory", "heaptrack ./program"),
         ],
@@ -56,7 +59,7 @@ const LANGUAGES: [Language; 8] = [
         recipes: &[
             recipe(
                 "perf",
-                "perf record --call-graph dwarf target/release/program\nperf script > perf.txt",
+                "perf record --call-graph dwarf target/release/program\n# open perf.data together with the program",
             ),
             recipe("A flame graph", "cargo flamegraph\n# open flamegraph.svg"),
         ],
@@ -144,8 +147,7 @@ const LANGUAGES: [Language; 8] = [
         recipes: &[
             recipe(
                 "perf, with waits",
-                "perf record -g --switch-events -e cpu-clock -e context-switches/period=1/ ./program\n\
-                 perf script -F +pid --show-switch-events > perf.txt",
+                "perf record -g --switch-events -e cpu-clock -e context-switches/period=1/ ./program",
             ),
             recipe(
                 "Cachegrind",

@@ -103,6 +103,7 @@ fn push_routine(
             .is_some_and(|last| last + 1 < index)
         {
             entries.push(Entry::Gap);
+            last_line = None;
         }
         if own.is_empty() {
             own.push(PlaceCost {

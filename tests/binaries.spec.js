@@ -1,0 +1,143 @@
+// perf.data, and executables that are added to a profile. The right values are counted in the text of `perf script`.
+
+import { copyFile, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { SINGLE_FILE, drop, expect, fixture, ready, scratchFolder, test, visit } from "./support/index.js";
+import {
+  button,
+  choose,
+  expectColumn,
+  exported,
+  hide,
+  open,
+  profileTabs,
+  row,
+  selection,
+  showView,
+  table,
+} from "./support/viewer.js";
+
+const RECORDING = fixture("perf_data/dwarf.data");
+const kiln = (/** @type {string} */ name) => fixture(`perf_data/src/${name}`);
+const SCRIPT = await readFile(kiln("dwarf.txt"), "utf8");
+const samplesIn = (/** @type {string} */ name) =>
+  SCRIPT.split("\n\n").filter((sample) => sample.includes(` ${name}+`)).length;
+
+/** @param {import("@playwright/test").Page} page */
+async function countSamples(page) {
+  await page.getByRole("combobox", { name: "Event" }).selectOption("samples");
+  await ready(page);
+}
+
+/** @param {import("@playwright/test").Page} page */
+async function showInstructions(page) {
+  await showView(page, "Source");
+  await button(page, "Instructions").click();
+  await ready(page);
+}
+
+for (const build of ["hosted", "single file"]) {
+  test(`a recording that comes with its binaries opens with their names (${build})`, async ({ page, site }) => {
+    await open(page, build === "hosted" ? site.url : SINGLE_FILE, kiln("kiln"), RECORDING, kiln("libglaze.so"));
+    await expect(page.getByRole("status")).toHaveText("Matched by build id: kiln, libglaze.so.");
+    await countSamples(page);
+    await expectColumn(page, "Inclusive", {
+      stir: samplesIn("stir"),
+      glaze: samplesIn("glaze"),
+      main: samplesIn("main"),
+    });
+    await expect(profileTabs(page)).toHaveCount(1);
+    await expect(page.locator(".banner.wanted")).toHaveCount(0);
+  });
+}
+
+test("alone it asks for files, and the view stays as they come, also for Back", async ({ page, site }) => {
+  await open(page, site.url, RECORDING);
+  await expect(page.locator(".banner.wanted")).toContainText(/add libglaze\.so \(.*kiln \(/);
+  await drop(page, kiln("kiln"));
+  await expect(page.locator(".banner.wanted")).toContainText(/add libglaze\.so/);
+  await countSamples(page);
+  await choose(page, "coat");
+  await hide(page, "coat");
+  await choose(page, "fire");
+  await showView(page, "Call tree");
+  await drop(page, kiln("libglaze.so"));
+  await expectColumn(page, "Inclusive", { glaze: samplesIn("glaze") });
+  await expect(selection(page)).toContainText("fire");
+  await expect(page.getByRole("tabpanel", { name: "Call tree" })).toBeVisible();
+  await expect(row(page, "coat")).toHaveCount(0);
+  for (let step = 0; step < 3; step++) await page.goBack();
+  await expect(selection(page)).toContainText("coat");
+});
+
+test("the folder of a recording is searched for its binaries, and opens no second tab", async ({ page, site }) => {
+  const folder = await scratchFolder();
+  await copyFile(RECORDING, join(folder, "perf.data"));
+  for (const name of ["kiln", "libglaze.so", "kiln.c", "dwarf.txt"]) await copyFile(kiln(name), join(folder, name));
+  await open(page, site.url, join(folder, "perf.data"));
+  await drop(page, folder);
+  await choose(page, "stir");
+  await expect(profileTabs(page)).toHaveCount(1);
+  await showView(page, "Source");
+  await expect(table(page, "Lines")).toContainText("clay * 1103515245");
+});
+
+test("another build is refused, and the profile stays", async ({ page, site }) => {
+  await open(page, site.url, RECORDING);
+  await drop(page, kiln("other/kiln"));
+  await expect(page.getByRole("alert")).toContainText("not the build that was recorded");
+  await expect(page.locator(".banner.wanted")).toContainText("the recorded build of kiln");
+  await drop(page, { name: "kiln.exe", content: "MZ\0\0\0\0\0\0" });
+  await expect(page.getByRole("alert")).toContainText("PE executable");
+  await expect(profileTabs(page)).toHaveCount(1);
+});
+
+test("inlined code goes to its host at the user's wish, while a comparison goes on", async ({ page, site }) => {
+  await open(page, site.url, kiln("dwarf-no-inline.txt"), RECORDING, kiln("kiln"), kiln("libglaze.so"));
+  await button(page, "Compare these two").click();
+  await expect(page.locator(".verdict")).toContainText("stir");
+  await button(page, "View").click();
+  await page.getByRole("checkbox", { name: "Inlined code under its own name" }).click();
+  await expect(page.locator(".verdict")).toContainText("No function changed");
+});
+
+test("instructions show in either syntax, and reach a report only if asked for and not redacted", async ({
+  page,
+  site,
+  context,
+}) => {
+  await open(page, site.url, kiln("kiln.callgrind.gz"));
+  await choose(page, "coat");
+  await showInstructions(page);
+  await expect(page.getByText("Add the executable or library")).toBeVisible();
+  await drop(page, kiln("kiln"));
+  const listing = table(page, "Instructions");
+  await expect(listing).toContainText(/imul +\$0x41c64e6d,%e/);
+  await expect(listing.locator(".jumps .backward").first()).toBeAttached();
+  await button(page, "Intel").click();
+  await expect(listing).toContainText(/imul +e.*,0x41c64e6d/);
+  await button(page, "AT&T").click();
+
+  const reported = async (/** @type {string} */ redact) => {
+    const report = await context.newPage();
+    await visit(report, pathToFileURL(await exported(page, "Save report", redact)).href);
+    await ready(report);
+    await expect(table(report, "Instructions")).toContainText("0x3f0");
+    return table(report, "Instructions");
+  };
+  await expect(await reported("Nothing")).not.toContainText("imul");
+  await button(page, "Export").click();
+  await page.getByRole("checkbox", { name: "Include disassembly" }).check();
+  await page.keyboard.press("Escape");
+  await expect(await reported("Nothing")).toContainText("imul");
+  await expect(await reported("Paths")).not.toContainText("imul");
+});
+
+test("a source map that came first is applied to the profile that follows", async ({ page, site }) => {
+  await visit(page, site.url);
+  await drop(page, fixture("cpuprofile/src/mapped/loom.js.map"));
+  await expect(page.getByRole("alert")).toContainText("This is a source map");
+  await drop(page, fixture("cpuprofile/src/mapped/loom.cpuprofile"));
+  await expect(row(page, "twistThread")).toContainText("weave.ts");
+});
