@@ -1,6 +1,6 @@
 // perf.data, and executables that are added to a profile. The right values are counted in the text of `perf script`.
 
-import { copyFile, readFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { SINGLE_FILE, drop, expect, fixture, ready, scratchFolder, test, visit } from "./support/index.js";
@@ -81,6 +81,31 @@ test("the folder of a recording is searched for its binaries, and opens no secon
   await expect(profileTabs(page)).toHaveCount(1);
   await showView(page, "Source");
   await expect(table(page, "Lines")).toContainText("clay * 1103515245");
+});
+
+test("of namesakes in a folder, the one is taken whose path is most like the recorded one", async ({ page, site }) => {
+  const folder = await scratchFolder();
+  for (const [path, source] of [
+    ["a", "other/kiln"],
+    ["kiln", "kiln"],
+    ["z", "other/kiln"],
+  ]) {
+    await mkdir(join(folder, path));
+    await copyFile(kiln(source), join(folder, path, "kiln"));
+  }
+  await open(page, site.url, fixture("perf_data/pipe.data"));
+  await drop(page, folder);
+  await expect(page.getByRole("status")).toHaveText("Matched by name only: kiln.");
+  await expect(page.locator(".banner.wanted")).not.toContainText("recorded build");
+});
+
+test("a companion that has changed on disk is named when the profile is read again", async ({ page, site }) => {
+  const library = join(await scratchFolder(), "libglaze.so");
+  await copyFile(kiln("libglaze.so"), library);
+  await open(page, site.url, RECORDING, library);
+  await copyFile(kiln("ash"), library);
+  await drop(page, kiln("kiln"));
+  await expect(page.getByRole("alert")).toContainText(/libglaze.so was left out.*changed/);
 });
 
 test("another build is refused, and the profile stays", async ({ page, site }) => {

@@ -93,7 +93,6 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     let self_costs = || graph.nodes.iter().filter_map(|node| node.self_cost);
     let adds_up =
         !measure.is_derived || self_costs().all(|self_cost| self_cost.unsigned_abs() < MODEST);
-    let chosen = FunctionId((choice % profile.functions.len()) as u32);
     if !measure.is_derived {
         let unassigned = parts
             .iter()
@@ -103,6 +102,14 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
             graph.total.into()
         );
     }
+
+    // All of its cost may belong to no function.
+    let Some(chosen) = choice
+        .checked_rem(profile.functions.len())
+        .map(|id| FunctionId(id as u32))
+    else {
+        return;
+    };
 
     let is_hidden = |id: FunctionId| (id.index() + choice).is_multiple_of(3);
     let hidden = graph.hiding(is_hidden);

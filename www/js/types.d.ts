@@ -53,7 +53,7 @@ interface WorkerHost {
     file: File,
     executable: File | undefined,
     companions: File[],
-    inlining: Uint8Array,
+    opening: Uint8Array,
     onRead: (position: number) => void,
   ): Promise<Uint8Array>;
   /** Frees the memory of readers.wasm. */

@@ -81,6 +81,7 @@ pub fn listen(
 pub fn file_handle(file: File) -> FileHandle {
     FileHandle {
         name: file.name(),
+        path: file.name(),
         size: file.size() as u64,
         last_modified: file.last_modified() as i64,
         opaque: Rc::new(file),

@@ -7,6 +7,8 @@ use std::rc::Rc;
 #[derive(Debug, Clone)]
 pub struct FileHandle {
     pub name: String,
+    /// The name, unless [`DroppedFile::into_handle`] has put its folders before it.
+    pub path: String,
     pub size: u64,
     /// In milliseconds since 1970.
     pub last_modified: i64,
@@ -15,6 +17,10 @@ pub struct FileHandle {
 }
 
 impl FileHandle {
+    pub fn is_from_folder(&self) -> bool {
+        self.path.contains('/')
+    }
+
     /// As far as can be told without reading either.
     pub fn seems_same(&self, other: &Self) -> bool {
         self.size == other.size && self.last_modified == other.last_modified
@@ -36,6 +42,13 @@ pub struct DroppedFile {
 }
 
 impl DroppedFile {
+    pub fn into_handle(self) -> FileHandle {
+        FileHandle {
+            path: self.path,
+            ..self.file
+        }
+    }
+
     pub fn is_in_folder(&self) -> bool {
         self.path.contains('/')
     }

@@ -46,12 +46,18 @@ impl ViewState {
                 ..line
             })
         });
-        // These are paths through stacks, which now have other frames.
-        (
-            self.revealed,
-            self.flame_zoom,
-            self.treemap_zoom,
-            self.expanded,
-        ) = Default::default();
+        let path = |ids: &Vec<u32>| {
+            ids.iter()
+                .map(|&id| function(id))
+                .collect::<Option<Vec<_>>>()
+        };
+        self.revealed = path(&self.revealed).unwrap_or_default();
+        self.flame_zoom = path(&self.flame_zoom).unwrap_or_default();
+        self.expanded = self
+            .expanded
+            .as_ref()
+            .and_then(|rows| rows.iter().map(path).collect());
+        // Its steps are groups, whose kinds only the worker knows.
+        self.treemap_zoom.clear();
     }
 }

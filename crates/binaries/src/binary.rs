@@ -143,6 +143,17 @@ impl Binary {
         self.main.has_code().then(|| self.main.code(addresses))?
     }
 
+    /// Whether the system call that returns from a signal handler starts here.
+    pub(crate) fn ends_signal_at(&self, address: u64) -> bool {
+        const FORMS: [&[u8]; 3] = [
+            b"\x48\xc7\xc0\x0f\0\0\0\x0f\x05", // mov $15,%rax; syscall
+            b"\xb8\x0f\0\0\0\x0f\x05",         // mov $15,%eax; syscall
+            b"\x68\x11\x80\xd2\x01\0\0\xd4",   // mov x8, #139; svc #0
+        ];
+        let code = self.code(&(address..address.saturating_add(FORMS[0].len() as u64)));
+        code.is_some_and(|code| FORMS.iter().any(|form| code.starts_with(form)))
+    }
+
     pub(crate) fn line(&self, address: u64) -> Line<'_> {
         self.lines
             .as_ref()

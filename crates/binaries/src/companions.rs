@@ -20,6 +20,11 @@ pub enum Sought<'a> {
         path: &'a str,
         build_id: Option<&'a BuildId>,
     },
+    /// The code that the kernel of this release puts into each process, which has no file.
+    Vdso {
+        release: &'a str,
+        build_id: Option<&'a BuildId>,
+    },
     /// That of the binary at `path`, which may name it in `link`.
     DebugFile {
         path: &'a str,
@@ -66,7 +71,7 @@ pub struct Companions {
     pub options: Options,
     files: Vec<Companion>,
     /// By file.
-    kinds: OnceCell<Vec<Option<Kind>>>,
+    kinds: OnceCell<Vec<Result<Option<Kind>>>>,
     executables: OnceCell<Vec<Executable>>,
 }
 
@@ -84,25 +89,27 @@ impl Companions {
         self.files.is_empty()
     }
 
-    fn with_kinds(&self) -> impl DoubleEndedIterator<Item = (&Companion, Option<Kind>)> {
+    fn with_kinds(&self) -> impl DoubleEndedIterator<Item = (&Companion, &Result<Option<Kind>>)> {
         let kind =
-            |file: &Companion| Kind::of(&file.name, &file.source.head(Kind::HEAD_BYTES).ok()?);
-        let kinds = self
-            .kinds
-            .get_or_init(|| self.files.iter().map(kind).collect());
-        self.files.iter().zip(kinds.iter().copied())
+            |file: &Companion| Ok(Kind::of(&file.name, &file.source.head(Kind::HEAD_BYTES)?));
+        self.files.iter().zip(
+            self.kinds
+                .get_or_init(|| self.files.iter().map(kind).collect()),
+        )
     }
 
     pub(crate) fn of_kind(&self, wanted: Kind) -> impl DoubleEndedIterator<Item = &Companion> {
         self.with_kinds()
-            .filter_map(move |(file, kind)| (kind == Some(wanted)).then_some(file))
+            .filter_map(move |(file, kind)| (*kind == Ok(Some(wanted))).then_some(file))
     }
 
+    /// With any file that cannot be read, as it may have been one.
     pub(crate) fn executables(&self) -> &[Executable] {
-        let open = |(file, kind): (&Companion, Option<Kind>)| {
-            let opened = match kind? {
-                Kind::Elf => Elf::open(file.clone()),
-                other => Err(Error::new(other.refusal()?)),
+        let open = |(file, kind): (&Companion, &Result<Option<Kind>>)| {
+            let opened = match kind.clone().transpose()? {
+                Ok(Kind::Elf) => Elf::open(file.clone()),
+                Ok(other) => Err(Error::new(other.refusal()?)),
+                Err(error) => Err(error),
             };
             Some(Executable {
                 name: file.name.clone(),

@@ -1,7 +1,7 @@
 //! What a reader asks about the addresses of one profile.
 
 use crate::binary::Binary;
-use crate::decode::{self, Decoded, Detail, Flow};
+use crate::fit::{self, Role};
 use crate::lines::{Level, Line};
 use crate::matching::{self, Description};
 use crate::{BuildId, Companions, Machine, listing};
@@ -13,9 +13,6 @@ use profscope_model::profile::{
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-/// A right binary has a few misfits too: frame pointers can lead astray, and some code has data in its midst.
-/// More than one address in this many is a sign of another build.
-const ADDRESSES_PER_MISFIT: usize = 50;
 /// However a file is loaded, its code keeps its place within a page.
 const PAGE_BYTES: u64 = 4096;
 
@@ -24,35 +21,6 @@ const MISFIT: &str = "An executable or library was matched by its name, but the 
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ObjectId(usize);
-
-/// What a profile implies about the instruction at an address.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    /// An instruction starts here.
-    Executing,
-    /// This is the last byte of a call, which is one before the address that the call returns to.
-    Calling,
-    /// One of those two.
-    Innermost,
-    /// Some byte of a call.
-    InCall,
-    /// A call starts here, or a jump that ends a function as one.
-    CallSite,
-}
-
-impl Role {
-    fn fits(self, address: u64, instruction: &Decoded) -> bool {
-        let starts = instruction.addresses.start == address;
-        let ends_call = instruction.flow == Flow::Call && instruction.addresses.end - 1 == address;
-        match self {
-            Self::Executing => starts,
-            Self::Calling => ends_call,
-            Self::Innermost => starts || ends_call,
-            Self::InCall => instruction.flow == Flow::Call,
-            Self::CallSite => starts && instruction.flow != Flow::Onward,
-        }
-    }
-}
 
 /// One of the functions that an address lies in.
 #[derive(Clone, Copy, Default)]
@@ -95,7 +63,7 @@ pub struct Locator<'a> {
     companions: &'a Companions,
     inlined_code: InlinedCode,
     machine: Option<Machine>,
-    may_search: bool,
+    kernel_release: Option<String>,
     objects: Vec<Object>,
     ids: HashMap<(String, Option<BuildId>), ObjectId>,
 }
@@ -107,17 +75,17 @@ impl<'a> Locator<'a> {
             companions,
             inlined_code: companions.options.inlined_code.unwrap_or(usual),
             machine: None,
-            may_search: false,
+            kernel_release: None,
             objects: Vec::new(),
             ids: HashMap::new(),
         }
     }
 
     /// For a `perf.data`: lets the finder look for what was not given, and refuses files for another processor.
-    pub fn of_recording(self, machine: Option<Machine>) -> Self {
+    pub fn of_recording(self, machine: Option<Machine>, kernel_release: &str) -> Self {
         Self {
             machine,
-            may_search: true,
+            kernel_release: Some(kernel_release.into()),
             ..self
         }
     }
@@ -150,7 +118,7 @@ impl<'a> Locator<'a> {
             path: &object.path,
             build_id: object.build_id.as_ref(),
             machine: self.machine,
-            may_search: self.may_search,
+            kernel_release: self.kernel_release.as_deref(),
         };
         let find = || matching::binary_of(&description, self.companions, out).map(Rc::new);
         object.binary.get_or_insert_with(find).clone().ok()
@@ -229,6 +197,12 @@ impl<'a> Locator<'a> {
         let Some(binary) = self.binary(id, out) else {
             return Vec::new();
         };
+        // A signal handler returns to the very start of some code, without a call before it.
+        let is_return = matches!(role, Role::Calling | Role::InCall);
+        let (address, role) = match address.checked_add(1) {
+            Some(next) if is_return && binary.ends_signal_at(next) => (next, Role::Executing),
+            _ => (address, role),
+        };
         self.claim(id, address, role);
         let mut inlined = binary.levels(address);
         let host = inlined.pop().unwrap_or(Level {
@@ -273,30 +247,7 @@ impl<'a> Locator<'a> {
         let (Some(Ok(binary)), None) = (&object.binary, &object.build_id) else {
             return false;
         };
-        let (mut misfits, mut checked) = (object.strays, object.strays);
-        let mut function = Vec::<Decoded>::new();
-        for &(address, role) in &object.claims {
-            if function
-                .last()
-                .is_none_or(|last| last.addresses.end <= address)
-            {
-                let addresses = binary.function_at(address);
-                let decoded = addresses
-                    .and_then(|addresses| decode::function(binary, &addresses, Detail::Outline));
-                function = decoded.unwrap_or_default();
-            }
-            let at = function.partition_point(|instruction| instruction.addresses.end <= address);
-            let fits = match function.get(at) {
-                Some(instruction) => role.fits(address, instruction),
-                None if binary.main.has_code() && binary.code(&(address..address)).is_none() => {
-                    false
-                }
-                None => continue,
-            };
-            checked += 1;
-            misfits += usize::from(!fits);
-        }
-        misfits * ADDRESSES_PER_MISFIT > checked
+        fit::speaks_against(binary, &object.claims, object.strays)
     }
 
     /// Gives up a binary that the claims speak against, for a reader that has not used it yet.

@@ -9,19 +9,24 @@ use profscope_model::names::base_name;
 use profscope_model::profile::{Builder, Lack, Verdict};
 use std::rc::Rc;
 
+const VDSO: &str = "[vdso]";
+
 /// What a profile says of one of its objects.
 pub(crate) struct Description<'a> {
     pub path: &'a str,
     pub build_id: Option<&'a BuildId>,
     pub machine: Option<Machine>,
-    /// Whether files may be looked for beyond those that were given.
-    pub may_search: bool,
+    /// Only a `perf.data` has it, and only for that are files looked for beyond those that were given.
+    pub kernel_release: Option<&'a str>,
 }
 
 impl Description<'_> {
-    /// The kernel marks a program that was removed or replaced while it ran.
+    /// The kernel marks a program that was removed or replaced while it ran. perf keeps a copy of the vdso.
     fn plain_path(&self) -> &str {
-        self.path.strip_suffix(" (deleted)").unwrap_or(self.path)
+        match self.path {
+            VDSO => "vdso",
+            path => path.strip_suffix(" (deleted)").unwrap_or(path),
+        }
     }
 
     /// 0 for a file of another name.
@@ -66,12 +71,10 @@ pub(crate) fn binary_of(
 ) -> Result<Binary, Lack> {
     let main = main_file(object, companions, out)?;
     let debug = debug_file(&main, object, companions);
-    let how = |is_by_id| {
-        if is_by_id {
-            Verdict::MatchedByBuildId
-        } else {
-            Verdict::MatchedByName
-        }
+    let matched = if object.build_id.is_some() {
+        Verdict::MatchedByBuildId
+    } else {
+        Verdict::MatchedByName
     };
     let mut loaded = Binary::load(main.clone(), debug.clone());
     if let Some(debug) = &debug {
@@ -80,11 +83,11 @@ pub(crate) fn binary_of(
                 out.note_companion(file, Verdict::Refused(error.to_string()));
                 loaded = Binary::load(main.clone(), None);
             }
-            _ => out.note_companion(&debug.file.name, how(main.build_id.is_some())),
+            _ => out.note_companion(&debug.file.name, matched.clone()),
         }
     }
     let verdict = match &loaded {
-        Ok(_) => how(object.build_id.is_some()),
+        Ok(_) => matched,
         Err(fault) => Verdict::Refused(fault.error.to_string()),
     };
     out.note_companion(&main.file.name, verdict);
@@ -116,10 +119,14 @@ fn main_file(
     let mut best = fitting
         .into_iter()
         .max_by_key(|elf| (elf.has_code(), object.likeness(&elf.file.name)));
-    if object.may_search && !best.as_ref().is_some_and(|elf| elf.has_code()) {
-        let sought = Sought::Binary {
-            path: object.path,
-            build_id: object.build_id,
+    if let Some(release) = object.kernel_release
+        && !best.as_ref().is_some_and(|elf| elf.has_code())
+    {
+        let Description { path, build_id, .. } = *object;
+        let sought = if path == VDSO {
+            Sought::Vdso { release, build_id }
+        } else {
+            Sought::Binary { path, build_id }
         };
         for elf in found_files(companions, &sought).filter(|elf| elf.has_code()) {
             if object.objection(&elf).is_none() {
@@ -177,7 +184,8 @@ fn debug_file(main: &Rc<Elf>, object: &Description, companions: &Companions) -> 
                 link: link.as_deref(),
             };
             object
-                .may_search
+                .kernel_release
+                .is_some()
                 .then(|| found_files(companions, &sought).find(belongs))?
         })
 }

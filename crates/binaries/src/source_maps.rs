@@ -155,7 +155,7 @@ fn resolved(source: &str, script: &str) -> String {
         match part {
             "." => {}
             ".." if parts.last().is_some_and(|last| !["", ".."].contains(last)) => {
-                drop(parts.pop())
+                parts.truncate(parts.len() - 1)
             }
             part => parts.push(part),
         }

@@ -18,8 +18,10 @@ pub enum Syntax {
 }
 
 /// How the files of a request are to be read.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
+    /// By file. A browser's file knows only its name.
+    pub paths: Vec<String>,
     /// So many of the last files are companions, whatever they hold.
     pub added_count: u32,
     /// `None` is as the profile's own tools have it.

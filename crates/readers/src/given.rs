@@ -10,6 +10,11 @@ use profscope_model::{Error, ErrorKind, Result};
 pub trait GivenFile {
     fn name(&self) -> String;
 
+    /// The name with as many of its folders as are known. It is what a companion goes by.
+    fn path(&self) -> String {
+        self.name()
+    }
+
     /// Its first [`Kind::HEAD_BYTES`], or all if it has fewer. Empty for a pipe, which gives its bytes only once.
     fn head(&self) -> Vec<u8>;
 
@@ -82,14 +87,15 @@ pub async fn open<F: GivenFile>(files: &[F], added: &[F]) -> Result<Merged> {
     let mut merged = merger.finish()?;
     let given = waiting.iter().map(|each| each.file).chain(added);
     let unused: Vec<_> = given
-        .filter_map(|file| unused(file.name(), &merged.profile))
+        .filter_map(|file| unused(file, &merged.profile))
         .collect();
     merged.left_out.extend(unused);
     Ok(merged)
 }
 
 /// Why a companion has added nothing to the profile, if it has not.
-fn unused(name: String, profile: &Profile) -> Option<LeftOut> {
+fn unused(file: &impl GivenFile, profile: &Profile) -> Option<LeftOut> {
+    let name = file.path();
     let mut error = Error::of_kind(
         ErrorKind::NeedsProfile,
         "The profile has no use for it: it names no file of that name or build id.",

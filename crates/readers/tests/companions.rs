@@ -191,7 +191,12 @@ fn bare_pprof() -> Vec<u8> {
         ..Mapping::default()
     };
     message::encode(field::MAPPING, &mapping, &mut bytes);
-    for (id, address) in [(1, LOADED_AT + 0x470), (2, LOADED_AT + 0x337)] {
+    // Below a goroutine that was preempted, Go writes the last byte of an instruction that is no call, such as 0x33c.
+    for (id, address) in [
+        (3, LOADED_AT + 0x33c),
+        (1, LOADED_AT + 0x470),
+        (2, LOADED_AT + 0x337),
+    ] {
         message::encode(
             field::LOCATION,
             &Location {
@@ -208,6 +213,15 @@ fn bare_pprof() -> Vec<u8> {
         &Sample {
             locations: vec![1, 2],
             values: vec![7],
+            ..Sample::default()
+        },
+        &mut bytes,
+    );
+    message::encode(
+        field::SAMPLE,
+        &Sample {
+            locations: vec![3],
+            values: vec![0],
             ..Sample::default()
         },
         &mut bytes,

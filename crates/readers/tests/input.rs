@@ -285,7 +285,7 @@ fn no_break_spaces_change_nothing() {
 fn what_is_no_profile_is_named() {
     let tar = [&[0; 257][..], b"ustar"].concat();
     let unmarked = &utf16("events: Ir\nfn=main\n1 1\n", u16::to_le_bytes)[2..];
-    let cases: [(&[u8], &str); 23] = [
+    let cases: [(&[u8], &str); 24] = [
         (b"", "empty"),
         (b" \r\n\n", "empty"),
         (&gzip(b""), "empty"),

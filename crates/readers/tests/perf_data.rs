@@ -6,7 +6,7 @@ use profscope_analysis::Accuracy;
 use profscope_model::profile::{InlinedCode, Lack, Profile, Verdict};
 use support::*;
 
-const BINARIES: [&str; 3] = ["kiln", "libglaze.so", "ash"];
+const BINARIES: [&str; 4] = ["kiln", "libglaze.so", "ash", "bell"];
 const HEADER_DATA_SIZE: std::ops::Range<usize> = 48..56;
 
 fn recording(name: &str) -> Vec<u8> {
@@ -39,7 +39,7 @@ fn assert_same(profile: &Profile, text: &Profile) {
 
 #[test]
 fn a_recording_has_the_events_threads_and_stacks_of_its_text() {
-    for name in ["dwarf", "compressed", "forking", "group", "pipe"] {
+    for name in ["dwarf", "compressed", "forking", "group", "pipe", "signal"] {
         let profile = with_binaries(recording(name));
         assert_same(&profile, &read(text_of(name)));
         assert_eq!(profile.notes.warnings, [], "{name}");
@@ -51,6 +51,9 @@ fn a_recording_has_the_events_threads_and_stacks_of_its_text() {
 fn the_fixtures_hold_what_they_are_there_for() {
     let forking = with_binaries(recording("forking"));
     assert!(Costs::of(&forking, "samples").self_cost("sweep") > 0);
+    assert!(
+        Costs::of(&with_binaries(recording("signal")), "samples").inclusive("__restore_rt") > 0
+    );
     // It sleeps for 20 ms, and then waits for its child.
     assert!(Costs::of(&forking, "blocked").graph.total > 20_000_000);
     assert!(

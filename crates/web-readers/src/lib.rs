@@ -6,7 +6,7 @@ pub use source::reading;
 
 use profscope_model::Result;
 use profscope_model::profile::{InlinedCode, Profile};
-use profscope_protocol::Inlining;
+use profscope_protocol::{Inlining, Opening};
 use profscope_readers::archive;
 use profscope_readers::binaries::{self, Companion, Companions, Kind, Options};
 use profscope_readers::input::{Aids, Loader, ReaderSet};
@@ -42,9 +42,14 @@ pub fn head(file: &File) -> Vec<u8> {
     slice(file, 0.0, Kind::HEAD_BYTES as f64).map_or_else(|_| Vec::new(), |bytes| bytes.to_vec())
 }
 
-pub fn companions(files: Vec<File>, inlining: Option<Inlining>) -> Companions {
-    let companion = |file: File| Companion {
-        name: file.name(),
+pub fn companions(
+    files: Vec<File>,
+    Opening {
+        paths, inlining, ..
+    }: Opening,
+) -> Companions {
+    let companion = |(file, name)| Companion {
+        name,
         source: Rc::new(Slices(file)),
     };
     let options = Options {
@@ -54,7 +59,10 @@ pub fn companions(files: Vec<File>, inlining: Option<Inlining>) -> Companions {
         }),
         ..Options::default()
     };
-    Companions::new(files.into_iter().map(companion).collect(), options)
+    Companions::new(
+        files.into_iter().zip(paths).map(companion).collect(),
+        options,
+    )
 }
 
 /// Must be called within [`reading`]. `on_read` hears how many bytes of `file` have been read so far.

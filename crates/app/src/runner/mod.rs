@@ -259,22 +259,15 @@ impl Runner {
             .entry(worker)
             .or_insert_with(|| WorkerClient::start(notify))
             .clone();
+        let files = [origin.files(), companions.files.clone()].concat();
         let opening = Opening {
+            paths: files.iter().map(|file| file.path.clone()).collect(),
             added_count: companions.files.len() as u32,
             inlining: companions.inlining,
         };
         let input = match origin {
             Origin::Report(index) => ReadInput::Report(self.report_profiles[*index].clone()),
-            _ => ReadInput::Files(
-                origin
-                    .files()
-                    .iter()
-                    .chain(&companions.files)
-                    .map(browser_file)
-                    .cloned()
-                    .collect(),
-                opening,
-            ),
+            _ => ReadInput::Files(files.iter().map(browser_file).cloned().collect(), opening),
         };
         self.spawn(async move {
             let outcome = client.open(input).await;

@@ -23,6 +23,7 @@ pub struct Companions {
 pub(super) struct Earlier {
     companions: Companions,
     summary: Rc<Summary>,
+    refused: Vec<String>,
 }
 
 impl OpenProfile {
@@ -49,6 +50,7 @@ impl OpenProfile {
         let Earlier {
             companions,
             summary,
+            ..
         } = self.earlier.take()?;
         self.companions = companions;
         Some(summary)
@@ -56,22 +58,23 @@ impl OpenProfile {
 }
 
 impl Workspace {
-    /// Whether the current profile wants files, and these are the folder that it is from.
+    /// Whether the current profile wants files, and these are the folder that it is from. If the profile has had files
+    /// from a folder before, the user drops that again for the new profiles in it.
     pub(super) fn is_folder_of_current(&self, dropped: &[DroppedFile]) -> bool {
         let Some(profile) = self.current().filter(|profile| profile.wants_files()) else {
             return false;
         };
+        let own = profile.arrival.origin.files();
         let is_own = |each: &DroppedFile| {
-            profile
-                .arrival
-                .origin
-                .files()
-                .iter()
+            own.iter()
                 .any(|own| own.name == each.file.name && own.seems_same(&each.file))
         };
-        dropped
-            .iter()
-            .any(|each| each.is_in_folder() && is_own(each))
+        !own.iter()
+            .chain(&profile.companions.files)
+            .any(FileHandle::is_from_folder)
+            && dropped
+                .iter()
+                .any(|each| each.is_in_folder() && is_own(each))
     }
 
     /// None of its files is opened as a profile. Its source files are kept too.
@@ -86,7 +89,10 @@ impl Workspace {
             .map(|profile| profile.id)
             .filter(|_| !others.is_empty())
         {
-            self.add_companions(id, others.into_iter().map(|each| each.file).collect());
+            self.add_companions(
+                id,
+                others.into_iter().map(DroppedFile::into_handle).collect(),
+            );
         }
     }
 
@@ -112,6 +118,7 @@ impl Workspace {
         profile.earlier = Some(Earlier {
             companions: profile.companions.clone(),
             summary: summary.clone(),
+            refused: profile.refused.clone(),
         });
         change(&mut profile.companions);
         profile.stage = Stage::Reading { worker, share: 0.0 };
@@ -171,10 +178,17 @@ impl Workspace {
         let matches =
             matches.filter(|matches| Some(matches) != earlier.summary.companions.matches.as_ref());
         let count = new.len();
-        rejected.retain(|file| {
-            let is_worth_a_word =
-                count <= MOST_EXPLAINED || file.failure.kind != FailureKind::NeedsProfile;
-            is_worth_a_word && new.iter().any(|new| new.name == file.name)
+        rejected.retain(|Rejected { name, failure }| {
+            match new.iter().find(|new| new.path == *name) {
+                Some(new) => {
+                    failure.kind != FailureKind::NeedsProfile
+                        || count <= MOST_EXPLAINED && !new.is_from_folder()
+                }
+                // An earlier file that is no longer matched, as when it was built again, must not go without a word.
+                None => {
+                    failure.kind != FailureKind::NeedsProfile && !earlier.refused.contains(name)
+                }
+            }
         });
         for Rejected { name, failure } in rejected.iter().take(MOST_EXPLAINED) {
             self.fail(format!("{name} was left out. {}", failure.message));

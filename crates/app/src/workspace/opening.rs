@@ -149,12 +149,16 @@ impl Workspace {
         }
         self.add_sources(sources);
         if files.len() > MOST_TABS_AT_ONCE {
-            self.add_merge(files.into_iter().map(|each| each.file).collect());
+            self.add_merge(files.into_iter().map(DroppedFile::into_handle).collect());
             return;
         }
         self.batch.offered = true;
-        for DroppedFile { file, path } in files {
-            self.add(file.name.clone(), path, Origin::Files(vec![file]));
+        for file in files.into_iter().map(DroppedFile::into_handle) {
+            self.add(
+                file.name.clone(),
+                file.path.clone(),
+                Origin::Files(vec![file]),
+            );
         }
     }
 

@@ -127,6 +127,8 @@ pub struct OpenProfile {
     pub hides_wanted_files: bool,
     pub(super) arrival: Arrival,
     pub(super) companions: Companions,
+    /// The files that its last reading left out, which the user has been told of.
+    pub(super) refused: Vec<String>,
     /// Only while it is read with new companions.
     pub(super) earlier: Option<Earlier>,
     /// Known once it is read.
@@ -151,6 +153,7 @@ impl OpenProfile {
             hides_wanted_files: false,
             arrival,
             companions: Companions::default(),
+            refused: Vec::new(),
             earlier: None,
             fingerprint: None,
             summary_key: SummaryKey::default(),

@@ -113,6 +113,7 @@ impl Workspace {
             facts: summary.facts.clone(),
         });
         profile.take_new_summary(worker, summary);
+        profile.refused = rejected.iter().map(|file| file.name.clone()).collect();
         if let Some(earlier) = profile.earlier.take() {
             return self.carry_on(id, &earlier, renumbering, rejected);
         }

@@ -10,6 +10,7 @@ fn file(path: &str) -> DroppedFile {
     DroppedFile {
         file: FileHandle {
             name,
+            path: path.into(),
             size: 100,
             last_modified: 0,
             opaque: Rc::new(()),

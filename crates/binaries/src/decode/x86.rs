@@ -10,6 +10,15 @@ use iced_x86::{
 /// The library gives these a suffix for their size, which objdump leaves out.
 const WITHOUT_SUFFIX: [&str; 6] = ["callq", "jmpq", "retq", "leaveq", "pushq", "popq"];
 
+/// objdump leaves their count out where it is 1.
+const SHIFTS: [Mnemonic; 5] = [
+    Mnemonic::Shl,
+    Mnemonic::Shr,
+    Mnemonic::Sar,
+    Mnemonic::Rol,
+    Mnemonic::Ror,
+];
+
 fn as_objdump<F: Formatter>(mut formatter: F) -> F {
     let options = formatter.options_mut();
     options.set_hex_prefix("0x");
@@ -71,6 +80,9 @@ fn in_att_syntax(instruction: &Instruction, formatter: &mut GasFormatter) -> Str
     if count > 0 {
         text.push(' ');
         formatter.format_all_operands(instruction, &mut text);
+    }
+    if SHIFTS.contains(&instruction.mnemonic()) {
+        text = text.replacen(" $0x1,", " ", 1);
     }
     // The library names a register once that is both multiplied and written.
     if instruction.mnemonic() == Mnemonic::Imul && count < instruction.op_count() {

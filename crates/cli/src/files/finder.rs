@@ -3,6 +3,8 @@
 
 use super::slices::companion_on_disk;
 use profscope_readers::binaries::{BuildId, Companion, KernelImage, Sought, build_id_in_notes};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -11,18 +13,23 @@ const LIVE_SYMBOLS: &str = "/proc/kallsyms";
 
 pub(super) fn find(sought: &Sought) -> Vec<Companion> {
     let paths = match *sought {
-        Sought::Binary { path, build_id } => cached(build_id, ["elf", "vdso"])
-            .chain([path.into()])
-            .collect(),
+        Sought::Binary { path, build_id } => cached(build_id, "elf").chain([path.into()]).collect(),
         Sought::DebugFile {
             path,
             build_id,
             link,
         } => debug_paths(path, build_id, link),
         Sought::PerfMap(process) => vec![format!("/tmp/perf-{process}.map").into()],
+        Sought::Vdso { release, build_id } => {
+            let own = (build_id.is_some() || runs_release(release))
+                .then(own_vdso)
+                .flatten();
+            let copies = cached(build_id, "vdso").filter_map(|path| companion_on_disk(&path));
+            return copies.chain(own).collect();
+        }
         Sought::KernelSymbols(kernel) => return kernel_symbols(kernel),
     };
-    // What is no whole path, such as `[vdso]`, is no file in the current folder either.
+    // What is no whole path, such as `[uprobes]`, is no file in the current folder either.
     let whole_paths = paths.iter().filter(|path: &&PathBuf| path.is_absolute());
     whole_paths
         .filter_map(|path| companion_on_disk(path))
@@ -36,10 +43,7 @@ fn by_build_id(id: &BuildId) -> PathBuf {
 }
 
 /// `perf record` keeps a copy of each file that it has sampled, so that a recording outlives the next build.
-fn cached<const N: usize>(
-    build_id: Option<&BuildId>,
-    names: [&str; N],
-) -> impl Iterator<Item = PathBuf> {
+fn cached(build_id: Option<&BuildId>, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let chosen = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
     let cache = chosen.or_else(|| Some(std::env::home_dir()?.join(".debug")));
     let folder = cache
@@ -47,13 +51,11 @@ fn cached<const N: usize>(
         .map(|(cache, id)| cache.join(by_build_id(id)));
     // The folder is a link, whose target has the file's name in it.
     let folder = folder.and_then(|folder| folder.canonicalize().ok());
-    folder
-        .into_iter()
-        .flat_map(move |folder| names.map(|name| folder.join(name)))
+    folder.map(|folder| folder.join(name)).into_iter()
 }
 
 fn debug_paths(path: &str, build_id: Option<&BuildId>, link: Option<&str>) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = cached(build_id, ["debug"]).collect();
+    let mut paths: Vec<_> = cached(build_id, "debug").collect();
     paths.extend(build_id.map(|id| {
         Path::new(DEBUG_FILES)
             .join(by_build_id(id))
@@ -77,6 +79,27 @@ fn debug_paths(path: &str, build_id: Option<&BuildId>, link: Option<&str>) -> Ve
     paths
 }
 
+fn runs_release(release: &str) -> bool {
+    std::fs::read_to_string("/proc/sys/kernel/osrelease").is_ok_and(|own| own.trim() == release)
+}
+
+/// Every process has the same, so this reads it from the tool's own memory, as perf does.
+fn own_vdso() -> Option<Companion> {
+    let mappings = std::fs::read_to_string("/proc/self/maps").ok()?;
+    let line = mappings.lines().find(|line| line.ends_with(" [vdso]"))?;
+    let mut ends = line
+        .split([' ', '-'])
+        .map(|word| u64::from_str_radix(word, 16).ok());
+    let (start, end) = (ends.next()??, ends.next()??);
+    let (mut memory, mut bytes) = (File::open("/proc/self/mem").ok()?, Vec::new());
+    memory.seek(SeekFrom::Start(start)).ok()?;
+    memory.take(end - start).read_to_end(&mut bytes).ok()?;
+    Some(Companion {
+        name: "[vdso]".into(),
+        source: Rc::new(bytes),
+    })
+}
+
 /// The running kernel's list has the modules where they are now, so it goes before the copy.
 fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
     let is_running = match &kernel.build_id {
@@ -84,8 +107,7 @@ fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
             .ok()
             .and_then(|notes| build_id_in_notes(&notes))
             .is_some_and(|own| own.matches(id)),
-        None => std::fs::read_to_string("/proc/sys/kernel/osrelease")
-            .is_ok_and(|release| release.trim() == kernel.release),
+        None => runs_release(&kernel.release),
     };
     let live = is_running
         .then(|| std::fs::read(LIVE_SYMBOLS).ok())
@@ -95,6 +117,6 @@ fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
         source: Rc::new(text),
     });
     let copies =
-        cached(kernel.build_id.as_ref(), ["kallsyms"]).filter_map(|path| companion_on_disk(&path));
+        cached(kernel.build_id.as_ref(), "kallsyms").filter_map(|path| companion_on_disk(&path));
     live.into_iter().chain(copies).collect()
 }

@@ -7,7 +7,7 @@ use super::slices::on_disk;
 use crate::options::Reading;
 use crate::terminal::{self, progress::WithProgress};
 use anyhow::{Context, Result, ensure};
-use profscope_model::profile::{LeftOut, Merged, Profile, Warning};
+use profscope_model::profile::{CompanionUse, LeftOut, Merged, Profile, Verdict, Warning};
 use profscope_model::{Error, ErrorKind};
 use profscope_readers::binaries::{Companion, Companions, Kind, Options, Source};
 use profscope_readers::given::{self, GivenFile};
@@ -125,6 +125,7 @@ impl GivenFile for NamedFile<'_> {
         };
         let profile = read.map_err(with_advice)?;
         tell_notes(&self.name(), &profile);
+        warn_of_newer_files(self.path, &profile, companions);
         self.told
             .borrow_mut()
             .extend_from_slice(&profile.notes.warnings);
@@ -192,6 +193,13 @@ pub(super) fn sum_of_inputs(inputs: &[Input], reading: &Reading) -> Result<Merge
             terminal::warn(&warning_text(warning));
         }
     }
+    let profile = &merged.profile;
+    if !executables.is_empty()
+        && !profile.capabilities.takes_companions
+        && profile.format.name() != "gmon"
+    {
+        terminal::note("This profile has no addresses, so --executable adds nothing to it.");
+    }
     if reading.redact.is_none() {
         tell_companions(&merged.profile);
     }
@@ -223,6 +231,30 @@ fn tell_left_out(left_out: &[LeftOut], inputs: &[Input], executables: &[Input]) 
     for LeftOut { name, error } in others {
         if error.kind != ErrorKind::NeedsProfile || !in_folders.contains(name) {
             terminal::warn(&format!("{name} was left out. {error}"));
+        }
+    }
+}
+
+/// A file that the tool found by its name alone may have been built again since, in a way that no address gives away.
+fn warn_of_newer_files(recording: &Path, profile: &Profile, given: &[&NamedFile]) {
+    // The files of /proc have no size, and are always new.
+    let written = |path: &Path| {
+        path.metadata()
+            .ok()
+            .filter(|file| file.is_file() && file.len() > 0)?
+            .modified()
+            .ok()
+    };
+    let Some(recorded) = written(recording) else {
+        return;
+    };
+    for CompanionUse { name, verdict } in &profile.notes.companions.uses {
+        let is_found =
+            *verdict == Verdict::MatchedByName && given.iter().all(|file| file.name() != *name);
+        if is_found && written(Path::new(name)) > Some(recorded) {
+            terminal::warn(&format!(
+                "{name} is newer than the recording, so it may be another build, with other names."
+            ));
         }
     }
 }

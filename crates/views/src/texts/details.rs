@@ -81,9 +81,8 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     let places = places.unwrap_or_default();
     let is_present = scene.is_present(id);
     // An instruction that was inlined may be of a file in which the function has no line itself.
-    let code = RunLines::of_function(scene, id);
-    let instructions = match code.disassembly(id) {
-        Some(_) => code.places(id, &code.run().measure, Positions::Addresses),
+    let instructions = match lines.disassembly(id) {
+        Some(_) => lines.places(id, &lines.run().measure, Positions::Addresses),
         None => Vec::new(),
     };
     Details {

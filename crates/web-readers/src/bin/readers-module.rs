@@ -9,19 +9,19 @@ fn main() {
     profscope_worker::throw_on_panic();
 }
 
-/// `inlining` is an encoded `Option<Inlining>`. Gives an encoded `Result<Profile>`.
+/// `opening` is an encoded `Opening` of the companions. Gives an encoded `Result<Profile>`.
 #[wasm_bindgen(js_name = readFile)]
 pub async fn read_file(
     file: File,
     executable: Option<File>,
     companions: Vec<File>,
-    inlining: Vec<u8>,
+    opening: Vec<u8>,
     on_read: Function,
 ) -> Uint8Array {
     let on_read = |position: f64| drop(on_read.call1(&JsValue::NULL, &position.into()));
     let companions = profscope_web_readers::companions(
         companions,
-        profscope_protocol::decode(&inlining).flatten(),
+        profscope_protocol::decode(&opening).unwrap_or_default(),
     );
     let outcome =
         profscope_web_readers::read_file(&file, executable, &companions, &ReaderSet::ALL, &on_read)

@@ -27,7 +27,7 @@ extern "C" {
         file: &File,
         executable: Option<&File>,
         companions: Array,
-        inlining: Uint8Array,
+        opening: Uint8Array,
         on_read: &Closure<dyn Fn(f64)>,
     ) -> Promise;
     #[wasm_bindgen(js_name = dropReaders)]
@@ -49,9 +49,10 @@ async fn open(files: Vec<File>, opening: Opening, on_progress: OnProgress) -> Re
     });
     let mut given = Vec::new();
     let mut bytes_before = 0.0;
-    for file in &files {
+    for (file, path) in files.iter().zip(opening.paths) {
         given.push(BrowserFile {
             file: file.clone(),
+            path,
             inlining: opening.inlining,
             bytes_before,
             progress: progress.clone(),
@@ -83,6 +84,7 @@ impl Progress {
 
 struct BrowserFile {
     file: File,
+    path: String,
     inlining: Option<Inlining>,
     /// The size of the files that are read before this one.
     bytes_before: f64,
@@ -92,6 +94,10 @@ struct BrowserFile {
 impl GivenFile for BrowserFile {
     fn name(&self) -> String {
         self.file.name()
+    }
+
+    fn path(&self) -> String {
+        self.path.clone()
     }
 
     fn head(&self) -> Vec<u8> {
@@ -119,11 +125,19 @@ impl GivenFile for BrowserFile {
             }
         }
         let on_read = Closure::new(on_read);
+        let opening = Opening {
+            paths: companions
+                .iter()
+                .map(|companion| companion.path())
+                .collect(),
+            added_count: companions.len() as u32,
+            inlining: self.inlining,
+        };
         decoded(js_read_in_module(
             &self.file,
             executable.map(|executable| &executable.file),
             companions.iter().map(|companion| &companion.file).collect(),
-            Uint8Array::from(&profscope_protocol::encode(&self.inlining)[..]),
+            Uint8Array::from(&profscope_protocol::encode(&opening)[..]),
             &on_read,
         ))
         .await

@@ -224,7 +224,11 @@ impl Layout for StackCounts {
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
-        let is_of_stack = |line: &Waiting| is_dtrace_frame(&line.text) || line.text == "@";
+        let is_of_stack = |line: &Waiting| {
+            // A cut may leave too little of a frame to tell it by anything but its place.
+            let is_placed_as_frame = self.has_dtrace_stack && line.indentation >= COUNT_INDENTATION;
+            is_dtrace_frame(&line.text) || is_placed_as_frame || line.text == "@"
+        };
         if self.open_map.is_some() || self.waiting.iter().any(is_of_stack) {
             out.warn_file_incomplete(
                 "The text is cut off within a stack. This shows what it holds up to there.",

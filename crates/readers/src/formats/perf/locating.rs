@@ -38,10 +38,12 @@ impl<'a> Locating<'a> {
                 .or_insert_with(look_up);
             located.extend_from_slice(found.as_deref().unwrap_or(at_address));
             // The kernel is entered at an instruction of the program, and not by a call.
-            role = if host.address >= KERNEL_START {
-                Role::Executing
-            } else {
-                Role::InCall
+            let name = out.profile().names.get(tally.name_of(&host).0);
+            role = match name {
+                _ if host.address >= KERNEL_START => Role::Executing,
+                // What a signal interrupted is no call either.
+                "__restore_rt" | "__kernel_rt_sigreturn" => Role::Innermost,
+                _ => Role::InCall,
             };
         }
         *steps = located;

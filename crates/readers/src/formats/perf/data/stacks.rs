@@ -118,7 +118,8 @@ impl<'a> Stacks<'a> {
         };
         Self {
             companions,
-            locator: Locator::new(companions, usual).of_recording(description.machine),
+            locator: Locator::new(companions, usual)
+                .of_recording(description.machine, &description.kernel_release),
             unwinds,
             located: HashMap::new(),
             symbol_lists: HashMap::new(),

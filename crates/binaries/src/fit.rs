@@ -1,0 +1,81 @@
+//! Whether a binary that has the right name is the right build. In another, the profile's addresses fall into the midst
+//! of instructions, and its return addresses follow no calls.
+
+use crate::Binary;
+use crate::decode::{self, Decoded, Detail, Flow};
+use std::collections::BTreeSet;
+
+/// A right binary has a few such addresses too: frame pointers can lead astray, and some code has data in its midst.
+/// More than one in this many is a sign of another build.
+const ADDRESSES_PER_MISFIT: usize = 50;
+
+/// What a profile implies about the instruction at an address.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// An instruction starts here.
+    Executing,
+    /// This is one byte before a return address, and so the last of a call.
+    Calling,
+    /// One of those two.
+    Innermost,
+    /// Some byte of a call.
+    InCall,
+    /// A call starts here, or a jump that ends a function as one.
+    CallSite,
+}
+
+impl Role {
+    /// Whether the address has its place within the instruction.
+    fn is_aligned(self, address: u64, instruction: &Decoded) -> bool {
+        let (starts, ends) = (
+            instruction.addresses.start == address,
+            instruction.addresses.end - 1 == address,
+        );
+        match self {
+            Self::Executing => starts,
+            Self::Calling => ends,
+            Self::Innermost => starts || ends,
+            Self::InCall => true,
+            Self::CallSite => starts && instruction.flow != Flow::Onward,
+        }
+    }
+}
+
+/// `strays` counts further addresses that cannot be the binary's at all.
+pub(crate) fn speaks_against(
+    binary: &Binary,
+    claims: &BTreeSet<(u64, Role)>,
+    strays: usize,
+) -> bool {
+    let (mut checked, mut misfits, mut returns, mut returns_without_call) = (strays, strays, 0, 0);
+    let mut function = Vec::<Decoded>::new();
+    for &(address, role) in claims {
+        if function
+            .last()
+            .is_none_or(|last| last.addresses.end <= address)
+        {
+            let decoded = binary
+                .function_at(address)
+                .and_then(|addresses| decode::function(binary, &addresses, Detail::Outline));
+            function = decoded.unwrap_or_default();
+        }
+        let at = function.partition_point(|instruction| instruction.addresses.end <= address);
+        let instruction = function.get(at);
+        let is_outside_code =
+            || binary.main.has_code() && binary.code(&(address..address)).is_none();
+        if instruction.is_none() && !is_outside_code() {
+            continue;
+        }
+        checked += 1;
+        misfits += usize::from(
+            !instruction.is_some_and(|instruction| role.is_aligned(address, instruction)),
+        );
+        if matches!(role, Role::Calling | Role::InCall) {
+            returns += 1;
+            returns_without_call +=
+                usize::from(instruction.is_none_or(|instruction| instruction.flow != Flow::Call));
+        }
+    }
+    // Signals and Go's scheduler put return addresses on a stack where no call is, so it takes most of them.
+    misfits * ADDRESSES_PER_MISFIT > checked || returns_without_call * 2 > returns
+}
