@@ -53,24 +53,9 @@ function recordStacks(path) {
   const run = (/** @type {string} */ command, /** @type {string[]} */ ...options) =>
     execFileSync(command, options, { cwd, encoding: "utf8" });
   run("g++", "-O2", "-g", join(import.meta.dirname, "orders.cpp"), "-o", "orders");
-  // A sample takes 8.4 kB, so 12,000 make 100 MB.
-  run(
-    "perf",
-    "record",
-    "--quiet",
-    "-e",
-    "cpu-clock:u",
-    "-F",
-    "4000",
-    "--call-graph",
-    "dwarf",
-    "--max-size",
-    "96M",
-    "-o",
-    path,
-    "./orders",
-    "10",
-  );
+  // A sample takes 8.4 kB, so this makes about 100 MB.
+  const sampling = ["-e", "cpu-clock:u", "-F", "4000", "--call-graph", "dwarf"];
+  run("perf", "record", "--quiet", ...sampling, "-o", path, "./orders", "3.1");
   for (const line of run("perf", "buildid-list", "-i", path).trim().split("\n")) {
     const [id, library] = line.split(" ");
     const debugFile = `/usr/lib/debug/.build-id/${id.slice(0, 2)}/${id.slice(2)}.debug`;

@@ -80,7 +80,8 @@ function ofProfscope(url) {
         url,
         beside.map((name) => join(dirname(file), name)),
       );
-      if (await page.getByText(/add.* orders/).count()) throw new Error("The program was not used");
+      if (await page.locator(".banner.wanted", { hasText: "orders" }).count())
+        throw new Error("The program was not used");
       return { ...time, fileBytes: statSync(file).size };
     }),
     sampled: inBrowser(files.sampled, opening),

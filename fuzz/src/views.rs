@@ -46,6 +46,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
             .copied(),
         fold: pick(2) == 0,
         full_names: pick(2) == 0,
+        syntax: [Syntax::Att, Syntax::Intel][pick(2)],
         filter: Pattern {
             text: if pick(4) == 0 { "a" } else { "" }.into(),
             is_regex: false,

@@ -143,16 +143,21 @@ impl Workspace {
         self.batch.failed = true;
     }
 
+    /// Those that no profile has taken.
+    pub(super) fn waiting_companions(&self) -> Vec<FileHandle> {
+        let waiting = self
+            .unpaired
+            .companions
+            .iter()
+            .filter(|each| !each.is_taken);
+        waiting.map(|each| each.file.clone()).collect()
+    }
+
     /// Companions are for the profiles that came with them or next after them. If none did, they are for the current one.
     fn give_companions(&mut self) {
-        let waiting = || {
-            self.unpaired
-                .companions
-                .iter()
-                .filter(|each| !each.is_taken)
-        };
-        let came_alone = self.batch_profiles().next().is_none()
-            && waiting().any(|each| each.batch == self.batch.number);
+        let is_new = |each: &UnpairedFile| !each.is_taken && each.batch == self.batch.number;
+        let came_alone =
+            self.batch_profiles().next().is_none() && self.unpaired.companions.iter().any(is_new);
         let candidates = self
             .batch_profiles()
             .chain(self.current().filter(|_| came_alone));
@@ -160,7 +165,7 @@ impl Workspace {
             .filter(|profile| profile.takes_companions())
             .map(|profile| profile.id)
             .collect();
-        let files: Vec<_> = waiting().map(|each| each.file.clone()).collect();
+        let files = self.waiting_companions();
         if takers.is_empty() || files.is_empty() {
             return;
         }
@@ -172,7 +177,10 @@ impl Workspace {
             self.batch.strays.clear();
         }
         for id in takers {
-            self.add_companions(id, files.clone());
+            let new = self.get(id).map(|profile| profile.lacking(&files));
+            if let Some(new) = new.filter(|new| !new.is_empty()) {
+                self.add_companions(id, new);
+            }
         }
     }
 

@@ -27,6 +27,24 @@ pub(super) struct Earlier {
 }
 
 impl OpenProfile {
+    /// The name only decides when it is read.
+    pub(super) fn is_named_as_recording(&self) -> bool {
+        self.arrival
+            .file_name
+            .split('.')
+            .skip(1)
+            .any(|ending| ending == "data")
+    }
+
+    /// Those of the files that it does not have yet.
+    pub(super) fn lacking(&self, files: &[FileHandle]) -> Vec<FileHandle> {
+        files
+            .iter()
+            .filter(|file| !self.companions.files.contains(file))
+            .cloned()
+            .collect()
+    }
+
     pub(super) fn takes_companions(&self) -> bool {
         self.summary()
             .is_some_and(|summary| summary.companions.are_taken)
@@ -58,6 +76,16 @@ impl OpenProfile {
 }
 
 impl Workspace {
+    /// What comes with a `perf.data` is mostly its binaries. It waits until that is known, and is then read only once.
+    pub(super) fn awaits_companions(&self, profile: &OpenProfile) -> bool {
+        let is_undecided = |other: &OpenProfile| {
+            other.arrival.batch == profile.arrival.batch
+                && other.is_loading()
+                && !other.is_named_as_recording()
+        };
+        profile.is_named_as_recording() && self.profiles.iter().any(is_undecided)
+    }
+
     /// Whether the current profile wants files, and these are the folder that it is from. If the profile has had files
     /// from a folder before, the user drops that again for the new profiles in it.
     pub(super) fn is_folder_of_current(&self, dropped: &[DroppedFile]) -> bool {
@@ -166,17 +194,25 @@ impl Workspace {
             }
             profile.comparing = profile.comparing.take().or(baseline.map(Comparing::Wanted));
         }
-        self.tell_what_was_used(id, earlier, rejected);
+        self.tell_what_was_used(id, Some(earlier), rejected);
     }
 
-    fn tell_what_was_used(&mut self, id: u32, earlier: &Earlier, mut rejected: Vec<Rejected>) {
+    pub(super) fn tell_what_was_used(
+        &mut self,
+        id: u32,
+        earlier: Option<&Earlier>,
+        mut rejected: Vec<Rejected>,
+    ) {
         let Some(profile) = self.get(id) else { return };
-        let new = &profile.companions.files[earlier.companions.files.len()..];
+        let new = &profile.companions.files
+            [earlier.map_or(0, |earlier| earlier.companions.files.len())..];
         let matches = profile
             .summary()
             .and_then(|summary| summary.companions.matches.clone());
-        let matches =
-            matches.filter(|matches| Some(matches) != earlier.summary.companions.matches.as_ref());
+        let matches = matches.filter(|matches| {
+            earlier
+                .is_none_or(|earlier| earlier.summary.companions.matches.as_ref() != Some(matches))
+        });
         let count = new.len();
         rejected.retain(|Rejected { name, failure }| {
             match new.iter().find(|new| new.path == *name) {
@@ -186,7 +222,8 @@ impl Workspace {
                 }
                 // An earlier file that is no longer matched, as when it was built again, must not go without a word.
                 None => {
-                    failure.kind != FailureKind::NeedsProfile && !earlier.refused.contains(name)
+                    failure.kind != FailureKind::NeedsProfile
+                        && earlier.is_none_or(|earlier| !earlier.refused.contains(name))
                 }
             }
         });
@@ -195,7 +232,7 @@ impl Workspace {
         }
         match matches {
             Some(matches) => self.tell(matches),
-            None if count > 0 && rejected.is_empty() => self.tell(format!(
+            None if earlier.is_some() && count > 0 && rejected.is_empty() => self.tell(format!(
                 "Nothing new for this profile is among the {} added.",
                 counted(count, "file")
             )),

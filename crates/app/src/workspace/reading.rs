@@ -24,7 +24,11 @@ impl Workspace {
                 .count();
             let profile = &self.profiles[index];
             match (&profile.stage, &profile.comparing) {
-                (Stage::Queued, _) if reading < MOST_READS_AT_ONCE => self.read(index),
+                (Stage::Queued, _)
+                    if reading < MOST_READS_AT_ONCE && !self.awaits_companions(profile) =>
+                {
+                    self.read(index)
+                }
                 (Stage::Ready { worker, .. }, Some(Comparing::Wanted(baseline))) => {
                     self.start_comparing(index, *worker, *baseline);
                 }
@@ -36,7 +40,12 @@ impl Workspace {
     fn read(&mut self, index: usize) {
         self.last_ids.worker += 1;
         let worker = WorkerId(self.last_ids.worker);
+        let waiting = self.waiting_companions();
         let profile = &mut self.profiles[index];
+        if profile.is_named_as_recording() && profile.arrival.batch == self.batch.number {
+            let new = profile.lacking(&waiting);
+            profile.companions.files.extend(new);
+        }
         profile.stage = Stage::Reading { worker, share: 0.0 };
         self.effects.push(profile.reading_in(worker));
     }
@@ -117,6 +126,14 @@ impl Workspace {
         if let Some(earlier) = profile.earlier.take() {
             return self.carry_on(id, &earlier, renumbering, rejected);
         }
+        let is_companion = |file: &Rejected| {
+            profile
+                .companions
+                .files
+                .iter()
+                .any(|each| each.path == file.name)
+        };
+        let (of_companions, rejected) = rejected.into_iter().partition(is_companion);
         let is_merge = matches!(&profile.arrival.origin, Origin::Files(files) if files.len() > 1);
         if let Some(remark) = profile.arrival.remark.take() {
             self.tell(remark);
@@ -124,6 +141,7 @@ impl Workspace {
         if is_merge {
             self.name_after_its_files(id, &names);
         }
+        self.tell_what_was_used(id, None, of_companions);
         self.replace_older_tab(id);
         self.report_rejected(rejected);
     }

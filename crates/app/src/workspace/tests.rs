@@ -3,7 +3,7 @@
 use super::*;
 use crate::files::FileHandle;
 use crate::view_state::ViewTab;
-use profscope_protocol::{Failure, FailureKind, Opened, Summary};
+use profscope_protocol::{Failure, FailureKind, Opened, Renumbering, Summary};
 
 fn file(path: &str) -> DroppedFile {
     let name = path.rsplit('/').next().unwrap().into();
@@ -82,11 +82,21 @@ impl Page {
     }
 
     fn read(&mut self, id: u32) {
+        self.read_as(id, Summary::default(), None);
+    }
+
+    fn read_taking_companions(&mut self, id: u32, renumbering: Option<Renumbering>) {
+        let mut summary = Summary::default();
+        summary.companions.are_taken = true;
+        self.read_as(id, summary, renumbering);
+    }
+
+    fn read_as(&mut self, id: u32, summary: Summary, renumbering: Option<Renumbering>) {
         let opened = Opened {
-            summary: Summary::default(),
+            summary,
             names: Vec::new(),
             rejected: Vec::new(),
-            renumbering: None,
+            renumbering,
         };
         self.send(PageEvent::Read {
             worker: self.worker(id),
@@ -468,4 +478,43 @@ fn a_saved_report_opens_no_other_profile() {
     page.run(Command::Dropped(vec![file("other.out")]));
     assert_eq!(page.tabs(), ["saved"]);
     assert_eq!(page.messages().len(), 1);
+}
+
+#[test]
+fn a_recording_that_comes_with_its_binaries_is_read_once() {
+    let mut page = Page::given(&["perf.data", "program"]);
+    assert_eq!(page.profile(1).worker(), None);
+    page.refuse(2, FailureKind::NeedsProfile);
+    assert_eq!(page.profile(1).companions.files[0].name, "program");
+    page.read_taking_companions(1, None);
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+    assert!(page.workspace.overlays.messages.is_empty());
+}
+
+#[test]
+fn a_companion_renumbers_the_view_and_a_failure_leaves_the_profile_as_it_was() {
+    let mut page = Page::given(&["a.out"]);
+    page.read_taking_companions(1, None);
+    page.run(Command::Visit(1));
+    let worker = page.worker(1);
+    page.open(&["program"]);
+    page.refuse(2, FailureKind::NeedsProfile);
+    let functions = vec![None, Some(7)];
+    page.read_taking_companions(
+        1,
+        Some(Renumbering {
+            functions,
+            ..Renumbering::default()
+        }),
+    );
+    assert_eq!(
+        (page.worker(1), page.profile(1).view_state.selected),
+        (worker, Some(7))
+    );
+
+    page.open(&["library"]);
+    page.refuse(3, FailureKind::NeedsProfile);
+    page.refuse(1, FailureKind::Invalid);
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+    assert_eq!(page.profile(1).companions.files.len(), 1);
 }
