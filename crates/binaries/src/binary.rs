@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use profscope_model::Error;
 use profscope_model::names::{demangled, demangled_briefly};
 use profscope_model::profile::{Builder, PathId};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -31,6 +31,7 @@ pub struct Binary {
     unwind_tables: OnceCell<UnwindTables>,
     /// By the name that perf gives them: where symbols start.
     starts: OnceCell<HashMap<String, Vec<u64>>>,
+    brief_names: RefCell<HashMap<String, Rc<str>>>,
 }
 
 impl Binary {
@@ -58,6 +59,7 @@ impl Binary {
             slots,
             unwind_tables: OnceCell::new(),
             starts: OnceCell::new(),
+            brief_names: RefCell::default(),
             main,
             debug,
         })
@@ -112,6 +114,15 @@ impl Binary {
         })
     }
 
+    /// A symbol as perf prints it. Each comes up at many addresses, and demangling would be most of the time of reading.
+    pub(crate) fn brief(&self, symbol: &str) -> Rc<str> {
+        let mut known = self.brief_names.borrow_mut();
+        known
+            .entry_ref(symbol)
+            .or_insert_with(|| demangled_briefly(symbol).into())
+            .clone()
+    }
+
     /// The starts of the symbols that perf calls so. Static functions may share a name.
     pub(crate) fn starts_of(&self, name: &str) -> &[u64] {
         let starts = self.starts.get_or_init(|| {
@@ -126,10 +137,10 @@ impl Binary {
     }
 
     /// The name of what a slot of the GOT leads to.
-    pub(crate) fn name_in_slot(&self, address: u64) -> Option<String> {
+    pub(crate) fn name_in_slot(&self, address: u64) -> Option<Rc<str>> {
         match self.slots.get(&address)? {
-            Slot::Symbol(name) => Some(demangled_briefly(name).into()),
-            Slot::Address(target) => Some(demangled_briefly(&self.symbol_at(*target)?.name).into()),
+            Slot::Symbol(name) => Some(self.brief(name)),
+            Slot::Address(target) => Some(self.brief(&self.symbol_at(*target)?.name)),
         }
     }
 

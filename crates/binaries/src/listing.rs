@@ -3,7 +3,6 @@
 use crate::decode::{self, Decoded, Detail, Flow};
 use crate::{Binary, Machine};
 use hashbrown::HashMap;
-use profscope_model::names::demangled_briefly;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Disassembly, Instruction, PathId, Profile, Routine};
 use std::ops::Range;
@@ -183,7 +182,7 @@ fn routine(
     Some(Routine {
         name: symbol.map_or_else(
             || format!("{:#x}", addresses.start),
-            |symbol| demangled_briefly(&symbol.name).into(),
+            |symbol| binary.brief(&symbol.name).to_string(),
         ),
         start: addresses.start,
         end,

@@ -6,7 +6,7 @@ use crate::lines::{Level, Line};
 use crate::matching::{self, Description};
 use crate::{BuildId, Companions, Machine, listing};
 use hashbrown::HashMap;
-use profscope_model::names::{demangled_briefly, may_be_mangled};
+use profscope_model::names::may_be_mangled;
 use profscope_model::profile::{
     Builder, Frame, FrameCode, FunctionId, InlinedCode, Lack, NameId, PathId, Verdict, WantedFile,
 };
@@ -226,7 +226,7 @@ impl<'a> Locator<'a> {
             (name, symbol) => name.or(symbol),
         };
         let mut spot = |name: Option<String>, line: Line, code| Spot {
-            name: name.map(|name| out.name(&demangled_briefly(&name))),
+            name: name.map(|name| out.name(&binary.brief(&name))),
             file: out.path(line.file),
             line: line.number,
             code,

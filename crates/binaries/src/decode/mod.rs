@@ -4,7 +4,6 @@ mod aarch64;
 mod x86;
 
 use crate::{Binary, Machine};
-use profscope_model::names::demangled_briefly;
 use std::ops::Range;
 
 /// Only generated code has a longer function. The rest of it is left out.
@@ -58,7 +57,7 @@ fn target_text(address: u64, binary: &Binary) -> String {
     let Some(symbol) = binary.symbol_at(address) else {
         return format!("{address:x}");
     };
-    let name = demangled_briefly(&symbol.name);
+    let name = binary.brief(&symbol.name);
     match address - symbol.addresses.start {
         0 => format!("{address:x} <{name}>"),
         offset => format!("{address:x} <{name}+{offset:#x}>"),
