@@ -90,6 +90,14 @@ for (const place of ["a host", "disk"]) {
       await viewer.expectColumn("Calls", { leaf: 10, other: 1 });
     });
 
+    test("a perf.data opens with its executables", async ({ viewer }) => {
+      // The zeros make the program too large to be taken in at a glance.
+      const content = Buffer.concat([await readFile(fixture("perf_data/src/stripped/kiln")), Buffer.alloc(1_000_000)]);
+      const others = ["dwarf.data", "src/kiln.debug", "src/libglaze.so"].map((name) => fixture(`perf_data/${name}`));
+      await viewer.pick(...others, { name: "kiln", content });
+      await viewer.expectText("status", "Matched by build id: kiln.debug, kiln, libglaze.so.");
+    });
+
     test("large files add up, whether plain or packed", async ({ viewer }) => {
       const { content, self } = manyRounds();
       // Level 0 only wraps the bytes, so the packed file is large too.

@@ -19,6 +19,10 @@ pub struct KernelImage {
     pub anchor_address: u64,
 }
 
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').split(['\n', '\r'])
+}
+
 fn hexadecimal(word: &str) -> Option<u64> {
     u64::from_str_radix(word.trim_start_matches("0x"), 16).ok()
 }
@@ -76,7 +80,7 @@ fn first_usable(
 /// A line is `ADDRESS TYPE NAME`, and then `[MODULE]` unless it is of the kernel itself.
 fn read_kernel_symbols(text: &str, kernel: &KernelImage) -> Result<SymbolTable> {
     let symbols = || {
-        text.lines().filter_map(|line| {
+        lines(text).filter_map(|line| {
             let mut words = line.split_ascii_whitespace();
             Some((
                 hexadecimal(words.next()?)?,
@@ -123,7 +127,7 @@ fn read_kernel_symbols(text: &str, kernel: &KernelImage) -> Result<SymbolTable> 
 /// A line is `START SIZE NAME`, and a name may hold spaces. The last line may be cut, as the program writes until it ends.
 fn read_perf_map(text: &str) -> Result<SymbolTable> {
     let mut table = SymbolTable::default();
-    for (count, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (count, line) in (1..).zip(lines(text)) {
         limits::FUNCTIONS.check(count)?;
         let mut words = line.trim().splitn(3, ' ');
         let mut number = || hexadecimal(words.next()?);
@@ -174,7 +178,7 @@ mod tests {
     #[test]
     fn the_code_that_was_written_last_holds_an_address() {
         let table =
-            read_perf_map("100 40 old one\r\n200 10 kept\r\n120 40 JS:*new a.js:1\r\n3").unwrap();
+            read_perf_map("100 40 old one\r200 10 kept\r\n120 40 JS:*new a.js:1\r\n3").unwrap();
         let names = [0x110, 0x130, 0x20f, 0x210].map(|address| name_at(&table, address));
         assert_eq!(
             names,
