@@ -9,7 +9,6 @@ import {
   choose,
   expectColumn,
   exported,
-  hide,
   open,
   profileTabs,
   row,
@@ -59,7 +58,8 @@ test("alone it asks for files, and the view stays as they come, also for Back", 
   await expect(page.locator(".banner.wanted")).toContainText(/add libglaze\.so/);
   await countSamples(page);
   await choose(page, "coat");
-  await hide(page, "coat");
+  await page.keyboard.press("x");
+  await expect(row(page, "coat")).toHaveCount(0);
   await choose(page, "fire");
   await showView(page, "Call tree");
   await drop(page, kiln("libglaze.so"));
