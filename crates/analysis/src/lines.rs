@@ -49,12 +49,7 @@ impl Places {
             };
         }
         let disassembly = profile.disassembly(profile.function(function).object);
-        let routine = disassembly.and_then(|disassembly| disassembly.routine_at(place.address));
-        match routine.and_then(|routine| {
-            routine
-                .instructions
-                .get(routine.instruction_at(place.address)?)
-        }) {
+        match disassembly.and_then(|disassembly| disassembly.instruction_at(place.address)) {
             Some(&Instruction {
                 address,
                 file,

@@ -1,5 +1,6 @@
 //! The layout of one ELF file. Opening it reads only its headers; a section is read when it is asked for.
 
+use crate::source::damaged;
 use crate::{BuildId, Companion};
 use hashbrown::hash_map::{Entry, HashMap};
 use object::elf::{self, CompressionHeader64, FileHeader64, ProgramHeader64, SectionHeader64};
@@ -74,10 +75,6 @@ pub(crate) struct Elf {
     code_segments: Vec<CodeSegment>,
     /// Those that have been read, by their offsets.
     code_blocks: RefCell<HashMap<u64, Vec<u8>>>,
-}
-
-pub(crate) fn damaged() -> Error {
-    Error::new("It is damaged or cut off.")
 }
 
 /// The records that fill these bytes.

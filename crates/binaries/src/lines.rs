@@ -1,6 +1,7 @@
 //! Source lines and inlined functions, from DWARF.
 
-use crate::elf::{Elf, damaged};
+use crate::elf::Elf;
+use crate::source::damaged;
 use gimli::{EndianRcSlice, LittleEndian, SectionId};
 use profscope_model::{Error, Result};
 

@@ -205,7 +205,7 @@ impl<'a> Locator<'a> {
         };
         self.claim(id, address, role);
         let mut inlined = binary.levels(address);
-        let host = inlined.pop().unwrap_or(Level {
+        let host = inlined.pop().unwrap_or_else(|| Level {
             name: None,
             line: binary.line(address),
         });

@@ -2,6 +2,10 @@
 
 use profscope_model::{Error, Result, limits};
 
+pub(crate) fn damaged() -> Error {
+    Error::new("It is damaged or cut off.")
+}
+
 /// A file that can be read anywhere.
 pub trait Source {
     fn size(&self) -> u64;
@@ -15,7 +19,7 @@ pub trait Source {
             .checked_add(length)
             .is_none_or(|end| end > self.size())
         {
-            return Err(Error::new("It is damaged or cut off."));
+            return Err(damaged());
         }
         limits::SECTION_BYTES.check(length)?;
         let mut bytes = vec![0; length as usize];

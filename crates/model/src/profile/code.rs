@@ -59,7 +59,7 @@ pub struct Routine {
 
 impl Routine {
     /// The place among its instructions of the one that holds this byte.
-    pub fn instruction_at(&self, address: u64) -> Option<usize> {
+    pub fn index_at(&self, address: u64) -> Option<usize> {
         let after = self
             .instructions
             .partition_point(|instruction| instruction.address <= address);
@@ -85,6 +85,12 @@ impl Disassembly {
         self.routines[..after]
             .last()
             .filter(|routine| address < routine.end)
+    }
+
+    /// The instruction that holds this byte.
+    pub fn instruction_at(&self, address: u64) -> Option<&Instruction> {
+        let routine = self.routine_at(address)?;
+        routine.instructions.get(routine.index_at(address)?)
     }
 }
 

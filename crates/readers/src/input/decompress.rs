@@ -173,18 +173,29 @@ struct Limited<R> {
     ratio: Limit,
 }
 
+/// Refuses compressed data that has grown too large, in all or for its own size.
+pub(crate) fn check_growth(
+    compressed_bytes: u64,
+    decompressed_bytes: u64,
+    ratio: Limit,
+) -> Result<()> {
+    limits::DECOMPRESSED_BYTES.check(decompressed_bytes)?;
+    if decompressed_bytes > limits::COMPRESSION_RATIO_FROM {
+        ratio.check(decompressed_bytes / compressed_bytes.max(1))?;
+    }
+    Ok(())
+}
+
 impl<R: Read> Read for Limited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer).map_err(as_damage)?;
         self.decompressed_bytes += count as u64;
-        limits::DECOMPRESSED_BYTES
-            .check(self.decompressed_bytes)
-            .map_err(io::Error::other)?;
-        if self.decompressed_bytes > limits::COMPRESSION_RATIO_FROM {
-            self.ratio
-                .check(self.decompressed_bytes / self.compressed_bytes.get().max(1))
-                .map_err(io::Error::other)?;
-        }
+        check_growth(
+            self.compressed_bytes.get(),
+            self.decompressed_bytes,
+            self.ratio,
+        )
+        .map_err(io::Error::other)?;
         Ok(count)
     }
 }

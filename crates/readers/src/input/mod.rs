@@ -8,6 +8,7 @@ mod gutter;
 mod members;
 mod zstd;
 
+pub(crate) use decompress::check_growth;
 pub(crate) use diagnose::companion_alone;
 pub(crate) use members::Member;
 pub(crate) use zstd::Zstd;

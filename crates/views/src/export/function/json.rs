@@ -131,10 +131,7 @@ pub(super) fn lines(scene: &Scene, id: FunctionId, positions: Positions) -> Stri
         inclusive_is: accuracy_name(Accuracy::Nested).filter(|_| lines.is_nested(id, call.callee)),
         calls_is: None,
     };
-    let instruction = |address| {
-        let routine = lines.disassembly(id)?.routine_at(address)?;
-        routine.instructions.get(routine.instruction_at(address)?)
-    };
+    let instruction = |address| lines.disassembly(id)?.instruction_at(address);
     let line = |found: &PlaceCost| {
         let (place, path) = (found.place, data.path(found.place.file));
         LineJson {

@@ -83,7 +83,7 @@ fn push_routine(
     places: &[PlaceCost],
     context: usize,
 ) {
-    let index_of = |cost: &PlaceCost| routine.instruction_at(cost.place.address).unwrap_or(0);
+    let index_of = |cost: &PlaceCost| routine.index_at(cost.place.address).unwrap_or(0);
     let mut waiting = places.iter().peekable();
     let (mut last_own, mut last_shown, mut last_line) = (None::<usize>, None, None);
     for (index, instruction) in routine.instructions.iter().enumerate() {

@@ -108,7 +108,7 @@ impl Processes {
     }
 
     /// As perf has it.
-    pub fn thread_name(&mut self, thread: i32) -> Rc<str> {
+    pub fn thread_name(&self, thread: i32) -> Rc<str> {
         let unnamed = || {
             if thread == 0 {
                 "swapper".into()

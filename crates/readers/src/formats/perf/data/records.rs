@@ -1,7 +1,7 @@
 //! Splits a recording into its records, and unpacks those of `perf record -z`.
 
 use super::fields::Fields;
-use crate::input::{Member, Zstd};
+use crate::input::{Member, Zstd, check_growth};
 use profscope_model::{Result, limits};
 use std::io::{self, BufRead, Read};
 
@@ -156,10 +156,11 @@ fn read_compressed(
         };
         let packed = unpacked.input();
         unpacked_bytes += (HEADER_BYTES + record.bytes.len()) as u64;
-        limits::DECOMPRESSED_BYTES.check(unpacked_bytes)?;
-        if unpacked_bytes > limits::COMPRESSION_RATIO_FROM {
-            limits::COMPRESSION_RATIO.check(unpacked_bytes / packed.packed_bytes.max(1))?;
-        }
+        check_growth(
+            packed.packed_bytes,
+            unpacked_bytes,
+            limits::COMPRESSION_RATIO,
+        )?;
         (packed.take)(record)?;
     };
     match unpacked.close().outcome {
