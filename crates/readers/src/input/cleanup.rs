@@ -33,7 +33,7 @@ impl Cleanup {
             ..Self::default()
         };
         let line_end = unquoted.line_end();
-        let lines = || head.split_inclusive(move |&byte| byte == line_end);
+        let lines = || lines_of(head, line_end);
         let is_marked = |line: &[u8]| line.trim_ascii_start().starts_with(b">");
         if !lines().any(is_marked) {
             return vec![unquoted.with_gutter_of(head)];
@@ -59,9 +59,7 @@ impl Cleanup {
 
     fn with_gutter_of(mut self, head: &[u8]) -> Self {
         let mut trial = self.clone();
-        let lines: Vec<&[u8]> = trial
-            .clean(head)
-            .split(|&byte| byte == b'\n')
+        let lines: Vec<_> = lines_of(trial.clean(head), b'\n')
             .map(<[u8]>::trim_ascii)
             .collect();
         if let Some(style) = find_gutter(&lines) {
@@ -132,6 +130,14 @@ impl Cleanup {
             None => line,
         }
     }
+}
+
+/// Each with its line end, which the last may lack.
+fn lines_of(mut text: &[u8], line_end: u8) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let length = memchr::memchr(line_end, text).map_or(text.len(), |end| end + 1);
+        text.split_off(..length).filter(|line| !line.is_empty())
+    })
 }
 
 /// What follows the run of `>` that starts the line.

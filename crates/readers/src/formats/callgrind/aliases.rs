@@ -66,6 +66,10 @@ impl Body {
         } else {
             intern(text, out)
         };
+        if self.aliases[table].get(id).is_some_and(|old| old != string) {
+            // The same text now means something else.
+            self.combiner.prefixes = Default::default();
+        }
         self.aliases[table].define(id, string);
         string
     }

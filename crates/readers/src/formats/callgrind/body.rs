@@ -16,11 +16,25 @@ pub(super) struct Position {
 }
 
 impl Position {
+    pub fn of_line(line: u32) -> Self {
+        Self {
+            line: line.into(),
+            ..Self::default()
+        }
+    }
+
     /// An absurd line is unknown.
     #[inline(always)]
     pub fn line(&self) -> u32 {
         self.line.try_into().unwrap_or(0)
     }
+}
+
+/// The function that a cost line belongs to, and the file that it is in.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub function: FunctionId,
+    pub file: PathId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,6 +133,13 @@ pub(super) struct Cursor {
     pub jump: Option<Jump>,
     /// The xtree record so far.
     stack: Option<FrameId>,
+}
+
+impl Cursor {
+    /// Whether the text of a record says all about it. Xdebug names no objects.
+    pub fn is_like_xdebug(&self) -> bool {
+        self.object == PathId::UNKNOWN && self.callee_object.is_none() && self.callee_file.is_none()
+    }
 }
 
 /// How a function has appeared, which tells `repair` whether it is real.
@@ -274,29 +295,47 @@ impl Body {
     /// The current function and file, if the next cost line would be a plain self cost: it ends no call or jump, is no
     /// part of an xtree stack, and has its columns in the order of the profile's events.
     #[inline(always)]
-    pub fn settled_place(&self) -> Option<(FunctionId, PathId)> {
+    pub fn settled_owner(&self) -> Option<Owner> {
         let is_waiting = self.at.call.is_some() || self.at.jump.is_some();
         let is_usual =
             self.has_function() && self.events.is_none() && self.producer != Producer::Xtree;
-        Some((
-            self.at.function.filter(|_| is_usual && !is_waiting)?,
-            self.at.file,
-        ))
+        Some(Owner {
+            function: self.at.function.filter(|_| is_usual && !is_waiting)?,
+            file: self.at.file,
+        })
     }
 
-    /// All that [`Body::cost_line`] does for a line of Xdebug's.
-    #[inline(always)]
-    pub fn recurring_cost_line(&mut self, position: Position, used: usize, out: &mut Builder) {
+    /// All that [`Body::cost_line`] does for a line of Xdebug's. Gives whose cost it is, and its row in the combiner.
+    pub fn recurring_cost_line(
+        &mut self,
+        line: u32,
+        used: usize,
+        out: &mut Builder,
+    ) -> (Owner, usize) {
         let function = self.function(out);
         let call = self.at.call.take();
-        self.at.position = position;
-        self.combiner.add_recurring(
+        self.at.position = Position::of_line(line);
+        let row = self.combiner.add_recurring(
             function,
-            (self.at.file, position.line()),
+            (self.at.file, line),
             call,
             &self.costs[..used],
             out,
         );
+        (
+            Owner {
+                function,
+                file: self.at.file,
+            },
+            row,
+        )
+    }
+
+    /// All that `fl=`, `fn=` and a first cost line do to the cursor, for a function that has had them before.
+    pub fn enter(&mut self, name: NameId, Owner { function, file }: Owner) {
+        self.set(Key::File, file.0);
+        self.set(Key::Function, name.0);
+        self.at.function = Some(function);
     }
 
     /// Takes a cost line whose first `used` costs are in `self.costs`.

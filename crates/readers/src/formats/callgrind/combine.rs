@@ -4,6 +4,7 @@
 //! Their sums are kept in that order, which spares most cache misses and keeps memory from growing with the file.
 //! Callgrind writes each line or instruction once, so of those lines only the function's self cost is added up here.
 
+use super::prefixes::Prefixes;
 use hashbrown::DefaultHashBuilder;
 use profscope_model::profile::{Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost};
 use std::hash::BuildHasher;
@@ -34,6 +35,24 @@ pub(super) struct Combiner {
     running: Option<FunctionId>,
     /// By event: the self cost of `running` that is not yet handed on.
     running_costs: Vec<i64>,
+    /// They point to rows, and so go with them.
+    pub prefixes: Prefixes,
+}
+
+/// The rows of a [`Combiner`], to add to those that are known.
+pub(super) struct Sums<'a>(&'a mut [i64]);
+
+impl Sums<'_> {
+    /// Adds to the row that starts at `row`, and tells whether the results fit.
+    #[inline(always)]
+    pub fn add(&mut self, row: usize, calls: i64, costs: &[i64]) -> bool {
+        let sums = &mut self.0[row + KEY_VALUES..row + COSTS_START + costs.len()];
+        let mut fits = add_cost(&mut sums[0], calls);
+        for (sum, &cost) in sums[1..].iter_mut().zip(costs) {
+            fits &= add_cost(sum, cost);
+        }
+        fits
+    }
 }
 
 #[inline(always)]
@@ -63,7 +82,7 @@ impl Combiner {
         COSTS_START + self.running_costs.len()
     }
 
-    #[inline(always)]
+    /// Gives where the line's row starts.
     pub fn add_recurring(
         &mut self,
         function: FunctionId,
@@ -71,7 +90,7 @@ impl Combiner {
         call: Option<(FunctionId, i64)>,
         costs: &[i64],
         out: &mut Builder,
-    ) {
+    ) -> usize {
         let (callee, calls) = call.map_or((NO_CALLEE, 0), |(callee, calls)| (callee.0, calls));
         let pair = |high: u32, low: u32| (u64::from(high) << 32 | u64::from(low)) as i64;
         let key = [pair(function.0, callee), pair(file.0, line)];
@@ -81,10 +100,19 @@ impl Combiner {
             self.row_of(key, out)
         };
         self.next = start + self.width();
-        let (count, sums) =
-            self.table[start + KEY_VALUES..start + COSTS_START + costs.len()].split_at_mut(1);
-        add_to(count, &[calls], out);
-        add_to(sums, costs, out);
+        if !Sums(&mut self.table).add(start, calls, costs) {
+            out.overflowed();
+        }
+        start
+    }
+
+    pub fn prefixes_and_sums(&mut self) -> (&Prefixes, Sums<'_>) {
+        (&self.prefixes, Sums(&mut self.table))
+    }
+
+    /// Of the row that starts there.
+    pub fn line_of(&self, row: usize) -> u32 {
+        self.table[row + 1] as u32
     }
 
     /// For a line that is not expected to come again.
@@ -202,6 +230,7 @@ impl Combiner {
             );
         }
         self.table.clear();
+        self.prefixes = Prefixes::default();
         self.resize(FEWEST_SLOTS);
     }
 }

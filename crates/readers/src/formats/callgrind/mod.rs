@@ -11,7 +11,7 @@
 //! +1 900          three calls from line 11 cost 900 in all; never self cost, even if the count is 0
 //! ```
 //!
-//! `plain` reads any line. `quick` and `runs` read the few shapes that make up nearly all of a large file, and all
+//! `plain` reads any line. `quick`, `runs` and `xdebug` read the few shapes that make up nearly all of a large file, and all
 //! drive the same state in `body`.
 //!
 //! The `#[inline]` attributes in these modules, and in what they call in `profile`, are for the browser. Its build
@@ -27,11 +27,13 @@ mod gaps;
 mod header;
 mod locating;
 mod plain;
+mod prefixes;
 mod quick;
 mod repair;
 mod runs;
 mod scanner;
 mod sparse;
+mod xdebug;
 
 pub(crate) use locating::locate_addresses;
 

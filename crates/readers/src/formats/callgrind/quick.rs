@@ -17,11 +17,11 @@ impl Body {
         }
         loop {
             block = match (
-                self.settled_place(),
+                self.settled_owner(),
                 self.producer.is_callgrind(),
                 block.first(),
             ) {
-                (Some(place), true, Some(b'*'..=b'9')) => self.self_cost_lines(place, block, out),
+                (Some(owner), true, Some(b'*'..=b'9')) => self.self_cost_lines(owner, block, out),
                 (Some(_), false, Some(b'\n' | b'c')) if !self.columns.address => {
                     self.xdebug_records(block, out)
                 }

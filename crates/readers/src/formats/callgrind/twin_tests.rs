@@ -56,4 +56,21 @@ proptest! {
         let text = format!("creator: {creator}\npositions: {positions}\nevents: {EVENTS}\n{ids}\n{}\n{padding}\n", lines.join("\n"));
         prop_assert_eq!(read(&text, true), read(&text, false));
     }
+
+    /// Few ids and lines make records come again, among the lines that change what their text means or rely on the last.
+    #[test]
+    fn records_that_come_again_are_read_as_they_would_be_anew(
+        lines in prop::collection::vec(prop_oneof![
+            30 => "\nfl=\\([01]\\)\nfn=\\([01]\\)\n[12]( -?[0-9]{1,9}){0,3}",
+            30 => "cfl=\\([01]\\)\ncfn=\\([01]\\)\ncalls=1 0 0\n[12]( -?[0-9]{1,9}){0,3}",
+            4 => "(fl|fi|fn|ob|cob|cfl|cfn)=\\([01]\\)( [a-c])?",
+            4 => "(calls=2 0\n)?(\\+1|\\*) [1-9]",
+            1 => "events: (A B C|C A B)\nfn=\\(0\\)|\nfl=\\(0\\)\nfn=\\(0\\)\n1\\x00 5",
+        ], 0..150),
+    ) {
+        let ids = "ob=(1) lib\nob=(0) ???\nfl=(0) a.php\nfl=(1) b.php\nfn=(1) second\nfn=(0) first";
+        let padding = "#".repeat(400);
+        let text = format!("creator: xdebug 3\nevents: A B C\n{ids}\n{}\n{padding}\n", lines.join("\n"));
+        prop_assert_eq!(read(&text, true), read(&text, false));
+    }
 }

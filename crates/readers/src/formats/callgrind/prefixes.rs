@@ -1,0 +1,178 @@
+//! Knows a record of Xdebug's again by its text.
+//!
+//! A record's prefix is all that comes before its costs. A large file has millions of records but only some thousand
+//! prefixes, so each is parsed once. After that, comparing its bytes is enough to find the sums that its costs go to.
+//!
+//! ```text
+//! cfl=(1)⏎cfn=(5)⏎calls=1 0 0⏎31 270 64⏎
+//! └────────── prefix ──────────┘
+//! ```
+
+use super::body::Owner;
+use hashbrown::DefaultHashBuilder;
+use profscope_model::profile::NameId;
+use std::hash::BuildHasher;
+use wide::u8x16;
+
+/// Enough for ids of six digits and lines of five, and the space that follows.
+const START_BYTES: usize = 48;
+/// These two bound the memory and the time. A record that they keep out is parsed each time it comes.
+const MOST_RECORDS: usize = 1 << 19;
+const MOST_PROBES: usize = 16;
+const SLOTS_PER_RECORD: usize = 4;
+const VACANT: u32 = u32::MAX;
+
+/// The first bytes of what may be a record.
+pub(super) type Start = [u8; START_BYTES];
+
+/// A record that was parsed, and what it came to. It fills one line of the processor's cache.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Known {
+    start: Start,
+    /// The caller of a call, or else the function that the record names.
+    pub owner: Owner,
+    /// Where its sums start in the [`Combiner`](super::combine::Combiner).
+    pub row: u32,
+    pub prefix_length: u8,
+    pub is_call: bool,
+}
+
+impl Known {
+    /// `owner` is that of the record before, since the same call in another function is another record.
+    /// It has no branch, which would mispredict on the kind of record.
+    #[inline(always)]
+    fn is(&self, start: &Start, owner: Owner) -> bool {
+        let differing = !equal_bytes(&vectors(&self.start), &vectors(start));
+        let up_to_space = differing << (63 - self.prefix_length);
+        let other_owner =
+            (self.owner.function.0 ^ owner.function.0) | (self.owner.file.0 ^ owner.file.0);
+        up_to_space | u64::from(other_owner * u32::from(self.is_call)) == 0
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Prefixes {
+    /// In the order in which they first came, which is mostly how they come again.
+    records: Vec<Known>,
+    /// By record: the function that it names.
+    names: Vec<NameId>,
+    /// The numbers of records, by open addressing in a power of two of slots.
+    slots: Vec<u32>,
+    multipliers: [u64; 4],
+}
+
+impl Prefixes {
+    /// The known record that starts so, with its number. That of number `likely` is tried first.
+    #[inline(always)]
+    pub fn find(&self, start: &Start, owner: Owner, likely: usize) -> Option<(usize, &Known)> {
+        if let Some(known) = self.records.get(likely)
+            && known.is(start, owner)
+        {
+            return Some((likely, known));
+        }
+        let hash = self.hash(start, prefix_length(start)?, owner);
+        for probe in hash..hash + MOST_PROBES {
+            let number = *self.slots.get(probe & self.slots.len().wrapping_sub(1))? as usize;
+            let known = self.records.get(number)?;
+            if known.is(start, owner) {
+                return Some((number, known));
+            }
+        }
+        None
+    }
+
+    /// With the function that it names.
+    pub fn get(&self, number: usize) -> (Known, NameId) {
+        (self.records[number], self.names[number])
+    }
+
+    pub fn learn(&mut self, start: &Start, name: NameId, owner: Owner, row: usize) {
+        let is_new = self.records.len() < MOST_RECORDS && self.find(start, owner, 0).is_none();
+        let Some(length) = prefix_length(start).filter(|_| is_new) else {
+            return;
+        };
+        self.records.push(Known {
+            start: *start,
+            owner,
+            row: row as u32,
+            prefix_length: length as u8,
+            is_call: is_call(start),
+        });
+        self.names.push(name);
+        if SLOTS_PER_RECORD * self.records.len() <= self.slots.len() {
+            return self.give_slot(self.records.len() - 1);
+        }
+        let hasher = DefaultHashBuilder::default();
+        self.multipliers = std::array::from_fn(|index| hasher.hash_one(index) | 1);
+        self.slots = vec![VACANT; (2 * self.slots.len()).max(MOST_PROBES)];
+        for number in 0..self.records.len() {
+            self.give_slot(number);
+        }
+    }
+
+    fn give_slot(&mut self, number: usize) {
+        let known = &self.records[number];
+        let hash = self.hash(&known.start, known.prefix_length.into(), known.owner);
+        let mut slots = (hash..hash + MOST_PROBES).map(|probe| probe % self.slots.len());
+        if let Some(slot) = slots.find(|&slot| self.slots[slot] == VACANT) {
+            self.slots[slot] = number as u32;
+        }
+    }
+
+    /// Of those words of a prefix that hold its two ids and its line, and of the caller of a call.
+    #[inline(always)]
+    fn hash(&self, start: &Start, prefix_length: usize, owner: Owner) -> usize {
+        let last_word = prefix_length.saturating_sub(8);
+        let caller = u64::from(owner.function.0) * u64::from(is_call(start));
+        let sum = (word_at(start, last_word.min(5)) ^ caller << 32)
+            .wrapping_mul(self.multipliers[0])
+            ^ word_at(start, last_word.min(13)).wrapping_mul(self.multipliers[1])
+            ^ word_at(start, last_word).wrapping_mul(self.multipliers[2]);
+        // Only the high bits of a product depend on all of a word.
+        ((sum ^ sum >> 32).wrapping_mul(self.multipliers[3]) >> 40) as usize
+    }
+}
+
+#[inline(always)]
+fn is_call(start: &Start) -> bool {
+    start[0] == b'c'
+}
+
+#[inline(always)]
+fn word_at(start: &Start, at: usize) -> u64 {
+    start[at..]
+        .first_chunk()
+        .map_or(0, |&bytes| u64::from_le_bytes(bytes))
+}
+
+/// Where the first space after the third line end is. Whether the text is a record is not checked.
+#[inline(always)]
+fn prefix_length(start: &Start) -> Option<usize> {
+    let text = vectors(start);
+    let mut line_ends = equal_bytes(&text, &[u8x16::splat(b'\n'); 3]);
+    // Each of these clears the lowest bit.
+    line_ends &= line_ends.wrapping_sub(1);
+    line_ends &= line_ends.wrapping_sub(1);
+    let from_third_end = line_ends | line_ends.wrapping_neg();
+    let spaces = equal_bytes(&text, &[u8x16::splat(b' '); 3]) & from_third_end;
+    (spaces != 0).then_some(spaces.trailing_zeros() as usize)
+}
+
+#[inline(always)]
+fn vectors(start: &Start) -> [u8x16; 3] {
+    let (parts, _) = start.as_chunks();
+    [
+        u8x16::from_array(parts[0]),
+        u8x16::from_array(parts[1]),
+        u8x16::from_array(parts[2]),
+    ]
+}
+
+/// A mask with a bit for each byte, the first in the lowest.
+#[inline(always)]
+fn equal_bytes(ours: &[u8x16; 3], theirs: &[u8x16; 3]) -> u64 {
+    u64::from(ours[0].simd_eq(theirs[0]).to_bitmask())
+        | u64::from(ours[1].simd_eq(theirs[1]).to_bitmask()) << 16
+        | u64::from(ours[2].simd_eq(theirs[2]).to_bitmask()) << 32
+}
