@@ -5,6 +5,7 @@ import { download } from "./download.js";
 import { droppedFiles } from "./dropped-files.js";
 import { fetchProfile, refuseLink } from "./fetch-profile.js";
 import { hostedAssets } from "./hosted-assets.js";
+import { quiet } from "./quiet.js";
 import { DATA_BLOCK_ID, assembleReport, readDataBlock } from "./single-file.js";
 import { missingFeature } from "./support.js";
 import { workerSupply } from "./workers.js";
@@ -21,11 +22,10 @@ function giveUp(sentence) {
 }
 
 /** The service worker fetches every module and example, which must not hold up what the user waits for. */
-function storeForOfflineUse() {
-  // Safari has no idle callbacks.
-  const whenIdle = globalThis.requestIdleCallback ?? setTimeout;
+async function storeForOfflineUse() {
+  await quiet();
   // Absent over plain HTTP and refused in some private windows; the page works without it.
-  whenIdle(() => navigator.serviceWorker?.register("sw.js").catch(() => {}));
+  navigator.serviceWorker?.register("sw.js").catch(() => {});
 }
 
 /** @param {HTMLScriptElement} script the element of this very script */
@@ -57,13 +57,12 @@ async function start(script) {
     notices: async () => new TextDecoder().decode(await assets.read("notices.txt")),
   };
 
-  await wasm_bindgen({ module_or_path: await assets.read("app.wasm") });
-
-  // The start screen is painted first.
-  setTimeout(async () => {
-    await workers.keepSpare();
-    if (hosted) storeForOfflineUse();
-  });
+  const app = await assets.read("app.wasm");
+  // The start screen has the network to itself. Its last byte is here, so the worker can get ready while it is drawn.
+  const spare = workers.keepSpare();
+  await wasm_bindgen({ module_or_path: app });
+  await spare;
+  if (hosted) storeForOfflineUse();
 }
 
 const missing = missingFeature();

@@ -2,6 +2,7 @@
 // compiles their modules, once for all workers.
 
 import { offerReads } from "./file-relay.js";
+import { quiet } from "./quiet.js";
 
 /** The event by which a worker's owner hears that it waits for a module in vain. Its `detail` is a sentence. */
 export const MODULE_MISSING = "modulemissing";
@@ -73,7 +74,7 @@ export function workerSupply(assets, bootName) {
   function start() {
     const worker = spare ?? spawn();
     spare = null;
-    setTimeout(keepSpare);
+    quiet().then(keepSpare);
     return worker;
   }
 

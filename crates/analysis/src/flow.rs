@@ -71,7 +71,12 @@ pub(super) fn apportion(amount: i64, weights: &[i64]) -> impl Iterator<Item = i6
     weights.iter().map(move |&weight| {
         reached += if sum == 0 { 1 } else { i128::from(weight) };
         let whole = if sum == 0 { weights.len() as i128 } else { sum };
-        let due = (i128::from(amount) * (reached >> shift) / (whole >> shift)) as i64;
+        let product = i128::from(amount) * (reached >> shift);
+        // Dividing 128 bits is a slow library call, and the product mostly has no more than 64.
+        let due = match i64::try_from(product) {
+            Ok(product) => product / (whole >> shift) as i64,
+            Err(_) => (product / (whole >> shift)) as i64,
+        };
         due - std::mem::replace(&mut given, due)
     })
 }

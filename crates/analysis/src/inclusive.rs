@@ -25,7 +25,12 @@ impl Graph {
     pub(super) fn derive_inclusive(&mut self, never_nests: impl Fn(FunctionId) -> bool) {
         let mut nests = vec![true; self.nodes.len()];
         for id in (0..self.nodes.len() as u32).map(FunctionId) {
-            let node = self.nodes[id.index()];
+            let node = self.node(id);
+            // Folding leaves most nodes of a profile with callers so.
+            if !node.present {
+                self.nodes[id.index()].inclusive = node.self_cost;
+                continue;
+            }
             let to_others = || self.callees(id).filter(|link| link.callee != id);
             let whole = node
                 .self_cost

@@ -51,11 +51,16 @@ impl Measure {
         rows: &'a Rows,
         first_column: usize,
     ) -> impl Iterator<Item = (usize, i64)> + 'a {
+        let only_column = match self.terms[..] {
+            [(event, 1)] => Some(rows.values(first_column + event)),
+            _ => None,
+        };
         rows.ids().iter().enumerate().map(move |(row, &id)| {
-            (
-                id as usize,
-                self.apply(|event| rows.get(row, first_column + event)),
-            )
+            let cost = match only_column {
+                Some(costs) => costs.get(row).copied().unwrap_or(0),
+                None => self.apply(|event| rows.get(row, first_column + event)),
+            };
+            (id as usize, cost)
         })
     }
 

@@ -52,6 +52,12 @@ thread_local! {
     static SAMPLE_WIDTH: u32 = (bold_width(FONT_SAMPLE) * 100.0 / SIZE) as u32;
 }
 
+/// The first measuring loads the fonts, for which there is time while a file is read.
+pub fn prepare() {
+    figure_width("");
+    sample_width();
+}
+
 pub fn width(text: &str) -> f64 {
     if text.is_empty() {
         0.0

@@ -1,4 +1,4 @@
-//! Keeps `data-state` and `data-busy` up to date, for tests and benchmarks.
+//! Keeps `data-state` and `data-busy` up to date, for tests and benchmarks, and for work that waits until the page is at rest.
 
 use crate::dom::{find, set_root_attribute};
 use crate::pane::Pane;
@@ -73,7 +73,11 @@ impl Drop for Busy {
 
 fn count(pane: Pane, step: i32) {
     STATUS.with_borrow_mut(|status| {
-        status.waiting[pane as usize] = status.waiting[pane as usize].saturating_add_signed(step);
-        status.publish();
+        let marks = &mut status.waiting[pane as usize];
+        let was_busy = *marks > 0;
+        *marks = marks.saturating_add_signed(step);
+        if was_busy != (*marks > 0) {
+            status.publish();
+        }
     });
 }

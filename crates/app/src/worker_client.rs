@@ -40,12 +40,15 @@ pub struct WorkerClient(Rc<Connection>);
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
+/// A response and its payload, once they have come.
+type Outcome = Rc<Cell<Option<(Response, JsValue)>>>;
+
 struct Call {
     id: u32,
     /// The filter of a question that has one, until the question is withdrawn.
     filter: Option<Pattern>,
     wake: Function,
-    outcome: Rc<Cell<Option<(Response, JsValue)>>>,
+    outcome: Outcome,
 }
 
 struct Connection {
@@ -102,7 +105,8 @@ impl WorkerClient {
         self.0.end(FailureKind::Died, "The profile was closed.");
     }
 
-    pub async fn open(&self, input: ReadInput) -> Result<Opened, Failure> {
+    /// The worker starts at once, and need not wait until the page has drawn itself and polls the future.
+    pub fn open(&self, input: ReadInput) -> impl Future<Output = Result<Opened, Failure>> + use<> {
         let (request, payload) = match input {
             ReadInput::Files(files, opening) => (
                 Request::OpenFiles(opening),
@@ -113,10 +117,13 @@ impl WorkerClient {
                 (Request::OpenReport, bytes.slice(0, bytes.length()).into())
             }
         };
-        let (Response::Opened(opened), _) = self.call(request, payload).await? else {
-            return Err(unexpected());
-        };
-        Ok(opened)
+        let call = self.call(request, payload);
+        async move {
+            match call.await? {
+                (Response::Opened(opened), _) => Ok(opened),
+                _ => Err(unexpected()),
+            }
+        }
     }
 
     pub async fn ask<Q: TypedQuestion>(
@@ -185,39 +192,53 @@ impl WorkerClient {
         }
     }
 
-    async fn call(
+    /// Sends the request now, and gives its response later.
+    fn call(
         &self,
         request: Request,
         payload: JsValue,
-    ) -> Result<(Response, JsValue), Failure> {
-        let connection = &self.0;
-        connection.check_alive()?;
-        let id = connection.last_id.get().wrapping_add(1);
-        connection.last_id.set(id);
-        connection.post(id, &request, payload)?;
+    ) -> impl Future<Output = Result<(Response, JsValue), Failure>> + use<> {
+        let connection = self.0.clone();
+        let outcome = Rc::new(Cell::new(None));
+        let answered = connection.send(request, payload, outcome.clone());
+        async move {
+            answered?.await.ok();
+            connection.check_alive()?;
+            match outcome.take().ok_or_else(unexpected)? {
+                (Response::Failed(failure), _) => Err(failure),
+                outcome => Ok(outcome),
+            }
+        }
+    }
+}
+
+impl Connection {
+    /// The future ends when `outcome` has been set, or the worker is gone.
+    fn send(
+        &self,
+        request: Request,
+        payload: JsValue,
+        outcome: Outcome,
+    ) -> Result<JsFuture, Failure> {
+        self.check_alive()?;
+        let id = self.last_id.get().wrapping_add(1);
+        self.last_id.set(id);
+        self.post(id, &request, payload)?;
         let mut filter = match request {
             Request::Ask(lens, _) if !lens.filter.text.is_empty() => Some(lens.filter),
             _ => None,
         };
-        let outcome = Rc::new(Cell::new(None));
         let mut wait = |wake, _| {
-            connection.pending.borrow_mut().push_back(Call {
+            self.pending.borrow_mut().push_back(Call {
                 id,
                 filter: filter.take(),
                 wake,
                 outcome: outcome.clone(),
             })
         };
-        JsFuture::from(Promise::new(&mut wait)).await.ok();
-        connection.check_alive()?;
-        match outcome.take().ok_or_else(unexpected)? {
-            (Response::Failed(failure), _) => Err(failure),
-            outcome => Ok(outcome),
-        }
+        Ok(JsFuture::from(Promise::new(&mut wait)))
     }
-}
 
-impl Connection {
     /// Bytes in `payload` are transferred.
     fn post(&self, id: u32, request: &Request, payload: JsValue) -> Result<(), Failure> {
         let transferred: Array = payload

@@ -24,6 +24,9 @@ use profscope_protocol::{
     Answer, Details, Export, Lens, Pattern, Question, Redact, Renumbering, Summary,
 };
 
+/// Parsing and sorting the names of so many takes a browser about a fifth of a second.
+const MOST_FUNCTIONS_AHEAD: usize = 100_000;
+
 #[derive(Clone, PartialEq)]
 struct FilterKey {
     pattern: Pattern,
@@ -107,6 +110,14 @@ impl Session {
     /// Does ahead of time what the first question will need.
     pub fn prepare(&self) {
         self.with_scene(&Lens::default(), None, findings::findings);
+    }
+
+    /// For a host with nothing to do: works out what sorting by name and filtering will need, unless that would take so
+    /// long as to hold up the next question.
+    pub fn work_ahead(&self) {
+        if self.data.function_count() <= MOST_FUNCTIONS_AHEAD {
+            self.data.name_ranks();
+        }
     }
 
     /// Applies the lens's filter until that is done or `should_pause` says so, and tells whether it is done. The next

@@ -20,6 +20,8 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
 const MS_BETWEEN_PAUSES: f64 = 50.0;
+/// The questions for one screen follow each other sooner than this.
+const MS_UNTIL_IDLE: i32 = 50;
 
 #[wasm_bindgen]
 extern "C" {
@@ -50,6 +52,8 @@ struct Worker {
     /// The ids of questions that the page no longer wants answered.
     withdrawn: RefCell<Vec<u32>>,
     is_busy: Cell<bool>,
+    /// Tells whether the page has asked anything during a pause.
+    jobs_begun: Cell<u32>,
     session: Cell<Option<Session>>,
 }
 
@@ -68,6 +72,7 @@ pub fn serve(open_files: OpenFiles) {
         waiting: RefCell::default(),
         withdrawn: RefCell::default(),
         is_busy: Cell::new(false),
+        jobs_begun: Cell::new(0),
         session: Cell::new(None),
     });
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
@@ -102,6 +107,7 @@ impl Worker {
             payload,
         }) = next()
         {
+            self.jobs_begun.update(|count| count.wrapping_add(1));
             if let (Request::Ask(lens, _), Some(session)) = (&request, &mut session)
                 && let Err(withdrawn) = self.apply_filter(session, lens, id).await
             {
@@ -121,6 +127,14 @@ impl Worker {
         }
         self.session.set(session);
         self.is_busy.set(false);
+        let jobs_begun = self.jobs_begun.get();
+        pause(MS_UNTIL_IDLE).await;
+        if self.jobs_begun.get() == jobs_begun
+            && let Some(session) = self.session.take()
+        {
+            session.work_ahead();
+            self.session.set(Some(session));
+        }
     }
 
     /// A filter can take many seconds. It pauses now and then, to hear whether question `id` is still wanted.
@@ -138,16 +152,20 @@ impl Worker {
             if session.advance_filter(lens, &|| Date::now() > pause_at) {
                 return Ok(());
             }
-            let mut wake_after_messages = |wake, _| drop(scope().set_timeout_with_callback(&wake));
-            JsFuture::from(Promise::new(&mut wake_after_messages))
-                .await
-                .ok();
+            pause(0).await;
         }
         Err(Failure {
             message: "The question was withdrawn.".into(),
             kind: FailureKind::Withdrawn,
         })
     }
+}
+
+/// Lets the worker hear the page's messages.
+async fn pause(ms: i32) {
+    let mut wake_later =
+        |wake, _| drop(scope().set_timeout_with_callback_and_timeout_and_arguments_0(&wake, ms));
+    JsFuture::from(Promise::new(&mut wake_later)).await.ok();
 }
 
 async fn handle(

@@ -13,7 +13,7 @@ use crate::workspace::{
     Companions, CopyKind, Effect, Origin, PageEvent, RemoteFile, Start, SummaryKey, WorkerId,
     Workspace,
 };
-use crate::{history, host};
+use crate::{font, history, host};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
@@ -269,8 +269,10 @@ impl Runner {
             Origin::Report(index) => ReadInput::Report(self.report_profiles[*index].clone()),
             _ => ReadInput::Files(files.iter().map(browser_file).cloned().collect(), opening),
         };
+        let opening = client.open(input);
         self.spawn(async move {
-            let outcome = client.open(input).await;
+            font::prepare();
+            let outcome = opening.await;
             PageEvent::Read { worker, outcome }
         });
     }

@@ -37,7 +37,8 @@ impl Rows {
             .fold(0, |sum, &value| value.wrapping_add(sum))
     }
 
-    fn values(&self, column: usize) -> &[i64] {
+    /// By row. It may stop short, or go on with zeros.
+    pub fn values(&self, column: usize) -> &[i64] {
         self.columns.get(column).map_or(&[], Vec::as_slice)
     }
 

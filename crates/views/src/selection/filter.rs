@@ -42,11 +42,11 @@ impl Search {
         }
     }
 
-    /// Asking the time costs about as much as a plain search of a few names, but an expression can take a large part of
+    /// Asking the time costs about as much as a plain search of dozens of names, but an expression can take a large part of
     /// a second on a single long name.
     fn functions_between_pauses(&self) -> usize {
         match self {
-            Self::AnyOf(_) => 64,
+            Self::AnyOf(_) => 256,
             Self::Regex(_) => 1,
         }
     }
@@ -157,10 +157,12 @@ impl Finder {
     /// Goes on until all functions are looked at, or `should_pause` says so. Tells whether it is done.
     pub fn advance(&mut self, data: &Data, should_pause: &dyn Fn() -> bool) -> bool {
         let between_pauses = self.search.functions_between_pauses();
+        let mut searched = 0usize;
         for id in data.ids().skip(self.found.len()) {
             let is_shown = !self.fold || data.representative(id) == id;
             self.found.push(is_shown && self.finds(data, id));
-            if self.found.len().is_multiple_of(between_pauses) && should_pause() {
+            searched += usize::from(is_shown);
+            if is_shown && searched.is_multiple_of(between_pauses) && should_pause() {
                 break;
             }
         }
