@@ -19,7 +19,7 @@ pub(super) enum GutterStyle {
 pub(super) fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
     let line = line.trim_ascii_start();
     let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    if std::str::from_utf8(&line[..digits]).ok()?.parse() != Ok(number) {
+    if digits == 0 || std::str::from_utf8(&line[..digits]).ok()?.parse() != Ok(number) {
         return None;
     }
     match &line[digits..] {

@@ -305,13 +305,13 @@ impl Body {
         })
     }
 
-    /// All that [`Body::cost_line`] does for a line of Xdebug's. Gives whose cost it is, and its row in the combiner.
+    /// All that [`Body::cost_line`] does for a line of Xdebug's. Gives its function, and its row in the combiner.
     pub fn recurring_cost_line(
         &mut self,
         line: u32,
         used: usize,
         out: &mut Builder,
-    ) -> (Owner, usize) {
+    ) -> (FunctionId, usize) {
         let function = self.function(out);
         let call = self.at.call.take();
         self.at.position = Position::of_line(line);
@@ -322,18 +322,12 @@ impl Body {
             &self.costs[..used],
             out,
         );
-        (
-            Owner {
-                function,
-                file: self.at.file,
-            },
-            row,
-        )
+        (function, row)
     }
 
     /// All that `fl=`, `fn=` and a first cost line do to the cursor, for a function that has had them before.
-    pub fn enter(&mut self, name: NameId, Owner { function, file }: Owner) {
-        self.set(Key::File, file.0);
+    pub fn enter(&mut self, name: NameId, function: FunctionId, out: &Builder) {
+        self.set(Key::File, out.profile().function(function).file.0);
         self.set(Key::Function, name.0);
         self.at.function = Some(function);
     }

@@ -53,6 +53,15 @@ impl Sums<'_> {
         }
         fits
     }
+
+    /// The same without a loop, which the browser's build would keep.
+    #[inline(always)]
+    pub fn add_two(&mut self, row: usize, calls: i64, [first, second]: [i64; 2]) -> bool {
+        let sums = &mut self.0[row + KEY_VALUES..row + COSTS_START + 2];
+        add_cost(&mut sums[0], calls)
+            & add_cost(&mut sums[1], first)
+            & add_cost(&mut sums[2], second)
+    }
 }
 
 #[inline(always)]

@@ -8,9 +8,9 @@
 //! └────────── prefix ──────────┘
 //! ```
 
-use super::body::Owner;
 use hashbrown::DefaultHashBuilder;
-use profscope_model::profile::NameId;
+use profscope_model::profile::{FunctionId, NameId};
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use wide::u8x16;
 
@@ -26,28 +26,28 @@ const VACANT: u32 = u32::MAX;
 pub(super) type Start = [u8; START_BYTES];
 
 /// A record that was parsed, and what it came to. It fills one line of the processor's cache.
-#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Known {
     start: Start,
     /// The caller of a call, or else the function that the record names.
-    pub owner: Owner,
+    pub function: FunctionId,
     /// Where its sums start in the [`Combiner`](super::combine::Combiner).
     pub row: u32,
+    /// The record that last came after this one, unless that was the next in the list.
+    detour: Cell<u32>,
     pub prefix_length: u8,
     pub is_call: bool,
 }
 
 impl Known {
-    /// `owner` is that of the record before, since the same call in another function is another record.
+    /// `function` is that of the record before, since the same call in another function is another record.
     /// It has no branch, which would mispredict on the kind of record.
     #[inline(always)]
-    fn is(&self, start: &Start, owner: Owner) -> bool {
+    fn is(&self, start: &Start, function: FunctionId) -> bool {
         let differing = !equal_bytes(&vectors(&self.start), &vectors(start));
         let up_to_space = differing << (63 - self.prefix_length);
-        let other_owner =
-            (self.owner.function.0 ^ owner.function.0) | (self.owner.file.0 ^ owner.file.0);
-        up_to_space | u64::from(other_owner * u32::from(self.is_call)) == 0
+        let other_caller = (self.function.0 ^ function.0) * u32::from(self.is_call);
+        up_to_space | u64::from(other_caller) == 0
     }
 }
 
@@ -63,19 +63,37 @@ pub(super) struct Prefixes {
 }
 
 impl Prefixes {
-    /// The known record that starts so, with its number. That of number `likely` is tried first.
+    /// The known record that starts so, with its number. `before` is the number of the record before it. Two guesses from
+    /// that find six records in seven, and spare them the slots, which are seldom in the cache.
     #[inline(always)]
-    pub fn find(&self, start: &Start, owner: Owner, likely: usize) -> Option<(usize, &Known)> {
-        if let Some(known) = self.records.get(likely)
-            && known.is(start, owner)
+    pub fn find(
+        &self,
+        start: &Start,
+        function: FunctionId,
+        before: usize,
+    ) -> Option<(usize, &Known)> {
+        if let Some(next) = self.records.get(before + 1)
+            && next.is(start, function)
         {
-            return Some((likely, known));
+            return Some((before + 1, next));
         }
-        let hash = self.hash(start, prefix_length(start)?, owner);
+        let detour = &self.records.get(before)?.detour;
+        let guess = &self.records[detour.get() as usize];
+        if guess.is(start, function) {
+            return Some((detour.get() as usize, guess));
+        }
+        let (number, known) = self.look_up(start, function)?;
+        detour.set(number as u32);
+        Some((number, known))
+    }
+
+    #[inline(always)]
+    fn look_up(&self, start: &Start, function: FunctionId) -> Option<(usize, &Known)> {
+        let hash = self.hash(start, prefix_length(start)?, function);
         for probe in hash..hash + MOST_PROBES {
             let number = *self.slots.get(probe & self.slots.len().wrapping_sub(1))? as usize;
             let known = self.records.get(number)?;
-            if known.is(start, owner) {
+            if known.is(start, function) {
                 return Some((number, known));
             }
         }
@@ -83,19 +101,20 @@ impl Prefixes {
     }
 
     /// With the function that it names.
-    pub fn get(&self, number: usize) -> (Known, NameId) {
-        (self.records[number], self.names[number])
+    pub fn get(&self, number: usize) -> (&Known, NameId) {
+        (&self.records[number], self.names[number])
     }
 
-    pub fn learn(&mut self, start: &Start, name: NameId, owner: Owner, row: usize) {
-        let is_new = self.records.len() < MOST_RECORDS && self.find(start, owner, 0).is_none();
+    pub fn learn(&mut self, start: &Start, name: NameId, function: FunctionId, row: usize) {
+        let is_new = self.records.len() < MOST_RECORDS && self.look_up(start, function).is_none();
         let Some(length) = prefix_length(start).filter(|_| is_new) else {
             return;
         };
         self.records.push(Known {
             start: *start,
-            owner,
+            function,
             row: row as u32,
+            detour: Cell::new(0),
             prefix_length: length as u8,
             is_call: is_call(start),
         });
@@ -113,7 +132,7 @@ impl Prefixes {
 
     fn give_slot(&mut self, number: usize) {
         let known = &self.records[number];
-        let hash = self.hash(&known.start, known.prefix_length.into(), known.owner);
+        let hash = self.hash(&known.start, known.prefix_length.into(), known.function);
         let mut slots = (hash..hash + MOST_PROBES).map(|probe| probe % self.slots.len());
         if let Some(slot) = slots.find(|&slot| self.slots[slot] == VACANT) {
             self.slots[slot] = number as u32;
@@ -122,9 +141,9 @@ impl Prefixes {
 
     /// Of those words of a prefix that hold its two ids and its line, and of the caller of a call.
     #[inline(always)]
-    fn hash(&self, start: &Start, prefix_length: usize, owner: Owner) -> usize {
+    fn hash(&self, start: &Start, prefix_length: usize, function: FunctionId) -> usize {
         let last_word = prefix_length.saturating_sub(8);
-        let caller = u64::from(owner.function.0) * u64::from(is_call(start));
+        let caller = u64::from(function.0) * u64::from(is_call(start));
         let sum = (word_at(start, last_word.min(5)) ^ caller << 32)
             .wrapping_mul(self.multipliers[0])
             ^ word_at(start, last_word.min(13)).wrapping_mul(self.multipliers[1])

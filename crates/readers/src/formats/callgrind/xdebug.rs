@@ -9,9 +9,10 @@
 //! ```
 
 use super::body::{Body, Key, Owner, Position};
+use super::prefixes::Known;
 use super::quick::costs;
 use super::scanner::{Scanner, text, value_of};
-use profscope_model::profile::{Builder, NameId};
+use profscope_model::profile::{Builder, FunctionId, NameId};
 use wide::u8x16;
 
 const LINES_OF_RECORD: u64 = 4;
@@ -19,8 +20,11 @@ const LINES_OF_RECORD: u64 = 4;
 impl Body {
     /// Reads records for as long as they have the usual shape, and gives the rest of the block.
     pub fn xdebug_records<'a>(&mut self, mut block: &'a [u8], out: &mut Builder) -> &'a [u8] {
-        while let Some(owner) = self.settled_owner().filter(|_| self.at.is_like_xdebug()) {
-            block = self.known_records(owner, block, out);
+        while let Some(Owner { function, file }) = self.settled_owner()
+            && self.at.is_like_xdebug()
+            && out.profile().function(function).file == file
+        {
+            block = self.known_records(function, block, out);
             match self.new_record(block, out) {
                 Some(length) => block = &block[length..],
                 None => break,
@@ -33,7 +37,7 @@ impl Body {
     #[inline(never)]
     fn known_records<'a>(
         &mut self,
-        mut owner: Owner,
+        mut function: FunctionId,
         mut block: &'a [u8],
         out: &mut Builder,
     ) -> &'a [u8] {
@@ -41,19 +45,19 @@ impl Body {
         let line_costs = &mut self.costs[..];
         // The numbers of the last record of a function, and of the last of a call.
         let mut last = [None; 2];
-        let mut likely = 0;
+        let mut before = 0;
         let mut lines = 0;
         let mut fits = true;
         while fits
             && let Some(start) = block.first_chunk()
-            && let Some((number, known)) = prefixes.find(start, owner, likely)
+            && let Some((number, known)) = prefixes.find(start, function, before)
         {
             let rest = &block[known.prefix_length.into()..];
             let (row, calls) = (known.row as usize, known.is_call.into());
             let length = if line_costs.len() >= 2
                 && let Some((costs, length)) = time_and_memory(rest)
             {
-                fits = sums.add(row, calls, &costs);
+                fits = sums.add_two(row, calls, costs);
                 length
             } else if let Some((used, length)) = any_costs(rest, line_costs) {
                 fits = sums.add(row, calls, &line_costs[..used]);
@@ -62,25 +66,33 @@ impl Body {
                 break;
             };
             block = &rest[length..];
-            owner = known.owner;
+            function = known.function;
             last[usize::from(known.is_call)] = Some(number);
-            likely = number + 1;
+            before = number;
             lines += LINES_OF_RECORD;
         }
         out.line += lines;
         if !fits {
             out.overflowed();
         }
+        // The lines that follow may rely on what parsing these records would have left in the cursor.
         for number in last.into_iter().flatten() {
-            let (known, name) = self.combiner.prefixes.get(number);
-            // The lines that follow may rely on what parsing these records would have left in the cursor.
-            if known.is_call {
+            let (
+                &Known {
+                    function,
+                    row,
+                    is_call,
+                    ..
+                },
+                name,
+            ) = self.combiner.prefixes.get(number);
+            if is_call {
                 self.set(Key::Callee, name.0);
             } else {
-                self.enter(name, known.owner);
+                self.enter(name, function, out);
             }
-            if number + 1 == likely {
-                self.at.position = Position::of_line(self.combiner.line_of(known.row as usize));
+            if number == before {
+                self.at.position = Position::of_line(self.combiner.line_of(row as usize));
             }
         }
         block
@@ -119,10 +131,10 @@ impl Body {
             self.set(Key::Function, name);
         }
         out.line += 1;
-        let (owner, row) = self.recurring_cost_line(line, used, out);
+        let (function, row) = self.recurring_cost_line(line, used, out);
         self.combiner
             .prefixes
-            .learn(start, NameId(name), owner, row);
+            .learn(start, NameId(name), function, row);
         Some(length)
     }
 }
