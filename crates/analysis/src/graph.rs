@@ -94,8 +94,8 @@ pub struct Graph {
     /// The costliest first.
     pub cycles: Vec<Cycle>,
     pub stacks: Option<StackTree>,
-    /// There were too many calls through hidden functions to keep them all, so sums of links are lower bounds.
-    pub lacks_links: bool,
+    /// There were too many calls through hidden functions to [join](super::joins) each caller to each callee.
+    pub has_guessed_links: bool,
     /// The function in focus. All cost arises within it, even if it is in a cycle.
     pub(super) root: Option<FunctionId>,
     pub(super) topology: Rc<Topology>,
@@ -151,25 +151,24 @@ pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
 }
 
 /// Adds up the links that join the same two functions.
-pub(super) fn merged_links(links: impl Iterator<Item = Link>) -> Vec<Link> {
-    let mut index = HashMap::new();
-    let mut merged = Vec::<Link>::new();
-    for link in links {
-        let at = *index
-            .entry((link.caller, link.callee))
-            .or_insert(merged.len());
-        match merged.get_mut(at) {
-            None => merged.push(link),
-            Some(known) => {
-                add(&mut known.calls, link.calls);
-                add(&mut known.cost, link.cost);
-                known.accuracy = known.accuracy.max(link.accuracy);
-                known.calls_accuracy = known.calls_accuracy.max(link.calls_accuracy);
-                known.bridged &= link.bridged;
-            }
+pub(super) fn merged_links(mut links: Vec<Link>) -> Vec<Link> {
+    let mut index = HashMap::with_capacity(links.len());
+    for at in 0..links.len() {
+        let (link, end) = (links[at], index.len());
+        let place = *index.entry((link.caller, link.callee)).or_insert(end);
+        let known = &mut links[place];
+        if place == end {
+            *known = link;
+        } else {
+            add(&mut known.calls, link.calls);
+            add(&mut known.cost, link.cost);
+            known.accuracy = known.accuracy.max(link.accuracy);
+            known.calls_accuracy = known.calls_accuracy.max(link.calls_accuracy);
+            known.bridged &= link.bridged;
         }
     }
-    merged
+    links.truncate(index.len());
+    links
 }
 
 impl Graph {

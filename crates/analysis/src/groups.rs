@@ -47,15 +47,9 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     if !graph.has_call_costs() {
         return groups;
     }
-    let of_links = if graph.lacks_links {
-        Accuracy::AtLeast
-    } else {
-        Accuracy::Exact
-    };
     for group in &mut groups {
         group.inclusive = group.self_cost;
-        group.accuracy = group.self_accuracy.max(of_links);
-        group.calls_accuracy = of_links;
+        group.accuracy = group.self_accuracy;
     }
     for id in graph
         .present()
@@ -128,8 +122,8 @@ fn settle_reentered(
             || at_least[index] >= Some(graph.total)
             || rank >= passes
         {
-            let is_certain =
-                !graph.lacks_links && at_least[index] >= group.inclusive.min(Some(graph.total));
+            let is_certain = !graph.has_guessed_links
+                && at_least[index] >= group.inclusive.min(Some(graph.total));
             group.accuracy = if is_certain {
                 group.self_accuracy
             } else {

@@ -23,38 +23,11 @@
 
 use super::flow::{Flow, apportion};
 use super::graph::{add, merged_links};
+use super::joins::{Budget, Joins};
 use super::{Accuracy, Graph, Link};
 use hashbrown::HashMap;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
-
-/// A hidden function joins each of its callers to each of its callees, which can come to more than memory holds.
-/// It may always do so for this many callees, the costliest.
-const FEWEST_BRIDGES: usize = 64;
-/// How many more joins all hidden functions together may make.
-const SPARE_JOINS: usize = 1_000_000;
-
-/// Bounds the bridges of one hiding, and remembers whether any had to be dropped.
-struct Budget {
-    spare_joins: usize,
-    is_exceeded: bool,
-}
-
-impl Budget {
-    /// Drops the cheapest bridges, if joining all to so many callers would take more than is left.
-    fn limit(&mut self, bridges: &mut Vec<Link>, callers: usize) {
-        let joins = bridges
-            .len()
-            .saturating_sub(FEWEST_BRIDGES)
-            .saturating_mul(callers);
-        if joins <= self.spare_joins {
-            self.spare_joins -= joins;
-        } else {
-            bridges.truncate(FEWEST_BRIDGES);
-            self.is_exceeded = true;
-        }
-    }
-}
 
 /// What a hidden function has to hand to its callers.
 #[derive(Default)]
@@ -82,10 +55,7 @@ impl Graph {
             .copied()
             .collect();
         let mut handovers: HashMap<FunctionId, Handover> = HashMap::new();
-        let mut budget = Budget {
-            spare_joins: SPARE_JOINS,
-            is_exceeded: false,
-        };
+        let mut budget = Budget::for_links(self.links.len());
         for &id in flow
             .order
             .iter()
@@ -99,18 +69,26 @@ impl Graph {
             handover
                 .bridges
                 .extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
-            for (recipient, share) in handover.divided(flow.callers(id).collect(), &mut budget) {
+            let first_new = links.len();
+            for (recipient, share) in
+                handover.divide(flow.callers(id).collect(), &mut budget, &mut links)
+            {
                 if is_hidden(recipient) {
                     let received = handovers.entry(recipient).or_default();
                     add(&mut received.cost, share.cost);
                     received.accuracy = received.accuracy.max(share.accuracy);
-                    received.bridges.extend(share.bridges);
                 } else {
                     let node = &mut nodes[recipient.index()];
                     add(&mut node.self_cost, share.cost);
                     node.self_accuracy = node.self_accuracy.max(share.accuracy);
-                    links.extend(share.bridges);
                 }
+            }
+            for bridge in links.extract_if(first_new.., |bridge| is_hidden(bridge.caller)) {
+                handovers
+                    .entry(bridge.caller)
+                    .or_default()
+                    .bridges
+                    .push(bridge);
             }
         }
         if !self.cycles.is_empty() {
@@ -132,14 +110,9 @@ impl Graph {
                 link.calls_accuracy = Accuracy::Estimate;
             }
         }
-        let graph = Self::indexed(
-            self.evidence,
-            self.total,
-            nodes,
-            merged_links(links.into_iter()),
-        );
+        let graph = Self::indexed(self.evidence, self.total, nodes, merged_links(links));
         Self {
-            lacks_links: budget.is_exceeded,
+            has_guessed_links: budget.is_exceeded,
             root: self.root,
             ..graph
         }
@@ -219,13 +192,18 @@ impl Graph {
 }
 
 impl Handover {
-    fn divided(self, callers: Vec<(&Link, i64)>, budget: &mut Budget) -> Vec<(FunctionId, Self)> {
-        let mut bridges = merged_links(self.bridges.into_iter().map(|link| Link {
-            caller: FunctionId::default(),
-            ..link
-        }));
+    /// Gives each caller's share of the cost, and adds its shares of the bridges to `links`.
+    fn divide(
+        mut self,
+        callers: Vec<(&Link, i64)>,
+        budget: &mut Budget,
+        links: &mut Vec<Link>,
+    ) -> Vec<(FunctionId, Self)> {
+        for link in &mut self.bridges {
+            link.caller = FunctionId::default();
+        }
+        let mut bridges = merged_links(self.bridges);
         bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
-        budget.limit(&mut bridges, callers.len());
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
         // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.
         let measured = callers.iter().try_fold(0i64, |sum, &(link, cost)| {
@@ -249,23 +227,30 @@ impl Handover {
                 },
             )
         };
-        let mut shares: Vec<_> = callers
+        let shares: Vec<_> = callers
             .iter()
             .zip(apportion(self.cost.unwrap_or(0), &weights))
             .map(share)
             .collect();
+        let costs: Vec<_> = bridges
+            .iter()
+            .map(|bridge| bridge.cost.unwrap_or(0).max(0))
+            .collect();
+        let mut joins = Joins::new(&weights, &costs, budget);
+        links.reserve(joins.most());
         for bridge in bridges {
-            let amounts = apportion(bridge.cost.unwrap_or(0), &weights)
-                .zip(apportion(bridge.calls.unwrap_or(0), &weights));
-            for ((caller, share), (cost, calls)) in shares.iter_mut().zip(amounts) {
+            joins.go_to_next_callee();
+            let [costs, calls] =
+                [bridge.cost, bridge.calls].map(|amount| joins.divide(amount.unwrap_or(0)));
+            for ((number, cost), (_, calls)) in costs.into_iter().zip(calls) {
                 if cost != 0 || calls != 0 || bridge.cost.is_none() {
                     let of_division = if weights.len() > 1 {
                         Accuracy::Estimate
                     } else {
                         Accuracy::Exact
                     };
-                    share.bridges.push(Link {
-                        caller: *caller,
+                    links.push(Link {
+                        caller: shares[number].0,
                         callee: bridge.callee,
                         calls: bridge.calls.map(|_| calls),
                         cost: bridge.cost.map(|_| cost),

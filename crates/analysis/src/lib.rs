@@ -13,6 +13,7 @@ mod graph;
 mod groups;
 mod hide;
 mod inclusive;
+mod joins;
 mod lines;
 mod matching;
 mod measure;

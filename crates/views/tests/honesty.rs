@@ -210,12 +210,10 @@ fn hiding_keeps_all_calls_of_a_function_with_many_callees() {
 }
 
 #[test]
-fn hiding_says_so_where_calls_are_too_many_to_keep() {
+fn hiding_keeps_the_sums_and_says_so_where_calls_are_too_many_to_join() {
     let (objects, notices) = objects_without_hub(&hub(1000, 1200));
-    assert!(
-        objects[1].starts_with("app ≈") && notices[0].contains("cheapest are left out"),
-        "{objects:?} {notices:?}"
-    );
+    assert_eq!(objects, ["lib 12 M ≈1,200,000", "app ≈12 M –"]);
+    assert!(notices[0].contains("which is a guess"), "{notices:?}");
 }
 
 #[test]

@@ -93,7 +93,7 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
     .flatten();
     first
         .chain(unshown(scene))
-        .chain(lost_links(scene))
+        .chain(guessed_links(scene))
         .chain(unmatched(scene))
         .collect()
 }
@@ -169,11 +169,11 @@ fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
         })
 }
 
-fn lost_links(scene: &Scene) -> Option<String> {
-    let text = "So many calls pass through hidden functions that the cheapest are left out of the pictures and groups.";
+fn guessed_links(scene: &Scene) -> Option<String> {
+    let text = "So many calls pass through hidden functions that each of their cheaper callers is joined to only a few of their callees, which is a guess.";
     scene
         .graphs()
-        .any(|graph| graph.lacks_links)
+        .any(|graph| graph.has_guessed_links)
         .then(|| text.into())
 }
 
