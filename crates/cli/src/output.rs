@@ -1,10 +1,10 @@
 //! Writes an export or a report without ever destroying what was there.
 
-use crate::terminal;
+use crate::terminal::{self, Writing};
 use anyhow::{Context, Result, ensure};
 use same_file::Handle;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 /// A file, or else standard output.
@@ -25,9 +25,17 @@ impl<'a> Output<'a> {
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.write_with(&|out| out.write_all(bytes))
+    }
+
+    pub fn write_with(&self, write: Writing) -> Result<()> {
+        let buffered = |out: &mut dyn Write| {
+            let mut out = BufWriter::new(out);
+            write(&mut out).and_then(|()| out.flush())
+        };
         match self.0 {
-            Some(path) => replace(path, bytes).with_context(|| path.display().to_string()),
-            None => terminal::print_bytes(bytes),
+            Some(path) => replace(path, &buffered).with_context(|| path.display().to_string()),
+            None => terminal::print_with(&buffered),
         }
     }
 }
@@ -64,11 +72,11 @@ fn check_is_no_input<'a>(output: &Path, inputs: impl Iterator<Item = &'a Path>) 
 }
 
 /// Writes beside the file and then renames, so that a failure leaves the old file whole.
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+fn replace(path: &Path, write: Writing) -> Result<()> {
     let old = path.metadata().ok();
     // A device, a pipe or a link that leads nowhere yet has nothing to lose, and must not be replaced.
     if old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {
-        return Ok(fs::write(path, bytes)?);
+        return Ok(write(&mut File::create(path)?)?);
     }
     // Through a link, it is the linked file that is meant.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
@@ -80,7 +88,7 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         ensure!(!old.permissions().readonly(), "The file is read-only.");
         beside.as_file().set_permissions(old.permissions())?;
     }
-    beside.as_file_mut().write_all(bytes)?;
+    write(beside.as_file_mut())?;
     beside.as_file().sync_all()?;
     beside.persist(&path)?;
     Ok(())

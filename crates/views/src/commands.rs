@@ -3,7 +3,7 @@
 use crate::export::diff::{self, Differences, Repeats};
 use crate::export::document::{Document, Printout};
 use crate::export::function::{self, Breakdown};
-use crate::export::{self, Converted};
+use crate::export::{self, Converted, FoldedLines};
 use crate::selection::choice::Choice;
 use crate::selection::{naming, slice_naming};
 use crate::session::Session;
@@ -101,5 +101,14 @@ impl Session {
         redact: Option<Redact>,
     ) -> Result<Converted> {
         self.with_scene(lens, redact, |scene| export::export_narrowed(scene, export))
+    }
+
+    /// The same for folded stacks, which can then be written without being held.
+    pub fn folded_lines(
+        &self,
+        lens: &Lens,
+        redact: Option<Redact>,
+    ) -> Result<Converted<FoldedLines>> {
+        self.with_scene(lens, redact, export::folded_lines)
     }
 }

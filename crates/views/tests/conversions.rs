@@ -348,3 +348,28 @@ fn folded_stacks_keep_odd_names_or_say_that_they_changed() {
             .contains("changed")
     );
 }
+
+/// A chain of 900 functions with long names. The last costs 10^9, and each of the others 1.
+#[test]
+fn stacks_that_would_be_too_large_keep_the_costly_ones_whole() {
+    let name = |level: usize| format!("f{level}{}", "x".repeat(1000));
+    let mut text = String::from("events: Ir\n");
+    for level in 0..899 {
+        let below = 1_000_000_000 + 898 - level;
+        text += &format!(
+            "fn={}\n1 1\ncfn={}\ncalls=1 0\n1 {below}\n",
+            name(level),
+            name(level + 1)
+        );
+    }
+    text += &format!("fn={}\n1 1000000000\n", name(899));
+    // All stacks have 900 × 901 / 2 frames of a thousand bytes, which is 405 MB.
+    let converted = convert(&read(text), folded::convert);
+    assert!(converted.note.unwrap().contains("without their callers"));
+    let mut expected: Vec<_> = (0..899)
+        .map(|level| format!("{} 1\n", name(level)))
+        .collect();
+    expected.push(Vec::from_iter((0..900).map(name)).join(";") + " 1000000000\n");
+    expected.sort();
+    assert!(converted.bytes == expected.concat().as_bytes());
+}

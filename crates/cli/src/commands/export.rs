@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use profscope_protocol::{ChartKind, ChartView, Export, PictureKind, PictureQuery, Stretch};
 use profscope_views::Session;
+use profscope_views::export::Converted;
 use std::path::PathBuf;
 
 const PICTURE_WIDTH: u32 = 1200;
@@ -55,12 +56,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if lens.is_narrowed() {
         lens::tell_notices(&session, &lens);
     }
-    let export = export(arguments.to, &session)?;
-    let converted = session.export_narrowed(&lens, &export, arguments.reading.redaction())?;
-    if let Some(note) = converted.note {
+    let redact = arguments.reading.redaction();
+    match export(arguments.to, &session)? {
+        Export::Folded => {
+            let lines = after_note(session.folded_lines(&lens, redact)?);
+            output.write_with(&|out| lines.write_to(out))
+        }
+        export => output.write(&after_note(
+            session.export_narrowed(&lens, &export, redact)?,
+        )),
+    }
+}
+
+fn after_note<Bytes>(Converted { bytes, note }: Converted<Bytes>) -> Bytes {
+    if let Some(note) = note {
         terminal::note(&note);
     }
-    output.write(&converted.bytes)
+    bytes
 }
 
 fn export(target: Target, session: &Session) -> Result<Export> {

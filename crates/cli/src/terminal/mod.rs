@@ -10,6 +10,9 @@ use profscope_views::export::document::{Emphasis, Printout, Span};
 use profscope_views::printable;
 use std::io::{self, ErrorKind, Write};
 
+/// Writes some output to wherever it is to go.
+pub type Writing<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 /// Whether this environment variable is set to something.
 pub fn has_variable(name: &str) -> bool {
     std::env::var_os(name).is_some_and(|value| !value.is_empty())
@@ -47,17 +50,23 @@ pub fn print(printout: Printout) -> Result<()> {
     if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
         print_bytes(Printout::Document(document).to_string().as_bytes())
     } else {
-        write_out(anstream::stdout().lock(), document.text(painted).as_bytes())
+        write_out(anstream::stdout().lock(), &|out| {
+            out.write_all(document.text(painted).as_bytes())
+        })
     }
 }
 
 pub fn print_bytes(bytes: &[u8]) -> Result<()> {
-    write_out(io::stdout().lock(), bytes)
+    print_with(&|out| out.write_all(bytes))
+}
+
+pub fn print_with(write: Writing) -> Result<()> {
+    write_out(io::stdout().lock(), write)
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.
-fn write_out(mut out: impl Write, bytes: &[u8]) -> Result<()> {
-    match out.write_all(bytes).and_then(|()| out.flush()) {
+fn write_out(mut out: impl Write, write: Writing) -> Result<()> {
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("standard output"),
     }

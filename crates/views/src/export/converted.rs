@@ -2,8 +2,9 @@
 
 use crate::figures::scene::Scene;
 
-pub struct Converted {
-    pub bytes: Vec<u8>,
+pub struct Converted<Bytes = Vec<u8>> {
+    /// Or what writes them, where they may be too many to hold.
+    pub bytes: Bytes,
     /// A sentence for the user, if figures had to be estimated or left out.
     pub note: Option<String>,
 }

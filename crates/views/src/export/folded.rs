@@ -2,14 +2,21 @@
 
 use super::conversion::{Remarks, UNASSIGNED, plain, unit_symbol};
 use super::converted::Converted;
+use super::folded_lines::FoldedLines;
 use super::namesakes::{Identity, distinct_names};
 use super::stacks;
-use crate::base::numbers::decimal;
 use profscope_analysis::Selection;
-use profscope_model::profile::{Evidence, Unit};
-use std::collections::BTreeMap;
+use profscope_model::profile::{Evidence, Frame, Unit};
 
 pub fn convert(selection: Selection) -> Converted {
+    let Converted { bytes: lines, note } = lines(selection);
+    Converted {
+        bytes: lines.to_bytes(),
+        note,
+    }
+}
+
+pub(super) fn lines(selection: Selection) -> Converted<FoldedLines> {
     let (
         Selection {
             profile, measure, ..
@@ -23,41 +30,42 @@ pub fn convert(selection: Selection) -> Converted {
     }
     let is_flat = profile.capabilities.evidence != Evidence::Stacks
         && !profile.edges.iter().any(|edge| edge.has_cost);
-    let mut lines = BTreeMap::<String, i64>::new();
+    let mut lines = FoldedLines::new(measure.event.decimals);
+    let name_ids: Vec<_> = names.iter().map(|name| lines.name(name)).collect();
     let mut unassigned = selection.total();
+    let add_stack = |stack: &[Frame], costs: &[i64]| {
+        let group = is_flat.then(|| {
+            let function = profile.function(stack[0].function);
+            let path = profile
+                .path(function.object)
+                .or(profile.path(function.file));
+            lines.name(&frame_name(path.unwrap_or("all")))
+        });
+        let frames = stack
+            .iter()
+            .rev()
+            .map(|frame| name_ids[frame.function.index()]);
+        lines.add(group.into_iter().chain(frames), costs[0]);
+        unassigned = unassigned.saturating_sub(costs[0]);
+    };
     stacks::visit(
         selection,
         std::slice::from_ref(measure),
+        &|function| names[function.index()].len() + ";".len(),
         &mut remarks,
-        |stack, costs| {
-            let mut line = stack
-                .iter()
-                .rev()
-                .map(|frame| &*names[frame.function.index()])
-                .collect::<Vec<_>>()
-                .join(";");
-            if is_flat {
-                let function = profile.function(stack[0].function);
-                let group = profile
-                    .path(function.object)
-                    .or(profile.path(function.file));
-                line = format!("{};{line}", frame_name(group.unwrap_or("all")));
-            }
-            let sum = lines.entry(line).or_default();
-            *sum = sum.saturating_add(costs[0]);
-            unassigned = unassigned.saturating_sub(costs[0]);
-        },
+        add_stack,
     );
-    *lines.entry(UNASSIGNED.into()).or_default() += unassigned;
+    let of_unassigned = lines.name(UNASSIGNED);
+    lines.add([of_unassigned].into_iter(), unassigned);
     if is_flat {
         remarks.add(
             "The profile holds no costs of calls, so each function stands on its object or file.",
         );
     }
-    if lines.values().any(|&cost| cost < 0) {
+    if lines.costs().iter().any(|&cost| cost < 0) {
         remarks.add("Negative costs are left out, so the total is higher than the profile's.");
     }
-    if lines.values().all(|&cost| cost == 0) {
+    if lines.costs().iter().all(|&cost| cost == 0) {
         remarks.add("This event has no cost, so there are no stacks.");
     }
     if let Some(unit) =
@@ -67,12 +75,8 @@ pub fn convert(selection: Selection) -> Converted {
             "The format has no units: each count is in {unit}."
         ));
     }
-    let mut text = String::new();
-    for (stack, &cost) in lines.iter().filter(|line| *line.1 > 0) {
-        text.extend([stack, " ", &decimal(cost, measure.event.decimals), "\n"]);
-    }
     Converted {
-        bytes: text.into(),
+        bytes: lines,
         note: remarks.note(),
     }
 }

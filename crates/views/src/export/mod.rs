@@ -9,6 +9,7 @@ pub mod diff;
 pub mod document;
 mod dot;
 pub mod folded;
+mod folded_lines;
 pub mod function;
 pub mod json;
 mod json_writer;
@@ -21,6 +22,7 @@ mod svg;
 pub(crate) mod text;
 
 pub use converted::Converted;
+pub use folded_lines::FoldedLines;
 pub use report::SCHEMA as REPORT_SCHEMA;
 
 use crate::figures::scene::Scene;
@@ -49,18 +51,40 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
 
 /// Unlike [`export`], this applies folding, focus and hiding to every format.
 pub(crate) fn export_narrowed(scene: &Scene, wanted: &Export) -> Result<Converted> {
-    let is_changed = scene.lens.is_narrowed() || scene.lens.fold && scene.data.folding.is_some();
     match wanted {
-        Export::Json if is_changed => Ok(narrowed::to_json(scene)),
-        Export::Callgrind if is_changed => narrowed::convert(scene, callgrind::convert),
-        Export::Folded if is_changed => narrowed::convert(scene, folded::convert),
-        Export::Pprof if is_changed => narrowed::convert(scene, pprof::convert),
+        Export::Json if is_changed(scene) => Ok(narrowed::to_json(scene)),
+        Export::Callgrind => as_shown(scene, callgrind::convert),
+        Export::Folded => as_shown(scene, folded::convert),
+        Export::Pprof => as_shown(scene, pprof::convert),
         _ => Ok(export(scene, wanted)),
     }
 }
 
+/// [`export_narrowed`] for folded stacks, which are still to be written.
+pub(crate) fn folded_lines(scene: &Scene) -> Result<Converted<FoldedLines>> {
+    as_shown(scene, folded::lines)
+}
+
+fn is_changed(scene: &Scene) -> bool {
+    scene.lens.is_narrowed() || scene.lens.fold && scene.data.folding.is_some()
+}
+
+fn as_shown<Bytes>(
+    scene: &Scene,
+    convert: fn(Selection) -> Converted<Bytes>,
+) -> Result<Converted<Bytes>> {
+    if is_changed(scene) {
+        narrowed::convert(scene, convert)
+    } else {
+        Ok(as_recorded(scene, convert))
+    }
+}
+
 /// Converts the slice of the session's own profile, and says what of the screen that leaves out.
-fn as_recorded(scene: &Scene, convert: fn(Selection) -> Converted) -> Converted {
+fn as_recorded<Bytes>(
+    scene: &Scene,
+    convert: fn(Selection) -> Converted<Bytes>,
+) -> Converted<Bytes> {
     let run = scene.projection.runs.of_profile();
     // A comparison may have put the measure into the baseline's finer unit.
     let measures = analysis::measures(&scene.data.profile);

@@ -35,7 +35,10 @@ pub(super) fn to_json(scene: &Scene) -> Converted {
     json::write(selection, &figures, &|id| scene.written_name(id))
 }
 
-pub(super) fn convert(scene: &Scene, convert: fn(Selection) -> Converted) -> Result<Converted> {
+pub(super) fn convert<Bytes>(
+    scene: &Scene,
+    convert: fn(Selection) -> Converted<Bytes>,
+) -> Result<Converted<Bytes>> {
     let mut narrowed = Narrowed::new(scene);
     let (mut figures, mut unassigned) = (AllEvents::default(), Vec::new());
     for (event, shown) in graphs(scene).enumerate() {

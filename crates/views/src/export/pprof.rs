@@ -50,12 +50,19 @@ pub fn convert(selection: Selection) -> Converted {
         .iter()
         .map(|measure| selection.measured_in(measure).total())
         .collect();
-    stacks::visit(selection, &measures, &mut remarks, |stack, costs| {
-        file.sample(stack, costs);
-        for (rest, &cost) in unassigned.iter_mut().zip(costs) {
-            *rest = rest.saturating_sub(cost);
-        }
-    });
+    // A frame is a number, whatever its name.
+    stacks::visit(
+        selection,
+        &measures,
+        &|_| 0,
+        &mut remarks,
+        |stack, costs| {
+            file.sample(stack, costs);
+            for (rest, &cost) in unassigned.iter_mut().zip(costs) {
+                *rest = rest.saturating_sub(cost);
+            }
+        },
+    );
     if unassigned.iter().any(|&cost| cost != 0) {
         file.sample(&[], &unassigned);
     }

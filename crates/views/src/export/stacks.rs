@@ -3,10 +3,26 @@
 use super::conversion::Remarks;
 use profscope_analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
 use profscope_model::profile::{Evidence, Frame, FrameCode, FunctionId, PathId};
+use std::ops::ControlFlow;
 
 /// A graph can have more paths than memory, so none is split off for less than one part in this many of the total.
 const FINEST_SHARE: i64 = 50_000;
 const DEEPEST_ESTIMATE: usize = 1000;
+/// Estimated stacks are made coarser until they have no more frames than this, and take no more bytes than that.
+const MOST_ESTIMATED_FRAMES: usize = 4_000_000;
+const MOST_ESTIMATED_BYTES: usize = 250_000_000;
+/// Once stacks must be made coarser, a function's callers are left out if it has less than one part in this many of
+/// the least cost that is split off.
+const CUT_SHARE_OF_FINEST: i64 = 16;
+
+/// How far a function's self cost is followed out through its callers.
+#[derive(Clone, Copy)]
+struct Detail {
+    /// A smaller share goes to the main caller, and not to a stack of its own.
+    finest: i64,
+    /// A function with less self cost stands alone.
+    least_followed: i64,
+}
 
 /// By frame, then by measure: the self costs in these parts. Empty where no stack ends.
 pub(super) fn frame_costs(selection: Selection, measures: &[Measure]) -> Vec<Vec<i64>> {
@@ -24,9 +40,11 @@ pub(super) fn frame_costs(selection: Selection, measures: &[Measure]) -> Vec<Vec
 }
 
 /// Gives each stack, innermost frame first, with its cost by measure. Every function keeps its self cost exactly.
+/// `frame_bytes` tells how much of the output a frame of each function takes.
 pub(super) fn visit(
     selection: Selection,
     measures: &[Measure],
+    frame_bytes: &dyn Fn(FunctionId) -> usize,
     remarks: &mut Remarks,
     mut visit: impl FnMut(&[Frame], &[i64]),
 ) {
@@ -61,79 +79,134 @@ pub(super) fn visit(
             );
         }
         let mut costs = vec![0; measures.len()];
-        estimate(&graph, |stack, cost| {
+        let estimator = Estimator::new(&graph);
+        let detail = estimator.detail_that_fits(frame_bytes);
+        if detail.least_followed > 0 {
+            remarks.add(
+                "All stacks would be too large a file, so they are coarser, and the cheapest functions stand without their callers.",
+            );
+        }
+        let _ = estimator.visit(detail, &mut |stack, cost| {
             if stack.len() == DEEPEST_ESTIMATE {
                 remarks.add("Stacks are cut to their innermost 1,000 calls.");
             }
             costs[index] = cost;
             visit(stack, &costs);
+            ControlFlow::Continue(())
         });
     }
 }
 
 /// Follows each self cost out through the callers.
-fn estimate(graph: &Graph, mut visit: impl FnMut(&[Frame], i64)) {
-    let tree = Tree::new(graph, Direction::BottomUp);
-    let callers = |function, cost| {
+struct Estimator<'a> {
+    graph: &'a Graph,
+    tree: Tree<'a>,
+    /// By function: the caller that most of its cost comes from, unless more has no caller.
+    main_callers: Vec<Option<FunctionId>>,
+}
+
+impl<'a> Estimator<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let mut estimator = Self {
+            graph,
+            tree: Tree::new(graph, Direction::BottomUp),
+            main_callers: Vec::new(),
+        };
+        let main_caller = |function| {
+            let callers = estimator.callers(FunctionId(function), i64::MAX);
+            let uncalled = callers
+                .iter()
+                .fold(i64::MAX, |rest, caller| rest - caller.cost);
+            callers
+                .iter()
+                .max_by_key(|caller| caller.cost)
+                .filter(|caller| caller.cost >= uncalled)
+                .map(|caller| caller.function)
+        };
+        estimator.main_callers = (0..graph.nodes.len() as u32).map(main_caller).collect();
+        estimator
+    }
+
+    /// With the share that each has of so much of the function's cost.
+    fn callers(&self, function: FunctionId, cost: i64) -> Vec<Branch> {
         let mut branch = Branch::default();
         (branch.function, branch.cost) = (function, cost);
-        tree.children(Some(&branch))
-    };
-    let main_caller = |function| {
-        let callers = callers(function, i64::MAX);
-        let uncalled = callers
-            .iter()
-            .fold(i64::MAX, |rest, caller| rest - caller.cost);
-        callers
-            .iter()
-            .max_by_key(|caller| caller.cost)
-            .filter(|caller| caller.cost >= uncalled)
-            .map(|caller| caller.function)
-    };
-    let main_callers: Vec<_> = (0..graph.nodes.len() as u32)
-        .map(FunctionId)
-        .map(main_caller)
-        .collect();
-    let finest = (graph.total / FINEST_SHARE).max(1);
-    let self_costs = graph.present().filter_map(|id| {
-        Some((
-            id,
-            graph
-                .node(id)
-                .self_cost
-                .filter(|&self_cost| self_cost != 0)?,
-            0,
-        ))
-    });
-    let (mut waiting, mut stack): (Vec<_>, _) = (self_costs.collect(), Vec::new());
-    while let Some((function, cost, depth)) = waiting.pop() {
-        stack.truncate(depth);
-        stack.push(Frame {
-            parent: None,
-            function,
-            file: PathId::UNKNOWN,
-            line: 0,
-            code: FrameCode::UNKNOWN,
+        self.tree.children(Some(&branch))
+    }
+
+    /// Each try ends as soon as it has passed the limit. At the last, every function stands alone.
+    fn detail_that_fits(&self, frame_bytes: &dyn Fn(FunctionId) -> usize) -> Detail {
+        let fits = |detail| {
+            let (mut frames, mut bytes) = (0, 0usize);
+            let mut count = |stack: &[Frame], _| {
+                frames += stack.len();
+                for frame in stack {
+                    bytes = bytes.saturating_add(frame_bytes(frame.function));
+                }
+                if frames <= MOST_ESTIMATED_FRAMES && bytes <= MOST_ESTIMATED_BYTES {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            };
+            self.visit(detail, &mut count).is_continue()
+        };
+        let mut detail = Detail {
+            finest: (self.graph.total / FINEST_SHARE).max(1),
+            least_followed: 0,
+        };
+        while detail.finest < i64::MAX && !fits(detail) {
+            detail.finest = detail.finest.saturating_mul(2);
+            detail.least_followed = (detail.finest / CUT_SHARE_OF_FINEST).max(1);
+        }
+        detail
+    }
+
+    fn visit(
+        &self,
+        Detail {
+            finest,
+            least_followed,
+        }: Detail,
+        visit: &mut dyn FnMut(&[Frame], i64) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let self_costs = self.graph.present().filter_map(|id| {
+            let self_cost = self.graph.node(id).self_cost.filter(|&cost| cost != 0)?;
+            Some((id, self_cost, 0))
         });
-        let main = main_callers[function.index()].filter(|_| stack.len() < DEEPEST_ESTIMATE);
-        // The main caller takes what is too small for a stack of its own.
-        let (mut to_main, mut ending) = (cost, 0);
-        if cost >= finest && stack.len() < DEEPEST_ESTIMATE {
-            (to_main, ending) = (0, cost);
-            for caller in callers(function, cost) {
-                ending -= caller.cost;
-                match caller.cost < finest || Some(caller.function) == main {
-                    true => to_main += caller.cost,
-                    false => waiting.push((caller.function, caller.cost, depth + 1)),
+        let (mut waiting, mut stack): (Vec<_>, _) = (self_costs.collect(), Vec::new());
+        while let Some((function, cost, depth)) = waiting.pop() {
+            stack.truncate(depth);
+            stack.push(Frame {
+                parent: None,
+                function,
+                file: PathId::UNKNOWN,
+                line: 0,
+                code: FrameCode::UNKNOWN,
+            });
+            let is_cut = stack.len() == DEEPEST_ESTIMATE
+                || depth == 0 && cost.saturating_abs() < least_followed;
+            let main = self.main_callers[function.index()].filter(|_| !is_cut);
+            // The main caller takes what is too small for a stack of its own.
+            let (mut to_main, mut ending) = (cost, 0);
+            if cost >= finest && !is_cut {
+                (to_main, ending) = (0, cost);
+                for caller in self.callers(function, cost) {
+                    ending -= caller.cost;
+                    match caller.cost < finest || Some(caller.function) == main {
+                        true => to_main += caller.cost,
+                        false => waiting.push((caller.function, caller.cost, depth + 1)),
+                    }
                 }
             }
+            match main {
+                Some(main) if to_main != 0 => waiting.push((main, to_main, depth + 1)),
+                _ => ending += to_main,
+            }
+            if ending != 0 {
+                visit(&stack, ending)?;
+            }
         }
-        match main {
-            Some(main) if to_main != 0 => waiting.push((main, to_main, depth + 1)),
-            _ => ending += to_main,
-        }
-        if ending != 0 {
-            visit(&stack, ending);
-        }
+        ControlFlow::Continue(())
     }
 }
