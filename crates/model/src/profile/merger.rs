@@ -1,6 +1,7 @@
 //! Adds up the files that a user gave, where some may be bad.
 
-use super::{Profile, WarningKind, can_merge, merge};
+use super::merge::Sum;
+use super::{Profile, WarningKind};
 use crate::{Error, ErrorKind, Result};
 
 /// A file that is no part of the sum, and why.
@@ -19,38 +20,45 @@ pub struct Merged {
 /// Takes the files that fit the first good one.
 #[derive(Default)]
 pub struct Merger {
-    profiles: Vec<(String, Profile)>,
+    sum: Sum,
+    names: Vec<String>,
+    takes_companions: bool,
     left_out: Vec<LeftOut>,
 }
 
 impl Merger {
     pub fn add(&mut self, name: String, read: Result<Profile>) {
-        let fitting = read.and_then(|profile| match self.profiles.first() {
-            Some((_, first)) => can_merge(first, &profile).map(|()| profile),
-            None => Ok(profile),
+        let added = read.and_then(|profile| {
+            let takes_companions = profile.capabilities.takes_companions;
+            self.sum.add(name.clone(), profile)?;
+            self.takes_companions |= takes_companions;
+            Ok(())
         });
-        match fitting {
-            Ok(profile) => self.profiles.push((name, profile)),
+        match added {
+            Ok(()) => self.names.push(name),
             Err(error) => self.left_out.push(LeftOut { name, error }),
         }
     }
 
     /// Whether any of the good files has a use for companions.
     pub fn takes_companions(&self) -> bool {
-        self.profiles
-            .iter()
-            .any(|(_, profile)| profile.capabilities.takes_companions)
+        self.takes_companions
     }
 
     /// Fails only if no file is good, or their sum passes a limit.
     pub fn finish(self) -> Result<Merged> {
-        let Self { profiles, left_out } = self;
+        let Self {
+            sum,
+            names,
+            left_out,
+            ..
+        } = self;
         let lost_profile = left_out
             .iter()
             .find(|file| file.error.kind.is_about_a_profile());
         if let Some(LeftOut { name, error }) = lost_profile
             .or(left_out.first())
-            .filter(|_| profiles.is_empty())
+            .filter(|_| names.is_empty())
         {
             let message = format!(
                 "None of these {} files could be opened. {name}: {error}",
@@ -74,8 +82,7 @@ impl Merger {
                 )
             });
         }
-        let names = profiles.iter().map(|(name, _)| name.clone()).collect();
-        let mut profile = merge(profiles)?;
+        let mut profile = sum.finish()?;
         if lost_profile.is_some() {
             let message = "Not all of the profiles that were given could be added, so the sum lacks their costs.";
             profile.notes.warn(WarningKind::Incomplete, None, message);

@@ -32,7 +32,6 @@ pub use event::{Event, Formula, Unit};
 pub use excerpt::{Excerpt, Keep};
 pub use format::Format;
 pub use labels::{Label, LabelFilter, LabelledStack, Labels};
-use merge::can_merge;
 pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};

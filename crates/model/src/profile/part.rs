@@ -67,6 +67,11 @@ impl Part {
     /// The column of [`Part::edges`] that holds the cost in the first event.
     pub const FIRST_EDGE_COST: usize = 1;
 
+    /// About how much memory its larger tables take.
+    pub(super) fn bytes(&self) -> usize {
+        self.self_cost.bytes() + self.edges.bytes() + self.stacks.bytes() + self.sites.bytes()
+    }
+
     pub fn total(&self, event: usize) -> i64 {
         let assigned = self
             .self_cost

@@ -42,6 +42,17 @@ impl Rows {
         self.columns.get(column).map_or(&[], Vec::as_slice)
     }
 
+    /// About how much memory it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let values: usize = self.columns.iter().map(Vec::len).sum();
+        size_of_val(&self.ids[..]) + values * size_of::<i64>()
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.ids.shrink_to_fit();
+        self.columns.iter_mut().for_each(Vec::shrink_to_fit);
+    }
+
     /// Whether any column from this one on holds something other than 0.
     pub(super) fn has_values_from(&self, column: usize) -> bool {
         self.columns

@@ -33,7 +33,7 @@ pub struct Place {
     pub address: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SiteKind {
     SelfCost,
     Call {
@@ -49,7 +49,7 @@ pub enum SiteKind {
 }
 
 /// Where in a function something happened: a cost arose, a call was made, or a jump.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Site {
     pub function: FunctionId,
     pub place: Place,
@@ -140,6 +140,17 @@ impl Sites {
     /// The function of each segment.
     pub(super) fn functions(&self) -> impl Iterator<Item = FunctionId> {
         self.segments.iter().map(|segment| segment.function)
+    }
+
+    /// About how much memory it takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.chunks.iter().map(Vec::len).sum::<usize>() + size_of_val(&self.segments[..])
+    }
+
+    /// For a log that is sealed.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.chunks.iter_mut().for_each(Vec::shrink_to_fit);
+        self.segments.shrink_to_fit();
     }
 
     /// Drops the unwritten end of the last chunk.

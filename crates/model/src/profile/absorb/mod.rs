@@ -1,7 +1,10 @@
 //! Copies a whole profile into a builder, whose ids and scales may differ. Merging is built on it, and so is the
 //! Callgrind reader's repair of callees.
 
+mod pool;
 mod samples;
+
+pub(super) use pool::Pool;
 
 use super::*;
 use crate::limits;
@@ -28,11 +31,26 @@ pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event)
 }
 
 /// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
-pub fn absorb(
+pub fn absorb(out: &mut Builder, profile: &Profile, same_as: impl Fn(FunctionId) -> FunctionId) {
+    absorb_into(out, profile, None, &same_as, None);
+}
+
+/// Adds one file of a sum. With a `pool`, those of its parts that are no threads go there.
+pub(super) fn absorb_file(
+    out: &mut Builder,
+    profile: &Profile,
+    file: &str,
+    pool: Option<&mut Pool>,
+) {
+    absorb_into(out, profile, Some(file), &|id| id, pool);
+}
+
+fn absorb_into(
     out: &mut Builder,
     profile: &Profile,
     file: Option<&str>,
-    same_as: impl Fn(FunctionId) -> FunctionId,
+    same_as: &dyn Fn(FunctionId) -> FunctionId,
+    mut pool: Option<&mut Pool>,
 ) {
     let mut costs = CostMap::new(out, profile);
     absorb_description(out, profile, &costs);
@@ -65,8 +83,14 @@ pub fn absorb(
             Some(file) => file.into(),
             None => part.label.clone(),
         };
-        out.start_part(part.kind, label);
-        out.set_unrecorded(costs.unrecorded_in(part));
+        let unrecorded = costs.unrecorded_in(part);
+        let mut pooled = pool
+            .as_mut()
+            .and_then(|pool| pool.take_in(part, &unrecorded, out));
+        if pooled.is_none() {
+            out.start_part(part.kind, label);
+            out.set_unrecorded(unrecorded);
+        }
         if let Some(thread) = part.thread {
             out.set_part_thread(threads[thread.index()]);
         }
@@ -116,7 +140,7 @@ pub fn absorb(
         let unassigned = costs.convert(out, |event| {
             part.unassigned.get(event).copied().unwrap_or(0)
         });
-        out.set_unassigned(unassigned);
+        out.add_to_leaf(None, unassigned);
         part.sites.visit(
             |_| true,
             |site, site_costs| {
@@ -129,9 +153,15 @@ pub fn absorb(
                     *callee = functions[callee.index()];
                 }
                 let costs = costs.convert(out, |event| site_costs.get(event).copied().unwrap_or(0));
-                out.add_site(&site, costs);
+                match &mut pooled {
+                    Some(pooled) => pooled.add(site, costs, out),
+                    None => out.add_site(&site, costs),
+                }
             },
         );
+        if pooled.is_none() && file.is_some() {
+            out.close_part();
+        }
     }
 }
 

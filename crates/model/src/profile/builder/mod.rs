@@ -151,6 +151,20 @@ impl Builder {
         self.part
     }
 
+    /// Frees the memory that only adding to the current part needs. Nothing may be added to it afterwards.
+    pub(in crate::profile) fn close_part(&mut self) {
+        let (part, index) = self.indexed_part();
+        part.sites.seal(&index.sites);
+        part.sites.shrink_to_fit();
+        for rows in [&mut part.self_cost, &mut part.edges, &mut part.stacks] {
+            rows.shrink_to_fit();
+        }
+        *index = PartIndex {
+            sites: std::mem::take(&mut index.sites),
+            ..PartIndex::default()
+        };
+    }
+
     /// Makes an earlier part the current one again.
     pub fn resume_part(&mut self, part: usize) {
         self.part = part;

@@ -119,6 +119,10 @@ impl Combiner {
         (&self.prefixes, Sums(&mut self.table))
     }
 
+    pub fn end_of_rows(&self) -> usize {
+        self.table.len()
+    }
+
     /// Of the row that starts there.
     pub fn line_of(&self, row: usize) -> u32 {
         self.table[row + 1] as u32

@@ -25,8 +25,7 @@ const VACANT: u32 = u32::MAX;
 /// The first bytes of what may be a record.
 pub(super) type Start = [u8; START_BYTES];
 
-/// A record that was parsed, and what it came to. It fills one line of the processor's cache.
-#[repr(align(64))]
+/// A record that was parsed, and what it came to.
 pub(super) struct Known {
     start: Start,
     /// The caller of a call, or else the function that the record names.
@@ -53,7 +52,7 @@ impl Known {
 
 #[derive(Default)]
 pub(super) struct Prefixes {
-    /// In the order in which they first came, which is mostly how they come again.
+    /// In the order in which they were learnt, which is mostly how they come again.
     records: Vec<Known>,
     /// By record: the function that it names.
     names: Vec<NameId>,

@@ -51,7 +51,7 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
     if !profile.function_ids().eq(united.iter().copied()) {
         let draft = std::mem::take(out).finish()?;
         *out = Builder::new(draft.format.clone());
-        absorb(out, &draft, None, |id| united[id.index()]);
+        absorb(out, &draft, |id| united[id.index()]);
     }
     Ok(())
 }

@@ -98,7 +98,7 @@ impl Body {
         block
     }
 
-    /// Parses a record, adds it up and learns its prefix. Gives its length.
+    /// Parses a record, adds it up, and learns its prefix if it has come before. Gives its length.
     #[inline(never)]
     fn new_record(&mut self, bytes: &[u8], out: &mut Builder) -> Option<usize> {
         let (start, mut scanner) = (bytes.first_chunk()?, Scanner::new(bytes)?);
@@ -131,10 +131,14 @@ impl Body {
             self.set(Key::Function, name);
         }
         out.line += 1;
+        let first_new_row = self.combiner.end_of_rows();
         let (function, row) = self.recurring_cost_line(line, used, out);
-        self.combiner
-            .prefixes
-            .learn(start, NameId(name), function, row);
+        // In the file of a short request, most records never come again.
+        if row < first_new_row {
+            self.combiner
+                .prefixes
+                .learn(start, NameId(name), function, row);
+        }
         Some(length)
     }
 }

@@ -1,0 +1,118 @@
+//! Takes the parts that a large sum has no room to keep apart. It grows with what is distinct in them, not with their number.
+
+use crate::profile::*;
+use hashbrown::HashMap;
+use std::mem::replace;
+
+#[derive(Default)]
+pub(in crate::profile) struct Pool {
+    /// One for each set of events that files have recorded, since a part either has an event or lacks it.
+    parts: Vec<PooledPart>,
+}
+
+struct PooledPart {
+    /// Among the builder's parts.
+    index: usize,
+    members: usize,
+    sites: SiteSums,
+}
+
+impl Pool {
+    /// Makes the builder's current part the one that `part` is to be added to, and gives what takes its sites.
+    /// A thread stays apart, to be chosen by its name.
+    pub(super) fn take_in(
+        &mut self,
+        part: &Part,
+        unrecorded: &[usize],
+        out: &mut Builder,
+    ) -> Option<&mut SiteSums> {
+        if part.thread.is_some()
+            || !matches!(
+                part.kind,
+                PartKind::Run | PartKind::Dump | PartKind::Snapshot
+            )
+        {
+            return None;
+        }
+        let fits = |pooled: &PooledPart| out.profile().parts[pooled.index].unrecorded == unrecorded;
+        let number = self.parts.iter().position(fits).unwrap_or_else(|| {
+            let index = out.start_part(PartKind::Run, String::new());
+            out.set_unrecorded(unrecorded.to_vec());
+            self.parts.push(PooledPart {
+                index,
+                members: 0,
+                sites: SiteSums::default(),
+            });
+            self.parts.len() - 1
+        });
+        let pooled = &mut self.parts[number];
+        pooled.members += 1;
+        out.resume_part(pooled.index);
+        Some(&mut pooled.sites)
+    }
+
+    pub fn finish(self, out: &mut Builder) {
+        for pooled in self.parts {
+            out.resume_part(pooled.index);
+            out.relabel_part(format!("{} more, added up", pooled.members));
+            pooled.sites.finish(out);
+        }
+    }
+}
+
+/// A part's own log of sites only ever grows, so they are added up here first.
+#[derive(Default)]
+pub(super) struct SiteSums {
+    /// With counts of 0, in the order in which they first came.
+    sites: Vec<Site>,
+    numbers: HashMap<Site, usize>,
+    /// By site: its [`COUNTS`], and then a cost for each event.
+    sums: Vec<i64>,
+    /// The runs of one program mostly list their sites in the same order.
+    likely_next: usize,
+}
+
+/// A jump has so many, and a call one.
+const COUNTS: usize = 2;
+
+impl SiteSums {
+    pub fn add(&mut self, mut site: Site, costs: &[i64], out: &mut Builder) {
+        let width = COUNTS + out.profile().events.len();
+        let counts = replace_counts(&mut site, [0; COUNTS]);
+        let number = if self.sites.get(self.likely_next) == Some(&site) {
+            self.likely_next
+        } else {
+            *self.numbers.entry(site).or_insert_with(|| {
+                self.sites.push(site);
+                self.sums.resize(self.sites.len() * width, 0);
+                self.sites.len() - 1
+            })
+        };
+        self.likely_next = number + 1;
+        let mut sums = self.sums[number * width..]
+            .iter_mut()
+            .zip(counts.iter().chain(costs));
+        if !sums.all(|(sum, &amount)| add_cost(sum, amount)) {
+            out.overflowed();
+        }
+    }
+
+    fn finish(self, out: &mut Builder) {
+        let width = COUNTS + out.profile().events.len();
+        for (mut site, sums) in self.sites.into_iter().zip(self.sums.chunks(width)) {
+            replace_counts(&mut site, [sums[0], sums[1]]);
+            out.add_site(&site, &sums[COUNTS..]);
+        }
+    }
+}
+
+/// Gives those that it had.
+fn replace_counts(site: &mut Site, [first, second]: [i64; COUNTS]) -> [i64; COUNTS] {
+    match &mut site.kind {
+        SiteKind::SelfCost => [0, 0],
+        SiteKind::Call { calls, .. } => [replace(calls, first), 0],
+        SiteKind::Jump {
+            taken, executed, ..
+        } => [replace(taken, first), replace(executed, second)],
+    }
+}

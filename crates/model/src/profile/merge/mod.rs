@@ -1,0 +1,215 @@
+//! Adds profiles up as they come. Each keeps its parts, so that it can still be chosen, as far as there is room.
+
+use super::absorb::{Pool, absorb_file, matching_event};
+use super::*;
+use crate::{Error, Result};
+use hashbrown::HashMap;
+
+/// Files go into the [`Pool`] once those before them are more than this many, and their parts larger than that.
+const FEWEST_FILES_APART: usize = 100;
+const MOST_BYTES_APART: usize = 160_000_000;
+
+fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
+    let kind = |profile: &Profile| match profile.capabilities.evidence {
+        // A thread that called nothing is flat only by chance.
+        Evidence::Flat if first.format == other.format && profile.format == Format::CALLGRIND => {
+            Evidence::Edges
+        }
+        evidence => evidence,
+    };
+    if kind(first) != kind(other) || first.capabilities.snapshots != other.capabilities.snapshots {
+        let first = first.format_title();
+        let other = other.format_title();
+        return Err(Error::new(format!(
+            "This {other} file records calls in another way than the first ({first}), so they cannot be added up."
+        )));
+    }
+    if !first
+        .events
+        .iter()
+        .any(|event| other.events.iter().any(|known| known.matches(event)))
+    {
+        return Err(Error::new(
+            "This file has no event in common with the first, so they cannot be added up.",
+        ));
+    }
+    Ok(())
+}
+
+/// Takes each profile with the name of its file, and keeps all of them apart.
+pub fn merge(profiles: Vec<(String, Profile)>) -> Result<Profile> {
+    let mut sum = Sum::with_room(usize::MAX);
+    for (name, profile) in profiles {
+        sum.add(name, profile)?;
+    }
+    sum.finish()
+}
+
+/// Of heap profiles, each gives the snapshot that it would open on.
+pub(super) struct Sum {
+    /// With the name of its file. A file that stays alone is not copied; else only its description is kept.
+    first: Option<(String, Profile)>,
+    out: Builder,
+    pool: Pool,
+    /// How many more bytes of parts may be kept apart.
+    room: usize,
+    /// These two count the files in `out`.
+    file_count: usize,
+    timed_count: usize,
+    counts_calls: bool,
+    uses_of_names: HashMap<String, u32>,
+}
+
+impl Default for Sum {
+    fn default() -> Self {
+        Self::with_room(MOST_BYTES_APART)
+    }
+}
+
+impl Sum {
+    fn with_room(room: usize) -> Self {
+        Self {
+            first: None,
+            out: Builder::default(),
+            pool: Pool::default(),
+            room,
+            file_count: 0,
+            timed_count: 0,
+            counts_calls: true,
+            uses_of_names: HashMap::new(),
+        }
+    }
+
+    /// Fails, and changes nothing, if the profile does not fit the first. A passed limit shows only at the end.
+    pub fn add(&mut self, name: String, profile: Profile) -> Result<()> {
+        let Some((first_name, first)) = &mut self.first else {
+            self.first = Some((name, profile));
+            return Ok(());
+        };
+        can_merge(first, &profile)?;
+        if self.file_count == 0 {
+            let description = Profile {
+                capabilities: first.capabilities,
+                ..Builder::describing(first).profile().clone()
+            };
+            let (first_name, first) = (first_name.clone(), std::mem::replace(first, description));
+            self.out = Builder::new(first.format.clone());
+            // Taking the events of both at once spares the copy that a later change would need.
+            add_events(&mut self.out, &first);
+            add_events(&mut self.out, &profile);
+            self.absorb(first_name, &first);
+        }
+        self.make_room_for_events(&profile);
+        self.absorb(name, &profile);
+        Ok(())
+    }
+
+    /// A new event is unrecorded in all parts so far, and a finer scale changes all their costs. Either is rare, so the
+    /// sum is then simply copied.
+    fn make_room_for_events(&mut self, profile: &Profile) {
+        let mut wider = Builder::new(self.out.profile().format.clone());
+        add_events(&mut wider, self.out.profile());
+        if !add_events(&mut wider, profile) {
+            return;
+        }
+        match self.take_profile() {
+            Ok(so_far) => absorb(&mut wider, &so_far, |id| id),
+            Err(error) => wider.fail(error),
+        }
+        self.out = wider;
+    }
+
+    fn absorb(&mut self, name: String, profile: &Profile) {
+        // Files of different folders may have one name, and each is a part that the user chooses by its label.
+        let name = match *self
+            .uses_of_names
+            .entry(name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
+            1 => name,
+            count => format!("{name} ({count})"),
+        };
+        let is_full = self.room == 0 && self.file_count >= FEWEST_FILES_APART;
+        absorb_file(
+            &mut self.out,
+            profile,
+            &name,
+            is_full.then_some(&mut self.pool),
+        );
+        self.room = self
+            .room
+            .saturating_sub(profile.parts.iter().map(Part::bytes).sum());
+        self.file_count += 1;
+        self.timed_count += usize::from(profile.timeline.is_some());
+        self.counts_calls &= profile.capabilities.counts_calls || profile.edges.is_empty();
+        if profile.capabilities.snapshots {
+            self.out.warn_file(
+                "Snapshots of different runs do not line up, so each file gave only its largest with stacks.",
+            );
+        }
+    }
+
+    fn take_profile(&mut self) -> Result<Profile> {
+        std::mem::take(&mut self.pool).finish(&mut self.out);
+        std::mem::take(&mut self.out).finish()
+    }
+
+    pub fn finish(mut self) -> Result<Profile> {
+        if self.file_count == 0 {
+            let only = self.first.map(|(_, profile)| profile);
+            return only.ok_or_else(|| Error::new("There is nothing to merge."));
+        }
+        if (1..self.file_count).contains(&self.timed_count) {
+            self.out.warn_file(
+                "Not every file says when its samples were taken, so the sum has no timeline.",
+            );
+        }
+        let mut capabilities = self.out.profile().capabilities;
+        capabilities.counts_calls &= self.counts_calls;
+        self.out.set_capabilities(capabilities);
+        warn_of_unrecorded(&mut self.out);
+        self.take_profile()
+    }
+}
+
+/// Gives `out`, which has no costs yet, each event of the profile in a scale that is at least as fine.
+/// Tells whether that changed anything.
+fn add_events(out: &mut Builder, profile: &Profile) -> bool {
+    let mut has_changed = false;
+    for event in &profile.events {
+        let event = Event {
+            samples: None,
+            ..event.clone()
+        };
+        match matching_event(&out.profile().events, profile, &event) {
+            Some(known) if event.step() >= out.profile().events[known].step() => continue,
+            Some(known) => out.replace_event(known, event),
+            None => drop(out.new_event(event)),
+        }
+        has_changed = true;
+    }
+    has_changed
+}
+
+fn warn_of_unrecorded(out: &mut Builder) {
+    let is_lacked = |event: &usize| {
+        out.profile()
+            .parts
+            .iter()
+            .any(|part| part.unrecorded.contains(event))
+    };
+    let lacked: Vec<_> = (0..out.profile().events.len())
+        .filter(is_lacked)
+        .map(|at| &*out.profile().events[at].name)
+        .collect();
+    if !lacked.is_empty() {
+        let events = lacked.join(", ");
+        out.warn_file(&format!(
+            "Not every file records {events}. Totals there are those of the files that do."
+        ));
+    }
+}
+
+#[cfg(test)]
+mod tests;

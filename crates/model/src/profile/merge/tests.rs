@@ -1,0 +1,107 @@
+use super::*;
+
+/// `main` costs `cost` in line 1, and calls `work` twice from line 2 for ten times that. 1 belongs to no function.
+fn run(events: &[Event], cost: i64) -> Profile {
+    let mut out = Builder::new(Format::CALLGRIND);
+    for event in events {
+        out.event(event.clone());
+    }
+    out.set_evidence(Evidence::Edges);
+    let [main, work] = ["main", "work"].map(|name| out.function_named(name, "a.c", ""));
+    let site = |line, kind| Site {
+        function: main,
+        place: Place {
+            line,
+            ..Place::default()
+        },
+        kind,
+    };
+    out.add_self_cost(main, &[cost]);
+    out.add_site(&site(1, SiteKind::SelfCost), &[cost]);
+    out.add_edge(main, work, 2, Some(&[10 * cost]));
+    out.add_site(
+        &site(
+            2,
+            SiteKind::Call {
+                callee: work,
+                calls: 2,
+            },
+        ),
+        &[10 * cost],
+    );
+    out.add_self_cost(work, &[10 * cost]);
+    out.set_unassigned(&[1]);
+    out.finish().unwrap()
+}
+
+fn time(unit: Unit) -> Event {
+    Event::new("Time", "Time", unit)
+}
+
+fn sum_without_room(runs: impl Iterator<Item = Profile>) -> Profile {
+    let mut sum = Sum::with_room(0);
+    for run in runs {
+        sum.add("run".into(), run).unwrap();
+    }
+    sum.finish().unwrap()
+}
+
+#[test]
+fn files_without_room_are_one_part_with_each_line_once() {
+    let sum = sum_without_room((1..=150).map(|cost| run(&[time(Unit::MICROSECONDS)], cost)));
+    assert_eq!(sum.parts.len(), 101);
+    assert_eq!(
+        (&*sum.parts[99].label, sum.parts[99].total(0)),
+        ("run (100)", 1101)
+    );
+    // 101 + 102 + … + 150 = 6,275.
+    let pooled = &sum.parts[100];
+    assert_eq!(
+        (&*pooled.label, pooled.total(0)),
+        ("50 more, added up", 11 * 6275 + 50)
+    );
+    assert_eq!(
+        [pooled.edges.get(0, 0), pooled.edges.get(0, 1)],
+        [100, 62_750]
+    );
+    let mut sites = Vec::new();
+    pooled.sites.visit(
+        |_| true,
+        |site, costs| sites.push((site.place.line, site.kind, costs[0])),
+    );
+    let calls = SiteKind::Call {
+        callee: FunctionId(1),
+        calls: 100,
+    };
+    assert_eq!(sites, [(1, SiteKind::SelfCost, 6275), (2, calls, 62_750)]);
+}
+
+#[test]
+fn a_late_file_may_bring_a_finer_scale_and_a_new_event() {
+    let coarse = || run(&[time(Unit::MICROSECONDS)], 1);
+    let fine = run(
+        &[
+            time(Unit::NANOSECONDS),
+            Event::new("Memory", "Memory", Unit::Bytes),
+        ],
+        1,
+    );
+    let runs = std::iter::repeat_with(coarse)
+        .take(110)
+        .chain([fine, coarse()]);
+    let sum = sum_without_room(runs);
+    assert_eq!(sum.events[0].unit, Unit::NANOSECONDS);
+    let parts: Vec<_> = sum.parts[99..]
+        .iter()
+        .map(|part| (part.total(0), &part.unrecorded[..]))
+        .collect();
+    assert_eq!(
+        parts,
+        [
+            (12_000, &[1][..]),
+            (120_000, &[1]),
+            (12, &[]),
+            (12_000, &[1])
+        ]
+    );
+}
