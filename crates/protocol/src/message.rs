@@ -109,6 +109,12 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(message).unwrap_or_default()
 }
 
+/// [`encode`] in two passes, for a message so large that a buffer which grows by doubling would waste too much.
+pub fn encode_large(message: &impl Serialize) -> Vec<u8> {
+    let size = postcard::serialize_with_flavor(message, postcard::ser_flavors::Size::default());
+    postcard::to_extend(message, Vec::with_capacity(size.unwrap_or(0))).unwrap_or_default()
+}
+
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     postcard::from_bytes(bytes).ok()
 }

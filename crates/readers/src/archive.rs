@@ -200,12 +200,7 @@ impl Unpacker<'_> {
         self.bytes = self.bytes.saturating_add(size);
         limits::ARCHIVE_BYTES.check(self.bytes)?;
         let mut bytes = Vec::new();
-        if content
-            .take(size + 1)
-            .read_to_end(&mut bytes)
-            .map_err(as_damage)? as u64
-            != size
-        {
+        if input::read_up_to(content, size + 1, &mut bytes).map_err(as_damage)? != size {
             return Err(damaged());
         }
         if !is_archive(&bytes[..]) {

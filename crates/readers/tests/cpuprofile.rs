@@ -264,3 +264,26 @@ fn a_long_gap_between_samples_is_time_in_no_function() {
         );
     }
 }
+
+#[test]
+fn a_number_that_a_mail_has_split_is_not_taken_for_two() {
+    let text = r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"}},{"id":11,"callFrame":{"functionName":"g"}}],
+"startTime":0,"endTime":9,"samples":[1,11,1]}"#;
+    assert_eq!(Costs::of(&read(text), "samples").self_cost("g"), 1);
+    let error = refusal(text.replace(",11,", ",1\n1,"));
+    assert_eq!(error.line, Some(3));
+    assert!(error.message.contains("damaged at column 1."));
+}
+
+#[test]
+fn damage_far_into_one_line_is_named_by_its_column() {
+    let start = format!(
+        r#"{{"nodes":[{{"id":1,"callFrame":{{"functionName":"f"}}}}],"samples":[{}"#,
+        "1,".repeat(1_500_000)
+    );
+    let message = refusal(format!("{start}x,1]}}")).message;
+    assert!(
+        message.contains(&format!("column {}.", start.len() + 1)),
+        "{message}"
+    );
+}

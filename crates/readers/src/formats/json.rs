@@ -2,15 +2,19 @@
 //! at a time.
 
 use super::Head;
+use crate::input::read_up_to;
 use memchr::memmem;
 use profscope_model::profile::Builder;
 use profscope_model::{Error, Result, limits};
 use serde::de::{DeserializeOwned, IgnoredAny};
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 const CHUNK_BYTES: usize = 1 << 20;
+/// More might not fit 32 bits.
+const MOST_DIGITS: u32 = 9;
 /// A value that is skipped is walked to this depth, so that only its small parts are ever held.
 const WALKED_DEPTH: usize = 4;
+pub(super) const TOO_DEEP: &str = "it is nested too deeply";
 
 /// Where the first line starts that opens an object or a list of objects, behind any marks of a mail.
 fn start(bytes: &[u8]) -> Option<usize> {
@@ -52,8 +56,6 @@ pub(super) fn has_keys(head: &Head, keys: &[&str]) -> bool {
 /// Reads an array such as `[1,20,3]` and gives its length in bytes. Such stacks are nearly all of a sampled file, and
 /// serde takes several times as long for them. Any other spelling gives `None`.
 fn plain_indexes(bytes: &[u8], list: &mut Vec<u32>) -> Option<usize> {
-    /// More might not fit.
-    const MOST_DIGITS: u32 = 9;
     list.clear();
     let (mut number, mut digits) = (0, 0);
     for (at, &byte) in bytes.strip_prefix(b"[")?.iter().enumerate() {
@@ -83,14 +85,26 @@ pub(super) struct Stream<'a> {
     at: usize,
     /// The line that the buffer starts in.
     line: u64,
+    /// How many bytes of that line are before the buffer.
+    column: u64,
     has_ended: bool,
     /// The input ended within a value, which is then the error that was given.
     pub is_cut_off: bool,
 }
 
 impl<'a> Stream<'a> {
-    /// Skips the text before the JSON.
+    /// Skips the text before the JSON, which starts a line.
     pub fn open(
+        input: &'a mut dyn BufRead,
+        title: &'static str,
+        out: &mut Builder,
+    ) -> Result<Self> {
+        Self::open_at(start, input, title, out)
+    }
+
+    /// `start` finds the JSON in the start of the input.
+    pub fn open_at(
+        start: fn(&[u8]) -> Option<usize>,
         input: &'a mut dyn BufRead,
         title: &'static str,
         out: &mut Builder,
@@ -101,6 +115,7 @@ impl<'a> Stream<'a> {
             buffer: Vec::new(),
             at: 0,
             line: 1,
+            column: 0,
             has_ended: false,
             is_cut_off: false,
         };
@@ -112,13 +127,18 @@ impl<'a> Stream<'a> {
     }
 
     /// Skips the text behind the JSON.
-    pub fn finish(mut self, out: &mut Builder) -> Result<()> {
-        self.fill()?;
-        if start(&self.buffer).is_some() {
+    pub fn finish(self, out: &mut Builder) -> Result<()> {
+        if start(&self.into_rest(out)?).is_some() {
             out.warn_file_incomplete("More JSON follows the profile, and was left out.");
         }
-        self.skip_text(self.buffer.len(), out);
         Ok(())
+    }
+
+    /// The same, for a reader that looks at the start of that text itself.
+    pub fn into_rest(mut self, out: &mut Builder) -> Result<Vec<u8>> {
+        self.fill()?;
+        self.skip_text(self.buffer.len(), out);
+        Ok(self.buffer)
     }
 
     fn skip_text(&mut self, end: usize, out: &mut Builder) {
@@ -138,18 +158,23 @@ impl<'a> Stream<'a> {
         self.line + memchr::memchr_iter(b'\n', &self.buffer[..self.at]).count() as u64
     }
 
+    /// From 1, in bytes. After an error, that of the fault.
+    pub fn current_column(&self) -> u64 {
+        match memchr::memrchr(b'\n', &self.buffer[..self.at]) {
+            Some(line_end) => (self.at - line_end) as u64,
+            None => self.column + self.at as u64 + 1,
+        }
+    }
+
     /// Forgets what has been used, and reads at least as much again as is left.
     fn fill(&mut self) -> Result<()> {
         self.line = self.current_line();
+        self.column = self.current_column() - 1;
         self.buffer.drain(..std::mem::take(&mut self.at));
         limits::JSON_VALUE_BYTES.check(self.buffer.len() as u64)?;
         let wanted = self.buffer.len().max(CHUNK_BYTES);
         self.buffer.reserve_exact(wanted);
-        self.has_ended = self
-            .input
-            .take(wanted as u64)
-            .read_to_end(&mut self.buffer)?
-            < wanted;
+        self.has_ended = read_up_to(self.input, wanted as u64, &mut self.buffer)? < wanted as u64;
         Ok(())
     }
 
@@ -168,9 +193,16 @@ impl<'a> Stream<'a> {
 
     /// The next byte that is no white space and no comma. Writers of traces leave commas where JSON allows none.
     pub fn peek(&mut self) -> Result<Option<u8>> {
+        while self.peek_past_space()? == Some(b',') {
+            self.at += 1;
+        }
+        Ok(self.buffer.get(self.at).copied())
+    }
+
+    fn peek_past_space(&mut self) -> Result<Option<u8>> {
         loop {
             match self.buffer.get(self.at) {
-                Some(b' ' | b'\n' | b'\r' | b'\t' | b',') => self.at += 1,
+                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
                 Some(&byte) => return Ok(Some(byte)),
                 None if self.has_ended => return Ok(None),
                 None => self.fill()?,
@@ -255,16 +287,21 @@ impl<'a> Stream<'a> {
                     return Ok(value);
                 }
                 Some(Err(error)) if !error.is_eof() => {
-                    let line = self.current_line() + (error.line() as u64).saturating_sub(1);
-                    let what = if error.is_data() {
-                        "a value is missing or of the wrong kind"
-                    } else {
-                        "it is no valid JSON"
-                    };
-                    return Err(Error {
-                        line: Some(line),
-                        ..self.damaged(what)
-                    });
+                    let lines_before = rest
+                        .split_inclusive(|&byte| byte == b'\n')
+                        .take(error.line().saturating_sub(1));
+                    self.at += lines_before.map(<[u8]>::len).sum::<usize>()
+                        + error.column().saturating_sub(1);
+                    // serde_json has no code for the first of these, only its text.
+                    return Err(self.damaged(
+                        if error.to_string().starts_with("recursion limit") {
+                            TOO_DEEP
+                        } else if error.is_data() {
+                            "a value is missing or of the wrong kind"
+                        } else {
+                            "it is no valid JSON"
+                        },
+                    ));
                 }
                 _ if self.has_ended => return Err(self.cut_off()),
                 _ => self.fill()?,
@@ -278,6 +315,32 @@ impl<'a> Stream<'a> {
         match plain_indexes(&self.buffer[self.at..], list) {
             Some(length) => self.at += length,
             None => *list = self.value()?,
+        }
+        Ok(())
+    }
+
+    /// Gives `take` each number of an array, which may have millions. Here a comma must be between two, since a mail that
+    /// wraps a long line may have split one.
+    pub fn each_number(&mut self, mut take: impl FnMut(f64)) -> Result<()> {
+        self.enter_array()?;
+        while self.has_element()? {
+            let digits = self.buffer[self.at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit());
+            let (number, length) = digits
+                .take(MOST_DIGITS as usize)
+                .fold((0u32, 0), |(number, length), digit| {
+                    (number * 10 + u32::from(digit - b'0'), length + 1)
+                });
+            if self.buffer.get(self.at + length) == Some(&b',') {
+                self.at += length + ",".len();
+                take(number.into());
+                continue;
+            }
+            take(self.value()?);
+            if !matches!(self.peek_past_space()?, Some(b',' | b']') | None) {
+                return Err(self.damaged("`,` is expected here"));
+            }
         }
         Ok(())
     }

@@ -313,9 +313,22 @@ fn decompressed_executable(bytes: Vec<u8>, open: Open) -> Result<Vec<u8>> {
 /// For a format that must be held whole before it can be understood.
 pub fn read_all(input: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    input
-        .take(limits::WHOLE_FILE_BYTES.most + 1)
-        .read_to_end(&mut bytes)?;
+    read_up_to(input, limits::WHOLE_FILE_BYTES.most + 1, &mut bytes)?;
     limits::WHOLE_FILE_BYTES.check(bytes.len() as u64)?;
     Ok(bytes)
+}
+
+/// Appends so many bytes, or all that are left, and gives their number.
+///
+/// It goes in steps, because `read_to_end` clears all the room that is left before each read. With a pipe, which gives
+/// little at a time, that takes quadratic time.
+pub(crate) fn read_up_to(input: &mut dyn Read, most: u64, bytes: &mut Vec<u8>) -> io::Result<u64> {
+    let mut count = 0;
+    loop {
+        let step = (most - count).min(BLOCK_BYTES as u64);
+        match input.take(step).read_to_end(bytes)? {
+            0 => return Ok(count),
+            more => count += more as u64,
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Makes a track smaller by making its time coarser. No cost is lost.
 
-use super::{Sample, SampleKind, TimeRange, Track};
+use super::{Sample, SampleKind, Track};
 use hashbrown::HashMap;
 
 /// Times that lie whole steps away from `anchor`.
@@ -29,7 +29,7 @@ pub(super) fn coarsen(track: &mut Track, kinds: &[SampleKind], grid: Grid) -> us
     // Both are about the current step.
     let mut joined = Vec::<Sample>::new();
     let mut index = HashMap::new();
-    fine.visit_near(TimeRange::ALWAYS, |sample| {
+    fine.drain(|sample| {
         let time = grid.round_down(sample.time);
         if joined.first().is_some_and(|first| first.time != time) {
             for done in &joined {

@@ -135,38 +135,50 @@ impl Track {
     /// Gives the samples of every block that reaches into the range.
     pub(super) fn visit_near(&self, range: TimeRange, mut visit: impl FnMut(Sample)) {
         for block in &self.blocks {
-            if block.span.intersection(range).length() == 0 {
-                continue;
+            if block.span.intersection(range).length() != 0 {
+                block.visit(&mut visit);
             }
-            let bytes = &mut &block.bytes[..];
-            let mut previous = Previous::default();
-            while !bytes.is_empty() {
-                let first = take(bytes);
-                let leaf = (first >> 1).checked_sub(1);
-                let head = if first & 1 != 0 {
-                    take(bytes)
+        }
+    }
+
+    /// Gives all samples, and frees each block as soon as it has.
+    pub(super) fn drain(self, mut visit: impl FnMut(Sample)) {
+        for block in self.blocks {
+            block.visit(&mut visit);
+        }
+    }
+}
+
+impl Block {
+    fn visit(&self, visit: &mut impl FnMut(Sample)) {
+        let bytes = &mut &self.bytes[..];
+        let mut previous = Previous::default();
+        while !bytes.is_empty() {
+            let first = take(bytes);
+            let leaf = (first >> 1).checked_sub(1);
+            let head = if first & 1 != 0 {
+                take(bytes)
+            } else {
+                previous.usual_head()
+            };
+            previous.kind = SampleKindId((head >> KIND_SHIFT) as u32);
+            previous.time += take_signed(bytes)
+                * if head & HAS_NANOSECONDS != 0 {
+                    1
                 } else {
-                    previous.usual_head()
+                    MICROSECOND
                 };
-                previous.kind = SampleKindId((head >> KIND_SHIFT) as u32);
-                previous.time += take_signed(bytes)
-                    * if head & HAS_NANOSECONDS != 0 {
-                        1
-                    } else {
-                        MICROSECOND
-                    };
-                if head & HAS_WEIGHT != 0 {
-                    previous.weight = take_signed(bytes);
-                }
-                let has_count = head & HAS_COUNT != 0;
-                visit(Sample {
-                    time: previous.time,
-                    leaf: leaf.map(|leaf| FrameId(leaf as u32)),
-                    kind: previous.kind,
-                    count: if has_count { take_signed(bytes) } else { 1 },
-                    weight: previous.weight,
-                });
+            if head & HAS_WEIGHT != 0 {
+                previous.weight = take_signed(bytes);
             }
+            let has_count = head & HAS_COUNT != 0;
+            visit(Sample {
+                time: previous.time,
+                leaf: leaf.map(|leaf| FrameId(leaf as u32)),
+                kind: previous.kind,
+                count: if has_count { take_signed(bytes) } else { 1 },
+                weight: previous.weight,
+            });
         }
     }
 }

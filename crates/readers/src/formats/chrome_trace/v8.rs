@@ -67,8 +67,12 @@ impl V8Profiles {
             recording.start_time = data.start_time.or(event.time.number()).unwrap_or(0.0);
         }
         recording.nodes.append(&mut data.cpu_profile.nodes);
-        recording.samples.append(&mut data.cpu_profile.samples);
-        recording.time_deltas.append(&mut data.time_deltas);
+        for id in data.cpu_profile.samples.iter() {
+            recording.samples.push(id);
+        }
+        for delta in data.time_deltas {
+            recording.starts.push_delta(delta);
+        }
         Ok(())
     }
 

@@ -1,15 +1,18 @@
 //! The JSON of a `.cpuprofile`: the DevTools protocol's `Profiler.Profile`, or the nested form before 2016.
 
-use crate::formats::json::find_key;
+use super::packed::{Numbers, Starts};
+use crate::formats::json::{Stream, TOO_DEEP};
 use memchr::memmem;
 use profscope_model::profile::Builder;
-use profscope_model::{Error, Result};
+use profscope_model::{Error, ErrorKind, Result};
 use serde::Deserialize;
 use serde::de::{self, value::MapAccessDeserializer};
+use std::io::BufRead;
 
-/// A recording is one object, and lies in at most two others.
-const MOST_OPEN_OBJECTS: usize = 3;
+/// The protocol's answer to `Profiler.stop` wraps the recording in `profile`, and a whole message wraps that.
+const MOST_WRAPPERS: usize = 2;
 
+/// Serde reads the small ones that lie in traces. A file is streamed.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(in crate::formats) struct Recording {
@@ -18,12 +21,12 @@ pub(in crate::formats) struct Recording {
     pub head: Option<Node>,
     pub start_time: f64,
     pub end_time: f64,
-    pub samples: Vec<u64>,
-    pub time_deltas: Vec<f64>,
+    /// The id of each sample's node.
+    pub samples: Numbers,
+    #[serde(rename = "timeDeltas")]
+    pub starts: Starts,
+    /// What the nested form has in place of deltas.
     pub timestamps: Vec<f64>,
-    /// The protocol's answer to `Profiler.stop` wraps the recording in `profile`, and a whole message wraps that.
-    #[serde(alias = "result", alias = "params")]
-    profile: Option<Box<Recording>>,
 }
 
 /// The nested form has the fields of a call frame in the node itself, so one type serves for both.
@@ -96,57 +99,76 @@ pub(super) fn start(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The text around the JSON is skipped.
-pub(super) fn parse(mut bytes: Vec<u8>, out: &mut Builder) -> Result<Recording> {
-    let start = start(&bytes).unwrap_or(0);
-    out.line = 1;
-    skip_lines(&bytes[..start], out);
-    let (recording, length) = match first_value(&bytes[start..]) {
+pub(super) fn parse(input: &mut dyn BufRead, out: &mut Builder) -> Result<Recording> {
+    let mut stream = Stream::open_at(start, input, ".cpuprofile", out)?;
+    let mut reading = Reading::default();
+    match reading.object(&mut stream, MOST_WRAPPERS) {
+        Ok(()) => {
+            if memmem::find(&stream.into_rest(out)?, b"\"callFrame\"").is_some() {
+                out.warn_file_incomplete("A second profile follows the first, and was left out.");
+            }
+            Ok(reading.recording)
+        }
         // The nodes come first, and hold counts of their own.
-        Err(error) if error.is_eof() => {
-            let samples = find_key(&bytes[start..], "samples")
-                .ok_or_else(|| Error::new("This .cpuprofile is cut off before its samples. Save or copy it again."))?;
-            bytes.truncate(start + samples);
-            bytes.extend_from_slice(b"\"samples\":[]");
-            // Reading ends with the outermost object, so a brace too many does no harm.
-            bytes.extend([b'}'; MOST_OPEN_OBJECTS]);
+        Err(_) if stream.is_cut_off && reading.is_past_nodes => {
             out.warn_file_incomplete(
                 "The file is cut off within its samples. This shows the counts that its functions hold.",
             );
-            first_value(&bytes[start..]).inspect(|&(_, length)| bytes.truncate(start + length))
+            Ok(Recording {
+                samples: Numbers::default(),
+                ..reading.recording
+            })
         }
-        result => result,
+        Err(_) if stream.is_cut_off => Err(Error::new(
+            "This .cpuprofile is cut off before its samples. Save or copy it again.",
+        )),
+        Err(error) if error.kind == ErrorKind::PastLimit || error.line.is_none() => Err(error),
+        Err(error) => {
+            let message = if error.message.contains(TOO_DEEP) {
+                "This .cpuprofile is in the old, nested form, which Profscope reads only to a depth of 60 calls.".into()
+            } else {
+                let column = stream.current_column();
+                format!("This .cpuprofile is damaged at column {column}. Save or copy it again.")
+            };
+            Err(Error { message, ..error })
+        }
     }
-    .map_err(|error| {
-        // serde_json has no code for this error, only its text.
-        let message = if error.to_string().starts_with("recursion limit") {
-"This .cpuprofile is in the old, nested form, which Profscope reads only to a depth of 60 calls.".into()
-} else {
-let column = error.column();
-format!("This .cpuprofile is damaged at column {column}. Save or copy it again.") };
-        Error::new(message).at(out.line + (error.line() as u64).saturating_sub(1))
-    })?;
-    let (json, after) = bytes[start..].split_at(length);
-    out.line += memchr::memchr_iter(b'\n', json).count() as u64;
-    if memmem::find(after, b"\"callFrame\"").is_some() {
-        out.warn_incomplete("A second profile follows the first, and was left out.");
-    }
-    skip_lines(after, out);
-    out.line = 0;
-    Ok(recording)
 }
 
-fn first_value(bytes: &[u8]) -> serde_json::Result<(Recording, usize)> {
-    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<Recording>();
-    let mut recording = values.next().transpose()?.unwrap_or_default();
-    while let Some(inner) = recording.profile.take() {
-        recording = *inner;
-    }
-    Ok((recording, values.byte_offset()))
+#[derive(Default)]
+struct Reading {
+    recording: Recording,
+    /// The samples have begun, and the nodes before them are whole.
+    is_past_nodes: bool,
 }
 
-fn skip_lines(text: &[u8], out: &mut Builder) {
-    for (index, line) in text.split(|&byte| byte == b'\n').enumerate() {
-        out.line += u64::from(index > 0);
-        out.skip(String::from_utf8_lossy(line).trim_start_matches(['>', ' ']));
+impl Reading {
+    fn object(&mut self, stream: &mut Stream, wrappers_left: usize) -> Result<()> {
+        stream.each_member(|stream, key| {
+            let recording = &mut self.recording;
+            match key {
+                "profile" | "result" | "params" if wrappers_left > 0 => {
+                    self.object(stream, wrappers_left - 1)
+                }
+                "nodes" => stream
+                    .each_element(|stream| stream.value().map(|node| recording.nodes.push(node))),
+                "head" => stream.value().map(|head| recording.head = head),
+                "startTime" => stream.value().map(|time| recording.start_time = time),
+                "endTime" => stream.value().map(|time| recording.end_time = time),
+                "samples" => {
+                    self.is_past_nodes = !recording.nodes.is_empty() || recording.head.is_some();
+                    // A number that is no id becomes one that no node has.
+                    let id_of = |number: f64| {
+                        Some(number as u64)
+                            .filter(|&id| id as f64 == number)
+                            .unwrap_or(u64::MAX)
+                    };
+                    stream.each_number(|number| recording.samples.push(id_of(number)))
+                }
+                "timeDeltas" => stream.each_number(|delta| recording.starts.push_delta(delta)),
+                "timestamps" => stream.each_number(|time| recording.timestamps.push(time)),
+                _ => stream.skip(),
+            }
+        })
     }
 }

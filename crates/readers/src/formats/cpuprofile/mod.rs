@@ -5,6 +5,7 @@
 
 mod functions;
 mod json;
+mod packed;
 mod timing;
 pub(super) mod url;
 
@@ -12,13 +13,13 @@ pub(super) use functions::Functions;
 pub(super) use json::{Node, Recording};
 
 use super::{Entry, Head, Reader};
-use crate::input::{self, Aids};
+use crate::input::Aids;
 use hashbrown::HashMap;
 use json::Child;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
 use std::io::BufRead;
-use timing::{Cost, TimedSample, share};
+use timing::{Cost, TimedSamples, share};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("cpuprofile", ".cpuprofile"),
@@ -47,8 +48,13 @@ fn damaged(what: &str) -> Error {
 }
 
 fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
-    let mut recording = json::parse(input::read_all(input)?, out)?;
+    let mut recording = json::parse(input, out)?;
     unnest(&mut recording);
+    if recording.starts.count() == 0 {
+        for time in std::mem::take(&mut recording.timestamps) {
+            recording.starts.push(time - recording.start_time);
+        }
+    }
     let track = out.start_track();
     add_recording(&recording, &mut Functions::new(aids.companions), track, out)
 }
@@ -120,9 +126,11 @@ pub(super) fn add_recording(
         let time = add_both_events(out);
         out.add_samples(time, samples as u64);
         let start = super::units::nanoseconds(recording.start_time, NANOSECONDS_PER_MICROSECOND);
-        add_times(&timed, &frames, time, track, start, out);
+        if let Some(timed) = &timed {
+            add_times(timed, &frames, time, track, start, out)?;
+        }
     }
-    if timed.is_empty() {
+    if timed.is_none() {
         out.give_up_time();
     }
     let event_count = out.profile().events.len();
@@ -132,13 +140,13 @@ pub(super) fn add_recording(
 
 /// `frames` are by node, and `time_event` is the event of the samples' lengths. `start` is in nanoseconds.
 fn add_times(
-    samples: &[TimedSample],
+    samples: &TimedSamples,
     frames: &[Option<FrameId>],
     time_event: usize,
     track: TrackId,
     start: i64,
     out: &mut Builder,
-) {
+) -> Result<()> {
     let lasting = Contribution::new(time_event, Basis::Weight);
     let running = out.add_sample_kind(SampleKind {
         contributions: vec![Contribution::new(0, Basis::Count), lasting],
@@ -153,7 +161,7 @@ fn add_times(
             .saturating_mul(NANOSECONDS_PER_MICROSECOND)
             .saturating_add(start)
     };
-    for timed in samples {
+    samples.visit(&mut |timed| {
         let sample = Sample {
             time: nanoseconds(timed.start),
             leaf: frames[timed.node],
@@ -172,7 +180,7 @@ fn add_times(
             };
             out.add_sample(track, wait);
         }
-    }
+    })
 }
 
 /// Brings the nested form, and its units, to today's.

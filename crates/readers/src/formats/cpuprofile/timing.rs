@@ -3,7 +3,8 @@
 use super::damaged;
 use super::json::Recording;
 use hashbrown::HashMap;
-use profscope_model::profile::Builder;
+use profscope_model::order::{SharedSort, sort_ranked};
+use profscope_model::profile::{Builder, add_cost};
 use profscope_model::{Result, limits};
 
 /// Bun takes no samples while the program waits, so the last function to run would get all of the wait. A gap is
@@ -29,12 +30,12 @@ impl Cost {
     }
 }
 
-pub(super) struct Costs {
+pub(super) struct Costs<'a> {
     pub by_node: Vec<Cost>,
     /// The microseconds in which nothing was sampled.
     pub idle_time: i64,
-    /// In the order of time. Empty if the file does not say when they were taken.
-    pub samples: Vec<TimedSample>,
+    /// `None` if the file does not say when they were taken.
+    pub samples: Option<TimedSamples<'a>>,
 }
 
 /// All times are in microseconds.
@@ -46,35 +47,38 @@ pub(super) struct TimedSample {
     pub idle: i64,
 }
 
+/// The samples in the order of time. They are unpacked anew for each pass, since there may be many millions.
+pub(super) struct TimedSamples<'a> {
+    recording: &'a Recording,
+    index: &'a HashMap<u64, usize>,
+    duration: i64,
+    /// V8 can record samples out of order, which shows as a negative delta. These are the start and the node's id of each
+    /// that starts before an earlier one in the file, sorted.
+    late_written: Vec<(i64, u64)>,
+    /// The file does not state its sampling interval. The median length of a sample stands in for it.
+    interval: i64,
+}
+
 /// `index` gives the place of each id among the nodes.
-pub(super) fn costs(
-    recording: &Recording,
-    index: &HashMap<u64, usize>,
+pub(super) fn costs<'a>(
+    recording: &'a Recording,
+    index: &'a HashMap<u64, usize>,
     out: &mut Builder,
-) -> Result<Costs> {
-    let find = |id| {
-        index
-            .get(id)
-            .copied()
-            .ok_or_else(|| damaged("a sample refers to a node that is missing"))
-    };
-    let sampled = recording
-        .samples
-        .iter()
-        .map(find)
-        .collect::<Result<Vec<_>>>()?;
+) -> Result<Costs<'a>> {
     let mut by_node = vec![Cost::default(); recording.nodes.len()];
-    for &node in &sampled {
-        by_node[node].samples += 1;
+    for id in recording.samples.iter() {
+        let node = index
+            .get(&id)
+            .ok_or_else(|| damaged("a sample refers to a node that is missing"))?;
+        by_node[*node].samples += 1;
     }
-    if sampled.is_empty() {
+    if recording.samples.is_empty() {
         for (cost, node) in by_node.iter_mut().zip(&recording.nodes) {
             cost.samples = node.hit_count.into();
         }
     }
     let duration = (recording.end_time - recording.start_time).round().max(0.0) as i64;
-    let starts = starts(recording);
-    if sampled.is_empty() || starts.len() < sampled.len() {
+    if recording.samples.is_empty() || recording.starts.count() < recording.samples.count() {
         let count = by_node.iter().map(|cost| cost.samples).sum();
         for cost in &mut by_node {
             cost.time = share(duration, cost.samples, count);
@@ -85,29 +89,18 @@ pub(super) fn costs(
         return Ok(Costs {
             by_node,
             idle_time: 0,
-            samples: Vec::new(),
+            samples: None,
         });
     }
 
-    let mut samples = in_order(sampled, starts, duration)?;
-    let interval = usual_interval(&samples);
-    let longest = interval
-        .saturating_mul(SHORTEST_WAIT_INTERVALS)
-        .max(SHORTEST_WAIT_MICROSECONDS);
-    let mut idle_time = 0i64;
-    for sample in &mut samples {
-        let TimedSample { node, length, .. } = *sample;
-        let is_wait = length > longest && recording.nodes[node].call().function_name != "(idle)";
-        let running = if is_wait { interval } else { length };
-        sample.length = running;
-        sample.idle = length - running;
-        by_node[node].time = by_node[node]
-            .time
-            .checked_add(running)
-            .ok_or_else(limits::overflow)?;
-        idle_time = idle_time
-            .checked_add(sample.idle)
-            .ok_or_else(limits::overflow)?;
+    let samples = TimedSamples::new(recording, index, duration)?;
+    let (mut idle_time, mut fits) = (0, true);
+    samples.visit(&mut |sample| {
+        fits &= add_cost(&mut by_node[sample.node].time, sample.length)
+            & add_cost(&mut idle_time, sample.idle);
+    })?;
+    if !fits {
+        return Err(limits::overflow());
     }
     if idle_time > 0 {
         out.warn_file("The samples have long gaps, in which the program was idle. That time is in no function.");
@@ -115,58 +108,105 @@ pub(super) fn costs(
     Ok(Costs {
         by_node,
         idle_time,
-        samples,
+        samples: Some(samples),
     })
 }
 
-/// When each sample was taken, in microseconds since the recording started.
-fn starts(recording: &Recording) -> Vec<i64> {
-    if recording.time_deltas.is_empty() {
-        return recording
-            .timestamps
-            .iter()
-            .map(|time| (time - recording.start_time).round() as i64)
-            .collect();
+impl<'a> TimedSamples<'a> {
+    fn new(
+        recording: &'a Recording,
+        index: &'a HashMap<u64, usize>,
+        duration: i64,
+    ) -> Result<Self> {
+        let mut latest = i64::MIN;
+        let is_late_written = |&(start, _): &(i64, u64)| {
+            latest = latest.max(start);
+            start < latest
+        };
+        let mut late_written: Vec<_> = as_written(recording).filter(is_late_written).collect();
+        late_written.order_by_key(|&(start, _)| start);
+        let mut samples = Self {
+            recording,
+            index,
+            duration,
+            late_written,
+            interval: 0,
+        };
+        let mut counts = HashMap::<i64, u32>::new();
+        samples.visit_lengths(&mut |_, _, length| {
+            if length > 0 {
+                *counts.entry(length).or_default() += 1;
+            }
+        })?;
+        samples.interval = median(counts.into_iter().collect());
+        Ok(samples)
     }
-    let mut clock = 0.0;
-    let after = |delta: &f64| {
-        clock += delta;
-        clock.round() as i64
-    };
-    recording.time_deltas.iter().map(after).collect()
-}
 
-/// A sample lasts until the next in time, and the last until the recording ends.
-fn in_order(nodes: Vec<usize>, starts: Vec<i64>, duration: i64) -> Result<Vec<TimedSample>> {
-    let mut samples: Vec<_> = starts.into_iter().zip(nodes).collect();
-    // V8 can record samples out of order, which shows as a negative delta.
-    samples.sort_by_key(|&(start, _)| start);
-    let sample = |(at, &(start, node)): (usize, &(i64, usize))| {
-        let end = samples
-            .get(at + 1)
-            .map_or(duration.max(start), |&(next, _)| next);
-        Ok(TimedSample {
-            node,
-            start,
-            idle: 0,
-            length: end.checked_sub(start).ok_or_else(limits::overflow)?,
+    pub fn visit(&self, visit: &mut dyn FnMut(TimedSample)) -> Result<()> {
+        let longest = self
+            .interval
+            .saturating_mul(SHORTEST_WAIT_INTERVALS)
+            .max(SHORTEST_WAIT_MICROSECONDS);
+        self.visit_lengths(&mut |id, start, length| {
+            let node = self.index[&id];
+            let is_wait =
+                length > longest && self.recording.nodes[node].call().function_name != "(idle)";
+            let running = if is_wait { self.interval } else { length };
+            visit(TimedSample {
+                node,
+                start,
+                length: running,
+                idle: length - running,
+            });
         })
-    };
-    samples.iter().enumerate().map(sample).collect()
+    }
+
+    /// Gives the node's id, the start and the length of each. It lasts until the next, and the last until the recording ends.
+    fn visit_lengths(&self, visit: &mut dyn FnMut(u64, i64, i64)) -> Result<()> {
+        let mut late_written = self.late_written.iter().copied().peekable();
+        let mut last: Option<(i64, u64)> = None;
+        let mut end_last = |last: Option<(i64, u64)>, end: i64| {
+            if let Some((start, id)) = last {
+                visit(
+                    id,
+                    start,
+                    end.max(start)
+                        .checked_sub(start)
+                        .ok_or_else(limits::overflow)?,
+                );
+            }
+            Result::Ok(())
+        };
+        for (start, id) in as_written(self.recording) {
+            if last.is_some_and(|(latest, _)| start < latest) {
+                continue;
+            }
+            while let Some(earlier) = late_written.next_if(|earlier| earlier.0 < start) {
+                end_last(last.replace(earlier), earlier.0)?;
+            }
+            end_last(last.replace((start, id)), start)?;
+        }
+        end_last(last, self.duration)
+    }
 }
 
-/// The file does not state its sampling interval. The median length of a sample stands in for it.
-fn usual_interval(samples: &[TimedSample]) -> i64 {
-    let mut lengths: Vec<_> = samples
-        .iter()
-        .map(|sample| sample.length)
-        .filter(|&length| length > 0)
-        .collect();
-    lengths.sort_by_key(|&length| length);
-    lengths
-        .get(lengths.len().saturating_sub(1) / 2)
-        .copied()
-        .unwrap_or(0)
+fn as_written(recording: &Recording) -> impl Iterator<Item = (i64, u64)> {
+    recording.starts.iter().zip(recording.samples.iter())
+}
+
+/// Takes each value with how often it occurs. Of an even number, it is the lower of the two in the middle.
+fn median(mut counted: Vec<(i64, u32)>) -> i64 {
+    sort_ranked(&mut counted);
+    let all: u64 = counted.iter().map(|&(_, count)| u64::from(count)).sum();
+    let mut passed = 0;
+    let is_past_middle = |&(_, count): &(i64, u32)| {
+        passed += u64::from(count);
+        2 * passed >= all
+    };
+    counted
+        .into_iter()
+        .find(is_past_middle)
+        .map_or(0, |(value, _)| value)
 }
 
 pub(super) fn share(amount: i64, part: i64, whole: i64) -> i64 {

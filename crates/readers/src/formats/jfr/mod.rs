@@ -10,11 +10,12 @@ mod types;
 
 use super::threads::{ThreadPart, ThreadParts};
 use super::{Entry, Reader};
+use crate::input::read_up_to;
 use chunk::{Chunk, HEADER_BYTES, Header, MAGIC, Value};
 use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result, limits};
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("jfr", "Java Flight Recorder"),
@@ -109,7 +110,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
 /// Fills `bytes` with the next chunk. `None` if that is not whole.
 fn read_chunk(input: &mut dyn BufRead, bytes: &mut Vec<u8>) -> Result<Option<Header>> {
     bytes.clear();
-    input.take(HEADER_BYTES as u64).read_to_end(bytes)?;
+    read_up_to(input, HEADER_BYTES as u64, bytes)?;
     let Some(header) = Header::parse(bytes) else {
         return Ok(None);
     };
@@ -119,9 +120,11 @@ fn read_chunk(input: &mut dyn BufRead, bytes: &mut Vec<u8>) -> Result<Option<Hea
         ));
     }
     limits::WHOLE_FILE_BYTES.check(header.size)?;
-    input
-        .take(header.size.saturating_sub(HEADER_BYTES as u64))
-        .read_to_end(bytes)?;
+    read_up_to(
+        input,
+        header.size.saturating_sub(HEADER_BYTES as u64),
+        bytes,
+    )?;
     Ok(Some(header).filter(|header| header.size == bytes.len() as u64))
 }
 
