@@ -6,20 +6,24 @@ import {
   createReadStream,
   createWriteStream,
   existsSync,
+  linkSync,
   mkdirSync,
   readFileSync,
   renameSync,
   rmSync,
   statSync,
+  writeFileSync,
 } from "node:fs";
 import { copyFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { deepGraph, hub, longCpuProfile, request } from "./jobs.js";
 import { chromeTraceJson, speedscopeJson } from "./traces.js";
 
 export const MANY_FUNCTIONS = 1_000_000;
 const XDEBUG_BYTES = 314e6;
+const DISTINCT_REQUESTS = 100;
 const PERF_BYTES = 200e6;
 export const MANY_SAMPLES = 1_000_000;
 
@@ -122,6 +126,20 @@ function* perfScript(isLongEnough, period = Infinity) {
 }
 
 /**
+ * A folder of so many requests. They take turns among a few that differ, whose copies are links and take no room.
+ * @param {string} folder
+ * @param {number} count
+ */
+function writeRequests(folder, count) {
+  mkdirSync(folder);
+  const path = (/** @type {number} */ number) => join(folder, `cachegrind.out.${10_000 + number}`);
+  for (let number = 0; number < count; number++) {
+    if (number < DISTINCT_REQUESTS) writeFileSync(path(number), request(number + 1));
+    else linkSync(path(number % DISTINCT_REQUESTS), path(number));
+  }
+}
+
+/**
  * @param {string} root the folder that keeps the inputs
  * @param {string} [readyMade] a folder with xdebug.out and compiler.out, to use in place of recording them
  */
@@ -191,6 +209,11 @@ export function inputs(root, readyMade) {
         perfScript((_, bytes) => bytes >= PERF_BYTES),
       ),
     ),
+    hub: input("hub/hub.out", (path) => write(path, hub())),
+    requests: input("requests/day", (path) => writeRequests(path, 1000)),
+    moreRequests: input("more-requests/days", (path) => writeRequests(path, 10_000)),
+    cpuprofile: input("cpuprofile/long.cpuprofile", (path) => write(path, longCpuProfile())),
+    deep: input("deep/deep.out", (path) => write(path, deepGraph())),
     dwarf: input("dwarf/perf.data", recordStacks),
     sampled: input("sampled/speedscope.json", (path) => write(path, speedscopeJson())),
     repeating: input("repeating/speedscope.json", (path) => write(path, speedscopeJson(20_000))),

@@ -16,3 +16,18 @@ export function timeCommand(program, ...options) {
   if (status !== 0) throw error ?? new Error(`${program} ended with ${status}`);
   return { ms: performance.now() - start };
 }
+
+/**
+ * The time, the peak resident size and the size of the output of Profscope's tool. It needs GNU time.
+ * @param {string[]} options
+ * @param {string} [piped] a file to give it through a pipe
+ */
+export function measureTool(options, piped = "/dev/null") {
+  const script = 'set -o pipefail; cat "$0" | command time --format %M "$@" | wc -c';
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync("bash", ["-c", script, piped, TOOL, ...options], { encoding: "utf8" });
+  const ms = performance.now() - start;
+  if (status !== 0) throw new Error(stderr);
+  const peakKiB = Number(stderr.trim().split("\n").at(-1));
+  return { ms, megabytes: (peakKiB * 1024) / 1e6, outputMegabytes: Number(stdout) / 1e6 };
+}

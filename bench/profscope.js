@@ -77,8 +77,24 @@ async function startScreen(page, url) {
 export async function open(page, url, file) {
   const input = await startScreen(page, url);
   const time = await timed(page, { trigger: "change", goal: READY }, () => input.setInputFiles(file));
-  const bytes = await page.locator("html[data-wasm-bytes]").getAttribute("data-wasm-bytes");
-  return { ...time, megabytes: Number(bytes) / 1e6 };
+  return { ...time, megabytes: await wasmMegabytes(page) };
+}
+
+/** @param {Page} page */
+async function wasmMegabytes(page) {
+  return Number(await page.locator("html[data-wasm-bytes]").getAttribute("data-wasm-bytes")) / 1e6;
+}
+
+/**
+ * Hides the function that is selected, which must have this name. The time is until all panes are painted.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function hide(page, name) {
+  await page.waitForSelector(IDLE);
+  await page.getByRole("heading", { name, exact: true }).waitFor();
+  const time = await timed(page, { trigger: "keydown", goal: `${IDLE} .chip` }, () => page.keyboard.press("x"));
+  return { ...time, megabytes: await wasmMegabytes(page) };
 }
 
 /**

@@ -8,9 +8,9 @@ import { parseArgs } from "node:util";
 import { serve } from "../tests/support/server.js";
 import { chromiumPath } from "../tools/browsers.js";
 import { inputs } from "./inputs.js";
-import { TOOL, timeCommand } from "./native.js";
+import { TOOL, measureTool, timeCommand } from "./native.js";
 import { kcachegrind, readingAlone, speedscope } from "./peers.js";
-import { compare, interact, open, scrollToEnd } from "./profscope.js";
+import { compare, hide, interact, open, scrollToEnd } from "./profscope.js";
 import { BASELINE, table } from "./table.js";
 import { moveInTime } from "./time.js";
 
@@ -20,6 +20,10 @@ import { moveInTime } from "./time.js";
 /** @typedef {() => Promise<Figures>} Measurement */
 
 const RUN_LIMIT_MS = 600_000;
+/** A new Chromium loads pages of its own for about a second, which takes one core. */
+const BROWSER_START_MS = 2000;
+/** These take minutes. */
+const RUN_ONCE = /^speedscope|more-requests/;
 
 const { values: options } = parseArgs({
   options: {
@@ -53,6 +57,12 @@ const inBrowser = (input, measure) => async () => {
   }
 };
 
+/** @param {string} folder */
+const filesIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => !name.startsWith("."))
+    .map((name) => join(folder, name));
+
 /**
  * @param {string} url Where a build of Profscope is served.
  * @returns {Record<string, Measurement>}
@@ -60,9 +70,15 @@ const inBrowser = (input, measure) => async () => {
 function ofProfscope(url) {
   /** @type {(page: Page, file: string) => Promise<Figures>} */
   const opening = async (page, file) => ({ ...(await open(page, url, file)), fileBytes: statSync(file).size });
+  /** The page is as cold as ever, but the browser has finished starting. @type {typeof opening} */
+  const openingInRestedBrowser = (page, file) => page.waitForTimeout(BROWSER_START_MS).then(() => opening(page, file));
+  /** @type {(page: Page, folder: string) => Promise<Figures>} */
+  const merging = (page, folder) => open(page, url, filesIn(folder));
   return {
     xdebug: inBrowser(files.xdebug, opening),
     compiler: inBrowser(files.compiler, opening),
+    "rested-xdebug": inBrowser(files.xdebug, openingInRestedBrowser),
+    "rested-compiler": inBrowser(files.compiler, openingInRestedBrowser),
     actions: inBrowser(files.compiler, (page, file) => opening(page, file).then(() => interact(page))),
     compare: inBrowser(files.compiler, async (page, file) => compare(page, url, [file, await files.compilerCopy()])),
     gzip: inBrowser(files.gzip, opening),
@@ -72,14 +88,13 @@ function ofProfscope(url) {
       ...(await opening(page, file)),
       rows: await scrollToEnd(page),
     })),
+    hub: inBrowser(files.hub, (page, file) => opening(page, file).then(() => hide(page, "dispatch"))),
+    requests: inBrowser(files.requests, merging),
+    "more-requests": inBrowser(files.moreRequests, merging),
+    cpuprofile: inBrowser(files.cpuprofile, opening),
     perf: inBrowser(files.perf, opening),
     dwarf: inBrowser(files.dwarf, async (page, file) => {
-      const beside = readdirSync(dirname(file)).filter((name) => !name.startsWith("."));
-      const time = await open(
-        page,
-        url,
-        beside.map((name) => join(dirname(file), name)),
-      );
+      const time = await open(page, url, filesIn(dirname(file)));
       if (await page.locator(".banner.wanted", { hasText: "orders" }).count())
         throw new Error("The program was not used");
       return { ...time, fileBytes: statSync(file).size };
@@ -107,6 +122,14 @@ const measurements = {
   "reading-compiler": inBrowser(files.compiler, readingAlone),
   "kcachegrind-compiler": async () => kcachegrind(await files.compiler()),
   ...others,
+  "tool-xdebug": async () => measureTool(["top", await files.xdebug()]),
+  "tool-compiler": async () => measureTool(["top", await files.compiler()]),
+  "tool-hub": async () => measureTool(["top", await files.hub(), "--hide", "dispatch"]),
+  "tool-requests": async () => measureTool(["top", ...filesIn(await files.requests())]),
+  "tool-more-requests": async () => measureTool(["top", ...filesIn(await files.moreRequests())]),
+  "tool-cpuprofile": async () => measureTool(["top", await files.cpuprofile()]),
+  "piped-cpuprofile": async () => measureTool(["top", "-"], await files.cpuprofile()),
+  "tool-deep": async () => measureTool(["export", await files.deep(), "--to", "folded"]),
   "script-dwarf": async () => timeCommand("perf", "script", "-i", await files.dwarf()),
   "tool-dwarf": async () => timeCommand(TOOL, "top", await files.dwarf()),
   "report-dwarf": async () => timeCommand("perf", "report", "--stdio", "--no-inline", "-i", await files.dwarf()),
@@ -122,11 +145,12 @@ const measurements = {
 const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [--baseline DIR]
 
   --only NAME,...  some of: ${Object.keys(measurements).join(" ")}
-  --runs N         runs of each measurement (default: 5; speedscope: 1)
+  --runs N         runs of each measurement (default: 5; speedscope and 10,000 files: 1)
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
-The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf and g++.
+The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf and g++,
+and measuring the tool needs GNU time.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 
 /** @param {number[]} values */
@@ -166,7 +190,7 @@ function plan(names) {
  */
 async function measureAll(planned) {
   const names = [...planned.keys()];
-  const count = (/** @type {string} */ name) => Number(options.runs ?? (name.startsWith("speedscope") ? 1 : 5));
+  const count = (/** @type {string} */ name) => Number(options.runs ?? (RUN_ONCE.test(name) ? 1 : 5));
   const runs = Object.fromEntries(names.map((name) => [name, /** @type {Figures[]} */ ([])]));
   /** @type {import("./table.js").Results} */
   const results = new Map();

@@ -8,7 +8,8 @@ import { MANY_FUNCTIONS, MANY_SAMPLES } from "./inputs.js";
 /** Starts the name of a measurement that is taken of the site given with `--baseline`. */
 export const BASELINE = "baseline-";
 
-const TABLE_ACTIONS = ["sort", "filter", "select", "switch event"];
+/** In milliseconds. @type {Record<string, number>} */
+const ACTION_LIMITS = { sort: 32, filter: 32, select: 32, "switch event": 32, "Flame graph": 100 };
 
 /** @type {(limit: number, unit: string) => Target} */
 const atMost = (limit, unit) => ({ text: `at most ${limit}${unit}`, met: (value) => value <= limit });
@@ -63,18 +64,32 @@ export function table(results) {
     megabytes(`${label}: ${peer}'s peak memory`, get(theirs, "megabytes"));
     ratio(`${label}: faster than ${peer}`, get(theirs) / get(name), target);
   };
+  /** @type {(label: string, name: string, targets?: {time?: Target, memory?: Target}) => void} */
+  const job = (label, name, targets = {}) => {
+    seconds(label, get(name), targets.time);
+    megabytes(`${label}: memory`, get(name, "megabytes"), targets.memory);
+    againstBaseline(label, name);
+  };
+  /** @type {(label: string, name: string) => void} */
+  const otherWays = (label, name) => {
+    seconds(`${label}: a cold page in a browser that has finished starting`, get(`rested-${name}`));
+    againstBaseline(`${label}, in that browser`, `rested-${name}`);
+    job(`${label}: the tool`, `tool-${name}`);
+  };
   const task = atMost(50, " ms");
 
   opening("xdebug.out", "xdebug", { memory: atMost(150, " MB") });
-  against("xdebug.out", "xdebug", "KCachegrind", atLeast(5));
+  against("xdebug.out", "xdebug", "KCachegrind", atLeast(10));
+  otherWays("xdebug.out", "xdebug");
   against("xdebug.out", "xdebug", "speedscope", atLeast(20));
 
   opening("compiler.out", "compiler", { task });
-  against("compiler.out", "compiler", "KCachegrind", atLeast(3));
+  against("compiler.out", "compiler", "KCachegrind", atLeast(4));
+  otherWays("compiler.out", "compiler");
   const memoryRatio = get("kcachegrind-compiler", "megabytes") / get("compiler", "megabytes");
   ratio("compiler.out: less memory than KCachegrind", memoryRatio, atLeast(3));
   for (const action of Object.keys(results.get("actions") ?? {}).filter((name) => name !== "longestTask")) {
-    ms(`compiler.out: ${action}`, get("actions", action), atMost(TABLE_ACTIONS.includes(action) ? 100 : 400, " ms"));
+    ms(`compiler.out: ${action}`, get("actions", action), atMost(ACTION_LIMITS[action] ?? 400, " ms"));
     againstBaseline(`compiler.out: ${action}`, "actions", action);
   }
   longestTask("compiler.out, in those actions", "actions", task);
@@ -95,6 +110,28 @@ export function table(results) {
     text: "yes",
     met: reached,
   });
+
+  const oneSecond = { text: "at most 1 s", met: (/** @type {number} */ time) => time <= 1000 };
+  for (const [where, prefix] of [
+    ["the page", ""],
+    ["the tool", "tool-"],
+  ]) {
+    const memory = atMost(200, " MB");
+    job(`Hiding a function of 100,000 callers, in ${where}`, `${prefix}hub`, { time: oneSecond, memory });
+    job(`Merging 1,000 files, in ${where}`, `${prefix}requests`, { memory: atMost(300, " MB") });
+    job(`Merging 10,000 files, in ${where}`, `${prefix}more-requests`, {
+      time: { text: "opens", met: Number.isFinite },
+    });
+    job(`.cpuprofile of 10 million samples, in ${where}`, `${prefix}cpuprofile`, { memory });
+  }
+  // Any time that grows faster than the file would show at this size.
+  ratio(
+    ".cpuprofile: time through a pipe over that from a file",
+    get("piped-cpuprofile") / get("tool-cpuprofile"),
+    atMost(1.2, "×"),
+  );
+  job("Folded stacks of a graph 300 calls deep", "tool-deep", { memory: atMost(200, " MB") });
+  megabytes("Folded stacks of a graph 300 calls deep: output", get("tool-deep", "outputMegabytes"), atMost(250, " MB"));
 
   opening("perf script", "perf");
   against("perf script", "perf", "speedscope", atLeast(5));

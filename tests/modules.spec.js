@@ -106,6 +106,23 @@ test.describe("without the service worker, which stores everything", () => {
   });
 });
 
+test("the files for offline use are fetched only once a profile that is being read is on the screen", async ({
+  page,
+  site,
+}) => {
+  let release = () => {};
+  const released = new Promise((resolve) => (release = resolve));
+  site.extra.set("slow.out", (response) => released.then(() => response.end(shop().content)));
+  await page.clock.install();
+  await page.goto(`${site.url}#profile=slow.out`);
+  await expect.poll(() => site.requests).toEqual(expect.arrayContaining(["slow.out", inRelease("worker.wasm")]));
+  await page.clock.runFor(5000);
+  expect(await page.evaluate(async () => (await navigator.serviceWorker.getRegistrations()).length)).toBe(0);
+  release();
+  await expectColumn(page, "Self", SHOP_SELF);
+  await installed(page);
+});
+
 test("after a visit that opened nothing, the readers work with the server stopped", async ({ page, site }) => {
   await visit(page, site.url);
   await installed(page);
