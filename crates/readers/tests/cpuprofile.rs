@@ -287,3 +287,43 @@ fn damage_far_into_one_line_is_named_by_its_column() {
         "{message}"
     );
 }
+
+/// The file is read a mebibyte at a time, and a number may be cut there after any of its characters.
+#[test]
+fn it_does_not_matter_where_a_chunk_ends() {
+    let start = r#"{"nodes":[{"id":1,"callFrame":{"functionName":"f"},"#;
+    for before_end in 0..16 {
+        let blanks = " ".repeat((1 << 20) - start.len() - before_end);
+        let text = format!(r#"{start}{blanks}"x":-1.5e+3}}],"samples":[1,1]}}"#);
+        assert_eq!(Costs::of(&read(text), "samples").self_cost("f"), 2);
+    }
+}
+
+#[test]
+fn any_amount_of_text_may_be_around_it() {
+    let (log, json) = ("Listening\n".repeat(250_000), recording().to_string());
+    let profile = read(format!("{log}{json}\n{log}"));
+    assert_eq!(profile.notes.skipped_lines, 500_000);
+    assert!(!profile.notes.is_incomplete());
+    assert!(warns(
+        &read(format!("{json}\n{log}{json}")),
+        "second profile"
+    ));
+}
+
+#[test]
+fn a_wrapper_adds_nothing_to_the_recording() {
+    let json = recording().to_string();
+    let wrapped = format!(r#"{{"startTime":5,"profile":{json},"endTime":99999}}"#);
+    assert_eq!(read(wrapped), read(json));
+}
+
+#[test]
+fn samples_that_are_listed_twice_or_with_a_gap_are_damage() {
+    for samples in [r#"[1],"samples":[1]"#, "[1,,1]", "[1,]"] {
+        let text = format!(
+            r#"{{"nodes":[{{"id":1,"callFrame":{{"functionName":"f"}}}}],"samples":{samples}}}"#
+        );
+        assert!(refusal(text).message.contains("damaged"), "{samples}");
+    }
+}

@@ -77,6 +77,16 @@ fn plain_indexes(bytes: &[u8], list: &mut Vec<u32>) -> Option<usize> {
     None
 }
 
+/// Where in the text that serde was given it found this fault.
+fn offset_of(error: &serde_json::Error, text: &[u8]) -> usize {
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    let before: usize = lines
+        .take(error.line().saturating_sub(1))
+        .map(<[u8]>::len)
+        .sum();
+    before + error.column().saturating_sub(1)
+}
+
 pub(super) struct Stream<'a> {
     input: &'a mut dyn BufRead,
     /// What messages call the file.
@@ -119,7 +129,9 @@ impl<'a> Stream<'a> {
             has_ended: false,
             is_cut_off: false,
         };
-        stream.fill()?;
+        while start(&stream.buffer).is_none() && !stream.has_ended {
+            stream.fill()?;
+        }
         let start = start(&stream.buffer)
             .ok_or_else(|| stream.damaged("it does not start as JSON does"))?;
         stream.skip_text(start, out);
@@ -128,17 +140,23 @@ impl<'a> Stream<'a> {
 
     /// Skips the text behind the JSON.
     pub fn finish(self, out: &mut Builder) -> Result<()> {
-        if start(&self.into_rest(out)?).is_some() {
+        if self.skip_rest(|text| start(text).is_some(), out)? {
             out.warn_file_incomplete("More JSON follows the profile, and was left out.");
         }
         Ok(())
     }
 
-    /// The same, for a reader that looks at the start of that text itself.
-    pub fn into_rest(mut self, out: &mut Builder) -> Result<Vec<u8>> {
-        self.fill()?;
-        self.skip_text(self.buffer.len(), out);
-        Ok(self.buffer)
+    /// The same, but only tells whether `is_more` holds for some lines of that text. It stops at those.
+    pub fn skip_rest(mut self, is_more: fn(&[u8]) -> bool, out: &mut Builder) -> Result<bool> {
+        loop {
+            self.fill()?;
+            let has_more = is_more(&self.buffer);
+            if has_more || self.has_ended {
+                self.skip_text(self.buffer.len(), out);
+                return Ok(has_more);
+            }
+            self.skip_text(memchr::memrchr(b'\n', &self.buffer).unwrap_or(0), out);
+        }
     }
 
     fn skip_text(&mut self, end: usize, out: &mut Builder) {
@@ -286,12 +304,12 @@ impl<'a> Stream<'a> {
                     self.at += values.byte_offset();
                     return Ok(value);
                 }
-                Some(Err(error)) if !error.is_eof() => {
-                    let lines_before = rest
-                        .split_inclusive(|&byte| byte == b'\n')
-                        .take(error.line().saturating_sub(1));
-                    self.at += lines_before.map(<[u8]>::len).sum::<usize>()
-                        + error.column().saturating_sub(1);
+                // A number that ends with the buffer after its sign or its point is not yet invalid.
+                Some(Err(error))
+                    if error.is_data()
+                        || error.is_syntax() && offset_of(&error, rest) + 1 < rest.len() =>
+                {
+                    self.at += offset_of(&error, rest);
                     // serde_json has no code for the first of these, only its text.
                     return Err(self.damaged(
                         if error.to_string().starts_with("recursion limit") {
@@ -323,7 +341,10 @@ impl<'a> Stream<'a> {
     /// wraps a long line may have split one.
     pub fn each_number(&mut self, mut take: impl FnMut(f64)) -> Result<()> {
         self.enter_array()?;
-        while self.has_element()? {
+        if self.peek_past_space()? == Some(b']') {
+            return self.expect(b']');
+        }
+        loop {
             let digits = self.buffer[self.at..]
                 .iter()
                 .take_while(|byte| byte.is_ascii_digit());
@@ -332,17 +353,20 @@ impl<'a> Stream<'a> {
                 .fold((0u32, 0), |(number, length), digit| {
                     (number * 10 + u32::from(digit - b'0'), length + 1)
                 });
-            if self.buffer.get(self.at + length) == Some(&b',') {
+            if length > 0 && self.buffer.get(self.at + length) == Some(&b',') {
                 self.at += length + ",".len();
                 take(number.into());
                 continue;
             }
+            if self.peek_past_space()? == Some(b',') {
+                return Err(self.damaged("a number is expected here"));
+            }
             take(self.value()?);
-            if !matches!(self.peek_past_space()?, Some(b',' | b']') | None) {
-                return Err(self.damaged("`,` is expected here"));
+            match self.peek_past_space()? {
+                Some(b',') => self.at += 1,
+                _ => return self.expect(b']'),
             }
         }
-        Ok(())
     }
 
     pub fn skip(&mut self) -> Result<()> {

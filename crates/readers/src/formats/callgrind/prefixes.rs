@@ -28,7 +28,7 @@ pub(super) type Start = [u8; START_BYTES];
 /// A record that was parsed, and what it came to.
 pub(super) struct Known {
     start: Start,
-    /// The caller of a call, or else the function that the record names.
+    /// The function that the file is in after the record, and whose cost or call it is.
     pub function: FunctionId,
     /// Where its sums start in the [`Combiner`](super::combine::Combiner).
     pub row: u32,
@@ -54,7 +54,7 @@ impl Known {
 pub(super) struct Prefixes {
     /// In the order in which they were learnt, which is mostly how they come again.
     records: Vec<Known>,
-    /// By record: the function that it names.
+    /// By record: the name on its `fn=` or `cfn=` line.
     names: Vec<NameId>,
     /// The numbers of records, by open addressing in a power of two of slots.
     slots: Vec<u32>,
@@ -99,7 +99,7 @@ impl Prefixes {
         None
     }
 
-    /// With the function that it names.
+    /// With the name on its `fn=` or `cfn=` line.
     pub fn get(&self, number: usize) -> (&Known, NameId) {
         (&self.records[number], self.names[number])
     }

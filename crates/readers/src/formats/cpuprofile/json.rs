@@ -10,7 +10,8 @@ use serde::de::{self, value::MapAccessDeserializer};
 use std::io::BufRead;
 
 /// The protocol's answer to `Profiler.stop` wraps the recording in `profile`, and a whole message wraps that.
-const MOST_WRAPPERS: usize = 2;
+/// This leaves room for a tool that logs the message within its own.
+const MOST_WRAPPERS: usize = 8;
 
 /// Serde reads the small ones that lie in traces. A file is streamed.
 #[derive(Default, Deserialize)]
@@ -104,7 +105,7 @@ pub(super) fn parse(input: &mut dyn BufRead, out: &mut Builder) -> Result<Record
     let mut reading = Reading::default();
     match reading.object(&mut stream, MOST_WRAPPERS) {
         Ok(()) => {
-            if memmem::find(&stream.into_rest(out)?, b"\"callFrame\"").is_some() {
+            if stream.skip_rest(|text| memmem::find(text, b"\"callFrame\"").is_some(), out)? {
                 out.warn_file_incomplete("A second profile follows the first, and was left out.");
             }
             Ok(reading.recording)
@@ -144,11 +145,23 @@ struct Reading {
 
 impl Reading {
     fn object(&mut self, stream: &mut Stream, wrappers_left: usize) -> Result<()> {
+        let mut is_wrapper = false;
         stream.each_member(|stream, key| {
             let recording = &mut self.recording;
             match key {
-                "profile" | "result" | "params" if wrappers_left > 0 => {
+                _ if is_wrapper => stream.skip(),
+                "profile" | "result" | "params"
+                    if wrappers_left > 0 && stream.peek()? == Some(b'{') =>
+                {
+                    is_wrapper = true;
+                    *self = Self::default();
                     self.object(stream, wrappers_left - 1)
+                }
+                "samples" if !recording.samples.is_empty() => {
+                    Err(stream.damaged("it has two lists of samples"))
+                }
+                "timeDeltas" if recording.starts.count() > 0 => {
+                    Err(stream.damaged("it has two lists of times"))
                 }
                 "nodes" => stream
                     .each_element(|stream| stream.value().map(|node| recording.nodes.push(node))),
