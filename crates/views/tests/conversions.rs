@@ -349,27 +349,36 @@ fn folded_stacks_keep_odd_names_or_say_that_they_changed() {
     );
 }
 
-/// A chain of 900 functions with long names. The last costs 10^9, and each of the others 1.
+/// A chain of 10 functions with names of 10,000 bytes leads to 2,600 short ones, which cost from 1 to 2,600.
 #[test]
-fn stacks_that_would_be_too_large_keep_the_costly_ones_whole() {
-    let name = |level: usize| format!("f{level}{}", "x".repeat(1000));
+fn of_too_many_stacks_the_costliest_stay_whole() {
+    let link = |level: usize| format!("{level}{}", "x".repeat(9_998));
     let mut text = String::from("events: Ir\n");
-    for level in 0..899 {
-        let below = 1_000_000_000 + 898 - level;
+    for level in 0..9 {
         text += &format!(
-            "fn={}\n1 1\ncfn={}\ncalls=1 0\n1 {below}\n",
-            name(level),
-            name(level + 1)
+            "fn={}\ncfn={}\ncalls=1 0\n1 {}\n",
+            link(level),
+            link(level + 1),
+            2600 * 2601 / 2
         );
     }
-    text += &format!("fn={}\n1 1000000000\n", name(899));
-    // All stacks have 900 × 901 / 2 frames of a thousand bytes, which is 405 MB.
+    text += &format!("fn={}\n", link(9));
+    text.extend((1..=2600).map(|cost| format!("cfn=f{cost:04}\ncalls=1 0\n1 {cost}\n")));
+    text.extend((1..=2600).map(|cost| format!("fn=f{cost:04}\n1 {cost}\n")));
     let converted = convert(&read(text), folded::convert);
     assert!(converted.note.unwrap().contains("without their callers"));
-    let mut expected: Vec<_> = (0..899)
-        .map(|level| format!("{} 1\n", name(level)))
-        .collect();
-    expected.push(Vec::from_iter((0..900).map(name)).join(";") + " 1000000000\n");
-    expected.sort();
-    assert!(converted.bytes == expected.concat().as_bytes());
+    // With its semicolons a stack takes 100,006 bytes, so 250 MB hold 2,499 of them.
+    let lines: Vec<_> = str::from_utf8(&converted.bytes).unwrap().lines().collect();
+    let (whole, alone) = lines.split_at(2499);
+    let chain = Vec::from_iter((0..10).map(link)).join(";");
+    assert!(
+        whole
+            .iter()
+            .zip(102..)
+            .all(|(line, cost)| line.strip_prefix(&chain) == Some(&format!(";f{cost:04} {cost}")))
+    );
+    assert_eq!(
+        alone,
+        Vec::from_iter((1..=101).map(|cost| format!("f{cost:04} {cost}")))
+    );
 }

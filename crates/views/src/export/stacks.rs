@@ -2,26 +2,33 @@
 
 use super::conversion::Remarks;
 use profscope_analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
+use profscope_model::order::SharedSort;
 use profscope_model::profile::{Evidence, Frame, FrameCode, FunctionId, PathId};
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 /// A graph can have more paths than memory, so none is split off for less than one part in this many of the total.
 const FINEST_SHARE: i64 = 50_000;
 const DEEPEST_ESTIMATE: usize = 1000;
-/// Estimated stacks are made coarser until they have no more frames than this, and take no more bytes than that.
-const MOST_ESTIMATED_FRAMES: usize = 4_000_000;
-const MOST_ESTIMATED_BYTES: usize = 250_000_000;
-/// Once stacks must be made coarser, a function's callers are left out if it has less than one part in this many of
-/// the least cost that is split off.
-const CUT_SHARE_OF_FINEST: i64 = 16;
+/// All estimated stacks of one event must fit in this.
+const ROOM: Room = Room {
+    frames: 8_000_000,
+    bytes: 250_000_000,
+};
 
-/// How far a function's self cost is followed out through its callers.
 #[derive(Clone, Copy)]
+struct Room {
+    frames: usize,
+    bytes: usize,
+}
+
+/// How far self costs are followed out through their callers.
+#[derive(Clone, Copy, PartialEq)]
 struct Detail {
     /// A smaller share goes to the main caller, and not to a stack of its own.
     finest: i64,
-    /// A function with less self cost stands alone.
-    least_followed: i64,
+    /// So many of the costliest functions are followed at all. The others stand alone.
+    followed: usize,
 }
 
 /// By frame, then by measure: the self costs in these parts. Empty where no stack ends.
@@ -81,12 +88,12 @@ pub(super) fn visit(
         let mut costs = vec![0; measures.len()];
         let estimator = Estimator::new(&graph);
         let detail = estimator.detail_that_fits(frame_bytes);
-        if detail.least_followed > 0 {
+        if detail != estimator.full_detail() {
             remarks.add(
-                "All stacks would be too large a file, so they are coarser, and the cheapest functions stand without their callers.",
+                "There would be too many stacks, so they are coarser, and the cheapest functions may stand without their callers.",
             );
         }
-        let _ = estimator.visit(detail, &mut |stack, cost| {
+        estimator.visit(detail, &mut |stack, cost| {
             if stack.len() == DEEPEST_ESTIMATE {
                 remarks.add("Stacks are cut to their innermost 1,000 calls.");
             }
@@ -101,14 +108,20 @@ pub(super) fn visit(
 struct Estimator<'a> {
     graph: &'a Graph,
     tree: Tree<'a>,
+    /// The functions that have one, the costliest first.
+    self_costs: Vec<(FunctionId, i64)>,
     /// By function: the caller that most of its cost comes from, unless more has no caller.
     main_callers: Vec<Option<FunctionId>>,
 }
 
 impl<'a> Estimator<'a> {
     fn new(graph: &'a Graph) -> Self {
+        let with_cost = |id| Some((id, graph.node(id).self_cost.filter(|&cost| cost != 0)?));
+        let mut self_costs: Vec<_> = graph.present().filter_map(with_cost).collect();
+        self_costs.order_by_key(|&(_, cost)| Reverse(cost));
         let mut estimator = Self {
             graph,
+            self_costs,
             tree: Tree::new(graph, Direction::BottomUp),
             main_callers: Vec::new(),
         };
@@ -134,47 +147,80 @@ impl<'a> Estimator<'a> {
         self.tree.children(Some(&branch))
     }
 
-    /// Each try ends as soon as it has passed the limit. At the last, every function stands alone.
+    fn full_detail(&self) -> Detail {
+        Detail {
+            finest: (self.graph.total / FINEST_SHARE).max(1),
+            followed: self.self_costs.len(),
+        }
+    }
+
+    /// Where not all fits, the functions that are split into several stacks may take half of the room. The rest of it goes to
+    /// the others, the costliest first.
     fn detail_that_fits(&self, frame_bytes: &dyn Fn(FunctionId) -> usize) -> Detail {
-        let fits = |detail| {
+        let fitting_count = |detail, room: Room| {
             let (mut frames, mut bytes) = (0, 0usize);
-            let mut count = |stack: &[Frame], _| {
+            self.visit(detail, &mut |stack, _| {
                 frames += stack.len();
                 for frame in stack {
                     bytes = bytes.saturating_add(frame_bytes(frame.function));
                 }
-                if frames <= MOST_ESTIMATED_FRAMES && bytes <= MOST_ESTIMATED_BYTES {
+                if frames <= room.frames && bytes <= room.bytes {
                     ControlFlow::Continue(())
                 } else {
                     ControlFlow::Break(())
                 }
-            };
-            self.visit(detail, &mut count).is_continue()
+            })
         };
-        let mut detail = Detail {
-            finest: (self.graph.total / FINEST_SHARE).max(1),
-            least_followed: 0,
-        };
-        while detail.finest < i64::MAX && !fits(detail) {
-            detail.finest = detail.finest.saturating_mul(2);
-            detail.least_followed = (detail.finest / CUT_SHARE_OF_FINEST).max(1);
+        let mut detail = self.full_detail();
+        if fitting_count(detail, ROOM) == detail.followed {
+            return detail;
         }
-        detail
+        let half = Room {
+            frames: ROOM.frames / 2,
+            bytes: ROOM.bytes / 2,
+        };
+        let split_count = |finest| self.self_costs.partition_point(|&(_, cost)| cost >= finest);
+        while detail.finest < i64::MAX && fitting_count(detail, half) < split_count(detail.finest) {
+            detail.finest = detail.finest.saturating_mul(2);
+        }
+        Detail {
+            followed: fitting_count(detail, ROOM),
+            ..detail
+        }
     }
 
+    /// Goes on until `visit` breaks off, and gives the number of functions that it has had all stacks of.
     fn visit(
         &self,
-        Detail {
-            finest,
-            least_followed,
-        }: Detail,
+        detail: Detail,
+        visit: &mut dyn FnMut(&[Frame], i64) -> ControlFlow<()>,
+    ) -> usize {
+        let is_visited = |&(rank, &(function, cost)): &(usize, &(FunctionId, i64))| {
+            let depth = if rank < detail.followed {
+                DEEPEST_ESTIMATE
+            } else {
+                1
+            };
+            self.follow(function, cost, detail.finest, depth, visit)
+                .is_continue()
+        };
+        self.self_costs
+            .iter()
+            .enumerate()
+            .take_while(is_visited)
+            .count()
+    }
+
+    /// Gives the stacks of one function's self cost, none of them deeper than `deepest`.
+    fn follow(
+        &self,
+        function: FunctionId,
+        self_cost: i64,
+        finest: i64,
+        deepest: usize,
         visit: &mut dyn FnMut(&[Frame], i64) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let self_costs = self.graph.present().filter_map(|id| {
-            let self_cost = self.graph.node(id).self_cost.filter(|&cost| cost != 0)?;
-            Some((id, self_cost, 0))
-        });
-        let (mut waiting, mut stack): (Vec<_>, _) = (self_costs.collect(), Vec::new());
+        let (mut waiting, mut stack) = (vec![(function, self_cost, 0)], Vec::new());
         while let Some((function, cost, depth)) = waiting.pop() {
             stack.truncate(depth);
             stack.push(Frame {
@@ -184,8 +230,7 @@ impl<'a> Estimator<'a> {
                 line: 0,
                 code: FrameCode::UNKNOWN,
             });
-            let is_cut = stack.len() == DEEPEST_ESTIMATE
-                || depth == 0 && cost.saturating_abs() < least_followed;
+            let is_cut = stack.len() == deepest;
             let main = self.main_callers[function.index()].filter(|_| !is_cut);
             // The main caller takes what is too small for a stack of its own.
             let (mut to_main, mut ending) = (cost, 0);
