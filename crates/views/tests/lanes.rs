@@ -211,3 +211,13 @@ fn a_thread_that_always_runs_fills_its_lane_however_long_its_samples_are() {
         100
     );
 }
+
+#[test]
+fn runs_that_were_added_up_are_counted_and_make_no_other_look_idle() {
+    let run = |cost: u32| (format!("run{cost}"), read(format!("main;work {cost}\n")));
+    let mut sum = profscope_model::profile::merge([2, 3, 2500].map(run).into()).unwrap();
+    sum.parts[2].kind = profscope_model::profile::PartKind::Pool { members: 1000 };
+    let lanes = lanes(&mut Session::new(sum), all_lanes());
+    assert_eq!(lanes.title, "1,002 runs");
+    assert_eq!(listed(&lanes), ["run2: 2", "run3: 3", "run2500: 2,500"]);
+}

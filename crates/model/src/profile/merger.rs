@@ -27,6 +27,7 @@ pub struct Merger {
 }
 
 impl Merger {
+    /// A limit that the sum passes shows only at the [end](Self::finish).
     pub fn add(&mut self, name: String, read: Result<Profile>) {
         let added = read.and_then(|profile| {
             let takes_companions = profile.capabilities.takes_companions;

@@ -19,6 +19,10 @@ pub enum PartKind {
     Dump,
     /// The heap at one moment.
     Snapshot,
+    /// The runs or dumps that a large sum had no room to keep apart.
+    Pool {
+        members: u32,
+    },
 }
 
 /// A thread that is known by its name or id. It has a part for each name under which it was sampled.

@@ -8,7 +8,7 @@ use crate::selection::wording::label_text;
 use hashbrown::HashMap;
 use profscope_analysis::Measure;
 use profscope_model::order::SharedSort;
-use profscope_model::profile::{LabelId, PartKind, Profile};
+use profscope_model::profile::{LabelId, Part, PartKind, Profile};
 use profscope_protocol::LaneSection;
 use std::rc::Rc;
 
@@ -133,7 +133,12 @@ impl LaneList {
         let (mut sections, mut titles) = (Vec::new(), Vec::new());
         if threads.len() > 1 && !profile.capabilities.snapshots || profile.timeline.is_some() {
             sections = thread_sections(profile, threads, &part_costs);
-            titles.push(counted(threads.len(), noun(profile)));
+            let hidden_in = |part: &Part| match part.kind {
+                PartKind::Pool { members } => members as usize - 1,
+                _ => 0,
+            };
+            let all = threads.len() + profile.parts.iter().map(hidden_in).sum::<usize>();
+            titles.push(counted(all, noun(profile)));
         }
         let keys = key_sections(profile, measure, total);
         titles.extend((!keys.is_empty()).then(|| counted(keys.len(), "label")));
@@ -150,7 +155,7 @@ fn noun(profile: &Profile) -> &'static str {
     let noun = |kind| match kind {
         PartKind::NamedThread | PartKind::NumberedThread => "thread",
         PartKind::Run if profile.parts.len() == 1 => "thread",
-        PartKind::Run => "run",
+        PartKind::Run | PartKind::Pool { .. } => "run",
         PartKind::Dump => "dump",
         PartKind::Cpu => "CPU",
         PartKind::Process | PartKind::Snapshot => "part",
@@ -176,7 +181,15 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
             .map(|&part| part_costs[part])
             .fold(0, i64::saturating_add)
     };
-    let busiest = threads.iter().map(cost_of).max().unwrap_or(0) as f64;
+    // Beside the sum of a thousand runs, every single one would look idle.
+    let is_single =
+        |thread: &&Thread| !matches!(profile.parts[thread.parts[0]].kind, PartKind::Pool { .. });
+    let busiest = threads
+        .iter()
+        .filter(is_single)
+        .map(cost_of)
+        .max()
+        .unwrap_or(0) as f64;
     let is_idle = |thread: &Thread| (cost_of(thread) as f64).abs() < IDLE_SHARE * busiest;
     let folds_idle = threads.iter().filter(|thread| is_idle(thread)).count() > 1;
     let mut name_counts = HashMap::<&str, usize>::new();

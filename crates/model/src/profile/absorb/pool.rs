@@ -13,7 +13,7 @@ pub(in crate::profile) struct Pool {
 struct PooledPart {
     /// Among the builder's parts.
     index: usize,
-    members: usize,
+    members: u32,
     sites: SiteSums,
 }
 
@@ -41,7 +41,10 @@ impl Pool {
             self.parts.push(PooledPart {
                 index,
                 members: 0,
-                sites: SiteSums::default(),
+                sites: SiteSums {
+                    width: COUNTS + out.profile().events.len(),
+                    ..SiteSums::default()
+                },
             });
             self.parts.len() - 1
         });
@@ -54,7 +57,7 @@ impl Pool {
     pub fn finish(self, out: &mut Builder) {
         for pooled in self.parts {
             out.resume_part(pooled.index);
-            out.relabel_part(format!("{} more, added up", pooled.members));
+            out.mark_part_as_pool(pooled.members);
             pooled.sites.finish(out);
         }
     }
@@ -68,6 +71,8 @@ pub(super) struct SiteSums {
     numbers: HashMap<Site, usize>,
     /// By site: its [`COUNTS`], and then a cost for each event.
     sums: Vec<i64>,
+    /// How many sums a site has. The part has no costs in events that come later.
+    width: usize,
     /// The runs of one program mostly list their sites in the same order.
     likely_next: usize,
 }
@@ -77,7 +82,7 @@ const COUNTS: usize = 2;
 
 impl SiteSums {
     pub fn add(&mut self, mut site: Site, costs: &[i64], out: &mut Builder) {
-        let width = COUNTS + out.profile().events.len();
+        let width = self.width;
         let counts = replace_counts(&mut site, [0; COUNTS]);
         let number = if self.sites.get(self.likely_next) == Some(&site) {
             self.likely_next
@@ -98,10 +103,12 @@ impl SiteSums {
     }
 
     fn finish(self, out: &mut Builder) {
-        let width = COUNTS + out.profile().events.len();
+        let width = self.width;
         for (mut site, sums) in self.sites.into_iter().zip(self.sums.chunks(width)) {
             replace_counts(&mut site, [sums[0], sums[1]]);
-            out.add_site(&site, &sums[COUNTS..]);
+            let costs = &sums[COUNTS..];
+            let last_cost = costs.iter().rposition(|&cost| cost != 0);
+            out.add_site(&site, &costs[..last_cost.map_or(0, |last| last + 1)]);
         }
     }
 }

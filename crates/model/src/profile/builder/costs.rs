@@ -160,6 +160,16 @@ impl Builder {
         self.part().unrecorded = events;
     }
 
+    /// Says that no part so far has recorded this event or any later one.
+    pub(in crate::profile) fn mark_unrecorded_from(&mut self, first: usize) {
+        let events = first..self.profile.events.len();
+        if !events.is_empty() {
+            for part in &mut self.profile.parts {
+                part.unrecorded.extend(events.clone());
+            }
+        }
+    }
+
     /// The current part's total so far.
     pub fn part_total(&self, event: usize) -> i64 {
         self.profile

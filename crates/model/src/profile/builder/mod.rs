@@ -174,6 +174,12 @@ impl Builder {
         self.part().label = label;
     }
 
+    /// Says that the current part is the sum of so many.
+    pub(in crate::profile) fn mark_part_as_pool(&mut self, members: u32) {
+        self.part().kind = PartKind::Pool { members };
+        self.relabel_part(format!("{members} more, added up"));
+    }
+
     pub fn add_process(&mut self, title: String) -> ProcessId {
         self.profile.processes.push(title);
         ProcessId(self.profile.processes.len() as u32 - 1)

@@ -5,8 +5,9 @@ use super::*;
 use crate::{Error, Result};
 use hashbrown::HashMap;
 
-/// Files go into the [`Pool`] once those before them are more than this many, and their parts larger than that.
+/// So many files keep their own parts, however large those are.
 const FEWEST_FILES_APART: usize = 100;
+/// Once the parts take so much, further files go into the [`Pool`].
 const MOST_BYTES_APART: usize = 160_000_000;
 
 fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
@@ -99,24 +100,31 @@ impl Sum {
             add_events(&mut self.out, &profile);
             self.absorb(first_name, &first);
         }
-        self.make_room_for_events(&profile);
+        self.take_events_of(&profile);
         self.absorb(name, &profile);
         Ok(())
     }
 
-    /// A new event is unrecorded in all parts so far, and a finer scale changes all their costs. Either is rare, so the
-    /// sum is then simply copied.
-    fn make_room_for_events(&mut self, profile: &Profile) {
-        let mut wider = Builder::new(self.out.profile().format.clone());
-        add_events(&mut wider, self.out.profile());
-        if !add_events(&mut wider, profile) {
-            return;
+    /// A finer scale changes all costs so far. That is rare, so the sum is then simply copied.
+    fn take_events_of(&mut self, profile: &Profile) {
+        let known = &self.out.profile().events;
+        let is_finer = |event: &Event| {
+            matching_event(known, profile, event)
+                .is_some_and(|index| event.step() < known[index].step())
+        };
+        if !profile.events.iter().any(is_finer) {
+            let first_new = known.len();
+            add_events(&mut self.out, profile);
+            return self.out.mark_unrecorded_from(first_new);
         }
+        let mut finer = Builder::new(self.out.profile().format.clone());
+        add_events(&mut finer, self.out.profile());
+        add_events(&mut finer, profile);
         match self.take_profile() {
-            Ok(so_far) => absorb(&mut wider, &so_far, |id| id),
-            Err(error) => wider.fail(error),
+            Ok(so_far) => absorb(&mut finer, &so_far, |id| id),
+            Err(error) => finer.fail(error),
         }
-        self.out = wider;
+        self.out = finer;
     }
 
     fn absorb(&mut self, name: String, profile: &Profile) {
@@ -173,23 +181,19 @@ impl Sum {
     }
 }
 
-/// Gives `out`, which has no costs yet, each event of the profile in a scale that is at least as fine.
-/// Tells whether that changed anything.
-fn add_events(out: &mut Builder, profile: &Profile) -> bool {
-    let mut has_changed = false;
+/// Gives `out` each event of the profile, in a scale that is at least as fine. It converts no costs.
+fn add_events(out: &mut Builder, profile: &Profile) {
     for event in &profile.events {
         let event = Event {
             samples: None,
             ..event.clone()
         };
         match matching_event(&out.profile().events, profile, &event) {
-            Some(known) if event.step() >= out.profile().events[known].step() => continue,
+            Some(known) if event.step() >= out.profile().events[known].step() => {}
             Some(known) => out.replace_event(known, event),
             None => drop(out.new_event(event)),
         }
-        has_changed = true;
     }
-    has_changed
 }
 
 fn warn_of_unrecorded(out: &mut Builder) {

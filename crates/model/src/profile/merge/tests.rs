@@ -105,3 +105,18 @@ fn a_late_file_may_bring_a_finer_scale_and_a_new_event() {
         ]
     );
 }
+
+#[test]
+fn an_event_that_comes_late_is_unrecorded_in_the_parts_before_it() {
+    let events = [
+        time(Unit::MICROSECONDS),
+        Event::new("Memory", "Memory", Unit::Bytes),
+    ];
+    let with = |count: usize| run(&events[..count], 1);
+    let sum = sum_without_room([1; 101].into_iter().chain([2, 1]).map(with));
+    let parts: Vec<_> = sum.parts[99..]
+        .iter()
+        .map(|part| (part.total(0), &part.unrecorded[..]))
+        .collect();
+    assert_eq!(parts, [(12, &[1][..]), (24, &[1]), (12, &[])]);
+}

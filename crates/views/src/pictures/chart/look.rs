@@ -26,7 +26,7 @@ pub(super) fn lead(scene: &Scene, placed: &Placed) -> String {
         Content::Call(_, change) if scene.before.is_some() && change.amount() != 0.0 => {
             change.short(&scene.scale.compact()) + " "
         }
-        Content::Calls { count, .. } => format!("{count} more"),
+        Content::Calls { count, .. } => format!("{} more", crate::base::numbers::count(count)),
         _ => String::new(),
     }
 }
