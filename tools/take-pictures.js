@@ -48,10 +48,14 @@ const PICTURES = {
     },
   },
   instructions: {
-    files: ["kiln.callgrind.gz", "kiln", "libglaze.so", "kiln.c"].map(kiln),
+    files: ["kiln.callgrind.gz", "kiln", "libglaze.so"].map(kiln),
     async arrange(page) {
       await press(page, "tab", "Source");
       await press(page, "button", "Instructions");
+      const chooser = page.waitForEvent("filechooser");
+      await press(page, "button", "Add source files");
+      await (await chooser).setFiles(kiln("kiln.c"));
+      await page.getByText("1103515245").waitFor();
     },
   },
 };

@@ -61,8 +61,7 @@ async function start(script) {
   // The start screen has the network to itself. Its last byte is here, so the worker can get ready while it is drawn.
   const spare = workers.keepSpare();
   await wasm_bindgen({ module_or_path: app });
-  await spare;
-  if (hosted) storeForOfflineUse();
+  if (hosted) spare.then(storeForOfflineUse);
 }
 
 const missing = missingFeature();

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! The file does not say who called whom through the hidden function, so this fits it as well as joining each to each
-//! does: every caller still passes on, and every callee still receives, what it did before.
+//! does: every callee still receives what it did before, and but for rounding every caller passes on what it did.
 
 use super::flow::apportion;
 use profscope_model::order::SharedSort;
@@ -37,10 +37,10 @@ impl Budget {
         }
     }
 
-    /// How many callers may be joined to all callees. One function takes at most half of what is left.
+    /// How many callers may be joined to all callees. An eighth of what is left stays for the other hidden functions.
     fn take(&mut self, callers: usize, callees: usize) -> usize {
         let free = FREE_JOINS * (callers + callees);
-        let joined = callers.min((free + self.spare_joins / 2) / callees.max(1));
+        let joined = callers.min((free + self.spare_joins / 8 * 7) / callees.max(1));
         self.spare_joins -= (joined * callees).saturating_sub(free);
         self.is_exceeded |= joined < callers;
         joined
