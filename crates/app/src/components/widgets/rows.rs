@@ -4,9 +4,9 @@ use super::widths::{Indentation, Layout, has_percent};
 use crate::components::basics::controls::{label, span, swatch, when};
 use crate::dom::aria;
 use profscope_protocol::{
-    ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Row, Table, Token, TokenKind,
-    Tone,
+    ArrowPiece, Badge, CODE_ROW_HEIGHT, Cell, ColumnKind, Markup, Table, Token, TokenKind, Tone,
 };
+use std::rc::Rc;
 use yew::prelude::*;
 
 fn class(kind: ColumnKind) -> &'static str {
@@ -39,6 +39,7 @@ pub fn header(table: &Table, shown: &[usize]) -> Html {
     html! { <div role="row" class="row head" aria-rowindex="1">{ Html::from_iter(cells) }</div> }
 }
 
+#[derive(PartialEq)]
 pub struct RowState {
     /// Counted from 0, without the header.
     pub index: u32,
@@ -48,7 +49,31 @@ pub struct RowState {
     pub indentation: Indentation,
 }
 
-pub fn row(table: &Table, layout: &Layout, row: &Row, state: RowState) -> Html {
+#[derive(Properties)]
+pub struct RowProps {
+    pub table: Rc<Table>,
+    pub layout: Rc<Layout>,
+    pub state: RowState,
+}
+
+impl PartialEq for RowProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.table, &other.table)
+            && self.layout == other.layout
+            && self.state == other.state
+    }
+}
+
+/// A component of its own, so that it is drawn once for each answer. A question is sent only when all has been drawn.
+#[function_component]
+pub fn TableRow(
+    RowProps {
+        table,
+        layout,
+        state,
+    }: &RowProps,
+) -> Html {
+    let row = &table.rows[(state.index - table.first_row) as usize];
     // A place that has a column of its own is not repeated beside the name.
     let shows_place = layout.shown.iter().any(|&index| {
         table.columns[index].kind == ColumnKind::Text
@@ -79,7 +104,7 @@ pub fn row(table: &Table, layout: &Layout, row: &Row, state: RowState) -> Html {
         state.id.as_ref().map(|_| "cursor")
     );
     html! {
-        <div key={state.index} role="row" {class} id={state.id} aria-rowindex={(state.index + 2).to_string()}
+        <div role="row" {class} id={state.id.clone()} aria-rowindex={(state.index + 2).to_string()}
             aria-selected={aria(state.is_selected)} aria-expanded={row.expanded.map(aria)}
             aria-level={(!row.path.is_empty()).then(|| (row.depth + 1).to_string())}>
             { cells }

@@ -1,6 +1,6 @@
 //! Every table of the page. It holds only the rows in view, and asks the worker for others as it scrolls.
 
-use super::rows::{self, RowState};
+use super::rows::{self, RowState, TableRow};
 use super::scrolling::{ROW_HEIGHT, Scroll};
 use super::widths::{Indentation, Layout, Widths};
 use crate::command::Command;
@@ -75,7 +75,7 @@ pub enum Message {
 
 pub struct TableView {
     subscription: Subscription<TableQuery>,
-    table: Table,
+    table: Rc<Table>,
     widths: Widths,
     scroll: Scroll,
     scroll_left: i32,
@@ -190,7 +190,7 @@ impl TableView {
             return;
         };
         let table = &reply.answer;
-        self.table = table.clone();
+        self.table = Rc::new(table.clone());
         if std::mem::take(&mut self.must_refit) {
             self.widths = Widths::default();
         }
@@ -355,7 +355,7 @@ impl TableView {
         activation(props, row)
     }
 
-    fn body(&self, props: &Props, layout: &Layout, cursor_id: &str) -> Html {
+    fn body(&self, props: &Props, layout: &Rc<Layout>, cursor_id: &str) -> Html {
         let indentation = Indentation::of(&self.table.rows);
         let rows = (self.table.first_row..)
             .zip(&self.table.rows)
@@ -374,7 +374,7 @@ impl TableView {
                     id: is_cursor.then(|| cursor_id.into()),
                     indentation,
                 };
-                rows::row(&self.table, layout, row, state)
+                html! { <TableRow key={index} table={self.table.clone()} layout={layout.clone()} {state} /> }
             });
         let (height, offset) = (
             self.scroll.height() as i64,
@@ -505,7 +505,7 @@ impl Component for TableView {
         };
         let mut table = Self {
             subscription: Subscription::new(pane, context.link().callback(|()| Message::Replied)),
-            table: Table::default(),
+            table: Rc::default(),
             widths: Widths::default(),
             scroll: Scroll {
                 largest_room: props.least_room(),
@@ -656,9 +656,10 @@ impl Component for TableView {
             event.prevent_default();
             Some(Message::Key(key))
         });
-        let layout = self
-            .widths
-            .layout(table, (!self.all_columns).then_some(self.width));
+        let layout = Rc::new(
+            self.widths
+                .layout(table, (!self.all_columns).then_some(self.width)),
+        );
         let (shown, style) = (
             &layout.shown,
             format!("{};--rows:{}", layout.style, table.row_count),

@@ -43,6 +43,7 @@ pub struct Widths {
     needs: Vec<Need>,
 }
 
+#[derive(PartialEq)]
 pub struct Layout {
     /// The columns that there is room for.
     pub shown: Vec<usize>,
@@ -52,7 +53,7 @@ pub struct Layout {
 }
 
 /// How the rows of a tree that are in view are indented.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Indentation {
     shallowest: u32,
     step: f64,
