@@ -48,6 +48,45 @@ pub enum SiteKind {
     },
 }
 
+impl SiteKind {
+    /// Its bits in the head of a record.
+    #[inline(always)]
+    fn code(self) -> u64 {
+        match self {
+            Self::SelfCost => SELF_COST,
+            Self::Call { .. } => CALL,
+            Self::Jump { .. } => JUMP,
+        }
+    }
+
+    /// `address` is that of the site.
+    #[inline(always)]
+    fn put_fields(self, address: u64, bytes: &mut Output) {
+        match self {
+            Self::SelfCost => {}
+            Self::Call { callee, calls } => {
+                bytes.put(callee.0.into());
+                bytes.put_signed(calls);
+            }
+            Self::Jump {
+                to_line,
+                to_address,
+                taken,
+                executed,
+            } => {
+                for field in [
+                    to_line.into(),
+                    to_address.wrapping_sub(address) as i64,
+                    taken,
+                    executed,
+                ] {
+                    bytes.put_signed(field);
+                }
+            }
+        }
+    }
+}
+
 /// Where in a function something happened: a cost arose, a call was made, or a jump.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Site {
@@ -83,7 +122,7 @@ pub(super) struct SiteWriter {
     used: usize,
 }
 
-/// Appends self costs to the last segment, for the Callgrind reader's tightest loop. It writes the same bytes as
+/// Appends self costs and jumps to the last segment, for the Callgrind reader's tightest loop. It writes the same bytes as
 /// [`Sites::push`], but never starts a chunk or a segment and never changes the file.
 pub struct SelfCostRecords<'a> {
     bytes: Output<'a>,
@@ -133,6 +172,17 @@ impl SelfCostRecords<'_> {
             written = column + 1;
         }
         bytes.skip_zeros(columns - written);
+    }
+
+    /// Writes a record without costs, such as that of a jump.
+    #[inline(always)]
+    pub fn push_costless(&mut self, line: u32, address: u64, kind: SiteKind) {
+        let [line_step, address_step] = steps(line, address, &self.last);
+        self.bytes.put_three([kind.code(), line_step, address_step]);
+        kind.put_fields(address, &mut self.bytes);
+        self.last.line = line;
+        self.last.address = address;
+        self.records += 1;
     }
 }
 
@@ -228,41 +278,15 @@ impl Sites {
         let place = site.place;
         self.has_lines |= place.line != 0;
         self.has_addresses |= place.address != 0;
-        let kind = match site.kind {
-            SiteKind::SelfCost => SELF_COST,
-            SiteKind::Call { .. } => CALL,
-            SiteKind::Jump { .. } => JUMP,
-        };
         let new_file = if place.file == last.file { 0 } else { NEW_FILE };
-        bytes.put(kind | new_file | (costs.len() as u64) << COST_COUNT_SHIFT);
+        bytes.put(site.kind.code() | new_file | (costs.len() as u64) << COST_COUNT_SHIFT);
         if new_file != 0 {
             bytes.put(place.file.0.into());
         }
         let [line_step, address_step] = steps(place.line, place.address, last);
         bytes.put(line_step);
         bytes.put(address_step);
-        match site.kind {
-            SiteKind::SelfCost => {}
-            SiteKind::Call { callee, calls } => {
-                bytes.put(callee.0.into());
-                bytes.put_signed(calls);
-            }
-            SiteKind::Jump {
-                to_line,
-                to_address,
-                taken,
-                executed,
-            } => {
-                for field in [
-                    to_line.into(),
-                    to_address.wrapping_sub(place.address) as i64,
-                    taken,
-                    executed,
-                ] {
-                    bytes.put_signed(field);
-                }
-            }
-        }
+        site.kind.put_fields(place.address, bytes);
         for &cost in costs {
             bytes.put_signed(cost);
         }

@@ -90,6 +90,18 @@ pub(super) struct Jump {
     pub executed: i64,
 }
 
+impl Jump {
+    #[inline(always)]
+    pub fn site_kind(&self) -> SiteKind {
+        SiteKind::Jump {
+            to_line: self.target.line(),
+            to_address: self.target.address,
+            taken: self.taken,
+            executed: self.executed,
+        }
+    }
+}
+
 /// Which columns `positions:` names. They always come in this order.
 #[derive(Clone, Copy)]
 pub(super) struct Columns {
@@ -346,18 +358,8 @@ impl Body {
         if call.is_none() || !self.producer.is_callgrind() {
             self.at.position = position;
         }
-        if let Some(Jump {
-            target,
-            taken,
-            executed,
-        }) = self.at.jump.take()
-        {
-            let kind = SiteKind::Jump {
-                to_line: target.line(),
-                to_address: target.address,
-                taken,
-                executed,
-            };
+        if let Some(jump) = self.at.jump.take() {
+            let kind = jump.site_kind();
             out.add_site(
                 &Site {
                     function,

@@ -4,7 +4,7 @@
 //! Each kind of line has a small function of its own. A browser takes as long to optimise one large function as to read
 //! 50 MB.
 
-use super::body::{Body, Jump, Key};
+use super::body::{Body, Jump, Key, Position};
 use super::scanner::{Scanner, text};
 use profscope_model::profile::Builder;
 
@@ -108,24 +108,32 @@ impl Body {
     #[inline(never)]
     fn quick_jump(&mut self, bytes: &[u8]) -> Option<usize> {
         let mut scanner = Scanner::new(bytes)?;
-        let is_conditional = scanner.eat_text(text!("jcnd="));
-        (is_conditional || scanner.eat_text(text!("jump="))).then_some(())?;
-        let taken = scanner.decimal()? as i64;
-        let executed = if is_conditional {
-            scanner.expect(b'/').and_then(|()| scanner.decimal())? as i64
-        } else {
-            taken
-        };
-        scanner.expect(b' ')?;
-        let target = scanner.position(&self.at.position, self.columns.address)?;
+        let jump = jump(&mut scanner, &self.at.position, self.columns.address)?;
         let length = scanner.line_end()?;
-        self.at.jump = Some(Jump {
-            target,
-            taken,
-            executed,
-        });
+        self.at.jump = Some(jump);
         Some(length)
     }
+}
+
+/// Reads a `jump=` or `jcnd=` line up to its end.
+#[inline(always)]
+pub(super) fn jump(scanner: &mut Scanner, base: &Position, has_address: bool) -> Option<Jump> {
+    let is_conditional = scanner.eat_text(text!("jcnd="));
+    (is_conditional || scanner.eat_text(text!("jump="))).then_some(())?;
+    let taken = scanner.decimal()? as i64;
+    let executed = if is_conditional {
+        scanner.expect(b'/')?;
+        scanner.decimal()? as i64
+    } else {
+        taken
+    };
+    scanner.expect(b' ')?;
+    let target = scanner.position(base, has_address)?;
+    Some(Jump {
+        target,
+        taken,
+        executed,
+    })
 }
 
 /// Reads the costs that end a line, and gives their number.

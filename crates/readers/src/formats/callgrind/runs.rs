@@ -1,12 +1,13 @@
 //! Long runs of self costs make up nearly all of a large file of Valgrind's, and have a loop of their own.
 
-use super::body::{Body, Owner, Position};
+use super::body::{Body, Jump, Owner, Position};
+use super::quick::jump;
 use super::scanner::Scanner;
 use super::sparse::SparseCosts;
 use profscope_model::profile::Builder;
 
 impl Body {
-    /// Valgrind's self costs, for as long as they go on in the function and file of the line before.
+    /// Valgrind's self costs and jumps, for as long as they go on in the function and file of the line before.
     #[inline(never)]
     pub fn self_cost_lines<'a>(
         &mut self,
@@ -25,9 +26,22 @@ impl Body {
             (function, file),
             #[inline(always)]
             |records| {
-                while fits
-                    && let Some((at, costs, length)) = self_cost_line(block, &position, has_address)
-                {
+                while fits {
+                    let Some((at, costs, length)) = self_cost_line(block, &position, has_address)
+                    else {
+                        let Some((at, jump, length)) = jump_lines(block, position, has_address)
+                        else {
+                            break;
+                        };
+                        if !records.takes(at.line(), at.address, 0) {
+                            break;
+                        }
+                        records.push_costless(at.line(), at.address, jump.site_kind());
+                        block = &block[length..];
+                        position = at;
+                        lines += 2;
+                        continue;
+                    };
                     if costs.columns() > sums.len()
                         || !records.takes(at.line(), at.address, costs.columns())
                     {
@@ -65,6 +79,19 @@ fn self_cost_line<'a>(
     Some((
         scanner.position(base, has_address)?,
         scanner.sparse_costs()?,
+        scanner.line_end()?,
+    ))
+}
+
+/// A jump, and the line after it that says where it is from. Gives that position, the jump and the length of both.
+#[inline(never)]
+fn jump_lines(bytes: &[u8], base: Position, has_address: bool) -> Option<(Position, Jump, usize)> {
+    let mut scanner = Scanner::new(bytes)?;
+    let jump = jump(&mut scanner, &base, has_address)?;
+    scanner.line_end()?;
+    Some((
+        scanner.position(&base, has_address)?,
+        jump,
         scanner.line_end()?,
     ))
 }
