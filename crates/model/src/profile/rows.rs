@@ -92,6 +92,22 @@ pub fn add_cost(sum: &mut i64, cost: i64) -> bool {
     (old ^ *sum) & (cost ^ *sum) >= 0
 }
 
+/// [`add_cost`] for each cost and the sum in the same place.
+#[inline(always)]
+pub fn add_each_cost(sums: &mut [i64], costs: &[i64]) -> bool {
+    let mut fits = true;
+    for (sum, &cost) in sums.iter_mut().zip(costs) {
+        fits &= add_cost(sum, cost);
+    }
+    fits
+}
+
+/// The builder takes costs that stop short, and stores less for them.
+pub fn without_trailing_zeros(costs: &[i64]) -> &[i64] {
+    let last_cost = costs.iter().rposition(|&cost| cost != 0);
+    &costs[..last_cost.map_or(0, |last| last + 1)]
+}
+
 const MOST_SPARE_ROWS: usize = 63;
 
 /// Makes room for `row` and some more.

@@ -329,7 +329,6 @@ impl CostMap {
                 None => out.fail(limits::overflow()),
             }
         }
-        let last_cost = self.converted.iter().rposition(|&cost| cost != 0);
-        &self.converted[..last_cost.map_or(0, |last| last + 1)]
+        without_trailing_zeros(&self.converted)
     }
 }

@@ -94,10 +94,8 @@ impl SiteSums {
             })
         };
         self.likely_next = number + 1;
-        let mut sums = self.sums[number * width..]
-            .iter_mut()
-            .zip(counts.iter().chain(costs));
-        if !sums.all(|(sum, &amount)| add_cost(sum, amount)) {
+        let (count_sums, cost_sums) = self.sums[number * width..].split_at_mut(COUNTS);
+        if !(add_each_cost(count_sums, &counts) && add_each_cost(cost_sums, costs)) {
             out.overflowed();
         }
     }
@@ -106,9 +104,7 @@ impl SiteSums {
         let width = self.width;
         for (mut site, sums) in self.sites.into_iter().zip(self.sums.chunks(width)) {
             replace_counts(&mut site, [sums[0], sums[1]]);
-            let costs = &sums[COUNTS..];
-            let last_cost = costs.iter().rposition(|&cost| cost != 0);
-            out.add_site(&site, &costs[..last_cost.map_or(0, |last| last + 1)]);
+            out.add_site(&site, without_trailing_zeros(&sums[COUNTS..]));
         }
     }
 }

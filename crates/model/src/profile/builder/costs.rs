@@ -5,7 +5,7 @@ use crate::limits;
 use crate::profile::rows::RowIndex;
 use crate::profile::sites::SelfCostRecords;
 use crate::profile::{
-    Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind, add_cost,
+    Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind, add_each_cost,
 };
 
 impl Builder {
@@ -77,8 +77,7 @@ impl Builder {
             None => {
                 part.unassigned
                     .resize(part.unassigned.len().max(first + costs.len()), 0);
-                let mut sums = part.unassigned[first..].iter_mut().zip(costs);
-                sums.all(|(sum, &cost)| add_cost(sum, cost)).then_some(())
+                add_each_cost(&mut part.unassigned[first..], costs).then_some(())
             }
         };
         self.must_fit(sum);

@@ -6,7 +6,10 @@
 
 use super::prefixes::Prefixes;
 use hashbrown::DefaultHashBuilder;
-use profscope_model::profile::{Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost};
+use profscope_model::profile::{
+    Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost, add_each_cost,
+    without_trailing_zeros,
+};
 use std::hash::BuildHasher;
 
 /// A table of this many values is handed on, not grown, which bounds its memory.
@@ -47,11 +50,7 @@ impl Sums<'_> {
     #[inline(always)]
     pub fn add(&mut self, row: usize, calls: i64, costs: &[i64]) -> bool {
         let sums = &mut self.0[row + KEY_VALUES..row + COSTS_START + costs.len()];
-        let mut fits = add_cost(&mut sums[0], calls);
-        for (sum, &cost) in sums[1..].iter_mut().zip(costs) {
-            fits &= add_cost(sum, cost);
-        }
-        fits
+        add_cost(&mut sums[0], calls) & add_each_cost(&mut sums[1..], costs)
     }
 
     /// The same without a loop, which the browser's build would keep.
@@ -66,10 +65,8 @@ impl Sums<'_> {
 
 #[inline(always)]
 fn add_to(sums: &mut [i64], costs: &[i64], out: &mut Builder) {
-    for (sum, &cost) in sums.iter_mut().zip(costs) {
-        if !add_cost(sum, cost) {
-            out.overflowed();
-        }
+    if !add_each_cost(sums, costs) {
+        out.overflowed();
     }
 }
 
@@ -229,16 +226,11 @@ impl Combiner {
             };
             let call = Some((FunctionId(row[0] as u32), row[KEY_VALUES]))
                 .filter(|(callee, _)| callee.0 != NO_CALLEE);
-            let costs = &row[COSTS_START..];
-            let used = costs
-                .iter()
-                .rposition(|&cost| cost != 0)
-                .map_or(0, |last| last + 1);
             record(
                 FunctionId((row[0] >> 32) as u32),
                 place,
                 call,
-                &costs[..used],
+                without_trailing_zeros(&row[COSTS_START..]),
                 out,
             );
         }
