@@ -38,6 +38,13 @@ struct Handover {
     bridges: Vec<Link>,
 }
 
+/// What one caller gets of the cost of a [`Handover`].
+struct Share {
+    recipient: FunctionId,
+    cost: Option<i64>,
+    accuracy: Accuracy,
+}
+
 impl Graph {
     /// The cost of a hidden function without a visible caller becomes [`Graph::unassigned`].
     pub fn hiding(&self, is_hidden: impl Fn(FunctionId) -> bool) -> Self {
@@ -70,15 +77,13 @@ impl Graph {
                 .bridges
                 .extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
             let first_new = links.len();
-            for (recipient, share) in
-                handover.divide(flow.callers(id).collect(), &mut budget, &mut links)
-            {
-                if is_hidden(recipient) {
-                    let received = handovers.entry(recipient).or_default();
+            for share in handover.divide(flow.callers(id).collect(), &mut budget, &mut links) {
+                if is_hidden(share.recipient) {
+                    let received = handovers.entry(share.recipient).or_default();
                     add(&mut received.cost, share.cost);
                     received.accuracy = received.accuracy.max(share.accuracy);
                 } else {
-                    let node = &mut nodes[recipient.index()];
+                    let node = &mut nodes[share.recipient.index()];
                     add(&mut node.self_cost, share.cost);
                     node.self_accuracy = node.self_accuracy.max(share.accuracy);
                 }
@@ -198,7 +203,7 @@ impl Handover {
         callers: Vec<(&Link, i64)>,
         budget: &mut Budget,
         links: &mut Vec<Link>,
-    ) -> Vec<(FunctionId, Self)> {
+    ) -> Vec<Share> {
         for link in &mut self.bridges {
             link.caller = FunctionId::default();
         }
@@ -217,15 +222,10 @@ impl Handover {
             1 => self.accuracy,
             _ => Accuracy::Estimate,
         };
-        let share = |(&(link, _), cost): (&(&Link, i64), i64)| {
-            (
-                link.caller,
-                Self {
-                    cost: self.cost.map(|_| cost),
-                    accuracy,
-                    bridges: Vec::new(),
-                },
-            )
+        let share = |(&(link, _), cost): (&(&Link, i64), i64)| Share {
+            recipient: link.caller,
+            cost: self.cost.map(|_| cost),
+            accuracy,
         };
         let shares: Vec<_> = callers
             .iter()
@@ -250,7 +250,7 @@ impl Handover {
                         Accuracy::Exact
                     };
                     links.push(Link {
-                        caller: shares[number].0,
+                        caller: shares[number].recipient,
                         callee: bridge.callee,
                         calls: bridge.calls.map(|_| calls),
                         cost: bridge.cost.map(|_| cost),

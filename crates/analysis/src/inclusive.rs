@@ -26,7 +26,7 @@ impl Graph {
         let mut nests = vec![true; self.nodes.len()];
         for id in (0..self.nodes.len() as u32).map(FunctionId) {
             let node = self.node(id);
-            // Folding leaves most nodes of a profile with callers so.
+            // An absent node has no calls to add. Once functions that are split by caller are folded, most nodes are absent.
             if !node.present {
                 self.nodes[id.index()].inclusive = node.self_cost;
                 continue;

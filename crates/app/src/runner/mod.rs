@@ -269,10 +269,10 @@ impl Runner {
             Origin::Report(index) => ReadInput::Report(self.report_profiles[*index].clone()),
             _ => ReadInput::Files(files.iter().map(browser_file).cloned().collect(), opening),
         };
-        let opening = client.open(input);
+        let reading = client.open(input);
         self.spawn(async move {
             font::prepare();
-            let outcome = opening.await;
+            let outcome = reading.await;
             PageEvent::Read { worker, outcome }
         });
     }

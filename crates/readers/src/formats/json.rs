@@ -129,13 +129,14 @@ impl<'a> Stream<'a> {
             has_ended: false,
             is_cut_off: false,
         };
-        while start(&stream.buffer).is_none() && !stream.has_ended {
+        while !stream.has_ended {
             stream.fill()?;
+            if let Some(offset) = start(&stream.buffer) {
+                stream.skip_text(offset, out);
+                return Ok(stream);
+            }
         }
-        let start = start(&stream.buffer)
-            .ok_or_else(|| stream.damaged("it does not start as JSON does"))?;
-        stream.skip_text(start, out);
-        Ok(stream)
+        Err(stream.damaged("it does not start as JSON does"))
     }
 
     /// Skips the text behind the JSON.
