@@ -1,21 +1,22 @@
 //! Every table of the page. It holds only the rows in view, and asks the worker for others as it scrolls.
 
-use super::rows::{self, RowState, TableRow};
+mod drawing;
+mod input;
+
+use super::rows;
 use super::scrolling::{ROW_HEIGHT, Scroll};
-use super::widths::{Indentation, Layout, Widths};
-use crate::command::Command;
-use crate::components::basics::controls::{block, button, clipped, nothing, span, when};
+use super::widths::Widths;
+use crate::components::basics::controls::{nothing, when};
 use crate::components::basics::screen_state::ScreenState;
-use crate::dom::{SizeWatch, around, number_around};
+use crate::dom::{SizeWatch, around};
 use crate::listeners::shortcut;
 use crate::pane::Pane;
 use crate::positions::TablePosition;
 use crate::subscription::Subscription;
-use crate::text::counted;
-use crate::view_state::{TableId, ViewChange, ViewState, toggle};
-use profscope_protocol::{
-    CODE_ROW_HEIGHT, ColumnKind, Export, Focus, Group, Hidden, Row, Sort, Table, TableQuery,
-};
+use crate::view_state::{TableId, ViewChange, ViewState};
+use drawing::group_bar;
+use input::KEYS;
+use profscope_protocol::{CODE_ROW_HEIGHT, Row, Table, TableQuery};
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
@@ -95,18 +96,6 @@ pub struct TableView {
     element: NodeRef,
     watch: Option<SizeWatch>,
 }
-
-const KEYS: [&str; 9] = [
-    "ArrowDown",
-    "ArrowUp",
-    "PageDown",
-    "PageUp",
-    "Home",
-    "End",
-    "ArrowLeft",
-    "ArrowRight",
-    "Enter",
-];
 
 impl TableView {
     fn row(&self, index: u32) -> Option<&Row> {
@@ -234,71 +223,6 @@ impl TableView {
         }
     }
 
-    fn move_cursor(&mut self, props: &Props, row: u32) {
-        let Some(last) = self.table.row_count.checked_sub(1) else {
-            return;
-        };
-        self.cursor = Some(row.min(last));
-        self.scroll_to(self.scroll.showing(row.min(last)));
-        self.select_cursor = props.holds_selection();
-        if self.select_cursor {
-            self.select_cursor_row(props);
-        }
-    }
-
-    fn press(&mut self, props: &Props, key: &str) -> Option<Command> {
-        let (cursor, page) = (self.cursor.unwrap_or(0), self.scroll.page().max(1));
-        let row = self.row(cursor);
-        let expanded = row.and_then(|row| row.expanded);
-        let target = match (key, expanded) {
-            ("ArrowLeft" | "Enter", Some(true)) | ("ArrowRight" | "Enter", Some(false)) => {
-                return Some(self.toggled(props, row?));
-            }
-            ("x" | "f", _) => return self.narrowing(props, key).map(Command::from),
-            ("Enter", _) => return activation(props, row?),
-            ("ArrowLeft", _) => {
-                let (_, parent) = row?.path.split_last()?;
-                self.table.first_row
-                    + self
-                        .table
-                        .rows
-                        .iter()
-                        .position(|other| other.path == parent)? as u32
-            }
-            ("ArrowDown", _) | ("ArrowRight", Some(true)) => {
-                self.cursor.map_or(0, |cursor| cursor + 1)
-            }
-            ("ArrowUp", _) => cursor.saturating_sub(1),
-            ("PageDown", _) => cursor + page,
-            ("PageUp", _) => cursor.saturating_sub(page),
-            ("Home", _) => 0,
-            ("End", _) => u32::MAX,
-            _ => return None,
-        };
-        self.move_cursor(props, target);
-        None
-    }
-
-    /// Hides with `x`, or focuses with `f`, what the cursor is on. Without a cursor that is the group that is open.
-    fn narrowing(&self, props: &Props, key: &str) -> Option<ViewChange> {
-        let row = self.cursor.and_then(|cursor| self.row(cursor));
-        let (hide, focus) = match row.and_then(|row| row.function) {
-            Some(function) => (
-                Some(Hidden::Function(function)),
-                Some(Focus::Function(function)),
-            ),
-            None => {
-                let group = row.map_or(self.table.within.as_ref(), |row| row.group.as_ref())?;
-                (group.hide.clone(), group.focus)
-            }
-        };
-        if key == "x" {
-            hide.map(ViewChange::Hide)
-        } else {
-            focus.map(|focus| props.screen.view_state.toggling_focus(focus))
-        }
-    }
-
     /// Goes back to where the table was when it was last on the page, if it has the same rows.
     fn restore(&mut self, props: &Props, position: TablePosition) {
         self.all_columns = position.all_columns;
@@ -310,179 +234,6 @@ impl TableView {
             self.reveal &= position.selected != props.screen.view_state.selected;
         }
     }
-
-    /// Opens a closed row of the tree, or closes an open one.
-    fn toggled(&self, props: &Props, row: &Row) -> Command {
-        let mut open = props
-            .screen
-            .view_state
-            .expanded
-            .clone()
-            .unwrap_or_else(|| self.table.opened.clone());
-        toggle(&mut open, row.path.clone());
-        ViewChange::OpenRows(open).into()
-    }
-
-    fn click(&mut self, props: &Props, event: &MouseEvent) -> Option<Command> {
-        if let Some(index) = number_around(event, "data-column") {
-            let column = self.table.columns.get(index as usize)?;
-            let descending = match self
-                .table
-                .sort
-                .as_ref()
-                .filter(|sort| sort.column == column.key)
-            {
-                Some(sort) => !sort.descending,
-                None => matches!(column.kind, ColumnKind::Number | ColumnKind::Cost),
-            };
-            return Some(
-                ViewChange::Sort(
-                    props.table_id,
-                    Sort {
-                        column: column.key.clone(),
-                        descending,
-                    },
-                )
-                .into(),
-            );
-        }
-        let index = number_around(event, "aria-rowindex")?.checked_sub(2)?;
-        self.cursor = Some(index);
-        let row = self.row(index)?;
-        if row.expanded.is_some() && (around(event, ".twisty").is_some() || event.detail() == 2) {
-            return Some(self.toggled(props, row));
-        }
-        activation(props, row)
-    }
-
-    fn body(&self, props: &Props, layout: &Rc<Layout>, cursor_id: &str) -> Html {
-        let indentation = Indentation::of(&self.table.rows);
-        let rows = (self.table.first_row..)
-            .zip(&self.table.rows)
-            .map(|(index, row)| {
-                let is_cursor = self.cursor == Some(index);
-                let is_selected = match props.table_id {
-                    TableId::Functions | TableId::Tree => {
-                        row.function.is_some() && row.function == props.screen.selected
-                    }
-                    TableId::Lines | TableId::Instructions | TableId::CostliestLines => is_cursor,
-                    TableId::Callers | TableId::Callees => false,
-                };
-                let state = RowState {
-                    index,
-                    is_selected,
-                    id: is_cursor.then(|| cursor_id.into()),
-                    indentation,
-                };
-                html! { <TableRow key={index} table={self.table.clone()} layout={layout.clone()} {state} /> }
-            });
-        let (height, offset) = (
-            self.scroll.height() as i64,
-            self.scroll.offset(self.table.first_row) as i64,
-        );
-        html! {
-            <div role="rowgroup" class="body" style={format!("height:{height}px;--offset:{offset}px")}>
-                { Html::from_iter(rows) }
-            </div>
-        }
-    }
-
-    fn footer(&self, context: &Context<Self>, left_out: usize) -> Html {
-        let props = context.props();
-        let columns = if self.all_columns {
-            "Fewer columns".into()
-        } else {
-            counted(left_out, "more column")
-        };
-        let toggle = || {
-            button(&columns)
-                .class("quiet")
-                .calls(context.link().callback(|_| Message::ToggleColumns))
-        };
-        let (dispatch, query) = (&props.screen.dispatch, props.query());
-        let save = Command::Save(
-            Export::Csv(query.clone()),
-            format!("{}.csv", props.table_id.key()),
-        );
-        let items = vec![
-            span(
-                "hint",
-                if self.table.row_count == 0 {
-                    ""
-                } else {
-                    &self.table.note
-                },
-            ),
-            when(self.table.start_up_frames > 0, || {
-                let is_on = props.screen.view_state.with_start_up;
-                let frames = button(&counted(
-                    self.table.start_up_frames as usize,
-                    "start-up frame",
-                ))
-                .class("quiet")
-                .pressed(is_on);
-                frames
-                    .title("List the frames that only lead to the program")
-                    .sends(dispatch, ViewChange::StartUp(!is_on))
-            }),
-            when(left_out > 0 || self.all_columns, toggle),
-            button("Copy")
-                .class("quiet")
-                .title("Copy all rows")
-                .sends(dispatch, Command::CopyTable(query)),
-            button("CSV")
-                .class("quiet")
-                .title("Download all rows")
-                .sends(dispatch, save),
-        ];
-        block("table-foot", items)
-    }
-}
-
-fn activation(props: &Props, row: &Row) -> Option<Command> {
-    match (&row.group, row.line) {
-        (Some(group), _) => {
-            Some(ViewChange::Group(props.screen.view_state.grouping, Some(group.key)).into())
-        }
-        (None, Some(line)) => row
-            .function
-            .map(|function| Command::VisitAnd(function, ViewChange::Line(line))),
-        (None, None) => row.function.map(Command::Visit),
-    }
-}
-
-/// The way back from a group that was drilled into, and what can be done with it.
-fn group_bar(screen: &ScreenState, group: &Group) -> Html {
-    let dispatch = &screen.dispatch;
-    let action = |text, title: &str, change| {
-        button(text)
-            .class("quiet action")
-            .title(title)
-            .sends(dispatch, change)
-    };
-    let focus = group.focus.map(|focus| {
-        action(
-            "Focus",
-            "Keep only what runs within this group",
-            ViewChange::Focus(Some(focus)),
-        )
-    });
-    let hide = group.hide.clone().map(|hidden| {
-        action(
-            "Hide group",
-            "Its cost goes to its callers",
-            ViewChange::Hide(hidden),
-        )
-    });
-    let back = button("‹ All groups").class("quiet").sends(
-        dispatch,
-        ViewChange::Group(screen.view_state.grouping, None),
-    );
-    let actions = block("actions", [focus, hide].into_iter().flatten().collect());
-    block(
-        "crumbs",
-        vec![back, clipped("current", &group.name), actions],
-    )
 }
 
 impl Component for TableView {
