@@ -1,6 +1,6 @@
 // Reads and works the viewer in whichever browser the project names. Import `test` from here to get `viewer`.
 
-import { copyFile, mkdtemp, readFile, readdir, rm } from "node:fs/promises";
+import { mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -110,16 +110,18 @@ class Viewer {
   async saveReport() {
     await this.press("Export");
     await this.press("Save report");
-    const finished = async () => {
-      const name = (await readdir(this.downloads)).find((name) => name.endsWith(".html"));
-      const content = name ? await readFile(join(this.downloads, name), "utf8") : "";
-      return content.trimEnd().endsWith("</html>") ? name : undefined;
-    };
-    await expect.poll(finished, { message: "the report has been downloaded" }).toBeDefined();
     const path = join(await scratchFolder(), "report.html");
-    const downloaded = join(this.downloads, (await finished()) ?? "");
-    await copyFile(downloaded, path);
-    await rm(downloaded);
+    // Firefox downloads under a temporary name, which can be gone by the time it is read. So all steps are tried again.
+    const takeDownload = async () => {
+      const name = (await readdir(this.downloads)).find((name) => name.endsWith(".html"));
+      expect(name).toBeDefined();
+      const downloaded = join(this.downloads, name ?? "");
+      const content = await readFile(downloaded, "utf8");
+      expect(content.trimEnd().endsWith("</html>")).toBe(true);
+      await writeFile(path, content);
+      await rm(downloaded);
+    };
+    await expect(takeDownload, "the report has been downloaded").toPass({ timeout: 30_000 });
     return pathToFileURL(path).href;
   }
 
