@@ -75,17 +75,30 @@ test("every change of the view is a step of Back and Forward", async ({ page, si
   }
 });
 
-test("Back passes over the steps of a profile that was closed", async ({ page, site }) => {
-  await open(page, site.url, shop());
-  await choose(page, "parse");
-  await pick(page, numbered(3));
-  await choose(page, "f1");
-  await choose(page, "f2");
-  await button(page, "Close numbered.out").click();
-  await expect(selection(page)).toHaveText("parse");
-  await page.goBack();
-  await page.goBack();
-  await expect(selection(page)).toHaveText("render");
+test.describe("after a profile with three steps is closed", () => {
+  test.beforeEach(async ({ page, site }) => {
+    await open(page, site.url, shop());
+    await choose(page, "parse");
+    await pick(page, numbered(3));
+    await choose(page, "f1");
+    await choose(page, "f2");
+    await button(page, "Close numbered.out").click();
+    await expect(selection(page)).toHaveText("parse");
+  });
+
+  test("Back and Forward pass over its steps", async ({ page }) => {
+    await page.goBack();
+    await expect(selection(page)).toHaveText("render");
+    await page.goForward();
+    await expect(selection(page)).toHaveText("parse");
+  });
+
+  test("Back, pressed quickly once for each step that was taken, stays on the page", async ({ page }) => {
+    for (let step = 0; step < 4; step++) await page.goBack();
+    await expect(selection(page)).toHaveText("render");
+    await page.goForward();
+    await expect(selection(page)).toHaveText("parse");
+  });
 });
 
 test("leaving asks first only if text was pasted", async ({ page, site }) => {

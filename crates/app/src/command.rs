@@ -62,7 +62,7 @@ pub enum Command {
     Visit(u32),
     /// The same, with another change in the same step.
     VisitAnd(u32, ViewChange),
-    /// Returns to the step of this number.
+    /// Back or Forward has led to the history entry of this number.
     Retrace(usize),
     OpenHottestPath,
     PickSources(SourcePicker),

@@ -26,9 +26,9 @@ pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
         ("pointerdown", pointer_down),
         // Following a link within the page also comes as this event, even if the link is the present address.
         ("popstate", |event, _| {
-            let step = history::read(&event.unchecked_ref::<PopStateEvent>().state());
-            Some(match step {
-                Some(step) => Command::Retrace(step),
+            let entry = history::read(&event.unchecked_ref::<PopStateEvent>().state());
+            Some(match entry {
+                Some(entry) => Command::Retrace(entry),
                 None => Command::FollowLink(address_fragment()),
             })
         }),

@@ -220,11 +220,10 @@ impl Runner {
                 show_theme(settings);
                 save_settings(settings);
             }
-            Effect::ReplaceHistory(step) => history::replace(step),
-            Effect::PushHistory(step) => self.update(PageEvent::HistoryPushed {
-                is_accepted: history::push(step),
+            Effect::ReplaceHistory(entry) => history::replace(entry),
+            Effect::PushHistory(entry) => self.update(PageEvent::HistoryPushed {
+                is_accepted: history::push(entry),
             }),
-            Effect::MoveInHistory(entries) => history::go(entries),
         }
     }
 

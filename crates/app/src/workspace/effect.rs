@@ -71,12 +71,10 @@ pub enum Effect {
     StartToastTimer,
     SaveSettings(Settings),
 
-    /// Makes the browser's present history entry that of this step.
+    /// Gives the browser's present history entry this number.
     ReplaceHistory(usize),
-    /// Adds an entry for this step. Gives [`PageEvent::HistoryPushed`] before any other event.
+    /// Adds an entry with this number. Gives [`PageEvent::HistoryPushed`] before any other event.
     PushHistory(usize),
-    /// Goes forward by so many entries, or back. The browser then sends [`Command::Retrace`].
-    MoveInHistory(i32),
 }
 
 pub enum PageEvent {

@@ -287,7 +287,7 @@ impl Workspace {
             Command::VisitAnd(function, change) => {
                 self.act(Action::Single, [ViewChange::Select(Some(function)), change])
             }
-            Command::Retrace(step) => self.retrace(step),
+            Command::Retrace(entry) => self.retrace(entry),
             Command::OpenHottestPath => self.find_hottest_path(),
             Command::PickSources(picker) => self.effects.push(Effect::PickSources(picker)),
             Command::PickCompanionFolder => self.effects.push(Effect::PickCompanionFolder),

@@ -2,6 +2,10 @@
 //!
 //! No command records a step itself. After each event the workspace compares what it shows with the present step, so a
 //! new kind of change is undone without any code of its own.
+//!
+//! The browser's entries tell only how far the user has gone, and in which direction. They are not tied to steps, since
+//! steps are lost when a profile is closed, and a page cannot remove entries. Nor may it jump over them: a jump of its
+//! own adds to a press of Back that is under way, and the two together can leave the page, with all that is open.
 
 use super::{Baseline, Comparing, Effect, Workspace};
 use crate::view_state::{ViewChange, ViewState};
@@ -35,11 +39,22 @@ impl Action {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Direction {
+    Back,
+    Forward,
+}
+
 #[derive(Default)]
 pub struct Steps {
-    /// By the numbers that the browser's entries hold.
-    list: Vec<Step>,
-    present: usize,
+    /// Those that Back returns to, the nearest last.
+    past: Vec<Step>,
+    /// `None` until a profile has been shown.
+    present: Option<Step>,
+    /// Those that Forward returns to, the nearest last.
+    undone: Vec<Step>,
+    /// The number of the browser's present entry. Each entry has one more than the entry before it.
+    entry: usize,
     /// The browser is at an entry that has no step yet: the page's first, or one that a link has added.
     is_at_new_entry: bool,
     /// An action whose outcome is not yet recorded. Any other difference, such as a correction, amends the present step.
@@ -61,7 +76,7 @@ impl Steps {
 
     /// Gives the steps of one profile to another that has the same file.
     pub fn renumber(&mut self, old: u32, new: u32) {
-        for step in &mut self.list {
+        for step in self.all_mut() {
             if step.profile == old {
                 step.profile = new;
             }
@@ -75,19 +90,26 @@ impl Steps {
 
     /// The profile was read again, and has other ids.
     pub fn renumber_views(&mut self, profile: u32, renumbering: &Renumbering) {
-        for step in self.list.iter_mut().filter(|step| step.profile == profile) {
+        for step in self.all_mut().filter(|step| step.profile == profile) {
             Rc::make_mut(&mut step.view_state).renumber(renumbering);
         }
     }
 
+    fn all_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+        self.past
+            .iter_mut()
+            .chain(&mut self.present)
+            .chain(&mut self.undone)
+    }
+
     fn record(&mut self, step: Step) -> Option<Effect> {
         let action = self.pending.take();
-        if std::mem::take(&mut self.is_at_new_entry) || self.list.is_empty() {
+        if std::mem::take(&mut self.is_at_new_entry) || self.present.is_none() {
             self.append(step);
             self.last_action = None;
-            return Some(Effect::ReplaceHistory(self.present));
+            return Some(Effect::ReplaceHistory(self.entry));
         }
-        if self.list[self.present] == step {
+        if self.present.as_ref() == Some(&step) {
             return None;
         }
         let is_new = action
@@ -95,9 +117,9 @@ impl Steps {
         self.last_action = action.or(self.last_action);
         if is_new {
             self.pushed = Some(step);
-            Some(Effect::PushHistory(self.present + 1))
+            Some(Effect::PushHistory(self.entry + 1))
         } else {
-            self.list[self.present] = step;
+            self.present = Some(step);
             None
         }
     }
@@ -110,15 +132,49 @@ impl Steps {
         if is_accepted {
             self.append(step);
         } else {
-            self.list[self.present] = step;
+            self.present = Some(step);
         }
     }
 
     /// The steps that were undone are dropped, as the browser drops their entries.
     fn append(&mut self, step: Step) {
-        self.list.truncate(self.present + 1);
-        self.list.push(step);
-        self.present = self.list.len() - 1;
+        self.undone.clear();
+        if let Some(previous) = self.present.replace(step) {
+            self.past.push(previous);
+            self.entry += 1;
+        }
+    }
+
+    /// Takes one step for each entry that the browser has moved by, and forgets what the user was in the middle of.
+    fn go_to_entry(&mut self, entry: usize, can_show: &dyn Fn(&Step) -> bool) {
+        let direction = if entry < self.entry {
+            Direction::Back
+        } else {
+            Direction::Forward
+        };
+        for _ in 0..entry.abs_diff(self.entry) {
+            self.take_step(direction, can_show);
+        }
+        self.entry = entry;
+        self.is_at_new_entry = false;
+        self.pending = None;
+        self.last_action = None;
+    }
+
+    /// Goes to the nearest step that can be shown and looks different, if there is one. Those on the way are dropped.
+    fn take_step(&mut self, direction: Direction, can_show: &dyn Fn(&Step) -> bool) {
+        let (ahead, behind) = match direction {
+            Direction::Back => (&mut self.past, &mut self.undone),
+            Direction::Forward => (&mut self.undone, &mut self.past),
+        };
+        while let Some(step) = ahead.pop() {
+            if can_show(&step) && self.present.as_ref() != Some(&step) {
+                if let Some(left) = self.present.replace(step) {
+                    behind.push(left);
+                }
+                return;
+            }
+        }
     }
 }
 
@@ -137,22 +193,21 @@ impl Workspace {
         }
     }
 
-    /// The browser has gone to the entry of this step.
-    pub(super) fn retrace(&mut self, number: usize) {
-        let Some(step) = self.steps.list.get(number).cloned() else {
-            return;
-        };
-        let is_backward = number < self.steps.present;
-        self.steps = Steps {
-            list: std::mem::take(&mut self.steps.list),
-            present: number,
-            ..Steps::default()
-        };
+    /// The browser has gone to the entry of this number.
+    pub(super) fn retrace(&mut self, entry: usize) {
+        let mut steps = std::mem::take(&mut self.steps);
+        steps.go_to_entry(entry, &|step| self.can_show(step));
+        self.steps = steps;
         self.overlays.panel = None;
         self.batch.failed = false;
-        if !self.can_show(&step) {
-            return self.pass_over(number, is_backward);
-        }
+        let Some(step) = self
+            .steps
+            .present
+            .clone()
+            .filter(|step| self.can_show(step))
+        else {
+            return;
+        };
         self.show(step.profile);
         let Some(profile) = self.get_mut(step.profile) else {
             return;
@@ -179,19 +234,5 @@ impl Workspace {
         };
         let baseline = step.baseline.as_ref().and_then(|baseline| baseline.id);
         step.baseline == profile.baseline || baseline.is_none_or(|id| self.get(id).is_some())
-    }
-
-    /// Goes on to the nearest step that can be shown. If there is none, this one becomes what is on the screen.
-    fn pass_over(&mut self, number: usize, is_backward: bool) {
-        let can_show = |&other: &usize| self.can_show(&self.steps.list[other]);
-        let nearest = if is_backward {
-            (0..number).rfind(can_show)
-        } else {
-            (number + 1..self.steps.list.len()).find(can_show)
-        };
-        if let Some(nearest) = nearest {
-            self.effects
-                .push(Effect::MoveInHistory(nearest as i32 - number as i32));
-        }
     }
 }

@@ -412,14 +412,74 @@ fn a_step_that_the_browser_refuses_amends_the_present_one() {
     assert_eq!(page.view_tab(), Some(ViewTab::Flame));
 }
 
-#[test]
-fn back_passes_over_the_steps_of_a_closed_profile() {
+/// The entries 0 and 1 showed the first profile and then its flame graph, and 2 to 4 showed the profile that is closed.
+fn after_closing_a_profile() -> Page {
     let mut page = Page::showing(&["a", "b"]);
+    page.run(ViewChange::Tab(ViewTab::Flame));
     page.run(Command::Show(2));
-    page.run(Command::Show(1));
+    page.run(ViewChange::Tab(ViewTab::Flame));
+    page.run(ViewChange::Tab(ViewTab::Tree));
+    assert_eq!(page.effects, [Effect::PushHistory(4)]);
     page.run(Command::Close(2));
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
+    page
+}
+
+#[test]
+fn back_and_forward_pass_over_the_steps_of_a_closed_profile() {
+    let mut page = after_closing_a_profile();
+    page.run(Command::Retrace(3));
+    assert_eq!(page.view_tab(), None);
+    assert_eq!(page.effects, []);
+    page.run(Command::Retrace(4));
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
+}
+
+#[test]
+fn entries_without_a_step_change_nothing_and_forward_redoes_at_once() {
+    let mut page = after_closing_a_profile();
+    for entry in [3, 2, 1, 0] {
+        page.run(Command::Retrace(entry));
+        assert_eq!(page.view_tab(), None);
+    }
+    for entry in [1, 2, 3, 4] {
+        page.run(Command::Retrace(entry));
+        assert_eq!(page.view_tab(), Some(ViewTab::Flame));
+    }
+}
+
+#[test]
+fn a_change_after_passing_over_steps_follows_the_browsers_entry() {
+    let mut page = after_closing_a_profile();
+    page.run(Command::Retrace(3));
+    page.run(ViewChange::Tab(ViewTab::Tree));
+    assert_eq!(page.effects, [Effect::PushHistory(4)]);
+    page.run(Command::Retrace(3));
+    assert_eq!(page.view_tab(), None);
+    page.run(Command::Retrace(4));
+    assert_eq!(page.view_tab(), Some(ViewTab::Tree));
+}
+
+#[test]
+fn a_jump_over_several_entries_takes_as_many_steps() {
+    let mut page = Page::showing(&["a"]);
+    for tab in [ViewTab::Flame, ViewTab::Tree, ViewTab::Treemap] {
+        page.run(ViewChange::Tab(tab));
+    }
+    page.run(Command::Retrace(0));
+    assert_eq!(page.view_tab(), None);
+    page.run(Command::Retrace(2));
+    assert_eq!(page.view_tab(), Some(ViewTab::Tree));
+}
+
+#[test]
+fn back_from_a_link_that_is_still_loading_returns_to_the_last_view() {
+    let mut page = Page::showing(&["a"]);
+    page.run(ViewChange::Tab(ViewTab::Flame));
+    page.run(Command::FollowLink("#profile=runs/b.out".into()));
     page.run(Command::Retrace(1));
-    assert_eq!(page.effects, [Effect::MoveInHistory(-1)]);
+    assert_eq!(page.workspace.phase(), Phase::Showing(1));
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
 }
 
 #[test]
