@@ -93,11 +93,43 @@ test.describe("after a profile with three steps is closed", () => {
     await expect(selection(page)).toHaveText("parse");
   });
 
-  test("Back, pressed quickly once for each step that was taken, stays on the page", async ({ page }) => {
+  test("one press of Back for each step, the closed ones too, stays on the page", async ({ page }) => {
     for (let step = 0; step < 4; step++) await page.goBack();
     await expect(selection(page)).toHaveText("render");
     await page.goForward();
     await expect(selection(page)).toHaveText("parse");
+  });
+});
+
+test.describe("with links followed within the page", () => {
+  async function follow(page, site, name) {
+    await page.goto(`${site.url}#profile=${name}`);
+    await expect(page.locator(".profile-tab [aria-current]")).toContainText(name);
+    await ready(page);
+  }
+
+  test.beforeEach(async ({ page, site }) => {
+    for (const name of ["a.out", "b.out", "c.out"]) site.extra.set(name, { body: shop().content });
+    await follow(page, site, "a.out");
+    await choose(page, "parse");
+    await choose(page, "malloc");
+    await follow(page, site, "b.out");
+  });
+
+  test("a link to the present address is no further step", async ({ page, site }) => {
+    site.extra.set("b.out", { body: shop({ renderCost: 190 }).content });
+    await page.evaluate(() => Object.assign(document.createElement("a"), { href: location.href }).click());
+    await expectColumn(page, "Self", { render: 190 });
+    await page.goBack();
+    await expect(selection(page)).toHaveText("malloc");
+  });
+
+  test("Back past a closed link restores the address of what it shows", async ({ page, site }) => {
+    await follow(page, site, "c.out");
+    await button(page, "Close b.out").click();
+    await page.goBack();
+    await expect(selection(page)).toHaveText("malloc");
+    await expect(page).toHaveURL(`${site.url}#profile=a.out`);
   });
 });
 

@@ -9,6 +9,15 @@ use yew::Callback;
 
 pub type Dispatch = Callback<Command>;
 
+/// An entry of the browser's history.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct HistoryEntry {
+    /// The entry at which the page loaded has 0, and each later one has one more.
+    pub number: usize,
+    /// The part of the address from `#` on, which may be empty.
+    pub fragment: String,
+}
+
 /// A menu or a dialog. One is open at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Panel {
@@ -62,8 +71,8 @@ pub enum Command {
     Visit(u32),
     /// The same, with another change in the same step.
     VisitAnd(u32, ViewChange),
-    /// Back or Forward has led to the history entry of this number.
-    Retrace(usize),
+    /// Back or Forward has led to this entry.
+    Retrace(HistoryEntry),
     OpenHottestPath,
     PickSources(SourcePicker),
     PickCompanionFolder,

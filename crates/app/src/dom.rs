@@ -105,6 +105,13 @@ pub fn address_fragment() -> String {
     window().location().hash().unwrap_or_default()
 }
 
+/// The page's address with another part from `#` on.
+pub fn address_with(fragment: &str) -> String {
+    let address = window().location().href().unwrap_or_default();
+    let page = address.split('#').next().unwrap_or_default();
+    format!("{page}{fragment}")
+}
+
 pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
     let Some(list) = list else { return Vec::new() };
     let files = (0..list.length()).filter_map(|index| list.get(index));

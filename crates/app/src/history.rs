@@ -1,5 +1,7 @@
-//! The browser's Back and Forward. An entry holds only its number, and the address never changes.
+//! The browser's Back and Forward. An entry holds only its number, and has no address but those that the user went to.
 
+use crate::command::HistoryEntry;
+use crate::dom::address_with;
 use gloo::utils::window;
 use wasm_bindgen::JsValue;
 
@@ -8,15 +10,18 @@ thread_local! {
     static VISIT: u64 = js_sys::Date::now() as u64;
 }
 
-fn entry(number: usize) -> JsValue {
+fn state_of(number: usize) -> JsValue {
     format!("{} {number}", VISIT.with(u64::clone)).into()
 }
 
-/// Gives the present entry its number.
-pub fn replace(number: usize) {
+/// Overwrites the present entry.
+pub fn replace(entry: &HistoryEntry) {
+    let address = address_with(&entry.fragment);
     window()
         .history()
-        .and_then(|history| history.replace_state(&entry(number), ""))
+        .and_then(|history| {
+            history.replace_state_with_url(&state_of(entry.number), "", Some(&address))
+        })
         .ok();
 }
 
@@ -24,7 +29,7 @@ pub fn replace(number: usize) {
 pub fn push(number: usize) -> bool {
     window()
         .history()
-        .and_then(|history| history.push_state(&entry(number), ""))
+        .and_then(|history| history.push_state(&state_of(number), ""))
         .is_ok()
 }
 

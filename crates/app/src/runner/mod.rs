@@ -206,9 +206,7 @@ impl Runner {
             }
             Effect::CopyName(name) => self.copy(CopyKind::Name, name),
             Effect::CopyLink(parameters) => {
-                let address = window().location().href().unwrap_or_default();
-                let page = address.split('#').next().unwrap_or_default();
-                self.copy(CopyKind::Link, format!("{page}#{parameters}"));
+                self.copy(CopyKind::Link, dom::address_with(&format!("#{parameters}")));
             }
             Effect::StartToastTimer => {
                 let send = self.event_sender();
@@ -220,9 +218,9 @@ impl Runner {
                 show_theme(settings);
                 save_settings(settings);
             }
-            Effect::ReplaceHistory(entry) => history::replace(entry),
-            Effect::PushHistory(entry) => self.update(PageEvent::HistoryPushed {
-                is_accepted: history::push(entry),
+            Effect::ReplaceHistory(entry) => history::replace(&entry),
+            Effect::PushHistory(number) => self.update(PageEvent::HistoryPushed {
+                is_accepted: history::push(number),
             }),
         }
     }

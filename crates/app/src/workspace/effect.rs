@@ -1,7 +1,7 @@
 //! What goes into the workspace, and what comes out. An effect that has an outcome names the event that reports it.
 
 use super::{Baseline, Companions, Origin, SummaryKey};
-use crate::command::{Command, SourcePicker};
+use crate::command::{Command, HistoryEntry, SourcePicker};
 use crate::files::{DroppedFile, FileHandle};
 use crate::settings::Settings;
 use crate::sources::SourceChoices;
@@ -71,8 +71,8 @@ pub enum Effect {
     StartToastTimer,
     SaveSettings(Settings),
 
-    /// Gives the browser's present history entry this number.
-    ReplaceHistory(usize),
+    /// Overwrites the browser's present history entry.
+    ReplaceHistory(HistoryEntry),
     /// Adds an entry with this number. Gives [`PageEvent::HistoryPushed`] before any other event.
     PushHistory(usize),
 }

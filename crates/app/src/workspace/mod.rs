@@ -260,7 +260,7 @@ impl Workspace {
             Command::OpenPasted(file) => self.open_pasted(file),
             Command::OpenExample(name, baseline) => self.open_example(name, baseline),
             Command::FollowLink(fragment) => {
-                self.steps.arrive_at_new_entry();
+                self.effects.push(self.steps.follow_link(&fragment));
                 self.follow_link(&fragment);
             }
             Command::Show(id) => {

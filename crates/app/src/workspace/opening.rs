@@ -210,11 +210,17 @@ impl Workspace {
 
     pub(super) fn open_at_start(&mut self, start: Start) {
         match start {
-            Start::Link(fragment) => self.follow_link(&fragment),
+            Start::Link(fragment) => {
+                self.effects.push(self.steps.set_fragment(&fragment));
+                self.follow_link(&fragment);
+            }
             Start::Report {
                 parameters,
                 profile_count,
-            } => self.open_report(&Parameters::parse(&parameters), profile_count),
+            } => {
+                self.effects.push(self.steps.set_fragment(""));
+                self.open_report(&Parameters::parse(&parameters), profile_count);
+            }
         }
     }
 

@@ -4,10 +4,11 @@
 //! new kind of change is undone without any code of its own.
 //!
 //! The browser's entries tell only how far the user has gone, and in which direction. They are not tied to steps, since
-//! steps are lost when a profile is closed, and a page cannot remove entries. Nor may it jump over them: a jump of its
-//! own adds to a press of Back that is under way, and the two together can leave the page, with all that is open.
+//! steps are lost when a profile is closed, and a page cannot remove entries. The page does not jump over them either:
+//! its jump would add to a press of Back that is under way, and the two together can leave the page.
 
 use super::{Baseline, Comparing, Effect, Workspace};
+use crate::command::HistoryEntry;
 use crate::view_state::{ViewChange, ViewState};
 use profscope_protocol::Renumbering;
 use std::rc::Rc;
@@ -17,6 +18,8 @@ struct Step {
     profile: u32,
     baseline: Option<Baseline>,
     view_state: Rc<ViewState>,
+    /// That of the address. Back restores it, so that reloading opens the link under which the step was shown.
+    fragment: String,
 }
 
 /// What the user did. Of several in a row, the kinds other than `Single` make one step.
@@ -49,14 +52,12 @@ enum Direction {
 pub struct Steps {
     /// Those that Back returns to, the nearest last.
     past: Vec<Step>,
-    /// `None` until a profile has been shown.
+    /// `None` from the start, or from following a link, until a profile is shown.
     present: Option<Step>,
     /// Those that Forward returns to, the nearest last.
     undone: Vec<Step>,
-    /// The number of the browser's present entry. Each entry has one more than the entry before it.
-    entry: usize,
-    /// The browser is at an entry that has no step yet: the page's first, or one that a link has added.
-    is_at_new_entry: bool,
+    /// The one that the browser is at.
+    entry: HistoryEntry,
     /// An action whose outcome is not yet recorded. Any other difference, such as a correction, amends the present step.
     pending: Option<Action>,
     /// What made the present step, unless the user has come back to it.
@@ -66,12 +67,24 @@ pub struct Steps {
 }
 
 impl Steps {
+    /// Gives the effect that writes the present entry, with its number, to the browser.
+    pub fn set_fragment(&mut self, fragment: &str) -> Effect {
+        self.entry.fragment = fragment.into();
+        Effect::ReplaceHistory(self.entry.clone())
+    }
+
     pub fn begin(&mut self, action: Action) {
         self.pending = Some(action);
     }
 
-    pub fn arrive_at_new_entry(&mut self) {
-        self.is_at_new_entry = true;
+    /// The browser has added an entry for a link. For a link to the present address, it has replaced the entry instead.
+    pub fn follow_link(&mut self, fragment: &str) -> Effect {
+        if fragment == self.entry.fragment {
+            self.present = None;
+        } else {
+            self.add_entry();
+        }
+        self.set_fragment(fragment)
     }
 
     /// Gives the steps of one profile to another that has the same file.
@@ -104,10 +117,10 @@ impl Steps {
 
     fn record(&mut self, step: Step) -> Option<Effect> {
         let action = self.pending.take();
-        if std::mem::take(&mut self.is_at_new_entry) || self.present.is_none() {
-            self.append(step);
+        if self.present.is_none() {
+            self.present = Some(step);
             self.last_action = None;
-            return Some(Effect::ReplaceHistory(self.entry));
+            return None;
         }
         if self.present.as_ref() == Some(&step) {
             return None;
@@ -117,7 +130,7 @@ impl Steps {
         self.last_action = action.or(self.last_action);
         if is_new {
             self.pushed = Some(step);
-            Some(Effect::PushHistory(self.entry + 1))
+            Some(Effect::PushHistory(self.entry.number + 1))
         } else {
             self.present = Some(step);
             None
@@ -130,39 +143,39 @@ impl Steps {
             return;
         };
         if is_accepted {
-            self.append(step);
-        } else {
-            self.present = Some(step);
+            self.add_entry();
         }
+        self.present = Some(step);
     }
 
     /// The steps that were undone are dropped, as the browser drops their entries.
-    fn append(&mut self, step: Step) {
+    fn add_entry(&mut self) {
         self.undone.clear();
-        if let Some(previous) = self.present.replace(step) {
+        if let Some(previous) = self.present.take() {
             self.past.push(previous);
-            self.entry += 1;
         }
+        self.entry.number += 1;
     }
 
-    /// Takes one step for each entry that the browser has moved by, and forgets what the user was in the middle of.
-    fn go_to_entry(&mut self, entry: usize, can_show: &dyn Fn(&Step) -> bool) {
-        let direction = if entry < self.entry {
+    /// Retraces one step for each entry that the browser has moved by, and forgets what the user was in the middle of.
+    fn go_to_entry(&mut self, entry: HistoryEntry, can_show: &dyn Fn(&Step) -> bool) {
+        let direction = if entry.number < self.entry.number {
             Direction::Back
         } else {
             Direction::Forward
         };
-        for _ in 0..entry.abs_diff(self.entry) {
-            self.take_step(direction, can_show);
+        for _ in 0..entry.number.abs_diff(self.entry.number) {
+            self.retrace_one(direction, can_show);
         }
         self.entry = entry;
-        self.is_at_new_entry = false;
         self.pending = None;
         self.last_action = None;
     }
 
     /// Goes to the nearest step that can be shown and looks different, if there is one. Those on the way are dropped.
-    fn take_step(&mut self, direction: Direction, can_show: &dyn Fn(&Step) -> bool) {
+    ///
+    /// Steps look alike after a profile is closed, as the present one then becomes what was shown before that profile.
+    fn retrace_one(&mut self, direction: Direction, can_show: &dyn Fn(&Step) -> bool) {
         let (ahead, behind) = match direction {
             Direction::Back => (&mut self.past, &mut self.undone),
             Direction::Forward => (&mut self.undone, &mut self.past),
@@ -188,13 +201,14 @@ impl Workspace {
                 profile: profile.id,
                 baseline: profile.baseline.clone(),
                 view_state: profile.view_state.clone(),
+                fragment: self.steps.entry.fragment.clone(),
             };
             self.effects.extend(self.steps.record(step));
         }
     }
 
-    /// The browser has gone to the entry of this number.
-    pub(super) fn retrace(&mut self, entry: usize) {
+    /// The browser has gone to an entry that it has been at before.
+    pub(super) fn retrace(&mut self, entry: HistoryEntry) {
         let mut steps = std::mem::take(&mut self.steps);
         steps.go_to_entry(entry, &|step| self.can_show(step));
         self.steps = steps;
@@ -208,6 +222,9 @@ impl Workspace {
         else {
             return;
         };
+        if step.fragment != self.steps.entry.fragment {
+            self.effects.push(self.steps.set_fragment(&step.fragment));
+        }
         self.show(step.profile);
         let Some(profile) = self.get_mut(step.profile) else {
             return;

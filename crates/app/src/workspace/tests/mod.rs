@@ -1,8 +1,12 @@
 //! Plays the runner's part: gives the workspace events, and looks at its state and its effects.
 
+mod history;
+mod steps;
+
 use super::*;
 use crate::files::FileHandle;
 use crate::view_state::ViewTab;
+use history::History;
 use profscope_protocol::{Failure, FailureKind, Opened, Renumbering, Summary};
 
 fn file(path: &str) -> DroppedFile {
@@ -23,17 +27,19 @@ struct Page {
     workspace: Workspace,
     /// Those of the last event.
     effects: Vec<Effect>,
-    accepts_history: bool,
+    history: History,
 }
 
 impl Page {
     fn start(start: Start) -> Self {
         let (workspace, effects) = Workspace::new(Settings::default(), start);
-        Self {
+        let mut page = Self {
             workspace,
             effects,
-            accepts_history: true,
-        }
+            history: History::new(),
+        };
+        page.write_history();
+        page
     }
 
     fn given(paths: &[&str]) -> Self {
@@ -53,13 +59,21 @@ impl Page {
 
     fn send(&mut self, event: PageEvent) {
         self.effects = self.workspace.update(event);
-        if matches!(self.effects.last(), Some(Effect::PushHistory(_))) {
-            let is_accepted = self.accepts_history;
-            assert_eq!(
-                self.workspace
-                    .update(PageEvent::HistoryPushed { is_accepted }),
-                []
-            );
+        self.write_history();
+    }
+
+    /// Carries out the effects on the history, and leaves the others for the test to look at.
+    fn write_history(&mut self) {
+        for effect in std::mem::take(&mut self.effects) {
+            match effect {
+                Effect::ReplaceHistory(entry) => self.history.replace(entry),
+                Effect::PushHistory(number) => {
+                    let is_accepted = self.history.push(number);
+                    let event = PageEvent::HistoryPushed { is_accepted };
+                    assert_eq!(self.workspace.update(event), []);
+                }
+                other => self.effects.push(other),
+            }
         }
     }
 
@@ -337,35 +351,6 @@ fn namesakes_go_by_their_paths_and_then_by_numbers() {
     assert_eq!(page.tabs(), ["a.out", "a.out (2)", "a.out (3)"]);
 }
 
-/// Follows a link to a file of 100 bytes, and then again when it has this size.
-fn link_followed_again(size: u64) -> Page {
-    let mut page = Page::start(Start::Link("#profile=runs/a.out&view=flame".into()));
-    assert_eq!(
-        page.effects,
-        [Effect::Fetch {
-            profile: 1,
-            file: RemoteFile::Link("runs/a.out".into())
-        }]
-    );
-    page.fetch_and_read(1, 100);
-    page.run(Command::FollowLink("#profile=runs/a.out&view=tree".into()));
-    assert_eq!(page.tabs().len(), 2);
-    page.fetch_and_read(2, size);
-    assert_eq!(page.tabs(), ["a.out"]);
-    assert_eq!(page.view_tab(), Some(ViewTab::Tree));
-    page
-}
-
-#[test]
-fn a_link_followed_again_keeps_its_steps_only_if_the_file_is_the_same() {
-    let mut same = link_followed_again(100);
-    same.run(Command::Retrace(0));
-    assert_eq!(same.view_tab(), Some(ViewTab::Flame));
-    let mut changed = link_followed_again(200);
-    changed.run(Command::Retrace(0));
-    assert_eq!(changed.view_tab(), Some(ViewTab::Tree));
-}
-
 #[test]
 fn a_saved_report_opens_as_it_was_saved() {
     let mut page = Page::start(Start::Report {
@@ -375,110 +360,6 @@ fn a_saved_report_opens_as_it_was_saved() {
     page.read(1);
     assert_eq!(page.tabs(), ["new"]);
     assert_eq!(page.baseline_of(1), Some("old"));
-    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
-}
-
-#[test]
-fn back_undoes_a_change_and_forward_redoes_it() {
-    let mut page = Page::showing(&["a.out"]);
-    assert_eq!(page.effects, [Effect::ReplaceHistory(0)]);
-    page.run(ViewChange::Tab(ViewTab::Flame));
-    assert_eq!(page.effects, [Effect::PushHistory(1)]);
-    page.run(Command::Retrace(0));
-    assert_eq!(page.view_tab(), None);
-    page.run(Command::Retrace(1));
-    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
-    assert_eq!(page.effects, []);
-}
-
-#[test]
-fn typing_is_one_step() {
-    let mut page = Page::showing(&["a.out"]);
-    page.run(ViewChange::Filter("m".into()));
-    assert_eq!(page.effects, [Effect::PushHistory(1)]);
-    page.run(ViewChange::Filter("ma".into()));
-    assert_eq!(page.effects, []);
-}
-
-#[test]
-fn a_step_that_the_browser_refuses_amends_the_present_one() {
-    let mut page = Page::showing(&["a.out"]);
-    page.accepts_history = false;
-    page.run(ViewChange::Tab(ViewTab::Flame));
-    page.accepts_history = true;
-    page.run(ViewChange::Tab(ViewTab::Tree));
-    assert_eq!(page.effects, [Effect::PushHistory(1)]);
-    page.run(Command::Retrace(0));
-    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
-}
-
-/// The entries 0 and 1 showed the first profile and then its flame graph, and 2 to 4 showed the profile that is closed.
-fn after_closing_a_profile() -> Page {
-    let mut page = Page::showing(&["a", "b"]);
-    page.run(ViewChange::Tab(ViewTab::Flame));
-    page.run(Command::Show(2));
-    page.run(ViewChange::Tab(ViewTab::Flame));
-    page.run(ViewChange::Tab(ViewTab::Tree));
-    assert_eq!(page.effects, [Effect::PushHistory(4)]);
-    page.run(Command::Close(2));
-    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
-    page
-}
-
-#[test]
-fn back_and_forward_pass_over_the_steps_of_a_closed_profile() {
-    let mut page = after_closing_a_profile();
-    page.run(Command::Retrace(3));
-    assert_eq!(page.view_tab(), None);
-    assert_eq!(page.effects, []);
-    page.run(Command::Retrace(4));
-    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
-}
-
-#[test]
-fn entries_without_a_step_change_nothing_and_forward_redoes_at_once() {
-    let mut page = after_closing_a_profile();
-    for entry in [3, 2, 1, 0] {
-        page.run(Command::Retrace(entry));
-        assert_eq!(page.view_tab(), None);
-    }
-    for entry in [1, 2, 3, 4] {
-        page.run(Command::Retrace(entry));
-        assert_eq!(page.view_tab(), Some(ViewTab::Flame));
-    }
-}
-
-#[test]
-fn a_change_after_passing_over_steps_follows_the_browsers_entry() {
-    let mut page = after_closing_a_profile();
-    page.run(Command::Retrace(3));
-    page.run(ViewChange::Tab(ViewTab::Tree));
-    assert_eq!(page.effects, [Effect::PushHistory(4)]);
-    page.run(Command::Retrace(3));
-    assert_eq!(page.view_tab(), None);
-    page.run(Command::Retrace(4));
-    assert_eq!(page.view_tab(), Some(ViewTab::Tree));
-}
-
-#[test]
-fn a_jump_over_several_entries_takes_as_many_steps() {
-    let mut page = Page::showing(&["a"]);
-    for tab in [ViewTab::Flame, ViewTab::Tree, ViewTab::Treemap] {
-        page.run(ViewChange::Tab(tab));
-    }
-    page.run(Command::Retrace(0));
-    assert_eq!(page.view_tab(), None);
-    page.run(Command::Retrace(2));
-    assert_eq!(page.view_tab(), Some(ViewTab::Tree));
-}
-
-#[test]
-fn back_from_a_link_that_is_still_loading_returns_to_the_last_view() {
-    let mut page = Page::showing(&["a"]);
-    page.run(ViewChange::Tab(ViewTab::Flame));
-    page.run(Command::FollowLink("#profile=runs/b.out".into()));
-    page.run(Command::Retrace(1));
-    assert_eq!(page.workspace.phase(), Phase::Showing(1));
     assert_eq!(page.view_tab(), Some(ViewTab::Flame));
 }
 
