@@ -41,6 +41,7 @@ pub use rows::{Rows, add_cost, add_each_cost, without_trailing_zeros};
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
 pub use timeline::{Basis, Contribution, Extent, Sample, SampleKind, TimeRange, Timeline, Track};
+pub use varint::{unzigzag, zigzag};
 
 use crate::names::Package;
 use serde::{Deserialize, Serialize};

@@ -65,8 +65,14 @@ fn put_each(bytes: &mut [u8], at: usize, values: [u64; 3]) -> usize {
 
 /// Makes small negative numbers small.
 #[inline(always)]
-pub(super) fn zigzag(value: i64) -> u64 {
+pub fn zigzag(value: i64) -> u64 {
     (value << 1 ^ value >> 63) as u64
+}
+
+/// Undoes [`zigzag`].
+#[inline]
+pub fn unzigzag(value: u64) -> i64 {
+    (value >> 1) as i64 ^ -((value & 1) as i64)
 }
 
 /// Past the end it reads zeros.
@@ -102,8 +108,7 @@ fn take_bytewise(bytes: &mut &[u8]) -> u64 {
 }
 
 pub(super) fn take_signed(bytes: &mut &[u8]) -> i64 {
-    let value = take(bytes);
-    (value >> 1) as i64 ^ -((value & 1) as i64)
+    unzigzag(take(bytes))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The two lists of a recording that have an entry for each sample, in two or three bytes an entry.
 
+use profscope_model::profile::{unzigzag, zigzag};
 use prost::encoding::{decode_varint, encode_varint};
 use serde::Deserialize;
 
@@ -72,7 +73,7 @@ impl Starts {
     pub fn push(&mut self, time: f64) {
         let time = time.round() as i64;
         let step = time.wrapping_sub(std::mem::replace(&mut self.last, time));
-        self.steps.push((step << 1 ^ step >> 63) as u64);
+        self.steps.push(zigzag(step));
     }
 
     pub fn count(&self) -> usize {
@@ -81,7 +82,7 @@ impl Starts {
 
     pub fn iter(&self) -> impl Iterator<Item = i64> {
         self.steps.iter().scan(0i64, |time, step| {
-            *time = time.wrapping_add((step >> 1) as i64 ^ -((step & 1) as i64));
+            *time = time.wrapping_add(unzigzag(step));
             Some(*time)
         })
     }
