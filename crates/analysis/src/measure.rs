@@ -20,10 +20,19 @@ impl Measure {
         }
     }
 
+    /// The event that this is, if it is one event as the file has it.
+    #[inline]
+    fn plain_event(&self) -> Option<usize> {
+        match self.terms[..] {
+            [(event, 1)] => Some(event),
+            _ => None,
+        }
+    }
+
     /// `cost_of` takes an event.
     pub fn apply(&self, cost_of: impl Fn(usize) -> i64) -> i64 {
         // A checked 64-bit product is a slow library call in wasm, and most measures need none.
-        if let [(event, 1)] = self.terms[..] {
+        if let Some(event) = self.plain_event() {
             return cost_of(event);
         }
         self.terms.iter().fold(0, |sum, &(event, factor)| {
@@ -51,10 +60,9 @@ impl Measure {
         rows: &'a Rows,
         first_column: usize,
     ) -> impl Iterator<Item = (usize, i64)> + 'a {
-        let only_column = match self.terms[..] {
-            [(event, 1)] => Some(rows.values(first_column + event)),
-            _ => None,
-        };
+        let only_column = self
+            .plain_event()
+            .map(|event| rows.values(first_column + event));
         rows.ids().iter().enumerate().map(move |(row, &id)| {
             let cost = match only_column {
                 Some(costs) => costs.get(row).copied().unwrap_or(0),
