@@ -19,6 +19,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { deepGraph, hub, longCpuProfile, request } from "./jobs.js";
+import { randomFractions } from "./random.js";
 import { chromeTraceJson, speedscopeJson } from "./traces.js";
 
 export const MANY_FUNCTIONS = 1_000_000;
@@ -108,12 +109,11 @@ function* manyFunctions() {
  * @param {number} period The walks start again after so many samples, as the stacks of a server's loop do.
  */
 function* perfScript(isLongEnough, period = Infinity) {
-  let state = 1;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  let random = randomFractions(1);
   const frame = (/** @type {number} */ index) =>
     `\t    ${(0x55d0c0000000 + index * 256 + 26).toString(16)} shop::Stage${index}::run+0x1a (/opt/shop/lib/libpart${index % 12}.so)\n`;
   for (let sample = 0, bytes = 0; !isLongEnough(sample, bytes); sample++) {
-    if (sample % period === 0) state = 1;
+    if (sample % period === 0) random = randomFractions(1);
     let chain = "\t    55d0bfff1040 main+0x40 (/opt/shop/bin/shop)\n";
     for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
       index = (index * 7 + 1 + Math.floor(random() ** 8 * 3)) % 5000;

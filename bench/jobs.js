@@ -1,5 +1,7 @@
 // The inputs of jobs whose memory could grow far faster than they need.
 
+import { randomIntegers } from "./random.js";
+
 const HUB_CALLERS = 100_000;
 const HUB_CALLEES = 100;
 const REQUEST_FUNCTIONS = 4000;
@@ -7,12 +9,6 @@ const V8_SAMPLES = 10_000_000;
 const V8_NODES = 20_000;
 const DEEP_LEVELS = 300;
 const DEEP_WIDTH = 4;
-
-/** @param {number} seed */
-function randomNumbers(seed) {
-  let state = seed;
-  return (/** @type {number} */ below) => (state = (state * 48271) % 2147483647) % below;
-}
 
 /** A Callgrind file in which very many functions reach a hundred others through `dispatch`, the costliest. */
 export function* hub() {
@@ -35,7 +31,7 @@ export function* hub() {
  * @param {number} seed
  */
 export function request(seed) {
-  const random = randomNumbers(seed);
+  const random = randomIntegers(seed);
   const builtIns = ["strlen", "substr", "md5", "crc32"];
   const inclusive = new Array(REQUEST_FUNCTIONS).fill(0);
   const call = (
@@ -71,7 +67,7 @@ export function request(seed) {
 
 /** Close to three hours of V8's sampler, which comes about once a millisecond and now and then out of order. */
 export function* longCpuProfile() {
-  const random = randomNumbers(1);
+  const random = randomIntegers(1);
   const nodes = Array.from({ length: V8_NODES }, (_, index) => ({
     id: index + 1,
     callFrame: {

@@ -1,5 +1,7 @@
 // Large JSON in the formats of speedscope and Chrome: seeded walks through 5,000 functions, most along a few hot paths.
 
+import { randomFractions } from "./random.js";
+
 const FUNCTIONS = 5000;
 const JSON_BYTES = 200e6;
 
@@ -8,8 +10,7 @@ const JSON_BYTES = 200e6;
  * @param {number} period They start over after so many, as those of a program in a loop do.
  */
 function* stacks(period = Infinity) {
-  let state = 1;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  let random = randomFractions(1);
   for (let count = 1; ; count++) {
     const stack = [0];
     for (let depth = 6 + random() * 24, index = 0; depth > 0; depth--) {
@@ -17,7 +18,7 @@ function* stacks(period = Infinity) {
       stack.push(index);
     }
     yield stack;
-    if (count % period === 0) state = 1;
+    if (count % period === 0) random = randomFractions(1);
   }
 }
 
