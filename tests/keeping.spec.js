@@ -124,6 +124,25 @@ test.describe("with links followed within the page", () => {
     await expect(selection(page)).toHaveText("malloc");
   });
 
+  test("after a reload, Back and Forward keep their directions and each entry its link", async ({ page, site }) => {
+    const expectLink = async (name) => {
+      await expect(page.locator(".profile-tab [aria-current]")).toContainText(name);
+      await ready(page);
+      await expect(page).toHaveURL(`${site.url}#profile=${name}`);
+    };
+    await page.reload();
+    await expectLink("b.out");
+    await page.goBack();
+    await expectLink("a.out");
+    await page.goForward();
+    await expectLink("b.out");
+    await choose(page, "parse");
+    await page.goBack();
+    await expect(selection(page)).toHaveText("render");
+    await page.goBack();
+    await expectLink("a.out");
+  });
+
   test("Back past a closed link restores the address of what it shows", async ({ page, site }) => {
     await follow(page, site, "c.out");
     await button(page, "Close b.out").click();

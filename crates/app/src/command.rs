@@ -73,6 +73,8 @@ pub enum Command {
     VisitAnd(u32, ViewChange),
     /// Back or Forward has led to this entry.
     Retrace(HistoryEntry),
+    /// Back or Forward has led to an entry whose steps are lost, as by a reload. With the fragment of its address.
+    RestartSteps(String),
     OpenHottestPath,
     PickSources(SourcePicker),
     PickCompanionFolder,

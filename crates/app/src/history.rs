@@ -1,17 +1,18 @@
 //! The browser's Back and Forward. An entry holds only its number, and has no address but those that the user went to.
 
-use crate::command::HistoryEntry;
+use crate::command::{Command, HistoryEntry};
 use crate::dom::address_with;
 use gloo::utils::window;
+use std::cell::Cell;
 use wasm_bindgen::JsValue;
 
 thread_local! {
-    /// Tells this load's entries from those left by an earlier one, which counted from another entry.
-    static VISIT: u64 = js_sys::Date::now() as u64;
+    /// Marks the entries that are numbered from the same first one. Those from before a reload have another mark.
+    static VISIT: Cell<u64> = Cell::new(js_sys::Date::now() as u64);
 }
 
 fn state_of(number: usize) -> JsValue {
-    format!("{} {number}", VISIT.with(u64::clone)).into()
+    format!("{} {number}", VISIT.get()).into()
 }
 
 /// Overwrites the present entry.
@@ -33,12 +34,23 @@ pub fn push(number: usize) -> bool {
         .is_ok()
 }
 
-/// The number of an entry, if this load made it.
-pub fn read(state: &JsValue) -> Option<usize> {
-    let state = state.as_string()?;
+/// Tells what has brought the browser to the entry with this state and this fragment.
+pub fn arrive(state: &JsValue, fragment: String) -> Command {
+    let Some(state) = state.as_string() else {
+        return Command::FollowLink(fragment);
+    };
+    if let Some(number) = number_in_this_visit(&state) {
+        return Command::Retrace(HistoryEntry { number, fragment });
+    }
+    // It is not known on which side of this entry the numbered ones lie, so their numbers no longer count.
+    VISIT.set(VISIT.get() + 1);
+    Command::RestartSteps(fragment)
+}
+
+fn number_in_this_visit(state: &str) -> Option<usize> {
     let (visit, number) = state.split_once(' ')?;
     number
         .parse()
         .ok()
-        .filter(|_| visit == VISIT.with(u64::to_string))
+        .filter(|_| visit == VISIT.get().to_string())
 }

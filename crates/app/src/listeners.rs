@@ -1,6 +1,6 @@
 //! What the whole window reacts to: drops, pastes, history and the keys that need no profile.
 
-use crate::command::{Command, Dispatch, HistoryEntry, Panel};
+use crate::command::{Command, Dispatch, Panel};
 use crate::dom::{
     address_fragment, around, find, focus, listed_files, listen, pasted_file, set_root_attribute,
 };
@@ -26,12 +26,8 @@ pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
         ("pointerdown", pointer_down),
         // Following a link within the page also comes as this event, even if the link is the present address.
         ("popstate", |event, _| {
-            let number = history::read(&event.unchecked_ref::<PopStateEvent>().state());
-            let fragment = address_fragment();
-            Some(match number {
-                Some(number) => Command::Retrace(HistoryEntry { number, fragment }),
-                None => Command::FollowLink(fragment),
-            })
+            let state = event.unchecked_ref::<PopStateEvent>().state();
+            Some(history::arrive(&state, address_fragment()))
         }),
     ];
     let attach = |(name, handler): (&'static str, Handler)| {

@@ -270,7 +270,11 @@ impl Workspace {
             }
             Command::Close(id) => {
                 self.batch.failed = false;
+                let was_shown = self.current().is_some_and(|shown| shown.id == id);
                 self.close(id);
+                if was_shown {
+                    self.restore_address();
+                }
             }
             Command::ReadAgain(id) => self.read_again(id),
             Command::RetryModules => self.retry_modules(),
@@ -288,6 +292,7 @@ impl Workspace {
                 self.act(Action::Single, [ViewChange::Select(Some(function)), change])
             }
             Command::Retrace(entry) => self.retrace(entry),
+            Command::RestartSteps(fragment) => self.restart_steps(&fragment),
             Command::OpenHottestPath => self.find_hottest_path(),
             Command::PickSources(picker) => self.effects.push(Effect::PickSources(picker)),
             Command::PickCompanionFolder => self.effects.push(Effect::PickCompanionFolder),

@@ -290,6 +290,16 @@ impl Workspace {
         };
         let old_id = self.profiles[old].id;
         let is_unchanged = self.profiles[old].fingerprint == self.profiles[new].fingerprint;
+        if is_unchanged && self.current().is_some_and(|shown| shown.id == old_id) {
+            // The user has gone back to the older tab while the link was loading, and keeps the view of that tab.
+            let older = &self.profiles[old];
+            let view_state = ViewState::clone(&older.view_state);
+            let baseline = older
+                .baseline
+                .as_ref()
+                .and_then(|baseline| self.newest_tab_of(baseline));
+            self.prepare(id, view_state, baseline);
+        }
         self.profiles.swap(old, new);
         for shown in self.shown.iter_mut().filter(|shown| **shown == old_id) {
             *shown = id;
@@ -315,6 +325,19 @@ impl Workspace {
             }
         }
         self.name_after_file(id);
+    }
+
+    /// If the baseline's link has been followed again, its present tab is about to be replaced.
+    fn newest_tab_of(&self, baseline: &Baseline) -> Option<u32> {
+        let has_its_link = |profile: &&OpenProfile| {
+            baseline.link.is_some() && profile.arrival.link == baseline.link
+        };
+        let ids = self
+            .profiles
+            .iter()
+            .filter(has_its_link)
+            .map(|profile| profile.id);
+        ids.max().or(baseline.id)
     }
 
     /// Adds a tab that waits for its file.

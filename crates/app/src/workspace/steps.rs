@@ -244,6 +244,21 @@ impl Workspace {
         }
     }
 
+    /// The entry becomes the first step, and shows its link as if the page had been loaded there.
+    pub(super) fn restart_steps(&mut self, fragment: &str) {
+        self.steps = Steps::default();
+        self.effects.push(self.steps.set_fragment(fragment));
+        self.follow_link(fragment);
+    }
+
+    /// The shown profile was closed, so the address goes back to that of the last step that is left.
+    pub(super) fn restore_address(&mut self) {
+        let last = self.steps.past.iter().rfind(|step| self.can_show(step));
+        if let Some(fragment) = last.map(|step| step.fragment.clone()) {
+            self.effects.push(self.steps.set_fragment(&fragment));
+        }
+    }
+
     /// A step is lost with its profile. It is lost with its baseline too, unless the profile's worker still has that.
     fn can_show(&self, step: &Step) -> bool {
         let Some(profile) = self.get(step.profile) else {

@@ -176,6 +176,46 @@ fn the_address_follows_the_step_past_those_of_a_closed_link() {
     assert_eq!(page.history.fragment(), LINK_A);
 }
 
+#[test]
+fn after_closing_the_shown_link_back_undoes_a_change_at_once() {
+    let mut page = linked_with_two_changes();
+    page.follow(LINK_B);
+    page.fetch_and_read(2, 100);
+    page.run(Command::Close(2));
+    assert_eq!(page.history.fragment(), LINK_A);
+    page.back();
+    page.assert_shows(1, Some(ViewTab::Flame));
+    page.forward();
+    page.assert_shows(1, Some(ViewTab::Tree));
+    assert_eq!(page.history.fragment(), LINK_A);
+}
+
+#[test]
+fn a_link_that_arrives_after_back_leaves_the_view_of_the_same_file() {
+    let mut page = linked_with_two_changes();
+    page.follow("#profile=a.out&view=treemap");
+    page.back();
+    page.fetch_and_read(2, 100);
+    page.assert_shows(2, Some(ViewTab::Tree));
+    page.back();
+    page.assert_shows(2, Some(ViewTab::Flame));
+}
+
+#[test]
+fn a_comparison_that_arrives_after_back_waits_for_the_new_tab_of_its_baseline() {
+    let mut page = Page::start(Start::Link("#profile=a.out&baseline=b.out".into()));
+    page.fetch_and_read(1, 100);
+    page.fetch_and_read(2, 100);
+    page.finish_comparing(Ok(Summary::default()));
+    page.follow("#profile=a.out&baseline=b.out&view=flame");
+    page.back();
+    page.fetch_and_read(3, 100);
+    page.fetch_and_read(4, 100);
+    page.finish_comparing(Ok(Summary::default()));
+    page.assert_shows(3, None);
+    assert_eq!(page.profile(3).baseline.as_ref().unwrap().id, Some(4));
+}
+
 /// Follows a link to a file of 100 bytes, and then again when it has this size.
 fn link_followed_again(size: u64) -> Page {
     let mut page = Page::start(Start::Link("#profile=runs/a.out&view=flame".into()));
