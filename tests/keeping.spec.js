@@ -102,10 +102,15 @@ test.describe("after a profile with three steps is closed", () => {
 });
 
 test.describe("with links followed within the page", () => {
-  async function follow(page, site, name) {
-    await page.goto(`${site.url}#profile=${name}`);
+  async function expectLink(page, site, name) {
     await expect(page.locator(".profile-tab [aria-current]")).toContainText(name);
     await ready(page);
+    await expect(page).toHaveURL(`${site.url}#profile=${name}`);
+  }
+
+  async function follow(page, site, name) {
+    await page.goto(`${site.url}#profile=${name}`);
+    await expectLink(page, site, name);
   }
 
   test.beforeEach(async ({ page, site }) => {
@@ -125,22 +130,17 @@ test.describe("with links followed within the page", () => {
   });
 
   test("after a reload, Back and Forward keep their directions and each entry its link", async ({ page, site }) => {
-    const expectLink = async (name) => {
-      await expect(page.locator(".profile-tab [aria-current]")).toContainText(name);
-      await ready(page);
-      await expect(page).toHaveURL(`${site.url}#profile=${name}`);
-    };
     await page.reload();
-    await expectLink("b.out");
+    await expectLink(page, site, "b.out");
     await page.goBack();
-    await expectLink("a.out");
+    await expectLink(page, site, "a.out");
     await page.goForward();
-    await expectLink("b.out");
+    await expectLink(page, site, "b.out");
     await choose(page, "parse");
     await page.goBack();
     await expect(selection(page)).toHaveText("render");
     await page.goBack();
-    await expectLink("a.out");
+    await expectLink(page, site, "a.out");
   });
 
   test("Back past a closed link restores the address of what it shows", async ({ page, site }) => {

@@ -177,6 +177,10 @@ impl Workspace {
         shown.or(self.profiles.first())
     }
 
+    fn is_current(&self, id: u32) -> bool {
+        self.current().is_some_and(|current| current.id == id)
+    }
+
     /// The baseline's tab may have been renamed since, or closed.
     pub fn baseline_name<'a>(&'a self, profile: &'a OpenProfile) -> Option<&'a str> {
         let baseline = profile.baseline.as_ref()?;
@@ -270,7 +274,7 @@ impl Workspace {
             }
             Command::Close(id) => {
                 self.batch.failed = false;
-                let was_shown = self.current().is_some_and(|shown| shown.id == id);
+                let was_shown = self.is_current(id);
                 self.close(id);
                 if was_shown {
                     self.restore_address();
@@ -292,7 +296,7 @@ impl Workspace {
                 self.act(Action::Single, [ViewChange::Select(Some(function)), change])
             }
             Command::Retrace(entry) => self.retrace(entry),
-            Command::RestartSteps(fragment) => self.restart_steps(&fragment),
+            Command::RestartSteps(fragment) => self.start_steps(&fragment),
             Command::OpenHottestPath => self.find_hottest_path(),
             Command::PickSources(picker) => self.effects.push(Effect::PickSources(picker)),
             Command::PickCompanionFolder => self.effects.push(Effect::PickCompanionFolder),

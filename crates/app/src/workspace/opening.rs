@@ -210,10 +210,7 @@ impl Workspace {
 
     pub(super) fn open_at_start(&mut self, start: Start) {
         match start {
-            Start::Link(fragment) => {
-                self.effects.push(self.steps.set_fragment(&fragment));
-                self.follow_link(&fragment);
-            }
+            Start::Link(fragment) => self.start_steps(&fragment),
             Start::Report {
                 parameters,
                 profile_count,
@@ -290,7 +287,7 @@ impl Workspace {
         };
         let old_id = self.profiles[old].id;
         let is_unchanged = self.profiles[old].fingerprint == self.profiles[new].fingerprint;
-        if is_unchanged && self.current().is_some_and(|shown| shown.id == old_id) {
+        if is_unchanged && self.is_current(old_id) {
             // The user has gone back to the older tab while the link was loading, and keeps the view of that tab.
             let older = &self.profiles[old];
             let view_state = ViewState::clone(&older.view_state);

@@ -244,8 +244,8 @@ impl Workspace {
         }
     }
 
-    /// The entry becomes the first step, and shows its link as if the page had been loaded there.
-    pub(super) fn restart_steps(&mut self, fragment: &str) {
+    /// The browser's present entry becomes the first step, and shows its link if it has one.
+    pub(super) fn start_steps(&mut self, fragment: &str) {
         self.steps = Steps::default();
         self.effects.push(self.steps.set_fragment(fragment));
         self.follow_link(fragment);
