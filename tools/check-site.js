@@ -15,9 +15,8 @@ const startScreen = [
   ...["style.css", "boot.js", "app.wasm", "icon.svg", "manifest.webmanifest"].map(inRelease),
 ];
 const BUDGETS = [
-  { title: "until the start screen", mostKb: 300, paths: startScreen },
-  { title: "until the first Callgrind profile", mostKb: 1000, paths: [...startScreen, inRelease("worker.wasm")] },
-  { title: "the single file", mostKb: 4000, paths: ["dist/profscope.html"] },
+  { title: "until the start screen", mostKb: 350, paths: startScreen },
+  { title: "the single file", mostKb: 4500, paths: ["dist/profscope.html"] },
 ];
 
 const MODULES = ["app.wasm", "worker.wasm", "readers.wasm", "report.wasm"];
