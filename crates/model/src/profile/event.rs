@@ -6,6 +6,8 @@ pub enum Unit {
     Count,
     Samples,
     Bytes,
+    /// Shares of a total that the file does not state. They can be neither added up nor compared as amounts.
+    Percent,
     /// One of the file's units lasts this many nanoseconds.
     Time(u64),
 }

@@ -91,6 +91,7 @@ impl Scale {
         let number = || grouped(&decimal(cost, self.decimals));
         match self.unit {
             Unit::Count => number(),
+            Unit::Percent => format!("{}%", number()),
             Unit::Samples => format!(
                 "{} {}",
                 number(),

@@ -67,7 +67,7 @@ pub(super) fn all_events(profile: &Profile) -> Vec<Measure> {
 /// As the JSON has it.
 pub(super) fn unit_name(unit: Unit) -> String {
     match unit {
-        Unit::Count => "count".into(),
+        Unit::Count | Unit::Percent => "count".into(),
         Unit::Samples => "samples".into(),
         Unit::Bytes => "bytes".into(),
         Unit::SECONDS => "s".into(),
@@ -81,7 +81,7 @@ pub(super) fn unit_name(unit: Unit) -> String {
 /// The size of one stored step, as in `10ns` or `bytes`. `None` for a plain count.
 pub(super) fn unit_symbol(unit: Unit) -> Option<String> {
     match unit {
-        Unit::Count => None,
+        Unit::Count | Unit::Percent => None,
         unit => Some(unit_name(unit).replace(' ', "")),
     }
 }

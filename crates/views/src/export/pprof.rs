@@ -83,7 +83,7 @@ pub fn convert(selection: Selection) -> Converted {
 
 fn unit(event: &Event) -> Option<&'static str> {
     Some(match event.unit {
-        Unit::Count | Unit::Samples => "count",
+        Unit::Count | Unit::Samples | Unit::Percent => "count",
         Unit::Bytes => "bytes",
         Unit::NANOSECONDS => "nanoseconds",
         Unit::MICROSECONDS => "microseconds",

@@ -81,7 +81,7 @@ fn within_profile(scene: &Scene, total: Change) -> Draft {
 pub(crate) fn is_timed(scene: &Scene) -> bool {
     match scene.scale.unit {
         Unit::Time(_) => true,
-        Unit::Bytes => false,
+        Unit::Bytes | Unit::Percent => false,
         Unit::Count | Unit::Samples => scene.projection.sample_costs.after.is_some(),
     }
 }

@@ -68,7 +68,7 @@ impl Coverage {
         let whole = match unit {
             Unit::Time(_) => "time",
             Unit::Bytes => "bytes",
-            Unit::Count | Unit::Samples => "total",
+            Unit::Count | Unit::Samples | Unit::Percent => "total",
         };
         // It is rounded down, so that a part never passes for the whole.
         let share = share.map(|share| {
