@@ -12,6 +12,7 @@ mod labels;
 mod merge;
 mod merger;
 mod notes;
+mod overloads;
 mod part;
 mod redact;
 mod rows;
@@ -35,6 +36,7 @@ pub use labels::{Label, LabelFilter, LabelledStack, Labels};
 pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
+pub use overloads::Overloads;
 pub use part::{Part, PartKind, Thread};
 pub use redact::{Redaction, Redactor};
 pub use rows::{Rows, add_cost, add_each_cost, without_trailing_zeros};
@@ -119,6 +121,8 @@ pub struct Capabilities {
     pub context_suffixes: bool,
     /// Names may hold the line that was running, as py-spy's and rbspy's do.
     pub names_lines: bool,
+    /// The reader has put its parameters behind the name of each method. [`Overloads`] tells where they are needed.
+    pub adds_parameters: bool,
     /// Parts are moments in time: one is shown, and they never add up.
     pub snapshots: bool,
     /// Some stacks lack their outer frames, so inclusive costs may be too low.

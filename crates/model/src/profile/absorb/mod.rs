@@ -216,6 +216,7 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     capabilities.has_v8_builtins |= more.has_v8_builtins;
     capabilities.context_suffixes |= more.context_suffixes;
     capabilities.names_lines |= more.names_lines;
+    capabilities.adds_parameters |= more.adds_parameters;
     capabilities.has_cut_stacks |= more.has_cut_stacks;
     capabilities.takes_companions |= more.takes_companions;
     out.set_capabilities(capabilities);
