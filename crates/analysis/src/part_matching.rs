@@ -1,33 +1,70 @@
 //! Which thread, dump, file or snapshot of one run is which of another.
 
-use hashbrown::HashMap;
-use profscope_model::profile::{Part, Profile};
+use hashbrown::{HashMap, HashSet};
+use profscope_model::profile::{Part, PartKind, Profile};
 
 /// Threads and dumps are counted from 1. A number of more digits than this is taken for the id of a process or thread.
 const MOST_DIGITS_OF_A_COUNT: usize = 2;
 
 /// For each part of `profile`, the same part in `other`. No two get the same.
 ///
-/// Parts pair by their labels, and then by their labels without the ids that change from run to run. Where several have
-/// one label, as the threads of a pool do, they pair in order if both runs have equally many.
+/// Parts pair by their labels, and then by what is left of them without all that changes from run to run: ids, and in a
+/// sum the names of the files. Where several have one label, as the threads of a pool do, they pair in order if both
+/// runs have equally many.
 pub fn match_parts(profile: &Profile, other: &Profile) -> Vec<Option<usize>> {
     let mut partners = vec![None; profile.parts.len()];
-    // Snapshots are numbered as they happen to be kept, so one number is the same moment only if the time is too.
-    pair(profile, other, &mut partners, |part| {
-        (part.label.clone(), part.time)
-    });
-    pair(profile, other, &mut partners, |part| {
-        (without_ids(&part.label), part.time)
-    });
+    let namings: [Naming; 5] = [
+        |profile| each_label(profile, str::to_owned),
+        |profile| each_label(profile, without_ids),
+        |profile| each_label(profile, |label| without_file(label).into()),
+        |profile| each_label(profile, |label| without_ids(without_file(label))),
+        distinctions_of_files,
+    ];
+    for naming in namings {
+        pair(profile, other, &mut partners, naming);
+    }
     partners
 }
 
-fn pair(
-    profile: &Profile,
-    other: &Profile,
-    partners: &mut [Option<usize>],
-    key: impl Fn(&Part) -> (String, Option<i64>),
-) {
+/// Gives a name for each part, or `None` for a part that is not to be paired in this way.
+type Naming = fn(&Profile) -> Vec<Option<String>>;
+
+fn each_label(profile: &Profile, name: fn(&str) -> String) -> Vec<Option<String>> {
+    let parts = profile.parts.iter();
+    parts.map(|part| Some(name(&part.label))).collect()
+}
+
+/// In a sum, a thread's label starts with the name of its file: `before.out-02: thread 2`.
+fn without_file(label: &str) -> &str {
+    label.split_once(": ").map_or(label, |(_, own)| own)
+}
+
+/// For the parts that are whole files of a sum: the words that tell each from the others, such as `login` among
+/// `before-login.out` and `before-search.out`.
+fn distinctions_of_files(profile: &Profile) -> Vec<Option<String>> {
+    fn words(part: &Part) -> Option<Vec<&str>> {
+        let is_file = matches!(part.kind, PartKind::Run | PartKind::Dump) && part.thread.is_none();
+        is_file.then(|| part.label.split(|c: char| !c.is_alphanumeric()).collect())
+    }
+    let labels: Vec<_> = profile.parts.iter().map(words).collect();
+    let mut uses = HashMap::<&str, usize>::new();
+    for words in labels.iter().flatten() {
+        for word in words.iter().copied().collect::<HashSet<_>>() {
+            *uses.entry(word).or_default() += 1;
+        }
+    }
+    let file_count = labels.iter().flatten().count();
+    let distinction = |words: &Option<Vec<&str>>| {
+        let own = words
+            .iter()
+            .flatten()
+            .filter(|word| uses[*word] < file_count);
+        Some(own.copied().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    };
+    labels.iter().map(distinction).collect()
+}
+
+fn pair(profile: &Profile, other: &Profile, partners: &mut [Option<usize>], naming: Naming) {
     #[derive(Default)]
     struct Namesakes {
         ours: Vec<usize>,
@@ -37,22 +74,23 @@ fn pair(
     for &partner in partners.iter().flatten() {
         is_taken[partner] = true;
     }
+    // Snapshots are numbered as they happen to be kept, so one number is the same moment only if the time is too.
+    let keys = |profile: &Profile| -> Vec<_> {
+        let names = naming(profile).into_iter().zip(&profile.parts).enumerate();
+        names
+            .filter_map(|(index, (name, part))| Some((index, (name?, part.time))))
+            .collect()
+    };
     let mut by_key: HashMap<_, Namesakes> = HashMap::new();
-    for (index, part) in profile
-        .parts
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| partners[index].is_none())
-    {
-        by_key.entry(key(part)).or_default().ours.push(index);
+    for (index, key) in keys(profile) {
+        if partners[index].is_none() {
+            by_key.entry(key).or_default().ours.push(index);
+        }
     }
-    for (index, part) in other
-        .parts
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| !is_taken[index])
-    {
-        by_key.entry(key(part)).or_default().theirs.push(index);
+    for (index, key) in keys(other) {
+        if !is_taken[index] {
+            by_key.entry(key).or_default().theirs.push(index);
+        }
     }
     for namesakes in by_key
         .values()
