@@ -4,17 +4,46 @@ use crate::terminal;
 use anyhow::{Result, anyhow};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use std::io::{Cursor, ErrorKind};
-use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
-use tiny_http::{Header, Method, Request, Response, StatusCode};
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::thread;
+use std::time::Duration;
 
-const HEADERS: [&str; 4] = [
-    "Cache-Control: no-store",
-    "Referrer-Policy: no-referrer",
-    "X-Content-Type-Options: nosniff",
-    "X-Frame-Options: DENY",
-];
+const HEADERS: &str = "Cache-Control: no-store\r\n\
+    Connection: close\r\n\
+    Referrer-Policy: no-referrer\r\n\
+    X-Content-Type-Options: nosniff\r\n\
+    X-Frame-Options: DENY\r\n";
+/// A browser sends the cookies of everything else on localhost too, so these are generous.
+const MOST_REQUEST_BYTES: usize = 256 * 1024;
+const MOST_REQUEST_HEADERS: usize = 100;
+/// A connection that is silent for so long is closed, which frees its file descriptor and its thread.
+const PATIENCE: Duration = Duration::from_secs(30);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
+
+struct Response<'a> {
+    status: &'static str,
+    kind: &'static str,
+    body: &'a str,
+}
+
+impl Response<'_> {
+    fn refusal(status: &'static str, reason: &'static str) -> Self {
+        Self {
+            status,
+            kind: "text/plain",
+            body: reason,
+        }
+    }
+
+    fn head(&self) -> String {
+        let Self { status, kind, body } = self;
+        format!(
+            "HTTP/1.1 {status}\r\n{HEADERS}Content-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n\r\n",
+            body.len()
+        )
+    }
+}
 
 pub struct Server {
     listener: TcpListener,
@@ -42,8 +71,6 @@ impl Server {
     /// Ends only with the program.
     pub fn serve(self, page: String) -> Result<()> {
         let port = self.listener.local_addr()?.port();
-        let server = tiny_http::Server::from_listener(self.listener, None)
-            .map_err(|error| anyhow!(error))?;
         terminal::tell("The profile is served, until you press Ctrl-C, at");
         terminal::print_bytes(format!("http://127.0.0.1:{}{}\n", port, self.path).as_bytes())?;
         terminal::tell("To open that address on another machine, first run this there:");
@@ -51,54 +78,83 @@ impl Server {
             "ssh -L {port}:127.0.0.1:{port} -N {}",
             ssh_destination()
         ));
-        let page: Arc<[u8]> = page.into_bytes().into();
-        for request in server.incoming_requests() {
-            let response = answer(&request, &self.path, &page);
-            // A slow reader, as at the far end of a tunnel, must not hold up the next.
-            std::thread::spawn(move || request.respond(response));
-        }
-        Ok(())
+        let (path, page) = (&self.path, &page);
+        thread::scope(|scope| {
+            let mut has_warned = false;
+            loop {
+                // A slow reader, as at the far end of a tunnel, must not hold up the next.
+                let taken = self.listener.accept().and_then(|(stream, _)| {
+                    thread::Builder::new().spawn_scoped(scope, move || talk(stream, path, page))
+                });
+                // File descriptors and threads come back as other connections end.
+                if let Err(error) = taken {
+                    if !std::mem::replace(&mut has_warned, true) {
+                        terminal::tell(&format!(
+                            "A connection has to wait until others have ended: {error}."
+                        ));
+                    }
+                    thread::sleep(PAUSE_AFTER_FAILURE);
+                }
+            }
+        })
     }
 }
 
-fn answer(request: &Request, path: &str, page: &Arc<[u8]>) -> Response<Cursor<Arc<[u8]>>> {
-    let refusal = |status, text: &str| response(status, "text/plain", text.as_bytes().into());
+/// Answers one request, and closes the connection.
+fn talk(mut stream: TcpStream, path: &str, page: &str) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    let (mut received, mut block) = (Vec::new(), [0; 8192]);
+    loop {
+        let count = stream.read(&mut block)?;
+        if count == 0 {
+            return Ok(());
+        }
+        received.extend_from_slice(&block[..count]);
+        let mut headers = [httparse::EMPTY_HEADER; MOST_REQUEST_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        let response = match request.parse(&received) {
+            Ok(httparse::Status::Complete(_)) => answer(&request, path, page),
+            Ok(httparse::Status::Partial) if received.len() < MOST_REQUEST_BYTES => continue,
+            _ => Response::refusal(
+                "400 Bad Request",
+                "This request is malformed or too long.\n",
+            ),
+        };
+        stream.write_all(response.head().as_bytes())?;
+        if request.method != Some("HEAD") {
+            stream.write_all(response.body.as_bytes())?;
+        }
+        return Ok(());
+    }
+}
+
+fn answer<'a>(request: &httparse::Request, path: &str, page: &'a str) -> Response<'a> {
     let hosts: Vec<_> = request
-        .headers()
+        .headers
         .iter()
-        .filter(|header| header.field.equiv("Host"))
+        .filter(|header| header.name.eq_ignore_ascii_case("Host"))
+        .map(|header| str::from_utf8(header.value))
         .collect();
-    if !matches!(hosts[..], [host] if is_this_machine(host.value.as_str())) {
-        refusal(
-            403,
+    if !matches!(hosts[..], [Ok(host)] if is_this_machine(host)) {
+        Response::refusal(
+            "403 Forbidden",
             "Use the address that profscope printed, with 127.0.0.1 or localhost as its host.\n",
         )
-    } else if request.url().trim_end_matches('/') != path.trim_end_matches('/') {
-        refusal(
-            404,
+    } else if request.path.unwrap_or_default().trim_end_matches('/') != path.trim_end_matches('/') {
+        Response::refusal(
+            "404 Not Found",
             "Use the whole address that profscope printed. It is a new one at each start.\n",
         )
-    } else if !matches!(request.method(), Method::Get | Method::Head) {
-        refusal(405, "This page can only be read.\n")
+    } else if !matches!(request.method, Some("GET" | "HEAD")) {
+        Response::refusal("405 Method Not Allowed", "This page can only be read.\n")
     } else {
-        response(200, "text/html", page.clone())
+        Response {
+            status: "200 OK",
+            kind: "text/html",
+            body: page,
+        }
     }
-}
-
-fn response(status: u16, kind: &str, body: Arc<[u8]>) -> Response<Cursor<Arc<[u8]>>> {
-    let content_type = format!("Content-Type: {kind}; charset=utf-8");
-    let headers = HEADERS
-        .into_iter()
-        .chain([&*content_type])
-        .filter_map(|line| line.parse::<Header>().ok());
-    let length = body.len();
-    Response::new(
-        StatusCode(status),
-        headers.collect(),
-        Cursor::new(body),
-        Some(length),
-        None,
-    )
 }
 
 /// A web site can point a name of its own at 127.0.0.1, but its requests then bear that name. Any port will do, since a
