@@ -1,6 +1,6 @@
 // `profscope open` and `profscope report`, as they come from the archive and from `cargo install --git`.
 
-import { existsSync, readFileSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, statSync, symlinkSync, utimesSync, watch } from "node:fs";
 import { get } from "node:http";
 import { connect, createServer } from "node:net";
 import { once } from "node:events";
@@ -31,7 +31,7 @@ async function show(page, path) {
 async function served(machine, args, variables) {
   const running = machine.start(["open", ...args], variables);
   await expect.poll(() => running.output + running.errors).toMatch(/^http:.*\n[^]*ssh -L .*\n/);
-  return { ...running, url: new URL(running.output.trim()) };
+  return Object.assign(running, { url: new URL(running.output.trim()) });
 }
 
 test("open shows the newest profile and its source from a private file, which it removes", async ({
@@ -82,6 +82,33 @@ test("over ssh, open serves one page to this machine alone", async ({ page, mach
   if (process.platform === "linux")
     await expect(once(connect(Number(url.port), "127.0.0.2"), "connect")).rejects.toThrow("ECONNREFUSED");
   expect((await served(machine, ["a.out", "--serve"])).url.pathname).not.toBe(url.pathname);
+});
+
+test("the server outlasts a lack of file descriptors", async ({ page, machine }) => {
+  machine.write("project/a.out", profile(80));
+  machine.tool = machine.write("limited", `#!/bin/sh\nulimit -n 16\nexec "${machine.tool}" "$@"\n`);
+  const running = await served(machine, ["a.out", "--serve"]);
+  const { url } = running;
+  const idle = Array.from({ length: 20 }, () => connect(Number(url.port), "127.0.0.1"));
+  await expect.poll(() => running.errors).toContain("has to wait");
+  for (const socket of idle) socket.destroy();
+  await visit(page, url.href);
+  await expectColumn(page, "Self", { crunch: 80 });
+});
+
+test("Ctrl-C during an export leaves the old file and no other", async ({ machine }) => {
+  // Each of these functions calls the next, so their stacks as text grow with the square of their number.
+  const link = (_, index) => `fn=function_${index}\n1 1\ncfn=function_${index + 1}\ncalls=1 1\n1 ${7000 - index}\n`;
+  machine.write("chain.out", `events: Ir\n${Array.from({ length: 7000 }, link).join("")}fn=function_7000\n1 1\n`);
+  const output = machine.write("project/chain.folded", "old");
+  const watcher = watch(machine.path("project"));
+  const running = machine.start(["export", "../chain.out", "--to", "folded", "-o", output]);
+  await once(watcher, "change");
+  running.child.kill("SIGINT");
+  watcher.close();
+  expect(await running.ended).toBe(130);
+  expect(readdirSync(machine.path("project"))).toEqual(["chain.folded"]);
+  expect(readFileSync(output, "utf8")).toBe("old");
 });
 
 test("report writes the very file that Save report does", async ({ page, machine, site }) => {

@@ -6,6 +6,14 @@ use same_file::Handle;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use tempfile::NamedTempFile;
+
+/// The exit code that shells give a program which Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
+
+/// The hidden file that is being written, if any.
+static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 /// A file, or else standard output.
 pub struct Output<'a>(Option<&'a Path>);
@@ -81,9 +89,7 @@ fn replace(path: &Path, write: Writing) -> Result<()> {
     // Through a link, it is the linked file that is meant.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    let mut beside = tempfile::Builder::new()
-        .prefix(".profscope")
-        .make_in(folder, |name| File::create_new(name))?;
+    let mut beside = hidden_file_in(folder)?;
     if let Some(old) = old {
         ensure!(!old.permissions().readonly(), "The file is read-only.");
         beside.as_file().set_permissions(old.permissions())?;
@@ -91,5 +97,33 @@ fn replace(path: &Path, write: Writing) -> Result<()> {
     write(beside.as_file_mut())?;
     beside.as_file().sync_all()?;
     beside.persist(&path)?;
+    unfinished().take();
     Ok(())
+}
+
+fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Unless it is given another name, it is removed when it is dropped or when a signal ends the program.
+fn hidden_file_in(folder: &Path) -> Result<NamedTempFile> {
+    static WATCH_SIGNALS: Once = Once::new();
+    WATCH_SIGNALS.call_once(|| {
+        let remove_and_exit = || {
+            let path = unfinished();
+            if let Some(path) = &*path {
+                std::fs::remove_file(path).ok();
+            }
+            std::process::exit(INTERRUPTED);
+        };
+        // This fails where signals are to be ignored, as under nohup, and then they stay so.
+        ctrlc::try_set_handler(remove_and_exit).ok();
+    });
+    // The lock is taken first, so that no signal finds the file made and its name not yet noted.
+    let mut path = unfinished();
+    let file = tempfile::Builder::new()
+        .prefix(".profscope")
+        .make_in(folder, |name| File::create_new(name))?;
+    *path = Some(file.path().into());
+    Ok(file)
 }
