@@ -260,20 +260,21 @@ impl ViewState {
         {
             self.flame_zoom.clear();
         }
-        if changes_functions || changes_direction || changes_filter {
+        let changes_samples = matches!(
+            change,
+            ViewChange::Parts(_)
+                | ViewChange::Range(_)
+                | ViewChange::NudgeRange(_)
+                | ViewChange::Labels(_)
+        );
+        // Other samples have other stacks, in which the rows that were opened may not even be.
+        if changes_functions || changes_direction || changes_filter || changes_samples {
             self.expanded = None;
         }
         // Cycles are numbered by cost, so a number means another one once costs change.
         let changes_costs = changes_functions
-            || matches!(
-                change,
-                ViewChange::Event(_)
-                    | ViewChange::Parts(_)
-                    | ViewChange::Range(_)
-                    | ViewChange::NudgeRange(_)
-                    | ViewChange::Labels(_)
-                    | ViewChange::Swap
-            );
+            || changes_samples
+            || matches!(change, ViewChange::Event(_) | ViewChange::Swap);
         if changes_costs && self.grouping == Some(Grouping::Cycle) {
             self.treemap_zoom.clear();
             self.within
@@ -323,13 +324,15 @@ impl ViewState {
             ViewChange::Zoom(path) => self.treemap_zoom = path,
             ViewChange::OpenRows(paths) => self.expanded = Some(paths),
             ViewChange::StartUp(with_start_up) => self.with_start_up = with_start_up,
+            // A filter that finds nothing leaves no path.
+            ViewChange::OpenPath(path) if path.is_empty() => self.tab = Some(ViewTab::Tree),
             ViewChange::OpenPath(path) => {
                 self.expanded = Some(
                     (1..path.len())
                         .map(|depth| path[..depth].to_vec())
                         .collect(),
                 );
-                self.selected = path.last().copied().or(self.selected);
+                self.selected = path.last().copied();
                 self.tab = Some(ViewTab::Tree);
             }
             ViewChange::Listing(listing) => self.listing = listing,
@@ -421,8 +424,12 @@ impl ViewState {
         self.within = self.grouping.and(self.within);
     }
 
+    /// A swap may show a run that has no time order.
     pub fn tab(&self, summary: &Summary) -> ViewTab {
-        self.tab.unwrap_or(if summary.has_graph {
+        let offered = self
+            .tab
+            .filter(|tab| ViewTab::offered(summary).contains(tab));
+        offered.unwrap_or(if summary.has_graph {
             ViewTab::Graph
         } else {
             ViewTab::Treemap

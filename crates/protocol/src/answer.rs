@@ -1,6 +1,6 @@
 use crate::{
-    Badge, Chart, CompanionSummary, Grouping, Hidden, Hue, Label, Lanes, Picture, Sentence, Table,
-    TimeRange, Within,
+    Badge, Chart, CompanionSummary, Grouping, Hidden, Hue, Label, Lanes, Lens, Picture, Sentence,
+    Table, TimeRange, Within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,8 @@ pub struct EventChoice {
     /// Such as "Instructions (Ir) · 20.2 G".
     pub label: String,
     pub is_derived: bool,
+    /// Whether the chosen samples have any.
+    pub has_cost: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -88,6 +90,14 @@ pub struct Summary {
     /// Line number or range, and text. It may hold fewer than `skipped_lines`.
     pub skipped: Vec<(String, String)>,
     pub skipped_lines: u32,
+}
+
+impl Summary {
+    /// The one that the lens shows.
+    pub fn event(&self, lens: &Lens) -> Option<&EventChoice> {
+        let name = lens.event.as_ref().unwrap_or(&self.default_event);
+        self.events.iter().find(|event| event.name == *name)
+    }
 }
 
 /// What the lens as a whole shows.

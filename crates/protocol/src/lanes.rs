@@ -61,6 +61,8 @@ pub enum LaneContent {
         /// Of the labels that the lens chooses or excludes, those that have the same key.
         of_same_key: Vec<u32>,
     },
+    /// A thread or label that only the baseline has, which a swap brings into the lanes. No lens can name it.
+    Unmatched,
     /// The key of the labels below it.
     #[default]
     Key,

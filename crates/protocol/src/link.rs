@@ -121,6 +121,11 @@ impl Parameters {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
+    /// Whether the viewer wrote it, and not a person or a script.
+    pub fn is_copied(&self) -> bool {
+        self.get("v").is_some()
+    }
+
     pub fn is_of_other_version(&self) -> bool {
         self.get("v").is_some_and(|version| version != VERSION)
     }

@@ -232,7 +232,7 @@ pub enum Question {
     Chart(ChartQuery),
     Tooltip(BoxQuery),
     Lanes(LanesQuery),
-    /// The path down the costliest children, from the row at `from` or from the top.
+    /// The path down the costliest children, from the row at `from` or from the top. It keeps to what the filter lists.
     HottestPath {
         bottom_up: bool,
         from: Vec<u32>,
@@ -252,14 +252,15 @@ impl Question {
                 query.kind,
                 TableKind::Functions { .. } | TableKind::Tree { .. }
             ),
-            Self::Picture(_) | Self::Chart(_) | Self::FilterError => true,
+            Self::Picture(_) | Self::Chart(_) | Self::HottestPath { .. } | Self::FilterError => {
+                true
+            }
             Self::Summary
             | Self::Overview
             | Self::Findings
             | Self::Details(_)
             | Self::Tooltip(_)
             | Self::Lanes(_)
-            | Self::HottestPath { .. }
             | Self::CostliestFiles
             | Self::SourceFiles => false,
         }

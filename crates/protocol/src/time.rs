@@ -83,9 +83,13 @@ impl TimeRange {
             .unwrap_or(i64::MAX)
     }
 
-    /// The marks for an axis that is so many pixels wide.
+    /// The marks for an axis that is so many pixels wide. A text stands to the right of its mark, so a last mark that
+    /// leaves no room for its text is left out.
     pub fn ticks(self, width: f64) -> Vec<Tick> {
         const LEAST_PIXELS_APART: f64 = 84.0;
+        const PIXELS_PER_CHARACTER: f64 = 8.0;
+        let has_room =
+            |tick: &Tick| tick.text.len() as f64 * PIXELS_PER_CHARACTER <= (1.0 - tick.at) * width;
         let step = self.round_step((width / LEAST_PIXELS_APART).max(1.0));
         let first = self
             .from
@@ -96,6 +100,7 @@ impl TimeRange {
                 at: self.fraction_at(time),
                 text: seconds(time) + " s",
             })
+            .filter(has_room)
             .collect()
     }
 }
@@ -179,5 +184,11 @@ mod tests {
         let texts: Vec<_> = ticks.iter().map(|tick| &*tick.text).collect();
         assert_eq!(texts, ["0 s", "0.5 s", "1 s", "1.5 s"]);
         assert_eq!(ticks[1].at, 0.375);
+    }
+
+    #[test]
+    fn a_tick_whose_text_would_be_cut_is_left_out() {
+        let ticks = TimeRange::parse("0,2.05").unwrap().ticks(400.0);
+        assert_eq!(ticks.last().unwrap().text, "1.5 s");
     }
 }

@@ -1,7 +1,6 @@
 use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::Scale;
 use crate::export::{self, Converted};
-use crate::figures::forest::Forest;
 use crate::figures::scene::Scene;
 use crate::files::catalog::Catalog;
 use crate::files::data::{Data, HiddenList};
@@ -187,12 +186,9 @@ impl Session {
             Question::CostliestFiles => {
                 in_scene(&|scene| Answer::Files(tables::costliest_files(scene)))
             }
-            Question::HottestPath { bottom_up, from } => in_scene(&|scene| {
-                Answer::Path(
-                    Forest::new(scene, *bottom_up)
-                        .map_or_else(Vec::new, |forest| forest.hottest_path(from)),
-                )
-            }),
+            Question::HottestPath { bottom_up, from } => {
+                in_scene(&|scene| Answer::Path(tables::hottest_path(scene, *bottom_up, from)))
+            }
         }
     }
 

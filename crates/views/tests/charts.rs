@@ -283,3 +283,26 @@ fn calls_that_alternate_within_a_pixel_are_not_drawn_as_one() {
         .filter(|each| each.stretch.overlaps(detail));
     assert!(in_view.clone().count() >= 10 && in_view.clone().all(|each| each.function.is_some()));
 }
+
+#[test]
+fn the_time_order_is_of_the_run_that_is_named_after() {
+    let time_order = || view(ChartKind::TimeOrder { part: None });
+    let swapped = |lens| Lens {
+        swapped: true,
+        ..lens
+    };
+    let before = perf_run("app 1", 0..250, "main;load") + &perf_run("app 1", 250..1000, "main;old");
+    let mut session = compare(&before, perf_run("app 2", 0..500, "main;new"));
+    let shown = chart(&mut session, &Lens::default(), time_order());
+    assert_eq!(drawn(&shown), ["main 0-100", "new 0-100"]);
+    let shown = chart(&mut session, &swapped(Lens::default()), time_order());
+    assert_eq!(drawn(&shown), ["main 0-100", "load 0-25, old 25-100"]);
+    assert!(shown.caption.starts_with("Of the later run"));
+
+    let rest = swapped(Lens {
+        against: Some(Against::Rest),
+        ..during("0.5,0.75")
+    });
+    let shown = chart(&mut open(before), &rest, time_order());
+    assert_eq!(drawn(&shown)[1], "load 0-25, old 25-50, old 75-100");
+}

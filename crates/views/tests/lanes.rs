@@ -16,7 +16,19 @@ fn all_lanes() -> LanesQuery {
 }
 
 fn lanes(session: &mut Session, query: LanesQuery) -> Lanes {
-    let Answer::Lanes(lanes) = session.answer(&Lens::default(), &Question::Lanes(query)) else {
+    lanes_under(session, &Lens::default(), query)
+}
+
+fn swapped_lanes(session: &mut Session) -> Lanes {
+    let lens = Lens {
+        swapped: true,
+        ..Lens::default()
+    };
+    lanes_under(session, &lens, all_lanes())
+}
+
+fn lanes_under(session: &mut Session, lens: &Lens, query: LanesQuery) -> Lanes {
+    let Answer::Lanes(lanes) = session.answer(lens, &Question::Lanes(query)) else {
         panic!("not lanes")
     };
     lanes
@@ -220,4 +232,53 @@ fn runs_that_were_added_up_are_counted_and_make_no_other_look_idle() {
     let lanes = lanes(&mut Session::new(sum), all_lanes());
     assert_eq!(lanes.title, "1,002 runs");
     assert_eq!(listed(&lanes), ["run2: 2", "run3: 3", "run2500: 2,500"]);
+}
+
+#[test]
+fn after_a_swap_the_lanes_are_those_of_the_baseline_and_choose_the_same_threads() {
+    let before = [
+        perf_run("gone 1", 0..10, "main;load"),
+        perf_run("pool 2", 10..30, "main;serve"),
+        perf_run("keeper 3", 30..100, "main;save"),
+    ];
+    let after = [
+        perf_run("keeper 11", 0..5, "main;save"),
+        perf_run("pool 12", 5..10, "main;serve"),
+        perf_run("pool 13", 10..20, "main;serve"),
+    ];
+    let mut session = compare(before.concat(), after.concat());
+    assert_eq!(listed(&lanes(&mut session, all_lanes()))[0], "keeper: 5 ms");
+    let swapped = swapped_lanes(&mut session);
+    assert_eq!(swapped.title, "After: 3 threads");
+    let alone = lanes(&mut open(before.concat()), all_lanes());
+    assert_eq!(
+        listed(&swapped),
+        ["gone: 10 ms", "pool: 20 ms", "keeper: 70 ms"]
+    );
+    assert_eq!(swapped.rows[2].shapes, alone.rows[2].shapes);
+    let contents: Vec<_> = swapped.rows.into_iter().map(|lane| lane.content).collect();
+    assert_eq!(
+        contents,
+        [
+            LaneContent::Unmatched,
+            LaneContent::Parts(vec![1, 2]),
+            LaneContent::Parts(vec![0])
+        ]
+    );
+}
+
+#[test]
+fn after_a_swap_a_label_has_the_cost_of_the_baseline_and_the_id_of_the_profile() {
+    let mut session = compare(
+        labelled(&[(1, "tenant=gone"), (20, "tenant=new"), (300, "tenant=a")]),
+        labelled(&[(4000, "tenant=a")]),
+    );
+    let own = lanes(&mut session, all_lanes()).rows.remove(1);
+    let swapped = swapped_lanes(&mut session);
+    let lane = |name| swapped.rows.iter().find(|lane| lane.name == name).unwrap();
+    assert_eq!(
+        (&*lane("a").cost, &lane("a").content),
+        ("300", &own.content)
+    );
+    assert_eq!(lane("gone").content, LaneContent::Unmatched);
 }

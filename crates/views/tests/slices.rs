@@ -290,6 +290,62 @@ fn a_range_past_the_end_of_the_baseline_brings_a_notice() {
         notices("0.1,0.8").contains("The range goes past the end of the earlier run, at 500 ms.")
     );
     assert!(!notices("0.1,0.5").contains("past the end"));
+
+    let mut session = compare(stalling(), perf_run("worker 1", 0..501, "main;serve"));
+    let notices = overview(&mut session, &during("0.1,0.8")).notices.concat();
+    assert!(notices.contains("The range goes past the end of the later run, at 500 ms."));
+}
+
+#[test]
+fn a_range_in_which_nothing_ran_says_so() {
+    let text = perf_run("app 1", 0..100, "main;load") + &perf_run("app 1", 300..400, "main;save");
+    let (mut session, lens) = (open(text), during("0.15,0.25"));
+    const REASON: &str = "This range has no cost in this event.";
+    assert_eq!(
+        picture(&mut session, &lens, query(graph(0))).caption,
+        REASON
+    );
+    assert_eq!(
+        table(&mut session, &lens, all_rows(functions())).note,
+        REASON
+    );
+    let Answer::Summary(summary) = session.answer(&lens, &Question::Summary) else {
+        panic!("not a summary")
+    };
+    assert!(!summary.event(&lens).unwrap().has_cost);
+    assert!(session.summary().event(&lens).unwrap().has_cost);
+}
+
+#[test]
+fn the_parts_of_two_sums_pair_whatever_their_files_are_called() {
+    // The second file of each sum is chosen. The files cost 1, 20 and 300 before, and twice as much after.
+    let totals = |header: &dyn Fn(u32) -> String, name: &dyn Fn(&str, u32) -> String| {
+        let sum = |run: &str, factor: u32| {
+            let file = |(number, cost): (u32, u32)| {
+                let text = format!("{}events: Ir\nfn=f\n1 {}\n", header(number), cost * factor);
+                (name(run, number), read(text))
+            };
+            profscope_model::profile::merge((1..).zip([1, 20, 300]).map(file).collect()).unwrap()
+        };
+        let mut session = Session::new(sum("after", 2));
+        session.set_baseline(Some(sum("before", 1))).unwrap();
+        let lens = sliced(Slice {
+            parts: Some(vec![1]),
+            ..Slice::default()
+        });
+        overview(&mut session, &lens).verdict.unwrap().to_string()
+    };
+    let thread = |number| format!("# callgrind format\npart: 1\nthread: {number}\n");
+    let dump = |number| format!("# callgrind format\npart: {number}\n");
+    for verdict in [
+        totals(&thread, &|run, number| format!("{run}.out-0{number}")),
+        totals(&dump, &|run, number| format!("{run}.out.{number}")),
+        totals(&|_| String::new(), &|run, number| {
+            format!("page{number}-{run}.out")
+        }),
+    ] {
+        assert!(verdict.contains("20 → 40"), "{verdict}");
+    }
 }
 
 #[test]

@@ -181,6 +181,25 @@ fn the_hottest_path_opens_in_the_tree() {
 }
 
 #[test]
+fn under_a_filter_the_hottest_path_leads_through_a_match() {
+    let mut session = open(SMALL);
+    let path_of =
+        |names: &[&str]| Answer::Path(names.iter().map(|name| id(&session, name)).collect());
+    for (filter, bottom_up, expected) in [
+        ("draw", false, path_of(&["main", "draw", "malloc"])),
+        ("draw", true, path_of(&["draw", "main"])),
+        ("nothing", false, path_of(&[])),
+    ] {
+        let question = Question::HottestPath {
+            bottom_up,
+            from: Vec::new(),
+        };
+        assert!(question.heeds_filter());
+        assert_eq!(session.answer(&filtered(filter), &question), expected);
+    }
+}
+
+#[test]
 fn lines_show_without_source_and_with_it() {
     let (mut session, lens) = (open(SMALL), Lens::default());
     let kind = lines(id(&session, "parse"));

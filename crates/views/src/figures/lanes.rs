@@ -4,6 +4,7 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::{count, counted};
 use crate::files::data::Data;
 use crate::files::threads::Thread;
+use crate::selection::runs::{Origin, Run};
 use crate::selection::wording::label_text;
 use hashbrown::HashMap;
 use profscope_analysis::Measure;
@@ -85,7 +86,7 @@ pub(crate) struct LaneList {
 }
 
 #[derive(PartialEq)]
-struct ListKey(Measure);
+struct ListKey(Origin, Measure);
 
 impl MemoKey for ListKey {
     type Value = LaneList;
@@ -99,8 +100,10 @@ pub(crate) struct Row<'a> {
 }
 
 impl LaneList {
-    pub fn of(data: &Data, measure: &Measure, memos: &Memos) -> Rc<Self> {
-        memos.get(ListKey(measure.clone()), || Self::new(data, measure))
+    /// Of the run's whole file, whichever samples are chosen.
+    pub fn of(data: &Data, run: &Run, memos: &Memos) -> Rc<Self> {
+        let key = ListKey(run.origin, run.measure.clone());
+        memos.get(key, || Self::new(data, run))
     }
 
     /// `toggled` are the sections that the user has opened or closed.
@@ -122,8 +125,9 @@ impl LaneList {
         rows
     }
 
-    fn new(data: &Data, measure: &Measure) -> Self {
-        let (profile, threads) = (&data.profile, &data.threads().list);
+    fn new(data: &Data, run: &Run) -> Self {
+        let (profile, threads) = (run.profile(data), &run.threads(data).list);
+        let measure = &run.measure;
         let part_costs: Vec<_> = profile
             .parts
             .iter()
@@ -140,8 +144,14 @@ impl LaneList {
             let all = threads.len() + profile.parts.iter().map(hidden_in).sum::<usize>();
             titles.push(counted(all, noun(profile)));
         }
-        let keys = key_sections(profile, measure, total);
-        titles.extend((!keys.is_empty()).then(|| counted(keys.len(), "label")));
+        // Labels alone open when the user unfolds the strip. Beside threads, which show at once, each key is one line.
+        let keys_start_open = sections.is_empty() && profile.labels.list.len() < LANES_IN_VIEW;
+        let keys = key_sections(profile, measure, total, keys_start_open);
+        if !keys.is_empty() {
+            let names: Vec<_> = keys.iter().map(|key| key.head.name.as_str()).collect();
+            let count = counted(keys.len(), "label");
+            titles.push(format!("{count}: {}", names.join(", ")));
+        }
         sections.extend(keys);
         Self {
             title: titles.join(", "),
@@ -249,7 +259,12 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
     sections
 }
 
-fn key_sections(profile: &Profile, measure: &Measure, total: i64) -> Vec<Section> {
+fn key_sections(
+    profile: &Profile,
+    measure: &Measure,
+    total: i64,
+    starts_open: bool,
+) -> Vec<Section> {
     let labels = &profile.labels;
     let mut set_costs = vec![0i64; labels.sets.len()];
     for rows in profile.parts.iter().map(|part| &part.labelled) {
@@ -309,7 +324,7 @@ fn key_sections(profile: &Profile, measure: &Measure, total: i64) -> Vec<Section
                 cost: total.saturating_sub(costs[ids[0]]),
                 members: Members::Key,
             },
-            starts_open: labels.list.len() < LANES_IN_VIEW,
+            starts_open,
             entries,
         }
     };

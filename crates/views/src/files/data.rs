@@ -29,6 +29,7 @@ pub(crate) struct Data {
     name_index: OnceCell<NameIndex>,
     name_ranks: OnceCell<Vec<u32>>,
     threads: OnceCell<Threads>,
+    baseline_threads: OnceCell<Threads>,
 }
 
 impl Deref for Data {
@@ -50,6 +51,7 @@ impl Data {
             name_index: OnceCell::new(),
             name_ranks: OnceCell::new(),
             threads: OnceCell::new(),
+            baseline_threads: OnceCell::new(),
         }
     }
 
@@ -62,6 +64,7 @@ impl Data {
         self.sources
             .retain(|source| self.catalog.is_of_profile(source.file));
         (self.packages, self.name_index, self.name_ranks) = Default::default();
+        self.baseline_threads.take();
         Ok(())
     }
 
@@ -72,6 +75,11 @@ impl Data {
     /// Those of the profile, and not of its baseline.
     pub fn threads(&self) -> &Threads {
         self.threads.get_or_init(|| Threads::new(&self.profile))
+    }
+
+    pub fn baseline_threads(&self) -> Option<&Threads> {
+        let profile = &self.baseline.as_ref()?.profile;
+        Some(self.baseline_threads.get_or_init(|| Threads::new(profile)))
     }
 
     pub fn name_index(&self) -> &NameIndex {

@@ -2,7 +2,9 @@
 
 use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::Scale;
+use crate::files::data::Data;
 use crate::selection::cut::in_profile;
+use crate::selection::runs::{Origin, Run};
 use profscope_analysis::Measure;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::{Basis, Extent, FrameId, Profile, Sample, SampleKind, Timeline};
@@ -31,7 +33,7 @@ pub(super) struct Pace {
 }
 
 #[derive(PartialEq)]
-struct PaceKey(Measure);
+struct PaceKey(Origin, Measure);
 
 impl MemoKey for PaceKey {
     type Value = Pace;
@@ -69,6 +71,7 @@ impl Price {
 }
 
 pub(super) struct Samples<'a> {
+    origin: Origin,
     profile: &'a Profile,
     timeline: &'a Timeline,
     measure: Measure,
@@ -79,10 +82,12 @@ pub(super) struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
-    /// `None` for a profile without time.
-    pub fn new(profile: &'a Profile, measure: Measure) -> Option<Self> {
+    /// All samples of the run's file. `None` if that has no time.
+    pub fn new(data: &'a Data, run: &Run, measure: Measure) -> Option<Self> {
+        let profile = run.profile(data);
         let timeline = profile.timeline.as_ref()?;
         Some(Self {
+            origin: run.origin,
             profile,
             timeline,
             nanoseconds_per_cost: Scale::new(&measure.event, 0).nanoseconds(1.0),
@@ -132,7 +137,8 @@ impl<'a> Samples<'a> {
     }
 
     pub fn pace(&self, memos: &Memos) -> Pace {
-        *memos.get(PaceKey(self.measure.clone()), || self.measured_pace())
+        let key = PaceKey(self.origin, self.measure.clone());
+        *memos.get(key, || self.measured_pace())
     }
 
     /// Files do not state it, so it is read from the busiest thread. A cost in time says how long its sample lasted.

@@ -80,6 +80,15 @@ impl Choice {
         }
     }
 
+    /// The same event and order of the runs, with all samples.
+    pub fn of_whole_runs(lens: &Lens) -> Self {
+        Self {
+            event: lens.event.clone(),
+            swapped: lens.swapped,
+            ..Self::default()
+        }
+    }
+
     /// Parts, events, times and labels that the profile does not have are ignored.
     pub fn resolve(&self, data: &Data, memos: &Memos) -> Chosen {
         let measures = data.measure(self.event.as_deref());

@@ -56,6 +56,21 @@ impl Cut {
         }
     }
 
+    /// The stretches of `all` whose samples it keeps.
+    pub fn times_within(&self, all: protocol::TimeRange) -> Vec<protocol::TimeRange> {
+        match (&self.criterion, self.keep) {
+            (Criterion::Range(range), Keep::Found) => vec![range.within(all)],
+            (Criterion::Range(range), Keep::Rest) => {
+                let protocol::TimeRange { from, to } = range.within(all);
+                vec![
+                    protocol::TimeRange { to: from, ..all },
+                    protocol::TimeRange { from: to, ..all },
+                ]
+            }
+            (Criterion::Labels(_), _) => vec![all],
+        }
+    }
+
     pub fn apply(&self, profile: &Profile, parts: &[usize]) -> Excerpt {
         match &self.criterion {
             Criterion::Range(range) => {

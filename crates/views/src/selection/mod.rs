@@ -5,6 +5,7 @@ pub(crate) mod cut;
 pub(crate) mod filter;
 pub(crate) mod naming;
 pub(crate) mod projection;
+pub(crate) mod run_threads;
 pub(crate) mod runs;
 pub(crate) mod slice_naming;
 pub(crate) mod transforms;

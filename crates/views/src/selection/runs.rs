@@ -178,17 +178,6 @@ impl Run {
         sizes.max().unwrap_or_else(|| self.selection(data).total())
     }
 
-    /// For a run of the profile: its cost in each of [`Data::threads`].
-    pub fn costs_of_threads(&self, data: &Data) -> Vec<i64> {
-        let (threads, selection) = (data.threads(), self.selection(data));
-        let mut costs = vec![0i64; threads.list.len()];
-        for &part in &self.parts {
-            let sum = &mut costs[threads.place_of(part)];
-            *sum = sum.saturating_add(self.measure.total(selection.part(part)));
-        }
-        costs
-    }
-
     /// The cost of one sample, where costs were sampled.
     pub fn sample_cost(&self, data: &Data) -> Option<f64> {
         let event = &self.measure.event;

@@ -2,6 +2,7 @@
 
 use crate::files::data::Data;
 use crate::selection::filter::Matches;
+use crate::selection::runs::Run;
 use profscope_analysis::{Accuracy, Graph};
 use profscope_model::profile::{Frame, FunctionId};
 use profscope_protocol::{Focus, Hidden, Lens, Pattern};
@@ -67,12 +68,13 @@ impl Transforms {
         Transformed { graph, unshown }
     }
 
-    /// By sampled frame of the profile: the function that it is shown as. `None` if it is hidden or out of focus.
-    pub fn shown_frames(&self, data: &Data) -> Vec<Option<FunctionId>> {
+    /// By sampled frame of the run's file: the function that it is shown as. `None` if it is hidden or out of focus.
+    pub fn shown_frames(&self, data: &Data, run: &Run) -> Vec<Option<FunctionId>> {
         let (is_hidden, is_focus) = (self.hidden_functions(data), self.focus_test(data));
         let mut is_within = Vec::<bool>::new();
         let shown = |frame: &Frame| {
-            let function = data.shown_function(frame.function.0, self.fold);
+            let id = run.shared_id(data, frame.function, self.fold);
+            let function = data.shown_function(id.0, self.fold);
             let is_in_focus = frame.parent.is_some_and(|parent| is_within[parent.index()])
                 || is_focus
                     .as_ref()
@@ -80,7 +82,11 @@ impl Transforms {
             is_within.push(is_in_focus);
             function.filter(|function| is_in_focus && !is_hidden[function.index()])
         };
-        data.profile.sampled_frames().iter().map(shown).collect()
+        run.profile(data)
+            .sampled_frames()
+            .iter()
+            .map(shown)
+            .collect()
     }
 
     /// `None` without a focus, or where a link names one that the profile does not have.

@@ -72,6 +72,16 @@ pub(crate) fn slice_text(data: &Data, run: &Run) -> Option<String> {
     }
 }
 
+/// Why a view is empty where the user has chosen samples that cost nothing, as in a range in which nothing ran.
+pub(crate) fn costless_choice(data: &Data, runs: &Runs<Run>) -> Option<&'static str> {
+    let is_costless = |(_, run): (Side, &Run)| run.selection(data).total() == 0;
+    slice_text(data, &runs.after).filter(|_| runs.iter().all(is_costless))?;
+    Some(match runs.after.cut.as_ref().and_then(Cut::range) {
+        Some(_) => "This range has no cost in this event.",
+        None => "What is chosen has no cost in this event.",
+    })
+}
+
 /// One side of a comparison.
 pub(crate) fn run_name(data: &Data, runs: &Runs<Run>, side: Side) -> String {
     match side {

@@ -12,11 +12,13 @@ mod value;
 
 pub(crate) use code::costliest::costliest_files;
 pub(crate) use columns::{ColumnId, Field, Form};
+pub(crate) use tree::hottest_path;
 pub(crate) use value::{Spelling, Value};
 
 use crate::figures::run_lines::Positions;
 use crate::figures::scene::{Neighbour, Scene};
 use crate::files::labels::Labels;
+use crate::selection::wording::costless_choice;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Row, Table, TableKind, TableQuery};
 use sheet::{Empty, Sheet, Sorting};
@@ -175,6 +177,12 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
     let found = surroundings
         .found
         .and_then(|found| sorted.keys.iter().position(|&key| key == found));
+    let lists_functions = matches!(
+        query.kind,
+        TableKind::Functions { .. } | TableKind::Tree { .. }
+    );
+    let why_empty = (lists_functions && sorted.keys.is_empty())
+        .then(|| costless_choice(scene.data, &scene.projection.runs));
     Table {
         columns: sorted
             .fields
@@ -190,6 +198,6 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
         opened: surroundings.opened,
         start_up_frames: surroundings.start_up_frames as u32,
         code_width: surroundings.code_width as u32,
-        note: surroundings.note,
+        note: why_empty.flatten().map_or(surroundings.note, String::from),
     }
 }

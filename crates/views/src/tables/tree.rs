@@ -66,13 +66,7 @@ pub(super) fn sheet<'a>(
     let Some(forest) = Forest::new(scene, bottom_up) else {
         return Box::new(Empty(NO_CALL_COSTS));
     };
-    let leads_to_match = scene.matches.is_active().then(|| -> NodeTest {
-        if bottom_up {
-            Box::new(|node| scene.matches.finds(node.function))
-        } else {
-            Box::new(forest.leads_to(&|id| scene.matches.finds(id)))
-        }
-    });
+    let leads_to_match = leads_to_match(scene, &forest, bottom_up);
     let mut tree = TreeSheet {
         start_up: if bottom_up {
             Vec::new()
@@ -90,6 +84,39 @@ pub(super) fn sheet<'a>(
     };
     tree.list_rows(request, Sorting::of(&tree, query.sort.as_ref()).as_ref());
     Box::new(tree)
+}
+
+/// `None` without a filter.
+fn leads_to_match<'a>(scene: &'a Scene, forest: &Forest, bottom_up: bool) -> Option<NodeTest<'a>> {
+    scene.matches.is_active().then(|| -> NodeTest {
+        if bottom_up {
+            Box::new(|node| scene.matches.finds(node.function))
+        } else {
+            Box::new(forest.leads_to(&|id| scene.matches.finds(id)))
+        }
+    })
+}
+
+/// Keeps to the rows that the tree lists. So under a filter it leads to a match first, and is empty if there is none.
+pub(crate) fn hottest_path(scene: &Scene, bottom_up: bool, from: &[u32]) -> Vec<u32> {
+    let Some(forest) = Forest::new(scene, bottom_up) else {
+        return Vec::new();
+    };
+    let mut nodes = forest.follow(from);
+    if let Some(leads_to_match) = leads_to_match(scene, &forest, bottom_up) {
+        let is_match = |node: &CallNode| scene.matches.finds(node.function);
+        let mut has_match = nodes.iter().any(is_match);
+        while !has_match {
+            let mut children = forest.children(nodes.last()).into_iter();
+            let Some(child) = children.find(&leads_to_match) else {
+                return nodes.iter().map(|node| node.function.0).collect();
+            };
+            has_match = is_match(&child);
+            nodes.push(child);
+        }
+    }
+    let start: Vec<_> = nodes.iter().map(|node| node.function.0).collect();
+    forest.hottest_path(&start)
 }
 
 impl TreeSheet<'_> {

@@ -84,7 +84,7 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
     let first = [
         unmatched_parts(scene),
         unmatched_cut(scene),
-        short_baseline(scene),
+        short_run(scene),
         larger_snapshots(scene),
         few_samples(scene),
         estimated_stacks(scene),
@@ -195,13 +195,21 @@ fn unmatched_cut(scene: &Scene) -> Option<String> {
 }
 
 /// What a run lacks of the range would look like a change.
-fn short_baseline(scene: &Scene) -> Option<String> {
-    let baseline = time_of(&scene.data.baseline.as_ref()?.profile)?;
-    let range = scene.projection.runs.after.cut.as_ref()?.range()?;
-    let end = Scale::NANOSECONDS.short(baseline.to as f64);
-    let other = scene.run_name(scene.own_side().other());
-    let is_short = baseline.to < range.within(time_of(&scene.data.profile)?).to;
-    is_short.then(|| format!("The range goes past the end of {other}, at {end}."))
+fn short_run(scene: &Scene) -> Option<String> {
+    let runs = &scene.projection.runs;
+    let range = runs.after.cut.as_ref()?.range()?;
+    [Side::Before, Side::After].into_iter().find_map(|side| {
+        let [own, other] =
+            [side, side.other()].map(|side| time_of(runs.get(side).profile(scene.data)));
+        let end = own?.to;
+        (end < range.within(other?).to).then(|| {
+            format!(
+                "The range goes past the end of {}, at {}.",
+                scene.run_name(side),
+                Scale::NANOSECONDS.short(end as f64)
+            )
+        })
+    })
 }
 
 fn unmatched_parts(scene: &Scene) -> Option<String> {

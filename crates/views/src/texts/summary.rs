@@ -9,7 +9,6 @@ use crate::figures::scene::Scene;
 use crate::files::catalog::Measures;
 use crate::files::data::Data;
 use crate::files::threads::part_label;
-use crate::selection::cut::time_of;
 use crate::selection::runs::{Origin, Run, Runs, Side};
 use crate::selection::wording::slice_text;
 use profscope_analysis as analysis;
@@ -151,6 +150,7 @@ impl EventTotal {
             name: self.event.name.clone(),
             label,
             is_derived: self.is_derived,
+            has_cost: self.total != 0,
         }
     }
 }
@@ -229,11 +229,9 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
             .capabilities
             .snapshots
             .then(|| profile.default_parts()[0] as u32),
-        time: time_of(profile),
+        time: runs.after.time(data),
         label_count: profile.labels.list.len() as u32,
-        lane_count: LaneList::of(data, &runs.of_profile().measure, memos)
-            .rows(&[])
-            .len() as u32,
+        lane_count: LaneList::of(data, &runs.after, memos).rows(&[]).len() as u32,
         groupings: groupings(data),
         has_graph: data.profiles().any(Profile::records_calls),
         has_lines: data.profiles().any(has_lines),

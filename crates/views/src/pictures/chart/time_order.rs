@@ -1,4 +1,4 @@
-//! Lays out the stacks of one thread along time.
+//! Lays out the stacks of one thread along time. In a comparison they are those of the run that is named "After".
 //!
 //! Samples are first gathered by the pixel that they fall in, so the rest of the work does not grow with their number.
 //! The frames that all samples of a pixel share are drawn as they are, and those below as a blur.
@@ -7,8 +7,9 @@ use super::layout::{Content, Layout, Placed, Resolution, has_room};
 use crate::base::memo::MemoKey;
 use crate::base::numbers::{mark, percent};
 use crate::figures::scene::Scene;
-use crate::pictures::samples::Samples;
-use crate::selection::cut::time_of;
+use crate::pictures::samples::{Samples, TimedCost};
+use crate::selection::run_threads::PartMap;
+use crate::selection::runs::{Origin, Side};
 use crate::selection::transforms::Transforms;
 use profscope_analysis::{Accuracy, Paths, Recursion};
 use profscope_model::order::SharedSort;
@@ -23,6 +24,7 @@ const SEARCH_PIXELS: f64 = 20_000.0;
 
 #[derive(PartialEq)]
 struct StacksKey {
+    origin: Origin,
     transforms: Transforms,
     recursion: Recursion,
 }
@@ -54,7 +56,9 @@ pub(super) struct TimeOrder<'a> {
     scene: &'a Scene<'a>,
     samples: Samples<'a>,
     stacks: Rc<Paths>,
+    /// The time that the whole width stands for, and the stretches of it whose samples count.
     time: TimeRange,
+    counted_times: Vec<TimeRange>,
     parts: Vec<usize>,
     threads: Vec<ThreadChoice>,
 }
@@ -62,30 +66,41 @@ pub(super) struct TimeOrder<'a> {
 impl<'a> TimeOrder<'a> {
     /// `None` for a profile without time.
     pub fn new(scene: &'a Scene<'a>, part: Option<u32>, recursion: Recursion) -> Option<Self> {
-        let (data, run) = (scene.data, scene.projection.runs.of_profile());
-        let all = time_of(&data.profile)?;
+        let (data, run) = (scene.data, &scene.projection.runs.after);
+        let all = run.time(data)?;
         let transforms = Transforms::of(scene.lens);
         let key = StacksKey {
+            origin: run.origin,
             transforms: transforms.clone(),
             recursion,
         };
         let stacks = || {
-            let shown = transforms.shown_frames(data).into_iter();
-            Paths::of_shown_frames(data.profile.sampled_frames(), shown, recursion)
+            let shown = transforms.shown_frames(data, run).into_iter();
+            Paths::of_shown_frames(run.profile(data).sampled_frames(), shown, recursion)
         };
         let (parts, threads) = choose_thread(scene, part);
         Some(Self {
             scene,
-            samples: Samples::new(&data.profile, run.measure.clone())?,
+            samples: Samples::new(data, run, run.measure.clone())?,
             stacks: scene.session_memos.get(key, stacks),
             time: run
                 .cut
                 .as_ref()
                 .and_then(|cut| cut.range())
                 .map_or(all, |range| range.within(all)),
+            counted_times: run
+                .cut
+                .as_ref()
+                .map_or_else(|| vec![all], |cut| cut.times_within(all)),
             parts,
             threads,
         })
+    }
+
+    fn visit_samples(&self, visit: &mut dyn FnMut(TimedCost)) {
+        for &time in &self.counted_times {
+            self.samples.visit(&self.parts, time, visit);
+        }
     }
 
     /// From the root to the node.
@@ -111,7 +126,7 @@ impl<'a> TimeOrder<'a> {
         let mut pixels = vec![None::<Gathered>; pixel_at(1.0) + 2];
         let (stacks, last_pixel) = (&self.stacks, pixels.len() - 1);
         let interval = self.samples.pace(self.scene.session_memos).interval as i64;
-        self.samples.visit(&self.parts, self.time, &mut |sample| {
+        self.visit_samples(&mut |sample| {
             let Some(node) = sample
                 .leaf
                 .and_then(|leaf| node_of(stacks.targets[leaf.index()]?))
@@ -212,6 +227,10 @@ impl<'a> TimeOrder<'a> {
             "Each sample at its time; what ran between two is not known"
         }
         .into();
+        if self.scene.before.is_some() && !layout.rows.is_empty() {
+            let run = self.scene.run_name(Side::After);
+            layout.caption = format!("Of {run} · {}", layout.caption);
+        }
         Layout {
             time: Some(self.time),
             threads: self.threads,
@@ -232,7 +251,7 @@ impl<'a> TimeOrder<'a> {
     /// The share of the thread's cost, in the time that is shown, that arose within the wanted functions.
     pub fn share_of(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> String {
         let (outermost, mut within, mut all) = (self.outermost(is_wanted), 0.0, 0.0);
-        self.samples.visit(&self.parts, self.time, &mut |sample| {
+        self.visit_samples(&mut |sample| {
             all += sample.cost;
             let node = sample
                 .leaf
@@ -249,12 +268,8 @@ impl<'a> TimeOrder<'a> {
     }
 
     fn accuracy(&self) -> Accuracy {
-        self.scene
-            .projection
-            .runs
-            .of_profile()
-            .selection(self.scene.data)
-            .accuracy_of_stacks()
+        let run = &self.scene.projection.runs.after;
+        run.selection(self.scene.data).accuracy_of_stacks()
     }
 
     /// The outermost places of the wanted functions, in the order of time.
@@ -298,20 +313,22 @@ pub(super) fn time_order(
 
 /// The parts of the thread to show, and the busiest of the chosen threads to offer.
 fn choose_thread(scene: &Scene, wanted: Option<u32>) -> (Vec<usize>, Vec<ThreadChoice>) {
-    let (threads, run) = (scene.data.threads(), scene.projection.runs.of_profile());
+    let run = &scene.projection.runs.after;
+    let (threads, part_map) = (run.threads(scene.data), PartMap::new(scene.data, run));
     let costs = run.costs_of_threads(scene.data);
     let mut busiest: Vec<_> = (0..costs.len()).filter(|&place| costs[place] > 0).collect();
     busiest.order_by_key(|&place| std::cmp::Reverse(costs[place]));
     busiest.truncate(MOST_THREADS_OFFERED);
-    let wanted = wanted
-        .map(|part| part as usize)
-        .filter(|part| run.parts.contains(part));
-    let shown = wanted
-        .map(|part| threads.place_of(part))
+    let is_wanted = |&&part: &&usize| Some(part_map.shared_id(part)) == wanted;
+    let shown = run
+        .parts
+        .iter()
+        .find(is_wanted)
+        .map(|&part| threads.place_of(part))
         .or(busiest.first().copied());
     busiest.extend(shown.filter(|shown| !busiest.contains(shown)));
     let choice = |&place: &usize| ThreadChoice {
-        part: threads.list[place].parts[0] as u32,
+        part: part_map.shared_id(threads.list[place].parts[0]),
         name: format!(
             "{} · {}",
             threads.list[place].title(),

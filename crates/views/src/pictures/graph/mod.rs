@@ -16,6 +16,7 @@ use super::style::{Style, heat};
 use super::tooltip::{explained, tooltip};
 use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
+use crate::selection::wording::costless_choice;
 use edges::ShownEdge;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
@@ -32,17 +33,17 @@ const MOST_NAMED: usize = 12;
 pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     if !scene.records_calls() {
         return without_picture(
-            "This is a flat profile: it records no calls. For a call graph, record with Callgrind, `perf record -g`, \
-             `operf --callgraph`, or open the whole gprof report.",
+            "This is a flat profile: it records no calls. If it is a printed table, open the file that it was printed from. \
+             Otherwise have the profiler record calls or stacks.",
         );
     }
     let (drawing, style) = (Drawing::of(scene, query), Style::new(scene, query));
     if drawing.nodes.is_empty() {
-        let is_narrowed = scene.lens.is_narrowed();
-        return without_picture(if is_narrowed {
-            "No function is left to show."
-        } else {
-            "The file names no function here."
+        let reason = costless_choice(scene.data, &scene.projection.runs);
+        return without_picture(match reason {
+            Some(reason) => reason,
+            None if scene.lens.is_narrowed() => "No function is left to show.",
+            None => "The file names no function here.",
         });
     }
     let layout = &drawing.layout;

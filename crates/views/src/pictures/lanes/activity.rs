@@ -4,6 +4,7 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::files::data::Data;
 use crate::pictures::samples::{Pace, Samples, TimedCost};
 use crate::pictures::shapes::path;
+use crate::selection::runs::{Origin, Run};
 use crate::selection::transforms::Transforms;
 use profscope_analysis::Measure;
 use profscope_model::profile::FunctionId;
@@ -36,6 +37,7 @@ fn paints() -> Vec<LanePaint> {
 
 #[derive(PartialEq)]
 struct FramePaintsKey {
+    origin: Origin,
     transforms: Transforms,
     selected: Option<FunctionId>,
 }
@@ -67,14 +69,14 @@ impl<'a> Activity<'a> {
         data: &'a Data,
         lens: &Lens,
         memos: &Memos,
-        measure: &Measure,
+        run: &Run,
         query: &LanesQuery,
         time: TimeRange,
     ) -> Option<Self> {
-        let (profile, width) = (&data.profile, f64::from(query.width.max(NARROWEST_BAR)));
-        let samples = Samples::new(profile, measure.clone())?;
+        let (profile, width) = (run.profile(data), f64::from(query.width.max(NARROWEST_BAR)));
+        let samples = Samples::new(data, run, run.measure.clone())?;
         let wait = |event: usize| {
-            let waits = Samples::new(profile, Measure::of_event(profile, event))
+            let waits = Samples::new(data, run, Measure::of_event(profile, event))
                 .filter(Samples::are_waits)?;
             Some((profile.events[event].name.clone(), waits))
         };
@@ -87,6 +89,7 @@ impl<'a> Activity<'a> {
             .ceil() as u32;
         let bar_width = needed.max(NARROWEST_BAR).next_multiple_of(2);
         let key = FramePaintsKey {
+            origin: run.origin,
             transforms: Transforms::of(lens),
             selected: query
                 .selected
@@ -97,7 +100,7 @@ impl<'a> Activity<'a> {
             waits: waits.take(MOST_WAITS).collect(),
             samples,
             paints: paints(),
-            frame_paints: memos.get(key, || frame_paints(data, &transforms, selected)),
+            frame_paints: memos.get(key, || frame_paints(data, run, &transforms, selected)),
             pace,
             time,
             bar_width,
@@ -199,6 +202,7 @@ fn place_of(paints: &[LanePaint], paint: LanePaint) -> usize {
 
 fn frame_paints(
     data: &Data,
+    run: &Run,
     transforms: &Transforms,
     selected: Option<FunctionId>,
 ) -> Vec<Option<u8>> {
@@ -209,16 +213,13 @@ fn frame_paints(
         place(LanePaint::Package(Hue::Other)),
     );
     let mut found = Vec::new();
-    for (frame, shown) in data
-        .profile
-        .sampled_frames()
-        .iter()
-        .zip(transforms.shown_frames(data))
-    {
+    let profile = run.profile(data);
+    let frames = profile.sampled_frames();
+    for (frame, shown) in frames.iter().zip(transforms.shown_frames(data, run)) {
         let inherited = frame.parent.map_or(other, |parent| found[parent.index()]);
         found.push(match shown {
             _ if inherited == lit || shown.is_some() && shown == selected => lit,
-            _ if frame.parent.is_none() && data.raw_name(frame.function) == "(idle)" => None,
+            _ if frame.parent.is_none() && profile.name(frame.function) == "(idle)" => None,
             Some(function) => place(LanePaint::Package(
                 packages
                     .hue(packages.of(function))

@@ -1,4 +1,5 @@
 //! The lanes above the panes. They show the whole run, so that they stay as they are while samples are chosen in them.
+//! Of two files they show the one that is named "After".
 
 mod activity;
 
@@ -8,9 +9,12 @@ use crate::base::numbers::Scale;
 use crate::figures::lanes::{LaneList, Members, Row};
 use crate::files::data::Data;
 use crate::files::labels::Labels;
-use crate::selection::cut::time_of;
+use crate::selection::choice::Choice;
+use crate::selection::run_threads::PartMap;
+use crate::selection::runs::Run;
 use activity::Activity;
 use profscope_analysis::Accuracy;
+use profscope_model::profile::LabelId;
 use profscope_protocol::{
     Hue, LANE_HEIGHT, Lane, LaneContent, LanePaint, Lanes, LanesQuery, LegendEntry, Lens, Shape,
 };
@@ -23,15 +27,15 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
         width: query.width.min(LARGEST_SIDE),
         ..query.clone()
     };
-    let measure = data.measure(lens.event.as_deref()).profile;
-    let list = LaneList::of(data, &measure, memos);
-    let scale = Scale::new(&measure.event, list.total);
-    let mut activity = time_of(&data.profile).and_then(|all| {
+    let run = &Choice::of_whole_runs(lens).resolve(data, memos).runs.after;
+    let (list, part_map) = (LaneList::of(data, run, memos), PartMap::new(data, run));
+    let scale = Scale::new(&run.measure.event, list.total);
+    let mut activity = run.time(data).and_then(|all| {
         let time = query
             .zoom
             .map(|zoom| zoom.within(all))
             .filter(|zoom| zoom.from < zoom.to);
-        Activity::new(data, lens, memos, &measure, query, time.unwrap_or(all))
+        Activity::new(data, lens, memos, run, query, time.unwrap_or(all))
     });
     let rows = list.rows(&query.toggled);
     let lane = |&Row {
@@ -48,7 +52,11 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
         cost: scale.compact().short(entry.cost as f64),
         is_indented,
         section,
-        content: content(data, lens, &entry.members),
+        content: match &entry.members {
+            Members::Thread(parts) | Members::Threads(parts) => parts_content(&part_map, parts),
+            Members::Label(id) => label_content(data, lens, run, *id),
+            Members::Key => LaneContent::Key,
+        },
         shapes: match (&mut activity, &entry.members) {
             _ if section.is_some_and(|section| section.is_open) => Vec::new(),
             (Some(activity), Members::Thread(parts)) => activity.draw(parts, true),
@@ -61,7 +69,10 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
         .skip(query.first_row as usize)
         .take(query.rows.min(MOST_ROWS) as usize);
     Lanes {
-        title: list.title.clone(),
+        title: match data.baseline {
+            Some(_) => format!("After: {}", list.title),
+            None => list.title.clone(),
+        },
         row_count: rows.len() as u32,
         first_row: query.first_row,
         rows: wanted.map(lane).collect(),
@@ -69,29 +80,24 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
     }
 }
 
-fn content(data: &Data, lens: &Lens, members: &Members) -> LaneContent {
-    match *members {
-        Members::Thread(ref parts) | Members::Threads(ref parts) => {
-            LaneContent::Parts(parts.iter().map(|&part| part as u32).collect())
-        }
-        Members::Label(id) => {
-            let key_of = |id: u32| {
-                data.profile
-                    .labels
-                    .list
-                    .get(id as usize)
-                    .map(|label| &label.key)
-            };
-            let choice = &lens.slice.labels;
-            let named = choice.chosen.iter().chain(&choice.excluded).copied();
-            LaneContent::Label {
-                id: id.0,
-                of_same_key: named
-                    .filter(|&other| key_of(other) == key_of(id.0))
-                    .collect(),
-            }
-        }
-        Members::Key => LaneContent::Key,
+fn parts_content(part_map: &PartMap, parts: &[usize]) -> LaneContent {
+    match &part_map.to_choose(parts)[..] {
+        [] => LaneContent::Unmatched,
+        parts => LaneContent::Parts(parts.iter().map(|&part| part as u32).collect()),
+    }
+}
+
+fn label_content(data: &Data, lens: &Lens, run: &Run, id: LabelId) -> LaneContent {
+    let Some(LabelId(id)) = run.label_in_profile(data, id) else {
+        return LaneContent::Unmatched;
+    };
+    let labels = &data.profile.labels.list;
+    let key_of = |id: u32| labels.get(id as usize).map(|label| &label.key);
+    let choice = &lens.slice.labels;
+    let named = choice.chosen.iter().chain(&choice.excluded).copied();
+    LaneContent::Label {
+        id,
+        of_same_key: named.filter(|&other| key_of(other) == key_of(id)).collect(),
     }
 }
 

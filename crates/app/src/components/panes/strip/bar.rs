@@ -18,7 +18,10 @@ pub fn bar(
     let (view_state, dispatch) = (&screen.view_state, &screen.dispatch);
     let (slice, zoom) = (&view_state.lens.slice, view_state.time_zoom);
     let has_choice = *slice != Slice::default();
-    let can_compare = has_choice && screen.compared.is_none() && view_state.lens.against.is_none();
+    let event = screen.summary.event(&view_state.lens);
+    let has_cost = event.is_some_and(|event| event.has_cost);
+    let can_compare =
+        has_choice && has_cost && screen.compared.is_none() && view_state.lens.against.is_none();
     let fields = axis.zip(screen.summary.time).map(|(axis, all)| {
         html! { <RangeFields range={dragged.or(slice.range)} all={axis.rounded(all)} dispatch={dispatch.clone()} /> }
     });

@@ -36,15 +36,20 @@ impl<'a> Chooser<'a> {
                 labels.chosen.contains(id)
             }
             LaneContent::Label { id, .. } => !labels.excluded.contains(id),
+            LaneContent::Unmatched => self.slice.parts.is_none() && labels.chosen.is_empty(),
             LaneContent::Key => true,
         }
     }
 
-    /// Whether it has all the parts that are chosen. At least one is always shown.
+    /// Whether it has all the parts that are chosen, or is the only chosen value of its key. At least one is always shown.
     pub fn is_last(&self, content: &LaneContent) -> bool {
         match (content, &self.slice.parts) {
             (LaneContent::Parts(parts), Some(chosen)) => {
                 parts.iter().filter(|&&part| self.has_part(part)).count() == chosen.len()
+            }
+            (LaneContent::Label { id, of_same_key }, _) => {
+                let chosen = self.slice.labels.chosen.iter();
+                chosen.filter(|label| of_same_key.contains(label)).eq([id])
             }
             _ => false,
         }
@@ -75,7 +80,7 @@ impl<'a> Chooser<'a> {
                 }
                 Some(ViewChange::Labels(labels))
             }
-            LaneContent::Key => None,
+            LaneContent::Unmatched | LaneContent::Key => None,
         }
     }
 
@@ -93,7 +98,7 @@ impl<'a> Chooser<'a> {
                 }
                 Some(ViewChange::Labels(labels))
             }
-            LaneContent::Key => None,
+            LaneContent::Unmatched | LaneContent::Key => None,
         }
     }
 
@@ -129,6 +134,21 @@ mod tests {
             toggled(Some(vec![0, 2]), vec![1, 3]),
             Some(ViewChange::Parts(None))
         );
+    }
+
+    #[test]
+    fn the_only_chosen_value_of_a_key_keeps_its_tick() {
+        // The labels 1 and 2 have one key, and 7 another.
+        let is_last = |chosen: &[u32], of_same_key: &[u32]| {
+            let mut slice = Slice::default();
+            slice.labels.chosen = chosen.into();
+            Chooser::new(&slice, 1).is_last(&LaneContent::Label {
+                id: 1,
+                of_same_key: of_same_key.into(),
+            })
+        };
+        assert!(is_last(&[7, 1], &[1]));
+        assert!(!is_last(&[1, 2], &[1, 2]) && !is_last(&[2], &[2]) && !is_last(&[], &[]));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::bar::bar;
 use super::choosing::Chooser;
 use super::range::{Axis, Drag, End};
 use crate::command::Command;
-use crate::components::basics::controls::{handler, span};
+use crate::components::basics::controls::{clipped, handler, span};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
 use crate::components::widgets::shapes::element;
 use crate::dom::{SizeWatch, aria, around, pointer_within};
@@ -38,7 +38,7 @@ pub struct LanesView {
     /// Of the axis, in pixels. Unknown until the first frame.
     width: Option<u32>,
     first_row: u32,
-    /// The user has put all lanes away.
+    /// All lanes are put away.
     is_folded: bool,
     toggled: Vec<u32>,
     gesture: Gesture,
@@ -65,7 +65,7 @@ impl LanesView {
             slice,
             against: None,
             shares: false,
-            swapped: false,
+            swapped: context.lens.swapped && screen.compared.is_some(),
             ..context.lens
         };
         let query = LanesQuery {
@@ -167,7 +167,7 @@ impl LanesView {
         let can_choose = match lane.content {
             LaneContent::Parts(ref parts) => parts.len() < screen.summary.parts.len(),
             LaneContent::Label { .. } => true,
-            LaneContent::Key => false,
+            LaneContent::Unmatched | LaneContent::Key => false,
         };
         let checked = chooser.is_ticked(&lane.content);
         let choice = if can_choose {
@@ -222,6 +222,8 @@ impl Component for LanesView {
     type Properties = PaneProps;
 
     fn create(context: &Context<Self>) -> Self {
+        let screen = &context.props().screen;
+        let has_only_labels = screen.summary.time.is_none() && screen.summary.parts.len() <= 1;
         Self {
             subscription: Subscription::new(
                 Pane::Lanes,
@@ -229,7 +231,10 @@ impl Component for LanesView {
             ),
             width: None,
             first_row: 0,
-            is_folded: false,
+            // Most who open a file with labels want its functions, so labels take room only once they are asked for.
+            is_folded: has_only_labels
+                && screen.summary.label_count > 0
+                && screen.view_state.lens.slice == Slice::default(),
             toggled: Vec::new(),
             gesture: Gesture::default(),
             drag: None,
@@ -306,7 +311,7 @@ impl Component for LanesView {
                     <div style={format!("height:{height}px")}>
                         <div class="lane of-axis">
                             <button type="button" class="lane-name expander" aria-expanded={aria(!self.is_folded)}
-                                onclick={link.callback(|_| Message::Fold)}>{ &lanes.title }</button>
+                                onclick={link.callback(|_| Message::Fold)}>{ clipped("", &lanes.title) }</button>
                             <div ref={&self.axis} class="track" aria-hidden="true">{ axis.map(Axis::ticks) }</div>
                         </div>
                         <div>{ Html::from_iter(rows) }</div>

@@ -29,10 +29,10 @@ impl ChartCanvas {
                     chosen: thread.is_shown,
                     command: ViewChange::OrderThread(thread.part).into(),
                 });
-                let threads = when(
-                    props.screen.summary.parts.len() > 1 && !chart.threads.is_empty(),
-                    || select(dispatch, "Thread", choices.collect()),
-                );
+                let has_several = props.screen.summary.parts.len().max(chart.threads.len()) > 1;
+                let threads = when(has_several && !chart.threads.is_empty(), || {
+                    select(dispatch, "Thread", choices.collect())
+                });
                 (vec![threads], "Double-click or turn the wheel to zoom")
             }
         };
