@@ -5,7 +5,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { SINGLE_FILE, drop, expect, pick, scratchFolder, test, visit } from "./support/index.js";
 import { SHOP_SELF, shop } from "./support/profiles.js";
-import { button, expectColumn, open } from "./support/viewer.js";
+import { button, expectColumn, open, profileTabs } from "./support/viewer.js";
 
 /** Two runs and a log, as a CI job might leave them. */
 async function artifact() {
@@ -30,6 +30,16 @@ for (const build of ["hosted", "single file"]) {
     });
   }
 }
+
+test("a link compares the profiles of one archive with those of another", async ({ page, site }) => {
+  for (const name of ["a.tgz", "b.tgz"]) site.extra.set(name, await readFile(await artifact()));
+  await visit(page, `${site.url}#profile=a.tgz&baseline=b.tgz`);
+  await expect(page.locator(".verdict-bar")).toContainText("Before: b.tgz · After: a.tgz");
+  await expect(page.locator(".verdict")).toContainText("2,000");
+  await expect(page.getByText("The 2 profiles in a.tgz are added up.")).toBeVisible();
+  await expect(profileTabs(page)).toHaveText(["a.tgz", "b.tgz"]);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
 
 test("an archive that is cut off is refused, and what is open stays", async ({ page, site }) => {
   await open(page, site.url, shop());

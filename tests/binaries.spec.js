@@ -9,6 +9,7 @@ import {
   choose,
   expectColumn,
   exported,
+  filterBox,
   open,
   profileTabs,
   row,
@@ -83,6 +84,14 @@ test("the folder of a recording is searched for its binaries, and opens no secon
   await expect(table(page, "Lines")).toContainText("clay * 1103515245");
 });
 
+test("a source file that is dropped with a recording and its executable is the source", async ({ page, site }) => {
+  await open(page, site.url, kiln("kiln.c"), RECORDING, kiln("kiln"));
+  await choose(page, "stir");
+  await showView(page, "Source");
+  await expect(table(page, "Lines")).toContainText("clay * 1103515245");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
 test("of namesakes in a folder, the one is taken whose path is most like the recorded one", async ({ page, site }) => {
   const folder = await scratchFolder();
   for (const [path, source] of [
@@ -124,6 +133,24 @@ test("inlined code goes to its host at the user's wish, while a comparison goes 
   await expect(page.locator(".verdict")).toContainText("stir");
   await button(page, "View").click();
   await page.getByRole("checkbox", { name: "Inlined code under its own name" }).click();
+  await expect(page.locator(".verdict")).toContainText("No function changed");
+});
+
+test("a recording and its copy stay alike as executables are added and inlining is switched", async ({
+  page,
+  site,
+}) => {
+  await open(page, site.url, RECORDING, { name: "copy.data", content: await readFile(RECORDING) });
+  await button(page, "Compare these two").click();
+  await expect(page.locator(".verdict")).toContainText("No function changed");
+  await drop(page, kiln("kiln"), kiln("libglaze.so"));
+  await expect(page.getByText(/^For (dwarf|copy)\.data: Matched by build id/)).toHaveCount(2);
+  await expect(page.locator(".verdict")).toContainText("No function changed");
+  await filterBox(page).fill("stir");
+  await expect(row(page, "stir")).toBeVisible();
+  await button(page, "View").click();
+  await page.getByRole("checkbox", { name: "Inlined code under its own name" }).click();
+  await expect(table(page).locator("..")).toContainText("No function matches");
   await expect(page.locator(".verdict")).toContainText("No function changed");
 });
 

@@ -1,8 +1,19 @@
 // Moving in the flame graph, which the time order shares.
 
 import { readFile } from "node:fs/promises";
-import { downloaded, expect, ready, test } from "./support/index.js";
-import { button, chartBoxes, choose, filterBox, inChart, open, selection, showView } from "./support/viewer.js";
+import { pathToFileURL } from "node:url";
+import { downloaded, expect, ready, test, visit } from "./support/index.js";
+import {
+  button,
+  chartBoxes,
+  choose,
+  exported,
+  filterBox,
+  inChart,
+  open,
+  selection,
+  showView,
+} from "./support/viewer.js";
 
 /** `wide` has half of the cost and recurses. 5,000 functions share the rest, and `needle` is far below the last. */
 const content = [
@@ -99,4 +110,33 @@ test("the SVG holds what is in view", async ({ page }) => {
   const svg = await readFile(await downloaded(page, () => button(page, "SVG").click()), "utf8");
   expect(svg).toContain(">wide<");
   expect(svg).not.toContain(">many<");
+});
+
+test("a report opens with the zoom that the wheel gave", async ({ page, context }) => {
+  await page.mouse.move(...(await inChart(page, 0.9, 1)));
+  for (let turn = 0; turn < 5; turn++) await page.mouse.wheel(0, -300);
+  await expect.poll(async () => (await view(page)).width).toBeLessThan(0.25);
+  await ready(page);
+  const report = await context.newPage();
+  await visit(report, pathToFileURL(await exported(page, "Save report")).href);
+  await ready(report);
+  expect(await view(report)).toEqual(await view(page));
+});
+
+test("a double click is one step of Back, whether or not it also selects", async ({ page }) => {
+  const steps = page.locator(".crumbs > button");
+  const point = await inChart(page, 0.9, 1);
+  const selected = await selection(page).textContent();
+  await page.mouse.dblclick(...point);
+  await expect(steps.last()).toHaveText("wide");
+  await page.goBack();
+  await expect(steps).toHaveText(["All"]);
+  await expect(selection(page)).toHaveText(selected);
+
+  await choose(page, "wide");
+  await page.mouse.dblclick(...point);
+  await expect(steps.last()).toHaveText("wide");
+  await page.goBack();
+  await expect(steps).toHaveText(["All"]);
+  await expect(selection(page)).toHaveText("wide");
 });

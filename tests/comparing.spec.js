@@ -26,6 +26,16 @@ test("from two dropped files to a saved comparison", async ({ page, site }) => {
   await expect(page.locator(".verdict")).toContainText("55.1%");
 });
 
+test("a redacted report can stop comparing, and Back brings its baseline back", async ({ page, site }) => {
+  await open(page, site.url, shop({ name: "old.out" }), shop({ name: "new.out", renderCost: 890 }));
+  await button(page, "Compare these two").click();
+  await visit(page, pathToFileURL(await exported(page, "Save report", "Paths")).href);
+  await button(page, "Stop comparing").click();
+  await expectColumn(page, "Self", { render: 890 });
+  await page.goBack();
+  await expectColumn(page, "Δ self", { render: "690 → 890 (+200)" });
+});
+
 test("a link carries a comparison", async ({ page, site }) => {
   site.extra.set("old.out", shop().content);
   site.extra.set("new.out", shop({ renderCost: 890, folder: "/tmp/rebuilt" }).content);

@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
-import { expect, fixture, ready, test, visit } from "./support/index.js";
+import { expect, fixture, pick, ready, test, visit } from "./support/index.js";
 import { shop, stalling } from "./support/profiles.js";
 import {
   button,
@@ -14,6 +14,7 @@ import {
   names,
   open,
   showView,
+  table,
 } from "./support/viewer.js";
 
 const from = (page) => page.getByLabel("From, in seconds");
@@ -90,6 +91,40 @@ test.describe("a run with a stall", () => {
     await expect(chartBoxes(page)).toHaveText([/main, 10%/, /save, 10%/, /compress, 10%/]);
   });
 
+  test("a range in which nothing ran says so, and offers no comparison", async ({ page }) => {
+    await dragRange(page, 0.52, 0.58);
+    await expect(page.getByRole("tabpanel")).toContainText("This range has no cost");
+    await expect(page.locator(".slice-bar").getByRole("button")).toHaveText(["×", "Zoom to range"]);
+  });
+
+  test("the call tree opens on the thread that is chosen, whatever was open before", async ({ page }) => {
+    await button(page, "Only late").click();
+    await showView(page, "Call tree");
+    await button(page, "Hottest path").click();
+    await ready(page);
+    await button(page, "Only keeper").click();
+    await expect(names(page, "Call tree")).toHaveText(["main", "save", "compress"]);
+  });
+
+  test("the focus goes to the table when the button that had it is gone", async ({ page }) => {
+    await dragRange(page, 0.402, 0.598);
+    await button(page, "Compare with the rest of the run").press("Enter");
+    await expect(table(page)).toBeFocused();
+  });
+
+  test("a swap shows the other run in the lanes and the time order", async ({ page }) => {
+    await pick(page, { name: "later.txt", content: stalling().content.replaceAll("keeper", "warden") });
+    await expect(button(page, "Only warden")).toBeVisible();
+    await button(page, "Compare").click();
+    await button(page.locator(".menu-items"), "perf.txt").click();
+    await showView(page, "Time order");
+    await button(page, "Swap").click();
+    await expect(page.locator(".lane-name .clipped")).toHaveText(["After: 3 threads", "keeper", "early", "late"]);
+    await expect(page.getByLabel("Thread", { exact: true })).toContainText("keeper 7");
+    await button(page, "Only late").click();
+    await expect(page.locator(".verdict")).toContainText("400 ms");
+  });
+
   test("exports and a redacted report follow the range", async ({ page, context }) => {
     await from(page).fill("0.39");
     await to(page).fill("0.42");
@@ -110,6 +145,14 @@ test("a link opens a range against the rest", async ({ page, site }) => {
   await expect(page.locator(".verdict")).toContainText("Totals: 800 ms → 100 ms");
 });
 
+test("choosing a range takes the table back to its costliest rows", async ({ page, site }) => {
+  const sample = (_, index) => `app 1 1.${1000 + index}00: 1 cycles:\n\t1 f${index} (app)\n\t2 main (app)\n\n`;
+  await open(page, site.url, { name: "perf.txt", content: Array.from({ length: 1000 }, sample).join("") });
+  await table(page).evaluate((grid) => grid.scrollTo(0, 5000));
+  await dragRange(page, 0.1, 0.9);
+  expect(await table(page).evaluate((grid) => grid.scrollTop)).toBe(0);
+});
+
 test("the last of thousands of threads can be reached and chosen", async ({ page, site }) => {
   const sample = (_, index) =>
     `pool ${1000 + index} 1.${1000 + index}00: 1 cycles:\n\t1 f${index} (app)\n\t2 main (app)\n\n`;
@@ -126,7 +169,10 @@ test("labels are chosen, excluded and compared", async ({ page, site }) => {
   const count = (value) => Number(new RegExp(`(\\d+)\\S* \\(.*\\): ${value}`).exec(tags)?.[1]);
   await open(page, site.url, fixture("pprof/labels.pb.gz"));
   await page.getByLabel("Event").selectOption("samples");
+  await expect(page.locator(".lane")).toHaveCount(1);
+  await page.getByRole("button", { name: /^\d labels?: .*tenant/ }).click();
   await button(page, "Only north").click();
+  await expect(page.getByRole("checkbox", { name: "north" })).toBeDisabled();
   await expect(page.locator(".chip")).toHaveText(/^tenant=north/);
   await expect(event(page)).toContainText(`· ${count("north")} of`);
   await button(page, "Compare with the rest").click();

@@ -5,6 +5,7 @@ import { download } from "./download.js";
 import { droppedFiles } from "./dropped-files.js";
 import { fetchProfile, refuseLink } from "./fetch-profile.js";
 import { hostedAssets } from "./hosted-assets.js";
+import { keepFocus } from "./keep-focus.js";
 import { quiet } from "./quiet.js";
 import { DATA_BLOCK_ID, assembleReport, readDataBlock } from "./single-file.js";
 import { missingFeature } from "./support.js";
@@ -60,6 +61,7 @@ async function start(script) {
   const app = await assets.read("app.wasm");
   // The start screen has the network to itself. Its last byte is here, so the worker can get ready while it is drawn.
   const spare = workers.keepSpare();
+  keepFocus();
   await wasm_bindgen({ module_or_path: app });
   if (hosted) spare.then(storeForOfflineUse);
 }

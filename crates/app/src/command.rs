@@ -65,8 +65,8 @@ pub enum Command {
     Fail(String),
 
     ChangeView(ViewChange),
-    /// A change that the user did not ask for, and so no step of its own.
-    Correct(ViewChange),
+    /// A change that is no step of its own: one that the user did not ask for, or the end of a double click.
+    AmendStep(ViewChange),
     /// Selects a function as a step of its own. Moving through a table makes one step of many selections.
     Visit(u32),
     /// The same, with another change in the same step.
@@ -102,6 +102,17 @@ pub enum Command {
     Panel(Option<Panel>),
     Settings(Settings),
     PaneLayout(PaneLayout),
+}
+
+impl Command {
+    /// A double click is one step of Back, which its first click may have made already by selecting a function.
+    pub fn of_double_click(change: ViewChange, has_made_step: bool) -> Self {
+        if has_made_step {
+            Self::AmendStep(change)
+        } else {
+            Self::ChangeView(change)
+        }
+    }
 }
 
 impl From<ViewChange> for Command {

@@ -1,8 +1,9 @@
 //! The page's view among the parameters of a link or a saved report.
 
 use crate::view_state::{Listing, TableId, ViewState, ViewTab};
+use crate::viewport::Viewport;
 use profscope_protocol::link::{Parameters, numbers};
-use profscope_protocol::{Colouring, Grouping, Sort, SourceLine, TimeRange, Within};
+use profscope_protocol::{Colouring, Grouping, Sort, SourceLine, Stretch, TimeRange, Within};
 
 const GROUPINGS: [(Grouping, &str); 5] = [
     (Grouping::Package, "package"),
@@ -21,11 +22,20 @@ const LISTINGS: [(Listing, &str); 2] = [
     (Listing::CostliestLines, "costliest-lines"),
 ];
 
+/// A link gives a place in a chart in so many parts of its width, which is exact to a pixel at the deepest zoom.
+const CHART_PARTS: f64 = 1e14;
+
 pub trait ViewParameters {
     fn add_view(&mut self, view_state: &ViewState);
 
     /// What is unknown, malformed or of another version is left out.
     fn view_state(&self) -> ViewState;
+
+    /// Adds nothing for a chart that shows its whole width.
+    fn add_chart_zoom(&mut self, viewport: Option<Viewport>);
+
+    /// `None` unless the link opens on a chart, and zooms it.
+    fn chart_zoom(&self) -> Option<Viewport>;
 }
 
 impl ViewParameters for Parameters {
@@ -161,6 +171,29 @@ impl ViewParameters for Parameters {
             .map_or(Listing::Lines, |each| each.0);
         view_state
     }
+
+    fn add_chart_zoom(&mut self, viewport: Option<Viewport>) {
+        if let Some(Viewport { stretch, top }) = viewport
+            && stretch.length() < 1.0
+        {
+            let [start, end] = [stretch.start, stretch.end].map(|at| (at * CHART_PARTS) as u64);
+            self.add("chart-zoom", &format!("{start}.{end}.{}", top as u32));
+        }
+    }
+
+    fn chart_zoom(&self) -> Option<Viewport> {
+        let numbers = self.get("chart-zoom")?.split('.').map(str::parse);
+        let [start, end, top] = numbers.collect::<Result<Vec<u64>, _>>().ok()?[..] else {
+            return None;
+        };
+        let [start, end] = [start, end].map(|parts| parts as f64 / CHART_PARTS);
+        let tab = self.view_state().tab;
+        let is_chart = matches!(tab, Some(ViewTab::Flame | ViewTab::TimeOrder));
+        (is_chart && start < end && end <= 1.0).then_some(Viewport {
+            stretch: Stretch { start, end },
+            top: top as f32,
+        })
+    }
 }
 
 /// `sort` and `sort-up` for the function table, and `sort-callers`, `sort-up-callers` and so on for the others.
@@ -287,6 +320,30 @@ mod tests {
             let mut written = Parameters::default();
             written.add_view(&view_state);
             assert_eq!(written.view_state(), view_state);
+        }
+    }
+
+    #[test]
+    fn the_zoom_of_a_chart_survives_and_one_that_fits_no_chart_is_ignored() {
+        let zoom = Some(Viewport {
+            stretch: Stretch {
+                start: 0.25,
+                end: 0.375,
+            },
+            top: 40.0,
+        });
+        let mut written = parameters(&[("view", "time")]);
+        written.add_chart_zoom(Some(Viewport::START));
+        assert_eq!(written.text(), "view=time");
+        written.add_chart_zoom(zoom);
+        assert_eq!(written.chart_zoom(), zoom);
+        for text in [
+            "view=tree&chart-zoom=1.2.0",
+            "view=flame&chart-zoom=2.1.0",
+            "view=flame&chart-zoom=1.2",
+            "view=flame&chart-zoom=0.200000000000000.0",
+        ] {
+            assert_eq!(Parameters::parse(text).chart_zoom(), None, "{text}");
         }
     }
 

@@ -4,7 +4,7 @@
 use crate::camera::Camera;
 use crate::view_state::TableId;
 use crate::viewport::Viewport;
-use profscope_protocol::{ChartView, Lens, Pattern, PictureQuery, TableQuery};
+use profscope_protocol::{Against, ChartView, Lens, Pattern, PictureQuery, Slice, TableQuery};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -13,6 +13,10 @@ pub struct Positions {
     /// By the picture's label.
     pub pictures: HashMap<&'static str, PicturePosition>,
     pub charts: Vec<ChartPosition>,
+    /// That of the chart on the screen, for a link or a report.
+    pub shown_zoom: Option<Viewport>,
+    /// The one that a link or a report asks for, until its chart has taken it.
+    pub linked_zoom: Option<Viewport>,
 }
 
 /// What a chart is of. Where it is the same, so are the places of all boxes.
@@ -30,10 +34,30 @@ pub struct ChartPosition {
     pub selected: Option<u32>,
 }
 
+/// What of a lens gives a table other rows, or orders them anew. A position among the old rows then means nothing.
+#[derive(PartialEq)]
+pub struct Ranking {
+    filter: Pattern,
+    event: Option<String>,
+    slice: Slice,
+    against: Option<Against>,
+}
+
+impl Ranking {
+    pub fn of(lens: &Lens) -> Self {
+        Self {
+            filter: lens.filter.clone(),
+            event: lens.event.clone(),
+            slice: lens.slice.clone(),
+            against: lens.against.clone(),
+        }
+    }
+}
+
 pub struct TablePosition {
-    /// With the filter, the rows that the position is among.
+    /// These two give the rows that the position is among.
     pub query: TableQuery,
-    pub filter: Pattern,
+    pub ranking: Ranking,
     pub selected: Option<u32>,
     pub row_count: u32,
     pub scroll_top: f64,

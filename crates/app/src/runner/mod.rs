@@ -199,6 +199,7 @@ impl Runner {
                 self.spawn(async move {
                     let outcome = exports::export(&client, &job).await;
                     PageEvent::Exported {
+                        worker: job.worker,
                         destination: job.destination,
                         outcome,
                     }
@@ -257,8 +258,9 @@ impl Runner {
             .or_insert_with(|| WorkerClient::start(notify))
             .clone();
         let files = [origin.files(), companions.files.clone()].concat();
+        let own_paths = origin.files().into_iter().map(|file| file.path);
         let opening = Opening {
-            paths: files.iter().map(|file| file.path.clone()).collect(),
+            paths: own_paths.chain(companions.distinct_paths()).collect(),
             added_count: companions.files.len() as u32,
             inlining: companions.inlining,
         };

@@ -1,6 +1,6 @@
 //! The files that came last, and what is left to settle once each of them has been looked at.
 
-use super::{OpenProfile, Origin, Workspace};
+use super::{OpenProfile, Origin, Topic, Workspace};
 use crate::files::FileHandle;
 use crate::text::counted;
 
@@ -16,6 +16,8 @@ pub struct Batch {
     /// Nobody chose these files one by one, so it is no fault that some are no profiles.
     pub is_folder: bool,
     pub strays: Vec<Stray>,
+    /// Texts that are no profiles and have the names of source files, each with what to say if no profile wants it.
+    pub loose_sources: Vec<(FileHandle, Stray)>,
 }
 
 /// A file that is no profile and does not look like one.
@@ -153,18 +155,17 @@ impl Workspace {
         waiting.map(|each| each.file.clone()).collect()
     }
 
-    /// Companions are for the profiles that came with them or next after them. If none did, they are for the current one.
+    /// Companions are for the profiles that came with them or next after them. If none did, they are for those that are shown.
     fn give_companions(&mut self) {
         let is_new = |each: &UnpairedFile| !each.is_taken && each.batch == self.batch.number;
         let came_alone =
             self.batch_profiles().next().is_none() && self.unpaired.companions.iter().any(is_new);
-        let candidates = self
-            .batch_profiles()
-            .chain(self.current().filter(|_| came_alone));
-        let takers: Vec<_> = candidates
-            .filter(|profile| profile.takes_companions())
-            .map(|profile| profile.id)
-            .collect();
+        let takers = if came_alone {
+            self.shown_runs(OpenProfile::takes_companions)
+        } else {
+            let takers = self.batch_profiles().filter(|each| each.takes_companions());
+            takers.map(|profile| profile.id).collect()
+        };
         let files = self.waiting_companions();
         if takers.is_empty() || files.is_empty() {
             return;
@@ -186,6 +187,7 @@ impl Workspace {
 
     /// To be called when no profile is loading.
     pub(super) fn settle_batch(&mut self) {
+        self.settle_loose_sources();
         let has_new_gmon = self
             .unpaired
             .gmons
@@ -221,9 +223,25 @@ impl Workspace {
             .filter_map(|waiting| waiting.request.take())
             .collect::<Vec<_>>()
         {
-            self.fail(request);
+            self.fail(Topic::Batch, request);
         }
         self.report_strays();
+    }
+
+    /// They are source if there is a profile that they can be the source of. Else the user has opened the wrong file.
+    fn settle_loose_sources(&mut self) {
+        let came_with_profile =
+            self.batch_profiles().next().is_some() || !self.unpaired.gmons.is_empty();
+        for (file, stray) in std::mem::take(&mut self.batch.loose_sources) {
+            if came_with_profile {
+                self.add_loose_source(file);
+            } else if self.current().is_some() {
+                self.take_as_source(file);
+            } else {
+                self.batch.failed = true;
+                self.batch.strays.push(stray);
+            }
+        }
     }
 
     /// The worker tries each executable. A `gmon.out` that fits none comes back to wait for the right one.
@@ -265,7 +283,7 @@ impl Workspace {
         let came_by_chance = self.batch.is_folder || (has_profile && strays.len() > 1);
         if !came_by_chance {
             for stray in strays {
-                self.fail(stray.message);
+                self.fail(Topic::Batch, stray.message);
             }
             return;
         }
@@ -283,9 +301,15 @@ impl Workspace {
         let names = names.join(", ");
         if has_profile {
             let count = counted(strays.len(), "file");
-            self.tell(format!("Left out {count} without a profile: {names}"));
+            self.tell(
+                Topic::Batch,
+                format!("Left out {count} without a profile: {names}"),
+            );
         } else {
-            self.fail(format!("No profile is among these files: {names}"));
+            self.fail(
+                Topic::Batch,
+                format!("No profile is among these files: {names}"),
+            );
         }
     }
 }

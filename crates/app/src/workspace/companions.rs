@@ -1,15 +1,12 @@
 //! Executables and the other files that explain a profile's addresses. The profile is read again with them, in the worker
 //! that has it, which says how the ids have changed. So the view stays, and so does the profile if the reading fails.
 
-use super::{Comparing, Effect, OpenProfile, Stage, WorkerId, Workspace};
+use super::{Comparing, Effect, OpenProfile, Stage, Topic, WorkerId, Workspace};
 use crate::files::{DroppedFile, FileHandle};
 use crate::sources::is_plainly_source;
-use crate::text::counted;
-use profscope_protocol::{FailureKind, Inlining, Rejected, Renumbering, Summary};
+use profscope_protocol::{Inlining, Rejected, Renumbering, Summary};
+use std::collections::HashMap;
 use std::rc::Rc;
-
-/// Of more files than this, most are there by chance, and those without a use are not named.
-const MOST_EXPLAINED: usize = 6;
 
 /// What a profile is read with, besides its own files.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,11 +16,26 @@ pub struct Companions {
     pub inlining: Option<Inlining>,
 }
 
+impl Companions {
+    /// What the worker calls each file when it says which it left out. Two files may have one path, as when a program
+    /// is dropped again after a build. Each later one then starts with one more `/`, which changes no match by name.
+    pub fn distinct_paths(&self) -> Vec<String> {
+        let mut counts = HashMap::<&str, usize>::new();
+        let mut paths = Vec::new();
+        for file in &self.files {
+            let earlier_count = counts.entry(&file.path).or_default();
+            paths.push("/".repeat(*earlier_count) + &file.path);
+            *earlier_count += 1;
+        }
+        paths
+    }
+}
+
 /// What a profile was before it began to be read again.
 pub(super) struct Earlier {
-    companions: Companions,
-    summary: Rc<Summary>,
-    refused: Vec<String>,
+    pub companions: Companions,
+    pub summary: Rc<Summary>,
+    pub refused: Vec<String>,
 }
 
 impl OpenProfile {
@@ -48,6 +60,11 @@ impl OpenProfile {
     pub(super) fn takes_companions(&self) -> bool {
         self.summary()
             .is_some_and(|summary| summary.companions.are_taken)
+    }
+
+    fn has_inlined_code(&self) -> bool {
+        self.summary()
+            .is_some_and(|summary| summary.companions.inlining.is_some())
     }
 
     pub(super) fn reading_in(&self, worker: WorkerId) -> Effect {
@@ -112,16 +129,22 @@ impl Workspace {
             .into_iter()
             .partition(|each| is_plainly_source(&each.file.name));
         self.add_sources(sources);
-        if let Some(id) = self
-            .current()
-            .map(|profile| profile.id)
-            .filter(|_| !others.is_empty())
-        {
-            self.add_companions(
-                id,
-                others.into_iter().map(DroppedFile::into_handle).collect(),
-            );
+        let files: Vec<_> = others.into_iter().map(DroppedFile::into_handle).collect();
+        if files.is_empty() {
+            return;
         }
+        for id in self.shown_runs(OpenProfile::takes_companions) {
+            self.add_companions(id, files.clone());
+        }
+    }
+
+    /// The ids of the current profile and of its baseline, as far as they pass the test. What gives only one of the
+    /// two other names would show as a change.
+    pub(super) fn shown_runs(&self, test: fn(&OpenProfile) -> bool) -> Vec<u32> {
+        let current = self.current();
+        let baseline = current.and_then(|profile| self.get(profile.baseline.as_ref()?.id?));
+        let runs = current.into_iter().chain(baseline).filter(|run| test(run));
+        runs.map(|run| run.id).collect()
     }
 
     pub(super) fn add_companions(&mut self, id: u32, files: Vec<FileHandle>) {
@@ -130,7 +153,7 @@ impl Workspace {
 
     pub(super) fn set_inlining(&mut self, inlining: Inlining) {
         self.overlays.panel = None;
-        if let Some(id) = self.current().map(|profile| profile.id) {
+        for id in self.shown_runs(OpenProfile::has_inlined_code) {
             self.read_with(id, |companions| companions.inlining = Some(inlining));
         }
     }
@@ -167,7 +190,7 @@ impl Workspace {
             "{} could not be read again, and stays as it was. {message}",
             profile.name
         );
-        self.fail(text);
+        self.fail(Topic::Profile(id), text);
         true
     }
 
@@ -177,7 +200,7 @@ impl Workspace {
         id: u32,
         earlier: &Earlier,
         renumbering: Option<Renumbering>,
-        rejected: Vec<Rejected>,
+        rejected: &[Rejected],
     ) {
         let renumbering = renumbering.unwrap_or_default();
         self.steps.renumber_views(id, &renumbering);
@@ -195,48 +218,5 @@ impl Workspace {
             profile.comparing = profile.comparing.take().or(baseline.map(Comparing::Wanted));
         }
         self.tell_what_was_used(id, Some(earlier), rejected);
-    }
-
-    pub(super) fn tell_what_was_used(
-        &mut self,
-        id: u32,
-        earlier: Option<&Earlier>,
-        mut rejected: Vec<Rejected>,
-    ) {
-        let Some(profile) = self.get(id) else { return };
-        let new = &profile.companions.files
-            [earlier.map_or(0, |earlier| earlier.companions.files.len())..];
-        let matches = profile
-            .summary()
-            .and_then(|summary| summary.companions.matches.clone());
-        let matches = matches.filter(|matches| {
-            earlier
-                .is_none_or(|earlier| earlier.summary.companions.matches.as_ref() != Some(matches))
-        });
-        let count = new.len();
-        rejected.retain(|Rejected { name, failure }| {
-            match new.iter().find(|new| new.path == *name) {
-                Some(new) => {
-                    failure.kind != FailureKind::NeedsProfile
-                        || count <= MOST_EXPLAINED && !new.is_from_folder()
-                }
-                // An earlier file that is no longer matched, as when it was built again, must not go without a word.
-                None => {
-                    failure.kind != FailureKind::NeedsProfile
-                        && earlier.is_none_or(|earlier| !earlier.refused.contains(name))
-                }
-            }
-        });
-        for Rejected { name, failure } in rejected.iter().take(MOST_EXPLAINED) {
-            self.fail(format!("{name} was left out. {}", failure.message));
-        }
-        match matches {
-            Some(matches) => self.tell(matches),
-            None if earlier.is_some() && count > 0 && rejected.is_empty() => self.tell(format!(
-                "Nothing new for this profile is among the {} added.",
-                counted(count, "file")
-            )),
-            None => {}
-        }
     }
 }

@@ -123,6 +123,7 @@ pub enum PageEvent {
     },
     /// A success may come with a note on what was estimated or left out.
     Exported {
+        worker: WorkerId,
         destination: Destination,
         outcome: Result<Option<String>, String>,
     },

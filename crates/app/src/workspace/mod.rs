@@ -5,8 +5,10 @@
 //! except that panes note their scroll positions, which must cause no rendering.
 
 mod batch;
+mod companion_news;
 mod companions;
 mod effect;
+mod messages;
 mod opening;
 mod profile;
 mod reading;
@@ -28,6 +30,7 @@ use crate::command::{Command, Panel};
 use crate::files::DroppedFile;
 use crate::settings::Settings;
 use crate::view_state::ViewChange;
+use messages::{Message, Topic};
 use profscope_protocol::{Lens, Redact};
 use std::rc::Rc;
 use steps::{Action, Steps};
@@ -43,11 +46,6 @@ pub enum Phase {
     Error,
 }
 
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
-}
-
 /// What the Export menu has been told to leave out or put in.
 #[derive(Default)]
 pub struct ExportOptions {
@@ -59,7 +57,7 @@ pub struct ExportOptions {
 /// What lies above or over the panes.
 #[derive(Default)]
 pub struct Overlays {
-    pub messages: Vec<Message>,
+    messages: Vec<Message>,
     pub panel: Option<Panel>,
     pub toast: Option<String>,
     /// Empty until their dialog is first opened.
@@ -135,9 +133,10 @@ impl Workspace {
             }
             PageEvent::SourceSent { worker, outcome } => self.source_sent(worker, outcome),
             PageEvent::Exported {
+                worker,
                 destination,
                 outcome,
-            } => self.exported(&destination, outcome),
+            } => self.exported(worker, &destination, outcome),
             PageEvent::Copied {
                 kind,
                 text,
@@ -272,23 +271,16 @@ impl Workspace {
                 self.steps.begin(Action::Single);
                 self.show(id);
             }
-            Command::Close(id) => {
-                self.batch.failed = false;
-                let was_shown = self.is_current(id);
-                self.close(id);
-                if was_shown {
-                    self.restore_address();
-                }
-            }
+            Command::Close(id) => self.close_tab(id),
             Command::ReadAgain(id) => self.read_again(id),
             Command::RetryModules => self.retry_modules(),
             Command::Merge(ids) => self.merge(&ids),
             Command::Compare { profile, baseline } => self.compare(profile, baseline),
             Command::DismissOffer => self.batch.offered = false,
             Command::DismissMessage(index) => self.dismiss(index),
-            Command::Fail(text) => self.fail(text),
+            Command::Fail(text) => self.fail(Topic::Batch, text),
             Command::ChangeView(change) => self.act(Action::of(&change), [change]),
-            Command::Correct(change) => self.change(change),
+            Command::AmendStep(change) => self.change(change),
             Command::Visit(function) => {
                 self.act(Action::Single, [ViewChange::Select(Some(function))])
             }
@@ -338,6 +330,18 @@ impl Workspace {
         self.shown.push(id);
     }
 
+    fn close_tab(&mut self, id: u32) {
+        self.batch.failed = false;
+        let was_shown = self.is_current(id);
+        self.close(id);
+        if self.batch_profiles().next().is_none() {
+            self.forget_messages(Topic::Batch);
+        }
+        if was_shown {
+            self.restore_address();
+        }
+    }
+
     /// The profile that was seen before it takes its place.
     fn close(&mut self, id: u32) {
         if let Some(worker) = self.get(id).and_then(OpenProfile::worker) {
@@ -345,6 +349,8 @@ impl Workspace {
         }
         self.profiles.retain(|profile| profile.id != id);
         self.shown.retain(|other| *other != id);
+        self.forget_messages(Topic::Profile(id));
+        self.forget_messages(Topic::Export(id));
     }
 
     /// Closes a tab that never showed a profile. The next of the files that came with it takes its place.
@@ -404,29 +410,5 @@ impl Workspace {
         if panel == Some(Panel::Licences) && self.overlays.licences.is_empty() {
             self.effects.push(Effect::FetchLicences);
         }
-    }
-
-    fn fail(&mut self, text: String) {
-        self.overlays.messages.push(Message {
-            text,
-            is_error: true,
-        });
-    }
-
-    fn tell(&mut self, text: String) {
-        self.overlays
-            .messages
-            .retain(|message| message.text != text);
-        self.overlays.messages.push(Message {
-            text,
-            is_error: false,
-        });
-    }
-
-    fn dismiss(&mut self, index: usize) {
-        if index < self.overlays.messages.len() {
-            self.overlays.messages.remove(index);
-        }
-        self.batch.failed &= !self.overlays.messages.is_empty();
     }
 }

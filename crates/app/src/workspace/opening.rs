@@ -3,7 +3,8 @@
 use super::profile::Arrival;
 use super::steps::Action;
 use super::{
-    Baseline, Companions, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Workspace,
+    Baseline, Companions, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Topic,
+    Workspace,
 };
 use crate::files::{DroppedFile, FileHandle};
 use crate::link::ViewParameters;
@@ -47,6 +48,7 @@ impl Workspace {
             link: None,
             batch: self.batch.number,
             is_pasted: false,
+            must_stay_one: false,
             maybe_source: false,
             remark: None,
         };
@@ -113,9 +115,8 @@ impl Workspace {
 
     /// A single file takes the archive's place, so that a link to it keeps its view and its baseline.
     pub(super) fn unpacked(&mut self, id: u32, outcome: Result<Vec<DroppedFile>, String>) {
-        let Some(name) = self.get(id).map(|profile| profile.name.clone()) else {
-            return;
-        };
+        let Some(profile) = self.get(id) else { return };
+        let (name, must_stay_one) = (profile.name.clone(), profile.arrival.must_stay_one);
         match outcome {
             Err(message) => self.give_up(id, format!("{name}: {message}")),
             Ok(files) if files.is_empty() => {
@@ -128,10 +129,27 @@ impl Workspace {
                 }
                 self.fetched(id, Ok(file));
             }
+            Ok(files) if must_stay_one => self.add_up_in_place(id, &name, files),
             Ok(files) => {
                 self.discard(id);
                 self.add_files(files);
             }
+        }
+    }
+
+    /// The archive's tab becomes the sum of its profiles.
+    fn add_up_in_place(&mut self, id: u32, name: &str, files: Vec<DroppedFile>) {
+        let is_source = |each: &DroppedFile| is_plainly_source(&each.file.name);
+        let (sources, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
+        if files.is_empty() {
+            return self.give_up(id, format!("{name}: This archive holds no profile."));
+        }
+        self.add_sources(sources);
+        self.batch.is_folder = true;
+        if let Some(profile) = self.get_mut(id) {
+            let files = files.into_iter().map(DroppedFile::into_handle);
+            profile.arrival.origin = Origin::Files(files.collect());
+            profile.stage = Stage::Queued;
         }
     }
 
@@ -145,7 +163,10 @@ impl Workspace {
         if files.is_empty() {
             self.batch.failed = true;
             let advice = "To add source files, open a profile's Source view first.";
-            return self.fail(format!("No profile is among these files. {advice}"));
+            return self.fail(
+                Topic::Batch,
+                format!("No profile is among these files. {advice}"),
+            );
         }
         self.add_sources(sources);
         if files.len() > MOST_TABS_AT_ONCE {
@@ -165,6 +186,7 @@ impl Workspace {
     pub(super) fn refuse_in_report(&mut self) {
         self.overlays.messages.clear();
         self.fail(
+            Topic::Batch,
             "This is a saved report, which shows only its own profile. Open others in Profscope itself. \
              Source files can be dropped on the Source view."
                 .into(),
@@ -226,11 +248,8 @@ impl Workspace {
             let name = parameters.get(link::NAME).unwrap_or("Saved report");
             let profile = self.add(name.into(), name.into(), Origin::Report(index));
             profile.view_state = Rc::new(parameters.view_state());
-            profile.baseline = parameters.get(link::BASELINE_NAME).map(|name| Baseline {
-                id: None,
-                name: name.into(),
-                link: None,
-            });
+            profile.positions.borrow_mut().linked_zoom = parameters.chart_zoom();
+            profile.baseline = parameters.get(link::BASELINE_NAME).map(Baseline::in_report);
         }
     }
 
@@ -240,16 +259,20 @@ impl Workspace {
             return;
         };
         self.begin_batch();
-        let id = self.fetch_link(path);
+        let must_stay_one = parameters.get("baseline").is_some() || parameters.is_copied();
+        let id = self.fetch_link(path, must_stay_one);
         let baseline = parameters.get("baseline").map(|other| {
             if other == path {
                 id
             } else {
-                self.fetch_link(other)
+                self.fetch_link(other, must_stay_one)
             }
         });
         self.show(id);
         self.prepare(id, parameters.view_state(), baseline);
+        if let Some(profile) = self.get(id) {
+            profile.positions.borrow_mut().linked_zoom = parameters.chart_zoom();
+        }
     }
 
     fn prepare(&mut self, id: u32, view_state: ViewState, baseline: Option<u32>) {
@@ -264,9 +287,10 @@ impl Workspace {
     }
 
     /// The file may have changed since it was last opened, so it is always fetched. An older tab of it stays until then.
-    fn fetch_link(&mut self, path: &str) -> u32 {
+    fn fetch_link(&mut self, path: &str, must_stay_one: bool) -> u32 {
         let profile = self.fetch(path, RemoteFile::Link(path.into()));
         profile.arrival.link = Some(path.into());
+        profile.arrival.must_stay_one = must_stay_one;
         profile.id
     }
 
@@ -378,6 +402,6 @@ impl Workspace {
     pub(super) fn give_up(&mut self, id: u32, message: String) {
         self.batch.failed = true;
         self.discard(id);
-        self.fail(message);
+        self.fail(Topic::Batch, message);
     }
 }

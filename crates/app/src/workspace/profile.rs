@@ -62,6 +62,16 @@ pub struct Baseline {
     pub link: Option<String>,
 }
 
+impl Baseline {
+    pub(super) fn in_report(name: &str) -> Self {
+        Self {
+            id: None,
+            name: name.into(),
+            link: None,
+        }
+    }
+}
+
 pub enum Comparing {
     /// With the baseline of this id, or with none. Starts once both profiles are read.
     Wanted(Option<u32>),
@@ -105,6 +115,8 @@ pub(super) struct Arrival {
     /// Files that came together share it.
     pub batch: u32,
     pub is_pasted: bool,
+    /// A link compares it or gives it a view. So if it is an archive, its profiles are added up and get no tabs.
+    pub must_stay_one: bool,
     /// If it turns out to be no profile, it is source with an unusual name.
     pub maybe_source: bool,
     /// What to tell the user once it is open.

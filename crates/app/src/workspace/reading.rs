@@ -4,8 +4,10 @@ use super::batch::Stray;
 use super::profile::Fingerprint;
 use super::steps::Action;
 use super::{
-    Baseline, BaselineWorker, Comparing, Effect, Origin, Stage, SummaryKey, WorkerId, Workspace,
+    Baseline, BaselineWorker, Comparing, Effect, Origin, Stage, SummaryKey, Topic, WorkerId,
+    Workspace,
 };
+use crate::sources::is_plainly_source;
 use crate::text::counted;
 use profscope_protocol::link::name_of_sum;
 use profscope_protocol::{Failure, FailureKind, Opened, Rejected, Summary};
@@ -121,27 +123,33 @@ impl Workspace {
             bytes,
             facts: summary.facts.clone(),
         });
+        // A redacted report has its baseline too, but no name for it.
+        if matches!(profile.arrival.origin, Origin::Report(_)) && summary.is_comparison {
+            profile
+                .baseline
+                .get_or_insert_with(|| Baseline::in_report("Saved baseline"));
+        }
         profile.take_new_summary(worker, summary);
         profile.refused = rejected.iter().map(|file| file.name.clone()).collect();
         if let Some(earlier) = profile.earlier.take() {
-            return self.carry_on(id, &earlier, renumbering, rejected);
+            return self.carry_on(id, &earlier, renumbering, &rejected);
         }
-        let is_companion = |file: &Rejected| {
-            profile
-                .companions
-                .files
-                .iter()
-                .any(|each| each.path == file.name)
-        };
-        let (of_companions, rejected) = rejected.into_iter().partition(is_companion);
+        let companion_paths = profile.companions.distinct_paths();
+        let is_companion = |file: &Rejected| companion_paths.contains(&file.name);
+        let (of_companions, rejected): (Vec<_>, Vec<_>) =
+            rejected.into_iter().partition(is_companion);
         let is_merge = matches!(&profile.arrival.origin, Origin::Files(files) if files.len() > 1);
+        let (name, is_linked) = (profile.name.clone(), profile.arrival.link.is_some());
         if let Some(remark) = profile.arrival.remark.take() {
-            self.tell(remark);
+            self.tell(Topic::Profile(id), remark);
         }
-        if is_merge {
+        if is_linked && names.len() > 1 {
+            let text = format!("The {} profiles in {name} are added up.", names.len());
+            self.tell(Topic::Batch, text);
+        } else if is_merge && !is_linked {
             self.name_after_its_files(id, &names);
         }
-        self.tell_what_was_used(id, None, of_companions);
+        self.tell_what_was_used(id, None, &of_companions);
         self.replace_older_tab(id);
         self.report_rejected(rejected);
     }
@@ -176,15 +184,16 @@ impl Workspace {
                     text += &format!(": {}", failure.message);
                 }
             }
-            self.fail(text);
+            self.fail(Topic::Batch, text);
         }
     }
 
     fn refused(&mut self, id: u32, Failure { kind, message }: Failure) {
         let Some(profile) = self.get(id) else { return };
         let (name, maybe_source) = (profile.name.clone(), profile.arrival.maybe_source);
+        let is_linked = profile.arrival.link.is_some();
         // A folder's archives are mostly its libraries.
-        let is_in_folder = profile.arrival.path.contains('/') && profile.arrival.link.is_none();
+        let is_in_folder = profile.arrival.path.contains('/') && !is_linked;
         let message = format!("{name}: {message}");
         let file = match &profile.arrival.origin {
             Origin::Files(files) if files.len() == 1 => files[0].clone(),
@@ -198,7 +207,11 @@ impl Workspace {
         match kind {
             FailureKind::NeedsExecutable => self.wait_for_executable(file, message),
             FailureKind::NeedsProfile => self.wait_for_profile(vec![file], message),
-            FailureKind::OtherText if maybe_source => self.add_loose_source(file),
+            FailureKind::OtherText if maybe_source => self.take_as_source(file),
+            FailureKind::OtherText if is_plainly_source(&file.name) && !is_linked => {
+                let stray = Stray { name, message };
+                self.batch.loose_sources.push((file, stray));
+            }
             FailureKind::Archive if !is_in_folder => return self.unpack(id, file),
             FailureKind::OtherText | FailureKind::OtherFile | FailureKind::Archive => {
                 self.batch.failed = true;
@@ -254,7 +267,8 @@ impl Workspace {
             let name = &profile.name;
             let text =
                 format!("{name}: its worker stopped, so it is read again in a new one. {cause}");
-            self.fail(text);
+            let topic = Topic::Profile(profile.id);
+            self.fail(topic, text);
         }
         self.effects.push(Effect::EndWorker(worker));
     }
@@ -316,7 +330,8 @@ impl Workspace {
                     "{} cannot be compared with {other}. {message}",
                     profile.name
                 );
-                self.fail(text);
+                let topic = Topic::Profile(profile.id);
+                self.fail(topic, text);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The ways out: downloads, reports and the clipboard.
 
-use super::{CopyKind, Destination, Effect, ExportJob, Workspace};
+use super::{CopyKind, Destination, Effect, ExportJob, Topic, WorkerId, Workspace};
 use crate::link::ViewParameters;
 use crate::view_state::ViewState;
 use profscope_protocol::link::{self, Parameters};
@@ -45,6 +45,7 @@ impl Workspace {
             );
         }
         parameters.add_view(&view_state);
+        parameters.add_chart_zoom(profile.positions.borrow().shown_zoom);
         let destination = Destination::Report {
             name: self.file_name("html"),
             parameters: parameters.text(),
@@ -72,27 +73,43 @@ impl Workspace {
             source_choices: profile.source_choices.clone(),
             sources: self.sources.clone(),
         };
-        self.overlays.panel = None;
+        self.begin_export();
         self.effects.push(Effect::Export(Box::new(job)));
+    }
+
+    /// Closes the menu, and takes away what was said about the last export. Gives the topic for what is said now.
+    fn begin_export(&mut self) -> Topic {
+        self.overlays.panel = None;
+        let topic = self
+            .current()
+            .map_or(Topic::Batch, |profile| Topic::Export(profile.id));
+        self.forget_messages(topic);
+        topic
     }
 
     pub(super) fn exported(
         &mut self,
+        worker: WorkerId,
         destination: &Destination,
         outcome: Result<Option<String>, String>,
     ) {
+        // Where the tab was closed meanwhile, nobody waits for the outcome. A worker's death is reported by itself.
+        let Some(id) = self.profile_of(worker).map(|profile| profile.id) else {
+            return;
+        };
         match outcome {
-            Err(message) => self.fail(message),
-            Ok(Some(note)) => self.tell(note),
+            Err(message) => self.fail(Topic::Export(id), message),
+            Ok(Some(note)) => self.tell(Topic::Export(id), note),
             Ok(None) if *destination == Destination::Clipboard => self.show_toast("Table copied"),
             Ok(None) => {}
         }
     }
 
     pub(super) fn copy_link(&mut self) {
-        self.overlays.panel = None;
+        let topic = self.begin_export();
         if self.export_options.redact.is_some() {
             return self.tell(
+                topic,
                 "No link was copied: a link opens the original file, with all its paths and names. Use Save report \
                  to share a redacted profile."
                     .into(),
@@ -100,6 +117,7 @@ impl Workspace {
         }
         let Some(parameters) = self.link_parameters() else {
             return self.tell(
+                topic,
                 "A link can only name profiles that are published on the same site as the viewer, and opened as \
                  #profile=path. To share a profile from your device, use Save report."
                     .into(),
@@ -110,11 +128,16 @@ impl Workspace {
 
     /// What the clipboard refused is shown, so that the user can copy it.
     pub(super) fn copied(&mut self, kind: CopyKind, text: &str, outcome: Result<(), String>) {
+        let topic = self.begin_export();
         match (kind, outcome) {
             (CopyKind::Link, Ok(())) => self.show_toast("Link copied"),
             (CopyKind::Name, Ok(())) => self.show_toast("Name copied"),
-            (CopyKind::Link, Err(message)) => self.tell(format!("{message} The link is {text}")),
-            (CopyKind::Name, Err(message)) => self.tell(format!("{message} The name is {text}")),
+            (CopyKind::Link, Err(message)) => {
+                self.tell(topic, format!("{message} The link is {text}"))
+            }
+            (CopyKind::Name, Err(message)) => {
+                self.tell(topic, format!("{message} The name is {text}"))
+            }
         }
     }
 
@@ -127,6 +150,7 @@ impl Workspace {
             parameters.add("baseline", baseline.link.as_ref()?);
         }
         parameters.add_view(&profile.view_state);
+        parameters.add_chart_zoom(profile.positions.borrow().shown_zoom);
         Some(parameters)
     }
 

@@ -1,6 +1,6 @@
 //! The user's source files. Only handles are kept; a file is read when the Source view needs it.
 
-use super::{Effect, OpenProfile, WorkerId, Workspace};
+use super::{Effect, OpenProfile, Topic, WorkerId, Workspace};
 use crate::files::{DroppedFile, FileHandle};
 use crate::sources::is_plainly_source;
 use crate::view_state::ViewTab;
@@ -72,11 +72,15 @@ impl Workspace {
         );
     }
 
+    /// For a file that the user may have meant to open, and so is told about.
+    pub(super) fn take_as_source(&mut self, file: FileHandle) {
+        let name = &file.name;
+        let text = format!("{name} is not a profile, so it was taken as a source file.");
+        self.tell(Topic::Batch, text);
+        self.add_loose_source(file);
+    }
+
     pub(super) fn add_loose_source(&mut self, file: FileHandle) {
-        self.tell(format!(
-            "{} is not a profile, so it was taken as a source file.",
-            file.name
-        ));
         self.add_sources(vec![DroppedFile {
             path: file.name.clone(),
             file,
@@ -103,10 +107,13 @@ impl Workspace {
     }
 
     pub(super) fn source_sent(&mut self, worker: WorkerId, outcome: Result<(), String>) {
-        if let Err(message) = outcome {
-            self.fail(message);
-        } else if let Some(profile) = self.profile_of(worker) {
-            profile.revision += 1;
+        let Some(profile) = self.profile_of(worker) else {
+            return;
+        };
+        let topic = Topic::Profile(profile.id);
+        match outcome {
+            Ok(()) => profile.revision += 1,
+            Err(message) => self.fail(topic, message),
         }
     }
 }

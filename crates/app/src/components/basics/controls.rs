@@ -13,6 +13,7 @@ pub struct Button {
     label: Option<String>,
     pressed: Option<bool>,
     disabled: bool,
+    acts_once: bool,
 }
 
 pub fn button(text: &str) -> Button {
@@ -23,6 +24,15 @@ pub fn button(text: &str) -> Button {
         label: None,
         pressed: None,
         disabled: false,
+        acts_once: false,
+    }
+}
+
+/// The × of a tab, a banner or a chip. The next one moves under the pointer, so a double click counts as one click.
+pub fn remover(label: &str) -> Button {
+    Button {
+        acts_once: true,
+        ..button("×").class("close").label(label)
     }
 }
 
@@ -72,7 +82,13 @@ impl Button {
             label,
             pressed,
             disabled,
+            acts_once,
         } = self;
+        let onclick = Callback::from(move |event: MouseEvent| {
+            if !acts_once || event.detail() <= 1 {
+                onclick.emit(event);
+            }
+        });
         html! {
             <button type="button" {class} {title} aria-label={label} aria-pressed={pressed.map(aria)}
                 {disabled} {onclick}>

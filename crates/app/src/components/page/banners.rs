@@ -1,7 +1,7 @@
 //! What the page has to say: messages, offers, progress and the status bar.
 
 use crate::command::{Command, Dispatch, Panel};
-use crate::components::basics::controls::{block, button, clipped, prose, span, when};
+use crate::components::basics::controls::{block, button, clipped, prose, remover, span, when};
 use crate::text::counted;
 use crate::workspace::{Offer, OpenProfile, Pair, Stage, Workspace};
 use yew::prelude::*;
@@ -9,11 +9,11 @@ use yew::prelude::*;
 const MOST_WANTED_NAMED: usize = 3;
 
 pub fn banners(workspace: &Workspace, dispatch: &Dispatch) -> Html {
-    let messages = workspace.overlays.messages.iter().enumerate().map(|(index, message)| {
+    let messages = workspace.messages().map(|(index, message)| {
         html! {
             <div class={if message.is_error { "banner error" } else { "banner" }}>
                 <p role={if message.is_error { "alert" } else { "status" }} tabindex="0">{ prose(&message.text) }</p>
-                { button("×").class("close").label("Dismiss").sends(dispatch, Command::DismissMessage(index)) }
+                { remover("Dismiss").sends(dispatch, Command::DismissMessage(index)) }
             </div>
         }
     });
@@ -49,10 +49,7 @@ fn wanted_files(workspace: &Workspace, dispatch: &Dispatch) -> Option<Html> {
         when(!rest.is_empty(), || {
             button("List all").sends(dispatch, Command::Panel(Some(Panel::Facts)))
         }),
-        button("×")
-            .class("close")
-            .label("Dismiss")
-            .sends(dispatch, Command::DismissWantedFiles),
+        remover("Dismiss").sends(dispatch, Command::DismissWantedFiles),
     ];
     Some(block("banner offer wanted", items))
 }
@@ -84,10 +81,7 @@ fn offer(
         button(&format!("Merge these {}", family.len()))
             .sends(dispatch, Command::Merge(family.clone()))
     });
-    let dismiss = button("×")
-        .class("close")
-        .label("Dismiss")
-        .sends(dispatch, Command::DismissOffer);
+    let dismiss = remover("Dismiss").sends(dispatch, Command::DismissOffer);
     block(
         "banner offer",
         vec![span("", text), compare.unwrap_or_default(), merge, dismiss],

@@ -2,8 +2,11 @@
 
 use super::menus;
 use crate::command::{Command, Dispatch, Panel};
-use crate::components::basics::controls::{Choice, block, button, handler, select, sender, when};
+use crate::components::basics::controls::{
+    Choice, block, button, handler, remover, select, sender, span, when,
+};
 use crate::dom::{find, listed_files};
+use crate::text::split_after_shared_start;
 use crate::view_state::ViewChange;
 use crate::workspace::{OpenProfile, Stage, Workspace};
 use web_sys::HtmlInputElement;
@@ -32,10 +35,11 @@ pub fn header(workspace: &Workspace, dispatch: &Dispatch, picker: &NodeRef) -> H
             .title("Open more profiles (o)")
             .sends(dispatch, Command::PickProfiles)
     };
-    let mut tools = current
-        .map(|profile| tools(workspace, dispatch, profile))
+    let events = current.and_then(|profile| event_menu(dispatch, profile));
+    let mut menus = current
+        .map(|profile| menus(workspace, dispatch, profile))
         .unwrap_or_default();
-    tools.push(
+    menus.push(
         button("?")
             .label("Keyboard shortcuts")
             .sends(dispatch, Command::Panel(Some(Panel::Shortcuts))),
@@ -48,7 +52,7 @@ pub fn header(workspace: &Workspace, dispatch: &Dispatch, picker: &NodeRef) -> H
                 { block("profile-tabs", tabs.collect()) }
                 { when(current.is_some() && !workspace.is_report, open) }
             </nav>
-            { block("tools", tools) }
+            { block("tools", vec![events.unwrap_or_default(), block("menus", menus)]) }
         </header>
     }
 }
@@ -76,42 +80,45 @@ fn tab(
     is_current: bool,
     dispatch: &Dispatch,
 ) -> Html {
-    let close = button("×")
-        .class("close")
-        .label(&format!("Close {}", profile.name));
+    let close = remover(&format!("Close {}", profile.name));
+    let others = workspace
+        .profiles
+        .iter()
+        .filter(|other| other.id != profile.id);
+    let (start, rest) = split_after_shared_start(&profile.name, others.map(|other| &*other.name));
     let progress = match profile.stage {
         Stage::Reading { share, .. } => Some(format!("--progress:{}%", (share * 100.0) as u32)),
         _ => None,
     };
     html! {
-        <div class={classes!("profile-tab", profile.is_loading().then_some("loading"))} style={progress}>
-            <button type="button" class="clipped" title={profile.name.clone()}
+        <div key={profile.id} class={classes!("profile-tab", profile.is_loading().then_some("loading"))} style={progress}>
+            <button type="button" title={profile.name.clone()} aria-label={profile.name.clone()}
                 aria-current={is_current.then_some("true")} onclick={sender(dispatch, Command::Show(profile.id))}>
-                { &profile.name }
+                { when(!start.is_empty(), || span("clipped shared", start)) }
+                { span("clipped", rest) }
             </button>
             { when(!workspace.is_report, || close.sends(dispatch, Command::Close(profile.id))) }
         </div>
     }
 }
 
-fn tools(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
-    let Some(summary) = profile.summary() else {
-        return Vec::new();
-    };
-    let chosen = profile
-        .view_state
-        .lens
-        .event
-        .as_ref()
-        .unwrap_or(&summary.default_event);
+fn event_menu(dispatch: &Dispatch, profile: &OpenProfile) -> Option<Html> {
+    let summary = profile.summary()?;
+    let chosen = summary.event(&profile.view_state.lens);
     let events = summary.events.iter().map(|event| Choice {
         value: event.name.clone(),
         text: event.label.clone(),
-        chosen: event.name == *chosen,
+        chosen: Some(event) == chosen,
         command: ViewChange::Event(event.name.clone()).into(),
     });
+    Some(select(dispatch, "Event", events.collect()))
+}
+
+fn menus(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
+    let Some(summary) = profile.summary() else {
+        return Vec::new();
+    };
     vec![
-        select(dispatch, "Event", events.collect()),
         menus::menu(workspace, dispatch, Panel::ViewMenu, "View", &|| {
             menus::view(workspace, dispatch, profile, summary)
         }),

@@ -66,7 +66,7 @@ impl Component for DetailsPane {
         {
             screen
                 .dispatch
-                .emit(Command::Correct(ViewChange::Select(None)));
+                .emit(Command::AmendStep(ViewChange::Select(None)));
         }
         self.details.drawn();
     }

@@ -2,7 +2,7 @@
 
 use super::findings::FindingsView;
 use crate::components::basics::controls::{
-    Choice, block, button, clipped, handler, notice, option, select, span, when,
+    Choice, block, button, clipped, handler, notice, option, remover, select, span, when,
 };
 use crate::components::basics::pane_layout::maximise_button;
 use crate::components::basics::screen_state::ScreenState;
@@ -156,10 +156,7 @@ fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
         chips.push((name.clone(), ViewChange::Labels(labels.without(&[id]))));
     }
     let chip = |(text, undo): (String, ViewChange)| {
-        let remove = button("×")
-            .class("close")
-            .label(&format!("Remove {text}"))
-            .sends(&screen.dispatch, undo);
+        let remove = remover(&format!("Remove {text}")).sends(&screen.dispatch, undo);
         block("chip", vec![clipped("", &text), remove])
     };
     chips.into_iter().map(chip).collect()

@@ -275,9 +275,14 @@ impl PictureView {
             .picture()
             .map_or(&[][..], |picture| &picture.breadcrumbs);
         let mut steps = breadcrumbs(&props.screen.dispatch, zoom, names);
-        steps.push(when(names.is_empty(), || {
-            span("hint", "Click a box to select it and zoom in")
-        }));
+        let is_group = |item: &Item| matches!(item.target, Some(Target::Path(_)));
+        let hint = match self.picture() {
+            Some(picture) if picture.items.iter().any(is_group) => {
+                "Click a box to select it, or a heading to zoom in"
+            }
+            _ => "Click a box to select it",
+        };
+        steps.push(when(names.is_empty(), || span("hint clipped", hint)));
         block("crumbs", steps)
     }
 

@@ -19,6 +19,8 @@ const LEAST_NAME_WIDTH: f64 = 110.0;
 const MOST_FOR_OWN_NAME: f64 = 290.0;
 const MOST_FOR_LABEL: f64 = 330.0;
 const MOST_FOR_TEXT: f64 = 160.0;
+/// Names that stay in view while the other columns scroll must leave those the rest of the room.
+const MOST_SHARE_FOR_FIXED_NAMES: f64 = 0.45;
 /// Code scrolls sideways, but costs give way to their percentages to keep this much of it in view.
 const MOST_FOR_CODE: f64 = 520.0;
 const CODE_CHARACTER: f64 = 7.3;
@@ -179,11 +181,11 @@ impl Widths {
         shown.iter().map(width).sum::<f64>() + 2.0 * EDGE_PADDING
     }
 
-    /// Without `room`, all columns are shown, and the table scrolls sideways if it must.
-    pub fn layout(&self, table: &Table, room: Option<f64>) -> Layout {
+    /// With `all_columns` the table scrolls sideways if it must, and the names stay in view.
+    pub fn layout(&self, table: &Table, room: f64, all_columns: bool) -> Layout {
         let mut shown: Vec<usize> = (0..self.columns.len()).collect();
         let mut is_tight = false;
-        if let Some(room) = room {
+        if !all_columns {
             // Among equals they go from the right. The column that the table is sorted by stays.
             let drop_while_too_wide =
                 |shown: &mut Vec<usize>, priority, total: &dyn Fn(&[usize]) -> f64| {
@@ -207,7 +209,12 @@ impl Widths {
                 self.total(shown, is_tight, |need| need.least)
             });
         }
-        let style = self.style(table, &shown, is_tight, room.is_none());
+        let most_for_names = if all_columns {
+            (MOST_SHARE_FOR_FIXED_NAMES * room).max(LEAST_NAME_WIDTH)
+        } else {
+            LEAST_NAME_WIDTH
+        };
+        let style = self.style(table, &shown, is_tight, most_for_names);
         Layout {
             shown,
             is_tight,
@@ -215,7 +222,8 @@ impl Widths {
         }
     }
 
-    fn style(&self, table: &Table, shown: &[usize], is_tight: bool, may_scroll: bool) -> String {
+    /// Names take up to `most_for_names` even where that makes the table scroll, and all the room that is left.
+    fn style(&self, table: &Table, shown: &[usize], is_tight: bool, most_for_names: f64) -> String {
         let has_code = shown
             .iter()
             .any(|&index| self.columns[index].kind == ColumnKind::Code);
@@ -226,8 +234,8 @@ impl Widths {
                 EDGE_PADDING * (f64::from(place == 0) + f64::from(place + 1 == shown.len()));
             let width = edges
                 + match kind {
-                    ColumnKind::Name if has_code || may_scroll => need.least,
-                    ColumnKind::Name => LEAST_NAME_WIDTH,
+                    ColumnKind::Name if has_code => need.least,
+                    ColumnKind::Name => need.least.min(most_for_names),
                     ColumnKind::Code => PADDING,
                     _ if is_tight => need.least,
                     _ => need.whole,

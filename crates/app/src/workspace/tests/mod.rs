@@ -1,6 +1,7 @@
 //! Plays the runner's part: gives the workspace events, and looks at its state and its effects.
 
 mod history;
+mod messages;
 mod steps;
 
 use super::*;
@@ -182,10 +183,8 @@ impl Page {
 
     fn messages(&self) -> Vec<&str> {
         self.workspace
-            .overlays
-            .messages
-            .iter()
-            .map(|message| message.text.as_str())
+            .messages()
+            .map(|(_, message)| message.text.as_str())
             .collect()
     }
 
@@ -458,4 +457,103 @@ fn a_companion_renumbers_the_view_and_a_failure_leaves_the_profile_as_it_was() {
     page.refuse(1, FailureKind::Invalid);
     assert_eq!(page.workspace.phase(), Phase::Showing(1));
     assert_eq!(page.profile(1).companions.files.len(), 1);
+}
+
+#[test]
+fn a_link_compares_the_sums_of_two_archives() {
+    let mut page = Page::start(Start::Link("#profile=new.zip&baseline=old.zip".into()));
+    for (profile, name) in [(1, "new.zip"), (2, "old.zip")] {
+        let outcome = Ok(file(name).file);
+        page.send(PageEvent::Fetched { profile, outcome });
+        page.refuse(profile, FailureKind::Archive);
+        let outcome = Ok(["1.out", "2.out", "3.out", "main.c"].map(file).into());
+        page.send(PageEvent::Unpacked { profile, outcome });
+        assert_eq!(page.profile(profile).arrival.origin.files().len(), 3);
+        page.read(profile);
+    }
+    page.finish_comparing(Ok(Summary::default()));
+    assert_eq!(page.tabs(), ["new.zip", "old.zip"]);
+    assert_eq!(page.baseline_of(1), Some("old.zip"));
+    assert_eq!(page.workspace.sources[0].path, "main.c");
+}
+
+#[test]
+fn a_report_that_does_not_name_its_baseline_can_stop_comparing() {
+    let mut page = Page::start(Start::Report {
+        parameters: "v=1".into(),
+        profile_count: 1,
+    });
+    let comparison = Summary {
+        is_comparison: true,
+        ..Summary::default()
+    };
+    page.read_as(1, comparison, None);
+    assert_eq!(page.baseline_of(1), Some("Saved baseline"));
+    page.run(Command::Compare {
+        profile: 1,
+        baseline: None,
+    });
+    page.finish_comparing(Ok(Summary::default()));
+    assert_eq!(page.baseline_of(1), None);
+}
+
+#[test]
+fn a_loose_source_file_is_source_if_there_is_a_profile_for_it() {
+    let mut page = Page::given(&["sieve.c", "sieve", "perf.data"]);
+    page.refuse(1, FailureKind::OtherText);
+    page.refuse(2, FailureKind::NeedsProfile);
+    page.read_taking_companions(3, None);
+    assert_eq!(page.workspace.sources[0].path, "sieve.c");
+    assert!(page.messages().is_empty());
+
+    page.open(&["util.c"]);
+    page.refuse(4, FailureKind::OtherText);
+    assert_eq!(page.workspace.sources[1].path, "util.c");
+    assert_eq!(page.workspace.phase(), Phase::Showing(3));
+
+    let mut alone = Page::given(&["sieve.c"]);
+    alone.refuse(1, FailureKind::OtherText);
+    assert_eq!(alone.messages(), ["sieve.c: No."]);
+}
+
+#[test]
+fn other_samples_let_the_call_tree_open_its_own_rows_again() {
+    let mut page = Page::showing(&["a.out"]);
+    let range = profscope_protocol::TimeRange::parse("1,2");
+    for change in [ViewChange::Parts(Some(vec![1])), ViewChange::Range(range)] {
+        page.run(ViewChange::OpenRows(vec![vec![1], vec![1, 2]]));
+        page.run(change);
+        assert_eq!(page.profile(1).view_state.expanded, None);
+    }
+}
+
+#[test]
+fn an_executable_and_the_choice_of_inlining_reach_both_runs_of_a_comparison() {
+    use profscope_protocol::Inlining;
+    let mut summary = Summary::default();
+    summary.companions.are_taken = true;
+    summary.companions.inlining = Some(Inlining::OwnName);
+    let read_both = |page: &mut Page| {
+        for id in [2, 1] {
+            page.read_as(id, summary.clone(), None);
+        }
+    };
+    let mut page = Page::given(&["old", "new"]);
+    read_both(&mut page);
+    page.compare(2, 1);
+    page.finish_comparing(Ok(summary.clone()));
+
+    page.open(&["program"]);
+    page.refuse(3, FailureKind::NeedsProfile);
+    read_both(&mut page);
+    page.finish_comparing(Ok(summary.clone()));
+    page.run(Command::Inlining(Inlining::HostName));
+    read_both(&mut page);
+    page.finish_comparing(Ok(summary.clone()));
+    for id in [1, 2] {
+        let companions = &page.profile(id).companions;
+        assert_eq!(companions.files[0].name, "program");
+        assert_eq!(companions.inlining, Some(Inlining::HostName));
+    }
+    assert_eq!(page.baseline_of(2), Some("old"));
 }

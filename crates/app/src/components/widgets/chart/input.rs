@@ -86,8 +86,13 @@ impl ChartCanvas {
                 self.gesture.release(pointer.pointer_id());
                 self.stop_pointing();
             }
-            "click" if !self.gesture.is_drag() => self.select(props, self.box_at(at())?)?,
-            "dblclick" => self.zoom_into(props, self.box_at(at())?)?,
+            "click" if !self.gesture.is_drag() && pointer.detail() <= 1 => {
+                let id = self.box_at(at())?;
+                self.click_made_step =
+                    id.function(self.chart()?) != props.screen.view_state.selected;
+                self.select(props, id)?;
+            }
+            "dblclick" => self.zoom_into(props, self.box_at(at())?, self.click_made_step)?,
             "wheel" => self.move_by(props, wheel_motion(event.unchecked_ref(), at())),
             "keydown" => self.press(props, event.unchecked_ref())?,
             "blur" => {
@@ -141,7 +146,7 @@ impl ChartCanvas {
     }
 
     /// In the flame graph the box becomes the top one, which is a step that Back undoes.
-    fn zoom_into(&mut self, props: &Props, id: BoxId) -> Option<()> {
+    fn zoom_into(&mut self, props: &Props, id: BoxId, has_made_step: bool) -> Option<()> {
         let chart = self.chart()?;
         match (&props.view.kind, id.path(chart)) {
             (ChartKind::Flame { zoom, .. }, Some(path)) => {
@@ -149,10 +154,9 @@ impl ChartCanvas {
                     .iter()
                     .copied()
                     .take(chart.breadcrumbs.len().saturating_sub(1));
-                props
-                    .screen
-                    .dispatch
-                    .emit(ViewChange::Zoom(above.chain(path).collect()).into());
+                let change = ViewChange::Zoom(above.chain(path).collect());
+                let command = Command::of_double_click(change, has_made_step);
+                props.screen.dispatch.emit(command);
             }
             _ => self.look(
                 props,
@@ -171,7 +175,7 @@ impl ChartCanvas {
             "n" => self.step_through_matches(props, 1)?,
             "N" => self.step_through_matches(props, -1)?,
             "Enter" => self.select(props, at_cursor?)?,
-            "z" => self.zoom_into(props, at_cursor?)?,
+            "z" => self.zoom_into(props, at_cursor?, false)?,
             _ if key.starts_with("Arrow") && !event.shift_key() => {
                 let first = Spot {
                     row: (self.viewport.top / CHART_ROW_HEIGHT).ceil() as u32,

@@ -85,6 +85,8 @@ pub struct ChartCanvas {
     tooltip_point: (i32, i32),
     /// The selection that was last brought into view.
     shown_selection: Option<u32>,
+    /// Whether the first of the last clicks changed the selection.
+    click_made_step: bool,
     match_number: Option<usize>,
     frame: NodeRef,
     canvas: NodeRef,
@@ -120,6 +122,17 @@ impl ChartCanvas {
     /// Whether the chart on the screen is of something else than is wanted now.
     fn is_outdated(&self, props: &Props) -> bool {
         self.subject.as_ref() != Some(&props.subject())
+    }
+
+    /// A sandwich is of the selected function, so this waits until that is known.
+    fn take_linked_zoom(&mut self, props: &Props) {
+        let screen = &props.screen;
+        if screen.is_settled
+            && let Some(viewport) = screen.positions.borrow_mut().linked_zoom.take()
+        {
+            (self.subject, self.viewport) = (Some(props.subject()), viewport);
+            self.shown_selection = screen.view_state.selected;
+        }
     }
 
     fn ask(&self, props: &Props) {
@@ -223,6 +236,7 @@ impl ChartCanvas {
 
     fn paint_rows(&self, props: &Props) -> Option<()> {
         let (viewport, room) = (self.viewport, self.room());
+        props.screen.positions.borrow_mut().shown_zoom = Some(viewport);
         let painter = Painter::new(&self.canvas, self.size?, self.chart()?, &self.palette)?;
         painter.rows(
             viewport,
@@ -319,7 +333,7 @@ impl Component for ChartCanvas {
             .iter()
             .find(|position| position.label == props.label);
         let position = position.filter(|position| position.subject == props.subject());
-        let component = Self {
+        let mut component = Self {
             subscription: Subscription::new(Pane::Picture, link.callback(|()| Message::Replied)),
             tooltips: Subscription::new(Pane::Page, link.callback(|()| Message::TooltipReplied)),
             drawn: None,
@@ -333,6 +347,7 @@ impl Component for ChartCanvas {
             cursor: None,
             tooltip_point: (0, 0),
             shown_selection: position.and_then(|position| position.selected),
+            click_made_step: false,
             match_number: None,
             frame: NodeRef::default(),
             canvas: NodeRef::default(),
@@ -343,19 +358,24 @@ impl Component for ChartCanvas {
             watch: None,
             listeners: Vec::new(),
         };
+        drop(positions);
         component.tooltips.clear();
+        component.take_linked_zoom(props);
         component.ask(props);
         component
     }
 
     fn changed(&mut self, context: &Context<Self>, _: &Props) -> bool {
+        self.take_linked_zoom(context.props());
         self.ask(context.props());
         true
     }
 
     fn destroy(&mut self, context: &Context<Self>) {
         let (screen, label) = (&context.props().screen, context.props().label);
-        let charts = &mut screen.positions.borrow_mut().charts;
+        let mut positions = screen.positions.borrow_mut();
+        positions.shown_zoom = None;
+        let charts = &mut positions.charts;
         charts.retain(|position| position.label != label);
         charts.extend(self.subject.take().map(|subject| ChartPosition {
             label,

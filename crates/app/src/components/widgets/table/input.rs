@@ -21,6 +21,11 @@ pub(super) const KEYS: [&str; 9] = [
 
 impl TableView {
     fn move_cursor(&mut self, props: &Props, row: u32) {
+        // Enter may follow the last letter of a filter sooner than the rows do.
+        if props.holds_selection() && row == 0 && !self.has_wanted_rows(props) {
+            (self.cursor, self.select_cursor) = (Some(row), true);
+            return self.scroll_to(0.0);
+        }
         let Some(last) = self.table.row_count.checked_sub(1) else {
             return;
         };
@@ -38,7 +43,7 @@ impl TableView {
         let expanded = row.and_then(|row| row.expanded);
         let target = match (key, expanded) {
             ("ArrowLeft" | "Enter", Some(true)) | ("ArrowRight" | "Enter", Some(false)) => {
-                return Some(self.toggled(props, row?));
+                return Some(self.toggled(props, row?).into());
             }
             ("x" | "f", _) => return self.narrowing(props, key).map(Command::from),
             ("Enter", _) => return activation(props, row?),
@@ -86,7 +91,7 @@ impl TableView {
     }
 
     /// Opens a closed row of the tree, or closes an open one.
-    fn toggled(&self, props: &Props, row: &Row) -> Command {
+    fn toggled(&self, props: &Props, row: &Row) -> ViewChange {
         let mut open = props
             .screen
             .view_state
@@ -94,7 +99,7 @@ impl TableView {
             .clone()
             .unwrap_or_else(|| self.table.opened.clone());
         toggle(&mut open, row.path.clone());
-        ViewChange::OpenRows(open).into()
+        ViewChange::OpenRows(open)
     }
 
     pub(super) fn click(&mut self, props: &Props, event: &MouseEvent) -> Option<Command> {
@@ -123,10 +128,16 @@ impl TableView {
         let index = number_around(event, "aria-rowindex")?.checked_sub(2)?;
         self.cursor = Some(index);
         let row = self.row(index)?;
-        if row.expanded.is_some() && (around(event, ".twisty").is_some() || event.detail() == 2) {
-            return Some(self.toggled(props, row));
+        if row.expanded.is_some() && around(event, ".twisty").is_some() {
+            return Some(self.toggled(props, row).into());
         }
-        activation(props, row)
+        if row.expanded.is_some() && event.detail() == 2 {
+            let change = self.toggled(props, row);
+            return Some(Command::of_double_click(change, self.click_made_step));
+        }
+        let command = activation(props, row);
+        self.click_made_step = row.function != props.screen.view_state.selected;
+        command
     }
 }
 

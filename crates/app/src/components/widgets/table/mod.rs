@@ -11,7 +11,7 @@ use crate::components::basics::screen_state::ScreenState;
 use crate::dom::{SizeWatch, around};
 use crate::listeners::shortcut;
 use crate::pane::Pane;
-use crate::positions::TablePosition;
+use crate::positions::{Ranking, TablePosition};
 use crate::subscription::Subscription;
 use crate::view_state::{TableId, ViewChange, ViewState};
 use drawing::group_bar;
@@ -20,6 +20,8 @@ use profscope_protocol::{CODE_ROW_HEIGHT, Row, Table, TableQuery};
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
+
+const NO_SELECTION: &str = "No function is selected.";
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -87,6 +89,8 @@ pub struct TableView {
     cursor: Option<u32>,
     /// The cursor has moved to a row that is to be selected once it is here.
     select_cursor: bool,
+    /// Whether the first of the last clicks changed the selection.
+    click_made_step: bool,
     /// The next answer's found row is to be scrolled to.
     reveal: bool,
     /// The scroll position has changed, and the element is yet to follow.
@@ -111,6 +115,16 @@ impl TableView {
             .and_then(|cursor| self.row(cursor))
             .and_then(|row| row.function);
         props.holds_selection() && at_cursor.is_some() && at_cursor == props.screen.selected
+    }
+
+    /// Whether the rows are those that are wanted, and not still those of an earlier filter or order.
+    fn has_wanted_rows(&self, props: &Props) -> bool {
+        let wanted = props.query();
+        self.subscription.reply().is_some_and(|reply| {
+            let TableQuery { kind, sort, .. } = &reply.asked.question;
+            reply.asked.context == props.screen.question_context
+                && (kind, sort) == (&wanted.kind, &wanted.sort)
+        })
     }
 
     fn question(&self, props: &Props) -> TableQuery {
@@ -226,7 +240,8 @@ impl TableView {
     /// Goes back to where the table was when it was last on the page, if it has the same rows.
     fn restore(&mut self, props: &Props, position: TablePosition) {
         self.all_columns = position.all_columns;
-        if position.query == props.query() && position.filter == props.screen.view_state.lens.filter
+        if position.query == props.query()
+            && position.ranking == Ranking::of(&props.screen.view_state.lens)
         {
             (self.scroll.rows, self.scroll.scroll_top) = (position.row_count, position.scroll_top);
             (self.scroll_left, self.cursor) = (position.scroll_left, position.cursor);
@@ -267,6 +282,7 @@ impl Component for TableView {
             all_columns: false,
             cursor: None,
             select_cursor: false,
+            click_made_step: false,
             reveal: props.is_listing() || props.screen.view_state.selected.is_some(),
             must_scroll: false,
             must_refit: false,
@@ -290,7 +306,7 @@ impl Component for TableView {
         let props = context.props();
         let position = TablePosition {
             query: props.query(),
-            filter: props.screen.view_state.lens.filter.clone(),
+            ranking: Ranking::of(&props.screen.view_state.lens),
             selected: props.screen.view_state.selected,
             row_count: self.scroll.rows,
             scroll_top: self.scroll.scroll_top,
@@ -310,18 +326,14 @@ impl Component for TableView {
         let props = context.props();
         let (view_state, old_view) = (&props.screen.view_state, &old.screen.view_state);
         let (query, old_query) = (props.query(), old.query());
+        let is_ranked_anew = Ranking::of(&view_state.lens) != Ranking::of(&old_view.lens);
         let other_rows = match props.table_id {
             TableId::Functions => {
-                (
-                    view_state.grouping,
-                    view_state.within,
-                    &view_state.lens.filter,
-                ) != (old_view.grouping, old_view.within, &old_view.lens.filter)
+                is_ranked_anew
+                    || (view_state.grouping, view_state.within)
+                        != (old_view.grouping, old_view.within)
             }
-            TableId::Tree => {
-                (view_state.bottom_up, &view_state.lens.filter)
-                    != (old_view.bottom_up, &old_view.lens.filter)
-            }
+            TableId::Tree => is_ranked_anew || view_state.bottom_up != old_view.bottom_up,
             _ => query.kind != old_query.kind,
         };
         if other_rows || query.sort != old_query.sort {
@@ -357,6 +369,11 @@ impl Component for TableView {
             self.scroll_to(self.scroll.centring(found));
         }
         self.ask(props);
+        // No answer will come to take the place of the rows of the last selection.
+        if props.is_of_selection() && props.screen.is_settled && props.screen.selected.is_none() {
+            (self.table, self.widths) = Default::default();
+            self.scroll.rows = 0;
+        }
         true
     }
 
@@ -407,10 +424,7 @@ impl Component for TableView {
             event.prevent_default();
             Some(Message::Key(key))
         });
-        let layout = Rc::new(
-            self.widths
-                .layout(table, (!self.all_columns).then_some(self.width)),
-        );
+        let layout = Rc::new(self.widths.layout(table, self.width, self.all_columns));
         let (shown, style) = (
             &layout.shown,
             format!("{};--rows:{}", layout.style, table.row_count),
@@ -420,13 +434,15 @@ impl Component for TableView {
             .cursor
             .and_then(|cursor| self.row(cursor))
             .map(|_| cursor_id.clone());
+        let lacks_selection = props.is_listing() && screen.is_settled && screen.selected.is_none();
         let way_back = table
             .within
             .as_ref()
             .filter(|_| screen.view_state.within.is_some())
             .map(|group| group_bar(screen, group));
         html! {
-            <div class={classes!("table", props.table_id.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"))} {style}>
+            <div class={classes!("table", props.table_id.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"),
+                self.all_columns.then_some("all-columns"))} {style}>
                 { way_back }
                 <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0"
                     aria-label={props.table_id.title()} aria-rowcount={(table.row_count + 1).to_string()}
@@ -435,7 +451,7 @@ impl Component for TableView {
                     { when(!shown.is_empty(), || rows::header(table, shown)) }
                     { self.body(props, &layout, &cursor_id) }
                 </div>
-                { when(table.row_count == 0, || nothing(&table.note)) }
+                { when(table.row_count == 0, || nothing(if lacks_selection { NO_SELECTION } else { &table.note })) }
                 { self.footer(context, table.columns.len() - shown.len()) }
             </div>
         }
