@@ -5,8 +5,8 @@
 TOOLS=$PWD/.tools
 WASM_TARGET=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
-WEBKIT_PACKAGES=(webkit2gtk-driver xvfb)
-WEBKIT_ADVICE="They need Linux with WebKitWebDriver and Xvfb. On Debian: sudo apt-get install ${WEBKIT_PACKAGES[*]}"
+WEBKIT_ADVICE="They need Linux with WebKitWebDriver and Xvfb. On Debian and Ubuntu, install xvfb and webkitgtk-webdriver, \
+which older releases call webkit2gtk-driver."
 export PATH=$TOOLS/bin:$TOOLS/conda/bin:$PATH
 
 step() { printf '\n== %s\n' "$*" >&2; }
@@ -97,11 +97,19 @@ need_firefox() {
   conda_install firefox
 }
 
+# The package of WebKit's driver has another name in newer releases of Debian and Ubuntu.
+apt_install_webkit() {
+  apt-get update -qq
+  local driver=webkit2gtk-driver
+  if apt-get install --simulate webkitgtk-webdriver >/dev/null 2>&1; then driver=webkitgtk-webdriver; fi
+  apt_install "$driver" xvfb
+}
+
 # WebKit comes only as a package of a Linux system. Elsewhere its tests are skipped, but never in CI.
 need_webkit() {
   if node tools/browsers.js webkit; then return; fi
   if have apt-get && [ "$(id -u)" = 0 ]; then
-    apt_install "${WEBKIT_PACKAGES[@]}"
+    apt_install_webkit
   elif [ -n "${CI:-}" ]; then
     fail "WebKit is missing, and CI may not skip its tests. $WEBKIT_ADVICE"
   fi
@@ -111,12 +119,13 @@ warn_if_no_webkit() {
   node tools/browsers.js webkit || step "WebKit is missing, so its tests were skipped. $WEBKIT_ADVICE"
 }
 
-# The programs that exports are meant for. The tests have them read the exports back.
-need_export_readers() {
+# The programs that exports are meant for, which the tests have read the exports back. jq runs a filter of the recipe for CI.
+need_test_programs() {
   local debian=() conda=()
   have go || { debian+=(golang-go) && conda+=(go-nocgo); }
   have dot || { debian+=(graphviz) && conda+=(graphviz); }
   have callgrind_annotate || { debian+=(valgrind) && conda+=(valgrind); }
+  have jq || { debian+=(jq) && conda+=(jq); }
   if [ ${#debian[@]} = 0 ]; then
     return
   elif have apt-get && [ "$(id -u)" = 0 ]; then

@@ -30,9 +30,7 @@ jobs:
             .
             fuzz
       - name: Install what needs root
-        run: >-
-          sudo apt-get update -qq &&
-          sudo apt-get install -y -qq --no-install-recommends webkit2gtk-driver xvfb golang-go graphviz valgrind
+        run: sudo bash -ec 'source tools/setup.sh; apt_install_webkit; apt_install golang-go graphviz valgrind'
       # Nothing is deployed unless every test passes, and what is deployed is the dist/ that was tested.
       - run: ./dev test
       - uses: actions/upload-pages-artifact@v3

@@ -23,9 +23,7 @@ jobs:
         with:
           node-version: 22
       - name: Install what needs root
-        run: >-
-          sudo apt-get update -qq &&
-          sudo apt-get install -y -qq --no-install-recommends webkit2gtk-driver xvfb golang-go graphviz valgrind
+        run: sudo bash -ec 'source tools/setup.sh; apt_install_webkit; apt_install golang-go graphviz valgrind'
       - run: ./dev test
       - run: ./dev package
       - uses: actions/upload-artifact@v4
@@ -43,16 +41,22 @@ jobs:
     needs: viewer
     strategy:
       matrix:
-        # A program runs on no older C library than it was built with, so Linux is not the latest.
-        system: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        # A program runs on no older C library than it was built with. So Linux builds in a container of Ubuntu 22.04,
+        # which has glibc 2.35 whatever the runner has.
+        include:
+          - { system: ubuntu-latest, container: "buildpack-deps:jammy" }
+          - { system: ubuntu-24.04-arm, container: "buildpack-deps:jammy" }
+          - { system: macos-latest }
+          - { system: windows-latest }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: rustup update stable --no-self-update
+      - uses: dtolnay/rust-toolchain@stable
       - uses: actions/download-artifact@v4
         with:
           name: viewer
