@@ -36,6 +36,8 @@ pub struct Event {
     pub has_estimated_stacks: bool,
     /// The file states inclusive costs and those of calls in its other events, but not in this one.
     pub has_self_costs_only: bool,
+    /// It counts from the start of the process, so a later profile of that process holds all that this one does.
+    pub counts_since_start: bool,
 }
 
 impl Event {

@@ -1,6 +1,7 @@
 //! Adds up the files that a user gave, where some may be bad.
 
 use super::merge::Sum;
+use super::merge::successive::{Latest, Named};
 use super::{Profile, WarningKind};
 use crate::{Error, ErrorKind, Result};
 
@@ -20,6 +21,7 @@ pub struct Merged {
 /// Takes the files that fit the first good one.
 #[derive(Default)]
 pub struct Merger {
+    latest: Latest,
     sum: Sum,
     names: Vec<String>,
     takes_companions: bool,
@@ -29,26 +31,36 @@ pub struct Merger {
 impl Merger {
     /// A limit that the sum passes shows only at the [end](Self::finish).
     pub fn add(&mut self, name: String, read: Result<Profile>) {
-        let added = read.and_then(|profile| {
-            let takes_companions = profile.capabilities.takes_companions;
-            self.sum.add(name.clone(), profile)?;
-            self.takes_companions |= takes_companions;
-            Ok(())
-        });
-        match added {
+        match read {
+            Ok(profile) => {
+                self.takes_companions |= profile.capabilities.takes_companions;
+                for ready in self.latest.take_in(Named { name, profile }) {
+                    self.add_to_sum(ready);
+                }
+            }
+            Err(error) => self.left_out.push(LeftOut { name, error }),
+        }
+    }
+
+    fn add_to_sum(&mut self, Named { name, profile }: Named) {
+        match self.sum.add(name.clone(), profile) {
             Ok(()) => self.names.push(name),
             Err(error) => self.left_out.push(LeftOut { name, error }),
         }
     }
 
-    /// Whether any of the good files has a use for companions.
+    /// Whether any of the files that were read has a use for companions.
     pub fn takes_companions(&self) -> bool {
         self.takes_companions
     }
 
     /// Fails only if no file is good, or their sum passes a limit.
-    pub fn finish(self) -> Result<Merged> {
+    pub fn finish(mut self) -> Result<Merged> {
+        for held in self.latest.take_all() {
+            self.add_to_sum(held);
+        }
         let Self {
+            latest,
             sum,
             names,
             left_out,
@@ -87,6 +99,11 @@ impl Merger {
         if lost_profile.is_some() {
             let message = "Not all of the profiles that were given could be added, so the sum lacks their costs.";
             profile.notes.warn(WarningKind::Incomplete, None, message);
+        }
+        if latest.has_dropped {
+            let message = "Some of these files are successive profiles of one process, each of which holds the earlier \
+                ones. So only the latest counts. To see what grew, compare two of them.";
+            profile.notes.warn(WarningKind::Caution, None, message);
         }
         Ok(Merged {
             profile,

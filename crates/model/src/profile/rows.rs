@@ -53,6 +53,13 @@ impl Rows {
         self.columns.iter_mut().for_each(Vec::shrink_to_fit);
     }
 
+    /// The columns after it move up.
+    pub(super) fn remove_column(&mut self, column: usize) {
+        if column < self.columns.len() {
+            self.columns.remove(column);
+        }
+    }
+
     /// Whether any column from this one on holds something other than 0.
     pub(super) fn has_values_from(&self, column: usize) -> bool {
         self.columns

@@ -1,9 +1,13 @@
 //! Adds profiles up as they come. Each keeps its parts, so that it can still be chosen, as far as there is room.
 
+mod shares;
+pub(super) mod successive;
+
 use super::absorb::{Pool, absorb_file, matching_event};
 use super::*;
 use crate::{Error, Result};
 use hashbrown::HashMap;
+use shares::without_shares;
 
 /// So many files keep their own parts, however large those are.
 const FEWEST_FILES_APART: usize = 100;
@@ -87,7 +91,10 @@ impl Sum {
             self.first = Some((name, profile));
             return Ok(());
         };
+        let profile = without_shares(profile)?;
         can_merge(first, &profile)?;
+        // The two have an amount in common, so this leaves the first an event too.
+        *first = without_shares(std::mem::take(first))?;
         if self.file_count == 0 {
             let description = Profile {
                 capabilities: first.capabilities,

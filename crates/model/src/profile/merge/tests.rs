@@ -120,3 +120,61 @@ fn an_event_that_comes_late_is_unrecorded_in_the_parts_before_it() {
         .collect();
     assert_eq!(parts, [(12, &[1][..]), (24, &[1]), (12, &[])]);
 }
+
+#[test]
+fn shares_are_left_out_of_a_sum_and_alone_make_none() {
+    let percent = Event::new("percent", "Share", Unit::Percent);
+    let report = |samples| {
+        let mut out = Builder::new(Format::CALLGRIND);
+        out.event(percent.clone());
+        out.event(Event::new("samples", "", Unit::Samples));
+        let work = out.function_named("work", "", "");
+        out.add_self_cost(work, &[100, samples]);
+        (String::new(), out.finish().unwrap())
+    };
+    let sum = merge(vec![report(30), report(12)]).unwrap();
+    assert_eq!(
+        Vec::from_iter(sum.events.iter().map(|event| &*event.name)),
+        ["samples"]
+    );
+    assert_eq!(sum.parts.iter().map(|part| part.total(0)).sum::<i64>(), 42);
+    let alone = (String::new(), run(&[percent], 1));
+    let error = merge(vec![alone.clone(), alone]).unwrap_err();
+    assert!(error.message.contains("only shares"));
+}
+
+#[test]
+fn of_successive_profiles_of_a_process_only_the_latest_is_added() {
+    // How often `load` and `serve` have allocated so far, and how many bytes of each are live.
+    let heap = |counts: [i64; 2], live: i64| {
+        let mut out = Builder::new(Format::new("pprof", "pprof"));
+        out.set_evidence(Evidence::Stacks);
+        out.event(Event {
+            counts_since_start: true,
+            ..Event::new("alloc_objects", "", Unit::Count)
+        });
+        out.event(Event::new("inuse_space", "", Unit::Bytes));
+        for (name, count) in ["load", "serve"].into_iter().zip(counts) {
+            let function = out.function_named(name, "", "");
+            let frame = out.frame_of(None, function);
+            out.add_stack(frame, &[count, live]);
+        }
+        out.finish()
+    };
+    let mut merger = Merger::default();
+    merger.add("second".into(), heap([8, 20], 200));
+    merger.add("other process".into(), heap([9, 3], 7));
+    merger.add("third".into(), heap([8, 31], 300));
+    merger.add("first".into(), heap([8, 11], 100));
+    let Merged { profile, names, .. } = merger.finish().unwrap();
+    assert_eq!(names, ["other process", "third"]);
+    assert_eq!(
+        profile.parts.iter().map(|part| part.total(1)).sum::<i64>(),
+        614
+    );
+    assert!(
+        profile.notes.warnings[0]
+            .message
+            .contains("only the latest")
+    );
+}
