@@ -81,7 +81,7 @@ impl Graph {
             accuracy: self
                 .stacks
                 .as_ref()
-                .map_or(Accuracy::Exact, |stacks| stacks.accuracy),
+                .map_or(Accuracy::Exact, StackTree::inclusive_accuracy),
         };
         (0..self.nodes.len() as u32).map(blank).collect()
     }

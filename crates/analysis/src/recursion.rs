@@ -5,8 +5,12 @@
 //! gprof gives such calls no cost at all. Those that lead deeper into the cycle get what lies below them.
 
 use super::flow::Flow;
+use super::graph::sum_of_costs;
 use super::{Accuracy, Graph, Link};
-use profscope_model::profile::FunctionId;
+use profscope_model::profile::{Evidence, FunctionId};
+
+/// Figures that were rounded one by one may add up to this many times their stated sum.
+const ROUNDING: f64 = 1.001;
 
 impl Graph {
     /// The link as it is shown. A function's call to itself has no cost to show, except from stacks.
@@ -41,6 +45,21 @@ impl Graph {
             }
             _ => *link,
         }
+    }
+
+    /// Whether one call of a function may run within another. Membership of a cycle does not show that: the calls that
+    /// make the cycle may never be on one stack. Where the file states a function's inclusive cost, as cProfile does,
+    /// the calls to it tell, since they add up to more than that only if some lie within others.
+    pub fn may_run_within_itself(&self, id: FunctionId) -> bool {
+        let node = self.node(id);
+        let is_stated = self.evidence == Evidence::Stated
+            && node.accuracy == Accuracy::Exact
+            && self.callers(id).all(|link| link.cost.is_some());
+        let calls_nest = || match node.inclusive.filter(|_| is_stated) {
+            Some(inclusive) => sum_of_costs(self.callers(id)) as f64 > ROUNDING * inclusive as f64,
+            None => true,
+        };
+        node.calls_itself || node.cycle.is_some() && calls_nest()
     }
 
     /// A function's inclusive cost, or an estimate where the file gives only a lower bound.

@@ -17,6 +17,8 @@
 //! The inclusive cost of `copy`, 30, is exact, because the file measured that call. How it divides into 12 and 18 is an
 //! estimate, except with whole stacks. The total stays 70, so percentages mean what they did before.
 
+mod cycle;
+
 use super::flow::Flow;
 use super::{Accuracy, Graph, Link};
 use profscope_model::profile::FunctionId;
@@ -42,19 +44,24 @@ impl Graph {
         } else {
             None
         };
-        let within_cycle = root.and_then(|root| self.share_of_cycle_within(root));
-        let shares = flow.shares_from(|id| match within_cycle {
+        let within_cycle = root.map(|root| self.shares_of_cycle_within(root, &flow.order));
+        let mut shares = flow.shares_from(|id| match &within_cycle {
             _ if is_focus(id) => Some(1.0),
-            Some((cycle, share)) if self.node(id).cycle == Some(cycle) => Some(share),
-            _ => None,
+            shares => shares.as_ref()?.get(&id).copied(),
         });
+        let is_possible = |link: &&Link| root.is_none_or(|root| !self.is_beyond(link, root));
         // The flow drops calls within cycles, so what is certain must come from the whole graph.
         let callees = |id| {
             self.callees(id)
                 .map(|link| link.callee)
                 .filter(|&callee| !is_focus(callee))
         };
-        let may_be_inside = self.reached(members, callees);
+        let may_be_inside = self.reached(members, |id| {
+            self.callees(id).filter(is_possible).map(|link| link.callee)
+        });
+        for (share, _) in shares.iter_mut().zip(&may_be_inside).filter(|each| !each.1) {
+            *share = None;
+        }
         let is_entry = |&id: &FunctionId| {
             !is_focus(id) && (shares[id.index()].is_none() || flow.rooted[id.index()] > 0)
         };
@@ -85,7 +92,7 @@ impl Graph {
         let links = self
             .links
             .iter()
-            .filter(|link| is_inside(link.caller) && is_inside(link.callee))
+            .filter(|link| is_inside(link.caller) && is_inside(link.callee) && is_possible(link))
             .map(scaled_link);
         let mut graph = Self::indexed(
             self.evidence,
@@ -140,16 +147,5 @@ impl Graph {
         }
         focused.root = root;
         focused
-    }
-
-    /// For a member of a cycle whose inclusive cost is known: the cycle, and the share of the other members' cost that
-    /// arises within this one. It is what the inclusive cost has beyond the member's self cost and calls that leave.
-    fn share_of_cycle_within(&self, id: FunctionId) -> Option<(u32, f64)> {
-        let node = self.node(id);
-        let cycle = node.cycle.filter(|_| node.accuracy == Accuracy::Exact)?;
-        let direct = self.self_and_leaving(id) as f64;
-        let of_others = self.cycles[cycle as usize].inclusive as f64 - direct;
-        let share = (node.inclusive? as f64 - direct) / of_others;
-        (of_others > 0.0).then_some((cycle, share.clamp(0.0, 1.0)))
     }
 }
