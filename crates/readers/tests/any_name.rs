@@ -98,7 +98,7 @@ fn files(name: &str) -> Vec<(&'static str, String)> {
         ("heapprofile", json!({"head": heap_root}).to_string()),
         (
             "folded",
-            format!("{name};leaf 2\n{name};leaf 3\nleaf;leaf 1\n"),
+            format!("{name};leaf 2\n{name};leaf 3\n{name};leaf;leaf 1\n"),
         ),
         (
             "callgrind",
