@@ -2,11 +2,12 @@
 
 use crate::options::{Filtering, Naming, Narrowing, Reading};
 use crate::terminal;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Answer, Grouping, Lens, Pattern, Question, Slice, TableKind, TableQuery};
 use profscope_views::Session;
 
-/// People get a function's levels and lines joined. Programs get the functions as the file has them.
+/// Answers have a function's levels and lines joined. Conversions keep the functions as the file has them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     People,
@@ -54,20 +55,24 @@ impl<'a> Wishes<'a> {
             ..Lens::default()
         };
         for name in &self.narrowing.hide {
-            let named = session.named(name);
-            ensure!(
-                !named.is_empty(),
-                "There is no function, file, library or package `{name}` to hide."
-            );
-            lens.hidden.extend(named);
+            let named = Some(session.named(name))
+                .filter(|named| !named.is_empty())
+                .ok_or_else(|| {
+                    anyhow!("There is no function, file, library or package `{name}` to hide.")
+                });
+            let problem = "A name after --hide fits nothing.";
+            lens.hidden.extend(discreet(named, self.reading, problem)?);
         }
         if let Some(name) = &self.narrowing.focus {
-            lens.focus = Some(session.focus_named(name, lens.fold)?);
+            let focus = session.focus_named(name, lens.fold);
+            let problem = "The name after --focus fits no function or package, or several.";
+            lens.focus = Some(discreet(focus, self.reading, problem)?);
         }
         if lens.filter.is_regex
             && let Answer::FilterError(Some(error)) = session.answer(&lens, &Question::FilterError)
         {
-            bail!(error);
+            let problem = "The filter is no regular expression.";
+            return discreet(Err(anyhow!(error)), self.reading, problem);
         }
         if lens.slice != Slice::default()
             && let Some(lacking) = session.lacking_in_baseline(&lens)
@@ -97,8 +102,31 @@ impl<'a> Wishes<'a> {
     }
 }
 
-pub fn tell_notices(session: &Session, lens: &Lens) {
-    for notice in session.notices(lens) {
+/// An error about a name repeats it, and lists the names that there are. Standard error ends up in logs, so with
+/// `--redact` only `problem` is told.
+fn discreet<T>(
+    found: Result<T, impl Into<anyhow::Error>>,
+    reading: &Reading,
+    problem: &str,
+) -> Result<T> {
+    found.map_err(|error| match reading.redact {
+        Some(_) => anyhow!("{problem} Without --redact, this message says more."),
+        None => error.into(),
+    })
+}
+
+pub fn function_named(
+    session: &Session,
+    lens: &Lens,
+    name: &str,
+    reading: &Reading,
+) -> Result<FunctionId> {
+    let problem = "The name of the function fits none, or several.";
+    discreet(session.function_named(lens, name), reading, problem)
+}
+
+pub fn tell_notices(session: &Session, lens: &Lens, reading: &Reading) {
+    for notice in session.notices(lens, reading.redaction()) {
         terminal::note(&notice);
     }
 }
@@ -152,16 +180,14 @@ fn slice(session: &Session, reading: &Reading) -> Result<Slice> {
         );
     }
     for name in &reading.thread {
-        slice
-            .parts
-            .get_or_insert_default()
-            .extend(session.parts_of_thread(name)?);
+        let problem = "A name or id after --thread fits no thread.";
+        let parts = discreet(session.parts_of_thread(name), reading, problem)?;
+        slice.parts.get_or_insert_default().extend(parts);
     }
     for label in &reading.label {
-        slice
-            .labels
-            .chosen
-            .push(session.label(&label.key, &label.value)?);
+        let problem = "No sample has one of the labels after --label.";
+        let id = discreet(session.label(&label.key, &label.value), reading, problem)?;
+        slice.labels.chosen.push(id);
     }
     Ok(slice)
 }

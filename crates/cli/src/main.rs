@@ -21,7 +21,8 @@ const FAILED: u8 = 2;
 /// It reads the files and the printed reports of Valgrind, perf, pprof, gprof, cProfile, Java Flight Recorder, V8 and
 /// many more, plain, compressed or in an archive, and tells the format from the content.
 ///
-/// The exit code is 0, or 1 if a comparison exceeded a limit, or 2 for bad input or options.
+/// The exit code is 0, or 1 if a comparison exceeded a limit, or 2 for bad input or options, and for a limit that
+/// could not be judged.
 #[derive(Parser)]
 #[command(name = "profscope", version, max_term_width = 120)]
 struct Arguments {

@@ -87,8 +87,8 @@ pub struct Narrowing {
 
 #[derive(Args, Clone, Copy, Default)]
 pub struct Folding {
-    /// Join Valgrind's f'2 and f'caller, and py-spy's and rbspy's lines of f, into f [default, except in diff's JSON and
-    /// in exports that are no pictures]
+    /// Join Valgrind's f'2 and f'caller, and py-spy's and rbspy's lines of f, into f [default, except in exports
+    /// that are no pictures]
     #[arg(long)]
     pub fold: bool,
     /// Keep those apart, as the file has them

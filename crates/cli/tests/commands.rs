@@ -43,7 +43,7 @@ fn top_prints_findings_and_knows_packages() {
 }
 
 #[test]
-fn people_get_recursion_levels_joined_and_programs_get_them_as_written() {
+fn answers_have_recursion_levels_joined_and_conversions_keep_them_as_written() {
     let levels = |inner: u32| {
         format!(
             "creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 {inner}\nfn=f'2\n1 {inner}\n"
@@ -54,9 +54,9 @@ fn people_get_recursion_levels_joined_and_programs_get_them_as_written() {
     assert!(diff(&[]).contains("30 35 +5") && !diff(&[]).contains("f'2"));
     assert!(
         diff(&["--no-fold"]).contains("f'2")
-            && diff(&["--format", "json"]).contains("\"name\":\"f'2\"")
+            && diff(&["--format", "json", "--no-fold"]).contains("\"name\":\"f'2\"")
     );
-    assert!(!diff(&["--format", "json", "--fold"]).contains("f'2"));
+    assert!(!diff(&["--format", "json"]).contains("f'2"));
     assert!(
         run(&["export", &before, "--to", "csv"], "")
             .1

@@ -65,30 +65,177 @@ fn repeated_runs_are_compared_by_their_medians() {
     for part in [
         "grew by 22.3%, 1,010 → 1,235, beyond the spread of the runs. Beyond their own spread: parse +205. ",
         "Before: 3 runs from 1,000 to 1,030. After: 4 runs from 1,190 to 1,280.",
-        "110 315 +205 30 ",
+        // 3.36 × 1.2 × √(1/3 + 1/4) times the deviation of `parse`, which is √(967 / 5).
+        "110 315 +205 43 ",
     ] {
         assert!(text.contains(part), "{part} in {text}");
     }
 }
 
 #[test]
-fn a_change_within_the_spread_passes_every_limit_and_blames_nothing() {
+fn scattered_runs_neither_pass_nor_fail_and_the_first_line_says_so() {
     let before = runs("spread-before", &[(100, 0), (200, 0), (150, 0)]);
     let limits = [
-        "--fail-above",
-        "0",
-        "--fail-function-above",
-        "0",
-        "--fail-named-above",
-        "parse=0",
+        ["--fail-above", "2"],
+        ["--fail-function-above", "2"],
+        ["--fail-named-above", "parse=2"],
     ];
-    let (code, text, _) = diff(&before, &runs("spread-within", &[(250, 0); 3]), &limits);
+    let within = runs("spread-within", &[(150, 0), (250, 0), (200, 0)]);
+    let beyond = runs("spread-beyond", &[(450, 0), (550, 0), (500, 0)]);
+    for limit in limits {
+        for after in [&before, &within] {
+            let (code, text, _) = diff(&before, after, &limit);
+            assert!(
+                code == 2 && text.starts_with("Not judged: The runs are too scattered"),
+                "{text}"
+            );
+        }
+        assert_eq!(diff(&before, &beyond, &limit).0, 1);
+    }
+    let (code, text, _) = diff(&before, &within, &[]);
     assert!(
         code == 0 && text.contains("within the spread of the runs. Before:"),
         "{text}"
     );
-    let (code, _, errors) = diff(&before, &runs("spread-beyond", &[(251, 0); 3]), &limits);
-    assert_eq!((code, errors.lines().count()), (1, 3), "{errors}");
+}
+
+#[test]
+fn an_outlier_neither_hides_a_growth_nor_makes_one() {
+    let side = |name, costs: [u32; 5]| runs(name, &costs.map(|cost| (cost, 500)));
+    let steady = side("steady", [500, 504, 496, 502, 498]);
+    let one_slow = side("one-slow", [500, 504, 496, 502, 1100]);
+    let slower = side("slower", [1000, 1004, 996, 1002, 998]);
+    let limits = ["--fail-above", "2", "--fail-function-above", "2"];
+    let (code, text, _) = diff(&one_slow, &slower, &limits);
+    assert!(
+        code == 1 && text.contains("Before: 4 runs from 996 to 1,004, and 1 outlier"),
+        "{text}"
+    );
+    for (before, after) in [(&steady, &one_slow), (&one_slow, &steady)] {
+        assert_eq!(diff(before, after, &limits).0, 0);
+    }
+}
+
+/// The exit code, which must be the same in every format and with redaction, and the comment.
+fn judged(before: &str, after: &str, limits: &[&str]) -> (i32, String) {
+    let with = |more: &[&str]| diff(before, after, &[limits, more].concat());
+    let (code, comment, _) = with(&["--format", "markdown"]);
+    for more in [
+        ["--format", "text"],
+        ["--format", "json"],
+        ["--redact", "names"],
+    ] {
+        assert_eq!(with(&more).0, code, "{more:?} {comment}");
+    }
+    (code, comment)
+}
+
+#[test]
+fn the_levels_of_a_function_are_judged_together() {
+    let run = |name, cost: u32| {
+        let text = format!(
+            "creator: callgrind-3.19.0\nevents: Ir\nfn=main\n1 800\nfn=f\n1 {cost}\nfn=f'2\n1 {cost}\ntotals: {}\n",
+            800 + 2 * cost
+        );
+        file(name, &text)
+    };
+    let (before, after) = (run("levels-before", 100), run("levels-after", 115));
+    let limit = ["--fail-function-above", "2"];
+    assert_eq!(judged(&before, &after, &limit).0, 1);
+    let apart = [&limit[..], &["--no-fold"]].concat();
+    assert_eq!(judged(&before, &after, &apart).0, 0);
+}
+
+#[test]
+fn functions_that_one_run_cannot_name_are_not_judged() {
+    let run = |name, object: &str, function: &str, cost: u32| {
+        let text = format!("events: Ir\nob={object}\nfn={function}\n1 {cost}\n");
+        file(name, &text)
+    };
+    let nameless = run("nameless", "/old/mill", "0x0000000000001139", 900);
+    let named = run("named", "/new/mill", "grind", 100);
+    for limit in [
+        ["--fail-named-above", "grind=5"],
+        ["--fail-function-above", "5"],
+    ] {
+        let (code, comment) = judged(&nameless, &named, &limit);
+        assert!(
+            code == 2
+                && comment.contains("The functions of mill have no names in the earlier run")
+                && !comment.contains("Most of the change"),
+            "{comment}"
+        );
+        assert_eq!(judged(&named, &nameless, &limit).0, 2);
+    }
+    assert_eq!(judged(&nameless, &named, &["--fail-above", "5"]).0, 0);
+}
+
+#[test]
+fn a_function_that_is_gone_or_has_few_samples_does_not_pass() {
+    let before = file("few-before", "main;work 10\nmain;rest 900\n");
+    let limit = ["--fail-named-above", "work=5"];
+    for (after, phrase) in [
+        ("main;work 16\nmain;rest 900\n", "too few samples"),
+        ("main;toil 90\nmain;rest 900\n", "renamed or inlined"),
+    ] {
+        let (code, comment) = judged(&before, &file("few-after", after), &limit);
+        assert!(code == 2 && comment.contains(phrase), "{comment}");
+    }
+    assert_eq!(judged(&before, &before, &limit).0, 0);
+}
+
+#[test]
+fn samples_of_different_events_are_judged_only_on_demand() {
+    let run = |event: &str| {
+        let text = format!("app 7 1.000000: 1000 {event}:\n\t10 work+0x1 (/bin/app)\n\n");
+        file(&format!("sampled-{event}"), &text)
+    };
+    let (before, after) = (run("cycles"), file("sampled-folded", "main;work 1\n"));
+    let limit = ["--fail-above", "5"];
+    assert_eq!(judged(&before, &after, &limit).0, 2);
+    let on_demand = [&limit[..], &["--event", "samples"]].concat();
+    assert_eq!(judged(&before, &after, &on_demand).0, 0);
+}
+
+#[test]
+fn a_backup_or_a_picture_is_no_run() {
+    let picture = std::fs::read_to_string(fixture("flame_graph/py-spy.svg")).unwrap();
+    let side = |name, cost: u32| {
+        let recording =
+            |cost| format!("app 7 1.000000: {cost} cycles:\n\t10 work+0x1 (/bin/app)\n\n");
+        let files = [
+            ("perf.txt", &*recording(cost)),
+            ("perf.txt.old", &recording(300)),
+            ("flame.svg", &picture),
+        ];
+        folder(name, &files)
+    };
+    let (before, after) = (side("backup-before", 100), side("backup-after", 500));
+    let (code, text, errors) = diff(&before, &after, &["--fail-above", "2"]);
+    assert!(code == 1 && text.contains("100 → 500"), "{text}");
+    for note in ["perf.txt.old is a backup", "flame.svg is a picture"] {
+        assert!(errors.contains(note), "{errors}");
+    }
+}
+
+#[test]
+fn a_failed_run_is_noticed_however_the_runs_are_named() {
+    let good = "main;work 5\n";
+    for (run, failed, text) in [
+        ("prof-7c41e.folded", "prof-fbeda.folded", ""),
+        ("alpha.folded", "beta.folded", "Segmentation fault\n"),
+        ("callgrind.out.81", "callgrind.out.95", ""),
+        (
+            "run-2026-01-05T10-00.txt",
+            "run-2026-01-05T10-07.txt",
+            "Killed\n",
+        ),
+        ("first", "second", ""),
+    ] {
+        let side = folder("failed-run", &[(run, good), (failed, text)]);
+        let (code, _, errors) = diff(&side, &side, &["--fail-above", "2"]);
+        assert!(code == 2 && errors.contains(failed), "{errors}");
+    }
 }
 
 #[test]

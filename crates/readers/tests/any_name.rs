@@ -98,7 +98,7 @@ fn files(name: &str) -> Vec<(&'static str, String)> {
         ("heapprofile", json!({"head": heap_root}).to_string()),
         (
             "folded",
-            format!("{name};leaf 2\n{name};leaf 3\n{name};leaf;leaf 1\n"),
+            format!("{name};leaf 2\n{name};leaf 3\nleaf;leaf 1\n"),
         ),
         (
             "callgrind",
@@ -121,9 +121,9 @@ fn any_function_name_reads_back() {
         for (format, text) in files(name) {
             let reads_back = input::read(text.as_bytes(), None).is_ok_and(|profile| {
                 let found = names(&profile);
-                // A .heapprofile always says that its bytes are estimates.
-                let has_no_new_warning =
-                    profile.notes.warnings.len() == usize::from(format == "heapprofile");
+                // A .heapprofile always says that its bytes are estimates. The stack that starts at `leaf` looks cut.
+                let has_warning = format == "heapprofile" || profile.capabilities.has_cut_stacks;
+                let has_no_new_warning = profile.notes.warnings.len() == usize::from(has_warning);
                 let is_whole = profile.parts[0].total(0) == 6 && has_no_new_warning;
                 profile.format.name() == format
                     && is_whole

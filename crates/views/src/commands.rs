@@ -61,8 +61,8 @@ impl Session {
     }
 
     /// What limits the figures, as the page says it above the table.
-    pub fn notices(&self, lens: &Lens) -> Vec<String> {
-        self.with_scene(lens, None, overview::notices)
+    pub fn notices(&self, lens: &Lens, redact: Option<Redact>) -> Vec<String> {
+        self.with_scene(lens, redact, overview::notices)
     }
 
     /// The findings and a table of functions or groups.

@@ -394,7 +394,7 @@ proptest! {
         let unhidden = Choices { hidden: Vec::new(), ..choices.clone() };
         let outside = cost_where(&run.shown_stacks(&unhidden, &session), <[_]>::is_empty);
         let hidden = cost_where(&run.shown_stacks(&choices, &session), <[_]>::is_empty) - outside;
-        let notices = session.notices(&lens(&choices, &session));
+        let notices = session.notices(&lens(&choices, &session), None);
         for (place, truth) in [("outside the focus", outside), ("in hidden code", hidden)] {
             match notices.iter().find(|notice| notice.contains(place)) {
                 Some(notice) if notice.starts_with("About") => {}

@@ -2,6 +2,7 @@ mod support;
 
 use profscope_protocol::*;
 use profscope_views::Session;
+use profscope_views::export::diff;
 use profscope_views::export::diff::{Request, Style};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -152,4 +153,52 @@ fn profiles_without_a_common_event_are_refused() {
         .set_baseline(Some(read("a;b 1\na;c 2\n")))
         .unwrap_err();
     assert!(error.message.contains("no event in common"));
+}
+
+#[test]
+fn every_fixture_is_unchanged_against_its_copy_under_every_choice() {
+    for (path, profile) in fixtures() {
+        let mut session = profscope_views::Session::new(profile.clone());
+        session.set_baseline(Some(profile)).unwrap();
+        let summary = session.summary();
+        let hottest = overview(&mut session, &Lens::default()).hottest;
+        let last_part = Slice {
+            parts: Some(vec![summary.parts.len() as u32 - 1]),
+            ..Slice::default()
+        };
+        let first_label = Slice {
+            labels: LabelChoice {
+                chosen: vec![0],
+                excluded: Vec::new(),
+            },
+            ..Slice::default()
+        };
+        let mut lenses = vec![sliced(last_part), sliced(first_label), during("0.01,0.2")];
+        lenses.push(Lens {
+            focus: hottest.map(Focus::Function),
+            ..Lens::default()
+        });
+        lenses.push(Lens {
+            hidden: Vec::from_iter(hottest.map(Hidden::Function)),
+            shares: true,
+            ..Lens::default()
+        });
+        lenses.extend(summary.events.iter().map(|event| Lens {
+            event: Some(event.name.clone()),
+            ..Lens::default()
+        }));
+        for (lens, fold) in lenses.iter().flat_map(|lens| [(lens, false), (lens, true)]) {
+            let lens = Lens {
+                fold,
+                swapped: fold,
+                ..lens.clone()
+            };
+            let request = diff::Request::new(diff::Style::Json, 5);
+            let json = session.differences(&lens, &request, None).printout;
+            let json: serde_json::Value = serde_json::from_str(&json.to_string()).unwrap();
+            let changed = &json["functions"];
+            assert_eq!(*changed, serde_json::json!([]), "{path:?} {lens:?}");
+            assert_eq!(json["total"]["before"], json["total"]["after"], "{path:?}");
+        }
+    }
 }

@@ -190,7 +190,7 @@ fn objects_without_hub(text: &str) -> (Vec<String>, Vec<String>) {
     );
     (
         cells(&objects, &["name", "inclusive", "calls"]),
-        session.notices(&lens),
+        session.notices(&lens, None),
     )
 }
 
@@ -316,16 +316,12 @@ fn a_cut_run_is_named_in_every_output_of_a_comparison() {
             (&warning["run"], &warning["incomplete"]),
             (&run.into(), &true.into())
         );
-        assert!(
-            differences(Style::Json).is_incomplete
-                && session.summary().warnings[0].text.starts_with(label)
-        );
+        assert!(session.summary().warnings[0].text.starts_with(label));
     }
-    assert!(
-        !compare(&whole, &whole)
-            .differences(&Lens::default(), &Request::new(Style::Text, 20), None)
-            .is_incomplete
-    );
+    let text = compare(&whole, &whole)
+        .differences(&Lens::default(), &Request::new(Style::Text, 20), None)
+        .printout;
+    assert!(!text.to_string().contains("incomplete"));
 }
 
 #[test]
@@ -422,7 +418,7 @@ fn a_heap_is_judged_by_its_largest_snapshot_even_if_that_has_no_stacks() {
         compare(heap(0), heap(900)).differences(&Lens::default(), &request, None)
     };
     assert_eq!(
-        [799.9, 800.0].map(|percent| with_limit(percent).breaches.len()),
+        [799.9, 800.0].map(|percent| with_limit(percent).judgement.breaches.len()),
         [1, 0]
     );
     let text = with_limit(0.0).printout.to_string();

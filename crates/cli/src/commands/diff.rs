@@ -1,12 +1,12 @@
 use crate::files::{self, Side};
-use crate::lens::{Audience, Wishes, function_table};
+use crate::lens::{Audience, Wishes, function_named, function_table};
 use crate::options::{self, Filtering, Naming, Narrowing, Reading};
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use profscope_protocol::{Answer, Lens, Question};
 use profscope_views::Session;
-use profscope_views::export::diff::{Limits, Repeats, Request, Style};
+use profscope_views::export::diff::{Judgement, Limits, Repeats, Request, Style};
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -71,10 +71,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let repeats = repeats(&before, &after);
     let mut session = Session::new(after.sum);
     session.set_baseline(Some(before.sum))?;
-    let (style, audience, usual_limit) = match arguments.format {
-        Format::Text => (Style::Text, Audience::People, 20),
-        Format::Markdown => (Style::Markdown, Audience::People, 20),
-        Format::Json => (Style::Json, Audience::Programs, 0),
+    let (style, usual_limit) = match arguments.format {
+        Format::Text => (Style::Text, 20),
+        Format::Markdown => (Style::Markdown, 20),
+        Format::Json => (Style::Json, 0),
     };
     let wishes = Wishes {
         filtering: Some(&arguments.filtering),
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             .iter()
             .map(|limit| &*limit.name)
             .collect(),
-        ..Wishes::new(&arguments.reading, &arguments.narrowing, audience)
+        ..Wishes::new(&arguments.reading, &arguments.narrowing, Audience::People)
     };
     let lens = wishes.lens(&mut session)?;
     if let Some(lacking) = repeats
@@ -111,18 +111,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let differences = session.differences(&lens, &request, arguments.reading.redaction());
     terminal::print(differences.printout)?;
-    ensure!(
-        request.limits.is_empty() || !differences.is_incomplete,
-        "A run is incomplete, so a limit cannot judge it."
-    );
-    for breach in &differences.breaches {
-        terminal::tell(breach);
+    let Judgement { breaches, doubts } = differences.judgement;
+    if breaches.is_empty() {
+        ensure!(doubts.is_empty(), doubts.join("\n"));
+        return Ok(Verdict::WithinLimits);
     }
-    Ok(if differences.breaches.is_empty() {
-        Verdict::WithinLimits
-    } else {
-        Verdict::LimitExceeded
-    })
+    // One limit that is exceeded decides the matter, whatever the others would have shown.
+    for sentence in breaches.iter().chain(&doubts) {
+        terminal::tell(sentence);
+    }
+    Ok(Verdict::LimitExceeded)
 }
 
 fn repeats(before: &Side, after: &Side) -> Option<Repeats> {
@@ -134,7 +132,8 @@ fn repeats(before: &Side, after: &Side) -> Option<Repeats> {
 
 fn limits(arguments: &Arguments, session: &Session, lens: &Lens) -> Result<Limits> {
     let named = arguments.fail_named_above.iter();
-    let named = named.map(|limit| Ok((session.function_named(lens, &limit.name)?, limit.percent)));
+    let function = |name| function_named(session, lens, name, &arguments.reading);
+    let named = named.map(|limit| Ok((function(&limit.name)?, limit.percent)));
     Ok(Limits {
         total: arguments.fail_above,
         any_function: arguments.fail_function_above,

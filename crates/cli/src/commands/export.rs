@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let lens =
         Wishes::new(&arguments.reading, &arguments.narrowing, audience).lens(&mut session)?;
     if lens.is_narrowed() {
-        lens::tell_notices(&session, &lens);
+        lens::tell_notices(&session, &lens, &arguments.reading);
     }
     let redact = arguments.reading.redaction();
     match export(arguments.to, &session)? {

@@ -81,8 +81,8 @@ impl Subject {
             ..Wishes::new(&self.reading, narrowing, Audience::People)
         };
         let lens = wishes.lens(&mut session)?;
-        let function = session.function_named(&lens, &self.function)?;
-        lens::tell_notices(&session, &lens);
+        let function = lens::function_named(&session, &lens, &self.function, reading)?;
+        lens::tell_notices(&session, &lens, reading);
         Ok(Found {
             session,
             lens,

@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ..Wishes::new(&arguments.reading, &arguments.narrowing, Audience::People)
     };
     let lens = wishes.lens(&mut session)?;
-    lens::tell_notices(&session, &lens);
+    lens::tell_notices(&session, &lens, &arguments.reading);
     let grouping = arguments.group.map(|group| match group {
         Group::Package => Grouping::Package,
         Group::Object => Grouping::Object,

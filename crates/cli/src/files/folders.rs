@@ -2,13 +2,11 @@
 
 use super::archives::{Input, inputs_of, is_archive};
 use super::reading;
+use super::runs::runs_in;
 use crate::options::Reading;
-use crate::terminal;
-use anyhow::{Context, Result, anyhow, ensure};
-use profscope_model::Error;
-use profscope_model::profile::{PartKind, Profile, merge};
+use anyhow::{Context, Result, anyhow};
+use profscope_model::profile::{Profile, merge};
 use profscope_readers::input;
-use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -77,64 +75,4 @@ pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
         )
     })?;
     Ok(Side { sum, part_counts })
-}
-
-/// Each with the name of its file.
-fn runs_in(folder: &Path, files: Vec<Input>, reading: &Reading) -> Result<Vec<(String, Profile)>> {
-    let (mut runs, mut others) = (Vec::new(), Vec::new());
-    for file in files {
-        let name = file
-            .path
-            .strip_prefix(folder)
-            .unwrap_or(&file.path)
-            .display()
-            .to_string();
-        match reading::sum_of_inputs(&[file], reading) {
-            Ok(sum) => runs.push((name, sum.profile)),
-            Err(error) if is_no_profile(&error) => others.push((name, error)),
-            Err(error) => return Err(error),
-        }
-    }
-    // A program that crashes leaves an empty or broken file, which only its name tells from a log.
-    let without_numbers = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    for (name, error) in others {
-        if runs
-            .iter()
-            .any(|(run, _)| without_numbers(run) == without_numbers(&name))
-        {
-            return Err(error);
-        }
-        terminal::note(&format!(
-            "{} is no profile, and is left out.",
-            folder.join(name).display()
-        ));
-    }
-    ensure!(
-        !runs.is_empty(),
-        "{}: This folder holds no profile.",
-        folder.display()
-    );
-    let share_of_a_run = |(_, run): &(String, Profile)| match &run.parts[..] {
-        [part] if [PartKind::NumberedThread, PartKind::Dump].contains(&part.kind) => {
-            Some(part.label.clone())
-        }
-        _ => None,
-    };
-    ensure!(
-        runs.iter()
-            .filter_map(share_of_a_run)
-            .collect::<HashSet<_>>()
-            .len()
-            < 2,
-        "{}: These files are threads or dumps of a run, and not repeated runs. Add up those of each run with \
-         `profscope export FILE… --to callgrind`.",
-        folder.display()
-    );
-    Ok(runs)
-}
-
-fn is_no_profile(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<Error>()
-        .is_some_and(|error| !error.kind.is_about_a_profile())
 }

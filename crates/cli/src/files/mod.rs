@@ -5,6 +5,7 @@ mod executables;
 mod finder;
 mod folders;
 mod reading;
+mod runs;
 mod slices;
 
 pub use folders::{Side, newest_profile, side};

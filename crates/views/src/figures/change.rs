@@ -1,6 +1,7 @@
 use crate::base::numbers::{self, Scale, UNKNOWN};
 use crate::selection::runs::{Pair, Runs, Side};
 use profscope_analysis::Accuracy;
+use profscope_model::profile::Unit;
 
 /// A cost or a count in one run. `None` is unknown.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -57,7 +58,12 @@ impl Change {
     /// In the later run's terms; 0 if either side is unknown.
     pub fn amount(&self) -> f64 {
         match (self.totals, self.before, self.after) {
-            (Some(_), Some(before), Some(after)) => after as f64 - before as f64 * self.factor(),
+            (Some((total_before, total_after)), Some(before), Some(after)) if total_before != 0 => {
+                // In whole numbers, equal shares differ by exactly 0.
+                let crossed = i128::from(after) * i128::from(total_before)
+                    - i128::from(before) * i128::from(total_after);
+                crossed as f64 / total_before as f64
+            }
             _ => self.difference().unwrap_or(0) as f64,
         }
     }
@@ -105,6 +111,7 @@ impl Change {
             _ if self.difference().is_none() => return UNKNOWN.into(),
             _ if amount == 0.0 => return "0".into(),
             Some(_) => format!("{:.2} pp", 100.0 * scale.share(amount)).replace('-', "−"),
+            None if scale.unit == Unit::Percent => format!("{} pp", scale.short(amount)),
             None => scale.short(amount),
         };
         format!("{}{}", self.mark(), numbers::signed(text, amount))

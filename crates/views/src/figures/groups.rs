@@ -27,6 +27,17 @@ impl MemoKey for GroupsKey {
     const KEPT: usize = 3;
 }
 
+#[derive(PartialEq)]
+struct MatchCostsKey {
+    grouping: Grouping,
+    /// By function.
+    passes: Vec<bool>,
+}
+
+impl MemoKey for MatchCostsKey {
+    type Value = Runs<Vec<GroupCost>>;
+}
+
 impl Groups {
     pub fn of_scene(scene: &Scene, grouping: Grouping) -> Rc<Self> {
         scene
@@ -93,6 +104,27 @@ impl Groups {
                 .projection
                 .graphs
                 .map(|_, graph| group_costs(graph, &self.group_of, self.count))
+        })
+    }
+
+    /// By group: the costs of those of its functions that pass the filter.
+    pub fn costs_of_matches(&self, scene: &Scene) -> Rc<Runs<Vec<GroupCost>>> {
+        let passes = scene.data.ids().map(|id| scene.matches.passes(id));
+        let key = MatchCostsKey {
+            grouping: self.grouping,
+            passes: passes.collect(),
+        };
+        // All other functions make one more group, which nobody asks about.
+        let group_of = |(&group, &passes)| if passes { group } else { self.count as u32 };
+        let group_of: Vec<_> = self
+            .group_of
+            .iter()
+            .zip(&key.passes)
+            .map(group_of)
+            .collect();
+        scene.projection.memos.get(key, || {
+            let graphs = &scene.projection.graphs;
+            graphs.map(|_, graph| group_costs(graph, &group_of, self.count + 1))
         })
     }
 

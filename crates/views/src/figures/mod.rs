@@ -5,6 +5,7 @@ pub(crate) mod change;
 pub(crate) mod forest;
 pub(crate) mod groups;
 pub(crate) mod lanes;
+pub(crate) mod nameless;
 pub(crate) mod outline;
 pub(crate) mod run_lines;
 pub(crate) mod scene;

@@ -12,7 +12,7 @@ use crate::selection::runs::{Pair, Run, Side};
 use crate::selection::transforms::Amount;
 use crate::selection::wording;
 use profscope_analysis::{Accuracy, Graph, Link, Measure, Node, group_costs};
-use profscope_model::profile::{Event, FunctionId};
+use profscope_model::profile::{Event, FunctionId, Unit};
 use profscope_protocol::{Label, Lens, Mention};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -234,12 +234,26 @@ impl Scene<'_> {
 
     /// Whether that run's file lists only its costliest functions.
     pub fn omits_functions(&self, side: Side) -> bool {
-        self.projection
-            .runs
-            .get(side)
-            .profile(self.data)
-            .capabilities
-            .omits_functions
+        let profile = self.projection.runs.get(side).profile(self.data);
+        profile.capabilities.omits_functions || self.lacks_functions(side)
+    }
+
+    /// Whether all that is known of that run is its total, as of a heap snapshot without stacks.
+    pub fn lacks_functions(&self, side: Side) -> bool {
+        let run = self.projection.runs.get(side);
+        let profile = run.profile(self.data);
+        let is_bare = |&part: &usize| profile.parts[part].stacks.is_empty();
+        profile.capabilities.snapshots
+            && self.projection.graphs.get(side).total != 0
+            && run.parts.iter().all(is_bare)
+    }
+
+    /// It is unknown where the files hold only shares, which always add up to 100%.
+    pub fn total_change(&self) -> Change {
+        match self.scale.unit {
+            Unit::Percent => Change::default(),
+            _ => Change::between(&self.projection.graphs.map(|_, graph| graph.total)),
+        }
     }
 
     pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
@@ -268,8 +282,8 @@ impl Scene<'_> {
     /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what
     /// stacks can, so with stacks it is not marked.
     pub fn is_marked_recursive(&self, id: FunctionId) -> bool {
-        let node = self.node(id);
-        self.graph.stacks.is_none() && (node.calls_itself || node.cycle.is_some())
+        let graph = self.projection.graphs.get(self.side_of(id));
+        graph.stacks.is_none() && graph.may_run_within_itself(id)
     }
 
     /// A function's node in the run that has it, the later one first.
@@ -317,9 +331,10 @@ impl Scene<'_> {
     }
 
     pub fn change_of(&self, figures: Pair<Figure>) -> Change {
-        let known = |side: Option<Figure>, other: Option<Figure>| match side {
-            Some(figure) => figure.value,
-            None => other.map_or(Some(0), |other| other.value.map(|_| 0)),
+        let known = |side: Side| match (figures.get(side), figures.get(side.other())) {
+            (Some(figure), _) => figure.value,
+            (None, _) if self.before.is_some() && self.lacks_functions(side) => None,
+            (None, other) => other.map_or(Some(0), |other| other.value.map(|_| 0)),
         };
         let totals = (
             self.before.map_or(0, |before| before.total),
@@ -334,8 +349,8 @@ impl Scene<'_> {
             .any(is_unlisted)
             .then_some(Accuracy::Estimate);
         Change {
-            before: known(figures.before, figures.after),
-            after: known(figures.after, figures.before),
+            before: known(Side::Before),
+            after: known(Side::After),
             accuracy: figures
                 .values()
                 .map(|figure| figure.accuracy)

@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use profscope_analysis::{self as analysis, Folding, folded_name, representative};
+use profscope_model::names::base_name;
 use profscope_model::profile::{Event, FunctionId, PathId, Profile};
 use profscope_model::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -73,6 +74,7 @@ impl Baseline {
             );
             vanished.extend(partner.is_none().then_some(id));
         }
+        pair_objects_by_name(&before, after, &mut paths);
         let folding = Folding::new(&before);
         let partners_of_parts = analysis::match_parts(after, &before);
         let folded_ids = ids.clone();
@@ -146,6 +148,29 @@ impl Baseline {
         }
         let shared_id = |id| partners[leader(id).index()].unwrap_or(self.ids[leader(id).index()]);
         self.folded_ids = before.function_ids().map(shared_id).collect();
+    }
+}
+
+/// Two builds of a program often lie in different folders. If none of their functions match, as when one lacks names,
+/// only the name of the file pairs them.
+fn pair_objects_by_name(before: &Profile, after: &Profile, paths: &mut [PathId]) {
+    fn objects(profile: &Profile) -> HashMap<&str, Option<PathId>> {
+        let ids: HashSet<_> = profile.functions.iter().map(|each| each.object).collect();
+        let mut by_name = HashMap::new();
+        for id in ids {
+            let name = base_name(profile.paths.get(id.0));
+            let is_namesake = by_name.contains_key(name);
+            by_name.insert(name, (!is_namesake).then_some(id));
+        }
+        by_name
+    }
+    let later = objects(after);
+    for (name, old) in objects(before) {
+        if let (Some(old), Some(&Some(new))) = (old, later.get(name))
+            && paths[old.index()].index() >= after.paths.count()
+        {
+            paths[old.index()] = new;
+        }
     }
 }
 

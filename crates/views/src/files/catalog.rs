@@ -5,7 +5,7 @@
 use crate::files::baseline::Baseline;
 use profscope_analysis::{self as analysis, Folding, Measure, folded_name};
 use profscope_model::names;
-use profscope_model::profile::{Function, FunctionId, PathId, Place, Profile};
+use profscope_model::profile::{Function, FunctionId, Overloads, PathId, Place, Profile, Unit};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -24,6 +24,8 @@ pub(crate) struct Catalog {
     /// By function of the profile.
     #[serde(skip)]
     first_lines: OnceCell<Vec<Option<Place>>>,
+    #[serde(skip)]
+    overloads: OnceCell<Overloads>,
 }
 
 impl Catalog {
@@ -33,6 +35,7 @@ impl Catalog {
             profile,
             baseline: None,
             first_lines: OnceCell::new(),
+            overloads: OnceCell::new(),
         }
     }
 
@@ -145,6 +148,10 @@ impl Catalog {
 
     /// As the file wrote it, less what folding removes.
     pub fn written_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
+        let overloads = self.overloads.get_or_init(|| Overloads::of(&self.profile));
+        if let Some(name) = overloads.bare_name(&self.profile, id) {
+            return name.into();
+        }
         let (profile, id) = self
             .vanished(id)
             .map_or((&self.profile, id), |(baseline, id)| {
@@ -275,11 +282,14 @@ impl Catalog {
             .position(|each| Some(&*each.profile.event.name) == name);
         let is_preferred =
             |each: &Measures| !each.profile.is_derived && each.profile.terms[0].0 == preferred;
-        measures.swap_remove(
-            named
-                .or_else(|| measures.iter().position(is_preferred))
-                .unwrap_or(0),
-        )
+        // Shares add up to 100% in every run, so a comparison says more in any other event.
+        let is_telling =
+            |each: &Measures| self.baseline.is_none() || each.profile.event.unit != Unit::Percent;
+        let usual = measures
+            .iter()
+            .position(|each| is_preferred(each) && is_telling(each))
+            .or_else(|| measures.iter().position(is_telling));
+        measures.swap_remove(named.or(usual).unwrap_or(0))
     }
 }
 

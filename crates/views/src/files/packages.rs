@@ -28,8 +28,10 @@ pub(crate) enum Role {
     Program,
     /// The program's `main`.
     Main,
-    /// The runtime, and code without a name.
+    /// The runtime, and what starts a process or a thread.
     Support,
+    /// Code that is known only by its address or its object.
+    Nameless,
     /// A frame that is no function, such as V8's `(program)` and `(idle)`.
     Placeholder,
     Overhead(Overhead),
@@ -234,7 +236,9 @@ fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
     let is_starter = name.scopes.is_empty()
         && name.file.is_empty()
         && (STARTERS.contains(&own) || own.starts_with("__libc_start"));
-    if kind == PackageKind::Runtime || is_nameless || is_starter {
+    if is_nameless {
+        Role::Nameless
+    } else if kind == PackageKind::Runtime || is_starter {
         Role::Support
     } else if ["main", "_main", "{main}"].contains(&own) && name.closure.is_empty() {
         Role::Main

@@ -110,10 +110,8 @@ fn packages(data: &Data, name: &str) -> Vec<Hidden> {
 
 /// Functions by their short names, with all their scopes, the innermost or none.
 fn shown_so(data: &Data, name: &str) -> Vec<Hidden> {
-    let index = data.name_index();
-    let fits = |&id: &_| [index.qualified(id), index.shown(id), index.own(id)].contains(&name);
     data.ids()
-        .filter(fits)
+        .filter(|&id| data.name_index().is_called(id, name))
         .map(|id| Hidden::Function(id.0))
         .collect()
 }

@@ -8,6 +8,7 @@ use crate::figures::badges;
 use crate::figures::change::{Change, Figure};
 use crate::figures::groups::{self, Groups};
 use crate::figures::scene::Scene;
+use crate::selection::runs::Runs;
 use profscope_analysis::GroupCost;
 use profscope_protocol::{ColumnKind, Grouping, Row};
 use std::rc::Rc;
@@ -15,20 +16,22 @@ use std::rc::Rc;
 pub(super) struct GroupSheet<'a> {
     scene: &'a Scene<'a>,
     groups: Rc<Groups>,
-    /// By group: how many functions it has in either run, and whether the filter leaves any of them.
+    /// By group: how many of its functions, in either run, pass the filter.
     members: Vec<i64>,
-    is_listed: Vec<bool>,
+    /// `None` without a filter. With one, a group's figures are those of its matches.
+    costs_of_matches: Option<Rc<Runs<Vec<GroupCost>>>>,
     sought: Option<u32>,
 }
 
 impl<'a> GroupSheet<'a> {
     pub fn new(scene: &'a Scene<'a>, grouping: Grouping, find: Option<u32>) -> Self {
         let groups = Groups::of_scene(scene, grouping);
-        let (mut members, mut is_listed) = (vec![0; groups.count], vec![false; groups.count]);
-        for id in scene.functions() {
+        let mut members = vec![0; groups.count];
+        for id in scene.functions().filter(|&id| scene.matches.passes(id)) {
             members[groups.of(id) as usize] += 1;
-            is_listed[groups.of(id) as usize] |= scene.matches.passes(id);
         }
+        let is_filtered = scene.matches.is_active();
+        let costs_of_matches = is_filtered.then(|| groups.costs_of_matches(scene));
         let sought = find
             .and_then(|id| scene.function(id))
             .map(|id| groups.of(id));
@@ -36,14 +39,18 @@ impl<'a> GroupSheet<'a> {
             scene,
             groups,
             members,
-            is_listed,
+            costs_of_matches,
             sought,
         }
     }
 
+    fn costs(&self) -> &Runs<Vec<GroupCost>> {
+        let of_matches = self.costs_of_matches.as_deref();
+        of_matches.unwrap_or_else(|| self.groups.costs(self.scene))
+    }
+
     fn has(&self, figure: fn(&GroupCost) -> Option<i64>) -> bool {
-        self.groups
-            .costs(self.scene)
+        self.costs()
             .iter()
             .flat_map(|(_, costs)| costs)
             .any(|cost| figure(cost).is_some())
@@ -55,14 +62,20 @@ impl<'a> GroupSheet<'a> {
                 .filter(|cost| cost.members > 0)
                 .map(figure)
         };
-        self.scene
-            .change_of(self.groups.costs(self.scene).map(in_run).into())
+        self.scene.change_of(self.costs().map(in_run).into())
     }
 }
 
 impl Sheet for GroupSheet<'_> {
     fn fields(&self) -> Vec<Field> {
         let (scene, title) = (self.scene, groups::title(self.groups.grouping));
+        let (members, meaning) = match self.costs_of_matches {
+            Some(_) => (
+                "Matches",
+                "How many of its functions pass the filter. Only those count here",
+            ),
+            None => ("Functions", "How many functions it has"),
+        };
         let mut fields = vec![
             Field::new(
                 ColumnId::Name,
@@ -70,13 +83,7 @@ impl Sheet for GroupSheet<'_> {
                 title,
                 "Click a row to see its functions",
             ),
-            Field::new(
-                ColumnId::Members,
-                ColumnKind::Number,
-                "Functions",
-                "How many functions it has",
-            )
-            .optional(),
+            Field::new(ColumnId::Members, ColumnKind::Number, members, meaning).optional(),
         ];
         let meaning = "The self costs of its functions";
         fields.extend(Field::of_figure(
@@ -113,7 +120,7 @@ impl Sheet for GroupSheet<'_> {
 
     fn keys(&self) -> Vec<u32> {
         (0..self.groups.count as u32)
-            .filter(|&group| self.is_listed[group as usize])
+            .filter(|&group| self.members[group as usize] > 0)
             .collect()
     }
 
@@ -157,7 +164,7 @@ impl Sheet for GroupSheet<'_> {
     }
 
     fn surroundings(&self) -> Surroundings {
-        let finds_nothing = self.scene.matches.is_active() && !self.is_listed.contains(&true);
+        let finds_nothing = self.scene.matches.is_active() && self.keys().is_empty();
         Surroundings {
             found: self.sought,
             note: if finds_nothing { NO_MATCH } else { "" }.into(),

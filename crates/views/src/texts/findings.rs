@@ -27,6 +27,8 @@ const LEAST_COVERED: f64 = 0.7;
 const LEAST_COVERED_AT_ALL: f64 = 0.5;
 /// Of the cost of the functions that are named as parts of the run, this share may lie within another of them.
 const MOST_OVERLAP: f64 = 0.05;
+/// Where stacks are cut, the run is divided only if no more than this share of it may have lost its callers.
+const MOST_WITHOUT_CALLERS: f64 = 0.05;
 const MOST_PHASES: usize = 4;
 const MOST_OVERHEADS: usize = 2;
 const MOST_PACKAGES: usize = 7;
@@ -81,6 +83,9 @@ fn sentences(scene: &Scene) -> Vec<Sentence> {
 }
 
 fn division(scene: &Scene, shown: f64) -> Option<Draft> {
+    if may_lack_callers(scene, shown) {
+        return None;
+    }
     let outline = Outline::of_scene(scene);
     let mut phases = outline.phases(scene, None, LEAST_PHASE);
     let must_divide = |phase: &Phase, count: usize| count == 1 || phase.weight > LARGEST_PHASE;
@@ -104,15 +109,10 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
         phases.order_by(|a, b| b.weight.total_cmp(&a.weight));
     }
     let mut named = apart_from_each_other(scene, &phases, shown);
-    named.order_by_key(|&id| std::cmp::Reverse(scene.node(id).inclusive));
-    let share = |&id: &FunctionId| {
-        let node = scene.node(id);
-        Draft::function(id).text(format!(
-            " {}",
-            scene
-                .scale
-                .marked_percent(node.inclusive.unwrap_or(0), node.accuracy)
-        ))
+    named.order_by_key(|&(_, cost)| std::cmp::Reverse(cost));
+    let share = |&(id, cost): &(FunctionId, i64)| {
+        let percent = scene.scale.marked_percent(cost, scene.node(id).accuracy);
+        Draft::function(id).text(format!(" {percent}"))
     };
     let whole = if scene.lens.focus.is_some() {
         "The focus"
@@ -130,23 +130,48 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
     })
 }
 
-/// The functions of the first few phases. One may also run within another phase, and is left out if their figures would
-/// then count too much twice.
-fn apart_from_each_other(scene: &Scene, phases: &[Phase], shown: f64) -> Vec<FunctionId> {
+/// A stack that is cut starts at some function on the way, which would pass for a part of the run beside its own caller.
+/// Stacks are taken to be whole if they start at `main` or in the runtime, or if nearly all start at the same function.
+fn may_lack_callers(scene: &Scene, shown: f64) -> bool {
+    let Some(stacks) = scene.graph.stacks.as_ref().filter(|stacks| stacks.is_cut) else {
+        return false;
+    };
+    let roots = || stacks.children(None).map(|at| stacks.nodes[at as usize]);
+    let is_start = |id| {
+        let role = scene.data.packages().role(id);
+        let is_called = scene.graph.callers(id).next().is_some();
+        role == Role::Main || role != Role::Program && !is_called
+    };
+    let doubtful = roots().filter(|root| !is_start(root.function));
+    let doubtful: f64 = doubtful.map(|root| root.total as f64).sum();
+    let largest = roots().map(|root| root.total).max().unwrap_or(0);
+    doubtful.min(shown - largest as f64) > MOST_WITHOUT_CALLERS * shown
+}
+
+/// The functions of the first few phases, with their inclusive costs. One is left out if the file does not give that
+/// cost, or if it also runs within another phase, so that their figures would count too much twice.
+fn apart_from_each_other(scene: &Scene, phases: &[Phase], shown: f64) -> Vec<(FunctionId, i64)> {
     let (mut named, mut sum, mut in_phases) = (Vec::new(), 0.0, 0.0);
-    for phase in phases
-        .iter()
-        .filter(|phase| phase.is_distinct)
-        .take(MOST_PHASES)
-    {
-        let with_it = [&named[..], &[phase.function]].concat();
-        let new_sum = sum + scene.node(phase.function).inclusive.unwrap_or(0) as f64;
+    let with_cost = |phase: &Phase| {
+        let cost = scene.node(phase.function).inclusive?;
+        // A phase is weighed in the call tree, which without stacks is an estimate. The figure must bear it out.
+        let is_borne_out = cost as f64 >= LEAST_PHASE / 2.0 * shown;
+        (phase.is_distinct && is_borne_out).then_some((*phase, cost))
+    };
+    for (phase, cost) in phases.iter().filter_map(with_cost).take(MOST_PHASES) {
+        let mut functions: Vec<_> = named.iter().map(|&(id, _)| id).collect();
+        if functions.contains(&phase.function) {
+            continue;
+        }
+        functions.push(phase.function);
+        let new_sum = sum + cost as f64;
         let is_apart = |once: f64| once >= (1.0 - MOST_OVERLAP) * new_sum;
-        if !named.contains(&phase.function)
+        if new_sum <= scene.graph.total as f64
             && (is_apart(in_phases + phase.weight * shown)
-                || is_apart(scene.cost_of_set(&with_it).cost as f64))
+                || is_apart(scene.cost_of_set(&functions).cost as f64))
         {
-            (named, sum, in_phases) = (with_it, new_sum, in_phases + phase.weight * shown);
+            named.push((phase.function, cost));
+            (sum, in_phases) = (new_sum, in_phases + phase.weight * shown);
         }
     }
     named
@@ -206,8 +231,10 @@ fn main_callers(scene: &Scene, id: FunctionId) -> Option<Draft> {
         _ => return None,
     };
     let named = &causes[..count];
-    let is_estimate =
-        causes.len() > 1 && named.iter().any(|cause| cause.accuracy != Accuracy::Exact);
+    let is_estimate = causes.len() > 1
+        && named
+            .iter()
+            .any(|cause| cause.accuracy >= Accuracy::Estimate);
     let draft = Draft::from(format!(", {how_much} from ")).joined(
         named.iter().map(|cause| Draft::function(cause.function)),
         " and ",
@@ -240,8 +267,13 @@ fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
         }
     }
     large.order_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
-    let mut draft = None;
+    let (mut draft, mut sum) = (None, 0.0);
     for (overhead, cost, accuracy) in large.into_iter().take(MOST_OVERHEADS) {
+        // One may run within another, as the kernel does within a lock. Together they must not claim more than there is.
+        sum += cost as f64;
+        if sum > scene.graph.total as f64 {
+            break;
+        }
         let mut subject = subject(overhead).to_owned();
         if draft.is_none() {
             subject[..1].make_ascii_uppercase();

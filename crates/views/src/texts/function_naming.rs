@@ -1,6 +1,6 @@
 //! Which one function a name that was typed on the command line stands for.
 
-use crate::base::numbers::{clipped, count, printable};
+use crate::base::numbers::{UNKNOWN, clipped, count, printable};
 use crate::figures::scene::Scene;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
@@ -37,11 +37,7 @@ fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
     let meanings: [&dyn Fn() -> Vec<FunctionId>; 4] = [
         &|| by_cost(scene, |id| data.raw_name(id) == name),
         &|| by_cost(scene, |id| data.folded_full_name(id) == name),
-        &|| {
-            by_cost(scene, |id| {
-                [index.qualified(id), index.shown(id), index.own(id)].contains(&name)
-            })
-        },
+        &|| by_cost(scene, |id| index.is_called(id, name)),
         &|| labelled_so(scene, name),
     ];
     let mut found = meanings.iter().map(|meaning| meaning());
@@ -57,9 +53,9 @@ fn labelled_so(scene: &Scene, label: &str) -> Vec<FunctionId> {
     ids
 }
 
-fn cost(scene: &Scene, id: FunctionId) -> i64 {
+fn cost(scene: &Scene, id: FunctionId) -> Option<i64> {
     let node = scene.node(id);
-    node.inclusive.or(node.self_cost).unwrap_or(0)
+    node.inclusive.or(node.self_cost)
 }
 
 /// The shown functions that stand for any that `fits`, the costliest first.
@@ -82,8 +78,7 @@ fn ambiguous(scene: &Scene, name: &str, found: &[FunctionId]) -> Error {
 
 fn unknown(scene: &Scene, name: &str) -> Error {
     let index = scene.data.name_index();
-    let is_named =
-        |id| [scene.data.raw_name(id), index.qualified(id), index.own(id)].contains(&name);
+    let is_named = |id| scene.data.raw_name(id) == name || index.is_called(id, name);
     if scene.data.ids().any(is_named) {
         return Error::new(format!(
             "`{}` is hidden, outside the focus, or in none of the chosen samples.",
@@ -119,7 +114,8 @@ fn list(scene: &Scene, ids: &[FunctionId], lead: impl Fn(usize) -> String) -> St
     let labels = scene.labels(listed.iter().copied());
     let mut text = String::new();
     for (place, &id) in listed.iter().enumerate() {
-        let (share, label) = (scene.scale.percent(cost(scene, id)), labels.of(id));
+        let share = cost(scene, id).map_or(UNKNOWN.into(), |cost| scene.scale.percent(cost));
+        let label = labels.of(id);
         let described = format!("{label}  {}", scene.place_beside(id, label));
         let described = printable(&clipped(described.trim_end(), LONGEST_LISTED_CHARS));
         text += &format!("\n  {}{share:>6}  {described}", lead(place));

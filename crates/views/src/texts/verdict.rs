@@ -2,6 +2,7 @@
 
 use crate::base::numbers;
 use crate::figures::change::Change;
+use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::runs::Side;
@@ -12,6 +13,8 @@ use profscope_protocol::Sentence;
 const NAMED_IN_VERDICT: usize = 3;
 /// A function is named only if its change is this share of the largest.
 const LEAST_NAMED: f64 = 0.05;
+/// The verdict speaks of an object without names if it has this share of the total.
+const LEAST_NAMELESS: f64 = 0.01;
 /// A share that moves by less than these counts as the same. Between two identical runs of the TypeScript compiler,
 /// self shares moved by up to 1.6 points, and inclusive ones by up to 3.8.
 const SAME_SELF_SHARE_WITHIN: f64 = 0.02;
@@ -21,34 +24,85 @@ pub(crate) const SAME_SHARES: &str =
     " All shares stayed about the same, as they do when only the machine's speed differs.";
 
 pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
-    let total = Change {
-        before: Some(scene.before?.total),
-        after: Some(scene.graph.total),
-        ..Change::default()
-    };
+    scene.before?;
+    let total = scene.total_change();
     let draft = if scene.projection.runs.compare_within_profile() {
         within_profile(scene, total)
     } else {
-        let end = if scene.is_noise(total) {
-            ", within sampling noise."
-        } else {
-            "."
-        };
-        let incomplete = incomplete_runs(scene).unwrap_or_default();
-        let text = format!("{incomplete}The {}{end}", change_of_total(scene, total));
-        let functions = scene.functions().map(|id| FunctionChange {
-            self_cost: scene.self_change(id),
-            inclusive: scene.inclusive_change(id),
-        });
-        match largest_changes(scene) {
-            Some(_) if only_speed_differs(scene, total, functions) => {
-                Draft::from(text + SAME_SHARES)
-            }
-            Some(named) => Draft::from(text + " Most of the change: ").then(named),
-            None => Draft::from(text + " No function changed."),
-        }
+        Draft::from(incomplete_runs(scene).unwrap_or_default()).then(between_files(scene, total))
     };
     Some(draft.sentence(scene))
+}
+
+fn between_files(scene: &Scene, total: Change) -> Draft {
+    let is_of_shares = total.difference().is_none();
+    let text = if is_of_shares {
+        "These figures are only shares, so they say nothing about the total.".into()
+    } else if scene.is_noise(total) {
+        format!(
+            "The {}, within sampling noise.",
+            change_of_total(scene, total)
+        )
+    } else {
+        format!("The {}.", change_of_total(scene, total))
+    };
+    if let Some(reason) = totals_only(scene) {
+        return Draft::from(format!("{text} {reason}"));
+    }
+    let missing_names = missing_names(scene);
+    let functions = || {
+        scene.functions().map(|id| FunctionChange {
+            self_cost: scene.self_change(id),
+            inclusive: scene.inclusive_change(id),
+        })
+    };
+    let draft = Draft::from(text + &missing_names);
+    match largest_changes(scene) {
+        Some(named) if !missing_names.is_empty() => draft.text(" Elsewhere: ").then(named),
+        Some(named) if is_of_shares => draft.text(" They differ most in ").then(named),
+        Some(_) if only_speed_differs(scene, total, functions()) => draft.text(SAME_SHARES),
+        Some(named) => draft.text(" Most of the change: ").then(named),
+        None if !missing_names.is_empty() => draft,
+        None if functions().any(|function| function.inclusive.amount() != 0.0) => {
+            draft.text(" Only inclusive costs changed.")
+        }
+        None if is_of_shares || scene.lens.shares => draft.text(" No share changed."),
+        None => draft.text(" No function changed."),
+    }
+}
+
+/// Why no function can be compared, if none can.
+fn totals_only(scene: &Scene) -> Option<String> {
+    let mut sides = [Side::Before, Side::After].into_iter();
+    let bare = sides.find(|&side| scene.lacks_functions(side))?;
+    Some(format!(
+        "Only the totals can be compared, since {} was recorded without stacks.",
+        scene.run_name(bare)
+    ))
+}
+
+/// Why the functions of an object cannot be compared.
+pub(crate) fn lacks_names(scene: &Scene, nameless: &NamelessObject) -> String {
+    let run = scene.run_name(nameless.side);
+    match scene.data.short_path(nameless.object) {
+        "" => format!("Most functions have no names in {run}, so they cannot be compared."),
+        object => format!(
+            "The functions of {object} have no names in {run}, so they cannot be compared. That takes the build of \
+             {object} that was recorded."
+        ),
+    }
+}
+
+/// With a space before it, a sentence on the costliest object that has names in one run only. Empty if none matters.
+pub(crate) fn missing_names(scene: &Scene) -> String {
+    let least = LEAST_NAMELESS * scene.graph.total as f64;
+    let nameless = nameless::in_one_run(scene);
+    let costliest = nameless.first();
+    costliest
+        .filter(|object| object.later_self_cost as f64 >= least)
+        .map_or_else(String::new, |object| {
+            format!(" {}", lacks_names(scene, object))
+        })
 }
 
 /// Two ranges or threads differ in size by the user's choice, so their totals are no news.
@@ -69,6 +123,9 @@ fn within_profile(scene: &Scene, total: Change) -> Draft {
     }
     let what = if scene.lens.shares { "share" } else { "cost" };
     let text = format!("Totals: {}. ", total.both(&scene.scale.compact()));
+    if let Some(reason) = totals_only(scene) {
+        return Draft::from(text + &reason);
+    }
     match largest_changes(scene) {
         Some(named) => Draft::from(format!("{text}The {what}s differ most in ")).then(named),
         None => Draft::from(format!(
@@ -149,8 +206,13 @@ pub(crate) fn largest_of(
     scene: &Scene,
     changes: impl Iterator<Item = (FunctionId, Change)>,
 ) -> Option<Draft> {
+    let nameless = nameless::in_one_run(scene);
+    let is_comparable = |id| {
+        let object = scene.data.function(id).object;
+        nameless.iter().all(|each| each.object != object)
+    };
     let mut changes: Vec<_> = changes
-        .filter(|(_, change)| change.amount() != 0.0)
+        .filter(|&(id, change)| change.amount() != 0.0 && is_comparable(id))
         .collect();
     changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
     let largest = changes.first()?.1.amount().abs();

@@ -1,6 +1,6 @@
 //! The figures of a comparison: those of two runs, or the medians of repeated ones.
 
-use super::spread::Spread;
+use super::spread::{Margins, Scatter};
 use crate::figures::change::Change;
 use crate::figures::scene::{RunState, Scene};
 use crate::selection::runs::Runs;
@@ -25,9 +25,17 @@ pub(super) struct Comparison {
 pub(super) struct Judged {
     pub change: Change,
     /// Only of repeated runs.
-    pub spreads: Option<Runs<Spread>>,
+    pub scatter: Option<Scatter>,
     /// It is within the spread of repeated runs, or else within the noise of sampling.
     pub is_noise: bool,
+}
+
+impl Judged {
+    /// Single runs have none.
+    pub fn margins(&self) -> Margins {
+        let of_runs = self.scatter.as_ref().map(|scatter| scatter.margins);
+        of_runs.unwrap_or_default()
+    }
 }
 
 /// How one function differs between the sides.
@@ -42,7 +50,7 @@ impl Comparison {
     pub fn of_single_runs(scene: &Scene) -> Self {
         let judged = |change| Judged {
             change,
-            spreads: None,
+            scatter: None,
             is_noise: scene.is_noise(change),
         };
         let changed = |id| Changed {
@@ -54,7 +62,7 @@ impl Comparison {
         let (runs, graphs) = (&scene.projection.runs, &scene.projection.graphs);
         Self {
             run_counts: None,
-            total: judged(Change::between(&graphs.map(|_, graph| graph.total))),
+            total: judged(scene.total_change()),
             largest_total: Change::between(&runs.map(|_, run| run.largest_total(scene.data))),
             unassigned: Change::between(&graphs.map(|_, graph| graph.unassigned())),
             unmatched: Change::between(&unmatched_costs(scene, |_| true)),
@@ -70,12 +78,17 @@ impl Comparison {
         let mut listed: Vec<_> = functions
             .filter(|function| scene.matches.passes(function.id) && has_changed(function))
             .collect();
-        listed.order_by(|a, b| {
+        Self::sort(&mut listed);
+        listed
+    }
+
+    /// The largest change first.
+    pub fn sort(functions: &mut [&Changed]) {
+        functions.order_by(|a, b| {
             b.sizes()
                 .partial_cmp(&a.sizes())
                 .unwrap_or(std::cmp::Ordering::Equal)
         });
-        listed
     }
 }
 

@@ -1,11 +1,15 @@
-//! Whether a comparison passes the limits that the user has set.
+//! Whether a comparison passes the limits that the user has set. A limit passes only if it was judged on figures that
+//! are whole and comparable, so there is a third outcome beside passing and failing.
 
-use super::comparison::{Changed, Comparison};
-use crate::base::numbers::{clipped, count};
-use crate::figures::change::Change;
-use crate::figures::scene::Scene;
-use crate::texts::verdict::is_timed;
-use profscope_model::profile::FunctionId;
+use super::comparison::{Changed, Comparison, Judged};
+use super::ruling::{Limit, Ruling};
+use crate::base::numbers::{clipped, count, percent};
+use crate::figures::nameless::{self, NamelessObject};
+use crate::figures::scene::{RunState, Scene};
+use crate::selection::runs::Side;
+use crate::texts::verdict::{is_timed, lacks_names};
+use profscope_analysis::{Accuracy, Node, default_measure};
+use profscope_model::profile::{Evidence, FunctionId, Unit};
 
 const MOST_NAMED: usize = 10;
 const LONGEST_NAME_CHARS: usize = 100;
@@ -22,104 +26,279 @@ pub struct Limits {
     pub named: Vec<(FunctionId, f64)>,
 }
 
+/// If both lists are empty, every limit was judged and kept.
+#[derive(Debug, Default)]
+pub struct Judgement {
+    /// A sentence for each limit that is exceeded.
+    pub breaches: Vec<String>,
+    /// The reasons why a limit could not be judged.
+    pub doubts: Vec<String>,
+}
+
 impl Limits {
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.total.is_none() && self.any_function.is_none() && self.named.is_empty()
     }
 
-    /// A sentence for each limit that is passed.
-    pub(super) fn breaches(&self, scene: &Scene, comparison: &Comparison) -> Vec<String> {
-        let total = self.total.and_then(|limit| of_total(comparison, limit));
-        let any_function = self
-            .any_function
-            .map(|limit| of_any_function(scene, comparison, limit));
-        let named = self.named.iter().filter_map(|&(id, limit)| {
-            of_named(
-                scene,
-                comparison
-                    .functions
-                    .iter()
-                    .find(|function| function.id == id)?,
-                limit,
-            )
-        });
-        let mut breaches = Vec::from_iter(total);
-        breaches.extend(any_function.into_iter().flatten().chain(named));
-        if let Some(last) = breaches.last_mut()
+    pub(super) fn judge(&self, scene: &Scene, comparison: &Comparison) -> Judgement {
+        if self.is_empty() {
+            return Judgement::default();
+        }
+        let mut gate = Gate {
+            scene,
+            comparison,
+            nameless: nameless::in_one_run(scene),
+            judgement: Judgement::default(),
+        };
+        if let Some(reason) = why_incomparable(scene) {
+            gate.doubt(reason);
+            return gate.judgement;
+        }
+        if let Some(percent) = self.total {
+            gate.judge_total(percent);
+        }
+        if let Some(percent) = self.any_function {
+            gate.judge_any_function(percent);
+        }
+        for &(id, percent) in &self.named {
+            gate.judge_named(id, percent);
+        }
+        if let Some(last) = gate.judgement.breaches.last_mut()
             && comparison.run_counts.is_none()
             && is_timed(scene)
         {
             *last += " With one timed run a side, that may be noise.";
         }
-        breaches
+        gate.judgement
     }
 }
 
-fn exceeds(change: Change, percent: f64, of: Option<i64>) -> bool {
-    change.amount() * 100.0 > percent * (of.unwrap_or(0) as f64).abs()
-}
-
-/// With one run a side the limit holds as it is given, whatever the noise of sampling.
-fn of_total(comparison: &Comparison, limit: f64) -> Option<String> {
-    let total = comparison.largest_total;
-    let is_within_spread = comparison.run_counts.is_some() && comparison.total.is_noise;
-    // A limit below 0 demands a fall, and one within the spread is none.
-    let proven = if is_within_spread {
-        Change {
-            after: total.before,
-            ..total
+/// What keeps every limit from being judged.
+fn why_incomparable(scene: &Scene) -> Option<&'static str> {
+    // Where the events that the runs open on differ, all that is left to compare may be how often each was sampled.
+    let is_last_resort = || {
+        let mut runs = scene.projection.runs.iter();
+        scene.lens.event.is_none()
+            && runs.any(|(_, run)| {
+                let profile = run.profile(scene.data);
+                let unit = profile.events[default_measure(profile)].unit;
+                ![Unit::Samples, Unit::Percent].contains(&unit)
+            })
+    };
+    match scene.scale.unit {
+        _ if scene.data.is_incomplete() => Some("A run is incomplete, so a limit cannot judge it."),
+        Unit::Percent => {
+            Some("These figures are only shares of each run's total, so a limit cannot judge them.")
         }
-    } else {
-        total
-    };
-    exceeds(proven, limit, total.before).then(|| format!("The total grew by more than {limit}%."))
-}
-
-fn of_any_function(scene: &Scene, comparison: &Comparison, limit: f64) -> Vec<String> {
-    let mut grown = comparison.listed(scene);
-    grown.retain(|function| {
-        !function.self_cost.is_noise
-            && exceeds(
-                function.self_cost.change,
-                limit,
-                comparison.total.change.before,
-            )
-    });
-    let sentence = |function: &&Changed| {
-        let (name, costs) = (
-            name(scene, function),
-            function.self_cost.change.both(&scene.scale),
-        );
-        format!("The self cost of {name} grew by more than {limit}% of the total, {costs}.")
-    };
-    let mut sentences: Vec<_> = grown.iter().take(MOST_NAMED).map(sentence).collect();
-    if grown.len() > MOST_NAMED {
-        sentences.push(format!(
-            "So did that of {} more.",
-            count(grown.len() - MOST_NAMED)
-        ));
+        Unit::Samples if is_last_resort() => Some(
+            "The runs have only their numbers of samples in common, which a limit cannot judge. If both were sampled \
+             alike, name that event with --event.",
+        ),
+        _ => None,
     }
-    sentences
 }
 
-fn of_named(scene: &Scene, function: &Changed, limit: f64) -> Option<String> {
-    let name = name(scene, function);
-    // A flat profile has self costs only.
-    let mut costs = [&function.inclusive, &function.self_cost].into_iter();
-    let Some(cost) = costs.find(|cost| cost.change.difference().is_some()) else {
-        return Some(format!(
-            "The cost of {name} is unknown, so it cannot be shown to be within its limit."
-        ));
+struct Gate<'a> {
+    scene: &'a Scene<'a>,
+    comparison: &'a Comparison,
+    nameless: Vec<NamelessObject>,
+    judgement: Judgement,
+}
+
+impl Gate<'_> {
+    fn doubt(&mut self, reason: impl Into<String>) {
+        let reason = reason.into();
+        if !self.judgement.doubts.contains(&reason) {
+            self.judgement.doubts.push(reason);
+        }
+    }
+
+    fn name(&self, id: FunctionId) -> String {
+        clipped(&self.scene.name(id), LONGEST_NAME_CHARS)
+    }
+
+    /// With one run a side the limit holds as it is given, whatever the noise of sampling.
+    fn judge_total(&mut self, percent: f64) {
+        let Comparison {
+            total,
+            largest_total,
+            ..
+        } = self.comparison;
+        let limit = Limit {
+            percent,
+            of: largest_total.before.unwrap_or(0),
+        };
+        match limit.rule(largest_total.amount(), total.margins()) {
+            Ruling::Within => {}
+            Ruling::Above => self.judgement.breaches.push(if percent < 0.0 {
+                format!("The total did not fall by {}%.", -percent)
+            } else {
+                format!("The total grew by more than {percent}%.")
+            }),
+            Ruling::Open => self.doubt(too_uncertain("the total", total, limit)),
+        }
+    }
+
+    fn judge_any_function(&mut self, percent: f64) {
+        let (scene, comparison) = (self.scene, self.comparison);
+        let limit = Limit {
+            percent,
+            of: comparison.total.change.before.unwrap_or(0),
+        };
+        for object in self.nameless.clone() {
+            if limit.is_exceeded_by(object.later_self_cost as f64) {
+                self.doubt(lacks_names(scene, &object));
+            }
+        }
+        let unlisted = comparison.unassigned.after.unwrap_or(0);
+        if scene.lacks_functions(Side::Before)
+            || scene.omits_functions(Side::After) && limit.is_exceeded_by(unlisted as f64)
+        {
+            self.doubt("A run does not list all its functions, so one may have grown unseen.");
+        }
+        let mut functions: Vec<_> = comparison.functions.iter().collect();
+        functions.retain(|function| {
+            scene.matches.passes(function.id) && self.nameless_object_of(function.id).is_none()
+        });
+        let is_bound = |function: &&Changed| self.is_bound(function.id, |node| node.self_accuracy);
+        if functions.iter().any(is_bound) {
+            return self.doubt(self.only_bounds("The self costs here are lower bounds"));
+        }
+        Comparison::sort(&mut functions);
+        let ruled = |ruling| {
+            let is_ruled =
+                |function: &&Changed| self.rule(function.id, &function.self_cost, limit) == ruling;
+            Vec::from_iter(functions.iter().copied().filter(is_ruled))
+        };
+        let (grown, open) = (ruled(Ruling::Above), ruled(Ruling::Open));
+        for function in grown.iter().take(MOST_NAMED) {
+            let name = self.name(function.id);
+            let costs = function.self_cost.change.both(&scene.scale);
+            self.judgement.breaches.push(format!(
+                "The self cost of {name} grew by more than {percent}% of the total, {costs}."
+            ));
+        }
+        if grown.len() > MOST_NAMED {
+            let more = count(grown.len() - MOST_NAMED);
+            let sentence = format!("So did that of {more} more.");
+            self.judgement.breaches.push(sentence);
+        }
+        if let Some(first) = open.first() {
+            self.doubt(self.why_open(first.id, &first.self_cost, limit));
+        }
+    }
+
+    fn judge_named(&mut self, id: FunctionId, percent: f64) {
+        let (scene, name) = (self.scene, self.name(id));
+        if let Some(object) = self.nameless_object_of(id) {
+            return self.doubt(lacks_names(scene, object));
+        }
+        if !scene.graph.node(id).present {
+            return self.doubt(format!(
+                "The later run has no {name}, which may have been renamed or inlined, so its limit cannot be judged."
+            ));
+        }
+        let is_flat = scene.graphs().all(|graph| graph.evidence == Evidence::Flat);
+        let mut functions = self.comparison.functions.iter();
+        let cost = functions
+            .find(|function| function.id == id)
+            .map(|function| {
+                if is_flat {
+                    &function.self_cost
+                } else {
+                    &function.inclusive
+                }
+            })
+            .filter(|cost| cost.change.difference().is_some());
+        let Some(cost) = cost.filter(|_| scene.run_state(id) != Some(RunState::Unlisted)) else {
+            return self.doubt(format!(
+                "The cost of {name} is not known in both runs, so its limit cannot be judged."
+            ));
+        };
+        if self.has_cut_stacks() || self.is_bound(id, |node| node.accuracy) {
+            return self.doubt(self.only_bounds(&format!("The cost of {name} is a lower bound")));
+        }
+        let limit = Limit {
+            percent,
+            of: cost.change.before.unwrap_or(0),
+        };
+        match self.rule(id, cost, limit) {
+            Ruling::Within => {}
+            Ruling::Above => self.judgement.breaches.push(format!(
+                "The cost of {name} grew by more than {percent}%, {}.",
+                cost.change.both(&scene.scale)
+            )),
+            Ruling::Open => self.doubt(self.why_open(id, cost, limit)),
+        }
+    }
+
+    fn rule(&self, id: FunctionId, cost: &Judged, limit: Limit) -> Ruling {
+        let growth = cost.change.amount();
+        match limit.rule(growth, cost.margins()) {
+            Ruling::Above if cost.is_noise => Ruling::Open,
+            Ruling::Above if !limit.is_exceeded_by(growth - self.earlier_cost_unseen(id)) => {
+                Ruling::Open
+            }
+            ruling => ruling,
+        }
+    }
+
+    /// The most that a function can have cost in an earlier run whose report does not list it.
+    fn earlier_cost_unseen(&self, id: FunctionId) -> f64 {
+        let is_unlisted = self.scene.run_state(id) == Some(RunState::Unlisted)
+            && self.scene.graph.node(id).present;
+        let unlisted = self.comparison.unassigned.before.filter(|_| is_unlisted);
+        unlisted.unwrap_or(0).max(0) as f64
+    }
+
+    fn why_open(&self, id: FunctionId, cost: &Judged, limit: Limit) -> String {
+        let name = self.name(id);
+        if self.earlier_cost_unseen(id) > 0.0 {
+            format!("The earlier run does not list {name}, so its growth is unknown.")
+        } else {
+            too_uncertain(&name, cost, limit)
+        }
+    }
+
+    fn nameless_object_of(&self, id: FunctionId) -> Option<&NamelessObject> {
+        let object = self.scene.data.function(id).object;
+        self.nameless.iter().find(|each| each.object == object)
+    }
+
+    fn has_cut_stacks(&self) -> bool {
+        let mut stacks = self.scene.graphs().flat_map(|graph| &graph.stacks);
+        stacks.any(|stacks| stacks.is_cut)
+    }
+
+    /// Whether a figure of the function is only a lower bound in either run.
+    fn is_bound(&self, id: FunctionId, accuracy: fn(&Node) -> Accuracy) -> bool {
+        let mut nodes = self.scene.graphs().map(|graph| graph.node(id));
+        nodes.any(|node| node.present && accuracy(node) == Accuracy::AtLeast)
+    }
+
+    fn only_bounds(&self, start: &str) -> String {
+        let cause = if self.has_cut_stacks() {
+            ", since some stacks are cut"
+        } else {
+            ""
+        };
+        format!("{start}{cause}. A limit cannot judge that.")
+    }
+}
+
+fn too_uncertain(subject: &str, cost: &Judged, limit: Limit) -> String {
+    let given = limit.percent;
+    let Some(scatter) = &cost.scatter else {
+        return format!(
+            "There are too few samples to judge a limit of {given}% on {subject}: it is exceeded, but within sampling \
+             noise. Record longer runs, or several."
+        );
     };
-    let is_breach = !cost.is_noise && exceeds(cost.change, limit, cost.change.before);
-    is_breach.then(|| {
-        format!(
-            "The cost of {name} grew by more than {limit}%, {}.",
-            cost.change.both(&scene.scale)
-        )
-    })
-}
-
-fn name(scene: &Scene, function: &Changed) -> String {
-    clipped(&scene.name(function.id), LONGEST_NAME_CHARS)
+    let by_chance = Some(scatter.margins.of_chance / (limit.of as f64).abs())
+        .filter(|share| share.is_finite())
+        .map(|share| format!(": chance alone can make {}", percent(share)));
+    format!(
+        "The runs are too scattered to judge a limit of {given}% on {subject}{}. Record more runs, or raise the limit.",
+        by_chance.unwrap_or_default()
+    )
 }

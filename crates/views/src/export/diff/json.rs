@@ -84,7 +84,8 @@ impl ChangeJson {
     }
 
     fn with_spread(judged: &Judged, decimals: u8) -> Self {
-        let spread = judged.spreads.as_ref().map(|spreads| SpreadJson {
+        let spreads = judged.scatter.as_ref().map(|scatter| &scatter.spreads);
+        let spread = spreads.map(|spreads| SpreadJson {
             low: SidesJson::new(spreads, |spread| json_writer::cost(spread.low, decimals)),
             high: SidesJson::new(spreads, |spread| json_writer::cost(spread.high, decimals)),
             beyond_spread: !judged.is_noise && judged.change.amount() != 0.0,

@@ -1,6 +1,7 @@
 //! A comparison as a comment on a pull request: the verdict and a few rows, with the rest folded away.
 
 use super::comparison::Comparison;
+use super::gate::Judgement;
 use super::prose;
 use crate::base::numbers::{clipped, counted, printable};
 use crate::export::document::{Content, TextColumn, and_more};
@@ -20,12 +21,17 @@ pub(super) fn write(
     scene: &Scene,
     comparison: &Comparison,
     rows: usize,
-    breaches: &[String],
+    judgement: &Judgement,
 ) -> String {
-    let mut paragraphs: Vec<_> = breaches
-        .iter()
-        .map(|breach| format!("**Failed:** {}", escaped(breach)))
-        .collect();
+    let outcomes = [
+        ("Failed", &judgement.breaches),
+        ("Not judged", &judgement.doubts),
+    ];
+    let mut paragraphs = Vec::new();
+    for (outcome, sentences) in outcomes {
+        let paragraph = |sentence: &String| format!("**{outcome}:** {}", escaped(sentence));
+        paragraphs.extend(sentences.iter().map(paragraph));
+    }
     let phrases = prose::headline(scene, comparison)
         .0
         .into_iter()

@@ -6,9 +6,10 @@ mod json;
 mod markdown;
 mod prose;
 mod repeats;
+mod ruling;
 mod spread;
 
-pub use gate::Limits;
+pub use gate::{Judgement, Limits};
 pub use repeats::Repeats;
 
 use super::document::Printout;
@@ -45,10 +46,7 @@ impl Request {
 
 pub struct Differences {
     pub printout: Printout,
-    /// A sentence for each limit that is passed.
-    pub breaches: Vec<String>,
-    /// One of the runs lacks measurements, so the totals prove nothing.
-    pub is_incomplete: bool,
+    pub judgement: Judgement,
 }
 
 pub(crate) fn differences(scene: &Scene, request: &Request) -> Differences {
@@ -56,22 +54,24 @@ pub(crate) fn differences(scene: &Scene, request: &Request) -> Differences {
         Some(repeats) => repeats.compare(scene),
         None => Comparison::of_single_runs(scene),
     };
-    let is_incomplete = scene.data.is_incomplete();
-    let breaches = if is_incomplete {
-        Vec::new()
-    } else {
-        request.limits.breaches(scene, &comparison)
-    };
+    let judgement = request.limits.judge(scene, &comparison);
     let printout = match request.style {
-        Style::Text => Printout::Document(prose::document(scene, &comparison, request.rows)),
-        Style::Markdown => {
-            Printout::Verbatim(markdown::write(scene, &comparison, request.rows, &breaches))
-        }
+        Style::Text => Printout::Document(prose::document(
+            scene,
+            &comparison,
+            request.rows,
+            &judgement,
+        )),
+        Style::Markdown => Printout::Verbatim(markdown::write(
+            scene,
+            &comparison,
+            request.rows,
+            &judgement,
+        )),
         Style::Json => Printout::Verbatim(json::write(scene, &comparison, request.rows)),
     };
     Differences {
         printout,
-        breaches,
-        is_incomplete,
+        judgement,
     }
 }

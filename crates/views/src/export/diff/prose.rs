@@ -1,25 +1,31 @@
 //! A comparison for people: its verdict and warnings, and then a table.
 
 use super::comparison::{Changed, Comparison, Judged};
+use super::gate::Judgement;
 use crate::base::numbers::{Scale, UNKNOWN, counted};
 use crate::export::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
-use crate::selection::runs::{Runs, Side};
+use crate::selection::runs::Side;
 use crate::texts::overview::{notices, notices_about_sums};
 use crate::texts::summary::{subject, warnings};
 use crate::texts::verdict::{self, verdict};
 use profscope_protocol::{Priority, Sentence};
 
 const NOTE: &str = "Note";
-/// With fewer timed runs a side, the spread is often too narrow by chance.
-const ENOUGH_RUNS: usize = 5;
 /// Among thousands of functions some pass their spread by chance. Only a change of this share of the total is named.
 const LEAST_NAMED_SHARE: f64 = 0.01;
 
-pub(super) fn document(scene: &Scene, comparison: &Comparison, rows: usize) -> Document {
+pub(super) fn document(
+    scene: &Scene,
+    comparison: &Comparison,
+    rows: usize,
+    judgement: &Judgement,
+) -> Document {
     let mut document = Document::default();
+    let doubt = |doubt| Span::new(&format!("Not judged: {doubt}"), Emphasis::Worse);
+    document.add_lines(judgement.doubts.iter().map(doubt));
     document.add_lines([Span::new(
         &headline(scene, comparison).to_string(),
         Emphasis::Strong,
@@ -80,6 +86,7 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
     let real = comparison.functions.iter().filter(|function| {
         !function.self_cost.is_noise && function.self_cost.change.amount().abs() >= least
     });
+    let start = start + &verdict::missing_names(scene);
     match verdict::largest_of(
         scene,
         real.map(|function| (function.id, function.self_cost.change)),
@@ -93,16 +100,19 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
 pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     let mut remarks = Vec::new();
     let is_timed = verdict::is_timed(scene);
-    if let (Some(counts), Some(spreads)) = (&comparison.run_counts, &comparison.total.spreads) {
+    if let (Some(counts), Some(scatter)) = (&comparison.run_counts, &comparison.total.scatter) {
         let side = |side| {
-            let (spread, runs) = (spreads.get(side), counted(*counts.get(side), "run"));
-            match spread.width() {
-                0 => format!("{runs} at {}", scene.scale.in_full(spread.low)),
-                _ => format!(
-                    "{runs} from {} to {}",
-                    scene.scale.in_full(spread.low),
-                    scene.scale.in_full(spread.high)
-                ),
+            let spread = scatter.spreads.get(side);
+            let runs = counted(counts.get(side) - spread.outliers, "run");
+            let [low, high] = [spread.low, spread.high].map(|cost| scene.scale.in_full(cost));
+            let outliers = match spread.outliers {
+                0 => String::new(),
+                count => format!(", and {} far from those", counted(count, "outlier")),
+            };
+            if spread.low == spread.high {
+                format!("{runs} at {low}{outliers}")
+            } else {
+                format!("{runs} from {low} to {high}{outliers}")
             }
         };
         remarks.push(format!(
@@ -111,16 +121,10 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
             side(Side::After)
         ));
     }
-    let fewest_runs = |counts: &Runs<usize>| counts.after.min(*counts.get(Side::Before));
-    match comparison.run_counts.as_ref().map(fewest_runs) {
-        _ if !is_timed || comparison.total.change.amount() == 0.0 => {}
-        None => remarks.push(
+    if is_timed && comparison.run_counts.is_none() && comparison.total.change.amount() != 0.0 {
+        remarks.push(
             "Each side is one timed run, so the difference may be noise. To tell, compare two folders of repeated runs.".into(),
-        ),
-        Some(..ENOUGH_RUNS) => remarks.push(format!(
-            "With fewer than {ENOUGH_RUNS} timed runs a side, even a change beyond the spread may be noise."
-        )),
-        Some(_) => {}
+        );
     }
     if comparison.run_counts.is_some() && scene.lens.focus.is_some() {
         remarks.push("The total is that of the whole runs, and not of the focus.".into());
@@ -171,7 +175,7 @@ pub(super) fn columns(scene: &Scene, functions: &[&Changed]) -> Vec<TextColumn> 
             difference(&row.self_cost)
         }),
         figures("Spread", Priority::Essential, &|row| {
-            Span::plain(&widest_spread(&row.self_cost, scale))
+            Span::plain(&margin(&row.self_cost, scale))
         }),
         figures("Ratio", Priority::Optional, &|row| {
             Span::plain(&row.self_cost.change.short_ratio())
@@ -211,12 +215,7 @@ fn emphasis(judged: &Judged) -> Emphasis {
 }
 
 /// What a change must pass to count. Empty for single runs.
-fn widest_spread(judged: &Judged, scale: &Scale) -> String {
-    let widths = judged
-        .spreads
-        .iter()
-        .flat_map(|spreads| spreads.iter().map(|(_, spread)| spread.width()));
-    widths
-        .max()
-        .map_or_else(String::new, |width| scale.short(width as f64))
+fn margin(judged: &Judged, scale: &Scale) -> String {
+    let margin = judged.scatter.as_ref().map(|each| each.margins.of_chance);
+    margin.map_or_else(String::new, |margin| scale.short(margin.round()))
 }

@@ -4,7 +4,7 @@
 //! redacted once for all runs, and a run's own figures are those of its parts.
 
 use super::comparison::{Changed, Comparison, Judged};
-use super::spread::Spread;
+use super::spread::Scatter;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::selection::runs::{Run, Runs, Side};
@@ -76,7 +76,7 @@ impl Repeats {
                 .collect::<Vec<_>>()
         });
         let of_runs = |figure: &dyn Fn(&RunFigures) -> i64| {
-            judged(sides.map(|_, runs| Spread::of(runs.iter().map(figure))))
+            judged(&sides.map(|_, runs| runs.iter().map(figure).collect()))
         };
         // The sums say whether a figure is known at all, and how exact it is.
         let of_function = |id: FunctionId, of_sums: Change, figure: fn(&Node) -> Option<i64>| {
@@ -93,7 +93,7 @@ impl Repeats {
                     after: of_sums.after.and(medians.change.after),
                     ..of_sums
                 },
-                spreads: medians.spreads.filter(|_| is_known),
+                scatter: medians.scatter.filter(|_| is_known),
                 is_noise: medians.is_noise && is_known,
             }
         };
@@ -131,11 +131,11 @@ fn figures_of(scene: &Scene, side: Side, run: &Run) -> RunFigures {
     }
 }
 
-fn judged(spreads: Runs<Spread>) -> Judged {
-    let (before, after) = (*spreads.get(Side::Before), spreads.after);
+fn judged(figures: &Runs<Vec<i64>>) -> Judged {
+    let scatter = Scatter::of(figures);
     Judged {
-        change: Change::between(&spreads.map(|_, spread| spread.median)),
-        is_noise: before.median != after.median && !before.is_apart_from(after),
-        spreads: Some(spreads),
+        change: Change::between(&scatter.spreads.map(|_, spread| spread.median)),
+        is_noise: scatter.is_noise(),
+        scatter: Some(scatter),
     }
 }

@@ -7,9 +7,10 @@ use profscope_model::profile::{FunctionId, Strings};
 #[derive(Clone, Copy, Default)]
 struct Entry {
     text: u32,
-    /// Where the label starts within the text, and where the own name does.
+    /// Where the label starts within the text, where the own name does, and where the label's detail does.
     label: u32,
     own: u32,
+    detail: u32,
 }
 
 /// Functions that fold into one share its entry.
@@ -41,6 +42,7 @@ impl NameIndex {
                 text: texts.push(&text),
                 label: start,
                 own: start + label.scope.len() as u32,
+                detail: start + (label.scope.len() + label.name.len() + name.closure.len()) as u32,
             };
         }
         for id in catalog.ids() {
@@ -57,6 +59,14 @@ impl NameIndex {
     /// As it is shown where it has no namesake: `vector::push_back`.
     pub fn shown(&self, id: FunctionId) -> &str {
         &self.qualified(id)[self.entries[id.index()].label as usize..]
+    }
+
+    /// Whether this is one of its names, with all its scopes, the innermost or none. The place that follows the name of
+    /// an anonymous function, as in `load.<listcomp> job.py:9`, may be left out.
+    pub fn is_called(&self, id: FunctionId, name: &str) -> bool {
+        let place_bytes = self.qualified(id).len() - self.entries[id.index()].detail as usize;
+        let mut forms = [self.qualified(id), self.shown(id), self.own(id)].into_iter();
+        forms.any(|form| form == name || form[..form.len() - place_bytes] == *name)
     }
 
     /// Without any scope: `push_back`.

@@ -55,6 +55,12 @@ pub(super) fn plain_label(
         detail += &place_of_anonymous(catalog, id, name, fold);
     } else if let Some(line) = name.line.filter(|_| !fold && catalog.names_lines()) {
         detail += &format!(":{line}");
+    } else if name.own.name == "[unknown]" {
+        // Each library has its own, and the library is all that is known of it.
+        let object = catalog.short_path(catalog.function(id).object);
+        if !["", name.own.name].contains(&object) {
+            detail += &format!(" {object}");
+        }
     }
     // A level is short. A caller is a whole name again, of which the own name will do.
     for piece in names::context_pieces(context.strip_prefix('\'').unwrap_or_default())
