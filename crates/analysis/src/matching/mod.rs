@@ -3,8 +3,11 @@
 //! Keys get looser with each pass. A loose key pairs functions only when it leaves no choice, so two static
 //! functions of one name are never confused: at worst they stay unmatched.
 
-use hashbrown::HashMap;
-use profscope_model::names;
+mod positions;
+
+use hashbrown::{HashMap, HashSet};
+use positions::Alignment;
+use profscope_model::names::{self, ParsedName};
 use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::hash::Hash;
@@ -28,6 +31,26 @@ impl<'a> Side<'a> {
         self.unmatched
             .iter()
             .map(move |&id| Candidate { profile, id })
+    }
+
+    /// The callers of each unmatched function.
+    fn callers(&self) -> HashMap<FunctionId, HashSet<FunctionId>> {
+        let Profile { frames, edges, .. } = self.profile;
+        let in_stacks = frames
+            .iter()
+            .filter_map(|frame| Some((frames[frame.parent?.index()].function, frame.function)));
+        let in_edges = edges.iter().map(|edge| (edge.caller, edge.callee));
+        let mut callers: HashMap<_, _> = self
+            .unmatched
+            .iter()
+            .map(|&id| (id, HashSet::new()))
+            .collect();
+        for (caller, callee) in in_stacks.chain(in_edges) {
+            if let Some(known) = callers.get_mut(&callee) {
+                known.insert(caller);
+            }
+        }
+        callers
     }
 }
 
@@ -81,10 +104,17 @@ impl<'a> Candidate<'a> {
 
     /// The last `count` parts of its file's path.
     fn file_end(self, count: usize) -> &'a str {
-        let file = self.file();
-        file.rmatch_indices(['/', '\\'])
-            .nth(count - 1)
-            .map_or(file, |(at, _)| &file[at + 1..])
+        path_end(self.file(), count)
+    }
+
+    fn has_scopes(self) -> bool {
+        self.name().contains("::") && !ParsedName::new(self.name()).scopes.is_empty()
+    }
+
+    /// With its template arguments, and without its scopes.
+    fn own_name(self) -> [&'a str; 2] {
+        let own = ParsedName::new(self.name()).own;
+        [own.name, own.arguments]
     }
 
     /// An address means the same code only within the same version of an object.
@@ -108,6 +138,13 @@ impl<'a> Candidate<'a> {
             .parse()
             .ok()
     }
+}
+
+/// The last `count` parts of a path.
+fn path_end(path: &str, count: usize) -> &str {
+    path.rmatch_indices(['/', '\\'])
+        .nth(count - 1)
+        .map_or(path, |(at, _)| &path[at + 1..])
 }
 
 /// What a pass does where several functions of one run have the same key.
@@ -134,6 +171,7 @@ pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<Function
         after: Side::new(after),
         partners: vec![None; before.functions.len()],
     };
+    matcher.pass_by_positions();
     let always = |_, _| true;
     let line = |function: Candidate| function.profile.function(function.id).line;
     if before.functions.iter().any(|function| function.line > 0) {
@@ -172,7 +210,7 @@ pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<Function
                 f.library(),
             )
         },
-        |f, _| f.line_in_name().is_some(),
+        |f, _| f.line_in_name().is_some() && !positions::is_named_by_position(f.name()),
     );
     let is_named = |function: Candidate| {
         !names::is_address(function.name()) && !function.name().starts_with(['?', '(', '['])
@@ -196,10 +234,46 @@ pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<Function
     matcher.pass(Ties::Refuse, stable, |f, g| {
         lacks_file(f, g) && (may_share_object(f, g) || lacks_object(f, g))
     });
+    matcher
+        .pass_without_scopes(|f, g| is_named(f) && (may_share_object(f, g) || lacks_object(f, g)));
     matcher.partners
 }
 
 impl<'a> Matcher<'a> {
+    fn pass_by_positions(&mut self) {
+        let Alignment { pairs, moved_away } =
+            positions::align_files(self.before.profile, self.after.profile);
+        for &(before, after) in &pairs {
+            self.partners[before.index()] = Some(after);
+        }
+        let (mut settled, taken): (HashSet<_>, HashSet<_>) = pairs.into_iter().unzip();
+        settled.extend(moved_away);
+        self.before.unmatched.retain(|id| !settled.contains(id));
+        self.after.unmatched.retain(|id| !taken.contains(id));
+    }
+
+    /// Debug information gives an inlined C++ function that is `static` only its own name, while its symbol has its scopes
+    /// too. As that name says little, the two must also have a caller in common.
+    fn pass_without_scopes(&mut self, agree: impl Fn(Candidate<'a>, Candidate<'a>) -> bool) {
+        if self.before.unmatched.is_empty() || self.after.unmatched.is_empty() {
+            return;
+        }
+        let (callers_before, callers_after) = (self.before.callers(), self.after.callers());
+        let partners = self.partners.clone();
+        let share_a_caller = |f: Candidate, g: Candidate| {
+            let mut in_after = callers_before[&f.id]
+                .iter()
+                .filter_map(|caller| partners[caller.index()]);
+            in_after.any(|caller| callers_after[&g.id].contains(&caller))
+        };
+        let is_bare = |f: Candidate| f.own_name().concat() == f.name();
+        self.pass(Ties::Refuse, Candidate::own_name, |f, g| {
+            (is_bare(f) && g.has_scopes() || f.has_scopes() && is_bare(g))
+                && share_a_caller(f, g)
+                && agree(f, g)
+        });
+    }
+
     fn pass<K: Hash + Eq>(
         &mut self,
         ties: Ties,
