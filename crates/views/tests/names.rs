@@ -379,3 +379,29 @@ fn redacting_paths_hides_packages_that_only_a_folder_names() {
             .all(|name| !name.contains("(2)"))
     );
 }
+
+#[test]
+fn the_forms_of_a_compiled_function_go_by_their_tiers_and_are_of_the_program() {
+    let text = ["*", "*", "*", "^", "^", "~"].map(|tier| {
+        format!("node 1 1.000000: 5 cycles:\n\t10 JS:{tier}weave /srv/loom.js:1:15+0x1 (/tmp/perf-1.map)\n\n")
+    });
+    assert_eq!(
+        rows(
+            &text.concat(),
+            &Lens::default(),
+            support::functions(),
+            &["name"]
+        ),
+        [
+            "weave (optimised)",
+            "weave (baseline)",
+            "weave (interpreted)"
+        ]
+    );
+    for object in ["/tmp/perf-1.map", "/srv/jitted-1-7.so"] {
+        assert_eq!(
+            profscope_model::names::Package::of_object(object).name,
+            "program"
+        );
+    }
+}

@@ -90,6 +90,7 @@ impl Package {
     pub fn of_object(object: &str) -> Self {
         match library_stem(object) {
             "" => Self::program("program"),
+            _ if is_compiled_at_run_time(object) => Self::program("program"),
             "libstdc++" | "libc++" | "libc++abi" => Self::runtime("std"),
             stem if SYSTEM_LIBRARIES.contains(&stem) => Self::runtime(stem),
             // Python's extension modules are called `_json.cpython-311-x86_64-linux-gnu.so`.
@@ -129,11 +130,23 @@ impl Package {
     }
 }
 
+/// perf calls the code of a JIT compiler after its list of symbols, or after a file that `perf inject` made for it. Neither
+/// is a library.
+fn is_compiled_at_run_time(object: &str) -> bool {
+    let name = base_name(object);
+    name.starts_with("perf-") && name.ends_with(".map")
+        || name.starts_with("jitted-") && name.ends_with(".so")
+        || name.starts_with("[JIT] tid ")
+}
+
 fn is_kernel(object: &str) -> bool {
     let name = base_name(object);
     name.starts_with("[kernel")
         || name.starts_with("vmlinux")
         || name == "no-vmlinux"
+        || ["bpf_prog_", "bpf_trampoline_", "bpf_dispatcher_"]
+            .iter()
+            .any(|start| object.starts_with(start))
         || name.split('.').nth(1) == Some("ko")
 }
 

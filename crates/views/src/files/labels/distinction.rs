@@ -15,6 +15,7 @@ pub(super) struct Namesake<'a> {
     pub id: FunctionId,
     pub name: ParsedName<'a>,
     pub context: &'a str,
+    pub tier: &'a str,
     pub file: &'a str,
     pub object: &'a str,
     pub application: &'a str,
@@ -29,7 +30,7 @@ enum Facet {
     ScopeArguments,
     OwnArguments,
     Parameters,
-    /// Qualifiers such as `const`, the Rust trait, and what the compiler appended.
+    /// Qualifiers such as `const`, the Rust trait, what the compiler appended, and the tier of a JIT compiler.
     Marks,
     File,
     Object,
@@ -58,6 +59,21 @@ const FACETS: [Facet; 10] = [
 struct Words {
     all: Vec<String>,
     shown: Vec<usize>,
+}
+
+/// V8 under perf has a name for each of its compilers that a function went through, such as `JS:*parse a.js:1:9`.
+/// Empty for any other name.
+pub(super) fn tier(name: &str) -> &'static str {
+    let code = name
+        .split_once(':')
+        .filter(|(kind, _)| kind.chars().all(char::is_alphabetic));
+    match code.and_then(|(_, code)| code.chars().next()) {
+        Some('~') => "(interpreted)",
+        Some('^') => "(baseline)",
+        Some('+') => "(partly optimised)",
+        Some('*') => "(optimised)",
+        _ => "",
+    }
 }
 
 pub(super) fn tell_apart(mut namesakes: Vec<Namesake>) -> Vec<Namesake> {
@@ -155,7 +171,9 @@ impl Namesake<'_> {
             Facet::OwnArguments => type_words(name.own.arguments).collect(),
             Facet::Parameters => type_words(parameters).collect(),
             Facet::Marks => {
-                let marks = [qualifiers.trim().into(), name.suffix.trim().into()].into_iter();
+                let marks = [qualifiers.trim(), name.suffix.trim(), self.tier]
+                    .map(String::from)
+                    .into_iter();
                 marks
                     .chain(type_words(name.implements))
                     .chain(type_words(self.context))

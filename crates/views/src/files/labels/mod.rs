@@ -52,6 +52,7 @@ impl Labels {
                 id,
                 name,
                 context: written.context,
+                tier: distinction::tier(written.text()),
                 file,
                 object,
                 application,
