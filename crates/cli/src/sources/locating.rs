@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -10,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 const MOST_ENTRIES_SEARCHED: usize = 100_000;
 /// Only a path that is made up has more folders than this.
 const MOST_STEPS: usize = 64;
+const GO_MANIFEST: &str = "go.mod";
 
 /// By a path of the profile: the file here.
 type Located<'a> = HashMap<&'a str, PathBuf>;
@@ -17,24 +19,22 @@ type Located<'a> = HashMap<&'a str, PathBuf>;
 /// `roots` have all links resolved, and so has every file that is found.
 pub(super) fn locate<'a>(roots: &[PathBuf], paths: &[&'a str]) -> Located<'a> {
     let mut located = Located::new();
-    // A path that exists on this machine means that file, whether or not it may be read.
-    let (here, elsewhere): (Vec<&str>, Vec<&str>) = paths
-        .iter()
-        .partition(|path| is_absolute(path) && Path::new(path).exists());
+    let (absolute, relative): (Vec<&str>, Vec<&str>) =
+        paths.iter().partition(|path| is_absolute(path));
     located.extend(
-        here.iter()
+        absolute
+            .iter()
             .filter_map(|&path| Some((path, permitted(roots, Path::new(path))?))),
     );
-    let (absolute, relative): (Vec<&str>, Vec<&str>) =
-        elsewhere.iter().partition(|path| is_absolute(path));
+    let (here, elsewhere): (Vec<&str>, Vec<&str>) = absolute
+        .iter()
+        .partition(|path| located.contains_key(*path));
     for root in roots {
-        let was_built_here = here
-            .iter()
-            .any(|path| located.get(path).is_some_and(|file| file.starts_with(root)));
+        let was_built_here = here.iter().any(|path| located[path].starts_with(root));
         let moved = if was_built_here {
             Located::new()
         } else {
-            built_elsewhere(roots, root, &absolute)
+            built_elsewhere(roots, root, &elsewhere)
         };
         let lacking: Vec<_> = relative
             .iter()
@@ -43,6 +43,7 @@ pub(super) fn locate<'a>(roots: &[PathBuf], paths: &[&'a str]) -> Located<'a> {
             .collect();
         for (path, file) in moved
             .into_iter()
+            .chain(in_go_modules(roots, root, &lacking))
             .chain(by_their_ends(roots, root, &lacking))
         {
             located.entry(path).or_insert(file);
@@ -76,7 +77,7 @@ fn permitted(roots: &[PathBuf], path: &Path) -> Option<PathBuf> {
     (file.is_file() && roots.iter().any(lies_openly_in)).then_some(file)
 }
 
-/// Takes `root` for the one folder of the other machine that explains the most paths. Any other fit is chance, as when
+/// Takes `root` for the one folder, of another machine or of this one, that explains the most paths. Any other fit is chance, as when
 /// a library has a `src/lib.rs` too.
 fn built_elsewhere<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Located<'a> {
     let mut by_folder: HashMap<Vec<&str>, Located> = HashMap::new();
@@ -99,12 +100,67 @@ fn built_elsewhere<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Loc
                 .insert(path, file);
         }
     }
+    // A folder that is still there must prove to be the original, or any header of the system could pass for a namesake.
+    by_folder.retain(|_, located| {
+        let originals = || located.iter().filter(|(path, _)| Path::new(path).exists());
+        originals().next().is_none()
+            || originals().any(|(path, file)| is_copy(file, Path::new(path)))
+    });
     let most = by_folder.values().map(HashMap::len).max();
     let mut best: Vec<_> = by_folder
         .into_values()
         .filter(|located| Some(located.len()) == most)
         .collect();
     best.pop().filter(|_| best.is_empty()).unwrap_or_default()
+}
+
+/// The original lies outside the permitted folders, so it is only compared. Empty files are alike by chance.
+fn is_copy(file: &Path, original: &Path) -> bool {
+    let size = |path: &Path| Some(path.metadata().ok().filter(Metadata::is_file)?.len());
+    let is_usual = |size| (1..=super::MOST_BYTES_OF_A_FILE).contains(&size);
+    size(file).is_some_and(is_usual)
+        && size(file) == size(original)
+        && matches!((std::fs::read(file), std::fs::read(original)), (Ok(one), Ok(other)) if one == other)
+}
+
+/// With `-trimpath`, Go writes the name of a module in place of its folder. A `go.mod` says which folder that is.
+fn in_go_modules<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Located<'a> {
+    if !paths.iter().any(|path| path.ends_with(".go")) {
+        return Located::new();
+    }
+    let mut manifests = files_named(root, &HashSet::from([GO_MANIFEST]))
+        .remove(GO_MANIFEST)
+        .unwrap_or_default();
+    // The search gives up in a large folder.
+    manifests.push(root.join(GO_MANIFEST));
+    let mut folders: HashMap<String, HashSet<&Path>> = HashMap::new();
+    for manifest in &manifests {
+        let name = permitted(roots, manifest).and_then(|file| go_module_name(&file));
+        if let Some((name, folder)) = name.zip(manifest.parent()) {
+            folders.entry(name).or_default().insert(folder);
+        }
+    }
+    // One module may lie within another, so the longest name counts.
+    let locate = |path: &str| {
+        let path = path.trim_start_matches("./");
+        let mut ends = path.rmatch_indices('/').map(|(at, _)| at).take(MOST_STEPS);
+        let (folders, end) = ends.find_map(|end| Some((folders.get(&path[..end])?, end)))?;
+        let folder = folders.iter().next().filter(|_| folders.len() == 1)?;
+        permitted(roots, &folder.join(&path[end + 1..]))
+    };
+    paths
+        .iter()
+        .filter_map(|&path| Some((path, locate(path)?)))
+        .collect()
+}
+
+fn go_module_name(manifest: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(manifest).ok()?;
+    text.lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        words.next().filter(|&word| word == "module")?;
+        Some(words.next()?.trim_matches('"').into())
+    })
 }
 
 /// A relative path starts in `root`, or else is the end of exactly one path below it: perf gives bare names.
@@ -170,14 +226,17 @@ fn files_named<'a>(root: &Path, names: &HashSet<&'a str>) -> HashMap<&'a str, Ve
 mod tests {
     use super::*;
 
-    /// For each path, the file that is found for it among these, below the folder `project`.
+    /// For each path, the file that is found for it among these, below the folder `project`. A file may have its text
+    /// behind a `=`.
     fn found(files: &[&str], paths: &[&str]) -> Vec<String> {
         let folder = tempfile::tempdir().unwrap();
         let outside = folder.path().canonicalize().unwrap();
         let root = outside.join("project");
-        for file in files.iter().map(|file| root.join(file)) {
+        for file in files {
+            let (file, text) = file.split_once('=').unwrap_or((file, ""));
+            let file = root.join(file);
             std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-            std::fs::write(file, "").unwrap();
+            std::fs::write(file, text).unwrap();
         }
         #[cfg(unix)]
         std::os::unix::fs::symlink(outside.join("secret.c"), root.join("link.c")).unwrap();
@@ -220,6 +279,51 @@ mod tests {
     #[test]
     fn a_file_that_exists_outside_is_not_taken_for_its_namesake() {
         assert_eq!(found(&["a.c", "../lib/a.c"], &["OUTSIDE/lib/a.c"]), [""]);
+        assert_eq!(
+            found(&["a.c=one", "../lib/a.c=two"], &["OUTSIDE/lib/a.c"]),
+            [""]
+        );
+    }
+
+    #[test]
+    fn a_copy_of_a_project_stands_for_the_original_that_is_still_there() {
+        let files = [
+            "src/a.c=same",
+            "src/b.c=edited",
+            "string.h=ours",
+            "../old/src/a.c=same",
+            "../old/src/b.c=as it was",
+            "../include/string.h=the system's",
+        ];
+        let paths = [
+            "OUTSIDE/old/src/a.c",
+            "OUTSIDE/old/src/b.c",
+            "OUTSIDE/include/string.h",
+        ];
+        assert_eq!(found(&files, &paths), ["src/a.c", "src/b.c", ""]);
+    }
+
+    #[test]
+    fn go_names_a_file_by_its_module() {
+        let files = [
+            "go.mod=// The shop.\nmodule example.com/shop\n\ngo 1.22\n",
+            "main.go",
+            "proc.go",
+            "cart/cart.go",
+            "tools/go.mod=module \"example.com/shop/v2\"\n",
+            "tools/main.go",
+        ];
+        let paths = [
+            "example.com/shop/main.go",
+            "./example.com/shop/cart/cart.go",
+            "example.com/shop/v2/main.go",
+            "example.com/other@v1.0.0/main.go",
+            "runtime/proc.go",
+        ];
+        assert_eq!(
+            found(&files, &paths),
+            ["main.go", "cart/cart.go", "tools/main.go", "", ""]
+        );
     }
 
     #[test]

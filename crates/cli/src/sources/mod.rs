@@ -1,7 +1,7 @@
 //! Gives a session the source files of this machine.
 //!
-//! A profile may come from anyone and name any file. So no file is read unless, with all links resolved, it lies under
-//! the current folder or one that the user has named.
+//! A profile may come from anyone and name any file. So no file is shown unless, with all links resolved, it lies under
+//! the current folder or one that the user has named. A file elsewhere is at most compared with its copy there.
 
 mod locating;
 
