@@ -13,6 +13,9 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+/// The code at an entry point is a few instructions that call the C library or the loader.
+const START_UP_BYTES: u64 = 128;
+
 /// A file of a binary that turned out to be unusable.
 pub(crate) struct Fault {
     pub file: String,
@@ -188,6 +191,11 @@ impl Binary {
             .as_ref()
             .map(|lines| lines.levels(address))
             .unwrap_or_default()
+    }
+
+    /// Whether the address lies just behind the entry point. That code has no caller, and often no unwind rule to say so.
+    pub fn is_start_up_code(&self, address: u64) -> bool {
+        self.main.entry != 0 && address.wrapping_sub(self.main.entry) < START_UP_BYTES
     }
 
     pub fn unwind_rule(&self, address: u64) -> Option<UnwindRule> {

@@ -1,10 +1,10 @@
 //! The files that may explain a profile, and what the user wants made of them.
 
 use crate::elf::Elf;
-use crate::{BuildId, KernelImage, Kind, Source};
+use crate::{Finder, Inode, Kind, Sought, Source};
 use profscope_model::profile::InlinedCode;
 use profscope_model::{Error, Result, limits};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -14,39 +14,12 @@ pub struct Companion {
     pub source: Rc<dyn Source>,
 }
 
-/// A file that a recording needs, for a [`Finder`].
-pub enum Sought<'a> {
-    Binary {
-        path: &'a str,
-        build_id: Option<&'a BuildId>,
-    },
-    /// The code that the kernel of this release puts into each process, which has no file.
-    Vdso {
-        release: &'a str,
-        build_id: Option<&'a BuildId>,
-    },
-    /// That of the binary at `path`, which may name it in `link`.
-    DebugFile {
-        path: &'a str,
-        build_id: Option<&'a BuildId>,
-        link: Option<&'a str>,
-    },
-    /// The list does not say which kernel it is of, so the finder must make sure.
-    KernelSymbols(&'a KernelImage),
-    /// By process id.
-    PerfMap(u32),
-}
-
-/// Looks for what a `perf.data` needs and the user did not give, and gives the files that might be it, the best first.
-pub type Finder = fn(&Sought) -> Vec<Companion>;
-
 #[derive(Clone, Copy)]
 pub struct Options {
     /// `None` is as the profile's own tools have it.
     pub inlined_code: Option<InlinedCode>,
     /// The costliest functions are disassembled until this many instructions are.
     pub most_instructions: usize,
-    pub finder: Option<Finder>,
 }
 
 impl Default for Options {
@@ -54,7 +27,6 @@ impl Default for Options {
         Self {
             inlined_code: None,
             most_instructions: limits::INSTRUCTIONS,
-            finder: None,
         }
     }
 }
@@ -65,6 +37,12 @@ pub(crate) struct Executable {
     pub opened: Result<Rc<Elf>>,
 }
 
+/// A file of an object's name whose code the profile's addresses did not fit.
+struct Misfit {
+    object: String,
+    file: Rc<Elf>,
+}
+
 /// No file is looked at before a reader has a use for one. Any file may be among them, as in a build folder.
 #[derive(Default)]
 pub struct Companions {
@@ -73,6 +51,9 @@ pub struct Companions {
     /// By file.
     kinds: OnceCell<Vec<Result<Option<Kind>>>>,
     executables: OnceCell<Vec<Executable>>,
+    finder: Option<Box<dyn Finder>>,
+    misfits: RefCell<Vec<Misfit>>,
+    has_untried_namesake: Cell<bool>,
 }
 
 impl Companions {
@@ -82,6 +63,40 @@ impl Companions {
             options,
             files,
             ..Self::default()
+        }
+    }
+
+    pub fn with_finder(self, finder: impl Finder + 'static) -> Self {
+        Self {
+            finder: Some(Box::new(finder)),
+            ..self
+        }
+    }
+
+    /// Whether the last reading took a file that turned out not to fit, while another of its name might. Only all of a
+    /// profile's addresses show that, so the profile has to be read again, and then gets the other. Asking resets it.
+    pub fn wants_another_reading(&self) -> bool {
+        self.has_untried_namesake.take()
+    }
+
+    pub(crate) fn is_misfit(&self, object: &str, file: &Rc<Elf>) -> bool {
+        let is_same = |known: &Misfit| known.object == object && Rc::ptr_eq(&known.file, file);
+        self.misfits.borrow().iter().any(is_same)
+    }
+
+    /// `namesakes` are the given files that could be the object.
+    pub(crate) fn set_aside(&self, object: &str, file: &Rc<Elf>, namesakes: &[Rc<Elf>]) {
+        let is_given = namesakes.iter().any(|given| Rc::ptr_eq(given, file));
+        if !is_given || self.is_misfit(object, file) {
+            return;
+        }
+        self.misfits.borrow_mut().push(Misfit {
+            object: object.into(),
+            file: file.clone(),
+        });
+        let is_untried = |other: &Rc<Elf>| other.has_code() && !self.is_misfit(object, other);
+        if namesakes.iter().any(is_untried) {
+            self.has_untried_namesake.set(true);
         }
     }
 
@@ -121,10 +136,13 @@ impl Companions {
     }
 
     pub(crate) fn find(&self, sought: &Sought) -> Vec<Companion> {
-        self.options
-            .finder
-            .map(|find| find(sought))
-            .unwrap_or_default()
+        let finder = self.finder.as_ref();
+        finder.map(|finder| finder.find(sought)).unwrap_or_default()
+    }
+
+    pub(crate) fn is_unchanged(&self, found: &Companion, inode: Inode) -> bool {
+        let finder = self.finder.as_ref();
+        finder.is_some_and(|finder| finder.is_unchanged(found, inode))
     }
 }
 

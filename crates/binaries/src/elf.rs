@@ -1,7 +1,7 @@
 //! The layout of one ELF file. Opening it reads only its headers; a section is read when it is asked for.
 
 use crate::source::damaged;
-use crate::{BuildId, Companion};
+use crate::{BuildId, Companion, FileMapping};
 use hashbrown::hash_map::{Entry, HashMap};
 use object::elf::{self, CompressionHeader64, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::read::elf::NoteIterator;
@@ -16,6 +16,9 @@ use std::rc::Rc;
 const MOST_NOTE_BYTES: u64 = 4096;
 const MOST_NOTE_SECTIONS: usize = 16;
 const CODE_BLOCK_BYTES: u64 = 1 << 16;
+/// The sizes of a page on the processors that are read.
+const PAGE_SIZES: [u64; 3] = [1 << 12, 1 << 14, 1 << 16];
+const CHECKSUM_BLOCK_BYTES: u64 = 1 << 20;
 /// Section names are searched as text, and no linker writes a longer one that is of use here.
 const LONGEST_SECTION_NAME: usize = 32;
 
@@ -65,6 +68,12 @@ impl Section {
     }
 }
 
+/// How an executable refers to the debug file that was split off from it.
+pub(crate) struct DebugLink {
+    pub name: String,
+    pub checksum: u32,
+}
+
 pub(crate) struct Elf {
     pub file: Companion,
     pub machine: Machine,
@@ -72,6 +81,8 @@ pub(crate) struct Elf {
     pub sections: Vec<Section>,
     /// Where its first segment lies.
     pub base_address: u64,
+    /// Where it starts to run. 0 for most libraries.
+    pub entry: u64,
     code_segments: Vec<CodeSegment>,
     /// Those that have been read, by their offsets.
     code_blocks: RefCell<HashMap<u64, Vec<u8>>>,
@@ -159,6 +170,7 @@ impl Elf {
             base_address: of_type(elf::PT_LOAD)
                 .next()
                 .map_or(0, |first| first.p_vaddr.get(LE)),
+            entry: header.e_entry.get(LE),
             code_segments: code_segments.collect(),
             code_blocks: RefCell::default(),
             build_id,
@@ -181,6 +193,19 @@ impl Elf {
                 .filter(|&at| at < segment.size)?;
             segment.address.checked_add(within)
         })
+    }
+
+    /// Whether loading the file maps this stretch of it as code.
+    pub fn is_loaded_as(&self, mapping: &FileMapping) -> bool {
+        let fits = |segment: &CodeSegment, page: u64| {
+            let lead = segment.offset % page;
+            let pages = lead.saturating_add(segment.size).div_ceil(page);
+            // The loader maps a file's first segment with room for all the others.
+            let is_first = mapping.offset == 0 && mapping.length / page > pages;
+            mapping.offset == segment.offset - lead && (mapping.length / page == pages || is_first)
+        };
+        let mut segments = self.code_segments.iter();
+        segments.any(|segment| PAGE_SIZES.iter().any(|&page| fits(segment, page)))
     }
 
     /// As much of it as lies in the segment in which it starts.
@@ -235,10 +260,21 @@ impl Elf {
             .ok_or_else(damaged)
     }
 
-    /// The name of the debug file that was split off from this one.
-    pub fn debug_link(&self) -> Option<String> {
+    pub fn debug_link(&self) -> Option<DebugLink> {
         let bytes = self.bytes(self.section(".gnu_debuglink")?).ok()?;
-        Some(String::from_utf8_lossy(string_at(&bytes, 0)).into())
+        Some(DebugLink {
+            name: String::from_utf8_lossy(string_at(&bytes, 0)).into(),
+            checksum: u32::from_le_bytes(*bytes.last_chunk()?),
+        })
+    }
+
+    /// That of the whole file, as a [`DebugLink`] has it.
+    pub fn checksum(&self) -> Result<u32> {
+        let (source, mut checksum) = (&self.file.source, flate2::Crc::new());
+        for start in (0..source.size()).step_by(CHECKSUM_BLOCK_BYTES as usize) {
+            checksum.update(&source.slice(start, CHECKSUM_BLOCK_BYTES.min(source.size() - start))?);
+        }
+        Ok(checksum.sum())
     }
 
     /// Decompressed, if it is stored so.

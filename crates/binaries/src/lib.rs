@@ -6,6 +6,7 @@ mod build_id;
 mod companions;
 mod decode;
 mod elf;
+mod finder;
 mod fit;
 mod kind;
 mod lines;
@@ -21,8 +22,9 @@ mod unwind;
 
 pub use binary::Binary;
 pub use build_id::BuildId;
-pub use companions::{Companion, Companions, Finder, Options, Sought};
+pub use companions::{Companion, Companions, Options};
 pub use elf::{Machine, build_id_in_notes};
+pub use finder::{FileMapping, Finder, Host, Inode, Sought};
 pub use fit::Role;
 pub use kind::Kind;
 pub use locator::{Locator, ObjectId, Spot};

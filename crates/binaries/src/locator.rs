@@ -4,7 +4,7 @@ use crate::binary::Binary;
 use crate::fit::{self, Role};
 use crate::lines::{Level, Line};
 use crate::matching::{self, Description};
-use crate::{BuildId, Companions, Machine, listing};
+use crate::{BuildId, Companions, FileMapping, Host, Inode, Machine, listing};
 use hashbrown::HashMap;
 use profscope_model::names::may_be_mangled;
 use profscope_model::profile::{
@@ -48,6 +48,8 @@ impl Spot {
 struct Object {
     path: String,
     build_id: Option<BuildId>,
+    /// The first in which a sample fell.
+    mapping: Option<FileMapping>,
     /// `None` until it is needed.
     binary: Option<Result<Rc<Binary>, Lack>>,
     /// What is to be checked, if it was matched by name.
@@ -58,14 +60,39 @@ struct Object {
     cut_stacks: u64,
 }
 
+impl Object {
+    fn description<'a>(
+        &'a self,
+        machine: Option<Machine>,
+        host: Option<&'a Host>,
+    ) -> Description<'a> {
+        Description {
+            path: &self.path,
+            build_id: self.build_id.as_ref(),
+            machine,
+            host,
+            mapping: self.mapping,
+        }
+    }
+}
+
+/// One path may stand for several files in one recording, as in containers or after a new build.
+#[derive(PartialEq, Eq, Hash)]
+struct ObjectKey {
+    path: String,
+    build_id: Option<BuildId>,
+    /// Only where there is no build id.
+    inode: Option<Inode>,
+}
+
 /// Knows the objects of one profile, and finds the binary of each when it is first asked about.
 pub struct Locator<'a> {
     companions: &'a Companions,
     inlined_code: InlinedCode,
     machine: Option<Machine>,
-    kernel_release: Option<String>,
+    host: Option<Host>,
     objects: Vec<Object>,
-    ids: HashMap<(String, Option<BuildId>), ObjectId>,
+    ids: HashMap<ObjectKey, ObjectId>,
 }
 
 impl<'a> Locator<'a> {
@@ -75,37 +102,52 @@ impl<'a> Locator<'a> {
             companions,
             inlined_code: companions.options.inlined_code.unwrap_or(usual),
             machine: None,
-            kernel_release: None,
+            host: None,
             objects: Vec::new(),
             ids: HashMap::new(),
         }
     }
 
     /// For a `perf.data`: lets the finder look for what was not given, and refuses files for another processor.
-    pub fn of_recording(self, machine: Option<Machine>, kernel_release: &str) -> Self {
+    pub fn of_recording(self, machine: Option<Machine>, host: &Host) -> Self {
         Self {
             machine,
-            kernel_release: Some(kernel_release.into()),
+            host: Some(host.clone()),
             ..self
         }
     }
 
     pub fn object(&mut self, path: &str, build_id: Option<BuildId>) -> ObjectId {
-        *self
-            .ids
-            .entry((path.into(), build_id.clone()))
-            .or_insert_with(|| {
-                self.objects.push(Object {
-                    path: path.into(),
-                    build_id,
-                    binary: None,
-                    claims: BTreeSet::new(),
-                    strays: 0,
-                    has_unnamed_code: false,
-                    cut_stacks: 0,
-                });
-                ObjectId(self.objects.len() - 1)
-            })
+        self.mapped_object(path, build_id, None)
+    }
+
+    /// [`Locator::object`] for a profile that says which file was mapped.
+    pub fn mapped_object(
+        &mut self,
+        path: &str,
+        build_id: Option<BuildId>,
+        mapping: Option<FileMapping>,
+    ) -> ObjectId {
+        let key = ObjectKey {
+            path: path.into(),
+            build_id: build_id.clone(),
+            inode: mapping
+                .filter(|_| build_id.is_none())
+                .map(|mapping| mapping.inode),
+        };
+        *self.ids.entry(key).or_insert_with(|| {
+            self.objects.push(Object {
+                path: path.into(),
+                build_id,
+                mapping,
+                binary: None,
+                claims: BTreeSet::new(),
+                strays: 0,
+                has_unnamed_code: false,
+                cut_stacks: 0,
+            });
+            ObjectId(self.objects.len() - 1)
+        })
     }
 
     pub fn path(&self, id: ObjectId) -> &str {
@@ -114,14 +156,12 @@ impl<'a> Locator<'a> {
 
     pub fn binary(&mut self, id: ObjectId, out: &mut Builder) -> Option<Rc<Binary>> {
         let object = &mut self.objects[id.0];
-        let description = Description {
-            path: &object.path,
-            build_id: object.build_id.as_ref(),
-            machine: self.machine,
-            kernel_release: self.kernel_release.as_deref(),
-        };
-        let find = || matching::binary_of(&description, self.companions, out).map(Rc::new);
-        object.binary.get_or_insert_with(find).clone().ok()
+        if object.binary.is_none() {
+            let description = object.description(self.machine, self.host.as_ref());
+            object.binary =
+                Some(matching::binary_of(&description, self.companions, out).map(Rc::new));
+        }
+        object.binary.clone()?.ok()
     }
 
     /// The address of the code that lies this far into the object's file.
@@ -250,6 +290,14 @@ impl<'a> Locator<'a> {
         fit::speaks_against(binary, &object.claims, object.strays)
     }
 
+    /// Lets another reading try a namesake of a binary that does not fit.
+    fn set_aside(&self, id: ObjectId, binary: &Binary) {
+        let object = self.objects[id.0].description(self.machine, self.host.as_ref());
+        let namesakes = object.candidates(self.companions);
+        self.companions
+            .set_aside(object.path, &binary.main, &namesakes);
+    }
+
     /// Gives up a binary that the claims speak against, for a reader that has not used it yet.
     pub fn refuse_if_misfit(&mut self, id: ObjectId, out: &mut Builder) {
         let misfits = self.misfits(id);
@@ -257,9 +305,9 @@ impl<'a> Locator<'a> {
         if misfits
             && let Some(Ok(binary)) = self.objects[id.0].binary.replace(Err(Lack::OtherBuild))
         {
-            let reason = "The profile's addresses do not fit its code, so it is another build, or for another processor. \
-                          Use the file as it was then, or record again.";
-            out.note_companion(&binary.main.file.name, Verdict::Refused(reason.into()));
+            self.set_aside(id, &binary);
+            let verdict = Verdict::Refused(matching::MISFIT_REASON.into());
+            out.note_companion(&binary.main.file.name, verdict);
         }
     }
 
@@ -269,7 +317,9 @@ impl<'a> Locator<'a> {
         let mut fitting = Vec::new();
         for (id, object) in (0..).map(ObjectId).zip(&self.objects) {
             let lack = match &object.binary {
-                Some(Ok(_)) if self.misfits(id) => {
+                Some(Ok(binary)) if self.misfits(id) => {
+                    self.set_aside(id, binary);
+                    out.note_companion(&binary.main.file.name, Verdict::Misfit);
                     out.warn_file(MISFIT);
                     Some(Lack::Misfit)
                 }

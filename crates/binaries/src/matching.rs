@@ -1,15 +1,21 @@
-//! Which of the companions is the object that a profile names: by build id where it has one, and else by name.
+//! Which file is the object that a profile names: by build id where it has one. Without one, a file that the user gave is
+//! matched by name, and one that was found only by its inode.
 
 use crate::binary::{Binary, Fault};
 use crate::companions::shared_parts;
 use crate::elf::Elf;
 use crate::lines::Lines;
-use crate::{BuildId, Companions, Kind, Machine, Sought};
+use crate::{BuildId, Companions, FileMapping, Host, Kind, Machine, Sought};
 use profscope_model::names::base_name;
 use profscope_model::profile::{Builder, Lack, Verdict};
 use std::rc::Rc;
 
 const VDSO: &str = "[vdso]";
+
+pub(crate) const MISFIT_REASON: &str = "The profile's addresses do not fit its code, so it is another build, or for another processor. \
+                                        Use the file as it was then, or record again.";
+const UNPROVEN: &str = "An executable or library on this machine has a recorded name, but may be another build, so its names are not used. \
+                        If it is the recorded one, name it with --executable. With `perf record --buildid-mmap` there is no such doubt.";
 
 /// What a profile says of one of its objects.
 pub(crate) struct Description<'a> {
@@ -17,7 +23,14 @@ pub(crate) struct Description<'a> {
     pub build_id: Option<&'a BuildId>,
     pub machine: Option<Machine>,
     /// Only a `perf.data` has it, and only for that are files looked for beyond those that were given.
-    pub kernel_release: Option<&'a str>,
+    pub host: Option<&'a Host>,
+    pub mapping: Option<FileMapping>,
+}
+
+/// The file that is taken for an object, and what speaks for it.
+struct Choice {
+    file: Rc<Elf>,
+    verdict: Verdict,
 }
 
 impl Description<'_> {
@@ -50,6 +63,31 @@ impl Description<'_> {
             _ => None,
         }
     }
+
+    /// The given files that may be the object.
+    pub fn candidates(&self, companions: &Companions) -> Vec<Rc<Elf>> {
+        let may_be = |elf: &Rc<Elf>| match self.build_id {
+            Some(id) => has_id(elf, id),
+            None => self.likeness(&elf.file.name) > 0 && self.objection(elf).is_none(),
+        };
+        given_files(companions).filter(may_be).collect()
+    }
+
+    /// What shows that a file that the finder offered, and to which there is no objection, is the recorded one.
+    fn proof(&self, found: &Elf, companions: &Companions) -> Option<Verdict> {
+        if self.build_id.is_some() {
+            return Some(Verdict::MatchedByBuildId);
+        }
+        let is_mapped = |mapping: FileMapping| {
+            found.is_loaded_as(&mapping) && companions.is_unchanged(&found.file, mapping.inode)
+        };
+        (self.path == VDSO || self.mapping.is_some_and(is_mapped)).then_some(Verdict::Unchanged)
+    }
+}
+
+fn given_files(companions: &Companions) -> impl Iterator<Item = Rc<Elf>> {
+    let files = companions.executables().iter();
+    files.filter_map(|file| file.opened.clone().ok())
 }
 
 fn has_id(elf: &Elf, id: &BuildId) -> bool {
@@ -69,13 +107,11 @@ pub(crate) fn binary_of(
     companions: &Companions,
     out: &mut Builder,
 ) -> Result<Binary, Lack> {
-    let main = main_file(object, companions, out)?;
+    let Choice {
+        file: main,
+        verdict: matched,
+    } = main_file(object, companions, out)?;
     let debug = debug_file(&main, object, companions);
-    let matched = if object.build_id.is_some() {
-        Verdict::MatchedByBuildId
-    } else {
-        Verdict::MatchedByName
-    };
     let mut loaded = Binary::load(main.clone(), debug.clone());
     if let Some(debug) = &debug {
         match &loaded {
@@ -99,55 +135,74 @@ fn main_file(
     object: &Description,
     companions: &Companions,
     out: &mut Builder,
-) -> Result<Rc<Elf>, Lack> {
-    let (mut fitting, mut lack) = (Vec::new(), Lack::Missing);
-    let mut refusals = Vec::new();
-    for file in companions.executables() {
-        let is_namesake = object.likeness(&file.name) > 0;
-        match (&file.opened, object.build_id) {
-            (Ok(elf), Some(id)) if has_id(elf, id) => fitting.push(elf.clone()),
-            (Ok(elf), _) if is_namesake => match object.objection(elf) {
-                Some(objection) => {
-                    lack = Lack::OtherBuild;
-                    refusals.push((&file.name, objection));
-                }
-                None => fitting.push(elf.clone()),
-            },
-            _ => {}
-        }
-    }
-    let mut best = fitting
-        .into_iter()
-        .max_by_key(|elf| (elf.has_code(), object.likeness(&elf.file.name)));
-    if let Some(release) = object.kernel_release
-        && !best.as_ref().is_some_and(|elf| elf.has_code())
-    {
-        let Description { path, build_id, .. } = *object;
-        let sought = if path == VDSO {
-            Sought::Vdso { release, build_id }
+) -> Result<Choice, Lack> {
+    let candidates = object.candidates(companions);
+    let is_misfit = |elf: &Rc<Elf>| companions.is_misfit(object.path, elf);
+    let rank = |elf: &&Rc<Elf>| {
+        (
+            elf.has_code(),
+            !is_misfit(elf),
+            object.likeness(&elf.file.name),
+        )
+    };
+    let given = candidates.iter().max_by_key(rank).map(|file| Choice {
+        file: file.clone(),
+        verdict: if object.build_id.is_some() {
+            Verdict::MatchedByBuildId
         } else {
-            Sought::Binary { path, build_id }
-        };
-        for elf in found_files(companions, &sought).filter(|elf| elf.has_code()) {
-            if object.objection(&elf).is_none() {
-                best = Some(elf);
-                break;
+            Verdict::MatchedByName
+        },
+    });
+    match given {
+        // A build folder holds other builds too, which are worth no word beside the right one, unless they were tried.
+        Some(given) if given.file.has_code() => {
+            let is_passed_over = |elf: &&Rc<Elf>| is_misfit(elf) && !Rc::ptr_eq(elf, &given.file);
+            for tried in candidates.iter().filter(is_passed_over) {
+                out.note_companion(&tried.file.name, Verdict::Refused(MISFIT_REASON.into()));
             }
-            lack = Lack::OtherBuild;
+            Ok(given)
+        }
+        Some(debug_file) => Ok(found_file(object, companions, out).unwrap_or(debug_file)),
+        None => {
+            let mut refusal = None;
+            for elf in given_files(companions).filter(|elf| object.likeness(&elf.file.name) > 0) {
+                if let Some(objection) = object.objection(&elf) {
+                    out.note_companion(&elf.file.name, Verdict::Refused(objection));
+                    refusal = Some(Lack::OtherBuild);
+                }
+            }
+            found_file(object, companions, out).map_err(|lack| refusal.unwrap_or(lack))
         }
     }
-    // A build folder holds other builds too, which are worth no word beside the right one.
-    if best.as_ref().is_none_or(|best| {
-        !companions
-            .executables()
-            .iter()
-            .any(|file| file.name == best.file.name)
-    }) {
-        for (name, objection) in refusals {
-            out.note_companion(name, Verdict::Refused(objection));
+}
+
+/// A file with the code, among those that the user did not give.
+fn found_file(
+    object: &Description,
+    companions: &Companions,
+    out: &mut Builder,
+) -> Result<Choice, Lack> {
+    let (host, build_id) = (object.host.ok_or(Lack::Missing)?, object.build_id);
+    let sought = if object.path == VDSO {
+        Sought::Vdso { host, build_id }
+    } else {
+        let path = object.plain_path();
+        Sought::Binary { path, build_id }
+    };
+    let (mut lack, mut has_doubt) = (Lack::Missing, false);
+    for file in found_files(companions, &sought).filter(|elf| elf.has_code()) {
+        lack = Lack::OtherBuild;
+        if object.objection(&file).is_none() {
+            match object.proof(&file, companions) {
+                Some(verdict) => return Ok(Choice { file, verdict }),
+                None => has_doubt = true,
+            }
         }
     }
-    best.ok_or(lack)
+    if has_doubt {
+        out.warn_file(UNPROVEN);
+    }
+    Err(lack)
 }
 
 /// Any file of the same build will do that has lines, or at least symbols, where `main` has none.
@@ -157,35 +212,29 @@ fn debug_file(main: &Rc<Elf>, object: &Description, companions: &Companions) -> 
         return None;
     }
     let link = main.debug_link();
-    let text = |elf: &Elf| {
-        elf.sections
-            .iter()
-            .find(|section| section.name == ".text")
-            .map(|text| text.addresses())
+    let is_linked = |elf: &Elf| {
+        link.as_ref().is_some_and(|link| {
+            link.name == base_name(&elf.file.name) && elf.checksum() == Ok(link.checksum)
+        })
     };
     let belongs = |elf: &Rc<Elf>| {
-        let is_same_build = match &main.build_id {
-            Some(id) => has_id(elf, id),
-            None => link.as_deref() == Some(base_name(&elf.file.name)) && text(elf) == text(main),
-        };
-        is_same_build && richness(elf) > richness(main)
+        richness(elf) > richness(main)
+            && match &main.build_id {
+                Some(id) => has_id(elf, id),
+                None => is_linked(elf),
+            }
     };
-    let given = companions
-        .executables()
-        .iter()
-        .filter_map(|file| file.opened.clone().ok());
-    given
+    given_files(companions)
         .filter(belongs)
         .max_by_key(|elf| richness(elf))
         .or_else(|| {
             let sought = Sought::DebugFile {
                 path: object.plain_path(),
                 build_id: main.build_id.as_ref(),
-                link: link.as_deref(),
+                link: link.as_ref().map(|link| &*link.name),
             };
             object
-                .kernel_release
-                .is_some()
-                .then(|| found_files(companions, &sought).find(belongs))?
+                .host
+                .and_then(|_| found_files(companions, &sought).find(belongs))
         })
 }

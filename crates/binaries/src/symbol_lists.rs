@@ -1,7 +1,7 @@
 //! Code that has no file is named by a list in text: the kernel's by kallsyms, and a JIT compiler's by a perf map.
 
 use crate::symbols::Binding;
-use crate::{BuildId, Companion, Companions, Kind, Sought, SymbolTable};
+use crate::{BuildId, Companion, Companions, Host, Kind, Sought, SymbolTable};
 use profscope_model::profile::{Builder, Verdict};
 use profscope_model::{Error, Result, limits};
 
@@ -12,8 +12,7 @@ const LONGEST_KERNEL_FUNCTION: u64 = 1 << 20;
 #[derive(Default)]
 pub struct KernelImage {
     pub build_id: Option<BuildId>,
-    /// As `uname -r` prints it.
-    pub release: String,
+    pub host: Host,
     /// A symbol such as `_text`, and where it lay. The kernel is loaded at another address each time it starts.
     pub anchor: String,
     pub anchor_address: u64,
@@ -39,11 +38,16 @@ pub fn kernel_symbols(
     })
 }
 
-pub fn perf_map(process: u32, companions: &Companions, out: &mut Builder) -> Option<SymbolTable> {
+pub fn perf_map(
+    process: u32,
+    host: &Host,
+    companions: &Companions,
+    out: &mut Builder,
+) -> Option<SymbolTable> {
     first_usable(
         companions,
         Kind::PerfMap(process),
-        &Sought::PerfMap(process),
+        &Sought::PerfMap { host, process },
         out,
         &read_perf_map,
     )

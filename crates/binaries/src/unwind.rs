@@ -17,6 +17,8 @@ const REGISTER_COUNT: usize = 32;
 const MOST_EXPRESSION_STEPS: u32 = 200;
 /// AArch64 signs a return address in the bits above these.
 const AARCH64_ADDRESS_MASK: u64 = (1 << 48) - 1;
+/// A call on AArch64 leaves its return address here. x86-64 has no register of this number for one.
+const AARCH64_LINK_REGISTER: u16 = 30;
 
 /// The state of one frame.
 #[derive(Clone)]
@@ -125,6 +127,14 @@ pub enum Caller {
 }
 
 impl UnwindRule {
+    /// The return address, if the function has left it in the link register of AArch64, whose value is given.
+    pub fn return_address_in_link_register(&self, value: u64) -> Option<u64> {
+        let mut changed = self.changed.iter().map(|(number, _)| *number);
+        let is_there = self.return_register == Some(AARCH64_LINK_REGISTER)
+            && !changed.any(|number| number == AARCH64_LINK_REGISTER);
+        Some(value & AARCH64_ADDRESS_MASK).filter(|&address| is_there && address != 0)
+    }
+
     /// Makes `registers` those of the caller, if there is one.
     pub fn step(&self, registers: &mut Registers, stack: &StackCopy) -> Caller {
         let Some(return_register) = self.return_register else {

@@ -109,6 +109,39 @@ fn binaries_are_found_in_perfs_cache() {
 }
 
 #[test]
+fn of_several_builds_with_the_right_name_the_one_that_fits_is_taken() {
+    let (right, wrong) = (kiln("kiln"), kiln("other/kiln"));
+    let copies = folder("two-builds", &[("a/kiln", ""), ("b/kiln", "")]);
+    let [first, last] = ["a", "b"].map(|name| format!("{copies}/{name}/kiln"));
+    for profile in [
+        fixture("perf_data/pipe.data"),
+        kiln("dwarf.txt"),
+        kiln("kiln.callgrind.gz"),
+    ] {
+        let alone = json(&["export", &profile, "--to=json", "--executable", &right]);
+        for (in_first, in_last) in [(&right, &wrong), (&wrong, &right)] {
+            std::fs::copy(in_first, &first).unwrap();
+            std::fs::copy(in_last, &last).unwrap();
+            let arguments = [
+                "export",
+                &profile,
+                "--to=json",
+                "--executable",
+                &first,
+                "--executable",
+                &last,
+            ];
+            assert_eq!(json(&arguments), alone, "{profile}");
+            let notes = run(&arguments, "").2;
+            assert_eq!(
+                notes.contains("b/kiln was left out. The profile's addresses do not fit"),
+                *in_last == wrong
+            );
+        }
+    }
+}
+
+#[test]
 fn annotate_lists_every_instruction_with_the_samples_that_perf_has_at_it() {
     let (data, folder) = (fixture("perf_data/dwarf.data"), kiln(""));
     let annotate = |more: &[&str]| {

@@ -470,3 +470,53 @@ fn a_log_with_numbers_and_colons_is_not_taken_for_samples() {
     let log = "httpd 311 error:  404 not found\nhttpd 311 error:  500 failed\n";
     assert_is_unknown_text(log);
 }
+
+#[test]
+fn frames_need_no_indentation_even_without_time_stamps() {
+    let sample = "a 1 cycles:\nffffffff81000010 read ([kernel.kallsyms])\n401000 main (/a)\n\n";
+    let profile = read(sample.repeat(2));
+    assert_eq!(
+        Costs::of(&profile, "cycles").link("main", "read").cost,
+        Some(2)
+    );
+    assert_eq!(profile.notes.warnings, []);
+}
+
+#[test]
+fn a_name_that_starts_like_a_trailing_field_is_a_frame() {
+    for name in ["IPC::Channel::Send()", "ABI::check", "insn::decode"] {
+        // simpleperf has blanks before the address, and a tab behind it.
+        let frames = ["write", name, "main"].map(|name| format!("        b3cea6c4\t{name} (/a)\n"));
+        let profile = read(format!(
+            "a\t1 [007] 1.000000:\t\t5 task-clock:u:\n{}\n",
+            frames.concat()
+        ));
+        assert_eq!(names(&profile), ["main", name, "write"]);
+        assert_eq!(profile.notes.warnings, []);
+    }
+}
+
+#[test]
+fn the_sums_of_time_off_the_processor_leave_the_other_samples_their_times() {
+    let sums = "a 1 18446744069.414584: 900 offcpu-time:\n\t20 main+0x1 (/a)\n\n";
+    let profile = read([SAMPLE, &SAMPLE.replace("1.0:", "3.0:"), sums].concat());
+    assert_eq!(Costs::of(&profile, "offcpu-time").graph.total, 900);
+    assert_eq!(profile.timeline.unwrap().span.to, 2_000_000_001);
+}
+
+#[test]
+fn an_object_without_any_name_is_wanted() {
+    let nameless = "a 1 2.0: 5 e:\n\t10 [unknown] (/gone)\n\t20 [unknown] (/a)\n\t30 [unknown] ([unknown])\n\n";
+    let profile = read([SAMPLE, nameless].concat());
+    assert_eq!(
+        support::wanted(&profile),
+        [("/gone", profscope_model::profile::Lack::Missing)]
+    );
+}
+
+#[test]
+fn a_cut_behind_the_first_line_of_a_new_thread_is_noticed_without_time_stamps() {
+    let whole = "a 7/7\n\t          401000 leaf\n\t          402000 main\n\n";
+    assert!(warns(&read(format!("{whole}b 7/8\n")), "cut off"));
+    assert_eq!(read(format!("{whole}Thanks\n")).notes.warnings, []);
+}

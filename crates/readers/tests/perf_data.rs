@@ -44,6 +44,7 @@ fn a_recording_has_the_events_threads_and_stacks_of_its_text() {
         assert_same(&profile, &read(text_of(name)));
         assert_eq!(profile.notes.warnings, [], "{name}");
         assert_eq!(wanted(&profile), [], "{name}");
+        assert!(!profile.capabilities.has_cut_stacks, "{name}");
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::archives::{Input, inputs_of};
 use super::executables::executables;
-use super::finder;
+use super::finder::OnThisMachine;
 use super::slices::on_disk;
 use crate::options::Reading;
 use crate::terminal::{self, progress::WithProgress};
 use anyhow::{Context, Result, ensure};
-use profscope_model::profile::{CompanionUse, LeftOut, Merged, Profile, Verdict, Warning};
+use profscope_model::profile::{LeftOut, Merged, Profile, Warning};
 use profscope_model::{Error, ErrorKind};
 use profscope_readers::binaries::{Companion, Companions, Kind, Options, Source};
 use profscope_readers::given::{self, GivenFile};
@@ -61,6 +61,23 @@ impl<'a> NamedFile<'a> {
             None => on_disk(self.path),
         }
     }
+
+    fn read_once(&self, aids: Aids) -> profscope_model::Result<Profile> {
+        if let Some(bytes) = self.unpacked {
+            return input::read_with(bytes.as_slice(), aids);
+        }
+        if self.is_stdin() {
+            let stdin = WithProgress::new(std::io::stdin(), &self.name(), None);
+            return input::read_with(stdin, aids);
+        }
+        let file = File::open(self.path)?;
+        let size = Some(file.metadata()?)
+            .filter(Metadata::is_file)
+            .map(|file| file.len());
+        unless_changed(&file, || {
+            input::read_with(WithProgress::new(&file, &self.name(), size), aids)
+        })
+    }
 }
 
 impl GivenFile for NamedFile<'_> {
@@ -99,33 +116,25 @@ impl GivenFile for NamedFile<'_> {
             executable.or(self.executable).and_then(Self::source),
             self.source(),
         );
+        let plain_file =
+            Some(self.path).filter(|_| self.unpacked.is_none() && self.can_be_read_again());
+        let companions = Companions::new(
+            companions.iter().filter_map(companion).collect(),
+            self.options,
+        )
+        .with_finder(OnThisMachine::new(plain_file));
         let aids = Aids {
             executable: executable.as_deref(),
-            companions: &Companions::new(
-                companions.iter().filter_map(companion).collect(),
-                self.options,
-            ),
+            companions: &companions,
             file: own.as_deref(),
         };
-        let read = if let Some(bytes) = self.unpacked {
-            input::read_with(bytes.as_slice(), aids)
-        } else if self.is_stdin() {
-            input::read_with(
-                WithProgress::new(std::io::stdin(), &self.name(), None),
-                aids,
-            )
-        } else {
-            let file = File::open(self.path)?;
-            let size = Some(file.metadata()?)
-                .filter(Metadata::is_file)
-                .map(|file| file.len());
-            unless_changed(&file, || {
-                input::read_with(WithProgress::new(&file, &self.name(), size), aids)
-            })
+        let profile = loop {
+            let profile = self.read_once(aids).map_err(with_advice)?;
+            if !(companions.wants_another_reading() && self.can_be_read_again()) {
+                break profile;
+            }
         };
-        let profile = read.map_err(with_advice)?;
         tell_notes(&self.name(), &profile);
-        warn_of_newer_files(self.path, &profile, companions);
         self.told
             .borrow_mut()
             .extend_from_slice(&profile.notes.warnings);
@@ -151,7 +160,6 @@ pub(super) fn sum_of_inputs(inputs: &[Input], reading: &Reading) -> Result<Merge
     let options = Options {
         inlined_code: reading.inlined_code(),
         most_instructions: reading.most_instructions,
-        finder: Some(finder::find),
     };
     let added: Vec<_> = executables
         .iter()
@@ -231,30 +239,6 @@ fn tell_left_out(left_out: &[LeftOut], inputs: &[Input], executables: &[Input]) 
     for LeftOut { name, error } in others {
         if error.kind != ErrorKind::NeedsProfile || !in_folders.contains(name) {
             terminal::warn(&format!("{name} was left out. {error}"));
-        }
-    }
-}
-
-/// A file that the tool found by its name alone may have been built again since, in a way that no address gives away.
-fn warn_of_newer_files(recording: &Path, profile: &Profile, given: &[&NamedFile]) {
-    // The files of /proc have no size, and are always new.
-    let written = |path: &Path| {
-        path.metadata()
-            .ok()
-            .filter(|file| file.is_file() && file.len() > 0)?
-            .modified()
-            .ok()
-    };
-    let Some(recorded) = written(recording) else {
-        return;
-    };
-    for CompanionUse { name, verdict } in &profile.notes.companions.uses {
-        let is_found =
-            *verdict == Verdict::MatchedByName && given.iter().all(|file| file.name() != *name);
-        if is_found && written(Path::new(name)) > Some(recorded) {
-            terminal::warn(&format!(
-                "{name} is newer than the recording, so it may be another build, with other names."
-            ));
         }
     }
 }

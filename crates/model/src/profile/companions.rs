@@ -23,7 +23,7 @@ pub enum InlinedCode {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lack {
     Missing,
-    /// A file of its name has another build id, or is for another processor.
+    /// A file of its name has another build id, is for another processor, or cannot be shown to be the recorded one.
     OtherBuild,
     /// A file of its name was used, but the profile's addresses do not fit its code.
     Misfit,
@@ -45,7 +45,11 @@ pub struct WantedFile {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     MatchedByBuildId,
+    /// It is the very file that was mapped, as it was then.
+    Unchanged,
     MatchedByName,
+    /// It was matched by its name and used, but the profile's addresses do not fit its code.
+    Misfit,
     /// With the reason, as a sentence.
     Refused(String),
 }
@@ -69,27 +73,32 @@ pub struct CompanionNotes {
 impl CompanionNotes {
     pub(super) fn note_use(&mut self, new: CompanionUse) {
         // A file that was matched by its name may turn out not to fit.
-        if matches!(new.verdict, Verdict::Refused(_)) {
-            self.uses
-                .retain(|old| old.name != new.name || old.verdict != Verdict::MatchedByName);
+        if matches!(new.verdict, Verdict::Refused(_) | Verdict::Misfit) {
+            self.uses.retain(|old| {
+                old.name != new.name
+                    || !matches!(old.verdict, Verdict::MatchedByName | Verdict::Unchanged)
+            });
         }
         if !self.uses.contains(&new) {
             self.uses.push(new);
         }
     }
 
-    /// Adds to what other files of a sum have noted. A single file notes each object once.
+    pub(super) fn want(&mut self, new: WantedFile) {
+        let mut known = self.wanted.iter_mut();
+        match known.find(|known| known.object == new.object && known.lack == new.lack) {
+            Some(known) => known.cut_stacks = known.cut_stacks.saturating_add(new.cut_stacks),
+            None => self.wanted.push(new),
+        }
+    }
+
+    /// Adds to what other files of a sum have noted.
     pub(super) fn absorb(&mut self, more: &Self) {
         for new in &more.uses {
             self.note_use(new.clone());
         }
-        let known_count = self.wanted.len();
         for new in &more.wanted {
-            let mut known = self.wanted[..known_count].iter_mut();
-            match known.find(|known| known.object == new.object && known.lack == new.lack) {
-                Some(known) => known.cut_stacks = known.cut_stacks.saturating_add(new.cut_stacks),
-                None => self.wanted.push(new.clone()),
-            }
+            self.want(new.clone());
         }
         self.inlined_code = self.inlined_code.or(more.inlined_code);
     }
@@ -110,7 +119,12 @@ impl CompanionNotes {
         };
         let kinds = [
             (Verdict::MatchedByBuildId, "Matched by build id"),
+            (Verdict::Unchanged, "Unchanged since the recording"),
             (Verdict::MatchedByName, "Matched by name only"),
+            (
+                Verdict::Misfit,
+                "Matched by name, but most likely another build",
+            ),
         ];
         let sentences: Vec<_> = kinds.into_iter().filter_map(sentence).collect();
         (!sentences.is_empty()).then(|| sentences.join(" "))

@@ -25,7 +25,7 @@ impl Builder {
     }
 
     pub fn want_file(&mut self, wanted: WantedFile) {
-        self.profile.notes.companions.wanted.push(wanted);
+        self.profile.notes.companions.want(wanted);
     }
 
     /// Says that some cost lies in inlined code, and where the profile puts it.

@@ -13,7 +13,7 @@ const CORE_KINDS: [&str; 6] = [
 ];
 
 /// Without periods, an event only counts its samples.
-pub(super) fn describe(name: &[u8], period: Option<i64>) -> Event {
+pub(in crate::formats) fn describe(name: &[u8], period: Option<i64>) -> Event {
     let name = match name {
         [] | b"samples" => "period".into(),
         name => String::from_utf8_lossy(name),
@@ -24,6 +24,11 @@ pub(super) fn describe(name: &[u8], period: Option<i64>) -> Event {
         (_, Some("offcpu-time")) => Event::new(&name, "Time off the CPU", Unit::NANOSECONDS),
         _ => Event::new(&name, "", Unit::Count),
     }
+}
+
+/// Whether it is the event that `--off-cpu` adds.
+pub(super) fn is_off_cpu(name: &[u8]) -> bool {
+    name.starts_with(b"offcpu-time")
 }
 
 /// Whether its samples are taken as a thread leaves the CPU.

@@ -1,5 +1,7 @@
 //! The comments that `perf script --header` prints before the samples.
 
+use super::cuts::DepthLimit;
+use hashbrown::HashMap;
 use profscope_model::profile::{Builder, FactKey};
 
 /// The header's keys that redaction removes, each with its label.
@@ -20,6 +22,8 @@ const PUBLIC_FACTS: [(&str, &str); 5] = [
 #[derive(Default)]
 pub(super) struct Header {
     pub first_event: Option<String>,
+    /// By the name of an event: its `sample_max_stack`, if it has one.
+    most_frames: HashMap<Vec<u8>, usize>,
     stated: Span,
     /// It is kept only if there is a stated one to compare it with.
     seen: Span,
@@ -43,13 +47,26 @@ impl Header {
         };
         match key {
             "event" if let Some(event) = value.strip_prefix("name = ") => {
-                self.first_event
-                    .get_or_insert_with(|| event.split(", ").next().unwrap_or(event).into());
+                let mut fields = event.split(", ");
+                let name = fields.next().unwrap_or(event);
+                self.first_event.get_or_insert_with(|| name.into());
+                let most_frames = fields.find_map(|field| {
+                    field
+                        .strip_prefix("sample_max_stack = ")?
+                        .parse::<u16>()
+                        .ok()
+                });
+                self.most_frames
+                    .extend(most_frames.map(|frames| (name.into(), frames.into())));
             }
             "time of first sample" => self.stated.first = microseconds(value),
             "time of last sample" => self.stated.last = microseconds(value),
             _ => add_fact(key, value, out),
         }
+    }
+
+    pub fn depth_limit(&self, event: &[u8]) -> DepthLimit {
+        DepthLimit::of(event, self.most_frames.get(event).copied().unwrap_or(0))
     }
 
     pub fn note_sample(&mut self, time: &[u8]) {

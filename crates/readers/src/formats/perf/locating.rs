@@ -1,12 +1,11 @@
 //! Adds what the binaries know to the frames of `perf script`: lines, instructions, and the names that perf lacked.
 
+use super::cuts::KERNEL_START;
 use super::tally::{Step, Tally, UNKNOWN_NAME};
 use hashbrown::HashMap;
 use profscope_binaries::{Companions, Locator, Role, Spot};
-use profscope_model::profile::{Builder, InlinedCode};
-
-/// Addresses from here on are the kernel's.
-const KERNEL_START: u64 = 1 << 63;
+use profscope_model::profile::{Builder, InlinedCode, Lack, WantedFile};
+use std::collections::BTreeMap;
 
 pub(super) struct Locating<'a> {
     locator: Locator<'a>,
@@ -54,6 +53,39 @@ impl<'a> Locating<'a> {
     }
 }
 
+/// Asks for each executable and library of which nothing has a name, as when it was gone by the time of `perf script`.
+pub(super) fn want_nameless_objects(out: &mut Builder) {
+    let profile = out.profile();
+    let mut has_names = BTreeMap::<&str, bool>::new();
+    for id in profile.function_ids() {
+        if let Some(object) = profile.path(profile.function(id).object) {
+            *has_names.entry(object).or_default() |= is_name(profile.name(id));
+        }
+    }
+    for known in &profile.notes.companions.wanted {
+        has_names.remove(&*known.object);
+    }
+    // Anonymous memory is called `//anon`, and a perf map adds nothing to the text.
+    let is_binary =
+        |path: &str| path.starts_with('/') && !path.starts_with("//") && !path.ends_with(".map");
+    let nameless: Vec<String> = has_names
+        .into_iter()
+        .filter(|&(object, has_names)| !has_names && is_binary(object))
+        .map(|(object, _)| object.into())
+        .collect();
+    for object in nameless {
+        out.want_file(WantedFile {
+            object,
+            lack: Lack::Missing,
+            cut_stacks: 0,
+        });
+    }
+}
+
+fn is_name(symbol: &str) -> bool {
+    symbol != UNKNOWN_NAME && !profscope_model::names::is_address(symbol)
+}
+
 fn look_up(
     locator: &mut Locator,
     host: Step,
@@ -67,7 +99,7 @@ fn look_up(
     let binary = locator.binary(object, out)?;
     let name = tally.name_of(&host);
     let text = out.profile().names.get(name.0).to_owned();
-    let is_named = text != UNKNOWN_NAME && !profscope_model::names::is_address(&text);
+    let is_named = is_name(&text);
     let address = match host.offset {
         Some(offset) if is_named => {
             locator.address_in_symbol(object, &text, offset, host.address, out)?

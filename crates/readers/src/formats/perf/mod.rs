@@ -4,6 +4,7 @@
 //! <https://github.com/torvalds/linux/blob/master/tools/perf/builtin-script.c>
 
 mod clock;
+mod cuts;
 pub(super) mod data;
 mod events;
 mod frames;
@@ -17,7 +18,10 @@ mod threads;
 mod trailers;
 mod words;
 
+pub(super) use events::describe as describe_event;
+
 use super::{Entry, LineReader, Reader};
+use cuts::Cuts;
 use frames::{FrameLine, SourceLine, padded_address, starts_with_address};
 use header::Header;
 use locating::Locating;
@@ -78,6 +82,7 @@ struct Script<'a> {
     locating: Option<Locating<'a>>,
     header: Header,
     tally: Tally,
+    cuts: Cuts,
     sample: Sample,
     sample_line: u64,
     state: State,
@@ -142,6 +147,7 @@ impl LineReader for Script<'_> {
         self.tally.finish(self.header.first_event.as_deref(), out);
         if self.has_chains {
             out.set_evidence(Evidence::Stacks);
+            self.cuts.finish(out);
         } else {
             // Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
             out.flatten_stacks();
@@ -152,6 +158,7 @@ impl LineReader for Script<'_> {
         if let Some(locating) = self.locating.take() {
             locating.finish(out);
         }
+        locating::want_nameless_objects(out);
         Ok(())
     }
 }
@@ -180,13 +187,12 @@ impl Script<'_> {
         else {
             return false;
         };
-        let command = SampleLine::untimed(&stray.text).command;
-        !command.is_empty()
-            && out
-                .profile()
-                .parts
-                .iter()
-                .any(|part| part.label.as_bytes().starts_with(command))
+        let SampleLine {
+            command, process, ..
+        } = SampleLine::untimed(&stray.text);
+        let mut labels = out.profile().parts.iter().map(|part| part.label.as_bytes());
+        // `PID/TID` marks even a thread that has had no sample yet.
+        !process.is_empty() || !command.is_empty() && labels.any(|label| label.starts_with(command))
     }
 
     /// Warns if the text is cut off, and leaves out what the cut has maimed.
@@ -206,7 +212,8 @@ impl Script<'_> {
             out.warn_incomplete(CUT_OFF);
         } else if self.state == State::Chain && self.closes_chains && is_open {
             // A copy often loses the last blank line. Its last chain is whole if it starts where others do.
-            if last.is_some_and(|step| !self.tally.is_known_root(step, out)) {
+            let is_root = |step| cuts::is_end_of_copy(step) || self.tally.is_known_root(step, out);
+            if last.is_some_and(|step| !is_root(step)) {
                 out.warn_incomplete(CUT_OFF);
             }
         }
@@ -381,6 +388,11 @@ impl Script<'_> {
                 self.sample_line,
                 "A frame of this sample names no object: it may be damaged.",
             );
+        }
+        if self.state == State::Chain {
+            let limit = self.header.depth_limit(&self.sample.event);
+            self.cuts
+                .note_printed(&mut self.sample.steps, limit, &self.tally, out);
         }
         if let Some(locating) = &mut self.locating {
             locating.locate(&mut self.sample.steps, &mut self.tally, out);

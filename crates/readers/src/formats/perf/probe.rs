@@ -27,6 +27,11 @@ fn is_whole_frame(text: &[u8]) -> bool {
     FrameLine::parse(text).is_some_and(|frame| frame.is_whole())
 }
 
+/// An address, a name and an object, however they are indented.
+fn is_named_frame(line: &[u8]) -> bool {
+    FrameLine::parse(line).is_some_and(|frame| frame.is_whole() && !frame.symbol.is_empty())
+}
+
 /// A log may have such time stamps too, so more of perf's must be on the line or the next.
 fn is_timed_sample(sample: &SampleLine, next: &[u8]) -> bool {
     let has_period =
@@ -42,7 +47,7 @@ fn is_timed_sample(sample: &SampleLine, next: &[u8]) -> bool {
         || starts_with_address(next, b'\t')
 }
 
-/// A tab and a padded address are perf's alone. Blanks in place of the tab need a sample's first line above them.
+/// A tab and a padded address are perf's alone. Without the tab, a frame needs a sample's first line above it.
 fn is_untimed_chain(line: &[u8], next: &[u8]) -> bool {
     if starts_with_address(line, b'\t') {
         return starts_with_address(next, b'\t')
@@ -50,7 +55,7 @@ fn is_untimed_chain(line: &[u8], next: &[u8]) -> bool {
     }
     let names_thread_or_event =
         |sample: SampleLine| !sample.thread.is_empty() || !sample.event.is_empty();
-    (starts_with_address(next, b'\t') || is_frame_behind_blanks(next))
+    (starts_with_address(next, b'\t') || is_frame_behind_blanks(next) || is_named_frame(next))
         && names_thread_or_event(SampleLine::untimed(line))
 }
 

@@ -1,6 +1,6 @@
 //! Turns the samples of `perf script` or `perf.data` into events, threads and stacks.
 
-use super::clock::{Clock, nanoseconds};
+use super::clock::{Clock, Stamp};
 use super::events;
 use super::frames::{FrameLine, Home};
 use super::samples::SampleLine;
@@ -39,8 +39,7 @@ pub(super) struct Step {
 #[derive(Default)]
 pub(super) struct Sample {
     pub runner: Runner,
-    /// In nanoseconds.
-    pub time: Option<i64>,
+    pub time: Option<Stamp>,
     pub event: Vec<u8>,
     pub period: Option<i64>,
     /// Innermost first.
@@ -50,7 +49,7 @@ pub(super) struct Sample {
 impl Sample {
     pub fn start(&mut self, line: &SampleLine) {
         self.runner.read(line);
-        self.time = nanoseconds(line.time);
+        self.time = Stamp::parse(line.time);
         line.event.clone_into(&mut self.event);
         self.period = line.period;
         self.steps.clear();
@@ -223,15 +222,14 @@ impl Tally {
             out.frame_of(None, unknown)
         });
         out.add_stack(leaf, &self.costs);
-        let Some(time) = sample.time else {
+        let Some(stamp) = sample.time else {
             if !std::mem::replace(&mut self.lacks_times, true) {
                 out.give_up_time();
             }
             return;
         };
-        self.clock.note(time);
         let timed = profile::Sample {
-            time,
+            time: self.clock.note(stamp),
             leaf: Some(leaf),
             kind: sampled.kind,
             count: 1,
@@ -253,7 +251,7 @@ impl Tally {
                 .get_or_insert_with(|| SampledEvent::new(None, out));
         }
         *self.events.entry_ref(&sample.event[..]).or_insert_with(|| {
-            let event = out.event(events::describe(&sample.event, sample.period));
+            let event = out.event(super::describe_event(&sample.event, sample.period));
             SampledEvent::new(Some(event), out)
         })
     }

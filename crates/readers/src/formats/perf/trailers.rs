@@ -13,7 +13,7 @@ pub(super) fn without_trailers(text: &[u8]) -> &[u8] {
     let mut previous_end = 0;
     for range in words(text) {
         let word = &text[range.clone()];
-        if KEYWORDS.iter().any(|keyword| word.starts_with(keyword)) || is_branch_record(word) {
+        if is_keyword(word) || is_branch_record(word) {
             return &text[..first.unwrap_or(previous_end)];
         }
         // A physical address has no blank before its padding, and so is narrower than any other.
@@ -47,6 +47,14 @@ pub(super) fn without_branch_target(text: &[u8]) -> &[u8] {
         .filter(|&at| at == 0 || text[at - 1] == b' ')
         .find(leads_to_address);
     arrow.map_or(text, |at| text[..at].trim_ascii_end())
+}
+
+/// A number may follow it at once, as in `ABI:2`. Anything else makes it a name, such as `IPC::Channel::Send`.
+fn is_keyword(word: &[u8]) -> bool {
+    let mut rests = KEYWORDS
+        .iter()
+        .filter_map(|keyword| word.strip_prefix(*keyword));
+    rests.any(|rest| rest.iter().all(u8::is_ascii_digit))
 }
 
 /// `4K`, `2M` or `N/A`.

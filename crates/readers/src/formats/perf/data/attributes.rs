@@ -1,6 +1,8 @@
 //! How one event was recorded (`struct perf_event_attr`), which decides the fields of its samples.
 
 use super::fields::Fields;
+use crate::formats::perf::cuts::DepthLimit;
+use crate::formats::perf::events;
 
 /// The fields that a sample may have, as the bits of [`Attributes::sample_fields`].
 pub(super) mod field {
@@ -52,12 +54,13 @@ const SOFTWARE_EVENTS: [&str; 10] = [
     "dummy",
 ];
 
+const IS_INHERITED: u64 = 1 << 1;
 const EXCLUDES_USER: u64 = 1 << 4;
 const EXCLUDES_KERNEL: u64 = 1 << 5;
 const USES_FREQUENCY: u64 = 1 << 10;
 const ALL_RECORDS_HAVE_IDS: u64 = 1 << 18;
 /// The struct has grown with the kernel. This much of it is read, and what an older one lacks is 0.
-const BYTES_READ: usize = 88;
+const BYTES_READ: usize = 112;
 
 pub(super) struct Attributes {
     /// As the user wrote it, if the file still says so.
@@ -73,6 +76,10 @@ pub(super) struct Attributes {
     pub user_registers: u64,
     /// Records other than samples end in some of a sample's fields.
     pub has_trailers: bool,
+    /// New threads get counters of their own.
+    is_inherited: bool,
+    /// The most addresses in a call chain. 0 leaves that to the system.
+    most_frames: u16,
 }
 
 impl Attributes {
@@ -85,6 +92,8 @@ impl Attributes {
         let (kind, _size, config, period) = (own.u32()?, own.u32()?, own.u64()?, own.u64()?);
         let (sample_fields, counter_fields, flags) = (own.u64()?, own.u64()?, own.u64()?);
         let _wakeups_and_further_config = own.words(3)?;
+        let (branch_kinds, user_registers) = (own.u64()?, own.u64()?);
+        let _stack_size_clock_and_watermark = own.bytes(20)?;
         Some(Self {
             name: usual_name(kind, config, flags),
             is_tracepoint: kind == TRACEPOINT,
@@ -95,9 +104,11 @@ impl Attributes {
             },
             sample_fields,
             counter_fields,
-            branch_kinds: own.u64()?,
-            user_registers: own.u64()?,
+            branch_kinds,
+            user_registers,
             has_trailers: flags & ALL_RECORDS_HAVE_IDS != 0,
+            is_inherited: flags & IS_INHERITED != 0,
+            most_frames: own.u16()?,
         })
     }
 
@@ -108,6 +119,20 @@ impl Attributes {
     /// How many of these fields its samples have.
     pub fn count(&self, fields: u64) -> usize {
         (self.sample_fields & fields).count_ones() as usize
+    }
+
+    /// Whether the counters in a sample are those of its thread alone.
+    pub fn counts_by_thread(&self) -> bool {
+        self.is_inherited && self.has(field::THREAD)
+    }
+
+    pub fn depth_limit(&self) -> DepthLimit {
+        DepthLimit::of(self.name.as_bytes(), self.most_frames.into())
+    }
+
+    /// Newer versions of perf keep the thread, the period and the call chain of an off-CPU sample in its raw data.
+    pub fn has_sample_in_raw_data(&self) -> bool {
+        self.has(field::RAW) && events::is_off_cpu(self.name.as_bytes())
     }
 
     /// As with `--call-graph dwarf`.

@@ -6,7 +6,7 @@ use super::damaged;
 use super::fields::{Fields, Words};
 use crate::formats::perf::header;
 use hashbrown::HashMap;
-use profscope_binaries::{BuildId, Machine, Source};
+use profscope_binaries::{BuildId, Host, Machine, Source};
 use profscope_model::profile::Builder;
 use profscope_model::{Error, Result, limits};
 
@@ -95,7 +95,7 @@ pub(super) struct Description {
     /// By path. perf lists only the files in which a sample fell, and none at all with `-z` or in a pipe.
     pub build_ids: HashMap<String, BuildId>,
     pub machine: Option<Machine>,
-    pub kernel_release: String,
+    pub host: Host,
 }
 
 impl Description {
@@ -201,7 +201,8 @@ impl Description {
         };
         header::add_fact(key, &value, out);
         match (number, &*value) {
-            (feature::KERNEL_RELEASE, _) => self.kernel_release = value,
+            (feature::HOST, _) => self.host.name = value,
+            (feature::KERNEL_RELEASE, _) => self.host.kernel_release = value,
             (feature::ARCHITECTURE, "x86_64") => self.machine = Some(Machine::X86_64),
             (feature::ARCHITECTURE, "aarch64" | "arm64") => self.machine = Some(Machine::Aarch64),
             (feature::ARCHITECTURE, _) => self.machine = Some(Machine::Other),

@@ -4,12 +4,14 @@
 //! The layout is in `tools/perf/Documentation/perf.data-file-format.txt` of Linux, and the records are in
 //! `include/uapi/linux/perf_event.h`.
 
+mod address_space;
 mod attributes;
 mod description;
 mod fields;
 mod order;
 mod processes;
 mod records;
+mod registers;
 mod replay;
 mod sample;
 mod stacks;

@@ -1,12 +1,13 @@
 //! What each thread is called and what code each process has mapped, as the recording goes on.
 
+use super::address_space::{AddressSpace, Mapping};
 use super::fields::Fields;
 use super::records::{Record, kind};
 use hashbrown::HashMap;
-use profscope_binaries::BuildId;
+use profscope_binaries::{BuildId, FileMapping, Inode};
 use profscope_model::profile::KERNEL_OBJECT;
 use profscope_model::{Result, limits};
-use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// The process under which perf lists the kernel and its modules.
@@ -18,6 +19,7 @@ const MAPPING_HAS_BUILD_ID: u16 = 1 << 14;
 const NAMED_BY_EXEC: u16 = 1 << 13;
 /// perf made the record up, for a process that was running already and lists its own mappings.
 const FORK_IS_MADE_UP: u16 = 1 << 13;
+const SYMBOL_IS_GONE: u16 = 1 << 0;
 
 /// Memory that belongs to no file starts with one of these. Its code was written by a JIT compiler.
 const ANONYMOUS: [&str; 6] = [
@@ -31,70 +33,25 @@ const ANONYMOUS: [&str; 6] = [
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum MappedFile {
-    /// With its build id, if `--buildid-mmap` put that into the record.
-    Binary(String, Option<BuildId>),
+    Binary {
+        path: String,
+        /// With `--buildid-mmap`, the record has this in place of the inode.
+        build_id: Option<BuildId>,
+        mapping: Option<FileMapping>,
+    },
     /// The code that this process compiled.
     Jit(u32),
     /// The kernel, or a module with its path.
     Kernel(String),
-}
-
-#[derive(Clone, Copy)]
-struct Mapping {
-    end: u64,
-    /// An address less this is a place in the file.
-    bias: u64,
-    file: usize,
-}
-
-/// Where an address leads.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct FilePlace {
-    /// Into [`Processes::files`].
-    pub file: usize,
-    /// In a binary, the offset. Lists of symbols go by the address itself.
-    pub offset: u64,
-}
-
-/// By start. No two overlap.
-#[derive(Clone, Default)]
-pub(super) struct AddressSpace(BTreeMap<u64, Mapping>);
-
-impl AddressSpace {
-    pub fn place(&self, address: u64) -> Option<FilePlace> {
-        let (_, mapping) = self.0.range(..=address).next_back()?;
-        (address < mapping.end).then(|| FilePlace {
-            file: mapping.file,
-            offset: address.wrapping_sub(mapping.bias),
-        })
-    }
-
-    /// It cuts into those that it overlaps.
-    fn map(&mut self, start: u64, new: Mapping) {
-        let below = self.0.range(..new.end).rev();
-        let overlapped: Vec<_> = below
-            .take_while(|(_, old)| old.end > start)
-            .map(|(&start, &old)| (start, old))
-            .collect();
-        for (old_start, old) in overlapped {
-            self.0.remove(&old_start);
-            if old_start < start {
-                self.0.insert(old_start, Mapping { end: start, ..old });
-            }
-            if old.end > new.end {
-                self.0.insert(new.end, old);
-            }
-        }
-        self.0.insert(start, new);
-    }
+    /// One function that the kernel has compiled, such as a BPF program.
+    KernelFunction(String),
 }
 
 #[derive(Default)]
 pub(super) struct Processes {
     pub files: Vec<MappedFile>,
     file_index: HashMap<MappedFile, usize>,
-    /// A child shares its parent's until either changes it.
-    spaces: HashMap<i32, Rc<AddressSpace>>,
+    spaces: HashMap<i32, AddressSpace>,
     thread_names: HashMap<i32, Rc<str>>,
     /// The symbol by which the kernel's mapping is named, and its address.
     pub kernel_anchor: Option<(String, u64)>,
@@ -104,7 +61,7 @@ pub(super) struct Processes {
 
 impl Processes {
     pub fn space(&self, process: i32) -> Option<&AddressSpace> {
-        self.spaces.get(&process).map(|space| &**space)
+        self.spaces.get(&process)
     }
 
     /// As perf has it.
@@ -122,11 +79,12 @@ impl Processes {
             .unwrap_or_else(unnamed)
     }
 
-    /// Takes a record of a mapping, a name or a fork. Gives whether it was whole.
+    /// Takes a record of a mapping, a name, a fork or a symbol of the kernel. Gives whether it was whole.
     pub fn follow(&mut self, record: &Record) -> Result<bool> {
         let outcome = match record.kind {
             kind::THREAD_NAME => self.rename(record.flags, record.fields()),
             kind::FORK => self.fork(record.flags, record.fields()),
+            kind::KERNEL_SYMBOL => self.add_kernel_function(record.fields()),
             _ => self.map(record),
         };
         self.entries += 1;
@@ -151,8 +109,10 @@ impl Processes {
             None => self.thread_names.remove(&thread),
         };
         if process != parent_process && flags & FORK_IS_MADE_UP == 0 {
-            let inherited = self.spaces.get(&parent_process).cloned();
-            self.spaces.insert(process, inherited.unwrap_or_default());
+            let parent = self.spaces.entry(parent_process).or_default();
+            self.entries += parent.compact() as u64;
+            let inherited = parent.clone();
+            self.spaces.insert(process, inherited);
         }
         Some(())
     }
@@ -161,11 +121,20 @@ impl Processes {
         let mut fields = record.fields();
         let (process, _thread) = (fields.id()?, fields.id()?);
         let (start, length, offset) = (fields.u64()?, fields.u64()?, fields.u64()?);
-        let mut build_id = None;
+        let (mut build_id, mut mapping) = (None, None);
         if record.kind == kind::DETAILED_MAPPING {
             let (identity, _protection_and_flags) = (fields.bytes(24)?, fields.u64()?);
             if record.flags & MAPPING_HAS_BUILD_ID != 0 {
                 build_id = BuildId::new(identity[4..].get(..identity[0].into())?);
+            } else {
+                let mut identity = Fields(identity);
+                let (_device, number, generation) =
+                    (identity.u64()?, identity.u64()?, identity.u64()?);
+                mapping = Some(FileMapping {
+                    inode: Inode { number, generation },
+                    offset,
+                    length,
+                });
             }
         }
         let path = fields.text();
@@ -179,52 +148,44 @@ impl Processes {
             None if ANONYMOUS.iter().any(|name| path.starts_with(name)) => {
                 (MappedFile::Jit(process as u32), 0)
             }
-            None if path == "[vdso]" => (MappedFile::Binary(path, build_id), start),
-            None => (
-                MappedFile::Binary(path, build_id),
-                start.wrapping_sub(offset),
-            ),
+            None => {
+                let offset = if path == "[vdso]" { 0 } else { offset };
+                let binary = MappedFile::Binary {
+                    path,
+                    build_id,
+                    mapping,
+                };
+                (binary, start.wrapping_sub(offset))
+            }
         };
+        self.add(process, start..start.saturating_add(length), bias, file);
+        Some(())
+    }
+
+    /// One that is gone stays mapped: no sample falls there until other code takes its place.
+    fn add_kernel_function(&mut self, mut fields: Fields) -> Option<()> {
+        let (start, length) = (fields.u64()?, fields.u32()?);
+        let (_kind, flags) = (fields.u16()?, fields.u16()?);
+        if flags & SYMBOL_IS_GONE == 0 {
+            let addresses = start..start.saturating_add(length.into());
+            self.add(
+                KERNEL,
+                addresses,
+                0,
+                MappedFile::KernelFunction(fields.text()),
+            );
+        }
+        Some(())
+    }
+
+    fn add(&mut self, process: i32, Range { start, end }: Range<u64>, bias: u64, file: MappedFile) {
         let file = *self.file_index.entry(file.clone()).or_insert_with(|| {
             self.files.push(file);
             self.files.len() - 1
         });
-        let end = start.saturating_add(length);
-        let space = self.spaces.entry(process).or_default();
-        if Rc::strong_count(space) > 1 {
-            self.entries += space.0.len() as u64;
-        }
         if start < end {
-            Rc::make_mut(space).map(start, Mapping { end, bias, file });
+            let space = self.spaces.entry(process).or_default();
+            space.map(start, Mapping { end, bias, file });
         }
-        Some(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_mapping_cuts_into_older_ones_whose_rest_keeps_its_offsets() {
-        let mut space = AddressSpace::default();
-        let mapping = |end, bias, file| Mapping { end, bias, file };
-        space.map(100, mapping(200, 100, 0));
-        space.map(210, mapping(220, 0, 1));
-        space.map(140, mapping(150, 130, 2));
-        space.map(190, mapping(230, 190, 3));
-        let place = |address| space.place(address).map(|place| (place.file, place.offset));
-        assert_eq!(
-            [99, 139, 140, 150, 189, 215, 230].map(place),
-            [
-                None,
-                Some((0, 39)),
-                Some((2, 10)),
-                Some((0, 50)),
-                Some((0, 89)),
-                Some((3, 25)),
-                None
-            ]
-        );
     }
 }

@@ -16,6 +16,7 @@ pub(super) mod kind {
     pub const LOST_SAMPLES: u32 = 13;
     pub const SWITCH: u32 = 14;
     pub const SWITCH_OF_CPU: u32 = 15;
+    pub const KERNEL_SYMBOL: u32 = 17;
     pub const DEFERRED_CALL_CHAIN: u32 = 22;
     pub const FIRST_OF_PERF: u32 = 64;
     pub const ATTRIBUTES: u32 = 64;

@@ -9,6 +9,7 @@ use super::records::{self, Ending, Record, kind};
 use super::sample::{BRANCHES_ARE_CALL_STACK, Moment, RawSample};
 use super::stacks::{Context, Mode, Stacks};
 use crate::formats::perf::LOST_SAMPLES;
+use crate::formats::perf::clock::{Stamp, as_printed};
 use crate::formats::perf::switches::{Reason, Switch};
 use crate::formats::perf::tally::{Sample, Tally};
 use hashbrown::HashMap;
@@ -19,6 +20,8 @@ use std::io::Read;
 
 const SWITCHES_OUT: u16 = 1 << 13;
 const IS_PREEMPTED: u16 = 1 << 14;
+/// The samples were not lost, but dropped by the filter that the user gave with `--filter`.
+const WERE_FILTERED: u16 = 1 << 15;
 const UPDATE_OF_NAME: u64 = 2;
 
 const DAMAGED_RECORD: &str = "Some records are damaged, and were left out.";
@@ -32,14 +35,16 @@ pub(super) struct Replay<'a> {
     stacks: Option<Stacks<'a>>,
     tally: Tally,
     sample: Sample,
-    /// By id: what a counter had counted at its last sample.
-    counted: HashMap<u64, u64>,
+    /// What each counter had counted at its last sample.
+    counted: HashMap<CounterKey, u64>,
     has_chains: bool,
 }
 
-/// To the microsecond, as `perf script` prints it. The lengths of waits then agree with those of its text.
-fn printed_time(moment: Moment) -> Option<i64> {
-    i64::try_from(moment.time? / 1000 * 1000).ok()
+/// What the kernel counts in one place: an event on one processor, and for an inherited event in one thread.
+#[derive(PartialEq, Eq, Hash)]
+struct CounterKey {
+    id: u64,
+    thread: Option<i32>,
 }
 
 impl<'a> Replay<'a> {
@@ -113,9 +118,12 @@ impl<'a> Replay<'a> {
             let is_whole = match record.kind {
                 kind::SAMPLE => self.count(&record, out).is_some(),
                 kind::SWITCH | kind::SWITCH_OF_CPU => self.switch(&record, out).is_some(),
-                kind::MAPPING | kind::DETAILED_MAPPING | kind::THREAD_NAME | kind::FORK => {
-                    self.processes.follow(&record)?
-                }
+                kind::MAPPING
+                | kind::DETAILED_MAPPING
+                | kind::THREAD_NAME
+                | kind::FORK
+                | kind::KERNEL_SYMBOL => self.processes.follow(&record)?,
+                kind::LOST_SAMPLES if record.flags & WERE_FILTERED != 0 => true,
                 kind::LOST | kind::LOST_SAMPLES => {
                     out.warn_file_incomplete(LOST_SAMPLES);
                     true
@@ -142,7 +150,8 @@ impl<'a> Replay<'a> {
                 "copied stacks of another processor than x86-64 and AArch64",
             ));
         }
-        self.has_chains |= event.has(field::CALL_CHAIN) || event.copies_stacks();
+        self.has_chains |=
+            event.has(field::CALL_CHAIN) || event.copies_stacks() || event.has_sample_in_raw_data();
         let sample = &mut self.sample;
         let Moment {
             process, thread, ..
@@ -150,7 +159,7 @@ impl<'a> Replay<'a> {
         sample
             .runner
             .set(&self.processes.thread_name(thread), thread, process);
-        sample.time = printed_time(raw.moment);
+        sample.time = raw.moment.time.and_then(Stamp::of_record);
         sample.steps.clear();
         let mut context = Context {
             description,
@@ -182,10 +191,16 @@ impl<'a> Replay<'a> {
         }
         // A group's sample is one of each of its events that has counted on since the last.
         for counter in &raw.counters {
-            let event = description.event_with_id(counter.id)?;
-            let before = self.counted.insert(counter.id, counter.value).unwrap_or(0);
-            if counter.value > before {
-                count_as(&description.events[event], counter.value - before);
+            let counted_event = &description.events[description.event_with_id(counter.id)?];
+            let key = CounterKey {
+                id: counter.id,
+                thread: event.counts_by_thread().then_some(thread),
+            };
+            let before = self.counted.insert(key, counter.value).unwrap_or(0);
+            // A count that falls has started anew, as for a new thread with the id of an old one.
+            let increase = counter.value.checked_sub(before).unwrap_or(counter.value);
+            if increase > 0 {
+                count_as(counted_event, increase);
             }
         }
         Some(())
@@ -204,7 +219,8 @@ impl<'a> Replay<'a> {
             moment.thread,
             moment.process,
         );
-        self.tally.switch(runner, printed_time(moment), switch, out);
+        self.tally
+            .switch(runner, moment.time.and_then(as_printed), switch, out);
         Some(())
     }
 

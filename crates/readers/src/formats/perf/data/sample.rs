@@ -106,34 +106,55 @@ impl<'a> RawSample<'a> {
         };
         let chain_length = optional(fields, field::CALL_CHAIN, 0)?;
         let call_chain = fields.words(chain_length)?;
-        let (mut user_registers, mut user_stack) = (Words::default(), [].as_slice());
-        if event.copies_stacks() {
-            skip_raw_data_and_branches(fields, event)?;
-            let kind = fields.u64()?;
-            let registers = fields.words(if kind == 0 {
-                0
-            } else {
-                event.user_registers.count_ones().into()
-            })?;
-            if kind == REGISTERS_OF_64_BITS {
-                user_registers = registers;
-            }
-            let room = fields.u64()?;
-            if room > 0 {
-                let (copy, used) = (fields.bytes(room)?, fields.u64()?);
-                user_stack = Fields(copy).bytes(used)?;
-            }
-        }
-        Some(Self {
+        let mut sample = Self {
             address,
             moment,
             period,
             counters,
             call_chain,
-            user_registers,
-            user_stack,
-        })
+            user_registers: Words::default(),
+            user_stack: &[],
+        };
+        if event.has_sample_in_raw_data() {
+            sample.take_from_raw_data(raw_data(fields)?)?;
+        } else if event.has(field::USER_REGISTERS) {
+            skip_raw_data_and_branches(fields, event)?;
+            sample.take_user_state(fields, event)?;
+        }
+        Some(sample)
     }
+
+    fn take_from_raw_data(&mut self, mut raw: Fields<'a>) -> Option<()> {
+        (self.moment.process, self.moment.thread) = (raw.id()?, raw.id()?);
+        self.period = raw.u64()?;
+        let chain_length = raw.u64()?;
+        self.call_chain = raw.words(chain_length)?;
+        Some(())
+    }
+
+    fn take_user_state(&mut self, fields: &mut Fields<'a>, event: &Attributes) -> Option<()> {
+        let kind = fields.u64()?;
+        let registers = fields.words(if kind == 0 {
+            0
+        } else {
+            event.user_registers.count_ones().into()
+        })?;
+        if kind == REGISTERS_OF_64_BITS {
+            self.user_registers = registers;
+        }
+        if event.has(field::USER_STACK)
+            && let room @ 1.. = fields.u64()?
+        {
+            let (copy, used) = (fields.bytes(room)?, fields.u64()?);
+            self.user_stack = Fields(copy).bytes(used)?;
+        }
+        Some(())
+    }
+}
+
+fn raw_data<'a>(fields: &mut Fields<'a>) -> Option<Fields<'a>> {
+    let size = fields.u32()?;
+    fields.bytes(size.into()).map(Fields)
 }
 
 fn read_counters(fields: &mut Fields, layout: u64) -> Option<Vec<Counter>> {
@@ -160,8 +181,7 @@ fn read_counters(fields: &mut Fields, layout: u64) -> Option<Vec<Counter>> {
 
 fn skip_raw_data_and_branches(fields: &mut Fields, event: &Attributes) -> Option<()> {
     if event.has(field::RAW) {
-        let size = fields.u32()?;
-        fields.bytes(size.into())?;
+        raw_data(fields)?;
     }
     if event.has(field::BRANCHES) {
         let has = |kind| u64::from(event.branch_kinds & kind != 0);

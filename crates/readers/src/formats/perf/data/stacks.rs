@@ -1,14 +1,17 @@
 //! From the addresses of a sample to its frames. Each address is looked up only once.
 
-use super::attributes::Attributes;
+use super::address_space::{AddressSpace, FilePlace};
+use super::attributes::{Attributes, field};
 use super::description::Description;
-use super::processes::{AddressSpace, FilePlace, KERNEL, MappedFile, Processes};
+use super::processes::{KERNEL, MappedFile, Processes};
+use super::registers;
 use super::sample::RawSample;
+use crate::formats::perf::cuts::{self, Cuts, Depth, EarlyEnd};
 use crate::formats::perf::tally::{Step, Tally};
 use hashbrown::HashMap;
 use profscope_binaries::{
-    Caller, Companions, KernelImage, Locator, Machine, ObjectId, Registers, Role, StackCopy,
-    SymbolTable, UnwindRule, kernel_symbols, perf_map,
+    Caller, Companions, KernelImage, Locator, ObjectId, Registers, Role, StackCopy, SymbolTable,
+    UnwindRule, kernel_symbols, perf_map,
 };
 use profscope_model::names::demangled_briefly;
 use profscope_model::profile::{Builder, InlinedCode, KERNEL_OBJECT, Lack, WantedFile};
@@ -21,31 +24,6 @@ const USER_MARK: u64 = -512i64 as u64;
 
 /// A copy has at most 64 kB, and a frame takes 8 bytes or more. Only faulty tables lead further.
 const MOST_UNWOUND_FRAMES: usize = 8192;
-/// Stacks that end early are worth a warning if they are more than one in this many. The loader's always do.
-const NOTABLE_SHARE: u64 = 100;
-
-/// By perf's number of a register: DWARF's.
-const X86_REGISTERS: [(u32, u16); 16] = [
-    (0, 0),
-    (1, 3),
-    (2, 2),
-    (3, 1),
-    (4, 4),
-    (5, 5),
-    (6, 6),
-    (7, 7),
-    (16, 8),
-    (17, 9),
-    (18, 10),
-    (19, 11),
-    (20, 12),
-    (21, 13),
-    (22, 14),
-    (23, 15),
-];
-const X86_PROGRAM_COUNTER: u32 = 8;
-/// Both number the registers before it alike.
-const AARCH64_PROGRAM_COUNTER: u32 = 32;
 
 /// Whose code an address is.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,26 +55,27 @@ enum WayOut {
     Rule(UnwindRule),
     /// The object's binary would tell.
     NeedsBinary(ObjectId),
+    /// The process starts in this code.
+    None,
     Unknown,
 }
 
-/// How many of the copied stacks ended in each way.
-#[derive(Default)]
-struct Endings {
-    all: u64,
-    without_binary: u64,
-    beyond_copy: u64,
-    without_rule: u64,
+/// A list of symbols that names code without a file.
+struct SymbolList {
+    table: Option<SymbolTable>,
+    /// The list of an earlier process with the same id names nothing, and the right one is still wanted.
+    has_named_code: bool,
 }
 
 pub(super) struct Stacks<'a> {
     companions: &'a Companions,
     locator: Locator<'a>,
-    unwinds: bool,
+    /// Samples have registers, which unwind rules can make use of.
+    needs_rules: bool,
     located: HashMap<(Option<FilePlace>, Role), Rc<Located>>,
     /// By the object that stands for the list: the kernel, or a perf map.
-    symbol_lists: HashMap<String, Option<SymbolTable>>,
-    endings: Endings,
+    symbol_lists: HashMap<String, SymbolList>,
+    cuts: Cuts,
 }
 
 /// All else that a lookup needs.
@@ -119,11 +98,14 @@ impl<'a> Stacks<'a> {
         Self {
             companions,
             locator: Locator::new(companions, usual)
-                .of_recording(description.machine, &description.kernel_release),
-            unwinds,
+                .of_recording(description.machine, &description.host),
+            needs_rules: description
+                .events
+                .iter()
+                .any(|event| event.has(field::USER_REGISTERS)),
             located: HashMap::new(),
             symbol_lists: HashMap::new(),
-            endings: Endings::default(),
+            cuts: Cuts::default(),
         }
     }
 
@@ -146,9 +128,14 @@ impl<'a> Stacks<'a> {
             Mode::User => user,
             Mode::Other => None,
         };
-        let registers = user_registers(sample, event, context.description.machine);
+        let registers = registers::for_unwinding(sample, event, context.description.machine);
         let (mut chain_mode, mut role) = (mode, Role::Executing);
-        for address in sample.call_chain.iter() {
+        let mut depth = Depth {
+            all: 0,
+            of_program: 0,
+        };
+        let mut chain = sample.call_chain.iter().peekable();
+        while let Some(address) = chain.next() {
             if address >= FIRST_MARK {
                 chain_mode = match address {
                     KERNEL_MARK => Mode::Kernel,
@@ -157,16 +144,29 @@ impl<'a> Stacks<'a> {
                 };
                 role = Role::Executing;
             } else if chain_mode != Mode::User || registers.is_none() {
-                steps.extend(
-                    &self
-                        .locate(space_of(chain_mode), address, role, context)
-                        .steps,
-                );
+                depth.all += 1;
+                let located = self.locate(space_of(chain_mode), address, role, context);
+                steps.extend(&located.steps);
+                // A function that has made no frame record is followed in the chain by its caller's caller.
+                if (chain_mode, role) == (Mode::User, Role::Executing)
+                    && let WayOut::Rule(rule) = &located.way_out
+                    && let Some(link) = registers::link_register(sample, event)
+                    && let Some(caller) = rule.return_address_in_link_register(link)
+                    && chain.peek() != Some(&caller)
+                {
+                    steps.extend(&self.locate(user, caller, Role::Calling, context).steps);
+                }
                 role = Role::Calling;
             }
         }
+        self.cuts.note_depth(depth, event.depth_limit(), || {
+            cuts::is_whole(steps, context.tally, context.out)
+        });
         if let Some(registers) = registers {
-            self.unwind(registers, sample.user_stack, user, steps, context);
+            let end = self.unwind(registers, sample.user_stack, user, steps, context);
+            if let Some(end) = end.filter(|_| !cuts::is_whole(steps, context.tally, context.out)) {
+                self.cuts.note_early_end(end);
+            }
         }
         if steps.is_empty() {
             steps.extend(
@@ -177,6 +177,7 @@ impl<'a> Stacks<'a> {
         }
     }
 
+    /// Gives `None` if it reaches the end of the stack.
     fn unwind(
         &mut self,
         mut registers: Registers,
@@ -184,16 +185,16 @@ impl<'a> Stacks<'a> {
         space: Option<&AddressSpace>,
         steps: &mut Vec<Step>,
         context: &mut Context,
-    ) {
+    ) -> Option<EarlyEnd> {
         let stack = StackCopy {
             address: registers.stack_pointer().unwrap_or(0),
             bytes,
         };
         let mut role = Role::Executing;
-        self.endings.all += 1;
         for depth in 0..MOST_UNWOUND_FRAMES {
             let address = registers.program_counter;
-            if depth > 0 && space.and_then(|space| space.place(address)).is_none() {
+            let is_mapped = space.and_then(|space| space.place(address)).is_some();
+            if depth > 0 && !is_mapped {
                 break;
             }
             let located = self.locate(space, address, role, context);
@@ -202,19 +203,22 @@ impl<'a> Stacks<'a> {
                 WayOut::Rule(rule) => rule.step(&mut registers, &stack),
                 WayOut::NeedsBinary(object) => {
                     self.locator.cut_stack(*object);
-                    return self.endings.without_binary += 1;
+                    return Some(EarlyEnd::MissingBinary);
                 }
+                WayOut::None => return None,
+                // While the kernel loads a program, the registers are still those of the one before.
+                WayOut::Unknown if !is_mapped => return None,
                 WayOut::Unknown => break,
             };
             role = match caller {
                 Caller::Calling => Role::Calling,
                 Caller::Interrupted => Role::Executing,
-                Caller::None => return,
-                Caller::BeyondCopy => return self.endings.beyond_copy += 1,
+                Caller::None => return None,
+                Caller::BeyondCopy => return Some(EarlyEnd::BeyondCopy),
                 Caller::Unknown => break,
             };
         }
-        self.endings.without_rule += 1;
+        Some(EarlyEnd::NoUnwindRule)
     }
 
     /// For a caller, `address` is where its call returns to. That may be the next function already.
@@ -230,47 +234,54 @@ impl<'a> Stacks<'a> {
         if let Some(known) = self.located.get(&(place, role)) {
             return known.clone();
         }
-        let located = Rc::new(
-            match place.map(|place| (&context.processes.files[place.file], place.offset)) {
-                Some((MappedFile::Binary(path, build_id), offset)) => {
-                    let build_id = build_id
-                        .as_ref()
-                        .or(context.description.build_ids.get(path));
-                    let object = self.locator.object(path, build_id.cloned());
-                    self.in_binary(object, offset, role, context)
-                }
-                Some((MappedFile::Jit(process), address)) => {
-                    let (path, companions) = (format!("/tmp/perf-{process}.map"), self.companions);
-                    let list = self
-                        .symbol_lists
-                        .entry(path.clone())
-                        .or_insert_with(|| perf_map(*process, companions, context.out));
-                    in_list(list.as_ref(), address, &path, context)
-                }
-                Some((MappedFile::Kernel(path), address)) => {
-                    let companions = self.companions;
-                    let load = || {
-                        kernel_symbols(
-                            &kernel_image(context.description, context.processes),
-                            companions,
-                            context.out,
-                        )
-                    };
-                    in_list(
-                        self.symbol_lists
-                            .entry_ref(KERNEL_OBJECT)
-                            .or_insert_with(load)
-                            .as_ref(),
-                        address,
-                        path,
-                        context,
-                    )
-                }
-                None => in_list(None, 0, "", context),
-            },
-        );
+        let located = Rc::new(match place {
+            Some(place) => self.in_file(place, role, context),
+            None => in_function(None, "", context),
+        });
         self.located.insert((place, role), located.clone());
         located
+    }
+
+    fn in_file(&mut self, place: FilePlace, role: Role, context: &mut Context) -> Located {
+        let (description, processes) = (context.description, context.processes);
+        let companions = self.companions;
+        match &processes.files[place.file] {
+            MappedFile::Binary {
+                path,
+                build_id,
+                mapping,
+            } => {
+                let build_id = build_id.as_ref().or(description.build_ids.get(path));
+                let object = self
+                    .locator
+                    .mapped_object(path, build_id.cloned(), *mapping);
+                self.in_binary(object, place.offset, role, context)
+            }
+            MappedFile::Jit(process) => {
+                let path = format!("/tmp/perf-{process}.map");
+                let list = self.symbol_lists.entry_ref(&*path).or_insert_with(|| {
+                    SymbolList::new(perf_map(
+                        *process,
+                        &description.host,
+                        companions,
+                        context.out,
+                    ))
+                });
+                list.locate(place.offset, &path, context)
+            }
+            MappedFile::Kernel(path) => {
+                let list = self
+                    .symbol_lists
+                    .entry_ref(KERNEL_OBJECT)
+                    .or_insert_with(|| {
+                        let image = kernel_image(description, processes);
+                        SymbolList::new(kernel_symbols(&image, companions, context.out))
+                    });
+                list.locate(place.offset, path, context)
+            }
+            // perf calls its object by the same name.
+            MappedFile::KernelFunction(name) => in_function(Some(name), name, context),
+        }
     }
 
     fn in_binary(
@@ -296,43 +307,30 @@ impl<'a> Stacks<'a> {
         if spots.iter().any(|spot| spot.name.is_none()) {
             self.locator.lack_name(object);
         }
-        let rule = self.unwinds.then(|| binary.unwind_rule(address)).flatten();
+        let rule = self
+            .needs_rules
+            .then(|| binary.unwind_rule(address))
+            .flatten();
         Located {
             steps: spots
                 .into_iter()
                 .map(|spot| tally.located_step(spot, path, out))
                 .collect(),
-            way_out: rule.map_or(WayOut::Unknown, WayOut::Rule),
+            way_out: match rule {
+                Some(rule) => WayOut::Rule(rule),
+                None if binary.is_start_up_code(address) => WayOut::None,
+                None => WayOut::Unknown,
+            },
         }
     }
 
     pub fn finish(self, out: &mut Builder) {
-        let Endings {
-            all,
-            without_binary,
-            beyond_copy,
-            without_rule,
-        } = self.endings;
-        if without_binary > 0 {
-            out.mark_stacks_as_cut();
-            out.warn_file(&format!(
-                "{without_binary} of {all} stacks end in an executable or library that is missing, so inclusive costs are lower bounds."
-            ));
-        }
-        if beyond_copy * NOTABLE_SHARE > all {
-            out.warn_file(&format!(
-                "{beyond_copy} of {all} stacks are deeper than what perf copied, and lack their outer frames, as in perf. \
-                 Record with `--call-graph dwarf,65528`."
-            ));
-        }
-        if without_rule * NOTABLE_SHARE > all {
-            out.warn_file(&format!("{without_rule} of {all} stacks end in code without unwind tables, and lack their outer frames."));
-        }
+        self.cuts.finish(out);
         self.locator.finish(out);
         let mut missing: Vec<_> = self
             .symbol_lists
             .into_iter()
-            .filter(|(_, list)| list.is_none())
+            .filter(|(_, list)| !list.has_named_code)
             .map(|(object, _)| object)
             .collect();
         missing.sort();
@@ -346,14 +344,28 @@ impl<'a> Stacks<'a> {
     }
 }
 
-fn in_list(
-    list: Option<&SymbolTable>,
-    address: u64,
+impl SymbolList {
+    fn new(table: Option<SymbolTable>) -> Self {
+        Self {
+            table,
+            has_named_code: false,
+        }
+    }
+
+    fn locate(&mut self, address: u64, object: &str, context: &mut Context) -> Located {
+        let symbol = self.table.as_ref().and_then(|table| table.at(address));
+        self.has_named_code |= symbol.is_some();
+        in_function(symbol.as_ref().map(|symbol| &*symbol.name), object, context)
+    }
+}
+
+/// For code of which no more is known than its symbol, if that.
+fn in_function(
+    symbol: Option<&str>,
     object: &str,
     Context { tally, out, .. }: &mut Context,
 ) -> Located {
-    let symbol = list.and_then(|list| list.at(address));
-    let name = symbol.map(|symbol| out.name(&demangled_briefly(&symbol.name)));
+    let name = symbol.map(|symbol| out.name(&demangled_briefly(symbol)));
     Located {
         steps: vec![tally.named_step(name, out.path(object), out)],
         way_out: WayOut::Unknown,
@@ -364,43 +376,8 @@ fn kernel_image(description: &Description, processes: &Processes) -> KernelImage
     let (anchor, anchor_address) = processes.kernel_anchor.clone().unwrap_or_default();
     KernelImage {
         build_id: description.build_ids.get(KERNEL_OBJECT).cloned(),
-        release: description.kernel_release.clone(),
+        host: description.host.clone(),
         anchor,
         anchor_address,
     }
-}
-
-/// `None` unless the sample has registers to unwind from.
-fn user_registers(
-    sample: &RawSample,
-    event: &Attributes,
-    machine: Option<Machine>,
-) -> Option<Registers> {
-    let mask = event.user_registers;
-    let value = |number: u32| {
-        let place = (mask & ((1 << number) - 1)).count_ones();
-        sample
-            .user_registers
-            .get(place as usize)
-            .filter(|_| mask >> number & 1 == 1)
-    };
-    // A file that has lost its end no longer names its machine, but perf records a set of its own for each.
-    let machine = machine.unwrap_or(match mask {
-        0xff_0fff => Machine::X86_64,
-        _ if mask & 0x1_ffff_ffff == 0x1_ffff_ffff => Machine::Aarch64,
-        _ => Machine::Other,
-    });
-    let (program_counter, numbers) = match machine {
-        Machine::X86_64 => (X86_PROGRAM_COUNTER, X86_REGISTERS.as_slice()),
-        Machine::Aarch64 => (
-            AARCH64_PROGRAM_COUNTER,
-            &std::array::from_fn::<_, 32, _>(|number| (number as u32, number as u16))[..],
-        ),
-        Machine::Other => return None,
-    };
-    let mut registers = Registers::new(machine, value(program_counter)?);
-    for &(of_perf, of_dwarf) in numbers {
-        registers.set(of_dwarf, value(of_perf));
-    }
-    Some(registers)
 }

@@ -1,0 +1,191 @@
+//! Looks for the files that a `perf.data` needs: beside it, and where perf does, which is in its cache, at their own paths
+//! and among the system's debug files. Unlike perf, it asks no debuginfod server.
+
+mod inodes;
+
+use super::slices::companion_on_disk;
+use profscope_readers::binaries::{
+    BuildId, Companion, Finder, Host, Inode, KernelImage, Sought, build_id_in_notes,
+};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::SystemTime;
+
+const DEBUG_FILES: &str = "/usr/lib/debug";
+const LIVE_SYMBOLS: &str = "/proc/kallsyms";
+/// Only a path that is made up has more folders than this.
+const MOST_STEPS: usize = 64;
+
+/// The finder for one recording.
+pub(super) struct OnThisMachine {
+    /// The recording's folder, or the current one for a pipe.
+    folder: PathBuf,
+    /// The recording was whole by this time at the latest.
+    recorded_by: SystemTime,
+}
+
+impl OnThisMachine {
+    /// `recording` is `None` unless it is a plain file on the disk.
+    pub fn new(recording: Option<&Path>) -> Self {
+        let folder = recording.and_then(Path::parent).unwrap_or(Path::new(""));
+        let written = recording.and_then(|path| path.metadata().ok()?.modified().ok());
+        Self {
+            folder: std::path::absolute(Path::new(".").join(folder)).unwrap_or_default(),
+            recorded_by: written.unwrap_or_else(SystemTime::now),
+        }
+    }
+
+    /// Where the file would be if it had been moved along with the recording: each end of its path, below that folder.
+    fn beside(&self, path: &str) -> Vec<PathBuf> {
+        let slashes = path.rmatch_indices('/').take(MOST_STEPS);
+        slashes
+            .map(|(at, _)| self.folder.join(path[at..].trim_start_matches('/')))
+            .collect()
+    }
+
+    fn debug_files_beside(&self, path: &str, link: Option<&str>) -> Vec<PathBuf> {
+        let mut paths = self.beside(&format!("{path}.debug"));
+        for program in self.beside(path) {
+            if let Some((folder, link)) = program.parent().zip(link) {
+                paths.extend([folder.join(link), folder.join(".debug").join(link)]);
+            }
+            paths.push(program);
+        }
+        paths
+    }
+}
+
+impl Finder for OnThisMachine {
+    fn find(&self, sought: &Sought) -> Vec<Companion> {
+        let paths = match *sought {
+            Sought::Binary { path, build_id } => cached(build_id, "elf")
+                .chain([path.into()])
+                .chain(self.beside(path))
+                .collect(),
+            Sought::DebugFile {
+                path,
+                build_id,
+                link,
+            } => [
+                debug_paths(path, build_id, link),
+                self.debug_files_beside(path, link),
+            ]
+            .concat(),
+            // Every machine has a process of that id, so the list in `/tmp` belongs only to a recording of this one.
+            Sought::PerfMap { host, process } => {
+                let name = format!("perf-{process}.map");
+                let live = is_this_machine(host).then(|| Path::new("/tmp").join(&name));
+                let copy = Some(self.folder.join(name))
+                    .filter(|copy| copy.parent() != Some(Path::new("/tmp")));
+                copy.into_iter().chain(live).collect()
+            }
+            Sought::Vdso { host, build_id } => {
+                let own = (build_id.is_some() || is_this_machine(host))
+                    .then(own_vdso)
+                    .flatten();
+                let copies = cached(build_id, "vdso").filter_map(|path| companion_on_disk(&path));
+                return copies.chain(own).collect();
+            }
+            Sought::KernelSymbols(kernel) => return kernel_symbols(kernel),
+        };
+        // What is no whole path, such as `[uprobes]`, is no file in the current folder either.
+        let whole_paths = paths.iter().filter(|path| path.is_absolute());
+        whole_paths
+            .filter_map(|path| companion_on_disk(path))
+            .collect()
+    }
+
+    fn is_unchanged(&self, file: &Companion, inode: Inode) -> bool {
+        inodes::is_unchanged(Path::new(&file.name), inode, self.recorded_by)
+    }
+}
+
+/// Such as `.build-id/ab/cdef`.
+fn by_build_id(id: &BuildId) -> PathBuf {
+    let digits = id.to_string();
+    Path::new(".build-id").join(&digits[..2]).join(&digits[2..])
+}
+
+/// `perf record` keeps a copy of each file that it has sampled, so that a recording outlives the next build.
+fn cached(build_id: Option<&BuildId>, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let chosen = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
+    let cache = chosen.or_else(|| Some(std::env::home_dir()?.join(".debug")));
+    let folder = cache
+        .zip(build_id)
+        .map(|(cache, id)| cache.join(by_build_id(id)));
+    // The folder is a link, whose target has the file's name in it.
+    let folder = folder.and_then(|folder| folder.canonicalize().ok());
+    folder.map(|folder| folder.join(name)).into_iter()
+}
+
+fn debug_paths(path: &str, build_id: Option<&BuildId>, link: Option<&str>) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = cached(build_id, "debug").collect();
+    paths.extend(build_id.map(|id| {
+        Path::new(DEBUG_FILES)
+            .join(by_build_id(id))
+            .with_extension("debug")
+    }));
+    if let Some((folder, link)) = path.rsplit_once('/').map(|(folder, _)| folder).zip(link) {
+        let linked = [
+            format!("{folder}/{link}"),
+            format!("{folder}/.debug/{link}"),
+            format!("{DEBUG_FILES}{folder}/{link}"),
+        ];
+        paths.extend(linked.map(PathBuf::from));
+    }
+    paths.extend(
+        [
+            format!("{DEBUG_FILES}{path}.debug"),
+            format!("{DEBUG_FILES}{path}"),
+        ]
+        .map(PathBuf::from),
+    );
+    paths
+}
+
+/// Whether it has this machine's name, and the kernel that is running.
+fn is_this_machine(host: &Host) -> bool {
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease");
+    release.is_ok_and(|own| own.trim() == host.kernel_release)
+        && gethostname::gethostname() == *host.name
+}
+
+/// Every process has the same, so this reads it from the tool's own memory, as perf does.
+fn own_vdso() -> Option<Companion> {
+    let mappings = std::fs::read_to_string("/proc/self/maps").ok()?;
+    let line = mappings.lines().find(|line| line.ends_with(" [vdso]"))?;
+    let mut ends = line
+        .split([' ', '-'])
+        .map(|word| u64::from_str_radix(word, 16).ok());
+    let (start, end) = (ends.next()??, ends.next()??);
+    let (mut memory, mut bytes) = (File::open("/proc/self/mem").ok()?, Vec::new());
+    memory.seek(SeekFrom::Start(start)).ok()?;
+    memory.take(end - start).read_to_end(&mut bytes).ok()?;
+    Some(Companion {
+        name: "[vdso]".into(),
+        source: Rc::new(bytes),
+    })
+}
+
+/// The running kernel's list has the modules where they are now, so it goes before the copy.
+fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
+    let is_running = match &kernel.build_id {
+        Some(id) => std::fs::read("/sys/kernel/notes")
+            .ok()
+            .and_then(|notes| build_id_in_notes(&notes))
+            .is_some_and(|own| own.matches(id)),
+        None => is_this_machine(&kernel.host),
+    };
+    let live = is_running
+        .then(|| std::fs::read(LIVE_SYMBOLS).ok())
+        .flatten();
+    let live = live.map(|text| Companion {
+        name: LIVE_SYMBOLS.into(),
+        source: Rc::new(text),
+    });
+    let copies =
+        cached(kernel.build_id.as_ref(), "kallsyms").filter_map(|path| companion_on_disk(&path));
+    live.into_iter().chain(copies).collect()
+}
