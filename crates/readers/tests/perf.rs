@@ -520,3 +520,18 @@ fn a_cut_behind_the_first_line_of_a_new_thread_is_noticed_without_time_stamps() 
     assert!(warns(&read(format!("{whole}b 7/8\n")), "cut off"));
     assert_eq!(read(format!("{whole}Thanks\n")).notes.warnings, []);
 }
+
+#[test]
+fn java_methods_that_one_symbol_names_as_inlined_are_frames() {
+    let sample = |symbol| format!("java 1 1.0: 5 e:\n\t10 {symbol}+0x1 (/tmp/perf-1.map)\n\n");
+    let profile = read(sample("LTill;::add") + &sample("LTill;::add->LCart;::sum->LItem;::price"));
+    let costs = Costs::of(&profile, "e");
+    assert_eq!(
+        (
+            costs.inclusive("LTill;::add"),
+            costs.self_cost("LItem;::price")
+        ),
+        (10, 5)
+    );
+    assert_eq!(costs.link("LCart;::sum", "LItem;::price").cost, Some(5));
+}

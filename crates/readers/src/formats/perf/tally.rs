@@ -9,6 +9,7 @@ use super::threads::{Runner, Threads};
 use hashbrown::HashMap;
 use profscope_binaries::Spot;
 use profscope_model::profile::{self, *};
+use std::borrow::Cow;
 
 /// Frame lines repeat, so each is parsed once. Their cache starts afresh at this size.
 const CACHE_BYTES: usize = 16 << 20;
@@ -94,6 +95,8 @@ pub(super) struct Tally {
     cached_bytes: usize,
     symbols: Vec<Symbol>,
     symbol_index: HashMap<(NameId, PathId), u32>,
+    /// By a symbol that stands for several methods: those, the innermost first.
+    inlined_methods: HashMap<u32, Vec<u32>>,
     threads: Threads,
     switches: Switches,
     clock: Clock,
@@ -139,6 +142,7 @@ impl Tally {
             Home::Inlined | Home::Unstated => None,
         };
         let symbol = self.symbol(name, object.unwrap_or_default());
+        self.note_inlined_methods(symbol, out);
         let step = Step {
             symbol,
             address,
@@ -159,8 +163,10 @@ impl Tally {
     /// A frame of which no more is known than its name, if that.
     pub fn named_step(&mut self, name: Option<NameId>, object: PathId, out: &mut Builder) -> Step {
         let name = name.unwrap_or_else(|| out.name(UNKNOWN_NAME));
+        let symbol = self.symbol(name, object);
+        self.note_inlined_methods(symbol, out);
         Step {
-            symbol: self.symbol(name, object),
+            symbol,
             object: Some(object),
             ..Step::default()
         }
@@ -190,6 +196,34 @@ impl Tally {
         })
     }
 
+    /// With `unfoldall`, perf-map-agent writes a Java method and those inlined into it as one: `La;::run->Lb;::get`.
+    fn note_inlined_methods(&mut self, symbol: u32, out: &mut Builder) {
+        let Symbol { name, object, .. } = self.symbols[symbol as usize];
+        let text = out.profile().names.get(name.0);
+        if text.starts_with('L') && text.contains("->L") {
+            let text = text.to_owned();
+            let methods = text
+                .rsplit("->")
+                .map(|method| self.symbol(out.name(method), object));
+            let methods = methods.collect();
+            self.inlined_methods.insert(symbol, methods);
+        }
+    }
+
+    fn with_inlined_methods<'s>(&self, steps: &'s [Step]) -> Cow<'s, [Step]> {
+        if self.inlined_methods.is_empty() {
+            return steps.into();
+        }
+        let mut all = Vec::new();
+        for &step in steps {
+            match self.inlined_methods.get(&step.symbol) {
+                Some(methods) => all.extend(methods.iter().map(|&symbol| Step { symbol, ..step })),
+                None => all.push(step),
+            }
+        }
+        all.into()
+    }
+
     fn function(&mut self, symbol: u32, out: &mut Builder) -> FunctionId {
         let Symbol {
             name,
@@ -217,7 +251,8 @@ impl Tally {
             self.costs.resize(event + 1, 0);
             self.costs[event] = weight;
         }
-        let leaf = self.stack(&sample.steps, out).unwrap_or_else(|| {
+        let steps = self.with_inlined_methods(&sample.steps);
+        let leaf = self.stack(&steps, out).unwrap_or_else(|| {
             let unknown = out.function_named(UNKNOWN_NAME, "", "");
             out.frame_of(None, unknown)
         });
