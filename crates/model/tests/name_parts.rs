@@ -1,7 +1,8 @@
 //! The parts of names and their packages. The expected parts follow from each language's own grammar.
 
 use profscope_model::names::{
-    Overhead, Package, PackageKind, ParsedName, may_be_anonymous, without_sampled_line,
+    Overhead, Package, PackageKind, ParsedName, may_be_anonymous, name_without_private_parts,
+    without_sampled_line,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -418,5 +419,26 @@ proptest! {
         let name = ParsedName::new(&text);
         prop_assert!(!name.own.name.is_empty());
         prop_assert!(Package::of_function(&name, &text, "").is_none_or(|package| !package.name.is_empty()));
+    }
+}
+
+#[test]
+fn a_redacted_name_has_no_folder_whatever_signs_that_holds() {
+    for (name, redacted) in [
+        ("f (/home/O'Neil/My (old)/a.py:3)", "f (a.py:3)"),
+        ("f (app/(tenant)/[id]/page.tsx:3)", "f (page.tsx:3)"),
+        (r"C:\Program Files (x86)\a.py(12): step", "a.py(12): step"),
+        ("/srv/key=1/a.py:f:3", "a.py:f:3"),
+        (
+            "g<(lambda at /a[1]/b.cc:3:4), (lambda at /c/d.cc:5:6)>",
+            "g<(lambda at b.cc:3:4), (lambda at d.cc:5:6)>",
+        ),
+        ("/opt/(x)/till`net/http.serve", "till`net/http.serve"),
+        ("Ratio::operator/(int)", "Ratio::operator/(int)"),
+        ("f<(a / b)>", "f<(a / b)>"),
+        ("Thread (4711) (tenant)", "thread (N)"),
+        ("Process64 till (4711) Args: -k 1", "process N"),
+    ] {
+        assert_eq!(name_without_private_parts(name), redacted);
     }
 }

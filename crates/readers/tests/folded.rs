@@ -1,7 +1,7 @@
 mod support;
 
 use profscope_model::ErrorKind;
-use support::{Costs, assert_is_unknown_text, fixture, names, read, refusal, warns};
+use support::{Costs, assert_is_unknown_text, fixture, folded_graph, names, read, refusal, warns};
 
 #[test]
 fn agrees_with_perf_report_and_counts_recursion_once() {
@@ -206,4 +206,18 @@ fn a_semicolon_within_a_name_does_not_part_it() {
         names(&read("main;::global;cut(int;f(x) 1\n")),
         ["main", "::global", "cut(int", "f(x)"]
     );
+}
+
+#[test]
+fn the_lines_of_python_s_own_sampler_are_joined() {
+    for file in ["till.py", "<frozen runpy>", "till"] {
+        let profile = read(format!(
+            "tid:7;{file}:Cart.add:4 3\ntid:7;{file}:Cart.add:15 2\ntid:7;{file}:Cart.add:-1 1\n"
+        ));
+        let graph = folded_graph(&profile);
+        let joined: Vec<_> = graph.present().map(|id| graph.node(id).self_cost).collect();
+        assert_eq!(joined, [Some(6)], "{file}");
+        let frame = profile.frames[1];
+        assert_eq!((profile.path(frame.file), frame.line), (Some(file), 15));
+    }
 }

@@ -299,13 +299,7 @@ fn redacting_paths_removes_the_secrets_of_addresses_and_command_lines() {
         (&*scripts, &["app.js", "page.html", "App.vue"][..]),
         (
             stacks,
-            &[
-                "MainThread",
-                "run.py",
-                "a.js:12:5",
-                "i (b.js:10)",
-                "List#name=;empty?",
-            ],
+            &["run.py", "a.js:12:5", "i (b.js:10)", "List#name=;empty?"],
         ),
     ] {
         let mut session = open(text);

@@ -6,6 +6,7 @@ mod package;
 mod parse;
 mod place;
 mod private;
+mod pseudo;
 mod segments;
 mod stable;
 
@@ -15,6 +16,11 @@ pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
 pub use place::{PlacedName, sampled_line, without_sampled_line};
 pub use private::{name_without_private_parts, path_without_private_parts, without_process_ids};
+pub use pseudo::names_thread_or_process;
+pub(crate) use pseudo::{
+    Heading, ProcessName, ThreadName, is_allocator, is_entry_point, is_group_of_threads,
+    labels_own_time,
+};
 pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};
 

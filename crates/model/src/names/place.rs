@@ -8,9 +8,45 @@ pub struct PlacedName<'a> {
     pub line: Option<u32>,
 }
 
-/// py-spy writes `parse (json/decoder.py:12)` and rbspy `parse - lib/json.rb:12`. The line is the one that was
-/// running, so one function has as many names as it has sampled lines.
+/// py-spy writes `parse (json/decoder.py:12)`, rbspy `parse - lib/json.rb:12`, and Python's own sampler
+/// `decoder.py:parse:12`. The line is the one that was running, so one function has as many names as it has sampled lines.
 pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
+    function_first(name).or_else(|| file_first(name))
+}
+
+fn is_python_file(file: &str) -> bool {
+    file.ends_with(".py") || file.starts_with('<') && file.ends_with('>')
+}
+
+/// `file:function:line`, which Austin writes too, or `file:function` once the lines are joined.
+fn file_first(name: &str) -> Option<PlacedName<'_>> {
+    let (rest, last) = name.rsplit_once(':')?;
+    // An instruction that belongs to no line has 0 or -1.
+    let number = last.parse::<i32>().ok();
+    let (file, function) = match number {
+        Some(_) => rest.rsplit_once(':')?,
+        None => (rest, last),
+    };
+    let is_made_of = |text: &str, signs: &str| {
+        !text.is_empty()
+            && text
+                .chars()
+                .all(|c| c.is_alphanumeric() || signs.contains(c))
+    };
+    // A script without an ending is known by its line. A dot may then follow a class, but `main:a.php:3` is no such name.
+    let is_script = number.is_some()
+        && is_made_of(file, "_-")
+        && (!function.contains('.') || function.starts_with(char::is_uppercase));
+    let is_function =
+        is_made_of(function, "_.<>") && !function.starts_with(|c: char| c.is_ascii_digit());
+    ((is_python_file(file) || is_script) && is_function).then_some(PlacedName {
+        function,
+        file,
+        line: number.map(|line| line.max(0).unsigned_abs()),
+    })
+}
+
+fn function_first(name: &str) -> Option<PlacedName<'_>> {
     let (function, place) = match name
         .strip_suffix(')')
         .and_then(|open| open.split_once(" ("))
@@ -21,14 +57,13 @@ pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
         _ => name.split_once(" - ")?,
     };
     let (file, line) = split_line(place);
-    let is_python = file.ends_with(".py") || file.starts_with('<') && file.ends_with('>');
     let is_ruby = file.ends_with(".rb") || function.ends_with("[c function]");
     // Scripts without an ending and native frames are known by their line alone.
     let is_script = name.ends_with(')')
         && !function.contains(' ')
         && file.starts_with(char::is_alphabetic)
         && !file.contains([' ', ':']);
-    let is_file = is_python
+    let is_file = is_python_file(file)
         || is_ruby
         || line.is_some() && (file.contains(['.', '/']) || is_script || file == "unknown");
     (is_file && !function.is_empty()).then_some(PlacedName {
@@ -57,7 +92,9 @@ pub fn without_sampled_line(name: &str) -> Option<String> {
         .filter(|placed| placed.line.is_some() && !is_expression(placed.function))?;
     let function = placed.function;
     let file = placed.file;
-    Some(if name.ends_with(')') {
+    Some(if function_first(name).is_none() {
+        format!("{file}:{function}")
+    } else if name.ends_with(')') {
         format!("{function} ({file})")
     } else {
         format!("{function} - {file}")
@@ -99,6 +136,11 @@ pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
                 line: None,
             });
         }
+    }
+    if name.contains(".py:")
+        && let Some(placed) = file_first(without_copy_number(name))
+    {
+        return Some(placed);
     }
     // Most names end in their parameters, and need no search.
     let end = name.strip_suffix(')').unwrap_or(name);

@@ -1,35 +1,64 @@
 //! What a name or a path may give away about a machine or its user, besides directories.
 
-use super::{base_name, without_directories};
+use super::{Heading, base_name, sampled_line, without_directories};
 use std::borrow::Cow;
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// A function's name without directories, the secrets of addresses, command lines and process ids.
 pub fn name_without_private_parts(name: &str) -> String {
-    if is_python_process(name) {
-        return "process N".into();
-    }
-    // With `--threads`, py-spy starts each stack with `thread (41): name`. Only the name that Python gives stays.
-    let thread = name
-        .split_once("): ")
-        .filter(|(start, _)| start.starts_with("thread ("));
-    if thread.is_some_and(|(_, name)| name != "MainThread") {
-        return "thread (N)".into();
+    // Those that head a stack have become parts. These are the ones in a call graph or a table.
+    match Heading::of(name) {
+        Some(Heading::Process(_)) => return "process N".into(),
+        Some(Heading::Thread(_)) => return "thread (N)".into(),
+        _ => {}
     }
     let words: Vec<_> = name.split(' ').map(word_without_address).collect();
-    without_process_ids(&without_directories(&words.join(" ")))
+    let mut name = words.join(" ");
+    if let Some(placed) = sampled_line(&name).filter(|placed| placed.file.contains(SEPARATORS)) {
+        name = name.replacen(placed.file, base_name(placed.file), 1);
+    }
+    without_process_ids(&without_directories(&without_absolute_folders(&name)))
+}
+
+/// Cuts each absolute path down to its last step, whatever signs its folders have in their names.
+fn without_absolute_folders(name: &str) -> String {
+    let starts_path = |&at: &usize| {
+        let follows_opening = at == 0 || name[..at].ends_with(['(', '[', '{', '<', ' ', ':', '"']);
+        follows_opening && root_length(&name[at..]).is_some() && !is_behind_drive(name, at)
+    };
+    let mut starts = name.char_indices().map(|(at, _)| at).filter(starts_path);
+    let mut next = starts.next();
+    let mut short = name[..next.unwrap_or(name.len())].to_owned();
+    while let Some(start) = next {
+        next = starts.next();
+        let text = &name[start..next.unwrap_or(name.len())];
+        let rest = &text[root_length(text).unwrap_or(0)..];
+        // A line follows a colon, and DTrace puts a backtick between an object and a function.
+        let path = rest.split([':', '`']).next().unwrap_or(rest);
+        short += &rest[path.rfind(SEPARATORS).map_or(0, |last| last + 1)..];
+    }
+    short
+}
+
+/// The length of the `/` or `C:\` that a path starts with. A `/` before a blank or a bracket divides.
+fn root_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => Some(r"C:\".len()),
+        [b'/' | b'\\', next, ..] if !b" ()=".contains(next) => Some("/".len()),
+        _ => None,
+    }
+}
+
+fn is_behind_drive(name: &str, at: usize) -> bool {
+    let before = name[..at].strip_suffix(':');
+    let rest = before.and_then(|before| before.strip_suffix(|c: char| c.is_ascii_alphabetic()));
+    rest.is_some_and(|rest| !rest.ends_with(char::is_alphanumeric))
 }
 
 /// The last step of a path or an address, without process ids.
 pub fn path_without_private_parts(path: &str) -> String {
     without_process_ids(file_of_address(path))
-}
-
-/// With `--subprocesses`, py-spy starts each stack with `process 41:"python run.py --token x"`.
-fn is_python_process(name: &str) -> bool {
-    let id = name
-        .strip_prefix("process ")
-        .and_then(|rest| rest.split_once(":\""));
-    id.is_some_and(|(id, _)| id.parse::<u32>().is_ok())
 }
 
 /// The file's name alone: no folder, host, password, query or fragment.
@@ -96,9 +125,9 @@ fn split_position(place: &str) -> (&str, &str) {
     place.split_at(file.len())
 }
 
-/// OProfile and perf name generated code after its process, and py-spy a stack after its thread.
+/// OProfile and perf name generated code after its process.
 pub fn without_process_ids(text: &str) -> String {
-    ["tgid:", "perf-", "jitted-", "[JIT] tid ", "thread ("]
+    ["tgid:", "perf-", "jitted-", "[JIT] tid "]
         .iter()
         .fold(text.into(), |text: String, marker| {
             let mut pieces = text.split(marker);

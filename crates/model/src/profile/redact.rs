@@ -1,6 +1,6 @@
 //! Changes texts only. Ids stay, so every number and all structure do too.
 
-use super::{Label, Profile, Strings, Thread};
+use super::{Function, Label, Profile, Strings, Thread};
 use crate::names;
 use hashbrown::HashMap;
 
@@ -77,6 +77,7 @@ impl Redactor {
         for label in &mut labels.list {
             self.redact_label(label);
         }
+        *names = only_those_of(functions, names);
         if self.level == Redaction::Paths {
             *names = map_keeping_distinct(names, names::name_without_private_parts);
             *paths = map_keeping_distinct(paths, names::path_without_private_parts);
@@ -137,6 +138,19 @@ impl Redactor {
             .collect::<Vec<_>>()
             .join("'")
     }
+}
+
+/// A reader may have looked up texts that turned out to name no function, such as a line that it skipped.
+fn only_those_of(functions: &[Function], names: &Strings) -> Strings {
+    let mut is_used = vec![false; names.count()];
+    for function in functions {
+        is_used[function.name.index()] = true;
+    }
+    let mut kept = Strings::default();
+    for (name, is_used) in names.iter().zip(is_used).skip(1) {
+        kept.push(if is_used { name } else { "" });
+    }
+    kept
 }
 
 /// Texts that differed still differ, since an export tells functions apart by their texts.

@@ -3,13 +3,14 @@
 //!
 //! This file has the parts, names, functions and frames. `events` says what was measured, `costs` adds the
 //! measurements, `time` and `labels` say more about each sample, `code` adds what executables tell, and `notes` has the
-//! facts and warnings.
+//! facts and warnings. At the end, `pseudo_frames` takes out the frames that are no code.
 
 mod code;
 mod costs;
 mod events;
 mod labels;
 mod notes;
+mod pseudo_frames;
 mod time;
 
 pub(super) use costs::flatten;
@@ -66,6 +67,8 @@ pub struct Builder {
     recorder: Recorder,
     /// The coarsest time step among the profiles that were merged in.
     rounded_step: Option<i64>,
+    /// It copies from a finished profile, so all of its frames are code, whatever they are called.
+    is_copy: bool,
     fault: Option<Error>,
 }
 
@@ -87,6 +90,7 @@ impl Builder {
         builder.profile.preferred_event = profile.preferred_event;
         builder.profile.formulas = profile.formulas.clone();
         builder.profile.notes = profile.notes.clone();
+        builder.is_copy = true;
         builder
     }
 
@@ -357,6 +361,11 @@ impl Builder {
         }
         validate::sums_fit(&profile)?;
         validate::structure(&profile)?;
-        Ok(profile)
+        if self.is_copy {
+            return Ok(profile);
+        }
+        // The indexes are as large as the tables, and a copy may need their memory.
+        drop((self.frame_index, self.frame_depths, self.part_indexes));
+        pseudo_frames::remove(profile)
     }
 }

@@ -13,7 +13,7 @@ use profscope_model::profile::*;
 use profscope_model::{Error, Result};
 use std::ops::Range;
 use sums::Sums;
-use syntax::{Weight, is_chained, names, probe, split_weight};
+use syntax::{Weight, ends_within_command, is_chained, names, probe, split_weight};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("folded", "folded stacks"),
@@ -24,6 +24,8 @@ pub(super) const ENTRY: Entry = Entry {
 
 /// No page has this many lines of furniture that end in a number.
 const MOST_DOUBTFUL: usize = 10_000;
+/// A command line that seems longer has lost its closing quote.
+const LONGEST_COMMAND_BYTES: usize = 1 << 14;
 const DAMAGED: &str = "This line does not end in a weight such as 12 or 12.5, and was left out.";
 
 /// A line such as `idle 5`, `Forks 3` or a weight behind a blank. Whether it is a stack depends on where it stands.
@@ -39,6 +41,8 @@ struct Folded {
     /// The stack before, and the frame that ends at each of its names: sorted stacks mostly start alike.
     previous: String,
     previous_frames: Vec<(Range<usize>, FrameId)>,
+    /// The start of a stack whose process has a command of several lines.
+    unfinished: Option<String>,
     sums: Sums,
     doubtful: Vec<Doubtful>,
     /// From the first line that is surely a stack to the last.
@@ -52,7 +56,14 @@ struct Folded {
 
 impl LineReader for Folded {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
-        let whole = String::from_utf8_lossy(line);
+        let mut whole = String::from_utf8_lossy(line);
+        if let Some(start) = self.unfinished.take() {
+            whole = format!("{start} {whole}").into();
+        }
+        if whole.len() < LONGEST_COMMAND_BYTES && ends_within_command(&whole) {
+            self.unfinished = Some(whole.into_owned());
+            return Ok(());
+        }
         let text = whole.trim_ascii_start();
         match split_weight(&whole).filter(|_| !text.starts_with("# ")) {
             // A gutter pads its numbers with blanks too, but they count up.
@@ -90,6 +101,9 @@ impl LineReader for Folded {
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
+        if self.unfinished.is_some() {
+            out.warn_incomplete(DAMAGED);
+        }
         let body = self.body.clone().unwrap_or_default();
         let doubtful = std::mem::take(&mut self.doubtful);
         // Lines that touch the body, directly or through each other, belong to it.

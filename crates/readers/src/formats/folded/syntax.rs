@@ -2,6 +2,7 @@
 
 use crate::formats::Head;
 use hashbrown::HashSet;
+use profscope_model::names::names_thread_or_process;
 
 pub(super) const MOST_DECIMALS: u8 = 9;
 
@@ -87,9 +88,11 @@ fn name_length(stack: &str) -> usize {
         let is_in_array_type = open_arrays > 0 && after.starts_with(b" ");
         // `Lshop/Till;::run` and, with what it has inlined, `Lshop/Till;::run->Lshop/Basket;::add`, from the JVM.
         let ends_java_class = bytes[0] == b'L' && after.starts_with(b"::");
+        // The name of a thread is any text, but no name of a function starts with a blank.
+        let is_in_thread = after.starts_with(b" ") && stack.starts_with("thread (");
         start = match rest_of_brackets(piece, after) {
             Some(length) => end + 1 + length,
-            None if is_in_array_type || ends_java_class => end + 1,
+            None if is_in_array_type || ends_java_class || is_in_thread => end + 1,
             None => return end,
         };
     }
@@ -104,6 +107,18 @@ fn command_line_length(stack: &str) -> Option<usize> {
         .find("\";")
         .or_else(|| command.strip_suffix('"').map(str::len))?;
     Some(stack.len() - command.len() + length)
+}
+
+/// Whether the text ends within such a command line, which goes on in the next line if it holds a line end.
+pub(super) fn ends_within_command(text: &str) -> bool {
+    if !text.starts_with("process ") {
+        return false;
+    }
+    let last_process = text.rsplit(";process ").next().unwrap_or(text);
+    last_process.split_once(":\"").is_some_and(|(_, command)| {
+        let is_closed = |(stack, _): (&str, Weight)| stack.ends_with('"');
+        !command.contains("\";") && !split_weight(command).is_some_and(is_closed)
+    })
 }
 
 /// How much of `after` closes round brackets that `before` leaves open, as in `f(Ljava/io/File;I)` or `f (a;b.py:3)`.
@@ -182,6 +197,10 @@ pub(super) fn probe(head: &Head) -> bool {
     let Some(first) = stacks.first() else {
         return false;
     };
+    let has_owner = |stack: &&str| names(stack).next().is_some_and(names_thread_or_process);
+    if stacks.iter().all(has_owner) {
+        return true;
+    }
     let columns = |line: &str| line.matches(';').count();
     let is_even = stacks.iter().all(|stack| columns(stack) == columns(first));
     let has_figures = |stack: &&str| {

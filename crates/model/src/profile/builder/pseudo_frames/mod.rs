@@ -1,0 +1,173 @@
+//! Takes the frames that are no code out of a profile's stacks, whichever format it came in.
+//!
+//! A thread or a process that heads a stack becomes a part. A label or an allocator that ends one leaves its cost to its
+//! caller. Their names are then in no table of functions, so redaction treats them as it does any thread's.
+
+mod parts;
+mod roles;
+
+use super::Builder;
+use crate::Result;
+use crate::profile::*;
+use parts::Parts;
+use roles::{Role, Roles};
+
+/// Gives the profile itself if all of its frames are code.
+pub(super) fn remove(profile: Profile) -> Result<Profile> {
+    let may_have_some = !profile.frames.is_empty() && !profile.capabilities.snapshots;
+    let Some(roles) = may_have_some.then(|| Roles::of(&profile)).flatten() else {
+        return Ok(profile);
+    };
+    let mut copier = Copier::new(&profile, &roles);
+    copier.copy_frames();
+    for part in 0..profile.parts.len() {
+        copier.copy_costs(part);
+        copier.copy_labels(part);
+        copier.copy_sites(part);
+    }
+    if let Some(timeline) = &profile.timeline {
+        copier.copy_samples(timeline);
+    }
+    copier.out.finish()
+}
+
+struct Copier<'a> {
+    profile: &'a Profile,
+    roles: &'a Roles<'a>,
+    out: Builder,
+    parts: Parts<'a>,
+    /// By old function. One that is code nowhere has no copy.
+    functions: Vec<Option<FunctionId>>,
+    /// By old frame: the copy of the innermost code at or outside it.
+    leaves: Vec<Option<FrameId>>,
+}
+
+/// Where the cost of an old stack goes.
+struct Destination {
+    part: usize,
+    leaf: Option<FrameId>,
+}
+
+impl<'a> Copier<'a> {
+    fn new(profile: &'a Profile, roles: &'a Roles<'a>) -> Self {
+        let mut out = Builder::describing(profile);
+        out.set_capabilities(profile.capabilities);
+        // Paths and labels keep their ids, so whatever refers to them is copied as it is.
+        for path in profile.paths.iter() {
+            out.path(path);
+        }
+        out.profile.labels.list.clone_from(&profile.labels.list);
+        out.profile.labels.sets.clone_from(&profile.labels.sets);
+        out.profile.disassemblies.clone_from(&profile.disassemblies);
+        Self {
+            profile,
+            roles,
+            out,
+            parts: Parts::new(profile, roles),
+            functions: vec![None; profile.functions.len()],
+            leaves: Vec::with_capacity(profile.frames.len()),
+        }
+    }
+
+    fn copy_frames(&mut self) {
+        let Self { profile, out, .. } = self;
+        for (frame, &role) in profile.frames.iter().zip(&self.roles.roles) {
+            let parent = frame.parent.and_then(|parent| self.leaves[parent.index()]);
+            if role != Role::Code {
+                self.leaves.push(parent);
+                continue;
+            }
+            let function = *self.functions[frame.function.index()].get_or_insert_with(|| {
+                let name = out.name(profile.name(frame.function));
+                out.distinct_function(Function {
+                    name,
+                    ..*profile.function(frame.function)
+                })
+            });
+            self.leaves.push(Some(out.frame(Frame {
+                parent,
+                function,
+                ..*frame
+            })));
+        }
+    }
+
+    /// Also makes its part the current one. `None` for what is no cost.
+    fn destination(&mut self, part: usize, leaf: Option<FrameId>) -> Option<Destination> {
+        let frame = leaf.map(FrameId::index);
+        if frame.is_some_and(|frame| self.roles.roles[frame] == Role::Marker) {
+            return None;
+        }
+        let owner = frame.map_or(0, |frame| self.roles.owner_numbers[frame]);
+        Some(Destination {
+            part: self.parts.resume(part, owner, &mut self.out),
+            leaf: frame.and_then(|frame| self.leaves[frame]),
+        })
+    }
+
+    fn costs(&self, rows: &Rows, row: usize) -> Vec<i64> {
+        let events = 0..self.profile.events.len();
+        events.map(|event| rows.get(row, event)).collect()
+    }
+
+    fn copy_costs(&mut self, part: usize) {
+        let old = &self.profile.parts[part];
+        for (row, &frame) in old.stacks.ids().iter().enumerate() {
+            if let Some(to) = self.destination(part, Some(FrameId(frame))) {
+                self.out.add_to_leaf(to.leaf, &self.costs(&old.stacks, row));
+            }
+        }
+        if old.unassigned.iter().any(|&cost| cost != 0) {
+            self.parts.resume(part, 0, &mut self.out);
+            self.out.add_to_leaf(None, &old.unassigned);
+        }
+        for (frame, calls) in old.stack_calls.column(0) {
+            if let (Role::Code, Some(copy)) = (self.roles.roles[frame], self.leaves[frame]) {
+                let owner = self.roles.owner_numbers[frame];
+                self.parts.resume(part, owner, &mut self.out);
+                self.out.count_stack_calls(copy, calls);
+            }
+        }
+    }
+
+    fn copy_labels(&mut self, part: usize) {
+        let labelled = &self.profile.parts[part].labelled;
+        for (row, &id) in labelled.ids().iter().enumerate() {
+            let LabelledStack { leaf, set } = self.profile.labels.stacks[id as usize];
+            if let Some(Destination { leaf, .. }) = self.destination(part, leaf) {
+                let costs = self.costs(labelled, row);
+                self.out.add_labelled(LabelledStack { leaf, set }, &costs);
+            }
+        }
+    }
+
+    /// A site has no stack, and so no owner. The formats that have both stacks and sites name their threads otherwise.
+    fn copy_sites(&mut self, part: usize) {
+        let copy = |site: &Site, costs: &[i64]| {
+            if let (SiteKind::SelfCost, Some(function)) =
+                (site.kind, self.functions[site.function.index()])
+            {
+                self.parts.resume(part, 0, &mut self.out);
+                self.out.add_site(&Site { function, ..*site }, costs);
+            }
+        };
+        self.profile.parts[part].sites.visit(|_| true, copy);
+    }
+
+    fn copy_samples(&mut self, timeline: &Timeline) {
+        self.out.note_time_step(timeline.step);
+        for kind in &timeline.kinds {
+            self.out.add_sample_kind(kind.clone());
+        }
+        for part in 0..self.profile.parts.len() {
+            for (number, old) in timeline.tracks_of(part).iter().enumerate() {
+                timeline.visit(old, TimeRange::ALWAYS, |sample| {
+                    if let Some(Destination { part, leaf }) = self.destination(part, sample.leaf) {
+                        let track = self.parts.track(part, number, &mut self.out);
+                        self.out.add_sample(track, Sample { leaf, ..sample });
+                    }
+                });
+            }
+        }
+    }
+}

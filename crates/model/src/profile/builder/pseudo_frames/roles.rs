@@ -1,0 +1,176 @@
+//! Which frames of a profile are no code, and whose stacks they head.
+
+use crate::names::{self, Heading, ProcessName, ThreadName};
+use crate::profile::{Frame, FunctionId, PathId, Profile, Unit};
+
+/// Linux keeps no more of a thread's name.
+const LONGEST_THREAD_NAME: usize = 15;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Code,
+    /// Its cost is that of the code outside it, or else of no function.
+    NoCode,
+    /// It has no cost at all.
+    Marker,
+}
+
+/// Whose stack it is, as far as its frames tell.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Owner<'a> {
+    pub process: Option<ProcessName<'a>>,
+    pub thread: Option<ThreadName<'a>>,
+}
+
+pub(super) struct Roles<'a> {
+    /// By frame.
+    pub roles: Vec<Role>,
+    /// By frame, into `owners`.
+    pub owner_numbers: Vec<u32>,
+    /// The first is that of the stacks that name none.
+    pub owners: Vec<Owner<'a>>,
+}
+
+/// What the outermost frames of all stacks are, where no single name shows it.
+#[derive(Clone, Copy, PartialEq)]
+enum Roots {
+    Unknown,
+    NumberedProcesses,
+    ThreadNames,
+}
+
+/// The name of a function that has no file and no object, which is how every profiler writes what is no code.
+fn placeless_name(profile: &Profile, id: FunctionId) -> Option<&str> {
+    let function = profile.function(id);
+    (function.file == PathId::UNKNOWN && function.object == PathId::UNKNOWN)
+        .then(|| profile.name(id))
+}
+
+impl Roots {
+    fn of(profile: &Profile) -> Self {
+        let frames = &profile.frames;
+        let all_roots_are = |fits: fn(&str) -> bool| {
+            let mut roots = frames.iter().filter(|frame| frame.parent.is_none());
+            roots.all(|root| placeless_name(profile, root.function).is_some_and(fits))
+        };
+        let may_name_thread = |name: &str| {
+            name.len() <= LONGEST_THREAD_NAME
+                && !names::is_entry_point(name)
+                && !names::is_address(name)
+                && !["[unknown]", "clone", "start", "thread_start"].contains(&name)
+        };
+        // stackcollapse-perf.pl and bcc write a thread's bare name. It shows by standing outside an entry point.
+        let parent_of = |frame: &Frame| frame.parent.map(|parent| &frames[parent.index()]);
+        let is_entered_from_root = |caller: &Frame| {
+            parent_of(caller).is_some_and(|root| root.parent.is_none())
+                && names::is_entry_point(profile.name(caller.function))
+        };
+        if !profile.threads.is_empty() {
+            Self::Unknown
+        } else if all_roots_are(|name| Heading::of_numbered_process(name).is_some()) {
+            Self::NumberedProcesses
+        } else if all_roots_are(may_name_thread)
+            && frames
+                .iter()
+                .filter_map(parent_of)
+                .any(is_entered_from_root)
+        {
+            Self::ThreadNames
+        } else {
+            Self::Unknown
+        }
+    }
+
+    fn heading(self, name: &str) -> Option<Heading<'_>> {
+        Heading::of(name).or_else(|| match self {
+            Self::Unknown => None,
+            Self::NumberedProcesses => Heading::of_numbered_process(name),
+            Self::ThreadNames => Some(Heading::Thread(ThreadName {
+                name,
+                ..ThreadName::default()
+            })),
+        })
+    }
+}
+
+impl<'a> Roles<'a> {
+    /// `None` if all frames are code.
+    pub fn of(profile: &'a Profile) -> Option<Self> {
+        let mut found = Self {
+            roles: vec![Role::Code; profile.frames.len()],
+            owner_numbers: vec![0; profile.frames.len()],
+            owners: vec![Owner::default()],
+        };
+        found.find_headings(profile);
+        found.find_innermost(profile);
+        let has_other = found.roles.iter().any(|&role| role != Role::Code);
+        has_other.then_some(found)
+    }
+
+    /// A heading counts only outside all code, so that a function further in may have any name.
+    fn find_headings(&mut self, profile: &'a Profile) {
+        let roots = Roots::of(profile);
+        for (at, frame) in profile.frames.iter().enumerate() {
+            let parent = frame.parent.map(|parent| parent.index());
+            if let Some(parent) = parent {
+                self.owner_numbers[at] = self.owner_numbers[parent];
+                if self.roles[parent] == Role::Code {
+                    continue;
+                }
+            }
+            let Some(name) = placeless_name(profile, frame.function) else {
+                continue;
+            };
+            let heading = match parent {
+                None => roots.heading(name),
+                Some(_) => Heading::of(name),
+            };
+            let outer = self.owners[self.owner_numbers[at] as usize];
+            let may_group = outer.process.is_some() && outer.thread.is_none();
+            self.roles[at] = match heading {
+                Some(Heading::Process(process)) => {
+                    let process = Some(process);
+                    self.set_owner(at, Owner { process, ..outer });
+                    Role::NoCode
+                }
+                Some(Heading::Thread(thread)) => {
+                    let thread = Some(thread);
+                    self.set_owner(at, Owner { thread, ..outer });
+                    Role::NoCode
+                }
+                Some(Heading::Root) => Role::NoCode,
+                Some(Heading::Recording) => Role::Marker,
+                None if may_group && names::is_group_of_threads(name) => Role::NoCode,
+                None => Role::Code,
+            };
+        }
+    }
+
+    fn set_owner(&mut self, frame: usize, owner: Owner<'a>) {
+        self.owner_numbers[frame] = self.owners.len() as u32;
+        self.owners.push(owner);
+    }
+
+    /// Labels and allocators count only where they call no code.
+    fn find_innermost(&mut self, profile: &Profile) {
+        let units = || profile.events.iter().map(|event| event.unit);
+        // Where time is measured too, the allocator has a cost of its own.
+        let measures_heap = units().any(|unit| unit == Unit::Bytes)
+            && units().all(|unit| matches!(unit, Unit::Bytes | Unit::Count));
+        let is_no_code = |id: FunctionId| {
+            let file = profile.paths.get(profile.function(id).file.0);
+            placeless_name(profile, id).is_some_and(names::labels_own_time)
+                || measures_heap && names::is_allocator(profile.name(id), file)
+        };
+        let mut verdicts = vec![None; profile.functions.len()];
+        let mut calls_code = vec![false; profile.frames.len()];
+        for (at, frame) in profile.frames.iter().enumerate().rev() {
+            let verdict = &mut verdicts[frame.function.index()];
+            if !calls_code[at] && *verdict.get_or_insert_with(|| is_no_code(frame.function)) {
+                self.roles[at] = Role::NoCode;
+            } else if let Some(parent) = frame.parent {
+                calls_code[parent.index()] = true;
+            }
+        }
+    }
+}
