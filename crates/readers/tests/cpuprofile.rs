@@ -327,3 +327,37 @@ fn samples_that_are_listed_twice_or_with_a_gap_are_damage() {
         assert!(refusal(text).message.contains("damaged"), "{samples}");
     }
 }
+
+#[test]
+fn stacks_that_reach_v8_s_limit_are_marked_as_cut() {
+    let is_cut = |outermost: &str, depth: u32| {
+        let name = |id: u32| if id == 1 { outermost } else { "down" };
+        let nodes = (1..=depth).map(|id| {
+            let parent = (id > 1).then(|| id - 1);
+            json!({"id": id, "parent": parent, "callFrame": {"functionName": name(id)}, "hitCount": 1})
+        });
+        let profile = read(json!({"nodes": nodes.collect::<Vec<_>>()}).to_string());
+        assert_eq!(
+            warns(&profile, "255 frames"),
+            profile.capabilities.has_cut_stacks
+        );
+        profile.capabilities.has_cut_stacks
+    };
+    // Generators leave half of the limit, and inlined functions come on top of it.
+    assert!(is_cut("main", 256) && is_cut("down", 129) && is_cut("down", 400));
+    assert!(!is_cut("main", 240) && !is_cut("main", 400) && !is_cut("down", 40));
+}
+
+#[test]
+fn a_heap_profile_has_a_lower_limit() {
+    for (depth, is_cut) in [(100, false), (128, true)] {
+        let call = |number: usize| {
+            format!(
+                r#"{{"callFrame": {{"functionName": "f{number}"}}, "selfSize": 8, "children": ["#
+            )
+        };
+        let calls: String = (0..depth).map(call).collect();
+        let text = format!(r#"{{"head": {calls}{}}}"#, "]}".repeat(depth));
+        assert_eq!(read(text).capabilities.has_cut_stacks, is_cut);
+    }
+}

@@ -1,70 +1,14 @@
-//! The JSON of other viewers, speedscope, Chrome and the Firefox Profiler, and flame graphs.
+//! Chrome's traces, and the JSON of the Firefox Profiler.
 
 mod support;
 
-use serde_json::json;
+use profscope_model::ErrorKind;
+use serde_json::{Value, json};
+use std::io::Read;
 use support::*;
 
-const MILLISECOND: i64 = 1_000_000;
-
-fn span(name: &str, start: u32, length: u32) -> serde_json::Value {
+fn span(name: &str, start: u32, length: u32) -> Value {
     json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start, "dur": length})
-}
-
-#[test]
-fn speedscope_gives_the_time_between_two_events_to_the_open_stack() {
-    let event = |kind: &str, at: u32, frame: u32| json!({"type": kind, "at": at, "frame": frame});
-    let events = [
-        event("O", 0, 0),
-        event("O", 2, 1),
-        event("C", 7, 1),
-        event("C", 10, 0),
-    ];
-    let file = json!({
-        "$schema": "https://www.speedscope.app/file-format-schema.json",
-        "profiles": [{"type": "evented", "name": "main", "unit": "milliseconds", "startValue": 0, "endValue": 10, "events": events}],
-        "shared": {"frames": [{"name": "main"}, {"name": "parse"}]},
-    });
-    let profile = read(file.to_string());
-    let costs = Costs::of(&profile, "milliseconds");
-    assert_eq!(
-        [costs.self_cost("main"), costs.inclusive("main")],
-        [5 * MILLISECOND, 10 * MILLISECOND]
-    );
-}
-
-#[test]
-fn speedscope_reads_a_stack_however_it_is_spaced() {
-    let file = |samples: &str| {
-        format!(
-            r#"{{"shared": {{"frames": [{{"name": "main"}}, {{"name": "parse"}}]}},
-                "profiles": [{{"unit": "none", "startValue": 0, "samples": [{samples}], "weights": [1, 2, 4, 8]}}]}}"#
-        )
-    };
-    let profile = read(file("[0,1], [0, 1], [ 0 ,\n 1 ], []"));
-    let costs = Costs::of(&profile, "none");
-    assert_eq!(
-        (costs.self_cost("parse"), profile.parts[0].total(0)),
-        (7, 15)
-    );
-    for damaged in ["[0 1]", "[0,,1]", "[0,-1]", "[0,4294967297]"] {
-        let text = file(&format!("{damaged}, [0], [0], [0]"));
-        assert!(
-            profscope_readers::input::read(text.as_bytes(), None).is_err(),
-            "{damaged}"
-        );
-    }
-}
-
-#[test]
-fn py_spy_s_lines_are_one_function() {
-    let profile = read(fixture("speedscope/py-spy.json"));
-    let costs = Costs::of(&profile, "seconds");
-    // py-spy reported 58 samples, of 10 ms each. The first has no stack.
-    assert_eq!(
-        [costs.graph.total, costs.inclusive("main")],
-        [580 * MILLISECOND, 570 * MILLISECOND]
-    );
 }
 
 #[test]
@@ -121,41 +65,6 @@ fn all_of_firefox_s_layouts_read_alike() {
 }
 
 #[test]
-fn a_flame_graph_has_the_costs_of_the_stacks_that_it_was_drawn_from() {
-    let (picture, stacks) = (
-        read(fixture("flame_graph/rays.svg")),
-        read(fixture("folded/rays.folded")),
-    );
-    let (drawn, exact) = (
-        Costs::of(&picture, "samples"),
-        Costs::of(&stacks, "samples"),
-    );
-    assert_eq!(picture.functions.len(), stacks.functions.len());
-    for name in names(&stacks) {
-        assert_eq!(
-            (drawn.self_cost(name), drawn.inclusive(name)),
-            (exact.self_cost(name), exact.inclusive(name)),
-            "{name}"
-        );
-    }
-}
-
-#[test]
-fn py_spy_s_flame_graph_hangs_from_the_top() {
-    let profile = read(fixture("flame_graph/py-spy.svg"));
-    let costs = Costs::of(&profile, "samples");
-    assert_eq!(
-        [
-            "main (primes.py:19)",
-            "count_primes (primes.py:11)",
-            "leaves (primes.py:15)"
-        ]
-        .map(|name| costs.inclusive(name)),
-        [87, 48, 39]
-    );
-}
-
-#[test]
 fn of_spans_with_the_same_times_the_parent_comes_where_the_file_has_other_parents() {
     let mut spans = [
         span("main", 0, 100),
@@ -197,7 +106,7 @@ fn an_end_closes_only_its_own_span() {
         ("B a 0, B b 2, E done 9, E a 10", [3, 7], None),
         (
             "B a 0, B b 2, E a 9, E b 10",
-            [2, 7],
+            [2, 8],
             Some("overlap without nesting"),
         ),
     ] {
@@ -233,16 +142,6 @@ fn a_span_is_in_the_file_of_its_arguments_or_its_name() {
         .map(|function| profile.path(function.file))
         .collect();
     assert_eq!(files, ["a.js", "b.py", "c.py"].map(Some));
-}
-
-#[test]
-fn a_frame_that_speedscope_never_closes_lasts_to_the_end() {
-    let recording = json!({"unit": "none", "startValue": 0, "endValue": 30, "events": [{"type": "O", "at": 5, "frame": 0}]});
-    let profile = read(
-        json!({"shared": {"frames": [{"name": "main"}]}, "profiles": [recording]}).to_string(),
-    );
-    assert_eq!(Costs::of(&profile, "none").self_cost("main"), 25);
-    assert!(profile.notes.is_incomplete());
 }
 
 #[test]
@@ -290,4 +189,213 @@ fn times_in_different_units_can_be_added_up() {
             .len(),
         1
     );
+}
+
+fn with_category(mut event: Value, category: &str) -> Value {
+    event["cat"] = category.into();
+    event
+}
+
+#[test]
+fn every_span_keeps_its_length_however_spans_overlap() {
+    let mut random = Random(7);
+    for _ in 0..200 {
+        // Times are far enough apart that no overlap passes for rounding.
+        let mut time = || 10 * random.below(20) as u32;
+        let spans: Vec<_> = (0..8)
+            .map(|number| (format!("f{number}"), time(), time() + 10))
+            .collect();
+        let events = spans
+            .iter()
+            .map(|(name, at, length)| span(name, *at, *length));
+        let profile = read(events.collect::<Value>().to_string());
+        let costs = Costs::of(&profile, "microseconds");
+        for (name, _, length) in &spans {
+            let node = costs.node(name);
+            assert_eq!(
+                (node.inclusive, node.calls),
+                (Some(i64::from(*length) * 1000), Some(1))
+            );
+        }
+        let is_busy = |time: &u32| {
+            let mut all = spans.iter();
+            all.any(|(_, at, length)| (*at..at + length).contains(time))
+        };
+        assert_eq!(
+            costs.graph.total,
+            (0..400).filter(is_busy).count() as i64 * 1000
+        );
+    }
+}
+
+#[test]
+fn a_span_that_seems_to_begin_just_before_the_last_one_ends_follows_it() {
+    let profile = read(json!([span("load", 0, 101), span("save", 100, 50)]).to_string());
+    let costs = Costs::of(&profile, "microseconds");
+    assert_eq!(
+        [costs.inclusive("load"), costs.inclusive("save")],
+        [100_000, 50_000]
+    );
+    assert_eq!(profile.notes.warnings, []);
+}
+
+#[test]
+fn too_many_overlapping_spans_are_cut_and_make_the_profile_incomplete() {
+    let spans = (0..200).map(|number| span("request", 10 * number, 5000));
+    let profile = read(spans.collect::<Value>().to_string());
+    assert!(warns(&profile, "Too many spans") && profile.notes.is_incomplete());
+}
+
+#[test]
+fn kernels_that_overlap_on_a_gpu_do_not_call_each_other() {
+    let kernels = [
+        span("scan", 0, 60),
+        span("scan", 50, 40),
+        span("fill", 55, 5),
+    ];
+    let profile = read(json!(kernels.map(|each| with_category(each, "kernel"))).to_string());
+    let costs = Costs::of(&profile, "microseconds");
+    assert_eq!(
+        [costs.self_cost("scan"), costs.self_cost("fill")],
+        [100_000, 5000]
+    );
+    assert!(profile.frames.iter().all(|frame| frame.parent.is_none()));
+}
+
+#[test]
+fn clang_s_headers_are_spans_but_other_asynchronous_events_are_not() {
+    let edge = |phase: &str, category: &str, at: u32| json!({"ph": phase, "cat": category, "name": category, "id": 0, "pid": 1, "tid": 1, "ts": at});
+    // An inner header comes first, and the declaration before an `#include` ends within it.
+    let events = json!([
+        span("Parse", 5, 10),
+        edge("b", "Source", 20),
+        edge("e", "Source", 40),
+        edge("b", "Source", 10),
+        edge("e", "Source", 70),
+        edge("b", "fetch", 0),
+        edge("e", "fetch", 500),
+        span("Frontend", 0, 100),
+    ]);
+    let profile = read(events.to_string());
+    let costs = Costs::of(&profile, "microseconds");
+    let source = costs.node("Source");
+    assert_eq!((source.inclusive, source.calls), (Some(60_000), Some(2)));
+    assert_eq!(
+        (costs.graph.total, costs.self_cost("Frontend")),
+        (100_000, 35_000)
+    );
+}
+
+#[test]
+fn spans_that_were_made_from_samples_count_no_calls() {
+    for category in ["py-spy", "sampleEvent"] {
+        let edge = |phase: &str, at: u32| json!({"ph": phase, "cat": category, "name": "work", "pid": 1, "tid": 1, "ts": at});
+        let profile = read(json!([edge("B", 0), edge("E", 9)]).to_string());
+        let node = Costs::of(&profile, "microseconds").node("work");
+        assert_eq!((node.self_cost, node.calls), (Some(9000), None));
+    }
+}
+
+#[test]
+fn a_clock_may_have_started_in_1601_but_a_span_may_not_last_a_century() {
+    let text = |length: f64| {
+        let at =
+            |time: f64, name: &str| json!({"ph": "X", "name": name, "ts": time, "dur": length});
+        json!([at(1.34e16, "first"), at(1.34e16 + 1000.0, "second")]).to_string()
+    };
+    let profile = read(text(500.0));
+    assert_eq!(
+        Costs::of(&profile, "microseconds").self_cost("first"),
+        500_000
+    );
+    assert_eq!(refusal(text(4e15)).kind, ErrorKind::PastLimit);
+}
+
+/// The two events of a V8 profile of thread 1. Its samples are 10 µs apart.
+fn v8_profile(id: u32, source: &str, start: u32, nodes: Value, samples: &[u32]) -> [Value; 2] {
+    let event = |name: &str, data: Value| json!({"ph": "P", "name": name, "id": id, "pid": 1, "tid": 1, "ts": start, "args": {"data": data}});
+    let chunk = json!({"cpuProfile": {"nodes": nodes, "samples": samples}, "timeDeltas": vec![10; samples.len()]});
+    [
+        event("Profile", json!({"startTime": start, "source": source})),
+        event("ProfileChunk", chunk),
+    ]
+}
+
+fn v8_nodes(name: &str) -> Value {
+    json!([{"id": 1, "callFrame": {"functionName": "(root)"}}, {"id": 2, "parent": 1, "callFrame": {"functionName": name}}])
+}
+
+#[test]
+fn of_two_profilers_that_ran_at_once_only_the_trace_s_own_is_read() {
+    let events = [
+        v8_profile(1, "SelfProfiling", 0, v8_nodes("repeated"), &[2; 9]),
+        v8_profile(2, "Internal", 5, v8_nodes("draw"), &[2; 4]),
+        v8_profile(3, "Inspector", 500, v8_nodes("later"), &[2; 3]),
+    ];
+    let profile = read(json!(events.concat()).to_string());
+    assert_eq!(names(&profile), ["draw", "later"]);
+    assert_eq!(Costs::of(&profile, "samples").graph.total, 7);
+}
+
+#[test]
+fn a_v8_profile_that_lacks_nodes_costs_the_trace_no_more_than_those() {
+    let whole = v8_profile(1, "Internal", 0, v8_nodes("draw"), &[2; 4]);
+    let orphan = json!([{"id": 8, "parent": 7, "callFrame": {"functionName": "orphan"}}]);
+    for (nodes, total, is_cut) in [
+        (json!([]), 4, false),
+        (json!("unreadable"), 4, false),
+        (orphan, 6, true),
+    ] {
+        let damaged = v8_profile(2, "Internal", 900, nodes, &[8, 9]);
+        let profile = read(json!([whole.clone(), damaged].concat()).to_string());
+        let costs = Costs::of(&profile, "samples");
+        assert_eq!((costs.self_cost("draw"), costs.graph.total), (4, total));
+        assert_eq!(profile.capabilities.has_cut_stacks, is_cut);
+        assert!(profile.notes.is_incomplete());
+    }
+}
+
+#[test]
+fn the_events_may_follow_megabytes_of_metadata() {
+    let metadata = json!({"sourceMaps": vec!["x".repeat(1 << 20); 9]});
+    let events = json!([span("draw", 0, 5)]);
+    let text = |key: &str| format!(r#"{{"metadata": {metadata}, "{key}": {events}}}"#);
+    assert_eq!(names(&read(text("traceEvents"))), ["draw"]);
+    assert_eq!(refusal(text("rows")).kind, ErrorKind::OtherText);
+}
+
+#[test]
+fn strings_that_pytorch_did_not_escape_are_read() {
+    let trace = |name: &[u8]| {
+        let start = br#"{"traceName": "D:\runs\a.json", "traceEvents": [{"ph": "X", "ts": 0, "dur": 5, "args": {"from": "C:\lib"}, "name": ""#;
+        let end = br#""}, {"ph": "X", "ts": 5, "dur": 1, "name": "a\\b"}]}"#;
+        [&start[..], name, end].concat()
+    };
+    let path = r"C:\Users\nina\net.py(3): step";
+    for (written, name) in [(path.as_bytes(), path), (b"op\xfe\x01", "op\u{fffd}\u{1}")] {
+        let profile = read(trace(written));
+        assert_eq!(names(&profile), [name, r"a\b"]);
+        assert!(warns(&profile, "not escaped") && !profile.notes.is_incomplete());
+    }
+    let wrapped = refusal(trace(b"torn\nname"));
+    assert!(wrapped.message.contains("column"), "{wrapped}");
+}
+
+#[test]
+fn one_value_is_refused_as_soon_as_it_passes_its_limit() {
+    let start = br#"{"traceEvents": [], "note": ""#;
+    let mut text = std::io::repeat(b'x').take(300 << 20);
+    let error = profscope_readers::input::read(start.chain(&mut text), None).unwrap_err();
+    assert!(error.message.contains("256 MiB"), "{error}");
+    assert!(text.limit() > 40 << 20);
+}
+
+#[test]
+fn firefox_s_weights_keep_their_fractions() {
+    let table = |column: &str| json!({"schema": {column: 0}, "data": [[0]]});
+    let samples = json!({"schema": {"stack": 0, "weight": 1}, "data": [[0, 0.25], [0, 1.5]]});
+    let thread = json!({"stringTable": ["draw"], "frameTable": table("location"), "stackTable": table("frame"), "samples": samples});
+    let profile = read(json!({"meta": {"startTime": 1}, "threads": [thread]}).to_string());
+    let cost = Costs::of(&profile, "samples").self_cost("draw");
+    assert_eq!((cost, profile.events[0].decimals), (175, 2));
 }

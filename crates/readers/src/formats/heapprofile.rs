@@ -1,9 +1,9 @@
 //! V8's `.heapprofile`: a tree of calls, with an estimate of the bytes that each still held at the end. It is the
 //! `SamplingHeapProfile` of the DevTools protocol.
 
-use super::cpuprofile::{Functions, Node};
+use super::cpuprofile::{FrameLimit, Functions, Node};
 use super::json::{self, Stream};
-use super::{Entry, Reader};
+use super::{Entry, Reader, units};
 use crate::input::Aids;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
 use profscope_model::{Result, limits};
@@ -56,10 +56,11 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
         });
         frames.push(frame);
         if bytes > 0.0 {
-            out.add_to_leaf(frame, &[bytes.round() as i64]);
+            out.add_to_leaf(frame, &[units::scaled(bytes, 1)?]);
         }
         out.check()?;
     }
+    FrameLimit::OF_ALLOCATIONS.check(out);
     Ok(())
 }
 

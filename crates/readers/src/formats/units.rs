@@ -1,6 +1,7 @@
-//! The units that files name in words. The spellings are those that pprof knows.
+//! The units that files name in words, and their numbers as costs. The spellings are those that pprof knows.
 
-use profscope_model::profile::Unit;
+use profscope_model::profile::{Builder, Unit};
+use profscope_model::{Error, ErrorKind, Result, limits};
 
 /// One of a file's units is `factor` times `unit`.
 #[derive(Clone, Copy)]
@@ -45,14 +46,52 @@ pub(super) fn parse(word: &str) -> Option<Multiple> {
     Some(Multiple { unit, factor })
 }
 
-/// Times further from 0 than this, 73 years, are cut to it, so that no difference of two overflows.
-const FARTHEST_NANOSECONDS: i64 = 1 << 61;
+/// 73 years. With no time further from 0, no difference of two overflows.
+const FARTHEST_NANOSECONDS: u64 = 1 << 61;
+const MOST_DECIMALS: u8 = 9;
 
-/// So many units of `unit` nanoseconds. The fraction is scaled apart, since a time since 1970 has no digits to spare.
+/// `amount` times `factor`, as a cost. The fraction is scaled apart, since a time since 1970 has no digits to spare.
+pub(super) fn scaled(amount: f64, factor: i64) -> Result<i64> {
+    let fraction = (amount.fract() * factor as f64).round() as i64;
+    let whole = (amount.abs() < i64::MAX as f64).then_some(amount as i64);
+    whole
+        .and_then(|whole| whole.checked_mul(factor)?.checked_add(fraction))
+        .ok_or_else(limits::overflow)
+}
+
+/// In nanoseconds, from units of `unit` nanoseconds.
+pub(super) fn moment(amount: f64, unit: i64) -> Result<i64> {
+    let time = scaled(amount, unit).ok();
+    time.filter(|time| time.unsigned_abs() <= FARTHEST_NANOSECONDS)
+        .ok_or_else(|| {
+            Error::of_kind(
+                ErrorKind::PastLimit,
+                "This input has a time of more than 73 years, which is Profscope's limit.",
+            )
+        })
+}
+
+/// The fewest decimals that hold these weights, or as many as their total leaves room for.
+pub(super) fn decimals_for(weights: impl Iterator<Item = f64>, out: &mut Builder) -> u8 {
+    let shifted = |number: f64, decimals: u8| number * 10f64.powi(decimals.into());
+    let (mut wanted, mut total, mut has_vanishing) = (0, 0.0, false);
+    for weight in weights {
+        total += weight.abs();
+        let is_whole = |number: f64| (number - number.round()).abs() <= number.abs() * f64::EPSILON;
+        while wanted < MOST_DECIMALS && !is_whole(shifted(weight, wanted)) {
+            wanted += 1;
+        }
+        has_vanishing |= weight != 0.0 && shifted(weight, MOST_DECIMALS).abs() < 1.0;
+    }
+    let fits = |&decimals: &u8| shifted(total, decimals) < i64::MAX as f64;
+    let decimals = (0..=wanted).rev().find(fits).unwrap_or(0);
+    if decimals < wanted || has_vanishing {
+        out.warn_file(&format!("The weights are rounded to {decimals} decimals."));
+    }
+    decimals
+}
+
+/// [`scaled`], where a time that does not fit becomes the largest cost, to which nothing can be added.
 pub(super) fn nanoseconds(amount: f64, unit: i64) -> i64 {
-    let fraction = (amount.fract() * unit as f64).round() as i64;
-    let nanoseconds = (amount as i64)
-        .saturating_mul(unit)
-        .saturating_add(fraction);
-    nanoseconds.clamp(-FARTHEST_NANOSECONDS, FARTHEST_NANOSECONDS)
+    scaled(amount, unit).unwrap_or(i64::MAX)
 }

@@ -6,8 +6,8 @@ use crate::formats::units;
 use hashbrown::HashMap;
 use profscope_model::profile::Builder;
 use profscope_model::{Result, limits};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 #[derive(Default, Deserialize)]
@@ -16,6 +16,8 @@ pub(super) struct TraceEvent {
     #[serde(rename = "ph")]
     pub phase: Scalar,
     pub name: Scalar,
+    #[serde(rename = "cat", deserialize_with = "Category::read")]
+    pub category: Category,
     pub pid: Scalar,
     pub tid: Scalar,
     pub id: Scalar,
@@ -28,6 +30,33 @@ pub(super) struct TraceEvent {
     pub stack: Scalar,
     /// They may be anything, so they are parsed only for the few events whose arguments matter.
     pub args: Option<Box<RawValue>>,
+}
+
+/// What an event's category says about how to read its span.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum Category {
+    #[default]
+    Other,
+    /// py-spy and dotnet-trace begin a span whenever a sample differs from the last, so it is no call.
+    Sampled,
+    /// A kernel, a copy or a wait on a GPU, as PyTorch writes them with `X`. They overlap, but none calls another.
+    Device,
+    /// The time that clang spends in a header. From version 19 on it is written with `b` and `e`.
+    Header,
+}
+
+impl Category {
+    /// Nearly every event has a category, so its text is not copied.
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let text = <&RawValue>::deserialize(deserializer)?.get();
+        Ok(match text.trim_matches('"') {
+            "py-spy" | "sampleEvent" => Self::Sampled,
+            "kernel" | "Kernel" | "gpu_memcpy" | "Memcpy" | "gpu_memset" | "Memset"
+            | "cuda_sync" => Self::Device,
+            "Source" => Self::Header,
+            _ => Self::Other,
+        })
+    }
 }
 
 impl TraceEvent {
@@ -47,8 +76,20 @@ impl TraceEvent {
     }
 }
 
-pub(super) fn nanoseconds(microseconds: &Scalar) -> Option<i64> {
-    Some(units::nanoseconds(microseconds.number()?, 1000))
+pub(super) fn nanoseconds(microseconds: f64) -> Result<i64> {
+    units::moment(microseconds, 1000)
+}
+
+/// Counts from the first time that it is given, since a trace's own clock may have started centuries ago.
+#[derive(Default)]
+pub(super) struct Clock {
+    origin: Option<f64>,
+}
+
+impl Clock {
+    pub fn nanoseconds(&mut self, microseconds: f64) -> Result<i64> {
+        nanoseconds(microseconds - *self.origin.get_or_insert(microseconds.trunc()))
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -2,6 +2,7 @@
 //! trace may hold, one thing is read: V8's samples if it has any, else its own samples, else its spans.
 
 mod event;
+mod nesting;
 mod pairing;
 mod samples;
 mod spans;
@@ -9,11 +10,11 @@ mod v8;
 
 use super::json::{self, Stream};
 use super::scalar::Scalar;
-use super::{Entry, Reader};
+use super::{Entry, Head, Reader};
 use crate::input::Aids;
-use event::{Threads, TraceEvent};
-use profscope_model::Result;
+use event::{Category, Threads, TraceEvent};
 use profscope_model::profile::{Builder, Evidence, Format};
+use profscope_model::{Error, ErrorKind, Result};
 use samples::Samples;
 use spans::Spans;
 use std::io::BufRead;
@@ -22,12 +23,22 @@ use v8::V8Profiles;
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("chrome-trace", "Chrome trace"),
     listed_as: &["Chrome traces"],
-    probe: |head| {
-        json::has_keys(head, &["traceEvents"])
-            || json::has_keys(head, &["ph", "ts"]) && is_list(head.text)
-    },
+    probe,
     reader: Reader::WholeWithAids(read),
 };
+
+/// The most of an input that a probe is ever shown.
+const LONGEST_HEAD_BYTES: usize = 8 << 20;
+/// What may come before the events and be very long. DevTools puts the page's scripts and source maps into `metadata`.
+const LONG_MEMBERS: [&str; 4] = ["metadata", "otherData", "stackFrames", "systemTraceEvents"];
+
+fn probe(head: &Head) -> bool {
+    let may_hide_events = head.bytes.len() >= LONGEST_HEAD_BYTES
+        && json::first_key(head).is_some_and(|key| LONG_MEMBERS.contains(&key));
+    json::has_keys(head, &["traceEvents"])
+        || json::has_keys(head, &["ph", "ts"]) && is_list(head.text)
+        || may_hide_events
+}
 
 /// Other JSON may have such keys too, but its objects are not a bare list whose phases are single letters.
 fn is_list(text: &str) -> bool {
@@ -53,6 +64,9 @@ impl Trace {
         };
         match (&*phase, &event.name) {
             ("X" | "B" | "E", _) => self.spans.take(&phase, event)?,
+            ("b" | "e", _) if event.category == Category::Header => {
+                self.spans.take(&phase, event)?
+            }
             ("M", _) => self.threads.take_metadata(&event),
             ("P" | "I" | "i", Scalar::Text(name))
                 if ["Profile", "ProfileChunk", "CpuProfile"].contains(&&**name) =>
@@ -73,18 +87,34 @@ impl Trace {
             }
             return Ok(());
         }
-        stream.each_member(|stream, key| match key {
-            "traceEvents" => stream.each_element(|stream| self.read_event(stream)),
-            "samples" => self.samples.read_samples(stream),
-            "stackFrames" => self.samples.read_frames(stream),
-            _ => stream.skip(),
-        })
+        let mut has_events = false;
+        stream.each_member(|stream, key| {
+            has_events |= ["traceEvents", "samples"].contains(&key);
+            match key {
+                "traceEvents" => stream.each_element(|stream| self.read_event(stream)),
+                "samples" => self.samples.read_samples(stream),
+                "stackFrames" => self.samples.read_frames(stream),
+                _ => stream.skip(),
+            }
+        })?;
+        if !has_events {
+            return Err(Error::of_kind(
+                ErrorKind::OtherText,
+                "This JSON is no Chrome trace: its outermost object has no `traceEvents`.",
+            ));
+        }
+        Ok(())
     }
 }
 
 fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let (mut stream, mut trace) = (Stream::open(input, "Chrome trace", out)?, Trace::default());
-    match trace.read(&mut stream) {
+    stream.mends_strings = true;
+    let outcome = trace.read(&mut stream);
+    if stream.has_mended {
+        out.warn_file("Some strings are not escaped as JSON requires. Their backslashes are kept, and bytes that are no text are replaced.");
+    }
+    match outcome {
         Err(_) if stream.is_cut_off => {
             out.warn_file_incomplete("The file is cut off. This shows what it holds up to there.")
         }
@@ -94,16 +124,17 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let Trace {
         mut threads,
         spans,
-        v8_profiles,
+        mut v8_profiles,
         samples,
     } = trace;
-    if v8_profiles.has_samples() {
+    let v8_profiles = v8_profiles.sound_ones(out);
+    if !v8_profiles.is_empty() {
         drop(spans);
         out.fact(
             "Read from the trace",
             "the samples of JavaScript, and not the browser's spans",
         );
-        v8_profiles.write(&mut threads, aids.companions, out)
+        v8::write(&v8_profiles, &mut threads, aids.companions, out)
     } else if !samples.is_empty() {
         samples.write(&mut threads, out)
     } else {

@@ -30,6 +30,8 @@ pub(super) struct Mark {
 pub(super) struct ThreadSpans {
     pub spans: Pile<Span>,
     pub marks: Pile<Mark>,
+    /// The `b` events of clang's headers that have not ended. It writes each right before its `e`.
+    pub open_headers: Vec<Mark>,
 }
 
 /// Neighbours of one time stay as the file has them. Of two such runs with the same time, one that starts with an end

@@ -1,6 +1,6 @@
 //! The trace format's own samples, which Hermes writes for React Native: a list of them, and a tree of `stackFrames`.
 
-use super::event::{ByThread, Id, Threads, TraceEvent, nanoseconds};
+use super::event::{ByThread, Clock, Id, Threads, TraceEvent};
 use crate::formats::json::Stream;
 use crate::formats::scalar::Scalar;
 use hashbrown::HashMap;
@@ -21,6 +21,7 @@ pub(super) struct Samples {
     threads: ByThread<Vec<(i64, Id)>>,
     stack_frames: HashMap<Id, StackFrame>,
     added: HashMap<Id, FrameId>,
+    clock: Clock,
 }
 
 impl Samples {
@@ -31,8 +32,9 @@ impl Samples {
     pub fn read_samples(&mut self, stream: &mut Stream) -> Result<()> {
         stream.each_element(|stream| {
             let sample: TraceEvent = stream.value()?;
-            let time =
-                nanoseconds(&sample.time).ok_or_else(|| stream.damaged("a sample has no time"))?;
+            let time = sample.time.number();
+            let time = time.ok_or_else(|| stream.damaged("a sample has no time"))?;
+            let time = self.clock.nanoseconds(time)?;
             self.threads
                 .of(sample.thread())?
                 .push((time, Id::of(&sample.stack)));

@@ -1,10 +1,10 @@
-//! The spans of a trace: `X` events, and `B` with `E`. Each is one call, within the spans of its thread that hold it.
+//! The spans of a trace: `X` events, and `B` with `E`. Each lies within the spans of its thread that hold it.
 
-use super::event::{ByThread, Threads, TraceEvent, nanoseconds};
+use super::event::{ByThread, Category, Clock, Threads, TraceEvent, nanoseconds};
+use super::nesting::Nesting;
 use super::pairing::{Mark, Span, ThreadSpans, UNNAMED};
 use crate::formats::cpuprofile::url;
 use crate::formats::scalar::Scalar;
-use crate::formats::threads::ThreadPart;
 use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Result, limits, names};
@@ -25,6 +25,7 @@ struct Origin {
 struct SpanName {
     name: String,
     file: String,
+    is_on_device: bool,
 }
 
 impl SpanName {
@@ -41,6 +42,9 @@ pub(super) struct Spans {
     threads: ByThread<ThreadSpans>,
     /// Each with its number, from 1.
     names: HashMap<SpanName, u32>,
+    clock: Clock,
+    /// They were made from samples, so their number is not that of the calls.
+    are_sampled: bool,
     has_untimed: bool,
     has_totals: bool,
 }
@@ -49,20 +53,24 @@ impl Spans {
     pub fn take(&mut self, phase: &str, event: TraceEvent) -> Result<()> {
         let thread = event.thread();
         let duration = if phase == "X" {
-            nanoseconds(&event.duration).filter(|&duration| duration >= 0)
+            event.duration.number().filter(|&duration| duration >= 0.0)
         } else {
-            Some(0)
+            Some(0.0)
         };
-        let (Some(time), Some(duration)) = (nanoseconds(&event.time), duration) else {
+        let (Some(time), Some(duration)) = (event.time.number(), duration) else {
             self.has_untimed = true;
             return Ok(());
         };
+        let (time, duration) = (self.clock.nanoseconds(time)?, nanoseconds(duration)?);
         let mentions = |key| {
             event
                 .args
                 .as_ref()
                 .is_some_and(|args| args.get().contains(key))
         };
+        // React Native makes such spans from the samples of Hermes.
+        self.are_sampled |= event.category == Category::Sampled
+            || phase == "B" && mentions("\"allocatedCategory\"");
         let is_total = mentions("\"avg ms\"");
         let origin =
             (mentions("\"filename\"") || mentions("\"url\"")).then(|| event.args::<Origin>());
@@ -79,22 +87,38 @@ impl Spans {
                     .flatten()
                     .map(|origin| origin.filename)
                     .unwrap_or_default();
-                *self.names.entry(SpanName { name, file }).or_insert(next)
+                let name = SpanName {
+                    name,
+                    file,
+                    is_on_device: phase == "X" && event.category == Category::Device,
+                };
+                *self.names.entry(name).or_insert(next)
             }
             _ => UNNAMED,
         };
         let thread = self.threads.of(thread)?;
+        let mark = Mark {
+            time,
+            name,
+            is_begin: phase.eq_ignore_ascii_case("B"),
+        };
         match phase {
             "X" => thread.spans.push(Span {
                 start: time,
                 end: time + duration,
                 name,
             }),
-            _ => thread.marks.push(Mark {
-                time,
-                name,
-                is_begin: phase == "B",
-            }),
+            "b" => thread.open_headers.push(mark),
+            "e" => {
+                if let Some(begin) = thread.open_headers.pop() {
+                    thread.spans.push(Span {
+                        start: begin.time,
+                        end: time.max(begin.time),
+                        name: begin.name,
+                    });
+                }
+            }
+            _ => thread.marks.push(mark),
         }
         Ok(())
     }
@@ -116,6 +140,7 @@ impl Spans {
         let unnamed = SpanName {
             name: "(unnamed)".into(),
             file: String::new(),
+            is_on_device: false,
         };
         let mut names = vec![&unnamed; self.names.len() + 1];
         for (name, &number) in &self.names {
@@ -137,68 +162,22 @@ impl Spans {
                 continue;
             }
             spans.sort_by_key(|span| (span.start, Reverse(span.end)));
-            let mut nesting = Nesting {
-                part: threads.start_part(&key, out),
-                kind,
-                open: Vec::new(),
-                clock: i64::MIN,
-                rounding,
-            };
+            let mut nesting = Nesting::new(threads.start_part(&key, out), kind, rounding);
             for span in spans {
                 let name = span.name as usize;
                 let function = *functions[name].get_or_insert_with(|| names[name].function(out));
-                nesting.begin(span, function, out);
+                let frame = if names[name].is_on_device {
+                    nesting.add_leaf(span, function, out)
+                } else {
+                    nesting.begin(span, function, out)
+                };
+                if !self.are_sampled {
+                    out.count_stack_calls(frame, 1);
+                }
                 out.check()?;
             }
-            nesting.run_until(i64::MAX, out);
+            nesting.finish(out);
         }
         Ok(())
-    }
-}
-
-/// Walks along one thread's time, and gives each stretch of it to the innermost span.
-struct Nesting {
-    part: ThreadPart,
-    kind: SampleKindId,
-    /// Each open span's end, and its frame.
-    open: Vec<(i64, FrameId)>,
-    clock: i64,
-    /// By how much a span may outlast its parent without a warning.
-    rounding: i64,
-}
-
-impl Nesting {
-    fn run_until(&mut self, time: i64, out: &mut Builder) {
-        while let Some(&(end, frame)) = self.open.last() {
-            let until = end.min(time);
-            if until > self.clock {
-                let sample = Sample {
-                    time: self.clock,
-                    leaf: Some(frame),
-                    kind: self.kind,
-                    count: 1,
-                    weight: until - self.clock,
-                };
-                self.part.add(sample, 0, out);
-                self.clock = until;
-            }
-            if end > time {
-                break;
-            }
-            self.open.pop();
-        }
-        self.clock = time;
-    }
-
-    fn begin(&mut self, span: Span, function: FunctionId, out: &mut Builder) {
-        self.run_until(span.start, out);
-        let parent = self.open.last().copied();
-        let end = parent.map_or(span.end, |(end, _)| end.min(span.end));
-        if span.end - end > self.rounding {
-            out.warn_file("Some spans of one thread overlap without nesting. Each is cut where the earlier one ends.");
-        }
-        let frame = out.frame_of(parent.map(|(_, frame)| frame), function);
-        out.count_stack_calls(frame, 1);
-        self.open.push((end, frame));
     }
 }

@@ -58,6 +58,7 @@ impl<'a> Functions<'a> {
             out.distinct_function(Function {
                 name,
                 file,
+                line,
                 ..Function::default()
             })
         })

@@ -3,18 +3,21 @@
 //! It is the `Profile` type of the DevTools protocol:
 //! <https://chromedevtools.github.io/devtools-protocol/tot/Profiler/#type-Profile>
 
+mod depth;
 mod functions;
 mod json;
 mod packed;
 mod timing;
+mod tree;
 pub(super) mod url;
 
+pub(super) use depth::FrameLimit;
 pub(super) use functions::Functions;
 pub(super) use json::{Node, Recording};
+pub(super) use tree::{Tree, fill_gaps};
 
 use super::{Entry, Head, Reader};
 use crate::input::Aids;
-use hashbrown::HashMap;
 use json::Child;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
@@ -56,7 +59,10 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
         }
     }
     let track = out.start_track();
-    add_recording(&recording, &mut Functions::new(aids.companions), track, out)
+    let mut functions = Functions::new(aids.companions);
+    add_recording(&Tree::of(&recording)?, &mut functions, track, out)?;
+    FrameLimit::OF_SAMPLES.check(out);
+    Ok(())
 }
 
 /// For a file of several recordings, not all of which need to have times.
@@ -69,32 +75,25 @@ pub(super) fn add_both_events(out: &mut Builder) -> usize {
 
 /// Adds it to the current part, whose track is given.
 pub(super) fn add_recording(
-    recording: &Recording,
+    tree: &Tree,
     functions: &mut Functions,
     track: TrackId,
     out: &mut Builder,
 ) -> Result<()> {
+    let recording = tree.recording;
     let nodes = &recording.nodes;
-    let index: HashMap<u64, usize> = nodes
-        .iter()
-        .enumerate()
-        .map(|(index, node)| (node.id, index))
-        .collect();
-    if index.len() < nodes.len() {
-        return Err(damaged("two nodes have the same id"));
-    }
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stacks,
         has_v8_builtins: true,
         ..out.profile().capabilities
     });
     out.event(Event::new("samples", "Samples", Unit::Samples));
-    let frames = add_frames(nodes, &index, functions, out)?;
+    let frames = add_frames(tree, functions, out)?;
     let timing::Costs {
         by_node,
         idle_time,
         samples: timed,
-    } = timing::costs(recording, &index, out)?;
+    } = timing::costs(recording, &tree.places, out)?;
     let samples: i64 = by_node.iter().map(|cost| cost.samples).sum();
     if samples == 0 && out.profile().functions.is_empty() {
         return Err(Error::new(
@@ -125,9 +124,10 @@ pub(super) fn add_recording(
     if by_node.iter().any(|cost| cost.time > 0) || out.profile().events.len() > 1 {
         let time = add_both_events(out);
         out.add_samples(time, samples as u64);
-        let start = super::units::nanoseconds(recording.start_time, NANOSECONDS_PER_MICROSECOND);
+        // The start only places this thread among the others, so one that is out of range costs no more than that.
+        let start = super::units::moment(recording.start_time, NANOSECONDS_PER_MICROSECOND);
         if let Some(timed) = &timed {
-            add_times(timed, &frames, time, track, start, out)?;
+            add_times(timed, &frames, time, track, start.unwrap_or(0), out)?;
         }
     }
     if timed.is_none() {
@@ -209,54 +209,17 @@ fn unnest(recording: &mut Recording) {
 
 /// The frame of each node; `(root)` has none.
 fn add_frames(
-    nodes: &[Node],
-    index: &HashMap<u64, usize>,
+    tree: &Tree,
     functions: &mut Functions,
     out: &mut Builder,
 ) -> Result<Vec<Option<FrameId>>> {
-    let find = |id: &u64| {
-        index
-            .get(id)
-            .copied()
-            .ok_or_else(|| damaged("a node refers to one that is missing"))
-    };
-    let mut parents = nodes
-        .iter()
-        .map(|node| node.parent.as_ref().map(find).transpose())
-        .collect::<Result<Vec<_>>>()?;
-    for (parent, node) in nodes.iter().enumerate() {
-        for child in &node.children {
-            let Child::Id(child) = child else {
-                return Err(damaged("its nodes are both listed and nested"));
-            };
-            if parents[find(child)?]
-                .replace(parent)
-                .is_some_and(|other| other != parent)
-            {
-                return Err(damaged("a node has two parents"));
-            }
-        }
-    }
+    let nodes = &tree.recording.nodes;
     let mut frames = vec![None; nodes.len()];
-    let mut done = vec![false; nodes.len()];
-    let mut waiting = Vec::new();
-    for first in 0..nodes.len() {
-        let ancestors = std::iter::successors(Some(first), |&node| parents[node]);
-        waiting.extend(
-            ancestors
-                .take_while(|&node| !done[node])
-                .take(nodes.len() + 1),
-        );
-        if waiting.len() > nodes.len() {
-            return Err(damaged("a node is its own ancestor"));
-        }
-        while let Some(at) = waiting.pop() {
-            done[at] = true;
-            if parents[at].is_some() || nodes[at].call().function_name != "(root)" {
-                let function = functions.of(&nodes[at], out);
-                frames[at] =
-                    Some(out.frame_of(parents[at].and_then(|parent| frames[parent]), function));
-            }
+    for &at in &tree.order {
+        let parent = tree.parents[at];
+        if parent.is_some() || nodes[at].call().function_name != "(root)" {
+            let function = functions.of(&nodes[at], out);
+            frames[at] = Some(out.frame_of(parent.and_then(|parent| frames[parent]), function));
         }
         out.check()?;
     }

@@ -62,6 +62,8 @@ pub(in crate::formats) struct Starts {
     /// The sum of the deltas. Rounding each by itself would let the error grow.
     clock: f64,
     last: i64,
+    /// Some time is too large to be held.
+    pub has_overflowed: bool,
 }
 
 impl Starts {
@@ -71,6 +73,7 @@ impl Starts {
     }
 
     pub fn push(&mut self, time: f64) {
+        self.has_overflowed |= time.abs() >= i64::MAX as f64;
         let time = time.round() as i64;
         let step = time.wrapping_sub(std::mem::replace(&mut self.last, time));
         self.steps.push(zigzag(step));

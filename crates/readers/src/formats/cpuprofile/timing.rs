@@ -1,7 +1,7 @@
 //! How many samples each node has, and how long they lasted.
 
-use super::damaged;
 use super::json::Recording;
+use crate::formats::units;
 use hashbrown::HashMap;
 use profscope_model::order::{SharedSort, sort_ranked};
 use profscope_model::profile::{Builder, add_cost};
@@ -59,7 +59,7 @@ pub(super) struct TimedSamples<'a> {
     interval: i64,
 }
 
-/// `index` gives the place of each id among the nodes.
+/// `index` gives the place of each sample's id among the nodes.
 pub(super) fn costs<'a>(
     recording: &'a Recording,
     index: &'a HashMap<u64, usize>,
@@ -67,17 +67,14 @@ pub(super) fn costs<'a>(
 ) -> Result<Costs<'a>> {
     let mut by_node = vec![Cost::default(); recording.nodes.len()];
     for id in recording.samples.iter() {
-        let node = index
-            .get(&id)
-            .ok_or_else(|| damaged("a sample refers to a node that is missing"))?;
-        by_node[*node].samples += 1;
+        by_node[index[&id]].samples += 1;
     }
     if recording.samples.is_empty() {
         for (cost, node) in by_node.iter_mut().zip(&recording.nodes) {
             cost.samples = node.hit_count.into();
         }
     }
-    let duration = (recording.end_time - recording.start_time).round().max(0.0) as i64;
+    let duration = units::scaled((recording.end_time - recording.start_time).max(0.0), 1)?;
     if recording.samples.is_empty() || recording.starts.count() < recording.samples.count() {
         let count = by_node.iter().map(|cost| cost.samples).sum();
         for cost in &mut by_node {
@@ -93,6 +90,9 @@ pub(super) fn costs<'a>(
         });
     }
 
+    if recording.starts.has_overflowed {
+        return Err(limits::overflow());
+    }
     let samples = TimedSamples::new(recording, index, duration)?;
     let (mut idle_time, mut fits) = (0, true);
     samples.visit(&mut |sample| {

@@ -18,7 +18,7 @@ use profscope_model::{Error, Result, limits};
 use serde::Deserialize;
 use stacks::Stacks;
 use std::io::BufRead;
-use tables::{FileThread, Tables};
+use tables::{FileThread, Table, Tables};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("firefox", "Firefox Profiler"),
@@ -59,25 +59,36 @@ struct Process {
     threads: Vec<FileThread>,
 }
 
+fn too_old() -> Error {
+    Error::new(
+        "This is from a very old Firefox. Open it in the Firefox Profiler, and download it from there.",
+    )
+}
+
 /// Adds the process and all within it to `processes`, the outermost last.
 fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>) -> Result<()> {
     let mut process = Process::default();
     stream.each_member(|stream, key| match key {
         "meta" => stream.value().map(|meta| process.meta = meta),
-        "libs" if stream.peek()? == Some(b'[') => stream.value().map(|list| process.libraries = list),
+        "libs" if stream.peek()? == Some(b'[') => {
+            stream.value().map(|list| process.libraries = list)
+        }
         "shared" => stream.each_member(|stream, key| process.shared.read_member(stream, key)),
         "threads" => stream.each_element(|stream| {
             if stream.peek()? == Some(b'"') {
-                return Err(Error::new(
-                    "This is from a very old Firefox. Open it in the Firefox Profiler, and download it from there.",
-                ));
+                return Err(too_old());
             }
             process.threads.push(FileThread::read(stream)?);
             limits::PARTS.check(process.threads.len() as u64)
         }),
+        "profileJSON" => Err(too_old()),
         // The older DevTools wrap the profile.
-        "profile" if depth == 0 && stream.peek()? == Some(b'{') => read_process(stream, 1, processes),
-        "processes" if depth < MOST_NESTED_PROCESSES => stream.each_element(|stream| read_process(stream, depth + 1, processes)),
+        "profile" if depth == 0 && stream.peek()? == Some(b'{') => {
+            read_process(stream, 1, processes)
+        }
+        "processes" if depth < MOST_NESTED_PROCESSES => {
+            stream.each_element(|stream| read_process(stream, depth + 1, processes))
+        }
         _ => stream.skip(),
     })?;
     if depth > 0
@@ -96,6 +107,7 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     stream.finish(out)?;
     processes.rotate_right(1);
     describe(&processes[0].meta, out);
+    add_events(&processes, out);
     let (mut threads, mut libraries) = (ThreadParts::default(), Libraries::new(aids.companions));
     for Process {
         meta,
@@ -145,6 +157,38 @@ fn describe(meta: &Meta, out: &mut Builder) {
     }
 }
 
+fn event_of(samples: &Table) -> Event {
+    match &*samples.weight_type {
+        "tracing-ms" => Event {
+            decimals: 6,
+            ..Event::new("milliseconds", "Time", Unit::MILLISECONDS)
+        },
+        "bytes" => Event::new("bytes", "Bytes", Unit::Bytes),
+        _ => Event::new("samples", "Samples", Unit::Samples),
+    }
+}
+
+/// An event that is no time gets the decimals that the weights of all threads need.
+fn add_events(processes: &[Process], out: &mut Builder) {
+    let threads = processes.iter().flat_map(|process| &process.threads);
+    let tables = threads
+        .map(|thread| &thread.samples)
+        .filter(|samples| samples.column("stack").length() > 0);
+    let is_time = |event: &Event| matches!(event.unit, Unit::Time(_));
+    let weights = tables
+        .clone()
+        .filter(|samples| !is_time(&event_of(samples)))
+        .map(|samples| samples.column("weight"))
+        .flat_map(|column| (0..column.length()).filter_map(move |row| column.number(row)));
+    let decimals = units::decimals_for(weights, out);
+    for mut event in tables.map(event_of) {
+        if !is_time(&event) {
+            event.decimals = decimals;
+        }
+        out.event(event);
+    }
+}
+
 /// `later_by` is how many milliseconds after the first process this thread's clock starts.
 fn add_samples(
     thread: &FileThread,
@@ -155,15 +199,8 @@ fn add_samples(
     out: &mut Builder,
 ) -> Result<()> {
     let samples = &thread.samples;
-    let event = match &*samples.weight_type {
-        "tracing-ms" => Event {
-            decimals: 6,
-            ..Event::new("milliseconds", "Time", Unit::MILLISECONDS)
-        },
-        "bytes" => Event::new("bytes", "Bytes", Unit::Bytes),
-        _ => Event::new("samples", "Samples", Unit::Samples),
-    };
-    let (factor, event) = (10i64.pow(event.decimals.into()), out.event(event));
+    let event = out.event(event_of(samples));
+    let factor = 10i64.pow(out.profile().events[event].decimals.into());
     let kind = out.add_sample_kind(SampleKind::of_weight(event, Extent::Instant));
     let process = format!("{} {}", thread.process_name, thread.process_id.text());
     let part = threads.start(
@@ -184,11 +221,8 @@ fn add_samples(
             None => out.give_up_time(),
         }
         let weight = weights.number(row).unwrap_or(1.0);
-        if factor == 1 && weight.fract() != 0.0 {
-            out.warn_file("Some weights are not whole numbers, and are rounded.");
-        }
         let sample = Sample {
-            time: units::nanoseconds(clock + later_by, MILLISECOND),
+            time: units::moment(clock + later_by, MILLISECOND)?,
             leaf: stack_rows
                 .index(row)
                 .map(|stack| stacks.leaf(stack, libraries, out))
@@ -196,7 +230,7 @@ fn add_samples(
                 .flatten(),
             kind,
             count: 1,
-            weight: units::nanoseconds(weight, factor),
+            weight: units::scaled(weight, factor)?,
         };
         part.add(sample, event, out);
         out.check()?;

@@ -1,7 +1,8 @@
-//! The SVG that flamegraph.pl draws, and inferno for py-spy and `cargo flamegraph`. Each box has its name and its exact
+//! The SVG that flamegraph.pl draws, and inferno for py-spy and `cargo flamegraph`. Each box has its name and its
 //! count in a tooltip. Its caller is the box that it stands on.
 
 mod boxes;
+mod tree;
 
 use super::folded::named_frame;
 use super::{Entry, Head, LineReader, Reader, units};
@@ -10,6 +11,7 @@ use hashbrown::HashMap;
 use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Frame, FrameId, Unit};
 use profscope_model::{Error, Result, limits};
+use tree::{Node, PARTS_OF_ONE};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("flamegraph", "flame graph"),
@@ -18,16 +20,11 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Lines(|| Box::<Svg>::default()),
 };
 
-const FRACTION_DECIMALS: u8 = 3;
-/// flamegraph.pl rounds places to a tenth of a pixel, which a few narrow boxes can share.
-const ROUNDING: f64 = 0.11;
-const MOST_TRIED: usize = 8;
-
 fn probe(head: &Head) -> bool {
     let has = |text| head.text.contains(text);
-    has("<svg")
-        && has("%)</title>")
-        && (has("func_g") || has("id=\"frames\"") || has("Flame graph stack visualization"))
+    let has_titles = has("%)</title>")
+        && (has("func_g") || has("id=\"frames\"") || has("Flame graph stack visualization"));
+    has("<svg") && (has_titles || has("onmouseover=\"s('") && has("%)')\""))
 }
 
 #[derive(Default)]
@@ -35,55 +32,82 @@ struct Svg {
     text: String,
 }
 
-/// A box that has found its caller.
-struct Placed<'a> {
-    drawn: &'a FlameBox,
-    /// `None` for the box of the whole.
-    frame: Option<FrameId>,
-    /// What the boxes on it have left of its count.
-    rest: i64,
-}
-
-/// The box of the row below that holds the middle of `drawn`. Where rounding leaves a doubt, it is one with room.
-fn caller_of(drawn: &FlameBox, cost: i64, below: &[Placed]) -> Option<usize> {
-    let middle = drawn.left + drawn.width / 2.0;
-    let end = below.partition_point(|placed| placed.drawn.left <= middle + ROUNDING);
-    let distance = |&at: &usize| {
-        let FlameBox { left, width, .. } = below[at].drawn;
-        (left - middle).max(middle - left - width).max(0.0)
-    };
-    let near = (end.saturating_sub(MOST_TRIED)..end)
-        .filter(|at| distance(at) <= ROUNDING && below[*at].rest >= cost);
-    near.min_by(|a, b| distance(a).total_cmp(&distance(b)))
-}
-
-fn add_event(boxes: &[FlameBox], out: &mut Builder) -> f64 {
-    let name = &boxes[0].unit;
+fn add_event(name: &str, decimals: u8, out: &mut Builder) {
     let unit = match units::parse(name).filter(|multiple| multiple.factor == 1) {
         Some(multiple) => multiple.unit,
         None if name == "samples" => Unit::Samples,
         None => Unit::Count,
     };
-    let decimals = if boxes.iter().any(|drawn| drawn.count.fract() != 0.0) {
-        FRACTION_DECIMALS
-    } else {
-        0
-    };
+    let long_name = if unit == Unit::Samples { "Samples" } else { "" };
     out.event(Event {
         decimals,
-        ..Event::new(
-            name,
-            if unit == Unit::Samples { "Samples" } else { "" },
-            unit,
-        )
+        ..Event::new(name, long_name, unit)
     });
-    10f64.powi(decimals.into())
 }
 
-fn add_rest(row: &[Placed], out: &mut Builder) {
-    for placed in row.iter().filter(|placed| placed.rest > 0) {
-        out.add_to_leaf(placed.frame, &[placed.rest]);
+/// Row by row, from the box of the whole on, and each row from the left.
+fn sort_into_rows(boxes: &mut [FlameBox]) -> Result<()> {
+    // A function may be called "all" too, but it lies further in than the box of the whole.
+    boxes.order_by(|a, b| a.top.total_cmp(&b.top));
+    let is_whole = |drawn: &&FlameBox| ["all", "all samples"].contains(&&*drawn.name);
+    let mut rows = boxes.chunk_by(|a, b| a.top == b.top);
+    let outer_rows = [rows.next_back(), rows.next()];
+    let width_of = |row: &[FlameBox]| row.iter().map(|drawn| drawn.width).sum::<f64>();
+    let base = outer_rows
+        .into_iter()
+        .flatten()
+        .filter(|row| row.iter().all(|drawn| is_whole(&drawn)))
+        .reduce(|lowest, highest| {
+            if width_of(highest) > width_of(lowest) {
+                highest
+            } else {
+                lowest
+            }
+        })
+        .ok_or_else(|| {
+            Error::new(
+                "This flame graph lacks its box for the whole run. Save it without zooming in.",
+            )
+        })?[0]
+        .top;
+    let height = |drawn: &FlameBox| (drawn.top - base).abs();
+    boxes.order_by(|a, b| {
+        height(a)
+            .total_cmp(&height(b))
+            .then(a.left.total_cmp(&b.left))
+            .then(a.width.total_cmp(&b.width))
+    });
+    Ok(())
+}
+
+fn add_nodes(nodes: &[Node], out: &mut Builder) -> Result<()> {
+    let has_fractions = nodes.iter().any(|node| node.own % PARTS_OF_ONE != 0);
+    let (decimals, step) = if has_fractions {
+        (PARTS_OF_ONE.ilog10() as u8, 1)
+    } else {
+        (0, PARTS_OF_ONE)
+    };
+    add_event(&nodes[0].drawn.unit, decimals, out);
+    let mut named = HashMap::new();
+    let mut frames: Vec<Option<FrameId>> = Vec::with_capacity(nodes.len());
+    for Node { drawn, caller, own } in nodes {
+        let frame = caller.map(|caller| {
+            let frame = *named
+                .entry(&drawn.name)
+                .or_insert_with(|| named_frame(&drawn.name, out));
+            out.frame(Frame {
+                parent: frames[caller],
+                ..frame
+            })
+        });
+        frames.push(frame);
+        if *own > 0 {
+            let cost = i64::try_from(own / step).map_err(|_| limits::overflow())?;
+            out.add_to_leaf(frame, &[cost]);
+        }
+        out.check()?;
     }
+    Ok(())
 }
 
 impl LineReader for Svg {
@@ -94,66 +118,8 @@ impl LineReader for Svg {
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
         let mut boxes = boxes::read(&std::mem::take(&mut self.text))?;
-        // A function may be called "all" too, but it lies further in than the box of the whole.
-        boxes.order_by(|a, b| a.top.total_cmp(&b.top));
-        let is_whole = |drawn: &&FlameBox| {
-            ["all", "all samples"].contains(&&*drawn.name)
-                && boxes.iter().all(|other| other.count <= drawn.count)
-        };
-        let whole = boxes
-            .last()
-            .filter(is_whole)
-            .or(boxes.first().filter(is_whole));
-        let base = whole
-            .ok_or_else(|| {
-                Error::new(
-                    "This flame graph lacks its box for the whole run. Save it without zooming in.",
-                )
-            })?
-            .top;
-        let height = |drawn: &FlameBox| (drawn.top - base).abs();
-        boxes.order_by(|a, b| {
-            height(a)
-                .total_cmp(&height(b))
-                .then(a.left.total_cmp(&b.left))
-                .then(a.width.total_cmp(&b.width))
-        });
-
-        let factor = add_event(&boxes, out);
-        let cost_of = |drawn: &FlameBox| (drawn.count * factor).round() as i64;
-        let mut frames = HashMap::new();
-        let mut below = vec![Placed {
-            drawn: &boxes[0],
-            frame: None,
-            rest: cost_of(&boxes[0]),
-        }];
-        for row in boxes[1..].chunk_by(|a, b| a.top == b.top) {
-            let mut placed = Vec::new();
-            for drawn in row {
-                let Some(caller) = caller_of(drawn, cost_of(drawn), &below) else {
-                    out.warn_file_incomplete(
-                        "Some boxes stand on no other that has room for them, and are left out.",
-                    );
-                    continue;
-                };
-                below[caller].rest -= cost_of(drawn);
-                let frame = *frames
-                    .entry(&drawn.name)
-                    .or_insert_with(|| named_frame(&drawn.name, out));
-                let frame = out.frame(Frame {
-                    parent: below[caller].frame,
-                    ..frame
-                });
-                placed.push(Placed {
-                    drawn,
-                    frame: Some(frame),
-                    rest: cost_of(drawn),
-                });
-            }
-            add_rest(&std::mem::replace(&mut below, placed), out);
-            out.check()?;
-        }
-        add_rest(&below, out);
+        sort_into_rows(&mut boxes)?;
+        add_nodes(&tree::nodes(&boxes, out)?, out)?;
         out.set_evidence(Evidence::Stacks);
         out.warn_file("A flame graph leaves out boxes that are too narrow to draw. Those count as their callers' self cost.");
         Ok(())

@@ -1,5 +1,6 @@
 //! A speedscope file, read into compact tables. The frames may come last, so stacks are first kept by their numbers.
 
+use super::events;
 use crate::formats::json::Stream;
 use profscope_model::prefix_tree::NodeIndex;
 use profscope_model::{Result, limits};
@@ -20,6 +21,8 @@ pub(super) struct FileFrame {
     pub name: Option<String>,
     pub file: Option<String>,
     pub line: Option<f64>,
+    #[serde(rename = "col")]
+    pub column: Option<f64>,
 }
 
 /// One of the file's profiles, which is usually a thread.
@@ -30,9 +33,13 @@ pub(super) struct Recording {
     pub start: f64,
     pub end: Option<f64>,
     pub is_evented: bool,
-    /// Each sample, or what is open after each event.
+    /// Some frame closes while one that it called stays open.
+    pub has_overlaps: bool,
+    /// It had more weights than samples, and not all alike, so which were meant is a guess.
+    pub has_doubtful_weights: bool,
+    /// Each sample, or what is open after each moment that has events.
     pub stacks: Vec<StackId>,
-    /// The weight of each sample, or the time of each event.
+    /// The weight of each sample, or the time of each moment.
     pub numbers: Vec<f64>,
 }
 
@@ -44,29 +51,18 @@ pub(super) struct File {
     pub recordings: Vec<Recording>,
 }
 
-#[derive(Deserialize)]
-struct FrameEvent {
-    #[serde(rename = "type")]
-    change: Change,
-    at: f64,
-    frame: u32,
-}
-
-#[derive(Deserialize)]
-enum Change {
-    #[serde(rename = "O")]
-    Open,
-    #[serde(rename = "C")]
-    Close,
-}
-
-struct Stacks {
+pub(super) struct Stacks {
     list: Vec<Stack>,
     index: NodeIndex,
 }
 
 impl Stacks {
-    fn push(&mut self, below: StackId, frames: &[u32]) -> Result<StackId> {
+    /// `None` for the empty stack.
+    pub fn innermost(&self, stack: StackId) -> Option<Stack> {
+        (stack != 0).then(|| self.list[stack as usize])
+    }
+
+    pub fn push(&mut self, below: StackId, frames: &[u32]) -> Result<StackId> {
         limits::FRAMES.check(self.list.len() as u64)?;
         limits::STACK_DEPTH.check(frames.len() as u64)?;
         let push = |below, &frame| {
@@ -101,34 +97,20 @@ impl Recording {
                     stream.value().map(|weight| recording.numbers.push(weight))
                 })
             }
-            "events" => stream.each_element(|stream| recording.read_event(stream, stacks)),
+            "events" => events::read(stream, stacks, &mut recording),
             _ => stream.skip(),
         })?;
-        if recording.stacks.len() != recording.numbers.len() {
-            return Err(stream.damaged("a profile has not as many weights as samples"));
+        let (count, weights) = (recording.stacks.len(), &mut recording.numbers);
+        if weights.len() < count {
+            return Err(stream.damaged("a profile has fewer weights than samples"));
         }
+        // rbspy gives each process the weights of all processes.
+        recording.has_doubtful_weights =
+            weights.len() > count && weights.iter().any(|&weight| weight != weights[0]);
+        weights.truncate(count);
         recording.stacks.shrink_to_fit();
         recording.numbers.shrink_to_fit();
         Ok(recording)
-    }
-
-    fn read_event(&mut self, stream: &mut Stream, stacks: &mut Stacks) -> Result<()> {
-        let event: FrameEvent = stream.value()?;
-        let open = self.stacks.last().copied().unwrap_or(0);
-        let top = stacks.list[open as usize];
-        if self.numbers.last().is_some_and(|&last| last > event.at) {
-            return Err(stream.damaged("its events are not in the order of time"));
-        }
-        self.stacks.push(match event.change {
-            Change::Open => stacks.push(open, &[event.frame])?,
-            Change::Close if open != 0 && top.frame == event.frame => top.below,
-            Change::Close => {
-                return Err(stream.damaged("a frame is closed that is not the innermost open one"));
-            }
-        });
-        self.numbers.push(event.at);
-        self.is_evented = true;
-        Ok(())
     }
 }
 

@@ -1,14 +1,16 @@
 //! speedscope's own JSON, which py-spy, pyinstrument, rbspy and dotnet-trace write:
 //! <https://www.speedscope.app/file-format-schema.json>
 
+mod events;
 mod file;
 
 use super::json::{self, Stream};
 use super::threads::{ThreadPart, ThreadParts};
 use super::{Entry, Head, Reader, units};
 use file::{File, FileFrame, Recording};
+use hashbrown::HashMap;
 use profscope_model::profile::*;
-use profscope_model::{Error, Result};
+use profscope_model::{Error, Result, limits};
 use std::io::BufRead;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -18,10 +20,8 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Whole(read),
 };
 
-/// For weights that are no times and not whole.
-const FRACTION_DECIMALS: u8 = 6;
 /// These write the line that was running, where others write the one that the function starts in.
-const LINE_SAMPLERS: [&str; 2] = ["py-spy", "rbspy"];
+const LINE_SAMPLERS: [&str; 4] = ["py-spy", "rbspy", "austin", "memray"];
 
 fn probe(head: &Head) -> bool {
     let has = |keys: &[&str]| json::has_keys(head, keys);
@@ -39,12 +39,12 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     out.keyed_fact(FactKey::Creator, &file.exporter);
     out.set_evidence(Evidence::Stacks);
     let leaves = add_stacks(&mut file, out)?;
-    let is_fraction = |number: &f64| number.fract() != 0.0;
-    let mut untimed = file
+    let untimed = file
         .recordings
         .iter()
         .filter(|recording| time_unit(recording).is_none());
-    let has_fractions = untimed.any(|recording| recording.numbers.iter().any(is_fraction));
+    let numbers = untimed.flat_map(|recording| recording.numbers.iter().copied());
+    let untimed_decimals = units::decimals_for(numbers, out);
     let mut threads = ThreadParts::default();
     for recording in file
         .recordings
@@ -57,44 +57,75 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             &recording,
             &leaves,
             thread,
-            Scale::of(&recording, has_fractions, out),
+            Scale::of(&recording, untimed_decimals, out),
             out,
-        );
+        )?;
         out.check()?;
     }
     Ok(())
 }
 
-/// py-spy writes `Thread 6712 "name"`.
+/// py-spy writes `Thread 6712 "name"`, with `Process 6710 ` before it if it follows subprocesses.
 fn thread_of(title: &str) -> (&str, Option<i64>) {
     let parts = title
-        .strip_prefix("Thread ")
-        .and_then(|rest| rest.strip_suffix('"')?.split_once(" \""));
+        .split_once("Thread ")
+        .filter(|(before, _)| before.is_empty() || before.starts_with("Process "))
+        .and_then(|(_, rest)| rest.strip_suffix('"')?.split_once(" \""));
     parts
         .and_then(|(id, name)| Some((name, Some(id.parse().ok()?))))
         .unwrap_or((title, None))
 }
 
-/// The innermost frame of each of the file's stacks.
-fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>> {
-    let has_lines = LINE_SAMPLERS
-        .iter()
-        .any(|sampler| file.exporter.starts_with(sampler));
-    let frame = |FileFrame { name, file, line }: &FileFrame, out: &mut Builder| {
-        let file = file.as_deref().unwrap_or_default();
-        let line = line.filter(|_| has_lines).unwrap_or(0.0) as u32;
+/// Makes frames, as yet without parents, of those that the file lists.
+struct Frames {
+    has_running_lines: bool,
+    /// By function and column. In minified code, only the column tells namesakes apart.
+    functions: HashMap<(Function, u32), FunctionId>,
+}
+
+impl Frames {
+    fn new(exporter: &str) -> Self {
+        let exporter = exporter.to_lowercase();
+        Self {
+            has_running_lines: LINE_SAMPLERS
+                .iter()
+                .any(|sampler| exporter.starts_with(sampler)),
+            functions: HashMap::new(),
+        }
+    }
+
+    fn of(&mut self, listed: &FileFrame, out: &mut Builder) -> Frame {
+        let file = out.path(listed.file.as_deref().unwrap_or_default());
+        let [line, column] = [listed.line, listed.column].map(|at| at.unwrap_or(0.0) as u32);
+        let (running_line, first_line, column) = if self.has_running_lines {
+            (line, 0, 0)
+        } else {
+            (0, line, column)
+        };
+        let function = Function {
+            name: out.name(listed.name.as_deref().unwrap_or("(unnamed)")),
+            file,
+            line: first_line,
+            ..Function::default()
+        };
+        let known = self.functions.entry((function, column));
         Frame {
             parent: None,
-            function: out.function_named(name.as_deref().unwrap_or("(unnamed)"), file, ""),
-            file: if line > 0 {
-                out.path(file)
+            function: *known.or_insert_with(|| out.distinct_function(function)),
+            file: if running_line > 0 {
+                file
             } else {
                 PathId::UNKNOWN
             },
-            line,
+            line: running_line,
             code: FrameCode::UNKNOWN,
         }
-    };
+    }
+}
+
+/// The innermost frame of each of the file's stacks.
+fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>> {
+    let mut new_frames = Frames::new(&file.exporter);
     let stacks = std::mem::take(&mut file.stacks);
     let (mut frames, mut leaves) = (
         vec![None; file.frames.len()],
@@ -108,7 +139,7 @@ fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>
         let known = known.ok_or_else(|| {
             Error::new("This speedscope file is damaged: a stack names a frame that is missing.")
         })?;
-        let frame = *known.get_or_insert_with(|| frame(&file.frames[index], out));
+        let frame = *known.get_or_insert_with(|| new_frames.of(&file.frames[index], out));
         let parent = leaves[stack.below as usize];
         leaves.push(Some(out.frame(Frame { parent, ..frame })));
         out.check()?;
@@ -136,17 +167,14 @@ struct Scale {
 }
 
 impl Scale {
-    fn of(recording: &Recording, has_fractions: bool, out: &mut Builder) -> Self {
+    fn of(recording: &Recording, untimed_decimals: u8, out: &mut Builder) -> Self {
         let time_unit = time_unit(recording);
         let (long_name, unit) = match (time_unit, &*recording.unit) {
             (Some(nanoseconds), _) => ("Time", Unit::Time(nanoseconds)),
             (None, "bytes") => ("Bytes", Unit::Bytes),
             _ => ("Weight", Unit::Count),
         };
-        let decimals = time_unit
-            .map_or(if has_fractions { FRACTION_DECIMALS } else { 0 }, |unit| {
-                unit.ilog10() as u8
-            });
+        let decimals = time_unit.map_or(untimed_decimals, |unit| unit.ilog10() as u8);
         let name = if recording.unit.is_empty() {
             "none"
         } else {
@@ -162,8 +190,13 @@ impl Scale {
         }
     }
 
-    fn apply(self, number: f64) -> i64 {
-        units::nanoseconds(number, self.factor)
+    fn apply(self, number: f64) -> Result<i64> {
+        units::scaled(number, self.factor)
+    }
+
+    fn distance(self, from: f64, to: f64) -> Result<i64> {
+        let distance = self.apply(to)?.checked_sub(self.apply(from)?);
+        distance.ok_or_else(limits::overflow)
     }
 }
 
@@ -173,26 +206,33 @@ fn add_recording(
     thread: ThreadPart,
     scale: Scale,
     out: &mut Builder,
-) {
+) -> Result<()> {
     let kind = out.add_sample_kind(SampleKind::of_weight(scale.event, Extent::Running(1)));
     if !scale.is_time {
         out.give_up_time();
     } else if !recording.is_evented {
         out.warn_file("The samples have an order but no times. The timeline lays them end to end, without any pause.");
     }
-    let mut clock = scale.apply(recording.start);
+    if recording.has_overlaps {
+        out.warn_file("Some frames close while one that they called stays open. That one then counts as their caller's.");
+    }
+    if recording.has_doubtful_weights {
+        out.warn_file("A profile has more weights than samples. Its first ones are used, and may belong to other samples.");
+    }
+    // A start that is out of range makes the builder give up the times, and leaves the costs whole.
+    let mut clock = scale.apply(recording.start).unwrap_or(i64::MAX);
     for (index, (&stack, &number)) in recording.stacks.iter().zip(&recording.numbers).enumerate() {
         let leaf = leaves[stack as usize];
         let (time, weight) = match recording.numbers.get(index + 1) {
-            _ if !recording.is_evented => (clock, scale.apply(number)),
+            _ if !recording.is_evented => (clock, scale.apply(number)?),
             _ if leaf.is_none() => continue,
-            Some(&next) => (scale.apply(number), scale.apply(next) - scale.apply(number)),
+            Some(&next) => (scale.apply(number)?, scale.distance(number, next)?),
             None => {
                 out.warn_file_incomplete(
                     "Some frames are never closed, so the recording may be cut off.",
                 );
                 let end = recording.end.unwrap_or(number).max(number);
-                (scale.apply(number), scale.apply(end) - scale.apply(number))
+                (scale.apply(number)?, scale.distance(number, end)?)
             }
         };
         if weight < 0 {
@@ -213,4 +253,5 @@ fn add_recording(
         }
         clock = clock.saturating_add(weight);
     }
+    Ok(())
 }

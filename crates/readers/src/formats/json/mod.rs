@@ -1,9 +1,12 @@
 //! JSON that is too large to hold. A reader walks its outer objects and arrays here, and has serde parse one inner value
 //! at a time.
 
+mod mend;
+
 use super::Head;
 use crate::input::read_up_to;
 use memchr::memmem;
+use mend::Unmendable;
 use profscope_model::profile::Builder;
 use profscope_model::{Error, Result, limits};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -53,6 +56,12 @@ pub(super) fn has_keys(head: &Head, keys: &[&str]) -> bool {
     })
 }
 
+/// For a probe: the first key of the input's outermost object.
+pub(super) fn first_key<'a>(head: &Head<'a>) -> Option<&'a str> {
+    let json = head.text.get(start(head.text.as_bytes())?..)?;
+    json.strip_prefix('{')?.split('"').nth(1)
+}
+
 /// Reads an array such as `[1,20,3]` and gives its length in bytes. Such stacks are nearly all of a sampled file, and
 /// serde takes several times as long for them. Any other spelling gives `None`.
 fn plain_indexes(bytes: &[u8], list: &mut Vec<u32>) -> Option<usize> {
@@ -100,6 +109,10 @@ pub(super) struct Stream<'a> {
     has_ended: bool,
     /// The input ended within a value, which is then the error that was given.
     pub is_cut_off: bool,
+    /// Strings may hold bare backslashes and bytes that are no text.
+    pub mends_strings: bool,
+    /// Some did.
+    pub has_mended: bool,
 }
 
 impl<'a> Stream<'a> {
@@ -128,6 +141,8 @@ impl<'a> Stream<'a> {
             column: 0,
             has_ended: false,
             is_cut_off: false,
+            mends_strings: false,
+            has_mended: false,
         };
         while !stream.has_ended {
             stream.fill()?;
@@ -191,7 +206,9 @@ impl<'a> Stream<'a> {
         self.column = self.current_column() - 1;
         self.buffer.drain(..std::mem::take(&mut self.at));
         limits::JSON_VALUE_BYTES.check(self.buffer.len() as u64)?;
-        let wanted = self.buffer.len().max(CHUNK_BYTES);
+        // One byte past the limit shows that a value passes it.
+        let room = limits::JSON_VALUE_BYTES.most as usize + 1 - self.buffer.len();
+        let wanted = self.buffer.len().max(CHUNK_BYTES).min(room);
         self.buffer.reserve_exact(wanted);
         self.has_ended = read_up_to(self.input, wanted as u64, &mut self.buffer)? < wanted as u64;
         Ok(())
@@ -295,6 +312,31 @@ impl<'a> Stream<'a> {
     }
 
     pub fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
+        match self.parse()? {
+            Ok(value) => Ok(value),
+            Err(fault) if self.mends_strings => self.mended_value(&fault),
+            Err(fault) => Err(self.refusal(&fault)),
+        }
+    }
+
+    /// Refuses with `fault` if the strings were not what was wrong.
+    #[cold]
+    fn mended_value<T: DeserializeOwned>(&mut self, fault: &serde_json::Error) -> Result<T> {
+        let mended = loop {
+            match mend::value(&self.buffer[self.at..]) {
+                Ok(mended) => break mended,
+                Err(Unmendable::Unfinished) if !self.has_ended => self.fill()?,
+                Err(_) => return Err(self.refusal(fault)),
+            }
+        };
+        let value = serde_json::from_slice(&mended.text).map_err(|_| self.refusal(fault))?;
+        self.at += mended.length;
+        self.has_mended = true;
+        Ok(value)
+    }
+
+    /// The inner error is a fault within the value, whose start is then still next.
+    fn parse<T: DeserializeOwned>(&mut self) -> Result<serde_json::Result<T>> {
         self.peek()?;
         loop {
             let rest = &self.buffer[self.at..];
@@ -303,29 +345,38 @@ impl<'a> Stream<'a> {
                 // A number at the end of the buffer may have more digits.
                 Some(Ok(value)) if values.byte_offset() < rest.len() || self.has_ended => {
                     self.at += values.byte_offset();
-                    return Ok(value);
+                    return Ok(Ok(value));
                 }
                 // A number that ends with the buffer after its sign or its point is not yet invalid.
                 Some(Err(error))
                     if error.is_data()
                         || error.is_syntax() && offset_of(&error, rest) + 1 < rest.len() =>
                 {
-                    self.at += offset_of(&error, rest);
-                    // serde_json has no code for the first of these, only its text.
-                    return Err(self.damaged(
-                        if error.to_string().starts_with("recursion limit") {
-                            TOO_DEEP
-                        } else if error.is_data() {
-                            "a value is missing or of the wrong kind"
-                        } else {
-                            "it is no valid JSON"
-                        },
-                    ));
+                    return Ok(Err(error));
                 }
                 _ if self.has_ended => return Err(self.cut_off()),
                 _ => self.fill()?,
             }
         }
+    }
+
+    /// Moves to a fault in the next value, and says what it is.
+    fn refusal(&mut self, fault: &serde_json::Error) -> Error {
+        self.at += offset_of(fault, &self.buffer[self.at..]);
+        // serde_json has no codes for its faults, only their texts.
+        let text = fault.to_string();
+        let column = self.current_column();
+        self.damaged(&if text.starts_with("recursion limit") {
+            TOO_DEEP.into()
+        } else if fault.is_data() {
+            "a value is missing or of the wrong kind".into()
+        } else if text.starts_with("invalid escape") {
+            format!("the string at column {column} has a backslash that is not doubled")
+        } else if text.starts_with("invalid unicode") {
+            format!("the string at column {column} has bytes that are not UTF-8")
+        } else {
+            format!("it is no valid JSON at column {column}")
+        })
     }
 
     /// Reads an array of indexes into `list`, in place of what that held.
