@@ -15,7 +15,7 @@ fn a_flame_graph_has_the_costs_of_the_stacks_that_it_was_drawn_from() {
         Costs::of(&stacks, "samples"),
     );
     assert_eq!(picture.functions.len(), stacks.functions.len());
-    for name in names(&stacks) {
+    for name in names(&stacks).into_iter().filter(|name| !name.is_empty()) {
         assert_eq!(
             (drawn.self_cost(name), drawn.inclusive(name)),
             (exact.self_cost(name), exact.inclusive(name)),

@@ -1,10 +1,17 @@
-//! Frames that are no code are in no table of functions, whichever format has them.
+//! Frames that are no code are no functions, whichever format has them.
 
 mod support;
 
 use profscope_model::profile::{Excerpt, Keep, Profile, Redaction, Redactor, TimeRange};
 use serde_json::{Value, json};
 use support::*;
+
+/// Without the entries that keep the other functions' ids in place.
+fn names(profile: &Profile) -> Vec<&str> {
+    let mut names = support::names(profile);
+    names.retain(|name| !name.is_empty());
+    names
+}
 
 /// The label and the total of each part.
 fn parts(profile: &Profile) -> Vec<(&str, i64)> {
@@ -161,7 +168,7 @@ fn the_marker_of_a_recording_is_no_cost() {
     let profile = read(spans.to_string());
     assert_eq!(parts(&profile), [("main", 7000)]);
     let node = Costs::of(&profile, "microseconds").node("aten::mm");
-    assert_eq!((profile.functions.len(), node.calls), (1, Some(1)));
+    assert_eq!((names(&profile).len(), node.calls), (1, Some(1)));
 }
 
 #[test]

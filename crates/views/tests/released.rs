@@ -71,7 +71,7 @@ fn links_number_functions_as_they_did() {
         ),
         (
             "folded/rays.folded",
-            [(11, "odd_rows_1"), (32, "__zap_vma_range")],
+            [(13, "[unknown]"), (32, "__zap_vma_range")],
         ),
         ("gprof/cycles.txt", [(2, "helper"), (7, "main")]),
         ("loops/nested.txt", [(3, "fill.c:5"), (9, "next_random")]),

@@ -1,7 +1,7 @@
 //! Takes the frames that are no code out of a profile's stacks, whichever format it came in.
 //!
 //! A thread or a process that heads a stack becomes a part. A label or an allocator that ends one leaves its cost to its
-//! caller. Their names are then in no table of functions, so redaction treats them as it does any thread's.
+//! caller. Their names are then those of no function, so redaction treats them as it does any thread's.
 
 mod parts;
 mod roles;
@@ -19,6 +19,7 @@ pub(super) fn remove(profile: Profile) -> Result<Profile> {
         return Ok(profile);
     };
     let mut copier = Copier::new(&profile, &roles);
+    copier.copy_functions();
     copier.copy_frames();
     for part in 0..profile.parts.len() {
         copier.copy_costs(part);
@@ -36,8 +37,6 @@ struct Copier<'a> {
     roles: &'a Roles<'a>,
     out: Builder,
     parts: Parts<'a>,
-    /// By old function. One that is code nowhere has no copy.
-    functions: Vec<Option<FunctionId>>,
     /// By old frame: the copy of the innermost code at or outside it.
     leaves: Vec<Option<FrameId>>,
 }
@@ -64,31 +63,33 @@ impl<'a> Copier<'a> {
             roles,
             out,
             parts: Parts::new(profile, roles),
-            functions: vec![None; profile.functions.len()],
             leaves: Vec::with_capacity(profile.frames.len()),
         }
     }
 
-    fn copy_frames(&mut self) {
-        let Self { profile, out, .. } = self;
+    /// Links hold the ids of functions, so one that is code nowhere leaves an entry without a name in its place.
+    fn copy_functions(&mut self) {
+        let profile = self.profile;
+        let mut is_code = vec![false; profile.functions.len()];
         for (frame, &role) in profile.frames.iter().zip(&self.roles.roles) {
-            let parent = frame.parent.and_then(|parent| self.leaves[parent.index()]);
-            if role != Role::Code {
-                self.leaves.push(parent);
-                continue;
-            }
-            let function = *self.functions[frame.function.index()].get_or_insert_with(|| {
-                let name = out.name(profile.name(frame.function));
-                out.distinct_function(Function {
-                    name,
-                    ..*profile.function(frame.function)
-                })
+            is_code[frame.function.index()] |= role == Role::Code;
+        }
+        for (id, is_code) in profile.function_ids().zip(is_code) {
+            let function = is_code.then(|| Function {
+                name: self.out.name(profile.name(id)),
+                ..*profile.function(id)
             });
-            self.leaves.push(Some(out.frame(Frame {
-                parent,
-                function,
-                ..*frame
-            })));
+            self.out.distinct_function(function.unwrap_or_default());
+        }
+    }
+
+    fn copy_frames(&mut self) {
+        for (frame, &role) in self.profile.frames.iter().zip(&self.roles.roles) {
+            let parent = frame.parent.and_then(|parent| self.leaves[parent.index()]);
+            self.leaves.push(match role {
+                Role::Code => Some(self.out.frame(Frame { parent, ..*frame })),
+                Role::NoCode | Role::Marker => parent,
+            });
         }
     }
 
@@ -144,12 +145,8 @@ impl<'a> Copier<'a> {
     /// A site has no stack, and so no owner. The formats that have both stacks and sites name their threads otherwise.
     fn copy_sites(&mut self, part: usize) {
         let copy = |site: &Site, costs: &[i64]| {
-            if let (SiteKind::SelfCost, Some(function)) =
-                (site.kind, self.functions[site.function.index()])
-            {
-                self.parts.resume(part, 0, &mut self.out);
-                self.out.add_site(&Site { function, ..*site }, costs);
-            }
+            self.parts.resume(part, 0, &mut self.out);
+            self.out.add_site(site, costs);
         };
         self.profile.parts[part].sites.visit(|_| true, copy);
     }
