@@ -10,6 +10,8 @@ pub(super) enum Topic {
     Profile(u32),
     /// The same, but the next export or copy also takes its place.
     Export(u32),
+    /// The worker of the profile with this id has stopped. It shows on every tab, and goes with that profile's.
+    Death(u32),
 }
 
 pub struct Message {
@@ -19,9 +21,10 @@ pub struct Message {
 }
 
 impl Message {
-    fn profile(&self) -> Option<u32> {
+    /// `None` if it shows on every tab.
+    fn tab(&self) -> Option<u32> {
         match self.topic {
-            Topic::Batch => None,
+            Topic::Batch | Topic::Death(_) => None,
             Topic::Profile(id) | Topic::Export(id) => Some(id),
         }
     }
@@ -31,7 +34,7 @@ impl Workspace {
     /// Those to show now, each with the index by which it is dismissed.
     pub fn messages(&self) -> impl Iterator<Item = (usize, &Message)> {
         let all = self.overlays.messages.iter().enumerate();
-        all.filter(|(_, message)| message.profile().is_none_or(|id| self.is_current(id)))
+        all.filter(|(_, message)| message.tab().is_none_or(|id| self.is_current(id)))
     }
 
     pub(super) fn fail(&mut self, topic: Topic, text: String) {

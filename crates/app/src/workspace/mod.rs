@@ -349,8 +349,9 @@ impl Workspace {
         }
         self.profiles.retain(|profile| profile.id != id);
         self.shown.retain(|other| *other != id);
-        self.forget_messages(Topic::Profile(id));
-        self.forget_messages(Topic::Export(id));
+        for topic in [Topic::Profile(id), Topic::Export(id), Topic::Death(id)] {
+            self.forget_messages(topic);
+        }
     }
 
     /// Closes a tab that never showed a profile. The next of the files that came with it takes its place.

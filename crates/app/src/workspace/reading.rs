@@ -267,7 +267,7 @@ impl Workspace {
             let name = &profile.name;
             let text =
                 format!("{name}: its worker stopped, so it is read again in a new one. {cause}");
-            let topic = Topic::Profile(profile.id);
+            let topic = Topic::Death(profile.id);
             self.fail(topic, text);
         }
         self.effects.push(Effect::EndWorker(worker));
