@@ -108,6 +108,24 @@ test("of namesakes in a folder, the one is taken whose path is most like the rec
   await expect(page.locator(".banner.wanted")).not.toContainText("recorded build");
 });
 
+test("each of three executables of one name gets its own answer, and the one that fits stays", async ({
+  page,
+  site,
+}) => {
+  await open(page, site.url, fixture("perf_data/pipe.data"));
+  await drop(page, kiln("other/kiln"));
+  await expect(page.getByRole("status")).toContainText("most likely another build: kiln");
+  await ready(page);
+  await drop(page, kiln("kiln"));
+  await expect(page.getByRole("status")).toContainText("This kiln is now used in place of the one");
+  await ready(page);
+  const rows = await table(page).locator(".body").innerText();
+  await drop(page, kiln("other/kiln"));
+  await expect(page.getByRole("alert")).toContainText("the one that you added before stays in use");
+  await ready(page);
+  expect(await table(page).locator(".body").innerText()).toBe(rows);
+});
+
 test("a companion that has changed on disk is named when the profile is read again", async ({ page, site }) => {
   const library = join(await scratchFolder(), "libglaze.so");
   await copyFile(kiln("libglaze.so"), library);

@@ -81,8 +81,13 @@ pub async fn read_file(
         companions,
         file: Some(&slices),
     };
-    let source = Source::new(file.clone(), on_read);
-    let profile = load(&source, aids, reader_set).await;
+    let profile = loop {
+        let source = Source::new(file.clone(), on_read);
+        let profile = load(&source, aids, reader_set).await;
+        if profile.is_err() || !companions.wants_another_reading() {
+            break profile;
+        }
+    };
     // A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.
     slice(file, 0.0, 1.0).and(profile)
 }
