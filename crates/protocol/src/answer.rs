@@ -53,8 +53,9 @@ pub struct Summary {
     pub format: String,
     /// For the status bar: creator and command.
     pub headline: String,
-    /// Equal for files that can be merged, unless they name different programs.
-    pub family: String,
+    /// Equal for files that can be merged, unless they name different programs. `None` where a sum is not to be
+    /// suggested, as several files are most likely snapshots of one process.
+    pub family: Option<String>,
     /// Whether the file says which program was run.
     pub names_program: bool,
     pub events: Vec<EventChoice>,

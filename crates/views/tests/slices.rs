@@ -543,3 +543,11 @@ fn redaction_leaves_no_name_of_a_thread_and_no_value_of_a_label() {
     }
     assert!(!unpacked(&mut labels, Some(Redact::Names)).contains("tenant"));
 }
+
+#[test]
+fn no_sum_is_suggested_of_profiles_that_count_from_the_start_of_their_process() {
+    let mut profile = read(labelled(&[(1, "")]));
+    assert!(Session::new(profile.clone()).summary().family.is_some());
+    profile.events[0].counts_since_start = true;
+    assert_eq!(Session::new(profile).summary().family, None);
+}

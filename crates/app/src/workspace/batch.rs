@@ -103,12 +103,12 @@ impl Workspace {
         let members = |family: &str| {
             summaries
                 .iter()
-                .filter(|(_, summary)| summary.family == family)
+                .filter(|(_, summary)| summary.family.as_deref() == Some(family))
                 .collect::<Vec<_>>()
         };
         let families = summaries
             .iter()
-            .map(|(_, summary)| members(&summary.family));
+            .filter_map(|(_, summary)| summary.family.as_deref().map(members));
         let family = families
             .filter(|members| members.len() > 1)
             .max_by_key(Vec::len)

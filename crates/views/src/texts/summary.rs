@@ -192,6 +192,7 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
         .command()
         .filter(|_| profile.capabilities.context_suffixes)
         .and_then(|command| command.split_whitespace().next());
+    let counts_since_start = profile.events.iter().any(|event| event.counts_since_start);
     let part_choice = |part: usize| PartChoice {
         label: part_label(profile, part),
         lacks_stacks: profile.capabilities.snapshots && profile.parts[part].stacks.is_empty(),
@@ -211,12 +212,14 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
             .flatten()
             .collect::<Vec<_>>()
             .join(" · "),
-        family: format!(
-            "{} {} {}",
-            profile.format.name(),
-            profile.events[0].name,
-            program.map_or("", names::base_name)
-        ),
+        family: (!counts_since_start).then(|| {
+            format!(
+                "{} {} {}",
+                profile.format.name(),
+                profile.events[0].name,
+                program.map_or("", names::base_name)
+            )
+        }),
         names_program: program.is_some(),
         extra_columns: other_events
             .chain(rates)

@@ -557,3 +557,20 @@ fn an_executable_and_the_choice_of_inlining_reach_both_runs_of_a_comparison() {
     }
     assert_eq!(page.baseline_of(2), Some("old"));
 }
+
+#[test]
+fn only_profiles_that_have_one_family_are_offered_for_merging() {
+    let offered = |families: [Option<&str>; 3]| {
+        let mut page = Page::given(&["a", "b", "c"]);
+        for (id, family) in (1..).zip(families) {
+            let summary = Summary {
+                family: family.map(String::from),
+                ..Summary::default()
+            };
+            page.read_as(id, summary, None);
+        }
+        page.workspace.offer().map(|offer| offer.family)
+    };
+    assert_eq!(offered([Some("cpu"), None, Some("cpu")]), Some(vec![1, 3]));
+    assert_eq!(offered([None; 3]), None);
+}
