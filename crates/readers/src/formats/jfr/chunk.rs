@@ -18,7 +18,9 @@ pub(super) struct Header {
     pub size: u64,
     metadata_offset: u64,
     /// In nanoseconds since 1970.
-    start: i64,
+    pub start: i64,
+    /// In nanoseconds.
+    pub duration: i64,
     start_ticks: i64,
     ticks_per_second: i64,
     has_short_numbers: bool,
@@ -39,6 +41,7 @@ impl Header {
             size: number(8)?,
             metadata_offset: number(24)?,
             start: number(32)? as i64,
+            duration: number(40)? as i64,
             start_ticks: number(48)? as i64,
             ticks_per_second: number(56)? as i64,
             has_short_numbers: bytes[HEADER_BYTES - 1] & HAS_SHORT_NUMBERS != 0,
@@ -47,10 +50,14 @@ impl Header {
 
     /// In nanoseconds since 1970.
     pub fn time_of(&self, ticks: u64) -> Option<i64> {
-        let since_start = i128::from((ticks as i64).wrapping_sub(self.start_ticks)) * 1_000_000_000;
-        (i128::from(self.start) + since_start.checked_div(self.ticks_per_second.into())?)
-            .try_into()
-            .ok()
+        let since_start = self.nanoseconds((ticks as i64).wrapping_sub(self.start_ticks))?;
+        self.start.checked_add(since_start)
+    }
+
+    pub fn nanoseconds(&self, ticks: i64) -> Option<i64> {
+        let scaled = i128::from(ticks) * 1_000_000_000;
+        let nanoseconds = scaled.checked_div(self.ticks_per_second.into())?;
+        nanoseconds.try_into().ok()
     }
 }
 
@@ -124,6 +131,13 @@ impl<'a> Chunk<'a> {
     pub fn events(&self) -> impl Iterator<Item = Value<'a>> {
         let mut events = self.events;
         std::iter::from_fn(move || next_event(&mut events))
+    }
+
+    /// The events of one type.
+    pub fn events_named(&self, name: &str) -> impl Iterator<Item = Value<'a>> {
+        let mut types = self.types.0.iter();
+        let id = types.find_map(|(&id, declared)| (declared.name == name).then_some(id));
+        self.events().filter(move |event| Some(event.type_id) == id)
     }
 
     fn find_field(&self, value: Value<'a>, name: &str) -> Option<(&Field, Cursor<'a>)> {

@@ -1,0 +1,103 @@
+//! What only the order of allocations tells: which samples reach back before the recording, and what was never freed.
+
+use super::chunk::{Chunk, Header};
+use super::measures::Measure;
+use super::samples::{Recorded, ThreadKey};
+use crate::formats::threads::ThreadPart;
+use hashbrown::{HashMap, HashSet};
+use profscope_model::order::SharedSort;
+use profscope_model::profile::Sample;
+
+/// A chunk that starts further from the end of the last one, in nanoseconds, is of another recording.
+const LONGEST_PAUSE: u64 = 10_000_000;
+/// An early sample of a virtual thread is taken for its carrier's first if it outweighs all later ones so many times.
+const OUTWEIGHING: i64 = 10;
+
+/// A sample of the JDK weighs all that its thread has allocated since the one before. So a thread's first holds all that
+/// it allocated before the recording, which may be days of work (JDK-8307488).
+#[derive(Default)]
+pub(super) struct FirstSamples {
+    /// The threads whose next sample reaches back no further than the recording does.
+    covered: HashSet<ThreadKey>,
+    end_of_last_chunk: Option<i64>,
+}
+
+impl FirstSamples {
+    /// Takes a chunk's samples in the order of their times, and removes those that reach back.
+    pub fn remove(&mut self, header: &Header, chunk: &Chunk, samples: &mut Vec<Recorded>) {
+        let end = header.start.saturating_add(header.duration);
+        let last_end = self.end_of_last_chunk.replace(end);
+        if last_end.is_none_or(|last_end| last_end.abs_diff(header.start) > LONGEST_PAUSE) {
+            self.covered.clear();
+            remove_first_of_carriers(samples);
+        }
+        for start in chunk.events_named("jdk.ThreadStart") {
+            let thread = ThreadKey::of(chunk, chunk.field(start, "thread"));
+            self.covered.insert(thread);
+        }
+        samples.retain(|sample| {
+            sample.measure != Measure::Allocated
+                || sample.thread.is_virtual()
+                || !self.covered.insert(sample.thread)
+        });
+    }
+}
+
+/// The weight of a virtual thread's sample is counted by its carrier, which the sample does not name.
+fn remove_first_of_carriers(samples: &mut Vec<Recorded>) {
+    let is_meant =
+        |sample: &Recorded| sample.measure == Measure::Allocated && sample.thread.is_virtual();
+    let meant: Vec<_> = samples.iter().filter(|sample| is_meant(sample)).collect();
+    let later = &meant[meant.len().div_ceil(4)..];
+    if let Some(heaviest) = later.iter().filter_map(|sample| sample.weight).max() {
+        let most = heaviest.saturating_mul(OUTWEIGHING);
+        samples.retain(|sample| !is_meant(sample) || sample.weight <= Some(most));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub sample: Sample,
+    pub thread: ThreadPart,
+}
+
+/// The blocks of `malloc` that async-profiler has seen and that are not freed yet.
+#[derive(Default)]
+pub(super) struct NativeHeap {
+    /// By address.
+    live: HashMap<u64, Block>,
+    /// By address: when it was last freed in the current chunk.
+    freed: HashMap<u64, i64>,
+    /// With the option `nofree` there are none, and nothing is known about leaks.
+    has_frees: bool,
+}
+
+impl NativeHeap {
+    /// Call it before the chunk's allocations.
+    pub fn start_chunk(&mut self, header: &Header, chunk: &Chunk) {
+        self.freed.clear();
+        for free in chunk.events_named("profiler.Free") {
+            let ticks = chunk.number(free, "startTime");
+            let time = ticks.and_then(|ticks| header.time_of(ticks));
+            if let (Some(address), Some(time)) = (chunk.number(free, "address"), time) {
+                let last = self.freed.entry(address).or_insert(time);
+                *last = time.max(*last);
+                self.live.remove(&address);
+                self.has_frees = true;
+            }
+        }
+    }
+
+    pub fn allocate(&mut self, address: u64, block: Block) {
+        if self.freed.get(&address) < Some(&block.sample.time) {
+            self.live.insert(address, block);
+        }
+    }
+
+    /// In the order of their times.
+    pub fn leaks(&self) -> Vec<Block> {
+        let mut leaks: Vec<_> = self.live.iter().filter(|_| self.has_frees).collect();
+        leaks.order_by_key(|&(&address, block)| (block.sample.time, address));
+        leaks.into_iter().map(|(_, &block)| block).collect()
+    }
+}

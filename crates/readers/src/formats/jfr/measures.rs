@@ -1,0 +1,154 @@
+//! The events that a recording's samples add to.
+
+use crate::formats::threads::ThreadPart;
+use hashbrown::HashMap;
+use profscope_model::profile::{
+    Basis, Builder, Contribution, Event, Extent, Sample, SampleKind, SampleKindId, Unit,
+};
+
+const SAMPLES: &str = "samples";
+const NATIVE_SAMPLES: &str = "native_samples";
+const RUN_TIME: &str = "run_time";
+const CPU_TIME: &str = "cpu_time";
+const WALL_SAMPLES: &str = "wall_samples";
+const WALL_TIME: &str = "wall_time";
+const WORK_SAMPLES: &str = "work_samples";
+
+/// The first of these that a recording has opens. Times come before counts, which depend on the period.
+const PREFERRED: [&str; 6] = [
+    CPU_TIME,
+    RUN_TIME,
+    WORK_SAMPLES,
+    SAMPLES,
+    WALL_TIME,
+    WALL_SAMPLES,
+];
+
+/// What a sample shows. Events are listed in this order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Measure {
+    /// For the JDK, a thread that runs Java code. For async-profiler, one that is on a CPU.
+    Running,
+    /// A thread in a native method that computes.
+    NativeWork,
+    CpuTime,
+    /// A thread in any state.
+    Wall,
+    Allocated,
+    /// Java before 16 and async-profiler sample an allocation whenever a thread needs a new buffer for them.
+    AllocatedBuffer,
+    NativeAllocated,
+    NativeLeaked,
+    /// A thread in a native method that waits for input, output or another process.
+    NativeWait,
+}
+
+impl Measure {
+    /// The event that counts such samples.
+    fn counter(self) -> Option<Event> {
+        let (name, long_name) = match self {
+            Self::Running => (SAMPLES, "Samples"),
+            Self::NativeWork => (NATIVE_SAMPLES, "Samples in native methods"),
+            Self::NativeWait => ("native_wait_samples", "Samples of waits in native methods"),
+            Self::CpuTime => ("cpu_time_samples", "Samples by CPU time"),
+            Self::Wall => (WALL_SAMPLES, "Samples by the clock"),
+            _ => return None,
+        };
+        Some(Event::new(name, long_name, Unit::Samples))
+    }
+
+    /// The event that adds up their weights.
+    fn amount(self) -> Option<Event> {
+        let time = |name, long_name| Some(Event::new(name, long_name, Unit::NANOSECONDS));
+        let bytes = |name, long_name| Some(Event::new(name, long_name, Unit::Bytes));
+        match self {
+            Self::Running | Self::NativeWork => time(RUN_TIME, "Time running"),
+            Self::CpuTime => time(CPU_TIME, "CPU time"),
+            Self::Wall => time(WALL_TIME, "Time running or waiting"),
+            Self::Allocated => bytes("allocated_bytes", "Allocated, estimated"),
+            Self::AllocatedBuffer => bytes("tlab_bytes", "Allocated, estimated"),
+            Self::NativeAllocated => bytes("native_allocated_bytes", "Allocated by malloc"),
+            Self::NativeLeaked => bytes("native_leaked_bytes", "Allocated by malloc, not freed"),
+            Self::NativeWait => None,
+        }
+    }
+}
+
+/// Where the samples of one measure go.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub kind: SampleKindId,
+    counter: Option<usize>,
+    amount: Option<usize>,
+}
+
+impl Target {
+    fn new(measure: Measure, has_weights: bool, out: &mut Builder) -> Self {
+        let counter = measure.counter().map(|event| out.event(event));
+        let amount = measure.amount().filter(|_| has_weights);
+        let amount = amount.map(|event| out.event(event));
+        let contributions = [
+            counter.map(|event| Contribution::new(event, Basis::Count)),
+            amount.map(|event| Contribution::new(event, Basis::Weight)),
+        ];
+        let kind = out.add_sample_kind(SampleKind {
+            contributions: contributions.into_iter().flatten().collect(),
+            extent: Extent::Instant,
+        });
+        Self {
+            kind,
+            counter,
+            amount,
+        }
+    }
+
+    pub fn add(self, sample: Sample, thread: ThreadPart, out: &mut Builder) {
+        match (self.counter, self.amount) {
+            (counter, Some(amount)) => {
+                thread.add(sample, amount, out);
+                out.add_samples(amount, sample.count.unsigned_abs());
+                if let Some(counter) = counter {
+                    out.add_to_leaf_in(counter, sample.leaf, sample.count);
+                }
+            }
+            (Some(counter), None) => {
+                let weight = sample.count;
+                thread.add(Sample { weight, ..sample }, counter, out);
+            }
+            (None, None) => {}
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Targets(HashMap<Measure, Target>);
+
+impl Targets {
+    /// The first sample of a measure decides whether it has weights, so that no event holds only a part of the run.
+    pub fn of(&mut self, measure: Measure, has_weight: bool, out: &mut Builder) -> Target {
+        let target = self.0.entry(measure);
+        *target.or_insert_with(|| Target::new(measure, has_weight, out))
+    }
+}
+
+/// Call it after the last sample.
+pub(super) fn choose_first_event(out: &mut Builder) {
+    let find = |name: &str, out: &Builder| {
+        let mut events = out.profile().events.iter();
+        events.position(|event| event.name == name)
+    };
+    // Without periods there is no time in which Java and native code could be added up.
+    if let [Some(java), Some(native), None] =
+        [SAMPLES, NATIVE_SAMPLES, RUN_TIME].map(|name| find(name, out))
+    {
+        let event = Event::new(
+            WORK_SAMPLES,
+            "Samples in Java and native code",
+            Unit::Samples,
+        );
+        out.sum_of_events(event, &[java, native]);
+    }
+    if let Some(event) = PREFERRED.iter().find_map(|name| find(name, out)) {
+        out.prefer_event(event);
+    }
+}

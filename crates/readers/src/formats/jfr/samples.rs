@@ -1,0 +1,168 @@
+//! The samples of one chunk: which of its events are samples, what each measures, and what it weighs.
+
+use super::chunk::{Chunk, Header, Value};
+use super::measures::Measure;
+use super::settings::Settings;
+use hashbrown::HashMap;
+use profscope_model::order::SharedSort;
+use profscope_model::profile::Builder;
+
+/// The state that async-profiler gives to a sample of its CPU timer, and to none of its clock.
+const STATE_OF_CPU_SAMPLES: &str = "STATE_DEFAULT";
+
+/// A type of the recording's events that is read.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Execution,
+    NativeMethod,
+    CpuTime,
+    WallClock,
+    Allocation,
+    NewBuffer,
+    OutsideBuffer,
+    Malloc,
+}
+
+impl Source {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "jdk.ExecutionSample" => Self::Execution,
+            "jdk.NativeMethodSample" => Self::NativeMethod,
+            "jdk.CPUTimeSample" => Self::CpuTime,
+            "profiler.WallClockSample" => Self::WallClock,
+            "jdk.ObjectAllocationSample" => Self::Allocation,
+            "jdk.ObjectAllocationInNewTLAB" => Self::NewBuffer,
+            "jdk.ObjectAllocationOutsideTLAB" => Self::OutsideBuffer,
+            "profiler.Malloc" => Self::Malloc,
+            _ => return None,
+        })
+    }
+}
+
+/// The ids that Java and the system give to a thread. A virtual thread has only the first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ThreadKey {
+    pub java: Option<u64>,
+    pub system: Option<u64>,
+}
+
+impl ThreadKey {
+    pub fn of<'a>(chunk: &Chunk<'a>, thread: Option<Value<'a>>) -> Self {
+        let id = |field| chunk.number(thread?, field).filter(|&id| id > 0);
+        Self {
+            java: id("javaThreadId"),
+            system: id("osThreadId"),
+        }
+    }
+
+    pub fn is_virtual(self) -> bool {
+        self.java.is_some() && self.system.is_none()
+    }
+}
+
+pub(super) struct Recorded<'a> {
+    pub event: Value<'a>,
+    pub measure: Measure,
+    /// In nanoseconds since 1970.
+    pub time: i64,
+    pub thread: ThreadKey,
+    /// async-profiler writes one event for all samples of a thread that has not moved.
+    pub count: i64,
+    /// The nanoseconds or bytes of each. `None` where the recording states no period.
+    pub weight: Option<i64>,
+}
+
+pub(super) fn thread_of<'a>(chunk: &Chunk<'a>, event: Value<'a>) -> Option<Value<'a>> {
+    let sampled = chunk.field(event, "sampledThread");
+    sampled.or_else(|| chunk.field(event, "eventThread"))
+}
+
+fn is_of_cpu_timer<'a>(chunk: &Chunk<'a>, event: Value<'a>) -> bool {
+    let state = chunk.field(event, "state");
+    state.and_then(|state| chunk.text(state, "name")).as_deref() == Some(STATE_OF_CPU_SAMPLES)
+}
+
+struct Decoder<'a, 'b> {
+    header: &'b Header,
+    chunk: &'b Chunk<'a>,
+    settings: &'b Settings,
+    /// Samples of the clock are among those of execution, as async-profiler writes them before version 4.
+    mixes_wall: bool,
+}
+
+impl<'a> Decoder<'a, '_> {
+    /// `None` if it is damaged. Every sample in a native method is taken as work here.
+    fn sample(&self, event: Value<'a>, source: Source) -> Option<Recorded<'a>> {
+        let Self {
+            header,
+            chunk,
+            settings,
+            ..
+        } = *self;
+        let number = |field| i64::try_from(chunk.number(event, field)?).ok();
+        let time = header.time_of(chunk.number(event, "startTime")?)?;
+        let (measure, weight) = match source {
+            Source::Execution if self.mixes_wall && !is_of_cpu_timer(chunk, event) => {
+                (Measure::Wall, settings.wall.at(time))
+            }
+            Source::Execution => (Measure::Running, settings.running.at(time)),
+            Source::NativeMethod => {
+                let period = settings.native.at(time).or(settings.running.at(time));
+                (Measure::NativeWork, period)
+            }
+            Source::CpuTime => {
+                let period = number("samplingPeriod").and_then(|ticks| header.nanoseconds(ticks));
+                (Measure::CpuTime, period)
+            }
+            Source::WallClock => (Measure::Wall, settings.wall.at(time)),
+            Source::Allocation => (Measure::Allocated, Some(number("weight")?)),
+            Source::NewBuffer => (Measure::AllocatedBuffer, Some(number("tlabSize")?)),
+            Source::OutsideBuffer => (Measure::AllocatedBuffer, Some(number("allocationSize")?)),
+            Source::Malloc => (Measure::NativeAllocated, Some(number("size")?)),
+        };
+        let count = match source {
+            Source::WallClock => u32::try_from(number("samples")?).ok()?.into(),
+            _ => 1,
+        };
+        Some(Recorded {
+            event,
+            measure,
+            time,
+            thread: ThreadKey::of(chunk, thread_of(chunk, event)),
+            count,
+            weight,
+        })
+    }
+}
+
+/// In the order of their times.
+pub(super) fn of_chunk<'a>(
+    header: &Header,
+    chunk: &Chunk<'a>,
+    settings: &Settings,
+    out: &mut Builder,
+) -> Vec<Recorded<'a>> {
+    let types = chunk.types.0.iter();
+    let sources: HashMap<_, _> = types
+        .filter_map(|(&id, declared)| Some((id, Source::named(&declared.name)?)))
+        .collect();
+    let mut executions = chunk.events_named("jdk.ExecutionSample");
+    let decoder = Decoder {
+        header,
+        chunk,
+        settings,
+        mixes_wall: settings.samples_wall || executions.any(|event| is_of_cpu_timer(chunk, event)),
+    };
+    let mut samples = Vec::new();
+    for event in chunk.events() {
+        let Some(&source) = sources.get(&event.type_id) else {
+            continue;
+        };
+        match decoder.sample(event, source) {
+            Some(sample) => samples.push(sample),
+            None => out.warn_file_incomplete("Some samples are damaged, and are left out."),
+        }
+    }
+    samples.order_by_key(|sample| sample.time);
+    samples
+}
