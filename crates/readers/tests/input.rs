@@ -150,9 +150,10 @@ fn a_cut_callgrind_file_shows_a_part_and_says_so() {
             let end = bytes.len() / 4 + random.below(bytes.len() / 2);
             let profile = read(&bytes[..end]);
             assert!(
-                warns(&profile, "cut off") && profile.parts[0].total(0) < total,
+                warns(&profile, "cut off") && profile.parts[0].self_cost.sum(0) < total,
                 "cut at {end}"
             );
+            assert_eq!(profile.parts[0].total(0), total, "cut at {end}");
         }
     }
 }
@@ -220,6 +221,64 @@ fn mail_quoting_changes_nothing() {
             each_line(text, |_, line| format!(">> {line}"))
         )
     });
+}
+
+#[test]
+fn the_prefix_of_a_log_changes_nothing() {
+    let logs: [fn(usize) -> String; 10] = [
+        |tick| format!("2026-03-01T12:00:{:02}.{tick:07}Z ", tick % 60),
+        |tick| format!("test\tRun the benchmark\t2026-03-01T12:00:09.{tick:07}Z "),
+        |tick| format!("2026-03-01T12:00:09.{tick:06}Z 01O "),
+        |tick| format!("[2026-03-01T12:00:09.{:03}Z] ", tick % 1000),
+        |tick| format!("12:00:{:02}  ", tick % 60),
+        |_| "web-1  | ".into(),
+        |tick| format!("\x1b[36mweb_1  |\x1b[0m 2026-03-01T12:00:09.{tick}Z "),
+        |tick| format!("#12 {}.{:03} ", tick / 7, tick % 1000),
+        |tick| format!("Mar 01 12:00:{:02} build7 bench[4711]: ", tick % 60),
+        |tick| format!("2026-03-01 12:00:09,{:03} INFO ", tick % 1000),
+    ];
+    // JSON is not read by lines, and no program prints it to a log for people to read.
+    let printed = || reports().filter(|(_, text)| !text.trim_start().starts_with(['{', '[']));
+    for prefix in logs {
+        assert_harmless(printed(), |text| {
+            each_line(text, |number, line| prefix(number) + line)
+        });
+    }
+}
+
+#[test]
+fn a_name_before_each_line_is_a_prefix_only_where_the_text_needs_that() {
+    let table = copies::text("pstats_text/whole.txt");
+    copies::assert_reads_alike(
+        &table,
+        &each_line(&table, |_, line| format!("[pod/shop-7d9f/web] {line}")),
+    );
+    assert_eq!(
+        names(&read("[GC] worker;mark 4\n[GC] worker;sweep 2\n")),
+        ["[GC] worker", "mark", "sweep"]
+    );
+}
+
+#[test]
+fn a_profiler_s_web_page_is_told_from_a_site_s() {
+    for (head, phrase) in [
+        ("<title>Flame Graph</title>", "folded stacks"),
+        (
+            "<a href='https://github.com/async-profiler/async-profiler'>",
+            "folded stacks",
+        ),
+        (
+            "<script>pyinstrumentHTMLRenderer.render()</script>",
+            "-r speedscope",
+        ),
+        (
+            "<title>FlameGraph/out.folded</title><meta property=\"og:type\">",
+            "raw file",
+        ),
+    ] {
+        let message = refusal(format!("<!DOCTYPE html>\n<html>{head}</html>")).message;
+        assert!(message.contains(phrase), "{message}");
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
-//! What copying does to lines: a mail's quote marks, a listing's line numbers, no-break spaces, a terminal's
-//! colours, other line ends.
+//! What copying does to lines: a mail's quote marks, a log's times, a listing's line numbers, no-break spaces, a
+//! terminal's colours, other line ends.
 
 use super::gutter::{GutterStyle, after_number, find_gutter};
+use super::log_prefix::LogPrefix;
 
 /// perf pads the name of a thread on its left, to this width.
 const THREAD_NAME_WIDTH: usize = 16;
@@ -13,6 +14,7 @@ const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 #[derive(Clone, Default)]
 pub(super) struct Cleanup {
     quoted: bool,
+    log_prefix: Option<LogPrefix>,
     coloured: bool,
     carriage_returns_only: bool,
     /// The number that the gutter shows next, while there is one beside or between the lines.
@@ -36,7 +38,7 @@ impl Cleanup {
         let lines = || lines_of(head, line_end);
         let is_marked = |line: &[u8]| line.trim_ascii_start().starts_with(b">");
         if !lines().any(is_marked) {
-            return vec![unquoted.with_gutter_of(head)];
+            return unquoted.with_prefixes_of(head).collect();
         }
         // A selection often starts behind the mark of its first line.
         let others = lines()
@@ -46,15 +48,31 @@ impl Cleanup {
             .concat();
         let is_quotation =
             lines().any(looks_quoted) && !is_profile(unquoted.clone().clean(&others));
+        let with_quoting = |quoted| Self {
+            quoted,
+            ..unquoted.clone()
+        };
         [is_quotation, !is_quotation]
-            .map(|quoted| {
+            .into_iter()
+            .flat_map(|quoted| with_quoting(quoted).with_prefixes_of(head))
+            .collect()
+    }
+
+    /// With each prefix that the lines may have, and with none. One that may be a part of the profile comes last.
+    fn with_prefixes_of(self, head: &[u8]) -> impl Iterator<Item = Self> {
+        let prefixes = LogPrefix::candidates(lines_of(self.clone().clean(head), b'\n'));
+        let (certain, doubtful): (Vec<_>, Vec<_>) =
+            prefixes.into_iter().partition(LogPrefix::is_certain);
+        let choices = certain.into_iter().map(Some).chain([None]);
+        choices
+            .chain(doubtful.into_iter().map(Some))
+            .map(move |log_prefix| {
                 Self {
-                    quoted,
-                    ..unquoted.clone()
+                    log_prefix,
+                    ..self.clone()
                 }
                 .with_gutter_of(head)
             })
-            .into()
     }
 
     fn with_gutter_of(mut self, head: &[u8]) -> Self {
@@ -81,6 +99,7 @@ impl Cleanup {
     pub fn clean<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
         let has_no_break_spaces = memchr::memchr(NO_BREAK_SPACE[1], block).is_some();
         if !self.quoted
+            && self.log_prefix.is_none()
             && !self.coloured
             && !self.carriage_returns_only
             && self.gutter.is_none()
@@ -109,6 +128,10 @@ impl Cleanup {
             } else {
                 text
             };
+            let text = self
+                .log_prefix
+                .as_ref()
+                .map_or(text, |prefix| prefix.strip(text));
             let text = self.without_gutter(text);
             self.cleaned.extend_from_slice(text);
             if line.ends_with(&[line_end]) {

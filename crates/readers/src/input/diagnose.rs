@@ -135,7 +135,11 @@ pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
             format!("{what} {}", known_formats(formats)),
         )
     };
-    if let Some(foreign) = Foreign::of_text(&text).filter(|_| known.is_none()) {
+    let of_page = is_page.then(|| Foreign::of_page(&start)).flatten();
+    if let Some(foreign) = of_page
+        .or(Foreign::of_text(&text))
+        .filter(|_| known.is_none())
+    {
         return refuse(foreign);
     }
     match known {
@@ -223,7 +227,7 @@ mod tests {
     fn the_known_formats_make_a_sentence() {
         assert_eq!(
             super::known_formats(&super::Formats::ALL),
-            "Profscope reads bpftrace, callgrind, Chrome traces, cProfile, .cpuprofile, DHAT, DTrace, Firefox Profiler, \
+            "Profscope reads bcc, bpftrace, callgrind, Chrome traces, cProfile, .cpuprofile, DHAT, DTrace, Firefox Profiler, \
              folded stacks, gprof, .heapprofile, heaptrack, Java Flight Recorder, loop profiler, macOS sample, Massif, \
              node --prof-process, opreport, perf report, perf script, perf.data, pprof, speedscope, SVG flame graphs and Xdebug output."
         );

@@ -7,6 +7,7 @@ pub(crate) enum Foreign {
     Blackfire,
     DotNetTrace,
     Etl,
+    FlameGraphPage,
     Ghc,
     GhcJson,
     GoTrace,
@@ -18,6 +19,7 @@ pub(crate) enum Foreign {
     MsPrint,
     Perfetto,
     PerfStat,
+    PyinstrumentPage,
     Rprof,
     Stackprof,
     V8Log,
@@ -62,7 +64,26 @@ const PHRASES: [(&str, Foreign); 19] = [
     ("\"raw_timestamp_deltas\"", Foreign::Stackprof),
 ];
 
+/// A phrase in lower case near the start of a web page that a profiler wrote.
+const PHRASES_OF_PAGES: [(&str, Foreign); 5] = [
+    ("pyinstrument", Foreign::PyinstrumentPage),
+    ("async-profiler", Foreign::FlameGraphPage),
+    ("flamegraph", Foreign::FlameGraphPage),
+    ("flame graph", Foreign::FlameGraphPage),
+    ("flame-graph", Foreign::FlameGraphPage),
+];
+
 impl Foreign {
+    /// `page` is in lower case.
+    pub(super) fn of_page(page: &str) -> Option<Self> {
+        // A code host's page may name any profiler. Unlike a profiler's, it describes itself for previews of links.
+        let is_of_site = page.contains("\"og:");
+        let mut phrases = PHRASES_OF_PAGES.iter().filter(|_| !is_of_site);
+        phrases
+            .find(|(phrase, _)| page.contains(phrase))
+            .map(|&(_, foreign)| foreign)
+    }
+
     pub(super) fn of_binary(head: &[u8]) -> Option<Self> {
         let contains = |part: &[u8], within: usize| {
             memchr::memmem::find(&head[..head.len().min(within)], part).is_some()
@@ -92,6 +113,13 @@ impl Foreign {
             }
             Self::Etl => {
                 "This is a Windows event trace (ETL). Run `samply import FILE --save-only` on Windows, and open its output."
+            }
+            Self::FlameGraphPage => {
+                "This is a flame graph as a web page, which Profscope does not read. Have the profiler write folded stacks, \
+                 as with async-profiler's `-o collapsed` or Python's `--collapsed`, or an SVG."
+            }
+            Self::PyinstrumentPage => {
+                "This is pyinstrument's web page. Run it with `-r speedscope`, and open that output."
             }
             Self::Ghc => {
                 "This is a GHC profile. Run `ghc-prof-flamegraph FILE`, and open the SVG that it writes."

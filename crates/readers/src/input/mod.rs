@@ -5,6 +5,7 @@ pub(crate) mod decompress;
 mod diagnose;
 pub(crate) mod foreign;
 mod gutter;
+mod log_prefix;
 mod members;
 mod zstd;
 

@@ -1,0 +1,180 @@
+//! Finds what a log puts before each line: a time, the name of a container or a process, or several of those.
+//!
+//! No log is known by name. A prefix is a run of words that most lines start with, whatever their digits, and that ends
+//! in a word which looks like a label.
+
+/// So many lines at the start of a text are asked.
+const SAMPLED_LINES: usize = 2000;
+const MOST_WORDS: usize = 12;
+/// No word of a prefix is longer, so a long line is not read to its end.
+const LONGEST_WORD: usize = 256;
+/// A time that follows so many words or fewer is that of a log, as in `Mar 01 12:00:00`.
+const MOST_WORDS_OF_DATE: usize = 2;
+/// Such as a host's name. More than that are the first columns of the report itself.
+const MOST_WORDS_BETWEEN_LABELS: usize = 1;
+
+/// A word in which each run of digits is one 9.
+#[derive(Clone, PartialEq)]
+struct Shape(Vec<u8>);
+
+fn shape_of(word: &[u8]) -> impl Iterator<Item = u8> {
+    let runs = word.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    runs.map(|run| {
+        if run[0].is_ascii_digit() {
+            b'9'
+        } else {
+            run[0]
+        }
+    })
+}
+
+/// The first word, and all that follows it.
+fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text.trim_ascii_start();
+    let letters = text.iter().take(LONGEST_WORD);
+    text.split_at(
+        letters
+            .take_while(|byte| !byte.is_ascii_whitespace())
+            .count(),
+    )
+}
+
+impl Shape {
+    /// What follows the first word, if that has this shape.
+    fn strip<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let (word, rest) = split_word(text);
+        shape_of(word).eq(self.0.iter().copied()).then_some(rest)
+    }
+
+    /// The only shape that more than half of the first words can have (Boyer and Moore's vote).
+    fn leading(texts: &[&[u8]]) -> Self {
+        let (mut leader, mut lead): (&[u8], usize) = (&[], 0);
+        for (word, _) in texts.iter().map(|text| split_word(text)) {
+            if lead == 0 {
+                leader = word;
+            }
+            lead = if shape_of(word).eq(shape_of(leader)) {
+                lead + 1
+            } else {
+                lead - 1
+            };
+        }
+        Self(shape_of(leader).collect())
+    }
+
+    fn has(&self, part: &str) -> bool {
+        memchr::memmem::find(&self.0, part.as_bytes()).is_some()
+    }
+
+    fn is_time(&self) -> bool {
+        self.has("9:9:9") && self.0.iter().all(|byte| b"9-:.,+/TZ[]()".contains(byte))
+    }
+
+    /// Such as `web-1 |`, `till[70]:`, `[pod/till]`, `INFO` or GitLab's `01O`.
+    fn is_label(&self) -> bool {
+        let is_capitals = self.0.iter().any(u8::is_ascii_uppercase)
+            && self
+                .0
+                .iter()
+                .all(|&byte| byte.is_ascii_uppercase() || byte == b'9');
+        // perf's own time, `12.5:`, is none.
+        let is_marked =
+            self.0 != b"9.9:" && self.0.last().is_some_and(|last| b"|:]".contains(last));
+        self.is_time() || is_capitals || is_marked
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct LogPrefix {
+    words: Vec<Shape>,
+    /// The blanks that the log puts behind them.
+    gap: usize,
+}
+
+impl LogPrefix {
+    /// Those that these lines may have, the longest first.
+    pub fn candidates<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Vec<Self> {
+        let lines = lines
+            .map(<[u8]>::trim_ascii_end)
+            .filter(|line| !line.is_empty());
+        let mut rests: Vec<_> = lines.take(SAMPLED_LINES).collect();
+        let fewest = (rests.len() / 2 + 1).max(2);
+        let (mut words, mut found) = (Vec::new(), Vec::new());
+        while words.len() < MOST_WORDS {
+            let shape = Shape::leading(&rests);
+            rests = rests.iter().filter_map(|rest| shape.strip(rest)).collect();
+            if rests.len() < fewest {
+                break;
+            }
+            words.push(shape);
+            let prefix = Self::before(words.clone(), &rests);
+            // A line that holds nothing else shows where the prefix ends. The last one may just be cut off there.
+            let has_label = !found.is_empty() || prefix.ends_in_label();
+            let ends_here =
+                has_label && rests[..rests.len() - 1].iter().any(|rest| rest.is_empty());
+            if ends_here || prefix.ends_in_label() {
+                found.push(prefix);
+            }
+            let labelled = found.last().map(|prefix: &Self| prefix.words.len());
+            if ends_here
+                || labelled
+                    .is_some_and(|labelled| words.len() > labelled + MOST_WORDS_BETWEEN_LABELS)
+            {
+                break;
+            }
+        }
+        found.reverse();
+        found
+    }
+
+    /// Jenkins puts two blanks behind its time. More than that is the report's own indentation.
+    fn before(words: Vec<Shape>, rests: &[&[u8]]) -> Self {
+        let texts = rests.iter().filter(|rest| !rest.is_empty());
+        let blanks = texts.map(|rest| rest.len() - rest.trim_ascii_start().len());
+        let follows_time = words.last().is_some_and(Shape::is_time);
+        let gap = if follows_time && blanks.min() == Some(2) {
+            2
+        } else {
+            1
+        };
+        Self { words, gap }
+    }
+
+    /// `#12 3.456`, which `docker build` prints.
+    fn is_build_step(&self) -> bool {
+        matches!(&self.words[..], [step, seconds] if step.0 == b"#9" && seconds.0 == b"9.9")
+    }
+
+    /// `web-1 |`, which `docker compose` prints. The trees of some reports have bars too, but no name before them.
+    fn is_container(&self) -> bool {
+        matches!(&self.words[..], [name, bar, ..] if name.0.iter().any(u8::is_ascii_alphabetic) && bar.0 == b"|")
+    }
+
+    fn ends_in_label(&self) -> bool {
+        self.words.last().is_some_and(Shape::is_label) || self.is_build_step()
+    }
+
+    /// Whether no profiler starts its own lines so. Any other prefix may be a part of the profile.
+    pub fn is_certain(&self) -> bool {
+        let has_date = |word: &Shape| word.is_time() && word.has("9-9-9T");
+        self.words
+            .iter()
+            .take(MOST_WORDS_OF_DATE + 1)
+            .any(Shape::is_time)
+            || self.words.iter().any(has_date)
+            || self.is_container()
+            || self.is_build_step()
+    }
+
+    /// A line of another source stays as it is.
+    pub fn strip<'a>(&self, line: &'a [u8]) -> &'a [u8] {
+        let rest = self
+            .words
+            .iter()
+            .try_fold(line, |rest, shape| shape.strip(rest));
+        rest.map_or(line, |rest| {
+            let blanks = rest.len() - rest.trim_ascii_start().len();
+            &rest[blanks.min(self.gap)..]
+        })
+    }
+}
