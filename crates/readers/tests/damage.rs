@@ -2,6 +2,7 @@
 
 mod support;
 
+use profscope_analysis::measures;
 use profscope_model::profile::Profile;
 use profscope_readers::input;
 use support::*;
@@ -73,8 +74,10 @@ fn no_whole_fixture_is_called_incomplete() {
 
 #[test]
 fn a_cut_that_loses_cost_is_noticed() {
-    let (mut random, mut unnoticed) = (Random(12), Vec::new());
+    let mut unnoticed = Vec::new();
     for (name, bytes) in fixtures() {
+        // Each file has its own numbers, so that a new fixture does not move the cuts of the others.
+        let mut random = Random(12);
         let whole = read(&bytes);
         for _ in 0..CUTS_PER_FILE {
             let anywhere = random.below(bytes.len());
@@ -96,6 +99,30 @@ fn a_cut_that_loses_cost_is_noticed() {
         }
     }
     assert!(unnoticed.is_empty(), "{unnoticed:#?}");
+}
+
+#[test]
+fn no_function_of_a_cut_file_costs_more_than_the_whole() {
+    /// In percent. Printed figures are rounded.
+    const MOST_SHARE: i128 = 101;
+    let mut faults = Vec::new();
+    for (name, bytes) in fixtures() {
+        let mut random = Random(14);
+        let ends = (0..CUTS_PER_FILE).map(|_| random.below(bytes.len()));
+        for (end, profile) in
+            ends.filter_map(|end| Some((end, input::read(&bytes[..end], None).ok()?)))
+        {
+            let graph = Costs::of(&profile, &measures(&profile)[0].event.name).graph;
+            let costs = profile
+                .function_ids()
+                .flat_map(|id| [graph.node(id).self_cost, graph.node(id).inclusive]);
+            let largest = costs.flatten().max().unwrap_or(0);
+            if i128::from(largest) * 100 > i128::from(graph.total) * MOST_SHARE {
+                faults.push(format!("{name} cut at {end}: {largest} of {}", graph.total));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]

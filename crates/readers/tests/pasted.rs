@@ -4,6 +4,8 @@ mod copies;
 mod support;
 
 use copies::text;
+use profscope_analysis::default_measure;
+use profscope_model::profile::{Edge, Event, Part, Profile, Unit};
 use support::*;
 
 #[test]
@@ -21,17 +23,116 @@ fn perf_report_adds_up_a_function_s_rows_of_all_commands() {
     assert_eq!(profile.notes.warnings, []);
 }
 
+fn first_event(profile: &Profile) -> &Event {
+    &profile.events[default_measure(profile)]
+}
+
 #[test]
-fn perf_report_makes_no_counts_from_percentages() {
+fn perf_report_s_shares_are_of_the_event_count_that_it_states() {
     let profile = read(fixture("perf_report/trees.txt"));
-    let events: Vec<_> = profile
-        .events
-        .iter()
-        .map(|event| event.name.as_str())
-        .collect();
-    assert_eq!(events, ["percent"]);
-    assert_eq!(Costs::of(&profile, "percent").graph.total, 100 * 100);
+    let event = first_event(&profile);
+    assert_eq!(
+        (&*event.name, event.unit, event.samples),
+        ("cpu-clock", Unit::NANOSECONDS, Some(49))
+    );
+    let (shares, time) = (
+        Costs::of(&profile, "percent"),
+        Costs::of(&profile, "cpu-clock"),
+    );
+    assert_eq!(
+        (shares.graph.total, time.graph.total),
+        (100 * 100, 163_879_569)
+    );
+    let expected = 163_879_569.0 * shares.inclusive("render_row") as f64 / 10_000.0;
+    assert!((time.inclusive("render_row") as f64 - expected).abs() <= 1.0);
     assert!(warns(&profile, "lists only the top"));
+}
+
+#[test]
+fn perf_report_opens_on_the_best_amount_that_its_title_gives() {
+    let rows = "  75.00%  app  app  [.] parse\n  25.00%  app  app  [.] draw\n";
+    for (title, name, parse) in [
+        (
+            "Samples: 2K of event 'cycles:P', 4000 Hz, Event count (approx.): 8000 lost: 0/0",
+            "cycles:P",
+            6000,
+        ),
+        ("# Samples: 200  of event 'cycles'", "samples", 150),
+        ("# Samples: 2K of event 'cycles'", "percent", 7500),
+        ("", "percent", 7500),
+    ] {
+        let profile = read(format!("{title}\n{rows}"));
+        let event = first_event(&profile);
+        assert_eq!(
+            (&*event.name, event.unit == Unit::Percent),
+            (name, name == "percent")
+        );
+        assert_eq!(Costs::of(&profile, name).self_cost("parse"), parse);
+    }
+}
+
+#[test]
+fn perf_report_s_tree_gives_the_calls_of_every_level_of_a_recursion_once() {
+    let profile = read(
+        "\
+# Children  Self  Command  Shared Object  Symbol
+    90.00%  30.00%  app  app  [.] walk
+            |
+            |--60.00%--walk
+            |          walk
+            |          |
+            |          |--40.00%--hash
+            |          |
+            |           --20.00%--visit
+            |                     walk
+            |                     visit
+            |                     walk
+            |                     hash
+            |
+             --30.00%--main
+                       walk
+                       visit
+                       walk
+
+    60.00%  60.00%  app  app  [.] hash
+",
+    );
+    let costs = Costs::of(&profile, "percent");
+    let edges = ["hash", "visit"].map(|callee| {
+        let is_meant =
+            |edge: &Edge| (edge.caller, edge.callee) == (costs.id("walk"), costs.id(callee));
+        let edge = profile.edges.iter().position(is_meant).unwrap();
+        let mut costs = profile.parts[0].edges.column(Part::FIRST_EDGE_COST);
+        costs.find(|&(id, _)| id == edge).unwrap().1
+    });
+    assert_eq!(edges, [4000 + 2000, 2000 + 3000]);
+}
+
+#[test]
+fn perf_report_s_overload_keeps_its_own_calls() {
+    let profile = read(
+        "\
+# Children  Self  Command  Shared Object  Symbol
+    50.00%  0.00%  app  app  [.] price
+            |
+            ---price
+               |
+                --30.00%--price
+                          hash
+
+    30.00%  0.00%  app  app  [.] price
+            |
+            ---price
+               hash
+
+    30.00%  30.00%  app  app  [.] hash
+",
+    );
+    let ends = |edge: &Edge| (edge.caller.0, edge.callee.0);
+    assert_eq!(
+        profile.edges.iter().map(ends).collect::<Vec<_>>(),
+        [(0, 1), (1, 2)]
+    );
 }
 
 #[test]
@@ -312,4 +413,76 @@ fn under_dtrace_s_heading_one_frame_is_enough_and_rust_s_names_are_readable() {
         Costs::of(&profile, "samples").self_cost("<shop::Cart<T>>::sum"),
         5
     );
+}
+
+#[test]
+fn bcc_s_process_and_delimiter_are_no_frames() {
+    let profile = read(fixture("stack_counts/bcc.txt"));
+    let costs = Costs::of(&profile, "samples");
+    let fill = "Canvas::fill(Colour const&)";
+    assert_eq!(
+        (
+            costs.graph.total,
+            costs.self_cost(fill),
+            costs.inclusive(fill)
+        ),
+        (40, 31, 38)
+    );
+    assert_eq!(costs.link(fill, "do_anonymous_page").cost, Some(7));
+}
+
+#[test]
+fn bcc_s_offcputime_adds_up_microseconds() {
+    let profile = read(
+        "Tracing off-CPU time (us) of all threads by user + kernel stack... Hit Ctrl-C to end.\n^C\n    \
+         schedule\n    main\n    -                db (7)\n        1500\n",
+    );
+    assert_eq!(first_event(&profile).unit, Unit::MICROSECONDS);
+    assert_eq!(
+        Costs::of(&profile, "offcpu-time").self_cost("schedule"),
+        1500
+    );
+    assert_eq!(names(&profile), ["main", "schedule"]);
+}
+
+#[test]
+fn pprof_s_table_of_a_difference_is_refused_with_the_way_to_compare() {
+    let table = "Showing nodes accounting for -3MB, 30% of 10MB total\nflat flat% sum% cum cum%\n-3MB 30% 30% -3MB 30% io.ReadAll\n";
+    assert!(refusal(table).message.contains("Open the two profiles"));
+}
+
+#[test]
+fn pprof_s_tables_of_a_mutex_and_a_block_profile_have_different_events() {
+    for (leaf, event) in [("Unlock", "mutex_delay"), ("Lock", "delay")] {
+        let profile = read(format!(
+            "Type: delay\nflat flat% sum% cum cum%\n2s 100% 100% 2s 100% sync.(*Mutex).{leaf}\n"
+        ));
+        assert_eq!(profile.events[0].name, event);
+    }
+}
+
+#[test]
+fn a_table_that_a_terminal_has_broken_within_its_names_is_not_whole() {
+    for (path, width) in [
+        ("callgrind_annotate/thumbs.txt", 40),
+        ("pprof_top/cpu.txt", 60),
+        ("perf_report/flat.txt", 60),
+    ] {
+        let lines: Vec<Vec<char>> = text(path)
+            .lines()
+            .map(|line| line.chars().chain(['\n']).collect())
+            .collect();
+        let pieces = lines.iter().flat_map(|line| line.chunks(width));
+        let broken: String = pieces
+            .map(|piece| String::from_iter(piece).trim_end_matches('\n').to_owned() + "\n")
+            .collect();
+        assert!(warns(&read(broken), "edge of a terminal"), "{path}");
+        for mail_width in 60..=80 {
+            let wrapped = read(copies::wrapped(&text(path), mail_width));
+            assert!(
+                !warns(&wrapped, "edge of a terminal"),
+                "{path} at {mail_width}"
+            );
+        }
+    }
 }

@@ -297,3 +297,47 @@ fn two_profiles_in_one_file_are_named_as_such() {
         assert!(refusal(both).message.contains("two pprof profiles"));
     }
 }
+
+#[test]
+fn go_s_mutex_and_block_profiles_have_different_events() {
+    let [mutex, block] =
+        ["mutex", "block"].map(|name| read(fixture(&format!("pprof/src/{name}.pb.gz"))));
+    assert_eq!(Costs::of(&mutex, "mutex_delay").graph.total, 24_140_747);
+    assert_eq!(
+        Costs::of(&block, "delay").graph.total,
+        26_490_326 + 24_213_873
+    );
+    assert!(
+        mutex
+            .events
+            .iter()
+            .all(|event| !block.events.iter().any(|other| event.matches(other)))
+    );
+}
+
+#[test]
+fn stacks_that_end_at_go_s_limit_are_marked_as_cut() {
+    for (path, is_cut) in [
+        ("src/deep", true),
+        ("src/block", false),
+        ("heap", false),
+        ("cpu", false),
+    ] {
+        let profile = read(fixture(&format!("pprof/{path}.pb.gz")));
+        assert_eq!(profile.capabilities.has_cut_stacks, is_cut, "{path}");
+    }
+}
+
+#[test]
+fn functions_without_ids_are_the_writer_s_fault() {
+    let sample_type = b"\x0a\x04\x08\x01\x10\x01";
+    let sample = b"\x12\x04\x08\x01\x10\x05";
+    let location = b"\x22\x06\x08\x01\x22\x02\x08\x01";
+    let function_without_id = b"\x2a\x02\x10\x01";
+    let strings = b"\x32\x00\x32\x01f";
+    for count in [1, 2] {
+        let functions = function_without_id.repeat(count);
+        let file = [&sample_type[..], sample, location, &functions, strings].concat();
+        assert!(refusal(file).message.contains("have no ids"));
+    }
+}

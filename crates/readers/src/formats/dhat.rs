@@ -18,8 +18,8 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Whole(read),
 };
 
-/// The depth at which Valgrind cuts stacks, unless it is given `--num-callers`.
-const USUAL_DEPTH: usize = 12;
+/// Rust's crate keeps so many addresses of a stack, unless it is told otherwise.
+const USUAL_DEPTH_OF_RUST: usize = 10;
 
 /// A "program point": a stack, and what was allocated from it.
 #[derive(Deserialize)]
@@ -40,6 +40,7 @@ struct Point {
 /// `0x10942C: shelves(int) (shop.cpp:33)`. The last bracket may be `(in OBJECT)`, or absent.
 #[derive(Default)]
 struct Code<'a> {
+    address: &'a str,
     name: &'a str,
     file: &'a str,
     line: u32,
@@ -53,6 +54,7 @@ impl<'a> Code<'a> {
             .filter(|(address, _)| address.starts_with("0x"))
             .unwrap_or(("", text));
         let mut code = Self {
+            address,
             name: rest,
             ..Self::default()
         };
@@ -149,10 +151,51 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         }
         out.check()?;
     }
-    if points.iter().map(|point| point.frames.len()).max() == Some(USUAL_DEPTH) {
-        out.warn_file("Stacks are cut at 12 frames, so outer functions may cost more than is shown. Add --num-callers=100.");
-    }
+    note_cut_stacks(&points, &codes, mode.starts_with("rust"), out);
     Ok(())
+}
+
+/// The limit on a stack's depth counts addresses, and the functions that are inlined at one share it.
+fn count_addresses(point: &Point, codes: &[Code]) -> usize {
+    let (mut count, mut innermost) = (0, None);
+    for &index in &point.frames {
+        // A recursive call comes from the same address too, and then the same functions start again.
+        let is_inlined_into =
+            |first: usize| first != index && codes[first].address == codes[index].address;
+        if !innermost.is_some_and(is_inlined_into) {
+            (count, innermost) = (count + 1, Some(index));
+        }
+    }
+    count
+}
+
+/// The file does not state its limit. It shows in that the deepest stacks do not reach the start of a thread.
+fn note_cut_stacks(points: &[Point], codes: &[Code], is_of_rust: bool, out: &mut Builder) {
+    let depths: Vec<_> = points
+        .iter()
+        .map(|point| count_addresses(point, codes))
+        .collect();
+    let deepest = depths.iter().copied().max().unwrap_or(0);
+    let deepest_points = points
+        .iter()
+        .zip(depths)
+        .filter(|&(_, depth)| depth == deepest);
+    let mut roots = deepest_points.filter_map(|(point, _)| Some(&codes[*point.frames.last()?]));
+    // Rust's crate also removes the outer frames that all stacks share.
+    if is_of_rust && deepest < USUAL_DEPTH_OF_RUST
+        || roots.all(|root| heap::is_start_of_thread(root.name, root.object))
+    {
+        return;
+    }
+    let remedy = if is_of_rust {
+        "Build the profiler with trim_backtraces(None)"
+    } else {
+        "Add --num-callers=100"
+    };
+    out.mark_stacks_as_cut();
+    out.warn_file(&format!(
+        "Stacks are cut at {deepest} frames, so outer functions may cost more than is shown. {remedy}."
+    ));
 }
 
 /// DHAT can also count what is copied, or whatever the program tells it.

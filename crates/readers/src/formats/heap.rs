@@ -1,5 +1,6 @@
-//! The events of the heap profilers that see every allocation.
+//! What the heap profilers that see every allocation share: their events, and the sign of a stack that is whole.
 
+use profscope_model::names;
 use profscope_model::profile::{Builder, Event, Evidence, FrameId, Unit};
 
 /// What was allocated from one stack.
@@ -38,4 +39,22 @@ impl Allocated {
             ],
         );
     }
+}
+
+/// Whether a stack that starts here is whole. Before `main`, the dynamic loader runs the libraries' constructors.
+pub(super) fn is_start_of_thread(name: &str, object: &str) -> bool {
+    const STARTS: [&str; 8] = [
+        "main",
+        "(below main)",
+        "dl_start_user",
+        "start",
+        "clone",
+        "clone3",
+        "start_thread",
+        "thread_start",
+    ];
+    let library = names::base_name(object);
+    STARTS.contains(&name.trim_start_matches("__GI").trim_start_matches('_'))
+        || name.ends_with("::main")
+        || library.starts_with("ld-")
 }

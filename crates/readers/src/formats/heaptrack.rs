@@ -16,6 +16,10 @@ pub(super) const ENTRY: Entry = Entry {
 
 /// From this version of the file on, a string starts with its length.
 const SIZED_STRINGS: u64 = 3;
+/// The first version in which the line about the system follows the command.
+const SYSTEM_LINE: u64 = 2;
+/// heaptrack keeps 64 addresses of a stack, a few of which are its own.
+const DEPTHS_OF_CUT_STACKS: std::ops::RangeInclusive<u32> = 60..=64;
 
 fn probe(head: &Head) -> bool {
     let is_version = |line: &str| {
@@ -54,14 +58,31 @@ struct Kind {
     trace: usize,
 }
 
+/// A stack.
+#[derive(Clone, Copy)]
+struct Trace {
+    leaf: FrameId,
+    /// In addresses.
+    depth: u32,
+    /// It reaches the start of its thread.
+    is_whole: bool,
+}
+
+/// The size of a page and the number of pages.
+fn is_system_line(kind: &str, rest: &str) -> bool {
+    kind == "I" && matches!(numbers(rest).collect::<Vec<_>>()[..], [Some(_), Some(_)])
+}
+
 #[derive(Default)]
 struct Heaptrack {
     version: Option<u64>,
+    /// The command so far, while more lines of it may follow: an argument can hold line ends.
+    open_command: Option<String>,
     strings: Vec<String>,
     /// For each address, its frames from the outermost to the one that is inlined deepest.
     addresses: Vec<Vec<Frame>>,
     /// Like strings and addresses, traces count from 1, and 0 is none.
-    traces: Vec<FrameId>,
+    traces: Vec<Trace>,
     /// By trace, from 0.
     tallies: Vec<Tally>,
     kinds: Vec<Kind>,
@@ -115,14 +136,25 @@ impl Heaptrack {
     }
 
     fn add_trace(&mut self, address: u64, parent: u64, out: &mut Builder) -> Option<()> {
-        let mut leaf = counted(&self.traces, parent)?.copied();
-        for &frame in counted(&self.addresses, address)?? {
+        let parent = counted(&self.traces, parent)?.copied();
+        let frames = counted(&self.addresses, address)??;
+        let mut leaf = parent.map(|parent| parent.leaf);
+        for &frame in frames {
             leaf = Some(out.frame(Frame {
                 parent: leaf,
                 ..frame
             }));
         }
-        self.traces.push(leaf?);
+        let starts_thread = || {
+            let (profile, outermost) = (out.profile(), frames[0].function);
+            let object = profile.path(profile.function(outermost).object);
+            heap::is_start_of_thread(profile.name(outermost), object.unwrap_or_default())
+        };
+        self.traces.push(Trace {
+            leaf: leaf?,
+            depth: parent.map_or(0, |parent| parent.depth) + 1,
+            is_whole: parent.map_or_else(starts_thread, |parent| parent.is_whole),
+        });
         Some(())
     }
 
@@ -171,6 +203,7 @@ impl Heaptrack {
                 self.tallies.resize(self.traces.len() + 1, Tally::default());
                 self.kinds.push(Kind { size, trace });
             }
+            "X" if self.version >= Some(SYSTEM_LINE) => self.open_command = Some(rest.into()),
             "X" => out.keyed_fact(FactKey::Command, rest),
             "#" => self.has_trailer |= rest.starts_with("strings:"),
             // The clock, the resident memory, the system, attaching, and suppressions.
@@ -185,6 +218,13 @@ impl LineReader for Heaptrack {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         let text = String::from_utf8_lossy(line);
         let (kind, rest) = text.split_once(' ').unwrap_or((&text, ""));
+        if let Some(command) = self.open_command.take_if(|_| is_system_line(kind, rest)) {
+            out.keyed_fact(FactKey::Command, &command);
+        }
+        if let Some(command) = &mut self.open_command {
+            command.extend([" ", &text]);
+            return limits::LINE_BYTES.check(command.len() as u64);
+        }
         match kind {
             "v" if self.version.is_none() => {
                 self.version = numbers(rest)
@@ -228,9 +268,22 @@ impl LineReader for Heaptrack {
             .filter(|(_, tally)| tally.allocated.allocations > 0)
         {
             tally.catch_up(self.peaks);
-            tally
-                .allocated
-                .add_to(trace.checked_sub(1).map(|index| self.traces[index]), out);
+            tally.allocated.add_to(
+                trace.checked_sub(1).map(|index| self.traces[index].leaf),
+                out,
+            );
+        }
+        let deepest = self
+            .traces
+            .iter()
+            .max_by_key(|trace| (trace.depth, !trace.is_whole));
+        if deepest
+            .is_some_and(|trace| !trace.is_whole && DEPTHS_OF_CUT_STACKS.contains(&trace.depth))
+        {
+            out.mark_stacks_as_cut();
+            out.warn_file(
+                "heaptrack has cut deep stacks, so outer functions may cost more than is shown.",
+            );
         }
         if !self.has_trailer {
             out.warn_file_incomplete("The file is cut off. This shows what it holds up to there, so what seems leaked may have been freed later.");

@@ -28,6 +28,7 @@ mod perf;
 mod pile;
 mod pprof;
 mod pstats;
+mod roots;
 mod scalar;
 mod speedscope;
 mod threads;
@@ -119,6 +120,7 @@ const FORMATS: &[(&Entry, Module)] = &[
     (&massif::ENTRY, Module::Readers),
     (&pasted::callgrind_annotate::ENTRY, Module::Readers),
     (&pasted::perf_report::ENTRY, Module::Readers),
+    (&pasted::python_samples::ENTRY, Module::Readers),
     (&pasted::pstats_text::ENTRY, Module::Readers),
     (&pasted::pprof_top::ENTRY, Module::Readers),
     (&pasted::v8_ticks::ENTRY, Module::Readers),

@@ -113,6 +113,13 @@ impl LineReader for Callgrind {
                 "Costly calls lead to functions that the file does not hold. It may be cut off.",
             );
         }
+        if gaps::has_cut_stacks(out.profile()) {
+            out.mark_stacks_as_cut();
+            out.warn_file("Deep stacks are cut, so outer functions may cost more than is shown. Add --num-callers=100.");
+        }
+        if out.profile().notes.is_incomplete() && !self.header.has_stated_loss {
+            gaps::add_lost_costs(out);
+        }
         Ok(())
     }
 }

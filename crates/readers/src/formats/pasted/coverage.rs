@@ -2,6 +2,8 @@
 
 use profscope_model::profile::{Builder, Capabilities, Unit};
 
+pub(super) const LACKS_TOTAL: &str = "This text lacks the line with the run's total, so the total and the shares rest on its rows alone.";
+
 #[derive(Default)]
 pub(super) struct Coverage {
     /// By event. Empty if the text does not state them.
@@ -43,9 +45,7 @@ impl Coverage {
             }
             None => {
                 out.state_total(0, sum.max(largest_inclusive.unwrap_or(sum)));
-                out.warn_file_incomplete(
-                    "This text lacks the line with the run's total, so the total and the shares rest on its rows alone.",
-                );
+                out.warn_file_incomplete(LACKS_TOTAL);
                 true
             }
         };

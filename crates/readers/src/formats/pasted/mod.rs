@@ -4,9 +4,11 @@
 
 pub(super) mod callgrind_annotate;
 mod coverage;
+mod margin;
 pub(super) mod perf_report;
 pub(super) mod pprof_top;
 pub(super) mod pstats_text;
+pub(super) mod python_samples;
 pub(super) mod sample;
 pub(super) mod stack_counts;
 mod symbols;
@@ -17,6 +19,7 @@ use super::fields::{
     real,
 };
 use super::{Head, LineReader};
+use margin::Margin;
 use profscope_model::Result;
 use profscope_model::profile::Builder;
 
@@ -54,6 +57,7 @@ struct TableReader<L> {
     layout: L,
     open_row: Option<OpenRow>,
     gap: Gap,
+    margin: Margin,
     has_rows: bool,
     is_past_first_report: bool,
 }
@@ -61,7 +65,9 @@ struct TableReader<L> {
 impl<L: Layout> LineReader for TableReader<L> {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         let text = String::from_utf8_lossy(line);
-        let is_row = self.layout.name_in(&text).is_some();
+        let name = self.layout.name_in(&text);
+        let is_row = name.is_some();
+        self.margin.note(out.line, &text, name);
         if let Some(row) = &mut self.open_row
             && !is_row
             && continues(
@@ -86,6 +92,7 @@ impl<L: Layout> LineReader for TableReader<L> {
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
         self.close_row(out)?;
+        self.margin.warn(out);
         self.layout.finish(out)
     }
 }

@@ -4,9 +4,9 @@
 use super::coverage::Coverage;
 use super::{Fit, Layout, TableReader, has_shape, percentage, starts_with_words};
 use crate::formats::fields::{Fields, is_rule, real, single_spaced};
-use crate::formats::{Entry, Head, Reader, units};
-use profscope_model::Result;
+use crate::formats::{Entry, Head, Reader, pprof, units};
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
+use profscope_model::{Error, Result};
 
 pub(in crate::formats) const ENTRY: Entry = Entry {
     format: &Format::new("pprof-top", "pprof -top"),
@@ -17,6 +17,9 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
 
 /// gperftools prints percentages with one decimal.
 const MOST_ROUNDING: f64 = 0.16;
+
+const DIFFERENCE: &str = "This table is the difference of two profiles, as `-diff_base` and `-base` print it. \
+                          Open the two profiles themselves, and compare them.";
 
 fn probe(head: &Head) -> bool {
     head.text
@@ -118,6 +121,7 @@ struct PprofTop {
     /// How many functions were too cheap to be among those that the top is taken from.
     dropped: usize,
     has_rows: bool,
+    has_unlocking_leaf: bool,
 }
 
 impl PprofTop {
@@ -145,11 +149,15 @@ impl Layout for PprofTop {
 
     fn take(&mut self, text: &str, out: &mut Builder) -> Result<Fit> {
         if let Some(row) = Row::parse(text).filter(|row| !row.name.is_empty()) {
+            if row.flat.number < 0.0 || row.cumulative.number < 0.0 {
+                return Err(Error::new(DIFFERENCE));
+            }
             let name = single_spaced(row.name);
             let name = name
                 .trim_start_matches("| ")
                 .trim_end_matches(" (inline)")
                 .trim_end_matches(" (partial-inline)");
+            self.has_unlocking_leaf |= row.flat.number > 0.0 && pprof::go::is_unlock(name);
             let id = out.function_named(name, "", "");
             out.add_self_cost(id, &[self.cost(row.flat)]);
             out.state_inclusive(id, &[self.cost(row.cumulative)]);
@@ -195,6 +203,9 @@ impl Layout for PprofTop {
             ("", Some(Unit::Bytes)) => "bytes",
             ("", Some(_)) => "nanoseconds",
             ("", None) => "samples",
+            (name, _) if self.has_unlocking_leaf => {
+                pprof::go::name_in_mutex_profile(name).unwrap_or(name)
+            }
             (name, _) => name,
         };
         let unit = self.unit.unwrap_or(if name == "samples" {

@@ -16,8 +16,8 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
 
 const HEADING: &str = "ncalls tottime percall cumtime percall";
 /// Python prints three, but people patch it to print more.
-const DECIMALS: u8 = 6;
-const HALF_A_MILLISECOND: f64 = 500.0;
+pub(super) const DECIMALS: u8 = 6;
+pub(super) const HALF_A_MILLISECOND: f64 = 500.0;
 
 fn probe(head: &Head) -> bool {
     let is_row = |line: &str| {
@@ -46,29 +46,43 @@ struct PstatsText {
 }
 
 struct Row<'a> {
-    calls: i64,
+    /// `None` for the -1 of a profiler that does not count them.
+    calls: Option<i64>,
     self_time: i64,
     inclusive_time: i64,
     name: &'a str,
 }
 
-fn seconds(word: &str) -> Option<i64> {
+/// In microseconds.
+pub(super) fn seconds(word: &str) -> Option<i64> {
     let seconds = real(word).filter(|_| word.contains(['.', ',']))?;
     Some((seconds * 10f64.powi(DECIMALS.into())).round() as i64)
+}
+
+/// `22500/1500` is all calls, and those that are not recursive. yappi has them the other way round.
+fn all_calls(word: &str) -> Option<i64> {
+    let (first, second) = word.split_once('/').unwrap_or((word, word));
+    Some(count(first)?.max(count(second)?))
 }
 
 impl<'a> Row<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let mut fields = Fields(text);
-        // "22500/1500" is all calls, and then those that are not recursive.
-        let calls = fields.take(|word| count(word.split('/').next()?))?;
+        let calls = fields.take(|word| {
+            if word == "-1" {
+                Some(None)
+            } else {
+                all_calls(word).map(Some)
+            }
+        })?;
         let self_time = fields.take(seconds)?;
+        let time_per_call = |word: &str| seconds(word.trim_start_matches('-'));
         // A function that was never called has blanks for its times per call.
-        if calls > 0 {
-            fields.take(seconds)?;
+        if calls != Some(0) {
+            fields.take(time_per_call)?;
         }
         let inclusive_time = fields.take(seconds)?;
-        fields.take(seconds);
+        fields.take(time_per_call);
         Some(Self {
             calls,
             self_time,
@@ -79,7 +93,7 @@ impl<'a> Row<'a> {
 }
 
 /// `shop.py:8(mix)`, or a built-in function in braces.
-fn function(name: &str, out: &mut Builder) -> Option<Function> {
+pub(super) fn function(name: &str, out: &mut Builder) -> Option<Function> {
     if name.starts_with('{') && name.ends_with('}') {
         return Some(Function {
             name: out.name(name),
@@ -113,8 +127,10 @@ impl Layout for PstatsText {
             let id = out.function(function);
             out.add_self_cost(id, &[row.self_time]);
             out.state_inclusive(id, &[row.inclusive_time]);
-            out.state_calls(id, row.calls);
-            self.listed_calls = self.listed_calls.saturating_add(row.calls);
+            if let Some(calls) = row.calls {
+                out.state_calls(id, calls);
+                self.listed_calls = self.listed_calls.saturating_add(calls);
+            }
             self.has_rows = true;
             return Ok(Fit::Row);
         }
@@ -136,7 +152,8 @@ impl Layout for PstatsText {
                 "CPU",
                 "seconds",
             ] => {
-                self.all_calls = count(calls);
+                let primitive_calls = words[3].strip_prefix('(').and_then(count);
+                self.all_calls = count(calls).max(primitive_calls);
                 self.coverage.totals = seconds(total).into_iter().collect();
             }
             // A second restriction starts from what the first has left.

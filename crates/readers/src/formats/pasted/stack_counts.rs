@@ -1,5 +1,6 @@
-//! Stacks with their counts, as bpftrace and DTrace print a map: a frame to a line with the innermost first, and then the
-//! count. bpftrace puts each stack between `@name[` and `]: count`, and DTrace has the count alone on a line.
+//! Stacks with their counts, as bpftrace, DTrace and bcc print a map: a frame to a line with the innermost first, and then
+//! the count. bpftrace puts each stack between `@name[` and `]: count`, and DTrace has the count alone on a line. So has
+//! bcc, below a line with the process.
 
 use super::{Fit, Layout, TableReader, indentation, starts_with_words, symbols};
 use crate::formats::fields::{address, count, is_digits, single_spaced};
@@ -9,7 +10,7 @@ use profscope_model::{Error, Result, limits};
 
 pub(in crate::formats) const ENTRY: Entry = Entry {
     format: &Format::new("stack-counts", "stack counts"),
-    listed_as: &["bpftrace", "DTrace"],
+    listed_as: &["bcc", "bpftrace", "DTrace"],
     probe,
     reader: Reader::Lines(|| Box::<TableReader<StackCounts>>::default()),
 };
@@ -18,8 +19,30 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
 const COUNT_INDENTATION: usize = 8;
 const SHORTEST_ADDRESS: usize = 6;
 const DTRACE_HEADING: &str = "CPU ID FUNCTION:NAME";
+/// What bcc's tools print before their stacks. Only `offcputime` has this title, and it adds up microseconds.
+const BCC_TITLES: [&str; 3] = ["Sampling at ", OFF_CPU_TITLE, "^C"];
+const OFF_CPU_TITLE: &str = "Tracing off-CPU time (us)";
+/// With `-d`, bcc puts it between the kernel's frames and the program's.
+const BCC_DELIMITER: &str = "--";
 
 fn probe(head: &Head) -> bool {
+    let lines = head.text.lines().map(str::trim_ascii);
+    let mut pairs = lines.clone().zip(lines.skip(1));
+    pairs.any(|(line, next)| is_digits(next) && is_bcc_process(line))
+        || has_map_or_dtrace_stack(head)
+}
+
+/// `-   till (70)`
+fn is_bcc_process(line: &str) -> bool {
+    let process = line
+        .strip_prefix("- ")
+        .and_then(|rest| rest.strip_suffix(')'));
+    process
+        .and_then(|open| open.rsplit_once(" ("))
+        .is_some_and(|(_, id)| is_digits(id))
+}
+
+fn has_map_or_dtrace_stack(head: &Head) -> bool {
     let (mut is_in_map, mut frames) = (false, 0);
     let has_heading = head
         .text
@@ -82,6 +105,9 @@ struct StackCounts {
     /// Each map is an event.
     maps: Vec<String>,
     has_dtrace_stack: bool,
+    /// That of the frames, once there has been a stack of bcc's.
+    bcc_indentation: Option<usize>,
+    counts_time_off_cpu: bool,
 }
 
 /// The name and the object.
@@ -152,6 +178,20 @@ impl StackCounts {
         }
     }
 
+    /// The frames are the lines right above the process that are indented as it is.
+    fn take_bcc_count(&mut self, process: &Waiting, count: i64, out: &mut Builder) -> Result<Fit> {
+        let above = self.waiting.iter().rev().zip((0..process.line).rev());
+        let frames = above.take_while(|(frame, line)| {
+            frame.line == *line
+                && frame.indentation == process.indentation
+                && !BCC_TITLES.iter().any(|title| frame.text.starts_with(title))
+        });
+        self.skip(self.waiting.len() - frames.count(), out);
+        self.waiting.retain(|frame| frame.text != BCC_DELIMITER);
+        self.bcc_indentation = Some(process.indentation);
+        self.add_stack("", count, out)
+    }
+
     /// Lines above the first sure frame belong to the stack if they are indented as it is, as Java's frames are.
     fn take_dtrace_count(&mut self, text: &str, count: i64, out: &mut Builder) -> Result<Fit> {
         let Some(first) = self
@@ -205,7 +245,12 @@ impl Layout for StackCounts {
         {
             return self.add_stack(&map, count, out);
         } else if let Some(count) = count(line).filter(|_| self.open_map.is_none()) {
-            return self.take_dtrace_count(text, count, out);
+            return match self.waiting.pop_if(|above| is_bcc_process(&above.text)) {
+                Some(process) => self.take_bcc_count(&process, count, out),
+                None => self.take_dtrace_count(text, count, out),
+            };
+        } else if starts_with_words(line, OFF_CPU_TITLE) {
+            self.counts_time_off_cpu = true;
         } else if let Some(count) = self.count_after_key(line) {
             return self.take_dtrace_count(text, count, out);
         } else if line.starts_with("value") && line.contains("- Distribution -") {
@@ -227,7 +272,12 @@ impl Layout for StackCounts {
         let is_of_stack = |line: &Waiting| {
             // A cut may leave too little of a frame to tell it by anything but its place.
             let is_placed_as_frame = self.has_dtrace_stack && line.indentation >= COUNT_INDENTATION;
-            is_dtrace_frame(&line.text) || is_placed_as_frame || line.text == "@"
+            let is_placed_as_of_bcc =
+                line.indentation > 0 && self.bcc_indentation == Some(line.indentation);
+            is_dtrace_frame(&line.text)
+                || is_placed_as_frame
+                || is_placed_as_of_bcc
+                || line.text == "@"
         };
         if self.open_map.is_some() || self.waiting.iter().any(is_of_stack) {
             out.warn_file_incomplete(
@@ -235,6 +285,15 @@ impl Layout for StackCounts {
             );
         }
         self.skip(self.waiting.len(), out);
+        out.set_evidence(Evidence::Stacks);
+        if self.counts_time_off_cpu {
+            out.event(Event::new(
+                "offcpu-time",
+                "Time off the CPU",
+                Unit::MICROSECONDS,
+            ));
+            return Ok(());
+        }
         out.event(Event::new("samples", "Samples", Unit::Samples));
         // Redaction keeps the names of events, so those of the maps go elsewhere.
         for number in 2..=self.maps.len() {
@@ -243,7 +302,6 @@ impl Layout for StackCounts {
         if self.maps.iter().any(|map| !map.is_empty()) {
             out.private_fact("Maps", &format!("@{}", self.maps.join(", @")));
         }
-        out.set_evidence(Evidence::Stacks);
         out.fact(
             "Samples",
             "whatever the script added up, which the text does not say",

@@ -3,6 +3,7 @@
 //! The specification is <https://github.com/google/pprof/blob/main/proto/profile.proto>.
 
 mod dropping;
+pub(super) mod go;
 mod stacks;
 mod tables;
 
@@ -27,7 +28,7 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 /// The sample types of Go's own profiles.
-const LONG_NAMES: [(&str, &str); 8] = [
+const LONG_NAMES: [(&str, &str); 10] = [
     ("samples", "Samples"),
     ("cpu", "CPU time"),
     ("alloc_objects", "Allocated objects"),
@@ -36,6 +37,8 @@ const LONG_NAMES: [(&str, &str); 8] = [
     ("inuse_space", "Live bytes"),
     ("contentions", "Times blocked"),
     ("delay", "Time blocked"),
+    ("mutex_contentions", "Times that others were blocked"),
+    ("mutex_delay", "Time that others were blocked"),
 ];
 
 /// The probe lets fields up to this number pass, since later versions of the format may add some.
@@ -71,7 +74,7 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     let bytes = input::read_all(input)?;
     let tables = Tables::read(&bytes)?;
     out.set_evidence(Evidence::Stacks);
-    let factors = add_events(&tables, out)?;
+    let factors = add_events(&tables, &bytes, out)?;
     let mut stacks = Stacks::new(&tables, aids.companions);
     let dropping = Dropping::new(&tables, out)?;
     let mut stack = Vec::new();
@@ -124,6 +127,12 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
             out.set_samples(event, samples);
         }
     }
+    if go::has_cut_stacks(out.profile()) {
+        out.mark_stacks_as_cut();
+        out.warn_file(
+            "Go has cut deep stacks, so outer functions may cost more than is shown. From Go 1.23 on, set GODEBUG=profstackdepth=1024.",
+        );
+    }
     stacks.finish(out);
     add_notes(&tables, out)
 }
@@ -151,10 +160,16 @@ fn label_set(
 }
 
 /// Gives for each event what its values must be multiplied by: kilobytes are stored as bytes, hours as seconds.
-fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
+fn add_events(tables: &Tables, bytes: &[u8], out: &mut Builder) -> Result<Vec<i64>> {
+    let is_of_mutexes = go::is_mutex_profile(bytes, tables);
+    let event_name = |text| -> Result<String> {
+        let stated = tables.text(text)?;
+        let renamed = go::name_in_mutex_profile(&stated).filter(|_| is_of_mutexes);
+        Ok(renamed.unwrap_or(&stated).into())
+    };
     let mut factors = Vec::new();
     for (index, kind) in tables.sample_types.iter().enumerate() {
-        let mut name = tables.text(kind.name)?.into_owned();
+        let mut name = event_name(kind.name)?;
         let unit_name = tables.text(kind.unit)?;
         let multiple = match (
             name.as_str(),
@@ -192,7 +207,7 @@ fn add_events(tables: &Tables, out: &mut Builder) -> Result<Vec<i64>> {
         out.event(Event::new(&name, &long_name, unit));
         factors.push(factor);
     }
-    let default = tables.text(tables.default_sample_type)?;
+    let default = event_name(tables.default_sample_type)?;
     let named = out
         .profile()
         .events

@@ -1,6 +1,6 @@
 //! From the locations of a sample to its frames, by what the file states and what its binaries add.
 
-use super::tables::{Tables, broken};
+use super::tables::{Tables, broken, without_function_ids};
 use hashbrown::HashMap;
 use profscope_binaries::{BuildId, Companions, Locator, Role, Spot};
 use profscope_model::profile::*;
@@ -63,11 +63,13 @@ impl<'a> Stacks<'a> {
 
     fn frames_of(&mut self, location: &Location, out: &mut Builder) -> Result<Vec<Frame>> {
         let mut stated = Vec::new();
+        // The id 0 means no function, unless the writer has numbered its functions from 0.
+        let counts_from_zero = self.tables.functions.contains_key(&0);
         for line in location
             .lines
             .iter()
             .rev()
-            .filter(|line| line.function != 0)
+            .filter(|line| line.function != 0 || counts_from_zero)
         {
             let function = self.function(line.function, location.mapping, out)?;
             stated.push(Frame {
@@ -155,11 +157,13 @@ impl<'a> Stacks<'a> {
         if let Some(&function) = self.functions.get(&(id, mapping)) {
             return Ok(function);
         }
-        let stated = self
-            .tables
-            .functions
-            .get(&id)
-            .ok_or_else(|| broken("some of its functions are missing"))?;
+        let stated = self.tables.functions.get(&id).ok_or_else(|| {
+            if self.tables.functions.contains_key(&0) {
+                without_function_ids()
+            } else {
+                broken("some of its functions are missing")
+            }
+        })?;
         let names = [
             self.tables.text(stated.name)?,
             self.tables.text(stated.system_name)?,

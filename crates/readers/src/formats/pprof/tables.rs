@@ -46,6 +46,13 @@ pub(super) fn broken(what: &str) -> Error {
     ))
 }
 
+pub(super) fn without_function_ids() -> Error {
+    Error::new(
+        "The functions of this pprof file have no ids, so no stack can name them. That is a fault of the program \
+         that wrote it. Have it write another format, such as folded stacks.",
+    )
+}
+
 pub(super) fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M> {
     if bytes.len() > LARGEST_MESSAGE {
         let message =
@@ -79,6 +86,7 @@ impl<'a> Tables<'a> {
         let mut lines = 0;
         let mut empty_strings = 0;
         let mut repeats_ids = false;
+        let mut lacks_function_ids = false;
         for field in &mut fields {
             match field {
                 (field::SAMPLE_TYPE, Value::Bytes(bytes)) => {
@@ -95,7 +103,9 @@ impl<'a> Tables<'a> {
                 }
                 (field::FUNCTION, Value::Bytes(bytes)) => {
                     let function: Function = decode(bytes)?;
-                    tables.functions.insert(function.id, function);
+                    let id = function.id;
+                    lacks_function_ids |=
+                        tables.functions.insert(id, function).is_some() && id == 0;
                 }
                 (field::STRING, Value::Bytes(bytes)) => {
                     empty_strings += usize::from(bytes.is_empty());
@@ -140,6 +150,9 @@ impl<'a> Tables<'a> {
                 "This file holds two pprof profiles or more, one after the other. \
                  Give them as separate files, which Profscope can add up.",
             ));
+        }
+        if lacks_function_ids {
+            return Err(without_function_ids());
         }
         tables.is_cut_off = !fields.rest.trim_ascii().is_empty();
         Ok(tables)

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-/// A profile is a dict of tuples, each with a dict of tuples.
-const MOST_DEPTH: usize = 6;
+/// A profile is a dict of tuples, each with a dict of tuples. Only the code of a script is nested more deeply.
+const MOST_DEPTH: usize = 64;
 /// In a type byte: the value gets a number, by which later ones can repeat it.
 const IS_NUMBERED: u8 = 0x80;
 const LONG_DIGIT_BITS: u32 = 15;
@@ -17,6 +17,10 @@ pub(super) enum Value {
     Text(Rc<str>),
     Tuple(Rc<[Value]>),
     Dict(Rc<[(Value, Value)]>),
+    /// The module `profile` writes the script's compiled code where a function's name belongs.
+    Code,
+    /// Whatever a profile has no use for, such as the constants of that code.
+    Other,
 }
 
 /// Each method gives `None` for data that is damaged or cut off.
@@ -25,6 +29,8 @@ pub(super) struct Decoder<'a> {
     numbered: Vec<Option<Value>>,
     /// Python 2 numbers only its names.
     interned: Vec<Value>,
+    /// How many numbers start a code object. It depends on Python's version.
+    code_numbers: Option<usize>,
 }
 
 impl<'a> Decoder<'a> {
@@ -33,6 +39,7 @@ impl<'a> Decoder<'a> {
             rest: bytes,
             numbered: Vec::new(),
             interned: Vec::new(),
+            code_numbers: None,
         }
     }
 
@@ -53,15 +60,38 @@ impl<'a> Decoder<'a> {
     }
 
     /// A count of digits with the number's sign, and the digits from the lowest on.
-    fn long(&mut self) -> Option<i64> {
+    fn long(&mut self) -> Option<Value> {
         let count = i32::from_le_bytes(self.array()?);
-        let mut number = 0i64;
-        for place in 0..count.unsigned_abs() {
-            let digit = i64::from(u16::from_le_bytes(self.array()?));
-            number = number
-                .checked_add(digit.checked_mul(2i64.checked_pow(place * LONG_DIGIT_BITS)?)?)?;
+        let length = (count.unsigned_abs() as usize).checked_mul(2)?;
+        let (digits, _) = self.rest.split_off(..length)?.as_chunks();
+        let size = digits.iter().rev().try_fold(0i64, |higher, &digit| {
+            let shifted = higher.checked_mul(1 << LONG_DIGIT_BITS)?;
+            shifted.checked_add(u16::from_le_bytes(digit).into())
+        });
+        Some(size.map_or(Value::Other, |size| {
+            Value::Integer(size * i64::from(count.signum()))
+        }))
+    }
+
+    /// Its values must be read, since later ones may repeat them.
+    fn code(&mut self, depth: usize) -> Option<Value> {
+        const NUMBER_BYTES: usize = 4;
+        // Python 3.8 to 3.10 write six numbers, and the others five. A script's sixth never looks like the type of bytes.
+        let has_five = self.rest.get(5 * NUMBER_BYTES)? & !IS_NUMBERED == b's';
+        let numbers = *self
+            .code_numbers
+            .get_or_insert(if has_five { 5 } else { 6 });
+        self.rest.split_off(..numbers * NUMBER_BYTES)?;
+        let fields: Vec<_> = (0..8)
+            .map(|_| self.value(depth + 1))
+            .collect::<Option<_>>()?;
+        let _first_line = self.length()?;
+        let _line_table = self.value(depth + 1)?;
+        // From 3.11 on, the fifth field is bytes in place of a tuple, and a table of exceptions comes last.
+        if matches!(fields[4], Value::Text(_)) {
+            self.value(depth + 1)?;
         }
-        Some(number * i64::from(count.signum()))
+        Some(Value::Code)
     }
 
     fn tuple(&mut self, length: usize, depth: usize) -> Option<Value> {
@@ -90,7 +120,12 @@ impl<'a> Decoder<'a> {
             b'0' => Value::End,
             b'i' => Value::Integer(i32::from_le_bytes(self.array()?).into()),
             b'I' => Value::Integer(i64::from_le_bytes(self.array()?)),
-            b'l' => Value::Integer(self.long()?),
+            b'l' => self.long()?,
+            b'c' => self.code(depth)?,
+            // None, the truth values and the ellipsis; a complex number; a slice.
+            b'N' | b'T' | b'F' | b'.' => Value::Other,
+            b'y' => self.array::<16>().map(|_| Value::Other)?,
+            b':' => self.tuple(3, depth).map(|_| Value::Other)?,
             b'g' => Value::Real(f64::from_le_bytes(self.array()?)),
             b'f' => Value::Real(
                 self.short_length()
@@ -110,7 +145,9 @@ impl<'a> Decoder<'a> {
             b')' => self
                 .short_length()
                 .and_then(|length| self.tuple(length, depth))?,
-            b'(' | b'[' => self.length().and_then(|length| self.tuple(length, depth))?,
+            b'(' | b'[' | b'<' | b'>' => {
+                self.length().and_then(|length| self.tuple(length, depth))?
+            }
             b'{' => self.dict(depth)?,
             b'r' => self
                 .length()
@@ -122,7 +159,11 @@ impl<'a> Decoder<'a> {
         };
         if let Some(number) = number {
             // No profile repeats a dict with entries, and one that did could make a small file very slow.
-            self.numbered[number] = Some(value.clone()).filter(|value| !value.holds_entries());
+            self.numbered[number] = Some(if value.holds_entries() {
+                Value::Other
+            } else {
+                value.clone()
+            });
         }
         Some(value)
     }

@@ -1,7 +1,9 @@
 //! The `.prof` file of Python's cProfile: one marshalled dict, which `Lib/pstats.py` in CPython reads. It has each
-//! function's times and calls, and those of each of its callers, but no stacks.
+//! function's times and calls, and those of each of its callers, but no stacks. The module `profile`, yappi, pyinstrument
+//! and Python's sampling profiler write it too.
 
 mod marshal;
+mod sampled;
 
 use super::{Entry, Head, Reader, units};
 use crate::input;
@@ -46,6 +48,10 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         decimals: 9,
         ..Event::new("seconds", "Time", Unit::SECONDS)
     });
+    if entries.iter().any(|(key, _)| sampled::is_mark(key)) {
+        sampled::add_lines(&entries, out).ok_or_else(damaged)?;
+        return out.check();
+    }
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stated,
         counts_calls: true,
@@ -59,19 +65,23 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
 }
 
 /// A key is the file, the first line and the name.
-fn function(key: &Value, out: &mut Builder) -> Option<FunctionId> {
+fn function(key: &Value, out: &mut Builder) -> Option<Function> {
     let Value::Tuple(key) = key else { return None };
-    let [Value::Text(file), Value::Integer(line), Value::Text(name)] = &key[..] else {
+    let [Value::Text(file), Value::Integer(line), name] = &key[..] else {
         return None;
     };
+    let name: &str = match name {
+        Value::Text(name) => name,
+        Value::Code => "<code object>",
+        _ => return None,
+    };
     (file.len() + name.len() <= LONGEST_KEY_BYTES).then_some(())?;
-    let function = Function {
+    Some(Function {
         name: out.name(name),
         file: out.path(if &**file == NO_FILE { "" } else { file }),
         line: (*line).try_into().unwrap_or(0),
         ..Function::default()
-    };
-    Some(out.function(function))
+    })
 }
 
 fn nanoseconds(seconds: &Value) -> Option<i64> {
@@ -87,7 +97,7 @@ fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
         return None;
     };
     let [
-        _,
+        Value::Integer(primitive_calls),
         Value::Integer(calls),
         self_time,
         inclusive_time,
@@ -96,7 +106,10 @@ fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
     else {
         return None;
     };
+    // yappi has the two counts the other way round.
+    let calls = calls.max(primitive_calls);
     let callee = function(key, out)?;
+    let callee = out.function(callee);
     out.add_self_cost(callee, &[nanoseconds(self_time)?]);
     out.state_inclusive(callee, &[nanoseconds(inclusive_time)?]);
     // pyinstrument samples, and writes -1 for every count.
@@ -110,6 +123,7 @@ fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
     }
     for (caller, figures) in callers.iter() {
         let caller = function(caller, out)?;
+        let caller = out.function(caller);
         match figures {
             // The older module `profile` has only a count.
             Value::Integer(calls) => out.add_edge(caller, callee, (*calls).max(0), None),

@@ -14,6 +14,8 @@ pub(super) struct Header {
     /// Body lines have come since the last header, and no total has closed them.
     pub in_body: bool,
     pub is_cut: bool,
+    /// A total that the file states has shown how much cost is missing.
+    pub has_stated_loss: bool,
     /// The last part ended without a total, which its producer may never write.
     pub may_be_cut_unseen: bool,
     /// The current part has begun, so the next header line starts another.
@@ -22,6 +24,8 @@ pub(super) struct Header {
     /// It closes the current part.
     total: Option<StatedTotal>,
     has_summary: bool,
+    /// By column: the `summary:` above a part's body, which is all that tells the total of a part that is cut off.
+    announced_total: Vec<i64>,
     /// A part's header has begun, and its body is still to come.
     awaits_body: bool,
     has_command: bool,
@@ -268,16 +272,19 @@ impl Callgrind {
             && out.profile().events[self.body.event_of_column(0)].name == "Ir";
         self.header.has_summary |= key == "summary";
         self.header.has_callgrind_keys |= key == "summary" && !self.header.has_part;
+        let costs = value
+            .split_ascii_whitespace()
+            .map_while(plain::cost)
+            .collect();
         if key != "summary" || is_cachegrind {
             self.begin_body(out);
             self.header.in_body = false;
             self.header.total = Some(StatedTotal {
                 line: out.line,
-                costs: value
-                    .split_ascii_whitespace()
-                    .map_while(plain::cost)
-                    .collect(),
+                costs,
             });
+        } else if !self.header.has_part {
+            self.header.announced_total = costs;
         }
     }
 }

@@ -52,6 +52,11 @@ impl Callgrind {
         header.may_be_cut_unseen =
             header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
         header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();
+        let mut whole = std::mem::take(&mut header.announced_total);
+        // In other files, `summary:` is no sum.
+        if !lacks_ending || self.body.producer == Producer::Xdebug {
+            whole.clear();
+        }
         if let Some(StatedTotal { line, costs }) = header.total.take() {
             let differs = costs
                 .iter()
@@ -67,6 +72,16 @@ impl Callgrind {
                     "The file states a total of {stated}, but its costs add up to {sum}. It may be cut off, or lines may be missing."
                 );
                 out.warn_incomplete_at(line, &message);
+                whole = costs;
+            }
+        }
+        // Shares are of the whole run, so that no call seems to cost more than all of it.
+        for (column, &stated) in whole.iter().take(self.body.costs.len()).enumerate() {
+            let event = self.body.event_of_column(column);
+            let total = stated.saturating_add(header.carried[event]);
+            if total > out.part_total(event) {
+                out.state_total(event, total);
+                header.has_stated_loss = true;
             }
         }
         header.in_body = false;

@@ -1,6 +1,7 @@
 //! The table of `perf report` and `perf top`, with or without call trees: `tools/perf/ui/stdio/hist.c` in Linux.
 
 mod row;
+mod title;
 mod tree;
 
 use super::coverage::Coverage;
@@ -10,7 +11,8 @@ use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Function, FunctionId, Unit};
 use profscope_model::{Error, Result};
 use row::{Columns, LEVELS, Row, Subject, WHOLE, is_heading};
-use tree::{Step, Tree, starts_tree, symbol_key};
+use title::{Title, Whole};
+use tree::{Route, Step, Tree, starts_tree, symbol_key};
 
 pub(in crate::formats) const ENTRY: Entry = Entry {
     format: &Format::new("perf-report", "perf report"),
@@ -54,7 +56,7 @@ struct Listed {
 #[derive(Default)]
 struct PerfReport {
     columns: Columns,
-    event: String,
+    title: Title,
     rows: Vec<Listed>,
     /// perf prints no parameters, so overloads are rows of one name. Under other commands they are the same functions.
     overloads: HashMap<Function, Vec<FunctionId>>,
@@ -63,6 +65,18 @@ struct PerfReport {
     tree: Option<Tree>,
     is_in_tree: bool,
     has_unread_trees: bool,
+}
+
+/// Turns a share into costs: one in the event `percent`, and one in what it is a share of, where the text states that.
+struct Scale {
+    total: Option<i64>,
+}
+
+impl Scale {
+    fn costs(&self, share: i64) -> Vec<i64> {
+        let amount = |total| (total as f64 * share as f64 / WHOLE as f64).round() as i64;
+        [share].into_iter().chain(self.total.map(amount)).collect()
+    }
 }
 
 impl PerfReport {
@@ -128,6 +142,50 @@ impl PerfReport {
         }
     }
 
+    /// Adds the events too. An amount opens before the shares, since only amounts can be compared or added up.
+    fn add_rows(&self, out: &mut Builder) -> Scale {
+        let counted = self
+            .rows
+            .iter()
+            .filter_map(|row| row.samples)
+            .reduce(i64::saturating_add);
+        let has_inclusive = self.rows.iter().any(|row| row.inclusive.is_some());
+        out.set_evidence(if has_inclusive {
+            Evidence::Stated
+        } else {
+            Evidence::Flat
+        });
+        let shares = out.event(Event {
+            decimals: 2,
+            ..Event::new("percent", "Share", Unit::Percent)
+        });
+        let whole = self.title.whole(counted);
+        let whole = whole.filter(|whole| whole.event.name != out.profile().events[shares].name);
+        let scale = Scale {
+            total: whole.as_ref().map(|whole| whole.total),
+        };
+        let amounts = whole.map(|Whole { event, .. }| out.event(event));
+        for row in &self.rows {
+            let mut costs = scale.costs(row.self_cost);
+            costs.extend(row.samples);
+            out.add_self_cost(row.function, &costs);
+            if let Some(inclusive) = row.inclusive {
+                out.state_inclusive(row.function, &scale.costs(inclusive));
+            }
+        }
+        let samples = counted.map(|_| {
+            let event = out.event(Event {
+                has_self_costs_only: true,
+                ..Event::new("samples", "Samples", Unit::Samples)
+            });
+            self.check_samples(event, out);
+            event
+        });
+        let samples = samples.filter(|_| !has_inclusive);
+        out.prefer_event(amounts.or(samples).unwrap_or(shares));
+        scale
+    }
+
     /// Trees of callers, and those with shares of the parent, look the same. But their steps add up to too much.
     fn trees_show_callees(&self, out: &Builder) -> bool {
         let mut with_trees = self.rows.iter().filter(|row| !row.steps.is_empty());
@@ -135,13 +193,14 @@ impl PerfReport {
             let to_others = row
                 .steps
                 .iter()
+                .filter(|step| step.route == Route::Direct)
                 .filter(|step| step.callee != out.profile().name(row.function));
             let least: i64 = to_others.map(|step| step.cost - 1).sum();
             least <= row.inclusive.unwrap_or(0) - row.self_cost + 1
         })
     }
 
-    fn add_calls(&self, out: &mut Builder) {
+    fn add_calls(&self, scale: &Scale, out: &mut Builder) {
         let mut by_name = HashMap::<String, Vec<&Listed>>::new();
         for row in &self.rows {
             by_name
@@ -150,21 +209,26 @@ impl PerfReport {
                 .push(row);
         }
         for row in &self.rows {
-            for Step { callee, cost } in &row.steps {
+            let namesakes = &by_name[symbol_key(out.profile().name(row.function))];
+            let mut namesakes = namesakes.iter().take(MOST_OVERLOADS);
+            // Further down in the tree, the name of the row may mean another of its overloads.
+            let is_only_one = namesakes.all(|other| other.function == row.function);
+            let is_own = |step: &&Step| is_only_one || step.route == Route::Direct;
+            for Step { callee, cost, .. } in row.steps.iter().filter(is_own) {
                 let callee = match by_name.get(symbol_key(callee)) {
                     Some(namesakes) => only_one_with(*cost, namesakes),
                     None => Some(out.function_named(callee, "", "")),
                 };
                 if let Some(callee) = callee {
-                    out.add_edge(row.function, callee, 0, Some(&[*cost]));
+                    out.add_edge(row.function, callee, 0, Some(&scale.costs(*cost)));
                 }
             }
         }
     }
 
     /// The rows count samples but the text has no exact total of them, so a share tells whether rows are missing.
-    fn check_samples(&self, out: &mut Builder) {
-        let total = out.part_total(1) as f64;
+    fn check_samples(&self, event: usize, out: &mut Builder) {
+        let total = out.part_total(event) as f64;
         let has_its_share = |row: &Listed| {
             let share = row.samples.unwrap_or(0) as f64 / total * WHOLE as f64;
             (share - row.self_cost as f64).abs() <= 0.5
@@ -179,15 +243,19 @@ impl PerfReport {
     }
 }
 
-/// A tree gives only a name. Of overloads, it means the one that is costly enough, if no other is.
+/// A tree gives only a name. Of overloads, it means the only one that is costly enough, or else the only one that
+/// costs just as much.
 fn only_one_with(cost: i64, namesakes: &[&Listed]) -> Option<FunctionId> {
-    let fitting = namesakes
-        .iter()
-        .take(MOST_OVERLOADS)
-        .filter(|row| row.inclusive >= Some(cost));
-    let mut functions = fitting.map(|row| row.function);
-    let first = functions.next()?;
-    functions.all(|other| other == first).then_some(first)
+    let only_one = |fits: &dyn Fn(Option<i64>) -> bool| {
+        let rows = namesakes.iter().take(MOST_OVERLOADS);
+        let mut functions = rows
+            .filter(|row| fits(row.inclusive))
+            .map(|row| row.function);
+        let first = functions.next()?;
+        functions.all(|other| other == first).then_some(first)
+    };
+    only_one(&|inclusive| inclusive >= Some(cost))
+        .or_else(|| only_one(&|inclusive| inclusive == Some(cost)))
 }
 
 impl Layout for PerfReport {
@@ -202,12 +270,12 @@ impl Layout for PerfReport {
             return Ok(Fit::Row);
         }
         let comment = text.trim_start_matches(['#', ' ']);
-        let is_title = comment.starts_with("Samples:") && comment.contains("of event");
+        let is_title = Title::has_line(comment);
         if is_title || is_heading(text) {
             if !self.rows.is_empty() {
                 return Ok(Fit::StartsSecondReport);
             } else if is_title {
-                self.event = comment.split('\'').nth(1).unwrap_or_default().into();
+                self.title.take(comment);
             } else if comment.contains(" / ") {
                 return Err(Error::new(HIERARCHY));
             } else {
@@ -234,36 +302,8 @@ impl Layout for PerfReport {
     }
 
     fn finish(&mut self, out: &mut Builder) -> Result<()> {
-        out.event(Event {
-            decimals: 2,
-            ..Event::new("percent", "Share", Unit::Count)
-        });
-        out.prefer_event(0);
-        out.fact("Event", &self.event);
-        let has_samples = self.rows.iter().any(|row| row.samples.is_some());
-        let has_inclusive = self.rows.iter().any(|row| row.inclusive.is_some());
-        out.set_evidence(if has_inclusive {
-            Evidence::Stated
-        } else {
-            Evidence::Flat
-        });
-        for row in &self.rows {
-            let costs: Vec<_> = [Some(row.self_cost), row.samples]
-                .into_iter()
-                .flatten()
-                .collect();
-            out.add_self_cost(row.function, &costs);
-            if let Some(inclusive) = row.inclusive {
-                out.state_inclusive(row.function, &[inclusive]);
-            }
-        }
-        if has_samples {
-            out.event(Event {
-                has_self_costs_only: true,
-                ..Event::new("samples", "Samples", Unit::Samples)
-            });
-            self.check_samples(out);
-        }
+        out.fact("Event", &self.title.event);
+        let scale = self.add_rows(out);
         if self.has_unread_trees || !self.trees_show_callees(out) {
             out.warn_file(
                 "The call trees are left out. They are read only in their usual form, with their indentation and the \
@@ -278,10 +318,10 @@ impl Layout for PerfReport {
                      callers first. If it is from `-g callee`, its calls are reversed.",
                 );
             }
-            self.add_calls(out);
+            self.add_calls(&scale, out);
         }
         let coverage = Coverage {
-            totals: vec![WHOLE],
+            totals: scale.costs(WHOLE),
             rounding: 0.5,
             ..Coverage::default()
         };

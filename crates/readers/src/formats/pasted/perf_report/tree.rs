@@ -1,29 +1,44 @@
-//! The tree under a row. The trees repeat each other, so each gives only what its own function calls: the first steps of
-//! the branch that starts with that function's name.
+//! The tree under a row. The trees repeat each other, so each gives only what its own function calls: every step that
+//! follows that function's name.
 
 use super::row::hundredths;
+use hashbrown::HashSet;
 
 /// A call of a row's function, with its share of the whole.
 pub(super) struct Step {
     pub callee: String,
     pub cost: i64,
+    pub route: Route,
 }
 
+/// What lies between the top of the tree and a step.
 #[derive(Clone, Copy, PartialEq)]
-enum Position {
-    Elsewhere,
-    /// Just below the function's own name, which has this cost.
-    BelowOwnName(i64),
-    /// Among the branches that start in this column, and those below them.
-    AmongCallees(usize),
+pub(super) enum Route {
+    /// The function's name, once.
+    Direct,
+    /// That name several times: the function calls itself, or an overload.
+    Recursive,
+    /// Other names too.
+    Indirect,
+}
+
+/// A line on the way from the top of the tree to the current one.
+struct Node {
+    /// Where its branch starts. The lines of a chain share that of their first.
+    column: usize,
+    cost: i64,
+    /// The route of the steps below it, if it has the row's name.
+    route: Option<Route>,
+    /// The callee whose step this line is.
+    counted: Option<String>,
 }
 
 pub(super) struct Tree {
     name: String,
     inclusive: i64,
-    /// Where the outermost branches start.
-    top_column: Option<usize>,
-    position: Position,
+    path: Vec<Node>,
+    /// The callees on the path. A stack counts once for a call, however often that recurs in it.
+    counted: HashSet<String>,
 }
 
 pub(super) fn starts_tree(text: &str) -> bool {
@@ -36,49 +51,59 @@ impl Tree {
         Self {
             name,
             inclusive,
-            top_column: None,
-            position: Position::Elsewhere,
+            path: Vec::new(),
+            counted: HashSet::new(),
         }
     }
 
     pub fn take(&mut self, text: &str) -> Option<Step> {
         let content = text.trim_start_matches([' ', '|']);
         let column = text.len() - content.len();
-        let step = |callee: &str, cost| {
-            Some(Step {
-                callee: callee.into(),
-                cost,
-            })
-        };
+        let shared = content
+            .strip_prefix("--")
+            .and_then(|rest| rest.split_once("--"));
         // An only branch has no percentage, and has a dash where the others have a bar.
         let (column, cost, name) = if let Some(name) = content.strip_prefix("---") {
+            self.leave(column + 1);
             (column + 1, self.inclusive, name)
-        } else if let Some((share, name)) = content
-            .strip_prefix("--")
-            .and_then(|rest| rest.split_once("--"))
-        {
+        } else if let Some((share, name)) = shared {
+            self.leave(column);
             (column, hundredths(share.trim_ascii())?, name)
-        } else if let Position::BelowOwnName(cost) = self.position
-            && !content.is_empty()
-        {
-            self.position = Position::Elsewhere;
-            return step(content, cost);
         } else {
-            return None;
+            let above = self.path.last().filter(|_| !content.is_empty())?;
+            (above.column, above.cost, content)
         };
-        let name = name.trim_ascii();
-        if column <= *self.top_column.get_or_insert(column) {
-            self.position = if same_symbol(name, &self.name) {
-                Position::BelowOwnName(cost)
-            } else {
-                Position::Elsewhere
-            };
-            return None;
+        self.enter(column, cost, name.trim_ascii())
+    }
+
+    /// Ends the branches that start in this column or further right.
+    fn leave(&mut self, column: usize) {
+        while let Some(node) = self.path.pop_if(|node| node.column >= column) {
+            if let Some(callee) = node.counted {
+                self.counted.remove(&callee);
+            }
         }
-        if let Position::BelowOwnName(_) = self.position {
-            self.position = Position::AmongCallees(column);
-        }
-        step(name, cost).filter(|_| self.position == Position::AmongCallees(column))
+    }
+
+    fn enter(&mut self, column: usize, cost: i64, name: &str) -> Option<Step> {
+        let above = self.path.last().map(|node| node.route);
+        let step = above.flatten().filter(|_| self.counted.insert(name.into()));
+        let route = match above {
+            None => Route::Direct,
+            Some(Some(Route::Direct | Route::Recursive)) => Route::Recursive,
+            Some(_) => Route::Indirect,
+        };
+        self.path.push(Node {
+            column,
+            cost,
+            route: same_symbol(name, &self.name).then_some(route),
+            counted: step.map(|_| name.into()),
+        });
+        step.map(|route| Step {
+            callee: name.into(),
+            cost,
+            route,
+        })
     }
 }
 

@@ -1,0 +1,23 @@
+//! Where stacks start and how deep they are, for the readers that tell a cut stack by that.
+
+use profscope_model::profile::{FunctionId, Profile};
+
+#[derive(Clone, Copy)]
+pub(super) struct Stack {
+    /// The function of the outermost frame.
+    pub root: FunctionId,
+    pub depth: usize,
+}
+
+/// By frame: the stack that ends in it.
+pub(super) fn of_frames(profile: &Profile) -> Vec<Stack> {
+    let mut stacks = Vec::<Stack>::with_capacity(profile.frames.len());
+    for frame in &profile.frames {
+        let above = frame.parent.map(|parent| stacks[parent.index()]);
+        stacks.push(Stack {
+            root: above.map_or(frame.function, |above| above.root),
+            depth: above.map_or(0, |above| above.depth) + 1,
+        });
+    }
+    stacks
+}
