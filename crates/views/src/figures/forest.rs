@@ -9,7 +9,7 @@ use profscope_model::profile::FunctionId;
 use std::rc::Rc;
 
 pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call costs, so there is no tree of calls. \
-    Record one with Callgrind, `perf record -g`, `opreport --callgraph` or the whole gprof report.";
+    If it is a printed table, open the file that it was printed from. Otherwise have the profiler record whole stacks.";
 
 #[derive(Clone)]
 pub(crate) struct CallNode {

@@ -22,6 +22,10 @@ use profscope_protocol::{ColumnKind, Priority, Row, Sort, SourceLine, Tone};
 
 const NO_LINES: &str = "This file has no costs by line for this function. Build with -g, and add the executable to a profile of perf, \
                         or record with Callgrind, Xdebug, pprof, py-spy, `opreport --details --debug-info` or `perf script -F +srcline`.";
+const NO_LINES_IN_PYTHON: &str = "This file has no costs by line for this function. For those, record with `py-spy record -f speedscope`, \
+                                  or from Python 3.15 on with `python -m profiling.sampling run --pstats`.";
+const NO_LINES_IN_JAVA: &str = "This file has no costs by line for this function. Java Flight Recorder has them for all \
+                                but native and generated methods.";
 const NO_ADDRESSES: &str = "This file has no costs by instruction for this function. Add the executable to a profile of perf or pprof, \
                             or record with `valgrind --tool=callgrind --dump-instr=yes --collect-jumps=yes`.";
 const NO_BINARY: &str = "Add the executable or library to see the instructions themselves.";
@@ -57,6 +61,21 @@ struct CodeSheet<'a> {
     arrows: Option<JumpArrows>,
 }
 
+/// The way to costs by line depends on the program's language. A built-in function has no file, so any other's tells.
+fn advice_on_lines(scene: &Scene) -> &'static str {
+    let profile = &scene.data.profile;
+    let has_file = |ending| profile.paths.iter().any(|path| path.ends_with(ending));
+    if profile.capabilities.takes_companions {
+        NO_LINES
+    } else if has_file(".py") {
+        NO_LINES_IN_PYTHON
+    } else if has_file(".java") {
+        NO_LINES_IN_JAVA
+    } else {
+        NO_LINES
+    }
+}
+
 pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Sheet + 'a> {
     let (function, by_address) = (request.function, request.positions == Positions::Addresses);
     let lines = RunLines::of_function(scene, function);
@@ -69,7 +88,11 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
     });
     let entries = match request.positions {
         Positions::Lines if places.iter().all(|found| found.place.line == 0) => {
-            return Box::new(Empty(lines.lost_to_range().unwrap_or(NO_LINES)));
+            return Box::new(Empty(
+                lines
+                    .lost_to_range()
+                    .unwrap_or_else(|| advice_on_lines(scene)),
+            ));
         }
         Positions::Lines => listing::by_line(scene, function, places),
         Positions::Addresses if places.iter().all(|found| found.place.address == 0) => {
