@@ -172,14 +172,14 @@ fn a_callee_without_a_file_joins_the_only_function_that_fits() {
 }
 
 #[test]
-fn the_total_is_the_sum_of_self_costs_unless_lines_are_lost() {
+fn the_total_is_the_sum_of_self_costs_unless_the_file_is_cut_off() {
     let noted = profile("events: A|summary: 999|fn=f|1 5");
     assert_eq!(
         (noted.parts[0].total(0), noted.notes.warnings.len()),
         (5, 0)
     );
     let closed = profile("events: A|fn=f|1 5|totals: 8");
-    assert_eq!(closed.parts[0].total(0), 8);
+    assert_eq!(closed.parts[0].total(0), 5);
     assert!(warns(&closed, "total of 8"));
     assert!(warns(
         &profile("creator: callgrind-3|events: A|fn=f|1 5"),

@@ -341,3 +341,19 @@ fn functions_without_ids_are_the_writer_s_fault() {
         assert!(refusal(file).message.contains("have no ids"));
     }
 }
+
+#[test]
+fn go_counts_allocations_and_waits_from_the_start_of_the_process() {
+    for (path, expected) in [
+        ("heap", &["alloc_objects", "alloc_space"][..]),
+        ("src/mutex", &["mutex_contentions", "mutex_delay"]),
+        ("cpu", &[]),
+    ] {
+        let events = read(fixture(&format!("pprof/{path}.pb.gz"))).events;
+        let counted = events.iter().filter(|event| event.counts_since_start);
+        assert_eq!(
+            counted.map(|event| &*event.name).collect::<Vec<_>>(),
+            expected
+        );
+    }
+}

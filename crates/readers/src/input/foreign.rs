@@ -42,7 +42,7 @@ const MAGIC: [(&[u8], Foreign); 5] = [
 ];
 
 /// A phrase near the start of a text.
-const PHRASES: [(&str, Foreign); 19] = [
+const PHRASES: [(&str, Foreign); 21] = [
     ("BlackfireProbe", Foreign::Blackfire),
     ("0%-\\0%", Foreign::LoopLog),
     ("TRACE START", Foreign::XdebugTrace),
@@ -55,6 +55,7 @@ const PHRASES: [(&str, Foreign); 19] = [
     ("Time and Allocation Profiling Report", Foreign::Ghc),
     ("\"cost_centres\"", Foreign::GhcJson),
     ("Self Weight\t", Foreign::Instruments),
+    ("Bytes Used\t", Foreign::Instruments),
     ("Running Time\tSelf", Foreign::Instruments),
     ("<trace-query-result", Foreign::Instruments),
     ("CPU Time:Effective Time", Foreign::VTune),
@@ -62,6 +63,7 @@ const PHRASES: [(&str, Foreign); 19] = [
     ("v8-version,", Foreign::V8Log),
     ("\"node_fields\"", Foreign::HeapSnapshot),
     ("\"raw_timestamp_deltas\"", Foreign::Stackprof),
+    ("{\"version\":1.2,\"mode\":", Foreign::Stackprof),
 ];
 
 /// A phrase in lower case near the start of a web page that a profiler wrote.

@@ -39,6 +39,21 @@ fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
     )
 }
 
+/// A log whose own fields are separated by semicolons holds no report, and without its times it would pass for stacks.
+fn starts_with_level_field(text: &[u8]) -> bool {
+    const LEVELS: [&[u8]; 6] = [
+        b"TRACE;",
+        b"DEBUG;",
+        b"INFO;",
+        b"WARN;",
+        b"WARNING;",
+        b"ERROR;",
+    ];
+    LEVELS
+        .iter()
+        .any(|level| text.trim_ascii_start().starts_with(level))
+}
+
 impl Shape {
     /// What follows the first word, if that has this shape.
     fn strip<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
@@ -103,7 +118,7 @@ impl LogPrefix {
         while words.len() < MOST_WORDS {
             let shape = Shape::leading(&rests);
             rests = rests.iter().filter_map(|rest| shape.strip(rest)).collect();
-            if rests.len() < fewest {
+            if rests.len() < fewest || rests.iter().all(|rest| starts_with_level_field(rest)) {
                 break;
             }
             words.push(shape);

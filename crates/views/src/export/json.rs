@@ -5,7 +5,7 @@ use super::conversion::{all_events, unit_name};
 use super::converted::Converted;
 use super::json_writer::{self, WarningJson, accuracy_name};
 use profscope_analysis::{Graph, Selection};
-use profscope_model::profile::{Event, FunctionId, FunctionKind};
+use profscope_model::profile::{Event, FunctionId, FunctionKind, Overloads};
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 
@@ -91,7 +91,9 @@ pub fn convert(selection: Selection) -> Converted {
     for measure in all_events(profile) {
         figures.add(&Graph::new(selection.measured_in(&measure)));
     }
-    write(selection, &figures, &|id| profile.name(id).into())
+    let overloads = Overloads::of(profile);
+    let name = |id| overloads.bare_name(profile, id).unwrap_or(profile.name(id));
+    write(selection, &figures, &|id| name(id).into())
 }
 
 /// The figures are those of the selection, narrowed or not.

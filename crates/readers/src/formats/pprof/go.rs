@@ -5,6 +5,15 @@ use crate::formats::roots::{self, Stack};
 use profscope_model::profile::Profile;
 use profscope_pprof_messages::{Sample, field};
 
+/// The events that Go's runtime counts from the start of the process.
+pub(super) const CUMULATIVE: [&str; 6] = [
+    "alloc_objects",
+    "alloc_space",
+    "contentions",
+    "delay",
+    "mutex_contentions",
+    "mutex_delay",
+];
 /// Up to Go 1.22, stacks end at 64 frames in a CPU profile and at 32 in the others. Since then they end at 128.
 const DEPTHS_OF_CPU_PROFILE: [usize; 2] = [64, 128];
 const OTHER_DEPTHS: [usize; 2] = [32, 128];

@@ -204,7 +204,11 @@ fn add_events(tables: &Tables, bytes: &[u8], out: &mut Builder) -> Result<Vec<i6
             unit: Unit::Count,
             factor: 1,
         });
-        out.event(Event::new(&name, &long_name, unit));
+        out.event(Event {
+            // A profile of a stretch of time, as from `?seconds=30`, states its duration.
+            counts_since_start: tables.duration_nanos == 0 && go::CUMULATIVE.contains(&&*name),
+            ..Event::new(&name, &long_name, unit)
+        });
         factors.push(factor);
     }
     let default = event_name(tables.default_sample_type)?;

@@ -72,7 +72,6 @@ impl Callgrind {
                     "The file states a total of {stated}, but its costs add up to {sum}. It may be cut off, or lines may be missing."
                 );
                 out.warn_incomplete_at(line, &message);
-                whole = costs;
             }
         }
         // Shares are of the whole run, so that no call seems to cost more than all of it.

@@ -1,6 +1,7 @@
 //! The lines above perf's table that say what 100% is. `perf top` and perf's browser have them in one line.
 
 use crate::formats::fields::count;
+use crate::formats::perf::describe_event;
 use profscope_model::profile::{Event, Unit};
 
 const SAMPLES: &str = "Samples:";
@@ -25,15 +26,6 @@ enum Samples {
 pub(super) struct Whole {
     pub event: Event,
     pub total: i64,
-}
-
-/// As the readers of perf's recordings name it, so that a table can be compared with one.
-fn describe_event(name: &str) -> Event {
-    match name.split([':', '/']).next() {
-        Some("" | "samples") => Event::new("period", "", Unit::Count),
-        Some("cpu-clock" | "task-clock") => Event::new(name, "CPU time", Unit::NANOSECONDS),
-        _ => Event::new(name, "", Unit::Count),
-    }
 }
 
 fn word_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
@@ -75,7 +67,7 @@ impl Title {
                     samples.map(|(Samples::Exactly(count) | Samples::AtLeast(count))| count);
                 let event = Event {
                     samples: least.max(counted).map(i64::unsigned_abs),
-                    ..describe_event(&self.event)
+                    ..describe_event(self.event.as_bytes(), Some(total))
                 };
                 Some(Whole { event, total })
             }
