@@ -90,8 +90,3 @@ pub(super) fn decimals_for(weights: impl Iterator<Item = f64>, out: &mut Builder
     }
     decimals
 }
-
-/// [`scaled`], where a time that does not fit becomes the largest cost, to which nothing can be added.
-pub(super) fn nanoseconds(amount: f64, unit: i64) -> i64 {
-    scaled(amount, unit).unwrap_or(i64::MAX)
-}

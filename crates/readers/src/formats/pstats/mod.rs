@@ -86,7 +86,7 @@ fn function(key: &Value, out: &mut Builder) -> Option<Function> {
 
 fn nanoseconds(seconds: &Value) -> Option<i64> {
     match *seconds {
-        Value::Real(seconds) if seconds.is_finite() => Some(units::nanoseconds(seconds, SECOND)),
+        Value::Real(seconds) if seconds.is_finite() => units::scaled(seconds, SECOND).ok(),
         Value::Integer(seconds) => seconds.checked_mul(SECOND),
         _ => None,
     }
