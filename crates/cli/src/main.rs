@@ -9,8 +9,9 @@ mod sources;
 mod terminal;
 mod viewer;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Id, Parser, Subcommand};
 use commands::{diff, export, function, manual, open, report, top};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 const LIMIT_EXCEEDED: u8 = 1;
@@ -53,10 +54,24 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    run(Arguments::parse().command).unwrap_or_else(|error| {
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some((_, options)) = matches.subcommand() {
+        conceal_paths(options);
+    }
+    run(arguments.command).unwrap_or_else(|error| {
         terminal::tell_error(&error);
         FAILED.into()
     })
+}
+
+/// With `--redact`, keeps all paths among a command's options out of its messages.
+fn conceal_paths(options: &ArgMatches) {
+    if let Ok(Some(&level)) = options.try_get_one::<options::Redact>("redact") {
+        let paths_of = |id: &Id| options.try_get_many::<PathBuf>(id.as_str()).ok().flatten();
+        let paths = options.ids().filter_map(paths_of).flatten();
+        terminal::redaction::conceal(paths.map(PathBuf::as_path), level);
+    }
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {

@@ -28,3 +28,24 @@ fn a_name_that_does_not_fit_is_not_repeated_and_none_is_suggested() {
         }
     }
 }
+
+#[test]
+fn warnings_and_errors_give_no_path_away() {
+    let cut = "events: Ir\nfn=main\n1 5\ncfn=wo";
+    let runs = folder("secret-runs", &[("1.out", cut), ("notes.md", "Read me.\n")]);
+    let (run_file, missing) = (format!("{runs}/1.out"), format!("{runs}/2.out"));
+    for arguments in [
+        &["top", &run_file][..],
+        &["top", &missing],
+        &["diff", &runs, &run_file],
+        &["export", &run_file, "--to", "csv", "-o", &run_file],
+    ] {
+        assert!(run(arguments, "").2.contains("secret-runs/"));
+        for level in ["paths", "names"] {
+            let errors = run(&[arguments, &["--redact", level]].concat(), "").2;
+            let has_folder = errors.contains(env!("CARGO_TARGET_TMPDIR"));
+            let has_name = level == "names" && errors.contains("secret");
+            assert!(!errors.is_empty() && !has_folder && !has_name, "{errors}");
+        }
+    }
+}

@@ -2,12 +2,14 @@
 
 mod fitting;
 pub mod progress;
+pub mod redaction;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use profscope_views::export::document::{Emphasis, Printout, Span};
 use profscope_views::printable;
+use redaction::concealed;
 use std::io::{self, ErrorKind, Write};
 
 /// Writes some output to wherever it is to go.
@@ -74,7 +76,7 @@ fn write_out(mut out: impl Write, write: Writing) -> Result<()> {
 
 /// To standard error, which may be closed.
 pub fn tell(message: &str) {
-    writeln!(io::stderr(), "{}", printable(message)).ok();
+    writeln!(io::stderr(), "{}", printable(&concealed(message))).ok();
 }
 
 pub fn note(message: &str) {
@@ -92,6 +94,6 @@ pub fn tell_error(error: &anyhow::Error) {
 }
 
 fn tell_as(kind: &str, colour: AnsiColor, text: &str) {
-    let style = colour.on_default().bold();
+    let (style, text) = (colour.on_default().bold(), concealed(text));
     writeln!(anstream::stderr(), "{style}{kind}:{style:#} {text}").ok();
 }

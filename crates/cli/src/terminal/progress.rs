@@ -22,7 +22,8 @@ impl<R> WithProgress<R> {
             Some(_) => "Reading {msg:24!} {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
             None => "Reading {msg:24!} {decimal_bytes}",
         };
-        let name = name.rsplit(std::path::is_separator).next().unwrap_or(name);
+        let name = super::concealed(name);
+        let name = name.rsplit(std::path::is_separator).next().unwrap_or(&name);
         let bar = ProgressBar::with_draw_target(size, ProgressDrawTarget::hidden())
             .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
             .with_message(printable(name))

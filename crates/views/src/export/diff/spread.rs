@@ -17,7 +17,7 @@ const FEWEST_RUNS_WITH_OUTLIER: usize = 3;
 /// The median of three or more runs scatters about this much more than their mean.
 const SCATTER_OF_MEDIAN: f64 = 1.2;
 
-/// One-sided quantiles of Student's t distribution.
+/// One-sided quantiles of Student's t distribution, to about two decimals.
 struct Quantiles {
     least_degrees_of_freedom: usize,
     of_95_percent: f64,
@@ -38,7 +38,7 @@ const STUDENT: [Quantiles; 11] = [
     quantiles(3, 2.35, 4.54),
     quantiles(4, 2.13, 3.75),
     quantiles(5, 2.02, 3.36),
-    quantiles(6, 1.94, 3.14),
+    quantiles(6, 1.94, 3.15),
     quantiles(7, 1.89, 3.00),
     quantiles(8, 1.86, 2.90),
     quantiles(10, 1.81, 2.76),
