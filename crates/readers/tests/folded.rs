@@ -221,3 +221,16 @@ fn the_lines_of_python_s_own_sampler_are_joined() {
         assert_eq!((profile.path(frame.file), frame.line), (Some(file), 15));
     }
 }
+
+#[test]
+fn a_recording_of_python_s_own_sampler_has_one_thread_and_one_row_for_a_function() {
+    let profile = read(fixture("folded/python.folded"));
+    let graph = folded_graph(&profile);
+    let rows = graph
+        .present()
+        .filter(|&id| profile.name(id).starts_with("primes.py:is_prime:"));
+    let self_costs: Vec<_> = rows.map(|id| graph.node(id).self_cost).collect();
+    // These are the sums of all weights, and of those of the lines that end in the function.
+    assert_eq!((graph.total, self_costs), (118, vec![Some(39)]));
+    assert_eq!(profile.threads.len(), 1);
+}

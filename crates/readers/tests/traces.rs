@@ -399,3 +399,14 @@ fn firefox_s_weights_keep_their_fractions() {
     let cost = Costs::of(&profile, "samples").self_cost("draw");
     assert_eq!((cost, profile.events[0].decimals), (175, 2));
 }
+
+#[test]
+fn an_annotation_on_a_gpu_has_its_kernels_and_the_time_between_them() {
+    let profile = read(fixture("chrome_trace/gpu.json"));
+    let totals: Vec<_> = profile
+        .parts
+        .iter()
+        .map(|part| part.total(0) / 1000)
+        .collect();
+    assert_eq!(totals, [4000, 3000 + 2000 + 100 + 500]);
+}
