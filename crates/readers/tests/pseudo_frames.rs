@@ -140,7 +140,7 @@ fn a_label_leaves_its_cost_and_its_time_to_its_caller() {
 
 #[test]
 fn in_a_heap_profile_the_allocator_s_cost_is_its_caller_s() {
-    let heaptrack = "v 10400 3\nX ./till\ns 4 main\ns 5 _Znwm\ni 10 0 1\ni 20 0 2\nt 1 0\nt 2 1\na 40 2\n+ 0\n# strings: 2\n";
+    let heaptrack = "v 10400 3\nX ./till\nI 1000 100\ns 4 main\ns 5 _Znwm\ni 10 0 1\ni 20 0 2\nt 1 0\nt 2 1\na 40 2\n+ 0\n# strings: 2\n";
     let frames = [
         "[root]",
         "0x1: <dhat::Alloc as core::alloc::global::GlobalAlloc>::alloc (dhat/src/lib.rs:1:9)",
