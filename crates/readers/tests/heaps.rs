@@ -140,7 +140,7 @@ fn heaptrack_s_command_may_have_lines_that_look_like_its_own() {
 #[test]
 fn a_memory_report_s_stacks_are_cut_where_the_deepest_do_not_reach_main() {
     for (root, is_cut) in [("walk", true), ("main", false)] {
-        let calls: String = (1..12)
+        let calls: String = (1..11)
             .map(|level| format!("cfn=level{level}\ncalls=0 1\n1 8\nfn=level{level}\n"))
             .collect();
         let profile = read(format!(

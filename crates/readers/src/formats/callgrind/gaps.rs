@@ -82,8 +82,9 @@ fn largest_inclusive(profile: &Profile, cycles: &Components, part: &Part, event:
 
 /// Whether the deepest stacks of a memory report have lost their outer frames.
 pub(super) fn has_cut_stacks(profile: &Profile) -> bool {
-    /// Valgrind keeps 12 frames unless it is told otherwise. Shorter stacks may start in code without a name.
-    const USUAL_DEPTH: usize = 12;
+    /// Valgrind keeps 12 frames unless it is told otherwise, and may leave the allocator's out of the report. Shorter
+    /// stacks may start in code without a name.
+    const USUAL_DEPTH: usize = 11;
     let stacks = roots::of_frames(profile);
     let deepest = stacks.iter().map(|stack| stack.depth).max().unwrap_or(0);
     let is_cut = |stack: &Stack| !heap::is_start_of_thread(profile.name(stack.root), "");
