@@ -92,36 +92,58 @@ fn nanoseconds(seconds: &Value) -> Option<i64> {
     }
 }
 
+/// What the file states for one key.
+struct Figures<'a> {
+    /// The calls that are not recursive, and all calls. Other writers than cProfile mean other things by them.
+    counts: [i64; 2],
+    /// In nanoseconds.
+    self_time: i64,
+    inclusive_time: i64,
+    callers: &'a [(Value, Value)],
+}
+
+impl<'a> Figures<'a> {
+    fn of(value: &'a Value) -> Option<Self> {
+        let Value::Tuple(figures) = value else {
+            return None;
+        };
+        let [
+            Value::Integer(first),
+            Value::Integer(second),
+            self_time,
+            inclusive_time,
+            Value::Dict(callers),
+        ] = &figures[..]
+        else {
+            return None;
+        };
+        Some(Self {
+            counts: [*first, *second],
+            self_time: nanoseconds(self_time)?,
+            inclusive_time: nanoseconds(inclusive_time)?,
+            callers,
+        })
+    }
+}
+
 fn add_function(key: &Value, figures: &Value, out: &mut Builder) -> Option<()> {
-    let Value::Tuple(figures) = figures else {
-        return None;
-    };
-    let [
-        Value::Integer(primitive_calls),
-        Value::Integer(calls),
-        self_time,
-        inclusive_time,
-        Value::Dict(callers),
-    ] = &figures[..]
-    else {
-        return None;
-    };
+    let figures = Figures::of(figures)?;
     // yappi has the two counts the other way round.
-    let calls = calls.max(primitive_calls);
+    let calls = figures.counts.into_iter().max()?;
     let callee = function(key, out)?;
     let callee = out.function(callee);
-    out.add_self_cost(callee, &[nanoseconds(self_time)?]);
-    out.state_inclusive(callee, &[nanoseconds(inclusive_time)?]);
+    out.add_self_cost(callee, &[figures.self_time]);
+    out.state_inclusive(callee, &[figures.inclusive_time]);
     // pyinstrument samples, and writes -1 for every count.
-    if *calls < 0 {
+    if calls < 0 {
         out.set_capabilities(Capabilities {
             counts_calls: false,
             ..out.profile().capabilities
         });
     } else {
-        out.state_calls(callee, *calls);
+        out.state_calls(callee, calls);
     }
-    for (caller, figures) in callers.iter() {
+    for (caller, figures) in figures.callers {
         let caller = function(caller, out)?;
         let caller = out.function(caller);
         match figures {

@@ -2,7 +2,7 @@
 //! not functions, and all of its counts are samples.
 
 use super::marshal::Value;
-use super::{function, nanoseconds};
+use super::{Figures, function};
 use profscope_model::profile::{Builder, Evidence, Function, FunctionId, Place, Site, SiteKind};
 
 /// The key that tells this file from cProfile's.
@@ -45,25 +45,13 @@ impl Line {
 pub(super) fn add_lines(entries: &[(Value, Value)], out: &mut Builder) -> Option<()> {
     out.set_evidence(Evidence::Edges);
     for (key, figures) in entries.iter().filter(|(key, _)| !is_mark(key)) {
-        let Value::Tuple(figures) = figures else {
-            return None;
-        };
-        let [
-            Value::Integer(direct),
-            Value::Integer(cumulative),
-            self_time,
-            inclusive_time,
-            Value::Dict(callers),
-        ] = &figures[..]
-        else {
-            return None;
-        };
-        let (line, self_time) = (Line::of(key, out)?, nanoseconds(self_time)?);
-        out.add_self_cost(line.function, &[self_time]);
-        line.add_site(SiteKind::SelfCost, self_time, out);
+        let (line, figures) = (Line::of(key, out)?, Figures::of(figures)?);
+        let [direct, cumulative] = figures.counts;
+        out.add_self_cost(line.function, &[figures.self_time]);
+        line.add_site(SiteKind::SelfCost, figures.self_time, out);
         out.add_samples(0, direct.unsigned_abs());
-        let period = nanoseconds(inclusive_time)? as f64 / (*cumulative).max(1) as f64;
-        for (caller, samples) in callers.iter() {
+        let period = figures.inclusive_time as f64 / cumulative.max(1) as f64;
+        for (caller, samples) in figures.callers {
             let (caller, Value::Integer(samples)) = (Line::of(caller, out)?, samples) else {
                 return None;
             };
