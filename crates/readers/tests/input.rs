@@ -247,6 +247,16 @@ fn the_prefix_of_a_log_changes_nothing() {
 }
 
 #[test]
+fn the_mark_of_a_report_s_comments_is_no_part_of_a_log_s_prefix() {
+    let table =
+        "#\n# Samples: 8  of event 'cycles'\n#\n# Overhead  Symbol\n  100.00%  [.] main\n#\n";
+    copies::assert_reads_alike(
+        table,
+        &each_line(table, |_, line| format!("12:00:01 {line}")),
+    );
+}
+
+#[test]
 fn a_name_before_each_line_is_a_prefix_only_where_the_text_needs_that() {
     let table = copies::text("pstats_text/whole.txt");
     copies::assert_reads_alike(

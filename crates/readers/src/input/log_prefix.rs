@@ -121,13 +121,15 @@ impl LogPrefix {
             if rests.len() < fewest || rests.iter().all(|rest| starts_with_level_field(rest)) {
                 break;
             }
+            // Most lines of a report may start with a number or with `#`, and some may hold nothing else.
+            let is_name = shape.0.iter().any(u8::is_ascii_alphabetic);
             words.push(shape);
             let prefix = Self::before(words.clone(), &rests);
             // A line that holds nothing else shows where the prefix ends. The last one may just be cut off there.
             let has_label = !found.is_empty() || prefix.ends_in_label();
             let ends_here =
                 has_label && rests[..rests.len() - 1].iter().any(|rest| rest.is_empty());
-            if ends_here || prefix.ends_in_label() {
+            if ends_here && is_name || prefix.ends_in_label() {
                 found.push(prefix);
             }
             let labelled = found.last().map(|prefix: &Self| prefix.words.len());
