@@ -147,6 +147,26 @@ fn the_levels_of_a_function_are_judged_together() {
 }
 
 #[test]
+fn no_limit_is_judged_on_a_lower_bound() {
+    let run = |name, deep: u32| {
+        let cut = "down;".repeat(40);
+        file(name, &format!("main;shallow 9000\n{cut}spin {deep}\n"))
+    };
+    let (before, after) = (run("cut-before", 9000), run("cut-after", 27_000));
+    let (code, comment) = judged(&before, &after, &["--fail-named-above", "main=5"]);
+    assert!(
+        code == 2 && comment.starts_with("**Not judged:** The cost of main is a lower bound"),
+        "{comment}"
+    );
+    // The total and the self costs are whole, unless hiding moves them to callers.
+    assert_eq!(judged(&before, &after, &["--fail-above", "5"]).0, 1);
+    let any = ["--fail-function-above", "200"];
+    assert_eq!(judged(&before, &after, &any).0, 0);
+    let hiding = [&any[..], &["--hide", "spin"]].concat();
+    assert_eq!(judged(&before, &after, &hiding).0, 2);
+}
+
+#[test]
 fn functions_that_one_run_cannot_name_are_not_judged() {
     let run = |name, object: &str, function: &str, cost: u32| {
         let text = format!("events: Ir\nob={object}\nfn={function}\n1 {cost}\n");

@@ -1,7 +1,6 @@
 //! Bytes in, a profile out. Nothing here touches a browser, a file system or a clock.
 
 pub mod archive;
-pub mod cut_stacks;
 mod formats;
 pub mod given;
 pub mod input;

@@ -18,13 +18,22 @@ fn repeated(frame: &str, count: usize) -> Vec<String> {
     vec![frame.into(); count]
 }
 
+/// By perf's own limits. A bare recursion looks cut at any depth, which another warning says.
 fn is_cut(text: &str) -> bool {
     let profile = read(text);
     assert_eq!(
         warns(&profile, "lower bounds"),
         profile.capabilities.has_cut_stacks
     );
-    profile.capabilities.has_cut_stacks
+    profile.capabilities.has_cut_stacks && !warns(&profile, "seem to lack")
+}
+
+#[test]
+fn a_limit_that_the_text_does_not_state_is_recognised_by_the_shape_of_the_stacks() {
+    let recursion = repeated("10 down (/a)", 32);
+    let whole = [recursion.clone(), repeated("20 main (/a)", 1)].concat();
+    let is_marked = |frames| read(sample(frames)).capabilities.has_cut_stacks;
+    assert!(is_marked(recursion) && !is_marked(whole));
 }
 
 #[test]
@@ -80,7 +89,9 @@ fn a_stack_that_reaches_its_first_function_is_whole() {
     let start = repeated("20 _start (/a)", 1);
     let exact_fit = [repeated("10 down (/a)", 126), start.clone()].concat();
     let without_caller = [start, repeated("ffffffffffffffff [unknown] ([unknown])", 1)].concat();
-    assert!(!is_cut(&sample(exact_fit)) && !is_cut(&sample(without_caller)));
+    for frames in [exact_fit, without_caller] {
+        assert!(!read(sample(frames)).capabilities.has_cut_stacks);
+    }
 }
 
 #[test]

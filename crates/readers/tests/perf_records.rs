@@ -50,11 +50,7 @@ fn a_chain_is_cut_if_its_addresses_reach_the_limit() {
                 .stack(&[&[KERNEL_MARK, 1 << 63, 1 << 63, USER_MARK], &in_program[..]].concat());
         }
         let profile = read(recording.0);
-        assert_eq!(
-            warns(&profile, "are cut at perf's limit"),
-            profile.capabilities.has_cut_stacks
-        );
-        profile.capabilities.has_cut_stacks
+        warns(&profile, "are cut at perf's limit") && profile.capabilities.has_cut_stacks
     };
     assert!(is_cut(0, &[127]) && is_cut(20, &[5, 20]) && is_cut(200, &[200]));
     assert!(!is_cut(0, &[125]) && !is_cut(0, &[126]) && !is_cut(20, &[19]) && !is_cut(200, &[127]));

@@ -1,6 +1,7 @@
 //! What can be read from the text of a name or a path.
 
 mod brief;
+mod entry;
 mod overhead;
 mod package;
 mod parse;
@@ -11,6 +12,8 @@ mod segments;
 mod stable;
 
 pub use brief::demangled_briefly;
+pub(crate) use entry::is_entry_point;
+pub use entry::may_start_thread;
 pub use overhead::Overhead;
 pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
@@ -18,8 +21,7 @@ pub use place::{PlacedName, sampled_line, without_sampled_line};
 pub use private::{name_without_private_parts, path_without_private_parts, without_process_ids};
 pub use pseudo::names_thread_or_process;
 pub(crate) use pseudo::{
-    Heading, ProcessName, ThreadName, is_allocator, is_entry_point, is_group_of_threads,
-    labels_own_time,
+    Heading, ProcessName, ThreadName, is_allocator, is_group_of_threads, labels_own_time,
 };
 pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};

@@ -194,34 +194,6 @@ pub fn is_group_of_threads(name: &str) -> bool {
         || name.starts_with("Activity ")
 }
 
-/// Whether a thread starts in this function, so that no code can have called it.
-pub fn is_entry_point(name: &str) -> bool {
-    const ENTRY_POINTS: [&str; 16] = [
-        "start",
-        "libc_start_main",
-        "libc_start_main_impl",
-        "libc_start_call_main",
-        "clone",
-        "clone3",
-        "GI___clone",
-        "GI___clone3",
-        "start_thread",
-        "thread_start",
-        "runtime.goexit",
-        "runtime.goexit.abi0",
-        "ret_from_fork",
-        "ret_from_fork_asm",
-        "secondary_startup_64",
-        "secondary_startup_64_no_verify",
-    ];
-    // stackcollapse-perf.pl marks the kernel's functions, and perf may give a symbol's version.
-    let name = name.trim_end_matches("_[k]");
-    let name = name.split('@').next().unwrap_or(name);
-    // Programs have functions of these names too.
-    !["start", "clone", "thread_start"].contains(&name)
-        && ENTRY_POINTS.contains(&name.trim_start_matches('_'))
-}
-
 /// Whether an innermost frame only labels time that its caller spent itself, as pyinstrument's and dotnet-trace's do.
 pub fn labels_own_time(name: &str) -> bool {
     [

@@ -127,6 +127,8 @@ pub struct Capabilities {
     pub snapshots: bool,
     /// Some stacks lack their outer frames, so inclusive costs may be too low.
     pub has_cut_stacks: bool,
+    /// The reader can tell whether stacks are cut, so that need not be guessed from their shapes.
+    pub knows_cut_stacks: bool,
     /// An executable or another [companion](CompanionNotes) would add names, lines or instructions.
     pub takes_companions: bool,
 }

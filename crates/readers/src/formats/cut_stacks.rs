@@ -4,13 +4,14 @@
 //! left then seems cheaper than it is. A whole stack starts where a thread does, at a function that nothing calls. So a
 //! stack is suspect if it starts at a function that does have a caller elsewhere, or if it is as deep as a usual limit.
 
-use profscope_model::names::is_address;
-use profscope_model::profile::{Evidence, FunctionId, Profile, Warning, WarningKind};
+use super::roots::{self, Stack};
+use profscope_model::names::{is_address, may_start_thread};
+use profscope_model::profile::{Evidence, Profile, Warning, WarningKind};
 
 /// Those of perf and bpftrace, V8 and async-profiler. Folded stacks may have the name of the program before them.
-const USUAL_LIMITS: [u32; 6] = [127, 128, 255, 256, 2048, 2049];
+const USUAL_LIMITS: [usize; 6] = [127, 128, 255, 256, 2048, 2049];
 /// No profiler stops earlier, unless it is told to.
-const LOWEST_LIMIT: u32 = 8;
+const LOWEST_LIMIT: usize = 8;
 /// The share of the cost from which stacks that look cut by a limit count.
 const LEAST_AT_LIMIT: f64 = 0.01;
 /// The same for shallower ones. Nearly every recording has a few, where unwinding failed or a thread was torn.
@@ -22,27 +23,25 @@ const WARNING: &str = "Some stacks seem to lack their outer frames, so inclusive
 /// What is known of a function that stacks may start at.
 #[derive(Clone, Copy, Default)]
 struct Root {
+    /// Threads start in it.
+    is_whole: bool,
     is_called: bool,
     is_called_from_other_root: bool,
-    least_depth: Option<u32>,
-}
-
-/// Where a frame stands.
-#[derive(Clone, Copy)]
-struct Position {
-    root: FunctionId,
-    depth: u32,
+    least_depth: Option<usize>,
 }
 
 /// Marks the profile's stacks as cut, and warns, if they look so.
-pub fn recognise(profile: &mut Profile) {
+pub(crate) fn recognise(profile: &mut Profile) {
     let capabilities = profile.capabilities;
     // A trace has every call. V8 resumes an async function on an empty stack, and its reader knows V8's limit.
     let has_every_call = profile
         .parts
         .iter()
         .any(|part| !part.stack_calls.is_empty());
-    let is_known = capabilities.has_cut_stacks || capabilities.has_v8_builtins || has_every_call;
+    let is_known = capabilities.has_cut_stacks
+        || capabilities.knows_cut_stacks
+        || capabilities.has_v8_builtins
+        || has_every_call;
     if capabilities.evidence == Evidence::Stacks && !is_known && look_cut(profile) {
         profile.capabilities.has_cut_stacks = true;
         profile.notes.warnings.push(Warning {
@@ -55,37 +54,36 @@ pub fn recognise(profile: &mut Profile) {
 
 fn look_cut(profile: &Profile) -> bool {
     let mut roots = vec![Root::default(); profile.functions.len()];
-    let mut positions = Vec::<Position>::with_capacity(profile.frames.len());
-    for frame in &profile.frames {
-        let above = frame.parent.map(|parent| positions[parent.index()]);
-        if let Some(above) = above {
+    let stacks = roots::of_frames(profile);
+    for (frame, stack) in profile.frames.iter().zip(&stacks) {
+        if frame.parent.is_some() {
             let root = &mut roots[frame.function.index()];
             root.is_called = true;
-            root.is_called_from_other_root |= above.root != frame.function;
+            root.is_called_from_other_root |= stack.root != frame.function;
         }
-        positions.push(Position {
-            root: above.map_or(frame.function, |above| above.root),
-            depth: above.map_or(1, |above| above.depth + 1),
-        });
     }
     let mut greatest_depth = 0;
     for &leaf in profile.parts.iter().flat_map(|part| part.stacks.ids()) {
-        let Position { root, depth } = positions[leaf as usize];
+        let Stack { root, depth } = stacks[leaf as usize];
         let least = roots[root.index()].least_depth.get_or_insert(depth);
         *least = depth.min(*least);
         greatest_depth = depth.max(greatest_depth);
     }
-    // All code without a name counts as one function, so its callers elsewhere say nothing.
     for (id, root) in profile.function_ids().zip(&mut roots) {
-        let is_nameless = |name: &str| is_address(name) || name.starts_with(['[', '?']);
-        if root.least_depth.is_some() && is_nameless(profile.name(id)) {
-            *root = Root::default();
+        if root.least_depth.is_some() {
+            let name = profile.name(id);
+            root.is_whole = may_start_thread(name);
+            // All code without a name counts as one function, so its callers elsewhere say nothing.
+            if root.is_whole || is_address(name) || name.starts_with(['[', '?']) {
+                (root.is_called, root.is_called_from_other_root) = (false, false);
+            }
         }
     }
 
-    let is_at_limit = |position: Position| {
-        let root = roots[position.root.index()];
-        position.depth == greatest_depth && USUAL_LIMITS.contains(&greatest_depth)
+    let is_at_limit = |stack: Stack| {
+        let root = roots[stack.root.index()];
+        let is_deepest = stack.depth == greatest_depth && !root.is_whole;
+        is_deepest && USUAL_LIMITS.contains(&greatest_depth)
             || root.is_called && root.least_depth >= Some(LOWEST_LIMIT)
     };
     (0..profile.events.len()).any(|event| {
@@ -95,12 +93,12 @@ fn look_cut(profile: &Profile) -> bool {
             .iter()
             .flat_map(|part| part.stacks.column(event))
         {
-            let (position, cost) = (positions[leaf], (cost as f64).abs());
+            let (stack, cost) = (stacks[leaf], (cost as f64).abs());
             all += cost;
-            if is_at_limit(position) {
+            if is_at_limit(stack) {
                 at_limit += cost;
             }
-            if roots[position.root.index()].is_called_from_other_root {
+            if roots[stack.root.index()].is_called_from_other_root {
                 broken += cost;
             }
         }

@@ -43,18 +43,9 @@ impl Allocated {
 
 /// Whether a stack that starts here is whole. Before `main`, the dynamic loader runs the libraries' constructors.
 pub(super) fn is_start_of_thread(name: &str, object: &str) -> bool {
-    const STARTS: [&str; 8] = [
-        "main",
-        "(below main)",
-        "dl_start_user",
-        "start",
-        "clone",
-        "clone3",
-        "start_thread",
-        "thread_start",
-    ];
     let library = names::base_name(object);
-    STARTS.contains(&name.trim_start_matches("__GI").trim_start_matches('_'))
+    names::may_start_thread(name)
+        || ["main", "_main", "(below main)"].contains(&name)
         || name.ends_with("::main")
         || library.starts_with("ld-")
 }

@@ -7,6 +7,7 @@
 mod callgrind;
 mod chrome_trace;
 mod cpuprofile;
+pub(crate) mod cut_stacks;
 mod dhat;
 mod fields;
 mod firefox;

@@ -205,7 +205,8 @@ impl<'a> Loader<'a> {
         {
             (self.locate)(self.companions, &mut self.out);
         }
-        let profile = self.out.finish()?;
+        let mut profile = self.out.finish()?;
+        crate::formats::cut_stacks::recognise(&mut profile);
         // Costs can belong to no function, as a heap profile's do where it has no tree.
         let has_cost = |event| profile.parts.iter().any(|part| part.total(event) != 0);
         if profile.events.is_empty()

@@ -166,7 +166,11 @@ fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)>
             .map(|fact| (fact.label.clone(), fact.value.clone())),
     );
     facts.extend(companions::facts(profile));
-    facts.push(("Functions".into(), numbers::count(profile.functions.len())));
+    // A frame that was no code leaves an entry without a name, so that the other ids stay.
+    let functions = profile
+        .function_ids()
+        .filter(|&id| !profile.name(id).is_empty());
+    facts.push(("Functions".into(), numbers::count(functions.count())));
     facts.extend(slice_text(data, run).map(|text| ("Totals are of".into(), text)));
     facts.extend(
         totals

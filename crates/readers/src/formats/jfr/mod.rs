@@ -35,6 +35,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stacks,
         adds_parameters: true,
+        knows_cut_stacks: true,
         ..Capabilities::default()
     });
     let (mut recording, mut bytes) = (Recording::default(), Vec::new());

@@ -1,6 +1,7 @@
 //! Stacks that lack their outer frames. perf has no flag for them, so they are known by their depth or by how they end.
 
 use super::tally::{Step, Tally};
+use profscope_model::names;
 use profscope_model::profile::Builder;
 use std::collections::BTreeMap;
 
@@ -14,27 +15,6 @@ const NOTABLE_SHARE: u64 = 100;
 /// Now and then a stray frame pointer leads the kernel in a circle up to the limit. So a single stack of that depth counts
 /// only as those above do, and several if they are more than one in this many.
 const NOTABLE_SHARE_AT_LIMIT: u64 = 1000;
-
-/// The functions in which a whole stack starts: those of the C library, the kernel and Go.
-const FIRST_FUNCTIONS: [&str; 17] = [
-    "_start",
-    "_dl_start_user",
-    "__libc_start_main",
-    "__libc_start_call_main",
-    "start_thread",
-    "thread_start",
-    "clone",
-    "clone3",
-    "__clone",
-    "__clone3",
-    "ret_from_fork",
-    "ret_from_fork_asm",
-    "runtime.clone",
-    "runtime.goexit",
-    "runtime.mcall",
-    "runtime.mstart",
-    "runtime.rt0_go",
-];
 
 /// What bounds the number of addresses in a call chain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,7 +110,7 @@ pub(super) struct Cuts {
 pub(super) fn is_whole(steps: &[Step], tally: &Tally, out: &Builder) -> bool {
     steps.last().is_some_and(|outermost| {
         let name = out.profile().names.get(tally.name_of(outermost).0);
-        FIRST_FUNCTIONS.contains(&name.trim_start_matches("__GI_").trim_end_matches(".abi0"))
+        names::may_start_thread(name)
     })
 }
 

@@ -62,17 +62,14 @@ pub(super) fn is_mutex_profile(bytes: &[u8], tables: &Tables) -> bool {
         })
 }
 
+pub(super) fn is_of_go(profile: &Profile) -> bool {
+    let mut files = profile.functions.iter().map(|function| function.file);
+    files.any(|file| profile.path(file).is_some_and(|file| file.ends_with(".go")))
+}
+
 /// Go marks no stack as cut, and a goroutine may start in any function. So a cut shows only in that the deepest stacks
 /// end at the limit, or end near it in a function that has a caller elsewhere.
 pub(super) fn has_cut_stacks(profile: &Profile) -> bool {
-    let is_go = |id| {
-        profile
-            .path(profile.function(id).file)
-            .is_some_and(|file| file.ends_with(".go"))
-    };
-    if !profile.function_ids().any(is_go) {
-        return false;
-    }
     let stacks = roots::of_frames(profile);
     let mut has_caller = vec![false; profile.functions.len()];
     for frame in &profile.frames {

@@ -127,7 +127,12 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
             out.set_samples(event, samples);
         }
     }
-    if go::has_cut_stacks(out.profile()) {
+    let is_of_go = go::is_of_go(out.profile());
+    out.set_capabilities(Capabilities {
+        knows_cut_stacks: is_of_go,
+        ..out.profile().capabilities
+    });
+    if is_of_go && go::has_cut_stacks(out.profile()) {
         out.mark_stacks_as_cut();
         out.warn_file(
             "Go has cut deep stacks, so outer functions may cost more than is shown. From Go 1.23 on, set GODEBUG=profstackdepth=1024.",

@@ -1,0 +1,50 @@
+//! The functions in which a thread starts: those of the C library, the kernel, Go and Java.
+
+/// No code calls these. They are given without leading underscores.
+const UNCALLED: [&str; 11] = [
+    "libc_start_main",
+    "libc_start_main_impl",
+    "libc_start_call_main",
+    "clone3",
+    "start_thread",
+    "runtime.goexit",
+    "ret_from_fork",
+    "ret_from_fork_asm",
+    "secondary_startup_64",
+    "secondary_startup_64_no_verify",
+    "dl_start_user",
+];
+/// Nor these, but programs have functions of the same names without an underscore.
+const UNCALLED_WITH_UNDERSCORE: [&str; 3] = ["start", "clone", "thread_start"];
+/// A stack may start in these, though they can be called as well.
+const ALSO_CALLED: [&str; 6] = [
+    "runtime.clone",
+    "runtime.mcall",
+    "runtime.mstart",
+    "runtime.rt0_go",
+    "java.lang.Thread.run",
+    "java/lang/Thread.run",
+];
+
+/// Without the marks that stackcollapse-perf.pl and async-profiler append, a symbol's version, and what Go and glibc add
+/// to the names of their own.
+fn unadorned(name: &str) -> &str {
+    let name = name.split_once("_[").map_or(name, |(name, _)| name);
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    name.trim_end_matches(".abi0").trim_start_matches("__GI_")
+}
+
+/// Whether a thread starts in this function, so that no code can have called it.
+pub fn is_entry_point(name: &str) -> bool {
+    let name = unadorned(name);
+    let bare = name.trim_start_matches('_');
+    UNCALLED.contains(&bare) || bare != name && UNCALLED_WITH_UNDERSCORE.contains(&bare)
+}
+
+/// Whether a stack that starts in this function is whole.
+pub fn may_start_thread(name: &str) -> bool {
+    let plain = unadorned(name);
+    is_entry_point(name)
+        || UNCALLED_WITH_UNDERSCORE.contains(&plain)
+        || ALSO_CALLED.contains(&plain)
+}
