@@ -108,6 +108,11 @@ fn without_a_build_id_all_that_the_mapping_says_must_hold() {
         change(&mut other);
         assert!(!is_taken(&other, 0));
     }
+    // A fresh copy of the recording is younger than the program that was written over, and proves nothing.
+    std::thread::sleep(Duration::from_millis(200));
+    fs::write(&program, fs::read(&program).unwrap()).unwrap();
+    fs::remove_file(&data).unwrap();
+    assert!(!is_taken(&right, 0));
 }
 
 #[test]

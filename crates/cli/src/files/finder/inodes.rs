@@ -4,7 +4,7 @@ use profscope_readers::binaries::Inode;
 use std::fs::Metadata;
 use std::path::Path;
 use std::process::Command;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 /// Files below these are installed and not built there, so they seldom change.
 const SYSTEM_FOLDERS: [&str; 11] = [
@@ -21,24 +21,61 @@ const SYSTEM_FOLDERS: [&str; 11] = [
     "/usr/sbin",
 ];
 
+/// A file that is written in one go, by a linker or as a copy, takes no longer than this and the time for its bytes.
+const ONE_GO: Duration = Duration::from_millis(100);
+const BYTES_PER_SECOND: f64 = 100e6;
+
+/// Whether a file got all its bytes right when it was made. `None` where the file system does not know when that was.
+fn is_written_in_one_go(file: &Metadata, last_change: SystemTime) -> Option<bool> {
+    let taken = last_change.duration_since(file.created().ok()?);
+    let allowed = ONE_GO + Duration::from_secs_f64(file.len() as f64 / BYTES_PER_SECOND);
+    Some(taken.unwrap_or_default() <= allowed)
+}
+
+/// When a recording was made, as far as its file tells.
+#[derive(Clone, Copy)]
+pub(super) struct RecordingTime {
+    /// It was whole by this time at the latest.
+    latest: SystemTime,
+    /// The file grew while the program ran. A copy or a pipe may be of a recording of any age.
+    is_original: bool,
+}
+
+impl RecordingTime {
+    /// `recording` is `None` unless it is a plain file on the disk.
+    pub fn of(recording: Option<&Path>) -> Self {
+        let file = recording.and_then(|path| path.metadata().ok());
+        let written = file.as_ref().and_then(|file| file.modified().ok());
+        let in_one_go = |(file, written)| is_written_in_one_go(file, written);
+        Self {
+            latest: written.unwrap_or_else(SystemTime::now),
+            is_original: file.as_ref().zip(written).and_then(in_one_go) == Some(false),
+        }
+    }
+}
+
 /// What a file system says of a file now.
 struct State {
     inode_number: u64,
     /// Unlike the time of its last writing, no program can set this one back.
     changed: SystemTime,
+    /// It has not changed since it was made.
+    is_pristine: bool,
 }
 
 impl State {
     #[cfg(unix)]
     fn of(file: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
-        let since_epoch = std::time::Duration::new(
+        let since_epoch = Duration::new(
             file.ctime().try_into().ok()?,
             file.ctime_nsec().try_into().ok()?,
         );
+        let changed = SystemTime::UNIX_EPOCH.checked_add(since_epoch)?;
         Some(Self {
             inode_number: file.ino(),
-            changed: SystemTime::UNIX_EPOCH.checked_add(since_epoch)?,
+            changed,
+            is_pristine: is_written_in_one_go(file, changed) == Some(true),
         })
     }
 
@@ -48,16 +85,19 @@ impl State {
     }
 }
 
-/// The time shows a file that was written over. It cannot show a new build alone, since a copy of a recording is younger
-/// than the recording, and a new build mostly gets the number of the inode that the linker has just freed.
-pub(super) fn is_unchanged(path: &Path, recorded: Inode, recorded_by: SystemTime) -> bool {
+/// The generation shows a new build, which mostly gets the number of the inode that the linker has just freed. Only times
+/// show a file that was written over, which keeps both.
+pub(super) fn is_unchanged(path: &Path, recorded: Inode, time: RecordingTime) -> bool {
+    let is_of_system = || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
+    let is_same = |state: State| {
+        state.inode_number == recorded.number
+            && state.changed <= time.latest
+            && (time.is_original || state.is_pristine || is_of_system())
+    };
     let state = path.metadata().ok().and_then(|file| State::of(&file));
-    if !state
-        .is_some_and(|state| state.inode_number == recorded.number && state.changed <= recorded_by)
-    {
+    if !state.is_some_and(is_same) {
         return false;
     }
-    let is_of_system = || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
     match generation(path) {
         Some(generation) if generation == recorded.generation => true,
         // perf notes no generation for a process that was running before it.
@@ -88,17 +128,19 @@ mod tests {
         let State {
             inode_number,
             changed,
+            ..
         } = State::of(&shell.metadata().unwrap()).unwrap();
         let inode = |number| Inode {
             number,
             generation: 0,
         };
-        assert!(is_unchanged(shell, inode(inode_number), changed));
-        assert!(!is_unchanged(shell, inode(inode_number + 1), changed));
-        assert!(!is_unchanged(
-            shell,
-            inode(inode_number),
-            changed - std::time::Duration::from_secs(1)
-        ));
+        let by = |latest| RecordingTime {
+            latest,
+            is_original: false,
+        };
+        assert!(is_unchanged(shell, inode(inode_number), by(changed)));
+        assert!(!is_unchanged(shell, inode(inode_number + 1), by(changed)));
+        let earlier = changed - Duration::from_secs(1);
+        assert!(!is_unchanged(shell, inode(inode_number), by(earlier)));
     }
 }

@@ -4,6 +4,7 @@
 mod inodes;
 
 use super::slices::companion_on_disk;
+use inodes::RecordingTime;
 use profscope_readers::binaries::{
     BuildId, Companion, Finder, Host, Inode, KernelImage, Sought, build_id_in_notes,
 };
@@ -11,7 +12,6 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::SystemTime;
 
 const DEBUG_FILES: &str = "/usr/lib/debug";
 const LIVE_SYMBOLS: &str = "/proc/kallsyms";
@@ -22,18 +22,16 @@ const MOST_STEPS: usize = 64;
 pub(super) struct OnThisMachine {
     /// The recording's folder, or the current one for a pipe.
     folder: PathBuf,
-    /// The recording was whole by this time at the latest.
-    recorded_by: SystemTime,
+    recorded: RecordingTime,
 }
 
 impl OnThisMachine {
     /// `recording` is `None` unless it is a plain file on the disk.
     pub fn new(recording: Option<&Path>) -> Self {
         let folder = recording.and_then(Path::parent).unwrap_or(Path::new(""));
-        let written = recording.and_then(|path| path.metadata().ok()?.modified().ok());
         Self {
             folder: std::path::absolute(Path::new(".").join(folder)).unwrap_or_default(),
-            recorded_by: written.unwrap_or_else(SystemTime::now),
+            recorded: RecordingTime::of(recording),
         }
     }
 
@@ -98,7 +96,7 @@ impl Finder for OnThisMachine {
     }
 
     fn is_unchanged(&self, file: &Companion, inode: Inode) -> bool {
-        inodes::is_unchanged(Path::new(&file.name), inode, self.recorded_by)
+        inodes::is_unchanged(Path::new(&file.name), inode, self.recorded)
     }
 }
 
