@@ -2,8 +2,9 @@
 //! not taken of every such thread in every period.
 
 use super::measures::Measure;
-use super::samples::{Recorded, ThreadKey};
+use super::samples::Recorded;
 use hashbrown::HashMap;
+use std::hash::Hash;
 
 /// The native methods of classes that start so do input and output, or wait for it.
 const WAITING_CLASSES: [&str; 13] = [
@@ -26,8 +27,8 @@ const WAITING_WORDS: [&str; 12] = [
     "accept", "await", "connect", "epoll", "kevent", "park", "poll", "receive", "recv", "select",
     "sleep", "wait",
 ];
-/// So many rounds in a row, each about as long as the one before, show that the same threads keep waiting.
-const STEADY_ROUNDS: u32 = 2;
+/// On a busy machine the sampler falls behind, so a round may last up to so many times its periods.
+const MOST_DELAY: i64 = 3;
 
 /// `name` is that of the innermost frame, as in `sun.nio.ch.EPoll.wait(int, long, int, int)`.
 pub(super) fn is_waiting(name: &str) -> bool {
@@ -45,67 +46,117 @@ pub(super) fn is_waiting(name: &str) -> bool {
         || spaced.split(' ').any(|word| WAITING_WORDS.contains(&word))
 }
 
-/// When the sampler last found one thread waiting.
+/// The native samples after one of a waiting thread, up to its next, among which no thread occurs twice.
 #[derive(Clone, Copy)]
-struct Visit {
-    turn: usize,
-    /// The turns since the visit before.
-    round: usize,
-    like_rounds: u32,
+struct Round {
+    /// The turns of those two samples.
+    first: usize,
+    last: usize,
+    nanoseconds: i64,
 }
 
-/// In each period the JVM samples one of the threads that are in native methods, and it takes them in turn. So beside
-/// six threads that wait, one that works is sampled in every seventh period, and its sample stands for seven.
-///
-/// A thread that waits for long is sampled once in each round, which tells how long a round is.
-#[derive(Default)]
-pub(super) struct Rounds {
-    turn: usize,
-    visits: HashMap<ThreadKey, Visit>,
-    /// The last that showed a steady round.
-    steady: Option<Visit>,
-}
-
-impl Rounds {
-    /// Takes the samples in the order of their times, and corrects the weights of work.
-    pub fn weigh(&mut self, samples: &mut [Recorded]) {
-        for sample in samples {
-            match sample.measure {
-                Measure::NativeWait => self.visit(sample.thread),
-                Measure::NativeWork => {
-                    let periods = self.periods_of_round() as i64;
-                    sample.weight = sample.weight.map(|period| period.saturating_mul(periods));
-                }
-                _ => continue,
-            }
-            self.turn += 1;
-        }
+impl Round {
+    fn turns(self) -> usize {
+        self.last - self.first
     }
 
-    fn visit(&mut self, thread: ThreadKey) {
-        let mut visit = Visit {
-            turn: self.turn,
-            round: 0,
-            like_rounds: 0,
+    /// Whether a sample was taken in about each of its periods, as when some thread is in a native method throughout.
+    fn is_unbroken(self, period: i64) -> bool {
+        self.nanoseconds / MOST_DELAY <= period.saturating_mul(self.turns() as i64)
+    }
+}
+
+/// One native sample.
+struct Turn<Thread> {
+    thread: Thread,
+    time: i64,
+    is_waiting: bool,
+}
+
+/// In the order of their ends.
+fn rounds<Thread: Eq + Hash>(turns: &[Turn<Thread>]) -> Vec<Round> {
+    let (mut rounds, mut last_turns) = (Vec::new(), HashMap::new());
+    // From this turn on, no thread has occurred twice.
+    let mut distinct_from = 0;
+    for (last, turn) in turns.iter().enumerate() {
+        let Some(first) = last_turns.insert(&turn.thread, last) else {
+            continue;
         };
-        if let Some(last) = self.visits.get(&thread) {
-            visit.round = self.turn - last.turn;
-            // Threads that work come and go, so rounds differ a little.
-            if last.round > 0 && visit.round.abs_diff(last.round) <= 1 + last.round / 16 {
-                visit.like_rounds = last.like_rounds.saturating_add(1);
-            }
+        if turn.is_waiting && first >= distinct_from {
+            let nanoseconds = turn.time.saturating_sub(turns[first].time);
+            rounds.push(Round {
+                first,
+                last,
+                nanoseconds,
+            });
         }
-        self.visits.insert(thread, visit);
-        if visit.like_rounds >= STEADY_ROUNDS {
-            self.steady = Some(visit);
+        distinct_from = distinct_from.max(first + 1);
+    }
+    rounds
+}
+
+/// By the round that holds this turn, or at either end of the recording by one that is next to it.
+fn periods_of(turn: usize, rounds: &[Round], period: i64) -> usize {
+    let next = rounds.partition_point(|round| round.last < turn);
+    let mut nearby = rounds.get(next).into_iter().chain(rounds[..next].last());
+    let reaches =
+        |round: &Round| round.first <= turn + round.turns() && turn <= round.last + round.turns();
+    let round = nearby.find(|round| reaches(round) && round.is_unbroken(period));
+    round.map_or(1, |round| round.turns())
+}
+
+/// Corrects the weights of native work. The samples must be in the order of their times.
+///
+/// In each period the JVM samples one of the threads that are in native methods, and it takes them in turn. So beside
+/// six threads that wait, one that works is sampled in every seventh period, and its sample stands for seven. A thread
+/// that waits for long is sampled once in each round, which tells how long a round is.
+pub(super) fn weigh_work(samples: &mut [Recorded]) {
+    let is_native = |measure| [Measure::NativeWait, Measure::NativeWork].contains(&measure);
+    let mut native: Vec<_> = samples
+        .iter_mut()
+        .filter(|sample| is_native(sample.measure))
+        .collect();
+    let turn = |sample: &&mut Recorded| Turn {
+        thread: sample.thread,
+        time: sample.time,
+        is_waiting: sample.measure == Measure::NativeWait,
+    };
+    let rounds = rounds(&Vec::from_iter(native.iter().map(turn)));
+    for (turn, sample) in native.iter_mut().enumerate() {
+        if let (Measure::NativeWork, Some(period)) = (sample.measure, sample.weight) {
+            sample.weight = Some(period.saturating_mul(periods_of(turn, &rounds, period) as i64));
         }
     }
+}
 
-    /// A round that has not come again in its time is over.
-    fn periods_of_round(&self) -> usize {
-        let current = self
-            .steady
-            .filter(|visit| self.turn - visit.turn <= visit.round);
-        current.map_or(1, |visit| visit.round)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PERIOD: i64 = 20;
+
+    /// A letter for each sample's thread, of which `W` works. Gives the periods that each of its samples stands for.
+    fn periods(threads: &str, pace: i64) -> Vec<usize> {
+        let turn = |(thread, number): (char, i64)| Turn {
+            thread,
+            time: number * pace,
+            is_waiting: thread != 'W',
+        };
+        let rounds = rounds(&Vec::from_iter(threads.chars().zip(0..).map(turn)));
+        let of_work = threads.match_indices('W');
+        of_work
+            .map(|(turn, _)| periods_of(turn, &rounds, PERIOD))
+            .collect()
+    }
+
+    #[test]
+    fn work_stands_for_a_whole_round_from_the_first_sample_on() {
+        assert_eq!(periods("WabcdeWabcdeW", PERIOD), [6, 6, 6]);
+    }
+
+    #[test]
+    fn a_thread_that_was_away_meanwhile_shows_no_round() {
+        assert_eq!(periods("aWWWa", PERIOD), [1, 1, 1]);
+        assert_eq!(periods("aWaWa", 10 * PERIOD), [1, 1]);
     }
 }

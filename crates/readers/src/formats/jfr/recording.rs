@@ -3,7 +3,7 @@
 use super::allocations::{Block, FirstSamples, NativeHeap};
 use super::chunk::{Chunk, Header};
 use super::measures::{self, Measure, Target, Targets};
-use super::native::{self, Rounds};
+use super::native;
 use super::samples::{self, Recorded, ThreadKey};
 use super::settings::Settings;
 use super::stacks::Stacks;
@@ -23,7 +23,6 @@ pub(super) struct Recording {
     parts: ThreadParts,
     threads: HashMap<ThreadKey, ThreadPart>,
     targets: Targets,
-    rounds: Rounds,
     first_samples: FirstSamples,
     native_heap: NativeHeap,
 }
@@ -39,7 +38,7 @@ impl Recording {
                 sample.measure = Measure::NativeWait;
             }
         }
-        self.rounds.weigh(&mut samples);
+        native::weigh_work(&mut samples);
         self.add_events(&samples, out);
         self.native_heap.start_chunk(header, chunk);
         for recorded in &samples {
