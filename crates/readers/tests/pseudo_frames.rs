@@ -177,3 +177,25 @@ fn redaction_leaves_nothing_of_a_line_that_was_skipped() {
     Redactor::new(Redaction::Paths).redact(&mut profile);
     assert!(!format!("{profile:?}").contains("secret"));
 }
+
+#[test]
+fn a_program_s_own_numbers_make_no_thread_process_or_marker() {
+    for (text, count) in [
+        ("epoch-1;train 5\nepoch-2;train 5\n", 3),
+        ("P1;solve 5\nP2;solve 5\n", 3),
+        ("main;_clone;copy 10\n", 3),
+        ("retry (-1) 5\nmain;work 5\n", 3),
+    ] {
+        let profile = read(text);
+        assert_eq!(
+            (names(&profile).len(), profile.parts[0].total(0)),
+            (count, 10),
+            "{text}"
+        );
+    }
+    let span =
+        json!([{"name": "GET /orders-2024/17", "ph": "X", "ts": 0, "dur": 9, "pid": 1, "tid": 1}]);
+    assert_eq!(names(&read(span.to_string())), ["GET /orders-2024/17"]);
+    let java = read("tenant-pool;java/lang/Thread.run;Till.add 5\n");
+    assert_eq!(parts(&java), [("tenant-pool", 5)]);
+}

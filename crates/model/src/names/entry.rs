@@ -14,10 +14,13 @@ const UNCALLED: [&str; 11] = [
     "secondary_startup_64_no_verify",
     "dl_start_user",
 ];
-/// Nor these, but programs have functions of the same names without an underscore.
-const UNCALLED_WITH_UNDERSCORE: [&str; 3] = ["start", "clone", "thread_start"];
-/// A stack may start in these, though they can be called as well.
-const ALSO_CALLED: [&str; 6] = [
+/// Nor these, but with other underscores they are the names of many a program's own functions.
+const UNCALLED_AS_SPELT: [&str; 4] = ["_start", "__start", "__clone", "_thread_start"];
+/// A stack may start in these, though functions of these names can be called as well.
+const ALSO_CALLED: [&str; 9] = [
+    "start",
+    "clone",
+    "thread_start",
     "runtime.clone",
     "runtime.mcall",
     "runtime.mstart",
@@ -38,13 +41,10 @@ fn unadorned(name: &str) -> &str {
 pub fn is_entry_point(name: &str) -> bool {
     let name = unadorned(name);
     let bare = name.trim_start_matches('_');
-    UNCALLED.contains(&bare) || bare != name && UNCALLED_WITH_UNDERSCORE.contains(&bare)
+    UNCALLED.contains(&bare) || UNCALLED_AS_SPELT.contains(&name)
 }
 
 /// Whether a stack that starts in this function is whole.
 pub fn may_start_thread(name: &str) -> bool {
-    let plain = unadorned(name);
-    is_entry_point(name)
-        || UNCALLED_WITH_UNDERSCORE.contains(&plain)
-        || ALSO_CALLED.contains(&plain)
+    is_entry_point(name) || ALSO_CALLED.contains(&unadorned(name))
 }

@@ -31,7 +31,7 @@ pub struct ThreadName<'a> {
 }
 
 impl<'a> Heading<'a> {
-    /// Knows only those forms that no function has.
+    /// Knows only those forms that no function has. A span of a trace may have any name, though.
     pub fn of(name: &'a str) -> Option<Self> {
         if marks_recording(name) {
             return Some(Self::Recording);
@@ -77,7 +77,8 @@ fn marks_recording(name: &str) -> bool {
         .strip_suffix(')')
         .and_then(|rest| rest.split_once(" ("));
     numbered.is_some_and(|(title, number)| {
-        number == "-1" || title == "PyTorch Profiler" && decimal(number).is_some()
+        number == "-1" && title.starts_with("__") && title.ends_with("__")
+            || title == "PyTorch Profiler" && decimal(number).is_some()
     })
 }
 

@@ -5,6 +5,8 @@ use crate::profile::{Frame, FunctionId, PathId, Profile, Unit};
 
 /// Linux keeps no more of a thread's name.
 const LONGEST_THREAD_NAME: usize = 15;
+/// A lower number, as in `epoch-1`, may well be the program's own.
+const LEAST_PLAIN_PROCESS_ID: i64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -37,6 +39,8 @@ enum Roots {
     Unknown,
     NumberedProcesses,
     ThreadNames,
+    /// Of a trace, which states its threads. The program chose these names, and `GET /orders-2024/17` is no thread.
+    Spans,
 }
 
 /// The name of a function that has no file and no object, which is how every profiler writes what is no code.
@@ -62,28 +66,56 @@ impl Roots {
         // stackcollapse-perf.pl and bcc write a thread's bare name. It shows by standing outside an entry point.
         let parent_of = |frame: &Frame| frame.parent.map(|parent| &frames[parent.index()]);
         let is_entered_from_root = |caller: &Frame| {
-            parent_of(caller).is_some_and(|root| root.parent.is_none())
-                && names::is_entry_point(profile.name(caller.function))
+            let name = profile.name(caller.function);
+            // Only a method can call `Thread.run`, and a method's name has a dot.
+            let runs_thread = |root: &Frame| {
+                name.contains("Thread.run")
+                    && names::may_start_thread(name)
+                    && !profile.name(root.function).contains('.')
+            };
+            let root = parent_of(caller).filter(|root| root.parent.is_none());
+            root.is_some_and(|root| names::is_entry_point(name) || runs_thread(root))
         };
-        if !profile.threads.is_empty() {
-            Self::Unknown
-        } else if all_roots_are(|name| Heading::of_numbered_process(name).is_some()) {
-            Self::NumberedProcesses
-        } else if all_roots_are(may_name_thread)
-            && frames
+        let stand_outside_entry = || {
+            frames
                 .iter()
                 .filter_map(parent_of)
                 .any(is_entered_from_root)
+        };
+        let has_process_id = |root: &Frame| {
+            let heading = Heading::of_numbered_process(profile.name(root.function));
+            matches!(heading, Some(Heading::Process(process)) if process.id.is_none_or(|id| id >= LEAST_PLAIN_PROCESS_ID))
+        };
+        let mut roots = frames.iter().filter(|frame| frame.parent.is_none());
+        if profile
+            .parts
+            .iter()
+            .any(|part| !part.stack_calls.is_empty())
         {
+            Self::Spans
+        } else if !profile.threads.is_empty() {
+            Self::Unknown
+        } else if all_roots_are(|name| Heading::of_numbered_process(name).is_some())
+            && (roots.any(has_process_id) || stand_outside_entry())
+        {
+            Self::NumberedProcesses
+        } else if all_roots_are(may_name_thread) && stand_outside_entry() {
             Self::ThreadNames
         } else {
             Self::Unknown
         }
     }
 
+    /// One that may also stand within another heading.
+    fn certain_heading(self, name: &str) -> Option<Heading<'_>> {
+        let is_owner =
+            |heading: &Heading| matches!(heading, Heading::Thread(_) | Heading::Process(_));
+        Heading::of(name).filter(|heading| self != Self::Spans || !is_owner(heading))
+    }
+
     fn heading(self, name: &str) -> Option<Heading<'_>> {
-        Heading::of(name).or_else(|| match self {
-            Self::Unknown => None,
+        self.certain_heading(name).or_else(|| match self {
+            Self::Unknown | Self::Spans => None,
             Self::NumberedProcesses => Heading::of_numbered_process(name),
             Self::ThreadNames => Some(Heading::Thread(ThreadName {
                 name,
@@ -123,7 +155,7 @@ impl<'a> Roles<'a> {
             };
             let heading = match parent {
                 None => roots.heading(name),
-                Some(_) => Heading::of(name),
+                Some(_) => roots.certain_heading(name),
             };
             let outer = self.owners[self.owner_numbers[at] as usize];
             let may_group = outer.process.is_some() && outer.thread.is_none();
