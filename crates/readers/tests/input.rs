@@ -225,7 +225,14 @@ fn mail_quoting_changes_nothing() {
 
 #[test]
 fn the_prefix_of_a_log_changes_nothing() {
-    let logs: [fn(usize) -> String; 10] = [
+    let logs: [fn(usize) -> String; 13] = [
+        |tick| format!("2026-03-01 12:00:09,{:03} - bench - INFO - ", tick % 1000),
+        |_| "[pod/till-7d9f/app] ".into(),
+        |tick| {
+            format!(
+                "build (linux, 3.12)\tRun python -m bench --size 10 --seed 7 | head -30\t2026-03-01T12:00:09.{tick:07}Z "
+            )
+        },
         |tick| format!("2026-03-01T12:00:{:02}.{tick:07}Z ", tick % 60),
         |tick| format!("test\tRun the benchmark\t2026-03-01T12:00:09.{tick:07}Z "),
         |tick| format!("2026-03-01T12:00:09.{tick:06}Z 01O "),

@@ -171,3 +171,14 @@ fn a_line_tells_namesakes_apart_unless_it_is_the_one_that_was_running() {
         assert_eq!(read(file.to_string()).functions.len(), count, "{exporter}");
     }
 }
+
+#[test]
+fn a_file_that_speedscope_saved_again_keeps_the_lines_of_a_function_together() {
+    let frame = |line| serde_json::json!({"name": "main", "file": "job.py", "line": line});
+    let file = serde_json::json!({
+        "exporter": "speedscope@1.22.2",
+        "shared": {"frames": [frame(43), frame(44)]},
+        "profiles": [{"type": "sampled", "unit": "none", "startValue": 0, "samples": [[0], [1]], "weights": [1, 1]}],
+    });
+    assert_eq!(names(&read(file.to_string())), ["main"]);
+}

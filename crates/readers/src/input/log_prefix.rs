@@ -5,7 +5,10 @@
 
 /// So many lines at the start of a text are asked.
 const SAMPLED_LINES: usize = 2000;
-const MOST_WORDS: usize = 12;
+/// `gh run view --log` puts the names of the job and of the step, which may be a whole command, before the time.
+const MOST_WORDS: usize = 48;
+/// Only a time with its date ends a longer prefix than this.
+const MOST_WORDS_WITHOUT_DATE: usize = 12;
 /// No word of a prefix is longer, so a long line is not read to its end.
 const LONGEST_WORD: usize = 256;
 /// A time that follows so many words or fewer is that of a log, as in `Mar 01 12:00:00`.
@@ -85,6 +88,10 @@ impl Shape {
         self.has("9:9:9") && self.0.iter().all(|byte| b"9-:.,+/TZ[]()".contains(byte))
     }
 
+    fn is_time_with_date(&self) -> bool {
+        self.is_time() && self.has("9-9-9T")
+    }
+
     /// Such as `web-1 |`, `till[70]:`, `[pod/till]`, `INFO` or GitLab's `01O`.
     fn is_label(&self) -> bool {
         let is_capitals = self.0.iter().any(u8::is_ascii_uppercase)
@@ -123,20 +130,21 @@ impl LogPrefix {
             }
             // Most lines of a report may start with a number or with `#`, and some may hold nothing else.
             let is_name = shape.0.iter().any(u8::is_ascii_alphabetic);
+            let labelled = found.last().map(|prefix: &Self| prefix.words.len());
+            let is_near_label =
+                labelled.is_none_or(|count| words.len() <= count + MOST_WORDS_BETWEEN_LABELS);
+            let may_end =
+                is_near_label && words.len() < MOST_WORDS_WITHOUT_DATE || shape.is_time_with_date();
             words.push(shape);
             let prefix = Self::before(words.clone(), &rests);
             // A line that holds nothing else shows where the prefix ends. The last one may just be cut off there.
             let has_label = !found.is_empty() || prefix.ends_in_label();
             let ends_here =
                 has_label && rests[..rests.len() - 1].iter().any(|rest| rest.is_empty());
-            if ends_here && is_name || prefix.ends_in_label() {
+            if may_end && (ends_here && is_name || prefix.ends_in_label()) {
                 found.push(prefix);
             }
-            let labelled = found.last().map(|prefix: &Self| prefix.words.len());
-            if ends_here
-                || labelled
-                    .is_some_and(|labelled| words.len() > labelled + MOST_WORDS_BETWEEN_LABELS)
-            {
+            if ends_here {
                 break;
             }
         }
@@ -162,23 +170,28 @@ impl LogPrefix {
         matches!(&self.words[..], [step, seconds] if step.0 == b"#9" && seconds.0 == b"9.9")
     }
 
-    /// `web-1 |`, which `docker compose` prints. The trees of some reports have bars too, but no name before them.
+    /// `web-1 |`, which `docker compose` prints, or kubectl's `[pod/web/app]`. The trees of some reports have bars too,
+    /// and so may a function's name, but no numbered name before them.
     fn is_container(&self) -> bool {
-        matches!(&self.words[..], [name, bar, ..] if name.0.iter().any(u8::is_ascii_alphabetic) && bar.0 == b"|")
+        let is_numbered = |name: &Shape| name.0.ends_with(b"-9") || name.0.ends_with(b"_9");
+        matches!(&self.words[..], [name, bar, ..] if is_numbered(name) && bar.0 == b"|")
+            || self.words[0].0.starts_with(b"[pod/")
     }
 
     fn ends_in_label(&self) -> bool {
-        self.words.last().is_some_and(Shape::is_label) || self.is_build_step()
+        // Python's logging is mostly set up to put a dash behind each of its fields.
+        let ends_field = |word: &Shape| word.0 == b"-" && self.words.iter().any(Shape::is_time);
+        let last = self.words.last();
+        last.is_some_and(|word| word.is_label() || ends_field(word)) || self.is_build_step()
     }
 
     /// Whether no profiler starts its own lines so. Any other prefix may be a part of the profile.
     pub fn is_certain(&self) -> bool {
-        let has_date = |word: &Shape| word.is_time() && word.has("9-9-9T");
         self.words
             .iter()
             .take(MOST_WORDS_OF_DATE + 1)
             .any(Shape::is_time)
-            || self.words.iter().any(has_date)
+            || self.words.iter().any(Shape::is_time_with_date)
             || self.is_container()
             || self.is_build_step()
     }

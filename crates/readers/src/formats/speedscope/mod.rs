@@ -37,7 +37,13 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let mut file = File::read(&mut stream)?;
     stream.finish(out)?;
     out.keyed_fact(FactKey::Creator, &file.exporter);
-    out.set_evidence(Evidence::Stacks);
+    out.set_capabilities(Capabilities {
+        evidence: Evidence::Stacks,
+        // Frames that open and close are whole stacks, unless dotnet-trace made them from samples.
+        knows_cut_stacks: file.recordings.iter().any(|recording| recording.is_evented)
+            && !file.exporter.contains("TraceEvent"),
+        ..Capabilities::default()
+    });
     let leaves = add_stacks(&mut file, out)?;
     let untimed = file
         .recordings
@@ -79,6 +85,8 @@ fn thread_of(title: &str) -> (&str, Option<i64>) {
 /// Makes frames, as yet without parents, of those that the file lists.
 struct Frames {
     has_running_lines: bool,
+    /// speedscope itself has saved the file again, which loses its first writer's name.
+    is_saved_again: bool,
     /// By function and column. In minified code, only the column tells namesakes apart.
     functions: HashMap<(Function, u32), FunctionId>,
 }
@@ -90,6 +98,7 @@ impl Frames {
             has_running_lines: LINE_SAMPLERS
                 .iter()
                 .any(|sampler| exporter.starts_with(sampler)),
+            is_saved_again: exporter.starts_with("speedscope@"),
             functions: HashMap::new(),
         }
     }
@@ -97,7 +106,9 @@ impl Frames {
     fn of(&mut self, listed: &FileFrame, out: &mut Builder) -> Frame {
         let file = out.path(listed.file.as_deref().unwrap_or_default());
         let [line, column] = [listed.line, listed.column].map(|at| at.unwrap_or(0.0) as u32);
-        let (running_line, first_line, column) = if self.has_running_lines {
+        // To join two namesakes does less harm than to split every function by its lines. No line sampler has columns.
+        let is_running_line = self.has_running_lines || self.is_saved_again && column == 0;
+        let (running_line, first_line, column) = if is_running_line {
             (line, 0, 0)
         } else {
             (0, line, column)
