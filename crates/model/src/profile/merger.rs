@@ -101,8 +101,8 @@ impl Merger {
             profile.notes.warn(WarningKind::Incomplete, None, message);
         }
         if latest.has_dropped {
-            let message = "Some of these files are successive profiles of one process, each of which holds the earlier \
-                ones. So only the latest counts. To see what grew, compare two of them.";
+            let message = "Some of these files look like successive profiles of one process, since each holds all that \
+                the earlier ones do. So only the latest counts. To see what grew, compare two of them.";
             profile.notes.warn(WarningKind::Caution, None, message);
         }
         Ok(Merged {

@@ -2,14 +2,16 @@
 //!
 //! Go's heap, mutex and block profiles count from the start of the process. A later one holds all that an earlier one
 //! does, so their sum would count the same bytes again. The files name no process, but the counts give it away: only
-//! within one process does no stack's count ever go down.
+//! within one process does no stack's count ever go down, and do its bytes or its time stay exactly while its count does.
 
-use crate::profile::Profile;
+use crate::profile::{Profile, Unit};
 use hashbrown::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How many processes are held back at most, each in case a later profile of it follows.
 const MOST_HELD: usize = 100;
+/// That so many stacks all grow is no chance.
+const FEWEST_TELLING_STACKS: usize = 5;
 
 /// A profile with the name of its file.
 pub(in crate::profile) struct Named {
@@ -17,38 +19,58 @@ pub(in crate::profile) struct Named {
     pub profile: Profile,
 }
 
-/// By a hash of a stack's names and lines, and of the event's name.
-struct Counts(HashMap<u64, i64>);
+struct Counts {
+    /// By a hash of a stack's names and lines, and of the events' names: its figure in each event that counts from the
+    /// start.
+    stacks: HashMap<u64, Vec<i64>>,
+    /// They are of waits, which come from so few stacks that all may grow by chance.
+    are_of_waits: bool,
+}
 
 impl Counts {
     /// `None` unless the profile counts from the start of its process.
     fn of(profile: &Profile) -> Option<Self> {
-        let mut events = profile.events.iter();
-        let event = events.position(|event| event.counts_since_start)?;
+        let counts_since_start = |&event: &usize| profile.events[event].counts_since_start;
+        let events: Vec<_> = (0..profile.events.len())
+            .filter(counts_since_start)
+            .collect();
+        let first = *events.first()?;
         let mut hashes = Vec::with_capacity(profile.frames.len());
         for frame in &profile.frames {
             let above: Option<u64> = frame.parent.map(|parent| hashes[parent.index()]);
-            let (name, event) = (profile.name(frame.function), &profile.events[event].name);
+            let (name, event) = (profile.name(frame.function), &profile.events[first].name);
             let mut hasher = DefaultHasher::new();
             (above, name, frame.line, event).hash(&mut hasher);
             hashes.push(hasher.finish());
         }
-        let mut counts = HashMap::<_, i64>::new();
-        for (leaf, count) in profile
-            .parts
-            .iter()
-            .flat_map(|part| part.stacks.column(event))
-        {
-            let sum = counts.entry(hashes[leaf]).or_default();
-            *sum = sum.saturating_add(count);
+        let mut counts = HashMap::new();
+        for stacks in profile.parts.iter().map(|part| &part.stacks) {
+            for (row, &leaf) in stacks.ids().iter().enumerate() {
+                let sums = counts.entry(hashes[leaf as usize]);
+                let sums = sums.or_insert_with(|| vec![0i64; events.len()]);
+                for (sum, &event) in sums.iter_mut().zip(&events) {
+                    *sum = sum.saturating_add(stacks.get(row, event));
+                }
+            }
         }
-        Some(Self(counts))
+        let is_time = |&event: &usize| matches!(profile.events[event].unit, Unit::Time(_));
+        Some(Self {
+            stacks: counts,
+            are_of_waits: events.iter().any(is_time),
+        })
     }
 
     fn are_within(&self, later: &Self) -> bool {
-        let later_count = |stack| later.0.get(stack).copied().unwrap_or(0);
-        let mut counts = self.0.iter();
-        !self.0.is_empty() && counts.all(|(stack, &count)| count <= later_count(stack))
+        let goes_on = |(stack, now): (&u64, &Vec<i64>)| match later.stacks.get(stack) {
+            Some(then) => then == now || now.iter().zip(then).all(|(now, then)| now < then),
+            None => now.iter().all(|&figure| figure == 0),
+        };
+        // Two processes never wait equally long to the nanosecond.
+        let stays = |(stack, now)| later.stacks.get(stack) == Some(now);
+        let is_telling = !self.are_of_waits
+            || self.stacks.len() >= FEWEST_TELLING_STACKS
+            || self.stacks.iter().any(stays);
+        !self.stacks.is_empty() && is_telling && self.stacks.iter().all(goes_on)
     }
 }
 

@@ -178,3 +178,23 @@ fn of_successive_profiles_of_a_process_only_the_latest_is_added() {
             .contains("only the latest")
     );
 }
+
+#[test]
+fn the_waits_of_several_processes_add_up_though_one_has_more() {
+    let mut merger = Merger::default();
+    for (count, delay) in [(5, 101), (5, 103), (6, 122)] {
+        let mut out = Builder::new(Format::new("pprof", "pprof"));
+        out.set_evidence(Evidence::Stacks);
+        for (name, unit) in [("contentions", Unit::Count), ("delay", Unit::NANOSECONDS)] {
+            out.event(Event {
+                counts_since_start: true,
+                ..Event::new(name, "", unit)
+            });
+        }
+        let wait = out.function_named("wait", "", "");
+        let frame = out.frame_of(None, wait);
+        out.add_stack(frame, &[count, delay]);
+        merger.add(delay.to_string(), out.finish());
+    }
+    assert_eq!(merger.finish().unwrap().names.len(), 3);
+}
