@@ -69,8 +69,10 @@ fn main() -> ExitCode {
 fn conceal_paths(options: &ArgMatches) {
     if let Ok(Some(&level)) = options.try_get_one::<options::Redact>("redact") {
         let paths_of = |id: &Id| options.try_get_many::<PathBuf>(id.as_str()).ok().flatten();
-        let paths = options.ids().filter_map(paths_of).flatten();
-        terminal::redaction::conceal(paths.map(PathBuf::as_path), level);
+        terminal::redaction::start(level);
+        for path in options.ids().filter_map(paths_of).flatten() {
+            terminal::redaction::conceal(path);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A zip or tar file stands for the files in it.
 
+use crate::terminal::redaction;
 use anyhow::{Context, Result, ensure};
 use profscope_readers::archive;
 use std::fs::File;
@@ -50,5 +51,8 @@ pub(super) fn inputs_of(path: &Path) -> Result<Vec<Input>> {
         path.display()
     );
     inputs.sort_by(|a, b| a.path.cmp(&b.path));
+    for input in &inputs {
+        redaction::conceal(&input.path);
+    }
     Ok(inputs)
 }

@@ -1,43 +1,68 @@
-//! With `--redact`, messages must not give away the paths on the command line either, since they end up in logs. Many
-//! places put a path into a message, so each is replaced here, on its way out.
+//! With `--redact`, messages must not give away the paths of the files either, since they end up in logs. Many places put
+//! a path into a message, so each is replaced here, on its way out.
 
 use crate::options::Redact;
 use std::path::{Path, is_separator};
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 struct Replacement {
     path: String,
     stand_in: String,
 }
 
-/// The longest path first, since a file's may start with that of its folder.
-static REPLACEMENTS: OnceLock<Vec<Replacement>> = OnceLock::new();
+static LEVEL: OnceLock<Redact> = OnceLock::new();
+static REPLACEMENTS: Mutex<Vec<Replacement>> = Mutex::new(Vec::new());
 
-/// From now on, messages have only the last part of each of these paths, or with [`Redact::Names`] its number.
-pub fn conceal<'a>(paths: impl Iterator<Item = &'a Path>, level: Redact) {
-    let replacement = |(path, number): (&Path, usize)| Replacement {
-        path: path.display().to_string(),
-        stand_in: match (level, path.file_name()) {
-            (Redact::Paths, Some(name)) => name.display().to_string(),
-            _ => format!("(file {number})"),
-        } + if path.as_os_str().to_string_lossy().ends_with(is_separator) {
-            "/"
-        } else {
-            ""
-        },
+fn replacements() -> MutexGuard<'static, Vec<Replacement>> {
+    REPLACEMENTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Until this is called, nothing is concealed.
+pub fn start(level: Redact) {
+    LEVEL.get_or_init(|| level);
+}
+
+/// From now on, messages have only the last part of this path, or with [`Redact::Names`] a number.
+pub fn conceal(path: &Path) {
+    let (Some(level), Some(name)) = (LEVEL.get(), path.file_name()) else {
+        return;
     };
-    let mut replacements: Vec<_> = paths.zip(1..).map(replacement).collect();
-    // A bare word, a dot or a slash could not be told from the rest of a sentence.
-    replacements.retain(|Replacement { path, .. }| {
-        path.contains(|c| c == '.' || is_separator(c)) && path.contains(char::is_alphanumeric)
-    });
-    replacements.sort_by_key(|each| std::cmp::Reverse(each.path.len()));
-    REPLACEMENTS.get_or_init(|| replacements);
+    let mut replacements = replacements();
+    let stand_in = match level {
+        Redact::Paths => name.display().to_string(),
+        Redact::Names => format!("(file {})", replacements.len() + 1),
+    };
+    let path = path.display().to_string();
+    let path = path.trim_end_matches(is_separator).to_owned();
+    replacements.push(Replacement { path, stand_in });
 }
 
 pub(super) fn concealed(message: &str) -> String {
-    let replacements = REPLACEMENTS.get().into_iter().flatten();
-    replacements.fold(message.into(), |message, each| {
-        message.replace(&each.path, &each.stand_in)
-    })
+    let replacements = replacements();
+    let (mut text, mut rest) = (String::new(), message);
+    while let Some(next) = rest.chars().next() {
+        let is_at_word = !text.ends_with(|c: char| c.is_alphanumeric() || is_separator(c));
+        let fitting = replacements
+            .iter()
+            .filter(|each| is_at_word && each.starts(rest));
+        // The path of a file may start with that of its folder.
+        if let Some(longest) = fitting.max_by_key(|each| each.path.len()) {
+            text += &longest.stand_in;
+            rest = &rest[longest.path.len()..];
+        } else {
+            text.push(next);
+            rest = &rest[next.len_utf8()..];
+        }
+    }
+    text
+}
+
+impl Replacement {
+    /// A path may be a bare word such as `before`. That counts only where messages put paths: before a colon or a slash.
+    fn starts(&self, text: &str) -> bool {
+        let is_bare_word = self.path.chars().all(char::is_alphanumeric);
+        text.strip_prefix(&self.path).is_some_and(|after| {
+            !is_bare_word || after.is_empty() || after.starts_with(|c| c == ':' || is_separator(c))
+        })
+    }
 }
