@@ -2,11 +2,13 @@
 
 use super::graph::{add, sum_of_costs};
 use super::{Accuracy, Graph};
-use profscope_model::profile::{Capabilities, FunctionId};
+use profscope_model::profile::{FunctionId, Profile};
 
 impl Graph {
-    pub(super) fn count_calls(&mut self, capabilities: Capabilities) {
-        let uncalled_is_zero = capabilities.counts_calls && !capabilities.absent_is_unknown;
+    pub(super) fn count_calls(&mut self, profile: &Profile) {
+        let capabilities = profile.capabilities;
+        let may_lack_callers = capabilities.absent_is_unknown || profile.notes.is_incomplete();
+        let uncalled_is_zero = capabilities.counts_calls && !may_lack_callers;
         let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
         for link in &self.links {
             add(&mut counted[link.callee.index()], link.calls);
@@ -88,6 +90,14 @@ impl Graph {
             {
                 self.links[at].accuracy = Accuracy::Nested;
             }
+        }
+    }
+
+    /// For a graph that was made from stacks of which some lack their outer frames.
+    pub(super) fn mark_as_lower_bounds(&mut self) {
+        let of_nodes = self.nodes.iter_mut().map(|node| &mut node.accuracy);
+        for accuracy in of_nodes.chain(self.links.iter_mut().map(|link| &mut link.accuracy)) {
+            *accuracy = Accuracy::AtLeast.max(*accuracy);
         }
     }
 

@@ -80,7 +80,7 @@ impl Graph {
             nodes,
             links,
         );
-        graph.count_calls(capabilities);
+        graph.count_calls(profile);
         match folding.filter(|folding| folding.has_levels()) {
             _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),
             Some(folding) => {
@@ -94,6 +94,9 @@ impl Graph {
                     .get_or_init(|| graph.first_levels(profile));
                 graph.derive_inclusive(|id| first_levels.get(id.index()) == Some(&true));
             }
+        }
+        if capabilities.has_cut_stacks {
+            graph.mark_as_lower_bounds();
         }
         graph
     }

@@ -46,7 +46,8 @@ fn top_prints_findings_and_knows_packages() {
 fn answers_have_recursion_levels_joined_and_conversions_keep_them_as_written() {
     let levels = |inner: u32| {
         format!(
-            "creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 {inner}\nfn=f'2\n1 {inner}\n"
+            "creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 {inner}\nfn=f'2\n1 {inner}\ntotals: {}\n",
+            10 + inner
         )
     };
     let before = file("levels", &levels(20));

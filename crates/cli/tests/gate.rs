@@ -158,6 +158,17 @@ fn no_limit_is_judged_on_a_lower_bound() {
         code == 2 && comment.starts_with("**Not judged:** The cost of main is a lower bound"),
         "{comment}"
     );
+    for format in ["callgrind", "pprof"] {
+        let [before, after] = [&before, &after].map(|run| {
+            let exported = format!("{run}.{format}");
+            printed(&mut tool(&["export", run, "--to", format, "-o", &exported]));
+            exported
+        });
+        let (code, comment) = judged(&before, &after, &["--fail-named-above", "main=5"]);
+        assert!(code == 2 && comment.contains("stacks are cut"), "{comment}");
+    }
+    let (_, text, _) = diff(&before, &after, &["--focus", "main"]);
+    assert!(text.contains("within the focus is not known"), "{text}");
     // The total and the self costs are whole, unless hiding moves them to callers.
     assert_eq!(judged(&before, &after, &["--fail-above", "5"]).0, 1);
     let any = ["--fail-function-above", "200"];
@@ -250,7 +261,9 @@ fn a_failed_run_is_noticed_however_the_runs_are_named() {
             "run-2026-01-05T10-07.txt",
             "Killed\n",
         ),
-        ("first", "second", ""),
+        ("1.folded.gz", "2.folded", ""),
+        ("prof.XkQzP", "prof.mWnRt", ""),
+        ("run-xk7Qz.txt", "run-mW2nR.txt", "Killed\n"),
     ] {
         let side = folder("failed-run", &[(run, good), (failed, text)]);
         let (code, _, errors) = diff(&side, &side, &["--fail-above", "2"]);
@@ -505,4 +518,77 @@ fn a_gate_that_could_judge_the_wrong_thing_is_refused() {
         let (code, _, errors) = diff(&with_log, after, options);
         assert!(code == 2 && errors.contains(phrase), "{errors}");
     }
+}
+
+#[test]
+fn what_a_job_leaves_beside_its_runs_is_no_failed_run() {
+    let good = "main;work 5\n";
+    for (runs, other) in [
+        (["1.txt", "2.txt"], "stderr.txt"),
+        (["1.out", "2.out"], "nohup.out"),
+        (["run1", "run2"], "DONE"),
+        (["run1.out", "run2.out"], "run1.log"),
+    ] {
+        let side = folder(
+            "leftovers",
+            &[(runs[0], good), (runs[1], good), (other, "")],
+        );
+        assert_eq!(diff(&side, &side, &["--fail-above", "2"]).0, 0, "{other}");
+    }
+}
+
+#[test]
+fn a_run_that_measured_nothing_or_lacks_the_chosen_functions_does_not_pass() {
+    let good = "main;old;copy 1000\n";
+    let before = file("nothing-before", good);
+    let with_empty = folder(
+        "nothing-after",
+        &[("1", good), ("2", good), ("3", "main;old 0\n")],
+    );
+    let (code, comment) = judged(&before, &with_empty, &["--fail-above", "2"]);
+    assert!(
+        code == 2 && comment.contains("measured nothing"),
+        "{comment}"
+    );
+
+    let renamed = file("nothing-renamed", "main;new;copy 5000\n");
+    for option in ["--focus", "--filter"] {
+        let limit = [option, "old", "--fail-function-above", "2"];
+        assert_eq!(judged(&before, &renamed, &limit).0, 2, "{option}");
+    }
+}
+
+#[test]
+fn a_nameless_entry_point_does_not_make_its_library_nameless() {
+    let run = |name, work: u32| {
+        let text = format!(
+            "events: Ir\nob=ld.so\nfn=0x1ab70\n1 1\ncfn=relocate\ncalls=1 1\n1 900\ncob=app\ncfn=work\ncalls=1 1\n1 {work}\n\
+             fn=relocate\n1 900\nob=app\nfn=work\n1 {work}\n"
+        );
+        file(name, &text)
+    };
+    let (before, after) = (run("entry-before", 90_000), run("entry-after", 100));
+    let (code, comment) = judged(&before, &after, &["--fail-function-above", "0.5"]);
+    assert!(code == 0 && !comment.contains("no names"), "{comment}");
+}
+
+#[test]
+fn a_breach_comes_before_a_doubt_in_every_format() {
+    let before = file("both-before", "main;a 1000\nmain;b 10\n");
+    let after = file("both-after", "main;a 2000\nmain;b 14\n");
+    let limits = ["--fail-named-above", "b=5", "--fail-named-above", "a=5"];
+    let (code, text, _) = diff(&before, &after, &limits);
+    assert!(
+        code == 1 && text.starts_with("Failed: The cost of a"),
+        "{text}"
+    );
+    let text = diff(
+        &before,
+        &after,
+        &[&limits[..], &["--format", "json"]].concat(),
+    )
+    .1;
+    let found: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let counts = ["failed", "not_judged"].map(|key| found[key].as_array().unwrap().len());
+    assert_eq!(counts, [1, 1]);
 }

@@ -32,7 +32,10 @@ fn a_name_that_does_not_fit_is_not_repeated_and_none_is_suggested() {
 #[test]
 fn warnings_and_errors_give_no_path_away() {
     let cut = "events: Ir\nfn=main\n1 5\ncfn=wo";
-    let runs = folder("secret-runs", &[("1.out", cut), ("notes.md", "Read me.\n")]);
+    let runs = folder(
+        "secret-runs",
+        &[("1.out", cut), ("secret.md", "Read me.\n")],
+    );
     let (run_file, missing) = (format!("{runs}/1.out"), format!("{runs}/2.out"));
     for arguments in [
         &["top", &run_file][..],
@@ -48,4 +51,6 @@ fn warnings_and_errors_give_no_path_away() {
             assert!(!errors.is_empty() && !has_folder && !has_name, "{errors}");
         }
     }
+    let (_, _, errors) = run(&["top", "secret", "--redact", "names"], "");
+    assert!(errors.starts_with("error: (file 1): "), "{errors}");
 }

@@ -397,7 +397,7 @@ proptest! {
         let notices = session.notices(&lens(&choices, &session), None);
         for (place, truth) in [("outside the focus", outside), ("in hidden code", hidden)] {
             match notices.iter().find(|notice| notice.contains(place)) {
-                Some(notice) if notice.starts_with("About") => {}
+                Some(notice) if notice.starts_with("About") || notice.starts_with("Up to") => {}
                 Some(notice) => prop_assert_eq!(leading_number(notice), truth, "{}", notice),
                 // An estimate may come to 0, but nothing is estimated from stacks.
                 None => prop_assert!(truth == 0 || choices.form != Form::Stacks, "{} is {}", truth, place),

@@ -204,8 +204,8 @@ fn script_with_late_import() -> Profile {
         ..Capabilities::default()
     });
     // Each with its self cost, its inclusive cost and its callers, which call it once at that cost.
-    let functions: [(&str, i64, i64, &[(&str, i64)]); 7] = [
-        ("exec", 0, 1000, &[("enrich", 10)]),
+    let functions = [
+        ("exec", 0, 1000, &[("enrich", 10)][..]),
         ("script", 0, 1000, &[("exec", 1000)]),
         ("module", 10, 10, &[("exec", 10)]),
         ("clean", 600, 600, &[("script", 600)]),

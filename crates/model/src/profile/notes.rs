@@ -87,6 +87,10 @@ impl Notes {
     /// An export of an incomplete profile holds this sentence, and a reader that finds it warns again.
     pub const INCOMPLETE_EXPORT: &str = "The profile is incomplete, so its costs may be too low.";
 
+    /// The same for a profile whose stacks are cut.
+    pub const CUT_STACKS_EXPORT: &str =
+        "Some stacks lack their outer frames, so inclusive costs are lower bounds.";
+
     /// The value of the first fact with this key.
     pub fn value_of(&self, key: FactKey) -> Option<&str> {
         let fact = self.facts.iter().find(|fact| fact.key == Some(key))?;

@@ -8,10 +8,12 @@ use super::roots::{self, Stack};
 use profscope_model::names::{is_address, may_start_thread};
 use profscope_model::profile::{Evidence, Profile, Warning, WarningKind};
 
-/// Those of perf and bpftrace, V8 and async-profiler. Folded stacks may have the name of the program before them.
-const USUAL_LIMITS: [usize; 6] = [127, 128, 255, 256, 2048, 2049];
+/// Those of JFR, perf and bpftrace, V8 and async-profiler. Folded stacks may have the name of the program before them.
+const USUAL_LIMITS: [usize; 7] = [64, 127, 128, 255, 256, 2048, 2049];
 /// No profiler stops earlier, unless it is told to.
 const LOWEST_LIMIT: usize = 8;
+/// Inlined functions do not count towards a limit, so stacks at one have only about the greatest depth.
+const NEARLY_DEEPEST: f64 = 0.75;
 /// The share of the cost from which stacks that look cut by a limit count.
 const LEAST_AT_LIMIT: f64 = 0.01;
 /// The same for shallower ones. Nearly every recording has a few, where unwinding failed or a thread was torn.
@@ -80,11 +82,12 @@ fn look_cut(profile: &Profile) -> bool {
         }
     }
 
+    let is_deep_orphan = |root: Root| root.is_called && root.least_depth >= Some(LOWEST_LIMIT);
     let is_at_limit = |stack: Stack| {
         let root = roots[stack.root.index()];
         let is_deepest = stack.depth == greatest_depth && !root.is_whole;
         is_deepest && USUAL_LIMITS.contains(&greatest_depth)
-            || root.is_called && root.least_depth >= Some(LOWEST_LIMIT)
+            || is_deep_orphan(root) && stack.depth as f64 >= NEARLY_DEEPEST * greatest_depth as f64
     };
     (0..profile.events.len()).any(|event| {
         let (mut all, mut at_limit, mut broken) = (0.0, 0.0, 0.0);
@@ -98,7 +101,8 @@ fn look_cut(profile: &Profile) -> bool {
             if is_at_limit(stack) {
                 at_limit += cost;
             }
-            if roots[stack.root.index()].is_called_from_other_root {
+            let root = roots[stack.root.index()];
+            if root.is_called_from_other_root || is_deep_orphan(root) {
                 broken += cost;
             }
         }

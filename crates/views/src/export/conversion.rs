@@ -42,7 +42,7 @@ impl Remarks {
             remarks.add("The stacks of waits are estimates.");
         }
         if profile.capabilities.has_cut_stacks {
-            remarks.add("Some stacks lack their outer frames.");
+            remarks.add(Notes::CUT_STACKS_EXPORT);
         }
         remarks
     }

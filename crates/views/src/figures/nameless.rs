@@ -11,9 +11,9 @@ use profscope_model::profile::PathId;
 
 /// Nameless code that takes less than this share of a run is too little to tell.
 const LEAST_SHARE: f64 = 0.01;
-/// An object lacks names if its costliest named function has less than the first share of its costliest nameless code,
-/// and has names if that is at least the second. A stripped library still names what it exports.
-const NAMED_WHERE_LACKING: f64 = 0.25;
+/// An object lacks names if its named functions have less than the first share of its self cost, and has names if they
+/// have at least the second. A stripped library still names what it exports.
+const NAMED_WHERE_LACKING: f64 = 0.2;
 const NAMED_WHERE_PRESENT: f64 = 0.5;
 
 #[derive(Debug, Clone)]
@@ -28,22 +28,45 @@ pub(crate) struct NamelessObject {
 #[derive(Clone, Copy, Default)]
 struct Costs {
     self_cost: i64,
-    /// The largest inclusive costs among its functions.
-    named: i64,
-    nameless: i64,
+    /// `None` if none of its functions has a name.
+    named_self_cost: Option<i64>,
+    /// Among its functions.
+    largest_inclusive: i64,
+}
+
+impl Costs {
+    fn lacks_names(self, least_cost: f64) -> bool {
+        let self_cost = self.self_cost as f64;
+        match self.named_self_cost {
+            // A program may spend all its time in libraries.
+            None => self_cost.max(self.largest_inclusive as f64) >= least_cost,
+            Some(named) => {
+                self_cost >= least_cost && (named as f64) < NAMED_WHERE_LACKING * self_cost
+            }
+        }
+    }
+
+    fn has_names(&self) -> bool {
+        let least = NAMED_WHERE_PRESENT * self.self_cost as f64;
+        self.named_self_cost
+            .is_some_and(|named| named as f64 >= least)
+    }
 }
 
 fn costs_by_object(scene: &Scene, graph: &Graph) -> HashMap<PathId, Costs> {
     let mut objects = HashMap::<_, Costs>::new();
     for id in graph.present() {
-        let node = graph.node(id);
-        let costs = objects.entry(scene.data.function(id).object).or_default();
-        costs.self_cost = costs.self_cost.saturating_add(node.self_cost.unwrap_or(0));
-        let largest = match scene.data.packages().role(id) {
-            Role::Nameless => &mut costs.nameless,
-            _ => &mut costs.named,
-        };
-        *largest = node.inclusive.or(node.self_cost).unwrap_or(0).max(*largest);
+        let (node, object) = (graph.node(id), scene.data.function(id).object);
+        let (costs, self_cost) = (
+            objects.entry(object).or_default(),
+            node.self_cost.unwrap_or(0),
+        );
+        costs.self_cost = costs.self_cost.saturating_add(self_cost);
+        costs.largest_inclusive = costs.largest_inclusive.max(node.inclusive.unwrap_or(0));
+        if scene.data.packages().role(id) != Role::Nameless {
+            let named = costs.named_self_cost.get_or_insert(0);
+            *named = named.saturating_add(self_cost);
+        }
     }
     objects
 }
@@ -59,12 +82,8 @@ pub(crate) fn in_one_run(scene: &Scene) -> Vec<NamelessObject> {
     for (side, objects) in costs.iter() {
         let least = LEAST_SHARE * graphs.get(side).total as f64;
         for (&object, here) in objects {
-            let lacks_names = here.nameless as f64 >= least
-                && (here.named as f64) < NAMED_WHERE_LACKING * here.nameless as f64;
-            let has_names = |there: &Costs| {
-                there.named > 0 && there.named as f64 >= NAMED_WHERE_PRESENT * there.nameless as f64
-            };
-            if lacks_names && costs.get(side.other()).get(&object).is_some_and(has_names) {
+            let there = costs.get(side.other()).get(&object);
+            if here.lacks_names(least) && there.is_some_and(Costs::has_names) {
                 found.push(NamelessObject {
                     object,
                     side,

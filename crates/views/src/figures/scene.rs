@@ -227,6 +227,7 @@ impl Scene<'_> {
         match (self.before?.node(id).present, self.graph.node(id).present) {
             (true, true) => None,
             _ if self.omits_functions(self.side_of(id).other()) => Some(RunState::Unlisted),
+            _ if self.lens.focus.is_some() && self.has_cut_stacks() => None,
             (false, _) => Some(RunState::New),
             (true, false) => Some(RunState::Gone),
         }
@@ -236,6 +237,12 @@ impl Scene<'_> {
     pub fn omits_functions(&self, side: Side) -> bool {
         let profile = self.projection.runs.get(side).profile(self.data);
         profile.capabilities.omits_functions || self.lacks_functions(side)
+    }
+
+    /// Whether the stacks of either run lack outer frames.
+    pub fn has_cut_stacks(&self) -> bool {
+        let mut profiles = self.data.profiles();
+        profiles.any(|profile| profile.capabilities.has_cut_stacks)
     }
 
     /// Whether all that is known of that run is its total, as of a heap snapshot without stacks.
@@ -341,9 +348,11 @@ impl Scene<'_> {
             self.graph.total,
         );
         // What a partial list leaves out is small, but it need not be 0.
-        let is_unlisted = |side| {
-            figures.get(side).is_none() && self.before.is_some() && self.omits_functions(side)
-        };
+        // Nor need that be 0 which seems outside the focus because its stacks are cut.
+        let may_be_missed =
+            |side| self.omits_functions(side) || self.lens.focus.is_some() && self.has_cut_stacks();
+        let is_unlisted =
+            |side| figures.get(side).is_none() && self.before.is_some() && may_be_missed(side);
         let of_unlisted = [Side::Before, Side::After]
             .into_iter()
             .any(is_unlisted)

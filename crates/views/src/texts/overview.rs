@@ -156,10 +156,11 @@ fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
         .into_iter()
         .filter(|(amount, _)| amount.cost > 0)
         .map(|(Amount { cost, accuracy }, place)| {
-            let about = if accuracy == Accuracy::Exact {
-                ""
-            } else {
-                "About "
+            let about = match accuracy {
+                Accuracy::Exact => "",
+                // What is shown is a lower bound, so the rest may be less.
+                Accuracy::AtLeast => "Up to ",
+                Accuracy::Estimate | Accuracy::Nested => "About ",
             };
             format!(
                 "{about}{} ({}) is {place}.",

@@ -49,6 +49,11 @@ fn between_files(scene: &Scene, total: Change) -> Draft {
     if let Some(reason) = totals_only(scene) {
         return Draft::from(format!("{text} {reason}"));
     }
+    if scene.lens.focus.is_some() && scene.has_cut_stacks() {
+        return Draft::from(
+            text + " Some stacks are cut, so what changed within the focus is not known.",
+        );
+    }
     let missing_names = missing_names(scene);
     let functions = || {
         scene.functions().map(|id| FunctionChange {

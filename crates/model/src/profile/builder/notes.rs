@@ -56,6 +56,19 @@ impl Builder {
             .warn(WarningKind::Incomplete, None, message);
     }
 
+    /// If this is a remark by which an export says what its figures lack, takes that over and gives `true`.
+    pub fn take_remark_of_export(&mut self, remark: &str) -> bool {
+        match remark {
+            Notes::INCOMPLETE_EXPORT => self.warn_file_incomplete(remark),
+            Notes::CUT_STACKS_EXPORT => {
+                self.mark_stacks_as_cut();
+                self.warn_file(remark);
+            }
+            _ => return false,
+        }
+        true
+    }
+
     fn current_line(&self) -> Option<u64> {
         Some(self.line).filter(|&line| line > 0)
     }

@@ -247,9 +247,9 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
         );
     }
     for &comment in &tables.comments {
-        match &*tables.text(comment)? {
-            Notes::INCOMPLETE_EXPORT => out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT),
-            comment => out.private_fact("Comment", comment),
+        let comment = tables.text(comment)?;
+        if !out.take_remark_of_export(&comment) {
+            out.private_fact("Comment", &comment);
         }
     }
     if out

@@ -14,6 +14,8 @@ pub(super) struct Comparison {
     pub total: Judged,
     /// What a limit is set on. It differs from `total` for heaps, whose largest snapshots may have no stacks to show.
     pub largest_total: Change,
+    /// The total of some run is 0.
+    pub has_empty_run: bool,
     pub unassigned: Change,
     pub unmatched: Change,
     /// Every function of either side.
@@ -64,6 +66,7 @@ impl Comparison {
             run_counts: None,
             total: judged(scene.total_change()),
             largest_total: Change::between(&runs.map(|_, run| run.largest_total(scene.data))),
+            has_empty_run: scene.graphs().any(|graph| graph.total == 0),
             unassigned: Change::between(&graphs.map(|_, graph| graph.unassigned())),
             unmatched: Change::between(&unmatched_costs(scene, |_| true)),
             functions: scene.functions().map(changed).collect(),

@@ -35,6 +35,14 @@ pub struct Judgement {
     pub doubts: Vec<String>,
 }
 
+impl Judgement {
+    /// Each with its outcome in words, the breaches first.
+    pub(super) fn sentences(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let failed = self.breaches.iter().map(|text| ("Failed", &**text));
+        failed.chain(self.doubts.iter().map(|text| ("Not judged", &**text)))
+    }
+}
+
 impl Limits {
     fn is_empty(&self) -> bool {
         self.total.is_none() && self.any_function.is_none() && self.named.is_empty()
@@ -50,7 +58,7 @@ impl Limits {
             nameless: nameless::in_one_run(scene),
             judgement: Judgement::default(),
         };
-        if let Some(reason) = why_incomparable(scene) {
+        if let Some(reason) = why_incomparable(scene, comparison) {
             gate.doubt(reason);
             return gate.judgement;
         }
@@ -74,7 +82,7 @@ impl Limits {
 }
 
 /// What keeps every limit from being judged.
-fn why_incomparable(scene: &Scene) -> Option<&'static str> {
+fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static str> {
     // Where the events that the runs open on differ, all that is left to compare may be how often each was sampled.
     let is_last_resort = || {
         let mut runs = scene.projection.runs.iter();
@@ -89,6 +97,10 @@ fn why_incomparable(scene: &Scene) -> Option<&'static str> {
         _ if scene.data.is_incomplete() => Some("A run is incomplete, so a limit cannot judge it."),
         Unit::Percent => {
             Some("These figures are only shares of each run's total, so a limit cannot judge them.")
+        }
+        // Bytes may well be 0, and so may a time that the user asks for, such as that of waiting.
+        Unit::Samples | Unit::Time(_) if comparison.has_empty_run && scene.lens.event.is_none() => {
+            Some("A run has measured nothing, so a limit cannot judge it.")
         }
         Unit::Samples if is_last_resort() => Some(
             "The runs have only their numbers of samples in common, which a limit cannot judge. If both were sampled \
@@ -156,6 +168,12 @@ impl Gate<'_> {
         {
             self.doubt("A run does not list all its functions, so one may have grown unseen.");
         }
+        if !scene.graph.present().any(|id| scene.matches.passes(id)) {
+            return self.doubt(
+                "The later run has none of the chosen functions, which may have been renamed or inlined, so their limit \
+                 cannot be judged.",
+            );
+        }
         let mut functions: Vec<_> = comparison.functions.iter().collect();
         functions.retain(|function| {
             scene.matches.passes(function.id) && self.nameless_object_of(function.id).is_none()
@@ -215,7 +233,7 @@ impl Gate<'_> {
                 "The cost of {name} is not known in both runs, so its limit cannot be judged."
             ));
         };
-        if self.has_cut_stacks() || self.is_bound(id, |node| node.accuracy) {
+        if scene.has_cut_stacks() || self.is_bound(id, |node| node.accuracy) {
             return self.doubt(self.only_bounds(&format!("The cost of {name} is a lower bound")));
         }
         let limit = Limit {
@@ -265,11 +283,6 @@ impl Gate<'_> {
         self.nameless.iter().find(|each| each.object == object)
     }
 
-    fn has_cut_stacks(&self) -> bool {
-        let mut stacks = self.scene.graphs().flat_map(|graph| &graph.stacks);
-        stacks.any(|stacks| stacks.is_cut)
-    }
-
     /// Whether a figure of the function is only a lower bound in either run.
     fn is_bound(&self, id: FunctionId, accuracy: fn(&Node) -> Accuracy) -> bool {
         let mut nodes = self.scene.graphs().map(|graph| graph.node(id));
@@ -277,7 +290,7 @@ impl Gate<'_> {
     }
 
     fn only_bounds(&self, start: &str) -> String {
-        let cause = if self.has_cut_stacks() {
+        let cause = if self.scene.has_cut_stacks() {
             ", since some stacks are cut"
         } else {
             ""

@@ -1,6 +1,7 @@
 //! A comparison as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
 use super::comparison::{Changed, Comparison, Judged};
+use super::gate::Judgement;
 use crate::export::conversion::unit_name;
 use crate::export::json_writer::{self, NameJson, Number, WarningJson};
 use crate::figures::change::Change;
@@ -20,6 +21,10 @@ struct ComparisonJson<'a> {
     unmatched: ChangeJson,
     functions: Vec<FunctionJson<'a>>,
     warnings: Vec<WarningJson<'a>>,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    failed: &'a [String],
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    not_judged: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -112,7 +117,12 @@ fn function_json<'a>(scene: &'a Scene, changed: &Changed) -> FunctionJson<'a> {
     }
 }
 
-pub(super) fn write(scene: &Scene, comparison: &Comparison, rows: usize) -> String {
+pub(super) fn write(
+    scene: &Scene,
+    comparison: &Comparison,
+    rows: usize,
+    judgement: &Judgement,
+) -> String {
     let event = scene.event();
     let mut warnings = Vec::new();
     for (side, run) in scene.projection.runs.iter() {
@@ -146,5 +156,7 @@ pub(super) fn write(scene: &Scene, comparison: &Comparison, rows: usize) -> Stri
             .map(|changed| function_json(scene, changed))
             .collect(),
         warnings,
+        failed: &judgement.breaches,
+        not_judged: &judgement.doubts,
     })
 }

@@ -23,15 +23,8 @@ pub(super) fn write(
     rows: usize,
     judgement: &Judgement,
 ) -> String {
-    let outcomes = [
-        ("Failed", &judgement.breaches),
-        ("Not judged", &judgement.doubts),
-    ];
-    let mut paragraphs = Vec::new();
-    for (outcome, sentences) in outcomes {
-        let paragraph = |sentence: &String| format!("**{outcome}:** {}", escaped(sentence));
-        paragraphs.extend(sentences.iter().map(paragraph));
-    }
+    let paragraph = |(outcome, text)| format!("**{outcome}:** {}", escaped(text));
+    let mut paragraphs: Vec<_> = judgement.sentences().map(paragraph).collect();
     let phrases = prose::headline(scene, comparison)
         .0
         .into_iter()

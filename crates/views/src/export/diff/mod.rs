@@ -68,7 +68,9 @@ pub(crate) fn differences(scene: &Scene, request: &Request) -> Differences {
             request.rows,
             &judgement,
         )),
-        Style::Json => Printout::Verbatim(json::write(scene, &comparison, request.rows)),
+        Style::Json => {
+            Printout::Verbatim(json::write(scene, &comparison, request.rows, &judgement))
+        }
     };
     Differences {
         printout,

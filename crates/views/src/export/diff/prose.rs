@@ -24,8 +24,11 @@ pub(super) fn document(
     judgement: &Judgement,
 ) -> Document {
     let mut document = Document::default();
-    let doubt = |doubt| Span::new(&format!("Not judged: {doubt}"), Emphasis::Worse);
-    document.add_lines(judgement.doubts.iter().map(doubt));
+    // Breaches go to standard error. But if a doubt stood here alone, it would pass for the outcome.
+    if !judgement.doubts.is_empty() {
+        let line = |(outcome, text)| Span::new(&format!("{outcome}: {text}"), Emphasis::Worse);
+        document.add_lines(judgement.sentences().map(line));
+    }
     document.add_lines([Span::new(
         &headline(scene, comparison).to_string(),
         Emphasis::Strong,

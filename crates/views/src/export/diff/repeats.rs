@@ -108,6 +108,10 @@ impl Repeats {
             run_counts: Some(sides.map(|_, runs| runs.len())),
             largest_total: total.change,
             total,
+            has_empty_run: sides
+                .iter()
+                .flat_map(|(_, runs)| runs)
+                .any(|run| run.total == 0),
             unassigned: of_runs(&|run| run.unassigned).change,
             unmatched: of_runs(&|run| run.unmatched).change,
             functions: scene.functions().map(changed).collect(),

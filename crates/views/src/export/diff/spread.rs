@@ -10,6 +10,8 @@ use profscope_model::order::SharedSort;
 /// An outlier is this many times as far from its median as the usual run is. Of normally scattered runs, that is more
 /// than five standard deviations.
 const OUTLIER_DISTANCE: f64 = 8.0;
+/// However close the other runs are, an outlier is more than this share of the median away from it.
+const LEAST_OUTLIER_SHARE: f64 = 0.01;
 /// Of every so many runs, begun or whole, one may be an outlier. More than that are scatter.
 const RUNS_PER_OUTLIER: usize = 5;
 /// Of two runs, either could be the odd one.
@@ -103,9 +105,10 @@ impl Figures {
         if count < FEWEST_RUNS_WITH_OUTLIER {
             return &self.by_distance;
         }
-        let near = self.by_distance.partition_point(|figure| {
-            figure.abs_diff(self.median) as f64 <= OUTLIER_DISTANCE * usual_distance as f64
-        });
+        let farthest = (OUTLIER_DISTANCE * usual_distance as f64)
+            .max(LEAST_OUTLIER_SHARE * self.median.unsigned_abs() as f64);
+        let is_near = |figure: &i64| figure.abs_diff(self.median) as f64 <= farthest;
+        let near = self.by_distance.partition_point(is_near);
         &self.by_distance[..near.max(count - count.div_ceil(RUNS_PER_OUTLIER))]
     }
 }
@@ -197,6 +200,7 @@ mod tests {
         assert_eq!(spread(&[900, 10]), ([10, 455, 900], 0));
         assert_eq!(spread(&[900, 1, 2]), ([1, 2, 2], 1));
         assert_eq!(spread(&[1, 2, 3, 4, 9]), ([1, 3, 9], 0));
+        assert_eq!(spread(&[2000, 2000, 2019]), ([2000, 2000, 2019], 0));
         assert_eq!(spread(&[800, 900, 1, 2, 3]), ([1, 3, 800], 1));
     }
 

@@ -6,7 +6,7 @@ use super::body::{Body, Columns};
 use super::events::{self, Producer};
 use super::{Callgrind, plain};
 use hashbrown::HashMap;
-use profscope_model::profile::{Builder, Capabilities, Evidence, Fact, FactKey, Formula, Notes};
+use profscope_model::profile::{Builder, Capabilities, Evidence, Fact, FactKey, Formula};
 use profscope_model::{Error, Result, limits};
 
 #[derive(Default)]
@@ -109,6 +109,7 @@ impl Header {
             out.prefer_event(time);
         }
         out.set_capabilities(Capabilities {
+            has_cut_stacks: out.profile().capabilities.has_cut_stacks,
             evidence: if body.producer == Producer::Xtree {
                 Evidence::Stacks
             } else {
@@ -197,9 +198,7 @@ impl Callgrind {
         {
             Some(("Trigger", trigger)) => self.header.labels.trigger = Some(trigger.into()),
             Some(("Timerange", _)) => {}
-            Some((_, Notes::INCOMPLETE_EXPORT)) => {
-                out.warn_file_incomplete(Notes::INCOMPLETE_EXPORT)
-            }
+            Some((_, remark)) if out.take_remark_of_export(remark) => {}
             Some((label @ ("I1 cache" | "D1 cache" | "LL cache" | "L2 cache"), text)) => {
                 out.fact(
                     label,
