@@ -2,6 +2,7 @@
 
 mod support;
 
+use profscope_analysis::{Accuracy, Graph, Measure, Selection};
 use profscope_model::profile::{
     Builder, Capabilities, Event, Evidence, Format, Part, Profile, Rows, Unit,
 };
@@ -128,6 +129,33 @@ fn the_summary_divides_no_run_whose_stacks_have_lost_their_callers() {
     // perf's limit shows even behind the name of the program, which stackcollapse-perf.pl puts first.
     let named = open(format!("app;main;a 25\napp;{deep}spin 75\n"));
     assert_eq!(named.summary().warnings.len(), 1);
+}
+
+#[test]
+fn cut_stacks_mark_the_calls_of_a_line_and_the_edges_that_pass_other_functions() {
+    let mut profile = read(
+        "main (a.py:1);load (a.py:5);read (a.py:7);copy (a.py:9) 60\nmain (a.py:2);save (a.py:3) 40\n",
+    );
+    profile.capabilities.has_cut_stacks = true;
+    let functions = [0, 3].map(profscope_model::profile::FunctionId);
+    let measure = Measure::of_event(&profile, 0);
+    let graph = Graph::new(Selection::new(&profile, &[0], &measure));
+    assert_eq!(graph.routes(&functions)[0].link.accuracy, Accuracy::AtLeast);
+
+    let lens = Lens {
+        fold: true,
+        ..Lens::default()
+    };
+    let rows = table(&mut Session::new(profile), &lens, all_rows(lines(0))).rows;
+    let cells: Vec<_> = rows
+        .iter()
+        .flat_map(|row| &row.cells)
+        .map(|cell| &*cell.text)
+        .collect();
+    assert!(
+        cells.contains(&"≥60") && cells.contains(&"≥40"),
+        "{cells:?}"
+    );
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub(super) fn stack_routes(
         let link = Link {
             cost: Some(cost),
             bridged: true,
-            ..Link::between(caller, callee, stacks.accuracy)
+            ..Link::between(caller, callee, stacks.inclusive_accuracy())
         };
         Some(Route { link, through })
     };

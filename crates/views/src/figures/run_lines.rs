@@ -81,10 +81,18 @@ impl<'a> RunLines<'a> {
         )
     }
 
-    /// Calls that lead back count nested levels again, and can come to more than the whole run.
-    pub fn is_nested(self, caller: FunctionId, callee: FunctionId) -> bool {
+    /// That of the cost of these calls from any one line. Calls that lead back count nested levels again, and can come to
+    /// more than the whole run.
+    pub fn accuracy_of_calls(self, caller: FunctionId, callee: FunctionId) -> Accuracy {
         let mut links = self.graph().callees(caller);
-        links.any(|link| link.callee == callee && link.accuracy == Accuracy::Nested)
+        let capabilities = self.run().profile(self.scene.data).capabilities;
+        if links.any(|link| link.callee == callee && link.accuracy == Accuracy::Nested) {
+            Accuracy::Nested
+        } else if capabilities.has_cut_stacks {
+            Accuracy::AtLeast
+        } else {
+            Accuracy::Exact
+        }
     }
 
     pub fn places(self, id: FunctionId, measure: &Measure, positions: Positions) -> Vec<PlaceCost> {

@@ -4,7 +4,7 @@ use crate::export::conversion::unit_name;
 use crate::export::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
 use crate::figures::run_lines::{Positions, RunLines};
 use crate::figures::scene::{Neighbour, Scene};
-use profscope_analysis::{Accuracy, CallCost, PlaceCost};
+use profscope_analysis::{CallCost, PlaceCost};
 use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use serde::Serialize;
@@ -128,7 +128,7 @@ pub(super) fn lines(scene: &Scene, id: FunctionId, positions: Positions) -> Stri
         name: NameJson::new(scene, call.callee),
         inclusive: Some(cost(scene, call.cost)),
         calls: data.profile.capabilities.counts_calls.then_some(call.calls),
-        inclusive_is: accuracy_name(Accuracy::Nested).filter(|_| lines.is_nested(id, call.callee)),
+        inclusive_is: accuracy_name(lines.accuracy_of_calls(id, call.callee)),
         calls_is: None,
     };
     let instruction = |address| lines.disassembly(id)?.instruction_at(address);

@@ -157,7 +157,7 @@ impl CodeSheet<'_> {
     }
 
     fn is_nested(&self, callee: FunctionId) -> bool {
-        self.lines.is_nested(self.function, callee)
+        self.lines.accuracy_of_calls(self.function, callee) == Accuracy::Nested
     }
 
     /// The wanted line, or else the hottest. Where no line has a cost itself, the costliest call.
@@ -276,7 +276,8 @@ impl CodeSheet<'_> {
                     .explained(Some(call.cost), Accuracy::Nested),
             )
         } else {
-            Value::Amount(Some(call.cost), Accuracy::Exact, Tone::Plain)
+            let accuracy = self.lines.accuracy_of_calls(self.function, call.callee);
+            Value::Amount(Some(call.cost), accuracy, Tone::Plain)
         }
     }
 
