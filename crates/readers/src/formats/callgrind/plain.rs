@@ -85,9 +85,14 @@ impl Callgrind {
                 {
                     return Ok(false);
                 }
-                let token: String = token.chars().take(40).collect();
+                // A word may be from a name that was wrapped, which `--redact` must not let out.
+                let subject = if token.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+                    format!("`{}`", String::from_iter(token.chars().take(40)))
+                } else {
+                    "A word here".into()
+                };
                 return Err(Error::new(format!(
-                    "`{token}` is not a cost: a whole number of at most 64 bits is expected."
+                    "{subject} is not a cost: a whole number of at most 64 bits is expected."
                 )));
             };
             let Some(slot) = self.body.costs.get_mut(used) else {
