@@ -252,6 +252,11 @@ impl Profile {
         (self.capabilities.has_v8_builtins && has_no_file).then(|| Package::runtime("V8"))
     }
 
+    /// Whether it has every call that was made, as a trace does, and not only samples.
+    pub fn has_every_call(&self) -> bool {
+        self.parts.iter().any(|part| !part.stack_calls.is_empty())
+    }
+
     /// Whether it says who calls whom. A table may state inclusive costs without that.
     pub fn records_calls(&self) -> bool {
         match self.capabilities.evidence {

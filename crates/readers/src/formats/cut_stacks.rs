@@ -36,14 +36,10 @@ struct Root {
 pub(crate) fn recognise(profile: &mut Profile) {
     let capabilities = profile.capabilities;
     // A trace has every call. V8 resumes an async function on an empty stack, and its reader knows V8's limit.
-    let has_every_call = profile
-        .parts
-        .iter()
-        .any(|part| !part.stack_calls.is_empty());
     let is_known = capabilities.has_cut_stacks
         || capabilities.knows_cut_stacks
         || capabilities.has_v8_builtins
-        || has_every_call;
+        || profile.has_every_call();
     if capabilities.evidence == Evidence::Stacks && !is_known && look_cut(profile) {
         profile.capabilities.has_cut_stacks = true;
         profile.notes.warnings.push(Warning {

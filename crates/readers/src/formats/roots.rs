@@ -21,3 +21,12 @@ pub(super) fn of_frames(profile: &Profile) -> Vec<Stack> {
     }
     stacks
 }
+
+/// By function: whether some stack shows a caller of it.
+pub(super) fn have_callers(profile: &Profile) -> Vec<bool> {
+    let mut has_caller = vec![false; profile.functions.len()];
+    for frame in &profile.frames {
+        has_caller[frame.function.index()] |= frame.parent.is_some();
+    }
+    has_caller
+}

@@ -1,6 +1,7 @@
 //! V8 keeps only the innermost frames of a deep stack, and does not say when it has dropped any.
 
-use profscope_model::profile::{Builder, Frame};
+use crate::formats::roots;
+use profscope_model::profile::{Builder, Profile};
 
 /// The most frames that V8 keeps of one stack.
 #[derive(Clone, Copy)]
@@ -12,7 +13,7 @@ const EXTRA_FRAMES: usize = 2;
 /// of it, so a stack may be cut if it has a third.
 const LEAST_WRITTEN_OF: usize = 3;
 
-/// The stacks that start with one frame.
+/// The stacks that start in one function.
 #[derive(Clone, Copy, Default)]
 struct Tree {
     depth: usize,
@@ -26,8 +27,7 @@ impl FrameLimit {
 
     /// Says so if some stacks seem to be cut. All frames must have been added.
     pub fn check(self, out: &mut Builder) {
-        let profile = out.profile();
-        if self.has_cut(&profile.frames, profile.functions.len()) {
+        if self.has_cut(out.profile()) {
             out.mark_stacks_as_cut();
             out.warn_file(&format!(
                 "V8 keeps at most {} frames of a stack, and some stacks lack their outer ones. \
@@ -39,25 +39,18 @@ impl FrameLimit {
 
     /// Inlined functions are written on top of the limit, so depth alone is a sign only right at it. Elsewhere the
     /// stack must also start in a function that is known to have callers.
-    fn has_cut(self, frames: &[Frame], function_count: usize) -> bool {
-        let mut trees = vec![Tree::default(); frames.len()];
-        let mut is_called = vec![false; function_count];
-        let (mut roots, mut depths) = (Vec::<usize>::new(), Vec::<usize>::new());
-        for (at, frame) in frames.iter().enumerate() {
-            let parent = frame.parent.map(|parent| parent.index());
-            let root = parent.map_or(at, |parent| roots[parent]);
-            let depth = parent.map_or(1, |parent| depths[parent] + 1);
-            roots.push(root);
-            depths.push(depth);
-            is_called[frame.function.index()] |= parent.is_some();
-            let tree = &mut trees[root];
-            tree.depth = tree.depth.max(depth);
-            tree.recurses |= parent.is_some() && frame.function == frames[root].function;
+    fn has_cut(self, profile: &Profile) -> bool {
+        let mut trees = vec![Tree::default(); profile.functions.len()];
+        for (frame, stack) in profile.frames.iter().zip(roots::of_frames(profile)) {
+            let tree = &mut trees[stack.root.index()];
+            tree.depth = tree.depth.max(stack.depth);
+            tree.recurses |= frame.parent.is_some() && frame.function == stack.root;
         }
         let Self(limit) = self;
-        trees.iter().zip(frames).any(|(tree, root)| {
+        let has_caller = roots::have_callers(profile);
+        trees.iter().zip(has_caller).any(|(tree, has_caller)| {
             (limit..=limit + EXTRA_FRAMES).contains(&tree.depth)
-                || tree.depth >= limit && is_called[root.function.index()]
+                || tree.depth >= limit && has_caller
                 || tree.depth >= limit / LEAST_WRITTEN_OF && tree.recurses
         })
     }

@@ -71,10 +71,7 @@ pub(super) fn is_of_go(profile: &Profile) -> bool {
 /// end at the limit, or end near it in a function that has a caller elsewhere.
 pub(super) fn has_cut_stacks(profile: &Profile) -> bool {
     let stacks = roots::of_frames(profile);
-    let mut has_caller = vec![false; profile.functions.len()];
-    for frame in &profile.frames {
-        has_caller[frame.function.index()] |= frame.parent.is_some();
-    }
+    let has_caller = roots::have_callers(profile);
     let is_of_cpu = profile.events.iter().any(|event| event.name == "cpu");
     let limits = if is_of_cpu {
         DEPTHS_OF_CPU_PROFILE

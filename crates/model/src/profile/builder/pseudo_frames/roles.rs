@@ -87,11 +87,7 @@ impl Roots {
             matches!(heading, Some(Heading::Process(process)) if process.id.is_none_or(|id| id >= LEAST_PLAIN_PROCESS_ID))
         };
         let mut roots = frames.iter().filter(|frame| frame.parent.is_none());
-        if profile
-            .parts
-            .iter()
-            .any(|part| !part.stack_calls.is_empty())
-        {
+        if profile.has_every_call() {
             Self::Spans
         } else if !profile.threads.is_empty() {
             Self::Unknown
