@@ -1,13 +1,15 @@
 //! Programs and libraries whose functions have names in one run only, as when its executable was gone when it was read.
 //! Each of their functions then looks new or gone, whatever became of it.
 
+use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
 use crate::files::packages::Role;
 use crate::selection::runs::Side;
 use hashbrown::HashMap;
 use profscope_analysis::Graph;
 use profscope_model::order::SharedSort;
-use profscope_model::profile::PathId;
+use profscope_model::profile::{FunctionId, PathId};
+use std::rc::Rc;
 
 /// Nameless code that takes less than this share of a run is too little to tell.
 const LEAST_SHARE: f64 = 0.01;
@@ -16,7 +18,7 @@ const LEAST_SHARE: f64 = 0.01;
 const NAMED_WHERE_LACKING: f64 = 0.2;
 const NAMED_WHERE_PRESENT: f64 = 0.5;
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct NamelessObject {
     pub object: PathId,
     /// The run that lacks the names.
@@ -71,8 +73,29 @@ fn costs_by_object(scene: &Scene, graph: &Graph) -> HashMap<PathId, Costs> {
     objects
 }
 
+#[derive(PartialEq)]
+struct NamelessKey;
+
+impl MemoKey for NamelessKey {
+    type Value = Vec<NamelessObject>;
+}
+
 /// The costliest first.
-pub(crate) fn in_one_run(scene: &Scene) -> Vec<NamelessObject> {
+pub(crate) fn in_one_run(scene: &Scene) -> Rc<Vec<NamelessObject>> {
+    scene.projection.memos.get(NamelessKey, || find(scene))
+}
+
+/// The one among `objects` that the function is in.
+pub(crate) fn object_of<'a>(
+    scene: &Scene,
+    objects: &'a [NamelessObject],
+    id: FunctionId,
+) -> Option<&'a NamelessObject> {
+    let object = scene.data.function(id).object;
+    objects.iter().find(|each| each.object == object)
+}
+
+fn find(scene: &Scene) -> Vec<NamelessObject> {
     if scene.data.baseline.is_none() {
         return Vec::new();
     }

@@ -212,10 +212,7 @@ pub(crate) fn largest_of(
     changes: impl Iterator<Item = (FunctionId, Change)>,
 ) -> Option<Draft> {
     let nameless = nameless::in_one_run(scene);
-    let is_comparable = |id| {
-        let object = scene.data.function(id).object;
-        nameless.iter().all(|each| each.object != object)
-    };
+    let is_comparable = |id| nameless::object_of(scene, &nameless, id).is_none();
     let mut changes: Vec<_> = changes
         .filter(|&(id, change)| change.amount() != 0.0 && is_comparable(id))
         .collect();

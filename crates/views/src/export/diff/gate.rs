@@ -55,7 +55,7 @@ impl Limits {
         let mut gate = Gate {
             scene,
             comparison,
-            nameless: nameless::in_one_run(scene),
+            nameless: &nameless::in_one_run(scene),
             judgement: Judgement::default(),
         };
         if let Some(reason) = why_incomparable(scene, comparison) {
@@ -113,7 +113,7 @@ fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static s
 struct Gate<'a> {
     scene: &'a Scene<'a>,
     comparison: &'a Comparison,
-    nameless: Vec<NamelessObject>,
+    nameless: &'a [NamelessObject],
     judgement: Judgement,
 }
 
@@ -157,9 +157,9 @@ impl Gate<'_> {
             percent,
             of: comparison.total.change.before.unwrap_or(0),
         };
-        for object in self.nameless.clone() {
+        for object in self.nameless {
             if limit.is_exceeded_by(object.later_self_cost as f64) {
-                self.doubt(lacks_names(scene, &object));
+                self.doubt(lacks_names(scene, object));
             }
         }
         let unlisted = comparison.unassigned.after.unwrap_or(0);
@@ -279,8 +279,7 @@ impl Gate<'_> {
     }
 
     fn nameless_object_of(&self, id: FunctionId) -> Option<&NamelessObject> {
-        let object = self.scene.data.function(id).object;
-        self.nameless.iter().find(|each| each.object == object)
+        nameless::object_of(self.scene, self.nameless, id)
     }
 
     /// Whether a figure of the function is only a lower bound in either run.
