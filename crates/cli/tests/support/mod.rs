@@ -58,6 +58,10 @@ pub fn run(arguments: &[&str], input: &str) -> (i32, String, String) {
     finish(start(arguments), input)
 }
 
+pub fn diff(before: &str, after: &str, options: &[&str]) -> (i32, String, String) {
+    run(&[&["diff", before, after], options].concat(), "")
+}
+
 /// A new folder with these files, each a path and a text.
 pub fn folder(name: &str, files: &[(&str, &str)]) -> String {
     let root = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
