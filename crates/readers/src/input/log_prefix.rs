@@ -1,7 +1,7 @@
 //! Finds what a log puts before each line: a time, the name of a container or a process, or several of those.
 //!
-//! No log is known by name. A prefix is a run of words that most lines start with, whatever their digits, and that ends
-//! in a word which looks like a label.
+//! A prefix is a run of words that most lines start with, whatever their digits, and that ends in a word which looks
+//! like a label: a time, say, or one of the forms that docker and kubectl print.
 
 /// So many lines at the start of a text are asked.
 const SAMPLED_LINES: usize = 2000;

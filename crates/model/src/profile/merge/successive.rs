@@ -1,8 +1,8 @@
 //! Tells successive profiles of one process from those of several processes.
 //!
 //! Go's heap, mutex and block profiles count from the start of the process. A later one holds all that an earlier one
-//! does, so their sum would count the same bytes again. The files name no process, but the counts give it away: only
-//! within one process does no stack's count ever go down, and do its bytes or its time stay exactly while its count does.
+//! does, so their sum would count the same bytes again. The files name no process, but the counts give it away.
+//! Within one process, each stack either has exactly the figures that it had before, or all its figures have grown.
 
 use crate::profile::{Profile, Unit};
 use hashbrown::HashMap;
