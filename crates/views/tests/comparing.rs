@@ -102,6 +102,33 @@ fn the_largest_change_leads_and_vanished_functions_stay() {
 }
 
 #[test]
+fn the_named_functions_are_most_of_the_change_only_above_half_of_it() {
+    let run = |costs: &[i64]| {
+        let function = |(index, cost)| format!("fn=f{index}\n1 {cost}\n");
+        let functions: String = costs.iter().enumerate().map(function).collect();
+        format!("events: Ir\n{functions}")
+    };
+    let verdict = |before: &[i64], after: &[i64]| {
+        let mut session = compare(run(before), run(after));
+        let verdict = overview(&mut session, &Lens::default()).verdict;
+        verdict.unwrap().to_string()
+    };
+    let flat = [100; 7];
+    for (changed, lead) in [
+        // The three largest changes are 61 of 121, and then 60 of 120.
+        ([122, 120, 119, 115, 115, 115, 115], "Most of the change:"),
+        ([121, 120, 119, 115, 115, 115, 115], "Largest changes:"),
+        // They go against the total, and then the total stays.
+        ([50, 60, 135, 130, 130, 130, 130], "Largest changes:"),
+        ([150, 50, 100, 100, 100, 100, 100], "Largest changes:"),
+    ] {
+        for text in [verdict(&flat, &changed), verdict(&changed, &flat)] {
+            assert!(text.contains(lead), "{text}");
+        }
+    }
+}
+
+#[test]
 fn shares_ignore_a_longer_run() {
     let lens = Lens {
         shares: true,

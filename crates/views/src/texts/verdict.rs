@@ -63,10 +63,15 @@ fn between_files(scene: &Scene, total: Change) -> Draft {
     };
     let draft = Draft::from(text + &missing_names);
     match largest_changes(scene) {
-        Some(named) if !missing_names.is_empty() => draft.text(" Elsewhere: ").then(named),
-        Some(named) if is_of_shares => draft.text(" They differ most in ").then(named),
+        Some(largest) if !missing_names.is_empty() => {
+            draft.text(" Elsewhere: ").then(largest.named)
+        }
+        Some(largest) if is_of_shares => draft.text(" They differ most in ").then(largest.named),
         Some(_) if only_speed_differs(scene, total, functions()) => draft.text(SAME_SHARES),
-        Some(named) => draft.text(" Most of the change: ").then(named),
+        Some(largest) if largest.are_most_of(total) => {
+            draft.text(" Most of the change: ").then(largest.named)
+        }
+        Some(largest) => draft.text(" Largest changes: ").then(largest.named),
         None if !missing_names.is_empty() => draft,
         None if functions().any(|function| function.inclusive.amount() != 0.0) => {
             draft.text(" Only inclusive costs changed.")
@@ -132,7 +137,9 @@ fn within_profile(scene: &Scene, total: Change) -> Draft {
         return Draft::from(text + &reason);
     }
     match largest_changes(scene) {
-        Some(named) => Draft::from(format!("{text}The {what}s differ most in ")).then(named),
+        Some(largest) => {
+            Draft::from(format!("{text}The {what}s differ most in ")).then(largest.named)
+        }
         None => Draft::from(format!(
             "{text}Every function has the same {what} on both sides."
         )),
@@ -199,18 +206,32 @@ pub(crate) fn change_of_total(scene: &Scene, total: Change) -> String {
     }
 }
 
-fn largest_changes(scene: &Scene) -> Option<Draft> {
+/// The few functions that changed most.
+pub(crate) struct Largest {
+    /// The end of a sentence.
+    pub named: Draft,
+    /// What they add to the total together.
+    growth: f64,
+}
+
+impl Largest {
+    fn are_most_of(&self, total: Change) -> bool {
+        total.amount() != 0.0 && self.growth / total.amount() > 0.5
+    }
+}
+
+fn largest_changes(scene: &Scene) -> Option<Largest> {
     largest_of(
         scene,
         scene.functions().map(|id| (id, scene.self_change(id))),
     )
 }
 
-/// The end of a sentence. `None` if no function changed.
+/// `None` if no function changed.
 pub(crate) fn largest_of(
     scene: &Scene,
     changes: impl Iterator<Item = (FunctionId, Change)>,
-) -> Option<Draft> {
+) -> Option<Largest> {
     let nameless = nameless::in_one_run(scene);
     let is_comparable = |id| nameless::object_of(scene, &nameless, id).is_none();
     let mut changes: Vec<_> = changes
@@ -231,7 +252,13 @@ pub(crate) fn largest_of(
     } else {
         "."
     };
-    Some(Draft::default().joined(named, ", ").text(end))
+    Some(Largest {
+        named: Draft::default().joined(named, ", ").text(end),
+        growth: changes
+            .iter()
+            .map(|(_, change)| change.absolute().amount())
+            .sum(),
+    })
 }
 
 /// Says which runs lack measurements, since that alone can look like a change.

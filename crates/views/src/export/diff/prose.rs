@@ -94,7 +94,7 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
         scene,
         real.map(|function| (function.id, function.self_cost.change)),
     ) {
-        Some(named) => Draft::from(start + " Beyond their own spread: ").then(named),
+        Some(largest) => Draft::from(start + " Beyond their own spread: ").then(largest.named),
         None => Draft::from(start),
     }
 }
