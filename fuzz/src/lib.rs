@@ -126,8 +126,8 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     let focused = hidden.focused(|id| id == chosen);
     assert_eq!(focused.total, graph.total);
 
-    if let Some(folding) = Folding::new(profile) {
-        let folded = Graph::with_folding(selection, Some(&folding), &Default::default());
+    if let Some(joining) = Joining::new(profile) {
+        let folded = Graph::with_joining(selection, Some(&joining), &Default::default());
         assert!(!adds_up || self_sum(&folded) == self_sum(&graph));
     }
 
@@ -151,7 +151,7 @@ fn analyse(profile: &Profile, parts: &[usize], measure: &Measure, choice: usize)
     descend(&graph, Direction::BottomUp);
     descend(&focused, Direction::TopDown);
     place_costs(selection, None, |id| id == chosen, choice.is_multiple_of(2));
-    names::scope(&names::demangled(profile.name(chosen)));
+    names::ParsedName::new(&names::demangled(profile.name(chosen))).class();
     names::Package::of_function(&names::ParsedName::new(profile.name(chosen)), "", "");
 }
 

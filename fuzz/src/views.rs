@@ -44,7 +44,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         focus: [Focus::Function(function), Focus::Package(0)]
             .get(pick(8))
             .copied(),
-        fold: pick(2) == 0,
+        joins_names: pick(2) == 0,
         full_names: pick(2) == 0,
         syntax: [Syntax::Att, Syntax::Intel][pick(2)],
         filter: Pattern {
@@ -65,7 +65,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     let mut session = Session::new(profile);
     session.set_baseline(baseline).ok();
     let extras: Vec<_> = session
-        .summary()
+        .info()
         .extra_columns
         .into_iter()
         .map(|(key, _)| key)
@@ -132,7 +132,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
             grouping,
             zoom: Vec::new(),
         },
-        PictureKind::Timeline,
+        PictureKind::HeapChart,
     ];
     let table = TableQuery {
         kind: tables[pick(7)].clone(),

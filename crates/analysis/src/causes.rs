@@ -2,7 +2,6 @@
 
 use super::flow::Flow;
 use super::{Accuracy, Graph, StackTree};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -101,23 +100,23 @@ impl Graph {
         let flow = Flow::of(self);
         let members = || self.present().filter(|&id| is_member(id));
         // What a member calls may call a member again, and that cost is counted already.
-        let may_be_within = self.reached(members(), |id| self.callees(id).map(|link| link.callee));
+        let may_be_within = self.reached(members(), |id| self.callees(id).map(|call| call.callee));
         let shares_within = std::cell::LazyCell::new(|| flow.shares_within(is_member));
-        for link in members()
+        for call in members()
             .flat_map(|id| self.callers(id))
-            .filter(|link| !is_member(link.caller))
+            .filter(|call| !is_member(call.caller))
         {
-            let link = self.counted_once(link);
-            let cost = link.cost.unwrap_or(0);
-            if may_be_within[link.caller.index()] {
-                let share_outside = 1.0 - shares_within[link.caller.index()].unwrap_or(0.0);
+            let call = self.counted_once(call);
+            let cost = call.cost.unwrap_or(0);
+            if may_be_within[call.caller.index()] {
+                let share_outside = 1.0 - shares_within[call.caller.index()].unwrap_or(0.0);
                 charge(
-                    link.caller,
+                    call.caller,
                     (cost as f64 * share_outside) as i64,
                     Accuracy::Estimate,
                 );
             } else {
-                charge(link.caller, cost, link.accuracy);
+                charge(call.caller, cost, call.accuracy);
             }
         }
         let passes_up = |id| !answers(id) && !is_member(id);
@@ -127,7 +126,7 @@ impl Graph {
             if owed.cost == 0 && owed.accuracy == Accuracy::Exact || !passes_up(id) {
                 continue;
             }
-            let mut callers = self.callers(id).filter(|link| link.caller != id);
+            let mut callers = self.callers(id).filter(|call| call.caller != id);
             match (callers.next(), callers.next()) {
                 (Some(only), None)
                     if owed.accuracy == Accuracy::Exact && self.node(id).cycle.is_none() =>
@@ -136,9 +135,9 @@ impl Graph {
                 }
                 _ => {
                     let whole: f64 = flow.callers(id).map(|(_, cost)| cost as f64).sum();
-                    for (link, cost) in flow.callers(id).filter(|&(_, cost)| cost > 0) {
+                    for (call, cost) in flow.callers(id).filter(|&(_, cost)| cost > 0) {
                         charge(
-                            link.caller,
+                            call.caller,
                             (owed.cost as f64 * cost as f64 / whole) as i64,
                             Accuracy::Estimate,
                         );
@@ -150,7 +149,7 @@ impl Graph {
         // Any of it may belong to any caller above, also by a call that the flow has dropped.
         let is_unsure = self.reached(shared_out, |id| {
             self.callers(id)
-                .map(|link| link.caller)
+                .map(|call| call.caller)
                 .filter(move |_| passes_up(id))
         });
         for (cause, _) in causes
@@ -171,7 +170,7 @@ impl Graph {
 
 fn ranked(mut causes: Vec<Cause>, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<Cause> {
     causes.retain(|cause| cause.cost > 0 && is_wanted(cause.function));
-    causes.order_by_key(|cause| std::cmp::Reverse(cause.cost));
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.cost));
     causes
 }
 

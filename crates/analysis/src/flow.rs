@@ -15,7 +15,7 @@
 //! A cycle starts at the member that gets the most cost from outside, and goes on by the heaviest call first. Where
 //! several calls within a cycle lead to one function, the file's costs for them serve as proportions.
 
-use super::{Accuracy, Graph, Link};
+use super::{Accuracy, Call, Graph};
 use profscope_model::profile::FunctionId;
 use std::collections::BinaryHeap;
 use std::ops::Deref;
@@ -42,7 +42,7 @@ pub(super) struct Weights {
     pub order: Vec<FunctionId>,
     /// By function: its place in the order.
     pub rank: Vec<u32>,
-    /// By link; 0 for those that lead back.
+    /// By call; 0 for those that lead back.
     carried: Vec<i64>,
     /// By function: its self cost and all that it passes on.
     pub weight: Vec<i64>,
@@ -86,15 +86,15 @@ fn positive(cost: Option<i64>) -> i64 {
 }
 
 fn entering(graph: &Graph, id: FunctionId) -> i64 {
-    let from_outside = graph.callers(id).filter(|link| !graph.is_recursive(link));
-    from_outside.fold(0, |sum, link| positive(link.cost).saturating_add(sum))
+    let from_outside = graph.callers(id).filter(|call| !graph.is_recursive(call));
+    from_outside.fold(0, |sum, call| positive(call.cost).saturating_add(sum))
 }
 
 /// What hiding hands to a function is rounded piece by piece, and may miss its exact inclusive cost by a little.
 fn inclusive_after_hiding(graph: &Graph, id: FunctionId) -> Option<i64> {
     let node = graph.node(id);
     let has_received =
-        node.self_accuracy == Accuracy::Estimate || graph.callees(id).any(|link| link.bridged);
+        node.self_accuracy == Accuracy::Estimate || graph.callees(id).any(|call| call.bridged);
     node.inclusive
         .filter(|_| node.cycle.is_none() && node.accuracy == Accuracy::Exact && has_received)
 }
@@ -105,7 +105,7 @@ impl Weights {
         let mut weights = Self {
             order: Vec::new(),
             rank: vec![u32::MAX; count],
-            carried: vec![0; graph.links.len()],
+            carried: vec![0; graph.calls.len()],
             weight: vec![0; count],
             rooted: vec![0; count],
             incoming: vec![0; count],
@@ -128,14 +128,14 @@ impl Weights {
             weights.rooted.fill(0);
             weights.rooted[root.index()] = positive(graph.node(root).inclusive);
         }
-        for (link, &carried) in graph
-            .links
+        for (call, &carried) in graph
+            .calls
             .iter()
             .zip(&weights.carried)
-            .filter(|(link, _)| link.caller != link.callee)
+            .filter(|(call, _)| call.caller != call.callee)
         {
-            let sum = &mut weights.incoming[link.callee.index()];
-            *sum = sum.saturating_add(link.cost.unwrap_or(carried).max(0));
+            let sum = &mut weights.incoming[call.callee.index()];
+            *sum = sum.saturating_add(call.cost.unwrap_or(carried).max(0));
         }
         weights
     }
@@ -157,8 +157,8 @@ impl Weights {
         while let Some((_, id)) = reachable.pop() {
             if self.rank[id.index()] == u32::MAX {
                 self.append(id);
-                let within = graph.callees(id).filter(|link| graph.is_recursive(link));
-                reachable.extend(within.map(|link| (proportion(link), link.callee)));
+                let within = graph.callees(id).filter(|call| graph.is_recursive(call));
+                reachable.extend(within.map(|call| (proportion(call), call.callee)));
             }
         }
     }
@@ -176,13 +176,13 @@ impl Weights {
             let id = self.order[at];
             let mut weight = positive(graph.node(id).self_cost);
             whole = whole.saturating_add(weight);
-            for &link in graph.links_from(id) {
-                let (link, carried) = (
-                    &graph.links[link as usize],
-                    &mut self.carried[link as usize],
+            for &call in graph.calls_from(id) {
+                let (call, carried) = (
+                    &graph.calls[call as usize],
+                    &mut self.carried[call as usize],
                 );
-                if !graph.is_recursive(link) {
-                    *carried = positive(link.cost);
+                if !graph.is_recursive(call) {
+                    *carried = positive(call.cost);
                     whole = whole.saturating_add(*carried);
                 }
                 weight = weight.saturating_add(*carried);
@@ -191,24 +191,24 @@ impl Weights {
             let from_outside = entering(graph, id);
             entered = entered.saturating_add(from_outside);
             if at > start {
-                let is_within = |&link: &usize| {
-                    graph.is_recursive(&graph.links[link]) && self.leads_on(&graph.links[link])
+                let is_within = |&call: &usize| {
+                    graph.is_recursive(&graph.calls[call]) && self.leads_on(&graph.calls[call])
                 };
                 let within: Vec<_> = graph
-                    .links_to(id)
+                    .calls_to(id)
                     .iter()
-                    .map(|&link| link as usize)
+                    .map(|&call| call as usize)
                     .filter(is_within)
                     .collect();
                 let proportions: Vec<_> = within
                     .iter()
-                    .map(|&link| proportion(&graph.links[link]))
+                    .map(|&call| proportion(&graph.calls[call]))
                     .collect();
-                for (link, share) in within
+                for (call, share) in within
                     .into_iter()
                     .zip(apportion((weight - from_outside).max(0), &proportions))
                 {
-                    self.carried[link] = share;
+                    self.carried[call] = share;
                 }
             }
         }
@@ -222,8 +222,8 @@ impl Weights {
         }
     }
 
-    fn leads_on(&self, link: &Link) -> bool {
-        self.rank[link.caller.index()] < self.rank[link.callee.index()]
+    fn leads_on(&self, call: &Call) -> bool {
+        self.rank[call.caller.index()] < self.rank[call.callee.index()]
     }
 }
 
@@ -246,26 +246,26 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn onward(&self, links: &'a [u32]) -> impl Iterator<Item = (&'a Link, i64)> {
-        let with_cost = |&link: &u32| {
+    fn onward(&self, calls: &'a [u32]) -> impl Iterator<Item = (&'a Call, i64)> {
+        let with_cost = |&call: &u32| {
             (
-                &self.graph.links[link as usize],
-                self.carried[link as usize],
+                &self.graph.calls[call as usize],
+                self.carried[call as usize],
             )
         };
-        links
+        calls
             .iter()
             .map(with_cost)
-            .filter(|(link, _)| self.leads_on(link))
+            .filter(|(call, _)| self.leads_on(call))
     }
 
     /// The calls that are kept, with the cost that each carries.
-    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = (&'a Link, i64)> {
-        self.onward(self.graph.links_to(id))
+    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = (&'a Call, i64)> {
+        self.onward(self.graph.calls_to(id))
     }
 
-    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = (&'a Link, i64)> {
-        self.onward(self.graph.links_from(id))
+    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = (&'a Call, i64)> {
+        self.onward(self.graph.calls_from(id))
     }
 
     /// Whether a call from another function to this one leads back, and so was dropped.
@@ -274,14 +274,14 @@ impl<'a> Flow<'a> {
             < self
                 .graph
                 .callers(id)
-                .filter(|link| link.caller != id)
+                .filter(|call| call.caller != id)
                 .count()
     }
 
     /// `None` for a call that leads back.
-    pub fn carried_by(&self, link: &Link) -> Option<i64> {
-        self.callers(link.callee)
-            .find(|(other, _)| other.caller == link.caller)
+    pub fn carried_by(&self, call: &Call) -> Option<i64> {
+        self.callers(call.callee)
+            .find(|(other, _)| other.caller == call.caller)
             .map(|(_, carried)| carried)
     }
 
@@ -301,8 +301,8 @@ impl<'a> Flow<'a> {
                 shares[id.index()] = Some(share);
                 continue;
             }
-            for (link, cost) in self.callers(id) {
-                let share = shares[link.caller.index()];
+            for (call, cost) in self.callers(id) {
+                let share = shares[call.caller.index()];
                 all += cost as f64;
                 inside += cost as f64 * share.unwrap_or(0.0);
                 reached = reached.or(share);
@@ -314,6 +314,6 @@ impl<'a> Flow<'a> {
 }
 
 /// gprof gives only a count for calls within a cycle.
-fn proportion(link: &Link) -> i64 {
-    positive(link.cost.or(link.calls))
+fn proportion(call: &Call) -> i64 {
+    positive(call.cost.or(call.count))
 }

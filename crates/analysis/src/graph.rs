@@ -1,11 +1,10 @@
-//! The call graph: its nodes and links, its cycles, and the ways to walk it.
+//! The call graph: its nodes and calls, its cycles, and the ways to walk it.
 
 use super::StackTree;
 use super::adjacency::Adjacency;
 use super::flow::Weights;
 use hashbrown::HashMap;
 use profscope_model::components::{Components, components};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Evidence, FunctionId};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -25,7 +24,7 @@ pub enum Accuracy {
 /// The figures of one function. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Node {
-    /// It occurs in the chosen parts, and is not hidden, folded away or out of focus.
+    /// It occurs in the chosen parts, and is not hidden, joined away or out of focus.
     pub present: bool,
     pub self_cost: Option<i64>,
     pub inclusive: Option<i64>,
@@ -35,7 +34,7 @@ pub struct Node {
     pub accuracy: Accuracy,
     pub calls_accuracy: Accuracy,
     /// Calls to or from it pass through a hidden part of a cycle, so its links may lack some or hold others'.
-    pub has_unsure_links: bool,
+    pub has_unsure_calls: bool,
     /// Into [`Graph::cycles`].
     pub cycle: Option<u32>,
     pub calls_itself: bool,
@@ -43,10 +42,11 @@ pub struct Node {
 
 /// All calls from one function to another. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Link {
+pub struct Call {
     pub caller: FunctionId,
     pub callee: FunctionId,
-    pub calls: Option<i64>,
+    /// How often the call was made.
+    pub count: Option<i64>,
     pub cost: Option<i64>,
     pub accuracy: Accuracy,
     /// A count is measured even where the cost of the calls is not, unless hiding or focusing has divided it up.
@@ -55,13 +55,13 @@ pub struct Link {
     pub bridged: bool,
 }
 
-impl Link {
+impl Call {
     /// A direct call, as yet without a count or a cost.
     pub fn between(caller: FunctionId, callee: FunctionId, accuracy: Accuracy) -> Self {
         Self {
             caller,
             callee,
-            calls: None,
+            count: None,
             cost: None,
             accuracy,
             calls_accuracy: Accuracy::Exact,
@@ -82,7 +82,7 @@ pub struct Cycle {
 /// whatever the file's evidence.
 ///
 /// It has a node for every function of the profile, present or not, so a [`FunctionId`] means the same before and after
-/// folding, hiding and focusing. No two links join the same caller and callee.
+/// joining, hiding and focusing. No two calls join the same caller and callee.
 #[derive(Debug, Clone, Default)]
 pub struct Graph {
     pub evidence: Evidence,
@@ -90,12 +90,12 @@ pub struct Graph {
     pub total: i64,
     /// By function.
     pub nodes: Vec<Node>,
-    pub links: Vec<Link>,
+    pub calls: Vec<Call>,
     /// The costliest first.
     pub cycles: Vec<Cycle>,
     pub stacks: Option<StackTree>,
     /// There were too many calls through hidden functions to [join](super::joins) each caller to each callee.
-    pub has_guessed_links: bool,
+    pub has_guessed_calls: bool,
     /// The function in focus. All cost arises within it, even if it is in a cycle.
     pub(super) root: Option<FunctionId>,
     pub(super) topology: Rc<Topology>,
@@ -118,10 +118,10 @@ impl Topology {
         Adjacency::new(self.components.count, &self.components.of)
     }
 
-    pub(super) fn new(node_count: usize, links: &[Link]) -> Rc<Self> {
-        let (callers, callees): (Vec<_>, Vec<_>) = links
+    pub(super) fn new(node_count: usize, calls: &[Call]) -> Rc<Self> {
+        let (callers, callees): (Vec<_>, Vec<_>) = calls
             .iter()
-            .map(|link| (link.caller.0, link.callee.0))
+            .map(|call| (call.caller.0, call.callee.0))
             .unzip();
         let outgoing = Adjacency::new(node_count, &callers);
         let incoming = Adjacency::new(node_count, &callees);
@@ -129,7 +129,7 @@ impl Topology {
             outgoing
                 .of(node)
                 .iter()
-                .map(|&link| callees[link as usize] as usize)
+                .map(|&call| callees[call as usize] as usize)
         });
         Rc::new(Self {
             components,
@@ -146,29 +146,29 @@ pub(super) fn add(sum: &mut Option<i64>, more: Option<i64>) {
         .or(*sum);
 }
 
-pub(super) fn sum_of_costs<'a>(links: impl Iterator<Item = &'a Link>) -> i64 {
-    links.fold(0, |sum, link| sum.saturating_add(link.cost.unwrap_or(0)))
+pub(super) fn sum_of_costs<'a>(calls: impl Iterator<Item = &'a Call>) -> i64 {
+    calls.fold(0, |sum, call| sum.saturating_add(call.cost.unwrap_or(0)))
 }
 
-/// Adds up the links that join the same two functions.
-pub(super) fn merged_links(mut links: Vec<Link>) -> Vec<Link> {
-    let mut index = HashMap::with_capacity(links.len());
-    for at in 0..links.len() {
-        let (link, end) = (links[at], index.len());
-        let place = *index.entry((link.caller, link.callee)).or_insert(end);
-        let known = &mut links[place];
+/// Adds up the calls that join the same two functions.
+pub(super) fn merged_calls(mut calls: Vec<Call>) -> Vec<Call> {
+    let mut index = HashMap::with_capacity(calls.len());
+    for at in 0..calls.len() {
+        let (call, end) = (calls[at], index.len());
+        let place = *index.entry((call.caller, call.callee)).or_insert(end);
+        let known = &mut calls[place];
         if place == end {
-            *known = link;
+            *known = call;
         } else {
-            add(&mut known.calls, link.calls);
-            add(&mut known.cost, link.cost);
-            known.accuracy = known.accuracy.max(link.accuracy);
-            known.calls_accuracy = known.calls_accuracy.max(link.calls_accuracy);
-            known.bridged &= link.bridged;
+            add(&mut known.count, call.count);
+            add(&mut known.cost, call.cost);
+            known.accuracy = known.accuracy.max(call.accuracy);
+            known.calls_accuracy = known.calls_accuracy.max(call.calls_accuracy);
+            known.bridged &= call.bridged;
         }
     }
-    links.truncate(index.len());
-    links
+    calls.truncate(index.len());
+    calls
 }
 
 impl Graph {
@@ -177,14 +177,14 @@ impl Graph {
         evidence: Evidence,
         total: i64,
         nodes: Vec<Node>,
-        links: Vec<Link>,
+        calls: Vec<Call>,
     ) -> Self {
         Self::with_topology(
-            Topology::new(nodes.len(), &links),
+            Topology::new(nodes.len(), &calls),
             evidence,
             total,
             nodes,
-            links,
+            calls,
         )
     }
 
@@ -193,20 +193,20 @@ impl Graph {
         evidence: Evidence,
         total: i64,
         mut nodes: Vec<Node>,
-        links: Vec<Link>,
+        calls: Vec<Call>,
     ) -> Self {
         for node in &mut nodes {
             node.cycle = None;
             node.calls_itself = false;
         }
-        for link in links.iter().filter(|link| link.caller == link.callee) {
-            nodes[link.caller.index()].calls_itself = true;
+        for call in calls.iter().filter(|call| call.caller == call.callee) {
+            nodes[call.caller.index()].calls_itself = true;
         }
         let mut graph = Self {
             evidence,
             total,
             nodes,
-            links,
+            calls,
             topology,
             ..Self::default()
         };
@@ -230,7 +230,7 @@ impl Graph {
             self.cycles.push(Cycle { members, inclusive });
         }
         self.cycles
-            .order_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
+            .sort_by_key(|cycle| std::cmp::Reverse(cycle.inclusive));
         for (number, cycle) in self.cycles.iter().enumerate() {
             for member in &cycle.members {
                 self.nodes[member.index()].cycle = Some(number as u32);
@@ -239,7 +239,7 @@ impl Graph {
     }
 
     pub(super) fn self_and_leaving(&self, id: FunctionId) -> i64 {
-        let leaving = sum_of_costs(self.callees(id).filter(|link| !self.is_recursive(link)));
+        let leaving = sum_of_costs(self.callees(id).filter(|call| !self.is_recursive(call)));
         leaving.saturating_add(self.node(id).self_cost.unwrap_or(0))
     }
 
@@ -260,9 +260,9 @@ impl Graph {
     }
 
     /// Whether the callee leads back to the caller.
-    pub fn is_recursive(&self, link: &Link) -> bool {
-        self.topology.components.of[link.caller.index()]
-            == self.topology.components.of[link.callee.index()]
+    pub fn is_recursive(&self, call: &Call) -> bool {
+        self.topology.components.of[call.caller.index()]
+            == self.topology.components.of[call.callee.index()]
     }
 
     pub fn node(&self, id: FunctionId) -> &Node {
@@ -277,23 +277,23 @@ impl Graph {
             .map(|(_, id)| FunctionId(id))
     }
 
-    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
-        self.links_from(id)
+    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = &Call> {
+        self.calls_from(id)
             .iter()
-            .map(|&link| &self.links[link as usize])
+            .map(|&call| &self.calls[call as usize])
     }
 
-    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = &Link> {
-        self.links_to(id)
+    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = &Call> {
+        self.calls_to(id)
             .iter()
-            .map(|&link| &self.links[link as usize])
+            .map(|&call| &self.calls[call as usize])
     }
 
-    pub(super) fn links_from(&self, id: FunctionId) -> &[u32] {
+    pub(super) fn calls_from(&self, id: FunctionId) -> &[u32] {
         self.topology.outgoing.of(id.index())
     }
 
-    pub(super) fn links_to(&self, id: FunctionId) -> &[u32] {
+    pub(super) fn calls_to(&self, id: FunctionId) -> &[u32] {
         self.topology.incoming.of(id.index())
     }
 
@@ -309,7 +309,7 @@ impl Graph {
 
     /// Whether cost can be followed from caller to callee, as a tree or a flame graph needs.
     pub fn has_call_costs(&self) -> bool {
-        self.stacks.is_some() || self.links.iter().any(|link| link.cost.is_some())
+        self.stacks.is_some() || self.calls.iter().any(|call| call.cost.is_some())
     }
 
     /// The same graph among `count` functions, with `ids` giving each present function its new and distinct id.
@@ -318,10 +318,10 @@ impl Graph {
         for id in self.present() {
             nodes[ids[id.index()].index()] = *self.node(id);
         }
-        let links = self.links.iter().map(|link| Link {
-            caller: ids[link.caller.index()],
-            callee: ids[link.callee.index()],
-            ..*link
+        let calls = self.calls.iter().map(|call| Call {
+            caller: ids[call.caller.index()],
+            callee: ids[call.callee.index()],
+            ..*call
         });
         let stacks = self
             .stacks
@@ -329,7 +329,7 @@ impl Graph {
             .map(|stacks| stacks.mapped(|id| Some(ids[id.index()])));
         Self {
             stacks,
-            ..Self::indexed(self.evidence, self.total, nodes, links.collect())
+            ..Self::indexed(self.evidence, self.total, nodes, calls.collect())
         }
     }
 }

@@ -5,7 +5,6 @@ use super::flow::Flow;
 use super::graph::add;
 use super::{Accuracy, Graph};
 use profscope_model::components::components;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 /// A group that is left and entered again takes a pass over the graph. The largest get one until this many steps
@@ -53,43 +52,43 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
     }
     for id in graph
         .present()
-        .filter(|&id| graph.node(id).has_unsure_links)
+        .filter(|&id| graph.node(id).has_unsure_calls)
     {
         let group = &mut groups[of(id)];
         group.accuracy = Accuracy::Estimate;
         group.calls_accuracy = Accuracy::Estimate;
     }
     let crossing: Vec<_> = graph
-        .links
+        .calls
         .iter()
-        .filter(|link| of(link.caller) != of(link.callee))
+        .filter(|call| of(call.caller) != of(call.callee))
         .collect();
-    for link in &crossing {
-        let callee = &mut groups[of(link.callee)];
-        add(&mut callee.calls, link.calls);
-        callee.calls_accuracy = callee.calls_accuracy.max(link.calls_accuracy);
-        let caller = &mut groups[of(link.caller)];
-        add(&mut caller.inclusive, link.cost);
-        caller.accuracy = caller.accuracy.max(link.accuracy).min(Accuracy::Estimate);
+    for call in &crossing {
+        let callee = &mut groups[of(call.callee)];
+        add(&mut callee.calls, call.count);
+        callee.calls_accuracy = callee.calls_accuracy.max(call.calls_accuracy);
+        let caller = &mut groups[of(call.caller)];
+        add(&mut caller.inclusive, call.cost);
+        caller.accuracy = caller.accuracy.max(call.accuracy).min(Accuracy::Estimate);
     }
     // Self cost plus the calls that leave is right unless one of those calls comes back.
     let leaving = Adjacency::new(
         count,
-        &Vec::from_iter(crossing.iter().map(|link| of(link.caller) as u32)),
+        &Vec::from_iter(crossing.iter().map(|call| of(call.caller) as u32)),
     );
     let component = components(count, |group| {
         leaving
             .of(group)
             .iter()
-            .map(|&link| of(crossing[link as usize].callee))
+            .map(|&call| of(crossing[call as usize].callee))
     })
     .of;
     let mut reentered: Vec<_> = crossing
         .iter()
-        .filter(|link| component[of(link.caller)] == component[of(link.callee)])
-        .map(|link| of(link.caller))
+        .filter(|call| component[of(call.caller)] == component[of(call.callee)])
+        .map(|call| of(call.caller))
         .collect();
-    reentered.order_by(Ord::cmp);
+    reentered.sort();
     reentered.dedup();
     if !reentered.is_empty() {
         settle_reentered(graph, &of, reentered, &mut groups);
@@ -113,16 +112,16 @@ fn settle_reentered(
     for id in graph.present() {
         at_least[of(id)] = at_least[of(id)].max(graph.node(id).inclusive);
     }
-    reentered.order_by_key(|&group| std::cmp::Reverse(at_least[group]));
+    reentered.sort_by_key(|&group| std::cmp::Reverse(at_least[group]));
     let flow = Flow::of(graph);
-    let passes = STEP_BUDGET / (graph.nodes.len() + graph.links.len());
+    let passes = STEP_BUDGET / (graph.nodes.len() + graph.calls.len());
     for (rank, index) in reentered.into_iter().enumerate() {
         let group = &mut groups[index];
         if at_least[index] >= group.inclusive
             || at_least[index] >= Some(graph.total)
             || rank >= passes
         {
-            let is_certain = !graph.has_guessed_links
+            let is_certain = !graph.has_guessed_calls
                 && at_least[index] >= group.inclusive.min(Some(graph.total));
             group.accuracy = if is_certain {
                 group.self_accuracy
@@ -139,11 +138,11 @@ fn settle_reentered(
         for id in graph.present().filter(|&id| of(id) == index) {
             inclusive += flow.rooted[id.index()] as f64;
             is_exact &= graph.node(id).cycle.is_none();
-            for (link, cost) in flow.callers(id) {
-                let share = shares[link.caller.index()].unwrap_or(0.0);
+            for (call, cost) in flow.callers(id) {
+                let share = shares[call.caller.index()].unwrap_or(0.0);
                 inclusive += cost as f64 * (1.0 - share);
                 is_exact &=
-                    (share == 0.0 || share == 1.0) && graph.node(link.caller).cycle.is_none();
+                    (share == 0.0 || share == 1.0) && graph.node(call.caller).cycle.is_none();
             }
         }
         group.inclusive = Some(inclusive.round() as i64).max(at_least[index]);

@@ -21,12 +21,11 @@
 //! costs are estimates, since the file does not say for which caller `copy` called `check`. With one caller, or with
 //! whole stacks, they are exact.
 
+use super::bridges::{Budget, Divider};
 use super::flow::{Flow, apportion};
-use super::graph::{add, merged_links};
-use super::joins::{Budget, Joins};
-use super::{Accuracy, Graph, Link};
+use super::graph::{add, merged_calls};
+use super::{Accuracy, Call, Graph};
 use hashbrown::HashMap;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
 /// What a hidden function has to hand to its callers.
@@ -35,7 +34,7 @@ struct Handover {
     cost: Option<i64>,
     accuracy: Accuracy,
     /// Calls to visible functions. Their caller is still to be filled in.
-    bridges: Vec<Link>,
+    bridges: Vec<Call>,
 }
 
 /// What one caller gets of the cost of a [`Handover`].
@@ -55,14 +54,14 @@ impl Graph {
         }
         let flow = Flow::of(self);
         let mut nodes = self.nodes.clone();
-        let mut links: Vec<_> = self
-            .links
+        let mut calls: Vec<_> = self
+            .calls
             .iter()
-            .filter(|link| !is_hidden(link.caller) && !is_hidden(link.callee))
+            .filter(|call| !is_hidden(call.caller) && !is_hidden(call.callee))
             .copied()
             .collect();
         let mut handovers: HashMap<FunctionId, Handover> = HashMap::new();
-        let mut budget = Budget::for_links(self.links.len());
+        let mut budget = Budget::for_calls(self.calls.len());
         for &id in flow
             .order
             .iter()
@@ -75,9 +74,9 @@ impl Graph {
             handover.accuracy = handover.accuracy.max(self.node(id).self_accuracy);
             handover
                 .bridges
-                .extend(self.callees(id).filter(|link| !is_hidden(link.callee)));
-            let first_new = links.len();
-            for share in handover.divide(flow.callers(id).collect(), &mut budget, &mut links) {
+                .extend(self.callees(id).filter(|call| !is_hidden(call.callee)));
+            let first_new = calls.len();
+            for share in handover.divide(flow.callers(id).collect(), &mut budget, &mut calls) {
                 if is_hidden(share.recipient) {
                     let received = handovers.entry(share.recipient).or_default();
                     add(&mut received.cost, share.cost);
@@ -88,7 +87,7 @@ impl Graph {
                     node.self_accuracy = node.self_accuracy.max(share.accuracy);
                 }
             }
-            for bridge in links.extract_if(first_new.., |bridge| is_hidden(bridge.caller)) {
+            for bridge in calls.extract_if(first_new.., |bridge| is_hidden(bridge.caller)) {
                 handovers
                     .entry(bridge.caller)
                     .or_default()
@@ -105,19 +104,19 @@ impl Graph {
                 node.self_accuracy = Accuracy::Estimate;
             }
             for id in self.unsure_neighbours(&flow, &is_hidden) {
-                nodes[id.index()].has_unsure_links = true;
+                nodes[id.index()].has_unsure_calls = true;
             }
-            for link in links
+            for call in calls
                 .iter_mut()
-                .filter(|link| link.bridged && nodes[link.caller.index()].has_unsure_links)
+                .filter(|call| call.bridged && nodes[call.caller.index()].has_unsure_calls)
             {
-                link.accuracy = link.accuracy.max(Accuracy::Estimate);
-                link.calls_accuracy = Accuracy::Estimate;
+                call.accuracy = call.accuracy.max(Accuracy::Estimate);
+                call.calls_accuracy = Accuracy::Estimate;
             }
         }
-        let graph = Self::indexed(self.evidence, self.total, nodes, merged_links(links));
+        let graph = Self::indexed(self.evidence, self.total, nodes, merged_calls(calls));
         Self {
-            has_guessed_links: budget.is_exceeded,
+            has_guessed_calls: budget.is_exceeded,
             root: self.root,
             ..graph
         }
@@ -128,7 +127,7 @@ impl Graph {
     fn unsure_recipients(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<bool> {
         let hidden_callees = |id| {
             self.callees(id)
-                .map(|link| link.callee)
+                .map(|call| call.callee)
                 .filter(|&callee| is_hidden(callee))
         };
         // Two recipients of each hidden function are enough to tell one from several.
@@ -156,7 +155,7 @@ impl Graph {
             .filter(|&id| recipients[id.index()][1].is_some() && flow.lost_a_caller(id));
         self.reached(disputed, |id| {
             self.callers(id)
-                .map(|link| link.caller)
+                .map(|call| call.caller)
                 .filter(move |_| is_hidden(id))
         })
     }
@@ -174,12 +173,12 @@ impl Graph {
         };
         let above = self.reached(disputed(), |id| {
             self.callers(id)
-                .map(|link| link.caller)
+                .map(|call| call.caller)
                 .filter(move |_| is_hidden(id))
         });
         let below = self.reached(disputed(), |id| {
             self.callees(id)
-                .map(|link| link.callee)
+                .map(|call| call.callee)
                 .filter(move |_| is_hidden(id))
         });
         let visible = |reached: Vec<bool>| {
@@ -197,23 +196,23 @@ impl Graph {
 }
 
 impl Handover {
-    /// Gives each caller's share of the cost, and adds its shares of the bridges to `links`.
+    /// Gives each caller's share of the cost, and adds its shares of the bridges to `calls`.
     fn divide(
         mut self,
-        callers: Vec<(&Link, i64)>,
+        callers: Vec<(&Call, i64)>,
         budget: &mut Budget,
-        links: &mut Vec<Link>,
+        calls: &mut Vec<Call>,
     ) -> Vec<Share> {
-        for link in &mut self.bridges {
-            link.caller = FunctionId::default();
+        for call in &mut self.bridges {
+            call.caller = FunctionId::default();
         }
-        let mut bridges = merged_links(self.bridges);
-        bridges.order_by_key(|link| std::cmp::Reverse(link.cost));
+        let mut bridges = merged_calls(self.bridges);
+        bridges.sort_by_key(|call| std::cmp::Reverse(call.cost));
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
         // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.
-        let measured = callers.iter().try_fold(0i64, |sum, &(link, cost)| {
+        let measured = callers.iter().try_fold(0i64, |sum, &(call, cost)| {
             sum.checked_add(cost)
-                .filter(|_| link.accuracy == Accuracy::Exact && link.cost == Some(cost))
+                .filter(|_| call.accuracy == Accuracy::Exact && call.cost == Some(cost))
         });
         let accuracy = match callers.len() {
             _ if self.cost.is_none() || bridges.is_empty() && measured == self.cost => {
@@ -222,8 +221,8 @@ impl Handover {
             1 => self.accuracy,
             _ => Accuracy::Estimate,
         };
-        let share = |(&(link, _), cost): (&(&Link, i64), i64)| Share {
-            recipient: link.caller,
+        let share = |(&(call, _), cost): (&(&Call, i64), i64)| Share {
+            recipient: call.caller,
             cost: self.cost.map(|_| cost),
             accuracy,
         };
@@ -236,23 +235,23 @@ impl Handover {
             .iter()
             .map(|bridge| bridge.cost.unwrap_or(0).max(0))
             .collect();
-        let mut joins = Joins::new(&weights, &costs, budget);
-        links.reserve(joins.most());
+        let mut divider = Divider::new(&weights, &costs, budget);
+        calls.reserve(divider.most());
         for bridge in bridges {
-            joins.go_to_next_callee();
-            let [costs, calls] =
-                [bridge.cost, bridge.calls].map(|amount| joins.divide(amount.unwrap_or(0)));
-            for ((number, cost), (_, calls)) in costs.into_iter().zip(calls) {
-                if cost != 0 || calls != 0 || bridge.cost.is_none() {
+            divider.go_to_next_callee();
+            let [costs, counts] =
+                [bridge.cost, bridge.count].map(|amount| divider.divide(amount.unwrap_or(0)));
+            for ((number, cost), (_, count)) in costs.into_iter().zip(counts) {
+                if cost != 0 || count != 0 || bridge.cost.is_none() {
                     let of_division = if weights.len() > 1 {
                         Accuracy::Estimate
                     } else {
                         Accuracy::Exact
                     };
-                    links.push(Link {
+                    calls.push(Call {
                         caller: shares[number].recipient,
                         callee: bridge.callee,
-                        calls: bridge.calls.map(|_| calls),
+                        count: bridge.count.map(|_| count),
                         cost: bridge.cost.map(|_| cost),
                         accuracy: bridge.accuracy.max(of_division),
                         calls_accuracy: bridge.calls_accuracy.max(of_division),

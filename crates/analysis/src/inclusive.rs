@@ -10,8 +10,8 @@ impl Graph {
         let may_lack_callers = capabilities.absent_is_unknown || profile.notes.is_incomplete();
         let uncalled_is_zero = capabilities.counts_calls && !may_lack_callers;
         let mut counted = vec![uncalled_is_zero.then_some(0); self.nodes.len()];
-        for link in &self.links {
-            add(&mut counted[link.callee.index()], link.calls);
+        for call in &self.calls {
+            add(&mut counted[call.callee.index()], call.count);
         }
         for (node, counted) in self.nodes.iter_mut().zip(counted) {
             // A function that the file omits may have made further calls.
@@ -28,17 +28,17 @@ impl Graph {
         let mut nests = vec![true; self.nodes.len()];
         for id in (0..self.nodes.len() as u32).map(FunctionId) {
             let node = self.node(id);
-            // An absent node has no calls to add. Once functions that are split by caller are folded, most nodes are absent.
+            // An absent node has no calls to add. Once functions that are split by caller are joined, most nodes are absent.
             if !node.present {
                 self.nodes[id.index()].inclusive = node.self_cost;
                 continue;
             }
-            let to_others = || self.callees(id).filter(|link| link.callee != id);
+            let to_others = || self.callees(id).filter(|call| call.callee != id);
             let whole = node
                 .self_cost
                 .unwrap_or(0)
                 .saturating_add(sum_of_costs(to_others()));
-            let estimates = to_others().any(|link| link.accuracy == Accuracy::Estimate)
+            let estimates = to_others().any(|call| call.accuracy == Accuracy::Estimate)
                 || node.self_accuracy == Accuracy::Estimate;
             let (inclusive, accuracy) = match node
                 .cycle
@@ -58,7 +58,7 @@ impl Graph {
                 }
                 Some(of_cycle) => {
                     let entering =
-                        sum_of_costs(self.callers(id).filter(|link| !self.is_recursive(link)));
+                        sum_of_costs(self.callers(id).filter(|call| !self.is_recursive(call)));
                     let certain = self.self_and_leaving(id).max(entering.min(of_cycle));
                     (
                         certain,
@@ -84,11 +84,11 @@ impl Graph {
                 accuracy
             };
         }
-        for at in 0..self.links.len() {
-            let link = self.links[at];
-            if self.is_recursive(&link) && nests[link.caller.index()] && nests[link.callee.index()]
+        for at in 0..self.calls.len() {
+            let call = self.calls[at];
+            if self.is_recursive(&call) && nests[call.caller.index()] && nests[call.callee.index()]
             {
-                self.links[at].accuracy = Accuracy::Nested;
+                self.calls[at].accuracy = Accuracy::Nested;
             }
         }
     }
@@ -96,7 +96,7 @@ impl Graph {
     /// For a graph that was made from stacks of which some lack their outer frames.
     pub(super) fn mark_as_lower_bounds(&mut self) {
         let of_nodes = self.nodes.iter_mut().map(|node| &mut node.accuracy);
-        for accuracy in of_nodes.chain(self.links.iter_mut().map(|link| &mut link.accuracy)) {
+        for accuracy in of_nodes.chain(self.calls.iter_mut().map(|call| &mut call.accuracy)) {
             *accuracy = Accuracy::AtLeast.max(*accuracy);
         }
     }

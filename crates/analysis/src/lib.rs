@@ -1,19 +1,19 @@
 //! The numbers that follow from a profile. `docs/numbers.md` explains each for users.
 //!
-//! All starts with the [`Graph`] of a [`Selection`], folded or not. Hiding and focusing turn a graph into another
+//! All starts with the [`Graph`] of a [`Selection`], joined or not. Hiding and focusing turn a graph into another
 //! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
 
 mod adjacency;
+mod bridges;
 mod causes;
 mod flow;
 mod focus;
-mod fold;
 mod formulas;
 mod graph;
 mod groups;
 mod hide;
 mod inclusive;
-mod joins;
+mod joining;
 mod lines;
 mod matching;
 mod measure;
@@ -29,10 +29,10 @@ mod tree;
 mod unrecorded;
 
 pub use causes::Cause;
-pub use fold::{Folding, folded_name, representative};
 pub use formulas::measures;
-pub use graph::{Accuracy, Cycle, Graph, Link, Node, Topology};
+pub use graph::{Accuracy, Call, Cycle, Graph, Node, Topology};
 pub use groups::{GroupCost, group_costs};
+pub use joining::{Joining, joined_name, representative};
 pub use lines::{CallCost, JumpCount, LineCost, PlaceCost, first_lines, line_costs, place_costs};
 pub use matching::match_functions;
 pub use measure::{Measure, default_measure};

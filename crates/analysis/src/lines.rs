@@ -1,9 +1,8 @@
 //! Cost by source line or by instruction, within one function or over all.
 
-use super::fold::representative;
-use super::{Folding, Selection};
+use super::joining::representative;
+use super::{Joining, Selection};
 use hashbrown::HashMap;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, Instruction, PathId, Place, Profile, SiteKind};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -126,11 +125,11 @@ impl Places {
     }
 }
 
-/// The places of the wanted functions, by address or else by file and line. With `folding`, both the wanted functions
+/// The places of the wanted functions, by address or else by file and line. With `joining`, both the wanted functions
 /// and the callees are representatives. An instruction is a place of every function that it lies in, inlined or not.
 pub fn place_costs(
     selection: Selection,
-    folding: Option<&Folding>,
+    joining: Option<&Joining>,
     is_wanted: impl Fn(FunctionId) -> bool,
     by_address: bool,
 ) -> Vec<PlaceCost> {
@@ -141,7 +140,7 @@ pub fn place_costs(
         call_index: HashMap::new(),
         jump_index: HashMap::new(),
     };
-    let is_wanted = |id| is_wanted(representative(folding, id));
+    let is_wanted = |id| is_wanted(representative(joining, id));
     let Selection {
         profile, measure, ..
     } = selection;
@@ -149,7 +148,7 @@ pub fn place_costs(
         part.sites.visit(is_wanted, |site, costs| {
             let kind = match site.kind {
                 SiteKind::Call { callee, calls } => SiteKind::Call {
-                    callee: representative(folding, callee),
+                    callee: representative(joining, callee),
                     calls,
                 },
                 kind => kind,
@@ -165,14 +164,14 @@ pub fn place_costs(
         add_frames(
             profile,
             selection.frame_costs(),
-            folding,
+            joining,
             &is_wanted,
             &mut found,
         );
     }
     found
         .places
-        .order_by_key(|found| (found.place.address, found.place.file, found.place.line));
+        .sort_by_key(|found| (found.place.address, found.place.file, found.place.line));
     found.places
 }
 
@@ -186,7 +185,7 @@ pub struct LineCost {
 }
 
 /// All known lines that have a self cost, the costliest first.
-pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCost> {
+pub fn line_costs(selection: Selection, joining: Option<&Joining>) -> Vec<LineCost> {
     let Selection {
         profile, measure, ..
     } = selection;
@@ -196,7 +195,7 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
         if line == 0 || self_cost == 0 {
             return;
         }
-        let function = representative(folding, function);
+        let function = representative(joining, function);
         let at = *index.entry((function, file, line)).or_insert_with(|| {
             lines.push(LineCost {
                 function,
@@ -226,7 +225,7 @@ pub fn line_costs(selection: Selection, folding: Option<&Folding>) -> Vec<LineCo
             add(frame.function, frame.file, frame.line, cost.unwrap_or(0));
         }
     }
-    lines.order_by_key(|line| std::cmp::Reverse(line.self_cost));
+    lines.sort_by_key(|line| std::cmp::Reverse(line.self_cost));
     lines
 }
 
@@ -266,7 +265,7 @@ pub fn first_lines(profile: &Profile, is_wanted: &[bool]) -> Vec<Option<Place>> 
 fn add_frames(
     profile: &Profile,
     self_cost: Vec<Option<i64>>,
-    folding: Option<&Folding>,
+    joining: Option<&Joining>,
     is_wanted: &impl Fn(FunctionId) -> bool,
     found: &mut Places,
 ) {
@@ -327,7 +326,7 @@ fn add_frames(
             continue;
         }
         let from = place(parent, found);
-        let callee = representative(folding, frame.function);
+        let callee = representative(joining, frame.function);
         let mut above = std::iter::successors(nearest[at], |&outer: &usize| counted[outer].outer);
         if !above.any(|outer| counted[outer].from == from && counted[outer].callee == callee) {
             found.add(from, SiteKind::Call { callee, calls: 0 }, totals[at]);

@@ -14,10 +14,10 @@ const MOST_DIGITS_OF_A_COUNT: usize = 2;
 pub fn match_parts(profile: &Profile, other: &Profile) -> Vec<Option<usize>> {
     let mut partners = vec![None; profile.parts.len()];
     let namings: [Naming; 5] = [
-        |profile| each_label(profile, str::to_owned),
-        |profile| each_label(profile, without_ids),
-        |profile| each_label(profile, |label| without_file(label).into()),
-        |profile| each_label(profile, |label| without_ids(without_file(label))),
+        |profile| each_part(profile, |part| profile.part_title(part)),
+        |profile| each_part(profile, |part| without_ids(&profile.part_title(part))),
+        |profile| each_part(profile, |part| own_label(profile, part).into()),
+        |profile| each_part(profile, |part| without_ids(own_label(profile, part))),
         distinctions_of_files,
     ];
     for naming in namings {
@@ -29,24 +29,28 @@ pub fn match_parts(profile: &Profile, other: &Profile) -> Vec<Option<usize>> {
 /// Gives a name for each part, or `None` for a part that is not to be paired in this way.
 type Naming = fn(&Profile) -> Vec<Option<String>>;
 
-fn each_label(profile: &Profile, name: fn(&str) -> String) -> Vec<Option<String>> {
-    let parts = profile.parts.iter();
-    parts.map(|part| Some(name(&part.label))).collect()
+fn each_part(profile: &Profile, name: impl Fn(usize) -> String) -> Vec<Option<String>> {
+    (0..profile.parts.len()).map(name).map(Some).collect()
 }
 
-/// In a sum, a thread's label starts with the name of its file: `before.out-02: thread 2`.
-fn without_file(label: &str) -> &str {
-    label.split_once(": ").map_or(label, |(_, own)| own)
+/// A part that is a whole run has no label, and goes by the name of that run.
+fn own_label(profile: &Profile, part: usize) -> &str {
+    match &profile.parts[part] {
+        Part { label, run, .. } if label.is_empty() => &profile.runs[run.index()].name,
+        Part { label, .. } => label,
+    }
 }
 
 /// For the parts that are whole files of a sum: the words that tell each from the others, such as `login` among
 /// `before-login.out` and `before-search.out`.
 fn distinctions_of_files(profile: &Profile) -> Vec<Option<String>> {
-    fn words(part: &Part) -> Option<Vec<&str>> {
+    let titles = each_part(profile, |part| profile.part_title(part));
+    fn words<'a>((part, title): (&Part, &'a Option<String>)) -> Option<Vec<&'a str>> {
         let is_file = matches!(part.kind, PartKind::Run | PartKind::Dump) && part.thread.is_none();
-        is_file.then(|| part.label.split(|c: char| !c.is_alphanumeric()).collect())
+        let title = title.as_ref().filter(|_| is_file)?;
+        Some(title.split(|c: char| !c.is_alphanumeric()).collect())
     }
-    let labels: Vec<_> = profile.parts.iter().map(words).collect();
+    let labels: Vec<_> = profile.parts.iter().zip(&titles).map(words).collect();
     let mut uses = HashMap::<&str, usize>::new();
     for words in labels.iter().flatten() {
         for word in words.iter().copied().collect::<HashSet<_>>() {

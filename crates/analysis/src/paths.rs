@@ -1,7 +1,7 @@
 //! The shape of a tree of stacks, without costs. It is the same for every event and range, so it can be found once.
 
-use super::Folding;
-use super::fold::representative;
+use super::Joining;
+use super::joining::representative;
 use hashbrown::HashMap;
 use profscope_model::profile::{Frame, FunctionId};
 
@@ -32,10 +32,10 @@ pub struct Paths {
 }
 
 impl Paths {
-    pub fn of_frames(frames: &[Frame], folding: Option<&Folding>) -> Self {
+    pub fn of_frames(frames: &[Frame], joining: Option<&Joining>) -> Self {
         let shown = frames
             .iter()
-            .map(|frame| Some(representative(folding, frame.function)));
+            .map(|frame| Some(representative(joining, frame.function)));
         Self::of_shown_frames(frames, shown, Recursion::Kept)
     }
 

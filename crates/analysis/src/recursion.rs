@@ -6,44 +6,44 @@
 
 use super::flow::Flow;
 use super::graph::sum_of_costs;
-use super::{Accuracy, Graph, Link};
+use super::{Accuracy, Call, Graph};
 use profscope_model::profile::{Evidence, FunctionId};
 
 /// Figures that were rounded one by one may add up to this many times their stated sum.
 const ROUNDING: f64 = 1.001;
 
 impl Graph {
-    /// The link as it is shown. A function's call to itself has no cost to show, except from stacks.
-    pub fn counted_once(&self, link: &Link) -> Link {
-        match link.cost {
-            _ if link.caller == link.callee && self.stacks.is_none() => Link {
+    /// The call as it is shown. A function's call to itself has no cost to show, except from stacks.
+    pub fn counted_once(&self, call: &Call) -> Call {
+        match call.cost {
+            _ if call.caller == call.callee && self.stacks.is_none() => Call {
                 cost: None,
-                ..*link
+                ..*call
             },
-            Some(nested) if link.accuracy == Accuracy::Nested => {
-                let all_calls = Flow::of(self).incoming[link.callee.index()].max(1);
+            Some(nested) if call.accuracy == Accuracy::Nested => {
+                let all_calls = Flow::of(self).incoming[call.callee.index()].max(1);
                 let share =
-                    self.likely_inclusive(link.callee) as f64 * (nested as f64 / all_calls as f64);
+                    self.likely_inclusive(call.callee) as f64 * (nested as f64 / all_calls as f64);
                 let cost = nested
                     .min(share.round() as i64)
-                    .min(self.likely_inclusive(link.caller));
-                Link {
+                    .min(self.likely_inclusive(call.caller));
+                Call {
                     cost: Some(cost),
                     accuracy: Accuracy::Estimate,
-                    ..*link
+                    ..*call
                 }
             }
-            None if self.is_recursive(link) && self.has_call_costs() => {
-                match Flow::of(self).carried_by(link) {
-                    Some(carried) => Link {
+            None if self.is_recursive(call) && self.has_call_costs() => {
+                match Flow::of(self).carried_by(call) {
+                    Some(carried) => Call {
                         cost: Some(carried),
                         accuracy: Accuracy::Estimate,
-                        ..*link
+                        ..*call
                     },
-                    None => *link,
+                    None => *call,
                 }
             }
-            _ => *link,
+            _ => *call,
         }
     }
 
@@ -54,7 +54,7 @@ impl Graph {
         let node = self.node(id);
         let is_stated = self.evidence == Evidence::Stated
             && node.accuracy == Accuracy::Exact
-            && self.callers(id).all(|link| link.cost.is_some());
+            && self.callers(id).all(|call| call.cost.is_some());
         let calls_nest = || match node.inclusive.filter(|_| is_stated) {
             Some(inclusive) => sum_of_costs(self.callers(id)) as f64 > ROUNDING * inclusive as f64,
             None => true,

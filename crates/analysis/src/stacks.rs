@@ -1,6 +1,6 @@
 //! Whole stacks as a tree of functions. Every figure that comes from it is as exact as the stacks are.
 
-use super::{Accuracy, Graph, Link, Node, Paths, Recursion, Selection};
+use super::{Accuracy, Call, Graph, Node, Paths, Recursion, Selection};
 use hashbrown::HashMap;
 use profscope_model::profile::{Evidence, FunctionId, Part};
 use std::cell::OnceCell;
@@ -229,7 +229,7 @@ impl StackTree {
     }
 
     pub(super) fn into_graph(self, function_count: usize, total: i64) -> Graph {
-        const NO_LINK: u32 = u32::MAX;
+        const NO_CALL: u32 = u32::MAX;
         let inclusive =
             self.cost_by_key(function_count, |at| Some(self.nodes[at].function.index()));
         let accuracy = self.inclusive_accuracy();
@@ -247,9 +247,9 @@ impl StackTree {
                 ..Node::default()
             })
             .collect();
-        let mut links = Vec::new();
-        let mut link_index = HashMap::new();
-        let mut link_of_node = Vec::with_capacity(self.nodes.len());
+        let mut calls = Vec::new();
+        let mut call_index = HashMap::new();
+        let mut call_of_node = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let callee = node.function;
             nodes[callee.index()].present = true;
@@ -257,26 +257,26 @@ impl StackTree {
             let caller = node
                 .parent
                 .map(|parent| self.nodes[parent as usize].function);
-            link_of_node.push(caller.map_or(NO_LINK, |caller| {
-                *link_index.entry((caller, callee)).or_insert_with(|| {
-                    links.push(Link::between(caller, callee, accuracy));
-                    links.len() as u32 - 1
+            call_of_node.push(caller.map_or(NO_CALL, |caller| {
+                *call_index.entry((caller, callee)).or_insert_with(|| {
+                    calls.push(Call::between(caller, callee, accuracy));
+                    calls.len() as u32 - 1
                 })
             }));
         }
-        let link_of =
-            |at: usize| (link_of_node[at] != NO_LINK).then_some(link_of_node[at] as usize);
-        for (at, (node, &calls)) in self.nodes.iter().zip(&self.calls).enumerate() {
-            super::graph::add(&mut nodes[node.function.index()].calls, Some(calls));
-            if let Some(link) = link_of(at) {
-                super::graph::add(&mut links[link].calls, Some(calls));
+        let call_of =
+            |at: usize| (call_of_node[at] != NO_CALL).then_some(call_of_node[at] as usize);
+        for (at, (node, &count)) in self.nodes.iter().zip(&self.calls).enumerate() {
+            super::graph::add(&mut nodes[node.function.index()].calls, Some(count));
+            if let Some(call) = call_of(at) {
+                super::graph::add(&mut calls[call].count, Some(count));
             }
         }
-        let costs = self.cost_by_key(links.len(), link_of);
-        for (link, cost) in links.iter_mut().zip(costs) {
-            link.cost = Some(cost);
+        let costs = self.cost_by_key(calls.len(), call_of);
+        for (call, cost) in calls.iter_mut().zip(costs) {
+            call.cost = Some(cost);
         }
-        let mut graph = Graph::indexed(Evidence::Stacks, total, nodes, links);
+        let mut graph = Graph::indexed(Evidence::Stacks, total, nodes, calls);
         graph.stacks = Some(self);
         graph
     }

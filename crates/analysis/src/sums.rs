@@ -1,32 +1,32 @@
-//! Adds up the chosen parts of a profile into the nodes and links of a [`Graph`].
+//! Adds up the chosen parts of a profile into the nodes and calls of a [`Graph`].
 
-use super::fold::representative;
 use super::graph::add;
-use super::{Accuracy, Folding, Graph, Link, Measure, Node, Paths, Selection, StackTree, Topology};
+use super::joining::representative;
+use super::{Accuracy, Call, Graph, Joining, Measure, Node, Paths, Selection, StackTree, Topology};
 use profscope_model::names;
 use profscope_model::profile::{Evidence, FunctionId, Part, Profile};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-const NO_LINK: u32 = u32::MAX;
+const NO_CALL: u32 = u32::MAX;
 
-/// The nodes and links of a graph while parts are added to them.
+/// The nodes and calls of a graph while parts are added to them.
 struct Sums<'a> {
     profile: &'a Profile,
-    folding: Option<&'a Folding>,
-    link_accuracy: Accuracy,
+    joining: Option<&'a Joining>,
+    call_accuracy: Accuracy,
     nodes: Vec<Node>,
-    links: Vec<Link>,
-    link_of_edge: Vec<u32>,
-    /// By function, when folding: the inclusive cost of its first recursion level, which contains that of the others.
+    calls: Vec<Call>,
+    call_of_edge: Vec<u32>,
+    /// By function, when joining: the inclusive cost of its first recursion level, which contains that of the others.
     /// `None` where even that level calls itself.
     first_levels: Vec<Option<i64>>,
 }
 
 impl Graph {
-    /// The links are the same, and in the same order, for every measure of the same parts.
+    /// The calls are the same, and in the same order, for every measure of the same parts.
     pub fn new(selection: Selection) -> Self {
-        let make = |selection: Selection| Self::with_folding(selection, None, &OnceCell::new());
+        let make = |selection: Selection| Self::with_joining(selection, None, &OnceCell::new());
         let mut graph = make(selection);
         if !selection.is_all_recorded() {
             graph.mark_unrecorded(selection, |selection| Rc::new(make(selection)));
@@ -40,11 +40,11 @@ impl Graph {
             .into_graph(selection.profile.functions.len(), selection.total())
     }
 
-    /// Passing the `topology` that has served for the same parts and folding before spares the work of finding it.
+    /// Passing the `topology` that has served for the same parts and joining before spares the work of finding it.
     /// It is left to the caller to [mark what is unrecorded](Self::mark_unrecorded), after any hiding and focusing.
-    pub fn with_folding(
+    pub fn with_joining(
         selection: Selection,
-        folding: Option<&Folding>,
+        joining: Option<&Joining>,
         topology: &OnceCell<Rc<Topology>>,
     ) -> Self {
         let Selection {
@@ -52,42 +52,42 @@ impl Graph {
         } = selection;
         let capabilities = profile.capabilities;
         if capabilities.evidence == Evidence::Stacks {
-            return Self::of_stacks(selection, &Paths::of_frames(&profile.frames, folding));
+            return Self::of_stacks(selection, &Paths::of_frames(&profile.frames, joining));
         }
-        let mut sums = Sums::new(selection, folding);
+        let mut sums = Sums::new(selection, joining);
         for part in selection.chosen_parts() {
             sums.add_part(part, measure);
         }
         let Sums {
             mut nodes,
-            links,
-            link_accuracy,
+            calls,
+            call_accuracy,
             first_levels,
             ..
         } = sums;
         if selection.is_whole() {
             for id in profile.function_ids() {
-                nodes[representative(folding, id).index()].present = true;
+                nodes[representative(joining, id).index()].present = true;
             }
         }
         let topology = topology
-            .get_or_init(|| Topology::new(nodes.len(), &links))
+            .get_or_init(|| Topology::new(nodes.len(), &calls))
             .clone();
         let mut graph = Self::with_topology(
             topology.clone(),
             capabilities.evidence,
             selection.total(),
             nodes,
-            links,
+            calls,
         );
         graph.count_calls(profile);
-        match folding.filter(|folding| folding.has_levels()) {
-            _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(link_accuracy),
-            Some(folding) => {
-                graph.derive_inclusive(|id| !folding.recurses(id));
+        match joining.filter(|joining| joining.has_levels()) {
+            _ if capabilities.evidence != Evidence::Edges => graph.qualify_stated(call_accuracy),
+            Some(joining) => {
+                graph.derive_inclusive(|id| !joining.recurses(id));
                 graph.take_first_levels(&first_levels);
             }
-            None if folding.is_some() => graph.derive_inclusive(|_| false),
+            None if joining.is_some() => graph.derive_inclusive(|_| false),
             None => {
                 let first_levels = topology
                     .first_levels
@@ -125,7 +125,7 @@ impl Graph {
 }
 
 impl<'a> Sums<'a> {
-    fn new(selection: Selection<'a>, folding: Option<&'a Folding>) -> Self {
+    fn new(selection: Selection<'a>, joining: Option<&'a Joining>) -> Self {
         let profile = selection.profile;
         let blank = Node {
             self_cost: (!profile.capabilities.absent_is_unknown).then_some(0),
@@ -134,34 +134,34 @@ impl<'a> Sums<'a> {
         };
         Self {
             profile,
-            folding,
-            link_accuracy: if profile.capabilities.estimates_edges {
+            joining,
+            call_accuracy: if profile.capabilities.estimates_edges {
                 Accuracy::Estimate
             } else {
                 Accuracy::Exact
             },
             nodes: vec![blank; profile.functions.len()],
-            links: Vec::with_capacity(if folding.is_some() {
+            calls: Vec::with_capacity(if joining.is_some() {
                 0
             } else {
                 profile.edges.len()
             }),
-            link_of_edge: vec![NO_LINK; profile.edges.len()],
-            first_levels: vec![Some(0); folding.map_or(0, |_| profile.functions.len())],
+            call_of_edge: vec![NO_CALL; profile.edges.len()],
+            first_levels: vec![Some(0); joining.map_or(0, |_| profile.functions.len())],
         }
     }
 
     /// The node that takes a function's figures, which is then present.
     fn node(&mut self, function: usize) -> &mut Node {
         let node =
-            &mut self.nodes[representative(self.folding, FunctionId(function as u32)).index()];
+            &mut self.nodes[representative(self.joining, FunctionId(function as u32)).index()];
         node.present = true;
         node
     }
 
     fn first_level(&mut self, id: FunctionId) -> Option<&mut Option<i64>> {
-        let folding = self.folding.filter(|folding| !folding.is_inner(id))?;
-        Some(&mut self.first_levels[folding.representative(id).index()])
+        let joining = self.joining.filter(|joining| !joining.is_inner(id))?;
+        Some(&mut self.first_levels[joining.representative(id).index()])
     }
 
     fn add_part(&mut self, part: &Part, measure: &Measure) {
@@ -186,13 +186,13 @@ impl<'a> Sums<'a> {
         let counts_calls = self.profile.capabilities.counts_calls;
         for (row, (number, cost)) in measure.rows(&part.edges, Part::FIRST_EDGE_COST).enumerate() {
             let edge = self.profile.edges[number];
-            let link = self.link(number);
+            let call = self.call(number);
             add(
-                &mut link.calls,
+                &mut call.count,
                 counts_calls.then(|| part.edges.get(row, Part::EDGE_CALLS)),
             );
             add(
-                &mut link.cost,
+                &mut call.cost,
                 (edge.has_cost && has_call_costs).then_some(cost),
             );
             if let Some(sum) = self.first_level(edge.caller) {
@@ -203,18 +203,18 @@ impl<'a> Sums<'a> {
         }
     }
 
-    fn link(&mut self, edge: usize) -> &mut Link {
-        let number = self.folding.map_or(edge, |folding| folding.edge(edge));
-        if self.link_of_edge[number] == NO_LINK {
-            self.link_of_edge[number] = self.links.len() as u32;
+    fn call(&mut self, edge: usize) -> &mut Call {
+        let number = self.joining.map_or(edge, |joining| joining.edge(edge));
+        if self.call_of_edge[number] == NO_CALL {
+            self.call_of_edge[number] = self.calls.len() as u32;
             let edge = self.profile.edges[number];
-            let caller = representative(self.folding, edge.caller);
-            let callee = representative(self.folding, edge.callee);
+            let caller = representative(self.joining, edge.caller);
+            let callee = representative(self.joining, edge.callee);
             self.nodes[caller.index()].present = true;
             self.nodes[callee.index()].present = true;
-            self.links
-                .push(Link::between(caller, callee, self.link_accuracy));
+            self.calls
+                .push(Call::between(caller, callee, self.call_accuracy));
         }
-        &mut self.links[self.link_of_edge[number] as usize]
+        &mut self.calls[self.call_of_edge[number] as usize]
     }
 }

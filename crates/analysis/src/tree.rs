@@ -1,7 +1,7 @@
 //! A call tree that is grown only as far as it is looked at: a graph can have more paths than memory.
 
 use super::flow::{Flow, apportion};
-use super::{Accuracy, Graph, Link, Recursion, StackTree};
+use super::{Accuracy, Call, Graph, Recursion, StackTree};
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 
@@ -114,7 +114,7 @@ impl<'a> Tree<'a> {
                 for &id in flow.order.iter().rev() {
                     let leads_on = flow
                         .callees(id)
-                        .any(|(link, cost)| cost > 0 && leads[link.callee.index()]);
+                        .any(|(call, cost)| cost > 0 && leads[call.callee.index()]);
                     leads[id.index()] = leads_on || is_wanted(id);
                 }
             }
@@ -204,14 +204,14 @@ impl<'a> Tree<'a> {
 
     fn flow_children(&self, flow: &Flow, parent: &Branch) -> Vec<Branch> {
         let id = parent.function;
-        let (links, ending): (Vec<_>, _) = match self.direction {
+        let (calls, ending): (Vec<_>, _) = match self.direction {
             Direction::TopDown => (
                 flow.callees(id).collect(),
                 flow.graph.node(id).self_cost.unwrap_or(0).max(0),
             ),
             Direction::BottomUp => (flow.callers(id).collect(), flow.rooted[id.index()]),
         };
-        let weights: Vec<_> = links
+        let weights: Vec<_> = calls
             .iter()
             .map(|&(_, cost)| cost)
             .chain([ending])
@@ -219,18 +219,18 @@ impl<'a> Tree<'a> {
         if weights.iter().all(|&weight| weight == 0) {
             return Vec::new();
         }
-        let child = |(&(link, _), cost): (&(&Link, i64), i64)| {
-            let is_measured = link.cost == Some(cost) && link.accuracy == Accuracy::Exact;
+        let child = |(&(call, _), cost): (&(&Call, i64), i64)| {
+            let is_measured = call.cost == Some(cost) && call.accuracy == Accuracy::Exact;
             let is_only_caller =
-                self.direction == Direction::BottomUp && links.len() == 1 && cost == parent.cost;
+                self.direction == Direction::BottomUp && calls.len() == 1 && cost == parent.cost;
             let function = if self.direction == Direction::TopDown {
-                link.callee
+                call.callee
             } else {
-                link.caller
+                call.caller
             };
             let is_exact = parent.is_exact
                 && (is_measured || is_only_caller)
-                && !flow.graph.is_recursive(link);
+                && !flow.graph.is_recursive(call);
             Branch {
                 function,
                 cost,
@@ -238,7 +238,7 @@ impl<'a> Tree<'a> {
                 ..Branch::default()
             }
         };
-        links
+        calls
             .iter()
             .zip(apportion(parent.cost, &weights))
             .map(child)
@@ -251,10 +251,10 @@ impl<'a> Tree<'a> {
 fn is_exact_root(graph: &Graph, id: FunctionId) -> bool {
     let node = graph.node(id);
     let has_exact_calls = || {
-        !node.has_unsure_links
+        !node.has_unsure_calls
             && graph
                 .callers(id)
-                .all(|link| link.caller == id || link.accuracy == Accuracy::Exact)
+                .all(|call| call.caller == id || call.accuracy == Accuracy::Exact)
     };
     node.accuracy == Accuracy::Exact
         && (graph.root == Some(id) || node.cycle.is_none() && has_exact_calls())

@@ -24,7 +24,7 @@ impl Graph {
             ..selection
         });
         self.mark_functions(&recorded, &unrecorded);
-        self.mark_links(&recorded, &unrecorded);
+        self.mark_calls(&recorded, &unrecorded);
     }
 
     fn mark_functions(&mut self, recorded: &Self, unrecorded: &Self) {
@@ -39,24 +39,24 @@ impl Graph {
         }
     }
 
-    fn mark_links(&mut self, recorded: &Self, unrecorded: &Self) {
+    fn mark_calls(&mut self, recorded: &Self, unrecorded: &Self) {
         let calls = |graph: &Self| {
             graph
-                .links
+                .calls
                 .iter()
-                .map(|link| (link.caller, link.callee))
+                .map(|call| (call.caller, call.callee))
                 .collect::<HashSet<_>>()
         };
         let recorded = calls(recorded);
         let unrecorded = calls(unrecorded);
-        for link in self
-            .links
+        for call in self
+            .calls
             .iter_mut()
-            .filter(|link| unrecorded.contains(&(link.caller, link.callee)))
+            .filter(|call| unrecorded.contains(&(call.caller, call.callee)))
         {
-            link.accuracy = link.accuracy.max(Accuracy::AtLeast);
-            if !recorded.contains(&(link.caller, link.callee)) {
-                link.cost = None;
+            call.accuracy = call.accuracy.max(Accuracy::AtLeast);
+            if !recorded.contains(&(call.caller, call.callee)) {
+                call.cost = None;
             }
         }
     }

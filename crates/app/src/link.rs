@@ -285,7 +285,7 @@ mod tests {
             ViewChange::OpenRows(Vec::new()),
             ViewChange::StartUp(false),
             ViewChange::Listing(Listing::CostliestLines),
-            ViewChange::Fold(false),
+            ViewChange::JoinNames(false),
             ViewChange::Range(TimeRange::parse("-0.5,2.000000001")),
             ViewChange::CompareWithin {
                 against: Against::Rest,
@@ -349,7 +349,7 @@ mod tests {
 
     #[test]
     fn a_copied_link_is_folded_only_if_it_says_so() {
-        let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view_state().lens.fold;
+        let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view_state().lens.joins_names;
         assert!(
             is_folded(&[("profile", "a.out"), ("view", "flame")])
                 && is_folded(&[("v", "1"), ("fold", "1")])
@@ -375,7 +375,7 @@ mod tests {
             ..ViewState::default()
         };
         // The link has `select`, and so is folded only if it says so.
-        expected.lens.fold = false;
+        expected.lens.joins_names = false;
         assert_eq!(read, expected);
         assert_eq!(
             parameters(&[("v", "2"), ("view", "flame")]).view_state(),
@@ -404,7 +404,7 @@ mod tests {
                 against: None,
                 hidden: vec![Hidden::Function(4), Hidden::File(5), Hidden::Object(6)],
                 focus: Some(Focus::Function(3)),
-                fold: true,
+                joins_names: true,
                 full_names: false,
                 filter: Pattern {
                     text: "a&b".into(),

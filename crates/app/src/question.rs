@@ -3,7 +3,7 @@
 
 use profscope_protocol::{
     Answer, BoxQuery, Chart, ChartQuery, Details, Findings, Lanes, LanesQuery, Overview, Picture,
-    PictureQuery, Question, SourceFile, Summary, Table, TableQuery,
+    PictureQuery, ProfileInfo, Question, SourceFile, Table, TableQuery,
 };
 
 pub trait TypedQuestion: Clone + PartialEq + 'static {
@@ -37,8 +37,8 @@ macro_rules! typed_question {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct GetSummary;
-typed_question!(GetSummary => Summary(Summary), |_| Question::Summary);
+pub struct GetProfileInfo;
+typed_question!(GetProfileInfo => ProfileInfo(ProfileInfo), |_| Question::ProfileInfo);
 
 #[derive(Clone, PartialEq)]
 pub struct GetOverview;

@@ -7,7 +7,7 @@ use crate::pane::Pane;
 use crate::question::TypedQuestion;
 use crate::status::Busy;
 use crate::worker_client::WorkerClient;
-use profscope_protocol::{FailureKind, Lens, Pattern};
+use profscope_protocol::{Lens, Pattern};
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 use wasm_bindgen_futures::spawn_local;
@@ -74,19 +74,18 @@ impl<Q: TypedQuestion> Subscription<Q> {
             asked.context.lens.filter = Pattern::default();
         }
         if self.0.borrow().wanted.as_ref() != Some(&asked) {
-            self.want(context, Some(asked));
+            self.want(Some(asked));
             let pane = self.0.borrow().pane;
             enqueue(pane, Rc::downgrade(&self.0));
         }
     }
 
     /// The question depends on a size or a selection that is not yet known. The pane stays busy.
-    pub fn wait(&self, context: &QuestionContext) {
-        self.want(context, None);
+    pub fn wait(&self) {
+        self.want(None);
     }
 
-    fn want(&self, context: &QuestionContext, wanted: Option<Asked<Q>>) {
-        context.worker.keep_to_filter(&context.lens.filter);
+    fn want(&self, wanted: Option<Asked<Q>>) {
         let mut state = self.0.borrow_mut();
         state.wanted = wanted;
         state.busy = Some(Busy::new(state.pane));
@@ -157,14 +156,10 @@ fn send<Q: TypedQuestion>(weak: Weak<RefCell<State<Q>>>) {
         let Some(shared) = weak.upgrade() else { return };
         let mut state = shared.borrow_mut();
         state.in_flight = false;
-        // The user may have typed on and then come back to the filter of a question that was withdrawn.
-        let is_withdrawn = answer
-            .as_ref()
-            .is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
-        if is_withdrawn || state.wanted.as_ref() != Some(&asked) {
+        if state.wanted.as_ref() != Some(&asked) {
             return enqueue(state.pane, weak);
         }
-        // Else a question fails only with its worker, and the workspace hears of that by itself.
+        // A question fails only with its worker, and the workspace hears of that by itself.
         let Ok(answer) = answer else { return };
         state.reply = Some(Rc::new(Reply { asked, answer }));
         let on_reply = state.on_reply.clone();

@@ -2,7 +2,7 @@
 
 use profscope_protocol::{
     Against, ChartKind, ChartView, Colouring, Focus, Grouping, Hidden, LabelChoice, Lens,
-    PictureKind, Slice, Sort, SourceLine, Stretch, Summary, TableKind, TableQuery, TimeRange,
+    PictureKind, ProfileInfo, Slice, Sort, SourceLine, Stretch, TableKind, TableQuery, TimeRange,
     Within,
 };
 
@@ -28,8 +28,8 @@ impl ViewTab {
     ];
 
     /// In the order of their tabs.
-    pub fn offered(summary: &Summary) -> Vec<Self> {
-        let time_order = summary.time.map(|_| Self::TimeOrder);
+    pub fn offered(info: &ProfileInfo) -> Vec<Self> {
+        let time_order = info.time.map(|_| Self::TimeOrder);
         let first = [Self::Graph, Self::Flame].into_iter().chain(time_order);
         first
             .chain([Self::Tree, Self::Treemap, Self::Source])
@@ -190,7 +190,7 @@ pub enum ViewChange {
     HideMatches,
     Unhide(Hidden),
     Focus(Option<Focus>),
-    Fold(bool),
+    JoinNames(bool),
     Regex(bool),
     NamesOnly(bool),
     Shares(bool),
@@ -221,15 +221,13 @@ pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
     }
 }
 
-fn keep_slice_to(slice: &mut Slice, summary: &Summary) {
-    slice.parts.take_if(|parts| {
-        parts
-            .iter()
-            .any(|&part| part as usize >= summary.parts.len())
-    });
-    slice.range.take_if(|_| summary.time.is_none());
+fn keep_slice_to(slice: &mut Slice, info: &ProfileInfo) {
+    slice
+        .parts
+        .take_if(|parts| parts.iter().any(|&part| part as usize >= info.parts.len()));
+    slice.range.take_if(|_| info.time.is_none());
     for labels in [&mut slice.labels.chosen, &mut slice.labels.excluded] {
-        labels.retain(|&label| label < summary.label_count);
+        labels.retain(|&label| label < info.label_count);
     }
 }
 
@@ -241,7 +239,7 @@ impl ViewState {
                 | ViewChange::HideMatches
                 | ViewChange::Unhide(_)
                 | ViewChange::Focus(_)
-                | ViewChange::Fold(_)
+                | ViewChange::JoinNames(_)
         );
         let changes_filter = matches!(
             change,
@@ -308,7 +306,7 @@ impl ViewState {
             }
             ViewChange::Unhide(hidden) => self.lens.hidden.retain(|each| *each != hidden),
             ViewChange::Focus(focus) => self.set_focus(focus),
-            ViewChange::Fold(fold) => self.lens.fold = fold,
+            ViewChange::JoinNames(joins_names) => self.lens.joins_names = joins_names,
             ViewChange::Regex(regex) => self.lens.filter.is_regex = regex,
             ViewChange::NamesOnly(names_only) => self.lens.filter.names_only = names_only,
             ViewChange::Shares(shares) => self.lens.shares = shares,
@@ -389,13 +387,13 @@ impl ViewState {
         let Lens {
             event,
             filter,
-            fold,
+            joins_names,
             ..
         } = self.lens.clone();
         let lens = Lens {
             event,
             filter,
-            fold,
+            joins_names,
             ..Lens::default()
         };
         Self {
@@ -409,27 +407,25 @@ impl ViewState {
     }
 
     /// Drops the choices that the profile does not offer, as a link may hold.
-    pub fn keep_to(&mut self, summary: &Summary) {
+    pub fn keep_to(&mut self, info: &ProfileInfo) {
         self.lens
             .event
-            .take_if(|name| !summary.events.iter().any(|event| event.name == *name));
-        keep_slice_to(&mut self.lens.slice, summary);
+            .take_if(|name| !info.events.iter().any(|event| event.name == *name));
+        keep_slice_to(&mut self.lens.slice, info);
         if let Some(Against::Slice(slice)) = &mut self.lens.against {
-            keep_slice_to(slice, summary);
+            keep_slice_to(slice, info);
         }
         self.tab
-            .take_if(|tab| !ViewTab::offered(summary).contains(tab));
+            .take_if(|tab| !ViewTab::offered(info).contains(tab));
         self.grouping
-            .take_if(|grouping| !summary.groupings.contains(grouping));
+            .take_if(|grouping| !info.groupings.contains(grouping));
         self.within = self.grouping.and(self.within);
     }
 
     /// A swap may show a run that has no time order.
-    pub fn tab(&self, summary: &Summary) -> ViewTab {
-        let offered = self
-            .tab
-            .filter(|tab| ViewTab::offered(summary).contains(tab));
-        offered.unwrap_or(if summary.has_graph {
+    pub fn tab(&self, info: &ProfileInfo) -> ViewTab {
+        let offered = self.tab.filter(|tab| ViewTab::offered(info).contains(tab));
+        offered.unwrap_or(if info.has_graph {
             ViewTab::Graph
         } else {
             ViewTab::Treemap

@@ -5,8 +5,8 @@ use crate::question::TypedQuestion;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Envelope, Export, Failure, FailureKind, Lens, Opened, Opening, PANIC_MARK, Pattern, Redact,
-    Request, Response, Summary, decode, encode,
+    Envelope, Export, Failure, FailureKind, Lens, Opened, Opening, PANIC_MARK, Pattern,
+    ProfileInfo, Redact, Request, Response, decode, encode,
 };
 
 use serde::{Deserialize, Serialize};
@@ -45,8 +45,6 @@ type Outcome = Rc<Cell<Option<(Response, JsValue)>>>;
 
 struct Call {
     id: u32,
-    /// The filter of a question that has one, until the question is withdrawn.
-    filter: Option<Pattern>,
     wake: Function,
     outcome: Outcome,
 }
@@ -144,18 +142,10 @@ impl WorkerClient {
         }
     }
 
-    /// Withdraws the questions that have another filter than this, since one of them may take many seconds.
-    pub fn keep_to_filter(&self, filter: &Pattern) {
-        for call in self.0.pending.borrow_mut().iter_mut() {
-            if call.filter.take_if(|asked| asked != filter).is_some() {
-                self.0
-                    .post(call.id, &Request::Withdraw(call.id), JsValue::NULL)
-                    .ok();
-            }
-        }
-    }
-
-    pub async fn compare_with(&self, baseline: Option<&WorkerClient>) -> Result<Summary, Failure> {
+    pub async fn compare_with(
+        &self,
+        baseline: Option<&WorkerClient>,
+    ) -> Result<ProfileInfo, Failure> {
         let mut bytes = JsValue::NULL;
         if let Some(baseline) = baseline {
             // The baseline's death is not this worker's.
@@ -165,7 +155,7 @@ impl WorkerClient {
                 .1;
         }
         match self.call(Request::SetBaseline, bytes).await? {
-            (Response::Summary(summary), _) => Ok(summary),
+            (Response::ProfileInfo(info), _) => Ok(info),
             _ => Err(unexpected()),
         }
     }
@@ -224,14 +214,9 @@ impl Connection {
         let id = self.last_id.get().wrapping_add(1);
         self.last_id.set(id);
         self.post(id, &request, payload)?;
-        let mut filter = match request {
-            Request::Ask(lens, _) if !lens.filter.text.is_empty() => Some(lens.filter),
-            _ => None,
-        };
         let mut wait = |wake, _| {
             self.pending.borrow_mut().push_back(Call {
                 id,
-                filter: filter.take(),
                 wake,
                 outcome: outcome.clone(),
             })

@@ -3,7 +3,6 @@
 use crate::decode::{self, Decoded, Detail, Flow};
 use crate::{Binary, Machine};
 use hashbrown::HashMap;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Disassembly, Instruction, PathId, Profile, Routine};
 use std::ops::Range;
 use std::rc::Rc;
@@ -143,7 +142,7 @@ fn costliest_first(binaries: &[(PathId, Rc<Binary>)], profile: &Profile) -> Vec<
         }
     }
     let mut functions: Vec<_> = by_function.into_iter().collect();
-    functions.order_by_key(|(function, cost)| {
+    functions.sort_by_key(|(function, cost)| {
         (
             std::cmp::Reverse(*cost),
             function.binary,

@@ -3,7 +3,6 @@
 use crate::elf::{Elf, Section, records, string_at};
 use object::LittleEndian as LE;
 use object::elf::{self, Sym64};
-use profscope_model::order::SharedSort;
 use profscope_model::{Result, limits};
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -90,7 +89,7 @@ impl SymbolTable {
 
     /// Of several names for one address, it keeps the best.
     pub(crate) fn sealed(mut self) -> Self {
-        self.entries.order_by_key(|entry| entry.addresses.start);
+        self.entries.sort_by_key(|entry| entry.addresses.start);
         for at in 0..self.entries.len() {
             let next = self
                 .entries

@@ -9,7 +9,6 @@ use gimli::{
     BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, Encoding, EvaluationResult, Expression,
     FrameDescriptionEntry, RegisterRule, UnwindContext, UnwindSection, Value,
 };
-use profscope_model::order::SharedSort;
 use std::ops::Range;
 
 /// The general registers of either processor, by DWARF's numbers.
@@ -257,7 +256,7 @@ impl<S: UnwindSection<Reader>> Table<S> {
                 ));
             }
         }
-        functions.order_by_key(|(addresses, _)| addresses.start);
+        functions.sort_by_key(|(addresses, _)| addresses.start);
         Self {
             section,
             bases,

@@ -7,13 +7,6 @@ use profscope_model::profile::FunctionId;
 use profscope_protocol::{Answer, Grouping, Lens, Pattern, Question, Slice, TableKind, TableQuery};
 use profscope_views::Session;
 
-/// Answers have a function's levels and lines joined. Conversions keep the functions as the file has them.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    People,
-    Programs,
-}
-
 /// The options of a command that say how a profile is looked at.
 pub struct Wishes<'a> {
     pub reading: &'a Reading,
@@ -22,18 +15,18 @@ pub struct Wishes<'a> {
     pub naming: Option<&'a Naming>,
     /// The functions that the command names in other ways.
     pub functions: Vec<&'a str>,
-    pub audience: Audience,
+    pub joins_names: bool,
 }
 
 impl<'a> Wishes<'a> {
-    pub fn new(reading: &'a Reading, narrowing: &'a Narrowing, audience: Audience) -> Self {
+    pub fn new(reading: &'a Reading, narrowing: &'a Narrowing) -> Self {
         Self {
             reading,
             narrowing,
             filtering: None,
             naming: None,
             functions: Vec::new(),
-            audience,
+            joins_names: !narrowing.folding.no_fold,
         }
     }
 
@@ -46,10 +39,13 @@ impl<'a> Wishes<'a> {
                 is_regex: filtering.regex,
                 names_only: filtering.names_only,
             });
+        if self.joins_names {
+            self.refuse_parts_of_functions(session, &filter.text)?;
+        }
         let mut lens = Lens {
             event: event(session, self.reading)?,
             slice: slice(session, self.reading)?,
-            fold: self.folds(session, &filter.text),
+            joins_names: self.joins_names,
             full_names: self.naming.is_some_and(|naming| naming.full_names),
             filter,
             ..Lens::default()
@@ -64,7 +60,7 @@ impl<'a> Wishes<'a> {
             lens.hidden.extend(discreet(named, self.reading, problem)?);
         }
         if let Some(name) = &self.narrowing.focus {
-            let focus = session.focus_named(name, lens.fold);
+            let focus = session.focus_named(name, lens.joins_names);
             let problem = "The name after --focus fits no function or package, or several.";
             lens.focus = Some(discreet(focus, self.reading, problem)?);
         }
@@ -82,23 +78,22 @@ impl<'a> Wishes<'a> {
         Ok(lens)
     }
 
-    fn folds(&self, session: &Session, filter: &str) -> bool {
-        let Narrowing {
-            hide,
-            focus,
-            folding,
-        } = self.narrowing;
-        // Who names `f'2` means that level, and not all of `f`.
-        let mut names = hide
-            .iter()
-            .chain(focus)
-            .map(String::as_str)
-            .chain([filter])
-            .chain(self.functions.clone());
-        folding.fold
-            || self.audience == Audience::People
-                && !folding.no_fold
-                && !names.any(|name| session.names_part_of_function(name))
+    /// While names are joined, `f'2` would silently stand for all of `f`.
+    fn refuse_parts_of_functions(&self, session: &Session, filter: &str) -> Result<()> {
+        let Narrowing { hide, focus, .. } = self.narrowing;
+        let narrowing = hide.iter().chain(focus).map(String::as_str);
+        let mut names = narrowing.chain([filter]).chain(self.functions.clone());
+        match names.find_map(|name| Some((name, session.whole_function_of(name)?))) {
+            Some((part, whole)) => discreet(
+                Err(anyhow!(
+                    "`{part}` is only a part of `{whole}`, and the parts are joined. Name `{whole}`, or add --no-fold \
+                     to keep the parts apart."
+                )),
+                self.reading,
+                "A name is that of a part of a function, which needs --no-fold.",
+            ),
+            None => Ok(()),
+        }
     }
 }
 
@@ -149,7 +144,7 @@ pub fn function_table(grouping: Option<Grouping>, rows: u32) -> TableQuery {
 fn event(session: &Session, reading: &Reading) -> Result<Option<String>> {
     if let Some(event) = &reading.event {
         let events: Vec<_> = session
-            .summary()
+            .info()
             .events
             .into_iter()
             .map(|event| event.name)
@@ -169,7 +164,7 @@ fn slice(session: &Session, reading: &Reading) -> Result<Slice> {
         ..Slice::default()
     };
     if let Some(range) = slice.range {
-        let Some(all) = session.summary().time else {
+        let Some(all) = session.info().time else {
             bail!(
                 "This profile does not say when its samples were taken, so --time cannot be applied."
             );

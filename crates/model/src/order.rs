@@ -1,49 +1,7 @@
-//! Sorting: any list with little code, and a million rows by a number or by a name with little time.
+//! Sorts a million names quickly.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::ops::Range;
-
-/// Stable sorts that share one copy of the library's. That is compiled anew for each call, which adds over a kilobyte
-/// to the download every time.
-pub trait SharedSort<T> {
-    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
-
-    fn order_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
-        self.order_by(|a, b| key(a).cmp(&key(b)));
-    }
-}
-
-impl<T> SharedSort<T> for [T] {
-    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
-        let swaps = sorting_swaps(self.len(), &|a, b| compare(&self[a], &self[b]));
-        for (place, other) in swaps.into_iter().enumerate() {
-            self.swap(place, other);
-        }
-    }
-}
-
-/// For each place in turn, the place to swap it with so that it gets its item.
-#[inline(never)]
-fn sorting_swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    if (1..count).all(|place| compare(place - 1, place).is_le()) {
-        return Vec::new();
-    }
-    let mut swaps: Vec<_> = (0..count).collect();
-    swaps.sort_by(|&a, &b| compare(a, b));
-    for place in 0..count {
-        // An item that was in an earlier place has been swapped away from there, perhaps more than once.
-        while swaps[place] < place {
-            swaps[place] = swaps[swaps[place]];
-        }
-    }
-    swaps
-}
-
-/// The quick way for many rows: each is a rank and an index.
-pub fn sort_ranked(entries: &mut [(i64, u32)]) {
-    entries.sort_unstable();
-}
 
 /// The indexes of `texts` in alphabetical order, whatever their case. It ranks by eight bytes at a time, and looks
 /// further only where those tie: C++ names share long beginnings, which comparing them whole would read again and again.
@@ -74,7 +32,7 @@ fn settle(
 ) {
     let offset = end_of_shared(entries, texts, offset);
     let goes_on = rank_by_word(entries, texts, offset, descending);
-    sort_ranked(entries);
+    entries.sort_unstable();
     if !goes_on {
         return;
     }
@@ -170,19 +128,6 @@ mod tests {
             expected.sort_by_key(|&index| texts[index].to_ascii_lowercase());
             let texts: Vec<_> = texts.iter().map(Cow::from).collect();
             prop_assert_eq!(text_order(&texts, false).collect::<Vec<_>>(), expected);
-        }
-    }
-
-    #[test]
-    fn the_shared_sort_is_the_stable_one() {
-        for count in 0..200 {
-            let mut items: Vec<_> = (0..count)
-                .map(|place| (place * place * 31 % 17, place))
-                .collect();
-            let mut expected = items.clone();
-            expected.sort_by_key(|item| item.0);
-            items.order_by_key(|item| item.0);
-            assert_eq!(items, expected);
         }
     }
 }

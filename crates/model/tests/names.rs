@@ -31,23 +31,26 @@ fn template_arguments_are_shortened_and_operators_are_not() {
 }
 
 #[test]
-fn a_scope_is_found_in_each_language() {
+fn a_class_is_found_in_each_language() {
     for (name, expected) in [
         ("geo::Shape::area(std::string)", Some("geo::Shape")),
         ("std::string geo::name<a::B>(int)", Some("geo")),
         ("geo::Point::operator<(geo::Point)", Some("geo::Point")),
-        ("(anonymous namespace)::f()", Some("(anonymous namespace)")),
+        ("(anonymous namespace)::f()", None),
+        ("std::vector<int>::at(unsigned long)", Some("std::vector")),
+        ("Row::sum::{{closure}}", Some("Row")),
+        ("<Row as core::fmt::Debug>::fmt", Some("Row")),
         ("app::run::h0123456789abcdef", Some("app")),
-        ("<a::B as c::D>::e", Some("<a::B as c::D>")),
+        ("<a::B as c::D>::e", Some("a::B")),
         ("Shop\\Cart->add", Some("Shop\\Cart")),
-        ("net/http.(*Server).Serve", Some("net/http.(*Server)")),
+        ("net/http.(*Server).Serve", Some("net/http.Server")),
         ("java.util.HashMap.put", Some("java.util.HashMap")),
         ("scan.isra.0", None),
         ("main", None),
         ("(below main)", None),
         ("work shop.py:12", None),
     ] {
-        assert_eq!(scope(name), expected, "{name}");
+        assert_eq!(ParsedName::new(name).class().as_deref(), expected, "{name}");
     }
 }
 

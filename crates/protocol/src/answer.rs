@@ -1,12 +1,12 @@
 use crate::{
-    Badge, Chart, CompanionSummary, Grouping, Hidden, Hue, Label, Lanes, Lens, Picture, Sentence,
+    Badge, Chart, CompanionInfo, Grouping, Hidden, Hue, Lanes, Lens, Picture, Sentence, ShortName,
     Table, TimeRange, Within,
 };
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
-    Summary(Summary),
+    ProfileInfo(ProfileInfo),
     Overview(Overview),
     Findings(Findings),
     /// The filter is not a valid expression, and is ignored.
@@ -49,7 +49,7 @@ pub struct PartChoice {
 /// What a profile is and which views it can fill. Its facts and totals are those of the run that the views show, so it
 /// changes with the baseline, the slice and a swap.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct ProfileInfo {
     pub format: String,
     /// For the status bar: creator and command.
     pub headline: String,
@@ -78,9 +78,9 @@ pub struct Summary {
     pub has_graph: bool,
     pub has_lines: bool,
     pub has_addresses: bool,
-    pub companions: CompanionSummary,
-    /// What [`Lens::fold`](crate::Lens) joins in this profile, such as "recursion levels".
-    pub foldable: Option<String>,
+    pub companions: CompanionInfo,
+    /// What [`Lens::joins_names`](crate::Lens) joins in this profile, such as "recursion levels".
+    pub joinable: Option<String>,
     /// Whether some short names leave something out.
     pub has_long_names: bool,
     pub is_comparison: bool,
@@ -93,7 +93,7 @@ pub struct Summary {
     pub skipped_lines: u32,
 }
 
-impl Summary {
+impl ProfileInfo {
     /// The one that the lens shows.
     pub fn event(&self, lens: &Lens) -> Option<&EventChoice> {
         let name = lens.event.as_ref().unwrap_or(&self.default_event);
@@ -166,7 +166,7 @@ pub struct SourceFile {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
-    pub label: Label,
+    pub label: ShortName,
     pub full_name: String,
     /// Only where the profile has several.
     pub package: Option<PackageName>,

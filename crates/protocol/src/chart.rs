@@ -2,7 +2,7 @@
 //!
 //! A place along a row is a fraction of the chart's whole width.
 
-use crate::{Breadcrumb, Colouring, Label, TimeRange};
+use crate::{Breadcrumb, Colouring, ShortName, TimeRange};
 use serde::{Deserialize, Serialize};
 
 /// In pixels.
@@ -91,7 +91,7 @@ pub struct ChartBox {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ChartFunction {
     pub id: u32,
-    pub label: Label,
+    pub label: ShortName,
     pub is_match: bool,
 }
 

@@ -29,7 +29,7 @@ pub struct Opening {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct CompanionSummary {
+pub struct CompanionInfo {
     /// Whether one would add anything.
     pub are_taken: bool,
     /// Such as "libc.so.6 (31%)", the costliest first.

@@ -197,7 +197,7 @@ impl Parameters {
         for (key, flag) in flags(&mut lens) {
             *flag = self.get(key) == Some("1");
         }
-        lens.fold |=
+        lens.joins_names |=
             self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
         lens
     }
@@ -253,7 +253,7 @@ fn flags(lens: &mut Lens) -> [(&'static str, &mut bool); 5] {
     [
         ("regex", &mut lens.filter.is_regex),
         ("names-only", &mut lens.filter.names_only),
-        ("fold", &mut lens.fold),
+        ("fold", &mut lens.joins_names),
         ("shares", &mut lens.shares),
         ("swap", &mut lens.swapped),
     ]

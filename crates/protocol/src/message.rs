@@ -1,6 +1,6 @@
 //! What is posted between the page and a worker. The typed part travels as postcard bytes, which takes little code.
 
-use crate::{Answer, Export, Lens, Opening, Question, Redact, Renumbering, Summary};
+use crate::{Answer, Export, Lens, Opening, ProfileInfo, Question, Redact, Renumbering};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -27,8 +27,6 @@ pub enum Request {
     /// The payload is the bytes of [`Export::Report`].
     OpenReport,
     Ask(Lens, Question),
-    /// The question with this id is no longer wanted. It overtakes the others, and gets no response of its own.
-    Withdraw(u32),
     AsBaseline,
     /// The payload is what [`Request::AsBaseline`] gave, or nothing.
     SetBaseline,
@@ -43,7 +41,7 @@ pub enum Response {
     Progress(f32),
     Opened(Opened),
     Answer(Answer),
-    Summary(Summary),
+    ProfileInfo(ProfileInfo),
     /// The payload is the bytes.
     Bytes {
         note: Option<String>,
@@ -54,7 +52,7 @@ pub enum Response {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Opened {
-    pub summary: Summary,
+    pub info: ProfileInfo,
     /// The files that the profile is the sum of.
     pub names: Vec<String>,
     pub rejected: Vec<Rejected>,
@@ -88,8 +86,6 @@ pub enum FailureKind {
     OtherFile,
     /// A zip or tar file, which the page has unpacked and then opens like a folder.
     Archive,
-    /// The page withdrew the question before it was answered.
-    Withdrawn,
     /// The worker is gone, and its profile with it.
     Died,
     /// A module that the worker needs could not be fetched. Another try may succeed.
@@ -107,12 +103,6 @@ impl Failure {
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(message).unwrap_or_default()
-}
-
-/// [`encode`] in two passes, for a message so large that a buffer which grows by doubling would waste too much.
-pub fn encode_large(message: &impl Serialize) -> Vec<u8> {
-    let size = postcard::serialize_with_flavor(message, postcard::ser_flavors::Size::default());
-    postcard::to_extend(message, Vec::with_capacity(size.unwrap_or(0))).unwrap_or_default()
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {

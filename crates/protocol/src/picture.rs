@@ -1,6 +1,6 @@
 //! Pictures as SVG shapes. The page and the exported file both write [`Shape::element`], styled by `picture.css`.
 
-use crate::{Colouring, Label};
+use crate::{Colouring, ShortName};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub enum Geometry {
     Name {
         x: f32,
         y: f32,
-        label: Label,
+        label: ShortName,
     },
 }
 
@@ -142,7 +142,7 @@ pub struct Item {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Breadcrumb {
-    pub label: Label,
+    pub label: ShortName,
     pub full_name: String,
 }
 

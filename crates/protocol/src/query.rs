@@ -12,7 +12,7 @@ pub struct Lens {
     pub hidden: Vec<Hidden>,
     pub focus: Option<Focus>,
     /// Joins `f'2`, `f'caller` and the names for the lines of `f` into `f`.
-    pub fold: bool,
+    pub joins_names: bool,
     /// Shows whole names in place of short ones.
     pub full_names: bool,
     pub syntax: Syntax,
@@ -32,7 +32,7 @@ impl Default for Lens {
             against: None,
             hidden: Vec::new(),
             focus: None,
-            fold: true,
+            joins_names: true,
             full_names: false,
             syntax: Syntax::default(),
             filter: Pattern::default(),
@@ -46,6 +46,17 @@ impl Lens {
     /// Whether hiding or a focus changes the figures.
     pub fn is_narrowed(&self) -> bool {
         !self.hidden.is_empty() || self.focus.is_some()
+    }
+
+    /// The lens with which the page writes this export. Names are joined by default, but another profiler's format
+    /// would lose the file's lines and threads by that. So it gets joined names only with hiding or a focus.
+    pub fn for_export(mut self, export: &Export) -> Self {
+        let is_conversion = matches!(
+            export,
+            Export::Json | Export::Callgrind | Export::Folded | Export::Pprof
+        );
+        self.joins_names &= !is_conversion || self.is_narrowed();
+        self
     }
 
     /// Takes out all that was typed, for a redacted report.
@@ -138,7 +149,7 @@ pub struct Sort {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum TableKind {
     /// Functions; or with a `grouping`, its groups; or with `within` too, the functions of that group.
-    /// `extras` are [`Summary::extra_columns`](crate::Summary) to add.
+    /// `extras` are [`ProfileInfo::extra_columns`](crate::Summary) to add.
     Functions {
         grouping: Option<Grouping>,
         within: Option<Within>,
@@ -196,7 +207,7 @@ pub enum PictureKind {
         zoom: Vec<u32>,
     },
     /// A heap's size over time.
-    Timeline,
+    HeapChart,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -223,7 +234,7 @@ pub struct PictureQuery {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Question {
-    Summary,
+    ProfileInfo,
     Overview,
     Findings,
     Details(u32),
@@ -255,7 +266,7 @@ impl Question {
             Self::Picture(_) | Self::Chart(_) | Self::HottestPath { .. } | Self::FilterError => {
                 true
             }
-            Self::Summary
+            Self::ProfileInfo
             | Self::Overview
             | Self::Findings
             | Self::Details(_)
@@ -273,7 +284,7 @@ pub enum Redact {
     Names,
 }
 
-/// The first four hold the slice of the profile as it was recorded. The others follow the lens.
+/// Every export follows the lens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Export {
     Json,

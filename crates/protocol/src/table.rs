@@ -1,4 +1,4 @@
-use crate::{Focus, Hidden, Hue, Label, Sort, SourceLine, Within};
+use crate::{Focus, Hidden, Hue, ShortName, Sort, SourceLine, Within};
 use serde::{Deserialize, Serialize};
 
 /// The height in pixels of a row of source code, which the arrows of its jumps are drawn for.
@@ -86,14 +86,14 @@ pub enum Markup {
     Plain,
     /// `hue` is that of its package, where the profile has several.
     Name {
-        label: Label,
+        label: ShortName,
         hue: Option<Hue>,
     },
     Code(Vec<Token>),
     /// A call made by the line above, which starts `indent` characters in.
     Call {
         indent: u32,
-        callee: Label,
+        callee: ShortName,
     },
     Arrows {
         width: u32,

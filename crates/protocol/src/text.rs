@@ -5,7 +5,7 @@ use std::fmt;
 
 /// A function's name in short. Every table, picture and sentence shows this one form.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Label {
+pub struct ShortName {
     /// Shown quietly. It ends in its separator, as `lexer::` does.
     pub scope: String,
     /// Shown strongly, and cut last.
@@ -14,7 +14,7 @@ pub struct Label {
     pub detail: String,
 }
 
-impl Label {
+impl ShortName {
     pub fn plain(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
@@ -33,7 +33,7 @@ impl Label {
     }
 }
 
-impl fmt::Display for Label {
+impl fmt::Display for ShortName {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.parts().try_for_each(|(_, text)| out.write_str(text))
     }
@@ -43,7 +43,7 @@ impl fmt::Display for Label {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mention {
     pub function: u32,
-    pub label: Label,
+    pub label: ShortName,
     pub full_name: String,
 }
 

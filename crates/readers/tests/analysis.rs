@@ -282,26 +282,26 @@ fn has_call(stack: impl Iterator<Item = usize> + Clone, caller: usize, callee: u
 #[test]
 fn a_call_is_shown_with_no_more_than_the_total_and_exact_only_if_it_is() {
     for_each_form(|run, profile, graph, case| {
-        for link in graph
-            .links
+        for call in graph
+            .calls
             .iter()
-            .filter(|link| link.caller != link.callee)
-            .map(|link| graph.counted_once(link))
+            .filter(|call| call.caller != call.callee)
+            .map(|call| graph.counted_once(call))
         {
             let truth = run.cost_where(|stack| {
                 has_call(
                     stack.iter().copied(),
-                    number(profile, link.caller),
-                    number(profile, link.callee),
+                    number(profile, call.caller),
+                    number(profile, call.callee),
                 )
             });
-            assert_ne!(link.accuracy, Accuracy::Nested, "{case}");
+            assert_ne!(call.accuracy, Accuracy::Nested, "{case}");
             assert_honest(
-                link.cost,
-                link.accuracy,
+                call.cost,
+                call.accuracy,
                 truth,
                 graph.total,
-                &format!("{link:?}, {case}"),
+                &format!("{call:?}, {case}"),
             );
         }
     });
@@ -320,15 +320,15 @@ fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
         for &id in chosen.iter().filter(|&&id| graph.node(id).cycle.is_none()) {
             let leaving = routes
                 .iter()
-                .filter(|route| route.link.caller == id)
-                .filter_map(|route| route.link.cost);
+                .filter(|route| route.call.caller == id)
+                .filter_map(|route| route.call.cost);
             assert!(
                 leaving.sum::<i64>() <= graph.node(id).inclusive.unwrap(),
                 "{routes:?}, {case}"
             );
         }
         for route in routes {
-            let (caller, callee) = (route.link.caller, route.link.callee);
+            let (caller, callee) = (route.call.caller, route.call.callee);
             let truth = run.cost_where(|stack| {
                 has_call(
                     stack.iter().copied().filter(is_chosen),
@@ -337,8 +337,8 @@ fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
                 )
             });
             assert_honest(
-                route.link.cost,
-                route.link.accuracy,
+                route.call.cost,
+                route.call.accuracy,
                 truth,
                 graph.total,
                 &format!("{route:?}, {case}"),
@@ -346,7 +346,7 @@ fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
             let way = [&[caller], &route.through[..], &[callee]].concat();
             assert!(
                 way.windows(2)
-                    .all(|call| graph.callees(call[0]).any(|link| link.callee == call[1])),
+                    .all(|pair| graph.callees(pair[0]).any(|call| call.callee == pair[1])),
                 "{route:?}, {case}"
             );
             assert!(
@@ -355,7 +355,7 @@ fn a_route_has_the_cost_that_passes_between_two_chosen_functions() {
             );
             exact_routes.set(
                 exact_routes.get()
-                    + usize::from(graph.stacks.is_none() && route.link.accuracy == Accuracy::Exact),
+                    + usize::from(graph.stacks.is_none() && route.call.accuracy == Accuracy::Exact),
             );
         }
     });
@@ -370,8 +370,8 @@ fn cost_that_must_have_passed_through_a_cycle_is_not_lost_on_its_route() {
         fn=b\ncfn=a\ncalls=99 1\n1 99000\ncfn=end\ncalls=1 1\n1 1000\nfn=end\n1 1000\n",
     );
     let costs = Costs::of(&profile, "Ir");
-    let link = costs.graph.routes(&[costs.id("main"), costs.id("end")])[0].link;
-    assert_eq!((link.cost, link.accuracy), (Some(1000), Accuracy::Estimate));
+    let call = costs.graph.routes(&[costs.id("main"), costs.id("end")])[0].call;
+    assert_eq!((call.cost, call.accuracy), (Some(1000), Accuracy::Estimate));
 }
 
 #[test]

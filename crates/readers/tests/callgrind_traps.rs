@@ -164,7 +164,7 @@ fn a_callee_without_a_file_joins_the_only_function_that_fits() {
     let tree = profile("events: cpu(ms)|ob=app|fn=f|1 1|cfn=g [1/2]|calls=0 1|1 7|ob=lib|fn=g|1 7");
     assert_eq!(
         (
-            Costs::of(&tree, "cpu(ms)").link("f", "g").cost,
+            Costs::of(&tree, "cpu(ms)").call("f", "g").cost,
             tree.functions.len()
         ),
         (Some(7), 2)

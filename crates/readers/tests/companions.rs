@@ -249,8 +249,8 @@ fn bare_addresses_of_pprof_and_samply_get_names_lines_and_inlined_frames() {
         assert_eq!(
             [
                 costs.self_cost("stir"),
-                costs.link("fire", "stir").cost.unwrap(),
-                costs.link("main", "fire").cost.unwrap()
+                costs.call("fire", "stir").cost.unwrap(),
+                costs.call("main", "fire").cost.unwrap()
             ],
             [7; 3]
         );

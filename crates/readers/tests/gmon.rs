@@ -30,7 +30,7 @@ fn numbers(profile: &Profile) -> Vec<String> {
             format!(
                 "{name} {} {:?} {:?}",
                 profile.name(link.callee),
-                link.calls,
+                link.count,
                 link.cost
             )
         }));

@@ -38,15 +38,15 @@ fn both_layouts_give_the_printed_numbers() {
         );
         assert_eq!(
             (
-                time.link("main", "pong").calls,
-                time.link("main", "pong").cost
+                time.call("main", "pong").count,
+                time.call("main", "pong").cost
             ),
             (Some(1), Some(5 * HUNDREDTH))
         );
         assert_eq!(
             (
-                time.link("ping", "pong").calls,
-                time.link("ping", "pong").cost
+                time.call("ping", "pong").count,
+                time.call("ping", "pong").cost
             ),
             (Some(4), None)
         );

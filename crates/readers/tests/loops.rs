@@ -37,7 +37,7 @@ fn loops_have_the_printed_figures_and_functions_have_none() {
     assert_eq!(
         (
             costs.node(DOT).self_cost,
-            costs.link("matrix.c:22", DOT).cost
+            costs.call("matrix.c:22", DOT).cost
         ),
         (None, None)
     );

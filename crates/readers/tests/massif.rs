@@ -62,7 +62,7 @@ fn the_peak_agrees_with_ms_print_with_or_without_indentation() {
             (934_240, 0, 842_145)
         );
         assert_eq!(heap.inclusive("decode"), 794_793 + 47_961);
-        assert_eq!(heap.link("shrink", "new_picture").cost, Some(47_352));
+        assert_eq!(heap.call("shrink", "new_picture").cost, Some(47_352));
         assert_eq!(
             (heap.self_cost("split"), heap.inclusive("split")),
             (43_680, 43_680)

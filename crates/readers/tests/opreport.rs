@@ -117,8 +117,8 @@ fn a_call_graph_counts_each_sample_and_edge_once() {
     );
     assert_eq!(
         (
-            cycles.link("eval", "apply").cost,
-            cycles.link("eval", "apply").calls
+            cycles.call("eval", "apply").cost,
+            cycles.call("eval", "apply").count
         ),
         (Some(400), None)
     );
@@ -328,7 +328,7 @@ fn xml_callers_and_callees_are_not_self_samples() {
         (10, 100, 100)
     );
     assert_eq!(
-        (profile.edges.len(), timer.link("main", "eval").cost),
+        (profile.edges.len(), timer.call("main", "eval").cost),
         (1, Some(90))
     );
 }

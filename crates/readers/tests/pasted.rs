@@ -428,7 +428,7 @@ fn bcc_s_process_and_delimiter_are_no_frames() {
         ),
         (40, 31, 38)
     );
-    assert_eq!(costs.link(fill, "do_anonymous_page").cost, Some(7));
+    assert_eq!(costs.call(fill, "do_anonymous_page").cost, Some(7));
 }
 
 #[test]

@@ -476,7 +476,7 @@ fn frames_need_no_indentation_even_without_time_stamps() {
     let sample = "a 1 cycles:\nffffffff81000010 read ([kernel.kallsyms])\n401000 main (/a)\n\n";
     let profile = read(sample.repeat(2));
     assert_eq!(
-        Costs::of(&profile, "cycles").link("main", "read").cost,
+        Costs::of(&profile, "cycles").call("main", "read").cost,
         Some(2)
     );
     assert_eq!(profile.notes.warnings, []);
@@ -533,5 +533,5 @@ fn java_methods_that_one_symbol_names_as_inlined_are_frames() {
         ),
         (10, 5)
     );
-    assert_eq!(costs.link("LCart;::sum", "LItem;::price").cost, Some(5));
+    assert_eq!(costs.call("LCart;::sum", "LItem;::price").cost, Some(5));
 }

@@ -172,7 +172,7 @@ fn reads_inlined_nameless_and_stackless_samples() {
     assert_eq!(
         (
             costs.self_cost("inner"),
-            costs.link("outer", "inner").cost,
+            costs.call("outer", "inner").cost,
             costs.inclusive("0xff")
         ),
         (10, Some(10), 7)

@@ -86,7 +86,7 @@ fn the_module_profile_s_file_is_read_from_every_version_of_python() {
     for version in ["3.7", "3.9", "3.13", "3.15"] {
         let profile = read(fixture(&format!("pstats/src/odd-{version}.prof")));
         let costs = Costs::of(&profile, "seconds");
-        assert_eq!(costs.link("<module>", "fold").calls, Some(1), "{version}");
+        assert_eq!(costs.call("<module>", "fold").count, Some(1), "{version}");
         assert_eq!(costs.node("<code object>").calls, Some(1), "{version}");
     }
 }

@@ -1,6 +1,7 @@
 //! What only the command line asks of a [`Session`]: what its words stand for, and text to print.
 
-use crate::export::diff::{self, Differences, Repeats};
+use crate::compare::repeats;
+use crate::export::diff::{self, Differences};
 use crate::export::document::{Document, Printout};
 use crate::export::function::{self, Breakdown};
 use crate::export::{self, Converted, FoldedLines};
@@ -10,7 +11,7 @@ use crate::session::Session;
 use crate::texts::{function_naming, overview};
 use profscope_model::Result;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Export, Focus, Hidden, Lens, Redact, TableQuery};
+use profscope_protocol::{Focus, Hidden, Lens, Redact, TableQuery};
 
 impl Session {
     /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
@@ -19,8 +20,8 @@ impl Session {
     }
 
     /// The one function or package of this name. The error lists the candidates where there are several.
-    pub fn focus_named(&self, name: &str, fold: bool) -> Result<Focus> {
-        naming::focus_named(&self.data, name, fold)
+    pub fn focus_named(&self, name: &str, joins_names: bool) -> Result<Focus> {
+        naming::focus_named(&self.data, name, joins_names)
     }
 
     /// The parts of the threads that have this name or id. The error lists the threads that there are.
@@ -41,11 +42,11 @@ impl Session {
             .lacking()
     }
 
-    /// Whether this is the name of one level, caller chain or line of a function, which folding would join to the rest.
-    pub fn names_part_of_function(&self, name: &str) -> bool {
-        self.data
-            .ids()
-            .any(|id| self.data.raw_name(id) == name && self.data.folded_name(id) != name)
+    /// For the name of one level, caller chain or line of a function, such as `f'2`: the name of the whole function.
+    pub fn whole_function_of(&self, name: &str) -> Option<String> {
+        let data = &self.data;
+        let is_part = |&id: &FunctionId| data.raw_name(id) == name && data.joined_name(id) != name;
+        Some(data.joined_name(data.ids().find(is_part)?).into())
     }
 
     /// The one function of this name that the lens shows. The error lists the candidates, one to a line.
@@ -56,8 +57,10 @@ impl Session {
     }
 
     /// What one of the repeated runs lacks of the lens's choice, such as "this event".
-    pub fn lacking_in_a_run(&self, lens: &Lens, repeats: &Repeats) -> Option<&'static str> {
-        self.with_scene(lens, None, |scene| repeats.lacking(scene))
+    pub fn lacking_in_a_run(&self, lens: &Lens) -> Option<&'static str> {
+        self.with_scene(lens, None, |scene| {
+            repeats::are_in(scene).then(|| repeats::lacking(scene))?
+        })
     }
 
     /// What limits the figures, as the page says it above the table.
@@ -93,17 +96,7 @@ impl Session {
         self.with_scene(lens, redact, |scene| diff::differences(scene, request))
     }
 
-    /// Unlike [`Session::export`], this applies folding, focus and hiding to every format. There must be no baseline.
-    pub fn export_narrowed(
-        &self,
-        lens: &Lens,
-        export: &Export,
-        redact: Option<Redact>,
-    ) -> Result<Converted> {
-        self.with_scene(lens, redact, |scene| export::export_narrowed(scene, export))
-    }
-
-    /// The same for folded stacks, which can then be written without being held.
+    /// [`Session::export`] for folded stacks, which can then be written without being held in memory.
     pub fn folded_lines(
         &self,
         lens: &Lens,

@@ -1,10 +1,11 @@
 //! Turns a profile into what is shown: tables, pictures and exports. A [`Session`] is the way in.
 //!
 //! The folders are layers. Each uses only those before it in this list, which `tests/layers.rs` checks:
-//! `base`, `files`, `selection`, `figures`, `texts`, `tables`, `pictures`, `export`, `session`, `commands`.
+//! `base`, `files`, `selection`, `figures`, `texts`, `compare`, `tables`, `pictures`, `export`, `session`, `commands`.
 
 mod base;
 mod commands;
+pub mod compare;
 pub mod export;
 mod figures;
 mod files;
@@ -17,4 +18,4 @@ mod texts;
 pub use base::numbers::printable;
 pub use session::Session;
 pub use texts::companions::wanted_files;
-pub use texts::summary::warning_text;
+pub use texts::profile_info::warning_text;

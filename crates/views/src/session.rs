@@ -9,18 +9,18 @@ use crate::files::source::SourceText;
 use crate::files::source_files;
 use crate::pictures;
 use crate::selection::choice::Choice;
-use crate::selection::filter::{Finder, Matches};
+use crate::selection::filter::Matches;
 use crate::selection::projection::{Projection, ProjectionKey};
 use crate::selection::transforms::matching;
 use crate::tables;
 use crate::texts::details;
 use crate::texts::findings;
 use crate::texts::overview;
-use crate::texts::summary;
+use crate::texts::profile_info;
 use profscope_model::Result;
 use profscope_model::profile::{PathId, Profile, Redaction};
 use profscope_protocol::{
-    Answer, Details, Export, Lens, Pattern, Question, Redact, Renumbering, Summary,
+    Answer, Details, Export, Lens, Pattern, ProfileInfo, Question, Redact, Renumbering,
 };
 
 /// Parsing and sorting the names of so many takes a browser about a fifth of a second.
@@ -29,14 +29,14 @@ const MOST_FUNCTIONS_AHEAD: usize = 100_000;
 #[derive(Clone, PartialEq)]
 struct FilterKey {
     pattern: Pattern,
-    fold: bool,
+    joins_names: bool,
 }
 
 impl FilterKey {
     fn of(lens: &Lens) -> Self {
         Self {
             pattern: lens.filter.clone(),
-            fold: lens.fold,
+            joins_names: lens.joins_names,
         }
     }
 }
@@ -51,8 +51,6 @@ impl MemoKey for FilterKey {
 pub struct Session {
     pub(crate) data: Data,
     pub(crate) memos: Memos,
-    /// The filter that is being worked on.
-    finder: Option<(FilterKey, Finder)>,
 }
 
 impl Session {
@@ -64,7 +62,6 @@ impl Session {
         Self {
             data,
             memos: Memos::default(),
-            finder: None,
         }
     }
 
@@ -74,10 +71,10 @@ impl Session {
     }
 
     /// As it is before the user chooses anything.
-    pub fn summary(&self) -> Summary {
-        summary::summary(
+    pub fn info(&self) -> ProfileInfo {
+        profile_info::profile_info(
             &self.data,
-            &Choice::default().resolve(&self.data, &self.memos).runs,
+            &Choice::default().resolve(&self.data, &self.memos).operands,
             &self.memos,
         )
     }
@@ -95,7 +92,7 @@ impl Session {
     /// Fails, and changes nothing, if the two cannot be compared.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
         self.data.set_baseline(baseline)?;
-        (self.memos, self.finder) = Default::default();
+        self.memos = Memos::default();
         Ok(())
     }
 
@@ -119,32 +116,6 @@ impl Session {
         }
     }
 
-    /// Applies the lens's filter until that is done or `should_pause` says so, and tells whether it is done. The next
-    /// call goes on from there. A host that must stay responsive calls this until it is, before it asks a question.
-    pub fn advance_filter(&mut self, lens: &Lens, should_pause: &dyn Fn() -> bool) -> bool {
-        let key = FilterKey::of(lens);
-        if self.memos.has(&key) {
-            return true;
-        }
-        let begun = self
-            .finder
-            .take()
-            .filter(|(begun, _)| *begun == key)
-            .map(|(_, finder)| finder);
-        let Some(mut finder) =
-            begun.or_else(|| Finder::new(&self.data, &lens.filter, lens.fold).ok())
-        else {
-            return true;
-        };
-        let is_done = finder.advance(&self.data, should_pause);
-        if is_done {
-            self.memos.get(key, || finder.finish(&self.data));
-        } else {
-            self.finder = Some((key, finder));
-        }
-        is_done
-    }
-
     /// Ids, parts and events that the profile does not have are ignored.
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         let in_scene = |answer: &dyn Fn(&Scene) -> Answer| self.with_scene(lens, None, answer);
@@ -154,10 +125,10 @@ impl Session {
                 Answer::Lanes(pictures::lanes(&self.data, lens, &self.memos, query))
             }
             Question::SourceFiles => Answer::Files(source_files::all(&self.data)),
-            Question::Summary => in_scene(&|scene| {
-                Answer::Summary(summary::summary(
+            Question::ProfileInfo => in_scene(&|scene| {
+                Answer::ProfileInfo(profile_info::profile_info(
                     scene.data,
-                    &scene.projection.runs,
+                    &scene.projection.operands,
                     scene.session_memos,
                 ))
             }),
@@ -192,7 +163,12 @@ impl Session {
         }
     }
 
-    pub fn export(&mut self, lens: &Lens, export: &Export, redact: Option<Redact>) -> Converted {
+    pub fn export(
+        &self,
+        lens: &Lens,
+        export: &Export,
+        redact: Option<Redact>,
+    ) -> Result<Converted> {
         self.with_scene(lens, redact, |scene| export::export(scene, export))
     }
 
@@ -207,7 +183,7 @@ impl Session {
             data.hidden_lists.retain(|list| list.number != number);
             data.hidden_lists.push(HiddenList {
                 number,
-                functions: matching(&self.data, &pattern, lens.fold),
+                functions: matching(&self.data, &pattern, lens.joins_names),
             });
         }
         data
@@ -221,7 +197,7 @@ impl Session {
     ) -> T {
         // The filter was typed for the real names, and ids stay the same under redaction.
         let matches = self.memos.get(FilterKey::of(lens), || {
-            Matches::new(&self.data, &lens.filter, lens.fold)
+            Matches::new(&self.data, &lens.filter, lens.joins_names)
         });
         let mut lens = lens.clone();
         let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Memos::default()));
@@ -239,7 +215,7 @@ impl Session {
             graph: &projection.graphs.after,
             before: projection.graphs.before.as_deref(),
             scale: Scale::new(
-                &projection.runs.after.measure.event,
+                &projection.operands.after.measure.event,
                 projection.graphs.after.total,
             ),
             matches: &matches,

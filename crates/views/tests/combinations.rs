@@ -59,7 +59,7 @@ struct Choices {
     form: Form,
     event: usize,
     threads: Option<Vec<u32>>,
-    fold: bool,
+    joins_names: bool,
     hidden: Vec<usize>,
     focus: Option<usize>,
 }
@@ -101,14 +101,14 @@ fn any_choices() -> impl Strategy<Value = Choices> {
         hidden,
         prop::option::of(0..FUNCTIONS),
     )
-        .prop_map(|(form, event, threads, fold, mut hidden, focus)| {
+        .prop_map(|(form, event, threads, joins_names, mut hidden, focus)| {
             // The page ends a focus when its function is hidden.
             hidden.retain(|&function| Some(function) != focus);
             Choices {
                 form,
                 event: if form == Form::Stacks { 0 } else { event },
                 threads,
-                fold,
+                joins_names,
                 hidden,
                 focus,
             }
@@ -158,7 +158,7 @@ impl Run {
         let calls = (0..THREADS)
             .filter(|&thread| is_chosen(thread))
             .flat_map(|thread| &self.0[thread]);
-        let with_levels = choices.form == Form::Levels && !choices.fold;
+        let with_levels = choices.form == Form::Levels && !choices.joins_names;
         calls
             .map(|call| (names(&call.stack, with_levels), call.costs[choices.event]))
             .collect()
@@ -248,7 +248,7 @@ fn lens(choices: &Choices, session: &Session) -> Lens {
             .focus
             .and_then(|function| id_of(session, function))
             .map(Focus::Function),
-        fold: choices.fold,
+        joins_names: choices.joins_names,
         full_names: true,
         ..Lens::default()
     }
@@ -294,13 +294,13 @@ fn assert_honest(cell: &Cell, truth: i64, what: &str) {
 }
 
 fn header_total(session: &mut Session, lens: &Lens, event: usize) -> i64 {
-    let Answer::Summary(summary) = session.answer(lens, &Question::Summary) else {
+    let Answer::ProfileInfo(info) = session.answer(lens, &Question::ProfileInfo) else {
         panic!("not a summary")
     };
-    let first_total = summary.facts.len() - summary.events.len();
-    let total = leading_number(&summary.facts[first_total + event].1);
+    let first_total = info.facts.len() - info.events.len();
+    let total = leading_number(&info.facts[first_total + event].1);
     assert_eq!(
-        leading_number(summary.events[event].label.rsplit(' ').next().unwrap()),
+        leading_number(info.events[event].label.rsplit(' ').next().unwrap()),
         total
     );
     total
@@ -324,6 +324,7 @@ fn figures(
     let text = String::from_utf8(
         session
             .export(lens, &Export::Csv(all_rows(kind)), redact)
+            .unwrap()
             .bytes,
     )
     .unwrap();

@@ -187,10 +187,10 @@ fn every_fixture_is_unchanged_against_its_copy_under_every_choice() {
     for (path, profile) in fixtures() {
         let mut session = profscope_views::Session::new(profile.clone());
         session.set_baseline(Some(profile)).unwrap();
-        let summary = session.summary();
+        let info = session.info();
         let hottest = overview(&mut session, &Lens::default()).hottest;
         let last_part = Slice {
-            parts: Some(vec![summary.parts.len() as u32 - 1]),
+            parts: Some(vec![info.parts.len() as u32 - 1]),
             ..Slice::default()
         };
         let first_label = Slice {
@@ -210,14 +210,14 @@ fn every_fixture_is_unchanged_against_its_copy_under_every_choice() {
             shares: true,
             ..Lens::default()
         });
-        lenses.extend(summary.events.iter().map(|event| Lens {
+        lenses.extend(info.events.iter().map(|event| Lens {
             event: Some(event.name.clone()),
             ..Lens::default()
         }));
-        for (lens, fold) in lenses.iter().flat_map(|lens| [(lens, false), (lens, true)]) {
+        for (lens, joins_names) in lenses.iter().flat_map(|lens| [(lens, false), (lens, true)]) {
             let lens = Lens {
-                fold,
-                swapped: fold,
+                joins_names,
+                swapped: joins_names,
                 ..lens.clone()
             };
             let request = diff::Request::new(diff::Style::Json, 5);

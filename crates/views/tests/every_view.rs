@@ -69,6 +69,7 @@ impl Case<'_> {
         let bytes = self
             .session
             .export(&self.lens, &Export::Csv(all_rows(kind)), None)
+            .unwrap()
             .bytes;
         let mut reader = csv::Reader::from_reader(&bytes[..]);
         let Some(column) = reader
@@ -123,7 +124,7 @@ fn size(item: &Item) -> (f64, f64) {
 fn the_groups_of_any_grouping_add_up_to_the_functions() {
     for_each_case(|case| {
         let self_costs: f64 = case.figures(functions(), "Self").iter().sum();
-        for grouping in case.session.summary().groupings {
+        for grouping in case.session.info().groupings {
             let groups = || TableKind::Functions {
                 grouping: Some(grouping),
                 within: None,
@@ -206,7 +207,7 @@ fn a_treemap_that_nests_nothing_gives_the_selection_its_share_of_the_area() {
 #[test]
 fn the_graph_has_the_selection_and_around_it_its_costliest_caller() {
     for_each_case(|case| {
-        if !case.session.summary().has_graph {
+        if !case.session.info().has_graph {
             return;
         }
         let callers = table(
@@ -339,14 +340,14 @@ fn compared_with_itself_a_fixture_shows_no_change_in_any_view() {
 #[test]
 fn only_a_heap_has_a_chart_and_it_has_a_dot_for_each_snapshot_with_stacks() {
     for_each_case(|case| {
-        let summary = case.session.summary();
-        let with_stacks = summary
+        let info = case.session.info();
+        let with_stacks = info
             .parts
             .iter()
-            .filter(|part| summary.snapshot.is_some() && !part.lacks_stacks)
+            .filter(|part| info.snapshot.is_some() && !part.lacks_stacks)
             .count();
         let dots = case
-            .picture(PictureKind::Timeline)
+            .picture(PictureKind::HeapChart)
             .items
             .iter()
             .filter(|item| item.target.is_some())

@@ -37,6 +37,7 @@ fn every_export(session: &mut Session, redact: Redact) -> String {
         let (bytes, mut unpacked) = (
             session
                 .export(&Lens::default(), &export, Some(redact))
+                .unwrap()
                 .bytes,
             Vec::new(),
         );
@@ -102,6 +103,7 @@ fn redaction_and_reports_keep_every_number() {
                     },
                     None,
                 )
+                .unwrap()
                 .bytes,
         )
         .unwrap();
@@ -131,6 +133,7 @@ fn source_enters_a_report_only_when_asked() {
                     },
                     None,
                 )
+                .unwrap()
                 .bytes,
         )
         .unwrap();
@@ -183,33 +186,31 @@ fn costs_past_53_bits_are_exact() {
 }
 
 #[test]
-fn a_conversion_says_what_of_the_screen_it_leaves_out() {
-    let mut session = open(SMALL);
-    let hiding = Lens {
-        hidden: vec![Hidden::Function(id(&session, "malloc"))],
-        ..Lens::default()
-    };
-    for export in [
-        Export::Json,
-        Export::Callgrind,
-        Export::Folded,
-        Export::Pprof,
+fn a_conversion_follows_hiding_also_in_a_swapped_comparison() {
+    let (before, after) = ("main;old 7\n", "main;work 5\nmain;work;malloc 3\n");
+    for (session, swapped) in [
+        (open(after), false),
+        (compare(before, after), false),
+        (compare(before, after), true),
     ] {
-        let (plain, narrowed) = (
-            session.export(&Lens::default(), &export, None),
-            session.export(&hiding, &export, None),
-        );
-        assert_eq!(plain.bytes, narrowed.bytes);
-        assert!(
-            narrowed.note.unwrap().contains("without hiding")
-                && !plain.note.unwrap_or_default().contains("hiding")
-        );
+        let hiding = Lens {
+            hidden: vec![Hidden::Function(id(&session, "malloc"))],
+            swapped,
+            ..Lens::default()
+        };
+        let folded = session.export(&hiding, &Export::Folded, None).unwrap();
+        assert_eq!(folded.bytes, b"main;work 8\n");
+        for export in [Export::Json, Export::Callgrind] {
+            let bytes = session.export(&hiding, &export, None).unwrap().bytes;
+            let text = String::from_utf8(bytes).unwrap();
+            assert!(text.contains("work") && !text.contains("malloc"), "{text}");
+        }
     }
 }
 
 #[test]
 fn a_table_of_shares_is_exported_as_shares() {
-    let mut session = compare("m;a 100\nm;b 300\n", "m;a 400\nm;b 400\n");
+    let session = compare("m;a 100\nm;b 300\n", "m;a 400\nm;b 400\n");
     let lens = Lens {
         shares: true,
         ..Lens::default()
@@ -217,6 +218,7 @@ fn a_table_of_shares_is_exported_as_shares() {
     let text = String::from_utf8(
         session
             .export(&lens, &Export::Csv(all_rows(functions())), None)
+            .unwrap()
             .bytes,
     )
     .unwrap();
@@ -266,7 +268,9 @@ fn the_clipboard_gets_readable_names_units_and_small_figures() {
         copied.contains("\nGrid::fill(int)\t1\t1\t800000000\t0.00000000125\t"),
         "{copied}"
     );
-    let saved = session.export(&Lens::default(), &Export::Csv(all_rows(functions())), None);
+    let saved = session
+        .export(&Lens::default(), &Export::Csv(all_rows(functions())), None)
+        .unwrap();
     assert!(
         String::from_utf8(saved.bytes)
             .unwrap()

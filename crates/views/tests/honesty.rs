@@ -5,7 +5,8 @@ mod support;
 use profscope_model::profile::merge;
 use profscope_protocol::*;
 use profscope_views::Session;
-use profscope_views::export::diff::{Limits, Request, Style};
+use profscope_views::compare::Limits;
+use profscope_views::export::diff::{Request, Style};
 use serde_json::{Value, json};
 use support::*;
 
@@ -96,7 +97,7 @@ fn threads_are_found_in_the_baseline_though_their_ids_differ() {
 fn a_heap_compared_with_itself_is_unchanged_at_every_snapshot() {
     let heap = include_str!("../../../tests/fixtures/massif/thumbs.out");
     let mut session = compare(heap, heap);
-    let parts = session.summary().parts;
+    let parts = session.info().parts;
     for part in 0..parts.len() as u32 {
         let overview = overview(&mut session, &with_parts(&[part]));
         assert!(
@@ -144,7 +145,7 @@ fn an_event_that_a_file_lacks_is_unknown_for_it() {
         ["both 20", "first 10", "second 10"]
     );
     assert!(
-        session.summary().warnings[0]
+        session.info().warnings[0]
             .text
             .contains("Not every file records Dr")
     );
@@ -316,7 +317,7 @@ fn a_cut_run_is_named_in_every_output_of_a_comparison() {
             (&warning["run"], &warning["incomplete"]),
             (&run.into(), &true.into())
         );
-        assert!(session.summary().warnings[0].text.starts_with(label));
+        assert!(session.info().warnings[0].text.starts_with(label));
     }
     let text = compare(&whole, &whole)
         .differences(&Lens::default(), &Request::new(Style::Text, 20), None)
@@ -365,34 +366,6 @@ fn estimates_are_marked_in_every_output_of_a_comparison() {
             .printout
             .to_string()
             .contains("| ≈10 | ≈16 | ≈+6 |")
-    );
-}
-
-#[test]
-fn a_slow_filter_can_be_paused_and_gives_the_same_matches() {
-    let mut session = open(format!(
-        "events: Ir\n{}",
-        (0..1000)
-            .map(|number| format!("fn=f{number}\n1 1\n"))
-            .collect::<String>()
-    ));
-    let lens = |text: &str| Lens {
-        filter: Pattern {
-            text: text.into(),
-            is_regex: true,
-            names_only: false,
-        },
-        ..Lens::default()
-    };
-    assert!(!session.advance_filter(&lens("^f1.$"), &|| true));
-    let pauses = (0..)
-        .take_while(|_| !session.advance_filter(&lens("^f.7$"), &|| true))
-        .count();
-    // An expression can be interrupted between any two of the 1,000 functions.
-    assert_eq!(pauses, 999);
-    assert_eq!(
-        table(&mut session, &lens("^f.7$"), all_rows(functions())).row_count,
-        9
     );
 }
 

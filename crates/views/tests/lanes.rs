@@ -71,8 +71,8 @@ fn extent(lane: &Lane, class: &str) -> Option<(u32, u32)> {
 #[test]
 fn a_profile_without_times_parts_or_labels_has_no_lanes() {
     for text in [SMALL, "main;work 5\n"] {
-        let summary = open(text).summary();
-        assert_eq!((summary.lane_count, summary.time), (0, None));
+        let info = open(text).info();
+        assert_eq!((info.lane_count, info.time), (0, None));
     }
 }
 
@@ -95,7 +95,7 @@ fn threads_stand_under_their_process_by_their_last_name_and_idle_ones_are_folded
         "2 idle threads: 2 ms",
     ];
     assert_eq!(listed(&lanes(&mut session, all_lanes())), shown);
-    assert_eq!(session.summary().lane_count, 5);
+    assert_eq!(session.info().lane_count, 5);
     let toggled = lanes(
         &mut session,
         LanesQuery {

@@ -3,12 +3,13 @@
 #[path = "../../../tests/support/imports.rs"]
 mod imports;
 
-const LAYERS: [&str; 10] = [
+const LAYERS: [&str; 11] = [
     "base",
     "files",
     "selection",
     "figures",
     "texts",
+    "compare",
     "tables",
     "pictures",
     "export",

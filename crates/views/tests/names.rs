@@ -147,7 +147,7 @@ fn recursion_levels_open_joined() {
         rows(
             LEVELS,
             &Lens {
-                fold: false,
+                joins_names: false,
                 ..Lens::default()
             },
             functions(),
@@ -168,7 +168,7 @@ fn a_frame_for_each_line_opens_as_one_function_with_lines() {
         rows(
             PYTHON,
             &Lens {
-                fold: false,
+                joins_names: false,
                 ..Lens::default()
             },
             functions(),
@@ -302,6 +302,7 @@ fn a_redacted_report_keeps_its_joins_packages_and_hidden_patterns_but_none_of_th
             },
             Some(Redact::Names),
         )
+        .unwrap()
         .bytes;
     let mut payload = Vec::new();
     let packed = &report[profscope_views::export::REPORT_SCHEMA.len()..];
@@ -360,6 +361,7 @@ fn redacting_paths_hides_packages_that_only_a_folder_names() {
             },
             Some(Redact::Paths),
         )
+        .unwrap()
         .bytes;
     let mut session = Session::from_report(&report).unwrap();
     let names = |session: &mut Session, kind| -> Vec<String> {

@@ -23,7 +23,7 @@ fn stalling() -> String {
 }
 
 fn json(session: &mut Session, lens: &Lens) -> Value {
-    serde_json::from_slice(&session.export(lens, &Export::Json, None).bytes).unwrap()
+    serde_json::from_slice(&session.export(lens, &Export::Json, None).unwrap().bytes).unwrap()
 }
 
 fn total(session: &mut Session, lens: &Lens, event: &str) -> i64 {
@@ -140,7 +140,7 @@ fn ranges_add_up_in_every_recorded_file_that_has_time() {
     let mut checked = 0;
     for (_, profile) in fixtures() {
         let mut session = Session::new(profile);
-        if let Some(time) = session.summary().time {
+        if let Some(time) = session.info().time {
             assert_ranges_add_up(
                 &mut session,
                 [0.1, 0.37, 0.8].map(|at| time.time_at(at)).into(),
@@ -172,18 +172,16 @@ fn a_range_holds_its_start_and_not_its_end() {
 #[test]
 fn the_summary_and_the_findings_follow_the_range() {
     let (mut session, lens) = (open(stalling()), during("0.3,0.6"));
-    let Answer::Summary(summary) = session.answer(&lens, &Question::Summary) else {
+    let Answer::ProfileInfo(info) = session.answer(&lens, &Question::ProfileInfo) else {
         panic!("not a summary")
     };
     assert!(
-        summary
-            .events
+        info.events
             .iter()
             .any(|event| event.label.ends_with("100 ms of 700 ms"))
     );
     assert!(
-        summary
-            .facts
+        info.facts
             .contains(&("Totals are of".into(), "0.3 s to 0.6 s".into()))
     );
     let Answer::Findings(findings) = session.answer(&lens, &Question::Findings) else {
@@ -309,11 +307,11 @@ fn a_range_in_which_nothing_ran_says_so() {
         table(&mut session, &lens, all_rows(functions())).note,
         REASON
     );
-    let Answer::Summary(summary) = session.answer(&lens, &Question::Summary) else {
+    let Answer::ProfileInfo(info) = session.answer(&lens, &Question::ProfileInfo) else {
         panic!("not a summary")
     };
-    assert!(!summary.event(&lens).unwrap().has_cost);
-    assert!(session.summary().event(&lens).unwrap().has_cost);
+    assert!(!info.event(&lens).unwrap().has_cost);
+    assert!(session.info().event(&lens).unwrap().has_cost);
 }
 
 #[test]
@@ -355,7 +353,7 @@ fn a_range_of_a_cpuprofile_says_why_it_has_no_lines() {
         .filter(|(_, profile)| profile.format.name() == "cpuprofile" && profile.timeline.is_some());
     let mut session = timed
         .map(|(_, profile)| Session::new(profile))
-        .find(|session| session.summary().has_lines)
+        .find(|session| session.info().has_lines)
         .unwrap();
     let hottest = overview(&mut session, &during("0,")).hottest.unwrap();
     for kind in [lines(hottest), TableKind::CostliestLines] {
@@ -464,7 +462,7 @@ fn a_wait_is_cut_to_the_range_and_its_stack_is_an_estimate_unless_taken_at_the_s
         rows(&recording(&exact), &lens, functions(), &["name", "self"])[0],
         "sleep 60 ms"
     );
-    assert_eq!(open(recording(&exact)).summary().default_event, "cpu-clock");
+    assert_eq!(open(recording(&exact)).info().default_event, "cpu-clock");
 }
 
 const LABELLED: [(i64, &str); 4] = [
@@ -532,6 +530,7 @@ fn redaction_leaves_no_name_of_a_thread_and_no_value_of_a_label() {
                 },
                 redact,
             )
+            .unwrap()
             .bytes;
         let report = Session::from_report(&report).unwrap();
         String::from_utf8_lossy(&report.as_baseline()).into_owned()
@@ -547,7 +546,7 @@ fn redaction_leaves_no_name_of_a_thread_and_no_value_of_a_label() {
 #[test]
 fn no_sum_is_suggested_of_profiles_that_count_from_the_start_of_their_process() {
     let mut profile = read(labelled(&[(1, "")]));
-    assert!(Session::new(profile.clone()).summary().family.is_some());
+    assert!(Session::new(profile.clone()).info().family.is_some());
     profile.events[0].counts_since_start = true;
-    assert_eq!(Session::new(profile).summary().family, None);
+    assert_eq!(Session::new(profile).info().family, None);
 }

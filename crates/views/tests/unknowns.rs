@@ -115,7 +115,7 @@ proptest! {
 fn the_summary_divides_no_run_whose_stacks_have_lost_their_callers() {
     let divides = |text: &str| {
         let mut session = open(text);
-        assert!(session.summary().warnings[0].text.contains("lower bounds"));
+        assert!(session.info().warnings[0].text.contains("lower bounds"));
         let sentences = sentences(&mut session, &Lens::default());
         sentences.into_iter().find(|text| text.contains("divides"))
     };
@@ -128,7 +128,7 @@ fn the_summary_divides_no_run_whose_stacks_have_lost_their_callers() {
     );
     // perf's limit shows even behind the name of the program, which stackcollapse-perf.pl puts first.
     let named = open(format!("app;main;a 25\napp;{deep}spin 75\n"));
-    assert_eq!(named.summary().warnings.len(), 1);
+    assert_eq!(named.info().warnings.len(), 1);
 }
 
 #[test]
@@ -140,10 +140,10 @@ fn cut_stacks_mark_the_calls_of_a_line_and_the_edges_that_pass_other_functions()
     let functions = [0, 3].map(profscope_model::profile::FunctionId);
     let measure = Measure::of_event(&profile, 0);
     let graph = Graph::new(Selection::new(&profile, &[0], &measure));
-    assert_eq!(graph.routes(&functions)[0].link.accuracy, Accuracy::AtLeast);
+    assert_eq!(graph.routes(&functions)[0].call.accuracy, Accuracy::AtLeast);
 
     let lens = Lens {
-        fold: true,
+        joins_names: true,
         ..Lens::default()
     };
     let rows = table(&mut Session::new(profile), &lens, all_rows(lines(0))).rows;
@@ -292,7 +292,7 @@ fn nameless_code_is_called_by_its_library() {
 fn an_anonymous_function_is_found_without_its_place() {
     let session = open("main (job.py:3);load.<listcomp> (job.py:9) 5\nmain (job.py:4) 1\n");
     let lens = Lens {
-        fold: true,
+        joins_names: true,
         ..Lens::default()
     };
     let found = session.function_named(&lens, "load.<listcomp>").unwrap();

@@ -2,11 +2,11 @@
 //!
 //! It knows no reader. Each module that runs it says how files are opened.
 
-use js_sys::{Array, Date, Promise, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
 use profscope_model::profile::{LeftOut, Merged, Profile};
 use profscope_model::{Error, ErrorKind};
 use profscope_protocol::{
-    Envelope, Failure, FailureKind, Lens, Opened, Opening, PANIC_MARK, Rejected, Request, Response,
+    Envelope, Failure, FailureKind, Opened, Opening, PANIC_MARK, Rejected, Request, Response,
     decode, encode,
 };
 use profscope_views::Session;
@@ -19,7 +19,6 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
-const MS_BETWEEN_PAUSES: f64 = 50.0;
 /// The questions for one screen follow each other sooner than this.
 const MS_UNTIL_IDLE: i32 = 50;
 
@@ -49,8 +48,6 @@ pub type OpenFiles =
 struct Worker {
     open_files: OpenFiles,
     waiting: RefCell<VecDeque<Job>>,
-    /// The ids of questions that the page no longer wants answered.
-    withdrawn: RefCell<Vec<u32>>,
     is_busy: Cell<bool>,
     /// Tells whether the page has asked anything during a pause.
     jobs_begun: Cell<u32>,
@@ -70,7 +67,6 @@ pub fn serve(open_files: OpenFiles) {
     let worker = Rc::new(Worker {
         open_files,
         waiting: RefCell::default(),
-        withdrawn: RefCell::default(),
         is_busy: Cell::new(false),
         jobs_begun: Cell::new(0),
         session: Cell::new(None),
@@ -82,14 +78,11 @@ pub fn serve(open_files: OpenFiles) {
             payload,
             ..
         } = serde_wasm_bindgen::from_value(event.data()).unwrap_throw();
-        match decode(&bytes(message.0)).unwrap_throw() {
-            Request::Withdraw(question) => return worker.withdrawn.borrow_mut().push(question),
-            request => worker.waiting.borrow_mut().push_back(Job {
-                id,
-                request,
-                payload: payload.0,
-            }),
-        }
+        worker.waiting.borrow_mut().push_back(Job {
+            id,
+            request: decode(&bytes(message.0)).unwrap_throw(),
+            payload: payload.0,
+        });
         if !worker.is_busy.replace(true) {
             wasm_bindgen_futures::spawn_local(worker.clone().work());
         }
@@ -108,12 +101,6 @@ impl Worker {
         }) = next()
         {
             self.jobs_begun.update(|count| count.wrapping_add(1));
-            if let (Request::Ask(lens, _), Some(session)) = (&request, &mut session)
-                && let Err(withdrawn) = self.apply_filter(session, lens, id).await
-            {
-                post(id, &Response::Failed(withdrawn), &[]);
-                continue;
-            }
             match handle(self.open_files, &mut session, id, request, payload).await {
                 Ok((response, payload)) => {
                     post(id, &response, &payload);
@@ -135,29 +122,6 @@ impl Worker {
             session.work_ahead();
             self.session.set(Some(session));
         }
-    }
-
-    /// A filter can take many seconds. It pauses now and then, to hear whether question `id` is still wanted.
-    async fn apply_filter(
-        &self,
-        session: &mut Session,
-        lens: &Lens,
-        id: u32,
-    ) -> Result<(), Failure> {
-        self.withdrawn
-            .borrow_mut()
-            .retain(|&question| question >= id);
-        while !self.withdrawn.borrow().contains(&id) {
-            let pause_at = Date::now() + MS_BETWEEN_PAUSES;
-            if session.advance_filter(lens, &|| Date::now() > pause_at) {
-                return Ok(());
-            }
-            pause(0).await;
-        }
-        Err(Failure {
-            message: "The question was withdrawn.".into(),
-            kind: FailureKind::Withdrawn,
-        })
     }
 }
 
@@ -195,21 +159,20 @@ async fn handle(
             let old = session.take();
             let new = session.insert(Session::new(profile));
             Response::Opened(Opened {
-                summary: new.summary(),
+                info: new.info(),
                 names,
                 rejected: left_out.into_iter().map(rejected).collect(),
                 renumbering: old.map(|old| new.renumbering_from(&old)),
             })
         }
         (Request::OpenReport, session) => Response::Opened(Opened {
-            summary: session
+            info: session
                 .insert(Session::from_report(&bytes(payload))?)
-                .summary(),
+                .info(),
             names: Vec::new(),
             rejected: Vec::new(),
             renumbering: None,
         }),
-        (Request::Withdraw(_), _) => unreachable!("it is never queued"),
         (_, None) => return Err(Error::new("No profile is open.")),
         (Request::Ask(lens, question), Some(session)) => {
             Response::Answer(session.answer(&lens, &question))
@@ -222,14 +185,14 @@ async fn handle(
                 .is_object()
                 .then(|| Profile::from_bytes(&bytes(payload)));
             session.set_baseline(baseline.transpose()?)?;
-            Response::Summary(session.summary())
+            Response::ProfileInfo(session.info())
         }
         (Request::SetSource(file, text), Some(session)) => {
             session.set_source(file, text);
             Response::Done
         }
         (Request::Export(lens, export, redact), Some(session)) => {
-            let converted = session.export(&lens, &export, redact);
+            let converted = session.export(&lens, &export, redact)?;
             return Ok((
                 Response::Bytes {
                     note: converted.note,

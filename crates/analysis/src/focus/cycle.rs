@@ -5,7 +5,7 @@
 //! the calls tell: a member is within the focus as far as the calls that it gets come from there.
 
 use crate::graph::sum_of_costs;
-use crate::{Accuracy, Graph, Link};
+use crate::{Accuracy, Call, Graph};
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 
@@ -33,12 +33,12 @@ impl Traced {
 
 impl Graph {
     /// A single call that costs more than all of `focus` was not made within it.
-    pub(super) fn is_beyond(&self, link: &Link, focus: FunctionId) -> bool {
+    pub(super) fn is_beyond(&self, call: &Call, focus: FunctionId) -> bool {
         let node = self.node(focus);
-        let is_measured = link.accuracy != Accuracy::Estimate && node.accuracy == Accuracy::Exact;
+        let is_measured = call.accuracy != Accuracy::Estimate && node.accuracy == Accuracy::Exact;
         let is_costlier =
-            matches!((link.cost, node.inclusive), (Some(call), Some(all)) if call > all);
-        is_measured && link.calls == Some(1) && is_costlier && link.caller != focus
+            matches!((call.cost, node.inclusive), (Some(call), Some(all)) if call > all);
+        is_measured && call.count == Some(1) && is_costlier && call.caller != focus
     }
 
     /// For the other members of the cycle of `focus`: the share of their cost that arises within it. It is empty unless
@@ -85,7 +85,7 @@ impl Graph {
     }
 
     fn traced_from_callers(&self, id: FunctionId, focus: FunctionId, traced: &[Traced]) -> Traced {
-        let calls = || self.callers(id).filter(|link| link.caller != id);
+        let calls = || self.callers(id).filter(|call| call.caller != id);
         let called = sum_of_costs(calls());
         let whole = called.max(self.node(id).inclusive.unwrap_or(0)).max(1) as f64;
         // What it costs beyond its calls, it has without a caller.
@@ -93,10 +93,10 @@ impl Graph {
             to_focus: 0.0,
             to_elsewhere: (whole - called as f64) / whole,
         };
-        for link in calls() {
-            let part = link.cost.unwrap_or(0).max(0) as f64 / whole;
-            if self.is_recursive(link) && !self.is_beyond(link, focus) {
-                let caller = traced[link.caller.index()];
+        for call in calls() {
+            let part = call.cost.unwrap_or(0).max(0) as f64 / whole;
+            if self.is_recursive(call) && !self.is_beyond(call, focus) {
+                let caller = traced[call.caller.index()];
                 sum.to_focus += part * caller.to_focus;
                 sum.to_elsewhere += part * caller.to_elsewhere;
             } else {

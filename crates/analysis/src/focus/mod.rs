@@ -20,7 +20,7 @@
 mod cycle;
 
 use super::flow::Flow;
-use super::{Accuracy, Graph, Link};
+use super::{Accuracy, Call, Graph};
 use profscope_model::profile::FunctionId;
 
 impl Graph {
@@ -49,15 +49,15 @@ impl Graph {
             _ if is_focus(id) => Some(1.0),
             shares => shares.as_ref()?.get(&id).copied(),
         });
-        let is_possible = |link: &&Link| root.is_none_or(|root| !self.is_beyond(link, root));
+        let is_possible = |call: &&Call| root.is_none_or(|root| !self.is_beyond(call, root));
         // The flow drops calls within cycles, so what is certain must come from the whole graph.
         let callees = |id| {
             self.callees(id)
-                .map(|link| link.callee)
+                .map(|call| call.callee)
                 .filter(|&callee| !is_focus(callee))
         };
         let may_be_inside = self.reached(members, |id| {
-            self.callees(id).filter(is_possible).map(|link| link.callee)
+            self.callees(id).filter(is_possible).map(|call| call.callee)
         });
         for (share, _) in shares.iter_mut().zip(&may_be_inside).filter(|each| !each.1) {
             *share = None;
@@ -75,30 +75,30 @@ impl Graph {
             _ => value,
         };
         let is_inside = |id: FunctionId| share_of(id).is_some();
-        let scaled_link = |link: &Link| {
-            let of_division = if is_whole(link.caller) {
+        let scaled_call = |call: &Call| {
+            let of_division = if is_whole(call.caller) {
                 Accuracy::Exact
             } else {
                 Accuracy::Estimate
             };
-            Link {
-                calls: scaled(link.caller, link.calls),
-                cost: scaled(link.caller, link.cost),
-                accuracy: link.accuracy.max(of_division),
+            Call {
+                count: scaled(call.caller, call.count),
+                cost: scaled(call.caller, call.cost),
+                accuracy: call.accuracy.max(of_division),
                 calls_accuracy: of_division,
-                ..*link
+                ..*call
             }
         };
-        let links = self
-            .links
+        let calls = self
+            .calls
             .iter()
-            .filter(|link| is_inside(link.caller) && is_inside(link.callee) && is_possible(link))
-            .map(scaled_link);
+            .filter(|call| is_inside(call.caller) && is_inside(call.callee) && is_possible(call))
+            .map(scaled_call);
         let mut graph = Self::indexed(
             self.evidence,
             self.total,
             self.nodes.clone(),
-            links.collect(),
+            calls.collect(),
         );
         for id in self.present() {
             let mut node = *graph.node(id);
@@ -106,12 +106,12 @@ impl Graph {
             if node.present && !is_whole(id) && self.has_call_costs() {
                 let from_inside = || {
                     self.callers(id)
-                        .filter(|link| may_be_inside[link.caller.index()])
+                        .filter(|call| may_be_inside[call.caller.index()])
                 };
                 // Calls that come whole from within the focus were measured, even if the callee has other callers.
                 let is_measured = self.node(id).cycle.is_none()
                     && from_inside()
-                        .all(|link| link.accuracy == Accuracy::Exact && is_whole(link.caller));
+                        .all(|call| call.accuracy == Accuracy::Exact && is_whole(call.caller));
                 let accuracy = if is_measured {
                     node.accuracy
                 } else {
@@ -122,10 +122,10 @@ impl Graph {
                 node.inclusive = scaled(id, node.inclusive);
                 node.calls = graph
                     .callers(id)
-                    .map(|link| link.calls)
+                    .map(|call| call.count)
                     .reduce(|sum, calls| Some(sum?.saturating_add(calls?)))
                     .flatten();
-                node.calls_accuracy = if from_inside().all(|link| is_whole(link.caller)) {
+                node.calls_accuracy = if from_inside().all(|call| is_whole(call.caller)) {
                     Accuracy::Exact
                 } else {
                     Accuracy::Estimate
@@ -139,7 +139,7 @@ impl Graph {
             }
             graph.nodes[id.index()] = node;
         }
-        let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.links);
+        let mut focused = Self::indexed(self.evidence, self.total, graph.nodes, graph.calls);
         for node in &mut focused.nodes {
             if !node.present {
                 node.self_cost = None;

@@ -8,7 +8,6 @@ mod positions;
 use hashbrown::{HashMap, HashSet};
 use positions::Alignment;
 use profscope_model::names::{self, ParsedName};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::hash::Hash;
 
@@ -305,7 +304,7 @@ impl<'a> Matcher<'a> {
         ties: Ties,
         agree: &dyn Fn(Candidate<'a>, Candidate<'a>) -> bool,
     ) {
-        keyed.order_by_key(|entry| {
+        keyed.sort_by_key(|entry| {
             let line = if ties == Ties::ByLine {
                 entry.candidate.line_in_name()
             } else {

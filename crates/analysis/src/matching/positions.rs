@@ -7,7 +7,6 @@
 use super::path_end;
 use hashbrown::HashMap;
 use profscope_model::names::{self, ParsedName};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, Profile};
 use std::collections::BTreeMap;
 
@@ -99,7 +98,7 @@ pub(super) struct Alignment {
 }
 
 /// One pair, as the end of the best series of pairs that leads to it.
-struct Link {
+struct Call {
     before: usize,
     after: usize,
     previous: Option<usize>,
@@ -109,7 +108,7 @@ struct Link {
 #[derive(Clone, Copy, Default)]
 struct Series {
     score: i64,
-    /// Into the links. `None` for the empty series.
+    /// Into the calls. `None` for the empty series.
     last: Option<usize>,
 }
 
@@ -155,8 +154,8 @@ pub(super) fn align_files(before: &Profile, after: &Profile) -> Alignment {
         }
         for mut file in files.into_values() {
             if is_one_file(&file.before) && is_one_file(&file.after) {
-                file.before.order_by(Start::cmp);
-                file.after.order_by(Start::cmp);
+                file.before.sort_by(Start::cmp);
+                file.after.sort_by(Start::cmp);
                 align(&file.before, &file.after, &mut alignment);
             } else {
                 before.append(&mut file.before);
@@ -226,7 +225,7 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
             .or_default()
             .push(at);
     }
-    let mut links = Vec::<Link>::new();
+    let mut calls = Vec::<Call>::new();
     // The best series that ends in each shift. A file starts without one.
     let mut by_shift = HashMap::<_, _>::from_iter([(0, Series::default())]);
     // The best series by where it ends in `after`. One that ends later is kept only if it is better.
@@ -249,21 +248,21 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
             series.score -= COST_OF_EDIT;
             let can_go_on = |unedited: &&Series| {
                 unedited.score >= series.score
-                    && unedited.last.is_none_or(|last| links[last].after < other)
+                    && unedited.last.is_none_or(|last| calls[last].after < other)
             };
             series = by_shift
                 .get(&shift)
                 .filter(can_go_on)
                 .copied()
                 .unwrap_or(series);
-            links.push(Link {
+            calls.push(Call {
                 before: at,
                 after: other,
                 previous: series.last,
             });
             let longer = Series {
                 score: series.score + gain,
-                last: Some(links.len() - 1),
+                last: Some(calls.len() - 1),
             };
             by_shift.insert(shift, longer);
             keep_if_better(&mut by_end, other, longer);
@@ -271,8 +270,8 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
     }
     let mut partners = vec![None; before.len()];
     let best = by_end.values().next_back().and_then(|series| series.last);
-    for link in std::iter::successors(best, |&link| links[link].previous) {
-        partners[links[link].before] = Some(links[link].after);
+    for call in std::iter::successors(best, |&call| calls[call].previous) {
+        partners[calls[call].before] = Some(calls[call].after);
     }
     partners
 }

@@ -3,9 +3,8 @@
 use super::Route;
 use crate::flow::Flow;
 use crate::graph::{add, sum_of_costs};
-use crate::{Accuracy, Graph, Link};
+use crate::{Accuracy, Call, Graph};
 use hashbrown::HashMap;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,7 +17,8 @@ const MOST_ROUNDS: u8 = 3;
 /// What has come to one function from the chosen function that is being followed.
 #[derive(Default)]
 struct Arrivals {
-    links: usize,
+    /// From how many callers something has arrived.
+    callers: usize,
     cost: f64,
     /// The part of `cost` that has not been passed on yet.
     waiting: f64,
@@ -63,7 +63,7 @@ pub(super) fn call_routes(
     let mut context = Context {
         flow: Flow::of(graph),
         leads_to_chosen: graph.reached(chosen.iter().copied(), |id| {
-            graph.callers(id).map(|link| link.caller)
+            graph.callers(id).map(|call| call.caller)
         }),
         least_followed: LEAST_FOLLOWED * least_cost.unwrap_or(0) as f64,
         is_accounted_for: is_chosen.clone(),
@@ -77,7 +77,7 @@ pub(super) fn call_routes(
     for &callee in chosen {
         let has_only_known_callers = graph
             .callers(callee)
-            .all(|link| context.is_accounted_for[link.caller.index()]);
+            .all(|call| context.is_accounted_for[call.caller.index()]);
         let first = routes.len();
         routes.extend(
             spreads
@@ -91,13 +91,13 @@ pub(super) fn call_routes(
         let arrived: f64 = from_above
             .filter_map(|spread| Some(spread.arrivals.get(&callee)?.cost))
             .sum();
-        let links = routes[first..]
+        let calls = routes[first..]
             .iter_mut()
-            .map(|route| &mut route.link)
-            .filter(|link| is_earlier(link.caller));
+            .map(|route| &mut route.call)
+            .filter(|call| is_earlier(call.caller));
         add_missing_cost(
             graph,
-            links.collect(),
+            calls.collect(),
             least_from_chosen(&context.flow, chosen, callee) as f64 - arrived,
         );
     }
@@ -113,27 +113,27 @@ pub(super) fn call_routes(
 /// The ways out of a function that is in no cycle exclude each other, so they cannot have more than it passes on.
 /// The smaller estimates give way.
 fn limit_to_caller(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
-    let mut links: Vec<_> = routes
+    let mut calls: Vec<_> = routes
         .iter_mut()
-        .map(|route| &mut route.link)
-        .filter(|link| link.caller == caller)
+        .map(|route| &mut route.call)
+        .filter(|call| call.caller == caller)
         .collect();
-    let is_direct_only = |call: &&Link| {
+    let is_direct_only = |call: &&Call| {
         call.callee != caller
             && chosen.contains(&call.callee)
-            && links.iter().all(|link| link.callee != call.callee)
+            && calls.iter().all(|call| call.callee != call.callee)
     };
     let direct = sum_of_costs(graph.callees(caller).filter(is_direct_only));
     let mut left = graph
         .likely_inclusive(caller)
         .saturating_sub(graph.node(caller).self_cost.unwrap_or(0))
         .saturating_sub(direct);
-    links.order_by_key(|link| (link.accuracy != Accuracy::Exact, Reverse(link.cost)));
-    for link in links {
-        if link.accuracy == Accuracy::Estimate {
-            link.cost = link.cost.map(|cost| cost.min(left.max(0)));
+    calls.sort_by_key(|call| (call.accuracy != Accuracy::Exact, Reverse(call.cost)));
+    for call in calls {
+        if call.accuracy == Accuracy::Estimate {
+            call.cost = call.cost.map(|cost| cost.min(left.max(0)));
         }
-        left = left.saturating_sub(link.cost.unwrap_or(0));
+        left = left.saturating_sub(call.cost.unwrap_or(0));
     }
 }
 
@@ -164,26 +164,26 @@ fn least_from_chosen(flow: &Flow, chosen: &[FunctionId], callee: FunctionId) -> 
         .saturating_sub(graph.total)
 }
 
-/// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the links that are estimates.
-fn add_missing_cost(graph: &Graph, mut estimates: Vec<&mut Link>, missing: f64) {
-    estimates.retain(|link| link.accuracy == Accuracy::Estimate);
+/// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the calls that are estimates.
+fn add_missing_cost(graph: &Graph, mut estimates: Vec<&mut Call>, missing: f64) {
+    estimates.retain(|call| call.accuracy == Accuracy::Estimate);
     let sum: f64 = estimates
         .iter()
-        .filter_map(|link| link.cost)
+        .filter_map(|call| call.cost)
         .map(|cost| cost as f64)
         .sum();
-    for link in estimates.iter_mut().filter(|_| missing > 0.0 && sum > 0.0) {
-        link.cost = link
+    for call in estimates.iter_mut().filter(|_| missing > 0.0 && sum > 0.0) {
+        call.cost = call
             .cost
-            .map(|cost| bounded(graph, link, cost as f64 * (1.0 + missing / sum)));
+            .map(|cost| bounded(graph, call, cost as f64 * (1.0 + missing / sum)));
     }
 }
 
-/// No link has more than either of its ends.
-fn bounded(graph: &Graph, link: &Link, estimate: f64) -> i64 {
+/// No call has more than either of its ends.
+fn bounded(graph: &Graph, call: &Call, estimate: f64) -> i64 {
     (estimate.round() as i64)
-        .min(graph.likely_inclusive(link.caller))
-        .min(graph.likely_inclusive(link.callee))
+        .min(graph.likely_inclusive(call.caller))
+        .min(graph.likely_inclusive(call.callee))
 }
 
 impl Spread {
@@ -207,8 +207,8 @@ impl Spread {
                 && context.flow.rooted[id.index()] == 0
                 && graph
                     .callers(id)
-                    .filter(|link| link.caller != id)
-                    .nth(arrivals.links)
+                    .filter(|call| call.caller != id)
+                    .nth(arrivals.callers)
                     .is_none();
             if is_whole {
                 context.is_accounted_for[id.index()] = true;
@@ -238,31 +238,31 @@ impl Spread {
         queue: &mut BinaryHeap<(Reverse<u32>, FunctionId)>,
     ) {
         let graph = context.flow.graph;
-        for link in graph
+        for call in graph
             .callees(id)
-            .filter(|link| link.callee != id && context.leads_to_chosen[link.callee.index()])
+            .filter(|call| call.callee != id && context.leads_to_chosen[call.callee.index()])
         {
-            let link = if share.is_none() || link.cost.is_none() {
-                graph.counted_once(link)
+            let call = if share.is_none() || call.cost.is_none() {
+                graph.counted_once(call)
             } else {
-                *link
+                *call
             };
-            let cost = link.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
-            let arrivals = self.arrivals.entry(link.callee).or_default();
-            let is_chosen = context.is_chosen[link.callee.index()];
-            arrivals.links += 1;
+            let cost = call.cost.unwrap_or(0) as f64 * share.unwrap_or(1.0);
+            let arrivals = self.arrivals.entry(call.callee).or_default();
+            let is_chosen = context.is_chosen[call.callee.index()];
+            arrivals.callers += 1;
             arrivals.cost += cost;
             arrivals.waiting += cost;
-            add(&mut arrivals.measured_cost, link.cost);
-            add(&mut arrivals.calls, link.calls);
-            arrivals.is_apportioned |= share.is_some() || link.accuracy != Accuracy::Exact;
+            add(&mut arrivals.measured_cost, call.cost);
+            add(&mut arrivals.calls, call.count);
+            arrivals.is_apportioned |= share.is_some() || call.accuracy != Accuracy::Exact;
             // Once a function has been visited its way in is kept, so that the ways cannot form a circle.
             let may_be_way = arrivals.rounds == 0 && !(is_chosen && id == self.origin);
             if may_be_way && arrivals.mainly_by.is_none_or(|(_, most)| cost > most) {
                 arrivals.mainly_by = Some((id, cost));
             }
             if !is_chosen && !std::mem::replace(&mut arrivals.is_queued, true) {
-                queue.push((Reverse(context.flow.rank[link.callee.index()]), link.callee));
+                queue.push((Reverse(context.flow.rank[call.callee.index()]), call.callee));
             }
         }
     }
@@ -282,20 +282,20 @@ impl Spread {
             |id: &FunctionId| Some(self.arrivals.get(id)?.mainly_by?.0).filter(|&by| by != caller);
         let mut through: Vec<_> = std::iter::successors(Some(way_in(&callee)?), way_in).collect();
         through.reverse();
-        let direct = Link::between(caller, callee, Accuracy::Exact);
-        let mut link = Link {
-            calls: arrivals.calls,
+        let direct = Call::between(caller, callee, Accuracy::Exact);
+        let mut call = Call {
+            count: arrivals.calls,
             cost: arrivals.measured_cost,
             bridged: true,
             ..direct
         };
         // Within a cycle, two paths can be on one stack, and their costs would count that stack twice.
-        let may_overlap = arrivals.links > 1 && graph.is_recursive(&link);
+        let may_overlap = arrivals.callers > 1 && graph.is_recursive(&call);
         if arrivals.is_apportioned || may_overlap || self.is_incomplete && !has_only_known_callers {
-            link.cost = link.cost.map(|_| bounded(graph, &link, arrivals.cost));
-            link.calls = None;
-            link.accuracy = Accuracy::Estimate;
+            call.cost = call.cost.map(|_| bounded(graph, &call, arrivals.cost));
+            call.count = None;
+            call.accuracy = Accuracy::Estimate;
         }
-        Some(Route { link, through })
+        Some(Route { call, through })
     }
 }

@@ -8,7 +8,7 @@
 mod calls;
 mod stacks;
 
-use super::{Graph, Link};
+use super::{Call, Graph};
 use calls::call_routes;
 use profscope_model::profile::FunctionId;
 use stacks::stack_routes;
@@ -17,7 +17,7 @@ use stacks::stack_routes;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Route {
     /// Its `calls` are those that arrive at the callee, and are given only where they are exact.
-    pub link: Link,
+    pub call: Call,
     /// The functions on the costliest path that is no direct call, outermost first. It is never empty.
     pub through: Vec<FunctionId>,
 }

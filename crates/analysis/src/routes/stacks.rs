@@ -1,7 +1,7 @@
 //! Routes from whole stacks.
 
 use super::Route;
-use crate::{Link, StackTree};
+use crate::{Call, StackTree};
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 
@@ -62,12 +62,12 @@ pub(super) fn stack_routes(
             .take_while(|&id| id != caller)
             .collect();
         through.reverse();
-        let link = Link {
+        let call = Call {
             cost: Some(cost),
             bridged: true,
-            ..Link::between(caller, callee, stacks.inclusive_accuracy())
+            ..Call::between(caller, callee, stacks.inclusive_accuracy())
         };
-        Some(Route { link, through })
+        Some(Route { call, through })
     };
     pairs
         .into_iter()

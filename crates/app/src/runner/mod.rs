@@ -6,11 +6,11 @@ mod source_text;
 use crate::command::{Command, Dispatch, SourcePicker};
 use crate::dom::{self, browser_file, file_handle, listed_files, listen};
 use crate::files::DroppedFile;
-use crate::question::{GetHottestPath, GetSummary};
+use crate::question::{GetHottestPath, GetProfileInfo};
 use crate::settings::{STORAGE_KEY, Settings};
 use crate::worker_client::{Notice, ReadInput, WorkerClient};
 use crate::workspace::{
-    Companions, CopyKind, Effect, Origin, PageEvent, RemoteFile, Start, SummaryKey, WorkerId,
+    Companions, CopyKind, Effect, InfoKey, Origin, PageEvent, RemoteFile, Start, WorkerId,
     Workspace,
 };
 use crate::{font, history, host};
@@ -162,13 +162,13 @@ impl Runner {
                     }
                 });
             }
-            Effect::Summarise { worker, lens } => {
+            Effect::AskForInfo { worker, lens } => {
                 let client = self.worker(worker);
                 self.spawn(async move {
-                    PageEvent::Summarised {
+                    PageEvent::InfoArrived {
                         worker,
-                        key: SummaryKey::of(&lens),
-                        outcome: client.ask(lens, &GetSummary).await,
+                        key: InfoKey::of(&lens),
+                        outcome: client.ask(lens, &GetProfileInfo).await,
                     }
                 });
             }

@@ -95,32 +95,32 @@ impl Workspace {
         if !self.batch.offered {
             return None;
         }
-        let summaries: Option<Vec<_>> = self
+        let infos: Option<Vec<_>> = self
             .batch_profiles()
-            .map(|profile| Some((profile.id, profile.summary()?)))
+            .map(|profile| Some((profile.id, profile.info()?)))
             .collect();
-        let summaries = summaries?;
+        let infos = infos?;
         let members = |family: &str| {
-            summaries
+            infos
                 .iter()
-                .filter(|(_, summary)| summary.family.as_deref() == Some(family))
+                .filter(|(_, info)| info.family.as_deref() == Some(family))
                 .collect::<Vec<_>>()
         };
-        let families = summaries
+        let families = infos
             .iter()
-            .filter_map(|(_, summary)| summary.family.as_deref().map(members));
+            .filter_map(|(_, info)| info.family.as_deref().map(members));
         let family = families
             .filter(|members| members.len() > 1)
             .max_by_key(Vec::len)
             .unwrap_or_default();
-        let pair = if let [(before, _), (after, _)] = summaries[..] {
+        let pair = if let [(before, _), (after, _)] = infos[..] {
             Some(Pair { before, after })
         } else {
             None
         };
         (pair.is_some() || !family.is_empty()).then(|| Offer {
             pair,
-            is_one_program: family.iter().any(|(_, summary)| summary.names_program),
+            is_one_program: family.iter().any(|(_, info)| info.names_program),
             family: family.iter().map(|(id, _)| *id).collect(),
         })
     }

@@ -124,10 +124,10 @@ impl Workspace {
             .filter_map(|outcome| complaint(outcome, &outcomes, new_count))
             .take(MOST_EXPLAINED)
             .collect();
-        let old_matches = earlier.and_then(|old| old.summary.companions.matches.as_ref());
+        let old_matches = earlier.and_then(|old| old.info.companions.matches.as_ref());
         let new_matches = profile
-            .summary()
-            .and_then(|summary| summary.companions.matches.clone())
+            .info()
+            .and_then(|info| info.companions.matches.clone())
             .filter(|matches| Some(matches) != old_matches);
         let mut news: Vec<_> = [replacements(&outcomes), new_matches]
             .into_iter()

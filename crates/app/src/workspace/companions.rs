@@ -4,7 +4,7 @@
 use super::{Comparing, Effect, OpenProfile, Stage, Topic, WorkerId, Workspace};
 use crate::files::{DroppedFile, FileHandle};
 use crate::sources::is_plainly_source;
-use profscope_protocol::{Inlining, Rejected, Renumbering, Summary};
+use profscope_protocol::{Inlining, ProfileInfo, Rejected, Renumbering};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -34,7 +34,7 @@ impl Companions {
 /// What a profile was before it began to be read again.
 pub(super) struct Earlier {
     pub companions: Companions,
-    pub summary: Rc<Summary>,
+    pub info: Rc<ProfileInfo>,
     pub refused: Vec<String>,
 }
 
@@ -58,13 +58,12 @@ impl OpenProfile {
     }
 
     pub(super) fn takes_companions(&self) -> bool {
-        self.summary()
-            .is_some_and(|summary| summary.companions.are_taken)
+        self.info().is_some_and(|info| info.companions.are_taken)
     }
 
     fn has_inlined_code(&self) -> bool {
-        self.summary()
-            .is_some_and(|summary| summary.companions.inlining.is_some())
+        self.info()
+            .is_some_and(|info| info.companions.inlining.is_some())
     }
 
     pub(super) fn reading_in(&self, worker: WorkerId) -> Effect {
@@ -76,19 +75,17 @@ impl OpenProfile {
     }
 
     pub(super) fn wants_files(&self) -> bool {
-        self.summary()
-            .is_some_and(|summary| !summary.companions.wanted.is_empty())
+        self.info()
+            .is_some_and(|info| !info.companions.wanted.is_empty())
     }
 
     /// Goes back to the companions that it had, and gives the summary that it had with them.
-    pub(super) fn give_up_new_companions(&mut self) -> Option<Rc<Summary>> {
+    pub(super) fn give_up_new_companions(&mut self) -> Option<Rc<ProfileInfo>> {
         let Earlier {
-            companions,
-            summary,
-            ..
+            companions, info, ..
         } = self.earlier.take()?;
         self.companions = companions;
-        Some(summary)
+        Some(info)
     }
 }
 
@@ -162,13 +159,13 @@ impl Workspace {
         let Some(profile) = self.get_mut(id) else {
             return;
         };
-        let Stage::Ready { worker, summary } = &profile.stage else {
+        let Stage::Ready { worker, info } = &profile.stage else {
             return;
         };
         let worker = *worker;
         profile.earlier = Some(Earlier {
             companions: profile.companions.clone(),
-            summary: summary.clone(),
+            info: info.clone(),
             refused: profile.refused.clone(),
         });
         change(&mut profile.companions);
@@ -182,10 +179,10 @@ impl Workspace {
         let Some(profile) = self.get_mut(id) else {
             return false;
         };
-        let Some(summary) = profile.give_up_new_companions() else {
+        let Some(info) = profile.give_up_new_companions() else {
             return false;
         };
-        profile.stage = Stage::Ready { worker, summary };
+        profile.stage = Stage::Ready { worker, info };
         let text = format!(
             "{} could not be read again, and stays as it was. {message}",
             profile.name

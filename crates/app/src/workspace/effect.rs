@@ -1,11 +1,11 @@
 //! What goes into the workspace, and what comes out. An effect that has an outcome names the event that reports it.
 
-use super::{Baseline, Companions, Origin, SummaryKey};
+use super::{Baseline, Companions, InfoKey, Origin};
 use crate::command::{Command, HistoryEntry, SourcePicker};
 use crate::files::{DroppedFile, FileHandle};
 use crate::settings::Settings;
 use crate::sources::SourceChoices;
-use profscope_protocol::{Export, Failure, Lens, Opened, Redact, Summary};
+use profscope_protocol::{Export, Failure, Lens, Opened, ProfileInfo, Redact};
 use std::rc::Rc;
 
 /// No id is used twice, so the events of a worker that has ended match no profile and are ignored.
@@ -43,8 +43,8 @@ pub enum Effect {
         worker: WorkerId,
         baseline: Option<BaselineWorker>,
     },
-    /// Gives [`PageEvent::Summarised`].
-    Summarise {
+    /// Gives [`PageEvent::InfoArrived`].
+    AskForInfo {
         worker: WorkerId,
         lens: Lens,
     },
@@ -106,12 +106,12 @@ pub enum PageEvent {
     Compared {
         worker: WorkerId,
         baseline: Option<Baseline>,
-        outcome: Result<Summary, Failure>,
+        outcome: Result<ProfileInfo, Failure>,
     },
-    Summarised {
+    InfoArrived {
         worker: WorkerId,
-        key: SummaryKey,
-        outcome: Result<Summary, Failure>,
+        key: InfoKey,
+        outcome: Result<ProfileInfo, Failure>,
     },
     HottestPath {
         worker: WorkerId,

@@ -24,7 +24,7 @@ pub use effect::{
     BaselineWorker, CopyKind, Destination, Effect, ExportJob, PageEvent, RemoteFile, WorkerId,
 };
 pub use opening::Start;
-pub use profile::{Baseline, Comparing, OpenProfile, Origin, Stage, SummaryKey};
+pub use profile::{Baseline, Comparing, InfoKey, OpenProfile, Origin, Stage};
 
 use crate::command::{Command, Panel};
 use crate::files::DroppedFile;
@@ -117,13 +117,13 @@ impl Workspace {
                 baseline,
                 outcome,
             } => self.compared(worker, baseline, outcome),
-            PageEvent::Summarised {
+            PageEvent::InfoArrived {
                 worker,
                 key,
                 outcome,
             } => {
-                if let Ok(summary) = outcome {
-                    self.summarised(worker, &key, summary);
+                if let Ok(info) = outcome {
+                    self.info_arrived(worker, &key, info);
                 }
             }
             PageEvent::HottestPath { worker, outcome } => {
@@ -158,7 +158,7 @@ impl Workspace {
             self.settle_batch();
         }
         self.start_reading_and_comparing();
-        self.update_summary();
+        self.update_info();
         self.record_step();
         std::mem::take(&mut self.effects)
     }

@@ -6,7 +6,7 @@ use crate::files::FileHandle;
 use crate::positions::Positions;
 use crate::sources::SourceChoices;
 use crate::view_state::ViewState;
-use profscope_protocol::{Against, Lens, Slice, Summary};
+use profscope_protocol::{Against, Lens, ProfileInfo, Slice};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -46,7 +46,7 @@ pub enum Stage {
     },
     Ready {
         worker: WorkerId,
-        summary: Rc<Summary>,
+        info: Rc<ProfileInfo>,
     },
     /// Its worker has died more than once, for this cause.
     Dead(String),
@@ -80,13 +80,13 @@ pub enum Comparing {
 
 /// The choices that a profile's summary depends on.
 #[derive(Clone, Default, PartialEq)]
-pub struct SummaryKey {
+pub struct InfoKey {
     slice: Slice,
     against: Option<Against>,
     swapped: bool,
 }
 
-impl SummaryKey {
+impl InfoKey {
     pub fn of(lens: &Lens) -> Self {
         Self {
             slice: lens.slice.clone(),
@@ -146,7 +146,7 @@ pub struct OpenProfile {
     /// Known once it is read.
     pub(super) fingerprint: Option<Fingerprint>,
     /// What the summary was last asked for.
-    pub(super) summary_key: SummaryKey,
+    pub(super) info_key: InfoKey,
     pub(super) has_lost_a_worker: bool,
 }
 
@@ -168,14 +168,14 @@ impl OpenProfile {
             refused: Vec::new(),
             earlier: None,
             fingerprint: None,
-            summary_key: SummaryKey::default(),
+            info_key: InfoKey::default(),
             has_lost_a_worker: false,
         }
     }
 
-    pub fn summary(&self) -> Option<&Rc<Summary>> {
+    pub fn info(&self) -> Option<&Rc<ProfileInfo>> {
         match &self.stage {
-            Stage::Ready { summary, .. } => Some(summary),
+            Stage::Ready { info, .. } => Some(info),
             _ => None,
         }
     }
@@ -202,16 +202,16 @@ impl OpenProfile {
     }
 
     pub fn can_merge(&self) -> bool {
-        self.summary().is_some() && !matches!(self.arrival.origin, Origin::Report(_))
+        self.info().is_some() && !matches!(self.arrival.origin, Origin::Report(_))
     }
 
     /// Its worker has a new profile or a new baseline.
-    pub(super) fn take_new_summary(&mut self, worker: WorkerId, summary: Summary) {
+    pub(super) fn take_new_info(&mut self, worker: WorkerId, info: ProfileInfo) {
         self.stage = Stage::Ready {
             worker,
-            summary: Rc::new(summary),
+            info: Rc::new(info),
         };
-        self.summary_key = SummaryKey::default();
+        self.info_key = InfoKey::default();
         self.revision += 1;
         Rc::make_mut(&mut self.source_choices).forget_given();
     }

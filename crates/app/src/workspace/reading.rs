@@ -4,13 +4,12 @@ use super::batch::Stray;
 use super::profile::Fingerprint;
 use super::steps::Action;
 use super::{
-    Baseline, BaselineWorker, Comparing, Effect, Origin, Stage, SummaryKey, Topic, WorkerId,
-    Workspace,
+    Baseline, BaselineWorker, Comparing, Effect, InfoKey, Origin, Stage, Topic, WorkerId, Workspace,
 };
 use crate::sources::is_plainly_source;
 use crate::text::counted;
 use profscope_protocol::link::name_of_sum;
-use profscope_protocol::{Failure, FailureKind, Opened, Rejected, Summary};
+use profscope_protocol::{Failure, FailureKind, Opened, ProfileInfo, Rejected};
 use std::rc::Rc;
 
 const MOST_READS_AT_ONCE: usize = 2;
@@ -101,7 +100,7 @@ impl Workspace {
 
     fn opened(&mut self, id: u32, worker: WorkerId, opened: Opened) {
         let Opened {
-            summary,
+            info,
             names,
             rejected,
             renumbering,
@@ -110,7 +109,7 @@ impl Workspace {
             return;
         };
         if profile.comparing.is_none() {
-            Rc::make_mut(&mut profile.view_state).keep_to(&summary);
+            Rc::make_mut(&mut profile.view_state).keep_to(&info);
         }
         let bytes = profile
             .arrival
@@ -121,15 +120,15 @@ impl Workspace {
             .sum();
         profile.fingerprint = Some(Fingerprint {
             bytes,
-            facts: summary.facts.clone(),
+            facts: info.facts.clone(),
         });
         // A redacted report has its baseline too, but no name for it.
-        if matches!(profile.arrival.origin, Origin::Report(_)) && summary.is_comparison {
+        if matches!(profile.arrival.origin, Origin::Report(_)) && info.is_comparison {
             profile
                 .baseline
                 .get_or_insert_with(|| Baseline::in_report("Saved baseline"));
         }
-        profile.take_new_summary(worker, summary);
+        profile.take_new_info(worker, info);
         profile.refused = rejected.iter().map(|file| file.name.clone()).collect();
         if let Some(earlier) = profile.earlier.take() {
             return self.carry_on(id, &earlier, renumbering, &rejected);
@@ -223,28 +222,28 @@ impl Workspace {
     }
 
     /// The totals in the header and the facts are those of the parts and the run that are shown.
-    pub(super) fn update_summary(&mut self) {
+    pub(super) fn update_info(&mut self) {
         let (Some(profile), Some(worker)) = (self.current(), self.current_worker()) else {
             return;
         };
         let lens = self.lens(profile);
-        let key = SummaryKey::of(&lens);
+        let key = InfoKey::of(&lens);
         if let Some(profile) = self.current_mut()
             && profile.comparing.is_none()
-            && profile.summary_key != key
+            && profile.info_key != key
         {
-            profile.summary_key = key;
-            self.effects.push(Effect::Summarise { worker, lens });
+            profile.info_key = key;
+            self.effects.push(Effect::AskForInfo { worker, lens });
         }
     }
 
-    pub(super) fn summarised(&mut self, worker: WorkerId, key: &SummaryKey, summary: Summary) {
+    pub(super) fn info_arrived(&mut self, worker: WorkerId, key: &InfoKey, info: ProfileInfo) {
         if let Some(profile) = self.profile_of(worker)
-            && profile.summary_key == *key
+            && profile.info_key == *key
         {
             profile.stage = Stage::Ready {
                 worker,
-                summary: Rc::new(summary),
+                info: Rc::new(info),
             };
         }
     }
@@ -309,7 +308,7 @@ impl Workspace {
         &mut self,
         worker: WorkerId,
         baseline: Option<Baseline>,
-        outcome: Result<Summary, Failure>,
+        outcome: Result<ProfileInfo, Failure>,
     ) {
         let Some(profile) = self.profile_of(worker) else {
             return;
@@ -319,9 +318,9 @@ impl Workspace {
             profile.comparing = None;
         }
         match outcome {
-            Ok(summary) => {
-                Rc::make_mut(&mut profile.view_state).keep_to(&summary);
-                profile.take_new_summary(worker, summary);
+            Ok(info) => {
+                Rc::make_mut(&mut profile.view_state).keep_to(&info);
+                profile.take_new_info(worker, info);
                 profile.baseline = baseline;
             }
             Err(Failure { message, .. }) => {

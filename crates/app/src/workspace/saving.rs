@@ -66,7 +66,7 @@ impl Workspace {
         };
         let job = ExportJob {
             worker,
-            lens: self.lens(profile),
+            lens: self.lens(profile).for_export(&export),
             export,
             redact: self.export_options.redact,
             destination,

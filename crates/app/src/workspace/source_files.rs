@@ -11,7 +11,7 @@ use std::rc::Rc;
 impl Workspace {
     pub fn shows_source(&self) -> bool {
         self.current().is_some_and(|profile| {
-            profile.summary().is_some() && profile.view_state.tab == Some(ViewTab::Source)
+            profile.info().is_some() && profile.view_state.tab == Some(ViewTab::Source)
         })
     }
 

@@ -194,7 +194,7 @@ impl Steps {
 impl Workspace {
     pub(super) fn record_step(&mut self) {
         if let Some(profile) = self.current()
-            && profile.summary().is_some()
+            && profile.info().is_some()
             && profile.comparing.is_none()
         {
             let step = Step {

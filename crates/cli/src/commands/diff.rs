@@ -1,12 +1,13 @@
-use crate::files::{self, Side};
-use crate::lens::{Audience, Wishes, function_named, function_table};
+use crate::files;
+use crate::lens::{Wishes, function_named, function_table};
 use crate::options::{self, Filtering, Naming, Narrowing, Reading};
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use profscope_protocol::{Answer, Lens, Question};
 use profscope_views::Session;
-use profscope_views::export::diff::{Judgement, Limits, Repeats, Request, Style};
+use profscope_views::compare::{Judgement, Limits};
+use profscope_views::export::diff::{Request, Style};
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -68,9 +69,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     );
     let read = |path| files::side(path, &arguments.reading);
     let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
-    let repeats = repeats(&before, &after);
-    let mut session = Session::new(after.sum);
-    session.set_baseline(Some(before.sum))?;
+    let mut session = Session::new(after);
+    session.set_baseline(Some(before))?;
     let (style, usual_limit) = match arguments.format {
         Format::Text => (Style::Text, 20),
         Format::Markdown => (Style::Markdown, 20),
@@ -84,13 +84,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             .iter()
             .map(|limit| &*limit.name)
             .collect(),
-        ..Wishes::new(&arguments.reading, &arguments.narrowing, Audience::People)
+        ..Wishes::new(&arguments.reading, &arguments.narrowing)
     };
     let lens = wishes.lens(&mut session)?;
-    if let Some(lacking) = repeats
-        .as_ref()
-        .and_then(|repeats| session.lacking_in_a_run(&lens, repeats))
-    {
+    if let Some(lacking) = session.lacking_in_a_run(&lens) {
         bail!("Not every run has {lacking}, so the runs cannot be compared.");
     }
     if arguments.fail_function_above.is_some()
@@ -106,7 +103,6 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let request = Request {
         style,
         rows: options::rows(arguments.limit.unwrap_or(usual_limit)) as usize,
-        repeats,
         limits: limits(arguments, &session, &lens)?,
     };
     let differences = session.differences(&lens, &request, arguments.reading.redaction());
@@ -121,13 +117,6 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         terminal::tell(sentence);
     }
     Ok(Verdict::LimitExceeded)
-}
-
-fn repeats(before: &Side, after: &Side) -> Option<Repeats> {
-    (before.part_counts.len() > 1 || after.part_counts.len() > 1).then(|| Repeats {
-        before: before.part_counts.clone(),
-        after: after.part_counts.clone(),
-    })
 }
 
 fn limits(arguments: &Arguments, session: &Session, lens: &Lens) -> Result<Limits> {

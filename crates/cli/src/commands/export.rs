@@ -1,4 +1,4 @@
-use crate::lens::{self, Audience, Wishes};
+use crate::lens::{self, Wishes};
 use crate::options::{Narrowing, Reading};
 use crate::output::Output;
 use crate::{files, terminal};
@@ -47,12 +47,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let inputs = arguments.files.iter().chain(&arguments.reading.executable);
     let output = Output::new(arguments.output.as_deref(), inputs)?;
     let mut session = Session::new(files::profile(&arguments.files, &arguments.reading)?);
-    let audience = match arguments.to {
-        Target::Dot | Target::Svg | Target::Flame => Audience::People,
-        _ => Audience::Programs,
-    };
-    let lens =
-        Wishes::new(&arguments.reading, &arguments.narrowing, audience).lens(&mut session)?;
+    let mut wishes = Wishes::new(&arguments.reading, &arguments.narrowing);
+    // Another program gets the functions as the file has them, unless the user asks for joined ones.
+    if !matches!(arguments.to, Target::Dot | Target::Svg | Target::Flame) {
+        wishes.joins_names = arguments.narrowing.folding.fold;
+    }
+    let lens = wishes.lens(&mut session)?;
     if lens.is_narrowed() {
         lens::tell_notices(&session, &lens, &arguments.reading);
     }
@@ -62,9 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             let lines = after_note(session.folded_lines(&lens, redact)?);
             output.write_with(&|out| lines.write_to(out))
         }
-        export => output.write(&after_note(
-            session.export_narrowed(&lens, &export, redact)?,
-        )),
+        export => output.write(&after_note(session.export(&lens, &export, redact)?)),
     }
 }
 
@@ -93,14 +91,14 @@ fn export(target: Target, session: &Session) -> Result<Export> {
         Target::Json => Export::Json,
         Target::Csv => Export::Csv(lens::function_table(None, u32::MAX)),
         Target::Dot => Export::Dot(graph),
-        Target::Svg if session.summary().has_graph => Export::Svg(graph),
+        Target::Svg if session.info().has_graph => Export::Svg(graph),
         Target::Svg => Export::Svg(picture(PictureKind::Treemap {
             grouping: None,
             zoom: Vec::new(),
         })),
         Target::Flame => {
             ensure!(
-                session.summary().has_graph,
+                session.info().has_graph,
                 "This profile records no calls, so it has no flame graph. `--to svg` draws its treemap."
             );
             Export::Svg(picture(PictureKind::Chart(ChartView {

@@ -1,6 +1,6 @@
 //! `calls` and `annotate`, which both look at one function.
 
-use crate::lens::{self, Audience, Wishes};
+use crate::lens::{self, Wishes};
 use crate::options::{self, Folding, Naming, Narrowing, Reading, SourceFolders};
 use crate::sources::Roots;
 use crate::{files, terminal};
@@ -78,7 +78,7 @@ impl Subject {
         let wishes = Wishes {
             naming: Some(&self.naming),
             functions: vec![&self.function],
-            ..Wishes::new(&self.reading, narrowing, Audience::People)
+            ..Wishes::new(&self.reading, narrowing)
         };
         let lens = wishes.lens(&mut session)?;
         let function = lens::function_named(&session, &lens, &self.function, reading)?;

@@ -1,4 +1,4 @@
-use crate::lens::{self, Audience, Wishes};
+use crate::lens::{self, Wishes};
 use crate::options::{self, Filtering, Naming, Narrowing, Reading};
 use crate::{files, terminal};
 use anyhow::{Result, ensure};
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let wishes = Wishes {
         filtering: Some(&arguments.filtering),
         naming: Some(&arguments.naming),
-        ..Wishes::new(&arguments.reading, &arguments.narrowing, Audience::People)
+        ..Wishes::new(&arguments.reading, &arguments.narrowing)
     };
     let lens = wishes.lens(&mut session)?;
     lens::tell_notices(&session, &lens, &arguments.reading);

@@ -10,13 +10,6 @@ use profscope_readers::input;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-/// One side of a comparison.
-pub struct Side {
-    pub sum: Profile,
-    /// By run: how many of the sum's parts are its.
-    pub part_counts: Vec<usize>,
-}
-
 /// The plain files that are not hidden, by name.
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
@@ -52,7 +45,7 @@ pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<Pa
 }
 
 /// A profile, or a folder or an archive with one for each run.
-pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
+pub fn side(path: &Path, reading: &Reading) -> Result<Profile> {
     let runs = if path.is_dir() {
         runs_in(
             path,
@@ -64,15 +57,10 @@ pub fn side(path: &Path, reading: &Reading) -> Result<Side> {
     } else {
         vec![(String::new(), reading::profile(&[path.into()], reading)?)]
     };
-    let part_counts = runs
-        .iter()
-        .map(|(_, run)| run.default_parts().len())
-        .collect();
-    let sum = merge(runs).map_err(|error| {
+    merge(runs).map_err(|error| {
         anyhow!(
             "{}: These are not runs of one kind. {error}",
             path.display()
         )
-    })?;
-    Ok(Side { sum, part_counts })
+    })
 }

@@ -8,5 +8,5 @@ mod reading;
 mod runs;
 mod slices;
 
-pub use folders::{Side, newest_profile, side};
+pub use folders::{newest_profile, side};
 pub use reading::{profile, sum};

@@ -2,7 +2,7 @@
 
 use super::single_file::Viewer;
 use crate::files;
-use crate::lens::{Audience, Wishes};
+use crate::lens::Wishes;
 use crate::options::{Filtering, Narrowing, Reading, SourceFolders};
 use crate::sources::Roots;
 use anyhow::Result;
@@ -71,7 +71,7 @@ impl Contents {
         }
         let wishes = Wishes {
             filtering: Some(&self.filtering),
-            ..Wishes::new(&self.reading, &self.narrowing, Audience::People)
+            ..Wishes::new(&self.reading, &self.narrowing)
         };
         let mut lens = wishes.lens(&mut session)?;
         let holds_more_than_shown =
@@ -87,7 +87,7 @@ impl Contents {
                     with_disassembly: included.disassembly,
                 },
                 self.reading.redaction(),
-            )
+            )?
             .bytes;
 
         let mut parameters = Parameters::default();

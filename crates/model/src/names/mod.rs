@@ -157,43 +157,6 @@ pub fn without_templates(name: &str) -> Cow<'_, str> {
     }
 }
 
-/// The whole scope of a demangled name, as one text. Links number the groups by class after it, so it must keep
-/// drawing the same distinctions; [`ParsedName`] is free to improve.
-pub fn scope(name: &str) -> Option<&str> {
-    let mut start = 0;
-    let mut end = None;
-    let mut dot = None;
-    for (at, c, _) in nesting(name).filter(|&(.., depth)| depth == 0) {
-        let rest = &name[at..];
-        let follows_name = name[..at].ends_with(|c: char| c.is_alphanumeric() || "_>".contains(c));
-        match c {
-            _ if rest.starts_with("operator") && !follows_name => break,
-            '(' if follows_name => break,
-            // All before a space was the return type, unless a place follows it.
-            ' ' if rest.contains('(') && !rest.starts_with(" (")
-                || rest.starts_with(" (anonymous") =>
-            {
-                (start, end, dot) = (at + 1, None, None)
-            }
-            ' ' | '\'' | '@' => break,
-            ':' if rest.starts_with("::") && !is_rust_hash(rest) => end = Some(at),
-            '-' if rest.starts_with("->") => end = Some(at),
-            '\\' => end = Some(at),
-            '.' if rest[1..].starts_with(|c: char| c.is_alphabetic() || c == '(')
-                && !stable::is_clone_suffix(rest) =>
-            {
-                dot = Some(at)
-            }
-            '/' if end.is_some() => break,
-            _ => {}
-        }
-    }
-    let is_place = name
-        .rsplit_once(':')
-        .is_some_and(|(_, line)| is_depth(line));
-    Some(&name[start..end.or(dot.filter(|_| !is_place))?]).filter(|scope| !scope.is_empty())
-}
-
 fn is_rust_hash(text: &str) -> bool {
     text.strip_prefix("::h")
         .is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))

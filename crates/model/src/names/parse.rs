@@ -94,6 +94,14 @@ impl<'a> ParsedName<'a> {
         self.scopes.iter().rposition(|scope| !is_filler(scope.name))
     }
 
+    /// The class or namespace that the function is in, such as `std::vector` for `std::vector<int>::at`. Template
+    /// arguments are left out, so all instances of a template are one class.
+    pub fn class(&self) -> Option<String> {
+        let (innermost, outer) = self.scopes[..=self.innermost_scope()?].split_last()?;
+        let outer = outer.iter().flat_map(|scope| [scope.name, scope.separator]);
+        Some(outer.chain([innermost.name]).collect())
+    }
+
     /// Whether only its place tells it from others.
     pub fn is_anonymous(&self) -> bool {
         let is_statement = !self.file.is_empty()

@@ -3,7 +3,6 @@
 
 use super::{Profile, Rows};
 use crate::names::base_name;
-use crate::order::SharedSort;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -176,7 +175,7 @@ impl Profile {
         let by_path: HashMap<_, _> = self.paths.iter().zip(costs).collect();
         let share = |file: &WantedFile| by_path.get(&*file.object).map_or(0.0, |cost| cost / total);
         let mut files: Vec<_> = wanted.iter().map(|file| (file, share(file))).collect();
-        files.order_by(|a, b| {
+        files.sort_by(|a, b| {
             let by_cost = b.1.total_cmp(&a.1);
             by_cost.then(b.0.cut_stacks.cmp(&a.0.cut_stacks))
         });

@@ -22,7 +22,6 @@ mod timeline;
 mod validate;
 mod varint;
 
-use crate::order::SharedSort;
 pub use absorb::absorb;
 pub use builder::Builder;
 pub use code::{Disassembly, FrameCode, Instruction, Routine};
@@ -37,7 +36,7 @@ pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
 pub use overloads::Overloads;
-pub use part::{Part, PartKind, Thread};
+pub use part::{Part, PartKind, Process, Run, Thread};
 pub use redact::{Redaction, Redactor};
 pub use rows::{Rows, add_cost, add_each_cost, without_trailing_zeros};
 pub use sites::{Place, Site, SiteKind, Sites};
@@ -71,6 +70,8 @@ ids! {
     NameId,
     /// Into [`Profile::paths`]. The default is the empty path, which means unknown.
     PathId,
+    /// Into [`Profile::runs`].
+    RunId,
     /// Into [`Profile::threads`].
     ThreadId,
     /// Into [`Profile::processes`].
@@ -115,8 +116,10 @@ pub struct Capabilities {
     pub absent_is_unknown: bool,
     /// The file lists only some of the run's functions, so one that it lacks may still have had a cost.
     pub omits_functions: bool,
-    /// A function without a file is one of V8's own, for which it gives no script.
-    pub has_v8_builtins: bool,
+    /// A function without a file is built into the runtime, as those are for which V8 gives no script.
+    pub has_builtins: bool,
+    /// The command in the notes starts with the program that was measured, and not with the profiler's own name.
+    pub states_program: bool,
     /// Names may end in Valgrind's `'2` and `'caller` suffixes.
     pub context_suffixes: bool,
     /// Names may hold the line that was running, as py-spy's and rbspy's do.
@@ -194,10 +197,12 @@ pub struct Profile {
     pub functions: Vec<Function>,
     pub edges: Vec<Edge>,
     pub frames: Vec<Frame>,
+    /// There is at least one.
+    pub runs: Vec<Run>,
     pub parts: Vec<Part>,
     pub threads: Vec<Thread>,
-    /// The name and id of each process whose threads are known. In a sum of files, the name of the file comes first.
-    pub processes: Vec<String>,
+    /// Each process whose threads are known.
+    pub processes: Vec<Process>,
     /// `None` unless the file says when each of its samples was taken.
     pub timeline: Option<Timeline>,
     pub labels: Labels,
@@ -249,7 +254,7 @@ impl Profile {
 
     pub fn package_of_builtin(&self, id: FunctionId) -> Option<Package> {
         let has_no_file = self.functions.get(id.index())?.file == PathId::UNKNOWN;
-        (self.capabilities.has_v8_builtins && has_no_file).then(|| Package::runtime("V8"))
+        (self.capabilities.has_builtins && has_no_file).then(|| Package::runtime("V8"))
     }
 
     /// Whether it has every call that was made, as a trace does, and not only samples.
@@ -281,12 +286,12 @@ impl Profile {
                 let name = self.name(edge.caller);
                 *known = Some(known.map_or(name, |known: &str| known.min(name)));
             }
-            ids.order_by_key(|&id| {
+            ids.sort_by_key(|&id| {
                 let function = self.function(id);
                 (function.line, function.address, first_caller[id.index()])
             });
         } else if self.functions.iter().any(|function| function.line > 0) {
-            ids.order_by_key(|&id| self.function(id).line);
+            ids.sort_by_key(|&id| self.function(id).line);
         }
         ids
     }

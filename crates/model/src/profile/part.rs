@@ -1,7 +1,21 @@
 //! A profile's costs are kept apart by thread, dump, run or snapshot, so that the user can choose among them.
 
-use super::{ProcessId, Rows, Sites, ThreadId};
+use super::{ProcessId, Profile, Rows, RunId, Sites, ThreadId};
 use serde::{Deserialize, Serialize};
+
+/// One execution of a program. A file holds one, and a sum has one for each of its files.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The name of its file. It is empty in a profile that is no sum, and for the run of a [`PartKind::Pool`].
+    pub name: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Process {
+    /// Its name and id. In a sum, the threads of no known process get one without a title, which stands for their run.
+    pub title: String,
+    pub run: RunId,
+}
 
 /// What a [`Part`] stands for. Code asks this, and leaves the label to people.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +52,8 @@ pub struct Thread {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub kind: PartKind,
+    pub run: RunId,
+    /// What tells the part from the others of its run. [`Profile::part_title`] adds the name of the run.
     pub label: String,
     pub thread: Option<ThreadId>,
     /// When a snapshot was taken, in the unit of [`Profile::clock`](super::Profile::clock).
@@ -82,5 +98,25 @@ impl Part {
             .sum(event)
             .saturating_add(self.stacks.sum(event));
         assigned.saturating_add(self.unassigned.get(event).copied().unwrap_or(0))
+    }
+}
+
+impl Profile {
+    /// Such as `second.out: thread 2` in a sum, and `thread 2` in a single file.
+    pub fn part_title(&self, part: usize) -> String {
+        self.title_in_run(self.parts[part].run, &self.parts[part].label)
+    }
+
+    /// Such as `second.data: nginx 4100` in a sum, and `nginx 4100` in a single file.
+    pub fn process_title(&self, process: ProcessId) -> String {
+        let process = &self.processes[process.index()];
+        self.title_in_run(process.run, &process.title)
+    }
+
+    fn title_in_run(&self, run: RunId, title: &str) -> String {
+        match (&*self.runs[run.index()].name, title) {
+            ("", only) | (only, "") => only.into(),
+            (run, title) => format!("{run}: {title}"),
+        }
     }
 }

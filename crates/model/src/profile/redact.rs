@@ -1,7 +1,7 @@
 //! Changes texts only. Ids stay, so every number and all structure do too.
 
 use super::{Function, Label, Profile, Strings, Thread};
-use crate::names;
+use crate::names::{self, ParsedName};
 use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +38,7 @@ impl Redactor {
             parts,
             threads,
             processes,
+            runs,
             labels,
             notes,
             capabilities,
@@ -64,15 +65,21 @@ impl Redactor {
                 process: thread.process,
             };
         }
+        for (run, number) in runs.iter_mut().zip(1..) {
+            if !run.name.is_empty() {
+                run.name = format!("Run {number}");
+            }
+        }
         for (index, part) in parts.iter_mut().enumerate() {
             part.label = match part.thread.map(|thread| thread.index()) {
                 _ if capabilities.snapshots => format!("Snapshot {index}"),
+                _ if part.label.is_empty() && runs.len() > 1 => String::new(),
                 Some(thread) => format!("{} {}", threads[thread].name, thread + 1),
                 None => format!("Part {}", index + 1),
             };
         }
         for (process, number) in processes.iter_mut().zip(1..) {
-            *process = format!("Process {number}");
+            process.title = format!("Process {number}");
         }
         for label in &mut labels.list {
             self.redact_label(label);
@@ -115,21 +122,24 @@ impl Redactor {
         format!("{kind}{number}")
     }
 
-    /// Keeps what grouping and folding go by: the scope, and Valgrind's suffixes.
+    /// Keeps what grouping and joining go by: the scope, and Valgrind's suffixes.
     fn function_pseudonym(&mut self, name: &str, has_suffixes: bool) -> String {
         let pieces = if has_suffixes {
             names::context_pieces(name).collect()
         } else {
             vec![name]
         };
-        let piece = |(index, piece): (usize, &str)| match names::scope(&names::demangled(piece)) {
-            _ if index > 0 && names::is_depth(piece) => piece.into(),
-            Some(scope) => {
-                // All instances of a template are one class.
-                let class = self.pseudonym("scope", &names::without_templates(scope));
-                format!("{class}::{}", self.pseudonym("function", piece))
+        let piece = |(index, piece): (usize, &str)| {
+            if index > 0 && names::is_depth(piece) {
+                return piece.into();
             }
-            None => self.pseudonym("function", piece),
+            match ParsedName::new(&names::demangled(piece)).class() {
+                Some(class) => {
+                    let class = self.pseudonym("scope", &class);
+                    format!("{class}::{}", self.pseudonym("function", piece))
+                }
+                None => self.pseudonym("function", piece),
+            }
         };
         pieces
             .into_iter()

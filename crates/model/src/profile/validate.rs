@@ -31,6 +31,7 @@ pub(super) enum Flaw {
     InclusiveWithoutEvidence,
     EdgeCostsWithoutEvidence,
     Thread,
+    Run,
     Sample,
     Label,
     TimeBesideLabels,
@@ -58,6 +59,7 @@ impl Flaw {
             Self::InclusiveWithoutEvidence => "it states inclusive costs but does not say so",
             Self::EdgeCostsWithoutEvidence => "it has costs of calls but is said to be flat",
             Self::Thread => "a thread or its process is unknown",
+            Self::Run => "a part or a process belongs to an unknown run",
             Self::Sample => "a sample has an unknown part, frame or event",
             Self::Label => "a labelled cost has an unknown label or frame",
             Self::TimeBesideLabels => "it has both times and labels, which cannot be combined",
@@ -87,6 +89,7 @@ pub(super) fn structure(profile: &Profile) -> Result<(), Flaw> {
         events(profile, part)?;
     }
     threads(profile)?;
+    runs(profile)?;
     samples(profile)?;
     labels(profile)?;
     evidence(profile)
@@ -100,6 +103,12 @@ fn threads(profile: &Profile) -> Result<(), Flaw> {
             && processes.all(|id| id.index() < profile.processes.len()),
         Flaw::Thread,
     )
+}
+
+fn runs(profile: &Profile) -> Result<(), Flaw> {
+    let of_parts = profile.parts.iter().map(|part| part.run);
+    let mut runs = of_parts.chain(profile.processes.iter().map(|process| process.run));
+    require(runs.all(|id| id.index() < profile.runs.len()), Flaw::Run)
 }
 
 fn samples(profile: &Profile) -> Result<(), Flaw> {

@@ -35,11 +35,8 @@ struct Root {
 /// Marks the profile's stacks as cut, and warns, if they look so.
 pub(crate) fn recognise(profile: &mut Profile) {
     let capabilities = profile.capabilities;
-    // A trace has every call. V8 resumes an async function on an empty stack, and its reader knows V8's limit.
-    let is_known = capabilities.has_cut_stacks
-        || capabilities.knows_cut_stacks
-        || capabilities.has_v8_builtins
-        || profile.has_every_call();
+    let is_known =
+        capabilities.has_cut_stacks || capabilities.knows_cut_stacks || profile.has_every_call();
     if capabilities.evidence == Evidence::Stacks && !is_known && look_cut(profile) {
         profile.capabilities.has_cut_stacks = true;
         profile.notes.warnings.push(Warning {

@@ -39,7 +39,6 @@ pub(crate) use callgrind::locate_addresses;
 
 use crate::input::Aids;
 use profscope_model::Result;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Format};
 use std::io::BufRead;
 
@@ -188,7 +187,7 @@ impl Formats {
     pub(crate) fn listed_names(&self) -> Vec<&'static str> {
         let listed = self.0.iter().flat_map(|known| known.listed_as);
         let mut names: Vec<_> = listed.copied().collect();
-        names.order_by_key(|name| name.trim_start_matches('.').to_ascii_lowercase());
+        names.sort_by_key(|name| name.trim_start_matches('.').to_ascii_lowercase());
         names
     }
 }

@@ -1,6 +1,6 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
-use profscope_analysis::{Folding, Graph, Link, Measure, Node, Selection, measures};
+use profscope_analysis::{Call, Graph, Joining, Measure, Node, Selection, measures};
 use profscope_model::Error;
 use profscope_model::profile::{FunctionId, InlinedCode, Lack, Profile};
 use profscope_readers::binaries::{Companion, Companions, Options};
@@ -105,10 +105,10 @@ pub fn names(profile: &Profile) -> Vec<&str> {
 
 /// The first event, with recursion levels, caller chains and lines joined.
 pub fn folded_graph(profile: &Profile) -> Graph {
-    let (measure, folding) = (Measure::of_event(profile, 0), Folding::new(profile));
-    Graph::with_folding(
+    let (measure, joining) = (Measure::of_event(profile, 0), Joining::new(profile));
+    Graph::with_joining(
         Selection::new(profile, &profile.default_parts(), &measure),
-        folding.as_ref(),
+        joining.as_ref(),
         &Default::default(),
     )
 }
@@ -154,11 +154,11 @@ impl<'a> Costs<'a> {
         self.node(name).inclusive.unwrap()
     }
 
-    pub fn link(&self, caller: &str, callee: &str) -> Link {
+    pub fn call(&self, caller: &str, callee: &str) -> Call {
         *self
             .graph
             .callees(self.id(caller))
-            .find(|link| link.callee == self.id(callee))
+            .find(|call| call.callee == self.id(callee))
             .unwrap()
     }
 }

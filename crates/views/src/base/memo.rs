@@ -32,13 +32,6 @@ impl Memos {
             .expect("entries are stored under the type of their key")
     }
 
-    pub fn has<K: MemoKey>(&self, key: &K) -> bool {
-        self.entries::<K>()
-            .borrow()
-            .iter()
-            .any(|(known, _)| known == key)
-    }
-
     /// `make` may use these memos too.
     pub fn get<K: MemoKey>(&self, key: K, make: impl FnOnce() -> K::Value) -> Rc<K::Value> {
         let entries = self.entries::<K>();

@@ -1,17 +1,17 @@
 //! One call graph with its figures in every event. Whole graphs of all events together would take too much memory.
 
 use hashbrown::HashMap;
-use profscope_analysis::{Accuracy, Graph, Link};
+use profscope_analysis::{Accuracy, Call, Graph};
 use profscope_model::profile::FunctionId;
 
 #[derive(Default)]
 pub(super) struct AllEvents {
     /// By function: whether it occurs in any event.
     is_present: Vec<bool>,
-    /// By function.
-    pub calls: Vec<Option<i64>>,
-    /// Those of any event, each with its worst accuracy. Their costs are in [`EventCosts::links`].
-    pub links: Vec<Link>,
+    /// By function: how often it was called.
+    pub call_counts: Vec<Option<i64>>,
+    /// The calls of any event, each with its worst accuracy. Their costs are in [`EventCosts::calls`].
+    pub calls: Vec<Call>,
     pub by_event: Vec<EventCosts>,
 }
 
@@ -19,8 +19,8 @@ pub(super) struct EventCosts {
     pub total: i64,
     /// By function.
     pub functions: Vec<FunctionCosts>,
-    /// By link. It ends before those that only later events have.
-    links: Vec<Option<i64>>,
+    /// By call. It ends before those that only later events have.
+    calls: Vec<Option<i64>>,
 }
 
 pub(super) struct FunctionCosts {
@@ -34,10 +34,10 @@ impl AllEvents {
     /// Takes the graph of the next event.
     pub fn add(&mut self, graph: &Graph) {
         self.is_present.resize(graph.nodes.len(), false);
-        self.calls.resize(graph.nodes.len(), None);
+        self.call_counts.resize(graph.nodes.len(), None);
         for id in graph.present() {
             if !std::mem::replace(&mut self.is_present[id.index()], true) {
-                self.calls[id.index()] = graph.node(id).calls;
+                self.call_counts[id.index()] = graph.node(id).calls;
             }
         }
         let functions = graph.nodes.iter().map(|node| FunctionCosts {
@@ -46,27 +46,27 @@ impl AllEvents {
             inclusive: node.inclusive,
             accuracy: node.accuracy,
         });
-        let links = self.add_links(&graph.links);
+        let calls = self.add_calls(&graph.calls);
         self.by_event.push(EventCosts {
             total: graph.total,
             functions: functions.collect(),
-            links,
+            calls,
         });
     }
 
-    /// Gives their costs by link. Hiding and a focus can leave each event with other links, or in another order.
-    fn add_links(&mut self, links: &[Link]) -> Vec<Option<i64>> {
-        let ends = |link: &Link| (link.caller, link.callee);
-        let mut places: HashMap<_, usize> = self.links.iter().map(ends).zip(0..).collect();
+    /// Gives their costs by call. Hiding and a focus can leave each event with other calls, or in another order.
+    fn add_calls(&mut self, calls: &[Call]) -> Vec<Option<i64>> {
+        let ends = |call: &Call| (call.caller, call.callee);
+        let mut places: HashMap<_, usize> = self.calls.iter().map(ends).zip(0..).collect();
         let mut costs = Vec::new();
-        for link in links {
-            let place = *places.entry(ends(link)).or_insert_with(|| {
-                self.links.push(*link);
-                self.links.len() - 1
+        for call in calls {
+            let place = *places.entry(ends(call)).or_insert_with(|| {
+                self.calls.push(*call);
+                self.calls.len() - 1
             });
-            self.links[place].accuracy = self.links[place].accuracy.max(link.accuracy);
-            costs.resize(self.links.len(), None);
-            costs[place] = link.cost;
+            self.calls[place].accuracy = self.calls[place].accuracy.max(call.accuracy);
+            costs.resize(self.calls.len(), None);
+            costs[place] = call.cost;
         }
         costs
     }
@@ -84,9 +84,9 @@ impl AllEvents {
     }
 
     /// By event.
-    pub fn costs_of_link(&self, place: usize) -> impl Iterator<Item = Option<i64>> {
+    pub fn costs_of_call(&self, place: usize) -> impl Iterator<Item = Option<i64>> {
         self.by_event
             .iter()
-            .map(move |event| *event.links.get(place)?)
+            .map(move |event| *event.calls.get(place)?)
     }
 }

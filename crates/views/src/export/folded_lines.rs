@@ -2,7 +2,6 @@
 
 use crate::base::numbers::decimal;
 use hashbrown::HashMap;
-use profscope_model::order::{SharedSort, sort_ranked};
 use profscope_model::prefix_tree::NodeIndex;
 use std::io::{self, Write};
 
@@ -122,7 +121,7 @@ impl FoldedLines {
     /// the node's parent in the high half, and the place of the step's text among all texts in the low one.
     fn steps_in_order(&self) -> Vec<(i64, u32)> {
         let mut numbers: Vec<_> = (0..2 * self.texts.len() as u32).collect();
-        numbers.order_by_key(|&number| self.text_of(number));
+        numbers.sort_by_key(|&number| self.text_of(number));
         let mut places = vec![0; numbers.len()];
         for (number, place) in numbers.into_iter().zip(0..) {
             places[number as usize] = place;
@@ -139,7 +138,7 @@ impl FoldedLines {
                 steps.extend(is_wanted.then_some((rank, 2 * number as u32 + kind)));
             }
         }
-        sort_ranked(&mut steps);
+        steps.sort_unstable();
         steps
     }
 }

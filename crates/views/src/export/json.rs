@@ -113,7 +113,7 @@ pub(super) fn write<'a>(
             object: profile.path(function.object),
             self_cost: ByEvent::new(events, costs().map(|costs| costs.self_cost)),
             inclusive: ByEvent::new(events, costs().map(|costs| costs.inclusive)),
-            calls: figures.calls[id.index()],
+            calls: figures.call_counts[id.index()],
             inclusive_is: costs()
                 .map(|costs| costs.accuracy)
                 .max()
@@ -132,15 +132,15 @@ pub(super) fn write<'a>(
         places_in_list[id.index()] = place;
     }
     let edges = figures
-        .links
+        .calls
         .iter()
         .enumerate()
-        .map(|(index, link)| EdgeJson {
-            caller: places_in_list[link.caller.index()],
-            callee: places_in_list[link.callee.index()],
-            calls: link.calls,
-            inclusive: ByEvent::new(events, figures.costs_of_link(index)),
-            inclusive_is: accuracy_name(link.accuracy).filter(|_| link.cost.is_some()),
+        .map(|(index, call)| EdgeJson {
+            caller: places_in_list[call.caller.index()],
+            callee: places_in_list[call.callee.index()],
+            calls: call.count,
+            inclusive: ByEvent::new(events, figures.costs_of_call(index)),
+            inclusive_is: accuracy_name(call.accuracy).filter(|_| call.cost.is_some()),
         });
     let json = ProfileJson {
         format: profile.format.name(),

@@ -26,18 +26,21 @@ pub use folded_lines::FoldedLines;
 pub use report::SCHEMA as REPORT_SCHEMA;
 
 use crate::figures::scene::Scene;
-use crate::selection::runs::Side;
-use profscope_analysis::{self as analysis, Selection};
+use crate::selection::operands::{Operand, Side};
+use profscope_analysis::{Measure, Selection, measures};
 use profscope_model::Result;
 use profscope_protocol::{Export, PictureKind, PictureQuery};
 
-pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
+pub(crate) fn export(scene: &Scene, export: &Export) -> Result<Converted> {
     let plain = |bytes| Converted { bytes, note: None };
-    match export {
-        Export::Json => as_recorded(scene, json::convert),
-        Export::Callgrind => as_recorded(scene, callgrind::convert),
-        Export::Folded => as_recorded(scene, folded::convert),
-        Export::Pprof => as_recorded(scene, pprof::convert),
+    Ok(match export {
+        Export::Json if narrowed::is_needed(scene) => {
+            with_note_on_comparison(scene, narrowed::to_json(scene, &own_operand(scene)))
+        }
+        Export::Json => converted(scene, json::convert)?,
+        Export::Callgrind => converted(scene, callgrind::convert)?,
+        Export::Folded => converted(scene, folded::convert)?,
+        Export::Pprof => converted(scene, pprof::convert)?,
         Export::Csv(query) => csv::for_file(scene, query),
         Export::Tsv(query) => csv::for_clipboard(scene, query),
         Export::Svg(query) => plain(svg::write(scene, &as_on_screen(scene, query)).into_bytes()),
@@ -46,72 +49,51 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Converted {
             with_source,
             with_disassembly,
         } => plain(report::write(scene.data, *with_source, *with_disassembly)),
-    }
+    })
 }
 
-/// Unlike [`export`], this applies folding, focus and hiding to every format.
-pub(crate) fn export_narrowed(scene: &Scene, wanted: &Export) -> Result<Converted> {
-    match wanted {
-        Export::Json if is_changed(scene) => Ok(narrowed::to_json(scene)),
-        Export::Callgrind => as_shown(scene, callgrind::convert),
-        Export::Folded => as_shown(scene, folded::convert),
-        Export::Pprof => as_shown(scene, pprof::convert),
-        _ => Ok(export(scene, wanted)),
-    }
-}
-
-/// [`export_narrowed`] for folded stacks, which are still to be written.
+/// [`export`] for folded stacks, which can then be written without being held in memory.
 pub(crate) fn folded_lines(scene: &Scene) -> Result<Converted<FoldedLines>> {
-    as_shown(scene, folded::lines)
+    converted(scene, folded::lines)
 }
 
-fn is_changed(scene: &Scene) -> bool {
-    scene.lens.is_narrowed() || scene.lens.fold && scene.data.folding.is_some()
-}
-
-fn as_shown<Bytes>(
+/// Converts the session's own profile, as the lens shows it.
+fn converted<Bytes>(
     scene: &Scene,
     convert: fn(Selection) -> Converted<Bytes>,
 ) -> Result<Converted<Bytes>> {
-    if is_changed(scene) {
-        narrowed::convert(scene, convert)
+    let operand = own_operand(scene);
+    let converted = if narrowed::is_needed(scene) {
+        narrowed::convert(scene, &operand, convert)?
     } else {
-        Ok(as_recorded(scene, convert))
-    }
+        convert(operand.selection(scene.data))
+    };
+    Ok(with_note_on_comparison(scene, converted))
 }
 
-/// Converts the slice of the session's own profile, and says what of the screen that leaves out.
-fn as_recorded<Bytes>(
-    scene: &Scene,
-    convert: fn(Selection) -> Converted<Bytes>,
-) -> Converted<Bytes> {
-    let run = scene.projection.runs.of_profile();
-    // A comparison may have put the measure into the baseline's finer unit.
-    let measures = analysis::measures(&scene.data.profile);
-    let in_own_unit = measures
-        .iter()
-        .find(|measure| measure.events().eq(run.measure.events()));
-    let measure = in_own_unit
-        .filter(|_| scene.before.is_some())
-        .unwrap_or(&run.measure);
-    let Converted { bytes, note } = convert(run.selection(scene.data).measured_in(measure));
-    let side = scene.own_side();
-    let left_out = [
-        scene
-            .lens
-            .is_narrowed()
-            .then(|| "The export holds the profile as recorded, without hiding or focus.".into()),
-        scene.before.map(|_| match side {
-            Side::Before if scene.data.baseline.is_some() => {
-                "The export holds this tab's profile alone, which is now the earlier run.".into()
-            }
-            _ => format!("The export holds {} alone.", scene.run_name(side)),
-        }),
-        note,
-    ];
-    let sentences: Vec<String> = left_out.into_iter().flatten().collect();
+/// The operand of the session's own profile, in that profile's unit. A comparison may have chosen the baseline's finer one.
+fn own_operand(scene: &Scene) -> Operand {
+    let mut operand = scene.projection.operands.of_profile().clone();
+    let is_chosen = |measure: &Measure| measure.events().eq(operand.measure.events());
+    if scene.before.is_some()
+        && let Some(measure) = measures(&scene.data.profile).into_iter().find(is_chosen)
+    {
+        operand.measure = measure;
+    }
+    operand
+}
+
+/// No other profiler's format can hold a comparison, so the note says which side the export has.
+fn with_note_on_comparison<Bytes>(scene: &Scene, converted: Converted<Bytes>) -> Converted<Bytes> {
+    let which = scene.before.map(|_| match scene.own_side() {
+        Side::Before if scene.data.baseline.is_some() => {
+            "The export holds this tab's profile alone, which is now the earlier run.".into()
+        }
+        side => format!("The export holds {} alone.", scene.run_name(side)),
+    });
+    let sentences: Vec<String> = which.into_iter().chain(converted.note).collect();
     Converted {
-        bytes,
+        bytes: converted.bytes,
         note: (!sentences.is_empty()).then(|| sentences.join(" ")),
     }
 }

@@ -1,4 +1,4 @@
-//! A profile in another profiler's format or as JSON, after folding, focus and hiding.
+//! A profile in another profiler's format or as JSON, after joining, focus and hiding.
 //!
 //! Those work on graphs, and the converters on profiles. So the graphs of all events are made into a profile again.
 
@@ -7,7 +7,7 @@ use super::conversion::all_events;
 use super::converted::Converted;
 use super::json;
 use crate::figures::scene::Scene;
-use crate::selection::runs::Run;
+use crate::selection::operands::Operand;
 use crate::selection::transforms::Transformed;
 use profscope_analysis::{Accuracy, Selection, StackTree};
 use profscope_model::Result;
@@ -15,33 +15,39 @@ use profscope_model::profile::{
     Builder, Capabilities, Evidence, FrameId, Function, FunctionId, Profile,
 };
 
+/// Whether the lens shows other functions or figures than the file has.
+pub(super) fn is_needed(scene: &Scene) -> bool {
+    scene.lens.is_narrowed() || scene.lens.joins_names && scene.data.joining.is_some()
+}
+
 /// The graph of each event in turn.
-fn graphs<'a>(scene: &'a Scene) -> impl Iterator<Item = Transformed> + 'a {
+fn graphs<'a>(scene: &'a Scene, operand: &'a Operand) -> impl Iterator<Item = Transformed> + 'a {
     all_events(&scene.data.profile).into_iter().map(|measure| {
-        let run = Run {
+        let operand = Operand {
             measure,
-            ..scene.projection.runs.after.clone()
+            ..operand.clone()
         };
-        scene.graph_maker().shown_and_unshown(&run)
+        scene.graph_maker().shown_and_unshown(&operand)
     })
 }
 
-pub(super) fn to_json(scene: &Scene) -> Converted {
+pub(super) fn to_json(scene: &Scene, operand: &Operand) -> Converted {
     let mut figures = AllEvents::default();
-    for shown in graphs(scene) {
+    for shown in graphs(scene, operand) {
         figures.add(&shown.graph);
     }
-    let selection = scene.projection.runs.after.selection(scene.data);
+    let selection = operand.selection(scene.data);
     json::write(selection, &figures, &|id| scene.written_name(id))
 }
 
 pub(super) fn convert<Bytes>(
     scene: &Scene,
+    operand: &Operand,
     convert: fn(Selection) -> Converted<Bytes>,
 ) -> Result<Converted<Bytes>> {
     let mut narrowed = Narrowed::new(scene);
     let (mut figures, mut unassigned) = (AllEvents::default(), Vec::new());
-    for (event, shown) in graphs(scene).enumerate() {
+    for (event, shown) in graphs(scene, operand).enumerate() {
         unassigned.push(
             shown
                 .graph
@@ -55,16 +61,13 @@ pub(super) fn convert<Bytes>(
     }
     narrowed.add_calls(&figures);
     // A call graph's focus is apportioned, and what is lost to rounding is no cost of its own.
-    let is_apportioned = scene.lens.focus.is_some() && scene.graph.stacks.is_none();
+    let is_apportioned =
+        scene.lens.focus.is_some() && scene.data.profile.capabilities.evidence != Evidence::Stacks;
     if !is_apportioned {
         narrowed.out.set_unassigned(&unassigned);
     }
     let profile: Profile = narrowed.out.finish()?;
-    let converted = convert(Selection::new(
-        &profile,
-        &[0],
-        &scene.projection.runs.after.measure,
-    ));
+    let converted = convert(Selection::new(&profile, &[0], &operand.measure));
 
     let is_estimate = |id| {
         figures
@@ -73,13 +76,13 @@ pub(super) fn convert<Bytes>(
     };
     let has_estimates = figures.functions().any(is_estimate)
         || figures
-            .links
+            .calls
             .iter()
-            .any(|link| link.accuracy == Accuracy::Estimate);
+            .any(|call| call.accuracy == Accuracy::Estimate);
     let lacks_counts =
-        profile.capabilities.counts_calls && figures.links.iter().any(|link| link.calls.is_none());
+        profile.capabilities.counts_calls && figures.calls.iter().any(|call| call.count.is_none());
     let sentences = [
-        Some("After hiding, focus or folding, an export has no lines, threads or labels."),
+        Some("After hiding, focus or joining names, an export has no lines, threads or labels."),
         has_estimates.then_some(
             "Some costs are estimates, since a call graph does not say whose calls they arose in.",
         ),
@@ -153,7 +156,7 @@ impl<'a> Narrowed<'a> {
     }
 
     fn add_calls(&mut self, figures: &AllEvents) {
-        let states_inclusive = self.scene.graph.evidence == Evidence::Stated;
+        let states_inclusive = self.scene.data.profile.capabilities.evidence == Evidence::Stated;
         for id in figures.functions() {
             let (function, costs) = (self.function(id), || figures.costs_of_function(id));
             if let Some(self_costs) = known(costs().map(|costs| costs.self_cost)) {
@@ -165,15 +168,15 @@ impl<'a> Narrowed<'a> {
                 self.out.state_inclusive(function, &inclusive);
             }
         }
-        for (place, link) in figures.links.iter().enumerate() {
-            let (caller, callee) = (self.function(link.caller), self.function(link.callee));
+        for (place, call) in figures.calls.iter().enumerate() {
+            let (caller, callee) = (self.function(call.caller), self.function(call.callee));
             // Calls through a hidden function have no count, and readers of Callgrind's format ignore a count of 0.
-            let calls = link.calls.unwrap_or(1);
+            let count = call.count.unwrap_or(1);
             self.out.add_edge(
                 caller,
                 callee,
-                calls,
-                known(figures.costs_of_link(place)).as_deref(),
+                count,
+                known(figures.costs_of_call(place)).as_deref(),
             );
         }
     }

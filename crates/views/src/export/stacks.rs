@@ -2,7 +2,6 @@
 
 use super::conversion::Remarks;
 use profscope_analysis::{Branch, Direction, Graph, Measure, Selection, Tree};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Evidence, Frame, FrameCode, FunctionId, PathId};
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
@@ -118,7 +117,7 @@ impl<'a> Estimator<'a> {
     fn new(graph: &'a Graph) -> Self {
         let with_cost = |id| Some((id, graph.node(id).self_cost.filter(|&cost| cost != 0)?));
         let mut self_costs: Vec<_> = graph.present().filter_map(with_cost).collect();
-        self_costs.order_by_key(|&(_, cost)| Reverse(cost));
+        self_costs.sort_by_key(|&(_, cost)| Reverse(cost));
         let mut estimator = Self {
             graph,
             self_costs,

@@ -17,7 +17,7 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
     } else {
         ""
     };
-    let event = crate::texts::summary::subject(scene);
+    let event = crate::texts::profile_info::subject(scene);
     let caption = format!(
         "{event} · {}{estimate}{}",
         incomplete_mark(scene),

@@ -3,12 +3,11 @@
 use super::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
 use crate::base::numbers::{UNKNOWN, mark};
 use crate::figures::scene::Scene;
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use crate::tables::{ColumnId, Field, SortedSheet, Value};
 use crate::texts::findings::findings;
-use crate::texts::summary::subject;
+use crate::texts::profile_info::subject;
 use profscope_analysis::Accuracy;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::Unit;
 use profscope_protocol::{ColumnKind, Findings, Priority, TableQuery, Tone};
 
@@ -60,7 +59,7 @@ pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
     let (mut values, labels) = sheet.values(scene, keys);
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
     fields.retain(|(_, field)| field.column.kind != ColumnKind::Jumps);
-    fields.order_by_key(|(_, field)| match field.column.kind {
+    fields.sort_by_key(|(_, field)| match field.column.kind {
         ColumnKind::Name | ColumnKind::Code => 2,
         ColumnKind::Text => 1,
         _ => 0,
@@ -130,7 +129,7 @@ struct TextCell {
 }
 
 impl TextCell {
-    fn of(scene: &Scene, field: &Field, value: Value, labels: &Labels) -> Self {
+    fn of(scene: &Scene, field: &Field, value: Value, labels: &ShortNames) -> Self {
         let scale = &field.scale;
         let amount = |cost: i64, accuracy, is_hot: bool| {
             let emphasis = if is_hot {

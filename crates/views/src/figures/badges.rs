@@ -1,7 +1,7 @@
 //! The small labels that follow a name.
 
-use crate::figures::scene::{NeighbourLinks, RunState, Scene};
-use crate::selection::runs::Side;
+use crate::figures::scene::{NeighbourCalls, OperandState, Scene};
+use crate::selection::operands::Side;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::Badge;
 
@@ -20,10 +20,10 @@ pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     if let Some(state) = scene.run_state(id) {
         let run = scene.run_name(scene.side_of(id));
         let meaning = match state {
-            RunState::Unlisted => format!(
+            OperandState::Unlisted => format!(
                 "Only {run} lists it. The other lists only its top functions, and counts as 0"
             ),
-            RunState::New | RunState::Gone => format!("Only {run} has it"),
+            OperandState::New | OperandState::Gone => format!("Only {run} has it"),
         };
         badges.push(badge(state.word(), &meaning));
     }
@@ -55,14 +55,14 @@ pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
 pub(crate) fn of_neighbour(
     scene: &Scene,
     centre: FunctionId,
-    neighbour: &NeighbourLinks,
+    neighbour: &NeighbourCalls,
 ) -> Vec<Badge> {
     let mut badges = Vec::new();
     if neighbour.function == centre {
         badges.push(badge(RECURSION, CALLS_ITSELF));
     }
     badges.extend(of_kind(scene, neighbour.function));
-    if neighbour.links.values().any(|link| link.bridged) {
+    if neighbour.calls.values().any(|call| call.bridged) {
         badges.push(badge("indirect", "Through hidden functions"));
     }
     badges

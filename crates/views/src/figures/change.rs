@@ -1,5 +1,5 @@
 use crate::base::numbers::{self, Scale, UNKNOWN};
-use crate::selection::runs::{Pair, Runs, Side};
+use crate::selection::operands::{Operands, Pair, Side};
 use profscope_analysis::Accuracy;
 use profscope_model::profile::Unit;
 
@@ -28,7 +28,7 @@ pub(crate) struct Change {
 
 impl Change {
     /// Of a figure that is exact in both runs. A profile that is shown alone is unchanged.
-    pub fn between(figures: &Runs<i64>) -> Self {
+    pub fn between(figures: &Operands<i64>) -> Self {
         Self {
             before: Some(*figures.get(Side::Before)),
             after: Some(figures.after),
@@ -74,7 +74,7 @@ impl Change {
     }
 
     /// Sample counts vary by their square root. A change of less than two such deviations may be chance.
-    pub fn is_noise(&self, sample_costs: &Runs<Option<f64>>) -> bool {
+    pub fn is_noise(&self, sample_costs: &Operands<Option<f64>>) -> bool {
         let (Some(Some(sample_before)), Some(sample_after)) =
             (sample_costs.before, sample_costs.after)
         else {
@@ -170,7 +170,7 @@ impl Change {
     }
 
     /// The same with [readable](Scale::readable) figures.
-    pub fn summarised(&self, scale: &Scale) -> String {
+    pub fn info_arrived(&self, scale: &Scale) -> String {
         self.described(&|cost| scale.readable(cost))
     }
 

@@ -2,9 +2,8 @@
 
 use crate::figures::change::{Change, Figure};
 use crate::figures::scene::Scene;
-use crate::selection::runs::{Pair, Runs};
+use crate::selection::operands::{Operands, Pair};
 use profscope_analysis::{Accuracy, Branch, Direction, Graph, Recursion, Tree};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use std::rc::Rc;
 
@@ -61,7 +60,7 @@ pub(crate) fn direction(bottom_up: bool) -> Direction {
 }
 
 pub(crate) struct Forest<'a> {
-    trees: Runs<Tree<'a>>,
+    trees: Operands<Tree<'a>>,
     /// Where shares are compared, both runs weigh the same. Else a short range would vanish beside the rest of its run.
     weight_before: f64,
 }
@@ -84,7 +83,7 @@ impl<'a> Forest<'a> {
     /// `graphs` are the scene's, or made from them. `None` where calls have no costs.
     pub fn of_graphs(
         scene: &Scene,
-        graphs: &'a Runs<Rc<Graph>>,
+        graphs: &'a Operands<Rc<Graph>>,
         direction: Direction,
         recursion: Recursion,
     ) -> Option<Self> {
@@ -150,7 +149,7 @@ impl<'a> Forest<'a> {
                 call_nodes[at].branches.set(side, child);
             }
         }
-        call_nodes.order_by(|a, b| b.size().total_cmp(&a.size()));
+        call_nodes.sort_by(|a, b| b.size().total_cmp(&a.size()));
         call_nodes
     }
 

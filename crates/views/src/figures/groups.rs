@@ -1,9 +1,9 @@
 use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
-use crate::files::labels::WrittenName;
-use crate::selection::runs::Runs;
+use crate::files::short_names::WrittenName;
+use crate::selection::operands::Operands;
 use profscope_analysis::{GroupCost, group_costs};
-use profscope_model::names::{self, PackageKind};
+use profscope_model::names::PackageKind;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Focus, Group, Grouping, Hidden, Hue, Within};
 use std::cell::OnceCell;
@@ -15,7 +15,7 @@ pub(crate) struct Groups {
     group_of: Vec<u32>,
     pub count: usize,
     scopes: Vec<String>,
-    costs: OnceCell<Runs<Vec<GroupCost>>>,
+    costs: OnceCell<Operands<Vec<GroupCost>>>,
 }
 
 #[derive(PartialEq)]
@@ -35,7 +35,7 @@ struct MatchCostsKey {
 }
 
 impl MemoKey for MatchCostsKey {
-    type Value = Runs<Vec<GroupCost>>;
+    type Value = Operands<Vec<GroupCost>>;
 }
 
 impl Groups {
@@ -53,8 +53,8 @@ impl Groups {
             hashbrown::HashMap::<String, u32>::new(),
         );
         let mut number_of_scope = |id| {
-            let name = WrittenName::folded(data, id);
-            let Some(scope) = names::scope(name.text()).map(names::without_templates) else {
+            let name = WrittenName::joined(data, id);
+            let Some(scope) = name.parsed().class() else {
                 return 0;
             };
             *numbers.entry_ref(&*scope).or_insert_with(|| {
@@ -98,7 +98,7 @@ impl Groups {
         }
     }
 
-    pub fn costs(&self, scene: &Scene) -> &Runs<Vec<GroupCost>> {
+    pub fn costs(&self, scene: &Scene) -> &Operands<Vec<GroupCost>> {
         self.costs.get_or_init(|| {
             scene
                 .projection
@@ -108,7 +108,7 @@ impl Groups {
     }
 
     /// By group: the costs of those of its functions that pass the filter.
-    pub fn costs_of_matches(&self, scene: &Scene) -> Rc<Runs<Vec<GroupCost>>> {
+    pub fn costs_of_matches(&self, scene: &Scene) -> Rc<Operands<Vec<GroupCost>>> {
         let passes = scene.data.ids().map(|id| scene.matches.passes(id));
         let key = MatchCostsKey {
             grouping: self.grouping,

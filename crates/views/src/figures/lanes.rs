@@ -4,11 +4,10 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::{count, counted};
 use crate::files::data::Data;
 use crate::files::threads::Thread;
-use crate::selection::runs::{Origin, Run};
+use crate::selection::operands::{Operand, Origin};
 use crate::selection::wording::label_text;
 use hashbrown::HashMap;
 use profscope_analysis::Measure;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{LabelId, Part, PartKind, Profile};
 use profscope_protocol::LaneSection;
 use std::rc::Rc;
@@ -101,9 +100,9 @@ pub(crate) struct Row<'a> {
 
 impl LaneList {
     /// Of the run's whole file, whichever samples are chosen.
-    pub fn of(data: &Data, run: &Run, memos: &Memos) -> Rc<Self> {
-        let key = ListKey(run.origin, run.measure.clone());
-        memos.get(key, || Self::new(data, run))
+    pub fn of(data: &Data, operand: &Operand, memos: &Memos) -> Rc<Self> {
+        let key = ListKey(operand.origin, operand.measure.clone());
+        memos.get(key, || Self::new(data, operand))
     }
 
     /// `toggled` are the sections that the user has opened or closed.
@@ -125,9 +124,9 @@ impl LaneList {
         rows
     }
 
-    fn new(data: &Data, run: &Run) -> Self {
-        let (profile, threads) = (run.profile(data), &run.threads(data).list);
-        let measure = &run.measure;
+    fn new(data: &Data, operand: &Operand) -> Self {
+        let (profile, threads) = (operand.profile(data), &operand.threads(data).list);
+        let measure = &operand.measure;
         let part_costs: Vec<_> = profile
             .parts
             .iter()
@@ -179,7 +178,7 @@ fn noun(profile: &Profile) -> &'static str {
 /// The costliest first if they are too many to see at once. Else they stay in their order.
 fn arrange<T>(items: &mut [T], cost: impl Fn(&T) -> i64) {
     if items.len() > LANES_IN_VIEW {
-        items.order_by_key(|item| std::cmp::Reverse(cost(item)));
+        items.sort_by_key(|item| std::cmp::Reverse(cost(item)));
     }
 }
 
@@ -208,18 +207,15 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
     }
     let has_processes = profile.processes.len() > 1;
     // Each is the threads of one process, or a thread without one.
-    let mut families = Vec::<(&str, Vec<Entry>)>::new();
+    let mut families = Vec::<(String, Vec<Entry>)>::new();
     let (mut places_of_processes, mut idle) = (vec![None; profile.processes.len()], Vec::new());
     let mut shown: Vec<_> = threads.iter().collect();
     // Ids count up as threads start. In a sum of files, the threads of each process stay together.
-    shown.order_by_key(|thread| (thread.process, thread.id));
+    shown.sort_by_key(|thread| (thread.process, thread.id));
     arrange(&mut shown, |thread| cost_of(thread));
     for thread in shown {
-        let process = thread
-            .process
-            .map(|process| process.index())
-            .filter(|_| has_processes);
-        let process_name = process.map_or("", |process| &profile.processes[process]);
+        let process = thread.process.filter(|_| has_processes);
+        let process_name = process.map_or_else(String::new, |id| profile.process_title(id));
         let entry = Entry {
             name: if name_counts[&*thread.name] > 1 {
                 thread.title()
@@ -239,7 +235,7 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
         }
         let new = families.len();
         let family = process.map_or(new, |process| {
-            *places_of_processes[process].get_or_insert(new)
+            *places_of_processes[process.index()].get_or_insert(new)
         });
         if family == new {
             families.push((process_name, Vec::new()));
@@ -247,7 +243,7 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
         families[family].1.push(entry);
     }
     let starts_open = families.len() <= LANES_IN_VIEW / 2;
-    let section = |(name, mut entries): (&str, Vec<Entry>)| match entries.len() {
+    let section = |(name, mut entries): (String, Vec<Entry>)| match entries.len() {
         1 => Section::alone(entries.remove(0)),
         _ => Section::of_threads(name.into(), entries, starts_open),
     };

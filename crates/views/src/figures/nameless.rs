@@ -4,10 +4,9 @@
 use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
 use crate::files::packages::Role;
-use crate::selection::runs::Side;
+use crate::selection::operands::Side;
 use hashbrown::HashMap;
 use profscope_analysis::Graph;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId};
 use std::rc::Rc;
 
@@ -115,6 +114,6 @@ fn find(scene: &Scene) -> Vec<NamelessObject> {
             }
         }
     }
-    found.order_by_key(|each| (std::cmp::Reverse(each.later_self_cost), each.object));
+    found.sort_by_key(|each| (std::cmp::Reverse(each.later_self_cost), each.object));
     found
 }

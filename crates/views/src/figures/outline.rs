@@ -11,7 +11,6 @@ use crate::figures::forest::{CallNode, Forest};
 use crate::figures::scene::Scene;
 use crate::files::packages::Role;
 use profscope_analysis::{Direction, Recursion};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -161,7 +160,7 @@ impl Outline {
                 None => kept.push(child),
             }
         }
-        kept.order_by(|&a, &b| self.steps[b].weight.total_cmp(&self.steps[a].weight));
+        kept.sort_by(|&a, &b| self.steps[b].weight.total_cmp(&self.steps[a].weight));
         self.steps[parent].children = kept;
     }
 

@@ -5,15 +5,15 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::{Scale, clipped};
 use crate::figures::change::{Change, Figure};
 use crate::files::data::Data;
-use crate::files::labels::{Labels, WrittenName};
+use crate::files::short_names::{ShortNames, WrittenName};
 use crate::selection::filter::Matches;
+use crate::selection::operands::{Operand, Pair, Side};
 use crate::selection::projection::{GraphMaker, Projection};
-use crate::selection::runs::{Pair, Run, Side};
 use crate::selection::transforms::Amount;
 use crate::selection::wording;
-use profscope_analysis::{Accuracy, Graph, Link, Measure, Node, group_costs};
+use profscope_analysis::{Accuracy, Call, Graph, Measure, Node, group_costs};
 use profscope_model::profile::{Event, FunctionId, Unit};
-use profscope_protocol::{Label, Lens, Mention};
+use profscope_protocol::{Lens, Mention, ShortName};
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -28,21 +28,21 @@ pub(crate) enum Neighbour {
 }
 
 /// A caller or a callee of some function, with the call between the two in each run.
-pub(crate) struct NeighbourLinks {
+pub(crate) struct NeighbourCalls {
     pub function: FunctionId,
-    pub links: Pair<Link>,
+    pub calls: Pair<Call>,
 }
 
 /// In a comparison, that only one of the runs has a function.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum RunState {
+pub(crate) enum OperandState {
     New,
     Gone,
     /// The other run's file lists only some functions, so it may just have left this one out.
     Unlisted,
 }
 
-impl RunState {
+impl OperandState {
     pub fn word(self) -> &'static str {
         match self {
             Self::New => "new",
@@ -85,8 +85,8 @@ pub(crate) struct Scene<'a> {
 impl Scene<'_> {
     /// The labels of functions that are shown together. They are also told apart from the leaders, which are on the
     /// screen beside them, so that a function reads the same in every pane.
-    pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> Labels {
-        Labels::new(
+    pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
+        ShortNames::new(
             self.data,
             self.lens,
             ids.into_iter().chain(self.leaders().iter().copied()),
@@ -101,17 +101,17 @@ impl Scene<'_> {
     /// For hover.
     pub fn full_name(&self, id: FunctionId) -> String {
         clipped(
-            &self.data.full_name(id, self.lens.fold),
+            &self.data.full_name(id, self.lens.joins_names),
             LONGEST_HOVER_CHARS,
         )
     }
 
-    /// For an export: the file's own text, less what folding removed.
+    /// For an export: the file's own text, less what joining removed.
     pub fn written_name(&self, id: FunctionId) -> Cow<'_, str> {
-        self.data.written_name(id, self.lens.fold)
+        self.data.written_name(id, self.lens.joins_names)
     }
 
-    pub fn mention(&self, id: FunctionId, labels: &Labels) -> Mention {
+    pub fn mention(&self, id: FunctionId, labels: &ShortNames) -> Mention {
         Mention {
             function: id.0,
             label: labels.of(id).clone(),
@@ -156,12 +156,12 @@ impl Scene<'_> {
 
     /// What the figures measure. Two runs may call it differently, and go by the profile's name for it.
     pub fn event(&self) -> &Event {
-        &self.projection.runs.of_profile().measure.event
+        &self.projection.operands.of_profile().measure.event
     }
 
     /// One side of a comparison, as it reads within a sentence.
     pub fn run_name(&self, side: Side) -> String {
-        wording::run_name(self.data, &self.projection.runs, side)
+        wording::run_name(self.data, &self.projection.operands, side)
     }
 
     /// The side of a comparison that the session's own profile and the lens's slice are on.
@@ -203,7 +203,7 @@ impl Scene<'_> {
     }
 
     pub fn is_anonymous(&self, id: FunctionId) -> bool {
-        WrittenName::folded(self.data, id).parsed().is_anonymous()
+        WrittenName::joined(self.data, id).parsed().is_anonymous()
     }
 
     pub fn terms(&self, id: FunctionId) -> &'static KindTerms {
@@ -215,27 +215,27 @@ impl Scene<'_> {
     }
 
     /// Its file or object, unless its label has that already.
-    pub fn place_beside(&self, id: FunctionId, label: &Label) -> &str {
+    pub fn place_beside(&self, id: FunctionId, label: &ShortName) -> &str {
         Some(self.data.place(id))
             .filter(|place| !label.detail.contains(place))
             .unwrap_or_default()
     }
 
     /// `None` if both runs have the function, or nothing is compared. Within one profile, none is new or gone.
-    pub fn run_state(&self, id: FunctionId) -> Option<RunState> {
+    pub fn run_state(&self, id: FunctionId) -> Option<OperandState> {
         self.data.baseline.as_ref()?;
         match (self.before?.node(id).present, self.graph.node(id).present) {
             (true, true) => None,
-            _ if self.omits_functions(self.side_of(id).other()) => Some(RunState::Unlisted),
+            _ if self.omits_functions(self.side_of(id).other()) => Some(OperandState::Unlisted),
             _ if self.lens.focus.is_some() && self.has_cut_stacks() => None,
-            (false, _) => Some(RunState::New),
-            (true, false) => Some(RunState::Gone),
+            (false, _) => Some(OperandState::New),
+            (true, false) => Some(OperandState::Gone),
         }
     }
 
     /// Whether that run's file lists only its costliest functions.
     pub fn omits_functions(&self, side: Side) -> bool {
-        let profile = self.projection.runs.get(side).profile(self.data);
+        let profile = self.projection.operands.get(side).profile(self.data);
         profile.capabilities.omits_functions || self.lacks_functions(side)
     }
 
@@ -247,12 +247,12 @@ impl Scene<'_> {
 
     /// Whether all that is known of that run is its total, as of a heap snapshot without stacks.
     pub fn lacks_functions(&self, side: Side) -> bool {
-        let run = self.projection.runs.get(side);
-        let profile = run.profile(self.data);
+        let operand = self.projection.operands.get(side);
+        let profile = operand.profile(self.data);
         let is_bare = |&part: &usize| profile.parts[part].stacks.is_empty();
         profile.capabilities.snapshots
             && self.projection.graphs.get(side).total != 0
-            && run.parts.iter().all(is_bare)
+            && operand.parts.iter().all(is_bare)
     }
 
     /// It is unknown where the files hold only shares, which always add up to 100%.
@@ -283,7 +283,7 @@ impl Scene<'_> {
 
     /// The function that stands here for an id from the page, if there is such a function.
     pub fn function(&self, id: u32) -> Option<FunctionId> {
-        self.data.shown_function(id, self.lens.fold)
+        self.data.shown_function(id, self.lens.joins_names)
     }
 
     /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what
@@ -371,33 +371,33 @@ impl Scene<'_> {
     }
 
     /// In the order in which the graphs first name them.
-    pub fn neighbours(&self, id: FunctionId, kind: Neighbour) -> Vec<NeighbourLinks> {
+    pub fn neighbours(&self, id: FunctionId, kind: Neighbour) -> Vec<NeighbourCalls> {
         let (mut found, mut index) = (Vec::new(), hashbrown::HashMap::new());
         for (side, graph) in self.projection.graphs.iter() {
             let ends: Vec<_> = match kind {
-                Neighbour::Caller => graph.callers(id).map(|link| (link.caller, link)).collect(),
-                Neighbour::Callee => graph.callees(id).map(|link| (link.callee, link)).collect(),
+                Neighbour::Caller => graph.callers(id).map(|call| (call.caller, call)).collect(),
+                Neighbour::Callee => graph.callees(id).map(|call| (call.callee, call)).collect(),
             };
-            for (function, link) in ends {
+            for (function, call) in ends {
                 let at = *index.entry(function).or_insert_with(|| {
-                    found.push(NeighbourLinks {
+                    found.push(NeighbourCalls {
                         function,
-                        links: Pair::NEITHER,
+                        calls: Pair::NEITHER,
                     });
                     found.len() - 1
                 });
-                found[at].links.set(side, graph.counted_once(link));
+                found[at].calls.set(side, graph.counted_once(call));
             }
         }
         found
     }
 
-    pub fn link_cost_change(&self, links: &Pair<Link>) -> Change {
-        self.change_of(links.map(|link| Figure::new(link.cost, link.accuracy)))
+    pub fn call_cost_change(&self, calls: &Pair<Call>) -> Change {
+        self.change_of(calls.map(|call| Figure::new(call.cost, call.accuracy)))
     }
 
-    pub fn link_calls_change(&self, links: &Pair<Link>) -> Change {
-        self.change_of(links.map(|link| Figure::new(link.calls, link.calls_accuracy)))
+    pub fn call_count_change(&self, calls: &Pair<Call>) -> Change {
+        self.change_of(calls.map(|call| Figure::new(call.count, call.calls_accuracy)))
             .absolute()
     }
 
@@ -415,11 +415,11 @@ impl Scene<'_> {
         self.projection
             .memos
             .get(OtherCostsKey(measure.clone()), || {
-                let run = Run {
+                let operand = Operand {
                     measure: measure.clone(),
-                    ..self.projection.runs.after.clone()
+                    ..self.projection.operands.after.clone()
                 };
-                let graph = self.graph_maker().shown(&run);
+                let graph = self.graph_maker().shown(&operand);
                 graph
                     .nodes
                     .iter()

@@ -1,7 +1,7 @@
 //! Sentences that name functions. The labels are filled in last, when it is known which functions stand together.
 
 use crate::figures::scene::Scene;
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Phrase, Sentence};
 
@@ -34,13 +34,13 @@ impl Draft {
         self
     }
 
-    /// Appends the items with commas between them, and `last_link` before the last.
-    pub fn joined(mut self, items: impl Iterator<Item = Self>, last_link: &str) -> Self {
+    /// Appends the items with commas between them, and `last_call` before the last.
+    pub fn joined(mut self, items: impl Iterator<Item = Self>, last_call: &str) -> Self {
         let items: Vec<_> = items.collect();
         let count = items.len();
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
-                self = self.text(if index + 1 == count { last_link } else { ", " });
+                self = self.text(if index + 1 == count { last_call } else { ", " });
             }
             self = self.then(item);
         }
@@ -62,7 +62,7 @@ impl Draft {
         self.labelled(scene, &labels)
     }
 
-    pub fn labelled(self, scene: &Scene, labels: &Labels) -> Sentence {
+    pub fn labelled(self, scene: &Scene, labels: &ShortNames) -> Sentence {
         let phrase = |piece| match piece {
             Piece::Text(text) => Phrase::Text(text),
             Piece::Function(id) => Phrase::Function(scene.mention(id, labels)),

@@ -1,7 +1,7 @@
 //! The other run of a comparison, and which of its functions and paths are those of the profile.
 
 use hashbrown::{HashMap, HashSet};
-use profscope_analysis::{self as analysis, Folding, folded_name, representative};
+use profscope_analysis::{self as analysis, Joining, joined_name, representative};
 use profscope_model::names::base_name;
 use profscope_model::profile::{Event, FunctionId, PathId, Profile};
 use profscope_model::{Error, Result};
@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Baseline {
     pub profile: Profile,
-    pub folding: Option<Folding>,
+    pub joining: Option<Joining>,
     /// The shared id of each of its functions.
     pub ids: Vec<FunctionId>,
-    /// For each of its functions, the shared id of the one that stands for it when both runs are folded.
-    pub folded_ids: Vec<FunctionId>,
+    /// For each of its functions, the shared id of the one that stands for it when both runs are joined.
+    pub joined_ids: Vec<FunctionId>,
     /// Its own id of each function that the profile lacks.
     pub vanished: Vec<FunctionId>,
     /// The shared id of each of its paths.
@@ -24,7 +24,7 @@ pub(crate) struct Baseline {
 }
 
 impl Baseline {
-    pub fn new(before: Profile, after: &Profile, after_folding: Option<&Folding>) -> Result<Self> {
+    pub fn new(before: Profile, after: &Profile, after_joining: Option<&Joining>) -> Result<Self> {
         if !before
             .events
             .iter()
@@ -75,49 +75,53 @@ impl Baseline {
             vanished.extend(partner.is_none().then_some(id));
         }
         pair_objects_by_name(&before, after, &mut paths);
-        let folding = Folding::new(&before);
+        let joining = Joining::new(&before);
         let partners_of_parts = analysis::match_parts(after, &before);
-        let folded_ids = ids.clone();
+        let joined_ids = ids.clone();
         let mut baseline = Self {
             profile: before,
-            folding,
-            folded_ids,
+            joining,
+            joined_ids,
             ids,
             vanished,
             paths,
             partners_of_parts,
         };
-        if baseline.folding.is_some() || after_folding.is_some() {
-            baseline.pair_folded(after, after_folding);
+        if baseline.joining.is_some() || after_joining.is_some() {
+            baseline.pair_joined(after, after_joining);
         }
         Ok(baseline)
     }
 
-    pub fn shared_ids(&self, fold: bool) -> &[FunctionId] {
-        if fold { &self.folded_ids } else { &self.ids }
+    pub fn shared_ids(&self, joins_names: bool) -> &[FunctionId] {
+        if joins_names {
+            &self.joined_ids
+        } else {
+            &self.ids
+        }
     }
 
-    /// A folded function is the same in both runs if any of its levels or lines is, or else if its name and place are.
-    fn pair_folded(&mut self, after: &Profile, after_folding: Option<&Folding>) {
+    /// A joined function is the same in both runs if any of its levels or lines is, or else if its name and place are.
+    fn pair_joined(&mut self, after: &Profile, after_joining: Option<&Joining>) {
         let before = &self.profile;
-        let leader = |id| representative(self.folding.as_ref(), id);
+        let leader = |id| representative(self.joining.as_ref(), id);
         let (mut partners, mut taken) = (vec![None; before.functions.len()], HashSet::new());
         let leaders_first = before
             .function_ids()
             .filter(|&id| leader(id) == id)
             .chain(before.function_ids());
         for id in leaders_first.filter(|id| self.ids[id.index()].index() < after.functions.len()) {
-            let partner = representative(after_folding, self.ids[id.index()]);
+            let partner = representative(after_joining, self.ids[id.index()]);
             if partners[leader(id).index()].is_none() && taken.insert(partner) {
                 partners[leader(id).index()] = Some(partner);
             }
         }
         let free = after
             .function_ids()
-            .filter(|&id| representative(after_folding, id) == id && !taken.contains(&id));
+            .filter(|&id| representative(after_joining, id) == id && !taken.contains(&id));
         let key = |id| {
             (
-                folded_name(after, after.name(id)),
+                joined_name(after, after.name(id)),
                 after.function(id).file,
                 after.function(id).object,
             )
@@ -127,7 +131,7 @@ impl Baseline {
             let (function, shared) = (before.function(id), |path: PathId| self.paths[path.index()]);
             let key = || {
                 (
-                    folded_name(before, before.name(id)),
+                    joined_name(before, before.name(id)),
                     shared(function.file),
                     shared(function.object),
                 )
@@ -147,7 +151,7 @@ impl Baseline {
             }
         }
         let shared_id = |id| partners[leader(id).index()].unwrap_or(self.ids[leader(id).index()]);
-        self.folded_ids = before.function_ids().map(shared_id).collect();
+        self.joined_ids = before.function_ids().map(shared_id).collect();
     }
 }
 

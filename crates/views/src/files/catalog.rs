@@ -3,7 +3,7 @@
 //! The profile's functions and paths keep their ids. Those that only the baseline has are numbered after them.
 
 use crate::files::baseline::Baseline;
-use profscope_analysis::{self as analysis, Folding, Measure, folded_name};
+use profscope_analysis::{self as analysis, Joining, Measure, joined_name};
 use profscope_model::names;
 use profscope_model::profile::{Function, FunctionId, Overloads, PathId, Place, Profile, Unit};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ pub(crate) struct Measures {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Catalog {
     pub profile: Profile,
-    pub folding: Option<Folding>,
+    pub joining: Option<Joining>,
     pub baseline: Option<Baseline>,
     /// By function of the profile.
     #[serde(skip)]
@@ -31,7 +31,7 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub fn new(profile: Profile) -> Self {
         Self {
-            folding: Folding::new(&profile),
+            joining: Joining::new(&profile),
             profile,
             baseline: None,
             first_lines: OnceCell::new(),
@@ -91,11 +91,11 @@ impl Catalog {
             .any(|profile| profile.capabilities.names_lines)
     }
 
-    /// The function that stands for `id` when levels and lines are folded.
+    /// The function that stands for `id` when levels and lines are joined.
     pub fn representative(&self, id: FunctionId) -> FunctionId {
         match self.vanished(id) {
-            Some((baseline, own_id)) => baseline.folded_ids[own_id.index()],
-            None => analysis::representative(self.folding.as_ref(), id),
+            Some((baseline, own_id)) => baseline.joined_ids[own_id.index()],
+            None => analysis::representative(self.joining.as_ref(), id),
         }
     }
 
@@ -125,9 +125,13 @@ impl Catalog {
     }
 
     /// The function that stands for an id from the page, if there is such a function.
-    pub fn shown_function(&self, id: u32, fold: bool) -> Option<FunctionId> {
+    pub fn shown_function(&self, id: u32, joins_names: bool) -> Option<FunctionId> {
         let id = Some(FunctionId(id)).filter(|id| id.index() < self.function_count())?;
-        Some(if fold { self.representative(id) } else { id })
+        Some(if joins_names {
+            self.representative(id)
+        } else {
+            id
+        })
     }
 
     fn vanished(&self, id: FunctionId) -> Option<(&Baseline, FunctionId)> {
@@ -146,8 +150,8 @@ impl Catalog {
         )
     }
 
-    /// As the file wrote it, less what folding removes.
-    pub fn written_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
+    /// As the file wrote it, less what joining removes.
+    pub fn written_name(&self, id: FunctionId, joins_names: bool) -> Cow<'_, str> {
         let overloads = self.overloads.get_or_init(|| Overloads::of(&self.profile));
         if let Some(name) = overloads.bare_name(&self.profile, id) {
             return name.into();
@@ -157,24 +161,24 @@ impl Catalog {
             .map_or((&self.profile, id), |(baseline, id)| {
                 (&baseline.profile, id)
             });
-        if fold {
-            folded_name(profile, profile.name(id))
+        if joins_names {
+            joined_name(profile, profile.name(id))
         } else {
             profile.name(id).into()
         }
     }
 
-    pub fn folded_name(&self, id: FunctionId) -> Cow<'_, str> {
+    pub fn joined_name(&self, id: FunctionId) -> Cow<'_, str> {
         self.written_name(id, true)
     }
 
-    pub fn folded_full_name(&self, id: FunctionId) -> Cow<'_, str> {
+    pub fn joined_full_name(&self, id: FunctionId) -> Cow<'_, str> {
         self.full_name(id, true)
     }
 
     /// The written name, demangled.
-    pub fn full_name(&self, id: FunctionId, fold: bool) -> Cow<'_, str> {
-        match self.written_name(id, fold) {
+    pub fn full_name(&self, id: FunctionId, joins_names: bool) -> Cow<'_, str> {
+        match self.written_name(id, joins_names) {
             Cow::Borrowed(name) => names::demangled(name),
             joined_lines => joined_lines,
         }

@@ -2,8 +2,8 @@
 
 use crate::files::baseline::Baseline;
 use crate::files::catalog::Catalog;
-use crate::files::labels::NameIndex;
 use crate::files::packages::Packages;
+use crate::files::short_names::NameIndex;
 use crate::files::source::SourceText;
 use crate::files::threads::Threads;
 use profscope_model::Result;
@@ -58,7 +58,7 @@ impl Data {
     /// Fails, and changes nothing, if the two cannot be compared.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
         let baseline =
-            baseline.map(|before| Baseline::new(before, &self.profile, self.folding.as_ref()));
+            baseline.map(|before| Baseline::new(before, &self.profile, self.joining.as_ref()));
         self.catalog.baseline = baseline.transpose()?;
         // The ids of what only the baseline has now mean something else.
         self.sources
@@ -86,7 +86,7 @@ impl Data {
         self.name_index.get_or_init(|| NameIndex::new(self))
     }
 
-    /// By function: its place from A to Z, as it is shown. Functions that fold into one share a place.
+    /// By function: its place from A to Z, as it is shown. Functions that join into one share a place.
     pub fn name_ranks(&self) -> &[u32] {
         self.name_ranks.get_or_init(|| {
             let ids: Vec<_> = self

@@ -3,9 +3,9 @@
 pub(crate) mod baseline;
 pub(crate) mod catalog;
 pub(crate) mod data;
-pub(crate) mod labels;
 pub(crate) mod packages;
 pub(crate) mod renumbering;
+pub(crate) mod short_names;
 pub(crate) mod source;
 pub(crate) mod source_files;
 pub(crate) mod threads;

@@ -1,11 +1,10 @@
 //! The package of every function, and whether it is the program's own or serves it.
 
 use crate::files::catalog::Catalog;
-use crate::files::labels::WrittenName;
+use crate::files::short_names::WrittenName;
 use hashbrown::HashMap;
 use profscope_analysis::default_measure;
 use profscope_model::names::{self, Overhead, Package, PackageKind, ParsedName};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Hue;
 use serde::{Deserialize, Serialize};
@@ -59,7 +58,7 @@ impl Packages {
         let (mut by_name, mut by_object) = (HashMap::new(), HashMap::<PathId, u32>::new());
         let mut in_lone_scopes = Vec::new();
         for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
-            let (written, function) = (WrittenName::folded(catalog, id), catalog.function(id));
+            let (written, function) = (WrittenName::joined(catalog, id), catalog.function(id));
             let (name, file, object) = (
                 written.parsed(),
                 catalog.path(function.file),
@@ -139,7 +138,7 @@ impl Packages {
         let mut ranked: Vec<_> = (0..self.list.len())
             .filter(|&number| !is_kernel(&self.list[number]))
             .collect();
-        ranked.order_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+        ranked.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
         for (rank, number) in (0..Hue::RANKS).zip(ranked) {
             hues[number] = Hue::Ranked(rank);
         }

@@ -73,12 +73,12 @@ impl Threads {
 }
 
 pub(crate) fn part_label(profile: &Profile, part: usize) -> String {
-    let label = &profile.parts[part].label;
+    let label = profile.part_title(part);
     if label.is_empty() && profile.parts.len() == 1 {
         "All samples".into()
     } else if label.is_empty() {
         format!("Part {}", part + 1)
     } else {
-        label.clone()
+        label
     }
 }

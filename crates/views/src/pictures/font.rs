@@ -2,7 +2,7 @@
 //! scales them by one sample that the page has measured.
 
 use crate::base::numbers::clipped;
-use profscope_protocol::{FONT_SAMPLE, Label};
+use profscope_protocol::{FONT_SAMPLE, ShortName};
 
 /// Covers the error of the proportions.
 const SAFETY: f32 = 1.03;
@@ -52,14 +52,14 @@ impl Font {
         self.bold_width(text, size) * REGULAR
     }
 
-    pub fn label_width(self, label: &Label, size: f32) -> f32 {
+    pub fn label_width(self, label: &ShortName, size: f32) -> f32 {
         self.width(&label.scope, size)
             + self.bold_width(&label.name, size)
             + self.width(&label.detail, size)
     }
 
     /// As much of a label as fits. The scope goes first, then the detail, and the own name is cut last.
-    pub fn fitted(self, mut label: Label, size: f32, room: f32) -> Label {
+    pub fn fitted(self, mut label: ShortName, size: f32, room: f32) -> ShortName {
         if self.label_width(&label, size) > room {
             let scope = std::mem::take(&mut label.scope);
             // Template arguments are there only to tell it from a namesake, so they are kept for as long as they can be.

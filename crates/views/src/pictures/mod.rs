@@ -3,6 +3,7 @@
 mod chart;
 mod font;
 mod graph;
+mod heap_chart;
 mod lanes;
 mod layout;
 mod samples;
@@ -10,7 +11,6 @@ mod shapes;
 mod squarify;
 mod style;
 mod tiles;
-mod timeline;
 mod tooltip;
 mod treemap;
 
@@ -36,8 +36,8 @@ pub(crate) fn picture(scene: &Scene, query: &PictureQuery) -> Picture {
             (width, height),
             Style::new(scene, query),
         ),
-        PictureKind::Timeline => {
-            timeline::draw(scene, width, query.height.clamp(60, LARGEST_SIDE) as f32)
+        PictureKind::HeapChart => {
+            heap_chart::draw(scene, width, query.height.clamp(60, LARGEST_SIDE) as f32)
         }
     }
 }

@@ -4,9 +4,8 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::Scale;
 use crate::files::data::Data;
 use crate::selection::cut::in_profile;
-use crate::selection::runs::{Origin, Run};
+use crate::selection::operands::{Operand, Origin};
 use profscope_analysis::Measure;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Basis, Extent, FrameId, Profile, Sample, SampleKind, Timeline};
 use profscope_protocol::TimeRange;
 
@@ -83,11 +82,11 @@ pub(super) struct Samples<'a> {
 
 impl<'a> Samples<'a> {
     /// All samples of the run's file. `None` if that has no time.
-    pub fn new(data: &'a Data, run: &Run, measure: Measure) -> Option<Self> {
-        let profile = run.profile(data);
+    pub fn new(data: &'a Data, operand: &Operand, measure: Measure) -> Option<Self> {
+        let profile = operand.profile(data);
         let timeline = profile.timeline.as_ref()?;
         Some(Self {
-            origin: run.origin,
+            origin: operand.origin,
             profile,
             timeline,
             nanoseconds_per_cost: Scale::new(&measure.event, 0).nanoseconds(1.0),
@@ -160,7 +159,7 @@ impl<'a> Samples<'a> {
             }
         });
         let [gap, cost] = [gaps, costs].map(|mut values| {
-            values.order_by(Ord::cmp);
+            values.sort();
             values
                 .get(values.len() / 2)
                 .map_or(1.0, |&median| median.max(1) as f64)

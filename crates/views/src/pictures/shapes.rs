@@ -1,6 +1,6 @@
 //! Short ways to make the shapes of a picture.
 
-use profscope_protocol::{Geometry, Label, Picture, Shape};
+use profscope_protocol::{Geometry, Picture, Shape, ShortName};
 
 /// In pixels: the room that a picture is drawn for, whatever is asked.
 pub(super) const SMALLEST_SIDE: u32 = 120;
@@ -49,7 +49,7 @@ pub(super) fn text(class: &str, x: f32, y: f32, text: String) -> Shape {
     }
 }
 
-pub(super) fn name(class: &str, x: f32, y: f32, label: Label) -> Shape {
+pub(super) fn name(class: &str, x: f32, y: f32, label: ShortName) -> Shape {
     Shape {
         class: class.into(),
         geometry: Geometry::Name { x, y, label },

@@ -4,9 +4,9 @@
 use super::font::Font;
 use super::shapes::{Area, name, text};
 use crate::figures::scene::Scene;
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Item, Label, Shape};
+use profscope_protocol::{Item, Shape, ShortName};
 
 /// As in `picture.css`.
 const NAME_SIZE: f32 = 12.0;
@@ -76,7 +76,7 @@ impl Tiles {
         fits.then(|| text("figure", area.x + PADDING, area.y + baseline, figure))
     }
 
-    pub fn name(&self, area: Area, baseline: f32, label: Label) -> Option<Shape> {
+    pub fn name(&self, area: Area, baseline: f32, label: ShortName) -> Option<Shape> {
         let label = self.font.fitted(label, NAME_SIZE, room(area, baseline)?);
         Some(name("name", area.x + PADDING, area.y + baseline, label))
     }
@@ -86,7 +86,7 @@ impl Tiles {
         mut self,
         scene: &Scene,
         beside: impl IntoIterator<Item = FunctionId>,
-    ) -> (Vec<Item>, Labels) {
+    ) -> (Vec<Item>, ShortNames) {
         let labels = scene.labels(
             self.pending
                 .iter()

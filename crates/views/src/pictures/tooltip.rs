@@ -9,15 +9,15 @@ const LONGEST_TOOLTIP_NAME: usize = 300;
 
 pub(super) fn explained(scene: &Scene, change: Change) -> String {
     match scene.before {
-        Some(_) => change.summarised(&scene.scale),
-        None => scene.scale.summarised(change.after, change.accuracy),
+        Some(_) => change.info_arrived(&scene.scale),
+        None => scene.scale.info_arrived(change.after, change.accuracy),
     }
 }
 
 /// A whole name, its place and package, and then the given lines.
 pub(super) fn tooltip(scene: &Scene, id: FunctionId, lines: &[String]) -> String {
     let name = clipped(
-        &scene.data.full_name(id, scene.lens.fold),
+        &scene.data.full_name(id, scene.lens.joins_names),
         LONGEST_TOOLTIP_NAME,
     );
     let packages = scene.data.packages();

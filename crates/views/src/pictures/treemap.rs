@@ -10,9 +10,8 @@ use crate::figures::change::Change;
 use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
 use profscope_analysis::Accuracy;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Breadcrumb, Grouping, Item, Label, Picture, Target};
+use profscope_protocol::{Breadcrumb, Grouping, Item, Picture, ShortName, Target};
 use std::rc::Rc;
 
 const HEADER_HEIGHT: f32 = 20.0;
@@ -83,7 +82,7 @@ pub(super) fn draw(
         members.retain(|member| groups.of(member.id) == group);
         let (name, full_name) = groups.names(scene, group);
         breadcrumbs.push(Breadcrumb {
-            label: Label::plain(name),
+            label: ShortName::plain(name),
             full_name,
         });
     }
@@ -176,7 +175,7 @@ impl Painter<'_> {
                 .as_ref()
                 .map_or(member.id.0, |groups| groups.of(member.id))
         };
-        members.order_by_key(key);
+        members.sort_by_key(key);
         let sum = |members: &[Member]| members.iter().map(|member| member.size).sum::<f64>();
         let mut pieces: Vec<_> = members
             .chunk_by(|a, b| key(a) == key(b))
@@ -185,7 +184,7 @@ impl Painter<'_> {
         if level.is_some() && pieces.len() == 1 && !path.is_empty() {
             return self.fill(members.clone(), &[path, &[key(&members[0])]].concat(), area);
         }
-        pieces.order_by(|a, b| b.0.total_cmp(&a.0));
+        pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
         let smallest = sum(&members) * f64::from(self.smallest_area / (area.width * area.height));
         let drawn = pieces.partition_point(|piece| piece.0 >= smallest);
         let drawn = if drawn + 1 == pieces.len() {
@@ -252,10 +251,10 @@ impl Painter<'_> {
         let label = self.tiles.name(
             area,
             FIRST_LINE,
-            Label {
+            ShortName {
                 name,
                 detail: format!(" {}", self.figure(cost)),
-                ..Label::default()
+                ..ShortName::default()
             },
         );
         self.tiles.push(Item {

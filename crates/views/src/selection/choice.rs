@@ -4,10 +4,9 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
 use crate::selection::cut::{Criterion, Cut};
-use crate::selection::runs::{Origin, Run, Runs};
+use crate::selection::operands::{Operand, Operands, Origin};
 use hashbrown::HashSet;
 use profscope_analysis::Measure;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Excerpt, Keep, Profile};
 use profscope_protocol::{Against, Lens, Slice};
 
@@ -53,7 +52,7 @@ impl Misfit {
 }
 
 pub(crate) struct Chosen {
-    pub runs: Runs<Run>,
+    pub operands: Operands<Operand>,
     pub misfit: Misfit,
 }
 
@@ -102,7 +101,7 @@ impl Choice {
                     own.parts = data.profile.default_parts();
                 }
                 misfit.part_match = part_match;
-                Some(Run {
+                Some(Operand {
                     origin: Origin::Baseline,
                     parts,
                     measure,
@@ -115,12 +114,13 @@ impl Choice {
             Some(other) if self.swapped => (Some(own), other),
             other => (other, own),
         };
-        let runs = Runs { before, after }.map(|_, run| with_excerpt(run, data, memos));
-        Chosen { runs, misfit }
+        let operands =
+            Operands { before, after }.map(|_, operand| with_excerpt(operand, data, memos));
+        Chosen { operands, misfit }
     }
 
     /// `None` unless the profile is to be compared with itself, and there is something to compare with.
-    fn other_samples(&self, profile: &Profile, own: &Run) -> Option<Run> {
+    fn other_samples(&self, profile: &Profile, own: &Operand) -> Option<Operand> {
         let mut other = own.clone();
         match (self.against.as_ref()?, &mut other.cut) {
             (Against::Slice(slice), _) => other = run_of(slice, profile, other.measure),
@@ -136,8 +136,8 @@ impl Choice {
     }
 }
 
-fn run_of(slice: &Slice, profile: &Profile, measure: Measure) -> Run {
-    Run {
+fn run_of(slice: &Slice, profile: &Profile, measure: Measure) -> Operand {
+    Operand {
         origin: Origin::Profile,
         parts: known_parts(slice, profile),
         measure,
@@ -146,18 +146,18 @@ fn run_of(slice: &Slice, profile: &Profile, measure: Measure) -> Run {
     }
 }
 
-fn with_excerpt(run: &Run, data: &Data, memos: &Memos) -> Run {
-    let excerpt = run.cut.as_ref().map(|cut| {
+fn with_excerpt(operand: &Operand, data: &Data, memos: &Memos) -> Operand {
+    let excerpt = operand.cut.as_ref().map(|cut| {
         let key = ExcerptKey {
-            is_of_baseline: run.origin == Origin::Baseline,
-            parts: run.parts.clone(),
+            is_of_baseline: operand.origin == Origin::Baseline,
+            parts: operand.parts.clone(),
             cut: cut.clone(),
         };
-        memos.get(key, || cut.apply(run.profile(data), &run.parts))
+        memos.get(key, || cut.apply(operand.profile(data), &operand.parts))
     });
-    Run {
+    Operand {
         excerpt,
-        ..run.clone()
+        ..operand.clone()
     }
 }
 
@@ -165,7 +165,7 @@ fn with_excerpt(run: &Run, data: &Data, memos: &Memos) -> Run {
 pub(crate) fn known_parts(slice: &Slice, profile: &Profile) -> Vec<usize> {
     let chosen = slice.parts.iter().flatten().map(|&part| part as usize);
     let mut parts: Vec<_> = chosen.filter(|&part| part < profile.parts.len()).collect();
-    parts.order_by(Ord::cmp);
+    parts.sort();
     parts.dedup();
     if profile.capabilities.snapshots {
         parts.truncate(1);

@@ -1,11 +1,14 @@
+//! Which functions the text or the regular expression in the filter finds.
+
 use crate::files::data::Data;
 use profscope_model::names::contains_ignoring_case;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Pattern;
-use regex_lite::{Regex, RegexBuilder};
+use regex::{Regex, RegexBuilder};
 use std::cell::OnceCell;
 
-const LARGEST_REGEX_BYTES: usize = 1 << 18;
+/// A larger expression, such as `(.{99}){99}`, could take seconds on the names of a large profile.
+const LARGEST_REGEX_BYTES: usize = 1 << 20;
 
 /// Which functions a pattern finds, by short name, full name, file or object. Case does not matter.
 #[derive(Default)]
@@ -15,47 +18,33 @@ pub(crate) struct Matches {
     pub error: Option<String>,
 }
 
-/// The texts are in lower case.
 enum Search {
-    /// `a|b` is by far the commonest expression, and this is many times faster than a regex.
-    AnyOf(Vec<String>),
+    /// In lower case.
+    Text(String),
     Regex(Regex),
 }
 
 impl Search {
     fn new(text: &str, is_regex: bool) -> Result<Self, String> {
         if !is_regex {
-            return Ok(Self::AnyOf(vec![text.to_lowercase()]));
+            return Ok(Self::Text(text.to_lowercase()));
         }
-        if !text.contains(|c| "\\.+*?()[]{}^$".contains(c)) {
-            return Ok(Self::AnyOf(
-                text.to_lowercase().split('|').map(String::from).collect(),
-            ));
-        }
-        match RegexBuilder::new(text)
+        let regex = RegexBuilder::new(text)
             .case_insensitive(true)
             .size_limit(LARGEST_REGEX_BYTES)
-            .build()
-        {
-            Ok(regex) => Ok(Self::Regex(regex)),
-            Err(error) => Err(format!("Not a valid regular expression: {error}.")),
-        }
-    }
-
-    /// Asking the time costs about as much as a plain search of dozens of names, but an expression can take a large part of
-    /// a second on a single long name.
-    fn functions_between_pauses(&self) -> usize {
-        match self {
-            Self::AnyOf(_) => 256,
-            Self::Regex(_) => 1,
-        }
+            .build();
+        regex.map(Self::Regex).map_err(|error| {
+            // The library's message first repeats the expression, and has the reason in its last line.
+            let message = error.to_string();
+            let reason = message.lines().last().unwrap_or_default();
+            let reason = reason.trim_start_matches("error: ").trim_end_matches('.');
+            format!("Not a valid regular expression: {reason}.")
+        })
     }
 
     fn finds(&self, text: &str) -> bool {
         match self {
-            Self::AnyOf(needles) => needles
-                .iter()
-                .any(|needle| contains_ignoring_case(text, needle)),
+            Self::Text(needle) => contains_ignoring_case(text, needle),
             Self::Regex(regex) => regex.is_match(text),
         }
     }
@@ -71,13 +60,13 @@ impl Search {
 
 /// A label that was told from a namesake, such as `lexer<…char…>::scan` or `init util.c`, is no run of any one text.
 /// It is found by the name that it is built on and the words that were added to it. All is in lower case.
-struct TypedLabel {
+struct TypedShortName {
     /// Without what stands in brackets.
     outline: String,
     added: Vec<String>,
 }
 
-impl TypedLabel {
+impl TypedShortName {
     fn new(pattern: &Pattern) -> Option<Self> {
         let text = pattern.text.trim().to_lowercase();
         let (mut outline, mut inside, mut depth) = (String::new(), String::new(), 0usize);
@@ -123,60 +112,17 @@ impl TypedLabel {
     }
 }
 
-/// Finds the matches function by function. An expression can take seconds, and the user may type on meanwhile.
-pub(crate) struct Finder {
+/// Tests one function at a time against a pattern.
+struct Finder {
     search: Search,
-    label: Option<TypedLabel>,
+    label: Option<TypedShortName>,
     names_only: bool,
-    fold: bool,
-    /// By path, once a function of it has been looked at.
+    joins_names: bool,
+    /// By path: whether the pattern is in it. Many functions share a path, so each is searched only once.
     in_path: Vec<OnceCell<bool>>,
-    /// By function, as far as the work has come.
-    found: Vec<bool>,
 }
 
 impl Finder {
-    /// The error is all that there is to find: the matches of an empty or a faulty pattern.
-    pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Result<Self, Matches> {
-        let text = Some(pattern.text.trim())
-            .filter(|text| !text.is_empty())
-            .ok_or_else(Matches::default)?;
-        Ok(Self {
-            search: Search::new(text, pattern.is_regex).map_err(|error| Matches {
-                found: None,
-                error: Some(error),
-            })?,
-            label: TypedLabel::new(pattern),
-            names_only: pattern.names_only,
-            fold,
-            in_path: vec![OnceCell::new(); data.path_count()],
-            found: Vec::with_capacity(data.function_count()),
-        })
-    }
-
-    /// Goes on until all functions are looked at, or `should_pause` says so. Tells whether it is done.
-    pub fn advance(&mut self, data: &Data, should_pause: &dyn Fn() -> bool) -> bool {
-        let between_pauses = self.search.functions_between_pauses();
-        let mut searched = 0usize;
-        for id in data.ids().skip(self.found.len()) {
-            let is_shown = !self.fold || data.representative(id) == id;
-            self.found.push(is_shown && self.finds(data, id));
-            searched += usize::from(is_shown);
-            if is_shown && searched.is_multiple_of(between_pauses) && should_pause() {
-                break;
-            }
-        }
-        self.found.len() == data.function_count()
-    }
-
-    pub fn finish(mut self, data: &Data) -> Matches {
-        self.advance(data, &|| false);
-        Matches {
-            found: Some(self.found),
-            error: None,
-        }
-    }
-
     fn finds(&self, data: &Data, id: FunctionId) -> bool {
         let (function, index) = (data.function(id), data.name_index());
         let qualified = index.qualified(id);
@@ -189,7 +135,7 @@ impl Finder {
         if self.names_only && self.label.is_none() {
             return false;
         }
-        let full_name = data.full_name(id, self.fold);
+        let full_name = data.full_name(id, self.joins_names);
         let texts = [
             qualified,
             &full_name,
@@ -214,9 +160,33 @@ impl Finder {
 }
 
 impl Matches {
-    pub fn new(data: &Data, pattern: &Pattern, fold: bool) -> Self {
-        Finder::new(data, pattern, fold)
-            .map_or_else(|matches| matches, |finder| finder.finish(data))
+    pub fn new(data: &Data, pattern: &Pattern, joins_names: bool) -> Self {
+        let text = pattern.text.trim();
+        if text.is_empty() {
+            return Self::default();
+        }
+        let search = match Search::new(text, pattern.is_regex) {
+            Ok(search) => search,
+            Err(error) => {
+                return Self {
+                    found: None,
+                    error: Some(error),
+                };
+            }
+        };
+        let finder = Finder {
+            search,
+            label: TypedShortName::new(pattern),
+            names_only: pattern.names_only,
+            joins_names,
+            in_path: vec![OnceCell::new(); data.path_count()],
+        };
+        let is_found =
+            |id| (!joins_names || data.representative(id) == id) && finder.finds(data, id);
+        Self {
+            found: Some(data.ids().map(is_found).collect()),
+            error: None,
+        }
     }
 
     /// Everything passes when there is no filter.

@@ -3,7 +3,6 @@
 use crate::files::data::Data;
 use crate::selection::transforms::matching;
 use profscope_model::names::library_stem;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::PathId;
 use profscope_model::{Error, Result};
 use profscope_protocol::{Focus, Hidden, Pattern};
@@ -19,7 +18,7 @@ pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
 }
 
 /// A function of this name, or else a package.
-pub(crate) fn focus_named(data: &Data, name: &str, fold: bool) -> Result<Focus> {
+pub(crate) fn focus_named(data: &Data, name: &str, joins_names: bool) -> Result<Focus> {
     const MOST_LISTED: usize = 5;
     let functions = |found: Vec<Hidden>| {
         let ids = found.into_iter().filter_map(|found| {
@@ -29,8 +28,10 @@ pub(crate) fn focus_named(data: &Data, name: &str, fold: bool) -> Result<Focus> 
                 None
             }
         });
-        let mut ids: Vec<_> = ids.filter_map(|id| data.shown_function(id, fold)).collect();
-        ids.order_by(Ord::cmp);
+        let mut ids: Vec<_> = ids
+            .filter_map(|id| data.shown_function(id, joins_names))
+            .collect();
+        ids.sort();
         ids.dedup();
         ids
     };
@@ -60,7 +61,7 @@ pub(crate) fn focus_named(data: &Data, name: &str, fold: bool) -> Result<Focus> 
         [only] => Ok(Focus::Function(only.0)),
         several => {
             let described = |&id: &_| {
-                format!("{} {}", data.full_name(id, fold), data.place(id))
+                format!("{} {}", data.full_name(id, joins_names), data.place(id))
                     .trim_end()
                     .to_owned()
             };
@@ -83,7 +84,7 @@ fn written_so(data: &Data, name: &str) -> Vec<Hidden> {
     for (id, function) in data.ids().map(|id| (id, data.function(id))) {
         let is_library = library_stem(data.path(function.object)) == name && !name.is_empty();
         found.extend(
-            (data.raw_name(id) == name || data.folded_full_name(id) == name)
+            (data.raw_name(id) == name || data.joined_full_name(id) == name)
                 .then_some(Hidden::Function(id.0)),
         );
         found.extend(is_path(function.file).then_some(Hidden::File(function.file.0)));
@@ -121,7 +122,7 @@ fn wildcard(data: &Data, name: &str) -> Vec<Hidden> {
     if !name.contains('*') {
         return Vec::new();
     }
-    let pieces: Vec<_> = name.split('*').map(regex_lite::escape).collect();
+    let pieces: Vec<_> = name.split('*').map(regex::escape).collect();
     let pattern = Pattern {
         text: format!("^{}$", pieces.join(".*")),
         is_regex: true,

@@ -1,6 +1,6 @@
 //! From a profile and a lens to the graphs that are shown, in two stages that are each remembered.
 //!
-//! 1. The choice of event, samples and order gives the runs, and with folding their whole graphs.
+//! 1. The choice of event, samples and order gives the runs, and with joining their whole graphs.
 //! 2. Focus and hiding turn those into the graphs that are shown.
 //!
 //! The rest of a lens, such as its filter, changes only which figures are listed and how they are worded.
@@ -8,7 +8,7 @@
 use crate::base::memo::{MemoKey, Memos};
 use crate::files::data::Data;
 use crate::selection::choice::{Choice, Chosen, Misfit};
-use crate::selection::runs::{Origin, Run, Runs};
+use crate::selection::operands::{Operand, Operands, Origin};
 use crate::selection::transforms::{Transformed, Transforms, Unshown};
 use profscope_analysis::{Graph, Paths, Selection, Topology};
 use profscope_model::profile::{Evidence, FunctionId};
@@ -18,14 +18,14 @@ use std::rc::Rc;
 
 /// The graphs of one lens, with what was costly to derive from them.
 pub(crate) struct Projection {
-    pub runs: Runs<Run>,
+    pub operands: Operands<Operand>,
     pub misfit: Misfit,
     /// Both have the same function ids.
-    pub graphs: Runs<Rc<Graph>>,
+    pub graphs: Operands<Rc<Graph>>,
     /// Of the later run.
     pub unshown: Unshown,
     /// The cost of one sample, where costs were sampled.
-    pub sample_costs: Runs<Option<f64>>,
+    pub sample_costs: Operands<Option<f64>>,
     /// Those that are present in either run.
     pub functions: Vec<FunctionId>,
     /// For whatever is derived from these graphs. They go when the lens gives other numbers.
@@ -56,18 +56,18 @@ impl MemoKey for ProjectionKey {
 #[derive(PartialEq)]
 struct WholeGraphsKey {
     choice: Choice,
-    fold: bool,
+    joins_names: bool,
 }
 
 impl MemoKey for WholeGraphsKey {
-    type Value = Runs<Rc<Graph>>;
+    type Value = Operands<Rc<Graph>>;
 }
 
 /// Who calls whom in the profile is the same for every measure.
 #[derive(PartialEq)]
 struct TopologyKey {
     parts: Vec<usize>,
-    fold: bool,
+    joins_names: bool,
 }
 
 impl MemoKey for TopologyKey {
@@ -78,7 +78,7 @@ impl MemoKey for TopologyKey {
 #[derive(PartialEq)]
 struct PathsKey {
     is_of_baseline: bool,
-    fold: bool,
+    joins_names: bool,
 }
 
 impl MemoKey for PathsKey {
@@ -89,16 +89,17 @@ impl MemoKey for PathsKey {
 impl Projection {
     pub fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
         let choice = Choice::of(lens);
-        let Chosen { runs, misfit } = choice.resolve(data, memos);
+        let Chosen { operands, misfit } = choice.resolve(data, memos);
         let maker = GraphMaker { data, lens, memos };
         let whole = memos.get(
             WholeGraphsKey {
                 choice,
-                fold: lens.fold,
+                joins_names: lens.joins_names,
             },
-            || runs.map(|_, run| maker.whole(run)),
+            || operands.map(|_, operand| maker.whole(operand)),
         );
-        let shown = runs.map(|side, run| maker.transformed(run, whole.get(side).clone()));
+        let shown =
+            operands.map(|side, operand| maker.transformed(operand, whole.get(side).clone()));
         let graphs = shown.map(|_, shown| shown.graph.clone());
         let is_present = |&id: &FunctionId| {
             graphs.after.node(id).present
@@ -110,9 +111,9 @@ impl Projection {
         Self {
             functions: data.ids().filter(is_present).collect(),
             unshown: shown.after.unshown,
-            sample_costs: runs.map(|_, run| run.sample_cost(data)),
+            sample_costs: operands.map(|_, operand| operand.sample_cost(data)),
             graphs,
-            runs,
+            operands,
             misfit,
             memos: Memos::default(),
         }
@@ -128,57 +129,60 @@ pub(crate) struct GraphMaker<'a> {
 
 impl GraphMaker<'_> {
     /// The graph as the lens shows it.
-    pub fn shown(&self, run: &Run) -> Rc<Graph> {
-        self.shown_and_unshown(run).graph
+    pub fn shown(&self, operand: &Operand) -> Rc<Graph> {
+        self.shown_and_unshown(operand).graph
     }
 
-    pub fn shown_and_unshown(&self, run: &Run) -> Transformed {
-        self.transformed(run, self.whole(run))
+    pub fn shown_and_unshown(&self, operand: &Operand) -> Transformed {
+        self.transformed(operand, self.whole(operand))
     }
 
-    fn whole(&self, run: &Run) -> Rc<Graph> {
-        self.whole_of(run, run.selection(self.data))
+    fn whole(&self, operand: &Operand) -> Rc<Graph> {
+        self.whole_of(operand, operand.selection(self.data))
     }
 
     /// `selection` is that of the run, or some of its parts.
-    fn whole_of(&self, run: &Run, selection: Selection) -> Rc<Graph> {
-        let (data, fold) = (self.data, self.lens.fold);
-        let folding = run.folding(data, fold);
+    fn whole_of(&self, operand: &Operand, selection: Selection) -> Rc<Graph> {
+        let (data, joins_names) = (self.data, self.lens.joins_names);
+        let joining = operand.joining(data, joins_names);
         let graph = if selection.profile.capabilities.evidence == Evidence::Stacks {
             let key = PathsKey {
-                is_of_baseline: run.origin == Origin::Baseline,
-                fold: folding.is_some(),
+                is_of_baseline: operand.origin == Origin::Baseline,
+                joins_names: joining.is_some(),
             };
             let paths = self
                 .memos
-                .get(key, || Paths::of_frames(&selection.profile.frames, folding));
+                .get(key, || Paths::of_frames(&selection.profile.frames, joining));
             Graph::of_stacks(selection, &paths)
-        } else if run.origin == Origin::Profile && run.cut.is_none() {
+        } else if operand.origin == Origin::Profile && operand.cut.is_none() {
             let key = TopologyKey {
                 parts: selection.parts.to_vec(),
-                fold: folding.is_some(),
+                joins_names: joining.is_some(),
             };
-            Graph::with_folding(selection, folding, &self.memos.get(key, OnceCell::new))
+            Graph::with_joining(selection, joining, &self.memos.get(key, OnceCell::new))
         } else {
-            Graph::with_folding(selection, folding, &OnceCell::new())
+            Graph::with_joining(selection, joining, &OnceCell::new())
         };
-        if run.origin != Origin::Baseline && graph.nodes.len() == data.function_count() {
+        if operand.origin != Origin::Baseline && graph.nodes.len() == data.function_count() {
             return Rc::new(graph);
         }
         let ids: Vec<_> = selection
             .profile
             .function_ids()
-            .map(|id| run.shared_id(data, id, fold))
+            .map(|id| operand.shared_id(data, id, joins_names))
             .collect();
         Rc::new(graph.renumbered(&ids, data.function_count()))
     }
 
-    fn transformed(&self, run: &Run, whole: Rc<Graph>) -> Transformed {
-        let (transforms, selection) = (Transforms::of(self.lens), run.selection(self.data));
+    fn transformed(&self, operand: &Operand, whole: Rc<Graph>) -> Transformed {
+        let (transforms, selection) = (Transforms::of(self.lens), operand.selection(self.data));
         let mut transformed = transforms.apply(self.data, whole);
         if !selection.is_all_recorded() {
-            let of_some_parts =
-                |some: Selection| transforms.apply(self.data, self.whole_of(run, some)).graph;
+            let of_some_parts = |some: Selection| {
+                transforms
+                    .apply(self.data, self.whole_of(operand, some))
+                    .graph
+            };
             Rc::make_mut(&mut transformed.graph).mark_unrecorded(selection, of_some_parts);
         }
         transformed

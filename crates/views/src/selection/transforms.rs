@@ -2,7 +2,7 @@
 
 use crate::files::data::Data;
 use crate::selection::filter::Matches;
-use crate::selection::runs::Run;
+use crate::selection::operands::Operand;
 use profscope_analysis::{Accuracy, Graph};
 use profscope_model::profile::{Frame, FunctionId};
 use profscope_protocol::{Focus, Hidden, Lens, Pattern};
@@ -13,7 +13,7 @@ pub(crate) struct Transforms {
     focus: Option<Focus>,
     hidden: Vec<Hidden>,
     /// Whether an id stands for all levels and lines of its function.
-    fold: bool,
+    joins_names: bool,
 }
 
 /// The parts of the total that no function on the screen has, by why that is so. None is counted twice.
@@ -42,7 +42,7 @@ impl Transforms {
         Self {
             focus: lens.focus,
             hidden: lens.hidden.clone(),
-            fold: lens.fold,
+            joins_names: lens.joins_names,
         }
     }
 
@@ -69,12 +69,12 @@ impl Transforms {
     }
 
     /// By sampled frame of the run's file: the function that it is shown as. `None` if it is hidden or out of focus.
-    pub fn shown_frames(&self, data: &Data, run: &Run) -> Vec<Option<FunctionId>> {
+    pub fn shown_frames(&self, data: &Data, operand: &Operand) -> Vec<Option<FunctionId>> {
         let (is_hidden, is_focus) = (self.hidden_functions(data), self.focus_test(data));
         let mut is_within = Vec::<bool>::new();
         let shown = |frame: &Frame| {
-            let id = run.shared_id(data, frame.function, self.fold);
-            let function = data.shown_function(id.0, self.fold);
+            let id = operand.shared_id(data, frame.function, self.joins_names);
+            let function = data.shown_function(id.0, self.joins_names);
             let is_in_focus = frame.parent.is_some_and(|parent| is_within[parent.index()])
                 || is_focus
                     .as_ref()
@@ -82,7 +82,8 @@ impl Transforms {
             is_within.push(is_in_focus);
             function.filter(|function| is_in_focus && !is_hidden[function.index()])
         };
-        run.profile(data)
+        operand
+            .profile(data)
             .sampled_frames()
             .iter()
             .map(shown)
@@ -93,7 +94,7 @@ impl Transforms {
     fn focus_test<'a>(&self, data: &'a Data) -> Option<Box<dyn Fn(FunctionId) -> bool + 'a>> {
         Some(match self.focus? {
             Focus::Function(id) => {
-                let focus = data.shown_function(id, self.fold)?;
+                let focus = data.shown_function(id, self.joins_names)?;
                 Box::new(move |id| id == focus)
             }
             Focus::Package(number) => {
@@ -106,7 +107,7 @@ impl Transforms {
     fn outside_focus(&self, data: &Data, focused: &Graph) -> Amount {
         let function = match self.focus {
             Some(Focus::Function(id)) => data
-                .shown_function(id, self.fold)
+                .shown_function(id, self.joins_names)
                 .map(|id| focused.node(id)),
             _ => None,
         };
@@ -134,7 +135,7 @@ impl Transforms {
             .iter()
             .flat_map(|hidden| self.functions_of(data, hidden))
         {
-            if let Some(shown) = data.shown_function(id.0, self.fold) {
+            if let Some(shown) = data.shown_function(id.0, self.joins_names) {
                 is_hidden[shown.index()] = true;
             }
         }
@@ -157,7 +158,7 @@ impl Transforms {
                 .ids()
                 .filter(|&id| data.packages().of(id) == *number)
                 .collect(),
-            Hidden::Matching(pattern) => matching(data, pattern, self.fold),
+            Hidden::Matching(pattern) => matching(data, pattern, self.joins_names),
             Hidden::List(number) => {
                 let lists = data
                     .hidden_lists
@@ -179,10 +180,16 @@ fn accuracy_of_self_costs(graph: &Graph) -> Accuracy {
         .unwrap_or_default()
 }
 
-/// With `fold`, all levels and lines of each function that is found.
-pub(crate) fn matching(data: &Data, pattern: &Pattern, fold: bool) -> Vec<FunctionId> {
-    let matches = Matches::new(data, pattern, fold);
+/// With `joins_names`, all levels and lines of each function that is found.
+pub(crate) fn matching(data: &Data, pattern: &Pattern, joins_names: bool) -> Vec<FunctionId> {
+    let matches = Matches::new(data, pattern, joins_names);
     data.ids()
-        .filter(|&id| matches.finds(if fold { data.representative(id) } else { id }))
+        .filter(|&id| {
+            matches.finds(if joins_names {
+                data.representative(id)
+            } else {
+                id
+            })
+        })
         .collect()
 }

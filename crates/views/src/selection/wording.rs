@@ -4,7 +4,7 @@ use crate::base::numbers::count;
 use crate::files::data::Data;
 use crate::files::threads::part_label;
 use crate::selection::cut::{Criterion, Cut};
-use crate::selection::runs::{Origin, Run, Runs, Side};
+use crate::selection::operands::{Operand, Operands, Origin, Side};
 use profscope_model::profile::{Keep, Label, Profile};
 
 /// The name of one thread or part of the session's profile, or how many there are.
@@ -60,33 +60,33 @@ pub(crate) fn cut_text(cut: &Cut) -> String {
 }
 
 /// What of its file a run holds. `None` if that is all.
-pub(crate) fn slice_text(data: &Data, run: &Run) -> Option<String> {
-    let profile = run.profile(data);
-    let parts = (run.parts.len() < profile.parts.len()).then(|| match run.origin {
-        Origin::Baseline => plain_parts_text(profile, &run.parts),
-        Origin::Profile | Origin::OtherSamples => parts_text(data, &run.parts),
+pub(crate) fn slice_text(data: &Data, operand: &Operand) -> Option<String> {
+    let profile = operand.profile(data);
+    let parts = (operand.parts.len() < profile.parts.len()).then(|| match operand.origin {
+        Origin::Baseline => plain_parts_text(profile, &operand.parts),
+        Origin::Profile | Origin::OtherSamples => parts_text(data, &operand.parts),
     });
-    match (run.cut.as_ref().map(cut_text), parts) {
+    match (operand.cut.as_ref().map(cut_text), parts) {
         (Some(cut), Some(parts)) => Some(format!("{cut} in {parts}")),
         (cut, parts) => cut.or(parts),
     }
 }
 
 /// Why a view is empty where the user has chosen samples that cost nothing, as in a range in which nothing ran.
-pub(crate) fn costless_choice(data: &Data, runs: &Runs<Run>) -> Option<&'static str> {
-    let is_costless = |(_, run): (Side, &Run)| run.selection(data).total() == 0;
-    slice_text(data, &runs.after).filter(|_| runs.iter().all(is_costless))?;
-    Some(match runs.after.cut.as_ref().and_then(Cut::range) {
+pub(crate) fn costless_choice(data: &Data, operands: &Operands<Operand>) -> Option<&'static str> {
+    let is_costless = |(_, operand): (Side, &Operand)| operand.selection(data).total() == 0;
+    slice_text(data, &operands.after).filter(|_| operands.iter().all(is_costless))?;
+    Some(match operands.after.cut.as_ref().and_then(Cut::range) {
         Some(_) => "This range has no cost in this event.",
         None => "What is chosen has no cost in this event.",
     })
 }
 
 /// One side of a comparison.
-pub(crate) fn run_name(data: &Data, runs: &Runs<Run>, side: Side) -> String {
+pub(crate) fn run_name(data: &Data, operands: &Operands<Operand>, side: Side) -> String {
     match side {
-        _ if runs.compare_within_profile() => {
-            slice_text(data, runs.get(side)).unwrap_or_else(|| "the whole run".into())
+        _ if operands.compare_within_profile() => {
+            slice_text(data, operands.get(side)).unwrap_or_else(|| "the whole run".into())
         }
         Side::Before => "the earlier run".into(),
         Side::After => "the later run".into(),

@@ -43,7 +43,7 @@ impl Extra {
     }
 
     fn named(scene: &Scene, name: &str) -> Option<Self> {
-        let selection = scene.projection.runs.after.selection(scene.data);
+        let selection = scene.projection.operands.after.selection(scene.data);
         let profile = selection.profile;
         let extra = |meaning, kind| {
             Some(Self {
@@ -68,7 +68,7 @@ impl Extra {
         let (meaning, scale) = (
             format!(
                 "Self cost in {}",
-                crate::texts::summary::event_title(&measure.event)
+                crate::texts::profile_info::event_title(&measure.event)
             ),
             Scale::new(&measure.event, total),
         );

@@ -12,7 +12,6 @@ use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Node};
-use profscope_model::order::sort_ranked;
 use profscope_model::profile::{Function, FunctionId, PathId};
 use profscope_protocol::{ColumnKind, Grouping, Priority, Row, Sort, Tone, Within};
 use std::rc::Rc;
@@ -107,7 +106,7 @@ impl<'a> FunctionSheet<'a> {
                 .any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
         };
         let extras: Vec<_> = Extra::chosen(scene, extras).collect();
-        let later_run = &scene.projection.runs.after;
+        let later_run = &scene.projection.operands.after;
         Self {
             scene,
             group,
@@ -250,7 +249,7 @@ impl<'a> FunctionSheet<'a> {
             .callers(id)
             .filter(|_| self.scene.terms(id).iterates);
         let names = callers
-            .map(|link| self.scene.name(link.caller))
+            .map(|call| self.scene.name(call.caller))
             .collect::<Vec<_>>()
             .join(", ");
         Value::Text(names.clone(), names)
@@ -281,7 +280,7 @@ fn by_name(scene: &Scene, descending: bool) -> Vec<u32> {
     let ranks = scene.data.name_ranks();
     let rank = |id: FunctionId| i64::from(ranks[id.index()]) * if descending { -1 } else { 1 };
     let mut ranked: Vec<_> = scene.functions().map(|id| (rank(id), id.0)).collect();
-    sort_ranked(&mut ranked);
+    ranked.sort_unstable();
     ranked.into_iter().map(|(_, id)| id).collect()
 }
 

@@ -8,7 +8,7 @@ use crate::figures::badges;
 use crate::figures::change::{Change, Figure};
 use crate::figures::groups::{self, Groups};
 use crate::figures::scene::Scene;
-use crate::selection::runs::Runs;
+use crate::selection::operands::Operands;
 use profscope_analysis::GroupCost;
 use profscope_protocol::{ColumnKind, Grouping, Row};
 use std::rc::Rc;
@@ -19,7 +19,7 @@ pub(super) struct GroupSheet<'a> {
     /// By group: how many of its functions, in either run, pass the filter.
     members: Vec<i64>,
     /// `None` without a filter. With one, a group's figures are those of its matches.
-    costs_of_matches: Option<Rc<Runs<Vec<GroupCost>>>>,
+    costs_of_matches: Option<Rc<Operands<Vec<GroupCost>>>>,
     sought: Option<u32>,
 }
 
@@ -44,7 +44,7 @@ impl<'a> GroupSheet<'a> {
         }
     }
 
-    fn costs(&self) -> &Runs<Vec<GroupCost>> {
+    fn costs(&self) -> &Operands<Vec<GroupCost>> {
         let of_matches = self.costs_of_matches.as_deref();
         of_matches.unwrap_or_else(|| self.groups.costs(self.scene))
     }

@@ -15,9 +15,9 @@ pub(crate) use columns::{ColumnId, Field, Form};
 pub(crate) use tree::hottest_path;
 pub(crate) use value::{Spelling, Value};
 
-use crate::figures::run_lines::Positions;
+use crate::figures::operand_lines::Positions;
 use crate::figures::scene::{Neighbour, Scene};
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use crate::selection::wording::costless_choice;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Row, Table, TableKind, TableQuery};
@@ -64,7 +64,7 @@ impl<'a> SortedSheet<'a> {
     }
 
     /// By row, then by field: the values of these rows, and the labels of the functions among them.
-    pub fn values(&self, scene: &Scene, keys: &[u32]) -> (Vec<Vec<Value>>, Labels) {
+    pub fn values(&self, scene: &Scene, keys: &[u32]) -> (Vec<Vec<Value>>, ShortNames) {
         let values: Vec<Vec<_>> = keys
             .iter()
             .map(|&key| {
@@ -76,7 +76,7 @@ impl<'a> SortedSheet<'a> {
             .collect();
         let functions = values.iter().flatten().filter_map(Value::function);
         let labels = if self.sheet.is_narrowed() {
-            Labels::new(scene.data, scene.lens, functions)
+            ShortNames::new(scene.data, scene.lens, functions)
         } else {
             scene.labels(functions)
         };
@@ -182,7 +182,7 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
         TableKind::Functions { .. } | TableKind::Tree { .. }
     );
     let why_empty = (lists_functions && sorted.keys.is_empty())
-        .then(|| costless_choice(scene.data, &scene.projection.runs));
+        .then(|| costless_choice(scene.data, &scene.projection.operands));
     Table {
         columns: sorted
             .fields

@@ -4,8 +4,8 @@ use super::columns::{ColumnId, Field, FigureKind};
 use super::sheet::{Empty, Sheet, Surroundings};
 use super::value::Value;
 use crate::figures::badges;
-use crate::figures::scene::{Neighbour, NeighbourLinks, Scene};
-use profscope_analysis::Link;
+use crate::figures::scene::{Neighbour, NeighbourCalls, Scene};
+use profscope_analysis::Call;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{ColumnKind, Row};
 
@@ -13,7 +13,7 @@ struct NeighbourSheet<'a> {
     scene: &'a Scene<'a>,
     function: FunctionId,
     kind: Neighbour,
-    neighbours: Vec<NeighbourLinks>,
+    neighbours: Vec<NeighbourCalls>,
     has_costs: bool,
     has_counts: bool,
 }
@@ -26,14 +26,14 @@ pub(super) fn sheet<'a>(
     if !scene.records_calls() {
         return Box::new(Empty("This file records no calls."));
     }
-    let any_link = |has: fn(&Link) -> bool| scene.graphs().any(|graph| graph.links.iter().any(has));
+    let any_call = |has: fn(&Call) -> bool| scene.graphs().any(|graph| graph.calls.iter().any(has));
     Box::new(NeighbourSheet {
         scene,
         function,
         kind,
         neighbours: scene.neighbours(function, kind),
-        has_costs: any_link(|link| link.cost.is_some()),
-        has_counts: any_link(|link| link.calls.is_some()),
+        has_costs: any_call(|call| call.cost.is_some()),
+        has_counts: any_call(|call| call.count.is_some()),
     })
 }
 
@@ -71,11 +71,11 @@ impl Sheet for NeighbourSheet<'_> {
     }
 
     fn value(&self, key: u32, column: ColumnId) -> Value {
-        let NeighbourLinks { function, links } = &self.neighbours[key as usize];
+        let NeighbourCalls { function, calls } = &self.neighbours[key as usize];
         match column {
             ColumnId::Name => Value::Function(*function),
-            ColumnId::Cost => Value::Figure(self.scene.link_cost_change(links)),
-            ColumnId::Calls => Value::Figure(self.scene.link_calls_change(links)),
+            ColumnId::Cost => Value::Figure(self.scene.call_cost_change(calls)),
+            ColumnId::Calls => Value::Figure(self.scene.call_count_change(calls)),
             _ => Value::Blank,
         }
     }

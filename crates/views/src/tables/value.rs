@@ -1,13 +1,13 @@
 use crate::base::numbers::{self, Scale, UNKNOWN, decimal};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use crate::files::source::CodeLine;
 use profscope_analysis::Accuracy;
-use profscope_model::order::{sort_ranked, text_order};
+use profscope_model::order::text_order;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{
-    ArrowPiece, Cell, ColumnKind, Hue, Label, Markup, Token, TokenKind, Tone,
+    ArrowPiece, Cell, ColumnKind, Hue, Markup, ShortName, Token, TokenKind, Tone,
 };
 use std::borrow::Cow;
 
@@ -90,7 +90,7 @@ impl Value {
     }
 
     /// `labels` has that of its [function](Self::function).
-    pub fn cell(self, scene: &Scene, kind: ColumnKind, scale: &Scale, labels: &Labels) -> Cell {
+    pub fn cell(self, scene: &Scene, kind: ColumnKind, scale: &Scale, labels: &ShortNames) -> Cell {
         let has_bar = kind == ColumnKind::Cost;
         let bar = |share: f64| {
             if has_bar {
@@ -121,7 +121,7 @@ impl Value {
             Self::Function(id) => {
                 let label = labels.of(id).clone();
                 let whole = [
-                    &scene.data.full_name(id, scene.lens.fold),
+                    &scene.data.full_name(id, scene.lens.joins_names),
                     &*scene.data.whole_place(id),
                 ]
                 .join("\n");
@@ -139,7 +139,7 @@ impl Value {
                 let cell = plain(&short, &whole);
                 Cell {
                     markup: Markup::Name {
-                        label: Label::plain(&cell.text),
+                        label: ShortName::plain(&cell.text),
                         hue,
                     },
                     ..cell
@@ -226,7 +226,7 @@ impl Value {
         let percent = |share: Option<f64>| fraction(share.map(|share| 100.0 * share));
         let name = |id| match spelling {
             Spelling::AsWritten => scene.written_name(id),
-            Spelling::ForPeople => scene.data.full_name(id, scene.lens.fold),
+            Spelling::ForPeople => scene.data.full_name(id, scene.lens.joins_names),
         };
         match self {
             Self::Blank => vec![],
@@ -357,7 +357,7 @@ pub(super) fn sorted(
             },
         }
     }
-    sort_ranked(&mut numbers);
+    numbers.sort_unstable();
     let by_text = text_order(&texts, descending).map(|index| text_keys[index]);
     numbers
         .into_iter()

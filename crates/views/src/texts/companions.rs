@@ -3,7 +3,7 @@
 use crate::base::numbers;
 use crate::files::data::Data;
 use profscope_model::profile::{InlinedCode, Profile};
-use profscope_protocol::{CompanionSummary, Inlining};
+use profscope_protocol::{CompanionInfo, Inlining};
 
 /// A recording of a whole system can want thousands.
 const MOST_WANTED_LISTED: usize = 50;
@@ -31,13 +31,13 @@ pub fn wanted_files(profile: &Profile) -> Vec<String> {
     texts
 }
 
-pub(super) fn summary(data: &Data) -> CompanionSummary {
+pub(super) fn info(data: &Data) -> CompanionInfo {
     let (profile, notes) = (&data.profile, &data.profile.notes.companions);
     let mut routines = data
         .profiles()
         .flat_map(|profile| &profile.disassemblies)
         .flat_map(|each| each.routines.first());
-    CompanionSummary {
+    CompanionInfo {
         are_taken: profile.capabilities.takes_companions,
         wanted: wanted_files(profile),
         matches: notes.matches(),

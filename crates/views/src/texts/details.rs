@@ -3,11 +3,11 @@
 use crate::base::numbers::{Scale, counted};
 use crate::figures::badges;
 use crate::figures::change::{Change, Figure};
-use crate::figures::run_lines::{Positions, RunLines};
+use crate::figures::operand_lines::{OperandLines, Positions};
 use crate::figures::scene::Scene;
 use crate::files::source_files;
-use crate::selection::runs::Run;
-use crate::texts::summary::has_lines;
+use crate::selection::operands::Operand;
+use crate::texts::profile_info::has_lines;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Details, Hidden, PackageName, Within};
@@ -18,10 +18,10 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         Some(_) => change
             .after
             .or(change.before)
-            .map(|_| change.summarised(scale)),
+            .map(|_| change.info_arrived(scale)),
         None => change
             .after
-            .map(|after| scale.summarised(Some(after), change.accuracy)),
+            .map(|after| scale.info_arrived(Some(after), change.accuracy)),
     };
     let cycle = node
         .cycle
@@ -46,7 +46,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
                     "{}, {}",
                     scene
                         .scale
-                        .summarised(Some(cycle.inclusive), Default::default()),
+                        .info_arrived(Some(cycle.inclusive), Default::default()),
                     counted(cycle.members.len(), "member")
                 )
             }),
@@ -74,20 +74,20 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     ] {
         hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
     }
-    let lines = RunLines::of_function(scene, id);
+    let lines = OperandLines::of_function(scene, id);
     // Finding them takes a pass over all stacks.
-    let places = has_lines(lines.run().profile(data))
-        .then(|| lines.places(id, &lines.run().measure, Positions::Lines));
+    let places = has_lines(lines.operand().profile(data))
+        .then(|| lines.places(id, &lines.operand().measure, Positions::Lines));
     let places = places.unwrap_or_default();
     let is_present = scene.is_present(id);
     // An instruction that was inlined may be of a file in which the function has no line itself.
     let instructions = match lines.disassembly(id) {
-        Some(_) => lines.places(id, &lines.run().measure, Positions::Addresses),
+        Some(_) => lines.places(id, &lines.operand().measure, Positions::Addresses),
         None => Vec::new(),
     };
     Details {
         label,
-        full_name: data.full_name(id, scene.lens.fold).into(),
+        full_name: data.full_name(id, scene.lens.joins_names).into(),
         package,
         place: data.whole_place(id),
         badges: if is_present {
@@ -116,13 +116,16 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
 }
 
 fn iterations(scene: &Scene, id: FunctionId) -> Change {
-    let in_run = |_, run: &Run| {
-        let mut all = run.profile(scene.data).iterations(&run.parts).into_iter();
+    let in_run = |_, operand: &Operand| {
+        let mut all = operand
+            .profile(scene.data)
+            .iterations(&operand.parts)
+            .into_iter();
         let found =
-            all.find(|&(id_in_file, _)| run.unfolded_shared_id(scene.data, id_in_file) == id);
+            all.find(|&(id_in_file, _)| operand.unjoined_shared_id(scene.data, id_in_file) == id);
         Some(Figure::new(found.map(|(_, count)| count), Accuracy::Exact))
     };
     scene
-        .change_of(scene.projection.runs.map(in_run).into())
+        .change_of(scene.projection.operands.map(in_run).into())
         .absolute()
 }

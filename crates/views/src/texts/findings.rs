@@ -11,7 +11,6 @@ use crate::selection::transforms::Amount;
 use crate::texts::range_finding::range_finding;
 use profscope_analysis::{Accuracy, Cause};
 use profscope_model::names::Overhead;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
 
@@ -106,17 +105,17 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
             break;
         }
         phases.splice(..1, parts);
-        phases.order_by(|a, b| b.weight.total_cmp(&a.weight));
+        phases.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     }
     let mut named = apart_from_each_other(scene, &phases, shown);
-    named.order_by_key(|&(_, cost)| std::cmp::Reverse(cost));
+    named.sort_by_key(|&(_, cost)| std::cmp::Reverse(cost));
     let share = |&(id, cost): &(FunctionId, i64)| {
         let percent = scene.scale.marked_percent(cost, scene.node(id).accuracy);
         Draft::function(id).text(format!(" {percent}"))
     };
     let whole = if scene.lens.focus.is_some() {
         "The focus"
-    } else if let Some(cut) = &scene.projection.runs.after.cut {
+    } else if let Some(cut) = &scene.projection.operands.after.cut {
         if cut.range().is_some() {
             "This range"
         } else {
@@ -266,7 +265,7 @@ fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
             );
         }
     }
-    large.order_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
+    large.sort_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
     let (mut draft, mut sum) = (None, 0.0);
     for (overhead, cost, accuracy) in large.into_iter().take(MOST_OVERHEADS) {
         // One may run within another, as the kernel does within a lock. Together they must not claim more than there is.
@@ -310,8 +309,8 @@ fn entry_points(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
         scene
             .graph
             .callers(id)
-            .filter(|link| !is_member(link.caller))
-            .filter_map(|link| link.cost)
+            .filter(|call| !is_member(call.caller))
+            .filter_map(|call| call.cost)
             .map(|cost| cost as f64)
             .sum::<f64>()
     };
@@ -373,7 +372,7 @@ fn package_shares(scene: &Scene) -> Vec<PackageShare> {
         .zip(costs)
         .filter(|(_, (cost, _))| *cost > 0)
         .collect();
-    ranked.order_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
+    ranked.sort_by_key(|(_, (cost, _))| std::cmp::Reverse(*cost));
     let whole: f64 = ranked.iter().map(|(_, (cost, _))| *cost as f64).sum();
     if scene.before.is_some() || ranked.len() < 2 || scene.graph.total <= 0 {
         return Vec::new();

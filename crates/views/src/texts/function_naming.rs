@@ -2,7 +2,6 @@
 
 use crate::base::numbers::{UNKNOWN, clipped, count, printable};
 use crate::figures::scene::Scene;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_model::{Error, Result};
 
@@ -36,7 +35,7 @@ fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
     let (data, index) = (scene.data, scene.data.name_index());
     let meanings: [&dyn Fn() -> Vec<FunctionId>; 4] = [
         &|| by_cost(scene, |id| data.raw_name(id) == name),
-        &|| by_cost(scene, |id| data.folded_full_name(id) == name),
+        &|| by_cost(scene, |id| data.joined_full_name(id) == name),
         &|| by_cost(scene, |id| index.is_called(id, name)),
         &|| labelled_so(scene, name),
     ];
@@ -63,7 +62,7 @@ fn by_cost(scene: &Scene, fits: impl Fn(FunctionId) -> bool) -> Vec<FunctionId> 
     let fitting = scene.data.ids().filter(|&id| fits(id));
     let shown = fitting.filter_map(|id| scene.function(id.0));
     let mut ids: Vec<_> = shown.filter(|&id| scene.is_present(id)).collect();
-    ids.order_by_key(|&id| (std::cmp::Reverse(cost(scene, id)), id));
+    ids.sort_by_key(|&id| (std::cmp::Reverse(cost(scene, id)), id));
     ids.dedup();
     ids
 }

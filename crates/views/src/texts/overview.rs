@@ -5,7 +5,7 @@ use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::selection::choice::{PartMatch, known_parts};
 use crate::selection::cut::time_of;
-use crate::selection::runs::{Runs, Side};
+use crate::selection::operands::{Operands, Side};
 use crate::selection::transforms::Amount;
 use crate::selection::wording::{cut_text, label_text, parts_text};
 use crate::texts::verdict::verdict;
@@ -71,7 +71,7 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
             .map(|_| chip(chosen_parts(scene), misfit.part_match == PartMatch::None)),
         chosen_labels: label_chips(&slice.labels.chosen, ""),
         excluded_labels: label_chips(&slice.labels.excluded, "Excluded: "),
-        sides: scene.projection.runs.compare_within_profile().then(|| {
+        sides: scene.projection.operands.compare_within_profile().then(|| {
             let [before, after] = [Side::Before, Side::After].map(|side| scene.run_name(side));
             format!("Before: {before} · After: {after}")
         }),
@@ -93,7 +93,7 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
     .flatten();
     first
         .chain(unshown(scene))
-        .chain(guessed_links(scene))
+        .chain(guessed_calls(scene))
         .chain(unmatched(scene))
         .collect()
 }
@@ -111,7 +111,7 @@ pub(crate) fn notices_about_sums(scene: &Scene) -> Vec<String> {
 
 fn few_samples(scene: &Scene) -> Option<String> {
     let samples = (scene.graph.total as f64 / scene.projection.sample_costs.after?).round();
-    let is_cut = scene.projection.runs.after.cut.is_some();
+    let is_cut = scene.projection.operands.after.cut.is_some();
     match samples {
         _ if is_cut && scene.graph.total == 0 => Some("No sample is among those chosen.".into()),
         ..FEW_SAMPLES if is_cut => Some(format!(
@@ -132,8 +132,9 @@ fn few_samples(scene: &Scene) -> Option<String> {
 fn estimated_stacks(scene: &Scene) -> Option<String> {
     let text = "The total is measured, but the stacks are estimates: a wait gets that of its thread's last sample. \
                 For exact ones, add `-e context-switches/period=1/` to the events of `perf record`.";
-    let mut runs = scene.projection.runs.iter();
-    runs.any(|(_, run)| run.selection(scene.data).accuracy_of_stacks() != Accuracy::Exact)
+    let mut operands = scene.projection.operands.iter();
+    operands
+        .any(|(_, operand)| operand.selection(scene.data).accuracy_of_stacks() != Accuracy::Exact)
         .then(|| text.into())
 }
 
@@ -170,11 +171,11 @@ fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
         })
 }
 
-fn guessed_links(scene: &Scene) -> Option<String> {
+fn guessed_calls(scene: &Scene) -> Option<String> {
     let text = "So many calls pass through hidden functions that each of their cheaper callers is joined to only a few of their callees, which is a guess.";
     scene
         .graphs()
-        .any(|graph| graph.has_guessed_links)
+        .any(|graph| graph.has_guessed_calls)
         .then(|| text.into())
 }
 
@@ -197,11 +198,11 @@ fn unmatched_cut(scene: &Scene) -> Option<String> {
 
 /// What a run lacks of the range would look like a change.
 fn short_run(scene: &Scene) -> Option<String> {
-    let runs = &scene.projection.runs;
-    let range = runs.after.cut.as_ref()?.range()?;
+    let operands = &scene.projection.operands;
+    let range = operands.after.cut.as_ref()?.range()?;
     [Side::Before, Side::After].into_iter().find_map(|side| {
         let [own, other] =
-            [side, side.other()].map(|side| time_of(runs.get(side).profile(scene.data)));
+            [side, side.other()].map(|side| time_of(operands.get(side).profile(scene.data)));
         let end = own?.to;
         (end < range.within(other?).to).then(|| {
             format!(
@@ -236,8 +237,8 @@ fn larger_snapshots(scene: &Scene) -> Option<String> {
     scene.data.baseline.as_ref()?;
     let largest = scene
         .projection
-        .runs
-        .map(|_, run| run.largest_total(scene.data));
+        .operands
+        .map(|_, operand| operand.largest_total(scene.data));
     let change = Change {
         before: Some(largest.before?),
         after: Some(largest.after),
@@ -256,7 +257,10 @@ fn larger_snapshots(scene: &Scene) -> Option<String> {
 }
 
 /// In each run, the self cost of the functions that the other lacks and that `is_counted`.
-pub(crate) fn unmatched_costs(scene: &Scene, is_counted: impl Fn(FunctionId) -> bool) -> Runs<i64> {
+pub(crate) fn unmatched_costs(
+    scene: &Scene,
+    is_counted: impl Fn(FunctionId) -> bool,
+) -> Operands<i64> {
     let graphs = &scene.projection.graphs;
     graphs.map(|side, graph| {
         let alone = graph
@@ -271,7 +275,7 @@ pub(crate) fn unmatched_costs(scene: &Scene, is_counted: impl Fn(FunctionId) -> 
 fn unmatched(scene: &Scene) -> Option<String> {
     // Within one profile every function is itself, so nothing can be left unmatched.
     scene.data.baseline.as_ref()?;
-    let shares = |costs: Runs<i64>| {
+    let shares = |costs: Operands<i64>| {
         let share = |side| {
             numbers::percent(
                 *costs.get(side) as f64 / scene.projection.graphs.get(side).total.max(1) as f64,

@@ -12,10 +12,14 @@ const MOSTLY_IDLE: f64 = 0.5;
 const LONGEST_NAME: usize = 40;
 
 pub(super) fn range_finding(scene: &Scene) -> Option<Draft> {
-    let (data, run) = (scene.data, &scene.projection.runs.after);
-    let range = run.cut.as_ref()?.range()?.within(time_of(&data.profile)?);
+    let (data, operand) = (scene.data, &scene.projection.operands.after);
+    let range = operand
+        .cut
+        .as_ref()?
+        .range()?
+        .within(time_of(&data.profile)?);
     let timeline = data.profile.timeline.as_ref()?;
-    if run
+    if operand
         .measure
         .events()
         .any(|event| timeline.measures_waiting(event))
@@ -40,11 +44,11 @@ pub(super) fn range_finding(scene: &Scene) -> Option<Draft> {
     let (busiest, cost) = threads
         .list
         .iter()
-        .zip(run.costs_of_threads(data))
+        .zip(operand.costs_of_threads(data))
         .max_by_key(|&(_, cost)| cost)?;
     let cost = cost as f64;
     let name = clipped(&busiest.name, LONGEST_NAME);
-    let is_all_chosen = run.parts.len() == data.profile.parts.len();
+    let is_all_chosen = operand.parts.len() == data.profile.parts.len();
     let text = if threads.list.len() > 1 && is_all_chosen && cost >= NEARLY_ALL * total {
         let who = if cost == total {
             format!("only thread {name} runs")

@@ -5,8 +5,7 @@ use crate::figures::change::Change;
 use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
-use crate::selection::runs::Side;
-use profscope_model::order::SharedSort;
+use crate::selection::operands::Side;
 use profscope_model::profile::{FunctionId, Unit};
 use profscope_protocol::Sentence;
 
@@ -26,7 +25,7 @@ pub(crate) const SAME_SHARES: &str =
 pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     scene.before?;
     let total = scene.total_change();
-    let draft = if scene.projection.runs.compare_within_profile() {
+    let draft = if scene.projection.operands.compare_within_profile() {
         within_profile(scene, total)
     } else {
         Draft::from(incomplete_runs(scene).unwrap_or_default()).then(between_files(scene, total))
@@ -117,8 +116,8 @@ pub(crate) fn missing_names(scene: &Scene) -> String {
 
 /// Two ranges or threads differ in size by the user's choice, so their totals are no news.
 fn within_profile(scene: &Scene, total: Change) -> Draft {
-    let runs = &scene.projection.runs;
-    let (before, after) = (runs.get(Side::Before), &runs.after);
+    let operands = &scene.projection.operands;
+    let (before, after) = (operands.get(Side::Before), &operands.after);
     if (&before.parts, &before.cut) == (&after.parts, &after.cut) {
         return Draft::from("This is the baseline. Now choose what to compare with it.");
     }
@@ -237,11 +236,11 @@ pub(crate) fn largest_of(
     let mut changes: Vec<_> = changes
         .filter(|&(id, change)| change.amount() != 0.0 && is_comparable(id))
         .collect();
-    changes.order_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
+    changes.sort_by(|a, b| b.1.amount().abs().total_cmp(&a.1.amount().abs()));
     let largest = changes.first()?.1.amount().abs();
     changes.truncate(NAMED_IN_VERDICT);
     changes.retain(|(_, change)| change.amount().abs() >= LEAST_NAMED * largest);
-    let is_noise = scene.projection.runs.compare_within_profile()
+    let is_noise = scene.projection.operands.compare_within_profile()
         && changes.iter().all(|&(_, change)| scene.is_noise(change));
     let scale = scene.scale.compact();
     let named = changes
@@ -265,8 +264,8 @@ pub(crate) fn largest_of(
 pub(crate) fn incomplete_runs(scene: &Scene) -> Option<&'static str> {
     let is_incomplete = scene
         .projection
-        .runs
-        .map(|_, run| run.profile(scene.data).notes.is_incomplete());
+        .operands
+        .map(|_, operand| operand.profile(scene.data).notes.is_incomplete());
     match (is_incomplete.before?, is_incomplete.after) {
         (false, false) => None,
         (true, false) => Some("The earlier run is incomplete, so this may mislead. "),

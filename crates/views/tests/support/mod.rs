@@ -323,5 +323,6 @@ pub fn cells(table: &Table, keys: &[&str]) -> Vec<String> {
 }
 
 pub fn exported(session: &mut Session, export: Export, redact: Option<Redact>) -> String {
-    String::from_utf8_lossy(&session.export(&Lens::default(), &export, redact).bytes).into()
+    let lens = Lens::default().for_export(&export);
+    String::from_utf8_lossy(&session.export(&lens, &export, redact).unwrap().bytes).into()
 }

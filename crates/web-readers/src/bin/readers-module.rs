@@ -26,7 +26,7 @@ pub async fn read_file(
     let outcome =
         profscope_web_readers::read_file(&file, executable, &companions, &ReaderSet::ALL, &on_read)
             .await;
-    Uint8Array::from(&profscope_protocol::encode_large(&outcome)[..])
+    Uint8Array::from(&profscope_protocol::encode(&outcome)[..])
 }
 
 /// Gives a list with the path and the bytes of each file in an archive, or throws a message.

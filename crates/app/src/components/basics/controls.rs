@@ -2,7 +2,7 @@
 
 use crate::command::{Command, Dispatch, Panel};
 use crate::dom::aria;
-use profscope_protocol::{Hue, Label, Phrase, Sentence};
+use profscope_protocol::{Hue, Phrase, Sentence, ShortName};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -182,7 +182,7 @@ pub fn span(class: &'static str, text: &str) -> Html {
 }
 
 /// A function's short name, with its scope set quietly and its own name strongly.
-pub fn label(class: &'static str, label: &Label) -> Html {
+pub fn label(class: &'static str, label: &ShortName) -> Html {
     let parts = label.parts().map(|(class, text)| span(class, text));
     html! { <span class={classes!("function-name", class)}>{ Html::from_iter(parts) }</span> }
 }

@@ -10,7 +10,7 @@ use crate::sources::SourceChoices;
 use crate::subscription::{QuestionContext, Subscription};
 use crate::view_state::ViewState;
 use crate::workspace::{OpenProfile, Stage};
-use profscope_protocol::Summary;
+use profscope_protocol::ProfileInfo;
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -28,7 +28,7 @@ pub struct ComparedNames {
 pub struct CurrentProfile {
     pub question_context: QuestionContext,
 
-    pub summary: Rc<Summary>,
+    pub info: Rc<ProfileInfo>,
     pub view_state: Rc<ViewState>,
     pub sources: Rc<Vec<Rc<DroppedFile>>>,
     pub source_choices: Rc<SourceChoices>,
@@ -45,7 +45,7 @@ impl CurrentProfile {
     /// `None` until the profile is read, and compared if that was asked for.
     pub fn new(runner: &Runner, profile: &OpenProfile) -> Option<Self> {
         let workspace = runner.workspace();
-        let (Stage::Ready { worker, summary }, None) = (&profile.stage, &profile.comparing) else {
+        let (Stage::Ready { worker, info }, None) = (&profile.stage, &profile.comparing) else {
             return None;
         };
         Some(Self {
@@ -54,7 +54,7 @@ impl CurrentProfile {
                 lens: workspace.lens(profile),
                 revision: profile.revision,
             },
-            summary: summary.clone(),
+            info: info.clone(),
             view_state: profile.view_state.clone(),
             sources: workspace.sources.clone(),
             source_choices: profile.source_choices.clone(),
@@ -82,7 +82,7 @@ impl PartialEq for CurrentProfile {
             && Rc::ptr_eq(&self.sources, &other.sources)
             && Rc::ptr_eq(&self.source_choices, &other.source_choices)
             && self.compared == other.compared
-            && Rc::ptr_eq(&self.summary, &other.summary)
+            && Rc::ptr_eq(&self.info, &other.info)
     }
 }
 
@@ -100,7 +100,7 @@ impl ScreenState {
     /// Asks for the details of the selected function, once it is known which that is.
     pub fn ask_for_details(&self, details: &Subscription<GetDetails>) {
         match self.selected {
-            _ if !self.is_settled => details.wait(&self.question_context),
+            _ if !self.is_settled => details.wait(),
             Some(function) => details.ask(&self.question_context, GetDetails { function }),
             None => details.clear(),
         }

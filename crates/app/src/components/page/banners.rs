@@ -31,7 +31,7 @@ fn wanted_files(workspace: &Workspace, dispatch: &Dispatch) -> Option<Html> {
     let profile = workspace
         .current()
         .filter(|profile| !profile.hides_wanted_files && !workspace.is_report)?;
-    let wanted = Some(&profile.summary()?.companions.wanted).filter(|wanted| !wanted.is_empty())?;
+    let wanted = Some(&profile.info()?.companions.wanted).filter(|wanted| !wanted.is_empty())?;
     let (named, rest) = wanted.split_at(wanted.len().min(MOST_WANTED_NAMED));
     let end = if rest.is_empty() { "." } else { " and more." };
     let privacy = "They are read on this device only, and never run";
@@ -141,27 +141,24 @@ pub fn status_bar(workspace: &Workspace, dispatch: &Dispatch) -> Html {
             .sends(dispatch, Command::Panel(Some(panel)))
     };
     let mut items = Vec::new();
-    match workspace.current().and_then(OpenProfile::summary) {
-        Some(summary) => {
-            let headline = if summary.headline.is_empty() {
-                &summary.format
+    match workspace.current().and_then(OpenProfile::info) {
+        Some(info) => {
+            let headline = if info.headline.is_empty() {
+                &info.format
             } else {
-                &summary.headline
+                &info.headline
             };
             let about = button(headline)
                 .class("link clipped")
                 .title("About this profile");
             items.push(about.sends(dispatch, Command::Panel(Some(Panel::Facts))));
-            if summary.skipped_lines > 0 {
-                let text = format!(
-                    "{} skipped",
-                    counted(summary.skipped_lines as usize, "line")
-                );
+            if info.skipped_lines > 0 {
+                let text = format!("{} skipped", counted(info.skipped_lines as usize, "line"));
                 items.push(link(&text, "link", Panel::Facts));
             }
-            if !summary.warnings.is_empty() {
+            if !info.warnings.is_empty() {
                 items.push(link(
-                    &counted(summary.warnings.len(), "warning"),
+                    &counted(info.warnings.len(), "warning"),
                     "link warning",
                     Panel::Facts,
                 ));

@@ -5,7 +5,7 @@ use crate::components::basics::controls::{button, notice, pairs, when};
 
 use crate::text::counted;
 use crate::workspace::{OpenProfile, Workspace};
-use profscope_protocol::Summary;
+use profscope_protocol::ProfileInfo;
 
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
@@ -71,9 +71,9 @@ const SHORTCUTS: [(&str, &str); 18] = [
 pub fn dialog(workspace: &Workspace, dispatch: &Dispatch) -> Html {
     let (title, content) = match (
         workspace.overlays.panel,
-        workspace.current().and_then(OpenProfile::summary),
+        workspace.current().and_then(OpenProfile::info),
     ) {
-        (Some(Panel::Facts), Some(summary)) => ("About this profile", facts(summary)),
+        (Some(Panel::Facts), Some(info)) => ("About this profile", facts(info)),
         (Some(Panel::Shortcuts), _) => ("Keyboard shortcuts", shortcuts(workspace)),
         (Some(Panel::Licences), _) => (
             "Licences",
@@ -93,20 +93,17 @@ fn shortcuts(workspace: &Workspace) -> Html {
     pairs("facts keys", &rows)
 }
 
-fn facts(summary: &Summary) -> Html {
+fn facts(info: &ProfileInfo) -> Html {
     let heading = |text: String| html! { <h3>{ text }</h3> };
-    let skipped = format!(
-        "{} skipped",
-        counted(summary.skipped_lines as usize, "line")
-    );
-    let warnings = summary.warnings.iter().map(|warning| notice(&warning.text));
+    let skipped = format!("{} skipped", counted(info.skipped_lines as usize, "line"));
+    let warnings = info.warnings.iter().map(|warning| notice(&warning.text));
     html! {
         <>
-            { pairs("facts", &summary.facts) }
-            { when(!summary.warnings.is_empty(), || heading("Warnings".into())) }
+            { pairs("facts", &info.facts) }
+            { when(!info.warnings.is_empty(), || heading("Warnings".into())) }
             { Html::from_iter(warnings) }
-            { when(summary.skipped_lines > 0, || heading(skipped)) }
-            { when(!summary.skipped.is_empty(), || pairs("facts skipped", &summary.skipped)) }
+            { when(info.skipped_lines > 0, || heading(skipped)) }
+            { when(!info.skipped.is_empty(), || pairs("facts skipped", &info.skipped)) }
         </>
     }
 }

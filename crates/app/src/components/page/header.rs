@@ -103,9 +103,9 @@ fn tab(
 }
 
 fn event_menu(dispatch: &Dispatch, profile: &OpenProfile) -> Option<Html> {
-    let summary = profile.summary()?;
-    let chosen = summary.event(&profile.view_state.lens);
-    let events = summary.events.iter().map(|event| Choice {
+    let info = profile.info()?;
+    let chosen = info.event(&profile.view_state.lens);
+    let events = info.events.iter().map(|event| Choice {
         value: event.name.clone(),
         text: event.label.clone(),
         chosen: Some(event) == chosen,
@@ -115,12 +115,12 @@ fn event_menu(dispatch: &Dispatch, profile: &OpenProfile) -> Option<Html> {
 }
 
 fn menus(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
-    let Some(summary) = profile.summary() else {
+    let Some(info) = profile.info() else {
         return Vec::new();
     };
     vec![
         menus::menu(workspace, dispatch, Panel::ViewMenu, "View", &|| {
-            menus::view(workspace, dispatch, profile, summary)
+            menus::view(workspace, dispatch, profile, info)
         }),
         when(!workspace.is_report, || {
             menus::menu(workspace, dispatch, Panel::CompareMenu, "Compare", &|| {
@@ -128,7 +128,7 @@ fn menus(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> V
             })
         }),
         menus::menu(workspace, dispatch, Panel::ExportMenu, "Export", &|| {
-            menus::export(workspace, dispatch, profile, summary)
+            menus::export(workspace, dispatch, profile, info)
         }),
     ]
 }

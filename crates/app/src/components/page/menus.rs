@@ -7,7 +7,7 @@ use crate::font;
 use crate::settings::{Settings, THEMES};
 use crate::view_state::{TableId, ViewChange, ViewState};
 use crate::workspace::{OpenProfile, Workspace};
-use profscope_protocol::{Export, Inlining, PictureKind, PictureQuery, Redact, Slice, Summary};
+use profscope_protocol::{Export, Inlining, PictureKind, PictureQuery, ProfileInfo, Redact, Slice};
 use yew::prelude::*;
 
 pub fn menu(
@@ -41,10 +41,10 @@ pub fn view(
     workspace: &Workspace,
     dispatch: &Dispatch,
     profile: &OpenProfile,
-    summary: &Summary,
+    info: &ProfileInfo,
 ) -> Vec<Html> {
     let (view_state, settings) = (&profile.view_state, workspace.settings);
-    let columns = summary.extra_columns.iter().map(|(key, title)| {
+    let columns = info.extra_columns.iter().map(|(key, title)| {
         option(
             dispatch,
             None,
@@ -54,16 +54,16 @@ pub fn view(
         )
     });
     let mut names = Vec::new();
-    if let Some(what) = &summary.foldable {
+    if let Some(what) = &info.joinable {
         names.push(option(
             dispatch,
             None,
             &format!("Join {what}"),
-            view_state.lens.fold,
-            ViewChange::Fold(!view_state.lens.fold).into(),
+            view_state.lens.joins_names,
+            ViewChange::JoinNames(!view_state.lens.joins_names).into(),
         ));
     }
-    if let Some(inlining) = summary.companions.inlining.filter(|_| !workspace.is_report) {
+    if let Some(inlining) = info.companions.inlining.filter(|_| !workspace.is_report) {
         let is_own = inlining == Inlining::OwnName;
         let toggled = Command::Inlining(if is_own {
             Inlining::HostName
@@ -78,7 +78,7 @@ pub fn view(
             toggled,
         ));
     }
-    if summary.has_long_names {
+    if info.has_long_names {
         let toggled = Command::Settings(Settings {
             full_names: !settings.full_names,
             ..settings
@@ -116,7 +116,7 @@ pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile
     let others = workspace
         .profiles
         .iter()
-        .filter(|other| other.id != profile.id && other.summary().is_some());
+        .filter(|other| other.id != profile.id && other.info().is_some());
     let baselines = others.map(|other| {
         let is_baseline = profile
             .baseline
@@ -177,7 +177,7 @@ pub fn export(
     workspace: &Workspace,
     dispatch: &Dispatch,
     profile: &OpenProfile,
-    summary: &Summary,
+    info: &ProfileInfo,
 ) -> Vec<Html> {
     let view_state = &profile.view_state;
     let room = find("[role=tabpanel] .canvas")
@@ -192,8 +192,8 @@ pub fn export(
         sample_width: Some(font::sample_width()),
     };
     let picture = view_state
-        .picture(view_state.tab(summary), view_state.selected)
-        .or_else(|| view_state.picture(ViewState::default().tab(summary), None));
+        .picture(view_state.tab(info), view_state.selected)
+        .or_else(|| view_state.picture(ViewState::default().tab(info), None));
     let download = |(text, purpose, export, ending): (&str, &str, Option<Export>, &str)| {
         let save = item(dispatch, text, Command::Save(export?, ending.into()));
         Some(block("explained", vec![save, span("hint", purpose)]))
@@ -214,8 +214,7 @@ pub fn export(
         (
             "DOT",
             "For Graphviz",
-            summary
-                .has_graph
+            info.has_graph
                 .then(|| Export::Dot(query(view_state.graph()))),
             "dot",
         ),
@@ -236,7 +235,7 @@ pub fn export(
         ),
         ("pprof", "For go tool pprof", Some(Export::Pprof), "pb.gz"),
     ];
-    let conversions = left_out_of_conversions(view_state, summary)
+    let conversions = left_out_of_conversions(view_state, info)
         .into_iter()
         .chain(conversions.into_iter().filter_map(download));
     let redactions = [
@@ -272,7 +271,7 @@ pub fn export(
             )
         }),
         when(
-            workspace.export_options.redact.is_none() && summary.companions.has_disassembly,
+            workspace.export_options.redact.is_none() && info.companions.has_disassembly,
             || {
                 let is_included = workspace.export_options.include_disassembly;
                 option(
@@ -305,13 +304,13 @@ pub fn export(
 }
 
 /// What the screen has and a conversion has not, if anything.
-fn left_out_of_conversions(view_state: &ViewState, summary: &Summary) -> Option<Html> {
+fn left_out_of_conversions(view_state: &ViewState, info: &ProfileInfo) -> Option<Html> {
     let lens = &view_state.lens;
     let changes = [
         (!lens.hidden.is_empty(), "hiding"),
         (lens.focus.is_some(), "the focus"),
-        (lens.fold && summary.foldable.is_some(), "joined names"),
-        (summary.is_comparison, "the baseline"),
+        (lens.joins_names && info.joinable.is_some(), "joined names"),
+        (info.is_comparison, "the baseline"),
     ];
     let changes: Vec<_> = changes
         .into_iter()

@@ -59,12 +59,12 @@ impl ProfileScreen {
         pane: Option<Pane>,
         CurrentProfile {
             view_state,
-            summary,
+            info,
             pane_layout,
             ..
         }: &CurrentProfile,
     ) -> Option<Command> {
-        let tab = view_state.tab(summary);
+        let tab = view_state.tab(info);
         let zoom = if tab == ViewTab::Flame {
             &view_state.flame_zoom
         } else {
@@ -116,7 +116,7 @@ impl ProfileScreen {
                 .map(|_| ViewChange::Range(None))?,
             _ => {
                 let tab = ViewTab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?);
-                ViewChange::Tab(*tab.filter(|tab| ViewTab::offered(summary).contains(tab))?)
+                ViewChange::Tab(*tab.filter(|tab| ViewTab::offered(info).contains(tab))?)
             }
         };
         Some(change.into())
@@ -200,7 +200,7 @@ impl Component for ProfileScreen {
         });
         let class = classes!(
             "profile",
-            current.summary.is_comparison.then_some("comparison")
+            current.info.is_comparison.then_some("comparison")
         );
         let pane_layout = current.pane_layout;
         let style = format!(
@@ -211,10 +211,10 @@ impl Component for ProfileScreen {
         html! {
             <div {class} {style}>
                 { strip::pane(&screen) }
-                { when(current.summary.is_comparison, || verdict(current, overview)) }
+                { when(current.info.is_comparison, || verdict(current, overview)) }
                 <div class="panes" data-maximised={pane_layout.maximised_name()}>
                     { functions::pane(&screen, overview, filter_error) }
-                    { when(current.summary.has_graph, || divider(&current.dispatch, pane_layout, Divider::DetailsHeight)) }
+                    { when(current.info.has_graph, || divider(&current.dispatch, pane_layout, Divider::DetailsHeight)) }
                     <DetailsPane screen={screen.clone()} />
                     { divider(&current.dispatch, pane_layout, Divider::TablesWidth) }
                     { views::pane(&screen) }

@@ -45,7 +45,7 @@ impl Component for DetailsPane {
             .map(|table_id| html! { <TableView screen={screen.clone()} {table_id} /> });
         // Taking their room at once spares the table above a second size.
         let has_neighbours =
-            screen.summary.has_graph && (screen.selected.is_some() || !screen.is_settled);
+            screen.info.has_graph && (screen.selected.is_some() || !screen.is_settled);
         html! {
             <section class="details" aria-label="Details">
                 { heading }
@@ -119,7 +119,7 @@ fn actions(screen: &ScreenState, details: &Details) -> Vec<Html> {
             .sends(dispatch, command)
     };
     let mut actions = Vec::new();
-    if screen.summary.has_graph {
+    if screen.info.has_graph {
         let focus = ViewChange::Focus(screen.selected.map(Focus::Function));
         actions.push(action(
             "Focus",

@@ -19,7 +19,7 @@ impl FindingsView {
         if self.findings.reply().is_none() || screen.is_settled {
             self.findings.ask(&screen.question_context, GetFindings);
         } else {
-            self.findings.wait(&screen.question_context);
+            self.findings.wait();
         }
     }
 }

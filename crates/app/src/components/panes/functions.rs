@@ -20,7 +20,7 @@ const MOST_WARNINGS_SHOWN: usize = 2;
 
 pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<&str>) -> Html {
     let warnings = screen
-        .summary
+        .info
         .warnings
         .iter()
         .take(MOST_WARNINGS_SHOWN)
@@ -102,7 +102,7 @@ fn filter_tools(screen: &ScreenState) -> Html {
 fn grouping(screen: &ScreenState) -> Html {
     let offered = [None]
         .into_iter()
-        .chain(screen.summary.groupings.iter().copied().map(Some));
+        .chain(screen.info.groupings.iter().copied().map(Some));
     let choices = offered.map(|grouping| {
         let (value, text) = match grouping {
             None => ("none", "No grouping"),
@@ -120,7 +120,7 @@ fn grouping(screen: &ScreenState) -> Html {
             command,
         }
     });
-    when(!screen.summary.groupings.is_empty(), || {
+    when(!screen.info.groupings.is_empty(), || {
         select(&screen.dispatch, "Group", choices.collect())
     })
 }
@@ -139,8 +139,8 @@ fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
     if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
         chips.push((format!("Focus: {name}"), ViewChange::Focus(None)));
     }
-    if let Some(what) = screen.summary.foldable.as_ref().filter(|_| !lens.fold) {
-        chips.push((format!("Apart: {what}"), ViewChange::Fold(true)));
+    if let Some(what) = screen.info.joinable.as_ref().filter(|_| !lens.joins_names) {
+        chips.push((format!("Apart: {what}"), ViewChange::JoinNames(true)));
     }
     if let (Some(_), Some(parts)) = (&lens.slice.parts, &overview.parts) {
         chips.push((parts.clone(), ViewChange::Parts(None)));

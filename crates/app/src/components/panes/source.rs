@@ -73,18 +73,18 @@ fn too_short(file: &SourceFile) -> Html {
 /// What is listed, of what the profile has.
 fn listing(screen: &ScreenState) -> Listing {
     match screen.view_state.listing {
-        Listing::Instructions if !screen.summary.has_addresses => Listing::Lines,
-        Listing::CostliestLines if !screen.summary.has_lines => Listing::Lines,
+        Listing::Instructions if !screen.info.has_addresses => Listing::Lines,
+        Listing::CostliestLines if !screen.info.has_lines => Listing::Lines,
         listing => listing,
     }
 }
 
 fn listing_switch(screen: &ScreenState) -> Html {
     let mut offered = vec![(Listing::Lines, "Lines")];
-    if screen.summary.has_addresses {
+    if screen.info.has_addresses {
         offered.push((Listing::Instructions, "Instructions"));
     }
-    if screen.summary.has_lines {
+    if screen.info.has_lines {
         offered.push((Listing::CostliestLines, "Costliest lines"));
     }
     block(
@@ -196,7 +196,7 @@ impl Component for SourceView {
                 hottest.calls(context.link().callback(|_| Message::ShowHottest))
             }),
             when(
-                table_id == TableId::Instructions && screen.summary.companions.has_both_syntaxes,
+                table_id == TableId::Instructions && screen.info.companions.has_both_syntaxes,
                 || syntax_switch(screen),
             ),
             span("spacer", ""),
@@ -233,7 +233,7 @@ impl Component for SourceView {
         }
         html! {
             <>
-                { when(screen.summary.has_lines || screen.summary.has_addresses, || block("bar wrapping", tools)) }
+                { when(screen.info.has_lines || screen.info.has_addresses, || block("bar wrapping", tools)) }
                 { block("notices", notices) }
                 <TableView key={table_id.key()} screen={screen.clone()} {table_id} jumps={self.jumps} />
             </>

@@ -16,8 +16,8 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 pub fn pane(screen: &Rc<ScreenState>) -> Html {
-    let (dispatch, current) = (&screen.dispatch, screen.view_state.tab(&screen.summary));
-    let offered = ViewTab::offered(&screen.summary);
+    let (dispatch, current) = (&screen.dispatch, screen.view_state.tab(&screen.info));
+    let offered = ViewTab::offered(&screen.info);
     let tabs = offered.clone().into_iter().map(|tab| {
         html! {
             <button type="button" role="tab" id={format!("tab-{}", tab.key())} aria-selected={aria(tab == current)}
@@ -40,7 +40,7 @@ pub fn pane(screen: &Rc<ScreenState>) -> Html {
     let content = match screen.view_state.picture(current, screen.selected) {
         Some(PictureKind::Chart(view)) => html! {
             <ChartCanvas key={current.key()} screen={screen.clone()} {view} label={current.title()}
-                tools={when(current == ViewTab::Flame && screen.summary.has_graph, || directions(screen, current))} />
+                tools={when(current == ViewTab::Flame && screen.info.has_graph, || directions(screen, current))} />
         },
         Some(kind) => html! {
             <PictureView key={current.key()} screen={screen.clone()} {kind} label={current.title()} />
@@ -51,7 +51,7 @@ pub fn pane(screen: &Rc<ScreenState>) -> Html {
         None => html! { <SourceView screen={screen.clone()} /> },
     };
     let mut tools = Vec::new();
-    if current == ViewTab::Tree && screen.summary.has_graph {
+    if current == ViewTab::Tree && screen.info.has_graph {
         let hottest = button("Hottest path").title("Open the costliest chain of calls (h)");
         tools.push(hottest.sends(dispatch, Command::OpenHottestPath));
         tools.push(directions(screen, current));

@@ -105,7 +105,7 @@ impl PictureView {
         let selected = props
             .screen
             .selected
-            .filter(|_| props.kind != PictureKind::Timeline);
+            .filter(|_| props.kind != PictureKind::HeapChart);
         Some(PictureQuery {
             kind: props.kind.clone(),
             width,
@@ -122,7 +122,7 @@ impl PictureView {
             Some(query) if screen.is_settled => {
                 self.subscription.ask(&screen.question_context, query)
             }
-            _ => self.subscription.wait(&screen.question_context),
+            _ => self.subscription.wait(),
         }
     }
 

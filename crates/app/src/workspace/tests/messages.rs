@@ -31,13 +31,13 @@ impl Page {
                 message: "No.".into(),
             },
         };
-        let mut summary = Summary::default();
-        summary.companions.are_taken = true;
-        summary.companions.matches = used.map(|_| "Matched: sieve.".into());
+        let mut info = ProfileInfo::default();
+        info.companions.are_taken = true;
+        info.companions.matches = used.map(|_| "Matched: sieve.".into());
         self.send(PageEvent::Read {
             worker: self.worker(1),
             outcome: Ok(Opened {
-                summary,
+                info,
                 names: Vec::new(),
                 rejected: paths.into_iter().map(rejection).collect(),
                 renumbering: None,

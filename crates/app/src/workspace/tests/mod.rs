@@ -8,7 +8,7 @@ use super::*;
 use crate::files::FileHandle;
 use crate::view_state::ViewTab;
 use history::History;
-use profscope_protocol::{Failure, FailureKind, Opened, Renumbering, Summary};
+use profscope_protocol::{Failure, FailureKind, Opened, ProfileInfo, Renumbering};
 
 fn file(path: &str) -> DroppedFile {
     let name = path.rsplit('/').next().unwrap().into();
@@ -97,18 +97,18 @@ impl Page {
     }
 
     fn read(&mut self, id: u32) {
-        self.read_as(id, Summary::default(), None);
+        self.read_as(id, ProfileInfo::default(), None);
     }
 
     fn read_taking_companions(&mut self, id: u32, renumbering: Option<Renumbering>) {
-        let mut summary = Summary::default();
-        summary.companions.are_taken = true;
-        self.read_as(id, summary, renumbering);
+        let mut info = ProfileInfo::default();
+        info.companions.are_taken = true;
+        self.read_as(id, info, renumbering);
     }
 
-    fn read_as(&mut self, id: u32, summary: Summary, renumbering: Option<Renumbering>) {
+    fn read_as(&mut self, id: u32, info: ProfileInfo, renumbering: Option<Renumbering>) {
         let opened = Opened {
-            summary,
+            info,
             names: Vec::new(),
             rejected: Vec::new(),
             renumbering,
@@ -156,7 +156,7 @@ impl Page {
     }
 
     /// Answers the comparison that the last event asked for.
-    fn finish_comparing(&mut self, outcome: Result<Summary, Failure>) {
+    fn finish_comparing(&mut self, outcome: Result<ProfileInfo, Failure>) {
         let asked = self.effects.drain(..).find_map(|effect| match effect {
             Effect::Compare { worker, baseline } => Some((worker, baseline)),
             _ => None,
@@ -296,7 +296,7 @@ fn two_profiles_that_came_together_can_be_compared() {
     );
     page.compare(2, 1);
     assert_eq!(page.workspace.phase(), Phase::Loading);
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     assert_eq!(page.workspace.phase(), Phase::Showing(2));
     assert_eq!(page.baseline_of(2), Some("old"));
     assert!(page.workspace.offer().is_none());
@@ -335,10 +335,10 @@ fn only_the_first_death_of_a_worker_is_mended_unasked() {
 fn a_comparison_outlives_its_worker() {
     let mut page = Page::showing(&["old", "new"]);
     page.compare(2, 1);
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     page.kill(page.worker(2));
     page.read(2);
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     assert_eq!(page.baseline_of(2), Some("old"));
 }
 
@@ -388,7 +388,7 @@ fn a_comparison_waits_for_the_module_of_its_baseline() {
 
     page.run(Command::RetryModules);
     page.read(1);
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     assert_eq!(page.baseline_of(2), Some("old.out"));
 }
 
@@ -471,7 +471,7 @@ fn a_link_compares_the_sums_of_two_archives() {
         assert_eq!(page.profile(profile).arrival.origin.files().len(), 3);
         page.read(profile);
     }
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     assert_eq!(page.tabs(), ["new.zip", "old.zip"]);
     assert_eq!(page.baseline_of(1), Some("old.zip"));
     assert_eq!(page.workspace.sources[0].path, "main.c");
@@ -483,9 +483,9 @@ fn a_report_that_does_not_name_its_baseline_can_stop_comparing() {
         parameters: "v=1".into(),
         profile_count: 1,
     });
-    let comparison = Summary {
+    let comparison = ProfileInfo {
         is_comparison: true,
-        ..Summary::default()
+        ..ProfileInfo::default()
     };
     page.read_as(1, comparison, None);
     assert_eq!(page.baseline_of(1), Some("Saved baseline"));
@@ -493,7 +493,7 @@ fn a_report_that_does_not_name_its_baseline_can_stop_comparing() {
         profile: 1,
         baseline: None,
     });
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     assert_eq!(page.baseline_of(1), None);
 }
 
@@ -530,26 +530,26 @@ fn other_samples_let_the_call_tree_open_its_own_rows_again() {
 #[test]
 fn an_executable_and_the_choice_of_inlining_reach_both_runs_of_a_comparison() {
     use profscope_protocol::Inlining;
-    let mut summary = Summary::default();
-    summary.companions.are_taken = true;
-    summary.companions.inlining = Some(Inlining::OwnName);
+    let mut info = ProfileInfo::default();
+    info.companions.are_taken = true;
+    info.companions.inlining = Some(Inlining::OwnName);
     let read_both = |page: &mut Page| {
         for id in [2, 1] {
-            page.read_as(id, summary.clone(), None);
+            page.read_as(id, info.clone(), None);
         }
     };
     let mut page = Page::given(&["old", "new"]);
     read_both(&mut page);
     page.compare(2, 1);
-    page.finish_comparing(Ok(summary.clone()));
+    page.finish_comparing(Ok(info.clone()));
 
     page.open(&["program"]);
     page.refuse(3, FailureKind::NeedsProfile);
     read_both(&mut page);
-    page.finish_comparing(Ok(summary.clone()));
+    page.finish_comparing(Ok(info.clone()));
     page.run(Command::Inlining(Inlining::HostName));
     read_both(&mut page);
-    page.finish_comparing(Ok(summary.clone()));
+    page.finish_comparing(Ok(info.clone()));
     for id in [1, 2] {
         let companions = &page.profile(id).companions;
         assert_eq!(companions.files[0].name, "program");
@@ -563,11 +563,11 @@ fn only_profiles_that_have_one_family_are_offered_for_merging() {
     let offered = |families: [Option<&str>; 3]| {
         let mut page = Page::given(&["a", "b", "c"]);
         for (id, family) in (1..).zip(families) {
-            let summary = Summary {
+            let info = ProfileInfo {
                 family: family.map(String::from),
-                ..Summary::default()
+                ..ProfileInfo::default()
             };
-            page.read_as(id, summary, None);
+            page.read_as(id, info, None);
         }
         page.workspace.offer().map(|offer| offer.family)
     };

@@ -206,12 +206,12 @@ fn a_comparison_that_arrives_after_back_waits_for_the_new_tab_of_its_baseline() 
     let mut page = Page::start(Start::Link("#profile=a.out&baseline=b.out".into()));
     page.fetch_and_read(1, 100);
     page.fetch_and_read(2, 100);
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     page.follow("#profile=a.out&baseline=b.out&view=flame");
     page.back();
     page.fetch_and_read(3, 100);
     page.fetch_and_read(4, 100);
-    page.finish_comparing(Ok(Summary::default()));
+    page.finish_comparing(Ok(ProfileInfo::default()));
     page.assert_shows(3, None);
     assert_eq!(page.profile(3).baseline.as_ref().unwrap().id, Some(4));
 }

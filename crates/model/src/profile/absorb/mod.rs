@@ -2,6 +2,7 @@
 //! Callgrind reader's repair of callees.
 
 mod pool;
+mod runs;
 mod samples;
 
 pub(super) use pool::Pool;
@@ -9,6 +10,7 @@ pub(super) use pool::Pool;
 use super::*;
 use crate::limits;
 use hashbrown::HashMap;
+use runs::RunMap;
 use samples::SampleMap;
 
 /// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
@@ -32,23 +34,25 @@ pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event)
 
 /// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
 pub fn absorb(out: &mut Builder, profile: &Profile, same_as: impl Fn(FunctionId) -> FunctionId) {
-    absorb_into(out, profile, None, &same_as, None);
+    let run_names = profile.runs.iter().map(|run| run.name.clone()).collect();
+    absorb_into(out, profile, RunMap::new(run_names), &same_as, None);
 }
 
-/// Adds one file of a sum. With a `pool`, those of its parts that are no threads go there.
-pub(super) fn absorb_file(
+/// Adds a file, or another sum, to a sum. `run_names` are by run of the profile. With a `pool`, the parts that are no
+/// threads go there.
+pub(super) fn absorb_runs(
     out: &mut Builder,
     profile: &Profile,
-    file: &str,
+    run_names: Vec<String>,
     pool: Option<&mut Pool>,
 ) {
-    absorb_into(out, profile, Some(file), &|id| id, pool);
+    absorb_into(out, profile, RunMap::new(run_names), &|id| id, pool);
 }
 
 fn absorb_into(
     out: &mut Builder,
     profile: &Profile,
-    file: Option<&str>,
+    mut runs: RunMap,
     same_as: &dyn Fn(FunctionId) -> FunctionId,
     mut pool: Option<&mut Pool>,
 ) {
@@ -72,23 +76,21 @@ fn absorb_into(
         ..frame
     });
     absorb_disassemblies(out, profile, &paths);
-    let threads = absorb_threads(out, profile, file);
+    let threads = runs.absorb_threads(out, profile);
     let parts = profile.default_parts();
     for &number in &parts {
         let part = &profile.parts[number];
-        // One numbered thread is only a share of a run, which the name of its file need not tell.
-        let needs_own_label = parts.len() > 1 || part.kind == PartKind::NumberedThread;
-        let label = match file {
-            Some(file) if needs_own_label => format!("{file}: {}", part.label),
-            Some(file) => file.into(),
-            None => part.label.clone(),
-        };
+        // The name of a run is enough for its only part. But one numbered thread is only a share of a run.
+        let is_whole_run =
+            parts.len() == 1 && part.kind != PartKind::NumberedThread && runs.has_name(part.run);
+        let label = if is_whole_run { "" } else { &part.label };
         let unrecorded = costs.unrecorded_in(part);
         let mut pooled = pool
             .as_mut()
             .and_then(|pool| pool.take_in(part, &unrecorded, out));
         if pooled.is_none() {
-            out.start_part(part.kind, label);
+            runs.enter(part.run, out);
+            out.start_part(part.kind, label.into());
             out.set_unrecorded(unrecorded);
         }
         if let Some(thread) = part.thread {
@@ -159,7 +161,7 @@ fn absorb_into(
                 }
             },
         );
-        if pooled.is_none() && file.is_some() {
+        if pooled.is_none() && runs.has_name(part.run) {
             out.close_part();
         }
     }
@@ -177,32 +179,6 @@ fn absorb_disassemblies(out: &mut Builder, profile: &Profile, paths: &[PathId]) 
     }
 }
 
-/// Threads of different files stay apart, even if they have one id. Those of no known process stand under their file.
-fn absorb_threads(out: &mut Builder, profile: &Profile, file: Option<&str>) -> Vec<ThreadId> {
-    let in_file =
-        |title: &String| file.map_or_else(|| title.clone(), |file| format!("{file}: {title}"));
-    let processes: Vec<_> = profile
-        .processes
-        .iter()
-        .map(|title| out.add_process(in_file(title)))
-        .collect();
-    let of_file = file
-        .filter(|_| {
-            profile
-                .threads
-                .iter()
-                .any(|thread| thread.process.is_none())
-        })
-        .map(|file| out.add_process(file.into()));
-    let absorb = |thread: &Thread| {
-        out.add_thread(Thread {
-            process: thread.process.map(|id| processes[id.index()]).or(of_file),
-            ..thread.clone()
-        })
-    };
-    profile.threads.iter().map(absorb).collect()
-}
-
 fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     let mut capabilities = out.profile().capabilities;
     let more = profile.capabilities;
@@ -213,7 +189,9 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     capabilities.estimates_edges |= more.estimates_edges;
     capabilities.absent_is_unknown |= more.absent_is_unknown;
     capabilities.omits_functions |= more.omits_functions;
-    capabilities.has_v8_builtins |= more.has_v8_builtins;
+    capabilities.has_builtins |= more.has_builtins;
+    capabilities.states_program |= more.states_program;
+    capabilities.knows_cut_stacks |= more.knows_cut_stacks;
     capabilities.context_suffixes |= more.context_suffixes;
     capabilities.names_lines |= more.names_lines;
     capabilities.adds_parameters |= more.adds_parameters;

@@ -36,6 +36,7 @@ impl Pool {
         }
         let fits = |pooled: &PooledPart| out.profile().parts[pooled.index].unrecorded == unrecorded;
         let number = self.parts.iter().position(fits).unwrap_or_else(|| {
+            out.start_run(String::new());
             let index = out.start_part(PartKind::Run, String::new());
             out.set_unrecorded(unrecorded.to_vec());
             self.parts.push(PooledPart {
@@ -77,7 +78,7 @@ pub(super) struct SiteSums {
     likely_next: usize,
 }
 
-/// A jump has so many, and a call one.
+/// A site has at most this many counts: a jump has two (taken and executed), and a call has one.
 const COUNTS: usize = 2;
 
 impl SiteSums {
@@ -109,7 +110,7 @@ impl SiteSums {
     }
 }
 
-/// Gives those that it had.
+/// Gives the counts that the site had before.
 fn replace_counts(site: &mut Site, [first, second]: [i64; COUNTS]) -> [i64; COUNTS] {
     match &mut site.kind {
         SiteKind::SelfCost => [0, 0],

@@ -1,7 +1,6 @@
 //! What a profile's companions add to it: names and lines for its addresses, and their disassembly.
 
 use super::Builder;
-use crate::order::SharedSort;
 use crate::profile::sites::SiteWriter;
 use crate::profile::{
     CompanionUse, Disassembly, FunctionId, InlinedCode, NameId, Site, Verdict, WantedFile,
@@ -68,7 +67,7 @@ impl Builder {
             );
         }
         known.routines.extend(new.routines);
-        known.routines.order_by_key(|routine| routine.start);
+        known.routines.sort_by_key(|routine| routine.start);
         known.routines.dedup_by_key(|routine| routine.start);
     }
 }

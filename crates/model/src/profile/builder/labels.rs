@@ -2,7 +2,6 @@
 
 use super::Builder;
 use crate::limits;
-use crate::order::SharedSort;
 use crate::profile::{Label, LabelId, LabelSetId, LabelledStack};
 use hashbrown::HashMap;
 use std::hash::Hash;
@@ -39,7 +38,7 @@ impl Builder {
 
     /// There must be at least one label. Their order does not matter.
     pub fn label_set(&mut self, mut labels: Vec<LabelId>) -> LabelSetId {
-        labels.order_by(Ord::cmp);
+        labels.sort();
         labels.dedup();
         let sets = &mut self.profile.labels.sets;
         LabelSetId(intern(&mut self.label_index.sets, sets, labels))

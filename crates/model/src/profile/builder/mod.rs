@@ -51,6 +51,8 @@ pub struct Builder {
     pub line: u64,
     /// The input's last line has no line end, so it may have been cut.
     pub ends_mid_line: bool,
+    /// The run that new parts and processes belong to.
+    run: RunId,
     /// The part that costs are added to.
     part: usize,
     part_indexes: Vec<PartIndex>,
@@ -141,11 +143,24 @@ impl Builder {
         self.fail(limits::overflow());
     }
 
+    /// Adds a run to a sum, and makes it the current one.
+    pub(in crate::profile) fn start_run(&mut self, name: String) -> RunId {
+        self.run = RunId(self.profile.runs.len() as u32);
+        self.profile.runs.push(Run { name });
+        self.run
+    }
+
+    /// Makes an earlier run the current one again.
+    pub(in crate::profile) fn resume_run(&mut self, run: RunId) {
+        self.run = run;
+    }
+
     /// Adds a part, makes it the current one and gives its index. A file of one part need not call this.
     pub fn start_part(&mut self, kind: PartKind, label: String) -> usize {
         if self.has_room(limits::PARTS, self.profile.parts.len() + 1) {
             self.profile.parts.push(Part {
                 kind,
+                run: self.run,
                 label,
                 ..Part::default()
             });
@@ -185,7 +200,8 @@ impl Builder {
     }
 
     pub fn add_process(&mut self, title: String) -> ProcessId {
-        self.profile.processes.push(title);
+        let run = self.run;
+        self.profile.processes.push(Process { title, run });
         ProcessId(self.profile.processes.len() as u32 - 1)
     }
 
@@ -350,6 +366,9 @@ impl Builder {
         self.check()?;
         if self.profile.parts.is_empty() {
             self.start_part(PartKind::Run, String::new());
+        }
+        if self.profile.runs.is_empty() {
+            self.start_run(String::new());
         }
         self.finish_timeline();
         let mut profile = self.profile;

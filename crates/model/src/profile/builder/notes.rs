@@ -1,7 +1,6 @@
 //! What a file says about itself, and what reading it revealed.
 
 use super::Builder;
-use crate::order::SharedSort;
 use crate::profile::{FactKey, Notes, WarningKind};
 
 impl Builder {
@@ -88,7 +87,7 @@ impl Builder {
         self.profile
             .notes
             .skipped
-            .order_by_key(|skipped| skipped.first);
+            .sort_by_key(|skipped| skipped.first);
     }
 
     /// Takes over the notes of a profile that is merged in. Line numbers belong to one file, so only the first file

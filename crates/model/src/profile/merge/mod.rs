@@ -3,7 +3,7 @@
 mod shares;
 pub(super) mod successive;
 
-use super::absorb::{Pool, absorb_file, matching_event};
+use super::absorb::{Pool, absorb_runs, matching_event};
 use super::*;
 use crate::{Error, Result};
 use hashbrown::HashMap;
@@ -41,7 +41,8 @@ fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
     Ok(())
 }
 
-/// Takes each profile with the name of its file, and keeps all of them apart.
+/// Takes each profile with the name of its file, and keeps all runs apart. A profile may itself be a sum, whose runs
+/// then keep their names.
 pub fn merge(profiles: Vec<(String, Profile)>) -> Result<Profile> {
     let mut sum = Sum::with_room(usize::MAX);
     for (name, profile) in profiles {
@@ -135,21 +136,17 @@ impl Sum {
     }
 
     fn absorb(&mut self, name: String, profile: &Profile) {
-        // Files of different folders may have one name, and each is a part that the user chooses by its label.
-        let name = match *self
-            .uses_of_names
-            .entry(name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-        {
-            1 => name,
-            count => format!("{name} ({count})"),
+        let run_names = match &profile.runs[..] {
+            [only] if only.name.is_empty() => vec![name],
+            runs => runs.iter().map(|run| run.name.clone()).collect(),
         };
+        let run_names = run_names.into_iter().map(|name| self.distinct(name));
+        let run_names = run_names.collect();
         let is_full = self.room == 0 && self.file_count >= FEWEST_FILES_APART;
-        absorb_file(
+        absorb_runs(
             &mut self.out,
             profile,
-            &name,
+            run_names,
             is_full.then_some(&mut self.pool),
         );
         self.room = self
@@ -162,6 +159,17 @@ impl Sum {
             self.out.warn_file(
                 "Snapshots of different runs do not line up, so each file gave only its largest with stacks.",
             );
+        }
+    }
+
+    /// Files of different folders may have one name, and the user chooses a run by its name.
+    fn distinct(&mut self, name: String) -> String {
+        let uses = self.uses_of_names.entry_ref(&name).or_default();
+        *uses += 1;
+        if *uses == 1 || name.is_empty() {
+            name
+        } else {
+            format!("{name} ({uses})")
         }
     }
 

@@ -51,7 +51,7 @@ fn files_without_room_are_one_part_with_each_line_once() {
     let sum = sum_without_room((1..=150).map(|cost| run(&[time(Unit::MICROSECONDS)], cost)));
     assert_eq!(sum.parts.len(), 101);
     assert_eq!(
-        (&*sum.parts[99].label, sum.parts[99].total(0)),
+        (&*sum.part_title(99), sum.parts[99].total(0)),
         ("run (100)", 1101)
     );
     // 101 + 102 + … + 150 = 6,275.

@@ -3,7 +3,6 @@
 use super::coarsen::{Grid, coarsen};
 use super::{Sample, TimeRange, Timeline, Track};
 use crate::limits;
-use crate::order::SharedSort;
 use crate::profile::TrackId;
 
 /// 73 years. With no time further from 0, no difference of two can overflow.
@@ -119,7 +118,7 @@ impl Recorder {
         let span = self.span();
         let origin = self.first_sample.filter(|_| span.length() > 1)?;
         let mut timeline = self.timeline;
-        timeline.tracks.order_by_key(|track| track.part);
+        timeline.tracks.sort_by_key(|track| track.part);
         timeline.origin = origin;
         let last_step = timeline.step.map_or(0, |step| step - 1);
         timeline.span = TimeRange {

@@ -6,7 +6,6 @@ use crate::formats::cpuprofile::{self, FrameLimit, Functions, Recording, Tree};
 use crate::formats::scalar::Scalar;
 use hashbrown::HashMap;
 use profscope_binaries::Companions;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::Builder;
 use profscope_model::{Result, limits};
 use serde::Deserialize;
@@ -172,7 +171,7 @@ fn find_repeats(profiles: &[Sound]) -> Vec<bool> {
     let mut by_start: Vec<_> = (0..profiles.len())
         .filter(|&at| profile(at).has_start)
         .collect();
-    by_start.order_by(|&a, &b| start_time(a).total_cmp(&start_time(b)));
+    by_start.sort_by(|&a, &b| start_time(a).total_cmp(&start_time(b)));
     let mut is_repeat = vec![false; profiles.len()];
     let mut last_kept = HashMap::new();
     for at in by_start {

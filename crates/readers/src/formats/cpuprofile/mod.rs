@@ -84,7 +84,9 @@ pub(super) fn add_recording(
     let nodes = &recording.nodes;
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stacks,
-        has_v8_builtins: true,
+        has_builtins: true,
+        // V8 resumes an async function on an empty stack, which would look like a cut. `FrameLimit` knows better.
+        knows_cut_stacks: true,
         ..out.profile().capabilities
     });
     out.event(Event::new("samples", "Samples", Unit::Samples));

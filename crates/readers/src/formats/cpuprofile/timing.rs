@@ -3,7 +3,6 @@
 use super::json::Recording;
 use crate::formats::units;
 use hashbrown::HashMap;
-use profscope_model::order::{SharedSort, sort_ranked};
 use profscope_model::profile::{Builder, add_cost};
 use profscope_model::{Result, limits};
 
@@ -124,7 +123,7 @@ impl<'a> TimedSamples<'a> {
             start < latest
         };
         let mut late_written: Vec<_> = as_written(recording).filter(is_late_written).collect();
-        late_written.order_by_key(|&(start, _)| start);
+        late_written.sort_by_key(|&(start, _)| start);
         let mut samples = Self {
             recording,
             index,
@@ -196,7 +195,7 @@ fn as_written(recording: &Recording) -> impl Iterator<Item = (i64, u64)> {
 
 /// Takes each value with how often it occurs. Of an even number, it is the lower of the two in the middle.
 fn median(mut counted: Vec<(i64, u32)>) -> i64 {
-    sort_ranked(&mut counted);
+    counted.sort_unstable();
     let all: u64 = counted.iter().map(|&(_, count)| u64::from(count)).sum();
     let mut passed = 0;
     let is_past_middle = |&(_, count): &(i64, u32)| {

@@ -8,7 +8,6 @@ use super::folded::named_frame;
 use super::{Entry, Head, LineReader, Reader, units};
 use boxes::FlameBox;
 use hashbrown::HashMap;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Frame, FrameId, Unit};
 use profscope_model::{Error, Result, limits};
 use tree::{Node, PARTS_OF_ONE};
@@ -48,7 +47,7 @@ fn add_event(name: &str, decimals: u8, out: &mut Builder) {
 /// Row by row, from the box of the whole on, and each row from the left.
 fn sort_into_rows(boxes: &mut [FlameBox]) -> Result<()> {
     // A function may be called "all" too, but it lies further in than the box of the whole.
-    boxes.order_by(|a, b| a.top.total_cmp(&b.top));
+    boxes.sort_by(|a, b| a.top.total_cmp(&b.top));
     let is_whole = |drawn: &&FlameBox| ["all", "all samples"].contains(&&*drawn.name);
     let mut rows = boxes.chunk_by(|a, b| a.top == b.top);
     let outer_rows = [rows.next_back(), rows.next()];
@@ -71,7 +70,7 @@ fn sort_into_rows(boxes: &mut [FlameBox]) -> Result<()> {
         })?[0]
         .top;
     let height = |drawn: &FlameBox| (drawn.top - base).abs();
-    boxes.order_by(|a, b| {
+    boxes.sort_by(|a, b| {
         height(a)
             .total_cmp(&height(b))
             .then(a.left.total_cmp(&b.left))

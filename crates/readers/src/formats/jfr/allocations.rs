@@ -5,7 +5,6 @@ use super::measures::Measure;
 use super::samples::{Recorded, ThreadKey};
 use crate::formats::threads::ThreadPart;
 use hashbrown::{HashMap, HashSet};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::Sample;
 
 /// A chunk that starts further from the end of the last one, in nanoseconds, is of another recording.
@@ -97,7 +96,7 @@ impl NativeHeap {
     /// In the order of their times.
     pub fn leaks(&self) -> Vec<Block> {
         let mut leaks: Vec<_> = self.live.iter().filter(|_| self.has_frees).collect();
-        leaks.order_by_key(|&(&address, block)| (block.sample.time, address));
+        leaks.sort_by_key(|&(&address, block)| (block.sample.time, address));
         leaks.into_iter().map(|(_, &block)| block).collect()
     }
 }

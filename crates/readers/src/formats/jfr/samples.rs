@@ -4,7 +4,6 @@ use super::chunk::{Chunk, Header, Value};
 use super::measures::Measure;
 use super::settings::Settings;
 use hashbrown::HashMap;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::Builder;
 
 /// The state that async-profiler gives to a sample of its CPU timer, and to none of its clock.
@@ -163,6 +162,6 @@ pub(super) fn of_chunk<'a>(
             None => out.warn_file_incomplete("Some samples are damaged, and are left out."),
         }
     }
-    samples.order_by_key(|sample| sample.time);
+    samples.sort_by_key(|sample| sample.time);
     samples
 }

@@ -3,7 +3,6 @@
 use super::chunk::{Chunk, Header};
 use crate::formats::fields::count;
 use crate::formats::units;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::Unit;
 
 /// The events of async-profiler whose interval is a time. The others count cycles, misses or calls.
@@ -38,7 +37,7 @@ impl Periods {
         if self.0.is_empty() {
             self.push(0, earlier.at(i64::MAX));
         }
-        self.0.order_by_key(|change| change.time);
+        self.0.sort_by_key(|change| change.time);
     }
 }
 

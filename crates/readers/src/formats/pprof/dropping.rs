@@ -7,7 +7,7 @@ use super::tables::Tables;
 use hashbrown::HashMap;
 use profscope_model::Result;
 use profscope_model::profile::{Builder, FrameId};
-use regex_lite::Regex;
+use regex::Regex;
 
 const NOT_APPLIED: &str = "The file asks viewers to hide some frames, by an expression that Profscope cannot read. \
                            They are shown, so pprof's self costs can differ.";

@@ -1,12 +1,12 @@
 //! A comparison as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
-use super::comparison::{Changed, Comparison, Judged};
-use super::gate::Judgement;
+use crate::compare::comparison::{Changed, Comparison, Judged};
+use crate::compare::gate::Judgement;
 use crate::export::conversion::unit_name;
 use crate::export::json_writer::{self, NameJson, Number, WarningJson};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
-use crate::selection::runs::{Runs, Side};
+use crate::selection::operands::{Operands, Side};
 use profscope_analysis::Accuracy;
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ struct ComparisonJson<'a> {
     event: &'a str,
     unit: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    runs: Option<SidesJson<usize>>,
+    operands: Option<SidesJson<usize>>,
     total: ChangeJson,
     unassigned: ChangeJson,
     unmatched: ChangeJson,
@@ -68,7 +68,7 @@ struct SidesJson<T> {
 }
 
 impl<T> SidesJson<T> {
-    fn new<U>(sides: &Runs<U>, make: impl Fn(&U) -> T) -> Self {
+    fn new<U>(sides: &Operands<U>, make: impl Fn(&U) -> T) -> Self {
         Self {
             before: make(sides.get(Side::Before)),
             after: make(&sides.after),
@@ -125,14 +125,15 @@ pub(super) fn write(
 ) -> String {
     let event = scene.event();
     let mut warnings = Vec::new();
-    for (side, run) in scene.projection.runs.iter() {
+    for (side, operand) in scene.projection.operands.iter() {
         let name = if side == Side::Before {
             "before"
         } else {
             "after"
         };
         warnings.extend(
-            run.profile(scene.data)
+            operand
+                .profile(scene.data)
                 .notes
                 .warnings
                 .iter()
@@ -142,7 +143,7 @@ pub(super) fn write(
     json_writer::to_text(&ComparisonJson {
         event: &event.name,
         unit: unit_name(event.unit),
-        runs: comparison
+        operands: comparison
             .run_counts
             .as_ref()
             .map(|counts| SidesJson::new(counts, |&count| count)),

@@ -1,14 +1,14 @@
 //! A comparison as a comment on a pull request: the verdict and a few rows, with the rest folded away.
 
-use super::comparison::Comparison;
-use super::gate::Judgement;
 use super::prose;
 use crate::base::numbers::{clipped, counted, printable};
+use crate::compare::comparison::Comparison;
+use crate::compare::gate::Judgement;
 use crate::export::document::{Content, TextColumn, and_more};
 use crate::figures::scene::Scene;
 use profscope_protocol::Phrase;
 
-/// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a job adds, such as a link.
+/// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a job adds, such as a call.
 const MOST_BYTES: usize = 60_000;
 /// Even the shortest rows would fill a comment from this many on.
 const MOST_ROWS: usize = 3000;

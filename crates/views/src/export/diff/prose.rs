@@ -1,15 +1,15 @@
 //! A comparison for people: its verdict and warnings, and then a table.
 
-use super::comparison::{Changed, Comparison, Judged};
-use super::gate::Judgement;
 use crate::base::numbers::{Scale, UNKNOWN, counted};
+use crate::compare::comparison::{Changed, Comparison, Judged};
+use crate::compare::gate::Judgement;
 use crate::export::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
-use crate::selection::runs::Side;
+use crate::selection::operands::Side;
 use crate::texts::overview::{notices, notices_about_sums};
-use crate::texts::summary::{subject, warnings};
+use crate::texts::profile_info::{subject, warnings};
 use crate::texts::verdict::{self, verdict};
 use profscope_protocol::{Priority, Sentence};
 
@@ -132,7 +132,7 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     if comparison.run_counts.is_some() && scene.lens.focus.is_some() {
         remarks.push("The total is that of the whole runs, and not of the focus.".into());
     }
-    let warnings = warnings(scene.data, &scene.projection.runs);
+    let warnings = warnings(scene.data, &scene.projection.operands);
     remarks.extend(warnings.into_iter().map(|warning| warning.text));
     remarks.extend(match comparison.run_counts {
         Some(_) => notices_about_sums(scene),

@@ -2,10 +2,9 @@
 
 use crate::export::conversion::unit_name;
 use crate::export::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
-use crate::figures::run_lines::{Positions, RunLines};
+use crate::figures::operand_lines::{OperandLines, Positions};
 use crate::figures::scene::{Neighbour, Scene};
 use profscope_analysis::{CallCost, PlaceCost};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use serde::Serialize;
 
@@ -101,17 +100,17 @@ fn write(scene: &Scene, id: FunctionId, breakdown: impl Serialize) -> String {
 pub(super) fn calls(scene: &Scene, id: FunctionId, limit: usize) -> String {
     let listed = |kind| {
         let neighbours = scene.neighbours(id, kind).into_iter();
-        let mut links: Vec<_> = neighbours
-            .filter_map(|neighbour| Some((neighbour.function, neighbour.links.after?)))
+        let mut calls: Vec<_> = neighbours
+            .filter_map(|neighbour| Some((neighbour.function, neighbour.calls.after?)))
             .collect();
-        links.order_by_key(|(_, link)| std::cmp::Reverse((link.cost, link.calls)));
-        links.truncate(limit);
-        let calls = links.into_iter().map(|(function, link)| CallsJson {
+        calls.sort_by_key(|(_, call)| std::cmp::Reverse((call.cost, call.count)));
+        calls.truncate(limit);
+        let calls = calls.into_iter().map(|(function, call)| CallsJson {
             name: NameJson::new(scene, function),
-            inclusive: link.cost.map(|inclusive| cost(scene, inclusive)),
-            calls: link.calls,
-            inclusive_is: link.cost.and(accuracy_name(link.accuracy)),
-            calls_is: link.calls.and(accuracy_name(link.calls_accuracy)),
+            inclusive: call.cost.map(|inclusive| cost(scene, inclusive)),
+            calls: call.count,
+            inclusive_is: call.cost.and(accuracy_name(call.accuracy)),
+            calls_is: call.count.and(accuracy_name(call.calls_accuracy)),
         });
         calls.collect()
     };
@@ -123,7 +122,7 @@ pub(super) fn calls(scene: &Scene, id: FunctionId, limit: usize) -> String {
 }
 
 pub(super) fn lines(scene: &Scene, id: FunctionId, positions: Positions) -> String {
-    let (data, lines) = (scene.data, RunLines::of_function(scene, id));
+    let (data, lines) = (scene.data, OperandLines::of_function(scene, id));
     let callee = |call: &CallCost| CallsJson {
         name: NameJson::new(scene, call.callee),
         inclusive: Some(cost(scene, call.cost)),
@@ -146,7 +145,7 @@ pub(super) fn lines(scene: &Scene, id: FunctionId, positions: Positions) -> Stri
             callees: found.calls.iter().map(callee).collect(),
         }
     };
-    let places = lines.places(id, &lines.run().measure, positions);
+    let places = lines.places(id, &lines.operand().measure, positions);
     let lines = places.iter().map(line).collect();
     write(scene, id, LinesJson { lines })
 }

@@ -4,7 +4,7 @@ mod json;
 
 use super::document::{Document, Emphasis, Printout, Span};
 use super::text;
-use crate::figures::run_lines::Positions;
+use crate::figures::operand_lines::Positions;
 use crate::figures::scene::Scene;
 use crate::tables::SortedSheet;
 use crate::texts::details::details;

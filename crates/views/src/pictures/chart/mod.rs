@@ -17,8 +17,8 @@ use kinds::lay_out;
 use layout::{Layout, Placed, Resolution};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{
-    BoxQuery, Breadcrumb, Chart, ChartBox, ChartFunction, ChartQuery, ChartView, Colouring, Label,
-    Picture,
+    BoxQuery, Breadcrumb, Chart, ChartBox, ChartFunction, ChartQuery, ChartView, Colouring,
+    Picture, ShortName,
 };
 use std::rc::Rc;
 
@@ -119,7 +119,7 @@ pub(crate) fn chart(scene: &Scene, query: &ChartQuery) -> Chart {
         label: if has_name {
             labels.of(id).clone()
         } else {
-            Label::default()
+            ShortName::default()
         },
         is_match: scene.matches.finds(id),
     };

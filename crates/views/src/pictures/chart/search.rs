@@ -6,7 +6,6 @@ use super::time_order::TimeOrder;
 use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
 use profscope_analysis::Direction;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{ChartKind, ChartMatches, ChartView, Pattern, Spot, Stretch};
 
@@ -107,7 +106,7 @@ pub(super) fn matches(scene: &Scene, view: &ChartView) -> ChartMatches {
         let (mut spots, is_all) = search(scene, view, &|id| scene.matches.finds(id));
         let are_more = !is_all || spots.len() > MOST_SPOTS;
         if !matches!(view.kind, ChartKind::TimeOrder { .. }) {
-            spots.order_by(|a, b| b.stretch.length().total_cmp(&a.stretch.length()));
+            spots.sort_by(|a, b| b.stretch.length().total_cmp(&a.stretch.length()));
         }
         spots.truncate(MOST_SPOTS);
         ChartMatches {

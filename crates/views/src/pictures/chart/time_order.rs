@@ -8,11 +8,10 @@ use crate::base::memo::MemoKey;
 use crate::base::numbers::{mark, percent};
 use crate::figures::scene::Scene;
 use crate::pictures::samples::{Samples, TimedCost};
-use crate::selection::run_threads::PartMap;
-use crate::selection::runs::{Origin, Side};
+use crate::selection::operand_threads::PartMap;
+use crate::selection::operands::{Origin, Side};
 use crate::selection::transforms::Transforms;
 use profscope_analysis::{Accuracy, Paths, Recursion};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Spot, Stretch, ThreadChoice, TimeRange};
 use std::rc::Rc;
@@ -66,7 +65,7 @@ pub(super) struct TimeOrder<'a> {
 impl<'a> TimeOrder<'a> {
     /// `None` for a profile without time.
     pub fn new(scene: &'a Scene<'a>, part: Option<u32>, recursion: Recursion) -> Option<Self> {
-        let (data, run) = (scene.data, &scene.projection.runs.after);
+        let (data, run) = (scene.data, &scene.projection.operands.after);
         let all = run.time(data)?;
         let transforms = Transforms::of(scene.lens);
         let key = StacksKey {
@@ -268,7 +267,7 @@ impl<'a> TimeOrder<'a> {
     }
 
     fn accuracy(&self) -> Accuracy {
-        let run = &self.scene.projection.runs.after;
+        let run = &self.scene.projection.operands.after;
         run.selection(self.scene.data).accuracy_of_stacks()
     }
 
@@ -313,11 +312,11 @@ pub(super) fn time_order(
 
 /// The parts of the thread to show, and the busiest of the chosen threads to offer.
 fn choose_thread(scene: &Scene, wanted: Option<u32>) -> (Vec<usize>, Vec<ThreadChoice>) {
-    let run = &scene.projection.runs.after;
+    let run = &scene.projection.operands.after;
     let (threads, part_map) = (run.threads(scene.data), PartMap::new(scene.data, run));
     let costs = run.costs_of_threads(scene.data);
     let mut busiest: Vec<_> = (0..costs.len()).filter(|&place| costs[place] > 0).collect();
-    busiest.order_by_key(|&place| std::cmp::Reverse(costs[place]));
+    busiest.sort_by_key(|&place| std::cmp::Reverse(costs[place]));
     busiest.truncate(MOST_THREADS_OFFERED);
     let is_wanted = |&&part: &&usize| Some(part_map.shared_id(part)) == wanted;
     let shown = run

@@ -5,7 +5,7 @@ use super::nodes::{Chosen, Levels, MOST_NODES, way_up};
 use super::texts::{EdgeText, NodeText};
 use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use crate::pictures::font::Font;
 use crate::pictures::layout::{Connection, Layout, LayoutRequest, Size, lay_out};
 use crate::pictures::style::selection;
@@ -45,7 +45,7 @@ pub(crate) struct Drawing {
     /// The most important first.
     pub nodes: Vec<FunctionId>,
     pub edges: Vec<ShownEdge>,
-    pub labels: Labels,
+    pub labels: ShortNames,
     pub(super) node_texts: Vec<NodeText>,
     pub(super) edge_texts: Vec<EdgeText>,
     pub(super) layout: Layout,

@@ -1,10 +1,9 @@
 //! Which edges join the functions that a call graph shows.
 
-use super::nodes::link_weight;
+use super::nodes::call_weight;
 use crate::figures::scene::Scene;
-use crate::selection::runs::Pair;
-use profscope_analysis::Link;
-use profscope_model::order::SharedSort;
+use crate::selection::operands::Pair;
+use profscope_analysis::Call;
 use profscope_model::profile::FunctionId;
 
 const MOST_EDGES: usize = 300;
@@ -16,7 +15,7 @@ const LEAST_SHARE_OF_CALLEE: f64 = 0.15;
 pub(crate) struct ShownEdge {
     pub caller: FunctionId,
     pub callee: FunctionId,
-    pub links: Pair<Link>,
+    pub calls: Pair<Call>,
     /// The functions that it stands for, on its costliest path. Empty for a direct call.
     pub through: Vec<FunctionId>,
     weight: f64,
@@ -25,7 +24,7 @@ pub(crate) struct ShownEdge {
 impl ShownEdge {
     /// It passes through functions that are hidden or left out.
     pub fn is_indirect(&self) -> bool {
-        self.links.values().all(|link| link.bridged)
+        self.calls.values().all(|call| call.bridged)
     }
 }
 
@@ -45,43 +44,43 @@ fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<Show
     let mut edges: Vec<ShownEdge> = Vec::new();
     let mut index = hashbrown::HashMap::new();
     let is_shown: hashbrown::HashSet<_> = nodes.iter().copied().collect();
-    let blank = |link: &Link| ShownEdge {
-        caller: link.caller,
-        callee: link.callee,
-        links: Pair::NEITHER,
+    let blank = |call: &Call| ShownEdge {
+        caller: call.caller,
+        callee: call.callee,
+        calls: Pair::NEITHER,
         through: Vec::new(),
         weight: 0.0,
     };
     for (side, graph) in scene.projection.graphs.iter() {
         let calls = nodes.iter().flat_map(|&id| graph.callees(id));
-        for link in
-            calls.filter(|link| link.caller != link.callee && is_shown.contains(&link.callee))
+        for call in
+            calls.filter(|call| call.caller != call.callee && is_shown.contains(&call.callee))
         {
             let at = *index
-                .entry((link.caller, link.callee))
+                .entry((call.caller, call.callee))
                 .or_insert(edges.len());
-            edges.resize(edges.len().max(at + 1), blank(link));
-            edges[at].links.set(side, graph.counted_once(link));
+            edges.resize(edges.len().max(at + 1), blank(call));
+            edges[at].calls.set(side, graph.counted_once(call));
         }
     }
     let mut chains: Vec<ShownEdge> = edges.clone();
     for (side, graph) in scene.projection.graphs.iter().filter(|_| with_chains) {
         for route in graph.routes(nodes) {
             let at = *index
-                .entry((route.link.caller, route.link.callee))
+                .entry((route.call.caller, route.call.callee))
                 .or_insert(chains.len());
-            chains.resize(chains.len().max(at + 1), blank(&route.link));
-            chains[at].links.set(side, route.link);
+            chains.resize(chains.len().max(at + 1), blank(&route.call));
+            chains[at].calls.set(side, route.call);
             chains[at].through = route.through;
         }
     }
     // Where the direct call has most of the cost, it is shown by itself, with the figures of the list of callers.
     for (at, mut chain) in chains.into_iter().enumerate() {
-        chain.weight = link_weight(scene, &chain.links);
+        chain.weight = call_weight(scene, &chain.calls);
         match edges.get_mut(at) {
             None => edges.push(chain),
             Some(call) => {
-                call.weight = link_weight(scene, &call.links);
+                call.weight = call_weight(scene, &call.calls);
                 if call.weight < chain.weight / 2.0 {
                     *call = chain;
                 }
@@ -99,12 +98,12 @@ pub(super) fn edges(
     density: Density,
 ) -> Vec<ShownEdge> {
     let mut spare = all_edges(scene, nodes, !matches!(density, Density::Around(_)));
-    spare.order_by(|a, b| b.weight.total_cmp(&a.weight));
+    spare.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut shown = ways_in(nodes, tops, &mut spare);
     let most = (nodes.len() * 7 / 4).clamp(12, MOST_EDGES);
     let is_whole = scene.functions().len() == nodes.len();
     if let Density::Around(centre) = density {
-        spare.order_by_key(|edge| edge.caller != centre && edge.callee != centre);
+        spare.sort_by_key(|edge| edge.caller != centre && edge.callee != centre);
     }
     for edge in spare {
         let inclusive = scene

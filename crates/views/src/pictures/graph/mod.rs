@@ -18,7 +18,6 @@ use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use crate::selection::wording::costless_choice;
 use edges::ShownEdge;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
 use texts::{LINE_HEIGHT, NodeText};
@@ -39,7 +38,7 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
     }
     let (drawing, style) = (Drawing::of(scene, query), Style::new(scene, query));
     if drawing.nodes.is_empty() {
-        let reason = costless_choice(scene.data, &scene.projection.runs);
+        let reason = costless_choice(scene.data, &scene.projection.operands);
         return without_picture(match reason {
             Some(reason) => reason,
             None if scene.lens.is_narrowed() => "No function is left to show.",
@@ -54,7 +53,7 @@ pub(super) fn draw(scene: &Scene, query: &PictureQuery) -> Picture {
         .zip(&layout.routes)
         .collect();
     // The selection's edges are drawn over the others.
-    edges.order_by_key(|((edge, _), _)| touches(edge, style.selected));
+    edges.sort_by_key(|((edge, _), _)| touches(edge, style.selected));
     let edges = edges.into_iter().map(|((edge, text), route)| {
         edge_item(scene, style, edge, text, &route.points, route.label_centre)
     });
@@ -196,7 +195,7 @@ fn edge_item(
     points: &[Point],
     (x, y): Point,
 ) -> Item {
-    let cost = scene.link_cost_change(&edge.links);
+    let cost = scene.call_cost_change(&edge.calls);
     let largest = cost.before.max(cost.after).unwrap_or(0);
     let stroke_width = 1.0 + 3.0 * scene.scale.share(largest as f64).clamp(0.0, 1.0).sqrt() as f32;
     let (line, head) = arrow::arrow(points, stroke_width);
@@ -264,8 +263,8 @@ fn edge_tooltip(scene: &Scene, edge: &ShownEdge) -> String {
     let named = &edge.through[..edge.through.len().min(MOST_NAMED)];
     let labels = scene.labels([edge.caller, edge.callee].iter().chain(named).copied());
     let (cost, calls) = (
-        scene.link_cost_change(&edge.links),
-        scene.link_calls_change(&edge.links),
+        scene.call_cost_change(&edge.calls),
+        scene.call_count_change(&edge.calls),
     );
     let mut lines = vec![format!(
         "{} → {}",

@@ -2,10 +2,9 @@
 //! graph takes the last level that fits its pane.
 
 use crate::figures::outline::{Outline, Phase, weight_of};
-use crate::figures::scene::{Neighbour, NeighbourLinks, Scene, largest};
-use crate::selection::runs::Pair;
-use profscope_analysis::{Graph, Link};
-use profscope_model::order::SharedSort;
+use crate::figures::scene::{Neighbour, NeighbourCalls, Scene, largest};
+use crate::selection::operands::Pair;
+use profscope_analysis::{Call, Graph};
 use profscope_model::profile::FunctionId;
 use std::rc::Rc;
 
@@ -63,13 +62,13 @@ impl<'a> Levels<'a> {
             .map(end)
             .filter(|&(weight, _)| weight >= LEAST_WEIGHT)
             .collect();
-        ends.order_by(|a, b| b.0.total_cmp(&a.0));
+        ends.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut least_weights: Vec<_> = outline
             .fork_prominences()
             .into_iter()
             .chain(ends.iter().map(|end| end.0))
             .collect();
-        least_weights.order_by(|a, b| b.total_cmp(a));
+        least_weights.sort_by(|a, b| b.total_cmp(a));
         least_weights.dedup();
         let mut levels = Self {
             scene,
@@ -139,15 +138,15 @@ impl<'a> Levels<'a> {
             chosen.add([function]);
             let mut neighbours = scene.neighbours(function, kind);
             neighbours.retain(|other| other.function != centre);
-            neighbours.order_by(|a, b| {
-                link_weight(scene, &b.links).total_cmp(&link_weight(scene, &a.links))
+            neighbours.sort_by(|a, b| {
+                call_weight(scene, &b.calls).total_cmp(&call_weight(scene, &a.calls))
             });
             leads.extend(
                 neighbours
                     .iter()
                     .take(most)
-                    .map(|NeighbourLinks { function, links }| Lead {
-                        weight: link_weight(scene, links) * nearness,
+                    .map(|NeighbourCalls { function, calls }| Lead {
+                        weight: call_weight(scene, calls) * nearness,
                         function: *function,
                         kind,
                         nearness: nearness * FADING_PER_STEP,
@@ -231,19 +230,19 @@ fn is_hook(scene: &Scene, id: FunctionId) -> bool {
 
 fn only_passes_on(scene: &Scene, id: FunctionId) -> bool {
     let is_idle = scene.scale.share(weight_of(scene, scene.self_change(id))) < LEAST_WEIGHT;
-    let calls_one = |graph: &Graph| graph.callees(id).filter(|link| link.callee != id).count() == 1;
+    let calls_one = |graph: &Graph| graph.callees(id).filter(|call| call.callee != id).count() == 1;
     is_idle && scene.graphs().any(calls_one)
 }
 
 /// The share of the total that calls carry, or else by their count.
-pub(super) fn link_weight(scene: &Scene, links: &Pair<Link>) -> f64 {
+pub(super) fn call_weight(scene: &Scene, calls: &Pair<Call>) -> f64 {
     /// Small enough that the count only decides between equal costs.
     const WEIGHT_OF_CALL: f64 = 1e-15;
-    let weight = |link: &Link| {
-        scene.scale.share(link.cost.unwrap_or(0) as f64).abs()
-            + (1 + link.calls.unwrap_or(0).max(0) as u64) as f64 * WEIGHT_OF_CALL
+    let weight = |call: &Call| {
+        scene.scale.share(call.cost.unwrap_or(0) as f64).abs()
+            + (1 + call.count.unwrap_or(0).max(0) as u64) as f64 * WEIGHT_OF_CALL
     };
-    links.values().map(weight).fold(0.0, f64::max)
+    calls.values().map(weight).fold(0.0, f64::max)
 }
 
 /// The heaviest callers from `id` up to a root, the nearest first.
@@ -256,7 +255,7 @@ pub(super) fn way_up(scene: &Scene, id: FunctionId) -> Vec<FunctionId> {
         let callers =
             callers.filter(|caller| caller.function != id && !way.contains(&caller.function));
         match callers
-            .max_by(|a, b| link_weight(scene, &a.links).total_cmp(&link_weight(scene, &b.links)))
+            .max_by(|a, b| call_weight(scene, &a.calls).total_cmp(&call_weight(scene, &b.calls)))
         {
             Some(caller) => way.push(caller.function),
             None => break,

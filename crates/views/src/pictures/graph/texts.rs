@@ -6,7 +6,7 @@ use crate::figures::scene::Scene;
 use crate::pictures::font::Font;
 use crate::pictures::layout::{Point, Size};
 use profscope_model::profile::FunctionId;
-use profscope_protocol::Label;
+use profscope_protocol::ShortName;
 
 /// As in `picture.css`.
 const NAME_SIZE: f32 = 13.0;
@@ -21,15 +21,15 @@ const WIDEST_SCOPE: f32 = 230.0;
 pub(super) struct NodeText {
     /// Small, above the name: its scope, or else its detail. May be empty.
     pub above: String,
-    pub name: Label,
+    pub name: ShortName,
     /// May be empty.
     pub figures: String,
     pub size: Size,
 }
 
 impl NodeText {
-    pub fn new(scene: &Scene, font: Font, id: FunctionId, label: &Label) -> Self {
-        let mut name = Label {
+    pub fn new(scene: &Scene, font: Font, id: FunctionId, label: &ShortName) -> Self {
+        let mut name = ShortName {
             scope: String::new(),
             ..label.clone()
         };
@@ -117,8 +117,8 @@ pub(crate) struct EdgeText {
 
 impl EdgeText {
     pub fn new(scene: &Scene, edge: &ShownEdge) -> Self {
-        let cost = scene.link_cost_change(&edge.links);
-        let calls = scene.link_calls_change(&edge.links);
+        let cost = scene.call_cost_change(&edge.calls);
+        let calls = scene.call_count_change(&edge.calls);
         let cost_text = match cost.after {
             Some(_) if scene.before.is_some() => cost.short(&scene.scale.compact()),
             Some(after) if scene.scale.total != 0 => {

@@ -4,7 +4,7 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::files::data::Data;
 use crate::pictures::samples::{Pace, Samples, TimedCost};
 use crate::pictures::shapes::path;
-use crate::selection::runs::{Origin, Run};
+use crate::selection::operands::{Operand, Origin};
 use crate::selection::transforms::Transforms;
 use profscope_analysis::Measure;
 use profscope_model::profile::FunctionId;
@@ -69,14 +69,17 @@ impl<'a> Activity<'a> {
         data: &'a Data,
         lens: &Lens,
         memos: &Memos,
-        run: &Run,
+        operand: &Operand,
         query: &LanesQuery,
         time: TimeRange,
     ) -> Option<Self> {
-        let (profile, width) = (run.profile(data), f64::from(query.width.max(NARROWEST_BAR)));
-        let samples = Samples::new(data, run, run.measure.clone())?;
+        let (profile, width) = (
+            operand.profile(data),
+            f64::from(query.width.max(NARROWEST_BAR)),
+        );
+        let samples = Samples::new(data, operand, operand.measure.clone())?;
         let wait = |event: usize| {
-            let waits = Samples::new(data, run, Measure::of_event(profile, event))
+            let waits = Samples::new(data, operand, Measure::of_event(profile, event))
                 .filter(Samples::are_waits)?;
             Some((profile.events[event].name.clone(), waits))
         };
@@ -89,18 +92,18 @@ impl<'a> Activity<'a> {
             .ceil() as u32;
         let bar_width = needed.max(NARROWEST_BAR).next_multiple_of(2);
         let key = FramePaintsKey {
-            origin: run.origin,
+            origin: operand.origin,
             transforms: Transforms::of(lens),
             selected: query
                 .selected
-                .and_then(|id| data.shown_function(id, lens.fold)),
+                .and_then(|id| data.shown_function(id, lens.joins_names)),
         };
         let (transforms, selected) = (key.transforms.clone(), key.selected);
         Some(Self {
             waits: waits.take(MOST_WAITS).collect(),
             samples,
             paints: paints(),
-            frame_paints: memos.get(key, || frame_paints(data, run, &transforms, selected)),
+            frame_paints: memos.get(key, || frame_paints(data, operand, &transforms, selected)),
             pace,
             time,
             bar_width,
@@ -202,7 +205,7 @@ fn place_of(paints: &[LanePaint], paint: LanePaint) -> usize {
 
 fn frame_paints(
     data: &Data,
-    run: &Run,
+    operand: &Operand,
     transforms: &Transforms,
     selected: Option<FunctionId>,
 ) -> Vec<Option<u8>> {
@@ -213,9 +216,9 @@ fn frame_paints(
         place(LanePaint::Package(Hue::Other)),
     );
     let mut found = Vec::new();
-    let profile = run.profile(data);
+    let profile = operand.profile(data);
     let frames = profile.sampled_frames();
-    for (frame, shown) in frames.iter().zip(transforms.shown_frames(data, run)) {
+    for (frame, shown) in frames.iter().zip(transforms.shown_frames(data, operand)) {
         let inherited = frame.parent.map_or(other, |parent| found[parent.index()]);
         found.push(match shown {
             _ if inherited == lit || shown.is_some() && shown == selected => lit,

@@ -8,10 +8,10 @@ use crate::base::memo::Memos;
 use crate::base::numbers::Scale;
 use crate::figures::lanes::{LaneList, Members, Row};
 use crate::files::data::Data;
-use crate::files::labels::Labels;
+use crate::files::short_names::ShortNames;
 use crate::selection::choice::Choice;
-use crate::selection::run_threads::PartMap;
-use crate::selection::runs::Run;
+use crate::selection::operand_threads::PartMap;
+use crate::selection::operands::Operand;
 use activity::Activity;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::LabelId;
@@ -27,15 +27,21 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
         width: query.width.min(LARGEST_SIDE),
         ..query.clone()
     };
-    let run = &Choice::of_whole_runs(lens).resolve(data, memos).runs.after;
-    let (list, part_map) = (LaneList::of(data, run, memos), PartMap::new(data, run));
-    let scale = Scale::new(&run.measure.event, list.total);
-    let mut activity = run.time(data).and_then(|all| {
+    let operand = &Choice::of_whole_runs(lens)
+        .resolve(data, memos)
+        .operands
+        .after;
+    let (list, part_map) = (
+        LaneList::of(data, operand, memos),
+        PartMap::new(data, operand),
+    );
+    let scale = Scale::new(&operand.measure.event, list.total);
+    let mut activity = operand.time(data).and_then(|all| {
         let time = query
             .zoom
             .map(|zoom| zoom.within(all))
             .filter(|zoom| zoom.from < zoom.to);
-        Activity::new(data, lens, memos, run, query, time.unwrap_or(all))
+        Activity::new(data, lens, memos, operand, query, time.unwrap_or(all))
     });
     let rows = list.rows(&query.toggled);
     let lane = |&Row {
@@ -47,14 +53,14 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
         description: format!(
             "{}\n{}",
             entry.title,
-            scale.summarised(Some(entry.cost), Accuracy::Exact)
+            scale.info_arrived(Some(entry.cost), Accuracy::Exact)
         ),
         cost: scale.compact().short(entry.cost as f64),
         is_indented,
         section,
         content: match &entry.members {
             Members::Thread(parts) | Members::Threads(parts) => parts_content(&part_map, parts),
-            Members::Label(id) => label_content(data, lens, run, *id),
+            Members::Label(id) => label_content(data, lens, operand, *id),
             Members::Key => LaneContent::Key,
         },
         shapes: match (&mut activity, &entry.members) {
@@ -87,8 +93,8 @@ fn parts_content(part_map: &PartMap, parts: &[usize]) -> LaneContent {
     }
 }
 
-fn label_content(data: &Data, lens: &Lens, run: &Run, id: LabelId) -> LaneContent {
-    let Some(LabelId(id)) = run.label_in_profile(data, id) else {
+fn label_content(data: &Data, lens: &Lens, operand: &Operand, id: LabelId) -> LaneContent {
+    let Some(LabelId(id)) = operand.label_in_profile(data, id) else {
         return LaneContent::Unmatched;
     };
     let labels = &data.profile.labels.list;
@@ -114,10 +120,10 @@ fn legend(data: &Data, lens: &Lens, query: &LanesQuery, activity: &Activity) -> 
     let packages = data.packages();
     let selected = query
         .selected
-        .and_then(|id| data.shown_function(id, lens.fold));
+        .and_then(|id| data.shown_function(id, lens.joins_names));
     let selected = selected.map(|id| {
         (
-            Labels::new(data, lens, [id]).of(id).name.clone(),
+            ShortNames::new(data, lens, [id]).of(id).name.clone(),
             LanePaint::Selected,
         )
     });

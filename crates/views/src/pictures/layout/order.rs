@@ -1,7 +1,6 @@
 //! The order within each level, chosen for few crossings.
 
 use super::slot::Slot;
-use profscope_model::order::SharedSort;
 
 const SWEEPS: usize = 16;
 const SWAP_ROUNDS: usize = 4;
@@ -125,7 +124,7 @@ impl<'a> Ordering<'a> {
             let mut sorted: Vec<_> = moving()
                 .map(|(index, &slot)| (mean(slot), index, slot))
                 .collect();
-            sorted.order_by(Ord::cmp);
+            sorted.sort();
             let places: Vec<_> = moving().map(|(index, _)| index).collect();
             for (index, (.., slot)) in places.into_iter().zip(sorted) {
                 (self.levels[level][index], self.index[slot]) = (slot, index);

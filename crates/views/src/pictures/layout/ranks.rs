@@ -1,7 +1,6 @@
 //! The row of each box.
 
 use super::request::{Connection, LayoutRequest};
-use profscope_model::order::SharedSort;
 
 /// What a box takes up with the gap below it, by which the height of a graph is guessed.
 const ROW_HEIGHT: f32 = 105.0;
@@ -30,7 +29,7 @@ pub(super) fn ranks(request: &LayoutRequest) -> Vec<usize> {
             }
         })
         .collect();
-    edges.order_by_key(|edge| position[edge.from]);
+    edges.sort_by_key(|edge| position[edge.from]);
     let push_down = |ranks: &mut [usize]| {
         for edge in &edges {
             ranks[edge.to] = ranks[edge.to].max(ranks[edge.from] + 1);

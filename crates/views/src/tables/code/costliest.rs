@@ -3,7 +3,7 @@
 use super::listing::source_line;
 use crate::base::memo::MemoKey;
 use crate::base::numbers::counted;
-use crate::figures::run_lines::RunLines;
+use crate::figures::operand_lines::OperandLines;
 use crate::figures::scene::Scene;
 use crate::files::source::CodeLine;
 use crate::files::source_files;
@@ -26,7 +26,7 @@ impl MemoKey for CostliestKey {
 
 fn costliest(scene: &Scene) -> Rc<Vec<LineCost>> {
     scene.projection.memos.get(CostliestKey, || {
-        RunLines::of_later_run(scene).costliest(MOST_LINES)
+        OperandLines::of_later_run(scene).costliest(MOST_LINES)
     })
 }
 
@@ -48,7 +48,7 @@ struct CostliestSheet<'a> {
 pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Box<dyn Sheet + 'a> {
     let lines = costliest(scene);
     if lines.is_empty() {
-        let lost = RunLines::of_later_run(scene).lost_to_range();
+        let lost = OperandLines::of_later_run(scene).lost_to_range();
         return Box::new(Empty(lost.unwrap_or("No line has a cost in this event.")));
     }
     let text_of = |line: &LineCost| {
@@ -156,7 +156,9 @@ impl Sheet for CostliestSheet<'_> {
                 .map(|text| text.text().chars().count())
                 .max()
                 .unwrap_or(0),
-            note: RunLines::of_later_run(self.scene).note().unwrap_or(extent),
+            note: OperandLines::of_later_run(self.scene)
+                .note()
+                .unwrap_or(extent),
             ..Surroundings::default()
         }
     }

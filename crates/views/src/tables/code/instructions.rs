@@ -2,7 +2,7 @@
 
 use super::listing::{Entry, push_place, source_line};
 use crate::base::numbers;
-use crate::figures::run_lines::RunLines;
+use crate::figures::operand_lines::OperandLines;
 use crate::figures::scene::Scene;
 use crate::files::source::CodeLine;
 use profscope_analysis::PlaceCost;
@@ -42,7 +42,7 @@ pub(super) fn bare(scene: &Scene, places: Vec<PlaceCost>) -> Vec<Entry> {
 /// `places` are in the order of their addresses.
 pub(super) fn disassembled(
     scene: &Scene,
-    lines: RunLines,
+    lines: OperandLines,
     disassembly: &Disassembly,
     places: &[PlaceCost],
 ) -> Vec<Entry> {
@@ -78,7 +78,7 @@ pub(super) fn disassembled(
 fn push_routine(
     entries: &mut Vec<Entry>,
     scene: &Scene,
-    lines: RunLines,
+    lines: OperandLines,
     routine: &Routine,
     places: &[PlaceCost],
     context: usize,

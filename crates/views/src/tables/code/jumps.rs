@@ -4,7 +4,6 @@ use super::listing::Entry;
 use crate::base::numbers::Scale;
 use hashbrown::HashMap;
 use profscope_analysis::JumpCount;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::Place;
 use profscope_protocol::{ArrowPiece, CODE_ROW_HEIGHT};
 use std::ops::RangeInclusive;
@@ -176,7 +175,7 @@ fn uncounted(entries: &[Entry], row_of: impl Fn(u64) -> Option<usize>) -> Vec<Ar
 }
 
 fn weightiest(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
-    arrows.order_by_key(|arrow| std::cmp::Reverse(arrow.weight));
+    arrows.sort_by_key(|arrow| std::cmp::Reverse(arrow.weight));
     arrows.truncate(MOST_ARROWS);
     let mut abreast = vec![0; row_count];
     arrows.retain(|arrow| {
@@ -192,7 +191,7 @@ fn weightiest(mut arrows: Vec<Arrow>, row_count: usize) -> Vec<Arrow> {
 }
 
 fn in_lanes(mut arrows: Vec<Arrow>) -> Vec<Arrow> {
-    arrows.order_by_key(|arrow| arrow.from.abs_diff(arrow.to));
+    arrows.sort_by_key(|arrow| arrow.from.abs_diff(arrow.to));
     for index in 0..arrows.len() {
         let rows = arrows[index].rows();
         let beside = || {

@@ -3,7 +3,6 @@
 use crate::figures::scene::Scene;
 use crate::files::source::CodeLine;
 use profscope_analysis::{CallCost, PlaceCost};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{FunctionId, PathId, Place};
 
 /// Source lines without cost are shown this far around those with cost.
@@ -66,7 +65,7 @@ pub(super) fn push_place(
         text.as_ref().and_then(CodeLine::indent).unwrap_or(0),
     );
     let mut calls = std::mem::take(&mut cost.calls);
-    calls.order_by_key(|call| std::cmp::Reverse(call.cost));
+    calls.sort_by_key(|call| std::cmp::Reverse(call.cost));
     entries.push(Entry::Code { cost, text, target });
     entries.extend(calls.into_iter().map(|call| Entry::Call {
         place,
@@ -78,7 +77,7 @@ pub(super) fn push_place(
 /// The function's own file comes first, and then those that it has inlined code from.
 pub(super) fn by_line(scene: &Scene, id: FunctionId, mut places: Vec<PlaceCost>) -> Vec<Entry> {
     let own_file = scene.data.function(id).file;
-    places.order_by_key(|found| found.place.file != own_file);
+    places.sort_by_key(|found| found.place.file != own_file);
     let mut entries = Vec::new();
     for places in places.chunk_by(|a, b| a.place.file == b.place.file) {
         let file = places[0].place.file;

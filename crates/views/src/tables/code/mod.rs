@@ -11,7 +11,7 @@ use super::extras::Extra;
 use super::sheet::{Empty, Sheet, Surroundings};
 use super::value::Value;
 use crate::base::numbers::Scale;
-use crate::figures::run_lines::{Positions, RunLines};
+use crate::figures::operand_lines::{OperandLines, Positions};
 use crate::figures::scene::Scene;
 use extra_costs::ExtraCosts;
 use jumps::JumpArrows;
@@ -45,7 +45,7 @@ pub(super) struct Request<'q> {
 /// A row's key is the index of its entry.
 struct CodeSheet<'a> {
     scene: &'a Scene<'a>,
-    lines: RunLines<'a>,
+    lines: OperandLines<'a>,
     function: FunctionId,
     by_address: bool,
     /// Where instructions are disassembled: the characters of the longest `file:line` before one.
@@ -78,8 +78,8 @@ fn advice_on_lines(scene: &Scene) -> &'static str {
 
 pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Sheet + 'a> {
     let (function, by_address) = (request.function, request.positions == Positions::Addresses);
-    let lines = RunLines::of_function(scene, function);
-    let places = lines.places(function, &lines.run().measure, request.positions);
+    let lines = OperandLines::of_function(scene, function);
+    let places = lines.places(function, &lines.operand().measure, request.positions);
     let disassembly = lines.disassembly(function).filter(|disassembly| {
         by_address
             && places
@@ -150,7 +150,7 @@ impl CodeSheet<'_> {
 
     fn counts_calls(&self) -> bool {
         self.lines
-            .run()
+            .operand()
             .profile(self.scene.data)
             .capabilities
             .counts_calls
@@ -246,7 +246,7 @@ impl CodeSheet<'_> {
     fn note(&self) -> String {
         let can_add = self
             .lines
-            .run()
+            .operand()
             .profile(self.scene.data)
             .capabilities
             .takes_companions;

@@ -18,11 +18,11 @@ pub fn bar(
     let (view_state, dispatch) = (&screen.view_state, &screen.dispatch);
     let (slice, zoom) = (&view_state.lens.slice, view_state.time_zoom);
     let has_choice = *slice != Slice::default();
-    let event = screen.summary.event(&view_state.lens);
+    let event = screen.info.event(&view_state.lens);
     let has_cost = event.is_some_and(|event| event.has_cost);
     let can_compare =
         has_choice && has_cost && screen.compared.is_none() && view_state.lens.against.is_none();
-    let fields = axis.zip(screen.summary.time).map(|(axis, all)| {
+    let fields = axis.zip(screen.info.time).map(|(axis, all)| {
         html! { <RangeFields range={dragged.or(slice.range)} all={axis.rounded(all)} dispatch={dispatch.clone()} /> }
     });
     // Each item keeps its place in this list, shown or not. Else Yew would make the fields anew, and they would lose the focus.
@@ -77,7 +77,7 @@ fn rest_button(screen: &ScreenState, slice: &Slice) -> Html {
 pub fn baseline_button(screen: &ScreenState, slice: Slice) -> Html {
     let change = ViewChange::CompareWithin {
         against: Against::Slice(slice),
-        shares: screen.summary.snapshot.is_none(),
+        shares: screen.info.snapshot.is_none(),
     };
     button("Use as baseline")
         .title("Compare whatever you choose next with this")

@@ -55,7 +55,7 @@ impl LanesView {
     fn ask(&self, screen: &ScreenState) {
         let mut context = screen.question_context.clone();
         let Some(width) = self.width else {
-            return self.subscription.wait(&context);
+            return self.subscription.wait();
         };
         let slice = Slice {
             labels: context.lens.slice.labels.clone(),
@@ -76,7 +76,7 @@ impl LanesView {
             selected: screen
                 .view_state
                 .selected
-                .filter(|_| screen.summary.time.is_some()),
+                .filter(|_| screen.info.time.is_some()),
             toggled: self.toggled.clone(),
         };
         self.subscription.ask(&context, query);
@@ -84,7 +84,7 @@ impl LanesView {
 
     /// `None` for a profile without time.
     fn axis(&self, screen: &ScreenState) -> Option<Axis> {
-        let all = screen.summary.time?;
+        let all = screen.info.time?;
         let zoom = screen.view_state.time_zoom.map(|zoom| zoom.within(all));
         Some(Axis {
             time: zoom.filter(|zoom| zoom.from < zoom.to).unwrap_or(all),
@@ -98,7 +98,7 @@ impl LanesView {
             self.axis(screen)?,
             pointer_within(&self.axis.cast()?, event),
         );
-        let all = axis.rounded(screen.summary.time?);
+        let all = axis.rounded(screen.info.time?);
         let range = screen
             .view_state
             .lens
@@ -133,7 +133,7 @@ impl LanesView {
         self.gesture
             .drag(event.pointer_id(), at)
             .filter(|_| self.gesture.is_drag())?;
-        self.dragged = drag.range_at(axis.time_at(at.0), axis.rounded(screen.summary.time?));
+        self.dragged = drag.range_at(axis.time_at(at.0), axis.rounded(screen.info.time?));
         Some(())
     }
 
@@ -153,7 +153,7 @@ impl LanesView {
             let (screen, content) = (screen.clone(), content.clone());
             handler(&screen.dispatch.clone(), move |_: MouseEvent| {
                 change(
-                    Chooser::new(&screen.view_state.lens.slice, screen.summary.parts.len()),
+                    Chooser::new(&screen.view_state.lens.slice, screen.info.parts.len()),
                     &content,
                 )
                 .map(Command::from)
@@ -165,7 +165,7 @@ impl LanesView {
                 aria-expanded={aria(section.is_open)} onclick={toggle(section.id)} />
         });
         let can_choose = match lane.content {
-            LaneContent::Parts(ref parts) => parts.len() < screen.summary.parts.len(),
+            LaneContent::Parts(ref parts) => parts.len() < screen.info.parts.len(),
             LaneContent::Label { .. } => true,
             LaneContent::Unmatched | LaneContent::Key => false,
         };
@@ -198,7 +198,7 @@ impl LanesView {
     fn overlay(&self, screen: &ScreenState) -> Option<Html> {
         let (axis, lens) = (self.axis(screen)?, &screen.view_state.lens);
         let (all, range) = (
-            axis.rounded(screen.summary.time?),
+            axis.rounded(screen.info.time?),
             self.dragged.or(lens.slice.range),
         );
         let baseline = match &lens.against {
@@ -223,7 +223,7 @@ impl Component for LanesView {
 
     fn create(context: &Context<Self>) -> Self {
         let screen = &context.props().screen;
-        let has_only_labels = screen.summary.time.is_none() && screen.summary.parts.len() <= 1;
+        let has_only_labels = screen.info.time.is_none() && screen.info.parts.len() <= 1;
         Self {
             subscription: Subscription::new(
                 Pane::Lanes,
@@ -233,7 +233,7 @@ impl Component for LanesView {
             first_row: 0,
             // Most who open a file with labels want its functions, so labels take room only once they are asked for.
             is_folded: has_only_labels
-                && screen.summary.label_count > 0
+                && screen.info.label_count > 0
                 && screen.view_state.lens.slice == Slice::default(),
             toggled: Vec::new(),
             gesture: Gesture::default(),
@@ -285,11 +285,11 @@ impl Component for LanesView {
         let reply = self.subscription.reply();
         let awaited = Lanes {
             title: "Lanes".into(),
-            row_count: screen.summary.lane_count,
+            row_count: screen.info.lane_count,
             ..Lanes::default()
         };
         let lanes = reply.as_ref().map_or(&awaited, |reply| &reply.answer);
-        let chooser = Chooser::new(&screen.view_state.lens.slice, screen.summary.parts.len());
+        let chooser = Chooser::new(&screen.view_state.lens.slice, screen.info.parts.len());
         let rows = lanes
             .rows
             .iter()

@@ -17,15 +17,15 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 pub fn pane(screen: &Rc<ScreenState>) -> Html {
-    match screen.summary.snapshot {
+    match screen.info.snapshot {
         Some(peak) => html! {
             <section class="strip timeline" aria-label="Snapshots">
-                <PictureView screen={screen.clone()} kind={PictureKind::Timeline} label="Heap over time"
+                <PictureView screen={screen.clone()} kind={PictureKind::HeapChart} label="Heap over time"
                     tools={snapshot_tools(screen, peak)} />
             </section>
         },
         None => when(
-            screen.summary.lane_count > 0,
+            screen.info.lane_count > 0,
             || html! { <LanesView screen={screen.clone()} /> },
         ),
     }
@@ -54,7 +54,7 @@ fn snapshot_tools(screen: &ScreenState, peak: u32) -> Html {
             command: ViewChange::Parts(Some(vec![part])).into(),
         }
     };
-    let snapshots = (0..).zip(&screen.summary.parts).map(choice).collect();
+    let snapshots = (0..).zip(&screen.info.parts).map(choice).collect();
     let slice = Slice {
         parts: Some(vec![shown]),
         ..Slice::default()
@@ -63,5 +63,5 @@ fn snapshot_tools(screen: &ScreenState, peak: u32) -> Html {
         select(&screen.dispatch, "Snapshot", snapshots),
         when(screen.compared.is_none(), || baseline_button(screen, slice)),
     ];
-    when(screen.summary.parts.len() > 1, || Html::from_iter(tools))
+    when(screen.info.parts.len() > 1, || Html::from_iter(tools))
 }

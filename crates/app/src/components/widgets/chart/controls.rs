@@ -29,7 +29,7 @@ impl ChartCanvas {
                     chosen: thread.is_shown,
                     command: ViewChange::OrderThread(thread.part).into(),
                 });
-                let has_several = props.screen.summary.parts.len().max(chart.threads.len()) > 1;
+                let has_several = props.screen.info.parts.len().max(chart.threads.len()) > 1;
                 let threads = when(has_several && !chart.threads.is_empty(), || {
                     select(dispatch, "Thread", choices.collect())
                 });

@@ -138,7 +138,7 @@ impl ChartCanvas {
     fn ask(&self, props: &Props) {
         let screen = &props.screen;
         let Some((width, _)) = self.size.filter(|_| screen.is_settled) else {
-            return self.subscription.wait(&screen.question_context);
+            return self.subscription.wait();
         };
         let viewport = if self.is_outdated(props) {
             Viewport::START

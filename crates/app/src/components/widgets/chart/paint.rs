@@ -4,7 +4,7 @@ use super::boxes::within;
 use crate::font;
 use crate::viewport::{Room, Viewport};
 use gloo::utils::window;
-use profscope_protocol::{CHART_ROW_HEIGHT, Chart, ChartBox, Label, Spot, Stretch, TimeRange};
+use profscope_protocol::{CHART_ROW_HEIGHT, Chart, ChartBox, ShortName, Spot, Stretch, TimeRange};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
 use yew::prelude::*;
@@ -258,7 +258,7 @@ impl<'a> Painter<'a> {
         &self,
         shapes: &mut Shapes,
         each: &ChartBox,
-        label: Option<&Label>,
+        label: Option<&ShortName>,
         area: Rectangle,
     ) {
         let scale = FONT_SIZE / font::SIZE * self.density;

@@ -150,7 +150,7 @@ impl TableView {
     fn ask(&self, props: &Props) {
         let screen = &props.screen;
         if !screen.is_settled || self.scroll.room == 0.0 {
-            self.subscription.wait(&screen.question_context);
+            self.subscription.wait();
         } else if props.is_of_selection() && screen.selected.is_none() {
             self.subscription.clear();
         } else {

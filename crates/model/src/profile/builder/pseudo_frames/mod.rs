@@ -55,6 +55,7 @@ impl<'a> Copier<'a> {
         for path in profile.paths.iter() {
             out.path(path);
         }
+        out.profile.runs.clone_from(&profile.runs);
         out.profile.labels.list.clone_from(&profile.labels.list);
         out.profile.labels.sets.clone_from(&profile.labels.sets);
         out.profile.disassemblies.clone_from(&profile.disassemblies);

@@ -2,7 +2,9 @@
 
 use super::roles::{Owner, Roles};
 use crate::names::ProcessName;
-use crate::profile::{Builder, FactKey, Part, PartKind, ProcessId, Profile, Thread, TrackId};
+use crate::profile::{
+    Builder, FactKey, Part, PartKind, ProcessId, Profile, RunId, Thread, TrackId,
+};
 use hashbrown::HashMap;
 
 /// What tells the owners of one old part apart. py-spy learns a thread's name only after its first samples, so the
@@ -35,7 +37,7 @@ pub(super) struct Parts<'a> {
     started: HashMap<(usize, u32), usize>,
     /// By part, and by the place of the old track among those of its part.
     tracks: HashMap<(usize, usize), TrackId>,
-    processes: HashMap<String, ProcessId>,
+    processes: HashMap<(RunId, String), ProcessId>,
 }
 
 impl<'a> Parts<'a> {
@@ -78,6 +80,7 @@ impl<'a> Parts<'a> {
     }
 
     fn start(&mut self, old: &Part, owner: Owner, out: &mut Builder) -> usize {
+        out.resume_run(old.run);
         let old_thread = old.thread.map(|id| &self.profile.threads[id.index()]);
         if let Some(process) = owner.process {
             out.keyed_fact(FactKey::Command, process.command);
@@ -103,8 +106,8 @@ impl<'a> Parts<'a> {
         out.set_unrecorded(old.unrecorded.clone());
         if let Some(thread) = thread {
             let process = process.map(|title| {
-                let known = self.processes.entry(title);
-                *known.or_insert_with_key(|title| out.add_process(title.clone()))
+                let known = self.processes.entry((old.run, title));
+                *known.or_insert_with_key(|(_, title)| out.add_process(title.clone()))
             });
             let thread = out.add_thread(Thread { process, ..thread });
             out.set_part_thread(thread);
@@ -117,7 +120,13 @@ impl<'a> Parts<'a> {
             .process
             .map(|process| with_id(or_else_if_empty(process.program, "Process"), process.id));
         let of_thread = || Some(with_id("Process", Some(owner.thread?.process_id?)));
-        let of_file = || Some(self.profile.processes[old_thread?.process?.index()].clone());
+        let of_file = || {
+            Some(
+                self.profile.processes[old_thread?.process?.index()]
+                    .title
+                    .clone(),
+            )
+        };
         of_frame.or_else(of_thread).or_else(of_file)
     }
 }

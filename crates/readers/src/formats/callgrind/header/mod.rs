@@ -116,6 +116,7 @@ impl Header {
                 Evidence::Edges
             },
             counts_calls: body.saw_call_count && !counts_samples,
+            states_program: body.producer.is_callgrind(),
             context_suffixes: body.producer.is_callgrind(),
             ..Capabilities::default()
         });

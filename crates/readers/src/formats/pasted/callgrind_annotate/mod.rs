@@ -237,6 +237,7 @@ impl Layout for Annotated {
         }
         out.set_capabilities(Capabilities {
             counts_calls: true,
+            states_program: true,
             context_suffixes: true,
             ..Capabilities::default()
         });

@@ -2,7 +2,7 @@
 
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
-use crate::selection::runs::{Run, Side};
+use crate::selection::operands::{Operand, Side};
 use profscope_analysis::{self as analysis, Accuracy, Graph, LineCost, Measure, PlaceCost};
 use profscope_model::profile::{Disassembly, Evidence, FunctionId, Instruction, Place};
 use profscope_protocol::Syntax;
@@ -15,12 +15,12 @@ pub(crate) enum Positions {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct RunLines<'a> {
+pub(crate) struct OperandLines<'a> {
     scene: &'a Scene<'a>,
     side: Side,
 }
 
-impl<'a> RunLines<'a> {
+impl<'a> OperandLines<'a> {
     pub fn of_later_run(scene: &'a Scene<'a>) -> Self {
         Self {
             scene,
@@ -36,8 +36,8 @@ impl<'a> RunLines<'a> {
         }
     }
 
-    pub fn run(self) -> &'a Run {
-        self.scene.projection.runs.get(self.side)
+    pub fn operand(self) -> &'a Operand {
+        self.scene.projection.operands.get(self.side)
     }
 
     pub fn graph(self) -> &'a Graph {
@@ -72,8 +72,8 @@ impl<'a> RunLines<'a> {
 
     /// Why there are no lines, if the range is to blame: V8 counts the samples of each line, but times only stacks.
     pub fn lost_to_range(self) -> Option<&'static str> {
-        let (run, profile) = (self.run(), self.run().profile(self.scene.data));
-        let is_lost = run.cut.is_some()
+        let (operand, profile) = (self.operand(), self.operand().profile(self.scene.data));
+        let is_lost = operand.cut.is_some()
             && profile.capabilities.evidence == Evidence::Stacks
             && profile.parts.iter().any(|part| part.sites.has_lines);
         is_lost.then_some(
@@ -84,9 +84,9 @@ impl<'a> RunLines<'a> {
     /// That of the cost of these calls from any one line. Calls that lead back count nested levels again, and can come to
     /// more than the whole run.
     pub fn accuracy_of_calls(self, caller: FunctionId, callee: FunctionId) -> Accuracy {
-        let mut links = self.graph().callees(caller);
-        let capabilities = self.run().profile(self.scene.data).capabilities;
-        if links.any(|link| link.callee == callee && link.accuracy == Accuracy::Nested) {
+        let mut calls = self.graph().callees(caller);
+        let capabilities = self.operand().profile(self.scene.data).capabilities;
+        if calls.any(|call| call.callee == callee && call.accuracy == Accuracy::Nested) {
             Accuracy::Nested
         } else if capabilities.has_cut_stacks {
             Accuracy::AtLeast
@@ -97,15 +97,20 @@ impl<'a> RunLines<'a> {
 
     pub fn places(self, id: FunctionId, measure: &Measure, positions: Positions) -> Vec<PlaceCost> {
         let by_address = positions == Positions::Addresses;
-        let (data, fold, run) = (self.scene.data, self.scene.lens.fold, self.run());
-        let selection = run.selection(data).measured_in(measure);
-        let is_wanted = |id_in_file| run.shared_id(data, id_in_file, fold) == id;
-        let mut places =
-            analysis::place_costs(selection, run.folding(data, fold), is_wanted, by_address);
+        let (data, joins_names, operand) =
+            (self.scene.data, self.scene.lens.joins_names, self.operand());
+        let selection = operand.selection(data).measured_in(measure);
+        let is_wanted = |id_in_file| operand.shared_id(data, id_in_file, joins_names) == id;
+        let mut places = analysis::place_costs(
+            selection,
+            operand.joining(data, joins_names),
+            is_wanted,
+            by_address,
+        );
         for found in &mut places {
-            found.place.file = run.shared_path(data, found.place.file);
+            found.place.file = operand.shared_path(data, found.place.file);
             for call in &mut found.calls {
-                call.callee = run.shared_id(data, call.callee, fold);
+                call.callee = operand.shared_id(data, call.callee, joins_names);
             }
         }
         places
@@ -113,14 +118,16 @@ impl<'a> RunLines<'a> {
 
     /// That of the function's object. Its paths are those of the run's own profile.
     pub fn disassembly(self, id: FunctionId) -> Option<&'a Disassembly> {
-        let (data, run) = (self.scene.data, self.run());
-        let mut all = run.profile(data).disassemblies.iter();
-        all.find(|each| run.shared_path(data, each.object) == data.function(id).object)
+        let (data, operand) = (self.scene.data, self.operand());
+        let mut all = operand.profile(data).disassemblies.iter();
+        all.find(|each| operand.shared_path(data, each.object) == data.function(id).object)
     }
 
     pub fn place_of(self, instruction: &Instruction) -> Place {
         Place {
-            file: self.run().shared_path(self.scene.data, instruction.file),
+            file: self
+                .operand()
+                .shared_path(self.scene.data, instruction.file),
             line: instruction.line,
             address: instruction.address,
         }
@@ -137,13 +144,14 @@ impl<'a> RunLines<'a> {
 
     /// The costliest first.
     pub fn costliest(self, count: usize) -> Vec<LineCost> {
-        let (data, fold, run) = (self.scene.data, self.scene.lens.fold, self.run());
+        let (data, joins_names, operand) =
+            (self.scene.data, self.scene.lens.joins_names, self.operand());
         let shared = |line: &LineCost| LineCost {
-            function: run.shared_id(data, line.function, fold),
-            file: run.shared_path(data, line.file),
+            function: operand.shared_id(data, line.function, joins_names),
+            file: operand.shared_path(data, line.file),
             ..*line
         };
-        analysis::line_costs(run.selection(data), run.folding(data, fold))
+        analysis::line_costs(operand.selection(data), operand.joining(data, joins_names))
             .iter()
             .take(count)
             .map(shared)

@@ -1,17 +1,17 @@
 //! The one or two runs that are shown, and what of each is measured.
 //!
-//! A swap exchanges whole [`Run`]s, so a run's total, graph, lines and facts cannot come apart.
+//! A swap exchanges whole [`Operand`]s, so a run's total, graph, lines and facts cannot come apart.
 
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
 use crate::selection::cut::Cut;
-use profscope_analysis::{Folding, Measure, Selection};
+use profscope_analysis::{Joining, Measure, Selection};
 use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, Unit};
 use std::rc::Rc;
 
 /// Something of each run. A profile that is shown alone is `after`.
 #[derive(Debug, Clone)]
-pub(crate) struct Runs<T> {
+pub(crate) struct Operands<T> {
     pub before: Option<T>,
     pub after: T,
 }
@@ -22,7 +22,7 @@ pub(crate) enum Side {
     After,
 }
 
-impl<T> Runs<T> {
+impl<T> Operands<T> {
     pub fn iter(&self) -> impl Iterator<Item = (Side, &T)> {
         self.before
             .iter()
@@ -30,9 +30,12 @@ impl<T> Runs<T> {
             .chain([(Side::After, &self.after)])
     }
 
-    pub fn map<'a, U>(&'a self, mut make: impl FnMut(Side, &'a T) -> U) -> Runs<U> {
-        Runs {
-            before: self.before.as_ref().map(|run| make(Side::Before, run)),
+    pub fn map<'a, U>(&'a self, mut make: impl FnMut(Side, &'a T) -> U) -> Operands<U> {
+        Operands {
+            before: self
+                .before
+                .as_ref()
+                .map(|operand| make(Side::Before, operand)),
             after: make(Side::After, &self.after),
         }
     }
@@ -94,11 +97,11 @@ impl<T> Pair<T> {
     }
 }
 
-impl<T> From<Runs<Option<T>>> for Pair<T> {
-    fn from(runs: Runs<Option<T>>) -> Self {
+impl<T> From<Operands<Option<T>>> for Pair<T> {
+    fn from(operands: Operands<Option<T>>) -> Self {
         Self {
-            before: runs.before.flatten(),
-            after: runs.after,
+            before: operands.before.flatten(),
+            after: operands.after,
         }
     }
 }
@@ -115,7 +118,7 @@ pub(crate) enum Origin {
 
 /// What is measured of one run.
 #[derive(Debug, Clone)]
-pub(crate) struct Run {
+pub(crate) struct Operand {
     pub origin: Origin,
     pub parts: Vec<usize>,
     pub measure: Measure,
@@ -124,7 +127,7 @@ pub(crate) struct Run {
     pub excerpt: Option<Rc<Excerpt>>,
 }
 
-impl Run {
+impl Operand {
     /// `None` for a run of the profile itself.
     fn baseline<'a>(&self, data: &'a Data) -> Option<&'a Baseline> {
         data.baseline
@@ -144,21 +147,21 @@ impl Run {
         }
     }
 
-    /// `None` unless `fold` is set and there is something to fold.
-    pub fn folding<'a>(&self, data: &'a Data, fold: bool) -> Option<&'a Folding> {
+    /// `None` unless `joins_names` is set and there is something to join.
+    pub fn joining<'a>(&self, data: &'a Data, joins_names: bool) -> Option<&'a Joining> {
         self.baseline(data)
-            .map_or(&data.folding, |baseline| &baseline.folding)
+            .map_or(&data.joining, |baseline| &baseline.joining)
             .as_ref()
-            .filter(|_| fold)
+            .filter(|_| joins_names)
     }
 
-    /// The id by which the views know a function of this run's file. With `fold`, that must be a representative.
-    pub fn shared_id(&self, data: &Data, id: FunctionId, fold: bool) -> FunctionId {
+    /// The id by which the views know a function of this run's file. With `joins_names`, that must be a representative.
+    pub fn shared_id(&self, data: &Data, id: FunctionId, joins_names: bool) -> FunctionId {
         self.baseline(data)
-            .map_or(id, |baseline| baseline.shared_ids(fold)[id.index()])
+            .map_or(id, |baseline| baseline.shared_ids(joins_names)[id.index()])
     }
 
-    pub fn unfolded_shared_id(&self, data: &Data, id: FunctionId) -> FunctionId {
+    pub fn unjoined_shared_id(&self, data: &Data, id: FunctionId) -> FunctionId {
         self.shared_id(data, id, false)
     }
 
@@ -194,15 +197,15 @@ impl Run {
     }
 }
 
-impl Runs<Run> {
+impl Operands<Operand> {
     /// Whether both are samples of one profile.
     pub fn compare_within_profile(&self) -> bool {
         self.iter()
-            .any(|(_, run)| run.origin == Origin::OtherSamples)
+            .any(|(_, operand)| operand.origin == Origin::OtherSamples)
     }
 
     /// The run of the session's own profile, which is the earlier one after a swap.
-    pub fn of_profile(&self) -> &Run {
+    pub fn of_profile(&self) -> &Operand {
         self.before
             .as_ref()
             .filter(|before| before.origin == Origin::Profile)

@@ -13,7 +13,7 @@ struct Entry {
     detail: u32,
 }
 
-/// Functions that fold into one share its entry.
+/// Functions that join into one share its entry.
 pub(crate) struct NameIndex {
     texts: Strings,
     entries: Vec<Entry>,
@@ -27,7 +27,7 @@ impl NameIndex {
         );
         let mut text = String::new();
         for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
-            let written = WrittenName::folded(catalog, id);
+            let written = WrittenName::joined(catalog, id);
             let name = written.parsed();
             let label = plain_label(catalog, id, &name, "", true);
             text.clear();

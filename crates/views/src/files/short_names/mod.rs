@@ -12,16 +12,16 @@ use crate::files::catalog::Catalog;
 use distinction::Namesake;
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Label, Lens};
+use profscope_protocol::{Lens, ShortName};
 use written::plain_label;
 
 const LONGEST_PART_CHARS: usize = 200;
 const LONGEST_FULL_NAME_CHARS: usize = 400;
 
 /// The labels of functions that are seen together. No two of them read alike.
-pub(crate) struct Labels(HashMap<FunctionId, Label>);
+pub(crate) struct ShortNames(HashMap<FunctionId, ShortName>);
 
-impl Labels {
+impl ShortNames {
     pub fn new(catalog: &Catalog, lens: &Lens, ids: impl IntoIterator<Item = FunctionId>) -> Self {
         let mut seen = hashbrown::HashSet::new();
         let ids: Vec<_> = ids.into_iter().filter(|&id| seen.insert(id)).collect();
@@ -29,8 +29,8 @@ impl Labels {
             let whole = |id| {
                 (
                     id,
-                    Label::plain(clipped(
-                        &catalog.full_name(id, lens.fold),
+                    ShortName::plain(clipped(
+                        &catalog.full_name(id, lens.joins_names),
                         LONGEST_FULL_NAME_CHARS,
                     )),
                 )
@@ -39,12 +39,12 @@ impl Labels {
         }
         let written: Vec<_> = ids
             .iter()
-            .map(|&id| WrittenName::new(catalog, id, lens.fold))
+            .map(|&id| WrittenName::new(catalog, id, lens.joins_names))
             .collect();
         let mut alike: HashMap<String, Vec<Namesake>> = HashMap::new();
         for (&id, written) in ids.iter().zip(&written) {
             let (name, function) = (written.parsed(), catalog.function(id));
-            let label = plain_label(catalog, id, &name, written.context, lens.fold);
+            let label = plain_label(catalog, id, &name, written.context, lens.joins_names);
             let [file, object, application] =
                 [function.file, function.object, function.application]
                     .map(|path| catalog.path(path));
@@ -67,7 +67,7 @@ impl Labels {
         }
         let told_apart = alike.into_values().flat_map(distinction::tell_apart);
         let short = |part: &str| clipped(part, LONGEST_PART_CHARS);
-        let bounded = |label: Label| Label {
+        let bounded = |label: ShortName| ShortName {
             scope: short(&label.scope),
             name: short(&label.name),
             detail: short(&label.detail),
@@ -80,7 +80,7 @@ impl Labels {
     }
 
     /// `id` must be one of those that it was made for.
-    pub fn of(&self, id: FunctionId) -> &Label {
+    pub fn of(&self, id: FunctionId) -> &ShortName {
         &self.0[&id]
     }
 }

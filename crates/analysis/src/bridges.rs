@@ -13,26 +13,25 @@
 //! does: every callee still receives what it did before, and but for rounding every caller passes on what it did.
 
 use super::flow::apportion;
-use profscope_model::order::SharedSort;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 /// A hidden function may always make so many joins for each of its callers and callees.
 const FREE_JOINS: usize = 2;
-/// All of them together may make this many more, and some for each link of the graph.
-const SPARE_JOINS: usize = 600_000;
-const SPARE_JOINS_PER_LINK: usize = 2;
+/// All of them together may make this many more, and some for each call of the graph.
+const SPARE_BRIDGES: usize = 600_000;
+const SPARE_BRIDGES_PER_CALL: usize = 2;
 
 /// Bounds the joins of one hiding.
 pub(super) struct Budget {
-    spare_joins: usize,
+    spare_bridges: usize,
     pub is_exceeded: bool,
 }
 
 impl Budget {
-    pub fn for_links(count: usize) -> Self {
+    pub fn for_calls(count: usize) -> Self {
         Self {
-            spare_joins: SPARE_JOINS + SPARE_JOINS_PER_LINK * count,
+            spare_bridges: SPARE_BRIDGES + SPARE_BRIDGES_PER_CALL * count,
             is_exceeded: false,
         }
     }
@@ -40,8 +39,8 @@ impl Budget {
     /// How many callers may be joined to all callees. An eighth of what is left stays for the other hidden functions.
     fn take(&mut self, callers: usize, callees: usize) -> usize {
         let free = FREE_JOINS * (callers + callees);
-        let joined = callers.min((free + self.spare_joins / 8 * 7) / callees.max(1));
-        self.spare_joins -= (joined * callees).saturating_sub(free);
+        let joined = callers.min((free + self.spare_bridges / 8 * 7) / callees.max(1));
+        self.spare_bridges -= (joined * callees).saturating_sub(free);
         self.is_exceeded |= joined < callers;
         joined
     }
@@ -55,7 +54,7 @@ struct Caller {
 }
 
 /// Divides the calls of one hidden function among its callers, callee by callee.
-pub(super) struct Joins {
+pub(super) struct Divider {
     /// The numbers of the callers that are joined to every callee.
     joined_to_all: Vec<usize>,
     /// Their weights, and then that of all others, if there are any.
@@ -69,13 +68,13 @@ pub(super) struct Joins {
     overlapping: Vec<Caller>,
 }
 
-impl Joins {
+impl Divider {
     /// Takes the costs of the calls to the hidden function, and of those that it makes.
     pub fn new(callers: &[i64], callees: &[i64], budget: &mut Budget) -> Self {
         let mut numbers: Vec<_> = (0..callers.len()).collect();
         let joined = budget.take(callers.len(), callees.len());
         if joined < callers.len() {
-            numbers.order_by_key(|&number| Reverse(callers[number]));
+            numbers.sort_by_key(|&number| Reverse(callers[number]));
         }
         let has_costs = joined == callers.len() || callers.iter().any(|&cost| cost != 0);
         let weight_of = |number: usize| if has_costs { callers[number] } else { 1 };
@@ -160,10 +159,10 @@ mod tests {
     /// By caller, then by callee.
     fn divided(callers: &[i64], callees: &[i64], budget: &mut Budget) -> Vec<Vec<i64>> {
         let mut table = vec![vec![0; callees.len()]; callers.len()];
-        let mut joins = Joins::new(callers, callees, budget);
+        let mut bridges = Divider::new(callers, callees, budget);
         for (callee, &cost) in callees.iter().enumerate() {
-            joins.go_to_next_callee();
-            for (caller, share) in joins.divide(cost) {
+            bridges.go_to_next_callee();
+            for (caller, share) in bridges.divide(cost) {
                 table[caller][callee] += share;
             }
         }
@@ -172,7 +171,7 @@ mod tests {
 
     #[test]
     fn within_the_budget_each_is_joined_to_each() {
-        let mut budget = Budget::for_links(0);
+        let mut budget = Budget::for_calls(0);
         assert_eq!(
             divided(&[30, 10], &[24, 16], &mut budget),
             [[18, 12], [6, 4]]
@@ -186,7 +185,7 @@ mod tests {
         let callers: Vec<i64> = (1..=100).map(|number| 100 * number).collect();
         let callees = [5050; 100];
         let mut budget = Budget {
-            spare_joins: 0,
+            spare_bridges: 0,
             is_exceeded: false,
         };
         let table = divided(&callers, &callees, &mut budget);
@@ -205,14 +204,14 @@ mod tests {
     #[test]
     fn calls_without_costs_are_divided_too() {
         let mut budget = Budget {
-            spare_joins: 0,
+            spare_bridges: 0,
             is_exceeded: false,
         };
-        let mut joins = Joins::new(&[0; 50], &[0; 50], &mut budget);
+        let mut bridges = Divider::new(&[0; 50], &[0; 50], &mut budget);
         let mut is_joined = [false; 50];
         for _ in 0..50 {
-            joins.go_to_next_callee();
-            let shares = joins.divide(7);
+            bridges.go_to_next_callee();
+            let shares = bridges.divide(7);
             assert_eq!(shares.iter().map(|share| share.1).sum::<i64>(), 7);
             shares
                 .iter()

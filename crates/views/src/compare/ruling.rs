@@ -60,7 +60,7 @@ impl Limit {
 mod tests {
     use super::super::spread::Scatter;
     use super::*;
-    use crate::selection::runs::{Runs, Side};
+    use crate::selection::operands::{Operands, Side};
     use proptest::prelude::Rng;
     use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -104,7 +104,7 @@ mod tests {
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
         let mut rulings = Vec::new();
         for comparison in 0..COMPARISONS {
-            let means = Runs {
+            let means = Operands {
                 before: Some(1.0),
                 after: 1.0 + growth,
             };

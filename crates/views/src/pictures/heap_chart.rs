@@ -12,7 +12,7 @@ const MOST_MARKERS: usize = 1000;
 
 pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
     // The parts that can be chosen are the profile's, even when a swap has made it the earlier run.
-    let (profile, run) = (&scene.data.profile, scene.projection.runs.of_profile());
+    let (profile, operand) = (&scene.data.profile, scene.projection.operands.of_profile());
     let Some(clock) = profile
         .clock
         .as_ref()
@@ -22,11 +22,11 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
             "This profile has no snapshots over time. Record one with `valgrind --tool=massif`.",
         );
     };
-    let (clock_scale, scale) = (Scale::new(clock, 0), Scale::new(&run.measure.event, 0));
+    let (clock_scale, scale) = (Scale::new(clock, 0), Scale::new(&operand.measure.event, 0));
     let values: Vec<_> = profile
         .parts
         .iter()
-        .map(|part| (part.time.unwrap_or(0), run.measure.total(part)))
+        .map(|part| (part.time.unwrap_or(0), operand.measure.total(part)))
         .collect();
     let (end, peak) = values.iter().fold((1, 1), |(end, peak), &(time, size)| {
         (time.max(end), size.max(peak))
@@ -89,7 +89,7 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
         items.push(Item {
             class: format!(
                 "snapshot{}",
-                if run.parts.contains(&index) {
+                if operand.parts.contains(&index) {
                     " selected"
                 } else {
                     ""

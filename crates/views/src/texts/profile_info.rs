@@ -9,13 +9,12 @@ use crate::figures::scene::Scene;
 use crate::files::catalog::Measures;
 use crate::files::data::Data;
 use crate::files::threads::part_label;
-use crate::selection::runs::{Origin, Run, Runs, Side};
+use crate::selection::operands::{Operand, Operands, Origin, Side};
 use crate::selection::wording::slice_text;
 use profscope_analysis as analysis;
 use profscope_model::names::{self, ParsedName};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::{Event, PathId, Profile, Unit, Warning, WarningKind};
-use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, Slice, Summary};
+use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, ProfileInfo, Slice};
 
 /// Whether names have scopes is judged by this many, since the first screen waits for the answer.
 const SAMPLED_NAMES: usize = 2000;
@@ -40,14 +39,14 @@ pub(crate) fn event_title(event: &Event) -> String {
 
 /// What the figures are of, for a text or a picture that is seen without the page: the event, and the chosen samples.
 pub(crate) fn subject(scene: &Scene) -> String {
-    let (title, runs) = (event_title(scene.event()), &scene.projection.runs);
-    if runs.compare_within_profile() {
+    let (title, operands) = (event_title(scene.event()), &scene.projection.operands);
+    if operands.compare_within_profile() {
         let [before, after] = [Side::Before, Side::After].map(|side| scene.run_name(side));
         return format!("{title}, {after} against {before}");
     }
     // A heap is always shown at one snapshot, which is no choice of the user's unless the lens says so.
-    let slice =
-        slice_text(scene.data, runs.of_profile()).filter(|_| scene.lens.slice != Slice::default());
+    let slice = slice_text(scene.data, operands.of_profile())
+        .filter(|_| scene.lens.slice != Slice::default());
     slice.map_or_else(|| title.clone(), |slice| format!("{title}, {slice}"))
 }
 
@@ -59,27 +58,23 @@ pub fn warning_text(warning: &Warning) -> String {
 }
 
 /// Of both runs, those about missing measurements first.
-pub(crate) fn warnings(data: &Data, runs: &Runs<Run>) -> Vec<protocol::Warning> {
+pub(crate) fn warnings(data: &Data, operands: &Operands<Operand>) -> Vec<protocol::Warning> {
     let mut warnings = Vec::new();
-    for (side, run) in runs.iter() {
+    for (side, operand) in operands.iter() {
         let prefix = match side {
-            Side::Before if runs.compare_within_profile() => continue,
+            Side::Before if operands.compare_within_profile() => continue,
             _ if data.baseline.is_none() => "",
             Side::Before => "Before: ",
             Side::After => "After: ",
         };
-        warnings.extend(
-            run.profile(data)
-                .notes
-                .warnings
-                .iter()
-                .map(|warning| protocol::Warning {
-                    text: format!("{prefix}{}", warning_text(warning)),
-                    is_incomplete: warning.kind == WarningKind::Incomplete,
-                }),
-        );
+        warnings.extend(operand.profile(data).notes.warnings.iter().map(|warning| {
+            protocol::Warning {
+                text: format!("{prefix}{}", warning_text(warning)),
+                is_incomplete: warning.kind == WarningKind::Incomplete,
+            }
+        }));
     }
-    warnings.order_by_key(|warning| !warning.is_incomplete);
+    warnings.sort_by_key(|warning| !warning.is_incomplete);
     warnings
 }
 
@@ -95,21 +90,21 @@ struct EventTotal {
     samples: Option<u64>,
 }
 
-fn event_totals(data: &Data, run: &Run) -> Vec<EventTotal> {
+fn event_totals(data: &Data, operand: &Operand) -> Vec<EventTotal> {
     let event_total = |measures: Measures| {
         let in_run = measures
             .baseline
             .as_ref()
-            .filter(|_| run.origin == Origin::Baseline)
+            .filter(|_| operand.origin == Origin::Baseline)
             .unwrap_or(&measures.profile);
-        let selection = run.selection(data).measured_in(in_run);
+        let selection = operand.selection(data).measured_in(in_run);
         let uncut = analysis::Selection {
             excerpt: None,
             ..selection
         };
         EventTotal {
             total: selection.total(),
-            uncut_total: run.cut.as_ref().map(|_| uncut.total()),
+            uncut_total: operand.cut.as_ref().map(|_| uncut.total()),
             samples: in_run.event.samples.filter(|_| selection.is_whole()),
             is_derived: in_run.is_derived,
             event: measures.profile.event,
@@ -155,8 +150,8 @@ impl EventTotal {
     }
 }
 
-fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)> {
-    let profile = run.profile(data);
+fn facts(data: &Data, operand: &Operand, totals: &[EventTotal]) -> Vec<(String, String)> {
+    let profile = operand.profile(data);
     let mut facts = vec![("Format".into(), profile.format_title().into())];
     facts.extend(
         profile
@@ -171,7 +166,7 @@ fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)>
         .function_ids()
         .filter(|&id| !profile.name(id).is_empty());
     facts.push(("Functions".into(), numbers::count(functions.count())));
-    facts.extend(slice_text(data, run).map(|text| ("Totals are of".into(), text)));
+    facts.extend(slice_text(data, operand).map(|text| ("Totals are of".into(), text)));
     facts.extend(
         totals
             .iter()
@@ -181,10 +176,14 @@ fn facts(data: &Data, run: &Run, totals: &[EventTotal]) -> Vec<(String, String)>
     facts
 }
 
-pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
+pub(crate) fn profile_info(
+    data: &Data,
+    operands: &Operands<Operand>,
+    memos: &Memos,
+) -> ProfileInfo {
     // Facts and totals are about the run that the views show. What can be chosen depends on the session's own profile.
-    let (profile, shown) = (&data.profile, runs.after.profile(data));
-    let (notes, totals) = (&shown.notes, event_totals(data, &runs.after));
+    let (profile, shown) = (&data.profile, operands.after.profile(data));
+    let (notes, totals) = (&shown.notes, event_totals(data, &operands.after));
     let other_events = totals
         .iter()
         .filter(|_| totals.len() > 1)
@@ -194,7 +193,7 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
         .map(|rate| (rate.name.into(), rate.name.into()));
     let program = profile
         .command()
-        .filter(|_| profile.capabilities.context_suffixes)
+        .filter(|_| profile.capabilities.states_program)
         .and_then(|command| command.split_whitespace().next());
     let counts_since_start = profile.events.iter().any(|event| event.counts_since_start);
     let part_choice = |part: usize| PartChoice {
@@ -209,7 +208,7 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
         }
     };
     let creator = shown.creator().unwrap_or(shown.format_title());
-    Summary {
+    ProfileInfo {
         format: shown.format_title().into(),
         headline: [Some(creator), shown.command()]
             .into_iter()
@@ -227,7 +226,7 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
         names_program: program.is_some(),
         extra_columns: other_events
             .chain(rates)
-            .filter(|_| runs.before.is_none())
+            .filter(|_| operands.before.is_none())
             .collect(),
         default_event: data.measure(None).profile.event.name,
         events: totals.iter().map(EventTotal::choice).collect(),
@@ -236,27 +235,27 @@ pub(crate) fn summary(data: &Data, runs: &Runs<Run>, memos: &Memos) -> Summary {
             .capabilities
             .snapshots
             .then(|| profile.default_parts()[0] as u32),
-        time: runs.after.time(data),
+        time: operands.after.time(data),
         label_count: profile.labels.list.len() as u32,
-        lane_count: LaneList::of(data, &runs.after, memos).rows(&[]).len() as u32,
+        lane_count: LaneList::of(data, &operands.after, memos).rows(&[]).len() as u32,
         groupings: groupings(data),
         has_graph: data.profiles().any(Profile::records_calls),
         has_lines: data.profiles().any(has_lines),
         has_addresses: data.profiles().any(has_addresses),
-        companions: companions::summary(data),
-        foldable: foldable(data).map(String::from),
+        companions: companions::info(data),
+        joinable: joinable(data).map(String::from),
         has_long_names: sampled_names(profile).any(|name| is_long(&ParsedName::new(&name))),
-        is_comparison: runs.before.is_some(),
-        facts: facts(data, &runs.after, &totals),
-        warnings: warnings(data, runs),
+        is_comparison: operands.before.is_some(),
+        facts: facts(data, &operands.after, &totals),
+        warnings: warnings(data, operands),
         skipped: notes
             .skipped
             .iter()
-            .map(|run| {
+            .map(|stretch| {
                 (
-                    lines(run.first, run.last),
-                    if run.first == run.last {
-                        run.text.clone()
+                    lines(stretch.first, stretch.last),
+                    if stretch.first == stretch.last {
+                        stretch.text.clone()
                     } else {
                         "(line numbers)".into()
                     },
@@ -297,12 +296,12 @@ fn is_long(name: &ParsedName) -> bool {
             .any(|part| !part.is_empty())
 }
 
-fn foldable(data: &Data) -> Option<&'static str> {
-    let baseline_folding = data
+fn joinable(data: &Data) -> Option<&'static str> {
+    let baseline_joining = data
         .baseline
         .as_ref()
-        .and_then(|baseline| baseline.folding.as_ref());
-    data.folding.as_ref().or(baseline_folding)?;
+        .and_then(|baseline| baseline.joining.as_ref());
+    data.joining.as_ref().or(baseline_joining)?;
     let has_caller = |name| {
         names::context_pieces(name)
             .skip(1)
@@ -333,7 +332,7 @@ fn groupings(data: &Data) -> Vec<Grouping> {
         ),
         (
             Grouping::Scope,
-            sampled_names(profile).any(|name| names::scope(&name).is_some()),
+            sampled_names(profile).any(|name| ParsedName::new(&name).class().is_some()),
         ),
         (Grouping::Cycle, has_calls),
     ];

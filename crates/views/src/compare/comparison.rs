@@ -2,15 +2,14 @@
 
 use super::spread::{Margins, Scatter};
 use crate::figures::change::Change;
-use crate::figures::scene::{RunState, Scene};
-use crate::selection::runs::Runs;
+use crate::figures::scene::{OperandState, Scene};
+use crate::selection::operands::Operands;
 use crate::texts::overview::unmatched_costs;
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
 
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     /// How many runs each side has, where either is a folder of them.
-    pub run_counts: Option<Runs<usize>>,
+    pub run_counts: Option<Operands<usize>>,
     pub total: Judged,
     /// What a limit is set on. It differs from `total` for heaps, whose largest snapshots may have no stacks to show.
     pub largest_total: Change,
@@ -24,7 +23,7 @@ pub(super) struct Comparison {
 
 /// A change, and what tells whether it is more than chance.
 #[derive(Clone)]
-pub(super) struct Judged {
+pub(crate) struct Judged {
     pub change: Change,
     /// Only of repeated runs.
     pub scatter: Option<Scatter>,
@@ -41,7 +40,7 @@ impl Judged {
 }
 
 /// How one function differs between the sides.
-pub(super) struct Changed {
+pub(crate) struct Changed {
     pub id: FunctionId,
     pub self_cost: Judged,
     pub inclusive: Judged,
@@ -61,11 +60,13 @@ impl Comparison {
             inclusive: judged(scene.inclusive_change(id)),
             calls: scene.calls_change(id),
         };
-        let (runs, graphs) = (&scene.projection.runs, &scene.projection.graphs);
+        let (operands, graphs) = (&scene.projection.operands, &scene.projection.graphs);
         Self {
             run_counts: None,
             total: judged(scene.total_change()),
-            largest_total: Change::between(&runs.map(|_, run| run.largest_total(scene.data))),
+            largest_total: Change::between(
+                &operands.map(|_, operand| operand.largest_total(scene.data)),
+            ),
             has_empty_run: scene.graphs().any(|graph| graph.total == 0),
             unassigned: Change::between(&graphs.map(|_, graph| graph.unassigned())),
             unmatched: Change::between(&unmatched_costs(scene, |_| true)),
@@ -87,7 +88,7 @@ impl Comparison {
 
     /// The largest change first.
     pub fn sort(functions: &mut [&Changed]) {
-        functions.order_by(|a, b| {
+        functions.sort_by(|a, b| {
             b.sizes()
                 .partial_cmp(&a.sizes())
                 .unwrap_or(std::cmp::Ordering::Equal)
@@ -98,7 +99,7 @@ impl Comparison {
 impl Changed {
     /// "new", "gone" or "noise".
     pub fn note(&self, scene: &Scene) -> Option<&'static str> {
-        let state = scene.run_state(self.id).map(RunState::word);
+        let state = scene.run_state(self.id).map(OperandState::word);
         state.or(self.self_cost.is_noise.then_some("noise"))
     }
 

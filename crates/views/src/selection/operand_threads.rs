@@ -4,20 +4,19 @@
 use crate::files::data::Data;
 use crate::files::threads::Threads;
 use crate::selection::cut::time_of;
-use crate::selection::runs::{Origin, Run};
+use crate::selection::operands::{Operand, Origin};
 use hashbrown::{HashMap, HashSet};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::LabelId;
 use profscope_protocol::TimeRange;
 
-impl Run {
+impl Operand {
     pub fn threads<'a>(&self, data: &'a Data) -> &'a Threads {
         data.baseline_threads()
             .filter(|_| self.origin == Origin::Baseline)
             .unwrap_or_else(|| data.threads())
     }
 
-    /// Its cost in each of its [`Run::threads`].
+    /// Its cost in each of its [`Operand::threads`].
     pub fn costs_of_threads(&self, data: &Data) -> Vec<i64> {
         let (threads, selection) = (self.threads(data), self.selection(data));
         let mut costs = vec![0i64; threads.list.len()];
@@ -47,16 +46,16 @@ impl Run {
 /// Finds the parts of a run's file among those of the session's own profile.
 pub(crate) struct PartMap<'a> {
     data: &'a Data,
-    run: &'a Run,
+    operand: &'a Operand,
     /// By part of the baseline, for those that have a partner. `None` for a run of the profile itself.
     partners: Option<HashMap<usize, usize>>,
 }
 
 impl<'a> PartMap<'a> {
-    pub fn new(data: &'a Data, run: &'a Run) -> Self {
+    pub fn new(data: &'a Data, operand: &'a Operand) -> Self {
         let baseline = data.baseline.as_ref();
         let partners = baseline
-            .filter(|_| run.origin == Origin::Baseline)
+            .filter(|_| operand.origin == Origin::Baseline)
             .map(|baseline| {
                 let pairs = baseline.partners_of_parts.iter().enumerate();
                 pairs
@@ -65,7 +64,7 @@ impl<'a> PartMap<'a> {
             });
         Self {
             data,
-            run,
+            operand,
             partners,
         }
     }
@@ -85,19 +84,19 @@ impl<'a> PartMap<'a> {
         let Some(partners) = &self.partners else {
             return parts.to_vec();
         };
-        let threads = self.run.threads(self.data);
+        let threads = self.operand.threads(self.data);
         let (mut chosen, mut names) = (Vec::new(), HashSet::new());
         for &part in parts {
             if let Some(&partner) = partners.get(&part) {
                 chosen.push(partner);
-            } else if self.run.profile(self.data).parts[part].thread.is_some() {
+            } else if self.operand.profile(self.data).parts[part].thread.is_some() {
                 names.insert(&threads.list[threads.place_of(part)].name);
             }
         }
         let own_threads = self.data.threads().list.iter();
         let namesakes = own_threads.filter(|thread| names.contains(&thread.name));
         chosen.extend(namesakes.flat_map(|thread| &thread.parts));
-        chosen.order_by(Ord::cmp);
+        chosen.sort();
         chosen.dedup();
         chosen
     }

@@ -5,9 +5,8 @@
 
 use crate::base::numbers::clipped;
 use profscope_model::names::{self, ParsedName, is_filler};
-use profscope_model::order::SharedSort;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::Label;
+use profscope_protocol::ShortName;
 
 const LONGEST_WORD_CHARS: usize = 28;
 
@@ -21,7 +20,7 @@ pub(super) struct Namesake<'a> {
     pub application: &'a str,
     pub line: u32,
     pub address: Option<u64>,
-    pub label: Label,
+    pub label: ShortName,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +79,7 @@ pub(super) fn tell_apart(mut namesakes: Vec<Namesake>) -> Vec<Namesake> {
     if namesakes.len() == 1 {
         return namesakes;
     }
-    namesakes.order_by_key(|namesake| namesake.id);
+    namesakes.sort_by_key(|namesake| namesake.id);
     let mut ties = vec![(0..namesakes.len()).collect::<Vec<_>>()];
     for facet in FACETS {
         let mut words: Vec<Words> = namesakes.iter().map(|_| Words::default()).collect();
@@ -117,7 +116,7 @@ fn split(mut waiting: Vec<Vec<usize>>, words: &mut [Words]) -> Vec<Vec<usize>> {
         for &at in tie.iter() {
             words[at].shown.push(place);
         }
-        tie.order_by_key(|&at| words[at].all.get(place));
+        tie.sort_by_key(|&at| words[at].all.get(place));
         let alike = tie.chunk_by(|&a, &b| words[a].all.get(place) == words[b].all.get(place));
         waiting.extend(alike.filter(|tie| tie.len() > 1).map(<[usize]>::to_vec));
     }

@@ -1,4 +1,4 @@
-//! Folding joins what a profiler writes as several functions into the one that the programmer wrote: Valgrind's
+//! Joining joins what a profiler writes as several functions into the one that the programmer wrote: Valgrind's
 //! recursion levels and caller chains (`f'2`, `f'caller`), and the name for each line that py-spy and rbspy write.
 
 use hashbrown::HashMap;
@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 /// Which functions of a profile are joined. It holds no text, so it stays right when names are redacted.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Folding {
+pub struct Joining {
     /// By function: the one that stands for it. That is the one without a suffix, or else the first.
     representatives: Vec<FunctionId>,
     /// By function: whether it is a recursion level past the first.
@@ -20,8 +20,8 @@ pub struct Folding {
     edges: Vec<u32>,
 }
 
-/// What the functions that fold into one have in common.
-pub fn folded_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
+/// What the functions that join into one have in common.
+pub fn joined_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
     if profile.capabilities.context_suffixes {
         names::without_context(name).into()
     } else if profile.capabilities.names_lines {
@@ -31,8 +31,8 @@ pub fn folded_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
     }
 }
 
-impl Folding {
-    /// `None` if folding would change nothing.
+impl Joining {
+    /// `None` if joining would change nothing.
     pub fn new(profile: &Profile) -> Option<Self> {
         let has_contexts = profile.capabilities.context_suffixes
             && profile.names.iter().any(|name| name.contains('\''));
@@ -46,17 +46,17 @@ impl Folding {
         for id in profile.function_ids() {
             let name = profile.name(id);
             let function = profile.function(id);
-            let folded = folded_name(profile, name);
-            let is_plain = folded.len() == name.len();
+            let joined = joined_name(profile, name);
+            let is_plain = joined.len() == name.len();
             is_inner.push(
                 has_contexts
-                    && name[folded.len()..]
+                    && name[joined.len()..]
                         .split('\'')
                         .nth(1)
                         .is_some_and(names::is_depth),
             );
             let group = *numbers
-                .entry((folded, function.file, function.object))
+                .entry((joined, function.file, function.object))
                 .or_insert(leaders.len());
             if group == leaders.len() {
                 leaders.push(id);
@@ -108,7 +108,7 @@ impl Folding {
     }
 }
 
-/// The function that stands for `id`, which is `id` itself where nothing is folded.
-pub fn representative(folding: Option<&Folding>, id: FunctionId) -> FunctionId {
-    folding.map_or(id, |folding| folding.representative(id))
+/// The function that stands for `id`, which is `id` itself where nothing is joined.
+pub fn representative(joining: Option<&Joining>, id: FunctionId) -> FunctionId {
+    joining.map_or(id, |joining| joining.representative(id))
 }

@@ -5,8 +5,8 @@ use super::comparison::{Changed, Comparison, Judged};
 use super::ruling::{Limit, Ruling};
 use crate::base::numbers::{clipped, count, percent};
 use crate::figures::nameless::{self, NamelessObject};
-use crate::figures::scene::{RunState, Scene};
-use crate::selection::runs::Side;
+use crate::figures::scene::{OperandState, Scene};
+use crate::selection::operands::Side;
 use crate::texts::verdict::{is_timed, lacks_names};
 use profscope_analysis::{Accuracy, Node, default_measure};
 use profscope_model::profile::{Evidence, FunctionId, Unit};
@@ -37,7 +37,7 @@ pub struct Judgement {
 
 impl Judgement {
     /// Each with its outcome in words, the breaches first.
-    pub(super) fn sentences(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    pub(crate) fn sentences(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let failed = self.breaches.iter().map(|text| ("Failed", &**text));
         failed.chain(self.doubts.iter().map(|text| ("Not judged", &**text)))
     }
@@ -48,7 +48,7 @@ impl Limits {
         self.total.is_none() && self.any_function.is_none() && self.named.is_empty()
     }
 
-    pub(super) fn judge(&self, scene: &Scene, comparison: &Comparison) -> Judgement {
+    pub(crate) fn judge(&self, scene: &Scene, comparison: &Comparison) -> Judgement {
         if self.is_empty() {
             return Judgement::default();
         }
@@ -85,10 +85,10 @@ impl Limits {
 fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static str> {
     // Where the events that the runs open on differ, all that is left to compare may be how often each was sampled.
     let is_last_resort = || {
-        let mut runs = scene.projection.runs.iter();
+        let mut operands = scene.projection.operands.iter();
         scene.lens.event.is_none()
-            && runs.any(|(_, run)| {
-                let profile = run.profile(scene.data);
+            && operands.any(|(_, operand)| {
+                let profile = operand.profile(scene.data);
                 let unit = profile.events[default_measure(profile)].unit;
                 ![Unit::Samples, Unit::Percent].contains(&unit)
             })
@@ -228,7 +228,8 @@ impl Gate<'_> {
                 }
             })
             .filter(|cost| cost.change.difference().is_some());
-        let Some(cost) = cost.filter(|_| scene.run_state(id) != Some(RunState::Unlisted)) else {
+        let Some(cost) = cost.filter(|_| scene.run_state(id) != Some(OperandState::Unlisted))
+        else {
             return self.doubt(format!(
                 "The cost of {name} is not known in both runs, so its limit cannot be judged."
             ));
@@ -263,7 +264,7 @@ impl Gate<'_> {
 
     /// The most that a function can have cost in an earlier run whose report does not list it.
     fn earlier_cost_unseen(&self, id: FunctionId) -> f64 {
-        let is_unlisted = self.scene.run_state(id) == Some(RunState::Unlisted)
+        let is_unlisted = self.scene.run_state(id) == Some(OperandState::Unlisted)
             && self.scene.graph.node(id).present;
         let unlisted = self.comparison.unassigned.before.filter(|_| is_unlisted);
         unlisted.unwrap_or(0).max(0) as f64

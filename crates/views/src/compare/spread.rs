@@ -4,8 +4,7 @@
 //! of the scatter, and the median hardly feels it. What remains of both sides gives one standard deviation, from which
 //! Student's t distribution gives the margins.
 
-use crate::selection::runs::{Runs, Side};
-use profscope_model::order::SharedSort;
+use crate::selection::operands::{Operands, Side};
 
 /// An outlier is this many times as far from its median as the usual run is. Of normally scattered runs, that is more
 /// than five standard deviations.
@@ -50,7 +49,7 @@ const STUDENT: [Quantiles; 11] = [
 
 /// One figure over the runs of one side.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Spread {
+pub(crate) struct Spread {
     /// The lowest and the highest run that is no outlier.
     pub low: i64,
     pub high: i64,
@@ -61,7 +60,7 @@ pub(super) struct Spread {
 
 /// How far chance can move the difference of two medians.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Margins {
+pub(crate) struct Margins {
     /// Chance adds more than this once in 100 comparisons, so a larger change counts as real.
     pub of_chance: f64,
     /// Chance hides more than this of a growth once in 20 comparisons.
@@ -70,8 +69,8 @@ pub(super) struct Margins {
 
 /// One figure over the runs of both sides.
 #[derive(Debug, Clone)]
-pub(super) struct Scatter {
-    pub spreads: Runs<Spread>,
+pub(crate) struct Scatter {
+    pub spreads: Operands<Spread>,
     pub margins: Margins,
 }
 
@@ -84,10 +83,10 @@ struct Figures {
 impl Figures {
     fn new(figures: &[i64]) -> Self {
         let mut by_distance = figures.to_vec();
-        by_distance.order_by(Ord::cmp);
+        by_distance.sort();
         let last = by_distance.len() - 1;
         let median = by_distance[last / 2].midpoint(by_distance[last.div_ceil(2)]);
-        by_distance.order_by_key(|figure| figure.abs_diff(median));
+        by_distance.sort_by_key(|figure| figure.abs_diff(median));
         Self {
             median,
             by_distance,
@@ -115,13 +114,13 @@ impl Figures {
 
 impl Scatter {
     /// Each side must have a figure, and one of them two.
-    pub fn of(figures: &Runs<Vec<i64>>) -> Self {
+    pub fn of(figures: &Operands<Vec<i64>>) -> Self {
         let sides = figures.map(|_, figures| Figures::new(figures));
         let mut distances: Vec<_> = sides
             .iter()
             .flat_map(|(_, side)| side.distances())
             .collect();
-        distances.order_by(Ord::cmp);
+        distances.sort();
         let usual_distance = distances[(distances.len() - 1) / 2];
         let kept = sides.map(|_, side| side.without_outliers(usual_distance));
 
@@ -184,7 +183,7 @@ mod tests {
     use super::*;
 
     fn scatter(before: &[i64], after: &[i64]) -> Scatter {
-        Scatter::of(&Runs {
+        Scatter::of(&Operands {
             before: Some(before.to_vec()),
             after: after.to_vec(),
         })

@@ -3,18 +3,18 @@
 use crate::files::catalog::{Catalog, short_file};
 use profscope_model::names::{self, ParsedName};
 use profscope_model::profile::{FunctionId, PathId};
-use profscope_protocol::Label;
+use profscope_protocol::ShortName;
 use std::borrow::Cow;
 
 /// A function's name, demangled and ready to be parsed.
 pub(crate) struct WrittenName<'a> {
     text: Cow<'a, str>,
-    /// Valgrind's `'2'caller`, unless that is folded away.
+    /// Valgrind's `'2'caller`, unless that is joined away.
     pub(super) context: &'a str,
 }
 
 impl<'a> WrittenName<'a> {
-    pub fn new(catalog: &'a Catalog, id: FunctionId, fold: bool) -> Self {
+    pub fn new(catalog: &'a Catalog, id: FunctionId, joins_names: bool) -> Self {
         let name = catalog.raw_name(id);
         let plain = if catalog.has_contexts() {
             names::without_context(name)
@@ -23,12 +23,16 @@ impl<'a> WrittenName<'a> {
         };
         Self {
             text: names::demangled(plain),
-            context: if fold { "" } else { &name[plain.len()..] },
+            context: if joins_names {
+                ""
+            } else {
+                &name[plain.len()..]
+            },
         }
     }
 
     /// Without Valgrind's levels and callers, whatever the lens says.
-    pub fn folded(catalog: &'a Catalog, id: FunctionId) -> Self {
+    pub fn joined(catalog: &'a Catalog, id: FunctionId) -> Self {
         Self::new(catalog, id, true)
     }
 
@@ -47,13 +51,13 @@ pub(super) fn plain_label(
     id: FunctionId,
     name: &ParsedName,
     context: &str,
-    fold: bool,
-) -> Label {
+    joins_names: bool,
+) -> ShortName {
     let scope = name.innermost_scope().map(|at| name.scopes[at]);
     let mut detail = name.closure.clone();
     if name.is_anonymous() {
-        detail += &place_of_anonymous(catalog, id, name, fold);
-    } else if let Some(line) = name.line.filter(|_| !fold && catalog.names_lines()) {
+        detail += &place_of_anonymous(catalog, id, name, joins_names);
+    } else if let Some(line) = name.line.filter(|_| !joins_names && catalog.names_lines()) {
         detail += &format!(":{line}");
     } else if name.own.name == "[unknown]" {
         // Each library has its own, and the library is all that is known of it.
@@ -72,7 +76,7 @@ pub(super) fn plain_label(
             detail += &format!(" ← {}", ParsedName::new(&names::demangled(piece)).own.name);
         }
     }
-    Label {
+    ShortName {
         scope: scope.map_or_else(String::new, |scope| [scope.name, scope.separator].concat()),
         name: short_address(name.own.name).into(),
         detail,
@@ -91,12 +95,17 @@ fn short_address(name: &str) -> Cow<'_, str> {
 }
 
 /// " file:line", or as much of it as is known.
-fn place_of_anonymous(catalog: &Catalog, id: FunctionId, name: &ParsedName, fold: bool) -> String {
+fn place_of_anonymous(
+    catalog: &Catalog,
+    id: FunctionId,
+    name: &ParsedName,
+    joins_names: bool,
+) -> String {
     let own_file = catalog.function(id).file;
     let (file, line) = match name.line {
         // Frames that are joined have many lines, and that of one would mislead.
         Some(_)
-            if fold
+            if joins_names
                 && catalog.names_lines()
                 && names::without_sampled_line(catalog.raw_name(id)).is_some() =>
         {

@@ -1,0 +1,56 @@
+//! Copies a profile's runs, with their processes and threads. Threads of different runs stay apart, even if they have
+//! the same id.
+
+use crate::profile::{Builder, Profile, RunId, Thread, ThreadId};
+
+/// The builder's ids for the runs of a profile. A run is started only once something belongs to it, so that a file
+/// whose costs all go to the pool leaves no empty run behind.
+pub(super) struct RunMap {
+    /// Both are by run of the profile.
+    names: Vec<String>,
+    started: Vec<Option<RunId>>,
+}
+
+impl RunMap {
+    pub fn new(names: Vec<String>) -> Self {
+        Self {
+            started: vec![None; names.len()],
+            names,
+        }
+    }
+
+    pub fn has_name(&self, run: RunId) -> bool {
+        !self.names[run.index()].is_empty()
+    }
+
+    /// Makes the copy of this run the builder's current one.
+    pub fn enter(&mut self, run: RunId, out: &mut Builder) {
+        let start = || out.start_run(self.names[run.index()].clone());
+        let copy = *self.started[run.index()].get_or_insert_with(start);
+        out.resume_run(copy);
+    }
+
+    /// Gives the builder's id for each thread of the profile.
+    pub fn absorb_threads(&mut self, out: &mut Builder, profile: &Profile) -> Vec<ThreadId> {
+        let mut processes = Vec::new();
+        for process in &profile.processes {
+            self.enter(process.run, out);
+            processes.push(out.add_process(process.title.clone()));
+        }
+        // In a sum, the threads of no known process are shown under their file. Those of an earlier sum already are.
+        let lacks_process = |thread: &Thread| thread.process.is_none();
+        let only_run = RunId(0);
+        let of_file =
+            (self.has_name(only_run) && profile.threads.iter().any(lacks_process)).then(|| {
+                self.enter(only_run, out);
+                out.add_process(String::new())
+            });
+        let absorb = |thread: &Thread| {
+            out.add_thread(Thread {
+                process: thread.process.map(|id| processes[id.index()]).or(of_file),
+                ..thread.clone()
+            })
+        };
+        profile.threads.iter().map(absorb).collect()
+    }
+}

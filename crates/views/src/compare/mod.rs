@@ -1,0 +1,21 @@
+//! The figures of a comparison and what they mean: medians and spreads of repeated runs, and whether limits hold.
+
+pub(crate) mod comparison;
+pub(crate) mod gate;
+pub(crate) mod repeats;
+mod ruling;
+pub(crate) mod spread;
+
+pub use gate::{Judgement, Limits};
+
+use crate::figures::scene::Scene;
+use comparison::Comparison;
+
+/// By medians if either side has several runs.
+pub(crate) fn compare(scene: &Scene) -> Comparison {
+    if repeats::are_in(scene) {
+        repeats::compare(scene)
+    } else {
+        Comparison::of_single_runs(scene)
+    }
+}

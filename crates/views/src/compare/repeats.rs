@@ -1,0 +1,131 @@
+//! Compares repeated runs by their medians.
+//!
+//! The runs of a side are added up into one profile, in which each keeps its parts. So functions are matched, hidden and
+//! redacted once for all runs, and a run's own figures are those of its parts.
+
+use super::comparison::{Changed, Comparison, Judged};
+use super::spread::Scatter;
+use crate::figures::change::Change;
+use crate::figures::scene::Scene;
+use crate::selection::operands::{Operand, Operands, Side};
+use profscope_analysis::Node;
+use profscope_model::profile::FunctionId;
+
+/// What is kept of one run's graph.
+struct RunFigures {
+    total: i64,
+    unassigned: i64,
+    unmatched: i64,
+    /// By function.
+    nodes: Vec<Node>,
+}
+
+/// Whether either side of the comparison has several runs.
+pub(crate) fn are_in(scene: &Scene) -> bool {
+    let mut operands = scene.projection.operands.iter();
+    operands.any(|(_, operand)| operand.profile(scene.data).runs.len() > 1)
+}
+
+/// Each run of a side, with those of its parts that the lens chooses.
+fn runs(scene: &Scene, side: Side) -> Vec<Operand> {
+    let sum = scene.projection.operands.get(side);
+    let profile = sum.profile(scene.data);
+    let mut parts_by_run = vec![Vec::new(); profile.runs.len()];
+    for &part in &sum.parts {
+        parts_by_run[profile.parts[part].run.index()].push(part);
+    }
+    let run = |parts| Operand {
+        parts,
+        ..sum.clone()
+    };
+    parts_by_run.into_iter().map(run).collect()
+}
+
+/// A run without the chosen event or threads would pass for one that cost nothing.
+pub(crate) fn lacking(scene: &Scene) -> Option<&'static str> {
+    let mut runs = [Side::Before, Side::After]
+        .into_iter()
+        .flat_map(|side| runs(scene, side));
+    runs.find_map(|run| {
+        if run.parts.is_empty() {
+            Some("these threads")
+        } else {
+            (!run.selection(scene.data).is_all_recorded()).then_some("this event")
+        }
+    })
+}
+
+pub(super) fn compare(scene: &Scene) -> Comparison {
+    let sides = scene.projection.operands.map(|side, _| {
+        let runs = runs(scene, side);
+        runs.iter()
+            .map(|run| figures_of(scene, side, run))
+            .collect::<Vec<_>>()
+    });
+    let of_runs = |figure: &dyn Fn(&RunFigures) -> i64| {
+        judged(&sides.map(|_, runs| runs.iter().map(figure).collect()))
+    };
+    // The sums say whether a figure is known at all, and how exact it is.
+    let of_function = |id: FunctionId, of_sums: Change, figure: fn(&Node) -> Option<i64>| {
+        let in_run = |run: &RunFigures| {
+            Some(&run.nodes[id.index()])
+                .filter(|node| node.present)
+                .and_then(figure)
+        };
+        let medians = of_runs(&|run| in_run(run).unwrap_or(0));
+        let is_known = of_sums.difference().is_some();
+        Judged {
+            change: Change {
+                before: of_sums.before.and(medians.change.before),
+                after: of_sums.after.and(medians.change.after),
+                ..of_sums
+            },
+            scatter: medians.scatter.filter(|_| is_known),
+            is_noise: medians.is_noise && is_known,
+        }
+    };
+    let changed = |id| Changed {
+        id,
+        self_cost: of_function(id, scene.self_change(id), |node| node.self_cost),
+        inclusive: of_function(id, scene.inclusive_change(id), |node| node.inclusive),
+        calls: of_function(id, scene.calls_change(id), |node| node.calls).change,
+    };
+    let total = of_runs(&|run| run.total);
+    Comparison {
+        run_counts: Some(sides.map(|_, runs| runs.len())),
+        largest_total: total.change,
+        total,
+        has_empty_run: sides
+            .iter()
+            .flat_map(|(_, runs)| runs)
+            .any(|run| run.total == 0),
+        unassigned: of_runs(&|run| run.unassigned).change,
+        unmatched: of_runs(&|run| run.unmatched).change,
+        functions: scene.functions().map(changed).collect(),
+    }
+}
+
+fn figures_of(scene: &Scene, side: Side, run: &Operand) -> RunFigures {
+    let (graph, other) = (
+        scene.graph_maker().shown(run),
+        scene.projection.graphs.get(side.other()),
+    );
+    let unmatched = graph.present().filter(|&id| !other.node(id).present);
+    RunFigures {
+        total: graph.total,
+        unassigned: graph.unassigned(),
+        unmatched: unmatched
+            .filter_map(|id| graph.node(id).self_cost)
+            .fold(0, i64::saturating_add),
+        nodes: graph.nodes.clone(),
+    }
+}
+
+fn judged(figures: &Operands<Vec<i64>>) -> Judged {
+    let scatter = Scatter::of(figures);
+    Judged {
+        change: Change::between(&scatter.spreads.map(|_, spread| spread.median)),
+        is_noise: scatter.is_noise(),
+        scatter: Some(scatter),
+    }
+}
