@@ -16,68 +16,62 @@ const inRelease = (name) => `app/${RELEASE}/${name}`;
 test.describe("without the service worker, which stores everything", () => {
   test.use({ serviceWorkers: "block" });
 
-  test("a Callgrind profile needs only the files of its budget, and another format adds the readers", async ({
+  test("the engine is fetched while the start screen shows, and no format needs a further file", async ({
     page,
     site,
   }) => {
-    const budgeted = ["style.css", "boot.js", "app.wasm", "icon.svg", "manifest.webmanifest", "worker.wasm"];
-    const others = () => site.requests.filter((path) => !["index.html", ...budgeted.map(inRelease)].includes(path));
-    await open(page, site.url, shop());
+    const needed = ["style.css", "boot.js", "app.wasm", "icon.svg", "manifest.webmanifest", "engine.wasm"];
+    const others = () => site.requests.filter((path) => !["index.html", ...needed.map(inRelease)].includes(path));
+    await visit(page, site.url);
+    await expect.poll(() => site.requests).toContain(inRelease("engine.wasm"));
+    await pick(page, shop());
     await expectColumn(page, "Self", SHOP_SELF);
     await pick(page, PROSE);
     await expect(page.getByRole("alert")).toContainText("letter.txt");
+    await pick(page, STACKS);
+    await expectColumn(page, "Self", STACKS_SELF);
     expect(others()).toEqual([]);
-
-    for (const name of ["first.folded", "second.folded"]) {
-      await pick(page, { ...STACKS, name });
-      await expectColumn(page, "Self", STACKS_SELF);
-    }
-    expect(others()).toEqual([inRelease("readers.wasm")]);
+    expect(site.requests.filter((path) => path === inRelease("engine.wasm"))).toHaveLength(1);
   });
 
-  test("the start screen does not wait for the worker's module", async ({ page, site }) => {
-    site.extra.set(inRelease("worker.wasm"), () => {});
+  test("the start screen does not wait for the engine", async ({ page, site }) => {
+    site.extra.set(inRelease("engine.wasm"), () => {});
     await visit(page, site.url);
     await expect(page.locator("html[data-state=empty]")).toBeAttached();
   });
 
-  for (const [name, input, expected] of /** @type {const} */ ([
-    ["worker.wasm", shop(), SHOP_SELF],
-    ["readers.wasm", STACKS, STACKS_SELF],
-  ])) {
-    for (const [fault, answer] of Object.entries({ missing: { status: 503 }, damaged: "no module" })) {
-      test(`a ${fault} ${name} is named, and the file opens on a retry`, async ({ page, site }) => {
-        site.extra.set(inRelease(name), answer);
-        await visit(page, site.url);
-        await pick(page, input);
-        await expect(page.getByRole("alert")).toContainText(`${input.name} is not open yet`);
-        await expect(page.getByRole("alert")).toContainText(name);
-        await expect(page.locator("html[data-state=error]")).toBeAttached();
+  for (const [fault, answer] of Object.entries({ missing: { status: 503 }, damaged: "no module" })) {
+    test(`a ${fault} engine is named, and the file opens on a retry`, async ({ page, site }) => {
+      site.extra.set(inRelease("engine.wasm"), answer);
+      await visit(page, site.url);
+      await pick(page, STACKS);
+      await expect(page.getByRole("alert")).toContainText(`${STACKS.name} is not open yet`);
+      await expect(page.getByRole("alert")).toContainText("engine.wasm");
+      await expect(page.locator("html[data-state=error]")).toBeAttached();
 
-        const asked = site.requests.length;
-        await button(page, "Try again").click();
-        await expect.poll(() => site.requests.slice(asked)).toContain(inRelease(name));
-        await expect(page.getByRole("alert")).toContainText(name);
+      const asked = site.requests.length;
+      await button(page, "Try again").click();
+      await expect.poll(() => site.requests.slice(asked)).toContain(inRelease("engine.wasm"));
+      await expect(page.getByRole("alert")).toContainText("engine.wasm");
 
-        site.extra.clear();
-        await button(page, "Try again").click();
-        await expectColumn(page, "Self", expected);
-        await expect(page.getByRole("alert")).toHaveCount(0);
-      });
-    }
+      site.extra.clear();
+      await button(page, "Try again").click();
+      await expectColumn(page, "Self", STACKS_SELF);
+      await expect(page.getByRole("alert")).toHaveCount(0);
+    });
   }
 
   test("a module that stops arriving is given up, and the file opens on a retry", async ({ page, site }) => {
     await page.clock.install();
-    site.extra.set(inRelease("readers.wasm"), (response) => response.writeHead(200).write("\0asm"));
+    site.extra.set(inRelease("engine.wasm"), (response) => response.writeHead(200).write("\0asm"));
+    const answered = page.waitForResponse(/engine\.wasm$/);
     await visit(page, site.url);
-    const answered = page.waitForResponse(/readers\.wasm$/);
     await pick(page, STACKS);
     await answered;
     await expect(page.getByRole("alert")).toHaveCount(0);
     await expect(async () => {
       await page.clock.fastForward(30_000);
-      await expect(page.getByRole("alert")).toContainText("readers.wasm", { timeout: 500 });
+      await expect(page.getByRole("alert")).toContainText("engine.wasm", { timeout: 500 });
     }).toPass();
 
     site.extra.clear();
@@ -85,22 +79,13 @@ test.describe("without the service worker, which stores everything", () => {
     await expectColumn(page, "Self", STACKS_SELF);
   });
 
-  test("missing readers take nothing from a profile that is open", async ({ page, site }) => {
-    site.extra.set(inRelease("readers.wasm"), { status: 404 });
-    await open(page, site.url, shop());
-    await pick(page, STACKS);
-    await expect(button(page, "Try again")).toBeVisible();
-    await profileTabs(page).first().click();
-    await expectColumn(page, "Self", SHOP_SELF);
-  });
-
   test("a linked comparison is made after the retry", async ({ page, site }) => {
     site.extra.set("new.folded", STACKS.content.replace("malloc 150", "malloc 250"));
     site.extra.set("old.folded", STACKS.content);
-    site.extra.set(inRelease("readers.wasm"), { status: 404 });
+    site.extra.set(inRelease("engine.wasm"), { status: 404 });
     await visit(page, `${site.url}#profile=new.folded&baseline=old.folded`);
-    await expect(page.getByRole("alert")).toContainText("readers.wasm");
-    site.extra.delete(inRelease("readers.wasm"));
+    await expect(page.getByRole("alert")).toContainText("engine.wasm");
+    site.extra.delete(inRelease("engine.wasm"));
     await button(page, "Try again").click();
     await expectColumn(page, "Δ self", { malloc: "150 samples → 250 samples (+100 samples)" });
   });
@@ -115,7 +100,7 @@ test("the files for offline use are fetched only once a profile that is being re
   site.extra.set("slow.out", (response) => released.then(() => response.end(shop().content)));
   await page.clock.install();
   await page.goto(`${site.url}#profile=slow.out`);
-  await expect.poll(() => site.requests).toEqual(expect.arrayContaining(["slow.out", inRelease("worker.wasm")]));
+  await expect.poll(() => site.requests).toEqual(expect.arrayContaining(["slow.out", inRelease("engine.wasm")]));
   await page.clock.runFor(5000);
   expect(await page.evaluate(async () => (await navigator.serviceWorker.getRegistrations()).length)).toBe(0);
   release();

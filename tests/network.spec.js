@@ -42,7 +42,7 @@ test.describe("after one visit", () => {
 
   for (const [file, behaviour] of [
     ["boot.js", "accepts and never answers"],
-    ["worker.wasm", "answers 503"],
+    ["engine.wasm", "answers 503"],
   ]) {
     test(`the stored release runs while the server ${behaviour} for a new ${file}`, async ({ page, site }) => {
       site.root = await release("second");

@@ -16,8 +16,7 @@ if (!staging) throw new Error("Trunk runs this script; use ./dev build");
 
 /** Each module that runs in a worker, and the Rust program that it is. index.html tells Trunk to build these. */
 const WORKER_MODULES = {
-  "worker.wasm": "worker-module",
-  "readers.wasm": "readers-module",
+  "engine.wasm": "profscope-engine",
   "report.wasm": "report-module",
 };
 

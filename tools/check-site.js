@@ -1,4 +1,4 @@
-// Checks dist/: the downloads are within their budgets, each reader is in the right modules, and no file
+// Checks dist/: the downloads are within their budgets, only the engine holds readers, and no file
 // holds a path of the machine that built it.
 
 import { readFileSync, readdirSync } from "node:fs";
@@ -19,15 +19,9 @@ const BUDGETS = [
   { title: "the single file", mostKb: 4500, paths: ["dist/profscope.html"] },
 ];
 
-const MODULES = ["app.wasm", "worker.wasm", "readers.wasm", "report.wasm"];
-/** A text of a reader or a decoder, by which it is found in a module. */
-const READERS = [
-  { message: "A cost line comes before any function is named", modules: "worker.wasm, readers.wasm" },
-  { message: "This line is neither a sample nor a frame", modules: "readers.wasm" },
-  { message: "This gmon.out was not written by this executable", modules: "readers.wasm" },
-  { message: "The profile's addresses do not fit its code", modules: "readers.wasm" },
-  { message: "encoding_rs-", modules: "readers.wasm" },
-];
+const MODULES = ["app.wasm", "engine.wasm", "report.wasm"];
+/** Only a reader has this text. Every saved report holds the other two modules, so they must stay without readers. */
+const TEXT_OF_A_READER = "A cost line comes before any function is named";
 
 /** @param {string} problem */
 function fail(problem) {
@@ -55,10 +49,8 @@ for (const { title, mostKb, paths } of BUDGETS) {
   if (kb > mostKb) fail(`Over budget: ${title}.`);
 }
 
-for (const { message, modules } of READERS) {
-  const holders = MODULES.filter((name) => readFileSync(inRelease(name)).includes(message)).join(", ");
-  if (holders !== modules) fail(`The code that says "${message}" belongs in ${modules}, but is in [${holders}].`);
-}
+const holders = MODULES.filter((name) => readFileSync(inRelease(name)).includes(TEXT_OF_A_READER)).join(", ");
+if (holders !== "engine.wasm") fail(`The readers belong in engine.wasm alone, but are in [${holders}].`);
 
 const machinePaths = [process.cwd(), homedir(), process.env.CARGO_HOME].flatMap((path) => (path ? [`${path}/`] : []));
 for (const name of [...MODULES, "notices.txt"]) {

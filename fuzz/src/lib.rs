@@ -6,16 +6,15 @@ use profscope_analysis::*;
 use profscope_model::names;
 use profscope_model::profile::{FunctionId, InlinedCode, Profile, Redaction, Redactor, merge};
 use profscope_readers::binaries::{Companion, Companions, Options};
-use profscope_readers::input::{self, Aids};
+use profscope_readers::open;
 use std::rc::Rc;
 
 /// Sums of derived measures may saturate; below this they cannot.
 const MODEST: u64 = 1 << 40;
 
 pub fn exercise(format: &str, bytes: &[u8], executable: Option<&[u8]>) {
-    if let Ok(profile) = input::read(bytes, executable) {
-        examine(format, profile, byte_sum(bytes));
-    }
+    let executable = executable.map(|bytes| ("program", bytes));
+    exercise_with(format, bytes, executable.as_slice());
 }
 
 /// Each companion is a name and its bytes.
@@ -38,7 +37,7 @@ pub fn exercise_with(format: &str, bytes: &[u8], companions: &[(&str, &[u8])]) {
         ..Options::default()
     };
     let companions = Companions::new(companions.iter().map(companion).collect(), options);
-    if let Ok(profile) = input::read_with(bytes, Aids::new(&companions)) {
+    if let Ok(profile) = open::read(bytes, companions) {
         examine(format, profile, choice);
     }
 }

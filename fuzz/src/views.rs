@@ -13,7 +13,8 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         (state >> 33) as usize % bound
     };
     // One past the last, since an id may come from a link.
-    let [function, other] = [(); 2].map(|()| pick(profile.functions.len() + 1) as u32);
+    let [function, other] =
+        [(); 2].map(|()| Key::of_number(pick(profile.functions.len() + 1) as u32));
     let [slice, other_slice] = [(); 2].map(|()| Slice {
         parts: (pick(4) == 0).then(|| vec![pick(profile.parts.len() + 1) as u32]),
         range: (pick(3) == 0).then(|| TimeRange {
@@ -33,15 +34,15 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
             .cloned(),
         hidden: [
             Hidden::Function(other),
-            Hidden::File(1),
-            Hidden::Object(2),
-            Hidden::Package(1),
+            Hidden::File(Key::of_number(1)),
+            Hidden::Object(Key::of_number(2)),
+            Hidden::Package(Key::of_number(1)),
         ]
         .get(pick(8))
         .into_iter()
         .cloned()
         .collect(),
-        focus: [Focus::Function(function), Focus::Package(0)]
+        focus: [Focus::Function(function), Focus::Package(Key::of_number(0))]
             .get(pick(8))
             .copied(),
         joins_names: pick(2) == 0,
@@ -82,7 +83,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
     let tables = [
         TableKind::Functions {
             grouping,
-            within: (pick(3) == 0).then_some(Within::Group(1)),
+            within: (pick(3) == 0).then_some(Within::Group(Key::of_number(1))),
             extras: extras.clone(),
         },
         TableKind::Callers(function),

@@ -1,4 +1,4 @@
-//! Reads a crate's source to find which modules use which. The tests of the layers of `views` and `app` share it.
+//! Reads a crate's source to find which modules use which. The tests of the crates' layers share it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -16,7 +16,8 @@ pub type Units = BTreeMap<String, Unit>;
 
 /// Every path in the code, with braces multiplied out: `a::{b, c::d}` gives `a::b` and `a::c::d`.
 fn paths_in(code: &str) -> Vec<Vec<String>> {
-    let mut spaced = code.replace("::", " \u{1} ");
+    // `pub(in crate::a)` says who may use an item, and imports nothing.
+    let mut spaced = code.replace("(in crate::", "(in ").replace("::", " \u{1} ");
     for mark in "{}()<>[],;:&!|=.*".chars() {
         spaced = spaced.replace(mark, &format!(" {mark} "));
     }

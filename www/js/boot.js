@@ -37,7 +37,7 @@ async function start(script) {
     ? readDataBlock(block.textContent)
     : { assets: hostedAssets(new URL(".", script.src)), report: null };
   block?.remove();
-  const workers = workerSupply(assets, report ? "report.wasm" : "worker.wasm");
+  const workers = workerSupply(assets, report ? "report.wasm" : "engine.wasm");
 
   globalThis.profscope = {
     hosted,

@@ -46,37 +46,17 @@ interface Host {
 
 declare var profscope: Host;
 
-/** What a worker's Rust side imports as `globalThis.profscopeWorker`. */
-interface WorkerHost {
-  /** Has readers.wasm read a file, and gives the encoded outcome. `onRead` hears how far it has come, in bytes. */
-  readInModule(
-    file: File,
-    executable: File | undefined,
-    companions: File[],
-    opening: Uint8Array,
-    onRead: (position: number) => void,
-  ): Promise<Uint8Array>;
-  /** Frees the memory of readers.wasm. */
-  dropReaders(): void;
-  /** The memory of the worker's own module, and the most that readers.wasm has had. */
-  wasmBytes(): number;
-}
-
-declare var profscopeWorker: WorkerHost;
-
 /** What the worker's Rust side reads files through. It is null where the worker can read them itself. */
 declare var relayedFiles: import("./relayed-files.js").RelayedFiles | null;
 
 /** The modules that run in a worker. */
-type ModuleName = "worker.wasm" | "readers.wasm" | "report.wasm";
+type ModuleName = "engine.wasm" | "report.wasm";
 
 /** What wasm-bindgen writes for a module. */
 interface Glue {
   (options: { module_or_path: BufferSource }): Promise<unknown>;
-  initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
-  /** Only that of readers.wasm has these. */
-  readFile: WorkerHost["readInModule"];
-  /** It rejects with a sentence for the user. */
+  initSync(options: { module: WebAssembly.Module }): unknown;
+  /** Only the glue of engine.wasm has this. It rejects with a sentence for the user. */
   unpackFile(archive: File): Promise<PackedFile[]>;
 }
 
@@ -85,7 +65,7 @@ declare const wasm_bindgen: Glue;
 
 // The build fills these in.
 declare const EXAMPLE_NAMES: string[];
-/** Each call gives new glue, which serves one instance of that module. */
+/** Gives the glue of a module that runs in a worker. */
 declare const GLUE: Record<ModuleName, () => Glue>;
 declare const WORKER_SOURCE: string;
 declare const RELEASE: { folder: string; files: string[]; page: string };

@@ -1,12 +1,12 @@
 // Runs in each worker: holds the app's messages until the compiled module has arrived and started.
 
 import { canReadFiles, readerThroughPage } from "./file-relay.js";
-import { ReadersModule } from "./readers-module.js";
 import { RelayedFiles } from "./relayed-files.js";
 
 /** @type {unknown[]} */
 const held = [];
-const readers = new ReadersModule();
+/** Null until the module has started. @type {Glue | null} */
+let glue = null;
 
 // Only an exception, not a rejection, becomes an error event in the page.
 self.addEventListener("unhandledrejection", (event) => {
@@ -16,10 +16,25 @@ self.addEventListener("unhandledrejection", (event) => {
 
 // Until the worker has started, this message is held like any other.
 self.addEventListener("message", (event) => {
-  if (!event.data?.archive || !globalThis.profscopeWorker) return;
+  if (!event.data?.archive || !glue) return;
   event.stopImmediatePropagation();
-  readers.unpack(event.data.archive);
+  unpack(glue, event.data.archive);
 });
+
+/**
+ * Tells the page which files an archive holds, or why that cannot be said.
+ * @param {Glue} engine
+ * @param {File} archive
+ */
+async function unpack(engine, archive) {
+  try {
+    const files = await engine.unpackFile(archive);
+    self.postMessage({ files }, { transfer: files.map(([, bytes]) => bytes.buffer) });
+  } catch (refusal) {
+    if (typeof refusal !== "string") throw refusal;
+    self.postMessage({ refusal });
+  }
+}
 
 self.onmessage = ({ data }) => {
   if (!data?.bootModule) {
@@ -27,12 +42,8 @@ self.onmessage = ({ data }) => {
     return;
   }
   globalThis.relayedFiles = canReadFiles() ? null : new RelayedFiles(readerThroughPage(data.filePort));
+  glue = GLUE[/** @type {ModuleName} */ (data.bootName)]();
   // Rust's `main` replaces this handler with its own.
-  const { memory } = GLUE[/** @type {ModuleName} */ (data.bootName)]().initSync({ module: data.bootModule });
-  globalThis.profscopeWorker = {
-    readInModule: (...request) => readers.read(...request),
-    dropReaders: () => readers.drop(),
-    wasmBytes: () => memory.buffer.byteLength + readers.peakBytes,
-  };
+  glue.initSync({ module: data.bootModule });
   for (const message of held.splice(0)) self.dispatchEvent(new MessageEvent("message", { data: message }));
 };

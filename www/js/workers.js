@@ -1,5 +1,5 @@
 // Starts workers from a Blob URL, because only then do they inherit the page's security policy. The page fetches and
-// compiles their modules, once for all workers.
+// compiles their module, once for all workers.
 
 import { offerReads } from "./file-relay.js";
 import { quiet } from "./quiet.js";
@@ -13,26 +13,24 @@ export const MODULE_MISSING = "modulemissing";
  */
 export function workerSupply(assets, bootName) {
   const url = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-  /** @type {Map<ModuleName, Promise<WebAssembly.Module>>} */
-  const modules = new Map();
+  /** @type {Promise<WebAssembly.Module> | null} */
+  let compiled = null;
   /** @type {Worker | null} */
   let spare = null;
 
   /**
    * Gives null if the module cannot be had, and then tells the worker's owner.
    * @param {Worker} worker
-   * @param {ModuleName} name
    */
-  async function moduleFor(worker, name) {
-    const compiled = modules.get(name) ?? assets.read(name).then((bytes) => WebAssembly.compile(bytes));
-    modules.set(name, compiled);
+  async function moduleFor(worker) {
+    compiled ??= assets.read(bootName).then((bytes) => WebAssembly.compile(bytes));
     try {
       return await compiled;
     } catch {
       // The next worker tries again: the connection may be back by then.
-      modules.delete(name);
+      compiled = null;
       const detail =
-        `A part of Profscope (${name}) could not be loaded. Check the connection and try again. ` +
+        `A part of Profscope (${bootName}) could not be loaded. Check the connection and try again. ` +
         "If that does not help, reload the page.";
       worker.dispatchEvent(new CustomEvent(MODULE_MISSING, { detail }));
       return null;
@@ -41,13 +39,7 @@ export function workerSupply(assets, bootName) {
 
   function spawn() {
     const worker = new Worker(url, { name: "profscope" });
-    worker.addEventListener("message", async (event) => {
-      if (!event.data?.wantsReaders) return;
-      event.stopImmediatePropagation();
-      const readersModule = await moduleFor(worker, "readers.wasm");
-      if (readersModule) worker.postMessage({ readersModule });
-    });
-    moduleFor(worker, bootName).then((bootModule) => {
+    moduleFor(worker).then((bootModule) => {
       if (!bootModule) return;
       const filePort = offerReads();
       worker.postMessage({ bootName, bootModule, filePort }, [filePort]);
@@ -68,7 +60,7 @@ export function workerSupply(assets, bootName) {
         spare = null;
       });
     }
-    await modules.get(bootName)?.catch(() => {});
+    await compiled?.catch(() => {});
   }
 
   function start() {

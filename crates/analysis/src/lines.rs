@@ -274,7 +274,7 @@ fn add_frames(
         let place = Place {
             file: frame.file,
             line: frame.line,
-            address: frame.code.address(),
+            address: profile.addresses.instruction(frame.code),
         };
         found.key(profile, frame.function, place)
     };

@@ -1,9 +1,9 @@
 //! All that the user can ask of the workspace.
 
-use crate::files::{DroppedFile, FileHandle};
+use crate::files::FileHandle;
 use crate::settings::{PaneLayout, Settings};
 use crate::view_state::ViewChange;
-use profscope_protocol::{Export, Inlining, Redact, SourceFile, Syntax, TableQuery};
+use profscope_protocol::{Export, Inlining, Key, Redact, SourceFile, Syntax, TableQuery};
 use std::rc::Rc;
 use yew::Callback;
 
@@ -41,9 +41,9 @@ pub enum SourcePicker {
 #[derive(Clone)]
 pub enum Command {
     PickProfiles,
-    OpenFiles(Vec<DroppedFile>),
+    OpenFiles(Vec<FileHandle>),
     /// Profiles, or source files while the Source view is shown.
-    Dropped(Vec<DroppedFile>),
+    Dropped(Vec<FileHandle>),
     /// Pasted text, made into a file.
     OpenPasted(FileHandle),
     /// An example, and the one that is its baseline.
@@ -68,9 +68,9 @@ pub enum Command {
     /// A change that is no step of its own: one that the user did not ask for, or the end of a double click.
     AmendStep(ViewChange),
     /// Selects a function as a step of its own. Moving through a table makes one step of many selections.
-    Visit(u32),
+    Visit(Key),
     /// The same, with another change in the same step.
-    VisitAnd(u32, ViewChange),
+    VisitAnd(Key, ViewChange),
     /// Back or Forward has led to this entry.
     Retrace(HistoryEntry),
     /// Back or Forward has led to an entry whose steps are lost, as by a reload. With the fragment of its address.
@@ -79,15 +79,15 @@ pub enum Command {
     PickSources(SourcePicker),
     PickCompanionFolder,
     /// All files of a folder, among which the profile finds its executables.
-    AddCompanionFolder(Vec<DroppedFile>),
+    AddCompanionFolder(Vec<FileHandle>),
     DismissWantedFiles,
     Inlining(Inlining),
     Syntax(Syntax),
-    AddSources(Vec<DroppedFile>),
+    AddSources(Vec<FileHandle>),
     /// Shows the user's file as this one of the profile's.
-    GiveSource(SourceFile, Rc<DroppedFile>),
+    GiveSource(SourceFile, Rc<FileHandle>),
     /// The user's answer to which file this is, or that it is none of them.
-    ChooseSource(SourceFile, Option<Rc<DroppedFile>>),
+    ChooseSource(SourceFile, Option<Rc<FileHandle>>),
 
     /// What to save, and the end of the file's name.
     Save(Export, String),

@@ -1,6 +1,6 @@
 //! Small conveniences over the browser's own interfaces.
 
-use crate::files::{DroppedFile, FileHandle};
+use crate::files::FileHandle;
 use crate::gesture::Point;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, document_element, window};
@@ -112,7 +112,7 @@ pub fn address_with(fragment: &str) -> String {
     format!("{page}{fragment}")
 }
 
-pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
+pub fn listed_files(list: Option<FileList>) -> Vec<FileHandle> {
     let Some(list) = list else { return Vec::new() };
     let files = (0..list.length()).filter_map(|index| list.get(index));
     files
@@ -120,11 +120,11 @@ pub fn listed_files(list: Option<FileList>) -> Vec<DroppedFile> {
             let path = Reflect::get(&file, &"webkitRelativePath".into())
                 .ok()
                 .and_then(|path| path.as_string());
-            DroppedFile {
+            FileHandle {
                 path: path
                     .filter(|path| !path.is_empty())
                     .unwrap_or_else(|| file.name()),
-                file: file_handle(file),
+                ..file_handle(file)
             }
         })
         .collect()

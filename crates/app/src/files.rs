@@ -1,5 +1,6 @@
 //! The user's files, as far as the workspace knows them.
 
+use profscope_plan::{Arrival, Given};
 use std::any::Any;
 use std::rc::Rc;
 
@@ -7,7 +8,7 @@ use std::rc::Rc;
 #[derive(Debug, Clone)]
 pub struct FileHandle {
     pub name: String,
-    /// The name, unless [`DroppedFile::into_handle`] has put its folders before it.
+    /// The name, after those of the folders or the archive that the file was dropped in.
     pub path: String,
     pub size: u64,
     /// In milliseconds since 1970.
@@ -16,9 +17,20 @@ pub struct FileHandle {
     pub opaque: Rc<dyn Any>,
 }
 
+/// A file that has been inspected.
+pub type GivenFile = Given<FileHandle>;
+
 impl FileHandle {
     pub fn is_from_folder(&self) -> bool {
         self.path.contains('/')
+    }
+
+    pub fn arrival(&self) -> Arrival {
+        if self.is_from_folder() {
+            Arrival::Enclosed
+        } else {
+            Arrival::Chosen
+        }
     }
 
     /// As far as can be told without reading either.
@@ -30,26 +42,5 @@ impl FileHandle {
 impl PartialEq for FileHandle {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.opaque, &other.opaque)
-    }
-}
-
-/// A file that was dropped, pasted or picked.
-#[derive(Debug, Clone, PartialEq)]
-pub struct DroppedFile {
-    pub file: FileHandle,
-    /// Inside the dropped folder, with that folder's name; else just the file's name.
-    pub path: String,
-}
-
-impl DroppedFile {
-    pub fn into_handle(self) -> FileHandle {
-        FileHandle {
-            path: self.path,
-            ..self.file
-        }
-    }
-
-    pub fn is_in_folder(&self) -> bool {
-        self.path.contains('/')
     }
 }

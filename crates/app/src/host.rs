@@ -1,7 +1,7 @@
 //! The host object of `www/js/types.d.ts`. An error is a sentence for the user.
 
 use crate::dom::file_handle;
-use crate::files::DroppedFile;
+use crate::files::FileHandle;
 use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -107,22 +107,22 @@ pub async fn fetch_profile(path: &str) -> Result<File, String> {
 /// Call this inside the drop handler, and await it later: the browser empties the transfer afterwards.
 pub fn dropped_files(
     transfer: &DataTransfer,
-) -> impl Future<Output = Result<Vec<DroppedFile>, String>> + use<> {
+) -> impl Future<Output = Result<Vec<FileHandle>, String>> + use<> {
     listed_files(js::HOST.with(|host| host.dropped_files(transfer)))
 }
 
 /// The files in a zip or tar file.
-pub async fn unpack(archive: &File) -> Result<Vec<DroppedFile>, String> {
+pub async fn unpack(archive: &File) -> Result<Vec<FileHandle>, String> {
     listed_files(js::HOST.with(|host| host.unpack(archive))).await
 }
 
-async fn listed_files(promise: Result<Promise, JsValue>) -> Result<Vec<DroppedFile>, String> {
+async fn listed_files(promise: Result<Promise, JsValue>) -> Result<Vec<FileHandle>, String> {
     let found: Array = settled(promise).await?.unchecked_into();
     let found = found.iter().map(JsCast::unchecked_into::<js::Dropped>);
     Ok(found
-        .map(|dropped| DroppedFile {
-            file: file_handle(dropped.file()),
+        .map(|dropped| FileHandle {
             path: dropped.path(),
+            ..file_handle(dropped.file())
         })
         .collect())
 }

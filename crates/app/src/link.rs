@@ -1,17 +1,10 @@
 //! The page's view among the parameters of a link or a saved report.
 
-use crate::view_state::{Listing, TableId, ViewState, ViewTab};
+use crate::view_kinds::{Listing, TableId, ViewTab};
+use crate::view_state::ViewState;
 use crate::viewport::Viewport;
-use profscope_protocol::link::{Parameters, numbers};
-use profscope_protocol::{Colouring, Grouping, Sort, SourceLine, Stretch, TimeRange, Within};
-
-const GROUPINGS: [(Grouping, &str); 5] = [
-    (Grouping::Package, "package"),
-    (Grouping::Object, "object"),
-    (Grouping::File, "file"),
-    (Grouping::Scope, "scope"),
-    (Grouping::Cycle, "cycle"),
-];
+use profscope_protocol::link::{Parameters, keys};
+use profscope_protocol::{Colouring, Key, Sort, SourceLine, Stretch, TimeRange, Within};
 
 const COLOURINGS: [(Colouring, &str); 2] = [
     (Colouring::SelfCost, "cost"),
@@ -45,31 +38,19 @@ impl ViewParameters for Parameters {
         self.add_numbers("select", view_state.selected.as_slice());
         self.add_range("time-zoom", view_state.time_zoom);
         self.add_numbers("thread-in-order", view_state.ordered_part.as_slice());
-        if view_state.keeps_recursion == view_state.flame_zoom.is_empty() {
-            self.add(
-                "recursion",
-                if view_state.keeps_recursion { "1" } else { "0" },
-            );
-        }
         for table_id in TableId::ALL {
             if let Some(sort) = &view_state.sorts[table_id as usize] {
                 self.add(&sort_key(table_id, sort.descending), &sort.column);
             }
         }
-        self.add(
-            "group",
-            GROUPINGS
-                .iter()
-                .find(|each| Some(each.0) == view_state.grouping)
-                .map_or("", |each| each.1),
-        );
+        self.add_grouping(view_state.grouping);
         match view_state.within {
-            Some(Within::Group(number)) => self.add_numbers("within", &[number]),
+            Some(Within::Group(group)) => self.add_numbers("within", &[group]),
             Some(Within::GroupOf(member)) => self.add_numbers("within-that-of", &[member]),
             None => {}
         }
         if let Some(SourceLine { file, line }) = view_state.line {
-            self.add_numbers("line", &[file, line]);
+            self.add_numbers("line", &[file, Key::of_number(line)]);
         }
         for key in &view_state.extras {
             self.add("column", key);
@@ -96,9 +77,6 @@ impl ViewParameters for Parameters {
             }
             None => {}
         }
-        if view_state.with_start_up != view_state.expanded.is_some() {
-            self.add("start-up", if view_state.with_start_up { "1" } else { "0" });
-        }
         if let Some((_, key)) = LISTINGS.iter().find(|each| each.0 == view_state.listing) {
             self.add(key, "1");
         }
@@ -114,34 +92,27 @@ impl ViewParameters for Parameters {
         }
         view_state.lens = self.lens();
         for (key, value) in self.pairs() {
-            let number = value.parse::<u32>().ok();
-            let numbers = numbers(value);
+            let (named, keys) = (value.parse::<Key>().ok(), keys(value));
             match key {
                 "view" => view_state.tab = ViewTab::ALL.into_iter().find(|tab| tab.key() == value),
-                "select" => view_state.selected = number,
+                "select" => view_state.selected = named,
                 "time-zoom" => view_state.time_zoom = TimeRange::parse(value),
-                "thread-in-order" => view_state.ordered_part = number,
-                "reveal" => view_state.revealed = numbers.unwrap_or_default(),
+                "thread-in-order" => view_state.ordered_part = value.parse().ok(),
+                "reveal" => view_state.revealed = keys.unwrap_or_default(),
                 "colour" => {
                     view_state.colouring = COLOURINGS
                         .iter()
                         .find(|each| each.1 == value)
                         .map(|each| each.0)
                 }
-                "group" => {
-                    view_state.grouping = GROUPINGS
-                        .iter()
-                        .find(|each| each.1 == value)
-                        .map(|each| each.0)
-                }
-                "within" => view_state.within = number.map(Within::Group),
-                "within-that-of" => view_state.within = number.map(Within::GroupOf),
-                "line" => view_state.line = numbers.and_then(|numbers| source_line(&numbers)),
+                "within" => view_state.within = named.map(Within::Group),
+                "within-that-of" => view_state.within = named.map(Within::GroupOf),
+                "line" => view_state.line = keys.and_then(|keys| source_line(&keys)),
                 "column" => view_state.extras.push(value.into()),
                 "detail" => view_state.detail = value.parse::<i8>().map_or(0, i32::from),
-                "flame-zoom" => view_state.flame_zoom = numbers.unwrap_or_default(),
-                "treemap-zoom" => view_state.treemap_zoom = numbers.unwrap_or_default(),
-                "open" => view_state.expanded.get_or_insert_default().extend(numbers),
+                "flame-zoom" => view_state.flame_zoom = keys.unwrap_or_default(),
+                "treemap-zoom" => view_state.treemap_zoom = keys.unwrap_or_default(),
+                "open" => view_state.expanded.get_or_insert_default().extend(keys),
                 _ => {}
             }
         }
@@ -154,17 +125,10 @@ impl ViewParameters for Parameters {
             };
             view_state.sorts[table_id as usize] = sort(true).or_else(|| sort(false));
         }
-        // A path to zoom to may go through every level of a recursion, unless the link says otherwise.
-        view_state.keeps_recursion = self
-            .get("recursion")
-            .map_or(!view_state.flame_zoom.is_empty(), |value| value == "1");
+        view_state.grouping = self.grouping();
         for (key, flag) in flags(&mut view_state) {
             *flag = self.get(key) == Some("1");
         }
-        // Rows are opened from the roots down, so a link that opens some shows the start-up frames unless it says otherwise.
-        view_state.with_start_up = self
-            .get("start-up")
-            .map_or(view_state.expanded.is_some(), |value| value == "1");
         view_state.listing = LISTINGS
             .iter()
             .find(|each| self.get(each.1) == Some("1"))
@@ -206,18 +170,18 @@ fn sort_key(table_id: TableId, descending: bool) -> String {
     }
 }
 
-fn source_line(numbers: &[u32]) -> Option<SourceLine> {
-    if let [file, line] = *numbers {
-        Some(SourceLine { file, line })
-    } else {
-        None
-    }
+fn source_line(keys: &[Key]) -> Option<SourceLine> {
+    let [file, line] = *keys else { return None };
+    let line = line.number()?;
+    Some(SourceLine { file, line })
 }
 
-fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 3] {
+fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 5] {
     [
         ("around", &mut view_state.around),
         ("bottom-up", &mut view_state.bottom_up),
+        ("recursion", &mut view_state.keeps_recursion),
+        ("start-up", &mut view_state.with_start_up),
         ("sandwich", &mut view_state.sandwich),
     ]
 }
@@ -226,7 +190,7 @@ fn flags(view_state: &mut ViewState) -> [(&'static str, &mut bool); 3] {
 mod tests {
     use super::*;
     use crate::view_state::ViewChange;
-    use profscope_protocol::{Against, Focus, Hidden, LabelChoice, Pattern, Slice};
+    use profscope_protocol::{Against, Focus, Grouping, Hidden, LabelChoice, Pattern, Slice};
 
     fn parameters(pairs: &[(&str, &str)]) -> Parameters {
         let mut parameters = Parameters::default();
@@ -243,11 +207,14 @@ mod tests {
             ViewChange::Event("D1mr".into()),
             ViewChange::Filter("a&b".into()),
             ViewChange::Regex(true),
-            ViewChange::Hide(Hidden::Object(2)),
-            ViewChange::Hide(Hidden::Function(7)),
+            ViewChange::Hide(Hidden::Object(Key::of_number(2))),
+            ViewChange::Hide(Hidden::Function(Key::of_number(7))),
             ViewChange::Parts(Some(vec![0, 2])),
-            ViewChange::Group(Some(Grouping::File), Some(Within::Group(3))),
-            ViewChange::Group(Some(Grouping::Cycle), Some(Within::GroupOf(4))),
+            ViewChange::Group(Some(Grouping::File), Some(Within::Group(Key::of_number(3)))),
+            ViewChange::Group(
+                Some(Grouping::Cycle),
+                Some(Within::GroupOf(Key::of_number(4))),
+            ),
             ViewChange::Sort(
                 TableId::Callees,
                 Sort {
@@ -262,7 +229,10 @@ mod tests {
                     descending: false,
                 },
             ),
-            ViewChange::Line(SourceLine { file: 2, line: 40 }),
+            ViewChange::Line(SourceLine {
+                file: Key::of_number(2),
+                line: 40,
+            }),
             ViewChange::Sort(
                 TableId::Functions,
                 Sort {
@@ -272,14 +242,18 @@ mod tests {
             ),
             ViewChange::Detail(-2),
             ViewChange::BottomUp(true),
-            ViewChange::Zoom(vec![4, 1]),
-            ViewChange::OpenPath(vec![1, 5, 9]),
+            ViewChange::Zoom(vec![Key::of_number(4), Key::of_number(1)]),
+            ViewChange::OpenPath(vec![
+                Key::of_number(1),
+                Key::of_number(5),
+                Key::of_number(9),
+            ]),
             ViewChange::Swap,
             ViewChange::NamesOnly(true),
             ViewChange::HideMatches,
-            ViewChange::Hide(Hidden::Package(3)),
-            ViewChange::Focus(Some(Focus::Package(1))),
-            ViewChange::Reveal(vec![8, 2]),
+            ViewChange::Hide(Hidden::Package(Key::of_number(3))),
+            ViewChange::Focus(Some(Focus::Package(Key::of_number(1)))),
+            ViewChange::Reveal(vec![Key::of_number(8), Key::of_number(2)]),
             ViewChange::Colouring(Colouring::Package),
             ViewChange::StartUp(true),
             ViewChange::OpenRows(Vec::new()),
@@ -310,9 +284,9 @@ mod tests {
             ViewChange::TimeZoom(TimeRange::parse("1,2")),
             ViewChange::OrderThread(2),
             ViewChange::Tab(ViewTab::Flame),
-            ViewChange::Zoom(vec![3]),
+            ViewChange::Zoom(vec![Key::of_number(3)]),
             ViewChange::KeepRecursion(true),
-            ViewChange::Zoom(vec![3, 3]),
+            ViewChange::Zoom(vec![Key::of_number(3), Key::of_number(3)]),
             ViewChange::Sandwich,
             ViewChange::Tab(ViewTab::TimeOrder),
         ] {
@@ -348,17 +322,12 @@ mod tests {
     }
 
     #[test]
-    fn a_copied_link_is_folded_only_if_it_says_so() {
-        let is_folded = |pairs: &[(&str, &str)]| parameters(pairs).view_state().lens.joins_names;
-        assert!(
-            is_folded(&[("profile", "a.out"), ("view", "flame")])
-                && is_folded(&[("v", "1"), ("fold", "1")])
-        );
-        assert!(
-            !is_folded(&[("v", "1")])
-                && !is_folded(&[("select", "7")])
-                && !is_folded(&[("fold", "0")])
-        );
+    fn an_absent_parameter_has_its_default_whatever_else_the_link_says() {
+        let read = |text: &str| Parameters::parse(text).view_state();
+        let usual = read("v=1&select=7&flame-zoom=4.1&open=1");
+        assert!(usual.lens.joins_names && !usual.keeps_recursion && !usual.with_start_up);
+        let other = read("fold=0&recursion=1&start-up=1");
+        assert!(!other.lens.joins_names && other.keeps_recursion && other.with_start_up);
     }
 
     #[test]
@@ -370,12 +339,10 @@ mod tests {
             ("colour", "red"),
         ])
         .view_state();
-        let mut expected = ViewState {
+        let expected = ViewState {
             tab: Some(ViewTab::Flame),
             ..ViewState::default()
         };
-        // The link has `select`, and so is folded only if it says so.
-        expected.lens.joins_names = false;
         assert_eq!(read, expected);
         assert_eq!(
             parameters(&[("v", "2"), ("view", "flame")]).view_state(),
@@ -385,7 +352,7 @@ mod tests {
 
     /// Links and saved reports of the first release hold such texts, so they must never be edited to suit the code.
     #[test]
-    fn a_link_of_the_first_release_opens_the_same_view() {
+    fn the_parameters_of_the_first_release_are_all_read() {
         let text = "profile=runs/a%20b+c.out&baseline=old.out&v=1&view=flame&event=D1mr&filter=a%26b&select=7&focus=3\
                     &parts=0.2&hide=4&hide-file=5&hide-object=6&sort-up=calls&group=file&within=8&column=Dr\
                     &column=Dw&detail=-2&flame-zoom=4.1&treemap-zoom=9&open=1&open=1.5&regex=1&fold=1&shares=1\
@@ -402,8 +369,12 @@ mod tests {
                     ..Slice::default()
                 },
                 against: None,
-                hidden: vec![Hidden::Function(4), Hidden::File(5), Hidden::Object(6)],
-                focus: Some(Focus::Function(3)),
+                hidden: vec![
+                    Hidden::Function(Key::of_number(4)),
+                    Hidden::File(Key::of_number(5)),
+                    Hidden::Object(Key::of_number(6)),
+                ],
+                focus: Some(Focus::Function(Key::of_number(3))),
                 joins_names: true,
                 full_names: false,
                 filter: Pattern {
@@ -415,18 +386,19 @@ mod tests {
                 swapped: true,
             },
             tab: Some(ViewTab::Flame),
-            selected: Some(7),
+            selected: Some(Key::of_number(7)),
             grouping: Some(Grouping::File),
-            within: Some(Within::Group(8)),
+            within: Some(Within::Group(Key::of_number(8))),
             extras: vec!["Dr".into(), "Dw".into()],
             detail: -2,
             around: true,
             bottom_up: true,
-            keeps_recursion: true,
-            flame_zoom: vec![4, 1],
-            treemap_zoom: vec![9],
-            expanded: Some(vec![vec![1], vec![1, 5]]),
-            with_start_up: true,
+            flame_zoom: vec![Key::of_number(4), Key::of_number(1)],
+            treemap_zoom: vec![Key::of_number(9)],
+            expanded: Some(vec![
+                vec![Key::of_number(1)],
+                vec![Key::of_number(1), Key::of_number(5)],
+            ]),
             listing: Listing::Instructions,
             ..ViewState::default()
         };

@@ -2,9 +2,9 @@
 //! as for another tab, and finds it again when it returns.
 
 use crate::camera::Camera;
-use crate::view_state::TableId;
+use crate::view_kinds::TableId;
 use crate::viewport::Viewport;
-use profscope_protocol::{Against, ChartView, Lens, Pattern, PictureQuery, Slice, TableQuery};
+use profscope_protocol::{Against, ChartView, Key, Lens, Pattern, PictureQuery, Slice, TableQuery};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct ChartPosition {
     pub label: &'static str,
     pub subject: ChartSubject,
     pub viewport: Viewport,
-    pub selected: Option<u32>,
+    pub selected: Option<Key>,
 }
 
 /// What of a lens gives a table other rows, or orders them anew. A position among the old rows then means nothing.
@@ -58,7 +58,7 @@ pub struct TablePosition {
     /// These two give the rows that the position is among.
     pub query: TableQuery,
     pub ranking: Ranking,
-    pub selected: Option<u32>,
+    pub selected: Option<Key>,
     pub row_count: u32,
     pub scroll_top: f64,
     pub scroll_left: i32,

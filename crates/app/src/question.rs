@@ -1,9 +1,10 @@
 //! Each of the protocol's questions as a type that knows the type of its answer, so that only this file matches on
 //! [`Answer`].
 
+use profscope_protocol::link::Wording;
 use profscope_protocol::{
-    Answer, BoxQuery, Chart, ChartQuery, Details, Findings, Lanes, LanesQuery, Overview, Picture,
-    PictureQuery, ProfileInfo, Question, SourceFile, Table, TableQuery,
+    Answer, BoxQuery, Chart, ChartQuery, Details, Findings, Key, Lanes, LanesQuery, Overview,
+    Picture, PictureQuery, ProfileInfo, Question, SourceFile, Table, TableQuery,
 };
 
 pub trait TypedQuestion: Clone + PartialEq + 'static {
@@ -62,7 +63,7 @@ typed_question!(GetSourceFiles => Files(Vec<SourceFile>), |_| Question::SourceFi
 
 #[derive(Clone, PartialEq)]
 pub struct GetDetails {
-    pub function: u32,
+    pub function: Key,
 }
 typed_question!(GetDetails => Details(Details), |question| Question::Details(question.function));
 
@@ -70,10 +71,20 @@ typed_question!(GetDetails => Details(Details), |question| Question::Details(que
 pub struct GetHottestPath {
     pub bottom_up: bool,
 }
-typed_question!(GetHottestPath => Path(Vec<u32>), |question| Question::HottestPath {
+typed_question!(GetHottestPath => Path(Vec<Key>), |question| Question::HottestPath {
     bottom_up: question.bottom_up,
     from: Vec::new(),
 });
+
+/// Holds the parameters of a link.
+#[derive(Clone, PartialEq)]
+pub struct ReadLink(pub String);
+typed_question!(ReadLink => Link(String), |question| Question::ReadLink(question.0.clone()));
+
+/// Holds the parameters of a view.
+#[derive(Clone, PartialEq)]
+pub struct WriteLink(pub String, pub Wording);
+typed_question!(WriteLink => Link(String), |question| Question::WriteLink(question.0.clone(), question.1));
 
 typed_question!(TableQuery => Table(Table), |query| Question::Table(query.clone()));
 

@@ -1,22 +1,9 @@
 //! Which of the user's files is the source file that a profile names.
 
-use crate::files::DroppedFile;
+use crate::files::FileHandle;
 use profscope_protocol::SourceFile;
 use std::collections::HashMap;
 use std::rc::Rc;
-
-const EXTENSIONS: &str = "c h cc cpp cxx c++ hh hpp hxx inc inl ipp tcc s asm m mm rs go zig d f f90 f95 pas adb ads \
-                          swift java kt cs py rb php phtml pl lua js mjs cjs jsx ts tsx sh";
-
-pub fn is_plainly_source(name: &str) -> bool {
-    // Profilers put the name of the script after their own: `cachegrind.out.index.php`.
-    !name.contains(".out.")
-        && name.rsplit_once('.').is_some_and(|(_, ending)| {
-            EXTENSIONS
-                .split(' ')
-                .any(|extension| extension.eq_ignore_ascii_case(ending))
-        })
-}
 
 fn steps_from_end(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit(['/', '\\'])
@@ -90,21 +77,21 @@ fn fit(wanted: &SourceFile, paths: &[&str]) -> Fit {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SourceChoices {
     /// By the profile's path. `None` is the answer that it is none of the user's files.
-    answers: HashMap<String, Option<Rc<DroppedFile>>>,
+    answers: HashMap<String, Option<Rc<FileHandle>>>,
     /// By the id of the profile's file.
-    given: HashMap<u32, Rc<DroppedFile>>,
+    given: HashMap<u32, Rc<FileHandle>>,
 }
 
 /// What is known about one of the profile's files.
 pub struct Resolution {
     /// The file to show.
-    pub source: Option<Rc<DroppedFile>>,
+    pub source: Option<Rc<FileHandle>>,
     /// The files among which the user has to choose, or has chosen. Empty where there is no doubt.
-    pub candidates: Vec<Rc<DroppedFile>>,
+    pub candidates: Vec<Rc<FileHandle>>,
 }
 
 impl SourceChoices {
-    pub fn resolve(&self, wanted: &SourceFile, sources: &[Rc<DroppedFile>]) -> Resolution {
+    pub fn resolve(&self, wanted: &SourceFile, sources: &[Rc<FileHandle>]) -> Resolution {
         match fit(
             wanted,
             &sources
@@ -146,8 +133,8 @@ impl SourceChoices {
     pub fn to_give(
         &self,
         wanted: &SourceFile,
-        sources: &[Rc<DroppedFile>],
-    ) -> Option<Rc<DroppedFile>> {
+        sources: &[Rc<FileHandle>],
+    ) -> Option<Rc<FileHandle>> {
         let is_new = |source: &Rc<_>| {
             self.given
                 .get(&wanted.id)
@@ -156,11 +143,11 @@ impl SourceChoices {
         self.resolve(wanted, sources).source.filter(is_new)
     }
 
-    pub fn note_answer(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+    pub fn note_answer(&mut self, wanted: &SourceFile, source: Option<Rc<FileHandle>>) {
         self.answers.insert(wanted.path.clone(), source);
     }
 
-    pub fn note_given(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+    pub fn note_given(&mut self, wanted: &SourceFile, source: Option<Rc<FileHandle>>) {
         match source {
             Some(source) => self.given.insert(wanted.id, source),
             None => self.given.remove(&wanted.id),
@@ -211,12 +198,5 @@ mod tests {
         assert_eq!(fit(&wanted(&[]), &["src/a/util.c"]), Fit::OneOf(vec![0]));
         assert_eq!(fit(&wanted(&[]), &["project/util.c"]), Fit::Likely(0));
         assert_eq!(fit(&with_rival, &["main.c"]), Fit::None);
-    }
-
-    #[test]
-    fn a_profile_named_after_its_script_is_not_source() {
-        assert!(is_plainly_source("Main.CPP"));
-        assert!(!is_plainly_source("cachegrind.out.index.php"));
-        assert!(!is_plainly_source("gprof.txt"));
     }
 }

@@ -1,130 +1,11 @@
 //! How one profile is being looked at, and the ways in which that changes.
 
+use crate::view_kinds::{Listing, TableId, ViewTab};
 use profscope_protocol::{
-    Against, ChartKind, ChartView, Colouring, Focus, Grouping, Hidden, LabelChoice, Lens,
+    Against, ChartKind, ChartView, Colouring, Focus, Grouping, Hidden, Key, LabelChoice, Lens,
     PictureKind, ProfileInfo, Slice, Sort, SourceLine, Stretch, TableKind, TableQuery, TimeRange,
     Within,
 };
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ViewTab {
-    Graph,
-    Flame,
-    Tree,
-    Treemap,
-    Source,
-    TimeOrder,
-}
-
-impl ViewTab {
-    /// In the order of their keys, from 1 on.
-    pub const ALL: [Self; 6] = [
-        Self::Graph,
-        Self::Flame,
-        Self::Tree,
-        Self::Treemap,
-        Self::Source,
-        Self::TimeOrder,
-    ];
-
-    /// In the order of their tabs.
-    pub fn offered(info: &ProfileInfo) -> Vec<Self> {
-        let time_order = info.time.map(|_| Self::TimeOrder);
-        let first = [Self::Graph, Self::Flame].into_iter().chain(time_order);
-        first
-            .chain([Self::Tree, Self::Treemap, Self::Source])
-            .collect()
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Graph => "Call graph",
-            Self::Flame => "Flame graph",
-            Self::Tree => "Call tree",
-            Self::Treemap => "Treemap",
-            Self::Source => "Source",
-            Self::TimeOrder => "Time order",
-        }
-    }
-
-    /// Its name in links, which may never change.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Graph => "graph",
-            Self::Flame => "flame",
-            Self::Tree => "tree",
-            Self::Treemap => "treemap",
-            Self::Source => "source",
-            Self::TimeOrder => "time",
-        }
-    }
-}
-
-/// The tables of the page. Each has its own order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum TableId {
-    Functions,
-    Callers,
-    Callees,
-    Tree,
-    Lines,
-    Instructions,
-    CostliestLines,
-}
-
-/// What the Source view lists.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Listing {
-    #[default]
-    Lines,
-    Instructions,
-    CostliestLines,
-}
-
-impl TableId {
-    pub const ALL: [Self; 7] = [
-        Self::Functions,
-        Self::Callers,
-        Self::Callees,
-        Self::Tree,
-        Self::Lines,
-        Self::Instructions,
-        Self::CostliestLines,
-    ];
-
-    /// Whether its rows are those of source code, which are lower than others.
-    pub fn is_code(self) -> bool {
-        matches!(
-            self,
-            Self::Lines | Self::Instructions | Self::CostliestLines
-        )
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Functions => "Functions",
-            Self::Callers => "Callers",
-            Self::Callees => "Callees",
-            Self::Tree => "Call tree",
-            Self::Lines => "Lines",
-            Self::Instructions => "Instructions",
-            Self::CostliestLines => "Costliest lines",
-        }
-    }
-
-    /// Its name in links, which may never change.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Functions => "functions",
-            Self::Callers => "callers",
-            Self::Callees => "callees",
-            Self::Tree => "tree",
-            Self::Lines => "lines",
-            Self::Instructions => "instructions",
-            Self::CostliestLines => "costliest-lines",
-        }
-    }
-}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ViewState {
@@ -132,7 +13,7 @@ pub struct ViewState {
     /// `None` is the first picture that the profile can fill.
     pub tab: Option<ViewTab>,
     /// `None` is the hottest function.
-    pub selected: Option<u32>,
+    pub selected: Option<Key>,
     pub sorts: [Option<Sort>; 7],
     pub grouping: Option<Grouping>,
     pub within: Option<Within>,
@@ -140,7 +21,7 @@ pub struct ViewState {
     pub detail: i32,
     pub around: bool,
     /// The functions of the call graph's chains that were opened.
-    pub revealed: Vec<u32>,
+    pub revealed: Vec<Key>,
     /// `None` is what suits each picture.
     pub colouring: Option<Colouring>,
     pub bottom_up: bool,
@@ -152,10 +33,10 @@ pub struct ViewState {
     pub ordered_part: Option<u32>,
     /// The time that the lanes show. `None` is all.
     pub time_zoom: Option<TimeRange>,
-    pub flame_zoom: Vec<u32>,
-    pub treemap_zoom: Vec<u32>,
+    pub flame_zoom: Vec<Key>,
+    pub treemap_zoom: Vec<Key>,
     /// The call tree's open rows. `None` leaves the choice to the tree.
-    pub expanded: Option<Vec<Vec<u32>>>,
+    pub expanded: Option<Vec<Vec<Key>>>,
     pub with_start_up: bool,
     pub listing: Listing,
     /// The line of the selected function that was chosen from the costliest.
@@ -165,7 +46,7 @@ pub struct ViewState {
 #[derive(Debug, Clone, PartialEq)]
 pub enum ViewChange {
     Tab(ViewTab),
-    Select(Option<u32>),
+    Select(Option<Key>),
     Sort(TableId, Sort),
     Event(String),
     Parts(Option<Vec<u32>>),
@@ -198,15 +79,15 @@ pub enum ViewChange {
     ToggleExtra(String),
     Detail(i32),
     Around(bool),
-    Reveal(Vec<u32>),
+    Reveal(Vec<Key>),
     CloseChains,
     Colouring(Colouring),
     BottomUp(bool),
-    Zoom(Vec<u32>),
-    OpenRows(Vec<Vec<u32>>),
+    Zoom(Vec<Key>),
+    OpenRows(Vec<Vec<Key>>),
     StartUp(bool),
     /// Expands every row above the last one of the path.
-    OpenPath(Vec<u32>),
+    OpenPath(Vec<Key>),
     Listing(Listing),
     /// Shows a line within the function that is selected.
     Line(SourceLine),
@@ -382,18 +263,22 @@ impl ViewState {
         ViewChange::Focus(Some(focus).filter(|_| self.lens.focus != Some(focus)))
     }
 
-    /// A comparison has other columns and other functions; only what does not name them is kept.
+    /// A comparison has other columns, and other functions lead in it. What is hidden or in focus stays so.
     pub fn for_other_baseline(&self) -> Self {
         let Lens {
             event,
             filter,
             joins_names,
+            hidden,
+            focus,
             ..
         } = self.lens.clone();
         let lens = Lens {
             event,
             filter,
             joins_names,
+            hidden,
+            focus,
             ..Lens::default()
         };
         Self {
@@ -441,7 +326,7 @@ impl ViewState {
     }
 
     /// `selected` is the function that a sandwich is of.
-    pub fn picture(&self, tab: ViewTab, selected: Option<u32>) -> Option<PictureKind> {
+    pub fn picture(&self, tab: ViewTab, selected: Option<Key>) -> Option<PictureKind> {
         let chart = |kind| {
             Some(PictureKind::Chart(ChartView {
                 kind,
@@ -468,7 +353,7 @@ impl ViewState {
     }
 
     /// The query for a table, as yet for no rows. `function` is the one whose callers, callees or lines are meant.
-    pub fn table(&self, table_id: TableId, function: u32) -> TableQuery {
+    pub fn table(&self, table_id: TableId, function: Key) -> TableQuery {
         let kind = match table_id {
             TableId::Functions => TableKind::Functions {
                 grouping: self.grouping,

@@ -5,7 +5,7 @@ use crate::question::TypedQuestion;
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use profscope_protocol::{
-    Envelope, Export, Failure, FailureKind, Lens, Opened, Opening, PANIC_MARK, Pattern,
+    Envelope, Export, Failure, FailureKind, Inspection, Lens, Opened, Opening, PANIC_MARK, Pattern,
     ProfileInfo, Redact, Request, Response, decode, encode,
 };
 
@@ -22,7 +22,7 @@ const OUT_OF_MEMORY: &str = "This profile most likely needs more memory than the
                              and less on a small device. The command-line tool has no such limit.";
 
 pub enum ReadInput {
-    /// Several are merged; a `gmon.out` and its executable count as one.
+    /// The profiles, which are added up, and then their companions.
     Files(Vec<File>, Opening),
     Report(Uint8Array),
 }
@@ -101,6 +101,22 @@ impl WorkerClient {
     /// Frees the worker's memory. Every pending and later call fails with [`FailureKind::Died`].
     pub fn end(&self) {
         self.0.end(FailureKind::Died, "The profile was closed.");
+    }
+
+    /// Asks what each file holds. As with [`WorkerClient::open`], the worker starts at once.
+    pub fn inspect(
+        &self,
+        files: &[&File],
+        paths: Vec<String>,
+    ) -> impl Future<Output = Result<Vec<Inspection>, Failure>> + use<> {
+        let files = files.iter().collect::<Array>();
+        let call = self.call(Request::Inspect(paths), files.into());
+        async move {
+            match call.await? {
+                (Response::Inspections(inspections), _) => Ok(inspections),
+                _ => Err(unexpected()),
+            }
+        }
     }
 
     /// The worker starts at once, and need not wait until the page has drawn itself and polls the future.
@@ -279,7 +295,7 @@ impl Connection {
         self.notify.emit(Notice::Died(cause));
     }
 
-    /// The event comes from `www/js/workers.js`. Modules are needed only for opening, so that call is what fails.
+    /// The event comes from `www/js/workers.js`. The worker's first call is what fails.
     fn lack_module(&self, event: &Event) {
         let detail = Reflect::get(event, &"detail".into()).unwrap_or_default();
         self.end(

@@ -1,14 +1,16 @@
-//! One executable or library, together with its debug file.
+//! One executable or library, together with its debug file. This is all that the rest of the crate knows of either:
+//! symbols, lines and code by address.
 
-use crate::elf::{Elf, Machine};
+use crate::image::Image;
 use crate::lines::{Level, Line, Lines};
 use crate::linkage::{self, INDIRECT, Slot};
 use crate::symbols::{Symbol, SymbolTable};
 use crate::unwind::{UnwindRule, UnwindTables};
 use hashbrown::HashMap;
+use object::Object;
 use profscope_model::Error;
 use profscope_model::names::{demangled, demangled_briefly};
-use profscope_model::profile::{Builder, PathId};
+use profscope_model::profile::Machine;
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
@@ -23,10 +25,10 @@ pub(crate) struct Fault {
 }
 
 /// Addresses are those that objdump shows.
-pub struct Binary {
+pub(crate) struct Binary {
     /// It is the debug file only where there is no other.
-    pub(crate) main: Rc<Elf>,
-    debug: Option<Rc<Elf>>,
+    pub(crate) main: Rc<Image>,
+    debug: Option<Rc<Image>>,
     symbols: SymbolTable,
     stubs: SymbolTable,
     slots: HashMap<u64, Slot>,
@@ -38,25 +40,27 @@ pub struct Binary {
 }
 
 impl Binary {
-    pub(crate) fn load(main: Rc<Elf>, debug: Option<Rc<Elf>>) -> Result<Self, Fault> {
-        let in_file = |elf: &Elf| {
-            let file = elf.file.name.clone();
+    pub(crate) fn load(main: Rc<Image>, debug: Option<Rc<Image>>) -> Result<Self, Fault> {
+        let in_file = |image: &Image| {
+            let file = image.file.name.clone();
             |error| Fault { file, error }
         };
         let files = || debug.iter().chain([&main]);
         let mut symbols = SymbolTable::default();
-        for name in [".symtab", ".dynsym"] {
-            if let Some((elf, table)) = files().find_map(|elf| Some((elf, elf.section(name)?))) {
-                symbols.add_section(elf, table).map_err(in_file(elf))?;
-            }
+        if let Some(image) = files().find(|image| image.has_symbols) {
+            let added = image.with_parsed(|file| symbols.add_code_symbols(file, file.symbols()));
+            added.map_err(in_file(image))?;
         }
-        let symbols = symbols.sealed();
-        let slots = linkage::slots(&main).map_err(in_file(&main))?;
-        let with_lines = files().find(|elf| Lines::are_in(elf));
+        let slots = main.with_parsed(|file| {
+            symbols.add_code_symbols(file, file.dynamic_symbols())?;
+            linkage::slots(&main, file)
+        });
+        let (slots, symbols) = (slots.map_err(in_file(&main))?, symbols.sealed());
+        let with_lines = files().find(|image| Lines::are_in(image));
         Ok(Self {
             stubs: linkage::stubs(&main, &slots, &symbols).map_err(in_file(&main))?,
             lines: with_lines
-                .map(|elf| Lines::read(elf).map_err(in_file(elf)))
+                .map(|image| Lines::read(image).map_err(in_file(image)))
                 .transpose()?,
             symbols,
             slots,
@@ -68,11 +72,11 @@ impl Binary {
         })
     }
 
-    fn files(&self) -> impl Iterator<Item = &Elf> {
+    fn files(&self) -> impl Iterator<Item = &Image> {
         [&self.main]
             .into_iter()
             .chain(&self.debug)
-            .map(|elf| &**elf)
+            .map(|image| &**image)
     }
 
     pub fn machine(&self) -> Machine {
@@ -81,7 +85,7 @@ impl Binary {
 
     /// Only its exported functions have names.
     pub(crate) fn is_stripped(&self) -> bool {
-        self.files().all(|elf| elf.section(".symtab").is_none())
+        self.files().all(|image| !image.has_symbols)
     }
 
     /// A debug file alone cannot tell: its segments have other offsets.
@@ -175,13 +179,7 @@ impl Binary {
             .unwrap_or_default()
     }
 
-    /// In the innermost function, if it is known.
-    pub fn source_line(&self, address: u64, out: &mut Builder) -> Option<(PathId, u32)> {
-        let line = self.line(address);
-        (line.number > 0).then(|| (out.path(line.file), line.number))
-    }
-
-    /// That of the symbol that holds the address, with its parameters.
+    /// The name of the symbol that holds the address, with its parameters.
     pub fn whole_name(&self, address: u64) -> Option<String> {
         Some(demangled(&self.symbol_at(address)?.name).into())
     }

@@ -1,10 +1,12 @@
 //! The files that may explain a profile, and what the user wants made of them.
 
-use crate::elf::Elf;
-use crate::{Finder, Inode, Kind, Sought, Source};
-use profscope_model::profile::InlinedCode;
+use crate::binary::{Binary, Fault};
+use crate::image::Image;
+use crate::{Finder, Kind, Sought, Source};
+use hashbrown::HashMap;
+use profscope_model::profile::{InlinedCode, Inode, Recording};
 use profscope_model::{Error, Result, limits};
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -34,16 +36,20 @@ impl Default for Options {
 /// An executable among the companions.
 pub(crate) struct Executable {
     pub name: String,
-    pub opened: Result<Rc<Elf>>,
+    pub opened: Result<Rc<Image>>,
 }
 
-/// A file of an object's name whose code the profile's addresses did not fit.
-struct Misfit {
-    object: String,
-    file: Rc<Elf>,
+/// A file that has an object's name, but whose code the profile's addresses do not fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Misfit {
+    pub(crate) object: String,
+    pub(crate) file: String,
 }
 
-/// No file is looked at before a reader has a use for one. Any file may be among them, as in a build folder.
+/// The names of a binary's main file and of its debug file.
+type FileNames = (String, Option<String>);
+
+/// No file is looked at before a profile has a use for one. Any file may be among them, as in a build folder.
 #[derive(Default)]
 pub struct Companions {
     pub options: Options,
@@ -52,12 +58,13 @@ pub struct Companions {
     kinds: OnceCell<Vec<Result<Option<Kind>>>>,
     executables: OnceCell<Vec<Executable>>,
     finder: Option<Box<dyn Finder>>,
-    misfits: RefCell<Vec<Misfit>>,
-    has_untried_namesake: Cell<bool>,
+    misfits: Vec<Misfit>,
+    /// Unwinding, naming and all the files of a sum share each binary, which takes long to load.
+    binaries: RefCell<HashMap<FileNames, Rc<Binary>>>,
 }
 
 impl Companions {
-    /// Where two files would do equally well, the later is taken.
+    /// No two files may have the same name. Where two would do equally well, the later is taken.
     pub fn new(files: Vec<Companion>, options: Options) -> Self {
         Self {
             options,
@@ -73,35 +80,35 @@ impl Companions {
         }
     }
 
-    /// Whether the last reading took a file that turned out not to fit, while another of its name might. Only all of a
-    /// profile's addresses show that, so the profile has to be read again, and then gets the other. Asking resets it.
-    pub fn wants_another_reading(&self) -> bool {
-        self.has_untried_namesake.take()
+    /// From now on, other files of the same names are preferred to these.
+    pub fn set_aside(&mut self, misfits: Vec<Misfit>) {
+        self.misfits.extend(misfits);
     }
 
-    pub(crate) fn is_misfit(&self, object: &str, file: &Rc<Elf>) -> bool {
-        let is_same = |known: &Misfit| known.object == object && Rc::ptr_eq(&known.file, file);
-        self.misfits.borrow().iter().any(is_same)
+    pub(crate) fn is_misfit(&self, object: &str, image: &Image) -> bool {
+        let is_same = |known: &Misfit| known.object == object && known.file == image.file.name;
+        self.misfits.iter().any(is_same)
     }
 
-    /// `namesakes` are the given files that could be the object.
-    pub(crate) fn set_aside(&self, object: &str, file: &Rc<Elf>, namesakes: &[Rc<Elf>]) {
-        let is_given = namesakes.iter().any(|given| Rc::ptr_eq(given, file));
-        if !is_given || self.is_misfit(object, file) {
-            return;
+    pub(crate) fn load(
+        &self,
+        main: &Rc<Image>,
+        debug: Option<&Rc<Image>>,
+    ) -> std::result::Result<Rc<Binary>, Fault> {
+        let names = (
+            main.file.name.clone(),
+            debug.map(|debug| debug.file.name.clone()),
+        );
+        if let Some(known) = self.binaries.borrow().get(&names) {
+            return Ok(known.clone());
         }
-        self.misfits.borrow_mut().push(Misfit {
-            object: object.into(),
-            file: file.clone(),
-        });
-        let is_untried = |other: &Rc<Elf>| other.has_code() && !self.is_misfit(object, other);
-        if namesakes.iter().any(is_untried) {
-            self.has_untried_namesake.set(true);
-        }
+        let binary = Rc::new(Binary::load(main.clone(), debug.cloned())?);
+        self.binaries.borrow_mut().insert(names, binary.clone());
+        Ok(binary)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+    pub fn files(&self) -> &[Companion] {
+        &self.files
     }
 
     fn with_kinds(&self) -> impl DoubleEndedIterator<Item = (&Companion, &Result<Option<Kind>>)> {
@@ -118,11 +125,11 @@ impl Companions {
             .filter_map(move |(file, kind)| (*kind == Ok(Some(wanted))).then_some(file))
     }
 
-    /// With any file that cannot be read, as it may have been one.
+    /// The executables among the files, and any file that cannot be read, since it may have been one.
     pub(crate) fn executables(&self) -> &[Executable] {
         let open = |(file, kind): (&Companion, &Result<Option<Kind>>)| {
             let opened = match kind.clone().transpose()? {
-                Ok(Kind::Elf) => Elf::open(file.clone()),
+                Ok(Kind::Elf) => Image::open(file.clone()),
                 Ok(other) => Err(Error::new(other.refusal()?)),
                 Err(error) => Err(error),
             };
@@ -135,14 +142,21 @@ impl Companions {
             .get_or_init(|| self.with_kinds().filter_map(open).collect())
     }
 
-    pub(crate) fn find(&self, sought: &Sought) -> Vec<Companion> {
+    pub(crate) fn find(&self, recording: &Recording, sought: &Sought) -> Vec<Companion> {
         let finder = self.finder.as_ref();
-        finder.map(|finder| finder.find(sought)).unwrap_or_default()
+        finder
+            .map(|finder| finder.find(recording, sought))
+            .unwrap_or_default()
     }
 
-    pub(crate) fn is_unchanged(&self, found: &Companion, inode: Inode) -> bool {
+    pub(crate) fn is_unchanged(
+        &self,
+        recording: &Recording,
+        found: &Companion,
+        inode: Inode,
+    ) -> bool {
         let finder = self.finder.as_ref();
-        finder.is_some_and(|finder| finder.is_unchanged(found, inode))
+        finder.is_some_and(|finder| finder.is_unchanged(recording, found, inode))
     }
 }
 

@@ -1,47 +1,31 @@
 //! Whether a binary that has the right name is the right build. In another, the profile's addresses fall into the midst
 //! of instructions, and its return addresses follow no calls.
 
-use crate::Binary;
+use crate::binary::Binary;
 use crate::decode::{self, Decoded, Detail, Flow};
+use profscope_model::profile::Role;
 use std::collections::BTreeSet;
 
 /// A right binary has a few such addresses too: frame pointers can lead astray, and some code has data in its midst.
 /// More than one in this many is a sign of another build.
 const ADDRESSES_PER_MISFIT: usize = 50;
 
-/// What a profile implies about the instruction at an address.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    /// An instruction starts here.
-    Executing,
-    /// This is one byte before a return address, and so the last of a call.
-    Calling,
-    /// One of those two.
-    Innermost,
-    /// Some byte of a call.
-    InCall,
-    /// A call starts here, or a jump that ends a function as one.
-    CallSite,
-}
-
-impl Role {
-    /// Whether the address has its place within the instruction.
-    fn is_aligned(self, address: u64, instruction: &Decoded) -> bool {
-        let (starts, ends) = (
-            instruction.addresses.start == address,
-            instruction.addresses.end - 1 == address,
-        );
-        match self {
-            Self::Executing => starts,
-            Self::Calling => ends,
-            Self::Innermost => starts || ends,
-            Self::InCall => true,
-            Self::CallSite => starts && instruction.flow != Flow::Onward,
-        }
+/// Whether the address has the place within its instruction that its role implies.
+fn is_aligned(role: Role, address: u64, instruction: &Decoded) -> bool {
+    let (starts, ends) = (
+        instruction.addresses.start == address,
+        instruction.addresses.end - 1 == address,
+    );
+    match role {
+        Role::Executing => starts,
+        Role::Calling => ends,
+        Role::Innermost => starts || ends,
+        Role::AfterCall => true,
+        Role::CallSite => starts && instruction.flow != Flow::Onward,
     }
 }
 
-/// `strays` counts further addresses that cannot be the binary's at all.
+/// `claims` are the profile's addresses with their roles; that of a caller is a byte of its call. `strays` counts further addresses that cannot be the binary's at all.
 pub(crate) fn speaks_against(
     binary: &Binary,
     claims: &BTreeSet<(u64, Role)>,
@@ -68,9 +52,9 @@ pub(crate) fn speaks_against(
         }
         checked += 1;
         misfits += usize::from(
-            !instruction.is_some_and(|instruction| role.is_aligned(address, instruction)),
+            !instruction.is_some_and(|instruction| is_aligned(role, address, instruction)),
         );
-        if matches!(role, Role::Calling | Role::InCall) {
+        if matches!(role, Role::Calling | Role::AfterCall) {
             returns += 1;
             returns_without_call +=
                 usize::from(instruction.is_none_or(|instruction| instruction.flow != Flow::Call));

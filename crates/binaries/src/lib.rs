@@ -1,35 +1,32 @@
 //! Explains a profile's addresses by its companions: executables, libraries, debug files, lists of symbols and source
-//! maps. A reader asks a [`Locator`] about each address. Nothing here touches a file system, and no code is ever run.
+//! maps. Nothing here touches a file system, and no code is ever run.
+//!
+//! [`name_addresses`] is the pass from a recorded profile to one with names, lines and disassembly. Readers use only
+//! the [`Unwinder`], since a copied stack can be unwound only while its sample is at hand.
 
 mod binary;
-mod build_id;
 mod companions;
 mod decode;
-mod elf;
 mod finder;
 mod fit;
+mod image;
 mod kind;
 mod lines;
 mod linkage;
-mod listing;
-mod locator;
 mod matching;
+mod naming;
+mod parsing;
 mod source;
 mod source_maps;
 mod symbol_lists;
 mod symbols;
 mod unwind;
+mod unwinder;
 
-pub use binary::Binary;
-pub use build_id::BuildId;
-pub use companions::{Companion, Companions, Options};
-pub use elf::{Machine, build_id_in_notes};
-pub use finder::{FileMapping, Finder, Host, Inode, Sought};
-pub use fit::Role;
+pub use companions::{Companion, Companions, Misfit, Options};
+pub use finder::{Finder, Sought, build_id_in_notes};
 pub use kind::Kind;
-pub use locator::{Locator, ObjectId, Spot};
+pub use naming::{Named, name_addresses};
 pub use source::Source;
-pub use source_maps::{Origin, SourceMaps};
-pub use symbol_lists::{KernelImage, kernel_symbols, perf_map};
-pub use symbols::SymbolTable;
 pub use unwind::{Caller, Registers, StackCopy, UnwindRule};
+pub use unwinder::{Unwinder, WayOut};

@@ -1,6 +1,6 @@
 //! Source lines and inlined functions, from DWARF.
 
-use crate::elf::Elf;
+use crate::image::Image;
 use crate::source::damaged;
 use gimli::{EndianRcSlice, LittleEndian, SectionId};
 use profscope_model::{Error, Result};
@@ -49,16 +49,16 @@ pub(crate) struct Level<'a> {
 pub(crate) struct Lines(addr2line::Context<Reader>);
 
 impl Lines {
-    pub fn are_in(elf: &Elf) -> bool {
-        elf.section(SectionId::DebugInfo.name()).is_some()
+    pub fn are_in(image: &Image) -> bool {
+        image.section(SectionId::DebugInfo.name()).is_some()
     }
 
-    pub fn read(elf: &Elf) -> Result<Self> {
+    pub fn read(image: &Image) -> Result<Self> {
         let dwarf = gimli::Dwarf::load(|id| {
-            let section = elf
+            let section = image
                 .section(id.name())
                 .filter(|_| NEEDED_SECTIONS.contains(&id));
-            let bytes = section.map(|section| elf.bytes(section)).transpose()?;
+            let bytes = section.map(|section| image.bytes(section)).transpose()?;
             Ok::<_, Error>(reader(bytes.unwrap_or_default()))
         })?;
         addr2line::Context::from_dwarf(dwarf)

@@ -1,11 +1,12 @@
 //! Calls into other files go through a slot of the GOT, and often through a stub of the PLT. Neither has a symbol, so
 //! both are named after the relocation that fills the slot.
 
-use crate::elf::{Elf, Machine, Section, records, string_at};
+use crate::image::{Image, Section};
+use crate::parsing::ParsedFile;
 use crate::symbols::{Binding, SymbolTable};
 use hashbrown::HashMap;
-use object::LittleEndian as LE;
-use object::elf::{Rela64, Sym64};
+use object::{Object, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
+use profscope_model::profile::Machine;
 use profscope_model::{Result, limits};
 use std::ops::Range;
 
@@ -21,58 +22,50 @@ pub(crate) enum Slot {
 }
 
 /// By the address of the slot.
-pub(crate) fn slots(elf: &Elf) -> Result<HashMap<u64, Slot>> {
-    let tables: Vec<_> = [".got", ".got.plt"]
-        .iter()
-        .filter_map(|name| elf.section(name))
-        .collect();
-    let mut slots = HashMap::new();
-    let Some(symbols) = elf.section(".dynsym") else {
+pub(crate) fn slots(image: &Image, file: &ParsedFile) -> Result<HashMap<u64, Slot>> {
+    let tables = [".got", ".got.plt"].map(|name| image.section(name));
+    let is_slot = |address| {
+        tables
+            .iter()
+            .flatten()
+            .any(|table| table.addresses.contains(&address))
+    };
+    let (mut slots, mut name_bytes) = (HashMap::new(), 0);
+    let Some((symbols, relocations)) = file.dynamic_symbol_table().zip(file.dynamic_relocations())
+    else {
         return Ok(slots);
     };
-    let (names, symbols) = (elf.bytes(elf.linked(symbols)?)?, elf.bytes(symbols)?);
-    let symbols = records::<Sym64<LE>>(&symbols)?;
-    let mut name_bytes = 0;
-    for section in [".rela.dyn", ".rela.plt"]
-        .iter()
-        .filter_map(|name| elf.section(name))
-    {
-        for relocation in records::<Rela64<LE>>(&elf.bytes(section)?)? {
-            let address = relocation.r_offset.get(LE);
-            if !tables
-                .iter()
-                .any(|table| table.addresses().contains(&address))
-            {
-                continue;
+    for (address, relocation) in relocations.filter(|(address, _)| is_slot(*address)) {
+        let symbol = match relocation.target() {
+            RelocationTarget::Symbol(index) => symbols.symbol_by_index(index).ok(),
+            _ => None,
+        };
+        let slot = match symbol.and_then(|symbol| symbol.name_bytes().ok()) {
+            Some(name) if !name.is_empty() => {
+                name_bytes += name.len() as u64;
+                limits::NAME_BYTES.check(name_bytes)?;
+                Slot::Symbol(String::from_utf8_lossy(name).into())
             }
-            let slot = match symbols.get(relocation.r_sym(LE, false) as usize) {
-                Some(symbol) if symbol.st_name.get(LE) != 0 => {
-                    let name = string_at(&names, symbol.st_name.get(LE) as usize);
-                    name_bytes += name.len() as u64;
-                    limits::NAME_BYTES.check(name_bytes)?;
-                    Slot::Symbol(String::from_utf8_lossy(name).into())
-                }
-                _ => Slot::Address(relocation.r_addend.get(LE) as u64),
-            };
-            slots.insert(address, slot);
-        }
+            _ => Slot::Address(relocation.addend() as u64),
+        };
+        slots.insert(address, slot);
     }
     Ok(slots)
 }
 
 /// Each is called `NAME@plt`. `symbols` name the stubs that lead back into the same file.
 pub(crate) fn stubs(
-    elf: &Elf,
+    image: &Image,
     slots: &HashMap<u64, Slot>,
     symbols: &SymbolTable,
 ) -> Result<SymbolTable> {
     let (mut stubs, mut name_bytes) = (SymbolTable::default(), 0);
     for section in [".plt", ".plt.sec", ".plt.got"]
         .iter()
-        .filter_map(|name| elf.section(name))
+        .filter_map(|name| image.section(name))
     {
-        let code = elf.bytes(section)?;
-        let found = match elf.machine {
+        let code = image.bytes(section)?;
+        let found = match image.machine {
             Machine::X86_64 => x86_stubs(section, &code),
             Machine::Aarch64 => aarch64_stubs(section, &code),
             Machine::Other => Vec::new(),
@@ -109,13 +102,14 @@ struct Stub {
 fn x86_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
     const JUMP: [u8; 2] = [0xff, 0x25];
     const JUMP_BYTES: usize = 6;
-    let size = if section.header.sh_entsize.get(LE) == 8 {
+    // The stubs of `.plt.got` are half as long as the others, and the section is aligned to their length.
+    let size = if section.alignment == 8 {
         8
     } else {
         STUB_BYTES
     };
     let stub = |(bytes, number): (&[u8], u64)| {
-        let start = section.addresses().start.checked_add(number * size)?;
+        let start = section.addresses.start.checked_add(number * size)?;
         let jump = memchr::memmem::find(bytes, &JUMP)?;
         let distance = i32::from_le_bytes(*bytes[jump + JUMP.len()..].first_chunk()?);
         let next = start.checked_add((jump + JUMP_BYTES) as u64)?;
@@ -144,7 +138,7 @@ fn aarch64_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
         if adrp & 0x9f00_001f != 0x9000_0010 || ldr & 0xffc0_03ff != 0xf940_0211 {
             return None;
         }
-        let start = section.addresses().start.checked_add(number * 4)?;
+        let start = section.addresses.start.checked_add(number * 4)?;
         // The signed count of pages has its low two bits at 29 and the others from 5 on.
         let pages = i64::from((adrp << 8) as i32 >> 13) << 2 | i64::from(adrp >> 29 & 3);
         let page = (start & !0xfff).checked_add_signed(pages << 12)?;

@@ -21,7 +21,7 @@ const AFTER_NAME: [&str; 9] = [
 ];
 
 /// Lines and columns count from 1.
-pub struct Origin {
+pub(crate) struct Origin {
     /// `None` where the map does not tell.
     pub name: Option<String>,
     pub file: String,
@@ -30,7 +30,7 @@ pub struct Origin {
 }
 
 /// Each script's map is the one called after it, as `app.js.map` is after `app.js`.
-pub struct SourceMaps<'a> {
+pub(crate) struct SourceMaps<'a> {
     companions: &'a Companions,
     by_script: HashMap<String, Option<SourceMap>>,
 }

@@ -1,22 +1,13 @@
 //! Code that has no file is named by a list in text: the kernel's by kallsyms, and a JIT compiler's by a perf map.
 
 use crate::symbols::Binding;
-use crate::{BuildId, Companion, Companions, Host, Kind, Sought, SymbolTable};
-use profscope_model::profile::{Builder, Verdict};
+use crate::symbols::SymbolTable;
+use crate::{Companion, Companions, Kind, Sought};
+use profscope_model::profile::{Builder, KernelAnchor, Object, ObjectKind, Verdict};
 use profscope_model::{Error, Result, limits};
 
 /// The kernel's list gives no sizes. A larger gap lies between the kernel and its modules.
 const LONGEST_KERNEL_FUNCTION: u64 = 1 << 20;
-
-/// What a recording says of its kernel.
-#[derive(Default)]
-pub struct KernelImage {
-    pub build_id: Option<BuildId>,
-    pub host: Host,
-    /// A symbol such as `_text`, and where it lay. The kernel is loaded at another address each time it starts.
-    pub anchor: String,
-    pub anchor_address: u64,
-}
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.trim_start_matches('\u{feff}').split(['\n', '\r'])
@@ -26,34 +17,29 @@ fn hexadecimal(word: &str) -> Option<u64> {
     u64::from_str_radix(word.trim_start_matches("0x"), 16).ok()
 }
 
-/// The symbols at the addresses that they had in the recording.
-pub fn kernel_symbols(
-    kernel: &KernelImage,
+/// The symbols of an object that has no file, at the addresses that they had in the recording.
+pub(crate) fn symbols_of(
+    object: &Object,
     companions: &Companions,
     out: &mut Builder,
 ) -> Option<SymbolTable> {
-    let sought = Sought::KernelSymbols(kernel);
-    first_usable(companions, Kind::KernelSymbols, &sought, out, &|text| {
-        read_kernel_symbols(text, kernel)
-    })
-}
-
-pub fn perf_map(
-    process: u32,
-    host: &Host,
-    companions: &Companions,
-    out: &mut Builder,
-) -> Option<SymbolTable> {
-    first_usable(
-        companions,
-        Kind::PerfMap(process),
-        &Sought::PerfMap { host, process },
-        out,
-        &read_perf_map,
-    )
+    match object.kind {
+        ObjectKind::File { .. } => None,
+        ObjectKind::CompiledAtRunTime { process } => {
+            let (kind, sought) = (Kind::PerfMap(process), Sought::PerfMap { process });
+            first_usable(object, companions, kind, &sought, out, &read_perf_map)
+        }
+        ObjectKind::Kernel(ref anchor) => {
+            let build_id = object.build_id.as_ref();
+            let sought = Sought::KernelSymbols { build_id };
+            let read = |text: &str| read_kernel_symbols(text, anchor);
+            first_usable(object, companions, Kind::KernelSymbols, &sought, out, &read)
+        }
+    }
 }
 
 fn first_usable(
+    object: &Object,
     companions: &Companions,
     kind: Kind,
     sought: &Sought,
@@ -70,10 +56,11 @@ fn first_usable(
             Err(error) => out.note_companion(&file.name, Verdict::Refused(error.to_string())),
         }
     }
-    companions.find(sought).iter().find_map(|file| {
+    let found = companions.find(object.recording.as_ref()?, sought);
+    found.iter().find_map(|file| {
         let table = read_file(file).ok()?;
         let verdict = match sought {
-            Sought::KernelSymbols(kernel) if kernel.build_id.is_some() => Verdict::MatchedByBuildId,
+            Sought::KernelSymbols { build_id: Some(_) } => Verdict::MatchedByBuildId,
             _ => Verdict::MatchedByName,
         };
         out.note_companion(&file.name, verdict);
@@ -82,7 +69,7 @@ fn first_usable(
 }
 
 /// A line is `ADDRESS TYPE NAME`, and then `[MODULE]` unless it is of the kernel itself.
-fn read_kernel_symbols(text: &str, kernel: &KernelImage) -> Result<SymbolTable> {
+fn read_kernel_symbols(text: &str, kernel: &KernelAnchor) -> Result<SymbolTable> {
     let symbols = || {
         lines(text).filter_map(|line| {
             let mut words = line.split_ascii_whitespace();
@@ -94,7 +81,7 @@ fn read_kernel_symbols(text: &str, kernel: &KernelImage) -> Result<SymbolTable> 
             ))
         })
     };
-    let anchor = symbols().find(|&(_, _, name, _)| name == kernel.anchor);
+    let anchor = symbols().find(|&(_, _, name, _)| name == kernel.symbol);
     let shift =
         match anchor.ok_or_else(|| Error::new("It is not of the kernel that was recorded."))? {
             (0, ..) => {
@@ -102,8 +89,8 @@ fn read_kernel_symbols(text: &str, kernel: &KernelImage) -> Result<SymbolTable> 
                     "Its addresses are all 0. Copy /proc/kallsyms as root.",
                 ));
             }
-            _ if kernel.anchor_address == 0 => 0,
-            (address, ..) => kernel.anchor_address.wrapping_sub(address),
+            _ if kernel.address == 0 => 0,
+            (address, ..) => kernel.address.wrapping_sub(address),
         };
     let mut table = SymbolTable::default();
     for (count, (address, kind, name, module)) in (1..).zip(symbols()) {
@@ -163,10 +150,9 @@ mod tests {
     fn kernel_symbols_move_with_their_anchor_and_modules_are_then_left_out() {
         let text = "ffffffff81000000 T _text\nffffffff81000100 t alias\nffffffff81000100 t work\n\
                     ffffffff81000200 T next\nffffffffc0000000 t probe\t[driver]\n";
-        let at = |anchor_address| KernelImage {
-            anchor: "_text".into(),
-            anchor_address,
-            ..KernelImage::default()
+        let at = |address| KernelAnchor {
+            symbol: "_text".into(),
+            address,
         };
         let unmoved = read_kernel_symbols(text, &at(0xffffffff81000000)).unwrap();
         assert_eq!(name_at(&unmoved, 0xffffffff810001ff).unwrap(), "work");

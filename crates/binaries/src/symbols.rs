@@ -1,8 +1,8 @@
 //! Which symbol an address lies in. Where several would do, the choice is perf's, so that the names are.
 
-use crate::elf::{Elf, Section, records, string_at};
-use object::LittleEndian as LE;
-use object::elf::{self, Sym64};
+use crate::image::is_code;
+use crate::parsing::ParsedFile;
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use profscope_model::{Result, limits};
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -51,39 +51,43 @@ impl SymbolTable {
         self.names.push(0);
     }
 
-    /// Adds the functions and labels of a `.symtab` or a `.dynsym`.
-    pub(crate) fn add_section(&mut self, elf: &Elf, table: &Section) -> Result<()> {
-        let (symbols, names) = (elf.bytes(table)?, elf.bytes(elf.linked(table)?)?);
-        for symbol in records::<Sym64<LE>>(&symbols)? {
-            let section = elf.sections.get(usize::from(symbol.st_shndx.get(LE).0));
-            let Some(section) = section.filter(|section| section.is_code()) else {
+    /// Adds the functions and labels among some symbols of this file.
+    pub(crate) fn add_code_symbols<'a>(
+        &mut self,
+        file: &ParsedFile<'a>,
+        symbols: impl Iterator<Item = impl ObjectSymbol<'a>>,
+    ) -> Result<()> {
+        for symbol in symbols {
+            let section = symbol.section_index();
+            let section = section.and_then(|index| file.section_by_index(index).ok());
+            let Some(section) = section.filter(is_code) else {
                 continue;
             };
-            let name = symbol.st_name.get(LE) as usize;
+            let is_place = !matches!(
+                symbol.kind(),
+                SymbolKind::Section | SymbolKind::File | SymbolKind::Tls
+            );
             // On Arm, `$x` and `$d` only mark where code and data begin.
-            let is_named = !matches!(names.get(name), None | Some(0 | b'$'));
-            let kinds = [
-                elf::STT_FUNC,
-                elf::STT_GNU_IFUNC,
-                elf::STT_OBJECT,
-                elf::STT_NOTYPE,
-            ];
-            if is_named && kinds.contains(&symbol.st_type()) {
-                let start = symbol.st_value.get(LE);
-                self.entries.push(Entry {
-                    addresses: start..start.saturating_add(symbol.st_size.get(LE)),
-                    bound: section.addresses().end,
-                    name: self.names.len() + name,
-                    binding: match symbol.st_bind() {
-                        elf::STB_WEAK => Binding::Weak,
-                        elf::STB_GLOBAL => Binding::Global,
-                        _ => Binding::Local,
-                    },
-                });
+            let name = symbol.name_bytes().unwrap_or_default();
+            if is_place && !matches!(name, [] | [b'$', ..]) {
+                let binding = if symbol.is_weak() {
+                    Binding::Weak
+                } else if symbol.is_global() {
+                    Binding::Global
+                } else {
+                    Binding::Local
+                };
+                let start = symbol.address();
+                let bound = section.address().saturating_add(section.size());
+                self.add(
+                    start..start.saturating_add(symbol.size()),
+                    bound,
+                    name,
+                    binding,
+                );
+                limits::SECTION_BYTES.check(self.names.len() as u64)?;
             }
         }
-        self.names.extend_from_slice(&names);
-        self.names.push(0);
         limits::FUNCTIONS.check(self.entries.len() as u64)
     }
 
@@ -159,4 +163,10 @@ impl SymbolTable {
             name: String::from_utf8_lossy(string_at(&self.names, entry.name)),
         }
     }
+}
+
+/// The text that starts at `offset` and ends before a 0.
+fn string_at(table: &[u8], offset: usize) -> &[u8] {
+    let rest = &table[offset..];
+    &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())]
 }

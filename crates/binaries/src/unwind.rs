@@ -3,12 +3,13 @@
 //! Where the tables or the copy do not tell, the stack ends. Following frame pointers or searching the stack for return
 //! addresses would go on, but silently skips callers or invents them.
 
-use crate::elf::{Elf, Machine};
+use crate::image::Image;
 use crate::lines::{Reader, reader};
 use gimli::{
     BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, Encoding, EvaluationResult, Expression,
     FrameDescriptionEntry, RegisterRule, UnwindContext, UnwindSection, Value,
 };
+use profscope_model::profile::Machine;
 use std::ops::Range;
 
 /// The general registers of either processor, by DWARF's numbers.
@@ -330,7 +331,7 @@ pub(crate) struct UnwindTables {
 
 impl UnwindTables {
     /// `files` are of one binary, and there is at least one.
-    pub fn read(files: &[&Elf]) -> Self {
+    pub fn read(files: &[&Image]) -> Self {
         let machine = files[0].machine;
         let vendor = if machine == Machine::Aarch64 {
             gimli::Vendor::AArch64
@@ -338,9 +339,9 @@ impl UnwindTables {
             gimli::Vendor::Default
         };
         let load = |name| {
-            files.iter().find_map(|elf| {
-                let section = elf.section(name)?;
-                Some((reader(elf.bytes(section).ok()?), section.addresses().start))
+            files.iter().find_map(|image| {
+                let section = image.section(name)?;
+                Some((reader(image.bytes(section).ok()?), section.addresses.start))
             })
         };
         Self {

@@ -63,8 +63,10 @@ fn answers_have_recursion_levels_joined_and_conversions_keep_them_as_written() {
             .1
             .contains("f'2,20")
     );
+    let (code, _, error) = run(&["top", &before, "--hide", "f'2"], "");
+    assert!(code == 2 && error.contains("--no-fold"), "{error}");
     assert!(
-        run(&["top", &before, "--hide", "f'2"], "")
+        run(&["top", &before, "--no-fold", "--hide", "f'2"], "")
             .1
             .ends_with("30 100% 30 100% 0 – f")
     );
@@ -310,9 +312,7 @@ fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
     let mut piped = start(&["top", "-", &fitting]);
     let bytes = std::fs::read(&gmon).unwrap();
     piped.stdin.as_mut().unwrap().write_all(&bytes).unwrap();
-    let (code, _, error) = finish(piped, "");
-    assert_eq!(code, 2);
-    assert!(error.contains("A pipe can be read only once"), "{error}");
+    assert_eq!(finish(piped, "").1, with_option.1);
 }
 
 const TIMED: &str = "app 7 10.000: 1 cycles:\n\t1 parse (app)\n\t2 main (app)\n\n\

@@ -15,30 +15,6 @@ pub struct Error {
 pub enum ErrorKind {
     Invalid,
     PastLimit,
-    /// A `gmon.out`, which holds addresses only.
-    NeedsExecutable,
-    /// An executable or another companion, which holds no measurements.
-    NeedsProfile,
-    /// A companion that is damaged, or of another build or processor than the profile's.
-    UnfitCompanion,
-    /// Text that shows no sign of any profiler, such as source code or a Makefile.
-    OtherText,
-    /// A picture, an object file, an empty file or the like.
-    OtherFile,
-    /// A zip or tar file, which has to be unpacked first.
-    Archive,
-    /// The format is known, but its reader is in a module that the browser loads only when it is needed.
-    NeedsReadersModule,
-}
-
-impl ErrorKind {
-    /// Whether the input seems to hold measurements, which the user then goes without.
-    pub fn is_about_a_profile(self) -> bool {
-        !matches!(
-            self,
-            Self::NeedsProfile | Self::UnfitCompanion | Self::OtherText | Self::OtherFile
-        )
-    }
 }
 
 impl Error {

@@ -39,7 +39,11 @@ fn a_class_is_found_in_each_language() {
         ("(anonymous namespace)::f()", None),
         ("std::vector<int>::at(unsigned long)", Some("std::vector")),
         ("Row::sum::{{closure}}", Some("Row")),
-        ("<Row as core::fmt::Debug>::fmt", Some("Row")),
+        ("<app::Row as core::fmt::Debug>::fmt", Some("app::Row")),
+        (
+            "<&mut F as core::ops::FnMut<A>>::call_mut",
+            Some("core::ops::FnMut"),
+        ),
         ("app::run::h0123456789abcdef", Some("app")),
         ("<a::B as c::D>::e", Some("a::B")),
         ("Shop\\Cart->add", Some("Shop\\Cart")),

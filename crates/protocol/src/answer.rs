@@ -1,6 +1,6 @@
 use crate::{
-    Badge, Chart, CompanionInfo, Grouping, Hidden, Hue, Lanes, Lens, Picture, Sentence, ShortName,
-    Table, TimeRange, Within,
+    Badge, Chart, CompanionInfo, Grouping, Hidden, Hue, Key, Lanes, Lens, Picture, Sentence,
+    ShortName, Table, TimeRange, Within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,8 +18,10 @@ pub enum Answer {
     /// A name and then figures, one to a line.
     Tooltip(String),
     Lanes(Lanes),
-    Path(Vec<u32>),
+    Path(Vec<Key>),
     Files(Vec<SourceFile>),
+    /// The parameters of a link.
+    Link(String),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -107,9 +109,9 @@ pub struct Overview {
     /// Such as "1,204 functions".
     pub function_count: String,
     /// The function to select first: the hottest of the program's own, or the one that changed most.
-    pub hottest: Option<u32>,
-    /// For chips: the name of each of `Lens::hidden`, and of the focus.
-    pub hidden: Vec<String>,
+    pub hottest: Option<Key>,
+    /// For chips: each of `Lens::hidden` that the profile has, with its name, and the name of the focus.
+    pub hidden: Vec<(Hidden, String)>,
     pub focus: Option<String>,
     /// For a chip: the chosen parts, if the lens chooses any.
     pub parts: Option<String>,
@@ -136,7 +138,7 @@ pub struct Findings {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageShare {
     /// As a [`Within::Group`] of [`Grouping::Package`]. `None` stands for all the small packages.
-    pub group: Option<u32>,
+    pub group: Option<Key>,
     pub name: String,
     /// Of the total, such as "47.1%".
     pub percent: String,
@@ -148,7 +150,7 @@ pub struct PackageShare {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageName {
     /// As a [`Within::Group`] of [`Grouping::Package`].
-    pub group: u32,
+    pub group: Key,
     pub name: String,
     pub hue: Hue,
 }

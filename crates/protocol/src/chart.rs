@@ -2,7 +2,7 @@
 //!
 //! A place along a row is a fraction of the chart's whole width.
 
-use crate::{Breadcrumb, Colouring, ShortName, TimeRange};
+use crate::{Breadcrumb, Colouring, Key, ShortName, TimeRange};
 use serde::{Deserialize, Serialize};
 
 /// In pixels.
@@ -11,9 +11,9 @@ pub const CHART_ROW_HEIGHT: f32 = 20.0;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ChartKind {
     /// `zoom` is the path of functions from a root to the box that fills the width.
-    Flame { bottom_up: bool, zoom: Vec<u32> },
+    Flame { bottom_up: bool, zoom: Vec<Key> },
     /// A function with its callers above it and its callees below. `None` is the hottest.
-    Sandwich(Option<u32>),
+    Sandwich(Option<Key>),
     /// The stacks of the thread that has this part. `None` is the busiest of the chosen threads.
     TimeOrder { part: Option<u32> },
 }
@@ -66,7 +66,7 @@ pub struct ChartQuery {
     pub view: ChartView,
     /// In pixels.
     pub width: u32,
-    pub selected: Option<u32>,
+    pub selected: Option<Key>,
     pub colouring: Option<Colouring>,
 }
 
@@ -90,7 +90,7 @@ pub struct ChartBox {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ChartFunction {
-    pub id: u32,
+    pub key: Key,
     pub label: ShortName,
     pub is_match: bool,
 }

@@ -20,12 +20,19 @@ pub enum Syntax {
 /// How the files of a request are to be read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
-    /// By file. A browser's file knows only its name.
+    /// By file: first the profiles, then the companions. A browser's file knows only its name.
     pub paths: Vec<String>,
-    /// So many of the last files are companions, whatever they hold.
-    pub added_count: u32,
+    pub companion_count: u32,
     /// `None` is as the profile's own tools have it.
     pub inlining: Option<Inlining>,
+}
+
+impl Opening {
+    pub fn profile_count(&self) -> usize {
+        self.paths
+            .len()
+            .saturating_sub(self.companion_count as usize)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -40,12 +47,4 @@ pub struct CompanionInfo {
     pub inlining: Option<Inlining>,
     pub has_disassembly: bool,
     pub has_both_syntaxes: bool,
-}
-
-/// A profile that is read again with other companions has other ids. Each list has the new id at the place of the old.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Renumbering {
-    pub functions: Vec<Option<u32>>,
-    pub paths: Vec<Option<u32>>,
-    pub packages: Vec<Option<u32>>,
 }

@@ -1,6 +1,6 @@
 //! The strip above the panes: a lane for each thread, other part or label, by which the user chooses samples.
 
-use crate::{Hue, Shape, TimeRange};
+use crate::{Hue, Key, Shape, TimeRange};
 use serde::{Deserialize, Serialize};
 
 /// In pixels. The shapes of a lane are drawn for this height.
@@ -15,7 +15,7 @@ pub struct LanesQuery {
     pub first_row: u32,
     pub rows: u32,
     /// The function that lights up.
-    pub selected: Option<u32>,
+    pub selected: Option<Key>,
     /// The sections that the user has opened or closed, by their [`LaneSection::id`].
     pub toggled: Vec<u32>,
 }

@@ -1,11 +1,12 @@
 //! All that the page and the worker share: questions about a profile, and answers that are ready to draw.
 //!
-//! The page formats no figure and holds no profile. Functions, files and objects are known to it by ids, which stay
-//! the same under every [`Lens`] and each time the same file is read.
+//! The page formats no figure and holds no profile. Functions, files and objects are known to it by their
+//! [`Key`]s, which stay the same under every [`Lens`], baseline and executable.
 
 mod answer;
 mod chart;
 mod companions;
+mod key;
 mod lanes;
 pub mod link;
 mod message;
@@ -19,9 +20,11 @@ mod time;
 pub use answer::*;
 pub use chart::*;
 pub use companions::*;
+pub use key::Key;
 pub use lanes::*;
 pub use message::*;
 pub use picture::*;
+pub use profscope_plan::Inspection;
 pub use query::*;
 pub use slice::*;
 pub use table::*;

@@ -1,7 +1,10 @@
 //! Readable parameters, for links and saved reports, and a lens among them. The page adds the rest of its view.
 
-use crate::{Against, Focus, Hidden, Lens, Pattern, Slice, TimeRange};
+use crate::{Against, Focus, Grouping, Hidden, Key, Lens, Pattern, Slice, TimeRange};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use std::fmt::Display;
+use std::str::FromStr;
 
 /// The keys for the names of the files in a saved report.
 pub const NAME: &str = "name";
@@ -22,17 +25,60 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 const VERSION: &str = "1";
 /// Starts the keys of the samples that a profile is compared with.
 const OF_BASELINE: &str = "against-";
-/// A link with any of these was copied from a view, or numbers the functions as the file has them. It is folded only
-/// if it says so. Any other link opens as a file does.
-const OF_A_GIVEN_VIEW: [&str; 7] = [
-    "v",
-    "select",
-    "focus",
-    "hide",
-    "within",
-    "open",
-    "flame-zoom",
+const GROUPINGS: [(Grouping, &str); 5] = [
+    (Grouping::Package, "package"),
+    (Grouping::Object, "object"),
+    (Grouping::File, "file"),
+    (Grouping::Scope, "scope"),
+    (Grouping::Cycle, "cycle"),
 ];
+
+/// What the value of a parameter names. A link has names or numbers there, and the page's view has [`Key`]s.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Named {
+    Function,
+    Functions,
+    /// A file or an object.
+    Path,
+    /// A file, and the number of a line in it.
+    Line,
+    Package,
+    /// One of the groups that the parameter `group` makes.
+    Group,
+    /// A group of each level of the treemap.
+    TreemapGroups,
+}
+
+impl Named {
+    /// `None` for a parameter that names nothing in the profile.
+    pub fn by(parameter: &str, value: &str) -> Option<Self> {
+        Some(match parameter {
+            "select" | "focus" | "hide" | "within-that-of" => Self::Function,
+            "open" if value == "none" => return None,
+            "reveal" | "flame-zoom" | "open" => Self::Functions,
+            "hide-file" | "hide-object" => Self::Path,
+            "line" => Self::Line,
+            "focus-package" | "hide-package" => Self::Package,
+            "within" => Self::Group,
+            "treemap-zoom" => Self::TreemapGroups,
+            _ => return None,
+        })
+    }
+
+    /// A list has numbers with dots between them, and never names.
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Functions | Self::Line | Self::TreemapGroups)
+    }
+}
+
+/// How a link is to give functions, files and packages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wording {
+    /// By name, where that is unambiguous. Such a link still works when the file has changed.
+    Names,
+    /// By number, for a saved report. Its profile never changes, and may be redacted.
+    Numbers,
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Parameters(Vec<(String, String)>);
@@ -72,12 +118,12 @@ impl Parameters {
         }
     }
 
-    pub fn add_numbers(&mut self, key: &str, numbers: &[u32]) {
+    pub fn add_numbers(&mut self, key: &str, numbers: &[impl Display]) {
         self.add(
             key,
             &numbers
                 .iter()
-                .map(u32::to_string)
+                .map(ToString::to_string)
                 .collect::<Vec<_>>()
                 .join("."),
         );
@@ -121,6 +167,22 @@ impl Parameters {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
+    /// Whether it has anything that only the profile's worker can look up.
+    pub fn names_anything(&self) -> bool {
+        self.pairs()
+            .any(|(key, value)| Named::by(key, value).is_some())
+    }
+
+    pub fn add_grouping(&mut self, grouping: Option<Grouping>) {
+        let word = GROUPINGS.iter().find(|each| Some(each.0) == grouping);
+        self.add("group", word.map_or("", |each| each.1));
+    }
+
+    pub fn grouping(&self) -> Option<Grouping> {
+        let word = self.get("group")?;
+        Some(GROUPINGS.iter().find(|each| each.1 == word)?.0)
+    }
+
     /// Whether the viewer wrote it, and not a person or a script.
     pub fn is_copied(&self) -> bool {
         self.get("v").is_some()
@@ -162,6 +224,7 @@ impl Parameters {
                 ),
             }
         }
+        self.add("fold", if lens.joins_names { "" } else { "0" });
         for (key, flag) in flags(&mut lens.clone()) {
             self.add(key, if *flag { "1" } else { "" });
         }
@@ -174,21 +237,21 @@ impl Parameters {
             ..Lens::default()
         };
         for (key, value) in self.pairs() {
-            let number = value.parse::<u32>().ok();
+            let named = value.parse::<Key>().ok();
             match key {
                 "event" => lens.event = Some(value.into()),
                 "filter" => lens.filter.text = value.into(),
-                "focus" => lens.focus = number.map(Focus::Function),
-                "focus-package" => lens.focus = number.map(Focus::Package),
+                "focus" => lens.focus = named.map(Focus::Function),
+                "focus-package" => lens.focus = named.map(Focus::Package),
                 "against" if value == "rest" => lens.against = Some(Against::Rest),
                 "against" if value == "chosen" => {
                     lens.against = Some(Against::Slice(self.slice(OF_BASELINE)))
                 }
-                "hide" => lens.hidden.extend(number.map(Hidden::Function)),
-                "hide-file" => lens.hidden.extend(number.map(Hidden::File)),
-                "hide-object" => lens.hidden.extend(number.map(Hidden::Object)),
-                "hide-package" => lens.hidden.extend(number.map(Hidden::Package)),
-                "hide-list" => lens.hidden.extend(number.map(Hidden::List)),
+                "hide" => lens.hidden.extend(named.map(Hidden::Function)),
+                "hide-file" => lens.hidden.extend(named.map(Hidden::File)),
+                "hide-object" => lens.hidden.extend(named.map(Hidden::Object)),
+                "hide-package" => lens.hidden.extend(named.map(Hidden::Package)),
+                "hide-list" => lens.hidden.extend(value.parse().ok().map(Hidden::List)),
                 _ => lens
                     .hidden
                     .extend(hidden_pattern(key, value).map(Hidden::Matching)),
@@ -197,8 +260,7 @@ impl Parameters {
         for (key, flag) in flags(&mut lens) {
             *flag = self.get(key) == Some("1");
         }
-        lens.joins_names |=
-            self.get("fold").is_none() && OF_A_GIVEN_VIEW.iter().all(|key| self.get(key).is_none());
+        lens.joins_names = self.get("fold") != Some("0");
         lens
     }
 }
@@ -211,8 +273,12 @@ pub fn name_of_sum(names: &[String]) -> String {
     }
 }
 
-/// Those of a value such as `4.1`.
-pub fn numbers(value: &str) -> Option<Vec<u32>> {
+/// The keys or numbers of a value such as `4.1`.
+pub fn keys(value: &str) -> Option<Vec<Key>> {
+    numbers(value)
+}
+
+fn numbers<Number: FromStr>(value: &str) -> Option<Vec<Number>> {
     value.split('.').map(|each| each.parse().ok()).collect()
 }
 
@@ -249,11 +315,10 @@ fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
     })
 }
 
-fn flags(lens: &mut Lens) -> [(&'static str, &mut bool); 5] {
+fn flags(lens: &mut Lens) -> [(&'static str, &mut bool); 4] {
     [
         ("regex", &mut lens.filter.is_regex),
         ("names-only", &mut lens.filter.names_only),
-        ("fold", &mut lens.joins_names),
         ("shares", &mut lens.shares),
         ("swap", &mut lens.swapped),
     ]

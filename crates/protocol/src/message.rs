@@ -1,6 +1,7 @@
 //! What is posted between the page and a worker. The typed part travels as postcard bytes, which takes little code.
 
-use crate::{Answer, Export, Lens, Opening, ProfileInfo, Question, Redact, Renumbering};
+use crate::{Answer, Export, Lens, Opening, ProfileInfo, Question, Redact};
+use profscope_plan::Inspection;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,10 @@ pub struct Envelope<J> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// The payload is an array of files. A profile that is open stays so, unless they can be read.
+    /// Asks what each file holds. This has their paths, and the payload is an array of the files.
+    Inspect(Vec<String>),
+    /// The payload is an array of files. A worker holds one profile for life, so a later request has the same profile
+    /// files and other companions. If that one fails, the profile stays as it was.
     OpenFiles(Opening),
     /// The payload is the bytes of [`Export::Report`].
     OpenReport,
@@ -39,6 +43,7 @@ pub enum Request {
 pub enum Response {
     /// From 0 to 1. Another response follows.
     Progress(f32),
+    Inspections(Vec<Inspection>),
     Opened(Opened),
     Answer(Answer),
     ProfileInfo(ProfileInfo),
@@ -55,16 +60,29 @@ pub struct Opened {
     pub info: ProfileInfo,
     /// The files that the profile is the sum of.
     pub names: Vec<String>,
-    pub rejected: Vec<Rejected>,
-    /// If it takes the place of a profile that the worker had.
-    pub renumbering: Option<Renumbering>,
+    pub left_out: Vec<LeftOut>,
+    /// Empty for a profile that takes no companions at all.
+    pub unused: Vec<UnusedCompanion>,
 }
 
-/// A file that was left out of a merge.
+/// A profile that could not be read or added to the sum.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Rejected {
+pub struct LeftOut {
     pub name: String,
-    pub failure: Failure,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct UnusedCompanion {
+    pub path: String,
+    /// Why it does not fit. `None` if the profile names no file of its name or build id.
+    pub refusal: Option<String>,
+}
+
+impl UnusedCompanion {
+    /// What to tell the user where there is no refusal.
+    pub const NOT_NEEDED: &str =
+        "The profile has no use for it: it names no file of that name or build id.";
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,19 +94,9 @@ pub struct Failure {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FailureKind {
     Invalid,
-    /// A `gmon.out` came without the executable that wrote it.
-    NeedsExecutable,
-    /// An executable or another companion came without a profile that has a use for it.
-    NeedsProfile,
-    /// Text that shows no sign of any profiler, and may be source code.
-    OtherText,
-    /// A picture, an object file or the like.
-    OtherFile,
-    /// A zip or tar file, which the page has unpacked and then opens like a folder.
-    Archive,
     /// The worker is gone, and its profile with it.
     Died,
-    /// A module that the worker needs could not be fetched. Another try may succeed.
+    /// The worker's module could not be fetched. Another try may succeed.
     ModuleMissing,
 }
 

@@ -1,6 +1,6 @@
 //! Pictures as SVG shapes. The page and the exported file both write [`Shape::element`], styled by `picture.css`.
 
-use crate::{Colouring, ShortName};
+use crate::{Colouring, Key, ShortName};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -119,11 +119,11 @@ fn number(value: &f32) -> String {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     /// To zoom to.
-    Path(Vec<u32>),
+    Path(Vec<Key>),
     /// A snapshot to show. Dots may overlap, so the one meant is the one whose centre is nearest to the pointer.
     Snapshot { part: u32, centre: (f32, f32) },
     /// The functions that an edge of the call graph stands for.
-    Chain(Vec<u32>),
+    Chain(Vec<Key>),
 }
 
 /// The call graph's names are 13 px high, and are to be at least 11 px on the screen.
@@ -135,7 +135,7 @@ pub struct Item {
     pub class: String,
     /// A name and then figures, one to a line. May be empty.
     pub tooltip: String,
-    pub function: Option<u32>,
+    pub function: Option<Key>,
     pub target: Option<Target>,
     pub shapes: Vec<Shape>,
 }

@@ -1,4 +1,5 @@
-use crate::{Against, BoxQuery, ChartQuery, ChartView, LanesQuery, Slice, Syntax};
+use crate::link::Wording;
+use crate::{Against, BoxQuery, ChartQuery, ChartView, Key, LanesQuery, Slice, Syntax};
 use serde::{Deserialize, Serialize};
 
 /// How a profile is looked at. All views share one.
@@ -98,10 +99,10 @@ pub struct Pattern {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hidden {
-    Function(u32),
-    File(u32),
-    Object(u32),
-    Package(u32),
+    Function(Key),
+    File(Key),
+    Object(Key),
+    Package(Key),
     Matching(Pattern),
     /// The functions that a pattern found before the profile was redacted. The profile holds the list.
     List(u32),
@@ -109,14 +110,13 @@ pub enum Hidden {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Focus {
-    Function(u32),
-    Package(u32),
+    Function(Key),
+    Package(Key),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceLine {
-    /// A [`SourceFile::id`](crate::SourceFile).
-    pub file: u32,
+    pub file: Key,
     pub line: u32,
 }
 
@@ -133,10 +133,10 @@ pub enum Grouping {
 /// One group of a [`Grouping`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Within {
-    /// By its number. That of an object or a file is the id of its path.
-    Group(u32),
+    /// By its key. That of a cycle is only its number.
+    Group(Key),
     /// The group that this function is in. Cycles are numbered by cost, so only a member names one in every event.
-    GroupOf(u32),
+    GroupOf(Key),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -155,24 +155,24 @@ pub enum TableKind {
         within: Option<Within>,
         extras: Vec<String>,
     },
-    Callers(u32),
-    Callees(u32),
+    Callers(Key),
+    Callees(Key),
     /// `open` has the [`Row::path`](crate::Row) of each expanded row; `None` opens the hot path, or the ways to what
     /// the filter finds. `with_start_up` also lists the frames that only lead to the program.
     Tree {
         bottom_up: bool,
-        open: Option<Vec<Vec<u32>>>,
+        open: Option<Vec<Vec<Key>>>,
         with_start_up: bool,
     },
     /// One function's cost by line, with its source where that was given. `wanted` is the line to find in place of
     /// the hottest.
     Lines {
-        function: u32,
+        function: Key,
         extras: Vec<String>,
         wanted: Option<SourceLine>,
     },
     Instructions {
-        function: u32,
+        function: Key,
         extras: Vec<String>,
     },
     /// The lines of the whole program, by self cost.
@@ -187,7 +187,7 @@ pub struct TableQuery {
     pub first_row: u32,
     pub rows: u32,
     /// A function whose row is wanted in [`Table::found`](crate::Table).
-    pub find: Option<u32>,
+    pub find: Option<Key>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -197,14 +197,14 @@ pub enum PictureKind {
     Graph {
         detail: i32,
         around: bool,
-        revealed: Vec<u32>,
+        revealed: Vec<Key>,
     },
     /// The page draws a chart by itself, and needs this only to save one. It shows the stretch that is in detail.
     Chart(ChartView),
     /// With no `grouping`: by object, then file, then function. `zoom` is a [`Target::Path`](crate::Target).
     Treemap {
         grouping: Option<Grouping>,
-        zoom: Vec<u32>,
+        zoom: Vec<Key>,
     },
     /// A heap's size over time.
     HeapChart,
@@ -225,7 +225,7 @@ pub struct PictureQuery {
     /// The room that there is, in CSS pixels.
     pub width: u32,
     pub height: u32,
-    pub selected: Option<u32>,
+    pub selected: Option<Key>,
     /// `None` is what suits the picture.
     pub colouring: Option<Colouring>,
     /// The width of [`FONT_SAMPLE`] in pixels. `None` allows for a wide font.
@@ -237,7 +237,7 @@ pub enum Question {
     ProfileInfo,
     Overview,
     Findings,
-    Details(u32),
+    Details(Key),
     Table(TableQuery),
     Picture(PictureQuery),
     Chart(ChartQuery),
@@ -246,9 +246,13 @@ pub enum Question {
     /// The path down the costliest children, from the row at `from` or from the top. It keeps to what the filter lists.
     HottestPath {
         bottom_up: bool,
-        from: Vec<u32>,
+        from: Vec<Key>,
     },
     FilterError,
+    /// Gives a link's parameters with keys in the place of names and numbers.
+    ReadLink(String),
+    /// The reverse, for the parameters of the page's view.
+    WriteLink(String, Wording),
     /// The source files that the list of the costliest lines would show.
     CostliestFiles,
     /// Every source file in which the profile or its baseline has lines.
@@ -273,6 +277,8 @@ impl Question {
             | Self::Tooltip(_)
             | Self::Lanes(_)
             | Self::CostliestFiles
+            | Self::ReadLink(_)
+            | Self::WriteLink(..)
             | Self::SourceFiles => false,
         }
     }

@@ -1,4 +1,4 @@
-use crate::{Focus, Hidden, Hue, ShortName, Sort, SourceLine, Within};
+use crate::{Focus, Hidden, Hue, Key, ShortName, Sort, SourceLine, Within};
 use serde::{Deserialize, Serialize};
 
 /// The height in pixels of a row of source code, which the arrows of its jumps are drawn for.
@@ -106,6 +106,8 @@ pub struct Cell {
     /// Rounded, and led by `≈` or `≥` where it is not exact. `–` is unknown.
     pub text: String,
     pub aside: String,
+    /// The `≈` or `≥` of a cost, which stays when a narrow column shows only the percentage in `aside`.
+    pub mark: String,
     /// For hover: the whole name, or the exact figure.
     pub exact: String,
     /// From 0 to 1.
@@ -124,13 +126,13 @@ pub struct Badge {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// What a click selects.
-    pub function: Option<u32>,
+    pub function: Option<Key>,
     /// What a click drills into.
     pub group: Option<Group>,
     /// The line of `function` that a click shows.
     pub line: Option<SourceLine>,
     /// In a call tree: the functions from the root to this row.
-    pub path: Vec<u32>,
+    pub path: Vec<Key>,
     /// In a call tree: how many rows above it are its callers. Start-up frames are in `path`, but may have no row.
     pub depth: u32,
     /// In a call tree, for a row with children.
@@ -162,7 +164,7 @@ pub struct Table {
     pub found: Option<u32>,
     pub within: Option<Group>,
     /// In a call tree that chose for itself which rows to open: their paths.
-    pub opened: Vec<Vec<u32>>,
+    pub opened: Vec<Vec<Key>>,
     /// In a call tree: how many start-up frames it has, listed or not.
     pub start_up_frames: u32,
     /// The characters of the longest line of code in any row.

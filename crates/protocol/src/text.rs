@@ -1,5 +1,6 @@
 //! Names and sentences, in the parts that are styled apart.
 
+use crate::Key;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -42,7 +43,7 @@ impl fmt::Display for ShortName {
 /// A function that is named outside a table.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mention {
-    pub function: u32,
+    pub function: Key,
     pub label: ShortName,
     pub full_name: String,
 }

@@ -1,8 +1,14 @@
 //! Bytes in, a profile out. Nothing here touches a browser, a file system or a clock.
+//!
+//! The modules are layers. Each uses only those before it in this list, which `tests/layers.rs` checks:
+//! `bytes`, `common`, `formats`, `input`, `open`.
 
-pub mod archive;
+mod bytes;
+mod common;
 mod formats;
-pub mod given;
 pub mod input;
+pub mod open;
 
+pub use bytes::read_all;
+pub use common::reader::Aids;
 pub use profscope_binaries as binaries;

@@ -2,7 +2,7 @@
 
 mod support;
 
-use profscope_readers::input;
+use profscope_readers::open;
 use serde_json::json;
 use support::*;
 
@@ -119,7 +119,7 @@ fn any_function_name_reads_back() {
     let mut misread = Vec::new();
     for name in SHORT_NAMES.into_iter().chain(LONG_NAMES) {
         for (format, text) in files(name) {
-            let reads_back = input::read(text.as_bytes(), None).is_ok_and(|profile| {
+            let reads_back = open::read(text.as_bytes(), Default::default()).is_ok_and(|profile| {
                 let found = names(&profile);
                 // A .heapprofile always says that its bytes are estimates. The stack that starts at `leaf` looks cut.
                 let has_warning = format == "heapprofile" || profile.capabilities.has_cut_stacks;
@@ -180,8 +180,8 @@ fn any_thread_name_reads_back() {
             );
             let flat = format!("{name:>16}  4711{time} cycles:  {}", frame("leaf"));
             for sample in [chain, flat] {
-                let reads_back =
-                    input::read(sample.repeat(4).as_bytes(), None).is_ok_and(|profile| {
+                let reads_back = open::read(sample.repeat(4).as_bytes(), Default::default())
+                    .is_ok_and(|profile| {
                         let parts: Vec<_> = profile
                             .parts
                             .iter()

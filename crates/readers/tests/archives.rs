@@ -1,9 +1,11 @@
 //! zip and tar files give their files, whole, or else an error.
 
+mod compressors;
 mod support;
 
+use compressors::{bzip2, xz, zstd};
 use profscope_model::Result;
-use profscope_readers::archive;
+use profscope_readers::input::archive;
 use std::io::Write;
 use support::*;
 
@@ -62,7 +64,10 @@ fn every_kind_gives_the_same_files() {
         bzip2(&plain),
         plain,
     ] {
-        assert!(archive::is_archive(&bytes[..]));
+        assert_eq!(
+            profscope_readers::input::inspect("files", &bytes[..]).content,
+            profscope_plan::Content::Archive
+        );
         assert_eq!(unpacked(&bytes), Ok(files()));
     }
 }

@@ -4,9 +4,11 @@
 mod support;
 
 use profscope_analysis::{Measure, Selection, place_costs};
-use profscope_model::profile::{InlinedCode, Lack, Profile, Redaction, Redactor, Verdict, merge};
+use profscope_model::profile::{
+    Builder, InlinedCode, Lack, Machine, Object, Profile, Redaction, Redactor, Verdict, merge,
+};
 use profscope_pprof_messages::{Location, Mapping, Sample, ValueType, field};
-use profscope_readers::binaries::{Caller, Companions, Locator, Machine, Registers, StackCopy};
+use profscope_readers::binaries::{Caller, Companions, Registers, StackCopy, Unwinder, WayOut};
 use prost::encoding::{message, string};
 use std::collections::BTreeMap;
 use support::*;
@@ -258,10 +260,8 @@ fn bare_addresses_of_pprof_and_samply_get_names_lines_and_inlined_frames() {
             [lines(&profile, "stir"), lines(&profile, "main")],
             [[(13, 7)], [(27, 0)]]
         );
-        assert_eq!(
-            (profile.notes.warnings.len(), wanted(&profile).len()),
-            (0, 0)
-        );
+        assert_eq!(profile.notes.warnings, []);
+        assert_eq!(wanted(&profile), []);
         let as_host = read_with(
             &bytes,
             kiln_companions(&["kiln"]),
@@ -331,9 +331,8 @@ fn redaction_removes_disassembly_and_two_builds_in_one_sum_have_none() {
 #[test]
 fn aarch64_is_unwound_through_a_leaf_and_a_frame() {
     let companions = Companions::new(kiln_companions(&["libwheel.so"]), Default::default());
-    let mut locator = Locator::new(&companions, InlinedCode::HostName);
-    let object = locator.object("libwheel.so", None);
-    let binary = locator.binary(object, &mut Default::default()).unwrap();
+    let (mut unwinder, mut out) = (Unwinder::new(&companions), Builder::default());
+    let object = out.object(Object::file("libwheel.so", None));
     let signed_return_address = 0x002a_0000_0000_9000u64;
     let bytes = [0, signed_return_address, 0, 0]
         .map(u64::to_le_bytes)
@@ -346,13 +345,11 @@ fn aarch64_is_unwound_through_a_leaf_and_a_frame() {
     registers.set(30, Some(0x210));
     registers.set(31, Some(0x7000));
     for (address, caller, stack_pointer) in [(0x22c, 0x210, 0x7000), (0x20f, 0x9000, 0x7020)] {
-        assert!(
-            binary
-                .unwind_rule(address)
-                .unwrap()
-                .step(&mut registers, &stack)
-                == Caller::Calling
-        );
+        // The code of this library lies as far into its file as its addresses say.
+        let WayOut::Rule(rule) = unwinder.way_out(object, address, &mut out) else {
+            panic!("no rule for {address:#x}");
+        };
+        assert!(rule.step(&mut registers, &stack) == Caller::Calling);
         assert_eq!(
             (registers.program_counter, registers.stack_pointer()),
             (caller, Some(stack_pointer))

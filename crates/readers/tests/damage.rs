@@ -1,10 +1,12 @@
 //! A file that is cut off or damaged never passes as whole, wherever its format lets that be seen.
 
+mod compressors;
 mod support;
 
+use compressors::{bzip2, xz, zstd};
 use profscope_analysis::measures;
 use profscope_model::profile::Profile;
-use profscope_readers::input;
+use profscope_readers::open;
 use support::*;
 
 const CUTS_PER_FILE: usize = 25;
@@ -18,7 +20,7 @@ fn totals(profile: &Profile) -> Vec<i64> {
 
 /// The profile, if it opens without a word of missing data.
 fn passing_as_whole(bytes: &[u8]) -> Option<Profile> {
-    input::read(bytes, None)
+    open::read(bytes, Default::default())
         .ok()
         .filter(|profile| !profile.notes.is_incomplete())
 }
@@ -110,7 +112,7 @@ fn no_function_of_a_cut_file_costs_more_than_the_whole() {
         let mut random = Random(14);
         let ends = (0..CUTS_PER_FILE).map(|_| random.below(bytes.len()));
         for (end, profile) in
-            ends.filter_map(|end| Some((end, input::read(&bytes[..end], None).ok()?)))
+            ends.filter_map(|end| Some((end, open::read(&bytes[..end], Default::default()).ok()?)))
         {
             let graph = Costs::of(&profile, &measures(&profile)[0].event.name).graph;
             let costs = profile

@@ -1,12 +1,16 @@
+mod compressors;
 mod support;
 
+use compressors::{bzip2, zstd};
 use profscope_model::Result;
 use profscope_model::profile::Profile;
-use profscope_readers::input;
+use profscope_readers::binaries::Companions;
+use profscope_readers::open;
 use support::*;
 
 fn read_pair(gmon: &[u8], executable: &[u8]) -> Result<Profile> {
-    input::read(gmon, Some(executable))
+    let files = vec![companion("program", executable.to_vec())];
+    open::read(gmon, Companions::new(files, Default::default()))
 }
 
 fn pair(kind: &str) -> (Vec<u8>, Vec<u8>) {
@@ -108,7 +112,7 @@ fn mismatched_pairs_are_refused() {
         read_pair(&pie_gmon, b"#!/bin/sh\n")
             .unwrap_err()
             .message
-            .contains("not an ELF")
+            .contains("Add the executable that wrote it")
     );
 }
 

@@ -1,12 +1,14 @@
 //! However a file arrives, it gives the same profile; what is no profile gets a message that says what it is.
 
+mod compressors;
 mod copies;
 mod support;
 
+use compressors::{bzip2, xz, zstd};
 use profscope_model::profile::{Notes, Profile};
 use profscope_model::{ErrorKind, Result};
-use profscope_readers::binaries::Companions;
-use profscope_readers::input::{self, Aids, Loader, ReaderSet};
+use profscope_plan::Content;
+use profscope_readers::{input, open};
 use std::io::Read;
 use support::*;
 
@@ -33,7 +35,7 @@ fn reports() -> impl Iterator<Item = (String, String)> {
 }
 
 fn essence(bytes: &[u8]) -> Result<(Vec<String>, Profile)> {
-    let profile = input::read(bytes, None)?;
+    let profile = open::read(bytes, Default::default())?;
     let warnings = profile
         .notes
         .warnings
@@ -107,7 +109,8 @@ fn chunk_boundaries_change_nothing() {
         {
             let whole = read(&bytes);
             for (seed, most) in [(1, 3), (2, 90), (3, 5000)] {
-                let in_pieces = input::read(Trickle(&bytes, Random(seed), most), None).unwrap();
+                let in_pieces =
+                    open::read(Trickle(&bytes, Random(seed), most), Default::default()).unwrap();
                 assert!(in_pieces == whole, "{name} in pieces of up to {most} bytes");
             }
         }
@@ -127,15 +130,9 @@ fn no_truncation_panics_or_invents_a_format() {
             .chain(ends)
             .chain(bytes.len() - 8..bytes.len())
         {
-            match input::read(&bytes[..end], None) {
+            match open::read(&bytes[..end], Default::default()) {
                 Ok(profile) => assert_eq!(profile.format, format, "{name} cut at {end}"),
-                Err(error) => {
-                    let is_refusal = matches!(
-                        error.kind,
-                        ErrorKind::Invalid | ErrorKind::OtherText | ErrorKind::OtherFile
-                    );
-                    assert!(is_refusal, "{name} cut at {end}: {error:?}");
-                }
+                Err(error) => assert_eq!(error.kind, ErrorKind::Invalid, "{name} cut at {end}"),
             }
         }
     }
@@ -180,33 +177,29 @@ fn line_ends_and_encodings_change_nothing() {
 }
 
 #[test]
-fn the_worker_module_reads_callgrind_as_it_is_written_and_hands_all_else_on() {
-    let none = Companions::default();
-    let in_worker = |bytes: &[u8]| {
-        let mut loader = Loader::start(bytes, Aids::new(&none), &ReaderSet::OF_WORKER_MODULE)?;
-        while loader.step()? {}
-        loader.finish()
-    };
-    let text = "events: Ir\nfn=main\n1 5\n";
-    for bytes in [text.into(), gzip(text.as_bytes())] {
-        assert_eq!(in_worker(&bytes), Ok(read(text)));
-    }
-    let with_mark = format!("\u{feff}{text}");
-    let others = [
-        bzip2(text.as_bytes()),
-        zstd(text.as_bytes()),
-        gzip(with_mark.as_bytes()),
-        with_mark.into_bytes(),
-        utf16(text, u16::to_le_bytes),
-        gzip(&utf16(text, u16::to_be_bytes)),
-        gzip(text.as_bytes())[..11].to_vec(),
-        "main;work 5\n".into(),
-    ];
-    for bytes in others {
-        assert_eq!(
-            in_worker(&bytes).unwrap_err().kind,
-            ErrorKind::NeedsReadersModule
-        );
+fn a_file_is_told_by_its_start_whether_or_not_it_is_compressed() {
+    for (name, bytes, content) in [
+        ("a.c", b"main;work 5\n".to_vec(), Content::Profile),
+        ("trace", b"Nettrace\0\0\0".to_vec(), Content::Profile),
+        (
+            "gmon.out",
+            fixture("gmon/pie.gmon.out"),
+            Content::ProfileNeedingExecutable,
+        ),
+        ("pie", fixture("gmon/src/pie"), Content::Executable),
+        (
+            "perf-7.map",
+            b"100 40 work 5\n".to_vec(),
+            Content::Companion,
+        ),
+        ("a.zip", b"PK\x03\x04\0\0".to_vec(), Content::Archive),
+        ("notes", b"Dear reader,\n".to_vec(), Content::Text),
+        ("logo", b"\x89PNG\r\n\x1a\n\0\0".to_vec(), Content::Other),
+        ("empty", Vec::new(), Content::Other),
+    ] {
+        for bytes in [gzip(&bytes), bytes] {
+            assert_eq!(input::inspect(name, &bytes[..]).content, content, "{name}");
+        }
     }
 }
 
@@ -403,14 +396,6 @@ fn what_is_no_profile_is_named() {
         let error = refusal(bytes);
         assert!(error.message.contains(phrase), "{phrase}: {error}");
     }
-    assert_eq!(
-        refusal(fixture("gmon/pie.gmon.out")).kind,
-        ErrorKind::NeedsExecutable
-    );
-    assert_eq!(
-        refusal(fixture("gmon/src/pie")).kind,
-        ErrorKind::NeedsProfile
-    );
 }
 
 #[test]

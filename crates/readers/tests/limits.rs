@@ -6,13 +6,13 @@ mod support;
 use profscope_analysis::{Direction, Tree, group_costs};
 use profscope_model::ErrorKind;
 use profscope_model::profile::{FunctionId, merge};
-use profscope_readers::input;
+use profscope_readers::open;
 use std::io::{Read, Write};
 use support::*;
 
 #[track_caller]
 fn assert_past_limit(input: impl Read, phrase: &str) {
-    let error = input::read(input, None).unwrap_err();
+    let error = open::read(input, Default::default()).unwrap_err();
     assert!(
         error.kind == ErrorKind::PastLimit && error.message.contains(phrase),
         "{error}"
@@ -83,7 +83,7 @@ fn an_endless_line_is_refused() {
         "a line of more than",
     );
     assert!(
-        input::read(std::io::repeat(b'x'), None)
+        open::read(std::io::repeat(b'x'), Default::default())
             .unwrap_err()
             .message
             .contains("one line of text")

@@ -232,10 +232,7 @@ fn no_damaged_byte_of_a_recording_or_a_binary_panics() {
             vec![companion("kiln", binary)],
             Default::default(),
         );
-        let outcome = profscope_readers::input::read_with(
-            &data[..],
-            profscope_readers::input::Aids::new(&companions),
-        );
+        let outcome = profscope_readers::open::read(&data[..], companions);
         assert!(
             outcome
                 .err()

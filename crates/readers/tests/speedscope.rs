@@ -47,7 +47,7 @@ fn speedscope_reads_a_stack_however_it_is_spaced() {
     for damaged in ["[0 1]", "[0,,1]", "[0,-1]", "[0,4294967297]"] {
         let text = file(&format!("{damaged}, [0], [0], [0]"));
         assert!(
-            profscope_readers::input::read(text.as_bytes(), None).is_err(),
+            profscope_readers::open::read(text.as_bytes(), Default::default()).is_err(),
             "{damaged}"
         );
     }

@@ -361,7 +361,7 @@ fn the_events_may_follow_megabytes_of_metadata() {
     let events = json!([span("draw", 0, 5)]);
     let text = |key: &str| format!(r#"{{"metadata": {metadata}, "{key}": {events}}}"#);
     assert_eq!(names(&read(text("traceEvents"))), ["draw"]);
-    assert_eq!(refusal(text("rows")).kind, ErrorKind::OtherText);
+    assert!(refusal(text("rows")).message.contains("no Chrome trace"));
 }
 
 #[test]
@@ -385,7 +385,8 @@ fn strings_that_pytorch_did_not_escape_are_read() {
 fn one_value_is_refused_as_soon_as_it_passes_its_limit() {
     let start = br#"{"traceEvents": [], "note": ""#;
     let mut text = std::io::repeat(b'x').take(300 << 20);
-    let error = profscope_readers::input::read(start.chain(&mut text), None).unwrap_err();
+    let error =
+        profscope_readers::open::read(start.chain(&mut text), Default::default()).unwrap_err();
     assert!(error.message.contains("256 MiB"), "{error}");
     assert!(text.limit() > 40 << 20);
 }

@@ -2,7 +2,7 @@
 
 use profscope_analysis::*;
 use profscope_model::profile::{FunctionId, Profile};
-use profscope_readers::input;
+use profscope_readers::open;
 
 const CYCLE: &str = "events: A
 fn=main\n1 10\ncfn=even\ncalls=1 1\n1 90
@@ -19,7 +19,7 @@ fn=check\n1 24
 ";
 
 fn open(text: &str) -> (Profile, Graph) {
-    let profile = input::read(text.as_bytes(), None).unwrap();
+    let profile = open::read(text.as_bytes(), Default::default()).unwrap();
     let graph = Graph::new(Selection {
         excerpt: None,
         profile: &profile,

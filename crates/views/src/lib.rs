@@ -1,7 +1,7 @@
 //! Turns a profile into what is shown: tables, pictures and exports. A [`Session`] is the way in.
 //!
 //! The folders are layers. Each uses only those before it in this list, which `tests/layers.rs` checks:
-//! `base`, `files`, `selection`, `figures`, `texts`, `compare`, `tables`, `pictures`, `export`, `session`, `commands`.
+//! `base`, `files`, `selection`, `figures`, `texts`, `compare`, `tables`, `pictures`, `export`, `links`, `session`, `commands`.
 
 mod base;
 mod commands;
@@ -9,6 +9,7 @@ pub mod compare;
 pub mod export;
 mod figures;
 mod files;
+mod links;
 mod pictures;
 mod selection;
 mod session;

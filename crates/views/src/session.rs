@@ -4,9 +4,9 @@ use crate::export::{self, Converted};
 use crate::figures::scene::Scene;
 use crate::files::catalog::Catalog;
 use crate::files::data::{Data, HiddenList};
-use crate::files::renumbering::renumbering;
 use crate::files::source::SourceText;
 use crate::files::source_files;
+use crate::links;
 use crate::pictures;
 use crate::selection::choice::Choice;
 use crate::selection::filter::Matches;
@@ -19,9 +19,9 @@ use crate::texts::overview;
 use crate::texts::profile_info;
 use profscope_model::Result;
 use profscope_model::profile::{PathId, Profile, Redaction};
-use profscope_protocol::{
-    Answer, Details, Export, Lens, Pattern, ProfileInfo, Question, Redact, Renumbering,
-};
+use profscope_protocol::link::Parameters;
+use profscope_protocol::{Answer, Details, Export, Lens, Pattern, ProfileInfo, Question, Redact};
+use std::rc::Rc;
 
 /// Parsing and sorting the names of so many takes a browser about a fifth of a second.
 const MOST_FUNCTIONS_AHEAD: usize = 100_000;
@@ -54,8 +54,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(profile: Profile) -> Self {
-        Self::of(Data::new(Catalog::new(profile), None))
+    pub fn new(profile: impl Into<Rc<Profile>>) -> Self {
+        Self::of(Data::new(Catalog::new(profile.into()), None))
     }
 
     fn of(data: Data) -> Self {
@@ -79,9 +79,21 @@ impl Session {
         )
     }
 
-    /// For a session that takes the place of `old`, whose files were read again.
-    pub fn renumbering_from(&self, old: &Self) -> Renumbering {
-        renumbering(&old.data, &self.data)
+    /// For a profile that may be named again. `recorded` is the same profile before its addresses were named.
+    pub fn of_named(named: Rc<Profile>, recorded: Rc<Profile>) -> Self {
+        let mut session = Self::new(named);
+        session.data.recorded = Some(recorded);
+        session
+    }
+
+    /// Takes over the baseline of the session whose place this one takes.
+    pub fn keep_baseline_of(&mut self, old: &Self) -> Result<()> {
+        self.set_baseline(
+            old.data
+                .baseline
+                .as_ref()
+                .map(|baseline| baseline.profile.clone()),
+        )
     }
 
     /// This profile as bytes for [`Profile::from_bytes`], to be the baseline of another session.
@@ -116,14 +128,17 @@ impl Session {
         }
     }
 
-    /// Ids, parts and events that the profile does not have are ignored.
+    /// Keys, parts and events that the profile does not have are ignored.
     pub fn answer(&mut self, lens: &Lens, question: &Question) -> Answer {
         let in_scene = |answer: &dyn Fn(&Scene) -> Answer| self.with_scene(lens, None, answer);
         match question {
             // The lanes show the whole run whatever the slice, so they need no graph.
-            Question::Lanes(query) => {
-                Answer::Lanes(pictures::lanes(&self.data, lens, &self.memos, query))
-            }
+            Question::Lanes(query) => Answer::Lanes(pictures::lanes(
+                &self.data,
+                &self.data.applicable(lens),
+                &self.memos,
+                query,
+            )),
             Question::SourceFiles => Answer::Files(source_files::all(&self.data)),
             Question::ProfileInfo => in_scene(&|scene| {
                 Answer::ProfileInfo(profile_info::profile_info(
@@ -137,6 +152,12 @@ impl Session {
             Question::FilterError => {
                 in_scene(&|scene| Answer::FilterError(scene.matches.error.clone()))
             }
+            Question::ReadLink(text) => {
+                in_scene(&|scene| Answer::Link(links::read(scene, &Parameters::parse(text)).text()))
+            }
+            Question::WriteLink(text, wording) => in_scene(&|scene| {
+                Answer::Link(links::write(scene, &Parameters::parse(text), *wording).text())
+            }),
             Question::Details(id) => in_scene(&|scene| {
                 Answer::Details(
                     scene
@@ -157,9 +178,13 @@ impl Session {
             Question::CostliestFiles => {
                 in_scene(&|scene| Answer::Files(tables::costliest_files(scene)))
             }
-            Question::HottestPath { bottom_up, from } => {
-                in_scene(&|scene| Answer::Path(tables::hottest_path(scene, *bottom_up, from)))
-            }
+            Question::HottestPath { bottom_up, from } => in_scene(&|scene| {
+                Answer::Path(scene.keys(&tables::hottest_path(
+                    scene,
+                    *bottom_up,
+                    &scene.path(from),
+                )))
+            }),
         }
     }
 
@@ -199,7 +224,7 @@ impl Session {
         let matches = self.memos.get(FilterKey::of(lens), || {
             Matches::new(&self.data, &lens.filter, lens.joins_names)
         });
-        let mut lens = lens.clone();
+        let mut lens = self.data.applicable(lens);
         let redacted = redact.map(|redact| (self.redacted(redact, &mut lens), Memos::default()));
         let (data, memos) = redacted
             .as_ref()

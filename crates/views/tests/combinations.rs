@@ -224,7 +224,7 @@ fn callgrind(calls: &[Call], with_levels: bool) -> String {
     text + &format!("totals: {a} {b}\n")
 }
 
-fn id_of(session: &Session, function: usize) -> Option<u32> {
+fn id_of(session: &Session, function: usize) -> Option<Key> {
     let Ok(Focus::Function(id)) = session.focus_named(&name(function), false) else {
         return None;
     };
@@ -328,7 +328,8 @@ fn figures(
             .bytes,
     )
     .unwrap();
-    let is_figure = |cell: &&str| !cell.contains(['<', ':', '.']) && !cell.starts_with(['s', 'f']);
+    let is_figure =
+        |cell: &&str| !cell.contains(['<', ':', '.']) && !cell.starts_with(['s', 'f', 'C']);
     let mut rows: Vec<_> = text
         .lines()
         .map(|row| {
@@ -413,7 +414,7 @@ proptest! {
         let lens = Lens { swapped, shares, ..lens(&choices, &session) };
         for redact in [None, Some(Redact::Paths), Some(Redact::Names)] {
             let text = session.differences(&lens, &Request::new(Style::Text, usize::MAX), redact).printout.to_string();
-            prop_assert!(text.contains("The total is unchanged") && !text.contains("Δ"), "{}", text);
+            prop_assert!(text.contains("The median total is unchanged") && !text.contains("Δ"), "{}", text);
         }
         let classes = table(&mut session, &lens, all_rows(by_class()));
         prop_assert!(cells(&classes, &["self"]).iter().all(|difference| difference == "0"));

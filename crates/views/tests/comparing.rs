@@ -57,7 +57,7 @@ proptest! {
 
     #[test]
     fn self_differences_add_up_to_that_of_the_total(before in any_stacks(), after in any_stacks(), hidden in prop::collection::vec(0u32..7, 0..3)) {
-        let lens = Lens { hidden: hidden.into_iter().map(Hidden::Function).collect(), ..Lens::default() };
+        let lens = Lens { hidden: hidden.into_iter().map(Key::of_number).map(Hidden::Function).collect(), ..Lens::default() };
         let found = differences(&compare(&before, &after), &lens);
         let total = |text: &str| text.lines().map(|line| line.split_once(' ').unwrap().1.parse::<i64>().unwrap()).sum::<i64>();
         let sum = by_name(&found, "self").values().sum::<i64>() + found["unassigned"]["difference"].as_i64().unwrap();

@@ -2,7 +2,7 @@
 
 use profscope_analysis::{Graph, Measure, Selection, default_measure};
 use profscope_model::profile::{Evidence, Profile, Unit};
-use profscope_readers::input;
+use profscope_readers::open;
 use profscope_views::export::{Converted, callgrind, folded, pprof};
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ const CONVERSIONS: [(&str, Convert); 3] = [
 ];
 
 fn read(bytes: impl AsRef<[u8]>) -> Profile {
-    input::read(bytes.as_ref(), None).unwrap()
+    open::read(bytes.as_ref(), Default::default()).unwrap()
 }
 
 fn convert(profile: &Profile, convert: Convert) -> Converted {
@@ -328,7 +328,8 @@ fn no_cut_of_a_callgrind_export_passes_as_whole() {
     let bytes = convert(&read(CALLS), callgrind::convert).bytes;
     for end in 0..=String::from_utf8_lossy(&bytes).rfind("totals").unwrap() {
         assert!(
-            input::read(&bytes[..end], None).map_or(true, |cut| cut.notes.is_incomplete()),
+            open::read(&bytes[..end], Default::default())
+                .map_or(true, |cut| cut.notes.is_incomplete()),
             "cut at {end}"
         );
     }

@@ -42,7 +42,7 @@ struct Case<'a> {
     session: &'a mut Session,
     lens: Lens,
     functions: Table,
-    selected: u32,
+    selected: Key,
 }
 
 impl Case<'_> {
@@ -72,12 +72,14 @@ impl Case<'_> {
             .unwrap()
             .bytes;
         let mut reader = csv::Reader::from_reader(&bytes[..]);
-        let Some(column) = reader
-            .headers()
-            .unwrap()
-            .iter()
-            .position(|other| other == title)
-        else {
+        let headers = reader.headers().unwrap();
+        let Some(column) = headers.iter().position(|other| other == title) else {
+            // Only a profile without costs of calls, or a listing without instructions, lacks a column.
+            assert!(
+                title == "Cost" || reader.records().next().is_none(),
+                "no {title} in {}",
+                self.name()
+            );
             return Vec::new();
         };
         reader
@@ -86,7 +88,7 @@ impl Case<'_> {
             .collect()
     }
 
-    fn self_cost_of(&mut self, function: u32) -> f64 {
+    fn self_cost_of(&mut self, function: Key) -> f64 {
         let row = self
             .functions
             .rows
@@ -235,7 +237,7 @@ fn the_graph_has_the_selection_and_around_it_its_costliest_caller() {
                 "{}",
                 case.name()
             );
-            let is_listed = |id: &u32| {
+            let is_listed = |id: &Key| {
                 case.functions
                     .rows
                     .iter()
@@ -319,12 +321,12 @@ fn compared_with_itself_a_fixture_shows_no_change_in_any_view() {
             TableKind::Callers(overview.hottest.unwrap()),
         ] {
             let table = table(&mut session, &lens, all_rows(kind));
-            for (index, _) in table
-                .columns
-                .iter()
-                .enumerate()
+            let columns = table.columns.iter().enumerate();
+            let differences: Vec<_> = columns
                 .filter(|(_, column)| column.title.starts_with('Δ'))
-            {
+                .collect();
+            assert!(table.rows.is_empty() || !differences.is_empty(), "{path:?}");
+            for (index, _) in differences {
                 assert!(
                     table
                         .rows

@@ -29,7 +29,7 @@ fn every_export(session: &mut Session, redact: Redact) -> String {
     ];
     let views = [
         Export::Csv(all_rows(functions())),
-        Export::Csv(all_rows(lines(0))),
+        Export::Csv(all_rows(lines(Key::of_number(0)))),
         Export::Svg(query(GRAPH)),
         Export::Dot(query(GRAPH)),
     ];
@@ -118,7 +118,9 @@ fn redaction_and_reports_keep_every_number() {
 #[test]
 fn source_enters_a_report_only_when_asked() {
     let mut session = open(SMALL);
-    let Answer::Details(details) = session.answer(&Lens::default(), &Question::Details(0)) else {
+    let Answer::Details(details) =
+        session.answer(&Lens::default(), &Question::Details(Key::of_number(0)))
+    else {
         panic!()
     };
     session.set_source(details.source_files[0].id, Some("int main() {".into()));
@@ -138,7 +140,12 @@ fn source_enters_a_report_only_when_asked() {
         )
         .unwrap();
         assert_eq!(
-            exported(&mut reopened, Export::Csv(all_rows(lines(0))), None).contains("int main"),
+            exported(
+                &mut reopened,
+                Export::Csv(all_rows(lines(Key::of_number(0)))),
+                None
+            )
+            .contains("int main"),
             with_source
         );
     }

@@ -3,7 +3,7 @@
 #[path = "../../../tests/support/imports.rs"]
 mod imports;
 
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "base",
     "files",
     "selection",
@@ -13,6 +13,7 @@ const LAYERS: [&str; 11] = [
     "tables",
     "pictures",
     "export",
+    "links",
     "session",
     "commands",
 ];

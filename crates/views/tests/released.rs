@@ -106,7 +106,7 @@ fn links_number_files_objects_and_classes_as_they_did() {
     ] {
         let kind = TableKind::Functions {
             grouping: Some(grouping),
-            within: Some(Within::Group(number)),
+            within: Some(Within::Group(Key::of_number(number))),
             extras: Vec::new(),
         };
         assert_eq!(rows(BEFORE, &Lens::default(), kind, &["name"]), members);

@@ -10,7 +10,7 @@ use support::*;
 const LOOP: &str = "events: Ir Dr Dw\nfl=sum.c\nfn=sum\n2 1\n3 40\n4 100 20\njcnd=9/10 3\n4\n5 2\nfl=main.c\nfn=main\n8 57\n";
 const SUM: &str = "\tint sum() { /* all\n\t   of it */ int s = 0;\n\t\tfor (;;)\n\t\t\ts += f(\"a\\\"b\", 'c'); // add\n\t}\n";
 
-fn with_source() -> (Session, u32) {
+fn with_source() -> (Session, Key) {
     let mut session = open(LOOP);
     let function = id(&session, "sum");
     let Answer::Details(details) = session.answer(&Lens::default(), &Question::Details(function))

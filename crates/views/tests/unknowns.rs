@@ -7,7 +7,6 @@ use profscope_model::profile::{
     Builder, Capabilities, Event, Evidence, Format, Part, Profile, Rows, Unit,
 };
 use profscope_protocol::*;
-use profscope_readers::input;
 use profscope_views::Session;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -73,7 +72,7 @@ fn no_share_exceeds_the_whole_in_any_fixture_whole_or_cut() {
         in_whole += check_shares(profile, &path.display().to_string());
         let bytes = std::fs::read(&path).unwrap();
         for end in (1..CUTS).map(|cut| bytes.len() * cut / CUTS) {
-            if let Ok(cut) = input::read(&bytes[..end], None) {
+            if let Ok(cut) = profscope_readers::open::read(&bytes[..end], Default::default()) {
                 in_cut += check_shares(cut, &format!("{} cut at {end}", path.display()));
             }
         }
@@ -146,7 +145,12 @@ fn cut_stacks_mark_the_calls_of_a_line_and_the_edges_that_pass_other_functions()
         joins_names: true,
         ..Lens::default()
     };
-    let rows = table(&mut Session::new(profile), &lens, all_rows(lines(0))).rows;
+    let rows = table(
+        &mut Session::new(profile),
+        &lens,
+        all_rows(lines(Key::of_number(0))),
+    )
+    .rows;
     let cells: Vec<_> = rows
         .iter()
         .flat_map(|row| &row.cells)
@@ -290,14 +294,16 @@ fn nameless_code_is_called_by_its_library() {
 
 #[test]
 fn an_anonymous_function_is_found_without_its_place() {
-    let session = open("main (job.py:3);load.<listcomp> (job.py:9) 5\nmain (job.py:4) 1\n");
+    let mut session = open("main (job.py:3);load.<listcomp> (job.py:9) 5\nmain (job.py:4) 1\n");
     let lens = Lens {
         joins_names: true,
         ..Lens::default()
     };
     let found = session.function_named(&lens, "load.<listcomp>").unwrap();
-    assert_eq!(
-        session.focus_named("load.<listcomp>", true),
-        Ok(Focus::Function(found.0))
-    );
+    let Ok(Focus::Function(key)) = session.focus_named("load.<listcomp>", true) else {
+        panic!("no focus");
+    };
+    let [by_key, by_number] =
+        [key, Key::of_number(found.0)].map(|key| session.answer(&lens, &Question::Details(key)));
+    assert_eq!(by_key, by_number);
 }

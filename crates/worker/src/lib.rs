@@ -3,17 +3,16 @@
 //! It knows no reader. Each module that runs it says how files are opened.
 
 use js_sys::{Array, Promise, Uint8Array};
-use profscope_model::profile::{LeftOut, Merged, Profile};
-use profscope_model::{Error, ErrorKind};
+use profscope_model::profile::{Fate, Profile};
+use profscope_model::{Error, Result};
 use profscope_protocol::{
-    Envelope, Failure, FailureKind, Opened, Opening, PANIC_MARK, Rejected, Request, Response,
-    decode, encode,
+    Envelope, Failure, Inspection, LeftOut, Opened, Opening, PANIC_MARK, Request, Response,
+    UnusedCompanion, decode, encode,
 };
 use profscope_views::Session;
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::pin::Pin;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -21,13 +20,6 @@ use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
 /// The questions for one screen follow each other sooner than this.
 const MS_UNTIL_IDLE: i32 = 50;
-
-#[wasm_bindgen]
-extern "C" {
-    /// The memory of all the modules that this worker has run. See `www/js/worker.js`.
-    #[wasm_bindgen(js_namespace = profscopeWorker, js_name = wasmBytes)]
-    fn wasm_bytes() -> f64;
-}
 
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
@@ -38,15 +30,35 @@ struct Job {
     payload: JsValue,
 }
 
-/// Hears what share of the files has been read, from 0 to 1.
-pub type OnProgress = Box<dyn Fn(f32)>;
+/// One profile, made of the files that the user gave.
+pub struct ReadProfile {
+    pub profile: Rc<Profile>,
+    /// The same, before its addresses were named.
+    pub recorded: Rc<Profile>,
+    /// The files that it is the sum of.
+    pub names: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+}
 
-/// Makes one profile of the files that the user gave.
-pub type OpenFiles =
-    fn(Vec<File>, Opening, OnProgress) -> Pin<Box<dyn Future<Output = Result<Merged, Error>>>>;
+/// How a module reads files. See [`Request::Inspect`] and [`Request::OpenFiles`].
+pub trait Readers: 'static {
+    fn inspect(
+        &self,
+        files: &[File],
+        paths: &[String],
+    ) -> impl Future<Output = Result<Vec<Inspection>>>;
 
-struct Worker {
-    open_files: OpenFiles,
+    /// `on_progress` hears what share of the files has been read, from 0 to 1.
+    fn open(
+        &self,
+        files: &[File],
+        opening: &Opening,
+        on_progress: &dyn Fn(f32),
+    ) -> impl Future<Output = Result<ReadProfile>>;
+}
+
+struct Worker<R> {
+    readers: R,
     waiting: RefCell<VecDeque<Job>>,
     is_busy: Cell<bool>,
     /// Tells whether the page has asked anything during a pause.
@@ -54,18 +66,14 @@ struct Worker {
     session: Cell<Option<Session>>,
 }
 
-/// The exception reaches the page as the worker's error event.
-pub fn throw_on_panic() {
+/// Takes over the worker's messages.
+pub fn serve(readers: impl Readers) {
+    // The exception reaches the page as the worker's error event.
     std::panic::set_hook(Box::new(|panic| {
         wasm_bindgen::throw_str(&format!("{PANIC_MARK}{panic}"))
     }));
-}
-
-/// Takes over the worker's messages.
-pub fn serve(open_files: OpenFiles) {
-    throw_on_panic();
     let worker = Rc::new(Worker {
-        open_files,
+        readers,
         waiting: RefCell::default(),
         is_busy: Cell::new(false),
         jobs_begun: Cell::new(0),
@@ -90,7 +98,7 @@ pub fn serve(open_files: OpenFiles) {
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
 }
 
-impl Worker {
+impl<R: Readers> Worker<R> {
     async fn work(self: Rc<Self>) {
         let mut session = self.session.take();
         let next = || self.waiting.borrow_mut().pop_front();
@@ -101,7 +109,7 @@ impl Worker {
         }) = next()
         {
             self.jobs_begun.update(|count| count.wrapping_add(1));
-            match handle(self.open_files, &mut session, id, request, payload).await {
+            match handle(&self.readers, &mut session, id, request, payload).await {
                 Ok((response, payload)) => {
                     post(id, &response, &payload);
                     // The page is busy with the summary for a while before it asks its first question.
@@ -109,7 +117,11 @@ impl Worker {
                         session.prepare();
                     }
                 }
-                Err(error) => post(id, &Response::Failed(failure(&error)), &[]),
+                Err(error) => post(
+                    id,
+                    &Response::Failed(Failure::invalid(error.to_string())),
+                    &[],
+                ),
             }
         }
         self.session.set(session);
@@ -133,36 +145,32 @@ async fn pause(ms: i32) {
 }
 
 async fn handle(
-    open_files: OpenFiles,
+    readers: &impl Readers,
     session: &mut Option<Session>,
     id: u32,
     request: Request,
     payload: JsValue,
-) -> Result<(Response, Vec<u8>), Error> {
+) -> Result<(Response, Vec<u8>)> {
     let response = match (request, session) {
+        (Request::Inspect(paths), _) => {
+            Response::Inspections(readers.inspect(&files(payload), &paths).await?)
+        }
         (Request::OpenFiles(opening), session) => {
-            let files: Vec<File> = payload
-                .unchecked_into::<Array>()
-                .iter()
-                .map(JsCast::unchecked_into)
-                .collect();
-            let report = move |share| post(id, &Response::Progress(share), &[]);
-            let Merged {
-                profile,
-                names,
-                left_out,
-            } = open_files(files, opening, Box::new(report)).await?;
-            let rejected = |LeftOut { name, error }| Rejected {
-                name,
-                failure: failure(&error),
-            };
-            let old = session.take();
-            let new = session.insert(Session::new(profile));
+            let on_progress = |share| post(id, &Response::Progress(share), &[]);
+            let read = readers
+                .open(&files(payload), &opening, &on_progress)
+                .await?;
+            let unused = unused_companions(&read.profile, &opening);
+            let mut new = Session::of_named(read.profile, read.recorded);
+            if let Some(old) = session {
+                new.keep_baseline_of(old)?;
+            }
+            let session = session.insert(new);
             Response::Opened(Opened {
-                info: new.info(),
-                names,
-                rejected: left_out.into_iter().map(rejected).collect(),
-                renumbering: old.map(|old| new.renumbering_from(&old)),
+                info: session.info(),
+                names: read.names,
+                left_out: read.left_out,
+                unused,
             })
         }
         (Request::OpenReport, session) => Response::Opened(Opened {
@@ -170,8 +178,8 @@ async fn handle(
                 .insert(Session::from_report(&bytes(payload))?)
                 .info(),
             names: Vec::new(),
-            rejected: Vec::new(),
-            renumbering: None,
+            left_out: Vec::new(),
+            unused: Vec::new(),
         }),
         (_, None) => return Err(Error::new("No profile is open.")),
         (Request::Ask(lens, question), Some(session)) => {
@@ -204,22 +212,21 @@ async fn handle(
     Ok((response, Vec::new()))
 }
 
-fn failure(error: &Error) -> Failure {
-    let kind = match error.kind {
-        ErrorKind::Invalid
-        | ErrorKind::PastLimit
-        | ErrorKind::UnfitCompanion
-        | ErrorKind::NeedsReadersModule => FailureKind::Invalid,
-        ErrorKind::NeedsExecutable => FailureKind::NeedsExecutable,
-        ErrorKind::NeedsProfile => FailureKind::NeedsProfile,
-        ErrorKind::Archive => FailureKind::Archive,
-        ErrorKind::OtherText => FailureKind::OtherText,
-        ErrorKind::OtherFile => FailureKind::OtherFile,
+fn unused_companions(profile: &Profile, opening: &Opening) -> Vec<UnusedCompanion> {
+    let paths = &opening.paths[opening.profile_count()..];
+    let unused = |path: &String| {
+        let refusal = match profile.notes.companions.fate_of(path) {
+            Fate::Used => return None,
+            Fate::NotNeeded => None,
+            Fate::Refused(reason) => Some(reason.into()),
+        };
+        let path = path.clone();
+        Some(UnusedCompanion { path, refusal })
     };
-    Failure {
-        message: error.to_string(),
-        kind,
-    }
+    let taken = paths
+        .iter()
+        .filter(|_| profile.capabilities.takes_companions);
+    taken.filter_map(unused).collect()
 }
 
 fn post(id: u32, response: &Response, payload: &[u8]) {
@@ -232,12 +239,28 @@ fn post(id: u32, response: &Response, payload: &[u8]) {
         id,
         message: AsIs(message.into()),
         payload: AsIs(payload.into()),
-        wasm_bytes: Some(wasm_bytes()),
+        wasm_bytes: Some(memory_bytes()),
     };
     let envelope = serde_wasm_bindgen::to_value(&envelope).unwrap_throw();
     scope()
         .post_message_with_transfer(&envelope, &transferred)
         .unwrap_throw();
+}
+
+fn memory_bytes() -> f64 {
+    let memory: js_sys::WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+    let buffer = memory.buffer();
+    // The typed getter gives a `u32`, which cannot hold the 4 GiB that the memory may reach.
+    let length = js_sys::Reflect::get(&buffer, &"byteLength".into());
+    length
+        .ok()
+        .and_then(|length| length.as_f64())
+        .unwrap_or(0.0)
+}
+
+fn files(array: JsValue) -> Vec<File> {
+    let array = array.unchecked_into::<Array>();
+    array.iter().map(JsCast::unchecked_into).collect()
 }
 
 fn bytes(array: JsValue) -> Vec<u8> {

@@ -121,7 +121,7 @@ fn limit_to_caller(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], rou
     let is_direct_only = |call: &&Call| {
         call.callee != caller
             && chosen.contains(&call.callee)
-            && calls.iter().all(|call| call.callee != call.callee)
+            && calls.iter().all(|routed| routed.callee != call.callee)
     };
     let direct = sum_of_costs(graph.callees(caller).filter(is_direct_only));
     let mut left = graph

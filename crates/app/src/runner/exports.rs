@@ -2,10 +2,12 @@
 
 use super::source_text::send_all_sources;
 use crate::host;
+use crate::question::WriteLink;
 use crate::worker_client::WorkerClient;
 use crate::workspace::{Destination, ExportJob};
 use js_sys::{Array, Uint8Array};
 use profscope_protocol::Export;
+use profscope_protocol::link::Wording;
 use web_sys::Blob;
 
 /// A success may come with a note on what was estimated or left out.
@@ -24,7 +26,7 @@ pub async fn export(worker: &WorkerClient, job: &ExportJob) -> Result<Option<Str
         .export(job.lens.clone(), job.export.clone(), job.redact)
         .await;
     let (bytes, note) = exported.map_err(|failure| failure.message)?;
-    deliver(bytes, &job.destination).await?;
+    deliver(bytes, worker, job).await?;
     if note.is_none() && !unread.is_empty() {
         return Ok(Some(format!(
             "The report lacks some source. {}",
@@ -34,8 +36,8 @@ pub async fn export(worker: &WorkerClient, job: &ExportJob) -> Result<Option<Str
     Ok(note)
 }
 
-async fn deliver(bytes: Uint8Array, destination: &Destination) -> Result<(), String> {
-    match destination {
+async fn deliver(bytes: Uint8Array, worker: &WorkerClient, job: &ExportJob) -> Result<(), String> {
+    match &job.destination {
         Destination::Download { name } => {
             // Without a type of its own a download may be given `.txt` as well.
             let options = web_sys::BlobPropertyBag::new();
@@ -47,7 +49,11 @@ async fn deliver(bytes: Uint8Array, destination: &Destination) -> Result<(), Str
             );
         }
         Destination::Report { name, parameters } => {
-            host::download(name, &host::assemble_report(parameters, &[bytes]).await?)
+            // A key is a digest of a real name, which a redacted report must not hold.
+            let numbered = WriteLink(parameters.clone(), Wording::Numbers);
+            let numbered = worker.ask(job.lens.clone(), &numbered).await;
+            let parameters = numbered.map_err(|failure| failure.message)?;
+            host::download(name, &host::assemble_report(&parameters, &[bytes]).await?)
         }
         Destination::Clipboard => {
             host::copy_text(&String::from_utf8_lossy(&bytes.to_vec())).await?

@@ -5,8 +5,8 @@ mod source_text;
 
 use crate::command::{Command, Dispatch, SourcePicker};
 use crate::dom::{self, browser_file, file_handle, listed_files, listen};
-use crate::files::DroppedFile;
-use crate::question::{GetHottestPath, GetProfileInfo};
+use crate::files::FileHandle;
+use crate::question::{GetHottestPath, GetProfileInfo, ReadLink, WriteLink};
 use crate::settings::{STORAGE_KEY, Settings};
 use crate::worker_client::{Notice, ReadInput, WorkerClient};
 use crate::workspace::{
@@ -19,6 +19,7 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use js_sys::Uint8Array;
 use profscope_protocol::Opening;
+use profscope_protocol::link::Wording;
 use std::collections::HashMap;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, Storage};
@@ -91,7 +92,7 @@ impl Runner {
         &self.dispatch
     }
 
-    /// A worker is here from [`Effect::Read`] until [`Effect::EndWorker`], and the workspace names no other.
+    /// A worker is here from its first effect until [`Effect::EndWorker`], and the workspace names no other.
     pub fn worker(&self, id: WorkerId) -> WorkerClient {
         self.workers[&id].clone()
     }
@@ -141,6 +142,7 @@ impl Runner {
             Effect::FetchLicences => self.spawn(async {
                 PageEvent::Licences(host::notices().await.unwrap_or_else(|message| message))
             }),
+            Effect::Inspect { worker, files } => self.inspect(worker, &files),
             Effect::Read {
                 worker,
                 origin,
@@ -205,9 +207,35 @@ impl Runner {
                     }
                 });
             }
-            Effect::CopyName(name) => self.copy(CopyKind::Name, name),
-            Effect::CopyLink(parameters) => {
-                self.copy(CopyKind::Link, dom::address_with(&format!("#{parameters}")));
+            Effect::CopyName(name) => self.spawn(copied(CopyKind::Name, name)),
+            Effect::CopyLink {
+                worker,
+                lens,
+                parameters,
+            } => {
+                let client = self.worker(worker);
+                self.spawn(async move {
+                    let link = client
+                        .ask(lens, &WriteLink(parameters, Wording::Names))
+                        .await;
+                    match link {
+                        Ok(link) => {
+                            copied(CopyKind::Link, dom::address_with(&format!("#{link}"))).await
+                        }
+                        Err(failure) => PageEvent::Command(Command::Fail(failure.message)),
+                    }
+                });
+            }
+            Effect::ReadLink {
+                worker,
+                lens,
+                parameters,
+            } => {
+                let client = self.worker(worker);
+                self.spawn(async move {
+                    let outcome = client.ask(lens, &ReadLink(parameters)).await;
+                    PageEvent::LinkRead { worker, outcome }
+                });
             }
             Effect::StartToastTimer => {
                 let send = self.event_sender();
@@ -247,21 +275,33 @@ impl Runner {
         });
     }
 
-    fn read(&mut self, worker: WorkerId, origin: &Origin, companions: &Companions) {
+    /// The worker of this id, which is started if it is new.
+    fn started(&mut self, worker: WorkerId) -> WorkerClient {
         let notify = self.event_sender().reform(move |notice| match notice {
             Notice::Progress(share) => PageEvent::Progress { worker, share },
             Notice::Died(cause) => PageEvent::WorkerDied { worker, cause },
         });
-        let client = self
-            .workers
-            .entry(worker)
-            .or_insert_with(|| WorkerClient::start(notify))
-            .clone();
+        let known = self.workers.entry(worker);
+        known.or_insert_with(|| WorkerClient::start(notify)).clone()
+    }
+
+    fn inspect(&mut self, worker: WorkerId, files: &[FileHandle]) {
+        let paths = files.iter().map(|file| file.path.clone()).collect();
+        let files: Vec<_> = files.iter().map(browser_file).collect();
+        let inspecting = self.started(worker).inspect(&files, paths);
+        self.spawn(async move {
+            let outcome = inspecting.await;
+            PageEvent::Inspected { worker, outcome }
+        });
+    }
+
+    fn read(&mut self, worker: WorkerId, origin: &Origin, companions: &Companions) {
+        let client = self.started(worker);
         let files = [origin.files(), companions.files.clone()].concat();
         let own_paths = origin.files().into_iter().map(|file| file.path);
         let opening = Opening {
             paths: own_paths.chain(companions.distinct_paths()).collect(),
-            added_count: companions.files.len() as u32,
+            companion_count: companions.files.len() as u32,
             inlining: companions.inlining,
         };
         let input = match origin {
@@ -276,18 +316,7 @@ impl Runner {
         });
     }
 
-    fn copy(&mut self, kind: CopyKind, text: String) {
-        self.spawn(async move {
-            let outcome = host::copy_text(&text).await;
-            PageEvent::Copied {
-                kind,
-                text,
-                outcome,
-            }
-        });
-    }
-
-    fn pick_files(&mut self, picker: SourcePicker, command: fn(Vec<DroppedFile>) -> Command) {
+    fn pick_files(&mut self, picker: SourcePicker, command: fn(Vec<FileHandle>) -> Command) {
         let Ok(input) = document().create_element("input") else {
             return;
         };
@@ -300,6 +329,15 @@ impl Runner {
             dispatch.emit(command(listed_files(element.files())));
         }));
         input.click();
+    }
+}
+
+async fn copied(kind: CopyKind, text: String) -> PageEvent {
+    let outcome = host::copy_text(&text).await;
+    PageEvent::Copied {
+        kind,
+        text,
+        outcome,
     }
 }
 

@@ -16,7 +16,7 @@ pub async fn send_all_sources(worker: &WorkerClient, job: &ExportJob) -> Vec<Str
     let mut faults = Vec::new();
     for wanted in files.unwrap_or_default() {
         if let Some(source) = job.source_choices.to_give(&wanted, &job.sources)
-            && let Err(fault) = send_source(worker, wanted.id, Some(&source.file)).await
+            && let Err(fault) = send_source(worker, wanted.id, Some(&source)).await
         {
             faults.push(fault);
         }

@@ -1,22 +1,22 @@
 //! Tells the user what became of the companions that they added: which were used, which were not, and why.
 
-use super::companions::Earlier;
+use super::companions::{Cause, Earlier};
 use super::{OpenProfile, Topic, Workspace};
 use crate::files::FileHandle;
 use crate::text::counted;
-use profscope_protocol::{Failure, FailureKind, Rejected};
+use profscope_protocol::UnusedCompanion;
 
 /// Of more files than this, most are there by chance, and those without a use are not named.
 const MOST_EXPLAINED: usize = 6;
 
-/// What the last reading made of one companion.
+/// What the last naming made of one companion.
 struct Outcome<'a> {
     file: &'a FileHandle,
     is_new: bool,
-    /// Whether the reading before it used the file.
+    /// Whether the naming before it used the file.
     was_used: bool,
     /// `None` for a file that is used.
-    failure: Option<&'a Failure>,
+    failure: Option<&'a UnusedCompanion>,
 }
 
 impl Outcome<'_> {
@@ -36,7 +36,7 @@ impl Outcome<'_> {
 fn outcomes<'a>(
     profile: &'a OpenProfile,
     earlier: Option<&Earlier>,
-    rejected: &'a [Rejected],
+    unused: &'a [UnusedCompanion],
 ) -> Vec<Outcome<'a>> {
     let companions = &profile.companions;
     let old_count = earlier.map_or(0, |earlier| earlier.companions.files.len());
@@ -44,19 +44,17 @@ fn outcomes<'a>(
     let outcome = |(index, (file, path)): (usize, (&'a FileHandle, String))| Outcome {
         file,
         is_new: index >= old_count,
-        was_used: index < old_count && earlier.is_some_and(|old| !old.refused.contains(&path)),
-        failure: rejected
-            .iter()
-            .find(|each| each.name == path)
-            .map(|each| &each.failure),
+        was_used: index < old_count && earlier.is_some_and(|old| !old.unused.contains(&path)),
+        failure: unused.iter().find(|each| each.path == path),
     };
     files.enumerate().map(outcome).collect()
 }
 
 /// Why a file was left out, if the user would wonder.
 fn complaint(outcome: &Outcome, all: &[Outcome], new_count: usize) -> Option<String> {
-    let Failure { kind, message } = outcome.failure?;
-    let (path, has_no_use) = (&outcome.file.path, *kind == FailureKind::NeedsProfile);
+    let refusal = outcome.failure?.refusal.as_deref();
+    let (path, has_no_use) = (&outcome.file.path, refusal.is_none());
+    let message = refusal.unwrap_or(UnusedCompanion::NOT_NEEDED);
     let is_news = if outcome.is_new {
         !has_no_use || new_count <= MOST_EXPLAINED && !outcome.file.is_from_folder()
     } else {
@@ -114,13 +112,15 @@ impl Workspace {
         &mut self,
         id: u32,
         earlier: Option<&Earlier>,
-        rejected: &[Rejected],
+        unused: &[UnusedCompanion],
     ) {
         let Some(profile) = self.get(id) else { return };
-        let outcomes = outcomes(profile, earlier, rejected);
+        let outcomes = outcomes(profile, earlier, unused);
         let new_count = outcomes.iter().filter(|each| each.is_new).count();
+        let is_asked_for = earlier.is_none_or(|earlier| earlier.cause == Cause::User);
         let complaints: Vec<_> = outcomes
             .iter()
+            .filter(|_| is_asked_for)
             .filter_map(|outcome| complaint(outcome, &outcomes, new_count))
             .take(MOST_EXPLAINED)
             .collect();
@@ -133,7 +133,12 @@ impl Workspace {
             .into_iter()
             .flatten()
             .collect();
-        if earlier.is_some() && new_count > 0 && news.is_empty() && complaints.is_empty() {
+        if is_asked_for
+            && earlier.is_some()
+            && new_count > 0
+            && news.is_empty()
+            && complaints.is_empty()
+        {
             news.push(format!(
                 "Nothing new for this profile is among the {} added.",
                 counted(new_count, "file")

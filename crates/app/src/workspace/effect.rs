@@ -2,10 +2,10 @@
 
 use super::{Baseline, Companions, InfoKey, Origin};
 use crate::command::{Command, HistoryEntry, SourcePicker};
-use crate::files::{DroppedFile, FileHandle};
+use crate::files::FileHandle;
 use crate::settings::Settings;
 use crate::sources::SourceChoices;
-use profscope_protocol::{Export, Failure, Lens, Opened, ProfileInfo, Redact};
+use profscope_protocol::{Export, Failure, Inspection, Key, Lens, Opened, ProfileInfo, Redact};
 use std::rc::Rc;
 
 /// No id is used twice, so the events of a worker that has ended match no profile and are ignored.
@@ -31,7 +31,13 @@ pub enum Effect {
     /// Gives [`PageEvent::Licences`].
     FetchLicences,
 
-    /// Has the worker read a profile, and starts it first if it is new. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
+    /// Starts the worker, and asks it what these files hold. Gives [`PageEvent::Inspected`].
+    Inspect {
+        worker: WorkerId,
+        files: Vec<FileHandle>,
+    },
+    /// Has the worker open a profile, and starts it first if it is new. A worker that has the profile already only gives
+    /// it the companions. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
     Read {
         worker: WorkerId,
         origin: Origin,
@@ -47,6 +53,12 @@ pub enum Effect {
     AskForInfo {
         worker: WorkerId,
         lens: Lens,
+    },
+    /// Gives [`PageEvent::LinkRead`].
+    ReadLink {
+        worker: WorkerId,
+        lens: Lens,
+        parameters: String,
     },
     /// Gives [`PageEvent::HottestPath`].
     FindHottestPath {
@@ -65,8 +77,13 @@ pub enum Effect {
 
     /// Gives [`PageEvent::Copied`].
     CopyName(String),
-    /// Copies the page's address with these parameters. Gives [`PageEvent::Copied`].
-    CopyLink(String),
+    /// Copies the page's address with these parameters, once the worker has put names in the place of their keys.
+    /// Gives [`PageEvent::Copied`].
+    CopyLink {
+        worker: WorkerId,
+        lens: Lens,
+        parameters: String,
+    },
     /// Gives [`PageEvent::ToastExpired`], unless it is started again before that.
     StartToastTimer,
     SaveSettings(Settings),
@@ -85,10 +102,14 @@ pub enum PageEvent {
     },
     Unpacked {
         profile: u32,
-        outcome: Result<Vec<DroppedFile>, String>,
+        outcome: Result<Vec<FileHandle>, String>,
     },
     Licences(String),
 
+    Inspected {
+        worker: WorkerId,
+        outcome: Result<Vec<Inspection>, Failure>,
+    },
     /// `share` is from 0 to 1.
     Progress {
         worker: WorkerId,
@@ -113,9 +134,14 @@ pub enum PageEvent {
         key: InfoKey,
         outcome: Result<ProfileInfo, Failure>,
     },
+    /// With keys in the place of the names and numbers of its parameters.
+    LinkRead {
+        worker: WorkerId,
+        outcome: Result<String, Failure>,
+    },
     HottestPath {
         worker: WorkerId,
-        outcome: Result<Vec<u32>, Failure>,
+        outcome: Result<Vec<Key>, Failure>,
     },
     SourceSent {
         worker: WorkerId,
@@ -162,7 +188,7 @@ pub struct ExportJob {
     pub destination: Destination,
     /// For a report that includes source.
     pub source_choices: Rc<SourceChoices>,
-    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub sources: Rc<Vec<Rc<FileHandle>>>,
 }
 
 #[derive(Debug, PartialEq)]

@@ -7,9 +7,12 @@
 mod batch;
 mod companion_news;
 mod companions;
+mod comparing;
 mod effect;
+mod linked_view;
 mod messages;
 mod opening;
+mod planning;
 mod profile;
 mod reading;
 mod saving;
@@ -17,6 +20,7 @@ mod source_files;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 pub use batch::{Offer, Pair};
 pub use companions::Companions;
@@ -27,11 +31,11 @@ pub use opening::Start;
 pub use profile::{Baseline, Comparing, InfoKey, OpenProfile, Origin, Stage};
 
 use crate::command::{Command, Panel};
-use crate::files::DroppedFile;
+use crate::files::FileHandle;
 use crate::settings::Settings;
 use crate::view_state::ViewChange;
 use messages::{Message, Topic};
-use profscope_protocol::{Lens, Redact};
+use profscope_protocol::{Key, Lens, Redact};
 use std::rc::Rc;
 use steps::{Action, Steps};
 
@@ -74,7 +78,7 @@ struct LastIds {
 pub struct Workspace {
     /// In the order of their tabs.
     pub profiles: Vec<OpenProfile>,
-    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub sources: Rc<Vec<Rc<FileHandle>>>,
     pub settings: Settings,
     pub export_options: ExportOptions,
     pub overlays: Overlays,
@@ -84,7 +88,7 @@ pub struct Workspace {
     shown: Vec<u32>,
     last_ids: LastIds,
     batch: batch::Batch,
-    unpaired: batch::UnpairedFiles,
+    waiting: waiting::Waiting,
     steps: Steps,
     /// Those of the present update. Empty between updates.
     effects: Vec<Effect>,
@@ -110,6 +114,7 @@ impl Workspace {
             PageEvent::Fetched { profile, outcome } => self.fetched(profile, outcome),
             PageEvent::Licences(text) => self.overlays.licences = text,
             PageEvent::Progress { worker, share } => self.progressed(worker, share),
+            PageEvent::Inspected { worker, outcome } => self.inspected(worker, outcome),
             PageEvent::Read { worker, outcome } => self.finish_reading(worker, outcome),
             PageEvent::WorkerDied { worker, cause } => self.worker_died(worker, cause),
             PageEvent::Compared {
@@ -126,6 +131,7 @@ impl Workspace {
                     self.info_arrived(worker, &key, info);
                 }
             }
+            PageEvent::LinkRead { worker, outcome } => self.link_read(worker, outcome),
             PageEvent::HottestPath { worker, outcome } => {
                 if let Ok(path) = outcome {
                     self.open_path(worker, path);
@@ -150,7 +156,7 @@ impl Workspace {
 
     /// Starts whatever has become possible, so that no handler of an event has to.
     fn finish_update(&mut self) -> Vec<Effect> {
-        // A file that lacks its module may yet turn out to be the gmon.out that an executable waits for.
+        // Files that wait for the module are not inspected yet, and may hold the profile that a companion waits for.
         let lacks_module = self
             .batch_profiles()
             .any(|profile| profile.missing_module().is_some());
@@ -158,6 +164,7 @@ impl Workspace {
             self.settle_batch();
         }
         self.start_reading_and_comparing();
+        self.start_reading_links();
         self.update_info();
         self.record_step();
         std::mem::take(&mut self.effects)
@@ -217,11 +224,12 @@ impl Workspace {
     pub fn phase(&self) -> Phase {
         match self.current() {
             Some(profile) if self.waits_for_module(profile).is_some() => Phase::Error,
-            Some(profile) if profile.is_loading() || profile.comparing.is_some() => Phase::Loading,
+            Some(profile) if profile.is_loading() => Phase::Loading,
             Some(OpenProfile {
                 stage: Stage::Dead(_),
                 ..
             }) => Phase::Error,
+            Some(profile) if !profile.is_prepared() => Phase::Loading,
             _ if self.last_open_failed() => Phase::Error,
             Some(profile) => Phase::Showing(profile.id),
             None => Phase::Empty,
@@ -399,7 +407,7 @@ impl Workspace {
         }
     }
 
-    fn open_path(&mut self, worker: WorkerId, path: Vec<u32>) {
+    fn open_path(&mut self, worker: WorkerId, path: Vec<Key>) {
         if let Some(profile) = self.profile_of(worker) {
             Rc::make_mut(&mut profile.view_state).apply(ViewChange::OpenPath(path));
             self.steps.begin(Action::Single);

@@ -6,15 +6,10 @@ use super::{
     Baseline, Companions, Comparing, Effect, OpenProfile, Origin, RemoteFile, Stage, Topic,
     Workspace,
 };
-use crate::files::{DroppedFile, FileHandle};
-use crate::link::ViewParameters;
-use crate::sources::is_plainly_source;
+use crate::files::FileHandle;
 use crate::view_state::ViewState;
 use profscope_protocol::link::{self, Parameters};
 use std::rc::Rc;
-
-/// More files than this are opened as one merged profile.
-const MOST_TABS_AT_ONCE: usize = 12;
 
 /// What the page has to open when it is loaded.
 pub enum Start {
@@ -24,6 +19,11 @@ pub enum Start {
         parameters: String,
         profile_count: usize,
     },
+}
+
+pub(super) fn name_of_sum(files: &[FileHandle]) -> String {
+    let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+    link::name_of_sum(&names)
 }
 
 impl Workspace {
@@ -49,8 +49,7 @@ impl Workspace {
             batch: self.batch.number,
             is_pasted: false,
             must_stay_one: false,
-            maybe_source: false,
-            remark: None,
+            takes_text_as_source: false,
         };
         self.profiles.push_mut(OpenProfile::new(id, name, arrival))
     }
@@ -81,85 +80,13 @@ impl Workspace {
             .unwrap_or_default()
     }
 
-    fn add_merge(&mut self, files: Vec<FileHandle>) -> &mut OpenProfile {
-        let name = link::name_of_sum(
-            &files
-                .iter()
-                .map(|file| file.name.clone())
-                .collect::<Vec<_>>(),
-        );
-        self.add(name.clone(), name, Origin::Files(files))
-    }
-
-    pub(super) fn open_files(&mut self, files: Vec<DroppedFile>) {
+    /// One tab stands for all the files until they have been inspected.
+    pub(super) fn open_files(&mut self, files: Vec<FileHandle>) {
         if self.is_folder_of_current(&files) {
             return self.add_companion_folder(files);
         }
         self.begin_batch();
-        self.add_files(files);
-    }
-
-    /// An archive's tab waits for its files.
-    pub(super) fn unpack(&mut self, id: u32, archive: FileHandle) {
-        let Some(profile) = self.get_mut(id) else {
-            return;
-        };
-        let worker = profile.worker();
-        profile.stage = Stage::Fetching;
-        self.effects.extend(worker.map(Effect::EndWorker));
-        self.effects.push(Effect::Unpack {
-            profile: id,
-            archive,
-        });
-    }
-
-    /// A single file takes the archive's place, so that a link to it keeps its view and its baseline.
-    pub(super) fn unpacked(&mut self, id: u32, outcome: Result<Vec<DroppedFile>, String>) {
-        let Some(profile) = self.get(id) else { return };
-        let (name, must_stay_one) = (profile.name.clone(), profile.arrival.must_stay_one);
-        match outcome {
-            Err(message) => self.give_up(id, format!("{name}: {message}")),
-            Ok(files) if files.is_empty() => {
-                self.give_up(id, format!("{name}: This archive holds no files."))
-            }
-            Ok(mut files) if files.len() == 1 => {
-                let DroppedFile { file, path } = files.remove(0);
-                if let Some(profile) = self.get_mut(id) {
-                    profile.arrival.path = path;
-                }
-                self.fetched(id, Ok(file));
-            }
-            Ok(files) if must_stay_one => self.add_up_in_place(id, &name, files),
-            Ok(files) => {
-                self.discard(id);
-                self.add_files(files);
-            }
-        }
-    }
-
-    /// The archive's tab becomes the sum of its profiles.
-    fn add_up_in_place(&mut self, id: u32, name: &str, files: Vec<DroppedFile>) {
-        let is_source = |each: &DroppedFile| is_plainly_source(&each.file.name);
-        let (sources, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
-        if files.is_empty() {
-            return self.give_up(id, format!("{name}: This archive holds no profile."));
-        }
-        self.add_sources(sources);
-        self.batch.is_folder = true;
-        if let Some(profile) = self.get_mut(id) {
-            let files = files.into_iter().map(DroppedFile::into_handle);
-            profile.arrival.origin = Origin::Files(files.collect());
-            profile.stage = Stage::Queued;
-        }
-    }
-
-    fn add_files(&mut self, files: Vec<DroppedFile>) {
-        self.batch.is_folder |= files.iter().any(DroppedFile::is_in_folder);
-        let is_many = files.len() > MOST_TABS_AT_ONCE;
-        let is_source = |each: &DroppedFile| {
-            (is_many || each.is_in_folder()) && is_plainly_source(&each.file.name)
-        };
-        let (sources, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
+        let files = self.without_plain_sources(files);
         if files.is_empty() {
             self.batch.failed = true;
             let advice = "To add source files, open a profile's Source view first.";
@@ -168,19 +95,14 @@ impl Workspace {
                 format!("No profile is among these files. {advice}"),
             );
         }
-        self.add_sources(sources);
-        if files.len() > MOST_TABS_AT_ONCE {
-            self.add_merge(files.into_iter().map(DroppedFile::into_handle).collect());
-            return;
-        }
+        // Profiles may also come of several archives, each of which gets a plan of its own.
         self.batch.offered = true;
-        for file in files.into_iter().map(DroppedFile::into_handle) {
-            self.add(
-                file.name.clone(),
-                file.path.clone(),
-                Origin::Files(vec![file]),
-            );
-        }
+        let name = name_of_sum(&files);
+        let path = match &files[..] {
+            [only] => only.path.clone(),
+            _ => name.clone(),
+        };
+        self.add(name, path, Origin::Given(files));
     }
 
     pub(super) fn refuse_in_report(&mut self) {
@@ -198,7 +120,7 @@ impl Workspace {
         let profile = self.add(
             file.name.clone(),
             file.name.clone(),
-            Origin::Files(vec![file]),
+            Origin::Given(vec![file]),
         );
         profile.arrival.is_pasted = true;
     }
@@ -215,11 +137,12 @@ impl Workspace {
             is_pasted |= profile.arrival.is_pasted;
             companions
                 .files
-                .extend_from_slice(&profile.companions.files);
+                .extend(companions.lacking(&profile.companions.files));
             companions.inlining = companions.inlining.or(profile.companions.inlining);
         }
         self.begin_batch();
-        let sum = self.add_merge(files);
+        let name = name_of_sum(&files);
+        let sum = self.add(name.clone(), name, Origin::Files(files));
         (sum.arrival.is_pasted, sum.companions) = (is_pasted, companions);
     }
 
@@ -247,8 +170,7 @@ impl Workspace {
         for index in 0..profile_count {
             let name = parameters.get(link::NAME).unwrap_or("Saved report");
             let profile = self.add(name.into(), name.into(), Origin::Report(index));
-            profile.view_state = Rc::new(parameters.view_state());
-            profile.positions.borrow_mut().linked_zoom = parameters.chart_zoom();
+            profile.take_view_of(parameters);
             profile.baseline = parameters.get(link::BASELINE_NAME).map(Baseline::in_report);
         }
     }
@@ -269,16 +191,16 @@ impl Workspace {
             }
         });
         self.show(id);
-        self.prepare(id, parameters.view_state(), baseline);
-        if let Some(profile) = self.get(id) {
-            profile.positions.borrow_mut().linked_zoom = parameters.chart_zoom();
+        self.prepare(id, ViewState::default(), baseline);
+        if let Some(profile) = self.get_mut(id) {
+            profile.take_view_of(&parameters);
         }
     }
 
     fn prepare(&mut self, id: u32, view_state: ViewState, baseline: Option<u32>) {
         if let Some(profile) = self.get_mut(id) {
             profile.comparing = baseline.map(|baseline| Comparing::Wanted(Some(baseline)));
-            profile.view_state = Rc::new(view_state);
+            (profile.view_state, profile.linked_view) = (Rc::new(view_state), None);
         }
     }
 
@@ -310,8 +232,7 @@ impl Workspace {
             return;
         };
         let old_id = self.profiles[old].id;
-        let is_unchanged = self.profiles[old].fingerprint == self.profiles[new].fingerprint;
-        if is_unchanged && self.is_current(old_id) {
+        if self.is_current(old_id) {
             // The user has gone back to the older tab while the link was loading, and keeps the view of that tab.
             let older = &self.profiles[old];
             let view_state = ViewState::clone(&older.view_state);
@@ -326,23 +247,15 @@ impl Workspace {
             *shown = id;
         }
         self.close(old_id);
-        // Views name functions by their numbers, which mean other functions in a file that has changed.
-        if is_unchanged {
-            self.steps.renumber(old_id, id);
-        }
+        self.steps.move_to_other_tab(old_id, id);
+        // The file may have changed, so whatever it is the baseline of is compared again.
         for profile in &mut self.profiles {
-            let Some(baseline) = profile
+            if profile
                 .baseline
-                .as_mut()
-                .filter(|baseline| baseline.id == Some(old_id))
-            else {
-                continue;
-            };
-            if is_unchanged {
-                baseline.id = Some(id);
-            } else {
+                .as_ref()
+                .is_some_and(|baseline| baseline.id == Some(old_id))
+            {
                 profile.comparing = Some(Comparing::Wanted(Some(id)));
-                profile.view_state = Rc::new(profile.view_state.for_other_baseline());
             }
         }
         self.name_after_file(id);
@@ -364,7 +277,7 @@ impl Workspace {
     /// Adds a tab that waits for its file.
     fn fetch(&mut self, name: &str, file: RemoteFile) -> &mut OpenProfile {
         let id = self
-            .add(name.into(), name.into(), Origin::Files(Vec::new()))
+            .add(name.into(), name.into(), Origin::Given(Vec::new()))
             .id;
         self.effects.push(Effect::Fetch { profile: id, file });
         let profile = self.profiles.last_mut().expect("it was just added");
@@ -379,7 +292,7 @@ impl Workspace {
         match outcome {
             Ok(file) => {
                 profile.arrival.file_name = file.name.clone();
-                profile.arrival.origin = Origin::Files(vec![file]);
+                profile.arrival.origin = Origin::Given(vec![file]);
                 profile.stage = Stage::Queued;
                 self.name_after_file(id);
             }

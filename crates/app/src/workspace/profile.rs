@@ -2,6 +2,7 @@
 
 use super::WorkerId;
 use super::companions::{Companions, Earlier};
+use super::linked_view::LinkedView;
 use crate::files::FileHandle;
 use crate::positions::Positions;
 use crate::sources::SourceChoices;
@@ -13,13 +14,10 @@ use std::rc::Rc;
 /// Kept so that the profile can be read again.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Origin {
-    /// Several are merged.
+    /// Files that have come together and are not yet inspected. Their tab goes to the first profile among them.
+    Given(Vec<FileHandle>),
+    /// Profiles, which are added up if they are several.
     Files(Vec<FileHandle>),
-    /// One of the executables may have written it.
-    Gmon {
-        gmon: FileHandle,
-        executables: Vec<FileHandle>,
-    },
     /// By its index among the profiles of the saved report that this page is.
     Report(usize),
 }
@@ -27,10 +25,7 @@ pub enum Origin {
 impl Origin {
     pub fn files(&self) -> Vec<FileHandle> {
         match self {
-            Self::Files(files) => files.clone(),
-            Self::Gmon { gmon, executables } => {
-                [gmon].into_iter().chain(executables).cloned().collect()
-            }
+            Self::Given(files) | Self::Files(files) => files.clone(),
             Self::Report(_) => Vec::new(),
         }
     }
@@ -39,7 +34,7 @@ impl Origin {
 pub enum Stage {
     Fetching,
     Queued,
-    /// `share` is from 0 to 1.
+    /// Its files are being inspected, read or named. `share` is from 0 to 1.
     Reading {
         worker: WorkerId,
         share: f32,
@@ -50,7 +45,7 @@ pub enum Stage {
     },
     /// Its worker has died more than once, for this cause.
     Dead(String),
-    /// A module that is needed to read it could not be fetched. The text tells the user so.
+    /// The module that reads profiles could not be fetched. The text tells the user so.
     LacksModule(String),
 }
 
@@ -96,14 +91,6 @@ impl InfoKey {
     }
 }
 
-/// Enough to tell whether a link gives the same file again.
-#[derive(PartialEq)]
-pub(super) struct Fingerprint {
-    pub bytes: u64,
-    /// They include the number of functions and every total.
-    pub facts: Vec<(String, String)>,
-}
-
 /// How a profile came into the workspace.
 pub(super) struct Arrival {
     pub origin: Origin,
@@ -117,10 +104,8 @@ pub(super) struct Arrival {
     pub is_pasted: bool,
     /// A link compares it or gives it a view. So if it is an archive, its profiles are added up and get no tabs.
     pub must_stay_one: bool,
-    /// If it turns out to be no profile, it is source with an unusual name.
-    pub maybe_source: bool,
-    /// What to tell the user once it is open.
-    pub remark: Option<String>,
+    /// It was dropped on the Source view, so any text that is no profile is source, whatever its name.
+    pub takes_text_as_source: bool,
 }
 
 pub struct OpenProfile {
@@ -131,6 +116,8 @@ pub struct OpenProfile {
     pub view_state: Rc<ViewState>,
     pub baseline: Option<Baseline>,
     pub comparing: Option<Comparing>,
+    /// `None` unless it was opened with a view that its worker has yet to look up.
+    pub(super) linked_view: Option<LinkedView>,
     pub positions: Rc<RefCell<Positions>>,
     pub source_choices: Rc<SourceChoices>,
     /// Grows when its worker gets a profile, a baseline or a source file, so that the panes ask again.
@@ -139,15 +126,15 @@ pub struct OpenProfile {
     pub hides_wanted_files: bool,
     pub(super) arrival: Arrival,
     pub(super) companions: Companions,
-    /// The files that its last reading left out, which the user has been told of.
-    pub(super) refused: Vec<String>,
-    /// Only while it is read with new companions.
+    /// The paths of the companions that it has no use for, which the user has been told of.
+    pub(super) unused: Vec<String>,
+    /// Only while it is being given new companions.
     pub(super) earlier: Option<Earlier>,
-    /// Known once it is read.
-    pub(super) fingerprint: Option<Fingerprint>,
     /// What the summary was last asked for.
     pub(super) info_key: InfoKey,
     pub(super) has_lost_a_worker: bool,
+    /// It could not be named with the companions of another run, and is compared without them.
+    pub(super) has_failed_to_share: bool,
 }
 
 impl OpenProfile {
@@ -159,17 +146,18 @@ impl OpenProfile {
             view_state: Rc::default(),
             baseline: None,
             comparing: None,
+            linked_view: None,
             positions: Rc::default(),
             source_choices: Rc::default(),
             revision: 0,
             hides_wanted_files: false,
             arrival,
             companions: Companions::default(),
-            refused: Vec::new(),
+            unused: Vec::new(),
             earlier: None,
-            fingerprint: None,
             info_key: InfoKey::default(),
             has_lost_a_worker: false,
+            has_failed_to_share: false,
         }
     }
 
@@ -192,6 +180,11 @@ impl OpenProfile {
             self.stage,
             Stage::Fetching | Stage::Queued | Stage::Reading { .. }
         )
+    }
+
+    /// Whether it has its baseline and its view, so that it can be drawn once it is read.
+    pub fn is_prepared(&self) -> bool {
+        self.comparing.is_none() && self.linked_view.is_none()
     }
 
     pub fn missing_module(&self) -> Option<&str> {

@@ -123,7 +123,13 @@ impl Workspace {
                     .into(),
             );
         };
-        self.effects.push(Effect::CopyLink(parameters.text()));
+        if let (Some(profile), Some(worker)) = (self.current(), self.current_worker()) {
+            self.effects.push(Effect::CopyLink {
+                worker,
+                lens: self.lens(profile),
+                parameters: parameters.text(),
+            });
+        }
     }
 
     /// What the clipboard refused is shown, so that the user can copy it.

@@ -1,9 +1,9 @@
 //! The user's source files. Only handles are kept; a file is read when the Source view needs it.
 
 use super::{Effect, OpenProfile, Topic, WorkerId, Workspace};
-use crate::files::{DroppedFile, FileHandle};
-use crate::sources::is_plainly_source;
-use crate::view_state::ViewTab;
+use crate::files::FileHandle;
+use crate::view_kinds::ViewTab;
+use profscope_plan::has_source_name;
 use profscope_protocol::SourceFile;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -15,7 +15,7 @@ impl Workspace {
         })
     }
 
-    pub(super) fn take_drop(&mut self, dropped: Vec<DroppedFile>) {
+    pub(super) fn take_drop(&mut self, dropped: Vec<FileHandle>) {
         if self.is_report {
             // Without readers, nothing tells a profile from source code but where it was dropped.
             return if self.shows_source() {
@@ -29,12 +29,12 @@ impl Workspace {
         }
         let is_source_tree = dropped
             .iter()
-            .any(|each| each.is_in_folder() && is_plainly_source(&each.path));
+            .any(|each| each.is_from_folder() && has_source_name(&each.path));
         if is_source_tree && self.current().is_some_and(OpenProfile::wants_files) {
             return self.add_companion_folder(dropped);
         }
-        let is_source = |each: &DroppedFile| {
-            is_source_tree && each.is_in_folder() || is_plainly_source(&each.file.name)
+        let is_source = |each: &FileHandle| {
+            is_source_tree && each.is_from_folder() || has_source_name(&each.name)
         };
         let (sources, others): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_source);
         self.add_sources(sources);
@@ -42,22 +42,25 @@ impl Workspace {
             let first_new = self.profiles.len();
             self.open_files(others);
             for profile in &mut self.profiles[first_new..] {
-                profile.arrival.maybe_source = true;
+                profile.arrival.takes_text_as_source = true;
             }
         }
     }
 
     /// A file of a folder takes the place of an earlier one with its path. Of a loose file only the name is known, and
     /// an earlier one of that name may be another file.
-    pub(super) fn add_sources(&mut self, files: Vec<DroppedFile>) {
-        let by_path: HashMap<&str, &DroppedFile> = files
+    pub(super) fn add_sources(&mut self, files: Vec<FileHandle>) {
+        if files.is_empty() {
+            return;
+        }
+        let by_path: HashMap<&str, &FileHandle> = files
             .iter()
             .map(|each| (each.path.as_str(), each))
             .collect();
-        let is_replaced = |old: &DroppedFile| {
+        let is_replaced = |old: &FileHandle| {
             by_path
                 .get(old.path.as_str())
-                .is_some_and(|new| new.is_in_folder() || new.file.seems_same(&old.file))
+                .is_some_and(|new| new.is_from_folder() || new.seems_same(old))
         };
         let kept: Vec<_> = self
             .sources
@@ -72,29 +75,31 @@ impl Workspace {
         );
     }
 
-    /// For a file that the user may have meant to open, and so is told about.
-    pub(super) fn take_as_source(&mut self, file: FileHandle) {
-        let name = &file.name;
-        let text = format!("{name} is not a profile, so it was taken as a source file.");
+    /// For files that the user may have meant to open, and so is told about.
+    pub(super) fn take_as_sources(&mut self, files: Vec<FileHandle>) {
+        let text = match &files[..] {
+            [] => return,
+            [only] => format!(
+                "{} is not a profile, so it was taken as a source file.",
+                only.name
+            ),
+            _ => format!(
+                "{} files are no profiles, so they were taken as source files.",
+                files.len()
+            ),
+        };
         self.tell(Topic::Batch, text);
-        self.add_loose_source(file);
+        self.add_sources(files);
     }
 
-    pub(super) fn add_loose_source(&mut self, file: FileHandle) {
-        self.add_sources(vec![DroppedFile {
-            path: file.name.clone(),
-            file,
-        }]);
-    }
-
-    pub(super) fn choose_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+    pub(super) fn choose_source(&mut self, wanted: &SourceFile, source: Option<Rc<FileHandle>>) {
         if let Some(profile) = self.current_mut() {
             Rc::make_mut(&mut profile.source_choices).note_answer(wanted, source.clone());
         }
         self.give_source(wanted, source);
     }
 
-    pub(super) fn give_source(&mut self, wanted: &SourceFile, source: Option<Rc<DroppedFile>>) {
+    pub(super) fn give_source(&mut self, wanted: &SourceFile, source: Option<Rc<FileHandle>>) {
         let (Some(worker), Some(profile)) = (self.current_worker(), self.current_mut()) else {
             return;
         };
@@ -102,7 +107,7 @@ impl Workspace {
         self.effects.push(Effect::SendSource {
             worker,
             file: wanted.id,
-            source: source.map(|source| source.file.clone()),
+            source: source.as_deref().cloned(),
         });
     }
 

@@ -10,7 +10,6 @@
 use super::{Baseline, Comparing, Effect, Workspace};
 use crate::command::HistoryEntry;
 use crate::view_state::{ViewChange, ViewState};
-use profscope_protocol::Renumbering;
 use std::rc::Rc;
 
 #[derive(Clone, PartialEq)]
@@ -87,8 +86,8 @@ impl Steps {
         self.set_fragment(fragment)
     }
 
-    /// Gives the steps of one profile to another that has the same file.
-    pub fn renumber(&mut self, old: u32, new: u32) {
+    /// Gives the steps of one profile to another that the same link has opened.
+    pub fn move_to_other_tab(&mut self, old: u32, new: u32) {
         for step in self.all_mut() {
             if step.profile == old {
                 step.profile = new;
@@ -98,13 +97,6 @@ impl Steps {
             {
                 baseline.id = Some(new);
             }
-        }
-    }
-
-    /// The profile was read again, and has other ids.
-    pub fn renumber_views(&mut self, profile: u32, renumbering: &Renumbering) {
-        for step in self.all_mut().filter(|step| step.profile == profile) {
-            Rc::make_mut(&mut step.view_state).renumber(renumbering);
         }
     }
 
@@ -195,7 +187,7 @@ impl Workspace {
     pub(super) fn record_step(&mut self) {
         if let Some(profile) = self.current()
             && profile.info().is_some()
-            && profile.comparing.is_none()
+            && profile.is_prepared()
         {
             let step = Step {
                 profile: profile.id,

@@ -1,7 +1,7 @@
 //! AArch64, whose instructions all have four bytes.
 
 use super::{Decoded, Detail, Flow, target_text};
-use crate::Binary;
+use crate::binary::Binary;
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand};
 

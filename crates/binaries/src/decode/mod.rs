@@ -3,7 +3,8 @@
 mod aarch64;
 mod x86;
 
-use crate::{Binary, Machine};
+use crate::binary::Binary;
+use profscope_model::profile::Machine;
 use std::ops::Range;
 
 /// Only generated code has a longer function. The rest of it is left out.

@@ -1,7 +1,7 @@
 //! x86-64, in AT&T's syntax and in Intel's.
 
 use super::{Decoded, Detail, Flow, target_text};
-use crate::Binary;
+use crate::binary::Binary;
 use iced_x86::{
     Decoder, DecoderOptions, Formatter, GasFormatter, Instruction, IntelFormatter,
     MemorySizeOptions, Mnemonic, OpKind, Register,

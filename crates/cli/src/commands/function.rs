@@ -7,7 +7,7 @@ use crate::{files, terminal};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{self as protocol, Answer, Lens, Question};
+use profscope_protocol::{self as protocol, Answer, Key, Lens, Question};
 use profscope_views::Session;
 use profscope_views::export::function::{Breakdown, Style};
 use std::path::PathBuf;
@@ -134,9 +134,10 @@ pub fn annotate(arguments: &AnnotateArguments) -> Result<()> {
         },
     )?;
     if subject.reading.redact.is_none()
-        && let Answer::Details(details) = found
-            .session
-            .answer(&found.lens, &Question::Details(found.function.0))
+        && let Answer::Details(details) = found.session.answer(
+            &found.lens,
+            &Question::Details(Key::of_number(found.function.0)),
+        )
     {
         roots.add_some_to(&mut found.session, &details.source_files);
     }

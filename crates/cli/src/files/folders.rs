@@ -1,13 +1,13 @@
 //! Profiles that are named by their folder: the newest, or each as one of repeated runs.
 
-use super::archives::{Input, inputs_of, is_archive};
+use super::inputs::{files_of, inspected};
 use super::reading;
 use super::runs::runs_in;
 use crate::options::Reading;
+use crate::terminal;
 use anyhow::{Context, Result, anyhow};
 use profscope_model::profile::{Profile, merge};
-use profscope_readers::input;
-use std::fs::File;
+use profscope_plan::Arrival;
 use std::path::{Path, PathBuf};
 
 /// The plain files that are not hidden, by name.
@@ -32,10 +32,9 @@ pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<Pa
     let mut files = files_in(Path::new("."))?;
     files.retain(|path| path.canonicalize().is_ok_and(|path| !taken.contains(&path)));
     files.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
-    let newest = files
-        .iter()
-        .rev()
-        .find(|path| File::open(path).is_ok_and(input::is_profile));
+    let newest = files.iter().rev().find(|path| {
+        inspected(path, Arrival::Enclosed).is_ok_and(|file| file.inspection.is_known_profile())
+    });
     let name = newest.and_then(|path| path.file_name());
     Ok(name
         .context(
@@ -46,17 +45,19 @@ pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<Pa
 
 /// A profile, or a folder or an archive with one for each run.
 pub fn side(path: &Path, reading: &Reading) -> Result<Profile> {
-    let runs = if path.is_dir() {
-        runs_in(
-            path,
-            files_in(path)?.into_iter().map(Input::on_disk).collect(),
-            reading,
-        )?
-    } else if is_archive(path) {
-        runs_in(path, inputs_of(path)?, reading)?
+    let files = if path.is_dir() {
+        let paths = files_in(path)?;
+        let inspect = |path: &PathBuf| {
+            terminal::redaction::conceal(path);
+            inspected(path, Arrival::Enclosed)
+        };
+        paths.iter().map(inspect).collect::<Result<_>>()?
+    } else if inspected(path, Arrival::Chosen)?.is_to_be_unpacked() {
+        files_of(path)?
     } else {
-        vec![(String::new(), reading::profile(&[path.into()], reading)?)]
+        return reading::profile(&[path.into()], reading);
     };
+    let runs = runs_in(path, files, reading)?;
     merge(runs).map_err(|error| {
         anyhow!(
             "{}: These are not runs of one kind. {error}",

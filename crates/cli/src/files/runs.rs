@@ -1,13 +1,14 @@
 //! Which of the files in a folder are its repeated runs. To take another file for a run, or to miss a run that failed,
 //! would both make a gate judge the wrong thing.
 
-use super::archives::Input;
+use super::inputs::GivenInput;
 use super::reading;
+use super::telling::tell_companions;
 use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
 use profscope_model::profile::{PartKind, Profile};
-use profscope_model::{Error, ErrorKind};
+use profscope_plan::Content;
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
@@ -24,29 +25,39 @@ const DRAWN_FORMAT: &str = "flamegraph";
 /// Each with the name of its file.
 pub(super) fn runs_in(
     folder: &Path,
-    files: Vec<Input>,
+    files: Vec<GivenInput>,
     reading: &Reading,
 ) -> Result<Vec<(String, Profile)>> {
     let leave_out = |name: &str, what: &str| {
         let path = folder.join(name);
         terminal::note(&format!("{} is {what}, and is left out.", path.display()));
     };
-    let (mut runs, mut others) = (Vec::new(), Vec::new());
-    for file in files {
-        terminal::redaction::conceal(&file.path);
-        let name = file.path.strip_prefix(folder).unwrap_or(&file.path);
-        let name = name.display().to_string();
-        if BACKUP_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
-            leave_out(&name, "a backup");
-            continue;
+    let name_in_folder = |file: &GivenInput| {
+        let path = &file.handle.path;
+        path.strip_prefix(folder)
+            .unwrap_or(path)
+            .display()
+            .to_string()
+    };
+    let is_backup = |file: &GivenInput| {
+        BACKUP_ENDINGS
+            .iter()
+            .any(|ending| file.name.ends_with(ending))
+    };
+    let (backups, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_backup);
+    for file in &backups {
+        leave_out(&name_in_folder(file), "a backup");
+    }
+    let plan = reading::plan(files, reading)?;
+    let mut companions = reading::companions(&plan, reading);
+    let mut runs = Vec::new();
+    for file in plan.profiles.iter().chain(&plan.incomplete) {
+        let run = reading::add_up(&[file], &mut companions)?.profile;
+        // The runs are of one program, so the first stands for all.
+        if runs.is_empty() {
+            tell_companions(&plan, &run, reading);
         }
-        match reading::sum_of_inputs(&[file], reading) {
-            Ok(sum) => runs.push((name, sum.profile)),
-            Err(error) => match error.downcast_ref::<Error>().map(|error| error.kind) {
-                Some(kind) if !kind.is_about_a_profile() => others.push((name, kind, error)),
-                _ => return Err(error),
-            },
-        }
+        runs.push((name_in_folder(file), run));
     }
     let is_drawn = |(_, run): &(String, Profile)| run.format.name() == DRAWN_FORMAT;
     if !runs.iter().all(is_drawn) {
@@ -54,10 +65,15 @@ pub(super) fn runs_in(
             leave_out(&name, "a picture of a run");
         }
     }
-    for (name, kind, error) in others {
-        if may_be_run(&name, kind, &runs) {
-            return Err(error.context("One of the runs seems to have failed"));
-        }
+    let patterns: Vec<_> = runs.iter().map(|(name, _)| Pattern::of(name)).collect();
+    for file in plan.sources.iter().chain(&plan.strays) {
+        let (name, inspection) = (name_in_folder(file), &file.inspection);
+        ensure!(
+            !may_be_run(&name, inspection.content, &patterns),
+            "One of the runs seems to have failed: {}: {}",
+            file.name,
+            inspection.refusal
+        );
         leave_out(&name, "no profile");
     }
     check_kind(folder, &runs)?;
@@ -65,18 +81,17 @@ pub(super) fn runs_in(
 }
 
 /// A program that crashes leaves an empty or broken file, which only its name tells from a log.
-fn may_be_run(name: &str, kind: ErrorKind, runs: &[(String, Profile)]) -> bool {
+fn may_be_run(name: &str, content: Content, runs: &[Pattern]) -> bool {
     let name = Pattern::of(name);
-    let runs: Vec<_> = runs.iter().map(|(run, _)| Pattern::of(run)).collect();
     let have_one_start = runs.iter().all(|run| run.start == runs[0].start);
     let is_like = |run: &Pattern| {
         // Where the runs are called `alpha` and `beta`, an empty `gamma` is one too.
         let any_start_will_do = !COMMON_EXTENSIONS.contains(&name.extension)
-            || kind == ErrorKind::OtherFile && !have_one_start;
+            || content == Content::Other && !have_one_start;
         run.extension == name.extension && (run.start == name.start || any_start_will_do)
     };
-    // An executable is what it is, whatever it is called.
-    [ErrorKind::OtherFile, ErrorKind::OtherText].contains(&kind) && runs.iter().any(is_like)
+    // An archive may hold a run, which must not be missed.
+    content == Content::Archive || runs.iter().any(is_like)
 }
 
 /// What stays the same from the name of one run to that of the next.

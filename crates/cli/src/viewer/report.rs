@@ -8,8 +8,8 @@ use crate::sources::Roots;
 use anyhow::Result;
 use clap::Args;
 use profscope_model::limits;
-use profscope_protocol::link::{self, Parameters};
-use profscope_protocol::{Export, Slice};
+use profscope_protocol::link::{self, Parameters, Wording};
+use profscope_protocol::{Answer, Export, Question, Slice};
 use profscope_views::Session;
 use std::path::{Path, PathBuf};
 
@@ -111,8 +111,12 @@ impl Contents {
             }
         }
         parameters.add_lens(&lens);
+        let numbered = Question::WriteLink(parameters.text(), Wording::Numbers);
+        let Answer::Link(parameters) = session.answer(&lens, &numbered) else {
+            unreachable!("a link is answered with a link");
+        };
         Ok(Report {
-            page: viewer.report(&parameters.text(), &payload)?,
+            page: viewer.report(&parameters, &payload)?,
             holds_more_than_shown,
         })
     }

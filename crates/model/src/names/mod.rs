@@ -8,6 +8,7 @@ mod parse;
 mod place;
 mod private;
 mod pseudo;
+mod scripts;
 mod segments;
 mod stable;
 
@@ -23,6 +24,7 @@ pub use pseudo::names_thread_or_process;
 pub(crate) use pseudo::{
     Heading, ProcessName, ThreadName, is_allocator, is_group_of_threads, labels_own_time,
 };
+pub use scripts::{anonymous_function, path_of_url};
 pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};
 
@@ -238,4 +240,10 @@ pub fn without_directories(name: &str) -> Cow<'_, str> {
         });
     }
     short.into()
+}
+
+/// With `unfoldall`, perf-map-agent writes a Java method and those inlined into it as one name: `La;::run->Lb;::get`.
+/// This gives the methods of such a name, the innermost first.
+pub fn inlined_java_methods(name: &str) -> Option<impl Iterator<Item = &str>> {
+    (name.starts_with('L') && name.contains("->L")).then(|| name.rsplit("->"))
 }

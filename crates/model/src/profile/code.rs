@@ -3,36 +3,6 @@
 use super::PathId;
 use serde::{Deserialize, Serialize};
 
-/// The instruction that a frame was executing, by its address in the frame's object.
-///
-/// A profile has millions of frames, so this is packed into four bytes. Code that lies 2 GiB or more into its object has
-/// no known instruction.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FrameCode(u32);
-
-impl FrameCode {
-    pub const UNKNOWN: Self = Self(0);
-
-    /// For a caller, `address` may be that of any byte of its call.
-    pub fn at(address: u64) -> Self {
-        Self(u32::try_from(address).map_or(0, |address| address.checked_mul(2).unwrap_or(0)))
-    }
-
-    /// The same instruction, for a frame whose function was inlined into that of its parent.
-    pub fn inlined(self) -> Self {
-        Self(self.0 | u32::from(self != Self::UNKNOWN))
-    }
-
-    /// 0 is unknown.
-    pub fn address(self) -> u64 {
-        (self.0 / 2).into()
-    }
-
-    pub fn is_inlined(self) -> bool {
-        self.0 % 2 == 1
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Instruction {
     pub address: u64,
@@ -91,20 +61,5 @@ impl Disassembly {
     pub fn instruction_at(&self, address: u64) -> Option<&Instruction> {
         let routine = self.routine_at(address)?;
         routine.instructions.get(routine.index_at(address)?)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_address_that_does_not_fit_is_unknown_and_never_another() {
-        let last = FrameCode::at((1 << 31) - 1).inlined();
-        assert_eq!((last.address(), last.is_inlined()), ((1 << 31) - 1, true));
-        assert!(!FrameCode::at(0x1250).is_inlined());
-        for address in [1 << 31, (1 << 32) + 5, u64::MAX] {
-            assert_eq!(FrameCode::at(address).inlined(), FrameCode::UNKNOWN);
-        }
     }
 }

@@ -11,7 +11,7 @@ pub const KERNEL_OBJECT: &str = "[kernel.kallsyms]";
 const MOST_MATCHES_NAMED: usize = 8;
 
 /// Under whose name the cost of inlined code goes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum InlinedCode {
     OwnName,
     /// That of the function that it was inlined into.
@@ -47,6 +47,8 @@ pub enum Verdict {
     /// It is the very file that was mapped, as it was then.
     Unchanged,
     MatchedByName,
+    /// The profile names no file, and this one is the only one whose code its addresses fit.
+    MatchedByAddresses,
     /// It was matched by its name and used, but the profile's addresses do not fit its code.
     Misfit,
     /// With the reason, as a sentence.
@@ -58,6 +60,16 @@ pub enum Verdict {
 pub struct CompanionUse {
     pub name: String,
     pub verdict: Verdict,
+}
+
+/// What became of a file that was given as a companion.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fate<'a> {
+    Used,
+    /// The profile names no file of that name or build id.
+    NotNeeded,
+    /// With the reason, as a sentence.
+    Refused(&'a str),
 }
 
 /// All of it names files, so redaction removes it.
@@ -102,6 +114,18 @@ impl CompanionNotes {
         self.inlined_code = self.inlined_code.or(more.inlined_code);
     }
 
+    /// What became of the companion of this name. One that was used for any object counts as used.
+    pub fn fate_of(&self, name: &str) -> Fate<'_> {
+        let mut fate = Fate::NotNeeded;
+        for each in self.uses.iter().filter(|each| each.name == name) {
+            match &each.verdict {
+                Verdict::Refused(reason) => fate = Fate::Refused(reason),
+                _ => return Fate::Used,
+            }
+        }
+        fate
+    }
+
     /// Says which files were used, and how each was recognised.
     pub fn matches(&self) -> Option<String> {
         let sentence = |(verdict, start): (Verdict, &str)| {
@@ -120,6 +144,7 @@ impl CompanionNotes {
             (Verdict::MatchedByBuildId, "Matched by build id"),
             (Verdict::Unchanged, "Unchanged since the recording"),
             (Verdict::MatchedByName, "Matched by name only"),
+            (Verdict::MatchedByAddresses, "Matched by its addresses"),
             (
                 Verdict::Misfit,
                 "Matched by name, but most likely another build",

@@ -99,7 +99,13 @@ impl Excerpt {
                 None => part.unassigned = costs.to_vec(),
             });
             if profile.capabilities.evidence != Evidence::Stacks {
-                flatten(&mut part, &mut index, frames, profile.events.len());
+                flatten(
+                    &mut part,
+                    &mut index,
+                    frames,
+                    &profile.addresses,
+                    profile.events.len(),
+                );
                 part.sites.seal(&index.sites);
             }
             excerpt.parts.insert(number, part);

@@ -3,7 +3,7 @@
 use super::merge::Sum;
 use super::merge::successive::{Latest, Named};
 use super::{Profile, WarningKind};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// A file that is no part of the sum, and why.
 pub struct LeftOut {
@@ -24,7 +24,6 @@ pub struct Merger {
     latest: Latest,
     sum: Sum,
     names: Vec<String>,
-    takes_companions: bool,
     left_out: Vec<LeftOut>,
 }
 
@@ -33,7 +32,6 @@ impl Merger {
     pub fn add(&mut self, name: String, read: Result<Profile>) {
         match read {
             Ok(profile) => {
-                self.takes_companions |= profile.capabilities.takes_companions;
                 for ready in self.latest.take_in(Named { name, profile }) {
                     self.add_to_sum(ready);
                 }
@@ -49,11 +47,6 @@ impl Merger {
         }
     }
 
-    /// Whether any of the files that were read has a use for companions.
-    pub fn takes_companions(&self) -> bool {
-        self.takes_companions
-    }
-
     /// Fails only if no file is good, or their sum passes a limit.
     pub fn finish(mut self) -> Result<Merged> {
         for held in self.latest.take_all() {
@@ -66,37 +59,18 @@ impl Merger {
             left_out,
             ..
         } = self;
-        let lost_profile = left_out
-            .iter()
-            .find(|file| file.error.kind.is_about_a_profile());
-        if let Some(LeftOut { name, error }) = lost_profile
-            .or(left_out.first())
-            .filter(|_| names.is_empty())
-        {
-            let message = format!(
-                "None of these {} files could be opened. {name}: {error}",
-                left_out.len()
-            );
-            return Err(if left_out.len() == 1 {
-                error.clone()
-            } else {
-                // The page gives such files to the profile that is open, whatever else lies among them.
-                let has_companion = left_out
-                    .iter()
-                    .any(|file| file.error.kind == ErrorKind::NeedsProfile);
-                let is_for_gmon = error.kind == ErrorKind::NeedsExecutable;
-                Error::of_kind(
-                    if has_companion && !is_for_gmon {
-                        ErrorKind::NeedsProfile
-                    } else {
-                        error.kind
-                    },
-                    message,
-                )
-            });
+        match &left_out[..] {
+            [only] if names.is_empty() => return Err(only.error.clone()),
+            [LeftOut { name, error }, ..] if names.is_empty() => {
+                let count = left_out.len();
+                let message =
+                    format!("None of these {count} files could be opened. {name}: {error}");
+                return Err(Error::of_kind(error.kind, message));
+            }
+            _ => {}
         }
         let mut profile = sum.finish()?;
-        if lost_profile.is_some() {
+        if !left_out.is_empty() {
             let message = "Not all of the profiles that were given could be added, so the sum lacks their costs.";
             profile.notes.warn(WarningKind::Incomplete, None, message);
         }

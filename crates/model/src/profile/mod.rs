@@ -1,6 +1,8 @@
 //! What every format is read into. A profile holds what the file states; `analysis` derives the rest.
 
 mod absorb;
+mod addresses;
+mod build_id;
 mod builder;
 mod bytes;
 mod code;
@@ -12,6 +14,7 @@ mod labels;
 mod merge;
 mod merger;
 mod notes;
+mod objects;
 mod overloads;
 mod part;
 mod redact;
@@ -23,10 +26,12 @@ mod validate;
 mod varint;
 
 pub use absorb::absorb;
+pub use addresses::{Address, Addresses, FrameCode, Location, RecordedAddress, Role, Stated};
+pub use build_id::BuildId;
 pub use builder::Builder;
-pub use code::{Disassembly, FrameCode, Instruction, Routine};
+pub use code::{Disassembly, Instruction, Routine};
 pub use companions::{
-    CompanionNotes, CompanionUse, InlinedCode, KERNEL_OBJECT, Lack, Verdict, WantedFile,
+    CompanionNotes, CompanionUse, Fate, InlinedCode, KERNEL_OBJECT, Lack, Verdict, WantedFile,
 };
 pub use event::{Event, Formula, Unit};
 pub use excerpt::{Excerpt, Keep};
@@ -35,6 +40,7 @@ pub use labels::{Label, LabelFilter, LabelledStack, Labels};
 pub use merge::merge;
 pub use merger::{LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
+pub use objects::{FileMapping, Host, Inode, KernelAnchor, Machine, Object, ObjectKind, Recording};
 pub use overloads::Overloads;
 pub use part::{Part, PartKind, Process, Run, Thread};
 pub use redact::{Redaction, Redactor};
@@ -70,6 +76,8 @@ ids! {
     NameId,
     /// Into [`Profile::paths`]. The default is the empty path, which means unknown.
     PathId,
+    /// Into [`Addresses::objects`].
+    ObjectId,
     /// Into [`Profile::runs`].
     RunId,
     /// Into [`Profile::threads`].
@@ -155,6 +163,8 @@ pub struct Function {
     pub kind: FunctionKind,
     /// The line that it starts in, where that tells it from its namesakes in one file. 0 is unknown.
     pub line: u32,
+    /// Where in that line a script's function starts, from 1. A source map needs it. 0 is unknown.
+    pub column: u32,
     /// Only where the address is what tells one row from another.
     pub address: Option<u64>,
 }
@@ -197,6 +207,7 @@ pub struct Profile {
     pub functions: Vec<Function>,
     pub edges: Vec<Edge>,
     pub frames: Vec<Frame>,
+    pub addresses: Addresses,
     /// There is at least one.
     pub runs: Vec<Run>,
     pub parts: Vec<Part>,
@@ -241,11 +252,18 @@ impl Profile {
     /// What the leaves of samples refer to. In a profile without stacks, each is a function and a line alone.
     pub fn sampled_frames(&self) -> &[Frame] {
         match &self.timeline {
-            Some(timeline) if self.capabilities.evidence != Evidence::Stacks => {
-                &timeline.lone_frames
-            }
+            Some(timeline) if self.frames.is_empty() => &timeline.lone_frames,
             _ => &self.frames,
         }
+    }
+
+    /// Whether it is as a reader left it, and cannot be shown before its addresses are named. A profile without callers
+    /// keeps each sample's frame until then, although it is flat.
+    pub fn awaits_names(&self) -> bool {
+        matches!(
+            self.addresses.locations.first(),
+            Some(Location::Recorded(_))
+        ) || self.capabilities.evidence == Evidence::Flat && !self.frames.is_empty()
     }
 
     pub fn disassembly(&self, object: PathId) -> Option<&Disassembly> {

@@ -49,6 +49,8 @@ impl Redactor {
             formulas: _,
             edges: _,
             frames: _,
+            // Only a profile whose addresses are named is shown, and that has no objects left.
+            addresses: _,
             timeline: _,
             clock: _,
             preferred_part: _,

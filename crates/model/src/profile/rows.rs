@@ -10,6 +10,13 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// Fills `values` with the first columns of a row.
+    pub fn copy_row(&self, row: usize, values: &mut [i64]) {
+        for (column, value) in values.iter_mut().enumerate() {
+            *value = self.get(row, column);
+        }
+    }
+
     pub fn ids(&self) -> &[u32] {
         &self.ids
     }

@@ -122,6 +122,16 @@ pub(super) struct SiteWriter {
     used: usize,
 }
 
+impl SiteWriter {
+    /// For a finished log, to which nothing will be added.
+    pub fn at_end_of(sites: &Sites) -> Self {
+        Self {
+            used: sites.chunks.last().map_or(0, Vec::len),
+            ..Self::default()
+        }
+    }
+}
+
 /// Appends self costs and jumps to the last segment, for the Callgrind reader's tightest loop. It writes the same bytes as
 /// [`Sites::push`], but never starts a chunk or a segment and never changes the file.
 pub struct SelfCostRecords<'a> {

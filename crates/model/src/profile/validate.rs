@@ -228,7 +228,8 @@ fn evidence(profile: &Profile) -> Result<(), Flaw> {
             Flaw::SumsBesideStacks,
         )?;
     } else {
-        require(profile.frames.is_empty(), Flaw::StacksWithoutEvidence)?;
+        let has_no_stacks = profile.frames.is_empty() || profile.awaits_names();
+        require(has_no_stacks, Flaw::StacksWithoutEvidence)?;
     }
     if evidence != Evidence::Stated {
         let has_inclusive = profile.parts.iter().any(|part| !part.inclusive.is_empty());

@@ -1,9 +1,9 @@
 //! The JSON of Valgrind's DHAT, which Rust's `dhat` crate writes too. The comments in Valgrind's `dhat/dh_main.c`
 //! describe it.
 
-use super::heap::{self, Allocated};
-use super::json::{self, Stream};
-use super::{Entry, Reader};
+use crate::common::heap::{self, Allocated};
+use crate::common::json::{self, Stream};
+use crate::common::reader::{Entry, Reader};
 use profscope_model::profile::{
     Builder, Event, Evidence, FactKey, Format, Frame, FrameCode, PathId, Unit,
 };

@@ -2,9 +2,9 @@
 //! `SamplingHeapProfile` of the DevTools protocol.
 
 use super::cpuprofile::{FrameLimit, Functions, Node};
-use super::json::{self, Stream};
-use super::{Entry, Reader, units};
-use crate::input::Aids;
+use crate::common::json::{self, Stream};
+use crate::common::reader::{Entry, Reader};
+use crate::common::units;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
 use profscope_model::{Result, limits};
 use std::io::BufRead;
@@ -13,7 +13,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("heapprofile", ".heapprofile"),
     listed_as: &[".heapprofile"],
     probe: |head| json::has_keys(head, &["head", "selfSize", "callFrame"]),
-    reader: Reader::WholeWithAids(read),
+    reader: Reader::Whole(read),
 };
 
 /// The protocol's answer wraps the profile in `profile`, and a whole message wraps that in `result`.
@@ -26,7 +26,7 @@ struct Call {
     bytes: f64,
 }
 
-fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let (mut stream, mut calls) = (Stream::open(input, ".heapprofile", out)?, Vec::new());
     find_tree(&mut stream, MOST_WRAPPERS, &mut calls)?;
     stream.finish(out)?;
@@ -38,7 +38,7 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     ));
     out.set_evidence(Evidence::Stacks);
     out.warn_file("V8 samples allocations and scales them up, so these bytes are estimates.");
-    let (mut functions, mut frames) = (Functions::new(aids.companions), Vec::new());
+    let (mut functions, mut frames) = (Functions::default(), Vec::new());
     for Call {
         parent,
         call_frame,

@@ -1,9 +1,9 @@
 //! heaptrack's log of every allocation, as its `src/analyze/accumulatedtracedata.cpp` reads it. Each line is a letter and
 //! hexadecimal numbers, most of which count earlier lines of some kind.
 
-use super::fields::{Fields, address};
-use super::heap::{self, Allocated};
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::fields::{Fields, address};
+use crate::common::heap::{self, Allocated};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use profscope_model::profile::{Builder, FactKey, Format, Frame, FrameCode, FrameId};
 use profscope_model::{Error, Result, limits};
 

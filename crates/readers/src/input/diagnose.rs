@@ -1,10 +1,9 @@
 //! Says what an input that is no profile seems to be, and what to do.
 
-use super::ReaderSet;
 use super::foreign::Foreign;
-use crate::formats::Formats;
+use crate::formats;
 use profscope_binaries::Kind;
-use profscope_model::{Error, ErrorKind};
+use profscope_plan::{Content, Inspection};
 
 const PICTURE: &str =
     "This is a picture. Open the file that the profiler wrote, not a picture of it.";
@@ -71,36 +70,26 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
         .map(|&(_, _, advice)| advice)
 }
 
-pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
-    let ReaderSet {
-        formats, refuse, ..
-    } = reader_set;
+/// For an input that is in no format, and is no companion and no archive.
+pub(super) fn explain(head: &[u8]) -> Inspection {
     if head.trim_ascii().is_empty() {
         let message = if head.len() > HUGE_BYTES {
             "This file starts with megabytes of blank space, which no profile does."
         } else {
             "The file is empty. A profiler writes its output when the program exits normally."
         };
-        return Error::of_kind(ErrorKind::OtherFile, message);
+        return Inspection::new(Content::Other, message);
     }
     if head.starts_with(b"\x7fELF") {
-        // The type of an object file is 1, in either byte order.
-        if matches!(head.get(16..18), Some([1, 0] | [0, 1])) {
-            return Error::of_kind(
-                ErrorKind::OtherFile,
-                "This is an object file, which is no program and no profile.",
-            );
-        }
-    }
-    if let Some(kind) = Kind::of("", head) {
-        return companion_alone(kind);
+        let refusal = "This is an object file, which is no program and no profile.";
+        return Inspection::new(Content::Other, refusal);
     }
     if let Some(advice) = advice_for_binary(head) {
         return advised(advice);
     }
     if !is_text(head) {
         if let Some(foreign) = Foreign::of_binary(head) {
-            return refuse(foreign);
+            return unreadable(foreign.refusal());
         }
         let is_wide = head.len() >= 8
             && (0..2).any(|odd| {
@@ -111,15 +100,15 @@ pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
                     .all(|&byte| byte == 0)
             });
         if is_wide && head.iter().take(8).any(u8::is_ascii_graphic) {
-            return Error::new(
+            return unreadable(
                 "This seems to be UTF-16 text without a byte-order mark. Save it as UTF-8.",
             );
         }
-        return Error::of_kind(
-            ErrorKind::OtherFile,
+        return Inspection::new(
+            Content::Other,
             format!(
                 "This is binary data of an unknown kind. {}",
-                known_formats(formats)
+                known_formats()
             ),
         );
     }
@@ -129,28 +118,24 @@ pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
     let known = TEXT
         .iter()
         .find(|(phrase, advice)| text.contains(phrase) && !(is_page && *advice == PICTURE));
-    let other_text = |what: &str| {
-        Error::of_kind(
-            ErrorKind::OtherText,
-            format!("{what} {}", known_formats(formats)),
-        )
-    };
+    let other_text =
+        |what: &str| Inspection::new(Content::Text, format!("{what} {}", known_formats()));
     let of_page = is_page.then(|| Foreign::of_page(&start)).flatten();
     if let Some(foreign) = of_page
         .or(Foreign::of_text(&text))
         .filter(|_| known.is_none())
     {
-        return refuse(foreign);
+        return unreadable(foreign.refusal());
     }
     match known {
         Some((_, advice)) => advised(advice),
-        None if is_page => Error::new(
+        None if is_page => unreadable(
             "This is a web page. Download the raw file, or copy the page's text and paste it here.",
         ),
-        None if text.contains("events:") && text.contains("fn=") => Error::new(
+        None if text.contains("events:") && text.contains("fn=") => unreadable(
             "This looks like a callgrind file that has lost its line breaks. Copy it again from the raw file.",
         ),
-        None if text.lines().any(|line| line.starts_with("fn=")) => Error::new(
+        None if text.lines().any(|line| line.starts_with("fn=")) => unreadable(
             "This looks like part of a callgrind file, but its header with the `events:` line is missing.",
         ),
         None if head.len() > HUGE_BYTES && !head.contains(&b'\n') => {
@@ -160,63 +145,57 @@ pub(super) fn explain(head: &[u8], reader_set: &ReaderSet) -> Error {
     }
 }
 
-/// What a companion says where no profile has a use for it.
-pub(crate) fn companion_alone(kind: Kind) -> Error {
-    let message = match kind {
-        _ if let Some(refusal) = kind.refusal() => {
-            return Error::of_kind(ErrorKind::OtherFile, refusal);
-        }
-        Kind::KernelSymbols => {
-            "This is a list of the kernel's symbols, not a profile. Add the perf.data that it is for."
-        }
-        Kind::PerfMap(_) => "This is a perf map, not a profile. Add the perf.data that it is for.",
-        Kind::SourceMap => {
-            "This is a source map, not a profile. Add the profile of V8 that it is for."
-        }
-        _ => {
+/// A companion, with what it says where no profile has a use for it.
+pub(super) fn companion(kind: Kind) -> Inspection {
+    let (content, refusal) = match kind {
+        _ if let Some(refusal) = kind.refusal() => (Content::Companion, refusal),
+        Kind::KernelSymbols => (
+            Content::Companion,
+            "This is a list of the kernel's symbols, not a profile. Add the perf.data that it is for.",
+        ),
+        Kind::PerfMap(_) => (
+            Content::Companion,
+            "This is a perf map, not a profile. Add the perf.data that it is for.",
+        ),
+        Kind::SourceMap => (
+            Content::Companion,
+            "This is a source map, not a profile. Add the profile of V8 that it is for.",
+        ),
+        _ => (
+            Content::Executable,
             "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg), \
-              or its perf.data, Callgrind or pprof profile."
-        }
+             or its perf.data, Callgrind or pprof profile.",
+        ),
     };
-    Error::of_kind(ErrorKind::NeedsProfile, message)
+    Inspection::new(content, refusal)
+}
+
+/// Something that seems to hold measurements, but cannot be read.
+fn unreadable(refusal: &str) -> Inspection {
+    Inspection::new(Content::Profile, refusal)
+}
+
+pub(super) fn cut_off() -> Inspection {
+    unreadable("The compressed file is cut off before any profile shows. Copy it again.")
 }
 
 /// Any known kind of file but a picture may hold measurements.
-fn advised(advice: &str) -> Error {
-    Error::of_kind(
-        if advice == PICTURE {
-            ErrorKind::OtherFile
-        } else {
-            ErrorKind::Invalid
-        },
-        advice,
-    )
+fn advised(advice: &str) -> Inspection {
+    if advice == PICTURE {
+        Inspection::new(Content::Other, advice)
+    } else {
+        unreadable(advice)
+    }
 }
 
 /// The page and the command line unpack it, so a user sees this only where they cannot.
-pub(super) fn archive() -> Error {
-    Error::of_kind(
-        ErrorKind::Archive,
-        "This is an archive. Open it by itself, as a file, to have it unpacked.",
-    )
+pub(super) fn archive() -> Inspection {
+    let refusal = "This is an archive. Open it by itself, as a file, to have it unpacked.";
+    Inspection::new(Content::Archive, refusal)
 }
 
-pub(super) fn needs_executable() -> Error {
-    let message = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \
-                   or open the report of `gprof PROGRAM gmon.out`.";
-    Error::of_kind(ErrorKind::NeedsExecutable, message)
-}
-
-/// No user sees this: the browser's worker answers it by reading the file again.
-pub(super) fn needs_readers_module() -> Error {
-    Error::of_kind(
-        ErrorKind::NeedsReadersModule,
-        "This is read by another module.",
-    )
-}
-
-fn known_formats(formats: &Formats) -> String {
-    let mut names = formats.listed_names();
+fn known_formats() -> String {
+    let mut names = formats::listed_names();
     let last = names.pop().unwrap_or_default();
     format!("Profscope reads {} and {last} output.", names.join(", "))
 }
@@ -226,7 +205,7 @@ mod tests {
     #[test]
     fn the_known_formats_make_a_sentence() {
         assert_eq!(
-            super::known_formats(&super::Formats::ALL),
+            super::known_formats(),
             "Profscope reads bcc, bpftrace, callgrind, Chrome traces, cProfile, .cpuprofile, DHAT, DTrace, Firefox Profiler, \
              folded stacks, gprof, .heapprofile, heaptrack, Java Flight Recorder, loop profiler, macOS sample, Massif, \
              node --prof-process, opreport, perf report, perf script, perf.data, pprof, speedscope, SVG flame graphs and Xdebug output."

@@ -1,9 +1,7 @@
 //! Well-known files that Profscope does not read, each with the way to one that it does.
 
-use profscope_model::Error;
-
 #[derive(Clone, Copy)]
-pub(crate) enum Foreign {
+pub(super) enum Foreign {
     Blackfire,
     DotNetTrace,
     Etl,
@@ -107,8 +105,8 @@ impl Foreign {
             .map(|&(_, foreign)| foreign)
     }
 
-    pub fn refusal(self) -> Error {
-        Error::new(match self {
+    pub fn refusal(self) -> &'static str {
+        match self {
             Self::Blackfire => "This is a Blackfire profile, which Profscope does not read.",
             Self::DotNetTrace => {
                 "This is a .NET trace. Run `dotnet-trace convert --format speedscope FILE`, and open its output."
@@ -171,7 +169,7 @@ impl Foreign {
             Self::XdebugTrace => {
                 "This is an Xdebug trace. Record a profile instead, with xdebug.mode=profile."
             }
-        })
+        }
     }
 }
 

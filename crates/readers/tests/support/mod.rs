@@ -4,7 +4,7 @@ use profscope_analysis::{Call, Graph, Joining, Measure, Node, Selection, measure
 use profscope_model::Error;
 use profscope_model::profile::{FunctionId, InlinedCode, Lack, Profile};
 use profscope_readers::binaries::{Companion, Companions, Options};
-use profscope_readers::input::{self, Aids};
+use profscope_readers::open;
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::path::PathBuf;
@@ -56,29 +56,12 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-pub fn zstd(bytes: &[u8]) -> Vec<u8> {
-    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
-}
-
-pub fn xz(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder =
-        lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
 pub fn read(bytes: impl AsRef<[u8]>) -> Profile {
-    input::read(bytes.as_ref(), None).unwrap()
+    open::read(bytes.as_ref(), Default::default()).unwrap()
 }
 
 pub fn refusal(bytes: impl AsRef<[u8]>) -> Error {
-    input::read(bytes.as_ref(), None).unwrap_err()
+    open::read(bytes.as_ref(), Default::default()).unwrap_err()
 }
 
 #[track_caller]
@@ -212,7 +195,7 @@ pub fn read_with(
             ..Options::default()
         },
     );
-    input::read_with(bytes.as_ref(), Aids::new(&companions)).unwrap()
+    open::read(bytes.as_ref(), companions).unwrap()
 }
 
 /// The cost of each stack in one event, as `THREAD;OUTERMOST OBJECT;…;INNERMOST OBJECT`.

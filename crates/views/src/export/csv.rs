@@ -65,7 +65,7 @@ fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -
             .chain(["Not exact".into()])
             .collect(),
     );
-    for &key in sheet.keys.iter() {
+    for &key in sheet.row_ids.iter() {
         let (mut record, mut not_exact) = (Vec::new(), Vec::new());
         for (field, titles) in sheet.fields.iter().zip(&titles) {
             let value = sheet.value(key, field);

@@ -55,7 +55,7 @@ impl<'a> NameJson<'a> {
 pub(super) struct WarningJson<'a> {
     /// Only in a comparison.
     #[serde(skip_serializing_if = "Option::is_none")]
-    operand: Option<&'static str>,
+    run: Option<&'static str>,
     line: Option<u64>,
     message: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -63,9 +63,9 @@ pub(super) struct WarningJson<'a> {
 }
 
 impl<'a> WarningJson<'a> {
-    pub fn new(warning: &'a Warning, operand: Option<&'static str>) -> Self {
+    pub fn new(warning: &'a Warning, run: Option<&'static str>) -> Self {
         Self {
-            operand,
+            run,
             line: warning.line,
             message: &warning.message,
             incomplete: warning.kind == WarningKind::Incomplete,

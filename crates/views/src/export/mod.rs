@@ -101,9 +101,12 @@ fn with_note_on_comparison<Bytes>(scene: &Scene, converted: Converted<Bytes>) ->
 /// Until the user selects a function, the page's selection is the hottest one.
 fn as_on_screen(scene: &Scene, query: &PictureQuery) -> PictureQuery {
     let is_around = matches!(query.kind, PictureKind::Graph { around: true, .. });
-    let selected = query
-        .selected
-        .or_else(|| scene.hottest().filter(|_| is_around).map(|id| id.0));
+    let selected = query.selected.or_else(|| {
+        scene
+            .hottest()
+            .filter(|_| is_around)
+            .map(|id| scene.key(id))
+    });
     PictureQuery {
         selected,
         ..query.clone()

@@ -4,6 +4,7 @@ use super::converted::incomplete_mark;
 use crate::figures::scene::Scene;
 use crate::pictures::picture;
 use profscope_protocol::{Element, PictureQuery};
+use regex::Regex;
 use std::fmt::Write;
 
 const STYLE: &str = include_str!("../picture.css");
@@ -70,19 +71,13 @@ pub(super) fn write(scene: &Scene, query: &PictureQuery) -> String {
 
 /// The style sheet with its light colours written out, since many programs that draw SVG know no CSS variables.
 fn light_style() -> String {
-    let (mut rules, mut colours) = (String::new(), Vec::new());
-    for line in STYLE.lines().map(str::trim) {
-        match line.split_once(": light-dark(") {
-            Some((name, both)) => colours.extend(
-                both.split_once(", ")
-                    .map(|(light, _)| (format!("var({name})"), light)),
-            ),
-            None if line.starts_with("color-scheme") || line.starts_with("/*") => {}
-            None => rules += line,
-        }
-    }
-    colours.iter().fold(rules, |rules, (variable, colour)| {
-        rules.replace(variable, colour)
+    let pattern = |text| Regex::new(text).expect("the pattern is valid");
+    let colour = pattern(r"(--[\w-]+):\s*light-dark\(\s*(#\w+),\s*#\w+\s*\);");
+    let needless = pattern(r"(?s)/\*.*?\*/|color-scheme:[^;]*;|\n\s*");
+    let rules = colour.replace_all(STYLE, "");
+    let rules = needless.replace_all(&rules, "").into_owned();
+    colour.captures_iter(STYLE).fold(rules, |rules, found| {
+        rules.replace(&format!("var({})", &found[1]), &found[2])
     })
 }
 

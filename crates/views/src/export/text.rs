@@ -52,10 +52,10 @@ pub(super) fn total(scene: &Scene) -> Span {
 /// A table, or why it has no rows.
 pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
     let sheet = SortedSheet::new(scene, query);
-    if sheet.keys.is_empty() {
+    if sheet.row_ids.is_empty() {
         return Block::Lines(vec![Span::plain(&sheet.note())]);
     }
-    let keys = &sheet.keys[..sheet.keys.len().min(query.rows as usize)];
+    let keys = &sheet.row_ids[..sheet.row_ids.len().min(query.rows as usize)];
     let (mut values, labels) = sheet.values(scene, keys);
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
     fields.retain(|(_, field)| field.column.kind != ColumnKind::Jumps);
@@ -101,7 +101,7 @@ pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
             _ => columns.push(column),
         }
     }
-    Block::Table(TextTable::new(columns, sheet.keys.len() - keys.len()))
+    Block::Table(TextTable::new(columns, sheet.row_ids.len() - keys.len()))
 }
 
 fn content(scene: &Scene, field: &Field) -> Content {

@@ -154,13 +154,13 @@ impl<'a> Forest<'a> {
     }
 
     /// The nodes along a path of functions, as far as it exists.
-    pub fn follow(&self, path: &[u32]) -> Vec<CallNode> {
+    pub fn follow(&self, path: &[FunctionId]) -> Vec<CallNode> {
         let mut call_nodes = Vec::new();
         for &function in path {
             match self
                 .children(call_nodes.last())
                 .into_iter()
-                .find(|call_node| call_node.function.0 == function)
+                .find(|call_node| call_node.function == function)
             {
                 Some(call_node) => call_nodes.push(call_node),
                 None => break,
@@ -170,7 +170,7 @@ impl<'a> Forest<'a> {
     }
 
     /// Extends `from` by the largest child for as long as that holds a fair part of its parent.
-    pub fn hottest_path(&self, from: &[u32]) -> Vec<u32> {
+    pub fn hottest_path(&self, from: &[FunctionId]) -> Vec<FunctionId> {
         const SMALLEST_SHARE: f64 = 0.1;
         const DEEPEST: usize = 500;
         let mut call_nodes = self.follow(from);
@@ -192,7 +192,7 @@ impl<'a> Forest<'a> {
         }
         call_nodes
             .iter()
-            .map(|call_node| call_node.function.0)
+            .map(|call_node| call_node.function)
             .collect()
     }
 }

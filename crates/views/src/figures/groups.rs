@@ -1,11 +1,12 @@
 use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
+use crate::files::keys::{index_of, key_of};
 use crate::files::short_names::WrittenName;
 use crate::selection::operands::Operands;
 use profscope_analysis::{GroupCost, group_costs};
 use profscope_model::names::PackageKind;
 use profscope_model::profile::{FunctionId, PathId};
-use profscope_protocol::{Focus, Group, Grouping, Hidden, Hue, Within};
+use profscope_protocol::{Focus, Group, Grouping, Hidden, Hue, Key, Within};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -14,7 +15,9 @@ pub(crate) struct Groups {
     pub grouping: Grouping,
     group_of: Vec<u32>,
     pub count: usize,
+    /// These two are by class, and are needed only for that grouping. Class 0 stands for the functions in none.
     scopes: Vec<String>,
+    first_members: Vec<Option<FunctionId>>,
     costs: OnceCell<Operands<Vec<GroupCost>>>,
 }
 
@@ -52,6 +55,7 @@ impl Groups {
             vec![String::new()],
             hashbrown::HashMap::<String, u32>::new(),
         );
+        let mut first_members = vec![None];
         let mut number_of_scope = |id| {
             let name = WrittenName::joined(data, id);
             let Some(scope) = name.parsed().class() else {
@@ -59,6 +63,7 @@ impl Groups {
             };
             *numbers.entry_ref(&*scope).or_insert_with(|| {
                 scopes.push(scope.to_string());
+                first_members.push(Some(id));
                 scopes.len() as u32 - 1
             })
         };
@@ -82,6 +87,7 @@ impl Groups {
             group_of,
             count,
             scopes,
+            first_members,
             costs: OnceCell::new(),
         }
     }
@@ -90,10 +96,27 @@ impl Groups {
         self.group_of[id.index()]
     }
 
+    pub fn key(&self, scene: &Scene, group: u32) -> Key {
+        match self.grouping {
+            Grouping::Package => scene.data.package_key(group),
+            Grouping::Object | Grouping::File => scene.data.keys().of_path(PathId(group)),
+            // A class goes by its first member, whose key is the same in a redacted profile.
+            Grouping::Scope => key_of(self.first_members[group as usize].map(|id| scene.key(id))),
+            Grouping::Cycle => Key::of_number(group),
+        }
+    }
+
+    pub fn with_key(&self, scene: &Scene, key: Key) -> Option<u32> {
+        index_of(
+            key,
+            (0..self.count as u32).map(|group| self.key(scene, group)),
+        )
+    }
+
     /// The number of the group that the page means. It may be one that does not exist.
     pub fn number(&self, scene: &Scene, within: Within) -> u32 {
         match within {
-            Within::Group(number) => number,
+            Within::Group(key) => self.with_key(scene, key).unwrap_or(u32::MAX),
             Within::GroupOf(member) => scene.function(member).map_or(u32::MAX, |id| self.of(id)),
         }
     }
@@ -196,10 +219,11 @@ impl Groups {
     }
 
     pub fn described(&self, scene: &Scene, group: u32) -> Group {
+        let key = self.key(scene, group);
         let hide = match self.grouping {
-            Grouping::Package => Some(Hidden::Package(group)),
-            Grouping::Object => Some(Hidden::Object(group)),
-            Grouping::File => Some(Hidden::File(group)),
+            Grouping::Package => Some(Hidden::Package(key)),
+            Grouping::Object => Some(Hidden::Object(key)),
+            Grouping::File => Some(Hidden::File(key)),
             Grouping::Scope | Grouping::Cycle => None,
         };
         let can_focus = self.grouping == Grouping::Package && scene.graph.has_call_costs();
@@ -208,14 +232,14 @@ impl Groups {
             .cycles
             .get(group as usize)
             .filter(|_| self.grouping == Grouping::Cycle);
-        let key = cycle.map_or(Within::Group(group), |cycle| {
-            Within::GroupOf(cycle.members[0].0)
+        let within = cycle.map_or(Within::Group(key), |cycle| {
+            Within::GroupOf(scene.key(cycle.members[0]))
         });
         Group {
-            key,
+            key: within,
             name: self.names(scene, group).0,
             hide,
-            focus: can_focus.then_some(Focus::Package(group)),
+            focus: can_focus.then_some(Focus::Package(key)),
         }
     }
 }

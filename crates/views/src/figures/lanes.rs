@@ -245,7 +245,7 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
     let starts_open = families.len() <= LANES_IN_VIEW / 2;
     let section = |(name, mut entries): (String, Vec<Entry>)| match entries.len() {
         1 => Section::alone(entries.remove(0)),
-        _ => Section::of_threads(name.into(), entries, starts_open),
+        _ => Section::of_threads(name, entries, starts_open),
     };
     let mut sections: Vec<_> = families.into_iter().map(section).collect();
     if folds_idle {

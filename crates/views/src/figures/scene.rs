@@ -13,7 +13,7 @@ use crate::selection::transforms::Amount;
 use crate::selection::wording;
 use profscope_analysis::{Accuracy, Call, Graph, Measure, Node, group_costs};
 use profscope_model::profile::{Event, FunctionId, Unit};
-use profscope_protocol::{Lens, Mention, ShortName};
+use profscope_protocol::{Key, Lens, Mention, ShortName};
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -113,7 +113,7 @@ impl Scene<'_> {
 
     pub fn mention(&self, id: FunctionId, labels: &ShortNames) -> Mention {
         Mention {
-            function: id.0,
+            function: self.key(id),
             label: labels.of(id).clone(),
             full_name: self.full_name(id),
         }
@@ -282,8 +282,21 @@ impl Scene<'_> {
     }
 
     /// The function that stands here for an id from the page, if there is such a function.
-    pub fn function(&self, id: u32) -> Option<FunctionId> {
-        self.data.shown_function(id, self.lens.joins_names)
+    pub fn function(&self, key: Key) -> Option<FunctionId> {
+        self.data.function_with_key(key, self.lens.joins_names)
+    }
+
+    /// The functions of a path from the page, as far as the profile has them.
+    pub fn path(&self, keys: &[Key]) -> Vec<FunctionId> {
+        keys.iter().map_while(|&key| self.function(key)).collect()
+    }
+
+    pub fn key(&self, id: FunctionId) -> Key {
+        self.data.keys().of_function(id)
+    }
+
+    pub fn keys(&self, ids: &[FunctionId]) -> Vec<Key> {
+        ids.iter().map(|&id| self.key(id)).collect()
     }
 
     /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what

@@ -3,6 +3,7 @@
 use crate::figures::forest::{CallNode, Forest};
 use crate::figures::scene::Scene;
 use crate::files::packages::Role;
+use profscope_model::profile::FunctionId;
 
 /// Only a root with this share of the whole is looked into.
 const LEAST_ROOT: f64 = 0.05;
@@ -14,7 +15,7 @@ const NEARLY_ALL: f64 = 0.98;
 const DEEPEST: usize = 100;
 
 /// For each root that has any, the path of its start-up frames. The frame that follows them is the program's.
-pub(crate) fn start_up_paths(scene: &Scene, forest: &Forest) -> Vec<Vec<u32>> {
+pub(crate) fn start_up_paths(scene: &Scene, forest: &Forest) -> Vec<Vec<FunctionId>> {
     let roots = forest.children(None);
     let whole: f64 = roots.iter().map(CallNode::size).sum();
     let large = roots
@@ -26,7 +27,7 @@ pub(crate) fn start_up_paths(scene: &Scene, forest: &Forest) -> Vec<Vec<u32>> {
         .collect()
 }
 
-fn start_up_path(scene: &Scene, forest: &Forest, root: CallNode, whole: f64) -> Vec<u32> {
+fn start_up_path(scene: &Scene, forest: &Forest, root: CallNode, whole: f64) -> Vec<FunctionId> {
     let passes_on = |call_node: &CallNode| {
         let children = forest.children(Some(call_node));
         let spent = call_node.size() - children.iter().map(CallNode::size).sum::<f64>();
@@ -61,6 +62,6 @@ fn start_up_path(scene: &Scene, forest: &Forest, root: CallNode, whole: f64) -> 
     };
     chain[..chain.iter().rposition(is_main).unwrap_or(first)]
         .iter()
-        .map(|call_node| call_node.function.0)
+        .map(|call_node| call_node.function)
         .collect()
 }

@@ -9,6 +9,7 @@ use profscope_model::profile::{Function, FunctionId, Overloads, PathId, Place, P
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// One measure in each file. In a comparison, both are in the finer of their units.
 pub(crate) struct Measures {
@@ -18,7 +19,7 @@ pub(crate) struct Measures {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Catalog {
-    pub profile: Profile,
+    pub profile: Rc<Profile>,
     pub joining: Option<Joining>,
     pub baseline: Option<Baseline>,
     /// By function of the profile.
@@ -29,7 +30,7 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(profile: Profile) -> Self {
+    pub fn new(profile: Rc<Profile>) -> Self {
         Self {
             joining: Joining::new(&profile),
             profile,
@@ -57,7 +58,7 @@ impl Catalog {
 
     pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
         [
-            Some(&self.profile),
+            Some(&*self.profile),
             self.baseline.as_ref().map(|baseline| &baseline.profile),
         ]
         .into_iter()
@@ -75,7 +76,7 @@ impl Catalog {
     }
 
     pub fn remove_disassembly(&mut self) {
-        self.profile.disassemblies.clear();
+        Rc::make_mut(&mut self.profile).disassemblies.clear();
         if let Some(baseline) = &mut self.baseline {
             baseline.profile.disassemblies.clear();
         }
@@ -124,14 +125,13 @@ impl Catalog {
         path.index() < self.profile.paths.count()
     }
 
-    /// The function that stands for an id from the page, if there is such a function.
-    pub fn shown_function(&self, id: u32, joins_names: bool) -> Option<FunctionId> {
-        let id = Some(FunctionId(id)).filter(|id| id.index() < self.function_count())?;
-        Some(if joins_names {
+    /// The function that is shown for this one.
+    pub fn shown_function(&self, id: FunctionId, joins_names: bool) -> FunctionId {
+        if joins_names {
             self.representative(id)
         } else {
             id
-        })
+        }
     }
 
     fn vanished(&self, id: FunctionId) -> Option<(&Baseline, FunctionId)> {
@@ -158,7 +158,7 @@ impl Catalog {
         }
         let (profile, id) = self
             .vanished(id)
-            .map_or((&self.profile, id), |(baseline, id)| {
+            .map_or((&*self.profile, id), |(baseline, id)| {
                 (&baseline.profile, id)
             });
         if joins_names {

@@ -2,6 +2,7 @@
 
 use crate::files::baseline::Baseline;
 use crate::files::catalog::Catalog;
+use crate::files::keys::{self, Keys};
 use crate::files::packages::Packages;
 use crate::files::short_names::NameIndex;
 use crate::files::source::SourceText;
@@ -10,8 +11,10 @@ use profscope_model::Result;
 use profscope_model::names;
 use profscope_model::order::text_order;
 use profscope_model::profile::{FunctionId, PathId, Profile, Redaction, Redactor};
+use profscope_protocol::{Focus, Hidden, Key, Lens};
 use std::cell::OnceCell;
 use std::ops::Deref;
+use std::rc::Rc;
 
 /// The functions that a pattern found before redaction, for [`Hidden::List`](profscope_protocol::Hidden).
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -25,6 +28,10 @@ pub(crate) struct Data {
     catalog: Catalog,
     pub sources: Vec<SourceText>,
     pub hidden_lists: Vec<HiddenList>,
+    /// The profile before its addresses were named, where it may be named again. Keys go by that one.
+    pub recorded: Option<Rc<Profile>>,
+    keys: OnceCell<Rc<Keys>>,
+    package_keys: OnceCell<Vec<Key>>,
     packages: OnceCell<Packages>,
     name_index: OnceCell<NameIndex>,
     name_ranks: OnceCell<Vec<u32>>,
@@ -47,6 +54,9 @@ impl Data {
             catalog,
             sources: Vec::new(),
             hidden_lists: Vec::new(),
+            recorded: None,
+            keys: OnceCell::new(),
+            package_keys: OnceCell::new(),
             packages: packages.map_or_else(OnceCell::new, OnceCell::from),
             name_index: OnceCell::new(),
             name_ranks: OnceCell::new(),
@@ -65,7 +75,52 @@ impl Data {
             .retain(|source| self.catalog.is_of_profile(source.file));
         (self.packages, self.name_index, self.name_ranks) = Default::default();
         self.baseline_threads.take();
+        (self.keys, self.package_keys) = Default::default();
         Ok(())
+    }
+
+    pub fn keys(&self) -> &Rc<Keys> {
+        self.keys
+            .get_or_init(|| Keys::new(self, self.recorded.as_deref()).into())
+    }
+
+    /// The function that is shown for a key of the page's, if the profile has it.
+    pub fn function_with_key(&self, key: Key, joins_names: bool) -> Option<FunctionId> {
+        Some(self.shown_function(self.keys().function(key)?, joins_names))
+    }
+
+    pub fn package_key(&self, number: u32) -> Key {
+        self.package_keys()[number as usize]
+    }
+
+    pub fn package_with_key(&self, key: Key) -> Option<u32> {
+        keys::index_of(key, self.package_keys().iter().copied())
+    }
+
+    fn package_keys(&self) -> &Vec<Key> {
+        self.package_keys.get_or_init(|| {
+            let packages = self.packages().list().iter();
+            packages
+                .map(|package| keys::key_of((&package.name, package.kind as u8)))
+                .collect()
+        })
+    }
+
+    /// The lens without what the profile does not have. A key outlives its function when a baseline goes, or when an
+    /// executable gives code another name.
+    pub fn applicable(&self, lens: &Lens) -> Lens {
+        let mut lens = lens.clone();
+        lens.focus.take_if(|focus| match *focus {
+            Focus::Function(key) => self.keys().function(key).is_none(),
+            Focus::Package(key) => self.package_with_key(key).is_none(),
+        });
+        lens.hidden.retain(|hidden| match *hidden {
+            Hidden::Function(key) => self.keys().function(key).is_some(),
+            Hidden::File(key) | Hidden::Object(key) => self.keys().path(key).is_some(),
+            Hidden::Package(key) => self.package_with_key(key).is_some(),
+            Hidden::Matching(_) | Hidden::List(_) => true,
+        });
+        lens
     }
 
     pub fn packages(&self) -> &Packages {
@@ -119,12 +174,15 @@ impl Data {
             Redaction::Paths => packages.redact_paths(names::without_process_ids),
         }
         let (mut catalog, mut redactor) = (self.catalog.clone(), Redactor::new(level));
-        redactor.redact(&mut catalog.profile);
+        redactor.redact(Rc::make_mut(&mut catalog.profile));
         if let Some(baseline) = &mut catalog.baseline {
             redactor.redact(&mut baseline.profile);
         }
         Self {
             hidden_lists: self.hidden_lists.clone(),
+            // The page goes on naming things by their real names.
+            keys: self.keys().clone().into(),
+            package_keys: self.package_keys().clone().into(),
             ..Self::new(catalog, Some(packages))
         }
     }

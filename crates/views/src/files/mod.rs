@@ -3,8 +3,8 @@
 pub(crate) mod baseline;
 pub(crate) mod catalog;
 pub(crate) mod data;
+pub(crate) mod keys;
 pub(crate) mod packages;
-pub(crate) mod renumbering;
 pub(crate) mod short_names;
 pub(crate) mod source;
 pub(crate) mod source_files;

@@ -18,6 +18,8 @@ pub(crate) use chart::{chart, tooltip_of_box};
 pub(crate) use graph::{Drawing, EdgeText, node_figures};
 pub(crate) use lanes::lanes;
 
+pub(crate) use treemap::levels as treemap_levels;
+
 use crate::figures::scene::Scene;
 use profscope_protocol::{Picture, PictureKind, PictureQuery};
 use shapes::{LARGEST_SIDE, SMALLEST_SIDE};

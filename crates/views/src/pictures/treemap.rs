@@ -11,7 +11,7 @@ use crate::figures::groups::Groups;
 use crate::figures::scene::Scene;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Breadcrumb, Grouping, Item, Picture, ShortName, Target};
+use profscope_protocol::{Breadcrumb, Grouping, Item, Key, Picture, ShortName, Target};
 use std::rc::Rc;
 
 const HEADER_HEIGHT: f32 = 20.0;
@@ -36,49 +36,57 @@ struct Painter<'a> {
     tiles: Tiles,
 }
 
+/// The functions that have a tile.
+fn members(scene: &Scene) -> Vec<Member> {
+    let member = |id| {
+        let self_cost = scene.self_change(id);
+        let size = self_cost.after.max(self_cost.before).unwrap_or(0) as f64;
+        Member { id, size }
+    };
+    let members = scene.functions().map(member);
+    members.filter(|member| member.size > 0.0).collect()
+}
+
+/// The groups that are nested in the treemap, the outermost first. Those that would have only one tile are left out.
+pub(crate) fn levels(scene: &Scene, grouping: Option<Grouping>) -> Vec<Rc<Groups>> {
+    let members = members(scene);
+    let dividing = |groupings: &[Grouping]| -> Vec<_> {
+        let all = groupings
+            .iter()
+            .map(|&grouping| Groups::of_scene(scene, grouping));
+        all.filter(|groups| {
+            let mut pairs = members.windows(2);
+            pairs.any(|pair| groups.of(pair[0].id) != groups.of(pair[1].id))
+        })
+        .collect()
+    };
+    match grouping {
+        Some(grouping) => dividing(&[grouping]),
+        None => Some(dividing(&[Grouping::Object, Grouping::File]))
+            .filter(|levels| !levels.is_empty())
+            .unwrap_or_else(|| dividing(&[Grouping::Package])),
+    }
+}
+
 pub(super) fn draw(
     scene: &Scene,
     grouping: Option<Grouping>,
-    zoom: &[u32],
+    zoom: &[Key],
     (width, height): (f32, f32),
     style: Style,
 ) -> Picture {
     if let Some(reason) = scene.terms_of_all(scene.functions()).why_no_treemap {
         return without_picture(reason);
     }
-    let size = |id| {
-        let self_cost = scene.self_change(id);
-        self_cost.after.max(self_cost.before).unwrap_or(0) as f64
-    };
-    let mut members: Vec<Member> = scene
-        .functions()
-        .map(|id| Member { id, size: size(id) })
-        .filter(|member| member.size > 0.0)
-        .collect();
-    let dividing = |groupings: &[Grouping]| -> Vec<_> {
-        let all = groupings
-            .iter()
-            .map(|&grouping| Groups::of_scene(scene, grouping));
-        all.filter(|groups| {
-            members
-                .windows(2)
-                .any(|pair| groups.of(pair[0].id) != groups.of(pair[1].id))
-        })
-        .collect()
-    };
-    let mut levels = dividing(
-        grouping
-            .as_ref()
-            .map_or(&[Grouping::Object, Grouping::File], std::slice::from_ref),
-    );
-    if levels.is_empty() && grouping.is_none() {
-        levels = dividing(&[Grouping::Package]);
-    }
+    let (mut members, levels) = (members(scene), levels(scene, grouping));
+    let mut path = Vec::new();
     let mut breadcrumbs = Vec::new();
-    for (groups, &group) in levels.iter().zip(zoom) {
-        if !members.iter().any(|member| groups.of(member.id) == group) {
+    for (groups, &key) in levels.iter().zip(zoom) {
+        let has_tiles = |&group: &u32| members.iter().any(|member| groups.of(member.id) == group);
+        let Some(group) = groups.with_key(scene, key).filter(has_tiles) else {
             break;
-        }
+        };
+        path.push(group);
         members.retain(|member| groups.of(member.id) == group);
         let (name, full_name) = groups.names(scene, group);
         breadcrumbs.push(Breadcrumb {
@@ -116,7 +124,7 @@ pub(super) fn draw(
     };
     painter.fill(
         members,
-        &zoom[..breadcrumbs.len()],
+        &path,
         Area {
             x: 0.0,
             y: 0.0,
@@ -265,7 +273,13 @@ impl Painter<'_> {
                 counted(members.len(), "function")
             ),
             function: None,
-            target: Some(Target::Path(path.to_vec())),
+            target: Some(Target::Path(
+                self.levels
+                    .iter()
+                    .zip(path)
+                    .map(|(groups, &group)| groups.key(self.scene, group))
+                    .collect(),
+            )),
             shapes: [Some(area.shape("box", 3.0)), label]
                 .into_iter()
                 .flatten()
@@ -293,7 +307,7 @@ impl Painter<'_> {
         let item = Item {
             class: format!("tile {}", self.style.classes(scene, id, cost)),
             tooltip: tooltip(scene, id, &[format!("Self: {}", explained(scene, cost))]),
-            function: Some(id.0),
+            function: Some(self.scene.key(id)),
             target: None,
             shapes: shapes.into_iter().flatten().collect(),
         };

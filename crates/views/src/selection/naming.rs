@@ -3,7 +3,7 @@
 use crate::files::data::Data;
 use crate::selection::transforms::matching;
 use profscope_model::names::library_stem;
-use profscope_model::profile::PathId;
+use profscope_model::profile::{FunctionId, PathId};
 use profscope_model::{Error, Result};
 use profscope_protocol::{Focus, Hidden, Pattern};
 
@@ -17,48 +17,55 @@ pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
         .unwrap_or_default()
 }
 
-/// A function of this name, or else a package.
+/// The shown functions that have this name as the file writes it, or else whole, or else as a short name.
+pub(crate) fn functions_called(data: &Data, name: &str, joins_names: bool) -> Vec<FunctionId> {
+    let written = functions_written_so(data, name, joins_names);
+    if written.is_empty() {
+        shown_functions(data, joins_names, &|id| {
+            data.name_index().is_called(id, name)
+        })
+    } else {
+        written
+    }
+}
+
+fn functions_written_so(data: &Data, name: &str, joins_names: bool) -> Vec<FunctionId> {
+    let exact = shown_functions(data, joins_names, &|id| data.raw_name(id) == name);
+    if exact.is_empty() {
+        shown_functions(data, joins_names, &|id| data.joined_full_name(id) == name)
+    } else {
+        exact
+    }
+}
+
+fn shown_functions(
+    data: &Data,
+    joins_names: bool,
+    fits: &dyn Fn(FunctionId) -> bool,
+) -> Vec<FunctionId> {
+    let fitting = data.ids().filter(|&id| fits(id));
+    let mut ids: Vec<_> = fitting
+        .map(|id| data.shown_function(id, joins_names))
+        .collect();
+    ids.sort();
+    ids.dedup();
+    ids
+}
+
+/// A function of this name, or else a package. A package goes before a function that only has it as its short name.
 pub(crate) fn focus_named(data: &Data, name: &str, joins_names: bool) -> Result<Focus> {
     const MOST_LISTED: usize = 5;
-    let functions = |found: Vec<Hidden>| {
-        let ids = found.into_iter().filter_map(|found| {
-            if let Hidden::Function(id) = found {
-                Some(id)
-            } else {
-                None
-            }
-        });
-        let mut ids: Vec<_> = ids
-            .filter_map(|id| data.shown_function(id, joins_names))
-            .collect();
-        ids.sort();
-        ids.dedup();
-        ids
-    };
-    let exact = data
-        .ids()
-        .filter(|&id| data.raw_name(id) == name)
-        .map(|id| Hidden::Function(id.0))
-        .collect();
-    let mut found = [functions(exact), functions(written_so(data, name))]
-        .into_iter()
-        .find(|ids| !ids.is_empty());
-    if found.is_none() {
-        if let Some(number) = data
-            .packages()
-            .list()
-            .iter()
-            .position(|package| package.name == name)
-        {
-            return Ok(Focus::Package(number as u32));
-        }
-        found = Some(functions(shown_so(data, name)));
+    let mut packages = data.packages().list().iter();
+    if let Some(number) = packages.position(|package| package.name == name)
+        && functions_written_so(data, name, joins_names).is_empty()
+    {
+        return Ok(Focus::Package(data.package_key(number as u32)));
     }
-    match &found.unwrap_or_default()[..] {
+    match &functions_called(data, name, joins_names)[..] {
         [] => Err(Error::new(format!(
             "There is no function or package `{name}` to focus on."
         ))),
-        [only] => Ok(Focus::Function(only.0)),
+        [only] => Ok(Focus::Function(data.keys().of_function(*only))),
         several => {
             let described = |&id: &_| {
                 format!("{} {}", data.full_name(id, joins_names), data.place(id))
@@ -85,11 +92,14 @@ fn written_so(data: &Data, name: &str) -> Vec<Hidden> {
         let is_library = library_stem(data.path(function.object)) == name && !name.is_empty();
         found.extend(
             (data.raw_name(id) == name || data.joined_full_name(id) == name)
-                .then_some(Hidden::Function(id.0)),
+                .then_some(Hidden::Function(data.keys().of_function(id))),
         );
-        found.extend(is_path(function.file).then_some(Hidden::File(function.file.0)));
         found.extend(
-            (is_path(function.object) || is_library).then_some(Hidden::Object(function.object.0)),
+            is_path(function.file).then_some(Hidden::File(data.keys().of_path(function.file))),
+        );
+        found.extend(
+            (is_path(function.object) || is_library)
+                .then_some(Hidden::Object(data.keys().of_path(function.object))),
         );
     }
     found.into_iter().collect()
@@ -105,7 +115,7 @@ fn packages(data: &Data, name: &str) -> Vec<Hidden> {
     let numbered = data.packages().list().iter().zip(0..);
     numbered
         .filter(|(package, _)| !name.is_empty() && fits(&package.name))
-        .map(|(_, number)| Hidden::Package(number))
+        .map(|(_, number)| Hidden::Package(data.package_key(number)))
         .collect()
 }
 
@@ -113,7 +123,7 @@ fn packages(data: &Data, name: &str) -> Vec<Hidden> {
 fn shown_so(data: &Data, name: &str) -> Vec<Hidden> {
     data.ids()
         .filter(|&id| data.name_index().is_called(id, name))
-        .map(|id| Hidden::Function(id.0))
+        .map(|id| Hidden::Function(data.keys().of_function(id)))
         .collect()
 }
 

@@ -74,13 +74,11 @@ impl Transforms {
         let mut is_within = Vec::<bool>::new();
         let shown = |frame: &Frame| {
             let id = operand.shared_id(data, frame.function, self.joins_names);
-            let function = data.shown_function(id.0, self.joins_names);
+            let function = data.shown_function(id, self.joins_names);
             let is_in_focus = frame.parent.is_some_and(|parent| is_within[parent.index()])
-                || is_focus
-                    .as_ref()
-                    .is_none_or(|is_focus| function.is_some_and(is_focus));
+                || is_focus.as_ref().is_none_or(|is_focus| is_focus(function));
             is_within.push(is_in_focus);
-            function.filter(|function| is_in_focus && !is_hidden[function.index()])
+            (is_in_focus && !is_hidden[function.index()]).then_some(function)
         };
         operand
             .profile(data)
@@ -90,15 +88,15 @@ impl Transforms {
             .collect()
     }
 
-    /// `None` without a focus, or where a link names one that the profile does not have.
+    /// `None` without a focus.
     fn focus_test<'a>(&self, data: &'a Data) -> Option<Box<dyn Fn(FunctionId) -> bool + 'a>> {
         Some(match self.focus? {
-            Focus::Function(id) => {
-                let focus = data.shown_function(id, self.joins_names)?;
+            Focus::Function(key) => {
+                let focus = data.function_with_key(key, self.joins_names)?;
                 Box::new(move |id| id == focus)
             }
-            Focus::Package(number) => {
-                data.packages().list().get(number as usize)?;
+            Focus::Package(key) => {
+                let number = data.package_with_key(key)?;
                 Box::new(move |id| data.packages().of(id) == number)
             }
         })
@@ -106,8 +104,8 @@ impl Transforms {
 
     fn outside_focus(&self, data: &Data, focused: &Graph) -> Amount {
         let function = match self.focus {
-            Some(Focus::Function(id)) => data
-                .shown_function(id, self.joins_names)
+            Some(Focus::Function(key)) => data
+                .function_with_key(key, self.joins_names)
                 .map(|id| focused.node(id)),
             _ => None,
         };
@@ -135,29 +133,28 @@ impl Transforms {
             .iter()
             .flat_map(|hidden| self.functions_of(data, hidden))
         {
-            if let Some(shown) = data.shown_function(id.0, self.joins_names) {
-                is_hidden[shown.index()] = true;
-            }
+            is_hidden[data.shown_function(id, self.joins_names).index()] = true;
         }
         is_hidden
     }
 
-    /// An id from a link may be of no function.
     fn functions_of(&self, data: &Data, hidden: &Hidden) -> Vec<FunctionId> {
+        let those =
+            |is_meant: &dyn Fn(FunctionId) -> bool| data.ids().filter(|&id| is_meant(id)).collect();
         match hidden {
-            Hidden::Function(id) => vec![FunctionId(*id)],
-            Hidden::File(file) => data
-                .ids()
-                .filter(|&id| data.function(id).file.0 == *file)
-                .collect(),
-            Hidden::Object(object) => data
-                .ids()
-                .filter(|&id| data.function(id).object.0 == *object)
-                .collect(),
-            Hidden::Package(number) => data
-                .ids()
-                .filter(|&id| data.packages().of(id) == *number)
-                .collect(),
+            Hidden::Function(key) => data.keys().function(*key).into_iter().collect(),
+            Hidden::File(key) => {
+                let file = data.keys().path(*key);
+                those(&|id| Some(data.function(id).file) == file)
+            }
+            Hidden::Object(key) => {
+                let object = data.keys().path(*key);
+                those(&|id| Some(data.function(id).object) == object)
+            }
+            Hidden::Package(key) => {
+                let number = data.package_with_key(*key);
+                those(&|id| Some(data.packages().of(id)) == number)
+            }
             Hidden::Matching(pattern) => matching(data, pattern, self.joins_names),
             Hidden::List(number) => {
                 let lists = data

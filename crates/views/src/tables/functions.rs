@@ -1,4 +1,4 @@
-//! The main table: all functions, or those of one group. A row's key is its function's id.
+//! The main table: all functions, or those of one group. A row's id is its function's id.
 
 use super::columns::{ColumnId, Field, FigureKind};
 use super::extras::{Extra, ExtraKind};
@@ -13,7 +13,7 @@ use crate::figures::scene::Scene;
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Node};
 use profscope_model::profile::{Function, FunctionId, PathId};
-use profscope_protocol::{ColumnKind, Grouping, Priority, Row, Sort, Tone, Within};
+use profscope_protocol::{ColumnKind, Grouping, Key, Priority, Row, Sort, Tone, Within};
 use std::rc::Rc;
 
 pub(super) const NO_MATCH: &str = "No function matches the filter.";
@@ -91,7 +91,7 @@ impl<'a> FunctionSheet<'a> {
         scene: &'a Scene<'a>,
         within: Option<(Grouping, Within)>,
         extras: &[String],
-        find: Option<u32>,
+        find: Option<Key>,
     ) -> Self {
         let group = within.map(|(grouping, within)| {
             let groups = Groups::of_scene(scene, grouping);
@@ -255,23 +255,23 @@ impl<'a> FunctionSheet<'a> {
         Value::Text(names.clone(), names)
     }
 
-    /// All keys, whatever the filter, so that typing in it never sorts again.
+    /// The ids of all rows, whatever the filter, so that typing in it never sorts again.
     fn sorted(&self, sorting: &Sorting) -> Vec<u32> {
         let scene = self.scene;
         if sorting.field.id == ColumnId::Name && self.group.is_none() {
             return by_name(scene, sorting.descending);
         }
-        let mut keys = self.keys();
+        let mut row_ids = self.keys();
         if scene.before.is_some() {
             // Of functions that did not change themselves, those whose callees did come first.
-            keys = value::sorted(
+            row_ids = value::sorted(
                 scene,
-                &keys,
-                &|key| Value::Difference(scene.inclusive_change(FunctionId(key))),
+                &row_ids,
+                &|row_id| Value::Difference(scene.inclusive_change(FunctionId(row_id))),
                 true,
             );
         }
-        sorting.sorted(scene, self, &keys)
+        sorting.sorted(scene, self, &row_ids)
     }
 }
 
@@ -307,8 +307,8 @@ impl Sheet for FunctionSheet<'_> {
             .collect()
     }
 
-    fn value(&self, key: u32, column: ColumnId) -> Value {
-        let (scene, id) = (self.scene, FunctionId(key));
+    fn value(&self, row_id: u32, column: ColumnId) -> Value {
+        let (scene, id) = (self.scene, FunctionId(row_id));
         let node = scene.graph.node(id);
         match column {
             ColumnId::Name => Value::Function(id),
@@ -340,10 +340,10 @@ impl Sheet for FunctionSheet<'_> {
         }
     }
 
-    fn row(&self, key: u32) -> Row {
+    fn row(&self, row_id: u32) -> Row {
         Row {
-            function: Some(key),
-            badges: badges::of_function(self.scene, FunctionId(key)),
+            function: Some(self.scene.key(FunctionId(row_id))),
+            badges: badges::of_function(self.scene, FunctionId(row_id)),
             ..Row::default()
         }
     }
@@ -354,7 +354,7 @@ impl Sheet for FunctionSheet<'_> {
             && !self
                 .keys()
                 .into_iter()
-                .any(|key| matches.passes(FunctionId(key)));
+                .any(|row_id| matches.passes(FunctionId(row_id)));
         Surroundings {
             found: self.sought.map(|id| id.0),
             within: self
@@ -396,7 +396,7 @@ impl Sheet for FunctionSheet<'_> {
             order
                 .iter()
                 .copied()
-                .filter(|&key| scene.matches.passes(FunctionId(key)))
+                .filter(|&row_id| scene.matches.passes(FunctionId(row_id)))
                 .collect(),
         )
     }

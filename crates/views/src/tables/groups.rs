@@ -1,4 +1,4 @@
-//! The main table when functions are grouped. A row's key is its group's number.
+//! The main table when functions are grouped. A row's id is its group's number.
 
 use super::columns::{ColumnId, Field, FigureKind};
 use super::functions::NO_MATCH;
@@ -10,7 +10,7 @@ use crate::figures::groups::{self, Groups};
 use crate::figures::scene::Scene;
 use crate::selection::operands::Operands;
 use profscope_analysis::GroupCost;
-use profscope_protocol::{ColumnKind, Grouping, Row};
+use profscope_protocol::{ColumnKind, Grouping, Key, Row};
 use std::rc::Rc;
 
 pub(super) struct GroupSheet<'a> {
@@ -24,7 +24,7 @@ pub(super) struct GroupSheet<'a> {
 }
 
 impl<'a> GroupSheet<'a> {
-    pub fn new(scene: &'a Scene<'a>, grouping: Grouping, find: Option<u32>) -> Self {
+    pub fn new(scene: &'a Scene<'a>, grouping: Grouping, find: Option<Key>) -> Self {
         let groups = Groups::of_scene(scene, grouping);
         let mut members = vec![0; groups.count];
         for id in scene.functions().filter(|&id| scene.matches.passes(id)) {

@@ -20,7 +20,7 @@ use crate::figures::scene::{Neighbour, Scene};
 use crate::files::short_names::ShortNames;
 use crate::selection::wording::costless_choice;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Row, Table, TableKind, TableQuery};
+use profscope_protocol::{Key, Row, Table, TableKind, TableQuery};
 use sheet::{Empty, Sheet, Sorting};
 use std::rc::Rc;
 
@@ -31,7 +31,7 @@ pub(crate) struct SortedSheet<'a> {
     sheet: Box<dyn Sheet + 'a>,
     sorting: Option<Sorting>,
     pub fields: Vec<Field>,
-    pub keys: Rc<Vec<u32>>,
+    pub row_ids: Rc<Vec<u32>>,
 }
 
 impl<'a> SortedSheet<'a> {
@@ -40,14 +40,14 @@ impl<'a> SortedSheet<'a> {
         let sorting = Sorting::of(&*sheet, query.sort.as_ref());
         Self {
             fields: sheet.fields(),
-            keys: sheet.order(scene, sorting.as_ref()),
+            row_ids: sheet.order(scene, sorting.as_ref()),
             sheet,
             sorting,
         }
     }
 
-    pub fn row(&self, key: u32) -> Row {
-        self.sheet.row(key)
+    pub fn row(&self, row_id: u32) -> Row {
+        self.sheet.row(row_id)
     }
 
     pub fn sorted_by(&self) -> Option<ColumnId> {
@@ -59,18 +59,18 @@ impl<'a> SortedSheet<'a> {
         self.sheet.surroundings().note
     }
 
-    pub fn value(&self, key: u32, field: &Field) -> Value {
-        field.pick(self.sheet.value(key, field.id))
+    pub fn value(&self, row_id: u32, field: &Field) -> Value {
+        field.pick(self.sheet.value(row_id, field.id))
     }
 
     /// By row, then by field: the values of these rows, and the labels of the functions among them.
-    pub fn values(&self, scene: &Scene, keys: &[u32]) -> (Vec<Vec<Value>>, ShortNames) {
-        let values: Vec<Vec<_>> = keys
+    pub fn values(&self, scene: &Scene, row_ids: &[u32]) -> (Vec<Vec<Value>>, ShortNames) {
+        let values: Vec<Vec<_>> = row_ids
             .iter()
-            .map(|&key| {
+            .map(|&row_id| {
                 self.fields
                     .iter()
-                    .map(|field| self.value(key, field))
+                    .map(|field| self.value(row_id, field))
                     .collect()
             })
             .collect();
@@ -87,7 +87,7 @@ impl<'a> SortedSheet<'a> {
 fn sheet<'a>(scene: &'a Scene<'a>, query: &TableQuery) -> Box<dyn Sheet + 'a> {
     // A link may name a function that the profile does not have.
     let of_function =
-        |id: u32, make: &dyn Fn(FunctionId) -> Box<dyn Sheet + 'a>| match scene.function(id) {
+        |key: Key, make: &dyn Fn(FunctionId) -> Box<dyn Sheet + 'a>| match scene.function(key) {
             Some(function) => make(function),
             None => Box::new(Empty("")),
         };
@@ -160,28 +160,30 @@ fn sheet<'a>(scene: &'a Scene<'a>, query: &TableQuery) -> Box<dyn Sheet + 'a> {
 
 pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
     let sorted = SortedSheet::new(scene, query);
-    let first_row = query.first_row.min(sorted.keys.len() as u32);
-    let keys = &sorted.keys[first_row as usize..];
-    let keys = &keys[..keys.len().min(query.rows.min(MOST_ROWS_AT_ONCE) as usize)];
-    let (values, labels) = sorted.values(scene, keys);
-    let row = |(&key, values): (&u32, Vec<Value>)| {
+    let first_row = query.first_row.min(sorted.row_ids.len() as u32);
+    let row_ids = &sorted.row_ids[first_row as usize..];
+    let row_ids = &row_ids[..row_ids
+        .len()
+        .min(query.rows.min(MOST_ROWS_AT_ONCE) as usize)];
+    let (values, labels) = sorted.values(scene, row_ids);
+    let row = |(&row_id, values): (&u32, Vec<Value>)| {
         let cell = |(field, value): (&Field, Value)| {
             value.cell(scene, field.column.kind, &field.scale, &labels)
         };
         Row {
             cells: sorted.fields.iter().zip(values).map(cell).collect(),
-            ..sorted.row(key)
+            ..sorted.row(row_id)
         }
     };
     let surroundings = sorted.sheet.surroundings();
     let found = surroundings
         .found
-        .and_then(|found| sorted.keys.iter().position(|&key| key == found));
+        .and_then(|found| sorted.row_ids.iter().position(|&row_id| row_id == found));
     let lists_functions = matches!(
         query.kind,
         TableKind::Functions { .. } | TableKind::Tree { .. }
     );
-    let why_empty = (lists_functions && sorted.keys.is_empty())
+    let why_empty = (lists_functions && sorted.row_ids.is_empty())
         .then(|| costless_choice(scene.data, &scene.projection.operands));
     Table {
         columns: sorted
@@ -190,9 +192,9 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
             .map(|field| field.column.clone())
             .collect(),
         sort: sorted.sorting.as_ref().map(Sorting::as_sort),
-        row_count: sorted.keys.len() as u32,
+        row_count: sorted.row_ids.len() as u32,
         first_row,
-        rows: keys.iter().zip(values).map(row).collect(),
+        rows: row_ids.iter().zip(values).map(row).collect(),
         found: found.map(|row| row as u32),
         within: surroundings.within,
         opened: surroundings.opened,

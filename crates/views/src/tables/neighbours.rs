@@ -1,4 +1,4 @@
-//! The callers or the callees of one function. A row's key is its place among them.
+//! The callers or the callees of one function. A row's id is its place among them.
 
 use super::columns::{ColumnId, Field, FigureKind};
 use super::sheet::{Empty, Sheet, Surroundings};
@@ -70,8 +70,8 @@ impl Sheet for NeighbourSheet<'_> {
         (0..self.neighbours.len() as u32).collect()
     }
 
-    fn value(&self, key: u32, column: ColumnId) -> Value {
-        let NeighbourCalls { function, calls } = &self.neighbours[key as usize];
+    fn value(&self, row_id: u32, column: ColumnId) -> Value {
+        let NeighbourCalls { function, calls } = &self.neighbours[row_id as usize];
         match column {
             ColumnId::Name => Value::Function(*function),
             ColumnId::Cost => Value::Figure(self.scene.call_cost_change(calls)),
@@ -80,11 +80,11 @@ impl Sheet for NeighbourSheet<'_> {
         }
     }
 
-    fn row(&self, key: u32) -> Row {
-        let neighbour = &self.neighbours[key as usize];
+    fn row(&self, row_id: u32) -> Row {
+        let neighbour = &self.neighbours[row_id as usize];
         let badges = badges::of_neighbour(self.scene, self.function, neighbour);
         Row {
-            function: Some(neighbour.function.0),
+            function: Some(self.scene.key(neighbour.function)),
             badges,
             ..Row::default()
         }

@@ -4,7 +4,7 @@
 use super::columns::{ColumnId, Field};
 use super::value::{self, Value};
 use crate::figures::scene::Scene;
-use profscope_protocol::{Group, Row, Sort};
+use profscope_protocol::{Group, Key, Row, Sort};
 use std::rc::Rc;
 
 pub(crate) trait Sheet {
@@ -14,10 +14,10 @@ pub(crate) trait Sheet {
     fn keys(&self) -> Vec<u32>;
 
     /// `column` is that of one of its fields.
-    fn value(&self, key: u32, column: ColumnId) -> Value;
+    fn value(&self, row_id: u32, column: ColumnId) -> Value;
 
     /// All of a row but its cells.
-    fn row(&self, key: u32) -> Row;
+    fn row(&self, row_id: u32) -> Row;
 
     fn surroundings(&self) -> Surroundings;
 
@@ -26,7 +26,7 @@ pub(crate) trait Sheet {
         None
     }
 
-    /// The keys of the rows to list, in order.
+    /// The ids of the rows to list, in order.
     fn order(&self, scene: &Scene, sorting: Option<&Sorting>) -> Rc<Vec<u32>> {
         Rc::new(match sorting {
             Some(sorting) => sorting.sorted(scene, self, &self.keys()),
@@ -43,10 +43,10 @@ pub(crate) trait Sheet {
 /// What a table has besides its rows. The fields are those of [`Table`](profscope_protocol::Table).
 #[derive(Default)]
 pub(crate) struct Surroundings {
-    /// The key of the row to show.
+    /// The id of the row to show.
     pub found: Option<u32>,
     pub within: Option<Group>,
-    pub opened: Vec<Vec<u32>>,
+    pub opened: Vec<Vec<Key>>,
     pub start_up_frames: usize,
     pub code_width: usize,
     pub note: String,
@@ -77,11 +77,16 @@ impl Sorting {
         }
     }
 
-    pub fn sorted(&self, scene: &Scene, sheet: &(impl Sheet + ?Sized), keys: &[u32]) -> Vec<u32> {
+    pub fn sorted(
+        &self,
+        scene: &Scene,
+        sheet: &(impl Sheet + ?Sized),
+        row_ids: &[u32],
+    ) -> Vec<u32> {
         value::sorted(
             scene,
-            keys,
-            &|key| self.field.pick(sheet.value(key, self.field.id)),
+            row_ids,
+            &|row_id| self.field.pick(sheet.value(row_id, self.field.id)),
             self.descending,
         )
     }

@@ -1,4 +1,4 @@
-//! The call tree: the roots, and the children of each open row below it. A row's key is the index of its line.
+//! The call tree: the roots, and the children of each open row below it. A row's id is the index of its line.
 
 use super::columns::{ColumnId, Field, FigureKind};
 use super::sheet::{Empty, Sheet, Sorting, Surroundings};
@@ -10,7 +10,7 @@ use crate::figures::scene::Scene;
 use crate::figures::start_up::start_up_paths;
 use hashbrown::HashSet;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{ColumnKind, Row, TableQuery};
+use profscope_protocol::{ColumnKind, Key, Row, TableQuery};
 use std::rc::Rc;
 
 /// The hot path is opened as far as it has this share of the whole.
@@ -22,7 +22,7 @@ const MOST_OPENED_FOR_FILTER: usize = 200;
 pub(super) struct Request<'q> {
     pub bottom_up: bool,
     /// `None` leaves the choice to the tree.
-    pub open: Option<&'q [Vec<u32>]>,
+    pub open: Option<&'q [Vec<Key>]>,
     pub with_start_up: bool,
 }
 
@@ -49,11 +49,11 @@ struct TreeSheet<'a> {
     /// They are made only as far as rows are open.
     lines: Vec<Line>,
     /// The lines that are rows, from the top down.
-    keys: Vec<u32>,
+    row_ids: Vec<u32>,
     /// The paths of the rows that the tree chose to open.
-    opened: Vec<Vec<u32>>,
+    opened: Vec<Vec<FunctionId>>,
     /// The paths to the last frame of each run of start-up frames.
-    start_up: Vec<Vec<u32>>,
+    start_up: Vec<Vec<FunctionId>>,
     sought: Option<FunctionId>,
 }
 
@@ -79,7 +79,7 @@ pub(super) fn sheet<'a>(
         bottom_up,
         leads_to_match,
         lines: Vec::new(),
-        keys: Vec::new(),
+        row_ids: Vec::new(),
         opened: Vec::new(),
     };
     tree.list_rows(request, Sorting::of(&tree, query.sort.as_ref()).as_ref());
@@ -98,7 +98,7 @@ fn leads_to_match<'a>(scene: &'a Scene, forest: &Forest, bottom_up: bool) -> Opt
 }
 
 /// Keeps to the rows that the tree lists. So under a filter it leads to a match first, and is empty if there is none.
-pub(crate) fn hottest_path(scene: &Scene, bottom_up: bool, from: &[u32]) -> Vec<u32> {
+pub(crate) fn hottest_path(scene: &Scene, bottom_up: bool, from: &[FunctionId]) -> Vec<FunctionId> {
     let Some(forest) = Forest::new(scene, bottom_up) else {
         return Vec::new();
     };
@@ -109,36 +109,46 @@ pub(crate) fn hottest_path(scene: &Scene, bottom_up: bool, from: &[u32]) -> Vec<
         while !has_match {
             let mut children = forest.children(nodes.last()).into_iter();
             let Some(child) = children.find(&leads_to_match) else {
-                return nodes.iter().map(|node| node.function.0).collect();
+                return nodes.iter().map(|node| node.function).collect();
             };
             has_match = is_match(&child);
             nodes.push(child);
         }
     }
-    let start: Vec<_> = nodes.iter().map(|node| node.function.0).collect();
+    let start: Vec<_> = nodes.iter().map(|node| node.function).collect();
     forest.hottest_path(&start)
 }
 
 impl TreeSheet<'_> {
-    fn line(&self, key: u32) -> &Line {
-        &self.lines[key as usize]
+    fn line(&self, row_id: u32) -> &Line {
+        &self.lines[row_id as usize]
     }
 
     /// The functions from the root down to this line.
-    fn path(&self, key: u32) -> Vec<u32> {
-        let keys = std::iter::successors(Some(key), |&key| self.line(key).parent);
-        let mut path: Vec<_> = keys.map(|key| self.line(key).node.function.0).collect();
+    fn path(&self, row_id: u32) -> Vec<FunctionId> {
+        let row_ids = std::iter::successors(Some(row_id), |&row_id| self.line(row_id).parent);
+        let mut path: Vec<_> = row_ids
+            .map(|row_id| self.line(row_id).node.function)
+            .collect();
         path.reverse();
         path
     }
 
     /// Walks down the open rows, with each row's children in order.
     fn list_rows(&mut self, request: &Request, sorting: Option<&Sorting>) {
-        let last_first = |tree: &Self, keys: Vec<u32>| {
-            let sorted = sorting.map(|sorting| sorting.sorted(tree.scene, tree, &keys));
-            sorted.unwrap_or(keys).into_iter().rev()
+        let last_first = |tree: &Self, row_ids: Vec<u32>| {
+            let sorted = sorting.map(|sorting| sorting.sorted(tree.scene, tree, &row_ids));
+            sorted.unwrap_or(row_ids).into_iter().rev()
         };
-        let chosen: Option<HashSet<_>> = request.open.map(|open| open.iter().collect());
+        let chosen: Option<HashSet<_>> = request.open.map(|open| {
+            let paths = open
+                .iter()
+                .map(|row_ids| (row_ids.len(), self.scene.path(row_ids)));
+            // The start of a path whose end the profile lacks is no row that the user has opened.
+            paths
+                .filter_map(|(length, path)| (path.len() == length).then_some(path))
+                .collect()
+        });
         let whole: f64 = if self.bottom_up {
             0.0
         } else {
@@ -150,18 +160,18 @@ impl TreeSheet<'_> {
             self.rows_below_start_up()
         };
         let mut waiting: Vec<_> = last_first(self, top_rows).collect();
-        while let Some(key) = waiting.pop() {
-            self.keys.push(key);
+        while let Some(row_id) = waiting.pop() {
+            self.row_ids.push(row_id);
             let is_open = match &chosen {
-                Some(chosen) => !chosen.is_empty() && chosen.contains(&self.path(key)),
-                None => self.opens_by_itself(self.line(key), whole),
+                Some(chosen) => !chosen.is_empty() && chosen.contains(&self.path(row_id)),
+                None => self.opens_by_itself(self.line(row_id), whole),
             };
             if is_open {
                 if chosen.is_none() {
-                    self.opened.push(self.path(key));
+                    self.opened.push(self.path(row_id));
                 }
-                self.lines[key as usize].is_open = true;
-                let children = self.grow(Some(key), self.line(key).depth + 1);
+                self.lines[row_id as usize].is_open = true;
+                let children = self.grow(Some(row_id), self.line(row_id).depth + 1);
                 waiting.extend(last_first(self, children));
             }
         }
@@ -185,7 +195,7 @@ impl TreeSheet<'_> {
         line.is_on_hot_path && line.depth < DEEPEST_HOT_PATH && (line.depth == 0 || has_hot_child())
     }
 
-    /// Adds the lines below `parent` or at the top, and gives their keys with the costliest first.
+    /// Adds the lines below `parent` or at the top, and gives their row ids with the costliest first.
     fn grow(&mut self, parent: Option<u32>, depth: u32) -> Vec<u32> {
         let above = parent.map(|parent| self.line(parent));
         let is_within_match = above.is_some_and(|line| line.is_within_match);
@@ -210,14 +220,14 @@ impl TreeSheet<'_> {
     /// The roots, with each start-up frame among them replaced by its children.
     fn rows_below_start_up(&mut self) -> Vec<u32> {
         let (mut top, mut waiting) = (Vec::new(), self.grow(None, 0));
-        while let Some(key) = waiting.pop() {
-            let path = self.path(key);
-            if !self.line(key).is_within_match
+        while let Some(row_id) = waiting.pop() {
+            let path = self.path(row_id);
+            if !self.line(row_id).is_within_match
                 && self.start_up.iter().any(|frames| frames.starts_with(&path))
             {
-                waiting.extend(self.grow(Some(key), 0));
+                waiting.extend(self.grow(Some(row_id), 0));
             } else {
-                top.push(key);
+                top.push(row_id);
             }
         }
         top.reverse();
@@ -291,11 +301,11 @@ impl Sheet for TreeSheet<'_> {
     }
 
     fn keys(&self) -> Vec<u32> {
-        self.keys.clone()
+        self.row_ids.clone()
     }
 
-    fn value(&self, key: u32, column: ColumnId) -> Value {
-        let line = self.line(key);
+    fn value(&self, row_id: u32, column: ColumnId) -> Value {
+        let line = self.line(row_id);
         match column {
             ColumnId::Name => Value::Function(line.node.function),
             ColumnId::Cost => Value::Figure(line.node.change(self.scene)),
@@ -305,12 +315,12 @@ impl Sheet for TreeSheet<'_> {
         }
     }
 
-    fn row(&self, key: u32) -> Row {
-        let line = self.line(key);
+    fn row(&self, row_id: u32) -> Row {
+        let line = self.line(row_id);
         let has_children = !self.forest.children(Some(&line.node)).is_empty();
         Row {
-            function: Some(line.node.function.0),
-            path: self.path(key),
+            function: Some(self.scene.key(line.node.function)),
+            path: self.scene.keys(&self.path(row_id)),
             depth: line.depth,
             expanded: has_children.then_some(line.is_open),
             badges: badges::of_function(self.scene, line.node.function),
@@ -319,7 +329,7 @@ impl Sheet for TreeSheet<'_> {
     }
 
     fn surroundings(&self) -> Surroundings {
-        let note = if self.keys.is_empty() && self.scene.matches.is_active() {
+        let note = if self.row_ids.is_empty() && self.scene.matches.is_active() {
             "No function with a cost matches the filter."
         } else if self.scene.graph.stacks.is_none() {
             "≈ marks an estimate: the file holds calls, not whole stacks."
@@ -328,11 +338,15 @@ impl Sheet for TreeSheet<'_> {
         };
         Surroundings {
             found: self
-                .keys
+                .row_ids
                 .iter()
                 .copied()
-                .find(|&key| Some(self.line(key).node.function) == self.sought),
-            opened: self.opened.clone(),
+                .find(|&row_id| Some(self.line(row_id).node.function) == self.sought),
+            opened: self
+                .opened
+                .iter()
+                .map(|path| self.scene.keys(path))
+                .collect(),
             start_up_frames: self.start_up.iter().map(Vec::len).sum(),
             note: note.into(),
             ..Surroundings::default()

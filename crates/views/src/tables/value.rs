@@ -111,6 +111,7 @@ impl Value {
             } else {
                 String::new()
             },
+            mark: numbers::mark(accuracy).into(),
             exact: scale.explained(Some(cost), accuracy),
             bar: bar(scale.share(cost as f64)),
             tone,
@@ -208,7 +209,7 @@ impl Value {
                 } else {
                     Tone::Better
                 },
-                markup: Markup::Plain,
+                ..Cell::default()
             },
         }
     }
@@ -338,22 +339,22 @@ fn exact_mean(mean: f64, scale: &Scale) -> String {
 /// Ties keep their order, and unknown values come last either way.
 pub(super) fn sorted(
     scene: &Scene,
-    keys: &[u32],
+    row_ids: &[u32],
     value: &dyn Fn(u32) -> Value,
     descending: bool,
 ) -> Vec<u32> {
     let (mut numbers, mut texts, mut text_keys, mut unknown) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (index, &key) in keys.iter().enumerate() {
-        let value = value(key);
+    for (index, &row_id) in row_ids.iter().enumerate() {
+        let value = value(row_id);
         match value.rank() {
             Some(rank) => numbers.push((if descending { !rank } else { rank }, index as u32)),
             None => match value.sort_text(scene).filter(|text| !text.is_empty()) {
                 Some(text) => {
                     texts.push(text);
-                    text_keys.push(key);
+                    text_keys.push(row_id);
                 }
-                None => unknown.push(key),
+                None => unknown.push(row_id),
             },
         }
     }
@@ -361,7 +362,7 @@ pub(super) fn sorted(
     let by_text = text_order(&texts, descending).map(|index| text_keys[index]);
     numbers
         .into_iter()
-        .map(|entry| keys[entry.1 as usize])
+        .map(|entry| row_ids[entry.1 as usize])
         .chain(by_text)
         .chain(unknown)
         .collect()

@@ -58,19 +58,26 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     let (packages, label) = (data.packages(), scene.labels([id]).of(id).clone());
     let group = packages.of(id);
     let package = packages.hue(group).map(|hue| PackageName {
-        group,
+        group: scene.data.package_key(group),
         name: packages.name(group).into(),
         hue,
     });
-    let mut hideable = vec![(Hidden::Function(id.0), label.to_string())];
-    hideable.extend(
-        package
-            .iter()
-            .map(|package| (Hidden::Package(group), package.name.clone())),
-    );
+    let mut hideable = vec![(Hidden::Function(scene.key(id)), label.to_string())];
+    hideable.extend(package.iter().map(|package| {
+        (
+            Hidden::Package(scene.data.package_key(group)),
+            package.name.clone(),
+        )
+    }));
     for (hidden, path) in [
-        (Hidden::File(function.file.0), function.file),
-        (Hidden::Object(function.object.0), function.object),
+        (
+            Hidden::File(scene.data.keys().of_path(function.file)),
+            function.file,
+        ),
+        (
+            Hidden::Object(scene.data.keys().of_path(function.object)),
+            function.object,
+        ),
     ] {
         hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
     }
@@ -104,7 +111,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
             )]
         },
         hideable,
-        cycle: cycle.map(|_| Within::GroupOf(id.0)),
+        cycle: cycle.map(|_| Within::GroupOf(scene.key(id))),
         source_files: source_files::describe(
             data,
             places

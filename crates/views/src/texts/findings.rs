@@ -379,7 +379,7 @@ fn package_shares(scene: &Scene) -> Vec<PackageShare> {
     }
     let share =
         |group: Option<u32>, name: String, (cost, accuracy): (i64, Accuracy)| PackageShare {
-            group,
+            group: group.map(|number| scene.data.package_key(number)),
             name,
             percent: scene.scale.marked_percent(cost, accuracy),
             width: (cost as f64 / whole) as f32,

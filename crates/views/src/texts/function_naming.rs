@@ -60,7 +60,7 @@ fn cost(scene: &Scene, id: FunctionId) -> Option<i64> {
 /// The shown functions that stand for any that `fits`, the costliest first.
 fn by_cost(scene: &Scene, fits: impl Fn(FunctionId) -> bool) -> Vec<FunctionId> {
     let fitting = scene.data.ids().filter(|&id| fits(id));
-    let shown = fitting.filter_map(|id| scene.function(id.0));
+    let shown = fitting.map(|id| scene.data.shown_function(id, scene.lens.joins_names));
     let mut ids: Vec<_> = shown.filter(|&id| scene.is_present(id)).collect();
     ids.sort_by_key(|&id| (std::cmp::Reverse(cost(scene, id)), id));
     ids.dedup();

@@ -11,36 +11,39 @@ use crate::selection::wording::{cut_text, label_text, parts_text};
 use crate::texts::verdict::verdict;
 use profscope_analysis::Accuracy;
 use profscope_model::names;
-use profscope_model::profile::{FunctionId, PathId};
+use profscope_model::profile::FunctionId;
 use profscope_protocol::{Focus, Hidden, Overview};
 
 /// With fewer samples, even a share of a tenth is uncertain by more than half of itself.
 const FEW_SAMPLES: f64 = 100.0;
 
 pub(crate) fn overview(scene: &Scene) -> Overview {
-    let name = |id| {
-        scene
-            .function(id)
-            .map_or_else(|| "?".into(), |id| scene.name(id))
+    let data = scene.data;
+    let name = |key| Some(scene.name(scene.function(key)?));
+    let package = |key| {
+        Some(format!(
+            "package {}",
+            data.packages().name(data.package_with_key(key)?)
+        ))
     };
-    let package = |number| format!("package {}", scene.data.packages().name(number));
-    let path = |id, unknown: &str| {
-        Some(scene.data.short_path(PathId(id)))
-            .filter(|path| !path.is_empty())
-            .unwrap_or(unknown)
-            .to_owned()
+    let path = |key, unknown: &str| {
+        let path = data.short_path(data.keys().path(key)?);
+        Some(if path.is_empty() { unknown } else { path }.to_owned())
     };
-    let hidden = scene.lens.hidden.iter().map(|hidden| match hidden {
-        Hidden::Function(id) => name(*id),
-        Hidden::File(id) => path(*id, "(unknown file)"),
-        Hidden::Object(id) => path(*id, "(unknown object)"),
-        Hidden::Package(number) => package(*number),
-        Hidden::Matching(pattern) => format!("matches of {}", pattern.text.trim()),
-        Hidden::List(_) => "matches of a pattern".into(),
+    let hidden = scene.lens.hidden.iter().filter_map(|hidden| {
+        let name = match hidden {
+            Hidden::Function(key) => name(*key)?,
+            Hidden::File(key) => path(*key, "(unknown file)")?,
+            Hidden::Object(key) => path(*key, "(unknown object)")?,
+            Hidden::Package(key) => package(*key)?,
+            Hidden::Matching(pattern) => format!("matches of {}", pattern.text.trim()),
+            Hidden::List(_) => "matches of a pattern".into(),
+        };
+        Some((hidden.clone(), name))
     });
-    let focus = scene.lens.focus.map(|focus| match focus {
-        Focus::Function(id) => name(id),
-        Focus::Package(number) => package(number),
+    let focus = scene.lens.focus.and_then(|focus| match focus {
+        Focus::Function(key) => name(key),
+        Focus::Package(key) => package(key),
     });
     let (slice, misfit) = (&scene.lens.slice, &scene.projection.misfit);
     let chip = |text: String, is_misfit: bool| {
@@ -62,7 +65,7 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
     };
     Overview {
         function_count: numbers::counted(scene.functions().len(), "function"),
-        hottest: scene.hottest().map(|id| id.0),
+        hottest: scene.hottest().map(|id| scene.key(id)),
         hidden: hidden.collect(),
         focus,
         parts: slice

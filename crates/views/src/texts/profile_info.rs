@@ -273,7 +273,7 @@ pub(super) fn has_lines(profile: &Profile) -> bool {
 
 fn has_addresses(profile: &Profile) -> bool {
     profile.parts.iter().any(|part| part.sites.has_addresses)
-        || profile.frames.iter().any(|frame| frame.code.address() != 0)
+        || !profile.addresses.locations.is_empty()
 }
 
 fn sampled_names(profile: &Profile) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {

@@ -2,9 +2,10 @@
 
 use profscope_model::profile::Profile;
 use profscope_protocol::*;
-use profscope_readers::input;
+use profscope_readers::binaries::{Companion, Companions};
 use profscope_views::Session;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 /// `main` (10) calls `parse` (100) and `draw` (40); both call `malloc` (150 and 50), which is in libc.
 pub const SMALL: &str = "events: Ir\nob=app\nfl=src/app.c\nfn=main\n1 10\ncfn=parse\ncalls=1 1\n2 250\ncfn=draw\ncalls=2 1\n3 90\n\
@@ -13,7 +14,7 @@ pub const SMALL: &str = "events: Ir\nob=app\nfl=src/app.c\nfn=main\n1 10\ncfn=pa
     ob=/lib/libc.so.6\nfl=malloc.c\nfn=malloc\n5 200\n";
 
 pub fn read(text: impl AsRef<[u8]>) -> Profile {
-    input::read(text.as_ref(), None).unwrap()
+    profscope_readers::open::read(text.as_ref(), Default::default()).unwrap()
 }
 
 pub fn open(text: impl AsRef<[u8]>) -> Session {
@@ -44,10 +45,13 @@ pub fn fixtures() -> Vec<(PathBuf, Profile)> {
             .to_str()
             .unwrap()
             .strip_suffix(".gmon.out");
-        let executable =
-            program.map(|program| std::fs::read(path.with_file_name("src").join(program)).unwrap());
-        let profile =
-            input::read(&std::fs::read(&path).unwrap()[..], executable.as_deref()).unwrap();
+        let executable = program.map(|program| Companion {
+            name: program.into(),
+            source: Rc::new(std::fs::read(path.with_file_name("src").join(program)).unwrap()),
+        });
+        let companions = Companions::new(executable.into_iter().collect(), Default::default());
+        let bytes = std::fs::read(&path).unwrap();
+        let profile = profscope_readers::open::read(&bytes[..], companions).unwrap();
         (path, profile)
     };
     paths
@@ -64,7 +68,7 @@ pub fn functions() -> TableKind {
     }
 }
 
-pub fn lines(function: u32) -> TableKind {
+pub fn lines(function: Key) -> TableKind {
     TableKind::Lines {
         function,
         extras: Vec::new(),
@@ -288,7 +292,7 @@ pub fn overview(session: &mut Session, lens: &Lens) -> Overview {
     overview
 }
 
-pub fn id(session: &Session, name: &str) -> u32 {
+pub fn id(session: &Session, name: &str) -> Key {
     session
         .named(name)
         .iter()

@@ -1,5 +1,6 @@
 //! Controls and the state that every pane is given.
 
 pub mod controls;
+pub mod key_relay;
 pub mod pane_layout;
 pub mod screen_state;

@@ -1,7 +1,8 @@
 //! What the panes of a profile are given to draw from.
 
+use super::key_relay::KeyRelay;
 use crate::command::{Dispatch, Panel};
-use crate::files::DroppedFile;
+use crate::files::FileHandle;
 use crate::positions::Positions;
 use crate::question::GetDetails;
 use crate::runner::Runner;
@@ -10,6 +11,7 @@ use crate::sources::SourceChoices;
 use crate::subscription::{QuestionContext, Subscription};
 use crate::view_state::ViewState;
 use crate::workspace::{OpenProfile, Stage};
+use profscope_protocol::Key;
 use profscope_protocol::ProfileInfo;
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -30,7 +32,7 @@ pub struct CurrentProfile {
 
     pub info: Rc<ProfileInfo>,
     pub view_state: Rc<ViewState>,
-    pub sources: Rc<Vec<Rc<DroppedFile>>>,
+    pub sources: Rc<Vec<Rc<FileHandle>>>,
     pub source_choices: Rc<SourceChoices>,
     pub positions: Rc<RefCell<Positions>>,
     pub dispatch: Dispatch,
@@ -45,7 +47,7 @@ impl CurrentProfile {
     /// `None` until the profile is read, and compared if that was asked for.
     pub fn new(runner: &Runner, profile: &OpenProfile) -> Option<Self> {
         let workspace = runner.workspace();
-        let (Stage::Ready { worker, info }, None) = (&profile.stage, &profile.comparing) else {
+        let (Stage::Ready { worker, info }, true) = (&profile.stage, profile.is_prepared()) else {
             return None;
         };
         Some(Self {
@@ -91,9 +93,11 @@ impl PartialEq for CurrentProfile {
 pub struct ScreenState {
     pub current: CurrentProfile,
     /// The user's choice, or else the hottest function.
-    pub selected: Option<u32>,
-    /// Until then `selected` may be about to change, and nothing that depends on it is asked.
+    pub selected: Option<Key>,
+    /// Until this is true, `selected` may be about to change, and nothing that depends on it is asked.
     pub is_settled: bool,
+    /// Leads to the function table, which takes the arrow keys wherever the focus is.
+    pub table_keys: KeyRelay,
 }
 
 impl ScreenState {

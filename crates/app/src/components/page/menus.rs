@@ -5,9 +5,12 @@ use crate::components::basics::controls::{block, button, dropdown, option, span,
 use crate::dom::find;
 use crate::font;
 use crate::settings::{Settings, THEMES};
-use crate::view_state::{TableId, ViewChange, ViewState};
+use crate::view_kinds::TableId;
+use crate::view_state::{ViewChange, ViewState};
 use crate::workspace::{OpenProfile, Workspace};
-use profscope_protocol::{Export, Inlining, PictureKind, PictureQuery, ProfileInfo, Redact, Slice};
+use profscope_protocol::{
+    Export, Inlining, Key, PictureKind, PictureQuery, ProfileInfo, Redact, Slice,
+};
 use yew::prelude::*;
 
 pub fn menu(
@@ -202,7 +205,9 @@ pub fn export(
         (
             "CSV",
             "The function table",
-            Some(Export::Csv(view_state.table(TableId::Functions, 0))),
+            Some(Export::Csv(
+                view_state.table(TableId::Functions, Key::default()),
+            )),
             "csv",
         ),
         (

@@ -2,6 +2,7 @@
 
 use crate::command::Command;
 use crate::components::basics::controls::{block, button, clipped, sentence, switch, when};
+use crate::components::basics::key_relay::KeyRelay;
 use crate::components::basics::pane_layout::{Divider, divider};
 use crate::components::basics::screen_state::{ComparedNames, CurrentProfile, ScreenState};
 use crate::components::panes::details::DetailsPane;
@@ -12,10 +13,11 @@ use crate::pane::Pane;
 use crate::question::{GetFilterError, GetOverview};
 use crate::settings::PaneLayout;
 use crate::subscription::Subscription;
-use crate::view_state::{ViewChange, ViewState, ViewTab};
+use crate::view_kinds::ViewTab;
+use crate::view_state::{ViewChange, ViewState};
 use gloo::events::EventListener;
 use gloo::utils::document;
-use profscope_protocol::{Focus, Hidden, Overview};
+use profscope_protocol::{Focus, Hidden, Key, Overview};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -33,11 +35,12 @@ pub enum Message {
 pub struct ProfileScreen {
     overview: Subscription<GetOverview>,
     filter_check: Subscription<GetFilterError>,
+    table_keys: KeyRelay,
     _keys: EventListener,
 }
 
 impl ProfileScreen {
-    fn selected(&self, view_state: &ViewState) -> Option<u32> {
+    fn selected(&self, view_state: &ViewState) -> Option<Key> {
         view_state
             .selected
             .or_else(|| self.overview.reply()?.answer.hottest)
@@ -91,7 +94,7 @@ impl ProfileScreen {
                 if view_state.grouping.is_some()
                     && pane.is_none_or(|pane| pane == Pane::Functions) =>
             {
-                functions::pass_to_table(key);
+                self.table_keys.pass(key);
                 return None;
             }
             "h" => return Some(Command::OpenHottestPath),
@@ -141,6 +144,8 @@ impl Component for ProfileScreen {
 
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
+        let table_keys = KeyRelay::default();
+        let relay = table_keys.clone();
         let keys = listen(&document(), "keydown", move |event| {
             match shortcut(event).as_deref() {
                 Some("/") if find("[data-maximised]:not([data-maximised=functions])").is_none() => {
@@ -151,7 +156,7 @@ impl Component for ProfileScreen {
                     if around(event, ".menu, .grid").is_none() =>
                 {
                     event.prevent_default();
-                    functions::pass_to_table(key);
+                    relay.pass(key);
                 }
                 Some("[") => focus(".handle.from"),
                 Some("]") => focus(".handle.to"),
@@ -164,6 +169,7 @@ impl Component for ProfileScreen {
         let component = Self {
             overview: Subscription::new(Pane::Functions, on_reply.clone()),
             filter_check: Subscription::new(Pane::Functions, on_reply),
+            table_keys,
             _keys: keys,
         };
         component.ask(&context.props().current);
@@ -197,6 +203,7 @@ impl Component for ProfileScreen {
             current: current.clone(),
             selected: self.selected(&current.view_state),
             is_settled,
+            table_keys: self.table_keys.clone(),
         });
         let class = classes!(
             "profile",

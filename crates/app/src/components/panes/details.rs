@@ -12,7 +12,8 @@ use crate::components::widgets::table::TableView;
 use crate::pane::Pane;
 use crate::question::GetDetails;
 use crate::subscription::Subscription;
-use crate::view_state::{TableId, ViewChange};
+use crate::view_kinds::TableId;
+use crate::view_state::ViewChange;
 use profscope_protocol::{Details, Focus, Grouping, Hidden, Within};
 use yew::prelude::*;
 

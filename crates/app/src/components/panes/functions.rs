@@ -7,12 +7,13 @@ use crate::components::basics::controls::{
 use crate::components::basics::pane_layout::maximise_button;
 use crate::components::basics::screen_state::ScreenState;
 use crate::components::widgets::table::TableView;
-use crate::dom::{find, focus};
+use crate::dom::focus;
 use crate::pane::Pane;
-use crate::view_state::{TableId, ViewChange};
-use profscope_protocol::{Grouping, Overview};
+use crate::view_kinds::TableId;
+use crate::view_state::ViewChange;
+use profscope_protocol::{Grouping, Hidden, Overview};
 use std::rc::Rc;
-use web_sys::{HtmlInputElement, KeyboardEventInit};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 /// The rest are one click away, in the facts.
@@ -37,7 +38,7 @@ pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<
             <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(screen)) }</div>
             { block("chips", chips(screen, overview)) }
             { block("notices", notices.map(|text| notice(text)).collect()) }
-            <TableView screen={screen.clone()} table_id={TableId::Functions} />
+            <TableView screen={screen.clone()} table_id={TableId::Functions} passed_keys={screen.table_keys.clone()} />
         </section>
     }
 }
@@ -47,11 +48,12 @@ fn filter(screen: &ScreenState, overview: &Overview, is_invalid: bool) -> Html {
     let oninput = screen.dispatch.reform(|event: InputEvent| {
         ViewChange::Filter(event.target_unchecked_into::<HtmlInputElement>().value()).into()
     });
-    let onkeydown = handler(&screen.dispatch, |event: KeyboardEvent| {
+    let table_keys = screen.table_keys.clone();
+    let onkeydown = handler(&screen.dispatch, move |event: KeyboardEvent| {
         let key = event.key();
         if key == "ArrowDown" || key == "Enter" {
             event.prevent_default();
-            pass_to_table("Home");
+            table_keys.pass("Home");
         }
         if key != "Escape" {
             return None;
@@ -127,7 +129,9 @@ fn grouping(screen: &ScreenState) -> Html {
 
 fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
     let lens = &screen.view_state.lens;
-    let hidden = lens.hidden.iter().zip(&overview.hidden);
+    // The overview may still be that of the lens before.
+    let is_hidden = |(hidden, _): &&(Hidden, String)| lens.hidden.contains(hidden);
+    let hidden = overview.hidden.iter().filter(is_hidden);
     let mut chips: Vec<_> = hidden
         .map(|(hidden, name)| {
             (
@@ -160,21 +164,4 @@ fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
         block("chip", vec![clipped("", &text), remove])
     };
     chips.into_iter().map(chip).collect()
-}
-
-/// Moves the focus to the function table, which takes the key once the present event is over.
-pub fn pass_to_table(key: &str) {
-    let options = KeyboardEventInit::new();
-    options.set_key(key);
-    options.set_bubbles(true);
-    options.set_cancelable(true);
-    if let (Some(table), Ok(event)) = (
-        find(".functions .grid"),
-        KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &options),
-    ) {
-        wasm_bindgen_futures::spawn_local(async move {
-            let _ = table.focus();
-            let _ = table.dispatch_event(&event);
-        });
-    }
 }

@@ -5,13 +5,14 @@ use crate::components::basics::controls::{block, button, span, switch, when};
 use crate::command::{Command, SourcePicker};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
 use crate::components::widgets::table::TableView;
-use crate::files::DroppedFile;
+use crate::files::FileHandle;
 use crate::pane::Pane;
 use crate::question::{GetCostliestFiles, GetDetails};
 use crate::sources::Resolution;
 use crate::subscription::Subscription;
 use crate::text::counted;
-use crate::view_state::{Listing, TableId, ViewChange};
+use crate::view_kinds::{Listing, TableId};
+use crate::view_state::ViewChange;
 use profscope_protocol::{SourceFile, Syntax};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -36,7 +37,7 @@ fn question(screen: &ScreenState, wanted: &SourceFile) -> Option<Html> {
     if candidates.is_empty() {
         return None;
     }
-    let answer = |text: &str, candidate: Option<&Rc<DroppedFile>>| {
+    let answer = |text: &str, candidate: Option<&Rc<FileHandle>>| {
         let is_chosen = candidate
             .zip(source.as_ref())
             .is_some_and(|(candidate, source)| Rc::ptr_eq(candidate, source));

@@ -4,12 +4,12 @@ use crate::command::{Command, Dispatch};
 use crate::components::basics::controls::{block, button, label, sender, span, when};
 use crate::view_state::ViewChange;
 use gloo::utils::document_element;
-use profscope_protocol::{Breadcrumb, Colouring, Export, PictureQuery, ShortName};
+use profscope_protocol::{Breadcrumb, Colouring, Export, Key, PictureQuery, ShortName};
 use web_sys::Element;
 use yew::prelude::*;
 
 /// A button for the whole, and one for each step of `zoom` that has a name.
-pub fn breadcrumbs(dispatch: &Dispatch, zoom: &[u32], names: &[Breadcrumb]) -> Vec<Html> {
+pub fn breadcrumbs(dispatch: &Dispatch, zoom: &[Key], names: &[Breadcrumb]) -> Vec<Html> {
     let all = Breadcrumb {
         label: ShortName::plain("All"),
         full_name: "All".into(),

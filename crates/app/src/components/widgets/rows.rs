@@ -141,14 +141,7 @@ fn content(cell: &Cell, kind: ColumnKind, is_tight: bool) -> Vec<Html> {
         }
         // The mark of an estimate stays when its figure gives way to the percentage.
         Markup::Plain if kind == ColumnKind::Cost && is_tight && has_percent(cell) => {
-            let mark = cell
-                .text
-                .chars()
-                .take_while(|character| "≈≥".contains(*character));
-            vec![span(
-                "value",
-                &mark.chain(cell.aside.chars()).collect::<String>(),
-            )]
+            vec![span("value", &format!("{}{}", cell.mark, cell.aside))]
         }
         Markup::Plain if kind == ColumnKind::Cost && is_tight => vec![span("value", &cell.text)],
         Markup::Plain if has_percent(cell) => {

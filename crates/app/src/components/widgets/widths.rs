@@ -119,11 +119,7 @@ fn need_of(kind: ColumnKind, cell: &Cell, row: &Row, indentation: Indentation) -
                 font::figure_width(&cell.text),
                 font::figure_width(&cell.aside).max(LEAST_PERCENT_WIDTH),
             );
-            let mark = if cell.text.starts_with(['≈', '≥']) {
-                font::figure_width("≈")
-            } else {
-                0.0
-            };
+            let mark = font::figure_width(&cell.mark);
             let whole = cost * if has_percent(cell) { SMALL } else { 1.0 } + GAP + aside;
             Need {
                 whole,

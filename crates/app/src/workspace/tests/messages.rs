@@ -1,7 +1,7 @@
 //! What the banners say, and how long they stay.
 
 use super::*;
-use profscope_protocol::{Export, Rejected};
+use profscope_protocol::{Export, UnusedCompanion};
 
 impl Page {
     fn export_with_note(&mut self, note: &str) {
@@ -17,19 +17,15 @@ impl Page {
     }
 
     /// Drops one more `sieve` on profile 1. The worker uses that of them which has this index, and no other.
-    fn add_sieve(&mut self, used: Option<usize>, kind_of_others: FailureKind) {
+    fn add_sieve(&mut self, used: Option<usize>, refusal: Option<&str>) {
         self.open(&["sieve"]);
-        self.refuse(self.workspace.last_ids.profile, FailureKind::NeedsProfile);
         let mut paths = self.profile(1).companions.distinct_paths();
         if let Some(used) = used {
             paths.remove(used);
         }
-        let rejection = |name| Rejected {
-            name,
-            failure: Failure {
-                kind: kind_of_others,
-                message: "No.".into(),
-            },
+        let unused = |path| UnusedCompanion {
+            path,
+            refusal: refusal.map(String::from),
         };
         let mut info = ProfileInfo::default();
         info.companions.are_taken = true;
@@ -39,8 +35,8 @@ impl Page {
             outcome: Ok(Opened {
                 info,
                 names: Vec::new(),
-                rejected: paths.into_iter().map(rejection).collect(),
-                renumbering: None,
+                left_out: Vec::new(),
+                unused: paths.into_iter().map(unused).collect(),
             }),
         });
     }
@@ -73,12 +69,11 @@ fn a_message_does_not_repeat_and_goes_with_its_tab() {
 #[test]
 fn a_message_about_files_that_came_together_goes_with_the_last_of_their_tabs() {
     let mut page = Page::given(&["p/logo.png", "p/a", "p/b"]);
-    page.refuse(1, FailureKind::OtherFile);
+    page.read(1);
     page.read(2);
-    page.read(3);
-    page.run(Command::Close(2));
+    page.run(Command::Close(1));
     assert_eq!(page.messages().len(), 1);
-    page.run(Command::Close(3));
+    page.run(Command::Close(2));
     assert!(page.messages().is_empty());
 }
 
@@ -86,16 +81,16 @@ fn a_message_about_files_that_came_together_goes_with_the_last_of_their_tabs() {
 fn each_executable_of_one_name_is_told_apart_from_the_earlier_ones() {
     const STAYS: &str = "This sieve was left out, and the one that you added before stays in use.";
     let mut page = Page::given(&["perf.data"]);
-    page.read_taking_companions(1, None);
-    page.add_sieve(None, FailureKind::Invalid);
+    page.read_taking_companions(1);
+    page.add_sieve(None, Some("No."));
     assert_eq!(page.messages(), ["sieve was left out. No."]);
-    page.add_sieve(Some(1), FailureKind::Invalid);
+    page.add_sieve(Some(1), Some("No."));
     assert_eq!(page.messages(), ["Matched: sieve."]);
-    page.add_sieve(Some(1), FailureKind::Invalid);
+    page.add_sieve(Some(1), Some("No."));
     assert_eq!(page.messages(), [format!("{STAYS} No.")]);
-    page.add_sieve(Some(1), FailureKind::NeedsProfile);
+    page.add_sieve(Some(1), None);
     assert_eq!(page.messages(), [STAYS]);
-    page.add_sieve(Some(4), FailureKind::NeedsProfile);
+    page.add_sieve(Some(4), None);
     assert_eq!(
         page.messages(),
         ["This sieve is now used in place of the one that you added before."]

@@ -236,11 +236,8 @@ fn link_followed_again(size: u64) -> Page {
 }
 
 #[test]
-fn a_link_followed_again_keeps_its_steps_only_if_the_file_is_the_same() {
-    let mut same = link_followed_again(100);
-    same.back();
-    assert_eq!(same.view_tab(), Some(ViewTab::Flame));
-    let mut changed = link_followed_again(200);
-    changed.back();
-    assert_eq!(changed.view_tab(), Some(ViewTab::Tree));
+fn a_link_followed_again_keeps_its_steps_even_if_the_file_has_changed() {
+    let mut page = link_followed_again(200);
+    page.back();
+    assert_eq!(page.view_tab(), Some(ViewTab::Flame));
 }

@@ -1,6 +1,6 @@
 //! Whether a file is still the one that a process had mapped, where the recording has no build id to tell.
 
-use profscope_readers::binaries::Inode;
+use profscope_model::profile::Inode;
 use std::fs::Metadata;
 use std::path::Path;
 use std::process::Command;

@@ -5,9 +5,8 @@ mod inodes;
 
 use super::slices::companion_on_disk;
 use inodes::RecordingTime;
-use profscope_readers::binaries::{
-    BuildId, Companion, Finder, Host, Inode, KernelImage, Sought, build_id_in_notes,
-};
+use profscope_model::profile::{BuildId, Host, Inode, Recording};
+use profscope_readers::binaries::{Companion, Finder, Sought, build_id_in_notes};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -18,28 +17,37 @@ const LIVE_SYMBOLS: &str = "/proc/kallsyms";
 /// Only a path that is made up has more folders than this.
 const MOST_STEPS: usize = 64;
 
-/// The finder for one recording.
 pub(super) struct OnThisMachine {
-    /// The recording's folder, or the current one for a pipe.
-    folder: PathBuf,
-    recorded: RecordingTime,
+    /// The paths of all profiles that may ask for files.
+    recordings: Vec<PathBuf>,
 }
 
 impl OnThisMachine {
-    /// `recording` is `None` unless it is a plain file on the disk.
-    pub fn new(recording: Option<&Path>) -> Self {
+    pub fn new(recordings: Vec<PathBuf>) -> Self {
+        Self { recordings }
+    }
+
+    /// `None` unless the recording is a plain file on the disk.
+    fn path_of(&self, recording: &Recording) -> Option<&Path> {
+        let mut paths = self.recordings.iter().map(PathBuf::as_path);
+        paths.find(|path| path.display().to_string() == recording.file && path.is_file())
+    }
+}
+
+/// The folder of a recording, or the current one for a pipe.
+struct Folder(PathBuf);
+
+impl Folder {
+    fn of(recording: Option<&Path>) -> Self {
         let folder = recording.and_then(Path::parent).unwrap_or(Path::new(""));
-        Self {
-            folder: std::path::absolute(Path::new(".").join(folder)).unwrap_or_default(),
-            recorded: RecordingTime::of(recording),
-        }
+        Self(std::path::absolute(Path::new(".").join(folder)).unwrap_or_default())
     }
 
     /// Where the file would be if it had been moved along with the recording: each end of its path, below that folder.
     fn beside(&self, path: &str) -> Vec<PathBuf> {
         let slashes = path.rmatch_indices('/').take(MOST_STEPS);
         slashes
-            .map(|(at, _)| self.folder.join(path[at..].trim_start_matches('/')))
+            .map(|(at, _)| self.0.join(path[at..].trim_start_matches('/')))
             .collect()
     }
 
@@ -56,11 +64,12 @@ impl OnThisMachine {
 }
 
 impl Finder for OnThisMachine {
-    fn find(&self, sought: &Sought) -> Vec<Companion> {
+    fn find(&self, recording: &Recording, sought: &Sought) -> Vec<Companion> {
+        let (folder, host) = (Folder::of(self.path_of(recording)), &recording.host);
         let paths = match *sought {
             Sought::Binary { path, build_id } => cached(build_id, "elf")
                 .chain([path.into()])
-                .chain(self.beside(path))
+                .chain(folder.beside(path))
                 .collect(),
             Sought::DebugFile {
                 path,
@@ -68,25 +77,25 @@ impl Finder for OnThisMachine {
                 link,
             } => [
                 debug_paths(path, build_id, link),
-                self.debug_files_beside(path, link),
+                folder.debug_files_beside(path, link),
             ]
             .concat(),
             // Every machine has a process of that id, so the list in `/tmp` belongs only to a recording of this one.
-            Sought::PerfMap { host, process } => {
+            Sought::PerfMap { process } => {
                 let name = format!("perf-{process}.map");
                 let live = is_this_machine(host).then(|| Path::new("/tmp").join(&name));
-                let copy = Some(self.folder.join(name))
+                let copy = Some(folder.0.join(name))
                     .filter(|copy| copy.parent() != Some(Path::new("/tmp")));
                 copy.into_iter().chain(live).collect()
             }
-            Sought::Vdso { host, build_id } => {
+            Sought::Vdso { build_id } => {
                 let own = (build_id.is_some() || is_this_machine(host))
                     .then(own_vdso)
                     .flatten();
                 let copies = cached(build_id, "vdso").filter_map(|path| companion_on_disk(&path));
                 return copies.chain(own).collect();
             }
-            Sought::KernelSymbols(kernel) => return kernel_symbols(kernel),
+            Sought::KernelSymbols { build_id } => return kernel_symbols(build_id, host),
         };
         // What is no whole path, such as `[uprobes]`, is no file in the current folder either.
         let whole_paths = paths.iter().filter(|path| path.is_absolute());
@@ -95,8 +104,9 @@ impl Finder for OnThisMachine {
             .collect()
     }
 
-    fn is_unchanged(&self, file: &Companion, inode: Inode) -> bool {
-        inodes::is_unchanged(Path::new(&file.name), inode, self.recorded)
+    fn is_unchanged(&self, recording: &Recording, file: &Companion, inode: Inode) -> bool {
+        let recorded = RecordingTime::of(self.path_of(recording));
+        inodes::is_unchanged(Path::new(&file.name), inode, recorded)
     }
 }
 
@@ -168,13 +178,13 @@ fn own_vdso() -> Option<Companion> {
 }
 
 /// The running kernel's list has the modules where they are now, so it goes before the copy.
-fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
-    let is_running = match &kernel.build_id {
+fn kernel_symbols(build_id: Option<&BuildId>, host: &Host) -> Vec<Companion> {
+    let is_running = match build_id {
         Some(id) => std::fs::read("/sys/kernel/notes")
             .ok()
             .and_then(|notes| build_id_in_notes(&notes))
             .is_some_and(|own| own.matches(id)),
-        None => is_this_machine(&kernel.host),
+        None => is_this_machine(host),
     };
     let live = is_running
         .then(|| std::fs::read(LIVE_SYMBOLS).ok())
@@ -183,7 +193,6 @@ fn kernel_symbols(kernel: &KernelImage) -> Vec<Companion> {
         name: LIVE_SYMBOLS.into(),
         source: Rc::new(text),
     });
-    let copies =
-        cached(kernel.build_id.as_ref(), "kallsyms").filter_map(|path| companion_on_disk(&path));
+    let copies = cached(build_id, "kallsyms").filter_map(|path| companion_on_disk(&path));
     live.into_iter().chain(copies).collect()
 }

@@ -60,21 +60,26 @@ fn absorb_into(
     absorb_description(out, profile, &costs);
     let paths: Vec<_> = profile.paths.iter().map(|path| out.path(path)).collect();
     let functions = absorb_functions(out, profile, &paths, same_as);
+    let codes = absorb_addresses(out, &profile.addresses);
+    let renumbered = |frame: Frame| Frame {
+        function: functions[frame.function.index()],
+        file: paths[frame.file.index()],
+        code: match frame.code.location() {
+            Some(location) if frame.code.is_inlined() => codes[location].inlined(),
+            Some(location) => codes[location],
+            None => FrameCode::UNKNOWN,
+        },
+        ..frame
+    };
     let mut frames: Vec<FrameId> = Vec::with_capacity(profile.frames.len());
     for frame in &profile.frames {
         let parent = frame.parent.map(|parent| frames[parent.index()]);
         frames.push(out.frame(Frame {
             parent,
-            function: functions[frame.function.index()],
-            file: paths[frame.file.index()],
-            ..*frame
+            ..renumbered(*frame)
         }));
     }
-    let samples = SampleMap::new(out, profile, &costs, &frames, |frame| Frame {
-        function: functions[frame.function.index()],
-        file: paths[frame.file.index()],
-        ..frame
-    });
+    let samples = SampleMap::new(out, profile, &costs, &frames, renumbered);
     absorb_disassemblies(out, profile, &paths);
     let threads = runs.absorb_threads(out, profile);
     let parts = profile.default_parts();
@@ -165,6 +170,37 @@ fn absorb_into(
             out.close_part();
         }
     }
+}
+
+/// Gives the builder's code for each location.
+fn absorb_addresses(out: &mut Builder, addresses: &Addresses) -> Vec<FrameCode> {
+    let Addresses {
+        objects,
+        locations,
+        are_in_sites,
+        stacks_depend_on_binaries,
+        warning_if_unmatched,
+    } = addresses;
+    if *are_in_sites {
+        out.mark_addresses_as_in_sites();
+    }
+    if *stacks_depend_on_binaries {
+        out.mark_stacks_as_depending_on_binaries();
+    }
+    if let Some(warning) = warning_if_unmatched {
+        out.warn_if_unmatched(warning);
+    }
+    let objects: Vec<_> = objects
+        .iter()
+        .map(|each| out.object(each.clone()))
+        .collect();
+    let absorb = |mut location| {
+        if let Location::Recorded(RecordedAddress { object, .. }) = &mut location {
+            *object = object.map(|id| objects[id.index()]);
+        }
+        out.location(location)
+    };
+    locations.iter().copied().map(absorb).collect()
 }
 
 fn absorb_disassemblies(out: &mut Builder, profile: &Profile, paths: &[PathId]) {

@@ -26,7 +26,11 @@ impl Pool {
         unrecorded: &[usize],
         out: &mut Builder,
     ) -> Option<&mut SiteSums> {
+        // The stacks of a flat profile become sites later, which cannot be added to those of another file.
+        let is_to_be_flattened =
+            out.profile().capabilities.evidence == Evidence::Flat && !part.stacks.is_empty();
         if part.thread.is_some()
+            || is_to_be_flattened
             || !matches!(
                 part.kind,
                 PartKind::Run | PartKind::Dump | PartKind::Snapshot

@@ -5,7 +5,8 @@ use crate::limits;
 use crate::profile::rows::RowIndex;
 use crate::profile::sites::SelfCostRecords;
 use crate::profile::{
-    Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind, add_each_cost,
+    Addresses, Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind,
+    add_each_cost,
 };
 
 impl Builder {
@@ -176,31 +177,14 @@ impl Builder {
             .get(self.part)
             .map_or(0, |part| part.total(event))
     }
-
-    /// Turns each stack into a self cost of its innermost frame. It is for a file that turns out to have recorded no
-    /// callers, once all of its stacks are added.
-    pub fn flatten_stacks(&mut self) {
-        let frames = std::mem::take(&mut self.profile.frames);
-        self.frame_index = Default::default();
-        self.frame_depths.clear();
-        for part in 0..self.profile.parts.len() {
-            let fits = flatten(
-                &mut self.profile.parts[part],
-                &mut self.part_indexes[part],
-                &frames,
-                self.profile.events.len(),
-            );
-            self.must_fit(fits);
-        }
-        self.recorder.timeline.lone_frames = frames;
-    }
 }
 
-/// [`Builder::flatten_stacks`] for one part. Gives `None` on overflow.
+/// Turns each stack of a part into a self cost of its innermost frame. Gives `None` on overflow.
 pub(in crate::profile) fn flatten(
     part: &mut Part,
     index: &mut PartIndex,
     frames: &[Frame],
+    addresses: &Addresses,
     event_count: usize,
 ) -> Option<()> {
     let stacks = std::mem::take(&mut part.stacks);
@@ -208,9 +192,7 @@ pub(in crate::profile) fn flatten(
     let mut costs = vec![0; event_count];
     for (row, &frame) in stacks.ids().iter().enumerate() {
         let frame = frames[frame as usize];
-        for (event, cost) in costs.iter_mut().enumerate() {
-            *cost = stacks.get(row, event);
-        }
+        stacks.copy_row(row, &mut costs);
         index
             .self_cost
             .add(&mut part.self_cost, frame.function.0, 0, &costs)?;
@@ -220,7 +202,7 @@ pub(in crate::profile) fn flatten(
                 place: Place {
                     file: frame.file,
                     line: frame.line,
-                    address: frame.code.address(),
+                    address: addresses.instruction(frame.code),
                 },
                 kind: SiteKind::SelfCost,
             };

@@ -2,15 +2,18 @@
 //! may look at the profile so far, but cannot change it in any other way.
 //!
 //! This file has the parts, names, functions and frames. `events` says what was measured, `costs` adds the
-//! measurements, `time` and `labels` say more about each sample, `code` adds what executables tell, and `notes` has the
-//! facts and warnings. At the end, `pseudo_frames` takes out the frames that are no code.
+//! measurements, `time` and `labels` say more about each sample, `addresses` keeps addresses and what
+//! executables tell about them, and `notes` has the
+//! facts and warnings. At the end, `pseudo_frames` takes out the frames that are no code. `reopening`
+//! takes a finished profile up again, to name its addresses.
 
-mod code;
+mod addresses;
 mod costs;
 mod events;
 mod labels;
 mod notes;
 mod pseudo_frames;
+mod reopening;
 mod time;
 
 pub(super) use costs::flatten;
@@ -65,6 +68,8 @@ pub struct Builder {
     edge_index: HashMap<(FunctionId, FunctionId), u32>,
     frame_index: NodeIndex,
     frame_depths: Vec<u32>,
+    object_index: HashMap<objects::Identity, ObjectId>,
+    location_index: HashMap<Location, FrameCode>,
     label_index: LabelIndex,
     recorder: Recorder,
     /// The coarsest time step among the profiles that were merged in.

@@ -198,3 +198,24 @@ fn the_waits_of_several_processes_add_up_though_one_has_more() {
     }
     assert_eq!(merger.finish().unwrap().names.len(), 3);
 }
+
+#[test]
+fn sums_add_up_to_what_their_files_do_and_keep_their_runs() {
+    let events = [time(Unit::Count)];
+    let file = |(name, cost): (&str, i64)| (name.to_owned(), run(&events, cost));
+    let files = [("a", 1), ("b", 2), ("a", 3), ("c", 4), ("d", 5)];
+    let sum = |files: &[(&str, i64)]| merge(files.iter().copied().map(file).collect()).unwrap();
+    let of_sums = vec![
+        ("first".into(), sum(&files[..2])),
+        ("second".into(), sum(&files[2..4])),
+        file(files[4]),
+    ];
+    let of_sums = merge(of_sums).unwrap();
+    assert_eq!(of_sums, sum(&files));
+    let runs = of_sums
+        .parts
+        .iter()
+        .map(|part| (&*of_sums.runs[part.run.index()].name, part.total(0)));
+    let expected = [("a", 12), ("b", 23), ("a (2)", 34), ("c", 45), ("d", 56)];
+    assert_eq!(runs.collect::<Vec<_>>(), expected);
+}

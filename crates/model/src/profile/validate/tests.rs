@@ -136,7 +136,7 @@ fn costs_belong_to_events() {
 #[test]
 fn the_evidence_agrees_with_the_rows() {
     check(with_stacks, Flaw::StacksWithoutEvidence, |p| {
-        p.capabilities.evidence = Evidence::Flat
+        p.capabilities.evidence = Evidence::Edges
     });
     check(with_stacks, Flaw::SumsBesideStacks, |p| {
         p.parts[0].self_cost = row(0, &[1])

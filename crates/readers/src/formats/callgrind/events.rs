@@ -1,7 +1,7 @@
 //! What the producers' event names mean.
 
-use crate::formats::fields::real;
-use crate::formats::units;
+use crate::common::fields::real;
+use crate::common::units;
 use profscope_model::profile::{Event, Unit};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

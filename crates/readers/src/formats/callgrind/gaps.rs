@@ -1,7 +1,7 @@
 //! Many writers of this format state no closing total. A cut in their files still shows in what the rest refers to.
 
-use crate::formats::heap;
-use crate::formats::roots::{self, Stack};
+use crate::common::heap;
+use crate::common::roots::{self, Stack};
 use hashbrown::HashMap;
 use profscope_model::components::{Components, components};
 use profscope_model::profile::{Builder, Edge, Part, Profile};

@@ -25,7 +25,6 @@ mod combine;
 mod events;
 mod gaps;
 mod header;
-mod locating;
 mod plain;
 mod prefixes;
 mod quick;
@@ -35,11 +34,10 @@ mod scanner;
 mod sparse;
 mod xdebug;
 
-pub(crate) use locating::locate_addresses;
-
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use profscope_model::Result;
-use profscope_model::profile::{Builder, Format};
+use profscope_model::names::is_address;
+use profscope_model::profile::{Builder, Format, PathId, Profile};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::CALLGRIND,
@@ -74,6 +72,14 @@ pub(super) fn event_named(name: &str) -> profscope_model::profile::Event {
     events::describe(name, events::Producer::Callgrind)
 }
 
+/// Whether a binary would add anything: lines to the addresses of sites, or names to functions without a symbol.
+fn has_addresses(profile: &Profile) -> bool {
+    profile.parts.iter().any(|part| part.sites.has_addresses)
+        || profile.functions.iter().any(|function| {
+            function.object != PathId::UNKNOWN && is_address(profile.names.get(function.name.0))
+        })
+}
+
 #[derive(Default)]
 struct Callgrind {
     header: header::Header,
@@ -105,8 +111,9 @@ impl LineReader for Callgrind {
         self.header.conclude(&self.body, out);
         if !self.body.producer.is_callgrind() {
             repair::unite_callees(&self.body, out)?;
-        } else if locating::has_addresses(out.profile()) {
+        } else if has_addresses(out.profile()) {
             out.take_companions();
+            out.mark_addresses_as_in_sites();
         }
         if self.header.may_be_cut_unseen && gaps::has_calls_into_nothing(out.profile()) {
             out.warn_file_incomplete(

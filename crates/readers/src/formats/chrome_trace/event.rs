@@ -1,8 +1,8 @@
 //! One event of a trace, and the threads that events belong to.
 
-use crate::formats::scalar::Scalar;
-use crate::formats::threads::{ThreadPart, ThreadParts};
-use crate::formats::units;
+use crate::common::scalar::Scalar;
+use crate::common::threads::{ThreadPart, ThreadParts};
+use crate::common::units;
 use hashbrown::HashMap;
 use profscope_model::profile::Builder;
 use profscope_model::{Result, limits};

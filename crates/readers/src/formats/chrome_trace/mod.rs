@@ -8,13 +8,12 @@ mod samples;
 mod spans;
 mod v8;
 
-use super::json::{self, Stream};
-use super::scalar::Scalar;
-use super::{Entry, Head, Reader};
-use crate::input::Aids;
+use crate::common::json::{self, Stream};
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::scalar::Scalar;
 use event::{Category, Threads, TraceEvent};
 use profscope_model::profile::{Builder, Evidence, Format};
-use profscope_model::{Error, ErrorKind, Result};
+use profscope_model::{Error, Result};
 use samples::Samples;
 use spans::Spans;
 use std::io::BufRead;
@@ -24,7 +23,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("chrome-trace", "Chrome trace"),
     listed_as: &["Chrome traces"],
     probe,
-    reader: Reader::WholeWithAids(read),
+    reader: Reader::Whole(read),
 };
 
 /// The most of an input that a probe is ever shown.
@@ -98,8 +97,7 @@ impl Trace {
             }
         })?;
         if !has_events {
-            return Err(Error::of_kind(
-                ErrorKind::OtherText,
+            return Err(Error::new(
                 "This JSON is no Chrome trace: its outermost object has no `traceEvents`.",
             ));
         }
@@ -107,7 +105,7 @@ impl Trace {
     }
 }
 
-fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let (mut stream, mut trace) = (Stream::open(input, "Chrome trace", out)?, Trace::default());
     stream.mends_strings = true;
     let outcome = trace.read(&mut stream);
@@ -134,7 +132,7 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
             "Read from the trace",
             "the samples of JavaScript, and not the browser's spans",
         );
-        v8::write(&v8_profiles, &mut threads, aids.companions, out)
+        v8::write(&v8_profiles, &mut threads, out)
     } else if !samples.is_empty() {
         samples.write(&mut threads, out)
     } else {

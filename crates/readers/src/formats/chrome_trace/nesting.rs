@@ -1,7 +1,7 @@
 //! Makes stacks of one thread's spans, so that each span's inclusive cost is its length.
 
 use super::pairing::Span;
-use crate::formats::threads::ThreadPart;
+use crate::common::threads::ThreadPart;
 use profscope_model::profile::{Builder, FrameId, FunctionId, Sample, SampleKindId};
 
 /// Each span that outlasts an outer one gets a new frame when that ends. This bounds that work.

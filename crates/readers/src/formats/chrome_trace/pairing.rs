@@ -1,6 +1,6 @@
 //! Makes spans of one thread's `B` and `E` events, which files give in any order and do not always match.
 
-use crate::formats::pile::Pile;
+use crate::common::pile::Pile;
 use hashbrown::HashSet;
 use profscope_model::profile::Builder;
 

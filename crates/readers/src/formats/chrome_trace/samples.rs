@@ -1,8 +1,8 @@
 //! The trace format's own samples, which Hermes writes for React Native: a list of them, and a tree of `stackFrames`.
 
 use super::event::{ByThread, Clock, Id, Threads, TraceEvent};
-use crate::formats::json::Stream;
-use crate::formats::scalar::Scalar;
+use crate::common::json::Stream;
+use crate::common::scalar::Scalar;
 use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};

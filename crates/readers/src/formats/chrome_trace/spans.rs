@@ -3,9 +3,9 @@
 use super::event::{ByThread, Category, Clock, Threads, TraceEvent, nanoseconds};
 use super::nesting::Nesting;
 use super::pairing::{Mark, Span, ThreadSpans, UNNAMED};
-use crate::formats::cpuprofile::url;
-use crate::formats::scalar::Scalar;
+use crate::common::scalar::Scalar;
 use hashbrown::HashMap;
+use profscope_model::names::path_of_url;
 use profscope_model::profile::*;
 use profscope_model::{Result, limits, names};
 use serde::Deserialize;
@@ -32,7 +32,7 @@ impl SpanName {
     fn function(&self, out: &mut Builder) -> FunctionId {
         // VizTracer writes `parse (json/decoder.py:12)`.
         let in_name = names::sampled_line(&self.name).filter(|_| self.file.is_empty());
-        let file = url::to_path(in_name.map_or(&self.file, |placed| placed.file));
+        let file = path_of_url(in_name.map_or(&self.file, |placed| placed.file));
         out.function_named(&self.name, &file, "")
     }
 }

@@ -2,10 +2,9 @@
 //! `SamplesHandler.ts` in the DevTools front end.
 
 use super::event::{Id, ThreadKey, Threads, TraceEvent};
+use crate::common::scalar::Scalar;
 use crate::formats::cpuprofile::{self, FrameLimit, Functions, Recording, Tree};
-use crate::formats::scalar::Scalar;
 use hashbrown::HashMap;
-use profscope_binaries::Companions;
 use profscope_model::profile::Builder;
 use profscope_model::{Result, limits};
 use serde::Deserialize;
@@ -187,14 +186,9 @@ fn find_repeats(profiles: &[Sound]) -> Vec<bool> {
     is_repeat
 }
 
-pub(super) fn write(
-    profiles: &[Sound],
-    threads: &mut Threads,
-    companions: &Companions,
-    out: &mut Builder,
-) -> Result<()> {
+pub(super) fn write(profiles: &[Sound], threads: &mut Threads, out: &mut Builder) -> Result<()> {
     cpuprofile::add_both_events(out);
-    let mut functions = Functions::new(companions);
+    let mut functions = Functions::default();
     for (Sound { profile, tree }, is_repeat) in profiles.iter().zip(find_repeats(profiles)) {
         if is_repeat {
             out.fact(

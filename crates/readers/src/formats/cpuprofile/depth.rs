@@ -1,6 +1,6 @@
 //! V8 keeps only the innermost frames of a deep stack, and does not say when it has dropped any.
 
-use crate::formats::roots;
+use crate::common::roots;
 use profscope_model::profile::{Builder, Profile};
 
 /// The most frames that V8 keeps of one stack.

@@ -1,7 +1,7 @@
 //! The JSON of a `.cpuprofile`: the DevTools protocol's `Profiler.Profile`, or the nested form before 2016.
 
 use super::packed::{Numbers, Starts};
-use crate::formats::json::{Stream, TOO_DEEP};
+use crate::common::json::{Stream, TOO_DEEP};
 use memchr::memmem;
 use profscope_model::profile::Builder;
 use profscope_model::{Error, ErrorKind, Result};

@@ -9,15 +9,13 @@ mod json;
 mod packed;
 mod timing;
 mod tree;
-pub(super) mod url;
 
 pub(super) use depth::FrameLimit;
 pub(super) use functions::Functions;
 pub(super) use json::{Node, Recording};
 pub(super) use tree::{Tree, fill_gaps};
 
-use super::{Entry, Head, Reader};
-use crate::input::Aids;
+use crate::common::reader::{Entry, Head, Reader};
 use json::Child;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
@@ -28,7 +26,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("cpuprofile", ".cpuprofile"),
     listed_as: &[".cpuprofile"],
     probe,
-    reader: Reader::WholeWithAids(read),
+    reader: Reader::Whole(read),
 };
 
 const MICROSECONDS_PER_SECOND: f64 = 1e6;
@@ -38,7 +36,7 @@ fn probe(head: &Head) -> bool {
     let Some(start) = json::start(head.text.as_bytes()) else {
         return false;
     };
-    let has = |key| super::json::find_key(&head.text.as_bytes()[start..], key).is_some();
+    let has = |key| crate::common::json::find_key(&head.text.as_bytes()[start..], key).is_some();
     // Chrome's traces and V8's heap profiles hold call frames too.
     let is_kin = || has("traceEvents") || has("ph") || has("selfSize");
     (has("nodes") || has("head"))
@@ -50,7 +48,7 @@ fn damaged(what: &str) -> Error {
     Error::new(format!("This profile of V8 is damaged: {what}."))
 }
 
-fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let mut recording = json::parse(input, out)?;
     unnest(&mut recording);
     if recording.starts.count() == 0 {
@@ -59,7 +57,7 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
         }
     }
     let track = out.start_track();
-    let mut functions = Functions::new(aids.companions);
+    let mut functions = Functions::default();
     add_recording(&Tree::of(&recording)?, &mut functions, track, out)?;
     FrameLimit::OF_SAMPLES.check(out);
     Ok(())
@@ -115,7 +113,7 @@ pub(super) fn add_recording(
         match frame {
             Some(frame) => {
                 out.add_stack(frame, &cost.by_event());
-                add_lines(node, frame, cost, functions, out);
+                add_lines(node, frame, cost, out);
             }
             None => {
                 outside.samples += cost.samples;
@@ -127,7 +125,7 @@ pub(super) fn add_recording(
         let time = add_both_events(out);
         out.add_samples(time, samples as u64);
         // The start only places this thread among the others, so one that is out of range costs no more than that.
-        let start = super::units::moment(recording.start_time, NANOSECONDS_PER_MICROSECOND);
+        let start = crate::common::units::moment(recording.start_time, NANOSECONDS_PER_MICROSECOND);
         if let Some(timed) = &timed {
             add_times(timed, &frames, time, track, start.unwrap_or(0), out)?;
         }
@@ -229,13 +227,7 @@ fn add_frames(
 }
 
 /// V8 counts samples by line but does not time them, so each gets an even share of its node's time.
-fn add_lines(
-    node: &Node,
-    frame: FrameId,
-    Cost { samples, time }: Cost,
-    functions: &mut Functions,
-    out: &mut Builder,
-) {
+fn add_lines(node: &Node, frame: FrameId, Cost { samples, time }: Cost, out: &mut Builder) {
     if node
         .position_ticks
         .iter()
@@ -254,7 +246,11 @@ fn add_lines(
         if let Ok(line @ 1..) = u32::try_from(line.line) {
             let site = Site {
                 function,
-                place: functions.place(node, function, line, out),
+                place: Place {
+                    file: out.profile().function(function).file,
+                    line,
+                    address: 0,
+                },
                 kind: SiteKind::SelfCost,
             };
             out.add_site(

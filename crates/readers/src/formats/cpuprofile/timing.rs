@@ -1,7 +1,7 @@
 //! How many samples each node has, and how long they lasted.
 
 use super::json::Recording;
-use crate::formats::units;
+use crate::common::units;
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, add_cost};
 use profscope_model::{Result, limits};

@@ -1,8 +1,10 @@
 //! samply leaves native code unnamed: a frame has only its library, and its distance from where that was loaded.
 
-use crate::formats::scalar::Scalar;
-use profscope_binaries::{BuildId, Companions, Locator, Role, Spot};
-use profscope_model::profile::{Builder, Frame, Function, InlinedCode};
+use crate::common::scalar::Scalar;
+use profscope_model::profile::{
+    Address, BuildId, Builder, FrameCode, InlinedCode, Location, Object, RecordedAddress, Role,
+    Stated,
+};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -14,71 +16,28 @@ pub(super) struct Library {
     code_id: Scalar,
 }
 
-pub(super) struct Libraries<'a> {
-    /// Those of the process that is being read.
-    pub list: &'a [Library],
-    locator: Locator<'a>,
-    has_addresses: bool,
-}
-
-impl<'a> Libraries<'a> {
-    pub fn new(companions: &'a Companions) -> Self {
-        Self {
-            list: &[],
-            locator: Locator::new(companions, InlinedCode::OwnName),
-            has_addresses: false,
-        }
+impl Library {
+    /// The code of a frame at this distance from the library's first segment.
+    pub fn code_at(&self, distance: u64, out: &mut Builder) -> FrameCode {
+        out.take_companions();
+        let build_id = BuildId::from_hex(&self.code_id.text());
+        let object = out.object(Object::file(&self.path(), build_id));
+        out.location(Location::Recorded(RecordedAddress {
+            object: Some(object),
+            address: Address::FromBase(distance),
+            role: Role::Innermost,
+            stated: Stated::Nothing,
+            usual_inlining: InlinedCode::OwnName,
+        }))
     }
 
-    /// The frames of an address, the outermost first and as yet without parents. `None` if no binary names it.
-    pub fn frames(
-        &mut self,
-        library: usize,
-        distance: u64,
-        out: &mut Builder,
-    ) -> Option<Vec<Frame>> {
-        let library = self.list.get(library)?;
-        let path = library_path(library);
-        let object = self
-            .locator
-            .object(&path, BuildId::from_hex(&library.code_id.text()));
-        self.has_addresses = true;
-        let address = self
-            .locator
-            .binary(object, out)
-            .and_then(|binary| binary.address_at_distance(distance));
-        let spots = address
-            .map(|address| self.locator.spots(object, address, Role::Innermost, out))
-            .unwrap_or_default();
-        if spots.last().is_none_or(|host| host.name.is_none()) {
-            self.locator.lack_name(object);
-            return None;
+    /// The file's functions have only the library's name as their object, so those that a binary names get the same.
+    fn path(&self) -> String {
+        let name = self.name.text();
+        if name.is_empty() {
+            self.path.text()
+        } else {
+            name
         }
-        let object = out.path(&path);
-        let frame = |spot: &Spot| {
-            Some(spot.frame(out.function(Function {
-                name: spot.name?,
-                object,
-                ..Function::default()
-            })))
-        };
-        spots.iter().rev().map(frame).collect()
-    }
-
-    /// All costs must have been added.
-    pub fn finish(self, out: &mut Builder) {
-        if self.has_addresses {
-            self.locator.finish(out);
-        }
-    }
-}
-
-/// Functions have only the library's name as their object, and the locator's objects must be theirs.
-fn library_path(library: &Library) -> String {
-    let name = library.name.text();
-    if name.is_empty() {
-        library.path.text()
-    } else {
-        name
     }
 }

@@ -1,6 +1,6 @@
 //! Which function a frame is in. Firefox's raw form says it all in one text.
 
-use crate::formats::fields::is_digits;
+use crate::common::fields::is_digits;
 
 /// An empty text and line 0 are unknown.
 #[derive(Debug, Default, PartialEq)]

@@ -7,12 +7,12 @@ mod location;
 mod stacks;
 mod tables;
 
-use super::json::{self, Stream};
-use super::scalar::Scalar;
-use super::threads::ThreadParts;
-use super::{Entry, Reader, units};
-use crate::input::Aids;
-use libraries::{Libraries, Library};
+use crate::common::json::{self, Stream};
+use crate::common::reader::{Entry, Reader};
+use crate::common::scalar::Scalar;
+use crate::common::threads::ThreadParts;
+use crate::common::units;
+use libraries::Library;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result, limits};
 use serde::Deserialize;
@@ -31,7 +31,7 @@ pub(super) const ENTRY: Entry = Entry {
         ];
         keys.iter().any(|keys| json::has_keys(head, keys))
     },
-    reader: Reader::WholeWithAids(read),
+    reader: Reader::Whole(read),
 };
 
 /// The last version whose changes are known to touch nothing that is read here.
@@ -101,22 +101,21 @@ fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>)
     limits::PARTS.check(processes.len() as u64)
 }
 
-fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     let (mut stream, mut processes) = (Stream::open(input, "Firefox profile", out)?, Vec::new());
     read_process(&mut stream, 0, &mut processes)?;
     stream.finish(out)?;
     processes.rotate_right(1);
     describe(&processes[0].meta, out);
     add_events(&processes, out);
-    let (mut threads, mut libraries) = (ThreadParts::default(), Libraries::new(aids.companions));
+    let mut threads = ThreadParts::default();
     for Process {
         meta,
-        libraries: list,
+        libraries,
         shared,
         threads: listed,
     } in &processes
     {
-        libraries.list = list;
         let later_by = meta.start_time.unwrap_or(0.0) - processes[0].meta.start_time.unwrap_or(0.0);
         let mut shared_stacks = shared
             .stacks
@@ -135,16 +134,12 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
             let stacks = stacks.ok_or_else(|| {
                 Error::new("This Firefox profile is damaged: it has no table of stacks.")
             })?;
-            add_samples(thread, later_by, stacks, &mut libraries, &mut threads, out)?;
+            add_samples(thread, later_by, stacks, libraries, &mut threads, out)?;
         }
     }
-    libraries.finish(out);
-    if processes[0].meta.symbolicated == Some(false)
-        && out.profile().notes.companions.matches().is_none()
-    {
-        out.warn_file(
-            "Native code has only addresses here. For names, add the executables, or view it with `samply load` and download the profile from that page.",
-        );
+    if processes[0].meta.symbolicated == Some(false) {
+        let warning = "Native code has only addresses here. For names, add the executables, or view it with `samply load` and download the profile from that page.";
+        out.warn_if_unmatched(warning);
     }
     Ok(())
 }
@@ -194,7 +189,7 @@ fn add_samples(
     thread: &FileThread,
     later_by: f64,
     stacks: &mut Stacks,
-    libraries: &mut Libraries,
+    libraries: &[Library],
     threads: &mut ThreadParts,
     out: &mut Builder,
 ) -> Result<()> {

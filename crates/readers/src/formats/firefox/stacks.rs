@@ -1,10 +1,9 @@
 //! From a row of the stack table to a frame, by way of the tables of frames, functions, resources and strings.
 
-use super::libraries::Libraries;
+use super::libraries::Library;
 use super::location::Location;
 use super::tables::{Column, Table, Tables};
-use crate::formats::cpuprofile::url;
-use profscope_model::names::is_address;
+use profscope_model::names::{is_address, path_of_url};
 use profscope_model::profile::{Builder, Frame, FrameCode, FrameId, Function, PathId};
 use profscope_model::{Error, Result};
 
@@ -30,8 +29,8 @@ pub(super) struct Stacks<'a> {
     prefix_offsets: Column<'a>,
     /// By row, as far as a sample has needed them.
     leaves: Vec<Option<FrameId>>,
-    /// A binary may tell that one row is several frames, the outermost first. Empty until it is needed.
-    frames: Vec<Vec<Frame>>,
+    /// By row of the frame table, as far as a stack has needed them. They have no parents.
+    frames: Vec<Option<Frame>>,
 }
 
 impl<'a> Stacks<'a> {
@@ -50,7 +49,7 @@ impl<'a> Stacks<'a> {
             prefixes: stacks.column("prefix"),
             prefix_offsets: stacks.column("prefixOffset"),
             leaves: vec![None; stacks.column("frame").length()],
-            frames: vec![Vec::new(); frame_count[0].max(frame_count[1])],
+            frames: vec![None; frame_count[0].max(frame_count[1])],
         }
     }
 
@@ -70,7 +69,7 @@ impl<'a> Stacks<'a> {
     pub fn leaf(
         &mut self,
         row: usize,
-        libraries: &mut Libraries,
+        libraries: &[Library],
         out: &mut Builder,
     ) -> Result<Option<FrameId>> {
         let (mut new, mut next, mut leaf) = (Vec::new(), Some(row), None);
@@ -83,43 +82,31 @@ impl<'a> Stacks<'a> {
             next = self.parent(row)?;
         }
         for row in new.into_iter().rev() {
-            let frames = self
+            let frame = self
                 .frame_rows
                 .index(row)
-                .and_then(|frame| self.frames(frame, libraries, out));
-            for &frame in frames.ok_or_else(damaged)? {
-                leaf = Some(out.frame(Frame {
-                    parent: leaf,
-                    ..frame
-                }));
-            }
+                .and_then(|frame| self.frame(frame, libraries, out));
+            leaf = Some(out.frame(Frame {
+                parent: leaf,
+                ..frame.ok_or_else(damaged)?
+            }));
             self.leaves[row] = leaf;
         }
         Ok(leaf)
     }
 
-    fn frames(
-        &mut self,
-        row: usize,
-        libraries: &mut Libraries,
-        out: &mut Builder,
-    ) -> Option<&[Frame]> {
-        if self.frames.get(row)?.is_empty() {
-            self.frames[row] = match self.located(row, libraries, out) {
-                Some(frames) => frames,
-                None => vec![self.new_frame(row, out)?],
-            };
+    fn frame(&mut self, row: usize, libraries: &[Library], out: &mut Builder) -> Option<Frame> {
+        if self.frames.get(row)?.is_none() {
+            self.frames[row] = Some(Frame {
+                code: self.code(row, libraries, out).unwrap_or_default(),
+                ..self.new_frame(row, out)?
+            });
         }
-        Some(&self.frames[row])
+        self.frames[row]
     }
 
-    /// For a row whose function is named by its address.
-    fn located(
-        &self,
-        row: usize,
-        libraries: &mut Libraries,
-        out: &mut Builder,
-    ) -> Option<Vec<Frame>> {
+    /// Only a row whose function is named by its address has a known location.
+    fn code(&self, row: usize, libraries: &[Library], out: &mut Builder) -> Option<FrameCode> {
         let Tables {
             frames,
             functions,
@@ -136,7 +123,8 @@ impl<'a> Stacks<'a> {
                 .index(functions.column("resource").index(function)?)
         };
         let library = frames.column("lib").index(row).or_else(of_resource)?;
-        libraries.frames(library, frames.column("address").index(row)? as u64, out)
+        let distance = frames.column("address").index(row)? as u64;
+        Some(libraries.get(library)?.code_at(distance, out))
     }
 
     fn new_frame(&self, row: usize, out: &mut Builder) -> Option<Frame> {
@@ -185,7 +173,7 @@ impl<'a> Stacks<'a> {
             }
             None => Location::parse(text(frames, "location", row)?),
         };
-        let file = url::to_path(file);
+        let file = path_of_url(file);
         let function = Function {
             name: out.name(name),
             file: out.path(&file),

@@ -1,8 +1,8 @@
 //! The tables of a Firefox profile. A processed profile has a list for each column, and Firefox's raw form has a `schema`
 //! and rows of `data`. Both are read into the same columns.
 
-use crate::formats::json::Stream;
-use crate::formats::scalar::Scalar;
+use crate::common::json::Stream;
+use crate::common::scalar::Scalar;
 use hashbrown::HashMap;
 use profscope_model::Result;
 

@@ -1,6 +1,6 @@
 //! The boxes of a flame graph's SVG: each is a tooltip and a `<rect>`.
 
-use crate::formats::fields::real;
+use crate::common::fields::real;
 use profscope_model::{Error, Result, limits};
 use quick_xml::events::{BytesStart, Event};
 

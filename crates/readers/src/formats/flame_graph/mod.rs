@@ -5,7 +5,8 @@ mod boxes;
 mod tree;
 
 use super::folded::named_frame;
-use super::{Entry, Head, LineReader, Reader, units};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
+use crate::common::units;
 use boxes::FlameBox;
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Frame, FrameId, Unit};

@@ -5,7 +5,7 @@
 mod sums;
 mod syntax;
 
-use super::{Entry, LineReader, Reader};
+use crate::common::reader::{Entry, LineReader, Reader};
 use profscope_model::names::{PlacedName, sampled_line};
 
 use hashbrown::HashMap;

@@ -1,6 +1,6 @@
 //! One line of folded stacks, and what tells such lines from prose, logs and tables.
 
-use crate::formats::Head;
+use crate::common::reader::Head;
 use hashbrown::HashSet;
 use profscope_model::names::names_thread_or_process;
 

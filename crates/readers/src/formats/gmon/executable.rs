@@ -38,12 +38,7 @@ pub(super) struct Executable<'a> {
 impl<'a> Executable<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let elf = object::File::parse(bytes).map_err(|error| {
-            if bytes.starts_with(b"\x7fELF") {
-                return Error::new(format!("The executable is damaged or cut off: {error}."));
-            }
-            let message = "The executable is not an ELF file. \
-                           Open the report of `gprof PROGRAM gmon.out` instead.";
-            Error::new(message)
+            Error::new(format!("The executable is damaged or cut off: {error}."))
         })?;
         let symbols = functions(&elf);
         limits::FUNCTIONS.check(symbols.len() as u64)?;

@@ -4,11 +4,14 @@
 //! <https://sourceware.org/binutils/docs/gprof/>
 
 mod executable;
+mod pairing;
 mod records;
 mod times;
 
+pub(crate) use pairing::NEEDS_EXECUTABLE;
+
 use super::gprof::{ONE, describe};
-use super::{Entry, Head, Reader};
+use crate::common::reader::{Entry, Head, Reader};
 use executable::Executable;
 use profscope_model::profile::{Builder, Format, Function};
 use profscope_model::{Error, Result, limits};
@@ -29,7 +32,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("gmon", "gmon.out"),
     listed_as: &[],
     probe,
-    reader: Reader::WithExecutable(read),
+    reader: Reader::WithExecutable(|input, aids, out| pairing::read(input, aids, read, out)),
 };
 
 fn probe(head: &Head) -> bool {

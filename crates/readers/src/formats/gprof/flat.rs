@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Node};
 use super::shapes::{FlatLine, HUNDREDTH, ONE};
-use crate::formats::fields::single_spaced;
+use crate::common::fields::single_spaced;
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{Builder, NameId};
 use profscope_model::{Result, limits};

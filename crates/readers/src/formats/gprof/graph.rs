@@ -1,7 +1,7 @@
 //! The call graph: callers stand above an entry's primary line, callees below it.
 
 use super::shapes::{Entry, Mention, Share, is_whole_cycle};
-use crate::formats::fields::single_spaced;
+use crate::common::fields::single_spaced;
 use profscope_model::profile::{Builder, NameId};
 use profscope_model::{Result, limits};
 use std::collections::{BTreeMap, BTreeSet};

@@ -11,10 +11,10 @@ mod shapes;
 pub(super) use report::describe;
 pub(super) use shapes::ONE;
 
-use super::fields::{
+use crate::common::fields::{
     self, Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
 };
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use profscope_model::profile::{Builder, Format};
 use profscope_model::{Error, Result};
 use report::Report;

@@ -1,6 +1,6 @@
 //! The kinds of line in a gprof report. Headings and markers get translated, so little here depends on their words.
 
-use crate::formats::fields::{Fields, count, is_digits, is_rule, real};
+use crate::common::fields::{Fields, count, is_digits, is_rule, real};
 
 /// Times and percentages are kept in millionths.
 pub(super) const DECIMALS: u8 = 6;

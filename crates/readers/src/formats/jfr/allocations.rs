@@ -3,7 +3,7 @@
 use super::chunk::{Chunk, Header};
 use super::measures::Measure;
 use super::samples::{Recorded, ThreadKey};
-use crate::formats::threads::ThreadPart;
+use crate::common::threads::ThreadPart;
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::Sample;
 

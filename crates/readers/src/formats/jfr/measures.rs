@@ -1,6 +1,6 @@
 //! The events that a recording's samples add to.
 
-use crate::formats::threads::ThreadPart;
+use crate::common::threads::ThreadPart;
 use hashbrown::HashMap;
 use profscope_model::profile::{
     Basis, Builder, Contribution, Event, Extent, Sample, SampleKind, SampleKindId, Unit,

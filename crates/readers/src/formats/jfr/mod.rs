@@ -16,8 +16,8 @@ mod settings;
 mod stacks;
 mod types;
 
-use super::{Entry, Reader};
-use crate::input::read_up_to;
+use crate::bytes::read_up_to;
+use crate::common::reader::{Entry, Reader};
 use chunk::{Chunk, HEADER_BYTES, Header, MAGIC};
 use profscope_model::profile::{Builder, Capabilities, Evidence, Format};
 use profscope_model::{Error, Result, limits};

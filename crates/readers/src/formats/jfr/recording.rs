@@ -7,7 +7,7 @@ use super::native;
 use super::samples::{self, Recorded, ThreadKey};
 use super::settings::Settings;
 use super::stacks::Stacks;
-use crate::formats::threads::{ThreadPart, ThreadParts};
+use crate::common::threads::{ThreadPart, ThreadParts};
 use hashbrown::HashMap;
 use profscope_model::Result;
 use profscope_model::profile::{Builder, FrameId, Sample};

@@ -1,8 +1,8 @@
 //! The settings of a chunk that say what its samples mean. The JDK and async-profiler name them differently.
 
 use super::chunk::{Chunk, Header};
-use crate::formats::fields::count;
-use crate::formats::units;
+use crate::common::fields::count;
+use crate::common::units;
 use profscope_model::profile::Unit;
 
 /// The events of async-profiler whose interval is a time. The others count cycles, misses or calls.

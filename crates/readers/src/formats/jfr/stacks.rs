@@ -1,7 +1,7 @@
 //! From the stack traces of a chunk to frames, and from its methods to functions.
 
 use super::chunk::{Chunk, Value};
-use crate::formats::fields::is_digits;
+use crate::common::fields::is_digits;
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Frame, FrameCode, FrameId, FunctionId, PathId};
 

@@ -4,10 +4,10 @@
 
 mod shapes;
 
-use super::fields::{
+use crate::common::fields::{
     Gap, LONGEST_WRAPPED_ROW, MOST_WRAPS, SECOND_REPORT, UNREADABLE_ROW, single_spaced,
 };
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use hashbrown::HashMap;
 use profscope_model::profile::{
     Builder, Capabilities, Event, Evidence, Format, Function, FunctionId, FunctionKind, Unit,

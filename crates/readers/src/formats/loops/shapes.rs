@@ -1,6 +1,6 @@
 //! The kinds of line in the loop profiler's log.
 
-use crate::formats::fields::{Fields, address, count, is_rule, real};
+use crate::common::fields::{Fields, address, count, is_rule, real};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Figures {

@@ -5,8 +5,8 @@
 
 mod places;
 
-use super::fields::{count, real};
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::fields::{count, real};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use places::Places;
 use profscope_model::profile::*;
 use profscope_model::{Error, ErrorKind, Result};

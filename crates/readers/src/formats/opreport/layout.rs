@@ -2,7 +2,7 @@
 
 use super::row::{self, Numbers};
 use super::words::Words;
-use crate::formats::fields::is_rule;
+use crate::common::fields::is_rule;
 
 const MOST_GUESSES: usize = 500;
 const SAMPLE_ROWS: usize = 40;

@@ -15,8 +15,10 @@ mod words;
 pub(super) use columns::warn_of_missing_rows;
 pub(super) use preamble::{Counter, add_events};
 
-use super::fields::{Gap, SECOND_REPORT, UNREADABLE_ROW, is_digits, is_rule, real, single_spaced};
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::fields::{
+    Gap, SECOND_REPORT, UNREADABLE_ROW, is_digits, is_rule, real, single_spaced,
+};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use callgraph::CallGraph;
 use columns::Columns;
 use layout::Layout;
@@ -252,7 +254,8 @@ impl Report {
         };
         let text = row::take_text(words, layout, wrapping);
         let parts = row::split(text, layout);
-        let is_cut = out.ends_mid_line && words.at_end() && super::fields::is_unfinished(text);
+        let is_cut =
+            out.ends_mid_line && words.at_end() && crate::common::fields::is_unfinished(text);
         match (table, parts.filter(|_| !is_cut)) {
             _ if numbers.is_gone => {}
             (Table::Symbols(symbols), Some(parts))

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::words::Words;
-use crate::formats::fields::{count, single_spaced};
+use crate::common::fields::{count, single_spaced};
 use profscope_model::profile::{Builder, Event, PartKind, Unit};
 use profscope_model::{Result, limits};
 

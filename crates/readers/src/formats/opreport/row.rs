@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::preamble::Preamble;
 use super::words::Words;
-use crate::formats::fields::{
+use crate::common::fields::{
     self, Fields, MOST_WRAPS, address, count, is_digits, is_rule, real, single_spaced,
 };
 use profscope_model::profile::{Builder, Function, Place};

@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::row::{Numbers, Row};
-use crate::formats::fields::UNREADABLE_ROW;
+use crate::common::fields::UNREADABLE_ROW;
 use profscope_model::profile::{Builder, FunctionId, Place};
 
 struct Symbol {

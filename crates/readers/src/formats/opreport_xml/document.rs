@@ -1,6 +1,6 @@
 //! The elements of opreport's XML, gathered without regard to their order.
 
-use crate::formats::fields::{SECOND_REPORT, address, count};
+use crate::common::fields::{SECOND_REPORT, address, count};
 use crate::formats::opreport::Counter;
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, NameId, PathId, Place};

@@ -5,7 +5,7 @@
 mod document;
 
 use super::opreport::{add_events, describe_capabilities, warn_of_missing_rows};
-use super::{Entry, Head, LineReader, Reader};
+use crate::common::reader::{Entry, Head, LineReader, Reader};
 use document::{Count, Document, Role, Symbol};
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{

@@ -14,11 +14,11 @@ pub(super) mod stack_counts;
 mod symbols;
 pub(super) mod v8_ticks;
 
-use super::fields::{
+use crate::common::fields::{
     Fields, Gap, LONGEST_WRAPPED_ROW, SECOND_REPORT, continues_name, is_decoration, is_unfinished,
     real,
 };
-use super::{Head, LineReader};
+use crate::common::reader::{Head, LineReader};
 use margin::Margin;
 use profscope_model::Result;
 use profscope_model::profile::Builder;

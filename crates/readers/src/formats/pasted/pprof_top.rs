@@ -3,8 +3,10 @@
 
 use super::coverage::Coverage;
 use super::{Fit, Layout, TableReader, has_shape, percentage, starts_with_words};
-use crate::formats::fields::{Fields, is_rule, real, single_spaced};
-use crate::formats::{Entry, Head, Reader, pprof, units};
+use crate::common::fields::{Fields, is_rule, real, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::units;
+use crate::formats::pprof;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
 use profscope_model::{Error, Result};
 

@@ -2,8 +2,8 @@
 
 use super::coverage::Coverage;
 use super::{Fit, Layout, TableReader, has_shape, has_two_rows, starts_with_words};
-use crate::formats::fields::{Fields, count, real, single_spaced};
-use crate::formats::{Entry, Head, Reader};
+use crate::common::fields::{Fields, count, real, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
 use profscope_model::Result;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Function, Unit};
 

@@ -4,8 +4,9 @@
 use super::coverage::{Coverage, LACKS_TOTAL};
 use super::pstats_text::{self, DECIMALS, HALF_A_MILLISECOND, seconds};
 use super::{Fit, Layout, TableReader, has_two_rows, starts_with_words};
-use crate::formats::fields::{Fields, count, real, single_spaced};
-use crate::formats::{Entry, Head, Reader, units};
+use crate::common::fields::{Fields, count, real, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::units;
 use hashbrown::HashSet;
 use profscope_model::Result;
 use profscope_model::profile::{

@@ -3,9 +3,9 @@
 //! It is a tree for each thread. A line's count includes those below it, and its depth is the column of that count.
 
 use super::{Fit, Layout, TableReader, has_shape, has_two_rows, starts_with_words};
-use crate::formats::fields::{Fields, count, single_spaced};
-use crate::formats::threads::ThreadParts;
-use crate::formats::{Entry, Head, Reader};
+use crate::common::fields::{Fields, count, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::threads::ThreadParts;
 use profscope_model::profile::{
     Builder, Event, Evidence, Format, Frame, FrameCode, FrameId, PathId, Unit,
 };

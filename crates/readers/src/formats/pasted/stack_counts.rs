@@ -3,8 +3,8 @@
 //! bcc, below a line with the process.
 
 use super::{Fit, Layout, TableReader, indentation, starts_with_words, symbols};
-use crate::formats::fields::{address, count, is_digits, single_spaced};
-use crate::formats::{Entry, Head, Reader};
+use crate::common::fields::{address, count, is_digits, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
 use profscope_model::{Error, Result, limits};
 

@@ -2,10 +2,10 @@
 
 use super::coverage::Coverage;
 use super::{Fit, Layout, TableReader, indentation, percentage, starts_with_words};
-use crate::formats::cpuprofile::url;
-use crate::formats::fields::{Fields, count, single_spaced};
-use crate::formats::{Entry, Head, Reader};
+use crate::common::fields::{Fields, count, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
 use profscope_model::Result;
+use profscope_model::names::path_of_url;
 use profscope_model::profile::{
     Builder, Capabilities, Event, Evidence, Format, Function, FunctionId, Unit,
 };
@@ -95,7 +95,7 @@ fn javascript_function(text: &str, out: &mut Builder) -> Option<Function> {
     }
     Some(Function {
         name: out.name(if name.is_empty() { "<anonymous>" } else { name }),
-        file: out.path(&url::to_path(file)),
+        file: out.path(&path_of_url(file)),
         line,
         ..Function::default()
     })

@@ -107,7 +107,7 @@ pub(super) struct Cuts {
 }
 
 /// Whether the stack, which is given innermost first, reaches the function in which its thread started.
-pub(super) fn is_whole(steps: &[Step], tally: &Tally, out: &Builder) -> bool {
+fn is_whole(steps: &[Step], tally: &Tally, out: &Builder) -> bool {
     steps.last().is_some_and(|outermost| {
         let name = out.profile().names.get(tally.name_of(outermost).0);
         names::may_start_thread(name)

@@ -9,7 +9,7 @@ pub(super) mod data;
 mod events;
 mod frames;
 mod header;
-mod locating;
+mod printed;
 mod probe;
 mod samples;
 mod switches;
@@ -20,11 +20,11 @@ mod words;
 
 pub(super) use events::describe as describe_event;
 
-use super::{Entry, LineReader, Reader};
+use crate::common::reader::{Entry, LineReader, Reader};
 use cuts::Cuts;
 use frames::{FrameLine, SourceLine, padded_address, starts_with_address};
 use header::Header;
-use locating::Locating;
+use printed::PrintedAddresses;
 use probe::probe;
 use profscope_model::profile::{Builder, Evidence, Format};
 use profscope_model::{Error, Result, limits};
@@ -38,12 +38,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("perf-script", "perf script"),
     listed_as: &["perf script"],
     probe,
-    reader: Reader::LinesWithAids(|aids| {
-        Box::new(Script {
-            locating: (!aids.companions.is_empty()).then(|| Locating::new(aids.companions)),
-            ..Script::default()
-        })
-    }),
+    reader: Reader::Lines(|| Box::<Script>::default()),
 };
 
 const DAMAGED: &str = "This line is neither a sample nor a frame, and was left out.";
@@ -78,8 +73,8 @@ impl Stray {
 }
 
 #[derive(Default)]
-struct Script<'a> {
-    locating: Option<Locating<'a>>,
+struct Script {
+    addresses: PrintedAddresses,
     header: Header,
     tally: Tally,
     cuts: Cuts,
@@ -103,7 +98,7 @@ struct Script<'a> {
     names_objects: bool,
 }
 
-impl LineReader for Script<'_> {
+impl LineReader for Script {
     fn line(&mut self, line: &[u8], out: &mut Builder) -> Result<()> {
         if line.is_empty() {
             self.after_blank = true;
@@ -145,25 +140,19 @@ impl LineReader for Script<'_> {
             out.warn_file(NO_OBJECT);
         }
         self.tally.finish(self.header.first_event.as_deref(), out);
+        // Without call chains a sample says nothing about callers, so the profile stays flat.
         if self.has_chains {
             out.set_evidence(Evidence::Stacks);
             self.cuts.finish(out);
-        } else {
-            // Without call chains a sample says nothing about callers, so its one frame is a self cost and no stack.
-            out.flatten_stacks();
         }
         if self.names_objects {
             out.take_companions();
         }
-        if let Some(locating) = self.locating.take() {
-            locating.finish(out);
-        }
-        locating::want_nameless_objects(out);
         Ok(())
     }
 }
 
-impl Script<'_> {
+impl Script {
     /// Elsewhere, a line that starts like a trailing field is a sample of a thread that has such a name.
     fn may_trail(&self) -> bool {
         self.timed || self.state == State::Chain && (!self.after_blank || self.double_spaced)
@@ -394,9 +383,7 @@ impl Script<'_> {
             self.cuts
                 .note_printed(&mut self.sample.steps, limit, &self.tally, out);
         }
-        if let Some(locating) = &mut self.locating {
-            locating.locate(&mut self.sample.steps, &mut self.tally, out);
-        }
+        self.addresses.settle(&mut self.sample.steps, out);
         self.tally.count(&self.sample, out);
         self.sample.steps.clear();
         self.state = State::Between;

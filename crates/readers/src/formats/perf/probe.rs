@@ -4,7 +4,7 @@ use super::frames::{
     FrameLine, SourceLine, is_frame_behind_blanks, padded_address, starts_with_address,
 };
 use super::samples::SampleLine;
-use crate::formats::Head;
+use crate::common::reader::Head;
 
 pub(super) fn probe(head: &Head) -> bool {
     let lines = || {

@@ -3,11 +3,12 @@
 use super::clock::{Clock, Stamp};
 use super::events;
 use super::frames::{FrameLine, Home};
+use super::printed;
 use super::samples::SampleLine;
 use super::switches::{Switch, Switches};
 use super::threads::{Runner, Threads};
 use hashbrown::HashMap;
-use profscope_binaries::Spot;
+use profscope_model::names::inlined_java_methods;
 use profscope_model::profile::{self, *};
 use std::borrow::Cow;
 
@@ -24,16 +25,16 @@ pub(super) const UNKNOWN_NAME: &str = "[unknown]";
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Step {
     symbol: u32,
-    /// As the line has it, with its distance from the start of the symbol.
+    /// As the line has it.
     pub address: u64,
-    pub offset: Option<u64>,
     /// `None` if the line names no object.
     pub object: Option<PathId>,
     /// The line says so, and leaves its object to be found.
     pub inlined: bool,
     pub file: PathId,
     pub line: u32,
-    code: FrameCode,
+    pub code: FrameCode,
+    pub role_of_caller: Role,
 }
 
 /// The fields of a sample's first line, in buffers that are used again.
@@ -126,29 +127,26 @@ impl Tally {
         if line.starts_with(b"\t") && SampleLine::timed(line).is_some() {
             return None;
         }
-        let FrameLine {
-            address,
-            symbol,
-            offset,
-            home,
-        } = FrameLine::parse(line)?;
-        let name = match symbol {
-            [] => out.name(&format!("{address:#x}")),
-            _ => out.name(&String::from_utf8_lossy(symbol)),
+        let frame = FrameLine::parse(line)?;
+        let name = match frame.symbol {
+            [] => format!("{:#x}", frame.address).into(),
+            symbol => String::from_utf8_lossy(symbol),
         };
-        let object = match home {
-            Home::Object(b"[unknown]" | b"unknown") => Some(PathId::UNKNOWN),
-            Home::Object(object) => Some(out.path(&String::from_utf8_lossy(object))),
+        let path = match frame.home {
+            Home::Object(b"[unknown]" | b"unknown") => Some("".into()),
+            Home::Object(object) => Some(String::from_utf8_lossy(object)),
             Home::Inlined | Home::Unstated => None,
         };
-        let symbol = self.symbol(name, object.unwrap_or_default());
+        let (name_id, object) = (out.name(&name), path.as_ref().map(|path| out.path(path)));
+        let symbol = self.symbol(name_id, object.unwrap_or_default());
         self.note_inlined_methods(symbol, out);
         let step = Step {
             symbol,
-            address,
-            offset,
+            address: frame.address,
             object,
-            inlined: home == Home::Inlined,
+            inlined: frame.home == Home::Inlined,
+            code: printed::usual_code(&frame, &name, &path.unwrap_or_default(), out),
+            role_of_caller: printed::role_of_caller(frame.address, &name),
             ..Step::default()
         };
         self.cached_bytes += line.len() + CACHE_ENTRY_BYTES;
@@ -160,24 +158,20 @@ impl Tally {
         Some(step)
     }
 
-    /// A frame of which no more is known than its name, if that.
-    pub fn named_step(&mut self, name: Option<NameId>, object: PathId, out: &mut Builder) -> Step {
-        let name = name.unwrap_or_else(|| out.name(UNKNOWN_NAME));
-        let symbol = self.symbol(name, object);
-        self.note_inlined_methods(symbol, out);
+    /// A frame of a `perf.data`, which has a name only if the kernel told it one.
+    pub fn recorded_step(
+        &mut self,
+        name: &str,
+        object: &str,
+        code: FrameCode,
+        out: &mut Builder,
+    ) -> Step {
+        let object = out.path(object);
         Step {
-            symbol,
+            symbol: self.symbol(out.name(name), object),
             object: Some(object),
+            code,
             ..Step::default()
-        }
-    }
-
-    pub fn located_step(&mut self, spot: Spot, object: PathId, out: &mut Builder) -> Step {
-        Step {
-            file: spot.file,
-            line: spot.line,
-            code: spot.code,
-            ..self.named_step(spot.name, object, out)
         }
     }
 
@@ -196,17 +190,17 @@ impl Tally {
         })
     }
 
-    /// With `unfoldall`, perf-map-agent writes a Java method and those inlined into it as one: `La;::run->Lb;::get`.
+    /// A symbol of perf-map-agent's may stand for a Java method and those that were inlined into it.
     fn note_inlined_methods(&mut self, symbol: u32, out: &mut Builder) {
         let Symbol { name, object, .. } = self.symbols[symbol as usize];
-        let text = out.profile().names.get(name.0);
-        if text.starts_with('L') && text.contains("->L") {
-            let text = text.to_owned();
-            let methods = text
-                .rsplit("->")
+        let methods = inlined_java_methods(out.profile().names.get(name.0));
+        if let Some(methods) = methods.map(|methods| methods.map(String::from).collect::<Vec<_>>())
+        {
+            let symbols = methods
+                .iter()
                 .map(|method| self.symbol(out.name(method), object));
-            let methods = methods.collect();
-            self.inlined_methods.insert(symbol, methods);
+            let symbols = symbols.collect();
+            self.inlined_methods.insert(symbol, symbols);
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the profiles of Go's runtime mean, but do not state.
 
 use super::tables::{Fields, Tables, Value, decode};
-use crate::formats::roots::{self, Stack};
+use crate::common::roots::{self, Stack};
 use profscope_model::profile::Profile;
 use profscope_pprof_messages::{Sample, field};
 

@@ -7,9 +7,9 @@ pub(super) mod go;
 mod stacks;
 mod tables;
 
-use super::units::{self, Multiple};
-use super::{Entry, Head, Reader};
-use crate::input::{self, Aids};
+use crate::bytes;
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::units::{self, Multiple};
 use dropping::Dropping;
 use profscope_model::names::is_address;
 use profscope_model::profile::*;
@@ -24,7 +24,7 @@ pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("pprof", "pprof"),
     listed_as: &["pprof"],
     probe,
-    reader: Reader::WholeWithAids(read),
+    reader: Reader::Whole(read),
 };
 
 /// The sample types of Go's own profiles.
@@ -70,12 +70,12 @@ fn probe(head: &Head) -> bool {
     has_sample_type && fields >= 2 || head.text.is_empty() && fields >= FEWEST_FIELDS_WITHOUT_TYPE
 }
 
-fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
-    let bytes = input::read_all(input)?;
+fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
+    let bytes = bytes::read_all(input)?;
     let tables = Tables::read(&bytes)?;
     out.set_evidence(Evidence::Stacks);
     let factors = add_events(&tables, &bytes, out)?;
-    let mut stacks = Stacks::new(&tables, aids.companions);
+    let mut stacks = Stacks::new(&tables);
     let dropping = Dropping::new(&tables, out)?;
     let mut stack = Vec::new();
     let mut stackless = vec![0i64; tables.sample_types.len()];
@@ -138,7 +138,6 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
             "Go has cut deep stacks, so outer functions may cost more than is shown. From Go 1.23 on, set GODEBUG=profstackdepth=1024.",
         );
     }
-    stacks.finish(out);
     add_notes(&tables, out)
 }
 
@@ -257,7 +256,7 @@ fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
         .function_ids()
         .all(|id| is_address(out.profile().name(id)))
     {
-        out.warn_file("The file holds addresses, not names. Add its executable, or write a copy with names by `pprof -proto PROGRAM FILE`.");
+        out.warn_if_unmatched("The file holds addresses, not names. Add its executable, or write a copy with names by `pprof -proto PROGRAM FILE`.");
     }
     if tables.is_cut_off {
         out.warn_file_incomplete(

@@ -1,18 +1,13 @@
-//! From the locations of a sample to its frames, by what the file states and what its binaries add.
+//! From the locations of a sample to its frames. A location has one frame for each function that was inlined there.
 
 use super::tables::{Tables, broken, without_function_ids};
 use hashbrown::HashMap;
-use profscope_binaries::{BuildId, Companions, Locator, Role, Spot};
-use profscope_model::profile::*;
+use profscope_model::profile::{self, *};
 use profscope_model::{Result, limits};
 use profscope_pprof_messages::Location;
 
 pub(super) struct Stacks<'a> {
     tables: &'a Tables<'a>,
-    locator: Locator<'a>,
-    /// Whether any address can be traced to a place in a file.
-    has_mappings: bool,
-    shown: InlinedCode,
     /// By the file's ids of function and mapping.
     functions: HashMap<(u64, u64), FunctionId>,
     /// By location: its frames, the outermost first, as yet without parents.
@@ -22,15 +17,9 @@ pub(super) struct Stacks<'a> {
 }
 
 impl<'a> Stacks<'a> {
-    pub fn new(tables: &'a Tables<'a>, companions: &'a Companions) -> Self {
+    pub fn new(tables: &'a Tables<'a>) -> Self {
         Self {
             tables,
-            locator: Locator::new(companions, InlinedCode::OwnName),
-            has_mappings: false,
-            shown: companions
-                .options
-                .inlined_code
-                .unwrap_or(InlinedCode::OwnName),
             functions: HashMap::new(),
             locations: HashMap::new(),
             frames: HashMap::new(),
@@ -80,77 +69,55 @@ impl<'a> Stacks<'a> {
                 code: FrameCode::UNKNOWN,
             });
         }
-        let spots = self.spots(location, stated.is_empty(), out)?;
-        let has_lines = stated.iter().any(|frame| frame.line > 0) || stated.len() > 1;
-        if has_lines || !stated.is_empty() && spots.is_empty() {
-            if self.shown == InlinedCode::HostName {
-                stated.truncate(1);
-            }
-            let code = spots.last().map_or(FrameCode::UNKNOWN, |host| host.code);
-            for (depth, frame) in stated.iter_mut().enumerate() {
-                frame.code = if depth == 0 { code } else { code.inlined() };
-            }
-            return Ok(stated);
-        }
-        let object = self.object(location.mapping, out)?;
-        let mut frame = |spot: &Spot| {
-            let name = spot
-                .name
-                .unwrap_or_else(|| out.name(&format!("{:#x}", location.address)));
-            spot.frame(out.function(Function {
-                name,
-                object,
+        let known = match &stated[..] {
+            [] => Stated::Nothing,
+            [only] if only.line == 0 => Stated::Name,
+            _ => Stated::Lines,
+        };
+        if stated.is_empty() {
+            let function = Function {
+                object: self.object(location.mapping, out)?,
+                name: out.name(&format!("{:#x}", location.address)),
                 ..Function::default()
-            }))
-        };
-        // The file may name a function and give no line.
-        let mut stated_host = stated.first().map(|host| host.function);
-        let spots = if spots.is_empty() {
-            vec![Spot::default()]
-        } else {
-            spots
-        };
-        let frames = spots.iter().rev().map(|spot| {
-            stated_host
-                .take()
-                .map_or_else(|| frame(spot), |host| spot.frame(host))
-        });
-        Ok(frames.collect())
+            };
+            stated.push(Frame {
+                parent: None,
+                function: out.function(function),
+                file: PathId::UNKNOWN,
+                line: 0,
+                code: FrameCode::UNKNOWN,
+            });
+        }
+        let code = self.code(location, known, out)?;
+        for (depth, frame) in stated.iter_mut().enumerate() {
+            frame.code = if depth == 0 { code } else { code.inlined() };
+        }
+        Ok(stated)
     }
 
-    /// Empty without a binary. A caller's address lies within its call already.
-    fn spots(
-        &mut self,
-        location: &Location,
-        needs_name: bool,
-        out: &mut Builder,
-    ) -> Result<Vec<Spot>> {
-        let mapping = self.tables.mappings.get(&location.mapping);
-        let Some(mapping) =
-            mapping.filter(|mapping| (mapping.start..mapping.limit).contains(&location.address))
-        else {
-            return Ok(Vec::new());
+    /// A location outside any mapping gets a code too, since only that tells inlined frames from others.
+    fn code(&self, location: &Location, stated: Stated, out: &mut Builder) -> Result<FrameCode> {
+        let mut recorded = RecordedAddress {
+            object: None,
+            address: Address::FileOffset(0),
+            // A caller's address lies within its call already.
+            role: Role::Innermost,
+            stated,
+            usual_inlining: InlinedCode::OwnName,
         };
-        let path = self.tables.text(mapping.file)?;
-        if path.is_empty() {
-            return Ok(Vec::new());
+        if let Some(mapping) = self.tables.mappings.get(&location.mapping)
+            && (mapping.start..mapping.limit).contains(&location.address)
+            && let path = self.tables.text(mapping.file)?
+            && !path.is_empty()
+        {
+            out.take_companions();
+            let build_id = self.tables.text(mapping.build_id).ok();
+            let build_id = build_id.and_then(|id| BuildId::from_hex(&id));
+            let offset = (location.address - mapping.start).wrapping_add(mapping.offset);
+            recorded.object = Some(out.object(Object::file(&path, build_id)));
+            recorded.address = Address::FileOffset(offset);
         }
-        self.has_mappings = true;
-        let build_id = self
-            .tables
-            .text(mapping.build_id)
-            .ok()
-            .and_then(|id| BuildId::from_hex(&id));
-        let object = self.locator.object(&path, build_id);
-        let offset = (location.address - mapping.start).wrapping_add(mapping.offset);
-        let address = self.locator.address_at_offset(object, offset, out);
-        let spots = address
-            .map(|address| self.locator.spots(object, address, Role::Innermost, out))
-            .unwrap_or_default();
-        if needs_name && spots.last().is_none_or(|host| host.name.is_none()) {
-            self.locator.lack_name(object);
-        }
-        Ok(spots)
+        Ok(out.location(profile::Location::Recorded(recorded)))
     }
 
     fn function(&mut self, id: u64, mapping: u64, out: &mut Builder) -> Result<FunctionId> {
@@ -193,12 +160,5 @@ impl<'a> Stacks<'a> {
             .get(&mapping)
             .map_or(0, |mapping| mapping.file);
         Ok(out.path(&self.tables.text(name)?))
-    }
-
-    /// All costs must have been added.
-    pub fn finish(self, out: &mut Builder) {
-        if self.has_mappings {
-            self.locator.finish(out);
-        }
     }
 }

@@ -5,8 +5,9 @@
 mod marshal;
 mod sampled;
 
-use super::{Entry, Head, Reader, units};
-use crate::input;
+use crate::bytes;
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::units;
 use marshal::{Decoder, Value};
 use profscope_model::profile::*;
 use profscope_model::{Error, Result};
@@ -34,7 +35,7 @@ fn probe(head: &Head) -> bool {
 }
 
 fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
-    let bytes = input::read_all(input)?;
+    let bytes = bytes::read_all(input)?;
     let mut decoder = Decoder::new(&bytes);
     let damaged =
         || Error::new("This cProfile file is damaged or cut off. Copy it again, as a binary file.");

@@ -2,7 +2,7 @@
 //! moment come in any order, and one may lie a little before the last.
 
 use super::file::{Recording, StackId, Stacks};
-use crate::formats::json::Stream;
+use crate::common::json::Stream;
 use hashbrown::HashMap;
 use profscope_model::Result;
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! A speedscope file, read into compact tables. The frames may come last, so stacks are first kept by their numbers.
 
 use super::events;
-use crate::formats::json::Stream;
+use crate::common::json::Stream;
 use profscope_model::prefix_tree::NodeIndex;
 use profscope_model::{Result, limits};
 use serde::Deserialize;

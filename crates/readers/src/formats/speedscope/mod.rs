@@ -4,9 +4,10 @@
 mod events;
 mod file;
 
-use super::json::{self, Stream};
-use super::threads::{ThreadPart, ThreadParts};
-use super::{Entry, Head, Reader, units};
+use crate::common::json::{self, Stream};
+use crate::common::reader::{Entry, Head, Reader};
+use crate::common::threads::{ThreadPart, ThreadParts};
+use crate::common::units;
 use file::{File, FileFrame, Recording};
 use hashbrown::HashMap;
 use profscope_model::profile::*;

@@ -15,7 +15,7 @@ struct ComparisonJson<'a> {
     event: &'a str,
     unit: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    operands: Option<SidesJson<usize>>,
+    runs: Option<SidesJson<usize>>,
     total: ChangeJson,
     unassigned: ChangeJson,
     unmatched: ChangeJson,
@@ -143,7 +143,7 @@ pub(super) fn write(
     json_writer::to_text(&ComparisonJson {
         event: &event.name,
         unit: unit_name(event.unit),
-        operands: comparison
+        runs: comparison
             .run_counts
             .as_ref()
             .map(|counts| SidesJson::new(counts, |&count| count)),

@@ -45,12 +45,12 @@ pub(crate) fn describe(
     let listing = |kind| {
         let query = query(kind, u32::MAX);
         let sheet = SortedSheet::new(scene, &query);
-        if sheet.keys.is_empty() {
+        if sheet.row_ids.is_empty() {
             return Err(Error::new(sheet.note()));
         }
         Ok(vec![query])
     };
-    let (function, extras) = (id.0, Vec::new());
+    let (function, extras) = (scene.key(id), Vec::new());
     let tables = match breakdown {
         Breakdown::Calls { limit } => vec![
             query(TableKind::Callers(function), limit),

@@ -102,7 +102,7 @@ impl<'a> Flame<'a> {
     /// The outermost places of the wanted functions in a top-down tree, however narrow they are, and whether that is all.
     pub fn search(
         &self,
-        zoom: &[u32],
+        zoom: &[FunctionId],
         is_wanted: &dyn Fn(FunctionId) -> bool,
     ) -> (Vec<Spot>, bool) {
         let leads_to = self.forest.leads_to(is_wanted);
@@ -176,7 +176,7 @@ pub(super) fn flame(
     scene: &Scene,
     direction: Direction,
     recursion: Recursion,
-    zoom: &[u32],
+    zoom: &[FunctionId],
     resolution: Resolution,
 ) -> Layout {
     let Some(flame) = Flame::new(scene, direction, recursion) else {

@@ -18,9 +18,13 @@ pub(super) fn recursion(view: &ChartView) -> Recursion {
 pub(super) fn lay_out(scene: &Scene, view: &ChartView, width: f32) -> Layout {
     let (resolution, recursion) = (Resolution::new(view, width), recursion(view));
     match &view.kind {
-        ChartKind::Flame { bottom_up, zoom } => {
-            flame::flame(scene, direction(*bottom_up), recursion, zoom, resolution)
-        }
+        ChartKind::Flame { bottom_up, zoom } => flame::flame(
+            scene,
+            direction(*bottom_up),
+            recursion,
+            &scene.path(zoom),
+            resolution,
+        ),
         ChartKind::Sandwich(function) => {
             let function = function.map_or_else(|| scene.hottest(), |id| scene.function(id));
             flame::sandwich(scene, function, recursion, resolution)

@@ -115,7 +115,7 @@ pub(crate) fn chart(scene: &Scene, query: &ChartQuery) -> Chart {
         .map(|(&id, _)| id);
     let labels = scene.labels(named.chain(layout.zoom.iter().copied()));
     let function = |(&id, has_name): (&FunctionId, bool)| ChartFunction {
-        id: id.0,
+        key: scene.key(id),
         label: if has_name {
             labels.of(id).clone()
         } else {

@@ -60,7 +60,7 @@ pub(super) fn picture(
                 marks.unwrap_or_default()
             ),
             tooltip: look::tooltip_text(scene, layout, placed),
-            function: placed.function().map(|function| function.0),
+            function: placed.function().map(|function| scene.key(function)),
             target: None,
             shapes: vec![
                 Area {

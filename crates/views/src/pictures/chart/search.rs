@@ -54,7 +54,7 @@ fn search(
             bottom_up: false,
             zoom,
         } => Flame::new(scene, Direction::TopDown, recursion(view))
-            .map(|flame| flame.search(zoom, is_wanted))
+            .map(|flame| flame.search(&scene.path(zoom), is_wanted))
             .unwrap_or_default(),
         ChartKind::TimeOrder { part } => {
             let order = TimeOrder::new(scene, *part, recursion(view));

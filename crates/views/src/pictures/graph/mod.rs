@@ -181,7 +181,7 @@ fn node_item(
     Item {
         class,
         tooltip: tooltip(scene, id, &lines),
-        function: Some(id.0),
+        function: Some(scene.key(id)),
         target: None,
         shapes,
     }
@@ -251,7 +251,7 @@ fn edge_item(
                 edge.through
                     .iter()
                     .take(MOST_REVEALED)
-                    .map(|id| id.0)
+                    .map(|&id| scene.key(id))
                     .collect(),
             )
         }),

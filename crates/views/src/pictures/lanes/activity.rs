@@ -96,7 +96,7 @@ impl<'a> Activity<'a> {
             transforms: Transforms::of(lens),
             selected: query
                 .selected
-                .and_then(|id| data.shown_function(id, lens.joins_names)),
+                .and_then(|key| data.function_with_key(key, lens.joins_names)),
         };
         let (transforms, selected) = (key.transforms.clone(), key.selected);
         Some(Self {

@@ -120,7 +120,7 @@ fn legend(data: &Data, lens: &Lens, query: &LanesQuery, activity: &Activity) -> 
     let packages = data.packages();
     let selected = query
         .selected
-        .and_then(|id| data.shown_function(id, lens.joins_names));
+        .and_then(|key| data.function_with_key(key, lens.joins_names));
     let selected = selected.map(|id| {
         (
             ShortNames::new(data, lens, [id]).of(id).name.clone(),

@@ -1,4 +1,4 @@
-//! The costliest lines of the whole program. A row's key is its rank.
+//! The costliest lines of the whole program. A row's id is its rank.
 
 use super::listing::source_line;
 use crate::base::memo::MemoKey;
@@ -101,7 +101,7 @@ impl Sheet for CostliestSheet<'_> {
         (0..self.lines.len() as u32).collect()
     }
 
-    fn value(&self, key: u32, column: ColumnId) -> Value {
+    fn value(&self, row_id: u32, column: ColumnId) -> Value {
         let (
             data,
             LineCost {
@@ -110,8 +110,8 @@ impl Sheet for CostliestSheet<'_> {
                 line,
                 self_cost,
             },
-        ) = (self.scene.data, self.lines[key as usize]);
-        match (column, &self.texts[key as usize]) {
+        ) = (self.scene.data, self.lines[row_id as usize]);
+        match (column, &self.texts[row_id as usize]) {
             (ColumnId::SelfCost, _) => Value::Heat(self_cost, self.lines[0].self_cost),
             (ColumnId::Line, _) => Value::Text(
                 format!("{}:{line}", data.short_path(file)),
@@ -123,16 +123,19 @@ impl Sheet for CostliestSheet<'_> {
         }
     }
 
-    fn row(&self, key: u32) -> Row {
+    fn row(&self, row_id: u32) -> Row {
         let LineCost {
             function,
             file,
             line,
             ..
-        } = self.lines[key as usize];
+        } = self.lines[row_id as usize];
         Row {
-            function: Some(function.0),
-            line: Some(SourceLine { file: file.0, line }),
+            function: Some(self.scene.key(function)),
+            line: Some(SourceLine {
+                file: self.scene.data.keys().of_path(file),
+                line,
+            }),
             ..Row::default()
         }
     }

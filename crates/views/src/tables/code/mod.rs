@@ -42,7 +42,7 @@ pub(super) struct Request<'q> {
     pub sort: Option<&'q Sort>,
 }
 
-/// A row's key is the index of its entry.
+/// A row's id is the index of its entry.
 struct CodeSheet<'a> {
     scene: &'a Scene<'a>,
     lines: OperandLines<'a>,
@@ -163,10 +163,10 @@ impl CodeSheet<'_> {
     /// The wanted line, or else the hottest. Where no line has a cost itself, the costliest call.
     fn row_to_show(&self) -> Option<usize> {
         let is_wanted = |place: Place| {
-            Some(SourceLine {
-                file: place.file.0,
-                line: place.line,
-            }) == self.wanted
+            self.wanted.is_some_and(|wanted| {
+                wanted.line == place.line
+                    && self.scene.data.keys().path(wanted.file) == Some(place.file)
+            })
         };
         let importance = |&(row, entry): &(usize, &Entry)| match entry {
             Entry::Code { cost, .. } => Some((
@@ -398,8 +398,8 @@ impl Sheet for CodeSheet<'_> {
         (0..self.entries.len() as u32).collect()
     }
 
-    fn value(&self, key: u32, column: ColumnId) -> Value {
-        let entry = &self.entries[key as usize];
+    fn value(&self, row_id: u32, column: ColumnId) -> Value {
+        let entry = &self.entries[row_id as usize];
         match (column, entry) {
             (ColumnId::Position, Entry::Code { cost, .. }) => self.position(cost.place),
             (ColumnId::SelfCost, Entry::Code { cost, .. }) if cost.self_cost != 0 => {
@@ -420,19 +420,19 @@ impl Sheet for CodeSheet<'_> {
                     .as_ref()
                     .map_or(Value::Blank, |arrows| Value::Jumps {
                         width: arrows.width,
-                        pieces: arrows.pieces(key as usize),
+                        pieces: arrows.pieces(row_id as usize),
                         text: arrows.described(entry),
                     })
             }
-            (ColumnId::Source, _) => self.source(key as usize),
+            (ColumnId::Source, _) => self.source(row_id as usize),
             _ => Value::Blank,
         }
     }
 
-    fn row(&self, key: u32) -> Row {
-        match &self.entries[key as usize] {
+    fn row(&self, row_id: u32) -> Row {
+        match &self.entries[row_id as usize] {
             Entry::Call { call, .. } => Row {
-                function: Some(call.callee.0),
+                function: Some(self.scene.key(call.callee)),
                 ..Row::default()
             },
             entry => Row {
@@ -444,7 +444,7 @@ impl Sheet for CodeSheet<'_> {
 
     fn surroundings(&self) -> Surroundings {
         Surroundings {
-            found: self.row_to_show().map(|key| key as u32),
+            found: self.row_to_show().map(|row_id| row_id as u32),
             code_width: self.code_width(),
             note: self.note(),
             ..Surroundings::default()

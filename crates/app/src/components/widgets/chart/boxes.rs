@@ -1,6 +1,6 @@
 //! Finding a chart's boxes by their places.
 
-use profscope_protocol::{Chart, ChartBox, Spot, Stretch};
+use profscope_protocol::{Chart, ChartBox, Key, Spot, Stretch};
 
 /// A box by its row and its place in that row.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,8 +41,8 @@ impl BoxId {
         })
     }
 
-    pub fn function(self, chart: &Chart) -> Option<u32> {
-        Some(chart.functions[self.get(chart)?.function? as usize].id)
+    pub fn function(self, chart: &Chart) -> Option<Key> {
+        Some(chart.functions[self.get(chart)?.function? as usize].key)
     }
 
     /// The box that an arrow key leads to.
@@ -77,7 +77,7 @@ impl BoxId {
     }
 
     /// The functions from the top row down to this box.
-    pub fn path(self, chart: &Chart) -> Option<Vec<u32>> {
+    pub fn path(self, chart: &Chart) -> Option<Vec<Key>> {
         let stretch = self.get(chart)?.stretch;
         (0..=self.row)
             .map(|row| Self::at(chart, Spot { row, stretch })?.function(chart))

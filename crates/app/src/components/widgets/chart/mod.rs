@@ -19,7 +19,7 @@ use boxes::{BoxId, within};
 use gloo::events::EventListener;
 use paint::{AXIS_HEIGHT, Painter, Palette};
 use profscope_protocol::{
-    BoxQuery, CHART_ROW_HEIGHT, Chart, ChartFunction, ChartKind, ChartQuery, ChartView, Lens,
+    BoxQuery, CHART_ROW_HEIGHT, Chart, ChartFunction, ChartKind, ChartQuery, ChartView, Key, Lens,
     Pattern, Spot, Stretch,
 };
 use std::rc::Rc;
@@ -84,7 +84,7 @@ pub struct ChartCanvas {
     /// The point of the window that the tooltip stands beside.
     tooltip_point: (i32, i32),
     /// The selection that was last brought into view.
-    shown_selection: Option<u32>,
+    shown_selection: Option<Key>,
     /// Whether the first of the last clicks changed the selection.
     click_made_step: bool,
     match_number: Option<usize>,
@@ -179,7 +179,7 @@ impl ChartCanvas {
         if std::mem::replace(&mut self.shown_selection, selected) != selected && selected.is_some()
         {
             self.bring_into_view(chart, chart.selection, &|function| {
-                Some(function.id) == selected
+                Some(function.key) == selected
             });
         }
         // A time order opens on all of its time, where the selection is seen wherever it ran.

@@ -4,7 +4,9 @@ use super::boxes::within;
 use crate::font;
 use crate::viewport::{Room, Viewport};
 use gloo::utils::window;
-use profscope_protocol::{CHART_ROW_HEIGHT, Chart, ChartBox, ShortName, Spot, Stretch, TimeRange};
+use profscope_protocol::{
+    CHART_ROW_HEIGHT, Chart, ChartBox, Key, ShortName, Spot, Stretch, TimeRange,
+};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
 use yew::prelude::*;
@@ -185,7 +187,7 @@ impl<'a> Painter<'a> {
         viewport: Viewport,
         room: Room,
         top: f32,
-        selected: Option<u32>,
+        selected: Option<Key>,
         cursor: Option<Spot>,
     ) {
         let gap = self.density.round().max(1.0);
@@ -230,7 +232,7 @@ impl<'a> Painter<'a> {
                 let function = each
                     .function
                     .map(|function| &self.chart.functions[function as usize]);
-                if function.is_some_and(|function| Some(function.id) == selected) {
+                if function.is_some_and(|function| Some(function.key) == selected) {
                     shapes.selected.push(area);
                 }
                 if area.width >= (LEAST_ROOM + 2.0 * PADDING) * self.density {

@@ -1,5 +1,6 @@
 //! The rows of a table, and the bars above and below them.
 
+use super::rules::Subject;
 use super::{Message, Props, TableView};
 use crate::command::Command;
 use crate::components::basics::controls::{block, button, clipped, span, when};
@@ -7,7 +8,7 @@ use crate::components::basics::screen_state::ScreenState;
 use crate::components::widgets::rows::{RowState, TableRow};
 use crate::components::widgets::widths::{Indentation, Layout};
 use crate::text::counted;
-use crate::view_state::{TableId, ViewChange};
+use crate::view_state::ViewChange;
 use profscope_protocol::{Export, Group};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -19,12 +20,10 @@ impl TableView {
             .zip(&self.table.rows)
             .map(|(index, row)| {
                 let is_cursor = self.cursor == Some(index);
-                let is_selected = match props.table_id {
-                    TableId::Functions | TableId::Tree => {
-                        row.function.is_some() && row.function == props.screen.selected
-                    }
-                    TableId::Lines | TableId::Instructions | TableId::CostliestLines => is_cursor,
-                    TableId::Callers | TableId::Callees => false,
+                let is_selected = match props.rules().subject {
+                    Subject::AllFunctions => row.function.is_some() && row.function == props.screen.selected,
+                    Subject::Listing | Subject::AllLines => is_cursor,
+                    Subject::Neighbours => false,
                 };
                 let state = RowState {
                     index,

@@ -2,23 +2,26 @@
 
 mod drawing;
 mod input;
+mod rules;
 
 use super::rows;
 use super::scrolling::{ROW_HEIGHT, Scroll};
 use super::widths::Widths;
 use crate::components::basics::controls::{nothing, when};
+use crate::components::basics::key_relay::KeyRelay;
 use crate::components::basics::screen_state::ScreenState;
 use crate::dom::{SizeWatch, around};
 use crate::listeners::shortcut;
-use crate::pane::Pane;
 use crate::positions::{Ranking, TablePosition};
 use crate::subscription::Subscription;
-use crate::view_state::{TableId, ViewChange, ViewState};
+use crate::view_kinds::TableId;
+use crate::view_state::{ViewChange, ViewState};
 use drawing::group_bar;
 use input::KEYS;
 use profscope_protocol::{CODE_ROW_HEIGHT, Row, Table, TableQuery};
+use rules::{Nesting, Rules, Subject};
 use std::rc::Rc;
-use web_sys::Element;
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 const NO_SELECTION: &str = "No function is selected.";
@@ -30,6 +33,9 @@ pub struct Props {
     /// Each increase scrolls to the row that the worker has found.
     #[prop_or_default]
     pub jumps: u32,
+    /// Where other components pass keys to this table.
+    #[prop_or_default]
+    pub passed_keys: Option<KeyRelay>,
 }
 
 impl Props {
@@ -39,32 +45,26 @@ impl Props {
             .table(self.table_id, self.screen.selected.unwrap_or_default())
     }
 
-    /// Whether its rows are about the selection, and do not hold it.
-    fn is_of_selection(&self) -> bool {
-        !matches!(
-            self.table_id,
-            TableId::Functions | TableId::Tree | TableId::CostliestLines
-        )
+    fn rules(&self) -> Rules {
+        Rules::of(self.table_id)
     }
 
-    /// Whether moving to a row selects its function.
     fn holds_selection(&self) -> bool {
-        matches!(self.table_id, TableId::Functions | TableId::Tree)
+        self.rules().subject == Subject::AllFunctions
     }
 
     /// Callers and callees share their pane by how many rows each has, so an answer can enlarge its own table.
     /// Asking for this much from the start saves a second question.
     fn least_room(&self) -> f64 {
-        if matches!(self.table_id, TableId::Callers | TableId::Callees) {
+        if self.rules().subject == Subject::Neighbours {
             8.0 * ROW_HEIGHT
         } else {
             0.0
         }
     }
 
-    /// Whether it lists the code of the selected function.
     fn is_listing(&self) -> bool {
-        matches!(self.table_id, TableId::Lines | TableId::Instructions)
+        self.rules().subject == Subject::Listing
     }
 }
 
@@ -74,6 +74,8 @@ pub enum Message {
     ToggleColumns,
     Click(MouseEvent),
     Key(String),
+    /// A key that was pressed elsewhere and is meant for this table, which takes the focus with it.
+    PassedKey(String),
 }
 
 pub struct TableView {
@@ -151,7 +153,7 @@ impl TableView {
         let screen = &props.screen;
         if !screen.is_settled || self.scroll.room == 0.0 {
             self.subscription.wait();
-        } else if props.is_of_selection() && screen.selected.is_none() {
+        } else if props.rules().needs_selection() && screen.selected.is_none() {
             self.subscription.clear();
         } else {
             self.subscription
@@ -203,10 +205,9 @@ impl TableView {
             return self.select_cursor_row(props);
         }
         let is_on_selection = self.is_on_selection(props);
-        if let Some(found) = table
-            .found
-            .filter(|_| !is_on_selection && (self.reveal || props.table_id == TableId::Functions))
-        {
+        if let Some(found) = table.found.filter(|_| {
+            !is_on_selection && (self.reveal || props.rules().nesting == Nesting::Groups)
+        }) {
             self.cursor = Some(found);
             if self.reveal {
                 self.measure();
@@ -257,20 +258,19 @@ impl Component for TableView {
 
     fn create(context: &Context<Self>) -> Self {
         let props = context.props();
-        let pane = match props.table_id {
-            TableId::Functions => Pane::Functions,
-            TableId::Callers | TableId::Callees => Pane::Details,
-            TableId::Tree | TableId::Lines | TableId::Instructions | TableId::CostliestLines => {
-                Pane::Picture
-            }
-        };
-        let row_height = if props.table_id.is_code() {
+        if let Some(relay) = &props.passed_keys {
+            relay.connect(context.link().callback(Message::PassedKey));
+        }
+        let row_height = if props.rules().is_code() {
             CODE_ROW_HEIGHT.into()
         } else {
             ROW_HEIGHT
         };
         let mut table = Self {
-            subscription: Subscription::new(pane, context.link().callback(|()| Message::Replied)),
+            subscription: Subscription::new(
+                props.rules().pane,
+                context.link().callback(|()| Message::Replied),
+            ),
             table: Rc::default(),
             widths: Widths::default(),
             scroll: Scroll {
@@ -326,16 +326,10 @@ impl Component for TableView {
         let props = context.props();
         let (view_state, old_view) = (&props.screen.view_state, &old.screen.view_state);
         let (query, old_query) = (props.query(), old.query());
-        let is_ranked_anew = Ranking::of(&view_state.lens) != Ranking::of(&old_view.lens);
-        let other_rows = match props.table_id {
-            TableId::Functions => {
-                is_ranked_anew
-                    || (view_state.grouping, view_state.within)
-                        != (old_view.grouping, old_view.within)
-            }
-            TableId::Tree => is_ranked_anew || view_state.bottom_up != old_view.bottom_up,
-            _ => query.kind != old_query.kind,
-        };
+        let other_rows = props
+            .rules()
+            .lists_other_functions(old_view, view_state)
+            .unwrap_or(query.kind != old_query.kind);
         if other_rows || query.sort != old_query.sort {
             (self.cursor, self.select_cursor) = (None, false);
             self.scroll_to(0.0);
@@ -358,8 +352,8 @@ impl Component for TableView {
                     .as_ref()
                     .map_or(self.table.opened.len(), Vec::len)
             };
-            let opened_path =
-                props.table_id == TableId::Tree && open_rows(view_state) > open_rows(old_view) + 1;
+            let opened_path = props.rules().nesting == Nesting::Tree
+                && open_rows(view_state) > open_rows(old_view) + 1;
             let is_chosen =
                 view_state.selected.is_some() && view_state.selected != old_view.selected;
             self.reveal |= opened_path || is_chosen && !self.is_on_selection(props);
@@ -370,7 +364,10 @@ impl Component for TableView {
         }
         self.ask(props);
         // No answer will come to take the place of the rows of the last selection.
-        if props.is_of_selection() && props.screen.is_settled && props.screen.selected.is_none() {
+        if props.rules().needs_selection()
+            && props.screen.is_settled
+            && props.screen.selected.is_none()
+        {
             (self.table, self.widths) = Default::default();
             self.scroll.rows = 0;
         }
@@ -396,6 +393,12 @@ impl Component for TableView {
             }
             Message::Click(event) => self.click(props, &event),
             Message::Key(key) => self.press(props, &key),
+            Message::PassedKey(key) => {
+                if let Some(element) = self.element.cast::<HtmlElement>() {
+                    let _ = element.focus();
+                }
+                self.press(props, &key)
+            }
         };
         if let Some(command) = command {
             props.screen.dispatch.emit(command);
@@ -407,9 +410,9 @@ impl Component for TableView {
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link, table) = (context.props(), context.link(), &self.table);
         let screen = &props.screen;
-        let is_tree = props.table_id == TableId::Tree;
+        let is_tree = props.rules().nesting == Nesting::Tree;
         let is_grouped =
-            props.table_id == TableId::Functions && screen.view_state.grouping.is_some();
+            props.rules().nesting == Nesting::Groups && screen.view_state.grouping.is_some();
         let onkeydown = link.batch_callback(move |event: KeyboardEvent| {
             let key = event.key();
             let is_ours = match key.as_str() {
@@ -441,7 +444,7 @@ impl Component for TableView {
             .filter(|_| screen.view_state.within.is_some())
             .map(|group| group_bar(screen, group));
         html! {
-            <div class={classes!("table", props.table_id.is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"),
+            <div class={classes!("table", props.rules().is_code().then_some("of-code"), (table.row_count == 0).then_some("empty"),
                 self.all_columns.then_some("all-columns"))} {style}>
                 { way_back }
                 <div ref={&self.element} class="grid" role={if is_tree { "treegrid" } else { "grid" }} tabindex="0"

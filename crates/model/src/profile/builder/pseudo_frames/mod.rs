@@ -14,8 +14,18 @@ use roles::{Role, Roles};
 
 /// Gives the profile itself if all of its frames are code.
 pub(super) fn remove(profile: Profile) -> Result<Profile> {
-    let may_have_some = !profile.frames.is_empty() && !profile.capabilities.snapshots;
-    let Some(roles) = may_have_some.then(|| Roles::of(&profile)).flatten() else {
+    without(profile, |profile| Roles::of(profile))
+}
+
+/// [`remove`] for only the labels and allocators that end a stack.
+pub(super) fn remove_innermost(profile: Profile) -> Result<Profile> {
+    without(profile, |profile| Roles::of_innermost(profile))
+}
+
+fn without(profile: Profile, find: fn(&Profile) -> Option<Roles>) -> Result<Profile> {
+    let capabilities = profile.capabilities;
+    let may_have_some = capabilities.evidence == Evidence::Stacks && !capabilities.snapshots;
+    let Some(roles) = may_have_some.then(|| find(&profile)).flatten() else {
         return Ok(profile);
     };
     let mut copier = Copier::new(&profile, &roles);
@@ -55,6 +65,7 @@ impl<'a> Copier<'a> {
         for path in profile.paths.iter() {
             out.path(path);
         }
+        out.profile.addresses.clone_from(&profile.addresses);
         out.profile.runs.clone_from(&profile.runs);
         out.profile.labels.list.clone_from(&profile.labels.list);
         out.profile.labels.sets.clone_from(&profile.labels.sets);

@@ -124,15 +124,30 @@ impl Roots {
 impl<'a> Roles<'a> {
     /// `None` if all frames are code.
     pub fn of(profile: &'a Profile) -> Option<Self> {
-        let mut found = Self {
+        let mut found = Self::all_code(profile);
+        found.find_headings(profile);
+        found.find_innermost(profile);
+        found.unless_all_code()
+    }
+
+    /// [`Roles::of`] for only the frames that end a stack.
+    pub fn of_innermost(profile: &'a Profile) -> Option<Self> {
+        let mut found = Self::all_code(profile);
+        found.find_innermost(profile);
+        found.unless_all_code()
+    }
+
+    fn all_code(profile: &Profile) -> Self {
+        Self {
             roles: vec![Role::Code; profile.frames.len()],
             owner_numbers: vec![0; profile.frames.len()],
             owners: vec![Owner::default()],
-        };
-        found.find_headings(profile);
-        found.find_innermost(profile);
-        let has_other = found.roles.iter().any(|&role| role != Role::Code);
-        has_other.then_some(found)
+        }
+    }
+
+    fn unless_all_code(self) -> Option<Self> {
+        let has_other = self.roles.iter().any(|&role| role != Role::Code);
+        has_other.then_some(self)
     }
 
     /// A heading counts only outside all code, so that a function further in may have any name.

@@ -6,9 +6,9 @@ mod row;
 
 use super::coverage::Coverage;
 use super::{Fit, Layout, TableReader, has_shape, has_two_rows};
+use crate::common::fields::{is_rule, single_spaced};
+use crate::common::reader::{Entry, Head, Reader};
 use crate::formats::callgrind::event_named;
-use crate::formats::fields::{is_rule, single_spaced};
-use crate::formats::{Entry, Head, Reader};
 use listing::{Calls, Listing, Meaning};
 use profscope_model::Result;
 use profscope_model::profile::{Builder, Capabilities, FactKey, Format};

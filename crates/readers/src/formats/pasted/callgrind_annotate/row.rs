@@ -1,6 +1,6 @@
 //! A row of costs in the reports of Valgrind's scripts.
 
-use crate::formats::fields::{Fields, is_digits, real};
+use crate::common::fields::{Fields, is_digits, real};
 
 pub(super) struct Row<'a> {
     /// By event.

@@ -6,7 +6,7 @@ mod tree;
 
 use super::coverage::Coverage;
 use super::{Fit, Layout, TableReader, has_shape, indentation, starts_with_words};
-use crate::formats::{Entry, Head, Reader};
+use crate::common::reader::{Entry, Head, Reader};
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Function, FunctionId, Unit};
 use profscope_model::{Error, Result};

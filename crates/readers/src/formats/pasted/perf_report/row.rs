@@ -1,7 +1,7 @@
 //! The heading and the rows of perf's table. They are told by their words, since a copy may lose the spaces.
 
 use super::super::percentage;
-use crate::formats::fields::{Fields, count, is_digits, single_spaced};
+use crate::common::fields::{Fields, count, is_digits, single_spaced};
 
 /// Where the code ran: in the program, the kernel, a guest's kernel or program, or the hypervisor.
 pub(super) const LEVELS: [&str; 5] = ["[.]", "[k]", "[g]", "[u]", "[H]"];

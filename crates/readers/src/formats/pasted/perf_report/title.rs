@@ -1,6 +1,6 @@
 //! The lines above perf's table that say what 100% is. `perf top` and perf's browser have them in one line.
 
-use crate::formats::fields::count;
+use crate::common::fields::count;
 use crate::formats::perf::describe_event;
 use profscope_model::profile::{Event, Unit};
 

@@ -6,8 +6,8 @@ use super::damaged;
 use super::fields::{Fields, Words};
 use crate::formats::perf::header;
 use hashbrown::HashMap;
-use profscope_binaries::{BuildId, Host, Machine, Source};
-use profscope_model::profile::Builder;
+use profscope_binaries::Source;
+use profscope_model::profile::{BuildId, Builder, Host, Machine};
 use profscope_model::{Error, Result, limits};
 
 const FILE_HEADER_BYTES: u64 = 104;

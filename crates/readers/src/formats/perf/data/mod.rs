@@ -16,8 +16,9 @@ mod replay;
 mod sample;
 mod stacks;
 
-use crate::formats::{Entry, Reader};
-use crate::input::{self, Aids};
+use crate::bytes;
+use crate::common::reader::Aids;
+use crate::common::reader::{Entry, Reader};
 use description::{Description, FileHeader};
 use profscope_binaries::Source;
 use profscope_model::profile::{Builder, Format};
@@ -53,7 +54,7 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
         ));
     }
     if start[MAGIC.len()..] == START_BYTES.to_le_bytes() {
-        let mut replay = Replay::new(Description::default(), aids.companions);
+        let mut replay = Replay::new(Description::default(), aids);
         let ending = replay.run(input, out)?;
         return replay.finish(ending, out);
     }
@@ -61,11 +62,12 @@ fn read(input: &mut dyn BufRead, aids: Aids, out: &mut Builder) -> Result<()> {
     // The names of events and the build ids are at the file's end, and are needed first.
     match aids
         .file
+        .map(|file| &*file.source)
         .filter(|file| file.head(START_BYTES).as_ref() == Ok(&start))
     {
         Some(file) => read_file(file, &mut whole, aids, out),
         None => {
-            let bytes = input::read_all(&mut whole)?;
+            let bytes = bytes::read_all(&mut whole)?;
             read_file(&bytes, &mut bytes.as_slice(), aids, out)
         }
     }
@@ -83,7 +85,7 @@ fn read_file(
     description.add_attributes(&header, file)?;
     let is_described = header.data.size > 0 && description.add_features(&header, file, out)?;
     io::copy(&mut stream.take(header.data.offset), &mut io::sink())?;
-    let mut replay = Replay::new(description, aids.companions);
+    let mut replay = Replay::new(description, aids);
     // perf writes the size of its data only when it ends well.
     let ending = if header.data.size == 0 {
         replay.run(stream, out)?;

@@ -4,8 +4,7 @@ use super::address_space::{AddressSpace, Mapping};
 use super::fields::Fields;
 use super::records::{Record, kind};
 use hashbrown::HashMap;
-use profscope_binaries::{BuildId, FileMapping, Inode};
-use profscope_model::profile::KERNEL_OBJECT;
+use profscope_model::profile::{BuildId, FileMapping, Inode, KERNEL_OBJECT, KernelAnchor};
 use profscope_model::{Result, limits};
 use std::ops::Range;
 use std::rc::Rc;
@@ -54,7 +53,7 @@ pub(super) struct Processes {
     spaces: HashMap<i32, AddressSpace>,
     thread_names: HashMap<i32, Rc<str>>,
     /// The symbol by which the kernel's mapping is named, and its address.
-    pub kernel_anchor: Option<(String, u64)>,
+    pub kernel_anchor: Option<KernelAnchor>,
     /// How many mappings, names and processes are held at most.
     entries: u64,
 }
@@ -141,7 +140,10 @@ impl Processes {
         let (file, bias) = match path.strip_prefix(KERNEL_OBJECT) {
             _ if record.flags & MAPS_DATA != 0 => return Some(()),
             Some(anchor) => {
-                self.kernel_anchor = Some((anchor.into(), offset));
+                self.kernel_anchor = Some(KernelAnchor {
+                    symbol: anchor.into(),
+                    address: offset,
+                });
                 (MappedFile::Kernel(KERNEL_OBJECT.into()), 0)
             }
             None if process == KERNEL => (MappedFile::Kernel(path), 0),

@@ -1,7 +1,7 @@
 //! Splits a recording into its records, and unpacks those of `perf record -z`.
 
 use super::fields::Fields;
-use crate::input::{Member, Zstd, check_growth};
+use crate::bytes::{Member, Zstd, check_growth};
 use profscope_model::{Result, limits};
 use std::io::{self, BufRead, Read};
 

@@ -2,7 +2,8 @@
 
 use super::attributes::Attributes;
 use super::sample::RawSample;
-use profscope_binaries::{Machine, Registers};
+use profscope_binaries::Registers;
+use profscope_model::profile::Machine;
 
 /// By perf's number of a register: DWARF's.
 const X86_REGISTERS: [(u32, u16); 16] = [

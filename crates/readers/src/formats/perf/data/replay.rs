@@ -8,13 +8,14 @@ use super::processes::Processes;
 use super::records::{self, Ending, Record, kind};
 use super::sample::{BRANCHES_ARE_CALL_STACK, Moment, RawSample};
 use super::stacks::{Context, Mode, Stacks};
+use crate::common::reader::Aids;
 use crate::formats::perf::LOST_SAMPLES;
 use crate::formats::perf::clock::{Stamp, as_printed};
 use crate::formats::perf::switches::{Reason, Switch};
 use crate::formats::perf::tally::{Sample, Tally};
 use hashbrown::HashMap;
-use profscope_binaries::{Companions, Machine};
-use profscope_model::profile::{Builder, Evidence};
+
+use profscope_model::profile::{Builder, Evidence, Machine};
 use profscope_model::{Error, Result, limits};
 use std::io::Read;
 
@@ -27,7 +28,7 @@ const UPDATE_OF_NAME: u64 = 2;
 const DAMAGED_RECORD: &str = "Some records are damaged, and were left out.";
 
 pub(super) struct Replay<'a> {
-    companions: &'a Companions,
+    aids: Aids<'a>,
     description: Description,
     order: TimeOrder,
     processes: Processes,
@@ -48,9 +49,9 @@ struct CounterKey {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(description: Description, companions: &'a Companions) -> Self {
+    pub fn new(description: Description, aids: Aids<'a>) -> Self {
         Self {
-            companions,
+            aids,
             description,
             order: TimeOrder::default(),
             processes: Processes::default(),
@@ -167,9 +168,10 @@ impl<'a> Replay<'a> {
             tally: &mut self.tally,
             out,
         };
-        let stacks = self
-            .stacks
-            .get_or_insert_with(|| Stacks::new(description, self.companions));
+        let stacks = self.stacks.get_or_insert_with(|| {
+            let file = self.aids.file.map_or("", |file| &file.name);
+            Stacks::new(description, file, self.aids.companions)
+        });
         stacks.add_steps(
             &raw,
             event,
@@ -244,8 +246,6 @@ impl<'a> Replay<'a> {
         self.tally.finish(first_event, out);
         if self.has_chains {
             out.set_evidence(Evidence::Stacks);
-        } else {
-            out.flatten_stacks();
         }
         if let Some(stacks) = self.stacks {
             stacks.finish(out);

@@ -6,15 +6,16 @@ use super::description::Description;
 use super::processes::{KERNEL, MappedFile, Processes};
 use super::registers;
 use super::sample::RawSample;
-use crate::formats::perf::cuts::{self, Cuts, Depth, EarlyEnd};
-use crate::formats::perf::tally::{Step, Tally};
+use crate::formats::perf::cuts::{Cuts, Depth, EarlyEnd};
+use crate::formats::perf::tally::{Step, Tally, UNKNOWN_NAME};
 use hashbrown::HashMap;
-use profscope_binaries::{
-    Caller, Companions, KernelImage, Locator, ObjectId, Registers, Role, StackCopy, SymbolTable,
-    UnwindRule, kernel_symbols, perf_map,
-};
+use profscope_binaries::{Caller, Companions, Registers, StackCopy, Unwinder, WayOut};
 use profscope_model::names::demangled_briefly;
-use profscope_model::profile::{Builder, InlinedCode, KERNEL_OBJECT, Lack, WantedFile};
+use profscope_model::profile::{
+    Address, Builder, FrameCode, InlinedCode, KERNEL_OBJECT, Lack, Location, Object, ObjectId,
+    ObjectKind, RecordedAddress, Recording, Role, Stated, WantedFile,
+};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// The highest values in a call chain are no addresses, but say whose those behind them are.
@@ -46,35 +47,20 @@ impl Mode {
 
 /// What is known of one address.
 struct Located {
-    /// Innermost first.
-    steps: Vec<Step>,
+    step: Step,
+    /// It is looked up only where samples have registers.
     way_out: WayOut,
 }
 
-enum WayOut {
-    Rule(UnwindRule),
-    /// The object's binary would tell.
-    NeedsBinary(ObjectId),
-    /// The process starts in this code.
-    None,
-    Unknown,
-}
-
-/// A list of symbols that names code without a file.
-struct SymbolList {
-    table: Option<SymbolTable>,
-    /// The list of an earlier process with the same id names nothing, and the right one is still wanted.
-    has_named_code: bool,
-}
-
 pub(super) struct Stacks<'a> {
-    companions: &'a Companions,
-    locator: Locator<'a>,
+    unwinder: Unwinder<'a>,
+    recording: Recording,
+    usual_inlining: InlinedCode,
     /// Samples have registers, which unwind rules can make use of.
     needs_rules: bool,
     located: HashMap<(Option<FilePlace>, Role), Rc<Located>>,
-    /// By the object that stands for the list: the kernel, or a perf map.
-    symbol_lists: HashMap<String, SymbolList>,
+    /// How many stacks could not be unwound for the lack of each object's binary.
+    cut_stacks: BTreeMap<ObjectId, u64>,
     cuts: Cuts,
 }
 
@@ -87,7 +73,8 @@ pub(super) struct Context<'c> {
 }
 
 impl<'a> Stacks<'a> {
-    pub fn new(description: &Description, companions: &'a Companions) -> Self {
+    /// `file` is the name of the `perf.data`.
+    pub fn new(description: &Description, file: &str, companions: &'a Companions) -> Self {
         let unwinds = description.events.iter().any(Attributes::copies_stacks);
         // `perf script` shows inlined functions only in the stacks that it has unwound.
         let usual = if unwinds {
@@ -96,15 +83,19 @@ impl<'a> Stacks<'a> {
             InlinedCode::HostName
         };
         Self {
-            companions,
-            locator: Locator::new(companions, usual)
-                .of_recording(description.machine, &description.host),
+            unwinder: Unwinder::new(companions),
+            recording: Recording {
+                file: file.into(),
+                host: description.host.clone(),
+                machine: description.machine,
+            },
+            usual_inlining: usual,
             needs_rules: description
                 .events
                 .iter()
                 .any(|event| event.has(field::USER_REGISTERS)),
             located: HashMap::new(),
-            symbol_lists: HashMap::new(),
+            cut_stacks: BTreeMap::new(),
             cuts: Cuts::default(),
         }
     }
@@ -146,7 +137,7 @@ impl<'a> Stacks<'a> {
             } else if chain_mode != Mode::User || registers.is_none() {
                 depth.all += 1;
                 let located = self.locate(space_of(chain_mode), address, role, context);
-                steps.extend(&located.steps);
+                steps.push(located.step);
                 // A function that has made no frame record is followed in the chain by its caller's caller.
                 if (chain_mode, role) == (Mode::User, Role::Executing)
                     && let WayOut::Rule(rule) = &located.way_out
@@ -154,25 +145,24 @@ impl<'a> Stacks<'a> {
                     && let Some(caller) = rule.return_address_in_link_register(link)
                     && chain.peek() != Some(&caller)
                 {
-                    steps.extend(&self.locate(user, caller, Role::Calling, context).steps);
+                    steps.push(self.locate(user, caller, Role::Calling, context).step);
                 }
                 role = Role::Calling;
             }
         }
         self.cuts.note_depth(depth, event.depth_limit(), || {
-            cuts::is_whole(steps, context.tally, context.out)
+            is_whole(steps, &mut self.unwinder, context.out)
         });
         if let Some(registers) = registers {
             let end = self.unwind(registers, sample.user_stack, user, steps, context);
-            if let Some(end) = end.filter(|_| !cuts::is_whole(steps, context.tally, context.out)) {
+            if let Some(end) = end.filter(|_| !is_whole(steps, &mut self.unwinder, context.out)) {
                 self.cuts.note_early_end(end);
             }
         }
         if steps.is_empty() {
-            steps.extend(
-                &self
-                    .locate(space_of(mode), sample.address, Role::Executing, context)
-                    .steps,
+            steps.push(
+                self.locate(space_of(mode), sample.address, Role::Executing, context)
+                    .step,
             );
         }
     }
@@ -198,11 +188,11 @@ impl<'a> Stacks<'a> {
                 break;
             }
             let located = self.locate(space, address, role, context);
-            steps.extend(&located.steps);
+            steps.push(located.step);
             let caller = match &located.way_out {
                 WayOut::Rule(rule) => rule.step(&mut registers, &stack),
                 WayOut::NeedsBinary(object) => {
-                    self.locator.cut_stack(*object);
+                    *self.cut_stacks.entry(*object).or_default() += 1;
                     return Some(EarlyEnd::MissingBinary);
                 }
                 WayOut::None => return None,
@@ -236,7 +226,7 @@ impl<'a> Stacks<'a> {
         }
         let located = Rc::new(match place {
             Some(place) => self.in_file(place, role, context),
-            None => in_function(None, "", context),
+            None => without_address(UNKNOWN_NAME, "", context),
         });
         self.located.insert((place, role), located.clone());
         located
@@ -244,140 +234,91 @@ impl<'a> Stacks<'a> {
 
     fn in_file(&mut self, place: FilePlace, role: Role, context: &mut Context) -> Located {
         let (description, processes) = (context.description, context.processes);
-        let companions = self.companions;
-        match &processes.files[place.file] {
+        let (path, build_id, kind) = match &processes.files[place.file] {
             MappedFile::Binary {
                 path,
                 build_id,
                 mapping,
-            } => {
-                let build_id = build_id.as_ref().or(description.build_ids.get(path));
-                let object = self
-                    .locator
-                    .mapped_object(path, build_id.cloned(), *mapping);
-                self.in_binary(object, place.offset, role, context)
-            }
-            MappedFile::Jit(process) => {
-                let path = format!("/tmp/perf-{process}.map");
-                let list = self.symbol_lists.entry_ref(&*path).or_insert_with(|| {
-                    SymbolList::new(perf_map(
-                        *process,
-                        &description.host,
-                        companions,
-                        context.out,
-                    ))
-                });
-                list.locate(place.offset, &path, context)
-            }
-            MappedFile::Kernel(path) => {
-                let list = self
-                    .symbol_lists
-                    .entry_ref(KERNEL_OBJECT)
-                    .or_insert_with(|| {
-                        let image = kernel_image(description, processes);
-                        SymbolList::new(kernel_symbols(&image, companions, context.out))
-                    });
-                list.locate(place.offset, path, context)
-            }
+            } => (
+                path.clone(),
+                build_id.as_ref().or(description.build_ids.get(path)),
+                ObjectKind::File { mapping: *mapping },
+            ),
+            &MappedFile::Jit(process) => (
+                format!("/tmp/perf-{process}.map"),
+                None,
+                ObjectKind::CompiledAtRunTime { process },
+            ),
+            MappedFile::Kernel(path) => (
+                path.clone(),
+                description.build_ids.get(KERNEL_OBJECT),
+                ObjectKind::Kernel(processes.kernel_anchor.clone().unwrap_or_default()),
+            ),
             // perf calls its object by the same name.
-            MappedFile::KernelFunction(name) => in_function(Some(name), name, context),
-        }
-    }
-
-    fn in_binary(
-        &mut self,
-        object: ObjectId,
-        offset: u64,
-        role: Role,
-        Context { tally, out, .. }: &mut Context,
-    ) -> Located {
-        let path = out.path(self.locator.path(object));
-        let found = self
-            .locator
-            .binary(object, out)
-            .zip(self.locator.address_at_offset(object, offset, out));
-        let Some((binary, address)) = found else {
-            self.locator.lack_name(object);
-            return Located {
-                steps: vec![tally.named_step(None, path, out)],
-                way_out: WayOut::NeedsBinary(object),
-            };
+            MappedFile::KernelFunction(name) => {
+                return without_address(&demangled_briefly(name), name, context);
+            }
         };
-        let spots = self.locator.spots(object, address, role, out);
-        if spots.iter().any(|spot| spot.name.is_none()) {
-            self.locator.lack_name(object);
-        }
-        let rule = self
-            .needs_rules
-            .then(|| binary.unwind_rule(address))
-            .flatten();
+        let (is_file, out) = (matches!(kind, ObjectKind::File { .. }), &mut *context.out);
+        let object = out.object(Object {
+            path: path.clone(),
+            build_id: build_id.cloned(),
+            kind,
+            recording: Some(self.recording.clone()),
+        });
+        let code = out.location(Location::Recorded(RecordedAddress {
+            object: Some(object),
+            address: if is_file {
+                Address::FileOffset(place.offset)
+            } else {
+                Address::Loaded(place.offset)
+            },
+            role,
+            stated: Stated::Nothing,
+            usual_inlining: self.usual_inlining,
+        }));
         Located {
-            steps: spots
-                .into_iter()
-                .map(|spot| tally.located_step(spot, path, out))
-                .collect(),
-            way_out: match rule {
-                Some(rule) => WayOut::Rule(rule),
-                None if binary.is_start_up_code(address) => WayOut::None,
-                None => WayOut::Unknown,
+            step: context.tally.recorded_step(UNKNOWN_NAME, &path, code, out),
+            way_out: if is_file && self.needs_rules {
+                self.unwinder.way_out(object, place.offset, out)
+            } else {
+                WayOut::Unknown
             },
         }
     }
 
     pub fn finish(self, out: &mut Builder) {
         self.cuts.finish(out);
-        self.locator.finish(out);
-        let mut missing: Vec<_> = self
-            .symbol_lists
-            .into_iter()
-            .filter(|(_, list)| !list.has_named_code)
-            .map(|(object, _)| object)
-            .collect();
-        missing.sort();
-        for object in missing {
+        out.take_companions();
+        for (object, cut_stacks) in self.cut_stacks {
             out.want_file(WantedFile {
-                object,
+                object: out.profile().addresses.objects[object.index()].path.clone(),
                 lack: Lack::Missing,
-                cut_stacks: 0,
+                cut_stacks,
             });
         }
     }
 }
 
-impl SymbolList {
-    fn new(table: Option<SymbolTable>) -> Self {
-        Self {
-            table,
-            has_named_code: false,
-        }
-    }
-
-    fn locate(&mut self, address: u64, object: &str, context: &mut Context) -> Located {
-        let symbol = self.table.as_ref().and_then(|table| table.at(address));
-        self.has_named_code |= symbol.is_some();
-        in_function(symbol.as_ref().map(|symbol| &*symbol.name), object, context)
+/// Whether the stack, which is given innermost first, reaches the function in which its thread started.
+fn is_whole(steps: &[Step], unwinder: &mut Unwinder, out: &mut Builder) -> bool {
+    let outermost = steps.last().map(|step| step.code).unwrap_or_default();
+    match out.profile().addresses.recorded(outermost) {
+        Some(RecordedAddress {
+            object: Some(object),
+            address: Address::FileOffset(offset),
+            ..
+        }) => unwinder.starts_thread(object, offset, out),
+        _ => false,
     }
 }
 
-/// For code of which no more is known than its symbol, if that.
-fn in_function(
-    symbol: Option<&str>,
-    object: &str,
-    Context { tally, out, .. }: &mut Context,
-) -> Located {
-    let name = symbol.map(|symbol| out.name(&demangled_briefly(symbol)));
+/// For code of which no companion could tell more.
+fn without_address(name: &str, object: &str, context: &mut Context) -> Located {
     Located {
-        steps: vec![tally.named_step(name, out.path(object), out)],
+        step: context
+            .tally
+            .recorded_step(name, object, FrameCode::UNKNOWN, context.out),
         way_out: WayOut::Unknown,
-    }
-}
-
-fn kernel_image(description: &Description, processes: &Processes) -> KernelImage {
-    let (anchor, anchor_address) = processes.kernel_anchor.clone().unwrap_or_default();
-    KernelImage {
-        build_id: description.build_ids.get(KERNEL_OBJECT).cloned(),
-        host: description.host.clone(),
-        anchor,
-        anchor_address,
     }
 }

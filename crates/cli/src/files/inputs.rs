@@ -1,0 +1,159 @@
+//! From the paths on the command line to the files that a plan is made of. An archive stands for the files in it.
+
+use super::slices::on_disk;
+use crate::terminal::redaction;
+use anyhow::{Context, Result, ensure};
+use profscope_plan::{Arrival, Content, Given, Inspection};
+use profscope_readers::binaries::{Companion, Source};
+use profscope_readers::input::{self, archive};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use walkdir::WalkDir;
+
+/// A file to read: one on the disk, a pipe, or one from an archive.
+#[derive(Clone)]
+pub(super) struct Input {
+    /// For a file from an archive, the archive's path and then its own.
+    pub path: PathBuf,
+    /// The bytes of a file that cannot be read from the disk.
+    pub held: Option<Rc<Vec<u8>>>,
+}
+
+pub(super) type GivenInput = Given<Input>;
+
+impl Input {
+    fn on_disk(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            held: None,
+        }
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    pub fn name(&self) -> String {
+        if self.is_stdin() {
+            "standard input".into()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+
+    /// The file, to be read anywhere. `None` for a pipe, which gives its bytes only once.
+    pub fn as_companion(&self) -> Option<Companion> {
+        let source: Rc<dyn Source> = match &self.held {
+            Some(bytes) => bytes.clone(),
+            None if self.is_stdin() => return None,
+            None => on_disk(&self.path)?,
+        };
+        let name = self.name();
+        Some(Companion { name, source })
+    }
+
+    fn given(self, arrival: Arrival, inspection: Inspection) -> GivenInput {
+        Given {
+            name: self.name(),
+            handle: self,
+            arrival,
+            inspection,
+        }
+    }
+}
+
+/// The file itself, or else those in it by name.
+pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
+    let file = inspected(path, Arrival::Chosen)?;
+    if !file.is_to_be_unpacked() {
+        return Ok(vec![file]);
+    }
+    let inspect = |input: Input| {
+        let (name, bytes) = (input.name(), input.held.clone().unwrap_or_default());
+        let by_name = Inspection::by_name(&name, Arrival::Enclosed);
+        let inspection = by_name.unwrap_or_else(|| input::inspect(&name, bytes.as_slice()));
+        input.given(Arrival::Enclosed, inspection)
+    };
+    Ok(unpacked(path)?.into_iter().map(inspect).collect())
+}
+
+/// A file that cannot be opened ends the command, even among several. A pipe is taken for a profile unseen.
+pub(super) fn inspected(path: &Path, arrival: Arrival) -> Result<GivenInput> {
+    let input = Input::on_disk(path);
+    let name = input.name();
+    let mut inspection = Inspection::profile();
+    if !input.is_stdin() {
+        let metadata = path.metadata().with_context(|| name.clone())?;
+        ensure!(
+            !metadata.is_dir(),
+            "{name}: This is a folder. Name the profiles in it."
+        );
+        if metadata.is_file() {
+            inspection = input::inspect(&name, File::open(path).with_context(|| name.clone())?);
+        }
+    }
+    Ok(input.given(arrival, inspection))
+}
+
+fn unpacked(path: &Path) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    let mut take = |name: String, bytes| {
+        inputs.push(Input {
+            path: path.join(name.trim_start_matches('/')),
+            held: Some(Rc::new(bytes)),
+        });
+    };
+    archive::unpack(File::open(path)?, &mut take).with_context(|| path.display().to_string())?;
+    ensure!(
+        !inputs.is_empty(),
+        "{}: This archive holds no files.",
+        path.display()
+    );
+    inputs.sort_by(|a, b| a.path.cmp(&b.path));
+    for input in &inputs {
+        redaction::conceal(&input.path);
+    }
+    Ok(inputs)
+}
+
+/// The files that `--executable` names, by themselves or by their folder or archive. The user has said what they are,
+/// so they are not inspected.
+pub(super) fn executables(paths: &[PathBuf]) -> Result<Vec<GivenInput>> {
+    let mut all = Vec::new();
+    for path in paths {
+        let (inputs, arrival) = if path.is_dir() {
+            (files_under(path), Arrival::Enclosed)
+        } else if !path.is_file() {
+            let pipe = held_pipe(path).with_context(|| path.display().to_string())?;
+            (vec![pipe], Arrival::Chosen)
+        } else if inspected(path, Arrival::Chosen)?.is_to_be_unpacked() {
+            (unpacked(path)?, Arrival::Enclosed)
+        } else {
+            (vec![Input::on_disk(path)], Arrival::Chosen)
+        };
+        let declared =
+            |input: Input| input.given(arrival, Inspection::new(Content::Executable, ""));
+        all.extend(inputs.into_iter().map(declared));
+    }
+    Ok(all)
+}
+
+/// Hidden folders count too, since debug files lie in `.debug` and `.build-id`. A library is often a link.
+fn files_under(folder: &Path) -> Vec<Input> {
+    let entries = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git");
+    let files = entries.flatten().filter(|entry| entry.path().is_file());
+    files.map(|entry| Input::on_disk(entry.path())).collect()
+}
+
+fn held_pipe(path: &Path) -> Result<Input> {
+    Ok(Input {
+        path: path.into(),
+        held: Some(Rc::new(profscope_readers::read_all(&mut File::open(
+            path,
+        )?)?)),
+    })
+}

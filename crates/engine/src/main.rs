@@ -1,0 +1,122 @@
+//! `engine.wasm`: the module of every worker but a saved report's. It gives a browser's files to the readers, and holds
+//! the profile that they make.
+
+mod profile_file;
+mod slices;
+mod source;
+
+use js_sys::{Array, Uint8Array};
+use profile_file::{BrowserFile, Progress};
+use profscope_model::Result;
+use profscope_model::profile::{InlinedCode, Profile};
+use profscope_protocol::{Inlining, Inspection, LeftOut, Opening};
+use profscope_readers::binaries::{Companions, Options};
+use profscope_readers::input::{self, archive};
+use profscope_readers::open;
+use profscope_worker::{ReadProfile, Readers};
+use source::{Source, reading};
+use std::cell::RefCell;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use web_sys::File;
+
+fn main() {
+    profscope_worker::serve(Engine::default());
+}
+
+#[derive(Default)]
+struct Engine {
+    /// What the files state, kept so that other companions need no second reading.
+    recorded: RefCell<Option<Recorded>>,
+}
+
+#[derive(Clone)]
+struct Recorded {
+    profile: Rc<Profile>,
+    names: Vec<String>,
+    left_out: Vec<LeftOut>,
+}
+
+impl Readers for Engine {
+    async fn inspect(&self, files: &[File], paths: &[String]) -> Result<Vec<Inspection>> {
+        let inspect = |(file, path): (&File, &String)| input::inspect(path, slices::start_of(file));
+        reading(files, async || {
+            Ok(files.iter().zip(paths).map(inspect).collect())
+        })
+        .await
+    }
+
+    async fn open(
+        &self,
+        files: &[File],
+        opening: &Opening,
+        on_progress: &dyn Fn(f32),
+    ) -> Result<ReadProfile> {
+        let (profile_files, companion_files) = files.split_at(opening.profile_count());
+        let known = self.recorded.borrow().clone();
+        let (recorded, profile) = match known {
+            Some(recorded) => {
+                let name = async || {
+                    open::named(&recorded.profile, &mut companions(companion_files, opening))
+                };
+                let named = reading(companion_files, name).await?;
+                (recorded, named)
+            }
+            None => {
+                let progress = Progress::new(profile_files, on_progress);
+                let profile_files = BrowserFile::all(profile_files, &progress);
+                let open = async || {
+                    open::open(&profile_files, &mut companions(companion_files, opening)).await
+                };
+                let opened = reading(files, open).await?;
+                let left_out = opened.left_out.into_iter().map(|file| LeftOut {
+                    name: file.name,
+                    message: file.error.to_string(),
+                });
+                let recorded = Recorded {
+                    profile: opened.recorded,
+                    names: opened.names,
+                    left_out: left_out.collect(),
+                };
+                (recorded, opened.named)
+            }
+        };
+        let can_be_named_again = !recorded.profile.addresses.stacks_depend_on_binaries;
+        self.recorded
+            .replace(can_be_named_again.then(|| recorded.clone()));
+        Ok(ReadProfile {
+            profile,
+            recorded: recorded.profile,
+            names: recorded.names,
+            left_out: recorded.left_out,
+        })
+    }
+}
+
+/// They remember which files could not be read, so each attempt of [`reading`] needs new ones.
+fn companions(files: &[File], opening: &Opening) -> Companions {
+    let paths = &opening.paths[opening.profile_count()..];
+    let companion = |(file, path): (&File, &String)| slices::companion(file, path);
+    let options = Options {
+        inlined_code: opening.inlining.map(|inlining| match inlining {
+            Inlining::OwnName => InlinedCode::OwnName,
+            Inlining::HostName => InlinedCode::HostName,
+        }),
+        ..Options::default()
+    };
+    Companions::new(files.iter().zip(paths).map(companion).collect(), options)
+}
+
+/// Gives a list with the path and the bytes of each file in an archive, or throws a message. `www/js/worker.js` calls it.
+#[wasm_bindgen(js_name = unpackFile)]
+pub async fn unpack_file(file: File) -> std::result::Result<Array, String> {
+    let attempt = async || {
+        let files = Array::new();
+        archive::unpack(&Source::new(file.clone(), &drop), &mut |path, bytes| {
+            files.push(&Array::of2(&path.into(), &Uint8Array::from(&bytes[..])));
+        })?;
+        Ok(files)
+    };
+    let unpacked = reading(std::slice::from_ref(&file), attempt).await;
+    unpacked.map_err(|error| error.to_string())
+}

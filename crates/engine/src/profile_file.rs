@@ -1,0 +1,91 @@
+//! Streams a profile's `File` to its reader, and tells the page how far that has come.
+
+use crate::slices;
+use crate::source::{Source, slice};
+use js_sys::Date;
+use profscope_model::Result;
+use profscope_model::profile::Profile;
+use profscope_readers::Aids;
+use profscope_readers::binaries::Companions;
+use profscope_readers::input::Loader;
+use profscope_readers::open::ProfileFile;
+use std::cell::Cell;
+use web_sys::File;
+
+const PROGRESS_INTERVAL_MS: f64 = 150.0;
+
+/// Tells the page what share of all files has been read, a few times a second.
+pub struct Progress<'a> {
+    total_bytes: f64,
+    told_at: Cell<f64>,
+    on_progress: &'a dyn Fn(f32),
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(files: &[File], on_progress: &'a dyn Fn(f32)) -> Self {
+        Self {
+            total_bytes: files.iter().map(|file| file.size()).sum(),
+            told_at: Cell::new(Date::now()),
+            on_progress,
+        }
+    }
+
+    fn go_to(&self, bytes: f64) {
+        let now = Date::now();
+        if now - self.told_at.get() >= PROGRESS_INTERVAL_MS {
+            self.told_at.set(now);
+            (self.on_progress)((bytes / self.total_bytes.max(1.0)).min(1.0) as f32);
+        }
+    }
+}
+
+pub struct BrowserFile<'a> {
+    file: &'a File,
+    /// The size of the files that are read before this one.
+    bytes_before: f64,
+    progress: &'a Progress<'a>,
+}
+
+impl<'a> BrowserFile<'a> {
+    pub fn all(files: &'a [File], progress: &'a Progress<'a>) -> Vec<Self> {
+        let mut bytes = 0.0;
+        let next = |file: &'a File| {
+            let bytes_before = bytes;
+            bytes += file.size();
+            Self {
+                file,
+                bytes_before,
+                progress,
+            }
+        };
+        files.iter().map(next).collect()
+    }
+}
+
+impl ProfileFile for BrowserFile<'_> {
+    fn name(&self) -> String {
+        self.file.name()
+    }
+
+    async fn read(&self, companions: &Companions) -> Result<Profile> {
+        let on_read = |position| self.progress.go_to(self.bytes_before + position);
+        let aids = Aids {
+            companions,
+            file: Some(&slices::companion(self.file, &self.name())),
+        };
+        let profile = load(&Source::new(self.file.clone(), &on_read), aids).await;
+        // A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.
+        slice(self.file, 0.0, 1.0).and(profile)
+    }
+}
+
+async fn load(source: &Source<'_>, aids: Aids<'_>) -> Result<Profile> {
+    source.wait_for_bytes().await?;
+    let mut loader = Loader::start(source, aids)?;
+    loop {
+        source.wait_for_bytes().await?;
+        if !loader.step()? {
+            return loader.finish();
+        }
+    }
+}

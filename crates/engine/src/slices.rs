@@ -1,0 +1,77 @@
+//! A `File` of which only some parts are needed. All of this must be used within [`reading`](crate::source::reading).
+
+use crate::source::{slice, unreadable};
+use profscope_model::Result;
+use profscope_readers::binaries::{Companion, Source};
+use std::io::{self, BufReader, Read};
+use std::rc::Rc;
+use wasm_bindgen::JsValue;
+use web_sys::File;
+
+/// The first read of a file's start takes this much, which tells nearly every file. Each later one doubles what was read.
+const FIRST_READ_BYTES: u64 = 1 << 16;
+const LARGEST_READ_BYTES: u64 = 1 << 20;
+
+struct Slices(File);
+
+impl Source for Slices {
+    fn size(&self) -> u64 {
+        self.0.size() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let bytes = slice(
+            &self.0,
+            offset as f64,
+            (offset + buffer.len() as u64) as f64,
+        )?;
+        if bytes.length() as usize != buffer.len() {
+            return Err(unreadable(JsValue::UNDEFINED));
+        }
+        bytes.copy_to(buffer);
+        Ok(())
+    }
+}
+
+/// A file that is read wherever it is needed.
+pub fn companion(file: &File, path: &str) -> Companion {
+    Companion {
+        name: path.into(),
+        source: Rc::new(Slices(file.clone())),
+    }
+}
+
+/// For a reader that will most likely stop early.
+pub fn start_of(file: &File) -> impl Read {
+    let slices = Slices(file.clone());
+    let capacity = slices.size().clamp(1, LARGEST_READ_BYTES) as usize;
+    BufReader::with_capacity(
+        capacity,
+        Start {
+            slices,
+            position: 0,
+        },
+    )
+}
+
+struct Start {
+    slices: Slices,
+    position: u64,
+}
+
+impl Read for Start {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.slices.size() - self.position;
+        let count = left
+            .min(self.position.max(FIRST_READ_BYTES))
+            .min(buffer.len() as u64);
+        if count > 0 {
+            let read = self
+                .slices
+                .read_at(self.position, &mut buffer[..count as usize]);
+            read.map_err(io::Error::other)?;
+        }
+        self.position += count;
+        Ok(count as usize)
+    }
+}

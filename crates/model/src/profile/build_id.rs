@@ -1,0 +1,38 @@
+//! The hash that a linker gives a file, which tells one build from another.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// perf keeps no more of an id than this, and older versions fill a shorter one up with zeros.
+const PERF_BYTES: usize = 20;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BuildId(Vec<u8>);
+
+impl BuildId {
+    /// Profilers write zeros, or nothing, for a file that has no id.
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        bytes
+            .iter()
+            .any(|&byte| byte != 0)
+            .then(|| Self(bytes.into()))
+    }
+
+    pub fn from_hex(text: &str) -> Option<Self> {
+        let byte = |at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok();
+        let bytes: Option<Vec<_>> = (0..text.len()).step_by(2).map(byte).collect();
+        Self::new(&bytes?)
+    }
+
+    pub fn matches(&self, other: &Self) -> bool {
+        let byte = |id: &Self, at| id.0.get(at).copied().unwrap_or(0);
+        (0..PERF_BYTES).all(|at| byte(self, at) == byte(other, at))
+    }
+}
+
+/// In hexadecimal.
+impl fmt::Display for BuildId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
