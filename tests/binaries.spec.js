@@ -72,6 +72,17 @@ test("alone it asks for files, and the view stays as they come, also for Back", 
   await expect(selection(page)).toContainText("coat");
 });
 
+test("an executable names both runs of a comparison", async ({ page, site }) => {
+  const content = await readFile(fixture("perf_data/pipe.data"));
+  await open(page, site.url, { name: "old.data", content }, { name: "new.data", content });
+  await button(page, "Compare these two").click();
+  await expect(page.locator(".verdict")).toContainText("unchanged");
+  await drop(page, kiln("kiln"));
+  await filterBox(page).fill("fire");
+  await expect(row(page, "fire")).toHaveCount(1);
+  await expect(row(page, "fire").locator(".badge")).toHaveCount(0);
+});
+
 test("the folder of a recording is searched for its binaries, and opens no second tab", async ({ page, site }) => {
   const folder = await scratchFolder();
   await copyFile(RECORDING, join(folder, "perf.data"));

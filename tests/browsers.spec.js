@@ -65,7 +65,7 @@ for (const place of ["a host", "disk"]) {
       await viewer.expectColumn("Self", SHOP_SELF);
     });
 
-    test("Callgrind's format opens gzipped, and as UTF-16 through the other module", async ({ viewer }) => {
+    test("Callgrind's format opens gzipped, and as UTF-16", async ({ viewer }) => {
       await viewer.pick({ name: "other.gz", content: gzipSync(shop({ renderCost: 500 }).content) });
       await viewer.expectColumn("Self", { render: 500 });
       await viewer.pick({ name: "wide.out", content: Buffer.from(`\ufeff${shop().content}`, "utf16le") });

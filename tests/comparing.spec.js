@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { drop, expect, fixture, scratchFolder, test, visit } from "./support/index.js";
 import { PROSE, shop } from "./support/profiles.js";
-import { button, expectColumn, exported, names, open, profileTabs } from "./support/viewer.js";
+import { button, choose, expectColumn, exported, names, open, profileTabs, row, selection } from "./support/viewer.js";
 
 const THREADS = [1, 2, 3].map((thread) => fixture(`callgrind/threads.callgrind-0${thread}`));
 
@@ -34,6 +34,30 @@ test("a redacted report can stop comparing, and Back brings its baseline back", 
   await expectColumn(page, "Self", { render: 890 });
   await page.goBack();
   await expectColumn(page, "Δ self", { render: "690 → 890 (+200)" });
+});
+
+test("what is hidden stays hidden when a baseline is chosen, and when it is taken away", async ({ page, site }) => {
+  await open(page, site.url, shop({ name: "old.out" }), shop({ name: "new.out", renderCost: 890 }));
+  await profileTabs(page).last().click();
+  await choose(page, "render");
+  await page.keyboard.press("x");
+  await expect(row(page, "render")).toHaveCount(0);
+  await button(page, "Compare these two").click();
+  await expectColumn(page, "Δ self", { parse: "200 → 200 (0)" });
+  await expect(row(page, "render")).toHaveCount(0);
+  await button(page, "Stop comparing").click();
+  await expectColumn(page, "Self", { parse: 200 });
+  await expect(row(page, "render")).toHaveCount(0);
+});
+
+test("a link that names a function works for another run of the program", async ({ page, site }) => {
+  site.extra.set("old.folded", "main;parse 5\nmain;render 7\n");
+  site.extra.set("new.folded", "main;load 1\nmain;render 9\nmain;parse 2\n");
+  for (const [file, cost] of Object.entries({ "old.folded": 7, "new.folded": 9 })) {
+    await visit(page, `${site.url}#profile=${file}&select=render`);
+    await expectColumn(page, "Self", { render: cost });
+    await expect(selection(page)).toHaveText("render");
+  }
 });
 
 test("a link carries a comparison", async ({ page, site }) => {

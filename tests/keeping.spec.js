@@ -247,7 +247,7 @@ test.describe("a gmon.out", () => {
       await pick(page, right);
       await ready(page);
       await expect(profileTabs(page)).toHaveText(["pie.gmon.out"]);
-      await expect(page.getByRole("status")).toHaveText("pie.gmon.out was read with pie.");
+      await expect(page.getByRole("status")).toHaveText("Matched by its addresses: pie.");
     });
   }
 
@@ -269,7 +269,7 @@ test.describe("a gmon.out", () => {
       for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
       await visit(page, site.url);
       await drop(page, folder);
-      await expect(page.getByRole("status")).toContainText(`Left out ${objects + 1} files without a profile`);
+      await expect(page.getByRole("status")).toContainText([`Left out ${objects + 1} files without a profile`]);
       await ready(page);
       await expect(profileTabs(page)).toHaveText(["gmon.out"]);
       await expect(page.getByRole("alert")).toHaveCount(0);

@@ -103,14 +103,14 @@ test("settings of the first release still hold", async ({ page, site }) => {
   await expect(names(page).first()).toHaveText("json::Lexer<u8>::scan");
 });
 
-test("recursion opens joined, but a copied link still means the level that it numbers", async ({ page, site }) => {
+test("recursion opens joined, unless the link says otherwise", async ({ page, site }) => {
   site.extra.set(
     "levels.out",
     "creator: callgrind-3\nevents: Ir\nfn=f\n1 10\ncfn=f'2\ncalls=1 1\n1 20\nfn=f'2\n1 20\n",
   );
   await visit(page, `${site.url}#profile=levels.out`);
   await expectColumn(page, "Self", { f: 30 });
-  await page.goto(`${site.url}#profile=levels.out&v=1&select=1`);
+  await page.goto(`${site.url}#profile=levels.out&v=1&fold=0&select=1`);
   await expect(selection(page)).toHaveText("f'2");
   await expectColumn(page, "Self", { f: 10, "f'2": 20 });
 });

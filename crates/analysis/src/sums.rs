@@ -66,7 +66,7 @@ impl Graph {
             ..
         } = sums;
         if selection.is_whole() {
-            for id in profile.function_ids() {
+            for id in profile.used_function_ids() {
                 nodes[representative(joining, id).index()].present = true;
             }
         }

@@ -40,6 +40,21 @@ fn a_profile_that_was_read_without_its_binaries_gets_the_same_names_later() {
 }
 
 #[test]
+fn a_placeholder_that_got_names_is_no_function_any_more() {
+    let profile = read_with(
+        fixture("perf_data/pipe.data"),
+        kiln_companions(&BINARIES),
+        None,
+    );
+    let graph = folded_graph(&profile);
+    let listed: Vec<_> = graph.present().map(|id| profile.name(id)).collect();
+    assert!(
+        listed.contains(&"fire") && !listed.contains(&""),
+        "{listed:?}"
+    );
+}
+
+#[test]
 fn naming_a_sum_gives_the_sum_of_the_named_profiles() {
     let files = ["perf_data/pipe.data", "perf_data/compressed.data"];
     let sum = |read: &dyn Fn(&[u8]) -> Profile| {

@@ -92,13 +92,7 @@ fn nothing_to_open(files: &[GivenInput]) -> Error {
     let GivenInput {
         name, inspection, ..
     } = &files[0];
-    let advice = match inspection.content {
-        Content::Executable | Content::Companion => {
-            " Give the profile as the file, and this with --executable."
-        }
-        _ => "",
-    };
-    let refusal = format!("{name}: {}{advice}", inspection.refusal);
+    let refusal = format!("{name}: {}", inspection.refusal);
     match files.len() {
         1 => anyhow!(refusal),
         count => anyhow!("None of these {count} files could be opened. {refusal}"),

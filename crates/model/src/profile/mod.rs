@@ -293,6 +293,13 @@ impl Profile {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
+    /// Without the vacant entries. A function that was taken out, such as a placeholder that got a real name or a frame
+    /// that was no code, leaves its entry empty, so that the later functions keep their ids.
+    pub fn used_function_ids(&self) -> impl Iterator<Item = FunctionId> {
+        self.function_ids()
+            .filter(|&id| *self.function(id) != Function::default())
+    }
+
     /// All functions, with those of one name in an order that another run is likely to repeat: by their lines, or by a caller's name.
     /// A report orders them by cost, which may change.
     pub fn twins_in_stable_order(&self) -> Vec<FunctionId> {

@@ -25,7 +25,10 @@ pub(super) fn lines(selection: Selection) -> Converted<FoldedLines> {
     ) = (selection, Remarks::about(selection));
     let wanted = distinct_names(profile, Identity::Name, &mut remarks);
     let names: Vec<_> = wanted.iter().map(|name| frame_name(name)).collect();
-    if names != wanted {
+    if profile
+        .used_function_ids()
+        .any(|id| names[id.index()] != wanted[id.index()])
+    {
         remarks.add("Names that the format cannot hold are changed a little, as by `:` for `;`.");
     }
     let is_flat = profile.capabilities.evidence != Evidence::Stacks

@@ -24,7 +24,7 @@ pub(super) fn distinct_names<'a>(
         .map(|id| profile.name(id).into())
         .collect();
     let function = |id| profile.function(id);
-    let mut alike = vec![profile.function_ids().collect::<Vec<_>>()];
+    let mut alike = vec![profile.used_function_ids().collect::<Vec<_>>()];
     match identity {
         Identity::Name => {
             alike = split(alike, |id| function(id).name);

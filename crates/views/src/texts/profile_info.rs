@@ -161,10 +161,7 @@ fn facts(data: &Data, operand: &Operand, totals: &[EventTotal]) -> Vec<(String, 
             .map(|fact| (fact.label.clone(), fact.value.clone())),
     );
     facts.extend(companions::facts(profile));
-    // A frame that was no code leaves an entry without a name, so that the other ids stay.
-    let functions = profile
-        .function_ids()
-        .filter(|&id| !profile.name(id).is_empty());
+    let functions = profile.used_function_ids();
     facts.push(("Functions".into(), numbers::count(functions.count())));
     facts.extend(slice_text(data, operand).map(|text| ("Totals are of".into(), text)));
     facts.extend(
