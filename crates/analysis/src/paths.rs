@@ -17,8 +17,28 @@ pub enum Recursion {
 /// One function at the end of one path from a root.
 #[derive(Debug, Clone, Copy)]
 pub struct PathNode {
-    pub parent: Option<u32>,
+    parent: PackedNode,
     pub function: FunctionId,
+}
+
+impl PathNode {
+    pub fn parent(self) -> Option<u32> {
+        self.parent.get()
+    }
+}
+
+/// The index of a node, or none, in half the bytes of an `Option`. A tree may have millions of nodes.
+#[derive(Debug, Clone, Copy)]
+struct PackedNode(u32);
+
+impl PackedNode {
+    fn new(node: Option<u32>) -> Self {
+        Self(node.unwrap_or(NO_NODE))
+    }
+
+    fn get(self) -> Option<u32> {
+        (self.0 != NO_NODE).then_some(self.0)
+    }
 }
 
 /// A tree that is made from another, its source, by renaming and leaving out functions.
@@ -27,11 +47,16 @@ pub struct Paths {
     /// Each is followed by all that are below it, so a pass over them goes through memory in order. Siblings are
     /// different functions.
     pub nodes: Vec<PathNode>,
-    /// By node of the source: the one that takes its cost.
-    pub targets: Vec<Option<u32>>,
+    /// By node of the source.
+    targets: Vec<PackedNode>,
 }
 
 impl Paths {
+    /// The node that takes the cost of a node of the source. There is none if all of that node's stack was left out.
+    pub fn target(&self, source: usize) -> Option<u32> {
+        self.targets[source].get()
+    }
+
     pub fn of_frames(frames: &[Frame], joining: Option<&Joining>) -> Self {
         let shown = frames
             .iter()
@@ -57,17 +82,17 @@ impl Paths {
         recursion: Recursion,
     ) -> Self {
         let mut builder = Builder::default();
-        let mut targets = Vec::<Option<u32>>::with_capacity(source.size_hint().0);
+        let mut targets = Vec::<PackedNode>::with_capacity(source.size_hint().0);
         builder.nodes.reserve(targets.capacity());
         for (parent, function) in source {
-            let parent = parent.and_then(|parent| targets[parent as usize]);
+            let parent = parent.and_then(|parent| targets[parent as usize].get());
             let node = function.map(|function| match recursion {
                 Recursion::Kept => builder.child(parent, function),
                 Recursion::Collapsed => builder
                     .on_stack(parent, function)
                     .unwrap_or_else(|| builder.child(parent, function)),
             });
-            targets.push(node.or(parent));
+            targets.push(PackedNode::new(node.or(parent)));
         }
         builder.finish(targets)
     }
@@ -110,7 +135,10 @@ impl Builder {
             },
         }
         self.nodes.push(ListedNode {
-            node: PathNode { parent, function },
+            node: PathNode {
+                parent: PackedNode::new(parent),
+                function,
+            },
             last_child: NO_NODE,
             sibling_before: last_child,
         });
@@ -120,25 +148,25 @@ impl Builder {
     fn on_stack(&self, innermost: Option<u32>, function: FunctionId) -> Option<u32> {
         /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
         const LONGEST_ROUND: usize = 256;
-        let stack = std::iter::successors(innermost, |&at| self.nodes[at as usize].node.parent);
+        let stack = std::iter::successors(innermost, |&at| self.nodes[at as usize].node.parent());
         stack
             .take(LONGEST_ROUND)
             .find(|&at| self.nodes[at as usize].node.function == function)
     }
 
     /// Puts the nodes in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
-    fn finish(self, mut targets: Vec<Option<u32>>) -> Paths {
+    fn finish(self, mut targets: Vec<PackedNode>) -> Paths {
         let added = self.nodes;
         // By node: first how many it and those below it are, and once it has its place, that of its next child.
         let mut counts = vec![1u32; added.len()];
         for (at, listed) in added.iter().enumerate().rev() {
-            if let Some(parent) = listed.node.parent {
+            if let Some(parent) = listed.node.parent() {
                 counts[parent as usize] += counts[at];
             }
         }
         let mut nodes = vec![
             PathNode {
-                parent: None,
+                parent: PackedNode::new(None),
                 function: FunctionId(0)
             };
             added.len()
@@ -147,16 +175,16 @@ impl Builder {
         for (at, ListedNode { node, .. }) in added.into_iter().enumerate() {
             let size = counts[at];
             let next = node
-                .parent
+                .parent()
                 .map_or(&mut next_root, |parent| &mut counts[parent as usize]);
             let place = std::mem::replace(next, *next + size);
             counts[at] = place + 1;
-            let parent = node.parent.map(|parent| places[parent as usize]);
+            let parent = PackedNode::new(node.parent().map(|parent| places[parent as usize]));
             nodes[place as usize] = PathNode { parent, ..node };
             places.push(place);
         }
-        for target in targets.iter_mut().flatten() {
-            *target = places[*target as usize];
+        for target in &mut targets {
+            *target = PackedNode::new(target.get().map(|node| places[node as usize]));
         }
         Paths { nodes, targets }
     }

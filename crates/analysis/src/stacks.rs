@@ -37,6 +37,7 @@ impl StackTree {
         let costs = selection
             .chosen_parts()
             .flat_map(|part| selection.measure.rows(&part.stacks, 0));
+        let costs: Vec<_> = costs.collect();
         // A sum of files has counts only if all of them do.
         let is_counted = |part: &Part| !part.stack_calls.is_empty() || part.stacks.is_empty();
         let has_counts = selection.chosen_parts().all(is_counted);
@@ -45,11 +46,7 @@ impl StackTree {
         Self {
             accuracy: selection.accuracy_of_stacks(),
             is_cut: selection.profile.capabilities.has_cut_stacks,
-            ..Self::with_costs(
-                paths,
-                &costs.collect::<Vec<_>>(),
-                &calls.collect::<Vec<_>>(),
-            )
+            ..Self::with_costs(paths, costs.iter().copied(), &calls.collect::<Vec<_>>())
         }
     }
 
@@ -62,21 +59,30 @@ impl StackTree {
         })
     }
 
-    /// Those of the paths that lead to a cost or a call. Each of these comes with a node of the paths' source.
-    fn with_costs(paths: &Paths, costs: &[(usize, i64)], calls: &[(usize, i64)]) -> Self {
+    /// The tree of those paths that lead to a cost or a call. Each cost and count is paired with a node of the paths'
+    /// source.
+    fn with_costs(
+        paths: &Paths,
+        costs: impl Iterator<Item = (usize, i64)> + Clone,
+        calls: &[(usize, i64)],
+    ) -> Self {
         const UNREACHED: u32 = 0;
         let targeted =
-            |&(source, amount): &(usize, i64)| Some((paths.targets[source]? as usize, amount));
+            |(source, amount): (usize, i64)| Some((paths.target(source)? as usize, amount));
         // By node of the paths: first only whether it is reached, and then its place among those that are.
         let mut places = vec![UNREACHED; paths.nodes.len()];
-        for (target, _) in costs.iter().chain(calls).filter_map(targeted) {
+        for (target, _) in costs
+            .clone()
+            .chain(calls.iter().copied())
+            .filter_map(targeted)
+        {
             places[target] = !UNREACHED;
         }
         let mut count = 0;
         for (at, node) in paths.nodes.iter().enumerate().rev() {
             if places[at] != UNREACHED {
                 count += 1;
-                places[node.parent.map_or(at, |parent| parent as usize)] = !UNREACHED;
+                places[node.parent().map_or(at, |parent| parent as usize)] = !UNREACHED;
             }
         }
         let mut nodes = Vec::with_capacity(count);
@@ -84,7 +90,7 @@ impl StackTree {
             if places[at] != UNREACHED {
                 places[at] = nodes.len() as u32;
                 nodes.push(StackNode {
-                    parent: node.parent.map(|parent| places[parent as usize]),
+                    parent: node.parent().map(|parent| places[parent as usize]),
                     function: node.function,
                     self_cost: 0,
                     total: 0,
@@ -92,12 +98,12 @@ impl StackTree {
                 });
             }
         }
-        for (target, cost) in costs.iter().filter_map(targeted) {
+        for (target, cost) in costs.filter_map(targeted) {
             let node = &mut nodes[places[target] as usize];
             node.self_cost = node.self_cost.saturating_add(cost);
         }
         let mut calls_of_nodes = vec![0i64; if calls.is_empty() { 0 } else { count }];
-        for (target, calls) in calls.iter().filter_map(targeted) {
+        for (target, calls) in calls.iter().copied().filter_map(targeted) {
             let sum = &mut calls_of_nodes[places[target] as usize];
             *sum = sum.saturating_add(calls);
         }
@@ -196,17 +202,12 @@ impl StackTree {
             &mut self.nodes.iter().map(|node| node.parent).zip(shown),
             recursion,
         );
-        let costs: Vec<_> = self
-            .nodes
-            .iter()
-            .map(|node| node.self_cost)
-            .enumerate()
-            .collect();
+        let costs = self.nodes.iter().map(|node| node.self_cost).enumerate();
         Self {
             accuracy: self.accuracy,
             is_cut: self.is_cut,
             is_rebuilt: true,
-            ..Self::with_costs(&paths, &costs, &calls)
+            ..Self::with_costs(&paths, costs, &calls)
         }
     }
 

@@ -104,9 +104,10 @@ impl<'a> TimeOrder<'a> {
 
     /// From the root to the node.
     fn path(&self, node: u32) -> Vec<u32> {
-        let mut path: Vec<_> =
-            std::iter::successors(Some(node), |&node| self.stacks.nodes[node as usize].parent)
-                .collect();
+        let mut path: Vec<_> = std::iter::successors(Some(node), |&node| {
+            self.stacks.nodes[node as usize].parent()
+        })
+        .collect();
         path.reverse();
         path
     }
@@ -128,7 +129,7 @@ impl<'a> TimeOrder<'a> {
         self.visit_samples(&mut |sample| {
             let Some(node) = sample
                 .leaf
-                .and_then(|leaf| node_of(stacks.targets[leaf.index()]?))
+                .and_then(|leaf| node_of(stacks.target(leaf.index())?))
             else {
                 return;
             };
@@ -241,7 +242,7 @@ impl<'a> TimeOrder<'a> {
     fn outermost(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Option<u32>> {
         let mut outermost = Vec::<Option<u32>>::new();
         for (node, number) in self.stacks.nodes.iter().zip(0..) {
-            let above = node.parent.and_then(|parent| outermost[parent as usize]);
+            let above = node.parent().and_then(|parent| outermost[parent as usize]);
             outermost.push(above.or(is_wanted(node.function).then_some(number)));
         }
         outermost
@@ -254,7 +255,7 @@ impl<'a> TimeOrder<'a> {
             all += sample.cost;
             let node = sample
                 .leaf
-                .and_then(|leaf| self.stacks.targets[leaf.index()]);
+                .and_then(|leaf| self.stacks.target(leaf.index()));
             if node.is_some_and(|node| outermost[node as usize].is_some()) {
                 within += sample.cost;
             }
