@@ -8,7 +8,7 @@ use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Context, Error, Result, anyhow};
 use profscope_model::profile::{LeftOut, Profile};
-use profscope_plan::{Content, Plan};
+use profscope_plan::Plan;
 use profscope_readers::binaries::{Companions, Options};
 use profscope_readers::open::{Opened, open};
 use std::path::PathBuf;
