@@ -22,11 +22,11 @@ pub trait ProfileFile {
 }
 
 pub struct Opened {
-    /// As the files state it. [`named`] makes another profile of it when other companions come.
+    /// The profile as the files state it. [`named`] names its addresses again when other companions are added.
     pub recorded: Rc<Profile>,
-    /// The one to show. It is `recorded` itself if that has nothing to be named.
+    /// The profile to show. It is `recorded` itself if that has no addresses to name.
     pub named: Rc<Profile>,
-    /// The files that it is the sum of.
+    /// The names of the files that were added up.
     pub names: Vec<String>,
     pub left_out: Vec<LeftOut>,
 }

@@ -71,7 +71,7 @@ impl<'a> Decompressed<'a> {
     }
 }
 
-/// The first bytes of the input, and all of it.
+/// Returns the first bytes of the input, and a reader that still yields the whole input.
 fn peek<'a>(mut input: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
     input.by_ref().take(MAGIC_BYTES).read_to_end(&mut start)?;
@@ -129,7 +129,7 @@ impl<R: Read> Read for Compressed<R> {
 
 impl<R: Read> BufRead for Compressed<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        // As Profscope's own error, a fault of the disk is not mistaken for one that the decoder found.
+        // A read error is wrapped in Profscope's own error, so that `as_damage` does not report it as a damaged file.
         self.input.fill_buf().map_err(|error| match error.kind() {
             io::ErrorKind::Interrupted => error,
             _ => io::Error::other(profscope_model::Error::from(error)),
@@ -142,7 +142,7 @@ impl<R: Read> BufRead for Compressed<R> {
     }
 }
 
-/// Fails once the output is too large, by itself or beside the input that gave it.
+/// Fails once the output is too large, either in total or relative to the compressed input.
 struct Limited<R> {
     input: R,
     compressed_bytes: Rc<Cell<u64>>,
@@ -150,7 +150,7 @@ struct Limited<R> {
     ratio: Limit,
 }
 
-/// Refuses compressed data that has grown too large, in all or for its own size.
+/// Refuses output that exceeds the total size limit, or that is more than `ratio` times its compressed size.
 pub(crate) fn check_growth(
     compressed_bytes: u64,
     decompressed_bytes: u64,

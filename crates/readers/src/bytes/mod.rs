@@ -22,7 +22,7 @@ pub fn read_all(input: &mut dyn Read) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Appends so many bytes, or all that are left, and gives their number.
+/// Appends up to `most` bytes to `bytes`, and returns how many it read.
 ///
 /// It goes in steps, because `read_to_end` clears all the room that is left before each read. With a pipe, which gives
 /// little at a time, that takes quadratic time.

@@ -8,15 +8,18 @@ use super::roots::{self, Stack};
 use profscope_model::names::{is_address, may_start_thread};
 use profscope_model::profile::{Evidence, Profile, Warning, WarningKind};
 
-/// Those of JFR, perf and bpftrace, V8 and async-profiler. Folded stacks may have the name of the program before them.
+/// The default depth limits of JFR (64), perf and bpftrace (127), V8 (255) and async-profiler (2048). Some are also
+/// listed plus one, because folded stacks may start with an extra frame for the program's name.
 const USUAL_LIMITS: [usize; 7] = [64, 127, 128, 255, 256, 2048, 2049];
-/// No profiler stops earlier, unless it is told to.
+/// No profiler cuts stacks at a smaller depth than this, unless it is told to.
 const LOWEST_LIMIT: usize = 8;
-/// Inlined functions do not count towards a limit, so stacks at one have only about the greatest depth.
+/// A stack may be at the limit if it has this share of the greatest depth. Inlined functions do not count towards a
+/// limit, so the stacks that were cut differ in depth.
 const NEARLY_DEEPEST: f64 = 0.75;
-/// The share of the cost from which stacks that look cut by a limit count.
+/// Stacks that look cut by a depth limit are reported if they hold more than this share of the cost.
 const LEAST_AT_LIMIT: f64 = 0.01;
-/// The same for shallower ones. Nearly every recording has a few, where unwinding failed or a thread was torn.
+/// Stacks that look cut at any depth are reported above this share. It is higher because nearly every recording has a
+/// few such stacks, for example where unwinding failed.
 const LEAST_BROKEN: f64 = 0.05;
 
 const WARNING: &str = "Some stacks seem to lack their outer frames, so inclusive costs are lower bounds. \
@@ -25,7 +28,7 @@ const WARNING: &str = "Some stacks seem to lack their outer frames, so inclusive
 /// What is known of a function that stacks may start at.
 #[derive(Clone, Copy, Default)]
 struct Root {
-    /// Threads start in it.
+    /// Threads may start in this function, so a stack that starts here is whole.
     is_whole: bool,
     is_called: bool,
     is_called_from_other_root: bool,

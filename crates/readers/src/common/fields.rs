@@ -1,4 +1,4 @@
-//! For reports that were printed for people: their rows are told by the shape of their words, never by position.
+//! Helpers for reports that were printed for people. Rows are recognised by the shape of their words, never by column.
 
 use profscope_model::profile::Builder;
 
@@ -10,7 +10,7 @@ pub(crate) const UNREADABLE_ROW: &str =
 pub(crate) const MOST_WRAPS: usize = 64;
 pub(crate) const LONGEST_WRAPPED_ROW: usize = 1 << 14;
 
-/// What is left of a line.
+/// The unread rest of a line, from which words are taken one by one.
 #[derive(Clone, Copy)]
 pub(crate) struct Fields<'a>(pub &'a str);
 
@@ -59,12 +59,12 @@ pub(crate) fn is_rule(text: &str) -> bool {
     text.len() >= 10 && text.bytes().all(|byte| byte == b'-')
 }
 
-/// The same for a name whether or not a copy kept its spacing.
+/// Collapses white space, so that a name is the same whether or not a copy kept its spacing.
 pub(crate) fn single_spaced(text: &str) -> String {
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// What a page or a mail puts between the rows of a table without taking any away.
+/// Whether the line is a bare number or a code fence, which pages and mails insert between the rows of a table.
 pub(crate) fn is_decoration(text: &str) -> bool {
     is_digits(text) || text.starts_with("```") || text.starts_with("~~~")
 }
@@ -85,7 +85,8 @@ pub(crate) fn continues_name(word: &str) -> bool {
         || ["const", "[clone"].contains(&word)
 }
 
-/// Tells a damaged row from the prose after a table: only the first has more rows below it.
+/// Holds the number of the first unreadable line since the last row. If more rows of the same table follow, that line
+/// was a damaged row and gets a warning. Otherwise it was prose after the table.
 #[derive(Default)]
 pub(crate) struct Gap(Option<u64>);
 

@@ -8,9 +8,9 @@ use profscope_model::profile::{Builder, Event, Evidence, FrameId, Unit};
 pub(crate) struct Allocated {
     pub allocations: i64,
     pub bytes: i64,
-    /// Live when the program as a whole had the most.
+    /// The bytes that were live when the whole program's heap was at its peak.
     pub peak_bytes: i64,
-    /// Live when it ended.
+    /// The bytes that were still live when the program ended.
     pub leaked_bytes: i64,
 }
 

@@ -33,7 +33,7 @@ impl<T: Copy> Pile<T> {
         self.last.is_empty()
     }
 
-    /// With room for `spare` more.
+    /// Joins the pieces into one `Vec`, with capacity for `spare` more items.
     pub fn into_vec(self, spare: usize) -> Vec<T> {
         let mut list = Vec::with_capacity(self.full.len() * PIECE_LENGTH + self.last.len() + spare);
         for piece in self.full.into_iter().chain([self.last]) {

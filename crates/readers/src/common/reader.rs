@@ -5,12 +5,12 @@ use profscope_model::Result;
 use profscope_model::profile::{Builder, Format};
 use std::io::BufRead;
 
-/// What a reader may need besides its input. Only two do: that of `perf.data` to unwind stacks, and that of `gmon.out`.
-/// All other readers keep addresses as they are, and leave the names to a later pass.
+/// What a reader may need besides its input. Only two readers consult binaries: `perf.data` to unwind stacks, and
+/// `gmon.out`. All others record addresses, which a later pass in the `binaries` crate names.
 #[derive(Clone, Copy)]
 pub struct Aids<'a> {
     pub companions: &'a Companions,
-    /// The input itself, to be read anywhere. `None` for a pipe.
+    /// The input as a file with random access. `None` for a pipe.
     pub file: Option<&'a Companion>,
 }
 
@@ -56,16 +56,16 @@ pub(crate) enum Reader {
     Lines(fn() -> Box<dyn LineReader>),
     /// Takes the input as it likes, in one call.
     Whole(fn(&mut dyn BufRead, &mut Builder) -> Result<()>),
-    /// The same, for a format that needs more than its input as a stream.
+    /// Like `Whole`, for a format that needs companion files or random access to its input.
     WholeWithAids(fn(&mut dyn BufRead, Aids, &mut Builder) -> Result<()>),
-    /// The same, for a format that cannot be read at all without the executable that wrote it.
+    /// Like `WholeWithAids`, for a format that cannot be read at all without the executable that wrote it.
     WithExecutable(fn(&mut dyn BufRead, Aids, &mut Builder) -> Result<()>),
 }
 
 /// All that the rest of the crate knows of a format.
 pub(crate) struct Entry {
     pub format: &'static Format,
-    /// How the message about an unknown file lists it. Empty for a second form of a format that is listed already.
+    /// The format's names in the message about an unknown file. Empty if another entry already lists the format.
     pub listed_as: &'static [&'static str],
     /// Whether an input that starts like this is in the format. The probes of all formats are asked in turn.
     pub probe: fn(&Head) -> bool,

@@ -9,7 +9,7 @@ pub(crate) struct Stack {
     pub depth: usize,
 }
 
-/// By frame: the stack that ends in it.
+/// Returns, for each frame, the root and the depth of the stack that ends in that frame.
 pub(crate) fn of_frames(profile: &Profile) -> Vec<Stack> {
     let mut stacks = Vec::<Stack>::with_capacity(profile.frames.len());
     for frame in &profile.frames {

@@ -2,7 +2,7 @@
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny};
 
-/// What is neither a number nor a string is `Absent`.
+/// A JSON value that is neither a number nor a string becomes `Absent`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum Scalar {
     #[default]

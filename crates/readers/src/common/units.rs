@@ -12,7 +12,7 @@ pub(crate) struct Multiple {
 
 const HOUR: i64 = 3600;
 
-/// In the singular and in lower case. Both the micro sign and the Greek letter are in use.
+/// The spellings of each unit, singular and in lower case. `µs` occurs with both the micro sign and the Greek mu.
 const SPELLINGS: [(&[&str], Unit, i64); 15] = [
     (&["b", "byte"], Unit::Bytes, 1),
     (&["kb", "kib", "kbyte", "kilobyte"], Unit::Bytes, 1 << 10),
@@ -46,11 +46,12 @@ pub(crate) fn parse(word: &str) -> Option<Multiple> {
     Some(Multiple { unit, factor })
 }
 
-/// 73 years. With no time further from 0, no difference of two overflows.
+/// About 73 years. If all times are within this distance of 0, the difference of two cannot overflow.
 const FARTHEST_NANOSECONDS: u64 = 1 << 61;
 const MOST_DECIMALS: u8 = 9;
 
-/// `amount` times `factor`, as a cost. The fraction is scaled apart, since a time since 1970 has no digits to spare.
+/// Returns `amount` times `factor`, as a cost. The fraction is scaled separately, because a time since 1970 already
+/// uses all the precision of an `f64`.
 pub(crate) fn scaled(amount: f64, factor: i64) -> Result<i64> {
     let fraction = (amount.fract() * factor as f64).round() as i64;
     let whole = (amount.abs() < i64::MAX as f64).then_some(amount as i64);
@@ -59,7 +60,7 @@ pub(crate) fn scaled(amount: f64, factor: i64) -> Result<i64> {
         .ok_or_else(limits::overflow)
 }
 
-/// In nanoseconds, from units of `unit` nanoseconds.
+/// Converts a time to nanoseconds. `unit` is the number of nanoseconds in one unit of `amount`.
 pub(crate) fn moment(amount: f64, unit: i64) -> Result<i64> {
     let time = scaled(amount, unit).ok();
     time.filter(|time| time.unsigned_abs() <= FARTHEST_NANOSECONDS)
@@ -71,7 +72,7 @@ pub(crate) fn moment(amount: f64, unit: i64) -> Result<i64> {
         })
 }
 
-/// The fewest decimals that hold these weights, or as many as their total leaves room for.
+/// Returns the fewest decimals that represent these weights exactly, or fewer if their total would overflow an `i64`.
 pub(crate) fn decimals_for(weights: impl Iterator<Item = f64>, out: &mut Builder) -> u8 {
     let shifted = |number: f64, decimals: u8| number * 10f64.powi(decimals.into());
     let (mut wanted, mut total, mut has_vanishing) = (0, 0.0, false);

@@ -18,7 +18,7 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Whole(read),
 };
 
-/// Rust's crate keeps so many addresses of a stack, unless it is told otherwise.
+/// Rust's `dhat` crate keeps this many addresses of a stack, unless it is told otherwise.
 const USUAL_DEPTH_OF_RUST: usize = 10;
 
 /// A "program point": a stack, and what was allocated from it.
@@ -32,7 +32,7 @@ struct Point {
     peak_bytes: Option<i64>,
     #[serde(rename = "eb")]
     bytes_at_exit: Option<i64>,
-    /// Into the table of frames, the innermost first.
+    /// Indexes into the table of frames, the innermost first.
     #[serde(rename = "fs")]
     frames: Vec<usize>,
 }
@@ -155,7 +155,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     Ok(())
 }
 
-/// The limit on a stack's depth counts addresses, and the functions that are inlined at one share it.
+/// Counts a stack's addresses, on which the depth limit is set. Functions inlined at one address count once.
 fn count_addresses(point: &Point, codes: &[Code]) -> usize {
     let (mut count, mut innermost) = (0, None);
     for &index in &point.frames {
@@ -169,7 +169,7 @@ fn count_addresses(point: &Point, codes: &[Code]) -> usize {
     count
 }
 
-/// The file does not state its limit. It shows in that the deepest stacks do not reach the start of a thread.
+/// Warns if stacks are cut. The file states no limit, so the sign is that the deepest stacks miss a thread's start.
 fn note_cut_stacks(points: &[Point], codes: &[Code], is_of_rust: bool, out: &mut Builder) {
     let depths: Vec<_> = points
         .iter()

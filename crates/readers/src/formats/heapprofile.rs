@@ -76,7 +76,7 @@ fn find_tree(stream: &mut Stream, wrappers: usize, calls: &mut Vec<Call>) -> Res
 fn read_tree(stream: &mut Stream, calls: &mut Vec<Call>) -> Result<()> {
     let (mut parent, mut is_at_call) = (None, true);
     loop {
-        // Without a further child, the rest of the parent's own object follows.
+        // If no further child follows, go on reading the members of the parent's own object.
         let current = match parent {
             Some(parent) if !is_at_call => parent,
             _ => {

@@ -1,5 +1,5 @@
-//! heaptrack's log of every allocation, as its `src/analyze/accumulatedtracedata.cpp` reads it. Each line is a letter and
-//! hexadecimal numbers, most of which count earlier lines of some kind.
+//! heaptrack's log of every allocation, as its `src/analyze/accumulatedtracedata.cpp` reads it. Each line is a letter
+//! and hexadecimal numbers, most of which are indexes of earlier lines of some kind.
 
 use crate::common::fields::{Fields, address};
 use crate::common::heap::{self, Allocated};
@@ -36,14 +36,15 @@ fn probe(head: &Head) -> bool {
 /// What was allocated from one stack so far.
 #[derive(Clone, Copy, Default)]
 struct Tally {
-    /// Its `leaked_bytes` are those that are live now.
+    /// Until the file ends, `leaked_bytes` holds the bytes that are currently live.
     allocated: Allocated,
-    /// How many peaks the program had reached when this last changed.
+    /// How many peaks the program had reached when this tally last changed.
     peaks_seen: u64,
 }
 
 impl Tally {
-    /// If the program has reached a new peak since this last changed, it had then what it has now.
+    /// Updates `peak_bytes` lazily. If the program has peaked since this tally last changed, the tally's live bytes at
+    /// that peak were the same as its current ones. Call it before each change.
     fn catch_up(&mut self, peaks: u64) {
         if std::mem::replace(&mut self.peaks_seen, peaks) != peaks {
             self.allocated.peak_bytes = self.allocated.leaked_bytes;
@@ -62,13 +63,13 @@ struct Kind {
 #[derive(Clone, Copy)]
 struct Trace {
     leaf: FrameId,
-    /// In addresses.
+    /// The number of addresses in the stack.
     depth: u32,
     /// It reaches the start of its thread.
     is_whole: bool,
 }
 
-/// The size of a page and the number of pages.
+/// Whether this is the `I` line, which gives the size of a page and the number of pages.
 fn is_system_line(kind: &str, rest: &str) -> bool {
     kind == "I" && matches!(numbers(rest).collect::<Vec<_>>()[..], [Some(_), Some(_)])
 }
@@ -83,7 +84,7 @@ struct Heaptrack {
     addresses: Vec<Vec<Frame>>,
     /// Like strings and addresses, traces count from 1, and 0 is none.
     traces: Vec<Trace>,
-    /// By trace, from 0.
+    /// Indexed by the number of a trace. Entry 0 is for allocations without a stack.
     tallies: Vec<Tally>,
     kinds: Vec<Kind>,
     live_bytes: i64,
@@ -96,7 +97,7 @@ fn numbers(text: &str) -> impl Iterator<Item = Option<u64>> {
     text.split_ascii_whitespace().map(address)
 }
 
-/// The item that a number counts from 1. The outer `None` is a number that is too high, the inner one is 0.
+/// Looks up an item by its number, counted from 1. Returns `Some(None)` for 0, and `None` if the number is too high.
 fn counted<T>(items: &[T], number: u64) -> Option<Option<&T>> {
     match number.checked_sub(1) {
         None => Some(None),

@@ -30,7 +30,7 @@ pub(crate) use gmon::NEEDS_EXECUTABLE;
 
 use crate::common::reader::{Entry, Head};
 
-/// The first whose probe agrees reads the input, so the least distinctive formats come last.
+/// The first format whose probe accepts the input reads it, so the least distinctive formats come last.
 const FORMATS: &[&Entry] = &[
     &perf::data::ENTRY,
     &jfr::ENTRY,

@@ -6,7 +6,7 @@ use profscope_model::{Error, Result, limits};
 use rawzip::{CompressionMethod, ZipArchive};
 use std::io::{self, Read};
 
-/// A service may put a zip around whatever is uploaded, and that may be an archive already.
+/// How deep archives may nest. A CI service may put a zip around an upload that is already an archive.
 const MOST_NESTED: usize = 2;
 /// A tar file's magic ends here.
 const HEAD_BYTES: u64 = 262;
@@ -34,7 +34,7 @@ pub(crate) fn is_start(head: &[u8]) -> bool {
     Kind::of(head).is_some()
 }
 
-/// The first bytes, and the rest.
+/// Decompresses the input, and returns its first bytes and a reader for the rest.
 fn open<'a>(input: impl Read + 'a) -> Result<(Vec<u8>, Decompressed<'a>)> {
     let (mut head, mut rest) = (Vec::new(), Decompressed::open(Box::new(input))?);
     rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
@@ -61,18 +61,18 @@ fn damaged() -> Error {
     Error::new("This archive is damaged or cut off. Download it again.")
 }
 
-/// A limit's error passes through the library that was reading.
+/// Recovers Profscope's own error, such as an exceeded limit, from the library's. Any other error means damage.
 fn as_damage(error: io::Error) -> Error {
     error.downcast().unwrap_or_else(|_| damaged())
 }
 
-/// Such as `.git`, and what macOS adds to each archive.
+/// Whether the path leads through a dot file such as `.git`, or through the `__MACOSX` folder that macOS adds.
 fn is_hidden(path: &str) -> bool {
     path.split('/')
         .any(|step| step.starts_with('.') && step != "." && step != ".." || step == "__MACOSX")
 }
 
-/// Other zip files, such as Java's libraries and office documents, hold no profiles.
+/// Only nested archives with these endings are unpacked. Others, such as JARs and office documents, hold no profiles.
 fn has_ending_of_archive(path: &str) -> bool {
     path.contains(".tar.")
         || [".zip", ".tar", ".tgz"]
@@ -81,7 +81,7 @@ fn has_ending_of_archive(path: &str) -> bool {
 }
 
 impl Unpacker<'_> {
-    /// `folder` starts each path.
+    /// `folder` is put before the path of each entry.
     fn archive(&mut self, input: Box<dyn Read + '_>, folder: &str, depth: usize) -> Result<()> {
         let (head, mut rest) = open(input)?;
         let mut whole = head.as_slice().chain(&mut rest);
@@ -97,7 +97,7 @@ impl Unpacker<'_> {
     }
 
     fn tar(&mut self, input: &mut dyn Read, folder: &str, depth: usize) -> Result<()> {
-        // The library holds an entry's long name whole, however long the file says that it is.
+        // The library reads an entry's long name into memory whatever its stated length, so the input is capped here.
         let mut archive = tar::Archive::new(input.take(limits::ARCHIVE_BYTES.most + 1));
         let outcome = archive.entries().map_err(as_damage)?.try_for_each(|entry| {
             let mut entry = entry.map_err(as_damage)?;
@@ -107,8 +107,9 @@ impl Unpacker<'_> {
             );
             let is_file = entry.header().entry_type().is_file();
             self.count_entry()?;
-            // It stands for an earlier file, whose bytes have been given away by now.
-            // In what `perf archive` writes, that is one binary under two paths, and is found by its build id.
+            // A hard link refers to an earlier entry, whose bytes have already been handed to `take`, so it cannot be
+            // resolved. The links that `perf archive` writes can be skipped: each is a second path to a binary that is
+            // found by its build id.
             if entry.header().entry_type().is_hard_link()
                 && !is_hidden(&path)
                 && !path.ends_with("/elf")
@@ -130,7 +131,7 @@ impl Unpacker<'_> {
             }
         });
         let mut rest = archive.into_inner();
-        // Only at its end does a compressed file show whether its checksum is right.
+        // Read to the end, because a compressed file's checksum is verified only there.
         let trailer =
             outcome.and_then(|()| io::copy(&mut rest, &mut io::sink()).map_err(as_damage));
         limits::ARCHIVE_BYTES.check(limits::ARCHIVE_BYTES.most + 1 - rest.limit())?;

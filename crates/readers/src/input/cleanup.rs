@@ -1,5 +1,5 @@
-//! What copying does to lines: a mail's quote marks, a log's times, a listing's line numbers, no-break spaces, a
-//! terminal's colours, other line ends.
+//! Undoes what copying does to lines: a mail's quote marks, a log's times, a listing's line numbers, no-break spaces, a
+//! terminal's colours and other line ends.
 
 use super::gutter::{GutterStyle, after_number, find_gutter};
 use super::log_prefix::LogPrefix;
@@ -9,23 +9,24 @@ const THREAD_NAME_WIDTH: usize = 16;
 const ESCAPE: &[u8] = b"\x1b[";
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
-/// Undoes those changes, so that no reader has to know of them. It keeps the number of lines, so that a warning's line
-/// is the one that the user sees.
+/// Cleans lines before a reader sees them, so that no reader has to know of such changes. It keeps the number of lines,
+/// so that a warning names the line that the user sees.
 #[derive(Clone, Default)]
 pub(super) struct Cleanup {
     quoted: bool,
     log_prefix: Option<LogPrefix>,
     coloured: bool,
     carriage_returns_only: bool,
-    /// The number that the gutter shows next, while there is one beside or between the lines.
+    /// The line number that the gutter shows next. `None` if the text has no gutter of line numbers.
     gutter: Option<u64>,
     gutter_style: GutterStyle,
     cleaned: Vec<u8>,
 }
 
 impl Cleanup {
-    /// The ways to clean this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=` does, so
-    /// a text is no quotation if its other lines are a profile by themselves.
+    /// Returns the ways to clean this text, the likeliest first. A name may start with `>` too, as Haskell's `>>=`
+    /// does, so the text is not taken for a quotation if its unmarked lines form a profile by themselves. If every
+    /// folded stack starts with `> `, that is taken for a mail's quote mark and not for part of a name.
     pub fn candidates(head: &[u8], is_profile: impl Fn(&[u8]) -> bool) -> Vec<Self> {
         let carriage_returns_only =
             memchr::memchr(b'\n', head.trim_ascii_end()).is_none() && head.contains(&b'\r');
@@ -40,7 +41,7 @@ impl Cleanup {
         if !lines().any(is_marked) {
             return unquoted.with_prefixes_of(head).collect();
         }
-        // A selection often starts behind the mark of its first line.
+        // The first line is skipped, because a selection often starts after that line's quote mark.
         let others = lines()
             .skip(1)
             .filter(|line| !is_marked(line))
@@ -58,7 +59,8 @@ impl Cleanup {
             .collect()
     }
 
-    /// With each prefix that the lines may have, and with none. One that may be a part of the profile comes last.
+    /// Returns a copy of this cleanup for each log prefix that the lines may have, and one without a prefix. Prefixes
+    /// that may be part of the profile itself are tried last.
     fn with_prefixes_of(self, head: &[u8]) -> impl Iterator<Item = Self> {
         let prefixes = LogPrefix::candidates(lines_of(self.clone().clean(head), b'\n'));
         let (certain, doubtful): (Vec<_>, Vec<_>) =
@@ -95,7 +97,7 @@ impl Cleanup {
         }
     }
 
-    /// The same lines, and as many, as the profiler wrote them. A clean block is not copied.
+    /// Restores the lines as the profiler wrote them, and keeps their number. A clean block is not copied.
     pub fn clean<'a>(&'a mut self, block: &'a [u8]) -> &'a [u8] {
         let has_no_break_spaces = memchr::memchr(NO_BREAK_SPACE[1], block).is_some();
         if !self.quoted
@@ -155,7 +157,7 @@ impl Cleanup {
     }
 }
 
-/// Each with its line end, which the last may lack.
+/// Splits the text into lines that keep their line ends. The last line may lack one.
 fn lines_of(mut text: &[u8], line_end: u8) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let length = memchr::memchr(line_end, text).map_or(text.len(), |end| end + 1);
@@ -170,7 +172,8 @@ fn after_marks(line: &[u8]) -> Option<&[u8]> {
     (marks > 0).then(|| &text[marks..])
 }
 
-/// A quote mark has a blank or a word after it, where the `>` of an operator has more punctuation.
+/// Whether a leading `>` is a quote mark. A quote mark is followed by a blank or a word, whereas the `>` of an operator
+/// is followed by more punctuation.
 fn looks_quoted(line: &[u8]) -> bool {
     let is_padded_name = line.starts_with(b" ")
         && matches!(line.get(THREAD_NAME_WIDTH - 1..), Some([last, b' ', ..] ) if *last != b' ');

@@ -14,7 +14,7 @@ const ARCHIVE: &str =
 const TEXT_SAMPLE_BYTES: usize = 1024;
 /// Text has at most one control character in this many bytes.
 const BYTES_PER_CONTROL: usize = 32;
-/// It starts a terminal's colour codes, so it is at home in text.
+/// This control character starts a terminal's colour codes, so it does not count as a sign of binary data.
 const ESCAPE: u8 = 0x1b;
 /// The phrases of [`TEXT`] are sought in this much of the start.
 const SEARCHED_BYTES: usize = 1 << 16;
@@ -70,7 +70,7 @@ fn advice_for_binary(head: &[u8]) -> Option<&'static str> {
         .map(|&(_, _, advice)| advice)
 }
 
-/// For an input that is in no format, and is no companion and no archive.
+/// Explains an input that is neither a known format, nor a companion, nor an archive.
 pub(super) fn explain(head: &[u8]) -> Inspection {
     if head.trim_ascii().is_empty() {
         let message = if head.len() > HUGE_BYTES {
@@ -145,7 +145,7 @@ pub(super) fn explain(head: &[u8]) -> Inspection {
     }
 }
 
-/// A companion, with what it says where no profile has a use for it.
+/// Describes a companion file, with the message to show if no profile has a use for it.
 pub(super) fn companion(kind: Kind) -> Inspection {
     let (content, refusal) = match kind {
         _ if let Some(refusal) = kind.refusal() => (Content::Companion, refusal),
@@ -179,7 +179,7 @@ pub(super) fn cut_off() -> Inspection {
     unreadable("The compressed file is cut off before any profile shows. Copy it again.")
 }
 
-/// Any known kind of file but a picture may hold measurements.
+/// Wraps the advice for a recognised kind of file. Any kind but a picture may hold measurements.
 fn advised(advice: &str) -> Inspection {
     if advice == PICTURE {
         Inspection::new(Content::Other, advice)
@@ -188,7 +188,7 @@ fn advised(advice: &str) -> Inspection {
     }
 }
 
-/// The page and the command line unpack it, so a user sees this only where they cannot.
+/// The page and the command line unpack archives, so a user sees this message only where they cannot.
 pub(super) fn archive() -> Inspection {
     let refusal = "This is an archive. Open it by itself, as a file, to have it unpacked.";
     Inspection::new(Content::Archive, refusal)

@@ -25,9 +25,9 @@ pub(super) enum Foreign {
     XdebugTrace,
 }
 
-/// A log's header names its own file within so many bytes.
+/// The header of an ETL file holds the file's own name, which ends in `.etl`, within this many bytes.
 const ETL_HEADER_BYTES: usize = 4096;
-/// A few records of a fitting shape may be chance.
+/// Fewer records than this may have the shape of Perfetto's packets by chance.
 const FEWEST_PERFETTO_PACKETS: usize = 3;
 
 /// The bytes that a file starts with.
@@ -76,7 +76,7 @@ const PHRASES_OF_PAGES: [(&str, Foreign); 5] = [
 impl Foreign {
     /// `page` is in lower case.
     pub(super) fn of_page(page: &str) -> Option<Self> {
-        // A code host's page may name any profiler. Unlike a profiler's, it describes itself for previews of links.
+        // A code host's page may mention any profiler. Its Open Graph tags (`og:`) tell it from a profiler's own page.
         let is_of_site = page.contains("\"og:");
         let mut phrases = PHRASES_OF_PAGES.iter().filter(|_| !is_of_site);
         phrases
@@ -173,7 +173,7 @@ impl Foreign {
     }
 }
 
-/// It has no magic. It is a protobuf message of nothing but packets, each in field 1.
+/// A Perfetto trace has no magic bytes. It is a protobuf message that holds only packets, each in field 1.
 fn is_perfetto(mut head: &[u8]) -> bool {
     (0..FEWEST_PERFETTO_PACKETS).all(|_| {
         let length = head

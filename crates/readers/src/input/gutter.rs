@@ -3,7 +3,8 @@
 /// Numbers that count up for this many lines are a gutter.
 const SHORTEST_GUTTER: usize = 4;
 const GUTTER_SAMPLE: usize = 60;
-/// Page furniture above the gutter may hold a 1 of its own, such as a count of stars.
+/// How many lines that start with 1 are tried as the gutter's first. The page above it may show a 1 of its own, such as
+/// a count of stars.
 const MOST_FALSE_STARTS: usize = 8;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,14 +31,14 @@ pub(super) fn after_number(line: &[u8], number: u64) -> Option<&[u8]> {
     }
 }
 
-/// A word, a comment, one of bpftrace's maps, or a row with a percentage.
+/// Whether the text looks like a word, a comment, one of bpftrace's maps, or a row with a percentage.
 fn is_worded(text: &[u8]) -> bool {
     let starts_word = |first: &u8| first.is_ascii_alphabetic() || b"#@".contains(first);
     text.trim_ascii().first().is_some_and(starts_word) || text.contains(&b'%')
 }
 
-/// Whether the lines are numbered from 1, and if so how.
-/// A gutter that stands whole above the text is not meant: readers skip it like any other page furniture.
+/// Whether the lines are numbered from 1, and if so how. A gutter that was copied as one block above the text is not
+/// detected: readers skip it like any other text of the page.
 pub(super) fn find_gutter(lines: &[&[u8]]) -> Option<GutterStyle> {
     let is_bare = |line: &[u8], number| after_number(line, number).is_some_and(<[u8]>::is_empty);
     let starts = lines

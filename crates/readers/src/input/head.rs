@@ -1,4 +1,4 @@
-//! Tells from its start what a file is. [`inspect`] does only that, for the plan; a loader goes on from there.
+//! Tells from the start of a file what it holds. [`inspect`] stops there, to plan what to open; the loader reads on.
 
 use super::cleanup::Cleanup;
 use super::{archive, diagnose};
@@ -22,7 +22,7 @@ pub(super) struct Buffered<'a> {
 }
 
 pub(super) enum Detected {
-    /// With what must be cleaned off each line.
+    /// A profile's format, and the cleanup that its lines need.
     Format(&'static Entry, Cleanup),
     Other(Inspection),
 }
@@ -56,7 +56,7 @@ impl<'a> Buffered<'a> {
         &self.buffer[..self.filled]
     }
 
-    /// Adds what one read of the input gives.
+    /// Appends the result of one read of the input, at most `most` bytes, to the buffer.
     pub fn fill(&mut self, most: usize) -> Result<()> {
         if self.buffer.len() < self.filled + most {
             self.buffer.resize(self.filled + most, 0);
@@ -72,7 +72,7 @@ impl<'a> Buffered<'a> {
         Ok(())
     }
 
-    /// `path` may be empty. The companions that only their names give away are then taken for text.
+    /// `path` may be empty. Companions that can be recognised only by their names are then taken for plain text.
     pub fn detect(&mut self, path: &str) -> Result<Detected> {
         let detect = |bytes: &[u8], text: &[u8]| {
             let text = &String::from_utf8_lossy(text);

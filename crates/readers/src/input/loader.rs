@@ -21,9 +21,9 @@ pub fn read_recorded(input: impl Read, aids: Aids) -> Result<Profile> {
 
 /// [`read_recorded`] in steps, so that a host can wait for more bytes between them.
 pub struct Loader<'a> {
-    /// What is unread in it starts at the start of a line.
+    /// Its unread bytes always begin at the start of a line.
     buffered: Buffered<'a>,
-    /// How much of that is known to hold no line end.
+    /// How many of the unread bytes are known to hold no line end.
     searched: usize,
     cleanup: Cleanup,
     /// `None` for a format without lines.
@@ -56,7 +56,7 @@ impl<'a> Loader<'a> {
         Ok(loader)
     }
 
-    /// Takes what one read of the input gives. `false` means that it is time to [`Loader::finish`].
+    /// Reads one block and feeds its whole lines to the reader. Returns `false` when it is time to [`Loader::finish`].
     pub fn step(&mut self) -> Result<bool> {
         if self.reader.is_none() {
             return Ok(false);
@@ -71,7 +71,8 @@ impl<'a> Loader<'a> {
 
     pub fn finish(mut self) -> Result<Profile> {
         let is_cut_off = self.buffered.input.is_cut_off;
-        // The last line of a broken archive is certainly cut; any other may just lack its line end.
+        // The last line of a truncated compressed file is certainly cut, so it is dropped. In any other input the last
+        // line may just lack its line end.
         if self.reader.is_some() && !is_cut_off && !self.buffered.unread().trim_ascii().is_empty() {
             self.out.ends_mid_line = true;
             let Buffered { buffer, filled, .. } = &mut self.buffered;

@@ -3,20 +3,20 @@
 //! A prefix is a run of words that most lines start with, whatever their digits, and that ends in a word which looks
 //! like a label: a time, say, or one of the forms that docker and kubectl print.
 
-/// So many lines at the start of a text are asked.
+/// The prefix is sought in this many lines at the start of a text.
 const SAMPLED_LINES: usize = 2000;
 /// `gh run view --log` puts the names of the job and of the step, which may be a whole command, before the time.
 const MOST_WORDS: usize = 48;
-/// Only a time with its date ends a longer prefix than this.
+/// A prefix may have more words than this only if it ends in a time with a date.
 const MOST_WORDS_WITHOUT_DATE: usize = 12;
 /// No word of a prefix is longer, so a long line is not read to its end.
 const LONGEST_WORD: usize = 256;
-/// A time that follows so many words or fewer is that of a log, as in `Mar 01 12:00:00`.
+/// A time that follows at most this many words is a log's time stamp, as in `Mar 01 12:00:00`.
 const MOST_WORDS_OF_DATE: usize = 2;
-/// Such as a host's name. More than that are the first columns of the report itself.
+/// How many plain words, such as a host's name, may stand between two labels. More would be the report's own columns.
 const MOST_WORDS_BETWEEN_LABELS: usize = 1;
 
-/// A word in which each run of digits is one 9.
+/// A word with each run of digits replaced by one 9: `12:00:05` has the shape `9:9:9`.
 #[derive(Clone, PartialEq)]
 struct Shape(Vec<u8>);
 
@@ -42,7 +42,8 @@ fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
     )
 }
 
-/// A log whose own fields are separated by semicolons holds no report, and without its times it would pass for stacks.
+/// Whether the text starts like `INFO;`. Such a log separates its fields by semicolons and holds no report, and with
+/// its times stripped it would be mistaken for folded stacks.
 fn starts_with_level_field(text: &[u8]) -> bool {
     const LEVELS: [&[u8]; 6] = [
         b"TRACE;",
@@ -99,7 +100,7 @@ impl Shape {
                 .0
                 .iter()
                 .all(|&byte| byte.is_ascii_uppercase() || byte == b'9');
-        // perf's own time, `12.5:`, is none.
+        // perf's own time stamp, such as `12.5:`, is not a label.
         let is_marked =
             self.0 != b"9.9:" && self.0.last().is_some_and(|last| b"|:]".contains(last));
         self.is_time() || is_capitals || is_marked
@@ -109,12 +110,12 @@ impl Shape {
 #[derive(Clone)]
 pub(super) struct LogPrefix {
     words: Vec<Shape>,
-    /// The blanks that the log puts behind them.
+    /// The number of blanks that the log puts after the prefix.
     gap: usize,
 }
 
 impl LogPrefix {
-    /// Those that these lines may have, the longest first.
+    /// Returns the prefixes that these lines may have, the longest first.
     pub fn candidates<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Vec<Self> {
         let lines = lines
             .map(<[u8]>::trim_ascii_end)
@@ -128,7 +129,8 @@ impl LogPrefix {
             if rests.len() < fewest || rests.iter().all(|rest| starts_with_level_field(rest)) {
                 break;
             }
-            // Most lines of a report may start with a number or with `#`, and some may hold nothing else.
+            // A number or `#` may start most lines of a report, and be all that some hold. So a word that is not a
+            // label ends a prefix only if it has a letter.
             let is_name = shape.0.iter().any(u8::is_ascii_alphabetic);
             let labelled = found.last().map(|prefix: &Self| prefix.words.len());
             let is_near_label =
@@ -137,7 +139,7 @@ impl LogPrefix {
                 is_near_label && words.len() < MOST_WORDS_WITHOUT_DATE || shape.is_time_with_date();
             words.push(shape);
             let prefix = Self::before(words.clone(), &rests);
-            // A line that holds nothing else shows where the prefix ends. The last one may just be cut off there.
+            // A line that holds only the prefix shows where it ends. The last line does not count: it may be cut off.
             let has_label = !found.is_empty() || prefix.ends_in_label();
             let ends_here =
                 has_label && rests[..rests.len() - 1].iter().any(|rest| rest.is_empty());
@@ -152,7 +154,8 @@ impl LogPrefix {
         found
     }
 
-    /// Jenkins puts two blanks behind its time. More than that is the report's own indentation.
+    /// Makes the prefix that stands before `rests`. Jenkins puts two blanks after its time; any more are the report's
+    /// own indentation.
     fn before(words: Vec<Shape>, rests: &[&[u8]]) -> Self {
         let texts = rests.iter().filter(|rest| !rest.is_empty());
         let blanks = texts.map(|rest| rest.len() - rest.trim_ascii_start().len());
@@ -170,8 +173,8 @@ impl LogPrefix {
         matches!(&self.words[..], [step, seconds] if step.0 == b"#9" && seconds.0 == b"9.9")
     }
 
-    /// `web-1 |`, which `docker compose` prints, or kubectl's `[pod/web/app]`. The trees of some reports have bars too,
-    /// and so may a function's name, but no numbered name before them.
+    /// Whether the prefix is `web-1 |`, which `docker compose` prints, or kubectl's `[pod/web/app]`. A report's tree or
+    /// a function's name may have a bar too, but not after a numbered name.
     fn is_container(&self) -> bool {
         let is_numbered = |name: &Shape| name.0.ends_with(b"-9") || name.0.ends_with(b"_9");
         matches!(&self.words[..], [name, bar, ..] if is_numbered(name) && bar.0 == b"|")
@@ -185,7 +188,7 @@ impl LogPrefix {
         last.is_some_and(|word| word.is_label() || ends_field(word)) || self.is_build_step()
     }
 
-    /// Whether no profiler starts its own lines so. Any other prefix may be a part of the profile.
+    /// Whether this must be a log's prefix, because no profiler starts its lines this way.
     pub fn is_certain(&self) -> bool {
         self.words
             .iter()
@@ -196,7 +199,7 @@ impl LogPrefix {
             || self.is_build_step()
     }
 
-    /// A line of another source stays as it is.
+    /// Removes the prefix. A line without it is returned unchanged.
     pub fn strip<'a>(&self, line: &'a [u8]) -> &'a [u8] {
         let rest = self
             .words

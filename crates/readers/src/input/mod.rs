@@ -1,4 +1,7 @@
 //! From one file as people have it to a profile: decompress, decode, clean, detect the format, and feed its reader.
+//!
+//! One thread reads a file. Threads cannot share memory without HTTP headers that a plain static host does not send,
+//! and the second half of a Callgrind file uses names that the first half defines.
 
 pub mod archive;
 mod cleanup;

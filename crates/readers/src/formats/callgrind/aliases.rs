@@ -67,7 +67,7 @@ impl Body {
             intern(text, out)
         };
         if self.aliases[table].get(id).is_some_and(|old| old != string) {
-            // The same text now means something else.
+            // An id was redefined, so the cached text of a record may stand for another function from here on.
             self.combiner.prefixes = Default::default();
         }
         self.aliases[table].define(id, string);

@@ -23,7 +23,7 @@ impl Position {
         }
     }
 
-    /// An absurd line is unknown.
+    /// Returns 0, meaning unknown, for a line number that does not fit in 32 bits.
     #[inline(always)]
     pub fn line(&self) -> u32 {
         self.line.try_into().unwrap_or(0)
@@ -46,7 +46,7 @@ pub(super) enum Key {
     CalleeObject,
     CalleeFile,
     Callee,
-    /// This and the next say where a jump leads. They are read only because they may define an id.
+    /// `JumpFile` and `JumpFunction` say where a jump leads. They are read only because they may define an id.
     JumpFile,
     JumpFunction,
 }
@@ -126,13 +126,14 @@ impl Columns {
     }
 }
 
-/// Where in the program the file is. A new part starts afresh.
+/// The object, file, function and position that the lines so far have set. Each part starts with a new cursor.
 #[derive(Default)]
 pub(super) struct Cursor {
     object: PathId,
     function_file: PathId,
     file: PathId,
-    /// The `fn=` in force. It becomes a function only with its first cost line: until then it merely defines an id.
+    /// The name, file and object of the current `fn=`. It becomes a function only with its first cost line: until then
+    /// the `fn=` merely defines an id.
     named: Option<(NameId, PathId, PathId)>,
     function: Option<FunctionId>,
     callee_object: Option<PathId>,
@@ -141,14 +142,15 @@ pub(super) struct Cursor {
     pub position: Position,
     /// The callee and the count, if the next cost line is that of a call.
     pub call: Option<(FunctionId, i64)>,
-    /// If the next cost line is the place of a jump.
+    /// The pending jump, if the next cost line gives the position that it jumps from.
     pub jump: Option<Jump>,
-    /// The xtree record so far.
+    /// The innermost frame so far of the xtree stack that is being read.
     stack: Option<FrameId>,
 }
 
 impl Cursor {
-    /// Whether the text of a record says all about it. Xdebug names no objects.
+    /// Whether no object or pending callee file would affect the next record, so that its text alone decides what it
+    /// means. This is the usual state in Xdebug's files, which name no objects.
     pub fn is_like_xdebug(&self) -> bool {
         self.object == PathId::UNKNOWN && self.callee_object.is_none() && self.callee_file.is_none()
     }
@@ -162,7 +164,7 @@ pub(super) struct Mentions {
     pub object_given: bool,
 }
 
-/// The state that cost lines depend on. The plain and the tuned ways of reading share it, and can take turns at any line.
+/// The state that cost lines depend on. `plain` and the fast paths share it, so they can take turns at any line.
 #[derive(Default)]
 pub(super) struct Body {
     pub producer: Producer,
@@ -173,10 +175,10 @@ pub(super) struct Body {
     pub costs: Vec<i64>,
     pub mentions: Vec<Mentions>,
     pub saw_call_count: bool,
-    /// Each column's event, if that is not its own number: parts may differ in their events.
+    /// The profile's event for each column, since parts may differ in their events. `None` if column N is event N.
     events: Option<Vec<usize>>,
     costs_by_event: Vec<i64>,
-    /// The function that each name last stood for, which it nearly always does again.
+    /// A cache by name: the file, object and function that the name last stood for, and nearly always will again.
     by_name: Vec<Option<(PathId, PathId, FunctionId)>>,
     pub combiner: Combiner,
 }
@@ -268,7 +270,9 @@ impl Body {
         };
         let known = self.by_name.get(name.index()).copied().flatten();
         let id = match known {
-            // xtree gives each frame the file of its line, so inlining would split a function.
+            // A function is identified by its object, file and name, so static functions of one name stay apart. In an
+            // xtree report the name alone counts: each frame has the file of its line, so inlining would split a
+            // function.
             Some((.., id)) if self.producer == Producer::Xtree => id,
             _ => out.function(Function {
                 name: shown,
@@ -317,7 +321,7 @@ impl Body {
         })
     }
 
-    /// All that [`Body::cost_line`] does for a line of Xdebug's. Gives its function, and its row in the combiner.
+    /// Does the work of [`Body::cost_line`] for a line of Xdebug's. Returns its function and its row in the combiner.
     pub fn recurring_cost_line(
         &mut self,
         line: u32,
@@ -337,7 +341,7 @@ impl Body {
         (function, row)
     }
 
-    /// All that `fl=`, `fn=` and a first cost line do to the cursor, for a function that has had them before.
+    /// Sets the cursor as `fl=`, `fn=` and a first cost line would, for a function that is already known.
     pub fn enter(&mut self, name: NameId, function: FunctionId, out: &Builder) {
         self.set(Key::File, out.profile().function(function).file.0);
         self.set(Key::Function, name.0);

@@ -12,7 +12,7 @@ use profscope_model::profile::{
 };
 use std::hash::BuildHasher;
 
-/// A table of this many values is handed on, not grown, which bounds its memory.
+/// When the table has this many values it is flushed to the builder, which bounds its memory.
 const MOST_VALUES: usize = 1 << 22;
 const NO_CALLEE: u32 = u32::MAX;
 /// A row has its function and callee, its file and line, the number of calls, and then a cost for each event.
@@ -29,27 +29,28 @@ pub(super) struct Combiner {
     /// Where each row starts, by the hash of its key.
     starts: HashTable<u32>,
     hasher: DefaultHashBuilder,
-    /// Where the row after the last one used starts.
+    /// Where the row after the last used one starts. It is tried first, since lines mostly recur in the same order.
     next: usize,
     running: Option<FunctionId>,
     /// By event: the self cost of `running` that is not yet handed on.
     running_costs: Vec<i64>,
-    /// They point to rows, and so go with them.
+    /// The known prefixes point to rows of `table`, so they are cleared with it.
     pub prefixes: Prefixes,
 }
 
-/// The rows of a [`Combiner`], to add to those that are known.
+/// A view of a [`Combiner`]'s table, for adding to rows that already exist.
 pub(super) struct Sums<'a>(&'a mut [i64]);
 
 impl Sums<'_> {
-    /// Adds to the row that starts at `row`, and tells whether the results fit.
+    /// Adds to the row that starts at index `row`. Returns `false` if a sum overflows.
     #[inline(always)]
     pub fn add(&mut self, row: usize, calls: i64, costs: &[i64]) -> bool {
         let sums = &mut self.0[row + KEY_VALUES..row + COSTS_START + costs.len()];
         add_cost(&mut sums[0], calls) & add_each_cost(&mut sums[1..], costs)
     }
 
-    /// The same without a loop, which the browser's build would keep.
+    /// [`Sums::add`] for exactly two costs, unrolled by hand because the browser's build, optimised for size, would
+    /// not.
     #[inline(always)]
     pub fn add_two(&mut self, row: usize, calls: i64, [first, second]: [i64; 2]) -> bool {
         let sums = &mut self.0[row + KEY_VALUES..row + COSTS_START + 2];
@@ -67,7 +68,7 @@ fn add_to(sums: &mut [i64], costs: &[i64], out: &mut Builder) {
 }
 
 impl Combiner {
-    /// Only while nothing is held.
+    /// Resets the combiner for this number of events. Call it only after a flush, because it discards pending sums.
     pub fn set_events(&mut self, events: usize) {
         *self = Self {
             running_costs: vec![0; events],
@@ -80,7 +81,7 @@ impl Combiner {
         COSTS_START + self.running_costs.len()
     }
 
-    /// Gives where the line's row starts.
+    /// Adds a cost line that is expected to recur. Returns the index at which its row starts in the table.
     pub fn add_recurring(
         &mut self,
         function: FunctionId,
@@ -112,12 +113,12 @@ impl Combiner {
         self.table.len()
     }
 
-    /// Of the row that starts there.
+    /// Returns the source line of the row that starts at index `row`.
     pub fn line_of(&self, row: usize) -> u32 {
         self.table[row + 1] as u32
     }
 
-    /// For a line that is not expected to come again.
+    /// Adds a cost line that is not expected to recur, so it gets no row in the table.
     pub fn add_single(
         &mut self,
         function: FunctionId,
@@ -144,7 +145,7 @@ impl Combiner {
         );
     }
 
-    /// The self costs so far, by event, if the last single line was this function's.
+    /// The pending self costs by event, if the last self cost given to [`Combiner::add_single`] was this function's.
     #[inline(always)]
     pub fn running_costs(&mut self, function: FunctionId) -> Option<&mut [i64]> {
         (self.running == Some(function)).then_some(&mut self.running_costs)

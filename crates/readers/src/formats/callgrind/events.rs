@@ -88,7 +88,7 @@ pub(super) fn describe(name: &str, producer: Producer) -> Event {
     // Go's pprof writes the unit after the name.
     let unit = match unit_in_brackets(name) {
         Some(unit) => unit,
-        // Valgrind before 3.16 names no unit for it. Later versions do so in its long name.
+        // Valgrind before 3.16 names no unit for `sysTime`. Later versions state one in the event's long name.
         None if name == "sysTime" => Unit::MILLISECONDS,
         None if producer == Producer::Xtree && name.ends_with('B') => Unit::Bytes,
         None if producer == Producer::Yappi => Unit::MICROSECONDS,

@@ -1,4 +1,4 @@
-//! Many writers of this format state no closing total. A cut in their files still shows in what the rest refers to.
+//! Detects what a file lacks. Many writers state no closing total, but a cut still shows in calls to missing functions.
 
 use crate::common::heap;
 use crate::common::roots::{self, Stack};
@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use profscope_model::components::{Components, components};
 use profscope_model::profile::{Builder, Edge, Part, Profile};
 
-/// Rounding cannot explain calls to unknown functions that cost more than one part in this many of the total.
+/// Calls to undescribed functions are notable above 1/100 of the total, which is more than rounding can explain.
 const NOTABLE_SHARE: i128 = 100;
 
 /// Whether calls with a notable cost lead to functions of which the file gives neither a cost nor a call.

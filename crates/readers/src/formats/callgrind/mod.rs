@@ -17,7 +17,10 @@
 //! The `#[inline]` attributes in these modules, and in what they call in `profile`, are for the browser. Its build
 //! optimises for size, so the steps of a line are marked `always` to keep calls out of the loop. And it runs a wasm
 //! function unoptimised until it has compiled it a second time, which takes long for a large one, so each loop and each
-//! rare path is marked `never` to stay a small function of its own. `docs/performance.md` gives what they gain.
+//! rare path is marked `never` to stay a small function of its own.
+//!
+//! Costs by line are read in the same pass as the rest. Skipping them would save a little time, but a second pass would
+//! have to read them just when the user starts to click, from a file that may be gone by then.
 
 mod aliases;
 mod body;
@@ -93,7 +96,7 @@ impl LineReader for Callgrind {
 
     fn lines(&mut self, mut block: &[u8], out: &mut Builder) -> Result<()> {
         loop {
-            // A last line without its end may be cut, which only the plain way allows for.
+            // A last line without a line end may be cut off, and only `plain` handles that.
             if self.header.is_in_clean_body() && !out.ends_mid_line {
                 block = self.body.quick_lines(block, out);
             }

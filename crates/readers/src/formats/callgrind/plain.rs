@@ -85,7 +85,7 @@ impl Callgrind {
                 {
                     return Ok(false);
                 }
-                // A word may be from a name that was wrapped, which `--redact` must not let out.
+                // The word is not quoted: it may be part of a wrapped name, which `--redact` must not reveal.
                 let subject = if token.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
                     format!("`{}`", String::from_iter(token.chars().take(40)))
                 } else {

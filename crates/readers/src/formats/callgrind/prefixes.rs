@@ -1,4 +1,4 @@
-//! Knows a record of Xdebug's again by its text.
+//! Recognises a recurring Xdebug record by its text, without parsing it again.
 //!
 //! A record's prefix is all that comes before its costs. A large file has millions of records but only some thousand
 //! prefixes, so each is parsed once. After that, comparing its bytes is enough to find the sums that its costs go to.
@@ -16,7 +16,7 @@ use wide::u8x16;
 
 /// Enough for ids of six digits and lines of five, and the space that follows.
 const START_BYTES: usize = 48;
-/// These two bound the memory and the time. A record that they keep out is parsed each time it comes.
+/// `MOST_RECORDS` and `MOST_PROBES` bound memory and time. A record that they exclude is parsed each time it occurs.
 const MOST_RECORDS: usize = 1 << 19;
 const MOST_PROBES: usize = 16;
 const SLOTS_PER_RECORD: usize = 4;
@@ -25,22 +25,22 @@ const VACANT: u32 = u32::MAX;
 /// The first bytes of what may be a record.
 pub(super) type Start = [u8; START_BYTES];
 
-/// A record that was parsed, and what it came to.
+/// A record that has been parsed once, and where its costs go.
 pub(super) struct Known {
     start: Start,
     /// The function that the file is in after the record, and whose cost or call it is.
     pub function: FunctionId,
     /// Where its sums start in the [`Combiner`](super::combine::Combiner).
     pub row: u32,
-    /// The record that last came after this one, unless that was the next in the list.
+    /// The number of the record that last followed this one, other than the next in the list. It is the second guess.
     detour: Cell<u32>,
     pub prefix_length: u8,
     pub is_call: bool,
 }
 
 impl Known {
-    /// `function` is that of the record before, since the same call in another function is another record.
-    /// It has no branch, which would mispredict on the kind of record.
+    /// Whether the text at `start` has this record's prefix. `function` is the current function, since the same call
+    /// from another function is another record. The test has no branch, which would mispredict on the kind of record.
     #[inline(always)]
     fn is(&self, start: &Start, function: FunctionId) -> bool {
         let differing = !equal_bytes(&vectors(&self.start), &vectors(start));
@@ -56,14 +56,15 @@ pub(super) struct Prefixes {
     records: Vec<Known>,
     /// By record: the name on its `fn=` or `cfn=` line.
     names: Vec<NameId>,
-    /// The numbers of records, by open addressing in a power of two of slots.
+    /// A hash table of record numbers, with open addressing. Its length is a power of two.
     slots: Vec<u32>,
     multipliers: [u64; 4],
 }
 
 impl Prefixes {
-    /// The known record that starts so, with its number. `before` is the number of the record before it. Two guesses from
-    /// that find six records in seven, and spare them the slots, which are seldom in the cache.
+    /// Finds the known record whose prefix is at `start`, and its number. `before` is the number of the previous
+    /// record. Two guesses based on it find six records in seven without touching the hash table, which is seldom in
+    /// the cache. Even so, waiting for memory is a large part of the time that a record takes.
     #[inline(always)]
     pub fn find(
         &self,
@@ -99,7 +100,7 @@ impl Prefixes {
         None
     }
 
-    /// With the name on its `fn=` or `cfn=` line.
+    /// Returns a record, and the name on its `fn=` or `cfn=` line.
     pub fn get(&self, number: usize) -> (&Known, NameId) {
         (&self.records[number], self.names[number])
     }
@@ -138,7 +139,7 @@ impl Prefixes {
         }
     }
 
-    /// Of those words of a prefix that hold its two ids and its line, and of the caller of a call.
+    /// Hashes the 8-byte words of a prefix that hold its two ids and its line, and for a call also the caller.
     #[inline(always)]
     fn hash(&self, start: &Start, prefix_length: usize, function: FunctionId) -> usize {
         let last_word = prefix_length.saturating_sub(8);
@@ -187,7 +188,7 @@ fn vectors(start: &Start) -> [u8x16; 3] {
     ]
 }
 
-/// A mask with a bit for each byte, the first in the lowest.
+/// Returns a mask with a bit set for each byte that is equal in both. The first byte has the lowest bit.
 #[inline(always)]
 fn equal_bytes(ours: &[u8x16; 3], theirs: &[u8x16; 3]) -> u64 {
     u64::from(ours[0].simd_eq(theirs[0]).to_bitmask())

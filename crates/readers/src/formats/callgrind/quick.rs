@@ -36,7 +36,7 @@ impl Body {
         }
     }
 
-    /// Gives the length of the line.
+    /// Reads one line of a usual shape and returns its length, or `None` to leave the line to `plain`.
     #[inline(always)]
     fn quick_line(&mut self, bytes: &[u8], out: &mut Builder) -> Option<usize> {
         match bytes.first_chunk()? {
@@ -98,7 +98,7 @@ impl Body {
         scanner.expect_text(text!("calls="))?;
         let calls = scanner.decimal()?;
         scanner.expect(b' ')?;
-        // The target is the callee's first line, which its own lines tell as well.
+        // The target position is skipped: it is the callee's first line, which the callee's own cost lines also give.
         scanner.skip_to_line_end();
         let length = scanner.line_end()?;
         self.call(calls as i64, out);

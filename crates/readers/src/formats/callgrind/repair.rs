@@ -13,7 +13,8 @@ pub(super) fn unite_callees(body: &Body, out: &mut Builder) -> Result<()> {
     if profile.function_ids().all(|id| is_real(&id)) {
         return Ok(());
     }
-    // Each real function, under each choice of what a call may leave out. `None` stands for several.
+    // Index each function with cost lines by its name, with and without its file and object, since a call may omit
+    // either. A value of `None` means that several functions fit the key.
     let mut fitting = HashMap::new();
     for id in profile.function_ids().filter(is_real) {
         let function = profile.function(id);

@@ -7,7 +7,8 @@ use super::sparse::SparseCosts;
 use profscope_model::profile::Builder;
 
 impl Body {
-    /// Valgrind's self costs and jumps, for as long as they go on in the function and file of the line before.
+    /// Reads Valgrind's self costs and jumps for as long as the function and file stay the same. Returns the rest of
+    /// the block.
     #[inline(never)]
     pub fn self_cost_lines<'a>(
         &mut self,

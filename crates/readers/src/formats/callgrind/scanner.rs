@@ -3,7 +3,7 @@
 use super::body::Position;
 use super::sparse::{self, SparseCosts};
 
-/// A longer line is not for the scanner. Offsets wrap around at this length, which spares every bounds check.
+/// The longest line that the scanner reads. Offsets are taken modulo this length, which avoids every bounds check.
 const REACH: usize = 256;
 const WORD_BYTES: usize = 8;
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
@@ -20,7 +20,7 @@ macro_rules! text {
 }
 pub(super) use text;
 
-/// What it has read counts only once [`Scanner::line_end`] has succeeded.
+/// A cursor within a line. Its results are valid only once [`Scanner::line_end`] has succeeded.
 pub(super) struct Scanner<'a> {
     bytes: &'a Window,
     at: usize,
@@ -50,7 +50,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        // A branch, since the processor can run ahead of one but must wait for a sum.
+        // A branch is faster than adding the comparison to `at`: the processor predicts a branch, but waits for a sum.
         if self.peek() != byte {
             return false;
         }
@@ -84,7 +84,7 @@ impl<'a> Scanner<'a> {
         Some(costs)
     }
 
-    /// A loop over the digits would mispredict at the end of nearly every number.
+    /// Reads eight bytes at once, because a loop over single digits would mispredict at the end of nearly every number.
     #[inline(always)]
     pub fn decimal(&mut self) -> Option<u64> {
         let digits = self.word() ^ (EACH_BYTE * u64::from(b'0'));
@@ -98,7 +98,8 @@ impl<'a> Scanner<'a> {
         Some(value_of(digits, count))
     }
 
-    /// The digit in the place of the 0, if the text has that shape. It stops at the text's last byte.
+    /// Matches a shape such as `+0 `, in which `0` stands for any one digit, and returns that digit. The shape's last
+    /// byte is left unread.
     #[inline(always)]
     fn digit_in(&mut self, shape: Text) -> Option<u64> {
         let difference = (self.word() ^ shape.word) as u32 & !(u32::MAX << (8 * shape.length));
@@ -117,7 +118,7 @@ impl<'a> Scanner<'a> {
         (1..=most_digits).contains(&length).then_some(value)
     }
 
-    /// Absolute, or relative to `base`.
+    /// Reads an address or a line number, which is either absolute or relative to `base`.
     #[inline(always)]
     fn coordinate(&mut self, base: u64) -> Option<u64> {
         if let Some(step) = self.digit_in(text!("+0 ")) {
@@ -206,7 +207,7 @@ pub(super) fn value_of(word: u64, count: u32) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-/// By byte. Telling letters from digits by a branch would mispredict.
+/// The value of each byte as a hexadecimal digit. Telling letters from digits by a branch would mispredict.
 static DIGIT_VALUES: [u8; 256] = {
     let mut values = [u8::MAX; 256];
     let mut digit = 0;

@@ -57,7 +57,7 @@ proptest! {
         prop_assert_eq!(read(&text, true), read(&text, false));
     }
 
-    /// Few ids and lines make records come again, among the lines that change what their text means or rely on the last.
+    /// Uses few ids and lines so that records recur, mixed with lines that redefine an id or depend on the last record.
     #[test]
     fn records_that_come_again_are_read_as_they_would_be_anew(
         lines in prop::collection::vec(prop_oneof![

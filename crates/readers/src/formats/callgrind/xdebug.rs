@@ -43,7 +43,7 @@ impl Body {
     ) -> &'a [u8] {
         let (prefixes, mut sums) = self.combiner.prefixes_and_sums();
         let line_costs = &mut self.costs[..];
-        // The numbers of the last record of a function, and of the last of a call.
+        // The numbers of the last `fn=` record and of the last `cfn=` record, indexed by `is_call`.
         let mut last = [None; 2];
         let mut before = 0;
         let mut lines = 0;
@@ -133,7 +133,7 @@ impl Body {
         out.line += 1;
         let first_new_row = self.combiner.end_of_rows();
         let (function, row) = self.recurring_cost_line(line, used, out);
-        // In the file of a short request, most records never come again.
+        // Learn a prefix only when it recurs, because in the file of a short request most records occur once.
         if row < first_new_row {
             self.combiner
                 .prefixes

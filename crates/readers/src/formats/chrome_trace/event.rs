@@ -28,7 +28,7 @@ pub(super) struct TraceEvent {
     /// The stack of a sample, among the trace's `stackFrames`.
     #[serde(rename = "sf")]
     pub stack: Scalar,
-    /// They may be anything, so they are parsed only for the few events whose arguments matter.
+    /// The arguments may be any JSON, so they are parsed only for the few events whose arguments matter.
     pub args: Option<Box<RawValue>>,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct TraceEvent {
 pub(super) enum Category {
     #[default]
     Other,
-    /// py-spy and dotnet-trace begin a span whenever a sample differs from the last, so it is no call.
+    /// py-spy and dotnet-trace begin a span whenever a sample differs from the last, so such a span is not a call.
     Sampled,
     /// A kernel, a copy or a wait on a GPU, as PyTorch writes them with `X`. They overlap, but none calls another.
     Device,
@@ -114,7 +114,7 @@ pub(super) struct ThreadKey {
     thread: Id,
 }
 
-/// Something for each thread, in the order in which the trace first has them.
+/// A value for each thread, in the order in which the threads first appear in the trace.
 pub(super) struct ByThread<T> {
     pub list: Vec<(ThreadKey, T)>,
     places: HashMap<ThreadKey, usize>,

@@ -39,7 +39,7 @@ fn probe(head: &Head) -> bool {
         || may_hide_events
 }
 
-/// Other JSON may have such keys too, but its objects are not a bare list whose phases are single letters.
+/// Whether the text is a bare list whose first `ph` is a single letter. Other JSON may have the keys `ph` and `ts` too.
 fn is_list(text: &str) -> bool {
     let phase = json::find_key(text.as_bytes(), "ph").and_then(|at| text[at..].split('"').nth(3));
     phase.is_some_and(|phase| phase.len() == 1)

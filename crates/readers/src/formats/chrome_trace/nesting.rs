@@ -4,7 +4,8 @@ use super::pairing::Span;
 use crate::common::threads::ThreadPart;
 use profscope_model::profile::{Builder, FrameId, FunctionId, Sample, SampleKindId};
 
-/// Each span that outlasts an outer one gets a new frame when that ends. This bounds that work.
+/// The most open spans that may outlast an outer span. Each needs a new frame when the outer one ends, which takes
+/// time.
 const MOST_OUTLASTING: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -14,7 +15,7 @@ struct OpenSpan {
     frame: FrameId,
     /// The earliest end of this span and of those outside it.
     first_end: i64,
-    /// How many of them outlast a span further out.
+    /// How many of this span and those outside it end later than some span further out.
     outlasting: usize,
 }
 
@@ -24,9 +25,9 @@ pub(super) struct Nesting {
     kind: SampleKindId,
     /// The outermost first.
     open: Vec<OpenSpan>,
-    /// All time before this has been given out.
+    /// All time before this has been assigned to frames.
     clock: i64,
-    /// An overlap of up to so many nanoseconds is put down to the writer's rounding.
+    /// An overlap of up to this many nanoseconds is taken for the writer's rounding.
     rounding: i64,
 }
 
@@ -44,7 +45,7 @@ impl Nesting {
     /// Spans must come in the order of their starts. Gives the span's frame.
     pub fn begin(&mut self, span: Span, function: FunctionId, out: &mut Builder) -> FrameId {
         self.run_until(span.start, out);
-        // It may seem to begin just before its predecessor ends.
+        // Through rounding, a span may seem to begin just before its predecessor ends. Close that one: it is no parent.
         while let Some(last) = self.open.last() {
             let (within, beyond) = (last.end - span.start, span.end - last.end);
             if within > self.rounding || within >= beyond {
@@ -116,7 +117,7 @@ impl Nesting {
         self.clock = self.clock.max(time);
     }
 
-    /// Spans that outlast those which end now go on beneath the ones that are left.
+    /// Closes the spans that end at `time`. Inner spans that last longer are reopened under the spans that stay open.
     fn close_at(&mut self, time: i64, out: &mut Builder) {
         let mut going_on = Vec::new();
         while let Some(span) = self.open.pop_if(|span| span.first_end <= time) {

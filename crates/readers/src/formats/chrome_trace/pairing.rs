@@ -4,12 +4,12 @@ use crate::common::pile::Pile;
 use hashbrown::HashSet;
 use profscope_model::profile::Builder;
 
-/// An end that names another span than the innermost is matched among so many.
+/// An `E` that does not name the innermost open span is sought among this many open spans.
 const MOST_SEARCHED: usize = 64;
 /// The number of the empty name.
 pub(super) const UNNAMED: u32 = 0;
 
-/// There may be millions, so it is packed: the padding would be a sixth of it.
+/// A trace may have millions of spans, so the struct is packed: padding would be a sixth of its size.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
 pub(super) struct Span {
@@ -34,8 +34,8 @@ pub(super) struct ThreadSpans {
     pub open_headers: Vec<Mark>,
 }
 
-/// Neighbours of one time stay as the file has them. Of two such runs with the same time, one that starts with an end
-/// comes first, since a span ends before the next one begins.
+/// Sorts marks by time. A run of adjacent marks with the same time keeps its order. Of two runs with the same time, one
+/// that starts with an end comes first, since a span ends before the next one begins.
 fn in_order_of_time(marks: Vec<Mark>) -> Vec<Mark> {
     if marks.is_sorted_by_key(|mark| mark.time) {
         return marks;
@@ -46,7 +46,8 @@ fn in_order_of_time(marks: Vec<Mark>) -> Vec<Mark> {
 }
 
 impl ThreadSpans {
-    /// `is_same_name` takes the names of a beginning and an end, of which only one may say its file.
+    /// Pairs the marks, and returns all spans. `is_same_name` compares the names of a begin and an end. Comparing their
+    /// numbers would not do, because only one of the two events may state a file.
     pub fn into_spans(
         self,
         is_same_name: impl Fn(u32, u32) -> bool,

@@ -17,7 +17,7 @@ struct StackFrame {
 
 #[derive(Default)]
 pub(super) struct Samples {
-    /// Each with its time and its innermost frame.
+    /// The samples of each thread, as pairs of a time and the id of the innermost frame.
     threads: ByThread<Vec<(i64, Id)>>,
     stack_frames: HashMap<Id, StackFrame>,
     added: HashMap<Id, FrameId>,

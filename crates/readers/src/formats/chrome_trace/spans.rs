@@ -40,10 +40,10 @@ impl SpanName {
 #[derive(Default)]
 pub(super) struct Spans {
     threads: ByThread<ThreadSpans>,
-    /// Each with its number, from 1.
+    /// The number of each span name. They start at 1, since 0 is `UNNAMED`.
     names: HashMap<SpanName, u32>,
     clock: Clock,
-    /// They were made from samples, so their number is not that of the calls.
+    /// The spans were made from samples, so counting them does not count calls.
     are_sampled: bool,
     has_untimed: bool,
     has_totals: bool,

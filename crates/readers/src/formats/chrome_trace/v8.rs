@@ -23,7 +23,7 @@ struct Data {
     time_deltas: Vec<f64>,
 }
 
-/// Who started a profiler. Of two that ran at once, the later in this list is read.
+/// Who started a profiler. If two ran on one thread at once, the one that is later in this enum is read.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
     /// The page, with `new Profiler()`. It samples seldom, and only the page's own scripts.
@@ -36,7 +36,8 @@ enum Source {
 
 struct V8Profile {
     thread: ThreadKey,
-    /// Without its `Profile` event, `thread` is only the one that wrote the chunks, and the start is unknown.
+    /// Whether the `Profile` event was seen. Without it the start is unknown, and `thread` is merely the chunks'
+    /// writer.
     has_start: bool,
     has_unreadable_chunk: bool,
     source: Source,
@@ -68,7 +69,7 @@ pub(super) struct Sound<'a> {
 #[derive(Default)]
 pub(super) struct V8Profiles {
     list: Vec<V8Profile>,
-    /// By process and id. The chunks are written by another thread than the one that was sampled.
+    /// The index into `list` by process and profile id. The thread is no key: another thread writes the chunks.
     places: HashMap<(Id, String), usize>,
 }
 
@@ -127,7 +128,7 @@ impl V8Profiles {
         &mut self.list[place]
     }
 
-    /// Warns of those that are damaged. A trace whose buffer ran full has lost its first chunks.
+    /// Returns the usable profiles, and warns of damaged ones. A trace whose buffer ran full has lost its first chunks.
     pub fn sound_ones(&mut self, out: &mut Builder) -> Vec<Sound<'_>> {
         let recordings = self.list.iter_mut().map(|profile| &mut profile.recording);
         for recording in recordings.filter(|recording| !recording.nodes.is_empty()) {

@@ -9,15 +9,15 @@ pub(in crate::formats) struct FrameLimit(usize);
 
 /// A sample may have the running function and a callback on top of the frames that were walked.
 const EXTRA_FRAMES: usize = 2;
-/// V8's own frames count towards the limit but are not written. Calls through generators or proxies leave only half
-/// of it, so a stack may be cut if it has a third.
+/// A stack may be cut if it shows a third of the limit. V8's own frames count towards the limit but are not written,
+/// and with calls through generators or proxies they are half of all frames.
 const LEAST_WRITTEN_OF: usize = 3;
 
 /// The stacks that start in one function.
 #[derive(Clone, Copy, Default)]
 struct Tree {
     depth: usize,
-    /// The outermost function is on one of them again.
+    /// The outermost function occurs again further down one of these stacks.
     recurses: bool,
 }
 
@@ -25,7 +25,7 @@ impl FrameLimit {
     pub const OF_SAMPLES: Self = Self(255);
     pub const OF_ALLOCATIONS: Self = Self(128);
 
-    /// Says so if some stacks seem to be cut. All frames must have been added.
+    /// Marks the profile and warns if some stacks seem to be cut. All frames must have been added.
     pub fn check(self, out: &mut Builder) {
         if self.has_cut(out.profile()) {
             out.mark_stacks_as_cut();
@@ -37,8 +37,8 @@ impl FrameLimit {
         }
     }
 
-    /// Inlined functions are written on top of the limit, so depth alone is a sign only right at it. Elsewhere the
-    /// stack must also start in a function that is known to have callers.
+    /// Inlined functions do not count towards the limit, so depth alone shows a cut only when it is right at the limit.
+    /// At any other depth, the stack must also start in a function that is known to have callers.
     fn has_cut(self, profile: &Profile) -> bool {
         let mut trees = vec![Tree::default(); profile.functions.len()];
         for (frame, stack) in profile.frames.iter().zip(roots::of_frames(profile)) {

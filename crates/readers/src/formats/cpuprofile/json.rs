@@ -13,7 +13,7 @@ use std::io::BufRead;
 /// This leaves room for a tool that logs the message within its own.
 const MOST_WRAPPERS: usize = 8;
 
-/// Serde reads the small ones that lie in traces. A file is streamed.
+/// Serde deserialises the small recordings inside Chrome traces. A `.cpuprofile` file is streamed by [`parse`].
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(in crate::formats) struct Recording {
@@ -110,7 +110,7 @@ pub(super) fn parse(input: &mut dyn BufRead, out: &mut Builder) -> Result<Record
             }
             Ok(reading.recording)
         }
-        // The nodes come first, and hold counts of their own.
+        // The nodes come before the samples and have hit counts of their own, so a cut here still leaves a profile.
         Err(_) if stream.is_cut_off && reading.is_past_nodes => {
             out.warn_file_incomplete(
                 "The file is cut off within its samples. This shows the counts that its functions hold.",
@@ -170,7 +170,7 @@ impl Reading {
                 "endTime" => stream.value().map(|time| recording.end_time = time),
                 "samples" => {
                     self.is_past_nodes = !recording.nodes.is_empty() || recording.head.is_some();
-                    // A number that is no id becomes one that no node has.
+                    // A negative or fractional number becomes `u64::MAX`, an id that no node has.
                     let id_of = |number: f64| {
                         Some(number as u64)
                             .filter(|&id| id as f64 == number)

@@ -63,7 +63,8 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     Ok(())
 }
 
-/// For a file of several recordings, not all of which need to have times.
+/// Adds the events for samples and for time, and returns the latter. A file of several recordings calls this first,
+/// because only some of them may have times.
 pub(super) fn add_both_events(out: &mut Builder) -> usize {
     out.event(Event::new("samples", "Samples", Unit::Samples));
     let time = out.event(Event::new("microseconds", "Time", Unit::MICROSECONDS));
@@ -71,7 +72,7 @@ pub(super) fn add_both_events(out: &mut Builder) -> usize {
     time
 }
 
-/// Adds it to the current part, whose track is given.
+/// Adds the recording to the current part, whose track is `track`.
 pub(super) fn add_recording(
     tree: &Tree,
     functions: &mut Functions,
@@ -83,7 +84,8 @@ pub(super) fn add_recording(
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stacks,
         has_builtins: true,
-        // V8 resumes an async function on an empty stack, which would look like a cut. `FrameLimit` knows better.
+        // V8 resumes an async function on an empty stack, which the general check would take for a cut. `FrameLimit`
+        // detects V8's cuts instead.
         knows_cut_stacks: true,
         ..out.profile().capabilities
     });
@@ -124,7 +126,7 @@ pub(super) fn add_recording(
     if by_node.iter().any(|cost| cost.time > 0) || out.profile().events.len() > 1 {
         let time = add_both_events(out);
         out.add_samples(time, samples as u64);
-        // The start only places this thread among the others, so one that is out of range costs no more than that.
+        // The start only aligns this thread with the others, so a start that is out of range becomes 0, not an error.
         let start = crate::common::units::moment(recording.start_time, NANOSECONDS_PER_MICROSECOND);
         if let Some(timed) = &timed {
             add_times(timed, &frames, time, track, start.unwrap_or(0), out)?;
@@ -183,7 +185,7 @@ fn add_times(
     })
 }
 
-/// Brings the nested form, and its units, to today's.
+/// Converts the old nested form to a flat list of nodes, and its seconds to microseconds.
 fn unnest(recording: &mut Recording) {
     let Some(head) = recording.head.take() else {
         return;

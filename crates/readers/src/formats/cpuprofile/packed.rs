@@ -57,7 +57,7 @@ impl From<Vec<u64>> for Numbers {
 #[derive(Default, Deserialize)]
 #[serde(from = "Vec<f64>")]
 pub(in crate::formats) struct Starts {
-    /// Each from the one before, with its sign in the lowest bit.
+    /// The difference of each time from the one before, zigzag-encoded.
     steps: Numbers,
     /// The sum of the deltas. Rounding each by itself would let the error grow.
     clock: f64,

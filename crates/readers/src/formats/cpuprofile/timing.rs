@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 use profscope_model::profile::{Builder, add_cost};
 use profscope_model::{Result, limits};
 
-/// Bun takes no samples while the program waits, so the last function to run would get all of the wait. A gap is
-/// a wait if it passes both of these. On a busy machine, V8's sampler is late by up to 30 intervals, or 50 ms.
+/// Bun takes no samples while the program waits, so the last function to run would get all of the wait. A gap counts as
+/// a wait if it exceeds both this many intervals and `SHORTEST_WAIT_MICROSECONDS`. On a busy machine, V8's sampler is
+/// late by up to 30 intervals, or 50 ms.
 const SHORTEST_WAIT_INTERVALS: i64 = 50;
 const SHORTEST_WAIT_MICROSECONDS: i64 = 50_000;
 
@@ -33,7 +34,7 @@ pub(super) struct Costs<'a> {
     pub by_node: Vec<Cost>,
     /// The microseconds in which nothing was sampled.
     pub idle_time: i64,
-    /// `None` if the file does not say when they were taken.
+    /// The samples with their times. `None` if the file does not say when they were taken.
     pub samples: Option<TimedSamples<'a>>,
 }
 
@@ -51,8 +52,8 @@ pub(super) struct TimedSamples<'a> {
     recording: &'a Recording,
     index: &'a HashMap<u64, usize>,
     duration: i64,
-    /// V8 can record samples out of order, which shows as a negative delta. These are the start and the node's id of each
-    /// that starts before an earlier one in the file, sorted.
+    /// The start and node id of each sample that starts before an earlier one in the file, sorted by start. V8 can
+    /// record samples out of order, which shows as a negative delta.
     late_written: Vec<(i64, u64)>,
     /// The file does not state its sampling interval. The median length of a sample stands in for it.
     interval: i64,
@@ -160,7 +161,8 @@ impl<'a> TimedSamples<'a> {
         })
     }
 
-    /// Gives the node's id, the start and the length of each. It lasts until the next, and the last until the recording ends.
+    /// Calls `visit` with each sample's node id, start and length. A sample lasts until the next or the recording's
+    /// end.
     fn visit_lengths(&self, visit: &mut dyn FnMut(u64, i64, i64)) -> Result<()> {
         let mut late_written = self.late_written.iter().copied().peekable();
         let mut last: Option<(i64, u64)> = None;
@@ -193,7 +195,7 @@ fn as_written(recording: &Recording) -> impl Iterator<Item = (i64, u64)> {
     recording.starts.iter().zip(recording.samples.iter())
 }
 
-/// Takes each value with how often it occurs. Of an even number, it is the lower of the two in the middle.
+/// Returns the median of pairs of a value and its count. With an even count, it is the lower of the two middle values.
 fn median(mut counted: Vec<(i64, u32)>) -> i64 {
     counted.sort_unstable();
     let all: u64 = counted.iter().map(|&(_, count)| u64::from(count)).sum();

@@ -8,10 +8,10 @@ use profscope_model::Result;
 /// Nodes are known by their place in the recording's list.
 pub(in crate::formats) struct Tree<'a> {
     pub recording: &'a Recording,
-    /// By id. It has the node of every sample.
+    /// The index of each node by its id. Every sample's id is in it.
     pub places: HashMap<u64, usize>,
     pub parents: Vec<Option<usize>>,
-    /// Each node comes after its parent.
+    /// The indexes of all nodes, each after its parent.
     pub order: Vec<usize>,
 }
 
@@ -43,8 +43,8 @@ pub(in crate::formats) struct Gaps {
     pub lacks_callers: bool,
 }
 
-/// Makes a tree of a recording that has lost some of its chunks. A sample whose node is lost gets a root, and so belongs
-/// to no function. A node whose parent is lost starts its stacks.
+/// Repairs a recording that has lost some of its chunks. A sample whose node is lost gets a new `(root)` node, and so
+/// belongs to no function. A node whose parent is lost becomes the outermost frame of its stacks.
 pub(in crate::formats) fn fill_gaps(recording: &mut Recording) -> Gaps {
     let mut known: HashSet<u64> = recording.nodes.iter().map(|node| node.id).collect();
     let mut gaps = Gaps::default();

@@ -17,7 +17,7 @@ pub(super) struct Library {
 }
 
 impl Library {
-    /// The code of a frame at this distance from the library's first segment.
+    /// Records the address that lies `distance` bytes after the library's first segment, to be named later.
     pub fn code_at(&self, distance: u64, out: &mut Builder) -> FrameCode {
         out.take_companions();
         let build_id = BuildId::from_hex(&self.code_id.text());
@@ -31,7 +31,8 @@ impl Library {
         }))
     }
 
-    /// The file's functions have only the library's name as their object, so those that a binary names get the same.
+    /// Prefers the library's name to its path. The profile's own functions have the name as their object, and functions
+    /// that a binary names later must get the same object.
     fn path(&self) -> String {
         let name = self.name.text();
         if name.is_empty() {

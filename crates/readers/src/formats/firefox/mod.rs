@@ -163,7 +163,7 @@ fn event_of(samples: &Table) -> Event {
     }
 }
 
-/// An event that is no time gets the decimals that the weights of all threads need.
+/// Adds the events of all threads. An event that is not a time gets as many decimals as any thread's weights need.
 fn add_events(processes: &[Process], out: &mut Builder) {
     let threads = processes.iter().flat_map(|process| &process.threads);
     let tables = threads

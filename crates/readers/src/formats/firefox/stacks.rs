@@ -27,14 +27,14 @@ pub(super) struct Stacks<'a> {
     prefixes: Column<'a>,
     /// From version 66 on: how many rows above a stack its parent is.
     prefix_offsets: Column<'a>,
-    /// By row, as far as a sample has needed them.
+    /// The frame for each row of the stack table, filled in when a sample first needs it.
     leaves: Vec<Option<FrameId>>,
-    /// By row of the frame table, as far as a stack has needed them. They have no parents.
+    /// The parentless frame for each row of the frame table, filled in when a stack first needs it.
     frames: Vec<Option<Frame>>,
 }
 
 impl<'a> Stacks<'a> {
-    /// `tables` hold the stack table, and may be those that are `shared`.
+    /// `tables` are those that hold the stack table `stacks`: either a thread's own, or `shared` itself.
     pub fn new(tables: &'a Tables, stacks: &'a Table, shared: &'a Tables) -> Self {
         let frame_count = ["func", "location"].map(|name| tables.frames.column(name).length());
         Self {
@@ -105,7 +105,7 @@ impl<'a> Stacks<'a> {
         self.frames[row]
     }
 
-    /// Only a row whose function is named by its address has a known location.
+    /// Records a frame's address for later naming, but only if its function has an address in place of a name.
     fn code(&self, row: usize, libraries: &[Library], out: &mut Builder) -> Option<FrameCode> {
         let Tables {
             frames,

@@ -6,7 +6,7 @@ use crate::common::scalar::Scalar;
 use hashbrown::HashMap;
 use profscope_model::Result;
 
-/// Those that are read, of any table.
+/// The names of the columns that are read, whichever table they are in.
 const COLUMNS: [&str; 20] = [
     "address",
     "lib",
@@ -112,7 +112,7 @@ impl Column<'_> {
     }
 }
 
-/// Those of a thread, or those that all threads share. Later versions of the format share more and more of them.
+/// The tables of one thread, or the tables that all threads share. Later versions of the format share more of them.
 #[derive(Default)]
 pub(super) struct Tables {
     pub strings: Option<Vec<String>>,
@@ -124,7 +124,7 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    /// Skips a value that is none of them.
+    /// Reads the value of `key` if it is one of the tables, and skips it otherwise.
     pub fn read_member(&mut self, stream: &mut Stream, key: &str) -> Result<()> {
         match key {
             "stringArray" | "stringTable" => {

@@ -9,7 +9,7 @@ pub(super) struct FlameBox {
     pub count: f64,
     /// What was counted, such as "samples".
     pub unit: String,
-    /// In pixels, in percent or in counts, as the file has it for all its boxes.
+    /// The left edge. It and the width are in pixels, percent or counts, the same for all boxes of a file.
     pub left: f64,
     pub width: f64,
     pub top: f64,
@@ -40,7 +40,8 @@ fn scripted_title(tag: &BytesStart) -> Option<String> {
 }
 
 /// The attributes that may hold a box's left edge and width, the best first. inferno adds the exact place, in counts.
-/// In a picture that was saved while zoomed, flamegraph.pl's script has set the first place aside.
+/// In a picture that was saved while zoomed, flamegraph.pl's script has kept the unzoomed place in `_orig_x` and
+/// `_orig_width`.
 const EXACT_PLACE: [&str; 2] = ["fg:x", "fg:w"];
 const PLACES: [[&str; 2]; 3] = [EXACT_PLACE, ["_orig_x", "_orig_width"], ["x", "width"]];
 

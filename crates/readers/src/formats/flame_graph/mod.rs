@@ -45,9 +45,9 @@ fn add_event(name: &str, decimals: u8, out: &mut Builder) {
     });
 }
 
-/// Row by row, from the box of the whole on, and each row from the left.
+/// Sorts the boxes by row, starting with the row of the `all` box, and each row from the left.
 fn sort_into_rows(boxes: &mut [FlameBox]) -> Result<()> {
-    // A function may be called "all" too, but it lies further in than the box of the whole.
+    // A function may be called "all" too, so only the top and the bottom row can be the box of the whole run.
     boxes.sort_by(|a, b| a.top.total_cmp(&b.top));
     let is_whole = |drawn: &&FlameBox| ["all", "all samples"].contains(&&*drawn.name);
     let mut rows = boxes.chunk_by(|a, b| a.top == b.top);

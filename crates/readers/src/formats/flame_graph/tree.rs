@@ -1,5 +1,5 @@
-//! Which box stands on which, and what each costs. The places decide the first. A tooltip's count is rounded to a whole
-//! number and a width to its last digit, so the finer of the two decides the second.
+//! Works out which box stands on which, from their positions, and what each costs. A tooltip's count is rounded to a
+//! whole number and a width to its last digit, so the cost is taken from whichever is more precise.
 
 use super::boxes::FlameBox;
 use profscope_model::profile::Builder;
@@ -12,7 +12,7 @@ const MOST_TRIED: usize = 8;
 
 pub(super) struct Node<'a> {
     pub drawn: &'a FlameBox,
-    /// An earlier node. The box of the whole has none.
+    /// The index of the node that this one stands on, which is an earlier one. The box of the whole run has none.
     pub caller: Option<usize>,
     /// Its amount, less those of the boxes on it once they are known.
     pub own: i128,
@@ -42,10 +42,10 @@ impl Ruler {
     }
 }
 
-/// A box of the row below, while the boxes on it are found.
+/// A box of the row below, with what has been found to stand on it so far.
 struct Support {
     node: usize,
-    /// The sum of their amounts.
+    /// The sum of the amounts of the boxes that stand on it.
     load: i128,
     box_count: i128,
 }
@@ -60,7 +60,8 @@ impl Support {
     }
 }
 
-/// The box of the row below that holds the middle of `drawn`. Where rounding leaves a doubt, it is one with room.
+/// Finds the box of the row below that holds the middle of `drawn`. If rounding leaves several candidates, it prefers
+/// one that still has room for `amount`.
 fn support_of(drawn: &FlameBox, amount: i128, below: &[Support], nodes: &[Node]) -> Option<usize> {
     let middle = drawn.left + drawn.width / 2.0;
     let node = |at: usize| &nodes[below[at].node];

@@ -22,7 +22,7 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Lines(|| Box::<Folded>::default()),
 };
 
-/// No page has this many lines of furniture that end in a number.
+/// No web page has this many lines of its own that end in a number, so any further such lines are taken for stacks.
 const MOST_DOUBTFUL: usize = 10_000;
 /// A command line that seems longer has lost its closing quote.
 const LONGEST_COMMAND_BYTES: usize = 1 << 14;
@@ -36,9 +36,10 @@ struct Doubtful {
 
 #[derive(Default)]
 struct Folded {
-    /// What each name stands for, as a frame without a parent.
+    /// The frame, without a parent, for each name.
     frames: HashMap<NameId, Frame>,
-    /// The stack before, and the frame that ends at each of its names: sorted stacks mostly start alike.
+    /// The previous stack's text, and each of its names' range and frame. Sorted stacks mostly start with the same
+    /// names.
     previous: String,
     previous_frames: Vec<(Range<usize>, FrameId)>,
     /// The start of a stack whose process has a command of several lines.
@@ -66,7 +67,7 @@ impl LineReader for Folded {
         }
         let text = whole.trim_ascii_start();
         match split_weight(&whole).filter(|_| !text.starts_with("# ")) {
-            // A gutter pads its numbers with blanks too, but they count up.
+            // A padded line number looks like a weight without a stack, but line numbers count up.
             Some(("", _)) if self.continues_gutter(text, out.line) => self.skip_gutter(text, out),
             Some((stack, weight)) if is_chained(stack) || self.doubtful.len() >= MOST_DOUBTFUL => {
                 if let Some(line) = self.first_stray_after_body.take() {
@@ -150,7 +151,8 @@ impl LineReader for Folded {
     }
 }
 
-/// A name with a line stays a function of its own, as the file has it. Folding joins it to the function's other lines.
+/// Makes the parentless frame for a name. A name with a line, such as `run (a.py:3)`, stays a function of its own, as
+/// the file has it. Folding can later join it to the function's other lines.
 pub(super) fn named_frame(name: &str, out: &mut Builder) -> Frame {
     let function = Function {
         name: out.name(name),
@@ -190,7 +192,7 @@ impl Folded {
         before.is_some_and(|before| self.last_number == Some((line - 1, before)))
     }
 
-    /// The first number of a gutter was in doubt until the second came.
+    /// Skips a line number, and also the one before it, which was held as a doubtful stack until this one came.
     fn skip_gutter(&mut self, text: &str, out: &mut Builder) {
         if let Some(first) = self.doubtful.pop_if(|first| first.line + 1 == out.line) {
             out.skip_at(first.line, &first.text);

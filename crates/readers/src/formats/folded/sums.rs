@@ -14,7 +14,7 @@ pub(super) struct Sums {
     stacks: Vec<(Option<FrameId>, i128)>,
     places: HashMap<Option<FrameId>, usize>,
     total: i128,
-    /// The most that any weight has.
+    /// The most decimals that any weight has.
     decimals: u8,
 }
 

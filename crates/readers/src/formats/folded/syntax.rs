@@ -70,7 +70,7 @@ pub(super) fn names(mut stack: &str) -> impl Iterator<Item = &str> {
     pieces.filter(|name| !name.is_empty())
 }
 
-/// The length of the first name. The format has no way to escape a `;`, so those within names are told by their place.
+/// Returns the length of the first name. The format cannot escape a `;`, so one within a name is told by its context.
 fn name_length(stack: &str) -> usize {
     let bytes = stack.as_bytes();
     let mut start = command_line_length(stack).unwrap_or(0);

@@ -23,9 +23,9 @@ const PROFILING_SYMBOLS: [&str; 5] = [
 
 pub(super) struct Symbol<'a> {
     pub name: &'a [u8],
-    /// Of a static function.
+    /// The source file of a static function. Empty for a global one.
     pub file: &'a [u8],
-    /// Up to the next symbol, as in gprof.
+    /// The function's addresses. They reach up to the next symbol, as in gprof.
     pub range: Range<u64>,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Executable<'a> {
             .map(|symbol| symbol.address())
     }
 
-    /// Checks the pair, and gives what must be taken from the recorded addresses to make them the symbols'.
+    /// Checks that the records fit this executable. Returns what to subtract from their addresses to match its symbols.
     pub fn load_bias(&self, records: &Records) -> Result<u64> {
         let profiles = |name: &str| PROFILING_SYMBOLS.iter().any(|known| name.contains(known));
         if !self
@@ -120,7 +120,7 @@ impl<'a> Executable<'a> {
         {
             let beyond = high.checked_sub(end)?;
             let bias = beyond - beyond % PAGE_BYTES;
-            // Older C libraries write where a PIE was loaded; newer ones take that off.
+            // Older C libraries write a PIE's addresses as it was loaded; newer ones subtract the load address.
             let start = self.address_of("__executable_start").unwrap_or(0);
             let has_moved = self.elf.kind() == ObjectKind::Dynamic
                 && records.histograms[0].low >= start.checked_add(bias)?;

@@ -29,7 +29,7 @@ pub(super) struct Histogram<'a> {
     pub low: u64,
     pub high: u64,
     pub bins: u64,
-    /// Samples for each unit.
+    /// The number of samples per `unit`, which is usually a second.
     pub rate: u64,
     pub unit: String,
     counts: &'a [u8],

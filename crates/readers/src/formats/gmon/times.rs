@@ -50,7 +50,7 @@ pub(super) struct Time {
 pub(super) struct Propagation {
     /// By symbol. Children within a function's own cycle do not count.
     pub functions: Vec<Time>,
-    /// Recursive calls have none.
+    /// The time passed up along each arc. Recursive calls and calls within a cycle have no entry.
     pub arcs: BTreeMap<(usize, usize), Time>,
 }
 
@@ -58,7 +58,7 @@ pub(super) struct Propagation {
 #[derive(Clone, Copy, Default)]
 struct Group {
     time: Time,
-    /// From outside the group.
+    /// The number of calls into the group from outside it.
     calls: f64,
 }
 

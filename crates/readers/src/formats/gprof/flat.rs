@@ -11,7 +11,7 @@ pub(super) struct Row {
     pub name: NameId,
     pub self_cost: i64,
     pub calls: Option<i64>,
-    /// Of its node in the call graph.
+    /// The index of the row's node in the call graph.
     pub index: Option<i64>,
 }
 
@@ -49,12 +49,13 @@ impl Flat {
         limits::FUNCTIONS.check(self.rows.len() as u64)
     }
 
-    /// The rows are sorted by time, so a table that has reached 0% lacks none of it.
+    /// Whether rows with time are missing. Rows are sorted by time, so a table that has reached 0% lacks no time.
     pub fn is_cut(&self) -> bool {
         self.last_percent > 0 && self.percent_sum < 99 * ONE
     }
 
-    /// GNU's rows have no index. Equal names are told apart by their calls and time, and each node is used once.
+    /// Matches each row with its node in the call graph, since GNU's rows have no index. Equal names are told apart by
+    /// their calls and time, and each node is used once.
     pub fn join(&mut self, graph: &Graph) {
         let mut taken = HashSet::new();
         for row in &mut self.rows {

@@ -1,4 +1,7 @@
 //! The call graph: callers stand above an entry's primary line, callees below it.
+//!
+//! The entry for a cycle as a whole does not become a function. A figure that the report leaves blank or suppresses is
+//! unknown, not 0.
 
 use super::shapes::{Entry, Mention, Share, is_whole_cycle};
 use crate::common::fields::single_spaced;
@@ -9,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) struct Node {
     pub name: NameId,
     pub entry: Option<Entry>,
-    /// What an arc says of all calls to a function, for when it has no entry.
+    /// The total of calls to the function as an arc states it. It is used if the function has no entry.
     pub calls: Option<i64>,
     /// An arc shows that gprof printed an entry for it.
     expects_entry: bool,
@@ -28,7 +31,7 @@ struct Arc {
 /// What the report says of the calls from one function to another.
 pub(super) struct ArcFigures {
     pub calls: i64,
-    /// gprof gives none for calls within a cycle.
+    /// The time of these calls. gprof gives none for calls within a cycle.
     pub time: Option<i64>,
 }
 

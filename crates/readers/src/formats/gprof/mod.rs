@@ -167,7 +167,7 @@ fn is_wrapped(row: &str, next: &str) -> bool {
         None if shapes::starts_like_row(row) => {
             !shapes::starts_like_row(next) && !shapes::is_heading(next)
         }
-        // A recursive arc starts with no more than a count, as does a gutter.
+        // A recursive arc starts with a bare count, as a numbered line does, so its name must look wrapped too.
         None => {
             let has_count = row
                 .split_once([' ', '\t'])

@@ -12,7 +12,7 @@ use profscope_model::profile::{
 pub(super) struct Report {
     pub flat: Flat,
     pub graph: Graph,
-    /// As the line above the call graph states it.
+    /// The total time, as the line above the call graph states it.
     pub graph_total: Option<i64>,
     pub period: Option<f64>,
     /// What was sampled, if not seconds.

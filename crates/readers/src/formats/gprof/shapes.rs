@@ -30,7 +30,7 @@ pub(super) struct FlatLine<'a> {
 pub(super) struct Entry {
     pub self_cost: i64,
     pub children: i64,
-    /// From other functions.
+    /// The calls from other functions.
     pub calls: Option<i64>,
     pub self_calls: i64,
 }
@@ -138,7 +138,7 @@ fn arc(text: &str) -> Option<LineShape<'_>> {
     ))
 }
 
-/// Cut to six characters, so a large one has no closing bracket.
+/// Parses the `[12]` that starts a line. gprof cuts it to six characters, so a large index has no closing bracket.
 fn leading_index(word: &str) -> Option<i64> {
     count(word.strip_prefix(['[', '('])?.trim_end_matches([']', ')']))
 }
@@ -170,7 +170,7 @@ fn mention(text: &str) -> Option<Mention<'_>> {
     })
 }
 
-/// What starts with a number is the remains of a column.
+/// Text that starts with a digit is not a name but the remains of a column.
 fn is_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit())
 }

@@ -9,11 +9,12 @@ use profscope_model::profile::Sample;
 
 /// A chunk that starts further from the end of the last one, in nanoseconds, is of another recording.
 const LONGEST_PAUSE: u64 = 10_000_000;
-/// An early sample of a virtual thread is taken for its carrier's first if it outweighs all later ones so many times.
+/// An early sample of a virtual thread is taken for its carrier's first if it is this many times heavier than any later
+/// sample.
 const OUTWEIGHING: i64 = 10;
 
-/// A sample of the JDK weighs all that its thread has allocated since the one before. So a thread's first holds all that
-/// it allocated before the recording, which may be days of work (JDK-8307488).
+/// Removes each thread's first allocation sample. A JDK sample weighs all that its thread has allocated since the
+/// previous one, so the first includes all that came before the recording, which may be days of work (JDK-8307488).
 #[derive(Default)]
 pub(super) struct FirstSamples {
     /// The threads whose next sample reaches back no further than the recording does.
@@ -42,7 +43,8 @@ impl FirstSamples {
     }
 }
 
-/// The weight of a virtual thread's sample is counted by its carrier, which the sample does not name.
+/// Removes the samples of virtual threads that seem to be the first of their carrier thread. The weight is counted per
+/// carrier, which a sample does not name, so an outsized weight is the only sign.
 fn remove_first_of_carriers(samples: &mut Vec<Recorded>) {
     let is_meant =
         |sample: &Recorded| sample.measure == Measure::Allocated && sample.thread.is_virtual();
@@ -67,7 +69,7 @@ pub(super) struct NativeHeap {
     live: HashMap<u64, Block>,
     /// By address: when it was last freed in the current chunk.
     freed: HashMap<u64, i64>,
-    /// With the option `nofree` there are none, and nothing is known about leaks.
+    /// Whether any free was recorded. With the option `nofree` none is, and nothing is known about leaks.
     has_frees: bool,
 }
 
@@ -93,7 +95,7 @@ impl NativeHeap {
         }
     }
 
-    /// In the order of their times.
+    /// Returns the blocks that were never freed, in the order of their allocation.
     pub fn leaks(&self) -> Vec<Block> {
         let mut leaks: Vec<_> = self.live.iter().filter(|_| self.has_frees).collect();
         leaks.sort_by_key(|&(&address, block)| (block.sample.time, address));

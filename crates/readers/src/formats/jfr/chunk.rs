@@ -9,12 +9,12 @@ pub(super) const MAGIC: &[u8] = b"FLR\0";
 pub(super) const HEADER_BYTES: usize = 68;
 const METADATA: u64 = 0;
 const CONSTANTS: u64 = 1;
-/// In the header's last byte.
+/// A flag in the header's last byte: integers have a variable length.
 const HAS_SHORT_NUMBERS: u8 = 1;
 
 pub(super) struct Header {
     pub major_version: u16,
-    /// With the header. It is 0 while the chunk is being written.
+    /// The chunk's size in bytes, header included. It is 0 while the chunk is being written.
     pub size: u64,
     metadata_offset: u64,
     /// In nanoseconds since 1970.
@@ -66,7 +66,7 @@ impl Header {
 pub(super) struct Value<'a> {
     pub type_id: u64,
     cursor: Cursor<'a>,
-    /// What tells a constant from the others of its type.
+    /// The key of a constant among those of its type. `None` for a value that is not a constant.
     pub key: Option<u64>,
 }
 
@@ -77,7 +77,7 @@ pub(super) struct Chunk<'a> {
     events: Cursor<'a>,
 }
 
-/// Takes an event from the start of `events`. Its size counts from there.
+/// Takes the next event off `events`. An event starts with its size, which includes the size field itself.
 fn next_event<'a>(events: &mut Cursor<'a>) -> Option<Value<'a>> {
     let size = usize::try_from({ *events }.number()?).ok()?;
     let mut cursor = Cursor(events.bytes(size)?);

@@ -14,7 +14,7 @@ const WALL_SAMPLES: &str = "wall_samples";
 const WALL_TIME: &str = "wall_time";
 const WORK_SAMPLES: &str = "work_samples";
 
-/// The first of these that a recording has opens. Times come before counts, which depend on the period.
+/// The profile opens on the first of these events that it has. Times come before counts, which depend on the period.
 const PREFERRED: [&str; 6] = [
     CPU_TIME,
     RUN_TIME,
@@ -35,7 +35,7 @@ pub(super) enum Measure {
     /// A thread in any state.
     Wall,
     Allocated,
-    /// Java before 16 and async-profiler sample an allocation whenever a thread needs a new buffer for them.
+    /// Java before 16 and async-profiler sample an allocation whenever a thread needs a new allocation buffer (TLAB).
     AllocatedBuffer,
     NativeAllocated,
     NativeLeaked,

@@ -27,7 +27,7 @@ const WAITING_WORDS: [&str; 12] = [
     "accept", "await", "connect", "epoll", "kevent", "park", "poll", "receive", "recv", "select",
     "sleep", "wait",
 ];
-/// On a busy machine the sampler falls behind, so a round may last up to so many times its periods.
+/// On a busy machine the sampler falls behind, so a round may take up to this many periods for each of its samples.
 const MOST_DELAY: i64 = 3;
 
 /// `name` is that of the innermost frame, as in `sun.nio.ch.EPoll.wait(int, long, int, int)`.
@@ -46,10 +46,11 @@ pub(super) fn is_waiting(name: &str) -> bool {
         || spaced.split(' ').any(|word| WAITING_WORDS.contains(&word))
 }
 
-/// The native samples after one of a waiting thread, up to its next, among which no thread occurs twice.
+/// One pass of the sampler over the threads in native methods. It runs from one sample of a waiting thread to that
+/// thread's next sample, and no thread occurs twice in between.
 #[derive(Clone, Copy)]
 struct Round {
-    /// The turns of those two samples.
+    /// The indexes, among the native samples, of the two samples that bound the round.
     first: usize,
     last: usize,
     nanoseconds: i64,
@@ -73,7 +74,7 @@ struct Turn<Thread> {
     is_waiting: bool,
 }
 
-/// In the order of their ends.
+/// Finds all rounds, in the order of their ends.
 fn rounds<Thread: Eq + Hash>(turns: &[Turn<Thread>]) -> Vec<Round> {
     let (mut rounds, mut last_turns) = (Vec::new(), HashMap::new());
     // From this turn on, no thread has occurred twice.
@@ -95,7 +96,8 @@ fn rounds<Thread: Eq + Hash>(turns: &[Turn<Thread>]) -> Vec<Round> {
     rounds
 }
 
-/// By the round that holds this turn, or at either end of the recording by one that is next to it.
+/// Returns how many periods a sample stands for: the length of the round that holds it, or else of an adjacent round,
+/// as at either end of the recording. It is 1 if there is no such unbroken round.
 fn periods_of(turn: usize, rounds: &[Round], period: i64) -> usize {
     let next = rounds.partition_point(|round| round.last < turn);
     let mut nearby = rounds.get(next).into_iter().chain(rounds[..next].last());

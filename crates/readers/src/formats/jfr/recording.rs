@@ -73,7 +73,7 @@ impl Recording {
         measures::choose_first_event(out);
     }
 
-    /// In the order of the measures, whichever was sampled first.
+    /// Adds the events in the order of [`Measure`], whichever was sampled first.
     fn add_events(&mut self, samples: &[Recorded], out: &mut Builder) {
         let mut first_samples = BTreeMap::new();
         for sample in samples {

@@ -6,7 +6,7 @@ use super::settings::Settings;
 use hashbrown::HashMap;
 use profscope_model::profile::Builder;
 
-/// The state that async-profiler gives to a sample of its CPU timer, and to none of its clock.
+/// async-profiler gives this state to the samples of its CPU timer, and never to its wall-clock samples.
 const STATE_OF_CPU_SAMPLES: &str = "STATE_DEFAULT";
 
 /// A type of the recording's events that is read.
@@ -67,7 +67,7 @@ pub(super) struct Recorded<'a> {
     pub thread: ThreadKey,
     /// async-profiler writes one event for all samples of a thread that has not moved.
     pub count: i64,
-    /// The nanoseconds or bytes of each. `None` where the recording states no period.
+    /// The nanoseconds or bytes of each of the `count` samples. `None` where the recording states no period.
     pub weight: Option<i64>,
 }
 
@@ -85,12 +85,13 @@ struct Decoder<'a, 'b> {
     header: &'b Header,
     chunk: &'b Chunk<'a>,
     settings: &'b Settings,
-    /// Samples of the clock are among those of execution, as async-profiler writes them before version 4.
+    /// Wall-clock samples are mixed in with the execution samples, as async-profiler writes them before version 4.
     mixes_wall: bool,
 }
 
 impl<'a> Decoder<'a, '_> {
-    /// `None` if it is damaged. Every sample in a native method is taken as work here.
+    /// Decodes a sample, or returns `None` if it is damaged. Native samples all count as work here; the caller
+    /// reclassifies those that wait.
     fn sample(&self, event: Value<'a>, source: Source) -> Option<Recorded<'a>> {
         let Self {
             header,
@@ -134,7 +135,7 @@ impl<'a> Decoder<'a, '_> {
     }
 }
 
-/// In the order of their times.
+/// Returns the chunk's samples, sorted by time.
 pub(super) fn of_chunk<'a>(
     header: &Header,
     chunk: &Chunk<'a>,

@@ -10,7 +10,7 @@ const TIMERS: [&str; 4] = ["cpu", "cpu-clock", "itimer", "ctimer"];
 /// What async-profiler takes for an interval of 0, in nanoseconds.
 const USUAL_CPU_INTERVAL: i64 = 10_000_000;
 const USUAL_WALL_INTERVAL: i64 = 50_000_000;
-/// The JVM takes a shorter period as this one.
+/// The JVM raises any shorter period to this one, in nanoseconds.
 const SHORTEST_PERIOD: i64 = 1_000_000;
 
 struct Change {
@@ -52,7 +52,7 @@ pub(super) struct Settings {
     pub most_frames: Option<usize>,
 }
 
-/// Those of async-profiler, which make sense only together.
+/// async-profiler's settings, collected first because the interval's meaning depends on the event.
 #[derive(Default)]
 struct Sampler {
     event: String,

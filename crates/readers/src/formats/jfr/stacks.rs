@@ -16,7 +16,7 @@ const CUT_BY_ASYNC_PROFILER: &str = "Deep stacks are cut, so outer functions may
 pub(super) struct Stacks<'a, 'b> {
     chunk: &'b Chunk<'a>,
     most_frames: Option<usize>,
-    /// Both by the keys of their constants.
+    /// `leaves` caches stacks and `functions` caches methods, each by the key of its constant.
     leaves: HashMap<u64, Option<FrameId>>,
     functions: HashMap<u64, FunctionId>,
 }
@@ -54,7 +54,8 @@ impl<'a, 'b> Stacks<'a, 'b> {
         leaf
     }
 
-    /// async-profiler's stand-ins for `malloc` and its like end every stack of theirs, and would have all self cost.
+    /// Whether the frame is one of async-profiler's hooks for `malloc` and its like. They are the innermost frame of
+    /// every such sample, and would get all the self cost.
     fn is_hook(&self, frame: Value<'a>) -> bool {
         let chunk = self.chunk;
         let is_hook = || {
@@ -134,8 +135,8 @@ fn function<'a>(chunk: &Chunk<'a>, method: Value<'a>, out: &mut Builder) -> Func
     )
 }
 
-/// Without the address and the numbers that differ from run to run, as in `Shop$$Lambda$14+0x0000000800c03000.4711`
-/// and `java/lang/invoke/LambdaForm$MH/4711`.
+/// Returns a hidden class's name without the address and numbers that differ from run to run, as in
+/// `Shop$$Lambda$14+0x0000000800c03000.4711` and `java/lang/invoke/LambdaForm$MH/4711`. `None` for any other class.
 fn name_of_hidden_class(class: &str) -> Option<&str> {
     const LAMBDA: &str = "$$Lambda";
     if let Some(start) = class.find(LAMBDA) {

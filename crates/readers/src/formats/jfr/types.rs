@@ -89,7 +89,7 @@ impl<'a> Element<'a> {
 }
 
 impl Types {
-    /// The cursor is behind the type of the metadata's event.
+    /// `cursor` is in the metadata event, just after the event's type id.
     pub fn read(mut cursor: Cursor) -> Option<Self> {
         for _ in ["start", "duration", "id"] {
             cursor.number()?;
@@ -137,7 +137,7 @@ impl Types {
             Encoding::Bytes(count) => cursor.bytes(count).map(drop),
             Encoding::Number => cursor.number().map(drop),
             Encoding::Text => cursor.text().map(drop),
-            // With this, every value takes a byte, and the work stays within the size of the file.
+            // Refusing types without fields makes every value take a byte, which bounds the work by the file's size.
             Encoding::Fields if declared.fields.is_empty() || depth > MOST_DEPTH => None,
             Encoding::Fields => declared
                 .fields

@@ -13,7 +13,7 @@ pub(super) struct Figures {
 pub(super) struct Node<'a> {
     pub address: u64,
     pub name: &'a str,
-    /// Functions have none.
+    /// A loop's figures. `None` for a function.
     pub figures: Option<Figures>,
 }
 
@@ -100,7 +100,7 @@ fn field(text: &str) -> Option<LineShape<'_>> {
     }
 }
 
-/// `None` inside, for the `(-nan%)` of a run without instructions.
+/// Parses `(12.5%)`. Returns `Some(None)` for the `(-nan%)` of a run without instructions.
 fn percentage(word: &str) -> Option<Option<f64>> {
     Some(real(word.strip_prefix('(')?.strip_suffix("%)")?))
 }

@@ -18,7 +18,7 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Lines(|| Box::<Massif>::default()),
 };
 
-/// The key of each size of a snapshot, and its event's names. Only the first has a tree.
+/// For each size of a snapshot: its key in the file, and its event's name and title. Only the first size has a tree.
 const SIZES: [(&str, &str, &str); 3] = [
     ("mem_heap_B", "heap", "Useful heap bytes"),
     (
@@ -28,7 +28,8 @@ const SIZES: [(&str, &str, &str); 3] = [
     ),
     ("mem_stacks_B", "stacks", "Stack bytes"),
 ];
-/// Massif lets its own peak be 1% too low, so a snapshot without a tree is worth a warning only if it is this much larger.
+/// A snapshot without a tree is worth a warning only if it is this many percent larger than the one that opens, because
+/// Massif lets its own peak be 1% too low.
 const NOTABLE_PERCENT: i128 = 2;
 /// Each node's stack is walked anew, so depth costs time. Massif itself stops at 200 calls.
 const DEEPEST_TREE: usize = 2000;
@@ -52,8 +53,8 @@ struct Heading {
     sizes: [Option<i64>; 3],
 }
 
-/// The snapshot with the highest opens first; earlier fields weigh more. Massif marks a peak only when memory is
-/// freed, so in a program that leaks, later snapshots are far larger than the "peak".
+/// The snapshot with the highest priority opens first; fields are compared in order. Size outranks the peak mark, since
+/// Massif marks a peak only when memory is freed: in a program that leaks, later snapshots are far larger.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Priority {
     has_tree: bool,
@@ -104,7 +105,7 @@ impl LineReader for Massif {
             .map(|(key, value)| (key, value.trim()))
         {
             Some(("desc", "(none)")) => {}
-            // Its six "snapshots" are six different measures of one moment.
+            // The six "snapshots" of an xtree report are six different measures of one moment.
             Some(("desc", "xtree.produce_report")) => {
                 return Err(Error::new(
                     "This is an xtree memory report in Massif's format. \
@@ -157,7 +158,7 @@ impl LineReader for Massif {
 }
 
 impl Massif {
-    /// `false` if the key is none of a snapshot's.
+    /// Takes a `key=value` line. Returns `false` if the key is not one of a snapshot's.
     fn field(&mut self, key: &str, value: &str, out: &mut Builder) -> Result<bool> {
         let required = |number: Option<i64>| match number {
             Some(number) => Ok(number),

@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 use profscope_model::profile::{Builder, Frame, FrameCode, Function, FunctionId, NameId, PathId};
 
 const BELOW_THRESHOLD: &str = "(below threshold)";
-/// The nearest function of a name is sought among this many, which bounds the time that a place takes.
+/// At most this many functions of one name are searched for the nearest, which bounds the time that a label takes.
 const MOST_NAMESAKES: usize = 100;
-/// The endings of files that are compiled each by itself, and so can have a static function of their own.
+/// The endings of source files that are compiled separately, and so can each have a static function of the same name.
 const UNIT_ENDINGS: [&str; 10] = ["c", "cc", "cpp", "cxx", "c++", "m", "mm", "f", "f90", "s"];
 
 /// What a label says. Any of its texts may be empty.
@@ -99,9 +99,9 @@ fn is_compilation_unit(file: &str) -> bool {
 /// One of the functions that share a name.
 struct Namesake {
     id: FunctionId,
-    /// Of the first place that was seen in it.
+    /// The address of the first label that was seen in this function.
     address: u64,
-    /// Unknown while all of its places lie in headers.
+    /// The function's compilation unit. `None` while all of its labels lie in headers.
     unit: Option<PathId>,
 }
 

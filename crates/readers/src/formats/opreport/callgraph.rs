@@ -15,7 +15,7 @@ fn identity(row: &Row) -> Identity {
 struct Arc {
     caller: FunctionId,
     callee: FunctionId,
-    /// The end that is known only by its name, not by its block.
+    /// The end of the arc that the block merely names, as opposed to the function that the block is about.
     named: FunctionId,
     counts: Vec<i64>,
 }
@@ -26,7 +26,7 @@ pub(super) struct CallGraph {
     rows: Vec<Row>,
     ids: HashMap<Identity, FunctionId>,
     have_blocks: HashSet<FunctionId>,
-    /// For functions that look alike, the first of them.
+    /// Maps each function that shares its name and place with another to the first of those twins.
     twins: HashMap<FunctionId, FunctionId>,
     arcs: Vec<Arc>,
     has_rules: bool,
@@ -135,7 +135,7 @@ impl CallGraph {
     }
 }
 
-/// The rows that are functions: by their `[self]`, else by indentation, else by their percentages.
+/// Finds the row that heads each block: by the block's `[self]` row, else by indentation, else by the percentages.
 fn find_heads(rows: &[Row], columns: &Columns) -> Vec<usize> {
     let mut heads = Vec::new();
     let mut start = 0;
@@ -148,7 +148,8 @@ fn find_heads(rows: &[Row], columns: &Columns) -> Vec<usize> {
                 .rev()
                 .filter(move |&index| is_alike(&rows[index]))
         };
-        // A call to itself can have the same count, but then it has the percentage of the `[self]` too.
+        // A recursive call's row can have the same name and count as the head, but it has the `[self]` row's
+        // percentage.
         let outdented = alike()
             .find(|&index| rows[index].indent.is_some() && rows[index].indent < self_row.indent);
         let distinct =
@@ -174,7 +175,8 @@ fn find_heads(rows: &[Row], columns: &Columns) -> Vec<usize> {
     after_callers.or_else(by_share).into_iter().collect()
 }
 
-/// Of the rows between two functions without dashes, how many are the first one's.
+/// Where the dashes between two blocks are lost, returns how many of the rows between their heads are callees of the
+/// first. The rest are callers of the second.
 fn count_callees(rows: &[Row]) -> usize {
     let through_self = rows
         .iter()

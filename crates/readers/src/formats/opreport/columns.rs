@@ -5,9 +5,9 @@ use profscope_model::profile::{Builder, FunctionId, Place, Site, SiteKind};
 
 pub(super) struct Columns {
     are_parts: bool,
-    /// By column, of the rows that make up the total.
+    /// For each column, the sum of the rows that make up the total.
     sums: Vec<i64>,
-    /// By column.
+    /// For each column, the row from which the report's total is estimated.
     bases: Vec<Option<LargestRow>>,
 }
 
@@ -99,7 +99,7 @@ impl Columns {
         self.bases.iter().any(Option::is_some)
     }
 
-    /// Makes the tallied rows the total, where what was added is only a breakdown of them.
+    /// States the sums of the tallied rows as the totals, for a table whose added costs only break those rows down.
     pub fn state_totals(&self, out: &mut Builder) {
         self.spread(&self.sums, out, |out, sums| {
             for (event, &sum) in sums.iter().enumerate() {

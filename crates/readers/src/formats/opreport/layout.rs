@@ -25,7 +25,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Takes a heading, and gives the titles that a summary has above its columns.
+    /// Takes a heading. Returns its layout and, for a summary, the titles above its columns.
     pub fn from_heading<'a>(words: &mut Words<'a>) -> Option<(Self, Vec<&'a str>)> {
         let mut ahead = *words;
         let heading = if words.peek().ends_with('|') {
@@ -82,8 +82,9 @@ impl Layout {
                 .any(|start| words.eat(start))
     }
 
-    /// Rows without a heading count only if their percentages fit their counts, or one of them is a `[self]`.
-    /// `guesses` counts the attempts, so that a long table of other numbers is soon given up.
+    /// Guesses the layout of a table without a heading. The rows are accepted only if they follow a preamble, one of
+    /// them is a `[self]`, or their percentages fit their counts. `guesses` counts the attempts, so that a long table
+    /// of other numbers is soon given up.
     pub fn from_rows(words: Words, after_preamble: bool, guesses: &mut usize) -> Option<Self> {
         if *guesses >= MOST_GUESSES {
             return None;

@@ -174,21 +174,22 @@ enum Table {
 #[derive(Default)]
 struct Report {
     preamble: Preamble,
-    /// Without groups until a heading or rows have been seen.
+    /// `layout.groups` is 0 until a heading or rows have been seen.
     layout: Layout,
     guesses: usize,
     titles: Vec<String>,
     below_long_rule: bool,
-    /// From the first row on.
+    /// `None` until the first row.
     table: Option<(Table, Columns)>,
-    /// Rows follow one another within lines, so a line end says little.
+    /// Some row started in the middle of a line, so lines were joined and a line end says little about where a row
+    /// ends.
     flows: bool,
     in_second_report: bool,
     gap: Gap,
 }
 
 impl Report {
-    /// Takes at least one word.
+    /// Reads the next row, rule, heading, statement or stray text. It always consumes at least one word.
     fn step(&mut self, words: &mut Words, out: &mut Builder) -> Result<()> {
         let start = *words;
         if self.in_second_report {
@@ -310,7 +311,7 @@ impl Report {
         Ok((table, Columns::new(self.layout.groups, are_parts)))
     }
 
-    /// Skips to the end of the line, or to what the report says next within it.
+    /// Skips text that is no part of the report, up to the end of the line or to where the report resumes within it.
     fn stray(&mut self, words: &mut Words, out: &mut Builder) {
         let start = *words;
         // Prose may quote a row, so rows are sought within a line only where they are known to flow.

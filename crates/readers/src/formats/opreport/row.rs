@@ -22,7 +22,7 @@ pub(super) struct Bounds {
 /// What the rows before have shown, which decides whether the next line still belongs to a row.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Wrapping {
-    /// Line ends have lost their meaning.
+    /// Lines were joined or wrapped, so a line end does not end a row.
     pub flows: bool,
     /// A row of `--details` is due.
     pub may_lack_name: bool,
@@ -90,7 +90,7 @@ impl Numbers {
             .is_some()
     }
 
-    /// The least and the most that this row's percentage can be of, given its rounding.
+    /// Returns the bounds of the total that this row's percentage refers to, given its rounding.
     pub fn base(&self, column: usize) -> Option<Bounds> {
         let hundredfold = self.counts[column] as f64 * 100.0;
         let percent = self.percents[column];

@@ -7,7 +7,7 @@ use profscope_model::profile::{Builder, Function, PathId};
 struct Application {
     row: Row,
     path: PathId,
-    /// What its images have not accounted for yet.
+    /// For each column, the samples that the application's images have not accounted for yet.
     rest: Vec<i64>,
     first_image: Option<Row>,
 }
@@ -34,7 +34,8 @@ impl Application {
             .is_some_and(|(outer, inner)| outer + 1 < inner && row.indent > Some(3))
     }
 
-    /// A threshold can leave the images short of the application, so their sum alone does not show where they end.
+    /// Whether `row` is one of this application's images. A threshold can hide some images, so their sum alone does not
+    /// show where they end.
     fn holds(&self, row: &Row, after_heading: bool, columns: &Columns) -> bool {
         let fits = self
             .rest

@@ -8,7 +8,7 @@ use profscope_model::profile::{Builder, FunctionId, Place};
 struct Symbol {
     id: FunctionId,
     place: Place,
-    /// What no row of details has accounted for yet.
+    /// For each column, the samples that no row of details has accounted for yet.
     rest: Vec<i64>,
 }
 

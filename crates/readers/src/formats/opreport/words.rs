@@ -26,7 +26,7 @@ impl<'a> Words<'a> {
         words
     }
 
-    /// The same position in a copy of the rest, or in a longer one.
+    /// Continues from this position in `text`, which is a copy of the unread text, perhaps with more appended.
     pub fn moved_to(self, text: &str) -> Words<'_> {
         let mut words = Words {
             rest: text,

@@ -23,7 +23,8 @@ pub(super) struct Count {
     pub samples: i64,
 }
 
-/// Callers and callees hold the position of their function among the `Itself` symbols.
+/// Whether a symbol is listed for itself, or as a caller or callee of another. The number is that other symbol's index
+/// among the `Itself` symbols.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Role {
     #[default]
@@ -62,7 +63,7 @@ struct Scope {
     owner: Option<usize>,
     detailed_symbol: u64,
     counted: Counted,
-    /// Inside a `count`.
+    /// The class of the enclosing `count` element, if there is one.
     class: Option<Class>,
 }
 
@@ -73,10 +74,10 @@ pub(super) struct Document {
     pub names: HashMap<u64, (NameId, Place)>,
     /// By symbol and the detail's number.
     pub details: BTreeMap<(u64, u64), (Place, Vec<Count>)>,
-    /// Of all events, as the outermost elements state it.
+    /// The samples of all events together, as the outermost elements state them.
     pub total: i64,
     classes: HashMap<String, Class>,
-    /// By an `eventsetup` and a class's unit mask.
+    /// The event for each pair of an `eventsetup` and a class's unit mask.
     masked_events: HashMap<(usize, String), usize>,
     owners: usize,
 }
@@ -303,7 +304,7 @@ impl Document {
     }
 }
 
-/// As the text report writes a unit mask.
+/// Formats a unit mask as the text report does, such as `0x01`.
 fn hexadecimal(mask: String) -> String {
     count(&mask).map_or(mask, |mask| format!("{mask:#04x}"))
 }

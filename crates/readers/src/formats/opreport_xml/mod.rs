@@ -139,7 +139,7 @@ impl Converter {
         id
     }
 
-    /// Makes the count's part the current one.
+    /// Returns the count as costs by event, and makes the count's part the current one.
     fn costs(&mut self, thread: Option<u64>, count: &Count, out: &mut Builder) -> Vec<i64> {
         let part = *self
             .parts

@@ -12,7 +12,7 @@ pub(super) struct Coverage {
     pub function_count: Option<usize>,
     /// The most that a printed figure is off by, in the first event.
     pub rounding: f64,
-    /// What the text itself gives to no function, in the first event.
+    /// The cost that the text itself assigns to no function, in the first event.
     pub unaccounted: i64,
     /// Something other than the costs shows that functions are missing.
     pub is_known_to_omit: bool,

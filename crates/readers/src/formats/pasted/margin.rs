@@ -6,7 +6,7 @@ use profscope_model::profile::Builder;
 const BROKEN: &str = "Long lines are broken at the edge of a terminal, so names and rows may be garbled. \
                       Write the report to a file, and open that.";
 
-/// A row whose line has a piece of text below it.
+/// A row that may have been broken at the margin, with the width of its line.
 struct Break {
     line: u64,
     width: usize,
@@ -20,12 +20,13 @@ pub(super) struct Margin {
     open: Option<Break>,
     /// The first of the widest rows that were broken.
     first: Option<Break>,
-    /// Another of that width ends in other letters. Columns that a mail program wraps all end alike.
+    /// A second broken row of that width ends in a different word. That rules out a mail program, whose wrapped rows
+    /// would all end in the same column's text.
     has_second: bool,
 }
 
 impl Margin {
-    /// `name` is that of the row which the line starts, if it does.
+    /// Notes a line. `name` is the row's name if the line starts a row.
     pub fn note(&mut self, line: u64, text: &str, name: Option<&str>) {
         let width = text.chars().count();
         self.widest = self.widest.max(width);

@@ -37,7 +37,8 @@ enum Fit {
 }
 
 trait Layout: Default {
-    /// The name in a line that starts as a row does. It is empty if the line ends too early to have a whole one.
+    /// Returns the name in a line that starts like a row, or `None` for any other line. The name is empty if the line
+    /// ends too early to hold a whole one.
     fn name_in<'a>(&self, text: &'a str) -> Option<&'a str>;
 
     /// `text` still has its indentation.
@@ -173,7 +174,7 @@ fn has_shape(text: &str, shapes: &str) -> bool {
     })
 }
 
-/// For rows without their heading: one line of the right shape may be chance.
+/// Whether at least two lines look like rows, for a table without its heading. A single one may be chance.
 fn has_two_rows(head: &Head, is_row: fn(&str) -> bool) -> bool {
     head.text
         .lines()

@@ -30,7 +30,7 @@ fn probe(head: &Head) -> bool {
         || has_running_sum(head)
 }
 
-/// For rows without their heading: the second percentage adds up the first.
+/// Recognises rows without their heading: the second percentage is the running sum of the first.
 fn has_running_sum(head: &Head) -> bool {
     let mut rows = head.text.lines().filter(|line| has_shape(line, "9%%9%a"));
     let mut next_shares = || {
@@ -120,7 +120,7 @@ struct PprofTop {
     unit: Option<Unit>,
     /// gperftools gives its unit only once, with the total.
     usual_scale: Option<Scale>,
-    /// How many functions were too cheap to be among those that the top is taken from.
+    /// How many functions pprof dropped as too cheap, before it chose the top ones.
     dropped: usize,
     has_rows: bool,
     has_unlocking_leaf: bool,

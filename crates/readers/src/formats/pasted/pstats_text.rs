@@ -15,7 +15,7 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
 };
 
 const HEADING: &str = "ncalls tottime percall cumtime percall";
-/// Python prints three, but people patch it to print more.
+/// Times keep six decimals. Python prints three, but people patch it to print more.
 pub(super) const DECIMALS: u8 = 6;
 pub(super) const HALF_A_MILLISECOND: f64 = 500.0;
 
@@ -39,21 +39,21 @@ fn probe(head: &Head) -> bool {
 #[derive(Default)]
 struct PstatsText {
     coverage: Coverage,
-    /// As the first line states them.
+    /// The number of calls in the whole run, as the first line states it.
     all_calls: Option<i64>,
     listed_calls: i64,
     has_rows: bool,
 }
 
 struct Row<'a> {
-    /// `None` for the -1 of a profiler that does not count them.
+    /// The number of calls. `None` for the -1 of a profiler that does not count calls.
     calls: Option<i64>,
     self_time: i64,
     inclusive_time: i64,
     name: &'a str,
 }
 
-/// In microseconds.
+/// Parses a figure in seconds, and returns it in microseconds.
 pub(super) fn seconds(word: &str) -> Option<i64> {
     let seconds = real(word).filter(|_| word.contains(['.', ',']))?;
     Some((seconds * 10f64.powi(DECIMALS.into())).round() as i64)

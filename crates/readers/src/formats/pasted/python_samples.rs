@@ -37,11 +37,11 @@ fn probe(head: &Head) -> bool {
 struct Figures {
     /// The samples in which the line ran.
     direct: i64,
-    /// Those in which it was anywhere on the stack.
+    /// The samples in which the line was anywhere on the stack.
     cumulative: i64,
-    /// The same in percent, which pstats does not print.
+    /// `cumulative` in percent, which pstats does not print.
     share: Option<f64>,
-    /// The same in the unit of the heading.
+    /// `cumulative` as a time, in the unit of the heading.
     time: f64,
 }
 
@@ -102,7 +102,7 @@ struct PythonSamples {
     is_past_table: bool,
 }
 
-/// Of `cumtime (ms)`.
+/// Returns the microseconds in the unit that a heading such as `cumtime (ms)` names.
 fn microseconds_of_heading(text: &str) -> Option<f64> {
     let (unit, _) = text.split_once("cumtime (")?.1.split_once(')')?;
     match units::parse(unit)?.unit {
@@ -111,8 +111,9 @@ fn microseconds_of_heading(text: &str) -> Option<f64> {
     }
 }
 
-/// The samples in which any of a function's lines was on the stack. That is their sum unless it is recursive, which the
-/// table does not say. But a sum that is one of `whole_calls` is the cost of a call, and no chance.
+/// Returns the samples in which any of a function's lines was on the stack, or `None` if the table does not settle it.
+/// That is the sum over its lines unless the function is recursive, which the table does not say. The sum is trusted if
+/// it equals the total or one of `whole_calls`, the samples that some line spent in its calls.
 fn inclusive(lines: &[Figures], total: i64, whole_calls: &HashSet<i64>) -> Option<i64> {
     let sum_of =
         |figure: fn(&Figures) -> i64| lines.iter().map(figure).fold(0, i64::saturating_add);

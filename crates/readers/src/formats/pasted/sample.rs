@@ -56,7 +56,7 @@ struct Open {
     column: usize,
     /// `None` for a thread.
     frame: Option<FrameId>,
-    /// What its children have left of its count so far.
+    /// The part of its count that its children have not claimed so far.
     rest: i64,
 }
 
@@ -116,7 +116,7 @@ fn frame(subject: &str, parent: Option<FrameId>, out: &mut Builder) -> Result<Fr
 }
 
 impl Report {
-    /// Gives each line from this column on what its children have left.
+    /// Closes the open lines from this column on. The samples that a line's children did not claim are its self cost.
     fn close_from(&mut self, column: usize, out: &mut Builder) {
         while let Some(open) = self.open.pop_if(|open| open.column >= column) {
             if open.rest > 0 {

@@ -15,14 +15,14 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
     reader: Reader::Lines(|| Box::<TableReader<StackCounts>>::default()),
 };
 
-/// DTrace indents its counts, and a web page's line numbers are not indented so far.
+/// The least indentation of DTrace's counts. A web page's line numbers are not indented that far.
 const COUNT_INDENTATION: usize = 8;
 const SHORTEST_ADDRESS: usize = 6;
 const DTRACE_HEADING: &str = "CPU ID FUNCTION:NAME";
 /// What bcc's tools print before their stacks. Only `offcputime` has this title, and it adds up microseconds.
 const BCC_TITLES: [&str; 3] = ["Sampling at ", OFF_CPU_TITLE, "^C"];
 const OFF_CPU_TITLE: &str = "Tracing off-CPU time (us)";
-/// With `-d`, bcc puts it between the kernel's frames and the program's.
+/// With `-d`, bcc prints this line between the kernel's frames and the program's.
 const BCC_DELIMITER: &str = "--";
 
 fn probe(head: &Head) -> bool {
@@ -105,7 +105,7 @@ struct StackCounts {
     /// Each map is an event.
     maps: Vec<String>,
     has_dtrace_stack: bool,
-    /// That of the frames, once there has been a stack of bcc's.
+    /// The indentation of bcc's frames, once one of its stacks has been read.
     bcc_indentation: Option<usize>,
     counts_time_off_cpu: bool,
 }
@@ -135,7 +135,7 @@ fn parse_frame(text: &str) -> (&str, &str) {
 }
 
 impl StackCounts {
-    /// Takes all waiting lines as its frames.
+    /// Adds a stack whose frames are all the waiting lines.
     fn add_stack(&mut self, map: &str, count: i64, out: &mut Builder) -> Result<Fit> {
         let event = self
             .maps
@@ -171,14 +171,15 @@ impl StackCounts {
         count(last_word).filter(|_| ends_stack && self.open_map.is_none() && !key.contains('`'))
     }
 
-    /// Sets aside the first so many waiting lines.
+    /// Skips the first `count` waiting lines as text that belongs to no stack.
     fn skip(&mut self, count: usize, out: &mut Builder) {
         for stray in self.waiting.drain(..count) {
             out.skip_at(stray.line, &stray.text);
         }
     }
 
-    /// The frames are the lines right above the process that are indented as it is.
+    /// Ends one of bcc's stacks. Its frames are the lines directly above the process's line that have the same
+    /// indentation.
     fn take_bcc_count(&mut self, process: &Waiting, count: i64, out: &mut Builder) -> Result<Fit> {
         let above = self.waiting.iter().rev().zip((0..process.line).rev());
         let frames = above.take_while(|(frame, line)| {
@@ -295,7 +296,7 @@ impl Layout for StackCounts {
             return Ok(());
         }
         out.event(Event::new("samples", "Samples", Unit::Samples));
-        // Redaction keeps the names of events, so those of the maps go elsewhere.
+        // A map's name may be private, and redaction keeps the names of events. So the events are numbered instead.
         for number in 2..=self.maps.len() {
             out.event(Event::new(&format!("map{number}"), "", Unit::Count));
         }

@@ -45,7 +45,7 @@ enum Section {
     #[default]
     SelfCosts,
     Summary,
-    /// It counts ticks again that another section has.
+    /// A section whose ticks another section has counted already.
     Repetition,
     BottomUp,
 }

@@ -5,12 +5,12 @@ use profscope_model::profile::Builder;
 
 const DECIMALS_OF_NANOSECONDS: usize = 9;
 /// perf prints samples in order. Recordings that were pasted together go back once each, but the stamps of
-/// `--deltatime` do so about every other time. More than one step back in this many is no clock.
+/// `--deltatime` do so about every other time. The stamps are not trusted if more than one in this many goes backwards.
 const MOST_STEPS_BACK: u64 = 8;
 const NO_CLOCK: &str = "The time stamps often go backwards, as those of `perf script --deltatime` do, so there is no timeline.";
 const NO_TIME_OFF_CPU: &str = "perf added up some of the time off the CPU without noting when it passed. \
                                The timeline has that part at its end.";
-/// perf gives the sums of `--off-cpu` times from this one on, only so that they come last.
+/// perf stamps the summed `--off-cpu` samples with fake times from this value on, so that they sort last.
 const FIRST_TIME_OF_SUMS: u64 = u64::MAX << 32;
 const NANOSECONDS_PER_SECOND: u64 = 1_000_000_000;
 
@@ -40,7 +40,7 @@ impl Stamp {
     }
 }
 
-/// To the microsecond, as `perf script` prints it. The lengths of waits then agree with those of its text.
+/// Truncates a time to the microsecond, as `perf script` prints it, so that waits are as long as in its text.
 pub(super) fn as_printed(nanoseconds: u64) -> Option<i64> {
     i64::try_from(nanoseconds / 1000 * 1000).ok()
 }

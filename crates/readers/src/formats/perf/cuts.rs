@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 pub(super) const KERNEL_START: u64 = 1 << 63;
 /// Where the copy of a stack runs out, `perf script` prints one more frame at this address.
 const END_OF_COPY: u64 = u64::MAX;
-/// Unwinding fails in a few samples of any recording, such as those taken while a program is loaded. Such stacks count
-/// only if they are more than one in this many.
+/// Unwinding fails in a few samples of any recording, such as those taken while a program is loaded. Such stacks are
+/// reported only if they are more than one in this many.
 const NOTABLE_SHARE: u64 = 100;
-/// Now and then a stray frame pointer leads the kernel in a circle up to the limit. So a single stack of that depth counts
-/// only as those above do, and several if they are more than one in this many.
+/// Stacks at the depth limit are reported if they are more than one in this many. A single such stack must pass
+/// `NOTABLE_SHARE` instead, because a stray frame pointer sometimes leads the kernel in a circle up to the limit.
 const NOTABLE_SHARE_AT_LIMIT: u64 = 1000;
 
 /// What bounds the number of addresses in a call chain.
@@ -23,7 +23,7 @@ pub(super) enum DepthLimit {
     OfSystem,
     /// The event's own `sample_max_stack`.
     OfEvent(usize),
-    /// That of the BPF program behind `--off-cpu`.
+    /// The limit of the BPF program behind `--off-cpu`.
     OffCpu,
 }
 
@@ -54,12 +54,12 @@ impl DepthLimit {
     }
 }
 
-/// How many addresses a stack has. Inlined functions and perf's marks between kernel and program are none.
+/// How many addresses a stack has. Inlined functions and perf's marks between kernel and program do not count.
 #[derive(Clone, Copy)]
 pub(super) struct Depth {
-    /// The kernel's limit is on all of them.
+    /// The addresses in both kernel and program, to which the kernel applies its limit.
     pub all: usize,
-    /// Where `perf script` unwinds a copied stack, it applies the same limit to the program's alone.
+    /// The program's addresses alone, to which `perf script` applies the same limit when it unwinds a copied stack.
     pub of_program: usize,
 }
 
@@ -118,8 +118,9 @@ pub(super) fn is_end_of_copy(step: &Step) -> bool {
     step.address == END_OF_COPY
 }
 
-/// perf prints a line for each function that is inlined at an address, and at times marks all of them as inlined. Then
-/// only the return of the same lines shows a recursion.
+/// Counts the addresses in a printed chain. perf prints a line for each function inlined at an address, so the lines
+/// not marked as inlined are counted. At times it marks all lines of an address as inlined; then a recursion shows only
+/// in that the first line repeats.
 fn printed_addresses(steps: &[Step]) -> usize {
     let at_one_address = |run: &[Step]| match run.iter().filter(|step| !step.inlined).count() {
         0 => run.iter().filter(|step| **step == run[0]).count(),

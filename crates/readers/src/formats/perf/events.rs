@@ -40,7 +40,7 @@ pub(super) fn is_switch(event: &Event) -> bool {
     }
 }
 
-/// `cycles:P` for `cpu_core/cycles/P`: what the user asked for, before perf made an event for each kind of core.
+/// Turns `cpu_core/cycles/P` into `cycles:P`, the event that the user asked for before perf split it by kind of core.
 fn name_on_all_cores(name: &str) -> Option<String> {
     let (counter, rest) = name.split_once('/')?;
     let (event, modifiers) = rest.rsplit_once('/')?;
@@ -83,7 +83,8 @@ struct Candidate {
     event: usize,
 }
 
-/// A run that stayed on one kind of core gets the sum too, so that it can be compared with one that did not.
+/// Adds an event that sums each event over all kinds of core. A run that stayed on one kind gets the sum too, so that
+/// it can be compared with a run that did not.
 fn join_core_kinds(out: &mut Builder) -> Vec<Candidate> {
     let events = out.profile().events.clone();
     let joint_names: Vec<_> = events

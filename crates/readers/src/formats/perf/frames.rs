@@ -104,7 +104,7 @@ impl<'a> FrameLine<'a> {
         })
     }
 
-    /// Whether it ends as only perf's frames do.
+    /// Whether the frame ends in an object or in `(inlined)`, as only perf's frames do.
     pub fn is_whole(&self) -> bool {
         match self.home {
             Home::Object(object) => is_object(object),

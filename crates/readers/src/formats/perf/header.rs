@@ -10,7 +10,7 @@ const PRIVATE_FACTS: [(&str, &str); 3] = [
     ("captured on", "Recorded"),
     ("os release", "Kernel"),
 ];
-/// Those that it keeps.
+/// The header's keys that redaction keeps, each with its label.
 const PUBLIC_FACTS: [(&str, &str); 5] = [
     ("perf version", "perf version"),
     ("arch", "Architecture"),
@@ -25,7 +25,7 @@ pub(super) struct Header {
     /// By the name of an event: its `sample_max_stack`, if it has one.
     most_frames: HashMap<Vec<u8>, usize>,
     stated: Span,
-    /// It is kept only if there is a stated one to compare it with.
+    /// The span of the samples read. It is tracked only if the header states a span to compare it with.
     seen: Span,
 }
 
@@ -77,7 +77,8 @@ impl Header {
         }
     }
 
-    /// Samples that start later than the recording did were filtered or have another clock, and tell nothing.
+    /// Whether the samples end before the header says they do. If they also start at another time, they were filtered
+    /// or use another clock, and nothing can be concluded.
     pub fn misses_last_samples(&self) -> bool {
         self.seen.first.is_some()
             && self.seen.first == self.stated.first
@@ -85,7 +86,7 @@ impl Header {
     }
 }
 
-/// By the key under which perf prints it. Any other is ignored.
+/// Records a fact under the key that perf prints for it. Unknown keys are ignored.
 pub(super) fn add_fact(key: &str, value: &str, out: &mut Builder) {
     match key {
         "cmdline" => out.keyed_fact(FactKey::Command, value),

@@ -90,7 +90,7 @@ struct Script {
     is_chainless: bool,
     /// Samples have time stamps, so a line without one starts none.
     timed: bool,
-    /// A line of no known shape. Frames below it make it a sample's first line; samples around it, damage.
+    /// The last line of no known shape. If frames follow, it was a sample's first line. Between samples it is damage.
     stray: Option<Stray>,
     first_stray_after_sample: Option<u64>,
     has_chains: bool,
@@ -153,7 +153,8 @@ impl LineReader for Script {
 }
 
 impl Script {
-    /// Elsewhere, a line that starts like a trailing field is a sample of a thread that has such a name.
+    /// Whether a line of trailing fields can come here. Elsewhere, a line that starts like one is a sample of a thread
+    /// with such a name.
     fn may_trail(&self) -> bool {
         self.timed || self.state == State::Chain && (!self.after_blank || self.double_spaced)
     }
@@ -167,7 +168,8 @@ impl Script {
         rest.first().is_some_and(u8::is_ascii_digit) && (self.timed || is_padded())
     }
 
-    /// Without a time stamp, the first line of a sample is known only by its thread until its frames come.
+    /// Whether the text ends in the first line of a sample that has no time stamp. With its frames cut off, such a line
+    /// can be recognised only by its thread.
     fn ends_in_untimed_sample(&self, out: &Builder) -> bool {
         let Some(stray) = self
             .stray
@@ -184,7 +186,7 @@ impl Script {
         !process.is_empty() || !command.is_empty() && labels.any(|label| label.starts_with(command))
     }
 
-    /// Warns if the text is cut off, and leaves out what the cut has maimed.
+    /// Warns if the text is cut off, and drops the frame or sample that the cut left incomplete.
     fn check_ending(&mut self, out: &mut Builder) {
         let last = self.sample.steps.last();
         let is_open = !self.after_blank && !self.is_chainless;

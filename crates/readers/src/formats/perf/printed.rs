@@ -9,7 +9,8 @@ use profscope_model::profile::{
     Address, Builder, FrameCode, InlinedCode, Location, Object, RecordedAddress, Role, Stated,
 };
 
-/// The code of a frame line in the usual case: it is a caller, and no inlined function is printed at its address.
+/// Records the address of a frame line, assuming the usual case: the frame is a caller, and no inlined function is
+/// printed at its address. [`PrintedAddresses`] corrects the other cases.
 pub(super) fn usual_code(
     line: &FrameLine,
     name: &str,
@@ -48,16 +49,16 @@ pub(super) fn role_of_caller(address: u64, name: &str) -> Role {
     match name {
         // The kernel is entered at an instruction of the program, and not by a call.
         _ if address >= KERNEL_START => Role::Executing,
-        // What a signal interrupted is no call either.
+        // The frame outside a signal's trampoline was interrupted, so its address does not follow a call either.
         "__restore_rt" | "__kernel_rt_sigreturn" => Role::Innermost,
         _ => Role::AfterCall,
     }
 }
 
-/// Corrects the codes of the frames that are not in the usual case, which only their whole sample shows.
+/// Corrects the frames for which [`usual_code`] assumed wrongly, which shows only once the whole sample is read.
 #[derive(Default)]
 pub(super) struct PrintedAddresses {
-    /// By the usual code, and by what differs from it.
+    /// The corrected codes, by the usual code and the actual role and inlining.
     variants: HashMap<(FrameCode, Role, InlinedCode), FrameCode>,
 }
 

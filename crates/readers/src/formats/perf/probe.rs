@@ -32,7 +32,7 @@ fn is_named_frame(line: &[u8]) -> bool {
     FrameLine::parse(line).is_some_and(|frame| frame.is_whole() && !frame.symbol.is_empty())
 }
 
-/// A log may have such time stamps too, so more of perf's must be on the line or the next.
+/// A log may have such time stamps too, so this line or the next must show another of perf's fields.
 fn is_timed_sample(sample: &SampleLine, next: &[u8]) -> bool {
     let has_period =
         sample.period.is_some() && !sample.event.is_empty() && !sample.thread.is_empty();

@@ -42,8 +42,8 @@ fn time_decimals(word: &[u8]) -> Option<usize> {
         .then_some(number.len() - point - 1)
 }
 
-/// The name of a thread or of a function may hold a word such as `1.5:`. So a time with fewer decimals than perf's
-/// own counts only if there is no better one, and if it follows a thread's id.
+/// The name of a thread or of a function may hold a word such as `1.5:`. So a time with fewer decimals than perf's own
+/// counts only if the line has no other, and if it follows a thread's id.
 fn find_time(line: &[u8]) -> Option<Range<usize>> {
     let mut short = None;
     for word in words(line).take(MOST_LEADING_WORDS) {
@@ -91,7 +91,7 @@ fn is_thread(word: &[u8]) -> bool {
 }
 
 impl<'a> SampleLine<'a> {
-    /// A line with a time stamp, which no other line resembles.
+    /// Parses a line that has a time stamp, which no other kind of line resembles.
     pub fn timed(line: &'a [u8]) -> Option<Self> {
         let time = find_time(line)?;
         let mut sample = Self {
@@ -120,7 +120,8 @@ impl<'a> SampleLine<'a> {
         Some(sample)
     }
 
-    /// Any text passes for a line without a time stamp: only a frame in or below it shows that it is one.
+    /// Parses a line without a time stamp. Any text parses: only a frame in or below the line shows that it is a
+    /// sample.
     pub fn untimed(line: &'a [u8]) -> Self {
         Self::untimed_above(line, line)
     }
@@ -145,7 +146,8 @@ impl<'a> SampleLine<'a> {
         let (before, last) = split_last_word(fields);
         let previous = split_last_word(before).1;
         let width = before.len() - before.trim_ascii_end().len() + last.len();
-        // Without its width a period is told by the thread id before it, though a name can end in a number too.
+        // If the padding is lost, a period is recognised by the thread id before it, though a name can end in a number
+        // too.
         let is_padded = padded_address(frame_line).is_some();
         let follows_thread =
             !is_padded && (is_processor(previous) || is_thread(previous) && previous.len() > 2);
@@ -190,7 +192,7 @@ impl<'a> SampleLine<'a> {
         }
     }
 
-    /// The frame within a line without a time stamp, if it cannot be chance.
+    /// Returns the frame within a line without a time stamp, but only if its object or padding shows that it is one.
     pub fn untimed_frame(&self) -> Option<&'a [u8]> {
         let is_whole = |text: &&[u8]| FrameLine::parse(text).is_some_and(|frame| frame.is_whole());
         let is_padded = |text: &&[u8]| self.event.is_empty() || self.rest.len() > text.len() + 1;

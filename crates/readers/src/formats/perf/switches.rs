@@ -54,7 +54,7 @@ impl Switch {
 #[derive(Clone, Copy, Default)]
 struct LastStack {
     leaf: Option<FrameId>,
-    /// It was taken as the thread left the CPU, and the thread has not run since.
+    /// The sample was taken as the thread left the CPU, and the thread has not run since.
     is_at_switch: bool,
 }
 
@@ -79,16 +79,16 @@ struct ThreadWaits {
     sums: Vec<WaitSum>,
 }
 
-/// The events of waits are added last, so that the recorded events keep their places. Until then their sums are here.
+/// Collects the sums of waits. Their events are added only at the end, so that the recorded events keep their indexes.
 #[derive(Default)]
 pub(super) struct Switches {
     /// By the number of a thread among the [`Threads`].
     threads: Vec<ThreadWaits>,
     /// For a thread and a leaf, its place in that thread's sums.
     places: HashMap<(usize, Option<FrameId>), usize>,
-    /// By [`Reason`].
+    /// The kind of sample for each [`Reason`], made at the first wait.
     kinds: Option<[SampleKindId; 2]>,
-    /// By [`Reason`].
+    /// For each [`Reason`], whether some wait borrowed the stack of a sample that was not taken at the switch.
     has_guessed: [bool; 2],
 }
 
@@ -110,7 +110,7 @@ impl Switches {
             leaf: Some(leaf),
             is_at_switch,
         };
-        // It runs, so the record of its return was lost, and with it the length of that wait.
+        // The thread is running. If a wait is still open, its `IN` record was lost and its length is unknown.
         waits.open = None;
     }
 

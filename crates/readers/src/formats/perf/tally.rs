@@ -1,4 +1,7 @@
 //! Turns the samples of `perf script` or `perf.data` into events, threads and stacks.
+//!
+//! A sample with an empty call chain counts for `[unknown]`. In a text that was printed without `sym`, functions are
+//! named by their addresses.
 
 use super::clock::{Clock, Stamp};
 use super::events;
@@ -25,11 +28,11 @@ pub(super) const UNKNOWN_NAME: &str = "[unknown]";
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Step {
     symbol: u32,
-    /// As the line has it.
+    /// The address as printed on the line.
     pub address: u64,
     /// `None` if the line names no object.
     pub object: Option<PathId>,
-    /// The line says so, and leaves its object to be found.
+    /// The line is marked `(inlined)` in place of an object, so the object must be taken from the host frame.
     pub inlined: bool,
     pub file: PathId,
     pub line: u32,
@@ -58,7 +61,7 @@ impl Sample {
     }
 }
 
-/// It becomes a function only once a sample that holds it is counted.
+/// A name within an object. It becomes a function only once a sample that holds it is counted.
 struct Symbol {
     name: NameId,
     object: PathId,
@@ -96,7 +99,7 @@ pub(super) struct Tally {
     cached_bytes: usize,
     symbols: Vec<Symbol>,
     symbol_index: HashMap<(NameId, PathId), u32>,
-    /// By a symbol that stands for several methods: those, the innermost first.
+    /// For a symbol that stands for several inlined Java methods, the symbols of those methods, innermost first.
     inlined_methods: HashMap<u32, Vec<u32>>,
     threads: Threads,
     switches: Switches,
@@ -107,10 +110,10 @@ pub(super) struct Tally {
     /// For lines with neither an event nor a period.
     unnamed_event: Option<SampledEvent>,
     costs: Vec<i64>,
-    /// The stack before, outermost first: the next one mostly starts alike.
+    /// The previous sample's stack, outermost first. The next stack mostly starts with the same frames.
     previous: Vec<(Frame, FrameId)>,
     samples: u64,
-    /// Those in an inlined function with no real frame at its address, whose object the text does not tell.
+    /// Samples in an inlined function with no real frame at its address, so that the text does not give their object.
     samples_without_object: u64,
 }
 
@@ -158,7 +161,7 @@ impl Tally {
         Some(step)
     }
 
-    /// A frame of a `perf.data`, which has a name only if the kernel told it one.
+    /// Makes the step for a frame of a `perf.data`. `name` is a placeholder, except for code that the kernel compiled.
     pub fn recorded_step(
         &mut self,
         name: &str,

@@ -9,7 +9,7 @@ use std::io::Write;
 /// A recording of a whole system can see any number of short processes. Later ones share a part, which bounds memory.
 const MOST_THREADS: usize = 100_000;
 
-/// The fields of a line that say who was running, in a buffer that is used again.
+/// The thread that was running, as a sample names it. The buffer is reused from sample to sample.
 #[derive(Default)]
 pub(super) struct Runner {
     /// The name, a blank and the id, as the line has them.
@@ -39,7 +39,7 @@ impl Runner {
         &self.label[..self.name_length]
     }
 
-    /// `None` where perf printed none, or -1 for a thread that had gone.
+    /// The thread's id. `None` if perf printed none, or printed -1 for a thread that had exited.
     pub fn id(&self) -> Option<i64> {
         decimal(self.label.get(self.name_length + 1..)?)
     }
@@ -50,7 +50,7 @@ impl Runner {
 pub(super) struct Destination {
     part: usize,
     pub track: TrackId,
-    /// Its number among the [`Threads`]; `None` past the limit.
+    /// The thread's number among the [`Threads`]; `None` past `MOST_THREADS`.
     pub thread: Option<usize>,
 }
 
@@ -91,7 +91,8 @@ impl Threads {
         destination
     }
 
-    /// The runner's thread, which takes its name. `None` past the limit.
+    /// Finds or adds the runner's thread, gives it the runner's name, and returns its number. `None` past
+    /// `MOST_THREADS`.
     pub fn number_of(&mut self, runner: &Runner) -> Option<usize> {
         if let Some(&known) = runner.id().and_then(|id| self.by_id.get(&id)) {
             runner.name().clone_into(&mut self.list[known].name);

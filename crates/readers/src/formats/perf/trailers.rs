@@ -34,7 +34,7 @@ pub(super) fn is_trailer_line(line: &[u8]) -> bool {
     without_trailers(without_branch_target(line)).is_empty()
 }
 
-/// Of a branch, `FRAME => FRAME`, the first is where the sample was taken.
+/// Removes the target of a branch, `FRAME => FRAME`. The sample was taken at the first frame.
 pub(super) fn without_branch_target(text: &[u8]) -> &[u8] {
     let leads_to_address = |&at: &usize| {
         let target = &text[at + "=>".len()..];
@@ -49,7 +49,7 @@ pub(super) fn without_branch_target(text: &[u8]) -> &[u8] {
     arrow.map_or(text, |at| text[..at].trim_ascii_end())
 }
 
-/// A number may follow it at once, as in `ABI:2`. Anything else makes it a name, such as `IPC::Channel::Send`.
+/// Whether the word is one of `KEYWORDS`, alone or with a number as in `ABI:2`. A name such as `IPC::Channel` is not.
 fn is_keyword(word: &[u8]) -> bool {
     let mut rests = KEYWORDS
         .iter()

@@ -12,15 +12,15 @@ use regex::Regex;
 const NOT_APPLIED: &str = "The file asks viewers to hide some frames, by an expression that Profscope cannot read. \
                            They are shown, so pprof's self costs can differ.";
 
-/// How much of a location goes. It has a frame for each of its lines.
+/// Which frames of a location are dropped. A location has a frame for each of its lines.
 #[derive(Clone, Copy)]
 enum Dropped {
     All,
-    /// So many of the functions that were inlined there.
+    /// This many of the innermost frames, which are functions inlined at the location.
     Innermost(usize),
 }
 
-/// By the id of each location that loses something.
+/// What to drop, by the id of each location that loses frames.
 #[derive(Default)]
 pub(super) struct Dropping(HashMap<u64, Dropped>);
 
@@ -61,7 +61,8 @@ impl Dropping {
         Ok(Self(locations))
     }
 
-    /// Where a stack ends. It is given outermost first, as each location with its innermost frame.
+    /// Returns the stack's leaf after dropping. `stack` is outermost first, and pairs each location with its innermost
+    /// frame.
     pub fn leaf(&self, stack: &[(u64, FrameId)], out: &Builder) -> Option<FrameId> {
         let mut leaf = None;
         let mut has_own_frame = false;
@@ -81,7 +82,7 @@ impl Dropping {
     }
 }
 
-/// The expressions are matched against this. The dot starts names on 64-bit PowerPC.
+/// Returns the name that the expressions are matched against. It also drops the leading dot of 64-bit PowerPC.
 fn without_parameters(name: &str) -> &str {
     let name = name.strip_prefix('.').unwrap_or(name);
     let is_of_name = |at: usize| {

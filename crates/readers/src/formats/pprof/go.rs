@@ -19,7 +19,7 @@ const DEPTHS_OF_CPU_PROFILE: [usize; 2] = [64, 128];
 const OTHER_DEPTHS: [usize; 2] = [32, 128];
 /// After the cut, Go adds the functions that the last frame is inlined into.
 const MOST_ADDED_FRAMES: usize = 3;
-/// And it removes the allocator's frames from a heap profile.
+/// Go removes up to this many of the allocator's frames from a stack of a heap profile.
 const MOST_REMOVED_FRAMES: usize = 6;
 
 /// The block profile has the stacks of those who waited, and the mutex profile the stacks of those who made them wait.

@@ -8,11 +8,11 @@ use profscope_pprof_messages::Location;
 
 pub(super) struct Stacks<'a> {
     tables: &'a Tables<'a>,
-    /// By the file's ids of function and mapping.
+    /// The function for each pair of the file's function id and mapping id.
     functions: HashMap<(u64, u64), FunctionId>,
     /// By location: its frames, the outermost first, as yet without parents.
     locations: HashMap<u64, Vec<Frame>>,
-    /// The innermost frame of a location that was entered from a frame.
+    /// For a parent frame and a location id, the innermost frame of that location under that parent.
     frames: HashMap<(Option<FrameId>, u64), Option<FrameId>>,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Stacks<'a> {
         let mut recorded = RecordedAddress {
             object: None,
             address: Address::FileOffset(0),
-            // A caller's address lies within its call already.
+            // In pprof, a caller's address already points into its call instruction, so it needs no adjustment.
             role: Role::Innermost,
             stated,
             usual_inlining: InlinedCode::OwnName,

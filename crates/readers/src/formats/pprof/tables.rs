@@ -1,4 +1,6 @@
 //! All of a pprof file but its samples, which refer to these tables wherever in the file they stand.
+//!
+//! Go writes the string table last, so its file has no names when it is cut off, and is refused.
 
 use hashbrown::HashMap;
 use profscope_model::{Error, ErrorKind, Result, limits};
@@ -139,7 +141,8 @@ impl<'a> Tables<'a> {
                     .max(tables.strings.len() / 4) as u64,
             )?;
         }
-        // Each profile starts its strings with an empty one, and numbers its locations and names its types anew.
+        // Two profiles in one file (`cat a.pb.gz b.pb.gz`) are refused, as pprof refuses them. The sign is that each
+        // starts its strings with an empty one, and repeats location ids or sample types.
         let repeats_types = tables
             .sample_types
             .iter()

@@ -10,7 +10,7 @@ const LONG_DIGIT_BITS: u32 = 15;
 
 #[derive(Clone)]
 pub(super) enum Value {
-    /// It ends a dict.
+    /// The marker that ends a dict.
     End,
     Integer(i64),
     Real(f64),
@@ -27,7 +27,7 @@ pub(super) enum Value {
 pub(super) struct Decoder<'a> {
     pub rest: &'a [u8],
     numbered: Vec<Option<Value>>,
-    /// Python 2 numbers only its names.
+    /// The interned strings, which are the only values that Python 2 can refer back to.
     interned: Vec<Value>,
     /// How many numbers start a code object. It depends on Python's version.
     code_numbers: Option<usize>,
@@ -59,7 +59,8 @@ impl<'a> Decoder<'a> {
         Some(String::from_utf8_lossy(self.rest.split_off(..length)?).into())
     }
 
-    /// A count of digits with the number's sign, and the digits from the lowest on.
+    /// Reads a long integer: a count of 15-bit digits that carries the number's sign, and then the digits, lowest
+    /// first.
     fn long(&mut self) -> Option<Value> {
         let count = i32::from_le_bytes(self.array()?);
         let length = (count.unsigned_abs() as usize).checked_mul(2)?;
@@ -73,10 +74,11 @@ impl<'a> Decoder<'a> {
         }))
     }
 
-    /// Its values must be read, since later ones may repeat them.
+    /// Skips a code object. Its fields must still be decoded, since later values may refer back to them.
     fn code(&mut self, depth: usize) -> Option<Value> {
         const NUMBER_BYTES: usize = 4;
-        // Python 3.8 to 3.10 write six numbers, and the others five. A script's sixth never looks like the type of bytes.
+        // Python 3.8 to 3.10 write six numbers, and other versions five. After five comes the type byte `s`, which a
+        // script's sixth number never starts with.
         let has_five = self.rest.get(5 * NUMBER_BYTES)? & !IS_NUMBERED == b's';
         let numbers = *self
             .code_numbers
@@ -158,7 +160,8 @@ impl<'a> Decoder<'a> {
             _ => return None,
         };
         if let Some(number) = number {
-            // No profile repeats a dict with entries, and one that did could make a small file very slow.
+            // A dict with entries cannot be referred back to. No profile does that, and it could make a small file very
+            // slow.
             self.numbered[number] = Some(if value.holds_entries() {
                 Value::Other
             } else {

@@ -26,7 +26,7 @@ const LONGEST_KEY_BYTES: usize = 1 << 14;
 /// The file of a built-in function.
 const NO_FILE: &str = "~";
 
-/// It has no magic, but it starts a dict whose first key is a tuple of three.
+/// The format has no magic bytes, but a file starts with a dict whose first key is a tuple of three.
 fn probe(head: &Head) -> bool {
     matches!(
         head.bytes,

@@ -41,7 +41,8 @@ impl Line {
     }
 }
 
-/// The inclusive costs of a function's lines overlap where it is recursive, so its own follows from its calls.
+/// Adds each line's costs to its function. The inclusive costs of a function's lines overlap if it is recursive, so the
+/// function's inclusive cost is left to be derived from its calls.
 pub(super) fn add_lines(entries: &[(Value, Value)], out: &mut Builder) -> Option<()> {
     out.set_evidence(Evidence::Edges);
     for (key, figures) in entries.iter().filter(|(key, _)| !is_mark(key)) {

@@ -21,7 +21,7 @@ pub(super) struct Header {
     /// The current part has begun, so the next header line starts another.
     has_part: bool,
     labels: Labels,
-    /// It closes the current part.
+    /// The total that closes the current part, once it has been read.
     total: Option<StatedTotal>,
     has_summary: bool,
     /// By column: the `summary:` above a part's body, which is all that tells the total of a part that is cut off.
@@ -33,7 +33,7 @@ pub(super) struct Header {
     pub has_callgrind_keys: bool,
     /// By event: what the builder's part held before the current part began.
     carried: Vec<i64>,
-    /// A line that fitted nothing. It matters only if the body goes on after it.
+    /// The number of a line that fitted no shape. It gets a warning only if the body goes on after it.
     stray_line: Option<u64>,
     long_names: HashMap<String, String>,
 }
@@ -64,7 +64,7 @@ impl Header {
         }
     }
 
-    /// No stray line waits to be confirmed as one.
+    /// Whether a body is being read, and no stray line is waiting for its warning.
     pub fn is_in_clean_body(&self) -> bool {
         self.in_body && self.stray_line.is_none()
     }

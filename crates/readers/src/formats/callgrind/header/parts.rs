@@ -53,7 +53,8 @@ impl Callgrind {
             header.total.is_none() && !lacks_ending && self.body.producer != Producer::Xdebug;
         header.is_cut |= lacks_ending || self.body.at.call.is_some() || self.body.at.jump.is_some();
         let mut whole = std::mem::take(&mut header.announced_total);
-        // In other files, `summary:` is no sum.
+        // `summary:` stands in for the total only in a part that is cut off, and never in Xdebug's files: there it
+        // holds the elapsed time and the peak memory, which are not sums of costs.
         if !lacks_ending || self.body.producer == Producer::Xdebug {
             whole.clear();
         }

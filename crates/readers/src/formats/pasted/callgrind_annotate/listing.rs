@@ -11,7 +11,7 @@ struct Listed {
     object: String,
     /// `None` for a function that is named only as a caller or a callee.
     costs: Option<Vec<i64>>,
-    /// Known where all its callers are listed.
+    /// The number of calls to the function. It is known only if its callers are listed.
     calls: Option<i64>,
 }
 
@@ -32,9 +32,9 @@ pub(super) enum Meaning {
 pub(super) struct Listing {
     functions: Vec<Listed>,
     places: HashMap<(String, String), usize>,
-    /// Each with its caller. The other function is the callee.
+    /// Pairs of a caller and its calls, in which `other` is the callee.
     calls: Vec<(usize, Calls)>,
-    /// A call may be listed both under its caller and above its callee.
+    /// The pairs of caller and callee seen so far. A call may be listed both under its caller and above its callee.
     pairs: HashSet<(usize, usize)>,
     lists_callees: bool,
 }
@@ -101,7 +101,7 @@ impl Listing {
         }
     }
 
-    /// Those of the first event.
+    /// The cost of each function that has a row, in the first event.
     pub fn costs(&self) -> impl Iterator<Item = i64> {
         self.functions
             .iter()

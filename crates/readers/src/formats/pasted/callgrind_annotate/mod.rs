@@ -83,7 +83,7 @@ struct Annotated {
     totals: Vec<i64>,
     listing: Listing,
     sum_of_shares: f64,
-    /// In cg_annotate's tables: the file or the function whose parts follow.
+    /// In cg_annotate's nested tables: the file or function whose breakdown follows.
     outer: Option<String>,
     /// With `--tree`: the callers that wait for their function, and the function that callees belong to.
     callers: Vec<Calls>,
@@ -91,7 +91,7 @@ struct Annotated {
 }
 
 impl Annotated {
-    /// `None` if it is no row of the table after all.
+    /// Adds a row to the listing. Returns `None` if it turns out not to be a row of the table.
     fn take_row(&mut self, row: Row) -> Option<()> {
         let subject = single_spaced(row.subject);
         if subject.is_empty() || row.costs.len() != self.event_count.unwrap_or(row.costs.len()) {

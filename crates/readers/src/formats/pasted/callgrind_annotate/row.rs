@@ -5,7 +5,7 @@ use crate::common::fields::{Fields, is_digits, real};
 pub(super) struct Row<'a> {
     /// By event.
     pub costs: Vec<i64>,
-    /// In percent, of the first event.
+    /// The row's share of the first event, in percent.
     pub share: Option<f64>,
     /// It has the mark or the running sum that cg_annotate gives to the outer rows of its tables.
     pub is_outer: bool,

@@ -21,7 +21,7 @@ pub(in crate::formats) const ENTRY: Entry = Entry {
     reader: Reader::Lines(|| Box::<TableReader<PerfReport>>::default()),
 };
 
-/// A line that is indented so far, and has no symbol, hangs under a row.
+/// A line without a symbol that is indented at least this far is part of the tree under a row.
 const TREE_INDENTATION: usize = 8;
 /// More overloads than this are not searched for the one that a tree means.
 const MOST_OVERLOADS: usize = 64;
@@ -58,7 +58,8 @@ struct PerfReport {
     columns: Columns,
     title: Title,
     rows: Vec<Listed>,
-    /// perf prints no parameters, so overloads are rows of one name. Under other commands they are the same functions.
+    /// The functions of each name and object. perf prints no parameters, so a repeated row under one command is an
+    /// overload. The nth row of a name is taken to be the same function under every command.
     overloads: HashMap<Function, Vec<FunctionId>>,
     rows_by_command: HashMap<(Function, String), usize>,
     /// `None` where the last row's tree cannot be read.
@@ -142,7 +143,8 @@ impl PerfReport {
         }
     }
 
-    /// Adds the events too. An amount opens before the shares, since only amounts can be compared or added up.
+    /// Adds the events and the rows' costs. The profile opens on an absolute amount if there is one, since shares
+    /// cannot be compared or added up.
     fn add_rows(&self, out: &mut Builder) -> Scale {
         let counted = self
             .rows
@@ -186,7 +188,8 @@ impl PerfReport {
         scale
     }
 
-    /// Trees of callers, and those with shares of the parent, look the same. But their steps add up to too much.
+    /// Whether the trees list callees with shares of the whole. Trees of callers, and trees with shares of the parent,
+    /// look the same, but their steps add up to more than the row's children cost.
     fn trees_show_callees(&self, out: &Builder) -> bool {
         let mut with_trees = self.rows.iter().filter(|row| !row.steps.is_empty());
         with_trees.all(|row| {
@@ -243,8 +246,8 @@ impl PerfReport {
     }
 }
 
-/// A tree gives only a name. Of overloads, it means the only one that is costly enough, or else the only one that
-/// costs just as much.
+/// Picks the overload that a name in a tree means: the only one whose inclusive cost is at least `cost`, or else the
+/// only one whose cost equals it.
 fn only_one_with(cost: i64, namesakes: &[&Listed]) -> Option<FunctionId> {
     let only_one = |fits: &dyn Fn(Option<i64>) -> bool| {
         let rows = namesakes.iter().take(MOST_OVERLOADS);
@@ -310,7 +313,7 @@ impl Layout for PerfReport {
                  column Children.",
             );
         } else {
-            // The check of their direction can only fail for a function that has a cost of its own.
+            // `trees_show_callees` can detect reversed trees only if some function has a self cost.
             let has_calls = self.rows.iter().any(|row| !row.steps.is_empty());
             if has_calls && self.rows.iter().all(|row| row.self_cost == 0) {
                 out.warn_file(

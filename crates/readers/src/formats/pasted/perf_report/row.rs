@@ -17,9 +17,9 @@ enum ObjectColumn {
 
 /// What the heading says, or what is usual where there is none.
 pub(super) struct Columns {
-    /// `None` without a heading.
+    /// The number of columns with percentages. `None` without a heading.
     pub percentages: Option<usize>,
-    /// Which of the percentages they are.
+    /// `children` and `self_cost` are the indexes of those columns among the percentages.
     pub children: Option<usize>,
     pub self_cost: Option<usize>,
     /// For each column of whole numbers, whether it counts samples.
@@ -158,7 +158,7 @@ impl<'a> Row<'a> {
             }
             ObjectColumn::Absent => {}
         }
-        // Rows that differ only behind the symbol are one function too.
+        // Later columns count as part of the command, so rows that differ only there are one function, not overloads.
         command.extend([" ", later_columns]);
         Subject {
             command,

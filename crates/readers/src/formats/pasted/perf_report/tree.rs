@@ -24,12 +24,12 @@ pub(super) enum Route {
 
 /// A line on the way from the top of the tree to the current one.
 struct Node {
-    /// Where its branch starts. The lines of a chain share that of their first.
+    /// The column where the line's branch starts. All lines of an unbranched chain have the column of its first.
     column: usize,
     cost: i64,
-    /// The route of the steps below it, if it has the row's name.
+    /// The route of the steps directly below this line, if the line names the row's function.
     route: Option<Route>,
-    /// The callee whose step this line is.
+    /// The callee's name, if this line was counted as a step.
     counted: Option<String>,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Tree {
     name: String,
     inclusive: i64,
     path: Vec<Node>,
-    /// The callees on the path. A stack counts once for a call, however often that recurs in it.
+    /// The callees already counted on the current path. A call counts once per stack, however often it recurs there.
     counted: HashSet<String>,
 }
 
@@ -111,7 +111,7 @@ fn same_symbol(a: &str, b: &str) -> bool {
     symbol_key(a) == symbol_key(b)
 }
 
-/// A row fills an address up with zeros, and a tree does not.
+/// Normalises a name for comparison. A row pads an address with zeros and a tree does not.
 pub(super) fn symbol_key(name: &str) -> &str {
     let name = name.trim_end_matches(" (inlined)");
     name.strip_prefix("0x")

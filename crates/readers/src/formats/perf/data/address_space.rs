@@ -9,7 +9,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy)]
 pub(super) struct Mapping {
     pub end: u64,
-    /// An address less this is a place in the file.
+    /// Subtracting this from an address gives the offset in the file.
     pub bias: u64,
     pub file: usize,
 }
@@ -17,13 +17,13 @@ pub(super) struct Mapping {
 /// Where an address leads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FilePlace {
-    /// Into [`Processes::files`](super::processes::Processes::files).
+    /// An index into [`Processes::files`](super::processes::Processes::files).
     pub file: usize,
-    /// In a binary, the offset. Lists of symbols go by the address itself.
+    /// For a binary, the file offset. For the kernel and JIT code, whose symbol lists go by address, the address.
     pub offset: u64,
 }
 
-/// By start. No two overlap.
+/// Mappings by their start address. No two overlap.
 #[derive(Clone, Default)]
 struct Layer(BTreeMap<u64, Mapping>);
 
@@ -36,7 +36,7 @@ impl Layer {
         })
     }
 
-    /// It cuts into those that it overlaps.
+    /// Adds a mapping, and trims or removes the mappings that it overlaps.
     fn map(&mut self, start: u64, new: Mapping) {
         let below = self.0.range(..new.end).rev();
         let overlapped: Vec<_> = below

@@ -28,7 +28,7 @@ const HARDWARE: u32 = 0;
 const SOFTWARE: u32 = 1;
 const TRACEPOINT: u32 = 2;
 
-/// By their numbers, as perf names them.
+/// The names that perf gives the events, indexed by their `config` numbers.
 const HARDWARE_EVENTS: [&str; 10] = [
     "cycles",
     "instructions",
@@ -63,10 +63,10 @@ const ALL_RECORDS_HAVE_IDS: u64 = 1 << 18;
 const BYTES_READ: usize = 112;
 
 pub(super) struct Attributes {
-    /// As the user wrote it, if the file still says so.
+    /// The event's name as the user wrote it, or a standard name if the file has lost that.
     pub name: String,
     pub is_tracepoint: bool,
-    /// That of samples which state none. 0 where the kernel adjusts it to a frequency.
+    /// The period of samples that state none. 0 if the kernel adjusts the period to reach a frequency.
     pub fixed_period: u64,
     pub sample_fields: u64,
     /// What [`field::COUNTERS`] holds.
@@ -83,7 +83,7 @@ pub(super) struct Attributes {
 }
 
 impl Attributes {
-    /// Also takes the bytes off `fields`.
+    /// Reads the struct, and advances `fields` past it.
     pub fn read(fields: &mut Fields) -> Option<Self> {
         let size = Fields(fields.0.get(4..)?).u32()?;
         let mut bytes = fields.bytes(size.max(64).into())?.to_vec();
@@ -141,7 +141,7 @@ impl Attributes {
     }
 }
 
-/// For a file that has lost the names, which are at its end.
+/// Derives an event's name from its attributes, for a file that has lost its end, where the names are stored.
 fn usual_name(kind: u32, config: u64, flags: u64) -> String {
     let known = match kind {
         HARDWARE => HARDWARE_EVENTS.as_slice(),

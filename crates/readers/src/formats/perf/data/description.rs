@@ -51,11 +51,11 @@ impl Section {
 }
 
 pub(super) struct FileHeader {
-    /// That of one event's entry: its attributes, and then the section of its ids.
+    /// The size of one event's entry, which holds its attributes and then the section of its ids.
     entry_bytes: u64,
     events: Section,
     pub data: Section,
-    /// The numbers of those that follow the data.
+    /// The numbers of the feature sections that follow the data.
     features: Vec<u64>,
 }
 
@@ -90,7 +90,7 @@ impl FileHeader {
 #[derive(Default)]
 pub(super) struct Description {
     pub events: Vec<Attributes>,
-    /// Into `events`.
+    /// The index into `events` for each event id.
     by_id: HashMap<u64, usize>,
     /// By path. perf lists only the files in which a sample fell, and none at all with `-z` or in a pipe.
     pub build_ids: HashMap<String, BuildId>,
@@ -130,7 +130,7 @@ impl Description {
         limits::EVENTS.check(self.events.len() as u64)
     }
 
-    /// Gives whether all of them were there.
+    /// Reads the feature sections. Returns whether all of them were there.
     pub fn add_features(
         &mut self,
         header: &FileHeader,
@@ -219,7 +219,7 @@ impl Description {
         Some(())
     }
 
-    /// From a record without its header, whose flags are given.
+    /// Reads one build id record. `fields` is the record without its header, and `flags` come from that header.
     pub fn add_build_id(&mut self, flags: u16, mut fields: Fields) -> Option<()> {
         const STATES_LENGTH: u16 = 1 << 15;
         let (_process, id, length) = (fields.id()?, fields.bytes(20)?, fields.bytes(4)?[0]);
@@ -233,7 +233,7 @@ impl Description {
         Some(())
     }
 
-    /// They are in the order of the events.
+    /// Reads the names of the events, which are stored in the same order as the events.
     fn add_names(&mut self, mut fields: Fields) -> Option<()> {
         let (count, attribute_bytes) = (fields.u32()?, fields.u32()?);
         for event in self.events.iter_mut().take(count as usize) {
@@ -263,7 +263,8 @@ impl Description {
         self.event_with_id(sample.all_words().get(place)?)
     }
 
-    /// The event whose fields another record ends in. The records that perf makes up itself have no id.
+    /// Finds the event that decides which sample fields end a record that is not a sample. The records that perf
+    /// synthesises have no id, and use the first event.
     pub fn event_of_trailer(&self, record: Fields) -> Option<&Attributes> {
         let first = self.events.first()?;
         let id = record

@@ -20,7 +20,7 @@ impl<'a> Fields<'a> {
         self.array().map(u32::from_le_bytes)
     }
 
-    /// A process or a thread. It is -1 for the kernel, and for a thread that has gone.
+    /// Reads a process or thread id. It is -1 for the kernel, and for a thread that has exited.
     pub fn id(&mut self) -> Option<i32> {
         self.array().map(i32::from_le_bytes)
     }
@@ -29,7 +29,7 @@ impl<'a> Fields<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
-    /// So many numbers of eight bytes.
+    /// Reads `count` numbers of eight bytes each.
     pub fn words(&mut self, count: u64) -> Option<Words<'a>> {
         Some(Words(self.bytes(count.checked_mul(8)?)?.as_chunks().0))
     }
@@ -45,7 +45,7 @@ impl<'a> Fields<'a> {
         String::from_utf8_lossy(&self.0[..end]).into()
     }
 
-    /// A text behind its length.
+    /// Reads a 32-bit length and then a text of that many bytes.
     pub fn counted_text(&mut self) -> Option<String> {
         let length = self.u32()?;
         Some(Fields(self.bytes(length.into())?).text())

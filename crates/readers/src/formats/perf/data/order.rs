@@ -4,10 +4,10 @@
 use super::records::Record;
 use std::collections::BTreeMap;
 
-/// Where no rounds are known, records wait until so many bytes of later ones have come. That is the default buffers of
-/// 128 processors.
+/// If no end of a round releases them, records wait until they take this many bytes. That is the size of the default
+/// buffers of 128 processors.
 const MOST_WAITING_BYTES: usize = 64 << 20;
-/// What the list spends on a record.
+/// An estimate of the memory that `waiting` needs for a record, besides the record's bytes.
 const OVERHEAD_BYTES: usize = 64;
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl TimeOrder {
         self.settled = u64::MAX;
     }
 
-    /// The earliest record, if it is its turn.
+    /// Takes the earliest record, if no earlier one can still arrive or too many bytes are waiting.
     pub fn next_due(&mut self) -> Option<Record> {
         let first = self.waiting.first_entry()?;
         if first.key().0 > self.settled && self.waiting_bytes <= MOST_WAITING_BYTES {

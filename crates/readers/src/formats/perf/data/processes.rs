@@ -54,7 +54,7 @@ pub(super) struct Processes {
     thread_names: HashMap<i32, Rc<str>>,
     /// The symbol by which the kernel's mapping is named, and its address.
     pub kernel_anchor: Option<KernelAnchor>,
-    /// How many mappings, names and processes are held at most.
+    /// An upper bound on the number of mappings, names and processes held, to check against the limit.
     entries: u64,
 }
 
@@ -63,7 +63,7 @@ impl Processes {
         self.spaces.get(&process)
     }
 
-    /// As perf has it.
+    /// Returns the thread's name. A thread without one is named as perf does: `swapper` or `:TID`.
     pub fn thread_name(&self, thread: i32) -> Rc<str> {
         let unnamed = || {
             if thread == 0 {
@@ -164,7 +164,8 @@ impl Processes {
         Some(())
     }
 
-    /// One that is gone stays mapped: no sample falls there until other code takes its place.
+    /// Maps a function that the kernel compiled. An unloaded one stays mapped, which is harmless: no sample falls there
+    /// until other code replaces it.
     fn add_kernel_function(&mut self, mut fields: Fields) -> Option<()> {
         let (start, length) = (fields.u64()?, fields.u32()?);
         let (_kind, flags) = (fields.u16()?, fields.u16()?);

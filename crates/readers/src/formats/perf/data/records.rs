@@ -28,7 +28,7 @@ pub(super) mod kind {
     pub const FEATURE: u32 = 80;
     pub const COMPRESSED: u32 = 81;
     pub const PADDED_COMPRESSED: u32 = 83;
-    /// Far more than there are, so that a later perf's are passed over and only noise is refused.
+    /// Far more kinds than exist, so that the new kinds of a later perf are skipped and only garbage is refused.
     pub const HIGHEST_PLAUSIBLE: u32 = 255;
 }
 
@@ -46,7 +46,7 @@ impl Record {
         Fields(&self.bytes)
     }
 
-    /// `None` unless it is a compressed record.
+    /// Returns the payload of a compressed record, and `None` for any other kind.
     fn packed_bytes(&self) -> Option<&[u8]> {
         let mut fields = self.fields();
         match self.kind {
@@ -76,7 +76,7 @@ enum Next {
     End(Ending),
 }
 
-/// An input that breaks off ends there.
+/// Reads until the buffer is full or the input ends, and returns the count. A truncated input is not an error.
 fn fill(input: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
@@ -192,7 +192,8 @@ impl Packed<'_> {
                 self.packed_bytes += bytes.len() as u64;
                 self.current = io::Cursor::new(bytes.into());
             }
-            // The decoder holds records back, so this would come before some of its round.
+            // Ignored: the decoder holds records back, so the end of a round would overtake some of that round's
+            // records.
             None if record.kind == kind::END_OF_ROUND => {}
             None => (self.take)(record)?,
         }

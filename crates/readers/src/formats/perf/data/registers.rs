@@ -5,7 +5,7 @@ use super::sample::RawSample;
 use profscope_binaries::Registers;
 use profscope_model::profile::Machine;
 
-/// By perf's number of a register: DWARF's.
+/// Pairs of perf's and DWARF's number for the same register.
 const X86_REGISTERS: [(u32, u16); 16] = [
     (0, 0),
     (1, 3),
@@ -25,11 +25,11 @@ const X86_REGISTERS: [(u32, u16); 16] = [
     (23, 15),
 ];
 const X86_PROGRAM_COUNTER: u32 = 8;
-/// Both number the registers before it alike.
+/// On AArch64, perf and DWARF use the same numbers for all registers below the program counter.
 const AARCH64_PROGRAM_COUNTER: u32 = 32;
 const AARCH64_LINK_REGISTER: u32 = 30;
 
-/// By perf's number.
+/// Returns the value of the register with this perf number, if the sample holds it.
 fn register(sample: &RawSample, event: &Attributes, number: u32) -> Option<u64> {
     let mask = event.user_registers;
     let place = (mask & ((1 << number) - 1)).count_ones();
@@ -53,7 +53,7 @@ pub(super) fn for_unwinding(
     }
     let mask = event.user_registers;
     let value = |number| register(sample, event, number);
-    // A file that has lost its end no longer names its machine, but perf records a set of its own for each.
+    // A truncated file does not name its machine, but the set of registers that perf records gives it away.
     let machine = machine.unwrap_or(match mask {
         0xff_0fff => Machine::X86_64,
         _ if mask & 0x1_ffff_ffff == 0x1_ffff_ffff => Machine::Aarch64,

@@ -32,7 +32,7 @@ pub(super) struct Replay<'a> {
     description: Description,
     order: TimeOrder,
     processes: Processes,
-    /// `None` until the first sample, by when a pipe has described itself.
+    /// Made at the first sample, because only by then has a piped recording described its events.
     stacks: Option<Stacks<'a>>,
     tally: Tally,
     sample: Sample,
@@ -191,7 +191,7 @@ impl<'a> Replay<'a> {
         if raw.counters.is_empty() {
             count_as(event, raw.period);
         }
-        // A group's sample is one of each of its events that has counted on since the last.
+        // A group's sample counts once for each event whose counter has risen since the last sample.
         for counter in &raw.counters {
             let counted_event = &description.events[description.event_with_id(counter.id)?];
             let key = CounterKey {

@@ -50,7 +50,7 @@ impl Moment {
         Self::read(&mut sample, event)
     }
 
-    /// Of a record that is no sample.
+    /// Reads the thread and time from the end of a record that is not a sample.
     pub fn of_trailer(record: Fields, event: &Attributes) -> Option<Self> {
         let all = field::THREAD
             | field::TIME
@@ -73,7 +73,7 @@ pub(super) struct RawSample<'a> {
     pub address: u64,
     pub moment: Moment,
     pub period: u64,
-    /// Those of the event's group, if it was recorded with `:S`.
+    /// The counters of the event's group, if it was recorded with `:S`.
     pub counters: Vec<Counter>,
     /// Innermost first, with marks where it passes from the kernel to the program.
     pub call_chain: Words<'a>,

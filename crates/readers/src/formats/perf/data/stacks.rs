@@ -1,4 +1,4 @@
-//! From the addresses of a sample to its frames. Each address is looked up only once.
+//! Turns the addresses of a sample into frames. Few addresses differ, so each is looked up once and cached.
 
 use super::address_space::{AddressSpace, FilePlace};
 use super::attributes::{Attributes, field};
@@ -18,7 +18,8 @@ use profscope_model::profile::{
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// The highest values in a call chain are no addresses, but say whose those behind them are.
+/// Values from here on in a call chain are not addresses. They mark whether the addresses that follow belong to the
+/// kernel or to the program.
 const FIRST_MARK: u64 = -4095i64 as u64;
 const KERNEL_MARK: u64 = -128i64 as u64;
 const USER_MARK: u64 = -512i64 as u64;
@@ -48,7 +49,7 @@ impl Mode {
 /// What is known of one address.
 struct Located {
     step: Step,
-    /// It is looked up only where samples have registers.
+    /// How to unwind to the caller. It is looked up only if samples have registers.
     way_out: WayOut,
 }
 
@@ -138,7 +139,8 @@ impl<'a> Stacks<'a> {
                 depth.all += 1;
                 let located = self.locate(space_of(chain_mode), address, role, context);
                 steps.push(located.step);
-                // A function that has made no frame record is followed in the chain by its caller's caller.
+                // A function that has not pushed a frame record hides its caller from the chain. On AArch64 the link
+                // register still holds that caller's address.
                 if (chain_mode, role) == (Mode::User, Role::Executing)
                     && let WayOut::Rule(rule) = &located.way_out
                     && let Some(link) = registers::link_register(sample, event)
@@ -167,7 +169,7 @@ impl<'a> Stacks<'a> {
         }
     }
 
-    /// Gives `None` if it reaches the end of the stack.
+    /// Unwinds a copied stack into `steps`. Returns why it stopped early, or `None` if it reached the stack's end.
     fn unwind(
         &mut self,
         mut registers: Registers,
@@ -211,7 +213,7 @@ impl<'a> Stacks<'a> {
         Some(EarlyEnd::NoUnwindRule)
     }
 
-    /// For a caller, `address` is where its call returns to. That may be the next function already.
+    /// For a caller, `address` is a return address, which may lie in the next function. So the byte before it is used.
     fn locate(
         &mut self,
         space: Option<&AddressSpace>,
@@ -254,7 +256,7 @@ impl<'a> Stacks<'a> {
                 description.build_ids.get(KERNEL_OBJECT),
                 ObjectKind::Kernel(processes.kernel_anchor.clone().unwrap_or_default()),
             ),
-            // perf calls its object by the same name.
+            // perf uses the function's name as the name of its object too.
             MappedFile::KernelFunction(name) => {
                 return without_address(&demangled_briefly(name), name, context);
             }
@@ -313,7 +315,7 @@ fn is_whole(steps: &[Step], unwinder: &mut Unwinder, out: &mut Builder) -> bool 
     }
 }
 
-/// For code of which no companion could tell more.
+/// Makes a frame that records no address, for code about which no companion file could tell more.
 fn without_address(name: &str, object: &str, context: &mut Context) -> Located {
     Located {
         step: context
