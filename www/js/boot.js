@@ -22,7 +22,10 @@ function giveUp(sentence) {
   root.appendChild(paragraph);
 }
 
-/** The service worker fetches every module and example, which must not hold up what the user waits for. */
+/**
+ * Registers the service worker once the page is idle. It fetches every module and example, which must not delay what
+ * the user waits for.
+ */
 async function storeForOfflineUse() {
   await quiet();
   // Absent over plain HTTP and refused in some private windows; the page works without it.
@@ -59,7 +62,8 @@ async function start(script) {
   };
 
   const app = await assets.read("app.wasm");
-  // The start screen has the network to itself. Its last byte is here, so the worker can get ready while it is drawn.
+  // Start the worker only after app.wasm has arrived, so that the two downloads do not compete. The worker then gets
+  // ready while the start screen is drawn.
   const spare = workers.keepSpare();
   keepFocus();
   await wasm_bindgen({ module_or_path: app });

@@ -11,7 +11,7 @@ export function offerReads() {
   return workersPort;
 }
 
-/** In the worker: whether it can do without the page. One that cannot fails even with a blob of its own. */
+/** In the worker: whether it can read files without the page. A worker that cannot fails even on a blob of its own. */
 export function canReadFiles() {
   try {
     new FileReaderSync().readAsArrayBuffer(new Blob(["probe"]));

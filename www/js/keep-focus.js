@@ -1,9 +1,9 @@
 // A button that removes itself, such as the × of a tab, would leave the keyboard's focus at the top of the document.
 
-/** What takes the focus in its place: the first of these in the nearest element around it that is still there. */
+/** The elements that may inherit the focus. The first match in the nearest surviving ancestor gets it. */
 const HEIRS = ".grid, .canvas, .profile-tab > [aria-current], .menu > button";
 
-/** Hands the focus on whenever the app has come to rest. The app marks the root element while it reads or draws. */
+/** Restores lost focus whenever the app becomes idle. The app sets `data-busy` on the root while it reads or draws. */
 export function keepFocus() {
   const root = document.documentElement;
   /** The element that had the focus last, and then all that were around it. @type {Element[]} */

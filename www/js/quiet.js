@@ -1,9 +1,9 @@
 // Work that nobody waits for must not take the processor or the network from work that the user does wait for.
 
-/** A file that is opened with the page, as by a link or a drag that is under way, comes within this time. */
+/** How long the app must be idle. A file from a link, or from a drag that is under way, arrives within this time. */
 const QUIET_MS = 1000;
 
-/** Ends once the app has been at rest for a while. It marks the root element while it reads a file or draws. */
+/** Resolves once the app has been idle for a while. The app sets `data-busy` on the root while it reads or draws. */
 export function quiet() {
   const root = document.documentElement;
   return new Promise((resolve) => {

@@ -1,15 +1,16 @@
-// The bytes of files, for a worker that has to ask the page for them.
+// The bytes of files, for a worker that has to ask the page for them. In WebKit, a worker of a page that was opened
+// from disk may not read files itself (see file-relay.js).
 //
-// An answer can be awaited only between the steps of a reader, so what a step needs must be here before it begins.
-// For a format of lines, a window that moves ahead of the reader is enough, however large the file is. Any other
-// format is read in one step. If that runs past the window, the read fails, the file is fetched whole, and the worker
-// tries again.
+// The page's answer can be awaited only between the steps of a reader, so the bytes that a step needs must be here
+// before it begins. Line-based formats are streamed: a window that moves ahead of the reader is enough, however large
+// the file is. Any other format is read in one step. If that runs past the window, the read fails, the file is fetched
+// whole, and the worker tries again.
 
 const MIB = 2 ** 20;
-/** Enough to tell what kind of file it is. */
+/** This much of a file's start is enough to tell what kind of file it is. */
 const HEAD_BYTES = 64 * 1024;
 const CHUNK_BYTES = 4 * MIB;
-/** The longest step in a format of lines is the search for the format, in 8 MiB of text that may be UTF-16. */
+/** Covers the longest step of a line-based reader: detecting the format in 8 MiB of text, which may be UTF-16. */
 const WINDOW_BYTES = 20 * MIB;
 const MOST_WHOLE_BYTES = 1024 * MIB;
 const PAST_LIMIT =
@@ -88,12 +89,12 @@ export class RelayedFiles {
     return bytes.subarray(start, end);
   }
 
-  /** Fetches what reads have failed for. Gives whether there was any, so that another attempt can get further. */
+  /** Fetches the bytes that failed reads asked for. Returns whether there were any, so that a retry can get further. */
   async fetchMissed() {
     this.window = null;
     const missed = [...this.heads].filter(([, head]) => head.wanted > head.fetched);
     for (const [file, head] of missed) {
-      // A range is asked for only once, or a file that cannot be read would be tried for ever.
+      // Mark the range as fetched even if the read fails, or an unreadable file would be retried for ever.
       head.fetched = head.wanted;
       head.bytes = (await this.read(file.slice(0, head.wanted))) ?? new Uint8Array();
     }

@@ -1,5 +1,6 @@
-// Keeps a fixed list of the app's own files for use offline. The page's security policy does not
-// bind a service worker, so this one stores nothing else and leaves all other requests alone.
+// Keeps a fixed list of the app's own files for use offline. The page's security policy does not bind a service worker,
+// so this one stores nothing else and leaves all other requests alone. It is shipped without minifying, so that users
+// can check that.
 
 /** How long the server may take to send the page, and the files of a new release, before the stored app runs. */
 const PAGE_PATIENCE_MS = 3000;
@@ -42,13 +43,14 @@ async function install() {
 async function activate() {
   const names = await caches.keys();
   const older = names.filter((name) => name.startsWith(cachePrefix) && name !== cachePrefix + RELEASE.folder);
-  // The last release stays, for tabs that still run it. Its files have addresses of their own.
+  // Keep the previous release for tabs that still run it. Each release has its own URLs, so the two cannot mix.
   await Promise.all(older.slice(0, -1).map((name) => caches.delete(name)));
   await worker.clients.claim();
 }
 
 /**
- * The server's page names the newest release; without a server that works, ours names the stored one.
+ * Answers with the server's page, which names the newest release. If the server fails, answers with the stored page. A
+ * captive portal cannot answer for an HTTPS host, so it counts as an unreachable server.
  * @param {Request} request
  */
 async function page(request) {
@@ -68,7 +70,8 @@ async function wholeAnswer(request) {
 }
 
 /**
- * Any other answer is meant to be seen: it may be a page for signing in, or say that the viewer has moved.
+ * Whether the status means that the server is down. The user should see any other answer: it may be a page for signing
+ * in, or say that the viewer has moved.
  * @param {number} status
  */
 function isOutage(status) {

@@ -19,7 +19,7 @@ export async function assemble(assets, report) {
   const shell = new TextDecoder().decode(await unpack(assets[SHELL]));
   /** @type {DataBlock} */
   const block = { assets, report: report && { view: report.view, profiles: report.profiles.map(toBase64) } };
-  // Without a "<", nothing in the view can end the element.
+  // Escape "<", so that no text in the view, such as "</script>", can end the element.
   const json = JSON.stringify(block).replace(/</g, "\\u003c");
   const gap = shell.indexOf(DATA_BLOCK_TAG) + DATA_BLOCK_TAG.length;
   return new Blob([shell.slice(0, gap), json, shell.slice(gap)], { type: "text/html" });

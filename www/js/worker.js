@@ -14,7 +14,7 @@ self.addEventListener("unhandledrejection", (event) => {
   throw event.reason;
 });
 
-// Until the worker has started, this message is held like any other.
+// Handles a request to unpack an archive. Until the module has started, it is held like any other message.
 self.addEventListener("message", (event) => {
   if (!event.data?.archive || !glue) return;
   event.stopImmediatePropagation();

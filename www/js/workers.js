@@ -4,7 +4,7 @@
 import { offerReads } from "./file-relay.js";
 import { quiet } from "./quiet.js";
 
-/** The event by which a worker's owner hears that it waits for a module in vain. Its `detail` is a sentence. */
+/** The event that tells a worker's owner that the module could not be loaded. Its `detail` is a message for users. */
 export const MODULE_MISSING = "modulemissing";
 
 /**
@@ -19,7 +19,7 @@ export function workerSupply(assets, bootName) {
   let spare = null;
 
   /**
-   * Gives null if the module cannot be had, and then tells the worker's owner.
+   * Gives the compiled module. If that cannot be loaded, it tells the worker's owner and gives null.
    * @param {Worker} worker
    */
   async function moduleFor(worker) {
@@ -47,11 +47,11 @@ export function workerSupply(assets, bootName) {
     return worker;
   }
 
-  /** Keeps one worker ready for the next file. It ends when that worker's module has arrived, or has failed to. */
+  /** Keeps one worker ready for the next file. Resolves when that worker's module has arrived, or has failed to. */
   async function keepSpare() {
     if (spare) return;
     const worker = (spare = spawn());
-    // Nobody hears a spare fail, so it must not be handed out afterwards.
+    // A spare has no owner to hear of its failure, so a failed spare is discarded and never handed out.
     for (const failure of ["error", MODULE_MISSING]) {
       worker.addEventListener(failure, (event) => {
         if (spare !== worker) return;
@@ -66,6 +66,7 @@ export function workerSupply(assets, bootName) {
   function start() {
     const worker = spare ?? spawn();
     spare = null;
+    // Start the next spare only when the page is idle, or it would compete with this file for the processor.
     quiet().then(keepSpare);
     return worker;
   }

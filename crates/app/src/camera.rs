@@ -34,7 +34,7 @@ impl Camera {
         )
     }
 
-    /// Fitted if that leaves it legible.
+    /// The first view of a graph: all of it if the names stay legible, and otherwise the part around `interest`.
     pub fn opening(size: Point, room: Point, interest: Point) -> Self {
         Self::looking_at(
             interest,
@@ -44,7 +44,8 @@ impl Camera {
         )
     }
 
-    /// Centres the point as far as that wastes no room; along a side that fits, centres the picture.
+    /// Centres the point, as far as that leaves no empty margin. Along an axis on which the picture fits, it centres
+    /// the picture instead.
     fn looking_at(point: Point, scale: f32, size: Point, room: Point) -> Self {
         let shift = |point: f32, size: f32, room: f32| match room - size * scale {
             spare if spare >= 0.0 => spare / 2.0,
@@ -59,7 +60,7 @@ impl Camera {
         }
     }
 
-    /// Stays as it is if the point is well in view.
+    /// Brings the point into view. The camera does not move if the point is well inside the view already.
     pub fn showing(self, point: Point, size: Point, room: Point) -> Self {
         let inside = |point: f32, shift: f32, room: f32, border: f32| {
             (border * self.scale..room - border * self.scale)

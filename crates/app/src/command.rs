@@ -48,12 +48,12 @@ pub enum Command {
     OpenPasted(FileHandle),
     /// An example, and the one that is its baseline.
     OpenExample(&'static str, Option<&'static str>),
-    /// With the part of the address from `#` on.
+    /// Follows a link, given as the part of the address from `#` on.
     FollowLink(String),
     Show(u32),
     Close(u32),
     ReadAgain(u32),
-    /// Fetches again the modules that could not be had.
+    /// Tries again to fetch the worker's module, for the profiles that lack it.
     RetryModules,
     Merge(Vec<u32>),
     Compare {
@@ -65,15 +65,15 @@ pub enum Command {
     Fail(String),
 
     ChangeView(ViewChange),
-    /// A change that is no step of its own: one that the user did not ask for, or the end of a double click.
+    /// A change that adds no step for Back: one that the user did not ask for, or the second half of a double click.
     AmendStep(ViewChange),
     /// Selects a function as a step of its own. Moving through a table makes one step of many selections.
     Visit(Key),
-    /// The same, with another change in the same step.
+    /// Like `Visit`, with another change in the same step.
     VisitAnd(Key, ViewChange),
     /// Back or Forward has led to this entry.
     Retrace(HistoryEntry),
-    /// Back or Forward has led to an entry whose steps are lost, as by a reload. With the fragment of its address.
+    /// Back or Forward has led to an entry whose steps are lost, as after a reload. The text is the entry's fragment.
     RestartSteps(String),
     OpenHottestPath,
     PickSources(SourcePicker),
@@ -84,9 +84,9 @@ pub enum Command {
     Inlining(Inlining),
     Syntax(Syntax),
     AddSources(Vec<FileHandle>),
-    /// Shows the user's file as this one of the profile's.
+    /// Uses the user's file as the text of this source file of the profile.
     GiveSource(SourceFile, Rc<FileHandle>),
-    /// The user's answer to which file this is, or that it is none of them.
+    /// The user's answer to which of their files this source file is. `None` means none of them.
     ChooseSource(SourceFile, Option<Rc<FileHandle>>),
 
     /// What to save, and the end of the file's name.

@@ -4,11 +4,12 @@ use profscope_plan::{Arrival, Given};
 use std::any::Any;
 use std::rc::Rc;
 
-/// What is known about a file without reading it. Clones are equal; two handles that were made apart are not.
+/// What is known about a file without reading it. A handle equals its clones, but not another handle that was made for
+/// the same file.
 #[derive(Debug, Clone)]
 pub struct FileHandle {
     pub name: String,
-    /// The name, after those of the folders or the archive that the file was dropped in.
+    /// The name, preceded by the folders or the archive that the file came in, as in `build/src/main.c`.
     pub path: String,
     pub size: u64,
     /// In milliseconds since 1970.
@@ -33,7 +34,7 @@ impl FileHandle {
         }
     }
 
-    /// As far as can be told without reading either.
+    /// Whether the two seem to be the same file, as far as can be told without reading them.
     pub fn seems_same(&self, other: &Self) -> bool {
         self.size == other.size && self.last_modified == other.last_modified
     }

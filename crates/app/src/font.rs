@@ -10,10 +10,10 @@ const REGULAR: &str = "13px system-ui, sans-serif";
 const BOLD: &str = "600 13px system-ui, sans-serif";
 pub const FAMILY: &str = "system-ui, sans-serif";
 pub const SIZE: f64 = 13.0;
-/// In ems, where the browser will not measure: that of a wide font.
+/// The width of a character in ems, for when the browser cannot measure text. It assumes a wide font.
 const USUAL_ADVANCE: f64 = 0.66;
 
-/// A canvas that is only measured with.
+/// A canvas that is used only to measure text.
 struct Ruler(Option<CanvasRenderingContext2d>);
 
 impl Ruler {
@@ -52,7 +52,7 @@ thread_local! {
     static SAMPLE_WIDTH: u32 = (bold_width(FONT_SAMPLE) * 100.0 / SIZE) as u32;
 }
 
-/// The first measuring loads the fonts, for which there is time while a file is read.
+/// Measures something to make the browser load the fonts. Call it while a file is read, when the page has time.
 pub fn prepare() {
     figure_width("");
     sample_width();
@@ -81,7 +81,7 @@ pub fn bold_cut_to(text: &str, room: f64) -> String {
         .unwrap_or_default()
 }
 
-/// Tables give all digits the width of a 0, which a canvas cannot be told to do.
+/// Estimates a figure's width. Tables give all digits the width of a 0, which a canvas cannot be told to do.
 pub fn figure_width(text: &str) -> f64 {
     let digits = |character| match character {
         '.' | ',' | ' ' => 0.55,

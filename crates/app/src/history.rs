@@ -1,4 +1,5 @@
-//! The browser's Back and Forward. An entry holds only its number, and has no address but those that the user went to.
+//! The browser's Back and Forward. An entry stores only its number. The page never makes up an address: entries have
+//! only those that the user went to.
 
 use crate::command::{Command, HistoryEntry};
 use crate::dom::address_with;
@@ -7,7 +8,7 @@ use std::cell::Cell;
 use wasm_bindgen::JsValue;
 
 thread_local! {
-    /// Marks the entries that are numbered from the same first one. Those from before a reload have another mark.
+    /// Identifies the present numbering of entries. Entries from before a reload have another value.
     static VISIT: Cell<u64> = Cell::new(js_sys::Date::now() as u64);
 }
 
@@ -34,7 +35,7 @@ pub fn push(number: usize) -> bool {
         .is_ok()
 }
 
-/// Tells what has brought the browser to the entry with this state and this fragment.
+/// The command for arriving at the history entry with this state and fragment.
 pub fn arrive(state: &JsValue, fragment: String) -> Command {
     let Some(state) = state.as_string() else {
         return Command::FollowLink(fragment);
@@ -42,7 +43,7 @@ pub fn arrive(state: &JsValue, fragment: String) -> Command {
     if let Some(number) = number_in_this_visit(&state) {
         return Command::Retrace(HistoryEntry { number, fragment });
     }
-    // It is not known on which side of this entry the numbered ones lie, so their numbers no longer count.
+    // This entry is from another visit. Its position among the numbered entries is unknown, so start a new numbering.
     VISIT.set(VISIT.get() + 1);
     Command::RestartSteps(fragment)
 }

@@ -9,7 +9,7 @@ use web_sys::{Blob, DataTransfer, File, Worker};
 
 /// What a saved report holds.
 pub struct SavedReport {
-    /// Those of a link, which say how it opens.
+    /// Parameters in the form of a link's, which say what view the report opens with.
     pub parameters: String,
     pub profiles: Vec<Uint8Array>,
 }

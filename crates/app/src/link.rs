@@ -15,7 +15,8 @@ const LISTINGS: [(Listing, &str); 2] = [
     (Listing::CostliestLines, "costliest-lines"),
 ];
 
-/// A link gives a place in a chart in so many parts of its width, which is exact to a pixel at the deepest zoom.
+/// A link gives a position in a chart as a count of 1/`CHART_PARTS` of its width. That is exact to a pixel at the
+/// deepest zoom.
 const CHART_PARTS: f64 = 1e14;
 
 pub trait ViewParameters {

@@ -11,7 +11,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{ClipboardEvent, DragEvent, Event, KeyboardEvent, PopStateEvent};
 
-/// What is pasted into these is no profile.
+/// The one-line text fields. Text that is pasted into them is not opened as a profile.
 const LINE_FIELDS: &str = "input[type=search], input[type=text]";
 
 type Handler = fn(&Event, &Dispatch) -> Option<Command>;
@@ -41,7 +41,7 @@ pub fn attach(dispatch: &Dispatch) -> Vec<EventListener> {
     handlers.into_iter().map(attach).collect()
 }
 
-/// While it lives, the browser asks before it leaves the page.
+/// While the returned listener lives, the browser asks the user before leaving the page.
 pub fn ask_before_leaving() -> EventListener {
     listen(&window(), "beforeunload", Event::prevent_default)
 }
@@ -90,6 +90,7 @@ fn drag_leave(_: &Event, _: &Dispatch) -> Option<Command> {
     None
 }
 
+/// Taking the files blocks the page for about half a second per thousand, because the browser looks each up on disk.
 fn dropped(event: &Event, dispatch: &Dispatch) -> Option<Command> {
     set_root_attribute("data-dragging", None);
     let transfer = event.unchecked_ref::<DragEvent>().data_transfer()?;

@@ -13,17 +13,17 @@ pub struct Positions {
     /// By the picture's label.
     pub pictures: HashMap<&'static str, PicturePosition>,
     pub charts: Vec<ChartPosition>,
-    /// That of the chart on the screen, for a link or a report.
+    /// The viewport of the chart on the screen, to put in a link or a report.
     pub shown_zoom: Option<Viewport>,
-    /// The one that a link or a report asks for, until its chart has taken it.
+    /// The viewport that a link or a report asks for, until its chart has applied it.
     pub linked_zoom: Option<Viewport>,
 }
 
-/// What a chart is of. Where it is the same, so are the places of all boxes.
+/// What a chart shows. Two charts with the same subject have all their boxes in the same positions.
 #[derive(Clone, PartialEq)]
 pub struct ChartSubject {
     pub view: ChartView,
-    /// Without its filter.
+    /// The lens without its filter, which moves no box.
     pub lens: Lens,
 }
 
@@ -34,7 +34,8 @@ pub struct ChartPosition {
     pub selected: Option<Key>,
 }
 
-/// What of a lens gives a table other rows, or orders them anew. A position among the old rows then means nothing.
+/// The parts of a lens that change a table's rows or their order. When they change, a scroll position among the old
+/// rows means nothing.
 #[derive(PartialEq)]
 pub struct Ranking {
     filter: Pattern,
@@ -55,7 +56,7 @@ impl Ranking {
 }
 
 pub struct TablePosition {
-    /// These two give the rows that the position is among.
+    /// `query` and `ranking` identify the rows that the position refers to.
     pub query: TableQuery,
     pub ranking: Ranking,
     pub selected: Option<Key>,

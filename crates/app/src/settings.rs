@@ -1,4 +1,4 @@
-//! The only things that are stored.
+//! The user's settings, which are the only data that the page stores.
 
 use crate::pane::Pane;
 use profscope_protocol::Syntax;
@@ -45,7 +45,7 @@ impl PaneLayout {
 }
 
 impl Settings {
-    /// What is unknown or malformed is left as it is by default.
+    /// A setting that is unknown or malformed keeps its default.
     pub fn parse(text: &str) -> Self {
         let stored = Parameters::parse(text);
         let theme = THEMES

@@ -42,12 +42,12 @@ fn has_rival(wanted: &SourceFile, path: &str) -> bool {
         .any(|other| shared_steps(other, path) >= shared_steps(&wanted.path, path))
 }
 
-/// Which of the user's files one of the profile's is, by their indices.
+/// Which of the user's files is a given source file of the profile. The numbers are indices of the user's files.
 #[derive(Debug, PartialEq)]
 enum Fit {
     None,
     Certain(usize),
-    /// It lies in a folder of another name, which may only be what the user calls the project.
+    /// The name matches, but the one folder differs. That folder may just be the user's name for the project.
     Likely(usize),
     /// Only the user can tell.
     OneOf(Vec<usize>),
@@ -76,9 +76,9 @@ fn fit(wanted: &SourceFile, paths: &[&str]) -> Fit {
 /// For one profile: the user's answers, and what its worker has been given.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SourceChoices {
-    /// By the profile's path. `None` is the answer that it is none of the user's files.
+    /// The user's answers, by the path in the profile. `None` means that it is none of the user's files.
     answers: HashMap<String, Option<Rc<FileHandle>>>,
-    /// By the id of the profile's file.
+    /// The files that the worker has been given, by the id of the profile's source file.
     given: HashMap<u32, Rc<FileHandle>>,
 }
 
@@ -154,7 +154,7 @@ impl SourceChoices {
         };
     }
 
-    /// For when the worker is new, or its ids of files are.
+    /// Call this when the worker is new, or its file ids have changed.
     pub fn forget_given(&mut self) {
         self.given.clear();
     }

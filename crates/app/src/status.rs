@@ -55,7 +55,7 @@ pub fn set_phase(phase: Phase) {
     });
 }
 
-/// Marks a pane as busy for as long as it lives.
+/// Marks a pane as busy until this value is dropped.
 pub struct Busy(Pane);
 
 impl Busy {

@@ -80,7 +80,7 @@ impl<Q: TypedQuestion> Subscription<Q> {
         }
     }
 
-    /// The question depends on a size or a selection that is not yet known. The pane stays busy.
+    /// Call this while the question depends on a size or a selection that is not yet known. The pane stays busy.
     pub fn wait(&self) {
         self.want(None);
     }
@@ -91,7 +91,7 @@ impl<Q: TypedQuestion> Subscription<Q> {
         state.busy = Some(Busy::new(state.pane));
     }
 
-    /// There is nothing to ask, and nothing to wait for.
+    /// Call this when there is nothing to ask. It drops the last answer, and the pane stops being busy.
     pub fn clear(&self) {
         let mut state = self.0.borrow_mut();
         state.wanted = None;
@@ -124,7 +124,7 @@ struct Unsent {
 
 thread_local!(static UNSENT: RefCell<Vec<Unsent>> = RefCell::default());
 
-/// Sending waits until all components have rendered, so that it can go pane by pane.
+/// Queues a question until all components have rendered, so that questions are sent in the order of [`Pane`].
 fn enqueue<Q: TypedQuestion>(pane: Pane, state: Weak<RefCell<State<Q>>>) {
     let send = Box::new(move || send(state));
     UNSENT.with_borrow_mut(|queue| {
@@ -159,11 +159,11 @@ fn send<Q: TypedQuestion>(weak: Weak<RefCell<State<Q>>>) {
         if state.wanted.as_ref() != Some(&asked) {
             return enqueue(state.pane, weak);
         }
-        // A question fails only with its worker, and the workspace hears of that by itself.
+        // A question fails only when its worker dies, and the workspace is told of that separately.
         let Ok(answer) = answer else { return };
         state.reply = Some(Rc::new(Reply { asked, answer }));
         let on_reply = state.on_reply.clone();
-        // The component may use its subscription at once.
+        // Release the borrow first, because the component may use its subscription within the callback.
         drop(state);
         on_reply.emit(());
     });

@@ -11,7 +11,7 @@ pub fn split_after_shared_start<'a>(
     name: &'a str,
     others: impl Iterator<Item = &'a str>,
 ) -> (&'a str, &'a str) {
-    /// So much of a long word stays with the difference, and a shorter start is not worth cutting.
+    /// This many characters of a long word stay with the part that differs. A shorter start is not split off.
     const FEW_CHARACTERS: usize = 5;
     let shared_count = |other: &str| {
         let pairs = name.chars().zip(other.chars());

@@ -13,7 +13,7 @@ pub enum ViewTab {
 }
 
 impl ViewTab {
-    /// In the order of their keys, from 1 on.
+    /// In the order of their shortcut keys, from 1 to 6.
     pub const ALL: [Self; 6] = [
         Self::Graph,
         Self::Flame,
@@ -23,7 +23,7 @@ impl ViewTab {
         Self::TimeOrder,
     ];
 
-    /// In the order of their tabs.
+    /// The views that this profile offers, in the order of their tabs.
     pub fn offered(info: &ProfileInfo) -> Vec<Self> {
         let time_order = info.time.map(|_| Self::TimeOrder);
         let first = [Self::Graph, Self::Flame].into_iter().chain(time_order);
@@ -43,7 +43,7 @@ impl ViewTab {
         }
     }
 
-    /// Its name in links, which may never change.
+    /// The view's name in links. It must never change, or old links would break.
     pub fn key(self) -> &'static str {
         match self {
             Self::Graph => "graph",
@@ -56,7 +56,7 @@ impl ViewTab {
     }
 }
 
-/// The tables of the page. Each has its own order.
+/// The tables of the page. Each has its own sort order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TableId {
     Functions,
@@ -100,7 +100,7 @@ impl TableId {
         }
     }
 
-    /// Its name in links, which may never change.
+    /// The table's name in links. It must never change, or old links would break.
     pub fn key(self) -> &'static str {
         match self {
             Self::Functions => "functions",

@@ -146,11 +146,11 @@ impl ViewState {
                 | ViewChange::NudgeRange(_)
                 | ViewChange::Labels(_)
         );
-        // Other samples have other stacks, in which the rows that were opened may not even be.
+        // These changes alter the stacks or what is listed, so the rows that were open may not exist any more.
         if changes_functions || changes_direction || changes_filter || changes_samples {
             self.expanded = None;
         }
-        // Cycles are numbered by cost, so a number means another one once costs change.
+        // Cycles are numbered by cost, so once costs change, the same number may mean another cycle.
         let changes_costs = changes_functions
             || changes_samples
             || matches!(change, ViewChange::Event(_) | ViewChange::Swap);
@@ -223,14 +223,15 @@ impl ViewState {
         }
     }
 
-    /// A comparison has other columns, and other functions lead in it.
+    /// Starts or ends a comparison within the profile. Sorts, extra columns and the selection are reset, because a
+    /// comparison has other columns and other functions at the top.
     fn compare_within(&mut self, against: Option<Against>, shares: bool) {
         (self.lens.against, self.lens.shares, self.lens.swapped) = (against, shares, false);
         (self.sorts, self.extras, self.selected, self.line) = Default::default();
     }
 
     fn hide(&mut self, hidden: Hidden) {
-        // The page cannot tell which functions a file, an object or a package holds.
+        // Drop the selection if it may be hidden. The page cannot tell which functions a file, object or package holds.
         if !matches!(hidden, Hidden::Function(function) if Some(function) != self.selected) {
             self.selected = None;
         }
@@ -252,7 +253,7 @@ impl ViewState {
 
     fn set_focus(&mut self, focus: Option<Focus>) {
         self.lens.focus = focus;
-        // What matters now is all that runs within the package, of which the selection may be no part.
+        // Show all that runs within the package, and drop the selection, which may lie outside it.
         if matches!(focus, Some(Focus::Package(_))) {
             (self.selected, self.grouping, self.within) = (None, None, None);
         }
@@ -263,7 +264,8 @@ impl ViewState {
         ViewChange::Focus(Some(focus).filter(|_| self.lens.focus != Some(focus)))
     }
 
-    /// A comparison has other columns, and other functions lead in it. What is hidden or in focus stays so.
+    /// The view to use after the baseline changes. Sorts and the selection are reset, because a comparison has other
+    /// columns and other functions at the top. What is hidden or in focus stays so.
     pub fn for_other_baseline(&self) -> Self {
         let Lens {
             event,
@@ -291,7 +293,7 @@ impl ViewState {
         }
     }
 
-    /// Drops the choices that the profile does not offer, as a link may hold.
+    /// Drops the choices that the profile does not offer, such as an unknown event from a link.
     pub fn keep_to(&mut self, info: &ProfileInfo) {
         self.lens
             .event
@@ -307,7 +309,8 @@ impl ViewState {
         self.within = self.grouping.and(self.within);
     }
 
-    /// A swap may show a run that has no time order.
+    /// The tab to show: the chosen one if the profile offers it, or else the default. The chosen one may be missing,
+    /// for example after a swap to a run that has no time order.
     pub fn tab(&self, info: &ProfileInfo) -> ViewTab {
         let offered = self.tab.filter(|tab| ViewTab::offered(info).contains(tab));
         offered.unwrap_or(if info.has_graph {

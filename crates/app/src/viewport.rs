@@ -3,7 +3,8 @@
 use crate::gesture::{Motion, Point};
 use profscope_protocol::{CHART_ROW_HEIGHT, Spot, Stretch};
 
-/// Of the whole width. Places are still exact to a pixel at this zoom.
+/// The shortest stretch that can fill the view, as a share of the whole width. Positions are still exact to a pixel at
+/// this zoom.
 const SHORTEST: f64 = 1e-10;
 /// A box that is narrower than so many pixels is zoomed into when it is to be shown...
 const LEGIBLE_WIDTH: f64 = 24.0;
@@ -21,7 +22,7 @@ pub struct Room {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Viewport {
     pub stretch: Stretch,
-    /// How many pixels of rows are above it.
+    /// How many pixels of rows are above the view.
     pub top: f32,
 }
 
@@ -31,7 +32,7 @@ impl Viewport {
         top: 0.0,
     };
 
-    /// As near to this as the chart allows.
+    /// The viewport nearest to these values that stays within the chart.
     pub fn new(start: f64, length: f64, top: f32, room: Room) -> Self {
         let length = length.clamp(SHORTEST, 1.0);
         let start = start.min(1.0 - length).max(0.0);
@@ -92,7 +93,7 @@ impl Viewport {
         (0.0..=room.height - CHART_ROW_HEIGHT).contains(&self.y_of(row))
     }
 
-    /// Whether enough of it is in view to be seen.
+    /// Whether enough of the spot is in view to be seen.
     pub fn shows(self, spot: Spot, room: Room) -> bool {
         let [left, right] =
             [spot.stretch.start, spot.stretch.end].map(|place| self.x_of(place, room));
@@ -128,8 +129,8 @@ impl Viewport {
         Self::new(spot.stretch.middle() - length / 2.0, length, top, room)
     }
 
-    /// The stretch to have laid out. It changes only when the zoom doubles or the view moves by its own width, and with
-    /// its neighbours it covers the view.
+    /// The stretch that the worker should lay out in detail. It changes only when the zoom doubles or the view moves by
+    /// its own width, and together with its neighbours it covers the view.
     pub fn detail(self) -> Stretch {
         let mut length = 1.0;
         while length / 2.0 >= self.stretch.length() {

@@ -119,7 +119,8 @@ impl WorkerClient {
         }
     }
 
-    /// The worker starts at once, and need not wait until the page has drawn itself and polls the future.
+    /// Sends the request at once, without waiting for the future to be polled. So the worker gets its files before the
+    /// page draws, and drawing does not delay the reading.
     pub fn open(&self, input: ReadInput) -> impl Future<Output = Result<Opened, Failure>> + use<> {
         let (request, payload) = match input {
             ReadInput::Files(files, opening) => (
@@ -164,7 +165,7 @@ impl WorkerClient {
     ) -> Result<ProfileInfo, Failure> {
         let mut bytes = JsValue::NULL;
         if let Some(baseline) = baseline {
-            // The baseline's death is not this worker's.
+            // If the baseline's worker died, report an ordinary failure, because this worker is still alive.
             let outcome = baseline.call(Request::AsBaseline, JsValue::NULL).await;
             bytes = outcome
                 .map_err(|failure| Failure::invalid(failure.message))?
@@ -295,7 +296,7 @@ impl Connection {
         self.notify.emit(Notice::Died(cause));
     }
 
-    /// The event comes from `www/js/workers.js`. The worker's first call is what fails.
+    /// Handles the event from `www/js/workers.js` that the module could not be loaded. The worker's first call fails.
     fn lack_module(&self, event: &Event) {
         let detail = Reflect::get(event, &"detail".into()).unwrap_or_default();
         self.end(
@@ -326,9 +327,10 @@ impl Drop for Connection {
     }
 }
 
-/// A failed allocation is no panic: it runs straight into wasm's `unreachable`.
+/// Words a worker's error for the user. A failed allocation does not panic but hits wasm's `unreachable`, so that is
+/// taken to mean out of memory.
 fn cause_of_death(error: &str) -> String {
-    // Browsers differ in whether these words begin with a capital.
+    // The first letters are left off, because browsers differ in whether these words begin with a capital.
     let signs = [
         "nreachable",
         "capacity overflow",

@@ -26,7 +26,7 @@ pub(crate) struct Fault {
 
 /// Addresses are those that objdump shows.
 pub(crate) struct Binary {
-    /// It is the debug file only where there is no other.
+    /// The file with the code, or the debug file if that is the only one.
     pub(crate) main: Rc<Image>,
     debug: Option<Rc<Image>>,
     symbols: SymbolTable,
@@ -34,7 +34,7 @@ pub(crate) struct Binary {
     slots: HashMap<u64, Slot>,
     lines: Option<Lines>,
     unwind_tables: OnceCell<UnwindTables>,
-    /// By the name that perf gives them: where symbols start.
+    /// The start addresses of the symbols, by the name that perf gives them.
     starts: OnceCell<HashMap<String, Vec<u64>>>,
     brief_names: RefCell<HashMap<String, Rc<str>>>,
 }
@@ -83,26 +83,26 @@ impl Binary {
         self.main.machine
     }
 
-    /// Only its exported functions have names.
+    /// Whether no file has a full symbol table, so that only exported functions have names.
     pub(crate) fn is_stripped(&self) -> bool {
         self.files().all(|image| !image.has_symbols)
     }
 
-    /// A debug file alone cannot tell: its segments have other offsets.
+    /// The address of an offset in the file. `None` if there is only a debug file, whose segments have other offsets.
     pub(crate) fn address_at_offset(&self, offset: u64) -> Option<u64> {
         self.main
             .address_at_offset(offset)
             .filter(|_| self.main.has_code())
     }
 
-    /// For an address that perf printed, which is an offset in the file or, in later versions, where the code was loaded.
-    /// The latter tells something only for a program with a fixed place.
+    /// Converts an address that perf printed. That is an offset in the file or, in later versions of perf, the address
+    /// at which the code was loaded. The latter is usable only for a program that is loaded at a fixed address.
     pub fn address_of_printed(&self, printed: u64) -> Option<u64> {
         let as_loaded = self.code(&(printed..printed)).map(|_| printed);
         self.address_at_offset(printed).or(as_loaded)
     }
 
-    /// For a profiler that counts from the first segment.
+    /// Converts an address from a profiler that counts from the start of the first segment.
     pub fn address_at_distance(&self, distance: u64) -> Option<u64> {
         self.main.base_address.checked_add(distance)
     }
@@ -121,7 +121,8 @@ impl Binary {
         })
     }
 
-    /// A symbol as perf prints it. Each comes up at many addresses, and demangling would be most of the time of reading.
+    /// Demangles a symbol as perf prints it. The result is cached, because each symbol comes up at many addresses, and
+    /// demangling it each time would take much of the reading time.
     pub(crate) fn brief(&self, symbol: &str) -> Rc<str> {
         let mut known = self.brief_names.borrow_mut();
         known
@@ -130,7 +131,7 @@ impl Binary {
             .clone()
     }
 
-    /// The starts of the symbols that perf calls so. Static functions may share a name.
+    /// The start addresses of the symbols that perf calls `name`. Static functions may share a name.
     pub(crate) fn starts_of(&self, name: &str) -> &[u64] {
         let starts = self.starts.get_or_init(|| {
             let mut starts = HashMap::<_, Vec<_>>::new();

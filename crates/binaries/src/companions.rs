@@ -11,16 +11,16 @@ use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Companion {
-    /// With as many of its folders as are known.
+    /// The file's name, with as many of its folders as are known.
     pub name: String,
     pub source: Rc<dyn Source>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Options {
-    /// `None` is as the profile's own tools have it.
+    /// `None` follows the convention of the profiler's own tools.
     pub inlined_code: Option<InlinedCode>,
-    /// The costliest functions are disassembled until this many instructions are.
+    /// Functions are disassembled, the costliest first, until this many instructions are reached.
     pub most_instructions: usize,
 }
 
@@ -49,17 +49,18 @@ pub struct Misfit {
 /// The names of a binary's main file and of its debug file.
 type FileNames = (String, Option<String>);
 
-/// No file is looked at before a profile has a use for one. Any file may be among them, as in a build folder.
+/// A profile's companions. They may include any file, as a build folder does, so none is read until a profile has a use
+/// for companions.
 #[derive(Default)]
 pub struct Companions {
     pub options: Options,
     files: Vec<Companion>,
-    /// By file.
+    /// The kind of each of `files`.
     kinds: OnceCell<Vec<Result<Option<Kind>>>>,
     executables: OnceCell<Vec<Executable>>,
     finder: Option<Box<dyn Finder>>,
     misfits: Vec<Misfit>,
-    /// Unwinding, naming and all the files of a sum share each binary, which takes long to load.
+    /// The loaded binaries. Loading is slow, so unwinding, naming and all the files of a sum share them.
     binaries: RefCell<HashMap<FileNames, Rc<Binary>>>,
 }
 
@@ -80,7 +81,7 @@ impl Companions {
         }
     }
 
-    /// From now on, other files of the same names are preferred to these.
+    /// Marks these files as misfits, so that other files of the same names are preferred to them.
     pub fn set_aside(&mut self, misfits: Vec<Misfit>) {
         self.misfits.extend(misfits);
     }

@@ -1,5 +1,5 @@
-//! How a program that has a file system offers files that the user did not give. Such a file is taken only if it is shown
-//! to be the recorded one: its path alone may by now lead to another build, or to a stranger's program.
+//! Lets a program with a file system offer files that the user did not give. Such a file is used only if it is proved
+//! to be the recorded one, because its path may since have come to hold another build or an unrelated program.
 
 use crate::Companion;
 use object::LittleEndian;
@@ -21,9 +21,9 @@ pub enum Sought<'a> {
         build_id: Option<&'a BuildId>,
         link: Option<&'a str>,
     },
-    /// The list does not say which kernel it is of, so the finder must make sure.
+    /// A kallsyms list does not say which kernel it belongs to, so the finder must check that.
     KernelSymbols { build_id: Option<&'a BuildId> },
-    /// The list does not say which machine it is of, so the finder must make sure.
+    /// A perf map does not say which machine it comes from, so the finder must check that.
     PerfMap { process: u32 },
 }
 

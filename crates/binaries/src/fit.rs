@@ -1,13 +1,13 @@
-//! Whether a binary that has the right name is the right build. In another, the profile's addresses fall into the midst
-//! of instructions, and its return addresses follow no calls.
+//! Checks whether a binary that has the right name is the right build. In another build, the profile's addresses fall
+//! in the middle of instructions, and its return addresses do not follow calls.
 
 use crate::binary::Binary;
 use crate::decode::{self, Decoded, Detail, Flow};
 use profscope_model::profile::Role;
 use std::collections::BTreeSet;
 
-/// A right binary has a few such addresses too: frame pointers can lead astray, and some code has data in its midst.
-/// More than one in this many is a sign of another build.
+/// More than one misplaced address in this many is a sign of another build. The right binary has a few too: frame
+/// pointers can mislead, and some code has data between its instructions.
 const ADDRESSES_PER_MISFIT: usize = 50;
 
 /// Whether the address has the place within its instruction that its role implies.
@@ -25,7 +25,9 @@ fn is_aligned(role: Role, address: u64, instruction: &Decoded) -> bool {
     }
 }
 
-/// `claims` are the profile's addresses with their roles; that of a caller is a byte of its call. `strays` counts further addresses that cannot be the binary's at all.
+/// Whether the profile's addresses suggest that the binary is another build. `claims` are those addresses with their
+/// roles; a caller's address is a byte of its call instruction. `strays` counts further addresses that cannot be in the
+/// binary at all.
 pub(crate) fn speaks_against(
     binary: &Binary,
     claims: &BTreeSet<(u64, Role)>,
@@ -60,6 +62,7 @@ pub(crate) fn speaks_against(
                 usize::from(instruction.is_none_or(|instruction| instruction.flow != Flow::Call));
         }
     }
-    // Signals and Go's scheduler put return addresses on a stack where no call is, so it takes most of them.
+    // Signals and Go's scheduler push return addresses that follow no call, so such addresses count against the binary
+    // only if they are the majority.
     misfits * ADDRESSES_PER_MISFIT > checked || returns_without_call * 2 > returns
 }

@@ -73,11 +73,11 @@ pub(crate) struct Image {
     pub machine: Machine,
     pub build_id: Option<BuildId>,
     pub debug_link: Option<DebugLink>,
-    /// Where its first segment lies.
+    /// The address of the first segment.
     pub base_address: u64,
-    /// Where it starts to run. 0 for most libraries.
+    /// The entry point. 0 for most libraries.
     pub entry: u64,
-    /// Without a full table of symbols, only its exported functions have names.
+    /// Whether the file has a full symbol table. Without one, only exported functions have names.
     pub has_symbols: bool,
     sections: Vec<Section>,
     code_segments: Vec<CodeSegment>,
@@ -131,7 +131,8 @@ impl Image {
         }
     }
 
-    /// Parses the file again, for its symbols and relocations, which most files of a build folder are never asked for.
+    /// Parses the file again, to read its symbols and relocations. They are not kept from opening, because most files
+    /// of a build folder are never asked for them.
     pub fn with_parsed<T>(&self, work: impl FnOnce(&ParsedFile) -> Result<T>) -> Result<T> {
         with_parsed(&*self.file.source, work)
     }
@@ -142,7 +143,8 @@ impl Image {
         !self.code_segments.is_empty() && !self.sections.iter().any(lacks_bytes)
     }
 
-    /// Only a segment of code is looked in: lld lets segments share a page of the file.
+    /// The address of a file offset. Only code segments are searched, because lld lets segments share a page of the
+    /// file.
     pub fn address_at_offset(&self, offset: u64) -> Option<u64> {
         self.code_segments.iter().find_map(|segment| {
             let within = offset
@@ -180,7 +182,8 @@ impl Image {
         })
     }
 
-    /// A profile has thousands of small functions, and in a browser each read is slow however small it is.
+    /// Reads code through a cache of blocks. A profile has thousands of small functions, and in a browser each read is
+    /// slow however small it is.
     fn code_slice(&self, offset: u64, length: u64) -> Option<Vec<u8>> {
         let (source, mut blocks) = (&self.file.source, self.code_blocks.borrow_mut());
         let end = offset

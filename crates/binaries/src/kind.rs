@@ -25,22 +25,23 @@ impl Kind {
         let process = stem.and_then(|stem| stem.strip_prefix("perf-")?.parse().ok());
         let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
         match (head, text.trim_ascii_start()) {
-            // The type of an object file is 1, in either byte order.
+            // An object file (`.o`) is no companion. Its ELF type is 1, in either byte order.
             ([0x7f, b'E', b'L', b'F', ..], _) => {
                 (!matches!(head.get(16..18), Some([1, 0] | [0, 1]))).then_some(Self::Elf)
             }
             ([0xce | 0xcf, 0xfa, 0xed, 0xfe, ..], _) => Some(Self::MachO),
-            // A Java class starts alike, but has its version where this has a small number of processors.
+            // A universal binary. A Java class has the same magic, but then its version, which is larger than any count
+            // of architectures.
             ([0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..=20, ..], _) => Some(Self::MachO),
             ([b'M', b'Z', _, 0 | 1, ..], _) => Some(Self::Pe),
             _ if process.is_some() => process.map(Self::PerfMap),
-            // A server may put `)]}'` before a map, so that it is no script.
+            // A server may put `)]}'` before a source map, so that it cannot be run as a script.
             (_, [b'{' | b')', ..]) if stem.is_some() => Some(Self::SourceMap),
             _ => is_kernel_symbol(text).then_some(Self::KernelSymbols),
         }
     }
 
-    /// Why it is of no use, for a kind that is not read.
+    /// For a kind that Profscope does not read, the message that tells the user so.
     pub fn refusal(self) -> Option<&'static str> {
         match self {
             Self::MachO => Some(

@@ -5,7 +5,7 @@ use crate::source::damaged;
 use gimli::{EndianRcSlice, LittleEndian, SectionId};
 use profscope_model::{Error, Result};
 
-/// The others describe types and variables, and are often the larger part.
+/// The DWARF sections to load. The others describe types and variables, and are often the larger part.
 const NEEDED_SECTIONS: [SectionId; 10] = [
     SectionId::DebugAbbrev,
     SectionId::DebugAddr,
@@ -39,7 +39,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// One of the functions that an instruction belongs to, and where that was.
+/// One of the nested functions that an instruction belongs to through inlining, and the source line in that function.
 pub(crate) struct Level<'a> {
     /// It may be mangled.
     pub name: Option<String>,
@@ -66,12 +66,13 @@ impl Lines {
             .map_err(|_| damaged())
     }
 
-    /// In the innermost function.
+    /// The source line of the address, in the innermost inlined function.
     pub fn line(&self, address: u64) -> Line<'_> {
         Line::new(self.0.find_location(address).ok().flatten())
     }
 
-    /// The innermost first. Each but the last was inlined into the next. Empty where that cannot be told.
+    /// The functions at this address, the innermost first. Each but the last was inlined into the next. Empty if DWARF
+    /// does not say.
     pub fn levels(&self, address: u64) -> Vec<Level<'_>> {
         let levels = || {
             let (mut levels, mut frames) =

@@ -21,7 +21,7 @@ pub(crate) enum Slot {
     Address(u64),
 }
 
-/// By the address of the slot.
+/// What each slot of the GOT holds, by the slot's address.
 pub(crate) fn slots(image: &Image, file: &ParsedFile) -> Result<HashMap<u64, Slot>> {
     let tables = [".got", ".got.plt"].map(|name| image.section(name));
     let is_slot = |address| {
@@ -53,7 +53,10 @@ pub(crate) fn slots(image: &Image, file: &ParsedFile) -> Result<HashMap<u64, Slo
     Ok(slots)
 }
 
-/// Each is called `NAME@plt`. `symbols` name the stubs that lead back into the same file.
+/// The PLT's stubs, each named `NAME@plt`. `symbols` name the stubs that lead back into the same file.
+///
+/// A stub is named by where it jumps. perf 6.1 names stubs by their order, so a few names differ from those of
+/// `perf script` on purpose.
 pub(crate) fn stubs(
     image: &Image,
     slots: &HashMap<u64, Slot>,
@@ -98,7 +101,7 @@ struct Stub {
     slot: u64,
 }
 
-/// Each holds a `jmp *DISTANCE(%rip)`.
+/// Finds the stubs of x86-64, each of which holds a `jmp *DISTANCE(%rip)`.
 fn x86_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
     const JUMP: [u8; 2] = [0xff, 0x25];
     const JUMP_BYTES: usize = 6;
@@ -124,7 +127,7 @@ fn x86_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
         .collect()
 }
 
-/// Each starts with `adrp x16, PAGE` and `ldr x17, [x16, #OFFSET]`.
+/// Finds the stubs of AArch64, each of which starts with `adrp x16, PAGE` and `ldr x17, [x16, #OFFSET]`.
 fn aarch64_stubs(section: &Section, code: &[u8]) -> Vec<Stub> {
     let words: Vec<_> = code
         .as_chunks()

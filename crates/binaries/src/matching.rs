@@ -1,5 +1,5 @@
-//! Which file is the object that a profile names: by build id where it has one. Without one, a file that the user gave is
-//! matched by name, and one that was found only by its inode.
+//! Decides which file is the object that a profile names. An object with a build id is matched by that. Without one, a
+//! file that the user gave is matched by name, and a file that the finder offers only by its inode.
 
 use crate::binary::{Binary, Fault};
 use crate::companions::shared_parts;
@@ -23,7 +23,8 @@ struct Choice {
     verdict: Verdict,
 }
 
-/// The kernel marks a program that was removed or replaced while it ran. perf keeps a copy of the vdso.
+/// The object's path as a file would have it. The kernel appends ` (deleted)` for a program that was removed or
+/// replaced while it ran, and perf calls its copy of `[vdso]` just `vdso`.
 fn plain_path(object: &Object) -> &str {
     match &*object.path {
         VDSO => "vdso",
@@ -63,7 +64,8 @@ fn candidates(object: &Object, companions: &Companions) -> Vec<Rc<Image>> {
     given_files(companions).filter(may_be).collect()
 }
 
-/// For a given file whose code the profile does not fit: what to set aside, if another file could then be tried.
+/// `taken` is a given file whose code does not fit the profile. Returns it as a misfit to set aside, but only if there
+/// is another candidate to try.
 pub(crate) fn misfit_with_alternative(
     object: &Object,
     taken: &Image,
@@ -157,7 +159,7 @@ fn main_file(object: &Object, companions: &Companions, out: &mut Builder) -> Res
         },
     });
     match given {
-        // A build folder holds other builds too, which are worth no word beside the right one, unless they were tried.
+        // A build folder holds other builds too. Report only those that were tried and did not fit.
         Some(given) if given.file.has_code() => {
             let is_passed_over =
                 |image: &&Rc<Image>| is_misfit(image) && !Rc::ptr_eq(image, &given.file);
@@ -206,7 +208,7 @@ fn found_file(object: &Object, companions: &Companions, out: &mut Builder) -> Re
     Err(lack)
 }
 
-/// Any file of the same build will do that has lines, or at least symbols, where `main` has none.
+/// Finds a debug file: any file of the same build that has lines, or at least symbols, that `main` lacks.
 fn debug_file(main: &Rc<Image>, object: &Object, companions: &Companions) -> Option<Rc<Image>> {
     let richness = |image: &Image| (Lines::are_in(image), image.has_symbols);
     if richness(main) == (true, true) {

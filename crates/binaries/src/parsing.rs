@@ -69,7 +69,8 @@ impl Cache for ReadCache<Cursor<'_>> {
     }
 }
 
-/// The cache by itself reads each name apart, which is slow in a browser, and gives up on names of more than 4 kB.
+/// Reads names in blocks. `ReadCache` alone would read each name separately, which is slow in a browser, and would give
+/// up on names of more than 4 kB.
 #[derive(Clone, Copy)]
 pub(crate) struct Slices<'a>(&'a dyn Cache);
 

@@ -7,7 +7,8 @@ use profscope_model::profile::{Builder, Verdict};
 use profscope_model::{Error, Result};
 use sourcemap::{DecodedMap, SourceMap, Token};
 
-/// V8 places a function at its parameters. This is what a script may have between the function's name and those.
+/// V8 gives a function's position as that of its parameters. These are the texts that may stand between the name and
+/// the parameters, as in `f = function(`.
 const AFTER_NAME: [&str; 9] = [
     "",
     "=",
@@ -29,7 +30,7 @@ pub(crate) struct Origin {
     pub column: u32,
 }
 
-/// Each script's map is the one called after it, as `app.js.map` is after `app.js`.
+/// Finds each script's source map by name: `app.js.map` belongs to `app.js`.
 pub(crate) struct SourceMaps<'a> {
     companions: &'a Companions,
     by_script: HashMap<String, Option<SourceMap>>,
@@ -66,7 +67,7 @@ impl<'a> SourceMaps<'a> {
             .as_ref()
     }
 
-    /// Of the function that V8 calls `name` and places here. Lines and columns count from 1.
+    /// The origin of the function that V8 calls `name` and places at this line and column. Both count from 1.
     pub fn function(
         &mut self,
         script: &str,
@@ -86,7 +87,8 @@ impl<'a> SourceMaps<'a> {
         })
     }
 
-    /// V8 counts samples by line and not by column, so this is known only where the whole line comes from one.
+    /// The origin of a script's line. V8 counts samples by line and not by column, so the origin is known only if the
+    /// whole line comes from one original line.
     pub fn line(&mut self, script: &str, line: u32, out: &mut Builder) -> Option<Origin> {
         let map = self.of(script, out)?;
         let line = line.checked_sub(1)?;
@@ -121,7 +123,7 @@ fn read(file: &Companion) -> Result<SourceMap> {
     map.map_err(|error| Error::new(format!("This source map is damaged: {error}.")))
 }
 
-/// The library would go back to an earlier line.
+/// The token at or before this column, in this line only. `lookup_token` alone would fall back to an earlier line.
 fn token_at(map: &SourceMap, line: u32, column: u32) -> Option<Token<'_>> {
     map.lookup_token(line, column)
         .filter(|token| token.get_dst_line() == line)
@@ -137,7 +139,8 @@ fn written_name(map: &SourceMap, name: &str, line: u32, column: u32) -> Option<S
         let start = column.checked_sub(length + gap.len() as u32)?;
         let token = token_at(map, line, start).filter(|token| token.get_dst_col() == start)?;
         let is_whole_name = token_at(map, line, start + length - 1)?.get_dst_col() == start;
-        // A keyword has a token too, but no name. Any nearer token is the name, changed or not.
+        // Keywords such as `function` have tokens without names. So a token without a name is accepted only in `f(` or
+        // `f=(`, where it must be the function's name, unchanged.
         (is_whole_name && (token.has_name() || gap.len() < 2)).then_some(token)
     });
     nearest?.get_name().map(String::from)

@@ -6,7 +6,8 @@ use crate::{Companion, Companions, Kind, Sought};
 use profscope_model::profile::{Builder, KernelAnchor, Object, ObjectKind, Verdict};
 use profscope_model::{Error, Result, limits};
 
-/// The kernel's list gives no sizes. A larger gap lies between the kernel and its modules.
+/// The kernel's list gives no sizes, so a symbol reaches to the next, but at most this far. The gap between the kernel
+/// and its modules is larger.
 const LONGEST_KERNEL_FUNCTION: u64 = 1 << 20;
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {
@@ -101,7 +102,7 @@ fn read_kernel_symbols(text: &str, kernel: &KernelAnchor) -> Result<SymbolTable>
             "W" | "w" => Binding::Weak,
             _ => continue,
         };
-        // After a restart, each module has moved by a distance of its own.
+        // If the kernel has moved, as after a restart, each module has moved by another distance, so skip the modules.
         if (module.is_none() || shift == 0) && !name.starts_with('$') {
             let start = address.wrapping_add(shift);
             table.add(

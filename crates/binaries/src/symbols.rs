@@ -1,4 +1,5 @@
-//! Which symbol an address lies in. Where several would do, the choice is perf's, so that the names are.
+//! Finds the symbol that an address lies in. Where several would do, it prefers them as perf does, so that the names
+//! agree with perf's.
 
 use crate::image::is_code;
 use crate::parsing::ParsedFile;
@@ -21,7 +22,7 @@ struct Entry {
     addresses: Range<u64>,
     /// A symbol without a size reaches to the next, but not beyond this.
     bound: u64,
-    /// Where it starts among the names, each of which ends in a 0.
+    /// The offset of the name in [`SymbolTable::names`], where each name ends in a 0.
     name: usize,
     binding: Binding,
 }
@@ -91,7 +92,8 @@ impl SymbolTable {
         limits::FUNCTIONS.check(self.entries.len() as u64)
     }
 
-    /// Of several names for one address, it keeps the best.
+    /// Sorts the symbols and keeps the best name for each address. Code that the linker has merged has several symbols,
+    /// and none is more right than another, so the name that is kept may differ from perf's.
     pub(crate) fn sealed(mut self) -> Self {
         self.entries.sort_by_key(|entry| entry.addresses.start);
         for at in 0..self.entries.len() {
@@ -124,7 +126,7 @@ impl SymbolTable {
         self
     }
 
-    /// For code that a JIT compiler has written over: the symbol that was added last holds an address.
+    /// Seals the table of a JIT compiler, which may overwrite its code. Where symbols overlap, the last one added wins.
     pub(crate) fn sealed_with_latest(mut self) -> Self {
         let mut kept = std::collections::BTreeMap::<u64, Entry>::new();
         for entry in self

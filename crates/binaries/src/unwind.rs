@@ -1,7 +1,8 @@
-//! From a function's registers and a copy of the stack to its caller's, by the tables that the compiler wrote.
+//! Unwinds one frame: from a function's registers and a copy of the stack to its caller's registers, by the tables that
+//! the compiler wrote.
 //!
-//! Where the tables or the copy do not tell, the stack ends. Following frame pointers or searching the stack for return
-//! addresses would go on, but silently skips callers or invents them.
+//! If the tables or the copy are not enough, the stack ends there. Following frame pointers or searching the stack for
+//! return addresses would get further, but would silently skip callers or invent them.
 
 use crate::image::Image;
 use crate::lines::{Reader, reader};
@@ -26,7 +27,7 @@ pub struct Registers {
     machine: Machine,
     pub program_counter: u64,
     values: [u64; REGISTER_COUNT],
-    /// A bit for each value.
+    /// A bit for each of `values`, set if that value is known.
     known: u32,
 }
 
@@ -39,7 +40,7 @@ impl Registers {
             known: 0,
         };
         if machine == Machine::X86_64 {
-            // The stubs of the PLT work out their frames from it.
+            // Register 16 is the program counter, which the unwind rules of PLT stubs use.
             registers.set(16, Some(program_counter));
         }
         registers
@@ -92,10 +93,10 @@ enum Formula {
     Register(u16),
     /// A register plus a distance.
     Sum(u16, i64),
-    /// It was saved this far from the frame's address, which is the caller's stack pointer.
+    /// The value was saved this far from the frame's address, which is the caller's stack pointer.
     SavedAt(i64),
     FrameAddressPlus(i64),
-    /// It was saved where the expression says.
+    /// The value was saved at the address that the expression gives.
     SavedAtResult(Expression<Reader>),
     Result(Expression<Reader>),
 }
@@ -114,11 +115,11 @@ pub struct UnwindRule {
 /// What a step outwards found.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caller {
-    /// The program counter is now the address that the call returns to.
+    /// There is a caller, and the program counter is the address that its call returns to.
     Calling,
-    /// It is now the very instruction that a signal interrupted.
+    /// A signal interrupted the caller, and the program counter is the interrupted instruction itself.
     Interrupted,
-    /// The stack is whole.
+    /// There is no caller: the stack is complete.
     None,
     /// The copy of the stack is too short to tell.
     BeyondCopy,
@@ -146,7 +147,8 @@ impl UnwindRule {
         let callee = registers.clone();
         registers.set(registers.stack_pointer_number(), Some(frame_address));
         for (number, formula) in &self.changed {
-            // Compilers do not say when an epilogue has popped a register, which then has the caller's value again.
+            // Unwind tables do not say when an epilogue has popped a register. If its slot is below the stack pointer,
+            // it was popped and already has the caller's value.
             let is_popped = matches!(formula, Formula::SavedAt(distance)
                 if frame_address.wrapping_add_signed(*distance) < stack.address);
             if !is_popped {
@@ -225,7 +227,8 @@ impl UnwindRule {
 struct Table<S> {
     section: S,
     bases: BaseAddresses,
-    /// In the order of their addresses. `.eh_frame_hdr` has such a list, but a static program may lack that.
+    /// Each function's addresses and the offset of its entry, sorted by address. `.eh_frame_hdr` has such a list, but a
+    /// static program may lack that section.
     functions: Vec<(Range<u64>, usize)>,
 }
 
@@ -237,7 +240,7 @@ impl<S: UnwindSection<Reader>> Table<S> {
             let CieOrFde::Fde(entry) = entry else {
                 continue;
             };
-            // Nearly all functions share one entry of common settings.
+            // Nearly all functions share one CIE (common information entry), so the last one parsed is reused.
             let common = |section: &S, bases: &_, offset: S::Offset| match &last_common {
                 Some((known, common)) if *known == offset => Ok(Clone::clone(common)),
                 _ => Ok(last_common

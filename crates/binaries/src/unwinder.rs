@@ -12,12 +12,13 @@ pub enum WayOut {
     Rule(UnwindRule),
     /// The object's binary would tell, but is missing.
     NeedsBinary(ObjectId),
-    /// The process starts in this code.
+    /// There is no caller: the process starts in this code.
     None,
     Unknown,
 }
 
-/// Each question marks the profile as one that must be read again when other binaries come.
+/// Unwinds by the companions' tables. Using it marks the profile as one whose stacks depend on binaries, so its files
+/// must be read again when other binaries are added.
 pub struct Unwinder<'a> {
     companions: &'a Companions,
     binaries: HashMap<ObjectId, Option<Rc<Binary>>>,

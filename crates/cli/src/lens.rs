@@ -30,7 +30,8 @@ impl<'a> Wishes<'a> {
         }
     }
 
-    /// The page ignores an option that does not fit the profile; a script must hear of it.
+    /// Builds the lens. An option that does not fit the profile is an error here, although the page would ignore it,
+    /// because a script must find out.
     pub fn lens(&self, session: &mut Session) -> Result<Lens> {
         let filter = self
             .filtering
@@ -78,7 +79,7 @@ impl<'a> Wishes<'a> {
         Ok(lens)
     }
 
-    /// While names are joined, `f'2` would silently stand for all of `f`.
+    /// Refuses a name such as `f'2` while names are joined, because it would silently stand for all of `f`.
     fn refuse_parts_of_functions(&self, session: &Session, filter: &str) -> Result<()> {
         let Narrowing { hide, focus, .. } = self.narrowing;
         let narrowing = hide.iter().chain(focus).map(String::as_str);
@@ -97,8 +98,8 @@ impl<'a> Wishes<'a> {
     }
 }
 
-/// An error about a name repeats it, and lists the names that there are. Standard error ends up in logs, so with
-/// `--redact` only `problem` is told.
+/// With `--redact`, replaces an error with `problem`. An error about a name repeats that name and lists others, and
+/// standard error ends up in logs.
 fn discreet<T>(
     found: Result<T, impl Into<anyhow::Error>>,
     reading: &Reading,
@@ -126,7 +127,7 @@ pub fn tell_notices(session: &Session, lens: &Lens, reading: &Reading) {
     }
 }
 
-/// From its first row on, in its usual order.
+/// A query for the first `rows` rows of the function table, in its default order.
 pub fn function_table(grouping: Option<Grouping>, rows: u32) -> TableQuery {
     TableQuery {
         kind: TableKind::Functions {

@@ -123,7 +123,7 @@ pub struct SourceFolders {
     pub source: Vec<PathBuf>,
 }
 
-/// For a limit of which 0 means none.
+/// The number of rows for a `--limit`, where 0 means all.
 pub fn rows(limit: u32) -> u32 {
     if limit == 0 { u32::MAX } else { limit }
 }

@@ -48,7 +48,7 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Only of a plain file: opening a pipe to look at it would wait for its other end.
+/// A handle to compare files by. `None` unless it is a plain file, because opening a pipe would wait for its other end.
 fn handle(path: &Path) -> Option<Handle> {
     path.is_file()
         .then(|| Handle::from_path(path).ok())
@@ -105,7 +105,8 @@ fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Unless it is given another name, it is removed when it is dropped or when a signal ends the program.
+/// Creates a hidden temporary file. Unless it is renamed, it is removed when it is dropped or a signal ends the
+/// program.
 fn hidden_file_in(folder: &Path) -> Result<NamedTempFile> {
     static WATCH_SIGNALS: Once = Once::new();
     WATCH_SIGNALS.call_once(|| {
@@ -116,10 +117,10 @@ fn hidden_file_in(folder: &Path) -> Result<NamedTempFile> {
             }
             std::process::exit(INTERRUPTED);
         };
-        // This fails where signals are to be ignored, as under nohup, and then they stay so.
+        // This fails if the signals are ignored, as under nohup. They then stay ignored.
         ctrlc::try_set_handler(remove_and_exit).ok();
     });
-    // The lock is taken first, so that no signal finds the file made and its name not yet noted.
+    // Take the lock first, so that the signal handler cannot run between creating the file and noting its name.
     let mut path = unfinished();
     let file = tempfile::Builder::new()
         .prefix(".profscope")

@@ -26,7 +26,8 @@ fn main() {
 
 #[derive(Default)]
 struct Engine {
-    /// What the files state, kept so that other companions need no second reading.
+    /// The profile as its files record it, kept so that it can be named with other companions without reading them
+    /// again.
     recorded: RefCell<Option<Recorded>>,
 }
 
@@ -93,7 +94,7 @@ impl Readers for Engine {
     }
 }
 
-/// They remember which files could not be read, so each attempt of [`reading`] needs new ones.
+/// `Companions` remembers which files could not be read, so each attempt of [`reading`] must make a new one.
 fn companions(files: &[File], opening: &Opening) -> Companions {
     let paths = &opening.paths[opening.profile_count()..];
     let companion = |(file, path): (&File, &String)| slices::companion(file, path);

@@ -74,7 +74,8 @@ impl ProfileFile for BrowserFile<'_> {
             file: Some(&slices::companion(self.file, &self.name())),
         };
         let profile = load(&Source::new(self.file.clone(), &on_read), aids).await;
-        // A stream goes on when its file is overwritten, and would mix two runs. Only a new read notices the change.
+        // A stream keeps going when its file is overwritten, and would mix two runs. Only a new read notices the
+        // change, so read one more byte.
         slice(self.file, 0.0, 1.0).and(profile)
     }
 }

@@ -8,7 +8,8 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
-/// The first read of a file's start takes this much, which tells nearly every file. Each later one doubles what was read.
+/// The size of the first read of a file's start, which is enough to recognise nearly every file. Each later read
+/// doubles the amount read.
 const FIRST_READ_BYTES: u64 = 1 << 16;
 const LARGEST_READ_BYTES: u64 = 1 << 20;
 
@@ -33,7 +34,7 @@ impl Source for Slices {
     }
 }
 
-/// A file that is read wherever it is needed.
+/// Wraps a file for random access.
 pub fn companion(file: &File, path: &str) -> Companion {
     Companion {
         name: path.into(),
@@ -41,7 +42,7 @@ pub fn companion(file: &File, path: &str) -> Companion {
     }
 }
 
-/// For a reader that will most likely stop early.
+/// Reads a file from its start in growing pieces, for a reader that will most likely stop early.
 pub fn start_of(file: &File) -> impl Read {
     let slices = Slices(file.clone());
     let capacity = slices.size().clamp(1, LARGEST_READ_BYTES) as usize;

@@ -1,5 +1,6 @@
-//! A `File` as `Read`. A stream is about twice as fast as `FileReaderSync` and fetches while the last chunk is parsed,
-//! but it can be awaited only between a loader's steps. Whoever needs more within a step gets slices from then on.
+//! A `File` as `Read`. A stream is about twice as fast as `FileReaderSync`, and fetches while the last chunk is parsed.
+//! But a stream can be awaited only between a loader's steps. If a step needs more bytes than have arrived, the stream
+//! is dropped and the rest of the file is read in synchronous slices.
 //!
 //! A worker that may not read files itself gets their bytes from the page, through a [`relay::Relay`].
 
@@ -18,7 +19,8 @@ const CHUNK_BYTES: u32 = 4 << 20;
 /// More than `Loader::start` reads of a plain file, so that such a file stays on the stream.
 const FIRST_CHUNK_BYTES: u32 = 128 << 10;
 
-/// All reading of `files` must happen within `attempt`. It is repeated if it needed bytes that a relay had not fetched.
+/// Runs `attempt`, within which all reading of `files` must happen. If the attempt needed bytes that the relay had not
+/// fetched, they are fetched and the attempt is repeated.
 pub async fn reading<T>(files: &[File], attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
     if let Some(relay) = relay() {
         JsFuture::from(relay.begin(files.iter().collect()))
@@ -45,7 +47,7 @@ pub struct Source<'a> {
     unread: RefCell<Uint8Array>,
     /// Where in the file `unread` starts.
     position: Cell<f64>,
-    /// Hears each new position.
+    /// Called with the new position after each read.
     on_read: &'a dyn Fn(f64),
 }
 
@@ -150,7 +152,7 @@ impl Drop for Source<'_> {
     }
 }
 
-/// Not every browser lets a file's stream fill a buffer of ours.
+/// Opens a stream that fills our own buffer. `None` if a relay is in use or the browser has no such streams.
 fn open_stream(file: &File) -> Option<ReadableStreamByobReader> {
     if relay().is_some() {
         return None;
@@ -171,7 +173,7 @@ pub fn slice(file: &File, start: f64, end: f64) -> Result<Uint8Array> {
         .map_err(unreadable)
 }
 
-/// A relay names its limit in a `RangeError`.
+/// Converts a relay's error. A `RangeError` means that the relay's limit was passed, and has a message for the user.
 fn not_relayed(error: JsValue) -> Error {
     match error.dyn_into::<RangeError>() {
         Ok(refusal) => Error {
@@ -182,7 +184,7 @@ fn not_relayed(error: JsValue) -> Error {
     }
 }
 
-/// Browsers do not say reliably which it was.
+/// The error for a failed read. It lists every cause, because browsers do not say reliably which one applies.
 pub fn unreadable(_: JsValue) -> Error {
     Error::new(
         "The file could not be read: it was changed, moved or deleted after it was chosen, or may not be read. \

@@ -9,7 +9,7 @@ pub enum Answer {
     ProfileInfo(ProfileInfo),
     Overview(Overview),
     Findings(Findings),
-    /// The filter is not a valid expression, and is ignored.
+    /// Why the filter is not a valid expression, if it is not. An invalid filter is ignored.
     FilterError(Option<String>),
     Details(Details),
     Table(Table),
@@ -30,7 +30,7 @@ pub struct EventChoice {
     /// Such as "Instructions (Ir) · 20.2 G".
     pub label: String,
     pub is_derived: bool,
-    /// Whether the chosen samples have any.
+    /// Whether the chosen samples have any cost of this event.
     pub has_cost: bool,
 }
 
@@ -44,7 +44,7 @@ pub struct Warning {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PartChoice {
     pub label: String,
-    /// A snapshot of which the file has only the size.
+    /// Whether this is a heap snapshot for which the file records only the size, and no stacks.
     pub lacks_stacks: bool,
 }
 
@@ -55,8 +55,9 @@ pub struct ProfileInfo {
     pub format: String,
     /// For the status bar: creator and command.
     pub headline: String,
-    /// Equal for files that can be merged, unless they name different programs. `None` where a sum is not to be
-    /// suggested, as several files are most likely snapshots of one process.
+    /// Profiles with an equal family are offered for merging. Files that name different programs have different
+    /// families. `None` if merging should not be suggested, because several such files are most likely snapshots of one
+    /// process.
     pub family: Option<String>,
     /// Whether the file says which program was run.
     pub names_program: bool,
@@ -66,17 +67,17 @@ pub struct ProfileInfo {
     pub extra_columns: Vec<(String, String)>,
     /// Each thread, dump or snapshot.
     pub parts: Vec<PartChoice>,
-    /// Parts are snapshots: exactly one is chosen, and there is a timeline.
+    /// Set if the parts are heap snapshots. Exactly one is then shown, by default the part with this index.
     pub snapshot: Option<u32>,
-    /// All the time that there is, if the file says when each sample was taken.
+    /// The time that the whole profile spans, if the file says when each sample was taken.
     pub time: Option<TimeRange>,
-    /// Their ids are below this.
+    /// The number of labels. Label ids are less than this.
     pub label_count: u32,
-    /// How many lanes show at first, so that their room is kept while they are drawn. 0 where there are no times,
-    /// parts or labels to choose among.
+    /// How many lanes show at first, so that the page can reserve their space before they arrive. 0 if there are no
+    /// times, parts or labels to choose among.
     pub lane_count: u32,
     pub groupings: Vec<Grouping>,
-    /// Without it the treemap is the first picture.
+    /// Whether there is a call graph to draw. If not, the treemap is the first picture.
     pub has_graph: bool,
     pub has_lines: bool,
     pub has_addresses: bool,
@@ -88,15 +89,16 @@ pub struct ProfileInfo {
     pub is_comparison: bool,
     /// Label and value.
     pub facts: Vec<(String, String)>,
-    /// Of both runs, in a comparison. Those about missing measurements come first.
+    /// In a comparison these are the warnings of both runs. Warnings about missing measurements come first.
     pub warnings: Vec<Warning>,
-    /// Line number or range, and text. It may hold fewer than `skipped_lines`.
+    /// Input lines that were skipped: the line number or range, and the text. `skipped_lines` has the full count, which
+    /// may be higher.
     pub skipped: Vec<(String, String)>,
     pub skipped_lines: u32,
 }
 
 impl ProfileInfo {
-    /// The one that the lens shows.
+    /// The event that the lens shows.
     pub fn event(&self, lens: &Lens) -> Option<&EventChoice> {
         let name = lens.event.as_ref().unwrap_or(&self.default_event);
         self.events.iter().find(|event| event.name == *name)
@@ -110,7 +112,8 @@ pub struct Overview {
     pub function_count: String,
     /// The function to select first: the hottest of the program's own, or the one that changed most.
     pub hottest: Option<Key>,
-    /// For chips: each of `Lens::hidden` that the profile has, with its name, and the name of the focus.
+    /// For the chips above the table: each item of `Lens::hidden` that the profile has, with its name. `focus` is the
+    /// name of the focus.
     pub hidden: Vec<(Hidden, String)>,
     pub focus: Option<String>,
     /// For a chip: the chosen parts, if the lens chooses any.
@@ -118,7 +121,7 @@ pub struct Overview {
     /// For chips: each of the chosen and the excluded labels.
     pub chosen_labels: Vec<String>,
     pub excluded_labels: Vec<String>,
-    /// Where a profile is compared with itself: what the two sides are, such as "Before: the rest · After: worker-1".
+    /// If a profile is compared with itself, this names the two operands: "Before: the rest · After: worker-1".
     pub sides: Option<String>,
     /// In a comparison: what happened to the total, and which functions account for it.
     pub verdict: Option<Sentence>,
@@ -129,7 +132,7 @@ pub struct Overview {
 /// What is costly, and why. A comparison has its verdict instead.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
-    /// Up to three.
+    /// At most three sentences.
     pub sentences: Vec<Sentence>,
     /// Self cost by package, the costliest first. Empty where one package has it all.
     pub packages: Vec<PackageShare>,
@@ -137,19 +140,19 @@ pub struct Findings {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageShare {
-    /// As a [`Within::Group`] of [`Grouping::Package`]. `None` stands for all the small packages.
+    /// The package's key, for a [`Within::Group`] of [`Grouping::Package`]. `None` stands for all the small packages.
     pub group: Option<Key>,
     pub name: String,
-    /// Of the total, such as "47.1%".
+    /// The share of the total, such as "47.1%".
     pub percent: String,
-    /// Of the bar, from 0 to 1.
+    /// The width of the package's part of the bar, from 0 to 1.
     pub width: f32,
     pub hue: Hue,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageName {
-    /// As a [`Within::Group`] of [`Grouping::Package`].
+    /// The package's key, for a [`Within::Group`] of [`Grouping::Package`].
     pub group: Key,
     pub name: String,
     pub hue: Hue,
@@ -159,7 +162,7 @@ pub struct PackageName {
 pub struct SourceFile {
     pub id: u32,
     pub path: String,
-    /// The profile's other files of the same name, any of which a file of the user's might be.
+    /// The profile's other files of the same name. A user's file of that name could be any of them.
     pub namesakes: Vec<String>,
     pub has_text: bool,
     /// The text that was given ends before a line that has a cost, so it is not the file that was profiled.
@@ -170,17 +173,17 @@ pub struct SourceFile {
 pub struct Details {
     pub label: ShortName,
     pub full_name: String,
-    /// Only where the profile has several.
+    /// The function's package. `None` unless the profile has several.
     pub package: Option<PackageName>,
-    /// Whole paths.
+    /// Where the function is, with paths in full.
     pub place: String,
     pub badges: Vec<Badge>,
     /// Label and value: self, inclusive, calls and so on.
     pub figures: Vec<(String, String)>,
     /// What can be hidden, with its short name: the function, its package, its file, its object.
     pub hideable: Vec<(Hidden, String)>,
-    /// The cycle that it is in.
+    /// The cycle that the function is in.
     pub cycle: Option<Within>,
-    /// The files that its lines are in.
+    /// The files that the function's lines are in.
     pub source_files: Vec<SourceFile>,
 }

@@ -1,6 +1,7 @@
-//! The flame graph and the time order: rows of boxes, in which the page moves without asking again for each frame.
+//! The flame graph and the time order. Both are rows of boxes, which the page can pan and zoom without asking the
+//! worker for each frame.
 //!
-//! A place along a row is a fraction of the chart's whole width.
+//! A position along a row is a fraction of the chart's whole width.
 
 use crate::{Breadcrumb, Colouring, Key, ShortName, TimeRange};
 use serde::{Deserialize, Serialize};
@@ -43,7 +44,7 @@ impl Stretch {
         self.start < other.end && other.start < self.end
     }
 
-    /// With its own length added on each side, as far as the chart goes.
+    /// This stretch with its own length added on each side, within the chart: 0.4 to 0.5 becomes 0.3 to 0.6.
     pub fn with_neighbours(self) -> Self {
         Self {
             start: (self.start - self.length()).max(0.0),
@@ -57,7 +58,8 @@ pub struct ChartView {
     pub kind: ChartKind,
     /// Puts all calls of a recursive function into its outermost one.
     pub collapses_recursion: bool,
-    /// What fills the width. It and its neighbours are laid out to the pixel, and all else as if the whole filled it.
+    /// The stretch that fills the screen's width. It and the stretches beside it are laid out to the pixel. The rest is
+    /// laid out as coarsely as if the whole chart filled the width.
     pub detail: Stretch,
 }
 
@@ -80,9 +82,9 @@ pub struct Spot {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ChartBox {
     pub stretch: Stretch,
-    /// Into [`Chart::functions`]. `None` stands for several that are too narrow to draw apart.
+    /// An index into [`Chart::functions`]. `None` stands for several functions that are too narrow to draw apart.
     pub function: Option<u32>,
-    /// Into [`Chart::colours`].
+    /// An index into [`Chart::colours`].
     pub colour: u8,
     /// In a comparison: the change, which stands before the name.
     pub lead: String,
@@ -102,7 +104,7 @@ pub struct ChartMatches {
     pub share: String,
     /// The outermost matches: the widest first, or in the order of time.
     pub spots: Vec<Spot>,
-    /// There are more than `spots` holds.
+    /// Whether there are more matches than `spots` holds.
     pub are_more: bool,
 }
 
@@ -116,7 +118,7 @@ pub struct ThreadChoice {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
-    /// From the top down, and each from left to right.
+    /// The rows from the top down, each with its boxes from left to right.
     pub rows: Vec<Vec<ChartBox>>,
     pub functions: Vec<ChartFunction>,
     /// Classes of `picture.css`.
@@ -130,7 +132,7 @@ pub struct Chart {
     /// In the time order: the time that the whole width stands for, and the threads to choose from.
     pub time: Option<TimeRange>,
     pub threads: Vec<ThreadChoice>,
-    /// What is shown. Without rows, why there is no chart.
+    /// Says what is shown or, if there are no rows, why there is no chart.
     pub caption: String,
     pub is_estimate: bool,
     pub has_recursion: bool,
@@ -145,6 +147,6 @@ pub struct Chart {
 pub struct BoxQuery {
     pub chart: ChartQuery,
     pub row: u32,
-    /// Its place in the row.
+    /// The box's index in its row.
     pub index: u32,
 }

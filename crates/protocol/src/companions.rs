@@ -20,10 +20,10 @@ pub enum Syntax {
 /// How the files of a request are to be read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
-    /// By file: first the profiles, then the companions. A browser's file knows only its name.
+    /// The path of each file: first the profiles, then the companions. A browser's `File` knows only its name.
     pub paths: Vec<String>,
     pub companion_count: u32,
-    /// `None` is as the profile's own tools have it.
+    /// `None` follows the convention of the profiler's own tools.
     pub inlining: Option<Inlining>,
 }
 
@@ -37,9 +37,9 @@ impl Opening {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CompanionInfo {
-    /// Whether one would add anything.
+    /// Whether companions could add anything to this profile.
     pub are_taken: bool,
-    /// Such as "libc.so.6 (31%)", the costliest first.
+    /// The files that the profile lacks, such as "libc.so.6 (31%)", the costliest first.
     pub wanted: Vec<String>,
     /// A sentence on which files were used, and how each was recognised.
     pub matches: Option<String>,

@@ -15,7 +15,7 @@ use std::str::FromStr;
 pub struct Key(u64);
 
 impl Key {
-    /// Its top bit is set, so it is never taken for a number.
+    /// Sets the top bit, so that a digest is never mistaken for a number.
     pub fn of_digest(digest: u64) -> Self {
         Self(digest | 1 << 63)
     }

@@ -8,9 +8,9 @@ pub const LANE_HEIGHT: u32 = 19;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LanesQuery {
-    /// Of the axis of time, in pixels.
+    /// The width of the time axis, in pixels.
     pub width: u32,
-    /// The time to draw. `None` is all.
+    /// The time range to draw. `None` is the whole run.
     pub zoom: Option<TimeRange>,
     pub first_row: u32,
     pub rows: u32,
@@ -35,14 +35,14 @@ pub struct Lane {
     pub name: String,
     /// For hover: the name with its id, and the exact cost.
     pub description: String,
-    /// In the whole run.
+    /// The lane's cost in the whole run.
     pub cost: String,
-    /// It belongs to the section above it.
+    /// Whether the lane belongs to the section above it.
     pub is_indented: bool,
-    /// For a lane that heads others.
+    /// Set if the lane is the heading of a section of lanes.
     pub section: Option<LaneSection>,
     pub content: LaneContent,
-    /// Its activity along time, or where there is no time a bar of its cost.
+    /// The lane's activity over time or, if the profile has no times, a bar for its cost.
     pub shapes: Vec<Shape>,
 }
 
@@ -58,12 +58,12 @@ pub enum LaneContent {
     Parts(Vec<u32>),
     Label {
         id: u32,
-        /// Of the labels that the lens chooses or excludes, those that have the same key.
+        /// The labels with this label's key that the lens chooses or excludes.
         of_same_key: Vec<u32>,
     },
-    /// A thread or label that only the baseline has, which a swap brings into the lanes. No lens can name it.
+    /// A thread or label that only the baseline has. It appears after a swap, and a lens cannot choose it.
     Unmatched,
-    /// The key of the labels below it.
+    /// A heading that shows the key of the labels below it.
     #[default]
     Key,
 }
@@ -84,7 +84,7 @@ pub enum LanePaint {
 }
 
 impl LanePaint {
-    /// `packages.css` gives each a colour.
+    /// The CSS class, to which `packages.css` gives a colour.
     pub fn class(self) -> String {
         match self {
             Self::Package(hue) => hue.class(),

@@ -1,4 +1,5 @@
-//! Readable parameters, for links and saved reports, and a lens among them. The page adds the rest of its view.
+//! The readable `key=value` parameters of links and saved reports. This module reads and writes the lens; the page adds
+//! the rest of its view.
 
 use crate::{Against, Focus, Grouping, Hidden, Key, Lens, Pattern, Slice, TimeRange};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -23,7 +24,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b')')
     .remove(b'/');
 const VERSION: &str = "1";
-/// Starts the keys of the samples that a profile is compared with.
+/// The prefix of the parameters that choose the baseline's samples in a profile that is compared with itself, as in
+/// `against-parts`.
 const OF_BASELINE: &str = "against-";
 const GROUPINGS: [(Grouping, &str); 5] = [
     (Grouping::Package, "package"),
@@ -65,7 +67,7 @@ impl Named {
         })
     }
 
-    /// A list has numbers with dots between them, and never names.
+    /// Whether the value is a list, such as `4.1`. A list has numbers with dots between them, and never names.
     pub fn is_list(self) -> bool {
         matches!(self, Self::Functions | Self::Line | Self::TreemapGroups)
     }
@@ -76,7 +78,7 @@ impl Named {
 pub enum Wording {
     /// By name, where that is unambiguous. Such a link still works when the file has changed.
     Names,
-    /// By number, for a saved report. Its profile never changes, and may be redacted.
+    /// By number, for a saved report. The report's profile never changes, and its names may be redacted.
     Numbers,
 }
 
@@ -84,7 +86,7 @@ pub enum Wording {
 pub struct Parameters(Vec<(String, String)>);
 
 impl Parameters {
-    /// Unlike in a form's data, `+` stands for itself: file names have it.
+    /// Parses `a=1&b=2`. Unlike in form data, `+` does not mean a space, because file names may contain it.
     pub fn parse(text: &str) -> Self {
         let pairs = text
             .trim_start_matches('#')
@@ -167,7 +169,7 @@ impl Parameters {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
-    /// Whether it has anything that only the profile's worker can look up.
+    /// Whether any parameter names something that only the profile's worker can look up, such as a function.
     pub fn names_anything(&self) -> bool {
         self.pairs()
             .any(|(key, value)| Named::by(key, value).is_some())
@@ -183,7 +185,7 @@ impl Parameters {
         Some(GROUPINGS.iter().find(|each| each.1 == word)?.0)
     }
 
-    /// Whether the viewer wrote it, and not a person or a script.
+    /// Whether the viewer wrote the link, and not a person or a script. The viewer always adds the version, `v`.
     pub fn is_copied(&self) -> bool {
         self.get("v").is_some()
     }
@@ -192,7 +194,7 @@ impl Parameters {
         self.get("v").is_some_and(|version| version != VERSION)
     }
 
-    /// Leaves out [`Lens::full_names`], which is a setting of whoever looks.
+    /// Leaves out [`Lens::full_names`], which is a personal setting and not part of the view.
     pub fn add_lens(&mut self, lens: &Lens) {
         self.add("v", VERSION);
         self.add("event", lens.event.as_deref().unwrap_or_default());
@@ -265,7 +267,7 @@ impl Parameters {
     }
 }
 
-/// What a sum of files goes by, on its tab and in a report.
+/// The name for a sum of files on its tab and in a report, such as "a.out + 2 more".
 pub fn name_of_sum(names: &[String]) -> String {
     match names {
         [first, rest @ ..] if !rest.is_empty() => format!("{first} + {} more", rest.len()),

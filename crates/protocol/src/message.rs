@@ -15,7 +15,7 @@ pub struct Envelope<J> {
     pub id: u32,
     /// An encoded [`Request`] or [`Response`].
     pub message: J,
-    /// Files, or bytes that may be many.
+    /// Files, or a byte array that may be large.
     pub payload: J,
     /// The size of the worker's memory.
     pub wasm_bytes: Option<f64>,
@@ -23,10 +23,10 @@ pub struct Envelope<J> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Asks what each file holds. This has their paths, and the payload is an array of the files.
+    /// Asks what each file holds. The strings are the files' paths, and the payload is an array of the files.
     Inspect(Vec<String>),
-    /// The payload is an array of files. A worker holds one profile for life, so a later request has the same profile
-    /// files and other companions. If that one fails, the profile stays as it was.
+    /// The payload is an array of files. A worker holds one profile for life, so a later request repeats the profile's
+    /// files and changes only the companions. If that request fails, the profile stays as it was.
     OpenFiles(Opening),
     /// The payload is the bytes of [`Export::Report`].
     OpenReport,
@@ -41,7 +41,7 @@ pub enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
-    /// From 0 to 1. Another response follows.
+    /// The share that has been read, from 0 to 1. Another response follows.
     Progress(f32),
     Inspections(Vec<Inspection>),
     Opened(Opened),
@@ -75,7 +75,7 @@ pub struct LeftOut {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct UnusedCompanion {
     pub path: String,
-    /// Why it does not fit. `None` if the profile names no file of its name or build id.
+    /// Why the file does not fit the profile. `None` if the profile names no file of its name or build id.
     pub refusal: Option<String>,
 }
 

@@ -101,7 +101,7 @@ impl Shape {
     }
 }
 
-/// To a tenth. Whole numbers are many times quicker to write than fractions.
+/// Writes a number rounded to a tenth. It uses integers, which are many times quicker to format than floats.
 fn number(value: &f32) -> String {
     let tenths = (value.abs() * 10.0).round() as u32;
     let mut text = (tenths / 10).to_string();
@@ -118,7 +118,7 @@ fn number(value: &f32) -> String {
 /// Where a click leads, besides the selection.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Target {
-    /// To zoom to.
+    /// The path to zoom to.
     Path(Vec<Key>),
     /// A snapshot to show. Dots may overlap, so the one meant is the one whose centre is nearest to the pointer.
     Snapshot { part: u32, centre: (f32, f32) },
@@ -126,7 +126,7 @@ pub enum Target {
     Chain(Vec<Key>),
 }
 
-/// The call graph's names are 13 px high, and are to be at least 11 px on the screen.
+/// The smallest scale for the call graph. Its names are 13 px high, and this keeps them at least 11 px on the screen.
 pub const SMALLEST_GRAPH_SCALE: f32 = 0.87;
 
 /// Shapes that belong together: one `<g>`.
@@ -146,7 +146,7 @@ pub struct Breadcrumb {
     pub full_name: String,
 }
 
-/// Its `<svg>` has the class `picture`.
+/// A picture for the page to draw in an `<svg>` with the class `picture`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     /// A graph has its natural size. A chart has the width asked for and the height it needs; others fill the room.
@@ -155,7 +155,8 @@ pub struct Picture {
     pub items: Vec<Item>,
     /// Where to look if a call graph does not fit: the centre of the selected function, or else of the top edge.
     pub interest: (f32, f32),
-    /// What is shown and what is left out. Without items, why there is no picture and how to record one.
+    /// Says what is shown and what is left out or, if there are no items, why there is no picture and how to record
+    /// one.
     pub caption: String,
     pub is_estimate: bool,
     /// Each step of the zoom.

@@ -2,13 +2,13 @@ use crate::link::Wording;
 use crate::{Against, BoxQuery, ChartQuery, ChartView, Key, LanesQuery, Slice, Syntax};
 use serde::{Deserialize, Serialize};
 
-/// How a profile is looked at. All views share one.
+/// How a profile is looked at: which event, which samples, and what is hidden. All views share one lens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lens {
     /// An [`EventChoice::name`](crate::EventChoice); `None` is the most useful one.
     pub event: Option<String>,
     pub slice: Slice,
-    /// A baseline from another file takes its place.
+    /// Compares the slice with other samples of the same profile. Ignored if there is a baseline from another file.
     pub against: Option<Against>,
     pub hidden: Vec<Hidden>,
     pub focus: Option<Focus>,
@@ -49,8 +49,9 @@ impl Lens {
         !self.hidden.is_empty() || self.focus.is_some()
     }
 
-    /// The lens with which the page writes this export. Names are joined by default, but another profiler's format
-    /// would lose the file's lines and threads by that. So it gets joined names only with hiding or a focus.
+    /// The lens with which the page writes this export. Names are joined by default, but joining would make a
+    /// conversion to another profiler's format lose the file's lines and threads. So a conversion keeps joined names
+    /// only if something is hidden or focused.
     pub fn for_export(mut self, export: &Export) -> Self {
         let is_conversion = matches!(
             export,
@@ -60,14 +61,14 @@ impl Lens {
         self
     }
 
-    /// Takes out all that was typed, for a redacted report.
+    /// Removes all text that the user typed, for a redacted report.
     pub fn redact(&mut self) {
         self.filter.text.clear();
         self.replace_patterns_by_lists();
     }
 
-    /// A pattern was typed for the real names, so in a redacted profile it would give them away and find nothing.
-    /// This puts a [`Hidden::List`] in the place of each hidden one, and gives the patterns with their lists' numbers.
+    /// Replaces each hidden pattern with a [`Hidden::List`], and returns the patterns with their lists' numbers. A
+    /// pattern is written for the real names, so in a redacted profile it would reveal them and match nothing.
     pub fn replace_patterns_by_lists(&mut self) -> Vec<(u32, Pattern)> {
         let numbers = self.hidden.iter().filter_map(|hidden| {
             if let Hidden::List(number) = hidden {
@@ -93,7 +94,7 @@ impl Lens {
 pub struct Pattern {
     pub text: String,
     pub is_regex: bool,
-    /// Leaves out paths, parameters and template arguments.
+    /// Whether matching ignores paths, parameters and template arguments.
     pub names_only: bool,
 }
 
@@ -133,9 +134,10 @@ pub enum Grouping {
 /// One group of a [`Grouping`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Within {
-    /// By its key. That of a cycle is only its number.
+    /// The group with this key. A cycle's key is only its number.
     Group(Key),
-    /// The group that this function is in. Cycles are numbered by cost, so only a member names one in every event.
+    /// The group that this function is in. Cycles are numbered by cost, which differs between events, so only a member
+    /// identifies the same cycle in every event.
     GroupOf(Key),
 }
 
@@ -148,8 +150,8 @@ pub struct Sort {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum TableKind {
-    /// Functions; or with a `grouping`, its groups; or with `within` too, the functions of that group.
-    /// `extras` are [`ProfileInfo::extra_columns`](crate::Summary) to add.
+    /// Lists the functions. With a `grouping` it lists the groups instead, and with `within` too, the functions of that
+    /// group. `extras` are the [`extra_columns`](crate::ProfileInfo::extra_columns) to add.
     Functions {
         grouping: Option<Grouping>,
         within: Option<Within>,
@@ -192,14 +194,14 @@ pub struct TableQuery {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum PictureKind {
-    /// `detail` counts presses of More less those of Fewer. `around` keeps to the selection's neighbourhood.
-    /// `revealed` are the functions of the chains that were opened.
+    /// `detail` is the number of presses of More minus those of Fewer. `around` shows only the selected function's
+    /// neighbourhood. `revealed` are the functions of the chains that the user has opened.
     Graph {
         detail: i32,
         around: bool,
         revealed: Vec<Key>,
     },
-    /// The page draws a chart by itself, and needs this only to save one. It shows the stretch that is in detail.
+    /// Used only to save a chart as a file, since the page draws charts itself. It shows [`ChartView::detail`].
     Chart(ChartView),
     /// With no `grouping`: by object, then file, then function. `zoom` is a [`Target::Path`](crate::Target).
     Treemap {
@@ -222,7 +224,7 @@ pub const FONT_SAMPLE: &str = "std::basic_string::push_back getSourceFile _int_m
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PictureQuery {
     pub kind: PictureKind,
-    /// The room that there is, in CSS pixels.
+    /// The available space, in CSS pixels.
     pub width: u32,
     pub height: u32,
     pub selected: Option<Key>,
@@ -251,7 +253,7 @@ pub enum Question {
     FilterError,
     /// Gives a link's parameters with keys in the place of names and numbers.
     ReadLink(String),
-    /// The reverse, for the parameters of the page's view.
+    /// The reverse of `ReadLink`: replaces the keys in the parameters with names or numbers.
     WriteLink(String, Wording),
     /// The source files that the list of the costliest lines would show.
     CostliestFiles,
@@ -260,7 +262,7 @@ pub enum Question {
 }
 
 impl Question {
-    /// If not, typing in the filter need not ask it again.
+    /// Whether the answer depends on the filter. If it does not, typing in the filter need not repeat the question.
     pub fn heeds_filter(&self) -> bool {
         match self {
             Self::Table(query) => matches!(
@@ -297,9 +299,9 @@ pub enum Export {
     Callgrind,
     Folded,
     Pprof,
-    /// All rows, whichever the query asks for.
+    /// Has all rows of the table, whatever range of rows the query asks for.
     Csv(TableQuery),
-    /// The same for the clipboard: with tabs, names as people read them, and units in the titles.
+    /// Like `Csv`, but for the clipboard: with tabs, names as people read them, and units in the titles.
     Tsv(TableQuery),
     Svg(PictureQuery),
     /// The query must be for a graph.

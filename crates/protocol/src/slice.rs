@@ -12,17 +12,17 @@ pub struct Slice {
     pub labels: LabelChoice,
 }
 
-/// Labels by their ids. One stands for a key and a value, or for the lack of a key.
+/// Labels by their ids. A label stands for a key with a value, or for the lack of that key.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct LabelChoice {
     /// For each key among these, a sample must have one of the values.
     pub chosen: Vec<u32>,
-    /// It must have none of these.
+    /// A sample must have none of these labels.
     pub excluded: Vec<u32>,
 }
 
 impl LabelChoice {
-    /// With these neither chosen nor excluded.
+    /// A copy in which the labels `ids` are neither chosen nor excluded.
     pub fn without(&self, ids: &[u32]) -> Self {
         let others = |list: &[u32]| {
             list.iter()

@@ -6,7 +6,7 @@ pub const CODE_ROW_HEIGHT: u32 = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ColumnKind {
-    /// Takes the width that is left. Its cells have a name in `text` and may have a place in `aside`.
+    /// Takes the remaining width. Its cells have a name in `text`, and may have a location in `aside`.
     Name,
     /// Source code: monospaced, with white space kept; it is as wide as its longest line.
     Code,
@@ -30,14 +30,14 @@ pub struct Column {
     pub priority: Priority,
 }
 
-/// A narrow pane does without some columns, the lowest first.
+/// Decides which columns a narrow pane drops. The lowest priority goes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Priority {
-    /// Other columns say the same in short, so it shows only when all columns are asked for.
+    /// Other columns say the same more briefly, so this one shows only when the user asks for all columns.
     OnRequest,
-    /// It shows where it takes no room from any part of the names.
+    /// The column shows only if names still fit in full, with their scopes and details.
     Optional,
-    /// It shows where it takes no room from the own names.
+    /// The column shows if the functions' own names still fit, even if their scopes are cut.
     Wanted,
     Essential,
 }
@@ -75,16 +75,16 @@ pub struct Token {
 pub struct ArrowPiece {
     /// An SVG path.
     pub outline: String,
-    /// It leads up, as a loop does.
+    /// Whether the jump leads upwards, as that of a loop does.
     pub is_backward: bool,
 }
 
-/// How a cell is drawn. Its `text` always has the same in plain.
+/// How a cell is drawn. The cell's `text` always has the same content as plain text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum Markup {
     #[default]
     Plain,
-    /// `hue` is that of its package, where the profile has several.
+    /// `hue` is the colour of the function's package, if the profile has several packages.
     Name {
         label: ShortName,
         hue: Option<Hue>,
@@ -137,7 +137,7 @@ pub struct Row {
     pub depth: u32,
     /// In a call tree, for a row with children.
     pub expanded: Option<bool>,
-    /// It heads the rows below it, as a file does its lines. Only its Name or Code cell has text.
+    /// Whether the row is a heading, such as a file's name above its lines. Only its Name or Code cell has text.
     pub heading: bool,
     pub badges: Vec<Badge>,
     pub cells: Vec<Cell>,
@@ -160,14 +160,15 @@ pub struct Table {
     pub row_count: u32,
     pub first_row: u32,
     pub rows: Vec<Row>,
-    /// The row of the function that was to be found; among lines and instructions, the hottest.
+    /// The index of the row that [`TableQuery::find`](crate::TableQuery::find) asked for. In a table of lines or
+    /// instructions it is the hottest row.
     pub found: Option<u32>,
     pub within: Option<Group>,
     /// In a call tree that chose for itself which rows to open: their paths.
     pub opened: Vec<Vec<Key>>,
     /// In a call tree: how many start-up frames it has, listed or not.
     pub start_up_frames: u32,
-    /// The characters of the longest line of code in any row.
+    /// The length in characters of the longest line of code in any row.
     pub code_width: u32,
     /// Why there are no rows, or what to know about them. May be empty.
     pub note: String,

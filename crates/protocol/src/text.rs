@@ -7,11 +7,11 @@ use std::fmt;
 /// A function's name in short. Every table, picture and sentence shows this one form.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ShortName {
-    /// Shown quietly. It ends in its separator, as `lexer::` does.
+    /// Shown dimmed. It ends in its separator, as `lexer::` does.
     pub scope: String,
-    /// Shown strongly, and cut last.
+    /// The function's own name. It is emphasised, and is the last part to be cut.
     pub name: String,
-    /// Shown quietly: what tells it from a namesake, or where an anonymous function is.
+    /// Shown dimmed: what tells the function from others of the same name, or where an anonymous function is.
     pub detail: String,
 }
 
@@ -23,7 +23,7 @@ impl ShortName {
         }
     }
 
-    /// The parts that it has, each after its CSS class.
+    /// The parts that are not empty, as pairs of CSS class and text.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let parts = [
             ("scope", &*self.scope),

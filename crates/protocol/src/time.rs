@@ -23,7 +23,7 @@ pub struct Tick {
 }
 
 impl TimeRange {
-    /// The ends of a range that is open on that side.
+    /// `START` and `END` stand for the ends of a range that is open on that side.
     pub const START: i64 = i64::MIN;
     pub const END: i64 = i64::MAX;
 
@@ -42,7 +42,7 @@ impl TimeRange {
         (from < to).then_some(Self { from, to })
     }
 
-    /// What [`TimeRange::parse_ends`] reads.
+    /// The two ends as text, in the form that [`TimeRange::parse_ends`] reads.
     pub fn ends(self) -> [String; 2] {
         [self.from, self.to].map(|time| match time {
             Self::START | Self::END => String::new(),
@@ -50,12 +50,12 @@ impl TimeRange {
         })
     }
 
-    /// At least 1, so that it can be divided by.
+    /// The length in nanoseconds, but at least 1, so that it is safe to divide by.
     pub fn length(self) -> f64 {
         self.to.saturating_sub(self.from).max(1) as f64
     }
 
-    /// As much of it as lies within the other. It may be left without a length.
+    /// The part of this range that lies within `other`. The result may be empty.
     pub fn within(self, other: Self) -> Self {
         let inside = |time: i64| time.min(other.to).max(other.from);
         Self {
@@ -64,7 +64,7 @@ impl TimeRange {
         }
     }
 
-    /// 0 for its start and 1 for its end.
+    /// Where `time` lies in the range: 0 at the start and 1 at the end.
     pub fn fraction_at(self, time: i64) -> f64 {
         time.saturating_sub(self.from) as f64 / self.length()
     }
@@ -73,7 +73,7 @@ impl TimeRange {
         self.from.saturating_add((fraction * self.length()) as i64)
     }
 
-    /// The shortest round time of which it holds no more than `count`.
+    /// The shortest round step (1, 2 or 5 times a power of ten) that divides the range into at most `count` steps.
     pub fn round_step(self, count: f64) -> i64 {
         let powers = std::iter::successors(Some(1i64), |power| power.checked_mul(10));
         let mut steps =
@@ -116,7 +116,7 @@ impl fmt::Display for TimeRange {
     }
 }
 
-/// With every digit that is not a trailing 0.
+/// Writes nanoseconds as exact seconds without trailing zeros: 1,500,000,000 becomes `1.5`.
 pub fn seconds(nanoseconds: i64) -> String {
     let sign = if nanoseconds < 0 { "-" } else { "" };
     let (whole, fraction) = ((nanoseconds / SECOND).abs(), (nanoseconds % SECOND).abs());
@@ -124,7 +124,8 @@ pub fn seconds(nanoseconds: i64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
-/// From seconds, which may be followed by `s`. A float would move a range's end past a sample that lies just on it.
+/// Parses seconds, which may be followed by `s`. It avoids floats, whose rounding could move a range's end past a
+/// sample that lies exactly on it.
 fn nanoseconds(seconds: &str) -> Option<i64> {
     let number = seconds.trim_end_matches('s').trim_end();
     let (sign, digits) = number

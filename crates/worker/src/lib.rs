@@ -1,6 +1,6 @@
 //! Holds one open profile and answers the page's requests, in the order in which they came.
 //!
-//! It knows no reader. Each module that runs it says how files are opened.
+//! This crate depends on no reader. Each wasm module that uses it supplies its own [`Readers`].
 
 use js_sys::{Array, Promise, Uint8Array};
 use profscope_model::profile::{Fate, Profile};
@@ -18,7 +18,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
-/// The questions for one screen follow each other sooner than this.
+/// The worker counts as idle after this long without a request. The questions for one screen come closer together.
 const MS_UNTIL_IDLE: i32 = 50;
 
 #[derive(Serialize, Deserialize)]
@@ -33,9 +33,9 @@ struct Job {
 /// One profile, made of the files that the user gave.
 pub struct ReadProfile {
     pub profile: Rc<Profile>,
-    /// The same, before its addresses were named.
+    /// The profile as recorded, before its addresses were named.
     pub recorded: Rc<Profile>,
-    /// The files that it is the sum of.
+    /// The names of the files that the profile is the sum of.
     pub names: Vec<String>,
     pub left_out: Vec<LeftOut>,
 }
@@ -61,7 +61,7 @@ struct Worker<R> {
     readers: R,
     waiting: RefCell<VecDeque<Job>>,
     is_busy: Cell<bool>,
-    /// Tells whether the page has asked anything during a pause.
+    /// Counts requests, to tell whether the page has asked anything during a pause.
     jobs_begun: Cell<u32>,
     session: Cell<Option<Session>>,
 }
@@ -112,7 +112,7 @@ impl<R: Readers> Worker<R> {
             match handle(&self.readers, &mut session, id, request, payload).await {
                 Ok((response, payload)) => {
                     post(id, &response, &payload);
-                    // The page is busy with the summary for a while before it asks its first question.
+                    // The page needs a while to handle this response, so use that time to prepare for its questions.
                     if let (Response::Opened(_), Some(session)) = (response, &session) {
                         session.prepare();
                     }
@@ -137,7 +137,7 @@ impl<R: Readers> Worker<R> {
     }
 }
 
-/// Lets the worker hear the page's messages.
+/// Yields to the event loop for `ms` milliseconds, so that the page's messages can arrive.
 async fn pause(ms: i32) {
     let mut wake_later =
         |wake, _| drop(scope().set_timeout_with_callback_and_timeout_and_arguments_0(&wake, ms));

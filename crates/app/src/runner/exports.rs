@@ -39,7 +39,7 @@ pub async fn export(worker: &WorkerClient, job: &ExportJob) -> Result<Option<Str
 async fn deliver(bytes: Uint8Array, worker: &WorkerClient, job: &ExportJob) -> Result<(), String> {
     match &job.destination {
         Destination::Download { name } => {
-            // Without a type of its own a download may be given `.txt` as well.
+            // Without an explicit MIME type, a browser may append `.txt` to the download's name.
             let options = web_sys::BlobPropertyBag::new();
             options.set_type("application/octet-stream");
             let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(&bytes), &options);
@@ -49,7 +49,7 @@ async fn deliver(bytes: Uint8Array, worker: &WorkerClient, job: &ExportJob) -> R
             );
         }
         Destination::Report { name, parameters } => {
-            // A key is a digest of a real name, which a redacted report must not hold.
+            // A key is a digest of a real name, which a redacted report must not hold. So reports use numbers.
             let numbered = WriteLink(parameters.clone(), Wording::Numbers);
             let numbered = worker.ask(job.lens.clone(), &numbered).await;
             let parameters = numbered.map_err(|failure| failure.message)?;

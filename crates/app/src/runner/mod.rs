@@ -30,7 +30,7 @@ const TOAST_MS: u32 = 2500;
 /// An event on its way to the workspace.
 pub struct Input {
     event: PageEvent,
-    /// Whether it is the outcome of a task that has kept the page busy.
+    /// Whether the event is the outcome of a task that has kept the page busy.
     ends_task: bool,
 }
 
@@ -39,7 +39,7 @@ pub struct Runner {
     send: Callback<Input>,
     dispatch: Dispatch,
     workers: HashMap<WorkerId, WorkerClient>,
-    /// Those of the saved report that this page is, if it is one.
+    /// The encoded profiles of the saved report, if this page is one.
     report_profiles: Vec<Uint8Array>,
     running_tasks: u32,
     toast_timer: Option<Timeout>,
@@ -49,7 +49,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// What is given to `send` must come back to [`Runner::handle`].
+    /// The caller must pass every `Input` that `send` receives to [`Runner::handle`].
     pub fn start(send: Callback<Input>) -> Self {
         let settings = load_settings();
         show_theme(settings);
@@ -92,7 +92,8 @@ impl Runner {
         &self.dispatch
     }
 
-    /// A worker is here from its first effect until [`Effect::EndWorker`], and the workspace names no other.
+    /// The client of a worker. It exists from the worker's first effect until [`Effect::EndWorker`], and the workspace
+    /// uses no id outside that time, so the lookup cannot fail.
     pub fn worker(&self, id: WorkerId) -> WorkerClient {
         self.workers[&id].clone()
     }
@@ -254,7 +255,7 @@ impl Runner {
         }
     }
 
-    /// For events that the page does not wait for.
+    /// A callback for events that end no task, so that the page does not count as busy while it waits for them.
     fn event_sender(&self) -> Callback<PageEvent> {
         self.send.reform(|event| Input {
             event,

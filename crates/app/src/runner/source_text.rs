@@ -10,7 +10,7 @@ use wasm_bindgen_futures::JsFuture;
 const MOST_SOURCE_BYTES: u64 = 32_000_000;
 
 /// Gives the worker the text of every file that is known to be one of the profile's, whether or not it has been shown.
-/// Tells what could not be read.
+/// Returns a message for each file that could not be read.
 pub async fn send_all_sources(worker: &WorkerClient, job: &ExportJob) -> Vec<String> {
     let files = worker.ask(job.lens.clone(), &GetSourceFiles).await;
     let mut faults = Vec::new();

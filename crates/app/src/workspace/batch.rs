@@ -1,4 +1,5 @@
-//! The files that came last, and what is left to settle once all their profiles are open.
+//! A batch is the set of files that the user gave last, such as one drop. Some of its messages and offers have to wait
+//! until all its profiles are open.
 
 use super::{OpenProfile, Topic, Workspace};
 use crate::files::GivenFile;
@@ -9,11 +10,12 @@ const MOST_STRAYS_NAMED: usize = 6;
 #[derive(Default)]
 pub struct Batch {
     pub number: u32,
-    /// Whether a file could not be opened, until the user has moved on.
+    /// Whether a file of the batch could not be opened. The user's next action clears this.
     pub failed: bool,
-    /// Whether to offer comparing or merging them.
+    /// Whether to offer to compare or merge the batch's profiles.
     pub offered: bool,
-    /// Nobody chose these files one by one, so it is no fault that some are no profiles.
+    /// Whether the files came in a folder. The user did not pick them one by one, so a file that is no profile is not
+    /// an error.
     pub is_folder: bool,
     pub strays: Vec<Stray>,
 }
@@ -37,9 +39,9 @@ impl Stray {
 pub struct Offer {
     /// Offered where exactly two profiles came.
     pub pair: Option<Pair>,
-    /// Those that can be merged: none, or at least two.
+    /// The ids of the profiles that can be merged: none, or at least two.
     pub family: Vec<u32>,
-    /// Whether those name the same program.
+    /// Whether the files in `family` state that they profile the same program.
     pub is_one_program: bool,
 }
 
@@ -104,7 +106,7 @@ impl Workspace {
         })
     }
 
-    /// To be called when no profile is loading.
+    /// Hands out the batch's companions and reports its stray files. Call it only when no profile is loading.
     pub(super) fn settle_batch(&mut self) {
         self.settle_waiting_companions();
         self.report_strays();

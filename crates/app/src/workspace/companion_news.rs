@@ -6,14 +6,15 @@ use crate::files::FileHandle;
 use crate::text::counted;
 use profscope_protocol::UnusedCompanion;
 
-/// Of more files than this, most are there by chance, and those without a use are not named.
+/// The most unused files to explain. If the user adds more files than this, most came along by chance, so those that
+/// the profile does not need are not mentioned.
 const MOST_EXPLAINED: usize = 6;
 
-/// What the last naming made of one companion.
+/// What became of one companion when the profile's addresses were last named.
 struct Outcome<'a> {
     file: &'a FileHandle,
     is_new: bool,
-    /// Whether the naming before it used the file.
+    /// Whether the file was in use before the new companions were added.
     was_used: bool,
     /// `None` for a file that is used.
     failure: Option<&'a UnusedCompanion>,
@@ -50,7 +51,7 @@ fn outcomes<'a>(
     files.enumerate().map(outcome).collect()
 }
 
-/// Why a file was left out, if the user would wonder.
+/// The message that says why a file was left out, or `None` if the user would not expect one.
 fn complaint(outcome: &Outcome, all: &[Outcome], new_count: usize) -> Option<String> {
     let refusal = outcome.failure?.refusal.as_deref();
     let (path, has_no_use) = (&outcome.file.path, refusal.is_none());
@@ -58,7 +59,7 @@ fn complaint(outcome: &Outcome, all: &[Outcome], new_count: usize) -> Option<Str
     let is_news = if outcome.is_new {
         !has_no_use || new_count <= MOST_EXPLAINED && !outcome.file.is_from_folder()
     } else {
-        // An earlier file that is no longer matched, as when it was built again, must not go without a word.
+        // Tell the user if a file that was in use stops matching, for example because it was rebuilt.
         outcome.was_used && !has_no_use
     };
     if !is_news {
@@ -81,7 +82,7 @@ fn complaint(outcome: &Outcome, all: &[Outcome], new_count: usize) -> Option<Str
     }
 }
 
-/// Says which new files are used where a namesake was before.
+/// The message that says which new files have replaced earlier files of the same name.
 fn replacements(all: &[Outcome]) -> Option<String> {
     let given_up = all
         .iter()
@@ -144,7 +145,7 @@ impl Workspace {
                 counted(new_count, "file")
             ));
         }
-        // Both runs of a comparison get the files, and may need different builds.
+        // Both runs of a comparison get the files and may need different builds, so the message names the run.
         let (topic, start) = match self.shown_runs(|_| true)[..] {
             [current, baseline] if earlier.is_some() && [current, baseline].contains(&id) => {
                 (Topic::Profile(current), format!("For {}: ", profile.name))

@@ -1,5 +1,6 @@
-//! Executables and the other files that explain a profile's addresses. The profile's worker names the addresses anew
-//! with them. The view stays, since it names functions by key, and so does the profile if the naming fails.
+//! Companions are executables and the other files that explain a profile's addresses. When some are added, the
+//! profile's worker names the addresses again. The view stays valid, because it refers to functions by key. If the
+//! naming fails, the profile stays as it was.
 
 use super::{Comparing, Effect, OpenProfile, Stage, Topic, WorkerId, Workspace};
 use crate::files::FileHandle;
@@ -17,14 +18,15 @@ pub struct Companions {
 }
 
 impl Companions {
-    /// Those of the files that are not among these yet.
+    /// Returns the members of `files` that are not yet among the companions.
     pub fn lacking(&self, files: &[FileHandle]) -> Vec<FileHandle> {
         let lacking = files.iter().filter(|file| !self.files.contains(file));
         lacking.cloned().collect()
     }
 
-    /// What the worker calls each file when it says which it left out. Two files may have one path, as when a program
-    /// is dropped again after a build. Each later one then starts with one more `/`, which changes no match by name.
+    /// A unique path for each file, by which the worker reports the files that it left out. Two files may have the same
+    /// path, as when a program is dropped again after a build. Each repeat gets one more leading `/` (`app`, `/app`,
+    /// `//app`), which does not affect matching by name.
     pub fn distinct_paths(&self) -> Vec<String> {
         let mut counts = HashMap::<&str, usize>::new();
         let mut paths = Vec::new();
@@ -41,11 +43,11 @@ impl Companions {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cause {
     User,
-    /// They are those of the profile that it is compared with, so it is no news if some do not fit.
+    /// The companions come from the other profile of a comparison, so the user is not told if some do not fit.
     Comparison,
 }
 
-/// What a profile was before it was given other companions.
+/// A profile's state before it got new companions, kept to report what changed or to undo a failed naming.
 pub(super) struct Earlier {
     pub companions: Companions,
     pub info: Rc<ProfileInfo>,
@@ -54,7 +56,7 @@ pub(super) struct Earlier {
 }
 
 impl OpenProfile {
-    /// The companions that it has made use of.
+    /// The companions that the profile has made use of.
     fn used_companions(&self) -> impl Iterator<Item = &FileHandle> {
         let files = self
             .companions
@@ -88,7 +90,7 @@ impl OpenProfile {
             .is_some_and(|info| !info.companions.wanted.is_empty())
     }
 
-    /// Goes back to the companions that it had, and gives the information that it had with them.
+    /// Restores the earlier companions and returns the earlier `ProfileInfo`. `None` if no naming was under way.
     pub(super) fn give_up_new_companions(&mut self) -> Option<Rc<ProfileInfo>> {
         let Earlier {
             companions,
@@ -103,8 +105,9 @@ impl OpenProfile {
 }
 
 impl Workspace {
-    /// Whether the current profile wants files, and these are the folder that it is from. If the profile has had files
-    /// from a folder before, the user drops that again for the new profiles in it.
+    /// Whether the drop is the folder that the current profile came from, given to supply the files that the profile
+    /// wants. If the profile already has files from a folder, the answer is no: the user is then dropping the folder
+    /// again to open the new profiles in it.
     pub(super) fn is_folder_of_current(&self, dropped: &[FileHandle]) -> bool {
         let Some(profile) = self.current().filter(|profile| profile.wants_files()) else {
             return false;
@@ -122,7 +125,7 @@ impl Workspace {
                 .any(|each| each.is_from_folder() && is_own(each))
     }
 
-    /// None of its files is opened as a profile. Its source files are kept too.
+    /// Adds a folder's files as companions and source files. None of them is opened as a profile.
     pub(super) fn add_companion_folder(&mut self, dropped: Vec<FileHandle>) {
         self.begin_batch();
         let (sources, others): (Vec<_>, Vec<_>) = dropped
@@ -134,8 +137,8 @@ impl Workspace {
         }
     }
 
-    /// The ids of the current profile and of its baseline, as far as they pass the test. What gives only one of the
-    /// two other names would show as a change.
+    /// The ids of the current profile and its baseline, if they pass `test`. Changes to naming must apply to both runs,
+    /// or a function that is named differently in one would show as a change in cost.
     pub(super) fn shown_runs(&self, test: fn(&OpenProfile) -> bool) -> Vec<u32> {
         let current = self.current();
         let baseline = current.and_then(|profile| self.get(profile.baseline.as_ref()?.id?));
@@ -152,9 +155,9 @@ impl Workspace {
         self.name_again(id, companions, Cause::User);
     }
 
-    /// Before two profiles are compared, each gets the files that have named the other, and the same choice of
-    /// inlining. Else a function that has a name on only one side would show as a change. Gives whether either
-    /// profile has to be named again first.
+    /// Before two profiles are compared, each gets the companions that the other uses, and the same choice of inlining.
+    /// Otherwise a function that has a name in only one run would show as a change. Returns whether either profile has
+    /// to be named again first.
     pub(super) fn share_companions(&mut self, id: u32, baseline: u32) -> bool {
         let (Some(own), Some(other)) = (self.get(id), self.get(baseline)) else {
             return false;
@@ -162,7 +165,7 @@ impl Workspace {
         let inlining = own.companions.inlining.or(other.companions.inlining);
         let shared = |taker: &OpenProfile, giver: &OpenProfile| {
             let mut companions = taker.companions.clone();
-            // A file of the same name is most likely the build of that run.
+            // If the taker has a file of the same name, that is most likely the right build for its run.
             let has_namesake = |file: &FileHandle| {
                 taker
                     .companions
@@ -198,7 +201,8 @@ impl Workspace {
         }
     }
 
-    /// Gives whether the profile's worker has been set to work, which it is only if the companions are others.
+    /// Has the profile's worker name the addresses with these companions. Returns false, and does nothing, if the
+    /// profile is not ready or the companions are unchanged.
     fn name_again(&mut self, id: u32, companions: Companions, cause: Cause) -> bool {
         let Some(profile) = self
             .get_mut(id)
@@ -222,7 +226,7 @@ impl Workspace {
         true
     }
 
-    /// Gives whether the profile was being given new companions. It is then as it was before.
+    /// Undoes a failed naming with new companions, and tells the user. Returns false if no naming was under way.
     pub(super) fn restore(&mut self, id: u32, worker: WorkerId, message: &str) -> bool {
         let Some(profile) = self.get_mut(id) else {
             return false;
@@ -239,7 +243,8 @@ impl Workspace {
         true
     }
 
-    /// The profile has new names. Whatever it is the baseline of still has the old ones, and is compared again.
+    /// Finishes a naming with new companions. A profile that uses this one as its baseline still holds a copy with the
+    /// old names, so it is compared again.
     pub(super) fn took_companions(
         &mut self,
         id: u32,

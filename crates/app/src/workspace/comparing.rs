@@ -34,7 +34,7 @@ impl Workspace {
             return;
         }
         let other = baseline.and_then(|id| self.get(id));
-        // A baseline that could not be read has been reported already, and leaves the profile as it is alone.
+        // If the baseline could not be read, the user has been told already, and the profile is shown without it.
         let baseline = other.and_then(|other| {
             Some(BaselineWorker {
                 worker: other.worker()?,

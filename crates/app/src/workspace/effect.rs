@@ -8,7 +8,7 @@ use crate::sources::SourceChoices;
 use profscope_protocol::{Export, Failure, Inspection, Key, Lens, Opened, ProfileInfo, Redact};
 use std::rc::Rc;
 
-/// No id is used twice, so the events of a worker that has ended match no profile and are ignored.
+/// Identifies a worker. No id is used twice, so the events of a worker that has ended match no profile and are ignored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct WorkerId(pub(super) u32);
 
@@ -36,8 +36,8 @@ pub enum Effect {
         worker: WorkerId,
         files: Vec<FileHandle>,
     },
-    /// Has the worker open a profile, and starts it first if it is new. A worker that has the profile already only gives
-    /// it the companions. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
+    /// Has the worker open a profile, and starts the worker first if it is new. A worker that already holds the profile
+    /// names its addresses again with the companions. Gives [`PageEvent::Progress`], then [`PageEvent::Read`].
     Read {
         worker: WorkerId,
         origin: Origin,
@@ -134,7 +134,7 @@ pub enum PageEvent {
         key: InfoKey,
         outcome: Result<ProfileInfo, Failure>,
     },
-    /// With keys in the place of the names and numbers of its parameters.
+    /// The outcome holds the link's parameters, with keys in place of the names and numbers.
     LinkRead {
         worker: WorkerId,
         outcome: Result<String, Failure>,
@@ -160,7 +160,7 @@ pub enum PageEvent {
         outcome: Result<(), String>,
     },
     ToastExpired,
-    /// Browsers refuse entries that come too fast.
+    /// The browser may not accept the entry: browsers refuse entries that are pushed too fast.
     HistoryPushed {
         is_accepted: bool,
     },
@@ -169,7 +169,7 @@ pub enum PageEvent {
 #[derive(Debug, PartialEq)]
 pub enum RemoteFile {
     Example(String),
-    /// By its path on this host.
+    /// A file that a link names by its path on this host.
     Link(String),
 }
 
@@ -186,7 +186,7 @@ pub struct ExportJob {
     pub export: Export,
     pub redact: Option<Redact>,
     pub destination: Destination,
-    /// For a report that includes source.
+    /// This field and `sources` are needed only for a report that includes source.
     pub source_choices: Rc<SourceChoices>,
     pub sources: Rc<Vec<Rc<FileHandle>>>,
 }

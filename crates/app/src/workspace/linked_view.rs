@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 pub(super) struct LinkedView {
     parameters: String,
-    /// The worker that has been asked. If that one dies, the next is asked.
+    /// The worker that has been asked for the keys. If it dies, its replacement is asked again.
     asked: Option<WorkerId>,
 }
 
@@ -25,7 +25,8 @@ impl OpenProfile {
 }
 
 impl Workspace {
-    /// A link may name functions that only the baseline has, so this waits for the comparison.
+    /// Asks the workers for the keys that their links need. A link may name functions that only the baseline has, so a
+    /// profile waits until its comparison is done.
     pub(super) fn start_reading_links(&mut self) {
         for profile in &mut self.profiles {
             if let (Stage::Ready { worker, .. }, None, Some(link)) =
@@ -41,7 +42,7 @@ impl Workspace {
         }
     }
 
-    /// A question fails only with its worker, whose death is reported by itself.
+    /// A failure is ignored: a question fails only when its worker dies, and the death is reported separately.
     pub(super) fn link_read(&mut self, worker: WorkerId, outcome: Result<String, Failure>) {
         if let (Some(profile), Ok(parameters)) = (self.profile_of(worker), outcome)
             && profile.linked_view.take().is_some()

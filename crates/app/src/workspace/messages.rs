@@ -1,16 +1,18 @@
-//! The banners above the panes: what each is about, and so when it shows and when it goes.
+//! The banners above the panes. A message's topic decides on which tabs it shows and when it is removed.
 
 use super::Workspace;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Topic {
-    /// The files that came last. It shows on every tab, until the last of their tabs is closed.
+    /// About the files that came last. The message shows on every tab, until the last of their tabs is closed.
     Batch,
-    /// It shows only on the tab of the profile with this id, and goes with it.
+    /// About the profile with this id. The message shows only on that profile's tab, and is removed when the tab
+    /// closes.
     Profile(u32),
-    /// The same, but the next export or copy also takes its place.
+    /// Like `Profile`, but the next export or copy also removes the message.
     Export(u32),
-    /// The worker of the profile with this id has stopped. It shows on every tab, and goes with that profile's.
+    /// The worker of the profile with this id has stopped. The message shows on every tab, until that profile is
+    /// closed.
     Death(u32),
 }
 
@@ -21,7 +23,7 @@ pub struct Message {
 }
 
 impl Message {
-    /// `None` if it shows on every tab.
+    /// The id of the profile on whose tab the message shows. `None` if it shows on every tab.
     fn tab(&self) -> Option<u32> {
         match self.topic {
             Topic::Batch | Topic::Death(_) => None,
@@ -31,7 +33,7 @@ impl Message {
 }
 
 impl Workspace {
-    /// Those to show now, each with the index by which it is dismissed.
+    /// The messages to show on the current tab, each with the index by which it is dismissed.
     pub fn messages(&self) -> impl Iterator<Item = (usize, &Message)> {
         let all = self.overlays.messages.iter().enumerate();
         all.filter(|(_, message)| message.tab().is_none_or(|id| self.is_current(id)))

@@ -64,7 +64,7 @@ pub struct Overlays {
     messages: Vec<Message>,
     pub panel: Option<Panel>,
     pub toast: Option<String>,
-    /// Empty until their dialog is first opened.
+    /// The text of the licences. Empty until their dialog is first opened.
     pub licences: String,
 }
 
@@ -82,7 +82,7 @@ pub struct Workspace {
     pub settings: Settings,
     pub export_options: ExportOptions,
     pub overlays: Overlays,
-    /// A saved report has no readers, so it opens no other profile.
+    /// Whether this page is a saved report. A report has no readers, so it cannot open other profiles.
     pub is_report: bool,
     /// The profiles that have been shown, the current one last.
     shown: Vec<u32>,
@@ -90,7 +90,7 @@ pub struct Workspace {
     batch: batch::Batch,
     waiting: waiting::Waiting,
     steps: Steps,
-    /// Those of the present update. Empty between updates.
+    /// The effects collected during the present update. Empty between updates.
     effects: Vec<Effect>,
 }
 
@@ -154,7 +154,7 @@ impl Workspace {
         self.finish_update()
     }
 
-    /// Starts whatever has become possible, so that no handler of an event has to.
+    /// Starts any work that the event has made possible, so that the individual event handlers need not.
     fn finish_update(&mut self) -> Vec<Effect> {
         // Files that wait for the module are not inspected yet, and may hold the profile that a companion waits for.
         let lacks_module = self
@@ -187,7 +187,8 @@ impl Workspace {
         self.current().is_some_and(|current| current.id == id)
     }
 
-    /// The baseline's tab may have been renamed since, or closed.
+    /// The name to show for the profile's baseline. That is the present name of the baseline's tab, which may have
+    /// changed since the comparison began, or the remembered name if the tab is closed.
     pub fn baseline_name<'a>(&'a self, profile: &'a OpenProfile) -> Option<&'a str> {
         let baseline = profile.baseline.as_ref()?;
         Some(
@@ -236,7 +237,8 @@ impl Workspace {
         }
     }
 
-    /// The profile that lacks a module, if this one cannot be shown for that: itself, or the baseline that it waits for.
+    /// If `profile` cannot be shown because the worker's module could not be fetched, returns the profile that lacks
+    /// the module: `profile` itself, or the baseline that it waits for.
     pub fn waits_for_module<'a>(&'a self, profile: &'a OpenProfile) -> Option<&'a OpenProfile> {
         let baseline = match profile.comparing {
             Some(Comparing::Wanted(Some(id))) => self.get(id),
@@ -350,7 +352,7 @@ impl Workspace {
         }
     }
 
-    /// The profile that was seen before it takes its place.
+    /// Closes a profile. If it was the current one, the profile that was shown before it becomes current.
     fn close(&mut self, id: u32) {
         if let Some(worker) = self.get(id).and_then(OpenProfile::worker) {
             self.effects.push(Effect::EndWorker(worker));
@@ -362,7 +364,7 @@ impl Workspace {
         }
     }
 
-    /// Closes a tab that never showed a profile. The next of the files that came with it takes its place.
+    /// Closes a tab that never showed a profile. If the tab was current, another tab of the batch is shown.
     fn discard(&mut self, id: u32) {
         let was_current = self.shown.last() == Some(&id);
         self.close(id);
@@ -376,7 +378,7 @@ impl Workspace {
         self.get_mut(self.current()?.id)
     }
 
-    /// Changes the view as one step of Back.
+    /// Applies the changes to the view as one step, which one press of Back undoes.
     fn act<const N: usize>(&mut self, action: Action, changes: [ViewChange; N]) {
         self.batch.failed = false;
         self.overlays.panel.take_if(|panel| *panel == Panel::Hide);

@@ -27,7 +27,7 @@ pub(super) fn name_of_sum(files: &[FileHandle]) -> String {
 }
 
 impl Workspace {
-    /// The first of a batch is shown.
+    /// Adds a tab for a profile, and shows it if it is the first of its batch.
     pub(super) fn add(
         &mut self,
         file_name: String,
@@ -54,7 +54,8 @@ impl Workspace {
         self.profiles.push_mut(OpenProfile::new(id, name, arrival))
     }
 
-    /// The name for the tab of profile `id`. Namesakes all go by their paths, and where those are alike too, by numbers.
+    /// A unique name for the tab of profile `id`. Tabs whose files have the same name are all named by their paths
+    /// (`a/perf.data`, `b/perf.data`). If the paths are equal too, a number is added: `perf.data (2)`.
     fn distinct_name(&mut self, id: u32, file_name: &str, path: &str) -> String {
         let mut name = file_name;
         for other in self
@@ -95,7 +96,7 @@ impl Workspace {
                 format!("No profile is among these files. {advice}"),
             );
         }
-        // Profiles may also come of several archives, each of which gets a plan of its own.
+        // Set the offer here: with several archives, each is planned separately, so no one plan sees all the profiles.
         self.batch.offered = true;
         let name = name_of_sum(&files);
         let path = match &files[..] {
@@ -128,7 +129,7 @@ impl Workspace {
     pub(super) fn merge(&mut self, ids: &[u32]) {
         let (mut files, mut is_pasted, mut companions) = (Vec::new(), false, Companions::default());
         for profile in ids.iter().filter_map(|id| self.get(*id)) {
-            // A file that is in two of them, as after an earlier merge, counts once.
+            // A file that is part of two of the profiles, as after an earlier merge, counts once.
             for file in profile.arrival.origin.files() {
                 if !files.contains(&file) {
                     files.push(file);
@@ -208,7 +209,8 @@ impl Workspace {
         self.fetch(name, RemoteFile::Example(name.into())).id
     }
 
-    /// The file may have changed since it was last opened, so it is always fetched. An older tab of it stays until then.
+    /// Adds a tab for a link and returns its id. The file is always fetched, because it may have changed since it was
+    /// last opened. An older tab of the same link stays until the new one has been read.
     fn fetch_link(&mut self, path: &str, must_stay_one: bool) -> u32 {
         let profile = self.fetch(path, RemoteFile::Link(path.into()));
         profile.arrival.link = Some(path.into());
@@ -248,7 +250,7 @@ impl Workspace {
         }
         self.close(old_id);
         self.steps.move_to_other_tab(old_id, id);
-        // The file may have changed, so whatever it is the baseline of is compared again.
+        // The file may have changed, so every profile that had the older tab as its baseline is compared again.
         for profile in &mut self.profiles {
             if profile
                 .baseline
@@ -261,7 +263,8 @@ impl Workspace {
         self.name_after_file(id);
     }
 
-    /// If the baseline's link has been followed again, its present tab is about to be replaced.
+    /// The id of the newest tab that holds this baseline. If the baseline's link has been followed again, the tab with
+    /// `baseline.id` is about to be replaced by that newer one.
     fn newest_tab_of(&self, baseline: &Baseline) -> Option<u32> {
         let has_its_link = |profile: &&OpenProfile| {
             baseline.link.is_some() && profile.arrival.link == baseline.link

@@ -88,7 +88,7 @@ impl Workspace {
         self.batch.strays.extend(strays.iter().map(Stray::new));
     }
 
-    /// The first profile, or the sum of all, takes over the tab and its worker.
+    /// Opens the plan's profiles. The first one, or the sum of all, takes over tab `id` and its worker.
     fn open_planned(
         &mut self,
         id: u32,
@@ -100,7 +100,7 @@ impl Workspace {
         let is_sum = tab.arrival.must_stay_one || profiles.len() > MOST_TABS_AT_ONCE;
         let others = profiles.split_off(if is_sum { profiles.len() } else { 1 });
         if !others.is_empty() {
-            // The link is that of an archive, and would open all of its profiles again.
+            // The link names an archive. It would open all the archive's profiles, so it is not this tab's link.
             tab.arrival.link = None;
         }
         match (&profiles[..], &tab.arrival.link) {
@@ -135,7 +135,7 @@ impl Workspace {
         }
     }
 
-    /// An archive's tab waits for its files.
+    /// Has the archive unpacked. Tab `id` waits for the unpacked files.
     fn unpack(&mut self, id: u32, archive: FileHandle) {
         let Some(tab) = self.get_mut(id) else { return };
         let worker = tab.worker();
@@ -168,7 +168,8 @@ impl Workspace {
         }
     }
 
-    /// Keeps the source files of a folder or an archive, and gives the others, which have to be inspected.
+    /// Returns the files that have to be inspected. Files of a folder or an archive whose names mark them as source
+    /// code need no inspection, and are kept as source files unless there is nothing else.
     pub(super) fn without_plain_sources(&mut self, files: Vec<FileHandle>) -> Vec<FileHandle> {
         self.batch.is_folder |= files.iter().any(FileHandle::is_from_folder);
         let is_source =

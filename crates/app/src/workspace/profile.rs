@@ -11,14 +11,14 @@ use profscope_protocol::{Against, Lens, ProfileInfo, Slice};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-/// Kept so that the profile can be read again.
+/// The files that a profile comes from, kept so that it can be read again.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Origin {
     /// Files that have come together and are not yet inspected. Their tab goes to the first profile among them.
     Given(Vec<FileHandle>),
-    /// Profiles, which are added up if they are several.
+    /// Profile files. Several are added up to one profile.
     Files(Vec<FileHandle>),
-    /// By its index among the profiles of the saved report that this page is.
+    /// This page is a saved report, and the profile has this index among the report's profiles.
     Report(usize),
 }
 
@@ -34,7 +34,7 @@ impl Origin {
 pub enum Stage {
     Fetching,
     Queued,
-    /// Its files are being inspected, read or named. `share` is from 0 to 1.
+    /// The profile's files are being inspected or read, or its addresses named. `share` is the progress, from 0 to 1.
     Reading {
         worker: WorkerId,
         share: f32,
@@ -43,7 +43,7 @@ pub enum Stage {
         worker: WorkerId,
         info: Rc<ProfileInfo>,
     },
-    /// Its worker has died more than once, for this cause.
+    /// The profile's worker has died more than once. The text is the cause of the last death.
     Dead(String),
     /// The module that reads profiles could not be fetched. The text tells the user so.
     LacksModule(String),
@@ -68,12 +68,13 @@ impl Baseline {
 }
 
 pub enum Comparing {
-    /// With the baseline of this id, or with none. Starts once both profiles are read.
+    /// A comparison with the baseline of this id is wanted, and starts once both profiles are read. `None` asks to end
+    /// the comparison.
     Wanted(Option<u32>),
     Running,
 }
 
-/// The choices that a profile's summary depends on.
+/// The choices of a lens that a [`ProfileInfo`] depends on. When they change, the worker is asked again.
 #[derive(Clone, Default, PartialEq)]
 pub struct InfoKey {
     slice: Slice,
@@ -95,45 +96,47 @@ impl InfoKey {
 pub(super) struct Arrival {
     pub origin: Origin,
     pub file_name: String,
-    /// The file's name with the folders that are known, which tell it from a namesake.
+    /// The file's name with as many of its folders as are known, to tell it from other files of that name.
     pub path: String,
-    /// Its path on this host, if a link opened it.
+    /// The file's path on this host, if a link opened it.
     pub link: Option<String>,
-    /// Files that came together share it.
+    /// The number of the batch, which files that came together share.
     pub batch: u32,
     pub is_pasted: bool,
-    /// A link compares it or gives it a view. So if it is an archive, its profiles are added up and get no tabs.
+    /// Whether a link compares this profile or gives it a view, which needs a single tab. If the file is an archive,
+    /// its profiles are then added up instead of getting a tab each.
     pub must_stay_one: bool,
-    /// It was dropped on the Source view, so any text that is no profile is source, whatever its name.
+    /// Whether the files were dropped on the Source view. Any text that is no profile then counts as source code,
+    /// whatever its name.
     pub takes_text_as_source: bool,
 }
 
 pub struct OpenProfile {
     pub id: u32,
-    /// As on its tab. No two open profiles have the same.
+    /// The name on the tab, unique among the open profiles.
     pub name: String,
     pub stage: Stage,
     pub view_state: Rc<ViewState>,
     pub baseline: Option<Baseline>,
     pub comparing: Option<Comparing>,
-    /// `None` unless it was opened with a view that its worker has yet to look up.
+    /// The view that a link or report asked for, until the worker has looked up the keys in it.
     pub(super) linked_view: Option<LinkedView>,
     pub positions: Rc<RefCell<Positions>>,
     pub source_choices: Rc<SourceChoices>,
-    /// Grows when its worker gets a profile, a baseline or a source file, so that the panes ask again.
+    /// Grows when the worker gets a profile, a baseline or a source file, so that the panes ask their questions again.
     pub revision: u32,
-    /// The user has dismissed the list of the files that it wants.
+    /// Whether the user has dismissed the list of files that the profile wants.
     pub hides_wanted_files: bool,
     pub(super) arrival: Arrival,
     pub(super) companions: Companions,
-    /// The paths of the companions that it has no use for, which the user has been told of.
+    /// The paths of the companions that the last naming did not use.
     pub(super) unused: Vec<String>,
-    /// Only while it is being given new companions.
+    /// The state to go back to if naming with new companions fails. `None` unless such a naming is under way.
     pub(super) earlier: Option<Earlier>,
-    /// What the summary was last asked for.
+    /// The choices for which the [`ProfileInfo`] was last requested.
     pub(super) info_key: InfoKey,
     pub(super) has_lost_a_worker: bool,
-    /// It could not be named with the companions of another run, and is compared without them.
+    /// Whether naming with the other run's companions has failed. The profile is then compared without them.
     pub(super) has_failed_to_share: bool,
 }
 
@@ -182,7 +185,7 @@ impl OpenProfile {
         )
     }
 
-    /// Whether it has its baseline and its view, so that it can be drawn once it is read.
+    /// Whether no comparison and no linked view is pending, so that the profile can be drawn once it is read.
     pub fn is_prepared(&self) -> bool {
         self.comparing.is_none() && self.linked_view.is_none()
     }
@@ -198,7 +201,7 @@ impl OpenProfile {
         self.info().is_some() && !matches!(self.arrival.origin, Origin::Report(_))
     }
 
-    /// Its worker has a new profile or a new baseline.
+    /// Call this when the worker has a new profile or a new baseline.
     pub(super) fn take_new_info(&mut self, worker: WorkerId, info: ProfileInfo) {
         self.stage = Stage::Ready {
             worker,

@@ -108,7 +108,7 @@ impl Workspace {
         if profile.comparing.is_none() {
             Rc::make_mut(&mut profile.view_state).keep_to(&info);
         }
-        // A redacted report has its baseline too, but no name for it.
+        // A redacted report contains its baseline but not the baseline's name.
         if matches!(profile.arrival.origin, Origin::Report(_)) && info.is_comparison {
             profile
                 .baseline
@@ -133,7 +133,7 @@ impl Workspace {
         self.report_left_out(&left_out);
     }
 
-    /// Only now is it known which of the files could be added up.
+    /// Names a sum after the files that are really in it, which are known only once they have been read.
     fn name_after_its_files(&mut self, id: u32, names: &[String]) {
         if let Some(profile) = self.get_mut(id) {
             profile.arrival.file_name = name_of_sum(names);
@@ -156,7 +156,8 @@ impl Workspace {
         self.fail(Topic::Batch, text);
     }
 
-    /// The totals in the header and the facts are those of the parts and the run that are shown.
+    /// Asks for a new `ProfileInfo` if the slice, `against` or the swap has changed, because the totals in the header
+    /// and the facts describe only the samples that are shown.
     pub(super) fn update_info(&mut self) {
         let (Some(profile), Some(worker)) = (self.current(), self.current_worker()) else {
             return;
@@ -183,7 +184,8 @@ impl Workspace {
         }
     }
 
-    /// After its first death a profile is read again unasked. After a later one the user decides.
+    /// The first time that a profile's worker dies, the profile is read again automatically. After a later death the
+    /// user decides.
     pub(super) fn worker_died(&mut self, worker: WorkerId, cause: String) {
         let Some(profile) = self.profile_of(worker) else {
             return;

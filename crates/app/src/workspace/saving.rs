@@ -7,7 +7,7 @@ use profscope_protocol::link::{self, Parameters};
 use profscope_protocol::{Export, TableQuery};
 
 impl Workspace {
-    /// A file's name may tell as much as its content, so redaction drops it too.
+    /// The name for a download. A profile's file name may reveal as much as its content, so redaction drops it too.
     fn file_name(&self, ending: &str) -> String {
         let name = self
             .current()
@@ -77,7 +77,7 @@ impl Workspace {
         self.effects.push(Effect::Export(Box::new(job)));
     }
 
-    /// Closes the menu, and takes away what was said about the last export. Gives the topic for what is said now.
+    /// Closes the menu and removes the messages about the last export. Returns the topic for messages about this one.
     fn begin_export(&mut self) -> Topic {
         self.overlays.panel = None;
         let topic = self
@@ -93,7 +93,8 @@ impl Workspace {
         destination: &Destination,
         outcome: Result<Option<String>, String>,
     ) {
-        // Where the tab was closed meanwhile, nobody waits for the outcome. A worker's death is reported by itself.
+        // If the tab was closed meanwhile, nobody waits for the outcome. If the worker died, that is reported
+        // separately.
         let Some(id) = self.profile_of(worker).map(|profile| profile.id) else {
             return;
         };
@@ -132,7 +133,7 @@ impl Workspace {
         }
     }
 
-    /// What the clipboard refused is shown, so that the user can copy it.
+    /// If the clipboard refused the text, a message shows the text so that the user can copy it by hand.
     pub(super) fn copied(&mut self, kind: CopyKind, text: &str, outcome: Result<(), String>) {
         let topic = self.begin_export();
         match (kind, outcome) {

@@ -17,7 +17,7 @@ impl Workspace {
 
     pub(super) fn take_drop(&mut self, dropped: Vec<FileHandle>) {
         if self.is_report {
-            // Without readers, nothing tells a profile from source code but where it was dropped.
+            // A saved report has no readers to inspect files, so only a drop on the Source view is accepted.
             return if self.shows_source() {
                 self.add_sources(dropped)
             } else {
@@ -47,8 +47,8 @@ impl Workspace {
         }
     }
 
-    /// A file of a folder takes the place of an earlier one with its path. Of a loose file only the name is known, and
-    /// an earlier one of that name may be another file.
+    /// Adds source files. A file from a folder replaces an earlier file with the same path. A loose file has only a
+    /// name, which different files may share, so it replaces an earlier one only if it seems to be the same file.
     pub(super) fn add_sources(&mut self, files: Vec<FileHandle>) {
         if files.is_empty() {
             return;
@@ -75,7 +75,7 @@ impl Workspace {
         );
     }
 
-    /// For files that the user may have meant to open, and so is told about.
+    /// Adds the files as source files and says so, because the user may have meant to open them as profiles.
     pub(super) fn take_as_sources(&mut self, files: Vec<FileHandle>) {
         let text = match &files[..] {
             [] => return,

@@ -17,11 +17,12 @@ struct Step {
     profile: u32,
     baseline: Option<Baseline>,
     view_state: Rc<ViewState>,
-    /// That of the address. Back restores it, so that reloading opens the link under which the step was shown.
+    /// The fragment of the page's address. Back restores it, so that a reload opens the link that this step belongs to.
     fragment: String,
 }
 
-/// What the user did. Of several in a row, the kinds other than `Single` make one step.
+/// The kind of thing that the user did. Consecutive actions of the same kind, such as typed letters, make one step.
+/// Each `Single` action is a step of its own.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Action {
     Single,
@@ -49,17 +50,18 @@ enum Direction {
 
 #[derive(Default)]
 pub struct Steps {
-    /// Those that Back returns to, the nearest last.
+    /// The steps that Back returns to, the nearest last.
     past: Vec<Step>,
     /// `None` from the start, or from following a link, until a profile is shown.
     present: Option<Step>,
-    /// Those that Forward returns to, the nearest last.
+    /// The steps that Forward returns to, the nearest last.
     undone: Vec<Step>,
-    /// The one that the browser is at.
+    /// The history entry that the browser is at.
     entry: HistoryEntry,
-    /// An action whose outcome is not yet recorded. Any other difference, such as a correction, amends the present step.
+    /// The user's action whose outcome is not yet recorded. A change that has no action, such as an automatic
+    /// correction of the view, amends the present step instead of adding one.
     pending: Option<Action>,
-    /// What made the present step, unless the user has come back to it.
+    /// The action that made the present step. `None` if the user reached the step with Back or Forward.
     last_action: Option<Action>,
     /// A step for which the browser has been asked to add an entry, until it has answered.
     pushed: Option<Step>,
@@ -86,7 +88,7 @@ impl Steps {
         self.set_fragment(fragment)
     }
 
-    /// Gives the steps of one profile to another that the same link has opened.
+    /// Moves the steps of profile `old` to profile `new`, which the same link has opened again.
     pub fn move_to_other_tab(&mut self, old: u32, new: u32) {
         for step in self.all_mut() {
             if step.profile == old {
@@ -129,7 +131,7 @@ impl Steps {
         }
     }
 
-    /// A step that got no entry of its own amends the present one.
+    /// Makes the pushed step the present one. If the browser refused a new entry, it overwrites the present step.
     pub fn finish_push(&mut self, is_accepted: bool) {
         let Some(step) = self.pushed.take() else {
             return;
@@ -140,7 +142,7 @@ impl Steps {
         self.present = Some(step);
     }
 
-    /// The steps that were undone are dropped, as the browser drops their entries.
+    /// Notes that the browser has added an entry. The undone steps are dropped, as the browser drops their entries.
     fn add_entry(&mut self) {
         self.undone.clear();
         if let Some(previous) = self.present.take() {
@@ -164,9 +166,11 @@ impl Steps {
         self.last_action = None;
     }
 
-    /// Goes to the nearest step that can be shown and looks different, if there is one. Those on the way are dropped.
+    /// Goes to the nearest step that can be shown and differs from the present one, if there is such a step. The steps
+    /// on the way are dropped.
     ///
-    /// Steps look alike after a profile is closed, as the present one then becomes what was shown before that profile.
+    /// Two steps can be equal after a profile is closed, because the present step then becomes whatever was shown
+    /// before that profile.
     fn retrace_one(&mut self, direction: Direction, can_show: &dyn Fn(&Step) -> bool) {
         let (ahead, behind) = match direction {
             Direction::Back => (&mut self.past, &mut self.undone),
@@ -224,7 +228,7 @@ impl Workspace {
         profile.view_state = step.view_state;
         match step.baseline {
             baseline if baseline == profile.baseline && profile.comparing.is_none() => {}
-            // Only the saved report itself has its baseline.
+            // This baseline has no tab: it is inside the saved report, so the report must be read again.
             Some(baseline) if baseline.id.is_none() => {
                 profile.baseline = Some(baseline);
                 self.read_again(step.profile);
@@ -251,7 +255,8 @@ impl Workspace {
         }
     }
 
-    /// A step is lost with its profile. It is lost with its baseline too, unless the profile's worker still has that.
+    /// A step cannot be shown once its profile is closed. The same holds once its baseline is closed, unless the
+    /// profile's worker still holds that baseline.
     fn can_show(&self, step: &Step) -> bool {
         let Some(profile) = self.get(step.profile) else {
             return false;

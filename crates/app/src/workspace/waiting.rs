@@ -6,10 +6,10 @@ use super::{OpenProfile, Topic, Workspace};
 use crate::files::{FileHandle, GivenFile};
 use profscope_plan::Content;
 
-/// Of more companions than this without a profile, the others would only repeat the request.
+/// The most companions to ask for a profile for. Further messages would only repeat the request.
 const MOST_REQUESTS: usize = 3;
 
-/// Files of one kind from one batch. Those of a later batch take their place.
+/// Waiting files of one kind from one batch. Files of that kind from a later batch replace them.
 #[derive(Default)]
 struct Group {
     files: Vec<GivenFile>,
@@ -34,22 +34,23 @@ impl Group {
 
 #[derive(Default, PartialEq)]
 enum CompanionState {
-    /// It is not yet known whether a profile has a use for them.
+    /// It is not yet known whether a profile has a use for the companions.
     #[default]
     New,
-    /// No profile had, and the user has been asked for one.
+    /// No open profile takes the companions, and the user has been asked for one that does.
     Asking,
-    /// A profile has them. Only a `gmon.out` may still come for them.
+    /// A profile has taken the companions. They are kept only for a `gmon.out` that may still come.
     Taken,
 }
 
 #[derive(Default)]
 pub struct Waiting {
-    /// They stay until they have been opened, since the first executable may be the wrong one.
+    /// Profiles that need an executable. They stay here until they have been opened, because the first executable that
+    /// the user gives may be the wrong one.
     profiles: Group,
     companions: Group,
     companion_state: CompanionState,
-    /// The companions whose profile the user has been asked for. Once is enough.
+    /// The companions for which the user has already been asked to give a profile, so as not to ask twice.
     asked_for: Vec<FileHandle>,
 }
 
@@ -108,7 +109,7 @@ impl Waiting {
 }
 
 impl Workspace {
-    /// Companions are for the profiles that came with them. If none did, they are for those that are shown.
+    /// Gives new companions to the profiles that came with them. If no profile did, they go to the profiles on screen.
     pub(super) fn settle_waiting_companions(&mut self) {
         let Group { files, batch } = &self.waiting.companions;
         if files.is_empty()
@@ -142,7 +143,7 @@ impl Workspace {
     fn ask_for_profile(&mut self, companions: &[GivenFile]) {
         self.batch.failed = true;
         if self.batch.is_folder {
-            // A folder's programs are not worth a request for a profile.
+            // Programs that merely lie in a folder are reported as strays, without asking for their profiles.
             self.batch.strays.extend(companions.iter().map(Stray::new));
             self.waiting.companions = Group::default();
             return;

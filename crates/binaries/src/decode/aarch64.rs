@@ -5,7 +5,7 @@ use crate::binary::Binary;
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand};
 
-/// objdump writes their numbers in decimal, as it does offsets in memory.
+/// The instructions whose operands count bits. objdump writes those in decimal, as it does offsets in memory.
 const BIT_COUNTING: [&str; 12] = [
     "lsl", "lsr", "asr", "ror", "tbz", "tbnz", "ubfx", "sbfx", "ubfiz", "sbfiz", "bfi", "bfxil",
 ];
@@ -19,10 +19,10 @@ pub(super) fn decode(code: &[u8], start: u64, binary: &Binary, detail: Detail) -
             .and_then(|instruction| target(instruction, address));
         let text = match (&instruction, target) {
             _ if detail == Detail::Outline => String::new(),
-            // The library knows no SVE.
+            // The decoder does not know SVE instructions, so write the raw word.
             (None, _) => format!(".inst {:#010x}", u32::from_le_bytes(*word)),
             (Some(instruction), None) => as_objdump(&instruction.to_string()),
-            // It writes a target as a distance such as `$+0x10`, which is always the last operand.
+            // The decoder writes a target as a distance such as `$+0x10`, which is always the last operand.
             (Some(instruction), Some(target)) => {
                 let text = as_objdump(&instruction.to_string());
                 let before = text.split('$').next().unwrap_or_default();
@@ -44,7 +44,8 @@ pub(super) fn decode(code: &[u8], start: u64, binary: &Binary, detail: Detail) -
         .collect()
 }
 
-/// The library writes all numbers in hexadecimal, and has the other names of two conditions.
+/// Rewrites the decoder's text in objdump's style. The decoder writes all numbers in hexadecimal, and `b.hs` and `b.lo`
+/// for `b.cs` and `b.cc`.
 fn as_objdump(text: &str) -> String {
     let text = text.replace("b.hs ", "b.cs ").replace("b.lo ", "b.cc ");
     let counts_bits = BIT_COUNTING.contains(&text.split(' ').next().unwrap_or_default());

@@ -7,21 +7,21 @@ use crate::binary::Binary;
 use profscope_model::profile::Machine;
 use std::ops::Range;
 
-/// Only generated code has a longer function. The rest of it is left out.
+/// Only generated code has longer functions. Anything beyond this length is not decoded.
 const LONGEST_FUNCTION_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Flow {
     Onward,
     Call,
-    /// With its target, unless that is worked out as the program runs.
+    /// A jump with its target, or `None` if the target is computed at run time.
     Jump(Option<u64>),
 }
 
 pub(crate) struct Decoded {
     pub addresses: Range<u64>,
     pub flow: Flow,
-    /// Both are empty unless they were asked for.
+    /// `text` and `intel_text` are empty unless [`Detail::Text`] was asked for.
     pub text: String,
     pub intel_text: String,
 }

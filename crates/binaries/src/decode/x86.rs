@@ -7,10 +7,10 @@ use iced_x86::{
     MemorySizeOptions, Mnemonic, OpKind, Register,
 };
 
-/// The library gives these a suffix for their size, which objdump leaves out.
+/// The formatter adds a size suffix to these mnemonics, which objdump leaves out.
 const WITHOUT_SUFFIX: [&str; 6] = ["callq", "jmpq", "retq", "leaveq", "pushq", "popq"];
 
-/// objdump leaves their count out where it is 1.
+/// objdump leaves out the count of these shifts if it is 1.
 const SHIFTS: [Mnemonic; 5] = [
     Mnemonic::Shl,
     Mnemonic::Shr,
@@ -84,7 +84,7 @@ fn in_att_syntax(instruction: &Instruction, formatter: &mut GasFormatter) -> Str
     if SHIFTS.contains(&instruction.mnemonic()) {
         text = text.replacen(" $0x1,", " ", 1);
     }
-    // The library names a register once that is both multiplied and written.
+    // If `imul` reads and writes the same register, the formatter names it once, but objdump names it twice.
     if instruction.mnemonic() == Mnemonic::Imul && count < instruction.op_count() {
         text = format!(
             "{text},{}",

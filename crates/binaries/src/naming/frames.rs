@@ -9,11 +9,11 @@ use profscope_model::profile::{
 
 /// What takes the place of a frame that is not inlined.
 struct Replacement {
-    /// The outermost first, as yet without parents. Empty where the frame stays as it is.
+    /// The new frames, the outermost first, without parents yet. Empty if the frame stays as it is.
     frames: Vec<Frame>,
     /// The instruction of a frame that stays.
     code: FrameCode,
-    /// Whether the frames stay that the file itself shows as inlined into this one.
+    /// Whether to keep the frames that the profile itself records as inlined into this one.
     keeps_inlined: bool,
 }
 
@@ -21,9 +21,10 @@ struct Replacement {
 pub(super) fn name(recorded: &Profile, locator: &mut Locator, out: &mut Builder) -> Vec<FrameId> {
     out.expect_frames(recorded.frames.len());
     let mut replacements: Vec<Replacement> = Vec::new();
-    // An address may count from its function's symbol, so one location in two functions is two addresses.
+    // Each address is looked up once, however many frames have it. The key includes the function, because an address
+    // may count from its function's symbol.
     let mut numbers = HashMap::<(Option<usize>, FunctionId), u32>::new();
-    // Both are by recorded frame. An inlined frame has the number of its host's replacement.
+    // Both vectors are indexed by recorded frame. An inlined frame has the number of its host's replacement.
     let mut leaves: Vec<FrameId> = Vec::with_capacity(recorded.frames.len());
     let mut numbers_of_frames: Vec<u32> = Vec::with_capacity(recorded.frames.len());
     for frame in &recorded.frames {

@@ -1,4 +1,5 @@
-//! Disassembles the functions that have a cost. The page cannot come back to the binaries later, and neither can a report.
+//! Disassembles the functions that have a cost. This is done in advance, because neither the page's views nor a saved
+//! report can go back to the binaries later.
 
 use crate::binary::Binary;
 use crate::decode::{self, Decoded, Detail, Flow};
@@ -16,7 +17,8 @@ struct Costly {
     addresses: Range<u64>,
 }
 
-/// Gives a file of DWARF the id that the profile has for it, although a profiler may write `./a.c` as `././a.c`.
+/// Maps a path from DWARF to the id that the profile has for that file, even if the profiler wrote `./a.c` as
+/// `././a.c`.
 struct SourceFiles {
     by_plain_path: HashMap<String, PathId>,
     by_path: HashMap<String, PathId>,
@@ -79,7 +81,8 @@ pub(crate) fn add_disassemblies(
         }
     }
     for ((object, binary), routines) in binaries.iter().zip(routines) {
-        // The builder must hear of every build of one path, since it then shows the instructions of none.
+        // If a path has several builds, report each even without routines: the builder then shows no instructions for
+        // that path.
         let builds = binaries.iter().filter(|(other, _)| other == object);
         if routines.is_empty() && builds.count() == 1 {
             continue;
@@ -97,7 +100,7 @@ pub(crate) fn add_disassemblies(
     }
 }
 
-/// By the cost of their instructions and calls, in the event that is shown first.
+/// The functions, ordered by the cost of their instructions and calls in the event that is shown first.
 fn costliest_first(binaries: &[(PathId, Rc<Binary>)], profile: &Profile) -> Vec<Costly> {
     let event = profile.preferred_event.unwrap_or(0);
     let places: HashMap<_, _> = binaries

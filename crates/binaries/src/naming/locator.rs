@@ -1,4 +1,4 @@
-//! Looks the addresses of one profile up in its objects' binaries, and keeps track of which files fit and which lack.
+//! Looks up a profile's addresses in its objects' binaries, and tracks which files fit and which are missing.
 
 use super::listing;
 use crate::binary::Binary;
@@ -32,19 +32,20 @@ struct Lookup {
     object: Object,
     /// `None` until it is needed.
     binary: Option<Result<Rc<Binary>, Lack>>,
-    /// The addresses by which a binary is checked that was matched only by its name.
+    /// The profile's addresses in this object, used to check a binary that was matched only by name.
     claims: BTreeSet<(u64, Role)>,
     /// How many addresses cannot be the binary's at all.
     strays: usize,
     has_unnamed_code: bool,
-    /// The profiler had the file when it printed the profile, so the file would name nothing more.
+    /// Whether the profiler had the file when it printed the profile. If so, adding the file would give no more names.
     was_named_by_profiler: bool,
 }
 
 /// The list that names the code of the kernel, or of a JIT compiler.
 struct SymbolList {
     table: Option<SymbolTable>,
-    /// The list of an earlier process with the same id names nothing, and the right one is then still wanted.
+    /// Whether the list has named any address. A list from an earlier process with the same id names none, and the
+    /// right list is then still wanted.
     has_named_code: bool,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Locator<'a> {
         &self.lookups[id.index()].object.path
     }
 
-    /// Under whose name the cost of code goes that was inlined at this address.
+    /// Whether the cost of code inlined at this address goes under its own name or its host's.
     pub fn inlining(&self, address: &RecordedAddress) -> InlinedCode {
         let chosen = self.companions.options.inlined_code;
         chosen.unwrap_or(address.usual_inlining)
@@ -141,7 +142,7 @@ impl<'a> Locator<'a> {
         let has_name = recorded.stated != Stated::Nothing
             || spots.first().is_some_and(|host| host.name.is_some());
         lookup.has_unnamed_code |= !has_name;
-        // No file can be asked for by a name such as `[vdso]`, which perf had built in.
+        // A name such as `[vdso]` is no file that the user could add, so it counts as named by perf.
         lookup.was_named_by_profiler |=
             is_printed && (has_name || !lookup.object.path.starts_with('/'));
         spots
@@ -220,7 +221,7 @@ impl<'a> Locator<'a> {
         })
     }
 
-    /// Gives up a binary that the claims speak against. Nothing may have been taken from it yet.
+    /// Rejects the object's binary if the claims speak against it. Call this before any name or line is taken from it.
     pub fn refuse_if_misfit(&mut self, id: ObjectId, out: &mut Builder) {
         if let Some(binary) = self.misfitting_binary(id) {
             self.lookups[id.index()].binary = Some(Err(Lack::OtherBuild));
@@ -278,7 +279,7 @@ impl<'a> Locator<'a> {
 }
 
 impl Lookup {
-    /// What the user could add for this object, if its binary fits or is missing.
+    /// What the user could add for this object. It assumes that the binary, if there is one, fits.
     fn lack(&self) -> Option<Lack> {
         let needs_names = self.has_unnamed_code && !self.was_named_by_profiler;
         match &self.binary {
@@ -304,7 +305,7 @@ fn instruction(binary: &Binary, address: u64, role: Role) -> Option<(u64, Role)>
     })
 }
 
-/// The outermost first. There is at least one.
+/// The functions at this address, the outermost first. There is at least one.
 fn spots_in_binary(
     binary: &Binary,
     address: u64,
@@ -319,8 +320,8 @@ fn spots_in_binary(
     if !inlined.is_empty() {
         out.note_inlined_code(shown);
     }
-    // With inlined frames perf goes by DWARF, which calls `f.cold` and `f.part.0` just `f`, but lacks the scope of a
-    // static C++ function.
+    // With inlined frames, perf takes the host's name from DWARF, which calls `f.cold` and `f.part.0` just `f`. But
+    // DWARF's name lacks the scope of a static C++ function, so the symbol is used for those.
     let host_name = match (host.name, binary.name_at(address)) {
         (Some(name), Some(symbol))
             if shown == InlinedCode::HostName

@@ -16,8 +16,8 @@ use std::rc::Rc;
 pub struct Named {
     /// The recorded profile itself, if there was nothing to name.
     pub profile: Rc<Profile>,
-    /// The files that were taken by their names and did not fit, where another file of the same name might. Once they
-    /// are [set aside](Companions::set_aside), the pass takes the other.
+    /// The files that were matched by name and did not fit, while another file of the same name might. After they are
+    /// [set aside](Companions::set_aside), running the pass again tries the other file.
     pub misfits: Vec<Misfit>,
 }
 

@@ -1,4 +1,4 @@
-//! Gives the functions of bundled or minified scripts the names, files and lines that were written, by source maps.
+//! Uses source maps to give the functions of bundled or minified scripts their original names, files and lines.
 
 use crate::source_maps::SourceMaps;
 use crate::{Companions, Kind};
@@ -41,7 +41,8 @@ fn move_function(id: FunctionId, maps: &mut SourceMaps, out: &mut Builder) {
     out.change_function(id, function);
 }
 
-/// A line of a script that comes from several written lines is lost: its cost stays with the function, in line 0.
+/// Maps the lines of scripts to their original lines. A line that comes from several original lines cannot be mapped,
+/// so its cost stays with the function, in line 0.
 fn move_lines(maps: &mut SourceMaps, out: &mut Builder) {
     let mut lines = Vec::new();
     for part in &out.profile().parts {

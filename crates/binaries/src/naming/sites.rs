@@ -47,7 +47,7 @@ pub(super) fn name(locator: &mut Locator, out: &mut Builder) {
     }
 }
 
-/// By function: its object, if there is a binary whose code the profile fits.
+/// The object of each function, indexed by function. `None` unless there is a binary whose code fits the profile.
 fn fitting_objects(locator: &mut Locator, out: &mut Builder) -> Vec<Option<ObjectId>> {
     let mut by_path = HashMap::new();
     let mut objects = Vec::new();
@@ -99,7 +99,7 @@ fn address_in_name(name: &str) -> Option<u64> {
     u64::from_str_radix(names::without_context(name).strip_prefix("0x")?, 16).ok()
 }
 
-/// Valgrind calls a function without a symbol by its address.
+/// Renames a function that Valgrind named by its address, as it does when it has no symbol.
 fn name_by_symbol(
     function: FunctionId,
     object: ObjectId,

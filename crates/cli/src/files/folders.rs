@@ -10,7 +10,7 @@ use profscope_model::profile::{Profile, merge};
 use profscope_plan::Arrival;
 use std::path::{Path, PathBuf};
 
-/// The plain files that are not hidden, by name.
+/// The folder's plain files that are not hidden, sorted by name.
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in folder
@@ -26,7 +26,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// In the current folder. `taken` are files that have another role, such as the baseline.
+/// The newest profile in the current folder. `taken` are files that have another role, such as the baseline.
 pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<PathBuf> {
     let taken: Vec<_> = taken.filter_map(|path| path.canonicalize().ok()).collect();
     let mut files = files_in(Path::new("."))?;
@@ -43,7 +43,7 @@ pub fn newest_profile<'a>(taken: impl Iterator<Item = &'a PathBuf>) -> Result<Pa
         .into())
 }
 
-/// A profile, or a folder or an archive with one for each run.
+/// Reads one operand of a comparison: a profile, or a folder or an archive with a profile for each run.
 pub fn side(path: &Path, reading: &Reading) -> Result<Profile> {
     let files = if path.is_dir() {
         let paths = files_in(path)?;

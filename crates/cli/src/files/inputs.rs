@@ -42,7 +42,7 @@ impl Input {
         }
     }
 
-    /// The file, to be read anywhere. `None` for a pipe, which gives its bytes only once.
+    /// The file for random access. `None` for a pipe, which gives its bytes only once.
     pub fn as_companion(&self) -> Option<Companion> {
         let source: Rc<dyn Source> = match &self.held {
             Some(bytes) => bytes.clone(),
@@ -63,7 +63,7 @@ impl Input {
     }
 }
 
-/// The file itself, or else those in it by name.
+/// The file itself or, if it is an archive, the files in it, sorted by name.
 pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
     let file = inspected(path, Arrival::Chosen)?;
     if !file.is_to_be_unpacked() {
@@ -78,7 +78,8 @@ pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
     Ok(unpacked(path)?.into_iter().map(inspect).collect())
 }
 
-/// A file that cannot be opened ends the command, even among several. A pipe is taken for a profile unseen.
+/// Finds out what a file holds. A file that cannot be opened ends the command, even if it is one of several. A pipe can
+/// be read only once, so it is assumed to be a profile.
 pub(super) fn inspected(path: &Path, arrival: Arrival) -> Result<GivenInput> {
     let input = Input::on_disk(path);
     let name = input.name();
@@ -139,7 +140,8 @@ pub(super) fn executables(paths: &[PathBuf]) -> Result<Vec<GivenInput>> {
     Ok(all)
 }
 
-/// Hidden folders count too, since debug files lie in `.debug` and `.build-id`. A library is often a link.
+/// All files below the folder. Hidden folders count, since debug files lie in `.debug` and `.build-id`. Links to files
+/// count too, since a library is often a link.
 fn files_under(folder: &Path) -> Vec<Input> {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()

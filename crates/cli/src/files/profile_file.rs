@@ -64,7 +64,8 @@ impl ProfileFile for NamedFile<'_> {
     }
 }
 
-/// A profiler that starts again empties its file, and what was read until then would pass for a short run.
+/// Fails if the file changes while it is read. A profiler that starts again empties its file, and the part read until
+/// then would pass for a short run.
 fn unless_changed<T>(file: &File, read: impl FnOnce() -> Result<T>) -> Result<T> {
     let state = || {
         file.metadata()

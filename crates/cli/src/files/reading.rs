@@ -42,7 +42,7 @@ pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Sum> {
     Ok(sum)
 }
 
-/// For these files and those of `--executable`.
+/// The plan for these files and those of `--executable`.
 pub(super) fn plan(mut files: Vec<GivenInput>, reading: &Reading) -> Result<Plan<Input>> {
     files.extend(executables(&reading.executable)?);
     Ok(Plan::new(files))
@@ -81,7 +81,7 @@ pub(super) fn add_up(profiles: &[&GivenInput], companions: &mut Companions) -> R
         terminal::warn(&format!("{name} was left out. {error}"));
     }
     teller.tell_later_warnings(&names, &named);
-    // The two may be one profile, which is then not copied.
+    // `recorded` and `named` may be the same `Rc`. Dropping one first avoids a copy of the profile.
     drop(recorded);
     let profile = Rc::unwrap_or_clone(named);
     Ok(Sum { profile, names })

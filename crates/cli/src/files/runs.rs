@@ -15,14 +15,14 @@ use std::path::Path;
 
 /// perf keeps the recording that it overwrites as `perf.data.old`, and editors and `patch` leave the others.
 const BACKUP_ENDINGS: [&str; 4] = [".old", ".bak", ".orig", "~"];
-/// Runs share these with logs and notes.
+/// Extensions that logs and notes have too, so they do not identify a run.
 const COMMON_EXTENSIONS: [&str; 5] = ["", "txt", "log", "json", "out"];
-/// A run that crashes is never compressed.
+/// These endings are ignored when names are compared, because a run that crashed is never compressed.
 const COMPRESSED_ENDINGS: [&str; 4] = [".gz", ".zst", ".xz", ".bz2"];
 /// A flame graph is drawn from a recording, so beside recordings it is no run of its own.
 const DRAWN_FORMAT: &str = "flamegraph";
 
-/// Each with the name of its file.
+/// Reads the runs among a folder's files. Returns each with the name of its file.
 pub(super) fn runs_in(
     folder: &Path,
     files: Vec<GivenInput>,
@@ -80,7 +80,8 @@ pub(super) fn runs_in(
     Ok(runs)
 }
 
-/// A program that crashes leaves an empty or broken file, which only its name tells from a log.
+/// Whether a file that is no profile may be a failed run. A program that crashes leaves an empty or broken file, and
+/// only its name tells that from a log.
 fn may_be_run(name: &str, content: Content, runs: &[Pattern]) -> bool {
     let name = Pattern::of(name);
     let have_one_start = runs.iter().all(|run| run.start == runs[0].start);
@@ -96,9 +97,9 @@ fn may_be_run(name: &str, content: Content, runs: &[Pattern]) -> bool {
 
 /// What stays the same from the name of one run to that of the next.
 struct Pattern<'a> {
-    /// The letters that it starts with, unless they are part of a hexadecimal id.
+    /// The letters that the name starts with, unless they are part of a hexadecimal id.
     start: &'a str,
-    /// Empty if it is an id, as in `callgrind.out.81` and `prof.XkQzP`.
+    /// The extension, or empty if it is an id, as in `callgrind.out.81` and `prof.XkQzP`.
     extension: &'a str,
 }
 

@@ -7,7 +7,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// It is opened for each read, since a folder may hold more files than a process may have open.
+/// The file is opened for each read, since a folder may hold more files than a process may have open.
 struct Slices {
     path: PathBuf,
     size: u64,

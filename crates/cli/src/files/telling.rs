@@ -92,7 +92,7 @@ pub(super) fn tell_companions(plan: &Plan<Input>, profile: &Profile, reading: &R
             Fate::NotNeeded | Fate::Used => {}
         }
     }
-    // The rest names files that only the profile knows, and which redaction could not conceal.
+    // The remaining notes name files that only the profile knows, which redaction could not conceal.
     if reading.redact.is_some() {
         return;
     }

@@ -1,5 +1,5 @@
-//! Which file under the permitted folders a path in a profile means. In doubt none does: lines from the wrong file would
-//! look just like the right ones.
+//! Finds the file under the permitted folders that a path in a profile refers to. In doubt it finds none, because lines
+//! from the wrong file would look just like the right ones.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
@@ -9,11 +9,11 @@ use walkdir::{DirEntry, WalkDir};
 
 /// The search through a folder ends after so many entries, so that a home folder costs no more than a moment.
 const MOST_ENTRIES_SEARCHED: usize = 100_000;
-/// Only a path that is made up has more folders than this.
+/// Limits the work for a made-up path. No real path has more folders than this.
 const MOST_STEPS: usize = 64;
 const GO_MANIFEST: &str = "go.mod";
 
-/// By a path of the profile: the file here.
+/// Maps a path in the profile to a file on this machine.
 type Located<'a> = HashMap<&'a str, PathBuf>;
 
 /// `roots` have all links resolved, and so has every file that is found.
@@ -52,7 +52,7 @@ pub(super) fn locate<'a>(roots: &[PathBuf], paths: &[&'a str]) -> Located<'a> {
     located
 }
 
-/// On the machine that made the profile, which may be of another kind.
+/// Whether the path was absolute on the machine that made the profile, which may run another system.
 pub(super) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\'])
         || path
@@ -66,7 +66,8 @@ fn steps(path: &str) -> Vec<&str> {
         .collect()
 }
 
-/// Hidden files and folders, such as `.env` and `.git`, hold secrets more often than source.
+/// The file with links resolved, if it lies under a root and is not hidden. Hidden files and folders, such as `.env`
+/// and `.git`, hold secrets more often than source.
 fn permitted(roots: &[PathBuf], path: &Path) -> Option<PathBuf> {
     let file = path.canonicalize().ok()?;
     let is_hidden = |step: &OsStr| step.as_encoded_bytes().starts_with(b".");
@@ -77,13 +78,14 @@ fn permitted(roots: &[PathBuf], path: &Path) -> Option<PathBuf> {
     (file.is_file() && roots.iter().any(lies_openly_in)).then_some(file)
 }
 
-/// Takes `root` for the one folder, of another machine or of this one, that explains the most paths. Any other fit is chance, as when
-/// a library has a `src/lib.rs` too.
+/// Locates the files of a program that was built in another folder, perhaps on another machine. `root` is taken to
+/// stand for the one build folder that explains the most paths: if that is `/ci/app`, then `/ci/app/src/a.c` is
+/// `src/a.c` under `root`. Matches under other folders are chance, as when a library has a `src/lib.rs` too.
 fn built_elsewhere<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Located<'a> {
     let mut by_folder: HashMap<Vec<&str>, Located> = HashMap::new();
     for &path in paths {
         let steps = steps(path);
-        // Of the ways in which one path fits, the one that agrees in the most folders counts.
+        // If a path fits in several ways, take the one in which the most folders agree.
         let fit = (steps.len().saturating_sub(MOST_STEPS)..steps.len()).find_map(|start| {
             Some((
                 start,
@@ -100,7 +102,8 @@ fn built_elsewhere<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Loc
                 .insert(path, file);
         }
     }
-    // A folder that is still there must prove to be the original, or any header of the system could pass for a namesake.
+    // If the recorded files still exist, at least one must equal its match under `root`. Otherwise any system header
+    // could be matched to a project file of the same name.
     by_folder.retain(|_, located| {
         let originals = || located.iter().filter(|(path, _)| Path::new(path).exists());
         originals().next().is_none()
@@ -114,7 +117,8 @@ fn built_elsewhere<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Loc
     best.pop().filter(|_| best.is_empty()).unwrap_or_default()
 }
 
-/// The original lies outside the permitted folders, so it is only compared. Empty files are alike by chance.
+/// Whether the two files have the same bytes. The original lies outside the permitted folders, so it is only compared
+/// and never shown. Empty files do not count, since they are equal by chance.
 fn is_copy(file: &Path, original: &Path) -> bool {
     let size = |path: &Path| Some(path.metadata().ok().filter(Metadata::is_file)?.len());
     let is_usual = |size| (1..=super::MOST_BYTES_OF_A_FILE).contains(&size);
@@ -131,7 +135,7 @@ fn in_go_modules<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Locat
     let mut manifests = files_named(root, &HashSet::from([GO_MANIFEST]))
         .remove(GO_MANIFEST)
         .unwrap_or_default();
-    // The search gives up in a large folder.
+    // The search gives up in a large folder, so always try the root's own manifest.
     manifests.push(root.join(GO_MANIFEST));
     let mut folders: HashMap<String, HashSet<&Path>> = HashMap::new();
     for manifest in &manifests {
@@ -163,7 +167,8 @@ fn go_module_name(manifest: &Path) -> Option<String> {
     })
 }
 
-/// A relative path starts in `root`, or else is the end of exactly one path below it: perf gives bare names.
+/// Locates relative paths. Such a path either starts in `root`, or is the end of exactly one path below it, since perf
+/// gives bare file names.
 fn by_their_ends<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Located<'a> {
     let mut located: Located = paths
         .iter()
@@ -198,7 +203,8 @@ fn by_their_ends<'a>(roots: &[PathBuf], root: &Path, paths: &[&'a str]) -> Locat
     located
 }
 
-/// Gives none if the folder is too large to search, since a file that seems to be the only one of its name may not be.
+/// The files below `root` that have these names. Returns nothing if the folder is too large to search, since a file
+/// that seems to be the only one of its name may not be.
 fn files_named<'a>(root: &Path, names: &HashSet<&'a str>) -> HashMap<&'a str, Vec<PathBuf>> {
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();

@@ -12,7 +12,7 @@ use profscope_protocol::{Answer, Lens, Question, SourceFile};
 use profscope_views::Session;
 use std::path::{Path, PathBuf};
 
-/// The first is the page's limit too.
+/// The page has the same limit for one file.
 const MOST_BYTES_OF_A_FILE: u64 = 32_000_000;
 const MOST_BYTES_IN_ALL: u64 = 256_000_000;
 const MOST_NAMED: usize = 3;
@@ -67,9 +67,9 @@ impl Roots {
         }
     }
 
-    /// Gives the paths of those that were not found.
+    /// Gives the session the text of the wanted files. Returns the paths of those that were not found.
     fn add(&self, session: &mut Session, wanted: &[SourceFile]) -> Vec<String> {
-        // Where the program was built shows best from all of its files together.
+        // Locate all files and not only the wanted ones: together they show best where the program was built.
         let all = source_files(session);
         let paths: Vec<_> = all.iter().map(|file| &*file.path).collect();
         let located = locating::locate(&self.0, &paths);

@@ -6,10 +6,11 @@ use profscope_views::export::document::{
 };
 use unicode_truncate::UnicodeTruncateStr;
 
-/// Columns go until the names have this much, or half of the line if that is less. Source code gets twice as much.
+/// Columns are dropped until the names have this width, or half of the line if that is less. Source code gets twice as
+/// much.
 const WANTED_NAME_WIDTH: usize = 32;
 const LEAST_NAME_WIDTH: usize = 8;
-/// For a place, once the table is too wide.
+/// The width that other columns of names, such as the location, are cut to when the table is too wide.
 const ASIDE_WIDTH: usize = 20;
 
 pub(super) fn fit(document: &mut Document, width: usize) {
@@ -76,7 +77,7 @@ fn fit_table(table: &mut TextTable, width: usize) {
     wrap(&mut table.remarks, width);
 }
 
-/// Of equals the last, so that a share goes before the cost that it stands beside.
+/// The column to drop next: the last of those with the lowest priority, so that a percentage goes before its cost.
 fn least_needed(columns: &[TextColumn]) -> Option<usize> {
     let dispensable = (0..columns.len())
         .rev()

@@ -66,7 +66,7 @@ pub fn print_with(write: Writing) -> Result<()> {
     write_out(io::stdout().lock(), write)
 }
 
-/// A reader that has seen enough, such as `head`, is no fault.
+/// A broken pipe is no error: it means that a reader such as `head` has seen enough.
 fn write_out(mut out: impl Write, write: Writing) -> Result<()> {
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -74,7 +74,7 @@ fn write_out(mut out: impl Write, write: Writing) -> Result<()> {
     }
 }
 
-/// To standard error, which may be closed.
+/// Prints to standard error. A failure is ignored, since that stream may be closed.
 pub fn tell(message: &str) {
     writeln!(io::stderr(), "{}", printable(&concealed(message))).ok();
 }

@@ -5,10 +5,10 @@ use profscope_views::printable;
 use std::io::{self, Read};
 use std::time::Duration;
 
-/// A bar that is gone again sooner would only flicker.
+/// The bar appears only after this delay, so that a short read does not make it flicker.
 const DELAY: Duration = Duration::from_millis(400);
 
-/// It clears its bar when it is dropped.
+/// A reader that shows a progress bar, and clears the bar when it is dropped.
 pub struct WithProgress<R> {
     input: R,
     bar: ProgressBar,

@@ -22,7 +22,7 @@ pub fn start(level: Redact) {
     LEVEL.get_or_init(|| level);
 }
 
-/// From now on, messages have only the last part of this path, or with [`Redact::Names`] a number.
+/// Makes later messages show only the last part of this path or, with [`Redact::Names`], a number.
 pub fn conceal(path: &Path) {
     let (Some(level), Some(name)) = (LEVEL.get(), path.file_name()) else {
         return;
@@ -58,7 +58,8 @@ pub(super) fn concealed(message: &str) -> String {
 }
 
 impl Replacement {
-    /// A path may be a bare word such as `before`. That counts only where messages put paths: before a colon or a slash.
+    /// Whether `text` starts with this path. A path that is a bare word, such as `before`, matches only where messages
+    /// put paths: before a colon or a slash, or at the end.
     fn starts(&self, text: &str) -> bool {
         let is_bare_word = self.path.chars().all(char::is_alphanumeric);
         text.strip_prefix(&self.path).is_some_and(|after| {

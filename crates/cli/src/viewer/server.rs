@@ -47,7 +47,7 @@ impl Response<'_> {
 
 pub struct Server {
     listener: TcpListener,
-    /// Other users of this machine can reach the port too. Only who has seen the address knows this.
+    /// The secret path of the page. Other users of this machine can reach the port too, but cannot guess this.
     path: String,
 }
 
@@ -86,7 +86,7 @@ impl Server {
                 let taken = self.listener.accept().and_then(|(stream, _)| {
                     thread::Builder::new().spawn_scoped(scope, move || talk(stream, path, page))
                 });
-                // File descriptors and threads come back as other connections end.
+                // Wait and retry: file descriptors and threads become free as other connections end.
                 if let Err(error) = taken {
                     if !std::mem::replace(&mut has_warned, true) {
                         terminal::tell(&format!(
@@ -157,8 +157,8 @@ fn answer<'a>(request: &httparse::Request, path: &str, page: &'a str) -> Respons
     }
 }
 
-/// A web site can point a name of its own at 127.0.0.1, but its requests then bear that name. Any port will do, since a
-/// tunnel may start at another one.
+/// Whether a `Host` header names this machine. This stops DNS rebinding: a web site can point its own name at
+/// 127.0.0.1, but its requests then carry that name. Any port is accepted, since a tunnel may start at another one.
 fn is_this_machine(host: &str) -> bool {
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,

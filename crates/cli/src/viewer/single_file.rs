@@ -48,7 +48,7 @@ struct SavedReport<'a> {
     profiles: [String; 1],
 }
 
-/// One that can read the payloads of this very program.
+/// A viewer whose version can read the payloads that this program writes.
 pub struct Viewer {
     assets: Assets,
     /// The page, up to its data block and from there on.
@@ -88,7 +88,7 @@ impl Viewer {
         Ok(viewer)
     }
 
-    /// Also gives the module that will read the payload.
+    /// Splits a viewer's page. Also returns its `report.wasm`, the module that will read the payload.
     fn take_apart(page: &str) -> Option<(Self, Vec<u8>)> {
         let assets = page
             .split_once(DATA_BLOCK_TAG)?
@@ -125,7 +125,7 @@ impl Viewer {
                 profiles: [BASE64_STANDARD.encode(payload)],
             },
         })?;
-        // Without a "<", nothing in the block can end its element.
+        // Escape "<", so that no text in the block, such as "</script>", can end its element.
         Ok([&*self.head, &block.replace('<', "\\u003c"), &self.tail].concat())
     }
 }

@@ -28,7 +28,8 @@ pub fn button(text: &str) -> Button {
     }
 }
 
-/// The × of a tab, a banner or a chip. The next one moves under the pointer, so a double click counts as one click.
+/// The × of a tab, a banner or a chip. When one is removed, the next moves under the pointer, so the second click of a
+/// double click is ignored.
 pub fn remover(label: &str) -> Button {
     Button {
         acts_once: true,
@@ -140,7 +141,7 @@ pub struct Choice {
 }
 
 pub fn select(dispatch: &Dispatch, label: &'static str, choices: Vec<Choice>) -> Html {
-    // An option that the user has touched no longer follows its attribute, so the key makes it anew.
+    // Once the user has touched an option, it ignores its `selected` attribute. A new key makes Yew recreate it.
     let options = choices.iter().enumerate().map(|(index, choice)| {
 let key = 2 * index + usize::from(choice.chosen);
 html! { <option {key} value={choice.value.clone()} selected={choice.chosen}>{ &choice.text }</option> }
@@ -181,7 +182,7 @@ pub fn span(class: &'static str, text: &str) -> Html {
     html! { <span {class}>{ text }</span> }
 }
 
-/// A function's short name, with its scope set quietly and its own name strongly.
+/// A function's short name, with its scope dimmed and its own name emphasised.
 pub fn label(class: &'static str, label: &ShortName) -> Html {
     let parts = label.parts().map(|(class, text)| span(class, text));
     html! { <span class={classes!("function-name", class)}>{ Html::from_iter(parts) }</span> }
@@ -192,7 +193,7 @@ pub fn swatch(hue: Hue) -> Html {
     html! { <span class={classes!("swatch", hue.class())} /> }
 }
 
-/// Each function that it names is a link that selects it.
+/// Draws a sentence. Each function that it names is a link that selects that function.
 pub fn sentence(dispatch: &Dispatch, sentence: &Sentence) -> Html {
     let phrase = |phrase: &Phrase| match phrase {
         Phrase::Text(text) => Html::from(text),

@@ -47,7 +47,7 @@ pub enum Divider {
 }
 
 impl Divider {
-    /// In percent.
+    /// The size that the divider controls, in percent.
     pub fn size(self, pane_layout: PaneLayout) -> u8 {
         match self {
             Self::TablesWidth => pane_layout.tables_width.unwrap_or(46),
@@ -70,7 +70,7 @@ impl Divider {
         }
     }
 
-    /// The size that puts it under the pointer. The divider's parent is the grid of all panes.
+    /// The size that puts the divider under the pointer. The divider's parent is the grid of all panes.
     fn size_at(self, divider: &Element, pointer: &PointerEvent) -> Option<u8> {
         let panes = divider.parent_element()?.get_bounding_client_rect();
         let share = match self {
@@ -83,7 +83,7 @@ impl Divider {
     }
 }
 
-/// It follows a drag and the arrow keys, and a double click puts it back.
+/// Draws a divider. Dragging and the arrow keys move it, and a double click restores the default size.
 pub fn divider(dispatch: &Dispatch, pane_layout: PaneLayout, edge: Divider) -> Html {
     let (class, label, orientation, [less, more]) = match edge {
         Divider::TablesWidth => (

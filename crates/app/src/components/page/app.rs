@@ -14,7 +14,8 @@ use yew::prelude::*;
 pub struct App {
     runner: Runner,
     busy: Option<Busy>,
-    /// In which the current tab was last brought into view. The tools of a profile that is ready take room from the tabs.
+    /// The profile and the phase for which the current tab was last scrolled into view. The phase matters because a
+    /// ready profile adds tools to the header, which take space from the tabs.
     revealed_in: Option<(u32, Phase)>,
     leave_guard: Option<EventListener>,
     _listeners: Vec<EventListener>,

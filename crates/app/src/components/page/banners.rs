@@ -26,7 +26,7 @@ pub fn banners(workspace: &Workspace, dispatch: &Dispatch) -> Html {
     )
 }
 
-/// The About dialog has the whole list.
+/// The banner that names the first few files that the profile wants. The About dialog has the whole list.
 fn wanted_files(workspace: &Workspace, dispatch: &Dispatch) -> Option<Html> {
     let profile = workspace
         .current()

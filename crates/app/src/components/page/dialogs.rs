@@ -135,7 +135,7 @@ impl Component for Dialog {
             content,
             dispatch,
         } = context.props();
-        // Closing it the browser's way gives the focus back to where it was.
+        // Close the dialog with its own `close()`, which gives the focus back to where it was.
         let element = self.element.clone();
         let close = Callback::from(move |_| {
             if let Some(dialog) = element.cast::<HtmlDialogElement>() {

@@ -17,7 +17,7 @@ pub fn header(workspace: &Workspace, dispatch: &Dispatch, picker: &NodeRef) -> H
     let onchange = handler(dispatch, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let files = listed_files(input.files());
-        // Else choosing the same file again would go unnoticed.
+        // Clear the input, or choosing the same file again would fire no change event.
         input.set_value("");
         (!files.is_empty()).then_some(Command::OpenFiles(files))
     });

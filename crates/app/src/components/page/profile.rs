@@ -28,7 +28,7 @@ pub struct Props {
 
 pub enum Message {
     Replied,
-    /// With the pane that has the focus, if any.
+    /// A shortcut key, and the pane that has the focus, if any.
     Key(String, Option<Pane>),
 }
 
@@ -80,7 +80,7 @@ impl ProfileScreen {
             }))
         };
         let change = match key {
-            // The views gain most from more room.
+            // If no pane has the focus, maximise the views, which gain most from more space.
             "m" => {
                 return maximise(
                     pane_layout

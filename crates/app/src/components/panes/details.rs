@@ -44,7 +44,7 @@ impl Component for DetailsPane {
         };
         let tables = [TableId::Callers, TableId::Callees]
             .map(|table_id| html! { <TableView screen={screen.clone()} {table_id} /> });
-        // Taking their room at once spares the table above a second size.
+        // Reserve the space for callers and callees from the start, so that the table above is not resized twice.
         let has_neighbours =
             screen.info.has_graph && (screen.selected.is_some() || !screen.is_settled);
         html! {
@@ -73,7 +73,7 @@ impl Component for DetailsPane {
     }
 }
 
-/// A maximised pane keeps its way back even when there is nothing to select.
+/// The heading when nothing is selected. A maximised pane still needs its button to show all panes again.
 fn empty_heading(screen: &ScreenState) -> Html {
     when(screen.pane_layout.maximised == Some(Pane::Details), || {
         block("selection", vec![maximise_button(screen, Pane::Details)])
@@ -129,7 +129,8 @@ fn actions(screen: &ScreenState, details: &Details) -> Vec<Html> {
         ));
     }
     if let (Some(cycle), Some(function)) = (details.cycle, screen.selected) {
-        // The selection may only be the hottest function, and another event would then move it out of the cycle.
+        // Select the function explicitly. If it is selected only as the hottest, choosing another event could move the
+        // selection out of the cycle.
         let members = Command::VisitAnd(
             function,
             ViewChange::Group(Some(Grouping::Cycle), Some(cycle)),

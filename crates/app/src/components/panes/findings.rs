@@ -14,7 +14,8 @@ pub struct FindingsView {
 }
 
 impl FindingsView {
-    /// The first findings come before the table, which they would push down. Later ones let the table go first.
+    /// The first findings are requested before the table, because they would push it down if they came later. After
+    /// that, findings wait so that the table comes first.
     fn ask(&self, screen: &ScreenState) {
         if self.findings.reply().is_none() || screen.is_settled {
             self.findings.ask(&screen.question_context, GetFindings);
@@ -74,7 +75,7 @@ fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
     html! { <div class="findings" role="group" aria-label="Summary">{ Html::from_iter(sentences) }{ bar }</div> }
 }
 
-/// A click lists the package's functions, and a second one all functions again.
+/// One package's part of the bar. A click lists the package's functions, and a second click lists all functions again.
 fn segment(screen: &ScreenState, package: &PackageShare) -> Html {
     let within = package.group.map(Within::Group);
     let is_open =
@@ -85,7 +86,7 @@ fn segment(screen: &ScreenState, package: &PackageShare) -> Html {
         ViewChange::Group(Some(Grouping::Package), within)
     };
     let text = format!("{} {}", package.name, package.percent);
-    // An import path says most at its end.
+    // Keep the last two parts of an import path, which say the most.
     let short_name = package
         .name
         .rmatch_indices('/')

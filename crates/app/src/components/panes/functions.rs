@@ -16,7 +16,7 @@ use std::rc::Rc;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-/// The rest are one click away, in the facts.
+/// The other warnings are one click away, in the profile's facts.
 const MOST_WARNINGS_SHOWN: usize = 2;
 
 pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<&str>) -> Html {
@@ -76,7 +76,7 @@ fn filter(screen: &ScreenState, overview: &Overview, is_invalid: bool) -> Html {
     }
 }
 
-/// They show once there is something to apply them to.
+/// The filter's options, which show only while the filter has text.
 fn filter_tools(screen: &ScreenState) -> Html {
     let (dispatch, filter) = (&screen.dispatch, &screen.view_state.lens.filter);
     when(!filter.text.trim().is_empty(), || {
@@ -129,7 +129,7 @@ fn grouping(screen: &ScreenState) -> Html {
 
 fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
     let lens = &screen.view_state.lens;
-    // The overview may still be that of the lens before.
+    // The overview may still belong to the previous lens, so check its items against the present one.
     let is_hidden = |(hidden, _): &&(Hidden, String)| lens.hidden.contains(hidden);
     let hidden = overview.hidden.iter().filter(is_hidden);
     let mut chips: Vec<_> = hidden

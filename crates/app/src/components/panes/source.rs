@@ -48,7 +48,7 @@ fn question(screen: &ScreenState, wanted: &SourceFile) -> Option<Html> {
     };
     let mut items = vec![span("", &format!("Which file is {}?", wanted.path))];
     for (index, candidate) in candidates.iter().enumerate().take(MOST_CANDIDATES_SHOWN) {
-        // Of loose files the browser tells only the name, so namesakes go by the order in which they were added.
+        // A loose file has only a name, so files of the same name are numbered in the order in which they were added.
         let text = match candidates[..index]
             .iter()
             .filter(|earlier| earlier.path == candidate.path)
@@ -71,7 +71,7 @@ fn too_short(file: &SourceFile) -> Html {
     span("notice", &text)
 }
 
-/// What is listed, of what the profile has.
+/// The listing to show: the user's choice, or lines if the profile has no data for that choice.
 fn listing(screen: &ScreenState) -> Listing {
     match screen.view_state.listing {
         Listing::Instructions if !screen.info.has_addresses => Listing::Lines,

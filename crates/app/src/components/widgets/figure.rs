@@ -80,13 +80,13 @@ impl Footer<'_> {
     }
 }
 
-/// Shows the text beside a point of the window; an empty one hides the tooltip. This goes past Yew, which would compare
-/// the whole figure for each move of the pointer.
+/// Shows the text beside a point of the window; an empty text hides the tooltip. This bypasses Yew, which would compare
+/// the whole figure on each move of the pointer.
 pub fn show_tooltip(tooltip: &NodeRef, text: &str, (x, y): (i32, i32)) {
     let Some(tooltip) = tooltip.cast::<Element>() else {
         return;
     };
-    // A screen reader would read an equal text again.
+    // Set the text only if it differs, or a screen reader would read it out again.
     if tooltip.text_content().as_deref() != Some(text) {
         tooltip.set_text_content(Some(text));
     }

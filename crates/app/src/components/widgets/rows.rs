@@ -44,7 +44,7 @@ pub struct RowState {
     /// Counted from 0, without the header.
     pub index: u32,
     pub is_selected: bool,
-    /// Only the row that the keys act on has one.
+    /// The element's id. Only the row that the keys act on has one.
     pub id: Option<String>,
     pub indentation: Indentation,
 }
@@ -64,7 +64,8 @@ impl PartialEq for RowProps {
     }
 }
 
-/// A component of its own, so that it is drawn once for each answer. A question is sent only when all has been drawn.
+/// A row is a component of its own so that it is drawn only once for each answer. That keeps the main thread's tasks
+/// short, and the next question is sent only when drawing is done.
 #[function_component]
 pub fn TableRow(
     RowProps {
@@ -139,7 +140,7 @@ fn content(cell: &Cell, kind: ColumnKind, is_tight: bool) -> Vec<Html> {
         Markup::Arrows { width, pieces } => {
             vec![when(!pieces.is_empty(), || arrows(*width, pieces))]
         }
-        // The mark of an estimate stays when its figure gives way to the percentage.
+        // A narrow column shows only the percentage, but keeps the figure's `≈` or `≥`.
         Markup::Plain if kind == ColumnKind::Cost && is_tight && has_percent(cell) => {
             vec![span("value", &format!("{}{}", cell.mark, cell.aside))]
         }
@@ -179,7 +180,7 @@ fn arrows(width: u32, pieces: &[ArrowPiece]) -> Html {
 
 pub fn badges(badges: &[Badge]) -> Html {
     let badge = |badge: &Badge| {
-        // A sign needs no frame to set it off from the name.
+        // A badge that is a symbol, such as ↻, needs no frame to set it off from the name.
         let class = if badge.text.chars().all(char::is_alphabetic) {
             "badge"
         } else {

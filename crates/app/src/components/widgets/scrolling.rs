@@ -1,6 +1,6 @@
 //! The arithmetic of a table that draws only the rows in view.
 
-/// As in `table.css`. The header is this high too, also above lower rows.
+/// As in `table.css`. The header always has this height, even in a table whose rows are shorter.
 pub const ROW_HEIGHT: f64 = 24.0;
 /// Browsers cap an element's height and round large offsets, so longer tables scroll faster than their scroll bar.
 const TALLEST: f64 = 6_000_000.0;
@@ -13,7 +13,8 @@ pub struct Scroll {
     pub row_height: f64,
     /// The height that the header leaves; 0 until it is measured.
     pub room: f64,
-    /// Rows are asked for to fill this, so that a pane that shrinks asks for nothing.
+    /// The largest `room` so far. Rows are requested to fill this height, so that a shrinking pane needs no new
+    /// request.
     pub largest_room: f64,
     pub scroll_top: f64,
 }
@@ -61,7 +62,7 @@ impl Scroll {
         let [top, bottom] = [0.0, self.room.max(self.largest_room)]
             .map(|edge| ((self.top() + edge) / self.row_height) as u32);
         let first = (top / STEP).saturating_sub(1) * STEP;
-        // Every sort and filter starts at the top, and each row adds to the time until it is seen.
+        // At the top, ask for fewer spare rows: every sort and filter starts there, and each row delays the answer.
         let end = if self.scroll_top == 0.0 {
             (bottom + 2).next_multiple_of(STEP / 2)
         } else {

@@ -1,4 +1,5 @@
-//! A picture's items as SVG elements, in batches: making a thousand at once would block the page.
+//! A picture's items as SVG elements. They are drawn in batches to keep the main thread's tasks short (under 50 ms):
+//! making a thousand at once would block the page.
 
 use crate::subscription::Reply;
 use profscope_protocol::{Element, Item, PictureQuery, Shape};

@@ -19,9 +19,9 @@ const LEAST_NAME_WIDTH: f64 = 110.0;
 const MOST_FOR_OWN_NAME: f64 = 290.0;
 const MOST_FOR_LABEL: f64 = 330.0;
 const MOST_FOR_TEXT: f64 = 160.0;
-/// Names that stay in view while the other columns scroll must leave those the rest of the room.
+/// The largest share of the width for a name column that stays in view while the other columns scroll.
 const MOST_SHARE_FOR_FIXED_NAMES: f64 = 0.45;
-/// Code scrolls sideways, but costs give way to their percentages to keep this much of it in view.
+/// Code scrolls sideways, but costs shrink to their percentages to keep this many pixels of code in view.
 const MOST_FOR_CODE: f64 = 520.0;
 const CODE_CHARACTER: f64 = 7.3;
 /// A deep tree is indented in smaller steps, to stay within this.
@@ -30,15 +30,15 @@ const LARGEST_INDENT_STEP: f64 = 12.0;
 
 #[derive(Clone, Copy, Default)]
 struct Need {
-    /// For figures, all of them. For names, the whole label with its place.
+    /// The width for everything: all of a cell's figures, or a name's whole label with its location.
     whole: f64,
     /// For names, the label without its place.
     label: f64,
-    /// For a cost, its percentage alone. For names, the own name.
+    /// The smallest useful width: a cost's percentage alone, or a function's own name alone.
     least: f64,
 }
 
-/// The width that each column needs. They only grow, so that scrolling does not make them jitter.
+/// The width that each column needs. Widths only grow, so that columns do not jitter while the user scrolls.
 #[derive(Default)]
 pub struct Widths {
     columns: Vec<Column>,
@@ -75,7 +75,8 @@ impl Indentation {
     }
 }
 
-/// A comparison has a ratio where others have a percentage, and its difference must not give way to that.
+/// Whether a narrow column may show the cell's `aside` alone. In a comparison the aside is a ratio and not a
+/// percentage, and must not replace the difference.
 pub fn has_percent(cell: &Cell) -> bool {
     cell.aside.ends_with('%')
 }
@@ -182,7 +183,7 @@ impl Widths {
         let mut shown: Vec<usize> = (0..self.columns.len()).collect();
         let mut is_tight = false;
         if !all_columns {
-            // Among equals they go from the right. The column that the table is sorted by stays.
+            // Columns of equal priority are dropped from the right. The column that the table is sorted by stays.
             let drop_while_too_wide =
                 |shown: &mut Vec<usize>, priority, total: &dyn Fn(&[usize]) -> f64| {
                     let can_go = |&index: &usize| {

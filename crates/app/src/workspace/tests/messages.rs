@@ -16,7 +16,7 @@ impl Page {
         });
     }
 
-    /// Drops one more `sieve` on profile 1. The worker uses that of them which has this index, and no other.
+    /// Drops one more `sieve` on profile 1. The worker reports that it uses only the `sieve` with index `used`.
     fn add_sieve(&mut self, used: Option<usize>, refusal: Option<&str>) {
         self.open(&["sieve"]);
         let mut paths = self.profile(1).companions.distinct_paths();

@@ -39,7 +39,7 @@ fn inspection(file: &FileHandle) -> Inspection {
 
 struct Page {
     workspace: Workspace,
-    /// Those of the last event.
+    /// The effects of the last event.
     effects: Vec<Effect>,
     history: History,
 }

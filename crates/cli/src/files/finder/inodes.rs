@@ -25,7 +25,7 @@ const SYSTEM_FOLDERS: [&str; 11] = [
 const ONE_GO: Duration = Duration::from_millis(100);
 const BYTES_PER_SECOND: f64 = 100e6;
 
-/// Whether a file got all its bytes right when it was made. `None` where the file system does not know when that was.
+/// Whether a file was written completely right after its creation. `None` if the file system has no creation time.
 fn is_written_in_one_go(file: &Metadata, last_change: SystemTime) -> Option<bool> {
     let taken = last_change.duration_since(file.created().ok()?);
     let allowed = ONE_GO + Duration::from_secs_f64(file.len() as f64 / BYTES_PER_SECOND);
@@ -35,9 +35,10 @@ fn is_written_in_one_go(file: &Metadata, last_change: SystemTime) -> Option<bool
 /// When a recording was made, as far as its file tells.
 #[derive(Clone, Copy)]
 pub(super) struct RecordingTime {
-    /// It was whole by this time at the latest.
+    /// The recording was complete by this time at the latest.
     latest: SystemTime,
-    /// The file grew while the program ran. A copy or a pipe may be of a recording of any age.
+    /// Whether the file grew while the program ran, so that its time is that of the recording. A copy or a pipe may
+    /// hold a recording of any age.
     is_original: bool,
 }
 
@@ -57,9 +58,9 @@ impl RecordingTime {
 /// What a file system says of a file now.
 struct State {
     inode_number: u64,
-    /// Unlike the time of its last writing, no program can set this one back.
+    /// The inode's change time (ctime). Unlike the modification time, no program can set it back.
     changed: SystemTime,
-    /// It has not changed since it was made.
+    /// Whether the file is unchanged since it was created.
     is_pristine: bool,
 }
 
@@ -85,8 +86,9 @@ impl State {
     }
 }
 
-/// The generation shows a new build, which mostly gets the number of the inode that the linker has just freed. Only times
-/// show a file that was written over, which keeps both.
+/// Whether the file at `path` is the one that was recorded. The inode number is not enough: a new build usually gets
+/// the number that the linker has just freed, and only the inode's generation reveals that. A file that was overwritten
+/// in place keeps both, and only its times reveal that.
 pub(super) fn is_unchanged(path: &Path, recorded: Inode, time: RecordingTime) -> bool {
     let is_of_system = || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
     let is_same = |state: State| {
@@ -106,8 +108,8 @@ pub(super) fn is_unchanged(path: &Path, recorded: Inode, time: RecordingTime) ->
     }
 }
 
-/// Only an `ioctl` gives it, which takes unsafe code, so this asks the program that Linux systems have for it.
-/// `None` where that is missing, or the file system does not tell.
+/// The generation of the file's inode. Only an `ioctl` gives it, which needs unsafe code, so this runs `lsattr`. `None`
+/// if that program is missing or the file system has no generations.
 fn generation(path: &Path) -> Option<u64> {
     let listed = Command::new("lsattr")
         .arg("-v")

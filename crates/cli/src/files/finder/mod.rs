@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 const DEBUG_FILES: &str = "/usr/lib/debug";
 const LIVE_SYMBOLS: &str = "/proc/kallsyms";
-/// Only a path that is made up has more folders than this.
+/// Limits the work for a made-up path. No real path has more folders than this.
 const MOST_STEPS: usize = 64;
 
 pub(super) struct OnThisMachine {
@@ -43,7 +43,8 @@ impl Folder {
         Self(std::path::absolute(Path::new(".").join(folder)).unwrap_or_default())
     }
 
-    /// Where the file would be if it had been moved along with the recording: each end of its path, below that folder.
+    /// Where the file would be if it had been moved along with the recording. For `/a/b/app` these are `app`, `b/app`
+    /// and `a/b/app`, below the recording's folder.
     fn beside(&self, path: &str) -> Vec<PathBuf> {
         let slashes = path.rmatch_indices('/').take(MOST_STEPS);
         slashes
@@ -80,7 +81,7 @@ impl Finder for OnThisMachine {
                 folder.debug_files_beside(path, link),
             ]
             .concat(),
-            // Every machine has a process of that id, so the list in `/tmp` belongs only to a recording of this one.
+            // Any machine may have a process with that id, so use the map in `/tmp` only for a recording made here.
             Sought::PerfMap { process } => {
                 let name = format!("perf-{process}.map");
                 let live = is_this_machine(host).then(|| Path::new("/tmp").join(&name));
@@ -97,7 +98,7 @@ impl Finder for OnThisMachine {
             }
             Sought::KernelSymbols { build_id } => return kernel_symbols(build_id, host),
         };
-        // What is no whole path, such as `[uprobes]`, is no file in the current folder either.
+        // Skip names that are not absolute paths, such as `[uprobes]`: they do not mean files in the current folder.
         let whole_paths = paths.iter().filter(|path| path.is_absolute());
         whole_paths
             .filter_map(|path| companion_on_disk(path))
@@ -153,14 +154,14 @@ fn debug_paths(path: &str, build_id: Option<&BuildId>, link: Option<&str>) -> Ve
     paths
 }
 
-/// Whether it has this machine's name, and the kernel that is running.
+/// Whether the recording's host has this machine's name and the kernel release that is running.
 fn is_this_machine(host: &Host) -> bool {
     let release = std::fs::read_to_string("/proc/sys/kernel/osrelease");
     release.is_ok_and(|own| own.trim() == host.kernel_release)
         && gethostname::gethostname() == *host.name
 }
 
-/// Every process has the same, so this reads it from the tool's own memory, as perf does.
+/// Every process has the same vdso, so this reads it from the tool's own memory, as perf does.
 fn own_vdso() -> Option<Companion> {
     let mappings = std::fs::read_to_string("/proc/self/maps").ok()?;
     let line = mappings.lines().find(|line| line.ends_with(" [vdso]"))?;
@@ -177,7 +178,8 @@ fn own_vdso() -> Option<Companion> {
     })
 }
 
-/// The running kernel's list has the modules where they are now, so it goes before the copy.
+/// The lists of kernel symbols to try. The running kernel's list has the modules' present addresses, so it comes before
+/// perf's cached copy.
 fn kernel_symbols(build_id: Option<&BuildId>, host: &Host) -> Vec<Companion> {
     let is_running = match build_id {
         Some(id) => std::fs::read("/sys/kernel/notes")

@@ -25,7 +25,8 @@ pub fn bar(
     let fields = axis.zip(screen.info.time).map(|(axis, all)| {
         html! { <RangeFields range={dragged.or(slice.range)} all={axis.rounded(all)} dispatch={dispatch.clone()} /> }
     });
-    // Each item keeps its place in this list, shown or not. Else Yew would make the fields anew, and they would lose the focus.
+    // Each item keeps its position in this list, shown or not. Otherwise Yew would recreate the fields, and they would
+    // lose the focus.
     let items = vec![
         fields.unwrap_or_default(),
         when(slice.range.is_some(), || {
@@ -73,7 +74,8 @@ fn rest_button(screen: &ScreenState, slice: &Slice) -> Html {
         .sends(&screen.dispatch, change)
 }
 
-/// The sizes of two heaps mean something, whereas two ranges or threads are as large as the user made them.
+/// The button that makes `slice` the baseline. Heap snapshots are compared by absolute size. Ranges and threads are
+/// compared by shares, because their sizes depend only on what the user chose.
 pub fn baseline_button(screen: &ScreenState, slice: Slice) -> Html {
     let change = ViewChange::CompareWithin {
         against: Against::Slice(slice),

@@ -5,7 +5,7 @@ use profscope_protocol::{LaneContent, Slice};
 
 pub struct Chooser<'a> {
     slice: &'a Slice,
-    /// By part.
+    /// Whether each part is chosen, indexed by part.
     is_chosen: Vec<bool>,
 }
 
@@ -20,7 +20,7 @@ impl<'a> Chooser<'a> {
         Self { slice, is_chosen }
     }
 
-    /// Whether another value of a key, or this one, is chosen by name, which leaves out all that are not.
+    /// Whether any value of this key is explicitly chosen. If so, the key's other values are left out.
     fn has_chosen_value(&self, of_same_key: &[u32]) -> bool {
         of_same_key
             .iter()
@@ -41,7 +41,8 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// Whether it has all the parts that are chosen, or is the only chosen value of its key. At least one is always shown.
+    /// Whether the lane has all the chosen parts, or is the only chosen value of its key. At least one lane must stay
+    /// chosen.
     pub fn is_last(&self, content: &LaneContent) -> bool {
         match (content, &self.slice.parts) {
             (LaneContent::Parts(parts), Some(chosen)) => {
@@ -138,7 +139,7 @@ mod tests {
 
     #[test]
     fn the_only_chosen_value_of_a_key_keeps_its_tick() {
-        // The labels 1 and 2 have one key, and 7 another.
+        // Labels 1 and 2 share a key, and label 7 has another.
         let is_last = |chosen: &[u32], of_same_key: &[u32]| {
             let mut slice = Slice::default();
             slice.labels.chosen = chosen.into();
@@ -157,7 +158,7 @@ mod tests {
             chosen: chosen.into(),
             excluded: excluded.into(),
         };
-        // The labels 1 and 2 have one key, and 7 another.
+        // Labels 1 and 2 share a key, and label 7 has another.
         let toggled = |labels, of_same_key: &[u32]| {
             let lane = LaneContent::Label {
                 id: 1,

@@ -35,15 +35,15 @@ pub enum Message {
 
 pub struct LanesView {
     subscription: Subscription<LanesQuery>,
-    /// Of the axis, in pixels. Unknown until the first frame.
+    /// The width of the axis, in pixels. Unknown until the first frame.
     width: Option<u32>,
     first_row: u32,
-    /// All lanes are put away.
+    /// Whether the strip is collapsed, so that no lanes show.
     is_folded: bool,
     toggled: Vec<u32>,
     gesture: Gesture,
     drag: Option<Drag>,
-    /// Where the range is while it is dragged. It counts once the pointer lets go.
+    /// The range while it is being dragged. It is applied when the pointer is released.
     dragged: Option<TimeRange>,
     scroller: NodeRef,
     axis: NodeRef,
@@ -140,7 +140,7 @@ impl LanesView {
     fn release(&mut self, screen: &ScreenState, event: &PointerEvent) {
         self.gesture.release(event.pointer_id());
         self.drag = None;
-        // A touch that has become a scroll is cancelled.
+        // A touch that turns into a scroll ends with `pointercancel`, and must not set a range.
         if let Some(range) = self.dragged.take().filter(|_| event.type_() == "pointerup") {
             screen.dispatch.emit(ViewChange::Range(Some(range)).into());
         }
@@ -231,7 +231,7 @@ impl Component for LanesView {
             ),
             width: None,
             first_row: 0,
-            // Most who open a file with labels want its functions, so labels take room only once they are asked for.
+            // Most users who open a file with labels want its functions, so lanes of labels start collapsed.
             is_folded: has_only_labels
                 && screen.info.label_count > 0
                 && screen.view_state.lens.slice == Slice::default(),

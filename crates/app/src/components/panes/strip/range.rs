@@ -6,7 +6,7 @@ use crate::view_state::ViewChange;
 use profscope_protocol::{TimeRange, seconds};
 use yew::prelude::*;
 
-/// An arrow key moves an end by about one part in so many of the axis, or with Shift by ten.
+/// An arrow key moves an end of the range by about 1/`KEY_STEPS` of the axis, and ten times as far with Shift.
 const KEY_STEPS: f64 = 200.0;
 
 /// The time that the lanes show, and how wide they are in pixels.
@@ -63,7 +63,7 @@ impl Axis {
         self.time.round_step(self.width.max(1.0))
     }
 
-    /// With its ends moved outwards to round times.
+    /// The range with its ends moved outwards to round times.
     pub fn rounded(self, range: TimeRange) -> TimeRange {
         let grain = self.grain();
         TimeRange {

@@ -1,4 +1,4 @@
-//! The two fields in which a range is typed. It counts once the user presses Enter or leaves the field.
+//! The two fields in which a range is typed. The range is applied when the user presses Enter or leaves the field.
 
 use crate::command::Dispatch;
 use crate::components::basics::controls::when;
@@ -16,7 +16,7 @@ pub struct Props {
 }
 
 pub enum Message {
-    /// In the first field or the second.
+    /// The index of the field (0 or 1) and its new text.
     Typed(usize, String),
     Entered,
 }

@@ -17,7 +17,7 @@ pub fn within(row: &[ChartBox], stretch: Stretch) -> (usize, &[ChartBox]) {
 }
 
 impl BoxId {
-    /// The widest one in this part of a row.
+    /// The box that overlaps the spot the most.
     pub fn at(chart: &Chart, Spot { row, stretch }: Spot) -> Option<Self> {
         let (first, boxes) = within(chart.rows.get(row as usize)?, stretch);
         let overlap = |each: &ChartBox| {

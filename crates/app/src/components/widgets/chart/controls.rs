@@ -8,7 +8,7 @@ use crate::view_state::ViewChange;
 use profscope_protocol::{Chart, ChartKind, ChartMatches, ChartView, PictureKind, PictureQuery};
 use yew::prelude::*;
 
-/// The outline lists boxes of at least this share of the width, and no more than so many.
+/// The outline for screen readers lists boxes of at least this share of the width, up to `MOST_OUTLINED` of them.
 const LEAST_OUTLINED: f64 = 0.02;
 const MOST_OUTLINED: usize = 60;
 

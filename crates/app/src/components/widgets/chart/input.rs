@@ -23,7 +23,7 @@ pub const EVENTS: [&str; 11] = [
     "wheel",
     "keydown",
     "blur",
-    // The style sheet lets the colour of the text change over a moment, so this comes with every change of theme.
+    // The style sheet gives the text colour a transition, so this event fires on every change of theme.
     "transitionend",
 ];
 const KEYS: [&str; 12] = [
@@ -41,7 +41,8 @@ const KEYS: [&str; 12] = [
     "N",
 ];
 
-/// Whether the chart takes an event, which the browser and the page then leave alone. It must be known at once.
+/// Whether the chart handles this event, so that the browser and the page leave it alone. This must be decided in the
+/// listener itself, while `prevent_default` still has an effect.
 pub fn claim(event: &Event) -> bool {
     let is_taken = match event.dyn_ref::<KeyboardEvent>() {
         Some(key) => {
@@ -109,7 +110,7 @@ impl ChartCanvas {
         self.look(props, self.viewport.moved(motion, self.room()));
     }
 
-    /// `None` unless the press began in the minimap.
+    /// Centres the view on the pointer's position in the minimap. `None` unless the press began in the minimap.
     fn follow_in_minimap(&mut self, props: &Props, pointer: &PointerEvent) -> Option<()> {
         let minimap = self
             .minimap
@@ -139,7 +140,7 @@ impl ChartCanvas {
 
     fn select(&mut self, props: &Props, id: BoxId) -> Option<()> {
         let function = id.function(self.chart()?)?;
-        // It is in view, even if it is narrow.
+        // The chosen box is already in view, however narrow, so the new selection must not move the chart.
         self.shown_selection = Some(function);
         props.screen.dispatch.emit(Command::Visit(function));
         Some(())
@@ -208,7 +209,7 @@ impl ChartCanvas {
         );
     }
 
-    /// `step` is 1 or -1. The ends of the list lead to each other.
+    /// Goes to the next match if `step` is 1, or to the previous if it is -1. The list wraps around.
     pub(super) fn step_through_matches(&mut self, props: &Props, step: isize) -> Option<()> {
         let spots = &self.chart()?.matches.as_ref()?.spots;
         let from = self
@@ -228,11 +229,11 @@ impl ChartCanvas {
     }
 }
 
-/// With Shift it moves up and down, and a touchpad's swipe to a side moves along.
+/// The wheel zooms. With Shift it pans up and down, and a sideways swipe on a touchpad pans sideways.
 fn wheel_motion(wheel: &WheelEvent, at: Point) -> Motion {
     let (x, y) = (wheel.delta_x() as f32, wheel.delta_y() as f32);
     if wheel.shift_key() {
-        // Most browsers make a turn with Shift into one to the side.
+        // Most browsers report a turn with Shift as horizontal, so both deltas count.
         Motion::Pan((0.0, -x - y))
     } else if x.abs() > y.abs() {
         Motion::Pan((-x, 0.0))

@@ -68,13 +68,13 @@ pub struct ChartCanvas {
     subscription: Subscription<ChartQuery>,
     tooltips: Subscription<BoxQuery>,
     drawn: Option<Rc<Reply<ChartQuery>>>,
-    /// What the viewport is within. `None` until a chart has come.
+    /// The chart that `viewport` refers to. `None` until a chart has arrived.
     subject: Option<ChartSubject>,
     viewport: Viewport,
     /// In pixels, without the minimap. Unknown until the first frame.
     size: Option<(f32, f32)>,
     palette: Palette,
-    /// The canvases are behind the last answer.
+    /// Whether the canvases have yet to be painted with the last answer.
     is_stale: bool,
     gesture: Gesture,
     /// The last press began in the minimap.
@@ -85,7 +85,7 @@ pub struct ChartCanvas {
     tooltip_point: (i32, i32),
     /// The selection that was last brought into view.
     shown_selection: Option<Key>,
-    /// Whether the first of the last clicks changed the selection.
+    /// Whether the first click of a possible double click changed the selection, and so made a step for Back.
     click_made_step: bool,
     match_number: Option<usize>,
     frame: NodeRef,
@@ -124,7 +124,8 @@ impl ChartCanvas {
         self.subject.as_ref() != Some(&props.subject())
     }
 
-    /// A sandwich is of the selected function, so this waits until that is known.
+    /// Applies the zoom that a link asked for. A sandwich depends on the selected function, so this waits until the
+    /// selection is known.
     fn take_linked_zoom(&mut self, props: &Props) {
         let screen = &props.screen;
         if screen.is_settled
@@ -174,7 +175,7 @@ impl ChartCanvas {
             (self.subject, self.cursor) = (Some(props.subject()), None);
         }
         self.viewport = self.viewport.with_top(self.viewport.top, room);
-        // The hottest function is selected without the user's doing, which is no reason to move.
+        // Move only to a function that the user selected, and not to the hottest one, which is selected by default.
         let selected = props.screen.view_state.selected;
         if std::mem::replace(&mut self.shown_selection, selected) != selected && selected.is_some()
         {
@@ -182,7 +183,7 @@ impl ChartCanvas {
                 Some(function.key) == selected
             });
         }
-        // A time order opens on all of its time, where the selection is seen wherever it ran.
+        // A time order opens on its whole time span, so that every run of the selected function is in view.
         if is_new && chart.time.is_some() {
             self.viewport.stretch = Stretch::WHOLE;
         }
@@ -226,7 +227,7 @@ impl ChartCanvas {
         }
     }
 
-    /// Moving goes past Yew, so that a frame costs no more than its boxes.
+    /// Moves the viewport. It paints directly and bypasses Yew, so that a frame costs only the drawing of its boxes.
     fn look(&mut self, props: &Props, viewport: Viewport) {
         self.viewport = viewport;
         self.stop_pointing();
@@ -274,7 +275,8 @@ impl ChartCanvas {
         self.paint_rows(props);
     }
 
-    /// The worker words the tooltip, and knows a box only while its chart is the last that it laid out.
+    /// Asks the worker for a box's tooltip. The worker knows only the boxes of the last chart that it laid out, so
+    /// nothing is asked while a newer chart is pending.
     fn point_at(&mut self, id: Option<BoxId>, point: (i32, i32)) {
         self.tooltip_point = point;
         match self

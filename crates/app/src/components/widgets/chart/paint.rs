@@ -16,9 +16,9 @@ pub const AXIS_HEIGHT: f32 = 18.0;
 const FONT_SIZE: f64 = 12.0;
 const BASELINE: f64 = 14.0;
 const PADDING: f64 = 4.0;
-/// In less room, what is left of a name says nothing.
+/// A box with less room than this gets no text, because too little of a name would be left.
 const LEAST_ROOM: f64 = 20.0;
-/// A narrower box has no gap after it, and is drawn as one with like neighbours.
+/// A box narrower than this has no gap after it, and is merged with neighbours of the same colour.
 const NARROWEST_APART: f64 = 3.0;
 /// The opacity of what a filter does not find.
 const FADED: f64 = 0.35;
@@ -26,7 +26,7 @@ const FADED: f64 = 0.35;
 /// The colours that `picture.css` gives the classes of a chart in the present theme.
 #[derive(Default)]
 pub struct Palette {
-    /// By [`ChartBox::colour`].
+    /// Indexed by [`ChartBox::colour`].
     fills: Vec<String>,
     ink: String,
     soft: String,
@@ -34,7 +34,7 @@ pub struct Palette {
 }
 
 impl Palette {
-    /// Shapes that are not shown, but have the colours.
+    /// Invisible shapes with the chart's classes, from whose computed styles [`Palette::read`] takes the colours.
     pub fn swatches(chart: &Chart) -> Html {
         let swatch = |class: &str| html! { <g class={class.to_string()}><rect class="box" /></g> };
         let classes = ["ink", "soft", "accent"]
@@ -92,14 +92,14 @@ struct Shapes {
 
 pub struct Painter<'a> {
     context: CanvasRenderingContext2d,
-    /// Pixels of the device to one of CSS.
+    /// Device pixels per CSS pixel.
     density: f64,
     chart: &'a Chart,
     palette: &'a Palette,
 }
 
 impl<'a> Painter<'a> {
-    /// Empties the canvas, and gives it a pixel for each that it has on the screen.
+    /// Clears the canvas, and sizes it to one canvas pixel per device pixel.
     pub fn new(
         canvas: &NodeRef,
         (width, height): (f32, f32),
@@ -255,7 +255,8 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// As much as fits. The scope goes first, then the detail, and the own name is cut last.
+    /// Adds as much of a box's label as fits. The scope is dropped first, then the detail, and the own name is cut
+    /// last.
     fn add_texts(
         &self,
         shapes: &mut Shapes,

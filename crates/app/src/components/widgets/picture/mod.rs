@@ -62,9 +62,9 @@ pub struct PictureView {
     next_batch: Option<Timeout>,
     /// The framing of the last picture, even if that was drawn before this component was made.
     framing: Option<Framing>,
-    /// Unknown until the first frame.
+    /// The size of the pane in pixels. Unknown until the first frame.
     room: Option<(u32, u32)>,
-    /// Only the graph has one. The other pictures are laid out to fill their pane.
+    /// Only the call graph can be panned and zoomed. The other pictures are laid out to fill their pane.
     pan_zoom: Option<PanZoom>,
     canvas: NodeRef,
     stage: NodeRef,

@@ -11,7 +11,7 @@ use web_sys::{Element, Event, KeyboardEvent, PointerEvent, WheelEvent};
 #[derive(Default)]
 pub(super) struct PanZoom {
     pub camera: Camera,
-    /// Whether the user has moved the camera since it was last set for them.
+    /// Whether the user has moved the camera since it was last set automatically.
     pub is_moved: bool,
     pub gesture: Gesture,
 }

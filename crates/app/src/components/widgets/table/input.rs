@@ -21,7 +21,7 @@ pub(super) const KEYS: [&str; 9] = [
 
 impl TableView {
     fn move_cursor(&mut self, props: &Props, row: u32) {
-        // Enter may follow the last letter of a filter sooner than the rows do.
+        // Enter may be pressed before the rows for the filter's last letter arrive. Select the first row when they do.
         if props.holds_selection() && row == 0 && !self.has_wanted_rows(props) {
             (self.cursor, self.select_cursor) = (Some(row), true);
             return self.scroll_to(0.0);

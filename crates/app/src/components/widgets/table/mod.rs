@@ -53,8 +53,8 @@ impl Props {
         self.rules().subject == Subject::AllFunctions
     }
 
-    /// Callers and callees share their pane by how many rows each has, so an answer can enlarge its own table.
-    /// Asking for this much from the start saves a second question.
+    /// The least height to request rows for. Callers and callees share their pane by how many rows each has, so an
+    /// answer can enlarge its own table. Asking for this much from the start saves a second question.
     fn least_room(&self) -> f64 {
         if self.rules().subject == Subject::Neighbours {
             8.0 * ROW_HEIGHT
@@ -89,11 +89,11 @@ pub struct TableView {
     all_columns: bool,
     /// The row that the keys act on.
     cursor: Option<u32>,
-    /// The cursor has moved to a row that is to be selected once it is here.
+    /// Whether the row at the cursor is to be selected as soon as it arrives from the worker.
     select_cursor: bool,
-    /// Whether the first of the last clicks changed the selection.
+    /// Whether the first click of a possible double click changed the selection, and so made a step for Back.
     click_made_step: bool,
-    /// The next answer's found row is to be scrolled to.
+    /// Whether to scroll to the row in [`Table::found`] when the next answer arrives.
     reveal: bool,
     /// The scroll position has changed, and the element is yet to follow.
     must_scroll: bool,
@@ -110,7 +110,8 @@ impl TableView {
             .get(index.checked_sub(self.table.first_row)? as usize)
     }
 
-    /// A function may have many rows in a tree; the one that was clicked stays the one.
+    /// Whether the cursor is on a row of the selected function. A function may have many rows in a tree, and the cursor
+    /// must stay on the one that was clicked.
     fn is_on_selection(&self, props: &Props) -> bool {
         let at_cursor = self
             .cursor
@@ -138,7 +139,7 @@ impl TableView {
             find,
             ..props.query()
         };
-        // A row that was chosen here need not be looked for, so the last question still serves.
+        // If the selection was made in this table, its row need not be searched for, so reuse the last question.
         if let Some(reply) = self.subscription.reply()
             && reply.asked.context == props.screen.question_context
             && self.is_on_selection(props)
@@ -334,7 +335,7 @@ impl Component for TableView {
             (self.cursor, self.select_cursor) = (None, false);
             self.scroll_to(0.0);
         }
-        // What other rows needed says nothing about these, and there is no reason to ask for more than are in view.
+        // The rows change, so measure the columns afresh, and request only as many rows as fit in view.
         if other_rows
             || query.sort != old_query.sort
             || props.screen.question_context != old.screen.question_context
@@ -363,7 +364,7 @@ impl Component for TableView {
             self.scroll_to(self.scroll.centring(found));
         }
         self.ask(props);
-        // No answer will come to take the place of the rows of the last selection.
+        // With nothing selected, no answer will come to replace the old rows, so clear them here.
         if props.rules().needs_selection()
             && props.screen.is_settled
             && props.screen.selected.is_none()

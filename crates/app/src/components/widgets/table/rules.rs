@@ -59,13 +59,13 @@ impl Rules {
         matches!(self.subject, Subject::Neighbours | Subject::Listing)
     }
 
-    /// Whether its rows are source code, which is set in lower rows than names are.
+    /// Whether the rows are source code, whose rows are less high than those of names.
     pub fn is_code(self) -> bool {
         matches!(self.subject, Subject::Listing | Subject::AllLines)
     }
 
-    /// Whether a table of all functions lists other rows after this change, so that it starts at its top again. `None`
-    /// for the other tables, whose rows change exactly when their question does.
+    /// For a table of all functions: whether this change gives it other rows, so that it scrolls back to the top.
+    /// `None` for the other tables, whose rows change exactly when their question does.
     pub fn lists_other_functions(self, old: &ViewState, new: &ViewState) -> Option<bool> {
         let is_arranged_anew = match self.nesting {
             Nesting::Flat => return None,
