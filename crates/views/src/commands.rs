@@ -42,7 +42,8 @@ impl Session {
             .lacking()
     }
 
-    /// For the name of one level, caller chain or line of a function, such as `f'2`: the name of the whole function.
+    /// If `name` is one recursion level, caller chain or line of a function, the name of the whole function: `f` for
+    /// `f'2`.
     pub fn whole_function_of(&self, name: &str) -> Option<String> {
         let data = &self.data;
         let is_part = |&id: &FunctionId| data.raw_name(id) == name && data.joined_name(id) != name;

@@ -18,7 +18,7 @@ enum Table {
 }
 
 impl Table {
-    /// The table for each of the values of one parameter. The last stands for all further values.
+    /// The table for each of the keys in one value of a parameter. The last table also serves all further keys.
     fn of(scene: &Scene, named: Named, grouping: Option<Grouping>) -> Vec<Self> {
         let groups = |grouping| Self::Groups(Groups::of_scene(scene, grouping));
         match named {
@@ -49,7 +49,7 @@ impl Table {
         }
     }
 
-    /// The numbers of all that has this name.
+    /// The numbers of all entries that have this name.
     fn called(&self, scene: &Scene, name: &str) -> Vec<u32> {
         let data = scene.data;
         match self {
@@ -70,7 +70,7 @@ impl Table {
         }
     }
 
-    /// The shortest name that stands for this one alone, if there is such a name.
+    /// The shortest name that stands for entry `number` alone, if there is such a name.
     fn name(&self, scene: &Scene, number: u32) -> Option<String> {
         let data = scene.data;
         let names: Vec<String> = match self {
@@ -155,7 +155,7 @@ fn rewritten(
     rewritten
 }
 
-/// One value with each of its keys in another form. `None` if any of them stands for nothing.
+/// Passes each key of one value through `form`, and joins the results with dots. `None` if any key is unknown.
 fn converted(
     scene: &Scene,
     named: Named,
@@ -164,7 +164,7 @@ fn converted(
     form: &dyn Fn(&Table, u32) -> Key,
 ) -> Option<String> {
     let convert = |(place, &key): (usize, &Key)| {
-        // A line has its own number after its file.
+        // A line is written as `file.line`. Only the file is a key, so the line number is kept as it is.
         if named == Named::Line && place > 0 {
             return Some(key.to_string());
         }

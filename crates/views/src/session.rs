@@ -23,7 +23,7 @@ use profscope_protocol::link::Parameters;
 use profscope_protocol::{Answer, Details, Export, Lens, Pattern, ProfileInfo, Question, Redact};
 use std::rc::Rc;
 
-/// Parsing and sorting the names of so many takes a browser about a fifth of a second.
+/// Parsing and sorting the names of this many functions takes a browser about a fifth of a second.
 const MOST_FUNCTIONS_AHEAD: usize = 100_000;
 
 #[derive(Clone, PartialEq)]
@@ -43,7 +43,8 @@ impl FilterKey {
 
 impl MemoKey for FilterKey {
     type Value = Matches;
-    /// Questions that heed no filter come without one, and must not push the last one out.
+    /// Questions that ignore the filter come with an empty pattern, which must not evict the matches of the user's
+    /// filter.
     const KEPT: usize = 2;
 }
 
@@ -65,12 +66,12 @@ impl Session {
         }
     }
 
-    /// From the bytes of [`Export::Report`].
+    /// Opens a session from the bytes that [`Export::Report`] wrote.
     pub fn from_report(bytes: &[u8]) -> Result<Self> {
         export::report::read(bytes).map(Self::of)
     }
 
-    /// As it is before the user chooses anything.
+    /// Describes the profile as it is before the user chooses an event or any samples.
     pub fn info(&self) -> ProfileInfo {
         profile_info::profile_info(
             &self.data,
@@ -79,14 +80,15 @@ impl Session {
         )
     }
 
-    /// For a profile that may be named again. `recorded` is the same profile before its addresses were named.
+    /// Opens a profile whose addresses were given names, and may get others when more files are added. `recorded` is
+    /// the same profile before naming. Keys are derived from it, so that they survive a renaming.
     pub fn of_named(named: Rc<Profile>, recorded: Rc<Profile>) -> Self {
         let mut session = Self::new(named);
         session.data.recorded = Some(recorded);
         session
     }
 
-    /// Takes over the baseline of the session whose place this one takes.
+    /// Copies the baseline of `old`, the session that this one replaces.
     pub fn keep_baseline_of(&mut self, old: &Self) -> Result<()> {
         self.set_baseline(
             old.data
@@ -101,7 +103,7 @@ impl Session {
         self.data.profile.to_bytes()
     }
 
-    /// Fails, and changes nothing, if the two cannot be compared.
+    /// Fails, and changes nothing, if the baseline cannot be compared with the profile.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
         self.data.set_baseline(baseline)?;
         self.memos = Memos::default();
@@ -120,8 +122,8 @@ impl Session {
         self.with_scene(&Lens::default(), None, findings::findings);
     }
 
-    /// For a host with nothing to do: works out what sorting by name and filtering will need, unless that would take so
-    /// long as to hold up the next question.
+    /// Works out what sorting by name and filtering will need. A host calls this when it is idle. It does nothing for a
+    /// very large profile, where the work would hold up the next question.
     pub fn work_ahead(&self) {
         if self.data.function_count() <= MOST_FUNCTIONS_AHEAD {
             self.data.name_ranks();
@@ -197,7 +199,8 @@ impl Session {
         self.with_scene(lens, redact, |scene| export::export(scene, export))
     }
 
-    /// Also changes the lens so that it hides the same functions in the redacted profile.
+    /// Makes a redacted copy of the data. A pattern cannot match redacted names, so each pattern that `lens` hides is
+    /// replaced by the list of the functions that it matches in the real names.
     fn redacted(&self, redact: Redact, lens: &mut Lens) -> Data {
         let mut data = self.data.redacted(if redact == Redact::Names {
             Redaction::Names

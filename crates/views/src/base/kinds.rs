@@ -3,23 +3,23 @@
 use profscope_model::profile::{FunctionKind, Profile};
 
 pub(crate) struct KindTerms {
-    /// For a table that lists this kind, perhaps beside functions.
+    /// The title of the name column in a table that lists this kind, perhaps beside functions.
     pub column_title: &'static str,
-    /// For a graph's caption, likewise.
+    /// What a graph's caption calls its boxes when this kind is among them.
     pub plural_in_graph: &'static str,
     pub self_meaning: &'static str,
     pub calls_title: &'static str,
     pub calls_meaning: &'static str,
-    /// Ends a sentence about cost that the file gives to none of them.
+    /// Ends a sentence about cost that the file assigns to no function or loop.
     pub elsewhere: &'static str,
     /// The text and the meaning of a badge after its name.
     pub badge: Option<(&'static str, &'static str)>,
     pub is_round: bool,
-    /// Its name is its file and line, so these need no column.
+    /// Whether the name is already a file and a line, so that no column of places is needed.
     pub is_named_by_place: bool,
-    /// It is entered and goes round, where a function is called. It lies within its one caller.
+    /// Whether it is entered and iterates, as a loop does, instead of being called. It then lies within its one caller.
     pub iterates: bool,
-    /// gzip's outer loop costs little itself, but it is the place to look.
+    /// Whether inclusive cost decides the colour. An outer loop costs little itself, but it is the place to look.
     pub is_coloured_by_inclusive: bool,
     /// Why its self costs cannot be drawn side by side, if they cannot.
     pub why_no_treemap: Option<&'static str>,
@@ -65,7 +65,7 @@ impl KindTerms {
         }
     }
 
-    /// For several that are shown together: those of any kind among them other than a function.
+    /// The terms for several kinds that are shown together: those of the first kind that is not a plain function.
     pub fn of_all(mut kinds: impl Iterator<Item = FunctionKind>) -> &'static Self {
         Self::of(
             kinds

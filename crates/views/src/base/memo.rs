@@ -8,7 +8,7 @@ use std::rc::Rc;
 /// it wants remembered, so the owner of the memos need not know the module.
 pub(crate) trait MemoKey: PartialEq + 'static {
     type Value: 'static;
-    /// For how many keys of this type results are kept: those that were last worked out.
+    /// How many results are kept for this type of key. The most recently computed ones stay.
     const KEPT: usize = 1;
 }
 
@@ -32,13 +32,13 @@ impl Memos {
             .expect("entries are stored under the type of their key")
     }
 
-    /// `make` may use these memos too.
+    /// The remembered result for `key`, or else the result of `make`, which may itself use these memos.
     pub fn get<K: MemoKey>(&self, key: K, make: impl FnOnce() -> K::Value) -> Rc<K::Value> {
         let entries = self.entries::<K>();
         if let Some((_, value)) = entries.borrow().iter().find(|(known, _)| *known == key) {
             return value.clone();
         }
-        // The oldest goes first, so that its memory can serve the new one.
+        // The oldest result is dropped before `make` runs, so that the new one can reuse its memory.
         entries.borrow_mut().truncate(K::KEPT - 1);
         let value = Rc::new(make());
         entries.borrow_mut().insert(0, (key, value.clone()));

@@ -23,7 +23,7 @@ impl Scale {
         in_full_below: 1e9,
     };
 
-    /// For lengths of time that are no costs.
+    /// The scale for durations that are not costs, such as the length of a range.
     pub const NANOSECONDS: Self = Self {
         unit: Unit::NANOSECONDS,
         ..Self::CALLS
@@ -42,7 +42,7 @@ impl Scale {
         }
     }
 
-    /// For where room is short.
+    /// The same scale for tight spaces: it abbreviates counts from 10,000 on.
     pub fn compact(&self) -> Self {
         self.rounding_from(1e4)
     }
@@ -160,7 +160,7 @@ impl Scale {
         self.described(cost, accuracy, Self::exact)
     }
 
-    /// The same with a [readable](Self::readable) figure.
+    /// Like [`Self::explained`], but with a [readable](Self::readable) figure.
     pub fn info_arrived(&self, cost: Option<i64>, accuracy: Accuracy) -> String {
         self.described(cost, accuracy, Self::readable)
     }

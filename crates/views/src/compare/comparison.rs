@@ -11,9 +11,10 @@ pub(crate) struct Comparison {
     /// How many runs each side has, where either is a folder of them.
     pub run_counts: Option<Operands<usize>>,
     pub total: Judged,
-    /// What a limit is set on. It differs from `total` for heaps, whose largest snapshots may have no stacks to show.
+    /// The total that a limit is checked on. It differs from `total` for heaps, whose largest snapshots may have no
+    /// stacks to show.
     pub largest_total: Change,
-    /// The total of some run is 0.
+    /// Whether the total of any run is 0.
     pub has_empty_run: bool,
     pub unassigned: Change,
     pub unmatched: Change,
@@ -25,14 +26,14 @@ pub(crate) struct Comparison {
 #[derive(Clone)]
 pub(crate) struct Judged {
     pub change: Change,
-    /// Only of repeated runs.
+    /// `None` unless a side has repeated runs.
     pub scatter: Option<Scatter>,
-    /// It is within the spread of repeated runs, or else within the noise of sampling.
+    /// Whether the change is within the spread of repeated runs or, for single runs, within sampling noise.
     pub is_noise: bool,
 }
 
 impl Judged {
-    /// Single runs have none.
+    /// How far chance can move the change. The margins are 0 for single runs.
     pub fn margins(&self) -> Margins {
         let of_runs = self.scatter.as_ref().map(|scatter| scatter.margins);
         of_runs.unwrap_or_default()
@@ -74,7 +75,7 @@ impl Comparison {
         }
     }
 
-    /// Those that pass the filter and have changed, the largest change first.
+    /// The functions that pass the filter and have changed, the largest change first.
     pub fn listed(&self, scene: &Scene) -> Vec<&Changed> {
         let has_changed =
             |function: &Changed| function.sizes() != [0.0; 3] || function.note(scene).is_some();
@@ -103,7 +104,7 @@ impl Changed {
         state.or(self.self_cost.is_noise.then_some("noise"))
     }
 
-    /// What the list is sorted by, the most telling first.
+    /// The sort key: the sizes of the changes in self cost, inclusive cost and calls, in that order.
     fn sizes(&self) -> [f64; 3] {
         [self.self_cost.change, self.inclusive.change, self.calls]
             .map(|change| change.amount().abs())

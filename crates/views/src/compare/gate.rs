@@ -14,7 +14,7 @@ use profscope_model::profile::{Evidence, FunctionId, Unit};
 const MOST_NAMED: usize = 10;
 const LONGEST_NAME_CHARS: usize = 100;
 
-/// Each is in percent.
+/// The limits on growth, each in percent.
 #[derive(Default)]
 pub struct Limits {
     /// For the growth of the total.
@@ -36,7 +36,7 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    /// Each with its outcome in words, the breaches first.
+    /// Each breach and then each doubt, as a pair of its outcome ("Failed" or "Not judged") and its sentence.
     pub(crate) fn sentences(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let failed = self.breaches.iter().map(|text| ("Failed", &**text));
         failed.chain(self.doubts.iter().map(|text| ("Not judged", &**text)))
@@ -83,7 +83,8 @@ impl Limits {
 
 /// What keeps every limit from being judged.
 fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static str> {
-    // Where the events that the runs open on differ, all that is left to compare may be how often each was sampled.
+    // If the files' default events differ, the only event that they share may be the number of samples. The user did
+    // not ask for that event, and it is comparable only if both runs were sampled alike.
     let is_last_resort = || {
         let mut operands = scene.projection.operands.iter();
         scene.lens.event.is_none()
@@ -98,7 +99,8 @@ fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static s
         Unit::Percent => {
             Some("These figures are only shares of each run's total, so a limit cannot judge them.")
         }
-        // Bytes may well be 0, and so may a time that the user asks for, such as that of waiting.
+        // An empty run is suspect only in a default event of samples or time. Bytes may well be 0, and so may a time
+        // that the user asks for, such as that of waiting.
         Unit::Samples | Unit::Time(_) if comparison.has_empty_run && scene.lens.event.is_none() => {
             Some("A run has measured nothing, so a limit cannot judge it.")
         }

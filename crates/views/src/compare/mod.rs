@@ -11,7 +11,7 @@ pub use gate::{Judgement, Limits};
 use crate::figures::scene::Scene;
 use comparison::Comparison;
 
-/// By medians if either side has several runs.
+/// Compares the two operands, by their medians if either has several runs.
 pub(crate) fn compare(scene: &Scene) -> Comparison {
     if repeats::are_in(scene) {
         repeats::compare(scene)

@@ -41,7 +41,7 @@ fn runs(scene: &Scene, side: Side) -> Vec<Operand> {
     parts_by_run.into_iter().map(run).collect()
 }
 
-/// A run without the chosen event or threads would pass for one that cost nothing.
+/// What some run lacks of the chosen event or threads. Such a run would otherwise pass for one that cost nothing.
 pub(crate) fn lacking(scene: &Scene) -> Option<&'static str> {
     let mut runs = [Side::Before, Side::After]
         .into_iter()

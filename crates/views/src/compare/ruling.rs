@@ -10,14 +10,14 @@ const NEGLIGIBLE_PERCENT: f64 = 1.0;
 pub(super) enum Ruling {
     Within,
     Above,
-    /// Chance could have made the growth, or hidden a much larger one.
+    /// Undecided: chance could have made the growth, or hidden a much larger one.
     Open,
 }
 
 /// A limit on the growth of one cost.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Limit {
-    /// Below 0, it demands a fall.
+    /// The allowed growth. A negative value demands that the cost falls.
     pub percent: f64,
     /// The cost that it is a percentage of.
     pub of: i64,
@@ -33,7 +33,8 @@ impl Limit {
     }
 
     pub fn rule(self, growth: f64, margins: Margins) -> Ruling {
-        // A limit of 5% tells no change from a growth of 10%, and one of −5% tells a fall of 10% from no change.
+        // A limit must tell a good outcome from a bad one. For a limit of 5%, good is no change and bad is a growth of
+        // 10%. For a limit of −5%, good is a fall of 10% and bad is no change.
         let (good, bad) = if self.percent < 0.0 {
             (self.cost(2.0 * self.percent), 0.0)
         } else {

@@ -11,7 +11,7 @@ use crate::selection::operands::{Operands, Side};
 const OUTLIER_DISTANCE: f64 = 8.0;
 /// However close the other runs are, an outlier is more than this share of the median away from it.
 const LEAST_OUTLIER_SHARE: f64 = 0.01;
-/// Of every so many runs, begun or whole, one may be an outlier. More than that are scatter.
+/// At most one run in this many, rounded up, may be an outlier: 1 of 5 runs, 2 of 6. Further ones count as scatter.
 const RUNS_PER_OUTLIER: usize = 5;
 /// Of two runs, either could be the odd one.
 const FEWEST_RUNS_WITH_OUTLIER: usize = 3;
@@ -53,7 +53,7 @@ pub(crate) struct Spread {
     /// The lowest and the highest run that is no outlier.
     pub low: i64,
     pub high: i64,
-    /// Of all runs.
+    /// The median of all runs, outliers included.
     pub median: i64,
     pub outliers: usize,
 }
@@ -93,7 +93,8 @@ impl Figures {
         }
     }
 
-    /// Without that of the run that is the median itself, which would make the runs look closer than they are.
+    /// Each run's distance from the median. A run that is the median itself is left out, since its distance of 0 would
+    /// make the runs look closer than they are.
     fn distances(&self) -> impl Iterator<Item = u64> {
         let others = self.by_distance.iter().skip(self.by_distance.len() % 2);
         others.map(|figure| figure.abs_diff(self.median))
@@ -113,7 +114,7 @@ impl Figures {
 }
 
 impl Scatter {
-    /// Each side must have a figure, and one of them two.
+    /// Each side must have at least one figure, and one side at least two.
     pub fn of(figures: &Operands<Vec<i64>>) -> Self {
         let sides = figures.map(|_, figures| Figures::new(figures));
         let mut distances: Vec<_> = sides
@@ -167,9 +168,9 @@ impl Scatter {
     }
 }
 
-/// Of the distances from their mean.
+/// The sum of the squared distances of the figures from their mean.
 fn sum_of_squares(figures: &[i64]) -> f64 {
-    // Counted from one of them, equal figures give exactly 0, however large they are.
+    // Measuring from the first figure makes equal figures give exactly 0, however large they are.
     let offsets = || {
         let offset = |&figure: &i64| figure.saturating_sub(figures[0]) as f64;
         figures.iter().map(offset)

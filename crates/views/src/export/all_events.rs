@@ -19,7 +19,7 @@ pub(super) struct EventCosts {
     pub total: i64,
     /// By function.
     pub functions: Vec<FunctionCosts>,
-    /// By call. It ends before those that only later events have.
+    /// By call: its cost in this event. Calls that only later events have lie past the end.
     calls: Vec<Option<i64>>,
 }
 
@@ -54,7 +54,8 @@ impl AllEvents {
         });
     }
 
-    /// Gives their costs by call. Hiding and a focus can leave each event with other calls, or in another order.
+    /// Adds the calls that are new, and returns their costs by index in `self.calls`. Hiding and a focus can leave each
+    /// event with other calls, or in another order.
     fn add_calls(&mut self, calls: &[Call]) -> Vec<Option<i64>> {
         let ends = |call: &Call| (call.caller, call.callee);
         let mut places: HashMap<_, usize> = self.calls.iter().map(ends).zip(0..).collect();
@@ -76,14 +77,14 @@ impl AllEvents {
         ids.filter(|id| self.is_present[id.index()])
     }
 
-    /// By event.
+    /// The function's costs in each event.
     pub fn costs_of_function(&self, id: FunctionId) -> impl Iterator<Item = &FunctionCosts> {
         self.by_event
             .iter()
             .map(move |event| &event.functions[id.index()])
     }
 
-    /// By event.
+    /// The cost in each event of the call at index `place`.
     pub fn costs_of_call(&self, place: usize) -> impl Iterator<Item = Option<i64>> {
         self.by_event
             .iter()

@@ -180,7 +180,7 @@ pub fn convert(selection: Selection) -> Converted {
     records
         .0
         .retain(|_, record| record.calls != 0 || record.costs.iter().any(|&cost| cost != 0));
-    // callgrind_annotate takes the cost of `calls=0` for self cost.
+    // callgrind_annotate takes the cost after `calls=0` for self cost, so every call gets a count of at least 1.
     for (_, record) in records
         .0
         .iter_mut()

@@ -12,7 +12,7 @@ pub(super) const UNASSIGNED: &str = "(unassigned)";
 pub(super) struct Remarks(pub Vec<String>);
 
 impl Remarks {
-    /// Starts with what none of the other formats can hold.
+    /// Starts with remarks on what the profile has that none of the other formats can hold.
     pub fn about(selection: Selection) -> Self {
         let (profile, mut remarks) = (selection.profile, Self::default());
         if profile.notes.is_incomplete() {
@@ -64,7 +64,7 @@ pub(super) fn all_events(profile: &Profile) -> Vec<Measure> {
         .collect()
 }
 
-/// As the JSON has it.
+/// The unit's name in JSON exports.
 pub(super) fn unit_name(unit: Unit) -> String {
     match unit {
         Unit::Count | Unit::Percent => "count".into(),
@@ -125,7 +125,7 @@ pub(super) fn plain(name: &str) -> String {
     }
 }
 
-/// By function: its file or, where only its lines have one, that of the first.
+/// By function: its file. A function without one gets the file of the first of its lines that has one.
 pub(super) fn home_files(profile: &Profile) -> Vec<PathId> {
     let mut files: Vec<_> = profile
         .functions

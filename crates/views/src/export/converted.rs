@@ -3,7 +3,7 @@
 use crate::figures::scene::Scene;
 
 pub struct Converted<Bytes = Vec<u8>> {
-    /// Or what writes them, where they may be too many to hold.
+    /// The output itself or, where it may be too large to hold in memory, a value that writes it.
     pub bytes: Bytes,
     /// A sentence for the user, if figures had to be estimated or left out.
     pub note: Option<String>,

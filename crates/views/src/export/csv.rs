@@ -85,7 +85,7 @@ fn write(scene: &Scene, query: &TableQuery, delimiter: u8, spelling: Spelling) -
     writer.into_inner().expect("writing to memory cannot fail")
 }
 
-/// One for each cell that a value of this field is exported as.
+/// The column titles: one for each cell that a value of this field is exported as.
 fn titles(scene: &Scene, field: &Field, spelling: Spelling) -> Vec<String> {
     let is_share = scene.lens.shares && scene.before.is_some() && field.scale != Scale::CALLS;
     let unit = unit_symbol(field.scale.unit).filter(|_| spelling == Spelling::ForPeople);

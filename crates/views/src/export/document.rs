@@ -15,7 +15,7 @@ pub enum Printout {
     Verbatim(String),
 }
 
-/// An empty line parts its blocks.
+/// Blocks of text, which are printed with an empty line between them.
 #[derive(Default)]
 pub struct Document(pub Vec<Block>);
 
@@ -42,7 +42,7 @@ pub enum Emphasis {
 }
 
 pub struct TextTable {
-    /// All have equally many cells. The last says what a row is about.
+    /// All columns have equally many cells. The last column says what a row is about.
     pub columns: Vec<TextColumn>,
     /// Lines that follow the rows.
     pub remarks: Vec<Span>,
@@ -55,13 +55,13 @@ pub struct TextColumn {
     pub cells: Vec<Span>,
 }
 
-/// It decides how a column is aligned, and where it may be cut.
+/// What a column holds, which decides how it is aligned and where it may be cut.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
     Figures,
     /// Short names and paths, which say least in their middle.
     Names,
-    /// The user has asked to see all of them.
+    /// Names that the user has asked to see in full.
     WholeNames,
     Code,
 }
@@ -80,7 +80,7 @@ impl Span {
 }
 
 impl TextColumn {
-    /// In the cells of a terminal, of which some characters take two and some none.
+    /// The width in terminal cells. Some characters take two cells, and some none.
     pub fn width(&self) -> usize {
         let cells = self.cells.iter().map(|cell| cell.text.width());
         cells.fold(self.title.width(), usize::max)

@@ -84,8 +84,8 @@ pub(super) fn lines(selection: Selection) -> Converted<FoldedLines> {
     }
 }
 
-/// `;` would end the name, `# ` or `> ` at the start of a line would make it a comment or a quote,
-/// and a number at its end would pass for a first weight.
+/// Changes a name so that the format can hold it. `;` would end the name, `# ` or `> ` at the start of a line would
+/// make it a comment or a quote, and a number at its end would pass for a first weight.
 fn frame_name(name: &str) -> String {
     let name = plain(name).replace(';', ":");
     let name = if name.starts_with("# ") || name.starts_with("> ") {

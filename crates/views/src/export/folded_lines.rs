@@ -61,7 +61,7 @@ impl FoldedLines {
         *sum = sum.saturating_add(cost);
     }
 
-    /// Of all stacks, and 0 for their beginnings.
+    /// The cost of each stack. A node that is only the beginning of longer stacks has 0.
     pub(super) fn costs(&self) -> &[i64] {
         &self.costs
     }
@@ -106,8 +106,8 @@ impl FoldedLines {
         Ok(())
     }
 
-    /// Number `2 * name` is the name where it ends a stack, and the next number is that with the `;` that leads on.
-    /// The two sort apart: `f`, `f2`, `f;g`.
+    /// The text of a name in one of two forms: `2 * name` gives `f`, which ends a stack, and `2 * name + 1` gives `f;`,
+    /// which leads on. They are ranked separately because another name can sort between them: `f`, `f2`, `f;g`.
     fn text_of(&self, number: u32) -> &str {
         let text = &self.texts[number as usize / 2];
         if number.is_multiple_of(2) {

@@ -48,7 +48,7 @@ struct FunctionJson<'a> {
 
 #[derive(Serialize)]
 struct EdgeJson<'a> {
-    /// Into the list of functions.
+    /// `caller` and `callee` are indices into the list of functions.
     caller: usize,
     callee: usize,
     calls: Option<i64>,
@@ -96,7 +96,7 @@ pub fn convert(selection: Selection) -> Converted {
     write(selection, &figures, &|id| name(id).into())
 }
 
-/// The figures are those of the selection, narrowed or not.
+/// `figures` are the selection's, and may have had joining, focus and hiding applied.
 pub(super) fn write<'a>(
     selection: Selection<'a>,
     figures: &AllEvents,

@@ -53,7 +53,7 @@ impl<'a> NameJson<'a> {
 
 #[derive(Serialize)]
 pub(super) struct WarningJson<'a> {
-    /// Only in a comparison.
+    /// "before" or "after". Only a comparison has this field.
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<&'static str>,
     line: Option<u64>,
@@ -73,7 +73,7 @@ impl<'a> WarningJson<'a> {
     }
 }
 
-/// So that `grep` and `diff` work on the output.
+/// Puts each list item on a line of its own, so that `grep` and `diff` work on the output.
 struct ItemPerLine;
 
 impl Formatter for ItemPerLine {

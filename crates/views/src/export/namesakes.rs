@@ -13,7 +13,8 @@ pub(super) enum Identity {
     NameFileAndObject,
 }
 
-/// By function: its name, followed by ` @` and what tells it from those that the format would take for the same.
+/// By function: a name that the format keeps distinct. A function that would be taken for another gets ` @` and a mark,
+/// as in `init @util.c`.
 pub(super) fn distinct_names<'a>(
     profile: &'a Profile,
     identity: Identity,

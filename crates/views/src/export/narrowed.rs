@@ -1,6 +1,7 @@
 //! A profile in another profiler's format or as JSON, after joining, focus and hiding.
 //!
-//! Those work on graphs, and the converters on profiles. So the graphs of all events are made into a profile again.
+//! Those steps work on graphs, but the converters take profiles. So the graphs of all events are made into a profile
+//! again.
 
 use super::all_events::AllEvents;
 use super::conversion::all_events;
@@ -60,7 +61,7 @@ pub(super) fn convert<Bytes>(
         }
     }
     narrowed.add_calls(&figures);
-    // A call graph's focus is apportioned, and what is lost to rounding is no cost of its own.
+    // Without stacks, the costs within a focus are apportioned. What rounding loses must not become unassigned cost.
     let is_apportioned =
         scene.lens.focus.is_some() && scene.data.profile.capabilities.evidence != Evidence::Stacks;
     if !is_apportioned {
@@ -105,7 +106,7 @@ pub(super) fn convert<Bytes>(
 struct Narrowed<'a> {
     scene: &'a Scene<'a>,
     out: Builder,
-    /// By function of the scene.
+    /// By function of the scene: its id in the new profile, once it has one.
     copies: Vec<Option<FunctionId>>,
 }
 

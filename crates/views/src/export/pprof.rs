@@ -50,7 +50,7 @@ pub fn convert(selection: Selection) -> Converted {
         .iter()
         .map(|measure| selection.measured_in(measure).total())
         .collect();
-    // A frame is a number, whatever its name.
+    // pprof writes a frame as a number, so the length of its name does not count against the size limit.
     stacks::visit(
         selection,
         &measures,
@@ -145,7 +145,7 @@ impl<'a> File<'a> {
     }
 
     fn location(&mut self, frame: &Frame) -> u64 {
-        // pprof's lines have no file but their function's.
+        // In pprof a line is always in its function's file, so a line of any other file is dropped.
         let line = if frame.file == self.home_files[frame.function.index()] {
             frame.line
         } else {

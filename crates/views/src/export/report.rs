@@ -8,7 +8,8 @@ use profscope_model::{Error, Result};
 use std::borrow::Cow;
 use std::io::{Read, Write};
 
-/// It starts every payload. The command line looks for this text in a viewer, to tell whether that can read its reports.
+/// Every payload starts with this text. The command line looks for it in a viewer, to tell whether that viewer can read
+/// its reports.
 pub const SCHEMA: &str = concat!("Profscope report ", env!("REPORT_LAYOUT"));
 
 pub(crate) fn write(data: &Data, with_source: bool, with_disassembly: bool) -> Vec<u8> {
@@ -18,7 +19,7 @@ pub(crate) fn write(data: &Data, with_source: bool, with_disassembly: bool) -> V
     } else {
         &no_sources
     };
-    // Redacted names no longer tell what folds together or which package a function is in, so both are saved too.
+    // Redacted names do not tell which functions join or which package a function is in, so both are saved too.
     let mut catalog = Cow::<Catalog>::Borrowed(data);
     if !with_disassembly && data.has_disassembly() {
         catalog.to_mut().remove_disassembly();

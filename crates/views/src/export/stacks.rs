@@ -24,9 +24,9 @@ struct Room {
 /// How far self costs are followed out through their callers.
 #[derive(Clone, Copy, PartialEq)]
 struct Detail {
-    /// A smaller share goes to the main caller, and not to a stack of its own.
+    /// A caller's share below this cost goes to the main caller, and gets no stack of its own.
     finest: i64,
-    /// So many of the costliest functions are followed at all. The others stand alone.
+    /// Only this many of the costliest functions are followed. The others get a stack of one frame.
     followed: usize,
 }
 
@@ -107,9 +107,9 @@ pub(super) fn visit(
 struct Estimator<'a> {
     graph: &'a Graph,
     tree: Tree<'a>,
-    /// The functions that have one, the costliest first.
+    /// The functions that have a self cost, with that cost, the costliest first.
     self_costs: Vec<(FunctionId, i64)>,
-    /// By function: the caller that most of its cost comes from, unless more has no caller.
+    /// By function: the caller that the largest share of its cost comes from. `None` if a larger share has no caller.
     main_callers: Vec<Option<FunctionId>>,
 }
 
@@ -139,7 +139,7 @@ impl<'a> Estimator<'a> {
         estimator
     }
 
-    /// With the share that each has of so much of the function's cost.
+    /// The callers of `function`, each with its share of `cost`.
     fn callers(&self, function: FunctionId, cost: i64) -> Vec<Branch> {
         let mut branch = Branch::default();
         (branch.function, branch.cost) = (function, cost);
@@ -153,8 +153,8 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    /// Where not all fits, the functions that are split into several stacks may take half of the room. The rest of it goes to
-    /// the others, the costliest first.
+    /// Chooses a level of detail whose stacks fit in [`ROOM`]. If full detail does not fit, the functions that are
+    /// split into several stacks may take half of the room. The rest goes to the others, the costliest first.
     fn detail_that_fits(&self, frame_bytes: &dyn Fn(FunctionId) -> usize) -> Detail {
         let fitting_count = |detail, room: Room| {
             let (mut frames, mut bytes) = (0, 0usize);
@@ -188,7 +188,7 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    /// Goes on until `visit` breaks off, and gives the number of functions that it has had all stacks of.
+    /// Visits stacks until `visit` breaks off. Returns the number of functions whose stacks were all visited.
     fn visit(
         &self,
         detail: Detail,

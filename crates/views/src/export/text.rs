@@ -11,7 +11,7 @@ use profscope_analysis::Accuracy;
 use profscope_model::profile::Unit;
 use profscope_protocol::{ColumnKind, Findings, Priority, TableQuery, Tone};
 
-/// A self cost stands out from this share of the total on, and a line from this share of the hottest line.
+/// A self cost is highlighted from `HOT_SHARE` of the total on, and a line from `HOT_LINE_SHARE` of the hottest line.
 const HOT_SHARE: f64 = 0.05;
 const HOT_LINE_SHARE: f64 = 0.25;
 

@@ -1,4 +1,4 @@
-//! The small labels that follow a name.
+//! The badges that follow a function's name, such as "new" or "↻".
 
 use crate::figures::scene::{NeighbourCalls, OperandState, Scene};
 use crate::selection::operands::Side;
@@ -36,7 +36,7 @@ pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     badges.extend(of_kind(scene, id));
     if scene.is_marked_recursive(id) {
         let meaning = match scene.node(id).cycle {
-            // Cycles go by the later run's numbers.
+            // Cycle numbers refer to the `after` graph, so a cycle of the `before` graph is given none.
             Some(_) if scene.side_of(id) == Side::Before => {
                 "It was in a cycle of functions that call each other".into()
             }
@@ -51,7 +51,7 @@ pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     badges
 }
 
-/// For a caller or a callee of `centre`.
+/// The badges of a caller or a callee of `centre`.
 pub(crate) fn of_neighbour(
     scene: &Scene,
     centre: FunctionId,

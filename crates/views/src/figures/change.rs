@@ -3,7 +3,7 @@ use crate::selection::operands::{Operands, Pair, Side};
 use profscope_analysis::Accuracy;
 use profscope_model::profile::Unit;
 
-/// A cost or a count in one run. `None` is unknown.
+/// A cost or a count in one operand. A `value` of `None` is unknown.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Figure {
     pub value: Option<i64>,
@@ -16,7 +16,7 @@ impl Figure {
     }
 }
 
-/// One figure in two runs.
+/// One figure in both operands.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Change {
     pub before: Option<i64>,
@@ -27,7 +27,7 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    /// Of a figure that is exact in both runs. A profile that is shown alone is unchanged.
+    /// The change of a figure that is exact in both operands. A profile that is shown alone counts as unchanged.
     pub fn between(figures: &Operands<i64>) -> Self {
         Self {
             before: Some(*figures.get(Side::Before)),
@@ -36,7 +36,7 @@ impl Change {
         }
     }
 
-    /// For figures that are no shares of the total, such as calls.
+    /// Compares the amounts even if the lens compares shares. Call counts need this, as they are no share of the total.
     pub fn absolute(self) -> Self {
         Self {
             totals: None,
@@ -44,7 +44,7 @@ impl Change {
         }
     }
 
-    /// What the earlier run's costs are multiplied by to be comparable.
+    /// What the `before` costs are multiplied by to be comparable. It is 1 unless shares are compared.
     fn factor(&self) -> f64 {
         self.totals
             .filter(|totals| totals.0 != 0)
@@ -55,11 +55,12 @@ impl Change {
         Some(self.after?.saturating_sub(self.before?))
     }
 
-    /// In the later run's terms; 0 if either side is unknown.
+    /// The difference, or 0 if either side is unknown. When shares are compared, `before` is first scaled to the
+    /// `after` total: going from 10 of 100 to 30 of 200 is a change of +10.
     pub fn amount(&self) -> f64 {
         match (self.totals, self.before, self.after) {
             (Some((total_before, total_after)), Some(before), Some(after)) if total_before != 0 => {
-                // In whole numbers, equal shares differ by exactly 0.
+                // Cross-multiplying in integers makes equal shares differ by exactly 0.
                 let crossed = i128::from(after) * i128::from(total_before)
                     - i128::from(before) * i128::from(total_after);
                 crossed as f64 / total_before as f64
@@ -73,7 +74,8 @@ impl Change {
             .filter(|ratio| ratio.is_finite())
     }
 
-    /// Sample counts vary by their square root. A change of less than two such deviations may be chance.
+    /// Whether sampling alone could explain the change. A count of n samples has a standard deviation of √n, and a
+    /// change of less than two deviations may be chance.
     pub fn is_noise(&self, sample_costs: &Operands<Option<f64>>) -> bool {
         let (Some(Some(sample_before)), Some(sample_after)) =
             (sample_costs.before, sample_costs.after)
@@ -83,7 +85,8 @@ impl Change {
         let variance = |cost: Option<i64>, sample: f64| (cost.unwrap_or(0) as f64 * sample).abs();
         let apart = variance(self.before, sample_before) * self.factor().powi(2)
             + variance(self.after, sample_after);
-        // A side with few samples may by chance have none of a function, so the share in both together counts too.
+        // A side with few samples may by chance have none in a function, which would make its variance 0. So the
+        // variance is also estimated from the share in both sides pooled, and the larger estimate is used.
         let pooled = self.totals.map_or(0.0, |(total_before, total_after)| {
             let samples = |cost: i64, sample: f64| cost as f64 / sample;
             let (count_before, count_after) = (
@@ -104,7 +107,7 @@ impl Change {
         self.amount() != 0.0 && self.amount().abs() < 2.0 * deviation
     }
 
-    /// With its sign: a cost, or percentage points.
+    /// The signed difference: a cost, or percentage points when shares are compared.
     pub fn short(&self, scale: &Scale) -> String {
         let amount = self.amount();
         let text = match self.totals {
@@ -126,7 +129,7 @@ impl Change {
         })
     }
 
-    /// Each run's figure as a share of its total, when shares are compared.
+    /// Each operand's figure as a share of its total. `None` unless shares are compared.
     pub fn shares(&self) -> Option<Pair<f64>> {
         let (total_before, total_after) = self.totals?;
         let share = |cost: Option<i64>, total: i64| {
@@ -169,7 +172,7 @@ impl Change {
         self.described(&|cost| scale.exact(cost))
     }
 
-    /// The same with [readable](Scale::readable) figures.
+    /// Like [`Self::explained`], but with [readable](Scale::readable) figures.
     pub fn info_arrived(&self, scale: &Scale) -> String {
         self.described(&|cost| scale.readable(cost))
     }

@@ -1,4 +1,4 @@
-//! The call trees of both runs as one, for the flame graph and the call tree.
+//! The call trees of both operands merged into one, for the flame graph and the call tree.
 
 use crate::figures::change::{Change, Figure};
 use crate::figures::scene::Scene;
@@ -14,7 +14,7 @@ pub(crate) const NO_CALL_COSTS: &str = "This file does not say what each call co
 pub(crate) struct CallNode {
     pub function: FunctionId,
     branches: Pair<Branch>,
-    /// What the earlier run's cost is multiplied by in its size.
+    /// The factor for the `before` cost in [`CallNode::size`].
     weight_before: f64,
 }
 
@@ -23,7 +23,8 @@ impl CallNode {
         self.branches.after.as_ref().map_or(0, |branch| branch.cost)
     }
 
-    /// How much room it deserves. With both runs added up, children still fit their parent and vanished ones show.
+    /// How much room the node gets. The costs of both operands are added, so that children still fit within their
+    /// parent and a call that has vanished still shows.
     pub fn size(&self) -> f64 {
         let cost = |branch: &Option<Branch>| {
             branch
@@ -61,7 +62,8 @@ pub(crate) fn direction(bottom_up: bool) -> Direction {
 
 pub(crate) struct Forest<'a> {
     trees: Operands<Tree<'a>>,
-    /// Where shares are compared, both runs weigh the same. Else a short range would vanish beside the rest of its run.
+    /// When shares are compared, this factor scales the `before` total to the `after` total. Without it, a short range
+    /// would vanish beside the rest of its run.
     weight_before: f64,
 }
 
@@ -103,7 +105,7 @@ impl<'a> Forest<'a> {
             })
     }
 
-    /// All that a function costs, wherever it was called.
+    /// A node with the whole cost of `function`, wherever it was called.
     pub fn node_of(&self, function: FunctionId) -> CallNode {
         let branches = self
             .trees
@@ -115,7 +117,8 @@ impl<'a> Forest<'a> {
         }
     }
 
-    /// Top-down: tells whether a node is a wanted function in either run, or has one below it.
+    /// Returns a test for whether a node is a wanted function, or has one below it, in either operand. The forest must
+    /// be top-down.
     pub fn leads_to(
         &self,
         is_wanted: &dyn Fn(FunctionId) -> bool,
@@ -128,7 +131,7 @@ impl<'a> Forest<'a> {
         }
     }
 
-    /// The largest first.
+    /// The children of `parent`, or the roots for `None`. The largest is first.
     pub fn children(&self, parent: Option<&CallNode>) -> Vec<CallNode> {
         let (mut call_nodes, mut index) = (Vec::new(), hashbrown::HashMap::new());
         for (side, tree) in self.trees.iter() {

@@ -15,7 +15,8 @@ pub(crate) struct Groups {
     pub grouping: Grouping,
     group_of: Vec<u32>,
     pub count: usize,
-    /// These two are by class, and are needed only for that grouping. Class 0 stands for the functions in none.
+    /// The name and the first function of each class. Only [`Grouping::Scope`] fills these two. Class 0 holds the
+    /// functions that are in no class.
     scopes: Vec<String>,
     first_members: Vec<Option<FunctionId>>,
     costs: OnceCell<Operands<Vec<GroupCost>>>,
@@ -26,14 +27,14 @@ struct GroupsKey(Grouping);
 
 impl MemoKey for GroupsKey {
     type Value = Groups;
-    /// The treemap nests two groupings, beside that of the table.
+    /// The treemap nests two groupings, and the table may use a third.
     const KEPT: usize = 3;
 }
 
 #[derive(PartialEq)]
 struct MatchCostsKey {
     grouping: Grouping,
-    /// By function.
+    /// By function: whether it passes the filter.
     passes: Vec<bool>,
 }
 
@@ -100,7 +101,7 @@ impl Groups {
         match self.grouping {
             Grouping::Package => scene.data.package_key(group),
             Grouping::Object | Grouping::File => scene.data.keys().of_path(PathId(group)),
-            // A class goes by its first member, whose key is the same in a redacted profile.
+            // A class's key is derived from its first member, whose key is the same in a redacted profile.
             Grouping::Scope => key_of(self.first_members[group as usize].map(|id| scene.key(id))),
             Grouping::Cycle => Key::of_number(group),
         }
@@ -113,7 +114,7 @@ impl Groups {
         )
     }
 
-    /// The number of the group that the page means. It may be one that does not exist.
+    /// The number of the group that `within` names, or `u32::MAX` if there is no such group.
     pub fn number(&self, scene: &Scene, within: Within) -> u32 {
         match within {
             Within::Group(key) => self.with_key(scene, key).unwrap_or(u32::MAX),
@@ -137,7 +138,7 @@ impl Groups {
             grouping: self.grouping,
             passes: passes.collect(),
         };
-        // All other functions make one more group, which nobody asks about.
+        // The functions that fail the filter go into one extra group, whose costs are never read.
         let group_of = |(&group, &passes)| if passes { group } else { self.count as u32 };
         let group_of: Vec<_> = self
             .group_of
@@ -151,7 +152,7 @@ impl Groups {
         })
     }
 
-    /// A short name and a whole one.
+    /// The group's short name and its full name.
     pub fn names(&self, scene: &Scene, group: u32) -> (String, String) {
         let (short, whole) = match self.grouping {
             Grouping::Package => (

@@ -29,13 +29,13 @@ pub(crate) enum Members {
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub name: String,
-    /// What tells it from a namesake.
+    /// The longer name, which tells the lane from others of the same name.
     pub title: String,
     pub cost: i64,
     pub members: Members,
 }
 
-/// A lane, with those that it heads.
+/// A lane, with the lanes that are listed below it when it is open.
 struct Section {
     head: Entry,
     entries: Vec<Entry>,
@@ -99,7 +99,7 @@ pub(crate) struct Row<'a> {
 }
 
 impl LaneList {
-    /// Of the run's whole file, whichever samples are chosen.
+    /// The lanes of the operand's whole file, whichever samples are chosen.
     pub fn of(data: &Data, operand: &Operand, memos: &Memos) -> Rc<Self> {
         let key = ListKey(operand.origin, operand.measure.clone());
         memos.get(key, || Self::new(data, operand))
@@ -143,7 +143,8 @@ impl LaneList {
             let all = threads.len() + profile.parts.iter().map(hidden_in).sum::<usize>();
             titles.push(counted(all, noun(profile)));
         }
-        // Labels alone open when the user unfolds the strip. Beside threads, which show at once, each key is one line.
+        // Without thread lanes, a few labels start open, so that they show as soon as the user unfolds the strip.
+        // Beside thread lanes, each key starts as one closed line.
         let keys_start_open = sections.is_empty() && profile.labels.list.len() < LANES_IN_VIEW;
         let keys = key_sections(profile, measure, total, keys_start_open);
         if !keys.is_empty() {
@@ -175,7 +176,7 @@ fn noun(profile: &Profile) -> &'static str {
         .unwrap_or("part")
 }
 
-/// The costliest first if they are too many to see at once. Else they stay in their order.
+/// Sorts the costliest first if there are too many items to see at once. Otherwise their order is kept.
 fn arrange<T>(items: &mut [T], cost: impl Fn(&T) -> i64) {
     if items.len() > LANES_IN_VIEW {
         items.sort_by_key(|item| std::cmp::Reverse(cost(item)));
@@ -190,7 +191,7 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
             .map(|&part| part_costs[part])
             .fold(0, i64::saturating_add)
     };
-    // Beside the sum of a thousand runs, every single one would look idle.
+    // A pool sums many runs, beside which every single run would look idle. So pools do not count as the busiest.
     let is_single =
         |thread: &&Thread| !matches!(profile.parts[thread.parts[0]].kind, PartKind::Pool { .. });
     let busiest = threads
@@ -206,11 +207,12 @@ fn thread_sections(profile: &Profile, threads: &[Thread], part_costs: &[i64]) ->
         *name_counts.entry(&thread.name).or_default() += 1;
     }
     let has_processes = profile.processes.len() > 1;
-    // Each is the threads of one process, or a thread without one.
+    // A family is the threads of one process, or one thread that has no process.
     let mut families = Vec::<(String, Vec<Entry>)>::new();
     let (mut places_of_processes, mut idle) = (vec![None; profile.processes.len()], Vec::new());
     let mut shown: Vec<_> = threads.iter().collect();
-    // Ids count up as threads start. In a sum of files, the threads of each process stay together.
+    // Sorting by id lists threads as they started. Sorting by process first keeps its threads together in a sum of
+    // files.
     shown.sort_by_key(|thread| (thread.process, thread.id));
     arrange(&mut shown, |thread| cost_of(thread));
     for thread in shown {
@@ -269,12 +271,12 @@ fn key_sections(
             *sum = sum.saturating_add(measure.apply(|event| rows.get(row, event)));
         }
     }
-    // Each key first has its label with the empty value, which stands for the samples that lack the key.
+    // The label ids of each key. The first has the empty value, and stands for the samples that lack the key.
     let mut keys = HashMap::<&str, Vec<usize>>::new();
     for (id, label) in labels.list.iter().enumerate() {
         keys.entry(&label.key).or_default().push(id);
     }
-    // By label: that one of its key.
+    // By label: the id of the label with the same key and the empty value.
     let lacking: Vec<_> = labels
         .list
         .iter()
@@ -285,7 +287,7 @@ fn key_sections(
         .iter()
         .map(|label| if label.value.is_empty() { total } else { 0 })
         .collect();
-    // A set may have several values of one key, and is taken from those that lack the key only once.
+    // A set may have several values of one key, but its cost is subtracted from the key's empty label only once.
     let mut last_set_of_key = vec![None; labels.list.len()];
     for (number, (set, cost)) in labels.sets.iter().zip(set_costs).enumerate() {
         for id in set.iter().map(|id| id.index()) {

@@ -1,4 +1,4 @@
-//! Figures and names under one lens, for both runs at once. Tables, pictures and texts are all made from these.
+//! Figures and names under one lens, for both operands at once. Tables, pictures and texts are all made from these.
 
 pub(crate) mod badges;
 pub(crate) mod change;

@@ -10,7 +10,7 @@ use profscope_analysis::Graph;
 use profscope_model::profile::{FunctionId, PathId};
 use std::rc::Rc;
 
-/// Nameless code that takes less than this share of a run is too little to tell.
+/// Nameless code with less than this share of an operand's total is ignored.
 const LEAST_SHARE: f64 = 0.01;
 /// An object lacks names if its named functions have less than the first share of its self cost, and has names if they
 /// have at least the second. A stripped library still names what it exports.
@@ -20,18 +20,18 @@ const NAMED_WHERE_PRESENT: f64 = 0.5;
 #[derive(Debug)]
 pub(crate) struct NamelessObject {
     pub object: PathId,
-    /// The run that lacks the names.
+    /// The operand that lacks the names.
     pub side: Side,
     pub later_self_cost: i64,
 }
 
-/// Of one object in one run.
+/// The costs of one object in one operand.
 #[derive(Clone, Copy, Default)]
 struct Costs {
     self_cost: i64,
     /// `None` if none of its functions has a name.
     named_self_cost: Option<i64>,
-    /// Among its functions.
+    /// The largest inclusive cost among the object's functions.
     largest_inclusive: i64,
 }
 
@@ -39,7 +39,7 @@ impl Costs {
     fn lacks_names(self, least_cost: f64) -> bool {
         let self_cost = self.self_cost as f64;
         match self.named_self_cost {
-            // A program may spend all its time in libraries.
+            // The inclusive cost counts too, because a program may spend all its time in libraries.
             None => self_cost.max(self.largest_inclusive as f64) >= least_cost,
             Some(named) => {
                 self_cost >= least_cost && (named as f64) < NAMED_WHERE_LACKING * self_cost
@@ -79,7 +79,7 @@ impl MemoKey for NamelessKey {
     type Value = Vec<NamelessObject>;
 }
 
-/// The costliest first.
+/// The objects that have names in only one operand, the costliest first.
 pub(crate) fn in_one_run(scene: &Scene) -> Rc<Vec<NamelessObject>> {
     scene.projection.memos.get(NamelessKey, || find(scene))
 }

@@ -1,4 +1,4 @@
-//! The costs by line of one run, with the ids and paths that both runs share. Lines are never compared.
+//! The costs by line of one operand, with the ids and paths that both operands share. Lines are never compared.
 
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
@@ -28,7 +28,7 @@ impl<'a> OperandLines<'a> {
         }
     }
 
-    /// Of the run that has this function.
+    /// The lines of the operand that has this function. If both have it, that is `after`.
     pub fn of_function(scene: &'a Scene<'a>, id: FunctionId) -> Self {
         Self {
             scene,
@@ -44,7 +44,7 @@ impl<'a> OperandLines<'a> {
         self.scene.projection.graphs.get(self.side)
     }
 
-    /// Shares are of this run's total.
+    /// A scale whose shares are of this operand's total.
     pub fn scale(self) -> Scale {
         Scale {
             total: self.graph().total,
@@ -81,8 +81,8 @@ impl<'a> OperandLines<'a> {
         )
     }
 
-    /// That of the cost of these calls from any one line. Calls that lead back count nested levels again, and can come to
-    /// more than the whole run.
+    /// The accuracy of the cost of the calls from one line of `caller` to `callee`. Recursive calls count nested levels
+    /// again, so they can come to more than the whole run.
     pub fn accuracy_of_calls(self, caller: FunctionId, callee: FunctionId) -> Accuracy {
         let mut calls = self.graph().callees(caller);
         let capabilities = self.operand().profile(self.scene.data).capabilities;
@@ -116,7 +116,7 @@ impl<'a> OperandLines<'a> {
         places
     }
 
-    /// That of the function's object. Its paths are those of the run's own profile.
+    /// The disassembly of the function's object. Its path ids are those of the operand's file, not the shared ones.
     pub fn disassembly(self, id: FunctionId) -> Option<&'a Disassembly> {
         let (data, operand) = (self.scene.data, self.operand());
         let mut all = operand.profile(data).disassemblies.iter();
@@ -133,7 +133,7 @@ impl<'a> OperandLines<'a> {
         }
     }
 
-    /// In the syntax that the user has chosen.
+    /// The instruction's text, in the syntax that the user has chosen.
     pub fn text_of(self, instruction: &Instruction) -> &str {
         if self.scene.lens.syntax == Syntax::Intel && !instruction.intel_text.is_empty() {
             &instruction.intel_text
@@ -142,7 +142,7 @@ impl<'a> OperandLines<'a> {
         }
     }
 
-    /// The costliest first.
+    /// The `count` costliest lines of all functions, the costliest first.
     pub fn costliest(self, count: usize) -> Vec<LineCost> {
         let (data, joins_names, operand) =
             (self.scene.data, self.scene.lens.joins_names, self.operand());

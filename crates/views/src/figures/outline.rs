@@ -18,21 +18,22 @@ use std::rc::Rc;
 /// The tree is grown down to this weight, and to no more steps than this, the heaviest first.
 const LEAST_WEIGHT: f64 = 0.01;
 const MOST_STEPS: usize = 3000;
-/// A function can stand for a phase if it has this share of the phase's cost...
+/// A function can stand for a phase only if it has at least this share of the phase's cost.
 const LEAST_SHARE_OF_PHASE: f64 = 0.8;
-/// ...and the phase has this share of the function's. A helper such as `forEach`, which runs everywhere, cannot.
+/// The phase must also hold this share of the function's cost. That rules out a helper such as `forEach`, which runs
+/// everywhere.
 const LEAST_SHARE_OF_FUNCTION: f64 = 0.55;
-/// Rows are scarce in a graph, and the first division says most. So below each fork whose lesser branch has this
-/// weight, prominence fades by that factor.
+/// Rows are scarce in a graph, and the first division says most. So below each fork whose second branch weighs at least
+/// `LARGE_FORK`, prominence is multiplied by `FADING_PER_FORK`.
 const LARGE_FORK: f64 = 0.08;
 const FADING_PER_FORK: f64 = 0.75;
-/// In a comparison a change counts in full and a cost by this much, so that what changed is shown in its setting.
+/// In a comparison, a weight is the change plus this share of the cost, so that unchanged code shows as context.
 const WEIGHT_OF_UNCHANGED: f64 = 0.1;
 
 /// One function on one path of the call tree.
 struct Step {
     function: FunctionId,
-    /// As a share of the whole.
+    /// The step's [`weight_of`], as a share of the weight of all roots.
     weight: f64,
     /// Its weight, faded by the forks above it.
     prominence: f64,
@@ -121,7 +122,7 @@ impl Outline {
             waiting.extend(children.iter().map(|&child| by_weight(&outline, child)));
             outline.steps[step].children = children;
         }
-        // A child is always later than its parent.
+        // Children have higher indices than their parent, so this visits them first.
         for step in (0..outline.steps.len()).rev() {
             outline.join_rounds_of_cycle(scene, step);
         }
@@ -240,12 +241,12 @@ impl Outline {
         added
     }
 
-    /// There is none where calls have no costs.
+    /// Whether there is no outline, as in a file whose calls have no costs.
     pub fn is_empty(&self) -> bool {
         self.whole == 0.0
     }
 
-    /// Puts a [`weight_of`] a cost on the scale of the phases' weights.
+    /// Converts a result of [`weight_of`] to a share of the whole, which is how the phases are weighed.
     pub fn share(&self, weight: f64) -> f64 {
         if self.whole > 0.0 {
             weight / self.whole
@@ -254,7 +255,7 @@ impl Outline {
         }
     }
 
-    /// Each least prominence at which another phase appears.
+    /// The thresholds for [`Self::phases`]: lowering `least_prominence` to any of these values adds a phase.
     pub fn fork_prominences(&self) -> Vec<f64> {
         let (mut found, mut waiting) = (Vec::new(), self.roots.clone());
         found.extend(self.roots.iter().map(|&root| self.steps[root].prominence));
@@ -311,7 +312,7 @@ impl Outline {
         };
         let packages = scene.data.packages();
         let is_of_program = |step: &Step| packages.is_program(step.function) && is_distinct(step);
-        // Of the C `main` that starts a Rust program and the program's own `main`, the inner one.
+        // A Rust program has two `main`s: the C one that starts it, and its own. The inner one stands for the phase.
         let main = candidates
             .iter()
             .rfind(|step| packages.role(step.function) == Role::Main && is_distinct(step));

@@ -27,18 +27,18 @@ pub(crate) enum Neighbour {
     Callee,
 }
 
-/// A caller or a callee of some function, with the call between the two in each run.
+/// A caller or a callee of some function, with the call between the two in each operand.
 pub(crate) struct NeighbourCalls {
     pub function: FunctionId,
     pub calls: Pair<Call>,
 }
 
-/// In a comparison, that only one of the runs has a function.
+/// The state of a function that only one operand of a comparison has.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum OperandState {
     New,
     Gone,
-    /// The other run's file lists only some functions, so it may just have left this one out.
+    /// The other operand's file lists only some functions, so it may just have left this one out.
     Unlisted,
 }
 
@@ -73,18 +73,18 @@ pub(crate) struct Scene<'a> {
     pub data: &'a Data,
     pub lens: &'a Lens,
     pub projection: &'a Projection,
-    /// The projection's graph of the later run, or of the only one.
+    /// The projection's `after` graph, which is the only one if nothing is compared.
     pub graph: &'a Graph,
     pub before: Option<&'a Graph>,
     pub scale: Scale,
     pub matches: &'a Matches,
-    /// Those of the session, which outlast this lens.
+    /// The session's memos, which outlast this lens.
     pub session_memos: &'a Memos,
 }
 
 impl Scene<'_> {
-    /// The labels of functions that are shown together. They are also told apart from the leaders, which are on the
-    /// screen beside them, so that a function reads the same in every pane.
+    /// The short names of functions that are shown together. They are also told apart from the
+    /// [leaders](Self::leaders), which are on the screen beside them, so that a function reads the same in every pane.
     pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
         ShortNames::new(
             self.data,
@@ -93,12 +93,12 @@ impl Scene<'_> {
         )
     }
 
-    /// The label of a function that is named by itself.
+    /// The short name of a function that is shown by itself.
     pub fn name(&self, id: FunctionId) -> String {
         self.labels([id]).of(id).to_string()
     }
 
-    /// For hover.
+    /// The demangled name, clipped to fit a tooltip.
     pub fn full_name(&self, id: FunctionId) -> String {
         clipped(
             &self.data.full_name(id, self.lens.joins_names),
@@ -106,7 +106,7 @@ impl Scene<'_> {
         )
     }
 
-    /// For an export: the file's own text, less what joining removed.
+    /// The name for an export: the file's own text, less what joining removed.
     pub fn written_name(&self, id: FunctionId) -> Cow<'_, str> {
         self.data.written_name(id, self.lens.joins_names)
     }
@@ -119,7 +119,7 @@ impl Scene<'_> {
         }
     }
 
-    /// The functions of most self cost, or in a comparison of most change in it. The first is the most.
+    /// The functions with the most self cost, or in a comparison with the largest change in it, in falling order.
     pub fn leaders(&self) -> Rc<Vec<FunctionId>> {
         self.projection.memos.get(
             LeadersKey {
@@ -139,8 +139,8 @@ impl Scene<'_> {
         )
     }
 
-    /// The function to select first. A user can do little about the garbage collector or `memcpy` itself, so it is
-    /// one of the program's own if any of those leads too.
+    /// The function to select first. A user can do little about the garbage collector or `memcpy`, so outside a
+    /// comparison the program's own functions among the leaders are preferred.
     pub fn hottest(&self) -> Option<FunctionId> {
         let leaders = self.leaders();
         let is_of_program = |&&id: &&FunctionId| {
@@ -154,12 +154,12 @@ impl Scene<'_> {
             .copied()
     }
 
-    /// What the figures measure. Two runs may call it differently, and go by the profile's name for it.
+    /// The event that the figures measure. If the baseline calls it differently, the profile's name is used.
     pub fn event(&self) -> &Event {
         &self.projection.operands.of_profile().measure.event
     }
 
-    /// One side of a comparison, as it reads within a sentence.
+    /// The name of one side of a comparison, as it reads within a sentence.
     pub fn run_name(&self, side: Side) -> String {
         wording::run_name(self.data, &self.projection.operands, side)
     }
@@ -173,7 +173,7 @@ impl Scene<'_> {
         }
     }
 
-    /// The cost while any of them is running in the later run; in a flat profile, their self cost.
+    /// The `after` cost while any of `members` is on the stack. In a flat profile, the sum of their self costs.
     pub fn cost_of_set(&self, members: &[FunctionId]) -> Amount {
         let mut group_of = vec![0; self.graph.nodes.len()];
         for id in members {
@@ -192,7 +192,7 @@ impl Scene<'_> {
         }
     }
 
-    /// The run to tell about a function: the later one, unless only the earlier has it.
+    /// The side to describe a function from: `After`, unless only `Before` has the function.
     pub fn side_of(&self, id: FunctionId) -> Side {
         if self.before.is_some_and(|before| before.node(id).present) && !self.graph.node(id).present
         {
@@ -214,14 +214,15 @@ impl Scene<'_> {
         KindTerms::of_all(ids.map(|id| self.data.function(id).kind))
     }
 
-    /// Its file or object, unless its label has that already.
+    /// The function's file or object, to show beside its short name. Empty if the short name already includes it.
     pub fn place_beside(&self, id: FunctionId, label: &ShortName) -> &str {
         Some(self.data.place(id))
             .filter(|place| !label.detail.contains(place))
             .unwrap_or_default()
     }
 
-    /// `None` if both runs have the function, or nothing is compared. Within one profile, none is new or gone.
+    /// `None` if both operands have the function, or if there is no baseline: within one profile, no function is new or
+    /// gone.
     pub fn run_state(&self, id: FunctionId) -> Option<OperandState> {
         self.data.baseline.as_ref()?;
         match (self.before?.node(id).present, self.graph.node(id).present) {
@@ -233,19 +234,19 @@ impl Scene<'_> {
         }
     }
 
-    /// Whether that run's file lists only its costliest functions.
+    /// Whether the file of `side` leaves out functions, as a report of only the costliest ones does.
     pub fn omits_functions(&self, side: Side) -> bool {
         let profile = self.projection.operands.get(side).profile(self.data);
         profile.capabilities.omits_functions || self.lacks_functions(side)
     }
 
-    /// Whether the stacks of either run lack outer frames.
+    /// Whether the stacks of either file lack outer frames.
     pub fn has_cut_stacks(&self) -> bool {
         let mut profiles = self.data.profiles();
         profiles.any(|profile| profile.capabilities.has_cut_stacks)
     }
 
-    /// Whether all that is known of that run is its total, as of a heap snapshot without stacks.
+    /// Whether only the total of `side` is known, as for a heap snapshot without stacks.
     pub fn lacks_functions(&self, side: Side) -> bool {
         let operand = self.projection.operands.get(side);
         let profile = operand.profile(self.data);
@@ -255,7 +256,7 @@ impl Scene<'_> {
             && operand.parts.iter().all(is_bare)
     }
 
-    /// It is unknown where the files hold only shares, which always add up to 100%.
+    /// The change of the total. It is unknown if the files hold only shares, which always add up to 100%.
     pub fn total_change(&self) -> Change {
         match self.scale.unit {
             Unit::Percent => Change::default(),
@@ -267,7 +268,7 @@ impl Scene<'_> {
         [Some(self.graph), self.before].into_iter().flatten()
     }
 
-    /// Whether either run says who calls whom.
+    /// Whether either file says who calls whom.
     pub fn records_calls(&self) -> bool {
         self.data.profiles().any(|profile| profile.records_calls())
     }
@@ -276,12 +277,12 @@ impl Scene<'_> {
         self.graph.node(id).present || self.before.is_some_and(|before| before.node(id).present)
     }
 
-    /// Those of either run.
+    /// The functions that are present in either operand.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = FunctionId> {
         self.projection.functions.iter().copied()
     }
 
-    /// The function that stands here for an id from the page, if there is such a function.
+    /// The shown function for a key from the page. `None` if neither file has that function.
     pub fn function(&self, key: Key) -> Option<FunctionId> {
         self.data.function_with_key(key, self.lens.joins_names)
     }
@@ -299,19 +300,19 @@ impl Scene<'_> {
         ids.iter().map(|&id| self.key(id)).collect()
     }
 
-    /// Whether it calls itself, directly or through others. That limits what a call graph can tell, but not what
-    /// stacks can, so with stacks it is not marked.
+    /// Whether the function gets the recursion badge. Recursion limits what a call graph can tell, but not what stacks
+    /// can, so a profile with stacks never shows the badge.
     pub fn is_marked_recursive(&self, id: FunctionId) -> bool {
         let graph = self.projection.graphs.get(self.side_of(id));
         graph.stacks.is_none() && graph.may_run_within_itself(id)
     }
 
-    /// A function's node in the run that has it, the later one first.
+    /// A function's node in the `after` graph, or in the `before` graph if only that has the function.
     pub fn node(&self, id: FunctionId) -> &Node {
         self.projection.graphs.get(self.side_of(id)).node(id)
     }
 
-    /// A figure of a function in both runs. A run that lacks the function spent nothing on it.
+    /// A figure of a function in both operands. An operand that lacks the function spent nothing on it.
     pub fn change(&self, id: FunctionId, figure: impl Fn(&Node) -> Figure) -> Change {
         let node = self.graph.node(id);
         if self.before.is_none() && node.present {
@@ -360,8 +361,8 @@ impl Scene<'_> {
             self.before.map_or(0, |before| before.total),
             self.graph.total,
         );
-        // What a partial list leaves out is small, but it need not be 0.
-        // Nor need that be 0 which seems outside the focus because its stacks are cut.
+        // A missing figure counts as 0, which is only an estimate in two cases: the file lists only its costliest
+        // functions, or cut stacks make a function seem to be outside the focus.
         let may_be_missed =
             |side| self.omits_functions(side) || self.lens.focus.is_some() && self.has_cut_stacks();
         let is_unlisted =
@@ -383,7 +384,7 @@ impl Scene<'_> {
         }
     }
 
-    /// In the order in which the graphs first name them.
+    /// The callers or the callees of `id` in either operand, in the order in which the graphs first name them.
     pub fn neighbours(&self, id: FunctionId, kind: Neighbour) -> Vec<NeighbourCalls> {
         let (mut found, mut index) = (Vec::new(), hashbrown::HashMap::new());
         for (side, graph) in self.projection.graphs.iter() {
@@ -414,7 +415,7 @@ impl Scene<'_> {
             .absolute()
     }
 
-    /// Makes the graphs of other runs, through the same lens.
+    /// Makes the graphs of other operands, through the same lens.
     pub fn graph_maker(&self) -> GraphMaker<'_> {
         GraphMaker {
             data: self.data,
@@ -423,7 +424,7 @@ impl Scene<'_> {
         }
     }
 
-    /// By function: the later run's self costs in another of its measures, through the same lens.
+    /// By function: the self cost of the `after` operand in another measure, through the same lens.
     pub fn other_costs(&self, measure: &Measure) -> Rc<Vec<Figure>> {
         self.projection
             .memos

@@ -1,4 +1,5 @@
-//! Sentences that name functions. The labels are filled in last, when it is known which functions stand together.
+//! Sentences that name functions. The short names are filled in last, when it is known which functions they must tell
+//! apart.
 
 use crate::figures::scene::Scene;
 use crate::files::short_names::ShortNames;

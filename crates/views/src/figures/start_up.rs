@@ -7,7 +7,8 @@ use profscope_model::profile::FunctionId;
 
 /// Only a root with this share of the whole is looked into.
 const LEAST_ROOT: f64 = 0.05;
-/// A start-up frame passes at least this share of its cost to one callee, and spends at most that share itself.
+/// A start-up frame passes at least `LEAST_PASSED_ON` of its cost to one callee, and spends at most `MOST_SPENT` of the
+/// total itself.
 const LEAST_PASSED_ON: f64 = 0.5;
 const MOST_SPENT: f64 = 0.01;
 /// A function of the program's own counts as start-up only if it passes this much on.
@@ -39,7 +40,7 @@ fn start_up_path(scene: &Scene, forest: &Forest, root: CallNode, whole: f64) -> 
         .take(DEEPEST)
         .collect();
     let packages = scene.data.packages();
-    // A launcher script is the program's own too, but has no name and hands all on to the next module.
+    // A launcher script counts as the program's own code, but it is anonymous and passes nearly all its cost on.
     let is_launcher = |at: usize| {
         let hands_on = chain
             .get(at + 1)

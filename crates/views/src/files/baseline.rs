@@ -1,4 +1,4 @@
-//! The other run of a comparison, and which of its functions and paths are those of the profile.
+//! The other file of a comparison, and how its functions and paths match those of the profile.
 
 use hashbrown::{HashMap, HashSet};
 use profscope_analysis::{self as analysis, Joining, joined_name, representative};
@@ -11,15 +11,15 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Baseline {
     pub profile: Profile,
     pub joining: Option<Joining>,
-    /// The shared id of each of its functions.
+    /// By function of the baseline: its shared id.
     pub ids: Vec<FunctionId>,
-    /// For each of its functions, the shared id of the one that stands for it when both runs are joined.
+    /// By function of the baseline: the shared id of its representative when names are joined.
     pub joined_ids: Vec<FunctionId>,
-    /// Its own id of each function that the profile lacks.
+    /// The functions that the profile lacks, by their ids in the baseline.
     pub vanished: Vec<FunctionId>,
-    /// The shared id of each of its paths.
+    /// By path of the baseline: its shared id.
     pub paths: Vec<PathId>,
-    /// By part of the profile: the same thread, dump or snapshot here.
+    /// By part of the profile: the baseline's part for the same thread, dump or snapshot.
     pub partners_of_parts: Vec<Option<usize>>,
 }
 
@@ -61,7 +61,8 @@ impl Baseline {
             .zip(analysis::match_functions(&before, after))
         {
             if let Some(partner) = partner {
-                // A vanished function belongs with the file and library that its old neighbours are in now.
+                // A matched function also matches its old file and object to the new ones. Vanished functions of the
+                // same file or object are then grouped under the new path.
                 let (old, new) = (before.function(id), after.function(partner));
                 for (old, new) in [(old.file, new.file), (old.object, new.object)] {
                     if paths[old.index()].index() >= after.paths.count() && new != PathId::UNKNOWN {
@@ -101,7 +102,8 @@ impl Baseline {
         }
     }
 
-    /// A joined function is the same in both runs if any of its levels or lines is, or else if its name and place are.
+    /// Fills `joined_ids`. Two joined functions match if any of their recursion levels or lines do, or else if they
+    /// have the same name, file and object.
     fn pair_joined(&mut self, after: &Profile, after_joining: Option<&Joining>) {
         let before = &self.profile;
         let leader = |id| representative(self.joining.as_ref(), id);
@@ -139,7 +141,7 @@ impl Baseline {
             let partner = partners[id.index()].or_else(|| free.remove(&key()));
             partners[id.index()] = partner;
         }
-        // Where a function's match is taken by another, it gets an id of its own, like any that has vanished.
+        // A function whose match was taken by another gets an id of its own, as if it had vanished.
         for id in before.function_ids().filter(|&id| leader(id) == id) {
             if partners[id.index()].is_none()
                 && self.ids[id.index()].index() < after.functions.len()
@@ -155,8 +157,8 @@ impl Baseline {
     }
 }
 
-/// Two builds of a program often lie in different folders. If none of their functions match, as when one lacks names,
-/// only the name of the file pairs them.
+/// Pairs the objects that are still unmatched by their file names. Two builds often lie in different folders, and if
+/// none of their functions match, as when one is stripped, the file name is all that they share.
 fn pair_objects_by_name(before: &Profile, after: &Profile, paths: &mut [PathId]) {
     fn objects(profile: &Profile) -> HashMap<&str, Option<PathId>> {
         let ids: HashSet<_> = profile.functions.iter().map(|each| each.object).collect();
@@ -178,7 +180,7 @@ fn pair_objects_by_name(before: &Profile, after: &Profile, paths: &mut [PathId])
     }
 }
 
-/// Events are compared in the finer of their units, in which the costs of `profile` must still fit.
+/// Fails if the costs of `profile` would overflow in a finer unit of `other`, since a comparison uses the finer unit.
 fn check_scales(profile: &Profile, other: &Profile) -> Result<()> {
     for (index, event) in profile.events.iter().enumerate() {
         let total: u128 = profile

@@ -22,7 +22,7 @@ pub(crate) struct Catalog {
     pub profile: Rc<Profile>,
     pub joining: Option<Joining>,
     pub baseline: Option<Baseline>,
-    /// By function of the profile.
+    /// By function of the profile: the result of [`Catalog::first_line`].
     #[serde(skip)]
     first_lines: OnceCell<Vec<Option<Place>>>,
     #[serde(skip)]
@@ -40,7 +40,8 @@ impl Catalog {
         }
     }
 
-    /// The first line with a cost that a function has in its own file.
+    /// The first line that a function is known to have in its own file. It is worked out only for functions that may be
+    /// anonymous, whose short names show it.
     pub fn first_line(&self, id: FunctionId) -> Option<Place> {
         let all = self.first_lines.get_or_init(|| {
             let may_be_anonymous = |id| names::may_be_anonymous(self.profile.name(id));
@@ -142,7 +143,7 @@ impl Catalog {
         ))
     }
 
-    /// As the file wrote it.
+    /// The function's name as the file wrote it.
     pub fn raw_name(&self, id: FunctionId) -> &str {
         self.vanished(id).map_or_else(
             || self.profile.name(id),
@@ -150,7 +151,7 @@ impl Catalog {
         )
     }
 
-    /// As the file wrote it, less what joining removes.
+    /// The function's name as the file wrote it, less what joining removes.
     pub fn written_name(&self, id: FunctionId, joins_names: bool) -> Cow<'_, str> {
         let overloads = self.overloads.get_or_init(|| Overloads::of(&self.profile));
         if let Some(name) = overloads.bare_name(&self.profile, id) {
@@ -184,7 +185,7 @@ impl Catalog {
         }
     }
 
-    /// Its `name` is of no use: see [`Catalog::raw_name`].
+    /// The function, with shared path ids. Its `name` may refer to the baseline's table, so use [`Catalog::raw_name`].
     pub fn function(&self, id: FunctionId) -> Function {
         let Some((baseline, id)) = self.vanished(id) else {
             return *self.profile.function(id);
@@ -219,7 +220,7 @@ impl Catalog {
         names::base_name(self.path(id))
     }
 
-    /// The name of its file, or else of its object.
+    /// The name of the function's file, or else of its object.
     pub fn place(&self, id: FunctionId) -> &str {
         let function = self.function(id);
         match names::sampled_line(self.raw_name(id)).filter(|_| self.names_lines()) {
@@ -243,7 +244,7 @@ impl Catalog {
             .join(" · ")
     }
 
-    /// All that can be shown: in a comparison, those that both files have.
+    /// The measures that can be shown. In a comparison, only those that both files have.
     pub fn measures(&self) -> Vec<Measures> {
         let measures = analysis::measures(&self.profile).into_iter();
         let Some(baseline) = &self.baseline else {
@@ -286,7 +287,7 @@ impl Catalog {
             .position(|each| Some(&*each.profile.event.name) == name);
         let is_preferred =
             |each: &Measures| !each.profile.is_derived && each.profile.terms[0].0 == preferred;
-        // Shares add up to 100% in every run, so a comparison says more in any other event.
+        // An event in percent adds up to 100% in every run, so a comparison prefers any other event.
         let is_telling =
             |each: &Measures| self.baseline.is_none() || each.profile.event.unit != Unit::Percent;
         let usual = measures
@@ -297,7 +298,7 @@ impl Catalog {
     }
 }
 
-/// A file's name, with its folder where every package has a file of that name.
+/// A file's name. A name that many packages use comes with its folder, as in `parser/mod.rs`.
 pub(crate) fn short_file(path: &str) -> &str {
     let name = names::base_name(path);
     let is_generic = ["__init__.py", "__main__.py", "index.js", "mod.rs"].contains(&name);

@@ -28,7 +28,7 @@ pub(crate) struct Data {
     catalog: Catalog,
     pub sources: Vec<SourceText>,
     pub hidden_lists: Vec<HiddenList>,
-    /// The profile before its addresses were named, where it may be named again. Keys go by that one.
+    /// The profile before its addresses were named. Keys are derived from it, so that they survive a renaming.
     pub recorded: Option<Rc<Profile>>,
     keys: OnceCell<Rc<Keys>>,
     package_keys: OnceCell<Vec<Key>>,
@@ -48,7 +48,7 @@ impl Deref for Data {
 }
 
 impl Data {
-    /// Without `packages`, they are worked out from the names.
+    /// If `packages` is `None`, the packages are worked out from the names when first needed.
     pub fn new(catalog: Catalog, packages: Option<Packages>) -> Self {
         Self {
             catalog,
@@ -65,12 +65,12 @@ impl Data {
         }
     }
 
-    /// Fails, and changes nothing, if the two cannot be compared.
+    /// Fails, and changes nothing, if the baseline cannot be compared with the profile.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
         let baseline =
             baseline.map(|before| Baseline::new(before, &self.profile, self.joining.as_ref()));
         self.catalog.baseline = baseline.transpose()?;
-        // The ids of what only the baseline has now mean something else.
+        // Ids beyond the profile's own referred to the old baseline, so whatever holds such ids is dropped.
         self.sources
             .retain(|source| self.catalog.is_of_profile(source.file));
         (self.packages, self.name_index, self.name_ranks) = Default::default();
@@ -84,7 +84,7 @@ impl Data {
             .get_or_init(|| Keys::new(self, self.recorded.as_deref()).into())
     }
 
-    /// The function that is shown for a key of the page's, if the profile has it.
+    /// The shown function for a key from the page. `None` if neither file has that function.
     pub fn function_with_key(&self, key: Key, joins_names: bool) -> Option<FunctionId> {
         Some(self.shown_function(self.keys().function(key)?, joins_names))
     }
@@ -106,8 +106,8 @@ impl Data {
         })
     }
 
-    /// The lens without what the profile does not have. A key outlives its function when a baseline goes, or when an
-    /// executable gives code another name.
+    /// The lens without any focus or hidden item whose key is unknown. A key outlives its function when a baseline is
+    /// removed, or when an executable gives code another name.
     pub fn applicable(&self, lens: &Lens) -> Lens {
         let mut lens = lens.clone();
         lens.focus.take_if(|focus| match *focus {
@@ -127,7 +127,7 @@ impl Data {
         self.packages.get_or_init(|| Packages::new(self))
     }
 
-    /// Those of the profile, and not of its baseline.
+    /// The threads of the profile, not of its baseline.
     pub fn threads(&self) -> &Threads {
         self.threads.get_or_init(|| Threads::new(&self.profile))
     }
@@ -141,7 +141,7 @@ impl Data {
         self.name_index.get_or_init(|| NameIndex::new(self))
     }
 
-    /// By function: its place from A to Z, as it is shown. Functions that join into one share a place.
+    /// By function: the alphabetical rank of its short name. Functions that join into one share a rank.
     pub fn name_ranks(&self) -> &[u32] {
         self.name_ranks.get_or_init(|| {
             let ids: Vec<_> = self
@@ -166,7 +166,7 @@ impl Data {
         self.sources.iter().find(|source| source.file == file)
     }
 
-    /// Without any source.
+    /// A redacted copy, which has no source text.
     pub fn redacted(&self, level: Redaction) -> Self {
         let mut packages = self.packages().clone();
         match level {
@@ -180,7 +180,7 @@ impl Data {
         }
         Self {
             hidden_lists: self.hidden_lists.clone(),
-            // The page goes on naming things by their real names.
+            // The copy keeps the original keys, because the page's keys were derived from the real names.
             keys: self.keys().clone().into(),
             package_keys: self.package_keys().clone().into(),
             ..Self::new(catalog, Some(packages))

@@ -1,4 +1,4 @@
-//! Between the [`Key`]s by which the page names things and the indices of a session's tables.
+//! Translates between the [`Key`]s by which the page names things and the indices of a session's tables.
 
 use crate::files::catalog::Catalog;
 use foldhash::quality::FixedState;
@@ -7,7 +7,7 @@ use profscope_model::profile::{Function, FunctionId, PathId, Profile};
 use profscope_protocol::Key;
 use std::hash::{BuildHasher, Hash};
 
-/// The same in every worker, so a view outlives the worker that gave its keys.
+/// Hashes with a fixed seed, so that a key is the same in every worker and a view outlives the worker that made it.
 pub(crate) fn key_of(description: impl Hash) -> Key {
     Key::of_digest(FixedState::default().hash_one(description))
 }
@@ -102,7 +102,8 @@ impl Keys {
     }
 }
 
-/// The table goes by both the lowest and the highest bits of a hash, and the very highest is the same in all digests.
+/// The hash table uses both the lowest and the highest bits of a hash. Every digest key has its top bit set, so the
+/// rotation moves that bit away.
 fn table_hash(key: Key) -> u64 {
     key.bits().rotate_right(16)
 }

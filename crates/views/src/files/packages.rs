@@ -9,7 +9,7 @@ use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Hue;
 use serde::{Deserialize, Serialize};
 
-/// What starts a process or a thread. They are known by name, since a profile may not give their library.
+/// The functions that start a process or a thread. They are known by name, since a profile may not give their library.
 const STARTERS: [&str; 7] = [
     "_start",
     "start_thread",
@@ -36,13 +36,14 @@ pub(crate) enum Role {
     Overhead(Overhead),
 }
 
-/// It is worked out from the real names and kept through redaction, so that a redacted profile has the same groups.
+/// The package and the role of every function. Both are worked out from the real names and kept through redaction, so
+/// that a redacted profile has the same groups.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Packages {
     /// In the order of their first functions. Links hold these numbers.
     list: Vec<Package>,
     hues: Vec<Hue>,
-    /// By function.
+    /// By function: the index of its package in `list`.
     numbers: Vec<u32>,
     roles: Vec<Role>,
 }
@@ -97,7 +98,8 @@ impl Packages {
         packages
     }
 
-    /// PHP's namespace `CallNode` and its folder `call_node` are one package, so case does not matter.
+    /// The index of `package`, which is added if it is new. Case is ignored, so that a PHP namespace `Twig` and its
+    /// folder `twig` are one package.
     fn number(&mut self, package: Package, by_name: &mut HashMap<String, u32>) -> u32 {
         let is_folder = package.is_folder;
         let number = *by_name
@@ -110,7 +112,8 @@ impl Packages {
         number
     }
 
-    /// By the whole profile's first event, so that a package keeps its colour under every lens.
+    /// Ranks the packages by their cost in the whole profile's default event, so that a package keeps its colour under
+    /// every lens.
     fn hues_by_cost(&self, catalog: &Catalog) -> Vec<Hue> {
         let (profile, event) = (&catalog.profile, default_measure(&catalog.profile));
         let mut costs = vec![0.0; self.list.len()];
@@ -149,7 +152,7 @@ impl Packages {
         &self.list
     }
 
-    /// With only one, packages are not shown at all.
+    /// Whether there is more than one package. If not, packages are not shown at all.
     pub fn are_several(&self) -> bool {
         self.list.len() > 1
     }
@@ -158,7 +161,7 @@ impl Packages {
         self.numbers[id.index()]
     }
 
-    /// `number` may come from a link.
+    /// The package's name, or "?" if there is no package of this number.
     pub fn name(&self, number: u32) -> &str {
         self.list
             .get(number as usize)

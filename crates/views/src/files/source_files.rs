@@ -5,10 +5,10 @@ use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{PathId, Profile};
 use profscope_protocol::SourceFile;
 
-/// More would only be generated code, and would not change which file fits best.
+/// Only generated code has more files of one name, and listing them would not change which file fits best.
 const MOST_NAMESAKES: usize = 200;
 
-/// Takes files with lines in them, in the order of their importance.
+/// Describes each file that occurs in `lines`, in the order of first occurrence. Pass the most important first.
 pub(crate) fn describe(data: &Data, lines: impl Iterator<Item = (PathId, u32)>) -> Vec<SourceFile> {
     let (mut files, mut last_lines) = (Vec::new(), HashMap::new());
     for (file, line) in lines.filter(|&(file, line)| file != PathId::UNKNOWN && line > 0) {
@@ -27,7 +27,7 @@ pub(crate) fn describe(data: &Data, lines: impl Iterator<Item = (PathId, u32)>) 
         by_name.entry(data.short_path(path)).or_default().push(path);
     }
     let described = |file: PathId| {
-        // The baseline may have been built in another folder, and its copy of a file is no rival.
+        // The baseline may have been built in another folder, so its copy of a file does not count as a namesake.
         let is_rival = |&&other: &&PathId| {
             other != file && data.is_of_profile(other) == data.is_of_profile(file)
         };

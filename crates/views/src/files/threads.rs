@@ -24,7 +24,7 @@ impl Thread {
 pub(crate) struct Threads {
     /// In the order of their first parts.
     pub list: Vec<Thread>,
-    /// By part: its place in the list.
+    /// By part: the index of its thread in `list`.
     places: Vec<usize>,
 }
 
@@ -59,7 +59,7 @@ impl Threads {
         self.places[part]
     }
 
-    /// Those that have any of these parts.
+    /// The threads that have any of these parts.
     pub fn having(&self, parts: &[usize]) -> Vec<&Thread> {
         let mut is_had = vec![false; self.list.len()];
         for &part in parts {

@@ -4,11 +4,11 @@
 use crate::base::numbers::clipped;
 use profscope_protocol::{FONT_SAMPLE, ShortName};
 
-/// Covers the error of the proportions.
+/// Widths are multiplied by this to cover the error of the estimate.
 const SAFETY: f32 = 1.03;
 /// For a picture that is saved without a page: the widest of the common system fonts.
 const WIDE_FONT: f32 = 1.17;
-/// In pixels.
+/// The least room, in pixels, in which a scope's template arguments are still shown.
 const LEAST_FOR_ARGUMENTS: f32 = 70.0;
 /// A regular face is this much narrower than its bold one.
 const REGULAR: f32 = 0.92;
@@ -18,14 +18,14 @@ pub(crate) struct Font {
     scale: f32,
 }
 
-/// In ems of a bold sans-serif face of ordinary width.
+/// The width of a character, in ems of a bold sans-serif face of ordinary width.
 fn advance(character: char) -> f32 {
     match character {
         'i' | 'j' | 'l' | 'I' | '.' | ',' | '\'' | '|' | ' ' | '·' | '/' | '\\' => 0.29,
         'f' | 't' | 'r' | ':' | ';' | '!' | '(' | ')' | '[' | ']' | '-' | '*' => 0.38,
         'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 0.9,
         'A'..='Z' | '&' | '<' | '>' | '=' | '+' | '#' | '{' | '}' => 0.69,
-        // Letters of alphabets; from here on, symbols and the square characters of East Asia.
+        // Below U+2000 are the letters of alphabets. Above it are symbols and the square characters of East Asia.
         ..'\u{2000}' => 0.58,
         _ => 1.0,
     }
@@ -36,7 +36,7 @@ fn ems(text: &str) -> f32 {
 }
 
 impl Font {
-    /// `sample_width` is that of [`FONT_SAMPLE`] at 100 px.
+    /// `sample_width` is the width of [`FONT_SAMPLE`] at a font size of 100 px.
     pub fn measured(sample_width: Option<u32>) -> Self {
         let scale = sample_width.map_or(WIDE_FONT, |width| width as f32 / 100.0 / ems(FONT_SAMPLE));
         Self {
@@ -58,11 +58,11 @@ impl Font {
             + self.width(&label.detail, size)
     }
 
-    /// As much of a label as fits. The scope goes first, then the detail, and the own name is cut last.
+    /// As much of a short name as fits. The scope is dropped first, then the detail, and the own name is cut last.
     pub fn fitted(self, mut label: ShortName, size: f32, room: f32) -> ShortName {
         if self.label_width(&label, size) > room {
             let scope = std::mem::take(&mut label.scope);
-            // Template arguments are there only to tell it from a namesake, so they are kept for as long as they can be.
+            // Template arguments are shown only to tell namesakes apart, so they are kept for as long as they fit.
             let left = room - self.label_width(&label, size);
             if let Some(arguments) = scope.find('<').filter(|_| left >= LEAST_FOR_ARGUMENTS) {
                 label.scope = self.fitted_text(scope[arguments..].into(), size, left);

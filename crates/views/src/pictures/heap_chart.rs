@@ -11,7 +11,7 @@ const BOTTOM: f32 = 18.0;
 const MOST_MARKERS: usize = 1000;
 
 pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
-    // The parts that can be chosen are the profile's, even when a swap has made it the earlier run.
+    // The parts that can be chosen are the profile's, even when a swap has made it the `before` operand.
     let (profile, operand) = (&scene.data.profile, scene.projection.operands.of_profile());
     let Some(clock) = profile
         .clock

@@ -38,7 +38,7 @@ impl MemoKey for PaceKey {
     type Value = Pace;
 }
 
-/// What a kind of sample costs for each of its two numbers.
+/// What a kind of sample costs for each unit of its `count` and of its `weight`.
 #[derive(Clone, Copy, Default)]
 struct Price {
     per_count: f64,
@@ -81,7 +81,7 @@ pub(super) struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
-    /// All samples of the run's file. `None` if that has no time.
+    /// All samples of the operand's file. `None` if the file has no timeline.
     pub fn new(data: &'a Data, operand: &Operand, measure: Measure) -> Option<Self> {
         let profile = operand.profile(data);
         let timeline = profile.timeline.as_ref()?;
@@ -113,7 +113,7 @@ impl<'a> Samples<'a> {
             .all(|kind| kind.extent != Extent::Instant)
     }
 
-    /// They come in no particular order.
+    /// Visits the samples of `parts` in `range` that have a cost, in no particular order.
     pub fn visit(&self, parts: &[usize], range: TimeRange, visit: &mut dyn FnMut(TimedCost)) {
         for &part in parts {
             self.timeline.visit_part(part, in_profile(range), |sample| {
@@ -140,7 +140,8 @@ impl<'a> Samples<'a> {
         *memos.get(key, || self.measured_pace())
     }
 
-    /// Files do not state it, so it is read from the busiest thread. A cost in time says how long its sample lasted.
+    /// Files do not state the pace, so it is estimated from the busiest thread. If costs are times, a sample's cost is
+    /// its interval.
     fn measured_pace(&self) -> Pace {
         let parts = &self.profile.parts;
         let busiest = (0..parts.len()).max_by_key(|&part| self.measure.total(&parts[part]));

@@ -2,7 +2,7 @@
 
 use profscope_protocol::{Geometry, Picture, Shape, ShortName};
 
-/// In pixels: the room that a picture is drawn for, whatever is asked.
+/// The width and the height that a query asks for are clamped to these bounds, in pixels.
 pub(super) const SMALLEST_SIDE: u32 = 120;
 pub(super) const LARGEST_SIDE: u32 = 8000;
 

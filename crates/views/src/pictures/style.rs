@@ -41,7 +41,7 @@ impl Style {
         }
     }
 
-    /// Its colour, by its package or by `cost`, and whether it is selected or found by the filter.
+    /// A function's CSS classes: its colour, by its package or by `cost`, and its [marks](Self::marks).
     pub fn classes(&self, scene: &Scene, id: FunctionId, cost: Change) -> String {
         colour_class(scene, self.colouring, id, cost) + &self.marks(scene, id)
     }
@@ -61,8 +61,8 @@ impl Style {
     }
 }
 
-/// The wanted one, or `None` where there is no choice. A comparison has the colours of change, unless the picture
-/// shows only one of its runs.
+/// `wanted`, or `None` if the user has no choice of colouring: there is only one package, or the picture shows both
+/// operands and so has the colours of change.
 pub(super) fn colouring(
     scene: &Scene,
     chart: Option<&ChartView>,
@@ -73,7 +73,7 @@ pub(super) fn colouring(
     (shows_one_run && scene.data.packages().are_several()).then_some(wanted)
 }
 
-/// By the function's package or by `cost`.
+/// The CSS class that colours a function, by its package or by `cost`.
 pub(super) fn colour_class(
     scene: &Scene,
     colouring: Option<Colouring>,
@@ -105,7 +105,8 @@ fn colour(scene: &Scene, change: Change) -> String {
         } else {
             change.amount()
         };
-        // A change of shares is given in the later run's terms, and a short range is far less than the rest of its run.
+        // A change of shares is scaled to the `after` total, so it is measured against that total alone. Against the
+        // larger total, no change in a short range would get a colour.
         let totals = scene.graphs().take(if scene.lens.shares { 1 } else { 2 });
         let whole = totals
             .map(|graph| graph.total.unsigned_abs())
@@ -124,7 +125,7 @@ fn colour(scene: &Scene, change: Change) -> String {
     )
 }
 
-/// What colours a function.
+/// The cost that decides a function's colour.
 pub(super) fn heat(scene: &Scene, id: FunctionId) -> Change {
     if scene.terms(id).is_coloured_by_inclusive {
         scene.inclusive_change(id)

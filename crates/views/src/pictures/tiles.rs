@@ -8,11 +8,11 @@ use crate::files::short_names::ShortNames;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Item, Shape, ShortName};
 
-/// As in `picture.css`.
+/// The font sizes must match those in `picture.css`.
 const NAME_SIZE: f32 = 12.0;
 const FIGURE_SIZE: f32 = 11.5;
 const PADDING: f32 = 4.0;
-/// In less room, what is left of a name says nothing.
+/// With fewer pixels than this, too little of a name would be left to read.
 const LEAST_ROOM: f32 = 28.0;
 
 /// A name that is still to be written.
@@ -81,7 +81,7 @@ impl Tiles {
         Some(name("name", area.x + PADDING, area.y + baseline, label))
     }
 
-    /// Also gives the labels, which cover the functions that are shown `beside` the picture.
+    /// Writes the pending names. Returns the items, and short names that also cover the functions in `beside`.
     pub fn finish(
         mut self,
         scene: &Scene,

@@ -154,7 +154,7 @@ fn inset(area: Area, margin: f32) -> Area {
     }
 }
 
-/// Takes a share of the longer side, at the right or the bottom.
+/// Cuts `share` of the longer side off `area`, at the right or the bottom, and returns that piece.
 fn cut_off_end(area: &mut Area, share: f32) -> Area {
     let whole = *area;
     if whole.width > whole.height {
@@ -175,7 +175,7 @@ fn cut_off_end(area: &mut Area, share: f32) -> Area {
 }
 
 impl Painter<'_> {
-    /// `path` has the group of each level above.
+    /// Fills `area` with the tiles of `members`. `path` has the group of each level above them.
     fn fill(&mut self, mut members: Vec<Member>, path: &[u32], area: Area) {
         let level = self.levels.get(path.len()).cloned();
         let key = |member: &Member| {
@@ -209,7 +209,8 @@ impl Painter<'_> {
             .iter()
             .map(|&(size, members)| (size, Some(members)))
             .collect();
-        // Coming last, the rest would squeeze smaller tiles into slivers. Nor should it lead, so then it gets the far end.
+        // The "n more" tile is placed by its size, since coming last it would squeeze smaller tiles into slivers. If it
+        // is the largest, it gets the far end of the area, so that it does not come first.
         let (size, mut area) = (sum(&rest), area);
         match tiles.partition_point(|tile| tile.0 >= size) {
             _ if rest.is_empty() => {}

@@ -1,4 +1,4 @@
-//! The user's choice of event, samples and order is resolved into runs here and nowhere else.
+//! Resolves the user's choice of event, samples and order into operands. No other module does so.
 
 use crate::base::memo::{MemoKey, Memos};
 use crate::files::baseline::Baseline;
@@ -14,7 +14,7 @@ use profscope_protocol::{Against, Lens, Slice};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Choice {
     event: Option<String>,
-    /// By the ids of the profile, whichever run that is.
+    /// Its part and label ids are those of the session's own profile, whichever side of a comparison that is on.
     slice: Slice,
     against: Option<Against>,
     swapped: bool,
@@ -23,25 +23,25 @@ pub(crate) struct Choice {
 /// How far the chosen parts of the profile were found in its baseline.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum PartMatch {
-    /// Also where nothing is chosen, or nothing compared.
+    /// Every chosen part was found. This is also the value when no parts are chosen or there is no baseline.
     #[default]
     All,
-    /// So many were not. They count as having cost nothing in the baseline.
+    /// This many chosen parts were not found. They count as having cost nothing in the baseline.
     Lacking(usize),
-    /// There would be nothing to compare with, so the choice is not applied.
+    /// No chosen part was found. That would leave nothing to compare with, so the choice of parts is not applied.
     None,
 }
 
-/// What of the choice does not fit the baseline.
+/// The pieces of the user's choice that cannot be applied to the baseline.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Misfit {
     pub part_match: PartMatch,
-    /// The baseline lacks times or these labels, so it is applied to neither run.
+    /// A cut that is applied to neither operand, because the baseline lacks the times or the labels that it needs.
     pub cut: Option<Cut>,
 }
 
 impl Misfit {
-    /// Why the cut is not applied, or else the parts.
+    /// Says what the baseline lacks, such as "no times". If neither the cut nor the parts fit, it speaks of the cut.
     pub fn lacking(&self) -> Option<&'static str> {
         match self.cut.as_ref().map(|cut| &cut.criterion) {
             Some(Criterion::Range(_)) => Some("no times"),
@@ -56,7 +56,7 @@ pub(crate) struct Chosen {
     pub misfit: Misfit,
 }
 
-/// An excerpt holds every event, so it outlasts a change of event.
+/// The key has no event: an excerpt holds the costs of every event, so it stays valid when the user picks another.
 #[derive(PartialEq)]
 struct ExcerptKey {
     is_of_baseline: bool,
@@ -79,7 +79,7 @@ impl Choice {
         }
     }
 
-    /// The same event and order of the runs, with all samples.
+    /// The lens's event and order of the operands, but with all samples.
     pub fn of_whole_runs(lens: &Lens) -> Self {
         Self {
             event: lens.event.clone(),
@@ -119,7 +119,8 @@ impl Choice {
         Chosen { operands, misfit }
     }
 
-    /// `None` unless the profile is to be compared with itself, and there is something to compare with.
+    /// The second operand when the profile is compared with itself. `None` if the lens asks for no such comparison, or
+    /// if no parts are left to compare with.
     fn other_samples(&self, profile: &Profile, own: &Operand) -> Option<Operand> {
         let mut other = own.clone();
         match (self.against.as_ref()?, &mut other.cut) {
@@ -161,7 +162,7 @@ fn with_excerpt(operand: &Operand, data: &Data, memos: &Memos) -> Operand {
     }
 }
 
-/// In order, and never none.
+/// The slice's parts that the profile has, sorted. If it has none of them, the profile's default parts.
 pub(crate) fn known_parts(slice: &Slice, profile: &Profile) -> Vec<usize> {
     let chosen = slice.parts.iter().flatten().map(|&part| part as usize);
     let mut parts: Vec<_> = chosen.filter(|&part| part < profile.parts.len()).collect();
@@ -196,7 +197,8 @@ fn partners(profile: &Profile, chosen: &[usize], baseline: &Baseline) -> (Vec<us
     }
 }
 
-/// Where all threads of some names are chosen, the other run's threads of those names, however many its pools have.
+/// Matches threads by name, since a pool may differ in size between runs: all 4 `worker` threads of `profile` match all
+/// 8 of `other`. `None` unless `chosen` holds every thread of its names and `other` has each of those names.
 fn threads_of_same_names(
     profile: &Profile,
     chosen: &[usize],

@@ -1,4 +1,4 @@
-//! Which samples of a run's parts count: those of a range of time or with some labels, or all the others.
+//! Which samples of an operand's parts count: those in a range of time or with some labels, or all the others.
 
 use profscope_model::profile::{Excerpt, Keep, Label, LabelFilter, Profile, TimeRange};
 use profscope_protocol::{self as protocol, Slice};
@@ -9,7 +9,7 @@ pub(crate) struct Cut {
     pub keep: Keep,
 }
 
-/// No profile has both time and labels.
+/// What a cut selects samples by. It is never both a range and labels, since no profile has both.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Criterion {
     Range(protocol::TimeRange),
@@ -38,7 +38,7 @@ impl Cut {
         })
     }
 
-    /// Whether another profile has what it takes to tell its samples apart in the same way.
+    /// Whether the cut can be applied to `profile`: a range needs a timeline, and labels need their keys.
     pub fn fits(&self, profile: &Profile) -> bool {
         match &self.criterion {
             Criterion::Range(_) => profile.timeline.is_some(),
@@ -48,7 +48,7 @@ impl Cut {
         }
     }
 
-    /// The range whose samples it keeps.
+    /// The range whose samples the cut keeps. `None` if it cuts by labels or keeps what is outside the range.
     pub fn range(&self) -> Option<protocol::TimeRange> {
         match (&self.criterion, self.keep) {
             (Criterion::Range(range), Keep::Found) => Some(*range),
@@ -56,7 +56,7 @@ impl Cut {
         }
     }
 
-    /// The stretches of `all` whose samples it keeps.
+    /// The stretches of `all` whose samples the cut keeps.
     pub fn times_within(&self, all: protocol::TimeRange) -> Vec<protocol::TimeRange> {
         match (&self.criterion, self.keep) {
             (Criterion::Range(range), Keep::Found) => vec![range.within(all)],
@@ -81,12 +81,12 @@ impl Cut {
     }
 }
 
-/// The page is built without the model, so each has a type of its own for a range.
+/// Converts the protocol's range to the model's. There are two types because the page is built without the model.
 pub(crate) fn in_profile(protocol::TimeRange { from, to }: protocol::TimeRange) -> TimeRange {
     TimeRange { from, to }
 }
 
-/// All the time that a profile has, if it has any.
+/// The span of a profile's timeline. `None` if it has no timeline.
 pub(crate) fn time_of(profile: &Profile) -> Option<protocol::TimeRange> {
     let TimeRange { from, to } = profile.timeline.as_ref()?.span;
     Some(protocol::TimeRange { from, to })

@@ -13,13 +13,13 @@ const LARGEST_REGEX_BYTES: usize = 1 << 20;
 /// Which functions a pattern finds, by short name, full name, file or object. Case does not matter.
 #[derive(Default)]
 pub(crate) struct Matches {
-    /// By function; `None` without a filter.
+    /// By function: whether the pattern finds it. `None` if the pattern is empty or invalid.
     found: Option<Vec<bool>>,
     pub error: Option<String>,
 }
 
 enum Search {
-    /// In lower case.
+    /// The text to look for, in lower case.
     Text(String),
     Regex(Regex),
 }
@@ -49,7 +49,8 @@ impl Search {
         }
     }
 
-    /// An expression may be anchored, so it is also tried on the ends of a text that are shown by themselves.
+    /// Searches `text`. A regular expression is also tried on `ends`, the suffixes of `text` that are shown by
+    /// themselves, because it may be anchored: `^push_back` should find `std::vector::push_back`.
     fn finds_or_ends(&self, text: &str, ends: &[&str]) -> bool {
         let is_shorter = |end: &&&str| end.len() < text.len();
         self.finds(text)
@@ -58,10 +59,11 @@ impl Search {
     }
 }
 
-/// A label that was told from a namesake, such as `lexer<…char…>::scan` or `init util.c`, is no run of any one text.
-/// It is found by the name that it is built on and the words that were added to it. All is in lower case.
+/// Filter text that may be a short name with additions that tell it from a namesake, such as `lexer<…char…>::scan` or
+/// `init util.c`. Such text is no substring of any name or path, so the base name and the added words are matched
+/// separately. Both fields are in lower case.
 struct TypedShortName {
-    /// Without what stands in brackets.
+    /// The text without its brackets and their contents, such as `lexer::scan`.
     outline: String,
     added: Vec<String>,
 }
@@ -87,7 +89,7 @@ impl TypedShortName {
             .then_some(Self { outline, added })
     }
 
-    /// `texts` are those that the added words may be from.
+    /// Whether a function's `qualified` name ends in the base name, and each added word occurs in one of `texts`.
     fn fits(&self, qualified: &str, texts: &[&str]) -> bool {
         let has_word = |word: &str| texts.iter().any(|text| contains_ignoring_case(text, word));
         let ends_in = |name: &str| {
@@ -102,7 +104,7 @@ impl TypedShortName {
             .match_indices(' ')
             .map(|(at, _)| at)
             .chain([self.outline.len()]);
-        // A number only counts the namesakes.
+        // A word such as `#2` only numbers the namesakes, and `←` only introduces a caller, so neither is looked for.
         let rest_fits = |rest: &str| {
             rest.split([' ', '/'])
                 .all(|word| word.starts_with(['#', '←']) || has_word(word))

@@ -1,4 +1,4 @@
-//! What a lens selects: the runs, the functions that it names, and the graphs that follow.
+//! What a lens selects: the operands, the functions that it names, and the graphs that follow.
 
 pub(crate) mod choice;
 pub(crate) mod cut;

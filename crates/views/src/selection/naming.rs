@@ -7,7 +7,8 @@ use profscope_model::profile::{FunctionId, PathId};
 use profscope_model::{Error, Result};
 use profscope_protocol::{Focus, Hidden, Pattern};
 
-/// The first of these meanings that fits anything is taken, so that a more exact name never finds more than it says.
+/// Tries `name` as an exact name or path, a package, a short name and a wildcard pattern, in that order. Only the first
+/// reading that finds anything counts, so that an exact name never brings in looser matches.
 pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
     let meanings = [written_so, packages, shown_so, wildcard];
     meanings
@@ -17,7 +18,8 @@ pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
         .unwrap_or_default()
 }
 
-/// The shown functions that have this name as the file writes it, or else whole, or else as a short name.
+/// The shown functions called `name`. It is tried as the name in the file, then as the full demangled name, and then as
+/// a short name.
 pub(crate) fn functions_called(data: &Data, name: &str, joins_names: bool) -> Vec<FunctionId> {
     let written = functions_written_so(data, name, joins_names);
     if written.is_empty() {
@@ -52,7 +54,7 @@ fn shown_functions(
     ids
 }
 
-/// A function of this name, or else a package. A package goes before a function that only has it as its short name.
+/// The function or package called `name`. A function's exact name wins over a package, which wins over a short name.
 pub(crate) fn focus_named(data: &Data, name: &str, joins_names: bool) -> Result<Focus> {
     const MOST_LISTED: usize = 5;
     let mut packages = data.packages().list().iter();
@@ -119,7 +121,8 @@ fn packages(data: &Data, name: &str) -> Vec<Hidden> {
         .collect()
 }
 
-/// Functions by their short names, with all their scopes, the innermost or none.
+/// The functions that have this name with all its scopes, the innermost or none: `std::vector::push_back`,
+/// `vector::push_back` or `push_back`.
 fn shown_so(data: &Data, name: &str) -> Vec<Hidden> {
     data.ids()
         .filter(|&id| data.name_index().is_called(id, name))

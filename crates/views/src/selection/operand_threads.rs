@@ -1,5 +1,5 @@
-//! The threads of a run, and how the lens names them. A lens always has the ids of the session's own profile, also
-//! where a swap shows the baseline.
+//! The threads of an operand, and how the lens names them. A lens always has the ids of the session's own profile, even
+//! when a swap shows the baseline.
 
 use crate::files::data::Data;
 use crate::files::threads::Threads;
@@ -16,7 +16,7 @@ impl Operand {
             .unwrap_or_else(|| data.threads())
     }
 
-    /// Its cost in each of its [`Operand::threads`].
+    /// The operand's cost in each of its [`Operand::threads`].
     pub fn costs_of_threads(&self, data: &Data) -> Vec<i64> {
         let (threads, selection) = (self.threads(data), self.selection(data));
         let mut costs = vec![0i64; threads.list.len()];
@@ -27,12 +27,13 @@ impl Operand {
         costs
     }
 
-    /// All the time of its file. `None` unless the session's own profile has time too, as no range could be chosen.
+    /// The time span of the operand's file. `None` also if the session's own profile has no timeline, since no range
+    /// could be chosen then.
     pub fn time(&self, data: &Data) -> Option<TimeRange> {
         time_of(&data.profile).and(time_of(self.profile(data)))
     }
 
-    /// The profile's id for a label of this run's file.
+    /// Translates a label id of this operand's file to the id of the same label in the session's own profile.
     pub fn label_in_profile(&self, data: &Data, id: LabelId) -> Option<LabelId> {
         if self.origin != Origin::Baseline {
             return Some(id);
@@ -43,11 +44,11 @@ impl Operand {
     }
 }
 
-/// Finds the parts of a run's file among those of the session's own profile.
+/// Finds the parts of an operand's file among the parts of the session's own profile.
 pub(crate) struct PartMap<'a> {
     data: &'a Data,
     operand: &'a Operand,
-    /// By part of the baseline, for those that have a partner. `None` for a run of the profile itself.
+    /// Maps a part of the baseline to the matching part of the profile. `None` unless the operand is the baseline.
     partners: Option<HashMap<usize, usize>>,
 }
 
@@ -69,7 +70,8 @@ impl<'a> PartMap<'a> {
         }
     }
 
-    /// The same in both runs for a part that both have. Those that only the baseline has come after the profile's.
+    /// An id for `part` that is the same in both files if both have the part. Parts that only the baseline has are
+    /// numbered after the profile's.
     pub fn shared_id(&self, part: usize) -> u32 {
         let id = self.partners.as_ref().map_or(part, |partners| {
             let partner = partners.get(&part).copied();
@@ -78,8 +80,8 @@ impl<'a> PartMap<'a> {
         id as u32
     }
 
-    /// The parts of the profile to choose in order to get these. A thread without a partner, as in a pool that has
-    /// changed its size, comes with all threads of its name.
+    /// The parts of the profile that a lens must choose to select `parts` of this operand. A baseline thread without a
+    /// partner, as in a pool that has changed its size, maps to all the profile's threads of the same name.
     pub fn to_choose(&self, parts: &[usize]) -> Vec<usize> {
         let Some(partners) = &self.partners else {
             return parts.to_vec();

@@ -1,6 +1,6 @@
-//! The one or two runs that are shown, and what of each is measured.
+//! The operands: the two sides of a comparison, or the one profile that is shown, and what is measured of each.
 //!
-//! A swap exchanges whole [`Operand`]s, so a run's total, graph, lines and facts cannot come apart.
+//! A swap exchanges whole [`Operand`]s, so a side's total, graph, lines and facts cannot come apart.
 
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
@@ -9,7 +9,7 @@ use profscope_analysis::{Joining, Measure, Selection};
 use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, Unit};
 use std::rc::Rc;
 
-/// Something of each run. A profile that is shown alone is `after`.
+/// One value for each operand. A profile that is shown alone is `after`.
 #[derive(Debug, Clone)]
 pub(crate) struct Operands<T> {
     pub before: Option<T>,
@@ -58,7 +58,7 @@ impl Side {
     }
 }
 
-/// Something that either run may lack, such as a call.
+/// A value that either operand may lack, such as a call.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Pair<T> {
     pub before: Option<T>,
@@ -106,29 +106,29 @@ impl<T> From<Operands<Option<T>>> for Pair<T> {
     }
 }
 
-/// Where a run's samples come from. Unless they are swapped, that of the profile is the later run.
+/// Where an operand's samples come from. `Profile` is the `after` side unless the sides are swapped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
     Profile,
     /// The other file of a comparison.
     Baseline,
-    /// The profile again, where it is compared with itself.
+    /// Other samples of the same profile, when it is compared with itself.
     OtherSamples,
 }
 
-/// What is measured of one run.
+/// One side of a comparison, or the only profile shown: a file, the samples chosen from it, and their measure.
 #[derive(Debug, Clone)]
 pub(crate) struct Operand {
     pub origin: Origin,
     pub parts: Vec<usize>,
     pub measure: Measure,
-    /// Where only some samples of the parts count: which, and their sums.
+    /// Set if only some samples of the parts count. `cut` says which, and `excerpt` holds their summed costs.
     pub cut: Option<Cut>,
     pub excerpt: Option<Rc<Excerpt>>,
 }
 
 impl Operand {
-    /// `None` for a run of the profile itself.
+    /// `None` unless this operand's samples come from the baseline.
     fn baseline<'a>(&self, data: &'a Data) -> Option<&'a Baseline> {
         data.baseline
             .as_ref()
@@ -155,7 +155,8 @@ impl Operand {
             .filter(|_| joins_names)
     }
 
-    /// The id by which the views know a function of this run's file. With `joins_names`, that must be a representative.
+    /// Translates a function id of this operand's file to the id that both operands share. With `joins_names`, `id`
+    /// must be the representative of its joined function.
     pub fn shared_id(&self, data: &Data, id: FunctionId, joins_names: bool) -> FunctionId {
         self.baseline(data)
             .map_or(id, |baseline| baseline.shared_ids(joins_names)[id.index()])
@@ -170,7 +171,7 @@ impl Operand {
             .map_or(path, |baseline| baseline.paths[path.index()])
     }
 
-    /// The total; of a heap, the size of its largest snapshot, which may have no stacks to show.
+    /// The operand's total. For a heap profile it is the size of the largest snapshot, even if that has no stacks.
     pub fn largest_total(&self, data: &Data) -> i64 {
         let profile = self.profile(data);
         let sizes = profile
@@ -198,13 +199,13 @@ impl Operand {
 }
 
 impl Operands<Operand> {
-    /// Whether both are samples of one profile.
+    /// Whether both operands are samples of the same profile.
     pub fn compare_within_profile(&self) -> bool {
         self.iter()
             .any(|(_, operand)| operand.origin == Origin::OtherSamples)
     }
 
-    /// The run of the session's own profile, which is the earlier one after a swap.
+    /// The operand whose origin is [`Origin::Profile`]. After a swap it is `before`.
     pub fn of_profile(&self) -> &Operand {
         self.before
             .as_ref()

@@ -1,7 +1,7 @@
 //! From a profile and a lens to the graphs that are shown, in two stages that are each remembered.
 //!
-//! 1. The choice of event, samples and order gives the runs, and with joining their whole graphs.
-//! 2. Focus and hiding turn those into the graphs that are shown.
+//! First, the choice of event, samples and order gives the operands, and with joining their whole graphs. Second, focus
+//! and hiding turn those into the graphs that are shown.
 //!
 //! The rest of a lens, such as its filter, changes only which figures are listed and how they are worded.
 
@@ -20,15 +20,15 @@ use std::rc::Rc;
 pub(crate) struct Projection {
     pub operands: Operands<Operand>,
     pub misfit: Misfit,
-    /// Both have the same function ids.
+    /// Both graphs use the same function ids.
     pub graphs: Operands<Rc<Graph>>,
-    /// Of the later run.
+    /// The cost of the `after` operand that no shown function has.
     pub unshown: Unshown,
     /// The cost of one sample, where costs were sampled.
     pub sample_costs: Operands<Option<f64>>,
-    /// Those that are present in either run.
+    /// The functions that are present in either graph.
     pub functions: Vec<FunctionId>,
-    /// For whatever is derived from these graphs. They go when the lens gives other numbers.
+    /// Results derived from these graphs. They are dropped with the projection, when the lens gives other numbers.
     pub memos: Memos,
 }
 
@@ -63,7 +63,7 @@ impl MemoKey for WholeGraphsKey {
     type Value = Operands<Rc<Graph>>;
 }
 
-/// Who calls whom in the profile is the same for every measure.
+/// The key has no measure, because who calls whom in the profile is the same for every measure.
 #[derive(PartialEq)]
 struct TopologyKey {
     parts: Vec<usize>,
@@ -74,7 +74,7 @@ impl MemoKey for TopologyKey {
     type Value = OnceCell<Rc<Topology>>;
 }
 
-/// Which stacks a file has is the same for every measure and every slice.
+/// The key has no measure or slice, because a file has the same set of stacks for all of them.
 #[derive(PartialEq)]
 struct PathsKey {
     is_of_baseline: bool,
@@ -120,7 +120,7 @@ impl Projection {
     }
 }
 
-/// Makes a run's graphs, with the function ids that both runs share.
+/// Makes an operand's graphs, with the function ids that both operands share.
 pub(crate) struct GraphMaker<'a> {
     pub data: &'a Data,
     pub lens: &'a Lens,
@@ -141,7 +141,7 @@ impl GraphMaker<'_> {
         self.whole_of(operand, operand.selection(self.data))
     }
 
-    /// `selection` is that of the run, or some of its parts.
+    /// The graph before focus and hiding. `selection` holds the operand's samples, or those of only some of its parts.
     fn whole_of(&self, operand: &Operand, selection: Selection) -> Rc<Graph> {
         let (data, joins_names) = (self.data, self.lens.joins_names);
         let joining = operand.joining(data, joins_names);

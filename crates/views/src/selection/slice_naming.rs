@@ -6,8 +6,8 @@ use crate::selection::wording::label_text;
 use profscope_model::profile::PartKind;
 use profscope_model::{Error, Result};
 
-/// The parts of all threads that have this name or id. A name that threads had only at first comes last, since every
-/// thread starts with the name of its parent.
+/// The parts of all threads that have this name or id. A name that a thread had only for a while counts only if nothing
+/// else fits, since every thread starts with the name of its parent.
 pub(crate) fn parts_of_thread(data: &Data, name: &str) -> Result<Vec<u32>> {
     let (profile, threads) = (&data.profile, &data.threads().list);
     let is_meant = |thread: &&Thread| {
@@ -42,7 +42,7 @@ pub(crate) fn parts_of_thread(data: &Data, name: &str) -> Result<Vec<u32>> {
     }
 }
 
-/// An empty value stands for the samples that lack the key.
+/// The id of the label `key=value`. An empty value stands for the samples that lack the key.
 pub(crate) fn label(data: &Data, key: &str, value: &str) -> Result<u32> {
     let labels = &data.profile.labels;
     let found = labels

@@ -16,13 +16,13 @@ pub(crate) struct Transforms {
     joins_names: bool,
 }
 
-/// The parts of the total that no function on the screen has, by why that is so. None is counted twice.
+/// The cost that no shown function has, split by the reason. No cost is counted in two fields.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Unshown {
-    /// The file gives it to no function. With a focus, it is part of what is outside.
+    /// Cost that the file assigns to no function. With a focus, it counts as `outside_focus` instead.
     pub unlisted: i64,
     pub outside_focus: Amount,
-    /// It is in hidden functions that no visible one calls.
+    /// Cost in hidden functions that no visible function calls.
     pub hidden: Amount,
 }
 
@@ -68,7 +68,8 @@ impl Transforms {
         Transformed { graph, unshown }
     }
 
-    /// By sampled frame of the run's file: the function that it is shown as. `None` if it is hidden or out of focus.
+    /// By sampled frame of the operand's file: the function that the frame is shown as. `None` for a frame that is
+    /// hidden or outside the focus.
     pub fn shown_frames(&self, data: &Data, operand: &Operand) -> Vec<Option<FunctionId>> {
         let (is_hidden, is_focus) = (self.hidden_functions(data), self.focus_test(data));
         let mut is_within = Vec::<bool>::new();
@@ -88,7 +89,7 @@ impl Transforms {
             .collect()
     }
 
-    /// `None` without a focus.
+    /// A test for whether a function is the focus, or is in the focused package. `None` without a focus.
     fn focus_test<'a>(&self, data: &'a Data) -> Option<Box<dyn Fn(FunctionId) -> bool + 'a>> {
         Some(match self.focus? {
             Focus::Function(key) => {
@@ -109,7 +110,8 @@ impl Transforms {
                 .map(|id| focused.node(id)),
             _ => None,
         };
-        // The self costs within a function may be apportioned even where their sum, its inclusive cost, is known.
+        // Prefer the focused function's inclusive cost: it may be exact even where the self costs below it are
+        // estimates.
         match function
             .filter(|node| node.present)
             .and_then(|node| Some((node.inclusive?, node.accuracy)))
@@ -125,7 +127,7 @@ impl Transforms {
         }
     }
 
-    /// By function.
+    /// By function: whether it is hidden.
     fn hidden_functions(&self, data: &Data) -> Vec<bool> {
         let mut is_hidden = vec![false; data.function_count()];
         for id in self
@@ -177,7 +179,7 @@ fn accuracy_of_self_costs(graph: &Graph) -> Accuracy {
         .unwrap_or_default()
 }
 
-/// With `joins_names`, all levels and lines of each function that is found.
+/// The functions that `pattern` finds. With `joins_names`, this includes all recursion levels and lines of each.
 pub(crate) fn matching(data: &Data, pattern: &Pattern, joins_names: bool) -> Vec<FunctionId> {
     let matches = Matches::new(data, pattern, joins_names);
     data.ids()

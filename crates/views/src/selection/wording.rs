@@ -59,7 +59,7 @@ pub(crate) fn cut_text(cut: &Cut) -> String {
     }
 }
 
-/// What of its file a run holds. `None` if that is all.
+/// Describes the chosen parts and the cut of an operand. `None` if the operand holds its whole file.
 pub(crate) fn slice_text(data: &Data, operand: &Operand) -> Option<String> {
     let profile = operand.profile(data);
     let parts = (operand.parts.len() < profile.parts.len()).then(|| match operand.origin {
@@ -82,7 +82,7 @@ pub(crate) fn costless_choice(data: &Data, operands: &Operands<Operand>) -> Opti
     })
 }
 
-/// One side of a comparison.
+/// The name of one side of a comparison, such as "the earlier run".
 pub(crate) fn run_name(data: &Data, operands: &Operands<Operand>, side: Side) -> String {
     match side {
         _ if operands.compare_within_profile() => {

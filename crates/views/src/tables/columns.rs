@@ -5,7 +5,7 @@ use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use profscope_protocol::{Column, ColumnKind, Priority, Tone};
 
-/// What a sheet is asked for. Each sheet has some of these.
+/// Which column a sheet is asked for. Each sheet has only some of these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ColumnId {
     Name,
@@ -19,7 +19,7 @@ pub(crate) enum ColumnId {
     PerEntry,
     Inside,
     Members,
-    /// Of a call, or of a path in the tree.
+    /// The cost of a call, or of a path in the tree.
     Cost,
     OfParent,
     Position,
@@ -33,7 +33,7 @@ pub(crate) enum ColumnId {
 }
 
 impl ColumnId {
-    /// Links and the command line sort by these, so they never change.
+    /// The column's name in links and on the command line, which sort by it. These names must never change.
     pub fn key(self) -> &'static str {
         match self {
             Self::Name => "name",
@@ -60,10 +60,10 @@ impl ColumnId {
     }
 }
 
-/// How a column shows a [`Value::Figure`], which holds both runs.
+/// How a column shows a [`Value::Figure`], which holds both operands.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Form {
-    /// The figure of the only run. Also for a column of any other kind of value.
+    /// The figure of the only operand. Columns whose values are not figures use this form too.
     Single(Tone),
     Both,
     /// `of` is the figure's title, in lower case.
@@ -123,7 +123,7 @@ impl Field {
         self.with_priority(priority)
     }
 
-    /// One column for a figure; in a comparison, one for both runs and one for their difference.
+    /// One column for a figure. A comparison gets two: one for both operands, and one for their difference.
     pub(super) fn of_figure(
         scene: &Scene,
         id: ColumnId,

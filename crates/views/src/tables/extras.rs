@@ -12,14 +12,14 @@ pub(super) enum ExtraKind {
 }
 
 pub(super) struct Extra {
-    /// That of its measure or rate.
+    /// The name of its measure or rate.
     name: String,
     pub meaning: String,
     pub kind: ExtraKind,
 }
 
 impl Extra {
-    /// `names` are those of measures or rates. A comparison has no room for any.
+    /// The extras for `names`, which name measures or rates. A comparison has no room for them, so it gets none.
     pub fn chosen(scene: &Scene, names: &[String]) -> impl Iterator<Item = Self> {
         names
             .iter()
@@ -27,7 +27,7 @@ impl Extra {
             .filter_map(|name| Self::named(scene, name))
     }
 
-    /// `index` is its place among the sheet's extras.
+    /// The column for this extra. `index` is its position among the sheet's extras.
     pub fn field(&self, index: usize, meaning: &str) -> Field {
         let mut field = Field::new(
             ColumnId::Extra(index),

@@ -28,7 +28,7 @@ pub(super) struct FunctionSheet<'a> {
     scene: &'a Scene<'a>,
     group: Option<OpenGroup>,
     extras: Vec<Extra>,
-    /// By extra.
+    /// The figures for each of `extras`.
     extra_figures: Vec<ExtraFigures>,
     sought: Option<FunctionId>,
     terms: &'static KindTerms,
@@ -74,7 +74,7 @@ impl ExtraFigures {
     }
 }
 
-/// Scrolling asks for the same order again and again.
+/// The sorted order is remembered, because scrolling asks for it again and again.
 #[derive(PartialEq)]
 struct OrderKey {
     group: Option<(Grouping, u32)>,
@@ -263,7 +263,8 @@ impl<'a> FunctionSheet<'a> {
         }
         let mut row_ids = self.keys();
         if scene.before.is_some() {
-            // Of functions that did not change themselves, those whose callees did come first.
+            // Ties in the sorted column are broken by the change in inclusive cost. So among functions whose self cost
+            // is unchanged, those whose callees changed come first.
             row_ids = value::sorted(
                 scene,
                 &row_ids,

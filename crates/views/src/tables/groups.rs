@@ -16,7 +16,7 @@ use std::rc::Rc;
 pub(super) struct GroupSheet<'a> {
     scene: &'a Scene<'a>,
     groups: Rc<Groups>,
-    /// By group: how many of its functions, in either run, pass the filter.
+    /// By group: how many of its functions, in either operand, pass the filter.
     members: Vec<i64>,
     /// `None` without a filter. With one, a group's figures are those of its matches.
     costs_of_matches: Option<Rc<Operands<Vec<GroupCost>>>>,

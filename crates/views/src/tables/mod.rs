@@ -63,7 +63,7 @@ impl<'a> SortedSheet<'a> {
         field.pick(self.sheet.value(row_id, field.id))
     }
 
-    /// By row, then by field: the values of these rows, and the labels of the functions among them.
+    /// The values of these rows, by row and then by field, and the short names of the functions among them.
     pub fn values(&self, scene: &Scene, row_ids: &[u32]) -> (Vec<Vec<Value>>, ShortNames) {
         let values: Vec<Vec<_>> = row_ids
             .iter()

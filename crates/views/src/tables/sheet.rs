@@ -10,10 +10,10 @@ use std::rc::Rc;
 pub(crate) trait Sheet {
     fn fields(&self) -> Vec<Field>;
 
-    /// One number for each row, by which the other methods are asked. This is also the sheet's own order.
+    /// The id of each row, by which the other methods are asked. Their order is the sheet's unsorted order.
     fn keys(&self) -> Vec<u32>;
 
-    /// `column` is that of one of its fields.
+    /// The value of one cell. `column` is the id of one of the sheet's [fields](Self::fields).
     fn value(&self, row_id: u32, column: ColumnId) -> Value;
 
     /// All of a row but its cells.
@@ -34,7 +34,8 @@ pub(crate) trait Sheet {
         })
     }
 
-    /// Whether it lists only some functions, which then take the place of the leaders on the screen.
+    /// Whether the sheet lists only some functions. The leaders may then be off the screen, so short names need not be
+    /// told apart from theirs.
     fn is_narrowed(&self) -> bool {
         false
     }

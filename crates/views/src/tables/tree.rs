@@ -16,12 +16,12 @@ use std::rc::Rc;
 /// The hot path is opened as far as it has this share of the whole.
 const LEAST_ON_HOT_PATH: f64 = 0.1;
 const DEEPEST_HOT_PATH: u32 = 60;
-/// The ways to what a filter finds are opened, the costliest first, until this many rows are open.
+/// Under a filter, the rows that lead to matches are opened, the costliest first, until this many are open.
 const MOST_OPENED_FOR_FILTER: usize = 200;
 
 pub(super) struct Request<'q> {
     pub bottom_up: bool,
-    /// `None` leaves the choice to the tree.
+    /// The paths of the open rows. With `None`, the tree chooses which rows to open.
     pub open: Option<&'q [Vec<Key>]>,
     pub with_start_up: bool,
 }
@@ -32,9 +32,9 @@ struct Line {
     parent: Option<u32>,
     depth: u32,
     is_open: bool,
-    /// It or a row above it matches the filter, so that all of its children are listed.
+    /// Whether this row or one above it matches the filter. If so, all of its children are listed.
     is_within_match: bool,
-    /// It and each row above it is the costliest among its siblings.
+    /// Whether this row and each row above it is the costliest among its siblings.
     is_on_hot_path: bool,
 }
 
@@ -44,9 +44,9 @@ struct TreeSheet<'a> {
     scene: &'a Scene<'a>,
     forest: Forest<'a>,
     bottom_up: bool,
-    /// Under a filter: whether a node is listed although no match is above it.
+    /// Tests whether a node is a match or leads to one, and so is listed. `None` without a filter.
     leads_to_match: Option<NodeTest<'a>>,
-    /// They are made only as far as rows are open.
+    /// The tree's nodes. The children of a line are made only when it is opened.
     lines: Vec<Line>,
     /// The lines that are rows, from the top down.
     row_ids: Vec<u32>,
@@ -97,7 +97,8 @@ fn leads_to_match<'a>(scene: &'a Scene, forest: &Forest, bottom_up: bool) -> Opt
     })
 }
 
-/// Keeps to the rows that the tree lists. So under a filter it leads to a match first, and is empty if there is none.
+/// The hottest path on from `from`, among the rows that the tree lists. Under a filter it leads to a match first, and
+/// goes no further than `from` if there is none.
 pub(crate) fn hottest_path(scene: &Scene, bottom_up: bool, from: &[FunctionId]) -> Vec<FunctionId> {
     let Some(forest) = Forest::new(scene, bottom_up) else {
         return Vec::new();
@@ -144,7 +145,8 @@ impl TreeSheet<'_> {
             let paths = open
                 .iter()
                 .map(|row_ids| (row_ids.len(), self.scene.path(row_ids)));
-            // The start of a path whose end the profile lacks is no row that the user has opened.
+            // `Scene::path` stops at the first unknown key. What is left names a row that the user did not open, so it
+            // is dropped.
             paths
                 .filter_map(|(length, path)| (path.len() == length).then_some(path))
                 .collect()
@@ -177,7 +179,7 @@ impl TreeSheet<'_> {
         }
     }
 
-    /// `whole` is the size of all roots together.
+    /// Whether a row starts open when the user has chosen none. `whole` is the size of all roots together.
     fn opens_by_itself(&self, line: &Line, whole: f64) -> bool {
         if self.bottom_up {
             return false;

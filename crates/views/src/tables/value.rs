@@ -26,14 +26,14 @@ pub(crate) enum Spelling {
 /// What a cell holds. `None` is unknown.
 pub(crate) enum Value {
     Blank,
-    /// With its place beside it.
+    /// A function's name, shown with its place beside it.
     Function(FunctionId),
     Group {
         short: String,
         whole: String,
         hue: Option<Hue>,
     },
-    /// A line of source, after what says where it is.
+    /// A prefix such as `main.c:12`, and a line of source or an instruction.
     Code(String, CodeLine),
     /// A call that the line above makes, and how often.
     Call {
@@ -48,17 +48,17 @@ pub(crate) enum Value {
         text: String,
     },
     Place(FunctionId),
-    /// Short, and in full.
+    /// A short text for the cell, and the full text for its tooltip.
     Text(String, String),
     /// A line number or an address, and how it is written.
     Position(u64, String),
     /// A cost or a count, with the tone of its bar.
     Amount(Option<i64>, Accuracy, Tone),
-    /// A cost whose bar is drawn against the given cost, not the total.
+    /// A cost, and the cost at which its bar is full. Other bars are drawn against the total.
     Heat(i64, i64),
     Mean(Option<f64>, Accuracy),
     Share(Option<f64>),
-    /// Both runs' figures.
+    /// The figures of both operands.
     Figure(Change),
     Difference(Change),
 }
@@ -89,7 +89,7 @@ impl Value {
         }
     }
 
-    /// `labels` has that of its [function](Self::function).
+    /// Formats the value for the page. `labels` must include the value's [function](Self::function), if it has one.
     pub fn cell(self, scene: &Scene, kind: ColumnKind, scale: &Scale, labels: &ShortNames) -> Cell {
         let has_bar = kind == ColumnKind::Cost;
         let bar = |share: f64| {
@@ -214,8 +214,8 @@ impl Value {
         }
     }
 
-    /// Exact, in the file's unit, for a spreadsheet: one or more fields.
-    /// `true` marks text that comes from the profile.
+    /// The value as spreadsheet fields, exact and in the file's unit. A field's flag is `true` if it is text from the
+    /// profile, which must not be run as a formula.
     pub fn exported(self, scene: &Scene, scale: &Scale, spelling: Spelling) -> Vec<(String, bool)> {
         let number = |cost: Option<i64>| {
             (
@@ -274,7 +274,8 @@ impl Value {
         }
     }
 
-    /// Integers keep all their digits, and fractions their order.
+    /// An integer that sorts as the value does. A float gives its bits, which keep its order. `None` if the value is
+    /// unknown or no number.
     fn rank(&self) -> Option<i64> {
         let of_fraction = |value: f64| {
             if value < 0.0 {
@@ -307,7 +308,8 @@ impl Value {
     }
 }
 
-/// To six decimals, or to as many more as show four digits: a call may take a nanosecond in a file of seconds.
+/// Writes six decimals, or more if four significant digits need them: a call may take a nanosecond in a file of
+/// seconds.
 fn fraction(value: f64) -> String {
     let leading_zeros = if value == 0.0 {
         0.0
@@ -336,7 +338,7 @@ fn exact_mean(mean: f64, scale: &Scale) -> String {
     }
 }
 
-/// Ties keep their order, and unknown values come last either way.
+/// Sorts row ids by their values. Ties keep their order, and unknown values come last in both directions.
 pub(super) fn sorted(
     scene: &Scene,
     row_ids: &[u32],

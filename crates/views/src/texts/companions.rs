@@ -1,14 +1,15 @@
-//! What a profile made of its executables, and which it still wants.
+//! Which executables and libraries were added to a profile, and which it still needs.
 
 use crate::base::numbers;
 use crate::files::data::Data;
 use profscope_model::profile::{InlinedCode, Profile};
 use profscope_protocol::{CompanionInfo, Inlining};
 
-/// A recording of a whole system can want thousands.
+/// A recording of a whole system can need thousands of files.
 const MOST_WANTED_LISTED: usize = 50;
 
-/// Each with its share of the self cost and the stacks that end in it, the costliest first.
+/// Describes the files that the profile still needs, the costliest first. Each comes with its share of the self cost
+/// and the number of stacks that are cut in it.
 pub fn wanted_files(profile: &Profile) -> Vec<String> {
     let wanted = profile.wanted_files();
     let mut texts = Vec::new();

@@ -82,7 +82,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         hideable.extend((path != PathId::UNKNOWN).then(|| (hidden, data.short_path(path).into())));
     }
     let lines = OperandLines::of_function(scene, id);
-    // Finding them takes a pass over all stacks.
+    // Finding a function's lines takes a pass over all stacks, so it is skipped if the profile has none.
     let places = has_lines(lines.operand().profile(data))
         .then(|| lines.places(id, &lines.operand().measure, Positions::Lines));
     let places = places.unwrap_or_default();

@@ -14,14 +14,15 @@ use profscope_model::names::Overhead;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Findings, Hue, PackageShare, Sentence};
 
-/// Shares of the cost that is shown.
+/// The least share of the shown cost at which each kind of finding is mentioned.
 const LEAST_PHASE: f64 = 0.07;
 const LEAST_OVERHEAD: f64 = 0.05;
 const LEAST_COSTLIEST: f64 = 0.01;
 const LEAST_PACKAGE: f64 = 0.01;
-/// A phase above this share says too little, and is replaced by those that it divides into...
+/// A phase above this share says too little, so it is replaced by the phases that it divides into.
 const LARGEST_PHASE: f64 = 0.6;
-/// ...provided that those have this share of it; a smaller one will do where there would else be no division at all.
+/// A phase is replaced only if its parts cover `LEAST_COVERED` of it. If it is the only phase, `LEAST_COVERED_AT_ALL`
+/// is enough, since there would otherwise be no division at all.
 const LEAST_COVERED: f64 = 0.7;
 const LEAST_COVERED_AT_ALL: f64 = 0.5;
 /// Of the cost of the functions that are named as parts of the run, this share may lie within another of them.
@@ -93,7 +94,8 @@ fn division(scene: &Scene, shown: f64) -> Option<Draft> {
         .filter(|first| must_divide(first, phases.len()))
     {
         let parts = outline.phases(scene, Some(first), LEAST_PHASE);
-        // What a function spends itself is in none of its parts, which must not leave most of the run unnamed.
+        // A function's self cost is in none of its parts. Stop dividing if that would leave too much of the phase
+        // unnamed.
         if parts.iter().map(|part| part.weight).sum::<f64>()
             < first.weight
                 * if phases.len() == 1 {
@@ -153,7 +155,8 @@ fn apart_from_each_other(scene: &Scene, phases: &[Phase], shown: f64) -> Vec<(Fu
     let (mut named, mut sum, mut in_phases) = (Vec::new(), 0.0, 0.0);
     let with_cost = |phase: &Phase| {
         let cost = scene.node(phase.function).inclusive?;
-        // A phase is weighed in the call tree, which without stacks is an estimate. The figure must bear it out.
+        // Without stacks, a phase's weight in the call tree is an estimate, so the function's inclusive cost must
+        // confirm it.
         let is_borne_out = cost as f64 >= LEAST_PHASE / 2.0 * shown;
         (phase.is_distinct && is_borne_out).then_some((*phase, cost))
     };
@@ -251,7 +254,8 @@ fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
     }
     let mut large = Vec::new();
     for (overhead, members) in Overhead::ALL.into_iter().zip(members) {
-        // No set costs more than its members together, which spares most of them the exact sum.
+        // A set costs at most the sum of its members. This cheap bound rules out most sets before their exact cost is
+        // needed.
         let at_most: f64 = members
             .iter()
             .map(|&id| graph.node(id))
@@ -268,7 +272,8 @@ fn overheads(scene: &Scene, shown: f64) -> Option<Draft> {
     large.sort_by_key(|&(_, cost, _)| std::cmp::Reverse(cost));
     let (mut draft, mut sum) = (None, 0.0);
     for (overhead, cost, accuracy) in large.into_iter().take(MOST_OVERHEADS) {
-        // One may run within another, as the kernel does within a lock. Together they must not claim more than there is.
+        // One overhead may run within another, as the kernel does within a lock. Together they must not exceed the
+        // total.
         sum += cost as f64;
         if sum > scene.graph.total as f64 {
             break;
@@ -357,7 +362,7 @@ fn causes(scene: &Scene, overhead: Overhead, cost: i64) -> Draft {
     }
 }
 
-/// Self cost by package. The small ones come last, as one.
+/// Self cost by package. The small packages are summed into one last entry.
 fn package_shares(scene: &Scene) -> Vec<PackageShare> {
     let packages = scene.data.packages();
     let mut costs = vec![(0i64, Accuracy::Exact); packages.list().len()];

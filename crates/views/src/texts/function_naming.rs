@@ -7,7 +7,7 @@ use profscope_model::{Error, Result};
 
 const MOST_LISTED: usize = 10;
 const LONGEST_LISTED_CHARS: usize = 80;
-/// Working out labels is slow, so only so many of the costliest candidates are tried by theirs.
+/// Working out short names is slow, so only this many of the costliest candidates are compared by short name.
 const MOST_LABELS_TRIED: usize = 200;
 
 /// `NAME#2` is the second costliest of the functions that `NAME` stands for.
@@ -30,7 +30,8 @@ pub(crate) fn function_named(scene: &Scene, typed: &str) -> Result<FunctionId> {
     }
 }
 
-/// Those of the first meaning that fits any, so that a more exact name never finds more than it says.
+/// The functions called `name`. It is tried in four readings, from the most exact on. Only the first that finds
+/// anything counts, so that an exact name never brings in looser matches.
 fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
     let (data, index) = (scene.data, scene.data.name_index());
     let meanings: [&dyn Fn() -> Vec<FunctionId>; 4] = [
@@ -43,7 +44,7 @@ fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
     found.find(|ids| !ids.is_empty()).unwrap_or_default()
 }
 
-/// By what a table prints, which may include what tells a function from its namesakes.
+/// The functions whose short name in a table is `label`, including any words that tell them from their namesakes.
 fn labelled_so(scene: &Scene, label: &str) -> Vec<FunctionId> {
     let mut ids = by_cost(scene, |id| label.contains(scene.data.name_index().own(id)));
     ids.truncate(MOST_LABELS_TRIED);
@@ -107,7 +108,7 @@ fn unknown(scene: &Scene, name: &str) -> Error {
     ))
 }
 
-/// Each on a line of its own, after what `lead` gives for its place in the list.
+/// Lists functions one to a line. `lead` gives the start of each line from its index.
 fn list(scene: &Scene, ids: &[FunctionId], lead: impl Fn(usize) -> String) -> String {
     let listed = &ids[..ids.len().min(MOST_LISTED)];
     let labels = scene.labels(listed.iter().copied());

@@ -101,7 +101,8 @@ pub(crate) fn notices(scene: &Scene) -> Vec<String> {
         .collect()
 }
 
-/// Those that still hold where each side is a sum of repeated runs, whose amounts are not those that are shown.
+/// The notices that still hold when each side is a sum of repeated runs. Medians are shown then, so notices that quote
+/// an amount of the sum are left out.
 pub(crate) fn notices_about_sums(scene: &Scene) -> Vec<String> {
     let notices = [
         unmatched_parts(scene),
@@ -141,7 +142,7 @@ fn estimated_stacks(scene: &Scene) -> Option<String> {
         .then(|| text.into())
 }
 
-/// Each part of the total that no function on the screen has, under its own name.
+/// A sentence for each kind of cost that no shown function has: unlisted, outside the focus, or hidden.
 fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
     let unshown = scene.projection.unshown;
     let unlisted = scene.terms_of_all(scene.functions()).elsewhere;
@@ -199,7 +200,7 @@ fn unmatched_cut(scene: &Scene) -> Option<String> {
     ))
 }
 
-/// What a run lacks of the range would look like a change.
+/// Warns if the range goes past the end of one run, since the missing time would look like a change.
 fn short_run(scene: &Scene) -> Option<String> {
     let operands = &scene.projection.operands;
     let range = operands.after.cut.as_ref()?.range()?;
@@ -259,7 +260,7 @@ fn larger_snapshots(scene: &Scene) -> Option<String> {
     (scene.lens.slice.parts.is_none() && !are_shown).then(text)
 }
 
-/// In each run, the self cost of the functions that the other lacks and that `is_counted`.
+/// For each operand, the self cost of the functions that the other lacks and that pass `is_counted`.
 pub(crate) fn unmatched_costs(
     scene: &Scene,
     is_counted: impl Fn(FunctionId) -> bool,

@@ -1,4 +1,4 @@
-//! What a profile is, with the totals of the run and the samples that are shown. It needs no graph.
+//! What a profile is, with the totals of the operand and the samples that are shown. It needs no graph.
 
 use super::companions;
 use crate::base::kinds::KindTerms;
@@ -16,7 +16,7 @@ use profscope_model::names::{self, ParsedName};
 use profscope_model::profile::{Event, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, ProfileInfo, Slice};
 
-/// Whether names have scopes is judged by this many, since the first screen waits for the answer.
+/// Whether names have scopes is judged from a sample of this many names, since the first screen waits for the answer.
 const SAMPLED_NAMES: usize = 2000;
 /// A longer title would push the total out of the event picker; the short name stands in for it.
 const LONGEST_EVENT_LABEL: usize = 42;
@@ -57,7 +57,7 @@ pub fn warning_text(warning: &Warning) -> String {
     )
 }
 
-/// Of both runs, those about missing measurements first.
+/// The warnings of both files, with those about missing measurements first.
 pub(crate) fn warnings(data: &Data, operands: &Operands<Operand>) -> Vec<protocol::Warning> {
     let mut warnings = Vec::new();
     for (side, operand) in operands.iter() {
@@ -78,15 +78,15 @@ pub(crate) fn warnings(data: &Data, operands: &Operands<Operand>) -> Vec<protoco
     warnings
 }
 
-/// What the later run cost in one measure, in all of the chosen parts.
+/// What the `after` operand costs in one measure, over all of the chosen parts.
 struct EventTotal {
-    /// Under the profile's name for it.
+    /// The event, as the session's own profile names it.
     event: Event,
     is_derived: bool,
     total: i64,
-    /// Where a range or labels leave samples out: the total with them.
+    /// The total before a range or labels leave samples out. `None` without such a cut.
     uncut_total: Option<i64>,
-    /// Those that the total rests on. A file gives that number only for all its parts together.
+    /// The number of samples behind the total. A file gives it only for all its parts together.
     samples: Option<u64>,
 }
 
@@ -178,7 +178,8 @@ pub(crate) fn profile_info(
     operands: &Operands<Operand>,
     memos: &Memos,
 ) -> ProfileInfo {
-    // Facts and totals are about the run that the views show. What can be chosen depends on the session's own profile.
+    // Facts and totals describe the `after` operand, which the views show. What can be chosen depends on the session's
+    // own profile.
     let (profile, shown) = (&data.profile, operands.after.profile(data));
     let (notes, totals) = (&shown.notes, event_totals(data, &operands.after));
     let other_events = totals

@@ -14,8 +14,8 @@ const NAMED_IN_VERDICT: usize = 3;
 const LEAST_NAMED: f64 = 0.05;
 /// The verdict speaks of an object without names if it has this share of the total.
 const LEAST_NAMELESS: f64 = 0.01;
-/// A share that moves by less than these counts as the same. Between two identical runs of the TypeScript compiler,
-/// self shares moved by up to 1.6 points, and inclusive ones by up to 3.8.
+/// A self or inclusive share that moves by less than these amounts counts as the same. Between two identical runs of
+/// the TypeScript compiler, self shares moved by up to 1.6 points, and inclusive ones by up to 3.8.
 const SAME_SELF_SHARE_WITHIN: f64 = 0.02;
 const SAME_INCLUSIVE_SHARE_WITHIN: f64 = 0.05;
 
@@ -102,7 +102,7 @@ pub(crate) fn lacks_names(scene: &Scene, nameless: &NamelessObject) -> String {
     }
 }
 
-/// With a space before it, a sentence on the costliest object that has names in one run only. Empty if none matters.
+/// A sentence, with a leading space, on the costliest object that has names in one run only. Empty if none matters.
 pub(crate) fn missing_names(scene: &Scene) -> String {
     let least = LEAST_NAMELESS * scene.graph.total as f64;
     let nameless = nameless::in_one_run(scene);
@@ -114,7 +114,8 @@ pub(crate) fn missing_names(scene: &Scene) -> String {
         })
 }
 
-/// Two ranges or threads differ in size by the user's choice, so their totals are no news.
+/// The verdict when a profile is compared with itself. Two ranges or threads differ in size by the user's choice, so it
+/// does not dwell on the change of the total.
 fn within_profile(scene: &Scene, total: Change) -> Draft {
     let operands = &scene.projection.operands;
     let (before, after) = (operands.get(Side::Before), &operands.after);
@@ -159,8 +160,8 @@ pub(crate) struct FunctionChange {
     pub inclusive: Change,
 }
 
-/// Whether a timed total changed although no function has most of that change, and none's share moved. To name the
-/// largest changes would then only blame the costliest functions.
+/// Whether a timed total changed although no function accounts for most of the change and no function's share moved.
+/// Naming the largest changes would then only blame the costliest functions.
 pub(crate) fn only_speed_differs(
     scene: &Scene,
     total: Change,
@@ -173,7 +174,8 @@ pub(crate) fn only_speed_differs(
             totals: Some((before, after)),
             ..change
         };
-        // A change of the total that is smaller than the tolerance could hide in it.
+        // The tolerance is capped at half the growth, or else a function could cause all of a small growth and still
+        // pass.
         of_shares.amount().abs() < (tolerance * after as f64).min(growth / 2.0)
     };
     let is_blameless = |FunctionChange {
@@ -207,7 +209,7 @@ pub(crate) fn change_of_total(scene: &Scene, total: Change) -> String {
 
 /// The few functions that changed most.
 pub(crate) struct Largest {
-    /// The end of a sentence.
+    /// The functions with their changes, worded as the end of a sentence.
     pub named: Draft,
     /// What they add to the total together.
     growth: f64,

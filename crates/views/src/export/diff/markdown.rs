@@ -8,7 +8,7 @@ use crate::export::document::{Content, TextColumn, and_more};
 use crate::figures::scene::Scene;
 use profscope_protocol::Phrase;
 
-/// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a job adds, such as a call.
+/// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a CI job adds, such as a link.
 const MOST_BYTES: usize = 60_000;
 /// Even the shortest rows would fill a comment from this many on.
 const MOST_ROWS: usize = 3000;

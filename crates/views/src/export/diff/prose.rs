@@ -24,7 +24,8 @@ pub(super) fn document(
     judgement: &Judgement,
 ) -> Document {
     let mut document = Document::default();
-    // Breaches go to standard error. But if a doubt stood here alone, it would pass for the outcome.
+    // Breaches go to standard error. They are repeated here if there are doubts, which alone would pass for the
+    // outcome.
     if !judgement.doubts.is_empty() {
         let line = |(outcome, text)| Span::new(&format!("{outcome}: {text}"), Emphasis::Worse);
         document.add_lines(judgement.sentences().map(line));
@@ -141,7 +142,7 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     remarks
 }
 
-/// A column of figures in which no row has any is left out.
+/// The table's columns. A column of figures is left out if no row has a figure in it.
 pub(super) fn columns(scene: &Scene, functions: &[&Changed]) -> Vec<TextColumn> {
     let (labels, scale) = (
         scene.labels(functions.iter().map(|function| function.id)),
@@ -217,7 +218,7 @@ fn emphasis(judged: &Judged) -> Emphasis {
     }
 }
 
-/// What a change must pass to count. Empty for single runs.
+/// The size that a change must exceed to count as real. Empty for single runs.
 fn margin(judged: &Judged, scale: &Scale) -> String {
     let margin = judged.scatter.as_ref().map(|each| each.margins.of_chance);
     margin.map_or_else(String::new, |margin| scale.short(margin.round()))

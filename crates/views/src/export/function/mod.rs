@@ -90,7 +90,7 @@ fn document(scene: &Scene, id: FunctionId, tables: &[TableQuery]) -> Document {
     document
         .0
         .extend(tables.iter().map(|query| text::table(scene, query)));
-    // Without any calls in the file, both tables of them say just that.
+    // If the file records no calls, both tables would say just that, so one is dropped.
     if tables.len() > 1 && !scene.records_calls() {
         document.0.pop();
     }

@@ -39,7 +39,7 @@ enum Facet {
     Number,
 }
 
-/// What says most to a reader comes first.
+/// The facets in the order in which they are tried: the most helpful to a reader first.
 const FACETS: [Facet; 10] = [
     Facet::OuterScopes,
     Facet::ScopeArguments,
@@ -53,15 +53,15 @@ const FACETS: [Facet; 10] = [
     Facet::Number,
 ];
 
-/// The words of one facet, and the places of those that are to be shown.
+/// The words of one facet, and the indices of those that are to be shown.
 #[derive(Default)]
 struct Words {
     all: Vec<String>,
     shown: Vec<usize>,
 }
 
-/// V8 under perf has a name for each of its compilers that a function went through, such as `JS:*parse a.js:1:9`.
-/// Empty for any other name.
+/// The tier of V8's compilers that a name from perf stands for: the `*` in `JS:*parse a.js:1:9` means optimised. Empty
+/// for any other name.
 pub(super) fn tier(name: &str) -> &'static str {
     let code = name
         .split_once(':')
@@ -100,7 +100,8 @@ pub(super) fn tell_apart(mut namesakes: Vec<Namesake>) -> Vec<Namesake> {
     namesakes
 }
 
-/// Divides each tie by its words, notes which words did so, and gives the ties that remain.
+/// A tie is a set of namesakes that still read alike. This splits each tie at the first word that differs, marks that
+/// word as shown, and returns the ties that no word splits.
 fn split(mut waiting: Vec<Vec<usize>>, words: &mut [Words]) -> Vec<Vec<usize>> {
     let mut remaining = Vec::new();
     while let Some(mut tie) = waiting.pop() {
@@ -149,7 +150,7 @@ impl Namesake<'_> {
             .map(|scope| [scope.name, scope.separator].concat())
     }
 
-    /// `number` is its place among those that it is still tied with.
+    /// The words of one facet of this function. `number` is its index among the namesakes that it is still tied with.
     fn words(&self, facet: Facet, number: usize) -> Vec<String> {
         let name = &self.name;
         let (parameters, qualifiers) = name.parameters.rsplit_once(')').unwrap_or_default();

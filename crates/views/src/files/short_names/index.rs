@@ -7,13 +7,13 @@ use profscope_model::profile::{FunctionId, Strings};
 #[derive(Clone, Copy, Default)]
 struct Entry {
     text: u32,
-    /// Where the label starts within the text, where the own name does, and where the label's detail does.
+    /// Byte offsets into the text: where the short name starts, where the own name does, and where the detail does.
     label: u32,
     own: u32,
     detail: u32,
 }
 
-/// Functions that join into one share its entry.
+/// One entry for each function. Functions that join into one share an entry.
 pub(crate) struct NameIndex {
     texts: Strings,
     entries: Vec<Entry>,
@@ -51,25 +51,25 @@ impl NameIndex {
         Self { texts, entries }
     }
 
-    /// With all its scopes: `std::vector::push_back`.
+    /// The name with all its scopes: `std::vector::push_back`.
     pub fn qualified(&self, id: FunctionId) -> &str {
         self.texts.get(self.entries[id.index()].text)
     }
 
-    /// As it is shown where it has no namesake: `vector::push_back`.
+    /// The name as it is shown if it has no namesake: `vector::push_back`.
     pub fn shown(&self, id: FunctionId) -> &str {
         &self.qualified(id)[self.entries[id.index()].label as usize..]
     }
 
-    /// Whether this is one of its names, with all its scopes, the innermost or none. The place that follows the name of
-    /// an anonymous function, as in `load.<listcomp> job.py:9`, may be left out.
+    /// Whether `name` is the function's name with all its scopes, the innermost or none. The place that follows the
+    /// name of an anonymous function, as in `load.<listcomp> job.py:9`, may be left out.
     pub fn is_called(&self, id: FunctionId, name: &str) -> bool {
         let place_bytes = self.qualified(id).len() - self.entries[id.index()].detail as usize;
         let mut forms = [self.qualified(id), self.shown(id), self.own(id)].into_iter();
         forms.any(|form| form == name || form[..form.len() - place_bytes] == *name)
     }
 
-    /// Without any scope: `push_back`.
+    /// The name without any scope: `push_back`.
     pub fn own(&self, id: FunctionId) -> &str {
         &self.qualified(id)[self.entries[id.index()].own as usize..]
     }

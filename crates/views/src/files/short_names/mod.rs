@@ -18,7 +18,7 @@ use written::plain_label;
 const LONGEST_PART_CHARS: usize = 200;
 const LONGEST_FULL_NAME_CHARS: usize = 400;
 
-/// The labels of functions that are seen together. No two of them read alike.
+/// The short names of functions that are seen together. No two of them read alike.
 pub(crate) struct ShortNames(HashMap<FunctionId, ShortName>);
 
 impl ShortNames {
@@ -79,7 +79,7 @@ impl ShortNames {
         )
     }
 
-    /// `id` must be one of those that it was made for.
+    /// Panics unless `id` was among the functions given to [`ShortNames::new`].
     pub fn of(&self, id: FunctionId) -> &ShortName {
         &self.0[&id]
     }

@@ -1,4 +1,4 @@
-//! From the name that a file wrote to the label of one function, without regard to others.
+//! From the name that a file wrote to the short name of one function, without regard to its namesakes.
 
 use crate::files::catalog::{Catalog, short_file};
 use profscope_model::names::{self, ParsedName};
@@ -9,7 +9,7 @@ use std::borrow::Cow;
 /// A function's name, demangled and ready to be parsed.
 pub(crate) struct WrittenName<'a> {
     text: Cow<'a, str>,
-    /// Valgrind's `'2'caller`, unless that is joined away.
+    /// The recursion level and callers that Valgrind appends, such as `'2'caller`. Empty when names are joined.
     pub(super) context: &'a str,
 }
 
@@ -45,7 +45,7 @@ impl<'a> WrittenName<'a> {
     }
 }
 
-/// The label of a function that has no namesake.
+/// The short name of a function that has no namesake.
 pub(super) fn plain_label(
     catalog: &Catalog,
     id: FunctionId,
@@ -60,13 +60,13 @@ pub(super) fn plain_label(
     } else if let Some(line) = name.line.filter(|_| !joins_names && catalog.names_lines()) {
         detail += &format!(":{line}");
     } else if name.own.name == "[unknown]" {
-        // Each library has its own, and the library is all that is known of it.
+        // Each library has its own `[unknown]` function, and only the library's name tells them apart.
         let object = catalog.short_path(catalog.function(id).object);
         if !["", name.own.name].contains(&object) {
             detail += &format!(" {object}");
         }
     }
-    // A level is short. A caller is a whole name again, of which the own name will do.
+    // A recursion level such as `'2` is kept as it is. A caller is a full name, so it is cut down to its own name.
     for piece in names::context_pieces(context.strip_prefix('\'').unwrap_or_default())
         .filter(|piece| !piece.is_empty())
     {
@@ -83,7 +83,7 @@ pub(super) fn plain_label(
     }
 }
 
-/// Valgrind fills an address up to 16 digits.
+/// Removes the zeros with which Valgrind pads an address to 16 digits.
 fn short_address(name: &str) -> Cow<'_, str> {
     match name
         .strip_prefix("0x00")
@@ -103,7 +103,7 @@ fn place_of_anonymous(
 ) -> String {
     let own_file = catalog.function(id).file;
     let (file, line) = match name.line {
-        // Frames that are joined have many lines, and that of one would mislead.
+        // A joined function stands for frames at many lines, so showing one of those lines would mislead.
         Some(_)
             if joins_names
                 && catalog.names_lines()

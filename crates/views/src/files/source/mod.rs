@@ -25,7 +25,7 @@ pub(crate) struct SourceText {
 #[derive(Clone)]
 struct Line {
     bytes: Range<usize>,
-    /// The comment or string that it starts within.
+    /// The comment or string that is still open where the line starts.
     open: Option<OpenSpan>,
 }
 
@@ -57,7 +57,7 @@ impl SourceText {
         })
     }
 
-    /// The same line as the file has it.
+    /// Like [`Self::line`], but without expanding tabs or clipping.
     pub fn written_line(&self, path: &str, number: u32) -> Option<&str> {
         let line = self
             .lines(Language::of(path))
@@ -119,7 +119,7 @@ impl CodeLine {
         &self.text
     }
 
-    /// The spaces that it starts with; `None` for a blank line, and for a directive that stands at the margin.
+    /// The number of leading spaces. `None` for a blank line, and for a directive such as `#if` at the margin.
     pub fn indent(&self) -> Option<usize> {
         self.text
             .find(|c| c != ' ')

@@ -1,5 +1,5 @@
-//! Light syntax colours: comments, strings, numbers and keywords. A library of real grammars would double the
-//! download, and a wrong colour here changes no figure.
+//! Light syntax colours: comments, strings, numbers and keywords. A library of real grammars would be large, and a
+//! wrong colour here changes no figure.
 
 use profscope_protocol::TokenKind;
 

@@ -58,7 +58,7 @@ impl<'a> Flame<'a> {
         }
     }
 
-    /// The rows from a node, which fills the first, or from the roots.
+    /// Lays out the rows below `top`, which fills the first row. Without `top`, it starts at the roots.
     fn lay_out(&self, top: Option<CallNode>, resolution: Resolution) -> Layout {
         let mut layout = Layout::default();
         layout
@@ -99,7 +99,8 @@ impl<'a> Flame<'a> {
         layout
     }
 
-    /// The outermost places of the wanted functions in a top-down tree, however narrow they are, and whether that is all.
+    /// Finds the outermost boxes of the wanted functions in a top-down tree, however narrow. The flag is `false` if
+    /// some may have been missed.
     pub fn search(
         &self,
         zoom: &[FunctionId],
@@ -120,7 +121,7 @@ impl<'a> Flame<'a> {
             if nodes.is_empty() {
                 break;
             }
-            // Those far narrower than the mean go first.
+            // Too many nodes: drop those narrower than half the mean first.
             while nodes.len() > WIDEST_SEARCH {
                 let mean = nodes
                     .iter()
@@ -211,8 +212,8 @@ pub(super) fn sandwich(
     let Some(function) = function else {
         return Layout::nothing("Select a function to see its callers and callees.");
     };
-    // Collapsing whole stacks would take cost from a function that lies between two levels of another. So only what
-    // runs within it is collapsed.
+    // Collapsing whole stacks would take the cost from `b` in `a → b → a`. So only the frames from the selected
+    // function down are collapsed.
     let within = scene
         .projection
         .graphs

@@ -5,7 +5,7 @@ use crate::selection::transforms::Amount;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{ChartView, Spot, Stretch, ThreadChoice, TimeRange};
 
-/// No rows are added past either limit. Zooming into a box gives what is below it room again.
+/// No rows are added past either limit. Zooming into a box makes room for the rows below it.
 const MOST_ROWS: usize = 2000;
 const MOST_BOXES: usize = 300_000;
 
@@ -13,11 +13,12 @@ const MOST_BOXES: usize = 300_000;
 pub(super) enum Content {
     /// A node of a tree of calls, with its cost.
     Call(FunctionId, Change),
-    /// Such nodes side by side, which are too narrow to draw apart.
+    /// Sibling nodes that are too narrow to draw apart.
     Calls { count: usize, amount: Amount },
     /// Samples in a row that all have the function at this depth.
     Stay(FunctionId),
-    /// Samples that differ at this depth, and are too close to draw apart. It has the colour of one of them.
+    /// Samples that differ at this depth, and are too close to draw apart. The function of one of them gives the
+    /// colour.
     Blur(FunctionId),
 }
 
@@ -39,7 +40,7 @@ impl Placed {
 
 #[derive(Default)]
 pub(super) struct Layout {
-    /// From the top down, and each from left to right. Without any, the caption says why.
+    /// The rows from the top down, each from left to right. If there are none, the caption says why.
     pub rows: Vec<Vec<Placed>>,
     pub first_row: usize,
     /// The functions from a root to the box that was zoomed into.
@@ -49,7 +50,7 @@ pub(super) struct Layout {
     /// What the widths mean.
     pub caption: String,
     pub is_estimate: bool,
-    /// It has reached a limit.
+    /// Whether rows were left out because of `MOST_ROWS` or `MOST_BOXES`.
     pub is_cut: bool,
 }
 
@@ -80,7 +81,8 @@ pub(super) fn has_room(rows: usize, boxes: usize) -> bool {
     rows < MOST_ROWS && boxes < MOST_BOXES
 }
 
-/// How narrow a box may be: a pixel, at the zoom for which its part of the chart is laid out.
+/// The narrowest box, as a share of the chart's width. It is one pixel: `fine` within `fine_stretch`, around where the
+/// user has zoomed in, and `coarse` elsewhere.
 #[derive(Clone, Copy)]
 pub(super) struct Resolution {
     pub fine_stretch: Stretch,

@@ -20,7 +20,7 @@ pub(super) fn colour(scene: &Scene, colouring: Option<Colouring>, placed: &Place
     }
 }
 
-/// What stands before the name, with a blank: in a comparison, the change.
+/// The text before a box's name: in a comparison, the change and a space. A box of narrow calls gets their number.
 pub(super) fn lead(scene: &Scene, placed: &Placed) -> String {
     match placed.content {
         Content::Call(_, change) if scene.before.is_some() && change.amount() != 0.0 => {

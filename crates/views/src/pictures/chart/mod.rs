@@ -22,7 +22,8 @@ use profscope_protocol::{
 };
 use std::rc::Rc;
 
-/// In pixels. A narrower box has no room for a name, even when the page has zoomed in until it asks again.
+/// A box narrower than this many pixels has no room for a name, even at the most that the page zooms in before it asks
+/// for a new layout.
 const NARROWEST_NAMED: f64 = 12.0;
 
 #[derive(PartialEq)]
@@ -157,7 +158,7 @@ pub(crate) fn chart(scene: &Scene, query: &ChartQuery) -> Chart {
     }
 }
 
-/// Adds the colour if it is new. There are only a few dozen.
+/// The index of `colour`, which is added if it is new. There are only a few dozen colours, so a `u8` holds it.
 fn place_among(colours: &mut Vec<String>, colour: String) -> u8 {
     let place = colours.iter().position(|known| *known == colour);
     place.unwrap_or_else(|| {

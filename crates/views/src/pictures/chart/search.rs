@@ -10,7 +10,8 @@ use profscope_model::profile::FunctionId;
 use profscope_protocol::{ChartKind, ChartMatches, ChartView, Pattern, Spot, Stretch};
 
 const MOST_SPOTS: usize = 1000;
-/// Paths to callers cannot be told from their start to lead anywhere, so they are searched as if drawn this wide.
+/// In a tree of callers there is no test for whether a node leads to a match. So such a chart is laid out at this width
+/// in pixels, and its boxes are searched.
 const SEARCH_WIDTH: f32 = 4000.0;
 
 #[derive(PartialEq)]
@@ -35,7 +36,7 @@ impl MemoKey for SelectionKey {
     type Value = Option<Spot>;
 }
 
-/// What is found does not depend on where the user looks.
+/// The view without its zoom in `detail`, since search results do not depend on where the user looks.
 fn whole(view: &ChartView) -> ChartView {
     ChartView {
         detail: Stretch::WHOLE,
@@ -43,7 +44,7 @@ fn whole(view: &ChartView) -> ChartView {
     }
 }
 
-/// The places, and whether they are all.
+/// Finds the boxes of the wanted functions. The flag is `false` if some may have been missed.
 fn search(
     scene: &Scene,
     view: &ChartView,
@@ -85,7 +86,7 @@ pub(super) fn widest_place(scene: &Scene, view: &ChartView, function: FunctionId
     *scene.projection.memos.get(key, find)
 }
 
-/// Of equals, the first.
+/// The widest spot, or the first of several equally wide ones.
 pub(super) fn widest(spots: impl Iterator<Item = Spot>) -> Option<Spot> {
     spots.reduce(|widest, spot| {
         if spot.stretch.length() > widest.stretch.length() {

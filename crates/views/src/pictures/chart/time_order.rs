@@ -1,4 +1,4 @@
-//! Lays out the stacks of one thread along time. In a comparison they are those of the run that is named "After".
+//! Lays out the stacks of one thread along time. A comparison shows those of the `after` operand.
 //!
 //! Samples are first gathered by the pixel that they fall in, so the rest of the work does not grow with their number.
 //! The frames that all samples of a pixel share are drawn as they are, and those below as a blur.
@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 const NO_TIME: &str = "This file does not say when each sample was taken. Record one with `perf record -g` or `node --cpu-prof`.";
 const MOST_THREADS_OFFERED: usize = 100;
-/// A search tells places apart that are one part in so many of the width apart.
+/// A search works as if the chart were this many pixels wide.
 const SEARCH_PIXELS: f64 = 20_000.0;
 
 #[derive(PartialEq)]
@@ -37,11 +37,11 @@ impl MemoKey for StacksKey {
 #[derive(Clone, Copy)]
 struct Gathered {
     time: TimeRange,
-    /// A sample that comes this soon after them follows them without a gap.
+    /// If the next sample starts within this many nanoseconds after `time`, no gap is drawn before it.
     patience: i64,
-    /// The first and the last of their nodes. What these two have above them, all have.
+    /// The lowest and the highest node of these samples. The ancestors that these two share are shared by all.
     bounds: [u32; 2],
-    /// The node of one of them.
+    /// The node of one of the samples.
     example: u32,
 }
 
@@ -102,7 +102,7 @@ impl<'a> TimeOrder<'a> {
         }
     }
 
-    /// From the root to the node.
+    /// The nodes from the root down to `node`.
     fn path(&self, node: u32) -> Vec<u32> {
         let mut path: Vec<_> = std::iter::successors(Some(node), |&node| {
             self.stacks.nodes[node as usize].parent()
@@ -112,7 +112,8 @@ impl<'a> TimeOrder<'a> {
         path
     }
 
-    /// In the order of time. `node_of` gives the node that a sample in a node counts for, if any.
+    /// One span for each pixel that has samples, in the order of time. `node_of` maps a sample's node to the node that
+    /// it counts for, or to `None` to skip the sample.
     fn spans(&self, resolution: Resolution, node_of: &dyn Fn(u32) -> Option<u32>) -> Vec<Span> {
         let Resolution {
             fine_stretch,
@@ -238,7 +239,7 @@ impl<'a> TimeOrder<'a> {
         }
     }
 
-    /// By node: the outermost one at or above it that is of a wanted function.
+    /// By node: the outermost node of a wanted function among itself and its ancestors.
     fn outermost(&self, is_wanted: &dyn Fn(FunctionId) -> bool) -> Vec<Option<u32>> {
         let mut outermost = Vec::<Option<u32>>::new();
         for (node, number) in self.stacks.nodes.iter().zip(0..) {

@@ -30,7 +30,7 @@ struct DrawingKey {
     font: Font,
     detail: i32,
     centre: Option<FunctionId>,
-    /// Shown beyond what fits: opened chains, and the selection.
+    /// The functions that are shown even if they do not fit: those of opened chains, and the selection.
     added: Vec<FunctionId>,
     full_names: bool,
     shares: bool,
@@ -42,7 +42,7 @@ impl MemoKey for DrawingKey {
 }
 
 pub(crate) struct Drawing {
-    /// The most important first.
+    /// The functions that have a box, the most important first.
     pub nodes: Vec<FunctionId>,
     pub edges: Vec<ShownEdge>,
     pub labels: ShortNames,
@@ -228,7 +228,8 @@ impl Drawing {
     }
 }
 
-/// The last of `first..=last` that `holds`, given that those which do come first. `first` is taken on trust.
+/// Binary search for the last value in `first..=last` for which `holds` is true. The true values must come before the
+/// false ones. `first` is not tested.
 fn last_where(mut first: usize, mut last: usize, mut holds: impl FnMut(usize) -> bool) -> usize {
     while first < last {
         let middle = (first + last).div_ceil(2);

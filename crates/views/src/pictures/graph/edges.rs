@@ -7,7 +7,8 @@ use profscope_analysis::Call;
 use profscope_model::profile::FunctionId;
 
 const MOST_EDGES: usize = 300;
-/// Beside each function's way in, an edge is drawn if it has this share of the whole, and that of its callee.
+/// Besides each function's way in, an edge is drawn if it carries `LEAST_SHARE` of the total and
+/// `LEAST_SHARE_OF_CALLEE` of its callee's inclusive cost.
 const LEAST_SHARE: f64 = 0.01;
 const LEAST_SHARE_OF_CALLEE: f64 = 0.15;
 
@@ -22,7 +23,7 @@ pub(crate) struct ShownEdge {
 }
 
 impl ShownEdge {
-    /// It passes through functions that are hidden or left out.
+    /// Whether the edge passes through functions that are hidden or left out.
     pub fn is_indirect(&self) -> bool {
         self.calls.values().all(|call| call.bridged)
     }
@@ -39,7 +40,7 @@ pub(super) enum Density {
     Around(FunctionId),
 }
 
-/// Every pair that a call or a chain of calls joins.
+/// An edge for every pair of `nodes` that a call joins or, if `with_chains`, a chain of calls.
 fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<ShownEdge> {
     let mut edges: Vec<ShownEdge> = Vec::new();
     let mut index = hashbrown::HashMap::new();
@@ -74,7 +75,8 @@ fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<Show
             chains[at].through = route.through;
         }
     }
-    // Where the direct call has most of the cost, it is shown by itself, with the figures of the list of callers.
+    // If the direct call carries at least half the weight, the edge shows that call alone, so that its figures match
+    // the list of callers. Otherwise the edge stands for all chains.
     for (at, mut chain) in chains.into_iter().enumerate() {
         chain.weight = call_weight(scene, &chain.calls);
         match edges.get_mut(at) {
@@ -90,7 +92,8 @@ fn all_edges(scene: &Scene, nodes: &[FunctionId], with_chains: bool) -> Vec<Show
     edges
 }
 
-/// `nodes` has the most important first. Each keeps a way in from the top if it has one; other edges must earn their place.
+/// Chooses the edges to draw between `nodes`, which has the most important first. Each function keeps one way in from
+/// the top if it has any. Further edges are added by weight, as `density` allows.
 pub(super) fn edges(
     scene: &Scene,
     nodes: &[FunctionId],
@@ -125,7 +128,8 @@ pub(super) fn edges(
     shown
 }
 
-/// Takes out of `edges`, which has the heaviest first, those of a heavy tree that reaches every function from the top.
+/// Builds a spanning tree that reaches every function from the top by heavy edges. Its edges are removed from `edges`,
+/// which must have the heaviest first, and returned.
 fn ways_in(
     nodes: &[FunctionId],
     tops: &[FunctionId],
@@ -148,7 +152,7 @@ fn ways_in(
                 reached.insert(edges[at].callee);
                 taken.push(edges.remove(at));
             }
-            // What is left calls itself in a circle, or is called only from there.
+            // The unreached functions are in a cycle or are called only from one, so the first of them becomes a root.
             None => match nodes.iter().find(|id| !reached.contains(*id)) {
                 Some(&id) => drop(reached.insert(id)),
                 None => return taken,

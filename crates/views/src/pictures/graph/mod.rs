@@ -25,7 +25,7 @@ use texts::{LINE_HEIGHT, NodeText};
 /// From the middle of a line of text down to its baseline.
 const BASELINE: f32 = 4.3;
 const LABEL_LINE_HEIGHT: f32 = 13.0;
-/// A click opens no more of a chain than this, and its tooltip names no more than that.
+/// A click reveals at most `MOST_REVEALED` functions of a chain, and its tooltip names at most `MOST_NAMED`.
 const MOST_REVEALED: usize = 40;
 const MOST_NAMED: usize = 12;
 
@@ -112,7 +112,7 @@ fn caption(scene: &Scene, style: Style, drawing: &Drawing) -> String {
         drawing.nodes.len(),
         terms.plural_in_graph
     )];
-    // The legend would be true of only some of the boxes.
+    // Loops are coloured by inclusive cost, so with loops the legend would be true of only some of the boxes.
     if scene.graph.total != 0 && !terms.is_coloured_by_inclusive {
         parts.push(style.legend(scene).into());
     }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub(super) const MOST_NODES: usize = 200;
 /// Where cost ends is worth this much more than where it divides: that is the code to change.
 const WORTH_OF_SELF_COST: f64 = 1.5;
-/// A self cost of less weight is no end.
+/// A function whose self cost weighs less than this does not count as a place where cost ends.
 const LEAST_WEIGHT: f64 = 0.01;
 /// In a profile of no more functions than this, even those without a cost are shown.
 const SMALL_PROFILE: usize = 20;
@@ -36,13 +36,13 @@ impl Chosen {
 pub(super) struct Levels<'a> {
     scene: &'a Scene<'a>,
     outline: Rc<Outline>,
-    /// Each level has the phases and the ends of at least one of these weights, which fall.
+    /// One threshold for each of the first levels, falling. A level has the phases and the ends of at least its weight.
     least_weights: Vec<f64>,
     /// The functions of most self cost, with their weights.
     ends: Vec<(f64, FunctionId)>,
-    /// Each later level adds one of these.
+    /// After the levels of `least_weights`, each further level adds one of these functions.
     others: Vec<FunctionId>,
-    /// How many of the others are shown without being asked for.
+    /// How many of `others` may be shown before the user asks for more.
     unasked: usize,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Levels<'a> {
         levels
     }
 
-    /// Adds all else, the largest first, for those who ask for more.
+    /// Appends the remaining functions, the largest first, for when the user asks for more.
     pub fn with_all_others(mut self) -> Self {
         let mut others = Chosen { ids: self.others };
         others.add(by_size(self.scene));
@@ -198,7 +198,8 @@ impl<'a> Levels<'a> {
             .take((level + 1).saturating_sub(self.least_weights.len()))
         {
             chosen.add([id]);
-            // A loop report gives no cost for functions, and the loops within them would float.
+            // A loop report gives no cost for functions, so a loop's function is added here. Otherwise the loop would
+            // have no caller.
             if self.scene.terms(id).iterates {
                 chosen.add(
                     way_up(self.scene, id)
@@ -213,7 +214,7 @@ impl<'a> Levels<'a> {
     }
 }
 
-/// By inclusive cost, or by calls where nothing has a cost.
+/// The largest functions, by inclusive cost, or by calls where nothing has a cost.
 fn by_size(scene: &Scene) -> Vec<FunctionId> {
     let size = |id| {
         let cost = weight_of(scene, scene.inclusive_change(id))
@@ -223,7 +224,7 @@ fn by_size(scene: &Scene) -> Vec<FunctionId> {
     largest(scene.functions().map(size), MOST_NODES)
 }
 
-/// What `-finstrument-functions` calls in every function.
+/// Whether this is one of the hooks that `-finstrument-functions` calls from every function.
 fn is_hook(scene: &Scene, id: FunctionId) -> bool {
     scene.node(id).self_cost.is_none() && scene.data.raw_name(id).starts_with("__cyg_profile_func_")
 }
@@ -234,7 +235,7 @@ fn only_passes_on(scene: &Scene, id: FunctionId) -> bool {
     is_idle && scene.graphs().any(calls_one)
 }
 
-/// The share of the total that calls carry, or else by their count.
+/// The share of the total that a call carries, in the operand where that is larger. The number of calls breaks ties.
 pub(super) fn call_weight(scene: &Scene, calls: &Pair<Call>) -> f64 {
     /// Small enough that the count only decides between equal costs.
     const WEIGHT_OF_CALL: f64 = 1e-15;

@@ -8,7 +8,7 @@ use crate::pictures::layout::{Point, Size};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::ShortName;
 
-/// As in `picture.css`.
+/// The font sizes must match those in `picture.css`.
 const NAME_SIZE: f32 = 13.0;
 const SMALL_SIZE: f32 = 11.5;
 pub(super) const LINE_HEIGHT: f32 = 14.5;
@@ -109,9 +109,9 @@ pub(crate) fn node_figures(scene: &Scene, id: FunctionId) -> String {
 
 /// Either line may be empty.
 pub(crate) struct EdgeText {
-    /// Its cost; for a chain, with the calls that arrive.
+    /// The edge's cost. For a chain, the number of calls that arrive follows it.
     pub first: String,
-    /// Its calls, or how many calls a chain stands for.
+    /// The number of calls or, for a chain, its length, as in "via 3 calls".
     pub second: String,
 }
 

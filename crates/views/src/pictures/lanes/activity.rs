@@ -17,9 +17,9 @@ const NARROWEST_BAR: u32 = 4;
 const TALLEST_BAR: u32 = LANE_HEIGHT - 3;
 /// With fewer samples to a bar, its height would tell more about the sampling than about the thread.
 const SAMPLES_TO_A_BAR: f64 = 2.0;
-/// Sampling is not quite regular, so a bar may come to this much of a running thread without being rescaled.
+/// Sampling is not quite regular, so a bar may reach this multiple of a fully busy thread before the lane is rescaled.
 const JITTER: f64 = 1.5;
-/// `packages.css` has colours for so many.
+/// `packages.css` has colours for this many kinds of wait.
 const MOST_WAITS: usize = 2;
 
 /// All paints, from the bottom of a bar to its top.
@@ -49,7 +49,7 @@ impl MemoKey for FramePaintsKey {
 
 pub(super) struct Activity<'a> {
     samples: Samples<'a>,
-    /// Those of the events that measure waiting, with their titles, unless one of them is what is shown.
+    /// The name and the samples of each event that measures waiting. Empty if the shown event itself measures waiting.
     pub waits: Vec<(String, Samples<'a>)>,
     paints: Vec<LanePaint>,
     frame_paints: Rc<Vec<Option<u8>>>,
@@ -143,7 +143,7 @@ impl<'a> Activity<'a> {
         self.shapes(&bars, scale)
     }
 
-    /// What has a length is spread over the bars that it covers.
+    /// Adds a sample to its bar. A sample that has a length is spread over the bars that it covers.
     fn add(&self, bars: &mut [f64], paint: usize, sample: TimedCost, height: f64) {
         let start = (sample.time - self.time.from) as f64 / self.bar_length;
         let mut add = |bar: usize, share: f64| {

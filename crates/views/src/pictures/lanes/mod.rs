@@ -1,5 +1,5 @@
 //! The lanes above the panes. They show the whole run, so that they stay as they are while samples are chosen in them.
-//! Of two files they show the one that is named "After".
+//! In a comparison of two files they show the `after` operand.
 
 mod activity;
 

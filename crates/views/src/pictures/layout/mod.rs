@@ -1,8 +1,8 @@
 //! A layered layout for call graphs: callers above callees, shaped to fit the pane.
 //!
-//! Boxes stand on the even levels. An edge has a slot of its own on every level that it passes, and its label takes
-//! the slot just above the lower box, so neither an edge nor a label can run into a box.
-//! A general layout library would be a quarter of the whole download, and knows nothing of the pane's shape.
+//! Boxes stand on the even levels. An edge has a slot of its own on every level that it passes, and its label takes the
+//! slot just above the lower box, so neither an edge nor a label can run into a box. A general layout library would be
+//! large, and knows nothing of the pane's shape.
 
 mod order;
 mod place;
@@ -139,7 +139,7 @@ pub(crate) fn lay_out(request: &LayoutRequest) -> Layout {
     }
 }
 
-/// By level. The gaps between boxes grow by `stretch`.
+/// The band of each level. `stretch` is added to each gap between rows of boxes.
 fn bands(
     request: &LayoutRequest,
     slots: &[Slot],
@@ -186,7 +186,8 @@ impl Drawing<'_> {
         (self.xs[slot], (top + bottom) / 2.0)
     }
 
-    /// Where an edge from `neighbour` meets a box: leaning its way, and apart from the box's other edges.
+    /// The x at which the edge from `neighbour` meets a box. It leans towards `neighbour`, and keeps clear of the box's
+    /// other edges.
     fn port(&self, slot: usize, neighbour: usize, siblings: &[usize]) -> f32 {
         let reach = (self.slots[slot].width / 2.0 - 16.0).max(4.0);
         let spacing = PORT_SPACING.min(2.0 * reach / siblings.len() as f32);
@@ -202,7 +203,7 @@ impl Drawing<'_> {
                 .min(reach - after * spacing)
     }
 
-    /// From the top box to the bottom one.
+    /// The points of an edge, from its top box to its bottom one.
     fn route(&self, chain: &[usize]) -> Vec<Point> {
         let mut points = Vec::new();
         for (index, &at) in chain.iter().enumerate() {

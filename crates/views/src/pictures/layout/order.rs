@@ -4,7 +4,7 @@ use super::slot::Slot;
 
 const SWEEPS: usize = 16;
 const SWAP_ROUNDS: usize = 4;
-/// A larger graph gets one start, not one for each of these, to stay quick.
+/// A graph with more slots is ordered from one start instead of `STARTS`, to stay quick.
 const MOST_SLOTS_FOR_RESTARTS: usize = 600;
 const STARTS: usize = 6;
 
@@ -39,7 +39,8 @@ pub(super) fn levels(slots: &[Slot]) -> Vec<Vec<usize>> {
 }
 
 impl<'a> Ordering<'a> {
-    /// This alone draws a tree without a crossing. `turn` varies which child comes first.
+    /// A first order, by depth-first search, which already draws a tree without crossings. `turn` varies which child
+    /// comes first.
     fn depth_first(slots: &'a [Slot], turn: usize) -> Self {
         let mut levels =
             vec![Vec::new(); slots.iter().map(|slot| slot.level + 1).max().unwrap_or(0)];
@@ -132,7 +133,8 @@ impl<'a> Ordering<'a> {
         }
     }
 
-    /// Swapping `on_ties` too lets a crossing move to where it can be undone.
+    /// Swaps neighbours where that removes crossings. With `on_ties` it also swaps where their number stays the same,
+    /// which lets a crossing move to where it can be undone.
     fn swap_pairs(&mut self, on_ties: bool) {
         for level in (0..SWAP_ROUNDS)
             .flat_map(|_| 0..self.levels.len())

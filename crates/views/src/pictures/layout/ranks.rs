@@ -2,7 +2,7 @@
 
 use super::request::{Connection, LayoutRequest};
 
-/// What a box takes up with the gap below it, by which the height of a graph is guessed.
+/// The height of a box and the gap below it, from which the height of a graph is estimated.
 const ROW_HEIGHT: f32 = 105.0;
 const BOX_GAP: f32 = 16.0;
 

@@ -1,6 +1,6 @@
-//! What the steps of the layout order and place.
+//! The slot: the unit that the layout orders and places.
 
-/// A box, or an edge's passage through a level. The boxes come first.
+/// A box, or an edge's passage through a level. In the list of slots, the boxes come first.
 #[derive(Default, Clone)]
 pub(super) struct Slot {
     pub level: usize,

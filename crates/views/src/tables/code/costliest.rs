@@ -14,7 +14,7 @@ use profscope_analysis::LineCost;
 use profscope_protocol::{ColumnKind, Row, SourceFile, SourceLine};
 use std::rc::Rc;
 
-/// Each file among them is read from the user's disk, and few would look further down.
+/// The list is short because the file of each line is read from the user's disk, and few users look further down.
 const MOST_LINES: usize = 200;
 
 #[derive(PartialEq)]
@@ -41,7 +41,7 @@ struct CostliestSheet<'a> {
     scene: &'a Scene<'a>,
     /// Never empty.
     lines: Rc<Vec<LineCost>>,
-    /// By line, where its file was given.
+    /// By line: its source text, if the user has added its file.
     texts: Vec<Option<CodeLine>>,
 }
 

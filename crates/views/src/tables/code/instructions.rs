@@ -8,7 +8,7 @@ use crate::files::source::CodeLine;
 use profscope_analysis::PlaceCost;
 use profscope_model::profile::{Disassembly, Place, Routine};
 
-/// Of a function that was inlined, so many of its host's instructions are shown around its own.
+/// For an inlined function, this many instructions of its host are shown around its own.
 const CONTEXT_INSTRUCTIONS: usize = 3;
 const LONGEST_FILE_NAME: usize = 20;
 
@@ -29,7 +29,7 @@ fn unindented_line(scene: &Scene, place: Place) -> Option<CodeLine> {
     Some(text)
 }
 
-/// Each has the text of its source line, for want of its own.
+/// The rows without a disassembly. Each address shows its source line in place of the instruction's text.
 pub(super) fn bare(scene: &Scene, places: Vec<PlaceCost>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for cost in places {

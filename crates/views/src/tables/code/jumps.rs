@@ -13,7 +13,7 @@ const MOST_ABREAST: u8 = 5;
 const MOST_ARROWS: usize = 300;
 const LANE_WIDTH: u32 = 5;
 const HEAD_ROOM: u32 = 9;
-/// Within a row, arrows arrive at this height and leave at that.
+/// Heights within a row: arrows arrive at `ARRIVAL` and leave at `DEPARTURE`.
 const ARRIVAL: u32 = 7;
 const DEPARTURE: u32 = 13;
 

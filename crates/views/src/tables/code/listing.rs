@@ -9,11 +9,11 @@ use profscope_model::profile::{FunctionId, PathId, Place};
 const CONTEXT_LINES: u32 = 4;
 
 pub(super) enum Entry {
-    /// It heads the lines of a file, which `is_inlined` if it is not the function's own.
+    /// A heading for the lines of a file. `is_inlined` is set if that is not the function's own file.
     File { file: PathId, is_inlined: bool },
-    /// It heads the instructions of a symbol.
+    /// A heading for the instructions of a symbol.
     Routine(String),
-    /// It heads the instructions that were compiled from this line.
+    /// A heading for the instructions that were compiled from this line.
     Source { place: Place, text: CodeLine },
     /// Lines are left out here.
     Gap,
@@ -24,7 +24,7 @@ pub(super) enum Entry {
         /// Where the instruction may jump to, whether or not the file says that it did.
         target: Option<u64>,
     },
-    /// `indent` is that of the line that makes it.
+    /// A call. `indent` is the indentation of the line that makes it.
     Call {
         place: Place,
         call: CallCost,
@@ -117,7 +117,7 @@ fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry
                 .map_or(u32::MAX, |next| next.place.line),
         );
         let mut first = line.saturating_sub(CONTEXT_LINES).max(last_shown + 1);
-        // A gap takes a row itself, so it is not worth it for one line.
+        // A gap marker takes a row itself, so a single skipped line is shown instead.
         if last_shown > 0 && first <= last_shown + 2 {
             first = last_shown + 1;
         } else if last_shown > 0 && scene.data.source(file).is_some() {

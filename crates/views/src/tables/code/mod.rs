@@ -30,7 +30,7 @@ const NO_ADDRESSES: &str = "This file has no costs by instruction for this funct
                             or record with `valgrind --tool=callgrind --dump-instr=yes --collect-jumps=yes`.";
 const NO_BINARY: &str = "Add the executable or library to see the instructions themselves.";
 const TOO_CHEAP: &str = "Only the costliest functions are disassembled here. `profscope annotate --instructions` does any.";
-/// What a call's row is allowed beyond its indentation, in characters.
+/// The width that a call's row gets beyond its indentation, in characters.
 const CALL_WIDTH: usize = 40;
 
 /// What is asked of one function's listing.
@@ -48,20 +48,21 @@ struct CodeSheet<'a> {
     lines: OperandLines<'a>,
     function: FunctionId,
     by_address: bool,
-    /// Where instructions are disassembled: the characters of the longest `file:line` before one.
+    /// The length in characters of the longest `file:line` before an instruction. `None` without a disassembly.
     place_width: Option<usize>,
     wanted: Option<SourceLine>,
     entries: Vec<Entry>,
     /// The self cost of the hottest row.
     hottest: i64,
-    /// Only those in which the function has any cost.
+    /// The added columns, less those in which the function has no cost.
     extras: Vec<ExtraCosts>,
     is_in_order: bool,
     /// Arrows make sense only while the rows are in their own order.
     arrows: Option<JumpArrows>,
 }
 
-/// The way to costs by line depends on the program's language. A built-in function has no file, so any other's tells.
+/// How to record costs by line, which depends on the program's language. That is guessed from all the profile's paths,
+/// because a built-in function has no file of its own.
 fn advice_on_lines(scene: &Scene) -> &'static str {
     let profile = &scene.data.profile;
     let has_file = |ending| profile.paths.iter().any(|path| path.ends_with(ending));
@@ -205,14 +206,14 @@ impl CodeSheet<'_> {
             .unwrap_or(0)
     }
 
-    /// The characters that stand before each instruction.
+    /// The width in characters of the `file:line` column before each instruction.
     fn margin(&self) -> usize {
         self.place_width
             .filter(|&width| width > 0)
             .map_or(0, |width| width + 2)
     }
 
-    /// An instruction's row says which line it is of, unless the row above has said so.
+    /// The `file:line` to put before an instruction. In a disassembly it is blank if the row above is of the same line.
     fn place_before_text(&self, row: usize) -> String {
         let line_of = |entry: &Entry| match entry {
             Entry::Code {
