@@ -1,4 +1,4 @@
-/// For each key, the items that have it, in their order.
+/// Groups item numbers by key, in two flat arrays. The items of each key are in ascending order.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Adjacency {
     starts: Vec<u32>,

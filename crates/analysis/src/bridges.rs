@@ -16,13 +16,14 @@ use super::flow::apportion;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-/// A hidden function may always make so many joins for each of its callers and callees.
+/// A bridge is a call that joins a caller of a hidden function to one of its callees. Each hidden function may make
+/// this many bridges for each of its callers and callees without drawing on the [`Budget`].
 const FREE_JOINS: usize = 2;
-/// All of them together may make this many more, and some for each call of the graph.
+/// All hidden functions together may make this many further bridges, plus `SPARE_BRIDGES_PER_CALL` for each call.
 const SPARE_BRIDGES: usize = 600_000;
 const SPARE_BRIDGES_PER_CALL: usize = 2;
 
-/// Bounds the joins of one hiding.
+/// Limits the number of bridges that one pass of hiding makes.
 pub(super) struct Budget {
     spare_bridges: usize,
     pub is_exceeded: bool,
@@ -57,14 +58,14 @@ struct Caller {
 pub(super) struct Divider {
     /// The numbers of the callers that are joined to every callee.
     joined_to_all: Vec<usize>,
-    /// Their weights, and then that of all others, if there are any.
+    /// The weights of the callers in `joined_to_all`, followed by the total weight of the other callers, if any.
     weights: Vec<i64>,
     callee_count: usize,
-    /// The other callers, as far as they are not used up.
+    /// The other callers, each with the weight that no callee has taken yet.
     others: VecDeque<Caller>,
     /// By callee: how much of the weight of the others it takes.
     widths: std::vec::IntoIter<i64>,
-    /// Those of the others that overlap the current callee.
+    /// The callers from `others` that overlap the current callee, each with the width of the overlap.
     overlapping: Vec<Caller>,
 }
 
@@ -106,7 +107,7 @@ impl Divider {
         }
     }
 
-    /// How many joins it makes at most.
+    /// An upper bound on the number of bridges that this divider makes.
     pub fn most(&self) -> usize {
         self.weights.len() * self.callee_count + self.others.len()
     }
@@ -123,7 +124,8 @@ impl Divider {
             });
             self.others[0].weight -= overlap;
             width -= overlap;
-            // The last one stays, for what rounding leaves to callees without any width.
+            // The last caller is never removed, because rounding may leave an amount to a callee of width 0, and that
+            // amount needs a caller too.
             let is_used_up = overlap == weight && self.others.len() > 1;
             if is_used_up {
                 self.others.pop_front();
@@ -196,7 +198,8 @@ mod tests {
         for callee in 0..100 {
             assert_eq!(table.iter().map(|row| row[callee]).sum::<i64>(), 5050);
         }
-        // 400 free joins serve the 4 costliest callers. The other 96 need fewer than one for each of them and each callee.
+        // 400 free joins serve the 4 costliest callers. The other 96 need fewer than one for each of them and each
+        // callee.
         assert_eq!(table[99], [100; 100]);
         assert!(table.iter().flatten().filter(|&&share| share != 0).count() < 400 + 196);
     }

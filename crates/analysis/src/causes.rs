@@ -7,13 +7,14 @@ use profscope_model::profile::FunctionId;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cause {
     pub function: FunctionId,
-    /// What the set costs on its behalf.
+    /// The cost that the set of functions incurs on behalf of this caller.
     pub cost: i64,
     pub accuracy: Accuracy,
 }
 
 impl Graph {
-    /// The largest first. A caller that does not `answer` passes its part on to its own callers.
+    /// Charges the cost of the functions that satisfy `is_member` to their nearest callers that satisfy `answers`, and
+    /// returns those callers, costliest first. Any other caller passes its charge on to its own callers.
     pub fn causes(
         &self,
         is_member: &dyn Fn(FunctionId) -> bool,
@@ -27,8 +28,9 @@ impl Graph {
         ranked(causes, |id| answers(id) && !is_member(id))
     }
 
-    /// Like [`Self::causes`], for the self cost of one function. Without stacks that is taken to divide among its
-    /// callers as its inclusive cost does. Within a cycle the file cannot tell, and there are none.
+    /// Like [`Self::causes`], for the self cost of one function. Without stacks, the self cost is assumed to divide
+    /// among the callers as the inclusive cost does. For a member of a cycle the file cannot tell, so the result is
+    /// empty.
     pub fn causes_of_self(
         &self,
         id: FunctionId,
@@ -146,7 +148,8 @@ impl Graph {
                 }
             }
         }
-        // Any of it may belong to any caller above, also by a call that the flow has dropped.
+        // Cost that was divided among callers may really belong to any caller above, even by way of a call that the
+        // flow has dropped. So all of those callers get only an estimate.
         let is_unsure = self.reached(shared_out, |id| {
             self.callers(id)
                 .map(|call| call.caller)
@@ -182,7 +185,7 @@ fn charge_stacks(
 ) {
     #[derive(Clone, Copy)]
     enum Context {
-        /// With the nearest function that answers, if there is one.
+        /// No member is on the stack so far. Holds the nearest function that satisfies `answers`, if there is one.
         Outside(Option<FunctionId>),
         WithinMember,
     }

@@ -21,10 +21,10 @@ use std::collections::BinaryHeap;
 use std::ops::Deref;
 use std::rc::Rc;
 
-/// Producers that round make a function's callers miss a little of its cost. Less than one part in this many of
-/// the total does not make it a root.
+/// Profilers that round their figures make the calls to a function add up to a little less than its cost. So a function
+/// that has callers counts as a root only if the shortfall exceeds the total divided by this number.
 const ROUNDING_SHARE: i64 = 200;
-/// Nor is less than one part in this many of the cost of the function, or of its cycle.
+/// The shortfall must also exceed the cost of the function, or of its cycle, divided by this number.
 const LEAST_ROOTED_SHARE: i64 = 4;
 
 /// A graph seen without the calls that lead back. Every call that is left goes from an earlier function in
@@ -38,11 +38,11 @@ pub(super) struct Flow<'a> {
 /// The figures of a [`Flow`]. They borrow nothing, so the graph can keep them for the next flow.
 #[derive(Debug)]
 pub(super) struct Weights {
-    /// Callers first.
+    /// All present functions, with callers before their callees.
     pub order: Vec<FunctionId>,
     /// By function: its place in the order.
     pub rank: Vec<u32>,
-    /// By call; 0 for those that lead back.
+    /// By call: the cost that it carries in the flow, which is 0 for a call that leads back.
     carried: Vec<i64>,
     /// By function: its self cost and all that it passes on.
     pub weight: Vec<i64>,
@@ -90,7 +90,8 @@ fn entering(graph: &Graph, id: FunctionId) -> i64 {
     from_outside.fold(0, |sum, call| positive(call.cost).saturating_add(sum))
 }
 
-/// What hiding hands to a function is rounded piece by piece, and may miss its exact inclusive cost by a little.
+/// The exact inclusive cost of a function that has received cost from hidden functions, and `None` for any other. The
+/// received cost is rounded piece by piece, so adding up the pieces may miss the exact figure by a little.
 fn inclusive_after_hiding(graph: &Graph, id: FunctionId) -> Option<i64> {
     let node = graph.node(id);
     let has_received =
@@ -121,7 +122,8 @@ impl Weights {
                 weights.weigh(graph, start);
             }
         }
-        // All cost comes through the focus, though what was apportioned below it need not add up to the last digit.
+        // In a focused graph, the focus is the only root. The costs apportioned below it need not add up to the last
+        // digit, and such a remainder must not make another function a root.
         let has_cost =
             |&root: &FunctionId| graph.node(root).present && graph.node(root).inclusive.is_some();
         if let Some(root) = graph.root.filter(has_cost) {
@@ -238,7 +240,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// `first` leads its cycle, if it is in one.
+    /// A flow in which `first` comes before the other members of its cycle, if it is in one.
     pub fn led_by(graph: &'a Graph, first: Option<FunctionId>) -> Self {
         Self {
             graph,
@@ -278,19 +280,21 @@ impl<'a> Flow<'a> {
                 .count()
     }
 
-    /// `None` for a call that leads back.
+    /// The cost that the call carries in the flow, or `None` if it leads back and was dropped.
     pub fn carried_by(&self, call: &Call) -> Option<i64> {
         self.callers(call.callee)
             .find(|(other, _)| other.caller == call.caller)
             .map(|(_, carried)| carried)
     }
 
-    /// For each function, the share of its cost that arises within one of `is_inside`; `None` if none leads to it.
+    /// For each function, the share of its cost that arises within a function that satisfies `is_inside`. The share is
+    /// `None` if no such function leads to it.
     pub fn shares_within(&self, is_inside: impl Fn(FunctionId) -> bool) -> Vec<Option<f64>> {
         self.shares_from(|id| is_inside(id).then_some(1.0))
     }
 
-    /// The same, where `known` gives the shares of some functions, and the others follow from their callers'.
+    /// Like [`Self::shares_within`], but `known` gives the shares of some functions. The share of any other function is
+    /// the mean of its callers' shares, weighted by the cost of their calls.
     pub fn shares_from(&self, known: impl Fn(FunctionId) -> Option<f64>) -> Vec<Option<f64>> {
         let mut shares = vec![None; self.rank.len()];
         for &id in &self.order {
@@ -313,7 +317,8 @@ impl<'a> Flow<'a> {
     }
 }
 
-/// gprof gives only a count for calls within a cycle.
+/// The weight of a call when cost is divided within a cycle: its cost, or else its count, which is all that gprof
+/// gives.
 fn proportion(call: &Call) -> i64 {
     positive(call.cost.or(call.count))
 }

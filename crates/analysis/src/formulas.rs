@@ -62,7 +62,7 @@ struct Pending<'a> {
     name: &'a str,
     long_name: &'a str,
     terms: Vec<Term<'a>>,
-    /// It is left out unless the profile has this many of its terms.
+    /// The formula is left out unless the profile has at least this many of its terms.
     fewest_terms: usize,
 }
 
@@ -94,7 +94,8 @@ impl<'a> Pending<'a> {
         self.terms.iter().any(|term| term.name == other.name)
     }
 
-    /// Writes it in the file's own events. `None` if its name is taken, or too few of its terms are known.
+    /// Expands the formula into the file's own events. Returns `None` if its name is taken, or too few of its terms are
+    /// known.
     fn resolve(&self, known: &[Measure], event_count: usize) -> Option<Measure> {
         let named = |name: &str| known.iter().find(|measure| measure.event.name == name);
         let mut factors = vec![0i64; event_count];
@@ -145,7 +146,7 @@ pub fn measures(profile: &Profile) -> Vec<Measure> {
     measures
 }
 
-/// A formula waits for those that it names, so formulas that name each other are never ready.
+/// The first formula that names no pending formula. Formulas that name each other never become ready, and are left out.
 fn first_ready(pending: &[Pending]) -> Option<usize> {
     pending
         .iter()

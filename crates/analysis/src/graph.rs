@@ -24,16 +24,17 @@ pub enum Accuracy {
 /// The figures of one function. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Node {
-    /// It occurs in the chosen parts, and is not hidden, joined away or out of focus.
+    /// The function occurs in the chosen parts, and is not hidden, out of focus or joined into another recursion level.
     pub present: bool,
     pub self_cost: Option<i64>,
     pub inclusive: Option<i64>,
-    /// Recursive calls included; for a loop, its entries.
+    /// How often the function was called, recursive calls included. For a loop, how often it was entered.
     pub calls: Option<i64>,
     pub self_accuracy: Accuracy,
     pub accuracy: Accuracy,
     pub calls_accuracy: Accuracy,
-    /// Calls to or from it pass through a hidden part of a cycle, so its links may lack some or hold others'.
+    /// Calls to or from the function pass through hidden members of a cycle. Its list of calls may therefore lack some,
+    /// or hold some that belong to other functions.
     pub has_unsure_calls: bool,
     /// Into [`Graph::cycles`].
     pub cycle: Option<u32>,
@@ -49,9 +50,9 @@ pub struct Call {
     pub count: Option<i64>,
     pub cost: Option<i64>,
     pub accuracy: Accuracy,
-    /// A count is measured even where the cost of the calls is not, unless hiding or focusing has divided it up.
+    /// The accuracy of `count`. A count is exact even where the cost is not, unless hiding or focusing has divided it.
     pub calls_accuracy: Accuracy,
-    /// It stands for calls that pass through hidden functions.
+    /// The caller does not call the callee directly, but through hidden functions.
     pub bridged: bool,
 }
 
@@ -86,7 +87,7 @@ pub struct Cycle {
 #[derive(Debug, Clone, Default)]
 pub struct Graph {
     pub evidence: Evidence,
-    /// What is 100%. It stays when functions are hidden or out of focus.
+    /// The cost that counts as 100%. It does not change when functions are hidden or out of focus.
     pub total: i64,
     /// By function.
     pub nodes: Vec<Node>,
@@ -94,12 +95,13 @@ pub struct Graph {
     /// The costliest first.
     pub cycles: Vec<Cycle>,
     pub stacks: Option<StackTree>,
-    /// There were too many calls through hidden functions to [join](super::joins) each caller to each callee.
+    /// There were too many calls through hidden functions to join each caller to each callee, so the `bridges` module
+    /// has guessed which of them belong together.
     pub has_guessed_calls: bool,
     /// The function in focus. All cost arises within it, even if it is in a cycle.
     pub(super) root: Option<FunctionId>,
     pub(super) topology: Rc<Topology>,
-    /// Those of its flow, once something has asked for them. A graph does not change after that.
+    /// The weights of the graph's flow, cached on first use. The graph must not change after that.
     pub(super) weights: OnceCell<Rc<Weights>>,
 }
 
@@ -172,7 +174,7 @@ pub(super) fn merged_calls(mut calls: Vec<Call>) -> Vec<Call> {
 }
 
 impl Graph {
-    /// Finds neighbours and cycles. It changes no cost.
+    /// Makes a graph from its nodes and calls, indexing each function's calls and finding the cycles. No cost changes.
     pub(super) fn indexed(
         evidence: Evidence,
         total: i64,

@@ -7,8 +7,8 @@ use super::{Accuracy, Graph};
 use profscope_model::components::components;
 use profscope_model::profile::FunctionId;
 
-/// A group that is left and entered again takes a pass over the graph. The largest get one until this many steps
-/// are spent; the others get a lower bound.
+/// A group that calls out and is then entered again needs its own pass over the graph. The costliest such groups get a
+/// pass until this many steps are spent; the others get only a lower bound.
 const STEP_BUDGET: usize = 12_000_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub struct GroupCost {
     /// The cost while any member is running or waiting for a call.
     pub inclusive: Option<i64>,
     pub accuracy: Accuracy,
-    /// From outside the group.
+    /// The number of calls to members from outside the group.
     pub calls: Option<i64>,
     pub calls_accuracy: Accuracy,
 }
@@ -71,7 +71,8 @@ pub fn group_costs(graph: &Graph, group_of: &[u32], count: usize) -> Vec<GroupCo
         add(&mut caller.inclusive, call.cost);
         caller.accuracy = caller.accuracy.max(call.accuracy).min(Accuracy::Estimate);
     }
-    // Self cost plus the calls that leave is right unless one of those calls comes back.
+    // A group's inclusive cost is its self cost plus the calls that leave it, unless one of those calls leads back into
+    // the group. Find the groups for which that can happen: those in a cycle of groups.
     let leaving = Adjacency::new(
         count,
         &Vec::from_iter(crossing.iter().map(|call| of(call.caller) as u32)),
@@ -131,7 +132,7 @@ fn settle_reentered(
             group.inclusive = at_least[index];
             continue;
         }
-        // What enters from callers that are not themselves running within the group.
+        // Add up the cost that enters the group from callers that are not themselves running within the group.
         let shares = flow.shares_within(|id| of(id) == index);
         let mut inclusive = 0.0;
         let mut is_exact = group.accuracy == Accuracy::Exact;

@@ -33,7 +33,7 @@ use profscope_model::profile::FunctionId;
 struct Handover {
     cost: Option<i64>,
     accuracy: Accuracy,
-    /// Calls to visible functions. Their caller is still to be filled in.
+    /// The hidden function's calls to visible functions. Their callers are replaced when the handover is divided.
     bridges: Vec<Call>,
 }
 
@@ -45,7 +45,8 @@ struct Share {
 }
 
 impl Graph {
-    /// The cost of a hidden function without a visible caller becomes [`Graph::unassigned`].
+    /// The graph without the functions that satisfy `is_hidden`. The cost of a hidden function without a visible caller
+    /// becomes [`Graph::unassigned`].
     pub fn hiding(&self, is_hidden: impl Fn(FunctionId) -> bool) -> Self {
         if let Some(stacks) = &self.stacks {
             return stacks
@@ -122,17 +123,18 @@ impl Graph {
         }
     }
 
-    /// By function. The flow drops a cycle's calls that lead back, so their callers receive too little and the others
-    /// too much, unless all of it goes to one visible function anyway.
+    /// By function: whether the self cost that it received from hidden functions is uncertain. The flow drops the calls
+    /// that lead back in a cycle, so their callers receive too little and the other callers too much. That does not
+    /// matter if all of the cost goes to one visible function anyway.
     fn unsure_recipients(&self, flow: &Flow, is_hidden: &impl Fn(FunctionId) -> bool) -> Vec<bool> {
         let hidden_callees = |id| {
             self.callees(id)
                 .map(|call| call.callee)
                 .filter(|&callee| is_hidden(callee))
         };
-        // Two recipients of each hidden function are enough to tell one from several.
+        // For each hidden function, up to two functions that receive its cost. Two are enough to tell one from several.
         let mut recipients = vec![[None; 2]; self.nodes.len()];
-        // A hidden function that runs without a caller stands for the cost that goes to nobody.
+        // A hidden function that runs without a caller counts as a recipient too: it stands for the unassigned cost.
         for recipient in self
             .present()
             .filter(|&id| !is_hidden(id) || flow.rooted[id.index()] > 0)
@@ -160,8 +162,8 @@ impl Graph {
         })
     }
 
-    /// The visible callers and callees of the hidden functions to which the flow has dropped a call. Nothing is joined
-    /// across such a call.
+    /// The visible callers and callees of each hidden function that lost an incoming call in the flow. No bridge is
+    /// made across a dropped call, so their lists of calls are uncertain.
     fn unsure_neighbours(
         &self,
         flow: &Flow,
@@ -196,7 +198,7 @@ impl Graph {
 }
 
 impl Handover {
-    /// Gives each caller's share of the cost, and adds its shares of the bridges to `calls`.
+    /// Returns each caller's share of the cost, and appends its shares of the bridges to `calls`.
     fn divide(
         mut self,
         callers: Vec<(&Call, i64)>,
@@ -209,7 +211,8 @@ impl Handover {
         let mut bridges = merged_calls(self.bridges);
         bridges.sort_by_key(|call| std::cmp::Reverse(call.cost));
         let weights: Vec<_> = callers.iter().map(|&(_, cost)| cost).collect();
-        // When all of each call's cost is handed back, nothing is guessed, however it was handed up to here.
+        // If the cost equals the measured costs of the incoming calls, each caller gets back exactly what its call
+        // cost. The shares are then exact, even if the cost was estimated on its way up to here.
         let measured = callers.iter().try_fold(0i64, |sum, &(call, cost)| {
             sum.checked_add(cost)
                 .filter(|_| call.accuracy == Accuracy::Exact && call.cost == Some(cost))

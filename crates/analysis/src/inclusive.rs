@@ -22,13 +22,15 @@ impl Graph {
         }
     }
 
-    /// Self cost plus calls to others. Within a cycle that counts nested calls again, so there it is used only for
-    /// functions that `never_nests`; the others get the most that is certain.
+    /// Sets each inclusive cost to the self cost plus the calls to other functions. Within a cycle that sum counts
+    /// nested calls again, so there it is used only for functions that satisfy `never_nests`. The other members get the
+    /// highest lower bound that is certain.
     pub(super) fn derive_inclusive(&mut self, never_nests: impl Fn(FunctionId) -> bool) {
         let mut nests = vec![true; self.nodes.len()];
         for id in (0..self.nodes.len() as u32).map(FunctionId) {
             let node = self.node(id);
-            // An absent node has no calls to add. Once functions that are split by caller are joined, most nodes are absent.
+            // Skip absent nodes, which have no calls to add. They are the majority once Valgrind's caller chains are
+            // joined.
             if !node.present {
                 self.nodes[id.index()].inclusive = node.self_cost;
                 continue;
@@ -93,7 +95,8 @@ impl Graph {
         }
     }
 
-    /// For a graph that was made from stacks of which some lack their outer frames.
+    /// Marks all inclusive costs and call costs as lower bounds, for a profile in which some stacks lack their outer
+    /// frames.
     pub(super) fn mark_as_lower_bounds(&mut self) {
         let of_nodes = self.nodes.iter_mut().map(|node| &mut node.accuracy);
         for accuracy in of_nodes.chain(self.calls.iter_mut().map(|call| &mut call.accuracy)) {
@@ -101,7 +104,9 @@ impl Graph {
         }
     }
 
-    /// gprof apportions its callees' time, and leaves out what a member of a cycle spends in the other members.
+    /// Sets the accuracy of inclusive costs that the file states. gprof's are estimates, because it apportions the time
+    /// of callees. It also leaves out what a member of a cycle spends in the other members, so that figure is a lower
+    /// bound.
     pub(super) fn qualify_stated(&mut self, accuracy: Accuracy) {
         for node in self
             .nodes

@@ -1,5 +1,6 @@
-//! Joining joins what a profiler writes as several functions into the one that the programmer wrote: Valgrind's
-//! recursion levels and caller chains (`f'2`, `f'caller`), and the name for each line that py-spy and rbspy write.
+//! A profiler may write one function under several names. Joining makes them the one function that the programmer
+//! wrote. It covers Valgrind's recursion levels and caller chains (`f'2`, `f'caller`), and the separate name for each
+//! line that py-spy and rbspy write.
 
 use hashbrown::HashMap;
 use profscope_model::names;
@@ -10,17 +11,18 @@ use std::borrow::Cow;
 /// Which functions of a profile are joined. It holds no text, so it stays right when names are redacted.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Joining {
-    /// By function: the one that stands for it. That is the one without a suffix, or else the first.
+    /// By function: its representative, which stands for all functions that are joined with it. That is the one without
+    /// a suffix, or else the first.
     representatives: Vec<FunctionId>,
     /// By function: whether it is a recursion level past the first.
     is_inner: Vec<bool>,
-    /// By representative: whether any of its functions is such a level.
+    /// By representative: whether any function joined into it is a recursion level past the first.
     recurses: Vec<bool>,
     /// By edge: the first edge that joins the same two representatives.
     edges: Vec<u32>,
 }
 
-/// What the functions that join into one have in common.
+/// The name that the joined functions share, such as `f` for `f'2`.
 pub fn joined_name<'a>(profile: &Profile, name: &'a str) -> Cow<'a, str> {
     if profile.capabilities.context_suffixes {
         names::without_context(name).into()

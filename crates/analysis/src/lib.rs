@@ -1,7 +1,8 @@
 //! The numbers that follow from a profile. `docs/numbers.md` explains each for users.
 //!
-//! All starts with the [`Graph`] of a [`Selection`], joined or not. Hiding and focusing turn a graph into another
-//! with the same function ids and the same total. No step recurses, since call chains can be a million deep.
+//! Everything starts with the [`Graph`] of a [`Selection`], with or without [`Joining`]. Hiding and focusing turn a
+//! graph into another with the same function ids and the same total. No step recurses, since call chains can be a
+//! million deep.
 
 mod adjacency;
 mod bridges;

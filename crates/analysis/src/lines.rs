@@ -26,7 +26,8 @@ pub struct PlaceCost {
     pub self_cost: i64,
     pub calls: Vec<CallCost>,
     pub jumps: Vec<JumpCount>,
-    /// The wanted function was inlined here, so the instructions around this one are its host's.
+    /// The wanted function was inlined here, so the surrounding instructions belong to the function that it was inlined
+    /// into.
     pub is_in_host: bool,
 }
 
@@ -39,7 +40,8 @@ struct Places {
 }
 
 impl Places {
-    /// A caller's address lies anywhere within its call, and the disassembly knows where that starts.
+    /// The place under which a cost is added up. By line, the address is dropped. By address, it is moved to the start
+    /// of its instruction, because a caller's address may lie anywhere within the call instruction.
     fn key(&self, profile: &Profile, function: FunctionId, place: Place) -> Place {
         if !self.by_address {
             return Place {
@@ -207,7 +209,7 @@ pub fn line_costs(selection: Selection, joining: Option<&Joining>) -> Vec<LineCo
         });
         lines[at].self_cost = lines[at].self_cost.saturating_add(self_cost);
     };
-    // As for one function, frames tell the lines only where the file lists no places of its own.
+    // As in `place_costs`, the lines come from the frames only if the profile has no sites with lines.
     if selection.chosen_parts().any(|part| part.sites.has_lines) {
         for part in selection.chosen_parts() {
             part.sites.visit(
@@ -280,7 +282,8 @@ fn add_frames(
     };
     let by_address = found.by_address;
     let shares_instruction = |at: usize| by_address && profile.frames[at].code.is_inlined();
-    // The outermost of the wanted frames that have the same place as this one.
+    // An inlined frame shares its instruction with its parent. Of the frames that share this frame's instruction, this
+    // finds the outermost wanted one.
     let wanted_at = |at: usize| {
         let host = |&at: &usize| {
             Some(

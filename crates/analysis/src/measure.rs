@@ -20,7 +20,7 @@ impl Measure {
         }
     }
 
-    /// The event that this is, if it is one event as the file has it.
+    /// The index of the event, if the measure is a single event with a factor of 1.
     #[inline]
     fn plain_event(&self) -> Option<usize> {
         match self.terms[..] {
@@ -29,7 +29,7 @@ impl Measure {
         }
     }
 
-    /// `cost_of` takes an event.
+    /// The cost in this measure. `cost_of` gives the cost in the event with a given index.
     pub fn apply(&self, cost_of: impl Fn(usize) -> i64) -> i64 {
         // A checked 64-bit product is a slow library call in wasm, and most measures need none.
         if let Some(event) = self.plain_event() {
@@ -44,7 +44,7 @@ impl Measure {
         self.apply(|event| part.total(event))
     }
 
-    /// Those of the file that it is made of.
+    /// The indices of the profile's events that the measure is made of.
     pub fn events(&self) -> impl Iterator<Item = usize> {
         self.terms.iter().map(|&(event, _)| event)
     }
@@ -72,7 +72,7 @@ impl Measure {
         })
     }
 
-    /// The same measure in units that are `factor` times finer, as `event` describes them.
+    /// The same measure, converted to the finer unit of `event`.
     pub fn rescaled(&self, event: &Event) -> Self {
         let factor = i64::try_from(self.event.step() / event.step()).unwrap_or(i64::MAX);
         let terms = self

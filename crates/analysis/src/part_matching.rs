@@ -1,4 +1,4 @@
-//! Which thread, dump, file or snapshot of one run is which of another.
+//! Matches the threads, dumps, files or snapshots of one profile with those of another.
 
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{Part, PartKind, Profile};
@@ -6,11 +6,11 @@ use profscope_model::profile::{Part, PartKind, Profile};
 /// Threads and dumps are counted from 1. A number of more digits than this is taken for the id of a process or thread.
 const MOST_DIGITS_OF_A_COUNT: usize = 2;
 
-/// For each part of `profile`, the same part in `other`. No two get the same.
+/// For each part of `profile`, the same part in `other`. No part of `other` is matched twice.
 ///
-/// Parts pair by their labels, and then by what is left of them without all that changes from run to run: ids, and in a
-/// sum the names of the files. Where several have one label, as the threads of a pool do, they pair in order if both
-/// runs have equally many.
+/// Parts are paired by their titles first. Later passes leave out what changes from run to run: ids, and in a sum the
+/// names of the files. If several parts have the same label, as the threads of a pool do, they are paired in order,
+/// provided that both profiles have equally many.
 pub fn match_parts(profile: &Profile, other: &Profile) -> Vec<Option<usize>> {
     let mut partners = vec![None; profile.parts.len()];
     let namings: [Naming; 5] = [
@@ -78,7 +78,7 @@ fn pair(profile: &Profile, other: &Profile, partners: &mut [Option<usize>], nami
     for &partner in partners.iter().flatten() {
         is_taken[partner] = true;
     }
-    // Snapshots are numbered as they happen to be kept, so one number is the same moment only if the time is too.
+    // A snapshot's number depends on which snapshots the profiler happened to keep, so the times must be equal too.
     let keys = |profile: &Profile| -> Vec<_> {
         let names = naming(profile).into_iter().zip(&profile.parts).enumerate();
         names

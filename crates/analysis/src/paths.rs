@@ -1,4 +1,4 @@
-//! The shape of a tree of stacks, without costs. It is the same for every event and range, so it can be found once.
+//! The shape of a tree of stacks, without costs. It is the same for every event and range, so it is computed only once.
 
 use super::Joining;
 use super::joining::representative;
@@ -9,8 +9,9 @@ use profscope_model::profile::{Frame, FunctionId};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recursion {
     Kept,
-    /// The stack goes on from its first call. The work of a recursive function is then in one place, however deep it
-    /// ran. The tree of a call graph is always so.
+    /// The stack continues from the function's first call, so `main;f;g;f;h` becomes `main;f;h`. The work of a
+    /// recursive function is then in one place, however deep it ran. A tree that is made from a call graph is always
+    /// collapsed.
     Collapsed,
 }
 
@@ -44,10 +45,10 @@ impl PackedNode {
 /// A tree that is made from another, its source, by renaming and leaving out functions.
 #[derive(Debug, Default)]
 pub struct Paths {
-    /// Each is followed by all that are below it, so a pass over them goes through memory in order. Siblings are
-    /// different functions.
+    /// In depth-first order: each node is followed by all nodes below it, so a pass goes through memory in order.
+    /// Siblings are different functions.
     pub nodes: Vec<PathNode>,
-    /// By node of the source.
+    /// For each node of the source, the node that takes its cost.
     targets: Vec<PackedNode>,
 }
 
@@ -64,7 +65,8 @@ impl Paths {
         Self::of_shown_frames(frames, shown, Recursion::Kept)
     }
 
-    /// `shown` is by frame. A frame that is shown as no function leaves its cost and its callees to its caller.
+    /// `shown` gives, for each frame, the function to show it as. A frame with `None` leaves its cost and its callees
+    /// to its caller.
     pub fn of_shown_frames(
         frames: &[Frame],
         shown: impl Iterator<Item = Option<FunctionId>>,
@@ -146,7 +148,7 @@ impl Builder {
     }
 
     fn on_stack(&self, innermost: Option<u32>, function: FunctionId) -> Option<u32> {
-        /// Looking no further up keeps this linear. It costs nothing but a less compact tree.
+        /// How far up the stack to search. The bound keeps the time linear; a longer recursion just stays uncollapsed.
         const LONGEST_ROUND: usize = 256;
         let stack = std::iter::successors(innermost, |&at| self.nodes[at as usize].node.parent());
         stack
@@ -157,7 +159,8 @@ impl Builder {
     /// Puts the nodes in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
     fn finish(self, mut targets: Vec<PackedNode>) -> Paths {
         let added = self.nodes;
-        // By node: first how many it and those below it are, and once it has its place, that of its next child.
+        // By node: at first the size of its subtree. Once the node is placed, the entry holds the place of its next
+        // child.
         let mut counts = vec![1u32; added.len()];
         for (at, listed) in added.iter().enumerate().rev() {
             if let Some(parent) = listed.node.parent() {

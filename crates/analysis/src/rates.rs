@@ -47,7 +47,7 @@ const DEFINITIONS: [Definition; 4] = [
     },
 ];
 
-/// Those that the profile has all the events for.
+/// The rates for which the profile has all the events.
 pub fn rates(profile: &Profile) -> Vec<Rate> {
     let rate = |definition: &Definition| {
         Some(Rate {

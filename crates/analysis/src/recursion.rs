@@ -1,19 +1,22 @@
 //! The cost of a call within a cycle, with each stack counted once.
 //!
-//! A file adds such a call up again at each level of recursion, which can come to many times the whole run. Those sums
-//! still tell how a function's calls divide among its callers, so each call gets that share of the callee's cost.
-//! gprof gives such calls no cost at all. Those that lead deeper into the cycle get what lies below them.
+//! A file counts such a call again at each level of recursion, which can come to many times the whole run. Those sums
+//! still tell how the calls to a function divide among its callers, so each call gets that share of the callee's cost.
+//!
+//! gprof gives calls within a cycle no cost at all. There, a call that leads deeper into the cycle gets the cost that
+//! it carries in the flow.
 
 use super::flow::Flow;
 use super::graph::sum_of_costs;
 use super::{Accuracy, Call, Graph};
 use profscope_model::profile::{Evidence, FunctionId};
 
-/// Figures that were rounded one by one may add up to this many times their stated sum.
+/// Figures that were rounded one by one may add up to slightly more than their stated sum, by at most this factor.
 const ROUNDING: f64 = 1.001;
 
 impl Graph {
-    /// The call as it is shown. A function's call to itself has no cost to show, except from stacks.
+    /// The call with the cost to show for it, in which no stack counts twice. A function's call to itself has such a
+    /// cost only if the profile has stacks.
     pub fn counted_once(&self, call: &Call) -> Call {
         match call.cost {
             _ if call.caller == call.callee && self.stacks.is_none() => Call {

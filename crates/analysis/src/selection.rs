@@ -1,4 +1,4 @@
-//! What every figure is a figure of.
+//! The parts, samples and measure that all figures are computed from.
 
 use super::graph::add;
 use super::{Accuracy, Measure};
@@ -11,7 +11,8 @@ pub struct Selection<'a> {
     /// Into [`Profile::parts`], each at most once.
     pub parts: &'a [usize],
     pub measure: &'a Measure,
-    /// Where only some samples count, their sums. They take the place of the profile's parts.
+    /// The sums of the chosen samples, if a range or a label filter applies. They take the place of the profile's
+    /// parts.
     pub excerpt: Option<&'a Excerpt>,
 }
 
@@ -34,7 +35,7 @@ impl<'a> Selection<'a> {
         self.parts.iter().map(move |&part| self.part(part))
     }
 
-    /// As much of one of the chosen parts as counts.
+    /// One of the chosen parts, reduced to the excerpt if there is one.
     pub fn part(self, index: usize) -> &'a Part {
         self.excerpt
             .map_or(&self.profile.parts[index], |excerpt| excerpt.part(index))
@@ -45,7 +46,7 @@ impl<'a> Selection<'a> {
         self.excerpt.is_none() && self.parts.len() == self.profile.parts.len()
     }
 
-    /// That of every figure that depends on which stack a cost belongs to.
+    /// The accuracy of every figure that depends on which stack a cost belongs to.
     pub fn accuracy_of_stacks(self) -> Accuracy {
         let mut events = self.measure.events();
         if events.any(|event| self.profile.events[event].has_estimated_stacks) {
@@ -55,7 +56,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// What is 100%.
+    /// The cost that counts as 100%.
     pub fn total(self) -> i64 {
         self.chosen_parts()
             .map(|part| self.measure.total(part))

@@ -12,19 +12,20 @@ pub struct StackNode {
     pub function: FunctionId,
     pub self_cost: i64,
     pub total: i64,
-    /// The first node after it that is not below it.
+    /// The index of the first later node that is not below this one.
     end: u32,
 }
 
-/// Each node is followed by all that are below it, and siblings are different functions.
+/// A tree in depth-first order: each node is followed by all nodes below it. Siblings are different functions.
 #[derive(Debug, Clone, Default)]
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
-    /// That of the stacks as far as they go.
+    /// The accuracy of the stacks, leaving aside any missing outer frames, which `is_cut` covers.
     pub accuracy: Accuracy,
     /// Some stacks lack their outer frames, so all totals are lower bounds.
     pub is_cut: bool,
-    /// Functions were hidden or left out of focus. In a cut stack, that can leave a self cost without its owner.
+    /// Functions were hidden or left out of focus. Self costs are then lower bounds too if stacks are cut, because the
+    /// caller that should receive a hidden function's cost may be among the missing frames.
     is_rebuilt: bool,
     /// By node: how often it was entered. Empty unless the file counts calls.
     calls: Vec<i64>,
@@ -32,13 +33,13 @@ pub struct StackTree {
 }
 
 impl StackTree {
-    /// `paths` are those of the profile's frames.
+    /// `paths` must have been made from the profile's frames.
     pub(super) fn new(selection: Selection, paths: &Paths) -> Self {
         let costs = selection
             .chosen_parts()
             .flat_map(|part| selection.measure.rows(&part.stacks, 0));
         let costs: Vec<_> = costs.collect();
-        // A sum of files has counts only if all of them do.
+        // A sum of files has call counts only if all of the files do.
         let is_counted = |part: &Part| !part.stack_calls.is_empty() || part.stacks.is_empty();
         let has_counts = selection.chosen_parts().all(is_counted);
         let counted_parts = selection.chosen_parts().filter(|_| has_counts);
@@ -50,7 +51,7 @@ impl StackTree {
         }
     }
 
-    /// That of every figure that counts what runs below a function.
+    /// The accuracy of every figure that includes what runs below a function.
     pub fn inclusive_accuracy(&self) -> Accuracy {
         self.accuracy.max(if self.is_cut {
             Accuracy::AtLeast
@@ -69,7 +70,7 @@ impl StackTree {
         const UNREACHED: u32 = 0;
         let targeted =
             |(source, amount): (usize, i64)| Some((paths.target(source)? as usize, amount));
-        // By node of the paths: first only whether it is reached, and then its place among those that are.
+        // By node of `paths`: at first only whether a cost or a call reaches it, and later its index in the new tree.
         let mut places = vec![UNREACHED; paths.nodes.len()];
         for (target, _) in costs
             .clone()
@@ -135,7 +136,8 @@ impl StackTree {
         siblings.take_while(move |&child| child < end)
     }
 
-    /// Renames functions. One that becomes `None` leaves its self cost and its callees to its caller.
+    /// Replaces each function by what `map` returns. One that becomes `None` leaves its self cost and its callees to
+    /// its caller.
     pub(super) fn mapped(&self, map: impl Fn(FunctionId) -> Option<FunctionId>) -> Self {
         self.rebuilt(
             self.nodes.iter().map(|node| map(node.function)),
@@ -143,7 +145,7 @@ impl StackTree {
         )
     }
 
-    /// Only what runs within the focus, from its outermost call on.
+    /// Keeps only what runs within the focus. Each stack starts at its outermost function that is in focus.
     pub(super) fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
         let mut end_of_focus = 0;
         let shown = self.nodes.iter().zip(0..).map(|(node, at)| {
@@ -164,7 +166,8 @@ impl StackTree {
 
     /// Whether some function is on one stack twice.
     pub fn has_recursion(&self) -> bool {
-        // By function: the end of its last node. A node before that end is below that one.
+        // By function: the `end` of its latest node. If another node of the function comes before that end, it lies
+        // below.
         let mut ends = Vec::new();
         self.nodes.iter().zip(0..).any(|(node, at)| {
             ends.resize(ends.len().max(node.function.index() + 1), 0);
@@ -172,7 +175,7 @@ impl StackTree {
         })
     }
 
-    /// The nodes of a function that have none of the same above them.
+    /// The function's nodes that have no other node of the same function above them.
     pub(super) fn outermost(&self, function: FunctionId) -> Vec<u32> {
         let (mut found, mut at) = (Vec::new(), 0);
         while let Some(node) = self.nodes.get(at as usize) {
@@ -186,13 +189,13 @@ impl StackTree {
         found
     }
 
-    /// `shown` is by node.
+    /// A new tree in which each node becomes the function that `shown` gives for it, or is left out for `None`.
     fn rebuilt(
         &self,
         shown: impl Iterator<Item = Option<FunctionId>>,
         recursion: Recursion,
     ) -> Self {
-        // The calls of a node that is not shown are no calls of its caller.
+        // A node that is left out passes its cost to its caller, but not its call count.
         let mut calls = Vec::new();
         let shown = shown.enumerate().map(|(at, function)| {
             calls.extend(function.and(self.calls.get(at)).map(|&count| (at, count)));
@@ -218,7 +221,8 @@ impl StackTree {
         key_of: impl Fn(usize) -> Option<usize>,
     ) -> Vec<i64> {
         let mut costs = vec![0i64; key_count];
-        // By key: the end of the last node that was counted for it. A node before that end is below that one.
+        // By key: the `end` of the last node that was counted. A node before that end lies below it, and is counted
+        // already.
         let mut counted_until = vec![0; key_count];
         for (at, node) in self.nodes.iter().enumerate() {
             if let Some(key) = key_of(at).filter(|&key| at >= counted_until[key]) {

@@ -24,7 +24,8 @@ struct Sums<'a> {
 }
 
 impl Graph {
-    /// The calls are the same, and in the same order, for every measure of the same parts.
+    /// The graph of a selection, without joining. It has the same calls in the same order for every measure of the same
+    /// parts.
     pub fn new(selection: Selection) -> Self {
         let make = |selection: Selection| Self::with_joining(selection, None, &OnceCell::new());
         let mut graph = make(selection);
@@ -34,14 +35,15 @@ impl Graph {
         graph
     }
 
-    /// For a profile with stacks, whose `paths` can serve every selection.
+    /// The graph of a profile with stacks. The same `paths` can be reused for every selection.
     pub fn of_stacks(selection: Selection, paths: &Paths) -> Self {
         StackTree::new(selection, paths)
             .into_graph(selection.profile.functions.len(), selection.total())
     }
 
-    /// Passing the `topology` that has served for the same parts and joining before spares the work of finding it.
-    /// It is left to the caller to [mark what is unrecorded](Self::mark_unrecorded), after any hiding and focusing.
+    /// The graph of a selection, with functions joined. `topology` is a cache: pass the same cell again for the same
+    /// parts and joining, so that it is computed only once. The caller must [mark what is
+    /// unrecorded](Self::mark_unrecorded), after any hiding and focusing.
     pub fn with_joining(
         selection: Selection,
         joining: Option<&Joining>,
@@ -101,7 +103,8 @@ impl Graph {
         graph
     }
 
-    /// Callgrind gives a function's recursive levels other names, so the first is never on a stack twice.
+    /// By function: whether it is a member of a cycle and the first level of its recursion. Callgrind gives the deeper
+    /// levels other names (`f'2`), so a first level is never on a stack twice. Empty if the profile has no levels.
     fn first_levels(&self, profile: &Profile) -> Vec<bool> {
         let may_separate = profile.capabilities.context_suffixes && !self.cycles.is_empty();
         if !may_separate || !profile.names.iter().any(names::is_recursion_level) {
@@ -151,7 +154,7 @@ impl<'a> Sums<'a> {
         }
     }
 
-    /// The node that takes a function's figures, which is then present.
+    /// The node that takes a function's figures. This also marks the node as present.
     fn node(&mut self, function: usize) -> &mut Node {
         let node =
             &mut self.nodes[representative(self.joining, FunctionId(function as u32)).index()];

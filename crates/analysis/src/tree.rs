@@ -1,4 +1,4 @@
-//! A call tree that is grown only as far as it is looked at: a graph can have more paths than memory.
+//! A call tree that is expanded only as far as the user looks, because a graph can have more paths than fit in memory.
 
 use super::flow::{Flow, apportion};
 use super::{Accuracy, Call, Graph, Recursion, StackTree};
@@ -17,9 +17,9 @@ pub enum Direction {
 #[derive(Debug, Clone, Default)]
 pub struct Branch {
     pub function: FunctionId,
-    /// With all its children. What they do not hold ends here: top-down, that is self cost.
+    /// The cost of the branch, including its children. Top-down, whatever the children do not account for is self cost.
     pub cost: i64,
-    /// The file holds this very figure, or holds stacks.
+    /// The cost was not apportioned: the file states it, or it comes from exact stacks.
     pub is_exact: bool,
     /// Some stacks that belong here may lack the frames that would show it.
     pub is_lower_bound: bool,

@@ -1,12 +1,12 @@
-//! A sum of files of which only some recorded the event. What the others cost in it is unknown, which is not 0.
+//! Handles a sum of files of which only some recorded the event. The other files' costs in it are unknown, and not 0.
 
 use super::{Accuracy, Graph, Selection};
 use hashbrown::HashSet;
 use std::rc::Rc;
 
 impl Graph {
-    /// Marks each figure to which a part without the event should have added: as a lower bound, or as unknown if no
-    /// other part adds to it. This graph is the one that `make` gives for the whole selection.
+    /// Marks each figure that a part without the event would have added to: as a lower bound, or as unknown if no other
+    /// part adds to it. `make` must build a graph in the same way as this one was built from the whole `selection`.
     pub fn mark_unrecorded(&mut self, selection: Selection, make: impl Fn(Selection) -> Rc<Self>) {
         let has_event = |&part: &usize| {
             selection

@@ -1,11 +1,11 @@
-//! Finds the cycles of a call graph. The analysis needs them, and so does a reader that must do what gprof does.
+//! Finds the cycles of a call graph. The analyses need them, and so does a reader that reproduces gprof's figures.
 
 const NONE: u32 = u32::MAX;
 
 /// The strongly connected components of a graph, numbered callees first.
 #[derive(Debug, Clone, Default)]
 pub struct Components {
-    /// By node.
+    /// The number of each node's component.
     pub of: Vec<u32>,
     pub count: usize,
 }
@@ -68,7 +68,7 @@ pub fn components<I: Iterator<Item = usize>>(
 /// A node on the path of the depth-first search.
 struct Visit<I> {
     node: usize,
-    /// When the earliest open node that it is known to reach was discovered.
+    /// The earliest discovery time among the open nodes that this node is known to reach: Tarjan's low-link.
     lowest: u32,
     /// The successors that are still to be looked at.
     rest: I,

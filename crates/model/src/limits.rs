@@ -48,18 +48,19 @@ pub const LABELS: Limit = Limit {
     most: 4_000_000,
     excess: "more than 4,000,000 distinct labels",
 };
-/// Past this many samples and waits, no input is refused: its time gets coarser.
+/// An input with more samples and waits than this is not refused. Its times are made coarser instead.
 pub const TIMED_SAMPLES: usize = 8_000_000;
 pub const DECOMPRESSED_BYTES: Limit = Limit {
     most: 16 * 1024 * MIB,
     excess: "more than 16 GiB once unpacked",
 };
-/// For zstd, xz and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000 times.
+/// For zstd, xz and bzip2. Most profiles shrink 5 to 50 times, but perf's text of one deep, hot stack shrinks 3,000
+/// times.
 pub const COMPRESSION_RATIO: Limit = Limit {
     most: 8_000,
     excess: "a compression ratio of more than 8,000 to 1",
 };
-/// gzip cannot do better than 1,032 to 1, and reaches about 130 on that text.
+/// gzip needs a lower limit, because it cannot exceed 1,032 to 1. On perf's text of one hot stack it reaches about 130.
 pub const GZIP_RATIO: Limit = Limit {
     most: 800,
     excess: "a compression ratio of more than 800 to 1",
@@ -71,7 +72,7 @@ pub const WHOLE_FILE_BYTES: Limit = Limit {
     most: 1024 * MIB,
     excess: "more than 1 GiB in a format that must be held whole",
 };
-/// Of JSON that is streamed, one value at a time is held, such as an event or a stack.
+/// JSON is streamed, but each inner value, such as an event or a stack, is held whole.
 pub const JSON_VALUE_BYTES: Limit = Limit {
     most: 256 * MIB,
     excess: "a single value of more than 256 MiB in its JSON",
@@ -85,17 +86,18 @@ pub const ARCHIVE_ENTRIES: Limit = Limit {
     most: 100_000,
     excess: "more than 100,000 files in an archive",
 };
-/// Of an executable, one section at a time is held whole, such as its debug information.
+/// An executable is read one section at a time, and each section, such as its debug information, is held whole.
 pub const SECTION_BYTES: Limit = Limit {
     most: 1024 * MIB,
     excess: "a section of more than 1 GiB",
 };
-/// What the processes of a `perf.data` have mapped. A process that changes what it inherited counts that again.
+/// The mappings of all processes in a `perf.data`. If a process changes the mappings that it inherited, they count
+/// again.
 pub const MAPPINGS: Limit = Limit {
     most: 16_000_000,
     excess: "more than 16,000,000 mappings of code",
 };
-/// Past this many instructions no input is refused: its cheaper functions get no disassembly.
+/// An input with more instructions than this is not refused. Its cheaper functions get no disassembly instead.
 pub const INSTRUCTIONS: usize = 300_000;
 
 impl Limit {

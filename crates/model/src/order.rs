@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// The indexes of `texts` in alphabetical order, whatever their case. It ranks by eight bytes at a time, and looks
-/// further only where those tie: C++ names share long beginnings, which comparing them whole would read again and again.
+/// further only where those tie: C++ names share long beginnings, which comparing them whole would read again and
+/// again.
 pub fn text_order(texts: &[Cow<str>], descending: bool) -> impl Iterator<Item = usize> + use<> {
     let mut entries: Vec<_> = (0..texts.len() as u32).map(|index| (0, index)).collect();
     let mut tied = vec![(0..entries.len(), 0)];
@@ -77,7 +78,7 @@ fn end_of_shared(entries: &[(i64, u32)], texts: &[Cow<str>], offset: usize) -> u
     offset + 8 * shared.len()
 }
 
-/// Tells whether any of the texts goes on after the word at `offset`.
+/// Sets each entry's rank from its eight bytes at `offset`. Returns whether any of the texts is longer than that.
 fn rank_by_word(
     entries: &mut [(i64, u32)],
     texts: &[Cow<str>],
@@ -96,7 +97,7 @@ fn rank_by_word(
     goes_on
 }
 
-/// The first eight bytes as one number, filled up with zeros.
+/// The first eight bytes as one big-endian number, padded with zeros, with ASCII letters in lower case.
 fn lower_case_word(text: &[u8]) -> u64 {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
     let short = || {

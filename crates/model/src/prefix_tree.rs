@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash};
 
 /// Finds a node in a list of nodes, each of which names its parent.
 ///
-/// A new stack adds a run of nodes, each right behind its parent. Those are most of a large tree, and are found by
-/// looking there. Only the others are hashed.
+/// A new stack appends a chain of nodes, each directly after its parent. Most nodes of a large tree are like that, and
+/// are found by looking at the entry after the parent. Only the other nodes are hashed.
 #[derive(Default)]
 pub struct NodeIndex {
     others: HashTable<u32>,

@@ -1,8 +1,8 @@
 //! How much of each member of a cycle runs within the member that is in focus.
 //!
 //! A cycle can hold most of a program. Python's `exec` runs both the script and each import, so every function that
-//! imports something is in one cycle with `main`. Yet hardly anything of `main` runs within such a function. The costs of
-//! the calls tell: a member is within the focus as far as the calls that it gets come from there.
+//! imports something is in one cycle with `main`. Yet hardly anything of `main` runs within such a function. The costs
+//! of the calls tell: a member is within the focus as far as the calls that it gets come from there.
 
 use crate::graph::sum_of_costs;
 use crate::{Accuracy, Call, Graph};
@@ -11,7 +11,7 @@ use profscope_model::profile::FunctionId;
 
 /// Each round follows the calls of the cycle once. The ratios settle long before the amounts do.
 const ROUNDS: usize = 20;
-/// Scaling stops at a share of 1, so it takes a few tries to reach a sum.
+/// How often the shares are rescaled towards the wanted sum. No share may exceed 1, so one scaling can fall short.
 const SCALINGS: usize = 10;
 
 /// How much of a member's cost has been traced back so far, as shares of it.
@@ -32,7 +32,8 @@ impl Traced {
 }
 
 impl Graph {
-    /// A single call that costs more than all of `focus` was not made within it.
+    /// Whether the call cannot have been made within `focus`: it was made only once, and costs more than all of
+    /// `focus`.
     pub(super) fn is_beyond(&self, call: &Call, focus: FunctionId) -> bool {
         let node = self.node(focus);
         let is_measured = call.accuracy != Accuracy::Estimate && node.accuracy == Accuracy::Exact;
@@ -88,7 +89,7 @@ impl Graph {
         let calls = || self.callers(id).filter(|call| call.caller != id);
         let called = sum_of_costs(calls());
         let whole = called.max(self.node(id).inclusive.unwrap_or(0)).max(1) as f64;
-        // What it costs beyond its calls, it has without a caller.
+        // Cost that the function has beyond its incoming calls has no caller, so it does not come from the focus.
         let mut sum = Traced {
             to_focus: 0.0,
             to_elsewhere: (whole - called as f64) / whole,

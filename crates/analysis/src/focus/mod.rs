@@ -24,7 +24,8 @@ use super::{Accuracy, Call, Graph};
 use profscope_model::profile::FunctionId;
 
 impl Graph {
-    /// A call graph does not say which of a shared callee's own calls were made for whom, so those are apportioned.
+    /// The graph of the cost that arises within the functions that satisfy `is_focus`. Without stacks, the file does
+    /// not say which of a shared callee's own calls were made for which caller, so those calls are apportioned.
     pub fn focused(&self, is_focus: impl Fn(FunctionId) -> bool) -> Self {
         if let Some(stacks) = &self.stacks {
             return stacks
@@ -50,7 +51,8 @@ impl Graph {
             shares => shares.as_ref()?.get(&id).copied(),
         });
         let is_possible = |call: &&Call| root.is_none_or(|root| !self.is_beyond(call, root));
-        // The flow drops calls within cycles, so what is certain must come from the whole graph.
+        // The flow drops calls within cycles, so which functions can be inside or outside the focus is worked out from
+        // the whole graph.
         let callees = |id| {
             self.callees(id)
                 .map(|call| call.callee)
@@ -108,7 +110,8 @@ impl Graph {
                     self.callers(id)
                         .filter(|call| may_be_inside[call.caller.index()])
                 };
-                // Calls that come whole from within the focus were measured, even if the callee has other callers.
+                // The inclusive cost stays exact if each caller inside the focus lies wholly inside it. The file
+                // measured those calls, so it does not matter that the callee has other callers outside.
                 let is_measured = self.node(id).cycle.is_none()
                     && from_inside()
                         .all(|call| call.accuracy == Accuracy::Exact && is_whole(call.caller));

@@ -1,7 +1,7 @@
-//! Which function of one run is which of another, across a rebuild.
+//! Matches the functions of one profile with those of another, even across a rebuild.
 //!
-//! Keys get looser with each pass. A loose key pairs functions only when it leaves no choice, so two static
-//! functions of one name are never confused: at worst they stay unmatched.
+//! Each pass compares the functions that are still unmatched by a looser key. A loose key pairs functions only when it
+//! leaves no choice, so two static functions of one name are never confused: at worst they stay unmatched.
 
 mod positions;
 
@@ -11,7 +11,7 @@ use profscope_model::names::{self, ParsedName};
 use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::hash::Hash;
 
-/// One of the two runs.
+/// One of the two profiles, with its functions that have no partner yet.
 struct Side<'a> {
     profile: &'a Profile,
     unmatched: Vec<FunctionId>,
@@ -59,7 +59,7 @@ enum Run {
     After,
 }
 
-/// A candidate in one pass. Those with equal keys have equal numbers.
+/// A candidate in one pass. Candidates with equal keys have the same `key_number`.
 struct Keyed<'a> {
     key_number: usize,
     run: Run,
@@ -110,13 +110,14 @@ impl<'a> Candidate<'a> {
         self.name().contains("::") && !ParsedName::new(self.name()).scopes.is_empty()
     }
 
-    /// With its template arguments, and without its scopes.
+    /// The function's own name and its template arguments, without its scopes.
     fn own_name(self) -> [&'a str; 2] {
         let own = ParsedName::new(self.name()).own;
         [own.name, own.arguments]
     }
 
-    /// An address means the same code only within the same version of an object.
+    /// Drops the version from the object's name, except for a function that is named by its address: an address means
+    /// the same code only within the same version of an object.
     fn library(self) -> Library<'a> {
         let library = if names::is_address(self.name()) {
             names::base_name
@@ -146,13 +147,14 @@ fn path_end(path: &str, count: usize) -> &str {
         .map_or(path, |(at, _)| &path[at + 1..])
 }
 
-/// What a pass does where several functions of one run have the same key.
+/// What a pass does when several functions of one profile have the same key.
 #[derive(Clone, Copy, PartialEq)]
 enum Ties {
     Refuse,
-    /// Rows that the files themselves cannot tell apart.
+    /// Pairs them in order. This is for rows that the files themselves cannot tell apart.
     InOrder,
-    /// Loops and closures, which are named by their lines.
+    /// Pairs them in the order of their lines, if both profiles have equally many. This is for loops and closures,
+    /// which are named by their lines.
     ByLine,
 }
 
@@ -163,7 +165,7 @@ struct Matcher<'a> {
     partners: Vec<Option<FunctionId>>,
 }
 
-/// For each function of `before`, the same function in `after`. No two get the same.
+/// For each function of `before`, the same function in `after`. No function of `after` is matched twice.
 pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<FunctionId>> {
     let mut matcher = Matcher {
         before: Side::new(before),
@@ -251,8 +253,8 @@ impl<'a> Matcher<'a> {
         self.after.unmatched.retain(|id| !taken.contains(id));
     }
 
-    /// Debug information gives an inlined C++ function that is `static` only its own name, while its symbol has its scopes
-    /// too. As that name says little, the two must also have a caller in common.
+    /// Pairs `parse` with `json::parse`. Debug information gives an inlined `static` C++ function only its own name,
+    /// while its symbol has its scopes too. A bare name says little, so the two must also have a caller in common.
     fn pass_without_scopes(&mut self, agree: impl Fn(Candidate<'a>, Candidate<'a>) -> bool) {
         if self.before.unmatched.is_empty() || self.after.unmatched.is_empty() {
             return;

@@ -1,8 +1,9 @@
-//! Pairs the functions of one source file by where they start. A lambda has no other name, and an edit above it changes
-//! that, perhaps to the name that another lambda had.
+//! Pairs the functions of one source file by where they start. A lambda is named only by its position. An edit above it
+//! changes that name, perhaps to the one that another lambda had.
 //!
-//! An edit moves all that follows it by the same number of lines. So the best pairing is the one that keeps the order and
-//! explains the most functions with the fewest changes of that shift. Either run may lack any function.
+//! An edit moves everything below it by the same number of lines, called the shift. So the best pairing is the one that
+//! keeps the order and pairs the most functions with the fewest changes of the shift. Either profile may lack any
+//! function.
 
 use super::path_end;
 use hashbrown::HashMap;
@@ -10,14 +11,15 @@ use profscope_model::names::{self, ParsedName};
 use profscope_model::profile::{FunctionId, Profile};
 use std::collections::BTreeMap;
 
-/// A pair of lambdas outweighs one change of the shift, but not a change and its reversal. A name outweighs both.
+/// The scores of a pairing. Pairing two lambdas is worth one change of the shift, but not a change and its reversal.
+/// Pairing two named functions is worth both.
 const GAIN_OF_LAMBDA: i64 = 3;
 const GAIN_OF_NAME: i64 = 6;
 const COST_OF_EDIT: i64 = 2;
-/// Among more look-alikes than this, a function is tried only with those that are nearest to its line.
+/// A function is tried with at most this many look-alikes (functions of the same stem and column), nearest to its line.
 const MOST_TRIED: usize = 64;
 
-/// A function whose start is known. They are ordered as in their file.
+/// A function whose start is known. Starts sort in the order of their source file.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Start<'a> {
     line: u32,
@@ -35,7 +37,7 @@ impl<'a> Start<'a> {
     fn of(profile: &'a Profile, id: FunctionId) -> Option<Self> {
         let (name, function) = (profile.name(id), profile.function(id));
         let inside = name.trim_end_matches([')', '}']);
-        // This spares parsing most names.
+        // Most names have no position, and this quick test avoids parsing them.
         if function.line == 0
             && !(inside.ends_with(|c: char| c.is_ascii_digit()) && name.contains(':'))
         {
@@ -55,7 +57,7 @@ impl<'a> Start<'a> {
             library: names::library_stem(profile.paths.get(function.object.0)),
             id,
         };
-        // The line in a name of py-spy or rbspy is one that was running, and no start.
+        // In the names of py-spy and rbspy, the line is the one that was running and not where the function starts.
         if let Some(line) = parsed
             .line
             .filter(|_| is_anonymous || !profile.capabilities.names_lines)
@@ -74,7 +76,7 @@ impl<'a> Start<'a> {
         (start.line > 0 && !start.file.is_empty()).then_some(start)
     }
 
-    /// What the functions of one file share, with so many parts of its path.
+    /// The key that groups functions by source file: the last `depth` parts of the file's path, and the library.
     fn file_key(&self, depth: usize) -> (&'a str, &'a str) {
         (path_end(self.file, depth), self.library)
     }
@@ -84,20 +86,21 @@ impl<'a> Start<'a> {
     }
 }
 
-/// As V8's `(anonymous 12:5)` is.
+/// Whether the name consists only of a position, as V8's `(anonymous 12:5)` does.
 pub(super) fn is_named_by_position(name: &str) -> bool {
     name.starts_with("(anonymous ") && !name.starts_with("(anonymous namespace)")
 }
 
 #[derive(Default)]
 pub(super) struct Alignment {
-    /// A function of the run before, and the same in the run after.
+    /// Each pair is a function of the `before` profile and the same function in the `after` profile.
     pub pairs: Vec<(FunctionId, FunctionId)>,
-    /// Lambdas of the run before that have moved and have no partner. One of their name in the run after is another.
+    /// Lambdas of `before` that have moved and have no partner. They must not be matched by name later, because a
+    /// lambda at their old position in `after` is a different one.
     pub moved_away: Vec<FunctionId>,
 }
 
-/// One pair, as the end of the best series of pairs that leads to it.
+/// One pair of positions in `before` and `after`. `previous` is the pair before it in the best series that ends here.
 struct Call {
     before: usize,
     after: usize,
@@ -108,11 +111,11 @@ struct Call {
 #[derive(Clone, Copy, Default)]
 struct Series {
     score: i64,
-    /// Into the calls. `None` for the empty series.
+    /// The index of the last pair of the series. `None` for the empty series.
     last: Option<usize>,
 }
 
-/// Some functions of each run.
+/// Some functions from each of the two profiles.
 struct BothRuns<T> {
     before: Vec<T>,
     after: Vec<T>,
@@ -127,7 +130,8 @@ impl<T> BothRuns<T> {
     }
 }
 
-/// Takes each source file that both runs have, by as much of its path as they share.
+/// Aligns each source file that both profiles have. Files are matched by their whole paths first, and then by ever
+/// shorter endings of them.
 pub(super) fn align_files(before: &Profile, after: &Profile) -> Alignment {
     let [mut before, mut after] = [before, after].map(|profile| {
         let starts = profile
@@ -171,14 +175,15 @@ fn is_one_file(starts: &[Start]) -> bool {
     first.is_some_and(|first| starts.iter().all(|start| start.file == first.file))
 }
 
-/// Both lists are of one file, and in order.
+/// Pairs the functions of one source file. Both lists must be sorted.
 fn align(before: &[Start], after: &[Start], alignment: &mut Alignment) {
     let mut partners = best_partners(before, after);
     let mut is_taken = vec![false; after.len()];
     for &partner in partners.iter().flatten() {
         is_taken[partner] = true;
     }
-    // An edit within a line changes the column. The only lambda that is left in each form of that line is the same.
+    // An edit within a line changes a lambda's column. If the old and the new version of a line each have exactly one
+    // unpaired lambda, those two are the same.
     let mut left_in_line = HashMap::<(i64, &str), BothRuns<usize>>::new();
     let (mut shift, mut moved) = (0, Vec::new());
     for (at, start) in before.iter().enumerate() {
@@ -216,7 +221,8 @@ fn align(before: &[Start], after: &[Start], alignment: &mut Alignment) {
         .extend(unpaired.map(|at| before[at].id));
 }
 
-/// By place in `before`: a place in `after` that has the same stem and column.
+/// For each index in `before`, its partner's index in `after` in the best series of pairs. Partners have the same stem
+/// and column.
 fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
     let mut look_alikes = HashMap::<_, Vec<usize>>::new();
     for (at, start) in after.iter().enumerate() {
@@ -226,9 +232,9 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
             .push(at);
     }
     let mut calls = Vec::<Call>::new();
-    // The best series that ends in each shift. A file starts without one.
+    // For each shift, the best series that ends with it. At the top of a file the shift is 0.
     let mut by_shift = HashMap::<_, _>::from_iter([(0, Series::default())]);
-    // The best series by where it ends in `after`. One that ends later is kept only if it is better.
+    // The best series by the index in `after` where it ends. A series that ends later is kept only if it scores higher.
     let mut by_end = BTreeMap::<usize, Series>::new();
     for (at, start) in before.iter().enumerate() {
         let alike = look_alikes.get(&(&*start.stem, start.column));
@@ -240,7 +246,7 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
         } else {
             GAIN_OF_NAME
         };
-        // From the last on, so that no series holds this function twice.
+        // Going backwards keeps a series from being extended by this function twice.
         for &other in alike[first..].iter().take(MOST_TRIED).rev() {
             let shift = start.shift_to(&after[other]);
             let best_before = by_end.range(..other).next_back();

@@ -9,12 +9,13 @@ use profscope_model::profile::FunctionId;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// A part of a shared function's cost is followed only if it has this share of the least chosen function's cost.
+/// Cost that reaches a function with other callers is followed further only if it is at least this share of the
+/// cheapest chosen function's cost.
 const LEAST_FOLLOWED: f64 = 0.01;
-/// Cost that goes round a cycle comes back smaller each time, and is followed through a function this often.
+/// Cost that goes round a cycle comes back smaller each time. It is followed through one function at most this often.
 const MOST_ROUNDS: u8 = 3;
 
-/// What has come to one function from the chosen function that is being followed.
+/// The cost that has arrived at one function from the chosen function that is being followed.
 #[derive(Default)]
 struct Arrivals {
     /// From how many callers something has arrived.
@@ -22,13 +23,15 @@ struct Arrivals {
     cost: f64,
     /// The part of `cost` that has not been passed on yet.
     waiting: f64,
-    /// The file's own sums. They count only where nothing `is_apportioned`.
+    /// The sums of the file's own costs and counts for the arriving calls. They are valid only if `is_apportioned` is
+    /// false.
     measured_cost: Option<i64>,
     calls: Option<i64>,
     is_apportioned: bool,
     is_queued: bool,
     rounds: u8,
-    /// The caller through which most came, and how much. At a chosen function a direct call does not count.
+    /// The caller through which the most cost came, and how much. A direct call between chosen functions is not
+    /// considered.
     mainly_by: Option<(FunctionId, f64)>,
 }
 
@@ -46,7 +49,7 @@ struct Context<'a> {
     is_chosen: Vec<bool>,
     leads_to_chosen: Vec<bool>,
     least_followed: f64,
-    /// By function: it is chosen, or all of its cost is that of one chosen function.
+    /// By function: whether it is chosen, or all of its cost comes from one chosen function.
     is_accounted_for: Vec<bool>,
 }
 
@@ -84,7 +87,8 @@ pub(super) fn call_routes(
                 .iter()
                 .filter_map(|spread| spread.route_to(graph, callee, has_only_known_callers)),
         );
-        // What comes back from further down has been in the callee before, and adds nothing to its cost.
+        // Count only cost from functions that come earlier in the flow. Cost from a later one has passed through the
+        // callee already, and adds nothing to the callee's cost.
         let is_earlier =
             |id: FunctionId| context.flow.rank[id.index()] < context.flow.rank[callee.index()];
         let from_above = spreads.iter().filter(|spread| is_earlier(spread.origin));
@@ -110,8 +114,8 @@ pub(super) fn call_routes(
     routes
 }
 
-/// The ways out of a function that is in no cycle exclude each other, so they cannot have more than it passes on.
-/// The smaller estimates give way.
+/// Caps the estimated routes out of `caller`, which must be in no cycle. Its routes exclude each other, so together
+/// they cannot cost more than it passes on to its callees. The smallest estimates are cut first.
 fn limit_to_caller(graph: &Graph, caller: FunctionId, chosen: &[FunctionId], routes: &mut [Route]) {
     let mut calls: Vec<_> = routes
         .iter_mut()
@@ -164,7 +168,8 @@ fn least_from_chosen(flow: &Flow, chosen: &[FunctionId], callee: FunctionId) -> 
         .saturating_sub(graph.total)
 }
 
-/// Cost is lost on its way through a large cycle, so what is known to be `missing` goes to the calls that are estimates.
+/// Following cost through a large cycle loses some of it. This scales the estimated calls up by the amount that is
+/// known to be `missing`.
 fn add_missing_cost(graph: &Graph, mut estimates: Vec<&mut Call>, missing: f64) {
     estimates.retain(|call| call.accuracy == Accuracy::Estimate);
     let sum: f64 = estimates
@@ -179,7 +184,7 @@ fn add_missing_cost(graph: &Graph, mut estimates: Vec<&mut Call>, missing: f64) 
     }
 }
 
-/// No call has more than either of its ends.
+/// Rounds the estimate, and caps it at the inclusive costs of the caller and the callee.
 fn bounded(graph: &Graph, call: &Call, estimate: f64) -> i64 {
     (estimate.round() as i64)
         .min(graph.likely_inclusive(call.caller))
@@ -194,7 +199,8 @@ impl Spread {
             is_incomplete: false,
         };
         let graph = context.flow.graph;
-        // Callers come first, so that outside cycles a function is visited once, when all has arrived.
+        // The queue gives callers first, so a function outside cycles is visited only once, after all its cost has
+        // arrived.
         let mut queue = BinaryHeap::new();
         spread.pass_on(origin, None, context, &mut queue);
         while let Some((_, id)) = queue.pop() {
@@ -229,7 +235,7 @@ impl Spread {
         spread
     }
 
-    /// Hands a `share` of each of a function's calls to its callee; without one, the whole call.
+    /// Hands a `share` of each of a function's calls to the callee. With `None`, it hands on the whole calls.
     fn pass_on(
         &mut self,
         id: FunctionId,
@@ -256,7 +262,7 @@ impl Spread {
             add(&mut arrivals.measured_cost, call.cost);
             add(&mut arrivals.calls, call.count);
             arrivals.is_apportioned |= share.is_some() || call.accuracy != Accuracy::Exact;
-            // Once a function has been visited its way in is kept, so that the ways cannot form a circle.
+            // `mainly_by` is frozen once a function has been visited, so that following it backwards cannot loop.
             let may_be_way = arrivals.rounds == 0 && !(is_chosen && id == self.origin);
             if may_be_way && arrivals.mainly_by.is_none_or(|(_, most)| cost > most) {
                 arrivals.mainly_by = Some((id, cost));

@@ -12,7 +12,7 @@ pub(super) fn stack_routes(
     struct Pair {
         caller: FunctionId,
         callee: FunctionId,
-        /// The costliest node at which a path ends that is no direct call.
+        /// The costliest node at which a path from the caller to the callee ends, not counting direct calls.
         costliest: Option<usize>,
     }
     let nodes = &stacks.nodes;

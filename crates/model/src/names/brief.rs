@@ -1,12 +1,12 @@
 //! Symbols as perf prints them, so that a `perf.data` and the text of `perf script` name the same functions.
 //!
-//! perf demangles with GNU's library, which spells a few things otherwise than ours.
+//! perf demangles with GNU's library, which spells a few things differently from `cpp_demangle`.
 
 use super::{Bounded, demangled_symbol, may_be_mangled};
 use cpp_demangle::{DemangleOptions, Symbol};
 use std::borrow::Cow;
 
-/// What ours writes before a number, and GNU's behind it.
+/// `cpp_demangle` writes a cast before a number, where GNU writes a suffix: `(unsigned long)4` becomes `4ul`.
 const LITERALS: [(&str, &str); 5] = [
     ("(unsigned long long)", "ull"),
     ("(unsigned long)", "ul"),
@@ -14,7 +14,7 @@ const LITERALS: [(&str, &str); 5] = [
     ("(long long)", "ll"),
     ("(long)", "l"),
 ];
-/// Each with the template arguments that follow its character and traits.
+/// The standard classes that GNU abbreviates, each with the template arguments that follow `char` and its traits.
 const ABBREVIATIONS: [(&str, &str); 4] = [
     ("istream", ""),
     ("ostream", ""),
@@ -22,7 +22,7 @@ const ABBREVIATIONS: [(&str, &str); 4] = [
     ("string", ", std::allocator<char>"),
 ];
 
-/// Without parameters and return type, and without the mark of a compiler's clone.
+/// The demangled name without parameters, return type or the suffix of a compiler's clone.
 pub fn demangled_briefly(name: &str) -> Cow<'_, str> {
     if may_be_mangled(name) {
         demangled_symbol(name, write_cpp)
@@ -33,7 +33,7 @@ pub fn demangled_briefly(name: &str) -> Cow<'_, str> {
 
 fn write_cpp(symbol: &str, text: &mut Bounded) -> Option<()> {
     let without_clone = symbol.split('.').next()?;
-    // Where the library fails on a function's type, it still has the name before it.
+    // If `cpp_demangle` cannot parse a function's type, it still returns the name that comes before the type.
     let (parsed, _unread) = Symbol::with_tail(without_clone.as_bytes()).ok()?;
     // A thunk keeps the parameters of the function that it leads to.
     let is_thunk = symbol.starts_with("_ZT") || symbol.starts_with("_ZGT");
@@ -115,7 +115,7 @@ fn with_suffixed_literals(mut name: String) -> String {
     name
 }
 
-/// Some standard classes have short names, but not in their constructors and destructors.
+/// Abbreviates standard classes as GNU does (`std::string`). Their constructors and destructors keep the long name.
 fn with_abbreviations(mut name: String) -> String {
     for (short, arguments) in ABBREVIATIONS {
         if !name.contains(short) {

@@ -1,6 +1,6 @@
 //! The functions in which a thread starts: those of the C library, the kernel, Go and Java.
 
-/// No code calls these. They are given without leading underscores.
+/// Entry points that no code calls. They are listed without leading underscores, and match with any number of them.
 const UNCALLED: [&str; 11] = [
     "libc_start_main",
     "libc_start_main_impl",
@@ -14,7 +14,7 @@ const UNCALLED: [&str; 11] = [
     "secondary_startup_64_no_verify",
     "dl_start_user",
 ];
-/// Nor these, but with other underscores they are the names of many a program's own functions.
+/// Entry points that must match exactly. Without its underscores, `_start` could be any program's own `start`.
 const UNCALLED_AS_SPELT: [&str; 4] = ["_start", "__start", "__clone", "_thread_start"];
 /// A stack may start in these, though functions of these names can be called as well.
 const ALSO_CALLED: [&str; 9] = [
@@ -29,8 +29,8 @@ const ALSO_CALLED: [&str; 9] = [
     "java/lang/Thread.run",
 ];
 
-/// Without the marks that stackcollapse-perf.pl and async-profiler append, a symbol's version, and what Go and glibc add
-/// to the names of their own.
+/// Strips the marks that stackcollapse-perf.pl and async-profiler append (`_[k]`), a symbol's version (`@GLIBC_2.34`),
+/// Go's `.abi0` and glibc's `__GI_`.
 fn unadorned(name: &str) -> &str {
     let name = name.split_once("_[").map_or(name, |(name, _)| name);
     let name = name.split_once('@').map_or(name, |(name, _)| name);

@@ -31,7 +31,7 @@ pub use stable::{library_stem, stable_name, without_line_numbers};
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-/// Substitutions let a short mangled name stand for an enormous one.
+/// The most bytes that a demangled name may have. Substitutions let a short mangled name expand to an enormous one.
 const LONGEST_DEMANGLED: usize = 1 << 14;
 
 pub fn base_name(path: &str) -> &str {
@@ -39,7 +39,7 @@ pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-/// Whether `text` holds `needle`, which is in lower case, in any case.
+/// Whether `text` contains `needle`, ignoring case. `needle` must be in lower case.
 pub fn contains_ignoring_case(text: &str, needle: &str) -> bool {
     let Some(&first) = needle.as_bytes().first().filter(|_| needle.is_ascii()) else {
         return text.to_lowercase().contains(needle);
@@ -77,7 +77,7 @@ fn demangled_symbol(name: &str, write_cpp: fn(&str, &mut Bounded) -> Option<()>)
     };
     let (symbol, suffix) = symbol.split_at(symbol.find(['@', '\'', ' ']).unwrap_or(symbol.len()));
     let mut text = Bounded(String::new());
-    // Rust first: its older symbols are valid C++ too.
+    // Try Rust first, because its older symbols are valid C++ symbols too.
     let is_done = match rustc_demangle::try_demangle(symbol) {
         Ok(rust) => write!(text, "{rust:#}").is_ok(),
         Err(_) => write_cpp(symbol, &mut text).is_some(),
@@ -190,7 +190,8 @@ pub fn without_context(name: &str) -> &str {
     let Some(first) = memchr::memchr(b'\'', name.as_bytes()) else {
         return name;
     };
-    // Nearly always the first apostrophe is the one. Only a lifetime or a character needs the brackets to be counted.
+    // The first apostrophe nearly always starts the suffix. Brackets need counting only if it may belong to a Rust
+    // lifetime or a character literal.
     let may_be_within = first == 0 || name[..first].ends_with(|c: char| "<([{&,:+ ".contains(c));
     if may_be_within {
         context_pieces(name).next().unwrap_or(name)

@@ -12,7 +12,7 @@ pub enum Overhead {
     Kernel,
 }
 
-/// The C library's names. Other allocators put a prefix before them.
+/// The C library's allocation functions. Other allocators put a prefix before these names, as in `je_malloc`.
 const ALLOCATION: [&str; 13] = [
     "malloc",
     "calloc",
@@ -32,7 +32,7 @@ const ALLOCATOR_PREFIXES: [&str; 8] = [
     "libc_", "int_", "je_", "rjem_", "tc_", "mi_", "e", "zend_mm_",
 ];
 
-/// A name that ends in `*` stands for all that start so. Leading underscores are left out.
+/// A name that ends in `*` matches every name with that prefix. Leading underscores are left out.
 const BY_NAME: [(Overhead, &[&str]); 4] = [
     (
         Overhead::Allocation,
@@ -129,7 +129,8 @@ impl Overhead {
         Self::Kernel,
     ];
 
-    /// `name` has its scopes, but no arguments, parameters or suffix. The kernel is known by its package instead.
+    /// The kind of overhead that a function is. `name` must have its scopes, but no arguments, parameters or suffix.
+    /// This never returns `Kernel`, which is recognised by its package instead.
     pub fn of(name: &str) -> Option<Self> {
         let name = name.trim_start_matches('_');
         let name = ["rustc::", "GI_"]

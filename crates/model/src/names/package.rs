@@ -58,7 +58,7 @@ pub enum PackageKind {
 pub struct Package {
     pub name: String,
     pub kind: PackageKind,
-    /// The name is a step of a source file's path, which is private where paths are.
+    /// The name comes from a source file's path, so it must be redacted whenever paths are.
     pub is_folder: bool,
 }
 
@@ -86,7 +86,8 @@ impl Package {
         }
     }
 
-    /// The package of code that nothing but its library or executable places. `object` may be empty.
+    /// The package of a function whose name and source file show none, going by its library or executable. `object` may
+    /// be empty.
     pub fn of_object(object: &str) -> Self {
         match library_stem(object) {
             "" => Self::program("program"),
@@ -130,8 +131,8 @@ impl Package {
     }
 }
 
-/// perf calls the code of a JIT compiler after its list of symbols, or after a file that `perf inject` made for it. Neither
-/// is a library.
+/// Whether the object stands for JIT-compiled code. perf names such code after its map file, or after a file that
+/// `perf inject` made for it. Neither is a library.
 fn is_compiled_at_run_time(object: &str) -> bool {
     let name = base_name(object);
     name.starts_with("perf-") && name.ends_with(".map")
@@ -170,7 +171,7 @@ fn of_javascript(file: &str) -> Option<Package> {
             folder_after(file, scope)?
         ))),
         Some(module) => Some(Package::folder(module)),
-        // A page's scripts are bundles, each a package of sorts.
+        // A web page's scripts are usually bundles, so each script counts as a package.
         None => file
             .starts_with("http")
             .then(|| Package::folder(base_name(file.split('?').next().unwrap_or(file)))),
@@ -232,7 +233,8 @@ fn of_scopes(name: &ParsedName) -> Option<Package> {
     match first.separator {
         "::" if STANDARD_NAMESPACES.contains(&first.name) => Some(Package::runtime("std")),
         "::" if first.name == "php" => Some(Package::runtime("php")),
-        // A lone scope may be a class. It is taken for one if it is capitalised, a template, or has a constructor.
+        // A single scope may be a namespace or a class. It is taken for a class, and so for no package, if it is
+        // capitalised, is a template, or the function is its constructor or destructor.
         "::" => {
             let is_constructor = name.own.name.trim_start_matches('~') == first.name;
             let is_namespace =

@@ -11,7 +11,7 @@ use super::place::{placed, split_line};
 use super::segments::{Segment, after_bracket, signature};
 use super::{is_address, is_depth, is_rust_hash, stable};
 
-/// Names of functions that have none of their own.
+/// The names that profilers give to anonymous functions.
 const ANONYMOUS: [&str; 9] = [
     "(anonymous)",
     "(anonymous function)",
@@ -31,7 +31,7 @@ pub struct ParsedName<'a> {
     pub return_type: &'a str,
     /// Outermost first.
     pub scopes: Vec<Segment<'a>>,
-    /// For a closure within a named function, that function.
+    /// The function's name without its scopes. For a closure within a named function, it is that function's name.
     pub own: Segment<'a>,
     /// What follows the own name for a closure, in short: `::{closure}`, `::{lambda#2}`, `.func1`.
     pub closure: String,
@@ -46,7 +46,8 @@ pub struct ParsedName<'a> {
 }
 
 impl<'a> ParsedName<'a> {
-    /// `name` is demangled, and without Valgrind's suffixes. Text that fits no language is all own name.
+    /// `name` must be demangled, and without Valgrind's suffixes. Text that fits no language becomes the own name as a
+    /// whole.
     pub fn new(name: &'a str) -> Self {
         let mut parsed = Self::default();
         if name
@@ -102,7 +103,7 @@ impl<'a> ParsedName<'a> {
         Some(outer.chain([innermost.name]).collect())
     }
 
-    /// Whether only its place tells it from others.
+    /// Whether the function has no name of its own, so that only its file and line tell it from others.
     pub fn is_anonymous(&self) -> bool {
         let is_statement = !self.file.is_empty()
             && ["require", "include"].contains(&self.own.name.trim_end_matches("_once"));
@@ -210,7 +211,7 @@ impl<'a> ParsedName<'a> {
                 .map(|signature| signature.segments)
                 .filter(|path| path.len() > 1)
         };
-        // A type such as `F` or `[T]` says less than the trait.
+        // A type without a path, such as `F` or `[T]`, says less than the trait, so the trait's path is used instead.
         let whole = vec![Segment {
             name: own_type,
             ..Segment::default()
@@ -218,7 +219,8 @@ impl<'a> ParsedName<'a> {
         let path = path_of(own_type)
             .or_else(|| path_of(implemented))
             .unwrap_or(whole);
-        // After a module, the type's own modules would only repeat or contradict it.
+        // If a module comes before the brackets, keep only the type's name. Its own modules would repeat or contradict
+        // that one.
         let skipped = if self.scopes.is_empty() {
             0
         } else {
@@ -278,7 +280,7 @@ impl<'a> ParsedName<'a> {
     }
 }
 
-/// A quick test that spares parsing most names. It passes all that [`ParsedName::is_anonymous`] does.
+/// A quick test that avoids parsing most names. It is true for every name for which [`ParsedName::is_anonymous`] is.
 pub fn may_be_anonymous(name: &str) -> bool {
     let has = |word: &str| memchr::memmem::find(name.as_bytes(), word.as_bytes()).is_some();
     let has_closure = memchr::memchr3(b'{', b'$', b'.', name.as_bytes()).is_some()
@@ -287,7 +289,7 @@ pub fn may_be_anonymous(name: &str) -> bool {
     has_closure || name.starts_with(['(', '<']) || super::may_be_mangled(name)
 }
 
-/// Scopes that say nothing about a function.
+/// Whether a scope says nothing about a function, as `(anonymous namespace)` does.
 pub fn is_filler(scope: &str) -> bool {
     ["(anonymous namespace)", "<locals>", ""].contains(&scope)
         || is_address(scope)

@@ -9,7 +9,8 @@ pub struct PlacedName<'a> {
 }
 
 /// py-spy writes `parse (json/decoder.py:12)`, rbspy `parse - lib/json.rb:12`, and Python's own sampler
-/// `decoder.py:parse:12`. The line is the one that was running, so one function has as many names as it has sampled lines.
+/// `decoder.py:parse:12`. The line is the one that was running, so one function has as many names as it has sampled
+/// lines.
 pub fn sampled_line(name: &str) -> Option<PlacedName<'_>> {
     function_first(name).or_else(|| file_first(name))
 }
@@ -33,7 +34,8 @@ fn file_first(name: &str) -> Option<PlacedName<'_>> {
                 .chars()
                 .all(|c| c.is_alphanumeric() || signs.contains(c))
     };
-    // A script without an ending is known by its line. A dot may then follow a class, but `main:a.php:3` is no such name.
+    // A script without a file extension is recognised only if a line number follows. Its function may then contain a
+    // dot only after a class name (`Cart.add`), which rules out `main:a.php:3`.
     let is_script = number.is_some()
         && is_made_of(file, "_-")
         && (!function.contains('.') || function.starts_with(char::is_uppercase));
@@ -58,7 +60,7 @@ fn function_first(name: &str) -> Option<PlacedName<'_>> {
     };
     let (file, line) = split_line(place);
     let is_ruby = file.ends_with(".rb") || function.ends_with("[c function]");
-    // Scripts without an ending and native frames are known by their line alone.
+    // Scripts without a file extension, and native frames, are recognised only if they have a line number.
     let is_script = name.ends_with(')')
         && !function.contains(' ')
         && file.starts_with(char::is_alphabetic)
@@ -155,7 +157,7 @@ pub(super) fn placed(name: &str) -> Option<PlacedName<'_>> {
     sampled_line(name).or_else(|| followed_by_place(name))
 }
 
-/// Where redaction makes two names alike, it puts ` (2)` after the second.
+/// Strips the ` (2)` that redaction appends to the second of two names that it has made equal.
 fn without_copy_number(name: &str) -> &str {
     let split = name
         .strip_suffix(')')

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
-/// A function's name without directories, the secrets of addresses, command lines and process ids.
+/// A function's name without directories, the hosts and queries of URLs, command lines and process ids.
 pub fn name_without_private_parts(name: &str) -> String {
-    // Those that head a stack have become parts. These are the ones in a call graph or a table.
+    // Threads and processes that head a stack have become parts already, but a call graph or a table may list them as
+    // functions.
     match Heading::of(name) {
         Some(Heading::Process(_)) => return "process N".into(),
         Some(Heading::Thread(_)) => return "thread (N)".into(),
@@ -21,7 +22,7 @@ pub fn name_without_private_parts(name: &str) -> String {
     without_process_ids(&without_directories(&without_absolute_folders(&name)))
 }
 
-/// Cuts each absolute path down to its last step, whatever signs its folders have in their names.
+/// Cuts each absolute path down to its file name, even if its folders' names contain spaces or brackets.
 fn without_absolute_folders(name: &str) -> String {
     let starts_path = |&at: &usize| {
         let follows_opening = at == 0 || name[..at].ends_with(['(', '[', '{', '<', ' ', ':', '"']);
@@ -34,14 +35,16 @@ fn without_absolute_folders(name: &str) -> String {
         next = starts.next();
         let text = &name[start..next.unwrap_or(name.len())];
         let rest = &text[root_length(text).unwrap_or(0)..];
-        // A line follows a colon, and DTrace puts a backtick between an object and a function.
+        // The path ends at a colon, which a line follows, or at the backtick that DTrace puts between object and
+        // function.
         let path = rest.split([':', '`']).next().unwrap_or(rest);
         short += &rest[path.rfind(SEPARATORS).map_or(0, |last| last + 1)..];
     }
     short
 }
 
-/// The length of the `/` or `C:\` that a path starts with. A `/` before a blank or a bracket divides.
+/// The length of the `/` or `C:\` that an absolute path starts with. A `/` before a space, a round bracket or `=`
+/// starts no path: it may be a division, as in `operator/(int)`.
 fn root_length(text: &str) -> Option<usize> {
     match text.as_bytes() {
         [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => Some(r"C:\".len()),
@@ -56,7 +59,7 @@ fn is_behind_drive(name: &str, at: usize) -> bool {
     rest.is_some_and(|rest| !rest.ends_with(char::is_alphanumeric))
 }
 
-/// The last step of a path or an address, without process ids.
+/// The file name of a path or a URL, without process ids.
 pub fn path_without_private_parts(path: &str) -> String {
     without_process_ids(file_of_address(path))
 }
@@ -92,7 +95,7 @@ fn query_start(text: &str) -> Option<usize> {
         .then_some(start)
 }
 
-/// Cuts an address within a name down to its file. The bracket around it and the line after it stay.
+/// Cuts a URL within a name down to its file name. The brackets around the URL and the line after it stay.
 fn word_without_address(word: &str) -> Cow<'_, str> {
     let start = match word.find("://") {
         Some(end_of_scheme) => word[..end_of_scheme]
@@ -125,7 +128,7 @@ fn split_position(place: &str) -> (&str, &str) {
     place.split_at(file.len())
 }
 
-/// OProfile and perf name generated code after its process.
+/// Replaces process ids by `N`, as in `perf-N.map`. OProfile and perf name generated code after its process.
 pub fn without_process_ids(text: &str) -> String {
     ["tgid:", "perf-", "jitted-", "[JIT] tid "]
         .iter()

@@ -3,7 +3,7 @@
 
 use super::{base_name, demangled};
 
-/// A frame that stands outside the outermost function of a stack.
+/// A pseudo-frame that comes before the outermost real function of a stack.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Heading<'a> {
     Process(ProcessName<'a>),
@@ -14,7 +14,7 @@ pub enum Heading<'a> {
     Recording,
 }
 
-/// Any of the texts may be empty.
+/// A process as a pseudo-frame names it. `program` and `command` may be empty.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ProcessName<'a> {
     pub program: &'a str,
@@ -22,7 +22,7 @@ pub struct ProcessName<'a> {
     pub command: &'a str,
 }
 
-/// The name may be empty.
+/// A thread as a pseudo-frame names it. `name` may be empty.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ThreadName<'a> {
     pub name: &'a str,
@@ -31,7 +31,8 @@ pub struct ThreadName<'a> {
 }
 
 impl<'a> Heading<'a> {
-    /// Knows only those forms that no function has. A span of a trace may have any name, though.
+    /// Recognises only the forms that no function's name has. A span of a trace may have any name, so it can match by
+    /// chance.
     pub fn of(name: &'a str) -> Option<Self> {
         if marks_recording(name) {
             return Some(Self::Recording);
@@ -114,7 +115,7 @@ fn dotnet_process(name: &str) -> Option<ProcessName<'_>> {
         .find_map(|start| name.strip_prefix(start))?;
     let (title, command) = rest.split_once(" Args:").unwrap_or((rest, ""));
     let (program, id) = title.trim_end().strip_suffix(')')?.rsplit_once('(')?;
-    // Without the width, and without arguments, it could be the name of a span.
+    // Without `64` or `32` and without arguments, `Process shop (41)` could be the name of a span.
     let is_distinct = !name.starts_with("Process ") || title.len() < rest.len();
     is_distinct.then_some(ProcessName {
         program: program.trim(),
@@ -175,7 +176,7 @@ fn async_profiler_thread(name: &str) -> Option<(&str, i64)> {
 
 /// Python's `tid:41`, Austin's `T0:41`, and `Thread_41` or `Thread_41: name` from macOS's `sample`.
 fn prefixed_thread(name: &str) -> Option<(&str, i64)> {
-    /// A program may number its own functions so, but the system's ids are longer.
+    /// A program may name its own functions `Thread_1` or `Thread_12`, but the thread ids of macOS are longer.
     const FEWEST_MACOS_DIGITS: usize = 3;
     if let Some(rest) = name.strip_prefix("Thread_") {
         let (id, name) = rest.split_once([':', ' ']).unwrap_or((rest, ""));
@@ -208,7 +209,7 @@ pub fn labels_own_time(name: &str) -> bool {
     .contains(&name)
 }
 
-/// Whether all that a function does is to hand out memory. In a heap profile it would have the cost of all its callers.
+/// Whether the function only hands out memory. Left in a heap profile, it would have the self cost of all its callers.
 pub fn is_allocator(name: &str, file: &str) -> bool {
     const STARTS: [&str; 20] = [
         "operator new",
@@ -238,7 +239,8 @@ pub fn is_allocator(name: &str, file: &str) -> bool {
     let is_in_header = ["new_allocator.h", "allocator.h", "alloc_traits.h"]
         .contains(&base_name(file))
         && name.starts_with("allocate");
-    // Valgrind's xtree reports end each stack in its `malloc` or `operator new`, and keep the figures that it printed.
+    // Valgrind's xtree reports end each stack in Valgrind's own `malloc` or `operator new`. Those frames stay, so that
+    // the figures are the ones that Valgrind printed.
     let is_valgrind_s = base_name(file).starts_with("vg_replace_");
     is_in_header || !is_valgrind_s && STARTS.iter().any(|start| name.starts_with(start))
 }

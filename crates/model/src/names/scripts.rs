@@ -11,13 +11,13 @@ pub fn anonymous_function(line: u32, column: u32) -> String {
     }
 }
 
-/// V8 names a script by its URL, where people and source files go by its path.
-/// This gives the path of a `file:` URL, as the system that it is from writes it. Any other text stays as it is.
+/// The path of a `file:` URL, written as on the system that it comes from. Any other text stays as it is. V8 names a
+/// script by its URL, but users and source files go by its path.
 pub fn path_of_url(url: &str) -> String {
     let Some(location) = url.strip_prefix("file://") else {
         return url.into();
     };
-    // A query makes Node load a module anew. A question mark in a file's name is escaped.
+    // Drop the query, which programs add to make Node load a module again. A `?` in a file's name would be escaped.
     let location = location
         .split_once('?')
         .map_or(location, |(location, _)| location);

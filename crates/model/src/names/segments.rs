@@ -27,7 +27,7 @@ pub(super) struct Signature<'a> {
     pub parameters: &'a str,
 }
 
-/// Whether a sign after this text belongs to an operator's name. The longest, such as `<<=`, have three signs.
+/// Whether a symbol character after this text belongs to an operator's name. The longest, such as `<<=`, have three.
 fn is_within_operator(before: &str) -> bool {
     let signs = before
         .bytes()
@@ -74,7 +74,8 @@ pub(super) fn after_bracket(text: &str, open: usize) -> Option<usize> {
     None
 }
 
-/// `None` where the text is no qualified name: its brackets do not match, or it is plain words.
+/// Splits a name into return type, segments and parameters. Returns `None` if the text is not a qualified name: its
+/// brackets do not match, or it is plain words.
 pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
     let mut found = Signature::default();
     let mut at = 0;
@@ -106,7 +107,7 @@ pub(super) fn signature(text: &str) -> Option<Signature<'_>> {
         }
         let rest = &text[at..];
         if rest.starts_with(' ') {
-            // Only C++ writes words before a name, and its names have parameters or a scope.
+            // Text before a space can only be a C++ return type, and the name after it must have parameters or a scope.
             if !rest.contains(['(', '<']) && !rest.contains("::")
                 || rest.starts_with(" (") && !is_part_of_type(rest, segment)
             {

@@ -48,7 +48,7 @@ pub fn stable_name(name: &str) -> String {
             .filter(|(_, c)| "@. :".contains(*c))
             .find(is_noise)
             .map_or(piece.len(), |(at, _)| at);
-        // The cold half of a function is other code than its hot half.
+        // Keep `.cold`: the cold half of a function is different code from its hot half, and must not match it.
         format!(
             "{}{}",
             &piece[..end],

@@ -19,7 +19,7 @@ impl FrameCode {
         Self((index as u32 + 1) * 2)
     }
 
-    /// Into [`Addresses::locations`].
+    /// The index into [`Addresses::locations`], or `None` if the location is unknown.
     pub fn location(self) -> Option<usize> {
         (self.0 as usize / 2).checked_sub(1)
     }
@@ -49,7 +49,8 @@ pub struct RecordedAddress {
     pub address: Address,
     pub role: Role,
     pub stated: Stated,
-    /// Where the profiler's own tools put the cost of code that was inlined here. It holds unless the user chooses.
+    /// Where the profiler's own tools put the cost of code that was inlined here. This is the default until the user
+    /// chooses otherwise.
     pub usual_inlining: InlinedCode,
 }
 
@@ -89,7 +90,7 @@ pub enum Role {
     /// The byte before this one is part of a call. For a caller, `perf script` prints either the return address or
     /// the last byte of the call.
     AfterCall,
-    /// A call starts here, or a jump that ends a function as one.
+    /// A call instruction starts here, or the jump of a tail call.
     CallSite,
 }
 
@@ -111,7 +112,7 @@ pub struct Addresses {
     /// The profile's [sites](super::Sites) have the addresses that objdump shows, and a function without a symbol is
     /// called by its address. Valgrind writes them so.
     pub are_in_sites: bool,
-    /// The reader asked binaries where stacks go on. With other binaries, the file has to be read again.
+    /// The reader used binaries to unwind the stacks, so the file has to be read again when the binaries change.
     pub stacks_depend_on_binaries: bool,
     /// What to tell the user as long as no companion has been matched.
     pub warning_if_unmatched: Option<String>,

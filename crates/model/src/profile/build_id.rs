@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// perf keeps no more of an id than this, and older versions fill a shorter one up with zeros.
+/// perf keeps at most this many bytes of a build id, and older versions pad a shorter id with zeros.
 const PERF_BYTES: usize = 20;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,7 +30,6 @@ impl BuildId {
     }
 }
 
-/// In hexadecimal.
 impl fmt::Display for BuildId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))

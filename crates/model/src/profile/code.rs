@@ -10,7 +10,7 @@ pub struct Instruction {
     pub text: String,
     /// Empty for a processor that has only one syntax.
     pub intel_text: String,
-    /// Where it leads, if it is a jump within its routine.
+    /// The target address, if the instruction is a jump within its routine.
     pub jump: Option<u64>,
     /// The line that it was compiled from, which may be one of an inlined function. Line 0 is unknown.
     pub file: PathId,
@@ -28,7 +28,7 @@ pub struct Routine {
 }
 
 impl Routine {
-    /// The place among its instructions of the one that holds this byte.
+    /// The index of the instruction that contains the byte at `address`.
     pub fn index_at(&self, address: u64) -> Option<usize> {
         let after = self
             .instructions
@@ -41,7 +41,8 @@ impl Routine {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Disassembly {
     pub object: PathId,
-    /// Tells two builds of the object apart. `None` once two have met, whose addresses mean different code.
+    /// Identifies the build of the object. It is `None` if the profile holds two builds, in which one address means
+    /// different code.
     pub build: Option<String>,
     /// In the order of their addresses.
     pub routines: Vec<Routine>,

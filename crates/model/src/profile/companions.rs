@@ -1,5 +1,5 @@
-//! What a profile made of its companions, and which it still wants. A companion is a file that holds no measurements but
-//! explains a profile's addresses: an executable, a library, a debug file, a list of symbols or a source map.
+//! What a profile made of its companions, and which it still wants. A companion is a file that holds no measurements
+//! but explains a profile's addresses: an executable, a library, a debug file, a list of symbols or a source map.
 
 use super::{Profile, Rows};
 use crate::names::base_name;
@@ -14,7 +14,7 @@ const MOST_MATCHES_NAMED: usize = 8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum InlinedCode {
     OwnName,
-    /// That of the function that it was inlined into.
+    /// The cost goes to the function that the code was inlined into.
     HostName,
 }
 
@@ -22,11 +22,12 @@ pub enum InlinedCode {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lack {
     Missing,
-    /// A file of its name has another build id, is for another processor, or cannot be shown to be the recorded one.
+    /// A file with the object's name was given, but it has another build id, is for another processor, or cannot be
+    /// shown to be the recorded one.
     OtherBuild,
-    /// A file of its name was used, but the profile's addresses do not fit its code.
+    /// A file with the object's name was used, but the profile's addresses do not fit its code.
     Misfit,
-    /// There is its debug file, which does not say how the code is laid out.
+    /// Only the object's debug file was given, which does not say how the code is laid out.
     Code,
     /// There is only a stripped file.
     Symbols,
@@ -34,7 +35,7 @@ pub enum Lack {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WantedFile {
-    /// As the profile's functions have it.
+    /// The object's path, as the profile's functions have it.
     pub object: String,
     pub lack: Lack,
     /// How many stacks could not be followed beyond this object.
@@ -51,7 +52,7 @@ pub enum Verdict {
     MatchedByAddresses,
     /// It was matched by its name and used, but the profile's addresses do not fit its code.
     Misfit,
-    /// With the reason, as a sentence.
+    /// The file was not used. The string gives the reason, as a sentence.
     Refused(String),
 }
 
@@ -68,11 +69,11 @@ pub enum Fate<'a> {
     Used,
     /// The profile names no file of that name or build id.
     NotNeeded,
-    /// With the reason, as a sentence.
+    /// The file was not used. The string gives the reason, as a sentence.
     Refused(&'a str),
 }
 
-/// All of it names files, so redaction removes it.
+/// Which companions were used, and which are still wanted. These notes name files, so redaction removes them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CompanionNotes {
     pub uses: Vec<CompanionUse>,
@@ -103,7 +104,7 @@ impl CompanionNotes {
         }
     }
 
-    /// Adds to what other files of a sum have noted.
+    /// Adds the notes of another file of a sum to these.
     pub(super) fn absorb(&mut self, more: &Self) {
         for new in &more.uses {
             self.note_use(new.clone());
@@ -131,7 +132,7 @@ impl CompanionNotes {
         let sentence = |(verdict, start): (Verdict, &str)| {
             let matched = self.uses.iter().filter(|each| each.verdict == verdict);
             let mut names: Vec<_> = matched.map(|each| shown_name(&each.name)).collect();
-            // A library and its debug file are one name in perf's cache.
+            // In perf's cache, a library and its debug file are shown under the same name.
             names.dedup();
             let more = format!("{} more", names.len().saturating_sub(MOST_MATCHES_NAMED));
             if names.len() > MOST_MATCHES_NAMED {
@@ -164,7 +165,7 @@ fn shown_name(path: &str) -> &str {
 }
 
 impl WantedFile {
-    /// What to look for.
+    /// Describes the file that the user should look for.
     pub fn title(&self) -> String {
         let name = base_name(&self.object);
         match self.lack {
@@ -178,7 +179,8 @@ impl WantedFile {
 }
 
 impl Profile {
-    /// The costliest first, each with its object's share of the self cost in the first event to show, from 0 to 1.
+    /// The wanted files, costliest first. Each comes with its object's share, from 0 to 1, of the self cost in the
+    /// event that is shown first.
     pub fn wanted_files(&self) -> Vec<(&WantedFile, f64)> {
         let wanted = &self.notes.companions.wanted;
         if wanted.is_empty() {

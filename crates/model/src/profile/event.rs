@@ -24,19 +24,19 @@ impl Unit {
 pub struct Event {
     /// As the file writes it.
     pub name: String,
-    /// For people; may be empty.
+    /// A description to show to the user. It may be empty.
     pub long_name: String,
     pub unit: Unit,
     /// Costs are stored as integers: the file's number times ten to this power.
     pub decimals: u8,
-    /// How many samples the total rests on. `None` where costs were counted, not sampled.
-    /// [`Unit::Samples`] without decimals needs no figure: its total is that number.
+    /// How many samples the total rests on, or `None` if costs were counted and not sampled. An event in
+    /// [`Unit::Samples`] without decimals need not set this, because its total is the number of samples.
     pub samples: Option<u64>,
     /// The total was measured, but some of the stacks that it is shared among are guesses.
     pub has_estimated_stacks: bool,
-    /// The file states inclusive costs and those of calls in its other events, but not in this one.
+    /// The file gives only self costs for this event, although it gives inclusive and call costs for its other events.
     pub has_self_costs_only: bool,
-    /// It counts from the start of the process, so a later profile of that process holds all that this one does.
+    /// The event counts from the start of the process, so a later profile of that process includes all of these costs.
     pub counts_since_start: bool,
 }
 
@@ -71,7 +71,8 @@ impl Event {
         };
         let same_kind = std::mem::discriminant(&self.unit) == std::mem::discriminant(&other.unit);
         let has_scale = matches!(self.unit, Unit::Time(_) | Unit::Bytes);
-        // Such events are named after their units, as `seconds` and `microseconds` are.
+        // Events with the long name "Time" are named after their units (`seconds`, `microseconds`), so their names
+        // differ although they measure the same thing.
         let is_plain_time = |event: &Self| event.long_name == "Time";
         let is_rescaled =
             stem(&self.name) == stem(&other.name) || is_plain_time(self) && is_plain_time(other);

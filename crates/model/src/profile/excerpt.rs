@@ -15,7 +15,8 @@ pub enum Keep {
 
 #[derive(Debug, Default)]
 pub struct Excerpt {
-    /// By the index of the profile's part. Of thousands of threads, few run in a short range.
+    /// The parts that are not empty, by their index in the profile. This is a map because few of thousands of threads
+    /// run in a short range.
     parts: HashMap<usize, Part>,
     empty: Part,
 }
@@ -25,7 +26,7 @@ impl Excerpt {
         self.parts.get(&index).unwrap_or(&self.empty)
     }
 
-    /// A profile without time has nothing in any range.
+    /// Adds up the samples inside or outside `range`. The excerpt is empty if the profile has no timeline.
     pub fn of_range(profile: &Profile, parts: &[usize], range: TimeRange, keep: Keep) -> Self {
         let Some(timeline) = &profile.timeline else {
             return Self::default();
@@ -53,7 +54,8 @@ impl Excerpt {
         let keeps_unlabelled = keeps(&[]);
         let keeps_set: Vec<_> = labels.sets.iter().map(|set| keeps(set)).collect();
         Self::new(profile, parts, |part, sums| {
-            // Only labelled samples are listed. To keep the others, all is added and the unwanted taken away.
+            // Only labelled samples are listed by their labels. If the unlabelled ones are to be kept, start from all
+            // of the part's costs and subtract the labelled samples that are not wanted.
             let part = &profile.parts[part];
             let sign = if keeps_unlabelled { -1 } else { 1 };
             if keeps_unlabelled {
@@ -90,7 +92,7 @@ impl Excerpt {
                 unrecorded: unrecorded.clone(),
                 ..Part::default()
             };
-            // These are shares of the profile's costs, which are known to fit.
+            // Overflow is not checked: these sums are portions of the profile's costs, which are known to fit.
             let mut index = PartIndex::default();
             sums.drain(|leaf, costs| match leaf {
                 Some(leaf) => {
@@ -117,7 +119,7 @@ impl Excerpt {
 /// Costs by innermost frame. Millions of samples are added, so it finds a frame's costs without hashing.
 struct LeafSums {
     event_count: usize,
-    /// By frame, and last for no frame: its place in `leaves`.
+    /// For each frame, its index in `leaves`. The extra entry at the end is for samples without a frame.
     places: Vec<Option<u32>>,
     leaves: Vec<Option<FrameId>>,
     /// For each of the leaves, a cost in every event.
@@ -154,7 +156,7 @@ impl LeafSums {
         }
     }
 
-    /// Gives the leaves that have some cost, and starts afresh.
+    /// Visits the leaves that have some cost, and then clears the sums for the next part.
     fn drain(&mut self, mut visit: impl FnMut(Option<FrameId>, &[i64])) {
         for (place, leaf) in std::mem::take(&mut self.leaves).into_iter().enumerate() {
             let slot = self.slot(leaf);

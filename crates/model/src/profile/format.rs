@@ -4,9 +4,10 @@ use super::{Fact, Profile};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
-/// Serves to name a file. What can be shown of a profile follows from its [`Capabilities`](super::Capabilities).
+/// A file format. It is only for naming the file's kind: what can be shown of a profile follows from its
+/// [`Capabilities`](super::Capabilities).
 ///
-/// A reader makes its own with [`Format::new`]. Only those that the model must recognise are listed here.
+/// Each reader makes its format with [`Format::new`]. Only the formats that the model must recognise are listed here.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Format {
     name: Cow<'static, str>,

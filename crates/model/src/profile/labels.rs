@@ -21,9 +21,10 @@ pub struct LabelledStack {
 /// Which labels there are. Their costs are in [`Part::labelled`](super::Part::labelled).
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
-    /// Each key first has its entry with the empty value. Links hold these ids.
+    /// All labels. Before the first label of each key comes one with that key and the empty value. Links (URLs) hold
+    /// indices into this list.
     pub list: Vec<Label>,
-    /// None is empty, and none holds an empty value. A set may have several values of one key.
+    /// No set is empty, and no set holds a label with an empty value. A set may have several values of one key.
     pub sets: Vec<Vec<LabelId>>,
     pub stacks: Vec<LabelledStack>,
 }
@@ -47,12 +48,12 @@ impl Labels {
     }
 }
 
-/// Which samples to keep. It goes by texts, so it fits any profile.
+/// Which samples to keep. The filter holds keys and values as text and not as ids, so it applies to any profile.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct LabelFilter {
     /// For each key among these, a sample must have one of the values.
     pub chosen: Vec<Label>,
-    /// It must have none of these.
+    /// A sample must have none of these labels.
     pub excluded: Vec<Label>,
 }
 

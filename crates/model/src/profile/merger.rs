@@ -18,7 +18,7 @@ pub struct Merged {
     pub left_out: Vec<LeftOut>,
 }
 
-/// Takes the files that fit the first good one.
+/// Adds up the first readable file and every later one that can be added to it. It lists the others as left out.
 #[derive(Default)]
 pub struct Merger {
     latest: Latest,
@@ -28,7 +28,7 @@ pub struct Merger {
 }
 
 impl Merger {
-    /// A limit that the sum passes shows only at the [end](Self::finish).
+    /// Adds the result of reading one file. If the sum exceeds a limit, only [`Self::finish`] reports that.
     pub fn add(&mut self, name: String, read: Result<Profile>) {
         match read {
             Ok(profile) => {

@@ -98,7 +98,7 @@ impl PathId {
     pub const UNKNOWN: Self = Self(0);
 }
 
-/// What a file says about inclusive cost. Views ask this, never the format.
+/// What a file says about inclusive cost. Views decide by this, and never by the file's format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Evidence {
     /// Self costs only.
@@ -108,11 +108,11 @@ pub enum Evidence {
     Edges,
     /// The file states each function's inclusive cost; edges may have costs.
     Stated,
-    /// Whole stacks, from which all else is exact.
+    /// The file has whole stacks, from which inclusive costs and calls follow exactly.
     Stacks,
 }
 
-/// What a profile's figures can be used for. Views ask this, so that they need not know any format.
+/// What a profile's figures can be used for. Views decide by these flags, so that they need not know any format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
     pub evidence: Evidence,
@@ -124,7 +124,7 @@ pub struct Capabilities {
     pub absent_is_unknown: bool,
     /// The file lists only some of the run's functions, so one that it lacks may still have had a cost.
     pub omits_functions: bool,
-    /// A function without a file is built into the runtime, as those are for which V8 gives no script.
+    /// A function without a file is built into the runtime. V8, for example, gives no script for its built-ins.
     pub has_builtins: bool,
     /// The command in the notes starts with the program that was measured, and not with the profiler's own name.
     pub states_program: bool,
@@ -132,7 +132,7 @@ pub struct Capabilities {
     pub context_suffixes: bool,
     /// Names may hold the line that was running, as py-spy's and rbspy's do.
     pub names_lines: bool,
-    /// The reader has put its parameters behind the name of each method. [`Overloads`] tells where they are needed.
+    /// The reader has appended the parameter list to each method's name. [`Overloads`] tells which names need it.
     pub adds_parameters: bool,
     /// Parts are moments in time: one is shown, and they never add up.
     pub snapshots: bool,
@@ -161,11 +161,12 @@ pub struct Function {
     /// The program that was running, in a profile of a whole system.
     pub application: PathId,
     pub kind: FunctionKind,
-    /// The line that it starts in, where that tells it from its namesakes in one file. 0 is unknown.
+    /// The line where the function starts, if that is needed to tell it from others of its name in the file. 0 is
+    /// unknown.
     pub line: u32,
     /// Where in that line a script's function starts, from 1. A source map needs it. 0 is unknown.
     pub column: u32,
-    /// Only where the address is what tells one row from another.
+    /// The function's address. It is set only if the address is what tells the rows of a report apart.
     pub address: Option<u64>,
 }
 
@@ -208,7 +209,7 @@ pub struct Profile {
     pub edges: Vec<Edge>,
     pub frames: Vec<Frame>,
     pub addresses: Addresses,
-    /// There is at least one.
+    /// The executions that were measured. There is at least one, and each part belongs to one.
     pub runs: Vec<Run>,
     pub parts: Vec<Part>,
     pub threads: Vec<Thread>,
@@ -217,7 +218,7 @@ pub struct Profile {
     /// `None` unless the file says when each of its samples was taken.
     pub timeline: Option<Timeline>,
     pub labels: Labels,
-    /// What the time of a snapshot counts.
+    /// The unit in which the times of snapshots are given, such as instructions or milliseconds.
     pub clock: Option<Event>,
     /// The snapshot to show first.
     pub preferred_part: Option<usize>,
@@ -249,7 +250,8 @@ impl Profile {
         Some(self.paths.get(id.0)).filter(|path| !path.is_empty())
     }
 
-    /// What the leaves of samples refer to. In a profile without stacks, each is a function and a line alone.
+    /// The frames that the leaves of samples refer to. In a profile without stacks, these frames have no parents and
+    /// only give a function and a line.
     pub fn sampled_frames(&self) -> &[Frame] {
         match &self.timeline {
             Some(timeline) if self.frames.is_empty() => &timeline.lone_frames,
@@ -257,8 +259,8 @@ impl Profile {
         }
     }
 
-    /// Whether it is as a reader left it, and cannot be shown before its addresses are named. A profile without callers
-    /// keeps each sample's frame until then, although it is flat.
+    /// Whether the profile still has to go through the pass that names its addresses before it can be shown. Until
+    /// then, even a flat profile keeps a frame for each sample, because the frame holds the address.
     pub fn awaits_names(&self) -> bool {
         matches!(
             self.addresses.locations.first(),
@@ -275,12 +277,12 @@ impl Profile {
         (self.capabilities.has_builtins && has_no_file).then(|| Package::runtime("V8"))
     }
 
-    /// Whether it has every call that was made, as a trace does, and not only samples.
+    /// Whether the profile records every call that was made, as a trace does, and not only samples.
     pub fn has_every_call(&self) -> bool {
         self.parts.iter().any(|part| !part.stack_calls.is_empty())
     }
 
-    /// Whether it says who calls whom. A table may state inclusive costs without that.
+    /// Whether the profile says who calls whom. A printed table may state inclusive costs without saying that.
     pub fn records_calls(&self) -> bool {
         match self.capabilities.evidence {
             Evidence::Flat => false,
@@ -293,15 +295,16 @@ impl Profile {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
-    /// Without the vacant entries. A function that was taken out, such as a placeholder that got a real name or a frame
-    /// that was no code, leaves its entry empty, so that the later functions keep their ids.
+    /// The ids of all functions except the vacant entries. A function that was taken out, such as a placeholder that
+    /// got a real name or a pseudo-frame, leaves its entry empty, so that the later functions keep their ids.
     pub fn used_function_ids(&self) -> impl Iterator<Item = FunctionId> {
         self.function_ids()
             .filter(|&id| *self.function(id) != Function::default())
     }
 
-    /// All functions, with those of one name in an order that another run is likely to repeat: by their lines, or by a caller's name.
-    /// A report orders them by cost, which may change.
+    /// All functions, ordered so that twins (functions of the same name) are likely to come in the same order in
+    /// another run: by line, then address, then a caller's name. The file's own order may not do, because a report
+    /// sorts by cost, which changes from run to run.
     pub fn twins_in_stable_order(&self) -> Vec<FunctionId> {
         let mut ids: Vec<_> = self.function_ids().collect();
         if self.capabilities.absent_is_unknown {

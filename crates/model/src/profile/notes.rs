@@ -7,7 +7,7 @@ const MOST_SKIPPED: usize = 500;
 const EXCERPT_CHARS: usize = 160;
 const FACT_CHARS: usize = 2000;
 
-/// The facts that code looks up. It goes by this key, so a label can be reworded freely.
+/// Identifies the facts that code looks up. Lookups go by this key, so that a label can be reworded freely.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FactKey {
     /// The command line of the program that was measured.
@@ -52,7 +52,7 @@ impl Fact {
 pub enum WarningKind {
     /// Measurements are missing or damaged, so a total may be too low. No gate passes on such a profile.
     Incomplete,
-    /// The numbers are whole, but there is something to know about them.
+    /// No measurements are missing, but the user should know something about them.
     Caution,
 }
 
@@ -65,7 +65,8 @@ pub struct Warning {
     pub message: String,
 }
 
-/// Lines that were not part of the profile. A gutter of line numbers is one entry.
+/// Lines that were not part of the profile. Consecutive lines that hold only a number, as in a pasted gutter of line
+/// numbers, make one entry.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Skipped {
     pub first: u64,
@@ -87,7 +88,7 @@ impl Notes {
     /// An export of an incomplete profile holds this sentence, and a reader that finds it warns again.
     pub const INCOMPLETE_EXPORT: &str = "The profile is incomplete, so its costs may be too low.";
 
-    /// The same for a profile whose stacks are cut.
+    /// Like [`Self::INCOMPLETE_EXPORT`], for a profile whose stacks are cut.
     pub const CUT_STACKS_EXPORT: &str =
         "Some stacks lack their outer frames, so inclusive costs are lower bounds.";
 
@@ -122,7 +123,8 @@ impl Notes {
             .any(|warning| warning.kind == WarningKind::Incomplete)
     }
 
-    /// A message that was given before is not repeated. A full list still takes the first sign of missing data.
+    /// Adds a warning, unless its message was given before. The first [`WarningKind::Incomplete`] is added even to a
+    /// full list, because it decides whether the profile counts as incomplete.
     pub(super) fn warn(&mut self, kind: WarningKind, line: Option<u64>, message: &str) {
         let is_first_loss = kind == WarningKind::Incomplete && !self.is_incomplete();
         let has_room = self.warnings.len() < MOST_WARNINGS || is_first_loss;

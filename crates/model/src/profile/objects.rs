@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Object {
-    /// As the profile's functions have it.
+    /// The object's path, as the profile's functions have it.
     pub path: String,
     pub build_id: Option<BuildId>,
     pub kind: ObjectKind,
@@ -34,7 +34,7 @@ pub struct KernelAnchor {
 /// The `perf.data` that an object was recorded in.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Recording {
-    /// Empty for a pipe.
+    /// The name of the `perf.data`. It is empty if the recording came through a pipe.
     pub file: String,
     pub host: Host,
     pub machine: Option<Machine>,
@@ -52,7 +52,7 @@ pub struct Host {
 pub enum Machine {
     X86_64,
     Aarch64,
-    /// Its code gets names and lines, but no callers and no disassembly.
+    /// Code for any other processor gets names and lines, but no callers and no disassembly.
     Other,
 }
 
@@ -70,7 +70,7 @@ impl Machine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Inode {
     pub number: u64,
-    /// It tells a file from a deleted one whose number it was given. It is 0 also where perf could not tell.
+    /// Tells a file from a deleted one whose inode number it reuses. perf writes 0 if it could not find out.
     pub generation: u64,
 }
 
@@ -95,7 +95,7 @@ pub(super) enum Identity {
         host: Option<Host>,
         inode: Option<Inode>,
     },
-    /// The addresses of the kernel and of compiled code hold only for one recording.
+    /// The addresses of the kernel and of JIT-compiled code hold only for one recording.
     OfRecording(Object),
 }
 

@@ -1,12 +1,13 @@
-//! Which parameters are worth writing.
+//! Decides which methods are shown with their parameters.
 //!
-//! Which overloads of a method were sampled differs from run to run. So a reader that knows all parameters puts them
-//! into every name, by which runs are added up and compared, and they are left out only when a name is written.
+//! Which overloads of a method were sampled differs from run to run. So a reader that knows the parameters puts them
+//! into every name, and runs are added up and compared by those full names. Only when a name is displayed are the
+//! parameters left out, if the profile has no other overload of the method.
 
 use super::{FunctionId, Profile};
 use hashbrown::HashMap;
 
-/// It holds no text, so it stays right when names are redacted.
+/// Which functions can be shown without parameters. It holds no text, so it stays valid when names are redacted.
 #[derive(Debug, Clone, Default)]
 pub struct Overloads {
     /// By function. Empty where names stay as the file has them.

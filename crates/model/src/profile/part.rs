@@ -12,12 +12,13 @@ pub struct Run {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Process {
-    /// Its name and id. In a sum, the threads of no known process get one without a title, which stands for their run.
+    /// The process's name and id. In a sum, threads without a known process get a process with an empty title, which
+    /// stands for their run.
     pub title: String,
     pub run: RunId,
 }
 
-/// What a [`Part`] stands for. Code asks this, and leaves the label to people.
+/// What a [`Part`] stands for. Code decides by the kind; the part's label is only for display.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PartKind {
     /// One run of a program, or all that a file holds.
@@ -42,7 +43,7 @@ pub enum PartKind {
 /// A thread that is known by its name or id. It has a part for each name under which it was sampled.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Thread {
-    /// The last that it had. A thread starts with its parent's name, and often takes its own soon after.
+    /// The last name that the thread had. A thread starts with its parent's name, and often takes its own soon after.
     pub name: String,
     pub id: Option<i64>,
     pub process: Option<ProcessId>,
@@ -72,7 +73,7 @@ pub struct Part {
     pub inclusive: Rows,
     /// By function, one column: all its calls, as the file states them.
     pub calls: Rows,
-    /// By loop, one column.
+    /// By loop, one column: how often it went round.
     pub iterations: Rows,
     /// By event: what the file's total has beyond the self costs.
     pub unassigned: Vec<i64>,

@@ -1,4 +1,4 @@
-//! Changes texts only. Ids stay, so every number and all structure do too.
+//! Removes private text from a profile. Only texts change: ids stay, so all costs and all structure stay too.
 
 use super::{Function, Label, Profile, Strings, Thread};
 use crate::names::{self, ParsedName};
@@ -59,7 +59,8 @@ impl Redactor {
         notes.skipped.clear();
         notes.companions = Default::default();
         disassemblies.clear();
-        // Threads of two runs are paired by their names, so namesakes must stay namesakes, and no others become so.
+        // A comparison pairs threads by name. So equal names must get equal pseudonyms, and different names different
+        // ones.
         for (thread, number) in threads.iter_mut().zip(1..) {
             *thread = Thread {
                 name: self.pseudonym("thread", &thread.name),
@@ -102,7 +103,8 @@ impl Redactor {
         *paths = paths.map(|path| self.pseudonym(kinds.next().unwrap_or("file"), path));
     }
 
-    /// A value is data, such as a customer or an address. A key is written in the program, as a function's name is.
+    /// A label's value is data, such as a customer or an address, so it is always replaced. Its key is written in the
+    /// program, so it is replaced only when function names are.
     fn redact_label(&mut self, Label { key, value }: &mut Label) {
         if !value.is_empty() {
             *value = self.pseudonym("value", value);
@@ -124,7 +126,8 @@ impl Redactor {
         format!("{kind}{number}")
     }
 
-    /// Keeps what grouping and joining go by: the scope, and Valgrind's suffixes.
+    /// A pseudonym that keeps what grouping and the joining of recursion levels need: the scope and Valgrind's
+    /// suffixes. For example, `Cart::add'2` becomes `scope1::function1'2`.
     fn function_pseudonym(&mut self, name: &str, has_suffixes: bool) -> String {
         let pieces = if has_suffixes {
             names::context_pieces(name).collect()
@@ -152,7 +155,8 @@ impl Redactor {
     }
 }
 
-/// A reader may have looked up texts that turned out to name no function, such as a line that it skipped.
+/// Blanks the names that no function uses. A reader may have interned text that turned out to name no function, such as
+/// a line that it skipped, and that text may be private.
 fn only_those_of(functions: &[Function], names: &Strings) -> Strings {
     let mut is_used = vec![false; names.count()];
     for function in functions {
@@ -165,7 +169,8 @@ fn only_those_of(functions: &[Function], names: &Strings) -> Strings {
     kept
 }
 
-/// Texts that differed still differ, since an export tells functions apart by their texts.
+/// Applies `change` to each text, and numbers the results that collide: `a.c`, `a.c (2)`. Texts that differed must
+/// still differ, because an export tells functions apart by their texts.
 fn map_keeping_distinct(strings: &Strings, change: impl Fn(&str) -> String) -> Strings {
     let mut uses = HashMap::new();
     strings.map(|text| {

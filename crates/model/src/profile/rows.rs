@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     ids: Vec<u32>,
-    /// A column may be missing, stop short or go on past the last row: all that is 0.
+    /// The values, by column and then by row. A column may be missing, or shorter or longer than `ids`. Missing and
+    /// surplus values are all 0.
     columns: Vec<Vec<i64>>,
 }
 
@@ -37,14 +38,14 @@ impl Rows {
             .map(|(&id, &value)| (id as usize, value))
     }
 
-    /// It may wrap, but not for self costs: `Builder::finish` has found that those fit.
+    /// The sum of a column. It wraps on overflow, which cannot happen for self costs: `Builder::finish` checks those.
     pub fn sum(&self, column: usize) -> i64 {
         self.values(column)
             .iter()
             .fold(0, |sum, &value| value.wrapping_add(sum))
     }
 
-    /// By row. It may stop short, or go on with zeros.
+    /// The values of a column, by row. The slice may be shorter than `ids`, or have surplus zeros at its end.
     pub fn values(&self, column: usize) -> &[i64] {
         self.columns.get(column).map_or(&[], Vec::as_slice)
     }
@@ -60,7 +61,7 @@ impl Rows {
         self.columns.iter_mut().for_each(Vec::shrink_to_fit);
     }
 
-    /// The columns after it move up.
+    /// Removes a column. The index of each later column goes down by one.
     pub(super) fn remove_column(&mut self, column: usize) {
         if column < self.columns.len() {
             self.columns.remove(column);
@@ -76,7 +77,7 @@ impl Rows {
             .any(|&value| value != 0)
     }
 
-    /// The sum of a column without its signs, which no sum of some of its rows can exceed.
+    /// The sum of the absolute values in a column. No sum of some of its rows can exceed this.
     pub(super) fn magnitude(&self, column: usize) -> u128 {
         self.values(column)
             .iter()
@@ -116,7 +117,7 @@ pub fn add_each_cost(sums: &mut [i64], costs: &[i64]) -> bool {
     fits
 }
 
-/// The builder takes costs that stop short, and stores less for them.
+/// Cuts the zeros off the end of `costs`. The builder treats missing costs as 0, and needs less memory for them.
 pub fn without_trailing_zeros(costs: &[i64]) -> &[i64] {
     let last_cost = costs.iter().rposition(|&cost| cost != 0);
     &costs[..last_cost.map_or(0, |last| last + 1)]
@@ -134,7 +135,7 @@ fn grow(column: &mut Vec<i64>, row: usize) {
 #[derive(Default)]
 pub(super) struct RowIndex {
     rows: HashMap<u32, u32>,
-    /// Most lines of a file add to the same row as the line before.
+    /// The last id that was looked up, and its row. Most lines of a file add to the same row as the line before.
     last: Option<(u32, u32)>,
 }
 

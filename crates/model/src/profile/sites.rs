@@ -59,7 +59,7 @@ impl SiteKind {
         }
     }
 
-    /// `address` is that of the site.
+    /// Writes the fields that only calls and jumps have. A jump's target is stored relative to the site's `address`.
     #[inline(always)]
     fn put_fields(self, address: u64, bytes: &mut Output) {
         match self {
@@ -104,8 +104,8 @@ struct Segment {
     records: u32,
 }
 
-/// The log of one part's sites. It only breaks costs down: totals come from the part's rows. No segment crosses from one
-/// chunk into the next.
+/// The log of one part's sites. It only breaks costs down: totals come from the part's rows. No segment crosses from
+/// one chunk into the next.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sites {
     chunks: Vec<Vec<u8>>,
@@ -123,7 +123,7 @@ pub(super) struct SiteWriter {
 }
 
 impl SiteWriter {
-    /// For a finished log, to which nothing will be added.
+    /// A writer for a finished log, to which nothing will be added. Sealing the log with it cuts nothing off.
     pub fn at_end_of(sites: &Sites) -> Self {
         Self {
             used: sites.chunks.last().map_or(0, Vec::len),
@@ -132,8 +132,8 @@ impl SiteWriter {
     }
 }
 
-/// Appends self costs and jumps to the last segment, for the Callgrind reader's tightest loop. It writes the same bytes as
-/// [`Sites::push`], but never starts a chunk or a segment and never changes the file.
+/// Appends self costs and jumps to the last segment, for the Callgrind reader's tightest loop. It writes the same bytes
+/// as [`Sites::push`], but never starts a chunk or a segment and never changes the file.
 pub struct SelfCostRecords<'a> {
     bytes: Output<'a>,
     last: Place,
@@ -141,13 +141,13 @@ pub struct SelfCostRecords<'a> {
     /// All ones while the log has no line yet, and else 0. Masking a line with it tells, without a branch, whether that
     /// line would be the first.
     first_line_mask: u64,
-    /// The same for addresses.
+    /// Like `first_line_mask`, for addresses.
     first_address_mask: u64,
 }
 
 impl SelfCostRecords<'_> {
-    /// Whether [`Self::push`] can write this record. If not, it is for [`Sites::push`]: either the chunk is full, or the
-    /// record is the first with a line or an address, which [`Sites`] has to note.
+    /// Whether [`Self::push`] can write this record. If not, it is for [`Sites::push`]: either the chunk is full, or
+    /// the record is the first with a line or an address, which [`Sites`] has to note.
     #[inline(always)]
     pub fn takes(&self, line: u32, address: u64, columns: usize) -> bool {
         let is_first =
@@ -207,7 +207,7 @@ impl Sites {
         self.chunks.iter().map(Vec::len).sum::<usize>() + size_of_val(&self.segments[..])
     }
 
-    /// For a log that is sealed.
+    /// Frees spare capacity. Call it only after [`Self::seal`].
     pub(super) fn shrink_to_fit(&mut self) {
         self.chunks.iter_mut().for_each(Vec::shrink_to_fit);
         self.segments.shrink_to_fit();
@@ -355,7 +355,7 @@ fn most_bytes(cost_count: usize) -> usize {
     (MOST_FIELDS_BEFORE_COSTS + cost_count) * LONGEST_VARINT
 }
 
-/// How far a place is from the last one.
+/// The zigzag-encoded distances of a line and an address from those of the last place.
 #[inline(always)]
 fn steps(line: u32, address: u64, last: &Place) -> [u64; 2] {
     [

@@ -9,7 +9,8 @@
 use super::{Evidence, FunctionId, LabelledStack, Labels, Part, PathId, Profile, Rows};
 use crate::{Error, limits};
 
-/// A broken invariant. Most name a thing, and what it refers to that does not exist.
+/// A broken invariant. Most variants name an item and its dangling reference: `FrameFunction` is a frame whose function
+/// does not exist.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Flaw {
     FunctionName,

@@ -24,7 +24,8 @@ impl Output<'_> {
             self.used += 1;
             return self.put_word(value, 8);
         }
-        // Each byte holds seven bits of the value. For numbers this small, times 37 over 256 divides by 7.
+        // The number of bytes after the first. Each byte holds seven bits of the value, and for numbers below 64,
+        // `* 37 >> 8` divides by 7.
         let further = ((value | 1).ilog2() * 37) >> 8;
         self.put_word(((value << 1 | 1) << further) - 1, further as usize + 1);
     }
@@ -34,7 +35,7 @@ impl Output<'_> {
         self.put(zigzag(value));
     }
 
-    /// For numbers that are nearly always small.
+    /// Writes three numbers, in a single store if each fits in one byte, as they nearly always do.
     #[inline(always)]
     pub fn put_three(&mut self, [first, second, third]: [u64; 3]) {
         if first | second | third < 0x80 {
@@ -63,7 +64,7 @@ fn put_each(bytes: &mut [u8], at: usize, values: [u64; 3]) -> usize {
     output.used
 }
 
-/// Makes small negative numbers small.
+/// Maps 0, -1, 1, -2, … to 0, 1, 2, 3, …, so that small negative numbers get short varints too.
 #[inline(always)]
 pub fn zigzag(value: i64) -> u64 {
     (value << 1 ^ value >> 63) as u64
@@ -75,7 +76,7 @@ pub fn unzigzag(value: u64) -> i64 {
     (value >> 1) as i64 ^ -((value & 1) as i64)
 }
 
-/// Past the end it reads zeros.
+/// Reads one number and advances `bytes` past it. Past the end of the bytes it reads 0.
 #[inline]
 pub(super) fn take(bytes: &mut &[u8]) -> u64 {
     if let Some(word) = bytes.first_chunk().filter(|word| word[0] != u8::MAX) {
@@ -88,7 +89,7 @@ pub(super) fn take(bytes: &mut &[u8]) -> u64 {
     take_bytewise(bytes)
 }
 
-/// For the longest numbers, and for the last few bytes.
+/// The slow path of [`take`], for nine-byte numbers and for the end of the buffer, where no whole word is left.
 fn take_bytewise(bytes: &mut &[u8]) -> u64 {
     let length = bytes
         .first()

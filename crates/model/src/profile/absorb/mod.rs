@@ -13,7 +13,8 @@ use hashbrown::HashMap;
 use runs::RunMap;
 use samples::SampleMap;
 
-/// Where `event` of `profile` belongs among `events`. Two events of one profile never share a place.
+/// The index in `events` of the event that means the same as `event` of `profile`. An equal name wins. A match under
+/// another name counts only if it is unambiguous, so that two events of one profile never get the same index.
 pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event) -> Option<usize> {
     let same_name = events
         .iter()
@@ -32,14 +33,15 @@ pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event)
     })
 }
 
-/// Adds all of `profile` to `out`. `same_as` may send a function's measurements to another one.
+/// Adds all of `profile` to `out`. `same_as` gives, for each function, the function that receives its measurements,
+/// which is usually itself.
 pub fn absorb(out: &mut Builder, profile: &Profile, same_as: impl Fn(FunctionId) -> FunctionId) {
     let run_names = profile.runs.iter().map(|run| run.name.clone()).collect();
     absorb_into(out, profile, RunMap::new(run_names), &same_as, None);
 }
 
-/// Adds a file, or another sum, to a sum. `run_names` are by run of the profile. With a `pool`, the parts that are no
-/// threads go there.
+/// Adds a file, or another sum, to a sum. `run_names` has a name for each run of the profile. With a `pool`, the parts
+/// that the pool accepts are added up there instead of being kept apart.
 pub(super) fn absorb_runs(
     out: &mut Builder,
     profile: &Profile,
@@ -85,7 +87,8 @@ fn absorb_into(
     let parts = profile.default_parts();
     for &number in &parts {
         let part = &profile.parts[number];
-        // The name of a run is enough for its only part. But one numbered thread is only a share of a run.
+        // If a named run has only one part, the run's name identifies the part and it needs no label. A numbered thread
+        // keeps its label, because it is only one of the run's threads.
         let is_whole_run =
             parts.len() == 1 && part.kind != PartKind::NumberedThread && runs.has_name(part.run);
         let label = if is_whole_run { "" } else { &part.label };
@@ -172,7 +175,7 @@ fn absorb_into(
     }
 }
 
-/// Gives the builder's code for each location.
+/// Copies the objects and locations, and returns the builder's [`FrameCode`] for each location.
 fn absorb_addresses(out: &mut Builder, addresses: &Addresses) -> Vec<FrameCode> {
     let Addresses {
         objects,
@@ -245,7 +248,8 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     out.add_notes(&profile.notes);
 }
 
-/// Functions that look alike, as static ones can, stay apart: the second joins the second of other files.
+/// Copies the functions, and returns the builder's id for each. Functions that are equal in every field, as static ones
+/// can be, stay apart: the second such function of this file is added to the second one of the other files.
 fn absorb_functions(
     out: &mut Builder,
     profile: &Profile,
@@ -282,9 +286,9 @@ fn absorb_functions(
 
 /// Where the costs of one of a profile's events go.
 struct Target {
-    /// Among the merged events.
+    /// The index of the event among the merged events.
     event: usize,
-    /// The merged event has the finest scale of all files, so costs are only ever multiplied.
+    /// What each cost is multiplied by. The merged event has the finest scale of all files, so no cost is divided.
     factor: i64,
 }
 

@@ -1,4 +1,5 @@
-//! Takes the parts that a large sum has no room to keep apart. It grows with what is distinct in them, not with their number.
+//! Adds up the parts that a large sum has no room to keep apart. The pool's memory grows with the number of distinct
+//! functions, calls and sites in those parts, and not with the number of parts.
 
 use crate::profile::*;
 use hashbrown::HashMap;
@@ -6,20 +7,21 @@ use std::mem::replace;
 
 #[derive(Default)]
 pub(in crate::profile) struct Pool {
-    /// One for each set of events that files have recorded, since a part either has an event or lacks it.
+    /// One pooled part for each set of events that files have recorded. A part marks an event as unrecorded for all of
+    /// its costs, so files with different events cannot share a part.
     parts: Vec<PooledPart>,
 }
 
 struct PooledPart {
-    /// Among the builder's parts.
+    /// The index of the part among the builder's parts.
     index: usize,
     members: u32,
     sites: SiteSums,
 }
 
 impl Pool {
-    /// Makes the builder's current part the one that `part` is to be added to, and gives what takes its sites.
-    /// A thread stays apart, to be chosen by its name.
+    /// Makes the pooled part that `part` belongs in the builder's current part, and returns the sums to add its sites
+    /// to. Returns `None` for a part that must stay apart, such as a thread, which the user chooses by its name.
     pub(super) fn take_in(
         &mut self,
         part: &Part,
@@ -68,17 +70,20 @@ impl Pool {
     }
 }
 
-/// A part's own log of sites only ever grows, so they are added up here first.
+/// The sites of a pooled part. A part's log of sites appends every record, even a repeated one, so equal sites are
+/// added up here and written to the log once.
 #[derive(Default)]
 pub(super) struct SiteSums {
-    /// With counts of 0, in the order in which they first came.
+    /// The distinct sites, in the order in which they first came. Their counts are set to 0, so that sites that differ
+    /// only in their counts are equal.
     sites: Vec<Site>,
     numbers: HashMap<Site, usize>,
     /// By site: its [`COUNTS`], and then a cost for each event.
     sums: Vec<i64>,
-    /// How many sums a site has. The part has no costs in events that come later.
+    /// How many entries of `sums` each site has. Events that are added to the sum later have no costs in this part.
     width: usize,
-    /// The runs of one program mostly list their sites in the same order.
+    /// The index of the site that probably comes next. Runs of one program mostly list their sites in the same order,
+    /// so trying this one first saves a hash lookup.
     likely_next: usize,
 }
 
@@ -114,7 +119,7 @@ impl SiteSums {
     }
 }
 
-/// Gives the counts that the site had before.
+/// Sets the counts of the site, and returns those that it had before.
 fn replace_counts(site: &mut Site, [first, second]: [i64; COUNTS]) -> [i64; COUNTS] {
     match &mut site.kind {
         SiteKind::SelfCost => [0, 0],

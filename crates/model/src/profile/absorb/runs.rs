@@ -6,7 +6,7 @@ use crate::profile::{Builder, Profile, RunId, Thread, ThreadId};
 /// The builder's ids for the runs of a profile. A run is started only once something belongs to it, so that a file
 /// whose costs all go to the pool leaves no empty run behind.
 pub(super) struct RunMap {
-    /// Both are by run of the profile.
+    /// `names` and `started` are both indexed by the profile's run ids.
     names: Vec<String>,
     started: Vec<Option<RunId>>,
 }
@@ -37,7 +37,8 @@ impl RunMap {
             self.enter(process.run, out);
             processes.push(out.add_process(process.title.clone()));
         }
-        // In a sum, the threads of no known process are shown under their file. Those of an earlier sum already are.
+        // In a sum, threads without a known process are shown under their file, by giving them a process without a
+        // title. If the profile is itself a sum, its threads have such a process already.
         let lacks_process = |thread: &Thread| thread.process.is_none();
         let only_run = RunId(0);
         let of_file =

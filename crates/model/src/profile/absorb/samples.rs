@@ -7,14 +7,15 @@ use crate::profile::*;
 /// The builder's ids for what a profile's samples refer to.
 pub(super) struct SampleMap<'a> {
     profile: &'a Profile,
-    /// By sampled frame.
+    /// The builder's id for each of the profile's sampled frames.
     leaves: Vec<FrameId>,
     kinds: Vec<SampleKindId>,
     label_sets: Vec<LabelSetId>,
 }
 
 impl<'a> SampleMap<'a> {
-    /// `frames` are the builder's ids of the profile's frames. `renumbered` gives a frame the builder's function and file.
+    /// `frames` are the builder's ids of the profile's frames. `renumbered` gives a frame the builder's function and
+    /// file.
     pub fn new(
         out: &mut Builder,
         profile: &'a Profile,

@@ -19,7 +19,7 @@ impl Builder {
         })
     }
 
-    /// The code of the frames that are at this location.
+    /// The [`FrameCode`] for frames at this location. The location is added if it is new.
     pub fn location(&mut self, location: Location) -> FrameCode {
         if !self.has_room(limits::FRAMES, self.profile.addresses.locations.len()) {
             return FrameCode::UNKNOWN;
@@ -41,8 +41,8 @@ impl Builder {
         self.profile.addresses.stacks_depend_on_binaries = true;
     }
 
-    /// Warns of the file as a whole, unless a companion is matched when its addresses are named. All addresses must
-    /// have been added.
+    /// Gives a warning about the whole file, which is dropped if the naming pass matches a companion. Call this only
+    /// after all addresses have been added.
     pub fn warn_if_unmatched(&mut self, message: &str) {
         if self.profile.awaits_names() {
             self.profile.addresses.warning_if_unmatched = Some(message.into());
@@ -81,7 +81,7 @@ impl Builder {
         self.profile.functions[id.index()] = function;
     }
 
-    /// Gives every site anew, as `change` makes it. It is for a profile whose last site has been added.
+    /// Replaces every site by what `change` returns for it. Call this only after the last site has been added.
     pub fn change_sites(&mut self, change: impl Fn(Site) -> Site) {
         for (part, index) in self.profile.parts.iter_mut().zip(&mut self.part_indexes) {
             let old = std::mem::take(&mut part.sites);
@@ -93,7 +93,8 @@ impl Builder {
         }
     }
 
-    /// Joins it to what is known of the same object.
+    /// Adds the routines to the disassembly of the same object. If the two come from different builds, all of the
+    /// object's routines are dropped, because one address would stand for different code.
     pub fn add_disassembly(&mut self, new: Disassembly) {
         let all = &mut self.profile.disassemblies;
         let known = match all.iter().position(|known| known.object == new.object) {

@@ -99,7 +99,8 @@ impl Builder {
         part.sites.push(&mut index.sites, site, costs);
     }
 
-    /// The quick way to add many sites of self cost, if the last site was in this function and file.
+    /// A fast path for adding many sites of self cost. It calls `add` only if the last site was in this function and
+    /// file; otherwise it does nothing.
     #[inline(always)]
     pub fn add_self_cost_sites(
         &mut self,
@@ -122,7 +123,8 @@ impl Builder {
         self.must_fit(sum);
     }
 
-    /// All calls to a function, recursive ones included, or a loop's entries. It takes the place of the edges' sum.
+    /// States the number of calls to a function, recursive ones included, or how often a loop was entered. This figure
+    /// is used instead of the sum of the counts on the function's incoming edges.
     pub fn state_calls(&mut self, function: FunctionId, calls: i64) {
         let (part, index) = self.indexed_part();
         let sum = index.calls.add(&mut part.calls, function.0, 0, &[calls]);
@@ -137,7 +139,8 @@ impl Builder {
         self.must_fit(sum);
     }
 
-    /// Sets the current part's total. Call it after the last self cost: the difference belongs to no function.
+    /// Sets the current part's total. Call it after the last self cost: whatever the total has beyond the self costs
+    /// belongs to no function.
     pub fn state_total(&mut self, event: usize, total: i64) {
         let part = self.part();
         let missing = total.checked_sub(part.total(event));

@@ -23,7 +23,8 @@ impl Builder {
         self.profile.events.len() - 1
     }
 
-    /// Adds an event that is the sum of others, and gives its index. It is for stacks, once all of them are added.
+    /// Adds an event that is the sum of the events `terms`, and returns its index. It sums only the costs of stacks, so
+    /// call it after all stacks have been added.
     pub fn sum_of_events(&mut self, event: Event, terms: &[usize]) -> usize {
         let sum = self.new_event(event);
         for part in 0..self.profile.parts.len() {
@@ -43,7 +44,7 @@ impl Builder {
         sum
     }
 
-    /// Costs are not converted, so this is for an event that has none yet.
+    /// Replaces the description of an event. Costs are not converted, so the event must not have any yet.
     pub(in crate::profile) fn replace_event(&mut self, index: usize, event: Event) {
         self.profile.events[index] = event;
     }
@@ -78,14 +79,14 @@ impl Builder {
         self.profile.preferred_event = Some(event);
     }
 
-    /// Adds a formula, unless the very same is known.
+    /// Adds a formula, unless an identical one is there already.
     pub fn add_formula(&mut self, formula: Formula) {
         if !self.profile.formulas.contains(&formula) {
             self.profile.formulas.push(formula);
         }
     }
 
-    /// Adds a formula in place of any of its name.
+    /// Adds a formula, replacing any formula of the same name.
     pub fn redefine_formula(&mut self, formula: Formula) {
         self.profile
             .formulas

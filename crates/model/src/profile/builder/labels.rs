@@ -22,7 +22,8 @@ fn intern<T: Clone + Eq + Hash>(index: &mut HashMap<T, u32>, list: &mut Vec<T>, 
 }
 
 impl Builder {
-    /// The value must not be empty.
+    /// The id of the label, which is added if it is new. Its value must not be empty: the empty value is reserved for
+    /// the samples that lack the key.
     pub fn label(&mut self, label: Label) -> LabelId {
         if !self.has_room(limits::LABELS, self.profile.labels.list.len()) {
             return LabelId(0);

@@ -61,7 +61,8 @@ pub struct Builder {
     part_indexes: Vec<PartIndex>,
     name_index: StringIndex,
     path_index: StringIndex,
-    /// By name. Few names have a second function, and only those are in `function_index`.
+    /// The first function of each name, indexed by [`NameId`]. Few names have a second function, so most lookups end
+    /// here without hashing. Only the further functions of a name are in `function_index`.
     first_functions: Vec<Option<FunctionId>>,
     function_index: HashMap<Function, FunctionId>,
     twin_index: HashMap<(Function, u32), FunctionId>,
@@ -74,7 +75,8 @@ pub struct Builder {
     recorder: Recorder,
     /// The coarsest time step among the profiles that were merged in.
     rounded_step: Option<i64>,
-    /// It copies from a finished profile, so all of its frames are code, whatever they are called.
+    /// The builder copies from a finished profile, whose pseudo-frames are gone already. So `finish` does not look for
+    /// them again, whatever the frames are called.
     is_copy: bool,
     fault: Option<Error>,
 }
@@ -110,12 +112,12 @@ impl Builder {
         self.profile.capabilities = capabilities;
     }
 
-    /// Leaves the other capabilities as they are.
+    /// Sets the evidence, and leaves the other capabilities as they are.
     pub fn set_evidence(&mut self, evidence: Evidence) {
         self.profile.capabilities.evidence = evidence;
     }
 
-    /// Gives the first failure, if there was one.
+    /// Returns the first exceeded limit or other failure, if there was one.
     pub fn check(&self) -> Result<()> {
         self.fault.clone().map_or(Ok(()), Err)
     }
@@ -175,7 +177,7 @@ impl Builder {
         self.part
     }
 
-    /// Frees the memory that only adding to the current part needs. Nothing may be added to it afterwards.
+    /// Frees the indexes and the spare capacity of the current part. Nothing may be added to the part afterwards.
     pub(in crate::profile) fn close_part(&mut self) {
         let (part, index) = self.indexed_part();
         part.sites.seal(&index.sites);
@@ -198,7 +200,7 @@ impl Builder {
         self.part().label = label;
     }
 
-    /// Says that the current part is the sum of so many.
+    /// Says that the current part is the sum of `members` parts.
     pub(in crate::profile) fn mark_part_as_pool(&mut self, members: u32) {
         self.part().kind = PartKind::Pool { members };
         self.relabel_part(format!("{members} more, added up"));
@@ -215,7 +217,7 @@ impl Builder {
         ThreadId(self.profile.threads.len() as u32 - 1)
     }
 
-    /// Says whose costs the current part holds.
+    /// Says which thread the current part's costs belong to.
     pub fn set_part_thread(&mut self, thread: ThreadId) {
         self.part().thread = Some(thread);
     }
@@ -225,7 +227,7 @@ impl Builder {
         self.part().time = Some(time);
     }
 
-    /// Says what the times of snapshots count.
+    /// Sets the unit in which the times of snapshots are given, such as instructions or milliseconds.
     pub fn set_clock(&mut self, clock: Event) {
         self.profile.clock = Some(clock);
     }
@@ -258,7 +260,7 @@ impl Builder {
         )
     }
 
-    /// A file, object or application. The empty path means unknown.
+    /// The id of the path of a file, object or application. The empty path means unknown.
     pub fn path(&mut self, path: &str) -> PathId {
         let fits = self.has_room(limits::NAME_BYTES, self.profile.paths.bytes());
         PathId(
@@ -267,7 +269,7 @@ impl Builder {
         )
     }
 
-    /// The one function that equals this in every field.
+    /// The id of the function that equals `function` in every field. It is added if it is new.
     pub fn function(&mut self, function: Function) -> FunctionId {
         let name = function.name.index();
         self.first_functions
@@ -288,7 +290,8 @@ impl Builder {
         id
     }
 
-    /// One of several functions that are equal in every field, by its number among them.
+    /// Twins are distinct functions that are equal in every field. Returns the id of twin `number` of `function`,
+    /// counted from 0, and adds that twin if it is new.
     pub(in crate::profile) fn twin(&mut self, function: Function, number: u32) -> FunctionId {
         if number == 0 {
             return self.function(function);
@@ -323,12 +326,13 @@ impl Builder {
         FunctionId(self.profile.functions.len() as u32 - 1)
     }
 
-    /// For a function that came from [`Builder::distinct_function`], when a later line tells its file.
+    /// Sets the file of a function that came from [`Builder::distinct_function`], for a format that tells it only
+    /// later.
     pub fn set_function_file(&mut self, function: FunctionId, file: PathId) {
         self.profile.functions[function.index()].file = file;
     }
 
-    /// The one frame that equals this in every field.
+    /// The id of the frame that equals `frame` in every field. It is added if it is new.
     pub fn frame(&mut self, frame: Frame) -> FrameId {
         // Past a limit the tree stops growing, so that a reader that checks only later does not run out of memory.
         if self.fault.is_some() && !self.profile.frames.is_empty() {
@@ -348,7 +352,8 @@ impl Builder {
         id
     }
 
-    /// For a reader that knows how many frames are to come. A list that grows by itself takes up to twice the memory.
+    /// Reserves room for `count` more frames, for a reader that knows their number. A list that grows by doubling takes
+    /// up to twice the memory.
     pub fn expect_frames(&mut self, count: usize) {
         self.profile.frames.reserve_exact(count);
         self.frame_depths.reserve_exact(count);
@@ -365,8 +370,8 @@ impl Builder {
         })
     }
 
-    /// Checks the whole, so that no later code has to: the [structure](super::validate) is sound, and no sum of self
-    /// costs can overflow, whichever parts and functions it takes.
+    /// Checks the whole profile, so that no later code has to: the [structure](super::validate) is sound, and no sum of
+    /// self costs can overflow, whichever parts and functions it takes. Then it removes the pseudo-frames.
     pub fn finish(mut self) -> Result<Profile> {
         self.check()?;
         if self.profile.parts.is_empty() {
@@ -388,7 +393,7 @@ impl Builder {
         if self.is_copy {
             return Ok(profile);
         }
-        // The indexes are as large as the tables, and a copy may need their memory.
+        // Removing pseudo-frames may copy the profile. The indexes are as large as the tables, so free them first.
         drop((self.frame_index, self.frame_depths, self.part_indexes));
         pseudo_frames::remove(profile)
     }

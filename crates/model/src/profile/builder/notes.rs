@@ -4,7 +4,7 @@ use super::Builder;
 use crate::profile::{FactKey, Notes, WarningKind};
 
 impl Builder {
-    /// A fact that code looks up. The key gives its label, and says whether it is private.
+    /// Adds a fact that code can look up by its key. The key determines the label, and whether the fact is private.
     pub fn keyed_fact(&mut self, key: FactKey, value: &str) {
         self.profile
             .notes
@@ -55,7 +55,8 @@ impl Builder {
             .warn(WarningKind::Incomplete, None, message);
     }
 
-    /// If this is a remark by which an export says what its figures lack, takes that over and gives `true`.
+    /// An export may hold a remark that its profile was incomplete or had cut stacks. If `remark` is one of those, this
+    /// repeats the warning and returns `true`.
     pub fn take_remark_of_export(&mut self, remark: &str) -> bool {
         match remark {
             Notes::INCOMPLETE_EXPORT => self.warn_file_incomplete(remark),
@@ -82,7 +83,7 @@ impl Builder {
         self.profile.notes.skip(line, text);
     }
 
-    /// For a reader that skips lines in another order than the file's.
+    /// Sorts the skipped lines by line number, for a reader that reports them out of order.
     pub fn sort_skipped(&mut self) {
         self.profile
             .notes

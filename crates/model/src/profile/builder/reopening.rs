@@ -7,7 +7,8 @@ use crate::profile::sites::SiteWriter;
 use crate::profile::*;
 
 impl Builder {
-    /// Has all of `profile` but its addresses, its frames and the costs and samples of those frames.
+    /// Starts a builder with a copy of `profile`, except for its addresses, its frames, and the costs and samples of
+    /// those frames.
     pub fn reopening(profile: &Profile) -> Self {
         // Every field is named, so that a new one does not compile until it is decided whether it is copied.
         let Profile {
@@ -43,7 +44,8 @@ impl Builder {
             out.path(path);
         }
         for &function in functions {
-            // A twin keeps its own id, but only the first of equal functions is found again.
+            // `function` finds the earlier of two equal functions instead of adding the second. The second is then
+            // added separately, so that every function keeps its id.
             let count = out.profile.functions.len();
             if out.function(function).index() < count {
                 out.distinct_function(function);

@@ -9,7 +9,7 @@ impl Builder {
         self.recorder.start_track(self.part)
     }
 
-    /// Gives a track to the current part, for a reader that learns only later whose it is.
+    /// Moves a track to the current part, for a reader that learns only later which thread the track belongs to.
     pub fn take_over_track(&mut self, track: TrackId) {
         self.recorder.timeline.tracks[track.index()].part = self.part;
     }
@@ -19,7 +19,7 @@ impl Builder {
         SampleKindId(self.recorder.timeline.kinds.len() as u32 - 1)
     }
 
-    /// For a reader that adds an event only after its samples.
+    /// Replaces a kind of sample, for a reader that adds an event only after its samples.
     pub fn redefine_sample_kind(&mut self, id: SampleKindId, kind: SampleKind) {
         self.recorder.timeline.kinds[id.index()] = kind;
     }
@@ -29,7 +29,7 @@ impl Builder {
         self.recorder.add(track, sample);
     }
 
-    /// Leaves the profile without time. It is for a file in which some cost has no time that can be trusted.
+    /// Drops the timeline. A reader calls this if some cost in the file has no time that can be trusted.
     pub fn give_up_time(&mut self) {
         self.recorder.give_up();
     }
@@ -45,7 +45,7 @@ impl Builder {
         first
     }
 
-    /// Says that the samples come with times that were rounded down to so many nanoseconds.
+    /// Says that the times of the samples being added were already rounded down to steps of `step` nanoseconds.
     pub(in crate::profile) fn note_time_step(&mut self, step: Option<i64>) {
         self.rounded_step = self.rounded_step.max(step);
     }

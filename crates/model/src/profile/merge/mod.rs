@@ -1,4 +1,5 @@
-//! Adds profiles up as they come. Each keeps its parts, so that it can still be chosen, as far as there is room.
+//! Adds profiles up one at a time. While memory allows, each file keeps its own parts, so that the user can still
+//! choose it alone.
 
 mod shares;
 pub(super) mod successive;
@@ -9,14 +10,15 @@ use crate::{Error, Result};
 use hashbrown::HashMap;
 use shares::without_shares;
 
-/// So many files keep their own parts, however large those are.
+/// The first this many files keep their own parts, however large those are.
 const FEWEST_FILES_APART: usize = 100;
-/// Once the parts take so much, further files go into the [`Pool`].
+/// Once the separate parts take this many bytes, further files go into the [`Pool`].
 const MOST_BYTES_APART: usize = 160_000_000;
 
 fn can_merge(first: &Profile, other: &Profile) -> Result<()> {
     let kind = |profile: &Profile| match profile.capabilities.evidence {
-        // A thread that called nothing is flat only by chance.
+        // Callgrind writes a file for each thread. If the thread called nothing, its file looks flat, but it can still
+        // be added to the others.
         Evidence::Flat if first.format == other.format && profile.format == Format::CALLGRIND => {
             Evidence::Edges
         }
@@ -51,15 +53,16 @@ pub fn merge(profiles: Vec<(String, Profile)>) -> Result<Profile> {
     sum.finish()
 }
 
-/// Of heap profiles, each gives the snapshot that it would open on.
+/// A sum of profiles under construction. A heap profile with snapshots adds only the snapshot that it would show first.
 pub(super) struct Sum {
-    /// With the name of its file. A file that stays alone is not copied; else only its description is kept.
+    /// The first profile, with the name of its file. If no second one comes, it is the result and is never copied.
+    /// Otherwise only its description is kept here, to check later files against.
     first: Option<(String, Profile)>,
     out: Builder,
     pool: Pool,
     /// How many more bytes of parts may be kept apart.
     room: usize,
-    /// These two count the files in `out`.
+    /// How many files have been added to `out`. `timed_count` is how many of them have a timeline.
     file_count: usize,
     timed_count: usize,
     counts_calls: bool,
@@ -86,7 +89,8 @@ impl Sum {
         }
     }
 
-    /// Fails, and changes nothing, if the profile does not fit the first. A passed limit shows only at the end.
+    /// Fails, and changes nothing, if the profile cannot be added to the first one. An exceeded limit is reported only
+    /// by [`Self::finish`].
     pub fn add(&mut self, name: String, profile: Profile) -> Result<()> {
         let Some((first_name, first)) = &mut self.first else {
             self.first = Some((name, profile));
@@ -94,7 +98,7 @@ impl Sum {
         };
         let profile = without_shares(profile)?;
         can_merge(first, &profile)?;
-        // The two have an amount in common, so this leaves the first an event too.
+        // This cannot fail: the two profiles share an event that is not a percentage, so the first keeps that event.
         *first = without_shares(std::mem::take(first))?;
         if self.file_count == 0 {
             let description = Profile {
@@ -103,7 +107,7 @@ impl Sum {
             };
             let (first_name, first) = (first_name.clone(), std::mem::replace(first, description));
             self.out = Builder::new(first.format.clone());
-            // Taking the events of both at once spares the copy that a later change would need.
+            // Adding the events of both files first settles the finer scale, so `take_events_of` need not copy the sum.
             add_events(&mut self.out, &first);
             add_events(&mut self.out, &profile);
             self.absorb(first_name, &first);
@@ -113,7 +117,8 @@ impl Sum {
         Ok(())
     }
 
-    /// A finer scale changes all costs so far. That is rare, so the sum is then simply copied.
+    /// Adds the profile's events to the sum. If one has a finer scale than the sum's, all costs so far must be
+    /// rescaled. That is rare, so it is done by copying the whole sum into a new builder.
     fn take_events_of(&mut self, profile: &Profile) {
         let known = &self.out.profile().events;
         let is_finer = |event: &Event| {
@@ -162,7 +167,8 @@ impl Sum {
         }
     }
 
-    /// Files of different folders may have one name, and the user chooses a run by its name.
+    /// Makes a run's name unique by appending a number: `out`, `out (2)`. Files in different folders may have the same
+    /// name, and the user chooses a run by its name.
     fn distinct(&mut self, name: String) -> String {
         let uses = self.uses_of_names.entry_ref(&name).or_default();
         *uses += 1;

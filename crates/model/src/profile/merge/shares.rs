@@ -1,4 +1,5 @@
-//! Each file's shares add up to 100% of that file, so a sum of files cannot have them.
+//! Removes events that are percentages before files are added up. Each is relative to the total of its own file, so a
+//! sum of them would mean nothing.
 
 use crate::profile::{Part, Profile, Unit};
 use crate::{Error, Result};

@@ -10,7 +10,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How many processes are held back at most, each in case a later profile of it follows.
 const MOST_HELD: usize = 100;
-/// That so many stacks all grow is no chance.
+/// If at least this many stacks all grow, that is taken as proof of one process and not as chance.
 const FEWEST_TELLING_STACKS: usize = 5;
 
 /// A profile with the name of its file.
@@ -20,10 +20,10 @@ pub(in crate::profile) struct Named {
 }
 
 struct Counts {
-    /// By a hash of a stack's names and lines, and of the events' names: its figure in each event that counts from the
-    /// start.
+    /// Each stack's figures in the events that count from the start of the process. The key is a hash of the stack's
+    /// function names and lines, and of the name of the first such event.
     stacks: HashMap<u64, Vec<i64>>,
-    /// They are of waits, which come from so few stacks that all may grow by chance.
+    /// The figures measure waiting. Such profiles have so few stacks that all of them may grow by chance.
     are_of_waits: bool,
 }
 
@@ -65,7 +65,7 @@ impl Counts {
             Some(then) => then == now || now.iter().zip(then).all(|(now, then)| now < then),
             None => now.iter().all(|&figure| figure == 0),
         };
-        // Two processes never wait equally long to the nanosecond.
+        // Two processes never wait equally long to the nanosecond, so one unchanged stack shows a single process.
         let stays = |(stack, now)| later.stacks.get(stack) == Some(now);
         let is_telling = !self.are_of_waits
             || self.stacks.len() >= FEWEST_TELLING_STACKS
@@ -78,12 +78,12 @@ impl Counts {
 #[derive(Default)]
 pub(in crate::profile) struct Latest {
     held: Vec<(Named, Counts)>,
-    /// Some profile gave way to a later one of its process.
+    /// Some profile was dropped because there is a later one of the same process.
     pub has_dropped: bool,
 }
 
 impl Latest {
-    /// Gives the profiles that can be added up now, in the order in which they came.
+    /// Takes a profile, and returns those that need not be held back any longer, in the order in which they came.
     pub fn take_in(&mut self, new: Named) -> Vec<Named> {
         let Some(counts) = Counts::of(&new.profile) else {
             let mut ready = self.take_all();

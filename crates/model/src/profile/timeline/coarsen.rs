@@ -26,7 +26,7 @@ pub(super) fn coarsen(track: &mut Track, kinds: &[SampleKind], grid: Grid) -> us
             track.push(&sample, kinds[sample.kind.index()].end_of(&sample));
         }
     };
-    // Both are about the current step.
+    // The samples of the current step, and the position of each leaf and kind among them.
     let mut joined = Vec::<Sample>::new();
     let mut index = HashMap::new();
     fine.drain(|sample| {

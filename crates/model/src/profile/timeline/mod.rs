@@ -1,5 +1,9 @@
-//! When each sample was taken. The parts hold the sums, which most views need; this is read only to draw time and to
-//! add up a range of it.
+//! When each sample was taken. The parts hold the sums, which most views need; the timeline is read only to draw time
+//! and to add up a range of it.
+//!
+//! Keeping the times costs 3 to 5 bytes a sample, and slows the opening of a profile whose stacks repeat. Choosing a
+//! new range rebuilds the call graph from the stacks in that range, which takes longer the more distinct frames there
+//! are.
 
 mod coarsen;
 mod recorder;
@@ -55,18 +59,18 @@ impl TimeRange {
     }
 }
 
-/// One sample, or one wait. Where time was made coarser, it stands for all that were alike in one step of time.
+/// One sample, or one wait. If time was made coarser, it stands for all samples of one stack and kind in one step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sample {
     /// In nanoseconds.
     pub time: i64,
-    /// The innermost frame, in [`Profile::sampled_frames`](super::Profile::sampled_frames). Without one, the cost belongs
-    /// to no function.
+    /// The innermost frame, in [`Profile::sampled_frames`](super::Profile::sampled_frames). Without one, the cost
+    /// belongs to no function.
     pub leaf: Option<FrameId>,
     pub kind: SampleKindId,
     /// How many samples it stands for.
     pub count: i64,
-    /// What they weigh together, such as perf's period.
+    /// The total weight of those samples, such as the sum of perf's periods.
     pub weight: i64,
 }
 
@@ -115,15 +119,15 @@ pub struct SampleKind {
     pub extent: Extent,
 }
 
-/// Whether a sample is a moment or a stretch of time. A range has a moment whole or not at all, and of a stretch the
-/// part that it covers.
+/// Whether a sample is a moment or a stretch of time. A moment is either inside a range or outside it. A stretch counts
+/// for a range only as far as the two overlap.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Extent {
     #[default]
     Instant,
-    /// Its weight is its length, of which one unit lasts so many nanoseconds.
+    /// The thread ran for the length of the sample's weight. The number is the nanoseconds in one unit of weight.
     Running(i64),
-    /// The same, for a time in which the thread did not run.
+    /// Like `Running`, for a time in which the thread did not run.
     Waiting(i64),
 }
 
@@ -159,7 +163,7 @@ impl SampleKind {
         sample.time.saturating_add(length)
     }
 
-    /// As much of the sample as lies in the range. What adjoining ranges get adds up to the whole.
+    /// The part of the sample that lies in the range. The pieces that adjoining ranges get add up to the whole sample.
     pub fn cut(&self, sample: Sample, range: TimeRange) -> Option<Sample> {
         let Some(unit) = self.extent.unit() else {
             return range.contains(sample.time).then_some(sample);
@@ -181,13 +185,14 @@ pub struct Timeline {
     /// In the order of their parts.
     pub(super) tracks: Vec<Track>,
     pub kinds: Vec<SampleKind>,
-    /// What the samples of a profile without stacks point to. None has a parent.
+    /// The frames that samples point to in a profile without stacks. None of them has a parent.
     pub(super) lone_frames: Vec<Frame>,
     /// The time of the first sample, on the clock of the tracks.
     origin: i64,
-    /// All the time that there is. It starts below 0 where a thread waited before the first sample.
+    /// The range that covers all samples. It starts below 0 if a thread waited before the first sample.
     pub span: TimeRange,
-    /// Where there were too many samples to keep apart: the nanoseconds that times were rounded down to.
+    /// The step, in nanoseconds, that times were rounded down to. It is set only if there were too many samples to keep
+    /// apart.
     pub step: Option<i64>,
 }
 

@@ -5,19 +5,19 @@ use super::{Sample, TimeRange, Timeline, Track};
 use crate::limits;
 use crate::profile::TrackId;
 
-/// 73 years. With no time further from 0, no difference of two can overflow.
+/// In nanoseconds, about 73 years. If no time is further from 0 than this, no difference of two times can overflow.
 const FARTHEST_TIME: u64 = 1 << 61;
 const FINEST_STEP: i64 = 1_000_000;
 
 pub(in crate::profile) struct Recorder {
     pub timeline: Timeline,
-    /// The times are no longer kept, since they could not account for every cost.
+    /// The recorder has dropped all times, because they could not account for every cost.
     has_given_up: bool,
     /// It gave up because even the coarsest time left too many samples.
     pub is_past_limit: bool,
     sample_count: usize,
     most_samples: usize,
-    /// Waits do not count.
+    /// The time of the earliest sample that is not a wait.
     first_sample: Option<i64>,
 }
 
@@ -73,7 +73,8 @@ impl Recorder {
         }
     }
 
-    /// Frees half of the room, so that the work is spread over as many samples as it takes in.
+    /// Makes time coarser until at most half of the allowed samples are left. Freeing that much makes the passes rare,
+    /// so their cost per sample stays small.
     #[cold]
     fn make_room(&mut self) {
         let mut step = self.timeline.step.unwrap_or(FINEST_STEP);
@@ -96,7 +97,7 @@ impl Recorder {
         }
     }
 
-    /// On the clock of the tracks.
+    /// The range that covers all samples, on the clock of the tracks.
     fn span(&self) -> TimeRange {
         let spans = self.timeline.tracks.iter().flat_map(Track::spans);
         let joined = spans.reduce(|all, span| TimeRange {
@@ -113,7 +114,7 @@ impl Recorder {
         }
     }
 
-    /// `None` without samples, and where all were taken at once, as they seem to be in a recording without a clock.
+    /// Returns `None` if there are no samples, or if all have the same time, as they do in a recording without a clock.
     pub fn finish(self) -> Option<Timeline> {
         let span = self.span();
         let origin = self.first_sample.filter(|_| span.length() > 1)?;

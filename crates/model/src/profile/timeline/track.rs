@@ -22,12 +22,12 @@ const KIND_SHIFT: u32 = 3;
 /// Records that can be unpacked without those before them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Block {
-    /// It holds all their times. A file's samples need not be in order.
+    /// A range that covers all samples of the block. A file's samples need not be in order of time.
     span: TimeRange,
     bytes: Vec<u8>,
 }
 
-/// What the next record of a block is written against.
+/// The values of the previous record. The next record of the block stores only how it differs from them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Previous {
     time: i64,
@@ -36,7 +36,8 @@ struct Previous {
 }
 
 impl Previous {
-    /// The head that goes without saying.
+    /// The head that is implied when a record has none: the same kind and weight as the previous record, a count of 1,
+    /// and a gap in whole microseconds.
     fn usual_head(self) -> u64 {
         u64::from(self.kind.0) << KIND_SHIFT
     }
@@ -60,7 +61,7 @@ impl Track {
         }
     }
 
-    /// The sample lasts until `end`.
+    /// Appends a sample that lasts until `end`.
     pub(super) fn push(&mut self, sample: &Sample, end: i64) {
         let is_full = |block: &Block| block.bytes.len() + LONGEST_RECORD > BLOCK_BYTES;
         if self.blocks.last().is_none_or(is_full) {
@@ -141,7 +142,7 @@ impl Track {
         }
     }
 
-    /// Gives all samples, and frees each block as soon as it has.
+    /// Visits all samples, and frees each block as soon as its samples have been visited.
     pub(super) fn drain(self, mut visit: impl FnMut(Sample)) {
         for block in self.blocks {
             block.visit(&mut visit);

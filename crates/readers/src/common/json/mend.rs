@@ -1,4 +1,5 @@
-//! Strings that their writer did not escape. PyTorch's profiler copies Windows paths and raw memory into its traces.
+//! Repairs strings that their writer did not escape. PyTorch's profiler copies Windows paths and raw memory into its
+//! traces.
 
 /// A value whose strings are valid.
 pub(super) struct Mended {
@@ -38,7 +39,7 @@ pub(super) fn value(bytes: &[u8]) -> Result<Mended, Unmendable> {
     }
 }
 
-/// Up to the closing quote.
+/// The bytes of a string up to its closing quote. `bytes` start after the opening quote.
 fn string_content(bytes: &[u8]) -> Result<&[u8], Unmendable> {
     let mut at = 0;
     loop {
@@ -51,7 +52,8 @@ fn string_content(bytes: &[u8]) -> Result<&[u8], Unmendable> {
     }
 }
 
-/// With its quotes. One invalid escape shows that none was meant, so the `\n` of `C:\Users\nina` is kept too.
+/// The content as a valid JSON string, with its quotes. One invalid escape shows that the writer escaped nothing, so
+/// every backslash is then taken literally, even the `\n` in `C:\Users\nina`.
 fn valid_string(content: &[u8]) -> String {
     let content = String::from_utf8_lossy(content);
     let quoted = format!("\"{content}\"");

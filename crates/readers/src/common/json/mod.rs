@@ -1,5 +1,5 @@
-//! JSON that is too large to hold. A reader walks its outer objects and arrays here, and has serde parse one inner value
-//! at a time.
+//! Streams JSON that is too large to hold in memory. A reader walks the outer objects and arrays with a [`Stream`], and
+//! lets serde parse one inner value at a time.
 
 mod mend;
 
@@ -13,13 +13,14 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use std::io::BufRead;
 
 const CHUNK_BYTES: usize = 1 << 20;
-/// More might not fit 32 bits.
+/// The fast paths read numbers of at most this many digits, which always fit in 32 bits.
 const MOST_DIGITS: u32 = 9;
 /// A value that is skipped is walked to this depth, so that only its small parts are ever held.
 const WALKED_DEPTH: usize = 4;
 pub(crate) const TOO_DEEP: &str = "it is nested too deeply";
 
-/// Where the first line starts that opens an object or a list of objects, behind any marks of a mail.
+/// The offset where the JSON starts: in the first line that opens an object or a list of objects, after any `>` quote
+/// marks of an email.
 fn start(bytes: &[u8]) -> Option<usize> {
     let line_starts = [0]
         .into_iter()
@@ -37,7 +38,7 @@ fn start(bytes: &[u8]) -> Option<usize> {
     })
 }
 
-/// Where `name` is a key. A function of that name is a value, which no colon follows.
+/// The offset of `name` as a key. It must be followed by a colon, so that a function of that name does not match.
 pub(crate) fn find_key(bytes: &[u8], name: &str) -> Option<usize> {
     let quoted = format!("\"{name}\"");
     memmem::find_iter(bytes, &quoted).find(|at| {
@@ -107,11 +108,11 @@ pub(crate) struct Stream<'a> {
     /// How many bytes of that line are before the buffer.
     column: u64,
     has_ended: bool,
-    /// The input ended within a value, which is then the error that was given.
+    /// The input ended in the middle of a value, and that is the error that was returned.
     pub is_cut_off: bool,
-    /// Strings may hold bare backslashes and bytes that are no text.
+    /// Whether to repair strings with unescaped backslashes or invalid UTF-8, instead of refusing the file.
     pub mends_strings: bool,
-    /// Some did.
+    /// At least one string was repaired.
     pub has_mended: bool,
 }
 
@@ -125,7 +126,7 @@ impl<'a> Stream<'a> {
         Self::open_at(start, input, title, out)
     }
 
-    /// `start` finds the JSON in the start of the input.
+    /// Like [`Self::open`], with `start` to find the offset of the JSON in the first bytes of the input.
     pub fn open_at(
         start: fn(&[u8]) -> Option<usize>,
         input: &'a mut dyn BufRead,
@@ -154,7 +155,7 @@ impl<'a> Stream<'a> {
         Err(stream.damaged("it does not start as JSON does"))
     }
 
-    /// Skips the text behind the JSON.
+    /// Skips the text after the JSON, and warns if that holds more JSON.
     pub fn finish(self, out: &mut Builder) -> Result<()> {
         if self.skip_rest(|text| start(text).is_some(), out)? {
             out.warn_file_incomplete("More JSON follows the profile, and was left out.");
@@ -162,7 +163,7 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// The same, but only tells whether `is_more` holds for some lines of that text. It stops at those.
+    /// Skips the text after the JSON. Stops and returns `true` as soon as `is_more` holds for a chunk of that text.
     pub fn skip_rest(mut self, is_more: fn(&[u8]) -> bool, out: &mut Builder) -> Result<bool> {
         loop {
             self.fill()?;
@@ -192,7 +193,7 @@ impl<'a> Stream<'a> {
         self.line + memchr::memchr_iter(b'\n', &self.buffer[..self.at]).count() as u64
     }
 
-    /// From 1, in bytes. After an error, that of the fault.
+    /// The column, in bytes and counted from 1. After an error, it is the column of the fault.
     pub fn current_column(&self) -> u64 {
         match memchr::memrchr(b'\n', &self.buffer[..self.at]) {
             Some(line_end) => (self.at - line_end) as u64,
@@ -200,13 +201,14 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Forgets what has been used, and reads at least as much again as is left.
+    /// Drops the consumed bytes and reads more. It reads at least as much as is left, so that a long value, which is
+    /// parsed again after each fill, needs few attempts.
     fn fill(&mut self) -> Result<()> {
         self.line = self.current_line();
         self.column = self.current_column() - 1;
         self.buffer.drain(..std::mem::take(&mut self.at));
         limits::JSON_VALUE_BYTES.check(self.buffer.len() as u64)?;
-        // One byte past the limit shows that a value passes it.
+        // Read up to one byte past the limit, so that the next check notices a value that exceeds it.
         let room = limits::JSON_VALUE_BYTES.most as usize + 1 - self.buffer.len();
         let wanted = self.buffer.len().max(CHUNK_BYTES).min(room);
         self.buffer.reserve_exact(wanted);
@@ -227,7 +229,7 @@ impl<'a> Stream<'a> {
         ))
     }
 
-    /// The next byte that is no white space and no comma. Writers of traces leave commas where JSON allows none.
+    /// The next byte that is neither white space nor a comma. Writers of traces leave commas where JSON allows none.
     pub fn peek(&mut self) -> Result<Option<u8>> {
         while self.peek_past_space()? == Some(b',') {
             self.at += 1;
@@ -246,7 +248,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Passes `byte` if it comes next.
+    /// Consumes `byte` if it comes next, and returns whether it did.
     fn eat(&mut self, byte: u8) -> Result<bool> {
         let is_next = self.peek()?.ok_or_else(|| self.cut_off())? == byte;
         self.at += usize::from(is_next);
@@ -269,7 +271,7 @@ impl<'a> Stream<'a> {
         self.expect(b'[')
     }
 
-    /// The key of the next value, or `None` once the object is left.
+    /// The key of the next value. At the end of the object, it consumes the `}` and returns `None`.
     pub fn next_key(&mut self) -> Result<Option<String>> {
         if self.eat(b'}')? {
             return Ok(None);
@@ -279,12 +281,12 @@ impl<'a> Stream<'a> {
         Ok(Some(key))
     }
 
-    /// `false` once the array is left.
+    /// Whether the array has another element. At the end of the array, it consumes the `]`.
     pub fn has_element(&mut self) -> Result<bool> {
         Ok(!self.eat(b']')?)
     }
 
-    /// Has `read` take each element of an array. `null` has none.
+    /// Calls `read` for each element of an array. `null` counts as an empty array.
     pub fn each_element(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if self.peek()? == Some(b'n') {
             return self.value();
@@ -296,7 +298,7 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// Has `read` take the value of each key of an object. `null` has none.
+    /// Calls `read` with each key of an object, to read that key's value. `null` counts as an empty object.
     pub fn each_member(
         &mut self,
         mut read: impl FnMut(&mut Self, &str) -> Result<()>,
@@ -319,7 +321,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Refuses with `fault` if the strings were not what was wrong.
+    /// Parses the next value again with its strings repaired. If that fails too, it reports the original `fault`.
     #[cold]
     fn mended_value<T: DeserializeOwned>(&mut self, fault: &serde_json::Error) -> Result<T> {
         let mended = loop {
@@ -335,7 +337,7 @@ impl<'a> Stream<'a> {
         Ok(value)
     }
 
-    /// The inner error is a fault within the value, whose start is then still next.
+    /// Parses the next value. The inner error is a fault within the value, and leaves the stream at the value's start.
     fn parse<T: DeserializeOwned>(&mut self) -> Result<serde_json::Result<T>> {
         self.peek()?;
         loop {
@@ -347,7 +349,8 @@ impl<'a> Stream<'a> {
                     self.at += values.byte_offset();
                     return Ok(Ok(value));
                 }
-                // A number that ends with the buffer after its sign or its point is not yet invalid.
+                // A syntax error at the very end of the buffer may only be a number that is cut after its sign or its
+                // point.
                 Some(Err(error))
                     if error.is_data()
                         || error.is_syntax() && offset_of(&error, rest) + 1 < rest.len() =>
@@ -360,7 +363,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Moves to a fault in the next value, and says what it is.
+    /// Moves to the position of a fault in the next value, and returns an error that describes it.
     fn refusal(&mut self, fault: &serde_json::Error) -> Error {
         self.at += offset_of(fault, &self.buffer[self.at..]);
         // serde_json has no codes for its faults, only their texts.
@@ -379,7 +382,7 @@ impl<'a> Stream<'a> {
         })
     }
 
-    /// Reads an array of indexes into `list`, in place of what that held.
+    /// Reads an array of indexes into `list`, replacing its contents.
     pub fn indexes(&mut self, list: &mut Vec<u32>) -> Result<()> {
         self.peek()?;
         match plain_indexes(&self.buffer[self.at..], list) {
@@ -389,8 +392,8 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// Gives `take` each number of an array, which may have millions. Here a comma must be between two, since a mail that
-    /// wraps a long line may have split one.
+    /// Calls `take` with each number of an array, which may have millions. Unlike elsewhere, exactly one comma must
+    /// separate them: an email that wraps a long line may have split one number in two.
     pub fn each_number(&mut self, mut take: impl FnMut(f64)) -> Result<()> {
         self.enter_array()?;
         if self.peek_past_space()? == Some(b']') {

@@ -1,5 +1,5 @@
-//! Follows the open frames of an evented profile. Writers sort their events by rounded times alone, so those of one
-//! moment come in any order, and one may lie a little before the last.
+//! Follows the open frames of an evented profile. Writers sort their events only by rounded times, so events of the
+//! same time come in any order, and an event may lie slightly before the previous one.
 
 use super::file::{Recording, StackId, Stacks};
 use crate::common::json::Stream;
@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 use profscope_model::Result;
 use serde::Deserialize;
 
-/// A frame that closes before those that it called is sought among so many.
+/// If a frame closes before its callees, it is searched for among at most this many open frames.
 const MOST_SEARCHED: usize = 64;
-/// A step back in time of more than this share of the recording is no rounding.
+/// A step back in time of more than this share of the recording's length is damage, and not rounding.
 const LONGEST_STEP_BACK: f64 = 0.01;
 
 #[derive(Deserialize)]
@@ -37,7 +37,7 @@ struct Moment {
     closed: HashMap<u32, usize>,
 }
 
-/// Gives the recording one stack for each time at which something happens.
+/// Reads the events, and adds to the recording one stack for each distinct time.
 pub(super) fn read(
     stream: &mut Stream,
     stacks: &mut Stacks,
@@ -48,7 +48,7 @@ pub(super) fn read(
         let event: FrameEvent = stream.value()?;
         match recording.numbers.last() {
             Some(&now) if event.at <= now => {
-                // Whole numbers may be off by one, however short the recording is.
+                // Times that were rounded to whole numbers may step back by 1, however short the recording is.
                 let is_rounded = event.at.fract() == 0.0 && now - event.at == 1.0;
                 if !is_rounded {
                     longest_step_back = longest_step_back.max(now - event.at);
@@ -86,7 +86,7 @@ impl Moment {
         }
     }
 
-    /// Uses up one closing of the frame, if there is any.
+    /// Uses up one pending close event of the frame, and returns whether there was one.
     fn closes(&mut self, frame: u32) -> bool {
         match self.closed.remove(&frame) {
             Some(count @ 2..) => self.closed.insert(frame, count - 1).is_none(),

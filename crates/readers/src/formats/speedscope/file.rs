@@ -1,4 +1,5 @@
-//! A speedscope file, read into compact tables. The frames may come last, so stacks are first kept by their numbers.
+//! A speedscope file, read into compact tables. The list of frames may come last in the file, so stacks refer to frames
+//! only by index until all is read.
 
 use super::events;
 use crate::common::json::Stream;
@@ -35,9 +36,9 @@ pub(super) struct Recording {
     pub is_evented: bool,
     /// Some frame closes while one that it called stays open.
     pub has_overlaps: bool,
-    /// It had more weights than samples, and not all alike, so which were meant is a guess.
+    /// The profile has more weights than samples, and the weights differ, so it is a guess which belong to its samples.
     pub has_doubtful_weights: bool,
-    /// Each sample, or what is open after each moment that has events.
+    /// The stack of each sample. In an evented profile, the stack that is open after each time that has events.
     pub stacks: Vec<StackId>,
     /// The weight of each sample, or the time of each moment.
     pub numbers: Vec<f64>,

@@ -21,7 +21,7 @@ pub(super) const ENTRY: Entry = Entry {
     reader: Reader::Whole(read),
 };
 
-/// These write the line that was running, where others write the one that the function starts in.
+/// These exporters give a frame the line that was running. The others give the line where the function starts.
 const LINE_SAMPLERS: [&str; 4] = ["py-spy", "rbspy", "austin", "memray"];
 
 fn probe(head: &Head) -> bool {
@@ -83,12 +83,12 @@ fn thread_of(title: &str) -> (&str, Option<i64>) {
         .unwrap_or((title, None))
 }
 
-/// Makes frames, as yet without parents, of those that the file lists.
+/// Turns the frames that the file lists into the model's frames, still without parents.
 struct Frames {
     has_running_lines: bool,
-    /// speedscope itself has saved the file again, which loses its first writer's name.
+    /// speedscope itself has saved the file again, which loses the name of the original exporter.
     is_saved_again: bool,
-    /// By function and column. In minified code, only the column tells namesakes apart.
+    /// By function and column. In minified code, only the column tells functions of the same name apart.
     functions: HashMap<(Function, u32), FunctionId>,
 }
 
@@ -107,7 +107,9 @@ impl Frames {
     fn of(&mut self, listed: &FileFrame, out: &mut Builder) -> Frame {
         let file = out.path(listed.file.as_deref().unwrap_or_default());
         let [line, column] = [listed.line, listed.column].map(|at| at.unwrap_or(0.0) as u32);
-        // To join two namesakes does less harm than to split every function by its lines. No line sampler has columns.
+        // In a file that was saved again, the meaning of a line is unknown. Without a column it is taken for a running
+        // line, since no line sampler writes columns. Wrongly merging two functions of one name does less harm than
+        // splitting every function by its lines.
         let is_running_line = self.has_running_lines || self.is_saved_again && column == 0;
         let (running_line, first_line, column) = if is_running_line {
             (line, 0, 0)
@@ -135,7 +137,7 @@ impl Frames {
     }
 }
 
-/// The innermost frame of each of the file's stacks.
+/// Adds the frames of the file's stacks to the profile, and returns the innermost frame of each stack.
 fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>> {
     let mut new_frames = Frames::new(&file.exporter);
     let stacks = std::mem::take(&mut file.stacks);
@@ -159,7 +161,7 @@ fn add_stacks(file: &mut File, out: &mut Builder) -> Result<Vec<Option<FrameId>>
     Ok(leaves)
 }
 
-/// In nanoseconds.
+/// The nanoseconds in one of the recording's units, or `None` if its unit is not a time.
 fn time_unit(recording: &Recording) -> Option<u64> {
     match units::parse(&recording.unit)
         .filter(|multiple| multiple.factor == 1)?
@@ -170,7 +172,7 @@ fn time_unit(recording: &Recording) -> Option<u64> {
     }
 }
 
-/// How a recording's numbers become costs. Those of a time are nanoseconds.
+/// How a recording's numbers become costs. Times are stored as nanoseconds.
 #[derive(Clone, Copy)]
 struct Scale {
     event: usize,

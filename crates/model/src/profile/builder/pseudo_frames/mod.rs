@@ -1,7 +1,9 @@
-//! Takes the frames that are no code out of a profile's stacks, whichever format it came in.
+//! Removes pseudo-frames from a profile's stacks, whichever format it came in. A pseudo-frame stands for something
+//! other than code, such as `Thread 1` in the stack `Thread 1;main;work`.
 //!
-//! A thread or a process that heads a stack becomes a part. A label or an allocator that ends one leaves its cost to its
-//! caller. Their names are then those of no function, so redaction treats them as it does any thread's.
+//! A thread or a process at the outer end of a stack becomes a part. A label or an allocator at the inner end passes
+//! its cost to its caller. A thread's name is then not a function's name, so redaction treats it like that of any other
+//! thread.
 
 mod parts;
 mod roles;
@@ -47,7 +49,7 @@ struct Copier<'a> {
     roles: &'a Roles<'a>,
     out: Builder,
     parts: Parts<'a>,
-    /// By old frame: the copy of the innermost code at or outside it.
+    /// For each frame of the old profile: its copy, or for a pseudo-frame the copy of its nearest caller that is code.
     leaves: Vec<Option<FrameId>>,
 }
 
@@ -79,7 +81,8 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Links hold the ids of functions, so one that is code nowhere leaves an entry without a name in its place.
+    /// Copies the functions under their old ids, because links (URLs) hold those ids. A function that occurs only in
+    /// pseudo-frames leaves an empty entry in its place.
     fn copy_functions(&mut self) {
         let profile = self.profile;
         let mut is_code = vec![false; profile.functions.len()];
@@ -105,7 +108,8 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Also makes its part the current one. `None` for what is no cost.
+    /// The new part and leaf for a stack of the old `part`. This also makes the new part the builder's current one.
+    /// Returns `None` for a [`Role::Marker`], whose cost is dropped.
     fn destination(&mut self, part: usize, leaf: Option<FrameId>) -> Option<Destination> {
         let frame = leaf.map(FrameId::index);
         if frame.is_some_and(|frame| self.roles.roles[frame] == Role::Marker) {
@@ -154,7 +158,8 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// A site has no stack, and so no owner. The formats that have both stacks and sites name their threads otherwise.
+    /// A site has no stack that could name a thread or process, so it goes to the part without an owner. The formats
+    /// that have both stacks and sites do not name their threads by pseudo-frames.
     fn copy_sites(&mut self, part: usize) {
         let copy = |site: &Site, costs: &[i64]| {
             self.parts.resume(part, 0, &mut self.out);

@@ -30,12 +30,13 @@ impl<'a> Identity<'a> {
 /// Starts each part when its first cost comes, so that none is empty.
 pub(super) struct Parts<'a> {
     profile: &'a Profile,
-    /// By the number of an owner: the one that stands for all of its identity, which has a name if any of them has.
+    /// For each owner, the number of its leader: the one owner that represents all owners with the same [`Identity`].
+    /// If any of them has a thread name, the leader has one.
     leaders: Vec<u32>,
     owners: &'a [Owner<'a>],
-    /// By old part and leader.
+    /// The index of each new part, by the index of the old part and the number of the leader.
     started: HashMap<(usize, u32), usize>,
-    /// By part, and by the place of the old track among those of its part.
+    /// The new tracks, by the index of the new part and the position of the old track within its old part.
     tracks: HashMap<(usize, usize), TrackId>,
     processes: HashMap<(RunId, String), ProcessId>,
 }
@@ -61,7 +62,8 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Makes current the part for those stacks of an old part that have this owner, and gives its index.
+    /// Finds or starts the new part for the stacks that this owner has in the part `old`. Makes it the builder's
+    /// current part, and returns its index.
     pub fn resume(&mut self, old: usize, owner_number: u32, out: &mut Builder) -> usize {
         let leader = self.leaders[owner_number as usize];
         if let Some(&part) = self.started.get(&(old, leader)) {

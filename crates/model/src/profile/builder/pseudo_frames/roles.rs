@@ -1,23 +1,24 @@
-//! Which frames of a profile are no code, and whose stacks they head.
+//! Decides which frames of a profile are pseudo-frames, and which thread or process each stack belongs to.
 
 use crate::names::{self, Heading, ProcessName, ThreadName};
 use crate::profile::{Frame, FunctionId, PathId, Profile, Unit};
 
-/// Linux keeps no more of a thread's name.
+/// Linux cuts a thread's name to this many bytes.
 const LONGEST_THREAD_NAME: usize = 15;
-/// A lower number, as in `epoch-1`, may well be the program's own.
+/// The least number at the end of a name that is taken for a process id. A lower one, as in `epoch-1`, may well be part
+/// of a name that the program chose.
 const LEAST_PLAIN_PROCESS_ID: i64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Code,
-    /// Its cost is that of the code outside it, or else of no function.
+    /// A pseudo-frame. Its cost goes to its nearest caller that is code, or to no function if there is none.
     NoCode,
-    /// It has no cost at all.
+    /// A pseudo-frame that only marks the recording. Its cost is dropped.
     Marker,
 }
 
-/// Whose stack it is, as far as its frames tell.
+/// The process and the thread that a stack belongs to, as far as its pseudo-frames tell.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Owner<'a> {
     pub process: Option<ProcessName<'a>>,
@@ -29,21 +30,22 @@ pub(super) struct Roles<'a> {
     pub roles: Vec<Role>,
     /// By frame, into `owners`.
     pub owner_numbers: Vec<u32>,
-    /// The first is that of the stacks that name none.
+    /// Owner 0 is for the stacks that name no process or thread.
     pub owners: Vec<Owner<'a>>,
 }
 
-/// What the outermost frames of all stacks are, where no single name shows it.
+/// What the outermost frames of all stacks stand for. One name alone may not show that, but all of them together can.
 #[derive(Clone, Copy, PartialEq)]
 enum Roots {
     Unknown,
     NumberedProcesses,
     ThreadNames,
-    /// Of a trace, which states its threads. The program chose these names, and `GET /orders-2024/17` is no thread.
+    /// The spans of a trace. A trace states its threads separately, and the program chose the names of its spans, so
+    /// `GET /orders-2024/17` must not be taken for a thread.
     Spans,
 }
 
-/// The name of a function that has no file and no object, which is how every profiler writes what is no code.
+/// The function's name, if it has no file and no object. Every profiler writes its pseudo-frames without those.
 fn placeless_name(profile: &Profile, id: FunctionId) -> Option<&str> {
     let function = profile.function(id);
     (function.file == PathId::UNKNOWN && function.object == PathId::UNKNOWN)
@@ -63,7 +65,8 @@ impl Roots {
                 && !names::is_address(name)
                 && !["[unknown]", "clone", "start", "thread_start"].contains(&name)
         };
-        // stackcollapse-perf.pl and bcc write a thread's bare name. It shows by standing outside an entry point.
+        // stackcollapse-perf.pl and bcc write a thread's bare name as the outermost frame. It can be recognised because
+        // it seems to call an entry point, which no real function does.
         let parent_of = |frame: &Frame| frame.parent.map(|parent| &frames[parent.index()]);
         let is_entered_from_root = |caller: &Frame| {
             let name = profile.name(caller.function);
@@ -102,7 +105,8 @@ impl Roots {
         }
     }
 
-    /// One that may also stand within another heading.
+    /// The heading that the name shows by its form alone. Only such a heading counts below another heading, as a thread
+    /// does below its process.
     fn certain_heading(self, name: &str) -> Option<Heading<'_>> {
         let is_owner =
             |heading: &Heading| matches!(heading, Heading::Thread(_) | Heading::Process(_));
@@ -150,7 +154,8 @@ impl<'a> Roles<'a> {
         has_other.then_some(self)
     }
 
-    /// A heading counts only outside all code, so that a function further in may have any name.
+    /// Marks the headings: the pseudo-frames at the outer end of a stack. A frame counts as one only if no code calls
+    /// it, so that a real function further in may have any name.
     fn find_headings(&mut self, profile: &'a Profile) {
         let roots = Roots::of(profile);
         for (at, frame) in profile.frames.iter().enumerate() {
@@ -194,10 +199,10 @@ impl<'a> Roles<'a> {
         self.owners.push(owner);
     }
 
-    /// Labels and allocators count only where they call no code.
+    /// Marks labels and allocators at the inner end of a stack. One that calls real code stays a frame.
     fn find_innermost(&mut self, profile: &Profile) {
         let units = || profile.events.iter().map(|event| event.unit);
-        // Where time is measured too, the allocator has a cost of its own.
+        // Allocators are removed only from pure heap profiles. If time is measured too, they have a cost of their own.
         let measures_heap = units().any(|unit| unit == Unit::Bytes)
             && units().all(|unit| matches!(unit, Unit::Bytes | Unit::Count));
         let is_no_code = |id: FunctionId| {
