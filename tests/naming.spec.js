@@ -151,11 +151,11 @@ test("a report of a comparison keeps the names of its runs, each sort and unseen
   await expect(page.locator(".verdict")).toContainText("1,000 → 500");
 });
 
-test("the Export menu says which downloads ignore hiding", async ({ page, site }) => {
+test("the Export menu says that conversions apply hiding", async ({ page, site }) => {
   await visit(page, site.url);
   await pick(page, shop());
   await ready(page);
   await page.keyboard.press("x");
   await button(page, "Export").click();
-  await expect(page.getByRole("group", { name: "Download the profile as recorded" })).toContainText("Without hiding");
+  await expect(page.getByRole("group", { name: "Download the profile after hiding and focus" })).toBeVisible();
 });

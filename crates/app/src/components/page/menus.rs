@@ -9,7 +9,7 @@ use crate::view_kinds::TableId;
 use crate::view_state::{ViewChange, ViewState};
 use crate::workspace::{OpenProfile, Workspace};
 use profscope_protocol::{
-    Export, Inlining, Key, PictureKind, PictureQuery, ProfileInfo, Redact, Slice,
+    Export, Inlining, Key, Lens, PictureKind, PictureQuery, ProfileInfo, Redact, Slice,
 };
 use yew::prelude::*;
 
@@ -298,23 +298,28 @@ pub fn export(
             views.into_iter().filter_map(download).collect(),
         ),
         group(
-            if view_state.lens.slice == Slice::default() {
-                "Download the profile as recorded"
-            } else {
-                "Download the chosen samples"
-            },
+            title_of_conversions(&view_state.lens),
             conversions.collect(),
         ),
     ]
 }
 
-/// What the screen has and a conversion has not, if anything.
+/// A conversion holds the chosen samples after hiding and focus, and its title must not promise more.
+fn title_of_conversions(lens: &Lens) -> &'static str {
+    match (lens.slice == Slice::default(), lens.is_narrowed()) {
+        (true, false) => "Download the profile as recorded",
+        (false, false) => "Download the chosen samples",
+        (true, true) => "Download the profile after hiding and focus",
+        (false, true) => "Download the chosen samples after hiding and focus",
+    }
+}
+
+/// Says what the screen shows but a conversion leaves out, if anything.
 fn left_out_of_conversions(view_state: &ViewState, info: &ProfileInfo) -> Option<Html> {
     let lens = &view_state.lens;
+    let loses_joining = lens.joins_names && !lens.clone().for_export(&Export::Json).joins_names;
     let changes = [
-        (!lens.hidden.is_empty(), "hiding"),
-        (lens.focus.is_some(), "the focus"),
-        (lens.joins_names && info.joinable.is_some(), "joined names"),
+        (loses_joining && info.joinable.is_some(), "joined names"),
         (info.is_comparison, "the baseline"),
     ];
     let changes: Vec<_> = changes
