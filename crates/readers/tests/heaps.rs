@@ -128,6 +128,14 @@ fn heaptrack_s_stacks_are_cut_at_its_limit() {
 }
 
 #[test]
+fn a_second_heaptrack_recording_is_left_out_even_if_the_first_is_cut_off() {
+    let whole = heaptrack_of_stack("./tree", "main", 2);
+    let profile = read(whole.replace("# strings: 2\n", "") + &whole);
+    assert_eq!(Costs::of(&profile, "allocated_bytes").self_cost("grow"), 16);
+    assert!(warns(&profile, "second recording"));
+}
+
+#[test]
 fn heaptrack_s_command_may_have_lines_that_look_like_its_own() {
     let profile = read(heaptrack_of_stack(
         "python -c import os\nx = 1\n\ns = 2",

@@ -91,6 +91,7 @@ struct Heaptrack {
     peak_bytes: i64,
     peaks: u64,
     has_trailer: bool,
+    is_in_second_recording: bool,
 }
 
 fn numbers(text: &str) -> impl Iterator<Item = Option<u64>> {
@@ -238,7 +239,11 @@ impl LineReader for Heaptrack {
                     ));
                 }
             }
-            "v" => out.warn_incomplete("A second recording starts here, and is left out."),
+            _ if self.is_in_second_recording => {}
+            "v" => {
+                self.is_in_second_recording = true;
+                out.warn_incomplete("A second recording starts here, and is left out.");
+            }
             _ if self.version.is_none() || self.has_trailer && kind != "#" => out.skip(&text),
             "x" | "m" => {
                 return Err(Error::new(

@@ -23,12 +23,18 @@ impl Builder {
         self.profile.events.len() - 1
     }
 
-    /// Adds an event that is the sum of the events `terms`, and returns its index. It sums only the costs of stacks, so
-    /// call it after all stacks have been added.
+    /// Adds an event that is the sum of the events `terms`, and returns its index. It is for a profile of stacks, after
+    /// all of them have been added.
     pub fn sum_of_events(&mut self, event: Event, terms: &[usize]) -> usize {
         let sum = self.new_event(event);
         for part in 0..self.profile.parts.len() {
-            let fits = self.profile.parts[part].stacks.set_to_sum(sum, terms);
+            let part = &mut self.profile.parts[part];
+            part.unassigned.resize(sum + 1, 0);
+            let without_stack = terms.iter().try_fold(0i64, |total, &term| {
+                total.checked_add(part.unassigned[term])
+            });
+            part.unassigned[sum] = without_stack.unwrap_or(0);
+            let fits = without_stack.and(part.stacks.set_to_sum(sum, terms));
             self.must_fit(fits);
         }
         for kind in &mut self.recorder.timeline.kinds {
@@ -92,5 +98,21 @@ impl Builder {
             .formulas
             .retain(|known| known.name != formula.name);
         self.add_formula(formula);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::profile::Format;
+
+    #[test]
+    fn a_sum_of_events_has_the_costs_that_belong_to_no_function() {
+        let mut out = Builder::new(Format::new("test", "Test"));
+        let count = |name| Event::new(name, name, Unit::Count);
+        let terms = ["java", "native"].map(|name| out.event(count(name)));
+        out.add_to_leaf(None, &[3, 4]);
+        let sum = out.sum_of_events(count("both"), &terms);
+        assert_eq!(out.profile().parts[0].unassigned[sum], 7);
     }
 }
