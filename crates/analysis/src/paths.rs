@@ -85,7 +85,11 @@ impl Paths {
     ) -> Self {
         let mut builder = Builder::default();
         let mut targets = Vec::<PackedNode>::with_capacity(source.size_hint().0);
+        // The lists that stay are allocated before the builder's, which then leave one large free block and no holes.
+        // WebAssembly never gives memory back, so holes would count to the end.
+        let sorted = Vec::with_capacity(targets.capacity());
         builder.nodes.reserve(targets.capacity());
+        builder.relatives.reserve(targets.capacity());
         for (parent, function) in source {
             let parent = parent.and_then(|parent| targets[parent as usize].get());
             let node = function.map(|function| match recursion {
@@ -96,7 +100,7 @@ impl Paths {
             });
             targets.push(PackedNode::new(node.or(parent)));
         }
-        builder.finish(targets)
+        builder.finish(sorted, targets)
     }
 }
 
@@ -107,13 +111,14 @@ const MOST_LISTED_CHILDREN: usize = 6;
 /// Keeps siblings distinct while nodes are added.
 #[derive(Default)]
 struct Builder {
-    nodes: Vec<ListedNode>,
+    nodes: Vec<PathNode>,
+    /// By node.
+    relatives: Vec<Relatives>,
     /// Roots, and the children that their parent's list has no room for.
     unlisted: HashMap<(Option<u32>, FunctionId), u32>,
 }
 
-struct ListedNode {
-    node: PathNode,
+struct Relatives {
     last_child: u32,
     sibling_before: u32,
 }
@@ -121,26 +126,27 @@ struct ListedNode {
 impl Builder {
     fn child(&mut self, parent: Option<u32>, function: FunctionId) -> u32 {
         let new = self.nodes.len() as u32;
-        let last_child = parent.map_or(NO_NODE, |parent| self.nodes[parent as usize].last_child);
+        let last_child =
+            parent.map_or(NO_NODE, |parent| self.relatives[parent as usize].last_child);
         let (mut sibling, mut listed) = (last_child, 0);
         while let Some(known) = self.nodes.get(sibling as usize) {
-            if known.node.function == function {
+            if known.function == function {
                 return sibling;
             }
-            (sibling, listed) = (known.sibling_before, listed + 1);
+            (sibling, listed) = (self.relatives[sibling as usize].sibling_before, listed + 1);
         }
         match parent.filter(|_| listed < MOST_LISTED_CHILDREN) {
-            Some(parent) => self.nodes[parent as usize].last_child = new,
+            Some(parent) => self.relatives[parent as usize].last_child = new,
             None => match *self.unlisted.entry((parent, function)).or_insert(new) {
                 known if known != new => return known,
                 _ => {}
             },
         }
-        self.nodes.push(ListedNode {
-            node: PathNode {
-                parent: PackedNode::new(parent),
-                function,
-            },
+        self.nodes.push(PathNode {
+            parent: PackedNode::new(parent),
+            function,
+        });
+        self.relatives.push(Relatives {
             last_child: NO_NODE,
             sibling_before: last_child,
         });
@@ -150,32 +156,31 @@ impl Builder {
     fn on_stack(&self, innermost: Option<u32>, function: FunctionId) -> Option<u32> {
         /// How far up the stack to search. The bound keeps the time linear; a longer recursion just stays uncollapsed.
         const LONGEST_ROUND: usize = 256;
-        let stack = std::iter::successors(innermost, |&at| self.nodes[at as usize].node.parent());
+        let stack = std::iter::successors(innermost, |&at| self.nodes[at as usize].parent());
         stack
             .take(LONGEST_ROUND)
-            .find(|&at| self.nodes[at as usize].node.function == function)
+            .find(|&at| self.nodes[at as usize].function == function)
     }
 
-    /// Puts the nodes in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
-    fn finish(self, mut targets: Vec<PackedNode>) -> Paths {
+    /// Fills the empty list `nodes` in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
+    fn finish(self, mut nodes: Vec<PathNode>, mut targets: Vec<PackedNode>) -> Paths {
+        drop((self.relatives, self.unlisted));
         let added = self.nodes;
         // By node: at first the size of its subtree. Once the node is placed, the entry holds the place of its next
         // child.
         let mut counts = vec![1u32; added.len()];
-        for (at, listed) in added.iter().enumerate().rev() {
-            if let Some(parent) = listed.node.parent() {
+        for (at, node) in added.iter().enumerate().rev() {
+            if let Some(parent) = node.parent() {
                 counts[parent as usize] += counts[at];
             }
         }
-        let mut nodes = vec![
-            PathNode {
-                parent: PackedNode::new(None),
-                function: FunctionId(0)
-            };
-            added.len()
-        ];
+        let blank = PathNode {
+            parent: PackedNode::new(None),
+            function: FunctionId(0),
+        };
+        nodes.resize(added.len(), blank);
         let (mut places, mut next_root) = (Vec::<u32>::with_capacity(added.len()), 0);
-        for (at, ListedNode { node, .. }) in added.into_iter().enumerate() {
+        for (at, node) in added.into_iter().enumerate() {
             let size = counts[at];
             let next = node
                 .parent()
