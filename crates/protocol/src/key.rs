@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// A digest of what something is called: for a function, of its name, its file and its object. It does not depend on
-/// any table, so a view stays valid when a baseline or an executable adds to the tables or renumbers them.
+/// any table, so a view stays valid when a baseline or an executable adds to the tables.
 ///
 /// A key may instead be a plain number in the file, as a link has it. The worker understands both forms, but answers
 /// only with digests. So a link's numbers are [exchanged](crate::Question::ReadLink) before the page compares keys.

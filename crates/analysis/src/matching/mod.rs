@@ -12,12 +12,12 @@ use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::hash::Hash;
 
 /// One of the two profiles, with its functions that have no partner yet.
-struct Side<'a> {
+struct Operand<'a> {
     profile: &'a Profile,
     unmatched: Vec<FunctionId>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Operand<'a> {
     fn new(profile: &'a Profile) -> Self {
         Self {
             profile,
@@ -54,7 +54,7 @@ impl<'a> Side<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Run {
+enum Side {
     Before,
     After,
 }
@@ -62,7 +62,7 @@ enum Run {
 /// A candidate in one pass. Candidates with equal keys have the same `key_number`.
 struct Keyed<'a> {
     key_number: usize,
-    run: Run,
+    side: Side,
     candidate: Candidate<'a>,
 }
 
@@ -159,8 +159,8 @@ enum Ties {
 }
 
 struct Matcher<'a> {
-    before: Side<'a>,
-    after: Side<'a>,
+    before: Operand<'a>,
+    after: Operand<'a>,
     /// By function of `before`.
     partners: Vec<Option<FunctionId>>,
 }
@@ -168,8 +168,8 @@ struct Matcher<'a> {
 /// For each function of `before`, the same function in `after`. No function of `after` is matched twice.
 pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<FunctionId>> {
     let mut matcher = Matcher {
-        before: Side::new(before),
-        after: Side::new(after),
+        before: Operand::new(before),
+        after: Operand::new(after),
         partners: vec![None; before.functions.len()],
     };
     matcher.pass_by_positions();
@@ -286,13 +286,13 @@ impl<'a> Matcher<'a> {
         }
         let mut numbers = HashMap::new();
         let mut keyed = Vec::new();
-        for (run, side) in [(Run::Before, &self.before), (Run::After, &self.after)] {
-            for candidate in side.candidates() {
+        for (side, operand) in [(Side::Before, &self.before), (Side::After, &self.after)] {
+            for candidate in operand.candidates() {
                 let next = numbers.len();
                 let key_number = *numbers.entry(key(candidate)).or_insert(next);
                 keyed.push(Keyed {
                     key_number,
-                    run,
+                    side,
                     candidate,
                 });
             }
@@ -312,12 +312,12 @@ impl<'a> Matcher<'a> {
             } else {
                 None
             };
-            (entry.key_number, entry.run, line)
+            (entry.key_number, entry.side, line)
         });
         let mut is_taken = vec![false; self.after.profile.functions.len()];
         for bucket in keyed.chunk_by(|a, b| a.key_number == b.key_number) {
             let (before, after) =
-                bucket.split_at(bucket.partition_point(|entry| entry.run == Run::Before));
+                bucket.split_at(bucket.partition_point(|entry| entry.side == Side::Before));
             let is_clear = match ties {
                 Ties::Refuse => before.len() == 1 && after.len() == 1,
                 Ties::ByLine => before.len() == after.len(),

@@ -101,7 +101,7 @@ pub(super) struct Alignment {
 }
 
 /// One pair of positions in `before` and `after`. `previous` is the pair before it in the best series that ends here.
-struct Call {
+struct Pair {
     before: usize,
     after: usize,
     previous: Option<usize>,
@@ -116,12 +116,12 @@ struct Series {
 }
 
 /// Some functions from each of the two profiles.
-struct BothRuns<T> {
+struct BothSides<T> {
     before: Vec<T>,
     after: Vec<T>,
 }
 
-impl<T> BothRuns<T> {
+impl<T> BothSides<T> {
     fn new() -> Self {
         Self {
             before: Vec::new(),
@@ -141,18 +141,18 @@ pub(super) fn align_files(before: &Profile, after: &Profile) -> Alignment {
     });
     let mut alignment = Alignment::default();
     for depth in [usize::MAX, 4, 3, 2, 1] {
-        let mut files = HashMap::<_, BothRuns<Start>>::new();
+        let mut files = HashMap::<_, BothSides<Start>>::new();
         for start in before.drain(..) {
             files
                 .entry(start.file_key(depth))
-                .or_insert_with(BothRuns::new)
+                .or_insert_with(BothSides::new)
                 .before
                 .push(start);
         }
         for start in after.drain(..) {
             files
                 .entry(start.file_key(depth))
-                .or_insert_with(BothRuns::new)
+                .or_insert_with(BothSides::new)
                 .after
                 .push(start);
         }
@@ -184,7 +184,7 @@ fn align(before: &[Start], after: &[Start], alignment: &mut Alignment) {
     }
     // An edit within a line changes a lambda's column. If the old and the new version of a line each have exactly one
     // unpaired lambda, those two are the same.
-    let mut left_in_line = HashMap::<(i64, &str), BothRuns<usize>>::new();
+    let mut left_in_line = HashMap::<(i64, &str), BothSides<usize>>::new();
     let (mut shift, mut moved) = (0, Vec::new());
     for (at, start) in before.iter().enumerate() {
         match partners[at] {
@@ -193,7 +193,7 @@ fn align(before: &[Start], after: &[Start], alignment: &mut Alignment) {
                 let line = i64::from(start.line) + shift;
                 left_in_line
                     .entry((line, &start.stem))
-                    .or_insert_with(BothRuns::new)
+                    .or_insert_with(BothSides::new)
                     .before
                     .push(at);
                 moved.extend((shift != 0).then_some(at));
@@ -231,7 +231,7 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
             .or_default()
             .push(at);
     }
-    let mut calls = Vec::<Call>::new();
+    let mut chained = Vec::<Pair>::new();
     // For each shift, the best series that ends with it. At the top of a file the shift is 0.
     let mut by_shift = HashMap::<_, _>::from_iter([(0, Series::default())]);
     // The best series by the index in `after` where it ends. A series that ends later is kept only if it scores higher.
@@ -254,21 +254,21 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
             series.score -= COST_OF_EDIT;
             let can_go_on = |unedited: &&Series| {
                 unedited.score >= series.score
-                    && unedited.last.is_none_or(|last| calls[last].after < other)
+                    && unedited.last.is_none_or(|last| chained[last].after < other)
             };
             series = by_shift
                 .get(&shift)
                 .filter(can_go_on)
                 .copied()
                 .unwrap_or(series);
-            calls.push(Call {
+            chained.push(Pair {
                 before: at,
                 after: other,
                 previous: series.last,
             });
             let longer = Series {
                 score: series.score + gain,
-                last: Some(calls.len() - 1),
+                last: Some(chained.len() - 1),
             };
             by_shift.insert(shift, longer);
             keep_if_better(&mut by_end, other, longer);
@@ -276,8 +276,8 @@ fn best_partners(before: &[Start], after: &[Start]) -> Vec<Option<usize>> {
     }
     let mut partners = vec![None; before.len()];
     let best = by_end.values().next_back().and_then(|series| series.last);
-    for call in std::iter::successors(best, |&call| calls[call].previous) {
-        partners[calls[call].before] = Some(calls[call].after);
+    for pair in std::iter::successors(best, |&pair| chained[pair].previous) {
+        partners[chained[pair].before] = Some(chained[pair].after);
     }
     partners
 }

@@ -161,7 +161,7 @@ pub(super) fn companion(kind: Kind) -> Inspection {
             Content::Companion,
             "This is a source map, not a profile. Add the profile of V8 that it is for.",
         ),
-        _ => (
+        Kind::Elf | Kind::MachO | Kind::Pe => (
             Content::Executable,
             "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg), \
              or its perf.data, Callgrind or pprof profile.",

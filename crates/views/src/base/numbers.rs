@@ -161,7 +161,7 @@ impl Scale {
     }
 
     /// Like [`Self::explained`], but with a [readable](Self::readable) figure.
-    pub fn info_arrived(&self, cost: Option<i64>, accuracy: Accuracy) -> String {
+    pub fn summarised(&self, cost: Option<i64>, accuracy: Accuracy) -> String {
         self.described(cost, accuracy, Self::readable)
     }
 

@@ -100,7 +100,7 @@ impl Comparison {
 impl Changed {
     /// "new", "gone" or "noise".
     pub fn note(&self, scene: &Scene) -> Option<&'static str> {
-        let state = scene.run_state(self.id).map(OperandState::word);
+        let state = scene.operand_state(self.id).map(OperandState::word);
         state.or(self.self_cost.is_noise.then_some("noise"))
     }
 

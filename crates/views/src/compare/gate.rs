@@ -230,7 +230,7 @@ impl Gate<'_> {
                 }
             })
             .filter(|cost| cost.change.difference().is_some());
-        let Some(cost) = cost.filter(|_| scene.run_state(id) != Some(OperandState::Unlisted))
+        let Some(cost) = cost.filter(|_| scene.operand_state(id) != Some(OperandState::Unlisted))
         else {
             return self.doubt(format!(
                 "The cost of {name} is not known in both runs, so its limit cannot be judged."
@@ -266,7 +266,7 @@ impl Gate<'_> {
 
     /// The most that a function can have cost in an earlier run whose report does not list it.
     fn earlier_cost_unseen(&self, id: FunctionId) -> f64 {
-        let is_unlisted = self.scene.run_state(id) == Some(OperandState::Unlisted)
+        let is_unlisted = self.scene.operand_state(id) == Some(OperandState::Unlisted)
             && self.scene.graph.node(id).present;
         let unlisted = self.comparison.unassigned.before.filter(|_| is_unlisted);
         unlisted.unwrap_or(0).max(0) as f64

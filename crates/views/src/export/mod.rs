@@ -89,7 +89,7 @@ fn with_note_on_comparison<Bytes>(scene: &Scene, converted: Converted<Bytes>) ->
         Side::Before if scene.data.baseline.is_some() => {
             "The export holds this tab's profile alone, which is now the earlier run.".into()
         }
-        side => format!("The export holds {} alone.", scene.run_name(side)),
+        side => format!("The export holds {} alone.", scene.operand_name(side)),
     });
     let sentences: Vec<String> = which.into_iter().chain(converted.note).collect();
     Converted {

@@ -17,8 +17,8 @@ fn badge(text: &str, meaning: &str) -> Badge {
 
 pub(crate) fn of_function(scene: &Scene, id: FunctionId) -> Vec<Badge> {
     let mut badges = Vec::new();
-    if let Some(state) = scene.run_state(id) {
-        let run = scene.run_name(scene.side_of(id));
+    if let Some(state) = scene.operand_state(id) {
+        let run = scene.operand_name(scene.side_of(id));
         let meaning = match state {
             OperandState::Unlisted => format!(
                 "Only {run} lists it. The other lists only its top functions, and counts as 0"

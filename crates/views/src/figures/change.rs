@@ -173,7 +173,7 @@ impl Change {
     }
 
     /// Like [`Self::explained`], but with [readable](Scale::readable) figures.
-    pub fn info_arrived(&self, scale: &Scale) -> String {
+    pub fn summarised(&self, scale: &Scale) -> String {
         self.described(&|cost| scale.readable(cost))
     }
 

@@ -192,7 +192,7 @@ impl Groups {
     fn cycle_members(&self, scene: &Scene, cycle: u32) -> String {
         let members = &scene.graph.cycles[cycle as usize].members;
         let named = &members[..members.len().min(8)];
-        let labels = scene.labels(named.iter().copied());
+        let labels = scene.short_names(named.iter().copied());
         let names: Vec<_> = named
             .iter()
             .map(|&member| labels.of(member).to_string())

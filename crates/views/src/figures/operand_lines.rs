@@ -21,7 +21,7 @@ pub(crate) struct OperandLines<'a> {
 }
 
 impl<'a> OperandLines<'a> {
-    pub fn of_later_run(scene: &'a Scene<'a>) -> Self {
+    pub fn of_after(scene: &'a Scene<'a>) -> Self {
         Self {
             scene,
             side: Side::After,
@@ -55,7 +55,7 @@ impl<'a> OperandLines<'a> {
     /// How these figures differ from those of the other panes.
     pub fn note(self) -> Option<String> {
         let run = if self.scene.before.is_some() {
-            self.scene.run_name(self.side)
+            self.scene.operand_name(self.side)
         } else {
             "this profile".into()
         };

@@ -85,7 +85,7 @@ pub(crate) struct Scene<'a> {
 impl Scene<'_> {
     /// The short names of functions that are shown together. They are also told apart from the
     /// [leaders](Self::leaders), which are on the screen beside them, so that a function reads the same in every pane.
-    pub fn labels(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
+    pub fn short_names(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
         ShortNames::new(
             self.data,
             self.lens,
@@ -95,7 +95,7 @@ impl Scene<'_> {
 
     /// The short name of a function that is shown by itself.
     pub fn name(&self, id: FunctionId) -> String {
-        self.labels([id]).of(id).to_string()
+        self.short_names([id]).of(id).to_string()
     }
 
     /// The demangled name, clipped to fit a tooltip.
@@ -160,8 +160,8 @@ impl Scene<'_> {
     }
 
     /// The name of one side of a comparison, as it reads within a sentence.
-    pub fn run_name(&self, side: Side) -> String {
-        wording::run_name(self.data, &self.projection.operands, side)
+    pub fn operand_name(&self, side: Side) -> String {
+        wording::operand_name(self.data, &self.projection.operands, side)
     }
 
     /// The side of a comparison that the session's own profile and the lens's slice are on.
@@ -223,7 +223,7 @@ impl Scene<'_> {
 
     /// `None` if both operands have the function, or if there is no baseline: within one profile, no function is new or
     /// gone.
-    pub fn run_state(&self, id: FunctionId) -> Option<OperandState> {
+    pub fn operand_state(&self, id: FunctionId) -> Option<OperandState> {
         self.data.baseline.as_ref()?;
         match (self.before?.node(id).present, self.graph.node(id).present) {
             (true, true) => None,

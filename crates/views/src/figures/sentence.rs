@@ -35,13 +35,17 @@ impl Draft {
         self
     }
 
-    /// Appends the items with commas between them, and `last_call` before the last.
-    pub fn joined(mut self, items: impl Iterator<Item = Self>, last_call: &str) -> Self {
+    /// Appends the items with commas between them, and `last_separator` before the last.
+    pub fn joined(mut self, items: impl Iterator<Item = Self>, last_separator: &str) -> Self {
         let items: Vec<_> = items.collect();
         let count = items.len();
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
-                self = self.text(if index + 1 == count { last_call } else { ", " });
+                self = self.text(if index + 1 == count {
+                    last_separator
+                } else {
+                    ", "
+                });
             }
             self = self.then(item);
         }
@@ -59,7 +63,7 @@ impl Draft {
     }
 
     pub fn sentence(self, scene: &Scene) -> Sentence {
-        let labels = scene.labels(self.functions());
+        let labels = scene.short_names(self.functions());
         self.labelled(scene, &labels)
     }
 

@@ -113,7 +113,7 @@ pub(super) fn draw(scene: &Scene, width: f32, height: f32) -> Picture {
         .data
         .baseline
         .as_ref()
-        .map(|_| format!(" in {}", scene.run_name(scene.own_side())));
+        .map(|_| format!(" in {}", scene.operand_name(scene.own_side())));
     let of_run = of_run.unwrap_or_default();
     let advice = if items.len() > 1 {
         " · choose a dot to see its stacks"

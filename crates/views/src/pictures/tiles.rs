@@ -87,7 +87,7 @@ impl Tiles {
         scene: &Scene,
         beside: impl IntoIterator<Item = FunctionId>,
     ) -> (Vec<Item>, ShortNames) {
-        let labels = scene.labels(
+        let labels = scene.short_names(
             self.pending
                 .iter()
                 .map(|pending| pending.function)

@@ -9,8 +9,8 @@ const LONGEST_TOOLTIP_NAME: usize = 300;
 
 pub(super) fn explained(scene: &Scene, change: Change) -> String {
     match scene.before {
-        Some(_) => change.info_arrived(&scene.scale),
-        None => scene.scale.info_arrived(change.after, change.accuracy),
+        Some(_) => change.summarised(&scene.scale),
+        None => scene.scale.summarised(change.after, change.accuracy),
     }
 }
 

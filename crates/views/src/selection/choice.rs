@@ -91,7 +91,7 @@ impl Choice {
     /// Parts, events, times and labels that the profile does not have are ignored.
     pub fn resolve(&self, data: &Data, memos: &Memos) -> Chosen {
         let measures = data.measure(self.event.as_deref());
-        let mut own = run_of(&self.slice, &data.profile, measures.profile);
+        let mut own = operand_of(&self.slice, &data.profile, measures.profile);
         let mut misfit = Misfit::default();
         let other = match (&data.baseline, measures.baseline) {
             (Some(baseline), Some(measure)) => {
@@ -124,7 +124,7 @@ impl Choice {
     fn other_samples(&self, profile: &Profile, own: &Operand) -> Option<Operand> {
         let mut other = own.clone();
         match (self.against.as_ref()?, &mut other.cut) {
-            (Against::Slice(slice), _) => other = run_of(slice, profile, other.measure),
+            (Against::Slice(slice), _) => other = operand_of(slice, profile, other.measure),
             (Against::Rest, Some(cut)) => cut.keep = Keep::Rest,
             (Against::Rest, None) if profile.capabilities.snapshots => return None,
             (Against::Rest, None) => {
@@ -137,7 +137,7 @@ impl Choice {
     }
 }
 
-fn run_of(slice: &Slice, profile: &Profile, measure: Measure) -> Operand {
+fn operand_of(slice: &Slice, profile: &Profile, measure: Measure) -> Operand {
     Operand {
         origin: Origin::Profile,
         parts: known_parts(slice, profile),

@@ -83,7 +83,7 @@ pub(crate) fn costless_choice(data: &Data, operands: &Operands<Operand>) -> Opti
 }
 
 /// The name of one side of a comparison, such as "the earlier run".
-pub(crate) fn run_name(data: &Data, operands: &Operands<Operand>, side: Side) -> String {
+pub(crate) fn operand_name(data: &Data, operands: &Operands<Operand>, side: Side) -> String {
     match side {
         _ if operands.compare_within_profile() => {
             slice_text(data, operands.get(side)).unwrap_or_else(|| "the whole run".into())

@@ -78,7 +78,7 @@ impl<'a> SortedSheet<'a> {
         let labels = if self.sheet.is_narrowed() {
             ShortNames::new(scene.data, scene.lens, functions)
         } else {
-            scene.labels(functions)
+            scene.short_names(functions)
         };
         (values, labels)
     }

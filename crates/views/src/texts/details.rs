@@ -18,10 +18,10 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         Some(_) => change
             .after
             .or(change.before)
-            .map(|_| change.info_arrived(scale)),
+            .map(|_| change.summarised(scale)),
         None => change
             .after
-            .map(|after| scale.info_arrived(Some(after), change.accuracy)),
+            .map(|after| scale.summarised(Some(after), change.accuracy)),
     };
     let cycle = node
         .cycle
@@ -46,7 +46,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
                     "{}, {}",
                     scene
                         .scale
-                        .info_arrived(Some(cycle.inclusive), Default::default()),
+                        .summarised(Some(cycle.inclusive), Default::default()),
                     counted(cycle.members.len(), "member")
                 )
             }),
@@ -55,7 +55,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     let figures = figures
         .into_iter()
         .filter_map(|(label, value)| Some((label.into(), value?)));
-    let (packages, label) = (data.packages(), scene.labels([id]).of(id).clone());
+    let (packages, label) = (data.packages(), scene.short_names([id]).of(id).clone());
     let group = packages.of(id);
     let package = packages.hue(group).map(|hue| PackageName {
         group: scene.data.package_key(group),

@@ -75,7 +75,7 @@ fn sentences(scene: &Scene) -> Vec<Sentence> {
     .into_iter()
     .flatten()
     .collect();
-    let labels = scene.labels(drafts.iter().flat_map(Draft::functions));
+    let labels = scene.short_names(drafts.iter().flat_map(Draft::functions));
     drafts
         .into_iter()
         .map(|draft| draft.text(".").labelled(scene, &labels))

@@ -48,7 +48,7 @@ fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
 fn labelled_so(scene: &Scene, label: &str) -> Vec<FunctionId> {
     let mut ids = by_cost(scene, |id| label.contains(scene.data.name_index().own(id)));
     ids.truncate(MOST_LABELS_TRIED);
-    let together = scene.labels(ids.iter().copied());
+    let together = scene.short_names(ids.iter().copied());
     ids.retain(|&id| together.of(id).to_string() == label || scene.name(id) == label);
     ids
 }
@@ -111,7 +111,7 @@ fn unknown(scene: &Scene, name: &str) -> Error {
 /// Lists functions one to a line. `lead` gives the start of each line from its index.
 fn list(scene: &Scene, ids: &[FunctionId], lead: impl Fn(usize) -> String) -> String {
     let listed = &ids[..ids.len().min(MOST_LISTED)];
-    let labels = scene.labels(listed.iter().copied());
+    let labels = scene.short_names(listed.iter().copied());
     let mut text = String::new();
     for (place, &id) in listed.iter().enumerate() {
         let share = cost(scene, id).map_or(UNKNOWN.into(), |cost| scene.scale.percent(cost));

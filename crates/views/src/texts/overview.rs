@@ -75,7 +75,7 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         chosen_labels: label_chips(&slice.labels.chosen, ""),
         excluded_labels: label_chips(&slice.labels.excluded, "Excluded: "),
         sides: scene.projection.operands.compare_within_profile().then(|| {
-            let [before, after] = [Side::Before, Side::After].map(|side| scene.run_name(side));
+            let [before, after] = [Side::Before, Side::After].map(|side| scene.operand_name(side));
             format!("Before: {before} · After: {after}")
         }),
         verdict: verdict(scene),
@@ -194,7 +194,7 @@ fn chosen_parts(scene: &Scene) -> String {
 fn unmatched_cut(scene: &Scene) -> Option<String> {
     let misfit = &scene.projection.misfit;
     let (cut, lacking) = (cut_text(misfit.cut.as_ref()?), misfit.lacking()?);
-    let other = scene.run_name(scene.own_side().other());
+    let other = scene.operand_name(scene.own_side().other());
     Some(format!(
         "There are {lacking} in {other}, so {cut} is not applied."
     ))
@@ -211,7 +211,7 @@ fn short_run(scene: &Scene) -> Option<String> {
         (end < range.within(other?).to).then(|| {
             format!(
                 "The range goes past the end of {}, at {}.",
-                scene.run_name(side),
+                scene.operand_name(side),
                 Scale::NANOSECONDS.short(end as f64)
             )
         })
@@ -219,7 +219,7 @@ fn short_run(scene: &Scene) -> Option<String> {
 }
 
 fn unmatched_parts(scene: &Scene) -> Option<String> {
-    let other = scene.run_name(scene.own_side().other());
+    let other = scene.operand_name(scene.own_side().other());
     let shown = if scene.data.profile.capabilities.snapshots {
         "the two peaks"
     } else {

@@ -41,7 +41,7 @@ pub(crate) fn event_title(event: &Event) -> String {
 pub(crate) fn subject(scene: &Scene) -> String {
     let (title, operands) = (event_title(scene.event()), &scene.projection.operands);
     if operands.compare_within_profile() {
-        let [before, after] = [Side::Before, Side::After].map(|side| scene.run_name(side));
+        let [before, after] = [Side::Before, Side::After].map(|side| scene.operand_name(side));
         return format!("{title}, {after} against {before}");
     }
     // A heap is always shown at one snapshot, which is no choice of the user's unless the lens says so.

@@ -86,13 +86,13 @@ fn totals_only(scene: &Scene) -> Option<String> {
     let bare = sides.find(|&side| scene.lacks_functions(side))?;
     Some(format!(
         "Only the totals can be compared, since {} was recorded without stacks.",
-        scene.run_name(bare)
+        scene.operand_name(bare)
     ))
 }
 
 /// Why the functions of an object cannot be compared.
 pub(crate) fn lacks_names(scene: &Scene, nameless: &NamelessObject) -> String {
-    let run = scene.run_name(nameless.side);
+    let run = scene.operand_name(nameless.side);
     match scene.data.short_path(nameless.object) {
         "" => format!("Most functions have no names in {run}, so they cannot be compared."),
         object => format!(
@@ -128,7 +128,7 @@ fn within_profile(scene: &Scene, total: Change) -> Draft {
     if let Some(side) = empty {
         return Draft::from(format!(
             "There is nothing to compare: {} has no cost.",
-            scene.run_name(side)
+            scene.operand_name(side)
         ));
     }
     let what = if scene.lens.shares { "share" } else { "cost" };

@@ -145,7 +145,7 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
 /// The table's columns. A column of figures is left out if no row has a figure in it.
 pub(super) fn columns(scene: &Scene, functions: &[&Changed]) -> Vec<TextColumn> {
     let (labels, scale) = (
-        scene.labels(functions.iter().map(|function| function.id)),
+        scene.short_names(functions.iter().map(|function| function.id)),
         &scene.scale,
     );
     let column = |title: &str, content, priority, cell: &dyn Fn(&Changed) -> Span| TextColumn {

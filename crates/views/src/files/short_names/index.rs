@@ -1,6 +1,6 @@
 //! The names of all functions without their arguments and parameters, to filter and to sort by.
 
-use super::written::{WrittenName, plain_label};
+use super::written::{WrittenName, plain_short_name};
 use crate::files::catalog::Catalog;
 use profscope_model::profile::{FunctionId, Strings};
 
@@ -29,7 +29,7 @@ impl NameIndex {
         for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
             let written = WrittenName::joined(catalog, id);
             let name = written.parsed();
-            let label = plain_label(catalog, id, &name, "", true);
+            let label = plain_short_name(catalog, id, &name, "", true);
             text.clear();
             text.extend(
                 name.scopes[..name.innermost_scope().unwrap_or(0)]

@@ -13,7 +13,7 @@ use distinction::Namesake;
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Lens, ShortName};
-use written::plain_label;
+use written::plain_short_name;
 
 const LONGEST_PART_CHARS: usize = 200;
 const LONGEST_FULL_NAME_CHARS: usize = 400;
@@ -44,7 +44,7 @@ impl ShortNames {
         let mut alike: HashMap<String, Vec<Namesake>> = HashMap::new();
         for (&id, written) in ids.iter().zip(&written) {
             let (name, function) = (written.parsed(), catalog.function(id));
-            let label = plain_label(catalog, id, &name, written.context, lens.joins_names);
+            let label = plain_short_name(catalog, id, &name, written.context, lens.joins_names);
             let [file, object, application] =
                 [function.file, function.object, function.application]
                     .map(|path| catalog.path(path));

@@ -46,7 +46,7 @@ impl<'a> WrittenName<'a> {
 }
 
 /// The short name of a function that has no namesake.
-pub(super) fn plain_label(
+pub(super) fn plain_short_name(
     catalog: &Catalog,
     id: FunctionId,
     name: &ParsedName,

@@ -38,7 +38,7 @@ pub(super) fn tooltip_text(scene: &Scene, layout: &Layout, placed: &Placed) -> S
         }
         Content::Stay(function) => (function, when(layout, placed)),
         Content::Calls { count, amount } => {
-            let cost = scene.scale.info_arrived(Some(amount.cost), amount.accuracy);
+            let cost = scene.scale.summarised(Some(amount.cost), amount.accuracy);
             return format!("{} too small to draw\n{cost}", counted(count, "function"));
         }
         Content::Blur(_) => {

@@ -114,7 +114,7 @@ pub(crate) fn chart(scene: &Scene, query: &ChartQuery) -> Chart {
         .zip(&has_name)
         .filter(|(_, has_name)| **has_name)
         .map(|(&id, _)| id);
-    let labels = scene.labels(named.chain(layout.zoom.iter().copied()));
+    let labels = scene.short_names(named.chain(layout.zoom.iter().copied()));
     let function = |(&id, has_name): (&FunctionId, bool)| ChartFunction {
         key: scene.key(id),
         label: if has_name {

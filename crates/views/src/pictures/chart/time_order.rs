@@ -229,7 +229,7 @@ impl<'a> TimeOrder<'a> {
         }
         .into();
         if self.scene.before.is_some() && !layout.rows.is_empty() {
-            let run = self.scene.run_name(Side::After);
+            let run = self.scene.operand_name(Side::After);
             layout.caption = format!("Of {run} · {}", layout.caption);
         }
         Layout {

@@ -191,7 +191,7 @@ impl Drawing {
             nodes.add(roots);
             shown = edges(scene, &nodes.ids, &[], density);
         }
-        let (nodes, labels) = (nodes.ids.clone(), scene.labels(nodes.ids));
+        let (nodes, labels) = (nodes.ids.clone(), scene.short_names(nodes.ids));
         let node_texts: Vec<_> = nodes
             .iter()
             .map(|&id| NodeText::new(scene, key.font, id, labels.of(id)))

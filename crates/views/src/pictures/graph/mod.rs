@@ -261,7 +261,7 @@ fn edge_item(
 
 fn edge_tooltip(scene: &Scene, edge: &ShownEdge) -> String {
     let named = &edge.through[..edge.through.len().min(MOST_NAMED)];
-    let labels = scene.labels([edge.caller, edge.callee].iter().chain(named).copied());
+    let labels = scene.short_names([edge.caller, edge.callee].iter().chain(named).copied());
     let (cost, calls) = (
         scene.call_cost_change(&edge.calls),
         scene.call_count_change(&edge.calls),

@@ -84,7 +84,7 @@ pub(crate) fn node_figures(scene: &Scene, id: FunctionId) -> String {
         (None, None) => String::new(),
         _ if scene.before.is_some() => {
             let state = scene
-                .run_state(id)
+                .operand_state(id)
                 .map_or_else(String::new, |state| format!("{}: ", state.word()));
             let [inclusive, self_cost] = [scene.inclusive_change(id), scene.self_change(id)]
                 .map(|change| change.short(&scale.compact()));

@@ -53,7 +53,7 @@ pub(crate) fn lanes(data: &Data, lens: &Lens, memos: &Memos, query: &LanesQuery)
         description: format!(
             "{}\n{}",
             entry.title,
-            scale.info_arrived(Some(entry.cost), Accuracy::Exact)
+            scale.summarised(Some(entry.cost), Accuracy::Exact)
         ),
         cost: scale.compact().short(entry.cost as f64),
         is_indented,

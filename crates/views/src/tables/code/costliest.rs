@@ -26,7 +26,7 @@ impl MemoKey for CostliestKey {
 
 fn costliest(scene: &Scene) -> Rc<Vec<LineCost>> {
     scene.projection.memos.get(CostliestKey, || {
-        OperandLines::of_later_run(scene).costliest(MOST_LINES)
+        OperandLines::of_after(scene).costliest(MOST_LINES)
     })
 }
 
@@ -48,7 +48,7 @@ struct CostliestSheet<'a> {
 pub(crate) fn sheet<'a>(scene: &'a Scene<'a>) -> Box<dyn Sheet + 'a> {
     let lines = costliest(scene);
     if lines.is_empty() {
-        let lost = OperandLines::of_later_run(scene).lost_to_range();
+        let lost = OperandLines::of_after(scene).lost_to_range();
         return Box::new(Empty(lost.unwrap_or("No line has a cost in this event.")));
     }
     let text_of = |line: &LineCost| {
@@ -159,9 +159,7 @@ impl Sheet for CostliestSheet<'_> {
                 .map(|text| text.text().chars().count())
                 .max()
                 .unwrap_or(0),
-            note: OperandLines::of_later_run(self.scene)
-                .note()
-                .unwrap_or(extent),
+            note: OperandLines::of_after(self.scene).note().unwrap_or(extent),
             ..Surroundings::default()
         }
     }
