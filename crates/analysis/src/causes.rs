@@ -59,7 +59,8 @@ impl Graph {
         let mut causes = self.blank_causes();
         let mut nearest = Vec::with_capacity(stacks.nodes.len());
         for node in &stacks.nodes {
-            let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
+            let above: Option<FunctionId> =
+                node.parent().and_then(|parent| nearest[parent as usize]);
             if let Some(cause) = above
                 .filter(|_| node.function == id)
                 .map(|above| &mut causes[above.index()])
@@ -192,7 +193,7 @@ fn charge_stacks(
     let mut contexts = Vec::with_capacity(stacks.nodes.len());
     for node in &stacks.nodes {
         let context = match node
-            .parent
+            .parent()
             .map_or(Context::Outside(None), |parent| contexts[parent as usize])
         {
             Context::Outside(cause) if is_member(node.function) => {

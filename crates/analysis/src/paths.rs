@@ -29,15 +29,15 @@ impl PathNode {
 }
 
 /// The index of a node, or none, in half the bytes of an `Option`. A tree may have millions of nodes.
-#[derive(Debug, Clone, Copy)]
-struct PackedNode(u32);
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct PackedNode(u32);
 
 impl PackedNode {
-    fn new(node: Option<u32>) -> Self {
+    pub fn new(node: Option<u32>) -> Self {
         Self(node.unwrap_or(NO_NODE))
     }
 
-    fn get(self) -> Option<u32> {
+    pub fn get(self) -> Option<u32> {
         (self.0 != NO_NODE).then_some(self.0)
     }
 }
@@ -85,9 +85,6 @@ impl Paths {
     ) -> Self {
         let mut builder = Builder::default();
         let mut targets = Vec::<PackedNode>::with_capacity(source.size_hint().0);
-        // The lists that stay are allocated before the builder's, which then leave one large free block and no holes.
-        // WebAssembly never gives memory back, so holes would count to the end.
-        let sorted = Vec::with_capacity(targets.capacity());
         builder.nodes.reserve(targets.capacity());
         builder.relatives.reserve(targets.capacity());
         for (parent, function) in source {
@@ -100,7 +97,7 @@ impl Paths {
             });
             targets.push(PackedNode::new(node.or(parent)));
         }
-        builder.finish(sorted, targets)
+        builder.finish(targets)
     }
 }
 
@@ -162,8 +159,8 @@ impl Builder {
             .find(|&at| self.nodes[at as usize].function == function)
     }
 
-    /// Fills the empty list `nodes` in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
-    fn finish(self, mut nodes: Vec<PathNode>, mut targets: Vec<PackedNode>) -> Paths {
+    /// Puts the nodes in the order of [`Paths::nodes`]. Siblings stay in the order in which they were added.
+    fn finish(self, mut targets: Vec<PackedNode>) -> Paths {
         drop((self.relatives, self.unlisted));
         let added = self.nodes;
         // By node: at first the size of its subtree. Once the node is placed, the entry holds the place of its next
@@ -178,7 +175,7 @@ impl Builder {
             parent: PackedNode::new(None),
             function: FunctionId(0),
         };
-        nodes.resize(added.len(), blank);
+        let mut nodes = vec![blank; added.len()];
         let (mut places, mut next_root) = (Vec::<u32>::with_capacity(added.len()), 0);
         for (at, node) in added.into_iter().enumerate() {
             let size = counts[at];

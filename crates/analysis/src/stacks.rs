@@ -1,6 +1,7 @@
 //! Whole stacks as a tree of functions. Every figure that comes from it is as exact as the stacks are.
 
 use super::{Accuracy, Call, Graph, Node, Paths, Recursion, Selection};
+use crate::paths::PackedNode;
 use hashbrown::HashMap;
 use profscope_model::profile::{Evidence, FunctionId, Part};
 use std::cell::OnceCell;
@@ -8,18 +9,24 @@ use std::cell::OnceCell;
 /// One function at the end of one path from a root. `total` is its self cost and the totals of its children.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct StackNode {
-    pub parent: Option<u32>,
+    parent: PackedNode,
     pub function: FunctionId,
     pub self_cost: i64,
     pub total: i64,
-    /// The index of the first later node that is not below this one.
-    end: u32,
+}
+
+impl StackNode {
+    pub fn parent(&self) -> Option<u32> {
+        self.parent.get()
+    }
 }
 
 /// A tree in depth-first order: each node is followed by all nodes below it. Siblings are different functions.
 #[derive(Debug, Clone, Default)]
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
+    /// By node: the first node after it that is not below it. As a field of the node, it would take eight bytes.
+    ends: Vec<u32>,
     /// The accuracy of the stacks, leaving aside any missing outer frames, which `is_cut` covers.
     pub accuracy: Accuracy,
     /// Some stacks lack their outer frames, so all totals are lower bounds.
@@ -91,11 +98,10 @@ impl StackTree {
             if places[at] != UNREACHED {
                 places[at] = nodes.len() as u32;
                 nodes.push(StackNode {
-                    parent: node.parent().map(|parent| places[parent as usize]),
+                    parent: PackedNode::new(node.parent().map(|parent| places[parent as usize])),
                     function: node.function,
                     self_cost: 0,
                     total: 0,
-                    end: places[at] + 1,
                 });
             }
         }
@@ -108,18 +114,18 @@ impl StackTree {
             let sum = &mut calls_of_nodes[places[target] as usize];
             *sum = sum.saturating_add(calls);
         }
+        let mut ends: Vec<_> = (1..=nodes.len() as u32).collect();
         for at in (0..nodes.len()).rev() {
-            nodes[at].total = nodes[at].total.saturating_add(nodes[at].self_cost);
-            let StackNode {
-                parent, total, end, ..
-            } = nodes[at];
-            if let Some(parent) = parent.map(|parent| &mut nodes[parent as usize]) {
-                parent.total = parent.total.saturating_add(total);
-                parent.end = parent.end.max(end);
+            let total = nodes[at].total.saturating_add(nodes[at].self_cost);
+            nodes[at].total = total;
+            if let Some(parent) = nodes[at].parent().map(|parent| parent as usize) {
+                nodes[parent].total = nodes[parent].total.saturating_add(total);
+                ends[parent] = ends[parent].max(ends[at]);
             }
         }
         Self {
             nodes,
+            ends,
             calls: calls_of_nodes,
             ..Self::default()
         }
@@ -128,11 +134,10 @@ impl StackTree {
     /// The children of a node, or the roots.
     pub fn children(&self, parent: Option<u32>) -> impl Iterator<Item = u32> {
         let (first, end) = parent.map_or((0, self.nodes.len() as u32), |parent| {
-            (parent + 1, self.nodes[parent as usize].end)
+            (parent + 1, self.ends[parent as usize])
         });
-        let siblings = std::iter::successors(Some(first), |&child| {
-            Some(self.nodes.get(child as usize)?.end)
-        });
+        let siblings =
+            std::iter::successors(Some(first), |&child| self.ends.get(child as usize).copied());
         siblings.take_while(move |&child| child < end)
     }
 
@@ -150,7 +155,7 @@ impl StackTree {
         let mut end_of_focus = 0;
         let shown = self.nodes.iter().zip(0..).map(|(node, at)| {
             if at >= end_of_focus && is_focus(node.function) {
-                end_of_focus = node.end;
+                end_of_focus = self.ends[at as usize];
             }
             (at < end_of_focus).then_some(node.function)
         });
@@ -171,7 +176,7 @@ impl StackTree {
         let mut ends = Vec::new();
         self.nodes.iter().zip(0..).any(|(node, at)| {
             ends.resize(ends.len().max(node.function.index() + 1), 0);
-            at < std::mem::replace(&mut ends[node.function.index()], node.end)
+            at < std::mem::replace(&mut ends[node.function.index()], self.ends[at as usize])
         })
     }
 
@@ -181,7 +186,7 @@ impl StackTree {
         while let Some(node) = self.nodes.get(at as usize) {
             if node.function == function {
                 found.push(at);
-                at = node.end;
+                at = self.ends[at as usize];
             } else {
                 at += 1;
             }
@@ -202,7 +207,7 @@ impl StackTree {
             function
         });
         let paths = Paths::new(
-            &mut self.nodes.iter().map(|node| node.parent).zip(shown),
+            &mut self.nodes.iter().map(StackNode::parent).zip(shown),
             recursion,
         );
         let costs = self.nodes.iter().map(|node| node.self_cost).enumerate();
@@ -227,7 +232,7 @@ impl StackTree {
         for (at, node) in self.nodes.iter().enumerate() {
             if let Some(key) = key_of(at).filter(|&key| at >= counted_until[key]) {
                 costs[key] = costs[key].saturating_add(node.total);
-                counted_until[key] = node.end as usize;
+                counted_until[key] = self.ends[at] as usize;
             }
         }
         costs
@@ -260,7 +265,7 @@ impl StackTree {
             nodes[callee.index()].present = true;
             super::graph::add(&mut nodes[callee.index()].self_cost, Some(node.self_cost));
             let caller = node
-                .parent
+                .parent()
                 .map(|parent| self.nodes[parent as usize].function);
             call_of_node.push(caller.map_or(NO_CALL, |caller| {
                 *call_index.entry((caller, callee)).or_insert_with(|| {

@@ -104,7 +104,7 @@ impl<'a> Tree<'a> {
                 leads = vec![false; stacks.nodes.len()];
                 for (at, node) in stacks.nodes.iter().enumerate().rev() {
                     leads[at] |= is_wanted(node.function) && node.total != 0;
-                    if let Some(parent) = node.parent {
+                    if let Some(parent) = node.parent() {
                         leads[parent as usize] |= leads[at];
                     }
                 }
@@ -155,7 +155,7 @@ impl<'a> Tree<'a> {
             (Direction::BottomUp, Some(parent)) => parent
                 .stack_nodes
                 .iter()
-                .filter_map(|passage| Some((node(passage.node).parent?, passage.cost)))
+                .filter_map(|passage| Some((node(passage.node).parent()?, passage.cost)))
                 .collect(),
         };
         let mut branches = Vec::new();

@@ -22,10 +22,10 @@ pub(super) fn stack_routes(
     let mut nearest = Vec::with_capacity(nodes.len());
     let mut pair_of = vec![None; nodes.len()];
     for (at, node) in nodes.iter().enumerate() {
-        let above: Option<FunctionId> = node.parent.and_then(|parent| nearest[parent as usize]);
+        let above: Option<FunctionId> = node.parent().and_then(|parent| nearest[parent as usize]);
         let callee = Some(node.function).filter(|&id| is_chosen(id));
         nearest.push(callee.or(above));
-        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent) else {
+        let (Some(caller), Some(callee), Some(parent)) = (above, callee, node.parent()) else {
             continue;
         };
         let number = *numbers.entry((caller, callee)).or_insert_with(|| {
@@ -55,8 +55,9 @@ pub(super) fn stack_routes(
         },
         cost,
     ): (Pair, i64)| {
-        let above =
-            std::iter::successors(nodes[costliest?].parent, |&at| nodes[at as usize].parent);
+        let above = std::iter::successors(nodes[costliest?].parent(), |&at| {
+            nodes[at as usize].parent()
+        });
         let mut through: Vec<_> = above
             .map(|at| nodes[at as usize].function)
             .take_while(|&id| id != caller)

@@ -145,9 +145,10 @@ impl<'a> Narrowed<'a> {
         let mut costs = vec![0; event + 1];
         for node in &stacks.nodes {
             let function = self.function(node.function);
-            let frame = self
-                .out
-                .frame_of(node.parent.map(|parent| frames[parent as usize]), function);
+            let frame = self.out.frame_of(
+                node.parent().map(|parent| frames[parent as usize]),
+                function,
+            );
             frames.push(frame);
             if node.self_cost != 0 {
                 costs[event] = node.self_cost;
