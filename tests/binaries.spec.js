@@ -72,6 +72,20 @@ test("alone it asks for files, and the view stays as they come, also for Back", 
   await expect(selection(page)).toContainText("coat");
 });
 
+test("no link is copied once an executable was added, since it would open without the names", async ({
+  page,
+  site,
+}) => {
+  site.extra.set("pipe.data", await readFile(fixture("perf_data/pipe.data")));
+  await visit(page, `${site.url}#profile=pipe.data`);
+  await ready(page);
+  await drop(page, kiln("kiln"));
+  await choose(page, "fire");
+  await button(page, "Export").click();
+  await button(page, "Copy link").click();
+  await expect(page.getByText("use Save report")).toBeVisible();
+});
+
 test("an executable names both runs of a comparison", async ({ page, site }) => {
   const content = await readFile(fixture("perf_data/pipe.data"));
   await open(page, site.url, { name: "old.data", content }, { name: "new.data", content });

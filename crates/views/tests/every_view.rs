@@ -315,6 +315,7 @@ fn compared_with_itself_a_fixture_shows_no_change_in_any_view() {
             open: None,
             with_start_up: false,
         };
+        let mut tables_with_differences = 0;
         for kind in [
             functions(),
             tree,
@@ -325,7 +326,12 @@ fn compared_with_itself_a_fixture_shows_no_change_in_any_view() {
             let differences: Vec<_> = columns
                 .filter(|(_, column)| column.title.starts_with('Δ'))
                 .collect();
-            assert!(table.rows.is_empty() || !differences.is_empty(), "{path:?}");
+            let has_costs = table
+                .columns
+                .iter()
+                .any(|column| column.kind == ColumnKind::Cost);
+            assert!(!has_costs || !differences.is_empty(), "{path:?}");
+            tables_with_differences += usize::from(!differences.is_empty());
             for (index, _) in differences {
                 assert!(
                     table
@@ -336,6 +342,7 @@ fn compared_with_itself_a_fixture_shows_no_change_in_any_view() {
                 );
             }
         }
+        assert!(tables_with_differences > 0, "{path:?}");
     }
 }
 

@@ -75,6 +75,10 @@ fn a_bad_expression_is_a_message_and_not_an_empty_table() {
         rows(SMALL, &lens("draw|libc"), functions(), &["name"]),
         ["malloc", "draw"]
     );
+    assert_eq!(
+        rows(SMALL, &lens(r"^d\w{1,40}"), functions(), &["name"]),
+        ["draw"]
+    );
     assert_eq!(rows(SMALL, &lens("(ma"), functions(), &["name"]).len(), 4);
     assert!(matches!(
         open(SMALL).answer(&lens("(ma"), &Question::FilterError),

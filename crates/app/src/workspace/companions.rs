@@ -18,6 +18,21 @@ pub struct Companions {
 }
 
 impl Companions {
+    /// The companions of one plan, for one of its profiles. Of two files with one name the later is taken, so those
+    /// that lie nearest to the profile come last: `old/app` for `old/perf.data`, and `new/app` for `new/perf.data`.
+    pub(super) fn nearest_last(files: &[FileHandle], profile: &FileHandle) -> Self {
+        let shared_folders = |file: &FileHandle| {
+            let steps = file.path.split('/').zip(profile.path.split('/'));
+            steps.take_while(|(own, other)| own == other).count()
+        };
+        let mut files = files.to_vec();
+        files.sort_by_key(shared_folders);
+        Self {
+            files,
+            inlining: None,
+        }
+    }
+
     /// Returns the members of `files` that are not yet among the companions.
     pub fn lacking(&self, files: &[FileHandle]) -> Vec<FileHandle> {
         let lacking = files.iter().filter(|file| !self.files.contains(file));
@@ -45,6 +60,8 @@ pub(super) enum Cause {
     User,
     /// The companions come from the other profile of a comparison, so the user is not told if some do not fit.
     Comparison,
+    /// The companions came in the same drop as the profile, which had others already. The user is not told either.
+    Neighbour,
 }
 
 /// A profile's state before it got new companions, kept to report what changed or to undo a failed naming.
@@ -155,6 +172,21 @@ impl Workspace {
         self.name_again(id, companions, Cause::User);
     }
 
+    /// [`Self::add_companions`] for files that came in one drop with the profile. The companions from the profile's own
+    /// folder or archive stay the last, so they win over namesakes from another.
+    pub(super) fn add_companions_of_batch(&mut self, id: u32, files: &[FileHandle]) {
+        let Some(mut companions) = self.get(id).map(|profile| profile.companions.clone()) else {
+            return;
+        };
+        let cause = if companions.files.is_empty() {
+            Cause::User
+        } else {
+            Cause::Neighbour
+        };
+        companions.files.splice(0..0, companions.lacking(files));
+        self.name_again(id, companions, cause);
+    }
+
     /// Before two profiles are compared, each gets the companions that the other uses, and the same choice of inlining.
     /// Otherwise a function that has a name in only one run would show as a change. Returns whether either profile has
     /// to be named again first.
@@ -252,6 +284,10 @@ impl Workspace {
         unused: &[UnusedCompanion],
     ) {
         for profile in &mut self.profiles {
+            if profile.id == id {
+                // A link would open the file without these companions, and so without the functions that it names.
+                profile.arrival.link = None;
+            }
             if profile
                 .baseline
                 .as_ref()

@@ -14,6 +14,10 @@ fn handles(files: Vec<GivenFile>) -> Vec<FileHandle> {
     files.into_iter().map(|file| file.handle).collect()
 }
 
+fn is_plain_source(file: &FileHandle) -> bool {
+    Inspection::by_name(&file.name, file.arrival()).is_some()
+}
+
 impl Workspace {
     pub(super) fn inspected(
         &mut self,
@@ -116,22 +120,20 @@ impl Workspace {
                 (tab.arrival.file_name, tab.arrival.path) = (name.clone(), name);
             }
         }
-        let companions = Companions {
-            files: companions,
-            inlining: None,
-        };
-        (tab.arrival.origin, tab.companions) = (Origin::Files(profiles), companions.clone());
+        tab.companions = Companions::nearest_last(&companions, &profiles[0]);
+        tab.arrival.origin = Origin::Files(profiles);
         let reading = tab.reading_in(worker);
         self.effects.push(reading);
         self.name_after_file(id);
         self.batch.offered |= !others.is_empty();
         for file in others {
+            let companions = Companions::nearest_last(&companions, &file);
             let tab = self.add(
                 file.name.clone(),
                 file.path.clone(),
                 Origin::Files(vec![file]),
             );
-            tab.companions = companions.clone();
+            tab.companions = companions;
         }
     }
 
@@ -158,6 +160,10 @@ impl Workspace {
             Ok(files) if files.is_empty() => {
                 return self.give_up(id, format!("{name}: This archive holds no files."));
             }
+            Ok(files) if files.iter().all(is_plain_source) && self.shown_before(id).is_some() => {
+                self.discard(id);
+                return self.take_as_sources(files);
+            }
             Ok(files) => self.without_plain_sources(files),
         };
         match self.get_mut(id) {
@@ -172,9 +178,7 @@ impl Workspace {
     /// code need no inspection, and are kept as source files unless there is nothing else.
     pub(super) fn without_plain_sources(&mut self, files: Vec<FileHandle>) -> Vec<FileHandle> {
         self.batch.is_folder |= files.iter().any(FileHandle::is_from_folder);
-        let is_source =
-            |file: &FileHandle| Inspection::by_name(&file.name, file.arrival()).is_some();
-        let (sources, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_source);
+        let (sources, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_plain_source);
         if !others.is_empty() {
             self.add_sources(sources);
         }

@@ -120,7 +120,7 @@ impl Workspace {
             return self.tell(
                 topic,
                 "A link can only name profiles that are published on the same site as the viewer, and opened as \
-                 #profile=path. To share a profile from your device, use Save report."
+                 #profile=path. To share a profile from your device, or one that you added executables to, use Save report."
                     .into(),
             );
         };

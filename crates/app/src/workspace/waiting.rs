@@ -136,7 +136,15 @@ impl Workspace {
         }
         let handles: Vec<_> = files.into_iter().map(|file| file.handle).collect();
         for id in takers {
-            self.add_companions(id, &handles);
+            let is_linked = self
+                .get(id)
+                .is_some_and(|profile| profile.arrival.link.is_some());
+            if came_alone {
+                self.add_companions(id, &handles);
+            } else if !is_linked {
+                // A linked archive brings all that it needs, and the link's other archive is another run.
+                self.add_companions_of_batch(id, &handles);
+            }
         }
     }
 

@@ -24,6 +24,8 @@ pub(crate) struct Keys {
     /// By function.
     functions: Vec<Key>,
     function_index: HashTable<FunctionId>,
+    /// In ascending order: the entries that hold no function, whose numbers a link cannot mean.
+    vacant: Vec<FunctionId>,
     /// By path.
     paths: Vec<Key>,
 }
@@ -36,6 +38,12 @@ impl Keys {
         let mut keys = Self {
             functions: Vec::with_capacity(catalog.function_count()),
             function_index: HashTable::with_capacity(catalog.function_count()),
+            vacant: catalog
+                .ids()
+                .filter(|&id| {
+                    catalog.function(id) == Function::default() && catalog.raw_name(id).is_empty()
+                })
+                .collect(),
             paths: path_ids.map(|id| key_of(catalog.path(id))).collect(),
         };
         let mut namesakes = hashbrown::HashMap::<Key, u32>::new();
@@ -83,9 +91,9 @@ impl Keys {
 
     pub fn function(&self, key: Key) -> Option<FunctionId> {
         match key.number() {
-            Some(number) => {
-                ((number as usize) < self.functions.len()).then_some(FunctionId(number))
-            }
+            Some(number) => Some(FunctionId(number)).filter(|id| {
+                id.index() < self.functions.len() && self.vacant.binary_search(id).is_err()
+            }),
             None => self
                 .function_index
                 .find(table_hash(key), |&id| self.of_function(id) == key)

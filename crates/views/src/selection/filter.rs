@@ -7,8 +7,9 @@ use profscope_protocol::Pattern;
 use regex::{Regex, RegexBuilder};
 use std::cell::OnceCell;
 
-/// A larger expression, such as `(.{99}){99}`, could take seconds on the names of a large profile.
-const LARGEST_REGEX_BYTES: usize = 1 << 20;
+/// A larger expression could take seconds on the names of a large profile. `\w` stands for all of Unicode's letters, so
+/// `\w{1,40}` alone takes about 2 MB.
+const LARGEST_REGEX_BYTES: usize = 1 << 22;
 
 /// Which functions a pattern finds, by short name, full name, file or object. Case does not matter.
 #[derive(Default)]
@@ -34,6 +35,10 @@ impl Search {
             .size_limit(LARGEST_REGEX_BYTES)
             .build();
         regex.map(Self::Regex).map_err(|error| {
+            if let regex::Error::CompiledTooBig(_) = error {
+                return "This regular expression is too large. Use + or * instead of large counts."
+                    .into();
+            }
             // The library's message first repeats the expression, and has the reason in its last line.
             let message = error.to_string();
             let reason = message.lines().last().unwrap_or_default();
