@@ -86,8 +86,8 @@ export function table(results) {
   opening("compiler.out", "compiler", { task });
   against("compiler.out", "compiler", "KCachegrind", atLeast(4));
   otherWays("compiler.out", "compiler");
-  const memoryRatio = get("kcachegrind-compiler", "megabytes") / get("compiler", "megabytes");
-  ratio("compiler.out: less memory than KCachegrind", memoryRatio, atLeast(3));
+  const memoryRatio = get("kcachegrind-compiler", "megabytes") / get("tool-compiler", "megabytes");
+  ratio("compiler.out: the tool's process takes less memory than KCachegrind's", memoryRatio, atLeast(3));
   for (const action of Object.keys(results.get("actions") ?? {}).filter((name) => name !== "longestTask")) {
     ms(`compiler.out: ${action}`, get("actions", action), atMost(ACTION_LIMITS[action] ?? 400, " ms"));
     againstBaseline(`compiler.out: ${action}`, "actions", action);

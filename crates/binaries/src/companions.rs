@@ -86,6 +86,10 @@ impl Companions {
         self.misfits.extend(misfits);
     }
 
+    pub fn forget_misfits(&mut self) {
+        self.misfits.clear();
+    }
+
     pub(crate) fn is_misfit(&self, object: &str, image: &Image) -> bool {
         let is_same = |known: &Misfit| known.object == object && known.file == image.file.name;
         self.misfits.iter().any(is_same)

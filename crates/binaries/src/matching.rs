@@ -148,6 +148,9 @@ pub(crate) fn binary_of(
 /// The file with the code, or else a debug file.
 fn main_file(object: &Object, companions: &Companions, out: &mut Builder) -> Result<Choice, Lack> {
     let candidates = candidates(object, companions);
+    if object.build_id.is_none() && !candidates.is_empty() {
+        out.note_executable_tried_by_name();
+    }
     let is_misfit = |image: &Rc<Image>| companions.is_misfit(&object.path, image);
     let rank = |image: &&Rc<Image>| (image.has_code(), !is_misfit(image), likeness(object, image));
     let given = candidates.iter().max_by_key(rank).map(|file| Choice {

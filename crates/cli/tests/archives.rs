@@ -29,6 +29,14 @@ fn its_profiles_are_added_up_and_other_files_are_no_fault() {
 }
 
 #[test]
+fn a_profile_that_is_named_like_source_code_is_read() {
+    let archive = packed("requests", &[("1.index.php", BEFORE), ("2.out", AFTER)]);
+    let output = run(&["export", &archive, "--to", "json"], "").1;
+    let profile: serde_json::Value = serde_json::from_str(&output).unwrap();
+    assert_eq!(profile["totals"]["Ir"], 100 + 110);
+}
+
+#[test]
 fn to_diff_it_is_a_folder_of_runs() {
     let before = packed(
         "packed-before",

@@ -309,6 +309,12 @@ fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
     assert_eq!(code, 2);
     assert!(error.contains("not written by this executable"), "{error}");
 
+    let (_, _, error) = run(&["top", &gmon, &other, "--redact", "names"], "");
+    assert!(
+        error.contains("cannot be read with") && !error.contains("no-pie"),
+        "{error}"
+    );
+
     let mut piped = start(&["top", "-", &fitting]);
     let bytes = std::fs::read(&gmon).unwrap();
     piped.stdin.as_mut().unwrap().write_all(&bytes).unwrap();

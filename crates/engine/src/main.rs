@@ -55,41 +55,44 @@ impl Readers for Engine {
     ) -> Result<ReadProfile> {
         let (profile_files, companion_files) = files.split_at(opening.profile_count());
         let known = self.recorded.borrow().clone();
-        let (recorded, profile) = match known {
-            Some(recorded) => {
-                let name = async || {
-                    open::named(&recorded.profile, &mut companions(companion_files, opening))
-                };
-                let named = reading(companion_files, name).await?;
-                (recorded, named)
-            }
-            None => {
-                let progress = Progress::new(profile_files, on_progress);
-                let profile_files = BrowserFile::all(profile_files, &progress);
-                let open = async || {
-                    open::open(&profile_files, &mut companions(companion_files, opening)).await
-                };
-                let opened = reading(files, open).await?;
-                let left_out = opened.left_out.into_iter().map(|file| LeftOut {
-                    name: file.name,
-                    message: file.error.to_string(),
+        if let Some(Recorded {
+            profile: recorded,
+            names,
+            left_out,
+        }) = known
+        {
+            let name =
+                async || open::named_again(&recorded, &mut companions(companion_files, opening));
+            if let Some(profile) = reading(companion_files, name).await? {
+                return Ok(ReadProfile {
+                    profile,
+                    recorded,
+                    names,
+                    left_out,
                 });
-                let recorded = Recorded {
-                    profile: opened.recorded,
-                    names: opened.names,
-                    left_out: left_out.collect(),
-                };
-                (recorded, opened.named)
             }
-        };
-        let can_be_named_again = !recorded.profile.addresses.stacks_depend_on_binaries;
+        }
+        let progress = Progress::new(profile_files, on_progress);
+        let profile_files = BrowserFile::all(profile_files, &progress);
+        let open =
+            async || open::open(&profile_files, &mut companions(companion_files, opening)).await;
+        let opened = reading(files, open).await?;
+        let left_out = opened.left_out.into_iter().map(|file| LeftOut {
+            name: file.name,
+            message: file.error.to_string(),
+        });
+        let left_out: Vec<_> = left_out.collect();
         self.recorded
-            .replace(can_be_named_again.then(|| recorded.clone()));
+            .replace(opened.recorded.clone().map(|profile| Recorded {
+                profile,
+                names: opened.names.clone(),
+                left_out: left_out.clone(),
+            }));
         Ok(ReadProfile {
-            profile,
-            recorded: recorded.profile,
-            names: recorded.names,
-            left_out: recorded.left_out,
+            recorded: opened.recorded.unwrap_or_else(|| opened.named.clone()),
+            profile: opened.named,
+            names: opened.names,
+            left_out,
         })
     }
 }

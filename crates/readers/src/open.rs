@@ -19,20 +19,62 @@ pub trait ProfileFile {
 
     /// Reads it from its start, with a [`Loader`](crate::input::Loader).
     fn read(&self, companions: &Companions) -> impl Future<Output = Result<Profile>>;
+
+    /// Gets the file's own named profile, if it was named before it was added to the sum.
+    fn hear_of_naming(&self, _named: &Profile) {}
 }
 
 pub struct Opened {
-    /// The profile as the files state it. [`named`] names its addresses again when other companions are added.
-    pub recorded: Rc<Profile>,
-    /// The profile to show. It is `recorded` itself if that has no addresses to name.
+    /// The profile as the files state it, for [`named_again`]. `None` if other companions need another reading.
+    pub recorded: Option<Rc<Profile>>,
+    /// The profile to show.
     pub named: Rc<Profile>,
-    /// The names of the files that were added up.
+    /// The names of the files that it is the sum of.
     pub names: Vec<String>,
     pub left_out: Vec<LeftOut>,
 }
 
-/// Adds up all the files that fit the first good one.
+/// Adds up all the files that fit the first good one, and names the addresses.
 pub async fn open(files: &[impl ProfileFile], companions: &mut Companions) -> Result<Opened> {
+    // Only the named sum shows whether each file must be named by itself, and by then a pipe is used up.
+    let is_last_chance = files.len() > 1 && !files.iter().all(ProfileFile::can_be_read_again);
+    if !is_last_chance {
+        let opened = open_and_name_sum(files, companions).await?;
+        if !may_mix_builds(&opened.named) {
+            return Ok(opened);
+        }
+    }
+    let mut merger = Merger::default();
+    for file in files {
+        let opened = open_and_name_sum(std::slice::from_ref(file), companions).await;
+        let named = opened.map(|opened| {
+            drop(opened.recorded);
+            Rc::unwrap_or_clone(opened.named)
+        });
+        merger.add(
+            file.name(),
+            named.inspect(|named| file.hear_of_naming(named)),
+        );
+    }
+    let Merged {
+        profile,
+        names,
+        left_out,
+    } = merger.finish()?;
+    Ok(Opened {
+        recorded: None,
+        named: profile.into(),
+        names,
+        left_out,
+    })
+}
+
+async fn open_and_name_sum(
+    files: &[impl ProfileFile],
+    companions: &mut Companions,
+) -> Result<Opened> {
+    // A file that did not fit an earlier run may fit this one.
+    companions.forget_misfits();
     loop {
         let mut merger = Merger::default();
         for file in files {
@@ -44,24 +86,41 @@ pub async fn open(files: &[impl ProfileFile], companions: &mut Companions) -> Re
             left_out,
         } = merger.finish()?;
         let recorded = Rc::new(profile);
-        let named = if recorded.addresses.stacks_depend_on_binaries {
-            // Stacks that were unwound by the wrong build are wrong, and only another reading mends them.
-            let Named { profile, misfits } = name_once(&recorded, companions)?;
-            if !misfits.is_empty() && files.iter().all(ProfileFile::can_be_read_again) {
-                companions.set_aside(misfits);
-                continue;
-            }
-            profile
-        } else {
-            named(&recorded, companions)?
-        };
-        return Ok(Opened {
-            recorded,
-            named,
-            names,
-            left_out,
-        });
+        if !recorded.addresses.stacks_depend_on_binaries {
+            let named = named(&recorded, companions)?;
+            return Ok(Opened {
+                recorded: Some(recorded),
+                named,
+                names,
+                left_out,
+            });
+        }
+        // Stacks that were unwound by the wrong build are wrong, and only another reading mends them.
+        let Named { profile, misfits } = name_once(&recorded, companions)?;
+        if misfits.is_empty() || !files.iter().all(ProfileFile::can_be_read_again) {
+            return Ok(Opened {
+                recorded: None,
+                named: profile,
+                names,
+                left_out,
+            });
+        }
+        companions.set_aside(misfits);
     }
+}
+
+/// Whether a sum may have got the names of one build for the runs of another. Without a build id, only a run's own
+/// addresses tell which executable fits it, and the sum has mixed those. Each file must then be named by itself.
+fn may_mix_builds(named: &Profile) -> bool {
+    named.runs.len() > 1 && named.notes.companions.has_tried_executable_by_name
+}
+
+/// Names a recorded profile with other companions. `None` if its files must be [opened](open) again for that.
+pub fn named_again(
+    recorded: &Rc<Profile>,
+    companions: &mut Companions,
+) -> Result<Option<Rc<Profile>>> {
+    Ok(Some(named(recorded, companions)?).filter(|named| !may_mix_builds(named)))
 }
 
 /// Names the addresses of a recorded profile. Of several files with an object's name, it takes the one that fits.

@@ -71,8 +71,7 @@ pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
     }
     let inspect = |input: Input| {
         let (name, bytes) = (input.name(), input.held.clone().unwrap_or_default());
-        let by_name = Inspection::by_name(&name, Arrival::Enclosed);
-        let inspection = by_name.unwrap_or_else(|| input::inspect(&name, bytes.as_slice()));
+        let inspection = input::inspect(&name, bytes.as_slice());
         input.given(Arrival::Enclosed, inspection)
     };
     Ok(unpacked(path)?.into_iter().map(inspect).collect())

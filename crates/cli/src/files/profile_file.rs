@@ -62,6 +62,10 @@ impl ProfileFile for NamedFile<'_> {
         self.teller.tell_notes(&self.given.name, &profile);
         Ok(profile)
     }
+
+    fn hear_of_naming(&self, named: &Profile) {
+        self.teller.tell_notes(&self.given.name, named);
+    }
 }
 
 /// Fails if the file changes while it is read. A profiler that starts again empties its file, and the part read until

@@ -3,7 +3,7 @@
 use super::finder::OnThisMachine;
 use super::inputs::{GivenInput, Input, executables, files_of};
 use super::profile_file::NamedFile;
-use super::telling::{Teller, tell_companions, tell_unused};
+use super::telling::Teller;
 use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Context, Error, Result, anyhow};
@@ -36,9 +36,10 @@ pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Sum> {
     if profiles.is_empty() {
         return Err(nothing_to_open);
     }
-    let sum = add_up(&profiles, &mut companions(&plan, reading))?;
-    tell_unused(&plan, &sum.profile);
-    tell_companions(&plan, &sum.profile, reading);
+    let teller = Teller::default();
+    let sum = add_up(&profiles, &mut companions(&plan, reading), &teller)?;
+    teller.tell_unused(&plan, &sum.profile);
+    teller.tell_companions(&plan, &sum.profile, reading);
     Ok(sum)
 }
 
@@ -61,8 +62,11 @@ pub(super) fn companions(plan: &Plan<Input>, reading: &Reading) -> Companions {
     Companions::new(files.collect(), options).with_finder(OnThisMachine::new(recordings.collect()))
 }
 
-pub(super) fn add_up(profiles: &[&GivenInput], companions: &mut Companions) -> Result<Sum> {
-    let teller = &Teller::default();
+pub(super) fn add_up(
+    profiles: &[&GivenInput],
+    companions: &mut Companions,
+    teller: &Teller,
+) -> Result<Sum> {
     let files: Vec<_> = profiles
         .iter()
         .map(|given| NamedFile { given, teller })
@@ -80,7 +84,7 @@ pub(super) fn add_up(profiles: &[&GivenInput], companions: &mut Companions) -> R
     for LeftOut { name, error } in left_out {
         terminal::warn(&format!("{name} was left out. {error}"));
     }
-    teller.tell_later_warnings(&names, &named);
+    teller.tell_later_warnings(profiles, &named);
     // `recorded` and `named` may be the same `Rc`. Dropping one first avoids a copy of the profile.
     drop(recorded);
     let profile = Rc::unwrap_or_clone(named);

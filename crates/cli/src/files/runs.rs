@@ -3,7 +3,7 @@
 
 use super::inputs::GivenInput;
 use super::reading;
-use super::telling::tell_companions;
+use super::telling::Teller;
 use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
@@ -50,13 +50,10 @@ pub(super) fn runs_in(
     }
     let plan = reading::plan(files, reading)?;
     let mut companions = reading::companions(&plan, reading);
-    let mut runs = Vec::new();
+    let (mut runs, teller) = (Vec::new(), Teller::default());
     for file in plan.profiles.iter().chain(&plan.incomplete) {
-        let run = reading::add_up(&[file], &mut companions)?.profile;
-        // The runs are of one program, so the first stands for all.
-        if runs.is_empty() {
-            tell_companions(&plan, &run, reading);
-        }
+        let run = reading::add_up(&[file], &mut companions, &teller)?.profile;
+        teller.tell_companions(&plan, &run, reading);
         runs.push((name_in_folder(file), run));
     }
     let is_drawn = |(_, run): &(String, Profile)| run.format.name() == DRAWN_FORMAT;
@@ -68,6 +65,13 @@ pub(super) fn runs_in(
     let patterns: Vec<_> = runs.iter().map(|(name, _)| Pattern::of(name)).collect();
     for file in plan.sources.iter().chain(&plan.strays) {
         let (name, inspection) = (name_in_folder(file), &file.inspection);
+        // An archive may hold a run, which must not be missed.
+        ensure!(
+            inspection.content != Content::Archive,
+            "{}: {}",
+            file.name,
+            inspection.refusal
+        );
         ensure!(
             !may_be_run(&name, inspection.content, &patterns),
             "One of the runs seems to have failed: {}: {}",
@@ -91,8 +95,7 @@ fn may_be_run(name: &str, content: Content, runs: &[Pattern]) -> bool {
             || content == Content::Other && !have_one_start;
         run.extension == name.extension && (run.start == name.start || any_start_will_do)
     };
-    // An archive may hold a run, which must not be missed.
-    content == Content::Archive || runs.iter().any(is_like)
+    runs.iter().any(is_like)
 }
 
 /// What stays the same from the name of one run to that of the next.

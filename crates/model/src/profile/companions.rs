@@ -80,6 +80,8 @@ pub struct CompanionNotes {
     pub wanted: Vec<WantedFile>,
     /// `None` unless the companions show that some cost lies in inlined code.
     pub inlined_code: Option<InlinedCode>,
+    /// Whether an executable was taken for an object without a build id, even if it was then found not to fit.
+    pub has_tried_executable_by_name: bool,
 }
 
 impl CompanionNotes {
@@ -112,6 +114,7 @@ impl CompanionNotes {
         for new in &more.wanted {
             self.want(new.clone());
         }
+        self.has_tried_executable_by_name |= more.has_tried_executable_by_name;
         self.inlined_code = self.inlined_code.or(more.inlined_code);
     }
 

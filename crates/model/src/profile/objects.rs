@@ -89,10 +89,11 @@ pub(super) enum Identity {
         path: String,
         build_id: BuildId,
     },
-    /// One path may stand for several files in one recording, as in containers or after a new build.
+    /// One path may stand for several files in one recording, as in containers or after a new build. And
+    /// between two recordings, a file may have been overwritten in place.
     File {
         path: String,
-        host: Option<Host>,
+        recording: Option<Recording>,
         inode: Option<Inode>,
     },
     /// The addresses of the kernel and of JIT-compiled code hold only for one recording.
@@ -123,7 +124,7 @@ impl Object {
             (ObjectKind::File { .. }, Some(build_id)) => Identity::Build { path, build_id },
             (ObjectKind::File { mapping }, None) => Identity::File {
                 path,
-                host: self.recording.as_ref().map(|each| each.host.clone()),
+                recording: self.recording.clone(),
                 inode: mapping.map(|mapping| mapping.inode),
             },
             _ => Identity::OfRecording(self.clone()),

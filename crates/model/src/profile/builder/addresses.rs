@@ -67,6 +67,10 @@ impl Builder {
         notes.note_use(CompanionUse { name, verdict });
     }
 
+    pub fn note_executable_tried_by_name(&mut self) {
+        self.profile.notes.companions.has_tried_executable_by_name = true;
+    }
+
     pub fn want_file(&mut self, wanted: WantedFile) {
         self.profile.notes.companions.want(wanted);
     }

@@ -4,7 +4,6 @@ use crate::bytes::decompress::{self, Decompressed};
 use crate::bytes::read_all;
 use crate::common::reader::Aids;
 use profscope_binaries::{Kind, Source};
-use profscope_model::names::base_name;
 use profscope_model::profile::{Builder, Verdict};
 use profscope_model::{Error, Result};
 use std::io::{BufRead, Read};
@@ -30,7 +29,8 @@ pub(super) fn read(
         let mut trial = Builder::new(out.profile().format.clone());
         let read =
             decompressed(&*file.source).and_then(|bytes| read_pair(&gmon, &bytes, &mut trial));
-        let name = base_name(&file.name);
+        // The whole path is what redaction knows to conceal.
+        let name = &file.name;
         match read {
             // Copies of one program, as a build folder may hold, give the same profile.
             Ok(())
