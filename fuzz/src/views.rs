@@ -187,7 +187,8 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
                 Export::Csv(table),
                 report,
             ];
-            session.export(
+            // A refusal is a fair answer. Only a panic is a fault.
+            let _ = session.export(
                 &lens,
                 &exports[pick(6)],
                 (pick(3) == 0).then_some(Redact::Paths),
