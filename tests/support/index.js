@@ -80,10 +80,10 @@ export async function pick(page, ...inputs) {
  */
 export async function drop(page, ...inputs) {
   const data = { items: [], files: await onDisk(inputs), dragOperationsMask: 1 };
-  const { width, height } = page.viewportSize() ?? { width: 0, height: 0 };
+  // A drop is lost if the element under the pointer is replaced just before it, so it aims at the header's corner.
   const devtools = await page.context().newCDPSession(page);
   for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
-    await devtools.send("Input.dispatchDragEvent", { type, x: width / 2, y: height / 2, data });
+    await devtools.send("Input.dispatchDragEvent", { type, x: 2, y: 2, data });
   }
   await devtools.detach();
 }
