@@ -2,7 +2,7 @@
 
 use crate::files::catalog::Catalog;
 use foldhash::quality::FixedState;
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 use profscope_model::profile::{Function, FunctionId, PathId, Profile};
 use profscope_protocol::Key;
 use std::hash::{BuildHasher, Hash};
@@ -38,51 +38,59 @@ impl Keys {
         let mut keys = Self {
             functions: Vec::with_capacity(catalog.function_count()),
             function_index: HashTable::with_capacity(catalog.function_count()),
-            vacant: catalog
-                .ids()
-                .filter(|&id| {
-                    catalog.function(id) == Function::default() && catalog.raw_name(id).is_empty()
-                })
-                .collect(),
+            vacant: Vec::new(),
             paths: path_ids.map(|id| key_of(catalog.path(id))).collect(),
         };
-        let mut namesakes = hashbrown::HashMap::<Key, u32>::new();
+        // Neighbours mostly share their place, so its digest is worked out once for them.
+        let mut place = (Function::default(), keys.of_place(Function::default()));
         for id in catalog.ids() {
-            let (name, function) = match recorded {
-                Some(recorded)
-                    if id.index() < recorded.functions.len()
-                        && !catalog.raw_name(id).is_empty() =>
-                {
-                    (recorded.name(id), *recorded.function(id))
-                }
-                _ => (catalog.raw_name(id), catalog.function(id)),
-            };
-            let first = keys.described(name, function);
-            let mut key = first;
-            // Static functions can be alike in every way, and are then told apart by their order.
-            while keys.function(key).is_some() {
-                let count = namesakes.entry(first).or_default();
-                *count += 1;
-                key = key_of((first, *count));
+            let (mut name, mut function) = (catalog.raw_name(id), catalog.function(id));
+            if name.is_empty() && function == Function::default() {
+                keys.vacant.push(id);
+            } else if let Some(recorded) = recorded.filter(|each| id.index() < each.functions.len())
+            {
+                (name, function) = (recorded.name(id), *recorded.function(id));
             }
-            keys.functions.push(key);
-            let hash_of = |id: &FunctionId| table_hash(keys.functions[id.index()]);
-            keys.function_index
-                .insert_unique(table_hash(key), id, hash_of);
+            function.name = Default::default();
+            if function != place.0 {
+                place = (function, keys.of_place(function));
+            }
+            keys.functions.push(key_of((name, place.1)));
         }
+        keys.index_functions();
         keys
     }
 
-    fn described(&self, name: &str, function: Function) -> Key {
+    /// This is a loop of its own because a short loop lets the processor wait for several cache misses at once.
+    fn index_functions(&mut self) {
+        let mut namesakes = hashbrown::HashMap::<Key, u32>::new();
+        for index in 0..self.functions.len() {
+            let first = self.functions[index];
+            loop {
+                let key = self.functions[index];
+                let key_at = |id: &FunctionId| self.functions[id.index()];
+                let entry = self.function_index.entry(
+                    table_hash(key),
+                    |id| key_at(id) == key,
+                    |id| table_hash(key_at(id)),
+                );
+                if let Entry::Vacant(entry) = entry {
+                    entry.insert(FunctionId(index as u32));
+                    break;
+                }
+                // Static functions can be alike in every way, and are then told apart by their order.
+                let count = namesakes.entry(first).or_default();
+                *count += 1;
+                self.functions[index] = key_of((first, *count));
+            }
+        }
+    }
+
+    /// The digest of all that tells a function from others of its name.
+    fn of_place(&self, function: Function) -> Key {
         let places =
             [function.file, function.object, function.application].map(|path| self.of_path(path));
-        key_of((
-            name,
-            places,
-            function.line,
-            function.column,
-            function.address,
-        ))
+        key_of((places, function.line, function.column, function.address))
     }
 
     pub fn of_function(&self, id: FunctionId) -> Key {

@@ -5,7 +5,7 @@
 //! Callgrind writes each line or instruction once, so of those lines only the function's self cost is added up here.
 
 use super::prefixes::Prefixes;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 use profscope_model::profile::{
     Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost, add_each_cost,
     without_trailing_zeros,
@@ -14,10 +14,14 @@ use std::hash::BuildHasher;
 
 /// When the table has this many values it is flushed to the builder, which bounds its memory.
 const MOST_VALUES: usize = 1 << 22;
+const FEWEST_SLOTS: usize = 64;
 const NO_CALLEE: u32 = u32::MAX;
 /// A row has its function and callee, its file and line, the number of calls, and then a cost for each event.
 const KEY_VALUES: usize = 2;
 const COSTS_START: usize = KEY_VALUES + 1;
+const VACANT: u32 = u32::MAX;
+/// 2^64 divided by the golden ratio. Multiplying by it spreads any change of a key over the high bits.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 type Key = [i64; KEY_VALUES];
 
@@ -26,11 +30,12 @@ type Key = [i64; KEY_VALUES];
 pub(super) struct Combiner {
     /// Rows, in the order in which they first came.
     table: Vec<i64>,
-    /// Where each row starts, by the hash of its key.
-    starts: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    /// Where each row starts, by open addressing: a power of two of slots, at most half of them in use. `HashTable`
+    /// is slower here, because it visits the rows in random order when it grows.
+    slots: Vec<u32>,
     /// Where the row after the last used one starts. It is tried first, since lines mostly recur in the same order.
     next: usize,
+    multipliers: [u64; KEY_VALUES],
     running: Option<FunctionId>,
     /// By event: the self cost of `running` that is not yet handed on.
     running_costs: Vec<i64>,
@@ -70,10 +75,14 @@ fn add_to(sums: &mut [i64], costs: &[i64], out: &mut Builder) {
 impl Combiner {
     /// Resets the combiner for this number of events. Call it only after a flush, because it discards pending sums.
     pub fn set_events(&mut self, events: usize) {
+        let hasher = DefaultHashBuilder::default();
+        let multipliers = [0, 1].map(|index| hasher.hash_one(index) | 1);
         *self = Self {
+            multipliers,
             running_costs: vec![0; events],
             ..Self::default()
         };
+        self.resize(FEWEST_SLOTS);
     }
 
     #[inline(always)]
@@ -163,32 +172,50 @@ impl Combiner {
         matches!(self.table.get(start..), Some(&[first, second, ..]) if first == key[0] && second == key[1])
     }
 
+    /// The key's slot, or the vacant one that it would take.
+    #[inline(always)]
+    fn slot_of(&self, key: Key) -> usize {
+        let mixed = (key[0] as u64).wrapping_mul(self.multipliers[0])
+            ^ (key[1] as u64).wrapping_mul(self.multipliers[1]);
+        let mut slot = ((mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO) >> 40) as usize;
+        loop {
+            slot &= self.slots.len() - 1;
+            if self.slots[slot] == VACANT || self.has_key(self.slots[slot] as usize, key) {
+                return slot;
+            }
+            slot += 1;
+        }
+    }
+
     #[inline(always)]
     fn row_of(&mut self, key: Key, out: &mut Builder) -> usize {
-        let hash = self.hasher.hash_one((key[0], key[1]));
-        match self
-            .starts
-            .find(hash, |&start| self.has_key(start as usize, key))
-        {
-            Some(&start) => start as usize,
-            None => self.insert(key, hash, out),
+        match self.slots[self.slot_of(key)] {
+            VACANT => self.insert(key, out),
+            start => start as usize,
         }
     }
 
     #[inline(never)]
-    fn insert(&mut self, key: Key, hash: u64, out: &mut Builder) -> usize {
+    fn insert(&mut self, key: Key, out: &mut Builder) -> usize {
         if self.table.len() >= MOST_VALUES {
             self.flush(out);
+        } else if 2 * self.table.len() >= self.slots.len() * self.width() {
+            self.resize(2 * self.slots.len());
         }
+        let slot = self.slot_of(key);
         let start = self.table.len();
+        self.slots[slot] = start as u32;
         self.table.extend(key);
         self.table.resize(start + self.width(), 0);
-        let hash_of = |&start: &u32| {
-            let row = &self.table[start as usize..];
-            self.hasher.hash_one((row[0], row[1]))
-        };
-        self.starts.insert_unique(hash, start as u32, hash_of);
         start
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.slots = vec![VACANT; slots];
+        for start in (0..self.table.len()).step_by(self.width()) {
+            let slot = self.slot_of([self.table[start], self.table[start + 1]]);
+            self.slots[slot] = start as u32;
+        }
     }
 
     pub fn flush(&mut self, out: &mut Builder) {
@@ -211,7 +238,7 @@ impl Combiner {
         }
         self.table.clear();
         self.prefixes = Prefixes::default();
-        self.starts.clear();
+        self.resize(FEWEST_SLOTS);
     }
 }
 
