@@ -49,13 +49,6 @@ impl Inspection {
         Self::new(Content::Profile, "")
     }
 
-    /// A folder may hold thousands of source files, which are taken by their names and not read. `None` for a file
-    /// that has to be inspected.
-    pub fn by_name(name: &str, arrival: Arrival) -> Option<Self> {
-        (arrival == Arrival::Enclosed && has_source_name(name))
-            .then(|| Self::new(Content::Text, "This is source code, and no profile."))
-    }
-
     /// Whether it starts as the output of a profiler that Profscope reads.
     pub fn is_known_profile(&self) -> bool {
         self.content == Content::ProfileNeedingExecutable || *self == Self::profile()

@@ -4,7 +4,7 @@ use super::batch::Stray;
 use super::opening::name_of_sum;
 use super::{Companions, Effect, OpenProfile, Origin, Stage, Topic, WorkerId, Workspace};
 use crate::files::{FileHandle, GivenFile};
-use profscope_plan::{Content, Given, Plan};
+use profscope_plan::{Content, Given, Plan, has_source_name};
 use profscope_protocol::{Failure, Inspection};
 
 /// More profiles than this are opened as one sum.
@@ -14,8 +14,9 @@ fn handles(files: Vec<GivenFile>) -> Vec<FileHandle> {
     files.into_iter().map(|file| file.handle).collect()
 }
 
+/// A folder may hold thousands of source files, which are therefore taken by their names and not inspected.
 fn is_plain_source(file: &FileHandle) -> bool {
-    Inspection::by_name(&file.name, file.arrival()).is_some()
+    file.is_from_folder() && has_source_name(&file.name)
 }
 
 impl Workspace {

@@ -76,7 +76,7 @@ impl Teller {
         for file in plan.sources.iter().chain(&plan.strays).chain(untaken) {
             match file.arrival {
                 // `tell_companions` speaks of the files of `--executable`.
-                _ if file.inspection.refusal.is_empty() => {}
+                _ if is_of_option(file) => {}
                 Arrival::Chosen => self.leave_out(file, &file.inspection.refusal),
                 Arrival::Enclosed => enclosed_count += 1,
             }
@@ -90,8 +90,6 @@ impl Teller {
 
     /// Says which companions were refused and which were matched, and which files are still wanted.
     pub fn tell_companions(&self, plan: &Plan<Input>, profile: &Profile, reading: &Reading) {
-        // Only the files of `--executable` were not inspected, and so have no refusal.
-        let is_of_option = |file: &GivenInput| file.inspection.refusal.is_empty();
         if !has_taken_companions(profile) && plan.companions.iter().any(is_of_option) {
             self.note("This profile has no addresses, so --executable adds nothing to it.");
         }
@@ -127,6 +125,11 @@ impl Teller {
             ));
         }
     }
+}
+
+/// Whether `--executable` gave this file. Only those were not inspected, and so have no refusal.
+fn is_of_option(file: &GivenInput) -> bool {
+    file.inspection.refusal.is_empty()
 }
 
 fn has_taken_companions(profile: &Profile) -> bool {
