@@ -28,54 +28,6 @@ impl Graph {
         ranked(causes, |id| answers(id) && !is_member(id))
     }
 
-    /// Like [`Self::causes`], for the self cost of one function. Without stacks, the self cost is assumed to divide
-    /// among the callers as the inclusive cost does. For a member of a cycle the file cannot tell, so the result is
-    /// empty.
-    pub fn causes_of_self(
-        &self,
-        id: FunctionId,
-        answers: &dyn Fn(FunctionId) -> bool,
-    ) -> Vec<Cause> {
-        let node = self.node(id);
-        let Some(stacks) = &self.stacks else {
-            let (Some(self_cost), Some(inclusive @ 1..), None) =
-                (node.self_cost, node.inclusive, node.cycle)
-            else {
-                return Vec::new();
-            };
-            let mut causes = self.causes(&|other| other == id, answers);
-            for cause in causes.iter_mut().filter(|_| self_cost != inclusive) {
-                let is_whole = cause.cost == inclusive;
-                cause.cost =
-                    (cause.cost as f64 / inclusive as f64 * self_cost as f64).round() as i64;
-                cause.accuracy = if is_whole {
-                    cause.accuracy
-                } else {
-                    Accuracy::Estimate
-                };
-            }
-            return causes;
-        };
-        let mut causes = self.blank_causes();
-        let mut nearest = Vec::with_capacity(stacks.nodes.len());
-        for node in &stacks.nodes {
-            let above: Option<FunctionId> =
-                node.parent().and_then(|parent| nearest[parent as usize]);
-            if let Some(cause) = above
-                .filter(|_| node.function == id)
-                .map(|above| &mut causes[above.index()])
-            {
-                cause.cost = cause.cost.saturating_add(node.self_cost);
-            }
-            nearest.push(
-                Some(node.function)
-                    .filter(|&other| other != id && answers(other))
-                    .or(above),
-            );
-        }
-        ranked(causes, answers)
-    }
-
     fn blank_causes(&self) -> Vec<Cause> {
         let blank = |id| Cause {
             function: FunctionId(id),

@@ -131,6 +131,11 @@ impl StackTree {
         }
     }
 
+    /// The first node after this one that is not below it.
+    pub(super) fn end(&self, node: usize) -> usize {
+        self.ends[node] as usize
+    }
+
     /// The children of a node, or the roots.
     pub fn children(&self, parent: Option<u32>) -> impl Iterator<Item = u32> {
         let (first, end) = parent.map_or((0, self.nodes.len() as u32), |parent| {
@@ -195,7 +200,7 @@ impl StackTree {
     }
 
     /// A new tree in which each node becomes the function that `shown` gives for it, or is left out for `None`.
-    fn rebuilt(
+    pub(super) fn rebuilt(
         &self,
         shown: impl Iterator<Item = Option<FunctionId>>,
         recursion: Recursion,

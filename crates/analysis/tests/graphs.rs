@@ -323,31 +323,6 @@ fn a_cause_has_what_a_set_costs_on_its_behalf() {
 }
 
 #[test]
-fn a_cause_of_self_cost_has_the_stacks_that_end_in_the_function() {
-    let checked = Cell::new(0);
-    for_each_form(|run, profile, graph, case| {
-        let Some(end) = graph.present().find(|&id| number(profile, id) == 4) else {
-            return;
-        };
-        for cause in graph.causes_of_self(end, &|id| number(profile, id) < 2) {
-            checked.update(|count| count + 1);
-            let nearest = |stack: &[usize]| stack.iter().copied().rfind(|&function| function < 2);
-            let truth = run.cost_where(|stack| {
-                stack.ends_with(&[4]) && nearest(stack) == Some(number(profile, cause.function))
-            });
-            assert_honest(
-                Some(cause.cost),
-                cause.accuracy,
-                truth,
-                graph.total,
-                &format!("{cause:?}, {case}"),
-            );
-        }
-    });
-    assert!(checked.get() > 100, "only {} were checked", checked.get());
-}
-
-#[test]
 fn a_trees_roots_hold_the_total_and_no_children_more_than_their_parent() {
     for_each_form(|run, _, graph, case| {
         for direction in [Direction::TopDown, Direction::BottomUp] {

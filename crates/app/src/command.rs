@@ -26,6 +26,8 @@ pub enum Panel {
     ExportMenu,
     /// The ways to hide the selected function.
     Hide,
+    /// The packages and paths that count as own code.
+    OwnCode,
     Facts,
     Shortcuts,
     Licences,

@@ -370,6 +370,7 @@ mod tests {
                     ..Slice::default()
                 },
                 against: None,
+                own_code: Default::default(),
                 hidden: vec![
                     Hidden::Function(Key::of_number(4)),
                     Hidden::File(Key::of_number(5)),

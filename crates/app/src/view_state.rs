@@ -3,8 +3,8 @@
 use crate::view_kinds::{Listing, TableId, ViewTab};
 use profscope_protocol::{
     Against, ChartKind, ChartView, Colouring, Focus, Grouping, Hidden, Key, LabelChoice, Lens,
-    PictureKind, ProfileInfo, Slice, Sort, SourceLine, Stretch, TableKind, TableQuery, TimeRange,
-    Within,
+    OwnRule, PictureKind, ProfileInfo, Slice, Sort, SourceLine, Stretch, TableKind, TableQuery,
+    TimeRange, Within,
 };
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -71,6 +71,11 @@ pub enum ViewChange {
     HideMatches,
     Unhide(Hidden),
     Focus(Option<Focus>),
+    /// Shows only own code and its library calls, or all functions again.
+    FoldLibraries(bool),
+    /// Opens one folded library call.
+    Unfold(Key),
+    CorrectOwnCode(OwnRule),
     JoinNames(bool),
     Regex(bool),
     NamesOnly(bool),
@@ -91,6 +96,8 @@ pub enum ViewChange {
     Listing(Listing),
     /// Shows a line within the function that is selected.
     Line(SourceLine),
+    /// Like `Line`, and turns to the source.
+    LineInSource(SourceLine),
 }
 
 pub fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
@@ -121,6 +128,8 @@ impl ViewState {
                 | ViewChange::Unhide(_)
                 | ViewChange::Focus(_)
                 | ViewChange::JoinNames(_)
+                | ViewChange::FoldLibraries(_)
+                | ViewChange::CorrectOwnCode(_)
         );
         let changes_filter = matches!(
             change,
@@ -187,6 +196,14 @@ impl ViewState {
             }
             ViewChange::Unhide(hidden) => self.lens.hidden.retain(|each| *each != hidden),
             ViewChange::Focus(focus) => self.set_focus(focus),
+            ViewChange::FoldLibraries(folds) => {
+                (self.lens.own_code.is_folded, self.lens.own_code.opened) = (folds, Vec::new());
+            }
+            ViewChange::Unfold(function) => {
+                let opened = &mut self.lens.own_code.opened;
+                opened.extend((!opened.contains(&function)).then_some(function));
+            }
+            ViewChange::CorrectOwnCode(rule) => self.lens.own_code.correct(rule),
             ViewChange::JoinNames(joins_names) => self.lens.joins_names = joins_names,
             ViewChange::Regex(regex) => self.lens.filter.is_regex = regex,
             ViewChange::NamesOnly(names_only) => self.lens.filter.names_only = names_only,
@@ -216,6 +233,10 @@ impl ViewState {
             }
             ViewChange::Listing(listing) => self.listing = listing,
             ViewChange::Line(line) => (self.listing, self.line) = (Listing::Lines, Some(line)),
+            ViewChange::LineInSource(line) => {
+                self.apply(ViewChange::Line(line));
+                self.tab = Some(ViewTab::Source);
+            }
         }
         // The whole profile leaves no rest to compare with.
         if self.lens.against == Some(Against::Rest) && self.lens.slice == Slice::default() {
@@ -273,6 +294,7 @@ impl ViewState {
             joins_names,
             hidden,
             focus,
+            own_code,
             ..
         } = self.lens.clone();
         let lens = Lens {
@@ -281,6 +303,7 @@ impl ViewState {
             joins_names,
             hidden,
             focus,
+            own_code,
             ..Lens::default()
         };
         Self {

@@ -4,7 +4,9 @@ use crate::options::{Filtering, Naming, Narrowing, Reading};
 use crate::terminal;
 use anyhow::{Result, anyhow, bail, ensure};
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Answer, Grouping, Lens, Pattern, Question, Slice, TableKind, TableQuery};
+use profscope_protocol::{
+    Answer, Grouping, Lens, OwnRule, Pattern, Question, Slice, TableKind, TableQuery,
+};
 use profscope_views::Session;
 
 /// The options of a command that say how a profile is looked at.
@@ -59,6 +61,26 @@ impl<'a> Wishes<'a> {
                 });
             let problem = "A name after --hide fits nothing.";
             lens.hidden.extend(discreet(named, self.reading, problem)?);
+        }
+        for (names, is_own) in [
+            (&self.narrowing.own, true),
+            (&self.narrowing.not_own, false),
+        ] {
+            for name in names {
+                let named = Some(session.code_named(name))
+                    .filter(|named| !named.is_empty())
+                    .ok_or_else(|| {
+                        anyhow!("There is no package `{name}`, and no path that contains it.")
+                    });
+                let named = discreet(
+                    named,
+                    self.reading,
+                    "A name after --own or --not-own fits nothing.",
+                )?;
+                lens.own_code
+                    .rules
+                    .extend(named.into_iter().map(|code| OwnRule { code, is_own }));
+            }
         }
         if let Some(name) = &self.narrowing.focus {
             let focus = session.focus_named(name, lens.joins_names);

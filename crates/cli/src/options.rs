@@ -81,6 +81,12 @@ pub struct Narrowing {
     /// Keep only the cost that arises within a function or package
     #[arg(long, value_name = "NAME")]
     pub focus: Option<String>,
+    /// Count a package, or the files under a path, as your own code; may be repeated
+    #[arg(long, value_name = "PACKAGE|PATH")]
+    pub own: Vec<String>,
+    /// Count a package, or the files under a path, as a library; may be repeated, and wins over --own
+    #[arg(long, value_name = "PACKAGE|PATH")]
+    pub not_own: Vec<String>,
     #[command(flatten)]
     pub folding: Folding,
 }

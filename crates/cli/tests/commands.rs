@@ -26,9 +26,10 @@ const CRATES: &str =
 #[test]
 fn top_prints_findings_and_knows_packages() {
     let top = |options: &[&str]| run(&[&["top", "-"], options].concat(), CRATES).1;
-    assert!(top(&[]).contains(
-        "Grid::fill is costliest: 90.0% self, all from rayon::run. By package: app 90.0%, rayon_core 10.0%."
-    ));
+    assert!(
+        top(&[])
+            .contains("90.0% Grid::fill spends it in its own code. It is called from rayon::run.")
+    );
     assert!(top(&["--full-names", "--limit", "1"]).ends_with("app::Grid<u8>::fill … and 3 more"));
     assert!(top(&["--group", "package"]).ends_with(
         "2 900 90.0% 1,000 100% app 1 100 10.0% 100 10.0% rayon_core 1 0 0% 1,000 100% rayon"

@@ -59,7 +59,7 @@ fn repeated_runs_are_compared_by_their_medians() {
         [1, 0]
     );
     for part in [
-        "grew by 22.3%, 1,010 → 1,235, beyond the spread of the runs. Beyond their own spread: parse +205. ",
+        "grew by 22.3%, 1,010 → 1,235, beyond the spread of the runs. ≈+200 parse costs more. ",
         "Before: 3 runs from 1,000 to 1,030. After: 4 runs from 1,190 to 1,280.",
         // 3.36 × 1.2 × √(1/3 + 1/4) times the deviation of `parse`, which is √(967 / 5).
         "110 315 +205 43 ",
@@ -319,9 +319,10 @@ fn a_function_can_fail_while_the_total_stays() {
         &["--fail-function-above", "1", "--format", "markdown"],
     )
     .1;
-    assert!(comment.starts_with(
-        "**Failed:** The self cost of parse grew by more than 1% of the total, 100 → 150."
-    ));
+    assert!(
+        comment
+            .starts_with("**Failed:** The net change of parse, +50, is more than 1% of the total.")
+    );
 }
 
 #[test]
@@ -344,13 +345,20 @@ fn one_timed_run_a_side_may_be_noise_and_equal_shares_blame_nothing() {
         "{slower}"
     );
     assert!(!slower.contains("Most of the change"));
-    for costs in [
-        [14_000, 10_000, 10_000, 10_000],
-        [10_100, 10_000, 10_000, 10_000],
+    for (costs, outcome) in [
+        (
+            [14_000, 10_000, 10_000, 10_000],
+            "Slower. The total grew by 10.0%, 40 k → 44 k. +4,000 f0 costs more.",
+        ),
+        (
+            [13_000, 10_000, 10_000, 10_000],
+            "Unclear. The total grew by 7.5%, 40 k → 43 k. +3,000 f0 costs more.",
+        ),
+        ([10_100, 10_000, 10_000, 10_000], "About the same."),
     ] {
         let text = diff(&before, &stacks("timed-culprit", costs), &[]).1;
         assert!(
-            text.contains("Most of the change: f0") && text.contains("may be noise"),
+            text.contains(outcome) && text.contains("may be noise"),
             "{text}"
         );
     }

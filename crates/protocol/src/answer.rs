@@ -1,6 +1,6 @@
 use crate::{
-    Badge, Chart, CompanionInfo, Grouping, Hidden, Hue, Key, Lanes, Lens, Picture, Sentence,
-    ShortName, Table, TimeRange, Within,
+    Badge, Chart, CompanionInfo, Grouping, Hidden, Hue, Key, Lanes, Lens, OwnSummary, Picture,
+    Sentence, ShortName, SourceLine, Standing, Table, TimeRange, Tone, Within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -110,8 +110,9 @@ impl ProfileInfo {
 pub struct Overview {
     /// Such as "1,204 functions".
     pub function_count: String,
-    /// The function to select first: the hottest of the program's own, or the one that changed most.
+    /// The function to select first: that of the first finding.
     pub hottest: Option<Key>,
+    pub own_code: OwnSummary,
     /// For the chips above the table: each item of `Lens::hidden` that the profile has, with its name. `focus` is the
     /// name of the focus.
     pub hidden: Vec<(Hidden, String)>,
@@ -123,19 +124,50 @@ pub struct Overview {
     pub excluded_labels: Vec<String>,
     /// If a profile is compared with itself, this names the two operands: "Before: the rest · After: worker-1".
     pub sides: Option<String>,
-    /// In a comparison: what happened to the total, and which functions account for it.
+    /// In a comparison: whether the later run is slower, and what happened to the total.
     pub verdict: Option<Sentence>,
     /// Short sentences to show above the table: too few samples, cost outside functions, unmatched cost.
     pub notices: Vec<String>,
 }
 
-/// What is costly, and why. A comparison has its verdict instead.
+/// What is costly, and why. In a comparison, the causes of the change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
-    /// At most three sentences.
-    pub sentences: Vec<Sentence>,
+    /// The most important first.
+    pub list: Vec<Finding>,
     /// Self cost by package, the costliest first. Empty where one package has it all.
     pub packages: Vec<PackageShare>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// A share of the total such as "41.2%", or a change such as "+34.5 M". Empty for a remark.
+    pub figure: String,
+    /// The length of the figure's bar, from 0 to 1.
+    pub bar: f32,
+    pub tone: Tone,
+    /// A sentence without its full stop. It is empty in a remark, which is all `evidence`.
+    pub headline: Sentence,
+    /// Such as "orders.cpp:28". May be empty.
+    pub place: String,
+    /// Any number of sentences.
+    pub evidence: Sentence,
+    pub advice: Option<String>,
+    /// What a click selects.
+    pub function: Option<Key>,
+    pub line: Option<SourceLine>,
+}
+
+impl Finding {
+    /// The headline, the place and the evidence as plain sentences.
+    pub fn text(&self) -> String {
+        let headline = match (self.headline.to_string(), &*self.place) {
+            (headline, _) if headline.is_empty() => headline,
+            (headline, "") => format!("{headline}. "),
+            (headline, place) => format!("{headline}, at {place}. "),
+        };
+        format!("{headline}{}", self.evidence).trim_end().into()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -175,6 +207,7 @@ pub struct Details {
     pub full_name: String,
     /// The function's package. `None` unless the profile has several.
     pub package: Option<PackageName>,
+    pub standing: Standing,
     /// Where the function is, with paths in full.
     pub place: String,
     pub badges: Vec<Badge>,

@@ -3,7 +3,7 @@
 //!
 //! A position along a row is a fraction of the chart's whole width.
 
-use crate::{Breadcrumb, Colouring, Key, ShortName, TimeRange};
+use crate::{Breadcrumb, Colouring, Key, ShortName, Standing, TimeRange};
 use serde::{Deserialize, Serialize};
 
 /// In pixels.
@@ -95,6 +95,7 @@ pub struct ChartFunction {
     pub key: Key,
     pub label: ShortName,
     pub is_match: bool,
+    pub standing: Standing,
 }
 
 /// Where the filter finds something.

@@ -1,7 +1,9 @@
 //! The readable `key=value` parameters of links and saved reports. This module reads and writes the lens; the page adds
 //! the rest of its view.
 
-use crate::{Against, Focus, Grouping, Hidden, Key, Lens, Pattern, Slice, TimeRange};
+use crate::{
+    Against, Code, Focus, Grouping, Hidden, Key, Lens, OwnRule, Pattern, Slice, TimeRange,
+};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
@@ -55,12 +57,12 @@ impl Named {
     /// `None` for a parameter that names nothing in the profile.
     pub fn by(parameter: &str, value: &str) -> Option<Self> {
         Some(match parameter {
-            "select" | "focus" | "hide" | "within-that-of" => Self::Function,
+            "select" | "focus" | "hide" | "within-that-of" | "unfold" => Self::Function,
             "open" if value == "none" => return None,
             "reveal" | "flame-zoom" | "open" => Self::Functions,
             "hide-file" | "hide-object" => Self::Path,
             "line" => Self::Line,
-            "focus-package" | "hide-package" => Self::Package,
+            "focus-package" | "hide-package" | "own-package" | "not-own-package" => Self::Package,
             "within" => Self::Group,
             "treemap-zoom" => Self::TreemapGroups,
             _ => return None,
@@ -226,6 +228,17 @@ impl Parameters {
                 ),
             }
         }
+        for OwnRule { code, is_own } in &lens.own_code.rules {
+            let key = |kind| format!("{}own-{kind}", if *is_own { "" } else { "not-" });
+            match code {
+                Code::Package(id) => self.add_numbers(&key("package"), &[id]),
+                Code::Path(path) => self.add(&key("path"), path),
+                Code::List(id) => self.add_numbers(&key("list"), &[id]),
+            }
+        }
+        for id in &lens.own_code.opened {
+            self.add_numbers("unfold", &[id]);
+        }
         self.add("fold", if lens.joins_names { "" } else { "0" });
         for (key, flag) in flags(&mut lens.clone()) {
             self.add(key, if *flag { "1" } else { "" });
@@ -254,9 +267,12 @@ impl Parameters {
                 "hide-object" => lens.hidden.extend(named.map(Hidden::Object)),
                 "hide-package" => lens.hidden.extend(named.map(Hidden::Package)),
                 "hide-list" => lens.hidden.extend(value.parse().ok().map(Hidden::List)),
-                _ => lens
-                    .hidden
-                    .extend(hidden_pattern(key, value).map(Hidden::Matching)),
+                "unfold" => lens.own_code.opened.extend(named),
+                _ => {
+                    lens.hidden
+                        .extend(hidden_pattern(key, value).map(Hidden::Matching));
+                    lens.own_code.rules.extend(own_rule(key, value));
+                }
             }
         }
         for (key, flag) in flags(&mut lens) {
@@ -317,8 +333,23 @@ fn hidden_pattern(key: &str, text: &str) -> Option<Pattern> {
     })
 }
 
-fn flags(lens: &mut Lens) -> [(&'static str, &mut bool); 4] {
+fn own_rule(key: &str, value: &str) -> Option<OwnRule> {
+    let negated = key.strip_prefix("not-");
+    let code = match negated.unwrap_or(key) {
+        "own-package" => Code::Package(value.parse().ok()?),
+        "own-path" if !value.is_empty() => Code::Path(value.into()),
+        "own-list" => Code::List(value.parse().ok()?),
+        _ => return None,
+    };
+    Some(OwnRule {
+        code,
+        is_own: negated.is_none(),
+    })
+}
+
+fn flags(lens: &mut Lens) -> [(&'static str, &mut bool); 5] {
     [
+        ("own-code", &mut lens.own_code.is_folded),
         ("regex", &mut lens.filter.is_regex),
         ("names-only", &mut lens.filter.names_only),
         ("shares", &mut lens.shares),

@@ -124,6 +124,8 @@ pub enum Target {
     Snapshot { part: u32, centre: (f32, f32) },
     /// The functions that an edge of the call graph stands for.
     Chain(Vec<Key>),
+    /// A folded library call to open.
+    Library(Key),
 }
 
 /// The smallest scale for the call graph. Its names are 13 px high, and this keeps them at least 11 px on the screen.

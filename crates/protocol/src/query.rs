@@ -1,5 +1,7 @@
 use crate::link::Wording;
-use crate::{Against, BoxQuery, ChartQuery, ChartView, Key, LanesQuery, Slice, Syntax};
+use crate::{
+    Against, BoxQuery, ChartQuery, ChartView, Code, Key, LanesQuery, OwnCode, Slice, Syntax,
+};
 use serde::{Deserialize, Serialize};
 
 /// How a profile is looked at: which event, which samples, and what is hidden. All views share one lens.
@@ -12,6 +14,7 @@ pub struct Lens {
     pub against: Option<Against>,
     pub hidden: Vec<Hidden>,
     pub focus: Option<Focus>,
+    pub own_code: OwnCode,
     /// Joins `f'2`, `f'caller` and the names for the lines of `f` into `f`.
     pub joins_names: bool,
     /// Shows whole names in place of short ones.
@@ -33,6 +36,7 @@ impl Default for Lens {
             against: None,
             hidden: Vec::new(),
             focus: None,
+            own_code: OwnCode::default(),
             joins_names: true,
             full_names: false,
             syntax: Syntax::default(),
@@ -49,44 +53,72 @@ impl Lens {
         !self.hidden.is_empty() || self.focus.is_some()
     }
 
+    /// The same lens with all libraries unfolded.
+    pub fn unfolded(mut self) -> Self {
+        self.own_code.is_folded = false;
+        self
+    }
+
     /// The lens with which the page writes this export. Names are joined by default, but joining would make a
     /// conversion to another profiler's format lose the file's lines and threads. So a conversion keeps joined names
-    /// only if something is hidden or focused.
+    /// only if something is hidden or focused. It never folds libraries.
     pub fn for_export(mut self, export: &Export) -> Self {
         let is_conversion = matches!(
             export,
             Export::Json | Export::Callgrind | Export::Folded | Export::Pprof
         );
         self.joins_names &= !is_conversion || self.is_narrowed();
+        self.own_code.is_folded &= !is_conversion;
         self
     }
 
     /// Removes all text that the user typed, for a redacted report.
     pub fn redact(&mut self) {
         self.filter.text.clear();
-        self.replace_patterns_by_lists();
+        self.replace_texts_by_lists();
     }
 
-    /// Replaces each hidden pattern with a [`Hidden::List`], and returns the patterns with their lists' numbers. A
-    /// pattern is written for the real names, so in a redacted profile it would reveal them and match nothing.
-    pub fn replace_patterns_by_lists(&mut self) -> Vec<(u32, Pattern)> {
-        let numbers = self.hidden.iter().filter_map(|hidden| {
-            if let Hidden::List(number) = hidden {
-                Some(*number)
-            } else {
-                None
-            }
+    /// Replaces each hidden pattern and each path of own code with a list, and returns them with their lists' numbers.
+    /// They are written for the real names, so in a redacted profile they would reveal those and match nothing.
+    pub fn replace_texts_by_lists(&mut self) -> Vec<(u32, Typed)> {
+        let of_hidden = self.hidden.iter().filter_map(|hidden| match hidden {
+            Hidden::List(number) => Some(*number),
+            _ => None,
         });
-        let (mut number, mut replaced) = (numbers.max().unwrap_or(0), Vec::new());
+        let of_rules = self
+            .own_code
+            .rules
+            .iter()
+            .filter_map(|rule| match rule.code {
+                Code::List(number) => Some(number),
+                _ => None,
+            });
+        let (mut number, mut replaced) = (of_hidden.chain(of_rules).max().unwrap_or(0), Vec::new());
+        let mut listed = |typed| {
+            number = number.wrapping_add(1);
+            replaced.push((number, typed));
+            number
+        };
         for hidden in &mut self.hidden {
             if let Hidden::Matching(pattern) = hidden {
-                number = number.wrapping_add(1);
-                replaced.push((number, std::mem::take(pattern)));
-                *hidden = Hidden::List(number);
+                *hidden = Hidden::List(listed(Typed::Pattern(std::mem::take(pattern))));
+            }
+        }
+        for rule in &mut self.own_code.rules {
+            if let Code::Path(path) = &mut rule.code {
+                rule.code = Code::List(listed(Typed::Path(std::mem::take(path))));
             }
         }
         replaced
     }
+}
+
+/// Text with which the user has chosen functions.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Typed {
+    Pattern(Pattern),
+    /// See [`Code::Path`].
+    Path(String),
 }
 
 /// What to look for among functions. Case does not matter.

@@ -1,4 +1,4 @@
-use crate::{Focus, Hidden, Hue, Key, ShortName, Sort, SourceLine, Within};
+use crate::{Focus, Hidden, Hue, Key, ShortName, Sort, SourceLine, Standing, Within};
 use serde::{Deserialize, Serialize};
 
 /// The height in pixels of a row of source code, which the arrows of its jumps are drawn for.
@@ -139,6 +139,8 @@ pub struct Row {
     pub expanded: Option<bool>,
     /// Whether the row is a heading, such as a file's name above its lines. Only its Name or Code cell has text.
     pub heading: bool,
+    /// That of `function`.
+    pub standing: Standing,
     pub badges: Vec<Badge>,
     pub cells: Vec<Cell>,
 }

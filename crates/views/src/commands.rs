@@ -11,12 +11,17 @@ use crate::session::Session;
 use crate::texts::{function_naming, overview};
 use profscope_model::Result;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Focus, Hidden, Lens, Redact, TableQuery};
+use profscope_protocol::{Code, Focus, Hidden, Lens, Redact, TableQuery};
 
 impl Session {
     /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
     pub fn named(&self, name: &str) -> Vec<Hidden> {
         naming::named(&self.data, name)
+    }
+
+    /// The packages or the path that a name after `--own` stands for.
+    pub fn code_named(&self, name: &str) -> Vec<Code> {
+        naming::code_named(&self.data, name)
     }
 
     /// The one function or package of this name. The error lists the candidates where there are several.
@@ -72,6 +77,11 @@ impl Session {
     /// The findings and a table of functions or groups.
     pub fn top(&self, lens: &Lens, query: &TableQuery, redact: Option<Redact>) -> Document {
         self.with_scene(lens, redact, |scene| export::text::top(scene, query))
+    }
+
+    /// The findings as JSON.
+    pub fn top_as_json(&self, lens: &Lens, redact: Option<Redact>) -> String {
+        self.with_scene(lens, redact, export::findings::top_json)
     }
 
     pub fn describe(

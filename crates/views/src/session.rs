@@ -3,14 +3,15 @@ use crate::base::numbers::Scale;
 use crate::export::{self, Converted};
 use crate::figures::scene::Scene;
 use crate::files::catalog::Catalog;
-use crate::files::data::{Data, HiddenList};
+use crate::files::data::{Data, FunctionList};
 use crate::files::source::SourceText;
 use crate::files::source_files;
 use crate::links;
 use crate::pictures;
 use crate::selection::choice::Choice;
 use crate::selection::filter::Matches;
-use crate::selection::projection::{Projection, ProjectionKey};
+use crate::selection::own_rules;
+use crate::selection::projection::Projection;
 use crate::selection::transforms::matching;
 use crate::tables;
 use crate::texts::details;
@@ -20,7 +21,9 @@ use crate::texts::profile_info;
 use profscope_model::Result;
 use profscope_model::profile::{PathId, Profile, Redaction};
 use profscope_protocol::link::Parameters;
-use profscope_protocol::{Answer, Details, Export, Lens, Pattern, ProfileInfo, Question, Redact};
+use profscope_protocol::{
+    Answer, Code, Details, Export, Lens, Pattern, ProfileInfo, Question, Redact, Typed,
+};
 use std::rc::Rc;
 
 /// Parsing and sorting the names of this many functions takes a browser about a fifth of a second.
@@ -199,7 +202,7 @@ impl Session {
         self.with_scene(lens, redact, |scene| export::export(scene, export))
     }
 
-    /// Makes a redacted copy of the data. A pattern cannot match redacted names, so each pattern that `lens` hides is
+    /// Makes a redacted copy of the data. A pattern or a path cannot match redacted names, so each one in `lens` is
     /// replaced by the list of the functions that it matches in the real names.
     fn redacted(&self, redact: Redact, lens: &mut Lens) -> Data {
         let mut data = self.data.redacted(if redact == Redact::Names {
@@ -207,11 +210,14 @@ impl Session {
         } else {
             Redaction::Paths
         });
-        for (number, pattern) in lens.replace_patterns_by_lists() {
-            data.hidden_lists.retain(|list| list.number != number);
-            data.hidden_lists.push(HiddenList {
+        for (number, typed) in lens.replace_texts_by_lists() {
+            data.lists.retain(|list| list.number != number);
+            data.lists.push(FunctionList {
                 number,
-                functions: matching(&self.data, &pattern, lens.joins_names),
+                functions: match typed {
+                    Typed::Pattern(pattern) => matching(&self.data, &pattern, lens.joins_names),
+                    Typed::Path(path) => own_rules::functions_of(&self.data, &Code::Path(path)),
+                },
             });
         }
         data
@@ -233,9 +239,7 @@ impl Session {
             .as_ref()
             .map_or((&self.data, &self.memos), |(data, memos)| (data, memos));
         let lens = &lens;
-        let projection = memos.get(ProjectionKey::of(lens), || {
-            Projection::new(data, lens, memos)
-        });
+        let projection = Projection::of(data, lens, memos);
         work(&Scene {
             data,
             lens,

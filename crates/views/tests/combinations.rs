@@ -440,7 +440,7 @@ proptest! {
             let lines = table(&mut session, &lens, all_rows(lines(row.function.unwrap())));
             let of_lines: Vec<_> = lines.rows.iter().filter_map(|line| cell(&lines, line, "self")).filter(|cell| !cell.text.is_empty()).collect();
             if choices.form != Form::Stacks {
-                let recorded = if lines.note.contains("the earlier run") { before } else { after }.stacks(&choices);
+                let recorded = if lines.note.contains("show the earlier run") { before } else { after }.stacks(&choices);
                 prop_assert_eq!(of_lines.iter().map(|cell| leading_number(&cell.exact)).sum::<i64>(), self_cost_in(&recorded));
                 let share = 100.0 * (leading_number(&of_lines[0].exact) as f64 / cost_where(&recorded, |_| true) as f64);
                 prop_assert!(of_lines[0].exact.contains(&format!("({share:.2}%)")), "{}", of_lines[0].exact);

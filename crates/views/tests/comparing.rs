@@ -88,9 +88,18 @@ fn the_largest_change_leads_and_vanished_functions_stay() {
         .verdict
         .unwrap()
         .to_string();
+    assert_eq!(verdict, "Slower. The total grew by 50.0%, 1,000 → 1,500.");
+    let causes = finding_list(&mut session, &Lens::default());
     assert_eq!(
-        verdict,
-        "The total grew by 50.0%, 1,000 → 1,500. Most of the change: grown +700, old −300, fresh +100."
+        Vec::from_iter(
+            causes
+                .iter()
+                .map(|cause| format!("{} {}", cause.figure, cause.headline))
+        ),
+        [
+            "+700 grown costs more",
+            "−200 old appears only in the earlier run"
+        ]
     );
     let flame = picture(&mut session, &Lens::default(), query(flame(false)));
     assert!(
@@ -106,7 +115,8 @@ fn the_named_functions_are_most_of_the_change_only_above_half_of_it() {
     let run = |costs: &[i64]| {
         let function = |(index, cost)| format!("fn=f{index}\n1 {cost}\n");
         let functions: String = costs.iter().enumerate().map(function).collect();
-        format!("events: Ir\n{functions}")
+        // Beside this one, no change is large enough to be a cause.
+        format!("events: Ir\n{functions}fn=large\n1 9300\n")
     };
     let verdict = |before: &[i64], after: &[i64]| {
         let mut session = compare(run(before), run(after));
@@ -118,9 +128,8 @@ fn the_named_functions_are_most_of_the_change_only_above_half_of_it() {
         // The three largest changes are 61 of 121, and then 60 of 120.
         ([122, 120, 119, 115, 115, 115, 115], "Most of the change:"),
         ([121, 120, 119, 115, 115, 115, 115], "Largest changes:"),
-        // They go against the total, and then the total stays.
-        ([50, 60, 135, 130, 130, 130, 130], "Largest changes:"),
-        ([150, 50, 100, 100, 100, 100, 100], "Largest changes:"),
+        // The largest goes against the total.
+        ([55, 130, 130, 130, 130, 130, 130], "Largest changes:"),
     ] {
         for text in [verdict(&flat, &changed), verdict(&changed, &flat)] {
             assert!(text.contains(lead), "{text}");

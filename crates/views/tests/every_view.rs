@@ -74,9 +74,10 @@ impl Case<'_> {
         let mut reader = csv::Reader::from_reader(&bytes[..]);
         let headers = reader.headers().unwrap();
         let Some(column) = headers.iter().position(|other| other == title) else {
-            // Only a profile without costs of calls, or a listing without instructions, lacks a column.
+            // Only a profile without costs of calls, a function without self cost, or a listing without instructions,
+            // lacks a column.
             assert!(
-                title == "Cost" || reader.records().next().is_none(),
+                ["Cost", "Self"].contains(&title) || reader.records().next().is_none(),
                 "no {title} in {}",
                 self.name()
             );

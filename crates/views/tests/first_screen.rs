@@ -44,32 +44,32 @@ fn findings(text: &str) -> Vec<String> {
 }
 
 fn findings_of(mut session: Session) -> Vec<String> {
-    let Answer::Findings(findings) = session.answer(&Lens::default(), &Question::Findings) else {
-        panic!("no findings")
-    };
-    findings.sentences.iter().map(Sentence::to_string).collect()
+    finding_texts(&mut session, &Lens::default())
 }
 
 #[test]
-fn findings_say_where_the_run_divides_what_is_costliest_and_what_is_overhead() {
-    let division = "The run divides into load 60.0% and save 40.0%.";
-    let overhead =
-        "Allocation (malloc) is 15.0%, from scan 15.0%; copying memory is 10.0%, from write 10.0%.";
+fn findings_give_each_own_function_its_library_calls() {
+    let write =
+        "40.0% write spends it in its own code (30.0%) and memcpy (10.0%). It is called from save.";
+    let scan = "60.0% scan spends it in its own code (45.0%) and malloc (15.0%).";
     assert_eq!(
         findings(STACKS),
-        [
-            division,
-            "scan is costliest: 45.0% self, all from parse.",
-            overhead
-        ]
+        [&format!("{scan} It is called from parse."), write]
     );
     assert_eq!(
-        findings(&calls()),
-        [
-            division,
-            "scan is costliest: 45.0% self (2 calls), all from parse.",
-            overhead
-        ]
+        findings(&calls())[0],
+        format!("{scan} It runs twice, called from parse.")
+    );
+}
+
+#[test]
+fn where_nothing_stands_out_the_findings_say_where_the_run_divides() {
+    let phase = |name: &str, count| {
+        String::from_iter((0..count).map(|step| format!("main;{name};{name}{step} 50\n")))
+    };
+    assert_eq!(
+        findings(&(phase("load", 12) + &phase("save", 8)))[0],
+        "No function stands out. The run divides into load 60.0% and save 40.0%."
     );
 }
 
@@ -77,21 +77,22 @@ fn findings_say_where_the_run_divides_what_is_costliest_and_what_is_overhead() {
 fn findings_leave_out_what_is_not_so() {
     assert_eq!(
         findings("main;work 990\nmain;work;malloc 10\n"),
-        ["work is costliest: 99.0% self, all from main."]
+        ["100% work spends it in its own code. It is called from main."]
     );
     assert!(findings("events: Ir\nfn=only\n1 5\n").is_empty());
     assert!(findings_of(compare(STACKS, STACKS)).is_empty());
 }
 
 #[test]
-fn the_costliest_function_is_charged_to_who_asks_for_its_self_cost() {
+fn a_caller_is_named_only_if_it_asks_for_the_cost_of_the_finding() {
     // Under `b` it has more inclusive cost, but none of its own.
     let below: String = (0..9)
         .map(|leaf| format!("main;b;hot;leaf{leaf} 100\n"))
         .collect();
-    assert!(
-        findings(&format!("main;a;hot 150\n{below}"))
-            .contains(&"hot is costliest: 14.3% self, all from a.".into())
+    let found = findings(&format!("main;a;hot 150\n{below}"));
+    assert_eq!(
+        found[0],
+        "14.3% hot spends it in its own code. It is called from a."
     );
 }
 
@@ -99,14 +100,20 @@ fn the_costliest_function_is_charged_to_who_asks_for_its_self_cost() {
 fn a_scripts_own_function_is_no_allocator() {
     assert_eq!(
         findings("main (app.py:1);free (pool.py:3) 10\n"),
-        ["free is costliest: 100% self, all from main."]
+        ["100% free spends it in its own code, at pool.py:3. It is called from main."]
     );
 }
 
 #[test]
 fn a_run_does_not_divide_into_functions_that_overlap() {
     // `hit` has 70% and `shade` 55%, since one runs within the other too.
-    assert!(!findings("main;hit 450\nmain;shade 300\nmain;shade;hit 250\n")[0].contains("divides"));
+    let spread = |way: &str, name: &str, count| {
+        String::from_iter((0..count).map(|step| format!("{way};{name}{step} 50\n")))
+    };
+    let text = spread("main;hit", "h", 9)
+        + &spread("main;shade", "s", 6)
+        + &spread("main;shade;hit", "h", 5);
+    assert!(!findings(&text).concat().contains("shade 55.0%"));
 }
 
 #[test]
@@ -116,7 +123,7 @@ fn an_overhead_that_is_shared_out_is_marked() {
         fn=std::grow\n1 200\ncfn=malloc\ncalls=1 1\n1 200\nfn=malloc\n1 200\n";
     assert_eq!(
         findings(text)[2],
-        "Allocation (malloc) is 20.0%, from a ≈15.0% and b ≈5.0%."
+        "20.0% Allocation in malloc. It comes from a (≈15.0%) and b (≈5.0%)."
     );
 }
 

@@ -313,7 +313,7 @@ fn a_redacted_report_keeps_its_joins_packages_and_hidden_patterns_but_none_of_th
             "{secret}"
         );
     }
-    lens.replace_patterns_by_lists();
+    lens.replace_texts_by_lists();
     let mut session = Session::from_report(&report).unwrap();
     assert_eq!(
         cells(

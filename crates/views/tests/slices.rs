@@ -188,13 +188,14 @@ fn the_summary_and_the_findings_follow_the_range() {
         panic!("not findings")
     };
     assert_eq!(
-        findings.sentences[0].to_string(),
+        findings.list[0].text(),
         "In this range only thread keeper runs, for 100 ms of 300 ms."
     );
     assert!(
-        findings.sentences[1]
+        findings.list[1]
+            .headline
             .to_string()
-            .starts_with("compress is costliest: 100% self")
+            .starts_with("compress spends it in its own code")
     );
 }
 

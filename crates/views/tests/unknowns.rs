@@ -18,10 +18,7 @@ const MOST_PERCENT: f64 = 103.0;
 const MOST_PERCENT_IN_SENTENCE: f64 = 100.2;
 
 fn sentences(session: &mut Session, lens: &Lens) -> Vec<String> {
-    let Answer::Findings(findings) = session.answer(lens, &Question::Findings) else {
-        panic!("not findings")
-    };
-    findings.sentences.iter().map(ToString::to_string).collect()
+    finding_texts(session, lens)
 }
 
 fn percentages(text: &str) -> Vec<f64> {
@@ -51,15 +48,22 @@ fn check_shares(profile: Profile, name: &str) -> usize {
         );
     }
     let sentences = sentences(&mut session, &lens);
-    for sentence in &sentences {
-        // What follows "from" is a part of the figure before it.
-        let clauses = sentence.split("; ");
-        let parts = clauses.flat_map(|clause| percentages(clause.split(", from ").next().unwrap()));
-        let parts: Vec<_> = parts.collect();
-        assert!(
-            parts.iter().sum::<f64>() <= MOST_PERCENT_IN_SENTENCE && !parts.contains(&0.0),
-            "{name}: {sentence}"
-        );
+    for finding in finding_list(&mut session, &lens) {
+        // The shares within a sentence are parts of the finding's figure, or of the whole run.
+        let whole = percentages(&finding.figure)
+            .first()
+            .copied()
+            .unwrap_or(100.0);
+        for sentence in finding.text().split(". ") {
+            let parts = percentages(&sentence.replace(['(', ')'], ""));
+            assert!(
+                whole <= MOST_PERCENT
+                    && parts.iter().sum::<f64>() <= whole + MOST_PERCENT_IN_SENTENCE - 100.0
+                    && !parts.contains(&0.0),
+                "{name}: {} {sentence}",
+                finding.figure
+            );
+        }
     }
     sentences.len()
 }
@@ -119,11 +123,22 @@ fn the_summary_divides_no_run_whose_stacks_have_lost_their_callers() {
         sentences.into_iter().find(|text| text.contains("divides"))
     };
     let deep = "down;".repeat(126);
-    assert_eq!(divides(&format!("main;a;spin 25\n{deep}spin 75\n")), None);
-    assert_eq!(divides("main;a;copy 20\nmain;b 50\ncopy 30\n"), None);
+    // The run is divided only where no function stands out, so each cost is spread over many.
+    let spread = |way: &str, cost| {
+        String::from_iter((0..cost).map(|step| format!("{way};f{}_{step} 10\n", way.len())))
+    };
     assert_eq!(
-        divides(&format!("main;a 58\nmain;b 40\n{deep}spin 2\n")).unwrap(),
-        "The run divides into a ≥58.0% and b ≥40.0%."
+        divides(&(spread("main;a;spin", 25) + &spread(&format!("{deep}spin"), 75))),
+        None
+    );
+    assert_eq!(
+        divides(&(spread("main;a;copy", 20) + &spread("main;b", 50) + &spread("copy", 30))),
+        None
+    );
+    assert_eq!(
+        divides(&(spread("main;a", 58) + &spread("main;bb", 40) + &format!("{deep}spin 20\n")))
+            .unwrap(),
+        "No function stands out. The run divides into a ≥58.0% and bb ≥40.0%."
     );
     // perf's limit shows even behind the name of the program, which stackcollapse-perf.pl puts first.
     let named = open(format!("app;main;a 25\napp;{deep}spin 75\n"));
@@ -284,10 +299,10 @@ fn an_import_does_not_put_the_whole_script_within_a_function() {
 #[test]
 fn nameless_code_is_called_by_its_library() {
     let sample =
-        "app 7 1.000000: 10 cycles:\n\t10 [unknown] (/lib/libz.so.1)\n\t20 main+0x1 (/bin/app)\n\n";
+        "app 7 1.000000: 10 cycles:\n\t10 [unknown] (/lib/libz.so.1)\n\t20 main+0x1 (/srv/app)\n\n";
     let sentences = sentences(&mut open(sample), &Lens::default());
     assert!(
-        sentences[0].starts_with("[unknown] libz.so.1 is costliest"),
+        sentences[0].contains("code without symbols (libz)"),
         "{sentences:?}"
     );
 }

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Exit with 1 if the total grew by more than this; with repeated runs, also by more than their spread
     #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
     fail_above: Option<f64>,
-    /// Exit with 1 if the self cost of any one function grew by more than this share of the baseline's total
+    /// Exit with 1 if the net growth that any one function answers for is more than this share of the baseline's total
     #[arg(long, value_name = "PERCENT", value_parser = growth)]
     fail_function_above: Option<f64>,
     /// Exit with 1 if the inclusive cost of this function grew by more than this share of what it was; may be repeated

@@ -22,6 +22,12 @@ pub struct Arguments {
     /// List groups of functions
     #[arg(long, value_enum)]
     group: Option<Group>,
+    /// List only your own functions, each with the cost of its library calls
+    #[arg(long)]
+    own_code: bool,
+    /// Text for a terminal, or the findings as JSON for programs
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -30,6 +36,12 @@ pub struct Arguments {
     narrowing: Narrowing,
     #[command(flatten)]
     naming: Naming,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -63,7 +75,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         naming: Some(&arguments.naming),
         ..Wishes::new(&arguments.reading, &arguments.narrowing)
     };
-    let lens = wishes.lens(&mut session)?;
+    let mut lens = wishes.lens(&mut session)?;
+    if arguments.format == Format::Json {
+        let json = session.top_as_json(&lens, arguments.reading.redaction());
+        return terminal::print(Printout::Verbatim(json));
+    }
+    lens.own_code.is_folded = arguments.own_code;
     lens::tell_notices(&session, &lens, &arguments.reading);
     let grouping = arguments.group.map(|group| match group {
         Group::Package => Grouping::Package,

@@ -7,10 +7,12 @@ mod package;
 mod parse;
 mod place;
 mod private;
+mod provenance;
 mod pseudo;
 mod scripts;
 mod segments;
 mod stable;
+mod work;
 
 pub use brief::demangled_briefly;
 pub(crate) use entry::is_entry_point;
@@ -20,6 +22,7 @@ pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
 pub use place::{PlacedName, sampled_line, without_sampled_line};
 pub use private::{name_without_private_parts, path_without_private_parts, without_process_ids};
+pub use provenance::{FileClues, Language, is_installed_object};
 pub use pseudo::names_thread_or_process;
 pub(crate) use pseudo::{
     Heading, ProcessName, ThreadName, is_allocator, is_group_of_threads, labels_own_time,
@@ -27,6 +30,7 @@ pub(crate) use pseudo::{
 pub use scripts::{anonymous_function, path_of_url};
 pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};
+pub use work::Work;
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};

@@ -60,6 +60,8 @@ pub struct Package {
     pub kind: PackageKind,
     /// The name comes from a source file's path, so it must be redacted whenever paths are.
     pub is_folder: bool,
+    /// It holds all the functions whose names and paths show no package.
+    pub is_remainder: bool,
 }
 
 impl Package {
@@ -68,6 +70,7 @@ impl Package {
             name: name.into(),
             kind: PackageKind::Program,
             is_folder: false,
+            is_remainder: false,
         }
     }
 
@@ -80,9 +83,8 @@ impl Package {
 
     pub fn runtime(name: &str) -> Self {
         Self {
-            name: name.into(),
             kind: PackageKind::Runtime,
-            is_folder: false,
+            ..Self::program(name)
         }
     }
 
@@ -90,8 +92,10 @@ impl Package {
     /// be empty.
     pub fn of_object(object: &str) -> Self {
         match library_stem(object) {
-            "" => Self::program("program"),
-            _ if is_compiled_at_run_time(object) => Self::program("program"),
+            stem if stem.is_empty() || is_compiled_at_run_time(object) => Self {
+                is_remainder: true,
+                ..Self::program("program")
+            },
             "libstdc++" | "libc++" | "libc++abi" => Self::runtime("std"),
             stem if SYSTEM_LIBRARIES.contains(&stem) => Self::runtime(stem),
             // Python's extension modules are called `_json.cpython-311-x86_64-linux-gnu.so`.
@@ -103,9 +107,8 @@ impl Package {
     pub fn of_function(name: &ParsedName, file: &str, object: &str) -> Option<Self> {
         if is_kernel(object) || name.suffix.ends_with("_[k]") {
             return Some(Self {
-                name: "kernel".into(),
                 kind: PackageKind::Kernel,
-                is_folder: false,
+                ..Self::program("kernel")
             });
         }
         let file = if name.file.is_empty() {

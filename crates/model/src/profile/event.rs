@@ -38,6 +38,8 @@ pub struct Event {
     pub has_self_costs_only: bool,
     /// The event counts from the start of the process, so a later profile of that process includes all of these costs.
     pub counts_since_start: bool,
+    /// The costs are what was still allocated when the program ended.
+    pub is_never_freed: bool,
 }
 
 impl Event {

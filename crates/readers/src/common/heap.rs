@@ -22,7 +22,10 @@ pub(crate) fn add_events(out: &mut Builder) {
         Unit::Bytes,
     ));
     out.event(Event::new("peak_bytes", "Live at the peak", Unit::Bytes));
-    out.event(Event::new("leaked_bytes", "Live at exit", Unit::Bytes));
+    out.event(Event {
+        is_never_freed: true,
+        ..Event::new("leaked_bytes", "Live at exit", Unit::Bytes)
+    });
     out.prefer_event(bytes);
     out.set_evidence(Evidence::Stacks);
 }

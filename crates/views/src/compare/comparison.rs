@@ -2,14 +2,20 @@
 
 use super::spread::{Margins, Scatter};
 use crate::figures::change::Change;
+use crate::figures::explanation::{self, Explained};
 use crate::figures::scene::{OperandState, Scene};
 use crate::selection::operands::Operands;
 use crate::texts::overview::unmatched_costs;
+use crate::texts::verdict;
+use profscope_analysis::Verdict;
 use profscope_model::profile::FunctionId;
+use std::rc::Rc;
 
 pub(crate) struct Comparison {
     /// How many runs each side has, where either is a folder of them.
     pub run_counts: Option<Operands<usize>>,
+    pub verdict: Verdict,
+    pub explained: Rc<Option<Explained>>,
     pub total: Judged,
     /// The total that a limit is checked on. It differs from `total` for heaps, whose largest snapshots may have no
     /// stacks to show.
@@ -49,6 +55,10 @@ pub(crate) struct Changed {
 }
 
 impl Comparison {
+    pub fn explained(&self) -> Option<&Explained> {
+        self.explained.as_ref().as_ref()
+    }
+
     pub fn of_single_runs(scene: &Scene) -> Self {
         let judged = |change| Judged {
             change,
@@ -62,7 +72,16 @@ impl Comparison {
             calls: scene.calls_change(id),
         };
         let (operands, graphs) = (&scene.projection.operands, &scene.projection.graphs);
+        let explained = explanation::of_scene(scene);
         Self {
+            verdict: verdict::of_single_runs(
+                scene,
+                explained
+                    .as_ref()
+                    .as_ref()
+                    .map(|explained| &explained.explanation),
+            ),
+            explained,
             run_counts: None,
             total: judged(scene.total_change()),
             largest_total: Change::between(

@@ -1,13 +1,14 @@
 //! Whether a comparison passes the limits that the user has set. A limit passes only if it was judged on figures that
 //! are whole and comparable, so there is a third outcome beside passing and failing.
 
-use super::comparison::{Changed, Comparison, Judged};
+use super::comparison::{Comparison, Judged};
+use super::net_costs::{NetCost, net_costs};
 use super::ruling::{Limit, Ruling};
 use crate::base::numbers::{clipped, count, percent};
 use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::{OperandState, Scene};
 use crate::selection::operands::Side;
-use crate::texts::verdict::{is_timed, lacks_names};
+use crate::texts::verdict::lacks_names;
 use profscope_analysis::{Accuracy, Node, default_measure};
 use profscope_model::profile::{Evidence, FunctionId, Unit};
 
@@ -19,7 +20,7 @@ const LONGEST_NAME_CHARS: usize = 100;
 pub struct Limits {
     /// For the growth of the total.
     pub total: Option<f64>,
-    /// For the growth of any function's self cost, as a share of the earlier total. A function that costs next to
+    /// For the net growth that any one function answers for, as a share of the earlier total. A function that costs next to
     /// nothing may double and still pass, and a new one can fail.
     pub any_function: Option<f64>,
     /// For the growth of one function's inclusive cost, as a share of what that was.
@@ -73,7 +74,7 @@ impl Limits {
         }
         if let Some(last) = gate.judgement.breaches.last_mut()
             && comparison.run_counts.is_none()
-            && is_timed(scene)
+            && scene.is_timed()
         {
             *last += " With one timed run a side, that may be noise.";
         }
@@ -176,36 +177,45 @@ impl Gate<'_> {
                  cannot be judged.",
             );
         }
-        let mut functions: Vec<_> = comparison.functions.iter().collect();
-        functions.retain(|function| {
-            scene.matches.passes(function.id) && self.nameless_object_of(function.id).is_none()
-        });
-        let is_bound = |function: &&Changed| self.is_bound(function.id, |node| node.self_accuracy);
-        if functions.iter().any(is_bound) {
+        let is_comparable = |id| self.nameless_object_of(id).is_none();
+        let mut chosen = scene
+            .functions()
+            .filter(|&id| scene.matches.passes(id) && is_comparable(id));
+        if chosen.any(|id| self.is_bound(id, |node| node.self_accuracy)) {
             return self.doubt(self.only_bounds("The self costs here are lower bounds"));
         }
-        Comparison::sort(&mut functions);
+        let mut costs = net_costs(scene, comparison);
+        costs.retain(|net| net.function.is_none_or(is_comparable));
         let ruled = |ruling| {
-            let is_ruled =
-                |function: &&Changed| self.rule(function.id, &function.self_cost, limit) == ruling;
-            Vec::from_iter(functions.iter().copied().filter(is_ruled))
+            Vec::from_iter(
+                costs
+                    .iter()
+                    .filter(|net| self.rule(net.function, &net.cost, limit) == ruling),
+            )
         };
         let (grown, open) = (ruled(Ruling::Above), ruled(Ruling::Open));
-        for function in grown.iter().take(MOST_NAMED) {
-            let name = self.name(function.id);
-            let costs = function.self_cost.change.both(&scene.scale);
+        for NetCost { function, cost } in grown.iter().take(MOST_NAMED) {
+            let (subject, growth) = (self.subject(*function), cost.change.short(&scene.scale));
             self.judgement.breaches.push(format!(
-                "The self cost of {name} grew by more than {percent}% of the total, {costs}."
+                "The net change of {subject}, {growth}, is more than {percent}% of the total."
             ));
         }
         if grown.len() > MOST_NAMED {
             let more = count(grown.len() - MOST_NAMED);
-            let sentence = format!("So did that of {more} more.");
-            self.judgement.breaches.push(sentence);
+            self.judgement
+                .breaches
+                .push(format!("So is that of {more} more."));
         }
         if let Some(first) = open.first() {
-            self.doubt(self.why_open(first.id, &first.self_cost, limit));
+            self.doubt(self.why_open(first.function, &first.cost, limit));
         }
+    }
+
+    fn subject(&self, function: Option<FunctionId>) -> String {
+        function.map_or_else(
+            || "the code beneath no own function".into(),
+            |id| self.name(id),
+        )
     }
 
     fn judge_named(&mut self, id: FunctionId, percent: f64) {
@@ -243,17 +253,17 @@ impl Gate<'_> {
             percent,
             of: cost.change.before.unwrap_or(0),
         };
-        match self.rule(id, cost, limit) {
+        match self.rule(Some(id), cost, limit) {
             Ruling::Within => {}
             Ruling::Above => self.judgement.breaches.push(format!(
                 "The cost of {name} grew by more than {percent}%, {}.",
                 cost.change.both(&scene.scale)
             )),
-            Ruling::Open => self.doubt(self.why_open(id, cost, limit)),
+            Ruling::Open => self.doubt(self.why_open(Some(id), cost, limit)),
         }
     }
 
-    fn rule(&self, id: FunctionId, cost: &Judged, limit: Limit) -> Ruling {
+    fn rule(&self, id: Option<FunctionId>, cost: &Judged, limit: Limit) -> Ruling {
         let growth = cost.change.amount();
         match limit.rule(growth, cost.margins()) {
             Ruling::Above if cost.is_noise => Ruling::Open,
@@ -265,15 +275,17 @@ impl Gate<'_> {
     }
 
     /// The most that a function can have cost in an earlier run whose report does not list it.
-    fn earlier_cost_unseen(&self, id: FunctionId) -> f64 {
-        let is_unlisted = self.scene.operand_state(id) == Some(OperandState::Unlisted)
-            && self.scene.graph.node(id).present;
+    fn earlier_cost_unseen(&self, id: Option<FunctionId>) -> f64 {
+        let is_unlisted = id.is_some_and(|id| {
+            self.scene.operand_state(id) == Some(OperandState::Unlisted)
+                && self.scene.graph.node(id).present
+        });
         let unlisted = self.comparison.unassigned.before.filter(|_| is_unlisted);
         unlisted.unwrap_or(0).max(0) as f64
     }
 
-    fn why_open(&self, id: FunctionId, cost: &Judged, limit: Limit) -> String {
-        let name = self.name(id);
+    fn why_open(&self, id: Option<FunctionId>, cost: &Judged, limit: Limit) -> String {
+        let name = self.subject(id);
         if self.earlier_cost_unseen(id) > 0.0 {
             format!("The earlier run does not list {name}, so its growth is unknown.")
         } else {

@@ -2,6 +2,7 @@
 
 pub(crate) mod comparison;
 pub(crate) mod gate;
+mod net_costs;
 pub(crate) mod repeats;
 mod ruling;
 pub(crate) mod spread;

@@ -6,10 +6,13 @@
 use super::comparison::{Changed, Comparison, Judged};
 use super::spread::Scatter;
 use crate::figures::change::Change;
+use crate::figures::explanation::{self, Explained};
 use crate::figures::scene::Scene;
 use crate::selection::operands::{Operand, Operands, Side};
-use profscope_analysis::Node;
+use crate::texts::verdict::{FunctionChange, only_speed_differs};
+use profscope_analysis::{Accuracy, Node, Verdict};
 use profscope_model::profile::FunctionId;
+use std::rc::Rc;
 
 /// What is kept of one run's graph.
 struct RunFigures {
@@ -27,7 +30,7 @@ pub(crate) fn are_in(scene: &Scene) -> bool {
 }
 
 /// Each run of a side, with those of its parts that the lens chooses.
-fn runs(scene: &Scene, side: Side) -> Vec<Operand> {
+pub(super) fn runs(scene: &Scene, side: Side) -> Vec<Operand> {
     let sum = scene.projection.operands.get(side);
     let profile = sum.profile(scene.data);
     let mut parts_by_run = vec![Vec::new(); profile.runs.len()];
@@ -91,7 +94,11 @@ pub(super) fn compare(scene: &Scene) -> Comparison {
         calls: of_function(id, scene.calls_change(id), |node| node.calls).change,
     };
     let total = of_runs(&|run| run.total);
+    let functions: Vec<_> = scene.functions().map(changed).collect();
+    let explained = explained(scene, &sides, &total, &functions);
     Comparison {
+        verdict: verdict(scene, &total, &functions, explained.as_ref()),
+        explained: Rc::new(explained),
         run_counts: Some(sides.map(|_, runs| runs.len())),
         largest_total: total.change,
         total,
@@ -101,7 +108,91 @@ pub(super) fn compare(scene: &Scene) -> Comparison {
             .any(|run| run.total == 0),
         unassigned: of_runs(&|run| run.unassigned).change,
         unmatched: of_runs(&|run| run.unmatched).change,
-        functions: scene.functions().map(changed).collect(),
+        functions,
+    }
+}
+
+/// The causes of the change between the two median runs, as far as the other runs bear them out.
+fn explained(
+    scene: &Scene,
+    sides: &Operands<Vec<RunFigures>>,
+    total: &Judged,
+    functions: &[Changed],
+) -> Option<Explained> {
+    let graphs = sides.map(|side, figures| {
+        let mut ranked: Vec<_> = figures
+            .iter()
+            .map(|run| run.total)
+            .zip(runs(scene, side))
+            .collect();
+        ranked.sort_by_key(|(total, _)| *total);
+        scene.graph_maker().shown(&ranked[ranked.len() / 2].1)
+    });
+    let mut explained = explanation::between(scene, &graphs)?;
+    let is_noise = |id| {
+        let mut of_it = functions.iter().filter(|function| function.id == id);
+        of_it.any(|function| {
+            function.self_cost.is_noise
+                && (function.inclusive.is_noise || function.inclusive.scatter.is_none())
+        })
+    };
+    let explanation = &mut explained.explanation;
+    explanation
+        .causes
+        .retain(|cause| !cause.function.map_or(total.is_noise, is_noise));
+    // The median of an even number of runs lies between two of them, so no one run has its figures.
+    if sides.iter().any(|(_, runs)| runs.len().is_multiple_of(2)) {
+        for cause in &mut explanation.causes {
+            cause.accuracy = Accuracy::Estimate;
+        }
+    }
+    if scene.lens.focus.is_none() {
+        explained.totals.before = total.change.before?;
+        explained.totals.after = total.change.after?;
+    }
+    explanation.rest = explanation
+        .causes
+        .iter()
+        .fold(explained.totals.growth(), |rest, cause| {
+            rest.saturating_sub(cause.amount)
+        });
+    Some(explained)
+}
+
+/// The spread of the runs takes the place of the margins that one run a side needs.
+fn verdict(
+    scene: &Scene,
+    total: &Judged,
+    functions: &[Changed],
+    explained: Option<&Explained>,
+) -> Verdict {
+    /// A median must move by this share to count, and a margin of more than the second leaves too much unknown.
+    const LEAST_CHANGE: f64 = 0.01;
+    const WIDEST_MARGIN_OF_SAME: f64 = 0.25;
+    if scene.lens.focus.is_some()
+        || scene.data.is_incomplete()
+        || total.change.difference().is_none()
+    {
+        return explained.map_or(Verdict::Unclear, |explained| explained.explanation.verdict);
+    }
+    let (growth, before) = (
+        total.change.amount(),
+        (total.change.before.unwrap_or(0) as f64).abs(),
+    );
+    let changes = functions.iter().map(|function| FunctionChange {
+        self_cost: function.self_cost.change,
+        inclusive: function.inclusive.change,
+    });
+    if total.is_noise && total.margins().of_chance > WIDEST_MARGIN_OF_SAME * before {
+        Verdict::Unclear
+    } else if total.is_noise || growth.abs() <= LEAST_CHANGE * before {
+        Verdict::Same
+    } else if only_speed_differs(scene, total.change, changes) {
+        Verdict::Unclear
+    } else if growth > 0.0 {
+        Verdict::Slower
+    } else {
+        Verdict::Faster
     }
 }
 
@@ -121,7 +212,7 @@ fn figures_of(scene: &Scene, side: Side, run: &Operand) -> RunFigures {
     }
 }
 
-fn judged(figures: &Operands<Vec<i64>>) -> Judged {
+pub(super) fn judged(figures: &Operands<Vec<i64>>) -> Judged {
     let scatter = Scatter::of(figures);
     Judged {
         change: Change::between(&scatter.spreads.map(|_, spread| spread.median)),

@@ -8,6 +8,7 @@ mod csv;
 pub mod diff;
 pub mod document;
 mod dot;
+pub(crate) mod findings;
 pub mod folded;
 mod folded_lines;
 pub mod function;

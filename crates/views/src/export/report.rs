@@ -24,7 +24,7 @@ pub(crate) fn write(data: &Data, with_source: bool, with_disassembly: bool) -> V
     if !with_disassembly && data.has_disassembly() {
         catalog.to_mut().remove_disassembly();
     }
-    let fields = (&*catalog, data.packages(), &data.hidden_lists, sources);
+    let fields = (&*catalog, data.packages(), &data.lists, sources);
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
     let mut packer = GzEncoder::new(Vec::from(SCHEMA), Compression::new(4));
     packer
@@ -44,10 +44,10 @@ pub(crate) fn read(payload: &[u8]) -> Result<Data> {
         .read_to_end(&mut bytes)
         .ok();
     let fields = unpacked.and_then(|_| postcard::from_bytes(&bytes).ok());
-    let (catalog, packages, hidden_lists, sources) = fields.ok_or_else(|| {
+    let (catalog, packages, lists, sources) = fields.ok_or_else(|| {
         Error::new("The profile in this report is damaged. Save the report again.")
     })?;
     let mut data = Data::new(catalog, Some(packages));
-    (data.hidden_lists, data.sources) = (hidden_lists, sources);
+    (data.lists, data.sources) = (lists, sources);
     Ok(data)
 }

@@ -6,6 +6,7 @@ use crate::figures::scene::Scene;
 use crate::files::short_names::ShortNames;
 use crate::tables::{ColumnId, Field, SortedSheet, Value};
 use crate::texts::findings::findings;
+use crate::texts::own_summary::own_summary;
 use crate::texts::profile_info::subject;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::Unit;
@@ -19,19 +20,24 @@ const HOT_LINE_SHARE: f64 = 0.25;
 pub(crate) fn top(scene: &Scene, query: &TableQuery) -> Document {
     let mut document = Document::default();
     document.add_lines([total(scene)]);
-    let Findings {
-        sentences,
-        packages,
-    } = findings(scene);
-    let mut sentences: Vec<_> = sentences.iter().map(ToString::to_string).collect();
-    if !packages.is_empty() {
-        let shares: Vec<_> = packages
+    let Findings { list, packages } = findings(scene);
+    document.add_lines(super::findings::lines(&list));
+    let own = own_summary(scene);
+    let shares = Vec::from_iter(
+        packages
             .iter()
-            .map(|package| format!("{} {}", package.name, package.percent))
-            .collect();
-        sentences.push(format!("By package: {}.", shares.join(", ")));
-    }
-    document.add_lines(sentences.iter().map(|sentence| Span::plain(sentence)));
+            .map(|package| format!("{} {}", package.name, package.percent)),
+    );
+    let about_packages = [
+        (own.has_both || !own.rules.is_empty()).then(|| format!("Own code: {}.", own.text)),
+        (!shares.is_empty()).then(|| format!("By package: {}.", shares.join(", "))),
+    ];
+    document.add_lines(
+        about_packages
+            .iter()
+            .flatten()
+            .map(|sentence| Span::plain(sentence)),
+    );
     document.0.push(table(scene, query));
     document
 }

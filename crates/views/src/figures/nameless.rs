@@ -3,7 +3,7 @@
 
 use crate::base::memo::MemoKey;
 use crate::figures::scene::Scene;
-use crate::files::packages::Role;
+use crate::files::roles::Role;
 use crate::selection::operands::Side;
 use hashbrown::HashMap;
 use profscope_analysis::Graph;

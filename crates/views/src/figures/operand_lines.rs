@@ -1,4 +1,4 @@
-//! The costs by line of one operand, with the ids and paths that both operands share. Lines are never compared.
+//! The costs by line of one operand, with the ids and paths that both operands share.
 
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
@@ -34,6 +34,15 @@ impl<'a> OperandLines<'a> {
             scene,
             side: scene.side_of(id),
         }
+    }
+
+    /// The lines of the earlier run, if both runs have this function.
+    pub fn earlier(self, id: FunctionId) -> Option<Self> {
+        let is_in_both = self.side == Side::After && self.scene.before?.node(id).present;
+        is_in_both.then_some(Self {
+            side: Side::Before,
+            ..self
+        })
     }
 
     pub fn operand(self) -> &'a Operand {

@@ -9,7 +9,7 @@ use crate::base::memo::MemoKey;
 use crate::figures::change::Change;
 use crate::figures::forest::{CallNode, Forest};
 use crate::figures::scene::Scene;
-use crate::files::packages::Role;
+use crate::files::roles::Role;
 use profscope_analysis::{Direction, Recursion};
 use profscope_model::profile::FunctionId;
 use std::collections::BinaryHeap;

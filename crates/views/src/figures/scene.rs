@@ -139,19 +139,13 @@ impl Scene<'_> {
         )
     }
 
-    /// The function to select first. A user can do little about the garbage collector or `memcpy`, so outside a
-    /// comparison the program's own functions among the leaders are preferred.
-    pub fn hottest(&self) -> Option<FunctionId> {
-        let leaders = self.leaders();
-        let is_of_program = |&&id: &&FunctionId| {
-            self.data.packages().is_program(id) && self.node(id).self_cost > Some(0)
-        };
-        leaders
-            .iter()
-            .find(is_of_program)
-            .filter(|_| self.before.is_none())
-            .or(leaders.first())
-            .copied()
+    /// Whether the figures depend on how fast the machine happened to be, unlike counts of instructions or bytes.
+    pub fn is_timed(&self) -> bool {
+        match self.scale.unit {
+            Unit::Time(_) => true,
+            Unit::Bytes | Unit::Percent => false,
+            Unit::Count | Unit::Samples => self.projection.sample_costs.after.is_some(),
+        }
     }
 
     /// The event that the figures measure. If the baseline calls it differently, the profile's name is used.

@@ -52,6 +52,10 @@ impl Draft {
         self
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
         self.0.iter().filter_map(|piece| {
             if let Piece::Function(id) = piece {
@@ -67,11 +71,11 @@ impl Draft {
         self.labelled(scene, &labels)
     }
 
-    pub fn labelled(self, scene: &Scene, labels: &ShortNames) -> Sentence {
-        let phrase = |piece| match piece {
-            Piece::Text(text) => Phrase::Text(text),
-            Piece::Function(id) => Phrase::Function(scene.mention(id, labels)),
+    pub fn labelled(&self, scene: &Scene, labels: &ShortNames) -> Sentence {
+        let phrase = |piece: &Piece| match piece {
+            Piece::Text(text) => Phrase::Text(text.clone()),
+            Piece::Function(id) => Phrase::Function(scene.mention(*id, labels)),
         };
-        Sentence(self.0.into_iter().map(phrase).collect())
+        Sentence(self.0.iter().map(phrase).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::figures::forest::{CallNode, Forest};
 use crate::figures::scene::Scene;
-use crate::files::packages::Role;
+use crate::files::roles::Role;
 use profscope_model::profile::FunctionId;
 
 /// Only a root with this share of the whole is looked into.

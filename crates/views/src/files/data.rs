@@ -11,14 +11,14 @@ use profscope_model::Result;
 use profscope_model::names;
 use profscope_model::order::text_order;
 use profscope_model::profile::{FunctionId, PathId, Profile, Redaction, Redactor};
-use profscope_protocol::{Focus, Hidden, Key, Lens};
+use profscope_protocol::{Code, Focus, Hidden, Key, Lens};
 use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-/// The functions that a pattern found before redaction, for [`Hidden::List`](profscope_protocol::Hidden).
+/// The functions that a pattern or a path found before redaction, for [`Hidden::List`] and [`Code::List`].
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(crate) struct HiddenList {
+pub(crate) struct FunctionList {
     pub number: u32,
     pub functions: Vec<FunctionId>,
 }
@@ -27,7 +27,7 @@ pub(crate) struct HiddenList {
 pub(crate) struct Data {
     catalog: Catalog,
     pub sources: Vec<SourceText>,
-    pub hidden_lists: Vec<HiddenList>,
+    pub lists: Vec<FunctionList>,
     /// The profile before its addresses were named. Keys are derived from it, so that they survive a renaming.
     pub recorded: Option<Rc<Profile>>,
     keys: OnceCell<Rc<Keys>>,
@@ -53,7 +53,7 @@ impl Data {
         Self {
             catalog,
             sources: Vec::new(),
-            hidden_lists: Vec::new(),
+            lists: Vec::new(),
             recorded: None,
             keys: OnceCell::new(),
             package_keys: OnceCell::new(),
@@ -120,7 +120,18 @@ impl Data {
             Hidden::Package(key) => self.package_with_key(key).is_some(),
             Hidden::Matching(_) | Hidden::List(_) => true,
         });
+        lens.own_code.rules.retain(|rule| match rule.code {
+            Code::Package(key) => self.package_with_key(key).is_some(),
+            Code::Path(_) | Code::List(_) => true,
+        });
         lens
+    }
+
+    pub fn listed(&self, number: u32) -> Vec<FunctionId> {
+        let lists = self.lists.iter().filter(|list| list.number == number);
+        lists
+            .flat_map(|list| list.functions.iter().copied())
+            .collect()
     }
 
     pub fn packages(&self) -> &Packages {
@@ -179,7 +190,7 @@ impl Data {
             redactor.redact(&mut baseline.profile);
         }
         Self {
-            hidden_lists: self.hidden_lists.clone(),
+            lists: self.lists.clone(),
             // The copy keeps the original keys, because the page's keys were derived from the real names.
             keys: self.keys().clone().into(),
             package_keys: self.package_keys().clone().into(),

@@ -1,43 +1,18 @@
 //! The package of every function, and whether it is the program's own or serves it.
 
 use crate::files::catalog::Catalog;
+use crate::files::ownership::{Classified, ClueCollector};
+use crate::files::roles::{Independence, Role, independence, role};
 use crate::files::short_names::WrittenName;
 use hashbrown::HashMap;
 use profscope_analysis::default_measure;
-use profscope_model::names::{self, Overhead, Package, PackageKind, ParsedName};
+use profscope_model::names::{Package, PackageKind};
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::Hue;
 use serde::{Deserialize, Serialize};
 
-/// The functions that start a process or a thread. They are known by name, since a profile may not give their library.
-const STARTERS: [&str; 7] = [
-    "_start",
-    "start_thread",
-    "thread_start",
-    "_pthread_start",
-    "clone3",
-    "__clone",
-    "__clone3",
-];
-const SCRIPT_ENDINGS: [&str; 7] = [".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Role {
-    /// Code that the program's authors wrote or chose.
-    Program,
-    /// The program's `main`.
-    Main,
-    /// The runtime, and what starts a process or a thread.
-    Support,
-    /// Code that is known only by its address or its object.
-    Nameless,
-    /// A frame that is no function, such as V8's `(program)` and `(idle)`.
-    Placeholder,
-    Overhead(Overhead),
-}
-
-/// The package and the role of every function. Both are worked out from the real names and kept through redaction, so
-/// that a redacted profile has the same groups.
+/// The package and the role of every function, and whether it is own code. All are worked out from the real names and
+/// kept through redaction, so that a redacted profile has the same groups and findings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Packages {
     /// In the order of their first functions. Links hold these numbers.
@@ -46,6 +21,8 @@ pub(crate) struct Packages {
     /// By function: the index of its package in `list`.
     numbers: Vec<u32>,
     roles: Vec<Role>,
+    independences: Vec<Independence>,
+    is_own: Vec<bool>,
 }
 
 impl Packages {
@@ -54,8 +31,10 @@ impl Packages {
         let mut packages = Self {
             numbers: vec![0; count],
             roles: vec![Role::Program; count],
+            independences: vec![Independence::Whole; count],
             ..Self::default()
         };
+        let mut clues = ClueCollector::new(catalog);
         let (mut by_name, mut by_object) = (HashMap::new(), HashMap::<PathId, u32>::new());
         let mut in_lone_scopes = Vec::new();
         for id in catalog.ids().filter(|&id| catalog.representative(id) == id) {
@@ -82,6 +61,8 @@ impl Packages {
             };
             packages.numbers[id.index()] = number;
             packages.roles[id.index()] = role(&name, file, packages.list[number as usize].kind);
+            packages.independences[id.index()] = independence(&name);
+            clues.examine(id, &name);
         }
         // `Eigen::solve` might be a method, until `Eigen::Matrix::resize` shows that `Eigen` is a namespace.
         for (id, scope) in in_lone_scopes {
@@ -93,7 +74,13 @@ impl Packages {
             let representative = catalog.representative(id).index();
             packages.numbers[id.index()] = packages.numbers[representative];
             packages.roles[id.index()] = packages.roles[representative];
+            packages.independences[id.index()] = packages.independences[representative];
         }
+        packages.is_own = clues.conclude(Classified {
+            packages: &packages.list,
+            numbers: &packages.numbers,
+            roles: &packages.roles,
+        });
         packages.hues = packages.hues_by_cost(catalog);
         packages
     }
@@ -179,8 +166,17 @@ impl Packages {
         self.roles[id.index()]
     }
 
+    pub fn independence(&self, id: FunctionId) -> Independence {
+        self.independences[id.index()]
+    }
+
+    /// By function: whether it is own code, as long as the user has not said otherwise.
+    pub fn own_by_default(&self) -> &[bool] {
+        &self.is_own
+    }
+
     pub fn is_program(&self, id: FunctionId) -> bool {
-        matches!(self.role(id), Role::Program | Role::Main)
+        self.role(id).is_program()
     }
 
     /// Gives pseudonyms to the packages, and forgets which function is an allocator's or a lock's.
@@ -207,44 +203,5 @@ impl Packages {
                 redacted(&package.name)
             };
         }
-    }
-}
-
-fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
-    let own = name.own.name;
-    let is_in_script = || {
-        [name.file, file]
-            .iter()
-            .any(|file| SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)))
-    };
-    if kind == PackageKind::Kernel {
-        return Role::Overhead(Overhead::Kernel);
-    }
-    let mut qualified: String = name
-        .scopes
-        .iter()
-        .flat_map(|scope| [scope.name, scope.separator])
-        .collect();
-    qualified += own;
-    // A script may call its own function `free`.
-    if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script()) {
-        return Role::Overhead(overhead);
-    }
-    if ["(program)", "(idle)", "(root)"].contains(&own) {
-        return Role::Placeholder;
-    }
-    let is_nameless =
-        names::is_address(own) || own.starts_with(['(', '[', '?']) && !name.is_anonymous();
-    let is_starter = name.scopes.is_empty()
-        && name.file.is_empty()
-        && (STARTERS.contains(&own) || own.starts_with("__libc_start"));
-    if is_nameless {
-        Role::Nameless
-    } else if kind == PackageKind::Runtime || is_starter {
-        Role::Support
-    } else if ["main", "_main", "{main}"].contains(&own) && name.closure.is_empty() {
-        Role::Main
-    } else {
-        Role::Program
     }
 }

@@ -2,7 +2,9 @@
 
 use super::font::Font;
 use crate::figures::change::Change;
+use crate::figures::explanation;
 use crate::figures::scene::Scene;
+use crate::selection::transforms::Amount;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{ChartKind, ChartView, Colouring, PictureKind, PictureQuery};
 
@@ -46,14 +48,18 @@ impl Style {
         colour_class(scene, self.colouring, id, cost) + &self.marks(scene, id)
     }
 
-    /// The classes, each after a blank, for being selected or found by the filter.
+    /// The classes, each after a blank, for being library code, selected, or found by the filter.
     pub fn marks(&self, scene: &Scene, id: FunctionId) -> String {
         let selected = if Some(id) == self.selected {
             " selected"
         } else {
             ""
         };
-        format!("{selected}{}", scene.matches.class(id))
+        format!(
+            "{}{selected}{}",
+            scene.standing(id).classes(),
+            scene.matches.class(id)
+        )
     }
 
     pub fn legend(&self, scene: &Scene) -> &'static str {
@@ -131,5 +137,29 @@ pub(super) fn heat(scene: &Scene, id: FunctionId) -> Change {
         scene.inclusive_change(id)
     } else {
         scene.self_change(id)
+    }
+}
+
+/// Whether a call graph is coloured by where a change arises, and not by the change in self cost.
+pub(super) fn shows_origins(scene: &Scene) -> bool {
+    explanation::of_scene(scene).is_some()
+}
+
+/// The cost that decides the colour of a function's box in the call graph.
+pub(super) fn heat_in_graph(scene: &Scene, id: FunctionId) -> Change {
+    match &*explanation::of_scene(scene) {
+        Some(explained) => {
+            let Amount {
+                cost: amount,
+                accuracy,
+            } = explained.arising_in(id, scene.is_timed());
+            Change {
+                before: Some(amount.min(0).saturating_neg()),
+                after: Some(amount.max(0)),
+                accuracy,
+                totals: None,
+            }
+        }
+        None => heat(scene, id),
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod filter;
 pub(crate) mod naming;
 pub(crate) mod operand_threads;
 pub(crate) mod operands;
+pub(crate) mod own_rules;
 pub(crate) mod projection;
 pub(crate) mod slice_naming;
 pub(crate) mod transforms;

@@ -1,11 +1,12 @@
 //! What a name that was typed on the command line stands for.
 
 use crate::files::data::Data;
+use crate::selection::own_rules;
 use crate::selection::transforms::matching;
 use profscope_model::names::library_stem;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_model::{Error, Result};
-use profscope_protocol::{Focus, Hidden, Pattern};
+use profscope_protocol::{Code, Focus, Hidden, Key, Pattern};
 
 /// Tries `name` as an exact name or path, a package, a short name and a wildcard pattern, in that order. Only the first
 /// reading that finds anything counts, so that an exact name never brings in looser matches.
@@ -16,6 +17,17 @@ pub(crate) fn named(data: &Data, name: &str) -> Vec<Hidden> {
         .map(|meaning| meaning(data, name))
         .find(|found| !found.is_empty())
         .unwrap_or_default()
+}
+
+/// The packages called `name`, or else the path. Empty if no function is in either.
+pub(crate) fn code_named(data: &Data, name: &str) -> Vec<Code> {
+    let found: Vec<_> = package_keys(data, name).map(Code::Package).collect();
+    let path = Code::Path(name.into());
+    if found.is_empty() && !own_rules::functions_of(data, &path).is_empty() {
+        vec![path]
+    } else {
+        found
+    }
 }
 
 /// The shown functions called `name`. It is tried as the name in the file, then as the full demangled name, and then as
@@ -107,18 +119,21 @@ fn written_so(data: &Data, name: &str) -> Vec<Hidden> {
     found.into_iter().collect()
 }
 
-/// A package with those that are named after it: `rayon` is also `rayon_core`, and `go` is `go/parser`.
 fn packages(data: &Data, name: &str) -> Vec<Hidden> {
-    let fits = |package: &str| {
+    package_keys(data, name).map(Hidden::Package).collect()
+}
+
+/// A package with those that are named after it: `rayon` is also `rayon_core`, and `go` is `go/parser`.
+fn package_keys(data: &Data, name: &str) -> impl Iterator<Item = Key> {
+    let fits = move |package: &str| {
         package
             .strip_prefix(name)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '-', '/', '.']))
     };
     let numbered = data.packages().list().iter().zip(0..);
     numbered
-        .filter(|(package, _)| !name.is_empty() && fits(&package.name))
-        .map(|(_, number)| Hidden::Package(data.package_key(number)))
-        .collect()
+        .filter(move |(package, _)| !name.is_empty() && fits(&package.name))
+        .map(|(_, number)| data.package_key(number))
 }
 
 /// The functions that have this name with all its scopes, the innermost or none: `std::vector::push_back`,

@@ -5,7 +5,7 @@
 use crate::files::baseline::Baseline;
 use crate::files::data::Data;
 use crate::selection::cut::Cut;
-use profscope_analysis::{Joining, Measure, Selection};
+use profscope_analysis::{Joining, Measure, Selection, representative};
 use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, Unit};
 use std::rc::Rc;
 
@@ -160,6 +160,20 @@ impl Operand {
     pub fn shared_id(&self, data: &Data, id: FunctionId, joins_names: bool) -> FunctionId {
         self.baseline(data)
             .map_or(id, |baseline| baseline.shared_ids(joins_names)[id.index()])
+    }
+
+    /// The reverse of [`Self::shared_id`]. A function that this operand's file lacks gets an id that it does not use.
+    pub fn id_in_file(&self, data: &Data, shared: FunctionId, joins_names: bool) -> FunctionId {
+        let Some(baseline) = self.baseline(data) else {
+            return shared;
+        };
+        let found = baseline
+            .shared_ids(joins_names)
+            .iter()
+            .position(|&id| id == shared);
+        found.map_or(FunctionId(u32::MAX), |at| {
+            representative(self.joining(data, joins_names), FunctionId(at as u32))
+        })
     }
 
     pub fn unjoined_shared_id(&self, data: &Data, id: FunctionId) -> FunctionId {

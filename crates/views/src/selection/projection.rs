@@ -12,7 +12,7 @@ use crate::selection::operands::{Operand, Operands, Origin};
 use crate::selection::transforms::{Transformed, Transforms, Unshown};
 use profscope_analysis::{Graph, Paths, Selection, Topology};
 use profscope_model::profile::{Evidence, FunctionId};
-use profscope_protocol::Lens;
+use profscope_protocol::{Key, Lens};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -34,18 +34,19 @@ pub(crate) struct Projection {
 
 /// The part of a lens that changes numbers.
 #[derive(PartialEq)]
-pub(crate) struct ProjectionKey {
+struct ProjectionKey {
     choice: Choice,
     transforms: Transforms,
 }
 
-impl ProjectionKey {
-    pub fn of(lens: &Lens) -> Self {
-        Self {
-            choice: Choice::of(lens),
-            transforms: Transforms::of(lens),
-        }
-    }
+/// The projection with folded libraries is kept by the one without, from which the findings are always made.
+#[derive(PartialEq)]
+struct FoldedKey {
+    opened: Vec<Key>,
+}
+
+impl MemoKey for FoldedKey {
+    type Value = Projection;
 }
 
 impl MemoKey for ProjectionKey {
@@ -87,7 +88,22 @@ impl MemoKey for PathsKey {
 }
 
 impl Projection {
-    pub fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
+    pub fn of(data: &Data, lens: &Lens, memos: &Memos) -> Rc<Self> {
+        let key = ProjectionKey {
+            choice: Choice::of(lens),
+            transforms: Transforms::of(lens).without_folding(),
+        };
+        let unfolded = memos.get(key, || Self::new(data, &lens.clone().unfolded(), memos));
+        if !lens.own_code.is_folded {
+            return unfolded;
+        }
+        let key = FoldedKey {
+            opened: lens.own_code.opened.clone(),
+        };
+        unfolded.memos.get(key, || Self::new(data, lens, memos))
+    }
+
+    fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
         let choice = Choice::of(lens);
         let Chosen { operands, misfit } = choice.resolve(data, memos);
         let maker = GraphMaker { data, lens, memos };

@@ -1,17 +1,20 @@
-//! Focusing and hiding, in that order: the part of a lens that turns one graph into another.
+//! Focusing, hiding and folding libraries, in that order: the part of a lens that turns one graph into another.
 
 use crate::files::data::Data;
+use crate::files::roles::Independence;
 use crate::selection::filter::Matches;
 use crate::selection::operands::Operand;
-use profscope_analysis::{Accuracy, Graph};
+use crate::selection::own_rules::own_functions;
+use profscope_analysis::{Accuracy, Depth, Folding, Graph};
 use profscope_model::profile::{Frame, FunctionId};
-use profscope_protocol::{Focus, Hidden, Lens, Pattern};
+use profscope_protocol::{Focus, Hidden, Lens, OwnCode, Pattern};
 use std::rc::Rc;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Transforms {
     focus: Option<Focus>,
     hidden: Vec<Hidden>,
+    own_code: OwnCode,
     /// Whether an id stands for all levels and lines of its function.
     joins_names: bool,
 }
@@ -24,6 +27,8 @@ pub(crate) struct Unshown {
     pub outside_focus: Amount,
     /// Cost in hidden functions that no visible function calls.
     pub hidden: Amount,
+    /// Cost that runs beneath no own function, when libraries are folded.
+    pub outside_own_code: Amount,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -42,8 +47,30 @@ impl Transforms {
         Self {
             focus: lens.focus,
             hidden: lens.hidden.clone(),
+            own_code: lens.own_code.clone(),
             joins_names: lens.joins_names,
         }
+    }
+
+    pub fn without_folding(mut self) -> Self {
+        self.own_code.is_folded = false;
+        self.own_code.opened.clear();
+        self
+    }
+
+    /// Gives `work` the folding, or does nothing if libraries are not folded.
+    fn with_folding<T>(&self, data: &Data, work: impl FnOnce(Folding) -> T) -> Option<T> {
+        self.own_code.is_folded.then(|| {
+            let opened = self
+                .own_code
+                .opened
+                .iter()
+                .filter_map(|&key| data.function_with_key(key, self.joins_names));
+            work(Folding {
+                is_own: &own_functions(data, &self.own_code.rules),
+                opened: &Vec::from_iter(opened),
+            })
+        })
     }
 
     pub fn apply(&self, data: &Data, mut graph: Rc<Graph>) -> Transformed {
@@ -65,11 +92,25 @@ impl Transforms {
             };
             graph = Rc::new(visible);
         }
+        if let Some(folded) = self.with_folding(data, |folding| {
+            let is_part = |id| is_part_of_caller(data, id);
+            if graph.present().any(is_part) {
+                graph.hiding(is_part).folded(folding)
+            } else {
+                graph.folded(folding)
+            }
+        }) {
+            unshown.outside_own_code = Amount {
+                cost: folded.unassigned().saturating_sub(graph.unassigned()),
+                accuracy: accuracy_of_self_costs(&folded),
+            };
+            graph = Rc::new(folded);
+        }
         Transformed { graph, unshown }
     }
 
     /// By sampled frame of the operand's file: the function that the frame is shown as. `None` for a frame that is
-    /// hidden or outside the focus.
+    /// hidden, folded or outside the focus.
     pub fn shown_frames(&self, data: &Data, operand: &Operand) -> Vec<Option<FunctionId>> {
         let (is_hidden, is_focus) = (self.hidden_functions(data), self.focus_test(data));
         let mut is_within = Vec::<bool>::new();
@@ -81,12 +122,21 @@ impl Transforms {
             is_within.push(is_in_focus);
             (is_in_focus && !is_hidden[function.index()]).then_some(function)
         };
-        operand
-            .profile(data)
-            .sampled_frames()
-            .iter()
-            .map(shown)
-            .collect()
+        let frames = operand.profile(data).sampled_frames();
+        let mut shown: Vec<_> = frames.iter().map(shown).collect();
+        self.with_folding(data, |folding| {
+            let mut depths = Vec::<Depth>::with_capacity(frames.len());
+            for (frame, shown) in frames.iter().zip(&mut shown) {
+                let above = frame
+                    .parent
+                    .map_or(Depth::Folded, |parent| depths[parent.index()]);
+                shown.take_if(|id| is_part_of_caller(data, *id));
+                let depth = shown.map_or(above, |function| folding.depth(above, function));
+                shown.take_if(|_| depth == Depth::Folded);
+                depths.push(depth);
+            }
+        });
+        shown
     }
 
     /// A test for whether a function is the focus, or is in the focused package. `None` without a focus.
@@ -158,17 +208,14 @@ impl Transforms {
                 those(&|id| Some(data.packages().of(id)) == number)
             }
             Hidden::Matching(pattern) => matching(data, pattern, self.joins_names),
-            Hidden::List(number) => {
-                let lists = data
-                    .hidden_lists
-                    .iter()
-                    .filter(|list| list.number == *number);
-                lists
-                    .flat_map(|list| list.functions.iter().copied())
-                    .collect()
-            }
+            Hidden::List(number) => data.listed(*number),
         }
     }
+}
+
+/// Folding also puts such a function, a list comprehension for example, into its caller, as the findings do.
+fn is_part_of_caller(data: &Data, id: FunctionId) -> bool {
+    data.packages().independence(id) == Independence::PartOfCaller
 }
 
 fn accuracy_of_self_costs(graph: &Graph) -> Accuracy {

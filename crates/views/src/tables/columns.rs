@@ -18,6 +18,10 @@ pub(crate) enum ColumnId {
     Iterations,
     PerEntry,
     Inside,
+    /// The library call in which an own function spends most.
+    MostlyIn,
+    /// How the cost of a line differs from that in the earlier run.
+    LineChange,
     Members,
     /// The cost of a call, or of a path in the tree.
     Cost,
@@ -46,6 +50,8 @@ impl ColumnId {
             Self::Iterations => "iterations",
             Self::PerEntry => "per-entry",
             Self::Inside => "inside",
+            Self::MostlyIn => "mostly-in",
+            Self::LineChange => "change",
             Self::Members => "functions",
             Self::Cost => "cost",
             Self::OfParent => "of-parent",

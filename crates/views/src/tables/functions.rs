@@ -1,4 +1,5 @@
-//! The main table: all functions, or those of one group. A row's id is its function's id.
+//! The main table: all functions, or those of one group. Where libraries are folded, it lists only own functions, and
+//! their self costs include their library calls. A row's id is its function's id.
 
 use super::columns::{ColumnId, Field, FigureKind};
 use super::extras::{Extra, ExtraKind};
@@ -9,9 +10,11 @@ use crate::base::memo::MemoKey;
 use crate::figures::badges;
 use crate::figures::change::Figure;
 use crate::figures::groups::Groups;
+use crate::figures::own_code::cost_with_libraries;
 use crate::figures::scene::Scene;
+use crate::selection::operands::Operands;
 use hashbrown::HashMap;
-use profscope_analysis::{Accuracy, Node};
+use profscope_analysis::{Accuracy, Charges, Node};
 use profscope_model::profile::{Function, FunctionId, PathId};
 use profscope_protocol::{ColumnKind, Grouping, Key, Priority, Row, Sort, Tone, Within};
 use std::rc::Rc;
@@ -35,6 +38,8 @@ pub(super) struct FunctionSheet<'a> {
     iterations: HashMap<FunctionId, i64>,
     has_inclusive: bool,
     has_calls: bool,
+    /// Set if libraries are folded.
+    charges: Option<Rc<Operands<Charges>>>,
 }
 
 /// The self costs by function that an added column is made of.
@@ -105,7 +110,10 @@ impl<'a> FunctionSheet<'a> {
                 .graphs()
                 .any(|graph| graph.nodes.iter().any(|node| node.present && has(node)))
         };
-        let extras: Vec<_> = Extra::chosen(scene, extras).collect();
+        // The added columns are self costs, which would not go with the costs beside them.
+        let extras: Vec<_> = Extra::chosen(scene, extras)
+            .filter(|_| !scene.lens.own_code.is_folded)
+            .collect();
         let later_run = &scene.projection.operands.after;
         Self {
             scene,
@@ -120,6 +128,7 @@ impl<'a> FunctionSheet<'a> {
             iterations: later_run.profile(scene.data).iterations(&later_run.parts),
             has_inclusive: any_node(|node| node.inclusive.is_some()),
             has_calls: any_node(|node| node.calls.is_some()),
+            charges: scene.lens.own_code.is_folded.then(|| scene.charges()),
         }
     }
 
@@ -168,12 +177,19 @@ impl<'a> FunctionSheet<'a> {
 
     fn figure_fields(&self) -> Vec<Field> {
         let (scene, terms) = (self.scene, self.terms);
+        let (title, meaning) = match self.charges {
+            Some(_) => (
+                "With libraries",
+                "Its self cost and that of its library calls, without own functions that those call back",
+            ),
+            None => ("Self", terms.self_meaning),
+        };
         let mut fields = Field::of_figure(
             scene,
             ColumnId::SelfCost,
             FigureKind::SelfCost,
-            "Self",
-            terms.self_meaning,
+            title,
+            meaning,
         );
         let mut lesser = Vec::new();
         if self.has_inclusive {
@@ -224,6 +240,11 @@ impl<'a> FunctionSheet<'a> {
                 )
                 .optional(),
             ]);
+        } else if self.charges.is_some() && self.scene.records_calls() {
+            let meaning = "The library function that has most of its cost, if one has";
+            fields.push(
+                Field::new(ColumnId::MostlyIn, ColumnKind::Text, "Mostly in", meaning).optional(),
+            );
         } else if self.has_inclusive && self.has_calls && self.extras.is_empty() {
             let per_call = Field::new(
                 ColumnId::PerCall,
@@ -255,10 +276,22 @@ impl<'a> FunctionSheet<'a> {
         Value::Text(names.clone(), names)
     }
 
+    fn mostly_in(&self, id: FunctionId) -> Option<Value> {
+        let (scene, charges) = (self.scene, self.charges.as_ref()?);
+        let whole = cost_with_libraries(scene, charges, id).after?;
+        let entry = charges
+            .after
+            .of(id)
+            .first()
+            .filter(|call| call.cost > whole / 2)?
+            .entry;
+        Some(Value::Text(scene.name(entry), scene.full_name(entry)))
+    }
+
     /// The ids of all rows, whatever the filter, so that typing in it never sorts again.
     fn sorted(&self, sorting: &Sorting) -> Vec<u32> {
         let scene = self.scene;
-        if sorting.field.id == ColumnId::Name && self.group.is_none() {
+        if sorting.field.id == ColumnId::Name && self.group.is_none() && self.charges.is_none() {
             return by_name(scene, sorting.descending);
         }
         let mut row_ids = self.keys();
@@ -296,10 +329,15 @@ impl Sheet for FunctionSheet<'_> {
     }
 
     fn keys(&self) -> Vec<u32> {
+        let ownership = self.charges.as_ref().map(|_| self.scene.ownership());
         let is_member = |&id: &FunctionId| {
-            self.group
+            ownership
                 .as_ref()
-                .is_none_or(|group| group.groups.of(id) == group.number)
+                .is_none_or(|ownership| ownership.is_own[id.index()])
+                && self
+                    .group
+                    .as_ref()
+                    .is_none_or(|group| group.groups.of(id) == group.number)
         };
         self.scene
             .functions()
@@ -321,7 +359,11 @@ impl Sheet for FunctionSheet<'_> {
                     scene.data.path(application).into(),
                 )
             }
-            ColumnId::SelfCost => Value::Figure(scene.self_change(id)),
+            ColumnId::SelfCost => Value::Figure(match &self.charges {
+                Some(charges) => cost_with_libraries(scene, charges, id),
+                None => scene.self_change(id),
+            }),
+            ColumnId::MostlyIn => self.mostly_in(id).unwrap_or(Value::Blank),
             ColumnId::Inclusive => Value::Figure(scene.inclusive_change(id)),
             ColumnId::Calls => Value::Figure(scene.calls_change(id)),
             ColumnId::PerCall => Value::mean(

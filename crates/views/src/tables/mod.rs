@@ -170,9 +170,12 @@ pub(crate) fn table(scene: &Scene, query: &TableQuery) -> Table {
         let cell = |(field, value): (&Field, Value)| {
             value.cell(scene, field.column.kind, &field.scale, &labels)
         };
+        let row = sorted.row(row_id);
+        let function = row.function.and_then(|key| scene.function(key));
         Row {
             cells: sorted.fields.iter().zip(values).map(cell).collect(),
-            ..sorted.row(row_id)
+            standing: function.map(|id| scene.standing(id)).unwrap_or_default(),
+            ..row
         }
     };
     let surroundings = sorted.sheet.surroundings();

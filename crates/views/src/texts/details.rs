@@ -96,6 +96,7 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
         label,
         full_name: data.full_name(id, scene.lens.joins_names).into(),
         package,
+        standing: scene.standing(id),
         place: data.whole_place(id),
         badges: if is_present {
             badges::of_function(scene, id)

@@ -5,6 +5,6 @@ pub(crate) mod details;
 pub(crate) mod findings;
 pub(crate) mod function_naming;
 pub(crate) mod overview;
+pub(crate) mod own_summary;
 pub(crate) mod profile_info;
-mod range_finding;
 pub(crate) mod verdict;

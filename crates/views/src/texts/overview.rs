@@ -8,6 +8,7 @@ use crate::selection::cut::time_of;
 use crate::selection::operands::{Operands, Side};
 use crate::selection::transforms::Amount;
 use crate::selection::wording::{cut_text, label_text, parts_text};
+use crate::texts::own_summary::own_summary;
 use crate::texts::verdict::verdict;
 use profscope_analysis::Accuracy;
 use profscope_model::names;
@@ -64,8 +65,9 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
         ids.iter().map(text).collect()
     };
     Overview {
-        function_count: numbers::counted(scene.functions().len(), "function"),
+        function_count: numbers::counted(listed_count(scene), "function"),
         hottest: scene.hottest().map(|id| scene.key(id)),
+        own_code: own_summary(scene),
         hidden: hidden.collect(),
         focus,
         parts: slice
@@ -78,8 +80,21 @@ pub(crate) fn overview(scene: &Scene) -> Overview {
             let [before, after] = [Side::Before, Side::After].map(|side| scene.operand_name(side));
             format!("Before: {before} · After: {after}")
         }),
-        verdict: verdict(scene),
+        verdict: scene.unfolded(verdict),
         notices: notices(scene),
+    }
+}
+
+/// How many functions the main table lists.
+fn listed_count(scene: &Scene) -> usize {
+    if scene.lens.own_code.is_folded {
+        let ownership = scene.ownership();
+        scene
+            .functions()
+            .filter(|id| ownership.is_own[id.index()])
+            .count()
+    } else {
+        scene.functions().len()
     }
 }
 
@@ -142,7 +157,7 @@ fn estimated_stacks(scene: &Scene) -> Option<String> {
         .then(|| text.into())
 }
 
-/// A sentence for each kind of cost that no shown function has: unlisted, outside the focus, or hidden.
+/// A sentence for each kind of cost that no shown function has: unlisted, outside the focus, hidden or folded away.
 fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
     let unshown = scene.projection.unshown;
     let unlisted = scene.terms_of_all(scene.functions()).elsewhere;
@@ -156,6 +171,10 @@ fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
         ),
         (unshown.outside_focus, "outside the focus"),
         (unshown.hidden, "in hidden code without a visible caller"),
+        (
+            unshown.outside_own_code,
+            "outside own code and its library calls",
+        ),
     ];
     amounts
         .into_iter()

@@ -1,11 +1,14 @@
-//! The sentence that sums up a comparison: what happened to the total, and which functions account for it.
+//! The sentence that sums up a comparison: its verdict, and what happened to the total. Where the findings name no cause,
+//! it also names the largest changes.
 
 use crate::base::numbers;
 use crate::figures::change::Change;
+use crate::figures::explanation;
 use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::operands::Side;
+use profscope_analysis::{Explanation, Verdict};
 use profscope_model::profile::{FunctionId, Unit};
 use profscope_protocol::Sentence;
 
@@ -28,12 +31,76 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
     let draft = if scene.projection.operands.compare_within_profile() {
         within_profile(scene, total)
     } else {
-        Draft::from(incomplete_runs(scene).unwrap_or_default()).then(between_files(scene, total))
+        let explained = explanation::of_scene(scene);
+        let explanation = explained
+            .as_ref()
+            .as_ref()
+            .map(|explained| &explained.explanation);
+        let verdict = of_single_runs(scene, explanation);
+        let opening = if scene.lens.shares {
+            String::new()
+        } else {
+            opening(scene, verdict)
+        };
+        let start = opening + incomplete_runs(scene).unwrap_or_default();
+        Draft::from(start).then(between_files(scene, total, verdict, explanation))
     };
     Some(draft.sentence(scene))
 }
 
-fn between_files(scene: &Scene, total: Change) -> Draft {
+/// The verdict on two single runs. Where no causes can be given, only the totals decide.
+pub(crate) fn of_single_runs(scene: &Scene, explanation: Option<&Explanation>) -> Verdict {
+    let total = scene.total_change();
+    match explanation {
+        Some(explanation)
+            if explanation.verdict != Verdict::Same
+                && only_speed_differs(scene, total, function_changes(scene)) =>
+        {
+            Verdict::Unclear
+        }
+        Some(explanation) => explanation.verdict,
+        None if total.difference().is_none()
+            || scene.lens.focus.is_some()
+            || scene.data.is_incomplete() =>
+        {
+            Verdict::Unclear
+        }
+        None => explanation::verdict_on_totals(scene),
+    }
+}
+
+/// The verdict as a sentence of its own, with a space after it.
+pub(crate) fn opening(scene: &Scene, verdict: Verdict) -> String {
+    let is_memory = scene.scale.unit == Unit::Bytes;
+    let word = match verdict {
+        Verdict::Slower if is_memory => "More memory",
+        Verdict::Faster if is_memory => "Less memory",
+        Verdict::Slower => "Slower",
+        Verdict::Faster => "Faster",
+        Verdict::Same => "About the same",
+        Verdict::Unclear => "Unclear",
+    };
+    let scope = if scene.lens.focus.is_some() {
+        " within the focus"
+    } else {
+        ""
+    };
+    format!("{word}{scope}. ")
+}
+
+fn function_changes(scene: &Scene) -> impl Iterator<Item = FunctionChange> {
+    scene.functions().map(|id| FunctionChange {
+        self_cost: scene.self_change(id),
+        inclusive: scene.inclusive_change(id),
+    })
+}
+
+fn between_files(
+    scene: &Scene,
+    total: Change,
+    verdict: Verdict,
+    explanation: Option<&Explanation>,
+) -> Draft {
     let is_of_shares = total.difference().is_none();
     let text = if is_of_shares {
         "These figures are only shares, so they say nothing about the total.".into()
@@ -54,13 +121,27 @@ fn between_files(scene: &Scene, total: Change) -> Draft {
         );
     }
     let missing_names = missing_names(scene);
-    let functions = || {
-        scene.functions().map(|id| FunctionChange {
-            self_cost: scene.self_change(id),
-            inclusive: scene.inclusive_change(id),
-        })
-    };
+    let functions = || function_changes(scene);
     let draft = Draft::from(text + &missing_names);
+    if let Some(explanation) = explanation {
+        let has_findings = !explanation.causes.is_empty() || !explanation.moves.is_empty();
+        match verdict {
+            _ if total.amount() == 0.0 && !has_findings => {}
+            Verdict::Same | Verdict::Unclear
+                if !scene.is_noise(total) && only_speed_differs(scene, total, functions()) =>
+            {
+                return draft.text(SAME_SHARES);
+            }
+            Verdict::Same => return draft,
+            _ if !explanation.causes.is_empty() => return draft,
+            Verdict::Unclear if scene.is_timed() => {
+                return draft.text(
+                    " No function's change is larger than chance or the machine's speed can make.",
+                );
+            }
+            _ => {}
+        }
+    }
     match largest_changes(scene) {
         Some(largest) if !missing_names.is_empty() => {
             draft.text(" Elsewhere: ").then(largest.named)
@@ -146,15 +227,6 @@ fn within_profile(scene: &Scene, total: Change) -> Draft {
     }
 }
 
-/// Whether the figures depend on how fast the machine happened to be, unlike counts of instructions or bytes.
-pub(crate) fn is_timed(scene: &Scene) -> bool {
-    match scene.scale.unit {
-        Unit::Time(_) => true,
-        Unit::Bytes | Unit::Percent => false,
-        Unit::Count | Unit::Samples => scene.projection.sample_costs.after.is_some(),
-    }
-}
-
 pub(crate) struct FunctionChange {
     pub self_cost: Change,
     pub inclusive: Change,
@@ -186,7 +258,7 @@ pub(crate) fn only_speed_differs(
             && has_same_share(self_cost, SAME_SELF_SHARE_WITHIN)
             && has_same_share(inclusive, SAME_INCLUSIVE_SHARE_WITHIN)
     };
-    is_timed(scene) && !scene.lens.is_narrowed() && growth > 0.0 && functions.all(is_blameless)
+    scene.is_timed() && !scene.lens.is_narrowed() && growth > 0.0 && functions.all(is_blameless)
 }
 
 /// Such as "total grew by 10.0%, 100 → 110".

@@ -330,3 +330,21 @@ pub fn exported(session: &mut Session, export: Export, redact: Option<Redact>) -
     let lens = Lens::default().for_export(&export);
     String::from_utf8_lossy(&session.export(&lens, &export, redact).unwrap().bytes).into()
 }
+
+pub fn finding_list(session: &mut Session, lens: &Lens) -> Vec<Finding> {
+    let Answer::Findings(findings) = session.answer(lens, &Question::Findings) else {
+        panic!("no findings")
+    };
+    findings.list
+}
+
+/// Each finding with its figure before it, and its advice after it.
+pub fn finding_texts(session: &mut Session, lens: &Lens) -> Vec<String> {
+    let text = |finding: Finding| {
+        let advice = finding.advice.as_deref().unwrap_or_default();
+        format!("{} {} {advice}", finding.figure, finding.text())
+            .trim()
+            .to_owned()
+    };
+    finding_list(session, lens).into_iter().map(text).collect()
+}

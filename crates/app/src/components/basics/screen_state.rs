@@ -37,7 +37,8 @@ pub struct CurrentProfile {
     pub positions: Rc<RefCell<Positions>>,
     pub dispatch: Dispatch,
     pub pane_layout: PaneLayout,
-    pub is_hide_menu_open: bool,
+    /// The open menu, if it is one within a pane.
+    pub menu: Option<Panel>,
     pub id: u32,
 
     pub compared: Option<ComparedNames>,
@@ -63,7 +64,10 @@ impl CurrentProfile {
             positions: profile.positions.clone(),
             dispatch: runner.dispatch().clone(),
             pane_layout: workspace.settings.pane_layout,
-            is_hide_menu_open: workspace.overlays.panel == Some(Panel::Hide),
+            menu: workspace
+                .overlays
+                .panel
+                .filter(|panel| matches!(panel, Panel::Hide | Panel::OwnCode)),
             id: profile.id,
             compared: workspace
                 .baseline_name(profile)
@@ -78,8 +82,7 @@ impl CurrentProfile {
 impl PartialEq for CurrentProfile {
     fn eq(&self, other: &Self) -> bool {
         self.question_context == other.question_context
-            && (self.pane_layout, self.is_hide_menu_open)
-                == (other.pane_layout, other.is_hide_menu_open)
+            && (self.pane_layout, self.menu) == (other.pane_layout, other.menu)
             && Rc::ptr_eq(&self.view_state, &other.view_state)
             && Rc::ptr_eq(&self.sources, &other.sources)
             && Rc::ptr_eq(&self.source_choices, &other.source_choices)

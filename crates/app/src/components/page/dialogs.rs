@@ -11,7 +11,7 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 const OPEN_SHORTCUT: (&str, &str) = ("o", "Open profiles");
-const SHORTCUTS: [(&str, &str); 18] = [
+const SHORTCUTS: [(&str, &str); 19] = [
     (
         "1 to 6",
         "Call graph, flame graph, call tree, treemap, source, time order",
@@ -23,6 +23,7 @@ const SHORTCUTS: [(&str, &str); 18] = [
     ),
     ("← →", "Close or open a row of the call tree"),
     ("Enter", "Follow a caller or callee, or open a group"),
+    ("o", "Show only own code, or all functions again"),
     ("h", "Open the hottest path in the call tree"),
     (
         "x",

@@ -97,6 +97,11 @@ impl ProfileScreen {
                 self.table_keys.pass(key);
                 return None;
             }
+            "o" => {
+                let is_folded = view_state.lens.own_code.is_folded;
+                let has_both = self.overview.reply()?.answer.own_code.has_both;
+                (is_folded || has_both).then_some(ViewChange::FoldLibraries(!is_folded))?
+            }
             "h" => return Some(Command::OpenHottestPath),
             "x" => ViewChange::Hide(Hidden::Function(self.selected(view_state)?)),
             "f" => view_state.toggling_focus(Focus::Function(self.selected(view_state)?)),

@@ -14,7 +14,7 @@ use crate::question::GetDetails;
 use crate::subscription::Subscription;
 use crate::view_kinds::TableId;
 use crate::view_state::ViewChange;
-use profscope_protocol::{Details, Focus, Grouping, Hidden, Within};
+use profscope_protocol::{Details, Focus, Grouping, Hidden, Standing, Within};
 use yew::prelude::*;
 
 pub struct DetailsPane {
@@ -104,6 +104,7 @@ fn heading(screen: &ScreenState, details: &Details) -> Html {
             { when(is_shortened, || html! { <p class="full-name" title={details.full_name.clone()}>{ &details.full_name }</p> }) }
             <div class="whereabouts">
                 { package }
+                { when(details.standing != Standing::Own, || span("hint", "library")) }
                 { when(!details.place.is_empty(), || html! { <span class="place" title={details.place.clone()}><bdi>{ &details.place }</bdi></span> }) }
             </div>
             { pairs("figures", &details.figures) }
@@ -126,6 +127,13 @@ fn actions(screen: &ScreenState, details: &Details) -> Vec<Html> {
             "Focus",
             "Keep only what runs within this function (f)",
             focus.into(),
+        ));
+    }
+    if let (Standing::Folded, Some(function)) = (details.standing, screen.selected) {
+        actions.push(action(
+            "Unfold",
+            "Show the library functions that it calls",
+            ViewChange::Unfold(function).into(),
         ));
     }
     if let (Some(cycle), Some(function)) = (details.cycle, screen.selected) {
@@ -162,7 +170,7 @@ fn actions(screen: &ScreenState, details: &Details) -> Vec<Html> {
     actions.push(dropdown(
         dispatch,
         Panel::Hide,
-        screen.is_hide_menu_open,
+        screen.menu == Some(Panel::Hide),
         "Hide",
         &|| details.hideable.iter().map(hide).collect(),
     ));

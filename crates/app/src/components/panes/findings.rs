@@ -1,12 +1,15 @@
 //! What stands above the table: the findings, and the bar of packages.
 
-use crate::components::basics::controls::{sender, sentence, when};
+use crate::command::Command;
+use crate::components::basics::controls::{button, handler, sender, sentence, span, when};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
+use crate::components::widgets::rows::tone_class;
+use crate::dom::around;
 use crate::pane::Pane;
 use crate::question::GetFindings;
 use crate::subscription::Subscription;
 use crate::view_state::ViewChange;
-use profscope_protocol::{Findings, Grouping, PackageShare, Within};
+use profscope_protocol::{Finding, Findings, Grouping, PackageShare, Within};
 use yew::prelude::*;
 
 pub struct FindingsView {
@@ -61,10 +64,18 @@ impl Component for FindingsView {
 }
 
 fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
-    let sentences = findings
-        .sentences
+    // Several findings may be about one function. Only the first is marked.
+    let is_selected =
+        |finding: &&Finding| finding.function.is_some() && finding.function == screen.selected;
+    let selected = findings.list.iter().find(is_selected);
+    let rows = findings
+        .list
         .iter()
-        .map(|finding| html! { <p>{ sentence(&screen.dispatch, finding) }</p> });
+        .map(|finding| row(screen, finding, Some(finding) == selected));
+    let list = when(
+        !findings.list.is_empty(),
+        || html! { <ol aria-label="Findings">{ Html::from_iter(rows) }</ol> },
+    );
     let packages = findings
         .packages
         .iter()
@@ -72,7 +83,51 @@ fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
     let bar = when(!findings.packages.is_empty(), || {
         html! { <div class="packages" role="group" aria-label="Self cost by package">{ Html::from_iter(packages) }</div> }
     });
-    html! { <div class="findings" role="group" aria-label="Summary">{ Html::from_iter(sentences) }{ bar }</div> }
+    html! { <div class="findings" role="group" aria-label="Summary" tabindex="0">{ list }{ bar }</div> }
+}
+
+/// A click selects the finding's function and its line, unless it is on a link of its own.
+fn row(screen: &ScreenState, finding: &Finding, is_selected: bool) -> Html {
+    let dispatch = &screen.dispatch;
+    let (function, line) = (
+        finding.function,
+        finding.line.filter(|_| screen.info.has_lines),
+    );
+    let onclick = handler(dispatch, move |event: MouseEvent| {
+        let function = function.filter(|_| around(&event, "a, button").is_none())?;
+        Some(line.map_or(Command::Visit(function), |line| {
+            Command::VisitAnd(function, ViewChange::Line(line))
+        }))
+    });
+    let place = match function.zip(line) {
+        _ if finding.place.is_empty() => Html::default(),
+        Some((function, line)) => button(&finding.place)
+            .class("link place")
+            .title("Show this line")
+            .sends(
+                dispatch,
+                Command::VisitAnd(function, ViewChange::LineInSource(line)),
+            ),
+        None => span("place", &finding.place),
+    };
+    let figure = when(!finding.figure.is_empty(), || {
+        let style = format!("--bar:{}%", (100.0 * finding.bar).ceil() as u32);
+        html! { <span class={classes!("amount", tone_class(finding.tone))} {style}>{ &finding.figure }</span> }
+    });
+    let headline = when(
+        !finding.headline.0.is_empty(),
+        || html! { <><span class="headline">{ sentence(dispatch, &finding.headline) }</span>{ " " }{ place }{ " " }</> },
+    );
+    html! {
+        <li class={classes!(function.map(|_| "selects"), is_selected.then_some("selected"))} {onclick}>
+            { figure }
+            <p>
+                { headline }
+                <span class="evidence">{ sentence(dispatch, &finding.evidence) }</span>
+                { finding.advice.as_ref().map(|advice| html! { <>{ " " }{ span("advice", advice) }</> }) }
+            </p>
+        </li>
+    }
 }
 
 /// One package's part of the bar. A click lists the package's functions, and a second click lists all functions again.

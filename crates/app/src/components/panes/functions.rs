@@ -1,6 +1,7 @@
 //! The pane of the function table: findings, filter, grouping, chips and notices.
 
 use super::findings::FindingsView;
+use super::own_code;
 use crate::components::basics::controls::{
     Choice, block, button, clipped, handler, notice, option, remover, select, span, when,
 };
@@ -34,7 +35,7 @@ pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<
     html! {
         <section class="functions" aria-label="Function list">
             <FindingsView screen={screen.clone()} />
-            { block("bar", vec![filter(screen, overview, filter_error.is_some()), grouping(screen), maximise_button(screen, Pane::Functions)]) }
+            { block("bar", vec![filter(screen, overview, filter_error.is_some()), own_code::switch(screen, &overview.own_code), grouping(screen), maximise_button(screen, Pane::Functions)]) }
             <div class="filter-notes">{ error.unwrap_or_else(|| filter_tools(screen)) }</div>
             { block("chips", chips(screen, overview)) }
             { block("notices", notices.map(|text| notice(text)).collect()) }
@@ -142,6 +143,13 @@ fn chips(screen: &ScreenState, overview: &Overview) -> Vec<Html> {
         .collect();
     if let (Some(_), Some(name)) = (lens.focus, &overview.focus) {
         chips.push((format!("Focus: {name}"), ViewChange::Focus(None)));
+    }
+    if lens.own_code.is_folded && !lens.own_code.opened.is_empty() {
+        let text = match lens.own_code.opened.len() {
+            1 => "Unfolded: 1 library call".into(),
+            count => format!("Unfolded: {count} library calls"),
+        };
+        chips.push((text, ViewChange::FoldLibraries(true)));
     }
     if let Some(what) = screen.info.joinable.as_ref().filter(|_| !lens.joins_names) {
         chips.push((format!("Apart: {what}"), ViewChange::JoinNames(true)));

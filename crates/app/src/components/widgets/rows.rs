@@ -102,6 +102,7 @@ pub fn TableRow(
         "row",
         row.heading.then_some("heading"),
         is_link.then_some("group"),
+        row.standing.classes(),
         state.id.as_ref().map(|_| "cursor")
     );
     html! {
@@ -113,7 +114,7 @@ pub fn TableRow(
     }
 }
 
-fn tone_class(tone: Tone) -> &'static str {
+pub fn tone_class(tone: Tone) -> &'static str {
     match tone {
         Tone::Plain => "plain",
         Tone::Hot => "hot",

@@ -83,7 +83,11 @@ const KNOWN: [(&str, &str, Unit); 38] = [
 
 pub(super) fn describe(name: &str, producer: Producer) -> Event {
     if let Some(&(_, long_name, unit)) = KNOWN.iter().find(|known| known.0 == name) {
-        return Event::new(name, long_name, unit);
+        return Event {
+            // Valgrind writes an execution tree when the program exits.
+            is_never_freed: ["curB", "curBk"].contains(&name),
+            ..Event::new(name, long_name, unit)
+        };
     }
     // Go's pprof writes the unit after the name.
     let unit = match unit_in_brackets(name) {

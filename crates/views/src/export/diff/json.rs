@@ -1,13 +1,16 @@
 //! A comparison as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
+use super::prose;
 use crate::compare::comparison::{Changed, Comparison, Judged};
 use crate::compare::gate::Judgement;
 use crate::export::conversion::unit_name;
+use crate::export::findings::{self, FindingJson};
 use crate::export::json_writer::{self, NameJson, Number, WarningJson};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::selection::operands::{Operands, Side};
-use profscope_analysis::Accuracy;
+use crate::texts::findings::causes;
+use profscope_analysis::{Accuracy, Both, Move, Verdict};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -21,10 +24,40 @@ struct ComparisonJson<'a> {
     unmatched: ChangeJson,
     functions: Vec<FunctionJson<'a>>,
     warnings: Vec<WarningJson<'a>>,
+    verdict: &'static str,
+    text: String,
+    causes: Vec<FindingJson<'a>>,
+    /// The change less the causes. `None` where no causes can be given.
+    rest: Option<Number>,
+    moved: Vec<MoveJson<'a>>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     failed: &'a [String],
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     not_judged: &'a [String],
+}
+
+#[derive(Serialize)]
+struct MoveJson<'a> {
+    text: String,
+    function: NameJson<'a>,
+}
+
+impl<'a> MoveJson<'a> {
+    fn new(scene: &'a Scene, moved: &Move) -> Self {
+        let (Move::Renamed(Both {
+            after: function, ..
+        })
+        | Move::Inlined { function, .. }
+        | Move::Split { function, .. }
+        | Move::CalledElsewhere(function)) = *moved;
+        Self {
+            text: causes::move_clause(moved)
+                .text(".")
+                .sentence(scene)
+                .to_string(),
+            function: NameJson::new(scene, function),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -124,6 +157,8 @@ pub(super) fn write(
     judgement: &Judgement,
 ) -> String {
     let event = scene.event();
+    let explained = comparison.explained();
+    let explanation = explained.map(|explained| &explained.explanation);
     let mut warnings = Vec::new();
     for (side, operand) in scene.projection.operands.iter() {
         let name = if side == Side::Before {
@@ -147,6 +182,25 @@ pub(super) fn write(
             .run_counts
             .as_ref()
             .map(|counts| SidesJson::new(counts, |&count| count)),
+        verdict: match comparison.verdict {
+            Verdict::Slower => "slower",
+            Verdict::Faster => "faster",
+            Verdict::Same => "same",
+            Verdict::Unclear => "unclear",
+        },
+        text: prose::headline(scene, comparison).to_string(),
+        causes: findings::json(
+            scene,
+            &explained
+                .map(|explained| causes::causes(scene, explained))
+                .unwrap_or_default(),
+        ),
+        rest: explanation.map(|explanation| json_writer::cost(explanation.rest, event.decimals)),
+        moved: explanation
+            .iter()
+            .flat_map(|explanation| &explanation.moves)
+            .map(|moved| MoveJson::new(scene, moved))
+            .collect(),
         total: ChangeJson::with_spread(&comparison.total, event.decimals),
         unassigned: ChangeJson::new(comparison.unassigned, event.decimals),
         unmatched: ChangeJson::new(comparison.unmatched, event.decimals),

@@ -1,4 +1,4 @@
-//! A comparison as a comment on a pull request: the verdict and a few rows, with the rest folded away.
+//! A comparison as a comment on a pull request: the verdict, its causes and a few rows, with the rest folded away.
 
 use super::prose;
 use crate::base::numbers::{clipped, counted, printable};
@@ -6,7 +6,7 @@ use crate::compare::comparison::Comparison;
 use crate::compare::gate::Judgement;
 use crate::export::document::{Content, TextColumn, and_more};
 use crate::figures::scene::Scene;
-use profscope_protocol::Phrase;
+use profscope_protocol::{Finding, Phrase};
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a CI job adds, such as a link.
 const MOST_BYTES: usize = 60_000;
@@ -33,6 +33,11 @@ pub(super) fn write(
             Phrase::Function(mention) => clipped(&mention.label.to_string(), LONGEST_NAME_CHARS),
         });
     paragraphs.push(escaped(&phrases.collect::<String>()));
+    let causes: Vec<_> = prose::causes(scene, comparison)
+        .iter()
+        .map(list_item)
+        .collect();
+    paragraphs.extend((!causes.is_empty()).then(|| causes.join("\n")));
     let remarks = prose::remarks(scene, comparison);
     let shown_remarks = remarks.iter().take(MOST_REMARKS);
     paragraphs.extend(shown_remarks.map(|remark| escaped(&clipped(remark, LONGEST_REMARK_CHARS))));
@@ -68,6 +73,14 @@ pub(super) fn write(
         paragraphs.push("</details>".into());
     }
     paragraphs.join("\n\n") + "\n"
+}
+
+fn list_item(cause: &Finding) -> String {
+    let text = escaped(&clipped(&cause.text(), LONGEST_REMARK_CHARS));
+    match &*cause.figure {
+        "" => format!("- {text}"),
+        figure => format!("- **{figure}** {text}"),
+    }
 }
 
 fn table(columns: &[TextColumn], rows: &[String]) -> String {

@@ -4,14 +4,16 @@ use crate::base::numbers::{Scale, UNKNOWN, counted};
 use crate::compare::comparison::{Changed, Comparison, Judged};
 use crate::compare::gate::Judgement;
 use crate::export::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
+use crate::export::findings;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::operands::Side;
+use crate::texts::findings::{causes, finished};
 use crate::texts::overview::{notices, notices_about_sums};
 use crate::texts::profile_info::{subject, warnings};
 use crate::texts::verdict::{self, verdict};
-use profscope_protocol::{Priority, Sentence};
+use profscope_protocol::{Finding, Priority, Sentence};
 
 const NOTE: &str = "Note";
 /// Among thousands of functions some pass their spread by chance. Only a change of this share of the total is named.
@@ -34,6 +36,7 @@ pub(super) fn document(
         &headline(scene, comparison).to_string(),
         Emphasis::Strong,
     )]);
+    document.add_lines(findings::lines(&causes(scene, comparison)));
     document.add_lines(
         remarks(scene, comparison)
             .iter()
@@ -46,6 +49,14 @@ pub(super) fn document(
         document.0.push(Block::Table(table));
     }
     document
+}
+
+/// The causes of the change, the rest, and what has only moved.
+pub(super) fn causes(scene: &Scene, comparison: &Comparison) -> Vec<Finding> {
+    let items = comparison
+        .explained()
+        .map(|explained| causes::list(scene, explained));
+    finished(scene, &items.unwrap_or_default())
 }
 
 pub(super) fn headline(scene: &Scene, comparison: &Comparison) -> Sentence {
@@ -68,7 +79,8 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
     let incomplete = verdict::incomplete_runs(scene)
         .map_or("", |_| "A run is incomplete, so this may mislead. ");
     let start = format!(
-        "{incomplete}The median {}{end}",
+        "{}{incomplete}The median {}{end}",
+        verdict::opening(scene, comparison.verdict),
         verdict::change_of_total(scene, total.change)
     );
     let functions = comparison
@@ -91,6 +103,14 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
         !function.self_cost.is_noise && function.self_cost.change.amount().abs() >= least
     });
     let start = start + &verdict::missing_names(scene);
+    let explanation = comparison
+        .explained()
+        .map(|explained| &explained.explanation);
+    if explanation.is_some_and(|explanation| {
+        !explanation.causes.is_empty() || !explanation.moves.is_empty() && !has_moved
+    }) {
+        return Draft::from(start);
+    }
     match verdict::largest_of(
         scene,
         real.map(|function| (function.id, function.self_cost.change)),
@@ -103,7 +123,7 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
 /// What to know before trusting the headline.
 pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     let mut remarks = Vec::new();
-    let is_timed = verdict::is_timed(scene);
+    let is_timed = scene.is_timed();
     if let (Some(counts), Some(scatter)) = (&comparison.run_counts, &comparison.total.scatter) {
         let side = |side| {
             let spread = scatter.spreads.get(side);

@@ -18,7 +18,7 @@ use layout::{Layout, Placed, Resolution};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{
     BoxQuery, Breadcrumb, Chart, ChartBox, ChartFunction, ChartQuery, ChartView, Colouring,
-    Picture, ShortName,
+    Picture, ShortName, Standing,
 };
 use std::rc::Rc;
 
@@ -123,6 +123,11 @@ pub(crate) fn chart(scene: &Scene, query: &ChartQuery) -> Chart {
             ShortName::default()
         },
         is_match: scene.matches.finds(id),
+        standing: if has_name {
+            scene.standing(id)
+        } else {
+            Standing::Own
+        },
     };
     let breadcrumb = |&id: &FunctionId| Breadcrumb {
         label: labels.of(id).clone(),

@@ -116,9 +116,12 @@ impl Drawing {
             None if key.detail > 0 => Levels::overview(scene).with_all_others(),
             None => Levels::overview(scene),
         };
+        let mut always_shown = scene.blamed();
+        always_shown.extend(scene.hottest());
+        always_shown.retain(|_| key.centre.is_none());
         let functions = |level| {
             let (mut nodes, tops) = levels.functions(level);
-            nodes.add(scene.hottest().filter(|_| key.centre.is_none()));
+            nodes.add(always_shown.iter().copied());
             (nodes, tops)
         };
         let function_count = |level| {
@@ -140,7 +143,7 @@ impl Drawing {
             },
             None,
         );
-        let least = last_within(levels.unasked_count(), FEWEST_NODES);
+        let least = last_within(levels.unasked_count(), FEWEST_NODES.max(always_shown.len()));
         last_where(least, last_within(levels.unasked_count(), most), |level| {
             let drawing = draw(level, &plain_key);
             let fits = drawing.layout.size.width <= key.room.width

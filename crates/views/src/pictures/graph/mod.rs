@@ -12,18 +12,19 @@ pub(crate) use texts::{EdgeText, node_figures};
 
 use super::layout::{Point, Size};
 use super::shapes::{Area, name, path, text, without_picture};
-use super::style::{Style, heat};
+use super::style::{Style, heat_in_graph, shows_origins};
 use super::tooltip::{explained, tooltip};
 use crate::base::numbers::{self, Scale};
 use crate::figures::scene::Scene;
 use crate::selection::wording::costless_choice;
 use edges::ShownEdge;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Target};
+use profscope_protocol::{Item, Picture, PictureKind, PictureQuery, Standing, Target};
 use texts::{LINE_HEIGHT, NodeText};
 
 /// From the middle of a line of text down to its baseline.
 const BASELINE: f32 = 4.3;
+const LIBRARY_RADIUS: f32 = 16.0;
 const LABEL_LINE_HEIGHT: f32 = 13.0;
 /// A click reveals at most `MOST_REVEALED` functions of a chain, and its tooltip names at most `MOST_NAMED`.
 const MOST_REVEALED: usize = 40;
@@ -114,7 +115,22 @@ fn caption(scene: &Scene, style: Style, drawing: &Drawing) -> String {
     )];
     // Loops are coloured by inclusive cost, so with loops the legend would be true of only some of the boxes.
     if scene.graph.total != 0 && !terms.is_coloured_by_inclusive {
-        parts.push(style.legend(scene).into());
+        let origins = "orange: adds cost · purple: saves";
+        parts.push(
+            if shows_origins(scene) {
+                origins
+            } else {
+                style.legend(scene)
+            }
+            .into(),
+        );
+    }
+    if drawing
+        .nodes
+        .iter()
+        .any(|&id| scene.standing(id) != Standing::Own)
+    {
+        parts.push("round: library".into());
     }
     parts.join(" · ")
 }
@@ -137,12 +153,13 @@ fn node_item(
     let name_line = y
         + BASELINE
         + (lines_around(&written.above) - lines_around(&written.figures)) * LINE_HEIGHT / 2.0;
+    let standing = scene.standing(id);
     let mut shapes = vec![area.shape(
         "box",
-        if scene.terms(id).is_round {
-            height / 2.0
-        } else {
-            6.0
+        match standing {
+            _ if scene.terms(id).is_round => height / 2.0,
+            Standing::Own => 2.0,
+            Standing::Library | Standing::Folded => LIBRARY_RADIUS.min(height / 2.0),
         },
     )];
     shapes.extend(
@@ -177,12 +194,19 @@ fn node_item(
             .is_marked_recursive(id)
             .then(|| "↻ It calls itself, directly or through others".into()),
     );
-    let class = format!("node {}", style.classes(scene, id, heat(scene, id)));
+    let is_folded = standing == Standing::Folded;
+    lines.extend(is_folded.then(|| {
+        "Its self cost holds the library functions that it calls. Click to show them".into()
+    }));
+    let class = format!(
+        "node {}",
+        style.classes(scene, id, heat_in_graph(scene, id))
+    );
     Item {
         class,
         tooltip: tooltip(scene, id, &lines),
         function: Some(scene.key(id)),
-        target: None,
+        target: is_folded.then(|| Target::Library(scene.key(id))),
         shapes,
     }
 }

@@ -5,8 +5,9 @@ use crate::base::numbers::{Scale, mark};
 use crate::figures::scene::Scene;
 use crate::pictures::font::Font;
 use crate::pictures::layout::{Point, Size};
+use crate::pictures::style::{heat_in_graph, shows_origins};
 use profscope_model::profile::FunctionId;
-use profscope_protocol::ShortName;
+use profscope_protocol::{ShortName, Standing};
 
 /// The font sizes must match those in `picture.css`.
 const NAME_SIZE: f32 = 13.0;
@@ -53,6 +54,9 @@ impl NodeText {
         } else {
             ""
         };
+        if scene.standing(id) == Standing::Folded {
+            name.detail += " +";
+        }
         let figures = node_figures(scene, id);
         let width = font
             .label_width(&name, NAME_SIZE)
@@ -83,12 +87,20 @@ pub(crate) fn node_figures(scene: &Scene, id: FunctionId) -> String {
     ) {
         (None, None) => String::new(),
         _ if scene.before.is_some() => {
+            let arising = heat_in_graph(scene, id);
             let state = scene
                 .operand_state(id)
                 .map_or_else(String::new, |state| format!("{}: ", state.word()));
             let [inclusive, self_cost] = [scene.inclusive_change(id), scene.self_change(id)]
                 .map(|change| change.short(&scale.compact()));
-            format!("{state}{inclusive} · self {self_cost}")
+            if shows_origins(scene) && arising.amount() != 0.0 {
+                format!(
+                    "{state}{inclusive} · net {}",
+                    arising.short(&scale.compact())
+                )
+            } else {
+                format!("{state}{inclusive} · self {self_cost}")
+            }
         }
         _ if scale.total == 0 => node.calls.map_or_else(String::new, |calls| {
             format!("{}×", Scale::CALLS.short(calls as f64))

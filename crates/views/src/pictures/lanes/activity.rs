@@ -93,7 +93,7 @@ impl<'a> Activity<'a> {
         let bar_width = needed.max(NARROWEST_BAR).next_multiple_of(2);
         let key = FramePaintsKey {
             origin: operand.origin,
-            transforms: Transforms::of(lens),
+            transforms: Transforms::of(lens).without_folding(),
             selected: query
                 .selected
                 .and_then(|key| data.function_with_key(key, lens.joins_names)),

@@ -4,6 +4,7 @@ pub(super) mod costliest;
 mod extra_costs;
 mod instructions;
 mod jumps;
+mod line_changes;
 mod listing;
 
 use super::columns::{ColumnId, Field};
@@ -15,6 +16,7 @@ use crate::figures::operand_lines::{OperandLines, Positions};
 use crate::figures::scene::Scene;
 use extra_costs::ExtraCosts;
 use jumps::JumpArrows;
+use line_changes::LineChanges;
 use listing::Entry;
 use profscope_analysis::{Accuracy, CallCost, PlaceCost};
 use profscope_model::profile::{FunctionId, PathId, Place};
@@ -56,6 +58,7 @@ struct CodeSheet<'a> {
     hottest: i64,
     /// The added columns, less those in which the function has no cost.
     extras: Vec<ExtraCosts>,
+    changes: Option<LineChanges>,
     is_in_order: bool,
     /// Arrows make sense only while the rows are in their own order.
     arrows: Option<JumpArrows>,
@@ -87,6 +90,9 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
                 .iter()
                 .any(|found| disassembly.routine_at(found.place.address).is_some())
     });
+    let changes = (!by_address)
+        .then(|| LineChanges::new(scene, lines, function, &places))
+        .flatten();
     let entries = match request.positions {
         Positions::Lines if places.iter().all(|found| found.place.line == 0) => {
             return Box::new(Empty(
@@ -132,6 +138,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
         extras: Extra::chosen(scene, request.extras)
             .filter_map(with_costs)
             .collect(),
+        changes,
         is_in_order,
         arrows: JumpArrows::new(&entries, by_address).filter(|_| is_in_order),
         entries,
@@ -256,7 +263,19 @@ impl CodeSheet<'_> {
             Some(_) => Some(TOO_CHEAP.into()),
             None => can_add.then(|| NO_BINARY.into()),
         };
-        let sentences: Vec<_> = self.lines.note().into_iter().chain(about_code).collect();
+        let about_changes = self
+            .changes
+            .as_ref()
+            .map(|changes| changes.note(self.scene));
+        let about_run = self
+            .lines
+            .note()
+            .filter(|_| self.changes.is_none() || self.scene.lens.is_narrowed());
+        let sentences: Vec<_> = about_run
+            .into_iter()
+            .chain(about_changes)
+            .chain(about_code)
+            .collect();
         sentences.join(" ")
     }
 
@@ -362,6 +381,13 @@ impl Sheet for CodeSheet<'_> {
                 "The inclusive cost of the calls made here",
             ));
         }
+        if self.changes.is_some() {
+            let meaning = "The cost of this line with its calls, less that of the same line in the earlier run";
+            fields.push(
+                Field::new(ColumnId::LineChange, ColumnKind::Cost, "Δ", meaning)
+                    .in_scale(self.scene.scale),
+            );
+        }
         if self.counts_calls() && self.calls().next().is_some() {
             let count = number(
                 ColumnId::CallsOfLine,
@@ -405,6 +431,13 @@ impl Sheet for CodeSheet<'_> {
             (ColumnId::Position, Entry::Code { cost, .. }) => self.position(cost.place),
             (ColumnId::SelfCost, Entry::Code { cost, .. }) if cost.self_cost != 0 => {
                 Value::Heat(cost.self_cost, self.hottest)
+            }
+            (ColumnId::LineChange, Entry::Code { cost, .. }) => {
+                let change = self
+                    .changes
+                    .as_ref()
+                    .and_then(|changes| changes.of(cost.place));
+                change.map_or(Value::Blank, Value::Difference)
             }
             (ColumnId::InCalls, Entry::Call { call, .. }) => self.call_cost(call),
             (ColumnId::CallsOfLine, Entry::Call { call, .. }) => Value::count(Some(call.calls)),

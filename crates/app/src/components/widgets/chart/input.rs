@@ -7,7 +7,7 @@ use crate::dom::{around, pointer_within};
 use crate::gesture::{Motion, Point};
 use crate::view_state::ViewChange;
 use crate::viewport::Viewport;
-use profscope_protocol::{CHART_ROW_HEIGHT, ChartKind, Spot, Stretch};
+use profscope_protocol::{CHART_ROW_HEIGHT, ChartKind, Spot, Standing, Stretch};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -142,7 +142,14 @@ impl ChartCanvas {
         let function = id.function(self.chart()?)?;
         // The chosen box is already in view, however narrow, so the new selection must not move the chart.
         self.shown_selection = Some(function);
-        props.screen.dispatch.emit(Command::Visit(function));
+        let mut functions = self.chart()?.functions.iter();
+        let is_folded =
+            functions.any(|each| each.key == function && each.standing == Standing::Folded);
+        props.screen.dispatch.emit(if is_folded {
+            Command::VisitAnd(function, ViewChange::Unfold(function))
+        } else {
+            Command::Visit(function)
+        });
         Some(())
     }
 

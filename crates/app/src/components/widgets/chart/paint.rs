@@ -5,7 +5,7 @@ use crate::font;
 use crate::viewport::{Room, Viewport};
 use gloo::utils::window;
 use profscope_protocol::{
-    CHART_ROW_HEIGHT, Chart, ChartBox, Key, ShortName, Spot, Stretch, TimeRange,
+    CHART_ROW_HEIGHT, Chart, ChartBox, ChartFunction, Key, Spot, Standing, Stretch, TimeRange,
 };
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
@@ -86,7 +86,9 @@ struct Shapes {
     /// Two lists for each colour: as it is, and faded.
     boxes: Vec<Vec<Rectangle>>,
     quiet_texts: Vec<Text>,
+    /// Those of own code, which are bold.
     names: Vec<Text>,
+    library_names: Vec<Text>,
     selected: Vec<Rectangle>,
 }
 
@@ -236,17 +238,13 @@ impl<'a> Painter<'a> {
                     shapes.selected.push(area);
                 }
                 if area.width >= (LEAST_ROOM + 2.0 * PADDING) * self.density {
-                    self.add_texts(
-                        &mut shapes,
-                        each,
-                        function.map(|function| &function.label),
-                        area,
-                    );
+                    self.add_texts(&mut shapes, each, function, area);
                 }
             }
         }
         self.fill_boxes(&shapes);
         self.write(&shapes.quiet_texts, "", &self.palette.soft);
+        self.write(&shapes.library_names, "", &self.palette.ink);
         self.write(&shapes.names, "600", &self.palette.ink);
         self.outline(&shapes.selected, &self.palette.accent);
         self.outline(cursor.map(area_of).as_slice(), &self.palette.ink);
@@ -261,7 +259,7 @@ impl<'a> Painter<'a> {
         &self,
         shapes: &mut Shapes,
         each: &ChartBox,
-        label: Option<&ShortName>,
+        function: Option<&ChartFunction>,
         area: Rectangle,
     ) {
         let scale = FONT_SIZE / font::SIZE * self.density;
@@ -283,23 +281,40 @@ impl<'a> Painter<'a> {
         add_quiet(
             &each.lead,
             &mut x,
-            label.map_or(0.0, |_| 3.0 * LEAST_ROOM * self.density),
+            function.map_or(0.0, |_| 3.0 * LEAST_ROOM * self.density),
         );
-        let Some(label) = label.filter(|_| end - x >= LEAST_ROOM * self.density) else {
+        let Some(ChartFunction {
+            label, standing, ..
+        }) = function.filter(|_| end - x >= LEAST_ROOM * self.density)
+        else {
             return;
         };
-        let name_width = font::bold_width(&label.name) * scale;
+        let (names, width): (_, fn(&str) -> f64) = match standing {
+            Standing::Own => (&mut shapes.names, font::bold_width),
+            Standing::Library | Standing::Folded => (&mut shapes.library_names, font::width),
+        };
+        let name_width = width(&label.name) * scale;
         if x + name_width > end {
             let fitting = font::bold_cut_to(&label.name, (end - x) / scale);
-            return shapes.names.push(text(&fitting, x));
+            return names.push(text(&fitting, x));
         }
         add_quiet(
             &label.scope,
             &mut x,
             name_width + font::width(&label.detail) * scale,
         );
-        shapes.names.push(text(&label.name, x));
-        add_quiet(&label.detail, &mut (x + name_width), 0.0);
+        names.push(text(&label.name, x));
+        x += name_width;
+        add_quiet(
+            if *standing == Standing::Folded {
+                " +"
+            } else {
+                ""
+            },
+            &mut x,
+            0.0,
+        );
+        add_quiet(&label.detail, &mut x, 0.0);
     }
 
     fn write(&self, texts: &[Text], weight: &str, colour: &str) {

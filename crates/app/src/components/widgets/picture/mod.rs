@@ -199,6 +199,7 @@ impl PictureView {
         let change = item.target.clone().map(|target| match target {
             Target::Path(path) => ViewChange::Zoom(path),
             Target::Chain(functions) => ViewChange::Reveal(functions),
+            Target::Library(function) => ViewChange::Unfold(function),
             Target::Snapshot { part, .. } => ViewChange::Parts(Some(vec![part])),
         });
         props.screen.dispatch.emit(match (item.function, change) {

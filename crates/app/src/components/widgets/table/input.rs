@@ -4,7 +4,7 @@ use super::{Props, TableView};
 use crate::command::Command;
 use crate::dom::{around, number_around};
 use crate::view_state::{ViewChange, toggle};
-use profscope_protocol::{ColumnKind, Focus, Hidden, Row, Sort};
+use profscope_protocol::{ColumnKind, Focus, Hidden, Row, Sort, Standing};
 use yew::MouseEvent;
 
 pub(super) const KEYS: [&str; 9] = [
@@ -128,6 +128,11 @@ impl TableView {
         let index = number_around(event, "aria-rowindex")?.checked_sub(2)?;
         self.cursor = Some(index);
         let row = self.row(index)?;
+        if let (Standing::Folded, Some(function)) =
+            (row.standing, row.function.filter(|_| !row.path.is_empty()))
+        {
+            return Some(Command::VisitAnd(function, ViewChange::Unfold(function)));
+        }
         if row.expanded.is_some() && around(event, ".twisty").is_some() {
             return Some(self.toggled(props, row).into());
         }

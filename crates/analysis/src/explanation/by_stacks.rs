@@ -1,0 +1,474 @@
+//! Divides a change where there are stacks but no counts of calls.
+//!
+//! The deepest function whose inclusive cost moved beyond chance claims its stacks. They are taken out of both runs,
+//! and the search starts again, so no cost is claimed twice.
+
+use super::account::{Account, Part};
+use super::significance::Significance;
+use super::{Both, Division, Move, Reason, Runs};
+use crate::{Accuracy, StackTree};
+use hashbrown::HashMap;
+use profscope_model::profile::FunctionId;
+
+const MOST_CLAIMS: usize = 10;
+/// A function tells the machine's speed if it has this many samples in each run, and there must be this many.
+const LEAST_SAMPLES_FOR_SPEED: f64 = 10.0;
+const FEWEST_FOR_SPEED: usize = 8;
+/// Beyond this factor, a speed is believed only if it explains everything.
+const PLAUSIBLE_SLOWNESS: f64 = 1.5;
+/// A function's common caller is looked for along calls that carry this share of it.
+const DOMINANT: f64 = 0.8;
+const LONGEST_CLIMB: usize = 30;
+
+/// The stacks of one run, less those that have been claimed.
+#[derive(Clone)]
+struct Unclaimed<'a> {
+    stacks: &'a StackTree,
+    /// By node.
+    self_costs: Vec<i64>,
+}
+
+/// A function's unclaimed inclusive cost in one run.
+#[derive(Clone, Copy, Default)]
+struct Presence {
+    cost: i64,
+    /// The sum of cost times depth, for the mean depth at which it runs.
+    moment: f64,
+}
+
+/// The stacks of one function, by the callee that they go on to and by the candidate that they come from.
+#[derive(Default)]
+struct Claim {
+    by_callee: HashMap<Option<FunctionId>, i64>,
+    by_caller: HashMap<Option<FunctionId>, i64>,
+}
+
+impl<'a> Unclaimed<'a> {
+    fn new(stacks: &'a StackTree) -> Self {
+        Self {
+            stacks,
+            self_costs: stacks.nodes.iter().map(|node| node.self_cost).collect(),
+        }
+    }
+
+    fn presences(&self, function_count: usize) -> Vec<Presence> {
+        let nodes = &self.stacks.nodes;
+        let mut totals = self.self_costs.clone();
+        for (at, node) in nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent().map(|parent| parent as usize) {
+                totals[parent] = totals[parent].saturating_add(totals[at]);
+            }
+        }
+        let mut presences = vec![Presence::default(); function_count];
+        let (mut counted_until, mut depths) = (
+            vec![0; function_count],
+            Vec::<u32>::with_capacity(nodes.len()),
+        );
+        for (at, node) in nodes.iter().enumerate() {
+            depths.push(
+                node.parent()
+                    .map_or(0, |parent| depths[parent as usize] + 1),
+            );
+            let function = node.function.index();
+            if at >= counted_until[function] {
+                counted_until[function] = self.stacks.end(at);
+                presences[function].cost = presences[function].cost.saturating_add(totals[at]);
+                presences[function].moment += totals[at] as f64 * f64::from(depths[at]);
+            }
+        }
+        presences
+    }
+
+    fn claim(&mut self, id: FunctionId, is_candidate: &[bool]) -> Claim {
+        let (nodes, mut claim) = (&self.stacks.nodes, Claim::default());
+        let mut nearest = Vec::<Option<FunctionId>>::with_capacity(nodes.len());
+        for node in nodes {
+            let above = node.parent().and_then(|parent| nearest[parent as usize]);
+            nearest.push(
+                Some(node.function)
+                    .filter(|id| is_candidate[id.index()])
+                    .or(above),
+            );
+        }
+        for top in self
+            .stacks
+            .outermost(id)
+            .into_iter()
+            .map(|top| top as usize)
+        {
+            let caller = nodes[top]
+                .parent()
+                .and_then(|parent| nearest[parent as usize]);
+            let mut callees = Vec::<Option<FunctionId>>::new();
+            for (node, self_cost) in nodes[top..self.stacks.end(top)]
+                .iter()
+                .zip(&mut self.self_costs[top..])
+            {
+                let callee = match node.parent().map(|parent| parent as usize) {
+                    Some(parent) if node.function != id => {
+                        callees[parent - top].or(Some(node.function))
+                    }
+                    _ => None,
+                };
+                callees.push(callee);
+                let cost = std::mem::take(self_cost);
+                if cost != 0 {
+                    for sum in [
+                        claim.by_callee.entry(callee).or_default(),
+                        claim.by_caller.entry(caller).or_default(),
+                    ] {
+                        *sum = sum.saturating_add(cost);
+                    }
+                }
+            }
+        }
+        claim
+    }
+
+    /// Takes out all stacks with a kept function, and gives their cost by the last such function.
+    fn claim_kept(&mut self, is_kept: &[bool]) -> Vec<i64> {
+        let mut costs = vec![0i64; is_kept.len()];
+        let mut last = Vec::<Option<FunctionId>>::with_capacity(self.self_costs.len());
+        for (node, self_cost) in self.stacks.nodes.iter().zip(&mut self.self_costs) {
+            let above = node.parent().and_then(|parent| last[parent as usize]);
+            let owner = Some(node.function)
+                .filter(|id| is_kept[id.index()])
+                .or(above);
+            last.push(owner);
+            if let Some(owner) = owner {
+                costs[owner.index()] =
+                    costs[owner.index()].saturating_add(std::mem::take(self_cost));
+            }
+        }
+        costs
+    }
+}
+
+pub(super) fn divide(
+    runs: &Runs,
+    stacks: Both<&StackTree>,
+    is_kept: &[bool],
+) -> (Division, Significance) {
+    let at_equal_speed =
+        Significance::new(runs, is_kept.iter().filter(|&&is_kept| is_kept).count());
+    let owned = stacks.map(|stacks| Unclaimed::new(stacks).claim_kept(is_kept));
+    let is_measurable = |costs: &Both<i64>| {
+        let is_enough = costs
+            .zip(runs.sample_costs)
+            .map(|(cost, sample)| cost as f64 > LEAST_SAMPLES_FOR_SPEED * sample);
+        is_enough.before && is_enough.after
+    };
+    let costs = (0..is_kept.len()).map(|at| owned.as_ref().map(|costs| costs[at]));
+    let significance = at_equal_speed.at_speed_of(costs.filter(is_measurable), FEWEST_FOR_SPEED);
+    let run = |significance| {
+        Search {
+            runs,
+            significance,
+            unclaimed: stacks.map(Unclaimed::new),
+            division: Division::default(),
+            claims: 0,
+        }
+        .finish(is_kept)
+    };
+    let division = run(significance);
+    if division.large.is_empty() || significance.slowness.ln().abs() < PLAUSIBLE_SLOWNESS.ln() {
+        (division, significance)
+    } else {
+        (run(at_equal_speed), at_equal_speed)
+    }
+}
+
+struct Search<'a> {
+    runs: &'a Runs<'a>,
+    significance: Significance,
+    unclaimed: Both<Unclaimed<'a>>,
+    division: Division,
+    claims: usize,
+}
+
+impl Search<'_> {
+    fn finish(mut self, is_kept: &[bool]) -> Division {
+        let runs = self.runs;
+        self.claim_among(is_kept);
+        let left = self
+            .unclaimed
+            .as_mut()
+            .map(|unclaimed| unclaimed.claim_kept(is_kept));
+        let ids = || (0..is_kept.len() as u32).map(FunctionId);
+        let with_costs = ids().map(|id| (id, left.as_ref().map(|costs| costs[id.index()])));
+        let changed = with_costs.filter(|(_, costs)| costs.growth() != 0);
+        self.division
+            .small
+            .extend(changed.map(|(id, costs)| Account::of_own_code(id, costs)));
+
+        // What is left runs beneath no kept function, as a garbage collector or a library's own thread does.
+        let is_root = |id| {
+            let callers = runs
+                .graphs
+                .map(|graph| graph.callers(id).any(|call| call.caller != id));
+            !callers.before && !callers.after
+        };
+        let is_candidate: Vec<_> = ids()
+            .map(|id| runs.is_in_both(id) || is_root(id) && (runs.may_be_new)(id))
+            .collect();
+        self.claim_among(&is_candidate);
+        let costs = self.unclaimed.as_ref().map(|unclaimed| {
+            unclaimed
+                .self_costs
+                .iter()
+                .copied()
+                .fold(0, i64::saturating_add)
+        });
+        let parts = vec![Part {
+            amount: costs.growth(),
+            ..Part::default()
+        }];
+        self.division.small.push(Account {
+            costs,
+            parts,
+            ..Account::default()
+        });
+        self.division
+    }
+
+    fn claim_among(&mut self, is_candidate: &[bool]) {
+        while self.claims < MOST_CLAIMS {
+            let presences = self
+                .unclaimed
+                .as_ref()
+                .map(|unclaimed| unclaimed.presences(is_candidate.len()));
+            let costs = |id: FunctionId| presences.as_ref().map(|all| all[id.index()].cost);
+            let depth = |id: FunctionId| {
+                let Both { before, after } = presences.as_ref().map(|all| all[id.index()]);
+                (before.moment + after.moment) / (before.cost as f64 + after.cost as f64)
+            };
+            let ids = (0..is_candidate.len() as u32).map(FunctionId);
+            let has_moved: Vec<_> = ids
+                .clone()
+                .map(|id| is_candidate[id.index()] && self.significance.is_beyond_chance(costs(id)))
+                .collect();
+            // A function is no source of change if all that moved in it lies within callees that moved too. Depth alone
+            // cannot tell, since a helper may be called at any depth.
+            let apart = self
+                .unclaimed
+                .clone()
+                .map(|mut unclaimed| unclaimed.claim_kept(&has_moved));
+            let is_source = |id: FunctionId| {
+                let growth = self
+                    .significance
+                    .growth(apart.as_ref().map(|costs| costs[id.index()]));
+                growth / self.significance.growth(costs(id)) > 0.25
+            };
+            let moved = ids.filter(|id| has_moved[id.index()]);
+            let Some(deepest) = moved.max_by(|&a, &b| {
+                is_source(a)
+                    .cmp(&is_source(b))
+                    .then(depth(a).total_cmp(&depth(b)))
+            }) else {
+                return;
+            };
+            self.claims += 1;
+            let id = self.common_caller(deepest, is_candidate, &costs);
+            let mut left = self.unclaimed.clone();
+            let claims = left
+                .as_mut()
+                .map(|unclaimed| unclaimed.claim(id, is_candidate));
+            let by_callee = side_by_side(claims.as_ref().map(|claim| &claim.by_callee));
+            let by_caller = side_by_side(claims.as_ref().map(|claim| &claim.by_caller));
+            let accuracies = self
+                .unclaimed
+                .as_ref()
+                .map(|unclaimed| unclaimed.stacks.inclusive_accuracy());
+            let mut account = Account {
+                function: Some(id),
+                costs: costs(id),
+                accuracy: if accuracies.before.max(accuracies.after) == Accuracy::Exact {
+                    Accuracy::Exact
+                } else {
+                    Accuracy::Estimate
+                },
+                parts: by_callee
+                    .iter()
+                    .map(|&(callee, costs)| Part {
+                        callee,
+                        amount: costs.growth(),
+                        recount: None,
+                    })
+                    .collect(),
+                reason: match id {
+                    _ if !self.runs.is_own[id.index()] => Some(Reason::Outside),
+                    _ => (id != deepest).then_some(Reason::Even),
+                },
+            };
+            if let Some(callee) = self.moved_callee(&account, is_candidate, &costs) {
+                for unclaimed in [&mut self.unclaimed.before, &mut self.unclaimed.after] {
+                    unclaimed.claim(callee, is_candidate);
+                }
+                self.division.moves.push(Move::CalledElsewhere(callee));
+                self.file(Account::of_own_code(callee, costs(callee)));
+                continue;
+            }
+            self.unclaimed = left;
+            if let Some(caller) = self.only_changed_caller(&by_caller, account.costs) {
+                account.parts = vec![Part {
+                    callee: Some(id),
+                    amount: account.amount(),
+                    recount: None,
+                }];
+                (account.function, account.reason) =
+                    (Some(caller), Some(Reason::OnlyCaller { callee: id }));
+            }
+            self.add(account);
+        }
+    }
+
+    /// Callees that grow together are one cause. This gives the highest caller of `id` whose other costs moved by about
+    /// the same factor, or else `id`.
+    fn common_caller(
+        &self,
+        id: FunctionId,
+        is_candidate: &[bool],
+        costs: &dyn Fn(FunctionId) -> Both<i64>,
+    ) -> FunctionId {
+        let significance = &self.significance;
+        let factor = |costs: Both<i64>| {
+            (costs.after as f64 / (significance.slowness * costs.before as f64)).ln()
+        };
+        let graph = self.runs.graphs.larger(costs(id).growth());
+        let (mut common, mut reached) = (id, id);
+        for _ in 0..LONGEST_CLIMB {
+            let Some(caller) =
+                graph.dominant_caller(reached, DOMINANT, &|id| is_candidate[id.index()])
+            else {
+                break;
+            };
+            let (within, others) = (costs(common), costs(caller).minus(costs(common)));
+            let only_passes_on = others.max() < costs(caller).max() / 10;
+            let moves_along = significance.growth(others).abs()
+                > 2.0 * significance.deviation(others)
+                && (factor(others) / factor(within) - 1.0).abs() < 0.3;
+            if !only_passes_on && !moves_along {
+                break;
+            }
+            (common, reached) = (if only_passes_on { common } else { caller }, caller);
+        }
+        common
+    }
+
+    /// A callee that has much of the account's change although its own cost stayed, since another caller has it now.
+    fn moved_callee(
+        &self,
+        account: &Account,
+        is_candidate: &[bool],
+        costs: &dyn Fn(FunctionId) -> Both<i64>,
+    ) -> Option<FunctionId> {
+        let mut large = account
+            .parts
+            .iter()
+            .filter(|part| part.amount as f64 / account.amount() as f64 > 0.4);
+        large.find_map(|part| {
+            let callee = part.callee.filter(|id| is_candidate[id.index()])?;
+            let has_stayed =
+                self.significance.growth(costs(callee)).abs() < (part.amount as f64).abs() / 3.0;
+            (has_stayed && self.significance.are_alike(costs(callee))).then_some(callee)
+        })
+    }
+
+    /// The one caller that has all of a function's change, if the others have enough of its cost to show that the
+    /// function itself is as it was.
+    fn only_changed_caller(
+        &self,
+        by_caller: &[(Option<FunctionId>, Both<i64>)],
+        costs: Both<i64>,
+    ) -> Option<FunctionId> {
+        let growth = self.significance.growth(costs);
+        let share = |part: Both<i64>| self.significance.growth(part) / growth;
+        let &(caller, part) = by_caller
+            .iter()
+            .max_by(|a, b| share(a.1).total_cmp(&share(b.1)))?;
+        let others = costs.minus(part);
+        // Had the function itself changed, the others' cost would have moved by the same factor.
+        let expected = others.before as f64 * growth / costs.before as f64;
+        let is_telling = expected.abs() > 2.0 * self.significance.deviation(others)
+            && others.before as f64 > 0.15 * costs.before.min(costs.after) as f64;
+        let have_stayed = self.significance.are_alike(others)
+            && (self.significance.growth(others) / expected).abs() < 0.25;
+        caller.filter(|_| is_telling && have_stayed)
+    }
+
+    /// Adds an account, unless its cost only moved between the function and a callee that was claimed before.
+    fn add(&mut self, mut account: Account) {
+        let host = account.function;
+        let cancels = |earlier: &Account| {
+            let sum = account.costs.plus(earlier.costs);
+            let least = earlier
+                .amount()
+                .unsigned_abs()
+                .min(account.amount().unsigned_abs()) as f64;
+            let is_called = |callee| {
+                let mut callers = self
+                    .runs
+                    .graphs
+                    .before
+                    .callers(callee)
+                    .chain(self.runs.graphs.after.callers(callee));
+                callers.any(|call| Some(call.caller) == host)
+            };
+            earlier.amount().signum() != account.amount().signum()
+                && self.significance.growth(sum).abs()
+                    < (2.0 * self.significance.deviation(sum)).clamp(0.02 * least, 0.5 * least)
+                && earlier.function.is_some_and(is_called)
+        };
+        let Some(at) = self.division.large.iter().position(cancels) else {
+            return self.division.large.push(account);
+        };
+        let callee = self.division.large.remove(at);
+        if let (Some(function), Some(host)) = (callee.function, host) {
+            self.division.moves.push(if callee.amount() < 0 {
+                Move::Inlined { function, host }
+            } else {
+                Move::Split { function, host }
+            });
+        }
+        account.costs = account.costs.plus(callee.costs);
+        account.parts.push(Part {
+            callee: callee.function,
+            amount: callee.amount(),
+            recount: None,
+        });
+        self.file(account);
+    }
+
+    /// Files what is left of an account after a move was taken out of it.
+    fn file(&mut self, account: Account) {
+        let Some(function) = account.function else {
+            return;
+        };
+        let netted = Account {
+            accuracy: account.accuracy,
+            ..Account::of_own_code(function, account.costs)
+        };
+        if self.significance.is_beyond_chance(netted.costs) {
+            self.division.large.push(netted);
+        } else {
+            self.division.small.push(netted);
+        }
+    }
+}
+
+/// The costs of both runs for each function that either has, in the order of the ids.
+fn side_by_side(
+    costs: Both<&HashMap<Option<FunctionId>, i64>>,
+) -> Vec<(Option<FunctionId>, Both<i64>)> {
+    let mut ids: Vec<_> = costs
+        .before
+        .keys()
+        .chain(costs.after.keys())
+        .copied()
+        .collect();
+    ids.sort();
+    ids.dedup();
+    ids.into_iter()
+        .map(|id| (id, costs.map(|costs| costs.get(&id).copied().unwrap_or(0))))
+        .collect()
+}

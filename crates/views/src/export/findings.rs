@@ -1,0 +1,126 @@
+//! The findings for a terminal and as JSON. `docs/command-line.md` describes the fields, which are a public interface.
+
+use super::conversion::unit_name;
+use super::document::{Emphasis, Span};
+use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
+use crate::figures::scene::Scene;
+use crate::texts::findings::{Item, finished, items};
+use crate::texts::overview::notices;
+use crate::texts::own_summary::own_summary;
+use profscope_protocol::{Finding, Tone};
+use serde::Serialize;
+
+/// One line for each finding, with the figures aligned, and one more for its advice.
+pub(super) fn lines(findings: &[Finding]) -> Vec<Span> {
+    let width = findings
+        .iter()
+        .map(|finding| finding.figure.chars().count())
+        .max()
+        .unwrap_or(0);
+    let mut lines = Vec::new();
+    for finding in findings {
+        let emphasis = match finding.tone {
+            _ if finding.headline.0.is_empty() => Emphasis::Plain,
+            Tone::Worse => Emphasis::Worse,
+            Tone::Better => Emphasis::Better,
+            Tone::Hot | Tone::Plain => Emphasis::Plain,
+        };
+        lines.push(match &*finding.figure {
+            "" => Span::plain(&finding.text()),
+            figure => Span::new(&format!("{figure:>width$}  {}", finding.text()), emphasis),
+        });
+        lines.extend(
+            finding
+                .advice
+                .iter()
+                .map(|advice| Span::new(&format!("{:width$}  {advice}", ""), Emphasis::Better)),
+        );
+    }
+    lines
+}
+
+#[derive(Serialize)]
+pub(super) struct FindingJson<'a> {
+    text: String,
+    function: Option<NameJson<'a>>,
+    line: Option<LineJson<'a>>,
+    /// A cost or, in a comparison, its change.
+    cost: Option<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost_is: Option<&'static str>,
+    advice: Option<String>,
+}
+
+#[derive(Serialize)]
+struct LineJson<'a> {
+    file: &'a str,
+    number: u32,
+}
+
+pub(super) fn json<'a>(scene: &'a Scene, items: &[Item]) -> Vec<FindingJson<'a>> {
+    let convert = |(item, finding): (&Item, Finding)| FindingJson {
+        text: match &*finding.figure {
+            "" => finding.text(),
+            figure => format!("{figure}: {}", finding.text()),
+        },
+        function: item.function.map(|id| NameJson::new(scene, id)),
+        line: item
+            .place
+            .filter(|place| place.line > 0)
+            .map(|place| LineJson {
+                file: scene.data.path(place.file),
+                number: place.line,
+            }),
+        cost: item
+            .amount
+            .map(|amount| json_writer::cost(amount.cost, scene.event().decimals)),
+        cost_is: item
+            .amount
+            .and_then(|amount| accuracy_name(amount.accuracy)),
+        advice: finding.advice,
+    };
+    items
+        .iter()
+        .zip(finished(scene, items))
+        .map(convert)
+        .collect()
+}
+
+#[derive(Serialize)]
+struct TopJson<'a> {
+    event: &'a str,
+    unit: String,
+    total: Number,
+    /// In seconds.
+    elapsed: Option<f64>,
+    own_code: String,
+    findings: Vec<FindingJson<'a>>,
+    notices: Vec<String>,
+    warnings: Vec<WarningJson<'a>>,
+}
+
+/// What `top` prints above its table.
+pub(crate) fn top_json(scene: &Scene) -> String {
+    scene.unfolded(|scene| {
+        let (run, event) = (&scene.projection.operands.after, scene.event());
+        let times = run.time(scene.data).map(|all| {
+            run.cut
+                .as_ref()
+                .map_or_else(|| vec![all], |cut| cut.times_within(all))
+        });
+        let warnings = &run.profile(scene.data).notes.warnings;
+        json_writer::to_text(&TopJson {
+            event: &event.name,
+            unit: unit_name(event.unit),
+            total: json_writer::cost(scene.graph.total, event.decimals),
+            elapsed: times.map(|times| times.iter().map(|time| time.length()).sum::<f64>() / 1e9),
+            own_code: own_summary(scene).text,
+            findings: json(scene, &items(scene)),
+            notices: notices(scene),
+            warnings: warnings
+                .iter()
+                .map(|warning| WarningJson::new(warning, None))
+                .collect(),
+        })
+    })
+}

@@ -1,0 +1,280 @@
+//! The causes of the change between two files, under one lens.
+
+use crate::base::memo::MemoKey;
+use crate::figures::nameless;
+use crate::figures::scene::Scene;
+use crate::files::roles::{Independence, Role};
+use crate::selection::operands::{Operands, Side};
+use crate::selection::transforms::Amount;
+use profscope_analysis::{Both, Explanation, Graph, NetChange, Quantity, Reason, Runs, Verdict};
+use profscope_model::profile::{FunctionId, Unit};
+use std::rc::Rc;
+
+/// Own code only drives a library if the calls of one function to it have this share of both runs.
+const SHARE_OF_DRIVER: f64 = 0.5;
+/// A library may in turn only drive another.
+const MOST_LIBRARIES_ENTERED: usize = 2;
+
+const FEWEST_SAMPLES_ASSUMED: f64 = 1000.0;
+
+pub(crate) struct Explained {
+    pub explanation: Explanation,
+    /// The graphs that were compared. With repeated runs, they are those of the two median runs.
+    pub graphs: Both<Rc<Graph>>,
+    pub totals: Both<i64>,
+    /// By function: whether it may answer for a change.
+    pub is_own: Vec<bool>,
+}
+
+impl Explained {
+    /// The functions that the causes name, the most important first.
+    pub fn blamed(&self) -> Vec<FunctionId> {
+        let causes = || self.explanation.causes.iter();
+        let callees = causes().filter_map(callee_of);
+        causes()
+            .filter_map(|cause| cause.function)
+            .chain(callees)
+            .collect()
+    }
+
+    /// The change that arises in a function. A time has one only if it is a cause, since the others may be chance.
+    pub fn arising_in(&self, id: FunctionId, is_timed: bool) -> Amount {
+        let lesser = self.explanation.lesser.iter().filter(|_| !is_timed);
+        let changes = self
+            .explanation
+            .causes
+            .iter()
+            .chain(lesser)
+            .filter(|change| change.function == Some(id));
+        changes.fold(Amount::default(), |sum, change| Amount {
+            cost: sum.cost.saturating_add(change.amount),
+            accuracy: sum.accuracy.max(change.accuracy),
+        })
+    }
+}
+
+/// The function that a cause's function calls, if the cause names one.
+pub(crate) fn callee_of(cause: &NetChange) -> Option<FunctionId> {
+    match cause.reason {
+        Reason::Calls { callee, .. } | Reason::OnlyCaller { callee } => Some(callee),
+        Reason::Cost { within } => within.or(cause.largest_part.map(|(callee, _)| callee)),
+        Reason::Even | Reason::OneRun { .. } | Reason::Outside => None,
+    }
+}
+
+#[derive(PartialEq)]
+struct ExplainedKey;
+
+impl MemoKey for ExplainedKey {
+    type Value = Option<Explained>;
+}
+
+/// `None` where no causes can be given. See [`between`].
+pub(crate) fn of_scene(scene: &Scene) -> Rc<Option<Explained>> {
+    // Shares are compared where the totals are not meant to be, so there is no change to explain.
+    if scene.lens.shares {
+        return Rc::new(None);
+    }
+    scene.unfolded(|scene| {
+        scene
+            .projection
+            .memos
+            .get(ExplainedKey, || between(scene, &scene.projection.graphs))
+    })
+}
+
+fn both<T: Clone>(operands: &Operands<T>) -> Both<T> {
+    Both {
+        before: operands.get(Side::Before).clone(),
+        after: operands.after.clone(),
+    }
+}
+
+/// `None` unless two files are compared, and both say what their functions cost. Two parts of one profile differ by the
+/// user's choice, so nothing is to blame there.
+pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Explained> {
+    scene.data.baseline.as_ref()?;
+    let is_focused = scene.lens.focus.is_some();
+    let lacks_functions = [Side::Before, Side::After]
+        .into_iter()
+        .any(|side| scene.lacks_functions(side));
+    if scene.scale.unit == Unit::Percent || lacks_functions || is_focused && scene.has_cut_stacks()
+    {
+        return None;
+    }
+    let (graphs, packages) = (both(graphs), scene.data.packages());
+    let nameless = nameless::in_one_run(scene);
+    let lists_all = !scene.omits_functions(Side::Before) && !scene.omits_functions(Side::After);
+    let may_be_new = |id| {
+        lists_all
+            && packages.role(id) != Role::Nameless
+            && nameless::object_of(scene, &nameless, id).is_none()
+            && packages.independence(id) != Independence::PartOfCaller
+    };
+    // Where calls are counted, they show who asks for a special method's work.
+    let counts_calls = scene
+        .data
+        .profiles()
+        .all(|profile| profile.capabilities.counts_calls);
+    let answers = |id: FunctionId| match packages.independence(id) {
+        Independence::Whole => true,
+        Independence::Special => counts_calls,
+        Independence::PartOfCaller => false,
+    };
+    let borrowed = Both {
+        before: &*graphs.before,
+        after: &*graphs.after,
+    };
+    let totals = borrowed.map(|graph| {
+        graph
+            .total
+            .saturating_sub(if is_focused { graph.unassigned() } else { 0 })
+    });
+    let stated = both(&scene.projection.sample_costs);
+    let sample_cost = |stated: Option<f64>, graph| {
+        stated
+            .or_else(|| smallest_time(scene, graph))
+            .unwrap_or(0.0)
+    };
+    let sample_costs = Both {
+        before: sample_cost(stated.before, borrowed.before),
+        after: sample_cost(stated.after, borrowed.after),
+    };
+    let explain = |is_own: &mut [bool]| {
+        for id in scene.data.ids().filter(|&id| !answers(id)) {
+            is_own[id.index()] = false;
+        }
+        let runs = Runs {
+            graphs: borrowed,
+            totals,
+            sample_costs,
+            quantity: quantity(scene),
+            is_own,
+            may_be_new: &may_be_new,
+        };
+        runs.explain()
+    };
+    let mut is_own = scene.ownership().is_own.clone();
+    let mut explanation = explain(&mut is_own);
+    for _ in 0..MOST_LIBRARIES_ENTERED {
+        let Some(package) = explanation
+            .causes
+            .first()
+            .and_then(|cause| driven_library(scene, borrowed, &is_own, cause))
+        else {
+            break;
+        };
+        let mut widened = scene.with_package(&is_own, package);
+        let within = explain(&mut widened);
+        if within.verdict != explanation.verdict {
+            break;
+        }
+        (is_own, explanation) = (widened, within);
+    }
+    for cause in &mut explanation.causes {
+        look_into_part(scene, borrowed, cause);
+    }
+    if scene.data.is_incomplete() {
+        explanation.verdict = Verdict::Unclear;
+    }
+    Some(Explained {
+        explanation,
+        graphs,
+        totals,
+        is_own,
+    })
+}
+
+/// Many files of sampled times do not say how many samples they rest on. The cheapest stack is then taken for one.
+fn smallest_time(scene: &Scene, graph: &Graph) -> Option<f64> {
+    let is_sampled = scene.is_timed() && graph.calls.iter().all(|call| call.count.is_none());
+    let stacks = graph.stacks.as_ref().filter(|_| is_sampled)?;
+    let smallest = stacks
+        .nodes
+        .iter()
+        .map(|node| node.self_cost)
+        .filter(|&cost| cost > 0)
+        .min()?;
+    // In a file of a few large stacks, the cheapest is far more than a sample.
+    Some((smallest as f64).min(graph.total as f64 / FEWEST_SAMPLES_ASSUMED))
+}
+
+/// A list comprehension is its function's own code. If a cause lies in one, this names what that calls instead.
+fn look_into_part(scene: &Scene, graphs: Both<&Graph>, cause: &mut NetChange) {
+    let is_part =
+        |&id: &FunctionId| scene.data.packages().independence(id) == Independence::PartOfCaller;
+    let Some(part) = callee_of(cause).filter(is_part) else {
+        return;
+    };
+    let larger = if cause.amount > 0 {
+        graphs.after
+    } else {
+        graphs.before
+    };
+    let costliest = larger
+        .callees(part)
+        .max_by_key(|call| call.cost)
+        .map(|call| call.callee);
+    let calls = graphs.map(|graph| {
+        graph
+            .callees(part)
+            .find(|call| Some(call.callee) == costliest)
+    });
+    let costs = calls.map(|call| call.and_then(|call| call.cost).unwrap_or(0));
+    let counts = calls.map(|call| call.and_then(|call| call.count).unwrap_or(0));
+    cause.largest_part = None;
+    cause.reason = match costliest.filter(|_| costs.growth() as f64 / cause.amount as f64 >= 0.5) {
+        Some(callee) if counts.growth().signum() == cause.amount.signum() => {
+            Reason::Calls { callee, counts }
+        }
+        within => Reason::Cost { within },
+    };
+}
+
+/// The verdict for runs of which only the totals can be compared.
+pub(crate) fn verdict_on_totals(scene: &Scene) -> Verdict {
+    let totals = scene.projection.graphs.map(|_, graph| graph.total);
+    Verdict::on_totals(both(&totals), quantity(scene))
+}
+
+fn quantity(scene: &Scene) -> Quantity {
+    match scene.scale.unit {
+        _ if scene.is_timed() => Quantity::Time,
+        Unit::Bytes => Quantity::Bytes,
+        _ => Quantity::Count,
+    }
+}
+
+/// The library that has changed, if the cause is only a driver that makes the same calls to it as before. That is how
+/// two releases of a package are compared, and the cause is then to be found within the package.
+fn driven_library(
+    scene: &Scene,
+    graphs: Both<&Graph>,
+    is_own: &[bool],
+    cause: &NetChange,
+) -> Option<u32> {
+    let (
+        driver,
+        Reason::Cost {
+            within: Some(entry),
+        },
+    ) = (cause.function?, cause.reason)
+    else {
+        return None;
+    };
+    let package = scene
+        .chosen_library(entry)
+        .filter(|_| !is_own[entry.index()])?;
+    let drives = graphs.map(|graph| {
+        let into_it = graph
+            .callees(driver)
+            .filter(|call| scene.chosen_library(call.callee) == Some(package));
+        let shown = graph.total as f64 - graph.unassigned() as f64;
+        into_it
+            .filter_map(|call| call.cost)
+            .map(|cost| cost as f64)
+            .sum::<f64>()
+            >= SHARE_OF_DRIVER * shown
+    });
+    (drives.before && drives.after).then_some(package)
+}

@@ -1,0 +1,310 @@
+//! The own functions that cost most with their library calls, and the cost that runs beneath none of them.
+
+use crate::base::memo::MemoKey;
+use crate::figures::scene::{Scene, largest};
+use crate::files::roles::{Independence, Role};
+use crate::selection::transforms::Amount;
+use hashbrown::HashMap;
+use profscope_analysis::{Accuracy, Charges, LibraryCall};
+use profscope_model::names::Overhead;
+use profscope_model::profile::FunctionId;
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+/// The least share of the busy cost for a hot spot, and that of the shown cost for cost outside own code.
+const LEAST_SPOT: f64 = 0.03;
+const LEAST_OUTSIDE: f64 = 0.05;
+/// Even where nothing reaches `LEAST_SPOT`, the costliest function is named if it has this share.
+const LEAST_COSTLIEST: f64 = 0.01;
+/// A hot spot stands out from this share of the busy cost on.
+pub(crate) const STANDS_OUT: f64 = 0.1;
+const FEWEST_SAMPLES: f64 = 5.0;
+const MOST_SPOTS: usize = 4;
+const MOST_OUTSIDE: usize = 2;
+/// This many of the costliest own functions are examined, since several may turn out to be parts of one.
+const MOST_EXAMINED: usize = 24;
+/// Own code is only a driver if the calls of one function to one library have this share.
+const SHARE_OF_DRIVER: f64 = 0.75;
+/// A library may in turn only drive another.
+const MOST_LIBRARIES_ENTERED: usize = 3;
+
+/// An own function with its library calls.
+pub(crate) struct HotSpot {
+    pub function: FunctionId,
+    pub amount: Amount,
+    pub self_cost: i64,
+    /// The costliest first. A call's `caller` may be a part of `function`, such as a list comprehension.
+    pub calls: Vec<LibraryCall>,
+    /// The function, or the part of it, that has most of `self_cost`.
+    pub site: FunctionId,
+}
+
+/// The hot spots within a library that own code only drives.
+pub(crate) struct Driven {
+    pub spots: Vec<HotSpot>,
+    /// By function: own code, and the packages that it drives.
+    pub is_own: Vec<bool>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Outsider {
+    Package(u32),
+    /// The code without symbols in a package.
+    Nameless(u32),
+}
+
+/// Cost that runs beneath no own function.
+pub(crate) struct Outside {
+    pub outsider: Outsider,
+    pub amount: Amount,
+    /// The function with the most of that cost, and how much.
+    pub costliest: (FunctionId, i64),
+}
+
+#[derive(Default)]
+pub(crate) struct HotSpots {
+    /// The shown cost, less the time in which the program was idle.
+    pub busy: f64,
+    pub idle: i64,
+    pub own: Vec<HotSpot>,
+    pub driven: Option<Driven>,
+    pub outside: Vec<Outside>,
+}
+
+impl HotSpots {
+    /// The functions of the hot spots, and then the library functions in which the large ones spend their cost.
+    pub fn blamed(&self) -> Vec<FunctionId> {
+        let inner = self.driven.iter().flat_map(|driven| &driven.spots);
+        let spots = self.own.iter().chain(inner).map(|spot| spot.function);
+        let large = self
+            .own
+            .iter()
+            .filter(|spot| spot.amount.cost as f64 >= STANDS_OUT * self.busy);
+        let entries = large.filter_map(|spot| {
+            let call = spot
+                .calls
+                .first()
+                .filter(|call| call.cost > spot.amount.cost / 2);
+            Some(call?.entry)
+        });
+        spots.chain(entries).collect()
+    }
+}
+
+#[derive(PartialEq)]
+struct HotSpotsKey;
+
+impl MemoKey for HotSpotsKey {
+    type Value = HotSpots;
+}
+
+/// `scene` must be unfolded.
+pub(crate) fn of_scene(scene: &Scene) -> Rc<HotSpots> {
+    scene.projection.memos.get(HotSpotsKey, || find(scene))
+}
+
+fn find(scene: &Scene) -> HotSpots {
+    let (graph, packages) = (scene.graph, scene.data.packages());
+    let is_idle = |&id: &FunctionId| {
+        packages.role(id) == Role::Placeholder && scene.data.raw_name(id) == "(idle)"
+    };
+    let idle = scene
+        .functions()
+        .filter(is_idle)
+        .filter_map(|id| graph.node(id).self_cost)
+        .fold(0, i64::saturating_add);
+    let busy = graph.total as f64 - graph.unassigned() as f64 - idle as f64;
+    if graph.total <= 0 || busy <= 0.0 {
+        return HotSpots {
+            idle,
+            ..HotSpots::default()
+        };
+    }
+    let (ownership, charges, shown) = (scene.ownership(), scene.charges(), busy + idle as f64);
+    let own = spots(scene, &ownership.is_own, &charges.after, busy);
+    HotSpots {
+        busy,
+        idle,
+        driven: own.first().and_then(|spot| driven(scene, spot, busy)),
+        outside: if charges.after.outside() as f64 >= LEAST_OUTSIDE * shown {
+            outside(scene, shown)
+        } else {
+            Vec::new()
+        },
+        own,
+    }
+}
+
+fn fewest_cost(scene: &Scene) -> f64 {
+    FEWEST_SAMPLES * scene.projection.sample_costs.after.unwrap_or(0.0)
+}
+
+fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<HotSpot> {
+    let graph = scene.graph;
+    let mut calls = charges.all().iter().peekable();
+    // Both the functions and the calls are in the order of their ids.
+    let costs = scene.functions().filter(|id| is_own[id.index()]).map(|id| {
+        let own_calls = std::iter::from_fn(|| calls.next_if(|call| call.caller <= id));
+        (
+            own_calls.fold(graph.node(id).self_cost.unwrap_or(0), |sum, call| {
+                call.cost.saturating_add(sum)
+            }),
+            id,
+        )
+    });
+    let mut spots = Vec::<HotSpot>::new();
+    for id in largest(costs, MOST_EXAMINED) {
+        let is_whole =
+            |id: FunctionId| scene.data.packages().independence(id) != Independence::PartOfCaller;
+        let host = (!is_whole(id))
+            .then(|| graph.dominant_caller(id, 0.99, &is_whole))
+            .flatten();
+        let function = host.filter(|host| is_own[host.index()]).unwrap_or(id);
+        if spots.iter().all(|spot| spot.function != function) {
+            let parts = graph.callees(function).map(|call| call.callee);
+            let parts = parts.filter(|&part| {
+                is_own[part.index()]
+                    && !is_whole(part)
+                    && graph.dominant_caller(part, 0.99, &is_whole) == Some(function)
+            });
+            spots.push(spot(scene, charges, function, &Vec::from_iter(parts)));
+        }
+    }
+    spots.sort_by_key(|spot| Reverse(spot.amount.cost));
+    let is_large = |(rank, spot): &(usize, HotSpot)| {
+        // A few samples may be rounded to a little less than their cost.
+        let least = if *rank == 0 {
+            LEAST_COSTLIEST * busy
+        } else {
+            (LEAST_SPOT * busy).max(0.99 * fewest_cost(scene))
+        };
+        spot.amount.cost as f64 >= least
+    };
+    spots
+        .into_iter()
+        .enumerate()
+        .take(MOST_SPOTS)
+        .filter(is_large)
+        .map(|(_, spot)| spot)
+        .collect()
+}
+
+fn spot(scene: &Scene, charges: &Charges, function: FunctionId, parts: &[FunctionId]) -> HotSpot {
+    let (graph, members) = (scene.graph, || parts.iter().copied().chain([function]));
+    let self_cost = |id| graph.node(id).self_cost.unwrap_or(0);
+    let mut calls: Vec<_> = members().flat_map(|id| charges.of(id)).copied().collect();
+    calls.sort_by_key(|call| (call.entry, Reverse(call.cost)));
+    calls.dedup_by(|later, first| {
+        if later.entry == first.entry {
+            first.cost = first.cost.saturating_add(later.cost);
+            first.accuracy = first.accuracy.max(later.accuracy);
+        }
+        later.entry == first.entry
+    });
+    calls.sort_by_key(|call| Reverse(call.cost));
+    // The calls of a file that is cut off may add up to more than its total.
+    let within_total = |cost: i64| cost.min(graph.total.max(self_cost(function)));
+    for call in &mut calls {
+        call.cost = within_total(call.cost);
+    }
+    HotSpot {
+        function,
+        amount: Amount {
+            cost: within_total(
+                members()
+                    .map(|id| charges.cost_of(graph, id))
+                    .fold(0, i64::saturating_add),
+            ),
+            accuracy: members()
+                .map(|id| charges.accuracy_of(graph, id))
+                .max()
+                .unwrap_or_default(),
+        },
+        self_cost: members().map(self_cost).fold(0, i64::saturating_add),
+        calls,
+        site: members()
+            .max_by_key(|&id| self_cost(id))
+            .unwrap_or(function),
+    }
+}
+
+/// The library that has the `least` cost, or more, in the calls of this one function.
+fn library_driven_by(scene: &Scene, driver: &HotSpot, least: f64) -> Option<u32> {
+    let package = scene.chosen_library(driver.calls.first()?.entry)?;
+    let into_it = driver
+        .calls
+        .iter()
+        .filter(|call| scene.chosen_library(call.entry) == Some(package));
+    (into_it.map(|call| call.cost as f64).sum::<f64>() >= least).then_some(package)
+}
+
+fn driven(scene: &Scene, driver: &HotSpot, busy: f64) -> Option<Driven> {
+    let mut package = library_driven_by(scene, driver, SHARE_OF_DRIVER * busy)?;
+    let mut driven = Driven {
+        spots: Vec::new(),
+        is_own: scene.ownership().is_own.clone(),
+    };
+    for _ in 0..MOST_LIBRARIES_ENTERED {
+        driven.is_own = scene.with_package(&driven.is_own, package);
+        driven.spots = spots(
+            scene,
+            &driven.is_own,
+            &scene.graph.charges(&driven.is_own),
+            busy,
+        );
+        match driven
+            .spots
+            .first()
+            .and_then(|spot| library_driven_by(scene, spot, busy / 2.0))
+        {
+            Some(next) => package = next,
+            None => break,
+        }
+    }
+    driven.spots.retain(|spot| !scene.is_own(spot.function));
+    driven.spots.truncate(MOST_SPOTS - 1);
+    Some(driven)
+}
+
+/// Garbage collection is left out, because it is a finding of its own.
+fn outside(scene: &Scene, shown: f64) -> Vec<Outside> {
+    let (graph, packages, ownership) = (scene.graph, scene.data.packages(), scene.ownership());
+    let is_told_elsewhere = |id: FunctionId| {
+        ownership.is_own[id.index()]
+            || matches!(
+                packages.role(id),
+                Role::Placeholder | Role::Overhead(Overhead::GarbageCollection)
+            )
+    };
+    let costs = graph.self_costs_outside(&Vec::from_iter(scene.data.ids().map(is_told_elsewhere)));
+    let accuracy = match &graph.stacks {
+        Some(stacks) => stacks.accuracy,
+        None if graph.has_call_costs() => Accuracy::Estimate,
+        None => Accuracy::Exact,
+    };
+    let mut groups = HashMap::new();
+    for id in scene.functions().filter(|id| costs[id.index()] > 0) {
+        let (package, cost) = (packages.of(id), costs[id.index()]);
+        let outsider = if packages.role(id) == Role::Nameless {
+            Outsider::Nameless(package)
+        } else {
+            Outsider::Package(package)
+        };
+        let group = groups.entry(outsider).or_insert(Outside {
+            outsider,
+            amount: Amount { cost: 0, accuracy },
+            costliest: (id, 0),
+        });
+        group.amount.cost = group.amount.cost.saturating_add(cost);
+        if cost > group.costliest.1 {
+            group.costliest = (id, cost);
+        }
+    }
+    let is_large = |group: &Outside| {
+        group.amount.cost as f64 >= (LEAST_OUTSIDE * shown).max(fewest_cost(scene))
+    };
+    let mut groups: Vec<_> = groups.into_values().filter(is_large).collect();
+    groups.sort_by_key(|group| (Reverse(group.amount.cost), group.outsider));
+    groups.truncate(MOST_OUTSIDE);
+    groups
+}

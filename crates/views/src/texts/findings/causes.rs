@@ -1,0 +1,277 @@
+//! The causes of a change in words, with the rest that makes them add up, and what has only moved.
+
+use super::item::{Item, locate};
+use super::wording::{count, library_function, library_work, times, work_of};
+use crate::base::numbers::percent;
+use crate::figures::explanation::{Explained, callee_of};
+use crate::figures::scene::Scene;
+use crate::figures::sentence::Draft;
+use crate::files::roles::Role;
+use crate::selection::transforms::Amount;
+use profscope_analysis::{Accuracy, Both, Graph, Move, NetChange, Reason, Spending, Verdict};
+use profscope_model::names::{Overhead, Work};
+use profscope_model::profile::{FunctionId, Unit};
+
+const MOST_MOVES: usize = 3;
+/// A difference in the machine's speed is mentioned from this share on.
+const LEAST_SLOWNESS: f64 = 0.05;
+const DOMINANT: f64 = 0.8;
+
+/// The causes, then the rest, and then one remark on what has only moved.
+pub(crate) fn list(scene: &Scene, explained: &Explained) -> Vec<Item> {
+    let mut items = causes(scene, explained);
+    items.extend(rest(explained));
+    let moves = &explained.explanation.moves;
+    let clauses = moves.iter().take(MOST_MOVES).map(move_clause);
+    let more = (moves.len() > MOST_MOVES)
+        .then(|| Draft::from(format!("{} more", moves.len() - MOST_MOVES)));
+    items.extend((!moves.is_empty()).then(|| {
+        Item::remark(
+            Draft::from("Only moved: ")
+                .joined(clauses.chain(more), ", and ")
+                .text("."),
+        )
+    }));
+    items
+}
+
+pub(crate) fn causes(scene: &Scene, explained: &Explained) -> Vec<Item> {
+    let mut items: Vec<_> = explained
+        .explanation
+        .causes
+        .iter()
+        .map(|cause| item(scene, explained, cause))
+        .collect();
+    locate(scene, &mut items);
+    items
+}
+
+fn rest(explained: &Explained) -> Option<Item> {
+    let explanation = &explained.explanation;
+    let accuracy = explanation
+        .causes
+        .iter()
+        .map(|cause| cause.accuracy)
+        .max()?;
+    let mut item = Item {
+        amount: Some(Amount {
+            cost: explanation.rest,
+            accuracy,
+        }),
+        evidence: Draft::from("The rest is spread over changes that are small or uncertain."),
+        ..Item::default()
+    };
+    let slowness = explanation.slowness - 1.0;
+    item.add_evidence((slowness.abs() >= LEAST_SLOWNESS).then(|| {
+        let way = if slowness > 0.0 { "more" } else { "less" };
+        Draft::from(format!("Most functions took about {:.0}% {way} time, as they do when the machine's speed differs", 100.0 * slowness.abs()))
+    }));
+    let largest = explanation
+        .causes
+        .iter()
+        .map(|cause| cause.amount.unsigned_abs())
+        .max()?;
+    // A rest that is lost in the rounding of the causes needs no row.
+    (explanation.rest.unsigned_abs() > largest / 1000).then_some(item)
+}
+
+/// The words do not claim a rename, since a function of equal cost may also be other code.
+pub(crate) fn move_clause(moved: &Move) -> Draft {
+    let pair = |first, words: &str, second| {
+        Draft::function(first)
+            .text(words)
+            .then(Draft::function(second))
+    };
+    match *moved {
+        Move::Renamed(Both { before, after }) => pair(after, " takes the place of ", before),
+        Move::Inlined { function, host } => pair(function, " is now counted in ", host),
+        Move::Split { function, host } => pair(function, " was counted in ", host),
+        Move::CalledElsewhere(function) => Draft::function(function).text(" has other callers"),
+    }
+}
+
+fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
+    let mut item = Item {
+        amount: Some(Amount {
+            cost: cause.amount,
+            accuracy: cause.accuracy,
+        }),
+        function: cause.function,
+        spending: cause.function.map(|function| Spending {
+            function,
+            callee: callee_of(cause),
+        }),
+        ..Item::default()
+    };
+    let more = if cause.amount > 0 { "more" } else { "less" };
+    let costs = if scene.scale.unit == Unit::Bytes {
+        "accounts for"
+    } else {
+        "costs"
+    };
+    let Some(function) = cause.function else {
+        item.headline = format!("Code that runs beneath no own function {costs} {more}").into();
+        return item;
+    };
+    let (subject, callee) = (Draft::function(function), |id| {
+        library_function(scene, id, None)
+    });
+    let graphs = Both {
+        before: &*explained.graphs.before,
+        after: &*explained.graphs.after,
+    };
+    let graph = if cause.amount > 0 {
+        graphs.after
+    } else {
+        graphs.before
+    };
+    let caller = || {
+        let caller =
+            graph.dominant_caller(function, DOMINANT, &|id| explained.is_own[id.index()])?;
+        Some(Draft::from("Its main caller is ").then(Draft::function(caller)))
+    };
+    item.add_evidence(share_of_change(explained, cause));
+    match cause.reason {
+        Reason::Calls { callee: id, counts } => {
+            item.headline = match counts {
+                Both { before: 0, .. } => subject.text(" now calls "),
+                Both { after: 0, .. } => subject.text(" no longer calls "),
+                _ if counts.growth() > 0 => subject.text(" makes more calls of "),
+                _ => subject.text(" makes fewer calls of "),
+            }
+            .then(callee(id));
+            item.add_evidence(Draft::from(match counts {
+                Both { before: 0, after } => format!("It does so {}", times(after)),
+                Both { before, after: 0 } => format!("It did so {}", times(before)),
+                Both { before: 1, after } => format!("1 call becomes {}", count(after)),
+                Both { before, after } => {
+                    format!("{} calls become {}", count(before), count(after))
+                }
+            }));
+            item.add_evidence(
+                (work_of(scene, id) == Some(Work::DeepCopy)).then(|| Draft::from("Each is a copy")),
+            );
+        }
+        Reason::Cost { within } => {
+            let price = price_of_calls(scene, graphs, function, cause.amount);
+            let per_call = if price.is_some() { " per call" } else { "" };
+            let place = within.map(|id| Draft::from(", in ").then(library_work(scene, id, None)));
+            item.headline = subject
+                .text(format!(" {costs} {more}{per_call}"))
+                .then(place.unwrap_or_default());
+            item.add_evidence(price.or_else(caller));
+            item.add_evidence(cause.largest_part.filter(|_| within.is_none()).map(
+                |(id, amount)| {
+                    let remark = if work_of(scene, id) == Some(Work::DeepCopy) {
+                        ", which makes a copy"
+                    } else {
+                        ""
+                    };
+                    let size = scene.scale.compact().short((amount as f64).abs());
+                    Draft::from(format!("Of the difference, {size} is in "))
+                        .then(library_work(scene, id, None))
+                        .text(remark)
+                },
+            ));
+        }
+        Reason::OnlyCaller { callee: id } => {
+            item.headline = subject.text(format!(" spends {more} in ")).then(callee(id));
+            item.add_evidence(
+                Draft::from("The other callers of ")
+                    .then(Draft::function(id))
+                    .text(" spend about the same in it as before"),
+            );
+        }
+        Reason::Even => {
+            item.spending = None;
+            item.headline = subject.text(format!(" {costs} {more} throughout"));
+            item.add_evidence(Draft::from(format!(
+                "What it calls changed by about the same factor, as if it ran {more} often"
+            )));
+            item.add_evidence(caller());
+        }
+        Reason::OneRun {
+            caller,
+            counterpart,
+        } => {
+            // Samples may miss a function that ran.
+            let is_sampled = scene.projection.sample_costs.after.is_some()
+                || graph.node(function).calls.is_none() && scene.is_timed();
+            item.headline = subject.text(match (cause.amount > 0, is_sampled) {
+                (true, false) => " is new",
+                (false, false) => " is gone",
+                (true, true) => " appears only in the later run",
+                (false, true) => " appears only in the earlier run",
+            });
+            let calls = graph
+                .node(function)
+                .calls
+                .filter(|&calls| calls > 0)
+                .map(|calls| format!(" {}", times(calls)));
+            let verb = if cause.amount > 0 {
+                "It runs"
+            } else {
+                "It ran"
+            };
+            item.add_evidence(caller.map(|caller| {
+                Draft::from(format!("{verb}{} under ", calls.unwrap_or_default()))
+                    .then(Draft::function(caller))
+            }));
+            item.add_evidence(counterpart.map(|other| {
+                Draft::from("The figure is net of ")
+                    .then(Draft::function(other))
+                    .text(", which only the other run has")
+            }));
+        }
+        Reason::Outside if scene.data.raw_name(function) == "(idle)" => {
+            (item.function, item.headline) =
+                (None, format!("The program is idle for {more} time").into());
+        }
+        Reason::Outside
+            if scene.data.packages().role(function)
+                == Role::Overhead(Overhead::GarbageCollection) =>
+        {
+            (item.function, item.headline) =
+                (None, format!("Garbage collection costs {more}").into());
+        }
+        Reason::Outside => {
+            item.headline = subject.text(format!(" {costs} {more} outside own code"))
+        }
+    }
+    item
+}
+
+/// What a call of the function costs in each run, if that is known and moved the way of the cause.
+fn price_of_calls(
+    scene: &Scene,
+    graphs: Both<&Graph>,
+    id: FunctionId,
+    amount: i64,
+) -> Option<Draft> {
+    let prices = graphs.map(|graph| {
+        let node =
+            Some(graph.node(id)).filter(|node| node.present && node.accuracy == Accuracy::Exact)?;
+        let calls = node
+            .calls
+            .filter(|&calls| calls > 0 && !graph.may_run_within_itself(id))?;
+        Some((node.inclusive? as f64 / calls as f64, calls))
+    });
+    let ((before, _), (after, calls)) = (prices.before?, prices.after?);
+    let [old, new] = [before, after].map(|price| scene.scale.compact().short(price));
+    let start = if calls == 1 {
+        format!("Its one call costs {new}")
+    } else {
+        format!("Its {} calls cost {new} each", count(calls))
+    };
+    ((after - before) * amount as f64 > 0.0 && old != new)
+        .then(|| format!("{start}, against {old} before").into())
+}
+
+/// Only the first cause gets its share, and only if that is not more than the whole.
+fn share_of_change(explained: &Explained, cause: &NetChange) -> Option<Draft> {
+    let explanation = &explained.explanation;
+    let share = cause.amount as f64 / explained.totals.growth() as f64;
+    let has_moved = matches!(explanation.verdict, Verdict::Slower | Verdict::Faster);
+    (has_moved && explanation.causes.first() == Some(cause) && (0.0..=1.0).contains(&share))
+        .then(|| format!("That is {} of the change", percent(share)).into())
+}

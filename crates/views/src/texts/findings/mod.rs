@@ -1,0 +1,130 @@
+//! What a stranger should know first: a short ranked list that names the function to edit. In a comparison, it lists the
+//! causes of the change. Each figure is one that the tables can show too.
+
+mod advice;
+pub(crate) mod causes;
+mod distortion;
+mod division;
+mod item;
+mod outside;
+mod overheads;
+mod package_shares;
+mod range;
+mod spots;
+mod wording;
+
+pub(crate) use item::{Item, finished};
+
+use crate::base::memo::MemoKey;
+use crate::figures::scene::Scene;
+use crate::figures::sentence::Draft;
+use crate::figures::{explanation, hot_spots};
+use profscope_protocol::Findings;
+use std::cmp::Reverse;
+
+/// If the first finding has less than this share, it is also said where the run divides.
+const SAYS_ENOUGH: f64 = 0.25;
+
+#[derive(PartialEq)]
+struct FindingsKey {
+    full_names: bool,
+    shares: bool,
+}
+
+impl MemoKey for FindingsKey {
+    type Value = Findings;
+}
+
+pub(crate) fn findings(scene: &Scene) -> Findings {
+    scene.unfolded(|scene| {
+        let find = || Findings {
+            list: finished(scene, &items(scene)),
+            packages: package_shares::package_shares(scene),
+        };
+        Findings::clone(&scene.projection.memos.get(
+            FindingsKey {
+                full_names: scene.lens.full_names,
+                shares: scene.lens.shares,
+            },
+            find,
+        ))
+    })
+}
+
+/// `scene` must be unfolded.
+pub(crate) fn items(scene: &Scene) -> Vec<Item> {
+    if scene.before.is_none() {
+        return of_one_run(scene);
+    }
+    match &*explanation::of_scene(scene) {
+        Some(explained) => causes::list(scene, explained),
+        None => Vec::new(),
+    }
+}
+
+fn of_one_run(scene: &Scene) -> Vec<Item> {
+    let hot = hot_spots::of_scene(scene);
+    if hot.busy <= 0.0 || scene.functions().len() < 2 {
+        return Vec::from_iter(outside::idle(&hot));
+    }
+    let mut items = spots::own(scene, &hot);
+    items.extend(
+        hot.outside
+            .iter()
+            .map(|group| outside::outside(scene, group)),
+    );
+    items.extend(overheads::garbage_collection(scene, &hot));
+    items.sort_by_key(|item| Reverse(item.cost()));
+    let first_share = items.first().map_or(0, Item::cost) as f64 / hot.busy;
+    let stands_out = first_share >= hot_spots::STANDS_OUT;
+    // If there is a remedy for a library call, its insides do not matter.
+    let is_driver =
+        hot.driven.is_some() && items.first().is_some_and(|first| first.advice.is_none());
+    let within = if is_driver {
+        spots::driven(scene, &hot)
+    } else {
+        Vec::new()
+    };
+    let second = items.len().min(1);
+    items.splice(
+        second..second,
+        outside::idle(&hot).into_iter().chain(within),
+    );
+    items.extend(overheads::spread(scene, &hot));
+
+    let is_divided = first_share < SAYS_ENOUGH || is_driver;
+    let shown = hot.busy + hot.idle as f64;
+    let of_range = range::range_finding(scene);
+    let leads = of_range.is_some() || !stands_out;
+    let outline = of_range.or_else(|| {
+        is_divided
+            .then(|| division::division(scene, shown))
+            .flatten()
+    });
+    let has_enough_samples = scene
+        .projection
+        .sample_costs
+        .after
+        .is_none_or(|sample| hot.busy >= 100.0 * sample);
+    let start = if stands_out || !has_enough_samples {
+        ""
+    } else {
+        "No function stands out. "
+    };
+    let outline = outline.map(|outline| outline.text("."));
+    if outline.is_some() || !start.is_empty() {
+        let remark = Item::remark(Draft::from(start).then(outline.unwrap_or_default()));
+        items.insert(if leads { 0 } else { items.len() }, remark);
+    }
+    if scene.event().is_never_freed {
+        let amount = scene.scale.readable(hot.busy as i64);
+        items.push(Item::remark(
+            format!(
+                "These {amount} were never freed: they were still allocated when the program ended."
+            )
+            .into(),
+        ));
+    }
+    items.extend(distortion::distortion(scene, hot.busy));
+    items
+}

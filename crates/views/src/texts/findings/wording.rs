@@ -1,0 +1,78 @@
+//! The phrases that the findings about one run share with the causes of a change.
+
+use crate::base::numbers::Scale;
+use crate::figures::scene::Scene;
+use crate::figures::sentence::Draft;
+use crate::files::roles::Role;
+use profscope_model::names::{Overhead, Work};
+use profscope_model::profile::FunctionId;
+
+pub(super) fn work_of(scene: &Scene, id: FunctionId) -> Option<Work> {
+    let (data, packages) = (scene.data, scene.data.packages());
+    if packages.role(id) == Role::Overhead(Overhead::Kernel) {
+        return None;
+    }
+    // Node.js has its loader in `node:internal/modules`. Any other folder might hold a telling word by chance.
+    let file = data.path(data.function(id).file);
+    let place = if file.starts_with("node:") {
+        file
+    } else {
+        data.place(id)
+    };
+    Work::of(
+        &data.joined_full_name(id),
+        &format!("{} {place}", packages.name(packages.of(id))),
+    )
+}
+
+/// Like [`library_function`], for after "in". The function that loads modules means nothing to most users.
+pub(super) fn library_work(scene: &Scene, id: FunctionId, figure: Option<String>) -> Draft {
+    if !scene.is_own(id) && work_of(scene, id) == Some(Work::Import) {
+        Draft::from("loading modules").text(in_brackets(figure))
+    } else {
+        library_function(scene, id, figure)
+    }
+}
+
+pub(super) fn in_brackets(text: Option<String>) -> String {
+    text.map_or_else(String::new, |text| format!(" ({text})"))
+}
+
+/// A library function, with its package unless the name shows it, and with a `figure` if there is one.
+pub(super) fn library_function(scene: &Scene, id: FunctionId, figure: Option<String>) -> Draft {
+    let packages = scene.data.packages();
+    let package = &packages.list()[packages.of(id) as usize];
+    let is_nameless = packages.role(id) == Role::Nameless;
+    let is_shown = || {
+        scene
+            .name(id)
+            .to_lowercase()
+            .contains(&package.name.to_lowercase())
+    };
+    let is_told = package.is_remainder || !is_nameless && (scene.is_own(id) || is_shown());
+    let remarks: Vec<_> = (!is_told)
+        .then(|| package.name.clone())
+        .into_iter()
+        .chain(figure)
+        .collect();
+    let name = if is_nameless {
+        Draft::from("code without symbols")
+    } else {
+        Draft::function(id)
+    };
+    name.text(in_brackets(
+        (!remarks.is_empty()).then(|| remarks.join(", ")),
+    ))
+}
+
+pub(super) fn count(count: i64) -> String {
+    Scale::CALLS.rounding_from(1e6).short(count as f64)
+}
+
+pub(super) fn times(number: i64) -> String {
+    match number {
+        1 => "once".into(),
+        2 => "twice".into(),
+        _ => format!("{} times", count(number)),
+    }
+}
