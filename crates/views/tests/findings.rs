@@ -302,3 +302,22 @@ fn the_source_shows_the_change_of_each_line() {
         .collect();
     assert_eq!(changed, ["21 +3,000"]);
 }
+
+#[test]
+fn a_function_stays_itself_when_its_package_renames_its_file() {
+    let run = |file: &str, cost: u32| {
+        let function =
+            |name, cost| format!("fl=/app/node_modules/pack/{file}\nfn={name}\n1 {cost}\n");
+        format!(
+            "events: Ir\n{}{}",
+            function("parse", cost),
+            function("match", 500)
+        )
+    };
+    let mut session = compare(run("pack.js", 400), run("dist/index.js", 900));
+    let listed = table(&mut session, &Lens::default(), all_rows(functions()));
+    assert_eq!(
+        cells(&listed, &["name", "self-both"]),
+        ["parse 400 → 900", "match 500 → 500"]
+    );
+}

@@ -7,7 +7,7 @@ mod positions;
 
 use hashbrown::{HashMap, HashSet};
 use positions::Alignment;
-use profscope_model::names::{self, ParsedName};
+use profscope_model::names::{self, FileClues, Language, Package, ParsedName};
 use profscope_model::profile::{FunctionId, PathId, Profile};
 use std::hash::Hash;
 
@@ -237,6 +237,7 @@ pub fn match_functions(before: &Profile, after: &Profile) -> Vec<Option<Function
     });
     matcher
         .pass_without_scopes(|f, g| is_named(f) && (may_share_object(f, g) || lacks_object(f, g)));
+    matcher.pass_across_files(|f, g| is_named(f) && may_share_object(f, g));
     matcher.partners
 }
 
@@ -271,6 +272,31 @@ impl<'a> Matcher<'a> {
         self.pass(Ties::Refuse, Candidate::own_name, |f, g| {
             (is_bare(f) && g.has_scopes() || f.has_scopes() && is_bare(g))
                 && share_a_caller(f, g)
+                && agree(f, g)
+        });
+    }
+
+    /// Pairs a script's function with that of its name in another file of the same package, if the old file is gone and
+    /// the new one is new. Releases often rename or split their files.
+    fn pass_across_files(&mut self, agree: impl Fn(Candidate<'a>, Candidate<'a>) -> bool) {
+        if self.before.unmatched.is_empty() || self.after.unmatched.is_empty() {
+            return;
+        }
+        let [earlier_files, later_files] =
+            [self.before.profile, self.after.profile].map(|profile| {
+                HashSet::<_>::from_iter(profile.paths.iter().map(|path| path_end(path, 2)))
+            });
+        let key = |f: Candidate<'a>| {
+            (
+                f.name(),
+                Package::of_function(&ParsedName::new(f.name()), f.file(), f.object()),
+            )
+        };
+        self.pass(Ties::Refuse, key, |f, g| {
+            FileClues::of(f.file()).language == Some(Language::Script)
+                && !names::may_be_anonymous(f.name())
+                && !later_files.contains(f.file_end(2))
+                && !earlier_files.contains(g.file_end(2))
                 && agree(f, g)
         });
     }

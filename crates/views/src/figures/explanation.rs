@@ -10,8 +10,10 @@ use profscope_analysis::{Both, Explanation, Graph, NetChange, Quantity, Reason, 
 use profscope_model::profile::{FunctionId, Unit};
 use std::rc::Rc;
 
-/// Own code only drives a library if the calls of one function to it have this share of both runs.
+/// Own code only drives a library if the calls of one function to it have the first share of one run, and the second of
+/// the other. Much of a short run is spent in starting.
 const SHARE_OF_DRIVER: f64 = 0.5;
+const LEAST_SHARE_OF_DRIVER: f64 = 0.15;
 /// A library may in turn only drive another.
 const MOST_LIBRARIES_ENTERED: usize = 2;
 
@@ -157,16 +159,21 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
     let mut is_own = scene.ownership().is_own.clone();
     let mut explanation = explain(&mut is_own);
     for _ in 0..MOST_LIBRARIES_ENTERED {
-        let Some(package) = explanation
-            .causes
-            .first()
-            .and_then(|cause| driven_library(scene, borrowed, &is_own, cause))
+        // A change of a fifth is no cause in a driver, but it may be one in the function that has all of it.
+        let largest_lesser = explanation
+            .lesser
+            .iter()
+            .max_by_key(|change| change.amount.unsigned_abs());
+        let mut changes = explanation.causes.iter().chain(largest_lesser);
+        let Some(package) =
+            changes.find_map(|change| driven_library(scene, borrowed, &is_own, change))
         else {
             break;
         };
         let mut widened = scene.with_package(&is_own, package);
         let within = explain(&mut widened);
-        if within.verdict != explanation.verdict {
+        let has_moved = matches!(explanation.verdict, Verdict::Slower | Verdict::Faster);
+        if has_moved && within.verdict != explanation.verdict {
             break;
         }
         (is_own, explanation) = (widened, within);
@@ -253,19 +260,11 @@ fn driven_library(
     is_own: &[bool],
     cause: &NetChange,
 ) -> Option<u32> {
-    let (
-        driver,
-        Reason::Cost {
-            within: Some(entry),
-        },
-    ) = (cause.function?, cause.reason)
-    else {
+    let (driver, Reason::Cost { .. }) = (cause.function?, cause.reason) else {
         return None;
     };
-    let package = scene
-        .chosen_library(entry)
-        .filter(|_| !is_own[entry.index()])?;
-    let drives = graphs.map(|graph| {
+    let package = scene.chosen_library(callee_of(cause).filter(|entry| !is_own[entry.index()])?)?;
+    let shares = graphs.map(|graph| {
         let into_it = graph
             .callees(driver)
             .filter(|call| scene.chosen_library(call.callee) == Some(package));
@@ -274,7 +273,9 @@ fn driven_library(
             .filter_map(|call| call.cost)
             .map(|cost| cost as f64)
             .sum::<f64>()
-            >= SHARE_OF_DRIVER * shown
+            / shown
     });
-    (drives.before && drives.after).then_some(package)
+    (shares.before.max(shares.after) >= SHARE_OF_DRIVER
+        && shares.before.min(shares.after) >= LEAST_SHARE_OF_DRIVER)
+        .then_some(package)
 }
