@@ -1,6 +1,11 @@
 // Retakes the pictures in docs/images from the site in dist/. Run it after changing how the page looks.
+// It needs python3, because the guide's program is recorded afresh.
 
 import { chromium } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { serve } from "../tests/support/server.js";
 import { chromiumPath } from "./browsers.js";
 
@@ -8,6 +13,23 @@ import { chromiumPath } from "./browsers.js";
 
 const example = (/** @type {string} */ name) => `www/examples/${name}`;
 const kiln = (/** @type {string} */ name) => `tests/fixtures/perf_data/src/${name}`;
+
+const folder = mkdtempSync(join(tmpdir(), "profscope-pictures-"));
+
+/**
+ * Runs the guide's program under cProfile, and gives the path of the profile.
+ * @param {string} name
+ * @param {string} source
+ */
+function record(name, source) {
+  writeFileSync(join(folder, "invoices.py"), source);
+  execFileSync("python3", ["-m", "cProfile", "-o", name, "invoices.py"], { cwd: folder });
+  return join(folder, name);
+}
+
+const program = readFileSync("tests/fixtures/pstats/src/invoices.py", "utf8");
+const slow = record("before.prof", program);
+const fixed = record("after.prof", program.replace("copy.deepcopy(SETTINGS)", "dict(SETTINGS)"));
 
 /** @param {Page} page */
 const settled = (page) => page.waitForSelector("html[data-state=ready]:not([data-busy])");
@@ -24,14 +46,14 @@ async function press(page, role, name) {
 
 /** @type {Record<string, {files: string[], colorScheme?: "dark", arrange?: (page: Page) => Promise<unknown>}>} */
 const PICTURES = {
-  main: { files: [example("cpp.callgrind.gz")] },
+  main: { files: [slow], arrange: (page) => press(page, "button", "Own code") },
   flame: {
     files: [example("python.folded.gz")],
     colorScheme: "dark",
     arrange: (page) => press(page, "tab", "Flame graph"),
   },
   compare: {
-    files: [example("callgrind.out"), example("callgrind-after.out")],
+    files: [slow, fixed],
     arrange: (page) => press(page, "button", "Compare these two"),
   },
   time: {
@@ -75,3 +97,4 @@ for (const [name, { files, colorScheme, arrange }] of Object.entries(PICTURES)) 
 }
 await browser.close();
 await site.stop();
+rmSync(folder, { recursive: true });

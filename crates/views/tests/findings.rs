@@ -321,3 +321,33 @@ fn a_function_stays_itself_when_its_package_renames_its_file() {
         ["parse 400 → 900", "match 500 → 500"]
     );
 }
+
+#[test]
+fn a_function_that_v8_has_inlined_is_named_beside_its_host() {
+    let run = |hot_line: u32| {
+        let node = |id, name, line: u32, hits, ticks_at: u32, children| {
+            format!(
+                r#"{{"id":{id},"callFrame":{{"functionName":"{name}","scriptId":"1","url":"file:///app/a.js","lineNumber":{line},"columnNumber":0}},
+                "hitCount":{hits},"children":[{children}],"positionTicks":[{{"line":{ticks_at},"ticks":{hits}}}]}}"#
+            )
+        };
+        let root = r#"{"id":1,"callFrame":{"functionName":"(root)","scriptId":"0","url":"","lineNumber":-1,"columnNumber":-1},"children":[2]}"#;
+        let nodes = [
+            root.into(),
+            node(2, "render", 10, 9, hot_line, "3"),
+            node(3, "escape", 1, 1, 3, ""),
+        ]
+        .join(",");
+        let deltas = ["1000"; 10].join(",");
+        let text = format!(
+            r#"{{"nodes":[{nodes}],"startTime":0,"endTime":11000,"samples":[3,2,2,2,2,2,2,2,2,2],"timeDeltas":[{deltas}]}}"#
+        );
+        finding_texts(&mut open(text), &Lens::default()).remove(0)
+    };
+    assert!(
+        run(3).ends_with("Its costliest line is one of escape, which V8 has inlined."),
+        "{}",
+        run(3)
+    );
+    assert!(!run(12).contains("inlined"));
+}

@@ -126,11 +126,15 @@ impl FileClues {
             ending == "py" && is_listed(PYTHON_LIBRARY, first_step.trim_end_matches(".py"));
         // Python gives code that it generates, such as a data class's methods, a file like `<string>`.
         let is_generated = path.starts_with('<');
+        // Some profilers give only a file's name. These are of glibc's loader, which runs before `main`.
+        let is_of_loader = ending == "c"
+            && (path.starts_with("dl-") || ["rtld.c", "libc-start.c"].contains(&path));
         Self {
             language,
             is_dependency: is_built_in
                 || is_of_python
                 || is_generated
+                || is_of_loader
                 || ["s", "S", "asm"].contains(&ending)
                 || is_in_dependency(path),
             is_of_system: is_in_system(path),

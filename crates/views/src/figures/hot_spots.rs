@@ -1,12 +1,13 @@
 //! The own functions that cost most with their library calls, and the cost that runs beneath none of them.
 
 use crate::base::memo::MemoKey;
+use crate::figures::own_code::work_of;
 use crate::figures::scene::{Scene, largest};
 use crate::files::roles::{Independence, Role};
 use crate::selection::transforms::Amount;
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Charges, LibraryCall};
-use profscope_model::names::Overhead;
+use profscope_model::names::{Overhead, Work};
 use profscope_model::profile::FunctionId;
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -170,6 +171,15 @@ fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<Ho
             spots.push(spot(scene, charges, function, &Vec::from_iter(parts)));
         }
     }
+    // Every script loads modules. That is worth a finding only if it stands out.
+    spots.retain(|spot| {
+        let main_call = spot
+            .calls
+            .first()
+            .filter(|call| call.cost > spot.amount.cost / 2);
+        spot.amount.cost as f64 >= STANDS_OUT * busy
+            || main_call.is_none_or(|call| work_of(scene, call.entry) != Some(Work::Import))
+    });
     spots.sort_by_key(|spot| Reverse(spot.amount.cost));
     let is_large = |(rank, spot): &(usize, HotSpot)| {
         // A few samples may be rounded to a little less than their cost.
@@ -193,13 +203,21 @@ fn spot(scene: &Scene, charges: &Charges, function: FunctionId, parts: &[Functio
     let (graph, members) = (scene.graph, || parts.iter().copied().chain([function]));
     let self_cost = |id| graph.node(id).self_cost.unwrap_or(0);
     let mut calls: Vec<_> = members().flat_map(|id| charges.of(id)).copied().collect();
-    calls.sort_by_key(|call| (call.entry, Reverse(call.cost)));
+    // The entries without names in one library cannot be told apart in a sentence, so they count as one.
+    let packages = scene.data.packages();
+    let key = |call: &LibraryCall| {
+        (
+            packages.of(call.entry),
+            (packages.role(call.entry) != Role::Nameless).then_some(call.entry),
+        )
+    };
+    calls.sort_by_key(|call| (key(call), Reverse(call.cost)));
     calls.dedup_by(|later, first| {
-        if later.entry == first.entry {
+        if key(later) == key(first) {
             first.cost = first.cost.saturating_add(later.cost);
             first.accuracy = first.accuracy.max(later.accuracy);
         }
-        later.entry == first.entry
+        key(later) == key(first)
     });
     calls.sort_by_key(|call| Reverse(call.cost));
     // The calls of a file that is cut off may add up to more than its total.

@@ -8,7 +8,7 @@ use crate::selection::operands::Operands;
 use crate::selection::own_rules::own_functions;
 use crate::selection::projection::Projection;
 use profscope_analysis::Charges;
-use profscope_model::names::PackageKind;
+use profscope_model::names::{Overhead, PackageKind, Work};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::Standing;
 use std::rc::Rc;
@@ -128,4 +128,23 @@ pub(crate) fn cost_with_libraries(
             .then(|| Figure::new(cost, charges.accuracy_of(graph, id)))
     });
     scene.change_of(figures.into())
+}
+
+/// The kind of work that a library function does, if its name tells.
+pub(crate) fn work_of(scene: &Scene, id: FunctionId) -> Option<Work> {
+    let (data, packages) = (scene.data, scene.data.packages());
+    if packages.role(id) == Role::Overhead(Overhead::Kernel) {
+        return None;
+    }
+    // Node.js has its loader in `node:internal/modules`. Any other folder might hold a telling word by chance.
+    let file = data.path(data.function(id).file);
+    let place = if file.starts_with("node:") {
+        file
+    } else {
+        data.place(id)
+    };
+    Work::of(
+        &data.joined_full_name(id),
+        &format!("{} {place}", packages.name(packages.of(id))),
+    )
 }

@@ -70,6 +70,7 @@ fn summarise(scene: &Scene) -> OwnSummary {
             package if package.is_remainder && !files.is_empty() => {
                 files.iter().map(|file| file.0).collect()
             }
+            package if package.is_remainder => vec!["the functions of no known package"],
             package => vec![&*package.name],
         });
     let text = listed(&Vec::from_iter(own_names));

@@ -1,8 +1,9 @@
 //! The remedy for a library call, where three things speak for one: a telling word in a name within the call, a large
 //! share of the cost, and signs that the work is repeated.
 
-use super::wording::{count, work_of};
+use super::wording::count;
 use crate::figures::hot_spots::HotSpots;
+use crate::figures::own_code::work_of;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::files::roles::Role;

@@ -1,9 +1,11 @@
 //! The causes of a change in words, with the rest that makes them add up, and what has only moved.
 
+use super::inlining::name_inlined;
 use super::item::{Item, locate};
-use super::wording::{count, library_function, library_work, times, work_of};
+use super::wording::{count, library_function, library_work, times};
 use crate::base::numbers::percent;
 use crate::figures::explanation::{Explained, callee_of};
+use crate::figures::own_code::work_of;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::files::roles::Role;
@@ -43,6 +45,7 @@ pub(crate) fn causes(scene: &Scene, explained: &Explained) -> Vec<Item> {
         .map(|cause| item(scene, explained, cause))
         .collect();
     locate(scene, &mut items);
+    name_inlined(scene, &mut items);
     items
 }
 

@@ -5,6 +5,7 @@ mod advice;
 pub(crate) mod causes;
 mod distortion;
 mod division;
+mod inlining;
 mod item;
 mod outside;
 mod overheads;

@@ -1,6 +1,7 @@
 //! The findings about hot spots: which own function spends the cost, in which library call, and who asks it to.
 
 use super::advice::{self, Remedy};
+use super::inlining::name_inlined;
 use super::item::{Item, locate};
 use super::wording::{count, in_brackets, library_function, library_work, times};
 use crate::base::numbers::{counted, mark};
@@ -31,6 +32,7 @@ pub(super) fn own(scene: &Scene, hot: &HotSpots) -> Vec<Item> {
         .map(|spot| item(scene, hot, spot, &ownership.is_own))
         .collect();
     locate(scene, &mut items);
+    name_inlined(scene, &mut items);
     items
 }
 
@@ -54,6 +56,7 @@ pub(super) fn driven(scene: &Scene, hot: &HotSpots) -> Vec<Item> {
     };
     let mut items: Vec<_> = driven.spots.iter().map(within).collect();
     locate(scene, &mut items);
+    name_inlined(scene, &mut items);
     items
 }
 

@@ -1,29 +1,12 @@
 //! The phrases that the findings about one run share with the causes of a change.
 
 use crate::base::numbers::Scale;
+use crate::figures::own_code::work_of;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::files::roles::Role;
-use profscope_model::names::{Overhead, Work};
+use profscope_model::names::Work;
 use profscope_model::profile::FunctionId;
-
-pub(super) fn work_of(scene: &Scene, id: FunctionId) -> Option<Work> {
-    let (data, packages) = (scene.data, scene.data.packages());
-    if packages.role(id) == Role::Overhead(Overhead::Kernel) {
-        return None;
-    }
-    // Node.js has its loader in `node:internal/modules`. Any other folder might hold a telling word by chance.
-    let file = data.path(data.function(id).file);
-    let place = if file.starts_with("node:") {
-        file
-    } else {
-        data.place(id)
-    };
-    Work::of(
-        &data.joined_full_name(id),
-        &format!("{} {place}", packages.name(packages.of(id))),
-    )
-}
 
 /// Like [`library_function`], for after "in". The function that loads modules means nothing to most users.
 pub(super) fn library_work(scene: &Scene, id: FunctionId, figure: Option<String>) -> Draft {
