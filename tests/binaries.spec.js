@@ -173,7 +173,7 @@ test("another build is refused, and the profile stays", async ({ page, site }) =
 test("inlined code goes to its host at the user's wish, while a comparison goes on", async ({ page, site }) => {
   await open(page, site.url, kiln("dwarf-no-inline.txt"), RECORDING, kiln("kiln"), kiln("libglaze.so"));
   await button(page, "Compare these two").click();
-  await expect(page.locator(".verdict")).toContainText("stir");
+  await expect(page.locator(".findings")).toContainText("stir");
   await button(page, "View").click();
   await page.getByRole("checkbox", { name: "Inlined code under its own name" }).click();
   await expect(page.locator(".verdict")).toContainText("No function changed");

@@ -261,6 +261,11 @@ impl Graph {
         reached
     }
 
+    /// By function: whether it is `start`, or is called by it directly or through others.
+    pub fn reached_from(&self, start: FunctionId) -> Vec<bool> {
+        self.reached([start], |id| self.callees(id).map(|call| call.callee))
+    }
+
     /// Whether the callee leads back to the caller.
     pub fn is_recursive(&self, call: &Call) -> bool {
         self.topology.components.of[call.caller.index()]

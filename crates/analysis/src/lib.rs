@@ -34,7 +34,9 @@ mod tree;
 mod unrecorded;
 
 pub use causes::Cause;
-pub use explanation::{Both, Explanation, Move, NetChange, Quantity, Reason, Runs, Verdict};
+pub use explanation::{
+    Both, Explanation, Move, NetChange, Quantity, Reason, Renames, Runs, Verdict,
+};
 pub use formulas::measures;
 pub use graph::{Accuracy, Call, Cycle, Graph, Node, Topology};
 pub use groups::{GroupCost, group_costs};

@@ -340,3 +340,86 @@ fn lines_are_paired_although_others_were_added_above_them() {
         [Some(0), None, Some(1), Some(2), Some(3)]
     );
 }
+
+/// The run in which each stack is called this often, at a self cost of `price` a call.
+fn of_calls(stacks: &[(&[usize], i64, i64)]) -> Graph {
+    let mut text = String::from("events: A\n");
+    for &(stack, calls, price) in stacks {
+        let function = stack[stack.len() - 1];
+        text += &format!("fn=f{function}\n1 {}\n", calls * price);
+        if let [.., caller, _] = stack {
+            let within = stacks.iter().filter(|other| other.0.starts_with(stack));
+            let cost: i64 = within.map(|other| other.1 * other.2).sum();
+            text += &format!("fn=f{caller}\ncfn=f{function}\ncalls={calls} 1\n1 {cost}\n");
+        }
+    }
+    let profile = read(text);
+    let ids: Vec<_> = profile
+        .function_ids()
+        .map(|id| FunctionId(number(&profile, id) as u32))
+        .collect();
+    graph_of(&profile).renumbered(&ids, RENAMED + 1)
+}
+
+fn blamed(explanation: &Explanation) -> Vec<(usize, i64)> {
+    let brief = |cause: &NetChange| (cause.function.unwrap().index(), cause.amount);
+    explanation.causes.iter().map(brief).collect()
+}
+
+#[test]
+fn one_caller_that_makes_fewer_calls_does_not_hide_another_that_makes_more() {
+    let run = |first, second| {
+        of_calls(&[
+            (&[0], 1, 9),
+            (&[0, 1], 1, 9),
+            (&[0, 2], 1, 9),
+            (&[0, 1, 3], first, 10),
+            (&[0, 2, 3], second, 10),
+        ])
+    };
+    let mut causes = blamed(&explain(&run(100, 100), &run(190, 10), ALL_OWN));
+    causes.sort();
+    assert_eq!(causes, [(1, 900), (2, -900)]);
+}
+
+#[test]
+fn a_rename_does_not_take_the_blame_for_a_change_beneath_it() {
+    // `f1` becomes `f4`, and its callee `f2` becomes `f5`. The other callee, `f3`, keeps its name.
+    let run = |stage, leaf, calls, price| {
+        of_calls(&[
+            (&[0], 1, 9),
+            (&[0, stage], 20, 5),
+            (&[0, stage, leaf], calls, price),
+            (&[0, stage, 3], 20, 70),
+        ])
+    };
+    let before = run(1, 2, 100, 10);
+    let dearer = explain(&before, &run(4, 5, 100, 13), ALL_OWN);
+    assert_eq!(blamed(&dearer), [(5, 300)]);
+    assert_eq!(
+        dearer.moves,
+        [Move::Renamed(Both {
+            before: FunctionId(1),
+            after: FunctionId(4)
+        })]
+    );
+    assert_eq!(
+        blamed(&explain(&before, &run(4, 5, 200, 10), ALL_OWN)),
+        [(4, 1000)]
+    );
+}
+
+#[test]
+fn a_helper_that_costs_the_same_is_not_blamed_for_a_shift_between_its_callers() {
+    let run = |first, second| {
+        of_stacks(&[
+            (&[0, 1, 3], first),
+            (&[0, 2, 3], second),
+            (&[0, 1], 5),
+            (&[0, 2], 5),
+        ])
+    };
+    let mut causes = blamed(&explain(&run(100, 1900), &run(1900, 100), ALL_OWN));
+    causes.sort();
+    assert_eq!(causes, [(1, 1800), (2, -1800)]);
+}

@@ -86,3 +86,24 @@ fn folding_keeps_own_functions_as_they_are_and_loses_only_what_is_outside_them()
         );
     });
 }
+
+#[test]
+fn hiding_a_member_of_a_cycle_charges_nothing_twice() {
+    for_each_run(|run, _, _, graph, is_own| {
+        for hidden in graph.present() {
+            let visible = graph.hiding(|id| id == hidden);
+            let charges = visible.charges(is_own);
+            let of_own: i64 = visible
+                .present()
+                .filter(|id| is_own[id.index()])
+                .map(|id| charges.cost_of(&visible, id))
+                .sum();
+            // Hiding rounds each share by itself.
+            assert!(
+                of_own <= run.total() + FUNCTIONS as i64,
+                "{hidden:?} of {:?}",
+                run.0
+            );
+        }
+    });
+}

@@ -496,3 +496,34 @@ fn a_breach_comes_before_a_doubt_in_every_format() {
     let counts = ["failed", "not_judged"].map(|key| found[key].as_array().unwrap().len());
     assert_eq!(counts, [1, 1]);
 }
+
+#[test]
+fn repeated_runs_fail_on_the_cause_even_if_it_is_spread_over_its_callees() {
+    // `main` calls four functions, each call of which costs 10. Each function then grows by 7.5% of the total.
+    let side = |name: &str, calls: u32| {
+        let cost = 10 * calls;
+        let each = |leaf| {
+            format!("fn=main\ncfn=f{leaf}\ncalls={calls} 1\n1 {cost}\nfn=f{leaf}\n1 {cost}\n")
+        };
+        let text = format!(
+            "events: Ir\nfn=main\n1 1\n{}",
+            String::from_iter((0..4).map(each))
+        );
+        folder(
+            name,
+            &["1.out", "2.out", "3.out"].map(|path| (path, &*text)),
+        )
+    };
+    let (code, _, errors) = diff(
+        &side("spread-before", 100),
+        &side("spread-after", 130),
+        &["--fail-function-above", "10"],
+    );
+    assert_eq!(
+        (code, errors.trim()),
+        (
+            1,
+            "The net change of main, +1,200, is more than 10% of the total."
+        )
+    );
+}

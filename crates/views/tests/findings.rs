@@ -247,6 +247,7 @@ fn a_limit_on_any_function_judges_net_changes() {
             .breaches
     };
     assert_eq!(breaches(100, &Lens::default()), [""; 0]);
+    assert_eq!(breaches(100, &filtered("check_syntax")), [""; 0]);
     assert_eq!(
         breaches(400, &Lens::default()),
         ["The net change of total, +3,000, is more than 5% of the total."]

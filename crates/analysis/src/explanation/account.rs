@@ -58,40 +58,28 @@ impl Account {
             .max_by_key(|part| (part.amount.saturating_mul(sign), part.callee))
     }
 
-    pub fn net_change(
-        &self,
-        runs: &Runs,
-        renames: &[Both<FunctionId>],
-        lone: &Both<Vec<FunctionId>>,
-    ) -> NetChange {
-        let (amount, netted) = (self.amount(), self.with_renames_netted(renames));
+    pub fn net_change(&self, runs: &Runs, lone: &Both<Vec<FunctionId>>) -> NetChange {
+        let amount = self.amount();
         let (function, reason) = match (
-            netted
-                .in_one_run(runs)
-                .or_else(|| netted.called_back(runs, renames, lone)),
+            self.in_one_run(runs)
+                .or_else(|| self.called_back(runs, lone)),
             self.function,
         ) {
             (Some((function, reason)), _) => (Some(function), reason),
             (None, None) => (None, Reason::Outside),
-            (None, Some(id))
-                if !runs.is_in_both(id)
-                    && renames.iter().all(|names| names.after != id)
-                    && (runs.may_be_new)(id) =>
-            {
-                (
-                    Some(id),
-                    Reason::OneRun {
-                        caller: None,
-                        counterpart: None,
-                    },
-                )
-            }
+            (None, Some(id)) if !runs.is_in_both(id) && (runs.may_be_new)(id) => (
+                Some(id),
+                Reason::OneRun {
+                    caller: None,
+                    counterpart: None,
+                },
+            ),
             (None, function) => (
                 function,
-                self.reason.unwrap_or_else(|| netted.reason_of_parts()),
+                self.reason.unwrap_or_else(|| self.reason_of_parts()),
             ),
         };
-        let largest = netted
+        let largest = self
             .main_part()
             .filter(|part| part.amount as f64 / amount as f64 >= LEAST_WITHIN / 2.0);
         let largest_part = largest.and_then(|part| Some((part.callee?, part.amount)));
@@ -103,32 +91,6 @@ impl Account {
             reason,
             largest_part,
         }
-    }
-
-    /// The account without the two parts of each renamed callee, unless they make up most of the amount together.
-    fn with_renames_netted(&self, renames: &[Both<FunctionId>]) -> Self {
-        let mut netted = self.clone();
-        for names in renames {
-            let is_of_it =
-                |part: &Part| [Some(names.before), Some(names.after)].contains(&part.callee);
-            let parts = self.parts.iter().filter(|part| is_of_it(part));
-            let amount = parts.fold(0, |sum, part| part.amount.saturating_add(sum));
-            if amount.unsigned_abs() < self.amount().unsigned_abs() / 2 {
-                for part in netted.parts.iter_mut().filter(|part| is_of_it(part)) {
-                    *part = Part {
-                        amount: part.amount,
-                        ..Part::default()
-                    };
-                }
-            }
-        }
-        let own_code = netted.parts.extract_if(.., |part| part.callee.is_none());
-        let amount = own_code.fold(0, |sum, part| part.amount.saturating_add(sum));
-        netted.parts.push(Part {
-            amount,
-            ..Part::default()
-        });
-        netted
     }
 
     fn reason_of_parts(&self) -> Reason {
@@ -149,7 +111,6 @@ impl Account {
     fn called_back(
         &self,
         runs: &Runs,
-        renames: &[Both<FunctionId>],
         lone: &Both<Vec<FunctionId>>,
     ) -> Option<(FunctionId, Reason)> {
         let (amount, caller) = (self.amount(), self.function?);
@@ -161,9 +122,6 @@ impl Account {
             let share = graph.node(id).inclusive.unwrap_or(0) as f64 / (amount as f64).abs();
             runs.is_own[id.index()]
                 && (0.5..2.0).contains(&share)
-                && renames
-                    .iter()
-                    .all(|names| ![names.before, names.after].contains(&id))
                 && graph.dominant_caller(id, 0.5, &|id| runs.is_own[id.index()]) == Some(caller)
         };
         let function = *lone.as_ref().larger(amount).iter().find(fits)?;

@@ -257,9 +257,11 @@ fn is_large(runs: &Runs, significance: &Significance, account: &Account) -> bool
     let is_counted = account
         .main_part()
         .is_some_and(|part| part.recount.is_some());
+    // The machine's speed is an estimate, so it may excuse a change but not make one.
+    let size = amount.abs().min(adjusted.abs());
     amount * adjusted > 0.0
-        && amount.abs().min(adjusted.abs()) > least.max(significance.chance(account.costs))
+        && size > least.max(significance.chance(account.costs))
         && (!is_timed
             || is_counted
-            || adjusted.abs() > LEAST_WITHOUT_COUNTS * significance.size(account.costs))
+            || size > LEAST_WITHOUT_COUNTS * significance.size(account.costs))
 }

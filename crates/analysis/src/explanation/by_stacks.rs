@@ -300,7 +300,9 @@ impl Search<'_> {
                     _ => (id != deepest).then_some(Reason::Even),
                 },
             };
-            if let Some(callee) = self.moved_callee(&account, is_candidate, &costs) {
+            if let Some(callee) =
+                self.moved_callee(&by_callee, account.amount(), is_candidate, &costs)
+            {
                 for unclaimed in [&mut self.unclaimed.before, &mut self.unclaimed.after] {
                     unclaimed.claim(callee, is_candidate);
                 }
@@ -309,14 +311,22 @@ impl Search<'_> {
                 continue;
             }
             self.unclaimed = left;
-            if let Some(caller) = self.only_changed_caller(&by_caller, account.costs) {
+            let only_caller = self
+                .only_changed_caller(&by_caller, account.costs)
+                .map(|caller| (caller, Reason::OnlyCaller { callee: id }));
+            let remaining_caller = || {
+                Some((
+                    self.caller_of_unchanged(id, &by_caller, account.amount())?,
+                    Reason::Cost { within: Some(id) },
+                ))
+            };
+            if let Some((caller, reason)) = only_caller.or_else(remaining_caller) {
                 account.parts = vec![Part {
                     callee: Some(id),
                     amount: account.amount(),
                     recount: None,
                 }];
-                (account.function, account.reason) =
-                    (Some(caller), Some(Reason::OnlyCaller { callee: id }));
+                (account.function, account.reason) = (Some(caller), Some(reason));
             }
             self.add(account);
         }
@@ -355,21 +365,23 @@ impl Search<'_> {
         common
     }
 
-    /// A callee that has much of the account's change although its own cost stayed, since another caller has it now.
+    /// A callee that has much of a function's change, as it came or went, while its own cost stayed. Another caller has it
+    /// in the other run.
     fn moved_callee(
         &self,
-        account: &Account,
+        by_callee: &[(Option<FunctionId>, Both<i64>)],
+        amount: i64,
         is_candidate: &[bool],
         costs: &dyn Fn(FunctionId) -> Both<i64>,
     ) -> Option<FunctionId> {
-        let mut large = account
-            .parts
-            .iter()
-            .filter(|part| part.amount as f64 / account.amount() as f64 > 0.4);
-        large.find_map(|part| {
-            let callee = part.callee.filter(|id| is_candidate[id.index()])?;
+        let mut large = by_callee.iter().filter(|(_, part)| {
+            part.growth() as f64 / amount as f64 > 0.4
+                && part.before.min(part.after) < part.max() / 20
+        });
+        large.find_map(|&(callee, part)| {
+            let callee = callee.filter(|id| is_candidate[id.index()])?;
             let has_stayed =
-                self.significance.growth(costs(callee)).abs() < (part.amount as f64).abs() / 3.0;
+                self.significance.growth(costs(callee)).abs() < (part.growth() as f64).abs() / 3.0;
             (has_stayed && self.significance.are_alike(costs(callee))).then_some(callee)
         })
     }
@@ -394,6 +406,29 @@ impl Search<'_> {
         let have_stayed = self.significance.are_alike(others)
             && (self.significance.growth(others) / expected).abs() < 0.25;
         caller.filter(|_| is_telling && have_stayed)
+    }
+
+    /// A function that costs the same as before seems to have moved once another of its callers has claimed a part of it.
+    /// This gives the caller that has the remaining change.
+    fn caller_of_unchanged(
+        &self,
+        id: FunctionId,
+        by_caller: &[(Option<FunctionId>, Both<i64>)],
+        amount: i64,
+    ) -> Option<FunctionId> {
+        let nodes = self.runs.graphs.map(|graph| graph.node(id));
+        let has_stayed = |costs: Both<Option<i64>>| {
+            self.significance
+                .growth(costs.map(Option::unwrap_or_default))
+                .abs()
+                < (amount as f64).abs() / 4.0
+        };
+        let is_unchanged = has_stayed(nodes.map(|node| node.inclusive))
+            && has_stayed(nodes.map(|node| node.self_cost));
+        let mut callers = by_caller.iter().filter(|_| is_unchanged);
+        callers
+            .find(|(_, costs)| costs.growth() as f64 / amount as f64 > 0.75)?
+            .0
     }
 
     /// Adds an account, unless its cost only moved between the function and a callee that was claimed before.

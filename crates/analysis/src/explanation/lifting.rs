@@ -15,6 +15,9 @@ use crate::{Accuracy, Graph, Node};
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 
+/// Calls that cancel are looked for in functions that have the total divided by this, or more.
+const LEAST_EXCHANGED_SHARE: i64 = 200;
+
 /// An amount that has reached the function that answers for it. Without a function, it has left all kept ones.
 pub(super) struct Lifted {
     pub function: Option<FunctionId>,
@@ -48,29 +51,64 @@ pub(super) fn calls_from_others(graph: &Graph, id: FunctionId) -> i64 {
 
 /// `amounts` has the part of each kept function's change that is due to the number of its calls.
 pub(super) fn lift(runs: &Runs, is_kept: &[bool], amounts: &[(FunctionId, i64)]) -> Vec<Lifted> {
-    if amounts.is_empty() {
+    let mut exchanges = exchanges(runs, is_kept);
+    if amounts.is_empty() && exchanges.is_empty() {
         return Vec::new();
     }
     let union = union(runs.graphs);
-    let flow = Flow::of(&union);
-    let mut loads: HashMap<_, _> = amounts
-        .iter()
-        .map(|&(id, amount)| {
-            (
-                id,
-                Load {
-                    amount,
-                    ..Load::default()
-                },
-            )
-        })
-        .collect();
-    let calls = |id| runs.graphs.map(|graph| calls_from_others(graph, id));
-    let mut lifted = Vec::new();
-    for &id in flow.order.iter().rev() {
-        let Some(load) = loads.remove(&id).filter(|load| load.amount != 0) else {
-            continue;
-        };
+    let loads = amounts.iter().map(|&(id, amount)| {
+        (
+            id,
+            Load {
+                amount,
+                ..Load::default()
+            },
+        )
+    });
+    let mut lifter = Lifter {
+        runs,
+        is_kept,
+        flow: Flow::of(&union),
+        loads: loads.collect(),
+        lifted: Vec::new(),
+    };
+    for id in lifter.flow.order.clone().into_iter().rev() {
+        let exchanged = exchanges
+            .remove(&id)
+            .into_iter()
+            .flat_map(|amount| [amount, -amount]);
+        let exchanged = exchanged.map(|amount| Load {
+            amount,
+            accuracy: Accuracy::Estimate,
+            ..Load::default()
+        });
+        for load in lifter
+            .loads
+            .remove(&id)
+            .into_iter()
+            .chain(exchanged)
+            .filter(|load| load.amount != 0)
+        {
+            lifter.pass_up(id, load);
+        }
+    }
+    lifter.lifted
+}
+
+struct Lifter<'a> {
+    runs: &'a Runs<'a>,
+    is_kept: &'a [bool],
+    /// Puts the functions of both runs in order.
+    flow: Flow<'a>,
+    loads: HashMap<FunctionId, Load>,
+    lifted: Vec<Lifted>,
+}
+
+impl Lifter<'_> {
+    /// Divides a function's load among its callers, each of which answers for its share or takes it on as a load.
+    fn pass_up(&mut self, id: FunctionId, load: Load) {
+        let (runs, is_kept, flow) = (self.runs, self.is_kept, &self.flow);
+        let calls = |id| runs.graphs.map(|graph| calls_from_others(graph, id));
         let leads_on = |caller: &Caller| flow.rank[caller.function.index()] < flow.rank[id.index()];
         let mut callers = callers_of(runs.graphs, id);
         // Recursive calls multiply along with those from outside. They are to blame only if those do not.
@@ -94,7 +132,7 @@ pub(super) fn lift(runs: &Runs, is_kept: &[bool], amounts: &[(FunctionId, i64)])
                 amount: load.amount,
                 ..Part::default()
             };
-            lifted.push(Lifted {
+            self.lifted.push(Lifted {
                 function: is_kept[id.index()].then_some(id),
                 part,
                 accuracy,
@@ -137,14 +175,14 @@ pub(super) fn lift(runs: &Runs, is_kept: &[bool], amounts: &[(FunctionId, i64)])
                     amount: share - passed_on,
                     recount: Some(recount),
                 };
-                lifted.push(Lifted {
+                self.lifted.push(Lifted {
                     function: is_kept[caller.function.index()].then_some(caller.function),
                     part,
                     accuracy,
                 });
             }
             if passed_on != 0 {
-                let above = loads.entry(caller.function).or_default();
+                let above = self.loads.entry(caller.function).or_default();
                 above.amount = above.amount.saturating_add(passed_on);
                 above.accuracy = above.accuracy.max(accuracy);
                 if passed_on.unsigned_abs() > above.largest {
@@ -159,7 +197,40 @@ pub(super) fn lift(runs: &Runs, is_kept: &[bool], amounts: &[(FunctionId, i64)])
             }
         }
     }
-    lifted
+}
+
+/// If one caller makes more calls of a function and another fewer, the function's own figures show only the balance. This
+/// gives, by function, what the calls that cancel in it cost. Calls that leave one caller for a new one are only a move.
+fn exchanges(runs: &Runs, is_kept: &[bool]) -> HashMap<FunctionId, i64> {
+    let Both { before, after } = runs.graphs;
+    let exchange = |id: FunctionId| {
+        let inclusive = before
+            .node(id)
+            .inclusive
+            .filter(|&cost| cost > before.total / LEAST_EXCHANGED_SHARE)?;
+        let is_simple = runs.graphs.map(|graph| {
+            graph.node(id).cycle.is_none()
+                && graph.callers(id).all(|call| is_kept[call.caller.index()])
+        });
+        let callers = (is_simple.before && is_simple.after).then(|| callers_of(runs.graphs, id))?;
+        let is_move = callers.iter().all(|caller| {
+            caller.counts.growth() == 0 || caller.counts.before == 0 || caller.counts.after == 0
+        });
+        let moved = |sign: i64| {
+            callers
+                .iter()
+                .map(|caller| caller.counts.growth().saturating_mul(sign).max(0))
+                .fold(0, i64::saturating_add)
+        };
+        let price = inclusive as f64 / calls_from_others(before, id) as f64;
+        let amount = (moved(1).min(moved(-1)) as f64 * price) as i64;
+        (amount > 0 && !is_move && price.is_finite()).then_some((id, amount))
+    };
+    after
+        .present()
+        .filter(|id| is_kept[id.index()])
+        .filter_map(exchange)
+        .collect()
 }
 
 /// One graph with the calls of both runs, which puts the functions of both in one order.

@@ -1,17 +1,20 @@
 //! Why one run costs more or less than another: a few causes, and a rest, that add up to the change.
 //!
-//! A function that only one run has is treated as if it were inlined into its caller. That one step nets out renames
-//! and inlining. The functions that are left to answer for a change are called kept: they are own code, and both runs
+//! First, a renamed function gets its later name in both runs. Any other function that only one run has is treated as if
+//! it were inlined into its caller, which also nets out the renames that were missed. The functions that are left to answer for a change are called kept: they are own code, and both runs
 //! have them. `by_calls` and `by_stacks` divide the change among them.
 
 mod account;
 mod by_calls;
 mod by_stacks;
 mod lifting;
+mod lone;
 mod moves;
+mod renames;
 mod significance;
 
 pub use moves::Move;
+pub use renames::Renames;
 pub use significance::Verdict;
 
 use crate::{Accuracy, Graph};
@@ -158,6 +161,8 @@ pub struct Explanation {
     pub rest: i64,
     /// What only looks like a change, the costliest first.
     pub moves: Vec<Move>,
+    /// The causes and the lesser changes know these functions by their later names.
+    pub renames: Renames,
     /// How long the same work took in the later run, relative to the earlier. It is 1 where that is not known.
     pub slowness: f64,
 }
@@ -172,6 +177,16 @@ struct Division {
 
 impl Runs<'_> {
     pub fn explain(&self) -> Explanation {
+        let renames = renames::find(self);
+        let renamed = renames.applied_to(self.graphs.before);
+        let graphs = Both {
+            before: renamed.as_ref().unwrap_or(self.graphs.before),
+            ..self.graphs
+        };
+        Runs { graphs, ..*self }.explain_renamed(renames)
+    }
+
+    fn explain_renamed(&self, renames: Renames) -> Explanation {
         let is_in_both = |id| self.is_in_both(id);
         let ids = (0..self.is_own.len() as u32).map(FunctionId);
         // Without calls, no function can answer for another.
@@ -188,19 +203,20 @@ impl Runs<'_> {
             }
             _ => by_calls::divide(self, &is_kept, is_flat),
         };
-        self.conclude(division, &significance)
+        self.conclude(division, &significance, renames)
     }
 
     fn is_in_both(&self, id: FunctionId) -> bool {
         self.graphs.before.node(id).present && self.graphs.after.node(id).present
     }
 
-    fn conclude(&self, mut division: Division, significance: &Significance) -> Explanation {
-        let lone = moves::in_one_run(self, significance);
-        let renames = moves::renames(self, significance, lone.clone());
-        for rename in &renames {
-            division.net_out(rename, significance);
-        }
+    fn conclude(
+        &self,
+        mut division: Division,
+        significance: &Significance,
+        renames: Renames,
+    ) -> Explanation {
+        let lone = lone::in_one_run(self, significance);
         let growth = self.totals.growth();
         division
             .large
@@ -234,7 +250,7 @@ impl Runs<'_> {
             .take(MOST_CAUSES)
             .filter(|account| account.amount().unsigned_abs() >= least);
         let surplus = division.large.split_off(worth_naming.count());
-        let named = |account: &Account| account.net_change(self, &renames, &lone);
+        let named = |account: &Account| account.net_change(self, &lone);
         let mut causes: Vec<_> = division.large.iter().map(named).collect();
         causes.sort_by_key(|cause| cause.amount.signum() != growth.signum());
         let lesser: Vec<_> = surplus
@@ -243,7 +259,7 @@ impl Runs<'_> {
             .filter(|account| account.amount() != 0)
             .map(named)
             .collect();
-        let mut moves = moves::listed(self, lone, renames, &causes, &lesser);
+        let mut moves = moves::listed(self, lone, &renames, &causes, &lesser);
         moves.extend(division.moves);
         Explanation {
             verdict,
@@ -253,30 +269,8 @@ impl Runs<'_> {
             causes,
             lesser,
             moves,
+            renames,
             slowness: significance.slowness,
-        }
-    }
-}
-
-impl Division {
-    /// A renamed function without a kept caller has an account under each name. This makes them one.
-    fn net_out(&mut self, rename: &Both<FunctionId>, significance: &Significance) {
-        let is_of_it = |account: &mut Account| {
-            [Some(rename.before), Some(rename.after)].contains(&account.function)
-        };
-        let found: Vec<_> = self
-            .large
-            .extract_if(.., is_of_it)
-            .chain(self.small.extract_if(.., is_of_it))
-            .collect();
-        let costs = found
-            .iter()
-            .fold(Both::default(), |sum, account| account.costs.plus(sum));
-        let joined = Account::of_own_code(rename.after, costs);
-        if significance.is_beyond_chance(costs) {
-            self.large.push(joined);
-        } else {
-            self.small.push(joined);
         }
     }
 }

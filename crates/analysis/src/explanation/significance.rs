@@ -123,7 +123,9 @@ impl Significance {
             .chance(costs)
             .max(of_total * self.whole())
             .max(of_itself * self.size(costs));
-        self.growth(costs).abs() > least
+        // The machine's speed is an estimate, so it may excuse a change but not make one.
+        let growth = self.growth(costs);
+        growth.abs() > least && costs.growth() as f64 / growth > 0.5
     }
 
     /// Whether two costs are as near as those of the same work in two runs may be.
@@ -157,13 +159,7 @@ impl Significance {
             || of_causes * growth > 0.0
                 && of_causes.abs()
                     >= LEAST_OF_TIME * (self.slowness * before).min(totals.after as f64);
-        // Causes confirm a change of time, so the total need move only half as far then.
-        let has_moved = growth.abs()
-            > noise.max(if self.quantity == Quantity::Time && is_explained {
-                least / 2.0
-            } else {
-                least
-            });
+        let has_moved = growth.abs() > noise && growth.abs() >= least;
         match (has_moved, is_explained) {
             (true, true) if growth > 0.0 => Verdict::Slower,
             (true, true) => Verdict::Faster,

@@ -149,8 +149,15 @@ impl Graph {
     /// other library functions has to climb to their callers, in proportion to what those calls cost.
     fn charge_calls(&self, is_own: &[bool], ledger: &mut Ledger) {
         let own = self.present().filter(|id| is_own[id.index()]);
-        let leads_to_own = self.reached(own, |id| self.callers(id).map(|call| call.caller));
-        let climbs = |id: FunctionId| leads_to_own[id.index()] && !is_own[id.index()];
+        // Hiding a member of a cycle leaves calls that lie within each other, so their costs must not be added up either.
+        let overlapping = self.calls.iter().filter(|call| {
+            call.bridged && call.accuracy != Accuracy::Exact
+                || call.accuracy == Accuracy::Nested && !self.is_recursive(call)
+        });
+        let is_entangled = self.reached(own.chain(overlapping.map(|call| call.callee)), |id| {
+            self.callers(id).map(|call| call.caller)
+        });
+        let climbs = |id: FunctionId| is_entangled[id.index()] && !is_own[id.index()];
         let mut owed = vec![(0i64, Accuracy::Exact); self.nodes.len()];
         for id in self.present().filter(|&id| climbs(id)) {
             let node = self.node(id);
@@ -166,7 +173,7 @@ impl Graph {
                 }
             };
         for call in &self.calls {
-            if leads_to_own[call.caller.index()] && !leads_to_own[call.callee.index()] {
+            if is_entangled[call.caller.index()] && !is_entangled[call.callee.index()] {
                 let cost = call.cost.unwrap_or(0);
                 pass_on(&mut owed, call.caller, call.callee, cost, call.accuracy);
             }

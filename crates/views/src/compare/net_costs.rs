@@ -3,10 +3,14 @@
 use super::comparison::{Comparison, Judged};
 use super::repeats;
 use crate::figures::change::Change;
+use crate::figures::explanation::Explained;
 use crate::figures::scene::Scene;
 use crate::selection::operands::{Operands, Side};
-use profscope_analysis::{Graph, Move, NetChange};
+use profscope_analysis::{Graph, NetChange, Reason};
 use profscope_model::profile::FunctionId;
+
+/// The median of a function may be this many times its cause, which is that of the median runs, and still be the same growth.
+const SLACK: f64 = 1.1;
 
 pub(super) struct NetCost {
     /// `None` for all the cost that runs beneath no own function.
@@ -18,30 +22,44 @@ pub(super) struct NetCost {
 pub(super) fn net_costs(scene: &Scene, comparison: &Comparison) -> Vec<NetCost> {
     // A filter asks about the functions that it finds, so their cost must not be passed on to their callers.
     let lists_all = !scene.omits_functions(Side::Before) && !scene.omits_functions(Side::After);
-    let has_causes = comparison.run_counts.is_none() && !scene.matches.is_active() && lists_all;
-    let mut costs = match comparison.explained() {
-        Some(explained) if has_causes => {
-            let changes = explained
-                .explanation
+    let explained = comparison
+        .explained()
+        .filter(|_| !scene.matches.is_active() && lists_all);
+    let mut costs = match explained {
+        Some(explained) if comparison.run_counts.is_some() => {
+            of_repeated_runs(scene, comparison, explained)
+        }
+        Some(Explained { explanation, .. }) => {
+            let causes = explanation
                 .causes
                 .iter()
-                .chain(&explained.explanation.lesser);
-            changes.map(|change| of_change(scene, change)).collect()
+                .map(|cause| of_change(scene, cause, cause.amount));
+            // A time that is no cause counts only as far as the machine's speed does not explain it.
+            let excused = |net: &NetChange| {
+                ((explanation.slowness - 1.0).max(0.0) * net.costs.before as f64) as i64
+            };
+            causes
+                .chain(
+                    explanation
+                        .lesser
+                        .iter()
+                        .map(|net| of_change(scene, net, net.amount.saturating_sub(excused(net)))),
+                )
+                .collect()
         }
-        _ => with_library_calls(scene, comparison),
+        None => with_library_calls(scene, comparison),
     };
     costs.sort_by(|a, b| b.cost.change.amount().total_cmp(&a.cost.change.amount()));
     costs
 }
 
-fn of_change(scene: &Scene, net: &NetChange) -> NetCost {
-    let change = |after| Change {
+fn of_change(scene: &Scene, net: &NetChange, amount: i64) -> NetCost {
+    let change = Change {
         before: Some(net.costs.before),
-        after: Some(after),
+        after: Some(net.costs.before.saturating_add(amount)),
         accuracy: net.accuracy,
         totals: None,
     };
-    let change = change(net.costs.before.saturating_add(net.amount));
     NetCost {
         function: net.function,
         cost: Judged {
@@ -52,6 +70,56 @@ fn of_change(scene: &Scene, net: &NetChange) -> NetCost {
     }
 }
 
+/// The causes, each with the scatter of its function's inclusive cost, and the medians of the functions whose growth no
+/// cause above them accounts for.
+fn of_repeated_runs(scene: &Scene, comparison: &Comparison, explained: &Explained) -> Vec<NetCost> {
+    let mut costs = with_library_calls(scene, comparison);
+    let mut of_causes = Vec::new();
+    for cause in explained
+        .explanation
+        .causes
+        .iter()
+        .filter(|cause| cause.amount > 0)
+    {
+        let Some(changed) = comparison
+            .functions
+            .iter()
+            .find(|changed| Some(changed.id) == cause.function)
+        else {
+            continue;
+        };
+        let host = if let Reason::OneRun { caller, .. } = cause.reason {
+            caller
+        } else {
+            None
+        };
+        let is_within = explained.graphs.after.reached_from(changed.id);
+        let is_told = |net: &NetCost| {
+            let is_part = net
+                .function
+                .is_some_and(|id| is_within[id.index()] || Some(id) == host);
+            is_part && net.cost.change.amount() <= SLACK * cause.amount as f64
+        };
+        costs.retain(|net| !is_told(net));
+        let scatter = changed
+            .inclusive
+            .scatter
+            .clone()
+            .or_else(|| changed.self_cost.scatter.clone());
+        let change = of_change(scene, cause, cause.amount).cost.change;
+        of_causes.push(NetCost {
+            function: cause.function,
+            cost: Judged {
+                change,
+                scatter,
+                is_noise: false,
+            },
+        });
+    }
+    costs.extend(of_causes);
+    costs
+}
+
 /// Each own function that both sides have, with its calls to libraries and to the functions that only one side has.
 fn with_library_calls(scene: &Scene, comparison: &Comparison) -> Vec<NetCost> {
     let is_flat = !scene.graphs().all(Graph::has_call_costs);
@@ -59,7 +127,12 @@ fn with_library_calls(scene: &Scene, comparison: &Comparison) -> Vec<NetCost> {
     let is_own = comparison
         .explained()
         .map_or(&ownership.is_own, |explained| &explained.is_own);
-    let is_in_both = |id| scene.graphs().all(|graph| graph.node(id).present);
+    let renames = comparison
+        .explained()
+        .map(|explained| explained.explanation.renames.clone())
+        .unwrap_or_default();
+    let is_in_both =
+        |id| renames.earlier(id).is_some() || scene.graphs().all(|graph| graph.node(id).present);
     let is_chosen = |id| scene.matches.is_active() && scene.matches.passes(id);
     let is_kept: Vec<_> = scene
         .data
@@ -70,34 +143,15 @@ fn with_library_calls(scene: &Scene, comparison: &Comparison) -> Vec<NetCost> {
         .functions()
         .filter(|id| is_kept[id.index()] && scene.matches.passes(*id))
         .collect();
-    // Without calls, a renamed function has no caller in which its two names could cancel.
-    let moves = comparison
-        .explained()
-        .into_iter()
-        .flat_map(|explained| &explained.explanation.moves)
-        .filter(|_| is_flat);
-    let renames: Vec<_> = moves
-        .filter_map(|moved| {
-            if let Move::Renamed(names) = moved {
-                Some(names)
-            } else {
-                None
-            }
-        })
-        .collect();
     let of_run = |graph: &Graph| {
+        let renamed = renames.applied_to(graph);
+        let graph = renamed.as_ref().unwrap_or(graph);
         let charges = graph.charges(&is_kept);
-        let cost = |&id: &FunctionId| {
-            let old_names = renames
-                .iter()
-                .filter(|names| names.after == id)
-                .map(|names| names.before);
-            old_names
-                .chain([id])
-                .map(|id| charges.cost_of(graph, id))
-                .fold(0, i64::saturating_add)
-        };
-        Vec::from_iter(kept.iter().map(cost).chain([charges.outside()]))
+        Vec::from_iter(
+            kept.iter()
+                .map(|&id| charges.cost_of(graph, id))
+                .chain([charges.outside()]),
+        )
     };
     let runs: Operands<Vec<Vec<i64>>> = scene.projection.graphs.map(|side, graph| match comparison
         .run_counts

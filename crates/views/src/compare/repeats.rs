@@ -146,7 +146,7 @@ fn explained(
             cause.accuracy = Accuracy::Estimate;
         }
     }
-    if scene.lens.focus.is_none() {
+    if !explanation::is_partial(scene) {
         explained.totals.before = total.change.before?;
         explained.totals.after = total.change.after?;
     }
@@ -169,7 +169,7 @@ fn verdict(
     /// A median must move by this share to count, and a margin of more than the second leaves too much unknown.
     const LEAST_CHANGE: f64 = 0.01;
     const WIDEST_MARGIN_OF_SAME: f64 = 0.25;
-    if scene.lens.focus.is_some()
+    if explanation::is_partial(scene)
         || scene.data.is_incomplete()
         || total.change.difference().is_none()
     {

@@ -21,7 +21,8 @@ const FEWEST_SAMPLES_ASSUMED: f64 = 1000.0;
 
 pub(crate) struct Explained {
     pub explanation: Explanation,
-    /// The graphs that were compared. With repeated runs, they are those of the two median runs.
+    /// The graphs that were compared. With repeated runs, they are those of the two median runs. A renamed function has
+    /// its later id in both.
     pub graphs: Both<Rc<Graph>>,
     pub totals: Both<i64>,
     /// By function: whether it may answer for a change.
@@ -85,6 +86,12 @@ pub(crate) fn of_scene(scene: &Scene) -> Rc<Option<Explained>> {
     })
 }
 
+/// Whether a focus or hiding leaves some cost to no function. The verdict is then about the cost that is shown.
+pub(crate) fn is_partial(scene: &Scene) -> bool {
+    scene.lens.focus.is_some()
+        || scene.lens.is_narrowed() && scene.graphs().any(|graph| graph.unassigned() != 0)
+}
+
 fn both<T: Clone>(operands: &Operands<T>) -> Both<T> {
     Both {
         before: operands.get(Side::Before).clone(),
@@ -104,7 +111,7 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
     {
         return None;
     }
-    let (graphs, packages) = (both(graphs), scene.data.packages());
+    let (mut graphs, packages) = (both(graphs), scene.data.packages());
     let nameless = nameless::in_one_run(scene);
     let lists_all = !scene.omits_functions(Side::Before) && !scene.omits_functions(Side::After);
     let may_be_new = |id| {
@@ -127,11 +134,16 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
         before: &*graphs.before,
         after: &*graphs.after,
     };
+    let is_partial = is_partial(scene);
     let totals = borrowed.map(|graph| {
         graph
             .total
-            .saturating_sub(if is_focused { graph.unassigned() } else { 0 })
+            .saturating_sub(if is_partial { graph.unassigned() } else { 0 })
     });
+    // A focus that one run lacks may have been renamed.
+    if is_focused && (totals.before == 0 || totals.after == 0) {
+        return None;
+    }
     let stated = both(&scene.projection.sample_costs);
     let sample_cost = |stated: Option<f64>, graph| {
         stated
@@ -178,8 +190,18 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
         }
         (is_own, explanation) = (widened, within);
     }
+    if let Some(renamed) = explanation.renames.applied_to(&graphs.before) {
+        graphs.before = Rc::new(renamed);
+    }
     for cause in &mut explanation.causes {
-        look_into_part(scene, borrowed, cause);
+        look_into_part(
+            scene,
+            Both {
+                before: &graphs.before,
+                after: &graphs.after,
+            },
+            cause,
+        );
     }
     if scene.data.is_incomplete() {
         explanation.verdict = Verdict::Unclear;

@@ -82,6 +82,8 @@ pub(crate) fn opening(scene: &Scene, verdict: Verdict) -> String {
     };
     let scope = if scene.lens.focus.is_some() {
         " within the focus"
+    } else if explanation::is_partial(scene) {
+        " without the hidden code"
     } else {
         ""
     };

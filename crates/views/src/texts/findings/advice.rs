@@ -14,8 +14,12 @@ use profscope_model::names::{Overhead, Work};
 use profscope_model::profile::{FunctionId, Unit};
 
 const LEAST_SHARE: f64 = 0.2;
-/// Constructing objects is what many healthy programs do, so it must have more.
+/// Constructing objects is what many healthy programs do, so it must have more. Where its calls are not counted, nothing
+/// tells set-up from a small value, so it must have more still.
 const LEAST_SHARE_OF_CONSTRUCTOR: f64 = 0.3;
+const LEAST_SHARE_OF_UNCOUNTED_CONSTRUCTOR: f64 = 0.5;
+/// A constructor that takes less than this many nanoseconds, or events, a call makes a value and sets nothing up.
+const LEAST_OF_SET_UP: f64 = 50_000.0;
 /// Where nothing shows that the work is repeated, it must have this share.
 const LEAST_SHARE_UNCOUNTED: f64 = 0.4;
 /// The work must also be this share of its library call.
@@ -74,10 +78,10 @@ pub(super) fn remedy(
                 "If it compiles the same thing again and again, compile that once and keep the result."
             }
             Work::Connect => "Keep the connection open, or use a pool.",
-            Work::Query => "Fetch or write the rows in one query, not in one for each.",
+            Work::Query => "If these are small queries, one for each row, do them all in one.",
             Work::DeepCopy => "Share the value, or copy only the part that changes.",
             Work::Construct
-                if inner.function == call.entry && share(inner) >= LEAST_SHARE_OF_CONSTRUCTOR =>
+                if inner.function == call.entry && is_set_up(scene, inner, share(inner)) =>
             {
                 "If it builds the same object again and again, build that once and keep it."
             }
@@ -129,6 +133,18 @@ pub(super) fn remedy(
     others.iter().chain(&constructors).find_map(remedy)
 }
 
+fn is_set_up(scene: &Scene, constructor: &InnerCost, share: f64) -> bool {
+    let node = scene.graph.node(constructor.function);
+    match node.inclusive.zip(node.calls.filter(|&calls| calls > 0)) {
+        Some((cost, calls)) => {
+            let price = cost as f64 / calls as f64;
+            share >= LEAST_SHARE_OF_CONSTRUCTOR
+                && scene.scale.nanoseconds(price).unwrap_or(price) >= LEAST_OF_SET_UP
+        }
+        None => share >= LEAST_SHARE_OF_UNCOUNTED_CONSTRUCTOR,
+    }
+}
+
 /// A time to two digits, or else a share of the total in whole percent.
 fn roughly(scene: &Scene, cost: i64) -> String {
     let step = 10f64.powi((cost as f64).log10() as i32 - 1).max(1.0);
@@ -152,7 +168,7 @@ fn repetition(scene: &Scene, call: &LibraryCall, worker: FunctionId) -> Repetiti
         .callees(call.caller)
         .find(|each| each.callee == call.entry);
     match direct
-        .and_then(|direct| direct.count)
+        .and_then(|direct| direct.count.filter(|_| !direct.bridged))
         .zip(scene.graph.node(worker).calls)
     {
         Some((of_entry, of_worker)) if of_entry > 0 => Repetition::Calls(of_entry.min(of_worker)),

@@ -10,6 +10,7 @@ use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::files::roles::Role;
 use crate::selection::transforms::Amount;
+use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Both, Graph, Move, NetChange, Reason, Spending, Verdict};
 use profscope_model::names::{Overhead, Work};
 use profscope_model::profile::{FunctionId, Unit};
@@ -65,7 +66,7 @@ fn rest(explained: &Explained) -> Option<Item> {
         ..Item::default()
     };
     let slowness = explanation.slowness - 1.0;
-    item.add_evidence((slowness.abs() >= LEAST_SLOWNESS).then(|| {
+    item.add_evidence((slowness.abs() >= LEAST_SLOWNESS && slowness * explanation.rest as f64 > 0.0).then(|| {
         let way = if slowness > 0.0 { "more" } else { "less" };
         Draft::from(format!("Most functions took about {:.0}% {way} time, as they do when the machine's speed differs", 100.0 * slowness.abs()))
     }));
@@ -134,6 +135,14 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
         Some(Draft::from("Its main caller is ").then(Draft::function(caller)))
     };
     item.add_evidence(share_of_change(explained, cause));
+    if let Some(headline) = of_runtime(scene, function, more) {
+        return Item {
+            function: None,
+            spending: None,
+            headline: headline.into(),
+            ..item
+        };
+    }
     match cause.reason {
         Reason::Calls { callee: id, counts } => {
             item.headline = match counts {
@@ -162,7 +171,12 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
             item.headline = subject
                 .text(format!(" {costs} {more}{per_call}"))
                 .then(place.unwrap_or_default());
-            item.add_evidence(price.or_else(caller));
+            item.add_evidence(
+                price
+                    .or_else(|| recursive_calls(graphs, function))
+                    .or_else(caller),
+            );
+            item.add_evidence(only_changed_caller(graphs, function, cause.amount));
             item.add_evidence(cause.largest_part.filter(|_| within.is_none()).map(
                 |(id, amount)| {
                     let remark = if work_of(scene, id) == Some(Work::DeepCopy) {
@@ -206,9 +220,11 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
                 (true, true) => " appears only in the later run",
                 (false, true) => " appears only in the earlier run",
             });
-            let calls = graph
-                .node(function)
-                .calls
+            let call = graph
+                .callers(function)
+                .find(|call| Some(call.caller) == caller);
+            let calls = call
+                .and_then(|call| call.count)
                 .filter(|&calls| calls > 0)
                 .map(|calls| format!(" {}", times(calls)));
             let verb = if cause.amount > 0 {
@@ -226,25 +242,75 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
                     .text(", which only the other run has")
             }));
         }
-        Reason::Outside if scene.data.raw_name(function) == "(idle)" => {
-            (item.function, item.headline) =
-                (None, format!("The program is idle for {more} time").into());
-        }
-        Reason::Outside
-            if scene.data.packages().role(function)
-                == Role::Overhead(Overhead::GarbageCollection) =>
-        {
-            (item.function, item.headline) =
-                (None, format!("Garbage collection costs {more}").into());
-        }
         Reason::Outside => {
             item.headline = subject.text(format!(" {costs} {more} outside own code"))
         }
     }
+    let earlier = explained.explanation.renames.earlier(function);
+    item.add_evidence(
+        earlier.map(|earlier| Draft::from("It takes the place of ").then(Draft::function(earlier))),
+    );
     item
 }
 
-/// What a call of the function costs in each run, if that is known and moved the way of the cause.
+/// The headline for a frame of the runtime that is no function to edit.
+fn of_runtime(scene: &Scene, id: FunctionId, more: &str) -> Option<String> {
+    match scene.data.packages().role(id) {
+        Role::Placeholder if scene.data.raw_name(id) == "(idle)" => {
+            Some(format!("The program is idle for {more} time"))
+        }
+        Role::Overhead(Overhead::GarbageCollection) => {
+            Some(format!("Garbage collection costs {more}"))
+        }
+        _ => None,
+    }
+}
+
+/// A function that calls itself answers for those calls.
+fn recursive_calls(graphs: Both<&Graph>, id: FunctionId) -> Option<Draft> {
+    let calls = graphs.map(|graph| graph.node(id).calls.filter(|_| graph.node(id).calls_itself));
+    let (before, after) = (calls.before?, calls.after?);
+    (before != after).then(|| {
+        format!(
+            "With its recursive calls, {} calls become {}",
+            count(before),
+            count(after)
+        )
+        .into()
+    })
+}
+
+/// Names the one caller whose calls have all of the change, if other callers have a fair part of the function.
+fn only_changed_caller(graphs: Both<&Graph>, id: FunctionId, amount: i64) -> Option<Draft> {
+    let inclusive = graphs.map(|graph| {
+        graph
+            .node(id)
+            .inclusive
+            .filter(|_| graph.stacks.is_none() && !graph.may_run_within_itself(id))
+    });
+    let (before, after) = (inclusive.before? as f64, inclusive.after? as f64);
+    let earlier: HashMap<_, _> = graphs
+        .before
+        .callers(id)
+        .map(|call| (call.caller, call.cost))
+        .collect();
+    let changed = graphs.after.callers(id).find(|call| {
+        let (Some(new), Some(&Some(old))) = (call.cost, earlier.get(&call.caller)) else {
+            return false;
+        };
+        let growth = new as f64 - old as f64;
+        (growth / amount as f64 - 1.0).abs() < 0.05
+            && (growth / (after - before) - 1.0).abs() < 0.05
+            && (old as f64) < DOMINANT * before
+    })?;
+    Some(
+        Draft::from("Only the calls from ")
+            .then(Draft::function(changed.caller))
+            .text(" have changed"),
+    )
+}
+
+/// What a call of the function costs in each run, if that is known and makes up the cause.
 fn price_of_calls(
     scene: &Scene,
     graphs: Both<&Graph>,
@@ -266,7 +332,7 @@ fn price_of_calls(
     } else {
         format!("Its {} calls cost {new} each", count(calls))
     };
-    ((after - before) * amount as f64 > 0.0 && old != new)
+    (((after - before) * calls as f64 / amount as f64 - 1.0).abs() < 0.2 && old != new)
         .then(|| format!("{start}, against {old} before").into())
 }
 

@@ -53,6 +53,8 @@ pub(super) fn outside(scene: &Scene, group: &Outside) -> Item {
     }
     item.add_evidence(Draft::from(if !scene.graph.has_call_costs() {
         "The file does not say who calls it"
+    } else if scene.lens.is_narrowed() {
+        "No own function that is shown is above it"
     } else if scene.has_cut_stacks() {
         "No own function is on its stacks, which may be cut"
     } else {

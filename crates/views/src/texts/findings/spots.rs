@@ -189,7 +189,12 @@ fn headline(scene: &Scene, spot: &HotSpot) -> Draft {
             (share(cost) < NEARLY_ALL).then(|| scene.scale.marked_percent(cost, accuracy));
         match entry {
             Some(entry) => library_work(scene, entry, percent),
-            None => Draft::from("its own code").text(in_brackets(percent)),
+            None => Draft::from(if scene.is_own(spot.function) {
+                "its own code"
+            } else {
+                "its body"
+            })
+            .text(in_brackets(percent)),
         }
     };
     match &pieces[..] {

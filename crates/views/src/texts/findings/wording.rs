@@ -33,8 +33,11 @@ pub(super) fn library_function(scene: &Scene, id: FunctionId, figure: Option<Str
             .contains(&package.name.to_lowercase())
     };
     let is_told = package.is_remainder || !is_nameless && (scene.is_own(id) || is_shown());
+    // Node.js has one package, but users know its modules, such as `node:zlib`.
+    let file = scene.data.path(scene.data.function(id).file);
+    let module = Some(file).filter(|file| file.starts_with("node:") && !file.contains('/'));
     let remarks: Vec<_> = (!is_told)
-        .then(|| package.name.clone())
+        .then(|| module.unwrap_or(&package.name).to_owned())
         .into_iter()
         .chain(figure)
         .collect();
