@@ -71,7 +71,7 @@ test("the recipe passes a change that costs nothing, and edits no comment but it
 test("the recipe fails a slower change, after it has commented and attached the report", async ({ page, machine }) => {
   const { failed, comment } = runWorkflow(machine, { before: 1_000_000, after: 1_200_000 });
   expect(failed).toEqual(["Judge"]);
-  expect(comment).toMatch(/^\*\*Failed:\*\* The total grew.*self cost of crunch.*×1\.20/s);
+  expect(comment).toMatch(/^\*\*Failed:\*\* The total grew.*net change of \w+.*×1\.20/s);
 
   const attached = steps.find((step) => step.uses?.startsWith("actions/upload-artifact")).with.path;
   await visit(page, pathToFileURL(machine.path(`project/${attached}`)).href);

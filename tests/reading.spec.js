@@ -24,7 +24,7 @@ test.describe("a program with packages", () => {
 
   test("the summary's names are links, and Back returns", async ({ page }) => {
     const summary = page.getByRole("group", { name: "Summary" });
-    await expect(summary).toContainText("The run divides into till::load 60.0% and till::save 40.0%.");
+    await expect(summary).toContainText("Writer::write spends it in its own code");
     await summary.getByRole("link", { name: "till::save" }).click();
     await expect(selection(page)).toHaveText("till::save");
     await page.goBack();

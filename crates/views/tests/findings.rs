@@ -212,7 +212,7 @@ fn a_comparison_names_the_caller_that_makes_more_calls_and_nets_out_a_rename() {
     assert_eq!(
         finding_texts(&mut session, &Lens::default()),
         [
-            "+3,000 total makes more calls of copy (libdoc), at shop.c:21. That is 100% of the change. 100 calls become 400.",
+            "+3,000 total makes more calls of copy (libdoc), at shop.c:21. 100 calls become 400. This cause is 100% of the change.",
             "Only moved: check_syntax takes the place of validate."
         ]
     );

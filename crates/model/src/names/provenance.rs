@@ -91,6 +91,8 @@ pub struct FileClues {
     pub is_dependency: bool,
     /// It is in a folder of the operating system. A compiler may still have inlined it into own code.
     pub is_of_system: bool,
+    /// It is a module of Python's library, by a path that was cut short.
+    pub is_standard: bool,
 }
 
 impl FileClues {
@@ -138,6 +140,7 @@ impl FileClues {
                 || ["s", "S", "asm"].contains(&ending)
                 || is_in_dependency(path),
             is_of_system: is_in_system(path),
+            is_standard: is_of_python,
         }
     }
 }

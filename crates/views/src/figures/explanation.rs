@@ -286,6 +286,10 @@ fn driven_library(
         return None;
     };
     let package = scene.chosen_library(callee_of(cause).filter(|entry| !is_own[entry.index()])?)?;
+    // Two runs nearly always have the same standard library, so what changed is how it is used.
+    if scene.data.packages().is_standard(package) {
+        return None;
+    }
     let shares = graphs.map(|graph| {
         let into_it = graph
             .callees(driver)

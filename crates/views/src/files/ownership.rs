@@ -17,11 +17,28 @@ const TEMPLATES_OF_LIBRARY: f64 = 0.6;
 /// If own code has less than this share of the cost, the user has profiled a program that was installed.
 const LEAST_OWN: f64 = 0.02;
 
+/// How cProfile starts the names of built-ins, in its files and in its printed table.
+const BUILT_INS: [&str; 5] = [
+    "<built-in ",
+    "<method ",
+    "<function ",
+    "{built-in ",
+    "{method ",
+];
+
+pub(super) struct Provenance {
+    /// By function.
+    pub is_own: Vec<bool>,
+    /// By package: whether it is of a language's standard library.
+    pub is_standard: Vec<bool>,
+}
+
 /// What one function's name and paths show.
 #[derive(Clone, Copy)]
 struct Clues {
     language: Language,
     is_library: bool,
+    is_standard: bool,
     has_file: bool,
     has_object: bool,
     has_scope: bool,
@@ -85,17 +102,19 @@ impl<'a> ClueCollector<'a> {
             .get_or_insert_with(|| is_installed_object(catalog.path(function.object)));
         let language = file.language.unwrap_or_else(|| name.language());
         let first_scope = name.scopes.first().map_or("", |scope| scope.name);
-        let is_library = name.is_standard(language)
+        let is_standard = file.is_standard || name.is_standard(language);
+        let is_library = is_standard
             || match language {
                 // A script's object is its interpreter.
                 Language::Script | Language::Jvm => file.is_dependency || file.is_of_system,
                 Language::Go => first_scope != "main" && file.is_dependency,
                 Language::Rust => file.is_dependency,
-                // cProfile names built-ins like `<built-in method len>`.
                 Language::Other => {
                     file.is_dependency
                         || is_installed
-                        || name.scopes.is_empty() && name.own.name.starts_with('<')
+                        || BUILT_INS
+                            .iter()
+                            .any(|start| catalog.raw_name(id).starts_with(start))
                 }
             };
         self.has_rust |= language == Language::Rust
@@ -124,6 +143,7 @@ impl<'a> ClueCollector<'a> {
         self.clues[id.index()] = Some(Clues {
             language,
             is_library,
+            is_standard,
             has_file: file.language.is_some(),
             has_object: function.object != PathId::UNKNOWN,
             has_scope: !name.scopes.is_empty(),
@@ -131,8 +151,7 @@ impl<'a> ClueCollector<'a> {
         });
     }
 
-    /// By function: whether it is own code.
-    pub fn conclude(self, classified: Classified) -> Vec<bool> {
+    pub fn conclude(self, classified: Classified) -> Provenance {
         let examined = || {
             self.catalog
                 .ids()
@@ -149,6 +168,7 @@ impl<'a> ClueCollector<'a> {
         for (id, clues) in examined() {
             let tally = &mut tallies[classified.package_of(id)];
             tally.functions += 1;
+            tally.standard += usize::from(clues.is_standard);
             tally.templates += usize::from(clues.is_template);
             tally.has_main |= classified.roles[id.index()] == Role::Main && clues.has_scope;
             tally.has_object |= clues.has_object && !clues.is_library;
@@ -191,7 +211,13 @@ impl<'a> ClueCollector<'a> {
                     classified.package_of(id) == program && classified.is_program(id);
             }
         }
-        is_own
+        Provenance {
+            is_own,
+            is_standard: tallies
+                .iter()
+                .map(|tally| tally.standard == tally.functions)
+                .collect(),
+        }
     }
 }
 
@@ -200,6 +226,7 @@ impl<'a> ClueCollector<'a> {
 struct Tally {
     functions: usize,
     templates: usize,
+    standard: usize,
     has_main: bool,
     has_object: bool,
     has_file: bool,

@@ -23,6 +23,8 @@ pub(crate) struct Packages {
     roles: Vec<Role>,
     independences: Vec<Independence>,
     is_own: Vec<bool>,
+    /// By package.
+    is_standard: Vec<bool>,
 }
 
 impl Packages {
@@ -76,11 +78,12 @@ impl Packages {
             packages.roles[id.index()] = packages.roles[representative];
             packages.independences[id.index()] = packages.independences[representative];
         }
-        packages.is_own = clues.conclude(Classified {
+        let provenance = clues.conclude(Classified {
             packages: &packages.list,
             numbers: &packages.numbers,
             roles: &packages.roles,
         });
+        (packages.is_own, packages.is_standard) = (provenance.is_own, provenance.is_standard);
         packages.hues = packages.hues_by_cost(catalog);
         packages
     }
@@ -173,6 +176,11 @@ impl Packages {
     /// By function: whether it is own code, as long as the user has not said otherwise.
     pub fn own_by_default(&self) -> &[bool] {
         &self.is_own
+    }
+
+    /// Whether the package is of a language's standard library.
+    pub fn is_standard(&self, number: u32) -> bool {
+        self.is_standard[number as usize]
     }
 
     pub fn is_program(&self, id: FunctionId) -> bool {

@@ -161,6 +161,10 @@ fn estimated_stacks(scene: &Scene) -> Option<String> {
 fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
     let unshown = scene.projection.unshown;
     let unlisted = scene.terms_of_all(scene.functions()).elsewhere;
+    // Nearly every run has a little cost in starting up, which is no news.
+    let outside_own_code = Some(unshown.outside_own_code)
+        .filter(|amount| amount.cost >= scene.graph.total / 100)
+        .unwrap_or_default();
     let amounts = [
         (
             Amount {
@@ -171,10 +175,7 @@ fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
         ),
         (unshown.outside_focus, "outside the focus"),
         (unshown.hidden, "in hidden code without a visible caller"),
-        (
-            unshown.outside_own_code,
-            "outside own code and its library calls",
-        ),
+        (outside_own_code, "outside own code and its library calls"),
     ];
     amounts
         .into_iter()

@@ -134,7 +134,6 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
             graph.dominant_caller(function, DOMINANT, &|id| explained.is_own[id.index()])?;
         Some(Draft::from("Its main caller is ").then(Draft::function(caller)))
     };
-    item.add_evidence(share_of_change(explained, cause));
     if let Some(headline) = of_runtime(scene, function, more) {
         return Item {
             function: None,
@@ -161,7 +160,8 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
                 }
             }));
             item.add_evidence(
-                (work_of(scene, id) == Some(Work::DeepCopy)).then(|| Draft::from("Each is a copy")),
+                (work_of(scene, id) == Some(Work::DeepCopy) && !scene.name(id).contains("copy"))
+                    .then(|| Draft::from("Each is a copy")),
             );
         }
         Reason::Cost { within } => {
@@ -250,6 +250,7 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
     item.add_evidence(
         earlier.map(|earlier| Draft::from("It takes the place of ").then(Draft::function(earlier))),
     );
+    item.add_evidence(share_of_change(explained, cause));
     item
 }
 
@@ -342,5 +343,5 @@ fn share_of_change(explained: &Explained, cause: &NetChange) -> Option<Draft> {
     let share = cause.amount as f64 / explained.totals.growth() as f64;
     let has_moved = matches!(explanation.verdict, Verdict::Slower | Verdict::Faster);
     (has_moved && explanation.causes.first() == Some(cause) && (0.0..=1.0).contains(&share))
-        .then(|| format!("That is {} of the change", percent(share)).into())
+        .then(|| format!("This cause is {} of the change", percent(share)).into())
 }
