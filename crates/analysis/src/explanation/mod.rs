@@ -12,6 +12,7 @@ mod lone;
 mod moves;
 mod renames;
 mod significance;
+mod unclaimed;
 
 pub use moves::Move;
 pub use renames::Renames;
