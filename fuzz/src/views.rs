@@ -45,6 +45,14 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         focus: [Focus::Function(function), Focus::Package(Key::of_number(0))]
             .get(pick(8))
             .copied(),
+        own_code: OwnCode {
+            rules: Vec::from_iter((pick(4) == 0).then(|| OwnRule {
+                code: Code::Package(Key::of_number(0)),
+                is_own: pick(2) == 0,
+            })),
+            is_folded: pick(3) == 0,
+            opened: Vec::from_iter((pick(2) == 0).then_some(other)),
+        },
         joins_names: pick(2) == 0,
         full_names: pick(2) == 0,
         syntax: [Syntax::Att, Syntax::Intel][pick(2)],

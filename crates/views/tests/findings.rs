@@ -352,3 +352,20 @@ fn a_function_that_v8_has_inlined_is_named_beside_its_host() {
     );
     assert!(!run(12).contains("inlined"));
 }
+
+#[test]
+fn every_fixture_is_the_same_as_itself() {
+    for (path, profile) in fixtures() {
+        let mut session = Session::new(profile.clone());
+        session.set_baseline(Some(profile)).unwrap();
+        let verdict = overview(&mut session, &Lens::default())
+            .verdict
+            .unwrap()
+            .to_string();
+        assert!(
+            verdict.starts_with("About the same."),
+            "{path:?}: {verdict}"
+        );
+        assert_eq!(finding_list(&mut session, &Lens::default()), [], "{path:?}");
+    }
+}

@@ -9,7 +9,7 @@ use crate::figures::change::Change;
 use crate::figures::explanation::{self, Explained};
 use crate::figures::scene::Scene;
 use crate::selection::operands::{Operand, Operands, Side};
-use crate::texts::verdict::{FunctionChange, only_speed_differs};
+use crate::texts::verdict::{FunctionChange, are_identical, only_speed_differs};
 use profscope_analysis::{Accuracy, Node, Verdict};
 use profscope_model::profile::FunctionId;
 use std::rc::Rc;
@@ -183,7 +183,9 @@ fn verdict(
         self_cost: function.self_cost.change,
         inclusive: function.inclusive.change,
     });
-    if total.is_noise && total.margins().of_chance > WIDEST_MARGIN_OF_SAME * before {
+    if are_identical(total.change, changes.clone()) {
+        Verdict::Same
+    } else if total.is_noise && total.margins().of_chance > WIDEST_MARGIN_OF_SAME * before {
         Verdict::Unclear
     } else if total.is_noise || growth.abs() <= LEAST_CHANGE * before {
         Verdict::Same

@@ -52,6 +52,7 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
 pub(crate) fn of_single_runs(scene: &Scene, explanation: Option<&Explanation>) -> Verdict {
     let total = scene.total_change();
     match explanation {
+        _ if are_identical(total, function_changes(scene)) => Verdict::Same,
         Some(explanation)
             if explanation.verdict != Verdict::Same
                 && only_speed_differs(scene, total, function_changes(scene)) =>
@@ -67,6 +68,17 @@ pub(crate) fn of_single_runs(scene: &Scene, explanation: Option<&Explanation>) -
         }
         None => explanation::verdict_on_totals(scene),
     }
+}
+
+/// Whether no figure differs. However few its samples, a run is the same as itself.
+pub(crate) fn are_identical(
+    total: Change,
+    mut functions: impl Iterator<Item = FunctionChange>,
+) -> bool {
+    total.amount() == 0.0
+        && functions.all(|function| {
+            function.self_cost.amount() == 0.0 && function.inclusive.amount() == 0.0
+        })
 }
 
 /// The verdict as a sentence of its own, with a space after it.
