@@ -44,6 +44,20 @@ test("a finding selects its function, and its place shows the line", async ({ pa
   await expect(selection(page)).toHaveText("clean");
 });
 
+test("the key for own code and the key that opens profiles each do only that", async ({ page, site }) => {
+  await open(page, site.url, job());
+  await expect(names(page).first()).toHaveText("_compile");
+  let choosers = 0;
+  page.on("filechooser", () => choosers++);
+  await page.keyboard.press("c");
+  await expect(names(page)).toHaveText(["categorise", "clean", "main"]);
+  await page.keyboard.press("o");
+  await expect.poll(() => choosers).toBe(1);
+  // Had `o` switched too, this would fold the libraries again.
+  await page.keyboard.press("c");
+  await expect(names(page).first()).toHaveText("_compile");
+});
+
 test("one switch folds libraries in every view, and a click opens a library call", async ({ page, site }) => {
   await open(page, site.url, job());
   await button(page, "Own code").click();

@@ -23,7 +23,7 @@ const SHORTCUTS: [(&str, &str); 19] = [
     ),
     ("← →", "Close or open a row of the call tree"),
     ("Enter", "Follow a caller or callee, or open a group"),
-    ("o", "Show only own code, or all functions again"),
+    ("c", "Show only own code, or all functions again"),
     ("h", "Open the hottest path in the call tree"),
     (
         "x",

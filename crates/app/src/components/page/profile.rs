@@ -97,7 +97,7 @@ impl ProfileScreen {
                 self.table_keys.pass(key);
                 return None;
             }
-            "o" => {
+            "c" => {
                 let is_folded = view_state.lens.own_code.is_folded;
                 let has_both = self.overview.reply()?.answer.own_code.has_both;
                 (is_folded || has_both).then_some(ViewChange::FoldLibraries(!is_folded))?

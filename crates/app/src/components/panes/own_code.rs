@@ -20,7 +20,7 @@ pub fn switch(screen: &ScreenState, summary: &OwnSummary) -> Html {
     }
     let fold = button("Own code")
         .title(&format!(
-            "Show only own code, with the cost of its library calls (o). Own code is: {}",
+            "Show only own code, with the cost of its library calls (c). Own code is: {}",
             summary.text
         ))
         .pressed(own_code.is_folded)
