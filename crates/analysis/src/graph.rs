@@ -21,6 +21,17 @@ pub enum Accuracy {
     Nested,
 }
 
+impl Accuracy {
+    /// The accuracy of a difference between such figures. That of two lower bounds is no bound, so whatever is not
+    /// exact is an estimate.
+    pub fn of_difference(self) -> Self {
+        match self {
+            Self::Exact => Self::Exact,
+            _ => Self::Estimate,
+        }
+    }
+}
+
 /// The figures of one function. `None` is unknown, which is not 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Node {
@@ -288,6 +299,10 @@ impl Graph {
         self.calls_from(id)
             .iter()
             .map(|&call| &self.calls[call as usize])
+    }
+
+    pub fn call(&self, caller: FunctionId, callee: FunctionId) -> Option<&Call> {
+        self.callees(caller).find(|call| call.callee == callee)
     }
 
     pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = &Call> {

@@ -35,6 +35,13 @@ impl Account {
     pub fn of_own_code(function: FunctionId, costs: Both<i64>) -> Self {
         Self {
             function: Some(function),
+            ..Self::outside(costs)
+        }
+    }
+
+    /// The account of the cost that runs beneath no kept function.
+    pub fn outside(costs: Both<i64>) -> Self {
+        Self {
             costs,
             parts: vec![Part {
                 amount: costs.growth(),
@@ -56,6 +63,11 @@ impl Account {
         self.parts
             .iter()
             .max_by_key(|part| (part.amount.saturating_mul(sign), part.callee))
+    }
+
+    /// Whether a changed number of calls bears the change out.
+    pub fn is_counted(&self) -> bool {
+        self.main_part().is_some_and(|part| part.recount.is_some())
     }
 
     pub fn net_change(&self, runs: &Runs, lone: &Both<Vec<FunctionId>>) -> NetChange {

@@ -48,16 +48,8 @@ pub(super) fn divide(runs: &Runs, is_kept: &[bool], is_flat: bool) -> (Division,
         .enumerate()
         .map(|(at, account)| (account.function, at))
         .collect();
-    let mut outside = Account {
-        costs: charges.as_ref().map(Charges::outside),
-        ..Account::default()
-    };
-    outside.parts.push(Part {
-        amount: outside.costs.growth(),
-        ..Part::default()
-    });
     places.insert(None, accounts.len());
-    accounts.push(outside);
+    accounts.push(Account::outside(charges.as_ref().map(Charges::outside)));
     for lifted in lifting::lift(runs, is_kept, &due_to_calls) {
         let at = *places.entry(lifted.function).or_insert_with(|| {
             accounts.extend(
@@ -212,8 +204,7 @@ fn recount(
 ) -> Option<Both<i64>> {
     let counts = graphs.map(|graph| {
         graph
-            .callees(caller)
-            .find(|call| call.callee == callee)
+            .call(caller, callee)
             .map_or(Some(0), |call| call.count.filter(|&count| count > 0))
     });
     let counts = Both {
@@ -254,14 +245,11 @@ fn is_large(runs: &Runs, significance: &Significance, account: &Account) -> bool
         } else {
             LEAST_OF_COUNT
         };
-    let is_counted = account
-        .main_part()
-        .is_some_and(|part| part.recount.is_some());
     // The machine's speed is an estimate, so it may excuse a change but not make one.
     let size = amount.abs().min(adjusted.abs());
     amount * adjusted > 0.0
         && size > least.max(significance.chance(account.costs))
         && (!is_timed
-            || is_counted
+            || account.is_counted()
             || size > LEAST_WITHOUT_COUNTS * significance.size(account.costs))
 }

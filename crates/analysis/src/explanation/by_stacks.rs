@@ -7,7 +7,7 @@ use super::account::{Account, Part};
 use super::significance::Significance;
 use super::unclaimed::Unclaimed;
 use super::{Both, Division, Move, Reason, Runs};
-use crate::{Accuracy, StackTree};
+use crate::StackTree;
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 
@@ -96,15 +96,7 @@ impl Search<'_> {
                 .copied()
                 .fold(0, i64::saturating_add)
         });
-        let parts = vec![Part {
-            amount: costs.growth(),
-            ..Part::default()
-        }];
-        self.division.small.push(Account {
-            costs,
-            parts,
-            ..Account::default()
-        });
+        self.division.small.push(Account::outside(costs));
         self.division
     }
 
@@ -159,11 +151,7 @@ impl Search<'_> {
             let mut account = Account {
                 function: Some(id),
                 costs: costs(id),
-                accuracy: if accuracies.before.max(accuracies.after) == Accuracy::Exact {
-                    Accuracy::Exact
-                } else {
-                    Accuracy::Estimate
-                },
+                accuracy: accuracies.before.max(accuracies.after).of_difference(),
                 parts: by_callee
                     .iter()
                     .map(|&(callee, costs)| Part {
@@ -309,7 +297,7 @@ impl Search<'_> {
     }
 
     /// Adds an account, unless its cost only moved between the function and a callee that was claimed before.
-    fn add(&mut self, mut account: Account) {
+    fn add(&mut self, account: Account) {
         let host = account.function;
         let cancels = |earlier: &Account| {
             let sum = account.costs.plus(earlier.costs);
@@ -335,31 +323,22 @@ impl Search<'_> {
             return self.division.large.push(account);
         };
         let callee = self.division.large.remove(at);
-        if let (Some(function), Some(host)) = (callee.function, host) {
-            self.division.moves.push(if callee.amount() < 0 {
-                Move::Inlined { function, host }
-            } else {
-                Move::Split { function, host }
-            });
-        }
-        account.costs = account.costs.plus(callee.costs);
-        account.parts.push(Part {
-            callee: callee.function,
-            amount: callee.amount(),
-            recount: None,
+        let Some((function, host)) = callee.function.zip(host) else {
+            return;
+        };
+        self.division.moves.push(if callee.amount() < 0 {
+            Move::Inlined { function, host }
+        } else {
+            Move::Split { function, host }
         });
-        self.file(account);
+        self.file(Account {
+            accuracy: account.accuracy,
+            ..Account::of_own_code(host, account.costs.plus(callee.costs))
+        });
     }
 
     /// Files what is left of an account after a move was taken out of it.
-    fn file(&mut self, account: Account) {
-        let Some(function) = account.function else {
-            return;
-        };
-        let netted = Account {
-            accuracy: account.accuracy,
-            ..Account::of_own_code(function, account.costs)
-        };
+    fn file(&mut self, netted: Account) {
         if self.significance.is_beyond_chance(netted.costs) {
             self.division.large.push(netted);
         } else {

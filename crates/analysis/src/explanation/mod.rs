@@ -1,8 +1,9 @@
 //! Why one run costs more or less than another: a few causes, and a rest, that add up to the change.
 //!
-//! First, a renamed function gets its later name in both runs. Any other function that only one run has is treated as if
-//! it were inlined into its caller, which also nets out the renames that were missed. The functions that are left to answer for a change are called kept: they are own code, and both runs
-//! have them. `by_calls` and `by_stacks` divide the change among them.
+//! First, a renamed function gets its later name in both runs. Any other function that only one run has is treated as
+//! if it were inlined into its caller, which also nets out the renames that were missed. The functions that are left to
+//! answer for a change are called kept: they are own code, and both runs have them. `by_calls` and `by_stacks` divide
+//! the change among them.
 
 mod account;
 mod by_calls;
@@ -52,7 +53,7 @@ impl<T> Both<T> {
         }
     }
 
-    fn as_ref(&self) -> Both<&T> {
+    pub fn as_ref(&self) -> Both<&T> {
         Both {
             before: &self.before,
             after: &self.after,
@@ -67,7 +68,7 @@ impl<T> Both<T> {
     }
 
     /// The value of the run that has more, given how much something grew.
-    fn larger(self, growth: i64) -> T {
+    pub fn larger(self, growth: i64) -> T {
         if growth > 0 { self.after } else { self.before }
     }
 }
@@ -160,7 +161,7 @@ pub struct Explanation {
     pub lesser: Vec<NetChange>,
     /// The change of the total, less the causes.
     pub rest: i64,
-    /// What only looks like a change, the costliest first.
+    /// What only looks like a change.
     pub moves: Vec<Move>,
     /// The causes and the lesser changes know these functions by their later names.
     pub renames: Renames,
@@ -231,12 +232,9 @@ impl Runs<'_> {
         );
         // In a run that takes the same time, one function in thousands may well move by chance.
         let is_fluke = |account: &mut Account| {
-            let is_counted = account
-                .main_part()
-                .is_some_and(|part| part.recount.is_some());
             verdict == Verdict::Same
                 && self.quantity == Quantity::Time
-                && !is_counted
+                && !account.is_counted()
                 && (account.amount() as f64).abs() < LEAST_IN_SAME_RUN * significance.whole()
         };
         division

@@ -16,11 +16,14 @@ pub struct Renames(pub Vec<Both<FunctionId>>);
 impl Renames {
     /// The graph of an earlier run with the later names. `None` if nothing was renamed.
     pub fn applied_to(&self, graph: &Graph) -> Option<Graph> {
+        if self.0.is_empty() {
+            return None;
+        }
         let mut ids: Vec<_> = (0..graph.nodes.len() as u32).map(FunctionId).collect();
         for names in &self.0 {
             ids[names.before.index()] = names.after;
         }
-        (!self.0.is_empty()).then(|| graph.renumbered(&ids, ids.len()))
+        Some(graph.renumbered(&ids, ids.len()))
     }
 
     /// The earlier name of a function of the later run.

@@ -5,7 +5,7 @@ use super::repeats;
 use crate::figures::change::Change;
 use crate::figures::explanation::Explained;
 use crate::figures::scene::Scene;
-use crate::selection::operands::{Operands, Side};
+use crate::selection::operands::Operands;
 use profscope_analysis::{Graph, NetChange, Reason};
 use profscope_model::profile::FunctionId;
 
@@ -21,10 +21,9 @@ pub(super) struct NetCost {
 /// The largest growth first.
 pub(super) fn net_costs(scene: &Scene, comparison: &Comparison) -> Vec<NetCost> {
     // A filter asks about the functions that it finds, so their cost must not be passed on to their callers.
-    let lists_all = !scene.omits_functions(Side::Before) && !scene.omits_functions(Side::After);
     let explained = comparison
         .explained()
-        .filter(|_| !scene.matches.is_active() && lists_all);
+        .filter(|_| !scene.matches.is_active() && scene.both_list_all());
     let mut costs = match explained {
         Some(explained) if comparison.run_counts.is_some() => {
             of_repeated_runs(scene, comparison, explained)

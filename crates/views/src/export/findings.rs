@@ -103,11 +103,7 @@ struct TopJson<'a> {
 pub(crate) fn top_json(scene: &Scene) -> String {
     scene.unfolded(|scene| {
         let (run, event) = (&scene.projection.operands.after, scene.event());
-        let times = run.time(scene.data).map(|all| {
-            run.cut
-                .as_ref()
-                .map_or_else(|| vec![all], |cut| cut.times_within(all))
-        });
+        let times = run.time(scene.data).map(|all| run.times_within(all));
         let warnings = &run.profile(scene.data).notes.warnings;
         json_writer::to_text(&TopJson {
             event: &event.name,

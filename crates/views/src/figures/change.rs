@@ -120,13 +120,8 @@ impl Change {
         format!("{}{}", self.mark(), numbers::signed(text, amount))
     }
 
-    /// The difference of two lower bounds is no bound, so whatever is not exact is an estimate.
     pub fn mark(&self) -> &'static str {
-        numbers::mark(if self.accuracy == Accuracy::Exact {
-            Accuracy::Exact
-        } else {
-            Accuracy::Estimate
-        })
+        numbers::mark(self.accuracy.of_difference())
     }
 
     /// Each operand's figure as a share of its total. `None` unless shares are compared.

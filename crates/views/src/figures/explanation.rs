@@ -17,6 +17,7 @@ const LEAST_SHARE_OF_DRIVER: f64 = 0.15;
 /// A library may in turn only drive another.
 const MOST_LIBRARIES_ENTERED: usize = 2;
 
+/// A file that does not say how many samples it has is taken to have at least this many.
 const FEWEST_SAMPLES_ASSUMED: f64 = 1000.0;
 
 pub(crate) struct Explained {
@@ -113,12 +114,12 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
     }
     let (mut graphs, packages) = (both(graphs), scene.data.packages());
     let nameless = nameless::in_one_run(scene);
-    let lists_all = !scene.omits_functions(Side::Before) && !scene.omits_functions(Side::After);
+    let lists_all = scene.both_list_all();
     let may_be_new = |id| {
         lists_all
             && packages.role(id) != Role::Nameless
             && nameless::object_of(scene, &nameless, id).is_none()
-            && packages.independence(id) != Independence::PartOfCaller
+            && !packages.is_part_of_caller(id)
     };
     // Where calls are counted, they show who asks for a special method's work.
     let counts_calls = scene
@@ -130,10 +131,7 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
         Independence::Special => counts_calls,
         Independence::PartOfCaller => false,
     };
-    let borrowed = Both {
-        before: &*graphs.before,
-        after: &*graphs.after,
-    };
+    let borrowed = graphs.as_ref().map(Rc::as_ref);
     let is_partial = is_partial(scene);
     let totals = borrowed.map(|graph| {
         graph
@@ -194,14 +192,7 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
         graphs.before = Rc::new(renamed);
     }
     for cause in &mut explanation.causes {
-        look_into_part(
-            scene,
-            Both {
-                before: &graphs.before,
-                after: &graphs.after,
-            },
-            cause,
-        );
+        look_into_part(scene, graphs.as_ref().map(Rc::as_ref), cause);
     }
     if scene.data.is_incomplete() {
         explanation.verdict = Verdict::Unclear;
@@ -230,25 +221,16 @@ fn smallest_time(scene: &Scene, graph: &Graph) -> Option<f64> {
 
 /// A list comprehension is its function's own code. If a cause lies in one, this names what that calls instead.
 fn look_into_part(scene: &Scene, graphs: Both<&Graph>, cause: &mut NetChange) {
-    let is_part =
-        |&id: &FunctionId| scene.data.packages().independence(id) == Independence::PartOfCaller;
+    let is_part = |&id: &FunctionId| scene.data.packages().is_part_of_caller(id);
     let Some(part) = callee_of(cause).filter(is_part) else {
         return;
     };
-    let larger = if cause.amount > 0 {
-        graphs.after
-    } else {
-        graphs.before
-    };
-    let costliest = larger
+    let costliest = graphs
+        .larger(cause.amount)
         .callees(part)
         .max_by_key(|call| call.cost)
         .map(|call| call.callee);
-    let calls = graphs.map(|graph| {
-        graph
-            .callees(part)
-            .find(|call| Some(call.callee) == costliest)
-    });
+    let calls = graphs.map(|graph| graph.call(part, costliest?));
     let costs = calls.map(|call| call.and_then(|call| call.cost).unwrap_or(0));
     let counts = calls.map(|call| call.and_then(|call| call.count).unwrap_or(0));
     cause.largest_part = None;

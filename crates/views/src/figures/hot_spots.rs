@@ -3,7 +3,7 @@
 use crate::base::memo::MemoKey;
 use crate::figures::own_code::work_of;
 use crate::figures::scene::{Scene, largest};
-use crate::files::roles::{Independence, Role};
+use crate::files::roles::Role;
 use crate::selection::transforms::Amount;
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Charges, LibraryCall};
@@ -40,6 +40,15 @@ pub(crate) struct HotSpot {
     pub site: FunctionId,
 }
 
+impl HotSpot {
+    /// The library call that has more than half of the cost.
+    fn dominant_call(&self) -> Option<&LibraryCall> {
+        self.calls
+            .first()
+            .filter(|call| call.cost > self.amount.cost / 2)
+    }
+}
+
 /// The hot spots within a library that own code only drives.
 pub(crate) struct Driven {
     pub spots: Vec<HotSpot>,
@@ -73,6 +82,10 @@ pub(crate) struct HotSpots {
 }
 
 impl HotSpots {
+    pub fn shown(&self) -> f64 {
+        self.busy + self.idle as f64
+    }
+
     /// The functions of the hot spots, and then the library functions in which the large ones spend their cost.
     pub fn blamed(&self) -> Vec<FunctionId> {
         let inner = self.driven.iter().flat_map(|driven| &driven.spots);
@@ -81,13 +94,7 @@ impl HotSpots {
             .own
             .iter()
             .filter(|spot| spot.amount.cost as f64 >= STANDS_OUT * self.busy);
-        let entries = large.filter_map(|spot| {
-            let call = spot
-                .calls
-                .first()
-                .filter(|call| call.cost > spot.amount.cost / 2);
-            Some(call?.entry)
-        });
+        let entries = large.filter_map(|spot| Some(spot.dominant_call()?.entry));
         spots.chain(entries).collect()
     }
 }
@@ -155,8 +162,7 @@ fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<Ho
     });
     let mut spots = Vec::<HotSpot>::new();
     for id in largest(costs, MOST_EXAMINED) {
-        let is_whole =
-            |id: FunctionId| scene.data.packages().independence(id) != Independence::PartOfCaller;
+        let is_whole = |id: FunctionId| !scene.data.packages().is_part_of_caller(id);
         let host = (!is_whole(id))
             .then(|| graph.dominant_caller(id, 0.99, &is_whole))
             .flatten();
@@ -173,12 +179,10 @@ fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<Ho
     }
     // Every script loads modules. That is worth a finding only if it stands out.
     spots.retain(|spot| {
-        let main_call = spot
-            .calls
-            .first()
-            .filter(|call| call.cost > spot.amount.cost / 2);
         spot.amount.cost as f64 >= STANDS_OUT * busy
-            || main_call.is_none_or(|call| work_of(scene, call.entry) != Some(Work::Import))
+            || spot
+                .dominant_call()
+                .is_none_or(|call| work_of(scene, call.entry) != Some(Work::Import))
     });
     spots.sort_by_key(|spot| Reverse(spot.amount.cost));
     let is_large = |(rank, spot): &(usize, HotSpot)| {

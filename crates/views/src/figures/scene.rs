@@ -17,6 +17,9 @@ use profscope_protocol::{Key, Lens, Mention, ShortName};
 use std::borrow::Cow;
 use std::rc::Rc;
 
+/// With fewer samples, even a share of a tenth is uncertain by more than half of itself.
+pub(crate) const FEW_SAMPLES: f64 = 100.0;
+
 /// About as many functions as the table shows on the first screen.
 const LEADERS: usize = 20;
 const LONGEST_HOVER_CHARS: usize = 1000;
@@ -232,6 +235,11 @@ impl Scene<'_> {
     pub fn omits_functions(&self, side: Side) -> bool {
         let profile = self.projection.operands.get(side).profile(self.data);
         profile.capabilities.omits_functions || self.lacks_functions(side)
+    }
+
+    /// Whether neither file leaves out functions, so that one which a file lacks did not run.
+    pub fn both_list_all(&self) -> bool {
+        !self.omits_functions(Side::Before) && !self.omits_functions(Side::After)
     }
 
     /// Whether the stacks of either file lack outer frames.

@@ -1,4 +1,4 @@
-//! Which functions are the user's own code, until the user says otherwise. `docs/numbers.md` gives the rules.
+//! Which functions are the user's own code, until the user says otherwise. `docs/findings.md` gives the rules.
 //!
 //! Most of them look at one function. The others need the whole profile: which package has `main`, which namespaces
 //! consist of templates, and whether native code is only the runtime of a script.

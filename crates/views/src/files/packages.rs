@@ -173,6 +173,10 @@ impl Packages {
         self.independences[id.index()]
     }
 
+    pub fn is_part_of_caller(&self, id: FunctionId) -> bool {
+        self.independence(id) == Independence::PartOfCaller
+    }
+
     /// By function: whether it is own code, as long as the user has not said otherwise.
     pub fn own_by_default(&self) -> &[bool] {
         &self.is_own

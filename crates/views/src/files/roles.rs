@@ -45,6 +45,11 @@ impl Role {
     pub fn is_program(self) -> bool {
         matches!(self, Self::Program | Self::Main)
     }
+
+    /// Nobody can edit what has no name, or is no function.
+    pub fn can_be_own(self) -> bool {
+        !matches!(self, Self::Nameless | Self::Placeholder)
+    }
 }
 
 pub(super) fn independence(name: &ParsedName) -> Independence {

@@ -7,6 +7,7 @@ use crate::files::data::Data;
 use crate::selection::cut::Cut;
 use profscope_analysis::{Joining, Measure, Selection, representative};
 use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, Unit};
+use profscope_protocol::TimeRange;
 use std::rc::Rc;
 
 /// One value for each operand. A profile that is shown alone is `after`.
@@ -128,6 +129,13 @@ pub(crate) struct Operand {
 }
 
 impl Operand {
+    /// The stretches of `all` whose samples count.
+    pub fn times_within(&self, all: TimeRange) -> Vec<TimeRange> {
+        self.cut
+            .as_ref()
+            .map_or_else(|| vec![all], |cut| cut.times_within(all))
+    }
+
     /// `None` unless this operand's samples come from the baseline.
     fn baseline<'a>(&self, data: &'a Data) -> Option<&'a Baseline> {
         data.baseline

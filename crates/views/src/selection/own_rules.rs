@@ -1,7 +1,6 @@
 //! The user's corrections of what is own code.
 
 use crate::files::data::Data;
-use crate::files::roles::Role;
 use profscope_model::names::sampled_line;
 use profscope_model::profile::{FunctionId, PathId};
 use profscope_protocol::{Code, OwnRule};
@@ -11,9 +10,7 @@ pub(crate) fn own_functions(data: &Data, rules: &[OwnRule]) -> Vec<bool> {
     let packages = data.packages();
     let mut is_own = packages.own_by_default().to_vec();
     for rule in rules {
-        // Nobody can edit what has no name, or is no function.
-        let is_code =
-            |&id: &FunctionId| !matches!(packages.role(id), Role::Nameless | Role::Placeholder);
+        let is_code = |&id: &FunctionId| packages.role(id).can_be_own();
         for id in functions_of(data, &rule.code).into_iter().filter(is_code) {
             is_own[id.index()] = rule.is_own;
             is_own[data.representative(id).index()] = rule.is_own;

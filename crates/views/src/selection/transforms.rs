@@ -1,13 +1,12 @@
 //! Focusing, hiding and folding libraries, in that order: the part of a lens that turns one graph into another.
 
 use crate::files::data::Data;
-use crate::files::roles::Independence;
 use crate::selection::filter::Matches;
 use crate::selection::operands::Operand;
-use crate::selection::own_rules::own_functions;
+use crate::selection::own_rules::{self, own_functions};
 use profscope_analysis::{Accuracy, Depth, Folding, Graph};
 use profscope_model::profile::{Frame, FunctionId};
-use profscope_protocol::{Focus, Hidden, Lens, OwnCode, Pattern};
+use profscope_protocol::{Code, Focus, Hidden, Lens, OwnCode, Pattern};
 use std::rc::Rc;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -93,7 +92,8 @@ impl Transforms {
             graph = Rc::new(visible);
         }
         if let Some(folded) = self.with_folding(data, |folding| {
-            let is_part = |id| is_part_of_caller(data, id);
+            // Folding also puts a list comprehension and the like into its caller, as the findings do.
+            let is_part = |id| data.packages().is_part_of_caller(id);
             if graph.present().any(is_part) {
                 graph.hiding(is_part).folded(folding)
             } else {
@@ -130,7 +130,7 @@ impl Transforms {
                 let above = frame
                     .parent
                     .map_or(Depth::Folded, |parent| depths[parent.index()]);
-                shown.take_if(|id| is_part_of_caller(data, *id));
+                shown.take_if(|id| data.packages().is_part_of_caller(*id));
                 let depth = shown.map_or(above, |function| folding.depth(above, function));
                 shown.take_if(|_| depth == Depth::Folded);
                 depths.push(depth);
@@ -203,19 +203,11 @@ impl Transforms {
                 let object = data.keys().path(*key);
                 those(&|id| Some(data.function(id).object) == object)
             }
-            Hidden::Package(key) => {
-                let number = data.package_with_key(*key);
-                those(&|id| Some(data.packages().of(id)) == number)
-            }
+            Hidden::Package(key) => own_rules::functions_of(data, &Code::Package(*key)),
             Hidden::Matching(pattern) => matching(data, pattern, self.joins_names),
             Hidden::List(number) => data.listed(*number),
         }
     }
-}
-
-/// Folding also puts such a function, a list comprehension for example, into its caller, as the findings do.
-fn is_part_of_caller(data: &Data, id: FunctionId) -> bool {
-    data.packages().independence(id) == Independence::PartOfCaller
 }
 
 fn accuracy_of_self_costs(graph: &Graph) -> Accuracy {

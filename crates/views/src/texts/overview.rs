@@ -2,7 +2,7 @@
 
 use crate::base::numbers::{self, Scale};
 use crate::figures::change::Change;
-use crate::figures::scene::Scene;
+use crate::figures::scene::{FEW_SAMPLES, Scene};
 use crate::selection::choice::{PartMatch, known_parts};
 use crate::selection::cut::time_of;
 use crate::selection::operands::{Operands, Side};
@@ -14,9 +14,6 @@ use profscope_analysis::Accuracy;
 use profscope_model::names;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Focus, Hidden, Overview};
-
-/// With fewer samples, even a share of a tenth is uncertain by more than half of itself.
-const FEW_SAMPLES: f64 = 100.0;
 
 pub(crate) fn overview(scene: &Scene) -> Overview {
     let data = scene.data;
@@ -311,7 +308,7 @@ fn unmatched(scene: &Scene) -> Option<String> {
             .then(|| [Side::Before, Side::After].map(share))
     };
     let [gone, new] = shares(unmatched_costs(scene, |_| true))?;
-    if scene.omits_functions(Side::Before) || scene.omits_functions(Side::After) {
+    if !scene.both_list_all() {
         return Some(format!(
             "Listed on one side only: {gone} of the cost before, {new} after. On the other side it counts as 0, so its change is an estimate."
         ));

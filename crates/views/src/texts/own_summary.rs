@@ -2,7 +2,6 @@
 
 use crate::base::numbers::{clipped, count};
 use crate::figures::scene::Scene;
-use crate::files::roles::Role;
 use hashbrown::HashMap;
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Code, OwnPackage, OwnRule, OwnSummary};
@@ -35,7 +34,7 @@ fn summarise(scene: &Scene) -> OwnSummary {
     let least_named = scene.graph.total / 100;
     for id in scene
         .functions()
-        .filter(|&id| !matches!(packages.role(id), Role::Nameless | Role::Placeholder))
+        .filter(|&id| packages.role(id).can_be_own())
     {
         let (number, is_own, cost) = (
             packages.of(id) as usize,

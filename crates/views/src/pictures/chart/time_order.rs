@@ -87,10 +87,7 @@ impl<'a> TimeOrder<'a> {
                 .as_ref()
                 .and_then(|cut| cut.range())
                 .map_or(all, |range| range.within(all)),
-            counted_times: run
-                .cut
-                .as_ref()
-                .map_or_else(|| vec![all], |cut| cut.times_within(all)),
+            counted_times: run.times_within(all),
             parts,
             threads,
         })

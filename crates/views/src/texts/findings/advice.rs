@@ -163,10 +163,7 @@ enum Repetition {
 
 /// How often `worker` runs within the library call.
 fn repetition(scene: &Scene, call: &LibraryCall, worker: FunctionId) -> Repetition {
-    let direct = scene
-        .graph
-        .callees(call.caller)
-        .find(|each| each.callee == call.entry);
+    let direct = scene.graph.call(call.caller, call.entry);
     match direct
         .and_then(|direct| direct.count.filter(|_| !direct.bridged))
         .zip(scene.graph.node(worker).calls)
@@ -215,11 +212,7 @@ fn stretches(scene: &Scene, caller: FunctionId, worker: FunctionId) -> Option<us
         });
     }
     let mut stretches = 0;
-    for time in run
-        .cut
-        .as_ref()
-        .map_or_else(|| vec![all], |cut| cut.times_within(all))
-    {
+    for time in run.times_within(all) {
         for track in run.parts.iter().flat_map(|&part| timeline.tracks_of(part)) {
             let mut was_in_work = false;
             timeline.visit(track, in_profile(time), |sample| {

@@ -14,6 +14,7 @@ use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Both, Graph, Move, NetChange, Reason, Spending, Verdict};
 use profscope_model::names::{Overhead, Work};
 use profscope_model::profile::{FunctionId, Unit};
+use std::rc::Rc;
 
 const MOST_MOVES: usize = 3;
 /// A difference in the machine's speed is mentioned from this share on.
@@ -120,15 +121,8 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
     let (subject, callee) = (Draft::function(function), |id| {
         library_function(scene, id, None)
     });
-    let graphs = Both {
-        before: &*explained.graphs.before,
-        after: &*explained.graphs.after,
-    };
-    let graph = if cause.amount > 0 {
-        graphs.after
-    } else {
-        graphs.before
-    };
+    let graphs = explained.graphs.as_ref().map(Rc::as_ref);
+    let graph = graphs.larger(cause.amount);
     let caller = || {
         let caller =
             graph.dominant_caller(function, DOMINANT, &|id| explained.is_own[id.index()])?;

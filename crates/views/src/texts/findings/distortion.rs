@@ -1,7 +1,7 @@
 //! The warning that a profiler which times every call inflates small functions.
 
 use super::item::Item;
-use crate::base::numbers::Scale;
+use super::wording::count;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use profscope_model::profile::FunctionId;
@@ -31,6 +31,6 @@ pub(super) fn distortion(scene: &Scene, busy: f64) -> Option<Item> {
     let in_all: f64 = all.iter().map(|(self_cost, ..)| *self_cost as f64).sum();
     (in_all >= LEAST_SHARE * busy).then(|| {
         let text = Draft::from("The profiler times every call, which inflates small functions that run very often, such as ");
-        Item::remark(text.then(Draft::function(costliest)).text(format!(" ({} calls).", Scale::CALLS.rounding_from(1e6).short(calls as f64))))
+        Item::remark(text.then(Draft::function(costliest)).text(format!(" ({} calls).", count(calls))))
     })
 }

@@ -93,9 +93,9 @@ fn apart_from_each_other(scene: &Scene, phases: &[Phase], shown: f64) -> Vec<(Fu
     let (mut named, mut sum, mut in_phases) = (Vec::new(), 0.0, 0.0);
     let with_cost = |phase: &Phase| {
         let cost = scene.node(phase.function).inclusive?;
+        let is_named = scene.data.packages().role(phase.function) != Role::Nameless;
         // Without stacks, a phase's weight in the call tree is an estimate, so the function's inclusive cost must
         // confirm it.
-        let is_named = scene.data.packages().role(phase.function) != Role::Nameless;
         let is_borne_out = cost as f64 >= LEAST_PHASE / 2.0 * shown;
         (phase.is_distinct && is_borne_out && is_named).then_some((*phase, cost))
     };

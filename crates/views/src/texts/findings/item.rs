@@ -6,7 +6,7 @@ use crate::figures::sentence::Draft;
 use crate::files::catalog::short_file;
 use crate::selection::operands::Side;
 use crate::selection::transforms::Amount;
-use profscope_analysis::{Accuracy, Spending, lines_of_spending};
+use profscope_analysis::{Spending, lines_of_spending};
 use profscope_model::names::FileClues;
 use profscope_model::profile::{FunctionId, PathId, Place};
 use profscope_protocol::{Finding, SourceLine, Tone};
@@ -145,11 +145,7 @@ pub(crate) fn finished(scene: &Scene, items: &[Item]) -> Vec<Finding> {
                 Tone::Hot,
             ),
             Some(Amount { cost, accuracy }) => {
-                let mark = mark(if accuracy == Accuracy::Exact {
-                    accuracy
-                } else {
-                    Accuracy::Estimate
-                });
+                let mark = mark(accuracy.of_difference());
                 let figure = signed(scene.scale.compact().short(cost as f64), cost as f64);
                 (
                     format!("{mark}{figure}"),

@@ -17,7 +17,7 @@ mod wording;
 pub(crate) use item::{Item, finished};
 
 use crate::base::memo::MemoKey;
-use crate::figures::scene::Scene;
+use crate::figures::scene::{FEW_SAMPLES, Scene};
 use crate::figures::sentence::Draft;
 use crate::figures::{explanation, hot_spots};
 use profscope_protocol::Findings;
@@ -94,19 +94,18 @@ fn of_one_run(scene: &Scene) -> Vec<Item> {
     items.extend(overheads::spread(scene, &hot));
 
     let is_divided = first_share < SAYS_ENOUGH || is_driver;
-    let shown = hot.busy + hot.idle as f64;
     let of_range = range::range_finding(scene);
     let leads = of_range.is_some() || !stands_out;
     let outline = of_range.or_else(|| {
         is_divided
-            .then(|| division::division(scene, shown))
+            .then(|| division::division(scene, hot.shown()))
             .flatten()
     });
     let has_enough_samples = scene
         .projection
         .sample_costs
         .after
-        .is_none_or(|sample| hot.busy >= 100.0 * sample);
+        .is_none_or(|sample| hot.busy >= FEW_SAMPLES * sample);
     let start = if stands_out || !has_enough_samples {
         ""
     } else {

@@ -64,7 +64,7 @@ pub(super) fn outside(scene: &Scene, group: &Outside) -> Item {
 }
 
 pub(super) fn idle(hot: &HotSpots) -> Option<Item> {
-    (hot.idle > 0 && hot.idle as f64 >= LEAST_IDLE * (hot.busy + hot.idle as f64)).then(|| Item {
+    (hot.idle > 0 && hot.idle as f64 >= LEAST_IDLE * hot.shown()).then(|| Item {
         amount: Some(Amount {
             cost: hot.idle,
             accuracy: Accuracy::Exact,

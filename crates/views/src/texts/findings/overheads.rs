@@ -28,7 +28,7 @@ struct Found {
 }
 
 fn find(scene: &Scene, overhead: Overhead, hot: &HotSpots) -> Option<Found> {
-    let least = LEAST_OVERHEAD * (hot.busy + hot.idle as f64);
+    let least = LEAST_OVERHEAD * hot.shown();
     let packages = scene.data.packages();
     let members: Vec<_> = scene
         .functions()

@@ -8,7 +8,7 @@ use crate::base::numbers::{counted, mark};
 use crate::figures::hot_spots::{HotSpot, HotSpots, STANDS_OUT};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
-use crate::files::roles::{Independence, Role};
+use crate::files::roles::Role;
 use profscope_analysis::{Accuracy, InnerCost, LibraryCall, Spending};
 use profscope_model::profile::{FunctionId, Unit};
 
@@ -103,9 +103,8 @@ fn item(scene: &Scene, hot: &HotSpots, spot: &HotSpot, is_own: &[bool]) -> Item 
     let remedy = insides
         .iter()
         .find_map(|(call, inner)| advice::remedy(scene, hot, call, inner));
-    let answers = |id: FunctionId| {
-        is_own[id.index()] && scene.data.packages().independence(id) != Independence::PartOfCaller
-    };
+    let answers =
+        |id: FunctionId| is_own[id.index()] && !scene.data.packages().is_part_of_caller(id);
     match remedy {
         Some(Remedy {
             call,
@@ -258,10 +257,7 @@ fn fan_out(
     call: &LibraryCall,
     answers: &dyn Fn(FunctionId) -> bool,
 ) -> Option<Draft> {
-    let start = scene
-        .graph
-        .callees(call.caller)
-        .find(|each| each.callee == call.entry)?;
+    let start = scene.graph.call(call.caller, call.entry)?;
     let step = scene
         .graph
         .fan_out(start, answers)
