@@ -90,6 +90,36 @@ fn an_installed_program_is_own_code_if_nothing_else_is() {
 }
 
 #[test]
+fn neither_the_interpreter_nor_its_library_is_taken_for_the_installed_program() {
+    let start = "<module> (<string>:1);<built-in method builtins.exec>";
+    let main = "check (/usr/lib/python3.11/site-packages/lint/a.py:2)";
+    let parse = "parse (/usr/lib/python3.11/email/parser.py:9)";
+    let of_interpreter = format!("{start} 40\n{start};<lambda> (<string>:1) 25\n");
+    let program = format!("{of_interpreter}{start};{main} 5\n{start};{main};{parse} 30\n");
+    assert_eq!(own_text(&mut open(&program), &Lens::default()), "lint");
+    let hook = "find_spec (/usr/lib/python3.11/site-packages/hook/a.py:2)";
+    let module = format!("{of_interpreter}{start};{parse} 3500\n{start};{hook} 1\n");
+    assert_eq!(own_text(&mut open(&module), &Lens::default()), "none");
+}
+
+#[test]
+fn only_the_loader_of_importlib_is_said_to_load_modules() {
+    let loads_modules = |callee: &str| {
+        let mut session = open(format!("main (/srv/job.py:3);{callee} 500\n"));
+        finding_texts(&mut session, &Lens::default())[0].contains("loading modules")
+    };
+    assert!(loads_modules(
+        "import_module (/usr/lib/python3.11/importlib/__init__.py:126)"
+    ));
+    assert!(loads_modules(
+        "exec_module (<frozen importlib._bootstrap_external>:940)"
+    ));
+    assert!(!loads_modules(
+        "metadata (/usr/lib/python3.11/importlib/metadata/__init__.py:602)"
+    ));
+}
+
+#[test]
 fn folding_gives_each_own_function_its_library_calls_and_leaves_the_findings_alone() {
     assert_eq!(
         rows(JOB, &folded(), functions(), &["name", "self", "mostly-in"]),

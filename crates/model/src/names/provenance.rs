@@ -93,6 +93,8 @@ pub struct FileClues {
     pub is_of_system: bool,
     /// It is a module of Python's library, by a path that was cut short.
     pub is_standard: bool,
+    /// It stands for code that the interpreter made, and so belongs to no package.
+    pub is_generated: bool,
 }
 
 impl FileClues {
@@ -141,6 +143,7 @@ impl FileClues {
                 || is_in_dependency(path),
             is_of_system: is_in_system(path),
             is_standard: is_of_python,
+            is_generated,
         }
     }
 }

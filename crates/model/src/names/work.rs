@@ -102,8 +102,9 @@ impl Work {
             || ["<init>", "__init__", "__construct"].contains(&own)
             || place.ends_with(".go") && own_words.first().is_some_and(|word| word == "new");
         Some(match () {
+            // Other parts of `importlib` read the metadata and the data files of packages.
             () if LOADERS.contains(&own)
-                || place.contains("importlib")
+                || place.contains("importlib") && place.contains("_bootstrap")
                 || place.contains("internal/modules") =>
             {
                 Self::Import

@@ -16,6 +16,8 @@ use profscope_model::profile::{FunctionId, Part, PathId};
 const TEMPLATES_OF_LIBRARY: f64 = 0.6;
 /// If own code has less than this share of the cost, the user has profiled a program that was installed.
 const LEAST_OWN: f64 = 0.02;
+/// A package with less self cost than this share is not that program, but a hook that every start runs.
+const LEAST_INSTALLED: f64 = 0.001;
 
 /// How cProfile starts the names of built-ins, in its files and in its printed table.
 const BUILT_INS: [&str; 5] = [
@@ -39,6 +41,8 @@ struct Clues {
     language: Language,
     is_library: bool,
     is_standard: bool,
+    /// It is a built-in, or code that the interpreter generated.
+    is_of_interpreter: bool,
     has_file: bool,
     has_object: bool,
     has_scope: bool,
@@ -103,19 +107,16 @@ impl<'a> ClueCollector<'a> {
         let language = file.language.unwrap_or_else(|| name.language());
         let first_scope = name.scopes.first().map_or("", |scope| scope.name);
         let is_standard = file.is_standard || name.is_standard(language);
+        let is_built_in = BUILT_INS
+            .iter()
+            .any(|start| catalog.raw_name(id).starts_with(start));
         let is_library = is_standard
             || match language {
                 // A script's object is its interpreter.
                 Language::Script | Language::Jvm => file.is_dependency || file.is_of_system,
                 Language::Go => first_scope != "main" && file.is_dependency,
                 Language::Rust => file.is_dependency,
-                Language::Other => {
-                    file.is_dependency
-                        || is_installed
-                        || BUILT_INS
-                            .iter()
-                            .any(|start| catalog.raw_name(id).starts_with(start))
-                }
+                Language::Other => file.is_dependency || is_installed || is_built_in,
             };
         self.has_rust |= language == Language::Rust
             || first_scope == "core"
@@ -144,6 +145,7 @@ impl<'a> ClueCollector<'a> {
             language,
             is_library,
             is_standard,
+            is_of_interpreter: is_built_in || file.is_generated,
             has_file: file.language.is_some(),
             has_object: function.object != PathId::UNKNOWN,
             has_scope: !name.scopes.is_empty(),
@@ -205,10 +207,15 @@ impl<'a> ClueCollector<'a> {
             .ids()
             .map(|id| is_own[self.catalog.representative(id).index()])
             .collect();
-        if let Some(program) = installed_program(self.catalog, classified, &is_own) {
+        let may_be_installed = |id: FunctionId| {
+            let clues = self.clues[self.catalog.representative(id).index()];
+            classified.is_program(id) && clues.is_some_and(|clues| !clues.is_of_interpreter)
+        };
+        if let Some(program) =
+            installed_program(self.catalog, classified, &is_own, &may_be_installed)
+        {
             for id in self.catalog.ids() {
-                is_own[id.index()] |=
-                    classified.package_of(id) == program && classified.is_program(id);
+                is_own[id.index()] |= classified.package_of(id) == program && may_be_installed(id);
             }
         }
         Provenance {
@@ -240,7 +247,12 @@ impl Tally {
 }
 
 /// If next to nothing runs beneath own code, the package with the most self cost that is no part of the runtime.
-fn installed_program(catalog: &Catalog, classified: Classified, is_own: &[bool]) -> Option<usize> {
+fn installed_program(
+    catalog: &Catalog,
+    classified: Classified,
+    is_own: &[bool],
+    may_be_installed: &dyn Fn(FunctionId) -> bool,
+) -> Option<usize> {
     let (profile, event) = (&catalog.profile, default_measure(&catalog.profile));
     let mut is_beneath_own = Vec::<bool>::with_capacity(profile.frames.len());
     for frame in &profile.frames {
@@ -265,7 +277,7 @@ fn installed_program(catalog: &Catalog, classified: Classified, is_own: &[bool])
             in_all += cost as f64;
             if is_of_own {
                 of_own += cost as f64;
-            } else if classified.is_program(id)
+            } else if may_be_installed(id)
                 && classified.packages[classified.package_of(id)].kind == PackageKind::Program
             {
                 *by_package.entry(classified.package_of(id)).or_default() += cost as f64;
@@ -281,6 +293,8 @@ fn installed_program(catalog: &Catalog, classified: Classified, is_own: &[bool])
         .into_iter()
         .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)));
     costliest
-        .filter(|&(_, cost)| of_own < LEAST_OWN * in_all && cost > of_own)
+        .filter(|&(_, cost)| {
+            of_own < LEAST_OWN * in_all && cost > of_own.max(LEAST_INSTALLED * in_all)
+        })
         .map(|(package, _)| package)
 }
