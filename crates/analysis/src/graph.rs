@@ -100,6 +100,9 @@ pub struct Graph {
     pub evidence: Evidence,
     /// The cost that counts as 100%. It does not change when functions are hidden or out of focus.
     pub total: i64,
+    /// The time in which the program did nothing, in the unit of the costs. It is no part of the total. Only the caller
+    /// that makes a graph knows it, so hiding and focusing do not keep it.
+    pub idle: i64,
     /// By function.
     pub nodes: Vec<Node>,
     pub calls: Vec<Call>,

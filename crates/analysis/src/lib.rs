@@ -7,6 +7,7 @@
 mod adjacency;
 mod bridges;
 mod causes;
+mod elapsed;
 mod explanation;
 mod flow;
 mod focus;
@@ -34,6 +35,9 @@ mod tree;
 mod unrecorded;
 
 pub use causes::Cause;
+pub use elapsed::{
+    Deed, Holding, SharedStint, TimeUse, add_elapsed, can_add_elapsed, holdings, visit_stints,
+};
 pub use explanation::{
     Both, Explanation, Move, NetChange, Quantity, Reason, Renames, Runs, Verdict,
 };

@@ -2,7 +2,7 @@
 
 use super::graph::add;
 use super::{Accuracy, Measure};
-use profscope_model::profile::{Excerpt, Part, Profile};
+use profscope_model::profile::{Excerpt, FrameId, Part, Profile};
 
 /// Some parts of a profile, in one measure. Totals, graphs and lines all come from the same selection, so they agree.
 #[derive(Debug, Clone, Copy)]
@@ -61,6 +61,15 @@ impl<'a> Selection<'a> {
         self.chosen_parts()
             .map(|part| self.measure.total(part))
             .fold(0, i64::saturating_add)
+    }
+
+    /// The cost of the stacks that end in one of these frames, which must be sorted.
+    pub fn cost_of_leaves(self, leaves: &[FrameId]) -> i64 {
+        let rows = self
+            .chosen_parts()
+            .flat_map(|part| self.measure.rows(&part.stacks, 0));
+        let found = rows.filter(|&(frame, _)| leaves.binary_search(&FrameId(frame as u32)).is_ok());
+        found.map(|(_, cost)| cost).fold(0, i64::saturating_add)
     }
 
     /// Whether every chosen part has figures for the measure. Files that were added up may differ in their events.

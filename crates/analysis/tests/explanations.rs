@@ -41,6 +41,8 @@ fn graph(run: &Run, form: Form) -> Graph {
 fn explain(before: &Graph, after: &Graph, is_own: &[bool]) -> Explanation {
     let graphs = Both { before, after };
     let runs = Runs {
+        idle: Both::default(),
+        are_totals_measured: false,
         graphs,
         totals: graphs.map(|graph| graph.total),
         sample_costs: Both::default(),

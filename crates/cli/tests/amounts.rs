@@ -20,7 +20,10 @@ fn flight_recordings_with_different_periods_are_compared_by_time() {
     let [coarse, fine] = ["jfr/src/press-20ms.jfr.gz", "jfr/press.jfr.gz"].map(fixture);
     // Both runs took as long, and the second has four times as many samples of Java code.
     let (code, output, _) = run(&["diff", &coarse, &fine, "--fail-above", "30"], "");
-    assert!(code == 0 && output.contains("run_time"), "{output}");
+    assert!(
+        code == 0 && output.contains("Time running: 3.08 s → 3.39 s"),
+        "{output}"
+    );
 }
 
 #[test]

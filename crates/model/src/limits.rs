@@ -50,6 +50,12 @@ pub const LABELS: Limit = Limit {
 };
 /// An input with more samples and waits than this is not refused. Its times are made coarser instead.
 pub const TIMED_SAMPLES: usize = 8_000_000;
+/// A file with more markers, counters or readings of counters is not refused. The later ones are left out, with a warning.
+pub const MARKERS: usize = 1_000_000;
+pub const COUNTERS: usize = 50;
+pub const READINGS: usize = 1_000_000;
+/// A longer name of a marker is cut.
+pub const MARKER_NAME_CHARS: usize = 200;
 pub const DECOMPRESSED_BYTES: Limit = Limit {
     most: 16 * 1024 * MIB,
     excess: "more than 16 GiB once unpacked",

@@ -32,6 +32,8 @@ pub struct EventChoice {
     pub is_derived: bool,
     /// Whether the chosen samples have any cost of this event.
     pub has_cost: bool,
+    /// Whether the page lists it. A kind of wait that never happened can only be named in a link or an option.
+    pub is_offered: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -133,15 +135,30 @@ pub struct Overview {
 /// What is costly, and why. In a comparison, the causes of the change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
+    pub head: Option<Head>,
     /// The most important first.
     pub list: Vec<Finding>,
     /// Self cost by package, the costliest first. Empty where one package has it all.
     pub packages: Vec<PackageShare>,
 }
 
+/// What stands above the findings: how long the run took, and what the figures are of. Either part may be empty.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    /// Such as "4.52 s elapsed."
+    pub lead: String,
+    pub rest: String,
+}
+
+impl Head {
+    pub fn text(&self) -> String {
+        format!("{} {}", self.lead, self.rest).trim().into()
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
-    /// A share of the total such as "41.2%", or a change such as "+34.5 M". Empty for a remark.
+    /// A share of the total such as "41.2%", a change such as "+34.5 M", or the length of a stall. Empty for a remark.
     pub figure: String,
     /// The length of the figure's bar, from 0 to 1.
     pub bar: f32,
@@ -153,6 +170,8 @@ pub struct Finding {
     /// Any number of sentences.
     pub evidence: Sentence,
     pub advice: Option<String>,
+    /// The time that the finding is about.
+    pub range: Option<TimeRange>,
     /// What a click selects.
     pub function: Option<Key>,
     pub line: Option<SourceLine>,

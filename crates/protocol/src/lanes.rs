@@ -37,13 +37,30 @@ pub struct Lane {
     pub description: String,
     /// The lane's cost in the whole run.
     pub cost: String,
-    /// Whether the lane belongs to the section above it.
-    pub is_indented: bool,
+    /// How many sections the lane is listed under.
+    pub depth: u8,
+    /// Whether it has markers or a counter, which are no costs.
+    pub is_quiet: bool,
     /// Set if the lane is the heading of a section of lanes.
     pub section: Option<LaneSection>,
     pub content: LaneContent,
     /// The lane's activity over time or, if the profile has no times, a bar for its cost.
     pub shapes: Vec<Shape>,
+    pub markers: Vec<LaneMarker>,
+}
+
+/// A marker that a click chooses. It stands for all that are too close to be drawn apart.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LaneMarker {
+    /// In pixels.
+    pub x: u32,
+    pub width: u32,
+    /// That of the longest marker here.
+    pub range: TimeRange,
+    /// The name to write in the marker, if there is room for one.
+    pub label: String,
+    /// For hover.
+    pub description: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -63,9 +80,13 @@ pub enum LaneContent {
     },
     /// A thread or label that only the baseline has. It appears after a swap, and a lens cannot choose it.
     Unmatched,
-    /// A heading that shows the key of the labels below it.
+    /// A row of markers, with the range of its longest.
+    Markers {
+        longest: TimeRange,
+    },
+    /// A lane that stands for no samples to choose: a heading, or a counter.
     #[default]
-    Key,
+    Nothing,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -79,8 +100,40 @@ pub enum LanePaint {
     Package(Hue),
     /// The selected function and all that it calls.
     Selected,
-    /// One of the events that measure waiting, by its place among them.
-    Wait(u8),
+    Wait(Wait),
+}
+
+/// Why a thread does not run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wait {
+    Paused,
+    Lock,
+    Preempted,
+    Blocked,
+    /// It waits for work.
+    Idle,
+}
+
+impl Wait {
+    /// From the bottom of a bar to its top.
+    pub const ALL: [Self; 5] = [
+        Self::Paused,
+        Self::Lock,
+        Self::Preempted,
+        Self::Blocked,
+        Self::Idle,
+    ];
+
+    /// Its name in the legend.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Paused => "paused",
+            Self::Lock => "lock",
+            Self::Preempted => "preempted",
+            Self::Blocked => "blocked",
+            Self::Idle => "idle",
+        }
+    }
 }
 
 impl LanePaint {
@@ -89,7 +142,7 @@ impl LanePaint {
         match self {
             Self::Package(hue) => hue.class(),
             Self::Selected => "lit".into(),
-            Self::Wait(number) => format!("wait{number}"),
+            Self::Wait(wait) => format!("wait-{}", wait.name()),
         }
     }
 }

@@ -3,8 +3,8 @@
 mod recordings;
 mod support;
 
-use profscope_analysis::{default_measure, match_functions};
-use profscope_model::profile::{Overloads, Profile, TimeRange};
+use profscope_analysis::{add_elapsed, can_add_elapsed, default_measure, match_functions};
+use profscope_model::profile::{CounterKind, Coverage, Overloads, Profile, TimeRange, WaitRecord};
 use recordings::Recording;
 use support::*;
 
@@ -268,5 +268,110 @@ fn of_virtual_threads_only_a_carrier_s_first_allocation_is_left_out() {
     assert_eq!(
         totals(&read(recording.bytes()), ["allocated_bytes"]),
         [1000]
+    );
+}
+
+#[test]
+fn waits_and_pauses_are_those_of_jfr_print() {
+    let profile = read(fixture("jfr/depot.jfr.gz"));
+    for (event, total, function, of_function) in [
+        ("monitor_enter", 832_811_312, "Depot.pick()", 832_811_312),
+        (
+            "monitor_wait",
+            366_612_211,
+            "Depot.answer(ServerSocket)",
+            100_089_269,
+        ),
+        (
+            "parked",
+            1_139_508_443,
+            "Depot.main(String[])",
+            1_056_259_855,
+        ),
+        ("sleep", 996_934_738, "Depot.restock()", 912_128_825),
+        (
+            "socket_io",
+            100_964_866,
+            "Depot.askCarrier(int)",
+            100_964_866,
+        ),
+        ("file_io", 1_503_203, "Depot.writeReceipt()", 1_503_203),
+        ("gc_pause", 116_206_986, "(garbage collector)", 116_206_986),
+    ] {
+        let costs = Costs::of(&profile, event);
+        assert_eq!(
+            (costs.graph.total, costs.inclusive(function)),
+            (total, of_function),
+            "{event}"
+        );
+    }
+}
+
+#[test]
+fn collections_and_heap_sizes_are_those_of_jfr_print() {
+    let profile = read(fixture("jfr/depot.jfr.gz"));
+    let backdrop = &profile.timeline.as_ref().unwrap().backdrops[0];
+    assert_eq!(
+        (backdrop.coverage, backdrop.waits),
+        (Coverage::Whole, WaitRecord::LongOnes)
+    );
+    let pauses = &backdrop.marker_rows[0].markers;
+    assert_eq!(
+        (
+            pauses.len(),
+            pauses.iter().map(|pause| pause.range.length()).sum()
+        ),
+        (89, 116_206_986)
+    );
+    let heap = backdrop
+        .counters
+        .iter()
+        .find(|counter| counter.kind == CounterKind::Heap)
+        .unwrap();
+    let peak = heap
+        .readings
+        .iter()
+        .map(|reading| reading.value)
+        .fold(0.0, f64::max);
+    assert_eq!((heap.readings.len(), peak), (179, 49_155_080.0));
+}
+
+#[test]
+fn the_paths_and_hosts_of_waits_appear_nowhere() {
+    let kept = read(fixture("jfr/depot.jfr.gz")).to_bytes();
+    let holds = |word: &str| memchr::memmem::find(&kept, word.as_bytes()).is_some();
+    assert!(holds("writeReceipt") && !holds("secret-receipt") && !holds("127.0.0.1"));
+}
+
+#[test]
+fn recordings_that_were_joined_have_no_elapsed_time() {
+    let recording = support::unpacked_fixture("jfr/depot.jfr.gz");
+    assert!(!can_add_elapsed(&read(recording.repeat(2))));
+    assert!(can_add_elapsed(&read(recording)));
+}
+
+#[test]
+fn wall_samples_of_a_sleeping_thread_are_a_wait() {
+    let mut recording = Recording::default();
+    recording.setting("jdk.ActiveRecording", "event", "wall");
+    recording.setting("jdk.ExecutionSample", "interval", "1000000");
+    for (method, state, samples) in [
+        ("add", "STATE_RUNNABLE", 20),
+        ("fetch", "STATE_SLEEPING", 60),
+        ("add", "STATE_RUNNABLE", 21),
+    ] {
+        for _ in 0..samples {
+            recording.execution(method, state);
+        }
+    }
+    let mut profile = read(recording.bytes());
+    add_elapsed(&mut profile);
+    assert_eq!(
+        Costs::of(&profile, "elapsed").self_cost("Till.fetch()"),
+        60 * MILLISECOND
+    );
+    assert_eq!(
+        profile.timeline.unwrap().divisions[0].waiting,
+        60 * MILLISECOND
     );
 }

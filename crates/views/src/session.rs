@@ -86,8 +86,10 @@ impl Session {
     /// Opens a profile whose addresses were given names, and may get others when more files are added. `recorded` is
     /// the same profile before naming. Keys are derived from it, so that they survive a renaming.
     pub fn of_named(named: Rc<Profile>, recorded: Rc<Profile>) -> Self {
+        // Adding elapsed time to a profile that is still shared would copy it.
+        let recorded = Some(recorded).filter(|recorded| !Rc::ptr_eq(recorded, &named));
         let mut session = Self::new(named);
-        session.data.recorded = Some(recorded);
+        session.data.recorded = recorded;
         session
     }
 

@@ -38,7 +38,7 @@ fn listed(lanes: &Lanes) -> Vec<String> {
     let line = |lane: &Lane| {
         format!(
             "{}{}: {}",
-            if lane.is_indented { "  " } else { "" },
+            "  ".repeat(lane.depth.into()),
             lane.name,
             lane.cost
         )
@@ -99,7 +99,7 @@ fn threads_stand_under_their_process_by_their_last_name_and_idle_ones_are_folded
     let toggled = lanes(
         &mut session,
         LanesQuery {
-            toggled: vec![0, 2],
+            toggled: vec![0, 1],
             ..all_lanes()
         },
     );
@@ -116,20 +116,28 @@ fn threads_stand_under_their_process_by_their_last_name_and_idle_ones_are_folded
 }
 
 #[test]
-fn of_thousands_of_threads_the_costliest_come_first_and_only_those_asked_for_are_drawn() {
+fn a_pool_is_one_lane_and_only_those_of_its_threads_that_are_asked_for_are_drawn() {
     let many: String = (0..5000)
         .map(|id| perf_sample(&format!("pool {}", id + 10), id, "main"))
         .collect();
     let mut session = open(many + &perf_run("busy 1", 5000..5009, "main"));
+    assert_eq!(
+        listed(&lanes(&mut session, all_lanes())),
+        ["busy: 9 ms", "pool (5,000): 5 s"]
+    );
     let found = lanes(
         &mut session,
         LanesQuery {
-            rows: 2,
+            rows: 3,
+            toggled: vec![0],
             ..all_lanes()
         },
     );
-    assert_eq!((&*found.title, found.row_count), ("5,001 threads", 5001));
-    assert_eq!(listed(&found), ["busy: 9 ms", "pool 10: 1 ms"]);
+    assert_eq!((&*found.title, found.row_count), ("5,001 threads", 5002));
+    assert_eq!(
+        listed(&found),
+        ["busy: 9 ms", "pool (5,000): 5 s", "  pool 10: 1 ms"]
+    );
 }
 
 #[test]
@@ -154,9 +162,8 @@ fn activity_waits_and_the_selection_are_drawn_at_their_times() {
     );
     for (class, from, to) in [
         ("lit", 0, 100),
-        ("wait0", 100, 200),
-        ("wait1", 200, 300),
-        ("hue0", 300, 400),
+        ("wait-blocked", 100, 200),
+        ("wait-preempted", 200, 300),
     ] {
         let (left, right) = extent(&found.rows[0], class).unwrap();
         assert!(
@@ -164,8 +171,9 @@ fn activity_waits_and_the_selection_are_drawn_at_their_times() {
             "{class}: {left} to {right}"
         );
     }
+    assert_eq!(extent(&found.rows[0], "hue0").unwrap().1, 400);
     let legend: Vec<_> = found.legend.iter().map(|entry| &*entry.name).collect();
-    assert_eq!(legend, ["parse", "blocked", "preempted"]);
+    assert_eq!(legend, ["parse", "preempted", "blocked"]);
     let zoomed = lanes(
         &mut session,
         LanesQuery {
@@ -175,7 +183,7 @@ fn activity_waits_and_the_selection_are_drawn_at_their_times() {
     );
     assert_eq!(
         [
-            extent(&zoomed.rows[0], "wait1"),
+            extent(&zoomed.rows[0], "wait-preempted"),
             extent(&zoomed.rows[0], "hue0")
         ],
         [Some((200, 400)), None]
@@ -235,7 +243,7 @@ fn runs_that_were_added_up_are_counted_and_make_no_other_look_idle() {
 }
 
 #[test]
-fn after_a_swap_the_lanes_are_those_of_the_baseline_and_choose_the_same_threads() {
+fn a_comparison_has_the_lanes_of_both_runs_which_choose_the_same_threads() {
     let before = [
         perf_run("gone 1", 0..10, "main;load"),
         perf_run("pool 2", 10..30, "main;serve"),
@@ -247,16 +255,21 @@ fn after_a_swap_the_lanes_are_those_of_the_baseline_and_choose_the_same_threads(
         perf_run("pool 13", 10..20, "main;serve"),
     ];
     let mut session = compare(before.concat(), after.concat());
-    assert_eq!(listed(&lanes(&mut session, all_lanes()))[0], "keeper: 5 ms");
+    let of_before = ["  gone: 10 ms", "  pool: 20 ms", "  keeper: 70 ms"];
+    assert_eq!(listed(&lanes(&mut session, all_lanes()))[1..4], of_before);
     let swapped = swapped_lanes(&mut session);
-    assert_eq!(swapped.title, "After: 3 threads");
+    assert_eq!(listed(&swapped)[..2], ["Before: 20 ms", "  keeper: 5 ms"]);
+    assert_eq!(listed(&swapped)[5..], of_before);
+    // Both runs are on the axis of the longer one, where the shorter ends after 20 of 99 ms.
     let alone = lanes(&mut open(before.concat()), all_lanes());
-    assert_eq!(
-        listed(&swapped),
-        ["gone: 10 ms", "pool: 20 ms", "keeper: 70 ms"]
-    );
-    assert_eq!(swapped.rows[2].shapes, alone.rows[2].shapes);
-    let contents: Vec<_> = swapped.rows.into_iter().map(|lane| lane.content).collect();
+    assert_eq!(swapped.rows[7].shapes, alone.rows[2].shapes);
+    assert!(extent(&swapped.rows[0], "hue0").unwrap().1.abs_diff(80) <= 10);
+    let contents: Vec<_> = swapped
+        .rows
+        .into_iter()
+        .skip(5)
+        .map(|lane| lane.content)
+        .collect();
     assert_eq!(
         contents,
         [
@@ -281,4 +294,29 @@ fn after_a_swap_a_label_has_the_cost_of_the_baseline_and_the_id_of_the_profile()
         ("300", &own.content)
     );
     assert_eq!(lane("gone").content, LaneContent::Unmatched);
+}
+
+#[test]
+fn a_flight_recording_has_rows_for_its_pauses_and_counters_and_shows_who_is_locked_out() {
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../tests/fixtures/jfr/depot.jfr.gz"
+    );
+    let found = lanes(&mut open(std::fs::read(path).unwrap()), all_lanes());
+    assert_eq!(listed(&found)[..2], ["GC pauses: 116 ms", "Heap: 46.9 MiB"]);
+    let LaneContent::Markers { longest } = found.rows[0].content else {
+        panic!("no markers")
+    };
+    assert!(
+        found.rows[0]
+            .markers
+            .iter()
+            .any(|marker| marker.range == longest)
+    );
+    let pool = found
+        .rows
+        .iter()
+        .find(|lane| lane.name == "pool-1-thread-* (4)")
+        .unwrap();
+    assert!(extent(pool, "wait-lock").is_some() && extent(pool, "wait-blocked").is_some());
 }

@@ -192,7 +192,7 @@ fn the_summary_and_the_findings_follow_the_range() {
         "In this range only thread keeper runs, for 100 ms of 300 ms."
     );
     assert!(
-        findings.list[1]
+        findings.list[2]
             .headline
             .to_string()
             .starts_with("compress spends it in its own code")
@@ -270,7 +270,10 @@ fn redaction_pairs_the_same_threads_whatever_their_order() {
     let before =
         perf_run("keeper 1", 0..40, "main;save") + &perf_run("worker 2", 40..45, "main;serve");
     let session = compare(before, stalling());
-    let lens = sliced(of_threads(&session, &["keeper"]));
+    let lens = Lens {
+        event: Some("cpu-clock".into()),
+        ..sliced(of_threads(&session, &["keeper"]))
+    };
     for redact in [None, Some(Redact::Paths), Some(Redact::Names)] {
         let found = session.differences(&lens, &Request::new(Style::Json, 1), redact);
         let found: serde_json::Value = serde_json::from_str(&found.printout.to_string()).unwrap();
@@ -463,7 +466,8 @@ fn a_wait_is_cut_to_the_range_and_its_stack_is_an_estimate_unless_taken_at_the_s
         rows(&recording(&exact), &lens, functions(), &["name", "self"])[0],
         "sleep 60 ms"
     );
-    assert_eq!(open(recording(&exact)).info().default_event, "cpu-clock");
+    // The samples at switches serve the waits, so the profile never opens on them.
+    assert_eq!(open(recording(&exact)).info().default_event, "elapsed");
 }
 
 const LABELLED: [(i64, &str); 4] = [

@@ -78,7 +78,7 @@ impl Account {
             self.function,
         ) {
             (Some((function, reason)), _) => (Some(function), reason),
-            (None, None) => (None, Reason::Outside),
+            (None, None) => (None, self.reason.unwrap_or(Reason::Outside)),
             (None, Some(id)) if !runs.is_in_both(id) && (runs.may_be_new)(id) => (
                 Some(id),
                 Reason::OneRun {

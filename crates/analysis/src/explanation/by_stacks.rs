@@ -299,6 +299,13 @@ impl Search<'_> {
     /// Adds an account, unless its cost only moved between the function and a callee that was claimed before.
     fn add(&mut self, account: Account) {
         let host = account.function;
+        // Inlining moves cost into the host's own code or its library calls, and not into another own function.
+        let is_of_other_function = account
+            .main_part()
+            .and_then(|part| part.callee)
+            .is_some_and(|callee| {
+                self.runs.is_own[callee.index()] && !self.runs.is_in_both(callee)
+            });
         let cancels = |earlier: &Account| {
             let sum = account.costs.plus(earlier.costs);
             let least = earlier
@@ -314,7 +321,8 @@ impl Search<'_> {
                     .chain(self.runs.graphs.after.callers(callee));
                 callers.any(|call| Some(call.caller) == host)
             };
-            earlier.amount().signum() != account.amount().signum()
+            !is_of_other_function
+                && earlier.amount().signum() != account.amount().signum()
                 && self.significance.growth(sum).abs()
                     < (2.0 * self.significance.deviation(sum)).clamp(0.02 * least, 0.5 * least)
                 && earlier.function.is_some_and(is_called)

@@ -107,6 +107,10 @@ pub struct Runs<'a> {
     pub graphs: Both<&'a Graph>,
     /// The costs whose change is to be explained.
     pub totals: Both<i64>,
+    /// The part of the totals in which the program did nothing, and which the graphs lack.
+    pub idle: Both<i64>,
+    /// The totals were read off a clock, so sampling cannot move them, although it moves their parts.
+    pub are_totals_measured: bool,
     /// The cost of one sample, or 0 where costs were not sampled.
     pub sample_costs: Both<f64>,
     pub quantity: Quantity,
@@ -136,6 +140,8 @@ pub enum Reason {
     },
     /// The cost runs beneath no own function.
     Outside,
+    /// The program does nothing for more or less time.
+    Idle,
 }
 
 /// The part of a change that one function answers for.
@@ -199,12 +205,21 @@ impl Runs<'_> {
         let stacks = self
             .graphs
             .map(|graph| graph.stacks.as_ref().filter(|_| !counts_calls(graph)));
-        let (division, significance) = match (stacks.before, stacks.after) {
+        let (mut division, significance) = match (stacks.before, stacks.after) {
             (Some(before), Some(after)) => {
                 by_stacks::divide(self, Both { before, after }, &is_kept)
             }
             _ => by_calls::divide(self, &is_kept, is_flat),
         };
+        let idle = Account {
+            reason: Some(Reason::Idle),
+            ..Account::outside(self.idle)
+        };
+        if significance.is_beyond_chance(self.idle) {
+            division.large.push(idle);
+        } else {
+            division.small.push(idle);
+        }
         self.conclude(division, &significance, renames)
     }
 

@@ -27,6 +27,7 @@ impl Verdict {
             slowness: 1.0,
             sample_costs: Both::default(),
             totals,
+            are_totals_measured: true,
             deviations: FEWEST_DEVIATIONS,
         };
         significance.verdict(0.0)
@@ -40,6 +41,7 @@ pub(super) struct Significance {
     pub slowness: f64,
     sample_costs: Both<f64>,
     totals: Both<i64>,
+    are_totals_measured: bool,
     /// How many standard deviations a change must exceed.
     deviations: f64,
 }
@@ -52,6 +54,7 @@ impl Significance {
             slowness: 1.0,
             sample_costs: runs.sample_costs,
             totals: runs.totals,
+            are_totals_measured: runs.are_totals_measured,
             deviations: (2.0 * (function_count as f64 + 1.0).ln())
                 .sqrt()
                 .max(FEWEST_DEVIATIONS),
@@ -143,12 +146,15 @@ impl Significance {
     pub fn verdict(&self, of_causes: f64) -> Verdict {
         let totals = self.totals;
         let (growth, before) = (totals.growth() as f64, (totals.before as f64).abs());
-        let noise = 2.0
-            * Self {
-                slowness: 1.0,
-                ..*self
-            }
-            .deviation(totals);
+        let at_equal_speed = Self {
+            slowness: 1.0,
+            ..*self
+        };
+        let noise = if self.are_totals_measured {
+            0.0
+        } else {
+            2.0 * at_equal_speed.deviation(totals)
+        };
         let least = before
             * match self.quantity {
                 Quantity::Time => LEAST_OF_TIME,

@@ -12,6 +12,7 @@ mod pseudo;
 mod scripts;
 mod segments;
 mod stable;
+mod waiting;
 mod work;
 
 pub use brief::demangled_briefly;
@@ -22,7 +23,7 @@ pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
 pub use place::{PlacedName, sampled_line, without_sampled_line};
 pub use private::{name_without_private_parts, path_without_private_parts, without_process_ids};
-pub use provenance::{FileClues, Language, is_installed_object};
+pub use provenance::{FileClues, Language, is_installed_object, is_of_jdk};
 pub use pseudo::names_thread_or_process;
 pub(crate) use pseudo::{
     Heading, ProcessName, ThreadName, is_allocator, is_group_of_threads, labels_own_time,
@@ -30,6 +31,7 @@ pub(crate) use pseudo::{
 pub use scripts::{anonymous_function, path_of_url};
 pub use segments::Segment;
 pub use stable::{library_stem, stable_name, without_line_numbers};
+pub use waiting::WaitClue;
 pub use work::Work;
 
 use std::borrow::Cow;

@@ -253,6 +253,16 @@ impl ParsedName<'_> {
     }
 }
 
+/// Whether a method, named with its package, comes with the JDK or with the runtime of another language on the JVM.
+pub fn is_of_jdk(name: &str) -> bool {
+    let name = name
+        .strip_prefix("com.")
+        .filter(|rest| rest.starts_with("sun."))
+        .unwrap_or(name);
+    name.split_once('.')
+        .is_some_and(|(first, _)| JVM_RUNTIME.contains(&first))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

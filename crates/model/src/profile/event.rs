@@ -40,6 +40,31 @@ pub struct Event {
     pub counts_since_start: bool,
     /// The costs are what was still allocated when the program ended.
     pub is_never_freed: bool,
+    pub meaning: Meaning,
+    /// The event is there because the profiler's settings ask for it, so a cost of 0 is usual.
+    pub is_watched_for: bool,
+}
+
+/// What an event's costs are, where that changes how they are worded or compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Meaning {
+    #[default]
+    Plain,
+    /// Time that threads waited, with the stacks of those that waited.
+    Waiters,
+    /// Time that threads waited for a lock, with the stacks of those that held it.
+    Holders,
+    /// Each instant divided among the threads that hold the run up. It is worked out, and not read from the file.
+    Elapsed,
+    /// The time of all threads in which they ran or were held up. It is worked out together with elapsed time.
+    Busy,
+}
+
+impl Meaning {
+    /// Whether the costs are estimates that no file states.
+    pub fn is_worked_out(self) -> bool {
+        matches!(self, Self::Elapsed | Self::Busy)
+    }
 }
 
 impl Event {

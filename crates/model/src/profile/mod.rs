@@ -7,6 +7,7 @@ mod builder;
 mod bytes;
 mod code;
 mod companions;
+mod elapsed;
 mod event;
 mod excerpt;
 mod format;
@@ -33,7 +34,8 @@ pub use code::{Disassembly, Instruction, Routine};
 pub use companions::{
     CompanionNotes, CompanionUse, Fate, InlinedCode, KERNEL_OBJECT, Lack, Verdict, WantedFile,
 };
-pub use event::{Event, Formula, Unit};
+pub use elapsed::{CountsIn, DividedRun, Stint};
+pub use event::{Event, Formula, Meaning, Unit};
 pub use excerpt::{Excerpt, Keep};
 pub use format::Format;
 pub use labels::{Label, LabelFilter, LabelledStack, Labels};
@@ -47,7 +49,11 @@ pub use redact::{Redaction, Redactor};
 pub use rows::{Rows, add_cost, add_each_cost, without_trailing_zeros};
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
-pub use timeline::{Basis, Contribution, Extent, Sample, SampleKind, TimeRange, Timeline, Track};
+pub use timeline::{
+    Backdrop, Basis, Contribution, Counter, CounterKind, Coverage, Division, Extent, Layer, Lull,
+    LullKind, Marker, MarkerKind, MarkerRow, Meter, Reading, Sample, SampleKind, State, TimeRange,
+    Timeline, Track, WaitRecord,
+};
 pub use varint::{unzigzag, zigzag};
 
 use crate::names::Package;

@@ -82,6 +82,8 @@ pub struct Notes {
     pub skipped: Vec<Skipped>,
     pub skipped_lines: u64,
     pub companions: CompanionNotes,
+    /// A sentence on how this profiler can record the waits that the file lacks. It holds nothing from the file.
+    pub how_to_record_waits: Option<String>,
 }
 
 impl Notes {
@@ -164,7 +166,7 @@ impl Notes {
     }
 }
 
-fn excerpt(text: &str, most_chars: usize) -> String {
+pub(super) fn excerpt(text: &str, most_chars: usize) -> String {
     let text = text.trim();
     match text.char_indices().nth(most_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),

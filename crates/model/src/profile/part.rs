@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Run {
     /// The name of its file. It is empty in a profile that is no sum, and for the run of a [`PartKind::Pool`].
     pub name: String,
+    /// In nanoseconds: how long a profile of CPU time was recorded for, if the file says so and has no timeline.
+    pub duration: Option<i64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -112,6 +114,15 @@ impl Profile {
     pub fn process_title(&self, process: ProcessId) -> String {
         let process = &self.processes[process.index()];
         self.title_in_run(process.run, &process.title)
+    }
+
+    /// By run: its parts.
+    pub fn parts_by_run(&self) -> Vec<Vec<usize>> {
+        let mut parts = vec![Vec::new(); self.runs.len()];
+        for (index, part) in self.parts.iter().enumerate() {
+            parts[part.run.index()].push(index);
+        }
+        parts
     }
 
     fn title_in_run(&self, run: RunId, title: &str) -> String {

@@ -1,13 +1,13 @@
 //! Removes private text from a profile. Only texts change: ids stay, so all costs and all structure stay too.
 
-use super::{Function, Label, Profile, Strings, Thread};
+use super::{Backdrop, CounterKind, Function, Label, MarkerKind, Profile, Strings, Thread};
 use crate::names::{self, ParsedName};
 use hashbrown::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Redaction {
     /// Removes directories, the queries of addresses, command lines, process ids, the names of threads, the values of
-    /// labels, skipped text and disassembly.
+    /// labels, the names that a program gave to markers and counters, skipped text and disassembly.
     Paths,
     /// Also replaces the names of functions, files and objects, and the keys of labels, by pseudonyms.
     Names,
@@ -51,7 +51,7 @@ impl Redactor {
             frames: _,
             // Only a profile whose addresses are named is shown, and that has no objects left.
             addresses: _,
-            timeline: _,
+            timeline,
             clock: _,
             preferred_part: _,
         } = profile;
@@ -87,6 +87,12 @@ impl Redactor {
         for label in &mut labels.list {
             self.redact_label(label);
         }
+        for backdrop in timeline
+            .iter_mut()
+            .flat_map(|timeline| &mut timeline.backdrops)
+        {
+            self.redact_backdrop(backdrop);
+        }
         *names = only_those_of(functions, names);
         if self.level == Redaction::Paths {
             *names = map_keeping_distinct(names, names::name_without_private_parts);
@@ -111,6 +117,22 @@ impl Redactor {
         }
         if self.level == Redaction::Names {
             *key = self.pseudonym("key", key);
+        }
+    }
+
+    /// A program may put data into these names, such as the address that it fetches.
+    fn redact_backdrop(&mut self, backdrop: &mut Backdrop) {
+        let spans = backdrop
+            .marker_rows
+            .iter_mut()
+            .filter(|row| row.kind == MarkerKind::Span);
+        for name in spans.flat_map(|row| &mut row.names) {
+            *name = self.pseudonym("span", name);
+        }
+        for counter in &mut backdrop.counters {
+            if let CounterKind::Named(name) = &mut counter.kind {
+                *name = self.pseudonym("counter", name);
+            }
         }
     }
 

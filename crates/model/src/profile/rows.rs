@@ -85,6 +85,13 @@ impl Rows {
             .sum()
     }
 
+    /// Fills `column` with a value for each id.
+    pub(super) fn set_column(&mut self, column: usize, value_of: impl FnMut(u32) -> i64) {
+        self.columns
+            .resize_with(self.columns.len().max(column + 1), Vec::new);
+        self.columns[column] = self.ids.iter().copied().map(value_of).collect();
+    }
+
     /// Fills `column` with the sums of others. Gives `None` on overflow.
     pub(super) fn set_to_sum(&mut self, column: usize, terms: &[usize]) -> Option<()> {
         let sum = |row| {

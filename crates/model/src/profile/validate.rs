@@ -126,6 +126,11 @@ fn samples(profile: &Profile) -> Result<(), Flaw> {
         contributions.all(|contribution| contribution.event < profile.events.len()),
         Flaw::Sample,
     )?;
+    let mut holders = timeline.kinds.iter().filter_map(|kind| kind.holder);
+    require(
+        holders.all(|id| id.index() < profile.threads.len()),
+        Flaw::Thread,
+    )?;
     // A timed sample holds no labels, so a range of one label could not be added up.
     require(profile.labels.list.is_empty(), Flaw::TimeBesideLabels)
 }

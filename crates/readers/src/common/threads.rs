@@ -1,7 +1,7 @@
 //! For the formats that name their threads: a part and a track for each.
 
 use hashbrown::HashMap;
-use profscope_model::profile::{Builder, PartKind, ProcessId, Sample, Thread, TrackId};
+use profscope_model::profile::{Builder, PartKind, ProcessId, Sample, Thread, ThreadId, TrackId};
 
 #[derive(Default)]
 pub(crate) struct ThreadParts {
@@ -12,6 +12,7 @@ pub(crate) struct ThreadParts {
 #[derive(Clone, Copy)]
 pub(crate) struct ThreadPart {
     part: usize,
+    pub thread: ThreadId,
     pub track: TrackId,
 }
 
@@ -42,12 +43,18 @@ impl ThreadParts {
         out.set_part_thread(thread);
         ThreadPart {
             part,
+            thread,
             track: out.start_track(),
         }
     }
 }
 
 impl ThreadPart {
+    pub fn another_track(self, out: &mut Builder) -> TrackId {
+        out.resume_part(self.part);
+        out.start_track()
+    }
+
     /// Adds a sample whose weight is its cost in `event`, and that costs nothing else.
     pub fn add(self, sample: Sample, event: usize, out: &mut Builder) {
         out.resume_part(self.part);

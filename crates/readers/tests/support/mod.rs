@@ -161,7 +161,11 @@ impl Random {
 
 /// A file of `tests/fixtures/perf_data/src`, unpacked.
 pub fn kiln_file(name: &str) -> Vec<u8> {
-    let (bytes, mut unpacked) = (fixture(&format!("perf_data/src/{name}")), Vec::new());
+    unpacked_fixture(&format!("perf_data/src/{name}"))
+}
+
+pub fn unpacked_fixture(path: &str) -> Vec<u8> {
+    let (bytes, mut unpacked) = (fixture(path), Vec::new());
     match flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut unpacked) {
         Ok(_) => unpacked,
         Err(_) => bytes,

@@ -83,11 +83,20 @@ impl Comparison {
             ),
             explained,
             run_counts: None,
-            total: judged(scene.total_change()),
-            largest_total: Change::between(
-                &operands.map(|_, operand| operand.largest_total(scene.data)),
-            ),
-            has_empty_run: scene.graphs().any(|graph| graph.total == 0),
+            total: Judged {
+                is_noise: scene.is_total_noise(),
+                ..judged(scene.total_change())
+            },
+            largest_total: if scene
+                .data
+                .profiles()
+                .any(|profile| profile.capabilities.snapshots)
+            {
+                Change::between(&operands.map(|_, operand| operand.largest_total(scene.data)))
+            } else {
+                scene.total_change()
+            },
+            has_empty_run: scene.graphs().any(|graph| scene.compared_total(graph) == 0),
             unassigned: Change::between(&graphs.map(|_, graph| graph.unassigned())),
             unmatched: Change::between(&unmatched_costs(scene, |_| true)),
             functions: scene.functions().map(changed).collect(),

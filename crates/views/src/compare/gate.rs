@@ -7,7 +7,9 @@ use super::ruling::{Limit, Ruling};
 use crate::base::numbers::{clipped, count, percent};
 use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::{OperandState, Scene};
+use crate::files::basis::Basis;
 use crate::selection::operands::Side;
+use crate::texts::clock;
 use crate::texts::verdict::lacks_names;
 use profscope_analysis::{Accuracy, Node, default_measure};
 use profscope_model::profile::{Evidence, FunctionId, Unit};
@@ -97,6 +99,19 @@ fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static s
     };
     match scene.scale.unit {
         _ if scene.data.is_incomplete() => Some("A run is incomplete, so a limit cannot judge it."),
+        _ if matches!(
+            scene.basis(),
+            Basis::Windows {
+                is_doubtful: true,
+                ..
+            }
+        ) =>
+        {
+            Some(
+                "The recordings differ in length and do not seem to hold whole runs, so a limit cannot judge them. Record windows \
+             of one length. If each recording holds the same work, name the event to judge with --event.",
+            )
+        }
         Unit::Percent => {
             Some("These figures are only shares of each run's total, so a limit cannot judge them.")
         }
@@ -143,14 +158,15 @@ impl Gate<'_> {
             percent,
             of: largest_total.before.unwrap_or(0),
         };
+        let name = clock::name_of_total(self.scene);
         match limit.rule(largest_total.amount(), total.margins()) {
             Ruling::Within => {}
             Ruling::Above => self.judgement.breaches.push(if percent < 0.0 {
-                format!("The total did not fall by {}%.", -percent)
+                format!("The {name} did not fall by {}%.", -percent)
             } else {
-                format!("The total grew by more than {percent}%.")
+                format!("The {name} grew by more than {percent}%.")
             }),
-            Ruling::Open => self.doubt(too_uncertain("the total", total, limit)),
+            Ruling::Open => self.doubt(too_uncertain(&format!("the {name}"), total, limit)),
         }
     }
 

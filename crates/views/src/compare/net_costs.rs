@@ -24,30 +24,33 @@ pub(super) fn net_costs(scene: &Scene, comparison: &Comparison) -> Vec<NetCost> 
     let explained = comparison
         .explained()
         .filter(|_| !scene.matches.is_active() && scene.both_list_all());
-    let mut costs = match explained {
-        Some(explained) if comparison.run_counts.is_some() => {
-            of_repeated_runs(scene, comparison, explained)
-        }
-        Some(Explained { explanation, .. }) => {
-            let causes = explanation
-                .causes
-                .iter()
-                .map(|cause| of_change(scene, cause, cause.amount));
-            // A time that is no cause counts only as far as the machine's speed does not explain it.
-            let excused = |net: &NetChange| {
-                ((explanation.slowness - 1.0).max(0.0) * net.costs.before as f64) as i64
-            };
-            causes
-                .chain(
-                    explanation
-                        .lesser
-                        .iter()
-                        .map(|net| of_change(scene, net, net.amount.saturating_sub(excused(net)))),
-                )
-                .collect()
-        }
-        None => with_library_calls(scene, comparison),
-    };
+    let mut costs =
+        match explained {
+            Some(explained) if comparison.run_counts.is_some() => {
+                of_repeated_runs(scene, comparison, explained)
+            }
+            Some(Explained { explanation, .. }) => {
+                // No function answers for idle time.
+                let is_of_code = |net: &&NetChange| net.reason != Reason::Idle;
+                let causes = explanation
+                    .causes
+                    .iter()
+                    .filter(is_of_code)
+                    .map(|cause| of_change(scene, cause, cause.amount));
+                // A time that is no cause counts only as far as the machine's speed does not explain it.
+                let excused = |net: &NetChange| {
+                    ((explanation.slowness - 1.0).max(0.0) * net.costs.before as f64) as i64
+                };
+                causes
+                    .chain(
+                        explanation.lesser.iter().filter(is_of_code).map(|net| {
+                            of_change(scene, net, net.amount.saturating_sub(excused(net)))
+                        }),
+                    )
+                    .collect()
+            }
+            None => with_library_calls(scene, comparison),
+        };
     costs.sort_by(|a, b| b.cost.change.amount().total_cmp(&a.cost.change.amount()));
     costs
 }

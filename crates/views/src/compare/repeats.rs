@@ -9,6 +9,7 @@ use crate::figures::change::Change;
 use crate::figures::explanation::{self, Explained};
 use crate::figures::scene::Scene;
 use crate::selection::operands::{Operand, Operands, Side};
+use crate::texts::clock;
 use crate::texts::verdict::{FunctionChange, are_identical, only_speed_differs};
 use profscope_analysis::{Accuracy, Node, Verdict};
 use profscope_model::profile::FunctionId;
@@ -31,17 +32,7 @@ pub(crate) fn are_in(scene: &Scene) -> bool {
 
 /// Each run of a side, with those of its parts that the lens chooses.
 pub(super) fn runs(scene: &Scene, side: Side) -> Vec<Operand> {
-    let sum = scene.projection.operands.get(side);
-    let profile = sum.profile(scene.data);
-    let mut parts_by_run = vec![Vec::new(); profile.runs.len()];
-    for &part in &sum.parts {
-        parts_by_run[profile.parts[part].run.index()].push(part);
-    }
-    let run = |parts| Operand {
-        parts,
-        ..sum.clone()
-    };
-    parts_by_run.into_iter().map(run).collect()
+    scene.projection.operands.get(side).by_run(scene.data)
 }
 
 /// What some run lacks of the chosen event or threads. Such a run would otherwise pass for one that cost nothing.
@@ -97,7 +88,10 @@ pub(super) fn compare(scene: &Scene) -> Comparison {
     let functions: Vec<_> = scene.functions().map(changed).collect();
     let explained = explained(scene, &sides, &total, &functions);
     Comparison {
-        verdict: verdict(scene, &total, &functions, explained.as_ref()),
+        verdict: clock::within_basis(
+            scene,
+            verdict(scene, &total, &functions, explained.as_ref()),
+        ),
         explained: Rc::new(explained),
         run_counts: Some(sides.map(|_, runs| runs.len())),
         largest_total: total.change,
@@ -205,7 +199,7 @@ fn figures_of(scene: &Scene, side: Side, run: &Operand) -> RunFigures {
     );
     let unmatched = graph.present().filter(|&id| !other.node(id).present);
     RunFigures {
-        total: graph.total,
+        total: scene.compared_total(&graph),
         unassigned: graph.unassigned(),
         unmatched: unmatched
             .filter_map(|id| graph.node(id).self_cost)

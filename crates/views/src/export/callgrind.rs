@@ -1,7 +1,8 @@
 //! The callgrind format, for KCachegrind and callgrind_annotate.
 
 use super::conversion::{
-    Remarks, UNASSIGNED, all_events, home_files, name_with_step, plain, unit_symbol,
+    Remarks, UNASSIGNED, all_events, converted_events, home_files, name_with_step, plain,
+    unit_symbol,
 };
 use super::converted::Converted;
 use super::namesakes::{Identity, distinct_names};
@@ -63,7 +64,7 @@ impl Records {
 
     fn add_rows(&mut self, selection: Selection) {
         let profile = selection.profile;
-        let events = 0..profile.events.len();
+        let events = 0..converted_events(selection).len();
         for part in selection.chosen_parts() {
             for (row, &function) in part.self_cost.ids().iter().enumerate() {
                 let costs = events.clone().map(|event| part.self_cost.get(row, event));
@@ -88,6 +89,7 @@ impl Records {
 
     /// Moves cost from line 0 to the lines at which it is known to have arisen.
     fn place_on_lines(&mut self, selection: Selection) {
+        let event_count = converted_events(selection).len();
         for part in selection.chosen_parts().filter(|part| part.sites.has_lines) {
             part.sites.visit(
                 |_| true,
@@ -98,6 +100,7 @@ impl Records {
                         SiteKind::Jump { .. } => return,
                     };
                     let whole = Key::without_line(site.function, callee);
+                    let costs = &costs[..costs.len().min(event_count)];
                     if self.0.contains_key(&whole) {
                         self.add(
                             whole,
@@ -117,7 +120,7 @@ impl Records {
     fn add_stacks(&mut self, selection: Selection, remarks: &mut Remarks) {
         let profile = selection.profile;
         let frames = &profile.frames;
-        let mut totals = stacks::frame_costs(selection, &all_events(profile));
+        let mut totals = stacks::frame_costs(selection, &all_events(selection));
         let (mut children, mut steps) = (vec![Vec::new(); frames.len()], Vec::new());
         for (frame, self_cost) in frames
             .iter()
@@ -245,8 +248,8 @@ impl Writer<'_> {
         for (_, record) in records.0.iter().filter(|(key, _)| key.callee.is_none()) {
             add_costs(&mut self_cost, record.costs.iter().copied());
         }
-        self_cost.resize(self.profile.events.len(), 0);
-        let stated = all_events(self.profile)
+        self_cost.resize(converted_events(selection).len(), 0);
+        let stated = all_events(selection)
             .into_iter()
             .map(|measure| selection.measured_in(&measure).total());
         let unassigned: Vec<_> = stated
@@ -255,7 +258,7 @@ impl Writer<'_> {
             .collect();
         let mut totals = self_cost;
         add_costs(&mut totals, unassigned.iter().copied());
-        self.header(remarks)?;
+        self.header(converted_events(selection), remarks)?;
         self.costs("summary:", &totals)?;
         let mut current = None;
         for (key, record) in &records.0 {
@@ -296,13 +299,13 @@ impl Writer<'_> {
         self.costs("\ntotals:", &totals)
     }
 
-    fn header(&mut self, remarks: &mut Remarks) -> fmt::Result {
+    fn header(&mut self, events: &[Event], remarks: &mut Remarks) -> fmt::Result {
         writeln!(
             self.text,
             "# callgrind format\nversion: 1\ncreator: profscope\npositions: line"
         )?;
         let mut names: Vec<String> = Vec::new();
-        for event in &self.profile.events {
+        for event in events {
             let is_syntax = |letter: char| letter.is_whitespace() || ":=".contains(letter);
             let mut name = plain(&name_with_step(event, remarks)).replace(is_syntax, "_");
             while names.contains(&name) {

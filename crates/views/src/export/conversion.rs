@@ -38,7 +38,9 @@ impl Remarks {
         if !profile.labels.list.is_empty() {
             remarks.add("Labels are left out.");
         }
-        if selection.accuracy_of_stacks() != Accuracy::Exact {
+        if selection.measure.event.meaning.is_worked_out() {
+            remarks.add("Elapsed and busy time are estimates.");
+        } else if selection.accuracy_of_stacks() != Accuracy::Exact {
             remarks.add("The stacks of waits are estimates.");
         }
         if profile.capabilities.has_cut_stacks {
@@ -58,9 +60,20 @@ impl Remarks {
     }
 }
 
-pub(super) fn all_events(profile: &Profile) -> Vec<Measure> {
-    (0..profile.events.len())
-        .map(|event| Measure::of_event(profile, event))
+/// The events that a conversion holds: those that the file states and, if one of them is chosen, the worked-out ones that
+/// follow them.
+pub(super) fn converted_events<'a>(selection: Selection<'a>) -> &'a [Event] {
+    let events = &selection.profile.events;
+    let is_left_out = |event: &Event| {
+        event.meaning.is_worked_out() && !selection.measure.event.meaning.is_worked_out()
+    };
+    &events[..events.iter().position(is_left_out).unwrap_or(events.len())]
+}
+
+pub(super) fn all_events(selection: Selection) -> Vec<Measure> {
+    let events = 0..converted_events(selection).len();
+    events
+        .map(|event| Measure::of_event(selection.profile, event))
         .collect()
 }
 

@@ -2,9 +2,10 @@
 
 use super::conversion::unit_name;
 use super::document::{Emphasis, Span};
-use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
+use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name, seconds};
+use crate::figures::clock::Clock;
 use crate::figures::scene::Scene;
-use crate::texts::findings::{Item, finished, items};
+use crate::texts::findings::{Item, clock_of_findings, finished, head, items};
 use crate::texts::overview::notices;
 use crate::texts::own_summary::own_summary;
 use profscope_protocol::{Finding, Tone};
@@ -49,6 +50,15 @@ pub(super) struct FindingJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cost_is: Option<&'static str>,
     advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range: Option<RangeJson>,
+}
+
+/// In seconds.
+#[derive(Serialize)]
+struct RangeJson {
+    from: Number,
+    to: Number,
 }
 
 #[derive(Serialize)]
@@ -77,6 +87,10 @@ pub(super) fn json<'a>(scene: &'a Scene, items: &[Item]) -> Vec<FindingJson<'a>>
         cost_is: item
             .amount
             .and_then(|amount| accuracy_name(amount.accuracy)),
+        range: finding.range.map(|range| RangeJson {
+            from: seconds(range.from),
+            to: seconds(range.to),
+        }),
         advice: finding.advice,
     };
     items
@@ -91,8 +105,12 @@ struct TopJson<'a> {
     event: &'a str,
     unit: String,
     total: Number,
-    /// In seconds.
-    elapsed: Option<f64>,
+    /// `elapsed`, `idle` and `unexplained` are in seconds.
+    elapsed: Option<Number>,
+    idle: Option<Number>,
+    unexplained: Option<Number>,
+    threads_running: Option<Number>,
+    summary: Option<String>,
     own_code: String,
     findings: Vec<FindingJson<'a>>,
     notices: Vec<String>,
@@ -103,13 +121,20 @@ struct TopJson<'a> {
 pub(crate) fn top_json(scene: &Scene) -> String {
     scene.unfolded(|scene| {
         let (run, event) = (&scene.projection.operands.after, scene.event());
-        let times = run.time(scene.data).map(|all| run.times_within(all));
+        let clock = Clock::of(scene);
+        let of_findings = clock_of_findings(scene);
         let warnings = &run.profile(scene.data).notes.warnings;
         json_writer::to_text(&TopJson {
             event: &event.name,
             unit: unit_name(event.unit),
             total: json_writer::cost(scene.graph.total, event.decimals),
-            elapsed: times.map(|times| times.iter().map(|time| time.length()).sum::<f64>() / 1e9),
+            elapsed: clock.map(|clock| seconds(clock.duration)),
+            idle: of_findings.map(|clock| seconds(clock.idle)),
+            unexplained: of_findings.map(|clock| seconds(clock.unexplained)),
+            threads_running: of_findings
+                .and_then(|clock| clock.threads_running)
+                .map(json_writer::number),
+            summary: head(scene).map(|head| head.text()),
             own_code: own_summary(scene).text,
             findings: json(scene, &items(scene)),
             notices: notices(scene),

@@ -1,7 +1,7 @@
 //! The whole profile as JSON. `docs/command-line.md` describes the fields, which are a public interface.
 
 use super::all_events::AllEvents;
-use super::conversion::{all_events, unit_name};
+use super::conversion::{all_events, converted_events, unit_name};
 use super::converted::Converted;
 use super::json_writer::{self, WarningJson, accuracy_name};
 use profscope_analysis::{Graph, Selection};
@@ -88,7 +88,7 @@ impl Serialize for ByEvent<'_> {
 
 pub fn convert(selection: Selection) -> Converted {
     let (profile, mut figures) = (selection.profile, AllEvents::default());
-    for measure in all_events(profile) {
+    for measure in all_events(selection) {
         figures.add(&Graph::new(selection.measured_in(&measure)));
     }
     let overloads = Overloads::of(profile);
@@ -102,7 +102,7 @@ pub(super) fn write<'a>(
     figures: &AllEvents,
     name: &dyn Fn(FunctionId) -> Cow<'a, str>,
 ) -> Converted {
-    let (profile, events) = (selection.profile, &selection.profile.events[..]);
+    let (profile, events) = (selection.profile, converted_events(selection));
     let iterations = profile.iterations(selection.parts);
     let function_json = |id: FunctionId| {
         let function = profile.function(id);

@@ -101,3 +101,10 @@ pub(super) fn to_text(value: &impl Serialize) -> String {
         .expect("writing to memory cannot fail");
     String::from_utf8(bytes).expect("JSON is UTF-8") + "\n"
 }
+
+/// Nanoseconds are seconds with this many decimals.
+pub(super) const DECIMALS_OF_SECONDS: u8 = 9;
+
+pub(super) fn seconds(nanoseconds: i64) -> Number {
+    cost(nanoseconds, DECIMALS_OF_SECONDS)
+}

@@ -27,8 +27,9 @@ pub use folded_lines::FoldedLines;
 pub use report::SCHEMA as REPORT_SCHEMA;
 
 use crate::figures::scene::Scene;
+use crate::files::basis::Basis;
 use crate::selection::operands::{Operand, Side};
-use profscope_analysis::{Measure, Selection, measures};
+use profscope_analysis::{Measure, Selection, default_measure, measures};
 use profscope_model::Result;
 use profscope_protocol::{Export, PictureKind, PictureQuery};
 
@@ -80,6 +81,22 @@ fn own_operand(scene: &Scene) -> Operand {
         && let Some(measure) = measures(&scene.data.profile).into_iter().find(is_chosen)
     {
         operand.measure = measure;
+    }
+    // Another tool would take elapsed time for a measurement, so a conversion has it only if the user names it.
+    if scene.lens.event.is_none() && operand.measure.event.meaning.is_worked_out() {
+        operand.measure =
+            Measure::of_event(&scene.data.profile, default_measure(&scene.data.profile));
+    }
+    // The cut that gives two windows one length is the comparison's, and not the user's.
+    if matches!(
+        scene.data.basis_in(scene.lens.event.as_deref()),
+        Basis::Windows {
+            common: Some(_),
+            ..
+        }
+    ) && scene.lens.slice.range.is_none()
+    {
+        (operand.cut, operand.excerpt) = (None, None);
     }
     operand
 }

@@ -9,6 +9,7 @@ use super::converted::Converted;
 use super::json;
 use crate::figures::scene::Scene;
 use crate::selection::operands::Operand;
+use crate::selection::projection::{GraphMaker, IdleFrames};
 use crate::selection::transforms::Transformed;
 use profscope_analysis::{Accuracy, Selection, StackTree};
 use profscope_model::Result;
@@ -23,13 +24,19 @@ pub(super) fn is_needed(scene: &Scene) -> bool {
 
 /// The graph of each event in turn.
 fn graphs<'a>(scene: &'a Scene, operand: &'a Operand) -> impl Iterator<Item = Transformed> + 'a {
-    all_events(&scene.data.profile).into_iter().map(|measure| {
-        let operand = Operand {
-            measure,
-            ..operand.clone()
-        };
-        scene.graph_maker().shown_and_unshown(&operand)
-    })
+    all_events(operand.selection(scene.data))
+        .into_iter()
+        .map(|measure| {
+            let operand = Operand {
+                measure,
+                ..operand.clone()
+            };
+            GraphMaker {
+                idle_frames: IdleFrames::Kept,
+                ..scene.graph_maker()
+            }
+            .shown_and_unshown(&operand)
+        })
 }
 
 pub(super) fn to_json(scene: &Scene, operand: &Operand) -> Converted {

@@ -20,7 +20,7 @@ pub fn convert(selection: Selection) -> Converted {
         profile,
         distinct_names(profile, Identity::NameFileAndObject, &mut remarks),
     );
-    let mut measures = all_events(profile);
+    let mut measures = all_events(selection);
     for measure in &mut measures {
         let is_shown = measure.terms == selection.measure.terms;
         if matches!(measure.event.unit, Unit::Time(_))

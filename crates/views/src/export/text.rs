@@ -9,7 +9,7 @@ use crate::texts::findings::findings;
 use crate::texts::own_summary::own_summary;
 use crate::texts::profile_info::subject;
 use profscope_analysis::Accuracy;
-use profscope_model::profile::Unit;
+use profscope_model::profile::{Meaning, Unit};
 use profscope_protocol::{ColumnKind, Findings, Priority, TableQuery, Tone};
 
 /// A self cost is highlighted from `HOT_SHARE` of the total on, and a line from `HOT_LINE_SHARE` of the hottest line.
@@ -20,7 +20,12 @@ const HOT_LINE_SHARE: f64 = 0.25;
 pub(crate) fn top(scene: &Scene, query: &TableQuery) -> Document {
     let mut document = Document::default();
     document.add_lines([total(scene)]);
-    let Findings { list, packages } = findings(scene);
+    let Findings {
+        head,
+        list,
+        packages,
+    } = findings(scene);
+    document.add_lines(head.iter().map(|head| Span::plain(&head.text())));
     document.add_lines(super::findings::lines(&list));
     let own = own_summary(scene);
     let shares = Vec::from_iter(
@@ -49,8 +54,20 @@ pub(super) fn total(scene: &Scene) -> Span {
     } else {
         scale.exact(total)
     };
+    // The head of the findings says where the rest of the time went.
+    let is_part_of_run = scene.graph.idle > 0 && scene.graph.idle >= scene.graph.total / 100
+        || scene.event().meaning == Meaning::Elapsed;
+    let is_of_clock = is_part_of_run && scene.data.profile.timeline.is_some();
     Span::new(
-        &format!("{}: {total} in all", subject(scene)),
+        &format!(
+            "{}: {total} {}",
+            subject(scene),
+            if is_of_clock {
+                "in functions"
+            } else {
+                "in all"
+            }
+        ),
         Emphasis::Strong,
     )
 }

@@ -62,7 +62,7 @@ pub(crate) fn callee_of(cause: &NetChange) -> Option<FunctionId> {
     match cause.reason {
         Reason::Calls { callee, .. } | Reason::OnlyCaller { callee } => Some(callee),
         Reason::Cost { within } => within.or(cause.largest_part.map(|(callee, _)| callee)),
-        Reason::Even | Reason::OneRun { .. } | Reason::Outside => None,
+        Reason::Even | Reason::OneRun { .. } | Reason::Outside | Reason::Idle => None,
     }
 }
 
@@ -133,10 +133,9 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
     };
     let borrowed = graphs.as_ref().map(Rc::as_ref);
     let is_partial = is_partial(scene);
-    let totals = borrowed.map(|graph| {
-        graph
-            .total
-            .saturating_sub(if is_partial { graph.unassigned() } else { 0 })
+    let totals = borrowed.map(|graph| match is_partial {
+        true => graph.total.saturating_sub(graph.unassigned()),
+        false => scene.compared_total(graph),
     });
     // A focus that one run lacks may have been renamed.
     if is_focused && (totals.before == 0 || totals.after == 0) {
@@ -159,6 +158,14 @@ pub(crate) fn between(scene: &Scene, graphs: &Operands<Rc<Graph>>) -> Option<Exp
         let runs = Runs {
             graphs: borrowed,
             totals,
+            idle: borrowed.map(|graph| {
+                if is_partial {
+                    0
+                } else {
+                    scene.counted_idle(graph)
+                }
+            }),
+            are_totals_measured: scene.is_total_measured() && !is_partial,
             sample_costs,
             quantity: quantity(scene),
             is_own,
@@ -244,7 +251,10 @@ fn look_into_part(scene: &Scene, graphs: Both<&Graph>, cause: &mut NetChange) {
 
 /// The verdict for runs of which only the totals can be compared.
 pub(crate) fn verdict_on_totals(scene: &Scene) -> Verdict {
-    let totals = scene.projection.graphs.map(|_, graph| graph.total);
+    let totals = scene
+        .projection
+        .graphs
+        .map(|_, graph| scene.compared_total(graph));
     Verdict::on_totals(both(&totals), quantity(scene))
 }
 
@@ -276,7 +286,7 @@ fn driven_library(
         let into_it = graph
             .callees(driver)
             .filter(|call| scene.chosen_library(call.callee) == Some(package));
-        let shown = graph.total as f64 - graph.unassigned() as f64;
+        let shown = scene.compared_total(graph) as f64 - graph.unassigned() as f64;
         into_it
             .filter_map(|call| call.cost)
             .map(|cost| cost as f64)

@@ -3,7 +3,9 @@
 use crate::base::memo::MemoKey;
 use crate::figures::own_code::work_of;
 use crate::figures::scene::{Scene, largest};
+use crate::figures::time_split::{HOLDING_WAITS, Owner, TimeSplit};
 use crate::files::roles::Role;
+use crate::selection::operands::Side;
 use crate::selection::transforms::Amount;
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Charges, LibraryCall};
@@ -12,12 +14,12 @@ use profscope_model::profile::FunctionId;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-/// The least share of the busy cost for a hot spot, and that of the shown cost for cost outside own code.
+/// The least share of the shown cost for a hot spot, and for cost outside own code.
 const LEAST_SPOT: f64 = 0.03;
 const LEAST_OUTSIDE: f64 = 0.05;
 /// Even where nothing reaches `LEAST_SPOT`, the costliest function is named if it has this share.
 const LEAST_COSTLIEST: f64 = 0.01;
-/// A hot spot stands out from this share of the busy cost on.
+/// A hot spot stands out from this share of the shown cost on.
 pub(crate) const STANDS_OUT: f64 = 0.1;
 const FEWEST_SAMPLES: f64 = 5.0;
 const MOST_SPOTS: usize = 4;
@@ -73,19 +75,14 @@ pub(crate) struct Outside {
 
 #[derive(Default)]
 pub(crate) struct HotSpots {
-    /// The shown cost, less the time in which the program was idle.
-    pub busy: f64,
-    pub idle: i64,
+    /// The cost that the shown functions have.
+    pub shown: f64,
     pub own: Vec<HotSpot>,
     pub driven: Option<Driven>,
     pub outside: Vec<Outside>,
 }
 
 impl HotSpots {
-    pub fn shown(&self) -> f64 {
-        self.busy + self.idle as f64
-    }
-
     /// The functions of the hot spots, and then the library functions in which the large ones spend their cost.
     pub fn blamed(&self) -> Vec<FunctionId> {
         let inner = self.driven.iter().flat_map(|driven| &driven.spots);
@@ -93,7 +90,7 @@ impl HotSpots {
         let large = self
             .own
             .iter()
-            .filter(|spot| spot.amount.cost as f64 >= STANDS_OUT * self.busy);
+            .filter(|spot| spot.amount.cost as f64 >= STANDS_OUT * self.shown);
         let entries = large.filter_map(|spot| Some(spot.dominant_call()?.entry));
         spots.chain(entries).collect()
     }
@@ -112,28 +109,16 @@ pub(crate) fn of_scene(scene: &Scene) -> Rc<HotSpots> {
 }
 
 fn find(scene: &Scene) -> HotSpots {
-    let (graph, packages) = (scene.graph, scene.data.packages());
-    let is_idle = |&id: &FunctionId| {
-        packages.role(id) == Role::Placeholder && scene.data.raw_name(id) == "(idle)"
-    };
-    let idle = scene
-        .functions()
-        .filter(is_idle)
-        .filter_map(|id| graph.node(id).self_cost)
-        .fold(0, i64::saturating_add);
-    let busy = graph.total as f64 - graph.unassigned() as f64 - idle as f64;
-    if graph.total <= 0 || busy <= 0.0 {
-        return HotSpots {
-            idle,
-            ..HotSpots::default()
-        };
+    let graph = scene.graph;
+    let shown = graph.total as f64 - graph.unassigned() as f64;
+    if graph.total <= 0 || shown <= 0.0 {
+        return HotSpots::default();
     }
-    let (ownership, charges, shown) = (scene.ownership(), scene.charges(), busy + idle as f64);
-    let own = spots(scene, &ownership.is_own, &charges.after, busy);
+    let (ownership, charges) = (scene.ownership(), scene.charges());
+    let own = spots(scene, &ownership.is_own, &charges.after, shown);
     HotSpots {
-        busy,
-        idle,
-        driven: own.first().and_then(|spot| driven(scene, spot, busy)),
+        shown,
+        driven: own.first().and_then(|spot| driven(scene, spot, shown)),
         outside: if charges.after.outside() as f64 >= LEAST_OUTSIDE * shown {
             outside(scene, shown)
         } else {
@@ -147,7 +132,7 @@ fn fewest_cost(scene: &Scene) -> f64 {
     FEWEST_SAMPLES * scene.projection.sample_costs.after.unwrap_or(0.0)
 }
 
-fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<HotSpot> {
+fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, shown: f64) -> Vec<HotSpot> {
     let graph = scene.graph;
     let mut calls = charges.all().iter().peekable();
     // Both the functions and the calls are in the order of their ids.
@@ -179,7 +164,7 @@ fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<Ho
     }
     // Every script loads modules. That is worth a finding only if it stands out.
     spots.retain(|spot| {
-        spot.amount.cost as f64 >= STANDS_OUT * busy
+        spot.amount.cost as f64 >= STANDS_OUT * shown
             || spot
                 .dominant_call()
                 .is_none_or(|call| work_of(scene, call.entry) != Some(Work::Import))
@@ -188,9 +173,9 @@ fn spots(scene: &Scene, is_own: &[bool], charges: &Charges, busy: f64) -> Vec<Ho
     let is_large = |(rank, spot): &(usize, HotSpot)| {
         // A few samples may be rounded to a little less than their cost.
         let least = if *rank == 0 {
-            LEAST_COSTLIEST * busy
+            LEAST_COSTLIEST * shown
         } else {
-            (LEAST_SPOT * busy).max(0.99 * fewest_cost(scene))
+            (LEAST_SPOT * shown).max(0.99 * fewest_cost(scene))
         };
         spot.amount.cost as f64 >= least
     };
@@ -260,8 +245,8 @@ fn library_driven_by(scene: &Scene, driver: &HotSpot, least: f64) -> Option<u32>
     (into_it.map(|call| call.cost as f64).sum::<f64>() >= least).then_some(package)
 }
 
-fn driven(scene: &Scene, driver: &HotSpot, busy: f64) -> Option<Driven> {
-    let mut package = library_driven_by(scene, driver, SHARE_OF_DRIVER * busy)?;
+fn driven(scene: &Scene, driver: &HotSpot, shown: f64) -> Option<Driven> {
+    let mut package = library_driven_by(scene, driver, SHARE_OF_DRIVER * shown)?;
     let mut driven = Driven {
         spots: Vec::new(),
         is_own: scene.ownership().is_own.clone(),
@@ -272,12 +257,12 @@ fn driven(scene: &Scene, driver: &HotSpot, busy: f64) -> Option<Driven> {
             scene,
             &driven.is_own,
             &scene.graph.charges(&driven.is_own),
-            busy,
+            shown,
         );
         match driven
             .spots
             .first()
-            .and_then(|spot| library_driven_by(scene, spot, busy / 2.0))
+            .and_then(|spot| library_driven_by(scene, spot, shown / 2.0))
         {
             Some(next) => package = next,
             None => break,
@@ -288,7 +273,7 @@ fn driven(scene: &Scene, driver: &HotSpot, busy: f64) -> Option<Driven> {
     Some(driven)
 }
 
-/// Garbage collection is left out, because it is a finding of its own.
+/// Garbage collection and waits are left out, because they are findings of their own.
 fn outside(scene: &Scene, shown: f64) -> Vec<Outside> {
     let (graph, packages, ownership) = (scene.graph, scene.data.packages(), scene.ownership());
     let is_told_elsewhere = |id: FunctionId| {
@@ -298,7 +283,15 @@ fn outside(scene: &Scene, shown: f64) -> Vec<Outside> {
                 Role::Placeholder | Role::Overhead(Overhead::GarbageCollection)
             )
     };
-    let costs = graph.self_costs_outside(&Vec::from_iter(scene.data.ids().map(is_told_elsewhere)));
+    let mut costs =
+        graph.self_costs_outside(&Vec::from_iter(scene.data.ids().map(is_told_elsewhere)));
+    for (&(owner, state), spent) in &TimeSplit::of(scene, Side::After).spent {
+        if let Owner::Outside(id) = owner
+            && HOLDING_WAITS.contains(&state)
+        {
+            costs[id.index()] -= spent.cost;
+        }
+    }
     let accuracy = match &graph.stacks {
         Some(stacks) => stacks.accuracy,
         None if graph.has_call_costs() => Accuracy::Estimate,

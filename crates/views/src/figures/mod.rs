@@ -3,9 +3,11 @@
 pub(crate) mod badges;
 mod blame;
 pub(crate) mod change;
+pub(crate) mod clock;
 pub(crate) mod explanation;
 pub(crate) mod forest;
 pub(crate) mod groups;
+pub(crate) mod holder;
 pub(crate) mod hot_spots;
 pub(crate) mod lanes;
 pub(crate) mod nameless;
@@ -15,3 +17,4 @@ pub(crate) mod own_code;
 pub(crate) mod scene;
 pub(crate) mod sentence;
 pub(crate) mod start_up;
+pub(crate) mod time_split;

@@ -1,5 +1,6 @@
 //! The other file of a comparison, and how its functions and paths match those of the profile.
 
+use crate::files::basis::Basis;
 use hashbrown::{HashMap, HashSet};
 use profscope_analysis::{self as analysis, Joining, joined_name, representative};
 use profscope_model::names::base_name;
@@ -21,10 +22,16 @@ pub(crate) struct Baseline {
     pub paths: Vec<PathId>,
     /// By part of the profile: the baseline's part for the same thread, dump or snapshot.
     pub partners_of_parts: Vec<Option<usize>>,
+    pub basis: Basis,
 }
 
 impl Baseline {
-    pub fn new(before: Profile, after: &Profile, after_joining: Option<&Joining>) -> Result<Self> {
+    pub fn new(
+        mut before: Profile,
+        after: &Profile,
+        after_joining: Option<&Joining>,
+    ) -> Result<Self> {
+        analysis::add_elapsed(&mut before);
         if !before
             .events
             .iter()
@@ -80,6 +87,7 @@ impl Baseline {
         let partners_of_parts = analysis::match_parts(after, &before);
         let joined_ids = ids.clone();
         let mut baseline = Self {
+            basis: Basis::between(&before, after),
             profile: before,
             joining,
             joined_ids,

@@ -3,9 +3,12 @@
 //! The profile's functions and paths keep their ids. Those that only the baseline has are numbered after them.
 
 use crate::files::baseline::Baseline;
+use crate::files::basis::{self, Basis};
 use profscope_analysis::{self as analysis, Joining, Measure, joined_name};
 use profscope_model::names;
-use profscope_model::profile::{Function, FunctionId, Overloads, PathId, Place, Profile, Unit};
+use profscope_model::profile::{
+    Function, FunctionId, Meaning, Overloads, PathId, Place, Profile, Unit,
+};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -30,7 +33,10 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(profile: Rc<Profile>) -> Self {
+    pub fn new(mut profile: Rc<Profile>) -> Self {
+        if analysis::can_add_elapsed(&profile) {
+            analysis::add_elapsed(Rc::make_mut(&mut profile));
+        }
         Self {
             joining: Joining::new(&profile),
             profile,
@@ -294,7 +300,34 @@ impl Catalog {
             .iter()
             .position(|each| is_preferred(each) && is_telling(each))
             .or_else(|| measures.iter().position(is_telling));
-        measures.swap_remove(named.or(usual).unwrap_or(0))
+        let of_clock = || {
+            let meaning = match &self.baseline {
+                Some(baseline) => baseline.basis.event(self.profiles())?,
+                None => basis::opens_on_elapsed(&self.profile).then_some(Meaning::Elapsed)?,
+            };
+            measures
+                .iter()
+                .position(|each| each.profile.event.meaning == meaning)
+        };
+        let chosen = named.or_else(of_clock).or(usual);
+        measures.swap_remove(chosen.unwrap_or(0))
+    }
+
+    /// What is compared if the user has named this event, or none. Any but the usual event is compared as it is, and elapsed
+    /// time is always that of whole runs. Naming an event also settles whether doubtful windows hold the same work.
+    pub fn basis_in(&self, event: Option<&str>) -> Basis {
+        let Some(baseline) = &self.baseline else {
+            return Basis::Costs;
+        };
+        let (measure, usual) = (self.measure(event).profile, self.measure(None).profile);
+        match baseline.basis {
+            Basis::Windows {
+                is_doubtful: true, ..
+            } if event.is_some() && measure.event.meaning != Meaning::Elapsed => Basis::Costs,
+            basis if measure == usual => basis,
+            _ if measure.event.meaning == Meaning::Elapsed => Basis::WholeRuns,
+            _ => Basis::Costs,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The open files as they are, whatever the lens: their functions, names, packages and source text.
 
 pub(crate) mod baseline;
+pub(crate) mod basis;
 pub(crate) mod catalog;
 pub(crate) mod data;
 pub(crate) mod keys;

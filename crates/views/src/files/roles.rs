@@ -13,6 +13,7 @@ const STARTERS: [&str; 7] = [
     "__clone",
     "__clone3",
 ];
+pub(super) const IDLE: &str = "(idle)";
 const SCRIPT_ENDINGS: [&str; 7] = [".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,8 +26,10 @@ pub(crate) enum Role {
     Support,
     /// Code that is known only by its address or its object.
     Nameless,
-    /// A frame that is no function, such as V8's `(program)` and `(idle)`.
+    /// A frame that is no function, such as V8's `(program)`.
     Placeholder,
+    /// V8's `(idle)`, which stands for doing nothing.
+    Idle,
     Overhead(Overhead),
 }
 
@@ -48,7 +51,7 @@ impl Role {
 
     /// Nobody can edit what has no name, or is no function.
     pub fn can_be_own(self) -> bool {
-        !matches!(self, Self::Nameless | Self::Placeholder)
+        !matches!(self, Self::Nameless | Self::Placeholder | Self::Idle)
     }
 }
 
@@ -82,7 +85,10 @@ pub(super) fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
     if let Some(overhead) = Overhead::of(&qualified).filter(|_| !is_in_script()) {
         return Role::Overhead(overhead);
     }
-    if ["(program)", "(idle)", "(root)"].contains(&own) {
+    if own == IDLE {
+        return Role::Idle;
+    }
+    if ["(program)", "(root)"].contains(&own) {
         return Role::Placeholder;
     }
     // `_fini` is a few instructions that run once. It is the last symbol of a stripped library, so a profiler that goes

@@ -6,7 +6,9 @@ use crate::files::data::Data;
 use crate::selection::cut::in_profile;
 use crate::selection::operands::{Operand, Origin};
 use profscope_analysis::Measure;
-use profscope_model::profile::{Basis, Extent, FrameId, Profile, Sample, SampleKind, Timeline};
+use profscope_model::profile::{
+    Basis, Extent, FrameId, Layer, Profile, Sample, SampleKind, Timeline,
+};
 use profscope_protocol::TimeRange;
 
 /// The pace of sampling is judged by so many samples.
@@ -36,6 +38,7 @@ struct PaceKey(Origin, Measure);
 
 impl MemoKey for PaceKey {
     type Value = Pace;
+    const KEPT: usize = 4;
 }
 
 /// What a kind of sample costs for each unit of its `count` and of its `weight`.
@@ -105,6 +108,11 @@ impl<'a> Samples<'a> {
             .all(|event| self.timeline.measures_waiting(event))
     }
 
+    /// Whether they are the stints that elapsed time is made of.
+    pub fn are_estimates(&self) -> bool {
+        self.measure.event.meaning.is_worked_out()
+    }
+
     /// Whether the file says what ran at every moment, and not only when a sample was taken.
     pub fn are_stretches(&self) -> bool {
         self.timeline
@@ -115,23 +123,29 @@ impl<'a> Samples<'a> {
 
     /// Visits the samples of `parts` in `range` that have a cost, in no particular order.
     pub fn visit(&self, parts: &[usize], range: TimeRange, visit: &mut dyn FnMut(TimedCost)) {
+        let layer = if self.are_estimates() {
+            Layer::Shares
+        } else {
+            Layer::Recorded
+        };
         for &part in parts {
-            self.timeline.visit_part(part, in_profile(range), |sample| {
-                let cost = self.prices[sample.kind.index()].of(&sample);
-                if cost > 0.0 {
-                    let kind = self.timeline.kind(&sample);
-                    visit(TimedCost {
-                        time: sample.time,
-                        leaf: sample.leaf,
-                        cost,
-                        length: match kind.extent.unit() {
-                            Some(_) => Some(kind.end_of(&sample) - sample.time),
-                            None => self.nanoseconds_per_cost.map(|unit| (cost * unit) as i64),
-                        },
-                        extent: kind.extent,
-                    });
-                }
-            });
+            self.timeline
+                .visit_layer(part, layer, in_profile(range), |sample| {
+                    let cost = self.prices[sample.kind.index()].of(&sample);
+                    if cost > 0.0 {
+                        let kind = self.timeline.kind(&sample);
+                        visit(TimedCost {
+                            time: sample.time,
+                            leaf: sample.leaf,
+                            cost,
+                            length: match kind.extent.unit() {
+                                Some(_) => Some(kind.end_of(&sample) - sample.time),
+                                None => self.nanoseconds_per_cost.map(|unit| (cost * unit) as i64),
+                            },
+                            extent: kind.extent,
+                        });
+                    }
+                });
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::base::memo::{MemoKey, Memos};
 use crate::files::baseline::Baseline;
+use crate::files::basis::Basis;
 use crate::files::data::Data;
 use crate::selection::cut::{Criterion, Cut};
 use crate::selection::operands::{Operand, Operands, Origin};
@@ -101,6 +102,13 @@ impl Choice {
                     own.parts = data.profile.default_parts();
                 }
                 misfit.part_match = part_match;
+                if let Basis::Windows {
+                    common: Some(common),
+                    ..
+                } = data.basis_in(self.event.as_deref())
+                {
+                    own.cut.get_or_insert(Cut::to(common));
+                }
                 Some(Operand {
                     origin: Origin::Baseline,
                     parts,

@@ -38,6 +38,13 @@ impl Cut {
         })
     }
 
+    pub fn to(range: TimeRange) -> Self {
+        Self {
+            criterion: Criterion::Range(in_protocol(range)),
+            keep: Keep::Found,
+        }
+    }
+
     /// Whether the cut can be applied to `profile`: a range needs a timeline, and labels need their keys.
     pub fn fits(&self, profile: &Profile) -> bool {
         match &self.criterion {
@@ -86,8 +93,11 @@ pub(crate) fn in_profile(protocol::TimeRange { from, to }: protocol::TimeRange) 
     TimeRange { from, to }
 }
 
+pub(crate) fn in_protocol(TimeRange { from, to }: TimeRange) -> protocol::TimeRange {
+    protocol::TimeRange { from, to }
+}
+
 /// The span of a profile's timeline. `None` if it has no timeline.
 pub(crate) fn time_of(profile: &Profile) -> Option<protocol::TimeRange> {
-    let TimeRange { from, to } = profile.timeline.as_ref()?.span;
-    Some(protocol::TimeRange { from, to })
+    Some(in_protocol(profile.timeline.as_ref()?.span))
 }

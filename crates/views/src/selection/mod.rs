@@ -3,6 +3,7 @@
 pub(crate) mod choice;
 pub(crate) mod cut;
 pub(crate) mod filter;
+mod idle;
 pub(crate) mod naming;
 pub(crate) mod operand_threads;
 pub(crate) mod operands;

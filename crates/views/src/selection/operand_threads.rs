@@ -4,7 +4,7 @@
 use crate::files::data::Data;
 use crate::files::threads::Threads;
 use crate::selection::cut::time_of;
-use crate::selection::operands::{Operand, Origin};
+use crate::selection::operands::{Operand, Operands, Origin};
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::LabelId;
 use profscope_protocol::TimeRange;
@@ -41,6 +41,22 @@ impl Operand {
         let label = self.profile(data).labels.get(id);
         let mut own_labels = data.profile.labels.list.iter();
         Some(LabelId(own_labels.position(|own| own == label)? as u32))
+    }
+}
+
+impl Operands<Operand> {
+    /// The axis of the lanes, which covers both runs of a comparison.
+    pub fn time_of_lanes(&self, data: &Data) -> Option<TimeRange> {
+        let after = self.after.time(data)?;
+        let before = self
+            .before
+            .as_ref()
+            .and_then(|before| before.time(data))
+            .unwrap_or(after);
+        Some(TimeRange {
+            from: after.from.min(before.from),
+            to: after.to.max(before.to),
+        })
     }
 }
 

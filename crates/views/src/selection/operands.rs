@@ -136,6 +136,22 @@ impl Operand {
             .map_or_else(|| vec![all], |cut| cut.times_within(all))
     }
 
+    /// One operand for each run of the file, with those of its parts that this one has.
+    pub fn by_run(&self, data: &Data) -> Vec<Self> {
+        let profile = self.profile(data);
+        let mut parts_by_run = vec![Vec::new(); profile.runs.len()];
+        for &part in &self.parts {
+            parts_by_run[profile.parts[part].run.index()].push(part);
+        }
+        parts_by_run
+            .into_iter()
+            .map(|parts| Self {
+                parts,
+                ..self.clone()
+            })
+            .collect()
+    }
+
     /// `None` unless this operand's samples come from the baseline.
     fn baseline<'a>(&self, data: &'a Data) -> Option<&'a Baseline> {
         data.baseline

@@ -10,8 +10,8 @@ use crate::files::data::Data;
 use crate::selection::choice::{Choice, Chosen, Misfit};
 use crate::selection::operands::{Operand, Operands, Origin};
 use crate::selection::transforms::{Transformed, Transforms, Unshown};
-use profscope_analysis::{Graph, Paths, Selection, Topology};
-use profscope_model::profile::{Evidence, FunctionId};
+use profscope_analysis::{Graph, Paths, Recursion, Selection, Topology, representative};
+use profscope_model::profile::{Evidence, FrameId, FunctionId};
 use profscope_protocol::{Key, Lens};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -80,6 +80,7 @@ impl MemoKey for TopologyKey {
 struct PathsKey {
     is_of_baseline: bool,
     joins_names: bool,
+    left_out: Vec<FrameId>,
 }
 
 impl MemoKey for PathsKey {
@@ -106,7 +107,12 @@ impl Projection {
     fn new(data: &Data, lens: &Lens, memos: &Memos) -> Self {
         let choice = Choice::of(lens);
         let Chosen { operands, misfit } = choice.resolve(data, memos);
-        let maker = GraphMaker { data, lens, memos };
+        let maker = GraphMaker {
+            data,
+            lens,
+            memos,
+            idle_frames: IdleFrames::LeftOut,
+        };
         let whole = memos.get(
             WholeGraphsKey {
                 choice,
@@ -141,6 +147,14 @@ pub(crate) struct GraphMaker<'a> {
     pub data: &'a Data,
     pub lens: &'a Lens,
     pub memos: &'a Memos,
+    pub idle_frames: IdleFrames,
+}
+
+/// What becomes of V8's `(idle)`. A conversion keeps it, since it must have all that the file states.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum IdleFrames {
+    LeftOut,
+    Kept,
 }
 
 impl GraphMaker<'_> {
@@ -161,15 +175,31 @@ impl GraphMaker<'_> {
     fn whole_of(&self, operand: &Operand, selection: Selection) -> Rc<Graph> {
         let (data, joins_names) = (self.data, self.lens.joins_names);
         let joining = operand.joining(data, joins_names);
-        let graph = if selection.profile.capabilities.evidence == Evidence::Stacks {
+        let mut graph = if selection.profile.capabilities.evidence == Evidence::Stacks {
+            let idle = if self.idle_frames == IdleFrames::LeftOut {
+                operand.idle_frames(data)
+            } else {
+                Vec::new()
+            };
             let key = PathsKey {
+                left_out: idle.clone(),
                 is_of_baseline: operand.origin == Origin::Baseline,
                 joins_names: joining.is_some(),
             };
-            let paths = self
-                .memos
-                .get(key, || Paths::of_frames(&selection.profile.frames, joining));
-            Graph::of_stacks(selection, &paths)
+            let frames = &selection.profile.frames;
+            let shown = frames.iter().zip(0..).map(|(frame, number)| {
+                let is_idle = frame.parent.is_none() && idle.contains(&FrameId(number));
+                (!is_idle).then(|| representative(joining, frame.function))
+            });
+            let paths = self.memos.get(key, || {
+                Paths::of_shown_frames(frames, shown, Recursion::Kept)
+            });
+            let mut graph = Graph::of_stacks(selection, &paths);
+            if !idle.is_empty() {
+                graph.idle = selection.cost_of_leaves(&idle);
+                graph.total -= graph.idle;
+            }
+            graph
         } else if operand.origin == Origin::Profile && operand.cut.is_none() {
             let key = TopologyKey {
                 parts: selection.parts.to_vec(),
@@ -179,6 +209,10 @@ impl GraphMaker<'_> {
         } else {
             Graph::with_joining(selection, joining, &OnceCell::new())
         };
+        let idle = graph
+            .idle
+            .saturating_add(operand.time_beyond(data, graph.total));
+        graph.idle = idle;
         if operand.origin != Origin::Baseline && graph.nodes.len() == data.function_count() {
             return Rc::new(graph);
         }
@@ -187,12 +221,18 @@ impl GraphMaker<'_> {
             .function_ids()
             .map(|id| operand.shared_id(data, id, joins_names))
             .collect();
-        Rc::new(graph.renumbered(&ids, data.function_count()))
+        let mut renumbered = graph.renumbered(&ids, data.function_count());
+        renumbered.idle = idle;
+        Rc::new(renumbered)
     }
 
     fn transformed(&self, operand: &Operand, whole: Rc<Graph>) -> Transformed {
         let (transforms, selection) = (Transforms::of(self.lens), operand.selection(self.data));
+        let idle = whole.idle;
         let mut transformed = transforms.apply(self.data, whole);
+        if transformed.graph.idle != idle {
+            Rc::make_mut(&mut transformed.graph).idle = idle;
+        }
         if !selection.is_all_recorded() {
             let of_some_parts = |some: Selection| {
                 transforms

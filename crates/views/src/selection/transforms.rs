@@ -1,6 +1,7 @@
 //! Focusing, hiding and folding libraries, in that order: the part of a lens that turns one graph into another.
 
 use crate::files::data::Data;
+use crate::files::roles::Role;
 use crate::selection::filter::Matches;
 use crate::selection::operands::Operand;
 use crate::selection::own_rules::{self, own_functions};
@@ -110,7 +111,7 @@ impl Transforms {
     }
 
     /// By sampled frame of the operand's file: the function that the frame is shown as. `None` for a frame that is
-    /// hidden, folded or outside the focus.
+    /// hidden, folded, idle or outside the focus.
     pub fn shown_frames(&self, data: &Data, operand: &Operand) -> Vec<Option<FunctionId>> {
         let (is_hidden, is_focus) = (self.hidden_functions(data), self.focus_test(data));
         let mut is_within = Vec::<bool>::new();
@@ -120,7 +121,8 @@ impl Transforms {
             let is_in_focus = frame.parent.is_some_and(|parent| is_within[parent.index()])
                 || is_focus.as_ref().is_none_or(|is_focus| is_focus(function));
             is_within.push(is_in_focus);
-            (is_in_focus && !is_hidden[function.index()]).then_some(function)
+            let is_idle = frame.parent.is_none() && data.packages().role(function) == Role::Idle;
+            (is_in_focus && !is_hidden[function.index()] && !is_idle).then_some(function)
         };
         let frames = operand.profile(data).sampled_frames();
         let mut shown: Vec<_> = frames.iter().map(shown).collect();

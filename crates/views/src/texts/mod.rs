@@ -1,5 +1,6 @@
 //! The answers that are sentences and lists of facts, rather than rows or shapes.
 
+pub(crate) mod clock;
 pub(crate) mod companions;
 pub(crate) mod details;
 pub(crate) mod findings;

@@ -129,6 +129,7 @@ fn few_samples(scene: &Scene) -> Option<String> {
     let samples = (scene.graph.total as f64 / scene.projection.sample_costs.after?).round();
     let is_cut = scene.projection.operands.after.cut.is_some();
     match samples {
+        _ if scene.graph.total == 0 && scene.graph.idle > 0 => None,
         _ if is_cut && scene.graph.total == 0 => Some("No sample is among those chosen.".into()),
         ..FEW_SAMPLES if is_cut => Some(format!(
             "Only {} chosen: too few to trust the shares.",
@@ -150,7 +151,11 @@ fn estimated_stacks(scene: &Scene) -> Option<String> {
                 For exact ones, add `-e context-switches/period=1/` to the events of `perf record`.";
     let mut operands = scene.projection.operands.iter();
     operands
-        .any(|(_, operand)| operand.selection(scene.data).accuracy_of_stacks() != Accuracy::Exact)
+        .any(|(_, operand)| {
+            // The head of the findings says that elapsed time is an estimate.
+            !operand.measure.event.meaning.is_worked_out()
+                && operand.selection(scene.data).accuracy_of_stacks() != Accuracy::Exact
+        })
         .then(|| text.into())
 }
 
@@ -255,7 +260,12 @@ fn unmatched_parts(scene: &Scene) -> Option<String> {
 }
 
 fn larger_snapshots(scene: &Scene) -> Option<String> {
-    scene.data.baseline.as_ref()?;
+    scene.data.baseline.as_ref().filter(|_| {
+        scene
+            .data
+            .profiles()
+            .any(|profile| profile.capabilities.snapshots)
+    })?;
     let largest = scene
         .projection
         .operands

@@ -4,7 +4,7 @@ use super::companions;
 use crate::base::kinds::KindTerms;
 use crate::base::memo::Memos;
 use crate::base::numbers::{self, Scale};
-use crate::figures::lanes::LaneList;
+use crate::figures::lanes::Strip;
 use crate::figures::scene::Scene;
 use crate::files::catalog::Measures;
 use crate::files::data::Data;
@@ -13,7 +13,7 @@ use crate::selection::operands::{Operand, Operands, Origin, Side};
 use crate::selection::wording::slice_text;
 use profscope_analysis as analysis;
 use profscope_model::names::{self, ParsedName};
-use profscope_model::profile::{Event, PathId, Profile, Unit, Warning, WarningKind};
+use profscope_model::profile::{Event, Meaning, PathId, Profile, Unit, Warning, WarningKind};
 use profscope_protocol::{self as protocol, EventChoice, Grouping, PartChoice, ProfileInfo, Slice};
 
 /// Whether names have scopes is judged from a sample of this many names, since the first screen waits for the answer.
@@ -24,7 +24,8 @@ const LONGEST_LONG_NAME: usize = 48;
 
 pub(crate) fn event_title(event: &Event) -> String {
     let (name, long_name) = (&event.name, &event.long_name);
-    let says_the_same = name.to_lowercase().starts_with(&long_name.to_lowercase());
+    let says_the_same = name.to_lowercase().starts_with(&long_name.to_lowercase())
+        || event.meaning == Meaning::Elapsed;
     if long_name.is_empty() {
         name.clone()
     } else if says_the_same {
@@ -88,6 +89,8 @@ struct EventTotal {
     uncut_total: Option<i64>,
     /// The number of samples behind the total. A file gives it only for all its parts together.
     samples: Option<u64>,
+    /// The profiler watched for this kind of wait, and no file has any.
+    is_empty_wait: bool,
 }
 
 fn event_totals(data: &Data, operand: &Operand) -> Vec<EventTotal> {
@@ -103,10 +106,22 @@ fn event_totals(data: &Data, operand: &Operand) -> Vec<EventTotal> {
             ..selection
         };
         EventTotal {
+            is_empty_wait: in_run.event.is_watched_for
+                && data.profiles().all(|profile| {
+                    let event = profile
+                        .events
+                        .iter()
+                        .position(|event| event.name == in_run.event.name);
+                    event
+                        .is_none_or(|event| profile.parts.iter().all(|part| part.total(event) == 0))
+                }),
             total: selection.total(),
             uncut_total: operand.cut.as_ref().map(|_| uncut.total()),
-            samples: in_run.event.samples.filter(|_| selection.is_whole()),
-            is_derived: in_run.is_derived,
+            samples: in_run
+                .event
+                .samples
+                .filter(|_| selection.is_whole() && !in_run.event.meaning.is_worked_out()),
+            is_derived: in_run.is_derived || in_run.event.meaning.is_worked_out(),
             event: measures.profile.event,
         }
     };
@@ -146,6 +161,7 @@ impl EventTotal {
             label,
             is_derived: self.is_derived,
             has_cost: self.total != 0,
+            is_offered: !self.is_empty_wait,
         }
     }
 }
@@ -167,7 +183,7 @@ fn facts(data: &Data, operand: &Operand, totals: &[EventTotal]) -> Vec<(String, 
     facts.extend(
         totals
             .iter()
-            .filter(|total| !total.is_derived)
+            .filter(|total| !total.is_derived && !total.is_empty_wait)
             .map(EventTotal::fact),
     );
     facts
@@ -184,7 +200,7 @@ pub(crate) fn profile_info(
     let (notes, totals) = (&shown.notes, event_totals(data, &operands.after));
     let other_events = totals
         .iter()
-        .filter(|_| totals.len() > 1)
+        .filter(|total| totals.len() > 1 && !total.is_empty_wait)
         .map(|total| (total.event.name.clone(), total.short_title()));
     let rates = analysis::rates(profile)
         .into_iter()
@@ -233,9 +249,9 @@ pub(crate) fn profile_info(
             .capabilities
             .snapshots
             .then(|| profile.default_parts()[0] as u32),
-        time: operands.after.time(data),
+        time: operands.time_of_lanes(data),
         label_count: profile.labels.list.len() as u32,
-        lane_count: LaneList::of(data, &operands.after, memos).rows(&[]).len() as u32,
+        lane_count: Strip::new(data, operands, memos).rows(&[]).len() as u32,
         groupings: groupings(data),
         has_graph: data.profiles().any(Profile::records_calls),
         has_lines: data.profiles().any(has_lines),

@@ -8,6 +8,7 @@ use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::operands::Side;
+use crate::texts::clock;
 use profscope_analysis::{Explanation, Verdict};
 use profscope_model::profile::{FunctionId, Unit};
 use profscope_protocol::Sentence;
@@ -51,7 +52,7 @@ pub(crate) fn verdict(scene: &Scene) -> Option<Sentence> {
 /// The verdict on two single runs. Where no causes can be given, only the totals decide.
 pub(crate) fn of_single_runs(scene: &Scene, explanation: Option<&Explanation>) -> Verdict {
     let total = scene.total_change();
-    match explanation {
+    let verdict = match explanation {
         _ if are_identical(total, function_changes(scene)) => Verdict::Same,
         Some(explanation)
             if explanation.verdict != Verdict::Same
@@ -67,7 +68,8 @@ pub(crate) fn of_single_runs(scene: &Scene, explanation: Option<&Explanation>) -
             Verdict::Unclear
         }
         None => explanation::verdict_on_totals(scene),
-    }
+    };
+    clock::within_basis(scene, verdict)
 }
 
 /// Whether no figure differs. However few its samples, a run is the same as itself.
@@ -118,7 +120,7 @@ fn between_files(
     let is_of_shares = total.difference().is_none();
     let text = if is_of_shares {
         "These figures are only shares, so they say nothing about the total.".into()
-    } else if scene.is_noise(total) {
+    } else if scene.is_total_noise() {
         format!(
             "The {}, within sampling noise.",
             change_of_total(scene, total)
@@ -126,6 +128,7 @@ fn between_files(
     } else {
         format!("The {}.", change_of_total(scene, total))
     };
+    let text = text + &clock::remarks(scene);
     if let Some(reason) = totals_only(scene) {
         return Draft::from(format!("{text} {reason}"));
     }
@@ -142,7 +145,7 @@ fn between_files(
         match verdict {
             _ if total.amount() == 0.0 && !has_findings => {}
             Verdict::Same | Verdict::Unclear
-                if !scene.is_noise(total) && only_speed_differs(scene, total, functions()) =>
+                if !scene.is_total_noise() && only_speed_differs(scene, total, functions()) =>
             {
                 return draft.text(SAME_SHARES);
             }
@@ -277,10 +280,10 @@ pub(crate) fn only_speed_differs(
 
 /// Such as "total grew by 10.0%, 100 → 110".
 pub(crate) fn change_of_total(scene: &Scene, total: Change) -> String {
-    let scale = scene.scale.compact();
+    let (scale, name) = (scene.scale.compact(), clock::name_of_total(scene));
     match (total.amount(), total.ratio()) {
         (0.0, _) => format!(
-            "total is unchanged at {}",
+            "{name} is unchanged at {}",
             scale.short(total.after.unwrap_or(0) as f64)
         ),
         (amount, ratio) => {
@@ -288,7 +291,7 @@ pub(crate) fn change_of_total(scene: &Scene, total: Change) -> String {
                 format!(" by {}", numbers::percent((ratio - 1.0).abs()))
             });
             let verb = if amount > 0.0 { "grew" } else { "fell" };
-            format!("total {verb}{by}, {}", total.both(&scale))
+            format!("{name} {verb}{by}, {}", total.both(&scale))
         }
     }
 }

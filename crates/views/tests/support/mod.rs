@@ -1,5 +1,7 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
+pub mod threads;
+
 use profscope_model::profile::Profile;
 use profscope_protocol::*;
 use profscope_readers::binaries::{Companion, Companions};

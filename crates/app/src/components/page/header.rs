@@ -105,7 +105,12 @@ fn tab(
 fn event_menu(dispatch: &Dispatch, profile: &OpenProfile) -> Option<Html> {
     let info = profile.info()?;
     let chosen = info.event(&profile.view_state.lens);
-    let events = info.events.iter().map(|event| Choice {
+    let offered = || {
+        info.events
+            .iter()
+            .filter(|event| event.is_offered || Some(*event) == chosen)
+    };
+    let events = offered().map(|event| Choice {
         value: event.name.clone(),
         text: event.label.clone(),
         chosen: Some(event) == chosen,

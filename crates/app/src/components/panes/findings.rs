@@ -76,6 +76,9 @@ fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
         !findings.list.is_empty(),
         || html! { <ol aria-label="Findings">{ Html::from_iter(rows) }</ol> },
     );
+    let head = findings.head.as_ref().map(
+        |head| html! { <p class="head"><strong>{ &head.lead }</strong>{ " " }{ &head.rest }</p> },
+    );
     let packages = findings
         .packages
         .iter()
@@ -83,7 +86,7 @@ fn drawn(screen: &ScreenState, findings: &Findings) -> Html {
     let bar = when(!findings.packages.is_empty(), || {
         html! { <div class="packages" role="group" aria-label="Self cost by package">{ Html::from_iter(packages) }</div> }
     });
-    html! { <div class="findings" role="group" aria-label="Summary" tabindex="0">{ list }{ bar }</div> }
+    html! { <div class="findings" role="group" aria-label="Summary" tabindex="0">{ head }{ list }{ bar }</div> }
 }
 
 /// A click selects the finding's function and its line, unless it is on a link of its own.
@@ -110,6 +113,9 @@ fn row(screen: &ScreenState, finding: &Finding, is_selected: bool) -> Html {
             ),
         None => span("place", &finding.place),
     };
+    let range = finding.range.filter(|&range| screen.view_state.lens.slice.range != Some(range)).map(|range| {
+        html! { <>{ " " }{ button("Choose this range").class("link place").sends(dispatch, ViewChange::Range(Some(range))) }</> }
+    });
     let figure = when(!finding.figure.is_empty(), || {
         let style = format!("--bar:{}%", (100.0 * finding.bar).ceil() as u32);
         html! { <span class={classes!("amount", tone_class(finding.tone))} {style}>{ &finding.figure }</span> }
@@ -124,6 +130,7 @@ fn row(screen: &ScreenState, finding: &Finding, is_selected: bool) -> Html {
             <p>
                 { headline }
                 <span class="evidence">{ sentence(dispatch, &finding.evidence) }</span>
+                { range }
                 { finding.advice.as_ref().map(|advice| html! { <>{ " " }{ span("advice", advice) }</> }) }
             </p>
         </li>

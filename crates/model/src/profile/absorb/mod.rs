@@ -37,7 +37,13 @@ pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event)
 /// which is usually itself.
 pub fn absorb(out: &mut Builder, profile: &Profile, same_as: impl Fn(FunctionId) -> FunctionId) {
     let run_names = profile.runs.iter().map(|run| run.name.clone()).collect();
-    absorb_into(out, profile, RunMap::new(run_names), &same_as, None);
+    absorb_into(
+        out,
+        profile,
+        RunMap::new(profile, run_names),
+        &same_as,
+        None,
+    );
 }
 
 /// Adds a file, or another sum, to a sum. `run_names` has a name for each run of the profile. With a `pool`, the parts
@@ -48,7 +54,13 @@ pub(super) fn absorb_runs(
     run_names: Vec<String>,
     pool: Option<&mut Pool>,
 ) {
-    absorb_into(out, profile, RunMap::new(run_names), &|id| id, pool);
+    absorb_into(
+        out,
+        profile,
+        RunMap::new(profile, run_names),
+        &|id| id,
+        pool,
+    );
 }
 
 fn absorb_into(
@@ -81,9 +93,9 @@ fn absorb_into(
             ..renumbered(*frame)
         }));
     }
-    let samples = SampleMap::new(out, profile, &costs, &frames, renumbered);
-    absorb_disassemblies(out, profile, &paths);
     let threads = runs.absorb_threads(out, profile);
+    let samples = SampleMap::new(out, profile, &costs, &frames, &threads, renumbered);
+    absorb_disassemblies(out, profile, &paths);
     let parts = profile.default_parts();
     for &number in &parts {
         let part = &profile.parts[number];
@@ -173,6 +185,7 @@ fn absorb_into(
             out.close_part();
         }
     }
+    runs.absorb_backdrops(out, profile);
 }
 
 /// Copies the objects and locations, and returns the builder's [`FrameCode`] for each location.

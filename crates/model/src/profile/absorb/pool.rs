@@ -42,7 +42,7 @@ impl Pool {
         }
         let fits = |pooled: &PooledPart| out.profile().parts[pooled.index].unrecorded == unrecorded;
         let number = self.parts.iter().position(fits).unwrap_or_else(|| {
-            out.start_run(String::new());
+            out.start_run(Run::default());
             let index = out.start_part(PartKind::Run, String::new());
             out.set_unrecorded(unrecorded.to_vec());
             self.parts.push(PooledPart {

@@ -1,33 +1,48 @@
 //! Copies a profile's runs, with their processes and threads. Threads of different runs stay apart, even if they have
 //! the same id.
 
-use crate::profile::{Builder, Profile, RunId, Thread, ThreadId};
+use crate::profile::{Builder, Profile, Run, RunId, Thread, ThreadId};
 
 /// The builder's ids for the runs of a profile. A run is started only once something belongs to it, so that a file
 /// whose costs all go to the pool leaves no empty run behind.
 pub(super) struct RunMap {
-    /// `names` and `started` are both indexed by the profile's run ids.
-    names: Vec<String>,
+    /// `runs` and `started` are both indexed by the profile's run ids.
+    runs: Vec<Run>,
     started: Vec<Option<RunId>>,
 }
 
 impl RunMap {
-    pub fn new(names: Vec<String>) -> Self {
+    /// `names` has a new name for each run of the profile.
+    pub fn new(profile: &Profile, names: Vec<String>) -> Self {
+        let renamed = |(run, name): (&Run, String)| Run { name, ..*run };
         Self {
             started: vec![None; names.len()],
-            names,
+            runs: profile.runs.iter().zip(names).map(renamed).collect(),
         }
     }
 
     pub fn has_name(&self, run: RunId) -> bool {
-        !self.names[run.index()].is_empty()
+        !self.runs[run.index()].name.is_empty()
     }
 
     /// Makes the copy of this run the builder's current one.
     pub fn enter(&mut self, run: RunId, out: &mut Builder) {
-        let start = || out.start_run(self.names[run.index()].clone());
+        let start = || out.start_run(self.runs[run.index()].clone());
         let copy = *self.started[run.index()].get_or_insert_with(start);
         out.resume_run(copy);
+    }
+
+    /// Copies the markers and counters of each run that was started. A run in the pool has no lane to show them beside.
+    pub fn absorb_backdrops(&self, out: &mut Builder, profile: &Profile) {
+        for backdrop in profile
+            .timeline
+            .iter()
+            .flat_map(|timeline| &timeline.backdrops)
+        {
+            if let Some(run) = self.started[backdrop.run.index()] {
+                out.copy_backdrop(backdrop, run);
+            }
+        }
     }
 
     /// Gives the builder's id for each thread of the profile.

@@ -14,13 +14,14 @@ pub(super) struct SampleMap<'a> {
 }
 
 impl<'a> SampleMap<'a> {
-    /// `frames` are the builder's ids of the profile's frames. `renumbered` gives a frame the builder's function and
+    /// `frames` and `threads` are the builder's ids of the profile's. `renumbered` gives a frame the builder's function and
     /// file.
     pub fn new(
         out: &mut Builder,
         profile: &'a Profile,
         costs: &CostMap,
         frames: &[FrameId],
+        threads: &[ThreadId],
         renumbered: impl Fn(Frame) -> Frame,
     ) -> Self {
         let mut map = Self {
@@ -48,7 +49,8 @@ impl<'a> SampleMap<'a> {
         for kind in &timeline.kinds {
             map.kinds.push(out.add_sample_kind(SampleKind {
                 contributions: kind.contributions.iter().map(converted).collect(),
-                extent: kind.extent,
+                holder: kind.holder.map(|holder| threads[holder.index()]),
+                ..*kind
             }));
         }
         map

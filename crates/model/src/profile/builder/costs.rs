@@ -199,18 +199,22 @@ pub(in crate::profile) fn flatten(
         index
             .self_cost
             .add(&mut part.self_cost, frame.function.0, 0, &costs)?;
-        if frame.line > 0 || frame.code != FrameCode::UNKNOWN {
-            let site = Site {
-                function: frame.function,
-                place: Place {
-                    file: frame.file,
-                    line: frame.line,
-                    address: addresses.instruction(frame.code),
-                },
-                kind: SiteKind::SelfCost,
-            };
+        if let Some(site) = site_of(frame, addresses) {
             part.sites.push(&mut index.sites, &site, &costs);
         }
     }
     Some(())
+}
+
+/// The site of a frame's self cost. `None` if the frame has neither a line nor an address.
+pub(in crate::profile) fn site_of(frame: Frame, addresses: &Addresses) -> Option<Site> {
+    (frame.line > 0 || frame.code != FrameCode::UNKNOWN).then(|| Site {
+        function: frame.function,
+        place: Place {
+            file: frame.file,
+            line: frame.line,
+            address: addresses.instruction(frame.code),
+        },
+        kind: SiteKind::SelfCost,
+    })
 }

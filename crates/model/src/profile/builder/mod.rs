@@ -2,12 +2,13 @@
 //! may look at the profile so far, but cannot change it in any other way.
 //!
 //! This file has the parts, names, functions and frames. `events` says what was measured, `costs` adds the
-//! measurements, `time` and `labels` say more about each sample, `addresses` keeps addresses and what
+//! measurements, `time` and `labels` say more about each sample, `backdrop` has markers and counters, `addresses` keeps addresses and what
 //! executables tell about them, and `notes` has the
 //! facts and warnings. At the end, `pseudo_frames` takes out the frames that are no code. `reopening`
 //! takes a finished profile up again, to name its addresses.
 
 mod addresses;
+mod backdrop;
 mod costs;
 mod events;
 mod labels;
@@ -16,7 +17,7 @@ mod pseudo_frames;
 mod reopening;
 mod time;
 
-pub(super) use costs::flatten;
+pub(super) use costs::{flatten, site_of};
 
 use super::rows::RowIndex;
 use super::sites::SiteWriter;
@@ -26,6 +27,7 @@ use super::*;
 use crate::limits::{self, Limit};
 use crate::prefix_tree::NodeIndex;
 use crate::{Error, Result};
+use backdrop::BackdropIndex;
 use hashbrown::HashMap;
 use labels::LabelIndex;
 
@@ -73,6 +75,7 @@ pub struct Builder {
     location_index: HashMap<Location, FrameCode>,
     label_index: LabelIndex,
     recorder: Recorder,
+    backdrop_index: BackdropIndex,
     /// The coarsest time step among the profiles that were merged in.
     rounded_step: Option<i64>,
     /// The builder copies from a finished profile, whose pseudo-frames are gone already. So `finish` does not look for
@@ -151,9 +154,9 @@ impl Builder {
     }
 
     /// Adds a run to a sum, and makes it the current one.
-    pub(in crate::profile) fn start_run(&mut self, name: String) -> RunId {
+    pub(in crate::profile) fn start_run(&mut self, run: Run) -> RunId {
         self.run = RunId(self.profile.runs.len() as u32);
-        self.profile.runs.push(Run { name });
+        self.profile.runs.push(run);
         self.run
     }
 
@@ -378,7 +381,7 @@ impl Builder {
             self.start_part(PartKind::Run, String::new());
         }
         if self.profile.runs.is_empty() {
-            self.start_run(String::new());
+            self.start_run(Run::default());
         }
         self.finish_timeline();
         let mut profile = self.profile;

@@ -106,5 +106,14 @@ impl Builder {
         }
         notes.skipped_lines += more.skipped_lines;
         notes.companions.absorb(&more.companions);
+        notes.how_to_record_waits = notes
+            .how_to_record_waits
+            .take()
+            .or(more.how_to_record_waits.clone());
+    }
+
+    /// The sentence is shown only if much of the run is unexplained.
+    pub fn tell_how_to_record_waits(&mut self, sentence: &str) {
+        self.profile.notes.how_to_record_waits = Some(sentence.into());
     }
 }

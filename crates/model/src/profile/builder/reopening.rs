@@ -99,6 +99,9 @@ impl Builder {
             for kind in &timeline.kinds {
                 self.add_sample_kind(kind.clone());
             }
+            for backdrop in &timeline.backdrops {
+                self.copy_backdrop(backdrop, backdrop.run);
+            }
             for number in 0..profile.parts.len() {
                 self.resume_part(number);
                 for old in timeline.tracks_of(number) {

@@ -1,7 +1,7 @@
 //! When samples were taken. A reader adds each sample's cost to its part as well, since nothing here adds to a total.
 
 use super::Builder;
-use crate::profile::{Frame, FrameId, Sample, SampleKind, SampleKindId, TrackId};
+use crate::profile::{Frame, FrameId, Sample, SampleKind, SampleKindId, State, TrackId};
 
 impl Builder {
     /// A track for samples of the current part.
@@ -22,6 +22,12 @@ impl Builder {
     /// Replaces a kind of sample, for a reader that adds an event only after its samples.
     pub fn redefine_sample_kind(&mut self, id: SampleKindId, kind: SampleKind) {
         self.recorder.timeline.kinds[id.index()] = kind;
+    }
+
+    /// Says what a thread does in the samples of a kind. If a file has several kinds of samples of the same time, only one
+    /// may get a state.
+    pub fn set_sample_state(&mut self, id: SampleKindId, state: State) {
+        self.recorder.timeline.kinds[id.index()].state = Some(state);
     }
 
     /// The sample's time may be on any clock: the profile counts from its first sample.

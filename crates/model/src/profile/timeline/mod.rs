@@ -5,14 +5,22 @@
 //! new range rebuilds the call graph from the stacks in that range, which takes longer the more distinct frames there
 //! are.
 
+mod backdrop;
 mod coarsen;
+mod division;
 mod recorder;
+mod state;
 mod track;
 
+pub use backdrop::{
+    Backdrop, Counter, CounterKind, Coverage, Marker, MarkerKind, MarkerRow, Reading, WaitRecord,
+};
+pub use division::{Division, Lull, LullKind, Meter};
 pub(super) use recorder::Recorder;
-pub use track::Track;
+pub use state::State;
+pub use track::{Layer, Track};
 
-use super::{Frame, FrameId, SampleKindId};
+use super::{Frame, FrameId, RunId, SampleKindId, ThreadId};
 use serde::{Deserialize, Serialize};
 
 /// In nanoseconds since the first sample. `from` is inside, and `to` is not.
@@ -32,6 +40,12 @@ impl TimeRange {
         self.to.saturating_sub(self.from).max(0)
     }
 
+    /// Whether both ends are within about 73 years of 0. No difference of two such times can overflow.
+    pub(super) fn is_within_reach(self) -> bool {
+        const FARTHEST_TIME: u64 = 1 << 61;
+        self.from.unsigned_abs().max(self.to.unsigned_abs()) <= FARTHEST_TIME
+    }
+
     pub fn contains(self, time: i64) -> bool {
         self.from <= time && time < self.to
     }
@@ -41,6 +55,14 @@ impl TimeRange {
         Self {
             from: self.from.max(other.from),
             to: self.to.min(other.to),
+        }
+    }
+
+    /// The shortest range that covers both.
+    pub fn hull(self, other: Self) -> Self {
+        Self {
+            from: self.from.min(other.from),
+            to: self.to.max(other.to),
         }
     }
 
@@ -68,7 +90,7 @@ pub struct Sample {
     /// belongs to no function.
     pub leaf: Option<FrameId>,
     pub kind: SampleKindId,
-    /// How many samples it stands for.
+    /// How many samples it stands for. For an [`Extent::Shared`], it is the thread's share of the time.
     pub count: i64,
     /// The total weight of those samples, such as the sum of perf's periods.
     pub weight: i64,
@@ -117,6 +139,10 @@ impl Contribution {
 pub struct SampleKind {
     pub contributions: Vec<Contribution>,
     pub extent: Extent,
+    /// `None` for samples that say nothing about how a thread spent its time, such as those of allocations.
+    pub state: Option<State>,
+    /// For a wait for a lock: the thread that held the lock last, if the file says.
+    pub holder: Option<ThreadId>,
 }
 
 /// Whether a sample is a moment or a stretch of time. A moment is either inside a range or outside it. A stretch counts
@@ -129,6 +155,9 @@ pub enum Extent {
     Running(i64),
     /// Like `Running`, for a time in which the thread did not run.
     Waiting(i64),
+    /// A stretch in which the thread did one thing, as worked out from the file's samples and waits. Its weight is its
+    /// length in nanoseconds. The number is an index into [`Timeline::divisions`].
+    Shared(usize),
 }
 
 impl Extent {
@@ -137,11 +166,16 @@ impl Extent {
         match self {
             Self::Instant => None,
             Self::Running(unit) | Self::Waiting(unit) => Some(unit),
+            Self::Shared(_) => Some(1),
         }
     }
 
     pub fn is_wait(self) -> bool {
         matches!(self, Self::Waiting(_))
+    }
+
+    pub fn is_shared(self) -> bool {
+        matches!(self, Self::Shared(_))
     }
 }
 
@@ -151,7 +185,20 @@ impl SampleKind {
         Self {
             contributions: vec![Contribution::new(event, Basis::Weight)],
             extent,
+            ..Self::default()
         }
+    }
+
+    /// For waits whose weight is their length in nanoseconds, and their cost in one event.
+    pub fn of_wait(event: usize, state: State) -> Self {
+        Self {
+            state: Some(state),
+            ..Self::of_weight(event, Extent::Waiting(1))
+        }
+    }
+
+    pub fn adds_to(&self, event: usize) -> bool {
+        self.contributions.iter().any(|each| each.event == event)
     }
 
     /// The first nanosecond after the sample.
@@ -194,6 +241,10 @@ pub struct Timeline {
     /// The step, in nanoseconds, that times were rounded down to. It is set only if there were too many samples to keep
     /// apart.
     pub step: Option<i64>,
+    /// At most one for each run.
+    pub backdrops: Vec<Backdrop>,
+    /// One for each run once elapsed time has been added, and else none.
+    pub divisions: Vec<Division>,
 }
 
 impl Timeline {
@@ -203,13 +254,33 @@ impl Timeline {
 
     /// Whether the event's costs are waits and nothing else.
     pub fn measures_waiting(&self, event: usize) -> bool {
-        let adds_to_it =
-            |kind: &&SampleKind| kind.contributions.iter().any(|each| each.event == event);
-        let mut kinds = self.kinds.iter().filter(adds_to_it).peekable();
+        let mut kinds = self
+            .kinds
+            .iter()
+            .filter(|kind| kind.adds_to(event))
+            .peekable();
         kinds.peek().is_some() && kinds.all(|kind| kind.extent.is_wait())
     }
 
-    /// A part has one track of samples, and perhaps another of waits.
+    pub fn backdrop(&self, run: RunId) -> Option<&Backdrop> {
+        self.backdrops.iter().find(|backdrop| backdrop.run == run)
+    }
+
+    /// The time that a run was recorded for. `parts` are those of the run.
+    pub fn span_of(&self, run: RunId, parts: &[usize]) -> TimeRange {
+        let tracks = parts.iter().flat_map(|&part| self.tracks_of(part));
+        let of_samples = tracks.flat_map(Track::spans).map(|span| TimeRange {
+            from: span.from - self.origin,
+            to: span.to.saturating_sub(self.origin),
+        });
+        let stated = self.backdrop(run).and_then(|backdrop| backdrop.span);
+        of_samples
+            .chain(stated)
+            .reduce(TimeRange::hull)
+            .unwrap_or_default()
+    }
+
+    /// A part has one track of samples, perhaps another of waits, and perhaps one of its shares of elapsed time.
     pub fn tracks_of(&self, part: usize) -> &[Track] {
         let start = self.tracks.partition_point(|track| track.part < part);
         let end = self.tracks.partition_point(|track| track.part <= part);
@@ -224,10 +295,50 @@ impl Timeline {
         };
         track.visit_near(on_clock, |mut sample| {
             sample.time -= self.origin;
-            if let Some(sample) = self.kind(&sample).cut(sample, range) {
-                visit(sample);
+            let kind = self.kind(&sample);
+            let Some(mut piece) = kind.cut(sample, range) else {
+                return;
+            };
+            if let Extent::Shared(division) = kind.extent
+                && piece.weight != sample.weight
+            {
+                piece.count = self.divisions[division].meter.share_of(TimeRange {
+                    from: piece.time,
+                    to: kind.end_of(&piece),
+                });
             }
+            visit(piece);
         });
+    }
+
+    /// [`Timeline::visit_part`] for only the shares of elapsed time, or only what the file recorded.
+    pub fn visit_layer(
+        &self,
+        part: usize,
+        layer: Layer,
+        range: TimeRange,
+        mut visit: impl FnMut(Sample),
+    ) {
+        for track in self
+            .tracks_of(part)
+            .iter()
+            .filter(|track| track.layer == layer)
+        {
+            self.visit(track, range, &mut visit);
+        }
+    }
+
+    /// A new track of [`Layer::Shares`], which is not yet among the timeline's tracks.
+    pub(super) fn start_shares(&self, part: usize) -> Track {
+        let mut track = Track::of_part(part);
+        track.layer = Layer::Shares;
+        track
+    }
+
+    /// The sample's time counts from the first sample.
+    pub(super) fn push_share(&self, track: &mut Track, mut sample: Sample) {
+        sample.time += self.origin;
+        track.push(&sample, self.kind(&sample).end_of(&sample));
     }
 
     /// [`Timeline::visit`] for all tracks of a part.

@@ -5,8 +5,6 @@ use super::{Sample, TimeRange, Timeline, Track};
 use crate::limits;
 use crate::profile::TrackId;
 
-/// In nanoseconds, about 73 years. If no time is further from 0 than this, no difference of two times can overflow.
-const FARTHEST_TIME: u64 = 1 << 61;
 const FINEST_STEP: i64 = 1_000_000;
 
 pub(in crate::profile) struct Recorder {
@@ -48,13 +46,18 @@ impl Recorder {
         if self.has_given_up {
             return;
         }
-        if sample.time.unsigned_abs() > FARTHEST_TIME {
+        let kind = &self.timeline.kinds[sample.kind.index()];
+        if !(TimeRange {
+            from: sample.time,
+            to: kind.end_of(&sample),
+        })
+        .is_within_reach()
+        {
             return self.give_up();
         }
         if let Some(step) = self.timeline.step {
             sample.time = self.grid(step).round_down(sample.time);
         }
-        let kind = &self.timeline.kinds[sample.kind.index()];
         if !kind.extent.is_wait() && self.first_sample.is_none_or(|first| sample.time < first) {
             self.first_sample = Some(sample.time);
         }
@@ -100,11 +103,15 @@ impl Recorder {
     /// The range that covers all samples, on the clock of the tracks.
     fn span(&self) -> TimeRange {
         let spans = self.timeline.tracks.iter().flat_map(Track::spans);
-        let joined = spans.reduce(|all, span| TimeRange {
-            from: all.from.min(span.from),
-            to: all.to.max(span.to),
-        });
-        joined.unwrap_or_default()
+        let stated = self
+            .timeline
+            .backdrops
+            .iter()
+            .filter_map(|backdrop| backdrop.span);
+        spans
+            .chain(stated)
+            .reduce(TimeRange::hull)
+            .unwrap_or_default()
     }
 
     pub fn give_up(&mut self) {
@@ -117,7 +124,11 @@ impl Recorder {
     /// Returns `None` if there are no samples, or if all have the same time, as they do in a recording without a clock.
     pub fn finish(self) -> Option<Timeline> {
         let span = self.span();
-        let origin = self.first_sample.filter(|_| span.length() > 1)?;
+        if self.has_given_up || self.sample_count == 0 || span.length() <= 1 {
+            return None;
+        }
+        // A program that only waits may never be sampled.
+        let origin = self.first_sample.unwrap_or(span.from);
         let mut timeline = self.timeline;
         timeline.tracks.sort_by_key(|track| track.part);
         timeline.origin = origin;
@@ -126,6 +137,9 @@ impl Recorder {
             from: span.from - origin,
             to: span.to.saturating_sub(origin).saturating_add(last_step),
         };
+        for backdrop in &mut timeline.backdrops {
+            backdrop.settle(origin, timeline.span);
+        }
         Some(timeline)
     }
 }

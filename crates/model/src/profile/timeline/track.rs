@@ -43,8 +43,18 @@ impl Previous {
     }
 }
 
+/// Where a track's samples come from. Both layers cover the same time, so a reader of single samples wants only one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Layer {
+    #[default]
+    Recorded,
+    /// Stretches of [`Extent::Shared`](super::Extent::Shared).
+    Shares,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Track {
+    pub layer: Layer,
     /// Into [`Profile::parts`](crate::profile::Profile::parts).
     pub(in crate::profile) part: usize,
     /// The highest of its leaves, so that they can be checked without being unpacked.

@@ -43,6 +43,8 @@ pub(super) enum Category {
     Device,
     /// The time that clang spends in a header. From version 19 on it is written with `b` and `e`.
     Header,
+    /// A span that a script has named, with `performance.measure` or `console.time`.
+    UserTiming,
 }
 
 impl Category {
@@ -54,6 +56,10 @@ impl Category {
             "kernel" | "Kernel" | "gpu_memcpy" | "Memcpy" | "gpu_memset" | "Memset"
             | "cuda_sync" => Self::Device,
             "Source" => Self::Header,
+            "blink.user_timing"
+            | "blink.console"
+            | "node,node.console"
+            | "node,node.perf,node.perf.usertiming" => Self::UserTiming,
             _ => Self::Other,
         })
     }
@@ -81,12 +87,15 @@ pub(super) fn nanoseconds(microseconds: f64) -> Result<i64> {
 }
 
 /// Counts from the first time that it is given, since a trace's own clock may have started centuries ago.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Clock {
     origin: Option<f64>,
 }
 
 impl Clock {
+    /// The clock of V8's samples, which is the trace's own.
+    pub const ABSOLUTE: Self = Self { origin: Some(0.0) };
+
     pub fn nanoseconds(&mut self, microseconds: f64) -> Result<i64> {
         nanoseconds(microseconds - *self.origin.get_or_insert(microseconds.trunc()))
     }
@@ -151,6 +160,8 @@ pub(super) struct Threads {
     thread_names: HashMap<ThreadKey, String>,
     process_names: HashMap<Id, String>,
     parts: ThreadParts,
+    /// The threads that have a part.
+    pub shown: Vec<ThreadKey>,
 }
 
 impl Threads {
@@ -184,6 +195,7 @@ impl Threads {
             (Id::Number(id), name) => format!("{} {id}", name.map_or("Process", |name| name)),
             (Id::Name(id), name) => name.unwrap_or(id).clone(),
         };
+        self.shown.push(key.clone());
         self.parts.start(name, id, &process, out)
     }
 }

@@ -1,6 +1,8 @@
 //! The Trace Event Format, which DevTools, VizTracer, uftrace, `clang -ftime-trace` and many others write. Of all that a
-//! trace may hold, one thing is read: V8's samples if it has any, else its own samples, else its spans.
+//! trace may hold, one thing gives the costs: V8's samples if it has any, else its own samples, else its spans. Markers
+//! and counters are kept beside them.
 
+mod backdrop;
 mod event;
 mod nesting;
 mod pairing;
@@ -11,7 +13,8 @@ mod v8;
 use crate::common::json::{self, Stream};
 use crate::common::reader::{Entry, Head, Reader};
 use crate::common::scalar::Scalar;
-use event::{Category, Threads, TraceEvent};
+use backdrop::TracedBackdrop;
+use event::{Category, Clock, Threads, TraceEvent};
 use profscope_model::profile::{Builder, Evidence, Format};
 use profscope_model::{Error, Result};
 use samples::Samples;
@@ -53,6 +56,7 @@ struct Trace {
     spans: Spans,
     v8_profiles: V8Profiles,
     samples: Samples,
+    backdrop: TracedBackdrop,
 }
 
 impl Trace {
@@ -61,6 +65,7 @@ impl Trace {
         let Scalar::Text(phase) = std::mem::take(&mut event.phase) else {
             return Ok(());
         };
+        self.backdrop.take(&phase, &event);
         match (&*phase, &event.name) {
             ("X" | "B" | "E", _) => self.spans.take(&phase, event)?,
             ("b" | "e", _) if event.category == Category::Header => {
@@ -124,22 +129,30 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         spans,
         mut v8_profiles,
         samples,
+        backdrop,
     } = trace;
     let v8_profiles = v8_profiles.sound_ones(out);
-    if !v8_profiles.is_empty() {
+    let clock = if !v8_profiles.is_empty() {
         drop(spans);
         out.fact(
             "Read from the trace",
             "the samples of JavaScript, and not the browser's spans",
         );
-        v8::write(&v8_profiles, &mut threads, out)
+        v8::write(&v8_profiles, &mut threads, out)?;
+        Clock::ABSOLUTE
     } else if !samples.is_empty() {
-        samples.write(&mut threads, out)
+        let clock = samples.clock;
+        samples.write(&mut threads, out)?;
+        clock
     } else {
         out.fact(
             "Read from the trace",
             "its spans, whose time includes waiting",
         );
-        spans.write(&mut threads, out)
-    }
+        let clock = spans.clock;
+        spans.write(&mut threads, out)?;
+        clock
+    };
+    backdrop.write(&threads.shown, clock, out);
+    Ok(())
 }

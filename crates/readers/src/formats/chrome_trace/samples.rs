@@ -21,7 +21,7 @@ pub(super) struct Samples {
     threads: ByThread<Vec<(i64, Id)>>,
     stack_frames: HashMap<Id, StackFrame>,
     added: HashMap<Id, FrameId>,
-    clock: Clock,
+    pub clock: Clock,
 }
 
 impl Samples {
@@ -95,7 +95,7 @@ impl Samples {
                 Contribution::new(0, Basis::Count),
                 Contribution::new(time_event, Basis::Weight),
             ],
-            extent: Extent::Instant,
+            ..SampleKind::default()
         });
         for (thread, mut samples) in std::mem::take(&mut self.threads.list) {
             let track = threads.start_part(&thread, out).track;

@@ -42,7 +42,7 @@ pub(super) struct Spans {
     threads: ByThread<ThreadSpans>,
     /// The number of each span name. They start at 1, since 0 is `UNNAMED`.
     names: HashMap<SpanName, u32>,
-    clock: Clock,
+    pub clock: Clock,
     /// The spans were made from samples, so counting them does not count calls.
     are_sampled: bool,
     has_untimed: bool,

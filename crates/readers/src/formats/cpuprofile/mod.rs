@@ -152,12 +152,14 @@ fn add_times(
     let lasting = Contribution::new(time_event, Basis::Weight);
     let running = out.add_sample_kind(SampleKind {
         contributions: vec![Contribution::new(0, Basis::Count), lasting],
-        extent: Extent::Instant,
+        ..SampleKind::default()
     });
     let waiting = out.add_sample_kind(SampleKind {
         contributions: vec![lasting],
         extent: Extent::Waiting(NANOSECONDS_PER_MICROSECOND),
+        ..SampleKind::default()
     });
+    out.describe_recording(Coverage::Unknown, WaitRecord::IdleSamples);
     let nanoseconds = |microseconds: i64| {
         microseconds
             .saturating_mul(NANOSECONDS_PER_MICROSECOND)

@@ -4,6 +4,7 @@
 
 mod libraries;
 mod location;
+mod markers;
 mod stacks;
 mod tables;
 
@@ -18,7 +19,7 @@ use profscope_model::{Error, Result, limits};
 use serde::Deserialize;
 use stacks::Stacks;
 use std::io::BufRead;
-use tables::{FileThread, Table, Tables};
+use tables::{FileCounter, FileThread, Table, Tables};
 
 pub(super) const ENTRY: Entry = Entry {
     format: &Format::new("firefox", "Firefox Profiler"),
@@ -57,6 +58,7 @@ struct Process {
     libraries: Vec<Library>,
     shared: Tables,
     threads: Vec<FileThread>,
+    counters: Vec<FileCounter>,
 }
 
 fn too_old() -> Error {
@@ -80,6 +82,10 @@ fn read_process(stream: &mut Stream, depth: usize, processes: &mut Vec<Process>)
             }
             process.threads.push(FileThread::read(stream)?);
             limits::PARTS.check(process.threads.len() as u64)
+        }),
+        "counters" if stream.peek()? == Some(b'[') => stream.each_element(|stream| {
+            process.counters.push(FileCounter::read(stream)?);
+            limits::PARTS.check(process.counters.len() as u64)
         }),
         "profileJSON" => Err(too_old()),
         // The older DevTools wrap the profile.
@@ -108,12 +114,13 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     processes.rotate_right(1);
     describe(&processes[0].meta, out);
     add_events(&processes, out);
-    let mut threads = ThreadParts::default();
+    let (mut threads, mut heap_count) = (ThreadParts::default(), 0);
     for Process {
         meta,
         libraries,
         shared,
         threads: listed,
+        counters,
     } in &processes
     {
         let later_by = meta.start_time.unwrap_or(0.0) - processes[0].meta.start_time.unwrap_or(0.0);
@@ -135,6 +142,11 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
                 Error::new("This Firefox profile is damaged: it has no table of stacks.")
             })?;
             add_samples(thread, later_by, stacks, libraries, &mut threads, out)?;
+            add_markers(thread, shared, later_by, out);
+        }
+        for counter in counters.iter().filter(|counter| counter.name == "malloc") {
+            heap_count += 1;
+            add_heap(counter, heap_count, later_by, out);
         }
     }
     if processes[0].meta.symbolicated == Some(false) {
@@ -231,4 +243,45 @@ fn add_samples(
         out.check()?;
     }
     Ok(())
+}
+
+fn add_markers(thread: &FileThread, shared: &Tables, later_by: f64, out: &mut Builder) {
+    let strings = thread
+        .tables
+        .strings
+        .as_deref()
+        .or(shared.strings.as_deref())
+        .unwrap_or_default();
+    for marker in &thread.markers {
+        let name = match &marker.name {
+            Scalar::Number(index) => strings.get(*index as usize).cloned().unwrap_or_default(),
+            name => name.text(),
+        };
+        if let [Ok(from), Ok(to)] =
+            [marker.start, marker.end].map(|time| units::moment(time + later_by, MILLISECOND))
+        {
+            out.add_marker(marker.kind, &name, TimeRange { from, to });
+        }
+    }
+}
+
+/// Each process has a counter of the bytes that it has allocated and not freed since the recording started.
+fn add_heap(counter: &FileCounter, number: usize, later_by: f64, out: &mut Builder) {
+    let kind = if number == 1 {
+        CounterKind::Heap
+    } else {
+        CounterKind::Named(format!("Heap bytes of process {number}"))
+    };
+    let [times, gaps, changes] =
+        ["time", "timeDeltas", "count"].map(|name| counter.samples.column(name));
+    let (mut clock, mut value) = (0.0, 0.0);
+    for row in 0..changes.length() {
+        clock = times
+            .number(row)
+            .unwrap_or(clock + gaps.number(row).unwrap_or(0.0));
+        value += changes.number(row).unwrap_or(0.0);
+        if let Ok(time) = units::moment(clock + later_by, MILLISECOND) {
+            out.add_reading(&kind, Reading { time, value });
+        }
+    }
 }

@@ -1,13 +1,14 @@
 //! The tables of a Firefox profile. A processed profile has a list for each column, and Firefox's raw form has a `schema`
 //! and rows of `data`. Both are read into the same columns.
 
+use super::markers::{self, FileMarker};
 use crate::common::json::Stream;
 use crate::common::scalar::Scalar;
 use hashbrown::HashMap;
 use profscope_model::Result;
 
 /// The names of the columns that are read, whichever table they are in.
-const COLUMNS: [&str; 20] = [
+const COLUMNS: [&str; 21] = [
     "address",
     "lib",
     "stack",
@@ -28,6 +29,7 @@ const COLUMNS: [&str; 20] = [
     "source",
     "filename",
     "type",
+    "count",
 ];
 /// A row of the raw form has about ten cells.
 const MOST_CELLS: usize = 32;
@@ -151,6 +153,7 @@ pub(super) struct FileThread {
     pub process_name: String,
     pub process_id: Scalar,
     pub samples: Table,
+    pub markers: Vec<FileMarker>,
     pub tables: Tables,
 }
 
@@ -165,8 +168,34 @@ impl FileThread {
                 .map(|name: Scalar| thread.process_name = name.text()),
             "pid" => stream.value().map(|id| thread.process_id = id),
             "samples" => Table::read(stream).map(|samples| thread.samples = samples),
+            "markers" if stream.peek()? == Some(b'{') => {
+                markers::read(stream).map(|markers| thread.markers = markers)
+            }
             _ => thread.tables.read_member(stream, key),
         })?;
         Ok(thread)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct FileCounter {
+    pub name: String,
+    /// Each count is the change since the previous row.
+    pub samples: Table,
+}
+
+impl FileCounter {
+    pub fn read(stream: &mut Stream) -> Result<Self> {
+        let mut counter = Self::default();
+        stream.each_member(|stream, key| match key {
+            "name" => stream
+                .value()
+                .map(|name: Scalar| counter.name = name.text()),
+            "samples" if stream.peek()? == Some(b'{') => {
+                Table::read(stream).map(|samples| counter.samples = samples)
+            }
+            _ => stream.skip(),
+        })?;
+        Ok(counter)
     }
 }

@@ -2,13 +2,12 @@
 
 use super::chunk::{Chunk, Header};
 use super::measures::Measure;
-use super::samples::{Recorded, ThreadKey};
+use super::samples::Recorded;
+use super::threads::ThreadKey;
 use crate::common::threads::ThreadPart;
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::Sample;
 
-/// A chunk that starts further from the end of the last one, in nanoseconds, is of another recording.
-const LONGEST_PAUSE: u64 = 10_000_000;
 /// An early sample of a virtual thread is taken for its carrier's first if it is this many times heavier than any later
 /// sample.
 const OUTWEIGHING: i64 = 10;
@@ -25,9 +24,8 @@ pub(super) struct FirstSamples {
 impl FirstSamples {
     /// Takes a chunk's samples in the order of their times, and removes those that reach back.
     pub fn remove(&mut self, header: &Header, chunk: &Chunk, samples: &mut Vec<Recorded>) {
-        let end = header.start.saturating_add(header.duration);
-        let last_end = self.end_of_last_chunk.replace(end);
-        if last_end.is_none_or(|last_end| last_end.abs_diff(header.start) > LONGEST_PAUSE) {
+        let last_end = self.end_of_last_chunk.replace(header.end());
+        if last_end.is_none_or(|last_end| !header.follows(last_end)) {
             self.covered.clear();
             remove_first_of_carriers(samples);
         }
@@ -78,8 +76,7 @@ impl NativeHeap {
     pub fn start_chunk(&mut self, header: &Header, chunk: &Chunk) {
         self.freed.clear();
         for free in chunk.events_named("profiler.Free") {
-            let ticks = chunk.number(free, "startTime");
-            let time = ticks.and_then(|ticks| header.time_of(ticks));
+            let time = chunk.start_of(header, free);
             if let (Some(address), Some(time)) = (chunk.number(free, "address"), time) {
                 let last = self.freed.entry(address).or_insert(time);
                 *last = time.max(*last);

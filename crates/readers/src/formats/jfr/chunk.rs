@@ -4,6 +4,7 @@
 use super::cursor::{Cursor, Text};
 use super::types::{Encoding, Field, Types};
 use hashbrown::HashMap;
+use profscope_model::profile::TimeRange;
 
 pub(super) const MAGIC: &[u8] = b"FLR\0";
 pub(super) const HEADER_BYTES: usize = 68;
@@ -48,6 +49,16 @@ impl Header {
         })
     }
 
+    /// Whether the chunk goes on from one that ended at this time. If not, it is of another recording.
+    pub fn follows(&self, end_of_last: i64) -> bool {
+        const LONGEST_PAUSE_NANOSECONDS: u64 = 10_000_000;
+        end_of_last.abs_diff(self.start) <= LONGEST_PAUSE_NANOSECONDS
+    }
+
+    pub fn end(&self) -> i64 {
+        self.start.saturating_add(self.duration)
+    }
+
     /// In nanoseconds since 1970.
     pub fn time_of(&self, ticks: u64) -> Option<i64> {
         let since_start = self.nanoseconds((ticks as i64).wrapping_sub(self.start_ticks))?;
@@ -55,6 +66,10 @@ impl Header {
     }
 
     pub fn nanoseconds(&self, ticks: i64) -> Option<i64> {
+        // Most recordings count in nanoseconds, and a division of 128 bits is slow.
+        if self.ticks_per_second == 1_000_000_000 {
+            return Some(ticks);
+        }
         let scaled = i128::from(ticks) * 1_000_000_000;
         let nanoseconds = scaled.checked_div(self.ticks_per_second.into())?;
         nanoseconds.try_into().ok()
@@ -133,6 +148,19 @@ impl<'a> Chunk<'a> {
         std::iter::from_fn(move || next_event(&mut events))
     }
 
+    /// The events of the types that `meaning_of` knows by their names, each with that meaning.
+    pub fn events_known<T: Copy>(
+        &self,
+        meaning_of: impl Fn(&str) -> Option<T>,
+    ) -> impl Iterator<Item = (T, Value<'a>)> {
+        let types = self.types.0.iter();
+        let known: HashMap<_, _> = types
+            .filter_map(|(&id, declared)| Some((id, meaning_of(&declared.name)?)))
+            .collect();
+        self.events()
+            .filter_map(move |event| Some((*known.get(&event.type_id)?, event)))
+    }
+
     /// The events of one type.
     pub fn events_named(&self, name: &str) -> impl Iterator<Item = Value<'a>> {
         let mut types = self.types.0.iter();
@@ -204,6 +232,27 @@ impl<'a> Chunk<'a> {
             Encoding::Bytes(1) => cursor.byte().map(u64::from),
             _ => None,
         }
+    }
+
+    pub fn float(&self, value: Value<'a>, name: &str) -> Option<f64> {
+        let mut value = self.field(value, name)?;
+        (self.types.0.get(&value.type_id)?.encoding == Encoding::Bytes(4)).then_some(())?;
+        Some(f32::from_be_bytes(*value.cursor.bytes(4)?.first_chunk()?).into())
+    }
+
+    /// When an event started, in nanoseconds since 1970.
+    pub fn start_of(&self, header: &Header, event: Value<'a>) -> Option<i64> {
+        header.time_of(self.number(event, "startTime")?)
+    }
+
+    /// From the start of an event to its end.
+    pub fn range_of(&self, header: &Header, event: Value<'a>) -> Option<TimeRange> {
+        let from = self.start_of(header, event)?;
+        let length = header.nanoseconds(self.number(event, "duration")? as i64)?;
+        Some(TimeRange {
+            from,
+            to: from.checked_add(length.max(0))?,
+        })
     }
 
     /// A string, or the one in a symbol.

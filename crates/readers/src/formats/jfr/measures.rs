@@ -3,7 +3,7 @@
 use crate::common::threads::ThreadPart;
 use hashbrown::HashMap;
 use profscope_model::profile::{
-    Basis, Builder, Contribution, Event, Extent, Sample, SampleKind, SampleKindId, Unit,
+    Basis, Builder, Contribution, Event, Sample, SampleKind, SampleKindId, State, Unit,
 };
 
 const SAMPLES: &str = "samples";
@@ -32,8 +32,10 @@ pub(super) enum Measure {
     /// A thread in a native method that computes.
     NativeWork,
     CpuTime,
-    /// A thread in any state.
+    /// A thread that is sampled in any state, and runs.
     Wall,
+    /// Such a thread that waits. It adds to the same events.
+    WallWait,
     Allocated,
     /// Java before 16 and async-profiler sample an allocation whenever a thread needs a new allocation buffer (TLAB).
     AllocatedBuffer,
@@ -51,7 +53,7 @@ impl Measure {
             Self::NativeWork => (NATIVE_SAMPLES, "Samples in native methods"),
             Self::NativeWait => ("native_wait_samples", "Samples of waits in native methods"),
             Self::CpuTime => ("cpu_time_samples", "Samples by CPU time"),
-            Self::Wall => (WALL_SAMPLES, "Samples by the clock"),
+            Self::Wall | Self::WallWait => (WALL_SAMPLES, "Samples by the clock"),
             _ => return None,
         };
         Some(Event::new(name, long_name, Unit::Samples))
@@ -64,7 +66,7 @@ impl Measure {
         match self {
             Self::Running | Self::NativeWork => time(RUN_TIME, "Time running"),
             Self::CpuTime => time(CPU_TIME, "CPU time"),
-            Self::Wall => time(WALL_TIME, "Time running or waiting"),
+            Self::Wall | Self::WallWait => time(WALL_TIME, "Time running or waiting"),
             Self::Allocated => bytes("allocated_bytes", "Allocated, estimated"),
             Self::AllocatedBuffer => bytes("tlab_bytes", "Allocated, estimated"),
             Self::NativeAllocated => bytes("native_allocated_bytes", "Allocated by malloc"),
@@ -93,7 +95,7 @@ impl Target {
         ];
         let kind = out.add_sample_kind(SampleKind {
             contributions: contributions.into_iter().flatten().collect(),
-            extent: Extent::Instant,
+            ..SampleKind::default()
         });
         Self {
             kind,
@@ -120,6 +122,15 @@ impl Target {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sampler {
+    /// It samples threads that run.
+    Cpu,
+    Wall,
+    /// Its samples stand for no known time.
+    WithoutPeriod,
+}
+
 #[derive(Default)]
 pub(super) struct Targets(HashMap<Measure, Target>);
 
@@ -128,6 +139,35 @@ impl Targets {
     pub fn of(&mut self, measure: Measure, has_weight: bool, out: &mut Builder) -> Target {
         let target = self.0.entry(measure);
         *target.or_insert_with(|| Target::new(measure, has_weight, out))
+    }
+
+    /// Gives a state to the samples of the one sampler that tells most about how threads spent their time, and returns
+    /// that sampler.
+    pub fn choose_sampler(&self, out: &mut Builder) -> Sampler {
+        let has = |measure| self.0.contains_key(&measure);
+        let (sampler, running) = if has(Measure::Wall) || has(Measure::WallWait) {
+            (Sampler::Wall, &[Measure::Wall][..])
+        } else if has(Measure::CpuTime) {
+            (Sampler::Cpu, &[Measure::CpuTime][..])
+        } else {
+            (Sampler::Cpu, &[Measure::Running, Measure::NativeWork][..])
+        };
+        let targets = |measures: &'static [Measure]| {
+            measures.iter().filter_map(|measure| self.0.get(measure))
+        };
+        if targets(running)
+            .chain(targets(&[Measure::WallWait]))
+            .any(|target| target.amount.is_none())
+        {
+            return Sampler::WithoutPeriod;
+        }
+        for target in targets(running) {
+            out.set_sample_state(target.kind, State::Running);
+        }
+        for target in targets(&[Measure::WallWait, Measure::NativeWait]) {
+            out.set_sample_state(target.kind, State::Blocked);
+        }
+        sampler
     }
 }
 

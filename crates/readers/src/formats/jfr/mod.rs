@@ -1,11 +1,13 @@
 //! Java Flight Recorder's files, as the JDK's `jdk.jfr.internal.consumer` reads them. async-profiler writes them too.
-//! Only samples of execution and of allocation are read, with the settings that say what they weigh. A recording also
-//! holds the environment and the machine's processes, and those are never decoded.
+//! Samples of execution and of allocation are read, with the settings that say what they weigh, and so are waits,
+//! collections and the load. A recording also holds the environment, the machine's processes, and the paths and hosts
+//! of its input and output. None of those reaches the profile.
 //!
 //! The crate `jfrs` reads the format too, but it trusts the sizes in a file: a damaged one makes it loop for ever or
 //! ask for all memory.
 
 mod allocations;
+mod backdrop;
 mod chunk;
 mod cursor;
 mod measures;
@@ -14,7 +16,9 @@ mod recording;
 mod samples;
 mod settings;
 mod stacks;
+mod threads;
 mod types;
+mod waits;
 
 use crate::bytes::read_up_to;
 use crate::common::reader::{Entry, Reader};

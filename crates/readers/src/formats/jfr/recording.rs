@@ -1,16 +1,18 @@
-//! Adds the samples of one chunk after another to the profile.
+//! Adds the samples and waits of one chunk after another to the profile.
 
 use super::allocations::{Block, FirstSamples, NativeHeap};
+use super::backdrop::BackdropReader;
 use super::chunk::{Chunk, Header};
-use super::measures::{self, Measure, Target, Targets};
+use super::measures::{self, Measure, Sampler, Target, Targets};
 use super::native;
-use super::samples::{self, Recorded, ThreadKey};
+use super::samples::{self, Recorded};
 use super::settings::Settings;
 use super::stacks::Stacks;
-use crate::common::threads::{ThreadPart, ThreadParts};
-use hashbrown::HashMap;
+use super::threads::Threads;
+use super::waits::Waits;
+use crate::common::threads::ThreadPart;
 use profscope_model::Result;
-use profscope_model::profile::{Builder, FrameId, Sample};
+use profscope_model::profile::{Builder, FrameId, Sample, WaitRecord};
 use std::collections::BTreeMap;
 
 /// A batch of samples is spread over its time in at most so many pieces.
@@ -20,8 +22,9 @@ const MOST_PIECES: i64 = 32;
 #[derive(Default)]
 pub(super) struct Recording {
     settings: Settings,
-    parts: ThreadParts,
-    threads: HashMap<ThreadKey, ThreadPart>,
+    threads: Threads,
+    waits: Waits,
+    backdrop: BackdropReader,
     targets: Targets,
     first_samples: FirstSamples,
     native_heap: NativeHeap,
@@ -41,11 +44,14 @@ impl Recording {
         native::weigh_work(&mut samples);
         self.add_events(&samples, out);
         self.native_heap.start_chunk(header, chunk);
+        self.threads.start_chunk();
         for recorded in &samples {
             let target = self
                 .targets
                 .of(recorded.measure, recorded.weight.is_some(), out);
-            let thread = self.thread(chunk, recorded, out);
+            let thread =
+                self.threads
+                    .part_of(chunk, samples::thread_of(chunk, recorded.event), out);
             let sample = Sample {
                 time: recorded.time,
                 leaf: stacks.leaf(recorded.event, out),
@@ -61,7 +67,15 @@ impl Recording {
             }
             out.check()?;
         }
-        Ok(())
+        self.backdrop.add_chunk(header, chunk, out);
+        self.waits.add_chunk(
+            header,
+            chunk,
+            &self.settings.enabled,
+            &mut stacks,
+            &mut self.threads,
+            out,
+        )
     }
 
     pub fn finish(mut self, out: &mut Builder) {
@@ -71,6 +85,21 @@ impl Recording {
             target.add(Sample { kind, ..sample }, thread, out);
         }
         measures::choose_first_event(out);
+        let waits = match self.targets.choose_sampler(out) {
+            Sampler::Wall => WaitRecord::Sampled,
+            Sampler::Cpu if self.settings.is_of_async_profiler => WaitRecord::Absent,
+            Sampler::Cpu => WaitRecord::LongOnes,
+            Sampler::WithoutPeriod => WaitRecord::Unusable,
+        };
+        match waits {
+            WaitRecord::Absent => out.tell_how_to_record_waits("To see what threads wait for, add `--wall 10ms` to async-profiler's options."),
+            WaitRecord::LongOnes => out.tell_how_to_record_waits(
+                "The JDK leaves out waits below a threshold. To see them, add `locking-threshold=1ms,socket-threshold=1ms,file-threshold=1ms` \
+                 to the options of the recording.",
+            ),
+            _ => {}
+        }
+        self.backdrop.finish(waits, out);
     }
 
     /// Adds the events in the order of [`Measure`], whichever was sampled first.
@@ -82,22 +111,6 @@ impl Recording {
         for (measure, sample) in first_samples {
             self.targets.of(measure, sample.weight.is_some(), out);
         }
-    }
-
-    fn thread<'a>(
-        &mut self,
-        chunk: &Chunk<'a>,
-        sample: &Recorded<'a>,
-        out: &mut Builder,
-    ) -> ThreadPart {
-        *self.threads.entry(sample.thread).or_insert_with(|| {
-            let thread = samples::thread_of(chunk, sample.event);
-            let name = |field| chunk.text(thread?, field).filter(|name| !name.is_empty());
-            let name = name("javaName").or_else(|| name("osName"));
-            let id = sample.thread.java.or(sample.thread.system);
-            self.parts
-                .start(&name.unwrap_or_default(), id.map(|id| id as i64), "", out)
-        })
     }
 }
 

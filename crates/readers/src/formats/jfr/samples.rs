@@ -3,11 +3,12 @@
 use super::chunk::{Chunk, Header, Value};
 use super::measures::Measure;
 use super::settings::Settings;
-use hashbrown::HashMap;
+use super::threads::ThreadKey;
 use profscope_model::profile::Builder;
 
 /// async-profiler gives this state to the samples of its CPU timer, and never to its wall-clock samples.
 const STATE_OF_CPU_SAMPLES: &str = "STATE_DEFAULT";
+const STATE_OF_WAITS: &str = "STATE_SLEEPING";
 
 /// A type of the recording's events that is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,27 +39,6 @@ impl Source {
     }
 }
 
-/// The ids that Java and the system give to a thread. A virtual thread has only the first.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct ThreadKey {
-    pub java: Option<u64>,
-    pub system: Option<u64>,
-}
-
-impl ThreadKey {
-    pub fn of<'a>(chunk: &Chunk<'a>, thread: Option<Value<'a>>) -> Self {
-        let id = |field| chunk.number(thread?, field).filter(|&id| id > 0);
-        Self {
-            java: id("javaThreadId"),
-            system: id("osThreadId"),
-        }
-    }
-
-    pub fn is_virtual(self) -> bool {
-        self.java.is_some() && self.system.is_none()
-    }
-}
-
 pub(super) struct Recorded<'a> {
     pub event: Value<'a>,
     pub measure: Measure,
@@ -76,9 +56,12 @@ pub(super) fn thread_of<'a>(chunk: &Chunk<'a>, event: Value<'a>) -> Option<Value
     sampled.or_else(|| chunk.field(event, "eventThread"))
 }
 
+fn state_of<'a>(chunk: &Chunk<'a>, event: Value<'a>) -> Option<String> {
+    chunk.text(chunk.field(event, "state")?, "name")
+}
+
 fn is_of_cpu_timer<'a>(chunk: &Chunk<'a>, event: Value<'a>) -> bool {
-    let state = chunk.field(event, "state");
-    state.and_then(|state| chunk.text(state, "name")).as_deref() == Some(STATE_OF_CPU_SAMPLES)
+    state_of(chunk, event).as_deref() == Some(STATE_OF_CPU_SAMPLES)
 }
 
 struct Decoder<'a, 'b> {
@@ -100,10 +83,14 @@ impl<'a> Decoder<'a, '_> {
             ..
         } = *self;
         let number = |field| i64::try_from(chunk.number(event, field)?).ok();
-        let time = header.time_of(chunk.number(event, "startTime")?)?;
+        let time = chunk.start_of(header, event)?;
+        let of_wall = || match state_of(chunk, event).as_deref() {
+            Some(STATE_OF_WAITS) => Measure::WallWait,
+            _ => Measure::Wall,
+        };
         let (measure, weight) = match source {
             Source::Execution if self.mixes_wall && !is_of_cpu_timer(chunk, event) => {
-                (Measure::Wall, settings.wall.at(time))
+                (of_wall(), settings.wall.at(time))
             }
             Source::Execution => (Measure::Running, settings.running.at(time)),
             Source::NativeMethod => {
@@ -114,7 +101,7 @@ impl<'a> Decoder<'a, '_> {
                 let period = number("samplingPeriod").and_then(|ticks| header.nanoseconds(ticks));
                 (Measure::CpuTime, period)
             }
-            Source::WallClock => (Measure::Wall, settings.wall.at(time)),
+            Source::WallClock => (of_wall(), settings.wall.at(time)),
             Source::Allocation => (Measure::Allocated, Some(number("weight")?)),
             Source::NewBuffer => (Measure::AllocatedBuffer, Some(number("tlabSize")?)),
             Source::OutsideBuffer => (Measure::AllocatedBuffer, Some(number("allocationSize")?)),
@@ -142,10 +129,6 @@ pub(super) fn of_chunk<'a>(
     settings: &Settings,
     out: &mut Builder,
 ) -> Vec<Recorded<'a>> {
-    let types = chunk.types.0.iter();
-    let sources: HashMap<_, _> = types
-        .filter_map(|(&id, declared)| Some((id, Source::named(&declared.name)?)))
-        .collect();
     let mut executions = chunk.events_named("jdk.ExecutionSample");
     let decoder = Decoder {
         header,
@@ -154,10 +137,7 @@ pub(super) fn of_chunk<'a>(
         mixes_wall: settings.samples_wall || executions.any(|event| is_of_cpu_timer(chunk, event)),
     };
     let mut samples = Vec::new();
-    for event in chunk.events() {
-        let Some(&source) = sources.get(&event.type_id) else {
-            continue;
-        };
+    for (source, event) in chunk.events_known(Source::named) {
         match decoder.sample(event, source) {
             Some(sample) => samples.push(sample),
             None => out.warn_file_incomplete("Some samples are damaged, and are left out."),

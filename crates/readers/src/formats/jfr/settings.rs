@@ -48,8 +48,12 @@ pub(super) struct Settings {
     pub wall: Periods,
     /// async-profiler samples threads in all states, perhaps besides those on a CPU.
     pub samples_wall: bool,
+    /// async-profiler wrote the chunk. Unlike the JDK's sampler, it misses hardly any samples.
+    pub is_of_async_profiler: bool,
     /// The depth at which async-profiler cuts stacks. Unlike the JDK, it does not mark them.
     pub most_frames: Option<usize>,
+    /// The types of events that are switched on.
+    pub enabled: Vec<String>,
 }
 
 /// async-profiler's settings, collected first because the interval's meaning depends on the event.
@@ -81,10 +85,7 @@ impl Settings {
                 continue;
             };
             let value = || chunk.text(setting, "value").unwrap_or_default();
-            let time = || {
-                let ticks = chunk.number(setting, "startTime");
-                ticks.and_then(|ticks| header.time_of(ticks)).unwrap_or(0)
-            };
+            let time = || chunk.start_of(header, setting).unwrap_or(0);
             match (&*subject.name, &*name) {
                 ("jdk.ExecutionSample", "period") => {
                     settings.running.push(time(), period(&value()))
@@ -98,6 +99,7 @@ impl Settings {
                 ("jdk.ActiveRecording", "jstackdepth") => {
                     settings.most_frames = value().parse().ok()
                 }
+                (kind, "enabled") if value() == "true" => settings.enabled.push(kind.into()),
                 _ => {}
             }
         }
@@ -128,5 +130,6 @@ impl Settings {
             interval.map(|stated| or_usual(stated, USUAL_WALL_INTERVAL)),
         );
         self.samples_wall = interval.is_some();
+        self.is_of_async_profiler = self.samples_wall || !sampler.event.is_empty();
     }
 }

@@ -76,6 +76,11 @@ impl Clock {
         time
     }
 
+    /// Whether some samples are sums whose time is unknown.
+    pub fn has_sums(&self) -> bool {
+        self.has_sums
+    }
+
     pub fn is_erratic(&self) -> bool {
         self.steps_back > 1 && self.steps_back * MOST_STEPS_BACK > self.samples
     }

@@ -31,6 +31,15 @@ pub(super) fn is_off_cpu(name: &[u8]) -> bool {
     name.starts_with(b"offcpu-time")
 }
 
+/// For an event that advances while a thread runs, and at an even pace: its name without modifiers or kind of core.
+pub(super) fn clock_of(name: &str) -> Option<&'static str> {
+    let joint = name_on_all_cores(name);
+    let stem = joint.as_deref().unwrap_or(name).split([':', '/']).next()?;
+    ["cpu-clock", "task-clock", "cycles", "cpu-cycles"]
+        .into_iter()
+        .find(|&clock| clock == stem)
+}
+
 /// Whether its samples are taken as a thread leaves the CPU.
 pub(super) fn is_switch(event: &Event) -> bool {
     let mut words = event.name.split([':', '/']);

@@ -14,6 +14,7 @@ mod probe;
 mod samples;
 mod switches;
 mod tally;
+mod target;
 mod threads;
 mod trailers;
 mod words;

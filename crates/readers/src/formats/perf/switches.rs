@@ -22,10 +22,22 @@ impl Reason {
 
     fn event(self) -> Event {
         match self {
-            Self::Blocked => Event::new("blocked", "Time blocked", Unit::NANOSECONDS),
+            Self::Blocked => Event {
+                meaning: Meaning::Waiters,
+                ..Event::new("blocked", "Time blocked", Unit::NANOSECONDS)
+            },
             Self::Preempted => Event::new("preempted", "Time preempted", Unit::NANOSECONDS),
         }
     }
+}
+
+/// The kinds of sample that waits become.
+#[derive(Clone, Copy)]
+struct WaitKinds {
+    blocked: SampleKindId,
+    /// For a blocked thread whose stack is that of an earlier sample.
+    unplaced: SampleKindId,
+    preempted: SampleKindId,
 }
 
 #[derive(Clone, Copy)]
@@ -86,10 +98,11 @@ pub(super) struct Switches {
     threads: Vec<ThreadWaits>,
     /// For a thread and a leaf, its place in that thread's sums.
     places: HashMap<(usize, Option<FrameId>), usize>,
-    /// The kind of sample for each [`Reason`], made at the first wait.
-    kinds: Option<[SampleKindId; 2]>,
+    /// Made at the first wait.
+    kinds: Option<WaitKinds>,
     /// For each [`Reason`], whether some wait borrowed the stack of a sample that was not taken at the switch.
     has_guessed: [bool; 2],
+    has_sample_at_switch: bool,
 }
 
 impl Switches {
@@ -104,7 +117,13 @@ impl Switches {
         self.kinds.is_some()
     }
 
+    /// Whether any sample was taken at a switch, and so has the very stack of a wait.
+    pub fn has_stacks(&self) -> bool {
+        self.has_waits() && self.has_sample_at_switch
+    }
+
     pub fn note_sample(&mut self, thread: usize, leaf: FrameId, is_at_switch: bool) {
+        self.has_sample_at_switch |= is_at_switch;
         let waits = self.thread(thread);
         waits.last_stack = LastStack {
             leaf: Some(leaf),
@@ -143,9 +162,19 @@ impl Switches {
     ) {
         let reason = wait.reason as usize;
         self.has_guessed[reason] |= stack.leaf.is_some() && !stack.is_at_switch;
-        let kinds = self
-            .kinds
-            .get_or_insert_with(|| Reason::ALL.map(|_| out.add_sample_kind(wait_kind(Vec::new()))));
+        let kinds = self.kinds.get_or_insert_with(|| {
+            let mut kind = || {
+                out.add_sample_kind(SampleKind {
+                    extent: Extent::Waiting(1),
+                    ..SampleKind::default()
+                })
+            };
+            WaitKinds {
+                blocked: kind(),
+                unplaced: kind(),
+                preempted: kind(),
+            }
+        });
         let waits = &mut self.threads[thread];
         let place = *self.places.entry((thread, stack.leaf)).or_insert_with(|| {
             waits.sums.push(WaitSum {
@@ -161,7 +190,11 @@ impl Switches {
         let sample = Sample {
             time: wait.since,
             leaf: stack.leaf,
-            kind: kinds[reason],
+            kind: match wait.reason {
+                Reason::Blocked if stack.is_at_switch => kinds.blocked,
+                Reason::Blocked => kinds.unplaced,
+                Reason::Preempted => kinds.preempted,
+            },
             count: 1,
             weight: length,
         };
@@ -175,13 +208,18 @@ impl Switches {
         };
         let events = Reason::ALL.map(|reason| {
             let event = out.event(reason.event());
-            let contributions = vec![Contribution::new(event, Basis::Weight)];
-            out.redefine_sample_kind(kinds[reason as usize], wait_kind(contributions));
             if self.has_guessed[reason as usize] {
                 out.mark_stacks_as_estimated(event);
             }
             event
         });
+        for (kind, reason, state) in [
+            (kinds.blocked, Reason::Blocked, State::Blocked),
+            (kinds.unplaced, Reason::Blocked, State::Unplaced),
+            (kinds.preempted, Reason::Preempted, State::Preempted),
+        ] {
+            out.redefine_sample_kind(kind, SampleKind::of_wait(events[reason as usize], state));
+        }
         let mut costs = vec![0; out.profile().events.len()];
         for (thread, waits) in self.threads.iter().enumerate() {
             let Some(track) = waits.track else {
@@ -196,12 +234,5 @@ impl Switches {
                 out.add_to_leaf(sum.leaf, &costs);
             }
         }
-    }
-}
-
-fn wait_kind(contributions: Vec<Contribution>) -> SampleKind {
-    SampleKind {
-        contributions,
-        extent: Extent::Waiting(1),
     }
 }

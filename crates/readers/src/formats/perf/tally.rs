@@ -9,6 +9,7 @@ use super::frames::{FrameLine, Home};
 use super::printed;
 use super::samples::SampleLine;
 use super::switches::{Switch, Switches};
+use super::target::Target;
 use super::threads::{Runner, Threads};
 use hashbrown::HashMap;
 use profscope_model::names::inlined_java_methods;
@@ -20,6 +21,9 @@ const CACHE_BYTES: usize = 16 << 20;
 const CACHE_ENTRY_BYTES: usize = 64;
 /// Samples without an object are worth a warning if they are more than one in this many.
 const NOTABLE_SHARE: u64 = 100;
+
+const HOW_TO_RECORD_WAITS: &str = "To see what threads wait for, record with \
+    `perf record -g --switch-events -e cpu-clock -e context-switches/period=1/`.";
 
 /// What perf calls all the code of an object that has no symbol.
 pub(super) const UNKNOWN_NAME: &str = "[unknown]";
@@ -85,7 +89,7 @@ impl SampledEvent {
             event,
             kind: out.add_sample_kind(SampleKind {
                 contributions: contributions.into_iter().flatten().collect(),
-                extent: Extent::Instant,
+                ..SampleKind::default()
             }),
             is_switch: event.is_some_and(|event| events::is_switch(&out.profile().events[event])),
         }
@@ -105,6 +109,8 @@ pub(super) struct Tally {
     switches: Switches,
     clock: Clock,
     lacks_times: bool,
+    /// Thread 0 was sampled, which only a recording of the whole system does.
+    has_idle_cpu: bool,
     /// By the name that the line gives the event.
     events: HashMap<Vec<u8>, SampledEvent>,
     /// For lines with neither an event nor a period.
@@ -238,6 +244,7 @@ impl Tally {
 
     pub fn count(&mut self, sample: &Sample, out: &mut Builder) {
         self.samples += 1;
+        self.has_idle_cpu |= sample.runner.is_idle_cpu();
         let destination = self.threads.enter(&sample.runner, out);
         let sampled = self.event(sample, out);
         let weight = sample.period.unwrap_or(1);
@@ -318,6 +325,43 @@ impl Tally {
             self.switches.finish(&mut self.threads, out);
         }
         self.threads.finish(out);
+        self.describe_recording(has_waits, out);
+    }
+
+    /// Says which samples show that a thread ran, and what the recording tells of the rest of the time.
+    fn describe_recording(&self, has_waits: bool, out: &mut Builder) {
+        let clock_of =
+            |event: usize, out: &Builder| events::clock_of(&out.profile().events[event].name);
+        let mut candidates = out
+            .profile()
+            .preferred_event
+            .into_iter()
+            .chain(0..out.profile().events.len());
+        let clock = candidates.find_map(|event| clock_of(event, out));
+        let Target::Program(coverage) =
+            Target::of_command(out.profile().command().unwrap_or_default())
+        else {
+            return;
+        };
+        if clock.is_none() || self.has_idle_cpu || self.clock.has_sums() {
+            return;
+        }
+        for sampled in self.events.values() {
+            if sampled.event.and_then(|event| clock_of(event, out)) == clock {
+                out.set_sample_state(sampled.kind, State::Running);
+            }
+        }
+        if !self.switches.has_stacks() {
+            out.tell_how_to_record_waits(HOW_TO_RECORD_WAITS);
+        }
+        out.describe_recording(
+            coverage,
+            if has_waits {
+                WaitRecord::Every
+            } else {
+                WaitRecord::Absent
+            },
+        );
     }
 
     /// Nearly every recording with DWARF has a few such samples, which are not worth a warning.

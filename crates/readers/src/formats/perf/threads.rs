@@ -39,6 +39,11 @@ impl Runner {
         &self.label[..self.name_length]
     }
 
+    /// Whether this is thread 0, which a CPU runs when it has nothing to do.
+    pub fn is_idle_cpu(&self) -> bool {
+        self.label.ends_with(b" 0")
+    }
+
     /// The thread's id. `None` if perf printed none, or printed -1 for a thread that had exited.
     pub fn id(&self) -> Option<i64> {
         decimal(self.label.get(self.name_length + 1..)?)

@@ -2,7 +2,7 @@
 
 use super::tables::{Fields, Tables, Value, decode};
 use crate::common::roots::{self, Stack};
-use profscope_model::profile::Profile;
+use profscope_model::profile::{Meaning, Profile};
 use profscope_pprof_messages::{Sample, field};
 
 /// The events that Go's runtime counts from the start of the process.
@@ -29,6 +29,15 @@ pub(in crate::formats) fn name_in_mutex_profile(sample_type: &str) -> Option<&'s
         "contentions" => Some("mutex_contentions"),
         "delay" => Some("mutex_delay"),
         _ => None,
+    }
+}
+
+/// Whose stacks an event of a block or mutex profile has.
+pub(super) fn meaning_of(event: &str) -> Meaning {
+    match event {
+        "delay" => Meaning::Waiters,
+        "mutex_delay" => Meaning::Holders,
+        _ => Meaning::Plain,
     }
 }
 

@@ -211,6 +211,7 @@ fn add_events(tables: &Tables, bytes: &[u8], out: &mut Builder) -> Result<Vec<i6
         out.event(Event {
             // A profile of a stretch of time, as from `?seconds=30`, states its duration.
             counts_since_start: tables.duration_nanos == 0 && go::CUMULATIVE.contains(&&*name),
+            meaning: go::meaning_of(&name),
             ..Event::new(&name, &long_name, unit)
         });
         factors.push(factor);
@@ -229,6 +230,17 @@ fn add_events(tables: &Tables, bytes: &[u8], out: &mut Builder) -> Result<Vec<i6
 
 fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
     if tables.duration_nanos > 0 {
+        if out
+            .profile()
+            .events
+            .iter()
+            .any(|event| event.name == "cpu" && event.unit == Unit::NANOSECONDS)
+        {
+            out.set_duration(tables.duration_nanos.try_into().unwrap_or(i64::MAX));
+            out.tell_how_to_record_waits(
+                "To see what a Go program waits for, record its block and mutex profiles.",
+            );
+        }
         let milliseconds = tables.duration_nanos / 1_000_000;
         out.fact(
             "Duration",

@@ -5,10 +5,12 @@ use crate::compare::comparison::{Changed, Comparison, Judged};
 use crate::compare::gate::Judgement;
 use crate::export::conversion::unit_name;
 use crate::export::findings::{self, FindingJson};
-use crate::export::json_writer::{self, NameJson, Number, WarningJson};
+use crate::export::json_writer::{self, DECIMALS_OF_SECONDS, NameJson, Number, WarningJson};
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
+use crate::files::basis::Basis;
 use crate::selection::operands::{Operands, Side};
+use crate::texts::clock;
 use crate::texts::findings::causes;
 use profscope_analysis::{Accuracy, Both, Move, Verdict};
 use serde::Serialize;
@@ -26,6 +28,10 @@ struct ComparisonJson<'a> {
     warnings: Vec<WarningJson<'a>>,
     verdict: &'static str,
     text: String,
+    basis: &'static str,
+    /// In seconds.
+    elapsed: Option<ChangeJson>,
+    beside: Option<BesideJson>,
     causes: Vec<FindingJson<'a>>,
     /// The change less the causes. `None` where no causes can be given.
     rest: Option<Number>,
@@ -34,6 +40,14 @@ struct ComparisonJson<'a> {
     failed: &'a [String],
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     not_judged: &'a [String],
+}
+
+#[derive(Serialize)]
+struct BesideJson {
+    event: String,
+    unit: String,
+    #[serde(flatten)]
+    change: ChangeJson,
 }
 
 #[derive(Serialize)]
@@ -201,6 +215,18 @@ pub(super) fn write(
             .flat_map(|explanation| &explanation.moves)
             .map(|moved| MoveJson::new(scene, moved))
             .collect(),
+        basis: match scene.basis() {
+            Basis::Costs => "costs",
+            Basis::WholeRuns => "whole_runs",
+            Basis::Windows { .. } => "windows",
+            Basis::BusyMachine => "busy_machine",
+        },
+        elapsed: clock::durations(scene).map(|change| ChangeJson::new(change, DECIMALS_OF_SECONDS)),
+        beside: clock::beside(scene).map(|beside| BesideJson {
+            event: beside.event,
+            unit: unit_name(beside.scale.unit),
+            change: ChangeJson::new(beside.change, beside.scale.decimals),
+        }),
         total: ChangeJson::with_spread(&comparison.total, event.decimals),
         unassigned: ChangeJson::new(comparison.unassigned, event.decimals),
         unmatched: ChangeJson::new(comparison.unmatched, event.decimals),

@@ -9,6 +9,7 @@ use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::operands::Side;
+use crate::texts::clock;
 use crate::texts::findings::{causes, finished};
 use crate::texts::overview::{notices, notices_about_sums};
 use crate::texts::profile_info::{subject, warnings};
@@ -79,9 +80,10 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
     let incomplete = verdict::incomplete_runs(scene)
         .map_or("", |_| "A run is incomplete, so this may mislead. ");
     let start = format!(
-        "{}{incomplete}The median {}{end}",
+        "{}{incomplete}The median {}{end}{}",
         verdict::opening(scene, comparison.verdict),
-        verdict::change_of_total(scene, total.change)
+        verdict::change_of_total(scene, total.change),
+        clock::remarks(scene)
     );
     let functions = comparison
         .functions

@@ -217,6 +217,8 @@ impl<'a> TimeOrder<'a> {
         layout.is_estimate = self.accuracy() != Accuracy::Exact;
         layout.caption = if layout.rows.is_empty() {
             "This thread has no samples here."
+        } else if self.samples.are_estimates() {
+            "Each wait that held the run up, and each sample with the time around it"
         } else if self.samples.are_waits() {
             "Each wait at its time"
         } else if self.samples.are_stretches() {

@@ -1,7 +1,7 @@
 //! The remedy for a library call, where three things speak for one: a telling word in a name within the call, a large
 //! share of the cost, and signs that the work is repeated.
 
-use super::wording::count;
+use super::wording::{count, roughly};
 use crate::figures::hot_spots::HotSpots;
 use crate::figures::own_code::work_of;
 use crate::figures::scene::Scene;
@@ -11,7 +11,7 @@ use crate::selection::cut::in_profile;
 use crate::selection::transforms::Transforms;
 use profscope_analysis::{InnerCost, LibraryCall};
 use profscope_model::names::{Overhead, Work};
-use profscope_model::profile::{FunctionId, Unit};
+use profscope_model::profile::{FunctionId, Layer, Unit};
 
 const LEAST_SHARE: f64 = 0.2;
 /// Constructing objects is what many healthy programs do, so it must have more. Where its calls are not counted, nothing
@@ -44,7 +44,7 @@ pub(super) fn remedy(
     if scene.scale.unit == Unit::Bytes {
         return None;
     }
-    let share = |inner: &InnerCost| inner.inclusive as f64 / hot.busy;
+    let share = |inner: &InnerCost| inner.inclusive as f64 / hot.shown;
     let large: Vec<_> = inner
         .iter()
         .filter(|inner| {
@@ -145,15 +145,6 @@ fn is_set_up(scene: &Scene, constructor: &InnerCost, share: f64) -> bool {
     }
 }
 
-/// A time to two digits, or else a share of the total in whole percent.
-fn roughly(scene: &Scene, cost: i64) -> String {
-    let step = 10f64.powi((cost as f64).log10() as i32 - 1).max(1.0);
-    match scene.scale.unit {
-        Unit::Time(_) => scene.scale.short((cost as f64 / step).round() * step),
-        _ => format!("{:.0}%", 100.0 * scene.scale.share(cost as f64)),
-    }
-}
-
 enum Repetition {
     Calls(i64),
     /// The number of separate stretches of samples, which is a lower bound.
@@ -213,7 +204,8 @@ fn stretches(scene: &Scene, caller: FunctionId, worker: FunctionId) -> Option<us
     }
     let mut stretches = 0;
     for time in run.times_within(all) {
-        for track in run.parts.iter().flat_map(|&part| timeline.tracks_of(part)) {
+        let tracks = run.parts.iter().flat_map(|&part| timeline.tracks_of(part));
+        for track in tracks.filter(|track| track.layer == Layer::Recorded) {
             let mut was_in_work = false;
             timeline.visit(track, in_profile(time), |sample| {
                 // A sample without a stack may well be within the call.

@@ -2,7 +2,9 @@
 
 use super::inlining::name_inlined;
 use super::item::{Item, locate};
-use super::wording::{count, library_function, library_work, times};
+use super::pauses::Allocator;
+use super::waits;
+use super::wording::{costlier_side, count, library_function, library_work, times};
 use crate::base::numbers::percent;
 use crate::figures::explanation::{Explained, callee_of};
 use crate::figures::own_code::work_of;
@@ -11,7 +13,9 @@ use crate::figures::sentence::Draft;
 use crate::files::roles::Role;
 use crate::selection::transforms::Amount;
 use hashbrown::HashMap;
-use profscope_analysis::{Accuracy, Both, Graph, Move, NetChange, Reason, Spending, Verdict};
+use profscope_analysis::{
+    Accuracy, Both, Graph, Move, NetChange, Reason, Spending, TimeUse, Verdict,
+};
 use profscope_model::names::{Overhead, Work};
 use profscope_model::profile::{FunctionId, Unit};
 use std::rc::Rc;
@@ -115,7 +119,11 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
         "costs"
     };
     let Some(function) = cause.function else {
-        item.headline = format!("Code that runs beneath no own function {costs} {more}").into();
+        item.headline = match cause.reason {
+            Reason::Idle => idle_headline(scene, cause.amount, more),
+            _ => format!("Code that runs beneath no own function {costs} {more}"),
+        }
+        .into();
         return item;
     };
     let (subject, callee) = (Draft::function(function), |id| {
@@ -128,15 +136,22 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
             graph.dominant_caller(function, DOMINANT, &|id| explained.is_own[id.index()])?;
         Some(Draft::from("Its main caller is ").then(Draft::function(caller)))
     };
-    if let Some(headline) = of_runtime(scene, function, more) {
-        return Item {
-            function: None,
-            spending: None,
-            headline: headline.into(),
-            ..item
-        };
+    if scene.data.packages().role(function) == Role::Overhead(Overhead::GarbageCollection) {
+        let allocator = Allocator::of(scene, costlier_side(cause.amount));
+        (item.function, item.spending) =
+            (allocator.as_ref().map(|allocator| allocator.function), None);
+        item.headline = format!("Garbage collection costs {more}").into();
+        item.add_evidence(allocator.map(|allocator| {
+            Draft::from(format!(
+                "In {}, ",
+                scene.operand_name(costlier_side(cause.amount))
+            ))
+            .then(allocator.sentence())
+        }));
+        return item;
     }
     match cause.reason {
+        _ if waits::reword_cause(scene, function, cause.amount, &mut item) => {}
         Reason::Calls { callee: id, counts } => {
             item.headline = match counts {
                 Both { before: 0, .. } => subject.text(" now calls "),
@@ -236,7 +251,7 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
                     .text(", which only the other run has")
             }));
         }
-        Reason::Outside => {
+        Reason::Outside | Reason::Idle => {
             item.headline = subject.text(format!(" {costs} {more} outside own code"))
         }
     }
@@ -248,16 +263,14 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
     item
 }
 
-/// The headline for a frame of the runtime that is no function to edit.
-fn of_runtime(scene: &Scene, id: FunctionId, more: &str) -> Option<String> {
-    match scene.data.packages().role(id) {
-        Role::Placeholder if scene.data.raw_name(id) == "(idle)" => {
-            Some(format!("The program is idle for {more} time"))
-        }
-        Role::Overhead(Overhead::GarbageCollection) => {
-            Some(format!("Garbage collection costs {more}"))
-        }
-        _ => None,
+/// Only V8's samples and recorded waits for input show that a program is idle. Of other time, the file only lacks samples.
+fn idle_headline(scene: &Scene, amount: i64, more: &str) -> String {
+    let operand = scene.projection.operands.get(costlier_side(amount));
+    let lulls = TimeUse::of(operand.divisions(scene.data), &operand.ranges());
+    if !operand.idle_frames(scene.data).is_empty() || lulls.idle > lulls.in_lulls() / 2 {
+        format!("The program is idle for {more} time")
+    } else {
+        format!("The program spends {more} time waiting, and the file does not say where")
     }
 }
 

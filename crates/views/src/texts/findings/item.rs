@@ -1,5 +1,6 @@
 //! One finding before its functions have their short names.
 
+use super::wording::{rounded, time};
 use crate::base::numbers::{mark, signed};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
@@ -8,13 +9,17 @@ use crate::selection::operands::Side;
 use crate::selection::transforms::Amount;
 use profscope_analysis::{Spending, lines_of_spending};
 use profscope_model::names::FileClues;
-use profscope_model::profile::{FunctionId, PathId, Place};
+use profscope_model::profile::{FunctionId, PathId, Place, TimeRange};
 use profscope_protocol::{Finding, SourceLine, Tone};
 
 #[derive(Default)]
 pub(crate) struct Item {
     /// A cost or, in a comparison, a change. A remark has none.
     pub amount: Option<Amount>,
+    /// In nanoseconds, for a finding about a stretch of time instead of a cost.
+    pub duration: Option<i64>,
+    /// The time that the finding is about, which a click chooses.
+    pub range: Option<TimeRange>,
     /// The function to edit.
     pub function: Option<FunctionId>,
     pub headline: Draft,
@@ -138,7 +143,11 @@ pub(crate) fn finished(scene: &Scene, items: &[Item]) -> Vec<Finding> {
         .max(1);
     let finish = |item: &Item| {
         let (figure, bar, tone) = match item.amount {
-            None => (String::new(), 0.0, Tone::Plain),
+            None => (
+                item.duration.map(time).unwrap_or_default(),
+                0.0,
+                Tone::Plain,
+            ),
             Some(Amount { cost, accuracy }) if scene.before.is_none() => (
                 scene.scale.marked_percent(cost, accuracy),
                 scene.scale.share(cost as f64),
@@ -171,6 +180,7 @@ pub(crate) fn finished(scene: &Scene, items: &[Item]) -> Vec<Finding> {
             place: place.unwrap_or_default(),
             evidence: item.evidence.labelled(scene, &labels),
             advice: item.advice.clone(),
+            range: item.range.map(rounded),
             function: item.function.map(|id| scene.key(id)),
             line: item
                 .place

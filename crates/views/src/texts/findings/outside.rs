@@ -1,14 +1,10 @@
 //! The findings about cost that no own function answers for.
 
 use super::item::Item;
-use crate::figures::hot_spots::{HotSpots, Outside, Outsider};
+use crate::figures::hot_spots::{Outside, Outsider};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
-use crate::selection::transforms::Amount;
-use profscope_analysis::Accuracy;
 
-/// Being idle is remarked on from this share of the run on.
-const LEAST_IDLE: f64 = 0.1;
 /// A package's costliest function is named if it has this share of the package.
 const LEAST_COSTLIEST: f64 = 0.2;
 
@@ -61,18 +57,4 @@ pub(super) fn outside(scene: &Scene, group: &Outside) -> Item {
         "No own function is above it"
     }));
     item
-}
-
-pub(super) fn idle(hot: &HotSpots) -> Option<Item> {
-    (hot.idle > 0 && hot.idle as f64 >= LEAST_IDLE * hot.shown()).then(|| Item {
-        amount: Some(Amount {
-            cost: hot.idle,
-            accuracy: Accuracy::Exact,
-        }),
-        headline: Draft::from("The program is idle"),
-        evidence: Draft::from(
-            "It waits for input, a timer or a reply. The file does not say for which.",
-        ),
-        ..Item::default()
-    })
 }

@@ -1,16 +1,21 @@
 //! Allocation, copying, locking, garbage collection and the kernel, with the own functions that ask for them.
 
 use super::item::Item;
+use super::pauses;
 use crate::figures::hot_spots::HotSpots;
 use crate::figures::scene::{Scene, largest};
 use crate::figures::sentence::Draft;
+use crate::figures::time_split::{HOLDING_WAITS, TimeSplit};
 use crate::files::roles::Role;
+use crate::selection::operands::Side;
 use crate::selection::transforms::Amount;
 use profscope_analysis::{Accuracy, Cause};
 use profscope_model::names::{Overhead, ParsedName};
-use profscope_model::profile::FunctionId;
+use profscope_model::profile::{FunctionId, Meaning};
 
 const LEAST_OVERHEAD: f64 = 0.05;
+/// From this share on, waits would distort the figures of the kernel and of locking.
+const LEAST_WAITING: f64 = 0.01;
 const MOST_OVERHEADS: usize = 2;
 /// A function is named if it accounts for this share of an overhead.
 const LEAST_CAUSE: f64 = 0.15;
@@ -28,7 +33,7 @@ struct Found {
 }
 
 fn find(scene: &Scene, overhead: Overhead, hot: &HotSpots) -> Option<Found> {
-    let least = LEAST_OVERHEAD * hot.shown();
+    let least = LEAST_OVERHEAD * hot.shown;
     let packages = scene.data.packages();
     let members: Vec<_> = scene
         .functions()
@@ -53,14 +58,26 @@ fn find(scene: &Scene, overhead: Overhead, hot: &HotSpots) -> Option<Found> {
 /// A collector mostly runs beneath no own function, so it is ranked among the hot spots.
 pub(super) fn garbage_collection(scene: &Scene, hot: &HotSpots) -> Option<Item> {
     let found = find(scene, Overhead::GarbageCollection, hot)?;
-    Some(item(scene, &found, &causes(scene, &found)))
+    let mut item = item(scene, &found, &causes(scene, &found));
+    pauses::describe(scene, hot, &mut item);
+    Some(item)
 }
 
 /// The largest of the other overheads. They are part of the hot spots, but spread over several.
 pub(super) fn spread(scene: &Scene, hot: &HotSpots) -> Vec<Item> {
-    let others = Overhead::ALL
+    // A waiting thread is in the kernel or in a lock's code, which would only repeat the findings about its wait.
+    let split = TimeSplit::of(scene, Side::After);
+    let waiting: i64 = HOLDING_WAITS
         .into_iter()
-        .filter(|&overhead| overhead != Overhead::GarbageCollection);
+        .map(|state| split.cost_in(state))
+        .sum();
+    let has_waits = waiting as f64 >= LEAST_WAITING * hot.shown
+        || matches!(scene.event().meaning, Meaning::Waiters | Meaning::Holders);
+    let others = Overhead::ALL.into_iter().filter(|overhead| match overhead {
+        Overhead::Allocation | Overhead::Copying => true,
+        Overhead::Locking | Overhead::Kernel => !has_waits,
+        Overhead::GarbageCollection => false,
+    });
     let mut large: Vec<_> = others
         .filter_map(|overhead| find(scene, overhead, hot))
         .collect();

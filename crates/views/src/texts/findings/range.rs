@@ -19,11 +19,9 @@ pub(super) fn range_finding(scene: &Scene) -> Option<Draft> {
         .range()?
         .within(time_of(&data.profile)?);
     let timeline = data.profile.timeline.as_ref()?;
-    if operand
-        .measure
-        .events()
-        .any(|event| timeline.measures_waiting(event))
-    {
+    if operand.measure.events().any(|event| {
+        timeline.measures_waiting(event) || data.profile.events[event].meaning.is_worked_out()
+    }) {
         return None;
     }
     let total = scene.graph.total as f64;

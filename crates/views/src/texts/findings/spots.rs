@@ -4,11 +4,14 @@ use super::advice::{self, Remedy};
 use super::inlining::name_inlined;
 use super::item::{Item, locate};
 use super::wording::{count, in_brackets, library_function, library_work, times};
+use super::{serial, waits};
 use crate::base::numbers::{counted, mark};
 use crate::figures::hot_spots::{HotSpot, HotSpots, STANDS_OUT};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
+use crate::figures::time_split::{Owner, TimeSplit};
 use crate::files::roles::Role;
+use crate::selection::operands::Side;
 use profscope_analysis::{Accuracy, InnerCost, LibraryCall, Spending};
 use profscope_model::profile::{FunctionId, Unit};
 
@@ -89,14 +92,20 @@ fn item(scene: &Scene, hot: &HotSpots, spot: &HotSpot, is_own: &[bool]) -> Item 
             scene.scale.readable(spot.amount.cost)
         )));
     }
-    if (spot.amount.cost as f64) < STANDS_OUT * hot.busy {
+    let is_complete = scene.is_own(spot.function) && waits::reword(scene, hot, spot, &mut item);
+    if is_complete || (spot.amount.cost as f64) < STANDS_OUT * hot.shown {
         return item;
     }
+    item.add_evidence(serial::phase(scene, hot, spot));
+    // How the kernel or a runtime makes a thread wait is nothing that a user can change.
+    let has_waits = TimeSplit::of(scene, Side::After)
+        .main_wait(Owner::Own(spot.function))
+        .is_some_and(|(_, spent)| spent.cost >= spot.amount.cost / 2);
     let large_calls = spot
         .calls
         .iter()
         .take(MOST_PIECES)
-        .filter(|call| call.cost as f64 >= STANDS_OUT * hot.busy);
+        .filter(|call| call.cost as f64 >= STANDS_OUT * hot.shown);
     let insides: Vec<_> = large_calls
         .map(|call| (call, scene.graph.beneath(call, is_own)))
         .collect();
@@ -126,7 +135,7 @@ fn item(scene: &Scene, hot: &HotSpots, spot: &HotSpot, is_own: &[bool]) -> Item 
             item.add_evidence(
                 insides
                     .first()
-                    .filter(|_| hot.driven.is_none())
+                    .filter(|_| hot.driven.is_none() && !has_waits)
                     .and_then(|(call, inner)| within(scene, call, inner)),
             );
         }

@@ -1,12 +1,13 @@
 //! The phrases that the findings about one run share with the causes of a change.
 
-use crate::base::numbers::Scale;
+use crate::base::numbers::{Scale, clipped};
 use crate::figures::own_code::work_of;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::files::roles::Role;
+use crate::selection::operands::Side;
 use profscope_model::names::Work;
-use profscope_model::profile::FunctionId;
+use profscope_model::profile::{FunctionId, TimeRange, Unit};
 
 /// Like [`library_function`], for after "in". The function that loads modules means nothing to most users.
 pub(super) fn library_work(scene: &Scene, id: FunctionId, figure: Option<String>) -> Draft {
@@ -60,5 +61,62 @@ pub(super) fn times(number: i64) -> String {
         1 => "once".into(),
         2 => "twice".into(),
         _ => format!("{} times", count(number)),
+    }
+}
+
+/// A time to two digits, or else a share of the total in whole percent.
+pub(super) fn roughly(scene: &Scene, cost: i64) -> String {
+    let step = 10f64.powi((cost as f64).log10() as i32 - 1).max(1.0);
+    match scene.scale.unit {
+        Unit::Time(_) => scene.scale.short((cost as f64 / step).round() * step),
+        _ => format!("{:.0}%", 100.0 * scene.scale.share(cost as f64)),
+    }
+}
+
+pub(super) fn time(nanoseconds: i64) -> String {
+    Scale::NANOSECONDS.short(nanoseconds as f64)
+}
+
+/// The range with its ends moved outwards to round times, which are easy to type after `--time`.
+pub(super) fn rounded(range: TimeRange) -> profscope_protocol::TimeRange {
+    let step = 10i64.pow((range.length() / 100).max(1).ilog10());
+    profscope_protocol::TimeRange {
+        from: range.from - range.from.rem_euclid(step),
+        to: range.to + (-range.to).rem_euclid(step),
+    }
+}
+
+/// Such as "from 2.3 s to 3.04 s".
+pub(super) fn times_of(range: TimeRange) -> String {
+    format!("from {}", rounded(range))
+}
+
+/// The name of the thread that has a part of the `after` operand, with its id if others have that name too.
+pub(super) fn thread_name(scene: &Scene, part: usize) -> String {
+    const LONGEST_NAME: usize = 40;
+    let threads = scene.projection.operands.after.threads(scene.data);
+    let thread = &threads.list[threads.place_of(part)];
+    let has_namesake = threads
+        .list
+        .iter()
+        .filter(|other| other.name == thread.name)
+        .count()
+        > 1;
+    clipped(
+        &if has_namesake {
+            thread.title()
+        } else {
+            thread.name.clone()
+        },
+        LONGEST_NAME,
+    )
+}
+
+/// The run that has more of a cost that grew by `amount`.
+pub(super) fn costlier_side(amount: i64) -> Side {
+    if amount > 0 {
+        Side::After
+    } else {
+        Side::Before
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Chooser<'a> {
             }
             LaneContent::Label { id, .. } => !labels.excluded.contains(id),
             LaneContent::Unmatched => self.slice.parts.is_none() && labels.chosen.is_empty(),
-            LaneContent::Key => true,
+            LaneContent::Markers { .. } | LaneContent::Nothing => true,
         }
     }
 
@@ -81,7 +81,7 @@ impl<'a> Chooser<'a> {
                 }
                 Some(ViewChange::Labels(labels))
             }
-            LaneContent::Unmatched | LaneContent::Key => None,
+            LaneContent::Unmatched | LaneContent::Markers { .. } | LaneContent::Nothing => None,
         }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Chooser<'a> {
                 }
                 Some(ViewChange::Labels(labels))
             }
-            LaneContent::Unmatched | LaneContent::Key => None,
+            LaneContent::Unmatched | LaneContent::Markers { .. } | LaneContent::Nothing => None,
         }
     }
 

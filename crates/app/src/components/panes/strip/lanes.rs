@@ -4,7 +4,7 @@ use super::bar::bar;
 use super::choosing::Chooser;
 use super::range::{Axis, Drag, End};
 use crate::command::Command;
-use crate::components::basics::controls::{clipped, handler, span};
+use crate::components::basics::controls::{button, clipped, handler, span};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
 use crate::components::widgets::shapes::element;
 use crate::dom::{SizeWatch, aria, around, pointer_within};
@@ -13,7 +13,7 @@ use crate::pane::Pane;
 use crate::subscription::Subscription;
 use crate::view_state::{ViewChange, toggle};
 use profscope_protocol::{
-    Against, LANE_HEIGHT, Lane, LaneContent, Lanes, LanesQuery, Lens, Slice, TimeRange,
+    Against, LANE_HEIGHT, Lane, LaneContent, LaneMarker, Lanes, LanesQuery, Lens, Slice, TimeRange,
 };
 use std::rc::Rc;
 use web_sys::Element;
@@ -45,6 +45,8 @@ pub struct LanesView {
     drag: Option<Drag>,
     /// The range while it is being dragged. It is applied when the pointer is released.
     dragged: Option<TimeRange>,
+    /// The range of the marker that the pointer went down on. It is chosen unless the press becomes a drag.
+    pressed_marker: Option<TimeRange>,
     scroller: NodeRef,
     axis: NodeRef,
     watch: Option<SizeWatch>,
@@ -106,6 +108,8 @@ impl LanesView {
             .range
             .map(|range| range.within(all));
         self.gesture.press(event.pointer_id(), at);
+        self.pressed_marker = around(event, ".marker")
+            .and_then(|marker| TimeRange::parse(&marker.get_attribute("data-range")?));
         self.drag = Some(match range {
             Some(range) if around(event, ".handle.from").is_some() => {
                 Drag::Stretching { anchor: range.to }
@@ -133,6 +137,7 @@ impl LanesView {
         self.gesture
             .drag(event.pointer_id(), at)
             .filter(|_| self.gesture.is_drag())?;
+        self.pressed_marker = None;
         self.dragged = drag.range_at(axis.time_at(at.0), axis.rounded(screen.info.time?));
         Some(())
     }
@@ -141,7 +146,12 @@ impl LanesView {
         self.gesture.release(event.pointer_id());
         self.drag = None;
         // A touch that turns into a scroll ends with `pointercancel`, and must not set a range.
-        if let Some(range) = self.dragged.take().filter(|_| event.type_() == "pointerup") {
+        if let Some(range) = self
+            .dragged
+            .take()
+            .or(self.pressed_marker.take())
+            .filter(|_| event.type_() == "pointerup")
+        {
             screen.dispatch.emit(ViewChange::Range(Some(range)).into());
         }
     }
@@ -167,7 +177,7 @@ impl LanesView {
         let can_choose = match lane.content {
             LaneContent::Parts(ref parts) => parts.len() < screen.info.parts.len(),
             LaneContent::Label { .. } => true,
-            LaneContent::Unmatched | LaneContent::Key => false,
+            LaneContent::Unmatched | LaneContent::Markers { .. } | LaneContent::Nothing => false,
         };
         let checked = chooser.is_ticked(&lane.content);
         let choice = if can_choose {
@@ -179,18 +189,23 @@ impl LanesView {
                         onclick={choose(|chooser, content| chooser.alone(content))}>{ &lane.name }</button>
                 </>
             }
+        } else if let LaneContent::Markers { longest } = lane.content {
+            button(&lane.name)
+                .class("clipped")
+                .label(&format!("{}: choose the longest", lane.name))
+                .sends(&screen.dispatch, ViewChange::Range(Some(longest)))
         } else {
             span("clipped", &lane.name)
         };
         let class = classes!(
             "lane",
-            lane.is_indented.then_some("indented"),
+            lane.is_quiet.then_some("quiet"),
             (!checked).then_some("off")
         );
         html! {
-            <div key={row} {class} style={format!("top:{}px", (row + 1) * LANE_HEIGHT)}>
+            <div key={row} {class} style={format!("top:{}px;--depth:{}", (row + 1) * LANE_HEIGHT, lane.depth)}>
                 <div class="lane-name" title={lane.description.clone()}>{ expander }{ choice }{ span("hint", &lane.cost) }</div>
-                <svg class="track" aria-hidden="true">{ Html::from_iter(lane.shapes.iter().map(element)) }</svg>
+                <svg class="track" aria-hidden="true">{ Html::from_iter(lane.shapes.iter().map(element).chain(lane.markers.iter().map(marker))) }</svg>
             </div>
         }
     }
@@ -217,6 +232,23 @@ impl LanesView {
     }
 }
 
+fn marker(marker: &LaneMarker) -> Html {
+    let LaneMarker {
+        x,
+        width,
+        range,
+        label,
+        description,
+    } = marker;
+    html! {
+        <g class="marker" data-range={range.ends().join(",")}>
+            <title>{ description }</title>
+            <rect x={x.to_string()} y="3" width={width.to_string()} height={(LANE_HEIGHT - 6).to_string()} />
+            { (!label.is_empty()).then(|| html! { <text x={(x + 4).to_string()} y="13">{ label }</text> }) }
+        </g>
+    }
+}
+
 impl Component for LanesView {
     type Message = Message;
     type Properties = PaneProps;
@@ -239,6 +271,7 @@ impl Component for LanesView {
             gesture: Gesture::default(),
             drag: None,
             dragged: None,
+            pressed_marker: None,
             scroller: NodeRef::default(),
             axis: NodeRef::default(),
             watch: None,

@@ -171,7 +171,14 @@ impl<'a> Copier<'a> {
     fn copy_samples(&mut self, timeline: &Timeline) {
         self.out.note_time_step(timeline.step);
         for kind in &timeline.kinds {
-            self.out.add_sample_kind(kind.clone());
+            // The copy numbers its threads anew, and may split them.
+            self.out.add_sample_kind(SampleKind {
+                holder: None,
+                ..kind.clone()
+            });
+        }
+        for backdrop in &timeline.backdrops {
+            self.out.copy_backdrop(backdrop, backdrop.run);
         }
         for part in 0..self.profile.parts.len() {
             for (number, old) in timeline.tracks_of(part).iter().enumerate() {
