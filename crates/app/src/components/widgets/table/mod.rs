@@ -99,6 +99,8 @@ pub struct TableView {
     must_scroll: bool,
     /// The next answer's columns are to be measured afresh.
     must_refit: bool,
+    /// They are pressed after the next rendering, since a filter that was typed just before may not have arrived yet.
+    passed_keys: Vec<String>,
     element: NodeRef,
     watch: Option<SizeWatch>,
 }
@@ -203,7 +205,10 @@ impl TableView {
         self.widths.fit(table);
         self.scroll.rows = table.row_count;
         if self.select_cursor {
-            return self.select_cursor_row(props);
+            if self.has_wanted_rows(props) {
+                self.select_cursor_row(props);
+            }
+            return;
         }
         let is_on_selection = self.is_on_selection(props);
         if let Some(found) = table.found.filter(|_| {
@@ -287,6 +292,7 @@ impl Component for TableView {
             reveal: props.is_listing() || props.screen.view_state.selected.is_some(),
             must_scroll: false,
             must_refit: false,
+            passed_keys: Vec::new(),
             element: NodeRef::default(),
             watch: None,
         };
@@ -398,7 +404,8 @@ impl Component for TableView {
                 if let Some(element) = self.element.cast::<HtmlElement>() {
                     let _ = element.focus();
                 }
-                self.press(props, &key)
+                self.passed_keys.push(key);
+                None
             }
         };
         if let Some(command) = command {
@@ -462,6 +469,9 @@ impl Component for TableView {
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        for key in self.passed_keys.drain(..) {
+            context.link().send_message(Message::Key(key));
+        }
         let Some(element) = self.element.cast::<Element>() else {
             return;
         };
