@@ -254,3 +254,8 @@ pub fn without_directories(name: &str) -> Cow<'_, str> {
 pub fn inlined_java_methods(name: &str) -> Option<impl Iterator<Item = &str>> {
     (name.starts_with('L') && name.contains("->L")).then(|| name.rsplit("->"))
 }
+
+/// What the names of a pool's threads have in common: `worker-` for `worker-3`.
+pub fn pool_name(thread: &str) -> &str {
+    thread.trim_end_matches(|letter: char| letter.is_ascii_digit())
+}

@@ -63,7 +63,7 @@ impl Redactor {
         // ones.
         for (thread, number) in threads.iter_mut().zip(1..) {
             *thread = Thread {
-                name: self.pseudonym("thread", &thread.name),
+                name: self.thread_pseudonym(&thread.name),
                 id: Some(number),
                 process: thread.process,
             };
@@ -137,15 +137,30 @@ impl Redactor {
     }
 
     fn pseudonym(&mut self, kind: &'static str, text: &str) -> String {
+        format!("{kind}{}", self.number(kind, text))
+    }
+
+    /// Texts of one kind are numbered from 1 as they come.
+    fn number(&mut self, kind: &'static str, text: &str) -> usize {
         let count = self.counts.entry(kind).or_default();
-        let number = self
+        *self
             .pseudonyms
             .entry((kind, text.into()))
             .or_insert_with(|| {
                 *count += 1;
                 *count
-            });
-        format!("{kind}{number}")
+            })
+    }
+
+    /// The threads of a pool differ only in a number at the end of their names. So do their pseudonyms, and no others:
+    /// `main` becomes `threadA`, and `worker-7` becomes `threadB1`.
+    fn thread_pseudonym(&mut self, name: &str) -> String {
+        let pool = names::pool_name(name);
+        let pseudonym = format!("thread{}", in_letters(self.number("pool", pool)));
+        match &name[pool.len()..] {
+            "" => pseudonym,
+            member => format!("{pseudonym}{}", self.number("member", member)),
+        }
     }
 
     /// A pseudonym that keeps what grouping and the joining of recursion levels need: the scope and Valgrind's
@@ -206,4 +221,16 @@ fn map_keeping_distinct(strings: &Strings, change: impl Fn(&str) -> String) -> S
             count => format!("{changed} ({count})"),
         }
     })
+}
+
+/// A number from 1 on, as a spreadsheet names its columns: 1 is `A`, and 27 is `AA`.
+fn in_letters(number: usize) -> String {
+    match number.checked_sub(1) {
+        Some(before) => format!(
+            "{}{}",
+            in_letters(before / 26),
+            char::from(b'A' + (before % 26) as u8)
+        ),
+        None => String::new(),
+    }
 }

@@ -4,6 +4,7 @@ use super::entry::{Entry, LANES_IN_VIEW, Members, arrange};
 use crate::base::numbers::count;
 use crate::files::threads::Thread;
 use hashbrown::HashMap;
+use profscope_model::names::pool_name;
 use profscope_model::profile::{PartKind, ProcessId, Profile};
 
 /// A thread is idle with less than this share of the busiest one's cost.
@@ -30,11 +31,6 @@ pub(super) fn noun(profile: &Profile) -> &'static str {
 struct Unit {
     entry: Entry,
     process: Option<ProcessId>,
-}
-
-/// `worker-` for `worker-3`.
-fn stem(name: &str) -> &str {
-    name.trim_end_matches(|letter: char| letter.is_ascii_digit())
 }
 
 /// The threads in the order of their ids, which is that of their starts, with each pool in the place of its first thread.
@@ -69,13 +65,13 @@ fn units(profile: &Profile, threads: &[Thread], part_costs: &[i64]) -> Vec<Unit>
     for thread in sorted {
         // Threads that were never named have the name of the main thread, which is no member of their pool.
         let is_main = last_process.replace(thread.process) != Some(thread.process)
-            && stem(&thread.name) == thread.name;
+            && pool_name(&thread.name) == thread.name;
         let may_be_pooled =
             profile.parts[thread.parts[0]].kind == PartKind::NamedThread && !is_main;
         let new = groups.len();
         let place = if may_be_pooled {
             *places
-                .entry((thread.process, stem(&thread.name)))
+                .entry((thread.process, pool_name(&thread.name)))
                 .or_insert(new)
         } else {
             new
@@ -92,7 +88,7 @@ fn units(profile: &Profile, threads: &[Thread], part_costs: &[i64]) -> Vec<Unit>
         if group.len() >= SMALLEST_POOL {
             let is_numbered = group.iter().any(|thread| thread.name != group[0].name);
             let name = if is_numbered {
-                format!("{}*", stem(&group[0].name))
+                format!("{}*", pool_name(&group[0].name))
             } else {
                 group[0].name.clone()
             };
