@@ -46,6 +46,17 @@ test.describe("a run with a stall", () => {
     await expect(event(page)).toHaveText(/· 900 ms$/);
   });
 
+  test("the findings state it, and offer its range", async ({ page }) => {
+    await expect(page.locator(".findings .head")).toContainText(
+      "That includes 100 ms (10.0%) without a running thread",
+    );
+    await button(page, "Choose this range").click();
+    await expect(from(page)).toHaveValue(/^0\.(399|4)/);
+    await expect(names(page).first()).toHaveText("compress");
+    await page.goBack();
+    await expect(from(page)).toHaveValue("");
+  });
+
   test("a range is typed, moved by keys in one step, and adjusted by its handle", async ({ page }) => {
     await from(page).pressSequentially("0.35");
     await page.keyboard.press("Tab");
@@ -119,9 +130,13 @@ test.describe("a run with a stall", () => {
     await button(page.locator(".menu-items"), "perf.txt").click();
     await showView(page, "Time order");
     await button(page, "Swap").click();
-    await expect(page.locator(".lane-name .clipped")).toHaveText(["After: 3 threads", "keeper", "early", "late"]);
+    await expect(page.locator(".lane-name .clipped")).toHaveText([
+      "Both runs",
+      ...["Before", "warden", "early", "late"],
+      ...["After", "keeper", "early", "late"],
+    ]);
     await expect(page.getByLabel("Thread", { exact: true })).toContainText("keeper 7");
-    await button(page, "Only late").click();
+    await button(page, "Only late").last().click();
     await expect(page.locator(".verdict")).toContainText("400 ms");
   });
 
@@ -135,8 +150,19 @@ test.describe("a run with a stall", () => {
     const reader = await context.newPage();
     await visit(reader, pathToFileURL(await exported(page, "Save report", "Paths")).href);
     await expect(event(reader)).toHaveText(/· 30 ms of 900 ms$/);
-    await expect(reader.locator(".lane button.clipped")).toHaveText([/^thread\d$/, /^thread\d$/, /^thread\d$/]);
+    await expect(reader.locator(".lane button.clipped")).toHaveText(Array(3).fill(/^thread[A-C]$/));
   });
+});
+
+test("a click on a collection chooses its time, in a redacted report too", async ({ page, site, context }) => {
+  await open(page, site.url, fixture("jfr/depot.jfr.gz"));
+  await expect(event(page)).toContainText("Elapsed time");
+  const reader = await context.newPage();
+  await visit(reader, pathToFileURL(await exported(page, "Save report", "Paths")).href);
+  for (const each of [page, reader]) {
+    await each.locator(".lane .marker").last().click();
+    await expect(each.locator(".findings li").first()).toContainText("≈100%Garbage collection stops the program");
+  }
 });
 
 test("a link opens a range against the rest", async ({ page, site }) => {
@@ -157,6 +183,8 @@ test("the last of thousands of threads can be reached and chosen", async ({ page
   const sample = (_, index) =>
     `pool ${1000 + index} 1.${1000 + index}00: 1 cycles:\n\t1 f${index} (app)\n\t2 main (app)\n\n`;
   await open(page, site.url, { name: "perf.txt", content: Array.from({ length: 5000 }, sample).join("") });
+  await button(page, "Lanes of pool (4,999)").click();
+  await expect(button(page, "Only pool 1001")).toBeVisible();
   await page.locator(".lanes").evaluate((lanes) => lanes.scrollTo(0, lanes.scrollHeight));
   await button(page, "Only pool 5999").click();
   await expect(names(page)).toHaveText(["f4999", "main"]);

@@ -4,6 +4,7 @@
 
 use super::gather::{Recording, Sighting, ThreadRecord};
 use profscope_model::profile::*;
+use std::ops::Range;
 
 /// Two samples are of one stretch if they are at most this many intervals apart. Sampling is not quite regular.
 const JITTER: f64 = 1.5;
@@ -14,12 +15,17 @@ const JITTER_OF_JDK: f64 = 6.0;
 /// are too short to be recorded.
 const LEAST_DENSITY: f64 = 0.15;
 
+/// The usual length of a sample is judged by about this many.
+const SAMPLES_FOR_INTERVAL: u64 = 10_000;
+
 /// In nanoseconds: how long a thread may have lived before its first record and after its last.
 const MOST_MARGIN: i64 = 1_000_000_000;
 
 pub(super) struct Covered {
-    /// The stints of each thread, in the order of time. The collector's pauses come last, as if they were a thread.
-    pub threads: Vec<Vec<Stint>>,
+    /// Those of one thread follow each other, in the order of time. The collector's pauses come last, as if they were a thread.
+    pub stints: Vec<Stint>,
+    /// Where each thread's stints are.
+    pub threads: Vec<Range<usize>>,
     /// The usual distance between two samples of a running thread, in nanoseconds.
     pub interval: i64,
 }
@@ -152,7 +158,7 @@ struct Writer<'a> {
     stretches: &'a [TimeRange],
     /// The free time before the first of `stretches`.
     passed: i64,
-    stints: Vec<Stint>,
+    stints: &'a mut Vec<Stint>,
 }
 
 impl Writer<'_> {
@@ -189,7 +195,7 @@ pub(super) fn stints(recording: Recording, backdrop: &Backdrop, span: TimeRange)
     let Recording {
         threads,
         mut pauses,
-        ..
+        running_samples,
     } = recording;
     let free_time = |thread: &ThreadRecord| {
         let sightings = thread.sightings.iter().map(|each| TimeRange {
@@ -216,7 +222,8 @@ pub(super) fn stints(recording: Recording, backdrop: &Backdrop, span: TimeRange)
         .iter()
         .flat_map(|thread| &thread.sightings)
         .filter(|each| each.state == State::Running);
-    let mut interval = median(lengths.map(|each| each.length).collect());
+    let step = (running_samples / SAMPLES_FOR_INTERVAL) as usize + 1;
+    let mut interval = median(lengths.step_by(step).map(|each| each.length).collect());
     let mut reach = Reach {
         waits: backdrop.waits,
         least: 0,
@@ -234,37 +241,46 @@ pub(super) fn stints(recording: Recording, backdrop: &Backdrop, span: TimeRange)
             least: median(distances.collect()).max(interval),
             ..reach
         };
-        let trial: Vec<_> = threads
-            .iter()
-            .flat_map(|thread| of_samples(thread, &free_time(thread), widened))
-            .collect();
+        let mut trial = Vec::new();
+        for thread in &threads {
+            cover_samples(thread, &free_time(thread), widened, &mut trial);
+        }
         if is_believable(trial, backdrop, span) {
             (reach, interval) = (widened, widened.least);
         }
     }
-    let with_waits = |thread: ThreadRecord| {
-        let of_samples = of_samples(&thread, &free_time(&thread), reach);
-        let mut stints = if thread.waits.is_empty() {
-            of_samples
-        } else {
-            [thread.waits, of_samples].concat()
-        };
-        stints.sort_by_key(|stint| stint.range.from);
-        stints
-    };
-    let mut threads: Vec<_> = threads.into_iter().map(with_waits).collect();
+    // One list with room for all stints needs the least memory, since it is never copied.
+    let records = threads
+        .iter()
+        .map(|thread| thread.sightings.len() + 2 * thread.waits.len());
+    let mut stints = Vec::with_capacity(records.sum::<usize>() + pauses.len());
+    let mut places = Vec::new();
+    for thread in threads {
+        let start = stints.len();
+        cover_samples(&thread, &free_time(&thread), reach, &mut stints);
+        if !thread.waits.is_empty() {
+            stints.extend(thread.waits);
+            stints[start..].sort_by_key(|stint| stint.range.from);
+        }
+        places.push(start..stints.len());
+    }
     for pause in &mut pauses {
         pause.counts_in = CountsIn::BOTH;
     }
-    threads.push(pauses);
-    Covered { threads, interval }
+    places.push(stints.len()..stints.len() + pauses.len());
+    stints.extend(pauses);
+    Covered {
+        stints,
+        threads: places,
+        interval,
+    }
 }
 
-fn of_samples(thread: &ThreadRecord, free: &FreeTime, reach: Reach) -> Vec<Stint> {
+fn cover_samples(thread: &ThreadRecord, free: &FreeTime, reach: Reach, stints: &mut Vec<Stint>) {
     let mut writer = Writer {
         stretches: &free.stretches,
         passed: 0,
-        stints: Vec::new(),
+        stints,
     };
     let (placed, all) = (free.place(&thread.sightings), free.length());
     let Some(first) = placed.first() else {
@@ -283,7 +299,7 @@ fn of_samples(thread: &ThreadRecord, free: &FreeTime, reach: Reach) -> Vec<Stint
             };
             writer.write(TimeRange { from: 0, to: all }, like);
         }
-        return writer.stints;
+        return;
     };
     let mut from = first.at - reach.outwards(first.sighting, all);
     for (number, &each) in placed.iter().enumerate() {
@@ -341,7 +357,6 @@ fn of_samples(thread: &ThreadRecord, free: &FreeTime, reach: Reach) -> Vec<Stint
         }
         from = gap.to;
     }
-    writer.stints
 }
 
 /// Whether the threads can have run for all the time of these stints, to judge by the samples and by the JVM's load.

@@ -154,6 +154,7 @@ pub(super) fn recording(
                 state,
             });
         });
+        thread.sightings.shrink_to_fit();
     }
     for thread in &mut recording.threads {
         thread.sightings.sort_by_key(|sighting| sighting.time);

@@ -5,6 +5,7 @@
 //! `holders`, `time_use` and the views.
 
 mod cover;
+mod edges;
 mod gather;
 mod holders;
 mod roles;
@@ -83,7 +84,7 @@ fn divide(
     let sample_count = recording.running_samples;
     let covered = cover::stints(recording, backdrop, span);
     let mut divided = sweep::divide(
-        roles::cast(covered.threads, span),
+        roles::cast(covered.stints, covered.threads, span),
         backdrop,
         span,
         covered.interval,

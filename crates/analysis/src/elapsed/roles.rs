@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use profscope_model::profile::{CountsIn, FrameId, State, Stint, TimeRange};
+use std::ops::Range;
 
 /// A thread that sleeps or reads for the first share of its life is a heartbeat, a poller or a listener, if it is seen for
 /// the second share of the run. The wait that is still going on when a recording ends is not seen.
@@ -38,9 +39,13 @@ pub(super) struct Cast {
     pub stints: Vec<Stint>,
     /// By stint.
     pub roles: Vec<Role>,
+    /// Where each thread's stints are.
+    pub threads: Vec<Range<usize>>,
 }
 
-pub(super) fn cast(threads: Vec<Vec<Stint>>, span: TimeRange) -> Cast {
+/// `places` says where each thread's stints are.
+pub(super) fn cast(mut all: Vec<Stint>, places: Vec<Range<usize>>, span: TimeRange) -> Cast {
+    let threads: Vec<_> = places.iter().map(|place| &all[place.clone()]).collect();
     let is_timed_or_io =
         |stint: &&Stint| matches!(stint.state, State::Sleep | State::Blocked | State::Io);
     // By stack: the one thread that waits there, or `None` if several do, as the workers of a pool.
@@ -53,7 +58,7 @@ pub(super) fn cast(threads: Vec<Vec<Stint>>, span: TimeRange) -> Cast {
                 .take_if(|user| *user != thread);
         }
     }
-    let (whole, count) = (span.length() as f64, threads.iter().map(Vec::len).sum());
+    let whole = span.length() as f64;
     let waits_throughout = |stints: &[Stint]| {
         let waiting: i64 = stints
             .iter()
@@ -73,17 +78,16 @@ pub(super) fn cast(threads: Vec<Vec<Stint>>, span: TimeRange) -> Cast {
             threads
                 .iter()
                 .filter(|stints| !waits_throughout(stints))
+                .copied()
                 .flatten(),
             span,
         );
     let joins = joins(&threads);
-    let mut cast = Cast {
-        stints: Vec::with_capacity(count),
-        roles: Vec::with_capacity(count),
-    };
-    for stints in threads {
-        let waits_throughout = waits_throughout(&stints) && !is_awaited(&stints, &joins);
-        for mut stint in stints {
+    let mut roles = Vec::with_capacity(all.len());
+    for place in &places {
+        let stints = &mut all[place.clone()];
+        let waits_throughout = waits_throughout(stints) && !is_awaited(stints, &joins);
+        for stint in stints {
             let is_of_pool = || users[&stint.leaf].is_none();
             let role = match stint.state {
                 State::Running => Role::Runs,
@@ -112,11 +116,14 @@ pub(super) fn cast(threads: Vec<Vec<Stint>>, span: TimeRange) -> Cast {
                 }
                 _ => {}
             }
-            cast.stints.push(stint);
-            cast.roles.push(role);
+            roles.push(role);
         }
     }
-    cast
+    Cast {
+        stints: all,
+        roles,
+        threads: places,
+    }
 }
 
 /// Whether these stints have work again and again between the program's start and its end. Something wakes their threads
@@ -144,13 +151,14 @@ fn works_in_bursts<'a>(stints: impl Iterator<Item = &'a Stint>, span: TimeRange)
 
 /// The waits for other threads, in the order of their ends. A thread that never works is left out unless it is the first:
 /// it is a spare of some pool, and wakes only because the program ends.
-fn joins(threads: &[Vec<Stint>]) -> Vec<TimeRange> {
+fn joins(threads: &[&[Stint]]) -> Vec<TimeRange> {
     let start = |stints: &[Stint]| stints.first().map(|stint| stint.range.from);
     let earliest = threads.iter().filter_map(|stints| start(stints)).min();
     let is_sampled = |stint: &Stint| stint.state == State::Running && stint.leaf.is_some();
     let mut joins: Vec<_> = threads
         .iter()
         .filter(|stints| start(stints) == earliest || stints.iter().any(is_sampled))
+        .copied()
         .flatten()
         .filter(|stint| stint.state == State::Peer)
         .map(|join| join.range)

@@ -1,5 +1,6 @@
 //! Goes through a run's time once, and decides for each instant who holds the run up.
 
+use super::edges::{Edge, Edges};
 use super::roles::{Cast, Role};
 use profscope_model::profile::*;
 use std::cmp::Reverse;
@@ -14,14 +15,6 @@ const SHORTEST_SILENCE_INTERVALS: i64 = 5;
 const MOST_CREDIT_INTERVALS: i64 = 4;
 /// The number of CPUs is the most threads that ran at once for this share of the run.
 const LEAST_AT_PEAK: f64 = 0.005;
-
-/// The start or the end of a stint, or of several that follow each other with one role.
-#[derive(Clone, Copy)]
-struct Edge {
-    time: i64,
-    stint: u32,
-    is_start: bool,
-}
 
 /// A range in which a stint holds the run up although its role does not always.
 #[derive(Clone, Copy)]
@@ -51,7 +44,7 @@ struct Outcome {
 
 struct Sweep<'a> {
     cast: &'a Cast,
-    edges: &'a [Edge],
+
     span: TimeRange,
     cpu_count: u32,
     most_credit: i64,
@@ -64,14 +57,13 @@ pub(super) fn divide(
     span: TimeRange,
     interval: i64,
 ) -> DividedRun {
-    let edges = edges(&cast);
     let has_switches = backdrop.waits == WaitRecord::Every;
     let sweep = Sweep {
         cast: &cast,
-        edges: &edges,
+
         span,
         cpu_count: if has_switches {
-            cpu_count(&cast, &edges, span)
+            cpu_count(&cast, span)
         } else {
             0
         },
@@ -94,7 +86,7 @@ pub(super) fn divide(
     {
         outcome = sweep.run(true);
     }
-    drop(edges);
+
     let Outcome {
         meter,
         mut lulls,
@@ -133,49 +125,10 @@ pub(super) fn divide(
     }
 }
 
-fn edges(Cast { stints, roles }: &Cast) -> Vec<Edge> {
-    let mut edges = Vec::<Edge>::new();
-    for ((stint, &role), number) in stints
-        .iter()
-        .zip(roles)
-        .zip(0..)
-        .filter(|((_, role), _)| **role != Role::Bystander)
-    {
-        let end = Edge {
-            time: stint.range.to,
-            stint: number,
-            is_start: false,
-        };
-        match edges.last_mut() {
-            Some(last)
-                if role == Role::Runs
-                    && roles[last.stint as usize] == role
-                    && last.time == stint.range.from =>
-            {
-                *last = end
-            }
-            _ => edges.extend([
-                Edge {
-                    time: stint.range.from,
-                    stint: number,
-                    is_start: true,
-                },
-                end,
-            ]),
-        }
-    }
-    // The edges of each thread are in order already, which a stable sort makes use of.
-    edges.sort_by_key(|edge| edge.time);
-    edges
-}
-
 /// The recording does not say how many CPUs the program was allowed to use.
-fn cpu_count(cast: &Cast, edges: &[Edge], span: TimeRange) -> u32 {
+fn cpu_count(cast: &Cast, span: TimeRange) -> u32 {
     let (mut time_by_count, mut running, mut last) = (vec![0i64], 0, span.from);
-    for edge in edges
-        .iter()
-        .filter(|edge| cast.roles[edge.stint as usize] == Role::Runs)
-    {
+    for edge in Edges::of(cast).filter(|edge| cast.roles[edge.stint as usize] == Role::Runs) {
         time_by_count[running] += edge.time - last;
         (running, last) = (
             if edge.is_start {
@@ -199,13 +152,13 @@ impl Sweep<'_> {
         // The open waits that may hold the run up, the first to end on top. Those that have ended are removed late.
         let [mut candidates, mut last_choices] = [(); 2].map(|()| BinaryHeap::new());
         let (mut from, mut credit, mut last_runner) = (self.span.from, 0, None::<Edge>);
-        let mut edges = self.edges.iter().peekable();
+        let mut edges = Edges::of(self.cast).peekable();
         while from < self.span.to {
             while let Some(edge) = edges.next_if(|edge| edge.time <= from) {
                 let end = Reverse((self.cast.stints[edge.stint as usize].range.to, edge.stint));
                 let count = match self.cast.roles[edge.stint as usize] {
                     Role::Runs => {
-                        last_runner = Some(*edge);
+                        last_runner = Some(edge);
                         &mut counts.running
                     }
                     Role::HoldsUp => &mut counts.holding_up,

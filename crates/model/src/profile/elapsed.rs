@@ -133,18 +133,26 @@ impl Profile {
         {
             let (number, mut kinds) = (timeline.divisions.len(), HashMap::new());
             sample_count += division.sample_count;
-            stints.sort_by_key(|stint| stint.part);
+            // Sorting sets aside much memory even if there is nothing to do, which is the usual case.
+            if !stints.is_sorted_by_key(|stint| stint.part) {
+                stints.sort_by_key(|stint| stint.part);
+            }
             for stints in stints.chunk_by(|a, b| a.part == b.part) {
                 let (part, mut leaves, mut without_leaf) =
                     (stints[0].part as usize, Vec::new(), Times::default());
                 let mut track = timeline.start_shares(part);
+                // Most stints are of the same kind as the one before, which saves looking it up.
+                let mut previous = None;
                 for stint in stints {
-                    let kind = *kinds
-                        .entry((stint.state, stint.holder, stint.counts_in))
-                        .or_insert_with(|| {
+                    let key = (stint.state, stint.holder, stint.counts_in);
+                    let kind = match previous {
+                        Some((same, kind)) if same == key => kind,
+                        _ => *kinds.entry(key).or_insert_with(|| {
                             timeline.kinds.push(events.kind(stint, number));
                             SampleKindId(timeline.kinds.len() as u32 - 1)
-                        });
+                        }),
+                    };
+                    previous = Some((key, kind));
                     let sample = Sample {
                         time: stint.range.from,
                         leaf: stint.leaf,

@@ -13,6 +13,7 @@ use crate::files::data::Data;
 use crate::selection::operands::{Operand, Operands, Origin, Side};
 use entry::LANES_IN_VIEW;
 use profscope_analysis::Measure;
+use profscope_analysis::Selection;
 use profscope_model::profile::{Part, PartKind};
 use profscope_protocol::LaneSection;
 use std::rc::Rc;
@@ -42,11 +43,15 @@ impl LaneList {
     fn new(data: &Data, operand: &Operand) -> Self {
         let (profile, threads) = (operand.profile(data), &operand.threads(data).list);
         let measure = &operand.measure;
-        let part_costs: Vec<_> = profile
-            .parts
-            .iter()
-            .map(|part| measure.total(part))
-            .collect();
+        let idle_frames = operand.idle_frames(data);
+        let cost_of = |(number, part)| {
+            let idle = match idle_frames[..] {
+                [] => 0,
+                _ => Selection::new(profile, &[number], measure).cost_of_leaves(&idle_frames),
+            };
+            measure.total(part) - idle
+        };
+        let part_costs: Vec<_> = profile.parts.iter().enumerate().map(cost_of).collect();
         let total = part_costs.iter().copied().fold(0, i64::saturating_add);
         let (mut entries, mut titles) = (backdrop::backdrop_entries(profile), Vec::new());
         if threads.len() > 1 && !profile.capabilities.snapshots || profile.timeline.is_some() {

@@ -45,11 +45,14 @@ pub(super) fn head(scene: &Scene, clock: Option<&Clock>) -> Option<Head> {
         format!("{} elapsed{of_what}.", time(clock.duration))
     });
     let has_lulls = clock.and_then(lulls).is_some();
-    sentences.extend(
-        match scene.event().meaning {
-            _ if scene.graph.total == 0 => None,
+    // Short lulls are not worth stating, but the reader would wonder about a total that differs from the duration.
+    let total = time(scene.graph.total);
+    let of_total = format!("Shares are estimates, of {total} in all.");
+    let is_all = clock.is_none_or(|clock| time(clock.duration) == total);
+    sentences.extend( match scene.event().meaning { _ if scene.graph.total == 0 => None,
             Meaning::Elapsed if has_lulls => Some("Shares are estimates of the remaining time."),
-            Meaning::Elapsed => Some("Shares are estimates of that time."),
+            Meaning::Elapsed if is_all => Some("Shares are estimates of that time."),
+Meaning::Elapsed => Some(&*of_total),
             Meaning::Busy => Some("Shares are estimates of the time that all threads ran or were held up."),
             Meaning::Waiters => Some("These figures are those of the waiters, added up over all threads. The code that makes them wait may be elsewhere."),
             Meaning::Holders => Some("These figures are those of the holders: the time that others waited goes to the code that held the lock."),

@@ -64,12 +64,14 @@ pub(super) fn describe(scene: &Scene, hot: &HotSpots, item: &mut Item) {
         return;
     };
     item.headline = "Garbage collection stops the program".into();
-    let longest = if pauses.count > 1 { "the longest " } else { "" };
-    item.add_evidence(Draft::from(format!(
-        "It makes {}, {longest}of {}",
-        counted(pauses.count, "pause"),
-        time(pauses.longest.length())
-    )));
+    let length = time(pauses.longest.length());
+    item.add_evidence(Draft::from(match pauses.count {
+        1 => format!("It makes one pause of {length}"),
+        count => format!(
+            "It makes {}, the longest of {length}",
+            counted(count, "pause")
+        ),
+    }));
     let Some(allocator) = Allocator::of(scene, Side::After) else {
         return;
     };
