@@ -27,6 +27,7 @@ const XDEBUG_BYTES = 314e6;
 const DISTINCT_REQUESTS = 100;
 const PERF_BYTES = 200e6;
 export const MANY_SAMPLES = 1_000_000;
+const MANY_WAITS = 1_000_000;
 
 /** @param {string} path */
 function recordXdebug(path) {
@@ -68,6 +69,14 @@ function recordStacks(path) {
       copyFileSync(file, join(cwd, basename(file)));
     }
   }
+}
+
+/** @param {string} path */
+function recordWaits(path) {
+  const thresholds = ["ThreadPark", "ThreadSleep", "JavaMonitorEnter"].map((event) => `jdk.${event}#threshold=0ms`);
+  const recording = [`filename=${path}`, "settings=profile", ...thresholds].join();
+  const program = join(import.meta.dirname, "Waits.java");
+  execFileSync("java", [`-XX:StartFlightRecording=${recording}`, program, `${MANY_WAITS}`]);
 }
 
 /**
@@ -215,6 +224,7 @@ export function inputs(root, readyMade) {
     cpuprofile: input("cpuprofile/long.cpuprofile", (path) => write(path, longCpuProfile())),
     deep: input("deep/deep.out", (path) => write(path, deepGraph())),
     dwarf: input("dwarf/perf.data", recordStacks),
+    waits: input("waits/waits.jfr", recordWaits),
     sampled: input("sampled/speedscope.json", (path) => write(path, speedscopeJson())),
     repeating: input("repeating/speedscope.json", (path) => write(path, speedscopeJson(20_000))),
     spans: input("spans/trace.json", (path) => write(path, chromeTraceJson())),

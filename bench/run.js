@@ -104,6 +104,7 @@ function ofProfscope(url) {
     spans: inBrowser(files.spans, opening),
     samples: inBrowser(files.samples, opening),
     looping: inBrowser(files.looping, opening),
+    waits: inBrowser(files.waits, opening),
   };
 }
 
@@ -133,6 +134,8 @@ const measurements = {
   "script-dwarf": async () => timeCommand("perf", "script", "-i", await files.dwarf()),
   "tool-dwarf": async () => timeCommand(TOOL, "top", await files.dwarf()),
   "report-dwarf": async () => timeCommand("perf", "report", "--stdio", "--no-inline", "-i", await files.dwarf()),
+  "tool-waits": async () => measureTool(["top", await files.waits()]),
+  "summary-waits": async () => timeCommand("jfr", "summary", await files.waits()),
   "time-samples": inBrowser(files.samples, inTime),
   "time-looping": inBrowser(files.looping, inTime),
   "reading-perf": inBrowser(files.perf, readingAlone),
@@ -149,7 +152,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [-
   --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
-The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf and g++,
+The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf, g++ and a JDK,
 and measuring the tool needs GNU time.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 

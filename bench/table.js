@@ -152,6 +152,17 @@ export function table(results) {
     against(label, name, "speedscope", atLeast(3));
   }
 
+  const waitLimits = {
+    time: {
+      text: "at most 3 s, or 3× jfr summary",
+      met: (/** @type {number} */ time) => time <= Math.max(3000, 3 * get("summary-waits") || 0),
+    },
+    memory: atMost(300, " MB"),
+  };
+  seconds("1,000,000 waits: jfr summary", get("summary-waits"));
+  job("1,000,000 waits: the page", "waits", waitLimits);
+  job("1,000,000 waits: profscope top", "tool-waits", waitLimits);
+
   for (const [label, name] of [
     ["1,000,000 samples", "samples"],
     ["1,000,000 samples in a loop", "looping"],
