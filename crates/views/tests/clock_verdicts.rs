@@ -167,7 +167,7 @@ fn a_busy_machine_fails_no_gate() {
         json["text"]
             .as_str()
             .unwrap()
-            .contains("leaves out 0 → 600 ms of waiting for a CPU"),
+            .contains("includes 0 → 600 ms of waiting for a CPU"),
         "{json}"
     );
     assert_eq!(
@@ -177,5 +177,34 @@ fn a_busy_machine_fails_no_gate() {
             None
         )),
         "busy_machine unclear passed"
+    );
+}
+
+#[test]
+fn the_same_work_on_fewer_threads_is_not_said_to_cost_more() {
+    let on_threads = |count: u32| {
+        let main = [
+            Run(10, "main"),
+            Wait(1200 / count, "main", JOIN),
+            Run(10, "main"),
+        ];
+        Simulation::default()
+            .thread("app", 0, &main)
+            .threads(
+                count as usize,
+                "worker",
+                10,
+                &[Run(1200 / count, "work;crunch")],
+            )
+            .with_switches()
+    };
+    let json = diff(on_threads(4), on_threads(1), None);
+    assert_eq!(outcome(&json), "whole_runs slower failed");
+    let cause = json["causes"][0]["text"].as_str().unwrap();
+    assert!(
+        cause.contains(
+            "crunch shares its time with fewer threads. Over all threads, it runs for 1.2 s → 1.2 s"
+        ),
+        "{cause}"
     );
 }

@@ -21,7 +21,7 @@ const LEAST_OUTSIDE: f64 = 0.05;
 const LEAST_COSTLIEST: f64 = 0.01;
 /// A hot spot stands out from this share of the shown cost on.
 pub(crate) const STANDS_OUT: f64 = 0.1;
-const FEWEST_SAMPLES: f64 = 5.0;
+pub(crate) const FEWEST_SAMPLES: f64 = 5.0;
 const MOST_SPOTS: usize = 4;
 const MOST_OUTSIDE: usize = 2;
 /// This many of the costliest own functions are examined, since several may turn out to be parts of one.

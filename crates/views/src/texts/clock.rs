@@ -189,10 +189,12 @@ fn taken_by_machine(scene: &Scene) -> Option<String> {
         let duration = TimeUse::of(operand.divisions(scene.data), &operand.ranges()).duration;
         Some((duration - total - operand.time_beyond(scene.data, total)).max(0))
     })?;
-    let longest = durations(scene).map(|change| change.before.max(change.after))??;
+    let durations = durations(scene)?;
+    let longest = durations.before.max(durations.after)?;
     (taken.before.max(taken.after)? as f64 >= LEAST_TAKEN * longest as f64).then(|| {
         format!(
-            " Elapsed time leaves out {} of waiting for a CPU.",
+            " The clock showed {}, which includes {} of waiting for a CPU.",
+            durations.both(&Scale::NANOSECONDS),
             taken.both(&Scale::NANOSECONDS)
         )
     })

@@ -215,6 +215,10 @@ impl SampleKind {
         let Some(unit) = self.extent.unit() else {
             return range.contains(sample.time).then_some(sample);
         };
+        // Most lie wholly within the range, which saves two divisions.
+        if sample.weight > 0 && range.from <= sample.time && self.end_of(&sample) <= range.to {
+            return Some(sample);
+        }
         let passed_at =
             |time: i64| (time.saturating_sub(sample.time).max(0) / unit).min(sample.weight);
         let weight = passed_at(range.to) - passed_at(range.from);

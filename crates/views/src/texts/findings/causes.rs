@@ -152,6 +152,7 @@ fn item(scene: &Scene, explained: &Explained, cause: &NetChange) -> Item {
     }
     match cause.reason {
         _ if waits::reword_cause(scene, function, cause.amount, &mut item) => {}
+        _ if super::serial::reword_cause(scene, function, cause.amount, &mut item) => {}
         Reason::Calls { callee: id, counts } => {
             item.headline = match counts {
                 Both { before: 0, .. } => subject.text(" now calls "),

@@ -48,9 +48,10 @@ pub(super) fn head(scene: &Scene, clock: Option<&Clock>) -> Option<Head> {
     // Short lulls are not worth stating, but the reader would wonder about a total that differs from the duration.
     let total = time(scene.graph.total);
     let of_total = format!("Shares are estimates, of {total} in all.");
-    let is_all = clock.is_none_or(|clock| time(clock.duration) == total);
+    let is_all = clock.is_some_and(|clock| time(clock.duration) == total);
     sentences.extend( match scene.event().meaning { _ if scene.graph.total == 0 => None,
-            Meaning::Elapsed if has_lulls => Some("Shares are estimates of the remaining time."),
+            Meaning::Elapsed if clock.is_none() => None,
+Meaning::Elapsed if has_lulls => Some("Shares are estimates of the remaining time."),
             Meaning::Elapsed if is_all => Some("Shares are estimates of that time."),
 Meaning::Elapsed => Some(&*of_total),
             Meaning::Busy => Some("Shares are estimates of the time that all threads ran or were held up."),
@@ -84,11 +85,11 @@ fn lulls(clock: &Clock) -> Option<String> {
 }
 
 fn threads(clock: &Clock) -> Option<String> {
-    let running = clock.threads_running?;
+    let running = clock.threads_running.filter(|&running| running >= 0.005)?;
     let digits = if running < 0.095 { 2 } else { 1 };
     match clock.worker_count {
         1 => None,
-        0 if running == 0.0 => None,
+
         0 => Some(format!("On average {running:.digits$} threads ran.")),
         all => Some(format!(
             "On average {running:.digits$} of {} threads ran.",

@@ -32,6 +32,7 @@ use std::cmp::Reverse;
 
 /// If the first finding has less than this share, it is also said where the run divides.
 const SAYS_ENOUGH: f64 = 0.25;
+const NEARLY_ALL: f64 = 0.9;
 
 #[derive(PartialEq)]
 struct FindingsKey {
@@ -86,6 +87,17 @@ fn of_one_run(scene: &Scene) -> Vec<Item> {
     let Some(clock) = head::clock_of_findings(scene) else {
         return items;
     };
+    // In a range in which nothing ran, the shares would be those of the edges of a sample or two.
+    let has_no_samples = scene
+        .projection
+        .sample_costs
+        .after
+        .is_some_and(|sample| hot.shown < hot_spots::FEWEST_SAMPLES * sample);
+    if has_no_samples
+        && (clock.idle + clock.unexplained) as f64 >= NEARLY_ALL * clock.duration as f64
+    {
+        items.clear();
+    }
     // What is about time and not about a cost follows the first cost, unless it is most of the run.
     let stall = lulls::stall(scene, &clock);
     let remark = lulls::remark(scene, &clock, stall.as_ref());

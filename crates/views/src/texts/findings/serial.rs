@@ -5,7 +5,7 @@ use super::wording::{thread_name, time, times_of};
 use crate::figures::hot_spots::{HotSpot, HotSpots, STANDS_OUT};
 use crate::figures::scene::{FEW_SAMPLES, Scene};
 use crate::figures::sentence::Draft;
-use crate::figures::time_split::{Owner, TimeSplit};
+use crate::figures::time_split::{Owner, Spent, TimeSplit};
 use crate::selection::operands::Side;
 use profscope_model::profile::{FunctionId, Meaning, State};
 
@@ -15,6 +15,8 @@ const MOSTLY_ALONE: f64 = 0.8;
 const LEAST_PARALLEL: f64 = 0.1;
 /// One thread's stretch alone is a finding from this share of the elapsed time on.
 const LEAST_SOLO: f64 = 0.2;
+/// A change is put down to the number of threads if that explains this share of it.
+const MOSTLY_SHARING: f64 = 0.6;
 
 fn is_parallel(scene: &Scene, split: &TimeSplit) -> bool {
     let running = split
@@ -116,4 +118,43 @@ pub(super) fn solo(scene: &Scene, hot: &HotSpots) -> Option<Item> {
         .then(place.unwrap_or_default()),
     );
     Some(item)
+}
+
+/// Words a cause of a change in elapsed time whose function runs for about as long as before, but beside more or fewer
+/// threads. To say that it costs more would send the user to edit the wrong code. Returns whether it did.
+pub(super) fn reword_cause(
+    scene: &Scene,
+    function: FunctionId,
+    amount: i64,
+    item: &mut Item,
+) -> bool {
+    let running = scene.projection.operands.map(|side, operand| {
+        let spent = TimeSplit::of(scene, side).spent_by(Owner::Own(function), State::Running);
+        let runs = operand.runs(scene.data).len().max(1) as i64;
+        Spent {
+            cost: spent.cost / runs,
+            length: spent.length / runs,
+            ..spent
+        }
+    });
+    let (before, after) = (running.get(Side::Before), running.get(Side::After));
+    if scene.event().meaning != Meaning::Elapsed || before.length == 0 || after.length == 0 {
+        return false;
+    }
+    // This is the cost that the later run's work would have had among the earlier run's threads.
+    let at_old_share = after.length as f64 * before.cost as f64 / before.length as f64;
+    if (after.cost as f64 - at_old_share) / (amount as f64) < MOSTLY_SHARING {
+        return false;
+    }
+    item.headline = Draft::function(function).text(if amount > 0 {
+        " shares its time with fewer threads"
+    } else {
+        " shares its time with more threads"
+    });
+    item.add_evidence(Draft::from(format!(
+        "Over all threads, it runs for {} → {}",
+        time(before.length),
+        time(after.length)
+    )));
+    true
 }
