@@ -104,6 +104,10 @@ fn a_new_wait_fails_the_gate_whether_or_not_the_file_says_where_it_is() {
     }
 }
 
+fn attached(text: String) -> String {
+    format!("# cmdline : perf record -p 41\n{text}")
+}
+
 /// A server that gets a request every 100 ms.
 fn server(cost: u32, requests: usize) -> String {
     alone(
@@ -122,7 +126,12 @@ fn windows_are_compared_by_their_work_in_the_same_time() {
         outcome(&diff(server(10, 30), server(20, 30), None)),
         "windows slower failed"
     );
-    let json = diff(server(10, 50), server(10, 100), None);
+    // Without a command line, these may as well be whole runs, of which the second takes twice as long.
+    assert_eq!(
+        outcome(&diff(server(10, 50), server(10, 100), None)),
+        "windows unclear not_judged"
+    );
+    let json = diff(attached(server(10, 50)), attached(server(10, 100)), None);
     assert_eq!(outcome(&json), "windows same passed");
     assert!(
         json["text"]
@@ -134,7 +143,7 @@ fn windows_are_compared_by_their_work_in_the_same_time() {
 
 #[test]
 fn windows_whose_lengths_may_be_set_by_the_work_are_judged_only_in_a_named_event() {
-    let attached = |requests| format!("# cmdline : perf record -p 41\n{}", server(50, requests));
+    let attached = |requests| attached(server(50, requests));
     assert_eq!(
         outcome(&diff(attached(12), attached(27), None)),
         "windows unclear not_judged"
@@ -206,5 +215,49 @@ fn the_same_work_on_fewer_threads_is_not_said_to_cost_more() {
             "crunch shares its time with fewer threads. Over all threads, it runs for 1.2 s → 1.2 s"
         ),
         "{cause}"
+    );
+}
+
+#[test]
+fn short_sleeps_that_the_file_lacks_pass_no_gate_as_a_busy_machine() {
+    let polling = |pause| {
+        alone(&[Run(3, "main;poll"), Wait(pause, "main;poll", SLEEP)].repeat(20)).without_switches()
+    };
+    assert_eq!(
+        outcome(&diff(polling(1), polling(40), None)),
+        "busy_machine unclear not_judged"
+    );
+    assert_eq!(
+        outcome(&diff(polling(1), polling(40), Some("elapsed"))),
+        "whole_runs slower failed"
+    );
+}
+
+#[test]
+fn a_handler_that_starts_to_sleep_fails_the_gate_of_a_window() {
+    let serving = |pause| {
+        let request = [
+            Run(10, "main;serve"),
+            Wait(pause, "main;serve", SLEEP),
+            Wait(90 - pause, "main;listen", INPUT),
+        ];
+        attached(alone(&request.repeat(30)).with_switches())
+    };
+    assert_eq!(
+        outcome(&diff(serving(1), serving(60), None)),
+        "windows slower failed"
+    );
+}
+
+#[test]
+fn equal_whole_runs_that_mostly_idle_are_not_judged_by_their_little_work() {
+    let run = |cost| format!("# cmdline : perf record -- app\n{}", server(cost, 8));
+    assert_eq!(
+        outcome(&diff(run(4), run(5), None)),
+        "whole_runs same passed"
+    );
+    assert_eq!(
+        outcome(&diff(run(10), run(40), None)),
+        "windows slower failed"
     );
 }

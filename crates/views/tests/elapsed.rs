@@ -136,6 +136,40 @@ fn a_thread_that_only_sleeps_is_blamed_only_if_it_is_waited_for() {
 }
 
 #[test]
+fn a_slow_consumer_is_no_heartbeat() {
+    let producer = [Run(10, "produce"), Wait(90, "produce", JOIN)].repeat(10);
+    let simulation = Simulation::default().thread("app", 0, &producer).thread(
+        "consumer",
+        0,
+        &[Wait(100, "consume", SLEEP); 10],
+    );
+    assert_eq!(
+        milliseconds(&simulation.with_switches(), ["consume"]),
+        [900]
+    );
+}
+
+#[test]
+fn a_thread_that_is_late_for_want_of_a_cpu_is_no_straggler() {
+    let simulation = Simulation::default()
+        .thread("early", 0, &[Run(600, "work;crunch")])
+        .thread(
+            "late",
+            0,
+            &[
+                Run(300, "work;crunch"),
+                Preempted(300),
+                Run(300, "work;crunch"),
+            ],
+        );
+    let found = texts(simulation.with_switches());
+    assert!(
+        !found.is_empty() && !found.concat().contains("straggler"),
+        "{found:?}"
+    );
+}
+
+#[test]
 fn the_waiters_of_a_lock_share_the_time_and_its_holder_is_blamed() {
     let holder = [Run(1, "work;audit"), Wait(99, "work;audit;flush", SLEEP)].repeat(5);
     let waiter = [Run(2, "work;find"), Wait(98, "work;find", LOCK)].repeat(5);

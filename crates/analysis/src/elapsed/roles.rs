@@ -15,6 +15,9 @@ const LONGEST_REPLY: f64 = 0.5;
 const SHORTEST_BREAK: i64 = 5_000_000;
 /// In nanoseconds: how soon after a thread's end another that waits for it wakes.
 const LATEST_WAKING: i64 = 3_000_000;
+/// A thread sets the pace if others wake after this share of its waits, and after at least this many.
+const MOSTLY_FOLLOWED: f64 = 0.6;
+const FEWEST_FOLLOWED: usize = 5;
 /// Bursts count if they are this share of the run.
 const LEAST_OF_BURSTS: f64 = 0.01;
 
@@ -46,8 +49,6 @@ pub(super) struct Cast {
 /// `places` says where each thread's stints are.
 pub(super) fn cast(mut all: Vec<Stint>, places: Vec<Range<usize>>, span: TimeRange) -> Cast {
     let threads: Vec<_> = places.iter().map(|place| &all[place.clone()]).collect();
-    let is_timed_or_io =
-        |stint: &&Stint| matches!(stint.state, State::Sleep | State::Blocked | State::Io);
     // By stack: the one thread that waits there, or `None` if several do, as the workers of a pool.
     let mut users = HashMap::<Option<FrameId>, Option<usize>>::new();
     for (thread, stints) in threads.iter().enumerate() {
@@ -86,7 +87,12 @@ pub(super) fn cast(mut all: Vec<Stint>, places: Vec<Range<usize>>, span: TimeRan
     let mut roles = Vec::with_capacity(all.len());
     for place in &places {
         let stints = &mut all[place.clone()];
-        let waits_throughout = waits_throughout(stints) && !is_awaited(stints, &joins);
+        // A thread that also waits for input handles requests, and its other waits are part of them.
+        let is_handler = stints.iter().any(|stint| stint.state == State::Input);
+        let waits_throughout = waits_throughout(stints)
+            && !is_handler
+            && !is_awaited(stints, &joins)
+            && !sets_the_pace(stints, &joins);
         for stint in stints {
             let is_of_pool = || users[&stint.leaf].is_none();
             let role = match stint.state {
@@ -110,9 +116,9 @@ pub(super) fn cast(mut all: Vec<Stint>, places: Vec<Range<usize>>, span: TimeRan
             let role = if is_heartbeat { Role::Bystander } else { role };
             match role {
                 Role::HoldsUp => stint.counts_in = CountsIn::BOTH,
-                // A sleep that the workers of a pool share is part of their work, such as a retry's.
+                // The sleep of a handler, or one that a pool's workers share, is part of their work, such as a retry's.
                 Role::MayHoldUp if stint.state == State::Sleep => {
-                    stint.counts_in.busy = is_of_pool()
+                    stint.counts_in.busy = is_handler || is_of_pool()
                 }
                 _ => {}
             }
@@ -170,12 +176,7 @@ fn joins(threads: &[&[Stint]]) -> Vec<TimeRange> {
 /// Whether another thread has waited for this one to finish, and for longer than it takes to stop a heartbeat. `joins` are
 /// in the order of their ends.
 fn is_awaited(stints: &[Stint], joins: &[TimeRange]) -> bool {
-    let (Some(last), Some(last_wait)) = (
-        stints.last(),
-        stints
-            .iter()
-            .rfind(|stint| matches!(stint.state, State::Sleep | State::Blocked | State::Io)),
-    ) else {
+    let (Some(last), Some(last_wait)) = (stints.last(), stints.iter().rfind(is_timed_or_io)) else {
         return false;
     };
     let first = joins.partition_point(|join| join.to < last_wait.range.to);
@@ -186,4 +187,22 @@ fn is_awaited(stints: &[Stint], joins: &[TimeRange]) -> bool {
         join.from < last_wait.range.from - last_wait.range.length()
             || join.length() >= (last.range.to - stints[0].range.from) / 2
     })
+}
+
+/// Whether other threads wait along with this one and wake when it does, as a producer does for a slow consumer. `joins` are
+/// in the order of their ends.
+fn sets_the_pace(stints: &[Stint], joins: &[TimeRange]) -> bool {
+    let is_followed = |wait: &&Stint| {
+        let next = joins.get(joins.partition_point(|join| join.to < wait.range.to));
+        next.is_some_and(|join| {
+            join.to <= wait.range.to + LATEST_WAKING && join.length() >= wait.range.length() / 2
+        })
+    };
+    let waits = || stints.iter().filter(is_timed_or_io);
+    let followed = waits().filter(is_followed).count();
+    followed >= FEWEST_FOLLOWED && followed as f64 >= MOSTLY_FOLLOWED * waits().count() as f64
+}
+
+fn is_timed_or_io(stint: &&Stint) -> bool {
+    matches!(stint.state, State::Sleep | State::Blocked | State::Io)
 }

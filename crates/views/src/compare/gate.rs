@@ -108,10 +108,14 @@ fn why_incomparable(scene: &Scene, comparison: &Comparison) -> Option<&'static s
         ) =>
         {
             Some(
-                "The recordings differ in length and do not seem to hold whole runs, so a limit cannot judge them. Record windows \
+                "The recordings differ in length and may not hold whole runs, so a limit cannot judge them. Record windows \
              of one length. If each recording holds the same work, name the event to judge with --event.",
             )
         }
+        _ if scene.basis() == (Basis::BusyMachine { is_doubtful: true }) => Some(
+            "One run took much longer, and the files do not show why, so a limit cannot judge them. Record the waits too, or name the \
+ event to judge with --event.",
+        ),
         Unit::Percent => {
             Some("These figures are only shares of each run's total, so a limit cannot judge them.")
         }

@@ -57,6 +57,8 @@ pub(crate) struct TimeSplit {
     pub spent: HashMap<(Owner, State), Spent>,
     /// The time that threads ran, added up over them.
     pub running: i64,
+    /// The same for each of the operand's threads.
+    pub running_by_thread: Vec<i64>,
     /// How many threads did some of the work.
     pub worker_count: usize,
     /// The longest of each part.
@@ -179,6 +181,7 @@ impl TimeSplit {
         if split.worker_count == 0 {
             split.worker_count = running.iter().filter(|&&time| time > 0).count();
         }
+        split.running_by_thread = running;
         split
     }
 

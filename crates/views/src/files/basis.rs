@@ -18,6 +18,8 @@ const PACED: f64 = 0.25;
 /// A machine is busy if other programs use this share of it, or if the samples have short gaps in this share of the run.
 const BUSY_LOAD: f64 = 0.25;
 const BUSY_GAPS: f64 = 0.1;
+/// A busy machine is believed to stretch a run by up to this factor.
+const MOST_STRETCH: f64 = 3.0;
 /// A file without times states its duration only roughly, so it must differ by this factor to count.
 const LEAST_RATIO_OF_STATED: f64 = 1.5;
 
@@ -31,11 +33,14 @@ pub(crate) enum Basis {
     Windows {
         /// The time that is compared, if the windows differ in length and can be cut to it.
         common: Option<TimeRange>,
-        /// The lengths differ and may have been set by the work, or cannot be made equal.
+        /// The lengths differ, and may have been set by the work.
         is_doubtful: bool,
     },
     /// The profiler's own event, because the longer run shared its machine and no waits explain the difference.
-    BusyMachine,
+    BusyMachine {
+        /// It is so much longer that short waits, which the file does not record, are as likely.
+        is_doubtful: bool,
+    },
 }
 
 /// What one run says about its time. Times are in nanoseconds.
@@ -60,17 +65,6 @@ impl RunTime {
             && length >= ROUND_LENGTH
             && length % ROUND_LENGTH <= 2 * ROUND_WITHIN
     }
-}
-
-/// The time of the division's lulls that counts as part of the run. Short gaps do not, where they may be the machine's.
-pub(crate) fn counted_lulls(profile: &Profile, division: &Division, ranges: &[TimeRange]) -> i64 {
-    let time = TimeUse::of([division], ranges);
-    time.in_lulls()
-        - if lacks_waits(profile, division.run) {
-            time.gaps
-        } else {
-            0
-        }
 }
 
 pub(crate) fn wait_record(profile: &Profile, run: RunId) -> WaitRecord {
@@ -227,16 +221,22 @@ impl Basis {
         });
         let are_round = all().all(RunTime::is_round);
         let is_quiet = |share: f64| all().any(|run| run.quiet as f64 >= share * run.length());
-        if are_round
-            || all().any(|run| run.coverage == Coverage::Window)
-            || are_equal && is_quiet(PACED)
-        {
+        // A server may be started, loaded and stopped under the profiler. Equal runs of any other program differ in less.
+        let work = |runs| mean(runs, |run| run.length() - run.quiet as f64);
+        let is_paced = are_equal
+            && is_quiet(PACED)
+            && (all().any(|run| run.coverage != Coverage::Whole)
+                || (work(longer) - work(shorter)).abs() >= SAME_LENGTH * long);
+        let are_windows = all().any(|run| run.coverage == Coverage::Window);
+        if are_windows || are_round || is_paced {
+            // Whole runs can last 5 s and 10 s too, and cutting them would hide what became slower.
             let common = all().map(|run| run.span).reduce(TimeRange::intersection);
-            let common = common.filter(|common| has_times && !are_equal && common.length() > 0);
-            let can_be_cut = are_round && common.is_some();
+            let common = common.filter(|common| {
+                are_windows && are_round && has_times && !are_equal && common.length() > 0
+            });
             return Self::Windows {
                 common,
-                is_doubtful: !are_equal && !can_be_cut,
+                is_doubtful: !are_equal && common.is_none(),
             };
         }
         if !has_times {
@@ -254,7 +254,9 @@ impl Basis {
         let more_waiting =
             mean(longer, |run| run.waiting as f64) - mean(shorter, |run| run.waiting as f64);
         if longer.iter().any(|run| run.is_crowded) && more_waiting < (long - short) / 2.0 {
-            Self::BusyMachine
+            Self::BusyMachine {
+                is_doubtful: long > MOST_STRETCH * short,
+            }
         } else if profiles.into_iter().any(opens_on_elapsed)
             || all().any(|run| run.waiting as f64 >= LEAST_WAITING * run.length())
         {
@@ -275,7 +277,7 @@ impl Basis {
                         .any(|division| division.waiting > 0)
                 })
                 .then_some(Meaning::Busy),
-            Self::Costs | Self::BusyMachine => None,
+            Self::Costs | Self::BusyMachine { .. } => None,
         }
     }
 }

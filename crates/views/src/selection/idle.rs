@@ -1,11 +1,11 @@
 //! The time in which a program did nothing. It is kept out of a graph's total, so that no share is diluted by it.
 
-use crate::files::basis::{counted_lulls, divisions};
+use crate::files::basis::divisions;
 use crate::files::data::Data;
 use crate::files::roles::Role;
 use crate::selection::cut::in_profile;
 use crate::selection::operands::Operand;
-use profscope_analysis::default_measure;
+use profscope_analysis::{TimeUse, default_measure};
 use profscope_model::profile::{Division, FrameId, Meaning, RunId, TimeRange, Unit};
 
 impl Operand {
@@ -80,12 +80,7 @@ impl Operand {
     /// What the clock shows beyond the operand's total, for those measures that have no frame for it.
     pub fn time_beyond(&self, data: &Data, total: i64) -> i64 {
         if self.measure.event.meaning == Meaning::Elapsed {
-            let lulls = |division| counted_lulls(self.profile(data), division, &self.ranges());
-            return self
-                .divisions(data)
-                .into_iter()
-                .map(lulls)
-                .fold(0, i64::saturating_add);
+            return TimeUse::of(self.divisions(data), &self.ranges()).in_lulls();
         }
         self.stated_duration(data)
             .map_or(0, |duration| duration.saturating_sub(total))

@@ -120,18 +120,11 @@ pub(crate) fn within_basis(scene: &Scene, verdict: Verdict) -> Verdict {
     match (scene.basis(), verdict) {
         (
             Basis::Windows {
-                is_doubtful: true,
-                common: None,
+                is_doubtful: true, ..
             },
             _,
         ) => Verdict::Unclear,
-        (
-            Basis::Windows {
-                is_doubtful: true, ..
-            }
-            | Basis::BusyMachine,
-            Verdict::Same,
-        ) if has_duration_moved(scene) => Verdict::Unclear,
+        (Basis::BusyMachine { .. }, Verdict::Same) if has_duration_moved(scene) => Verdict::Unclear,
         _ => verdict,
     }
 }
@@ -147,25 +140,30 @@ pub(crate) fn remarks(scene: &Scene) -> String {
     let of_basis = match scene.basis() {
         Basis::Windows {
             common: Some(common),
-            is_doubtful,
+            ..
         } => format!(
-            " The recordings {} windows of different lengths, {lengths}, so {} of each are compared.",
-            if is_doubtful { "may be" } else { "are" },
+            " The recordings are windows of different lengths, {lengths}, so {} of each are compared.",
             length(Some(common.length()))
         ),
         Basis::Windows {
             is_doubtful: true, ..
         } => format!(
-            " The recordings seem to be windows of different lengths, {lengths}, so compare their shares."
+            " The recordings last {lengths}. If they are whole runs, that is the change. If they are windows of a longer run, compare their shares."
         ),
         Basis::Windows { .. } => format!(
             " Both recordings last {}, so the work within that time is compared, and not the time.",
             length(durations.and_then(|change| change.after))
         ),
-        Basis::BusyMachine => format!(
+        Basis::BusyMachine { is_doubtful: true } => format!(
+            " Elapsed time is {lengths}, and the files do not show whether waits or a busy machine made the difference."
+        ),
+        Basis::BusyMachine { is_doubtful: false } => format!(
             " Elapsed time, {lengths}, is not compared, because a busy machine may have stretched it."
         ),
         Basis::WholeRuns => taken_by_machine(scene).unwrap_or_default(),
+        Basis::Costs if scene.event().meaning == Meaning::Elapsed && !scene.lens.shares => {
+            " That leaves out idle time, and the time of whatever is not chosen.".into()
+        }
         Basis::Costs
             if scene.lens.event.is_none()
                 && scene.lens.slice.range.is_none()

@@ -219,7 +219,7 @@ pub(super) fn write(
             Basis::Costs => "costs",
             Basis::WholeRuns => "whole_runs",
             Basis::Windows { .. } => "windows",
-            Basis::BusyMachine => "busy_machine",
+            Basis::BusyMachine { .. } => "busy_machine",
         },
         elapsed: clock::durations(scene).map(|change| ChangeJson::new(change, DECIMALS_OF_SECONDS)),
         beside: clock::beside(scene).map(|beside| BesideJson {

@@ -55,7 +55,10 @@ pub(super) fn stall(scene: &Scene, clock: &Clock) -> Option<Item> {
     let least =
         (LEAST_STALL * clock.duration as f64).max(LEAST_OF_SILENCES * clock.unexplained as f64);
     let is_long = silence.length() >= SHORTEST_STALL && silence.length() as f64 >= least;
-    if !is_chosen && (!is_long || is_at_edge) {
+    // The JDK would have recorded so long a wait. If it has none, its sampler has only missed the threads.
+    let is_missed = wait_record(profile, division.run) == WaitRecord::LongOnes
+        && !has_waiting_worker(scene, division, silence);
+    if is_missed || !is_chosen && (!is_long || is_at_edge) {
         return None;
     }
     let mut item = Item {
@@ -85,7 +88,7 @@ pub(super) fn stall(scene: &Scene, clock: &Clock) -> Option<Item> {
     } else if item.evidence.is_empty() {
         item.add_evidence(last_runner(scene, division, silence));
     }
-    item.evidence = item.evidence.then(how_to_record(scene));
+    item.add_evidence(how_to_record(scene));
     Some(item)
 }
 
@@ -109,14 +112,14 @@ pub(super) fn remark(scene: &Scene, clock: &Clock, stall: Option<&Item>) -> Opti
                 .filter(|_| stall.is_none()),
         );
         if stall.is_none() {
-            item.evidence = item.evidence.then(how_to_record(scene));
+            item.add_evidence(how_to_record(scene));
         }
     }
     (!item.evidence.is_empty()).then_some(item)
 }
 
-/// A sentence with a space before it, or nothing. It is not given if the JDK has recorded what the workers wait for.
-fn how_to_record(scene: &Scene) -> Draft {
+/// It is not given if the JDK has recorded what the workers wait for.
+fn how_to_record(scene: &Scene) -> Option<Draft> {
     let operand = &scene.projection.operands.after;
     let profile = operand.profile(scene.data);
     let is_recorded = longest(scene, LullKind::Unexplained).is_some_and(|(division, lull)| {
@@ -128,9 +131,7 @@ fn how_to_record(scene: &Scene) -> Draft {
         .how_to_record_waits
         .as_ref()
         .filter(|_| !is_recorded);
-    sentence
-        .map(|sentence| Draft::from(format!(" {sentence}")))
-        .unwrap_or_default()
+    sentence.map(|sentence| Draft::from(sentence.trim_end_matches('.').to_owned()))
 }
 
 /// Whether a thread that does some of the work has a recorded wait in the middle of a lull.
@@ -228,7 +229,9 @@ fn waiters(scene: &Scene, division: &Division, lull: TimeRange) -> Option<Draft>
         stint.state != State::Unplaced && matches!(split.owner_of(stint.leaf), Owner::Own(_))
     };
     waits.sort_by_key(|(part, stint)| {
+        // A heartbeat's wait ends while the lull goes on.
         (
+            stint.range.to < lull.to - LONGEST_DISTANCE,
             stint.state != State::Input && !is_own(stint),
             stint.range.to,
             *part,

@@ -15,6 +15,8 @@ const MOSTLY_ALONE: f64 = 0.8;
 const LEAST_PARALLEL: f64 = 0.1;
 /// One thread's stretch alone is a finding from this share of the elapsed time on.
 const LEAST_SOLO: f64 = 0.2;
+/// A straggler runs for at least this multiple of the other workers' time.
+const LEAST_EXTRA_WORK: f64 = 1.2;
 /// A change is put down to the number of threads if that explains this share of it.
 const MOSTLY_SHARING: f64 = 0.6;
 
@@ -95,7 +97,14 @@ pub(super) fn solo(scene: &Scene, hot: &HotSpots) -> Option<Item> {
     };
     // A straggler goes on with the work that the others have finished.
     let is_last = division.span.to - solo.range.to < solo.range.length() / 4;
-    let what = if is_last && function.is_some_and(|function| is_shared_work(&split, function)) {
+    let is_straggler = is_last && function.is_some_and(|function| is_shared_work(&split, function));
+    let its_work = split.running_by_thread[operand.threads(scene.data).place_of(solo.part)];
+    let usual_work = (split.running - its_work) as f64 / (split.worker_count - 1) as f64;
+    // With no more work than the others, it is late only because it had to wait for a CPU.
+    if is_straggler && (its_work as f64) < LEAST_EXTRA_WORK * usual_work {
+        return None;
+    }
+    let what = if is_straggler {
         "is a straggler: it runs alone after the others have finished"
     } else {
         "runs alone, in a serial phase"

@@ -4,7 +4,7 @@ use super::item::Item;
 use super::wording::{
     costlier_side, count, library_function, roughly, thread_name, time, times_of,
 };
-use crate::figures::holder::holder;
+use crate::figures::holder::{Holder, holder};
 use crate::figures::hot_spots::{HotSpot, HotSpots};
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
@@ -31,7 +31,7 @@ pub(super) fn verb(state: State) -> &'static str {
         State::Lock => "waits for a lock",
         State::Io => "waits for a file or the network",
         State::Sleep => "sleeps",
-        State::Peer => "waits for another thread",
+        State::Peer => "waits for another thread or a timer",
         State::Input => "waits for input",
         State::Preempted => "waits for a CPU",
         State::Pause => "collects garbage",
@@ -170,25 +170,7 @@ fn describe_lock(
             .map(|longest| format!("The longest is {}", times_of(longest)).into()),
     );
     if let Some(holder) = holder {
-        let who = if holder.is_named {
-            "Meanwhile the holder"
-        } else {
-            "Meanwhile the thread that seems to hold it"
-        };
-        let what = if holder.state == State::Blocked {
-            "is blocked"
-        } else {
-            verb(holder.state)
-        };
-        let caller = holder
-            .caller
-            .filter(|_| !holder.is_within_waiter)
-            .map(|caller| Draft::from(", called from ").then(Draft::function(caller)));
-        item.add_evidence(
-            Draft::from(format!("{who} {what} in "))
-                .then(Draft::function(holder.function))
-                .then(caller.unwrap_or_default()),
-        );
+        item.add_evidence(holder_sentence(holder));
         if !holder.is_within_waiter {
             blame_holder(holder.function, item);
         }
@@ -207,6 +189,26 @@ fn describe_lock(
             ),
             _ => remedy.into(),
         });
+}
+
+fn holder_sentence(holder: Holder) -> Draft {
+    let who = if holder.is_named {
+        "Meanwhile the holder"
+    } else {
+        "Meanwhile the thread that seems to hold it"
+    };
+    let what = if holder.state == State::Blocked {
+        "is blocked"
+    } else {
+        verb(holder.state)
+    };
+    let caller = holder
+        .caller
+        .filter(|_| !holder.is_within_waiter)
+        .map(|caller| Draft::from(", called from ").then(Draft::function(caller)));
+    Draft::from(format!("{who} {what} in "))
+        .then(Draft::function(holder.function))
+        .then(caller.unwrap_or_default())
 }
 
 /// The waiters are only the victims of other code, so the function to edit is the holder's.
@@ -238,7 +240,12 @@ pub(super) fn reword_cause(
         .projection
         .operands
         .map(|side, _| TimeSplit::of(scene, side));
-    let Some((state, spent)) = splits.get(side).main_wait(Owner::Own(function)) else {
+    let owner = if scene.is_own(function) {
+        Owner::Own(function)
+    } else {
+        Owner::Outside(function)
+    };
+    let Some((state, spent)) = splits.get(side).main_wait(owner) else {
         return false;
     };
     let other_runs = scene
@@ -247,13 +254,10 @@ pub(super) fn reword_cause(
         .get(side.other())
         .runs(scene.data)
         .len();
-    let other = splits
-        .get(side.other())
-        .spent_by(Owner::Own(function), state);
+    let other = splits.get(side.other()).spent_by(owner, state);
     let of_a_run = |sum: i64, runs: usize| sum as f64 / runs.max(1) as f64;
-    if of_a_run(spent.cost, runs) - of_a_run(other.cost, other_runs)
-        < MOSTLY * (amount as f64).abs()
-    {
+    let of_waits = of_a_run(spent.cost, runs) - of_a_run(other.cost, other_runs);
+    if of_waits < MOSTLY * (amount as f64).abs() {
         return false;
     }
     let more = if amount > 0 { "more" } else { "less" };
@@ -263,7 +267,17 @@ pub(super) fn reword_cause(
         State::Sleep => "asleep",
         _ => "waiting",
     };
-    item.headline = Draft::function(function).text(format!(" spends {more} time {doing}"));
+    item.headline = match owner {
+        Owner::Own(_) => Draft::function(function).text(format!(" spends {more} time {doing}")),
+        _ => format!("Threads spend {more} time {doing}, outside own code").into(),
+    };
+    let is_mixed = of_waits < NEARLY_ALL * (amount as f64).abs();
+    item.add_evidence(is_mixed.then(|| {
+        Draft::from(format!(
+            "Waiting is {} of this, and the rest is work",
+            time(of_waits as i64)
+        ))
+    }));
     let mut lengths = [
         of_a_run(other.length, other_runs),
         of_a_run(spent.length, runs),
@@ -272,14 +286,17 @@ pub(super) fn reword_cause(
     if amount < 0 {
         lengths.reverse();
     }
-    let start = if state == State::Lock {
-        "The figure is that of the waiters. Over"
+    let whose = if state == State::Lock {
+        "the waiters wait for"
     } else {
-        "Over"
+        "those waits last"
     };
     item.add_evidence(Draft::from(format!(
-        "{start} all threads, those waits last {} → {}",
+        "Over all threads, {whose} {} → {}",
         lengths[0], lengths[1]
     )));
+    if state == State::Lock && side == Side::After {
+        item.add_evidence(holder(scene, splits.get(side), owner).map(holder_sentence));
+    }
     true
 }
