@@ -261,3 +261,30 @@ fn equal_whole_runs_that_mostly_idle_are_not_judged_by_their_little_work() {
         "windows slower failed"
     );
 }
+
+#[test]
+fn a_thread_that_works_less_and_idles_more_is_not_called_faster() {
+    let run = |work, idle| {
+        alone(&[
+            Run(work, "main;load"),
+            Wait(idle, "main", INPUT),
+            Run(10, "main"),
+        ])
+        .thread("helper", 1, &[Run(20, "help")])
+        .with_switches()
+    };
+    let verdict = |idle| {
+        let lens = Lens {
+            event: Some("elapsed".into()),
+            ..sliced(profscope_protocol::Slice {
+                parts: Some(vec![0]),
+                ..Default::default()
+            })
+        };
+        let printout = compare(run(800, 10), run(300, idle))
+            .differences(&lens, &Request::new(Style::Json, 0), None)
+            .printout;
+        serde_json::from_str::<Value>(&printout.to_string()).unwrap()["verdict"].clone()
+    };
+    assert_eq!([verdict(10), verdict(1500)], ["faster", "unclear"]);
+}

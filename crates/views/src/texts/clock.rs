@@ -125,8 +125,33 @@ pub(crate) fn within_basis(scene: &Scene, verdict: Verdict) -> Verdict {
             _,
         ) => Verdict::Unclear,
         (Basis::BusyMachine { .. }, Verdict::Same) if has_duration_moved(scene) => Verdict::Unclear,
+        (Basis::Costs, Verdict::Faster) if hides_longer_run(scene) => Verdict::Unclear,
         _ => verdict,
     }
+}
+
+/// A thread's share of the elapsed time leaves out the time in which it is idle, so it can fall while the thread takes longer.
+fn hides_longer_run(scene: &Scene) -> bool {
+    let is_of_some_threads = scene.event().meaning == Meaning::Elapsed
+        && scene
+            .projection
+            .operands
+            .after
+            .whole_runs(scene.data)
+            .is_none();
+    let lengths = || {
+        medians(scene, |operand| {
+            let run = *operand.runs(scene.data).first()?;
+            Some(
+                divisions(operand.profile(scene.data))
+                    .get(run.index())?
+                    .span
+                    .length(),
+            )
+        })?
+        .ratio()
+    };
+    is_of_some_threads && lengths().is_some_and(|ratio| ratio >= 1.0 + LEAST_MOVE)
 }
 
 /// The sentences that follow the change of the total, each with a space before it.

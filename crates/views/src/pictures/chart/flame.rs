@@ -263,6 +263,9 @@ fn described(layout: Layout, scene: &Scene, widths: &str) -> Layout {
         None => "Apportioned from the call graph: the file holds no stacks",
         Some(Accuracy::Exact) => "Exact",
         Some(Accuracy::AtLeast) => "Some stacks lack their outer frames",
+        Some(_) if scene.event().meaning.is_worked_out() => {
+            "Time is shared out among the threads' stacks"
+        }
         Some(_) => "Some stacks are guessed",
     };
     let widths = match scene.before {
