@@ -75,10 +75,6 @@ pub(crate) fn wait_record(profile: &Profile, run: RunId) -> WaitRecord {
     backdrop.map_or(WaitRecord::Unusable, |backdrop| backdrop.waits)
 }
 
-fn lacks_waits(profile: &Profile, run: RunId) -> bool {
-    wait_record(profile, run) == WaitRecord::Absent
-}
-
 pub(crate) fn divisions(profile: &Profile) -> &[Division] {
     profile
         .timeline
@@ -180,7 +176,8 @@ fn run_times(profile: &Profile) -> Option<Vec<RunTime>> {
             division.waiting + lulls.idle + lulls.unexplained,
         );
         time.is_crowded = backdrop.mean_of(&CounterKind::LoadOfOthers) >= Some(BUSY_LOAD)
-            || lacks_waits(profile, run) && lulls.gaps as f64 >= BUSY_GAPS * time.length();
+            || backdrop.waits == WaitRecord::Absent
+                && lulls.gaps as f64 >= BUSY_GAPS * time.length();
         Some(time)
     };
     profile

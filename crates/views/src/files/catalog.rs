@@ -30,6 +30,9 @@ pub(crate) struct Catalog {
     first_lines: OnceCell<Vec<Option<Place>>>,
     #[serde(skip)]
     overloads: OnceCell<Overloads>,
+    /// Every question asks for its measure, and finding this out adds up the costs of all parts.
+    #[serde(skip)]
+    opens_on_elapsed: OnceCell<bool>,
 }
 
 impl Catalog {
@@ -43,6 +46,7 @@ impl Catalog {
             baseline: None,
             first_lines: OnceCell::new(),
             overloads: OnceCell::new(),
+            opens_on_elapsed: OnceCell::new(),
         }
     }
 
@@ -303,7 +307,10 @@ impl Catalog {
         let of_clock = || {
             let meaning = match &self.baseline {
                 Some(baseline) => baseline.basis.event(self.profiles())?,
-                None => basis::opens_on_elapsed(&self.profile).then_some(Meaning::Elapsed)?,
+                None => self
+                    .opens_on_elapsed
+                    .get_or_init(|| basis::opens_on_elapsed(&self.profile))
+                    .then_some(Meaning::Elapsed)?,
             };
             measures
                 .iter()

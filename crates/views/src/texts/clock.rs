@@ -60,10 +60,15 @@ pub(crate) fn durations(scene: &Scene) -> Option<Change> {
     })
 }
 
+fn counts_idle(scene: &Scene) -> bool {
+    scene.graphs().any(|graph| scene.counted_idle(graph) != 0)
+}
+
 /// What the profiler itself measured, where the comparison is about more than that.
 pub(crate) fn beside(scene: &Scene) -> Option<Beside> {
-    let has_idle = scene.graphs().any(|graph| scene.counted_idle(graph) != 0);
-    if scene.data.baseline.is_none() || !scene.event().meaning.is_worked_out() && !has_idle {
+    if scene.data.baseline.is_none()
+        || !scene.event().meaning.is_worked_out() && !counts_idle(scene)
+    {
         return None;
     }
     let event = &scene.data.profile.events[default_measure(&scene.data.profile)];
@@ -92,12 +97,11 @@ pub(crate) fn beside(scene: &Scene) -> Option<Beside> {
 
 /// What the total of a comparison is called within a sentence.
 pub(crate) fn name_of_total(scene: &Scene) -> &'static str {
-    let has_idle = scene.graphs().any(|graph| scene.counted_idle(graph) != 0);
     match scene.event().meaning {
         Meaning::Busy => "busy time",
         Meaning::Elapsed if scene.basis() == Basis::WholeRuns => "elapsed time",
         // The idle times of several threads add up to more than the clock shows.
-        _ if has_idle
+        _ if counts_idle(scene)
             && scene
                 .data
                 .profiles()

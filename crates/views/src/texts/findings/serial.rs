@@ -137,6 +137,9 @@ pub(super) fn reword_cause(
     amount: i64,
     item: &mut Item,
 ) -> bool {
+    if scene.event().meaning != Meaning::Elapsed {
+        return false;
+    }
     let running = scene.projection.operands.map(|side, operand| {
         let spent = TimeSplit::of(scene, side).spent_by(Owner::Own(function), State::Running);
         let runs = operand.runs(scene.data).len().max(1) as i64;
@@ -147,7 +150,7 @@ pub(super) fn reword_cause(
         }
     });
     let (before, after) = (running.get(Side::Before), running.get(Side::After));
-    if scene.event().meaning != Meaning::Elapsed || before.length == 0 || after.length == 0 {
+    if before.length == 0 || after.length == 0 {
         return false;
     }
     // This is the cost that the later run's work would have had among the earlier run's threads.

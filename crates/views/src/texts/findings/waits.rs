@@ -234,6 +234,9 @@ pub(super) fn reword_cause(
     amount: i64,
     item: &mut Item,
 ) -> bool {
+    if !scene.event().meaning.is_worked_out() {
+        return false;
+    }
     let side = costlier_side(amount);
     let runs = scene.projection.operands.get(side).runs(scene.data).len();
     let splits = scene
