@@ -14,6 +14,8 @@ export function toBase64(bytes) {
 
 /** @param {string} text */
 export function fromBase64(text) {
+  // Browsers since 2025 have this, and it is many times faster.
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);

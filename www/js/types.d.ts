@@ -25,6 +25,10 @@ interface DroppedFile {
 /** A file in an archive: its path, and its bytes. */
 type PackedFile = [string, Uint8Array<ArrayBuffer>];
 
+interface Uint8ArrayConstructor {
+  fromBase64?(text: string): Uint8Array<ArrayBuffer>;
+}
+
 interface DataTransferItem {
   /** Only in Chromium. */
   getAsFileSystemHandle?(): Promise<FileSystemHandle>;
@@ -49,6 +53,24 @@ declare var profscope: Host;
 /** What the worker's Rust side reads files through. It is null where the worker can read them itself. */
 declare var relayedFiles: import("./relayed-files.js").RelayedFiles | null;
 
+/** The first message to a worker. */
+interface Boot {
+  bootName: ModuleName;
+  bootModule: WebAssembly.Module;
+  /** The script of all workers. */
+  script: Blob;
+}
+
+/** The files of a sum, as other workers read them. */
+interface ReadAhead {
+  /** Gives the bytes of the profile at this place, or null if the caller must read that file itself. */
+  take(place: number): Promise<Uint8Array | null>;
+  stop(): void;
+}
+
+/** What the engine's Rust side starts its helpers with. */
+declare var startHelpers: (files: File[], mostBytes: number) => ReadAhead;
+
 /** The modules that run in a worker. */
 type ModuleName = "engine.wasm" | "report.wasm";
 
@@ -58,6 +80,8 @@ interface Glue {
   initSync(options: { module: WebAssembly.Module }): unknown;
   /** Only the glue of engine.wasm has this. It rejects with a sentence for the user. */
   unpackFile(archive: File): Promise<PackedFile[]>;
+  /** Only the glue of engine.wasm has this. */
+  readUnaided(file: File): Uint8Array<ArrayBuffer> | undefined;
 }
 
 /** The glue of app.wasm, which the build puts before the boot script. */

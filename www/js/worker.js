@@ -1,6 +1,7 @@
 // Runs in each worker: holds the app's messages until the compiled module has arrived and started.
 
 import { canReadFiles, readerThroughPage } from "./file-relay.js";
+import { startHelpers } from "./helpers.js";
 import { RelayedFiles } from "./relayed-files.js";
 
 /** @type {unknown[]} */
@@ -19,6 +20,14 @@ self.addEventListener("message", (event) => {
   if (!event.data?.archive || !glue) return;
   event.stopImmediatePropagation();
   unpack(glue, event.data.archive);
+});
+
+// In a helper, handles a request to read a file for the worker that started it.
+self.addEventListener("message", (event) => {
+  if (!event.data?.unaided || !glue) return;
+  event.stopImmediatePropagation();
+  const profile = glue.readUnaided(event.data.unaided);
+  self.postMessage({ profile }, { transfer: profile ? [profile.buffer] : [] });
 });
 
 /**
@@ -41,7 +50,9 @@ self.onmessage = ({ data }) => {
     held.push(data);
     return;
   }
-  globalThis.relayedFiles = canReadFiles() ? null : new RelayedFiles(readerThroughPage(data.filePort));
+  globalThis.startHelpers = (files, mostBytes) => startHelpers(data, files, mostBytes);
+  globalThis.relayedFiles =
+    !data.filePort || canReadFiles() ? null : new RelayedFiles(readerThroughPage(data.filePort));
   glue = GLUE[/** @type {ModuleName} */ (data.bootName)]();
   // Rust's `main` replaces this handler with its own.
   glue.initSync({ module: data.bootModule });

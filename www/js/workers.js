@@ -12,7 +12,8 @@ export const MODULE_MISSING = "modulemissing";
  * @param {ModuleName} bootName the module that each worker starts with
  */
 export function workerSupply(assets, bootName) {
-  const url = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+  const script = new Blob([WORKER_SOURCE], { type: "text/javascript" });
+  const url = URL.createObjectURL(script);
   /** @type {Promise<WebAssembly.Module> | null} */
   let compiled = null;
   /** @type {Worker | null} */
@@ -42,7 +43,7 @@ export function workerSupply(assets, bootName) {
     moduleFor(worker).then((bootModule) => {
       if (!bootModule) return;
       const filePort = offerReads();
-      worker.postMessage({ bootName, bootModule, filePort }, [filePort]);
+      worker.postMessage({ bootName, bootModule, script, filePort }, [filePort]);
     });
     return worker;
   }

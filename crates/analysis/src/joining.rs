@@ -67,7 +67,40 @@ impl Joining {
             }
             group_of.push(group);
         }
-        let representatives: Vec<_> = group_of.into_iter().map(|group| leaders[group]).collect();
+        Some(Self::of_representatives(
+            profile,
+            group_of.into_iter().map(|group| leaders[group]).collect(),
+            is_inner,
+        ))
+    }
+
+    /// The same joining for some runs of a series. `origins` has the id in the series of each of their functions.
+    pub fn of_subset(&self, subset: &Profile, origins: &[FunctionId]) -> Self {
+        let mut leaders = HashMap::new();
+        for (id, &origin) in subset.function_ids().zip(origins) {
+            let leader = leaders.entry(self.representative(origin)).or_insert(id);
+            if self.representative(origin) == origin {
+                *leader = id;
+            }
+        }
+        let representatives = origins
+            .iter()
+            .map(|&origin| leaders[&self.representative(origin)]);
+        Self::of_representatives(
+            subset,
+            representatives.collect(),
+            origins
+                .iter()
+                .map(|&origin| self.is_inner(origin))
+                .collect(),
+        )
+    }
+
+    fn of_representatives(
+        profile: &Profile,
+        representatives: Vec<FunctionId>,
+        is_inner: Vec<bool>,
+    ) -> Self {
         let mut recurses = vec![false; representatives.len()];
         for (representative, &is_inner) in representatives.iter().zip(&is_inner) {
             recurses[representative.index()] |= is_inner;
@@ -80,12 +113,12 @@ impl Joining {
             );
             *first_edges.entry(ends).or_insert(number)
         });
-        Some(Self {
+        Self {
             edges: edges.collect(),
             representatives,
             is_inner,
             recurses,
-        })
+        }
     }
 
     pub fn representative(&self, id: FunctionId) -> FunctionId {

@@ -29,6 +29,7 @@ mod rates;
 mod recursion;
 mod routes;
 mod selection;
+pub mod series;
 mod stacks;
 mod sums;
 mod tree;

@@ -58,6 +58,8 @@ pub enum Command {
     /// Tries again to fetch the worker's module, for the profiles that lack it.
     RetryModules,
     Merge(Vec<u32>),
+    /// Gives each file of a series a tab of its own.
+    Separate(u32),
     Compare {
         profile: u32,
         baseline: Option<u32>,

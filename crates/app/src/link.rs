@@ -363,6 +363,8 @@ mod tests {
         assert_eq!(parameters.get("baseline"), Some("old.out"));
         let mut expected = ViewState {
             lens: profscope_protocol::Lens {
+                series: Default::default(),
+                repeats: Default::default(),
                 syntax: Default::default(),
                 event: Some("D1mr".into()),
                 slice: Slice {

@@ -3,8 +3,8 @@
 
 use profscope_protocol::link::Wording;
 use profscope_protocol::{
-    Answer, BoxQuery, Chart, ChartQuery, Details, Findings, Key, Lanes, LanesQuery, Overview,
-    Picture, PictureQuery, ProfileInfo, Question, SourceFile, Table, TableQuery,
+    Answer, BarsQuery, BoxQuery, Chart, ChartQuery, Details, Findings, Key, Lanes, LanesQuery,
+    Overview, Picture, PictureQuery, ProfileInfo, Question, RunBars, SourceFile, Table, TableQuery,
 };
 
 pub trait TypedQuestion: Clone + PartialEq + 'static {
@@ -94,4 +94,5 @@ typed_question!(ChartQuery => Chart(Chart), |query| Question::Chart(query.clone(
 
 typed_question!(BoxQuery => Tooltip(String), |query| Question::Tooltip(query.clone()));
 
+typed_question!(BarsQuery => RunBars(RunBars), |query| Question::RunBars(query.clone()));
 typed_question!(LanesQuery => Lanes(Lanes), |query| Question::Lanes(query.clone()));

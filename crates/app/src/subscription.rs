@@ -76,7 +76,12 @@ impl<Q: TypedQuestion> Subscription<Q> {
         if self.0.borrow().wanted.as_ref() != Some(&asked) {
             self.want(Some(asked));
             let pane = self.0.borrow().pane;
-            enqueue(pane, Rc::downgrade(&self.0));
+            // These panes come first in any case, so the worker can start on them while the page still renders.
+            if pane <= Pane::Details {
+                send(Rc::downgrade(&self.0));
+            } else {
+                enqueue(pane, Rc::downgrade(&self.0));
+            }
         }
     }
 
@@ -150,9 +155,10 @@ fn send<Q: TypedQuestion>(weak: Weak<RefCell<State<Q>>>) {
         return;
     };
     state.in_flight = true;
+    let QuestionContext { worker, lens, .. } = &asked.context;
+    let answer = worker.ask(lens.clone(), &asked.question);
     spawn_local(async move {
-        let QuestionContext { worker, lens, .. } = &asked.context;
-        let answer = worker.ask(lens.clone(), &asked.question).await;
+        let answer = answer.await;
         let Some(shared) = weak.upgrade() else { return };
         let mut state = shared.borrow_mut();
         state.in_flight = false;

@@ -3,8 +3,8 @@
 use crate::view_kinds::{Listing, TableId, ViewTab};
 use profscope_protocol::{
     Against, ChartKind, ChartView, Colouring, Focus, Grouping, Hidden, Key, LabelChoice, Lens,
-    OwnRule, PictureKind, ProfileInfo, Slice, Sort, SourceLine, Stretch, TableKind, TableQuery,
-    TimeRange, Within,
+    OwnRule, PictureKind, ProfileInfo, RunChoice, RunOrder, Slice, Sort, SourceLine, Stretch,
+    TableKind, TableQuery, TimeRange, Within,
 };
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -49,6 +49,12 @@ pub enum ViewChange {
     Select(Option<Key>),
     Sort(TableId, Sort),
     Event(String),
+    Runs(Option<RunChoice>),
+    /// Moves to another run by a key. Several in a row make one step.
+    NudgeRuns(RunChoice),
+    OrderRuns(RunOrder),
+    ReverseRuns(bool),
+    Sizes(Vec<f64>),
     Parts(Option<Vec<u32>>),
     Range(Option<TimeRange>),
     /// Moves an end of the range by a key. Several in a row make one step.
@@ -150,7 +156,9 @@ impl ViewState {
         }
         let changes_samples = matches!(
             change,
-            ViewChange::Parts(_)
+            ViewChange::Runs(_)
+                | ViewChange::NudgeRuns(_)
+                | ViewChange::Parts(_)
                 | ViewChange::Range(_)
                 | ViewChange::NudgeRange(_)
                 | ViewChange::Labels(_)
@@ -173,6 +181,23 @@ impl ViewState {
             ViewChange::Select(function) => (self.selected, self.line) = (function, None),
             ViewChange::Sort(table_id, sort) => self.sorts[table_id as usize] = Some(sort),
             ViewChange::Event(name) => self.lens.event = Some(name),
+            ViewChange::Runs(runs) => self.choose_runs(runs),
+            ViewChange::NudgeRuns(runs) => self.choose_runs(Some(runs)),
+            // Runs and sizes are known by their places, which another order gives to other runs.
+            ViewChange::OrderRuns(order) => {
+                self.choose_runs(None);
+                self.lens.series.order = Some(order);
+                self.lens.series.sizes.clear();
+            }
+            ViewChange::ReverseRuns(is_reversed) => {
+                self.choose_runs(None);
+                self.lens.series.is_reversed = is_reversed;
+                self.lens.series.sizes.reverse();
+            }
+            ViewChange::Sizes(sizes) => {
+                self.choose_runs(None);
+                self.lens.series.sizes = sizes;
+            }
             ViewChange::Parts(parts) => self.lens.slice.parts = parts,
             ViewChange::Range(range) => self.lens.slice.range = range,
             ViewChange::NudgeRange(range) => self.lens.slice.range = Some(range),
@@ -251,6 +276,18 @@ impl ViewState {
         (self.sorts, self.extras, self.selected, self.line) = Default::default();
     }
 
+    /// Threads and times are those of the runs that were shown, so their choice ends. The selected function stays, since
+    /// the bars show its part in every run.
+    fn choose_runs(&mut self, runs: Option<RunChoice>) {
+        let compares = |runs: Option<RunChoice>| runs.and_then(RunChoice::compared).is_some();
+        if compares(runs) != compares(self.lens.series.runs) || self.lens.against.is_some() {
+            (self.sorts, self.extras, self.lens.shares) = Default::default();
+        }
+        (self.lens.slice, self.lens.against, self.lens.swapped) = Default::default();
+        (self.time_zoom, self.ordered_part, self.line) = Default::default();
+        self.lens.series.runs = runs;
+    }
+
     fn hide(&mut self, hidden: Hidden) {
         // Drop the selection if it may be hidden. The page cannot tell which functions a file, object or package holds.
         if !matches!(hidden, Hidden::Function(function) if Some(function) != self.selected) {
@@ -321,6 +358,11 @@ impl ViewState {
         self.lens
             .event
             .take_if(|name| !info.events.iter().any(|event| event.name == *name));
+        let run_count = info
+            .series
+            .as_ref()
+            .map_or(0, |series| series.run_count as usize);
+        self.lens.series.runs.take_if(|runs| !runs.fits(run_count));
         keep_slice_to(&mut self.lens.slice, info);
         if let Some(Against::Slice(slice)) = &mut self.lens.against {
             keep_slice_to(slice, info);

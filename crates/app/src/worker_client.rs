@@ -141,21 +141,22 @@ impl WorkerClient {
         }
     }
 
-    pub async fn ask<Q: TypedQuestion>(
+    /// As with [`WorkerClient::open`], the request is sent at once.
+    pub fn ask<Q: TypedQuestion>(
         &self,
         mut lens: Lens,
         question: &Q,
-    ) -> Result<Q::Answer, Failure> {
+    ) -> impl Future<Output = Result<Q::Answer, Failure>> + use<Q> {
         let question = question.untyped();
         if !question.heeds_filter() {
             lens.filter = Pattern::default();
         }
-        match self
-            .call(Request::Ask(lens, question), JsValue::NULL)
-            .await?
-        {
-            (Response::Answer(answer), _) => Q::typed(answer).ok_or_else(unexpected),
-            _ => Err(unexpected()),
+        let call = self.call(Request::Ask(lens, question), JsValue::NULL);
+        async move {
+            match call.await? {
+                (Response::Answer(answer), _) => Q::typed(answer).ok_or_else(unexpected),
+                _ => Err(unexpected()),
+            }
         }
     }
 

@@ -10,7 +10,7 @@ mod terminal;
 mod viewer;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Id, Parser, Subcommand};
-use commands::{diff, export, function, manual, open, report, top};
+use commands::{diff, export, function, manual, open, report, top, trend};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -45,6 +45,8 @@ enum Command {
     Annotate(function::AnnotateArguments),
     /// Print what changed between two runs, or two folders of repeated runs
     Diff(diff::Arguments),
+    /// Print when and why many runs of one program changed
+    Trend(trend::Arguments),
     /// Write a profile in another format
     Export(export::Arguments),
     /// Print the script that completes commands and options in a shell
@@ -88,6 +90,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
                 return Ok(LIMIT_EXCEEDED.into());
             }
         }
+        Command::Trend(arguments) => trend::run(&arguments)?,
         Command::Export(arguments) => export::run(&arguments)?,
         Command::Completions { shell } => manual::completions(Arguments::command(), shell)?,
         Command::Man => manual::page(Arguments::command())?,

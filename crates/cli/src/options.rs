@@ -1,8 +1,10 @@
 //! The options that several commands share.
 
+use anyhow::ensure;
 use clap::{Args, ValueEnum};
-use profscope_model::profile::InlinedCode;
+use profscope_model::profile::{InlinedCode, RunOrder};
 use profscope_protocol::{self as protocol, TimeRange};
+use profscope_views::export::diff::Style;
 use std::path::PathBuf;
 
 #[derive(Args, Clone)]
@@ -127,6 +129,82 @@ pub struct SourceFolders {
     /// Look for source files under this folder, and not only under the current one; may be repeated
     #[arg(long, value_name = "DIR")]
     pub source: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+impl Format {
+    pub fn style(self) -> Style {
+        match self {
+            Self::Text => Style::Text,
+            Self::Json => Style::Json,
+            Self::Markdown => Style::Markdown,
+        }
+    }
+}
+
+/// The options of a series.
+#[derive(Args)]
+pub struct Ordering {
+    /// The order of the runs
+    #[arg(long, value_enum)]
+    order: Option<Order>,
+    /// The size of each run's input, in the order of the runs, to find what grows faster than the input
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = size)]
+    sizes: Vec<f64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    /// As the files are named on the command line
+    Given,
+    /// By the time that each file states, as pprof's, Java's and Firefox's do
+    Recorded,
+    /// By the date of each file
+    Modified,
+    /// By name, with run-9 before run-10
+    Name,
+}
+
+impl Ordering {
+    pub fn order(&self) -> Option<RunOrder> {
+        self.order.map(|order| match order {
+            Order::Given => RunOrder::Given,
+            Order::Recorded => RunOrder::Recorded,
+            Order::Modified => RunOrder::Modified,
+            Order::Name => RunOrder::Name,
+        })
+    }
+
+    pub fn has_sizes(&self) -> bool {
+        !self.sizes.is_empty()
+    }
+
+    pub fn sizes_of(&self, run_count: usize) -> anyhow::Result<Vec<f64>> {
+        let sizes = &self.sizes;
+        ensure!(
+            sizes.is_empty() || sizes.len() == run_count,
+            "There are {run_count} runs, but --sizes has {}. Give one size for each run.",
+            sizes.len()
+        );
+        ensure!(
+            sizes.is_empty() || sizes.iter().any(|size| *size != sizes[0]),
+            "All sizes are equal, so they cannot show how a cost grows."
+        );
+        Ok(sizes.clone())
+    }
+}
+
+fn size(text: &str) -> Result<f64, &'static str> {
+    match protocol::parse_sizes(text).as_deref() {
+        Some(&[size]) => Ok(size),
+        _ => Err("a number above 0 is expected"),
+    }
 }
 
 /// The number of rows for a `--limit`, where 0 means all.

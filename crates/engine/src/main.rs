@@ -1,14 +1,16 @@
 //! `engine.wasm`: the module of every worker but a saved report's. It gives a browser's files to the readers, and holds
 //! the profile that they make.
 
+mod helpers;
 mod profile_file;
 mod slices;
 mod source;
 
+use helpers::Helpers;
 use js_sys::{Array, Uint8Array};
 use profile_file::{BrowserFile, Progress};
 use profscope_model::Result;
-use profscope_model::profile::{InlinedCode, Profile};
+use profscope_model::profile::{Gathering, InlinedCode, Profile};
 use profscope_protocol::{Inlining, Inspection, LeftOut, Opening};
 use profscope_readers::binaries::{Companions, Options};
 use profscope_readers::input::{self, archive};
@@ -73,9 +75,24 @@ impl Readers for Engine {
             }
         }
         let progress = Progress::new(profile_files, on_progress);
-        let profile_files = BrowserFile::all(profile_files, &progress);
-        let open =
-            async || open::open(&profile_files, &mut companions(companion_files, opening)).await;
+        let helpers = Helpers::start(profile_files);
+        // Runs are often files of one name in a folder each, so a series needs their paths.
+        let (gathering, names) = match opening.may_be_series {
+            true => (Gathering::SeriesIfAlike, opening.paths.clone()),
+            false => (
+                Gathering::Sum,
+                profile_files.iter().map(File::name).collect(),
+            ),
+        };
+        let profile_files = BrowserFile::all(profile_files, names, &helpers, &progress);
+        let open = async || {
+            open::open(
+                &profile_files,
+                gathering,
+                &mut companions(companion_files, opening),
+            )
+            .await
+        };
         let opened = reading(files, open).await?;
         let left_out = opened.left_out.into_iter().map(|file| LeftOut {
             name: file.name,
@@ -109,6 +126,16 @@ fn companions(files: &[File], opening: &Opening) -> Companions {
         ..Options::default()
     };
     Companions::new(files.iter().zip(paths).map(companion).collect(), options)
+}
+
+/// The bytes of a file's profile, or nothing if the file is bad or needs companions. A helper in `www/js/worker.js` calls it.
+#[wasm_bindgen(js_name = readUnaided)]
+pub fn read_unaided(file: File) -> Option<Vec<u8>> {
+    let profile = input::read_unaided(&Source::of_slices(file.clone(), &drop))?;
+    // As in `BrowserFile::read`, only a new read notices that the file was overwritten.
+    source::slice(&file, 0.0, 1.0)
+        .ok()
+        .map(|_| profile.to_bytes())
 }
 
 /// Gives a list with the path and the bytes of each file in an archive, or throws a message. `www/js/worker.js` calls it.

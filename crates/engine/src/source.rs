@@ -52,6 +52,17 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// For a reader that never awaits.
+    pub fn of_slices(file: File, on_read: &'a dyn Fn(f64)) -> Self {
+        Self {
+            file,
+            stream: RefCell::new(None),
+            unread: RefCell::new(Uint8Array::new_with_length(0)),
+            position: Cell::new(0.0),
+            on_read,
+        }
+    }
+
     pub fn new(file: File, on_read: &'a dyn Fn(f64)) -> Self {
         let stream = RefCell::new(open_stream(&file));
         let size = file.size().clamp(1.0, CHUNK_BYTES.into()) as u32;

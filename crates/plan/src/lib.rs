@@ -35,6 +35,8 @@ pub struct Inspection {
     pub content: Content,
     /// What to tell the user if nothing can be done with the file. Empty for a profile that may open.
     pub refusal: String,
+    /// The name of a profile's format. Empty if it is not known.
+    pub format: String,
 }
 
 impl Inspection {
@@ -42,6 +44,7 @@ impl Inspection {
         Self {
             content,
             refusal: refusal.into(),
+            format: String::new(),
         }
     }
 
@@ -51,7 +54,8 @@ impl Inspection {
 
     /// Whether it starts as the output of a profiler that Profscope reads.
     pub fn is_known_profile(&self) -> bool {
-        self.content == Content::ProfileNeedingExecutable || *self == Self::profile()
+        self.content == Content::ProfileNeedingExecutable
+            || self.content == Content::Profile && self.refusal.is_empty()
     }
 }
 

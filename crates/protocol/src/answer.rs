@@ -1,6 +1,7 @@
 use crate::{
     Badge, Chart, CompanionInfo, Grouping, Hidden, Hue, Key, Lanes, Lens, OwnSummary, Picture,
-    Sentence, ShortName, SourceLine, Standing, Table, TimeRange, Tone, Within,
+    RunBars, RunChoice, Sentence, SeriesInfo, ShortName, SourceLine, Standing, Table, TimeRange,
+    Tone, Within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,7 @@ pub enum Answer {
     /// A name and then figures, one to a line.
     Tooltip(String),
     Lanes(Lanes),
+    RunBars(RunBars),
     Path(Vec<Key>),
     Files(Vec<SourceFile>),
     /// The parameters of a link.
@@ -78,6 +80,8 @@ pub struct ProfileInfo {
     /// How many lanes show at first, so that the page can reserve their space before they arrive. 0 if there are no
     /// times, parts or labels to choose among.
     pub lane_count: u32,
+    /// Set if the profile is a series whose runs can be chosen, which they cannot while it has a baseline.
+    pub series: Option<SeriesInfo>,
     pub groupings: Vec<Grouping>,
     /// Whether there is a call graph to draw. If not, the treemap is the first picture.
     pub has_graph: bool,
@@ -172,6 +176,8 @@ pub struct Finding {
     pub advice: Option<String>,
     /// The time that the finding is about.
     pub range: Option<TimeRange>,
+    /// The runs of a series whose comparison shows the finding.
+    pub runs: Option<RunChoice>,
     /// What a click selects.
     pub function: Option<Key>,
     pub line: Option<SourceLine>,

@@ -23,6 +23,8 @@ pub struct Opening {
     /// The path of each file: first the profiles, then the companions. A browser's `File` knows only its name.
     pub paths: Vec<String>,
     pub companion_count: u32,
+    /// Several profiles become a series if they are runs of one program. Otherwise they are only added up.
+    pub may_be_series: bool,
     /// `None` follows the convention of the profiler's own tools.
     pub inlining: Option<Inlining>,
 }

@@ -2,7 +2,8 @@
 //! the rest of its view.
 
 use crate::{
-    Against, Code, Focus, Grouping, Hidden, Key, Lens, OwnRule, Pattern, Slice, TimeRange,
+    Against, Code, Focus, Grouping, Hidden, Key, Lens, OwnRule, Pattern, RunChoice, RunOrder,
+    RunSpan, SeriesView, Slice, TimeRange, parse_sizes, sizes_text,
 };
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
@@ -167,6 +168,34 @@ impl Parameters {
         slice
     }
 
+    fn add_series(&mut self, series: &SeriesView) {
+        self.add("order", series.order.map_or("", RunOrder::key));
+        self.add("reverse", if series.is_reversed { "1" } else { "" });
+        self.add("sizes", &sizes_text(&series.sizes));
+        let spans = [
+            ("runs", series.runs.map(|runs| runs.shown)),
+            ("against-runs", series.runs.and_then(RunChoice::compared)),
+        ];
+        for (key, span) in spans {
+            self.add(key, &span.map(|span| span.to_string()).unwrap_or_default());
+        }
+    }
+
+    fn series(&self) -> SeriesView {
+        let span = |key| self.get(key).and_then(RunSpan::parse);
+        SeriesView {
+            order: RunOrder::ALL
+                .into_iter()
+                .find(|order| self.get("order") == Some(order.key())),
+            is_reversed: self.get("reverse") == Some("1"),
+            sizes: self.get("sizes").and_then(parse_sizes).unwrap_or_default(),
+            runs: span("runs").map(|shown| RunChoice {
+                shown,
+                baseline: span("against-runs"),
+            }),
+        }
+    }
+
     pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
@@ -206,6 +235,7 @@ impl Parameters {
             Some(Focus::Package(id)) => self.add_numbers("focus-package", &[id]),
             None => {}
         }
+        self.add_series(&lens.series);
         self.add_slice("", &lens.slice);
         match &lens.against {
             Some(Against::Rest) => self.add("against", "rest"),
@@ -248,6 +278,7 @@ impl Parameters {
     /// What is unknown or malformed is left out.
     pub fn lens(&self) -> Lens {
         let mut lens = Lens {
+            series: self.series(),
             slice: self.slice(""),
             ..Lens::default()
         };
@@ -288,6 +319,36 @@ pub fn name_of_sum(names: &[String]) -> String {
     match names {
         [first, rest @ ..] if !rest.is_empty() => format!("{first} + {} more", rest.len()),
         _ => names.concat(),
+    }
+}
+
+/// The name for a series of the files at these paths, such as "nightly/ · 20 runs". Without a folder, it is that of a sum.
+pub fn name_of_series(paths: &[String]) -> String {
+    let folders = |path: &'_ String| {
+        Vec::from_iter(
+            path.split_inclusive(['/', '\\'])
+                .filter(|step| step.ends_with(['/', '\\']))
+                .map(String::from),
+        )
+    };
+    let shared = paths.iter().map(folders).reduce(|shared, other| {
+        shared
+            .into_iter()
+            .zip(other)
+            .take_while(|(a, b)| a == b)
+            .map(|(step, _)| step)
+            .collect()
+    });
+    let folder = shared
+        .and_then(|mut steps| steps.pop())
+        .filter(|folder| folder.contains(char::is_alphanumeric));
+    match folder {
+        Some(folder) => format!("{folder} · {} runs", paths.len()),
+        None => {
+            name_of_sum(&Vec::from_iter(paths.iter().map(|path| {
+                path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()
+            })))
+        }
     }
 }
 

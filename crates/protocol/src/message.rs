@@ -1,6 +1,6 @@
 //! What is posted between the page and a worker. The typed part travels as postcard bytes, which takes little code.
 
-use crate::{Answer, Export, Lens, Opening, ProfileInfo, Question, Redact};
+use crate::{Answer, Export, Lens, Opening, ProfileInfo, Question, Redact, RunChoice};
 use profscope_plan::Inspection;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,8 @@ pub enum Response {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Opened {
     pub info: ProfileInfo,
+    /// The runs that a series opens on.
+    pub suggested_runs: Option<RunChoice>,
     /// The files that the profile is the sum of.
     pub names: Vec<String>,
     pub left_out: Vec<LeftOut>,

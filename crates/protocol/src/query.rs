@@ -1,6 +1,7 @@
 use crate::link::Wording;
 use crate::{
-    Against, BoxQuery, ChartQuery, ChartView, Code, Key, LanesQuery, OwnCode, Slice, Syntax,
+    Against, BarsQuery, BoxQuery, ChartQuery, ChartView, Code, Key, LanesQuery, OwnCode, Repeats,
+    SeriesView, Slice, Syntax,
 };
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct Lens {
     /// An [`EventChoice::name`](crate::EventChoice); `None` is the most useful one.
     pub event: Option<String>,
+    pub series: SeriesView,
+    pub repeats: Repeats,
+    /// It chooses among the samples of the runs that `series` chooses.
     pub slice: Slice,
     /// Compares the slice with other samples of the same profile. Ignored if there is a baseline from another file.
     pub against: Option<Against>,
@@ -32,6 +36,8 @@ impl Default for Lens {
     fn default() -> Self {
         Self {
             event: None,
+            series: SeriesView::default(),
+            repeats: Repeats::default(),
             slice: Slice::default(),
             against: None,
             hidden: Vec::new(),
@@ -75,6 +81,8 @@ impl Lens {
     /// Removes all text that the user typed, for a redacted report.
     pub fn redact(&mut self) {
         self.filter.text.clear();
+        // The redacted runs are numbered in this order.
+        self.series.order = None;
         self.replace_texts_by_lists();
     }
 
@@ -277,6 +285,7 @@ pub enum Question {
     Chart(ChartQuery),
     Tooltip(BoxQuery),
     Lanes(LanesQuery),
+    RunBars(BarsQuery),
     /// The path down the costliest children, from the row at `from` or from the top. It keeps to what the filter lists.
     HottestPath {
         bottom_up: bool,
@@ -310,6 +319,7 @@ impl Question {
             | Self::Details(_)
             | Self::Tooltip(_)
             | Self::Lanes(_)
+            | Self::RunBars(_)
             | Self::CostliestFiles
             | Self::ReadLink(_)
             | Self::WriteLink(..)

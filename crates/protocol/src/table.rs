@@ -12,6 +12,8 @@ pub enum ColumnKind {
     Code,
     /// The arrows of jumps, in the margin of source code.
     Jumps,
+    /// A small line chart of a figure over the runs of a series.
+    Trend,
     /// Short text, aligned left.
     Text,
     /// A figure in `text`, aligned right.
@@ -90,6 +92,8 @@ pub enum Markup {
         hue: Option<Hue>,
     },
     Code(Vec<Token>),
+    /// The heights of a line, from 0 to 100, at equal distances.
+    Trend(Vec<u8>),
     /// A call made by the line above, which starts `indent` characters in.
     Call {
         indent: u32,

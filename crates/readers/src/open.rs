@@ -5,12 +5,17 @@ use crate::common::cut_stacks;
 use crate::input::read_recorded;
 use profscope_binaries::{Companions, Named, name_addresses};
 use profscope_model::Result;
-use profscope_model::profile::{LeftOut, Merged, Merger, Profile};
+use profscope_model::profile::{Gathering, LeftOut, Merged, Merger, Profile};
 use std::rc::Rc;
 
 /// A profile's file, on a disk or in a browser.
 pub trait ProfileFile {
     fn name(&self) -> String;
+
+    /// In milliseconds since 1970: when it was last changed.
+    fn modified_at(&self) -> Option<i64> {
+        None
+    }
 
     /// A pipe gives its bytes only once.
     fn can_be_read_again(&self) -> bool {
@@ -35,18 +40,22 @@ pub struct Opened {
 }
 
 /// Adds up all the files that fit the first good one, and names the addresses.
-pub async fn open(files: &[impl ProfileFile], companions: &mut Companions) -> Result<Opened> {
+pub async fn open(
+    files: &[impl ProfileFile],
+    gathering: Gathering,
+    companions: &mut Companions,
+) -> Result<Opened> {
     // Only the named sum shows whether each file must be named by itself, and by then a pipe is used up.
     let is_last_chance = files.len() > 1 && !files.iter().all(ProfileFile::can_be_read_again);
     if !is_last_chance {
-        let opened = open_and_name_sum(files, companions).await?;
+        let opened = open_and_name_sum(files, gathering, companions).await?;
         if !may_mix_builds(&opened.named) {
             return Ok(opened);
         }
     }
-    let mut merger = Merger::default();
+    let mut merger = Merger::new(gathering);
     for file in files {
-        let opened = open_and_name_sum(std::slice::from_ref(file), companions).await;
+        let opened = open_and_name_sum(std::slice::from_ref(file), gathering, companions).await;
         let named = opened.map(|opened| {
             drop(opened.recorded);
             Rc::unwrap_or_clone(opened.named)
@@ -71,14 +80,19 @@ pub async fn open(files: &[impl ProfileFile], companions: &mut Companions) -> Re
 
 async fn open_and_name_sum(
     files: &[impl ProfileFile],
+    gathering: Gathering,
     companions: &mut Companions,
 ) -> Result<Opened> {
     // A file that did not fit an earlier run may fit this one.
     companions.forget_misfits();
     loop {
-        let mut merger = Merger::default();
+        let mut merger = Merger::new(gathering);
         for file in files {
-            merger.add(file.name(), file.read(companions).await);
+            let mut read = file.read(companions).await;
+            if let (Ok(profile), true) = (&mut read, gathering != Gathering::Sum) {
+                profile.runs[0].modified_at = file.modified_at();
+            }
+            merger.add(file.name(), read);
         }
         let Merged {
             profile,

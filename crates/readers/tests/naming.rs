@@ -89,7 +89,7 @@ impl open::ProfileFile for HeldFile {
 
 fn opened(files: &[Vec<u8>], companions: &mut Companions) -> Rc<Profile> {
     let files: Vec<_> = files.iter().cloned().map(HeldFile).collect();
-    pollster::block_on(open::open(&files, companions))
+    pollster::block_on(open::open(&files, Default::default(), companions))
         .unwrap()
         .named
 }

@@ -4,14 +4,15 @@ use crate::compare::repeats;
 use crate::export::diff::{self, Differences};
 use crate::export::document::{Document, Printout};
 use crate::export::function::{self, Breakdown};
-use crate::export::{self, Converted, FoldedLines};
+use crate::export::{self, Converted, FoldedLines, Packing};
 use crate::selection::choice::Choice;
 use crate::selection::{naming, slice_naming};
-use crate::session::Session;
+use crate::series::history::with_history;
+use crate::session::{Session, redacted};
 use crate::texts::{function_naming, overview};
 use profscope_model::Result;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Code, Focus, Hidden, Lens, Redact, TableQuery};
+use profscope_protocol::{Code, Focus, Hidden, Lens, Redact, Repeats, TableQuery};
 
 impl Session {
     /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
@@ -104,7 +105,42 @@ impl Session {
         request: &diff::Request,
         redact: Option<Redact>,
     ) -> Differences {
-        self.with_scene(lens, redact, |scene| diff::differences(scene, request))
+        let lens = Lens {
+            repeats: Repeats::AddedUp,
+            ..lens.clone()
+        };
+        self.with_scene(&lens, redact, |scene| diff::differences(scene, request))
+    }
+
+    /// The payload of a report, as [`Export::Report`](profscope_protocol::Export::Report) gives it, with all sources that were set.
+    pub fn report(
+        &self,
+        lens: &Lens,
+        with_disassembly: bool,
+        packing: Packing,
+        redact: Option<Redact>,
+    ) -> Vec<u8> {
+        let redacted =
+            redact.map(|redact| redacted(&self.data, redact, &mut self.data.applicable(lens)));
+        export::report::write(
+            redacted.as_ref().unwrap_or(&self.data),
+            true,
+            with_disassembly,
+            packing,
+        )
+    }
+
+    /// What is found in a series. `None` if the profile is none.
+    pub fn trend(
+        &self,
+        lens: &Lens,
+        style: diff::Style,
+        rows: usize,
+        redact: Option<Redact>,
+    ) -> Option<Printout> {
+        self.with_scene(lens, redact, |scene| {
+            with_history(scene, |history| export::trend::write(history, style, rows))
+        })
     }
 
     /// [`Session::export`] for folded stacks, which can then be written without being held in memory.

@@ -414,7 +414,7 @@ proptest! {
         let lens = Lens { swapped, shares, ..lens(&choices, &session) };
         for redact in [None, Some(Redact::Paths), Some(Redact::Names)] {
             let text = session.differences(&lens, &Request::new(Style::Text, usize::MAX), redact).printout.to_string();
-            prop_assert!(text.contains("The median total is unchanged") && !text.contains("Δ"), "{}", text);
+            prop_assert!(text.contains("The total is unchanged") && !text.contains("Δ"), "{}", text);
         }
         let classes = table(&mut session, &lens, all_rows(by_class()));
         prop_assert!(cells(&classes, &["self"]).iter().all(|difference| difference == "0"));

@@ -3,13 +3,14 @@
 #[path = "../../../tests/support/imports.rs"]
 mod imports;
 
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "base",
     "files",
     "selection",
     "figures",
     "texts",
     "compare",
+    "series",
     "tables",
     "pictures",
     "export",

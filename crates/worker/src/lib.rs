@@ -2,11 +2,11 @@
 //!
 //! This crate depends on no reader. Each wasm module that uses it supplies its own [`Readers`].
 
-use js_sys::{Array, Promise, Uint8Array};
+use js_sys::{Array, Date, Promise, Uint8Array};
 use profscope_model::profile::{Fate, Profile};
 use profscope_model::{Error, Result};
 use profscope_protocol::{
-    Envelope, Failure, Inspection, LeftOut, Opened, Opening, PANIC_MARK, Request, Response,
+    Envelope, Failure, Inspection, LeftOut, Lens, Opened, Opening, PANIC_MARK, Request, Response,
     UnusedCompanion, decode, encode,
 };
 use profscope_views::Session;
@@ -20,6 +20,9 @@ use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
 /// The worker counts as idle after this long without a request. The questions for one screen come closer together.
 const MS_UNTIL_IDLE: i32 = 50;
+const MS_BETWEEN_PROGRESS: f64 = 150.0;
+/// About this share of the time that a series takes to open goes to reading, and the rest to looking at each run.
+const READING_OF_SERIES: f32 = 0.8;
 
 #[derive(Serialize, Deserialize)]
 struct AsIs(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
@@ -156,7 +159,19 @@ async fn handle(
             Response::Inspections(readers.inspect(&files(payload), &paths).await?)
         }
         (Request::OpenFiles(opening), session) => {
-            let on_progress = |share| post(id, &Response::Progress(share), &[]);
+            let told_at = Cell::new(Date::now());
+            let tell = |share| {
+                if Date::now() - told_at.get() >= MS_BETWEEN_PROGRESS {
+                    told_at.set(Date::now());
+                    post(id, &Response::Progress(share), &[]);
+                }
+            };
+            let of_reading = if opening.may_be_series {
+                READING_OF_SERIES
+            } else {
+                1.0
+            };
+            let on_progress = |share| tell(of_reading * share);
             let read = readers
                 .open(&files(payload), &opening, &on_progress)
                 .await?;
@@ -168,6 +183,9 @@ async fn handle(
             let session = session.insert(new);
             Response::Opened(Opened {
                 info: session.info(),
+                suggested_runs: session.suggested_runs(&Lens::default(), &|share| {
+                    tell(of_reading + share * (1.0 - of_reading))
+                }),
                 names: read.names,
                 left_out: read.left_out,
                 unused,
@@ -177,6 +195,7 @@ async fn handle(
             info: session
                 .insert(Session::from_report(&bytes(payload))?)
                 .info(),
+            suggested_runs: None,
             names: Vec::new(),
             left_out: Vec::new(),
             unused: Vec::new(),

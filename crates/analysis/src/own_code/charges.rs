@@ -71,7 +71,10 @@ impl Charges {
     /// The library calls of one own function, the costliest first.
     pub fn of(&self, caller: FunctionId) -> &[LibraryCall] {
         let start = self.calls.partition_point(|call| call.caller < caller);
-        let length = self.calls[start..].partition_point(|call| call.caller == caller);
+        let length = self.calls[start..]
+            .iter()
+            .take_while(|call| call.caller == caller)
+            .count();
         &self.calls[start..start + length]
     }
 
@@ -185,6 +188,9 @@ impl Graph {
             .filter(|id| is_own[id.index()])
             .filter_map(|id| self.node(id).inclusive);
         let most_outside = self.total.saturating_sub(own_costs.max().unwrap_or(0));
+        if owed.iter().all(|&(cost, _)| cost == 0) {
+            return;
+        }
         let flow = Flow::of(self);
         let climbers: Vec<_> = flow.order.iter().rev().filter(|&&id| climbs(id)).collect();
         for round in 1..=MOST_ROUNDS {

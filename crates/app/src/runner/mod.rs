@@ -303,6 +303,7 @@ impl Runner {
         let opening = Opening {
             paths: own_paths.chain(companions.distinct_paths()).collect(),
             companion_count: companions.files.len() as u32,
+            may_be_series: matches!(origin, Origin::Runs(_)),
             inlining: companions.inlining,
         };
         let input = match origin {

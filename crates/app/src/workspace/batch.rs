@@ -87,8 +87,10 @@ impl Workspace {
                 .filter(|(_, info)| info.family.as_deref() == Some(family))
                 .collect::<Vec<_>>()
         };
+        // Two series are two groups of repeated runs, which are there to be compared.
         let families = infos
             .iter()
+            .filter(|(_, info)| info.series.is_none())
             .filter_map(|(_, info)| info.family.as_deref().map(members));
         let family = families
             .filter(|members| members.len() > 1)

@@ -16,6 +16,7 @@ mod planning;
 mod profile;
 mod reading;
 mod saving;
+mod series;
 mod source_files;
 mod steps;
 #[cfg(test)]
@@ -285,6 +286,10 @@ impl Workspace {
             Command::ReadAgain(id) => self.read_again(id),
             Command::RetryModules => self.retry_modules(),
             Command::Merge(ids) => self.merge(&ids),
+            Command::Separate(id) => {
+                self.begin_batch();
+                self.separate(id)
+            }
             Command::Compare { profile, baseline } => self.compare(profile, baseline),
             Command::DismissOffer => self.batch.offered = false,
             Command::DismissMessage(index) => self.dismiss(index),

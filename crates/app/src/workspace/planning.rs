@@ -1,14 +1,11 @@
 //! Follows the plan for files that have been inspected: tabs for the profiles, and a place for every other file.
 
 use super::batch::Stray;
-use super::opening::name_of_sum;
+use super::series::{name_and_path, origins};
 use super::{Companions, Effect, OpenProfile, Origin, Stage, Topic, WorkerId, Workspace};
 use crate::files::{FileHandle, GivenFile};
 use profscope_plan::{Content, Given, Plan, has_source_name};
 use profscope_protocol::{Failure, Inspection};
-
-/// More profiles than this are opened as one sum.
-const MOST_TABS_AT_ONCE: usize = 12;
 
 fn handles(files: Vec<GivenFile>) -> Vec<FileHandle> {
     files.into_iter().map(|file| file.handle).collect()
@@ -57,7 +54,7 @@ impl Workspace {
             !plan.profiles.is_empty() || !plan.incomplete.is_empty() || !plan.archives.is_empty();
         let mut archives = handles(plan.archives).into_iter();
         if !plan.profiles.is_empty() {
-            self.open_planned(id, worker, handles(plan.profiles), handles(plan.companions));
+            self.open_planned(id, worker, plan.profiles, handles(plan.companions));
         } else if let Some(archive) = archives.next() {
             self.unpack(id, archive);
         } else {
@@ -93,22 +90,23 @@ impl Workspace {
         self.batch.strays.extend(strays.iter().map(Stray::new));
     }
 
-    /// Opens the plan's profiles. The first one, or the sum of all, takes over tab `id` and its worker.
+    /// Opens the plan's profiles. The first one, or the series of all, takes over tab `id` and its worker.
     fn open_planned(
         &mut self,
         id: u32,
         worker: WorkerId,
-        mut profiles: Vec<FileHandle>,
+        profiles: Vec<GivenFile>,
         companions: Vec<FileHandle>,
     ) {
         let Some(tab) = self.get_mut(id) else { return };
-        let is_sum = tab.arrival.must_stay_one || profiles.len() > MOST_TABS_AT_ONCE;
-        let others = profiles.split_off(if is_sum { profiles.len() } else { 1 });
+        let mut others = origins(profiles, tab.arrival.must_stay_one);
+        let origin = others.remove(0);
         if !others.is_empty() {
             // The link names an archive. It would open all the archive's profiles, so it is not this tab's link.
             tab.arrival.link = None;
         }
-        match (&profiles[..], &tab.arrival.link) {
+        let files = origin.files();
+        match (&files[..], &tab.arrival.link) {
             ([only], link) => {
                 tab.arrival.file_name.clone_from(&only.name);
                 if link.is_none() || only.is_from_folder() {
@@ -116,25 +114,16 @@ impl Workspace {
                 }
             }
             (_, Some(_)) => {}
-            (_, None) => {
-                let name = name_of_sum(&profiles);
-                (tab.arrival.file_name, tab.arrival.path) = (name.clone(), name);
-            }
+            (_, None) => (tab.arrival.file_name, tab.arrival.path) = name_and_path(&origin),
         }
-        tab.companions = Companions::nearest_last(&companions, &profiles[0]);
-        tab.arrival.origin = Origin::Files(profiles);
+        tab.companions = Companions::nearest_last(&companions, &files[0]);
+        tab.arrival.origin = origin;
         let reading = tab.reading_in(worker);
         self.effects.push(reading);
         self.name_after_file(id);
         self.batch.offered |= !others.is_empty();
-        for file in others {
-            let companions = Companions::nearest_last(&companions, &file);
-            let tab = self.add(
-                file.name.clone(),
-                file.path.clone(),
-                Origin::Files(vec![file]),
-            );
-            tab.companions = companions;
+        for origin in others {
+            self.add_with_companions(origin, &companions);
         }
     }
 

@@ -7,9 +7,12 @@ use crate::files::FileHandle;
 use crate::positions::Positions;
 use crate::sources::SourceChoices;
 use crate::view_state::ViewState;
-use profscope_protocol::{Against, Lens, ProfileInfo, Slice};
+use profscope_protocol::{Against, Lens, ProfileInfo, SeriesView, Slice};
 use std::cell::RefCell;
 use std::rc::Rc;
+
+/// More profiles than this share one tab, whatever they are.
+pub(super) const MOST_TABS_AT_ONCE: usize = 12;
 
 /// The files that a profile comes from, kept so that it can be read again.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,6 +21,9 @@ pub enum Origin {
     Given(Vec<FileHandle>),
     /// Profile files. Several are added up to one profile.
     Files(Vec<FileHandle>),
+    /// Profile files that are a series if they turn out to be runs of one program. If not, a few get a tab each, and
+    /// many are added up.
+    Runs(Vec<FileHandle>),
     /// This page is a saved report, and the profile has this index among the report's profiles.
     Report(usize),
 }
@@ -25,7 +31,7 @@ pub enum Origin {
 impl Origin {
     pub fn files(&self) -> Vec<FileHandle> {
         match self {
-            Self::Given(files) | Self::Files(files) => files.clone(),
+            Self::Given(files) | Self::Files(files) | Self::Runs(files) => files.clone(),
             Self::Report(_) => Vec::new(),
         }
     }
@@ -77,6 +83,7 @@ pub enum Comparing {
 /// The choices of a lens that a [`ProfileInfo`] depends on. When they change, the worker is asked again.
 #[derive(Clone, Default, PartialEq)]
 pub struct InfoKey {
+    series: SeriesView,
     slice: Slice,
     against: Option<Against>,
     swapped: bool,
@@ -85,6 +92,7 @@ pub struct InfoKey {
 impl InfoKey {
     pub fn of(lens: &Lens) -> Self {
         Self {
+            series: lens.series.clone(),
             slice: lens.slice.clone(),
             against: lens.against.clone(),
             swapped: lens.swapped,
@@ -199,6 +207,11 @@ impl OpenProfile {
 
     pub fn can_merge(&self) -> bool {
         self.info().is_some() && !matches!(self.arrival.origin, Origin::Report(_))
+    }
+
+    /// Whether it is a series of so few files that each could have a tab.
+    pub fn can_separate(&self) -> bool {
+        matches!(&self.arrival.origin, Origin::Runs(files) if files.len() <= MOST_TABS_AT_ONCE)
     }
 
     /// Call this when the worker has a new profile or a new baseline.

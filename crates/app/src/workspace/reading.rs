@@ -2,8 +2,8 @@
 
 use super::{Baseline, Comparing, Effect, InfoKey, Origin, Stage, Topic, WorkerId, Workspace};
 use crate::text::counted;
-use profscope_protocol::link::name_of_sum;
-use profscope_protocol::{Failure, FailureKind, LeftOut, Opened, ProfileInfo};
+use profscope_protocol::link::{name_of_series, name_of_sum};
+use profscope_protocol::{Failure, FailureKind, LeftOut, Opened, ProfileInfo, SeriesView};
 use std::rc::Rc;
 
 const MOST_READS_AT_ONCE: usize = 2;
@@ -98,6 +98,7 @@ impl Workspace {
     fn opened(&mut self, id: u32, worker: WorkerId, opened: Opened) {
         let Opened {
             info,
+            suggested_runs,
             names,
             left_out,
             unused,
@@ -105,9 +106,18 @@ impl Workspace {
         let Some(profile) = self.get_mut(id) else {
             return;
         };
-        if profile.comparing.is_none() {
-            Rc::make_mut(&mut profile.view_state).keep_to(&info);
+        let is_first_reading = profile.revision == 0 && !profile.arrival.must_stay_one;
+        if is_first_reading && info.series.is_none() && profile.can_separate() {
+            return self.separate(id);
         }
+        if profile.comparing.is_none() {
+            let view_state = Rc::make_mut(&mut profile.view_state);
+            view_state.keep_to(&info);
+            if is_first_reading && view_state.lens.series == SeriesView::default() {
+                view_state.lens.series.runs = suggested_runs;
+            }
+        }
+        let is_series = info.series.is_some();
         // A redacted report contains its baseline but not the baseline's name.
         if matches!(profile.arrival.origin, Origin::Report(_)) && info.is_comparison {
             profile
@@ -122,11 +132,23 @@ impl Workspace {
         let files = profile.arrival.origin.files();
         let (name, is_linked) = (profile.name.clone(), profile.arrival.link.is_some());
         self.waiting.note_opened(&files);
-        if is_linked && names.len() > 1 {
+        if is_linked && names.len() > 1 && !is_series {
             let text = format!("The {} profiles in {name} are added up.", names.len());
             self.tell(Topic::Batch, text);
         } else if files.len() > 1 && !is_linked {
-            self.name_after_its_files(id, &names);
+            let base_names = Vec::from_iter(
+                names
+                    .iter()
+                    .map(|name| name.rsplit('/').next().unwrap_or(name).to_owned()),
+            );
+            self.name_after_its_files(
+                id,
+                if is_series {
+                    name_of_series(&names)
+                } else {
+                    name_of_sum(&base_names)
+                },
+            );
         }
         self.tell_what_was_used(id, None, &unused);
         self.replace_older_tab(id);
@@ -134,10 +156,9 @@ impl Workspace {
     }
 
     /// Names a sum after the files that are really in it, which are known only once they have been read.
-    fn name_after_its_files(&mut self, id: u32, names: &[String]) {
+    fn name_after_its_files(&mut self, id: u32, name: String) {
         if let Some(profile) = self.get_mut(id) {
-            profile.arrival.file_name = name_of_sum(names);
-            profile.arrival.path = name_of_sum(names);
+            (profile.arrival.file_name, profile.arrival.path) = (name.clone(), name);
         }
         self.name_after_file(id);
     }
@@ -156,7 +177,7 @@ impl Workspace {
         self.fail(Topic::Batch, text);
     }
 
-    /// Asks for a new `ProfileInfo` if the slice, `against` or the swap has changed, because the totals in the header
+    /// Asks for a new `ProfileInfo` if the runs, the slice, `against` or the swap has changed, because the totals in the header
     /// and the facts describe only the samples that are shown.
     pub(super) fn update_info(&mut self) {
         let (Some(profile), Some(worker)) = (self.current(), self.current_worker()) else {

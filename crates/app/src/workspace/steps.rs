@@ -29,6 +29,7 @@ pub enum Action {
     Typing,
     MovingInTable,
     NudgingRange,
+    NudgingRuns,
 }
 
 impl Action {
@@ -37,6 +38,7 @@ impl Action {
             ViewChange::Filter(text) if !text.is_empty() => Self::Typing,
             ViewChange::Select(_) => Self::MovingInTable,
             ViewChange::NudgeRange(_) => Self::NudgingRange,
+            ViewChange::NudgeRuns(_) => Self::NudgingRuns,
             _ => Self::Single,
         }
     }

@@ -1,13 +1,13 @@
 use crate::files;
 use crate::lens::{Wishes, function_named, function_table};
-use crate::options::{self, Filtering, Naming, Narrowing, Reading};
+use crate::options::{self, Filtering, Format, Naming, Narrowing, Reading};
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
-use clap::{Args, ValueEnum};
-use profscope_protocol::{Answer, Lens, Question};
+use clap::Args;
+use profscope_protocol::{Answer, Lens, Question, Repeats};
 use profscope_views::Session;
 use profscope_views::compare::{Judgement, Limits};
-use profscope_views::export::diff::{Request, Style};
+use profscope_views::export::diff::Request;
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -41,13 +41,6 @@ pub struct Arguments {
     naming: Naming,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
-}
-
 #[derive(Clone)]
 struct NamedLimit {
     name: String,
@@ -71,10 +64,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
     let mut session = Session::new(after);
     session.set_baseline(Some(before))?;
-    let (style, usual_limit) = match arguments.format {
-        Format::Text => (Style::Text, 20),
-        Format::Markdown => (Style::Markdown, 20),
-        Format::Json => (Style::Json, 0),
+    let usual_limit = if arguments.format == Format::Json {
+        0
+    } else {
+        20
     };
     let wishes = Wishes {
         filtering: Some(&arguments.filtering),
@@ -86,7 +79,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             .collect(),
         ..Wishes::new(&arguments.reading, &arguments.narrowing)
     };
-    let lens = wishes.lens(&mut session)?;
+    let lens = Lens {
+        repeats: Repeats::AddedUp,
+        ..wishes.lens(&mut session)?
+    };
     if let Some(lacking) = session.lacking_in_a_run(&lens) {
         bail!("Not every run has {lacking}, so the runs cannot be compared.");
     }
@@ -101,7 +97,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         );
     }
     let request = Request {
-        style,
+        style: arguments.format.style(),
         rows: options::rows(arguments.limit.unwrap_or(usual_limit)) as usize,
         limits: limits(arguments, &session, &lens)?,
     };

@@ -7,3 +7,4 @@ pub mod manual;
 pub mod open;
 pub mod report;
 pub mod top;
+pub mod trend;

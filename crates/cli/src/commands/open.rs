@@ -3,11 +3,12 @@ use crate::viewer::{browser, server::Server};
 use crate::{files, terminal};
 use anyhow::Result;
 use clap::Args;
+use profscope_views::export::Packing;
 use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Profiles to add up, or - for standard input [default: the newest profile in the current folder]
+    /// A profile, or - for standard input; or the runs of a series, as files or as a folder [default: the newest profile in the current folder]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Start no browser, but listen on 127.0.0.1 and print the address [default over ssh]
@@ -42,7 +43,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         source: is_plain,
         disassembly: is_plain,
     };
-    let page = arguments.contents.report(&files, included)?.page;
+    // A served page may have to pass through a tunnel.
+    let packing = if server.is_some() {
+        Packing::Small
+    } else {
+        Packing::Quick
+    };
+    let page = arguments.contents.report(&files, included, packing)?.page;
     match server {
         Some(server) => server.serve(page),
         None => browser::show(page),

@@ -3,11 +3,12 @@ use crate::terminal;
 use crate::viewer::report::{Contents, Included};
 use anyhow::{Result, ensure};
 use clap::Args;
+use profscope_views::export::Packing;
 use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Profiles to add up, or - for standard input
+    /// A profile, or - for standard input; or the runs of a series, as files or as a folder
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The file to write, or - for standard output
@@ -37,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         source: arguments.include_source,
         disassembly: arguments.include_disassembly,
     };
-    let report = contents.report(&arguments.files, included)?;
+    let report = contents.report(&arguments.files, included, Packing::Small)?;
     if report.holds_more_than_shown {
         terminal::note("The report opens narrowed, but holds the whole profile.");
     }

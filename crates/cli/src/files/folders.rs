@@ -6,12 +6,12 @@ use super::runs::runs_in;
 use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Context, Result, anyhow};
-use profscope_model::profile::{Profile, merge};
+use profscope_model::profile::{Profile, merge_as_series};
 use profscope_plan::Arrival;
 use std::path::{Path, PathBuf};
 
 /// The folder's plain files that are not hidden, sorted by name.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in folder
         .read_dir()
@@ -58,7 +58,7 @@ pub fn side(path: &Path, reading: &Reading) -> Result<Profile> {
         return reading::profile(&[path.into()], reading);
     };
     let runs = runs_in(path, files, reading)?;
-    merge(runs).map_err(|error| {
+    merge_as_series(runs).map_err(|error| {
         anyhow!(
             "{}: These are not runs of one kind. {error}",
             path.display()

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use profscope_plan::{Arrival, Content, Given, Inspection};
 use profscope_readers::binaries::{Companion, Source};
 use profscope_readers::input::{self, archive};
+use rayon::prelude::*;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -65,10 +66,28 @@ impl Input {
 
 /// The file itself or, if it is an archive, the files in it, sorted by name.
 pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
-    let file = inspected(path, Arrival::Chosen)?;
-    if !file.is_to_be_unpacked() {
-        return Ok(vec![file]);
+    files_of_all(&[path.into()], Arrival::Chosen)
+}
+
+/// [`files_of`] for each path. The files are inspected on all cores.
+pub(super) fn files_of_all(paths: &[PathBuf], arrival: Arrival) -> Result<Vec<GivenInput>> {
+    let inspections: Vec<_> = match paths {
+        [only] => vec![inspection(only)],
+        _ => paths.par_iter().map(|path| inspection(path)).collect(),
+    };
+    let mut files = Vec::new();
+    for (path, inspection) in paths.iter().zip(inspections) {
+        let file = Input::on_disk(path).given(arrival, inspection?);
+        files.extend(if file.is_to_be_unpacked() {
+            files_in_archive(path)?
+        } else {
+            vec![file]
+        });
     }
+    Ok(files)
+}
+
+fn files_in_archive(path: &Path) -> Result<Vec<GivenInput>> {
     let inspect = |input: Input| {
         let (name, bytes) = (input.name(), input.held.clone().unwrap_or_default());
         let inspection = input::inspect(&name, bytes.as_slice());
@@ -80,6 +99,10 @@ pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
 /// Finds out what a file holds. A file that cannot be opened ends the command, even if it is one of several. A pipe can
 /// be read only once, so it is assumed to be a profile.
 pub(super) fn inspected(path: &Path, arrival: Arrival) -> Result<GivenInput> {
+    Ok(Input::on_disk(path).given(arrival, inspection(path)?))
+}
+
+fn inspection(path: &Path) -> Result<Inspection> {
     let input = Input::on_disk(path);
     let name = input.name();
     let mut inspection = Inspection::profile();
@@ -93,7 +116,7 @@ pub(super) fn inspected(path: &Path, arrival: Arrival) -> Result<GivenInput> {
             inspection = input::inspect(&name, File::open(path).with_context(|| name.clone())?);
         }
     }
-    Ok(input.given(arrival, inspection))
+    Ok(inspection)
 }
 
 fn unpacked(path: &Path) -> Result<Vec<Input>> {

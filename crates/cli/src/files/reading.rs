@@ -1,14 +1,15 @@
 //! From the files that a command names to one profile, by their plan.
 
 use super::finder::OnThisMachine;
-use super::inputs::{GivenInput, Input, executables, files_of};
+use super::inputs::{GivenInput, Input, executables, files_of_all};
 use super::profile_file::NamedFile;
+use super::read_ahead::ReadAhead;
 use super::telling::Teller;
 use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Context, Error, Result, anyhow};
-use profscope_model::profile::{LeftOut, Profile};
-use profscope_plan::Plan;
+use profscope_model::profile::{Gathering, LeftOut, Profile};
+use profscope_plan::{Arrival, Plan};
 use profscope_readers::binaries::{Companions, Options};
 use profscope_readers::open::{Opened, open};
 use std::path::PathBuf;
@@ -20,16 +21,21 @@ pub struct Sum {
     pub names: Vec<String>,
 }
 
+/// Reads the files and adds them up.
 pub fn profile(paths: &[PathBuf], reading: &Reading) -> Result<Profile> {
-    Ok(sum(paths, reading)?.profile)
+    Ok(gather(
+        files_of_all(paths, Arrival::Chosen)?,
+        Gathering::Sum,
+        reading,
+    )?
+    .profile)
 }
 
-/// Reads the files and adds them up.
-pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Sum> {
-    let mut files = Vec::new();
-    for path in paths {
-        files.extend(files_of(path)?);
-    }
+pub(super) fn gather(
+    files: Vec<GivenInput>,
+    gathering: Gathering,
+    reading: &Reading,
+) -> Result<Sum> {
     let nothing_to_open = nothing_to_open(&files);
     let plan = plan(files, reading)?;
     let profiles: Vec<_> = plan.profiles.iter().chain(&plan.incomplete).collect();
@@ -37,7 +43,12 @@ pub fn sum(paths: &[PathBuf], reading: &Reading) -> Result<Sum> {
         return Err(nothing_to_open);
     }
     let teller = Teller::default();
-    let sum = add_up(&profiles, &mut companions(&plan, reading), &teller)?;
+    let sum = add_up(
+        &profiles,
+        gathering,
+        &mut companions(&plan, reading),
+        &teller,
+    )?;
     teller.tell_unused(&plan, &sum.profile);
     teller.tell_companions(&plan, &sum.profile, reading);
     Ok(sum)
@@ -64,14 +75,20 @@ pub(super) fn companions(plan: &Plan<Input>, reading: &Reading) -> Companions {
 
 pub(super) fn add_up(
     profiles: &[&GivenInput],
+    gathering: Gathering,
     companions: &mut Companions,
     teller: &Teller,
 ) -> Result<Sum> {
-    let files: Vec<_> = profiles
-        .iter()
-        .map(|given| NamedFile { given, teller })
-        .collect();
-    let opened = pollster::block_on(open(&files, companions));
+    let ahead = &ReadAhead::new(profiles);
+    let named = |(place, &given)| NamedFile {
+        given,
+        teller,
+        ahead,
+        place,
+    };
+    let files: Vec<_> = profiles.iter().enumerate().map(named).collect();
+    let opened = pollster::block_on(open(&files, gathering, companions));
+    ahead.finish();
     let Opened {
         recorded,
         named,

@@ -7,14 +7,14 @@ use super::telling::Teller;
 use crate::options::Reading;
 use crate::terminal;
 use anyhow::{Result, bail, ensure};
-use profscope_model::profile::{PartKind, Profile};
+use profscope_model::profile::{Gathering, PartKind, Profile};
 use profscope_plan::Content;
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
 /// perf keeps the recording that it overwrites as `perf.data.old`, and editors and `patch` leave the others.
-const BACKUP_ENDINGS: [&str; 4] = [".old", ".bak", ".orig", "~"];
+pub(super) const BACKUP_ENDINGS: [&str; 4] = [".old", ".bak", ".orig", "~"];
 /// Extensions that logs and notes have too, so they do not identify a run.
 const COMMON_EXTENSIONS: [&str; 5] = ["", "txt", "log", "json", "out"];
 /// These endings are ignored when names are compared, because a run that crashed is never compressed.
@@ -52,7 +52,7 @@ pub(super) fn runs_in(
     let mut companions = reading::companions(&plan, reading);
     let (mut runs, teller) = (Vec::new(), Teller::default());
     for file in plan.profiles.iter().chain(&plan.incomplete) {
-        let run = reading::add_up(&[file], &mut companions, &teller)?.profile;
+        let run = reading::add_up(&[file], Gathering::Sum, &mut companions, &teller)?.profile;
         teller.tell_companions(&plan, &run, reading);
         runs.push((name_in_folder(file), run));
     }

@@ -83,7 +83,7 @@ impl Teller {
         }
         if enclosed_count > 0 {
             self.note(&format!(
-                "Left out {enclosed_count} file(s) of the archive that are no profile."
+                "Left out {enclosed_count} file(s) of the archive or folder that are no profile."
             ));
         }
     }

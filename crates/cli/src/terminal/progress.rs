@@ -8,16 +8,15 @@ use std::time::Duration;
 /// The bar appears only after this delay, so that a short read does not make it flicker.
 const DELAY: Duration = Duration::from_millis(400);
 
-/// A reader that shows a progress bar, and clears the bar when it is dropped.
-pub struct WithProgress<R> {
-    input: R,
+/// It is cleared when it is dropped.
+pub struct Progress {
     bar: ProgressBar,
     is_due: bool,
 }
 
-impl<R> WithProgress<R> {
-    /// `size` is unknown for a pipe.
-    pub fn new(input: R, name: &str, size: Option<u64>) -> Self {
+impl Progress {
+    /// `size` is in bytes, and is unknown for a pipe.
+    pub fn new(name: &str, size: Option<u64>) -> Self {
         let template = match size {
             Some(_) => "Reading {msg:24!} {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
             None => "Reading {msg:24!} {decimal_bytes}",
@@ -28,10 +27,33 @@ impl<R> WithProgress<R> {
             .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
             .with_message(printable(name))
             .with_finish(ProgressFinish::AndClear);
+        Self { bar, is_due: false }
+    }
+
+    pub fn advance(&mut self, bytes: u64) {
+        if !self.is_due && self.bar.elapsed() > DELAY {
+            self.is_due = true;
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(bytes);
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// A reader that shows its progress.
+pub struct WithProgress<R> {
+    input: R,
+    progress: Progress,
+}
+
+impl<R> WithProgress<R> {
+    pub fn new(input: R, name: &str, size: Option<u64>) -> Self {
         Self {
             input,
-            bar,
-            is_due: false,
+            progress: Progress::new(name, size),
         }
     }
 }
@@ -39,11 +61,7 @@ impl<R> WithProgress<R> {
 impl<R: Read> Read for WithProgress<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
-        if !self.is_due && self.bar.elapsed() > DELAY {
-            self.is_due = true;
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        self.bar.inc(count as u64);
+        self.progress.advance(count as u64);
         Ok(count)
     }
 }

@@ -3,22 +3,25 @@
 use super::single_file::Viewer;
 use crate::files;
 use crate::lens::Wishes;
-use crate::options::{Filtering, Narrowing, Reading, SourceFolders};
+use crate::options::{Filtering, Narrowing, Ordering, Reading, SourceFolders};
 use crate::sources::Roots;
 use anyhow::Result;
 use clap::Args;
 use profscope_model::limits;
 use profscope_protocol::link::{self, Parameters, Wording};
-use profscope_protocol::{Answer, Export, Question, Slice};
+use profscope_protocol::{Answer, Question, Slice};
 use profscope_views::Session;
+use profscope_views::export::Packing;
 use std::path::{Path, PathBuf};
 
 /// The options that `open` and `report` share.
 #[derive(Args)]
 pub struct Contents {
-    /// The earlier run to compare with
+    /// The earlier run to compare with, or a folder of repeated runs
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    #[command(flatten)]
+    ordering: Ordering,
     #[command(flatten)]
     pub folders: SourceFolders,
     /// The viewer as one file, profscope.html, for a tool that has none built in
@@ -54,7 +57,12 @@ impl Contents {
             .chain(&self.reading.executable)
     }
 
-    pub fn report(&self, paths: &[PathBuf], included: Included) -> Result<Report> {
+    pub fn report(
+        &self,
+        paths: &[PathBuf],
+        included: Included,
+        packing: Packing,
+    ) -> Result<Report> {
         let (viewer, roots) = (
             Viewer::load(self.viewer.as_deref())?,
             Roots::new(&self.folders)?,
@@ -64,10 +72,11 @@ impl Contents {
         } else {
             0
         });
-        let sum = files::sum(paths, &reading)?;
+        let sum = files::for_page(paths, &self.ordering, self.baseline.is_some(), &reading)?;
+        let is_series = sum.profile.series.is_some() && sum.names.len() > 1;
         let mut session = Session::new(sum.profile);
         if let Some(path) = &self.baseline {
-            session.set_baseline(Some(files::profile(std::slice::from_ref(path), &reading)?))?;
+            session.set_baseline(Some(files::side(path, &reading)?))?;
         }
         let wishes = Wishes {
             filtering: Some(&self.filtering),
@@ -76,20 +85,20 @@ impl Contents {
         let mut lens = wishes.lens(&mut session)?;
         let holds_more_than_shown =
             lens.is_narrowed() || lens.slice != Slice::default() || !lens.filter.text.is_empty();
+        lens.series.sizes = self.ordering.sizes_of(sum.names.len())?;
+        // The parts of a slice are those of all runs.
+        if lens.slice == Slice::default() {
+            lens.series.runs = session.suggested_runs(&lens, &drop);
+        }
         if included.source {
             roots.add_all_to(&mut session);
         }
-        let payload = session
-            .export(
-                &lens,
-                &Export::Report {
-                    with_source: included.source,
-                    with_disassembly: included.disassembly,
-                },
-                self.reading.redaction(),
-            )?
-            .bytes;
-
+        let payload = session.report(
+            &lens,
+            included.disassembly,
+            packing,
+            self.reading.redaction(),
+        );
         let mut parameters = Parameters::default();
         if self.reading.redact.is_some() {
             lens.redact();
@@ -99,7 +108,11 @@ impl Contents {
                 .iter()
                 .map(|name| file_name(Path::new(name)))
                 .collect();
-            let name = link::name_of_sum(&names);
+            let name = if is_series {
+                link::name_of_series(&sum.names)
+            } else {
+                link::name_of_sum(&names)
+            };
             parameters.add(link::NAME, &name);
             if let Some(path) = &self.baseline {
                 // Runs are often files of one name in two folders.

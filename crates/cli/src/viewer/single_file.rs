@@ -45,7 +45,7 @@ struct DataBlock<'a> {
 #[derive(Serialize)]
 struct SavedReport<'a> {
     view: &'a str,
-    profiles: [String; 1],
+    profiles: [&'a str; 1],
 }
 
 /// A viewer whose version can read the payloads that this program writes.
@@ -122,11 +122,20 @@ impl Viewer {
             assets: &self.assets,
             report: SavedReport {
                 view,
-                profiles: [BASE64_STANDARD.encode(payload)],
+                profiles: [""],
             },
         })?;
-        // Escape "<", so that no text in the block, such as "</script>", can end its element.
-        Ok([&*self.head, &block.replace('<', "\\u003c"), &self.tail].concat())
+        // Escape "<", so that no text in the block, such as "</script>", can end its element. The payload has none, and is
+        // so large that it is encoded straight into the page.
+        let block = block.replace('<', "\\u003c");
+        let (start, end) = block.split_at(block.len() - r#""]}}"#.len());
+        let mut page = String::with_capacity(
+            self.head.len() + block.len() + payload.len() / 3 * 4 + 4 + self.tail.len(),
+        );
+        page.extend([&self.head, start]);
+        BASE64_STANDARD.encode_string(payload, &mut page);
+        page.extend([end, &self.tail]);
+        Ok(page)
     }
 }
 

@@ -20,6 +20,7 @@ mod overloads;
 mod part;
 mod redact;
 mod rows;
+mod series;
 mod sites;
 mod strings;
 mod timeline;
@@ -39,14 +40,15 @@ pub use event::{Event, Formula, Meaning, Unit};
 pub use excerpt::{Excerpt, Keep};
 pub use format::Format;
 pub use labels::{Label, LabelFilter, LabelledStack, Labels};
-pub use merge::merge;
-pub use merger::{LeftOut, Merged, Merger};
+pub use merge::{merge, merge_as_series};
+pub use merger::{Gathering, LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
 pub use objects::{FileMapping, Host, Inode, KernelAnchor, Machine, Object, ObjectKind, Recording};
 pub use overloads::Overloads;
 pub use part::{Part, PartKind, Process, Run, Thread};
 pub use redact::{Redaction, Redactor};
 pub use rows::{Rows, add_cost, add_each_cost, without_trailing_zeros};
+pub use series::{Identities, Kinship, PackedSums, RunOrder, Series, Subset};
 pub use sites::{Place, Site, SiteKind, Sites};
 pub use strings::Strings;
 pub use timeline::{
@@ -217,6 +219,8 @@ pub struct Profile {
     pub addresses: Addresses,
     /// The executions that were measured. There is at least one, and each part belongs to one.
     pub runs: Vec<Run>,
+    /// Set if the runs are of one program and each is whole, so that they can be set against each other.
+    pub series: Option<Series>,
     pub parts: Vec<Part>,
     pub threads: Vec<Thread>,
     /// Each process whose threads are known.
@@ -342,11 +346,19 @@ impl Profile {
         sums
     }
 
-    /// The parts that are shown until the user chooses: all of them, or one snapshot.
+    /// The parts that are shown until the user chooses: one snapshot, or all that no later run holds again.
     pub fn default_parts(&self) -> Vec<usize> {
         match self.preferred_part {
             Some(part) if self.capabilities.snapshots => vec![part],
-            _ => (0..self.parts.len()).collect(),
+            _ => {
+                let counts = |&part: &usize| {
+                    !self
+                        .runs
+                        .get(self.parts[part].run.index())
+                        .is_some_and(|run| run.is_superseded)
+                };
+                (0..self.parts.len()).filter(counts).collect()
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A profile's costs are kept apart by thread, dump, run or snapshot, so that the user can choose among them.
 
-use super::{ProcessId, Profile, Rows, RunId, Sites, ThreadId};
+use super::{Notes, ProcessId, Profile, Rows, RunId, Sites, ThreadId};
 use serde::{Deserialize, Serialize};
 
 /// One execution of a program. A file holds one, and a sum has one for each of its files.
@@ -10,6 +10,16 @@ pub struct Run {
     pub name: String,
     /// In nanoseconds: how long a profile of CPU time was recorded for, if the file says so and has no timeline.
     pub duration: Option<i64>,
+    /// In milliseconds since 1970: when it was recorded, if its file says so.
+    pub recorded_at: Option<i64>,
+    /// In milliseconds since 1970: when its file was last changed.
+    pub modified_at: Option<i64>,
+    /// A later profile of the same process holds all of its costs again, so it counts in no sum.
+    pub is_superseded: bool,
+    /// In a series: what its own file says. The profile's notes are those of all runs together.
+    pub notes: Notes,
+    /// In a series: by the name of a sampled event, how many samples the run has of it.
+    pub samples: Vec<(String, u64)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

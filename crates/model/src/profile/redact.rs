@@ -1,6 +1,8 @@
 //! Removes private text from a profile. Only texts change: ids stay, so all costs and all structure stay too.
 
-use super::{Backdrop, CounterKind, Function, Label, MarkerKind, Profile, Strings, Thread};
+use super::{
+    Backdrop, CounterKind, Function, Label, MarkerKind, Notes, Profile, RunOrder, Strings, Thread,
+};
 use crate::names::{self, ParsedName};
 use hashbrown::HashMap;
 
@@ -30,6 +32,12 @@ impl Redactor {
     }
 
     pub fn redact(&mut self, profile: &mut Profile) {
+        let mut order = profile.runs_in(
+            profile
+                .series
+                .map_or(RunOrder::Given, |series| series.order),
+        );
+        order.extend(profile.pooled_runs());
         // Every field is named, so that a new one does not compile until it is decided whether it is private.
         let Profile {
             names,
@@ -39,6 +47,7 @@ impl Redactor {
             threads,
             processes,
             runs,
+            series,
             labels,
             notes,
             capabilities,
@@ -55,9 +64,7 @@ impl Redactor {
             clock: _,
             preferred_part: _,
         } = profile;
-        notes.facts.retain(|fact| !fact.private);
-        notes.skipped.clear();
-        notes.companions = Default::default();
+        redact_notes(notes);
         disassemblies.clear();
         // A comparison pairs threads by name. So equal names must get equal pseudonyms, and different names different
         // ones.
@@ -68,10 +75,17 @@ impl Redactor {
                 process: thread.process,
             };
         }
-        for (run, number) in runs.iter_mut().zip(1..) {
+        // The runs are numbered in their order, which then outlasts their names and times.
+        for (id, number) in order.into_iter().zip(1..) {
+            let run = &mut runs[id.index()];
             if !run.name.is_empty() {
                 run.name = format!("Run {number}");
             }
+            (run.recorded_at, run.modified_at) = (None, None);
+            redact_notes(&mut run.notes);
+        }
+        if let Some(series) = series {
+            series.order = RunOrder::Name;
         }
         for (index, part) in parts.iter_mut().enumerate() {
             part.label = match part.thread.map(|thread| thread.index()) {
@@ -190,6 +204,12 @@ impl Redactor {
             .collect::<Vec<_>>()
             .join("'")
     }
+}
+
+fn redact_notes(notes: &mut Notes) {
+    notes.facts.retain(|fact| !fact.private);
+    notes.skipped.clear();
+    notes.companions = Default::default();
 }
 
 /// Blanks the names that no function uses. A reader may have interned text that turned out to name no function, such as

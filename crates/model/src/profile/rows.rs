@@ -50,6 +50,15 @@ impl Rows {
         self.columns.get(column).map_or(&[], Vec::as_slice)
     }
 
+    /// The same rows under other ids, which must be distinct.
+    pub(super) fn renumbered(&self, mut new_id: impl FnMut(u32) -> u32) -> Self {
+        let column = |values: &Vec<i64>| values[..values.len().min(self.ids.len())].to_vec();
+        Self {
+            ids: self.ids.iter().map(|&id| new_id(id)).collect(),
+            columns: self.columns.iter().map(column).collect(),
+        }
+    }
+
     /// About how much memory it takes.
     pub(super) fn bytes(&self) -> usize {
         let values: usize = self.columns.iter().map(Vec::len).sum();

@@ -9,9 +9,10 @@
 //! 4. for a call, the callee and the count; for a jump, its target and its two counts;
 //! 5. the costs, by event.
 
-use super::varint::{LONGEST_VARINT, Output, take, take_signed, zigzag};
+use super::varint::{LONGEST_VARINT, Output, take, take_signed, take_unread, zigzag};
 use super::{FunctionId, PathId};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 /// Chunks double up to the largest size and are never moved, so growing the log copies nothing.
 const SMALLEST_CHUNK_BYTES: usize = 1 << 8;
@@ -108,7 +109,7 @@ struct Segment {
 /// one chunk into the next.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sites {
-    chunks: Vec<Vec<u8>>,
+    chunks: Vec<ByteBuf>,
     segments: Vec<Segment>,
     pub has_lines: bool,
     pub has_addresses: bool,
@@ -126,7 +127,7 @@ impl SiteWriter {
     /// A writer for a finished log, to which nothing will be added. Sealing the log with it cuts nothing off.
     pub fn at_end_of(sites: &Sites) -> Self {
         Self {
-            used: sites.chunks.last().map_or(0, Vec::len),
+            used: sites.chunks.last().map_or(0, |chunk| chunk.len()),
             ..Self::default()
         }
     }
@@ -204,12 +205,14 @@ impl Sites {
 
     /// About how much memory it takes.
     pub(super) fn bytes(&self) -> usize {
-        self.chunks.iter().map(Vec::len).sum::<usize>() + size_of_val(&self.segments[..])
+        self.chunks.iter().map(|chunk| chunk.len()).sum::<usize>() + size_of_val(&self.segments[..])
     }
 
     /// Frees spare capacity. Call it only after [`Self::seal`].
     pub(super) fn shrink_to_fit(&mut self) {
-        self.chunks.iter_mut().for_each(Vec::shrink_to_fit);
+        self.chunks
+            .iter_mut()
+            .for_each(|chunk| chunk.shrink_to_fit());
         self.segments.shrink_to_fit();
     }
 
@@ -255,16 +258,14 @@ impl Sites {
     #[inline(always)]
     pub(super) fn push(&mut self, writer: &mut SiteWriter, site: &Site, costs: &[i64]) {
         let room = most_bytes(costs.len());
-        let size = self.chunks.last().map_or(0, Vec::len);
+        let size = self.chunks.last().map_or(0, |chunk| chunk.len());
         let fits = writer.used + room <= size;
         if !fits {
             self.seal(writer);
-            self.chunks.push(vec![
-                0;
-                (2 * size)
-                    .clamp(SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES)
-                    .max(room)
-            ]);
+            let length = (2 * size)
+                .clamp(SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES)
+                .max(room);
+            self.chunks.push(vec![0; length].into());
             writer.used = 0;
         }
         let chunk = self.chunks.len() - 1;
@@ -302,6 +303,59 @@ impl Sites {
         }
         *last = place;
         writer.used = bytes.used;
+    }
+
+    /// The same log with other ids for its functions and files. All other numbers are copied without being read, which is
+    /// several times faster than visiting and pushing each record.
+    pub(super) fn renumbered(&self, functions: &[FunctionId], paths: &[PathId]) -> Self {
+        let mut copy = Self {
+            chunks: Vec::new(),
+            segments: self.segments.clone(),
+            ..*self
+        };
+        for segments in copy.segments.chunk_by_mut(|a, b| a.chunk == b.chunk) {
+            let old = &self.chunks[segments[0].chunk as usize];
+            // An id takes at most five bytes, and a record has at most two.
+            let records: usize = segments
+                .iter()
+                .map(|segment| segment.records as usize)
+                .sum();
+            let mut chunk = vec![0; old.len() + 8 * records + LONGEST_VARINT];
+            let out = &mut Output {
+                buffer: &mut chunk,
+                used: 0,
+            };
+            for segment in segments {
+                let bytes = &mut &old[segment.start as usize..];
+                *segment = Segment {
+                    function: functions[segment.function.index()],
+                    chunk: copy.chunks.len() as u32,
+                    start: out.used as u32,
+                    ..*segment
+                };
+                for _ in 0..segment.records {
+                    let head = take(bytes);
+                    out.put(head);
+                    if head & NEW_FILE != 0 {
+                        out.put(paths[take(bytes) as usize].0.into());
+                    }
+                    let costs = head >> COST_COUNT_SHIFT;
+                    let rest = match head & KIND_MASK {
+                        SELF_COST => 2 + costs,
+                        CALL => {
+                            out.put_bytes(take_unread(bytes, 2));
+                            out.put(functions[take(bytes) as usize].0.into());
+                            1 + costs
+                        }
+                        _ => 6 + costs,
+                    };
+                    out.put_bytes(take_unread(bytes, rest));
+                }
+            }
+            let used = out.used;
+            copy.chunks.push(chunk[..used].to_vec().into());
+        }
+        copy
     }
 
     /// Gives each record of the wanted functions, with its costs by event. Trailing costs of 0 may be missing.

@@ -45,6 +45,15 @@ impl Output<'_> {
         }
     }
 
+    /// Writes numbers that are packed already. They are so few that a call of `memcpy` would cost more than this loop.
+    #[inline(always)]
+    pub fn put_bytes(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.buffer[self.used] = byte;
+            self.used += 1;
+        }
+    }
+
     /// Writes this many zeros. A 0 is one byte of 0, which the buffer holds already.
     #[inline(always)]
     pub fn skip_zeros(&mut self, count: usize) {
@@ -77,7 +86,7 @@ pub fn unzigzag(value: u64) -> i64 {
 }
 
 /// Reads one number and advances `bytes` past it. Past the end of the bytes it reads 0.
-#[inline]
+#[inline(always)]
 pub(super) fn take(bytes: &mut &[u8]) -> u64 {
     if let Some(word) = bytes.first_chunk().filter(|word| word[0] != u8::MAX) {
         let word = u64::from_le_bytes(*word);
@@ -108,6 +117,19 @@ fn take_bytewise(bytes: &mut &[u8]) -> u64 {
         >> marks
 }
 
+/// Advances `bytes` past this many numbers, and gives their bytes.
+#[inline(always)]
+pub(super) fn take_unread<'a>(bytes: &mut &'a [u8], count: u64) -> &'a [u8] {
+    let mut length = 0;
+    for _ in 0..count {
+        length += bytes[length].trailing_ones() as usize + 1;
+    }
+    let (taken, rest) = bytes.split_at(length);
+    *bytes = rest;
+    taken
+}
+
+#[inline(always)]
 pub(super) fn take_signed(bytes: &mut &[u8]) -> i64 {
     unzigzag(take(bytes))
 }

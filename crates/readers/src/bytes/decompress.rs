@@ -33,7 +33,7 @@ impl Compression {
     }
 }
 
-pub(crate) fn is_compressed(start: &[u8]) -> bool {
+pub fn is_compressed(start: &[u8]) -> bool {
     Compression::of(start).is_some()
 }
 
@@ -47,28 +47,28 @@ pub(crate) struct Decompressed<'a> {
 
 impl<'a> Decompressed<'a> {
     pub fn open(input: Box<dyn Read + 'a>) -> Result<Self> {
-        let (start, input) = peek(input)?;
-        let decompressed = match Compression::of(&start) {
-            Some(Compression::Gzip) => within_limits::<_, Gzip<_>>(input, limits::GZIP_RATIO),
-            Some(Compression::Bzip2) => {
-                within_limits::<_, Bzip2<_>>(input, limits::COMPRESSION_RATIO)
-            }
-            Some(Compression::Zstd) => {
-                within_limits::<_, Zstd<_>>(input, limits::COMPRESSION_RATIO)
-            }
-            Some(Compression::Xz) => within_limits::<_, Xz<_>>(input, limits::COMPRESSION_RATIO),
-            None => input,
-        };
         let decoded = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(decompressed);
+            .build(decompressed(input)?);
         Ok(Self {
             input: Box::new(decoded),
             has_ended: false,
             is_cut_off: false,
         })
     }
+}
+
+/// The input without its compression, if it has any. One that is cut off ends in [`io::ErrorKind::UnexpectedEof`].
+pub fn decompressed<'a>(input: Box<dyn Read + 'a>) -> io::Result<Box<dyn Read + 'a>> {
+    let (start, input) = peek(input)?;
+    Ok(match Compression::of(&start) {
+        Some(Compression::Gzip) => within_limits::<_, Gzip<_>>(input, limits::GZIP_RATIO),
+        Some(Compression::Bzip2) => within_limits::<_, Bzip2<_>>(input, limits::COMPRESSION_RATIO),
+        Some(Compression::Zstd) => within_limits::<_, Zstd<_>>(input, limits::COMPRESSION_RATIO),
+        Some(Compression::Xz) => within_limits::<_, Xz<_>>(input, limits::COMPRESSION_RATIO),
+        None => input,
+    })
 }
 
 /// Returns the first bytes of the input, and a reader that still yields the whole input.

@@ -38,7 +38,10 @@ pub fn inspect(path: &str, input: impl Read) -> Inspection {
             Inspection::new(Content::ProfileNeedingExecutable, formats::NEEDS_EXECUTABLE)
         }
         Ok(Detected::Other(inspection)) => inspection,
-        Ok(Detected::Format(..)) => Inspection::profile(),
+        Ok(Detected::Format(entry, _)) => Inspection {
+            format: entry.format.name().into(),
+            ..Inspection::profile()
+        },
         Err(error) => Inspection::new(Content::Profile, error.to_string()),
     }
 }

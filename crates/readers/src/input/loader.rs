@@ -19,6 +19,16 @@ pub fn read_recorded(input: impl Read, aids: Aids) -> Result<Profile> {
     loader.finish()
 }
 
+/// A host reads no larger file ahead of its turn, since its profile has to wait in memory and shows no progress meanwhile.
+pub const MOST_BYTES_READ_AHEAD: u64 = 128 << 20;
+
+/// [`read_recorded`] for a thread that has no companions. `None` if the format would use any, or if the input is bad.
+pub fn read_unaided(input: impl Read) -> Option<Profile> {
+    let mut loader = Loader::start_with(input, None).ok()?;
+    while loader.step().ok()? {}
+    loader.finish().ok()
+}
+
 /// [`read_recorded`] in steps, so that a host can wait for more bytes between them.
 pub struct Loader<'a> {
     /// Its unread bytes always begin at the start of a line.
@@ -34,6 +44,10 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     /// Detects the format. A format without lines is read to its end at once.
     pub fn start(input: impl Read + 'a, aids: Aids) -> Result<Self> {
+        Self::start_with(input, Some(aids))
+    }
+
+    fn start_with(input: impl Read + 'a, aids: Option<Aids>) -> Result<Self> {
         let mut buffered = Buffered::open(input)?;
         let (entry, cleanup) = match buffered.detect("")? {
             Detected::Format(entry, cleanup) => (entry, cleanup),
@@ -50,6 +64,7 @@ impl<'a> Loader<'a> {
             Reader::Lines(start) => loader.reader = Some(start()),
             Reader::Whole(read) => loader.read_whole(read)?,
             Reader::WholeWithAids(read) | Reader::WithExecutable(read) => {
+                let aids = aids.ok_or_else(|| Error::new("This format needs its companions."))?;
                 loader.read_whole(|input, out| read(input, aids, out))?
             }
         }

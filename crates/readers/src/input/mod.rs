@@ -12,5 +12,6 @@ mod head;
 mod loader;
 mod log_prefix;
 
+pub use crate::bytes::decompress::{decompressed, is_compressed};
 pub use head::inspect;
-pub use loader::{Loader, read_recorded};
+pub use loader::{Loader, MOST_BYTES_READ_AHEAD, read_recorded, read_unaided};

@@ -3,9 +3,11 @@
 pub(crate) mod comparison;
 pub(crate) mod gate;
 mod net_costs;
+pub(crate) mod on_page;
 pub(crate) mod repeats;
 mod ruling;
 pub(crate) mod spread;
+pub(crate) mod words;
 
 pub use gate::{Judgement, Limits};
 

@@ -27,12 +27,17 @@ struct RunFigures {
 /// Whether either side of the comparison has several runs.
 pub(crate) fn are_in(scene: &Scene) -> bool {
     let mut operands = scene.projection.operands.iter();
-    operands.any(|(_, operand)| operand.profile(scene.data).runs.len() > 1)
+    scene.data.baseline.is_some()
+        && operands.any(|(_, operand)| operand.profile(scene.data).has_repeated_runs())
 }
 
 /// Each run of a side, with those of its parts that the lens chooses.
 pub(super) fn runs(scene: &Scene, side: Side) -> Vec<Operand> {
-    scene.projection.operands.get(side).by_run(scene.data)
+    scene
+        .projection
+        .operands
+        .get(side)
+        .repeated_runs(scene.data)
 }
 
 /// What some run lacks of the chosen event or threads. Such a run would otherwise pass for one that cost nothing.

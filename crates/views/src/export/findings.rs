@@ -62,17 +62,21 @@ struct RangeJson {
 }
 
 #[derive(Serialize)]
-struct LineJson<'a> {
-    file: &'a str,
-    number: u32,
+pub(super) struct LineJson<'a> {
+    pub file: &'a str,
+    pub number: u32,
+}
+
+pub(super) fn text_with_figure(finding: &Finding) -> String {
+    match &*finding.figure {
+        "" => finding.text(),
+        figure => format!("{figure}: {}", finding.text()),
+    }
 }
 
 pub(super) fn json<'a>(scene: &'a Scene, items: &[Item]) -> Vec<FindingJson<'a>> {
     let convert = |(item, finding): (&Item, Finding)| FindingJson {
-        text: match &*finding.figure {
-            "" => finding.text(),
-            figure => format!("{figure}: {}", finding.text()),
-        },
+        text: text_with_figure(&finding),
         function: item.function.map(|id| NameJson::new(scene, id)),
         line: item
             .place

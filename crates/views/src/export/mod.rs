@@ -14,6 +14,7 @@ mod folded_lines;
 pub mod function;
 pub mod json;
 mod json_writer;
+mod markdown;
 mod namesakes;
 mod narrowed;
 pub mod pprof;
@@ -21,10 +22,11 @@ pub(crate) mod report;
 mod stacks;
 mod svg;
 pub(crate) mod text;
+pub(crate) mod trend;
 
 pub use converted::Converted;
 pub use folded_lines::FoldedLines;
-pub use report::SCHEMA as REPORT_SCHEMA;
+pub use report::{Packing, SCHEMA as REPORT_SCHEMA};
 
 use crate::figures::scene::Scene;
 use crate::files::basis::Basis;
@@ -50,7 +52,12 @@ pub(crate) fn export(scene: &Scene, export: &Export) -> Result<Converted> {
         Export::Report {
             with_source,
             with_disassembly,
-        } => plain(report::write(scene.data, *with_source, *with_disassembly)),
+        } => plain(report::write(
+            scene.data,
+            *with_source,
+            *with_disassembly,
+            Packing::Small,
+        )),
     })
 }
 

@@ -4,15 +4,31 @@ use crate::files::catalog::Catalog;
 use crate::files::data::Data;
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use profscope_model::profile::PackedSums;
 use profscope_model::{Error, Result};
 use std::borrow::Cow;
 use std::io::{Read, Write};
+use std::rc::Rc;
 
 /// Every payload starts with this text. The command line looks for it in a viewer, to tell whether that viewer can read
 /// its reports.
 pub const SCHEMA: &str = concat!("Profscope report ", env!("REPORT_LAYOUT"));
 
-pub(crate) fn write(data: &Data, with_source: bool, with_disassembly: bool) -> Vec<u8> {
+/// How hard a payload is packed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Packing {
+    /// For a file that is kept or sent.
+    Small,
+    /// For a page that is only handed to a browser on this machine.
+    Quick,
+}
+
+pub(crate) fn write(
+    data: &Data,
+    with_source: bool,
+    with_disassembly: bool,
+    packing: Packing,
+) -> Vec<u8> {
     let no_sources = Vec::new();
     let sources = if with_source {
         &data.sources
@@ -21,12 +37,24 @@ pub(crate) fn write(data: &Data, with_source: bool, with_disassembly: bool) -> V
     };
     // Redacted names do not tell which functions join or which package a function is in, so both are saved too.
     let mut catalog = Cow::<Catalog>::Borrowed(data);
+    let packed = (packing == Packing::Small)
+        .then(|| data.profile.packed())
+        .flatten()
+        .map(|(bare, sums)| {
+            catalog.to_mut().profile = Rc::new(bare);
+            sums
+        });
     if !with_disassembly && data.has_disassembly() {
         catalog.to_mut().remove_disassembly();
     }
-    let fields = (&*catalog, data.packages(), &data.lists, sources);
+    let fields = (&*catalog, packed, data.packages(), &data.lists, sources);
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
-    let mut packer = GzEncoder::new(Vec::from(SCHEMA), Compression::new(4));
+    let level = if packing == Packing::Small {
+        Compression::new(4)
+    } else {
+        Compression::none()
+    };
+    let mut packer = GzEncoder::new(Vec::from(SCHEMA), level);
     packer
         .write_all(&bytes)
         .and_then(|()| packer.finish())
@@ -39,14 +67,19 @@ pub(crate) fn read(payload: &[u8]) -> Result<Data> {
             "The profile in this report is damaged, or was not written for this viewer ({SCHEMA}). Save the report again."
         ))
     })?;
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(packed.len());
     let unpacked = flate2::bufread::GzDecoder::new(packed)
         .read_to_end(&mut bytes)
         .ok();
     let fields = unpacked.and_then(|_| postcard::from_bytes(&bytes).ok());
-    let (catalog, packages, lists, sources) = fields.ok_or_else(|| {
-        Error::new("The profile in this report is damaged. Save the report again.")
-    })?;
+    let (mut catalog, packed, packages, lists, sources): (Catalog, Option<PackedSums>, _, _, _) =
+        fields.ok_or_else(|| {
+            Error::new("The profile in this report is damaged. Save the report again.")
+        })?;
+    drop(bytes);
+    if let Some(sums) = packed {
+        Rc::make_mut(&mut catalog.profile).unpack(&sums)?;
+    }
     let mut data = Data::new(catalog, Some(packages));
     (data.lists, data.sources) = (lists, sources);
     Ok(data)

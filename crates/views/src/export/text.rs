@@ -129,7 +129,7 @@ pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
 
 fn content(scene: &Scene, field: &Field) -> Content {
     match field.column.kind {
-        ColumnKind::Number | ColumnKind::Cost => Content::Figures,
+        ColumnKind::Number | ColumnKind::Cost | ColumnKind::Trend => Content::Figures,
         ColumnKind::Code | ColumnKind::Jumps => Content::Code,
         ColumnKind::Name if scene.lens.full_names => Content::WholeNames,
         ColumnKind::Name | ColumnKind::Text => Content::Names,

@@ -10,6 +10,7 @@ pub(crate) mod groups;
 pub(crate) mod holder;
 pub(crate) mod hot_spots;
 pub(crate) mod lanes;
+pub(crate) mod medians;
 pub(crate) mod nameless;
 pub(crate) mod operand_lines;
 pub(crate) mod outline;

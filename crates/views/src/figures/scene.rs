@@ -4,6 +4,7 @@ use crate::base::kinds::KindTerms;
 use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::{Scale, clipped};
 use crate::figures::change::{Change, Figure};
+use crate::figures::medians::{FunctionMedians, Medians};
 use crate::files::basis::Basis;
 use crate::files::data::Data;
 use crate::files::short_names::{ShortNames, WrittenName};
@@ -84,9 +85,57 @@ pub(crate) struct Scene<'a> {
     pub matches: &'a Matches,
     /// The session's memos, which outlast this lens.
     pub session_memos: &'a Memos,
+    /// The series that the data is, or holds some runs of.
+    pub series: Option<Series<'a>>,
+    pub medians: Option<&'a Medians>,
+}
+
+/// What a scene is of, with what has been worked out for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub data: &'a Data,
+    pub memos: &'a Memos,
+}
+
+/// A whole series, with the lens as it applies to all runs. Some runs may lack a function that the lens names.
+#[derive(Clone, Copy)]
+pub(crate) struct Series<'a> {
+    pub subject: Subject<'a>,
+    pub lens: &'a Lens,
+}
+
+impl Subject<'_> {
+    /// Gives `work` the scene of a lens whose keys the data has.
+    pub fn with_scene<T>(
+        self,
+        lens: &Lens,
+        matches: &Matches,
+        series: Option<Series>,
+        work: impl FnOnce(&Scene) -> T,
+    ) -> T {
+        let projection = Projection::of(self.data, lens, self.memos);
+        work(&Scene {
+            data: self.data,
+            lens,
+            projection: &projection,
+            graph: &projection.graphs.after,
+            before: projection.graphs.before.as_deref(),
+            scale: Scale::new(
+                &projection.operands.after.measure.event,
+                projection.graphs.after.total,
+            ),
+            matches,
+            session_memos: self.memos,
+            series,
+            medians: None,
+        })
+    }
 }
 
 impl Scene<'_> {
+    pub fn medians_of(&self, id: FunctionId) -> Option<&FunctionMedians> {
+        self.medians?.get(&id)
+    }
     /// The short names of functions that are shown together. They are also told apart from the
     /// [leaders](Self::leaders), which are on the screen beside them, so that a function reads the same in every pane.
     pub fn short_names(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
@@ -380,16 +429,26 @@ impl Scene<'_> {
     }
 
     pub fn self_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| Figure::new(node.self_cost, node.self_accuracy))
+        match self.medians_of(id) {
+            Some(medians) => medians.self_cost,
+            None => self.change(id, |node| Figure::new(node.self_cost, node.self_accuracy)),
+        }
     }
 
     pub fn inclusive_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| Figure::new(node.inclusive, node.accuracy))
+        match self.medians_of(id) {
+            Some(medians) => medians.inclusive,
+            None => self.change(id, |node| Figure::new(node.inclusive, node.accuracy)),
+        }
     }
 
     pub fn calls_change(&self, id: FunctionId) -> Change {
-        self.change(id, |node| Figure::new(node.calls, node.calls_accuracy))
-            .absolute()
+        match self.medians_of(id) {
+            Some(medians) => medians.calls,
+            None => self
+                .change(id, |node| Figure::new(node.calls, node.calls_accuracy))
+                .absolute(),
+        }
     }
 
     pub fn change_of(&self, figures: Pair<Figure>) -> Change {

@@ -52,6 +52,16 @@ impl Draft {
         self
     }
 
+    /// The same words for the middle of a sentence. A function's name stays as it is.
+    pub fn continuing(mut self) -> Self {
+        if let Some(Piece::Text(text)) = self.0.first_mut()
+            && let Some(first) = text.get_mut(..1)
+        {
+            first.make_ascii_lowercase();
+        }
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

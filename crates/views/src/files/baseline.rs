@@ -28,6 +28,7 @@ pub(crate) struct Baseline {
 impl Baseline {
     pub fn new(
         mut before: Profile,
+        joining: Option<Joining>,
         after: &Profile,
         after_joining: Option<&Joining>,
     ) -> Result<Self> {
@@ -83,7 +84,7 @@ impl Baseline {
             vanished.extend(partner.is_none().then_some(id));
         }
         pair_objects_by_name(&before, after, &mut paths);
-        let joining = Joining::new(&before);
+
         let partners_of_parts = analysis::match_parts(after, &before);
         let joined_ids = ids.clone();
         let mut baseline = Self {

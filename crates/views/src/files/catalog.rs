@@ -37,11 +37,17 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub fn new(mut profile: Rc<Profile>) -> Self {
+        analysis::series::settle(&mut profile);
+        let joining = Joining::new(&profile);
+        Self::with_joining(profile, joining)
+    }
+
+    pub fn with_joining(mut profile: Rc<Profile>, joining: Option<Joining>) -> Self {
         if analysis::can_add_elapsed(&profile) {
             analysis::add_elapsed(Rc::make_mut(&mut profile));
         }
         Self {
-            joining: Joining::new(&profile),
+            joining,
             profile,
             baseline: None,
             first_lines: OnceCell::new(),

@@ -2,15 +2,17 @@
 
 use crate::files::baseline::Baseline;
 use crate::files::catalog::Catalog;
-use crate::files::keys::{self, Keys};
+use crate::files::keys::{self, Keys, Origins};
 use crate::files::packages::Packages;
 use crate::files::short_names::NameIndex;
 use crate::files::source::SourceText;
 use crate::files::threads::Threads;
+use hashbrown::HashSet;
+use profscope_analysis::{self as analysis, Joining};
 use profscope_model::Result;
 use profscope_model::names;
 use profscope_model::order::text_order;
-use profscope_model::profile::{FunctionId, PathId, Profile, Redaction, Redactor};
+use profscope_model::profile::{FunctionId, PathId, Profile, Redaction, Redactor, RunOrder};
 use profscope_protocol::{Code, Focus, Hidden, Key, Lens};
 use std::cell::OnceCell;
 use std::ops::Deref;
@@ -65,10 +67,48 @@ impl Data {
         }
     }
 
+    /// The data of some runs of `series`. `origins` has the id in the series of each function and path of the catalog.
+    /// Keys and packages are those of the series, so that a function is the same whichever runs are shown.
+    pub fn of_subset(series: &Self, catalog: Catalog, origins: &Origins) -> Self {
+        let list_here = |list: &FunctionList| {
+            let listed: HashSet<_> = list.functions.iter().collect();
+            let functions = catalog
+                .ids()
+                .filter(|id| listed.contains(&origins.functions[id.index()]));
+            FunctionList {
+                number: list.number,
+                functions: functions.collect(),
+            }
+        };
+        Self {
+            lists: series.lists.iter().map(list_here).collect(),
+            keys: Rc::new(series.keys().of_subset(origins)).into(),
+            package_keys: series.package_keys().clone().into(),
+            ..Self::new(
+                catalog,
+                Some(series.packages().of_subset(&origins.functions)),
+            )
+        }
+    }
+
+    /// Whether the user can choose among runs.
+    pub fn is_series(&self) -> bool {
+        self.profile.series.is_some() && self.baseline.is_none()
+    }
+
     /// Fails, and changes nothing, if the baseline cannot be compared with the profile.
     pub fn set_baseline(&mut self, baseline: Option<Profile>) -> Result<()> {
-        let baseline =
-            baseline.map(|before| Baseline::new(before, &self.profile, self.joining.as_ref()));
+        let baseline = baseline.map(|before| {
+            let mut before = Rc::new(before);
+            analysis::series::settle(&mut before);
+            let joining = Joining::new(&before);
+            Baseline::new(
+                Rc::unwrap_or_clone(before),
+                joining,
+                &self.profile,
+                self.joining.as_ref(),
+            )
+        });
         self.catalog.baseline = baseline.transpose()?;
         // Ids beyond the profile's own referred to the old baseline, so whatever holds such ids is dropped.
         self.sources
@@ -177,15 +217,19 @@ impl Data {
         self.sources.iter().find(|source| source.file == file)
     }
 
-    /// A redacted copy, which has no source text.
-    pub fn redacted(&self, level: Redaction) -> Self {
+    /// A redacted copy, which has no source text. The runs of a series are numbered in `order`.
+    pub fn redacted(&self, level: Redaction, order: Option<RunOrder>) -> Self {
         let mut packages = self.packages().clone();
         match level {
             Redaction::Names => packages.redact_names(),
             Redaction::Paths => packages.redact_paths(names::without_process_ids),
         }
         let (mut catalog, mut redactor) = (self.catalog.clone(), Redactor::new(level));
-        redactor.redact(Rc::make_mut(&mut catalog.profile));
+        let profile = Rc::make_mut(&mut catalog.profile);
+        if let Some((series, order)) = profile.series.as_mut().zip(order) {
+            series.order = order;
+        }
+        redactor.redact(profile);
         if let Some(baseline) = &mut catalog.baseline {
             redactor.redact(&mut baseline.profile);
         }

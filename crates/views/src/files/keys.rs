@@ -20,6 +20,12 @@ pub(crate) fn index_of(key: Key, mut keys: impl ExactSizeIterator<Item = Key>) -
     }
 }
 
+/// By function and by path of some runs of a series: its id in the series.
+pub(crate) struct Origins {
+    pub functions: Vec<FunctionId>,
+    pub paths: Vec<PathId>,
+}
+
 pub(crate) struct Keys {
     /// By function.
     functions: Vec<Key>,
@@ -57,6 +63,21 @@ impl Keys {
             }
             keys.functions.push(key_of((name, place.1)));
         }
+        keys.index_functions();
+        keys
+    }
+
+    pub fn of_subset(&self, origins: &Origins) -> Self {
+        let mut keys = Self {
+            functions: origins
+                .functions
+                .iter()
+                .map(|&id| self.of_function(id))
+                .collect(),
+            function_index: HashTable::with_capacity(origins.functions.len()),
+            vacant: Vec::new(),
+            paths: origins.paths.iter().map(|&id| self.of_path(id)).collect(),
+        };
         keys.index_functions();
         keys
     }

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 pub(crate) mod basis;
 pub(crate) mod catalog;
+pub(crate) mod chosen_runs;
 pub(crate) mod data;
 pub(crate) mod keys;
 pub(crate) mod ownership;

@@ -88,6 +88,22 @@ impl Packages {
         packages
     }
 
+    /// The packages of some runs of a series. `origins` has the id in the series of each of their functions.
+    pub fn of_subset(&self, origins: &[FunctionId]) -> Self {
+        fn picked<T: Copy>(by_function: &[T], origins: &[FunctionId]) -> Vec<T> {
+            origins.iter().map(|id| by_function[id.index()]).collect()
+        }
+        Self {
+            list: self.list.clone(),
+            hues: self.hues.clone(),
+            numbers: picked(&self.numbers, origins),
+            roles: picked(&self.roles, origins),
+            independences: picked(&self.independences, origins),
+            is_own: picked(&self.is_own, origins),
+            is_standard: self.is_standard.clone(),
+        }
+    }
+
     /// The index of `package`, which is added if it is new. Case is ignored, so that a PHP namespace `Twig` and its
     /// folder `twig` are one package.
     fn number(&mut self, package: Package, by_name: &mut HashMap<String, u32>) -> u32 {

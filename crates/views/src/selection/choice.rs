@@ -9,7 +9,7 @@ use crate::selection::operands::{Operand, Operands, Origin};
 use hashbrown::HashSet;
 use profscope_analysis::Measure;
 use profscope_model::profile::{Excerpt, Keep, Profile};
-use profscope_protocol::{Against, Lens, Slice};
+use profscope_protocol::{Against, Lens, Repeats, Slice};
 
 /// The part of a lens that says what is measured.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,6 +19,7 @@ pub(crate) struct Choice {
     slice: Slice,
     against: Option<Against>,
     swapped: bool,
+    repeats: Repeats,
 }
 
 /// How far the chosen parts of the profile were found in its baseline.
@@ -77,6 +78,19 @@ impl Choice {
             slice: lens.slice.clone(),
             against: lens.against.clone(),
             swapped: lens.swapped,
+            repeats: lens.repeats,
+        }
+    }
+
+    /// Without a baseline, repeated runs are always added up. Two choices that differ only in that are then equal.
+    pub fn as_it_matters_to(self, data: &Data) -> Self {
+        Self {
+            repeats: if data.baseline.is_some() {
+                self.repeats
+            } else {
+                Repeats::AddedUp
+            },
+            ..self
         }
     }
 
@@ -85,6 +99,7 @@ impl Choice {
         Self {
             event: lens.event.clone(),
             swapped: lens.swapped,
+            repeats: Repeats::AddedUp,
             ..Self::default()
         }
     }
@@ -122,8 +137,13 @@ impl Choice {
             Some(other) if self.swapped => (Some(own), other),
             other => (other, own),
         };
-        let operands =
-            Operands { before, after }.map(|_, operand| with_excerpt(operand, data, memos));
+        let operands = Operands { before, after }.map(|_, operand| {
+            let operand = with_excerpt(operand, data, memos);
+            match self.repeats {
+                Repeats::MedianRun if data.baseline.is_some() => operand.median_run(data),
+                _ => operand,
+            }
+        });
         Chosen { operands, misfit }
     }
 

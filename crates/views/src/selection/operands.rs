@@ -6,7 +6,7 @@ use crate::files::baseline::Baseline;
 use crate::files::data::Data;
 use crate::selection::cut::Cut;
 use profscope_analysis::{Joining, Measure, Selection, representative};
-use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, Unit};
+use profscope_model::profile::{Excerpt, FunctionId, PathId, Profile, RunId, Unit};
 use profscope_protocol::TimeRange;
 use std::rc::Rc;
 
@@ -150,6 +150,29 @@ impl Operand {
                 ..self.clone()
             })
             .collect()
+    }
+
+    /// The runs that have a median: those of [`Self::by_run`] that were kept apart. If the file's runs are no repetitions of
+    /// each other, the operand is one run as it is.
+    pub fn repeated_runs(&self, data: &Data) -> Vec<Self> {
+        let profile = self.profile(data);
+        if !profile.has_repeated_runs() {
+            return vec![self.clone()];
+        }
+        let pooled = profile.pooled_runs();
+        let runs = self.by_run(data).into_iter().zip(0..);
+        runs.filter(|(_, number)| !pooled.contains(&RunId(*number)))
+            .map(|(run, _)| run)
+            .collect()
+    }
+
+    /// The one of the [repeated runs](Self::repeated_runs) whose total lies in the middle.
+    pub fn median_run(self, data: &Data) -> Self {
+        let mut runs = self.repeated_runs(data);
+        runs.retain(|run| !run.parts.is_empty());
+        runs.sort_by_cached_key(|run| run.selection(data).total());
+        let middle = runs.len() / 2;
+        runs.into_iter().nth(middle).unwrap_or(self)
     }
 
     /// `None` unless this operand's samples come from the baseline.

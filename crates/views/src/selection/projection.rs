@@ -12,7 +12,7 @@ use crate::selection::operands::{Operand, Operands, Origin};
 use crate::selection::transforms::{Transformed, Transforms, Unshown};
 use profscope_analysis::{Graph, Paths, Recursion, Selection, Topology, representative};
 use profscope_model::profile::{Evidence, FrameId, FunctionId};
-use profscope_protocol::{Key, Lens};
+use profscope_protocol::{Key, Lens, Repeats};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -50,6 +50,14 @@ impl MemoKey for FoldedKey {
 }
 
 impl MemoKey for ProjectionKey {
+    type Value = Projection;
+}
+
+/// A comparison of repeated runs needs two projections by turns, so each has a place of its own.
+#[derive(PartialEq)]
+struct AddedUpKey(ProjectionKey);
+
+impl MemoKey for AddedUpKey {
     type Value = Projection;
 }
 
@@ -94,7 +102,11 @@ impl Projection {
             choice: Choice::of(lens),
             transforms: Transforms::of(lens).without_folding(),
         };
-        let unfolded = memos.get(key, || Self::new(data, &lens.clone().unfolded(), memos));
+        let make = || Self::new(data, &lens.clone().unfolded(), memos);
+        let unfolded = match lens.repeats {
+            Repeats::MedianRun => memos.get(key, make),
+            Repeats::AddedUp => memos.get(AddedUpKey(key), make),
+        };
         if !lens.own_code.is_folded {
             return unfolded;
         }
@@ -115,7 +127,7 @@ impl Projection {
         };
         let whole = memos.get(
             WholeGraphsKey {
-                choice,
+                choice: choice.as_it_matters_to(data),
                 joins_names: lens.joins_names,
             },
             || operands.map(|_, operand| maker.whole(operand)),

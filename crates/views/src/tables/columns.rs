@@ -20,6 +20,10 @@ pub(crate) enum ColumnId {
     Inside,
     /// The library call in which an own function spends most.
     MostlyIn,
+    /// A function's cost in each run of a series.
+    Trend,
+    /// How far chance moves the difference between the medians of repeated runs.
+    Spread,
     /// How the cost of a line differs from that in the earlier run.
     LineChange,
     Members,
@@ -51,6 +55,8 @@ impl ColumnId {
             Self::PerEntry => "per-entry",
             Self::Inside => "inside",
             Self::MostlyIn => "mostly-in",
+            Self::Trend => "trend",
+            Self::Spread => "spread",
             Self::LineChange => "change",
             Self::Members => "functions",
             Self::Cost => "cost",

@@ -13,10 +13,13 @@ use crate::figures::groups::Groups;
 use crate::figures::own_code::cost_with_libraries;
 use crate::figures::scene::Scene;
 use crate::selection::operands::Operands;
+use crate::series::{Cost, Trends};
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Charges, Node};
 use profscope_model::profile::{Function, FunctionId, PathId};
-use profscope_protocol::{ColumnKind, Grouping, Key, Priority, Row, Sort, Tone, Within};
+use profscope_protocol::{
+    ColumnKind, Grouping, Key, Priority, Row, SeriesView, Sort, Tone, Within,
+};
 use std::rc::Rc;
 
 pub(super) const NO_MATCH: &str = "No function matches the filter.";
@@ -40,6 +43,7 @@ pub(super) struct FunctionSheet<'a> {
     has_calls: bool,
     /// Set if libraries are folded.
     charges: Option<Rc<Operands<Charges>>>,
+    trends: Option<Trends>,
 }
 
 /// The self costs by function that an added column is made of.
@@ -85,6 +89,8 @@ struct OrderKey {
     group: Option<(Grouping, u32)>,
     sort: Sort,
     shares: bool,
+    /// The order of the runs decides that of their trends.
+    series: SeriesView,
 }
 
 impl MemoKey for OrderKey {
@@ -97,6 +103,7 @@ impl<'a> FunctionSheet<'a> {
         within: Option<(Grouping, Within)>,
         extras: &[String],
         find: Option<Key>,
+        sort: Option<&Sort>,
     ) -> Self {
         let group = within.map(|(grouping, within)| {
             let groups = Groups::of_scene(scene, grouping);
@@ -114,6 +121,11 @@ impl<'a> FunctionSheet<'a> {
         let extras: Vec<_> = Extra::chosen(scene, extras)
             .filter(|_| !scene.lens.own_code.is_folded)
             .collect();
+        let figure_of_trends = match sort {
+            Some(sort) if sort.column.starts_with(ColumnId::Inclusive.key()) => Cost::Inclusive,
+            _ if scene.lens.own_code.is_folded => Cost::WithLibraries,
+            _ => Cost::SelfCost,
+        };
         let later_run = &scene.projection.operands.after;
         Self {
             scene,
@@ -129,6 +141,7 @@ impl<'a> FunctionSheet<'a> {
             has_inclusive: any_node(|node| node.inclusive.is_some()),
             has_calls: any_node(|node| node.calls.is_some()),
             charges: scene.lens.own_code.is_folded.then(|| scene.charges()),
+            trends: Trends::new(scene, figure_of_trends),
         }
     }
 
@@ -191,6 +204,7 @@ impl<'a> FunctionSheet<'a> {
             title,
             meaning,
         );
+        fields.extend(self.fields_of_many_runs());
         let mut lesser = Vec::new();
         if self.has_inclusive {
             let meaning = "Its own cost and that of all it calls, each counted once. ≈ is an estimate, ≥ a lower bound";
@@ -213,6 +227,29 @@ impl<'a> FunctionSheet<'a> {
         }
         fields.extend(lesser.into_iter().map(Field::at_most_wanted));
         fields
+    }
+
+    fn fields_of_many_runs(&self) -> Vec<Field> {
+        let spread = self.scene.medians.map(|_| {
+            let meaning =
+                "The size that a change of the self cost must exceed to be more than chance";
+            Field::new(ColumnId::Spread, ColumnKind::Number, "Spread", meaning)
+                .in_scale(self.scene.scale.compact())
+        });
+        let trend = self.trends.as_ref().map(|trends| {
+            let cost = match trends.figure() {
+                Cost::SelfCost => "self cost",
+                Cost::Inclusive => "inclusive cost",
+                Cost::WithLibraries => "cost with libraries",
+            };
+            let meaning = format!("Its {cost} in each run, from 0 up. It sorts by the growth from the first runs to the last");
+            Field::new(ColumnId::Trend, ColumnKind::Trend, "All runs", &meaning)
+        });
+        spread
+            .into_iter()
+            .chain(trend)
+            .map(Field::at_most_wanted)
+            .collect()
     }
 
     /// The columns that a comparison has no room for.
@@ -378,6 +415,16 @@ impl Sheet for FunctionSheet<'_> {
                 Accuracy::Exact,
             ),
             ColumnId::Inside => self.enclosing(id),
+            ColumnId::Spread => Value::count(
+                scene
+                    .medians_of(id)
+                    .and_then(|medians| Some(medians.spread?.round() as i64)),
+            ),
+            ColumnId::Trend => self
+                .trends
+                .as_ref()
+                .and_then(|trends| trends.of(scene.key(id)))
+                .map_or(Value::Blank, Value::Trend),
             ColumnId::Extra(index) => self.extra_figures[index].value(id),
             _ => Value::Blank,
         }
@@ -430,6 +477,7 @@ impl Sheet for FunctionSheet<'_> {
             group,
             sort: sorting.as_sort(),
             shares: scene.lens.shares,
+            series: scene.lens.series.clone(),
         };
         let order = scene.projection.memos.get(key, || self.sorted(sorting));
         if !scene.matches.is_active() {

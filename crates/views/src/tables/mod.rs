@@ -107,6 +107,7 @@ fn sheet<'a>(scene: &'a Scene<'a>, query: &TableQuery) -> Box<dyn Sheet + 'a> {
             grouping.zip(*within),
             extras,
             query.find,
+            sort,
         )),
         TableKind::Callers(id) => {
             of_function(*id, &|id| neighbours::sheet(scene, id, Neighbour::Caller))

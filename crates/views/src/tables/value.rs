@@ -3,6 +3,7 @@ use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::files::short_names::ShortNames;
 use crate::files::source::CodeLine;
+use crate::series::Trend;
 use profscope_analysis::Accuracy;
 use profscope_model::order::text_order;
 use profscope_model::profile::FunctionId;
@@ -61,6 +62,7 @@ pub(crate) enum Value {
     /// The figures of both operands.
     Figure(Change),
     Difference(Change),
+    Trend(Trend),
 }
 
 impl Value {
@@ -198,6 +200,10 @@ impl Value {
             Self::Amount(None, ..) | Self::Mean(None, _) | Self::Share(None) => {
                 plain(UNKNOWN, "Not in the file")
             }
+            Self::Trend(trend) => Cell {
+                markup: Markup::Trend(trend.heights()),
+                ..plain("", &trend.described())
+            },
             Self::Figure(change) => plain(&change.both(scale), &change.explained(scale)),
             Self::Difference(change) => Cell {
                 text: change.short(&scale.compact()),
@@ -230,7 +236,7 @@ impl Value {
             Spelling::ForPeople => scene.data.full_name(id, scene.lens.joins_names),
         };
         match self {
-            Self::Blank => vec![],
+            Self::Blank | Self::Trend(_) => vec![],
             Self::Function(id) => vec![(name(id).into(), true)],
             Self::Group { whole: text, .. } => vec![(text, true)],
             Self::Jumps { text, .. } => vec![(text.replace('\n', "; "), true)],
@@ -289,6 +295,7 @@ impl Value {
             Self::Amount(amount, ..) => amount,
             Self::Heat(cost, _) => Some(cost),
             Self::Mean(value, _) | Self::Share(value) => value.map(of_fraction),
+            Self::Trend(ref trend) => Some(of_fraction(trend.growth())),
             Self::Figure(change) => change.after,
             Self::Difference(change) => change
                 .difference()

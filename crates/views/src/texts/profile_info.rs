@@ -252,6 +252,7 @@ pub(crate) fn profile_info(
         time: operands.time_of_lanes(data),
         label_count: profile.labels.list.len() as u32,
         lane_count: Strip::new(data, operands, memos).rows(&[]).len() as u32,
+        series: None,
         groupings: groupings(data),
         has_graph: data.profiles().any(Profile::records_calls),
         has_lines: data.profiles().any(has_lines),

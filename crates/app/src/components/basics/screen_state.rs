@@ -79,6 +79,19 @@ impl CurrentProfile {
     }
 }
 
+impl CurrentProfile {
+    /// Whether there is a baseline from another tab, or from other runs of a series.
+    pub fn compares_files(&self) -> bool {
+        self.compared.is_some()
+            || self
+                .view_state
+                .lens
+                .series
+                .runs
+                .is_some_and(|runs| runs.compared().is_some())
+    }
+}
+
 impl PartialEq for CurrentProfile {
     fn eq(&self, other: &Self) -> bool {
         self.question_context == other.question_context

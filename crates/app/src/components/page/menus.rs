@@ -2,6 +2,7 @@
 
 use crate::command::{Command, Dispatch, Panel};
 use crate::components::basics::controls::{block, button, dropdown, option, span, when};
+use crate::components::widgets::sizes_field::SizesField;
 use crate::dom::find;
 use crate::font;
 use crate::settings::{Settings, THEMES};
@@ -9,7 +10,7 @@ use crate::view_kinds::TableId;
 use crate::view_state::{ViewChange, ViewState};
 use crate::workspace::{OpenProfile, Workspace};
 use profscope_protocol::{
-    Export, Inlining, Key, Lens, PictureKind, PictureQuery, ProfileInfo, Redact, Slice,
+    Export, Inlining, Key, Lens, PictureKind, PictureQuery, ProfileInfo, Redact, RunOrder, Slice,
 };
 use yew::prelude::*;
 
@@ -104,6 +105,7 @@ pub fn view(
         )
     });
     vec![
+        group("Runs", run_options(dispatch, view_state, info)),
         group("Names", names),
         group("More columns", columns.collect()),
         group("Theme", vec![block("inline", themes.collect())]),
@@ -113,6 +115,49 @@ pub fn view(
             Command::Panel(Some(Panel::Facts)),
         ),
     ]
+}
+
+/// The order of a series, and the sizes of its inputs.
+fn run_options(dispatch: &Dispatch, view_state: &ViewState, info: &ProfileInfo) -> Vec<Html> {
+    let (Some(series), view) = (&info.series, &view_state.lens.series) else {
+        return Vec::new();
+    };
+    let chosen = view
+        .order
+        .filter(|order| series.orders.contains(order))
+        .unwrap_or(series.usual_order);
+    let order = |&order: &RunOrder| {
+        let text = match order {
+            RunOrder::Given => "As given",
+            RunOrder::Recorded => "By time of recording",
+            RunOrder::Modified => "By date of file",
+            RunOrder::Name => "By name",
+        };
+        option(
+            dispatch,
+            Some("order"),
+            text,
+            order == chosen,
+            ViewChange::OrderRuns(order).into(),
+        )
+    };
+    let mut items: Vec<_> = series
+        .orders
+        .iter()
+        .filter(|_| series.orders.len() > 1)
+        .map(order)
+        .collect();
+    items.push(option(
+        dispatch,
+        None,
+        "In reverse",
+        view.is_reversed,
+        ViewChange::ReverseRuns(!view.is_reversed).into(),
+    ));
+    items.extend((!series.is_of_one_process).then(|| {
+        html! { <SizesField sizes={view.sizes.clone()} run_count={series.run_count} dispatch={dispatch.clone()} /> }
+    }));
+    items
 }
 
 pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile) -> Vec<Html> {
@@ -135,6 +180,13 @@ pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile
             .sends(dispatch, command)
     });
     let baselines: Vec<Html> = baselines.collect();
+    let separate = when(profile.can_separate(), || {
+        item(
+            dispatch,
+            "Open each run in a tab of its own",
+            Command::Separate(profile.id),
+        )
+    });
     if baselines.is_empty() {
         let hint = span(
             "hint",
@@ -143,6 +195,7 @@ pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile
         return vec![
             hint,
             item(dispatch, "Open another profile…", Command::PickProfiles),
+            separate,
         ];
     }
     let mergeable: Vec<&OpenProfile> = workspace
@@ -173,6 +226,7 @@ pub fn compare(workspace: &Workspace, dispatch: &Dispatch, profile: &OpenProfile
     vec![
         group("Compare with a baseline", baselines),
         group("Add up", merges),
+        separate,
     ]
 }
 
@@ -306,7 +360,10 @@ pub fn export(
 
 /// A conversion holds the chosen samples after hiding and focus, and its title must not promise more.
 fn title_of_conversions(lens: &Lens) -> &'static str {
-    match (lens.slice == Slice::default(), lens.is_narrowed()) {
+    match (
+        lens.slice == Slice::default() && lens.series.runs.is_none(),
+        lens.is_narrowed(),
+    ) {
         (true, false) => "Download the profile as recorded",
         (false, false) => "Download the chosen samples",
         (true, true) => "Download the profile after hiding and focus",

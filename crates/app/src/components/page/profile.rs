@@ -17,7 +17,7 @@ use crate::view_kinds::ViewTab;
 use crate::view_state::{ViewChange, ViewState};
 use gloo::events::EventListener;
 use gloo::utils::document;
-use profscope_protocol::{Focus, Hidden, Key, Overview};
+use profscope_protocol::{Focus, Hidden, Key, Overview, RunChoice};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -274,7 +274,15 @@ fn comparison_controls(current: &CurrentProfile) -> Vec<Html> {
             profile: current.id,
             baseline: None,
         },
-        None => ViewChange::StopComparingWithin.into(),
+        None => match view_state
+            .lens
+            .series
+            .runs
+            .filter(|runs| runs.compared().is_some())
+        {
+            Some(runs) => ViewChange::Runs(Some(RunChoice::alone(runs.shown))).into(),
+            None => ViewChange::StopComparingWithin.into(),
+        },
     };
     vec![
         button("Swap")

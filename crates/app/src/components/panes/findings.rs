@@ -116,6 +116,11 @@ fn row(screen: &ScreenState, finding: &Finding, is_selected: bool) -> Html {
     let range = finding.range.filter(|&range| screen.view_state.lens.slice.range != Some(range)).map(|range| {
         html! { <>{ " " }{ button("Choose this range").class("link place").sends(dispatch, ViewChange::Range(Some(range))) }</> }
     });
+    let runs = finding.runs.map(|runs| {
+        let change = ViewChange::Runs(Some(runs));
+        let command = function.map_or_else(|| change.clone().into(), |function| Command::VisitAnd(function, change.clone()));
+        html! { <>{ " " }{ button("Compare these runs").class("link place").sends(dispatch, command) }</> }
+    });
     let figure = when(!finding.figure.is_empty(), || {
         let style = format!("--bar:{}%", (100.0 * finding.bar).ceil() as u32);
         html! { <span class={classes!("amount", tone_class(finding.tone))} {style}>{ &finding.figure }</span> }
@@ -130,7 +135,7 @@ fn row(screen: &ScreenState, finding: &Finding, is_selected: bool) -> Html {
             <p>
                 { headline }
                 <span class="evidence">{ sentence(dispatch, &finding.evidence) }</span>
-                { range }
+                { range }{ runs }
                 { finding.advice.as_ref().map(|advice| html! { <>{ " " }{ span("advice", advice) }</> }) }
             </p>
         </li>

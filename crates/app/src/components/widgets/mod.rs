@@ -6,5 +6,6 @@ pub mod picture;
 pub mod rows;
 mod scrolling;
 pub mod shapes;
+pub mod sizes_field;
 pub mod table;
 mod widths;

@@ -14,6 +14,7 @@ fn class(kind: ColumnKind) -> &'static str {
         ColumnKind::Name => "name",
         ColumnKind::Code => "code",
         ColumnKind::Jumps => "jumps",
+        ColumnKind::Trend => "trend",
         ColumnKind::Text => "text",
         ColumnKind::Number => "number",
         ColumnKind::Cost => "cost",
@@ -138,6 +139,7 @@ fn content(cell: &Cell, kind: ColumnKind, is_tight: bool) -> Vec<Html> {
                 aside(cell),
             ]
         }
+        Markup::Trend(heights) => vec![trend(heights)],
         Markup::Arrows { width, pieces } => {
             vec![when(!pieces.is_empty(), || arrows(*width, pieces))]
         }
@@ -175,6 +177,21 @@ fn arrows(width: u32, pieces: &[ArrowPiece]) -> Html {
     html! {
         <svg aria-hidden="true" width={width.to_string()} height={CODE_ROW_HEIGHT.to_string()}>
             { Html::from_iter(pieces.iter().map(path)) }
+        </svg>
+    }
+}
+
+/// The line is drawn downwards from 100, and stretched to its cell.
+fn trend(heights: &[u8]) -> Html {
+    let points = heights
+        .iter()
+        .enumerate()
+        .map(|(place, &height)| format!("{place},{} {},{0}", 100 - height.min(100), place + 1));
+    let (points, width) = (points.collect::<Vec<_>>().join(" "), heights.len());
+    html! {
+        <svg aria-hidden="true" viewBox={format!("0 0 {width} 100")} preserveAspectRatio="none">
+            <polygon points={format!("0,100 {points} {width},100")} />
+            <polyline {points} />
         </svg>
     }
 }

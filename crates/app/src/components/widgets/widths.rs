@@ -13,6 +13,7 @@ const SMALL: f64 = 12.0 / 13.0;
 const SORT_MARK: f64 = 12.0;
 const BADGE_PADDING: f64 = 20.0;
 const SWATCH: f64 = 14.0;
+const TREND_WIDTH: f64 = 64.0;
 
 const LEAST_NAME_WIDTH: f64 = 110.0;
 /// One very long name must not take the room of every column.
@@ -109,6 +110,7 @@ fn need_of(kind: ColumnKind, cell: &Cell, row: &Row, indentation: Indentation) -
             }
         }
         (_, Markup::Arrows { width, .. }) => same(f64::from(*width)),
+        (ColumnKind::Trend, _) => same(TREND_WIDTH),
         (ColumnKind::Code, _) => {
             same((cell.text.chars().count() as f64 * CODE_CHARACTER).min(MOST_FOR_CODE))
         }

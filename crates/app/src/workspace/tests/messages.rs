@@ -34,6 +34,7 @@ impl Page {
             worker: self.worker(1),
             outcome: Ok(Opened {
                 info,
+                suggested_runs: None,
                 names: Vec::new(),
                 left_out: Vec::new(),
                 unused: paths.into_iter().map(unused).collect(),

@@ -130,6 +130,7 @@ impl Page {
     fn read_as(&mut self, id: u32, info: ProfileInfo) {
         let opened = Opened {
             info,
+            suggested_runs: None,
             names: Vec::new(),
             left_out: Vec::new(),
             unused: Vec::new(),

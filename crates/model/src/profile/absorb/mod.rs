@@ -4,12 +4,15 @@
 mod pool;
 mod runs;
 mod samples;
+mod scope;
 
 pub(super) use pool::Pool;
+pub(super) use scope::Scope;
 
 use super::*;
 use crate::limits;
 use hashbrown::HashMap;
+use pool::SiteSums;
 use runs::RunMap;
 use samples::SampleMap;
 
@@ -36,44 +39,65 @@ pub(super) fn matching_event(events: &[Event], profile: &Profile, event: &Event)
 /// Adds all of `profile` to `out`. `same_as` gives, for each function, the function that receives its measurements,
 /// which is usually itself.
 pub fn absorb(out: &mut Builder, profile: &Profile, same_as: impl Fn(FunctionId) -> FunctionId) {
-    let run_names = profile.runs.iter().map(|run| run.name.clone()).collect();
     absorb_into(
         out,
         profile,
-        RunMap::new(profile, run_names),
-        &same_as,
+        profile.runs.clone(),
+        &Scope::whole(profile),
+        Some(&same_as),
         None,
     );
 }
 
-/// Adds a file, or another sum, to a sum. `run_names` has a name for each run of the profile. With a `pool`, the parts
+/// Adds a file, or another sum, to a sum. `runs` takes the place of the profile's runs. With a `pool`, the parts
 /// that the pool accepts are added up there instead of being kept apart.
 pub(super) fn absorb_runs(
     out: &mut Builder,
     profile: &Profile,
-    run_names: Vec<String>,
+    runs: Vec<Run>,
     pool: Option<&mut Pool>,
 ) {
-    absorb_into(
-        out,
-        profile,
-        RunMap::new(profile, run_names),
-        &|id| id,
-        pool,
-    );
+    absorb_into(out, profile, runs, &Scope::whole(profile), None, pool);
+}
+
+/// By function and by path of a profile: its id in the builder. That of an entry outside the scope means nothing.
+pub(super) struct Absorbed {
+    pub functions: Vec<FunctionId>,
+    pub paths: Vec<PathId>,
+}
+
+/// Copies some parts of a finished profile, and no function or path that they do not use.
+pub(super) fn absorb_scope(
+    out: &mut Builder,
+    profile: &Profile,
+    runs: Vec<Run>,
+    scope: &Scope,
+) -> Absorbed {
+    absorb_into(out, profile, runs, scope, None, None)
 }
 
 fn absorb_into(
     out: &mut Builder,
     profile: &Profile,
-    mut runs: RunMap,
-    same_as: &dyn Fn(FunctionId) -> FunctionId,
+    runs: Vec<Run>,
+    scope: &Scope,
+    same_as: Option<&dyn Fn(FunctionId) -> FunctionId>,
     mut pool: Option<&mut Pool>,
-) {
-    let mut costs = CostMap::new(out, profile);
+) -> Absorbed {
+    let (mut runs, mut costs) = (RunMap::new(runs), CostMap::new(out, profile));
     absorb_description(out, profile, &costs);
-    let paths: Vec<_> = profile.paths.iter().map(|path| out.path(path)).collect();
-    let functions = absorb_functions(out, profile, &paths, same_as);
+    if scope.is_whole() {
+        out.add_notes(&profile.notes);
+    }
+    let absorb_path = |id| match scope.path(id) {
+        Some(path) => out.path(profile.paths.get(path.0)),
+        None => PathId::UNKNOWN,
+    };
+    let paths: Vec<_> = (0..profile.paths.count() as u32)
+        .map(PathId)
+        .map(absorb_path)
+        .collect();
+    let functions = absorb_functions(out, profile, scope, &paths, same_as.unwrap_or(&|id| id));
     let codes = absorb_addresses(out, &profile.addresses);
     let renumbered = |frame: Frame| Frame {
         function: functions[frame.function.index()],
@@ -86,18 +110,23 @@ fn absorb_into(
         ..frame
     };
     let mut frames: Vec<FrameId> = Vec::with_capacity(profile.frames.len());
-    for frame in &profile.frames {
+    for (index, frame) in profile.frames.iter().enumerate() {
         let parent = frame.parent.map(|parent| frames[parent.index()]);
-        frames.push(out.frame(Frame {
-            parent,
-            ..renumbered(*frame)
-        }));
+        let absorb = || {
+            out.frame(Frame {
+                parent,
+                ..renumbered(*frame)
+            })
+        };
+        frames.push(scope.has_frame(index).then(absorb).unwrap_or_default());
     }
-    let threads = runs.absorb_threads(out, profile);
-    let samples = SampleMap::new(out, profile, &costs, &frames, &threads, renumbered);
-    absorb_disassemblies(out, profile, &paths);
-    let parts = profile.default_parts();
-    for &number in &parts {
+    let threads = runs.absorb_threads(out, profile, scope);
+    let samples = SampleMap::new(out, profile, scope, &costs, &frames, &threads, renumbered);
+    if scope.has_disassembly() {
+        absorb_disassemblies(out, profile, &paths);
+    }
+    let parts = &scope.parts;
+    for &number in parts {
         let part = &profile.parts[number];
         // If a named run has only one part, the run's name identifies the part and it needs no label. A numbered thread
         // keeps its label, because it is only one of the run's threads.
@@ -105,7 +134,7 @@ fn absorb_into(
             parts.len() == 1 && part.kind != PartKind::NumberedThread && runs.has_name(part.run);
         let label = if is_whole_run { "" } else { &part.label };
         let unrecorded = costs.unrecorded_in(part);
-        let mut pooled = pool
+        let pooled = pool
             .as_mut()
             .and_then(|pool| pool.take_in(part, &unrecorded, out));
         if pooled.is_none() {
@@ -117,17 +146,6 @@ fn absorb_into(
             out.set_part_thread(threads[thread.index()]);
         }
         samples.absorb_part(out, number, &mut costs);
-        let rows = |rows: &Rows| {
-            rows.ids()
-                .iter()
-                .map(|&id| id as usize)
-                .enumerate()
-                .collect::<Vec<_>>()
-        };
-        for (row, id) in rows(&part.self_cost) {
-            let costs = costs.convert(out, |event| part.self_cost.get(row, event));
-            out.add_self_cost(functions[id], costs);
-        }
         for (row, id) in rows(&part.inclusive) {
             let costs = costs.convert(out, |event| part.inclusive.get(row, event));
             out.state_inclusive(functions[id], costs);
@@ -139,20 +157,6 @@ fn absorb_into(
         for (row, id) in rows(&part.stack_calls) {
             out.count_stack_calls(frames[id], part.stack_calls.get(row, 0));
         }
-        for (row, id) in rows(&part.edges) {
-            let edge = profile.edges[id];
-            let costs = costs.convert(out, |event| {
-                part.edges.get(row, Part::FIRST_EDGE_COST + event)
-            });
-            let caller = functions[edge.caller.index()];
-            let callee = functions[edge.callee.index()];
-            out.add_edge(
-                caller,
-                callee,
-                part.edges.get(row, Part::EDGE_CALLS),
-                edge.has_cost.then_some(costs),
-            );
-        }
         for (row, id) in rows(&part.calls) {
             out.state_calls(functions[id], part.calls.get(row, 0));
         }
@@ -163,29 +167,75 @@ fn absorb_into(
             part.unassigned.get(event).copied().unwrap_or(0)
         });
         out.add_to_leaf(None, unassigned);
-        part.sites.visit(
-            |_| true,
-            |site, site_costs| {
-                let mut site = Site {
-                    function: functions[site.function.index()],
-                    ..*site
-                };
-                site.place.file = paths[site.place.file.index()];
-                if let SiteKind::Call { callee, .. } = &mut site.kind {
-                    *callee = functions[callee.index()];
-                }
-                let costs = costs.convert(out, |event| site_costs.get(event).copied().unwrap_or(0));
-                match &mut pooled {
-                    Some(pooled) => pooled.add(site, costs, out),
-                    None => out.add_site(&site, costs),
-                }
-            },
-        );
-        if pooled.is_none() && runs.has_name(part.run) {
+        let stays_apart = pooled.is_none() && runs.has_name(part.run);
+        if stays_apart
+            && costs.changes_nothing()
+            && same_as.is_none()
+            && profile.event_meaning(Meaning::Elapsed).is_none()
+        {
+            out.copy_sums(profile, part, &functions, &paths);
+        } else {
+            add_sums(out, profile, part, &functions, &paths, &mut costs, pooled);
+        }
+        if stays_apart {
             out.close_part();
         }
     }
     runs.absorb_backdrops(out, profile);
+    Absorbed { functions, paths }
+}
+
+/// The index and the id of each row.
+fn rows(rows: &Rows) -> impl Iterator<Item = (usize, usize)> {
+    rows.ids().iter().map(|&id| id as usize).enumerate()
+}
+
+/// Adds a part's self costs, calls and sites one by one. `functions` and `paths` have the builder's ids.
+fn add_sums(
+    out: &mut Builder,
+    profile: &Profile,
+    part: &Part,
+    functions: &[FunctionId],
+    paths: &[PathId],
+    costs: &mut CostMap,
+    mut pooled: Option<&mut SiteSums>,
+) {
+    for (row, id) in rows(&part.self_cost) {
+        let costs = costs.convert(out, |event| part.self_cost.get(row, event));
+        out.add_self_cost(functions[id], costs);
+    }
+    for (row, id) in rows(&part.edges) {
+        let edge = profile.edges[id];
+        let costs = costs.convert(out, |event| {
+            part.edges.get(row, Part::FIRST_EDGE_COST + event)
+        });
+        let caller = functions[edge.caller.index()];
+        let callee = functions[edge.callee.index()];
+        out.add_edge(
+            caller,
+            callee,
+            part.edges.get(row, Part::EDGE_CALLS),
+            edge.has_cost.then_some(costs),
+        );
+    }
+    part.sites.visit(
+        |_| true,
+        |site, site_costs| {
+            let mut site = Site {
+                function: functions[site.function.index()],
+                ..*site
+            };
+            site.place.file = paths[site.place.file.index()];
+            if let SiteKind::Call { callee, .. } = &mut site.kind {
+                *callee = functions[callee.index()];
+            }
+            let costs = costs.convert(out, |event| site_costs.get(event).copied().unwrap_or(0));
+            match &mut pooled {
+                Some(pooled) => pooled.add(site, costs, out),
+                None => out.add_site(&site, costs),
+            }
+        },
+    );
 }
 
 /// Copies the objects and locations, and returns the builder's [`FrameCode`] for each location.
@@ -258,7 +308,6 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     for formula in &profile.formulas {
         out.add_formula(formula.clone());
     }
-    out.add_notes(&profile.notes);
 }
 
 /// Copies the functions, and returns the builder's id for each. Functions that are equal in every field, as static ones
@@ -266,22 +315,26 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
 fn absorb_functions(
     out: &mut Builder,
     profile: &Profile,
+    scope: &Scope,
     paths: &[PathId],
     same_as: impl Fn(FunctionId) -> FunctionId,
 ) -> Vec<FunctionId> {
-    let mut seen = HashMap::new();
+    let mut seen = HashMap::with_capacity(profile.functions.len());
     let mut ids = vec![FunctionId::default(); profile.functions.len()];
     for id in profile
         .twins_in_stable_order()
         .into_iter()
-        .filter(|&id| same_as(id) == id)
+        .filter(|&id| scope.has_function(id) && same_as(id) == id)
     {
-        let old = profile.function(id);
-        let file = paths[old.file.index()];
-        let object = paths[old.object.index()];
-        let application = paths[old.application.index()];
+        let new_identity = scope.new_identity(id);
+        let old = new_identity.unwrap_or(profile.function(id));
+        let [file, object, application] =
+            [old.file, old.object, old.application].map(|path| match new_identity {
+                Some(_) => out.path(profile.paths.get(path.0)),
+                None => paths[path.index()],
+            });
         let function = Function {
-            name: out.name(profile.name(id)),
+            name: out.name(profile.names.get(old.name.0)),
             file,
             object,
             application,
@@ -336,9 +389,23 @@ impl CostMap {
             }
         };
         Self {
-            targets: profile.events.iter().map(target).collect(),
+            // Worked-out events come last. They belong to a finished profile, and are worked out anew for the copy.
+            targets: profile
+                .events
+                .iter()
+                .take_while(|event| !event.meaning.is_worked_out())
+                .map(target)
+                .collect(),
             converted: vec![0; out.profile().events.len()],
         }
+    }
+
+    /// Whether each event keeps its index and its scale.
+    fn changes_nothing(&self) -> bool {
+        self.targets
+            .iter()
+            .enumerate()
+            .all(|(event, target)| (target.event, target.factor) == (event, 1))
     }
 
     /// The merged events that a part of the profile has no figures for.

@@ -1,6 +1,7 @@
 //! Copies a profile's runs, with their processes and threads. Threads of different runs stay apart, even if they have
 //! the same id.
 
+use super::Scope;
 use crate::profile::{Builder, Profile, Run, RunId, Thread, ThreadId};
 
 /// The builder's ids for the runs of a profile. A run is started only once something belongs to it, so that a file
@@ -12,12 +13,10 @@ pub(super) struct RunMap {
 }
 
 impl RunMap {
-    /// `names` has a new name for each run of the profile.
-    pub fn new(profile: &Profile, names: Vec<String>) -> Self {
-        let renamed = |(run, name): (&Run, String)| Run { name, ..*run };
+    pub fn new(runs: Vec<Run>) -> Self {
         Self {
-            started: vec![None; names.len()],
-            runs: profile.runs.iter().zip(names).map(renamed).collect(),
+            started: vec![None; runs.len()],
+            runs,
         }
     }
 
@@ -45,12 +44,22 @@ impl RunMap {
         }
     }
 
-    /// Gives the builder's id for each thread of the profile.
-    pub fn absorb_threads(&mut self, out: &mut Builder, profile: &Profile) -> Vec<ThreadId> {
+    /// Gives the builder's id for each thread of the profile. That of a thread outside the scope means nothing.
+    pub fn absorb_threads(
+        &mut self,
+        out: &mut Builder,
+        profile: &Profile,
+        scope: &Scope,
+    ) -> Vec<ThreadId> {
         let mut processes = Vec::new();
         for process in &profile.processes {
-            self.enter(process.run, out);
-            processes.push(out.add_process(process.title.clone()));
+            // A process without a title only stands for its run's name.
+            let says_something =
+                scope.is_whole() || !process.title.is_empty() || self.has_name(process.run);
+            processes.push((scope.has_run(process.run) && says_something).then(|| {
+                self.enter(process.run, out);
+                out.add_process(process.title.clone())
+            }));
         }
         // In a sum, threads without a known process are shown under their file, by giving them a process without a
         // title. If the profile is itself a sum, its threads have such a process already.
@@ -62,8 +71,12 @@ impl RunMap {
                 out.add_process(String::new())
             });
         let absorb = |thread: &Thread| {
+            let run = thread.process.map(|id| profile.processes[id.index()].run);
+            if !run.is_none_or(|run| scope.has_run(run)) {
+                return ThreadId::default();
+            }
             out.add_thread(Thread {
-                process: thread.process.map(|id| processes[id.index()]).or(of_file),
+                process: thread.process.map_or(of_file, |id| processes[id.index()]),
                 ..thread.clone()
             })
         };

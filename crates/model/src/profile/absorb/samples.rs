@@ -1,7 +1,7 @@
 //! Copies the times and the labels of a profile's samples. Each file's time counts from its own first sample, so the
 //! runs of a sum lie side by side.
 
-use super::CostMap;
+use super::{CostMap, Scope};
 use crate::profile::*;
 
 /// The builder's ids for what a profile's samples refer to.
@@ -19,6 +19,7 @@ impl<'a> SampleMap<'a> {
     pub fn new(
         out: &mut Builder,
         profile: &'a Profile,
+        scope: &Scope,
         costs: &CostMap,
         frames: &[FrameId],
         threads: &[ThreadId],
@@ -35,9 +36,11 @@ impl<'a> SampleMap<'a> {
             return map;
         };
         out.note_time_step(timeline.step);
-        let first = out.add_lone_frames(timeline.lone_frames.iter().copied().map(renumbered));
-        map.leaves
-            .extend((first.0..).take(timeline.lone_frames.len()).map(FrameId));
+        for (index, &frame) in timeline.lone_frames.iter().enumerate() {
+            let absorb = || out.add_lone_frame(renumbered(frame));
+            map.leaves
+                .push(scope.has_frame(index).then(absorb).unwrap_or_default());
+        }
         let converted = |old: &Contribution| {
             let target = &costs.targets[old.event];
             Contribution {
@@ -46,12 +49,26 @@ impl<'a> SampleMap<'a> {
                 factor: old.factor.saturating_mul(target.factor),
             }
         };
-        for kind in &timeline.kinds {
-            map.kinds.push(out.add_sample_kind(SampleKind {
-                contributions: kind.contributions.iter().map(converted).collect(),
-                holder: kind.holder.map(|holder| threads[holder.index()]),
-                ..*kind
-            }));
+        // The kinds of elapsed time come last, and are left out with their events.
+        for (index, kind) in timeline
+            .kinds
+            .iter()
+            .take_while(|kind| !kind.extent.is_shared())
+            .enumerate()
+        {
+            let absorb = || {
+                out.add_sample_kind(SampleKind {
+                    contributions: kind.contributions.iter().map(converted).collect(),
+                    holder: kind.holder.map(|holder| threads[holder.index()]),
+                    ..*kind
+                })
+            };
+            map.kinds.push(
+                scope
+                    .has_sample_kind(index)
+                    .then(absorb)
+                    .unwrap_or_default(),
+            );
         }
         map
     }
@@ -72,7 +89,11 @@ impl<'a> SampleMap<'a> {
         let Some(timeline) = &self.profile.timeline else {
             return;
         };
-        for old in timeline.tracks_of(part) {
+        for old in timeline
+            .tracks_of(part)
+            .iter()
+            .filter(|track| track.layer != Layer::Shares)
+        {
             let track = out.start_track();
             timeline.visit(old, TimeRange::ALWAYS, |sample| {
                 let sample = Sample {

@@ -47,10 +47,23 @@ impl Builder {
 
     /// For a file without times: says how long the run was recorded for, in nanoseconds.
     pub fn set_duration(&mut self, duration: i64) {
+        self.current_run().duration = Some(duration);
+    }
+
+    /// Says when the run was recorded, in milliseconds since 1970. The first time that is given counts.
+    pub fn set_recorded_at(&mut self, time: i64) {
+        // Converters write 0, or the time since the machine started.
+        const YEAR_2000: i64 = 946_684_800_000;
+        if time >= YEAR_2000 {
+            self.current_run().recorded_at.get_or_insert(time);
+        }
+    }
+
+    fn current_run(&mut self) -> &mut Run {
         if self.profile.runs.is_empty() {
             self.start_run(Run::default());
         }
-        self.profile.runs[self.run.index()].duration = Some(duration);
+        &mut self.profile.runs[self.run.index()]
     }
 
     pub fn add_marker(&mut self, kind: MarkerKind, name: &str, range: TimeRange) {

@@ -3,10 +3,10 @@
 use super::{Builder, PartIndex};
 use crate::limits;
 use crate::profile::rows::RowIndex;
-use crate::profile::sites::SelfCostRecords;
+use crate::profile::sites::{SelfCostRecords, SiteWriter};
 use crate::profile::{
-    Addresses, Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Site, SiteKind,
-    add_each_cost,
+    Addresses, Edge, Frame, FrameCode, FrameId, FunctionId, Part, PathId, Place, Profile, Site,
+    SiteKind, add_each_cost,
 };
 
 impl Builder {
@@ -27,19 +27,11 @@ impl Builder {
         calls: i64,
         costs: Option<&[i64]>,
     ) {
-        if !self.has_room(limits::EDGES, self.profile.edges.len()) {
-            return;
-        }
-        let edges = &mut self.profile.edges;
-        let id = *self.edge_index.entry((caller, callee)).or_insert_with(|| {
-            edges.push(Edge {
-                caller,
-                callee,
-                has_cost: false,
-            });
-            edges.len() as u32 - 1
+        let id = self.edge(Edge {
+            caller,
+            callee,
+            has_cost: costs.is_some(),
         });
-        edges[id as usize].has_cost |= costs.is_some();
         let (part, index) = self.indexed_part();
         let counted = index
             .edges
@@ -51,6 +43,51 @@ impl Builder {
             costs.unwrap_or(&[]),
         ));
         self.must_fit(sum);
+    }
+
+    /// The id of the edge between the same two functions. It is added if it is new.
+    #[inline(always)]
+    fn edge(&mut self, edge: Edge) -> u32 {
+        if !self.has_room(limits::EDGES, self.profile.edges.len()) {
+            return 0;
+        }
+        let edges = &mut self.profile.edges;
+        let id = *self
+            .edge_index
+            .entry((edge.caller, edge.callee))
+            .or_insert_with(|| {
+                edges.push(edge);
+                edges.len() as u32 - 1
+            });
+        edges[id as usize].has_cost |= edge.has_cost;
+        id
+    }
+
+    /// Gives the current part, which must be new, the self costs, calls and sites of a part of `profile` all at once. That
+    /// profile must have the builder's events, and `functions` a distinct id for each of its functions. No more of these
+    /// can be added to the part.
+    pub(in crate::profile) fn copy_sums(
+        &mut self,
+        profile: &Profile,
+        from: &Part,
+        functions: &[FunctionId],
+        paths: &[PathId],
+    ) {
+        let edges = from.edges.renumbered(|id| {
+            let edge = profile.edges[id as usize];
+            self.edge(Edge {
+                caller: functions[edge.caller.index()],
+                callee: functions[edge.callee.index()],
+                ..edge
+            })
+        });
+        let (part, index) = self.indexed_part();
+        (part.self_cost, part.edges) = (
+            from.self_cost.renumbered(|id| functions[id as usize].0),
+            edges,
+        );
+        part.sites = from.sites.renumbered(functions, paths);
+        index.sites = SiteWriter::at_end_of(&part.sites);
     }
 
     /// Adds the cost of the stack that ends in `leaf`. Self costs, edges and line costs all follow from it.

@@ -18,6 +18,7 @@ impl Builder {
             functions,
             edges,
             runs,
+            series,
             parts,
             threads,
             processes,
@@ -65,7 +66,7 @@ impl Builder {
         }
         let copy = &mut out.profile;
         (copy.capabilities, copy.preferred_part) = (*capabilities, *preferred_part);
-        (copy.edges, copy.runs) = (edges.clone(), runs.clone());
+        (copy.edges, copy.runs, copy.series) = (edges.clone(), runs.clone(), *series);
         (copy.threads, copy.processes) = (threads.clone(), processes.clone());
         (copy.labels.list, copy.labels.sets) = (labels.list.clone(), labels.sets.clone());
         (copy.clock, copy.disassemblies) = (clock.clone(), disassemblies.clone());

@@ -40,15 +40,11 @@ impl Builder {
         self.recorder.give_up();
     }
 
-    /// For a profile without stacks: adds frames for samples to point to. Gives the id of the first.
-    pub(in crate::profile) fn add_lone_frames(
-        &mut self,
-        frames: impl Iterator<Item = Frame>,
-    ) -> FrameId {
+    /// For a profile without stacks: adds a frame for samples to point to.
+    pub(in crate::profile) fn add_lone_frame(&mut self, frame: Frame) -> FrameId {
         let known = &mut self.recorder.timeline.lone_frames;
-        let first = FrameId(known.len() as u32);
-        known.extend(frames);
-        first
+        known.push(frame);
+        FrameId(known.len() as u32 - 1)
     }
 
     /// Says that the times of the samples being added were already rounded down to steps of `step` nanoseconds.

@@ -53,6 +53,20 @@ pub fn merge(profiles: Vec<(String, Profile)>) -> Result<Profile> {
     sum.finish()
 }
 
+/// [`merge`] for repeated runs of one program, in the order in which they are given.
+pub fn merge_as_series(profiles: Vec<(String, Profile)>) -> Result<Profile> {
+    let mut sum = Sum::with_room(usize::MAX).describing_runs();
+    for (name, profile) in profiles {
+        sum.add(name, profile)?;
+    }
+    let mut profile = sum.finish()?;
+    profile.series = (profile.runs.len() > 1).then_some(Series {
+        order: RunOrder::Given,
+        kinship: Kinship::Stated,
+    });
+    Ok(profile)
+}
+
 /// A sum of profiles under construction. A heap profile with snapshots adds only the snapshot that it would show first.
 pub(super) struct Sum {
     /// The first profile, with the name of its file. If no second one comes, it is the result and is never copied.
@@ -67,6 +81,8 @@ pub(super) struct Sum {
     timed_count: usize,
     counts_calls: bool,
     uses_of_names: HashMap<String, u32>,
+    /// Each run keeps the notes and the numbers of samples of its own file.
+    describes_runs: bool,
 }
 
 impl Default for Sum {
@@ -76,7 +92,7 @@ impl Default for Sum {
 }
 
 impl Sum {
-    fn with_room(room: usize) -> Self {
+    pub fn with_room(room: usize) -> Self {
         Self {
             first: None,
             out: Builder::default(),
@@ -86,6 +102,14 @@ impl Sum {
             timed_count: 0,
             counts_calls: true,
             uses_of_names: HashMap::new(),
+            describes_runs: false,
+        }
+    }
+
+    pub fn describing_runs(self) -> Self {
+        Self {
+            describes_runs: true,
+            ..self
         }
     }
 
@@ -141,17 +165,30 @@ impl Sum {
     }
 
     fn absorb(&mut self, name: String, profile: &Profile) {
-        let run_names = match &profile.runs[..] {
-            [only] if only.name.is_empty() => vec![name],
-            runs => runs.iter().map(|run| run.name.clone()).collect(),
-        };
-        let run_names = run_names.into_iter().map(|name| self.distinct(name));
-        let run_names = run_names.collect();
-        let is_full = self.room == 0 && self.file_count >= FEWEST_FILES_APART;
+        let mut runs = profile.runs.clone();
+        if let [only] = &mut runs[..]
+            && only.name.is_empty()
+        {
+            only.name = name;
+            if self.describes_runs {
+                let sampled = |event: &Event| Some((event.name.clone(), event.samples?));
+                (only.notes, only.samples) = (
+                    profile.notes.clone(),
+                    profile.events.iter().filter_map(sampled).collect(),
+                );
+            }
+        }
+        for run in &mut runs {
+            run.name = self.distinct(std::mem::take(&mut run.name));
+        }
+        // Only a run that is kept apart can be found to be superseded later.
+        let may_be_superseded =
+            self.describes_runs && profile.events.iter().any(|event| event.counts_since_start);
+        let is_full = self.room == 0 && self.file_count >= FEWEST_FILES_APART && !may_be_superseded;
         absorb_runs(
             &mut self.out,
             profile,
-            run_names,
+            runs,
             is_full.then_some(&mut self.pool),
         );
         self.room = self

@@ -28,8 +28,8 @@ struct Counts {
 }
 
 impl Counts {
-    /// `None` unless the profile counts from the start of its process.
-    fn of(profile: &Profile) -> Option<Self> {
+    /// The counts of each run. `None` unless the profile counts from the start of its process.
+    fn of_runs(profile: &Profile) -> Option<Vec<Self>> {
         let counts_since_start = |&event: &usize| profile.events[event].counts_since_start;
         let events: Vec<_> = (0..profile.events.len())
             .filter(counts_since_start)
@@ -43,21 +43,22 @@ impl Counts {
             (above, name, frame.line, event).hash(&mut hasher);
             hashes.push(hasher.finish());
         }
-        let mut counts = HashMap::new();
-        for stacks in profile.parts.iter().map(|part| &part.stacks) {
-            for (row, &leaf) in stacks.ids().iter().enumerate() {
-                let sums = counts.entry(hashes[leaf as usize]);
+        let is_time = |&event: &usize| matches!(profile.events[event].unit, Unit::Time(_));
+        let blank = |_| Self {
+            stacks: HashMap::new(),
+            are_of_waits: events.iter().any(is_time),
+        };
+        let mut runs: Vec<_> = profile.runs.iter().map(blank).collect();
+        for part in &profile.parts {
+            for (row, &leaf) in part.stacks.ids().iter().enumerate() {
+                let sums = runs[part.run.index()].stacks.entry(hashes[leaf as usize]);
                 let sums = sums.or_insert_with(|| vec![0i64; events.len()]);
                 for (sum, &event) in sums.iter_mut().zip(&events) {
-                    *sum = sum.saturating_add(stacks.get(row, event));
+                    *sum = sum.saturating_add(part.stacks.get(row, event));
                 }
             }
         }
-        let is_time = |&event: &usize| matches!(profile.events[event].unit, Unit::Time(_));
-        Some(Self {
-            stacks: counts,
-            are_of_waits: events.iter().any(is_time),
-        })
+        Some(runs)
     }
 
     fn are_within(&self, later: &Self) -> bool {
@@ -74,6 +75,31 @@ impl Counts {
     }
 }
 
+/// Marks each run of which the profile has a later one of the same process. A series keeps those, where a sum drops
+/// them. Returns whether there are any.
+pub(in crate::profile) fn mark_superseded(profile: &mut Profile) -> bool {
+    let counts = Counts::of_runs(profile).unwrap_or_default();
+    let mut latest = Vec::<usize>::new();
+    for run in 0..counts.len() {
+        let recent = &latest[latest.len().saturating_sub(MOST_HELD)..];
+        // Of two equal profiles, the one that came later stays.
+        let is_earlier = |&held: &usize| {
+            counts[run].stacks != counts[held].stacks && counts[run].are_within(&counts[held])
+        };
+        if !recent.iter().any(is_earlier) {
+            let start = latest.len() - recent.len();
+            latest
+                .extract_if(start.., |held| counts[*held].are_within(&counts[run]))
+                .for_each(drop);
+            latest.push(run);
+        }
+    }
+    for run in 0..counts.len() {
+        profile.runs[run].is_superseded = latest.binary_search(&run).is_err();
+    }
+    latest.len() < counts.len()
+}
+
 /// The latest profile of each process so far.
 #[derive(Default)]
 pub(in crate::profile) struct Latest {
@@ -85,7 +111,9 @@ pub(in crate::profile) struct Latest {
 impl Latest {
     /// Takes a profile, and returns those that need not be held back any longer, in the order in which they came.
     pub fn take_in(&mut self, new: Named) -> Vec<Named> {
-        let Some(counts) = Counts::of(&new.profile) else {
+        let Some([counts]) =
+            Counts::of_runs(&new.profile).and_then(|runs| <[_; 1]>::try_from(runs).ok())
+        else {
             let mut ready = self.take_all();
             ready.push(new);
             return ready;

@@ -1,7 +1,7 @@
 //! Makes a track smaller by making its time coarser. No cost is lost.
 
 use super::{Sample, SampleKind, Track};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 /// Times that lie whole steps away from `anchor`.
 #[derive(Clone, Copy)]
@@ -50,4 +50,21 @@ pub(super) fn coarsen(track: &mut Track, kinds: &[SampleKind], grid: Grid) -> us
     });
     write(&mut joined);
     left
+}
+
+/// About what share of the samples [`coarsen`] would leave. It looks at a twentieth of each track.
+pub(super) fn share_left(tracks: &[Track], grid: Grid) -> f64 {
+    let (mut all, mut left) = (0, 0);
+    for track in tracks {
+        let mut distinct = HashSet::new();
+        track.visit_middle(20, |sample| {
+            all += 1;
+            left += usize::from(distinct.insert((
+                grid.round_down(sample.time),
+                sample.leaf,
+                sample.kind,
+            )));
+        });
+    }
+    left as f64 / f64::from(all.max(1))
 }

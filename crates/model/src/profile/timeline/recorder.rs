@@ -1,6 +1,6 @@
 //! Collects a timeline while a file is read, and keeps it within its limit.
 
-use super::coarsen::{Grid, coarsen};
+use super::coarsen::{Grid, coarsen, share_left};
 use super::{Sample, TimeRange, Timeline, Track};
 use crate::limits;
 use crate::profile::TrackId;
@@ -81,6 +81,12 @@ impl Recorder {
     #[cold]
     fn make_room(&mut self) {
         let mut step = self.timeline.step.unwrap_or(FINEST_STEP);
+        // A pass over all samples is slow, so the steps that would clearly leave too many are not tried.
+        while step < self.span().length() / 100
+            && share_left(&self.timeline.tracks, self.grid(step)) > 0.6
+        {
+            step *= 10;
+        }
         loop {
             let grid = self.grid(step);
             let Timeline { tracks, kinds, .. } = &mut self.timeline;

@@ -24,6 +24,7 @@ const KIND_SHIFT: u32 = 3;
 struct Block {
     /// A range that covers all samples of the block. A file's samples need not be in order of time.
     span: TimeRange,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
 
@@ -149,6 +150,18 @@ impl Track {
             if block.span.intersection(range).length() != 0 {
                 block.visit(&mut visit);
             }
+        }
+    }
+
+    /// Gives the samples of about one block in `parts`, from the middle of the track.
+    pub(super) fn visit_middle(&self, parts: usize, mut visit: impl FnMut(Sample)) {
+        for block in self
+            .blocks
+            .iter()
+            .skip(self.blocks.len() / 2)
+            .take(self.blocks.len().div_ceil(parts))
+        {
+            block.visit(&mut visit);
         }
     }
 

@@ -4,7 +4,7 @@
 //! Their sums are kept in that order, which spares most cache misses and keeps memory from growing with the file.
 //! Callgrind writes each line or instruction once, so of those lines only the function's self cost is added up here.
 
-use super::prefixes::Prefixes;
+use super::prefixes::{Prefixes, more_slots};
 use hashbrown::DefaultHashBuilder;
 use profscope_model::profile::{
     Builder, FunctionId, PathId, Place, Site, SiteKind, add_cost, add_each_cost,
@@ -200,7 +200,7 @@ impl Combiner {
         if self.table.len() >= MOST_VALUES {
             self.flush(out);
         } else if 2 * self.table.len() >= self.slots.len() * self.width() {
-            self.resize(2 * self.slots.len());
+            self.resize(more_slots(self.slots.len()));
         }
         let slot = self.slot_of(key);
         let start = self.table.len();

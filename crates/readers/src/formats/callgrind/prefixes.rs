@@ -124,7 +124,7 @@ impl Prefixes {
         }
         let hasher = DefaultHashBuilder::default();
         self.multipliers = std::array::from_fn(|index| hasher.hash_one(index) | 1);
-        self.slots = vec![VACANT; (2 * self.slots.len()).max(MOST_PROBES)];
+        self.slots = vec![VACANT; more_slots(self.slots.len()).max(MOST_PROBES)];
         for number in 0..self.records.len() {
             self.give_slot(number);
         }
@@ -151,6 +151,12 @@ impl Prefixes {
         // Only the high bits of a product depend on all of a word.
         ((sum ^ sum >> 32).wrapping_mul(self.multipliers[3]) >> 40) as usize
     }
+}
+
+/// How many slots a hash table grows to. Each growth puts all entries in anew, so a small table grows in large steps. That
+/// matters to a folder of short requests, whose every file fills its tables from nothing.
+pub(super) fn more_slots(count: usize) -> usize {
+    count * if count < 1 << 15 { 8 } else { 2 }
 }
 
 #[inline(always)]

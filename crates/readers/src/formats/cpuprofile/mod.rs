@@ -7,6 +7,7 @@ mod depth;
 mod functions;
 mod json;
 mod packed;
+mod places;
 mod timing;
 mod tree;
 

@@ -38,10 +38,23 @@ impl Numbers {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u64> {
-        self.chunks.iter().flat_map(|chunk| {
-            let mut rest = &chunk[..];
-            std::iter::from_fn(move || decode_varint(&mut rest).ok())
-        })
+        let (mut chunks, mut rest) = (self.chunks.iter(), &[][..]);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                if rest.is_empty() {
+                    rest = chunks.next()?;
+                }
+                // Nearly all numbers take one or two bytes, which a call of the library would take several times as long for.
+                let (number, length) = match *rest {
+                    [low @ ..0x80, ..] => (low.into(), 1),
+                    [low, high @ ..0x80, ..] => (u64::from(high) << 7 | u64::from(low & 0x7f), 2),
+                    _ => return decode_varint(&mut rest).ok(),
+                };
+                rest = &rest[length..];
+                Some(number)
+            },
+        )
     }
 }
 

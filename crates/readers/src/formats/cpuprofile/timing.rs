@@ -1,6 +1,7 @@
 //! How many samples each node has, and how long they lasted.
 
 use super::json::Recording;
+use super::places::Places;
 use crate::common::units;
 use hashbrown::HashMap;
 use profscope_model::profile::{Builder, add_cost};
@@ -50,7 +51,7 @@ pub(super) struct TimedSample {
 /// The samples in the order of time. They are unpacked anew for each pass, since there may be many millions.
 pub(super) struct TimedSamples<'a> {
     recording: &'a Recording,
-    index: &'a HashMap<u64, usize>,
+    index: &'a Places,
     duration: i64,
     /// The start and node id of each sample that starts before an earlier one in the file, sorted by start. V8 can
     /// record samples out of order, which shows as a negative delta.
@@ -62,12 +63,12 @@ pub(super) struct TimedSamples<'a> {
 /// `index` gives the place of each sample's id among the nodes.
 pub(super) fn costs<'a>(
     recording: &'a Recording,
-    index: &'a HashMap<u64, usize>,
+    index: &'a Places,
     out: &mut Builder,
 ) -> Result<Costs<'a>> {
     let mut by_node = vec![Cost::default(); recording.nodes.len()];
     for id in recording.samples.iter() {
-        by_node[index[&id]].samples += 1;
+        by_node[index.of_sample(id)].samples += 1;
     }
     if recording.samples.is_empty() {
         for (cost, node) in by_node.iter_mut().zip(&recording.nodes) {
@@ -113,11 +114,7 @@ pub(super) fn costs<'a>(
 }
 
 impl<'a> TimedSamples<'a> {
-    fn new(
-        recording: &'a Recording,
-        index: &'a HashMap<u64, usize>,
-        duration: i64,
-    ) -> Result<Self> {
+    fn new(recording: &'a Recording, index: &'a Places, duration: i64) -> Result<Self> {
         let mut latest = i64::MIN;
         let is_late_written = |&(start, _): &(i64, u64)| {
             latest = latest.max(start);
@@ -142,13 +139,13 @@ impl<'a> TimedSamples<'a> {
         Ok(samples)
     }
 
-    pub fn visit(&self, visit: &mut dyn FnMut(TimedSample)) -> Result<()> {
+    pub fn visit(&self, visit: &mut impl FnMut(TimedSample)) -> Result<()> {
         let longest = self
             .interval
             .saturating_mul(SHORTEST_WAIT_INTERVALS)
             .max(SHORTEST_WAIT_MICROSECONDS);
         self.visit_lengths(&mut |id, start, length| {
-            let node = self.index[&id];
+            let node = self.index.of_sample(id);
             let is_wait =
                 length > longest && self.recording.nodes[node].call().function_name != "(idle)";
             let running = if is_wait { self.interval } else { length };
@@ -163,7 +160,7 @@ impl<'a> TimedSamples<'a> {
 
     /// Calls `visit` with each sample's node id, start and length. A sample lasts until the next or the recording's
     /// end.
-    fn visit_lengths(&self, visit: &mut dyn FnMut(u64, i64, i64)) -> Result<()> {
+    fn visit_lengths(&self, visit: &mut impl FnMut(u64, i64, i64)) -> Result<()> {
         let mut late_written = self.late_written.iter().copied().peekable();
         let mut last: Option<(i64, u64)> = None;
         let mut end_last = |last: Option<(i64, u64)>, end: i64| {

@@ -2,14 +2,15 @@
 
 use super::damaged;
 use super::json::{Child, Node, Recording};
-use hashbrown::{HashMap, HashSet};
+use super::places::Places;
+use hashbrown::HashSet;
 use profscope_model::Result;
 
 /// Nodes are known by their place in the recording's list.
 pub(in crate::formats) struct Tree<'a> {
     pub recording: &'a Recording,
     /// The index of each node by its id. Every sample's id is in it.
-    pub places: HashMap<u64, usize>,
+    pub places: Places,
     pub parents: Vec<Option<usize>>,
     /// The indexes of all nodes, each after its parent.
     pub order: Vec<usize>,
@@ -18,13 +19,10 @@ pub(in crate::formats) struct Tree<'a> {
 impl<'a> Tree<'a> {
     pub fn of(recording: &'a Recording) -> Result<Self> {
         let ids = recording.nodes.iter().map(|node| node.id);
-        let places: HashMap<u64, usize> = ids.zip(0..).collect();
-        if places.len() < recording.nodes.len() {
-            return Err(damaged("two nodes have the same id"));
-        }
+        let places = Places::new(ids).ok_or_else(|| damaged("two nodes have the same id"))?;
         let parents = parents(recording, &places)?;
         let order = parents_first(&parents)?;
-        if !recording.samples.iter().all(|id| places.contains_key(&id)) {
+        if !recording.samples.iter().all(|id| places.get(id).is_some()) {
             return Err(damaged("a sample refers to a node that is missing"));
         }
         Ok(Self {
@@ -65,9 +63,9 @@ pub(in crate::formats) fn fill_gaps(recording: &mut Recording) -> Gaps {
 }
 
 /// A node may name its parent, its children, or both.
-fn parents(recording: &Recording, places: &HashMap<u64, usize>) -> Result<Vec<Option<usize>>> {
+fn parents(recording: &Recording, places: &Places) -> Result<Vec<Option<usize>>> {
     let find = |id: &u64| {
-        let place = places.get(id).copied();
+        let place = places.get(*id);
         place.ok_or_else(|| damaged("a node refers to one that is missing"))
     };
     let nodes = recording.nodes.iter();

@@ -113,6 +113,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     stream.finish(out)?;
     processes.rotate_right(1);
     describe(&processes[0].meta, out);
+    out.set_recorded_at(processes[0].meta.start_time.unwrap_or(0.0) as i64);
     add_events(&processes, out);
     let (mut threads, mut heap_count) = (ThreadParts::default(), 0);
     for Process {

@@ -49,7 +49,10 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
             .as_ref()
             .and_then(|header| Some((header, Chunk::read(header, &bytes)?)))
         {
-            Some((header, chunk)) => recording.add(header, &chunk, out)?,
+            Some((header, chunk)) => {
+                out.set_recorded_at(header.start / 1_000_000);
+                recording.add(header, &chunk, out)?
+            }
             None if out.profile().events.is_empty() => {
                 return Err(Error::new(
                     "This flight recording is damaged or cut off. It is whole only once it has been stopped or dumped.",

@@ -229,6 +229,7 @@ fn add_events(tables: &Tables, bytes: &[u8], out: &mut Builder) -> Result<Vec<i6
 }
 
 fn add_notes(tables: &Tables, out: &mut Builder) -> Result<()> {
+    out.set_recorded_at((tables.time_nanos / 1_000_000) as i64);
     if tables.duration_nanos > 0 {
         if out
             .profile()

@@ -74,6 +74,7 @@ pub(super) struct Tables<'a> {
     pub comments: Vec<u64>,
     pub period_type: ValueType,
     pub period: u64,
+    pub time_nanos: u64,
     pub duration_nanos: u64,
     pub default_sample_type: u64,
     pub drop_frames: u64,
@@ -115,6 +116,7 @@ impl<'a> Tables<'a> {
                 }
                 (field::DROP_FRAMES, Value::Number(text)) => tables.drop_frames = text,
                 (field::KEEP_FRAMES, Value::Number(text)) => tables.keep_frames = text,
+                (field::TIME_NANOS, Value::Number(nanos)) => tables.time_nanos = nanos,
                 (field::DURATION_NANOS, Value::Number(nanos)) => tables.duration_nanos = nanos,
                 (field::PERIOD_TYPE, Value::Bytes(bytes)) => tables.period_type = decode(bytes)?,
                 (field::PERIOD, Value::Number(period)) => tables.period = period,

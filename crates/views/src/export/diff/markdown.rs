@@ -1,12 +1,16 @@
 //! A comparison as a comment on a pull request: the verdict, its causes and a few rows, with the rest folded away.
 
 use super::prose;
-use crate::base::numbers::{clipped, counted, printable};
+use crate::base::numbers::{clipped, counted};
 use crate::compare::comparison::Comparison;
 use crate::compare::gate::Judgement;
-use crate::export::document::{Content, TextColumn, and_more};
+use crate::compare::words;
+use crate::export::document::and_more;
+use crate::export::markdown::{
+    LONGEST_NAME_CHARS, LONGEST_REMARK_CHARS, escaped, list_item, row_line, table,
+};
 use crate::figures::scene::Scene;
-use profscope_protocol::{Finding, Phrase};
+use profscope_protocol::Phrase;
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves room for what a CI job adds, such as a link.
 const MOST_BYTES: usize = 60_000;
@@ -14,8 +18,6 @@ const MOST_BYTES: usize = 60_000;
 const MOST_ROWS: usize = 3000;
 const OPEN_ROWS: usize = 10;
 const MOST_REMARKS: usize = 10;
-const LONGEST_REMARK_CHARS: usize = 400;
-const LONGEST_NAME_CHARS: usize = 70;
 
 pub(super) fn write(
     scene: &Scene,
@@ -33,7 +35,7 @@ pub(super) fn write(
             Phrase::Function(mention) => clipped(&mention.label.to_string(), LONGEST_NAME_CHARS),
         });
     paragraphs.push(escaped(&phrases.collect::<String>()));
-    let causes: Vec<_> = prose::causes(scene, comparison)
+    let causes: Vec<_> = words::causes(scene, comparison)
         .iter()
         .map(list_item)
         .collect();
@@ -73,52 +75,4 @@ pub(super) fn write(
         paragraphs.push("</details>".into());
     }
     paragraphs.join("\n\n") + "\n"
-}
-
-fn list_item(cause: &Finding) -> String {
-    let text = escaped(&clipped(&cause.text(), LONGEST_REMARK_CHARS));
-    match &*cause.figure {
-        "" => format!("- {text}"),
-        figure => format!("- **{figure}** {text}"),
-    }
-}
-
-fn table(columns: &[TextColumn], rows: &[String]) -> String {
-    let titles = line(columns.iter().map(|column| column.title.clone()));
-    let alignments = line(columns.iter().map(|column| match column.content {
-        Content::Figures => "---:".into(),
-        _ => "---".into(),
-    }));
-    [titles, alignments, rows.join("\n")].join("\n")
-}
-
-fn row_line(columns: &[TextColumn], row: usize) -> String {
-    line(columns.iter().map(|column| {
-        let text = &column.cells[row].text;
-        match column.content {
-            Content::Figures => text.clone(),
-            Content::WholeNames => escaped(text),
-            Content::Names | Content::Code => escaped(&clipped(text, LONGEST_NAME_CHARS)),
-        }
-    }))
-}
-
-fn line(cells: impl Iterator<Item = String>) -> String {
-    format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
-}
-
-/// Escapes whatever could start markup, a link or a mention.
-fn escaped(text: &str) -> String {
-    let escape = |c: char| match c {
-        '@' => "@&#8203;".into(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '#' | '$' | '!' => {
-            format!("\\{c}")
-        }
-        _ => c.to_string(),
-    };
-    printable(text)
-        .chars()
-        .map(escape)
-        .collect::<String>()
-        .replace("://", "\\://")
 }

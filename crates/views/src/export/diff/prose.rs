@@ -1,24 +1,21 @@
 //! A comparison for people: its verdict and warnings, and then a table.
 
-use crate::base::numbers::{Scale, UNKNOWN, counted};
+use crate::base::numbers::{Scale, UNKNOWN};
 use crate::compare::comparison::{Changed, Comparison, Judged};
 use crate::compare::gate::Judgement;
+use crate::compare::words::{self, causes};
 use crate::export::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
 use crate::export::findings;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
-use crate::selection::operands::Side;
-use crate::texts::clock;
-use crate::texts::findings::{causes, finished};
+
 use crate::texts::overview::{notices, notices_about_sums};
 use crate::texts::profile_info::{subject, warnings};
-use crate::texts::verdict::{self, verdict};
-use profscope_protocol::{Finding, Priority, Sentence};
+
+use profscope_protocol::{Priority, Sentence};
 
 const NOTE: &str = "Note";
-/// Among thousands of functions some pass their spread by chance. Only a change of this share of the total is named.
-const LEAST_NAMED_SHARE: f64 = 0.01;
 
 pub(super) fn document(
     scene: &Scene,
@@ -52,101 +49,17 @@ pub(super) fn document(
     document
 }
 
-/// The causes of the change, the rest, and what has only moved.
-pub(super) fn causes(scene: &Scene, comparison: &Comparison) -> Vec<Finding> {
-    let items = comparison
-        .explained()
-        .map(|explained| causes::list(scene, explained));
-    finished(scene, &items.unwrap_or_default())
-}
-
 pub(super) fn headline(scene: &Scene, comparison: &Comparison) -> Sentence {
     let mut headline = Draft::from(subject(scene) + ": ").sentence(scene);
-    let verdict = match comparison.run_counts {
-        Some(_) => verdict_on_medians(scene, comparison).sentence(scene),
-        None => verdict(scene).unwrap_or_default(),
-    };
-    headline.0.extend(verdict.0);
+    headline.0.extend(words::verdict(scene, comparison).0);
     headline
-}
-
-fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
-    let total = &comparison.total;
-    let end = match total.is_noise {
-        _ if total.change.amount() == 0.0 => ".",
-        true => ", within the spread of the runs.",
-        false => ", beyond the spread of the runs.",
-    };
-    let incomplete = verdict::incomplete_runs(scene)
-        .map_or("", |_| "A run is incomplete, so this may mislead. ");
-    let start = format!(
-        "{}{incomplete}The median {}{end}{}",
-        verdict::opening(scene, comparison.verdict),
-        verdict::change_of_total(scene, total.change),
-        clock::remarks(scene)
-    );
-    let functions = comparison
-        .functions
-        .iter()
-        .map(|function| verdict::FunctionChange {
-            self_cost: function.self_cost.change,
-            inclusive: function.inclusive.change,
-        });
-    if !total.is_noise && verdict::only_speed_differs(scene, total.change, functions) {
-        return Draft::from(start + verdict::SAME_SHARES);
-    }
-    let has_moved = total.change.amount() != 0.0 && !total.is_noise;
-    let least = if has_moved {
-        0.0
-    } else {
-        LEAST_NAMED_SHARE * total.change.after.unwrap_or(0) as f64
-    };
-    let real = comparison.functions.iter().filter(|function| {
-        !function.self_cost.is_noise && function.self_cost.change.amount().abs() >= least
-    });
-    let start = start + &verdict::missing_names(scene);
-    let explanation = comparison
-        .explained()
-        .map(|explained| &explained.explanation);
-    if explanation.is_some_and(|explanation| {
-        !explanation.causes.is_empty() || !explanation.moves.is_empty() && !has_moved
-    }) {
-        return Draft::from(start);
-    }
-    match verdict::largest_of(
-        scene,
-        real.map(|function| (function.id, function.self_cost.change)),
-    ) {
-        Some(largest) => Draft::from(start + " Beyond their own spread: ").then(largest.named),
-        None => Draft::from(start),
-    }
 }
 
 /// What to know before trusting the headline.
 pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     let mut remarks = Vec::new();
     let is_timed = scene.is_timed();
-    if let (Some(counts), Some(scatter)) = (&comparison.run_counts, &comparison.total.scatter) {
-        let side = |side| {
-            let spread = scatter.spreads.get(side);
-            let runs = counted(counts.get(side) - spread.outliers, "run");
-            let [low, high] = [spread.low, spread.high].map(|cost| scene.scale.in_full(cost));
-            let outliers = match spread.outliers {
-                0 => String::new(),
-                count => format!(", and {} far from those", counted(count, "outlier")),
-            };
-            if spread.low == spread.high {
-                format!("{runs} at {low}{outliers}")
-            } else {
-                format!("{runs} from {low} to {high}{outliers}")
-            }
-        };
-        remarks.push(format!(
-            "Before: {}. After: {}.",
-            side(Side::Before),
-            side(Side::After)
-        ));
-    }
+    remarks.extend(words::spreads(scene, comparison));
     if is_timed && comparison.run_counts.is_none() && comparison.total.change.amount() != 0.0 {
         remarks.push(
             "Each side is one timed run, so the difference may be noise. To tell, compare two folders of repeated runs.".into(),

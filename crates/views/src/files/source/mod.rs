@@ -38,6 +38,11 @@ pub(crate) struct CodeLine {
 }
 
 impl SourceText {
+    /// The same text, as that of another file.
+    pub fn for_file(&self, file: PathId) -> Self {
+        Self::new(file, self.text.clone())
+    }
+
     pub fn new(file: PathId, text: String) -> Self {
         Self {
             file,

@@ -55,7 +55,7 @@ impl Item {
 }
 
 /// Gives each item the costliest line of its spending, or else the line at which its function starts.
-pub(super) fn locate(scene: &Scene, items: &mut [Item]) {
+pub(crate) fn locate(scene: &Scene, items: &mut [Item]) {
     let (data, joins_names) = (scene.data, scene.lens.joins_names);
     for side in [Side::After, Side::Before] {
         let side_of = |spending: Spending| match spending.callee.map(|callee| scene.side_of(callee))
@@ -181,6 +181,7 @@ pub(crate) fn finished(scene: &Scene, items: &[Item]) -> Vec<Finding> {
             evidence: item.evidence.labelled(scene, &labels),
             advice: item.advice.clone(),
             range: item.range.map(rounded),
+            runs: None,
             function: item.function.map(|id| scene.key(id)),
             line: item
                 .place

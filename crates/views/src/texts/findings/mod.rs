@@ -17,10 +17,10 @@ mod range;
 mod serial;
 mod spots;
 mod waits;
-mod wording;
+pub(crate) mod wording;
 
 pub(crate) use head::clock_of_findings;
-pub(crate) use item::{Item, finished};
+pub(crate) use item::{Item, finished, locate};
 
 use crate::base::memo::MemoKey;
 use crate::figures::hot_spots::HotSpots;

@@ -23,7 +23,7 @@ pub(super) fn in_brackets(text: Option<String>) -> String {
 }
 
 /// A library function, with its package unless the name shows it, and with a `figure` if there is one.
-pub(super) fn library_function(scene: &Scene, id: FunctionId, figure: Option<String>) -> Draft {
+pub(crate) fn library_function(scene: &Scene, id: FunctionId, figure: Option<String>) -> Draft {
     let packages = scene.data.packages();
     let package = &packages.list()[packages.of(id) as usize];
     let is_nameless = packages.role(id) == Role::Nameless;

@@ -21,7 +21,7 @@ pub fn bar(
     let event = screen.info.event(&view_state.lens);
     let has_cost = event.is_some_and(|event| event.has_cost);
     let can_compare =
-        has_choice && has_cost && screen.compared.is_none() && view_state.lens.against.is_none();
+        has_choice && has_cost && !screen.compares_files() && view_state.lens.against.is_none();
     let fields = axis.zip(screen.info.time).map(|(axis, all)| {
         html! { <RangeFields range={dragged.or(slice.range)} all={axis.rounded(all)} dispatch={dispatch.clone()} /> }
     });

@@ -4,7 +4,7 @@ use super::bar::bar;
 use super::choosing::Chooser;
 use super::range::{Axis, Drag, End};
 use crate::command::Command;
-use crate::components::basics::controls::{button, clipped, handler, span};
+use crate::components::basics::controls::{button, clipped, handler, span, when};
 use crate::components::basics::screen_state::{PaneProps, ScreenState};
 use crate::components::widgets::shapes::element;
 use crate::dom::{SizeWatch, aria, around, pointer_within};
@@ -67,7 +67,7 @@ impl LanesView {
             slice,
             against: None,
             shares: false,
-            swapped: context.lens.swapped && screen.compared.is_some(),
+            swapped: context.lens.swapped && screen.compares_files(),
             ..context.lens
         };
         let query = LanesQuery {
@@ -264,8 +264,9 @@ impl Component for LanesView {
             width: None,
             first_row: 0,
             // Most users who open a file with labels want its functions, so lanes of labels start collapsed.
-            is_folded: has_only_labels
-                && screen.info.label_count > 0
+            // So do lanes below the bars of a series.
+            is_folded: (has_only_labels && screen.info.label_count > 0
+                || screen.info.series.is_some())
                 && screen.view_state.lens.slice == Slice::default(),
             toggled: Vec::new(),
             gesture: Gesture::default(),
@@ -351,7 +352,7 @@ impl Component for LanesView {
                         { self.overlay(screen) }
                     </div>
                 </div>
-                { bar(screen, axis, self.dragged, &lanes.legend) }
+                { when(!self.is_folded || screen.info.series.is_none(), || bar(screen, axis, self.dragged, &lanes.legend)) }
             </section>
         }
     }

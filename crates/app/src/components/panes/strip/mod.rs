@@ -1,10 +1,12 @@
-//! The strip above the panes, in which samples are chosen: by time, by thread or label, or a heap's snapshot.
+//! The strip above the panes, in which samples are chosen: by run, by time, by thread or label, or a heap's snapshot.
 
 mod bar;
 mod choosing;
 mod lanes;
 mod range;
 mod range_fields;
+mod run_choosing;
+mod runs;
 
 use crate::components::basics::controls::{Choice, select, when};
 use crate::components::basics::screen_state::ScreenState;
@@ -13,10 +15,20 @@ use crate::view_state::ViewChange;
 use bar::baseline_button;
 use lanes::LanesView;
 use profscope_protocol::{PartChoice, PictureKind, Slice};
+use runs::RunsView;
 use std::rc::Rc;
 use yew::prelude::*;
 
 pub fn pane(screen: &Rc<ScreenState>) -> Html {
+    match screen.info.series {
+        Some(_) => {
+            html! { <div class="strips"><RunsView screen={screen.clone()} />{ samples(screen) }</div> }
+        }
+        None => samples(screen),
+    }
+}
+
+fn samples(screen: &Rc<ScreenState>) -> Html {
     match screen.info.snapshot {
         Some(peak) => html! {
             <section class="strip timeline" aria-label="Snapshots">

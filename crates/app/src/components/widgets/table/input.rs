@@ -112,7 +112,10 @@ impl TableView {
                 .filter(|sort| sort.column == column.key)
             {
                 Some(sort) => !sort.descending,
-                None => matches!(column.kind, ColumnKind::Number | ColumnKind::Cost),
+                None => matches!(
+                    column.kind,
+                    ColumnKind::Number | ColumnKind::Cost | ColumnKind::Trend
+                ),
             };
             return Some(
                 ViewChange::Sort(

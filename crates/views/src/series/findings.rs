@@ -1,0 +1,289 @@
+//! All that is found in a series, and the sentences that sum it up.
+
+use super::finding::SeriesFinding;
+use super::growth::Course;
+use super::history::{History, with_history};
+use super::outliers::outliers;
+use super::steps::steps;
+use crate::base::memo::MemoKey;
+use crate::base::numbers::{count, counted};
+use crate::figures::scene::Scene;
+use crate::files::chosen_runs::order_of;
+use profscope_analysis::Verdict;
+use profscope_analysis::series::median;
+use profscope_model::profile::{RunOrder, Unit};
+use profscope_protocol::{Findings, Head, Key, RunChoice, RunMark, SeriesView};
+use std::rc::Rc;
+
+const MOST_UNSOUND_NAMED: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Conclusions {
+    /// Such as "20 runs, in the order of their names."
+    pub lead: String,
+    pub sentences: Vec<String>,
+    /// The most important first.
+    pub findings: Vec<SeriesFinding>,
+    pub marks: Vec<RunMark>,
+    /// The runs around each step, the largest first.
+    pub steps: Vec<RunChoice>,
+}
+
+#[derive(PartialEq)]
+struct ConclusionsKey {
+    view: SeriesView,
+    full_names: bool,
+}
+
+impl MemoKey for ConclusionsKey {
+    type Value = Conclusions;
+}
+
+pub(crate) fn conclusions(history: &History) -> Rc<Conclusions> {
+    let lens = history.scene.lens;
+    let key = ConclusionsKey {
+        view: lens.series.clone(),
+        full_names: lens.full_names,
+    };
+    history
+        .scene
+        .projection
+        .memos
+        .get(key, || Conclusions::new(history))
+}
+
+/// Puts what is found in the series before `findings`, which are those of the runs that are shown. It all comes first
+/// where no runs are chosen. For the runs around a step, only a sentence says that this is the step.
+pub(crate) fn with_findings_of_series(scene: &Scene, mut findings: Findings) -> Findings {
+    let is_whole = scene.before.is_none() && scene.lens.slice == Default::default();
+    with_history(scene, |history| {
+        let found = conclusions(history);
+        let rest = findings.head.as_ref().map(Head::text).unwrap_or_default();
+        match scene
+            .lens
+            .series
+            .runs
+            .filter(|runs| runs.fits(history.order.len()))
+        {
+            None if is_whole => {
+                let shown = match history.scene.data.profile.default_parts().first() {
+                    Some(&part) if history.scene.data.profile.is_of_one_process() => {
+                        let run = history.scene.data.profile.parts[part].run;
+                        let place = history
+                            .order
+                            .iter()
+                            .position(|&each| each == run)
+                            .unwrap_or(0);
+                        format!("The panes show the latest, {}.", history.names.names[place])
+                    }
+                    _ => "The panes show their sum.".into(),
+                };
+                let sentences = found.sentences.iter().cloned().chain([shown]);
+                findings.head = Some(Head {
+                    lead: found.lead.clone(),
+                    rest: sentences.collect::<Vec<_>>().join(" "),
+                });
+                findings.list.splice(
+                    0..0,
+                    found.findings.iter().map(|found| found.finding.clone()),
+                );
+            }
+            Some(runs) if !scene.lens.swapped && found.steps.contains(&runs) => {
+                let name = &history.names.names[runs.shown.first as usize];
+                findings.head = Some(Head {
+                    lead: format!("The series steps at {name}."),
+                    rest,
+                });
+            }
+            _ => {}
+        }
+    });
+    findings
+}
+
+/// The function of the series' first finding, if the findings of the series are shown.
+pub(crate) fn first_blamed(scene: &Scene) -> Option<Key> {
+    let is_whole = scene.before.is_none()
+        && scene.lens.series.runs.is_none()
+        && scene.lens.slice == Default::default();
+    let key = is_whole.then(|| {
+        with_history(scene, |history| {
+            conclusions(history).findings.first()?.finding.function
+        })
+    })???;
+    scene
+        .function(key)
+        .filter(|&id| scene.is_present(id))
+        .map(|_| key)
+}
+
+impl Conclusions {
+    fn new(history: &History) -> Self {
+        let (scene, sound) = (history.scene, history.sound_places());
+        let (profile, sizes) = (&scene.data.profile, &scene.lens.series.sizes);
+        let mut found = Self {
+            lead: lead(history),
+            ..Self::default()
+        };
+        let has_sizes = sizes.len() == history.order.len();
+        if sound.len() < if has_sizes { 2 } else { 3 } {
+            found
+                .sentences
+                .push("That is too few to show a trend.".into());
+        } else if scene.scale.unit == Unit::Percent {
+            found
+                .sentences
+                .push("These figures are only shares, which show no trend.".into());
+        } else if has_sizes {
+            found.add_growth(
+                "Faster than the input",
+                Course::new(history, &sound).superlinear(sizes),
+            );
+            found.sum_up(
+                history,
+                &sound,
+                "Between these sizes, nothing large grows clearly faster than the input.",
+            );
+        } else if profile.runs.iter().any(|run| run.is_superseded)
+            && scene.event().counts_since_start
+        {
+            found.sentences.push(
+                "This event counts from the start of the process, so it can only grow.".into(),
+            );
+        } else {
+            found.look_for_changes(history, &sound);
+        }
+        found.sentences.extend(left_out(history, &sound));
+        let largest = found
+            .findings
+            .iter()
+            .map(SeriesFinding::size)
+            .max()
+            .unwrap_or(0)
+            .max(1);
+        for found in &mut found.findings {
+            found.finding.bar = found.size() as f32 / largest as f32;
+        }
+        found
+    }
+
+    fn look_for_changes(&mut self, history: &History, sound: &[usize]) {
+        let (scene, course) = (history.scene, Course::new(history, sound));
+        let is_one_process = scene.data.profile.is_of_one_process();
+        if scene.scale.unit == Unit::Bytes {
+            self.add_growth("Keeps growing", course.leaks());
+        }
+        let has_leaks = !self.findings.is_empty();
+        if is_one_process {
+            return self.sum_up(history, sound, "Nothing keeps growing.");
+        }
+        let mut places = Vec::new();
+        for step in steps(history, sound) {
+            // A machine whose speed changes does so again and again, and one such sentence is enough.
+            if step.verdict != Verdict::Unclear || places.len() == self.steps.len() {
+                self.sentences.push(step.sentence);
+            }
+            places.push(step.place);
+            if step.verdict != Verdict::Unclear {
+                self.marks.push(RunMark {
+                    text: step.mark,
+                    runs: Some(step.runs),
+                });
+                self.steps.push(step.runs);
+                self.findings.extend(step.findings);
+            }
+        }
+        if !has_leaks {
+            self.add_growth("Drift", course.drifts(&places));
+        }
+        match course.drift_of_total(&places) {
+            Some(drift) => {
+                let way = if drift.to > drift.from { "up" } else { "down" };
+                self.sentences.push(format!(
+                    "The total drifts {way} {}.",
+                    course.described(drift, &places)
+                ));
+            }
+            None if has_leaks => {}
+            None => {
+                for outlier in outliers(history, sound, &places) {
+                    self.marks.push(RunMark {
+                        text: outlier.mark,
+                        runs: Some(outlier.runs),
+                    });
+                    self.findings.push(outlier.finding);
+                }
+            }
+        }
+        self.sum_up(history, sound, "No step or drift stands out.");
+    }
+
+    fn add_growth(&mut self, mark: &str, findings: Vec<SeriesFinding>) {
+        self.marks.extend(findings.first().map(|_| RunMark {
+            text: mark.into(),
+            runs: None,
+        }));
+        self.findings.extend(findings);
+    }
+
+    /// Says between which figures the totals lie, unless a sentence has told of them, and `otherwise` if nothing was found.
+    fn sum_up(&mut self, history: &History, sound: &[usize], otherwise: &str) {
+        if !self.sentences.is_empty() {
+            return;
+        }
+        let totals = history.totals();
+        let totals: Vec<_> = sound.iter().map(|&place| totals[place] as f64).collect();
+        let figures = [
+            totals.iter().copied().fold(f64::MAX, f64::min),
+            totals.iter().copied().fold(f64::MIN, f64::max),
+            median(&totals),
+        ];
+        let [low, high, middle] = figures.map(|total| history.scene.scale.compact().short(total));
+        self.sentences.push(if low == high {
+            format!("Each total is {low}.")
+        } else {
+            format!("The totals lie between {low} and {high}, with a median of {middle}.")
+        });
+        self.sentences
+            .extend(self.findings.is_empty().then(|| otherwise.into()));
+    }
+}
+
+fn lead(history: &History) -> String {
+    let (profile, view) = (&history.scene.data.profile, &history.scene.lens.series);
+    let runs = match profile.is_of_one_process() {
+        true => format!(
+            "{} of one process",
+            counted(history.order.len(), "snapshot")
+        ),
+        false => counted(history.order.len(), "run"),
+    };
+    let order = match order_of(profile, view).unwrap_or(RunOrder::Given) {
+        RunOrder::Given => "as given",
+        RunOrder::Recorded => "by the time of recording",
+        RunOrder::Modified => "by the dates of their files",
+        RunOrder::Name => "by name",
+    };
+    format!(
+        "{runs}, ordered {order}{}.",
+        if view.is_reversed { " in reverse" } else { "" }
+    )
+}
+
+/// A sentence for each kind of run that the findings do not rest on.
+fn left_out(history: &History, sound: &[usize]) -> Vec<String> {
+    let unsound = (0..history.order.len()).filter(|place| sound.binary_search(place).is_err());
+    let mut names: Vec<_> = unsound
+        .map(|place| history.names.names[place].clone())
+        .collect();
+    if names.len() > MOST_UNSOUND_NAMED {
+        let more = names.split_off(MOST_UNSOUND_NAMED).len();
+        names.push(format!("{} more", count(more)));
+    }
+    let pooled = history.scene.data.profile.pooled_count();
+    let sentences = [
+        (!names.is_empty()).then(|| format!("The findings leave out what is incomplete or lacks this event: {}.", names.join(", "))),
+        (pooled > 0).then(|| format!("Another {} count only in the sum, since the page has no room to keep them apart. `profscope trend` has no such limit.", counted(pooled, "file"))),
+    ];
+    sentences.into_iter().flatten().collect()
+}
