@@ -24,18 +24,34 @@ import { chromeTraceJson, speedscopeJson } from "./traces.js";
 
 export const MANY_FUNCTIONS = 1_000_000;
 const XDEBUG_BYTES = 314e6;
+const SHORT_REQUESTS = 200;
+const SHORT_REQUEST_BYTES = 2.15e6;
 const DISTINCT_REQUESTS = 100;
 const PERF_BYTES = 200e6;
 export const MANY_SAMPLES = 1_000_000;
 const MANY_WAITS = 1_000_000;
 
-/** @param {string} path */
-function recordXdebug(path) {
+/**
+ * @param {string} path
+ * @param {number} bytes how large the profile is to become
+ * @param {number} firstOrder the number of the first order that the shop handles, so that requests differ
+ */
+function recordXdebug(path, bytes = XDEBUG_BYTES, firstOrder = 0) {
   const settings = ["mode=profile", "use_compression=0", "output_dir=.", "profiler_output_name=recording"];
   const options = settings.flatMap((setting) => ["-d", `xdebug.${setting}`]);
   const cwd = dirname(path);
-  execFileSync("php", [...options, join(import.meta.dirname, "workload.php"), `${XDEBUG_BYTES}`], { cwd });
+  execFileSync("php", [...options, join(import.meta.dirname, "workload.php"), `${bytes}`, `${firstOrder}`], { cwd });
   renameSync(join(cwd, "recording"), path);
+}
+
+/** @param {string} folder */
+function recordShortRequests(folder) {
+  mkdirSync(folder);
+  for (let number = 1; number <= SHORT_REQUESTS; number++) {
+    const path = join(dirname(folder), "request.out");
+    recordXdebug(path, SHORT_REQUEST_BYTES, 1000 * number);
+    renameSync(path, join(folder, `request-${number}.out`));
+  }
 }
 
 /** @param {string} path */
@@ -150,7 +166,7 @@ function writeRequests(folder, count) {
 
 /**
  * @param {string} root the folder that keeps the inputs
- * @param {string} [readyMade] a folder with xdebug.out and compiler.out, to use in place of recording them
+ * @param {string} [readyMade] a folder with xdebug.out, compiler.out and requests/, to use in place of recording them
  */
 export function inputs(root, readyMade) {
   /**
@@ -220,6 +236,9 @@ export function inputs(root, readyMade) {
     ),
     hub: input("hub/hub.out", (path) => write(path, hub())),
     requests: input("requests/day", (path) => writeRequests(path, 1000)),
+    shortRequests: readyMade
+      ? async () => resolve(readyMade, "requests")
+      : input("short-requests/requests", recordShortRequests),
     moreRequests: input("more-requests/days", (path) => writeRequests(path, 10_000)),
     cpuprofile: input("cpuprofile/long.cpuprofile", (path) => write(path, longCpuProfile())),
     deep: input("deep/deep.out", (path) => write(path, deepGraph())),

@@ -1,6 +1,8 @@
 // Times programs of the command line: Profscope's own, and perf.
 
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { pathToFileURL } from "node:url";
 import { join } from "node:path";
 
 export const TOOL = join(import.meta.dirname, "../target/release/profscope");
@@ -30,4 +32,34 @@ export function measureTool(options, piped = "/dev/null") {
   if (status !== 0) throw new Error(stderr);
   const peakKiB = Number(stderr.trim().split("\n").at(-1));
   return { ms, megabytes: (peakKiB * 1024) / 1e6, outputMegabytes: Number(stdout) / 1e6 };
+}
+
+/**
+ * The time and the size of a report of a folder of runs.
+ * @param {string} folder
+ */
+export function measureReport(folder) {
+  return measureTool(["report", folder, "-o", "-"]);
+}
+
+/**
+ * From the start of `profscope open` until its page is painted in a browser that is running.
+ * @param {import("@playwright/test").Page} page
+ * @param {string} file
+ */
+export async function openWithTool(page, file) {
+  const start = performance.now();
+  // As the browser, `echo` only prints the page's path.
+  const env = { ...process.env, BROWSER: "echo", SSH_CONNECTION: "", SSH_TTY: "" };
+  const tool = spawn(TOOL, ["open", file], { env, stdio: ["ignore", "pipe", "ignore"] });
+  try {
+    const [path] = await once(tool.stdout, "data");
+    const written = performance.now() - start;
+    await page.goto(pathToFileURL(String(path).trim()).href, { waitUntil: "commit" });
+    await page.waitForFunction(() => document.documentElement.dataset.state === "ready");
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    return { ms: performance.now() - start, written };
+  } finally {
+    tool.kill();
+  }
 }

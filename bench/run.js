@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 import { serve } from "../tests/support/server.js";
 import { chromiumPath } from "../tools/browsers.js";
 import { inputs } from "./inputs.js";
-import { TOOL, measureTool, timeCommand } from "./native.js";
+import { TOOL, measureReport, measureTool, openWithTool, timeCommand } from "./native.js";
 import { kcachegrind, readingAlone, speedscope } from "./peers.js";
 import { compare, hide, interact, open, scrollToEnd } from "./profscope.js";
 import { BASELINE, table } from "./table.js";
@@ -89,6 +89,9 @@ function ofProfscope(url) {
       rows: await scrollToEnd(page),
     })),
     hub: inBrowser(files.hub, (page, file) => opening(page, file).then(() => hide(page, "dispatch"))),
+    "short-requests": inBrowser(files.shortRequests, (page, folder) =>
+      page.waitForTimeout(BROWSER_START_MS).then(() => merging(page, folder)),
+    ),
     requests: inBrowser(files.requests, merging),
     "more-requests": inBrowser(files.moreRequests, merging),
     cpuprofile: inBrowser(files.cpuprofile, opening),
@@ -126,6 +129,13 @@ const measurements = {
   "tool-xdebug": async () => measureTool(["top", await files.xdebug()]),
   "tool-compiler": async () => measureTool(["top", await files.compiler()]),
   "tool-hub": async () => measureTool(["top", await files.hub(), "--hide", "dispatch"]),
+  "open-compiler": inBrowser(files.compiler, (page, file) =>
+    page.waitForTimeout(BROWSER_START_MS).then(() => openWithTool(page, file)),
+  ),
+  "tool-short-requests": async () => measureTool(["top", ...filesIn(await files.shortRequests())]),
+  "trend-short-requests": async () => measureTool(["trend", await files.shortRequests()]),
+  "report-short-requests": async () => measureReport(await files.shortRequests()),
+  "tool-gzip": async () => measureTool(["top", await files.gzip()]),
   "tool-requests": async () => measureTool(["top", ...filesIn(await files.requests())]),
   "tool-more-requests": async () => measureTool(["top", ...filesIn(await files.moreRequests())]),
   "tool-cpuprofile": async () => measureTool(["top", await files.cpuprofile()]),
@@ -149,7 +159,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [-
 
   --only NAME,...  some of: ${Object.keys(measurements).join(" ")}
   --runs N         runs of each measurement (default: 5; speedscope and 10,000 files: 1)
-  --inputs DIR     take xdebug.out and compiler.out from DIR instead of recording them
+  --inputs DIR     take xdebug.out, compiler.out and requests/ from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
 The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf, g++ and a JDK,

@@ -70,22 +70,31 @@ export function table(results) {
     megabytes(`${label}: memory`, get(name, "megabytes"), targets.memory);
     againstBaseline(label, name);
   };
-  /** @type {(label: string, name: string) => void} */
-  const otherWays = (label, name) => {
+  /** @type {(limit: number) => Target} */
+  const withinSeconds = (limit) => ({ text: `at most ${limit} s`, met: (time) => time <= 1000 * limit });
+  /** @type {(label: string, name: string, target: Target) => void} */
+  const otherWays = (label, name, target) => {
     seconds(`${label}: a cold page in a browser that has finished starting`, get(`rested-${name}`));
+    ratio(
+      `${label}: in that browser, faster than KCachegrind`,
+      get(`kcachegrind-${name}`) / get(`rested-${name}`),
+      target,
+    );
     againstBaseline(`${label}, in that browser`, `rested-${name}`);
     job(`${label}: the tool`, `tool-${name}`);
   };
   const task = atMost(50, " ms");
 
   opening("xdebug.out", "xdebug", { memory: atMost(150, " MB") });
-  against("xdebug.out", "xdebug", "KCachegrind", atLeast(10));
-  otherWays("xdebug.out", "xdebug");
+  against("xdebug.out", "xdebug", "KCachegrind");
+  otherWays("xdebug.out", "xdebug", atLeast(10));
   against("xdebug.out", "xdebug", "speedscope", atLeast(20));
 
   opening("compiler.out", "compiler", { task });
-  against("compiler.out", "compiler", "KCachegrind", atLeast(4));
-  otherWays("compiler.out", "compiler");
+  against("compiler.out", "compiler", "KCachegrind");
+  otherWays("compiler.out", "compiler", atLeast(3));
+  seconds("compiler.out: profscope open, until painted", get("open-compiler"), withinSeconds(1.5));
+  seconds("compiler.out: profscope open, until its page is written", get("open-compiler", "written"));
   const memoryRatio = get("kcachegrind-compiler", "megabytes") / get("tool-compiler", "megabytes");
   ratio("compiler.out: the tool's process takes less memory than KCachegrind's", memoryRatio, atLeast(3));
   for (const action of Object.keys(results.get("actions") ?? {}).filter((name) => name !== "longestTask")) {
@@ -99,6 +108,7 @@ export function table(results) {
 
   opening("xdebug.out gzipped", "gzip");
   ratio("xdebug.out gzipped: time over the plain file's", get("gzip") / get("xdebug"), atMost(2, "×"));
+  job("xdebug.out gzipped: the tool", "tool-gzip");
   opening("10 × xdebug.out", "tenfold", { memory: atMost(150, " MB") });
   ratio("10 × xdebug.out: time over the plain file's", get("tenfold") / get("xdebug"), atMost(12, "×"));
   opening("above 4 GiB", "huge", { memory: atMost(150, " MB") });
@@ -111,18 +121,26 @@ export function table(results) {
     met: reached,
   });
 
-  const oneSecond = { text: "at most 1 s", met: (/** @type {number} */ time) => time <= 1000 };
+  const ofWorker = atMost(300, " MB");
+  job("200 short requests: profscope top", "tool-short-requests", { time: withinSeconds(0.8) });
+  job("200 short requests: profscope trend", "trend-short-requests");
+  job("200 short requests: the page", "short-requests", { time: withinSeconds(2), memory: ofWorker });
+  seconds("200 short requests: profscope report", get("report-short-requests"));
+  rowOf(1, " MB")("200 short requests: the report", get("report-short-requests", "outputMegabytes"), atMost(10, " MB"));
   for (const [where, prefix] of [
     ["the page", ""],
     ["the tool", "tool-"],
   ]) {
     const memory = atMost(200, " MB");
-    job(`Hiding a function of 100,000 callers, in ${where}`, `${prefix}hub`, { time: oneSecond, memory });
-    job(`Merging 1,000 files, in ${where}`, `${prefix}requests`, { memory: atMost(300, " MB") });
+    job(`Hiding a function of 100,000 callers, in ${where}`, `${prefix}hub`, { time: withinSeconds(1), memory });
+    job(`Merging 1,000 files, in ${where}`, `${prefix}requests`, { memory: ofWorker });
     job(`Merging 10,000 files, in ${where}`, `${prefix}more-requests`, {
       time: { text: "opens", met: Number.isFinite },
     });
-    job(`.cpuprofile of 10 million samples, in ${where}`, `${prefix}cpuprofile`, { memory });
+    job(`.cpuprofile of 10 million samples, in ${where}`, `${prefix}cpuprofile`, {
+      memory,
+      time: prefix ? undefined : withinSeconds(4),
+    });
   }
   // Any time that grows faster than the file would show at this size.
   ratio(

@@ -1,6 +1,6 @@
 <?php
 // A rule engine for Xdebug to profile: 3,800 generated rules in layers, each consulting rules of the next.
-// It runs until the profile has the size in bytes that is given as the argument.
+// It runs until the profile has the size in bytes that is given as the first argument, from the order that the second gives.
 const LAYERS = 8;
 const WIDTH = 475;
 
@@ -20,7 +20,7 @@ for ($layer = 0; $layer < LAYERS; $layer++) {
 file_put_contents('rules.php', $code);
 require './rules.php';
 
-for ($order = 0; filesize(xdebug_get_profiler_filename()) < (int) $argv[1]; $order++) {
+for ($order = (int) ($argv[2] ?? 0); filesize(xdebug_get_profiler_filename()) < (int) $argv[1]; $order++) {
     ('Rule0x' . $order % WIDTH)::score($order);
     clearstatcache();
 }
