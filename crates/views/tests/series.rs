@@ -479,3 +479,45 @@ fn a_report_holds_every_run_and_a_redacted_one_no_name() {
         );
     }
 }
+
+#[test]
+fn a_report_gives_back_every_line_and_call_of_runs_that_are_not_alike() {
+    let mut by_format = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (_, profile) in fixtures() {
+        by_format
+            .entry(profile.format.name().to_owned())
+            .or_default()
+            .push(profile);
+    }
+    let mut count = 0;
+    for (format, profiles) in by_format {
+        let profile = series_of(profiles.iter().chain(&profiles).cloned());
+        let (run_count, original) = (profile.runs.len(), Session::new(profile));
+        let report = Export::Report {
+            with_source: false,
+            with_disassembly: false,
+        };
+        let saved = Session::from_report(
+            &original
+                .export(&Lens::default(), &report, None)
+                .unwrap()
+                .bytes,
+        )
+        .unwrap();
+        for run in 1..=run_count {
+            let lines = |session: &Session| {
+                let bytes = session
+                    .export(&showing(&run.to_string(), ""), &Export::Callgrind, None)
+                    .unwrap()
+                    .bytes;
+                let mut lines =
+                    Vec::from_iter(String::from_utf8(bytes).unwrap().lines().map(String::from));
+                lines.sort();
+                lines
+            };
+            assert!(lines(&saved) == lines(&original), "{format}, run {run}");
+            count += 1;
+        }
+    }
+    assert!(count > 60, "{count}");
+}

@@ -76,7 +76,7 @@ pub(crate) fn with_findings_of_series(scene: &Scene, mut findings: Findings) -> 
                             .unwrap_or(0);
                         format!("The panes show the latest, {}.", history.names.names[place])
                     }
-                    _ => "The panes show their sum.".into(),
+                    _ => "The panes show the sum of all runs.".into(),
                 };
                 let sentences = found.sentences.iter().cloned().chain([shown]);
                 findings.head = Some(Head {

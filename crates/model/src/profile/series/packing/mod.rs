@@ -259,7 +259,7 @@ fn pass_sites(
         if change != 0 {
             let previous = index
                 .checked_sub(1)
-                .map(|index| (sites[index].place, old.map(|_| earlier[index - 1].place)));
+                .map(|before| (sites[before].place, old.map(|_| earlier[before].place)));
             for field in 0..place.len() {
                 // Code that has moved has moved as a whole, so a place shifts as far as the one before it did.
                 let shift = previous.map_or(0, |(new, old)| {
