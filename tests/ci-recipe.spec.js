@@ -1,6 +1,6 @@
-// Runs the workflow of docs/ci.md, step by step, as a runner would.
+// Runs the workflows of docs/ci.md, step by step, as a runner would.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -10,7 +10,7 @@ import { archive, test } from "./support/tool.js";
 import { showView } from "./support/viewer.js";
 
 const recipe = readFileSync(join(import.meta.dirname, "../docs/ci.md"), "utf8");
-const { steps } = parse(/```yaml\n(.*?)```/s.exec(recipe)[1]).jobs.profile;
+const jobs = Object.assign({}, ...Array.from(recipe.matchAll(/```yaml\n(.*?)```/gs), (match) => parse(match[1]).jobs));
 
 const program = (rounds) => `volatile long sum;
 void crunch(void) {
@@ -19,13 +19,12 @@ void crunch(void) {
 int main(void) { crunch(); }
 `;
 
-/** Gives the names of the steps that failed, the comment that was posted, and the request that posted it. */
-function runWorkflow(machine, rounds, earlierComments = []) {
-  for (const [side, count] of Object.entries(rounds)) {
-    machine.write(`project/${side}/benchmark.c`, program(count));
-    machine.write(`project/${side}/Makefile`, "benchmark: benchmark.c\n\tcc -gdwarf-4 -o $@ $<\n");
+/** Gives the names of the steps that failed. `rounds` has the length of the program in each checkout. */
+function runJob(machine, { steps }, rounds, variables = {}) {
+  for (const [checkout, count] of Object.entries(rounds)) {
+    machine.write(`project/${checkout}/benchmark.c`, program(count));
+    machine.write(`project/${checkout}/Makefile`, "benchmark: benchmark.c\n\tcc -gdwarf-4 -o $@ $<\n");
   }
-  machine.write("comments.json", JSON.stringify(earlierComments));
   machine.write("bin/sudo", "#!/bin/sh\n");
   machine.write(
     "bin/gh",
@@ -46,10 +45,17 @@ done
   for (const step of steps.filter((step) => step.run)) {
     const added = readFileSync(GITHUB_PATH, "utf8").split("\n").filter(Boolean);
     const PATH = [...added, machine.path("bin"), process.env.PATH].join(":");
-    const env = { ...process.env, ...step.env, ISSUES: "issues", NUMBER: "7", PATH, GITHUB_PATH, GITHUB_STEP_SUMMARY };
-    if (spawnSync("bash", ["-e", "-c", step.run], { cwd: machine.path("project"), env }).status !== 0)
-      failed.push(step.name);
+    const env = { ...process.env, ...step.env, ...variables, PATH, GITHUB_PATH, GITHUB_STEP_SUMMARY };
+    const cwd = machine.path(join("project", step["working-directory"] ?? ""));
+    if (spawnSync("bash", ["-e", "-c", step.run], { cwd, env }).status !== 0) failed.push(step.name);
   }
+  return failed;
+}
+
+/** Gives the names of the steps that failed, the comment that was posted, and the request that posted it. */
+function runWorkflow(machine, rounds, earlierComments = []) {
+  machine.write("comments.json", JSON.stringify(earlierComments));
+  const failed = runJob(machine, jobs.profile, rounds, { ISSUES: "issues", NUMBER: "7" });
   const [comment, request] = ["posted", "request"].map((name) => readFileSync(machine.path(name), "utf8").trim());
   return { failed, comment, request };
 }
@@ -73,9 +79,24 @@ test("the recipe fails a slower change, after it has commented and attached the 
   expect(failed).toEqual(["Judge"]);
   expect(comment).toMatch(/^\*\*Failed:\*\* The total grew.*net change of \w+.*×1\.20/s);
 
-  const attached = steps.find((step) => step.uses?.startsWith("actions/upload-artifact")).with.path;
+  const attached = jobs.profile.steps.find((step) => step.uses?.startsWith("actions/upload-artifact")).with.path;
   await visit(page, pathToFileURL(machine.path(`project/${attached}`)).href);
   await ready(page);
+  await expect(page.locator(".verdict")).toContainText(/median total grew by [\d.]+%/.exec(comment)[0]);
   await showView(page, "Source");
   await expect(page.getByText("the hot line")).toBeVisible();
+});
+
+test("the history keeps a profile of each push, and names the one that was slower", async ({ page, machine }) => {
+  const git = (folder, ...words) => execFileSync("git", words, { cwd: machine.path(folder), stdio: "pipe" }).toString();
+  git("", "init", "--bare", "--initial-branch", "profiles", "origin");
+  git("project", "clone", machine.path("origin"), "history");
+  for (const [place, rounds] of [1_000_000, 1_000_000, 1_000_000, 1_200_000].entries()) {
+    const variables = { GITHUB_RUN_NUMBER: `${8 + place}`, GITHUB_SHA: "dcba"[place].repeat(40) };
+    expect(runJob(machine, jobs.history, { program: rounds }, variables)).toEqual([]);
+  }
+  expect(git("origin", "ls-tree", "--name-only", "profiles").trim().split("\n")).toHaveLength(4);
+  expect(readFileSync(machine.path("summary"), "utf8")).toMatch(/Slower from 11.?-aaaaaaa.*crunch/s);
+  await visit(page, pathToFileURL(machine.path("project/history.html")).href);
+  await expect(page.getByText("The series steps at 11-aaaaaaa.out.gz")).toBeVisible();
 });

@@ -29,7 +29,11 @@ function record(name, source) {
 
 const program = readFileSync("tests/fixtures/pstats/src/invoices.py", "utf8");
 const slow = record("before.prof", program);
-const fixed = record("after.prof", program.replace("copy.deepcopy(SETTINGS)", "dict(SETTINGS)"));
+const fixedProgram = program.replace("copy.deepcopy(SETTINGS)", "dict(SETTINGS)");
+const fixed = record("after.prof", fixedProgram);
+const nights = Array.from({ length: 20 }, (_, place) =>
+  record(`night-${place + 1}.prof`, place < 13 ? fixedProgram : program),
+);
 
 /** @param {Page} page */
 const settled = (page) => page.waitForSelector("html[data-state=ready]:not([data-busy])");
@@ -56,6 +60,7 @@ const PICTURES = {
     files: [slow, fixed],
     arrange: (page) => press(page, "button", "Compare these two"),
   },
+  series: { files: nights },
   time: {
     files: [example("perf.txt.gz")],
     async arrange(page) {

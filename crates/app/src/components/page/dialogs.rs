@@ -11,7 +11,7 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 const OPEN_SHORTCUT: (&str, &str) = ("o", "Open profiles");
-const SHORTCUTS: [(&str, &str); 19] = [
+const SHORTCUTS: [(&str, &str); 20] = [
     (
         "1 to 6",
         "Call graph, flame graph, call tree, treemap, source, time order",
@@ -44,6 +44,10 @@ const SHORTCUTS: [(&str, &str); 19] = [
     (
         "Arrows",
         "In the flame graph and the time order: go from box to box, or with Shift move the view",
+    ),
+    (
+        "← →",
+        "In the bars of a series: go from run to run, or with Shift choose more runs or fewer",
     ),
     (
         "Enter, z",

@@ -32,7 +32,15 @@ fn inspection(file: &FileHandle) -> Inspection {
         "script" | "sieve.c" | "util.c" => Content::Text,
         "logo.png" => Content::Other,
         name if name.ends_with(".zip") => Content::Archive,
-        _ => return Inspection::profile(),
+        name => {
+            let format = ["callgrind", "pprof"]
+                .into_iter()
+                .find(|format| name.ends_with(format));
+            return Inspection {
+                format: format.unwrap_or_default().into(),
+                ..Inspection::profile()
+            };
+        }
     };
     Inspection::new(content, "No.")
 }

@@ -36,6 +36,22 @@ fn two_files_are_read_at_once_and_many_are_merged() {
 }
 
 #[test]
+fn runs_of_one_format_share_a_tab_and_two_folders_have_one_each() {
+    let tabs = |paths: &[&str]| Page::given(paths).tabs().len();
+    assert_eq!(tabs(&["1.pprof", "2.pprof"]), 2);
+    assert_eq!(tabs(&["1.pprof", "2.pprof", "damaged", "3.pprof"]), 1);
+    assert_eq!(tabs(&["1.pprof", "2.pprof", "3.callgrind"]), 3);
+    let page = Page::given(&[
+        "after/1.pprof",
+        "after/2.pprof",
+        "before/1.pprof",
+        "before/2.pprof",
+    ]);
+    assert!(page.tabs()[0].starts_with("before"), "{:?}", page.tabs());
+    assert!(page.tabs()[1].starts_with("after"), "{:?}", page.tabs());
+}
+
+#[test]
 fn a_refused_file_leaves_an_error_and_no_tab() {
     let mut page = Page::given(&["a.out"]);
     let worker = page.worker(1);

@@ -186,7 +186,7 @@ fn tools(
         _ if choice.is_some_and(|choice| choice.baseline == Some(choice.shown)) => {
             "Now choose the runs to compare with the baseline"
         }
-        _ => "Click a run or drag across several. Add Shift to compare",
+        _ => "Click or drag. Add Shift to compare",
     };
     let items = vec![
         all.sends(dispatch, ViewChange::Runs(None)),
