@@ -55,6 +55,8 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         },
         joins_names: pick(2) == 0,
         full_names: pick(2) == 0,
+        repeats: Repeats::default(),
+        series: SeriesView::default(),
         syntax: [Syntax::Att, Syntax::Intel][pick(2)],
         filter: Pattern {
             text: if pick(4) == 0 { "a" } else { "" }.into(),

@@ -1,6 +1,5 @@
 //! Many runs of one program: what is found in them, and how chosen runs are shown.
 
-#[allow(dead_code)]
 mod support;
 
 use profscope_model::profile::{Gathering, Merger, Profile, RunOrder as Order, merge_as_series};

@@ -9,7 +9,7 @@ use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
 use super::markdown::{LONGEST_REMARK_CHARS, escaped, list_item, row_line, table};
 use crate::base::numbers::{clipped, count, counted, percent, signed};
 use crate::series::history::History;
-use crate::series::{Conclusions, Cost, Kind, SeriesFinding, conclusions};
+use crate::series::{Conclusions, CostKind, Kind, SeriesFinding, conclusions};
 use crate::texts::profile_info::event_title;
 use profscope_protocol::{Priority, RunSpan};
 use serde::Serialize;
@@ -86,7 +86,7 @@ fn columns(history: &History, found: &Conclusions, places: &[usize]) -> Vec<Text
     ];
     if let Some(id) = found.findings.iter().find_map(|found| found.function) {
         let (costs, title) = (
-            history.costs_of(id, Cost::Inclusive),
+            history.costs_of(id, CostKind::Inclusive),
             format!("In {}", clipped(&scene.name(id), 28)),
         );
         columns.push(column(

@@ -83,7 +83,7 @@ impl Choice {
     }
 
     /// Without a baseline, repeated runs are always added up. Two choices that differ only in that are then equal.
-    pub fn as_it_matters_to(self, data: &Data) -> Self {
+    pub fn normalised_for(self, data: &Data) -> Self {
         Self {
             repeats: if data.baseline.is_some() {
                 self.repeats

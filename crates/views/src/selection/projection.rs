@@ -127,7 +127,7 @@ impl Projection {
         };
         let whole = memos.get(
             WholeGraphsKey {
-                choice: choice.as_it_matters_to(data),
+                choice: choice.normalised_for(data),
                 joins_names: lens.joins_names,
             },
             || operands.map(|_, operand| maker.whole(operand)),

@@ -1,6 +1,6 @@
 //! The strip of a series: what the page needs to choose runs, and a bar for each.
 
-use super::costs::Cost;
+use super::costs::CostKind;
 use super::findings::conclusions;
 use super::history::History;
 use super::labels::RunNames;
@@ -45,7 +45,7 @@ pub(crate) fn bars(history: &History, query: &BarsQuery) -> RunBars {
     let (scene, totals) = (history.scene, history.totals());
     let selected = query.selected.and_then(|key| scene.function(key));
     let (parts, name) = (
-        selected.map(|id| history.costs_of(id, Cost::Inclusive)),
+        selected.map(|id| history.costs_of(id, CostKind::Inclusive)),
         selected.map(|id| scene.name(id)),
     );
     let highest = totals.iter().copied().max().unwrap_or(0);

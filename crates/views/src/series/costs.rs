@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 /// Which cost of a function is meant.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Cost {
+pub(crate) enum CostKind {
     SelfCost,
     Inclusive,
     /// An own function's self cost with its library calls. It is 0 for any other function.
@@ -23,11 +23,11 @@ pub(super) struct FunctionCosts {
 }
 
 impl FunctionCosts {
-    pub fn get(&self, cost: Cost) -> i64 {
+    pub fn get(&self, cost: CostKind) -> i64 {
         match cost {
-            Cost::SelfCost => self.self_cost,
-            Cost::Inclusive => self.inclusive,
-            Cost::WithLibraries => self.with_libraries,
+            CostKind::SelfCost => self.self_cost,
+            CostKind::Inclusive => self.inclusive,
+            CostKind::WithLibraries => self.with_libraries,
         }
     }
 }
@@ -138,7 +138,7 @@ impl OrderedCosts {
     }
 
     /// A function's cost in each run, under whichever name it has there.
-    pub fn costs_of(&self, id: FunctionId, cost: Cost) -> Vec<i64> {
+    pub fn costs_of(&self, id: FunctionId, cost: CostKind) -> Vec<i64> {
         let ids = self
             .renames
             .get(&id)
@@ -152,7 +152,7 @@ impl OrderedCosts {
     }
 
     /// The functions that have `least_share` of some run, under their latest names, with the costliest first.
-    pub fn large_functions(&self, cost: Cost, least_share: f64) -> Vec<FunctionId> {
+    pub fn large_functions(&self, cost: CostKind, least_share: f64) -> Vec<FunctionId> {
         let mut largest = HashMap::<FunctionId, i64>::new();
         for run in self.runs() {
             let least = (least_share * run.total as f64).max(1.0);

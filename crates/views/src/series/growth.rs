@@ -1,6 +1,6 @@
 //! The functions whose cost grows little by little: over commits, over snapshots of a heap, or with the input.
 
-use super::costs::Cost;
+use super::costs::CostKind;
 use super::finding::{Kind, SeriesFinding};
 use super::history::History;
 use super::steps::least_change;
@@ -224,7 +224,7 @@ impl<'a> Course<'a> {
         judge: impl Fn(&[f64]) -> Option<Growth>,
     ) -> Vec<SeriesFinding> {
         let history = self.history;
-        for cost in [Cost::WithLibraries, Cost::SelfCost] {
+        for cost in [CostKind::WithLibraries, CostKind::SelfCost] {
             let judged = |id| {
                 let costs = history.costs_of(id, cost);
                 Some((
@@ -267,7 +267,7 @@ impl<'a> Course<'a> {
 }
 
 /// `scene` compares the first run with the last.
-fn item(scene: &Scene, id: FunctionId, cost: Cost, kind: Kind, growth: Growth) -> Item {
+fn item(scene: &Scene, id: FunctionId, cost: CostKind, kind: Kind, growth: Growth) -> Item {
     let charges = scene.charges();
     let earlier = |entry| {
         let calls = charges.before.iter().flat_map(|charges| charges.of(id));
@@ -280,14 +280,14 @@ fn item(scene: &Scene, id: FunctionId, cost: Cost, kind: Kind, growth: Growth) -
         .after
         .of(id)
         .iter()
-        .filter(|_| cost == Cost::WithLibraries);
+        .filter(|_| cost == CostKind::WithLibraries);
     let entry = calls
         .map(|call| (call.entry, call.cost.saturating_sub(earlier(call.entry))))
         .find(|&(_, gain)| gain as f64 / growth.gain > 0.5);
     let entry = entry.map(|(entry, _)| entry);
     let accuracy = match cost {
         _ if kind == Kind::Drift && scene.is_timed() => Accuracy::Estimate,
-        Cost::WithLibraries => charges.after.accuracy_of(scene.graph, id),
+        CostKind::WithLibraries => charges.after.accuracy_of(scene.graph, id),
         _ => scene.node(id).self_accuracy,
     };
     let subject = match kind {

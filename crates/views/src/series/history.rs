@@ -1,6 +1,6 @@
 //! The runs of a series in their order, with their costs under one lens.
 
-use super::costs::{Cost, OrderedCosts, Renames, RunCosts};
+use super::costs::{CostKind, OrderedCosts, Renames, RunCosts};
 use super::labels::RunNames;
 use crate::base::memo::MemoKey;
 use crate::figures::explanation;
@@ -162,7 +162,7 @@ impl<'a> History<'a> {
                     .iter()
                     .filter(|function| !std::mem::replace(&mut is_seen[function.id.index()], true));
                 shares[place] = is_new
-                    .map(|function| function.get(Cost::Inclusive))
+                    .map(|function| function.get(CostKind::Inclusive))
                     .max()
                     .unwrap_or(0) as f64
                     / run.total.max(1) as f64;

@@ -13,7 +13,7 @@ mod steps;
 mod trend;
 
 pub(crate) use bars::{bars, info, sides};
-pub(crate) use costs::Cost;
+pub(crate) use costs::CostKind;
 pub(crate) use finding::{Kind, SeriesFinding};
 pub(crate) use findings::{Conclusions, conclusions, first_blamed, with_findings_of_series};
 pub(crate) use trend::{Trend, Trends};

@@ -1,7 +1,7 @@
 //! Where a series steps to another level, and why. The figures only suggest places. A step counts if the comparison of
 //! the runs around it, as `diff` would make it, bears it out.
 
-use super::costs::Cost;
+use super::costs::CostKind;
 use super::finding::{Kind, SeriesFinding};
 use super::history::History;
 use crate::base::numbers::percent;
@@ -89,7 +89,7 @@ fn suggested_places(history: &History, sound: &[usize]) -> Vec<usize> {
             .map(|run| run.total.saturating_add(run.idle))
             .collect(),
     );
-    let of_functions = [Cost::WithLibraries, Cost::SelfCost]
+    let of_functions = [CostKind::WithLibraries, CostKind::SelfCost]
         .into_iter()
         .flat_map(|cost| {
             let large = history

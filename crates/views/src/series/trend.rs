@@ -1,6 +1,6 @@
 //! The small line in each row of the table: a function's cost in all runs.
 
-use super::costs::{Cost, OrderedCosts};
+use super::costs::{CostKind, OrderedCosts};
 use super::history::with_history;
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
@@ -21,13 +21,13 @@ pub(crate) struct Trend {
 pub(crate) struct Trends {
     costs: OrderedCosts,
     keys: Rc<Keys>,
-    figure: Cost,
+    figure: CostKind,
     scale: Scale,
 }
 
 impl Trends {
     /// `None` unless the scene is of a series.
-    pub fn new(scene: &Scene, figure: Cost) -> Option<Self> {
+    pub fn new(scene: &Scene, figure: CostKind) -> Option<Self> {
         with_history(scene, |history| Self {
             costs: OrderedCosts::clone(history),
             keys: history.scene.data.keys().clone(),
@@ -36,7 +36,7 @@ impl Trends {
         })
     }
 
-    pub fn figure(&self) -> Cost {
+    pub fn figure(&self) -> CostKind {
         self.figure
     }
 

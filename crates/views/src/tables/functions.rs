@@ -13,7 +13,7 @@ use crate::figures::groups::Groups;
 use crate::figures::own_code::cost_with_libraries;
 use crate::figures::scene::Scene;
 use crate::selection::operands::Operands;
-use crate::series::{Cost, Trends};
+use crate::series::{CostKind, Trends};
 use hashbrown::HashMap;
 use profscope_analysis::{Accuracy, Charges, Node};
 use profscope_model::profile::{Function, FunctionId, PathId};
@@ -122,9 +122,9 @@ impl<'a> FunctionSheet<'a> {
             .filter(|_| !scene.lens.own_code.is_folded)
             .collect();
         let figure_of_trends = match sort {
-            Some(sort) if sort.column.starts_with(ColumnId::Inclusive.key()) => Cost::Inclusive,
-            _ if scene.lens.own_code.is_folded => Cost::WithLibraries,
-            _ => Cost::SelfCost,
+            Some(sort) if sort.column.starts_with(ColumnId::Inclusive.key()) => CostKind::Inclusive,
+            _ if scene.lens.own_code.is_folded => CostKind::WithLibraries,
+            _ => CostKind::SelfCost,
         };
         let later_run = &scene.projection.operands.after;
         Self {
@@ -238,9 +238,9 @@ impl<'a> FunctionSheet<'a> {
         });
         let trend = self.trends.as_ref().map(|trends| {
             let cost = match trends.figure() {
-                Cost::SelfCost => "self cost",
-                Cost::Inclusive => "inclusive cost",
-                Cost::WithLibraries => "cost with libraries",
+                CostKind::SelfCost => "self cost",
+                CostKind::Inclusive => "inclusive cost",
+                CostKind::WithLibraries => "cost with libraries",
             };
             let meaning = format!("Its {cost} in each run, from 0 up. It sorts by the growth from the first runs to the last");
             Field::new(ColumnId::Trend, ColumnKind::Trend, "All runs", &meaning)
